@@ -1,0 +1,263 @@
+/* Kiln's runtime: picks the variant of an op for the device, binds it and dispatches it.
+ *
+ * It never prints, exits or aborts. Structs grow only at the end and zero means the default, so
+ * fill them with designated initializers or start from zero. */
+#ifndef KILN_H
+#define KILN_H
+
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 120
+#endif
+#ifdef __APPLE__
+#include <OpenCL/cl.h>
+#else
+#include <CL/cl.h>
+#endif
+
+#include "kiln_table.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Errors ---- */
+
+typedef enum kiln_status {
+    KILN_OK,
+    KILN_ERR_ARGUMENT,    /* A bad shape, type, view, name or window, or a failed `require`. */
+    KILN_ERR_UNSUPPORTED, /* No variant suits this device, or one of its limits is passed. */
+    KILN_ERR_NO_DEVICE,   /* No OpenCL library, platform or device: fall back to the CPU. */
+    KILN_ERR_BUILD,       /* The OpenCL compiler refused a kernel. The message holds its log. */
+    KILN_ERR_OPENCL,      /* Another OpenCL call failed. */
+    KILN_ERR_MEMORY,      /* Out of host or device memory. */
+    KILN_ERR_VERSION,     /* Tables of a format that this runtime cannot read. */
+    KILN_ERR_STATE        /* The op is not prepared. */
+} kiln_status;
+
+/* Describes this thread's last failure. Valid until its next one. Never NULL. */
+KILN_API const char *kiln_error_message(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#include "kiln_device.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Contexts ---- */
+
+typedef struct kiln_context kiln_context;
+
+/* Keeps compiled programs between runs, in a store of the caller's. `key` is a short name that is
+ * safe as a file name. Kiln checks what comes back, so a damaged entry is only a miss. */
+typedef struct kiln_cache_callbacks {
+    /* Returns the entry's size, or 0 for a miss. Copies it to `data` if `capacity` suffices. */
+    size_t (*load)(void *user, const char *key, void *data, size_t capacity);
+    void (*store)(void *user, const char *key, const void *data, size_t size);
+    void *user;
+} kiln_cache_callbacks;
+
+typedef struct kiln_context_desc {
+    cl_command_queue queue;   /* Retained, and used with its context and device. NULL: make one. */
+    cl_device_id device;      /* With no queue: the device to use. NULL: go by `device_name`. */
+    const char *device_name;  /* A number in kiln_device_list, or part of a name. NULL: the best. */
+    kiln_class device_class;  /* Run another class's code. */
+    kiln_precision precision; /* Chooses between mixed and f16 for tensors of halves. */
+    kiln_storage storage;     /* Of a pipeline's intermediate tensors. */
+    bool profiling;           /* A queue that Kiln makes can time its events. */
+    bool fast_math;           /* Allow vendor options that trade accuracy for speed. */
+    const char *cache_dir;    /* Keep compiled programs in this folder, made if missing. */
+    uint64_t cache_limit;     /* Bytes in that folder. Zero: 256 MiB. */
+    kiln_cache_callbacks cache; /* Or keep them here. */
+} kiln_context_desc;
+
+/* `desc` may be NULL. Free *out with kiln_context_destroy. On failure *out is NULL.
+ * A context may be used from several threads at once. */
+KILN_API kiln_status kiln_context_create(const kiln_context_desc *desc, kiln_context **out);
+/* Destroy its ops first. Accepts NULL. */
+KILN_API void kiln_context_destroy(kiln_context *context);
+/* Waits for everything that was enqueued. */
+KILN_API kiln_status kiln_context_finish(kiln_context *context);
+
+/* What a context works with, defaults resolved. Borrowed: valid as long as the context. */
+typedef struct kiln_context_info {
+    cl_context context;
+    cl_command_queue queue;
+    const kiln_device *device;
+    kiln_class device_class;
+    kiln_precision precision;
+    kiln_storage storage;
+} kiln_context_info;
+KILN_API const kiln_context_info *kiln_context_get_info(const kiln_context *context);
+
+/* ---- Views of memory. None owns its `mem`. ---- */
+
+/* `length` and `offset` count elements, or vectors if the spec gives a vector type. */
+typedef struct kiln_buffer {
+    cl_mem mem;
+    size_t length;
+    size_t offset;
+    kiln_type type; /* Zero: the one type that the spec allows, or else f32. */
+} kiln_buffer;
+
+/* Elements at each end of each axis, in the order of the shape. */
+typedef struct kiln_margins {
+    int32_t before[KILN_MAX_RANK], after[KILN_MAX_RANK];
+} kiln_margins;
+
+/* In an output, rank 0 and type 0 mean "whatever the op gives", and validate fills them in. */
+typedef struct kiln_tensor {
+    cl_mem mem;
+    int rank;
+    int64_t shape[KILN_MAX_RANK];
+    kiln_type type;                 /* Zero: f32. */
+    kiln_storage storage;           /* Zero: dense. */
+    int64_t offset;                 /* In elements. Only for dense and buffer storage. */
+    int64_t strides[KILN_MAX_RANK]; /* In elements. Only for dense. All zero: contiguous. */
+    kiln_margins padding;           /* Memory around the view that kernels may touch. */
+    kiln_margins invalid;           /* What lies outside the valid region. */
+} kiln_tensor;
+
+/* An image of four-channel pixels. Left at zero, `height` and `depth` are 1. */
+typedef struct kiln_texture {
+    cl_mem mem;
+    size_t width, height, depth;
+    kiln_type type; /* Zero: the one type that the spec allows, or else f32. */
+} kiln_texture;
+
+/* A pipeline's weights file, whole. It is read during prepare, and again only if this changes. */
+typedef struct kiln_weights {
+    const void *data;
+    size_t size;
+} kiln_weights;
+
+/* Each alloc sets `mem` to new memory for the view as described; release it with the matching
+ * free, which accepts a NULL `mem` and clears it. A dense tensor with `padding` and no strides gets
+ * its offset and strides too. Writes and reads block. They take packed row-major elements of the
+ * view's type, and `size` is their size in bytes. */
+KILN_API kiln_status kiln_buffer_alloc(kiln_context *context, kiln_buffer *buffer);
+KILN_API kiln_status kiln_buffer_write(kiln_context *context, const kiln_buffer *buffer,
+                                       const void *data, size_t size);
+KILN_API kiln_status kiln_buffer_read(kiln_context *context, const kiln_buffer *buffer, void *data,
+                                      size_t size);
+KILN_API void kiln_buffer_free(kiln_buffer *buffer);
+
+KILN_API kiln_status kiln_tensor_alloc(kiln_context *context, kiln_tensor *tensor);
+KILN_API kiln_status kiln_tensor_write(kiln_context *context, const kiln_tensor *tensor,
+                                       const void *data, size_t size);
+KILN_API kiln_status kiln_tensor_read(kiln_context *context, const kiln_tensor *tensor, void *data,
+                                      size_t size);
+KILN_API void kiln_tensor_free(kiln_tensor *tensor);
+/* The product of the shape, or -1 if that is not a shape. */
+KILN_API int64_t kiln_tensor_count(const kiln_tensor *tensor);
+
+/* Halves on the host, as their bits. Rounds to nearest even. */
+KILN_API uint16_t kiln_half_from_float(float value);
+KILN_API float kiln_half_to_float(uint16_t bits);
+
+/* ---- Ops. Generated headers wrap the first four with types. ---- */
+
+/* A prepared op has kernels of its own, and is for one thread at a time. It retains the memory
+ * that it is bound to. */
+typedef struct kiln_op kiln_op;
+
+typedef struct kiln_op_desc {
+    kiln_class device_class;  /* Zero: the context's. */
+    kiln_precision precision; /* Zero: the context's. */
+    kiln_storage storage;     /* Zero: the context's. */
+    const char *variant;      /* Take only variants of this name. "default" is the op's own body. */
+    bool unfused;             /* Run each step of a pipeline alone, where the tables can. */
+} kiln_op_desc;
+
+/* Checks shapes, types and requirements with no device, and fills in what outputs leave unset.
+ * On failure `args` is unchanged. */
+KILN_API kiln_status kiln_validate(const kiln_op_table *table, void *args);
+/* Validates, chooses, compiles and binds. `desc` may be NULL. The table must outlive the op.
+ * Free *out with kiln_op_destroy. On failure *out is NULL. */
+KILN_API kiln_status kiln_prepare(kiln_context *context, const kiln_op_table *table,
+                                  const void *args, const kiln_op_desc *desc, kiln_op **out);
+/* Rebinds what changed. New shapes choose the variant again. After a failure the op does not run
+ * until an update succeeds. `table` must be the op's own. */
+KILN_API kiln_status kiln_update(kiln_op *op, const kiln_op_table *table, const void *args);
+/* Validates, prepares once and enqueues. The context keeps the op. Safe from several threads. */
+KILN_API kiln_status kiln_call(kiln_context *context, const kiln_op_table *table, const void *args);
+
+/* Positions start, start + step, ... below end, on each axis of a grid, fastest first. */
+typedef struct kiln_window {
+    int axis_count;
+    struct kiln_range {
+        int64_t start, end;
+        int64_t step; /* Zero: the axis's own. This and `start` must be multiples of that. */
+    } axes[KILN_MAX_AXES];
+} kiln_window;
+
+typedef struct kiln_run_desc {
+    const kiln_window *window; /* A part of the grid. Axes that it leaves out run whole. */
+    cl_uint wait_count;
+    const cl_event *wait_list;
+    cl_event *event; /* Receives an event for the end of the run, which the caller releases. */
+    /* Receives one event for each dispatch of kiln_op_info, or NULL for one that did not run. */
+    cl_event *dispatch_events;
+} kiln_run_desc;
+
+/* Enqueues the op, and does not wait for it. `desc` may be NULL. Allocates nothing. */
+KILN_API kiln_status kiln_op_run(kiln_op *op, const kiln_run_desc *desc);
+/* Accepts NULL. Work that is already enqueued still completes. */
+KILN_API void kiln_op_destroy(kiln_op *op);
+
+/* The padding that the fastest variant for these arguments would like around the tensor `name`. */
+KILN_API kiln_status kiln_query_padding(kiln_context *context, const kiln_op_table *table,
+                                        const void *args, const char *name, kiln_margins *out);
+
+/* ---- By name, for bindings to other languages ---- */
+
+/* NULL if the library has no such op. */
+KILN_API const kiln_op_table *kiln_library_find(const kiln_library *library, const char *name);
+/* An op that is not yet prepared, with its defaults set. With no context it can only validate. */
+KILN_API kiln_status kiln_op_create(kiln_context *context, const kiln_op_table *table,
+                                    const kiln_op_desc *desc, kiln_op **out);
+/* Each set leaves the op unprepared. Numbers convert to the argument's type if they fit it. */
+KILN_API kiln_status kiln_op_set_int(kiln_op *op, const char *name, int64_t value);
+KILN_API kiln_status kiln_op_set_float(kiln_op *op, const char *name, double value);
+KILN_API kiln_status kiln_op_get_int(const kiln_op *op, const char *name, int64_t *out);
+KILN_API kiln_status kiln_op_get_float(const kiln_op *op, const char *name, double *out);
+/* Any argument but a scalar. `value` points to the C type that `kind` stands for. */
+KILN_API kiln_status kiln_op_set(kiln_op *op, const char *name, kiln_kind kind, const void *value);
+KILN_API kiln_status kiln_op_get(const kiln_op *op, const char *name, kiln_kind kind, void *out);
+/* As kiln_validate and kiln_update, on the arguments that were set. */
+KILN_API kiln_status kiln_op_validate(kiln_op *op);
+KILN_API kiln_status kiln_op_prepare(kiln_op *op);
+
+/* ---- Reflection of a prepared op. Pointers are valid until its next update. ---- */
+
+typedef struct kiln_op_info {
+    const kiln_op_table *table;
+    const kiln_variant *variant;
+    size_t dispatch_count;     /* With those that run once, and those with an empty grid. */
+    uint64_t shared_bytes;     /* Device memory for intermediates, which share it by lifetime. */
+    uint64_t peak_live_bytes;  /* The largest set of those that is live at once. */
+    uint64_t persistent_bytes; /* Device memory for constants. */
+} kiln_op_info;
+
+typedef struct kiln_dispatch_info {
+    const char *steps;          /* The op's name, or the pipeline steps that it covers. */
+    const kiln_op_table *table; /* Of the op, or of that node. */
+    const kiln_variant *variant;
+    const kiln_dispatch *dispatch; /* Source, parameters and axis names. */
+    kiln_window window;            /* The whole grid. */
+    size_t global[3], local[3];
+} kiln_dispatch_info;
+
+KILN_API kiln_status kiln_op_get_info(const kiln_op *op, kiln_op_info *out);
+KILN_API kiln_status kiln_op_get_dispatch(const kiln_op *op, size_t index, kiln_dispatch_info *out);
+/* Binds that dispatch's parameters into a kernel of the caller's, from parameter `first` on. */
+KILN_API kiln_status kiln_op_bind(const kiln_op *op, size_t index, cl_kernel kernel, cl_uint first);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
