@@ -1,0 +1,37 @@
+/* The calling thread's last error message. */
+#ifndef KILN_ERROR_H
+#define KILN_ERROR_H
+
+#include "kiln.h"
+
+#if defined(__MINGW32__) && !defined(__clang__)
+#define KILN_PRINTF(at) __attribute__((format(gnu_printf, at, (at) + 1)))
+#elif defined(__GNUC__)
+#define KILN_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
+#else
+#define KILN_PRINTF(at)
+#endif
+
+/* Returns from the calling function unless `call` gives KILN_OK. */
+#define KILN_TRY(call)                                                                             \
+    do {                                                                                           \
+        const kiln_status tried = (call);                                                          \
+        if (tried != KILN_OK) return tried;                                                        \
+    } while (0)
+
+/* Sets the message, which the format's arguments must not point into. Returns `status`. */
+kiln_status kiln_fail(kiln_status status, const char *format, ...) KILN_PRINTF(2);
+/* KILN_OK for CL_SUCCESS. Else fails with "CALL failed: CL_NAME (number)". */
+kiln_status kiln_check_cl(cl_int error, const char *call);
+/* Unless `status` is KILN_OK, puts the text and ": " before the message. Returns `status`. */
+kiln_status kiln_error_prefix(kiln_status status, const char *format, ...) KILN_PRINTF(2);
+/* Adds to the end of the message. What does not fit is cut. */
+void kiln_error_append(const char *format, ...) KILN_PRINTF(1);
+/* Fails with KILN_ERR_MEMORY. */
+kiln_status kiln_out_of_memory(void);
+
+/* Item `index` of a list of names that each end in a zero byte, or "?" past its end. Unlike an
+ * array of pointers, such a list needs no relocations. */
+const char *kiln_nth_name(const char *names, unsigned index);
+
+#endif
