@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.21)
+
+file(STRINGS runtime/include/kiln_types.h kiln_version REGEX "^#define KILN_VERSION_")
+list(TRANSFORM kiln_version REPLACE "^.* " "")
+list(JOIN kiln_version . kiln_version)
+project(Kiln VERSION ${kiln_version} LANGUAGES C
+        DESCRIPTION "OpenCL kernels, generated at build time for each GPU vendor")
+
+option(KILN_BUILD_GENERATOR "Build kiln and kiln-run, which need Lua 5.4 and libyaml" ON)
+option(KILN_WERROR "Treat warnings in Kiln's own code as errors" OFF)
+set(KILN_SANITIZE "" CACHE STRING "Sanitizers for Kiln's own code, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests" ON)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+endif()
+
+include(GNUInstallDirs)
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
+  add_compile_options(-Wall -Wextra -Wconversion $<$<BOOL:${KILN_WERROR}>:-Werror>)
+endif()
+if(KILN_SANITIZE)
+  add_compile_options(-fsanitize=${KILN_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${KILN_SANITIZE})
+endif()
+
+add_subdirectory(runtime)
+if(KILN_BUILD_GENERATOR)
+  add_subdirectory(generator)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
