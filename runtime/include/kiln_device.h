@@ -10,27 +10,91 @@
 extern "C" {
 #endif
 
+#define KILN_DEVICE_TYPES(X)                                                                       \
+    X(KILN_DEVICE_GPU, "gpu")                                                                      \
+    X(KILN_DEVICE_CPU, "cpu")                                                                      \
+    X(KILN_DEVICE_OTHER, "other")
+typedef enum kiln_device_type {
+    KILN_DEVICE_TYPES(KILN_ENUMERATOR) KILN_DEVICE_TYPE_END
+} kiln_device_type;
+
+/* A trait says how a model behaves, where no query tells. */
+#define KILN_TRAITS(X)                                                                             \
+    X(KILN_TRAIT_LAYERED, "layered")         /* The driver is not the chip vendor's own. */        \
+    X(KILN_TRAIT_INTEGRATED, "integrated")   /* Shares the host's memory. */                       \
+    X(KILN_TRAIT_BIONIC, "bionic")           /* Apple A11 or later. */                             \
+    X(KILN_TRAIT_SIMD_MATMUL, "simd_matmul") /* Has matrix instructions. */                        \
+    X(KILN_TRAIT_FAST_F32_MATMUL, "fast_f32_matmul") /* They are as fast in f32 as in f16. */      \
+    X(KILN_TRAIT_PREFERS_LOCAL_MEMORY, "prefers_local_memory")                                     \
+    X(KILN_TRAIT_PREFERS_DOT, "prefers_dot")     /* To a chain of multiply-adds. */                \
+    X(KILN_TRAIT_ADRENO_6XX_UP, "adreno_6xx_up") /* And its compiler is sound. */                  \
+    X(KILN_TRAIT_WAVE_32, "wave_32")             /* Subgroups always have 32 items. */             \
+    X(KILN_TRAIT_POINTERS, "pointers")           /* Kernels may use pointers. */                   \
+    X(KILN_TRAIT_SPARE_ITEMS, "spare_items")     /* Rounding a range up beats a ragged group. */
+typedef enum kiln_trait { KILN_TRAITS(KILN_ENUMERATOR) KILN_TRAIT_END } kiln_trait;
+
+/* Versions are 100 * major + 10 * minor, so 120 is 1.2. Sizes of memory are in bytes, and those of
+ * images in pixels. Zero is what neither the driver nor the model tables tell. */
 typedef struct kiln_device {
     cl_device_id id;
+    kiln_device_type type;
     char platform[128], name[256], vendor[128], version[256], driver[256];
+    char platform_version[256], c_version[128];
+
     kiln_class device_class;
-    char family[32], model[64]; /* "" where the strings do not tell. */
-    uint32_t features, quirks;  /* Sets of KILN_BIT. */
-    uint32_t storages;          /* Those that work here. */
-    kiln_storage storage;       /* The best of them for this device. */
+    char family[32], model[64];        /* "" where the strings do not tell. */
+    uint32_t features, quirks, traits; /* Sets of KILN_BIT. */
+    uint32_t storages;                 /* Those that work here. */
+    kiln_storage storage;              /* The best of them for this device. */
     kiln_precision precision;
+    const char *class_reason, *storage_reason; /* Why those two were picked. Never freed. */
+
+    int opencl_version;    /* Of the device's API. */
+    int opencl_c_version;  /* The newest language that it compiles. */
+    int driver_release[3]; /* Adreno: its compiler, as in E031.45.02.06. Mali: r50p0. PowerVR:
+                              1.19@6345021. Else the driver string's first numbers. */
+
     int64_t figures[KILN_FIGURE_END];
     size_t max_items[3];
-    uint64_t max_allocation;
+    uint64_t max_allocation, global_memory;
+    size_t base_alignment; /* Of a sub-buffer's origin. */
     size_t max_image2d[2], max_image3d[3], max_image_layers, max_image_buffer;
     size_t image_pitch_alignment, image_base_alignment;
+    int max_image_args;
+    /* For each kiln_type, KILN_BIT(n) if 2D images of it can have n channels. */
+    uint8_t image_channels[16];
+    uint8_t vector_widths[16]; /* For each kiln_type, the lanes that the driver prefers. */
+    uint32_t subgroup_sizes;   /* The sum of the sizes, which are powers of two. */
+
+    int half_wave_size; /* Adreno. The full size is among the figures. */
+    int register_bytes; /* Adreno: for each compute unit. */
+    int max_waves;      /* Adreno. */
+
     int workgroup_items; /* A good size for a work-group, where the spec names none. */
     int flush_period;    /* Dispatches between flushes. Zero: the driver needs none. */
 } kiln_device;
 
-/* Describes up to `capacity` devices, in a stable order, and counts all of them in *count. */
+/* Describes up to `capacity` devices, in a stable order, and counts all of them in *count. With no
+ * device at all it fails with KILN_ERR_NO_DEVICE. */
 KILN_API kiln_status kiln_device_list(kiln_device *devices, size_t capacity, size_t *count);
 KILN_API kiln_status kiln_device_describe(cl_device_id id, kiln_device *out);
+/* Whether the driver lists exactly that extension. */
+KILN_API bool kiln_device_has_extension(const kiln_device *device, const char *name);
+
+/* What a driver says of a device. Any string may be NULL. */
+typedef struct kiln_device_strings {
+    kiln_device_type type;
+    const char *platform, *name, *vendor, *version, *driver;
+    const char *platform_version, *c_version;
+} kiln_device_strings;
+
+/* Describes a device from its strings alone, with no OpenCL call: figures come from the model
+ * tables, limits are cautious defaults, and only features that the model implies are set. */
+KILN_API void kiln_device_classify(const kiln_device_strings *strings, kiln_device *out);
+
+/* The waves that one Adreno compute unit holds when a work-item takes that many bytes of
+ * registers. 1 where the model's figures are not known. */
+KILN_API int kiln_device_waves(const kiln_device *device, int item_register_bytes, bool half_wave);
 
 #ifdef __cplusplus
 }

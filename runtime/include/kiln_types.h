@@ -118,8 +118,30 @@ typedef enum kiln_class {
     X(KILN_FEATURE_SM90, "sm90")
 typedef enum kiln_feature { KILN_FEATURES(KILN_ENUMERATOR) KILN_FEATURE_END } kiln_feature;
 
-/* A quirk says what is broken. Templates ask for one by name; the runtime acts on the rest. */
-#define KILN_QUIRKS(X) X(KILN_QUIRK_SLOW_BORDER_SAMPLER, "slow_border_sampler")
+/* A quirk says what is broken. Templates ask for one by name; the runtime acts on the rest.
+ * docs/devices.md says what each means. */
+#define KILN_QUIRKS(X)                                                                             \
+    X(KILN_QUIRK_SLOW_BORDER_SAMPLER, "slow_border_sampler")                                       \
+    X(KILN_QUIRK_ONE_LAYER_ARRAYS, "one_layer_arrays")                                             \
+    X(KILN_QUIRK_FLUSH_AT_END, "flush_at_end")                                                     \
+    X(KILN_QUIRK_KERNEL_POOL_GROWS, "kernel_pool_grows")                                           \
+    X(KILN_QUIRK_LATE_COMPILE, "late_compile")                                                     \
+    X(KILN_QUIRK_NO_SUB_BUFFER_IMAGES, "no_sub_buffer_images")                                     \
+    X(KILN_QUIRK_NO_3D_IMAGES, "no_3d_images")                                                     \
+    X(KILN_QUIRK_NO_IMAGE_TENSORS, "no_image_tensors")                                             \
+    X(KILN_QUIRK_NO_IMAGE_BUFFERS, "no_image_buffers")                                             \
+    X(KILN_QUIRK_INACCURATE_FP16, "inaccurate_fp16")                                               \
+    X(KILN_QUIRK_UNLISTED_FP16, "unlisted_fp16")                                                   \
+    X(KILN_QUIRK_COMPILER_BUGS, "compiler_bugs")                                                   \
+    X(KILN_QUIRK_BROKEN_DRIVER, "broken_driver")                                                   \
+    X(KILN_QUIRK_NO_VECTOR_BROADCAST, "no_vector_broadcast")                                       \
+    X(KILN_QUIRK_QUANTISED_MATMUL_BUG, "quantised_matmul_bug")                                     \
+    X(KILN_QUIRK_BAD_EVENT_TIMES, "bad_event_times")                                               \
+    X(KILN_QUIRK_BATCH_TIMING, "batch_timing")                                                     \
+    X(KILN_QUIRK_PROFILING_HANGS, "profiling_hangs")                                               \
+    X(KILN_QUIRK_PROFILING_ABORTS, "profiling_aborts")                                             \
+    X(KILN_QUIRK_TUNING_LEAKS, "tuning_leaks")                                                     \
+    X(KILN_QUIRK_NO_EXHAUSTIVE_TUNING, "no_exhaustive_tuning")
 typedef enum kiln_quirk { KILN_QUIRKS(KILN_ENUMERATOR) KILN_QUIRK_END } kiln_quirk;
 
 /* The bit that stands for a class, precision, storage, feature or quirk in a set of them. */
