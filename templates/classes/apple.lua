@@ -1,0 +1,9 @@
+-- Apple's own GPUs. Only the A7 and A8 gain from local memory.
+
+---@type kiln.Class
+return require("derive_class")({
+  name = "apple",
+  precisions = { "f32", "mixed", "f16" },
+  aligned_pointers = true,
+  prefers_dot = true,
+})

@@ -1,0 +1,9 @@
+-- Arm's Mali and Immortalis GPUs. Their local memory is global memory.
+
+---@type kiln.Class
+return require("derive_class")({
+  name = "mali",
+  storage = "image2d",
+  precisions = { "f32", "mixed", "f16" },
+  aligned_pointers = true,
+})
