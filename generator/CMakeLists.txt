@@ -22,6 +22,10 @@ target_include_directories(kiln_generator PUBLIC . ${PROJECT_SOURCE_DIR}/runtime
 target_compile_definitions(kiln_generator PUBLIC _XOPEN_SOURCE=700)
 target_link_libraries(kiln_generator PUBLIC PkgConfig::KILN_LUA PkgConfig::KILN_YAML m)
 
+# What both programs, and the importer, use to read a command line.
+add_library(kiln_cli STATIC cli/choices.c cli/options.c cli/report.c)
+target_link_libraries(kiln_cli PUBLIC kiln_generator)
+
 if(KILN_BUILD_ONNX AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/onnx/CMakeLists.txt)
   add_subdirectory(onnx)
 endif()

@@ -1,0 +1,19 @@
+/* How both programs end and complain. */
+#ifndef KILN_CLI_REPORT_H
+#define KILN_CLI_REPORT_H
+
+#include <stdbool.h>
+
+enum { EXIT_USAGE = 2 }; /* Beside EXIT_SUCCESS and EXIT_FAILURE. */
+
+extern const char *report_program;
+
+/* Prints "PROGRAM: error: ..." to standard error. */
+void report_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* The same, as an expression that is false. */
+#define REPORT_FAILURE(...) (report_error(__VA_ARGS__), false)
+
+/* What main returns: `status`, or a failure if standard output could not be written. */
+int report_exit(int status);
+
+#endif
