@@ -1,0 +1,143 @@
+/* What native.py calls: the generator and the runtime in one shared library. Tables and device
+ * descriptions cross as plain values, so Python mirrors none of their layout. */
+#include "compile.h"
+#include "kiln.h"
+
+#include <string.h>
+
+typedef void (*any_function)(void);
+
+/* Naming each function here also pulls it out of a static runtime. */
+KILN_API any_function bridge_function(const char *name)
+{
+#define ENTRY(function) {#function, (any_function)(function)},
+#define FUNCTIONS(X)                                                                               \
+    X(kiln_error_message)                                                                          \
+    X(kiln_buffer_alloc)                                                                           \
+    X(kiln_buffer_write)                                                                           \
+    X(kiln_buffer_read)                                                                            \
+    X(kiln_buffer_free)                                                                            \
+    X(kiln_tensor_alloc)                                                                           \
+    X(kiln_tensor_write)                                                                           \
+    X(kiln_tensor_read)                                                                            \
+    X(kiln_tensor_free)                                                                            \
+    X(kiln_op_set_int)                                                                             \
+    X(kiln_op_set_float)                                                                           \
+    X(kiln_op_set)                                                                                 \
+    X(kiln_op_get)                                                                                 \
+    X(kiln_op_validate)                                                                            \
+    X(kiln_op_prepare)                                                                             \
+    X(kiln_op_run)                                                                                 \
+    X(kiln_op_destroy)
+    static const struct {
+        const char *name;
+        any_function address;
+    } functions[] = {FUNCTIONS(ENTRY)};
+    for (size_t i = 0; i < sizeof functions / sizeof *functions; i++)
+        if (strcmp(functions[i].name, name) == 0) return functions[i].address;
+    return NULL;
+}
+
+/* The names of each enumeration, in order. */
+#define WORD(constant, ...) FIRST(__VA_ARGS__, 0) " "
+#define FIRST(name, ...) name
+KILN_API const char *const bridge_types = "- " KILN_TYPES(WORD);
+KILN_API const char *const bridge_storages = "- " KILN_STORAGES(WORD);
+KILN_API const char *const bridge_precisions = "- " KILN_PRECISIONS(WORD);
+KILN_API const char *const bridge_classes = "- " KILN_CLASSES(WORD);
+KILN_API const char *const bridge_features = KILN_FEATURES(WORD);
+KILN_API const char *const bridge_kinds = KILN_KINDS(WORD);
+
+/* Compiles for every class, and passes on each table. Tables live as long as the process. */
+KILN_API bool bridge_compile(const char *const *specs, size_t spec_count, const char *only,
+                             uint32_t precisions, uint32_t storages,
+                             void (*visit)(const kiln_op_table *table, const char *name))
+{
+    const compile_request request = {.specs = specs,
+                                     .spec_count = spec_count,
+                                     .classes = KILN_BIT(KILN_CLASS_END) - 2,
+                                     .precisions = precisions,
+                                     .storages = storages,
+                                     .only = only,
+                                     .keep_unfused = true};
+    compile_result result = {0};
+    if (!compile(&request, &result)) {
+        compile_free(&result);
+        return false;
+    }
+    for (size_t i = 0; i < result.op_count; i++)
+        visit(result.ops[i].table, result.ops[i].table->name);
+    return true;
+}
+
+KILN_API void bridge_each_arg(const kiln_op_table *table,
+                              void (*visit)(const char *name, int kind, int lanes, bool written))
+{
+    for (const kiln_arg *arg = table->args; arg < table->args + table->arg_count; arg++)
+        visit(arg->name, arg->kind, arg->lanes, arg->flags & KILN_ARG_WRITE);
+}
+
+KILN_API void bridge_each_variant(const kiln_op_table *table,
+                                  void (*visit)(const kiln_variant *variant, const char *name,
+                                                const char *params, uint32_t classes,
+                                                uint32_t needs, const kiln_format *formats))
+{
+    for (uint32_t i = 0; i < table->variant_count; i++) {
+        const kiln_variant *v = &table->variants[i];
+        visit(v, v->name, v->params, v->classes, v->needs, v->formats);
+    }
+}
+
+/* Of a pipeline's variant, these are all that its nodes might run. */
+KILN_API void bridge_each_source(const kiln_variant *variant,
+                                 void (*visit)(const char *options, const char *const *pieces,
+                                               uint32_t piece_count))
+{
+    for (uint16_t i = 0; i < variant->dispatch_count; i++) {
+        const kiln_source *source = variant->dispatches[i].source;
+        visit(source->options, source->pieces, source->piece_count);
+    }
+    for (uint16_t i = 0; i < variant->node_count; i++) {
+        const kiln_op_table *table = variant->nodes[i].table;
+        for (uint32_t j = 0; j < table->variant_count; j++)
+            bridge_each_source(&table->variants[j], visit);
+    }
+}
+
+/* `facts` receives the device's class, features and storages. NULL on failure. */
+KILN_API kiln_context *bridge_context(uint32_t facts[3], const char **name)
+{
+    kiln_context *context = NULL;
+    if (kiln_context_create(NULL, &context) != KILN_OK) return NULL;
+    const kiln_device *device = kiln_context_get_info(context)->device;
+    facts[0] = (uint32_t)device->device_class;
+    facts[1] = device->features;
+    facts[2] = device->storages;
+    *name = device->name;
+    return context;
+}
+
+KILN_API kiln_status bridge_op_create(kiln_context *context, const kiln_op_table *table,
+                                      const int choices[3], const char *variant, bool unfused,
+                                      kiln_op **out)
+{
+    const kiln_op_desc desc = {.device_class = (kiln_class)choices[0],
+                               .precision = (kiln_precision)choices[1],
+                               .storage = (kiln_storage)choices[2],
+                               .variant = variant,
+                               .unfused = unfused};
+    return kiln_op_create(context, table, &desc, out);
+}
+
+KILN_API kiln_status bridge_each_dispatch(const kiln_op *op,
+                                          void (*visit)(const char *steps, const char *variant))
+{
+    kiln_op_info info = {0};
+    kiln_status status = kiln_op_get_info(op, &info);
+    for (size_t i = 0; status == KILN_OK && i < info.dispatch_count; i++) {
+        kiln_dispatch_info dispatch = {0};
+        status = kiln_op_get_dispatch(op, i, &dispatch);
+        if (status == KILN_OK) visit(dispatch.steps, dispatch.variant->name);
+    }
+    return status;
+}
