@@ -1,0 +1,81 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHUNK_BYTES = 64 << 10 };
+
+struct arena_chunk {
+    struct arena_chunk *previous;
+    alignas(max_align_t) char bytes[];
+};
+
+static char *add_chunk(arena *pool, size_t size)
+{
+    struct arena_chunk *chunk = malloc(sizeof *chunk + size);
+    if (!chunk) {
+        fputs("kiln: error: out of memory\n", stderr);
+        exit(1);
+    }
+    chunk->previous = pool->chunks;
+    pool->chunks = chunk;
+    return chunk->bytes;
+}
+
+void *arena_alloc(arena *pool, size_t size)
+{
+    size = (size + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t);
+    if (size > CHUNK_BYTES / 4) return memset(add_chunk(pool, size), 0, size);
+    if (!pool->next || size > (size_t)(pool->end - pool->next)) {
+        pool->next = add_chunk(pool, CHUNK_BYTES);
+        pool->end = pool->next + CHUNK_BYTES;
+    }
+    pool->next += size;
+    return memset(pool->next - size, 0, size);
+}
+
+void *arena_copy(arena *pool, const void *data, size_t size)
+{
+    void *copy = arena_alloc(pool, size + 1);
+    return size ? memcpy(copy, data, size) : copy;
+}
+
+char *arena_vformat(arena *pool, const char *format, va_list values)
+{
+    va_list again;
+    va_copy(again, values);
+    const size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
+    va_end(again);
+    char *result = arena_alloc(pool, size);
+    vsnprintf(result, size, format, values);
+    return result;
+}
+
+char *arena_format(arena *pool, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    char *result = arena_vformat(pool, format, values);
+    va_end(values);
+    return result;
+}
+
+void *arena_grow(arena *pool, const void *items, size_t *capacity, size_t item_size)
+{
+    const size_t old = *capacity;
+    *capacity = old ? 2 * old : 4;
+    void *grown = arena_alloc(pool, *capacity * item_size);
+    return old ? memcpy(grown, items, old * item_size) : grown;
+}
+
+void arena_free(arena *pool)
+{
+    while (pool->chunks) {
+        struct arena_chunk *chunk = pool->chunks;
+        pool->chunks = chunk->previous;
+        free(chunk);
+    }
+    *pool = (arena){0};
+}

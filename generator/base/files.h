@@ -1,0 +1,27 @@
+/* Reading and writing files and folders. A call that fails leaves its cause in errno. */
+#ifndef KILN_BASE_FILES_H
+#define KILN_BASE_FILES_H
+
+#include "base/arena.h"
+
+typedef LIST(const char *) string_list;
+
+/* The bytes, with a zero after them. NULL on failure: EFBIG if there are more than `limit`. */
+char *file_read(arena *pool, const char *path, size_t limit, size_t *size);
+/* Writes in place, and removes the file if that fails. Rename it to make a change atomic. */
+bool file_write(const char *path, const void *bytes, size_t size);
+bool file_exists(const char *path);
+
+/* Makes the folder and those above it. */
+bool folder_make(const char *path);
+/* The names in a folder that end in `suffix`, sorted bytewise. None if it cannot be read. */
+string_list folder_list(arena *pool, const char *path, const char *suffix);
+
+/* `name` itself if it is absolute. */
+const char *path_join(arena *pool, const char *folder, const char *name);
+/* "" for a bare name. */
+const char *path_folder(arena *pool, const char *path);
+const char *path_name(const char *path);
+bool path_ends_with(const char *path, const char *suffix);
+
+#endif

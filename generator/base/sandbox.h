@@ -1,0 +1,47 @@
+/* A Lua state for code from specs: bounded in memory and steps, deterministic, and with no way to
+ * reach files but `require`, which looks in the include folders and then in the built-in templates.
+ */
+#ifndef KILN_BASE_SANDBOX_H
+#define KILN_BASE_SANDBOX_H
+
+#include "base/source.h"
+
+#include <lauxlib.h>
+#include <lua.h>
+
+/* Set the fields up to `user`, zero the rest, and do not move it once it is open. */
+typedef struct sandbox {
+    sources *all;
+    const char *const *includes;
+    size_t include_count;
+    long long step_limit; /* For one outermost call. Zero: LIMIT_LUA_STEPS. */
+    size_t byte_limit;    /* Zero: LIMIT_LUA_BYTES. */
+    void *user;
+
+    lua_State *lua;
+    size_t bytes;
+    long long steps;
+    int depth;
+    const char *exceeded; /* The limit that was passed. No Lua code runs after that. */
+    origin error_at;
+    LIST(struct sandbox_chunk) chunks;
+} sandbox;
+
+void sandbox_open(sandbox *box);
+void sandbox_close(sandbox *box);
+sandbox *sandbox_of(lua_State *lua);
+
+/* A file of the template folders, such as "kernels/x.cl". NULL if there is none. */
+const source *sandbox_find(sandbox *box, const char *path, origin at);
+/* Pushes the compiled code, whose line n came from lines[n - 1], or reports a fault. Errors in code
+ * that is not `blamed` are reported at its caller. */
+bool sandbox_load(sandbox *box, const char *code, size_t size, const origin *lines,
+                  size_t line_count, bool blamed);
+/* As lua_pcall. An error becomes a fault at its line, or else at `at`, and leaves no result. */
+bool sandbox_call(sandbox *box, int argument_count, int result_count, origin at);
+/* Pushes a module, or reports a fault. */
+bool sandbox_require(sandbox *box, const char *module, origin at);
+/* For a C function: unwinds to the nearest sandbox_call, which fails with no further message. */
+int sandbox_abandon(lua_State *lua);
+
+#endif
