@@ -18,19 +18,20 @@ typedef enum kiln_device_type {
     KILN_DEVICE_TYPES(KILN_ENUMERATOR) KILN_DEVICE_TYPE_END
 } kiln_device_type;
 
-/* A trait says how a model behaves, where no query tells. */
+/* A trait says how a model behaves. docs/devices.md says what each means. */
 #define KILN_TRAITS(X)                                                                             \
-    X(KILN_TRAIT_LAYERED, "layered")         /* The driver is not the chip vendor's own. */        \
-    X(KILN_TRAIT_INTEGRATED, "integrated")   /* Shares the host's memory. */                       \
-    X(KILN_TRAIT_BIONIC, "bionic")           /* Apple A11 or later. */                             \
-    X(KILN_TRAIT_SIMD_MATMUL, "simd_matmul") /* Has matrix instructions. */                        \
-    X(KILN_TRAIT_FAST_F32_MATMUL, "fast_f32_matmul") /* They are as fast in f32 as in f16. */      \
+    X(KILN_TRAIT_LAYERED, "layered")                                                               \
+    X(KILN_TRAIT_INTEGRATED, "integrated")                                                         \
+    X(KILN_TRAIT_BIONIC, "bionic")                                                                 \
+    X(KILN_TRAIT_SIMD_MATMUL, "simd_matmul")                                                       \
+    X(KILN_TRAIT_FAST_F32_MATMUL, "fast_f32_matmul")                                               \
     X(KILN_TRAIT_PREFERS_LOCAL_MEMORY, "prefers_local_memory")                                     \
-    X(KILN_TRAIT_PREFERS_DOT, "prefers_dot")     /* To a chain of multiply-adds. */                \
-    X(KILN_TRAIT_ADRENO_6XX_UP, "adreno_6xx_up") /* And its compiler is sound. */                  \
-    X(KILN_TRAIT_WAVE_32, "wave_32")             /* Subgroups always have 32 items. */             \
-    X(KILN_TRAIT_POINTERS, "pointers")           /* Kernels may use pointers. */                   \
-    X(KILN_TRAIT_SPARE_ITEMS, "spare_items")     /* Rounding a range up beats a ragged group. */
+    X(KILN_TRAIT_PREFERS_DOT, "prefers_dot")                                                       \
+    X(KILN_TRAIT_ROUNDS_TO_ZERO, "rounds_to_zero")                                                 \
+    X(KILN_TRAIT_ADRENO_6XX_UP, "adreno_6xx_up")                                                   \
+    X(KILN_TRAIT_WAVE_32, "wave_32")                                                               \
+    X(KILN_TRAIT_POINTERS, "pointers")                                                             \
+    X(KILN_TRAIT_SPARE_ITEMS, "spare_items")
 typedef enum kiln_trait { KILN_TRAITS(KILN_ENUMERATOR) KILN_TRAIT_END } kiln_trait;
 
 /* Versions are 100 * major + 10 * minor, so 120 is 1.2. Sizes of memory are in bytes, and those of
@@ -49,10 +50,11 @@ typedef struct kiln_device {
     kiln_precision precision;
     const char *class_reason, *storage_reason; /* Why those two were picked. Never freed. */
 
-    int opencl_version;    /* Of the device's API. */
-    int opencl_c_version;  /* The newest language that it compiles. */
-    int driver_release[3]; /* Adreno: its compiler, as in E031.45.02.06. Mali: r50p0. PowerVR:
-                              1.19@6345021. Else the driver string's first numbers. */
+    int opencl_version;   /* Of the device's API. */
+    int opencl_c_version; /* The newest language that it compiles. */
+    /* Adreno: of its compiler, 45, 2, 6 for E031.45.02.06. Mali: 50, 0 for r50p0. Else the first
+     * numbers of `driver`. */
+    int driver_release[3];
 
     int64_t figures[KILN_FIGURE_END];
     size_t max_items[3];
@@ -86,10 +88,11 @@ typedef struct kiln_device_strings {
     kiln_device_type type;
     const char *platform, *name, *vendor, *version, *driver;
     const char *platform_version, *c_version;
+    int android_api; /* The system's API level, on Android. */
 } kiln_device_strings;
 
 /* Describes a device from its strings alone, with no OpenCL call: figures come from the model
- * tables, limits are cautious defaults, and only features that the model implies are set. */
+ * tables, limits are cautious defaults, and features are those usual for its class. */
 KILN_API void kiln_device_classify(const kiln_device_strings *strings, kiln_device *out);
 
 /* The waves that one Adreno compute unit holds when a work-item takes that many bytes of

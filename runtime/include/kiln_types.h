@@ -132,6 +132,8 @@ typedef enum kiln_feature { KILN_FEATURES(KILN_ENUMERATOR) KILN_FEATURE_END } ki
     X(KILN_QUIRK_NO_IMAGE_BUFFERS, "no_image_buffers")                                             \
     X(KILN_QUIRK_INACCURATE_FP16, "inaccurate_fp16")                                               \
     X(KILN_QUIRK_UNLISTED_FP16, "unlisted_fp16")                                                   \
+    X(KILN_QUIRK_UNLISTED_3D_WRITES, "unlisted_3d_writes")                                         \
+    X(KILN_QUIRK_UNLISTED_DOT8, "unlisted_dot8")                                                   \
     X(KILN_QUIRK_COMPILER_BUGS, "compiler_bugs")                                                   \
     X(KILN_QUIRK_BROKEN_DRIVER, "broken_driver")                                                   \
     X(KILN_QUIRK_NO_VECTOR_BROADCAST, "no_vector_broadcast")                                       \

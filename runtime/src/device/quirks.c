@@ -1,0 +1,121 @@
+/* What is known to be broken or peculiar, and where. The facts are from TensorFlow Lite's GPU
+ * delegate, ML Drift, llama.cpp and ViennaCL; the one about PoCL is measured. */
+#include "knowledge.h"
+#include "words.h"
+
+#define ANY 0, UINT16_MAX
+#define FROM(first) first, UINT16_MAX
+#define BELOW(end) 0, ((end)-1)
+
+typedef struct rule {
+    uint8_t device_class;        /* Zero: any. */
+    uint16_t rank_from, rank_to; /* See kiln_read_model. An unknown model counts as the oldest. */
+    uint16_t release_from, release_to; /* 100 * major + minor of the driver's release. */
+    char words[20];                    /* If any, one of the device's strings must have them. */
+    uint32_t quirks;
+    uint16_t traits;
+    uint8_t flush_period; /* A later row overrides an earlier one. */
+    uint8_t android_api;  /* If set, only on that level. */
+} rule;
+
+#define ADRENO KILN_CLASS_ADRENO
+#define MALI KILN_CLASS_MALI
+#define POWERVR KILN_CLASS_POWERVR
+#define APPLE KILN_CLASS_APPLE
+
+/* Mali's and PowerVR's generations. */
+enum { T6XX = 11, MIDGARD_LAST = 19, G76 = 23, BIFROST_LAST = 29 };
+enum { ROGUE = 1, AXT = 4, BXE = 5, BXM = 6, BXT = 8, CXT = 9 };
+
+// clang-format off
+static const rule rules[] = {
+    {0,       ANY,            ANY,         "", .traits = TRAIT(POINTERS) | TRAIT(SPARE_ITEMS)},
+    {0,       ANY,            BELOW(701),  "portable computing", .quirks = QUIRK(NO_IMAGE_BUFFERS)},
+
+    {ADRENO,  300, 399,       ANY,         "", .traits = TRAIT(ROUNDS_TO_ZERO),
+        .quirks = QUIRK(SLOW_BORDER_SAMPLER) | QUIRK(BAD_EVENT_TIMES)},
+    {ADRENO,  400, 499,       ANY,         "", .quirks = QUIRK(UNLISTED_3D_WRITES)},
+    {ADRENO,  BELOW(600),     ANY,         "", .quirks = QUIRK(ONE_LAYER_ARRAYS)},
+    {ADRENO,  BELOW(630),     ANY,         "", .flush_period = 16},
+    {ADRENO,  FROM(600),      ANY,         "", .traits = TRAIT(ADRENO_6XX_UP)},
+    {ADRENO,  630, 630,       ANY,         "", .quirks = QUIRK(COMPILER_BUGS), .android_api = 26},
+    {ADRENO,  800, 899,       4712, 4712,  "e031", .quirks = QUIRK(BROKEN_DRIVER)},
+    {ADRENO,  ANY,            BELOW(4700), "e031", .quirks = QUIRK(NO_VECTOR_BROADCAST)},
+    {ADRENO,  ANY,            BELOW(1700), "dx", .quirks = QUIRK(NO_VECTOR_BROADCAST)},
+    {ADRENO,  ANY,            BELOW(4500), "e031", .quirks = QUIRK(QUANTISED_MATMUL_BUG)},
+
+    {MALI,    ANY,            ANY,         "", .flush_period = 24,
+        .quirks = QUIRK(FLUSH_AT_END) | QUIRK(LATE_COMPILE) | QUIRK(BATCH_TIMING) |
+                  QUIRK(TUNING_LEAKS)},
+    {MALI,    T6XX, T6XX,     ANY,         "", .quirks = QUIRK(PROFILING_HANGS)},
+    {MALI,    T6XX, MIDGARD_LAST, ANY,     "", .quirks = QUIRK(NO_3D_IMAGES)},
+    {MALI,    T6XX, BIFROST_LAST, ANY,     "",
+        .quirks = QUIRK(KERNEL_POOL_GROWS) | QUIRK(NO_SUB_BUFFER_IMAGES)},
+    {MALI,    G76, G76,       ANY,         "", .quirks = QUIRK(UNLISTED_DOT8)},
+    {MALI,    ANY,            4900, 5099,  "g78|g710|g715|g925", .quirks = QUIRK(PROFILING_ABORTS)},
+
+    {POWERVR, ANY,            ANY,         "", .flush_period = 16,
+        .quirks = QUIRK(FLUSH_AT_END) | QUIRK(UNLISTED_FP16)},
+    {POWERVR, ANY,            ANY,         "ge8#", .flush_period = 4,
+        .quirks = QUIRK(INACCURATE_FP16)},
+    {POWERVR, ANY,            BELOW(2400), "", .quirks = QUIRK(NO_SUB_BUFFER_IMAGES)},
+    {POWERVR, BELOW(CXT),     ANY,         "", .quirks = QUIRK(BATCH_TIMING)},
+    {POWERVR, FROM(CXT),      ANY,         "", .quirks = QUIRK(NO_EXHAUSTIVE_TUNING)},
+    {POWERVR, ROGUE, AXT,     ANY,         "", .traits = TRAIT(ROUNDS_TO_ZERO)},
+    {POWERVR, BXM, BXM,       ANY,         "", .traits = TRAIT(ROUNDS_TO_ZERO)},
+    {POWERVR, BXE, BXT,       ANY,         "", .traits = TRAIT(PREFERS_DOT)},
+
+    {APPLE,   ANY,            ANY,         "", .traits = TRAIT(PREFERS_DOT)},
+    {APPLE,   7, 8,           ANY,         "", .traits = TRAIT(PREFERS_LOCAL_MEMORY)},
+    {APPLE,   BELOW(11),      ANY,         "", .traits = TRAIT(ROUNDS_TO_ZERO)},
+    {APPLE,   FROM(11),       ANY,         "", .traits = TRAIT(BIONIC)},
+    {APPLE,   FROM(14),       ANY,         "", .traits = TRAIT(SIMD_MATMUL)},
+    {APPLE,   FROM(15),       ANY,         "", .traits = TRAIT(FAST_F32_MATMUL)},
+
+    {KILN_CLASS_AMD,    ANY,  ANY,         "", .quirks = QUIRK(NO_IMAGE_TENSORS)},
+    {KILN_CLASS_NVIDIA, ANY,  ANY,         "",
+        .quirks = QUIRK(NO_SUB_BUFFER_IMAGES) | QUIRK(UNLISTED_3D_WRITES)},
+};
+// clang-format on
+
+/* Drivers that are built on another API or compiler than the chip vendor's. */
+static const char layers[] =
+    "clvk|rusticl|clover|mesa|fd#|panfrost|openclon12|d3d12|portable computing";
+
+/* These promise more than the driver lists, which only the vendor's own is known to keep. */
+#define PROMISES (QUIRK(UNLISTED_3D_WRITES) | QUIRK(UNLISTED_DOT8) | QUIRK(UNLISTED_FP16))
+
+bool kiln_device_says(const kiln_device *d, const char *pattern)
+{
+    const char *const texts[] = {d->name, d->version, d->driver, d->platform, d->platform_version};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (kiln_find_words(texts[i], pattern, NULL)) return true;
+    return false;
+}
+
+static bool within(int64_t value, uint16_t from, uint16_t to)
+{
+    return value >= from && (value <= to || to == UINT16_MAX);
+}
+
+void kiln_find_quirks(kiln_device *d, int rank, int android_api)
+{
+    const int minor = d->driver_release[1];
+    const int64_t release = (int64_t)d->driver_release[0] * 100 + (minor < 100 ? minor : 99);
+    for (const rule *row = rules; row < rules + COUNT_OF(rules); row++) {
+        if (row->device_class && row->device_class != d->device_class) continue;
+        if (!within(rank, row->rank_from, row->rank_to)) continue;
+        if (!within(release, row->release_from, row->release_to)) continue;
+        if (row->android_api && row->android_api != android_api) continue;
+        if (*row->words && !kiln_device_says(d, row->words)) continue;
+        d->quirks |= row->quirks;
+        d->traits |= row->traits;
+        if (row->flush_period) d->flush_period = row->flush_period;
+    }
+    if (d->quirks & QUIRK(COMPILER_BUGS)) d->traits &= ~TRAIT(ADRENO_6XX_UP);
+    if (d->type == KILN_DEVICE_GPU && kiln_device_says(d, layers)) {
+        d->traits |= TRAIT(LAYERED);
+        d->quirks &= ~PROMISES;
+    }
+    if (kiln_device_says(d, "clvk")) d->flush_period = 0; /* It flushes by itself. */
+}
