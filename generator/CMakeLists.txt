@@ -3,6 +3,8 @@ pkg_search_module(KILN_LUA REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua54 lua>=5.
 pkg_check_modules(KILN_YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(KILN_PROTOBUF QUIET IMPORTED_TARGET libprotobuf-c)
 option(KILN_BUILD_ONNX "Build `kiln import`, which needs protobuf-c" ${KILN_PROTOBUF_FOUND})
+pkg_check_modules(KILN_STB QUIET stb)
+option(KILN_PICTURES "Let kiln-run read and write pictures, which needs stb" ${KILN_STB_FOUND})
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
@@ -22,10 +24,32 @@ target_include_directories(kiln_generator PUBLIC . ${PROJECT_SOURCE_DIR}/runtime
 target_compile_definitions(kiln_generator PUBLIC _XOPEN_SOURCE=700)
 target_link_libraries(kiln_generator PUBLIC PkgConfig::KILN_LUA PkgConfig::KILN_YAML m)
 
-# What both programs, and the importer, use to read a command line.
-add_library(kiln_cli STATIC cli/choices.c cli/options.c cli/report.c)
-target_link_libraries(kiln_cli PUBLIC kiln_generator)
+# What both programs, and the importer, use to read command lines and arrays.
+add_library(kiln_cli STATIC cli/array.c cli/npy.c cli/options.c cli/report.c)
+target_link_libraries(kiln_cli PUBLIC kiln_generator kiln_runtime_internal)
 
 if(KILN_BUILD_ONNX AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/onnx/CMakeLists.txt)
   add_subdirectory(onnx)
+endif()
+
+if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/emit/emit.h OR NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/describe.c)
+  return()
+endif()
+
+add_executable(kiln cli/main.c cli/generate.c cli/classify.c cli/describe.c)
+add_executable(Kiln::kiln ALIAS kiln)
+target_link_libraries(kiln PRIVATE kiln_cli)
+if(TARGET kiln_onnx)
+  target_compile_definitions(kiln PRIVATE KILN_HAS_ONNX)
+  target_link_libraries(kiln PRIVATE kiln_onnx)
+endif()
+
+file(GLOB run_sources CONFIGURE_DEPENDS run/*.c)
+add_executable(kiln-run ${run_sources} cli/describe.c)
+add_executable(Kiln::kiln-run ALIAS kiln-run)
+target_link_libraries(kiln-run PRIVATE Kiln::runtime kiln_cli)
+if(KILN_PICTURES)
+  pkg_check_modules(KILN_STB REQUIRED IMPORTED_TARGET stb)
+  target_compile_definitions(kiln-run PRIVATE KILN_HAS_STB)
+  target_link_libraries(kiln-run PRIVATE PkgConfig::KILN_STB)
 endif()

@@ -8,6 +8,18 @@
 
 enum { MAX_OPTIONS = 32, HELP_COLUMN = 26 };
 
+int options_pick(const name_set *among, const char *word, size_t length)
+{
+    arena pool = {0};
+    const char *name = arena_copy(&pool, word, length);
+    const int found = names_find(among, name);
+    if (found < 0)
+        report_error("unknown %s '%s'%s", among->what, name,
+                     hint_among(&pool, name, among->names, (size_t)among->count));
+    arena_free(&pool);
+    return found;
+}
+
 static void print_help(const command *command)
 {
     printf("usage: %s %s\n\n%s\n\n", command->name, command->usage, command->summary);
@@ -16,7 +28,7 @@ static void print_help(const command *command)
         printf("%*s%s\n", HELP_COLUMN - width, "", o->help);
         if (!o->among) continue;
         printf("%*s", HELP_COLUMN, "");
-        for (size_t i = 0; i < o->among->count; i++)
+        for (int i = 0; i < o->among->count; i++)
             if (o->among->names[i]) printf(" %s", o->among->names[i]);
         putchar('\n');
     }
@@ -35,13 +47,13 @@ static bool append(text_list *list, const char *text, int argc)
 static bool read_set(const option *o, const char *text)
 {
     if (strcmp(text, "all") == 0) {
-        for (size_t i = 0; i < o->among->count; i++)
+        for (int i = 0; i < o->among->count; i++)
             if (o->among->names[i]) *o->set |= KILN_BIT(i);
         return true;
     }
     do {
         const size_t length = strcspn(text, ",");
-        const int member = choices_pick(o->among, text, length);
+        const int member = options_pick(o->among, text, length);
         if (member < 0) return false;
         *o->set |= KILN_BIT(member);
         text += length;
@@ -53,7 +65,7 @@ static bool store(const option *o, const char *value, int argc)
 {
     if (o->list) return append(o->list, value, argc);
     if (o->set) return read_set(o, value);
-    if (o->choice) return (*o->choice = choices_pick(o->among, value, strlen(value))) >= 0;
+    if (o->choice) return (*o->choice = options_pick(o->among, value, strlen(value))) >= 0;
     *o->text = value;
     return true;
 }
@@ -61,13 +73,13 @@ static bool store(const option *o, const char *value, int argc)
 /* Reads the option at argv[*at], and moves *at to its last word. */
 static bool read_option(const command *command, int argc, char **argv, int *at)
 {
-    const char *names[MAX_OPTIONS + 2] = {"--help", "--version"};
-    size_t count = 2;
+    const char *names[MAX_OPTIONS] = {"--help", "--version"};
+    int count = 2;
     for (const option *o = command->options; o->name; o++) names[count++] = o->name;
 
     const char *word = argv[*at];
     const size_t length = strcspn(word, "=");
-    const int found = choices_pick(&(choices){"option", names, count}, word, length);
+    const int found = options_pick(&(name_set){"option", names, .count = count}, word, length);
     if (found < 0) return false;
     const option *o = found < 2 ? NULL : &command->options[found - 2];
     if (!o || o->flag) {

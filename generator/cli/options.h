@@ -2,7 +2,7 @@
 #ifndef KILN_CLI_OPTIONS_H
 #define KILN_CLI_OPTIONS_H
 
-#include "cli/choices.h"
+#include "base/names.h"
 #include "cli/report.h"
 
 #include <stdint.h>
@@ -22,7 +22,7 @@ typedef struct option {
     text_list *list; /* The option may be repeated. */
     int *choice;     /* The number of one of `among`. */
     uint32_t *set;   /* The KILN_BIT of each name in a list such as "a,b", or of "all". */
-    const choices *among;
+    const name_set *among;
     bool required; /* Of a `text`. */
 } option;
 
@@ -42,6 +42,8 @@ enum { OPTIONS_PARSED = -1 };
  * the help, the version or what is wrong. Call options_free either way. */
 int options_parse(const command *command, int argc, char **argv);
 void options_free(const command *command);
+/* The number of the name that is the `length` bytes at `word`. A miss is -1, and is reported. */
+int options_pick(const name_set *among, const char *word, size_t length);
 /* Points to the command's help after a usage error was reported. Returns EXIT_USAGE. */
 int options_misused(const command *command);
 

@@ -1,0 +1,59 @@
+/* One op, compiled in memory, with its arguments on a device.
+ *
+ * Functions that return false have reported why. */
+#ifndef KILN_RUN_JOB_H
+#define KILN_RUN_JOB_H
+
+#include "cli/sources.h"
+#include "kiln.h"
+#include "run/files.h"
+
+typedef struct job_request {
+    sources from;
+    selection only;                      /* With no class, the device's; with no op, the last. */
+    text_list inputs, settings, outputs; /* Each item is NAME=TEXT. */
+    const char *device, *variant, *cache_dir;
+    bool unfused, fast_math;
+} job_request;
+
+/* What the command line and the op make of one argument. */
+typedef struct job_value {
+    const char *input, *output; /* Paths. */
+    array host;                 /* A file's or a setting's elements, and later an output's. */
+    array_shape shape;
+    bool has_shape;
+    kiln_type type;   /* Zero unless a setting names one. */
+    kiln_tensor view; /* The memory of an object, of whatever kind. */
+    draft result;
+} job_value;
+
+typedef struct job {
+    const job_request *request;
+    kiln_context_desc context_desc;
+    kiln_context *context;
+    compile_result compiled;
+    const compile_op *op;
+    const kiln_op_table *table;
+    job_value *values; /* One for each of the table's arguments. */
+    void *args;        /* The args struct, valid and bound to the values' memory. */
+    mapped_file weights;
+} job;
+
+/* Opens the device, compiles the op, uploads its inputs and makes room for its outputs. If no
+ * output is asked for, an input needs only a shape, and gets made-up data. Call job_close either
+ * way. The request must outlive the job. */
+bool job_open(const job_request *request, job *out);
+void job_close(job *j);
+
+/* Prepares the op as requested, on the job's context or one that shares its memory. */
+bool job_prepare(const job *j, kiln_context *context, kiln_op **out);
+/* Reads an output back into its value's `host`. Halves of a reduced precision become floats. */
+bool job_download(job *j, size_t arg);
+/* Reads back every output that was asked for, into files that job_commit puts in place. */
+bool job_draft(job *j);
+bool job_commit(job *j);
+
+/* Reports the runtime's message unless the status is KILN_OK. */
+bool succeeded(kiln_status status);
+
+#endif

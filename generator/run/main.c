@@ -1,0 +1,122 @@
+/* `kiln-run`: generates one op in memory, and runs it through the runtime. */
+#include "cli/describe.h"
+#include "run/bench.h"
+#include "run/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct actions {
+    bool plan, bench;
+} actions;
+
+static bool list_devices(void)
+{
+    size_t capacity = 0, count = 0;
+    if (!succeeded(kiln_device_list(NULL, 0, &capacity))) return false;
+    kiln_device *devices = calloc(capacity + 1, sizeof *devices);
+    if (!devices) return REPORT_FAILURE("out of memory");
+    const bool ok = succeeded(kiln_device_list(devices, capacity, &count));
+    for (size_t i = 0; ok && i < count && i < capacity; i++) {
+        printf("%s%zu: ", i ? "\n" : "", i);
+        describe_device(stdout, &devices[i], true);
+    }
+    free(devices);
+    return ok;
+}
+
+static int devices_main(int argc, char **argv)
+{
+    const command devices = {
+        "kiln-run devices",
+        "",
+        "Describes each OpenCL device, with the class and storage that Kiln picks for it.",
+        .options = (const option[]){{0}},
+    };
+    const int status = options_parse(&devices, argc, argv);
+    if (status != OPTIONS_PARSED) return status;
+    return list_devices() ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+/* Outputs are those of the first run, since later ones change a read_write argument again. */
+static bool run(const job_request *request, actions wanted)
+{
+    job j;
+    kiln_op *op = NULL;
+    bool ok = job_open(request, &j) && job_prepare(&j, j.context, &op);
+    if (ok && wanted.plan) ok = print_plan(op, NULL);
+    if (ok && request->outputs.count) ok = succeeded(kiln_op_run(op, NULL)) && job_draft(&j);
+    if (ok && wanted.bench) ok = bench_print(&j, op);
+    ok = ok && job_commit(&j);
+    kiln_op_destroy(op);
+    job_close(&j);
+    return ok;
+}
+
+static bool check_pairs(const text_list *words, const char *option, const char *value)
+{
+    for (size_t i = 0; i < words->count; i++)
+        if (!strchr(words->items[i], '='))
+            return REPORT_FAILURE("%s takes ARG=%s, not '%s'", option, value, words->items[i]);
+    return true;
+}
+
+static bool check_usage(const job_request *request, actions wanted)
+{
+    if (!request->outputs.count && !wanted.plan && !wanted.bench)
+        return REPORT_FAILURE("nothing to do: give --out, --plan or --bench");
+    return check_pairs(&request->inputs, "--in", "FILE") &&
+           check_pairs(&request->settings, "--set", "VALUE") &&
+           check_pairs(&request->outputs, "--out", "FILE");
+}
+
+static int run_main(int argc, char **argv)
+{
+    job_request request = {
+        .only = {.precision = KILN_PRECISION_F32, .storage = KILN_STORAGE_DENSE}};
+    actions wanted = {0};
+    const option options[] = {
+        {"--in", "ARG=FILE", "Read an input from a .npy file or a picture",
+         .list = &request.inputs},
+        {"--out", "ARG=FILE", "Write an output to one", .list = &request.outputs},
+        {"--set", "ARG=VALUE", "A number, true, a list 1,2,3, a shape 2x3, or a type",
+         .list = &request.settings},
+        {"--device", "N|TEXT", "A number from `kiln-run devices`, or part of a name",
+         .text = &request.device},
+        SELECTION_OPTIONS(request.only, "By default the device's"),
+        SOURCES_OPTIONS(request.from),
+        {"--variant", "NAME", "Take only this variant", .text = &request.variant},
+        {"--unfused", NULL, "Give each step of a pipeline its own dispatch",
+         .flag = &request.unfused},
+        {"--fast-math", NULL, "Let the driver trade accuracy for speed",
+         .flag = &request.fast_math},
+        {"--cache", "DIR", "Keep compiled programs here", .text = &request.cache_dir},
+        {"--plan", NULL, "Print one line for each dispatch", .flag = &wanted.plan},
+        {"--bench", NULL, "Time each dispatch, and a whole run", .flag = &wanted.bench},
+        {0},
+    };
+    const command kiln_run = {
+        "kiln-run",
+        "SPEC... [--in ARG=FILE]... [--set ARG=VALUE]... [--out ARG=FILE]... [OPTION]...",
+        "Runs the last op or pipeline of a spec, or std/NAME, on an OpenCL device.\n"
+        "`kiln-run devices` lists the devices.",
+        options,
+        .operand = "SPEC",
+        .more_operands = true,
+        .operands = &request.from.specs,
+    };
+
+    int status = options_parse(&kiln_run, argc, argv);
+    if (status == OPTIONS_PARSED && !check_usage(&request, wanted))
+        status = options_misused(&kiln_run);
+    if (status == OPTIONS_PARSED) status = run(&request, wanted) ? EXIT_SUCCESS : EXIT_FAILURE;
+    options_free(&kiln_run);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    report_program = "kiln-run";
+    const bool devices = argc > 1 && strcmp(argv[1], "devices") == 0;
+    return report_exit(devices ? devices_main(argc - 1, argv + 1) : run_main(argc, argv));
+}

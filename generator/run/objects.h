@@ -1,0 +1,10 @@
+/* Carries a job's values into its args struct and onto the device. */
+#ifndef KILN_RUN_OBJECTS_H
+#define KILN_RUN_OBJECTS_H
+
+#include "run/job.h"
+
+/* Stores scalars, uploads inputs, validates, and makes memory for the outputs. */
+bool bind_values(job *j);
+
+#endif
