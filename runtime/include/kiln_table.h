@@ -211,8 +211,8 @@ typedef struct kiln_library {
 static inline uint64_t kiln_hash(uint64_t hash, const void *data, size_t size)
 {
     const uint8_t *b = (const uint8_t *)data;
+    uint8_t tail[8] = {0};
     for (; size; b += 8, size -= 8) {
-        uint8_t tail[8] = {0};
         if (size < 8) {
             tail[7] = (uint8_t)size;
             b = (const uint8_t *)memcpy(tail, b, size);
