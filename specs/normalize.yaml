@@ -1,0 +1,189 @@
+# Softmax and the norms: a fold over each line, as in reduce.yaml, that is then applied to the line.
+kiln: 1
+op: normalization
+abstract: true
+extends: std/fold
+args:
+  src: {type: tensor}
+let:
+  breadth: "reduced % 2 ? 1 : src.channels"
+  lines: "src.count ? src.count / n / breadth : 0"
+  finishing_parts: parts
+  flat: src.count > 0
+  aligned: src.aligned && dst.aligned
+variants:
+  # A line too long for one work-group is held by several, which must all be able to run at once.
+  - name: held_together
+    classes: [nvidia]
+    needs: [ptx]
+    storages: [dense]
+    when: [src.contiguous, dst.contiguous, flat, "parts > 1 && 2 * parts <= device.compute_units"]
+    params: {held: true, batch: 8, stage: meet}
+    let:
+      team: group / across
+      parts: ceil_div(steps, batch * team)
+      chunk: batch * team
+    scratch:
+      partials: {type: buffer, of: int, length: outer * blocks * across * parts * lanes * 3}
+      counters: {type: buffer, of: int, length: outer * blocks + 1}
+    steps:
+      - name: clear
+        grid: {i: counters.length}
+        body: args.counters.Write(0, i);
+      - name: meet
+        template: kernels/reduce/lines.cl
+        grid: {item: outer * blocks * parts * group}
+        guard: false
+        workgroup: [group]
+    tune: {group: [256, 512], batch: [8, 16], width: [4, 8, 16]}
+  - std/fold
+  - std/fold_team
+---
+kiln: 1
+op: row_normalization
+abstract: true
+extends: normalization
+variants:
+  # The forms that are `held` keep their elements in registers, and so read memory once.
+  - name: held_warp
+    classes: [nvidia]
+    needs: [ptx]
+    storages: [dense]
+    when: &row_fits [src.contiguous, dst.contiguous, flat, inner == 1, steps <= batch * group]
+    params: &held {held: true, batch: 8}
+    let: &row
+      rows: 1
+      across: 1
+      blocks: 1
+      # With few rows, more work-items share each one.
+      team: "min(group, 1 << sum(r, 10, ((outer < 32 * device.compute_units ? 2 : batch) << r) < steps))"
+    template: kernels/reduce/lines.cl
+    grid: {item: items}
+    guard: false
+    workgroup: [group]
+    tune: &held_sizes {group: [128, 256, 512], batch: [2, 4, 8]}
+  - name: held_subgroups
+    classes: [generic, amd, intel, apple, adreno, mali, powervr]
+    needs: [subgroups]
+    storages: [dense]
+    when: *row_fits
+    params: *held
+    let: *row
+    template: kernels/reduce/lines.cl
+    grid: {item: items}
+    guard: false
+    workgroup: [group]
+    tune: *held_sizes
+  - name: held
+    classes: [generic, nvidia, amd, intel, apple, adreno, mali, powervr]
+    storages: [dense]
+    when: *row_fits
+    params: *held
+    let: *row
+    template: kernels/reduce/lines.cl
+    grid: {item: items}
+    guard: false
+    workgroup: [group]
+    tune: *held_sizes
+  - normalization
+---
+kiln: 1
+op: softmax
+doc: exp(x) / sum(exp(x)) along an axis, without overflow.
+extends: row_normalization
+args:
+  axis: {type: int, default: -1, doc: Negative counts from the last.}
+  dst: {type: tensor, access: write, like: src}
+params: {fold: softmax}
+let:
+  last: "axis < 0 ? -1 - axis : src.rank - 1 - axis"
+  reduced: 1 << last
+  n: src.shape[axis]
+  inner: product(p, last, src.shape[-1 - p])
+  outer: product(p, src.rank - 1 - last, src.shape[p])
+require:
+  - check: axis >= -src.rank && axis < src.rank
+    message: axis must be an axis of src
+---
+kiln: 1
+op: log_softmax
+doc: x - log(sum(exp(x))) along an axis, without overflow.
+extends: softmax
+params: {fold: log_softmax}
+---
+kiln: 1
+op: rms_norm
+doc: x / sqrt(mean(x * x) + epsilon) * scale, with the mean over the axes from `axis` to the last.
+extends: row_normalization
+args:
+  scale: {type: tensor, optional: true, doc: Has the shape of the normalised axes.}
+  axis: {type: int, default: -1, doc: The first axis to normalise. Negative counts from the last.}
+  epsilon: {type: float, default: 1.0e-5}
+  dst: {type: tensor, access: write, like: src}
+params: {fold: rms, affine: line}
+let:
+  normalized: "axis < 0 ? -axis : src.rank - axis"
+  reduced: (1 << normalized) - 1
+  n: product(p, normalized, src.shape[-1 - p])
+  inner: 1
+  outer: product(p, src.rank - normalized, src.shape[p])
+  flat: src.count > 0 && (!scale.present || scale.contiguous)
+  aligned: src.aligned && dst.aligned && (!scale.present || scale.aligned)
+require:
+  - check: axis >= -src.rank && axis < src.rank
+    message: axis must be an axis of src
+  - check: "!scale.present || all(p, 5, scale.shape[-1 - p] == (p < normalized ? src.shape[-1 - p] : 1))"
+    message: scale must have the shape of the normalised axes
+---
+kiln: 1
+op: layer_norm
+doc: (x - mean) / sqrt(variance + epsilon) * scale + bias, over the axes from `axis` to the last.
+extends: rms_norm
+args:
+  bias: {type: tensor, optional: true, doc: Has the shape of the normalised axes.}
+params: {fold: standardize, biased: true}
+let:
+  flat: src.count > 0 && (!scale.present || scale.contiguous) && (!bias.present || bias.contiguous)
+  aligned: src.aligned && dst.aligned && (!scale.present || scale.aligned) && (!bias.present || bias.aligned)
+require:
+  - check: "!bias.present || all(p, 5, bias.shape[-1 - p] == (p < normalized ? src.shape[-1 - p] : 1))"
+    message: bias must have the shape of the normalised axes
+---
+kiln: 1
+op: instance_norm
+doc: (x - mean) / sqrt(variance + epsilon) * scale + bias, for each channel of each item of [N, ..., C].
+extends: normalization
+args:
+  scale: {type: tensor, optional: true, doc: One for each channel.}
+  bias: {type: tensor, optional: true, doc: One for each channel.}
+  epsilon: {type: float, default: 1.0e-5}
+  dst: {type: tensor, access: write, like: src}
+params: {fold: standardize, affine: channel, biased: true}
+let:
+  reduced: (1 << (src.rank - 1)) - 2
+  n: product(p, src.rank - 2, src.shape[p + 1])
+  inner: src.channels
+  outer: src.shape[0]
+  rows: 0
+  flat: src.count > 0 && (!scale.present || scale.contiguous) && (!bias.present || bias.contiguous)
+  aligned: src.aligned && dst.aligned && (!scale.present || scale.aligned) && (!bias.present || bias.aligned)
+require:
+  - src.rank >= 2
+  - check: "!scale.present || (scale.channels == src.channels && scale.count == src.channels)"
+    message: scale must have one element for each channel
+  - check: "!bias.present || (bias.channels == src.channels && bias.count == src.channels)"
+    message: bias must have one element for each channel
+---
+kiln: 1
+op: batch_norm
+doc: (x - mean) / sqrt(variance + epsilon) * scale + bias, with given statistics for each channel.
+axes: bdhwc
+args:
+  scale: {type: tensor, broadcast: true}
+  bias: {type: tensor, broadcast: true}
+  mean: {type: tensor, broadcast: true}
+  variance: {type: tensor, broadcast: true}
+  epsilon: {type: float, default: 1.0e-5}
+elementwise: |
+  const float4 factor = convert_float4(args.scale) * rsqrt(convert_float4(args.variance) + args.epsilon);
+  in_out_value = TO_FLT4((convert_float4(in_out_value) - convert_float4(args.mean)) * factor + convert_float4(args.bias));

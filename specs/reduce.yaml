@@ -1,0 +1,278 @@
+# Reductions. They share their kernels with the normalisations: an op names a `fold` of
+# templates/kernels/reduce/folds.lua, and sets `reduced`, whose bit i marks the i-th axis from the last.
+kiln: 1
+op: fold
+abstract: true
+axes: bdhwc
+params: {lanes: 4, group: 256, width: 8, batch: 4, stage: whole}
+let:
+  # Where the reduced axes are adjacent, the tensor is [outer, n, inner].
+  n: "product(p, src.rank, reduced / (1 << p) % 2 ? src.shape[-1 - p] : 1)"
+  inner: "product(p, src.rank, reduced % (2 << p) ? 1 : src.shape[-1 - p])"
+  outer: "product(p, src.rank, reduced < (1 << p) && reduced ? src.shape[-1 - p] : 1)"
+  flat: src.count > 0 && outer * n * inner == src.count
+  # How templates/kernels/reduce/lines.cl shares that out. `across` and `team` are powers of two.
+  rows: inner == 1
+  aligned: src.aligned && (rows || dst.aligned)
+  steps: "rows ? ceil_div(n, lanes) : n"
+  across: 1 << sum(r, 6, (1 << r) < width && (lanes << r) < inner)
+  team: min(group / across, 1 << sum(r, 10, (batch << r) < steps))
+  blocks: ceil_div(inner, across * lanes)
+  parts: 1
+  chunk: ceil_div(steps, parts)
+  items: outer * blocks * across * team
+template: kernels/reduce/any_layout.cl
+grid: {item: "ceil_div(breadth, 4) * lines"}
+variants:
+  - name: cpu_split
+    classes: [cpu]
+    storages: [dense]
+    when: [src.contiguous, dst.contiguous, flat, "steps >= 16384 && outer * blocks < 2 * device.compute_units"]
+    params: &cpu {lanes: 16, group: 1, width: 1, batch: 1}
+    let: {across: 1, team: 1, parts: "min(4 * device.compute_units, steps / 2048)"}
+    scratch: &partials
+      # A state is at most three vectors.
+      partials: {type: buffer, of: int, length: outer * blocks * across * parts * lanes * 3}
+    steps:
+      - name: gather
+        params: {stage: gather}
+        template: kernels/reduce/lines.cl
+        grid: {item: items * parts}
+        workgroup: [1]
+      - name: finish
+        params: {stage: finish}
+        template: kernels/reduce/lines.cl
+        grid: {item: items * finishing_parts}
+        workgroup: [1]
+  - name: cpu
+    classes: [cpu]
+    storages: [dense]
+    when: [src.contiguous, dst.contiguous, flat]
+    params: *cpu
+    let: {across: 1, team: 1}
+    template: kernels/reduce/lines.cl
+    grid: {item: items}
+    workgroup: ["max(1, min(16, items / (4 * device.compute_units)))"]
+    tune: {lanes: [8, 16]}
+  - name: split
+    storages: [dense]
+    when:
+      - src.contiguous
+      - dst.contiguous
+      - flat
+      - steps >= 32 * team && outer * blocks < 2 * device.compute_units
+    params: {width: 32, waves: 8}
+    let:
+      team: group / across
+      parts: min(ceil_div(waves * device.compute_units, outer * blocks), ceil_div(steps, 2 * batch * team))
+      items: outer * blocks * group
+    scratch: *partials
+    steps:
+      - name: gather
+        params: {stage: gather}
+        template: kernels/reduce/lines.cl
+        grid: {item: items * parts}
+        guard: false
+        workgroup: [group]
+      - name: finish
+        params: {stage: finish}
+        template: kernels/reduce/lines.cl
+        grid: {item: items * finishing_parts}
+        guard: false
+        workgroup: [group]
+    tune: {width: [8, 32], batch: [4, 8], waves: [4, 8, 16]}
+---
+kiln: 1
+op: fold_team
+abstract: true
+extends: fold
+variants:
+  - name: team
+    storages: [dense]
+    when: [src.contiguous, dst.contiguous, flat]
+    template: kernels/reduce/lines.cl
+    grid: {item: items}
+    guard: false
+    workgroup: [group]
+    tune: {group: [64, 128, 256], batch: [2, 4, 8]}
+---
+kiln: 1
+op: reduction
+abstract: true
+extends: fold
+args:
+  src: {type: tensor, of: [FLT, int, long]}
+let:
+  breadth: dst.channels
+  lines: dst.batch * dst.depth * dst.height * dst.width
+  finishing_parts: 1
+variants:
+  - fold
+  - name: warp
+    classes: [nvidia]
+    needs: [ptx]
+    storages: [dense]
+    when: [src.contiguous, dst.contiguous, flat]
+    template: kernels/reduce/lines.cl
+    grid: {item: items}
+    guard: false
+    workgroup: [group]
+    tune: {group: [128, 256, 512], batch: [2, 4, 8, 16]}
+  - name: subgroups
+    needs: [subgroups]
+    storages: [dense]
+    when: [src.contiguous, dst.contiguous, flat, inner == 1]
+    let: {rows: 1, across: 1}
+    template: kernels/reduce/lines.cl
+    grid: {item: items}
+    guard: false
+    workgroup: [group]
+  - fold_team
+---
+kiln: 1
+op: reduction_over_axes
+abstract: true
+extends: reduction
+args:
+  axes: {type: ints, default: [], doc: The axes to reduce. Negative ones count from the last; none means all.}
+  keep_dims: {type: bool, default: false, doc: Leave each reduced axis in place with size 1.}
+  dst:
+    type: tensor
+    access: write
+    of: src
+    rank: "keep_dims ? src.rank : axes.length ? src.rank - axes.length : 0"
+    shape: >-
+      keep_dims ? (reduced / (1 << (src.rank - 1 - i)) % 2 ? 1 : src.shape[i]) :
+      product(p, src.rank, reduced / (1 << p) % 2 == 0 &&
+      sum(q, src.rank, q > p && reduced / (1 << q) % 2 == 0) == i ? src.shape[-1 - p] : 1)
+let:
+  reduced: "axes.length ? sum(j, axes.length, 1 << ((src.rank - 1 - axes[j]) % src.rank)) : (1 << src.rank) - 1"
+require:
+  - check: all(j, axes.length, axes[j] >= -src.rank && axes[j] < src.rank)
+    message: each of axes must be an axis of src
+  - check: all(j, axes.length, all(k, j, (axes[j] - axes[k]) % src.rank != 0))
+    message: an axis is listed twice
+---
+kiln: 1
+op: sum
+doc: The sum over some axes. Halves are summed as floats, and integers wrap.
+extends: reduction_over_axes
+params: {fold: sum}
+---
+kiln: 1
+op: mean
+doc: The mean over some axes. That of integers is rounded toward zero. That of no floats is NaN.
+extends: reduction_over_axes
+params: {fold: mean}
+---
+kiln: 1
+op: product
+doc: The product over some axes.
+extends: reduction_over_axes
+params: {fold: product}
+---
+kiln: 1
+op: reduce_max
+doc: The largest element over some axes, or NaN if there is one. Over no elements, the type's lowest value.
+extends: reduction_over_axes
+args:
+  src: {type: tensor, of: [FLT, char, uchar, int, long]}
+params: {fold: max}
+---
+kiln: 1
+op: reduce_min
+doc: The smallest element over some axes, or NaN if there is one. Over no elements, the type's highest value.
+extends: reduce_max
+params: {fold: min}
+---
+kiln: 1
+op: argmax
+doc: The position of the largest element along an axis, or of a NaN if there is one.
+extends: reduction
+args:
+  axis: {type: int, default: -1, doc: Negative counts from the last.}
+  keep_dims: {type: bool, default: false, doc: Leave the axis in place with size 1.}
+  last_index: {type: bool, default: false, doc: Of equal elements take the last instead of the first.}
+  dst:
+    type: tensor
+    access: write
+    of: [int, long]
+    rank: src.rank - !keep_dims
+    shape: "i < src.rank - 1 - last ? src.shape[i] : !keep_dims ? src.shape[i + 1] : i == src.rank - 1 - last ? 1 : src.shape[i]"
+params: {fold: argmax}
+let:
+  last: "axis < 0 ? -1 - axis : src.rank - 1 - axis"
+  reduced: 1 << last
+  n: src.shape[axis]
+  inner: product(p, last, src.shape[-1 - p])
+  outer: product(p, src.rank - 1 - last, src.shape[p])
+  flat: src.count > 0
+require:
+  - check: axis >= -src.rank && axis < src.rank
+    message: axis must be an axis of src
+  - check: src.shape[axis] > 0
+    message: an empty axis has no extreme
+---
+kiln: 1
+op: argmin
+doc: The position of the smallest element along an axis, or of a NaN if there is one.
+extends: argmax
+params: {fold: argmin}
+---
+kiln: 1
+op: global_average_pool
+doc: The mean of each channel of [N, ..., C], over the axes between. They are kept, with size 1.
+extends: reduction
+args:
+  src: {type: tensor}
+  dst: {type: tensor, access: write, of: src, rank: src.rank, shape: "i == 0 || i == src.rank - 1 ? src.shape[i] : 1"}
+params: {fold: mean}
+let:
+  reduced: (1 << (src.rank - 1)) - 2
+  n: product(p, src.rank - 2, src.shape[p + 1])
+  inner: src.channels
+  outer: src.shape[0]
+  flat: src.count > 0
+require:
+  - src.rank >= 2
+---
+kiln: 1
+op: global_max_pool
+doc: The largest element of each channel of [N, ..., C], over the axes between. They are kept, with size 1.
+extends: global_average_pool
+params: {fold: max}
+---
+kiln: 1
+op: cumsum
+doc: Running sums along an axis. Halves are summed as floats, and integers wrap.
+axes: bdhwc
+args:
+  src: {type: tensor, of: [FLT, int, long]}
+  axis: {type: int, default: -1, doc: Negative counts from the last.}
+  exclusive: {type: bool, default: false, doc: Leave each element out of its own sum.}
+  reverse: {type: bool, default: false, doc: Sum from the end of the axis.}
+  dst: {type: tensor, access: write, like: src}
+let:
+  walked: "axis < 0 ? -1 - axis : src.rank - 1 - axis"
+  n: src.shape[axis]
+require:
+  - check: axis >= -src.rank && axis < src.rank
+    message: axis must be an axis of src
+template: kernels/reduce/cumsum.cl
+grid:
+  s: "walked == 0 ? 1 : src.slices"
+  x: "walked == 1 ? 1 : src.width"
+  y: "walked == 2 ? 1 : src.height"
+  z: "walked == 3 ? 1 : src.depth"
+  b: "walked == 4 ? 1 : src.batch"
+variants:
+  - name: scan
+    classes: [generic, nvidia, amd, intel, apple, adreno, mali, powervr]
+    storages: [dense]
+    when: [src.contiguous, walked == 0, n >= 128]
+    params: {group: 128, batch: 4}
+    template: kernels/reduce/scan.cl
+    grid: {item: src.count / n * group}
+    guard: false
+    workgroup: [group]
+    tune: {group: [64, 128, 256], batch: [2, 4, 8]}
