@@ -1,0 +1,68 @@
+-- When a convolution takes each block of x by y by slices: conditions on `load`, which is slices of
+-- output for each compute unit. Variants are listed from the largest block down.
+local M = {}
+
+---@param params table
+---@return string
+local function block_name(params)
+  return ("%dx%dx%d"):format(params.block_x, params.block_y, params.block_s)
+end
+
+local ADRENO_WAVES = { ["2x1x1"] = 6, ["2x1x2"] = 12, ["2x2x2"] = 24 }
+local ADRENO_3XX = { f16 = "2x2x2", mixed = "2x1x2", f32 = "2x2x1" }
+
+---@param precision string
+---@param params table
+---@return string condition
+function M.adreno(precision, params)
+  local block = block_name(params)
+  if block == "1x1x1" then return "1" end
+  local wave = precision == "f16" and "device.wave_size" or "device.wave_size / 2"
+  local waves = ADRENO_WAVES[block]
+  return ("device.generation == 3 ? %d : %s"):format(
+    ADRENO_3XX[precision] == block and 1 or 0,
+    waves and ("load > %d * %s"):format(waves, wave) or "0")
+end
+
+-- The loads past which Mali takes blocks of 2, 4 and 8, by the last generation that they hold for.
+local MALI_BOUNDS = {
+  { last = 1, f16 = { 1024, 4096 }, mixed = { 1024 }, f32 = { 4096 } },
+  { last = 2, f16 = { 256, 1024, 2048 }, mixed = { 256, 768, 8192 }, f32 = { 256, 1024 } },
+  { last = 3, f16 = { 512, 2048, 4096 }, mixed = { 512, 2048 }, f32 = { 128, 1024 } },
+  { f16 = { 256, 1536, 4096 }, mixed = { 256, 2048 }, f32 = { 256, 3072 } },
+}
+local FIRST_VALHALL = 5
+local MALI_LEVELS = { ["2x1x1"] = 1, ["2x1x2"] = 2, ["2x2x1"] = 2, ["2x2x2"] = 3 }
+
+---@param precision string
+---@param block string
+---@return string condition
+local function mali(precision, block)
+  local level = MALI_LEVELS[block]
+  if not level then return "1" end
+  local choices = {}
+  for i, row in ipairs(MALI_BOUNDS) do
+    local bound = row[precision][level]
+    local test = bound and ("load > %d"):format(bound) or "0"
+    choices[i] = row.last and ("device.generation <= %d ? %s"):format(row.last, test) or test
+  end
+  local loaded = ("(%s)"):format(table.concat(choices, " : "))
+  local valhall = ("device.generation >= %d"):format(FIRST_VALHALL)
+  if block == "2x2x2" then return ("%s && (%s || taps == 1)"):format(loaded, valhall) end
+  if block == "2x2x1" then return ("%s && %s"):format(loaded, valhall) end
+  return loaded
+end
+
+---For weights in a global buffer.
+---@param class string
+---@param precision string
+---@param params table
+---@return string condition
+function M.buffer(class, precision, params)
+  if class == "mali" then return mali(precision, block_name(params)) end
+  if class ~= "amd" then return "1" end
+  -- Four waves of 64 for each compute unit.
+  return ("load >= %d"):format(4 * 64 * params.block_x * params.block_y * params.block_s)
+end
+
+return M

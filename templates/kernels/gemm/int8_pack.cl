@@ -1,0 +1,16 @@
+% -- Packs one row of a, or one column of b, as words of four signed bytes, and last their sum. Four
+% -- lines are interleaved. Unsigned bytes are lowered by 128, and int8.cl does so to the zero point.
+% local problem = require("kernels.gemm.problems").new(_ENV)
+% local at = problem:unflatten(side, "set", 2)
+% local shift = types[tostring(args[side].element)].signed and 0 or 128
+const int y = ${at.y}, z = ${at.z}, b = ${at.b};
+const int first = 4 * (set * args.${side}_quads + line / 4) * (args.words + 1) + line % 4;
+const int length = line < args.${side == "a" and "rows" or "columns"} ? args.reduction : 0;
+int sum = 0;
+for (int word = 0; word < args.words; ++word) {
+    char bytes[4] = {0};
+    for (int k = 4 * word; k < min(4 * word + 4, length); ++k)
+        sum += bytes[k % 4] = (char)(args.${side}.ReadPerChannel<int>(${side == "a" and "line, y, z, k" or "k, y, z, line"}, b) - ${shift});
+    args.${side}_words.Write(as_int(vload4(0, bytes)), first + 4 * word);
+}
+args.${side}_words.Write(sum, first + 4 * args.words);
