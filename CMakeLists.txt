@@ -7,6 +7,7 @@ project(Kiln VERSION ${kiln_version} LANGUAGES C
         DESCRIPTION "OpenCL kernels, generated at build time for each GPU vendor")
 
 option(KILN_BUILD_GENERATOR "Build kiln and kiln-run, which need Lua 5.4 and libyaml" ON)
+option(KILN_INSTALL "Build and install all of Kiln, not just what is used" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_WERROR "Treat warnings in Kiln's own code as errors" OFF)
 set(KILN_SANITIZE "" CACHE STRING "Sanitizers for Kiln's own code, such as address,undefined")
 
@@ -30,8 +31,22 @@ if(KILN_SANITIZE)
 endif()
 
 add_subdirectory(runtime)
-if(KILN_BUILD_GENERATOR)
+
+include(generator/cmake/KilnHostGenerator.cmake)
+if(KILN_HOST_GENERATOR)
+  _kiln_use_generator(${KILN_HOST_GENERATOR} ${PROJECT_VERSION})
+elseif(KILN_BUILD_GENERATOR AND CMAKE_CROSSCOMPILING)
+  _kiln_build_generator(${PROJECT_SOURCE_DIR})
+elseif(KILN_BUILD_GENERATOR AND KILN_INSTALL)
   add_subdirectory(generator)
+elseif(KILN_BUILD_GENERATOR)
+  add_subdirectory(generator EXCLUDE_FROM_ALL)
+endif()
+
+include(generator/cmake/KilnAddLibrary.cmake)
+include(generator/cmake/std.cmake)
+if(KILN_INSTALL)
+  include(generator/cmake/install.cmake)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)

@@ -1,8 +1,13 @@
 # Each folder is a suite. Tests with the label `quick` also run under the sanitizers.
-file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
-list(TRANSFORM suites REPLACE "/.*" "")
+if(CMAKE_CROSSCOMPILING OR NOT TARGET kiln_generator)
+  file(GLOB suites RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+       fake_driver/CMakeLists.txt devices/CMakeLists.txt runtime/CMakeLists.txt)
+else()
+  file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+  find_package(Python3 REQUIRED COMPONENTS Interpreter)
+endif()
 
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
+list(TRANSFORM suites REPLACE "/.*" "")
 foreach(suite IN LISTS suites)
   add_subdirectory(${suite})
 endforeach()

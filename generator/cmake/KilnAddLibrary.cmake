@@ -1,0 +1,205 @@
+# kiln_add_library(): a static library of the ops in some specs. See docs/cmake.md.
+include_guard(GLOBAL)
+cmake_policy(VERSION 3.21)
+
+# A macro, because a function cannot enable a language for a project that has only C++.
+macro(kiln_add_library)
+  if(NOT CMAKE_C_COMPILER_LOADED)
+    enable_language(C)
+  endif()
+  _kiln_add_library(${ARGV})
+endmacro()
+
+function(_kiln_add_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "CHECK_SOURCES;SPLIT;BUNDLE" "PREGENERATED"
+    "SPECS;CLASSES;PRECISIONS;STORAGES;INCLUDE;TUNING;SHAPES;CONSTS")
+  set(call "kiln_add_library(${name})")
+  if(NOT name MATCHES "^[A-Za-z][A-Za-z0-9_]*$")
+    message(FATAL_ERROR "${call}: the name starts each C name, so it must be an identifier")
+  elseif(arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "${call}: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
+  elseif(NOT arg_SPECS)
+    message(FATAL_ERROR "${call}: SPECS is required")
+  elseif("PREGENERATED" IN_LIST arg_KEYWORDS_MISSING_VALUES)
+    message(FATAL_ERROR "${call}: PREGENERATED needs a folder")
+  elseif(arg_SPLIT AND NOT arg_PREGENERATED)
+    message(FATAL_ERROR "${call}: SPLIT needs PREGENERATED, since its files are not known before")
+  elseif(NOT TARGET Kiln::kiln AND NOT arg_PREGENERATED)
+    message(FATAL_ERROR "${call} needs the generator. Set KILN_HOST_GENERATOR to a `kiln` that "
+                        "runs on this machine, or use PREGENERATED.")
+  endif()
+
+  set(work ${CMAKE_CURRENT_BINARY_DIR}/${name}.kiln)
+  set(folder ${work}/generated)
+  set(stamp ${work}/generated.stamp)
+  if(arg_PREGENERATED)
+    cmake_path(ABSOLUTE_PATH arg_PREGENERATED NORMALIZE OUTPUT_VARIABLE folder)
+  endif()
+
+  add_library(${name} STATIC)
+  set_target_properties(${name} PROPERTIES
+    LINKER_LANGUAGE C POSITION_INDEPENDENT_CODE ON KILN_DIRECTORY ${folder})
+  target_include_directories(${name} PUBLIC "$<BUILD_INTERFACE:${folder}>")
+  target_link_libraries(${name} PUBLIC Kiln::runtime)
+  target_compile_features(${name} PRIVATE c_std_11)
+  target_compile_options(${name} PRIVATE
+    "$<$<C_COMPILER_ID:GNU,Clang,AppleClang>:-ffunction-sections;-fdata-sections>")
+
+  set(inputs)
+  if(TARGET Kiln::kiln)
+    file(MAKE_DIRECTORY ${work})
+    _kiln_generate_command()
+    target_sources(${name} PRIVATE ${stamp})
+  endif()
+  if(arg_PREGENERATED)
+    _kiln_use_pregenerated()
+  else()
+    _kiln_generate()
+  endif()
+  if(arg_CHECK_SOURCES)
+    _kiln_check_sources()
+  endif()
+endfunction()
+
+# The functions below read the variables of _kiln_add_library.
+
+# Sets `generate` to the generator's command line, and `inputs` to the files that it names.
+function(_kiln_generate_command)
+  set(generate $<TARGET_FILE:Kiln::kiln> generate --name ${name} --out ${folder})
+  set(inputs Kiln::kiln)
+  set(models)
+  foreach(spec IN LISTS arg_SPECS)
+    if(NOT spec MATCHES "^std(/[A-Za-z0-9_]+)?$")
+      cmake_path(ABSOLUTE_PATH spec NORMALIZE)
+      if(spec MATCHES "\\.[Oo][Nn][Nn][Xx]$")
+        list(APPEND models ${spec})
+        _kiln_import(${spec} spec)
+      endif()
+      list(APPEND inputs ${spec})
+    endif()
+    list(APPEND generate ${spec})
+  endforeach()
+  list(LENGTH models model_count)
+  if((arg_SHAPES OR arg_CONSTS) AND NOT model_count EQUAL 1)
+    message(FATAL_ERROR "${call}: SHAPES and CONSTS need exactly one .onnx among SPECS")
+  endif()
+
+  foreach(axis CLASSES PRECISIONS STORAGES)
+    if(arg_${axis})
+      string(TOLOWER ${axis} option)
+      list(JOIN arg_${axis} , names)
+      list(APPEND generate --${option} ${names})
+    endif()
+  endforeach()
+  foreach(path IN LISTS arg_INCLUDE)
+    cmake_path(ABSOLUTE_PATH path NORMALIZE)
+    list(APPEND generate --include ${path})
+    # The generator loads every file of these, so a new one must start it too.
+    file(GLOB modules CONFIGURE_DEPENDS ${path}/objects/*.lua ${path}/classes/*.lua)
+    list(APPEND inputs ${modules})
+  endforeach()
+  foreach(path IN LISTS arg_TUNING)
+    cmake_path(ABSOLUTE_PATH path NORMALIZE)
+    list(APPEND generate --tuning ${path})
+    list(APPEND inputs ${path})
+  endforeach()
+  if(arg_SPLIT)
+    list(APPEND generate --split)
+  endif()
+  if(arg_BUNDLE)
+    list(APPEND generate --bundle)
+  endif()
+
+  # Make does not notice a changed command line, or an input that has left the list.
+  file(GENERATE OUTPUT ${work}/$<CONFIG>command.txt CONTENT "${generate}\n${inputs}\n")
+  set(inputs ${inputs} ${work}/$<CONFIG>command.txt PARENT_SCOPE)
+  set(generate ${generate} PARENT_SCOPE)
+endfunction()
+
+function(_kiln_import model spec_variable)
+  cmake_path(GET model STEM LAST_ONLY stem)
+  string(MAKE_C_IDENTIFIER ${stem} stem)
+  set(out ${work}/${stem})
+  set(options)
+  set(constants)
+  foreach(shape IN LISTS arg_SHAPES)
+    list(APPEND options --shape ${shape})
+  endforeach()
+  foreach(constant IN LISTS arg_CONSTS)
+    if(NOT constant MATCHES "^([^=]+)=(.+)$")
+      message(FATAL_ERROR "${call}: CONSTS takes INPUT=FILE, not '${constant}'")
+    endif()
+    cmake_path(ABSOLUTE_PATH CMAKE_MATCH_2 NORMALIZE OUTPUT_VARIABLE path)
+    list(APPEND options --const ${CMAKE_MATCH_1}=${path})
+    list(APPEND constants ${path})
+  endforeach()
+
+  add_custom_command(OUTPUT ${out}/model.yaml BYPRODUCTS ${out}/model.safetensors
+    COMMAND Kiln::kiln import ${model} --out ${out} ${options} --depfile ${out}.d
+    DEPENDS Kiln::kiln ${model} ${constants} DEPFILE ${out}.d
+    COMMENT "Importing ${model}" VERBATIM)
+  # A target of its own, so that the library and its refresh target never both run the import.
+  add_custom_target(${name}_import_${stem} DEPENDS ${out}/model.yaml)
+  add_dependencies(${name} ${name}_import_${stem})
+  set_property(TARGET ${name} APPEND PROPERTY KILN_WEIGHTS ${out}/model.safetensors)
+  set_property(TARGET ${name} APPEND PROPERTY _KILN_IMPORTS ${name}_import_${stem})
+  set(${spec_variable} ${out}/model.yaml PARENT_SCOPE)
+endfunction()
+
+# Unchanged files keep their times, so a stamp is the output. It is absent while the generator
+# runs, so that a build that is killed generates again.
+function(_kiln_generate)
+  add_custom_command(OUTPUT ${stamp}
+    BYPRODUCTS ${folder}/${name}.c ${folder}/${name}.h ${folder}/${name}.json
+    COMMAND ${CMAKE_COMMAND} -E rm -f ${stamp}
+    COMMAND ${generate} --depfile ${stamp}.d --depfile-target ${stamp}
+    COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
+    DEPENDS ${inputs} DEPFILE ${stamp}.d
+    COMMENT "Generating the kernels of ${name}" VERBATIM)
+  target_sources(${name} PRIVATE ${folder}/${name}.c ${folder}/${name}.h)
+endfunction()
+
+function(_kiln_use_pregenerated)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/${name}.c ${folder}/${name}_*.c)
+  target_sources(${name} PRIVATE ${sources})
+  if(NOT TARGET Kiln::kiln)
+    if(NOT sources)
+      message(FATAL_ERROR "${call}: ${folder} has no ${name}.c. Build the target ${name}_refresh "
+                          "where the generator is present, and commit that folder.")
+    endif()
+    return()
+  endif()
+
+  add_custom_target(${name}_refresh COMMAND ${generate} COMMENT "Refreshing ${folder}" VERBATIM)
+  get_property(imports TARGET ${name} PROPERTY _KILN_IMPORTS)
+  if(imports)
+    add_dependencies(${name}_refresh ${imports})
+  endif()
+  file(GLOB committed CONFIGURE_DEPENDS ${folder}/${name}.* ${folder}/cl/*/*.cl)
+  set(check ${generate} --check --depfile ${stamp}.d --depfile-target ${stamp})
+  add_custom_command(OUTPUT ${stamp}
+    COMMAND ${CMAKE_COMMAND} "-DCHECK=${check}" -DFOLDER=${folder} -DREFRESH=${name}_refresh
+            -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check_fresh.cmake
+    COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
+    DEPENDS ${inputs} ${sources} ${committed} DEPFILE ${stamp}.d
+    COMMENT "Checking that the kernels of ${name} are fresh" VERBATIM)
+endfunction()
+
+function(_kiln_check_sources)
+  find_program(KILN_CLANG clang NO_CMAKE_FIND_ROOT_PATH DOC "The clang that CHECK_SOURCES runs")
+  if(NOT KILN_CLANG)
+    message(FATAL_ERROR "${call}: CHECK_SOURCES needs clang. Install it, or set KILN_CLANG.")
+  endif()
+  set(after ${folder}/${name}.json)
+  if(TARGET Kiln::kiln)
+    set(after ${stamp})
+  endif()
+  file(MAKE_DIRECTORY ${work})
+  add_custom_command(OUTPUT ${work}/checked.stamp
+    COMMAND ${CMAKE_COMMAND} -DCLANG=${KILN_CLANG} -DFOLDER=${folder} -DNAME=${name}
+            -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check_sources.cmake
+    COMMAND ${CMAKE_COMMAND} -E touch ${work}/checked.stamp
+    DEPENDS ${after}
+    COMMENT "Compiling the kernels of ${name} with clang" VERBATIM)
+  target_sources(${name} PRIVATE ${work}/checked.stamp)
+endfunction()

@@ -1,0 +1,21 @@
+# Kiln::std: the standard library, built from generated/ with no generator.
+set(folder ${PROJECT_SOURCE_DIR}/generated)
+set(KILN_STD_COMMAND $<TARGET_FILE:Kiln::kiln> generate std --name kiln_std --out ${folder}
+                     --split --bundle)
+
+if(PROJECT_IS_TOP_LEVEL AND TARGET Kiln::kiln)
+  add_custom_target(kiln_std_refresh COMMAND ${KILN_STD_COMMAND} VERBATIM)
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+if(NOT sources)
+  return()
+endif()
+
+# Always static, with an object for each op, so that a program links only the ops that it uses.
+add_library(kiln_std STATIC ${sources})
+add_library(Kiln::std ALIAS kiln_std)
+set_target_properties(kiln_std PROPERTIES
+  EXPORT_NAME std POSITION_INDEPENDENT_CODE ON EXCLUDE_FROM_ALL $<NOT:$<BOOL:${KILN_INSTALL}>>)
+target_include_directories(kiln_std PUBLIC $<BUILD_INTERFACE:${folder}>)
+target_link_libraries(kiln_std PUBLIC Kiln::runtime)
