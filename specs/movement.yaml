@@ -1,0 +1,293 @@
+# Ops that move elements and compute nothing. Each says where an element comes from, and
+# kernels/move/move.cl does the rest.
+kiln: 1
+op: move
+abstract: true
+axes: bdhwc
+args:
+  src: {type: tensor, of: [FLT, bool, char, uchar, short, ushort, int, uint, long, ulong]}
+let:
+  row_width: dst.width
+  row_channels: dst.channels
+  row_slices: ceil_div(row_channels, 4)
+grid: {i: row_slices * row_width, y: dst.height, z: dst.depth, b: dst.batch}
+---
+kiln: 1
+op: slice
+extends: move
+doc: Takes `start:end:step` of each axis, as Python does. Axes past the lists are taken whole.
+args:
+  starts: {type: ints, doc: 'One for each axis, from the first. Negative counts from the end.'}
+  ends: {type: ints, doc: 'Where each axis stops, exclusive. Bounds outside the axis are clamped.'}
+  steps: {type: ints, default: [], doc: Negative goes backward. Empty means 1 for every axis.}
+  dst:
+    type: tensor
+    access: write
+    like: src
+    shape: >-
+      i >= starts.length ? src.shape[i] : max(0, ceil_div(
+      ${require("kernels.move.axes").slice_bound("ends", "i")} -
+      ${require("kernels.move.axes").slice_bound("starts", "i")}, steps.length ? steps[i] : 1))
+let:
+  whole: >-
+    starts.length < max(src.rank, 1) || (!steps.length || steps[-1] == 1) &&
+    ${require("kernels.move.axes").slice_bound("starts", "-1")} % 4 == 0
+require:
+  - {check: starts.length <= src.rank, message: there are more starts than axes}
+  - check: ends.length == starts.length && (steps.length == starts.length || steps.length == 0)
+    message: starts, ends and steps must be of one length
+  - {check: 'all(i, steps.length, steps[i] != 0)', message: a step cannot be 0}
+body: |
+  % include("kernels/move/move.cl", { fetch = function(read, axes)
+  %   for axis, at in pairs(axes.names) do
+  %     local start = "@ < starts.length ? " .. axes.slice_bound("starts", "@") .. " : 0"
+  %     local step = "@ < steps.length ? steps[@] : 1"
+  const int from_${at} = ${uniform(axes.of_src(axis, start, 0))} + ${at} * ${uniform(axes.of_src(axis, step, 1))};
+  %   end
+  v = ${read("src")};
+  % end })
+---
+kiln: 1
+op: pad
+extends: move
+doc: Adds elements at the ends of each axis.
+args:
+  pads:
+    type: ints
+    doc: How many go before each axis, then how many after each. A negative number crops first.
+  mode:
+    type: int
+    default: 0
+    doc: 0 fills with `value`, 1 reflects about the edge, 2 repeats the edge, 3 wraps around.
+  value: {type: float, default: 0.0}
+  dst: {type: tensor, access: write, like: src, shape: 'src.shape[i] + pads[i] + pads[i + src.rank]'}
+let:
+  whole: src.rank == 0 || pads[src.rank - 1] == 0 && pads[-1] == 0
+require:
+  - {check: pads.length == 2 * src.rank, message: pads needs two numbers for each axis}
+  - {check: mode >= 0 && mode <= 3, message: 'mode must be 0, 1, 2 or 3'}
+  - check: all(i, src.rank, src.shape[i] + min(pads[i], 0) + min(pads[i + src.rank], 0) >= 0)
+    message: pads crop more than an axis has
+  - check: >-
+      mode == 0 || dst.count == 0 ||
+      all(i, src.rank, src.shape[i] + min(pads[i], 0) + min(pads[i + src.rank], 0) > 0)
+    message: only mode 0 can pad an empty axis
+prelude: |
+  /* Where position p of an axis comes from, if its elements are first to first + n - 1. */
+  int padded_from(int p, int first, int n, int mode)
+  {
+    if (p >= 0 && p < n) return first + p;
+    if (mode == 0) return -1;
+    if (mode == 2 || n == 1) return first + clamp(p, 0, n - 1);
+    if (mode == 3) return first + (p < 0 ? n - 1 - (-1 - p) % n : p % n);
+    const uint period = 2u * (n - 1), phase = abs(p) % period;
+    return first + min(phase, period - phase);
+  }
+body: |
+  % include("kernels/move/move.cl", { fetch = function(read, axes)
+  %   for axis, at in pairs(axes.names) do
+  %     local added = uniform(axes.of_src(axis, "max(pads[@], 0)", 0))
+  %     local first = uniform(axes.of_src(axis, "max(-pads[@], 0)", 0))
+  %     local kept = axes.of_src(axis, "src.shape[@] + min(pads[@], 0) + min(pads[@ + src.rank], 0)", 1)
+  const int from_${at} = padded_from(${at} - ${added}, ${first}, ${uniform(kept)}, args.mode);
+  %   end
+  if ((from_b | from_z | from_y | from_x | from_c) >= 0) v = ${read("src")};
+  %   if args.src.element.name == "bool" then
+  else v = (uchar)(args.value != 0);
+  %   else
+  else v = convert_${args.src.compute}${args.src.compute.float and "" or "_sat"}(args.value);
+  %   end
+  % end })
+---
+kiln: 1
+op: transpose
+extends: move
+doc: Reorders the axes.
+args:
+  perm: {type: ints, doc: 'For each axis of dst, the axis of src that it is. NCHW to NHWC is 0, 2, 3, 1.'}
+  dst: {type: tensor, access: write, like: src, shape: 'src.shape[perm[i]]'}
+let:
+  whole: src.rank == 0 || perm[-1] == -1 || perm[-1] == src.rank - 1
+require:
+  - check: >-
+      perm.length == src.rank &&
+      all(i, src.rank, any(j, src.rank, perm[j] == i || perm[j] == i - src.rank))
+    message: perm must name each axis of src once
+body: |
+  % include("kernels/move/move.cl", { fetch = function(read, axes)
+  %   for axis, at in pairs(axes.names) do
+  %     local place = ("sum(j, src.rank, perm[j] == @ || perm[j] == %d ? j - src.rank : 0)"):format(axis)
+  const int axis_${at} = ${uniform(axes.of_src(axis, place, 0))}, from_${at} = ${axes.position("axis_" .. at)};
+  %   end
+  v = ${read("src")};
+  % end })
+variants:
+  # After the axes that stay, two runs of axes trade places.
+  - name: tiled
+    storages: [dense]
+    params: {tile: 4096, items: 256}
+    let:
+      kept: sum(i, src.rank, perm[i] == i)
+      rows: 'product(i, perm[kept], i < kept ? 1 : src.shape[i])'
+      columns: 'product(i, src.rank, i < perm[kept] ? 1 : src.shape[i])'
+      tile_columns: min(columns, tile / min(rows, 64) / 32 * 32)
+      tile_rows: 'rows <= 64 ? rows : min(rows, tile / tile_columns / 32 * 32)'
+    when:
+      - src.contiguous && dst.contiguous && !whole
+      - 'all(i, src.rank, perm[i] == (i < kept ? i : kept + (i + perm[kept] - 2 * kept) % (src.rank - kept)))'
+      - rows * columns >= tile / 4
+    grid:
+      i: items * ceil_div(rows, tile_rows) * ceil_div(columns, tile_columns)
+      matrix: product(i, kept, src.shape[i])
+    guard: false
+    workgroup: [items]
+    template: kernels/move/transpose_tiled.cl
+---
+kiln: 1
+op: reshape
+extends: move
+doc: Gives the same elements, in the same row-major order, another shape.
+view: true
+args:
+  shape: {type: ints, doc: 'One size may be -1, for whatever is left.'}
+  dst:
+    type: tensor
+    access: write
+    of: src
+    rank: shape.length
+    shape: 'shape[i] < 0 ? src.count / given : shape[i]'
+let:
+  given: product(j, shape.length, abs(shape[j]))
+  whole: src.channels == dst.channels || src.channels % 4 == 0 && dst.channels % 4 == 0
+require:
+  - {check: shape.length <= 5, message: a tensor has at most 5 axes}
+  - check: all(i, shape.length, shape[i] >= -1) && sum(i, shape.length, shape[i] < 0) <= 1
+    message: only one size may be negative, and it must be -1
+  - check: 'any(i, shape.length, shape[i] < 0) ? given > 0 && src.count % given == 0 : given == src.count'
+    message: the shape must hold as many elements as src
+body: |
+  % include("kernels/move/move.cl", { fetch = function(read)
+  uint n = (((b * args.dst.Depth() + z) * args.dst.Height() + y) * args.dst.Width() + x) * args.dst.Channels() + c;
+  %   for _, axis in ipairs({ { "c", "Channels" }, { "x", "Width" }, { "y", "Height" }, { "z", "Depth" } }) do
+  const int from_${axis[1]} = n % args.src.${axis[2]}();
+  n /= args.src.${axis[2]}();
+  %   end
+  const int from_b = n;
+  v = ${read("src")};
+  % end })
+---
+kiln: 1
+op: repeat
+extends: move
+abstract: true
+let:
+  whole: src.channels == dst.channels || src.channels % 4 == 0
+body: |
+  % include("kernels/move/move.cl", { fetch = function(read, axes)
+  %   for axis, at in pairs(axes.names) do
+  const int from_${at} = (uint)${at} % ${uniform(("src.shape[%d]"):format(axis))};
+  %   end
+  v = ${read("src")};
+  % end })
+---
+kiln: 1
+op: tile
+extends: repeat
+doc: Lays copies of a tensor side by side.
+args:
+  repeats: {type: ints, doc: 'The number of copies along each axis, aligned with the last.'}
+  dst:
+    type: tensor
+    access: write
+    of: src
+    rank: rank
+    shape: 'src.shape[i - rank] * (rank - i > repeats.length ? 1 : repeats[i - rank])'
+let:
+  rank: max(src.rank, repeats.length)
+require:
+  - {check: repeats.length <= 5, message: a tensor has at most 5 axes}
+  - {check: 'all(i, repeats.length, repeats[i] >= 0)', message: repeats cannot be negative}
+---
+kiln: 1
+op: expand
+extends: repeat
+doc: Broadcasts a tensor together with a shape.
+args:
+  shape: {type: ints, doc: Aligned with the last axis. A size of 1 keeps the size of src.}
+  dst:
+    type: tensor
+    access: write
+    of: src
+    rank: rank
+    shape: 'rank - i > shape.length || shape[i - rank] == 1 ? src.shape[i - rank] : shape[i - rank]'
+let:
+  rank: max(src.rank, shape.length)
+require:
+  - {check: shape.length <= 5, message: a tensor has at most 5 axes}
+  - {check: 'all(i, shape.length, shape[i] >= 0)', message: a size cannot be negative}
+  - check: >-
+      all(i, shape.length,
+      shape[-1 - i] == 1 || src.shape[-1 - i] == 1 || src.shape[-1 - i] == shape[-1 - i])
+    message: src does not broadcast with the shape
+---
+kiln: 1
+op: blocks
+extends: move
+abstract: true
+args:
+  block: {type: int, default: 2, doc: The side of a block.}
+  crd:
+    type: bool
+    default: false
+    doc: Channels go by channel, row and column, as in pixel shuffle; else by row, column and channel.
+require:
+  - {check: src.rank >= 3, message: 'src needs a height, a width and channels'}
+  - block > 0
+---
+kiln: 1
+op: depth_to_space
+extends: blocks
+doc: Spreads the channels of each pixel over a square block of pixels.
+args:
+  dst:
+    type: tensor
+    access: write
+    like: src
+    height: src.height * block
+    width: src.width * block
+    channels: src.channels / (block * block)
+let:
+  whole: '!crd && dst.channels % 4 == 0'
+require:
+  - {check: src.channels % (block * block) == 0, message: the channels must fill whole blocks}
+body: |
+  % include("kernels/move/move.cl", { fetch = function(read)
+  const int n = args.block, from_b = b, from_z = z, from_y = y / n, from_x = x / n, cell = y % n * n + x % n;
+  const int from_c = args.crd ? c * n * n + cell : cell * args.dst.Channels() + c;
+  v = ${read("src")};
+  % end })
+---
+kiln: 1
+op: space_to_depth
+extends: blocks
+doc: Gathers each square block of pixels into the channels of one.
+args:
+  dst:
+    type: tensor
+    access: write
+    like: src
+    height: src.height / block
+    width: src.width / block
+    channels: src.channels * block * block
+let:
+  whole: '!crd && src.channels % 4 == 0'
+require:
+  - check: src.height % block == 0 && src.width % block == 0
+    message: the height and the width must be multiples of block
+body: |
+  % include("kernels/move/move.cl", { fetch = function(read)
+  const int n = args.block, cell = args.crd ? c % (n * n) : c / args.src.Channels();
+  const int from_b = b, from_z = z, from_y = y * n + cell / n, from_x = x * n + cell % n;
+  const int from_c = args.crd ? c / (n * n) : c % args.src.Channels();
+  v = ${read("src")};
+  % end })

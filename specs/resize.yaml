@@ -1,0 +1,65 @@
+kiln: 1
+op: resize
+doc: Scales pictures to a new height and width. Positions past the edge take the edge's value.
+args:
+  src: {type: tensor, of: [FLT, uchar, char, int]}
+  height: {type: int}
+  width: {type: int}
+  mode: {type: int, default: 0, doc: '0 takes the nearest pixel, and 1 is bilinear.'}
+  coordinates:
+    type: int
+    default: 0
+    doc: >-
+      Where pixel d of dst lies in src. 0 matches centres, at (d + 0.5) / scale - 0.5. 1 matches the
+      corner pixels. 2 is d / scale. 3 is as 0, but an axis of one pixel takes the first.
+      4 is (d + 0.5) / scale.
+  rounding:
+    type: int
+    default: 0
+    doc: Which pixel is nearest. 0 rounds a half down, 1 rounds it up, 2 is floor, and 3 is ceiling.
+  scale_y: {type: float, default: 0.0, doc: 'The scale of the height. Zero: that of dst over src.'}
+  scale_x: {type: float, default: 0.0, doc: The same for the width.}
+  dst: {type: tensor, access: write, like: src, height: height, width: width}
+let:
+  row_width: dst.width
+  row_slices: dst.slices
+require:
+  - {check: src.rank >= 3, message: 'src needs a height, a width and channels'}
+  - height >= 0 && width >= 0
+  - {check: mode == 0 || mode == 1, message: mode must be 0 or 1}
+  - {check: coordinates >= 0 && coordinates <= 4, message: coordinates must be from 0 to 4}
+  - {check: rounding >= 0 && rounding <= 3, message: rounding must be from 0 to 3}
+  - scale_y >= 0 && scale_x >= 0
+  - {check: src.count > 0 || dst.count == 0, message: an empty picture cannot be enlarged}
+grid: {i: row_slices * row_width, y: dst.height, b: dst.batch}
+prelude: |
+  /* The slack keeps an exact tie from falling either way by rounding error. */
+  int nearest_pixel(float p, int rounding, int size)
+  {
+    const float slack = (p + 1.0f) * 0x1p-22f, shift = rounding < 2 ? 0.5f : 0.0f;
+    p = rounding == 1 || rounding == 2 ? floor(p + shift + slack) : ceil(p - shift - slack);
+    return clamp(convert_int_sat(p), 0, size - 1);
+  }
+body: |
+  % include("kernels/move/row.cl", { out = args.dst })
+  % for at, size in pairs({ x = "width", y = "height" }) do
+  %   local function named(text) return (text:gsub("SIZE", size):gsub("SCALE", "scale_" .. at)) end
+  %   local length = named("(SCALE > 0 ? SCALE * src.SIZE : float(max(SIZE, 1)))")
+  %   local step = named(("(coordinates == 1 || coordinates == 3) && SIZE <= 1 ? 0.0 : "
+  %     .. "coordinates == 1 ? (src.SIZE - 1) / (%s - 1) : src.SIZE / %s"):format(length, length))
+  %   local first = named(("coordinates == 1 || coordinates == 2 || coordinates == 3 && SIZE <= 1 ? 0.0 : "
+  %     .. "0.5 * src.SIZE / %s - (coordinates == 4 ? 0.0 : 0.5)"):format(length))
+  const float from_${at} = ${at} * ${uniform(step)} + ${uniform(first)};
+  % end
+  % local T = args.dst.compute:vector(4)
+  ${T} value;
+  if (args.mode == 0)
+    value = args.src.Read(nearest_pixel(from_x, args.rounding, args.src.Width()),
+                          nearest_pixel(from_y, args.rounding, args.src.Height()), s, b);
+  else
+  % if args.dst.compute.float then
+    value = args.src.ReadBilinear(from_x, from_y, s, b);
+  % else
+    value = convert_${T}_sat_rte(args.src.ReadBilinear<float>(from_x, from_y, s, b));
+  % end
+  args.dst.Write(value, x, y, s, b);

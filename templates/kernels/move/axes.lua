@@ -1,0 +1,41 @@
+-- Pieces of code and of expressions for the ops that move elements. An axis is counted from the
+-- last, which is -1, so that it means the same whatever the rank.
+local M = {}
+
+-- The variable that holds the position along each axis.
+M.names = { [-5] = "b", [-4] = "z", [-3] = "y", [-2] = "x", [-1] = "c" }
+
+---@param axis string Code for an axis that is known only at run time.
+---@return string code The position along it; 0 for an axis that does not exist.
+function M.position(axis)
+  local choice = "(@ == -1 ? c : @ == -2 ? x : @ == -3 ? y : @ == -4 ? z : @ == -5 ? b : 0)"
+  return (choice:gsub("@", axis))
+end
+
+---@param axis integer
+---@param expression string In which `@` is that axis of `src`, counted from the first.
+---@param missing integer
+---@return string expression The same, or `missing` where `src` has no such axis.
+function M.of_src(axis, expression, missing)
+  local index = ("(src.rank - %d)"):format(-axis)
+  return ("src.rank < %d ? %d : (%s)"):format(-axis, missing, (expression:gsub("@", index)))
+end
+
+---@param list string "starts" or "ends".
+---@param axis string An expression for an item of that list.
+---@return string expression That bound of a slice, brought into range as Python does it.
+function M.slice_bound(list, axis)
+  local backward = "(steps.length && steps[@] < 0)"
+  local given = ("%s[@] + (%s[@] < 0) * src.shape[@]"):format(list, list)
+  local bound = ("min(max(%s, -%s), src.shape[@] - %s)"):format(given, backward, backward)
+  return (bound:gsub("@", axis))
+end
+
+---@param name string One of the tensors of concat.
+---@return string condition That it is left out, or has the shape of `a` except along the axis.
+function M.joins(name)
+  local others = "all(i, a.rank, i - a.rank == along || @.shape[i] == a.shape[i])"
+  return (("!@.present || @.rank == a.rank && " .. others):gsub("@", name))
+end
+
+return M
