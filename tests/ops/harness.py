@@ -37,6 +37,7 @@ __all__ = ["Config", "View", "check", "main", "rand", "refuses", "run", "spec", 
 EVERYTHING = os.environ.get("KILN_TEST_ALL") == "1"
 SEED = os.environ.get("KILN_TEST_SEED", "")
 CLASSES, PRECISIONS, STORAGES = native.CLASSES[1:], native.PRECISIONS[1:], native.STORAGES[1:]
+INTEGERS = ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8"]
 TOLERANCE = {"f32": 2e-5, "mixed": 1.5e-3, "f16": 8e-3}
 
 _folder = tempfile.TemporaryDirectory(prefix="kiln-ops-")
@@ -83,6 +84,19 @@ def rand(*shape, low=-2, high=2, dtype=np.float32):
     if np.dtype(dtype).kind == "f":
         return np.asarray(generator.uniform(low, high, shape)).astype(np.float16).astype(dtype)
     return np.asarray(generator.integers(low, high, shape, dtype=dtype))
+
+
+def integers(dtype):
+    """The values of a type at which arithmetic and shifts go wrong."""
+    limits = np.iinfo(dtype)
+    values = [0, 1, 2, 3, 7, 100, limits.bits - 1, limits.bits, limits.max - 1, limits.max]
+    negative = [-1, -2, -7, limits.min + 1, limits.min] if limits.min else [limits.max // 2 + 1]
+    return np.array(values + negative, dtype)
+
+
+def some(key, *choices, count=1):
+    """A sample of the choices, drawn by `key`; all of them under KILN_TEST_ALL."""
+    return choices if EVERYTHING else random.Random(f"{SEED}{key}").sample(choices, count)
 
 
 def spec(text, name):
@@ -304,7 +318,21 @@ def configs(key, sample, precisions=PRECISIONS, storages=STORAGES, classes=CLASS
         return every
     plain = [c for c in every if c == Config(c.device_class).resolved()]
     rest = [c for c in every if c not in plain]
-    return plain + random.Random(f"{SEED}{key}").sample(rest, min(sample, len(rest)))
+    return plain + some(key, *rest, count=min(sample, len(rest)))
+
+
+def _offered(op, config):
+    table = _table(op, config)
+    return [v for v in table.variants if config.device_class in v.classes] if table else []
+
+
+def distinct(op, sample):
+    """Those of `configs` in which the op has code of its own."""
+    found = {}
+    for config in configs(op, sample):
+        if sources := tuple(variant.sources for variant in _offered(op, config)):
+            found.setdefault(sources, config)
+    return list(found.values())
 
 
 def sweep(op, /, expect, sample=2, among=None, tol=1, floor=None, **args):
@@ -316,8 +344,7 @@ def sweep(op, /, expect, sample=2, among=None, tol=1, floor=None, **args):
     seen, names = set(), set()
     key = _summary(op if isinstance(op, str) else op[1], None, args)
     for config in configs(key, sample, **(among or {})):
-        table = _table(op, config)
-        offered = [v for v in table.variants if config.device_class in v.classes] if table else []
+        offered = _offered(op, config)
         for name in dict.fromkeys(variant.name for variant in offered):
             named = [variant for variant in offered if variant.name == name]
             identity = (config.precision == "f32", *((v.params, v.sources) for v in named))
