@@ -1,0 +1,13 @@
+/* Shows a device's description to people. */
+#ifndef KILN_CLI_DESCRIBE_H
+#define KILN_CLI_DESCRIBE_H
+
+#include "kiln.h"
+
+#include <stdio.h>
+
+/* Prints indented "name: value" lines. `queried` is false for the result of kiln_device_classify,
+ * whose limits and features are then marked as assumed. */
+void describe_device(FILE *out, const kiln_device *device, bool queried);
+
+#endif
