@@ -20,6 +20,14 @@ int options_pick(const name_set *among, const char *word, size_t length)
     return found;
 }
 
+/* `kiln classify` has a --version of its own, which comes first. */
+static bool has_option(const command *command, const char *name)
+{
+    const option *o = command->options;
+    while (o->name && strcmp(o->name, name) != 0) o++;
+    return o->name != NULL;
+}
+
 static void print_help(const command *command)
 {
     printf("usage: %s %s\n\n%s\n\n", command->name, command->usage, command->summary);
@@ -32,7 +40,9 @@ static void print_help(const command *command)
             if (o->among->names[i]) printf(" %s", o->among->names[i]);
         putchar('\n');
     }
-    printf("  %-*s%s\n", HELP_COLUMN - 2, "--help, --version", "Print this, or Kiln's version");
+    printf("  %-*s%s\n", HELP_COLUMN - 2, "--help", "Print this");
+    if (!has_option(command, "--version"))
+        printf("  %-*s%s\n", HELP_COLUMN - 2, "--version", "Print Kiln's version");
 }
 
 /* No list is longer than the command line, so each is allocated once. */
@@ -73,15 +83,18 @@ static bool store(const option *o, const char *value, int argc)
 /* Reads the option at argv[*at], and moves *at to its last word. */
 static bool read_option(const command *command, int argc, char **argv, int *at)
 {
-    const char *names[MAX_OPTIONS] = {"--help", "--version"};
-    int count = 2;
+    const char *names[MAX_OPTIONS] = {0};
+    int count = 0;
     for (const option *o = command->options; o->name; o++) names[count++] = o->name;
+    const int own = count;
+    names[count++] = "--help";
+    names[count++] = "--version";
 
     const char *word = argv[*at];
     const size_t length = strcspn(word, "=");
     const int found = options_pick(&(name_set){"option", names, .count = count}, word, length);
     if (found < 0) return false;
-    const option *o = found < 2 ? NULL : &command->options[found - 2];
+    const option *o = found < own ? &command->options[found] : NULL;
     if (!o || o->flag) {
         if (!o || word[length]) return REPORT_FAILURE("%s takes no value", names[found]);
         *o->flag = true;
@@ -123,7 +136,7 @@ int options_parse(const command *command, int argc, char **argv)
         } else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
             print_help(command);
             return EXIT_SUCCESS;
-        } else if (strcmp(word, "--version") == 0) {
+        } else if (strcmp(word, "--version") == 0 && !has_option(command, word)) {
             printf("%s %d.%d.%d\n", report_program, KILN_VERSION_MAJOR, KILN_VERSION_MINOR,
                    KILN_VERSION_PATCH);
             return EXIT_SUCCESS;
