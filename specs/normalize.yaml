@@ -1,16 +1,7 @@
 # Softmax and the norms: a fold over each line, as in reduce.yaml, that is then applied to the line.
 kiln: 1
-op: normalization
+op: held_long_lines
 abstract: true
-extends: std/fold
-args:
-  src: {type: tensor}
-let:
-  breadth: "reduced % 2 ? 1 : src.channels"
-  lines: "src.count ? src.count / n / breadth : 0"
-  finishing_parts: parts
-  flat: src.count > 0
-  aligned: src.aligned && dst.aligned
 variants:
   # A line too long for one work-group is held by several, which must all be able to run at once.
   - name: held_together
@@ -36,8 +27,20 @@ variants:
         guard: false
         workgroup: [group]
     tune: {group: [256, 512], batch: [8, 16], width: [4, 8, 16]}
-  - std/fold
-  - std/fold_team
+---
+kiln: 1
+op: normalization
+abstract: true
+extends: fold
+args:
+  src: {type: tensor}
+let:
+  breadth: "reduced % 2 ? 1 : src.channels"
+  lines: "src.count ? src.count / n / breadth : 0"
+  finishing_parts: parts
+  flat: src.count > 0
+  aligned: src.aligned && dst.aligned
+variants: [held_long_lines, fold, fold_team]
 ---
 kiln: 1
 op: row_normalization
@@ -85,7 +88,9 @@ variants:
     guard: false
     workgroup: [group]
     tune: *held_sizes
-  - normalization
+  - held_long_lines
+  - fold
+  - fold_team
 ---
 kiln: 1
 op: softmax

@@ -85,7 +85,6 @@ variants:
 kiln: 1
 op: fold_team
 abstract: true
-extends: fold
 variants:
   - name: team
     storages: [dense]
