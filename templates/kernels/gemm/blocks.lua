@@ -25,13 +25,14 @@ function M.adreno(precision, params)
 end
 
 -- The loads past which Mali takes blocks of 2, 4 and 8, by the last generation that they hold for.
+-- Generations are 1x for Midgard, 2x for Bifrost and 3x for Valhall.
 local MALI_BOUNDS = {
-  { last = 1, f16 = { 1024, 4096 }, mixed = { 1024 }, f32 = { 4096 } },
-  { last = 2, f16 = { 256, 1024, 2048 }, mixed = { 256, 768, 8192 }, f32 = { 256, 1024 } },
-  { last = 3, f16 = { 512, 2048, 4096 }, mixed = { 512, 2048 }, f32 = { 128, 1024 } },
+  { last = 19, f16 = { 1024, 4096 }, mixed = { 1024 }, f32 = { 4096 } },
+  { last = 21, f16 = { 256, 1024, 2048 }, mixed = { 256, 768, 8192 }, f32 = { 256, 1024 } },
+  { last = 22, f16 = { 512, 2048, 4096 }, mixed = { 512, 2048 }, f32 = { 128, 1024 } },
   { f16 = { 256, 1536, 4096 }, mixed = { 256, 2048 }, f32 = { 256, 3072 } },
 }
-local FIRST_VALHALL = 5
+local FIRST_VALHALL = 31
 local MALI_LEVELS = { ["2x1x1"] = 1, ["2x1x2"] = 2, ["2x2x1"] = 2, ["2x2x2"] = 3 }
 
 ---@param precision string
