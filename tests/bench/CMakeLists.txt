@@ -1,23 +1,25 @@
-# Each NAME.c here is a program, bench_NAME. The target `bench` runs them all; see docs/performance.md.
-if(NOT TARGET Kiln::std OR NOT UNIX)
+# The target `bench` runs every program here; see docs/performance.md.
+if(NOT TARGET Kiln::kiln OR NOT UNIX)
   return()
 endif()
 
 add_library(kiln_bench STATIC bench.c)
-target_link_libraries(kiln_bench PUBLIC Kiln::std m)
+target_link_libraries(kiln_bench PUBLIC Kiln::runtime m)
 
-file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
-list(REMOVE_ITEM programs bench.c)
-list(TRANSFORM programs REPLACE "\\.c$" "")
-foreach(name IN LISTS programs)
+add_custom_target(bench USES_TERMINAL VERBATIM
+  COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/run.py ${CMAKE_CURRENT_BINARY_DIR})
+
+# Builds bench_NAME from NAME.c and these libraries.
+function(add_benchmark name)
   add_executable(bench_${name} ${name}.c)
-  target_link_libraries(bench_${name} PRIVATE kiln_bench)
+  target_link_libraries(bench_${name} PRIVATE kiln_bench ${ARGN})
+  set_target_properties(bench_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_dependencies(bench bench_${name})
   add_test(NAME bench.${name} COMMAND bench_${name} --quick)
-endforeach()
+endfunction()
 
-kiln_add_library(fused SPECS chain.yaml PRECISIONS f32 STORAGES dense)
-target_link_libraries(bench_bandwidth PRIVATE fused)
-
+kiln_add_library(products SPECS std/matmul PRECISIONS f32 mixed STORAGES dense)
+add_benchmark(matmul products)
 find_library(KILN_CLBLAST clblast)
 find_path(KILN_CLBLAST_INCLUDE clblast_c.h)
 if(KILN_CLBLAST AND KILN_CLBLAST_INCLUDE)
@@ -26,7 +28,7 @@ if(KILN_CLBLAST AND KILN_CLBLAST_INCLUDE)
   target_link_libraries(bench_matmul PRIVATE ${KILN_CLBLAST})
 endif()
 
-list(TRANSFORM programs PREPEND bench_)
-add_custom_target(bench USES_TERMINAL VERBATIM
-  COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/run.py $<TARGET_FILE_DIR:bench_matmul>)
-add_dependencies(bench ${programs})
+kiln_add_library(ops PRECISIONS f32 STORAGES dense
+  SPECS chain.yaml std/add std/leaky_relu std/square std/neg std/hard_swish
+        std/softmax std/sum std/layer_norm std/transpose)
+add_benchmark(bandwidth ops)

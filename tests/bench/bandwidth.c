@@ -1,7 +1,6 @@
 /* Ops that memory bounds, beside a copy kernel. Each input and output counts once. */
 #include "bench.h"
-#include "fused.h"
-#include "kiln_std.h"
+#include "ops.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -146,35 +145,35 @@ static double right_chain(const suite *s, size_t at, int axis)
 static void measure_reductions(const suite *s)
 {
     for (int axis = 0; axis < 2; ++axis) {
-        kiln_std_softmax_args softmax = kiln_std_softmax_defaults();
+        ops_softmax_args softmax = ops_softmax_defaults();
         softmax.src = s->src;
         softmax.axis = axis;
-        measure(s, axis ? "softmax, axis 1" : "softmax, axis 0", &kiln_std_softmax_table, &softmax,
+        measure(s, axis ? "softmax, axis 1" : "softmax, axis 0", &ops_softmax_table, &softmax,
                 &softmax.dst, s->count, right_softmax, axis);
 
-        kiln_std_sum_args sum = kiln_std_sum_defaults();
+        ops_sum_args sum = ops_sum_defaults();
         sum.src = s->src;
         sum.axes = (kiln_ints){1, {axis}};
-        measure(s, axis ? "sum, axis 1" : "sum, axis 0", &kiln_std_sum_table, &sum, &sum.dst,
+        measure(s, axis ? "sum, axis 1" : "sum, axis 0", &ops_sum_table, &sum, &sum.dst,
                 s->count, right_sum, axis);
     }
-    kiln_std_layer_norm_args norm = kiln_std_layer_norm_defaults();
+    ops_layer_norm_args norm = ops_layer_norm_defaults();
     norm.src = s->src;
-    measure(s, "layer norm", &kiln_std_layer_norm_table, &norm, &norm.dst, s->count,
+    measure(s, "layer norm", &ops_layer_norm_table, &norm, &norm.dst, s->count,
             right_layer_norm, 1);
 }
 
 static void measure_transposes(const suite *s)
 {
-    kiln_std_transpose_args args = {.src = s->src, .perm = {2, {1, 0}}};
-    measure(s, "transpose", &kiln_std_transpose_table, &args, &args.dst, s->count, right_transpose,
+    ops_transpose_args args = {.src = s->src, .perm = {2, {1, 0}}};
+    measure(s, "transpose", &ops_transpose_table, &args, &args.dst, s->count, right_transpose,
             0);
 
     const int64_t side = s->columns / 4;
-    args = (kiln_std_transpose_args){
+    args = (ops_transpose_args){
         .src = {.mem = s->src.mem, .rank = 4, .shape = {16, 3, side, side}},
         .perm = {4, {0, 2, 3, 1}}};
-    measure(s, "NCHW to NHWC", &kiln_std_transpose_table, &args, &args.dst,
+    measure(s, "NCHW to NHWC", &ops_transpose_table, &args, &args.dst,
             (size_t)kiln_tensor_count(&args.src), right_nhwc, 0);
 }
 
@@ -194,16 +193,16 @@ static void measure_chain(const suite *s)
     bench_upload(s->b, &result, NULL);
 
     kiln_op *fused, *each[CHAIN];
-    const fused_chain_args all = {.src = s->src, .dst = result};
-    const kiln_std_leaky_relu_args first = {.src = s->src, .alpha = 0.25f, .dst = odd};
-    const kiln_std_square_args second = {.src = odd, .dst = even};
-    const kiln_std_neg_args third = {.src = even, .dst = odd};
-    const kiln_std_hard_swish_args fourth = {.src = odd, .dst = even};
-    bench_require(fused_chain_prepare(context, &all, NULL, &fused));
-    bench_require(kiln_std_leaky_relu_prepare(context, &first, NULL, &each[0]));
-    bench_require(kiln_std_square_prepare(context, &second, NULL, &each[1]));
-    bench_require(kiln_std_neg_prepare(context, &third, NULL, &each[2]));
-    bench_require(kiln_std_hard_swish_prepare(context, &fourth, NULL, &each[3]));
+    const ops_chain_args all = {.src = s->src, .dst = result};
+    const ops_leaky_relu_args first = {.src = s->src, .alpha = 0.25f, .dst = odd};
+    const ops_square_args second = {.src = odd, .dst = even};
+    const ops_neg_args third = {.src = even, .dst = odd};
+    const ops_hard_swish_args fourth = {.src = odd, .dst = even};
+    bench_require(ops_chain_prepare(context, &all, &fused));
+    bench_require(ops_leaky_relu_prepare(context, &first, &each[0]));
+    bench_require(ops_square_prepare(context, &second, &each[1]));
+    bench_require(ops_neg_prepare(context, &third, &each[2]));
+    bench_require(ops_hard_swish_prepare(context, &fourth, &each[3]));
     bench_enqueue_op(fused);
     enqueue_each(each);
     check(s, name, &result, right_chain, 0);
@@ -230,8 +229,8 @@ int main(int argc, char **argv)
     bench_upload(&b, &s.other, s.values + 1);
     s.copy_rate = copy_rate(&s);
 
-    kiln_std_add_args add = {.a = s.src, .b = s.other};
-    measure(&s, "add", &kiln_std_add_table, &add, &add.dst, 2 * s.count, right_add, 0);
+    ops_add_args add = {.a = s.src, .b = s.other};
+    measure(&s, "add", &ops_add_table, &add, &add.dst, 2 * s.count, right_add, 0);
     measure_chain(&s);
     measure_reductions(&s);
     measure_transposes(&s);

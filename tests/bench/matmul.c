@@ -1,6 +1,6 @@
 /* std/matmul beside CLBlast and a kernel of nothing but multiply-adds. */
 #include "bench.h"
-#include "kiln_std.h"
+#include "products.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -75,7 +75,7 @@ typedef struct run {
     const product *p;
     char name[64];
     float *left, *right; /* The values of a and b. */
-    kiln_std_matmul_args args;
+    products_matmul_args args;
 } run;
 
 /* Every element must be written. The last one and a sample are compared with sums in double. */
@@ -134,7 +134,7 @@ static double clblast_gflops(run *r)
 /* Gives Kiln's GFLOP/s and CLBlast's, or false for a case that is not wanted. */
 static bool measure(const bench *b, const product *p, double peak, double *ours, double *clblast)
 {
-    run r = {.b = b, .p = p, .args = kiln_std_matmul_defaults()};
+    run r = {.b = b, .p = p, .args = products_matmul_defaults()};
     snprintf(r.name, sizeof r.name, "matmul %s %zux%zux%zu", p->type == KILN_F16 ? "mixed" : "f32",
              p->m, p->n, p->k);
     if (!bench_wants(b, r.name)) return false;
@@ -150,7 +150,7 @@ static bool measure(const bench *b, const product *p, double peak, double *ours,
     bench_upload(b, &r.args.dst, NULL);
 
     kiln_op *op;
-    bench_require(kiln_std_matmul_prepare(b->context, &r.args, NULL, &op));
+    bench_require(products_matmul_prepare(b->context, &r.args, &op));
     *ours = gflops(&r, bench_enqueue_op, op);
     kiln_op_destroy(op);
     bench_report(r.name, "GFLOP/s", *ours, "FMA kernel", peak);
