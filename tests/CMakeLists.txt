@@ -7,6 +7,7 @@ else()
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
 endif()
 
+find_package(Threads REQUIRED)
 list(TRANSFORM suites REPLACE "/.*" "")
 foreach(suite IN LISTS suites)
   add_subdirectory(${suite})
