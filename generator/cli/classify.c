@@ -5,11 +5,6 @@
 
 #include <stdlib.h>
 
-#define NAME_AT(constant, name) [constant] = (name),
-
-static const char *const type_names[] = {KILN_DEVICE_TYPES(NAME_AT)};
-static const choices device_types = {"device type", type_names, KILN_DEVICE_TYPE_END};
-
 static const char *or_dash(const char *text)
 {
     return *text ? text : "-";
@@ -21,16 +16,16 @@ int classify_main(int argc, char **argv)
     int type = KILN_DEVICE_GPU;
     bool verbose = false;
     const option options[] = {
-        {"--platform", "TEXT", "the driver's CL_PLATFORM_NAME", .text = &s.platform},
-        {"--name", "TEXT", "its CL_DEVICE_NAME", .text = &s.name},
-        {"--vendor", "TEXT", "its CL_DEVICE_VENDOR", .text = &s.vendor},
-        {"--version", "TEXT", "its CL_DEVICE_VERSION", .text = &s.version},
-        {"--driver", "TEXT", "its CL_DRIVER_VERSION", .text = &s.driver},
-        {"--platform-version", "TEXT", "its CL_PLATFORM_VERSION", .text = &s.platform_version},
-        {"--c-version", "TEXT", "its CL_DEVICE_OPENCL_C_VERSION", .text = &s.c_version},
-        {"--type", "TYPE", "gpu (the default), cpu or other", .choice = &type,
-         .among = &device_types},
-        {"--verbose", NULL, "also print its figures and quirks", .flag = &verbose},
+        {"--platform", "TEXT", "The driver's CL_PLATFORM_NAME", .text = &s.platform},
+        {"--name", "TEXT", "Its CL_DEVICE_NAME", .text = &s.name},
+        {"--vendor", "TEXT", "Its CL_DEVICE_VENDOR", .text = &s.vendor},
+        {"--version", "TEXT", "Its CL_DEVICE_VERSION", .text = &s.version},
+        {"--driver", "TEXT", "Its CL_DRIVER_VERSION", .text = &s.driver},
+        {"--platform-version", "TEXT", "Its CL_PLATFORM_VERSION", .text = &s.platform_version},
+        {"--c-version", "TEXT", "Its CL_DEVICE_OPENCL_C_VERSION", .text = &s.c_version},
+        {"--type", "TYPE", "The kind of device; the default is gpu", .choice = &type,
+         .among = &names_device_types},
+        {"--verbose", NULL, "Also print its figures and quirks", .flag = &verbose},
         {0},
     };
     const command classify = {
@@ -47,7 +42,7 @@ int classify_main(int argc, char **argv)
     s.type = (kiln_device_type)type;
     kiln_device device;
     kiln_device_classify(&s, &device);
-    printf("%s %s %s\n", class_choices.names[device.device_class], or_dash(device.family),
+    printf("%s %s %s\n", names_classes.names[device.device_class], or_dash(device.family),
            or_dash(device.model));
     if (verbose) describe_device(stdout, &device, false);
     return EXIT_SUCCESS;

@@ -4,16 +4,13 @@
 #include <stdarg.h>
 
 #define NAME_AT(constant, name) [constant] = (name),
-#define TYPE_NAME_AT(constant, name, ...) [constant] = (name),
 
-static const char *const device_types[] = {KILN_DEVICE_TYPES(NAME_AT)};
-static const char *const classes[] = {KILN_CLASSES(NAME_AT)};
-static const char *const storages[] = {KILN_STORAGES(NAME_AT)};
-static const char *const precisions[] = {KILN_PRECISIONS(NAME_AT)};
-static const char *const features[] = {KILN_FEATURES(NAME_AT)};
-static const char *const quirks[] = {KILN_QUIRKS(NAME_AT)};
-static const char *const traits[] = {KILN_TRAITS(NAME_AT)};
-static const char *const types[] = {KILN_TYPES(TYPE_NAME_AT)};
+static const char *const type_names[] = {KILN_DEVICE_TYPES(NAME_AT)};
+const name_set names_device_types = {
+    .what = "device type", .names = type_names, .count = KILN_DEVICE_TYPE_END};
+static const char *const trait_names[] = {KILN_TRAITS(NAME_AT)};
+static const name_set names_traits = {
+    .what = "trait", .names = trait_names, .count = KILN_TRAIT_END};
 
 static void start_line(FILE *out, const char *name)
 {
@@ -54,11 +51,11 @@ static void version_line(FILE *out, const char *name, int version)
         text_line(out, name, "");
 }
 
-static void set_line(FILE *out, const char *name, uint32_t set, const char *const *names, int count)
+static void set_line(FILE *out, const char *name, uint32_t set, const name_set *names)
 {
     start_line(out, name);
-    for (int i = 0; i < count; i++)
-        if (set & KILN_BIT(i)) fprintf(out, " %s", names[i]);
+    for (int i = 0; i < names->count; i++)
+        if (set & KILN_BIT(i)) fprintf(out, " %s", names->names[i]);
     fputs(set ? "\n" : " -\n", out);
 }
 
@@ -73,15 +70,15 @@ static void describe_strings(FILE *out, const kiln_device *d)
 
 static void describe_choices(FILE *out, const kiln_device *d)
 {
-    text_line(out, "type", device_types[d->type]);
-    line(out, "class", "%s, because %s", classes[d->device_class], d->class_reason);
+    text_line(out, "type", names_device_types.names[d->type]);
+    line(out, "class", "%s, because %s", names_classes.names[d->device_class], d->class_reason);
     text_line(out, "family", d->family);
     text_line(out, "model", d->model);
     number_line(out, "generation", d->figures[KILN_FIGURE_GENERATION], "");
-    line(out, "storage", "%s, because %s", storages[d->storage], d->storage_reason);
-    text_line(out, "precision", precisions[d->precision]);
-    set_line(out, "quirks", d->quirks, quirks, KILN_QUIRK_END);
-    set_line(out, "traits", d->traits, traits, KILN_TRAIT_END);
+    line(out, "storage", "%s, because %s", names_storages.names[d->storage], d->storage_reason);
+    text_line(out, "precision", names_precisions.names[d->precision]);
+    set_line(out, "quirks", d->quirks, &names_quirks);
+    set_line(out, "traits", d->traits, &names_traits);
     number_line(out, "flush period", d->flush_period, " dispatches");
     version_line(out, "OpenCL", d->opencl_version);
     version_line(out, "OpenCL C", d->opencl_c_version);
@@ -111,8 +108,8 @@ static void describe_waves(FILE *out, const kiln_device *d)
 
 static void describe_limits(FILE *out, const kiln_device *d)
 {
-    set_line(out, "features", d->features, features, KILN_FEATURE_END);
-    set_line(out, "storages", d->storages, storages, KILN_STORAGE_END);
+    set_line(out, "features", d->features, &names_features);
+    set_line(out, "storages", d->storages, &names_storages);
     line(out, "work-group", "%" PRId64 " items within %zux%zux%zu, %d by default",
          d->figures[KILN_FIGURE_MAX_WORKGROUP], d->max_items[0], d->max_items[1], d->max_items[2],
          d->workgroup_items);
@@ -135,11 +132,11 @@ static void describe_answers(FILE *out, const kiln_device *d)
     number_line(out, "vector width", d->figures[KILN_FIGURE_VECTOR_WIDTH], " floats");
     start_line(out, "preferred widths");
     for (int type = KILN_F32; type < KILN_TYPE_END; type++)
-        fprintf(out, " %s=%d", types[type], d->vector_widths[type]);
+        fprintf(out, " %s=%d", names_types.names[type], d->vector_widths[type]);
     fputc('\n', out);
     start_line(out, "image channels");
     for (int type = KILN_F32; type < KILN_TYPE_END; type++) {
-        fprintf(out, " %s=%s", types[type], d->image_channels[type] ? "" : "-");
+        fprintf(out, " %s=%s", names_types.names[type], d->image_channels[type] ? "" : "-");
         for (int n = 1, shown = 0; n <= 4; n++)
             if (d->image_channels[type] & KILN_BIT(n)) fprintf(out, "%s%d", shown++ ? "," : "", n);
     }

@@ -2,9 +2,12 @@
 #ifndef KILN_CLI_DESCRIBE_H
 #define KILN_CLI_DESCRIBE_H
 
+#include "base/names.h"
 #include "kiln.h"
 
 #include <stdio.h>
+
+extern const name_set names_device_types;
 
 /* Prints indented "name: value" lines. `queried` is false for the result of kiln_device_classify,
  * whose limits and features are then marked as assumed. */
