@@ -249,6 +249,7 @@ typedef struct kiln_dispatch_info {
     const kiln_dispatch *dispatch; /* Source, parameters and axis names. */
     kiln_window window;            /* The whole grid. */
     size_t global[3], local[3];
+    bool once; /* It ran at prepare, and is no part of a run. */
 } kiln_dispatch_info;
 
 KILN_API kiln_status kiln_op_get_info(const kiln_op *op, kiln_op_info *out);

@@ -1,0 +1,27 @@
+/* Gives kernels their parameters, and keeps them up to date. */
+#ifndef KILN_BIND_H
+#define KILN_BIND_H
+
+#include "plan.h"
+
+/* NULL stands for the weights that the op already has. */
+static inline bool kiln_weights_changed(const kiln_weights *now, const kiln_weights *before)
+{
+    return now->data && (now->data != before->data || now->size != before->size);
+}
+
+/* Checks and retains the caller's memory, for a new plan. */
+kiln_status kiln_hold_arguments(kiln_plan *plan);
+/* Computes the packed vectors. */
+kiln_status kiln_fill_uniforms(kiln_launch *launch);
+/* Sets all of a dispatch's parameters in any kernel, from parameter `first` on. */
+kiln_status kiln_set_parameters(const kiln_launch *launch, cl_kernel kernel, cl_uint first);
+/* Binds a dispatch of a new plan, and notes which parameters each argument fills. */
+kiln_status kiln_bind_launch(kiln_plan *plan, kiln_launch *launch, kiln_plan *old);
+
+/* Whether `args` differ from the plan's own in nothing but memory and plain scalars. */
+bool kiln_plan_suits(const kiln_plan *plan, const void *args);
+/* For such arguments: binds what changed, or with `all` everything. Allocates nothing. */
+kiln_status kiln_rebind(kiln_plan *plan, const void *args, bool all);
+
+#endif

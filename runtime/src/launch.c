@@ -1,0 +1,134 @@
+#include "launch.h"
+
+#include "error.h"
+#include "evaluate.h"
+#include "view.h"
+#include "workgroup.h"
+
+void kiln_set_range(kiln_launch *launch, const kiln_window *window)
+{
+    for (int i = 0; i < 3; i++) launch->items[i] = 1;
+    for (int i = 0; i < window->axis_count; i++) {
+        const struct kiln_range *range = &window->axes[i];
+        launch->items[i < 2 ? i : 2] *=
+            (size_t)kiln_ceil_div(range->end - range->start, range->step);
+    }
+    for (int i = 0; i < 3; i++) {
+        const size_t unit = launch->ragged || !launch->local[i] ? 1 : launch->local[i];
+        launch->global[i] = (launch->items[i] + unit - 1) / unit * unit;
+    }
+}
+
+static kiln_status measure_grid(kiln_launch *launch)
+{
+    const kiln_dispatch *dispatch = launch->dispatch;
+    int64_t folded = 1;
+    launch->grid.axis_count = dispatch->axis_count;
+    for (unsigned i = 0; i < dispatch->axis_count; i++) {
+        const kiln_axis *axis = &dispatch->axes[i];
+        struct kiln_range *range = &launch->grid.axes[i];
+        kiln_status status = kiln_evaluate(&launch->scope, axis->size, 0, &range->end);
+        range->step = axis->step ? axis->step : 1;
+        if (range->end < 0) range->end = 0;
+        if (range->end <= INT32_MAX && i >= 2) folded *= kiln_ceil_div(range->end, range->step);
+        if (status == KILN_OK && (range->end > INT32_MAX || folded > INT32_MAX))
+            status = kiln_fail(KILN_ERR_ARGUMENT, "the grid passes 31 bits");
+        KILN_TRY(kiln_error_prefix(status, "grid axis %s", axis->name));
+    }
+    launch->scope.window = &launch->grid;
+    kiln_set_range(launch, &launch->grid);
+    return KILN_OK;
+}
+
+static kiln_status check_space(const char *space, uint64_t bytes, int64_t limit)
+{
+    if (bytes <= (uint64_t)limit) return KILN_OK;
+    return kiln_fail(KILN_ERR_UNSUPPORTED, "%llu bytes pass the device's %lld of %s memory",
+                     (unsigned long long)bytes, (long long)limit, space);
+}
+
+/* Adds what the dispatch's parameters take of local memory to *local_bytes. */
+static kiln_status check_objects(const kiln_launch *launch, uint64_t *local_bytes)
+{
+    const kiln_device *device = launch->scope.device;
+    for (unsigned i = 0; i < launch->dispatch->slot_count; i++) {
+        const unsigned index = launch->dispatch->slots[i].value;
+        if (index == KILN_NO_VALUE) continue;
+        const kiln_arg *arg = kiln_scope_arg(&launch->scope, index);
+        kiln_value *value = launch->scope.values[index]->base;
+        if (!value->count || !kiln_kind_has_elements(arg->kind)) continue;
+        kiln_footprint_of(&value->view, value->lanes, &value->footprint);
+        const uint64_t bytes = kiln_footprint_bytes(&value->footprint);
+        kiln_status status = KILN_OK;
+        if (arg->flags & KILN_ARG_LOCAL) {
+            *local_bytes += bytes;
+        } else if (arg->flags & KILN_ARG_CONSTANT_SPACE) {
+            value->alone = true;
+            status = check_space("constant", bytes, device->figures[KILN_FIGURE_CONSTANT_MEMORY]);
+        } else if (!value->given) {
+            status = kiln_footprint_check(device, &value->footprint);
+        }
+        KILN_TRY(kiln_error_prefix(status, "%s", value->arg->name));
+    }
+    return KILN_OK;
+}
+
+/* `limit` is the most work-items in a group. */
+static kiln_status size_groups(kiln_launch *launch, size_t limit)
+{
+    const kiln_dispatch *dispatch = launch->dispatch;
+    const kiln_device *device = launch->scope.device;
+    if (!(dispatch->workgroup[0] | dispatch->workgroup[1] | dispatch->workgroup[2])) {
+        kiln_pick_workgroup(device, launch->items, limit, launch->local);
+        return KILN_OK;
+    }
+    size_t *local = launch->local;
+    for (int i = 0; i < 3; i++) {
+        int64_t size = 1;
+        if (dispatch->workgroup[i])
+            KILN_TRY(kiln_error_prefix(
+                kiln_evaluate(&launch->scope, dispatch->workgroup[i], 0, &size), "workgroup"));
+        local[i] = size < 1 ? 1 : size > 1 << 20 ? 1 << 20 : (size_t)size;
+    }
+    const size_t x = local[0], y = local[1], z = local[2];
+    if (!kiln_shrink_workgroup(device, limit, local) || dispatch->flags & KILN_DISPATCH_GUARDED)
+        return KILN_OK;
+    return kiln_fail(KILN_ERR_UNSUPPORTED,
+                     "work-group %zux%zux%zu passes the limit of %zux%zux%zu and %zu in all", x, y,
+                     z, device->max_items[0], device->max_items[1], device->max_items[2], limit);
+}
+
+kiln_status kiln_add_launch(kiln_plan *plan, const kiln_scope *scope, const kiln_dispatch *dispatch,
+                            bool compiling)
+{
+    const kiln_device *device = scope->device;
+    const int64_t local_limit = device->figures[KILN_FIGURE_LOCAL_MEMORY];
+    const size_t item_limit = (size_t)device->figures[KILN_FIGURE_MAX_WORKGROUP];
+    kiln_launch *launch = kiln_pool_alloc(
+        &plan->values.pool, sizeof *launch + dispatch->slot_count * sizeof *launch->parameters);
+    if (!launch) return KILN_ERR_MEMORY;
+    launch->scope = *scope;
+    launch->dispatch = dispatch;
+    const uint32_t non_uniform = device->features & KILN_BIT(KILN_FEATURE_NON_UNIFORM_GROUPS);
+    launch->ragged = non_uniform && dispatch->flags & KILN_DISPATCH_GUARDED &&
+                     !(device->traits & KILN_BIT(KILN_TRAIT_SPARE_ITEMS));
+
+    uint64_t local_bytes = 0;
+    KILN_TRY(measure_grid(launch));
+    KILN_TRY(check_objects(launch, &local_bytes));
+    KILN_TRY(check_space("local", local_bytes, local_limit));
+    KILN_TRY(size_groups(launch, item_limit));
+    if (compiling) {
+        const uint32_t needs = scope->variant->needs | (launch->ragged ? non_uniform : 0);
+        KILN_TRY(kiln_program_get(plan->context, dispatch->source, needs, &launch->program));
+        KILN_TRY(check_space("local", local_bytes + launch->program->local_bytes, local_limit));
+        if (launch->program->max_items < item_limit)
+            KILN_TRY(size_groups(launch, launch->program->max_items));
+    }
+    kiln_set_range(launch, &launch->grid);
+
+    launch->previous = plan->last;
+    *(plan->last ? &plan->last->next : &plan->first) = launch;
+    plan->last = launch;
+    return KILN_OK;
+}

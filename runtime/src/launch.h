@@ -1,0 +1,14 @@
+/* One dispatch of a plan: its range, its program, and whether it fits the device. */
+#ifndef KILN_LAUNCH_H
+#define KILN_LAUNCH_H
+
+#include "plan.h"
+
+/* Adds a dispatch to the end of the plan. Unless `compiling`, only the device's limits are checked,
+ * and not the kernel's. */
+kiln_status kiln_add_launch(kiln_plan *plan, const kiln_scope *scope, const kiln_dispatch *dispatch,
+                            bool compiling);
+/* Sets `items` and `global` for a part of the grid. */
+void kiln_set_range(kiln_launch *launch, const kiln_window *window);
+
+#endif

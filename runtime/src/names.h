@@ -1,0 +1,14 @@
+/* The names of enumerators, for messages. Each list is for kiln_nth_name. */
+#ifndef KILN_NAMES_H
+#define KILN_NAMES_H
+
+#include "error.h"
+
+extern const char kiln_type_names[], kiln_storage_names[], kiln_class_names[], kiln_feature_names[],
+    kiln_kind_names[];
+
+/* Add to the error message: the members of a set of KILN_BIT, and a shape as NumPy prints it. */
+void kiln_append_set(const char *names, uint32_t set);
+void kiln_append_shape(int rank, const int64_t *shape);
+
+#endif
