@@ -1,0 +1,15 @@
+foreach(name describe pick)
+  add_executable(test_devices_${name} test_${name}.c)
+  target_link_libraries(test_devices_${name} PRIVATE kiln_runtime_internal kiln_fake_driver)
+  add_test(NAME devices.${name} COMMAND test_devices_${name})
+  set_tests_properties(devices.${name} PROPERTIES LABELS quick)
+endforeach()
+
+if(CMAKE_CROSSCOMPILING OR NOT TARGET kiln)
+  return()
+endif()
+
+add_test(NAME devices.classify
+         COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_classify.py)
+set_tests_properties(devices.classify PROPERTIES
+  LABELS quick ENVIRONMENT "KILN=$<TARGET_FILE:kiln>")
