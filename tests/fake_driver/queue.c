@@ -78,6 +78,11 @@ cl_int clEnqueueMarkerWithWaitList(cl_command_queue command_queue, EVENTS)
     return ENTER(fake_enqueue(COMMAND, NULL));
 }
 
+cl_int clEnqueueBarrier(cl_command_queue command_queue)
+{
+    return ENTER(fake_enqueue((command){.queue = command_queue}, NULL));
+}
+
 cl_int clEnqueueBarrierWithWaitList(cl_command_queue command_queue, EVENTS)
 {
     return ENTER(fake_enqueue(COMMAND, NULL));
