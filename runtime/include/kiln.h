@@ -34,7 +34,7 @@ typedef enum kiln_status {
     KILN_ERR_STATE        /* The op is not prepared. */
 } kiln_status;
 
-/* Describes this thread's last failure. Valid until its next one. Never NULL. */
+/* Describes this thread's last failure, until it next calls Kiln. Never NULL. */
 KILN_API const char *kiln_error_message(void);
 
 #ifdef __cplusplus
@@ -52,7 +52,8 @@ extern "C" {
 typedef struct kiln_context kiln_context;
 
 /* Keeps compiled programs between runs, in a store of the caller's. `key` is a short name that is
- * safe as a file name. Kiln checks what comes back, so a damaged entry is only a miss. */
+ * safe as a file name. Kiln checks what comes back, so a damaged entry is only a miss.
+ * Any thread that prepares may call these, and several at once. */
 typedef struct kiln_cache_callbacks {
     /* Returns the entry's size, or 0 for a miss. Copies it to `data` if `capacity` suffices. */
     size_t (*load)(void *user, const char *key, void *data, size_t capacity);
@@ -128,7 +129,8 @@ typedef struct kiln_texture {
     kiln_type type; /* Zero: the one type that the spec allows, or else f32. */
 } kiln_texture;
 
-/* A pipeline's weights file, whole. It is read during prepare, and again only if this changes. */
+/* A pipeline's weights file, whole. Prepare reads it. An update reads it only if it has changed, or
+ * if new shapes need it in another form. Once it is freed, give updates a NULL `data`. */
 typedef struct kiln_weights {
     const void *data;
     size_t size;
@@ -182,7 +184,8 @@ KILN_API kiln_status kiln_prepare(kiln_context *context, const kiln_op_table *ta
 /* Rebinds what changed. New shapes choose the variant again. After a failure the op does not run
  * until an update succeeds. `table` must be the op's own. */
 KILN_API kiln_status kiln_update(kiln_op *op, const kiln_op_table *table, const void *args);
-/* Validates, prepares once and enqueues. The context keeps the op. Safe from several threads. */
+/* Validates, prepares once and enqueues. The context keeps the op. Safe from several threads.
+ * The table must outlive the context. */
 KILN_API kiln_status kiln_call(kiln_context *context, const kiln_op_table *table, const void *args);
 
 /* Positions start, start + step, ... below end, on each axis of a grid, fastest first. */
@@ -254,6 +257,11 @@ typedef struct kiln_dispatch_info {
 
 KILN_API kiln_status kiln_op_get_info(const kiln_op *op, kiln_op_info *out);
 KILN_API kiln_status kiln_op_get_dispatch(const kiln_op *op, size_t index, kiln_dispatch_info *out);
+/* Describes argument number `arg` of that dispatch's `table`. `out` points to a zeroed object of
+ * the C type for its kind, and gets a number, a list, or a shape and format without memory or
+ * strides. For an absent object it stays zero. */
+KILN_API kiln_status kiln_op_get_dispatch_arg(const kiln_op *op, size_t index, size_t arg,
+                                              void *out);
 /* Binds that dispatch's parameters into a kernel of the caller's, from parameter `first` on. */
 KILN_API kiln_status kiln_op_bind(const kiln_op *op, size_t index, cl_kernel kernel, cl_uint first);
 

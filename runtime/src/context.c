@@ -1,3 +1,4 @@
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS /* Older phones have nothing newer. */
 #include "context.h"
 
 #include "device/device.h"
@@ -34,8 +35,7 @@ kiln_status kiln_context_check_choice(const kiln_context *context, const kiln_op
 kiln_status kiln_context_order(const kiln_context *context)
 {
     if (!context->out_of_order) return KILN_OK;
-    return kiln_check_cl(clEnqueueBarrierWithWaitList(context->info.queue, 0, NULL, NULL),
-                         "clEnqueueBarrierWithWaitList");
+    return kiln_check_cl(clEnqueueBarrier(context->info.queue), "clEnqueueBarrier");
 }
 
 static kiln_status ask_queue(cl_command_queue queue, cl_uint what, size_t size, void *out)

@@ -1,3 +1,4 @@
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS /* Older phones have nothing newer. */
 #include "footprint.h"
 
 #include "names.h"
@@ -103,7 +104,11 @@ static kiln_status create(const kiln_context *context, const kiln_footprint *foo
     if (footprint->storage == KILN_STORAGE_IMAGE2D_ARRAY)
         desc.image_array_size =
             size[2] + (size[2] == 1 && kiln_has_quirk(context, KILN_QUIRK_ONE_LAYER_ARRAYS));
-    *out = clCreateImage(context->info.context, CL_MEM_READ_WRITE, format, &desc, NULL, &error);
+    cl_context owner = context->info.context;
+    if (context->device.opencl_version < 120 && desc.image_type == CL_MEM_OBJECT_IMAGE2D)
+        *out = clCreateImage2D(owner, CL_MEM_READ_WRITE, format, size[0], size[1], 0, NULL, &error);
+    else
+        *out = clCreateImage(owner, CL_MEM_READ_WRITE, format, &desc, NULL, &error);
     kiln_memory_release(&desc.buffer); /* The image keeps it alive. */
     return kiln_check_cl(error, "clCreateImage");
 }

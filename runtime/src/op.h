@@ -9,10 +9,10 @@ struct kiln_op {
     const kiln_op_table *table;
     kiln_op_desc desc;
     kiln_plan *plan;
-    bool bound;     /* No binding has failed halfway. */
-    bool ready;     /* And no argument has been set since. */
-    bool borrowing; /* It serves the one-call form. */
-    int unflushed;
+    bool bound;      /* No binding has failed halfway. */
+    bool ready;      /* And no argument has been set since. */
+    bool borrowing;  /* It serves the one-call form. */
+    int unflushed;   /* Many short runs count toward the flush period as a long one does. */
     cl_event marker; /* The start of its last run, on drivers that need throttling. */
     kiln_op *next;   /* Among its context's idle ops. */
     int64_t args[];  /* The table's args struct, and then the text of desc.variant. */

@@ -2,7 +2,9 @@
 #include "bind.h"
 #include "choose.h"
 #include "error.h"
+#include "number.h"
 #include "op.h"
+#include "view.h"
 
 kiln_status kiln_op_get_info(const kiln_op *op, kiln_op_info *out)
 {
@@ -36,6 +38,23 @@ kiln_status kiln_op_get_dispatch(const kiln_op *op, size_t index, kiln_dispatch_
     memcpy(out->global, launch->global, sizeof out->global);
     memcpy(out->local, launch->local, sizeof out->local);
     out->once = launch->once;
+    return KILN_OK;
+}
+
+kiln_status kiln_op_get_dispatch_arg(const kiln_op *op, size_t index, size_t arg, void *out)
+{
+    if (!op || !out) return kiln_null_argument(__func__);
+    const kiln_launch *launch;
+    KILN_TRY(find_launch(op, index, &launch));
+    if (arg >= launch->scope.table->arg_count)
+        return kiln_fail(KILN_ERR_ARGUMENT, "%s: has no argument %zu", launch->scope.steps, arg);
+    const kiln_arg *declared = &launch->scope.table->args[arg];
+    const kiln_value *value = launch->scope.values[arg];
+    if (declared->kind == KILN_KIND_SCALAR)
+        kiln_number_store(kiln_scalar_type(declared->type), out,
+                          kiln_number_convert(value->number, value->arg->type, declared->type));
+    if (declared->kind == KILN_KIND_INTS) *(kiln_ints *)out = value->list;
+    if (value->present) kiln_view_describe(&value->view, declared->kind, out);
     return KILN_OK;
 }
 

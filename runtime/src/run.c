@@ -1,3 +1,4 @@
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS /* Older phones have nothing newer. */
 #include "run.h"
 
 #include "bind.h"
@@ -27,14 +28,15 @@ static kiln_status mark(const kiln_context *context, cl_uint wait_count, const c
                         cl_event *event)
 {
     KILN_TRY(kiln_context_order(context));
-    return kiln_check_cl(
-        clEnqueueMarkerWithWaitList(context->info.queue, wait_count, wait_list, event),
-        "clEnqueueMarkerWithWaitList");
-}
-
-static kiln_status flush(const kiln_context *context)
-{
-    return kiln_check_cl(clFlush(context->info.queue), "clFlush");
+    cl_command_queue queue = context->info.queue;
+    cl_int error = CL_SUCCESS;
+    if (context->device.opencl_version >= 120) {
+        error = clEnqueueMarkerWithWaitList(queue, wait_count, wait_list, event);
+    } else {
+        if (wait_count) error = clWaitForEvents(wait_count, wait_list);
+        if (event && !error) error = clEnqueueMarker(queue, event);
+    }
+    return kiln_check_cl(error, "clEnqueueMarker");
 }
 
 /* Some drivers keep a copy of each enqueued kernel, so the host may get only one run ahead. */
@@ -60,7 +62,7 @@ static kiln_status enqueue_all(kiln_op *op, const kiln_run_desc *desc)
                                          : KILN_OK;
     if (kiln_has_quirk(context, KILN_QUIRK_KERNEL_POOL_GROWS)) KILN_TRY(throttle(op));
 
-    int unflushed = 0;
+    const int period = context->device.flush_period;
     size_t index = 0;
     for (kiln_launch *launch = op->plan->first; launch; launch = launch->next, index++) {
         if (launch->once || kiln_launch_is_empty(launch)) continue;
@@ -73,22 +75,14 @@ static kiln_status enqueue_all(kiln_op *op, const kiln_run_desc *desc)
         }
         wait_count = 0;
         wait_list = NULL;
-        if (++unflushed == context->device.flush_period) {
-            KILN_TRY(flush(context));
-            unflushed = 0;
+        op->unflushed += period != 0;
+        const bool ending = launch == closing && kiln_has_quirk(context, KILN_QUIRK_FLUSH_AT_END);
+        if (ending || (period && op->unflushed == period)) {
+            op->unflushed = 0;
+            KILN_TRY(kiln_check_cl(clFlush(context->info.queue), "clFlush"));
         }
     }
-    if (context->out_of_order) KILN_TRY(kiln_context_order(context));
-    if (!context->device.flush_period && !kiln_has_quirk(context, KILN_QUIRK_FLUSH_AT_END))
-        return KILN_OK;
-
-    /* Many short runs count toward the period as one long one does. */
-    op->unflushed += unflushed;
-    if (!unflushed || (op->unflushed < context->device.flush_period &&
-                       !kiln_has_quirk(context, KILN_QUIRK_FLUSH_AT_END)))
-        return KILN_OK;
-    op->unflushed = 0;
-    return flush(context);
+    return context->out_of_order ? kiln_context_order(context) : KILN_OK;
 }
 
 static kiln_status narrow(kiln_window *window, const kiln_window *part, const kiln_axis *axes)

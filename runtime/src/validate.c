@@ -2,6 +2,7 @@
 
 #include "evaluate.h"
 #include "names.h"
+#include "view.h"
 
 static void append_term(const kiln_scope *scope, const kiln_term *term)
 {
@@ -208,27 +209,6 @@ kiln_status kiln_validate_args(kiln_values *owner, const kiln_op_table *table, c
     return check_requirements(&scope, true);
 }
 
-static void complete_output(const kiln_value *value, void *to)
-{
-    const kiln_tensor *view = &value->view;
-    if (value->arg->kind == KILN_KIND_TENSOR) {
-        kiln_tensor *tensor = to;
-        tensor->rank = view->rank;
-        memcpy(tensor->shape, view->shape, sizeof view->shape);
-        tensor->type = view->type;
-        tensor->storage = view->storage;
-        tensor->invalid = view->invalid;
-    } else if (value->arg->kind == KILN_KIND_BUFFER) {
-        kiln_buffer *buffer = to;
-        buffer->length = (size_t)value->count;
-        buffer->type = view->type;
-    } else if (value->arg->kind == KILN_KIND_TEXTURE) {
-        *(kiln_texture *)to =
-            (kiln_texture){view->mem, (size_t)view->shape[1], (size_t)view->shape[0],
-                           (size_t)view->shape[2] / 4, view->type};
-    }
-}
-
 kiln_status kiln_validate(const kiln_op_table *table, void *args)
 {
     if (!table || !args) return kiln_null_argument(__func__);
@@ -239,7 +219,7 @@ kiln_status kiln_validate(const kiln_op_table *table, void *args)
     for (unsigned i = 0; status == KILN_OK && i < table->arg_count; i++) {
         const kiln_value *value = scope.values[i];
         if (value->external && value->present && value->arg->flags & KILN_ARG_WRITE)
-            complete_output(value, (char *)args + value->arg->offset);
+            kiln_view_describe(&value->view, value->arg->kind, (char *)args + value->arg->offset);
     }
     kiln_pool_free(&owner.pool);
     return kiln_error_prefix(status, "%s", table->name);

@@ -29,6 +29,28 @@ void kiln_view_load(kiln_tensor *view, unsigned kind, const void *from)
     }
 }
 
+void kiln_view_describe(const kiln_tensor *view, unsigned kind, void *to)
+{
+    if (kind == KILN_KIND_TENSOR) {
+        kiln_tensor *tensor = to;
+        tensor->rank = view->rank;
+        memcpy(tensor->shape, view->shape, sizeof view->shape);
+        tensor->type = view->type;
+        tensor->storage = view->storage;
+        tensor->invalid = view->invalid;
+    } else if (kind == KILN_KIND_BUFFER) {
+        kiln_buffer *buffer = to;
+        buffer->length = (size_t)kiln_tensor_count(view);
+        buffer->type = view->type;
+    } else if (kind == KILN_KIND_TEXTURE) {
+        kiln_texture *texture = to;
+        texture->height = (size_t)view->shape[0];
+        texture->width = (size_t)view->shape[1];
+        texture->depth = (size_t)view->shape[2] / 4;
+        texture->type = view->type;
+    }
+}
+
 int64_t kiln_tensor_count(const kiln_tensor *tensor)
 {
     if (!tensor || tensor->rank < 0 || tensor->rank > KILN_MAX_RANK) return -1;

@@ -21,6 +21,8 @@ static inline int64_t kiln_ceil_div(int64_t a, int64_t b)
 
 /* Copies a kiln_buffer, kiln_tensor or kiln_texture into a zeroed tensor. */
 void kiln_view_load(kiln_tensor *view, unsigned kind, const void *from);
+/* The reverse, but only for the shape, the format and the valid region. Other kinds have none. */
+void kiln_view_describe(const kiln_tensor *view, unsigned kind, void *to);
 /* Refuses what is not a view or passes 31 bits, and fills in the strides. Call it once for each
  * shape. `lanes` is the number of elements in one unit. The rest need a settled view. */
 kiln_status kiln_view_settle(kiln_tensor *view, unsigned lanes, bool written);
