@@ -8,6 +8,9 @@ else()
 endif()
 
 find_package(Threads REQUIRED)
+if(KILN_DYNAMIC_OPENCL AND OpenCL_LIBRARY AND NOT CMAKE_CROSSCOMPILING)
+  link_libraries(${OpenCL_LIBRARY}) # Some tests call OpenCL themselves.
+endif()
 list(TRANSFORM suites REPLACE "/.*" "")
 foreach(suite IN LISTS suites)
   add_subdirectory(${suite})

@@ -5,6 +5,8 @@ foreach(name describe pick)
   set_tests_properties(devices.${name} PROPERTIES LABELS quick)
 endforeach()
 
+add_subdirectory(loader)
+
 if(CMAKE_CROSSCOMPILING OR NOT TARGET kiln)
   return()
 endif()

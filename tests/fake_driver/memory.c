@@ -284,3 +284,40 @@ cl_int clEnqueueWriteImage(cl_command_queue command_queue, cl_mem image, cl_bool
     const host_side host = {NULL, ptr, input_row_pitch, input_slice_pitch};
     return ENTER(transfer_image(COMMAND, fake_find(image, MEMORY), origin, region, host));
 }
+
+static cl_int copy_buffer(command c, object *from, object *to, size_t from_offset, size_t to_offset,
+                          size_t size)
+{
+    REQUIRE(holds(from, from_offset, size) && holds(to, to_offset, size), CL_INVALID_VALUE);
+    memmove(bytes_of(to) + to_offset, bytes_of(from) + from_offset, size);
+    return fake_enqueue(c, to);
+}
+
+cl_int clEnqueueCopyBuffer(cl_command_queue command_queue, cl_mem src_buffer, cl_mem dst_buffer,
+                           size_t src_offset, size_t dst_offset, size_t size, EVENTS)
+{
+    return ENTER(copy_buffer(COMMAND, fake_find(src_buffer, MEMORY), fake_find(dst_buffer, MEMORY),
+                             src_offset, dst_offset, size));
+}
+
+static cl_int copy_image(command c, object *from, object *to, const size_t *from_origin,
+                         const size_t *to_origin, const size_t *region)
+{
+    REQUIRE(from && to, CL_INVALID_MEM_OBJECT);
+    REQUIRE(memcmp(&from->memory.format, &to->memory.format, sizeof(cl_image_format)) == 0,
+            CL_IMAGE_FORMAT_MISMATCH);
+    void *pixels = fake_alloc(from->memory.size);
+    cl_int error = transfer_image((command){.queue = c.queue}, from, from_origin, region,
+                                  (host_side){.to = pixels});
+    if (!error) error = transfer_image(c, to, to_origin, region, (host_side){.from = pixels});
+    free(pixels);
+    return error;
+}
+
+cl_int clEnqueueCopyImage(cl_command_queue command_queue, cl_mem src_image, cl_mem dst_image,
+                          const size_t *src_origin, const size_t *dst_origin, const size_t *region,
+                          EVENTS)
+{
+    return ENTER(copy_image(COMMAND, fake_find(src_image, MEMORY), fake_find(dst_image, MEMORY),
+                            src_origin, dst_origin, region));
+}

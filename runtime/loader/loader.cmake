@@ -1,0 +1,11 @@
+# Makes a target's own sources call OpenCL through the loader in this folder.
+function(kiln_load_opencl_at_run_time target)
+  set(folder ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/functions.h)
+  file(READ ${folder}/functions.h text)
+  string(REGEX MATCHALL "cl[A-Z][A-Za-z0-9]+" renames "${text}")
+  list(TRANSFORM renames REPLACE ".+" "\\0=kiln_\\0")
+  target_compile_definitions(${target} PRIVATE ${renames})
+  target_sources(${target} PRIVATE ${folder}/forward.c ${folder}/library.c)
+  target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
+endfunction()
