@@ -50,11 +50,13 @@ KILN_API const char *const bridge_kinds = KILN_KINDS(WORD);
 
 /* Compiles for every class, and passes on each table. Tables live as long as the process. */
 KILN_API bool bridge_compile(const char *const *specs, size_t spec_count, const char *only,
-                             uint32_t precisions, uint32_t storages,
+                             const char *include, uint32_t precisions, uint32_t storages,
                              void (*visit)(const kiln_op_table *table, const char *name))
 {
     const compile_request request = {.specs = specs,
                                      .spec_count = spec_count,
+                                     .includes = &include,
+                                     .include_count = include != NULL,
                                      .classes = KILN_BIT(KILN_CLASS_END) - 2,
                                      .precisions = precisions,
                                      .storages = storages,

@@ -7,7 +7,8 @@
 
 Arguments go by name: numbers, lists, arrays, or a `View` for an offset, strides or a fixed type.
 Float arrays take the precision's type. Outputs are poisoned first, and the bytes around them and
-their padding lanes are checked. An op is `std/NAME`, or what `spec` returns.
+their padding lanes are checked. An op is `std/NAME`, what `spec` returns, or a tuple of a spec's
+path, a name and perhaps a folder to include. A texture is an array of (height, width, 4 * depth).
 
 KILN_TEST_ALL=1     `sweep` runs every class, precision and storage instead of a seeded sample.
 KILN_TEST_CONFIG    What `check` runs in by default, such as `mali,f16,image2d`.
@@ -107,8 +108,8 @@ def spec(text, name):
 
 
 def _table(op, config):
-    path, name = (op, None) if isinstance(op, str) else op
-    tables = native.compile_specs((path,), name, config.precision, config.storage)
+    path, name, *include = (op, None) if isinstance(op, str) else op
+    tables = native.compile_specs((path,), name, config.precision, config.storage, *include)
     return tables[-1] if tables and tables[-1].variants else None
 
 
@@ -152,6 +153,11 @@ def _set_object(op, arg, tensor):
         count = int(np.prod(tensor.shape[: tensor.rank]))
         lanes = arg.lanes
         tensor = native.Buffer(tensor.mem, count // lanes, tensor.offset // lanes, tensor.type)
+    elif arg.kind == "texture":
+        height, width, channels = tensor.shape[:3]
+        tensor = native.Texture(tensor.mem, width, height, channels // 4, tensor.type)
+    elif arg.kind == "custom":
+        tensor = C.byref(C.c_void_p(tensor.mem))
     native.call("op_set", op, arg.name.encode(), native.KINDS.index(arg.kind), tensor)
 
 

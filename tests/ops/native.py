@@ -47,6 +47,16 @@ class Buffer(C.Structure):
     )
 
 
+class Texture(C.Structure):
+    _fields_ = (
+        ("mem", C.c_void_p),
+        ("width", C.c_size_t),
+        ("height", C.c_size_t),
+        ("depth", C.c_size_t),
+        ("type", C.c_int),
+    )
+
+
 class Ints(C.Structure):
     _fields_ = (("count", C.c_int), ("items", C.c_int32 * 10))
 
@@ -161,12 +171,13 @@ def _table(pointer, name):
 
 
 @functools.cache
-def compile_specs(specs, only, precision, storage):
+def compile_specs(specs, only, precision, storage, include=None):
     """Tables for every class, in one precision and storage."""
     args = [
         (C.c_char_p * len(specs))(*map(os.fsencode, specs)),
         C.c_size_t(len(specs)),
         only and only.encode(),
+        include and os.fsencode(include),
         1 << PRECISIONS.index(precision),
         1 << STORAGES.index(storage),
     ]
