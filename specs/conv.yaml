@@ -113,6 +113,7 @@ let:
   points: (tile_w + kernel_w - 1) * (tile_h + kernel_h - 1)
   winograd_pays: "min(src.channels, outputs) >= least_channels && tiles >= least_tiles"
 variants:
+  - std/nvidia_depthwise_conv2d
   - std/nvidia_conv2d
   - std/depthwise_forms
   - std/winograd_forms
