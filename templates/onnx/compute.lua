@@ -1,0 +1,192 @@
+-- Arithmetic on values. Constants are folded; anything else becomes a step, in the layout that its
+-- operands have already.
+local Array = require("onnx.array")
+local Tensor = require("onnx.tensor")
+local Value = require("onnx.value")
+local check = require("onnx.check")
+local folds = require("onnx.folds")
+local list = require("onnx.list")
+local runs = require("onnx.runs")
+
+local M = {}
+
+-- A larger constant is left to a step, which runs once at prepare.
+local MAX_FOLD = 1 << 20
+
+local function foldable(operands, count)
+  -- Lua's integers are signed.
+  return count <= MAX_FOLD
+    and list.all(operands, function(operand) return operand.array and operand.type ~= "ulong" end)
+end
+
+local function folded(fold, operands, type, shape)
+  local function none() end
+  local read = list.map(operands, function(operand) return operand.array:expand(shape):reader() end)
+  local a, b, c = read[1], read[2] or none, read[3] or none
+  return Value.constant(Array.generate(type, shape, function(i) return fold(a(i), b(i), c(i)) end))
+end
+
+---@return onnx.Value # The largest that is no constant; of equals the latest, which a step may fuse with.
+local function leader(operands)
+  local function rank(value)
+    local step = value.tensor and value.tensor.step
+    return value.array and -1 or value.count + (step and 1 - 1 / (step.position or 1e6) or 0) / 2
+  end
+  local lead = operands[1]
+  for _, operand in ipairs(operands) do
+    if rank(operand) > rank(lead) then lead = operand end
+  end
+  return lead
+end
+
+local function without_leading_ones(shape)
+  local first = 1
+  while shape[first] == 1 do
+    first = first + 1
+  end
+  return list.part(shape, first)
+end
+
+---@return onnx.Tensor # Broadcasts as the operand does, once the axes are in the given order.
+local function broadcasting(operand, order)
+  local raised = operand:raised(#order)
+  local shape = list.pick(raised.shape, order)
+  if operand.array then return raised:laid(order, without_leading_ones(shape)) end
+  local tensor = raised:arranged(order)
+  local fits = #tensor.shape <= #order and list.equal(list.raised(tensor.shape, #order), shape)
+  return fits and tensor or tensor:reshape(shape)
+end
+
+---Runs an elementwise op of the standard library, with broadcasting.
+---@param names string[] The op's names for the operands.
+---@param operands onnx.Value[]
+---@param type string The result's.
+---@param scalars? table<string, any>
+---@return onnx.Value
+function M.elementwise(op, names, operands, type, scalars)
+  local shape, with = {}, {}
+  for _, operand in ipairs(operands) do
+    shape = list.broadcast(shape, operand.shape)
+  end
+  local count, fold = list.count(shape), folds.elementwise(op, scalars or {})
+  if count == 0 then return Value.filled(type, shape, 0) end
+  if fold and foldable(operands, count) then return folded(fold, operands, type, shape) end
+
+  -- Operands that lie alike need no particular shape, so no reshape comes between fusable steps.
+  local lead = leader(operands)
+  local alike = lead.tensor
+    and list.all(operands, function(operand)
+      if operand.array then return operand.count == 1 end
+      return operand.count == count and runs.same(operand.axes, lead.axes)
+    end)
+  local order = lead:raised(#shape).order
+  local stored = alike and lead.tensor.shape or {}
+  for i, operand in ipairs(operands) do
+    local tensor
+    if names[i] == "b" and operand:is_float() and operand:number() then
+      tensor = operand:number()
+    elseif alike then
+      tensor = operand.array and operand:laid(nil, {}) or operand.tensor:reshape(stored)
+    else
+      tensor = broadcasting(operand, order)
+      stored = list.broadcast(stored, tensor.shape)
+    end
+    with[names[i]] = tensor
+  end
+  for name, scalar in pairs(scalars or {}) do
+    with[name] = scalar
+  end
+  local result = Tensor.computed(op, with, type, stored)
+  return alike and lead:like(result):reshape(shape) or Value.stored(result, shape, order)
+end
+
+---@param x onnx.Value
+---@return onnx.Value
+function M.unary(op, x, scalars, type) return M.elementwise(op, { "src" }, { x }, type or x.type, scalars) end
+
+---@return onnx.Value # A number takes the type of the other operand.
+local function valued(operand, other)
+  return type(operand) == "number" and Value.filled(other.type, {}, operand) or operand
+end
+
+local COMMUTATIVE = list.positions(list.words("add mul"))
+local COMPARISONS = list.positions(list.words("equal not_equal less less_equal greater greater_equal"))
+
+---@param a onnx.Value|number
+---@param b onnx.Value|number
+---@return onnx.Value
+function M.binary(op, a, b, scalars)
+  a, b = valued(a, b), valued(b, a)
+  if COMMUTATIVE[op] and a.array and not b.array then
+    a, b = b, a
+  end
+  return M.elementwise(op, { "a", "b" }, { a, b }, COMPARISONS[op] and "bool" or a.type, scalars)
+end
+
+for _, op in ipairs(list.words("add sub mul div min max equal")) do
+  M[op] = function(a, b) return M.binary(op, a, b) end
+end
+
+---@return onnx.Value
+function M.select(condition, a, b)
+  a, b = valued(a, b), valued(b, a)
+  if condition.array and condition.count == 1 then
+    local chosen, other = a, b
+    if condition:number() == 0 then
+      chosen, other = b, a
+    end
+    local shape = list.broadcast(list.broadcast(condition.shape, other.shape), chosen.shape)
+    if list.equal(shape, chosen.shape) then return chosen end
+  end
+  return M.elementwise("select", { "condition", "a", "b" }, { condition, a, b }, a.type)
+end
+
+---@return onnx.Value
+function M.cast(x, type)
+  if x.type == type then return x end
+  if x.array then return Value.constant(x.array:copy(type)) end
+  local result = M.unary("cast", x, nil, type)
+  result.tensor.step.typed = true
+  return result
+end
+
+---@param op string `sum`, `mean`, `product`, `reduce_min` or `reduce_max`.
+---@param axes integer[] At least one.
+---@return onnx.Value # The axes are kept, with size 1.
+function M.reduce(op, x, axes)
+  local reduced, length = list.positions(axes), list.count(list.pick(x.shape, axes))
+  local shape = list.map(x.shape, function(size, axis) return reduced[axis] and 1 or size end)
+  check(length > 0, "reducing an empty axis is not supported")
+  if length == 1 then return x end
+  if foldable({ x }, x.count) then
+    local read = x.array:transpose(list.join(list.other_axes(axes, x.rank), axes)):reader()
+    return Value.constant(Array.generate(x.type, shape, folds.reduction(op, read, length)))
+  end
+  local places = list.map(axes, function(axis) return x:place(axis) end)
+  table.sort(places)
+  if op == "mean" and x:is_float() and x.rank == 4 and list.equal(places, { 1, 2 }) then
+    return x:through("global_average_pool", {}, shape)
+  end
+  return x:through(op, { axes = places, keep_dims = true }, shape)
+end
+
+---Runs an op that treats each row of the last axis alone, whatever order the rows lie in.
+---@param size integer The length of the rows that it gives.
+---@return onnx.Value
+function M.by_rows(op, x, with, size)
+  local order = x:order_ending(x.rank)
+  local rows, length = x:arranged(order), x.shape[x.rank]
+  if rows.shape[#rows.shape] ~= length or #rows.shape > 4 then
+    local shape = x.rank <= 4 and list.pick(x.shape, order)
+    rows = rows:reshape(shape or { list.count(list.part(x.shape, 1, x.rank - 1)), length })
+  end
+  with.src = rows
+  local result = Tensor.computed(op, with, x.type, list.with(rows.shape, #rows.shape, size))
+  return Value.stored(result, list.with(x.shape, x.rank, size), order)
+end
+
+---@param op string `softmax` or `log_softmax`.
+---@return onnx.Value
+function M.softmax(op, x, axis) return x:through(op, { axis = x:place(axis) }) end
+
+return M

@@ -1,0 +1,152 @@
+-- Converts a graph node by node. After a refusal it goes on, to find the others.
+local check = require("onnx.check")
+local list = require("onnx.list")
+local native = require("onnx.native")
+local operator = require("onnx.operator")
+local patterns = require("onnx.patterns")
+local proto = require("onnx.proto")
+
+local MAX_NODES = 100000
+local MAX_DEPTH = 16 -- Of branches inside branches.
+
+local OPERATORS = {}
+for _, family in
+  ipairs(list.words([[constants convolution elementwise index loss matmul norm pool
+  quantize recurrent reduce resize shape]]))
+do
+  for name, entry in pairs(require("onnx.ops." .. family)) do
+    OPERATORS[name] = entry
+  end
+end
+
+---@class onnx.Scope
+---@field values table<string, onnx.Value|false> False: what makes it was refused.
+---@field opset integer
+---@field depth integer
+---@field refusals onnx.Refusals
+---@field pipeline onnx.Pipeline
+
+local M = {}
+
+local function node_name(node) return node.name ~= "" and node.name or node.outputs[1] or "" end
+
+local function named(names)
+  return list.filter(names, function(name) return name ~= "" end)
+end
+
+---@return table[] # Each after those that it uses, and otherwise in the model's order.
+local function sorted(nodes, values)
+  check(#nodes <= MAX_NODES, "the graph has more than %d nodes", MAX_NODES)
+  local makers, state, result = {}, {}, {}
+  for _, node in ipairs(nodes) do
+    for _, name in ipairs(named(node.outputs)) do
+      check(not makers[name] and rawget(values, name) == nil, "'%s' is defined twice", name)
+      makers[name] = node
+    end
+  end
+  local function visit(node)
+    if state[node] == "done" then return end
+    check(not state[node], "the graph has a cycle through the node '%s'", node_name(node))
+    state[node] = "open"
+    for _, name in ipairs(node.inputs) do
+      if makers[name] then visit(makers[name]) end
+    end
+    state[node] = "done"
+    result[#result + 1] = node
+  end
+  list.map(nodes, visit)
+  return result
+end
+
+local function count_uses(graph)
+  local uses = {}
+  local function use(name) uses[name] = (uses[name] or 0) + 1 end
+  for _, node in ipairs(graph.nodes) do
+    list.map(node.inputs, use)
+  end
+  list.map(graph.outputs, function(output) use(output.name or "") end)
+  return uses
+end
+
+---@param scope onnx.Scope
+---@return onnx.Value|false
+function M.lookup(scope, name)
+  check(scope.values[name] ~= nil, "nothing defines '%s'", name)
+  return scope.values[name]
+end
+
+local function convert_branch(scope, bytes)
+  check(scope.depth < MAX_DEPTH, "branches are nested more than %d deep", MAX_DEPTH)
+  local graph = check(native.decode_graph(bytes), "a branch is damaged")
+  local values = setmetatable({}, { __index = scope.values })
+  local inner = setmetatable({ values = values, depth = scope.depth + 1 }, { __index = scope })
+  M.load_initializers(inner, graph)
+  M.convert(inner, graph)
+  return list.map(
+    graph.outputs,
+    function(output) return check(M.lookup(inner, output.name or ""), "its branch was refused") end
+  )
+end
+
+---@return onnx.Value[]? # Nil if an input was refused.
+local function convert_node(scope, source, uses)
+  local domain = source.domain or ""
+  check(domain == "" or domain == "ai.onnx", "the domain %s is not supported", domain)
+  local entry = check(OPERATORS[source.op_type], "the operator is not supported")
+  check(scope.opset, "the model imports no version of the standard operators")
+  local node = operator.attributes(entry, list.map(source.attributes, proto.attribute))
+  node.op_type, node.opset, node.output_count = source.op_type, scope.opset, #source.outputs
+  node.inputs, node.alone = {}, {}
+  node.branch = function(bytes) return convert_branch(scope, bytes) end
+  for i, name in ipairs(source.inputs) do
+    if name ~= "" then node.inputs[i] = M.lookup(scope, name) end
+    if node.inputs[i] == false then return nil end
+    node.alone[i] = uses[name] == 1
+  end
+  operator.check_inputs(entry, node.inputs, source.inputs)
+
+  local outputs = { entry.convert(node, table.unpack(node.inputs, 1, #source.inputs)) }
+  for i, name in ipairs(source.outputs) do
+    check(outputs[i] or name == "" or not uses[name], "output %d ('%s') is not supported", i, name)
+  end
+  if outputs[1] and outputs[1].tensor and not outputs[1].origin then
+    outputs[1].origin = node
+    outputs[1] = patterns.simplest(outputs[1])
+  end
+  return outputs
+end
+
+---@param scope onnx.Scope
+function M.load_initializers(scope, graph)
+  check(#graph.sparse_initializers == 0, "sparse initializers are not supported")
+  for _, tensor in ipairs(graph.initializers) do
+    local name = tensor.name or ""
+    check(rawget(scope.values, name) == nil, "'%s' is defined twice", name)
+    local ok, value = pcall(proto.tensor, tensor)
+    check(ok, "the initializer '%s': %s", name, value)
+    value.label = name
+    scope.values[name] = value
+  end
+end
+
+---Adds the value of every node's outputs to the scope.
+---@param scope onnx.Scope
+function M.convert(scope, graph)
+  local uses = count_uses(graph)
+  for _, node in ipairs(sorted(graph.nodes, scope.values)) do
+    local name = node_name(node)
+    local outputs =
+      scope.refusals:try(node.op_type or "node", name, convert_node, scope, node, uses)
+    for i, output in ipairs(node.outputs) do
+      local value = outputs and outputs[i]
+      if output ~= "" and (value or not outputs) then scope.values[output] = value or false end
+      if value then
+        local named_thing = value.tensor or value
+        named_thing.label = named_thing.label or output
+        if value.tensor then scope.pipeline:schedule(value.tensor, name) end
+      end
+    end
+  end
+end
+
+return M

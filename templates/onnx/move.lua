@@ -1,0 +1,125 @@
+-- Moves elements of values. Constants are folded; anything else becomes a step, in the layout that
+-- its operand has already.
+local Array = require("onnx.array")
+local Tensor = require("onnx.tensor")
+local Value = require("onnx.value")
+local check = require("onnx.check")
+local list = require("onnx.list")
+
+local M = {}
+
+---@param cuts table<integer, {start: integer, size: integer, step: integer?}> By axis.
+---@return onnx.Value
+function M.slice(x, cuts)
+  local shape, starts, ends, steps, array = {}, {}, {}, {}, x.array
+  local whole = true
+  for place, axis in ipairs(x.order) do
+    local cut = cuts[axis] or { start = 0, size = x.shape[axis] }
+    local step = cut.size > 1 and cut.step or 1
+    local after = cut.start + (cut.size - 1) * step + (step > 0 and 1 or -1)
+    shape[axis], starts[place], steps[place] = cut.size, cut.start, step
+    ends[place] = after < 0 and -x.shape[axis] - 1 or after
+    whole = whole and step == 1 and cut.size == x.shape[axis]
+    array = array and array:slice(axis, cut.start, cut.size, step)
+  end
+  if whole then return x end
+  if array then return Value.constant(array) end
+  local strided = not list.equal(steps, list.make(x.rank, 1))
+  return x:through("slice", { starts = starts, ends = ends, steps = strided and steps or nil }, shape)
+end
+
+---@return onnx.Value # `size` items of one axis.
+function M.part(x, axis, start, size) return M.slice(x, { [axis] = { start = start, size = size } }) end
+
+local CONCAT_ARGUMENTS = list.words("a b c d e f g h")
+
+---@param parts onnx.Value[]
+---@return onnx.Value
+function M.concat(parts, axis)
+  local shape, lead = list.with(parts[1].shape, axis, 0), nil
+  for _, part in ipairs(parts) do
+    local fits = part.rank == #shape and list.equal(list.with(part.shape, axis, shape[axis]), shape)
+    check(fits, "cannot join %s and %s", list.text(parts[1].shape), list.text(part.shape))
+    shape[axis] = shape[axis] + part.shape[axis]
+    if part.tensor and (not lead or part.count >= lead.count) then lead = part end
+  end
+  if not lead then
+    local arrays = list.map(parts, function(part) return part.array end)
+    return Value.constant(Array.concat(arrays, axis, shape))
+  end
+  parts = list.filter(parts, function(part) return part.count > 0 end)
+  if #parts == 1 then return parts[1] end
+  local most = #CONCAT_ARGUMENTS
+  if #parts > most then
+    local groups = list.make((#parts + most - 1) // most, function(i)
+      return M.concat(list.part(parts, (i - 1) * most + 1, math.min(i * most, #parts)), axis)
+    end)
+    return M.concat(groups, axis)
+  end
+  local with = { axis = lead:place(axis) }
+  for i, part in ipairs(parts) do
+    with[CONCAT_ARGUMENTS[i]] = part:laid(lead.order)
+  end
+  return Value.step("concat", with, lead.type, shape, lead.order)
+end
+
+---@param shape integer[] One that the value broadcasts to.
+---@return onnx.Value
+function M.expand(x, shape)
+  if list.count(shape) == x.count then return x:reshape(shape) end
+  if x.array then return Value.constant(x.array:expand(shape)) end
+  x = x:raised(#shape)
+  return x:through("expand", { shape = list.pick(shape, x.order) }, shape)
+end
+
+---@param indices number[]
+---@return integer[] # Counted from the start.
+function M.checked_indices(indices, size)
+  return list.map(indices, function(index)
+    check(index >= -size and index < size, "the index %d is outside an axis of size %d", index, size)
+    return index % size
+  end)
+end
+
+---@param indices integer[] From 0.
+---@return onnx.Value # Those items of one axis.
+function M.take(x, axis, indices)
+  local step = #indices > 1 and indices[2] - indices[1] or 1
+  local even = list.all(indices, function(index, i) return index == indices[1] + (i - 1) * step end)
+  if even and step ~= 0 then
+    return M.slice(x, { [axis] = { start = indices[1] or 0, size = #indices, step = step } })
+  end
+  if x.array then return Value.constant(x.array:take(axis, indices)) end
+  local with = { indices = Value.of("int", { #indices }, indices):laid(), axis = x:place(axis) }
+  return x:through("gather", with, list.with(x.shape, axis, #indices))
+end
+
+---@param indices onnx.Value
+---@return onnx.Value
+function M.gather(x, axis, indices)
+  local shape = list.join(list.part(x.shape, 1, axis - 1), indices.shape, list.part(x.shape, axis + 1))
+  if indices.array then
+    return M.take(x, axis, M.checked_indices(indices:numbers(), x.shape[axis])):reshape(shape)
+  end
+  check(x.shape[axis] > 0, "cannot gather from an empty axis")
+  local with = { src = x:laid(), indices = indices:laid(), axis = axis - 1 }
+  return Value.stored(Tensor.computed("gather", with, x.type, shape), shape)
+end
+
+---@param indices onnx.Value Of the same rank.
+---@return onnx.Value
+function M.gather_elements(x, axis, indices)
+  local fits = indices.rank == x.rank
+    and list.all(indices.shape, function(size, i) return i == axis or size <= x.shape[i] end)
+  check(fits, "the indices %s do not fit the data %s", list.text(indices.shape), list.text(x.shape))
+  if indices.array then M.checked_indices(indices:numbers(), x.shape[axis]) end
+  local with = { indices = indices:laid(x.order), axis = x:place(axis) }
+  return x:through("gather_elements", with, indices.shape)
+end
+
+---@return onnx.Value # 0, 1, 2 and so on, along one axis of the rank.
+function M.counting(type, size, axis, rank)
+  return Value.constant(Array.generate(type, { size }, function(i) return i end)):along(axis, rank)
+end
+
+return M

@@ -1,0 +1,67 @@
+-- Operators whose work is done at import.
+local Array = require("onnx.array")
+local Value = require("onnx.value")
+local check = require("onnx.check")
+local list = require("onnx.list")
+local operator = require("onnx.operator")
+local proto = require("onnx.proto")
+
+local define = operator.define
+local ops = {}
+
+local function vector(type, numbers) return numbers and Value.of(type, { #numbers }, numbers) end
+
+local function scalar(type, number) return number and Value.of(type, {}, { number }) end
+
+ops.Constant = define("", {
+  value = operator.TENSOR,
+  value_float = operator.FLOAT,
+  value_floats = operator.FLOATS,
+  value_int = operator.INT,
+  value_ints = operator.INTS,
+}, function(node)
+  local value = node.value
+    or scalar("float", node.value_float)
+    or vector("float", node.value_floats)
+    or scalar("long", node.value_int)
+    or vector("long", node.value_ints)
+  return (check(value, "it has no value"))
+end)
+
+ops.ConstantOfShape = define("shape:index!", { value = operator.TENSOR }, function(node, shape)
+  local value = node.value or scalar("float", 0)
+  return Value.filled(value.type, shape:numbers(), operator.scalar(value, "value"))
+end)
+
+ops.Shape = define("x:any", { start = 0, ["end"] = operator.INT }, function(node, x)
+  local function clamped(axis) return math.max(0, math.min(axis < 0 and axis + x.rank or axis, x.rank)) end
+  return vector("long", list.part(x.shape, clamped(node.start) + 1, clamped(node["end"] or x.rank)))
+end)
+
+ops.Size = define("x:any", {}, function(_, x) return scalar("long", x.count) end)
+
+ops.Range = define("start:number! limit:same! delta:same!", {}, function(node)
+  local numbers = list.map(node.inputs, function(input) return operator.scalar(input, "each input") end)
+  local start, limit, delta = table.unpack(numbers)
+  local steps = (limit - start) / delta
+  check(steps < 2 ^ 31 and delta ~= 0, "the range is endless or too large")
+  if node.inputs[1].type == "float" then steps = ("f"):unpack(("f"):pack(steps)) end
+  local shape = { math.ceil(math.max(steps, 0)) }
+  return Value.constant(Array.generate(node.inputs[1].type, shape, function(i) return start + i * delta end))
+end)
+
+ops.EyeLike = define("x:any", { dtype = operator.INT, k = 0 }, function(node, x)
+  check(x.rank == 2, "the input must be a matrix")
+  local type, width = node.dtype and proto.type(node.dtype) or x.type, x.shape[2]
+  return Value.constant(Array.generate(type, x.shape, function(i)
+    return i % width - i // width == node.k and 1 or 0
+  end))
+end)
+
+local BRANCHES = { then_branch = operator.GRAPH, else_branch = operator.GRAPH }
+ops.If = define("condition:bool!", BRANCHES, function(node, condition)
+  local taken = operator.scalar(condition, "the condition") ~= 0 and "then_branch" or "else_branch"
+  return table.unpack(node.branch(operator.required(node, taken)))
+end)
+
+return ops

@@ -1,0 +1,82 @@
+local Value = require("onnx.value")
+local check = require("onnx.check")
+local compute = require("onnx.compute")
+local list = require("onnx.list")
+local operator = require("onnx.operator")
+local window = require("onnx.window")
+
+local define = operator.define
+local ops = {}
+
+local function pool(op, node, x, with)
+  local geometry = window.read(node, x, operator.required(node, "kernel_shape"))
+  local round_up = node.ceil_mode ~= 0 and not node.auto_pad:find("SAME")
+  local sizes = window.slide(node, geometry, round_up)
+  -- ONNX's versions and its runtimes disagree on these.
+  local ambiguous = round_up
+    and node.auto_pad == "VALID"
+    and not list.equal(sizes, window.slide(node, geometry))
+  check(not ambiguous, "ceil_mode with auto_pad is not supported")
+  for i, size in ipairs(geometry.sizes) do
+    local padding, dilation = math.max(geometry.before[i], geometry.after[i]), geometry.dilations[i]
+    check(
+      padding < geometry.spans[i] and (padding == 0 or dilation <= size),
+      "a window holds only padding"
+    )
+    check(
+      dilation == 1 or not node.auto_pad:find("SAME"),
+      "dilations with auto_pad are not supported"
+    )
+  end
+
+  local function unless_all(numbers, default)
+    return not list.equal(numbers, list.make(#numbers, default)) and numbers or nil
+  end
+  local order = list.channels_last(x.rank)
+  with.src, with.kernel, with.ceil_mode = x:laid(order), geometry.kernel, round_up or nil
+  with.strides, with.dilations = unless_all(geometry.strides, 1), unless_all(geometry.dilations, 1)
+  with.pads = unless_all(list.join(geometry.before, geometry.after), 0)
+  return Value.step(op, with, x.type, list.join(list.part(x.shape, 1, 2), sizes), order)
+end
+
+-- `storage_order` concerns only the indices, which are refused.
+ops.MaxPool = define(
+  "x:pooled",
+  window.attributes({ ceil_mode = 0, storage_order = 0 }),
+  function(node, x) return pool("max_pool", node, x, {}) end
+)
+
+ops.AveragePool = define(
+  "x:real",
+  window.attributes({ ceil_mode = 0, count_include_pad = 0 }),
+  function(node, x)
+    return pool("average_pool", node, x, { count_include_pad = node.count_include_pad ~= 0 or nil })
+  end
+)
+
+local function p_norm(node, x, sum)
+  check(node.p > 0, "p must be positive")
+  return compute.binary(
+    "pow",
+    sum(compute.binary("pow", compute.unary("abs", x), node.p)),
+    1 / node.p
+  )
+end
+
+ops.LpPool = define("x:real", window.attributes({ ceil_mode = 0, p = 2 }), function(node, x)
+  check(node.ceil_mode == 0, "ceil_mode is not supported")
+  return p_norm(node, x, function(powers)
+    local mean = pool("average_pool", node, powers, { count_include_pad = true })
+    return compute.mul(mean, list.count(node.kernel_shape))
+  end)
+end)
+
+local function global(op, x) return compute.reduce(op, x, list.range(3, x.rank)) end
+
+ops.GlobalAveragePool = define("x:real", {}, function(_, x) return global("mean", x) end)
+ops.GlobalMaxPool = define("x:real", {}, function(_, x) return global("reduce_max", x) end)
+ops.GlobalLpPool = define("x:real", { p = 2 }, function(node, x)
+  return p_norm(node, x, function(powers) return global("sum", powers) end)
+end)
+
+return ops

@@ -1,0 +1,87 @@
+-- Finds standard ops that an exporter has spelt out. The steps of the long form stay only if
+-- something else uses them, so a match is safe whatever the rest of the graph does.
+local compute = require("onnx.compute")
+local list = require("onnx.list")
+local normalize = require("onnx.normalize")
+
+local M = {}
+
+-- A pattern is a name, which stands for one value throughout; a number, for a constant of one
+-- element; or {OPERATOR, INPUTS...}, perhaps with `where`, a test of the node, or `as`, a name.
+local function over_last_axis(node)
+  local axes, rank = node.axes or node.inputs[2] and node.inputs[2]:numbers(), node.inputs[1].rank
+  return node.keepdims == 1 and axes and #axes == 1 and axes[1] % rank == rank - 1
+end
+
+local function mean(pattern) return { "ReduceMean", pattern, where = over_last_axis } end
+
+local function hard_swish_gate(node) return node.beta == 0.5 and math.abs(node.alpha * 6 - 1) < 1e-6 end
+
+local function unary(op)
+  return function(found) return compute.unary(op, found.x) end
+end
+
+local function layer_norm(found)
+  local epsilon = found.epsilon:number()
+  return epsilon and epsilon >= 0 and normalize.layer(found.x, found.x.rank, epsilon)
+end
+
+local CENTRED = { "Sub", "x", mean("x"), as = "centred" }
+local RULES = {
+  { { "Mul", "x", { "Sigmoid", "x" } }, unary("silu") },
+  { { "Mul", "x", { "HardSigmoid", "x", where = hard_swish_gate } }, unary("hard_swish") },
+  { { "Mul", "x", { "Tanh", { "Softplus", "x" } } }, unary("mish") },
+}
+for _, square in ipairs({ { "Pow", "centred", 2 }, { "Mul", "centred", "centred" } }) do
+  table.insert(
+    RULES,
+    { { "Div", CENTRED, { "Sqrt", { "Add", mean(square), "epsilon" } } }, layer_norm }
+  )
+end
+for _, scaled in ipairs({ { "Div", "x", math.sqrt(2) }, { "Mul", "x", math.sqrt(0.5) } }) do
+  local gate = { "Add", { "Erf", scaled }, 1 }
+  table.insert(RULES, { { "Mul", { "Mul", "x", gate }, 0.5 }, unary("gelu") })
+  table.insert(RULES, { { "Mul", { "Mul", "x", 0.5 }, gate }, unary("gelu") })
+  table.insert(RULES, { { "Mul", { "Mul", gate, 0.5 }, "x" }, unary("gelu") })
+end
+
+local function bind(found, name, value)
+  if found[name] then return found[name] == value and found or nil end
+  return setmetatable({ [name] = value }, { __index = found })
+end
+
+---@return table? # `found`, with the names that the pattern binds.
+local function match(pattern, value, found)
+  if not found then return nil end
+  if type(pattern) == "string" then return bind(found, pattern, value) end
+  if type(pattern) == "number" then
+    return math.abs((value:number() or 0) / pattern - 1) < 1e-6 and found or nil
+  end
+  local node = value.origin
+  -- Before opset 7, an attribute could change how operands line up.
+  if not node or node.op_type ~= pattern[1] or node.broadcast == 1 then return nil end
+  if pattern.where and not pattern.where(node) then return nil end
+  if pattern.as then found = bind(found, pattern.as, value) end
+  local a, b = node.inputs[1], node.inputs[2]
+  if not pattern[3] then return match(pattern[2], a, found) end
+  return match(pattern[3], b, match(pattern[2], a, found))
+    or (pattern[1] == "Add" or pattern[1] == "Mul") and match(
+      pattern[3],
+      a,
+      match(pattern[2], b, found)
+    )
+    or nil
+end
+
+---@param value onnx.Value
+---@return onnx.Value # The same numbers, perhaps by fewer steps.
+function M.simplest(value)
+  for _, rule in ipairs(value:is_float() and RULES or {}) do
+    local found = match(rule[1], value, {})
+    local simpler = found and list.equal(found.x.shape, value.shape) and rule[2](found)
+    if simpler then return simpler end
+  end
+  return value
+end
+
+return M

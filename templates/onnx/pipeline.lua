@@ -1,0 +1,164 @@
+-- The pipeline being made: orders its steps, names its tensors, and writes it as YAML.
+local Tensor = require("onnx.tensor")
+local check = require("onnx.check")
+local list = require("onnx.list")
+local safetensors = require("onnx.safetensors")
+local yaml = require("onnx.yaml")
+
+---@class onnx.Pipeline
+---@field inputs {name: string, tensor: onnx.Tensor}[]
+---@field outputs {name: string, tensor: onnx.Tensor}[]
+---@field made onnx.Tensor[] The result of each step, in order.
+local Pipeline = {}
+Pipeline.__index = Pipeline
+
+local MAX_NAME = 250
+local MAX_STEPS = 10000 -- The generator's own limit.
+
+---@return onnx.Pipeline
+function Pipeline.new() return setmetatable({ inputs = {}, outputs = {}, made = {} }, Pipeline) end
+
+local function port(name, tensor)
+  local valid = name ~= "" and #name <= MAX_NAME and utf8.len(name)
+  check(valid, "a name must be UTF-8 text of 1 to %d bytes", MAX_NAME)
+  return { name = name, tensor = tensor }
+end
+
+function Pipeline:add_input(name, tensor) table.insert(self.inputs, port(name, tensor)) end
+
+function Pipeline:add_output(name, tensor)
+  for _, output in ipairs(self.outputs) do
+    if output.name == name then return end
+  end
+  table.insert(self.outputs, port(name, tensor))
+  self:schedule(tensor, name)
+end
+
+---Appends the steps that a tensor needs and that have no place yet.
+---@param tensor onnx.Tensor
+---@param node string The node that they stand for.
+function Pipeline:schedule(tensor, node)
+  local step = tensor.step
+  if not step or step.position then return end
+  for _, key in ipairs(Tensor.operands(step)) do
+    self:schedule(step.with[key], node)
+  end
+  table.insert(self.made, tensor)
+  step.node, step.position = node, #self.made
+end
+
+---@return onnx.Tensor[] # The results of the steps that some output depends on.
+local function live_steps(self)
+  local live = {}
+  for _, output in ipairs(self.outputs) do
+    live[output.tensor] = true
+  end
+  for i = #self.made, 1, -1 do
+    local step = self.made[i].step
+    for _, key in ipairs(live[self.made[i]] and Tensor.operands(step) or {}) do
+      live[step.with[key]] = true
+    end
+  end
+  return list.filter(self.made, function(tensor) return live[tensor] end)
+end
+
+---@param taken table<string, integer> The last number that was tried after each name.
+---@return string # Plain enough for JSON and YAML, and never to be mistaken for a number.
+local function fresh_name(taken, wish)
+  local stem = wish:sub(-MAX_NAME // 2):gsub("[^%w_./:-]", "_")
+  if not stem:match("^[%a_/]") or stem == "__metadata__" then stem = "v" .. stem end
+  local name = stem
+  while taken[name] do
+    taken[stem] = taken[stem] + 1
+    name = stem .. "." .. taken[stem]
+  end
+  taken[name] = 1
+  return name
+end
+
+---@return table<onnx.Tensor, string> names
+---@return onnx.Tensor[] weights
+local function name_tensors(self, steps)
+  local names, taken, weights = {}, {}, {}
+  for _, input in ipairs(self.inputs) do
+    names[input.tensor], taken[input.name] = input.name, 1
+  end
+  for _, output in ipairs(self.outputs) do
+    if output.tensor.step and not taken[output.name] then
+      names[output.tensor] = names[output.tensor] or output.name
+    end
+    taken[output.name] = 1
+  end
+  local function name(tensor, wish)
+    if names[tensor] then return end
+    names[tensor] = fresh_name(taken, tensor.label or wish)
+    if tensor.array then table.insert(weights, tensor) end
+  end
+  for _, tensor in ipairs(steps) do
+    local step = tensor.step
+    for _, key in ipairs(Tensor.operands(step)) do
+      name(step.with[key], step.node .. "." .. key)
+    end
+    name(tensor, step.node .. "." .. step.op)
+  end
+  for _, output in ipairs(self.outputs) do
+    name(output.tensor, output.name)
+  end
+  return names, weights
+end
+
+-- A float tensor has no `of`, so that the precision governs it.
+local function element_type(tensor) return tensor.type ~= "float" and tensor.type or nil end
+
+local function bindings(tensor, names)
+  local with, operands = tensor.step.with, Tensor.operands(tensor.step)
+  local keys = list.join({ "src", "condition" }, operands, list.sorted_keys(with))
+  local result, seen = {}, {}
+  for _, key in ipairs(keys) do
+    if with[key] ~= nil and not seen[key] then
+      seen[key] = true
+      result[#result + 1] = key .. ": " .. yaml.value(names[with[key]] or with[key])
+    end
+  end
+  local dst = yaml.value(names[tensor])
+  if tensor.step.typed then dst = ("{name: %s, of: %s}"):format(dst, element_type(tensor) or "FLT") end
+  return table.concat(result, ", ") .. ", dst: " .. dst
+end
+
+---@param name string
+---@return string yaml
+---@return string header
+---@return onnx.Array[] arrays
+function Pipeline:render(name)
+  local steps = live_steps(self)
+  check(#steps <= MAX_STEPS, "the model needs %d steps; the limit is %d", #steps, MAX_STEPS)
+  local names, weights = name_tensors(self, steps)
+  local lines = { "# Written by `kiln import`.", "kiln: 1", "pipeline: " .. yaml.value(name) }
+  local function add(format, ...) lines[#lines + 1] = format:format(...) end
+
+  if #weights > 0 then add("weights: model.safetensors") end
+  add(#self.inputs > 0 and "inputs:" or "inputs: {}")
+  for _, input in ipairs(self.inputs) do
+    local tensor, of = input.tensor, element_type(input.tensor)
+    local extra = (of and ", of: " .. of or "") .. (#tensor.shape == 5 and ", axes: bdhwc" or "")
+    add("  %s: {type: tensor, shape: %s%s}", yaml.value(input.name), list.text(tensor.shape), extra)
+  end
+  add(#steps > 0 and "steps:" or "steps: []")
+  local step_names = {}
+  for _, tensor in ipairs(steps) do
+    local step = tensor.step
+    local wish = tensor.label and step.node or step.node .. "." .. step.op
+    add("  - name: %s", yaml.value(fresh_name(step_names, wish)))
+    add("    op: std/%s # Gives %s.", step.op, list.text(tensor.shape))
+    add("    with: {%s}", bindings(tensor, names))
+  end
+  add("outputs:")
+  for _, output in ipairs(self.outputs) do
+    local value, of = yaml.value(names[output.tensor]), element_type(output.tensor)
+    if of then value = ("{value: %s, of: %s}"):format(value, of) end
+    add("  %s: %s # %s", yaml.value(output.name), value, list.text(output.tensor.shape))
+  end
+  return table.concat(lines, "\n") .. "\n", safetensors(weights, names)
+end
+
+return Pipeline

@@ -1,0 +1,74 @@
+-- The tensors of the pipeline being made. Each points to the step that makes it, so whatever no
+-- output depends on is simply never written.
+local check = require("onnx.check")
+local list = require("onnx.list")
+
+---@class onnx.Step
+---@field op string
+---@field with table<string, any> Tensors, numbers, booleans and lists of integers.
+---@field typed? boolean The step must be told its output's type.
+---@field node? string The name of the node that it stands for, once it has been scheduled.
+---@field position? integer
+
+---@class onnx.Tensor
+---@field type string
+---@field shape integer[]
+---@field step? onnx.Step Neither an input nor a weight.
+---@field array? onnx.Array A weight.
+---@field label? string A name from the model.
+---@field varies? boolean It depends on an input.
+---@field forms table<string, onnx.Tensor> Reshapes and transposes of it that exist already.
+local Tensor = { MAX_RANK = 5 }
+Tensor.__index = Tensor
+
+---@return onnx.Tensor
+function Tensor.new(fields)
+  local rank = #fields.shape
+  check(rank <= Tensor.MAX_RANK, "rank %d is not supported: the limit is 5", rank)
+  check(fields.type ~= "double", "the type double is not supported")
+  fields.forms = {}
+  return setmetatable(fields, Tensor)
+end
+
+---@return boolean
+function Tensor.is(thing) return getmetatable(thing) == Tensor end
+
+---@param step onnx.Step
+---@return string[] # The names of the arguments that are bound to tensors.
+function Tensor.operands(step)
+  return list.filter(
+    list.sorted_keys(step.with),
+    function(key) return Tensor.is(step.with[key]) end
+  )
+end
+
+---Runs a standard op.
+---@return onnx.Tensor
+function Tensor.computed(op, with, type, shape)
+  local step, varies = { op = op, with = with }, false
+  for _, key in ipairs(Tensor.operands(step)) do
+    varies = varies or with[key].varies
+  end
+  return Tensor.new({ type = type, shape = shape, step = step, varies = varies })
+end
+
+---@return onnx.Tensor
+function Tensor:reshape(shape)
+  if list.equal(shape, self.shape) then return self end
+  if self.step and self.step.op == "reshape" then return self.step.with.src:reshape(shape) end
+  local key = "reshape" .. list.text(shape)
+  self.forms[key] = self.forms[key]
+    or Tensor.computed("reshape", { src = self, shape = shape }, self.type, shape)
+  return self.forms[key]
+end
+
+---@return onnx.Tensor
+function Tensor:transpose(order)
+  local key = "transpose" .. list.text(order)
+  local with = { src = self, perm = list.from_zero(order) }
+  self.forms[key] = self.forms[key]
+    or Tensor.computed("transpose", with, self.type, list.pick(self.shape, order))
+  return self.forms[key]
+end
+
+return Tensor

@@ -1,0 +1,43 @@
+-- YAML's spelling of the values in a pipeline.
+local list = require("onnx.list")
+
+local M = {}
+
+local RESERVED = list.positions(list.words("true false null yes no on off inf infinity nan"))
+
+-- YAML takes these for line ends, or does not allow them in a file.
+local function needs_escape(code)
+  return code < 0x20
+    or (code >= 0x7f and code < 0xa0)
+    or (code >= 0x2028 and code <= 0x2029)
+    or code == 0xfeff
+    or (code >= 0xfffe and code <= 0xffff)
+end
+
+local function text(value)
+  if value:match("^[%a_/][%w_./]*$") and not RESERVED[value:lower()] then return value end
+  local escaped = value:gsub('["\\]', "\\%0"):gsub(utf8.charpattern, function(character)
+    local code = utf8.codepoint(character)
+    return needs_escape(code) and ("\\u%04x"):format(code) or character
+  end)
+  return '"' .. escaped .. '"'
+end
+
+---@return string # As few digits as give the same float.
+local function real(value)
+  if value ~= value then return ".nan" end
+  if math.abs(value) == math.huge then return value > 0 and ".inf" or "-.inf" end
+  local digits = ("%.7g"):format(value)
+  if ("f"):pack(tonumber(digits)) ~= ("f"):pack(value) then digits = ("%.9g"):format(value) end
+  return digits:find(".", 1, true) and digits or (digits:gsub("^%-?%d+", "%0.0"))
+end
+
+---@param value string|number|boolean|integer[]
+---@return string
+function M.value(value)
+  if type(value) == "string" then return text(value) end
+  if type(value) == "table" then return list.text(value) end
+  return math.type(value) == "float" and real(value) or tostring(value)
+end
+
+return M

@@ -1,0 +1,86 @@
+#!/usr/bin/env python3
+"""Runs ONNX's own tests, with every input after the first made a constant.
+
+By default it runs a seeded sample; with --all or KILN_TEST_ALL=1, every test.
+"""
+
+import argparse
+import collections
+import random
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import onnx
+import support
+from onnx import numpy_helper
+
+SUITES = ("node", "pytorch-converted", "pytorch-operator")
+SAMPLE = 60
+LEAST_RIGHT = 0.7
+SKIPPED = 77
+
+
+def load(path):
+    return numpy_helper.to_array(onnx.load_tensor(str(path)))
+
+
+def attempt(case, folder):
+    """Returns the verdict, and why."""
+    graph, data = onnx.load(str(case / "model.onnx")).graph, case / "test_data_set_0"
+    initialized = {tensor.name for tensor in graph.initializer}
+    inputs = [info.name for info in graph.input if info.name not in initialized]
+    constants = [f"--const={name}={data}/input_{i}.pb" for i, name in enumerate(inputs) if i]
+    done = support.call("KILN", "import", case / "model.onnx", "--out", folder, *constants)
+    if done.returncode:
+        clean = done.returncode == 1 and done.stderr.startswith("kiln: error:")
+        return "refused" if clean else "failed", done.stderr
+    feed = {name: load(data / "input_0.pb") for name in inputs[:1]}
+    try:
+        results, _ = support.run_imported(folder, feed, [info.name for info in graph.output])
+        for i, result in enumerate(results):
+            support.assert_same(result, load(data / f"output_{i}.pb"))
+    except RuntimeError as error:
+        return "failed", str(error)
+    except AssertionError as error:
+        return "wrong", str(error)
+    return "right", ""
+
+
+def judge(case):
+    with tempfile.TemporaryDirectory() as folder:
+        return attempt(case, Path(folder))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*", help="run the tests whose names hold one of these")
+    parser.add_argument("--all", action="store_true", default=support.EVERYTHING)
+    parser.add_argument("--data", type=Path, default=Path("/usr/share/libonnx-testdata/data"))
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--verbose", action="store_true", help="say why each refusal was made")
+    args = parser.parse_args()
+
+    cases = sorted(p.parent for suite in SUITES for p in args.data.glob(f"{suite}/*/model.onnx"))
+    if not cases:
+        print(f"skipped: {args.data} has no tests; install libonnx-testdata")
+        return SKIPPED
+    if args.words:
+        cases = [case for case in cases if any(word in case.name for word in args.words)]
+    elif not args.all:
+        cases = random.Random(1).sample(cases, SAMPLE)
+
+    counts = collections.Counter(right=0, refused=0, wrong=0, failed=0)
+    with ThreadPoolExecutor(args.jobs) as pool:
+        for case, (verdict, why) in zip(cases, pool.map(judge, cases), strict=True):
+            counts[verdict] += 1
+            if verdict != "right" and (args.verbose or verdict != "refused"):
+                print(f"{verdict}: {case.name}: {why.strip()}", flush=True)
+    print(f"{len(cases)} tests: " + ", ".join(f"{n} {verdict}" for verdict, n in counts.items()))
+    too_few = not args.words and counts["right"] < LEAST_RIGHT * len(cases)
+    return int(counts["wrong"] > 0 or counts["failed"] > 0 or too_few)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

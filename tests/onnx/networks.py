@@ -1,0 +1,146 @@
+#!/usr/bin/env python3
+"""Checks exported networks against ONNX Runtime, and times them beside it and PyTorch.
+
+FOLDER holds what export_networks.py writes; networks that it lacks are exported first.
+KILN and KILN_RUN name the programs.
+"""
+
+import argparse
+import os
+import re
+import statistics
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import export_networks
+import numpy as np
+import onnxruntime
+import support
+import torch
+
+TOLERANCE = {"f32": 1e-3, "mixed": 5e-2, "f16": 1e-1}  # Of the largest output.
+
+
+def median_ms(action, repeats):
+    times = []
+    for _ in range(3 + repeats):
+        start = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - start)
+    return 1e3 * statistics.median(times[3:])
+
+
+def fold_batch_norms(module):
+    """Each batch norm of these networks follows its convolution among a module's children."""
+    previous = None
+    for name, child in module.named_children():
+        if previous and isinstance(child, torch.nn.BatchNorm2d):
+            fused = torch.nn.utils.fuse_conv_bn_eval(getattr(module, previous), child)
+            setattr(module, previous, fused)
+            setattr(module, name, torch.nn.Identity())
+        fold_batch_norms(child)
+        previous = name if isinstance(child, torch.nn.Conv2d) else None
+
+
+@torch.no_grad()
+def cuda_graph_ms(name, expected):
+    """PyTorch and cuDNN under a CUDA graph, in the better layout, with TF32 off."""
+    torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
+    torch.backends.cudnn.benchmark = True
+    network, example = export_networks.build(name)
+    fold_batch_norms(network)
+    times = []
+    for layout in (torch.contiguous_format, torch.channels_last):
+        network, x = network.to("cuda", memory_format=layout), example.cuda()
+        x = x.contiguous(memory_format=layout)
+        for _ in range(3):
+            network(x)
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            y = network(x)
+        times.append(median_ms(lambda g=graph: (g.replay(), torch.cuda.synchronize()), 200))
+        if not relative_error(y.cpu().numpy(), expected) <= TOLERANCE["f32"]:
+            raise RuntimeError("PyTorch's result is not that of the exported network")
+    return min(times)
+
+
+def relative_error(actual, expected):
+    if actual.shape != expected.shape:
+        return float("inf")
+    return float(np.abs(actual - expected).max() / np.abs(expected).max())
+
+
+class Trial:
+    """One exported network, imported into a folder of its own."""
+
+    def __init__(self, path, scratch, options):
+        self.path, self.name, self.options = path, path.name.split(".")[0], options
+        self.folder = scratch / path.stem
+        self.feed = {"input": np.load(path.parent / f"{self.name}.input.npy")}
+        self.expected = self.session().run(None, self.feed)[0]
+
+    def session(self):
+        settings = onnxruntime.SessionOptions()
+        settings.intra_op_num_threads = len(os.sched_getaffinity(0))
+        return onnxruntime.InferenceSession(self.path, settings, ["CPUExecutionProvider"])
+
+    def run(self, *options):
+        return support.run_imported(self.folder, self.feed, ["output"], *self.options, *options)
+
+    def check(self):
+        """Returns the error, and a line about it."""
+        done = support.call("KILN", "import", self.path, "--out", self.folder)
+        if done.returncode:
+            return float("inf"), done.stderr
+        try:
+            (actual,), plan = self.run("--plan")
+        except RuntimeError as error:
+            return float("inf"), str(error)
+        error = relative_error(actual, self.expected)
+        return error, f"error {error:.1e}, {len(plan.splitlines())} dispatches"
+
+    def timings(self, table):
+        _, report = self.run("--bench")
+        ours = float(re.findall(r"median ([\d.]+) us", report)[-1]) / 1e3
+        session = self.session()
+        peers = {"ONNX Runtime (CPU)": median_ms(lambda: session.run(None, self.feed), 30)}
+        if torch.cuda.is_available() and self.name in export_networks.MAIN:
+            peers["PyTorch (CUDA graph)"] = cuda_graph_ms(self.name, self.expected)
+        text = "".join(f"; {who} {ms:.3f} ms, ratio {ours / ms:.2f}" for who, ms in peers.items())
+        return f"; Kiln {ours:.3f} ms{text}" + (f"\n{report}" if table else "")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    export_networks.add_arguments(parser)
+    parser.add_argument("--time", action="store_true")
+    parser.add_argument("--table", action="store_true", help="with --time: show each dispatch")
+    parser.add_argument("--jobs", type=int, default=1, help="for the checks; timings run alone")
+    parser.add_argument("--precision", default="f32", choices=TOLERANCE)
+    for name in ("class", "storage", "device"):
+        parser.add_argument(f"--{name}", help="as kiln-run's")
+    args = parser.parse_args()
+    chosen = {name: vars(args)[name] for name in ("precision", "class", "storage", "device")}
+    options = [f"--{name}={value}" for name, value in chosen.items() if value]
+
+    paths = [
+        export_networks.export(name, exporter, args.folder)
+        for name, exporter in export_networks.selected(args)
+    ]
+    failures = 0
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(args.jobs) as pool:
+        trials = [Trial(path, Path(scratch), options) for path in paths]
+        checks = pool.map(Trial.check, trials)
+        for trial, (error, text) in zip(trials, list(checks) if args.time else checks, strict=True):
+            right = error <= TOLERANCE[args.precision]
+            failures += not right
+            times = trial.timings(args.table) if right and args.time else ""
+            print(f"{'ok' if right else 'WRONG'} {trial.path.stem}: {text}{times}", flush=True)
+    return int(failures > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

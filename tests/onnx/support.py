@@ -1,0 +1,112 @@
+"""Imports and runs models through the two programs, which KILN and KILN_RUN name."""
+
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+
+EVERYTHING = os.environ.get("KILN_TEST_ALL") == "1"
+
+
+def call(program, *args, **options):
+    command = [os.environ[program], *map(str, args)]
+    return subprocess.run(
+        command, capture_output=True, text=True, errors="replace", check=False, **options
+    )
+
+
+def run_imported(folder, inputs, outputs, *options):
+    """Runs folder/model.yaml on arrays by name. Returns the named outputs, and what it printed."""
+    args = []
+    for i, (name, array) in enumerate(inputs.items()):
+        np.save(folder / f"in{i}.npy", array)
+        args += ["--in", f"{name}={folder}/in{i}.npy"]
+    for i, name in enumerate(outputs):
+        args += ["--out", f"{name}={folder}/out{i}.npy"]
+    done = call("KILN_RUN", folder / "model.yaml", *args, *options)
+    if done.returncode:
+        raise RuntimeError(f"kiln-run ended with {done.returncode}: {done.stderr}")
+    return [np.load(folder / f"out{i}.npy") for i in range(len(outputs))], done.stdout
+
+
+def assert_same(actual, expected, rtol=1e-3, atol=1e-5):
+    """Shapes, types and integers must match exactly."""
+    np.testing.assert_equal((actual.dtype, actual.shape), (expected.dtype, expected.shape))
+    if expected.dtype.kind == "f":
+        np.testing.assert_allclose(actual, expected, rtol=rtol, atol=atol)
+    else:
+        np.testing.assert_array_equal(actual, expected)
+
+
+def node(op_type, inputs, outputs, **attributes):
+    """Names may be given as one string, with spaces between."""
+    inputs, outputs = (n.split() if isinstance(n, str) else n for n in (inputs, outputs))
+    return helper.make_node(op_type, inputs, outputs, **attributes)
+
+
+def declare(name, array, shape=None):
+    code = numpy_helper.from_array(np.zeros(0, array.dtype)).data_type
+    return helper.make_tensor_value_info(name, code, array.shape if shape is None else shape)
+
+
+def model(nodes, inputs, outputs, constants=None, opset=17):
+    """`inputs` and `constants` map names to arrays. The outputs declare no type or shape."""
+    graph = helper.make_graph(
+        nodes,
+        "test",
+        [declare(name, array) for name, array in inputs.items()],
+        [onnx.ValueInfoProto(name=name) for name in outputs],
+        [numpy_helper.from_array(np.asarray(a), name) for name, a in (constants or {}).items()],
+    )
+    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)], ir_version=8)
+
+
+class ImportTest(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory(prefix="kiln é ")
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+        self.path, self.out = self.folder / "net" / "net.onnx", self.folder / "out"
+        self.path.parent.mkdir()
+        self.random = np.random.default_rng(1)
+
+    def floats(self, *shape):
+        return self.random.uniform(-2, 2, shape).astype(np.float32)
+
+    def attempt(self, source, *options):
+        self.path.write_bytes(source if isinstance(source, bytes) else source.SerializeToString())
+        return call("KILN", "import", self.path, "--out", self.out, *options, timeout=120)
+
+    def imports(self, source, *options):
+        """Returns the names of the pipeline's ops."""
+        done = self.attempt(source, *options)
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+        lines = (self.out / "model.yaml").read_text(encoding="utf-8").splitlines()
+        return [line.split()[1][4:] for line in lines if line.startswith("    op: std/")]
+
+    def gives(self, inputs, expected, *options):
+        """Runs what was last imported."""
+        actual, _ = run_imported(self.out, inputs, list(expected), *options)
+        for result, (name, array) in zip(actual, expected.items(), strict=True):
+            with self.subTest(output=name):
+                assert_same(result, np.asarray(array), atol=1e-4)
+
+    def check(self, nodes, inputs, expected, constants=None, opset=17):
+        """Imports a graph, runs it, and returns the names of the pipeline's ops."""
+        ops = self.imports(model(nodes, inputs, expected, constants, opset))
+        self.gives(inputs, expected)
+        return ops
+
+    def refuses(self, source, *words, options=()):
+        existed = self.out.exists()
+        done = self.attempt(source, *options)
+        self.assertEqual(done.returncode, 1, done.stderr)
+        self.assertEqual(done.stderr.count("error:"), 1, done.stderr)
+        for word in words:
+            self.assertIn(word, done.stderr)
+        self.assertEqual(self.out.exists(), existed)
