@@ -169,6 +169,6 @@ static int fill(lua_State *lua)
     return 0;
 }
 
-const luaL_Reg buffer_functions[] = {{"allocate", allocate},         {"describe", describe},
-                                     {"element_size", element_size}, {"reinterpret", reinterpret},
-                                     {"fill", fill},                 {NULL, NULL}};
+const luaL_Reg buffer_functions[] = {
+    {"allocate", allocate},       {"describe", describe}, {"element_size", element_size},
+    {"reinterpret", reinterpret}, {"fill", fill},         {NULL, NULL}};

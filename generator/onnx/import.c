@@ -18,8 +18,8 @@ static const char *default_name(arena *pool, const char *model)
 {
     const char *file = path_name(model), *dot = strrchr(file, '.');
     const int length = (int)(dot && dot != file ? (size_t)(dot - file) : strlen(file));
-    char *name = arena_format(pool, "%s%.*s", isalpha((unsigned char)*file) ? "" : "model_", length,
-                              file);
+    char *name =
+        arena_format(pool, "%s%.*s", isalpha((unsigned char)*file) ? "" : "model_", length, file);
     for (char *c = name; *c; c++)
         if (!isalnum((unsigned char)*c)) *c = '_';
     return name;

@@ -6,9 +6,9 @@
 #include "base/sandbox.h"
 
 typedef struct session {
-    arena *pool;        /* Holds decoded messages until the import ends. */
-    const char *folder; /* The model's own. */
-    uint64_t allowance; /* Bytes that arrays may still take. It grows with each file read. */
+    arena *pool;               /* Holds decoded messages until the import ends. */
+    const char *folder;        /* The model's own. */
+    uint64_t allowance;        /* Bytes that arrays may still take. It grows with each file read. */
     uint64_t decode_allowance; /* The same for decoded messages. */
     string_list dependencies;
 } session;

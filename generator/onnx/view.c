@@ -79,7 +79,8 @@ static void assign_row(row to, row from, int64_t count)
             continue;
         }
         number value = buffer_get(from.data, (size_t)from.at);
-        if (from.data->type == KILN_U64 && value.integer < 0 && element_types[to.data->type].kind == 'f')
+        if (from.data->type == KILN_U64 && value.integer < 0 &&
+            element_types[to.data->type].kind == 'f')
             value = (number){.is_real = true, .real = (double)(uint64_t)value.integer};
         buffer_set(to.data, (size_t)to.at, value);
     }

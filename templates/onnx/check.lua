@@ -1,8 +1,7 @@
 ---Refuses the node or model in hand unless the condition holds.
----@generic T
----@param condition T
+---@param condition any
 ---@param message string A format for the values that follow.
----@return T condition
+---@return any condition
 return function(condition, message, ...)
   if not condition then error(message:format(...), 0) end
   return condition

@@ -26,7 +26,7 @@ local function folded(fold, operands, type, shape)
   return Value.constant(Array.generate(type, shape, function(i) return fold(a(i), b(i), c(i)) end))
 end
 
----@return onnx.Value # The largest that is no constant; of equals the latest, which a step may fuse with.
+---@return onnx.Value # The largest that is no constant; of equals the latest, to fuse with.
 local function leader(operands)
   local function rank(value)
     local step = value.tensor and value.tensor.step
@@ -102,7 +102,9 @@ end
 
 ---@param x onnx.Value
 ---@return onnx.Value
-function M.unary(op, x, scalars, type) return M.elementwise(op, { "src" }, { x }, type or x.type, scalars) end
+function M.unary(op, x, scalars, type)
+  return M.elementwise(op, { "src" }, { x }, type or x.type, scalars)
+end
 
 ---@return onnx.Value # A number takes the type of the other operand.
 local function valued(operand, other)
@@ -110,7 +112,8 @@ local function valued(operand, other)
 end
 
 local COMMUTATIVE = list.positions(list.words("add mul"))
-local COMPARISONS = list.positions(list.words("equal not_equal less less_equal greater greater_equal"))
+local COMPARISONS =
+  list.positions(list.words("equal not_equal less less_equal greater greater_equal"))
 
 ---@param a onnx.Value|number
 ---@param b onnx.Value|number

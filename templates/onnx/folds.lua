@@ -1,4 +1,4 @@
--- What the standard ops compute, for folding constants. The ops that are not here are left to steps.
+-- What the standard ops compute, for folding constants. Other ops are left to steps.
 local check = require("onnx.check")
 
 local M = {}
@@ -67,7 +67,8 @@ function M.elementwise(op, scalars)
   return FOLDS[op]
 end
 
-local COMBINE = { sum = "add", mean = "add", product = "mul", reduce_min = "min", reduce_max = "max" }
+local COMBINE =
+  { sum = "add", mean = "add", product = "mul", reduce_min = "min", reduce_max = "max" }
 
 ---@param read fun(index: integer): number
 ---@return fun(row: integer): number # Reduces one row of that length.

@@ -25,11 +25,18 @@ function M.slice(x, cuts)
   if whole then return x end
   if array then return Value.constant(array) end
   local strided = not list.equal(steps, list.make(x.rank, 1))
-  return x:through("slice", { starts = starts, ends = ends, steps = strided and steps or nil }, shape)
+  return x:through(
+    "slice",
+    { starts = starts, ends = ends, steps = strided and steps or nil },
+    shape
+  )
 end
 
 ---@return onnx.Value # `size` items of one axis.
-function M.part(x, axis, start, size) return M.slice(x, { [axis] = { start = start, size = size } }) end
+function M.part(x, axis, start, size)
+  local cut = { start = start, size = size }
+  return M.slice(x, { [axis] = cut })
+end
 
 local CONCAT_ARGUMENTS = list.words("a b c d e f g h")
 
@@ -51,9 +58,12 @@ function M.concat(parts, axis)
   if #parts == 1 then return parts[1] end
   local most = #CONCAT_ARGUMENTS
   if #parts > most then
-    local groups = list.make((#parts + most - 1) // most, function(i)
-      return M.concat(list.part(parts, (i - 1) * most + 1, math.min(i * most, #parts)), axis)
-    end)
+    local groups = list.make(
+      (#parts + most - 1) // most,
+      function(i)
+        return M.concat(list.part(parts, (i - 1) * most + 1, math.min(i * most, #parts)), axis)
+      end
+    )
     return M.concat(groups, axis)
   end
   local with = { axis = lead:place(axis) }
@@ -76,7 +86,12 @@ end
 ---@return integer[] # Counted from the start.
 function M.checked_indices(indices, size)
   return list.map(indices, function(index)
-    check(index >= -size and index < size, "the index %d is outside an axis of size %d", index, size)
+    check(
+      index >= -size and index < size,
+      "the index %d is outside an axis of size %d",
+      index,
+      size
+    )
     return index % size
   end)
 end
@@ -97,7 +112,8 @@ end
 ---@param indices onnx.Value
 ---@return onnx.Value
 function M.gather(x, axis, indices)
-  local shape = list.join(list.part(x.shape, 1, axis - 1), indices.shape, list.part(x.shape, axis + 1))
+  local shape =
+    list.join(list.part(x.shape, 1, axis - 1), indices.shape, list.part(x.shape, axis + 1))
   if indices.array then
     return M.take(x, axis, M.checked_indices(indices:numbers(), x.shape[axis])):reshape(shape)
   end

@@ -19,7 +19,7 @@ local list = require("onnx.list")
 local M = {}
 
 -- Attributes that have no default. One that has takes its kind from that.
-for _, kind in ipairs({ "int", "float", "string", "tensor", "graph", "ints", "floats", "strings" }) do
+for _, kind in ipairs(list.words("int float string tensor graph ints floats strings")) do
   M[kind:upper()] = { kind = kind }
 end
 

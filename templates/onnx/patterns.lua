@@ -15,7 +15,7 @@ end
 
 local function mean(pattern) return { "ReduceMean", pattern, where = over_last_axis } end
 
-local function hard_swish_gate(node) return node.beta == 0.5 and math.abs(node.alpha * 6 - 1) < 1e-6 end
+local function swish_gate(node) return node.beta == 0.5 and math.abs(node.alpha * 6 - 1) < 1e-6 end
 
 local function unary(op)
   return function(found) return compute.unary(op, found.x) end
@@ -29,7 +29,7 @@ end
 local CENTRED = { "Sub", "x", mean("x"), as = "centred" }
 local RULES = {
   { { "Mul", "x", { "Sigmoid", "x" } }, unary("silu") },
-  { { "Mul", "x", { "HardSigmoid", "x", where = hard_swish_gate } }, unary("hard_swish") },
+  { { "Mul", "x", { "HardSigmoid", "x", where = swish_gate } }, unary("hard_swish") },
   { { "Mul", "x", { "Tanh", { "Softplus", "x" } } }, unary("mish") },
 }
 for _, square in ipairs({ { "Pow", "centred", 2 }, { "Mul", "centred", "centred" } }) do

@@ -121,7 +121,9 @@ local function bindings(tensor, names)
     end
   end
   local dst = yaml.value(names[tensor])
-  if tensor.step.typed then dst = ("{name: %s, of: %s}"):format(dst, element_type(tensor) or "FLT") end
+  if tensor.step.typed then
+    dst = ("{name: %s, of: %s}"):format(dst, element_type(tensor) or "FLT")
+  end
   return table.concat(result, ", ") .. ", dst: " .. dst
 end
 
@@ -146,7 +148,7 @@ function Pipeline:render(name)
   add(#steps > 0 and "steps:" or "steps: []")
   local step_names = {}
   for _, tensor in ipairs(steps) do
-    local step = tensor.step
+    local step = assert(tensor.step)
     local wish = tensor.label and step.node or step.node .. "." .. step.op
     add("  - name: %s", yaml.value(fresh_name(step_names, wish)))
     add("    op: std/%s # Gives %s.", step.op, list.text(tensor.shape))

@@ -54,7 +54,7 @@ local function matrices(x)
   return x:laid()
 end
 
----@param multiply fun(a: onnx.Value, b: onnx.Value, shape: integer[]): onnx.Value For rank 2 or more.
+---@param multiply fun(a: onnx.Value, b: onnx.Value, shape: integer[]): onnx.Value From rank 2.
 ---@return onnx.Value
 function M.general(a, b, multiply)
   check(a.rank > 0 and b.rank > 0, "a scalar is no matrix")

@@ -11,9 +11,10 @@ local M = {}
 ---@return onnx.Run[][]
 function M.of(shape, order)
   local strides = list.pick(list.strides(list.pick(shape, order)), list.positions(order))
-  return list.map(shape, function(size, axis)
-    return size == 1 and {} or { { size = size, stride = strides[axis] } }
-  end)
+  return list.map(
+    shape,
+    function(size, axis) return size == 1 and {} or { { size = size, stride = strides[axis] } } end
+  )
 end
 
 ---@param axes onnx.Run[][]

@@ -65,8 +65,8 @@ end
 
 ---@return onnx.Value # Laid out like this one, in another tensor.
 function Value:like(tensor)
-  local shape, order = self.shape, self.order
-  return new({ type = tensor.type, shape = shape, order = order, axes = self.axes, tensor = tensor })
+  local shape, order, axes = self.shape, self.order, self.axes
+  return new({ type = tensor.type, shape = shape, order = order, axes = axes, tensor = tensor })
 end
 
 ---@return number[] # A constant's elements.
@@ -80,7 +80,9 @@ end
 function Value:number() return self.array and self.count == 1 and self:numbers()[1] or nil end
 
 ---@return boolean
-function Value:is_float() return self.type == "float" or self.type == "half" or self.type == "double" end
+function Value:is_float()
+  return self.type == "float" or self.type == "half" or self.type == "double"
+end
 
 ---@return boolean # Whether it is the same in every run.
 function Value:is_fixed() return not (self.tensor and self.tensor.varies) end
@@ -106,7 +108,9 @@ function Value:reshape(shape)
   end
   if self.array then return Value.constant(self.array:reshape(shape)) end
   local axes = runs.regrouped(self.axes, shape)
-  if not axes then return Value.stored(runs.gathered(self.tensor, runs.merged(self.axes)), shape) end
+  if not axes then
+    return Value.stored(runs.gathered(self.tensor, runs.merged(self.axes)), shape)
+  end
   local order = runs.order(axes)
   return new({ type = self.type, shape = shape, order = order, axes = axes, tensor = self.tensor })
 end
@@ -115,7 +119,9 @@ end
 function Value:raised(rank) return self:reshape(list.raised(self.shape, rank)) end
 
 ---@return onnx.Value # A vector, shaped to broadcast along one axis of the rank.
-function Value:along(axis, rank) return self:reshape(list.with(list.make(rank, 1), axis, self.count)) end
+function Value:along(axis, rank)
+  return self:reshape(list.with(list.make(rank, 1), axis, self.count))
+end
 
 ---@param order? integer[] By default, as ONNX has them.
 ---@return onnx.Tensor # Holds the elements with the axes in that order, but may have any shape.

@@ -42,9 +42,16 @@ function M.read(node, x, kernel)
   check(count >= 1 and count <= 3, "only 1 to 3 spatial axes are supported, not %d", count)
   check(x.count > 0, "an empty input is not supported")
   check(#kernel == count, "the kernel %s does not fit the input", list.text(kernel))
-  operator.choice(node, "auto_pad", list.positions({ "NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER" }))
+  operator.choice(
+    node,
+    "auto_pad",
+    list.positions({ "NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER" })
+  )
   local pads = M.numbers(node.pads, "pads", 2 * count, 0)
-  check(node.auto_pad == "NOTSET" or math.max(table.unpack(pads)) == 0, "it has both pads and auto_pad")
+  check(
+    node.auto_pad == "NOTSET" or math.max(table.unpack(pads)) == 0,
+    "it has both pads and auto_pad"
+  )
   local window = {
     sizes = list.part(x.shape, 3),
     kernel = M.numbers(kernel, "the kernel's shape", count, 1),

@@ -28,7 +28,7 @@ local function real(value)
   if value ~= value then return ".nan" end
   if math.abs(value) == math.huge then return value > 0 and ".inf" or "-.inf" end
   local digits = ("%.7g"):format(value)
-  if ("f"):pack(tonumber(digits)) ~= ("f"):pack(value) then digits = ("%.9g"):format(value) end
+  if ("f"):pack(digits) ~= ("f"):pack(value) then digits = ("%.9g"):format(value) end
   return digits:find(".", 1, true) and digits or (digits:gsub("^%-?%d+", "%0.0"))
 end
 

@@ -97,8 +97,8 @@ class Trial:
             return float("inf"), done.stderr
         try:
             (actual,), plan = self.run("--plan")
-        except RuntimeError as error:
-            return float("inf"), str(error)
+        except RuntimeError as failure:
+            return float("inf"), str(failure)
         error = relative_error(actual, self.expected)
         return error, f"error {error:.1e}, {len(plan.splitlines())} dispatches"
 

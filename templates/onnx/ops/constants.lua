@@ -34,28 +34,39 @@ ops.ConstantOfShape = define("shape:index!", { value = operator.TENSOR }, functi
 end)
 
 ops.Shape = define("x:any", { start = 0, ["end"] = operator.INT }, function(node, x)
-  local function clamped(axis) return math.max(0, math.min(axis < 0 and axis + x.rank or axis, x.rank)) end
+  local function clamped(axis)
+    return math.max(0, math.min(axis < 0 and axis + x.rank or axis, x.rank))
+  end
   return vector("long", list.part(x.shape, clamped(node.start) + 1, clamped(node["end"] or x.rank)))
 end)
 
 ops.Size = define("x:any", {}, function(_, x) return scalar("long", x.count) end)
 
 ops.Range = define("start:number! limit:same! delta:same!", {}, function(node)
-  local numbers = list.map(node.inputs, function(input) return operator.scalar(input, "each input") end)
+  local numbers = list.map(
+    node.inputs,
+    function(input) return operator.scalar(input, "each input") end
+  )
   local start, limit, delta = table.unpack(numbers)
   local steps = (limit - start) / delta
   check(steps < 2 ^ 31 and delta ~= 0, "the range is endless or too large")
   if node.inputs[1].type == "float" then steps = ("f"):unpack(("f"):pack(steps)) end
   local shape = { math.ceil(math.max(steps, 0)) }
-  return Value.constant(Array.generate(node.inputs[1].type, shape, function(i) return start + i * delta end))
+  return Value.constant(
+    Array.generate(node.inputs[1].type, shape, function(i) return start + i * delta end)
+  )
 end)
 
 ops.EyeLike = define("x:any", { dtype = operator.INT, k = 0 }, function(node, x)
   check(x.rank == 2, "the input must be a matrix")
   local type, width = node.dtype and proto.type(node.dtype) or x.type, x.shape[2]
-  return Value.constant(Array.generate(type, x.shape, function(i)
-    return i % width - i // width == node.k and 1 or 0
-  end))
+  return Value.constant(
+    Array.generate(
+      type,
+      x.shape,
+      function(i) return i % width - i // width == node.k and 1 or 0 end
+    )
+  )
 end)
 
 local BRANCHES = { then_branch = operator.GRAPH, else_branch = operator.GRAPH }

@@ -43,9 +43,14 @@ local function convolve(plan, weights, bias)
   for name, number in pairs(plan.scalars) do
     with[name] = number
   end
-  local result = Value.stored(Tensor.computed(plan.op, with, x.type, stored(plan.shape)), plan.shape, order)
+  local result =
+    Value.stored(Tensor.computed(plan.op, with, x.type, stored(plan.shape)), plan.shape, order)
   local function apply(scale, shift)
-    return convolve(plan, scale and plan.scale(weights, scale) or weights, product.shifted(bias, scale, shift))
+    return convolve(
+      plan,
+      scale and plan.scale(weights, scale) or weights,
+      product.shifted(bias, scale, shift)
+    )
   end
   result.affine = weights.array and { axis = 2, apply = apply }
   return result
@@ -62,19 +67,34 @@ local function geometry_of(node, channels, outputs)
   local geometry = window.read(node, x, kernel)
   check(list.equal(node.kernel_shape or kernel, kernel), "kernel_shape is not that of the weights")
   local fits = channels == x.shape[2] and weights.count > 0 and weights.shape[1] % node.group == 0
-  check(fits, "the weights %s do not fit the input %s", list.text(weights.shape), list.text(x.shape))
-  check(not bias or list.equal(bias.shape, { outputs }), "the bias needs one number for each output")
+  check(
+    fits,
+    "the weights %s do not fit the input %s",
+    list.text(weights.shape),
+    list.text(x.shape)
+  )
+  check(
+    not bias or list.equal(bias.shape, { outputs }),
+    "the bias needs one number for each output"
+  )
   return geometry
 end
 
 local function define(attributes, convert)
   attributes.group = 1
-  return operator.define("x:real weights:same bias:same?", window.attributes(attributes), function(node, x, weights, bias)
-    check(weights.rank >= 3 and node.group > 0 and node.group < 1 << 31, "the weights or group do not fit")
-    local plan = convert(node, x, weights.shape)
-    plan.x = x
-    return convolve(plan, weights, bias)
-  end)
+  return operator.define(
+    "x:real weights:same bias:same?",
+    window.attributes(attributes),
+    function(node, x, weights, bias)
+      check(
+        weights.rank >= 3 and node.group > 0 and node.group < 1 << 31,
+        "the weights or group do not fit"
+      )
+      local plan = convert(node, x, weights.shape)
+      plan.x = x
+      return convolve(plan, weights, bias)
+    end
+  )
 end
 
 ops.Conv = define({}, function(node, x, sizes)
@@ -93,14 +113,18 @@ ops.ConvTranspose = define(TRANSPOSE, function(node, x, sizes)
   local groups, count = node.group, x.rank - 2
   local geometry = geometry_of(node, sizes[1], sizes[2] * groups)
   local extra = list.part(window.numbers(node.output_padding, "output_padding", count, 0), 1)
-  local given = node.output_shape and list.part(node.output_shape, #node.output_shape == x.rank and 3 or 1)
+  local given = node.output_shape
+    and list.part(node.output_shape, #node.output_shape == x.rank and 3 or 1)
   given = given and window.numbers(given, "output_shape", count, 1)
   local spatial = list.map(geometry.sizes, function(size, i)
     local whole = (size - 1) * geometry.strides[i] + geometry.spans[i] + extra[i]
     local wanted = given and given[i] or node.auto_pad:find("SAME") and size * geometry.strides[i]
     if not wanted then return whole - geometry.before[i] - geometry.after[i] end
     -- ONNX's versions and its runtimes disagree on where such rows would go.
-    check(wanted <= whole or given and node.auto_pad == "NOTSET", "auto_pad that grows the output is not supported")
+    check(
+      wanted <= whole or given and node.auto_pad == "NOTSET",
+      "auto_pad that grows the output is not supported"
+    )
     window.share(geometry, i, math.max(whole - wanted, 0), node.auto_pad == "SAME_UPPER")
     extra[i] = extra[i] + math.max(wanted - whole, 0)
     return wanted
@@ -110,7 +134,8 @@ ops.ConvTranspose = define(TRANSPOSE, function(node, x, sizes)
     shape = list.join({ x.shape[1], sizes[2] * groups }, spatial),
     scalars = scalars(geometry, groups, extra),
     scale = function(weights, factors)
-      local grouped = weights:reshape({ groups, sizes[1] // groups, sizes[2], list.count(geometry.kernel) })
+      local grouped =
+        weights:reshape({ groups, sizes[1] // groups, sizes[2], list.count(geometry.kernel) })
       return product.scaled(grouped, factors:reshape({ groups, 1, sizes[2], 1 })):reshape(sizes)
     end,
   }

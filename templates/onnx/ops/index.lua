@@ -10,12 +10,15 @@ local operator = require("onnx.operator")
 local define = operator.define
 local ops = {}
 
-ops.Gather = define("x:any indices:index", { axis = 0 }, function(node, x, indices)
-  return move.gather(x, list.axis(node.axis, x.rank), indices)
-end)
+ops.Gather = define(
+  "x:any indices:index",
+  { axis = 0 },
+  function(node, x, indices) return move.gather(x, list.axis(node.axis, x.rank), indices) end
+)
 
 ops.GatherElements = define("x:any indices:index", { axis = 0 }, function(node, x, indices)
-  return move.gather_elements(x, list.axis(node.axis, x.rank), indices)
+  local axis = list.axis(node.axis, x.rank)
+  return move.gather_elements(x, axis, indices)
 end)
 
 ---@param indices onnx.Value Its last axis holds positions in the first axes of `sizes`.
@@ -51,7 +54,11 @@ end)
 ---@param rows onnx.Value
 ---@param targets integer[] The row that each update goes to.
 local function scattered(node, rows, targets, updates)
-  local op = operator.choice(node, "reduction", { none = false, add = "add", mul = "mul", max = "max", min = "min" })
+  local op = operator.choice(
+    node,
+    "reduction",
+    { none = false, add = "add", mul = "mul", max = "max", min = "min" }
+  )
   local count, width = table.unpack(rows.shape)
   updates = updates:reshape({ #targets, width })
   -- A row that is updated more than once takes a round for each time.
@@ -62,7 +69,9 @@ local function scattered(node, rows, targets, updates)
     rounds[times[target]][target] = i - 1
   end
   for _, round in ipairs(rounds) do
-    local function vector(type, element) return Value.constant(Array.generate(type, { count }, element)) end
+    local function vector(type, element)
+      return Value.constant(Array.generate(type, { count }, element))
+    end
     local update = move.gather(updates, 1, vector("int", function(row) return round[row] or 0 end))
     local changed = vector("bool", function(row) return round[row] and 1 or 0 end):along(1, 2)
     rows = compute.select(changed, op and compute.binary(op, rows, update) or update, rows)
@@ -70,49 +79,79 @@ local function scattered(node, rows, targets, updates)
   return rows
 end
 
-ops.ScatterND = define("x:number indices:index! updates:same", { reduction = "none" }, function(node, x, indices, updates)
-  local flat = flattened(indices, x.shape)
-  check(flat.array, "it has too many indices")
-  local depth = indices.shape[indices.rank]
-  local rows = x:reshape({ list.count(list.part(x.shape, 1, depth)), list.count(list.part(x.shape, depth + 1)) })
-  return scattered(node, rows, flat:numbers(), updates):reshape(x.shape)
-end)
+ops.ScatterND = define(
+  "x:number indices:index! updates:same",
+  { reduction = "none" },
+  function(node, x, indices, updates)
+    local flat = flattened(indices, x.shape)
+    check(flat.array, "it has too many indices")
+    local depth = indices.shape[indices.rank]
+    local rows = x:reshape({
+      list.count(list.part(x.shape, 1, depth)),
+      list.count(list.part(x.shape, depth + 1)),
+    })
+    return scattered(node, rows, flat:numbers(), updates):reshape(x.shape)
+  end
+)
 
 local SCATTER = { axis = 0, reduction = "none" }
-ops.ScatterElements = define("x:number indices:index! updates:same", SCATTER, function(node, x, indices, updates)
-  local along = list.axis(node.axis, x.rank)
-  local fits = indices.rank == x.rank
-    and list.all(indices.shape, function(size, axis) return axis == along or size <= x.shape[axis] end)
-  check(fits and list.equal(indices.shape, updates.shape), "the indices do not fit the data")
-  local strides, steps = list.strides(x.shape), list.strides(indices.shape)
-  local targets = list.map(move.checked_indices(indices:numbers(), x.shape[along]), function(index, i)
-    local target = 0
-    for axis, size in ipairs(indices.shape) do
-      target = target + (axis == along and index or (i - 1) // steps[axis] % size) * strides[axis]
-    end
-    return target
-  end)
-  return scattered(node, x:reshape({ x.count, 1 }), targets, updates):reshape(x.shape)
-end)
+ops.ScatterElements = define(
+  "x:number indices:index! updates:same",
+  SCATTER,
+  function(node, x, indices, updates)
+    local along = list.axis(node.axis, x.rank)
+    local fits = indices.rank == x.rank
+      and list.all(
+        indices.shape,
+        function(size, axis) return axis == along or size <= x.shape[axis] end
+      )
+    check(fits and list.equal(indices.shape, updates.shape), "the indices do not fit the data")
+    local strides, steps = list.strides(x.shape), list.strides(indices.shape)
+    local targets = list.map(
+      move.checked_indices(indices:numbers(), x.shape[along]),
+      function(index, i)
+        local target = 0
+        for axis, size in ipairs(indices.shape) do
+          target = target
+            + (axis == along and index or (i - 1) // steps[axis] % size) * strides[axis]
+        end
+        return target
+      end
+    )
+    return scattered(node, x:reshape({ x.count, 1 }), targets, updates):reshape(x.shape)
+  end
+)
 ops.Scatter = ops.ScatterElements
 
 ops.Compress = define("x:any condition:bool!", { axis = operator.INT }, function(node, x, condition)
   if not node.axis then x = x:reshape({ x.count }) end
   local axis, flags = list.axis(node.axis or 0, x.rank), condition:numbers()
-  local kept = list.filter(list.range(0, #flags - 1), function(index) return flags[index + 1] ~= 0 end)
+  local kept = list.filter(
+    list.range(0, #flags - 1),
+    function(index) return flags[index + 1] ~= 0 end
+  )
   return move.take(x, axis, move.checked_indices(kept, x.shape[axis]))
 end)
 
-ops.OneHot = define("indices:number depth:number! values:any", { axis = -1 }, function(node, indices, depth, values)
-  local rank = indices.rank + 1
-  local axis, size = list.axis(node.axis, rank), math.tointeger(operator.scalar(depth, "depth") // 1)
-  check(size and size > 0 and list.equal(values.shape, { 2 }), "it needs a positive depth and two values")
-  local shape = list.join(list.part(indices.shape, 1, axis - 1), { 1 }, list.part(indices.shape, axis))
-  local index = compute.cast(indices, "long"):reshape(shape)
-  index = compute.select(compute.binary("less", index, 0), compute.add(index, size), index)
-  local hot = compute.equal(index, move.counting("long", size, axis, rank))
-  return compute.select(hot, move.part(values, 1, 1, 1), move.part(values, 1, 0, 1))
-end)
+ops.OneHot = define(
+  "indices:number depth:number! values:any",
+  { axis = -1 },
+  function(node, indices, depth, values)
+    local rank = indices.rank + 1
+    local axis, size =
+      list.axis(node.axis, rank), math.tointeger(operator.scalar(depth, "depth") // 1)
+    check(
+      size and size > 0 and list.equal(values.shape, { 2 }),
+      "it needs a positive depth and two values"
+    )
+    local shape =
+      list.join(list.part(indices.shape, 1, axis - 1), { 1 }, list.part(indices.shape, axis))
+    local index = compute.cast(indices, "long"):reshape(shape)
+    index = compute.select(compute.binary("less", index, 0), compute.add(index, size), index)
+    local hot = compute.equal(index, move.counting("long", size, axis, rank))
+    return compute.select(hot, move.part(values, 1, 1, 1), move.part(values, 1, 0, 1))
+  end
+)
 
 local REVERSE = { batch_axis = 1, time_axis = 0 }
 ops.ReverseSequence = define("x:any lengths:index", REVERSE, function(node, x, lengths)

@@ -13,7 +13,10 @@ local ops = {}
 local function check_channels(x, ...)
   check(x.rank >= 2, "the input needs a channel axis")
   for _, vector in ipairs({ ... }) do
-    check(list.equal(vector.shape, { x.shape[2] }), "each parameter needs one number for each channel")
+    check(
+      list.equal(vector.shape, { x.shape[2] }),
+      "each parameter needs one number for each channel"
+    )
   end
 end
 
@@ -28,38 +31,57 @@ local function moments(x, axes)
 end
 
 local BATCH = { epsilon = 1e-5, momentum = 0.9, is_test = 0, spatial = 1, training_mode = 0 }
-ops.BatchNormalization = define("x:real scale:real bias:real mean:real variance:real", BATCH, function(node, x, ...)
-  local trains = node.training_mode ~= 0 or node.output_count > 1 or node.opset < 7 and node.is_test == 0
-  check(not trains, "training mode is not supported")
-  check(node.spatial == 1, "spatial = 0 is not supported")
-  check_channels(x, ...)
-  local scale, bias, mean, variance = table.unpack(list.map({ ... }, function(vector)
-    return compute.cast(vector, vector.array and "float" or vector.type)
-  end))
-  local factor = div(scale, unary("sqrt", add(variance, node.epsilon)))
-  local shift = compute.cast(sub(bias, mul(mean, factor)), x.type)
-  factor = compute.cast(factor, x.type)
-  if node.alone[1] and x.affine and x.affine.axis == 2 and factor.array and shift.array then
-    return x.affine.apply(factor, shift)
+ops.BatchNormalization = define(
+  "x:real scale:real bias:real mean:real variance:real",
+  BATCH,
+  function(node, x, ...)
+    local trains = node.training_mode ~= 0
+      or node.output_count > 1
+      or node.opset < 7 and node.is_test == 0
+    check(not trains, "training mode is not supported")
+    check(node.spatial == 1, "spatial = 0 is not supported")
+    check_channels(x, ...)
+    local scale, bias, mean, variance = table.unpack(
+      list.map(
+        { ... },
+        function(vector) return compute.cast(vector, vector.array and "float" or vector.type) end
+      )
+    )
+    local factor = div(scale, unary("sqrt", add(variance, node.epsilon)))
+    local shift = compute.cast(sub(bias, mul(mean, factor)), x.type)
+    factor = compute.cast(factor, x.type)
+    if node.alone[1] and x.affine and x.affine.axis == 2 and factor.array and shift.array then
+      return x.affine.apply(factor, shift)
+    end
+    return per_channel(x, factor, shift)
   end
-  return per_channel(x, factor, shift)
-end)
+)
 
-ops.InstanceNormalization = define("x:real scale:same bias:same", { epsilon = 1e-5 }, function(node, x, scale, bias)
-  check_channels(x, scale, bias)
-  local order = list.channels_last(x.rank)
-  local with = { src = x:laid(order), scale = scale:laid(), bias = bias:laid(), epsilon = node.epsilon }
-  return Value.step("instance_norm", with, x.type, x.shape, order)
-end)
+ops.InstanceNormalization = define(
+  "x:real scale:same bias:same",
+  { epsilon = 1e-5 },
+  function(node, x, scale, bias)
+    check_channels(x, scale, bias)
+    local order = list.channels_last(x.rank)
+    local with =
+      { src = x:laid(order), scale = scale:laid(), bias = bias:laid(), epsilon = node.epsilon }
+    return Value.step("instance_norm", with, x.type, x.shape, order)
+  end
+)
 
 local GROUP = { epsilon = 1e-5, num_groups = operator.INT, stash_type = 1 }
 ops.GroupNormalization = define("x:real scale:same bias:same", GROUP, function(node, x, scale, bias)
   local groups = operator.required(node, "num_groups")
-  check(x.rank >= 2 and groups > 0 and x.shape[2] % groups == 0, "the groups must divide the channels")
+  check(
+    x.rank >= 2 and groups > 0 and x.shape[2] % groups == 0,
+    "the groups must divide the channels"
+  )
   local function each_channel(vector) -- Before opset 21, there was one number for each group.
     if node.opset >= 21 then return vector end
     check(vector.count == groups, "each parameter needs one number for each group")
-    return move.expand(vector:along(1, 2), { groups, x.shape[2] // groups }):reshape({ x.shape[2] })
+    return move
+      .expand(vector:along(1, 2), { groups, x.shape[2] // groups })
+      :reshape({ x.shape[2] })
   end
   scale, bias = each_channel(scale), each_channel(bias)
   check_channels(x, scale, bias)
@@ -68,14 +90,18 @@ ops.GroupNormalization = define("x:real scale:same bias:same", GROUP, function(n
 end)
 
 local LAYER = { axis = -1, epsilon = 1e-5, stash_type = 1 }
-ops.LayerNormalization = define("x:real scale:same bias:same?", LAYER, function(node, x, scale, bias)
-  check(node.stash_type == 1, "only a stash_type of float is supported")
-  local axis = list.axis(node.axis, x.rank)
-  local y = normalize.layer(x, axis, node.epsilon, scale, bias)
-  if node.output_count == 1 then return y end
-  local mean, variance = moments(compute.cast(x, "float"), list.range(axis, x.rank))
-  return y, mean, unary("rsqrt", add(variance, node.epsilon))
-end)
+ops.LayerNormalization = define(
+  "x:real scale:same bias:same?",
+  LAYER,
+  function(node, x, scale, bias)
+    check(node.stash_type == 1, "only a stash_type of float is supported")
+    local axis = list.axis(node.axis, x.rank)
+    local y = normalize.layer(x, axis, node.epsilon, scale, bias)
+    if node.output_count == 1 then return y end
+    local mean, variance = moments(compute.cast(x, "float"), list.range(axis, x.rank))
+    return y, mean, unary("rsqrt", add(variance, node.epsilon))
+  end
+)
 
 ops.MeanVarianceNormalization = define("x:real", { axes = operator.INTS }, function(node, x)
   local mean, variance = moments(x, list.axes(node.axes or { 0, 2, 3 }, x.rank))
@@ -84,20 +110,37 @@ end)
 
 ops.LpNormalization = define("x:real", { axis = -1, p = 2 }, function(node, x)
   local squared = operator.choice(node, "p", { false, true })
-  local norm = compute.reduce("sum", squared and mul(x, x) or unary("abs", x), { list.axis(node.axis, x.rank) })
+  local norm = compute.reduce(
+    "sum",
+    squared and mul(x, x) or unary("abs", x),
+    { list.axis(node.axis, x.rank) }
+  )
   norm = squared and unary("sqrt", norm) or norm
   return div(x, compute.select(compute.equal(norm, 0), 1, norm))
 end)
 
-ops.LRN = define("x:real", { alpha = 1e-4, beta = 0.75, bias = 1.0, size = operator.INT }, function(node, x)
-  local size = operator.required(node, "size")
-  check(x.rank >= 2 and x.count > 0 and size > 0 and size < 1 << 24, "it needs channels and a positive size")
-  -- The window slides over the channels, which pooling takes as a spatial axis.
-  local order = x:order_ending(2)
-  local rows = mul(x, x):laid(order, { x.count // x.shape[2], x.shape[2], 1 })
-  local with = { src = rows, kernel = { size }, pads = { (size - 1) // 2, size // 2 }, count_include_pad = true }
-  local mean = Value.stored(Value.step("average_pool", with, x.type, rows.shape).tensor, x.shape, order)
-  return div(x, compute.binary("pow", add(mul(mean, node.alpha), node.bias), node.beta))
-end)
+ops.LRN = define(
+  "x:real",
+  { alpha = 1e-4, beta = 0.75, bias = 1.0, size = operator.INT },
+  function(node, x)
+    local size = operator.required(node, "size")
+    check(
+      x.rank >= 2 and x.count > 0 and size > 0 and size < 1 << 24,
+      "it needs channels and a positive size"
+    )
+    -- The window slides over the channels, which pooling takes as a spatial axis.
+    local order = x:order_ending(2)
+    local rows = mul(x, x):laid(order, { x.count // x.shape[2], x.shape[2], 1 })
+    local with = {
+      src = rows,
+      kernel = { size },
+      pads = { (size - 1) // 2, size // 2 },
+      count_include_pad = true,
+    }
+    local mean =
+      Value.stored(Value.step("average_pool", with, x.type, rows.shape).tensor, x.shape, order)
+    return div(x, compute.binary("pow", add(mul(mean, node.alpha), node.bias), node.beta))
+  end
+)
 
 return ops

@@ -19,7 +19,7 @@ local MAX_LENGTH = 1000
 ---@field g string?
 ---@field h string?
 ---@field input onnx.Value This step's input times W, plus its bias.
----@field recur fun(state: onnx.Value, first: integer?, count: integer?): onnx.Value Times R, plus its bias.
+---@field recur fun(state: onnx.Value, first: integer?, count: integer?): onnx.Value The same by R.
 ---@field peepholes onnx.Value?
 
 local function gate(cell, gates, number)
@@ -75,7 +75,8 @@ local function check_shapes(node, x, directions, gates)
   local rows = gates * size
   local shapes =
     { { directions, rows, x.shape[3] }, { directions, rows, size }, { directions, 2 * rows } }
-  for i, shape in ipairs(list.join(shapes, { { batch }, state, state, { directions, 3 * size } })) do
+  shapes = list.join(shapes, { { batch }, state, state, { directions, 3 * size } })
+  for i, shape in ipairs(shapes) do
     local input = node.inputs[i + 1]
     check(
       not input or list.equal(input.shape, shape),

@@ -13,7 +13,7 @@ local MAX_SIZE = 1 << 20
 
 ---@alias onnx.Stretch {from: integer, to: integer, scale: number}
 
--- Which pixel is nearest depends on rounding, so positions are computed in floats as ONNX Runtime's are.
+-- Which pixel is nearest depends on rounding, so positions are floats, as in ONNX Runtime.
 local function float(number) return (("f"):unpack(("f"):pack(number))) end
 
 local function half_pixel(at, axis) return float(float((at + 0.5) / axis.scale) - 0.5) end
@@ -23,14 +23,19 @@ local COORDINATES = {
   half_pixel = { code = 0, source = half_pixel },
   align_corners = {
     code = 1,
-    source = function(at, axis) return axis.to > 1 and float(at * (axis.from - 1) / (axis.to - 1)) or 0 end,
+    source = function(at, axis)
+      return axis.to > 1 and float(at * (axis.from - 1) / (axis.to - 1)) or 0
+    end,
   },
   asymmetric = { code = 2, source = function(at, axis) return float(at / axis.scale) end },
   pytorch_half_pixel = {
     code = 3,
     source = function(at, axis) return axis.to > 1 and half_pixel(at, axis) or 0 end,
   },
-  tf_half_pixel_for_nn = { code = 4, source = function(at, axis) return float((at + 0.5) / axis.scale) end },
+  tf_half_pixel_for_nn = {
+    code = 4,
+    source = function(at, axis) return float((at + 0.5) / axis.scale) end,
+  },
   half_pixel_symmetric = {
     source = function(at, axis)
       return axis.from / 2 * (1 - axis.to / (axis.scale * axis.from)) + half_pixel(at, axis)
@@ -95,7 +100,9 @@ end
 local function picture_arguments(node, x, axes)
   local height, width = axes[3], axes[4]
   local function still(axis) return axis.scale == 1 end
-  if x.rank ~= 4 or x.array or not x:is_float() or not (still(axes[1]) and still(axes[2])) then return nil end
+  if x.rank ~= 4 or x.array or not x:is_float() or not (still(axes[1]) and still(axes[2])) then
+    return nil
+  end
   local with = { height = height.to, width = width.to }
   if node.mode == "nearest" then
     local function repeats(axis)
@@ -107,7 +114,10 @@ local function picture_arguments(node, x, axes)
   end
   with.mode, with.coordinates = 1, COORDINATES[node.coordinate_transformation_mode].code
   if node.mode ~= "linear" or not with.coordinates or with.coordinates == 4 then return nil end
-  local function scale(axis) return axis.scale ~= float(axis.to / axis.from) and axis.scale or nil end
+  local function scale(axis)
+    local implied = float(axis.to / axis.from)
+    return axis.scale ~= implied and axis.scale or nil
+  end
   with.scale_y, with.scale_x = scale(height), scale(width)
   return with
 end
@@ -126,7 +136,8 @@ local function resized(node, x, axes)
   end
   for number, axis in ipairs(axes) do
     if axis.scale ~= 1 then
-      x = filter and filtered(node, x, number, axis, filter) or move.take(x, number, nearest(node, axis))
+      x = filter and filtered(node, x, number, axis, filter)
+        or move.take(x, number, nearest(node, axis))
     end
   end
   return x
@@ -137,17 +148,21 @@ end
 ---@return onnx.Stretch[]
 local function stretches(node, x, scales, sizes)
   local numbers = node.axes and list.axes(node.axes, x.rank) or list.range(1, x.rank)
-  check(not (scales and sizes) and #(scales or sizes or {}) == #numbers, "it needs a scale or a size for each axis")
+  check(
+    not (scales and sizes) and #(scales or sizes or {}) == #numbers,
+    "it needs a scale or a size for each axis"
+  )
   check(x.count > 0, "an empty input is not supported")
   local axes = list.map(x.shape, function(size) return { from = size, to = size, scale = 1 } end)
   for i, number in ipairs(numbers) do
     local from = x.shape[number]
-    local length = sizes and sizes[i] or float(from * scales[i])
+    local length = scales and float(from * scales[i]) or assert(sizes)[i]
     check(length >= 1 and length <= MAX_SIZE, "each size must be from 1 to %d", MAX_SIZE)
     -- ONNX's reference and its runtimes disagree on where the far corner then is.
     local corners = node.coordinate_transformation_mode == "align_corners"
     check(not corners or length % 1 == 0, "align_corners needs a scale that gives a whole size")
-    axes[number] = { from = from, to = math.floor(length), scale = scales and scales[i] or float(length / from) }
+    axes[number] =
+      { from = from, to = math.floor(length), scale = scales and scales[i] or float(length / from) }
   end
   return axes
 end
@@ -158,13 +173,16 @@ local function upsample(node, x, scales)
   scales = check(scales, "it has no scales")
   local grows = list.all(scales, function(scale) return scale >= 1 end)
   check(grows or node.mode ~= "nearest", "shrinking in the nearest mode needs opset 11")
-  node.coordinate_transformation_mode, node.nearest_mode, node.exclude_outside = "asymmetric", "floor", 0
+  node.coordinate_transformation_mode, node.nearest_mode, node.exclude_outside =
+    "asymmetric", "floor", 0
   return resized(node, x, stretches(node, x, scales))
 end
 
-ops.Upsample = operator.define("x:any scales:real!?", { mode = "nearest", scales = operator.FLOATS }, function(node, x, scales)
-  return upsample(node, x, operator.list(node, "scales", scales))
-end)
+ops.Upsample = operator.define(
+  "x:any scales:real!?",
+  { mode = "nearest", scales = operator.FLOATS },
+  function(node, x, scales) return upsample(node, x, operator.list(node, "scales", scales)) end
+)
 
 -- `roi` and `extrapolation_value` concern only tf_crop_and_resize, which is refused.
 ops.Resize = operator.define("x:any roi:real? scales:real!? sizes:index!?", {

@@ -17,7 +17,12 @@ ops.Reshape = define("x:any shape:index!", { allowzero = 0 }, function(node, x, 
   local open = list.positions(shape)[-1]
   if open then
     local rest = list.count(list.with(shape, open, 1))
-    check(rest > 0 and x.count % rest == 0, "cannot reshape %s to %s", list.text(x.shape), list.text(shape))
+    check(
+      rest > 0 and x.count % rest == 0,
+      "cannot reshape %s to %s",
+      list.text(x.shape),
+      list.text(shape)
+    )
     shape[open] = x.count // rest
   end
   return x:reshape(shape)
@@ -25,7 +30,10 @@ end)
 
 ops.Flatten = define("x:any", { axis = 1 }, function(node, x)
   local axis = node.axis == x.rank and x.rank + 1 or list.axis(node.axis, x.rank)
-  return x:reshape({ list.count(list.part(x.shape, 1, axis - 1)), list.count(list.part(x.shape, axis)) })
+  return x:reshape({
+    list.count(list.part(x.shape, 1, axis - 1)),
+    list.count(list.part(x.shape, axis)),
+  })
 end)
 
 ops.Squeeze = define("x:any axes:index!?", { axes = INTS }, function(node, x, input)
@@ -54,15 +62,22 @@ ops.Transpose = define("x:any", { perm = INTS }, function(node, x)
   return x:transpose(order)
 end)
 
-ops.Concat = define("first:any rest:same*", { axis = INT }, function(node, first)
-  return move.concat(node.inputs, list.axis(operator.required(node, "axis"), first.rank))
-end)
+ops.Concat = define(
+  "first:any rest:same*",
+  { axis = INT },
+  function(node, first)
+    return move.concat(node.inputs, list.axis(operator.required(node, "axis"), first.rank))
+  end
+)
 
 local SPLIT = { axis = 0, split = INTS, num_outputs = INT }
 ops.Split = define("x:any split:index!?", SPLIT, function(node, x, input)
   local axis, count = list.axis(node.axis, x.rank), node.output_count
   local size, start = x.shape[axis], 0
-  check(count > 0 and (node.num_outputs or count) == count, "num_outputs is not its number of outputs")
+  check(
+    count > 0 and (node.num_outputs or count) == count,
+    "num_outputs is not its number of outputs"
+  )
   local each = (size + count - 1) // count
   local sizes = operator.list(node, "split", input)
     or list.with(list.make(count, each), count, size - each * (count - 1))
@@ -78,10 +93,16 @@ end)
 local function cut(size, first, last, step)
   check(step ~= 0, "a step is 0")
   step = math.max(-size - 1, math.min(step, size + 1))
-  local function clamped(at, low, high) return math.max(low, math.min(at < 0 and at + size or at, high)) end
+  local function clamped(at, low, high)
+    return math.max(low, math.min(at < 0 and at + size or at, high))
+  end
   local start = clamped(first, 0, step > 0 and size or size - 1)
   local stop = step > 0 and clamped(last, 0, size) or clamped(last, -1, size - 1)
-  return { start = start, size = size == 0 and 0 or math.max(0, -((start - stop) // step)), step = step }
+  return {
+    start = start,
+    size = size == 0 and 0 or math.max(0, -((start - stop) // step)),
+    step = step,
+  }
 end
 
 local SLICE = "x:any starts:index!? ends:index!? axes:index!? steps:index!?"
@@ -89,7 +110,8 @@ ops.Slice = define(SLICE, { starts = INTS, ends = INTS, axes = INTS }, function(
   local inputs = { ... }
   local starts = check(operator.list(node, "starts", inputs[1]), "it has no starts")
   local ends = check(operator.list(node, "ends", inputs[2]), "it has no ends")
-  local axes = list.axes(operator.list(node, "axes", inputs[3]) or list.range(0, #starts - 1), x.rank)
+  local axes =
+    list.axes(operator.list(node, "axes", inputs[3]) or list.range(0, #starts - 1), x.rank)
   local steps = inputs[4] and inputs[4]:numbers() or list.make(#axes, 1)
   check(#starts == #axes and #ends == #axes and #steps == #axes, "its lists differ in length")
   local cuts = {}
@@ -99,9 +121,11 @@ ops.Slice = define(SLICE, { starts = INTS, ends = INTS, axes = INTS }, function(
   return move.slice(x, cuts)
 end)
 
-ops.Expand = define("x:any shape:index!", {}, function(_, x, shape)
-  return move.expand(x, list.broadcast(x.shape, shape:numbers()))
-end)
+ops.Expand = define(
+  "x:any shape:index!",
+  {},
+  function(_, x, shape) return move.expand(x, list.broadcast(x.shape, shape:numbers())) end
+)
 
 ops.Tile = define("x:any repeats:index!", {}, function(_, x, input)
   local repeats, spread, tiled = input:numbers(), {}, {}
@@ -131,7 +155,8 @@ local function padded(x, pads, mode, value)
   for axis, size in ipairs(x.shape) do
     local before, after = pads[axis], pads[x.rank + axis]
     local sane = math.max(before, after) < 1 << 31 and math.min(before, after) >= -size
-    cuts[axis] = { start = -math.min(before, 0), size = size + math.min(before, 0) + math.min(after, 0) }
+    cuts[axis] =
+      { start = -math.min(before, 0), size = size + math.min(before, 0) + math.min(after, 0) }
     check(sane and cuts[axis].size >= 0, "the pads %s do not fit", list.text(pads))
     shape[axis] = size + before + after
   end
@@ -142,23 +167,32 @@ local function padded(x, pads, mode, value)
   local number = value:number()
   local exact = number and (x:is_float() or number >= -(1 << 24) and number <= 1 << 24)
   if mode == 0 and (x.array or not exact) then return padded_by_concat(x, pads, value) end
-  local placed = list.join(list.pick(pads, x.order), list.pick(list.part(pads, x.rank + 1), x.order))
-  return x:through("pad", { pads = placed, mode = mode, value = mode == 0 and number + 0.0 or nil }, shape)
+  local placed =
+    list.join(list.pick(pads, x.order), list.pick(list.part(pads, x.rank + 1), x.order))
+  return x:through(
+    "pad",
+    { pads = placed, mode = mode, value = mode == 0 and number + 0.0 or nil },
+    shape
+  )
 end
 
 local PAD = { mode = "constant", pads = INTS, value = 0.0 }
-ops.Pad = define("x:any pads:index!? value:same? axes:index!?", PAD, function(node, x, input, value, given)
-  local amounts = check(operator.list(node, "pads", input), "it has no pads")
-  local axes = given and list.axes(given:numbers(), x.rank) or list.range(1, x.rank)
-  check(#amounts == 2 * #axes, "it needs two pads for each axis")
-  local pads = list.make(2 * x.rank, 0)
-  for i, axis in ipairs(axes) do
-    pads[axis], pads[x.rank + axis] = amounts[i], amounts[#axes + i]
+ops.Pad = define(
+  "x:any pads:index!? value:same? axes:index!?",
+  PAD,
+  function(node, x, input, value, given)
+    local amounts = check(operator.list(node, "pads", input), "it has no pads")
+    local axes = given and list.axes(given:numbers(), x.rank) or list.range(1, x.rank)
+    check(#amounts == 2 * #axes, "it needs two pads for each axis")
+    local pads = list.make(2 * x.rank, 0)
+    for i, axis in ipairs(axes) do
+      pads[axis], pads[x.rank + axis] = amounts[i], amounts[#axes + i]
+    end
+    local mode = operator.choice(node, "mode", { constant = 0, reflect = 1, edge = 2, wrap = 3 })
+    value = value and value.count > 0 and value:reshape({}) or Value.filled(x.type, {}, node.value)
+    return padded(x, pads, mode, value)
   end
-  local mode = operator.choice(node, "mode", { constant = 0, reflect = 1, edge = 2, wrap = 3 })
-  value = value and value.count > 0 and value:reshape({}) or Value.filled(x.type, {}, node.value)
-  return padded(x, pads, mode, value)
-end)
+)
 
 ops.CenterCropPad = define("x:any shape:index!", { axes = INTS }, function(node, x, input)
   local axes = node.axes and list.axes(node.axes, x.rank) or list.range(1, x.rank)
@@ -190,14 +224,21 @@ end)
 ops.SpaceToDepth = define("x:any", { blocksize = INT }, function(node, x)
   local block, n, c, h, w = blocks(node, x)
   local split = x:reshape({ n, c, h // block, block, w // block, block })
-  return split:transpose({ 1, 4, 6, 2, 3, 5 }):reshape({ n, c * block * block, h // block, w // block })
+  return split
+    :transpose({ 1, 4, 6, 2, 3, 5 })
+    :reshape({ n, c * block * block, h // block, w // block })
 end)
 
 ops.Trilu = define("x:any k:index?", { upper = 1 }, function(node, x, k)
   check(x.rank >= 2, "the input must have two axes or more")
-  local rows, columns = move.counting("long", x.shape[x.rank - 1], 1, 2), move.counting("long", x.shape[x.rank], 2, 2)
+  local rows, columns =
+    move.counting("long", x.shape[x.rank - 1], 1, 2), move.counting("long", x.shape[x.rank], 2, 2)
   local diagonal = k and compute.cast(k, "long"):reshape({}) or 0
-  local keep = compute.binary(node.upper ~= 0 and "greater_equal" or "less_equal", compute.sub(columns, rows), diagonal)
+  local keep = compute.binary(
+    node.upper ~= 0 and "greater_equal" or "less_equal",
+    compute.sub(columns, rows),
+    diagonal
+  )
   return compute.select(keep, x, 0)
 end)
 

@@ -1,0 +1,15 @@
+if(NOT TARGET kiln_onnx OR NOT TARGET Kiln::kiln-run)
+  return()
+endif()
+
+execute_process(COMMAND ${Python3_EXECUTABLE} -c "import onnx" RESULT_VARIABLE missing ERROR_QUIET)
+foreach(script conformance test_graphs test_refusals)
+  string(REPLACE test_ "" name onnx.${script})
+  set(command ${CMAKE_CURRENT_SOURCE_DIR}/${script}.py)
+  if(missing)
+    set(command -c "print('skipped: install python3-onnx')\nraise SystemExit(77)")
+  endif()
+  add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B ${command})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77
+    ENVIRONMENT "KILN=$<TARGET_FILE:Kiln::kiln>;KILN_RUN=$<TARGET_FILE:Kiln::kiln-run>")
+endforeach()

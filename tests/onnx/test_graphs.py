@@ -1,0 +1,240 @@
+"""What the importer makes of whole graphs: layouts, folding, patterns, names and options."""
+
+import math
+import unittest
+
+import numpy as np
+import onnx
+import support
+from support import model, node
+
+ERF = np.vectorize(math.erf, otypes=[np.float32])
+
+
+def convolved(x, w):
+    windows = np.lib.stride_tricks.sliding_window_view(x, w.shape[2:], (2, 3))
+    return np.einsum("nchwyx,ocyx->nohw", windows, w)
+
+
+class Folding(support.ImportTest):
+    def norm(self, channels):
+        names = ("scale", "bias", "mean")
+        constants = {name: self.floats(channels) for name in names}
+        constants["variance"] = np.abs(self.floats(channels)) + np.float32(0.5)
+        scale, bias, mean, variance = (c[:, None, None] for c in constants.values())
+        return constants, lambda x: (x - mean) / np.sqrt(variance + np.float32(1e-5)) * scale + bias
+
+    def test_batch_norm_folds_and_channels_stay_last(self):
+        x, w1, w2 = self.floats(2, 3, 6, 5), self.floats(5, 3, 3, 2), self.floats(2, 10, 1, 1)
+        constants, norm = self.norm(5)
+        nodes = [
+            node("Conv", "x w1", "a"),
+            node("BatchNormalization", "a scale bias mean variance", "b"),
+            node("Relu", "b", "c"),
+            node("Concat", "b c", "d", axis=1),
+            node("Conv", "d w2", "y"),
+        ]
+        b = norm(convolved(x, w1))
+        y = convolved(np.concatenate([b, np.maximum(b, 0)], 1), w2)
+        ops = self.check(nodes, {"x": x}, {"y": y}, {"w1": w1, "w2": w2, **constants})
+        self.assertEqual(ops, ["transpose", "conv2d", "relu", "concat", "conv2d", "transpose"])
+
+    def test_batch_norm_leaves_a_shared_convolution_alone(self):
+        x, w = self.floats(1, 3, 4, 4), self.floats(5, 3, 1, 1)
+        constants, norm = self.norm(5)
+        nodes = [
+            node("Conv", "x w", "a"),
+            node("BatchNormalization", "a scale bias mean variance", "y"),
+        ]
+        a = convolved(x, w)
+        ops = self.check(nodes, {"x": x}, {"a": a, "y": norm(a)}, {"w": w, **constants})
+        self.assertEqual(ops.count("conv2d"), 1)
+
+    def test_batch_norm_folds_into_a_grouped_transposed_convolution(self):
+        x, w = self.floats(1, 4, 3, 3), self.floats(4, 3, 1, 1)
+        constants, norm = self.norm(6)
+        nodes = [
+            node("ConvTranspose", "x w", "a", group=2),
+            node("BatchNormalization", "a scale bias mean variance", "y"),
+        ]
+        a = np.einsum("gchw,gco->gohw", x.reshape(2, 2, 3, 3), w.reshape(2, 2, 3))
+        ops = self.check(nodes, {"x": x}, {"y": norm(a.reshape(1, 6, 3, 3))}, {"w": w, **constants})
+        self.assertEqual(ops, ["transpose", "conv2d_transpose", "transpose"])
+
+    def test_shape_arithmetic_and_a_constant_branch_leave_no_step(self):
+        x = self.floats(2, 3, 7)
+
+        def branch(op_type):
+            inner = node(op_type, "flat", "r")
+            return onnx.helper.make_graph([inner], "", [], [onnx.ValueInfoProto(name="r")])
+
+        nodes = [
+            node("Shape", "x", "shape"),
+            node("Gather", "shape last", "width"),
+            node("Div", "width minus_two", "negative"),  # Rounds toward zero.
+            node("Neg", "negative", "three"),
+            node("Concat", "three last", "wanted", axis=0),
+            node("Reshape", "x wanted", "flat"),
+            node("Less", "negative last", "taken"),
+            node("If", "taken", "y", then_branch=branch("Abs"), else_branch=branch("Unheard")),
+        ]
+        constants = {"last": [-1], "minus_two": [-2]}
+        ops = self.check(nodes[::-1][1:] + nodes[-1:], {"x": x}, {"y": abs(x).reshape(3, 14)}, constants)
+        self.assertEqual(ops, ["abs", "reshape"])
+
+    def test_spelt_out_ops_become_one_step_each(self):
+        x = self.floats(3, 10)
+        nodes = [
+            node("ReduceMean", "x", "mean", axes=[-1]),
+            node("Sub", "x mean", "centred"),
+            node("Pow", "centred two", "square"),
+            node("ReduceMean", "square", "variance", axes=[1]),
+            node("Add", "variance epsilon", "sum"),
+            node("Sqrt", "sum", "deviation"),
+            node("Div", "centred deviation", "a"),
+            node("Div", "a root", "scaled"),
+            node("Erf", "scaled", "erf"),
+            node("Add", "one erf", "gate"),
+            node("Mul", "a gate", "doubled"),
+            node("Mul", "doubled half", "b"),
+            node("Sigmoid", "b", "sigmoid"),
+            node("Mul", "sigmoid b", "y"),
+        ]
+        for half, axis, ops in [(0.5, 1, ["layer_norm", "gelu", "silu"]), (0.51, 0, ["silu"])]:
+            nodes[3].attribute[0].ints[0] = axis
+            numbers = {"two": 2, "epsilon": 0.1, "root": math.sqrt(2), "one": 1, "half": half}
+            centred = x - x.mean(1, keepdims=True)
+            a = centred / np.sqrt((centred**2).mean(axis, keepdims=True) + 0.1)
+            b = a * (1 + ERF(a / math.sqrt(2))) * half
+            constants = {name: np.float32(number) for name, number in numbers.items()}
+            found = self.check(nodes, {"x": x}, {"y": b / (1 + np.exp(-b))}, constants)
+            self.assertEqual([op for op in found if op in ("layer_norm", "gelu", "silu")], ops)
+
+    def test_integers_keep_every_bit(self):
+        x, large = np.array([1, -2]), 2**62 + 1
+        nodes = [
+            node("Add", "large one", "odd"),
+            node("Pad", "x pads odd", "padded"),
+            node("Clip", ["padded", "", "large"], "y"),
+        ]
+        constants = {"large": large, "one": 1, "pads": [1, 0]}
+        expected = {"padded": [large + 1, 1, -2], "y": [large, 1, -2]}
+        self.check(nodes, {"x": x}, expected, constants)
+
+    def test_a_cast_to_half_rounds(self):
+        x = np.float32([1.0004, 2049, 1e5])
+        nodes = [
+            node("Cast", "x", "h", to=onnx.TensorProto.FLOAT16),
+            node("Cast", "h", "y", to=onnx.TensorProto.FLOAT),
+        ]
+        self.imports(model(nodes, {"x": x}, ["y"]))
+        (y,), _ = support.run_imported(self.out, {"x": x}, ["y"])
+        self.assertEqual(y.tolist(), [1, 2048, math.inf])
+
+
+class Layouts(support.ImportTest):
+    def random_shape(self, count, rank):
+        shape = [1] * rank
+        for prime in (2, 3, 5):
+            while count % prime == 0:
+                shape[self.random.integers(rank)] *= prime
+                count //= prime
+        return shape
+
+    def random_chain(self, x):
+        """Reshapes and transposes through ranks up to 8, with other ops where the rank allows."""
+        nodes, constants = [], {}
+        for i in range(4):
+            shape = self.random_shape(x.size, self.random.integers(1, 6 if i % 2 else 9))
+            order = self.random.permutation(len(shape)).tolist()
+            x, constants[f"shape{i}"] = x.reshape(shape).transpose(order), shape
+            nodes += [
+                node("Reshape", f"v{i} shape{i}", f"r{i}"),
+                node("Transpose", f"r{i}", f"t{i}", perm=order),
+            ]
+            if i % 2:
+                sizes = x.shape[self.random.integers(x.ndim) :]
+                other = self.floats(*(size if self.random.integers(2) else 1 for size in sizes))
+                x, constants[f"other{i}"] = x - other, other
+                nodes.append(node("Sub", f"t{i} other{i}", f"v{i + 1}"))
+            else:
+                nodes.append(node("Identity", f"t{i}", f"v{i + 1}"))
+        return nodes, constants, x
+
+    def test_random_chains_match_numpy(self):
+        for trial in range(100 if support.EVERYTHING else 3):
+            with self.subTest(trial=trial):
+                x = self.floats(*self.random_shape(2**5 * 3**2 * 5, 4))
+                nodes, constants, y = self.random_chain(x)
+                self.check(nodes, {"v0": x}, {"v4": y}, constants)
+
+    def test_a_transpose_of_seven_axes_takes_several_steps(self):
+        x, shape, order = self.floats(24, 24), [2, 3, 2, 2, 2, 3, 4], [6, 4, 2, 0, 5, 3, 1]
+        nodes = [
+            node("Reshape", "x shape", "a"),
+            node("Transpose", "a", "b", perm=order),
+            node("Flatten", "b", "y"),
+        ]
+        y = x.reshape(shape).transpose(order).reshape(4, -1)
+        self.check(nodes, {"x": x}, {"y": y}, {"shape": shape})
+
+    def test_einsum(self):
+        a, b = self.floats(2, 3, 4), self.floats(2, 5, 4)
+        equations = ["...qd,...kd->...qk", "bqd,ckd->kq", "aBd,ace"]
+        nodes = [node("Einsum", "a b", [e], equation=e) for e in equations]
+        self.check(nodes, {"a": a, "b": b}, {e: np.einsum(e, a, b) for e in equations})
+
+
+class Interface(support.ImportTest):
+    def test_names_are_kept_whatever_they_hold(self):
+        names = ["/layer1/Conv:0", "input.1", "input_1", "1.0", "int", "weights", 'é "*/\\ #,\n']
+        inputs = {name: self.floats(3) for name in names}
+        nodes = [node("Sum", [*names, "one", "w"], ["out: [0]"], name="*/ \n")]
+        constants = {"one": np.float32(1), "w": self.floats(3)}
+        self.check(nodes, inputs, {"out: [0]": sum(inputs.values()) + 1 + constants["w"]}, constants)
+
+    def test_an_output_may_be_an_input_a_constant_or_another_output(self):
+        inputs = {"x": self.floats(2, 3), "unused": np.int32([1]), "empty": self.floats(0, 2)}
+        x, c = inputs["x"], np.int64([[3, 4]])
+        nodes = [node("Neg", "x", "y"), node("Identity", "y", "z"), node("Relu", "empty", "none")]
+        expected = {"x": x, "c": c, "y": -x, "z": -x, "none": inputs["empty"]}
+        self.check(nodes, inputs, expected, {"c": c})
+
+    def dynamic_sum(self):
+        x = self.floats(1, 3)
+        source = model([node("Add", "a b", "y")], {}, ["y"])
+        source.graph.input.extend(support.declare(name, x, ["batch", 3]) for name in "ab")
+        return source
+
+    def test_shape_fixes_a_symbol_in_every_input(self):
+        self.refuses(self.dynamic_sum(), "input 'a'", "input 'b'", "--shape")
+        self.refuses(self.dynamic_sum(), "[2, 4]", "[batch, 3]", options=["--shape", "a=2x4"])
+        self.refuses(self.dynamic_sum(), "'2,3'", options=["--shape", "a=2,3"])
+        self.refuses(self.dynamic_sum(), "names no input", options=["--shape", "c=2x3"])
+        self.imports(self.dynamic_sum(), "--shape", "b=2x3")
+        a, b = self.floats(2, 3), self.floats(2, 3)
+        self.gives({"a": a, "b": b}, {"y": a + b})
+
+    def test_const_fixes_an_input_and_replaces_an_initializer(self):
+        a, b = self.floats(2, 3), self.floats(2, 3)
+        source = self.dynamic_sum()
+        source.graph.initializer.append(onnx.numpy_helper.from_array(b, "b"))
+        self.imports(source, "--shape", "a=2x3")
+        self.gives({"a": a}, {"y": a + b})
+        np.save(self.folder / "b.npy", np.asfortranarray(2 * b, np.float64))
+        self.imports(source, "--const", f"b={self.folder}/b.npy")
+        self.gives({"a": a}, {"y": a + 2 * b})
+
+    def test_the_same_model_gives_the_same_bytes(self):
+        x = self.floats(1, 3, 4, 4)
+        source = model([node("Conv", "x w b", "y")], {"x": x}, ["y"], {"w": x, "b": x[0, 0, 0, :1]})
+        results = []
+        for _ in range(2):
+            self.imports(source)
+            results.append({path.name: path.read_bytes() for path in self.out.iterdir()})
+        self.assertEqual(sorted(results[0]), ["model.safetensors", "model.yaml"])
+        self.assertEqual(*results)
+
+
+if __name__ == "__main__":
+    unittest.main()
