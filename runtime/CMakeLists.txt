@@ -20,6 +20,9 @@ foreach(objects kiln_runtime_objects kiln_runtime_loading_objects)
   target_compile_definitions(${objects} PRIVATE
     _POSIX_C_SOURCE=200809L $<$<BOOL:${BUILD_SHARED_LIBS}>:KILN_BUILDING_SHARED>)
   target_link_libraries(${objects} PUBLIC Threads::Threads)
+  # Nothing throws through the runtime, and the tables would add a fifth to its size.
+  target_compile_options(${objects} PRIVATE
+    "$<$<AND:$<CONFIG:MinSizeRel>,$<C_COMPILER_ID:GNU,Clang>,$<NOT:$<PLATFORM_ID:Windows>>>:-fno-asynchronous-unwind-tables;-fno-unwind-tables>")
 endforeach()
 kiln_load_opencl_at_run_time(kiln_runtime_loading_objects)
 set_target_properties(kiln_runtime_loading_objects PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

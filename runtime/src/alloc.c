@@ -37,22 +37,22 @@ static kiln_status allocate(const kiln_context *context, kiln_tensor view, cl_me
 
 kiln_status kiln_buffer_alloc(kiln_context *context, kiln_buffer *buffer)
 {
-    if (!context || !buffer) return kiln_null_argument(__func__);
+    if (!context || !buffer) return kiln_null_argument();
     kiln_tensor view = {0};
     kiln_view_load(&view, KILN_KIND_BUFFER, buffer);
     buffer->mem = NULL;
-    return kiln_error_prefix(allocate(context, view, &buffer->mem), "%s", __func__);
+    return kiln_error_in(allocate(context, view, &buffer->mem), "allocating");
 }
 
 kiln_status kiln_tensor_alloc(kiln_context *context, kiln_tensor *tensor)
 {
-    if (!context || !tensor) return kiln_null_argument(__func__);
+    if (!context || !tensor) return kiln_null_argument();
     tensor->mem = NULL;
     kiln_tensor laid_out = *tensor;
     lay_out_padding(&laid_out);
     const kiln_status status = allocate(context, laid_out, &laid_out.mem);
     if (status == KILN_OK) *tensor = laid_out;
-    return kiln_error_prefix(status, "%s", __func__);
+    return kiln_error_in(status, "allocating");
 }
 
 void kiln_buffer_free(kiln_buffer *buffer)

@@ -22,13 +22,12 @@ static kiln_status hold(const kiln_plan *plan, kiln_value *value, cl_mem mem)
     if (kind != KILN_KIND_CUSTOM) {
         const kiln_status status = kiln_memory_check(plan->context, &value->footprint,
                                                      kind == KILN_KIND_TEXTURE, mem, &place);
-        if (status != KILN_OK) return kiln_error_prefix(status, "%s", value->arg->name);
+        if (status != KILN_OK) return kiln_error_in(status, value->arg->name);
     }
     if (!plan->borrowing || value->constant) {
         const cl_int error = clRetainMemObject(mem);
         if (error)
-            return kiln_error_prefix(kiln_check_cl(error, "clRetainMemObject"), "%s",
-                                     value->arg->name);
+            return kiln_error_in(kiln_check_cl(error, "clRetainMemObject"), value->arg->name);
         if (value->retained) (void)clReleaseMemObject(value->given);
         value->retained = true;
     }
@@ -47,8 +46,8 @@ kiln_status kiln_hold_arguments(kiln_plan *plan)
                           arg->kind != KILN_KIND_CUSTOM;
         kiln_footprint_of(&value->view, value->lanes, &value->footprint);
         if (kiln_storage_is_image(value->view.storage))
-            KILN_TRY(kiln_error_prefix(
-                kiln_footprint_check(&plan->context->device, &value->footprint), "%s", arg->name));
+            KILN_TRY(kiln_error_in(kiln_footprint_check(&plan->context->device, &value->footprint),
+                                   arg->name));
         KILN_TRY(hold(plan, value, value->view.mem));
     }
     return kiln_check_overlap(&plan->scope);

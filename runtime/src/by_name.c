@@ -36,7 +36,7 @@ const kiln_arg *kiln_find_arg(const kiln_op_table *table, const char *name, kiln
 static const kiln_arg *find(const kiln_op *op, const char *name, kiln_kind kind, const void *value)
 {
     if (op && name && value) return kiln_find_arg(op->table, name, kind);
-    (void)kiln_null_argument("an argument by name");
+    (void)kiln_null_argument();
     return NULL;
 }
 
@@ -131,10 +131,10 @@ kiln_status kiln_op_get(const kiln_op *op, const char *name, kiln_kind kind, voi
 
 kiln_status kiln_op_validate(kiln_op *op)
 {
-    return op ? kiln_validate(op->table, op->args) : kiln_null_argument(__func__);
+    return op ? kiln_validate(op->table, op->args) : kiln_null_argument();
 }
 
 kiln_status kiln_op_prepare(kiln_op *op)
 {
-    return op ? kiln_update(op, op->table, op->args) : kiln_null_argument(__func__);
+    return op ? kiln_update(op, op->table, op->args) : kiln_null_argument();
 }

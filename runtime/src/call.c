@@ -43,7 +43,7 @@ static void return_op(kiln_context *context, kiln_op *op, bool is_new)
 
 kiln_status kiln_call(kiln_context *context, const kiln_op_table *table, const void *args)
 {
-    if (!context || !table || !args) return kiln_null_argument(__func__);
+    if (!context || !table || !args) return kiln_null_argument();
     kiln_op *op = take_idle_op(context, table, args);
     const bool is_new = !op;
     if (is_new) KILN_TRY(kiln_op_create(context, table, NULL, &op));

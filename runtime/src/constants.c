@@ -175,7 +175,7 @@ kiln_status kiln_make_constants(kiln_plan *plan, kiln_plan *old, bool *pending)
         if (!value->block) continue;
         if (!value->block->mem) {
             if (value->arg->flags & KILN_ARG_WEIGHT) KILN_TRY(check_weights(plan));
-            KILN_TRY(kiln_error_prefix(fill(plan, value), "%s", value->arg->name));
+            KILN_TRY(kiln_error_in(fill(plan, value), value->arg->name));
             *pending |= value->external;
         }
         value->view.mem = value->block->mem;

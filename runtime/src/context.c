@@ -8,12 +8,6 @@
 
 #include <stdlib.h>
 
-kiln_status kiln_null_argument(const char *function)
-{
-    (void)kiln_fail(KILN_ERR_ARGUMENT, "%s: a required pointer is NULL", function);
-    return KILN_ERR_ARGUMENT;
-}
-
 kiln_status kiln_context_check_choice(const kiln_context *context, const kiln_op_desc *choice)
 {
     const kiln_device *device = &context->device;
@@ -94,7 +88,7 @@ static kiln_status set_up(kiln_context *context, const kiln_context_desc *desc)
 
 kiln_status kiln_context_create(const kiln_context_desc *desc, kiln_context **out)
 {
-    if (!out) return kiln_null_argument(__func__);
+    if (!out) return kiln_null_argument();
     *out = NULL;
     kiln_context *context = calloc(1, sizeof *context);
     if (!context) return kiln_out_of_memory();
@@ -121,7 +115,7 @@ void kiln_context_destroy(kiln_context *context)
 
 kiln_status kiln_context_finish(kiln_context *context)
 {
-    if (!context) return kiln_null_argument(__func__);
+    if (!context) return kiln_null_argument();
     return kiln_check_cl(clFinish(context->info.queue), "clFinish");
 }
 

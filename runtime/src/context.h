@@ -7,13 +7,13 @@
 
 struct kiln_context {
     kiln_context_info info;
-    kiln_device device;
     kiln_cache cache;
     bool out_of_order, fast_math;
 
-    kiln_lock lock; /* Guards these two lists. */
     struct kiln_program *programs;
     kiln_op *idle_ops; /* Of the one-call form, the last used first. */
+    kiln_lock lock;    /* Guards those two lists. */
+    kiln_device device;
 };
 
 static inline bool kiln_has_quirk(const kiln_context *context, kiln_quirk quirk)
@@ -25,7 +25,5 @@ static inline bool kiln_has_quirk(const kiln_context *context, kiln_quirk quirk)
 kiln_status kiln_context_check_choice(const kiln_context *context, const kiln_op_desc *choice);
 /* Puts the next command after all earlier ones, even on an out-of-order queue. */
 kiln_status kiln_context_order(const kiln_context *context);
-/* Fails because a function was given a NULL that it cannot take. */
-kiln_status kiln_null_argument(const char *function);
 
 #endif

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Room for the first errors of a compiler's log. */
-static _Thread_local char message[2048];
+static _Thread_local char message[1024];
 
 /* By negated code. */
 static const char cl_error_names[] =
@@ -63,6 +63,16 @@ kiln_status kiln_error_prefix(kiln_status status, const char *format, ...)
     va_end(values);
     kiln_error_append(": %s", cause);
     return status;
+}
+
+kiln_status kiln_error_in(kiln_status status, const char *name)
+{
+    return kiln_error_prefix(status, "%s", name);
+}
+
+kiln_status kiln_null_argument(void)
+{
+    return kiln_fail(KILN_ERR_ARGUMENT, "a required pointer is NULL");
 }
 
 kiln_status kiln_out_of_memory(void)

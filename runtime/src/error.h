@@ -25,8 +25,12 @@ kiln_status kiln_fail(kiln_status status, const char *format, ...) KILN_PRINTF(2
 kiln_status kiln_check_cl(cl_int error, const char *call);
 /* Unless `status` is KILN_OK, puts the text and ": " before the message. Returns `status`. */
 kiln_status kiln_error_prefix(kiln_status status, const char *format, ...) KILN_PRINTF(2);
+/* The same for a plain name. */
+kiln_status kiln_error_in(kiln_status status, const char *name);
 /* Adds to the end of the message. What does not fit is cut. */
 void kiln_error_append(const char *format, ...) KILN_PRINTF(1);
+/* Fails because a function was given a NULL that it cannot take. */
+kiln_status kiln_null_argument(void);
 /* Fails with KILN_ERR_MEMORY. */
 kiln_status kiln_out_of_memory(void);
 

@@ -68,7 +68,7 @@ static kiln_status check_objects(const kiln_launch *launch, uint64_t *local_byte
         } else if (!value->given) {
             status = kiln_footprint_check(device, &value->footprint);
         }
-        KILN_TRY(kiln_error_prefix(status, "%s", value->arg->name));
+        KILN_TRY(kiln_error_in(status, value->arg->name));
     }
     return KILN_OK;
 }

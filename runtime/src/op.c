@@ -10,7 +10,7 @@ kiln_status kiln_op_create(kiln_context *context, const kiln_op_table *table,
                            const kiln_op_desc *desc, kiln_op **out)
 {
     if (out) *out = NULL;
-    if (!table || !out) return kiln_null_argument(__func__);
+    if (!table || !out) return kiln_null_argument();
     KILN_TRY(kiln_table_check(table));
     const size_t name_size = desc && desc->variant ? strlen(desc->variant) + 1 : 0;
     kiln_op *op = *out = calloc(1, sizeof *op + table->args_size + name_size);
@@ -78,7 +78,7 @@ static kiln_status plan_again(kiln_op *op, const void *args)
 
 kiln_status kiln_update(kiln_op *op, const kiln_op_table *table, const void *args)
 {
-    if (!op || !table || !args) return kiln_null_argument(__func__);
+    if (!op || !table || !args) return kiln_null_argument();
     kiln_status status;
     if (table != op->table)
         status = kiln_fail(KILN_ERR_ARGUMENT, "it was given the table of another op");
@@ -87,7 +87,7 @@ kiln_status kiln_update(kiln_op *op, const kiln_op_table *table, const void *arg
     else
         status = plan_again(op, args);
     op->ready = op->bound = status == KILN_OK;
-    if (!op->ready) return kiln_error_prefix(status, "%s", op->table->name);
+    if (!op->ready) return kiln_error_in(status, op->table->name);
     memmove(op->args, args, table->args_size);
     return KILN_OK;
 }
@@ -96,7 +96,7 @@ kiln_status kiln_prepare(kiln_context *context, const kiln_op_table *table, cons
                          const kiln_op_desc *desc, kiln_op **out)
 {
     if (out) *out = NULL;
-    if (!context || !table || !args || !out) return kiln_null_argument(__func__);
+    if (!context || !table || !args || !out) return kiln_null_argument();
     kiln_op *op;
     KILN_TRY(kiln_op_create(context, table, desc, &op));
     const kiln_status status = kiln_update(op, table, args);

@@ -14,15 +14,15 @@ typedef union kiln_parameter {
 
 typedef struct kiln_launch {
     struct kiln_launch *next, *previous;
-    kiln_scope scope;
     const kiln_dispatch *dispatch;
     kiln_program *program;
     cl_kernel kernel;
-    kiln_window grid;
-    size_t items[3], global[3], local[3];
     bool ragged; /* The last group of an axis may be partial, so `global` is `items`. */
     bool once;   /* It belongs to prepare, and not to runs. */
     bool due;    /* Of those: its results could not be taken from the last plan. */
+    kiln_scope scope;
+    size_t items[3], local[3], global[3];
+    kiln_window grid;
     kiln_parameter parameters[];
 } kiln_launch;
 
@@ -38,17 +38,17 @@ typedef struct kiln_block {
 
 typedef struct kiln_plan {
     kiln_context *context;
-    kiln_op_desc desc; /* With defaults resolved. */
-    kiln_values values;
-    kiln_scope scope;
-    const void *args; /* A copy of those that it was made for. */
-    kiln_weights weights;
-    bool weights_checked;
-    bool borrowing; /* It retains only const inputs, so any other handle may have been reused. */
-
     kiln_launch *first, *last;
     const kiln_launch *closing; /* The last that a run enqueues. */
     kiln_block *blocks;
+    const void *args; /* A copy of those that it was made for. */
+    bool borrowing;   /* It retains only const inputs, so any other handle may have been reused. */
+    bool weights_checked;
+
+    kiln_values values;
+    kiln_scope scope;
+    kiln_weights weights;
+    kiln_op_desc desc; /* With defaults resolved. */
     kiln_op_info info;
 } kiln_plan;
 

@@ -38,8 +38,12 @@ static kiln_status report_log(cl_program handle, cl_device_id id, const char *ke
     size_t size = 0;
     (void)clGetProgramBuildInfo(handle, id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
     char *log = calloc(1, size + 1);
-    if (log && clGetProgramBuildInfo(handle, id, CL_PROGRAM_BUILD_LOG, size, log, NULL) == 0)
-        kiln_error_append("%s", log);
+    if (log && clGetProgramBuildInfo(handle, id, CL_PROGRAM_BUILD_LOG, size, log, NULL) == 0) {
+        /* Warnings must not push the first error out of the message. */
+        const char *start = strstr(log, "error");
+        while (start && start > log && start[-1] != '\n') start--;
+        kiln_error_append("%s", start ? start : log);
+    }
     free(log);
     return KILN_ERR_BUILD;
 }

@@ -8,7 +8,7 @@
 
 kiln_status kiln_op_get_info(const kiln_op *op, kiln_op_info *out)
 {
-    if (!op || !out) return kiln_null_argument(__func__);
+    if (!op || !out) return kiln_null_argument();
     KILN_TRY(kiln_check_ready(op));
     *out = op->plan->info;
     return KILN_OK;
@@ -27,7 +27,7 @@ static kiln_status find_launch(const kiln_op *op, size_t index, const kiln_launc
 
 kiln_status kiln_op_get_dispatch(const kiln_op *op, size_t index, kiln_dispatch_info *out)
 {
-    if (!op || !out) return kiln_null_argument(__func__);
+    if (!op || !out) return kiln_null_argument();
     const kiln_launch *launch;
     KILN_TRY(find_launch(op, index, &launch));
     out->steps = launch->scope.steps;
@@ -43,7 +43,7 @@ kiln_status kiln_op_get_dispatch(const kiln_op *op, size_t index, kiln_dispatch_
 
 kiln_status kiln_op_get_dispatch_arg(const kiln_op *op, size_t index, size_t arg, void *out)
 {
-    if (!op || !out) return kiln_null_argument(__func__);
+    if (!op || !out) return kiln_null_argument();
     const kiln_launch *launch;
     KILN_TRY(find_launch(op, index, &launch));
     if (arg >= launch->scope.table->arg_count)
@@ -60,13 +60,13 @@ kiln_status kiln_op_get_dispatch_arg(const kiln_op *op, size_t index, size_t arg
 
 kiln_status kiln_op_bind(const kiln_op *op, size_t index, cl_kernel kernel, cl_uint first)
 {
-    if (!op || !kernel) return kiln_null_argument(__func__);
+    if (!op || !kernel) return kiln_null_argument();
     const kiln_launch *launch;
     KILN_TRY(find_launch(op, index, &launch));
     const kiln_status status =
         launch->once ? kiln_fail(KILN_ERR_STATE, "dispatch %zu ran at prepare, and is over", index)
                      : kiln_set_parameters(launch, kernel, first);
-    return kiln_error_prefix(status, "%s", op->table->name);
+    return kiln_error_in(status, op->table->name);
 }
 
 static void widen(int32_t *margin, int64_t wanted)
@@ -94,7 +94,7 @@ static kiln_status gather_padding(const kiln_plan *plan, const kiln_arg *arg, ki
 kiln_status kiln_query_padding(kiln_context *context, const kiln_op_table *table, const void *args,
                                const char *name, kiln_margins *out)
 {
-    if (!context || !table || !args || !name || !out) return kiln_null_argument(__func__);
+    if (!context || !table || !args || !name || !out) return kiln_null_argument();
     KILN_TRY(kiln_table_check(table));
     const kiln_arg *arg = kiln_find_arg(table, name, KILN_KIND_TENSOR);
     if (!arg) return KILN_ERR_ARGUMENT;
@@ -105,5 +105,5 @@ kiln_status kiln_query_padding(kiln_context *context, const kiln_op_table *table
     if (status == KILN_OK) status = gather_padding(plan, arg, &padding);
     kiln_plan_destroy(plan);
     if (status == KILN_OK) *out = padding;
-    return kiln_error_prefix(status, "%s", table->name);
+    return kiln_error_in(status, table->name);
 }

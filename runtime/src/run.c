@@ -146,7 +146,7 @@ kiln_status kiln_op_run(kiln_op *op, const kiln_run_desc *desc)
 {
     static const kiln_run_desc plain = {0};
     if (!desc) desc = &plain;
-    if (!op || (desc->wait_count && !desc->wait_list)) return kiln_null_argument(__func__);
+    if (!op || (desc->wait_count && !desc->wait_list)) return kiln_null_argument();
     /* The caller may be waiting on the event that this run replaces, so it is written last. */
     cl_event end = NULL;
     kiln_run_desc run = *desc;
@@ -161,7 +161,7 @@ kiln_status kiln_op_run(kiln_op *op, const kiln_run_desc *desc)
         if (status != KILN_OK) {
             release_events(run.dispatch_events, count);
             release_events(&end, 1);
-            (void)kiln_error_prefix(status, "%s", op->table->name);
+            (void)kiln_error_in(status, op->table->name);
         }
     }
     if (desc->event) *desc->event = end;

@@ -9,13 +9,13 @@
 
 typedef struct transfer {
     const kiln_context *context;
-    kiln_tensor view;
-    kiln_footprint footprint;
-    kiln_span span;
-    unsigned channels; /* In a pixel of the device's memory. */
     char *packed;
     unsigned packed_type;
     bool writing;
+    unsigned channels; /* In a pixel of the device's memory. */
+    kiln_span span;
+    kiln_footprint footprint;
+    kiln_tensor view;
 } transfer;
 
 /* Moves the view's whole span, laid out as on the device. */
@@ -134,17 +134,12 @@ kiln_status kiln_upload(const kiln_context *context, const kiln_tensor *view, un
 static kiln_status copy(const kiln_context *context, unsigned kind, const void *view, void *data,
                         size_t size, bool writing)
 {
-    const char *name = kind == KILN_KIND_BUFFER ? "kiln_buffer_" : "kiln_tensor_";
+    if (!context || !view || (!data && size)) return kiln_null_argument();
     transfer t = {.context = context, .packed = data, .writing = writing};
-    kiln_status status = KILN_OK;
-    if (!context || !view || (!data && size)) {
-        status = kiln_fail(KILN_ERR_ARGUMENT, "a required pointer is NULL");
-    } else {
-        kiln_view_load(&t.view, kind, view);
-        if (!t.view.type) t.view.type = KILN_F32;
-        t.packed_type = t.view.type;
-        status = kiln_view_settle(&t.view, 1, writing);
-    }
+    kiln_view_load(&t.view, kind, view);
+    if (!t.view.type) t.view.type = KILN_F32;
+    t.packed_type = t.view.type;
+    kiln_status status = kiln_view_settle(&t.view, 1, writing);
     if (status == KILN_OK) {
         const uint64_t bytes = (uint64_t)kiln_tensor_count(&t.view) * kiln_type_size(t.view.type);
         status = bytes == size
@@ -152,7 +147,7 @@ static kiln_status copy(const kiln_context *context, unsigned kind, const void *
                      : kiln_fail(KILN_ERR_ARGUMENT, "size is %zu, but the view has %llu bytes",
                                  size, (unsigned long long)bytes);
     }
-    return kiln_error_prefix(status, "%s%s", name, writing ? "write" : "read");
+    return kiln_error_in(status, writing ? "writing a view" : "reading a view");
 }
 
 kiln_status kiln_buffer_write(kiln_context *context, const kiln_buffer *buffer, const void *data,

@@ -119,8 +119,7 @@ static kiln_status apply_rules(const kiln_scope *scope, unsigned index, bool mar
 
 static kiln_status shape_value(const kiln_scope *scope, unsigned index, bool marking)
 {
-    return kiln_error_prefix(apply_rules(scope, index, marking), "%s",
-                             kiln_scope_arg(scope, index)->name);
+    return kiln_error_in(apply_rules(scope, index, marking), kiln_scope_arg(scope, index)->name);
 }
 
 static kiln_status check_inputs_and_shape_outputs(const kiln_scope *scope, bool marking)
@@ -202,7 +201,7 @@ kiln_status kiln_validate_args(kiln_values *owner, const kiln_op_table *table, c
     for (unsigned i = 0; i < table->arg_count; i++) {
         kiln_value *value = scope.values[i];
         if (value->external && value->present && kiln_kind_has_elements(value->arg->kind))
-            KILN_TRY(kiln_error_prefix(kiln_value_settle(value), "%s", value->arg->name));
+            KILN_TRY(kiln_error_in(kiln_value_settle(value), value->arg->name));
     }
     KILN_TRY(check_inputs_and_shape_outputs(&scope, true));
     if (scope.variant->node_count) KILN_TRY(kiln_validate_variant(owner, &scope));
@@ -211,7 +210,7 @@ kiln_status kiln_validate_args(kiln_values *owner, const kiln_op_table *table, c
 
 kiln_status kiln_validate(const kiln_op_table *table, void *args)
 {
-    if (!table || !args) return kiln_null_argument(__func__);
+    if (!table || !args) return kiln_null_argument();
     KILN_TRY(kiln_table_check(table));
     kiln_values owner = {0};
     kiln_scope scope;
@@ -222,5 +221,5 @@ kiln_status kiln_validate(const kiln_op_table *table, void *args)
             kiln_view_describe(&value->view, value->arg->kind, (char *)args + value->arg->offset);
     }
     kiln_pool_free(&owner.pool);
-    return kiln_error_prefix(status, "%s", table->name);
+    return kiln_error_in(status, table->name);
 }

@@ -60,6 +60,7 @@ static kiln_status load(kiln_value *value, const void *from)
     if (!kiln_kind_has_elements(arg->kind)) return KILN_OK;
 
     kiln_view_load(view, arg->kind, from);
+    KILN_TRY(kiln_view_check_format(view));
     const bool tensor = arg->kind == KILN_KIND_TENSOR;
     const bool output = (arg->flags & (KILN_ARG_READ | KILN_ARG_WRITE)) == KILN_ARG_WRITE;
     const bool unset = tensor ? !view->rank : !view->shape[arg->kind == KILN_KIND_TEXTURE];
@@ -92,7 +93,7 @@ kiln_status kiln_scope_of_args(kiln_values *owner, const kiln_op_table *table, c
         kiln_value *value = out->values[i] = declare(owner, arg);
         if (!value) return KILN_ERR_MEMORY;
         if (arg->flags & KILN_ARG_OWNED) continue;
-        KILN_TRY(kiln_error_prefix(load(value, (const char *)args + arg->offset), "%s", arg->name));
+        KILN_TRY(kiln_error_in(load(value, (const char *)args + arg->offset), arg->name));
     }
     return KILN_OK;
 }

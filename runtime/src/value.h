@@ -5,17 +5,18 @@
 #include "footprint.h"
 #include "pool.h"
 
+/* What an update reads comes first, in one cache line. */
 typedef struct kiln_value {
-    struct kiln_value *next; /* In its kiln_values. */
     const kiln_arg *arg;     /* Where it is declared. Nodes see it under other names too. */
     struct kiln_value *base; /* Whose memory it uses: itself, unless a view node made it. */
-    kiln_tensor view;        /* `mem` is what kernels are given. */
-    kiln_ints list;
+    struct kiln_use *uses;   /* The kernel parameters that an external value fills. */
+    cl_mem given;            /* The caller's memory. */
     int64_t number;
     int64_t count; /* Of its shape or list. Zero if it is absent. */
     unsigned lanes;
 
     bool external; /* It is in the caller's args struct. */
+    bool retained; /* Of `given`. */
     bool present;
     bool shaped;   /* Rules now check its shape, and do not set it. */
     bool shaping;  /* A scalar whose change needs a new plan. */
@@ -24,14 +25,14 @@ typedef struct kiln_value {
     bool in_run;   /* A dispatch of each run uses it, from `first` to `last`. */
     uint32_t first, last;
 
-    kiln_footprint footprint;
-    cl_mem given; /* The caller's memory, and where that lies. */
-    kiln_place place;
-    bool retained;
-    size_t copied_from;       /* The byte of `given` at which its snapshot starts. */
+    struct kiln_value *next;  /* In its kiln_values. */
+    struct kiln_block *block; /* Memory that the plan owns for it. */
     uint64_t key;             /* Stands for a constant's contents. */
-    struct kiln_block *block; /* A constant's memory, once something needs it. */
-    struct kiln_use *uses;    /* The kernel parameters that an external value fills. */
+    kiln_tensor view;         /* `mem` is what kernels are given. */
+    kiln_ints list;
+    kiln_footprint footprint;
+    kiln_place place;   /* Of `given`. */
+    size_t copied_from; /* The byte of `given` at which its snapshot starts. */
 } kiln_value;
 
 /* Owns values and scopes. */

@@ -126,13 +126,19 @@ static kiln_status refuse(const kiln_tensor *view, const char *why)
     return KILN_ERR_ARGUMENT;
 }
 
+kiln_status kiln_view_check_format(const kiln_tensor *view)
+{
+    if ((unsigned)view->type < KILN_TYPE_END && (unsigned)view->storage < KILN_STORAGE_END)
+        return KILN_OK;
+    return kiln_fail(KILN_ERR_ARGUMENT, "unknown type or storage");
+}
+
 kiln_status kiln_view_settle(kiln_tensor *view, unsigned lanes, bool written)
 {
     static const char too_large[] = "is too large: elements are indexed with 31 bits";
     if (view->rank < 0 || view->rank > KILN_MAX_RANK)
         return kiln_fail(KILN_ERR_ARGUMENT, "rank %d is not from 0 to 5", view->rank);
-    if ((unsigned)view->type >= KILN_TYPE_END || (unsigned)view->storage >= KILN_STORAGE_END)
-        return refuse(view, "has an unknown type or storage");
+    KILN_TRY(kiln_view_check_format(view));
 
     bool strided = false;
     for (int i = 0; i < view->rank; i++) strided |= view->strides[i] != 0;

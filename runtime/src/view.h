@@ -23,6 +23,7 @@ static inline int64_t kiln_ceil_div(int64_t a, int64_t b)
 void kiln_view_load(kiln_tensor *view, unsigned kind, const void *from);
 /* The reverse, but only for the shape, the format and the valid region. Other kinds have none. */
 void kiln_view_describe(const kiln_tensor *view, unsigned kind, void *to);
+kiln_status kiln_view_check_format(const kiln_tensor *view);
 /* Refuses what is not a view or passes 31 bits, and fills in the strides. Call it once for each
  * shape. `lanes` is the number of elements in one unit. The rest need a settled view. */
 kiln_status kiln_view_settle(kiln_tensor *view, unsigned lanes, bool written);
