@@ -133,7 +133,7 @@ bench_kernel bench_build(const bench *b, const char *source, const char *options
     return built;
 }
 
-static double now(void)
+double bench_now(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -142,16 +142,22 @@ static double now(void)
 
 static double time_batch(const bench *b, void (*enqueue)(void *), void *user, int calls)
 {
-    const double start = now();
+    const double start = bench_now();
     for (int i = 0; i < calls; ++i) enqueue(user);
     bench_require(kiln_context_finish(b->context));
-    return (now() - start) / calls;
+    return (bench_now() - start) / calls;
 }
 
 static int by_value(const void *a, const void *b)
 {
     const double x = *(const double *)a, y = *(const double *)b;
     return (x > y) - (x < y);
+}
+
+double bench_median(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, by_value);
+    return values[count / 2];
 }
 
 double bench_seconds(const bench *b, void (*enqueue)(void *user), void *user)
@@ -164,8 +170,7 @@ double bench_seconds(const bench *b, void (*enqueue)(void *user), void *user)
     const size_t batches = estimate > 0.25 ? 3 : BATCHES;
     double times[BATCHES];
     for (size_t i = 0; i < batches; ++i) times[i] = time_batch(b, enqueue, user, calls);
-    qsort(times, batches, sizeof *times, by_value);
-    return times[batches / 2];
+    return bench_median(times, batches);
 }
 
 void bench_enqueue_op(void *op)

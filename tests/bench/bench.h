@@ -38,6 +38,10 @@ typedef struct bench_kernel {
 } bench_kernel;
 bench_kernel bench_build(const bench *b, const char *source, const char *options);
 
+/* Seconds on a steady clock. */
+double bench_now(void);
+/* Sorts the values. */
+double bench_median(double *values, size_t count);
 /* The median wall time of one call of `enqueue`, to completion, over batches of calls. */
 double bench_seconds(const bench *b, void (*enqueue)(void *user), void *user);
 void bench_enqueue_op(void *op);
