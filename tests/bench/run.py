@@ -59,8 +59,11 @@ def commands(options):
         if program.is_file() and os.access(program, os.X_OK):
             yield [program, *device, "--only", options.only]
     if options.networks:
-        script = Path(__file__).with_name("networks.py")
-        yield [sys.executable, script, options.networks, *device]
+        script = Path(__file__).resolve().parents[1] / "onnx" / "networks.py"
+        tools = options.programs.resolve().parents[1] / "bin"
+        os.environ.setdefault("KILN", str(tools / "kiln"))
+        os.environ.setdefault("KILN_RUN", str(tools / "kiln-run"))
+        yield [sys.executable, script, options.networks, "--time", "--exporter=script", *device]
 
 
 def main():

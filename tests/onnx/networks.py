@@ -2,7 +2,7 @@
 """Checks exported networks against ONNX Runtime, and times them beside it and PyTorch.
 
 FOLDER holds what export_networks.py writes; networks that it lacks are exported first.
-KILN and KILN_RUN name the programs.
+KILN and KILN_RUN name the programs. A row of timings ends with the peer's time over Kiln's.
 """
 
 import argparse
@@ -109,8 +109,11 @@ class Trial:
         peers = {"ONNX Runtime (CPU)": median_ms(lambda: session.run(None, self.feed), 30)}
         if torch.cuda.is_available() and self.name in export_networks.MAIN:
             peers["PyTorch (CUDA graph)"] = cuda_graph_ms(self.name, self.expected)
-        text = "".join(f"; {who} {ms:.3f} ms, ratio {ours / ms:.2f}" for who, ms in peers.items())
-        return f"; Kiln {ours:.3f} ms{text}" + (f"\n{report}" if table else "")
+        rows = [
+            f"| {self.path.stem} | ms | {ours:.3f} | {peer} | {ms:.3f} | {ms / ours:.2f} |"
+            for peer, ms in peers.items()
+        ]
+        return "\n".join(["", *rows, *([report] if table else [])])
 
 
 def main():

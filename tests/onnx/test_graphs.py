@@ -79,7 +79,9 @@ class Folding(support.ImportTest):
             node("If", "taken", "y", then_branch=branch("Abs"), else_branch=branch("Unheard")),
         ]
         constants = {"last": [-1], "minus_two": [-2]}
-        ops = self.check(nodes[::-1][1:] + nodes[-1:], {"x": x}, {"y": abs(x).reshape(3, 14)}, constants)
+        ops = self.check(
+            nodes[::-1][1:] + nodes[-1:], {"x": x}, {"y": abs(x).reshape(3, 14)}, constants
+        )
         self.assertEqual(ops, ["abs", "reshape"])
 
     def test_spelt_out_ops_become_one_step_each(self):
@@ -191,7 +193,9 @@ class Interface(support.ImportTest):
         inputs = {name: self.floats(3) for name in names}
         nodes = [node("Sum", [*names, "one", "w"], ["out: [0]"], name="*/ \n")]
         constants = {"one": np.float32(1), "w": self.floats(3)}
-        self.check(nodes, inputs, {"out: [0]": sum(inputs.values()) + 1 + constants["w"]}, constants)
+        self.check(
+            nodes, inputs, {"out: [0]": sum(inputs.values()) + 1 + constants["w"]}, constants
+        )
 
     def test_an_output_may_be_an_input_a_constant_or_another_output(self):
         inputs = {"x": self.floats(2, 3), "unused": np.int32([1]), "empty": self.floats(0, 2)}

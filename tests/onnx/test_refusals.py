@@ -164,7 +164,13 @@ class External(support.ImportTest):
         outside.write_bytes(self.WEIGHTS.tobytes())
         (self.path.parent / "link").symlink_to(outside)
         (self.path.parent / "up").symlink_to(self.folder)
-        for location in (outside, "../network.bin", "a/../../network.bin", "link", "up/network.bin"):
+        for location in (
+            outside,
+            "../network.bin",
+            "a/../../network.bin",
+            "link",
+            "up/network.bin",
+        ):
             with self.subTest(location=location):
                 self.refuses(self.source(location), "outside the model's folder")
 

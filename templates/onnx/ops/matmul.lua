@@ -101,11 +101,11 @@ ops.Einsum = define("first:real rest:same*", { equation = operator.STRING }, fun
   check(#terms == #node.inputs, "the equation has too few terms")
   local all = list.sorted_keys(times)
   local hidden = #list.filter(all, function(letter) return letter:match("%d") end)
-  right = right
-    or "..."
-      .. table.concat(
-        list.filter(all, function(letter) return times[letter] == 1 and letter:match("%a") end)
-      )
+  local once = list.filter(
+    all,
+    function(letter) return times[letter] == 1 and letter:match("%a") end
+  )
+  right = right or ("..." .. table.concat(once))
   local output = letters_of(right, #right - 3 + hidden)
   check(#among(output, all, false) == 0, "the output has a letter that no input has")
 

@@ -23,10 +23,9 @@ local function pool(op, node, x, with)
       padding < geometry.spans[i] and (padding == 0 or dilation <= size),
       "a window holds only padding"
     )
-    check(
-      dilation == 1 or not node.auto_pad:find("SAME"),
-      "dilations with auto_pad are not supported"
-    )
+    local unread = size - (sizes[i] - 1) * geometry.strides[i] - geometry.spans[i]
+    local agreed = not node.auto_pad:find("SAME") or dilation == 1 and unread < 2
+    check(agreed, "auto_pad is not supported with dilations, or with gaps between windows")
   end
 
   local function unless_all(numbers, default)

@@ -38,7 +38,8 @@ local COORDINATES = {
   },
   half_pixel_symmetric = {
     source = function(at, axis)
-      return axis.from / 2 * (1 - axis.to / (axis.scale * axis.from)) + half_pixel(at, axis)
+      local offset = float(axis.from / 2 * (1 - float(axis.to / float(axis.scale * axis.from))))
+      return float(offset + (at + 0.5) / axis.scale - 0.5)
     end,
   },
 }
