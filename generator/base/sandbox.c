@@ -154,14 +154,20 @@ bool sandbox_load(sandbox *box, const char *code, size_t size, const origin *lin
     return false;
 }
 
+origin sandbox_caller(sandbox *box)
+{
+    enum { DEEPEST = 200 };
+    lua_Debug frame;
+    origin at = 0;
+    for (int level = 0; !at && level < DEEPEST && lua_getstack(box->lua, level, &frame); level++)
+        if (lua_getinfo(box->lua, "Sl", &frame))
+            at = chunk_origin(box, frame.short_src, frame.currentline, true);
+    return at;
+}
+
 static int locate_error(lua_State *lua)
 {
-    sandbox *box = sandbox_of(lua);
-    lua_Debug frame;
-    box->error_at = 0;
-    for (int level = 0; !box->error_at && level < 200 && lua_getstack(lua, level, &frame); level++)
-        if (lua_getinfo(lua, "Sl", &frame))
-            box->error_at = chunk_origin(box, frame.short_src, frame.currentline, true);
+    sandbox_of(lua)->error_at = sandbox_caller(sandbox_of(lua));
     return 1;
 }
 

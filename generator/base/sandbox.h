@@ -39,6 +39,8 @@ bool sandbox_load(sandbox *box, const char *code, size_t size, const origin *lin
                   size_t line_count, bool blamed);
 /* As lua_pcall. An error becomes a fault at its line, or else at `at`, and leaves no result. */
 bool sandbox_call(sandbox *box, int argument_count, int result_count, origin at);
+/* The line of blamed code that is running, or 0. */
+origin sandbox_caller(sandbox *box);
 /* Pushes a module, or reports a fault. */
 bool sandbox_require(sandbox *box, const char *module, origin at);
 /* For a C function: unwinds to the nearest sandbox_call, which fails with no further message. */

@@ -1,0 +1,100 @@
+/* Numbers written in a spec: defaults, and the contents of owned objects. */
+#include "spec/spec.h"
+
+#include <errno.h>
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+static bool add_real(sources *all, const node *value, text *out)
+{
+    double real = 0;
+    if (!node_as_real(value, &real))
+        return fault(all, value->at, "expected a number, such as 0.5, 1e-3 or .inf");
+    if (isfinite(real) && fabs(real) > (double)FLT_MAX * (1 + FLT_EPSILON / 4))
+        return fault(all, value->at, "%s does not fit a float", value->value.text);
+    const float narrow = (float)real;
+    text_add(out, &narrow, sizeof narrow);
+    return true;
+}
+
+static bool as_huge(const node *value, int64_t *out)
+{
+    if (value->kind != NODE_SCALAR || *value->value.text < '0' || *value->value.text > '9')
+        return false;
+    char *end = NULL;
+    errno = 0;
+    *out = (int64_t)strtoull(value->value.text, &end, strpbrk(value->value.text, "xX") ? 16 : 10);
+    return !*end && !errno;
+}
+
+/* Appends one number in the host's form of `type`. */
+static bool add_number(sources *all, const node *value, kiln_type type, text *out)
+{
+    if (type_is_real(type)) return add_real(all, value, out);
+    const int size = names_type_size(type);
+    const bool is_signed = type_is_signed(type);
+    const int bits = type == KILN_BOOL ? 1 : 8 * size - is_signed;
+    int64_t n = 0;
+    bool truth = false;
+    if (type == KILN_BOOL && node_as_boolean(value, &truth)) {
+        n = truth;
+    } else if (type != KILN_U64 || !as_huge(value, &n)) {
+        if (!node_as_integer(value, &n))
+            return fault(all, value->at, "expected %s",
+                         type == KILN_BOOL ? "true or false" : "a whole number of at most 64 bits");
+        if ((n < 0 && !is_signed) || (bits < 63 && (n < 0 ? ~n : n) >> bits))
+            return fault(all, value->at, "%s does not fit the type %s", value->value.text,
+                         names_types.names[type]);
+    }
+    const uint8_t byte = (uint8_t)n;
+    const uint16_t two = (uint16_t)n;
+    const uint32_t four = (uint32_t)n;
+    const void *forms[] = {[1] = &byte, [2] = &two, [4] = &four, [8] = &n};
+    text_add(out, forms[size], (size_t)size);
+    return true;
+}
+
+static bool add_nested(sources *all, const node *value, int axis, const arg *a, text *out)
+{
+    if (axis == a->data_rank) return add_number(all, value, a->data_type, out);
+    if (value->kind != NODE_LIST || (int64_t)value->count != a->data_shape[axis])
+        return fault(all, value->at, "expected a list of %lld items, like the first at this depth",
+                     (long long)a->data_shape[axis]);
+    for (size_t i = 0; i < value->count; i++)
+        if (!add_nested(all, value->items[i], axis + 1, a, out)) return false;
+    return true;
+}
+
+static bool load_ints(sources *all, const node *value, arg *out)
+{
+    if (node_count(value) > KILN_MAX_INTS)
+        return fault(all, value->at, "a list has at most %d items", KILN_MAX_INTS);
+    text items = {.pool = all->pool};
+    for (size_t i = 0; i < node_count(value); i++)
+        if (!add_number(all, node_item(value, i), KILN_I32, &items)) return false;
+    kiln_ints *list = NEW(all->pool, kiln_ints, 1);
+    list->count = (int)node_count(value);
+    memcpy(list->items, text_string(&items), items.size);
+    out->data = list;
+    return true;
+}
+
+bool spec_load_data(sources *all, const node *value, arg *out)
+{
+    if (out->kind == KILN_KIND_INTS) return load_ints(all, value, out);
+    out->data_type = type_is_real(out->types[0]) ? KILN_F32 : (kiln_type)out->types[0];
+    out->data_rank = 0;
+    for (const node *row = value; out->kind != KILN_KIND_SCALAR && row->kind == NODE_LIST;
+         row = row->items[0]) {
+        if (!row->count) return fault(all, row->at, "'data' must not be empty");
+        if (out->data_rank == KILN_MAX_RANK)
+            return fault(all, row->at, "'data' has more than %d axes", KILN_MAX_RANK);
+        out->data_shape[out->data_rank++] = (int64_t)row->count;
+    }
+    text bytes = {.pool = all->pool};
+    if (!add_nested(all, value, 0, out, &bytes)) return false;
+    out->data = bytes.bytes;
+    out->data_size = bytes.size;
+    return true;
+}

@@ -1,0 +1,124 @@
+/* Loads the top-level keys of ops and pipelines. */
+#include "base/bounds.h"
+#include "spec/spec.h"
+
+#define OP_KEYS "kiln op doc args let require params axes storages extends abstract prelude "
+
+static void check_names(sources *all, const spec *op, const node *names, const char *what)
+{
+    if (!names || !node_expect(all, names, NODE_MAP, what)) return;
+    for (size_t i = 0; i < names->count; i++) {
+        const node *name = names->keys[i];
+        if (!text_is_identifier(name->value.text))
+            spec_check_name(all, name, what);
+        else if (arg_find(&op->args, name->value.text) >= 0)
+            fault(all, name->at, "'%s' is already an argument", name->value.text);
+    }
+}
+
+/* The arguments as written, with the implicit input first and the implicit output filled in. */
+static const node *elementwise_args(sources *all, const node *keys, const char *input, origin at)
+{
+    arena *pool = all->pool;
+    const node *written = node_get(keys, "args");
+    if (!node_expect(all, written, NODE_MAP, "'args'")) return NULL;
+    const node *tensor = node_with(pool, NULL, "type", node_scalar(pool, "tensor", at));
+    const node *in = node_with(pool, tensor, "broadcast", node_scalar(pool, "true", at));
+    const node *out = node_with(pool, tensor, "access", node_scalar(pool, "write", at));
+    out = node_with(pool, out, "of", node_scalar(pool, input, at));
+
+    const node *args = node_merge(pool, node_with(pool, NULL, input, in), written);
+    const node *own = node_get(written, input);
+    args =
+        node_with(pool, args, input, own && own->kind == NODE_MAP ? node_merge(pool, in, own) : in);
+    own = node_get(written, "dst");
+    return node_with(pool, args, "dst",
+                     own && own->kind == NODE_MAP ? node_merge(pool, out, own) : out);
+}
+
+static void load_elementwise(registry *specs, spec *out, axes_form axes)
+{
+    sources *all = specs->all;
+    node_check_keys(all, out->keys, OP_KEYS "elementwise input any_width");
+    if (!node_expect(all, out->elementwise, NODE_SCALAR, "'elementwise'")) return;
+    node_expect(all, node_get(out->keys, "prelude"), NODE_SCALAR, "'prelude'");
+    const char *input = node_text(all, out->keys, "input");
+    spec_load_args(specs, elementwise_args(all, out->keys, input ? input : "src", out->at),
+                   ROLE_ARGUMENT, axes, &out->args);
+    out->output = arg_find(&out->args, "dst");
+    out->any_width = node_flag(all, out->keys, "any_width", false);
+    out->uses_coordinates = strstr(out->elementwise->value.text, "_COORD") != NULL;
+    for (size_t i = 0; i < out->args.count; i++) {
+        arg *a = &out->args.items[i];
+        const bool is_output = (int)i == out->output;
+        if ((!i || is_output) && a->kind != KILN_KIND_TENSOR)
+            fault(all, a->at, "'%s' of an elementwise op must be a tensor", a->name);
+        else if (is_output ? !i || !arg_is_made(a) : a->flags & KILN_ARG_WRITE)
+            fault(all, a->at, "an elementwise op writes 'dst' and only reads the rest");
+        if (is_output) a->flags |= KILN_ARG_IN_PLACE;
+        if ((a->broadcast || is_output) && !out->uses_coordinates) a->max_rank = KILN_MAX_RANK;
+    }
+
+    node_list documents = {0};
+    if (!specs->elementwise &&
+        node_parse(all, source_builtin(all, "templates/kernels/elementwise.yaml"), &documents))
+        specs->elementwise = documents.items[0];
+    spec kernels = *out;
+    kernels.keys = specs->elementwise;
+    spec_load_variants(specs, &kernels);
+    out->variants = kernels.variants;
+}
+
+void spec_load_op(registry *specs, spec *out)
+{
+    sources *all = specs->all;
+    const node *keys = out->keys, *axes = node_get(keys, "axes");
+    const int member = axes ? node_member(all, axes, &names_axes) : 0;
+    const axes_form form = (axes_form)(member > 0 ? member : 0);
+    out->abstract = node_flag(all, keys, "abstract", false);
+    out->view = node_flag(all, keys, "view", false);
+    out->storages = node_members(all, node_get(keys, "storages"), &names_storages);
+    out->let = node_get(keys, "let");
+    out->params = node_get(keys, "params");
+    out->elementwise = node_get(keys, "elementwise");
+    if (out->elementwise) {
+        load_elementwise(specs, out, form);
+    } else {
+        node_check_keys(all, keys,
+                        OP_KEYS "variants view elementwise grid guard workgroup body template "
+                                "options needs steps scratch padding tune");
+        spec_load_args(specs, node_get(keys, "args"), ROLE_ARGUMENT, form, &out->args);
+        spec_load_variants(specs, out);
+    }
+    check_names(all, out, out->let, "'let'");
+    check_names(all, out, out->params, "'params'");
+    for (size_t i = 0; i < out->args.count && !out->elementwise; i++)
+        if (out->args.items[i].broadcast)
+            fault(all, node_key_at(out->args.items[i].keys, "broadcast"),
+                  "'broadcast' is only for elementwise ops");
+}
+
+void spec_load_pipeline(registry *specs, spec *out)
+{
+    sources *all = specs->all;
+    node_check_keys(all, out->keys, "kiln pipeline doc inputs require weights steps outputs");
+    spec_load_args(specs, node_get(out->keys, "inputs"), ROLE_PIPELINE_INPUT, AXES_BDHWC,
+                   &out->args);
+    node_text(all, out->keys, "weights");
+    const node *steps = node_get(out->keys, "steps"), *outputs = node_get(out->keys, "outputs");
+    if (!outputs || (outputs->kind != NODE_SCALAR && !outputs->count))
+        fault(all, out->at, "a pipeline needs 'outputs'");
+    if (!steps || !node_expect(all, steps, NODE_LIST, "'steps'")) return;
+    if (steps->count > LIMIT_STEPS) {
+        fault(all, steps->at, "more than the limit of %d steps", LIMIT_STEPS);
+        return;
+    }
+    for (size_t i = 0; i < steps->count; i++) {
+        const node *step = steps->items[i];
+        if (!node_expect(all, step, NODE_MAP, "a step")) continue;
+        node_check_keys(all, step, "op with name doc");
+        node_text(all, step, "name");
+        node_expect(all, node_get(step, "with"), NODE_MAP, "'with'");
+        if (!node_get(step, "op")) fault(all, step->at, "a step needs an 'op'");
+    }
+}

@@ -1,0 +1,164 @@
+/* Specs as loaded: checked in form, with expressions and code still text. */
+#ifndef KILN_SPEC_SPEC_H
+#define KILN_SPEC_SPEC_H
+
+#include "spec/node.h"
+
+#define SPEC_VERSION 1
+/* Stands, among kiln_type values, for the float type of the precision. */
+#define TYPE_FLT KILN_TYPE_DEFAULT
+
+typedef enum axes_form { AXES_BHWC, AXES_HWC, AXES_BDHWC } axes_form;
+extern const name_set names_axes;
+
+/* What the Lua templates say that specs may use. */
+typedef struct object_type {
+    const char *name;
+    kiln_kind kind;
+    kiln_storage storage; /* Zero: the op's. */
+    const char *keys;     /* Of its own, parted by spaces. */
+} object_type;
+
+typedef struct quantised_type {
+    const char *name;
+    kiln_type type;
+    bool zero_point, per_channel;
+} quantised_type;
+
+typedef struct catalog {
+    LIST(object_type) objects;
+    LIST(quantised_type) quantised;
+} catalog;
+
+/* An argument, or a scratch object. */
+typedef struct arg {
+    const char *name, *doc;
+    origin at;
+    const node *keys;   /* As written, for its shape rules and for Lua. May be NULL. */
+    const char *object; /* Its type in Lua. NULL for a scalar or a list. */
+    kiln_kind kind;
+    uint16_t flags; /* KILN_ARG_ */
+    uint8_t types[KILN_TYPE_END];
+    size_t type_count;
+    int same_type_as; /* An argument that has `types` of its own, or -1. */
+    const quantised_type *quantised;
+    uint8_t lanes, max_rank;
+    axes_form axes;
+    kiln_storage storage; /* Zero: the op's. */
+    kiln_storage bound;   /* In a pipeline's node, what that turned out to be. */
+    bool broadcast;
+
+    const void *data; /* As in kiln_arg. */
+    size_t data_size;
+    kiln_type data_type;
+    int data_rank;
+    int64_t data_shape[KILN_MAX_RANK];
+    uint64_t weight_offset;
+} arg;
+typedef LIST(arg) arg_list;
+
+typedef struct step_spec {
+    const char *name;
+    origin at;
+    const node *grid, *workgroup, *body, *template_path, *prelude, *options, *params;
+    bool guard;
+} step_spec;
+
+typedef struct variant_spec {
+    const char *name;
+    origin at;
+    uint32_t classes, precisions, storages; /* Sets of KILN_BIT. Zero: all. */
+    uint32_t needs;
+    const char *family, *model;
+    node_list when;
+    const node *params, *let, *padding, *tune;
+    const node *tuned_params; /* On top of a step's own. */
+    arg_list scratch;
+    LIST(step_spec) steps;
+} variant_spec;
+typedef LIST(variant_spec) variant_list;
+
+typedef struct spec {
+    const char *name, *doc;
+    origin at;
+    const node *keys; /* With `extends` applied. */
+    bool standard, pipeline, abstract, view;
+    arg_list args; /* Of a pipeline: its inputs. */
+    const node *let, *require, *params;
+    uint32_t storages;
+    variant_list variants;
+
+    /* Of an elementwise op. Its input is argument 0. */
+    const node *elementwise;
+    int output;
+    bool any_width, uses_coordinates;
+} spec;
+
+/* Finds and loads specs by name. Start from {.all, .known}. */
+typedef struct registry {
+    sources *all;
+    const catalog *known;
+    LIST(struct registry_entry *) given, standard;
+    map by_name;
+    const node *elementwise; /* The kernels that run elementwise code alone. */
+    int depth;
+} registry;
+
+/* Reads a file's documents, and checks their versions and names. */
+bool registry_add_file(registry *specs, const char *path);
+/* The names of the given specs, or of the standard ones, in order. Abstract ones are left out. */
+node_list registry_names(registry *specs, bool standard);
+/* `name` is NAME or std/NAME; in a standard spec, NAME is standard too. NULL after a fault. */
+const spec *registry_load(registry *specs, const node *name);
+/* The same document with `extends` applied, and not loaded further. */
+const node *registry_keys(registry *specs, const node *name);
+/* Reports a missing or unknown `kiln:` key. */
+bool spec_check_version(sources *all, const node *document);
+
+/* The loaders report faults through specs->all. */
+void spec_load_op(registry *specs, spec *out);
+void spec_load_pipeline(registry *specs, spec *out);
+void spec_load_variants(registry *specs, spec *out);
+
+typedef enum arg_role { ROLE_ARGUMENT, ROLE_PIPELINE_INPUT, ROLE_SCRATCH } arg_role;
+/* Appends a map of arguments. `like` and `of` may name those of `out`, which may hold some. */
+void spec_load_args(registry *specs, const node *written, arg_role role, axes_form axes,
+                    arg_list *out);
+/* Reads a `default` or `data` value for the argument's kind and type. */
+bool spec_load_data(sources *all, const node *value, arg *out);
+/* Reports a name that C, C++ or Kiln could not use. */
+bool spec_check_name(sources *all, const node *name, const char *what);
+bool spec_name_is_reserved(const char *name);
+/* -1 if there is none. */
+int arg_find(const arg_list *args, const char *name);
+const char *arg_hint(arena *pool, const arg_list *args, const char *wrong);
+
+static inline bool arg_has_elements(const arg *a)
+{
+    return a->kind == KILN_KIND_BUFFER || a->kind == KILN_KIND_TENSOR ||
+           a->kind == KILN_KIND_TEXTURE;
+}
+
+/* Its shape comes from the op, not from the caller. */
+static inline bool arg_is_made(const arg *a)
+{
+    return a->flags & KILN_ARG_OWNED || (a->flags & KILN_ARG_WRITE && !(a->flags & KILN_ARG_READ));
+}
+
+static inline bool type_is_real(int type)
+{
+    return type == TYPE_FLT || type == KILN_F32 || type == KILN_F16;
+}
+
+static inline bool type_is_signed(int type)
+{
+    return type == KILN_I8 || type == KILN_I16 || type == KILN_I32 || type == KILN_I64;
+}
+
+static inline kiln_type type_stored(int type, kiln_precision precision)
+{
+    if (type != TYPE_FLT) return (kiln_type)type;
+    return precision == KILN_PRECISION_F32 ? KILN_F32 : KILN_F16;
+}
+
+#endif
