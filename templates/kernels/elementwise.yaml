@@ -1,0 +1,18 @@
+# The kernels of every elementwise op.
+variants:
+  - name: flat
+    storages: [dense]
+    when: ${require("opencl.elementwise").flat_condition()}
+    grid:
+      i:
+        size: dst.count
+        step: ${require("opencl.elementwise").lanes()}
+    body: |
+      ${require("opencl.elementwise").flat()};
+  # Neighbouring work-items take neighbouring memory: channels in dense, columns in slices.
+  - name: strided
+    storages: [dense]
+    grid: {s: dst.slices, x: dst.width, y: dst.height, z: "dst.shape[-4]", b: "dst.shape[-5]"}
+grid: {x: dst.width, y: dst.height, s: dst.slices, z: "dst.shape[-4]", b: "dst.shape[-5]"}
+body: |
+  ${require("opencl.elementwise").by_position()};
