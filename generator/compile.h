@@ -12,8 +12,9 @@ typedef struct compile_request {
     const char *const *tunings; /* Tuning files. */
     size_t tuning_count;
     uint32_t classes, precisions, storages; /* Sets of KILN_BIT. Zero: the defaults. */
-    const char *only;                       /* Compile just the op or pipeline of this name, */
-    bool only_last;                         /* or just the last one. */
+    uint32_t types; /* Of an `of` list, keep only these, if it has any. Bit 0 is FLT. Zero: all. */
+    const char *only;  /* Compile just the op or pipeline of this name, */
+    bool only_last;    /* or just the last one. */
     bool keep_unfused; /* Pipelines keep every step's own kernels beside the fused ones. */
 } compile_request;
 
@@ -31,6 +32,9 @@ typedef struct compile_result {
 
 /* False if a fault was reported. Call compile_free either way; the tables live until then. */
 bool compile(const compile_request *request, compile_result *out);
+/* False unless the spec fixes that argument's rank and every size. */
+bool compile_fixed_shape(const compile_op *op, size_t index, int *rank,
+                         int64_t shape[KILN_MAX_RANK]);
 void compile_free(compile_result *result);
 
 #endif

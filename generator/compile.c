@@ -1,0 +1,133 @@
+/* Runs the passes over what a request names. */
+#include "compile.h"
+
+#include "passes/gen.h"
+
+#include <stdlib.h>
+
+static bool is_standard(const char *name)
+{
+    return !strncmp(name, "std/", 4) && text_is_identifier(name + 4);
+}
+
+/* The names of the specs that the request asks for, with the files read. */
+static node_list list_specs(gen *g)
+{
+    const compile_request *request = g->request;
+    node_list names = {0};
+    for (size_t i = 0; i < request->spec_count; i++) {
+        const char *given = request->specs[i];
+        if (is_standard(given)) {
+            PUSH(&g->pool, names, node_scalar(&g->pool, given, 0));
+            continue;
+        }
+        const bool library = !strcmp(given, "std");
+        const size_t known = library ? 0 : registry_names(&g->specs, false).count;
+        if (!library) registry_add_file(&g->specs, given);
+        const node_list added = registry_names(&g->specs, library);
+        for (size_t j = known; j < added.count; j++) PUSH(&g->pool, names, added.items[j]);
+    }
+    if (!request->only && !(request->only_last && names.count)) return names;
+
+    hint meant = {.pool = &g->pool, .wrong = request->only};
+    for (size_t i = names.count; i--;) {
+        const char *name = names.items[i]->value.text;
+        if (!request->only || !strcmp(name, request->only) ||
+            (is_standard(name) && !strcmp(name + 4, request->only)))
+            return (node_list){names.items + i, 1, 1};
+        hint_offer(&meant, name);
+    }
+    if (!g->all.fault_count)
+        fault(&g->all, 0, "no op named '%s'%s", request->only, hint_text(&meant));
+    return (node_list){0};
+}
+
+/* Keeps the types that the request lists, where an argument has any of them. */
+static void narrow_types(const gen *g, instance *in)
+{
+    for (size_t i = 0; g->request->types && i < in->args.count; i++) {
+        arg *a = &in->args.items[i];
+        size_t kept = 0;
+        for (size_t j = 0; j < a->type_count; j++)
+            if (g->request->types & KILN_BIT(a->types[j])) a->types[kept++] = a->types[j];
+        if (kept) a->type_count = kept;
+    }
+}
+
+static instance *compile_op_spec(gen *g, const spec *op)
+{
+    if (op->abstract) {
+        fault(&g->all, 0, "'%s' is abstract: it can only be extended", op->name);
+        return NULL;
+    }
+    instance *in = instance_create(g, op);
+    in->wanted = gen_targets(g);
+    if (!instance_describe(g, in)) return NULL;
+    narrow_types(g, in);
+    if (!instance_build_variants(g, in)) return NULL;
+    if (!in->table.variant_count) {
+        fault(&g->all, op->at,
+              "'%s' has no variant for the classes, precisions and storages asked for%s%s",
+              op->name, in->refusal ? ": " : "", in->refusal ? in->refusal : "");
+        return NULL;
+    }
+    instance_finish(g, in);
+    return in;
+}
+
+bool compile(const compile_request *request, compile_result *out)
+{
+    gen *g = calloc(1, sizeof *g);
+    *out = (compile_result){.gen = g};
+    if (!g) return false;
+    g->request = request;
+    g->all.pool = g->words.pool = g->templates.pool = g->interned.pool = g->kernels.pool =
+        g->data_sizes.pool = &g->pool;
+    g->specs = (registry){.all = &g->all, .known = &g->known};
+    g->box = (sandbox){
+        .all = &g->all, .includes = request->includes, .include_count = request->include_count};
+    sandbox_open(&g->box);
+
+    const node_list names = gen_load_knowledge(g) ? list_specs(g) : (node_list){0};
+    compile_op *ops = NEW(&g->pool, compile_op, names.count);
+    out->ops = ops;
+    for (size_t i = 0; i < names.count && !g->box.exceeded; i++) {
+        const spec *loaded = registry_load(&g->specs, names.items[i]);
+        if (!loaded) continue;
+        compile_op *op = &ops[out->op_count];
+        op->instance = loaded->pipeline ? pipeline_compile(g, loaded, &op->weights_path)
+                                        : compile_op_spec(g, loaded);
+        if (!op->instance) continue;
+        op->table = &op->instance->table;
+        out->op_count++;
+    }
+    if (!g->all.fault_count && (!names.count || out->op_count < names.count))
+        fault(&g->all, 0, "there is no op or pipeline to generate");
+    sandbox_close(&g->box);
+    g->request = NULL;
+    return !g->all.fault_count;
+}
+
+bool compile_fixed_shape(const compile_op *op, size_t index, int *rank,
+                         int64_t shape[KILN_MAX_RANK])
+{
+    arena pool = {0};
+    const scope in = {.pool = &pool, .values = &op->instance->args, .facts = op->instance->facts};
+    const expr *count = expr_leaf(&in, KILN_OP_RANK, (int)index);
+    bool fixed = expr_known(count);
+    *rank = fixed ? (int)count->value : 0;
+    for (int i = 0; fixed && i < *rank; i++) {
+        const expr *size = expr_size(&in, (int)index, i - *rank);
+        fixed = expr_known(size);
+        shape[i] = size->value;
+    }
+    arena_free(&pool);
+    return fixed;
+}
+
+void compile_free(compile_result *result)
+{
+    if (result->gen) arena_free(&result->gen->pool);
+    free(result->gen);
+    *result = (compile_result){0};
+}

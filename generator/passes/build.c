@@ -1,0 +1,110 @@
+/* The life of a build, and its calls into Lua. */
+#include "passes/build.h"
+
+void build_open(build *b, gen *g, instance *in, const variant_spec *variant, const target *goal)
+{
+    *b = (build){.g = g, .in = in, .variant = variant};
+    if (goal) b->goal = *goal;
+    for (size_t i = 0; i < in->args.count; i++) PUSH(&b->pool, b->values, in->args.items[i]);
+    for (size_t i = 0; variant && i < variant->scratch.count; i++)
+        PUSH(&b->pool, b->values, variant->scratch.items[i]);
+    b->filled = NEW(&b->pool, bool, b->values.count);
+    b->root = (scope){.all = &g->all,
+                      .pool = &b->pool,
+                      .values = &b->values,
+                      .let = in->op->let,
+                      .params = in->op->params,
+                      .formats = b->goal.formats,
+                      .facts = in->facts,
+                      .expand = expand_expression,
+                      .context = b};
+    if (variant) {
+        b->needs = variant->needs;
+        b->root.let = node_merge(&b->pool, b->root.let, variant->let);
+        b->root.params = node_merge(&b->pool, b->root.params, variant->params);
+        b->root.params = node_merge(&b->pool, b->root.params, variant->tuned_params);
+    }
+    g->box.user = b;
+}
+
+void build_close(build *b)
+{
+    b->g->box.user = NULL;
+    arena_free(&b->pool);
+}
+
+scope build_scope(build *b, int link)
+{
+    scope in = b->root;
+    if (!link) return in;
+    const op_link *linked = &b->in->links.items[link - 1];
+    in.own = &linked->op->args;
+    in.own_values = linked->values;
+    in.let = linked->op->let;
+    in.params = linked->op->params;
+    return in;
+}
+
+lua_State *script_push(gen *g, const char *function)
+{
+    lua_State *lua = g->box.lua;
+    lua_checkstack(lua, 2 * LUA_MINSTACK);
+    lua_rawgetp(lua, LUA_REGISTRYINDEX, g);
+    lua_getfield(lua, -1, function);
+    lua_remove(lua, -2);
+    return lua;
+}
+
+lua_State *build_push(build *b, const char *function)
+{
+    if (!b->begun) {
+        lua_State *lua = script_push(b->g, "begin_variant");
+        lua_pushstring(lua, names_classes.names[b->goal.device_class]);
+        lua_pushstring(lua, names_precisions.names[b->goal.precision]);
+        lua_pushstring(lua, b->goal.storage ? names_storages.names[b->goal.storage] : "several");
+        if (!sandbox_call(&b->g->box, 3, 0, b->in->op->at)) return NULL;
+        b->begun = true;
+    }
+    return script_push(b->g, function);
+}
+
+const char *build_call_text(build *b, int argument_count, origin at)
+{
+    lua_State *lua = b->g->box.lua;
+    if (!sandbox_call(&b->g->box, argument_count, 1, at)) return NULL;
+    size_t size = 0;
+    const char *result = lua_tolstring(lua, -1, &size);
+    if (result)
+        result = arena_copy(&b->pool, result, size);
+    else
+        fault(&b->g->all, at, "Lua gave %s where code was expected", luaL_typename(lua, -1));
+    lua_pop(lua, 1);
+    return result;
+}
+
+void script_push_node(lua_State *lua, const node *in)
+{
+    int64_t integer = 0;
+    double real = 0;
+    bool truth = false;
+    lua_checkstack(lua, 3);
+    if (!in || in->kind != NODE_SCALAR) {
+        lua_newtable(lua);
+        for (size_t i = 0; in && i < in->count; i++) {
+            if (in->kind == NODE_MAP)
+                lua_pushstring(lua, in->keys[i]->value.text);
+            else
+                lua_pushinteger(lua, (lua_Integer)i + 1);
+            script_push_node(lua, in->items[i]);
+            lua_rawset(lua, -3);
+        }
+    } else if (node_as_integer(in, &integer)) {
+        lua_pushinteger(lua, integer);
+    } else if (node_as_real(in, &real)) {
+        lua_pushnumber(lua, real);
+    } else if (node_as_boolean(in, &truth)) {
+        lua_pushboolean(lua, truth);
+    } else {
+        lua_pushstring(lua, node_is_null(in) ? NULL : in->value.text);
+    }
+}

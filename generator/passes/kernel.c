@@ -1,0 +1,199 @@
+/* Takes one step of a variant through the passes: expand, lex, resolve, lay out, print. */
+#include "base/bounds.h"
+#include "passes/build.h"
+
+static bool expand_and_resolve(build *b, const node *written, token_list *out)
+{
+    snippet expanded;
+    token_list tokens = {0};
+    lua_pushvalue(b->g->box.lua, -1);
+    return expand_snippet(b, written, true, &expanded) &&
+           lex(&b->g->all, &b->pool, &expanded, false, &tokens) && resolve(b, 0, &tokens, out);
+}
+
+static bool build_code(build *b, const step_spec *step, token_list *body)
+{
+    const node *path = step->template_path;
+    const node *written = path ? expand_find(b->g, path->value.text, path->at) : step->body;
+    if (!written || !expand_push_environment(b, 0, b->root.params)) return false;
+    token_list prelude = {0};
+    bool ok = !step->prelude || expand_and_resolve(b, step->prelude, &prelude);
+    resolve_add_definition(b, &prelude);
+    ok = ok && expand_and_resolve(b, written, body);
+    lua_pop(b->g->box.lua, 1);
+    return ok;
+}
+
+/* Sets a field of the table on top of the stack to a number, or to the name of a uniform. */
+static void set_operand(build *b, const char *axis, const char *key, const expr *e)
+{
+    lua_State *lua = b->g->box.lua;
+    if (expr_known(e))
+        lua_pushinteger(lua, e->value);
+    else
+        lua_pushstring(
+            lua, layout_uniform(b, e, KILN_LANE_INT, arena_format(&b->pool, "%s_%s", axis, key)));
+    lua_setfield(lua, -2, key);
+}
+
+/* Appends the axis to the list on top of the stack. */
+static bool read_axis(build *b, const node *name, const node *written, int index, bool windowed,
+                      kiln_axis *out)
+{
+    const scope *in = &b->root;
+    const node *stride = node_get(written, "step");
+    const expr *size =
+        expr_parse_integer(in, written->kind == NODE_MAP ? node_get(written, "size") : written);
+    const expr *step = stride ? expr_parse_integer(in, stride) : expr_integer(in, 1);
+    if (!size || !step) return false;
+    if (stride && (!expr_known(step) || step->value < 1 || step->value > INT32_MAX))
+        return fault(in->all, stride->at, "a step must be positive, and known at build time");
+    *out = (kiln_axis){gen_intern_name(b->g, name->value.text), instance_encode(b->in, size),
+                       (uint32_t)step->value};
+
+    lua_State *lua = b->g->box.lua;
+    lua_newtable(lua);
+    lua_pushstring(lua, out->name);
+    lua_setfield(lua, -2, "name");
+    set_operand(b, out->name, "start",
+                windowed ? expr_leaf(in, KILN_OP_WINDOW_START, index) : expr_integer(in, 0));
+    set_operand(b, out->name, "count",
+                windowed ? expr_leaf(in, KILN_OP_WINDOW_COUNT, index)
+                         : expr_apply(in, KILN_OP_CEIL_DIVIDE, size, step));
+    set_operand(b, out->name, "step", windowed ? expr_leaf(in, KILN_OP_WINDOW_STEP, index) : step);
+    lua_rawseti(lua, -2, index + 1);
+    return true;
+}
+
+/* Fills in the axes, and gives the code that finds a work-item's place on them. */
+static bool build_grid(build *b, const step_spec *step, kiln_dispatch *out, token_list *code)
+{
+    kiln_axis axes[KILN_MAX_AXES];
+    lua_State *lua = script_push(b->g, "grid");
+    lua_newtable(lua);
+    for (size_t i = 0; i < step->grid->count; i++) {
+        if (!strcmp(step->grid->keys[i]->value.text, "guard")) continue;
+        if (!read_axis(b, step->grid->keys[i], step->grid->items[i], out->axis_count,
+                       out->flags & KILN_DISPATCH_WINDOWED, &axes[out->axis_count])) {
+            lua_pop(lua, 2);
+            return false;
+        }
+        out->axis_count++;
+    }
+    out->axes = GEN_INTERN(b->g, axes, (size_t)out->axis_count);
+    const char *generated = build_call_text(b, 1, step->grid->at);
+    return generated && resolve_generated(b, generated, 0, code);
+}
+
+/* `fixed` receives the sizes, or keeps a zero unless all are known at build time. */
+static bool read_workgroup(build *b, const node *written, kiln_dispatch *out, int64_t fixed[3])
+{
+    for (size_t i = 0; node_count(written) && i < 3; i++) {
+        const node *item = i < node_count(written) ? node_item(written, i) : NULL;
+        const expr *size = item ? expr_parse_integer(&b->root, item) : expr_integer(&b->root, 1);
+        if (!size) return false;
+        if (item && expr_known(size) && size->value < 1)
+            return fault(&b->g->all, item->at, "a work-group size must be positive");
+        fixed[i] = expr_known(size) ? size->value : 0;
+        out->workgroup[i] = instance_encode(b->in, size);
+    }
+    return true;
+}
+
+/* Cuts at blank lines, so that kernels share the pieces that they have in common, and within the
+ * length that C promises for a string literal. */
+static void cut_pieces(gen *g, const text *all, kiln_source *out)
+{
+    enum { SHORTEST = 120, LONGEST = 4000 };
+    LIST(const char *) pieces = {0};
+    for (size_t start = 0, end; start < all->size; start = end) {
+        const size_t limit = all->size - start > LONGEST ? start + LONGEST : all->size;
+        end = limit;
+        for (size_t i = start + SHORTEST; i < limit; i++) {
+            if (all->bytes[i - 1] != '\n') continue;
+            const bool blank = all->bytes[i - 2] == '\n';
+            if (blank || limit < all->size) end = i;
+            if (blank) break;
+        }
+        PUSH(&g->pool, pieces,
+             gen_intern_name(g, arena_copy(all->pool, all->bytes + start, end - start)));
+    }
+    out->pieces = pieces.items;
+    out->piece_count = (uint32_t)pieces.count;
+}
+
+static const kiln_source *intern_source(build *b, const step_spec *step, const char *name,
+                                        const token_list *tokens)
+{
+    gen *g = b->g;
+    text all = {.pool = &b->pool}, options = {.pool = &b->pool};
+    print_tokens(&g->all, tokens, &all);
+    for (size_t i = 0; i < node_count(step->options); i++)
+        text_join(&options, " ", node_item(step->options, i)->value.text);
+    const uint64_t key[] = {all.size, kiln_hash(0, all.bytes, all.size),
+                            kiln_hash(1, all.bytes, all.size),
+                            kiln_hash(0, text_string(&options), options.size)};
+    kiln_source *made = map_get(&g->kernels, key, sizeof key);
+    if (made) return made;
+    if ((g->kernel_bytes += all.size) > LIMIT_OUTPUT_BYTES) {
+        fault(&g->all, step->at, "the kernels pass the limit of %d MiB in all",
+              LIMIT_OUTPUT_BYTES >> 20);
+        return NULL;
+    }
+    made = NEW(&g->pool, kiln_source, 1);
+    made->kernel = gen_intern_name(g, name);
+    made->options = gen_intern_name(g, text_string(&options));
+    cut_pieces(g, &all, made);
+    map_put(&g->kernels, key, sizeof key, made);
+    return made;
+}
+
+static bool assemble(build *b, const step_spec *step, const token_list *body,
+                     const int64_t fixed[3], kiln_dispatch *out)
+{
+    const char *name =
+        arena_format(&b->pool, "kiln_%s%s%s", b->in->op->name, *step->name ? "_" : "", step->name);
+    lua_State *lua = script_push(b->g, "assemble");
+    if (!layout_finish(b, body, out)) {
+        lua_pop(lua, 1);
+        return false;
+    }
+    lua_pushstring(lua, name);
+    lua_pushstring(lua, resolve_fragment(b, &b->current.definitions));
+    lua_pushstring(lua, resolve_fragment(b, body));
+    for (int i = 0; i < 3; i++) lua_pushinteger(lua, fixed[i]);
+    const char *generated = build_call_text(b, 7, step->at);
+    token_list whole = {0};
+    if (!generated || !resolve_generated(b, generated, 0, &whole)) return false;
+    out->source = intern_source(b, step, name, &whole);
+    return out->source != NULL;
+}
+
+bool kernel_build(build *b, const step_spec *step, kiln_dispatch *out)
+{
+    lua_State *lua = build_push(b, "begin_kernel");
+    if (!lua) return false;
+    lua_pushboolean(lua, step->guard);
+    if (!sandbox_call(&b->g->box, 1, 0, step->at)) return false;
+    layout_begin(b);
+    b->at = step->at;
+
+    out->name = gen_intern_name(b->g, step->name);
+    if (step->guard) out->flags |= KILN_DISPATCH_GUARDED;
+    if (step->guard && b->variant->steps.count == 1 && !b->in->is_node)
+        out->flags |= KILN_DISPATCH_WINDOWED;
+
+    const node *outer = b->root.params;
+    if (step->params)
+        b->root.params = node_merge(&b->pool, node_merge(&b->pool, outer, step->params),
+                                    b->variant->tuned_params);
+    token_list body = {0};
+    int64_t fixed[3] = {0};
+    bool ok = build_grid(b, step, out, &body) && read_workgroup(b, step->workgroup, out, fixed) &&
+              build_code(b, step, &body);
+    if (ok && body.items[body.count - 1].kind != TOKEN_NEWLINE)
+        PUSH(&b->pool, body, (token){TOKEN_NEWLINE, 0, "\n", 1});
+    ok = ok && assemble(b, step, &body, fixed, out);
+    b->root.params = outer;
+    return ok;
+}

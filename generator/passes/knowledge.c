@@ -1,0 +1,135 @@
+/* Asks the Lua templates what exists: object types, quantised types, classes and special words. */
+#include "base/files.h"
+#include "passes/build.h"
+
+const char *gen_intern_name(gen *g, const char *name)
+{
+    return name ? map_intern(&g->interned, name, strlen(name) + 1) : NULL;
+}
+
+/* The helpers below read a field of the table on top of the stack. They run inside a Lua call, so
+ * a template that breaks the form gets an error. */
+static const char *string_field(gen *g, lua_State *lua, const char *key)
+{
+    lua_getfield(lua, -1, key);
+    const char *value = gen_intern_name(g, lua_tostring(lua, -1));
+    lua_pop(lua, 1);
+    return value;
+}
+
+static bool boolean_field(lua_State *lua, const char *key)
+{
+    lua_getfield(lua, -1, key);
+    const bool value = lua_toboolean(lua, -1);
+    lua_pop(lua, 1);
+    return value;
+}
+
+static int member(lua_State *lua, const name_set *set, const char *name)
+{
+    const int found = name ? names_find(set, name) : 0;
+    return found < 0 ? luaL_error(lua, "a template names the unknown %s '%s'", set->what, name)
+                     : found;
+}
+
+static uint32_t set_field(lua_State *lua, const char *key, const name_set *set)
+{
+    uint32_t members = 0;
+    lua_getfield(lua, -1, key);
+    for (int i = 1; lua_geti(lua, -1, i) != LUA_TNIL; i++, lua_pop(lua, 1))
+        members |= KILN_BIT(member(lua, set, lua_tostring(lua, -1)));
+    lua_pop(lua, 2);
+    return members;
+}
+
+static void read_entry(gen *g, lua_State *lua)
+{
+    const char *is = string_field(g, lua, "is"), *name = string_field(g, lua, "name");
+    if (!strcmp(is, "object")) {
+        PUSH(&g->pool, g->known.objects,
+             (object_type){
+                 name, (kiln_kind)member(lua, &names_kinds, string_field(g, lua, "host")),
+                 (kiln_storage)member(lua, &names_storages, string_field(g, lua, "storage")),
+                 string_field(g, lua, "keys")});
+    } else if (!strcmp(is, "quantised")) {
+        PUSH(&g->pool, g->known.quantised,
+             (quantised_type){name,
+                              (kiln_type)member(lua, &names_types, string_field(g, lua, "type")),
+                              boolean_field(lua, "zero_point"), boolean_field(lua, "per_channel")});
+    } else if (!strcmp(is, "class")) {
+        g->classes[member(lua, &names_classes, name)] =
+            (class_defaults){set_field(lua, "storages", &names_storages),
+                             set_field(lua, "precisions", &names_precisions),
+                             set_field(lua, "quirks", &names_quirks)};
+    } else if (!strcmp(is, "storage")) {
+        g->storage_types[member(lua, &names_storages, name)] =
+            set_field(lua, "types", &names_types);
+    } else {
+        map_put_name(&g->words, name, g);
+    }
+}
+
+static int read_catalog(lua_State *lua)
+{
+    gen *g = lua_touserdata(lua, 1);
+    script_push(g, "catalog");
+    lua_newtable(lua);
+    for (int i = 1; i < KILN_CLASS_END; i++) {
+        lua_pushstring(lua, names_classes.names[i]);
+        lua_rawseti(lua, -2, i);
+    }
+    lua_call(lua, 1, 1);
+    for (int i = 1; lua_geti(lua, -1, i) != LUA_TNIL; i++, lua_pop(lua, 1)) read_entry(g, lua);
+    return 0;
+}
+
+static bool load_user_objects(gen *g, const char *include)
+{
+    if (!file_exists(include)) return fault(&g->all, 0, "no include folder '%s'", include);
+    source_depend(&g->all, include);
+    static const char *const folders[] = {"classes", "objects"};
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        const char *folder = path_join(&g->pool, include, folders[i]);
+        if (file_exists(folder)) source_depend(&g->all, folder);
+        const string_list names = folder_list(&g->pool, folder, ".lua");
+        for (size_t j = 0; j < names.count; j++) {
+            const int stem = (int)(strlen(names.items[j]) - strlen(".lua"));
+            const char *module =
+                arena_format(&g->pool, "%s.%.*s", folders[i], stem, names.items[j]);
+            if (!sandbox_require(&g->box, module, 0)) return false;
+            lua_pop(g->box.lua, 1);
+        }
+    }
+    return true;
+}
+
+bool gen_load_knowledge(gen *g)
+{
+    lua_State *lua = g->box.lua;
+    luaL_requiref(lua, "native", script_open_native, false);
+    lua_pop(lua, 1);
+    if (!sandbox_require(&g->box, "opencl.kernel", 0)) return false;
+    lua_rawsetp(lua, LUA_REGISTRYINDEX, g);
+    for (size_t i = 0; i < g->request->include_count; i++)
+        if (!load_user_objects(g, g->request->includes[i])) return false;
+    lua_pushcfunction(lua, read_catalog);
+    lua_pushlightuserdata(lua, g);
+    return sandbox_call(&g->box, 1, 0, 0);
+}
+
+targets gen_targets(const gen *g)
+{
+    const compile_request *request = g->request;
+    targets wanted = {0};
+    for (int c = 1; c < KILN_CLASS_END; c++) {
+        if (request->classes && !(request->classes & KILN_BIT(c))) continue;
+        const uint32_t precisions =
+            request->precisions ? request->precisions : g->classes[c].precisions;
+        const uint32_t storages = request->storages ? request->storages : g->classes[c].storages;
+        for (int p = 1; p < KILN_PRECISION_END; p++)
+            for (int s = 1; s < KILN_STORAGE_END; s++)
+                if (precisions & KILN_BIT(p) && storages & KILN_BIT(s))
+                    wanted.classes[p][s] |= KILN_BIT(c);
+    }
+    return wanted;
+}

@@ -1,0 +1,76 @@
+/* Cuts text into tokens that keep their origin. */
+#include "passes/token.h"
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static bool is_word(char c)
+{
+    return is_digit(c) || c == '_' || ((c | ' ') >= 'a' && (c | ' ') <= 'z') || c & 0x80;
+}
+
+/* Of a preprocessing number, such as 1.5e-3f. */
+static size_t number_size(const char *at)
+{
+    size_t size = 1;
+    while (is_word(at[size]) || at[size] == '.' ||
+           ((at[size] == '+' || at[size] == '-') && strchr("eEpP", at[size - 1])))
+        size++;
+    return size;
+}
+
+/* Of a string, a character, or a comment to the end of the line. 0 if a quote is not closed. */
+static size_t size_until(const char *at, char close)
+{
+    size_t size = 1;
+    for (; at[size] && at[size] != close && at[size] != '\n'; size++)
+        if (at[size] == '\\' && at[size + 1]) size++;
+    return close == '\n' ? size : at[size] == close ? size + 1 : 0;
+}
+
+/* Size 0 for a comment that never ends. */
+static token next_token(const char *at, bool generated)
+{
+    token t = {.kind = TOKEN_SPACE, .text = at, .size = 1};
+    if (*at == ' ' || *at == '\t') {
+        while (at[t.size] == ' ' || at[t.size] == '\t') t.size++;
+    } else if (*at == '\n') {
+        t.kind = TOKEN_NEWLINE;
+    } else if (is_digit(*at) || (*at == '.' && is_digit(at[1]))) {
+        t.kind = TOKEN_LITERAL;
+        t.size = number_size(at);
+    } else if (is_word(*at)) {
+        t.kind = TOKEN_WORD;
+        while (is_word(at[t.size])) t.size++;
+    } else if (at[0] == '\\' && at[1] == '\n') {
+        t.size = 2;
+    } else if (at[0] == '/' && at[1] == '/') {
+        t.size = size_until(at, '\n');
+    } else if (at[0] == '/' && at[1] == '*') {
+        const char *end = strstr(at + 2, "*/");
+        t.size = end ? (size_t)(end - at) + 2 : 0;
+    } else if ((*at == '"' || *at == '\'' || (*at == '`' && generated)) && size_until(at, *at)) {
+        t.kind = *at == '`' ? TOKEN_FRAGMENT : TOKEN_LITERAL;
+        t.size = size_until(at, *at);
+    } else {
+        t.kind = TOKEN_SYMBOL;
+        if ((at[1] == '=' && strchr("=!<>", *at)) || (at[1] == *at && strchr("+-<>", *at)) ||
+            (at[0] == '-' && at[1] == '>'))
+            t.size = 2;
+    }
+    return t;
+}
+
+bool lex(sources *all, arena *pool, const snippet *in, bool generated, token_list *out)
+{
+    for (size_t at = 0; at < in->size;) {
+        token t = next_token(in->text + at, generated);
+        t.at = snippet_origin(in, at);
+        if (!t.size) return fault(all, t.at, "this comment never ends");
+        PUSH(pool, *out, t);
+        at += t.size;
+    }
+    return true;
+}

@@ -1,0 +1,306 @@
+/* The `native` module: what Lua may ask of the build in progress. templates/native.d.lua
+ * describes each function. */
+#include "base/bounds.h"
+#include "passes/build.h"
+
+static build *current(lua_State *lua)
+{
+    build *b = sandbox_of(lua)->user;
+    if (!b) luaL_error(lua, "this can be called only while a template is expanded");
+    return b;
+}
+
+static build *current_variant(lua_State *lua)
+{
+    build *b = current(lua);
+    if (!b->variant) luaL_error(lua, "this is known only inside a variant or a kernel");
+    return b;
+}
+
+static build *current_kernel(lua_State *lua)
+{
+    build *b = current(lua);
+    if (!b->current.by_name.pool) luaL_error(lua, "this can be called only inside a kernel");
+    return b;
+}
+
+static int check_link(lua_State *lua, const build *b)
+{
+    const lua_Integer link = luaL_checkinteger(lua, 1);
+    luaL_argcheck(lua, link >= 0 && (size_t)link <= b->in->links.count, 1, "no such link");
+    return (int)link;
+}
+
+static int check_member(lua_State *lua, int argument, const name_set *set)
+{
+    const char *name = luaL_checkstring(lua, argument);
+    const int member = names_find(set, name);
+    if (member >= 0) return member;
+    return luaL_error(lua, "unknown %s '%s'%s", set->what, name,
+                      hint_among(&current(lua)->pool, name, set->names, (size_t)set->count));
+}
+
+static void set_string(lua_State *lua, const char *key, const char *value)
+{
+    lua_pushstring(lua, value);
+    lua_setfield(lua, -2, key);
+}
+
+static void set_boolean(lua_State *lua, const char *key, bool value)
+{
+    lua_pushboolean(lua, value);
+    lua_setfield(lua, -2, key);
+}
+
+static void set_integer(lua_State *lua, const char *key, lua_Integer value)
+{
+    lua_pushinteger(lua, value);
+    lua_setfield(lua, -2, key);
+}
+
+static void set_type(lua_State *lua, const build *b, uint8_t type)
+{
+    set_string(lua, "element", names_types.names[type_stored(type, b->goal.precision)]);
+    set_boolean(lua, "governed", type == TYPE_FLT);
+}
+
+/* (link, text): the expression, or an abandoned call. */
+static const expr *check_expression(lua_State *lua, build *b)
+{
+    const scope in = build_scope(b, check_link(lua, b));
+    snippet written = {.at = sandbox_caller(&b->g->box)};
+    if (!written.at) written.at = b->at;
+    written.text = luaL_checklstring(lua, 2, &written.size);
+    const expr *e = expr_parse_snippet(&in, &written);
+    if (!e) sandbox_abandon(lua);
+    return e;
+}
+
+static int push_known(lua_State *lua, const expr *e)
+{
+    if (!expr_known(e))
+        lua_pushnil(lua);
+    else if (e->real)
+        lua_pushnumber(lua, kiln_code_real(e->value));
+    else
+        lua_pushinteger(lua, e->value);
+    return 1;
+}
+
+static int native_known(lua_State *lua)
+{
+    return push_known(lua, check_expression(lua, current(lua)));
+}
+
+static int native_uniform(lua_State *lua)
+{
+    build *b = current_kernel(lua);
+    const expr *e = check_expression(lua, b);
+    if (expr_known(e)) return push_known(lua, e);
+    const kiln_lane plain = e->real ? KILN_LANE_FLOAT : KILN_LANE_INT;
+    const kiln_lane lane =
+        lua_isnoneornil(lua, 4) ? plain : (kiln_lane)check_member(lua, 4, &names_lanes);
+    if (b->current.symbols.count > LIMIT_UNIFORMS)
+        return luaL_error(lua, "the kernel passes the limit of %d uniforms", LIMIT_UNIFORMS);
+    lua_pushstring(lua, layout_uniform(b, e, lane, luaL_optstring(lua, 3, lua_tostring(lua, 2))));
+    return 1;
+}
+
+static int native_value(lua_State *lua)
+{
+    build *b = current(lua);
+    const int index = arg_find(&b->values, luaL_checkstring(lua, 1));
+    if (index < 0) return 0;
+    const arg *a = &b->values.items[index];
+    lua_createtable(lua, 0, 24);
+    set_string(lua, "name", a->name);
+    set_string(lua, "kind", a->object ? a->object : names_kinds.names[a->kind]);
+    set_boolean(lua, "const", a->flags & KILN_ARG_CONST);
+    set_boolean(lua, "readable", a->flags & KILN_ARG_READ);
+    set_boolean(lua, "writable", a->flags & KILN_ARG_WRITE);
+    set_boolean(lua, "scratch", (size_t)index >= b->in->args.count);
+    set_boolean(lua, "filled", b->filled[index]);
+    set_boolean(lua, "linked", index == b->in->linked);
+    if (a->kind == KILN_KIND_SCALAR)
+        set_type(lua, b, a->types[0] == TYPE_FLT ? KILN_F32 : a->types[0]);
+    if (!a->object) return 1;
+    if (arg_has_elements(a) && b->variant) {
+        set_type(lua, b, b->goal.types[index]);
+        set_string(lua, "storage", names_storages.names[b->goal.formats[index].storage]);
+    }
+    set_string(lua, "axes", names_axes.names[a->axes]);
+    set_string(lua, "quantised", a->quantised ? a->quantised->name : NULL);
+    set_integer(lua, "lanes", a->lanes);
+    lua_newtable(lua);
+    for (size_t i = 0; a->keys && i < a->keys->count; i++) {
+        if (!strcmp(a->keys->keys[i]->value.text, "data")) continue;
+        script_push_node(lua, a->keys->items[i]);
+        lua_setfield(lua, -2, a->keys->keys[i]->value.text);
+    }
+    lua_setfield(lua, -2, "keys");
+    return 1;
+}
+
+static void push_link(lua_State *lua, const build *b, const op_link *link)
+{
+    const spec *op = link->op;
+    lua_newtable(lua);
+    set_string(lua, "op", op->name);
+    set_string(lua, "axes", names_axes.names[op->args.items[0].axes]);
+    set_string(lua, "store", link->store < 0 ? NULL : b->values.items[link->store].name);
+    set_boolean(lua, "any_width", op->any_width);
+    set_boolean(lua, "coordinates", op->uses_coordinates);
+    script_push_node(lua, op->params);
+    lua_setfield(lua, -2, "params");
+    for (size_t i = 0; i < op->args.count; i++) {
+        const arg *own = &op->args.items[i];
+        lua_newtable(lua);
+        set_string(lua, "name", own->name);
+        set_string(lua, "value", b->values.items[link->values[i]].name);
+        set_boolean(lua, "operand", own->broadcast);
+        if (link->chain[i] != NO_CHAIN) set_integer(lua, "chain", link->chain[i]);
+        if (own->kind == KILN_KIND_TENSOR)
+            set_type(lua, b, link->types ? link->types[i] : b->goal.types[link->values[i]]);
+        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+    }
+}
+
+static int native_links(lua_State *lua)
+{
+    const build *b = current_variant(lua);
+    const instance *in = b->in;
+    lua_newtable(lua);
+    set_type(lua, b, in->produced_type);
+    set_string(lua, "store",
+               in->produced_store < 0 ? NULL : b->values.items[in->produced_store].name);
+    set_boolean(lua, "elementwise", in->op->elementwise != NULL);
+    for (size_t i = 0; i < in->links.count; i++) {
+        push_link(lua, b, &in->links.items[i]);
+        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+    }
+    return 1;
+}
+
+static int native_link_code(lua_State *lua)
+{
+    build *b = current_kernel(lua);
+    const int link = check_link(lua, b);
+    luaL_argcheck(lua, link > 0, 1, "no such link");
+    lua_settop(lua, 2);
+    token_list code = {0};
+    if (!link_code(b, link, &code)) return sandbox_abandon(lua);
+    bool has_out_value = false;
+    for (size_t i = 0; i < code.count; i++) has_out_value |= token_is(&code.items[i], "out_value");
+    lua_pushstring(lua, resolve_fragment(b, &code));
+    lua_pushboolean(lua, has_out_value);
+    return 2;
+}
+
+static int native_define(lua_State *lua)
+{
+    build *b = current_kernel(lua);
+    const char *generated = arena_format(&b->pool, "%s", luaL_checkstring(lua, 1));
+    token_list resolved = {0};
+    if (!resolve_generated(b, generated, 0, &resolved)) return sandbox_abandon(lua);
+    resolve_add_definition(b, &resolved);
+    return 0;
+}
+
+static int native_prelude(lua_State *lua)
+{
+    build *b = current_kernel(lua);
+    const int link = check_link(lua, b);
+    luaL_checktype(lua, 2, LUA_TFUNCTION);
+    lua_settop(lua, 2);
+    snippet emitted;
+    token_list tokens = {0};
+    if (!expand_capture(b, 0, sandbox_caller(&b->g->box), &emitted) ||
+        !lex(&b->g->all, &b->pool, &emitted, false, &tokens))
+        return sandbox_abandon(lua);
+    if (b->current.held_preludes)
+        PUSH(&b->pool, *b->current.held_preludes, tokens);
+    else if (!resolve_definition(b, link, &tokens))
+        return sandbox_abandon(lua);
+    return 0;
+}
+
+static int native_include(lua_State *lua)
+{
+    build *b = current(lua);
+    const char *path = luaL_checkstring(lua, 1);
+    if (*path == '/' || strstr(path, "../"))
+        return luaL_error(lua, "'%s' is outside the template folders; add an --include", path);
+    if (b->depth >= LIMIT_NESTING / 2)
+        return luaL_error(lua, "includes are nested deeper than the limit of %d",
+                          LIMIT_NESTING / 2);
+    const node *file = expand_find(b->g, path, sandbox_caller(&b->g->box));
+    lua_settop(lua, 2);
+    b->depth++;
+    const bool ok = file && expand_into(b, file, true, LUA_MULTRET);
+    b->depth--;
+    return ok ? lua_gettop(lua) - 1 : sandbox_abandon(lua);
+}
+
+static int native_declares(lua_State *lua)
+{
+    const uint32_t feature = KILN_BIT(check_member(lua, 1, &names_features));
+    lua_pushboolean(lua, (current_variant(lua)->variant->needs & feature) != 0);
+    return 1;
+}
+
+static int native_need(lua_State *lua)
+{
+    current_variant(lua)->needs |= KILN_BIT(check_member(lua, 1, &names_features));
+    return 0;
+}
+
+static int native_needs(lua_State *lua)
+{
+    build *b = current_variant(lua);
+    lua_pushstring(lua, names_join(&b->pool, &names_features, b->needs, " "));
+    return 1;
+}
+
+static int native_quirk(lua_State *lua)
+{
+    build *b = current_variant(lua);
+    const uint32_t quirk = KILN_BIT(check_member(lua, 1, &names_quirks));
+    b->asked_quirks |= quirk;
+    lua_pushboolean(lua, (b->goal.quirks & quirk) != 0);
+    return 1;
+}
+
+static int native_skip(lua_State *lua)
+{
+    build *b = current_variant(lua);
+    b->in->refusal = gen_intern_name(b->g, luaL_checkstring(lua, 1));
+    b->in->declined |= lua_toboolean(lua, 2) != 0;
+    b->skipped = true;
+    return sandbox_abandon(lua);
+}
+
+static int native_hint(lua_State *lua)
+{
+    arena pool = {0};
+    hint meant = {.pool = &pool, .wrong = luaL_checkstring(lua, 1)};
+    luaL_checktype(lua, 2, LUA_TTABLE);
+    for (int i = 1; lua_rawgeti(lua, 2, i) == LUA_TSTRING; i++, lua_pop(lua, 1))
+        hint_offer(&meant, lua_tostring(lua, -1));
+    const char *result = arena_format(sandbox_of(lua)->all->pool, "%s", hint_text(&meant));
+    arena_free(&pool);
+    lua_pushstring(lua, result);
+    return 1;
+}
+
+int script_open_native(lua_State *lua)
+{
+    static const luaL_Reg functions[] = {
+        {"known", native_known},     {"uniform", native_uniform},     {"value", native_value},
+        {"links", native_links},     {"link_code", native_link_code}, {"define", native_define},
+        {"prelude", native_prelude}, {"include", native_include},     {"declares", native_declares},
+        {"need", native_need},       {"needs", native_needs},         {"quirk", native_quirk},
+        {"skip", native_skip},       {"hint", native_hint},           {NULL, NULL}};
+    lua_newtable(lua);
+    luaL_setfuncs(lua, functions, 0);
+    return 1;
+}

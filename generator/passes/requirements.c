@@ -1,0 +1,195 @@
+/* Gathers what validate checks: the `require` list, and what the declarations of inputs fix. */
+#include "passes/build.h"
+
+typedef struct gatherer {
+    build *b;
+    bool after_outputs;
+    requirement_list *out;
+    term_list terms;
+} gatherer;
+
+static bool reads_output(const build *b, const expr *condition)
+{
+    bool reads[UINT8_MAX + 1] = {0};
+    expr_mark_reads(condition, reads);
+    for (size_t i = 0; i < b->values.count; i++)
+        if (reads[i] && arg_is_made(&b->values.items[i])) return true;
+    return false;
+}
+
+static void describe_shape(const scope *in, int value, text *out)
+{
+    const bool list = in->values->items[value].kind == KILN_KIND_INTS;
+    const expr *count = expr_leaf(in, list ? KILN_OP_COUNT : KILN_OP_RANK, value);
+    text_put(out, expr_known(count) ? "(" : "not fixed");
+    for (int64_t i = 0; expr_known(count) && i < count->value; i++) {
+        const expr *item =
+            expr_indexed(in, list ? KILN_OP_ITEM : KILN_OP_SIZE, value, expr_integer(in, i));
+        text_put(out, i ? ", " : "");
+        text_format(out, expr_known(item) ? "%lld" : "?", (long long)item->value);
+    }
+    text_put(out, expr_known(count) ? ")" : "");
+}
+
+static bool never_holds(const gatherer *r, const char *shown, origin at)
+{
+    text values = {.pool = &r->b->pool};
+    for (const term *t = r->terms.items; t && t < r->terms.items + r->terms.count; t++) {
+        if (t->value && !expr_known(t->value)) continue;
+        text_format(&values, "%s%s is ", values.size ? ", " : ": ", t->text);
+        if (!t->value)
+            describe_shape(&r->b->root, t->object, &values);
+        else if (t->value->real)
+            text_format(&values, "%g", kiln_code_real(t->value->value));
+        else
+            text_format(&values, "%lld", (long long)t->value->value);
+    }
+    /* In a pipeline the mistake is the step's, and the op only states the rule. */
+    sources *all = &r->b->g->all;
+    return fault(all, all->note ? all->note_at : at, "%s: the requirement '%s' cannot hold%s",
+                 r->b->in->name, shown, text_string(&values));
+}
+
+static bool add(gatherer *r, const expr *condition, const char *shown, origin at)
+{
+    build *b = r->b;
+    condition = expr_truth(&b->root, condition);
+    if (!condition) return false;
+    if (expr_is(condition, 0)) return never_holds(r, shown, at);
+    /* On the second round, those of the first fold away, or read no output. */
+    if (!expr_known(condition) && reads_output(b, condition) == r->after_outputs) {
+        kiln_term *terms = NEW(&b->g->pool, kiln_term, r->terms.count);
+        for (size_t i = 0; i < r->terms.count; i++) {
+            const term *t = &r->terms.items[i];
+            terms[i].text = gen_intern_name(b->g, t->text);
+            terms[i].kind = !t->value        ? KILN_TERM_SHAPE
+                            : t->value->real ? KILN_TERM_REAL
+                                             : KILN_TERM_INTEGER;
+            terms[i].code = t->value ? instance_encode(b->in, t->value) : (kiln_code)t->object;
+        }
+        PUSH(&b->g->pool, *r->out,
+             (kiln_requirement){gen_intern_name(b->g, shown), instance_encode(b->in, condition),
+                                r->after_outputs, (uint16_t)r->terms.count,
+                                GEN_INTERN(b->g, terms, r->terms.count)});
+        scope_assume(&b->root, condition);
+    }
+    r->terms.count = 0;
+    return true;
+}
+
+static void show_shape(gatherer *r, int value)
+{
+    const arg *a = &r->b->values.items[value];
+    if (arg_has_elements(a))
+        PUSH(&r->b->pool, r->terms,
+             (term){arena_format(&r->b->pool, "%s.shape", a->name), NULL, value});
+}
+
+static bool add_for_input(gatherer *r, int value, const expr *condition, const char *shown,
+                          origin at)
+{
+    const scope *in = &r->b->root;
+    show_shape(r, value);
+    return add(r, expr_or(in, expr_not(in, expr_leaf(in, KILN_OP_PRESENT, value)), condition),
+               shown, at);
+}
+
+static bool add_size(gatherer *r, int value, const char *property, const expr *actual,
+                     const node *written)
+{
+    scope in = r->b->root;
+    in.terms = &r->terms;
+    const expr *condition =
+        expr_apply(&in, KILN_OP_EQUAL, actual, expr_parse_integer(&in, written));
+    return add_for_input(r, value, condition,
+                         arena_format(in.pool, "%s.%s == %s", in.values->items[value].name,
+                                      property,
+                                      written->kind == NODE_SCALAR ? written->value.text : ""),
+                         written->at);
+}
+
+static bool add_declared(gatherer *r, int value)
+{
+    static const char *const properties[] = {"rank",   "length", "batch",   "depth",
+                                             "height", "width",  "channels"};
+    const scope *in = &r->b->root;
+    const arg *a = &in->values->items[value];
+    const node *shape = node_get(a->keys, "shape"), *like = node_get(a->keys, "like");
+    if (!node_expect(in->all, shape, NODE_LIST, "an input's shape")) return false;
+    if (shape && shape->count > a->max_rank)
+        return fault(in->all, shape->at, "'%s' has at most %d axes", a->name, a->max_rank);
+    if (shape &&
+        !add_size(r, value, "rank", expr_leaf(in, KILN_OP_RANK, value),
+                  node_scalar(in->pool, arena_format(in->pool, "%zu", shape->count), shape->at)))
+        return false;
+    for (size_t i = 0; shape && i < shape->count; i++)
+        if (!node_is_null(shape->items[i]) &&
+            !add_size(r, value, arena_format(in->pool, "shape[%zu]", i),
+                      expr_size(in, value, (int)i - (int)shape->count), shape->items[i]))
+            return false;
+    bool overridden = shape != NULL;
+    for (size_t i = 0; i < COUNT_OF(properties); i++) {
+        const node *written = node_get(a->keys, properties[i]);
+        if (written && !add_size(r, value, properties[i],
+                                 expr_property(in, value, properties[i], NULL), written))
+            return false;
+        overridden |= written != NULL;
+    }
+    if (!like || overridden) return true;
+    const int model = scope_find(in, like->value.text);
+    show_shape(r, model);
+    return add_for_input(r, value, expr_same_shape(in, value, model),
+                         arena_format(in->pool, "%s.shape == %s.shape", a->name, like->value.text),
+                         like->at);
+}
+
+static bool add_broadcasts(gatherer *r)
+{
+    const scope *in = &r->b->root;
+    const arg_list *args = &r->b->in->op->args;
+    for (int a = 0; a < (int)args->count; a++) {
+        for (int b = a + 1; args->items[a].broadcast && b < (int)args->count; b++) {
+            if (!args->items[b].broadcast) continue;
+            show_shape(r, a);
+            show_shape(r, b);
+            if (!add(r, expr_broadcasts(in, a, b),
+                     arena_format(in->pool, "broadcasts(%s, %s)", args->items[a].name,
+                                  args->items[b].name),
+                     args->items[b].at))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool add_written(gatherer *r, const node *item)
+{
+    scope in = r->b->root;
+    in.terms = &r->terms;
+    const node *check = item->kind == NODE_MAP ? node_get(item, "check") : item;
+    if (!check)
+        return fault(in.all, item->at,
+                     "expected an expression, or {check: ..., message: ...}; "
+                     "quote an expression that has ': ' in it");
+    if (check != item && !node_check_keys(in.all, item, "check message")) return false;
+    const char *message = node_text(in.all, item, "message");
+    const expr *condition = expr_parse(&in, check);
+    if (!condition) return false;
+    const char *shown = message ? message : check->value.text;
+    size_t size = strlen(shown);
+    while (size && shown[size - 1] == '\n') size--;
+    return add(r, condition, arena_copy(in.pool, shown, size), check->at);
+}
+
+bool requirements_read(build *b, bool after_outputs, requirement_list *out)
+{
+    gatherer r = {b, after_outputs, out, {0}};
+    const spec *op = b->in->op;
+    bool ok = after_outputs || add_broadcasts(&r);
+    for (size_t i = 0; i < op->args.count; i++, r.terms.count = 0)
+        if (arg_has_elements(&b->values.items[i]) && !arg_is_made(&b->values.items[i]))
+            ok &= add_declared(&r, (int)i);
+    for (size_t i = 0; i < node_count(op->require); i++, r.terms.count = 0)
+        ok &= add_written(&r, node_item(op->require, i));
+    return ok;
+}

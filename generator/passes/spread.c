@@ -1,0 +1,262 @@
+/* Spreads an op's variants over classes, precisions, storages and types. A variant is built again
+ * only for a target that differs in something that it read, and equal results share one entry. */
+#include "base/bounds.h"
+#include "passes/build.h"
+
+/* A distinct result, and the targets that it serves. */
+typedef struct entry {
+    kiln_variant variant;
+    size_t rank; /* Its place in the order of choice. */
+    uint32_t classes[KILN_PRECISION_END];
+} entry;
+
+typedef struct memo {
+    built_variant built;
+    entry *shared;
+    struct memo *next;
+} memo;
+
+typedef struct spreader {
+    gen *g;
+    instance *in;
+    arena pool;
+    map memos, by_content;
+    LIST(entry *) entries;
+    LIST(int) references;
+    bool *failed; /* For each variant: stop at its first fault. */
+    size_t build_count;
+} spreader;
+
+static bool still_holds(spreader *s, const built_variant *built, const target *goal)
+{
+    if (built->policy_reads == LUA_NOREF) return true;
+    lua_State *lua = script_push(s->g, "agrees");
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, built->policy_reads);
+    lua_pushstring(lua, names_classes.names[goal->device_class]);
+    lua_pushstring(lua, names_precisions.names[goal->precision]);
+    if (!sandbox_call(&s->g->box, 3, 1, s->in->op->at)) return false;
+    const bool agrees = lua_toboolean(lua, -1);
+    lua_pop(lua, 1);
+    return agrees;
+}
+
+static entry *share(spreader *s, size_t index, const kiln_variant *variant)
+{
+    text key = {.pool = &s->pool};
+    text_add(&key, &index, sizeof index);
+    text_add(&key, variant, sizeof *variant);
+    entry *shared = map_get(&s->by_content, key.bytes, key.size);
+    if (shared) return shared;
+    shared = NEW(&s->pool, entry, 1);
+    shared->variant = *variant;
+    /* A build for a quirk goes before the plain one, and one for more quirks before that. */
+    shared->rank = (index + 1) * 32;
+    for (uint32_t quirks = variant->quirks; quirks; quirks &= quirks - 1) shared->rank--;
+    map_put(&s->by_content, key.bytes, key.size, shared);
+    PUSH(&s->pool, s->entries, shared);
+    return shared;
+}
+
+/* NULL after a fault. */
+static const memo *obtain(spreader *s, size_t index, const target *goal, size_t value_count)
+{
+    const size_t head[] = {index, goal->storage, goal->quirks};
+    text key = {.pool = &s->pool};
+    text_add(&key, head, sizeof head);
+    text_add(&key, goal->types, value_count);
+    text_add(&key, goal->formats, value_count * sizeof *goal->formats);
+    /* A linked op's values follow the precision even where no argument does. */
+    if (s->in->links.count > 1 || (s->in->links.count && !s->in->op->elementwise))
+        text_add(&key, &goal->precision, sizeof goal->precision);
+    memo *first = map_get(&s->memos, key.bytes, key.size), *found = first;
+    while (found && !still_holds(s, &found->built, goal)) found = found->next;
+    if (!found) {
+        if (++s->build_count > LIMIT_VARIANTS) {
+            fault(&s->g->all, s->in->op->at,
+                  "'%s' passes the limit of %d variants; list fewer types", s->in->name,
+                  LIMIT_VARIANTS);
+            return NULL;
+        }
+        found = NEW(&s->pool, memo, 1);
+        found->next = first;
+        const bool ok =
+            variant_build(s->g, s->in, &s->in->op->variants.items[index], goal, &found->built);
+        PUSH(&s->pool, s->references, found->built.policy_reads);
+        if (!ok) return NULL;
+        if (found->built.exists) found->shared = share(s, index, &found->built.variant);
+        map_put(&s->memos, key.bytes, key.size, found);
+    }
+    if (found->shared) found->shared->classes[goal->precision] |= KILN_BIT(goal->device_class);
+    return found;
+}
+
+static bool follows_op(const arg *a)
+{
+    return a->kind == KILN_KIND_TENSOR && !a->storage;
+}
+
+/* The storages that the op's own tensors have, given the one that was asked for. */
+static uint32_t storages_in_use(const instance *in, kiln_storage asked)
+{
+    uint32_t used = 0;
+    for (size_t i = 0; i < in->op->args.count; i++) {
+        const arg *a = &in->args.items[i];
+        if (follows_op(a) && !(in->is_node && !a->bound))
+            used |= KILN_BIT(a->bound ? a->bound : asked);
+    }
+    return used ? used : KILN_BIT(KILN_STORAGE_DENSE);
+}
+
+static kiln_storage last_storage(uint32_t storages)
+{
+    int last = KILN_STORAGE_END - 1;
+    while (!(storages & KILN_BIT(last))) last--;
+    return (kiln_storage)last;
+}
+
+/* Fills in the types and formats. False if a storage cannot hold its value's type. */
+static bool settle_values(spreader *s, const variant_spec *variant, uint32_t used, uint8_t *types,
+                          kiln_format *formats, kiln_precision precision)
+{
+    const arg_list *args = &s->in->args;
+    for (size_t i = 0; i < args->count + variant->scratch.count; i++) {
+        const arg *a = i < args->count ? &args->items[i] : &variant->scratch.items[i - args->count];
+        /* Scratch counts the op's own arguments, which linked ones have since come after. */
+        if (i >= args->count) {
+            const int model = a->same_type_as, own = (int)s->in->op->args.count;
+            types[i] = model < 0 ? a->types[0]
+                                 : types[model < own ? model : model - own + (int)args->count];
+            if (model >= 0 && model == s->in->linked && !s->in->op->elementwise)
+                types[i] = s->in->produced_type;
+        }
+        formats[i] = (kiln_format){0};
+        if (!arg_has_elements(a)) continue;
+        const kiln_storage storage = a->storage ? a->storage
+                                     : a->bound ? a->bound
+                                                : last_storage(used);
+        formats[i] = (kiln_format){(uint8_t)type_stored(types[i], precision), (uint8_t)storage};
+        if (s->g->storage_types[storage] & KILN_BIT(formats[i].type)) continue;
+        s->in->refusal = arena_format(&s->g->pool, "%s cannot hold the type %s of '%s'",
+                                      names_storages.names[storage],
+                                      names_types.names[formats[i].type], a->name);
+        return false;
+    }
+    return true;
+}
+
+static bool suits(const variant_spec *variant, const target *goal, uint32_t used)
+{
+    return (!variant->classes || variant->classes & KILN_BIT(goal->device_class)) &&
+           (!variant->precisions || variant->precisions & KILN_BIT(goal->precision)) &&
+           (!variant->storages || !(used & ~variant->storages));
+}
+
+/* Goes down the variants for one target and one choice of the arguments' types. */
+static void spread_target(spreader *s, target goal, uint8_t *types)
+{
+    kiln_format formats[2 * LIMIT_ARGUMENTS];
+    const uint32_t used = storages_in_use(s->in, goal.storage);
+    goal.storage = used & (used - 1) ? KILN_STORAGE_DEFAULT : last_storage(used);
+    goal.types = types;
+    goal.formats = formats;
+    const variant_list *variants = &s->in->op->variants;
+    for (size_t i = 0; i < variants->count && !s->in->declined; i++) {
+        const variant_spec *variant = &variants->items[i];
+        if (s->failed[i] || !suits(variant, &goal, used) ||
+            !settle_values(s, variant, used, types, formats, goal.precision))
+            continue;
+        const size_t value_count = s->in->args.count + variant->scratch.count;
+        goal.quirks = 0;
+        const memo *plain = obtain(s, i, &goal, value_count);
+        s->failed[i] = !plain;
+        if (!plain) continue;
+        const uint32_t quirks = plain->built.asked_quirks & s->g->classes[goal.device_class].quirks;
+        for (goal.quirks = quirks; goal.quirks && !s->failed[i];
+             goal.quirks = (goal.quirks - 1) & quirks)
+            s->failed[i] = !obtain(s, i, &goal, value_count);
+        if (plain->built.exists && plain->built.certain) break;
+    }
+}
+
+static void spread_types(spreader *s, uint8_t *types)
+{
+    const instance *in = s->in;
+    for (int c = 1; c < KILN_CLASS_END; c++) {
+        for (int p = 1; p < KILN_PRECISION_END; p++) {
+            uint32_t asked = 0;
+            for (int storage = 1; storage < KILN_STORAGE_END; storage++)
+                if (in->wanted.classes[p][storage] & KILN_BIT(c)) asked |= KILN_BIT(storage);
+            /* An op that works in none of the storages asked for gets its own first. */
+            const uint32_t allowed = in->is_node ? 0 : in->op->storages;
+            if (asked && allowed)
+                asked = asked & allowed ? asked & allowed : allowed & (0 - allowed);
+            for (int storage = 1; storage < KILN_STORAGE_END; storage++)
+                if (asked & KILN_BIT(storage))
+                    spread_target(s,
+                                  (target){.device_class = (kiln_class)c,
+                                           .precision = (kiln_precision)p,
+                                           .storage = (kiln_storage)storage},
+                                  types);
+        }
+    }
+}
+
+/* Steps to the next choice of types, the last argument fastest. False after the last. */
+static bool next_choice(const arg_list *args, size_t *choice)
+{
+    for (size_t i = args->count; i--;) {
+        if (args->items[i].same_type_as < 0 && ++choice[i] < args->items[i].type_count) return true;
+        choice[i] = 0;
+    }
+    return false;
+}
+
+/* One entry becomes a variant for each distinct set of classes that its precisions have. */
+static void collect(spreader *s)
+{
+    LIST(kiln_variant) variants = {0};
+    for (size_t rank = 0, next; rank != SIZE_MAX; rank = next) {
+        next = SIZE_MAX;
+        for (size_t i = 0; i < s->entries.count; i++) {
+            entry *e = s->entries.items[i];
+            if (e->rank > rank && e->rank < next) next = e->rank;
+            for (int p = 1; e->rank == rank && p < KILN_PRECISION_END; p++) {
+                kiln_variant variant = e->variant;
+                if (!(variant.classes = e->classes[p])) continue;
+                for (int other = p; other < KILN_PRECISION_END; other++) {
+                    if (e->classes[other] != variant.classes) continue;
+                    variant.precisions |= KILN_BIT(other);
+                    e->classes[other] = 0;
+                }
+                PUSH(&s->g->pool, variants, variant);
+            }
+        }
+    }
+    s->in->table.variants = variants.items;
+    s->in->table.variant_count = (uint32_t)variants.count;
+}
+
+bool instance_build_variants(gen *g, instance *in)
+{
+    spreader s = {.g = g, .in = in};
+    s.memos.pool = s.by_content.pool = &s.pool;
+    s.failed = NEW(&s.pool, bool, in->op->variants.count);
+    const arg_list *args = &in->args;
+    size_t *choice = NEW(&s.pool, size_t, args->count);
+    uint8_t types[2 * LIMIT_ARGUMENTS] = {0};
+    do {
+        for (size_t i = 0; i < args->count; i++) {
+            const size_t root =
+                args->items[i].same_type_as < 0 ? i : (size_t)args->items[i].same_type_as;
+            types[i] = args->items[root].types[choice[root]];
+        }
+        spread_types(&s, types);
+    } while (s.build_count <= LIMIT_VARIANTS && next_choice(args, choice));
+
+    const bool ok = !memchr(s.failed, true, in->op->variants.count);
+    if (ok && !in->declined) collect(&s);
+    for (size_t i = 0; i < s.references.count; i++)
+        luaL_unref(g->box.lua, LUA_REGISTRYINDEX, s.references.items[i]);
+    arena_free(&s.pool);
+    return ok;
+}
