@@ -1,0 +1,238 @@
+/* Writes NAME.json: each op's arguments and variants, for tools and bindings. */
+#include "emit/library.h"
+
+/* The parts of one op that its variants refer to by number, since many share them. */
+typedef struct numbered {
+    text items;
+    map numbers;
+} numbered;
+
+typedef struct writer {
+    const library *lib;
+    arena *pool;
+    numbered layouts, conditions, steps;
+} writer;
+
+static size_t number_of(numbered *list, const text *item)
+{
+    size_t *number = map_get_name(&list->numbers, item->bytes);
+    if (number) return *number;
+    number = NEW(list->numbers.pool, size_t, 1);
+    *number = list->numbers.count;
+    map_put_name(&list->numbers, item->bytes, number);
+    text_format(&list->items, "%s\n   %s", list->items.size ? "," : "", item->bytes);
+    return *number;
+}
+
+static void put_key(text *out, const char *key)
+{
+    text_format(out, "%s\"%s\": ", out->bytes[out->size - 1] == '{' ? "" : ", ", key);
+}
+
+/* Left out if it is missing or empty. */
+static void put_text(text *out, const char *key, const char *value)
+{
+    if (!value || !*value) return;
+    put_key(out, key);
+    text_quote_json(out, value);
+}
+
+static void put_flag(text *out, const char *key, bool set)
+{
+    if (set) text_format(out, ", \"%s\": true", key);
+}
+
+static void put_set(text *out, const char *key, const name_set *set, uint32_t members)
+{
+    if (members)
+        text_format(out, ", \"%s\": [\"%s\"]", key, names_join(out->pool, set, members, "\", \""));
+}
+
+static void put_parameter(const kiln_op_table *table, const kiln_variant *v, const kiln_dispatch *d,
+                          size_t index, text *out)
+{
+    const kiln_slot *slot = &d->slots[index];
+    text_put(out, index ? ", {" : "{");
+    put_text(out, "kind", names_slots.names[slot->kind]);
+    if (slot->value != KILN_NO_VALUE) {
+        put_text(out, "object", table_value(table, v, slot->value)->name);
+        put_text(out, "access", access_name(slot->access));
+        text_put(out, "}");
+        return;
+    }
+    text_put(out, ", \"lanes\": [");
+    for (const kiln_uniform *u = d->uniforms; u < d->uniforms + d->uniform_count; u++) {
+        if (u->slot != index) continue;
+        const char *value = code_text(out->pool, table, v, u->code);
+        text_put(out, u->byte_offset ? ", " : "");
+        text_quote_json(out, u->lane == KILN_LANE_HIGH ? arena_format(out->pool, "high(%s)", value)
+                                                       : value);
+    }
+    text_put(out, "]}");
+}
+
+static size_t layout_number(writer *w, const kiln_op_table *table, const kiln_variant *v,
+                            const kiln_dispatch *d)
+{
+    text out = {.pool = w->pool};
+    text_put(&out, "{\"parameters\": [");
+    for (size_t i = 0; i < d->slot_count; i++) put_parameter(table, v, d, i, &out);
+    text_put(&out, "], \"grid\": [");
+    for (size_t i = 0; i < d->axis_count; i++) {
+        text_put(&out, i ? ", {" : "{");
+        put_text(&out, "axis", d->axes[i].name);
+        put_text(&out, "size", code_text(w->pool, table, v, d->axes[i].size));
+        if (d->axes[i].step > 1) text_format(&out, ", \"step\": %u", d->axes[i].step);
+        text_put(&out, "}");
+    }
+    text_put(&out, "]");
+    for (size_t i = 0; d->workgroup[0] && i < 3; i++) {
+        text_put(&out, i ? ", " : ", \"workgroup\": [");
+        text_quote_json(&out, code_text(w->pool, table, v, d->workgroup[i]));
+        text_put(&out, i == 2 ? "]" : "");
+    }
+    put_text(&out, "kernel", d->source->kernel);
+    put_text(&out, "options", d->source->options);
+    put_flag(&out, "guarded", d->flags & KILN_DISPATCH_GUARDED);
+    put_flag(&out, "once", d->flags & KILN_DISPATCH_ONCE);
+    text_put(&out, "}");
+    return number_of(&w->layouts, &out);
+}
+
+static void put_variants(writer *w, const kiln_op_table *table, text *out);
+
+static void put_nodes(writer *w, const kiln_variant *v, text *out)
+{
+    text_put(out, ", \"nodes\": [");
+    for (size_t i = 0; i < v->node_count; i++) {
+        const kiln_node *n = &v->nodes[i];
+        text step = {.pool = w->pool};
+        text_put(&step, "{");
+        put_text(&step, "op", n->table->name);
+        put_variants(w, n->table, &step);
+        text_put(&step, "}");
+        text_put(out, i ? ",\n    {" : "\n    {");
+        put_text(out, "steps", n->steps);
+        text_format(out, ", \"implementation\": %zu", number_of(&w->steps, &step));
+        if (n->replaces) text_format(out, ", \"replaces\": %d", n->replaces);
+        text_put(out, "}");
+    }
+    text_put(out, "]");
+}
+
+static void put_variant(writer *w, const kiln_op_table *table, const kiln_variant *v, text *out)
+{
+    put_text(out, "name", v->name);
+    put_set(out, "classes", &names_classes, v->classes);
+    put_set(out, "precisions", &names_precisions, v->precisions);
+    put_text(out, "storage", names_storages.names[v->storage]);
+    const arg_list *args = &instance_of(table)->args;
+    size_t chosen = 0;
+    for (size_t i = 0; i < args->count; i++)
+        if (args->items[i].type_count > 1 && args->items[i].same_type_as < 0)
+            text_format(out, "%s\"%s\"", chosen++ ? ", " : ", \"types\": [",
+                        names_types.names[v->formats[i].type]);
+    text_put(out, chosen ? "]" : "");
+    put_text(out, "params", v->params);
+    put_set(out, "needs", &names_features, v->needs);
+    put_set(out, "quirks", &names_quirks, v->quirks);
+    put_text(out, "family", v->family);
+    put_text(out, "model", v->model);
+    if (v->when) {
+        text condition = {.pool = w->pool};
+        text_quote_json(&condition, code_text(w->pool, table, v, v->when));
+        text_format(out, ", \"when\": %zu", number_of(&w->conditions, &condition));
+    }
+    for (size_t i = 0; i < v->dispatch_count; i++) {
+        const void *source = v->dispatches[i].source;
+        text_put(out, i ? ", {" : ", \"dispatches\": [{");
+        put_text(out, "source", map_get(&w->lib->source_places, &source, sizeof source));
+        text_format(out, ", \"layout\": %zu}%s", layout_number(w, table, v, &v->dispatches[i]),
+                    i + 1 < v->dispatch_count ? "" : "]");
+    }
+    if (v->node_count) put_nodes(w, v, out);
+}
+
+static void put_variants(writer *w, const kiln_op_table *table, text *out)
+{
+    text_put(out, ",\n  \"variants\": [");
+    for (size_t i = 0; i < table->variant_count; i++) {
+        text_put(out, i ? ",\n   {" : "\n   {");
+        put_variant(w, table, &table->variants[i], out);
+        text_put(out, "}");
+    }
+    text_put(out, "]");
+}
+
+static void put_arg(const arg *a, const kiln_arg *described, const char *field, text *out)
+{
+    put_text(out, "name", a->name);
+    put_text(out, "field", field);
+    put_text(out, "type",
+             a->object                     ? a->object
+             : a->kind == KILN_KIND_SCALAR ? names_types.names[described->type]
+                                           : names_kinds.names[a->kind]);
+    for (size_t i = 0; a->object && i < a->type_count; i++)
+        text_format(out, "%s\"%s\"%s", i ? ", " : ", \"of\": [",
+                    a->types[i] == TYPE_FLT ? "FLT" : names_types.names[a->types[i]],
+                    i + 1 < a->type_count ? "" : "]");
+    if (a->object) put_text(out, "access", access_name(a->flags));
+    put_flag(out, "const", a->flags & KILN_ARG_CONST);
+    put_flag(out, "optional", a->flags & KILN_ARG_OPTIONAL);
+    put_flag(out, "owned", a->flags & KILN_ARG_OWNED);
+    put_flag(out, "broadcast", a->broadcast);
+    if (a->data && !a->object) {
+        put_key(out, "default");
+        put_default(out, described, true);
+    }
+    put_text(out, "doc", a->doc);
+}
+
+static void put_op(const library *lib, const instance *in, text *out)
+{
+    arena pool = {0};
+    const numbered empty = {{.pool = &pool}, {.pool = &pool}};
+    writer w = {lib, &pool, empty, empty, empty};
+    text op = {.pool = &pool};
+    text_put(&op, "{");
+    put_text(&op, "name", in->name);
+    put_text(&op, "kind",
+             in->op->pipeline      ? "pipeline"
+             : in->op->elementwise ? "elementwise"
+                                   : "op");
+    put_text(&op, "spec", spec_label(lib, in));
+    put_text(&op, "doc", in->op->doc);
+    text_put(&op, ",\n  \"args\": [");
+    const char **fields = field_names(&pool, &in->table);
+    for (size_t i = 0; i < in->args.count; i++) {
+        text_put(&op, i ? ",\n   {" : "\n   {");
+        put_arg(&in->args.items[i], &in->table.args[i], fields[i], &op);
+        text_put(&op, "}");
+    }
+    text_put(&op, "],\n  \"requires\": [");
+    for (size_t i = 0; i < in->table.requirement_count; i++) {
+        text_put(&op, i ? ", " : "");
+        text_quote_json(&op, in->table.requirements[i].text);
+    }
+    text_put(&op, "]");
+    put_variants(&w, &in->table, &op);
+    if (in->op->pipeline)
+        text_format(&op, ",\n  \"implementations\": [%s]", text_string(&w.steps.items));
+    text_format(&op, ",\n  \"conditions\": [%s]", text_string(&w.conditions.items));
+    text_format(&op, ",\n  \"layouts\": [%s]}", text_string(&w.layouts.items));
+    text_add(out, op.bytes, op.size);
+    arena_free(&pool);
+}
+
+void emit_manifest(library *lib)
+{
+    const char *name = lib->request->name;
+    text *out = library_add_file(lib, arena_format(lib->pool, "%s.json", name), NULL, NULL);
+    text_format(out, "{\"kiln\": %d, \"library\": \"%s\", \"kernel_count\": %zu, \"ops\": [",
+                KILN_TABLE_VERSION, name, lib->source_places.count);
+    for (size_t i = 0; i < lib->result->op_count; i++) {
+        text_put(out, i ? ",\n " : "\n ");
+        put_op(lib, lib->result->ops[i].instance, out);
+    }
+    text_put(out, "\n]}\n");
+}

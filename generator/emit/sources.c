@@ -1,0 +1,131 @@
+/* Writes each distinct kernel under cl/: in its class's folder, or in common/ if several share it.
+ */
+#include "emit/library.h"
+
+typedef struct kernel_use {
+    const kiln_source *source;
+    const instance *owner; /* The op or pipeline that has it first. */
+    const char *name;
+    uint32_t classes, needs;
+} kernel_use;
+
+typedef struct gatherer {
+    library *lib;
+    LIST(kernel_use *) uses;
+    map by_source, names;
+} gatherer;
+
+/* Such as "matmul.tiled.pack.f32.dense". A number tells apart what that leaves equal. */
+static const char *kernel_name(gatherer *all, const instance *owner, const kiln_op_table *table,
+                               const kiln_variant *v, const kiln_dispatch *d)
+{
+    arena *pool = all->lib->pool;
+    text name = {.pool = pool};
+    text_put(&name, owner->name);
+    if (table != &owner->table) text_format(&name, ".%s", table->name);
+    if (text_is_identifier(v->name) && strcmp(v->name, "default") != 0)
+        text_format(&name, ".%s", v->name);
+    if (*d->name) text_format(&name, ".%s", d->name);
+    text_format(&name, ".%s.%s",
+                names_join(pool, &names_precisions, v->precisions & (0 - v->precisions), ""),
+                names_storages.names[v->storage]);
+    const arg_list *args = &instance_of(table)->args;
+    for (size_t i = 0; i < args->count; i++)
+        if (args->items[i].type_count > 1 && args->items[i].same_type_as < 0)
+            text_format(&name, ".%s", names_types.names[v->formats[i].type]);
+    if (v->quirks) text_format(&name, ".%s", names_join(pool, &names_quirks, v->quirks, "."));
+    return name.bytes;
+}
+
+static void gather(gatherer *all, const instance *owner, const kiln_op_table *table,
+                   uint32_t classes)
+{
+    for (size_t i = 0; i < table->variant_count; i++) {
+        const kiln_variant *v = &table->variants[i];
+        for (size_t j = 0; j < v->node_count; j++)
+            gather(all, owner, v->nodes[j].table, v->classes);
+        for (size_t j = 0; j < v->dispatch_count; j++) {
+            const void *source = v->dispatches[j].source;
+            kernel_use *use = map_get(&all->by_source, &source, sizeof source);
+            if (!use) {
+                use = NEW(all->lib->pool, kernel_use, 1);
+                *use =
+                    (kernel_use){source, owner,
+                                 kernel_name(all, owner, table, v, &v->dispatches[j]), 0, v->needs};
+                map_put(&all->by_source, &source, sizeof source, use);
+                PUSH(all->lib->pool, all->uses, use);
+            }
+            use->classes |= v->classes & classes;
+        }
+    }
+}
+
+static const char *describe(const library *lib, const kernel_use *use)
+{
+    text lines = {.pool = lib->pool};
+    text_format(&lines, "\n * Classes: %s",
+                names_join(lib->pool, &names_classes, use->classes, " "));
+    if (use->needs)
+        text_format(&lines, "\n * Needs: %s",
+                    names_join(lib->pool, &names_features, use->needs, " "));
+    if (*use->source->options) {
+        text_put(&lines, "\n * Options: ");
+        put_comment_text(&lines, use->source->options, " * ");
+    }
+    return lines.bytes;
+}
+
+/* A bundle holds an op's kernels one after another, each under its own number. */
+typedef struct bundle {
+    text *contents;
+    size_t count;
+} bundle;
+
+static const char *add_to_bundle(gatherer *all, const kernel_use *use, const char *folder)
+{
+    library *lib = all->lib;
+    const char *path = arena_format(lib->pool, "cl/%s/%s.cl", folder, use->owner->name);
+    bundle *file = map_get_name(&all->names, path);
+    if (!file) {
+        file = NEW(lib->pool, bundle, 1);
+        file->contents =
+            library_add_file(lib, path, spec_label(lib, use->owner),
+                             "\n * Define KILN_KERNEL as a kernel's number to compile that one.");
+        text_put(file->contents, "#ifndef KILN_KERNEL\n#define KILN_KERNEL 1\n#endif\n");
+        map_put_name(&all->names, path, file);
+    }
+    text_format(file->contents, "\n#if KILN_KERNEL == %zu /* %s%s */\n", ++file->count, use->name,
+                describe(lib, use));
+    put_source(file->contents, use->source);
+    text_put(file->contents, "#endif\n");
+    return arena_format(lib->pool, "%s#%zu", path, file->count);
+}
+
+static const char *add_alone(gatherer *all, const kernel_use *use, const char *folder)
+{
+    library *lib = all->lib;
+    const char *stem = arena_format(lib->pool, "cl/%s/%s", folder, use->name);
+    size_t *count = map_get_name(&all->names, stem);
+    if (!count) map_put_name(&all->names, stem, count = NEW(lib->pool, size_t, 1));
+    const char *path = ++*count > 1 ? arena_format(lib->pool, "%s.%zu.cl", stem, *count)
+                                    : arena_format(lib->pool, "%s.cl", stem);
+    put_source(library_add_file(lib, path, spec_label(lib, use->owner), describe(lib, use)),
+               use->source);
+    return path;
+}
+
+void emit_sources(library *lib)
+{
+    gatherer all = {lib, .by_source = {.pool = lib->pool}, .names = {.pool = lib->pool}};
+    for (size_t i = 0; i < lib->result->op_count; i++)
+        gather(&all, lib->result->ops[i].instance, lib->result->ops[i].table, UINT32_MAX);
+    for (size_t i = 0; i < all.uses.count; i++) {
+        const kernel_use *use = all.uses.items[i];
+        const bool shared = !use->classes || use->classes & (use->classes - 1);
+        const char *folder =
+            shared ? "common" : names_join(lib->pool, &names_classes, use->classes, "");
+        const char *place = (lib->request->bundle ? add_to_bundle : add_alone)(&all, use, folder);
+        const void *source = use->source;
+        map_put(&lib->source_places, &source, sizeof source, (void *)place);
+    }
+}

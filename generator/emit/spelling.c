@@ -1,0 +1,231 @@
+/* Names, numbers and expressions of a table, as text. */
+#include "emit/library.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const char *as_identifier(arena *pool, const char *name)
+{
+    text out = {.pool = pool};
+    for (const char *c = name; *c; c++) {
+        const bool kept = text_is_identifier((const char[]){'_', *c, '\0'});
+        if (kept || (*c & 0xc0) != 0x80) text_add(&out, kept ? c : "_", 1);
+    }
+    const char *plain = text_string(&out);
+    if (text_is_identifier(plain) && !spec_name_is_reserved(plain)) return plain;
+    return arena_format(pool, "arg_%s", plain + strspn(plain, "_"));
+}
+
+const char **field_names(arena *pool, const kiln_op_table *table)
+{
+    const char **names = NEW(pool, const char *, table->arg_count);
+    map taken = {.pool = pool};
+    /* Names that need no change get the first claim, and `weights` before those. */
+    for (int round = 0; round < 3; round++) {
+        for (size_t i = 0; i < table->arg_count; i++) {
+            const kiln_arg *a = &table->args[i];
+            const char *stem = as_identifier(pool, a->name), *name = stem;
+            const int claim = a->kind == KILN_KIND_WEIGHTS ? 0 : strcmp(stem, a->name) ? 2 : 1;
+            if (claim != round || a->flags & KILN_ARG_OWNED) continue;
+            for (int n = 2; map_get_name(&taken, name); n++)
+                name = arena_format(pool, "%s_%d", stem, n);
+            map_put_name(&taken, name, &taken);
+            names[i] = name;
+        }
+    }
+    return names;
+}
+
+void put_comment_text(text *out, const char *words, const char *indent)
+{
+    size_t size = strlen(words);
+    while (size && strchr(" \n", words[size - 1])) size--;
+    for (size_t i = 0; i < size; i++) {
+        const char c = words[i], next = words[i + 1];
+        text_add(out, c == '\n' || (unsigned char)c >= ' ' ? &c : " ", 1);
+        if (c == '\n') text_put(out, indent);
+        /* Neither end nor nest the comment, form a trigraph, nor join two lines. */
+        if ((c == '*' && next == '/') || (c == '/' && next == '*') || (c == '?' && next == '?'))
+            text_put(out, " ");
+        if (c == '\\' && strchr("\n", words[i + 1 + strspn(words + i + 1, " \t")]))
+            text_put(out, ".");
+    }
+}
+
+void put_with_name(text *out, const char *form, const char *name)
+{
+    for (; *form; form++)
+        text_add(out, *form == '@' ? name : form, *form == '@' ? strlen(name) : 1);
+}
+
+static void put_float(text *out, float value, const char *suffix)
+{
+    char digits[32];
+    for (int precision = 6; precision <= 9; precision++) {
+        snprintf(digits, sizeof digits, "%.*g", precision, (double)value);
+        if (strtof(digits, NULL) == value) break;
+    }
+    if (isfinite(value))
+        text_format(out, "%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".0", suffix);
+    else
+        text_put(out, isnan(value) ? "NAN" : value < 0 ? "-INFINITY" : "INFINITY");
+}
+
+static void put_typed(text *out, kiln_type type, const void *data, bool as_c)
+{
+    union {
+        float real;
+        uint8_t u8;
+        uint16_t u16;
+        uint32_t u32;
+        uint64_t u64;
+    } n = {0};
+    const int size = type == KILN_F16 ? 4 : names_type_size(type);
+    memcpy(&n, data, (size_t)size);
+    const uint64_t bits = size == 1 ? n.u8 : size == 2 ? n.u16 : size == 4 ? n.u32 : n.u64;
+    const uint64_t sign = type_is_signed(type) ? UINT64_C(1) << (8 * size - 1) : 0;
+    const int64_t value = (int64_t)((bits ^ sign) - sign);
+    if (type_is_real(type))
+        put_float(out, n.real, as_c ? "f" : "");
+    else if (type == KILN_BOOL)
+        text_put(out, bits ? "true" : "false");
+    else if (!sign)
+        text_format(out, "%llu%s", (unsigned long long)bits, as_c ? "u" : "");
+    else if (value == INT64_MIN && as_c)
+        text_put(out, "INT64_MIN");
+    else
+        text_format(out, "%lld", (long long)value);
+}
+
+void put_number(text *out, kiln_type type, const void *data)
+{
+    put_typed(out, type, data, true);
+}
+
+void put_default(text *out, const kiln_arg *a, bool json)
+{
+    if (a->kind == KILN_KIND_INTS) {
+        const kiln_ints *list = a->data;
+        text_put(out, "[");
+        for (int i = 0; i < list->count; i++)
+            text_format(out, "%s%d", i ? ", " : "", list->items[i]);
+        text_put(out, "]");
+        return;
+    }
+    const bool quoted = json && type_is_real(a->type) && !isfinite(*(const float *)a->data);
+    text_put(out, quoted ? "\"" : "");
+    put_typed(out, (kiln_type)a->type, a->data, false);
+    text_put(out, quoted ? "\"" : "");
+}
+
+const kiln_arg *table_value(const kiln_op_table *table, const kiln_variant *variant, size_t value)
+{
+    return value < table->arg_count ? &table->args[value]
+                                    : &variant->scratch[value - table->arg_count];
+}
+
+const char *access_name(unsigned flags)
+{
+    return !(flags & KILN_ARG_WRITE) ? "read" : flags & KILN_ARG_READ ? "read_write" : "write";
+}
+
+void put_source(text *out, const kiln_source *source)
+{
+    for (size_t i = 0; i < source->piece_count; i++) text_put(out, source->pieces[i]);
+}
+
+typedef struct decoder {
+    const kiln_op_table *table;
+    const kiln_variant *variant;
+    const uint8_t *at;
+    text out;
+} decoder;
+
+#define IMMEDIATE_BYTES(op, bytes, operands) [op] = (bytes),
+
+/* In a form, `#` is the immediate, `@` the value that it numbers, and `$` the next operand. One
+ * that starts with `$` is put in parentheses, unless it is the whole expression. */
+static void decode(decoder *d, bool nested, bool real)
+{
+    static const int immediate_bytes[KILN_OP_END] = {KILN_OPCODES(IMMEDIATE_BYTES)};
+    static const char *const forms[KILN_OP_END] = {[KILN_OP_INDEX] = "i#",
+                                                   [KILN_OP_WINDOW_START] = "window[#].start",
+                                                   [KILN_OP_WINDOW_COUNT] = "window[#].count",
+                                                   [KILN_OP_WINDOW_STEP] = "window[#].step",
+                                                   [KILN_OP_SCALAR] = "@",
+                                                   [KILN_OP_PRESENT] = "@.present",
+                                                   [KILN_OP_RANK] = "@.rank",
+                                                   [KILN_OP_COUNT] = "@.count",
+                                                   [KILN_OP_OFFSET] = "@.offset",
+                                                   [KILN_OP_CONTIGUOUS] = "@.contiguous",
+                                                   [KILN_OP_ALIGNMENT] = "@.alignment",
+                                                   [KILN_OP_ROW_ALIGNMENT] = "@.row_alignment",
+                                                   [KILN_OP_ALIGNED] = "@.aligned",
+                                                   [KILN_OP_ITEM] = "@[$]",
+                                                   [KILN_OP_SIZE] = "@.shape[$]",
+                                                   [KILN_OP_STRIDE] = "@.strides[$]",
+                                                   [KILN_OP_INVALID_BEFORE] = "@.invalid.before[$]",
+                                                   [KILN_OP_INVALID_AFTER] = "@.invalid.after[$]",
+                                                   [KILN_OP_SUM] = "sum(i#, $, $)",
+                                                   [KILN_OP_PRODUCT] = "product(i#, $, $)",
+                                                   [KILN_OP_SELECT] = "$ ? $ : $",
+                                                   [KILN_OP_TO_REAL] = "float($)",
+                                                   [KILN_OP_FLOOR] = "floor($)",
+                                                   [KILN_OP_ADD] = "$ + $",
+                                                   [KILN_OP_SUBTRACT] = "$ - $",
+                                                   [KILN_OP_MULTIPLY] = "$ * $",
+                                                   [KILN_OP_DIVIDE] = "$ / $",
+                                                   [KILN_OP_REMAINDER] = "$ % $",
+                                                   [KILN_OP_CEIL_DIVIDE] = "ceil_div($, $)",
+                                                   [KILN_OP_MIN] = "min($, $)",
+                                                   [KILN_OP_MAX] = "max($, $)",
+                                                   [KILN_OP_SHIFT_LEFT] = "$ << $",
+                                                   [KILN_OP_EQUAL] = "$ == $",
+                                                   [KILN_OP_LESS] = "$ < $",
+                                                   [KILN_OP_LESS_EQUAL] = "$ <= $",
+                                                   [KILN_OP_REAL_ADD] = "$ + $",
+                                                   [KILN_OP_REAL_SUBTRACT] = "$ - $",
+                                                   [KILN_OP_REAL_MULTIPLY] = "$ * $",
+                                                   [KILN_OP_REAL_DIVIDE] = "$ / $",
+                                                   [KILN_OP_REAL_EQUAL] = "$ == $",
+                                                   [KILN_OP_REAL_LESS] = "$ < $",
+                                                   [KILN_OP_REAL_LESS_EQUAL] = "$ <= $"};
+    const kiln_opcode op = *d->at++;
+    uint64_t bits = 0;
+    for (int i = 0; i < immediate_bytes[op]; i++) bits |= (uint64_t)*d->at++ << 8 * i;
+    if (op == KILN_OP_DEVICE) {
+        text_format(&d->out, "device.%s", names_figures.names[bits]);
+        return;
+    }
+    if (!forms[op]) {
+        const int64_t value = op == KILN_OP_BYTE   ? (int8_t)bits
+                              : op == KILN_OP_WORD ? (int32_t)bits
+                                                   : (int64_t)bits;
+        if (real)
+            text_format(&d->out, "%.9g", kiln_code_real(value));
+        else
+            text_format(&d->out, "%lld", (long long)value);
+        return;
+    }
+    const bool infix = *forms[op] == '$';
+    text_put(&d->out, nested && infix ? "(" : "");
+    for (const char *c = forms[op]; *c; c++) {
+        if (*c == '$')
+            decode(d, infix,
+                   op >= KILN_OP_REAL_ADD || op == KILN_OP_FLOOR ||
+                       (op == KILN_OP_SELECT && real && c != forms[op]));
+        else if (*c == '@')
+            text_put(&d->out, table_value(d->table, d->variant, (size_t)bits)->name);
+        else
+            text_format(&d->out, *c == '#' ? "%d" : "%c", *c == '#' ? (int)bits : *c);
+    }
+    text_put(&d->out, nested && infix ? ")" : "");
+}
+
+const char *code_text(arena *pool, const kiln_op_table *table, const kiln_variant *variant,
+                      kiln_code code)
+{
+    decoder d = {table, variant, table->code + code, {.pool = pool}};
+    decode(&d, false, false);
+    return d.out.bytes;
+}

@@ -1,0 +1,373 @@
+/* Writes the tables as C. Within a file, equal arrays are written once. */
+#include "emit/library.h"
+#include "passes/host.h"
+
+typedef struct writer {
+    const library *lib;
+    arena *pool;
+    text *out;
+    map by_text, by_address;
+} writer;
+
+/* Defines `static const TYPE name[] = BODY`, unless the file has the same, and gives its name. */
+static const char *define(writer *w, const char *type, const char *stem, const text *body,
+                          bool braces)
+{
+    if (!body->size) return NULL;
+    const char *key = arena_format(w->pool, "%s %s", type, body->bytes);
+    char *name = map_get_name(&w->by_text, key);
+    if (name) return name;
+    name = arena_format(w->pool, "%s%zu", stem, w->by_text.count);
+    map_put_name(&w->by_text, key, name);
+    text_format(w->out, "static const %s %s[] =%s%s%s;\n", type, name, braces ? " {" : "",
+                body->bytes, braces ? "}" : "");
+    return name;
+}
+
+static void put_string(text *out, const char *string)
+{
+    text_quote_c(out, string, strlen(string));
+}
+
+/* Fields that are zero are left out, so that a struct can grow. */
+static void put_field(text *out, const char *field, const char *code)
+{
+    if (code)
+        text_format(out, "%s.%s = %s", out->bytes[out->size - 1] == '{' ? "" : ", ", field, code);
+}
+
+static void put_integer(text *out, const char *field, uint64_t value)
+{
+    if (value)
+        put_field(
+            out, field,
+            arena_format(out->pool, value >> 31 ? "%lluu" : "%llu", (unsigned long long)value));
+}
+
+static void put_text(text *out, const char *field, const char *string)
+{
+    if (!string) return;
+    put_field(out, field, "");
+    put_string(out, string);
+}
+
+static void put_array(text *out, const char *field, const char *counter, const char *name,
+                      size_t count)
+{
+    put_field(out, field, name);
+    put_integer(out, counter, count);
+}
+
+static void open_item(text *out)
+{
+    text_put(out, out->size ? ",\n    {" : "\n    {");
+}
+
+static const char *write_piece(writer *w, const char *piece)
+{
+    text body = {.pool = w->pool};
+    for (size_t size; *piece; piece += size) {
+        size = strcspn(piece, "\n");
+        size += piece[size] == '\n';
+        text_put(&body, "\n");
+        text_quote_c(&body, piece, size);
+    }
+    return define(w, "char", "text", &body, false);
+}
+
+/* Notes or recalls the name of something that is reached more than once. */
+static const char *remember(writer *w, const void *address, const char *name)
+{
+    if (name) map_put(&w->by_address, &address, sizeof address, (void *)name);
+    return map_get(&w->by_address, &address, sizeof address);
+}
+
+static const char *write_source(writer *w, const kiln_source *source)
+{
+    if (remember(w, source, NULL)) return remember(w, source, NULL);
+    text pieces = {.pool = w->pool}, body = {.pool = w->pool};
+    for (size_t i = 0; i < source->piece_count; i++) {
+        const char *piece = source->pieces[i], *name = remember(w, piece, NULL);
+        text_join(&pieces, ", ", name ? name : remember(w, piece, write_piece(w, piece)));
+    }
+    text_put(&body, "{");
+    put_text(&body, "kernel", source->kernel);
+    put_text(&body, "options", source->options);
+    put_array(&body, "pieces", "piece_count", define(w, "char *const", "pieces", &pieces, true),
+              source->piece_count);
+    text_put(&body, "}");
+    return remember(w, source, define(w, "kiln_source", "source", &body, true));
+}
+
+static void put_dispatch(writer *w, const kiln_dispatch *d, text *out)
+{
+    text slots = {.pool = w->pool}, uniforms = {.pool = w->pool}, axes = {.pool = w->pool};
+    for (size_t i = 0; i < d->slot_count; i++)
+        text_format(&slots, "%s{%d, %d, %d}", i ? ", " : "", d->slots[i].kind, d->slots[i].access,
+                    d->slots[i].value);
+    for (size_t i = 0; i < d->uniform_count; i++) {
+        const kiln_uniform *u = &d->uniforms[i];
+        text_format(&uniforms, "%s{%u,%d,%d,%d}", i ? "," : "", u->code, u->slot, u->byte_offset,
+                    u->lane);
+    }
+    for (size_t i = 0; i < d->axis_count; i++)
+        text_format(&axes, "%s{\"%s\", %u, %u}", i ? ", " : "", d->axes[i].name, d->axes[i].size,
+                    d->axes[i].step);
+    open_item(out);
+    put_text(out, "name", d->name);
+    put_field(out, "source", write_source(w, d->source));
+    put_integer(out, "flags", d->flags);
+    put_array(out, "slots", "slot_count", define(w, "kiln_slot", "slots", &slots, true),
+              d->slot_count);
+    put_array(out, "uniforms", "uniform_count",
+              define(w, "kiln_uniform", "uniforms", &uniforms, true), d->uniform_count);
+    put_array(out, "axes", "axis_count", define(w, "kiln_axis", "axes", &axes, true),
+              d->axis_count);
+    if (d->workgroup[0])
+        put_field(out, "workgroup",
+                  arena_format(w->pool, "{%u, %u, %u}", d->workgroup[0], d->workgroup[1],
+                               d->workgroup[2]));
+    text_put(out, "}");
+}
+
+static void put_initializer(text *out, const kiln_arg *a)
+{
+    if (a->kind == KILN_KIND_SCALAR) {
+        put_number(out, (kiln_type)a->type, a->data);
+        return;
+    }
+    const kiln_ints *list = a->data;
+    text_format(out, "{%d, {", list->count);
+    for (int i = 0; i < list->count || !i; i++)
+        text_format(out, "%s%d", i ? ", " : "", list->items[i]);
+    text_put(out, "}}");
+}
+
+static const char *write_data(writer *w, const kiln_arg *a)
+{
+    text body = {.pool = w->pool};
+    const bool object = a->flags & KILN_ARG_OWNED;
+    const kiln_type type = (kiln_type)a->data_type;
+    const size_t *size = map_get(&w->lib->g->data_sizes, &a->data, sizeof a->data);
+    if (!object) put_initializer(&body, a);
+    for (size_t at = 0, n = 0; object && at < *size; at += (size_t)names_type_size(type), n++) {
+        text_put(&body, !n ? "" : n % 8 ? ", " : ",\n    ");
+        put_number(&body, type, (const char *)a->data + at);
+    }
+    return define(w, host_field_of(object ? &(kiln_arg){.type = a->data_type} : a).type, "data",
+                  &body, true);
+}
+
+/* `prefix` names the args struct; NULL where there is none. */
+static const char *write_args(writer *w, const kiln_arg *args, size_t count, const char *prefix,
+                              const char **fields)
+{
+    text body = {.pool = w->pool};
+    for (size_t i = 0; i < count; i++) {
+        const kiln_arg *a = &args[i];
+        open_item(&body);
+        put_text(&body, "name", a->name);
+        put_field(&body, "kind", names_kinds.constants[a->kind]);
+        put_field(&body, "type", names_types.constants[a->type]);
+        put_integer(&body, "lanes", a->lanes);
+        put_integer(&body, "max_rank", a->max_rank);
+        put_integer(&body, "flags", a->flags);
+        if (prefix && fields[i])
+            put_field(&body, "offset",
+                      arena_format(w->pool, "offsetof(%s_args, %s)", prefix, fields[i]));
+        put_integer(&body, "present", a->present);
+        put_integer(&body, "rank", a->rank);
+        put_integer(&body, "shape", a->shape);
+        put_integer(&body, "invalid_before", a->invalid_before);
+        put_integer(&body, "invalid_after", a->invalid_after);
+        if (a->data) put_field(&body, "data", write_data(w, a));
+        if (a->flags & KILN_ARG_OWNED)
+            put_field(&body, "data_type", names_types.constants[a->data_type]);
+        put_integer(&body, "weight_offset", a->weight_offset);
+        text_put(&body, "}");
+    }
+    return define(w, "kiln_arg", "args", &body, true);
+}
+
+static const char *write_numbers(writer *w, const char *stem, const uint16_t *numbers, size_t count)
+{
+    text body = {.pool = w->pool};
+    for (size_t i = 0; i < count; i++) text_format(&body, "%s%d", i ? ", " : "", numbers[i]);
+    return define(w, "uint16_t", stem, &body, true);
+}
+
+static void put_table(writer *w, const instance *in, const char *prefix, text *out);
+
+static const char *write_nodes(writer *w, const kiln_variant *v)
+{
+    text body = {.pool = w->pool};
+    for (const kiln_node *n = v->nodes; n && n < v->nodes + v->node_count; n++) {
+        if (!remember(w, n->table, NULL)) {
+            text table = {.pool = w->pool};
+            put_table(w, instance_of(n->table), NULL, &table);
+            remember(w, n->table, define(w, "kiln_op_table", "step", &table, true));
+        }
+        open_item(&body);
+        put_text(&body, "steps", n->steps);
+        put_field(&body, "table", remember(w, n->table, NULL));
+        put_field(&body, "bindings",
+                  write_numbers(w, "bindings", n->bindings, n->table->arg_count));
+        put_integer(&body, "replaces", n->replaces);
+        put_integer(&body, "view", n->view);
+        text_put(&body, "}");
+    }
+    return define(w, "kiln_node", "nodes", &body, true);
+}
+
+static void put_variant(writer *w, const kiln_op_table *table, const kiln_variant *v, text *out)
+{
+    text formats = {.pool = w->pool}, paddings = {.pool = w->pool}, dispatches = {.pool = w->pool};
+    for (size_t i = 0; i < (size_t)table->arg_count + v->scratch_count; i++)
+        text_format(&formats, "%s{%d,%d}", i ? "," : "", v->formats[i].type, v->formats[i].storage);
+    for (const kiln_padding_rule *p = v->paddings; p && p < v->paddings + v->padding_count; p++)
+        text_format(&paddings, "%s{%d, %d, %u, %u}", paddings.size ? ", " : "", p->value, p->axis,
+                    p->before, p->after);
+    for (size_t i = 0; i < v->dispatch_count; i++) put_dispatch(w, &v->dispatches[i], &dispatches);
+    open_item(out);
+    put_text(out, "name", v->name);
+    put_text(out, "params", v->params);
+    put_integer(out, "classes", v->classes);
+    put_integer(out, "precisions", v->precisions);
+    put_integer(out, "needs", v->needs);
+    put_integer(out, "quirks", v->quirks);
+    put_text(out, "family", v->family);
+    put_text(out, "model", v->model);
+    put_integer(out, "storage", v->storage);
+    put_integer(out, "when", v->when);
+    put_field(out, "formats", define(w, "kiln_format", "formats", &formats, true));
+    put_array(out, "scratch", "scratch_count",
+              write_args(w, v->scratch, v->scratch_count, NULL, NULL), v->scratch_count);
+    put_array(out, "paddings", "padding_count",
+              define(w, "kiln_padding_rule", "paddings", &paddings, true), v->padding_count);
+    put_array(out, "dispatches", "dispatch_count",
+              define(w, "kiln_dispatch", "dispatches", &dispatches, true), v->dispatch_count);
+    put_array(out, "nodes", "node_count", write_nodes(w, v), v->node_count);
+    text_put(out, "}");
+}
+
+static const char *write_requirements(writer *w, const kiln_op_table *table)
+{
+    text body = {.pool = w->pool};
+    for (size_t i = 0; i < table->requirement_count; i++) {
+        const kiln_requirement *r = &table->requirements[i];
+        text terms = {.pool = w->pool};
+        for (size_t j = 0; j < r->term_count; j++) {
+            text_put(&terms, j ? ", {" : "{");
+            put_string(&terms, r->terms[j].text);
+            text_format(&terms, ", %d, %u}", r->terms[j].kind, r->terms[j].code);
+        }
+        open_item(&body);
+        put_text(&body, "text", r->text);
+        put_integer(&body, "code", r->code);
+        put_integer(&body, "after_outputs", r->after_outputs);
+        put_array(&body, "terms", "term_count", define(w, "kiln_term", "terms", &terms, true),
+                  r->term_count);
+        text_put(&body, "}");
+    }
+    return define(w, "kiln_requirement", "requirements", &body, true);
+}
+
+static void put_table(writer *w, const instance *in, const char *prefix, text *out)
+{
+    const kiln_op_table *table = &in->table;
+    text variants = {.pool = w->pool}, code = {.pool = w->pool};
+    for (size_t i = 0; i < table->variant_count; i++)
+        put_variant(w, table, &table->variants[i], &variants);
+    for (size_t i = 0; i < in->code.size; i++)
+        text_format(&code, "%s%d,", i % 40 ? "" : "\n    ", table->code[i]);
+    text_put(out, "{");
+    put_integer(out, "version", table->version);
+    put_text(out, "name", table->name);
+    if (prefix) put_field(out, "args_size", arena_format(w->pool, "sizeof(%s_args)", prefix));
+    put_array(out, "args", "arg_count",
+              write_args(w, table->args, table->arg_count, prefix, field_names(w->pool, table)),
+              table->arg_count);
+    put_array(out, "outputs", "output_count",
+              write_numbers(w, "outputs", table->outputs, table->output_count),
+              table->output_count);
+    put_array(out, "requirements", "requirement_count", write_requirements(w, table),
+              table->requirement_count);
+    put_array(out, "variants", "variant_count",
+              define(w, "kiln_variant", "variants", &variants, true), table->variant_count);
+    put_field(out, "code", define(w, "uint8_t", "code", &code, true));
+    put_integer(out, "weights_size", table->weights_size);
+    put_integer(out, "weights_hash", table->weights_hash);
+    text_put(out, "}");
+}
+
+static void write_op(writer *w, const instance *in)
+{
+    const kiln_op_table *table = &in->table;
+    const char *name = arena_format(w->pool, "%s_%s", w->lib->request->name, in->name);
+    text_format(w->out, "\n/* ---- %s ---- */\n\n", in->name);
+    text body = {.pool = w->pool}, defaults = {.pool = w->pool};
+    put_table(w, in, name, &body);
+    text_format(w->out, "const kiln_op_table %s_table = %s;\n\n", name, body.bytes);
+
+    const char **fields = field_names(w->pool, table);
+    for (size_t i = 0; i < table->arg_count; i++) {
+        const kiln_arg *a = &table->args[i];
+        if (a->kind == KILN_KIND_SCALAR)
+            text_format(
+                w->out,
+                "_Static_assert(sizeof(((%s_args *)0)->%s) == %zu, \"the table's width\");\n", name,
+                fields[i], host_field_of(a).size);
+        if (!a->data || !fields[i]) continue;
+        text_format(&defaults, "%s.%s = ", defaults.size ? ", " : "", fields[i]);
+        put_initializer(&defaults, a);
+    }
+    text_format(w->out, "\n%s_args %s_defaults(void)\n{\n    return (%s_args){%s};\n}\n", name,
+                name, name, defaults.size ? defaults.bytes : "0");
+    put_with_name(
+        w->out,
+        "\nkiln_status @(kiln_context *context, const @_args *args)\n"
+        "{\n    return kiln_call(context, &@_table, args);\n}\n"
+        "\nkiln_status @_validate(@_args *args)\n"
+        "{\n    return kiln_validate(&@_table, args);\n}\n"
+        "\nkiln_status @_prepare(kiln_context *context, const @_args *args, kiln_op **out)\n"
+        "{\n    return kiln_prepare(context, &@_table, args, NULL, out);\n}\n"
+        "\nkiln_status @_prepare_with(kiln_context *context, const @_args *args,\n"
+        "    const kiln_op_desc *desc, kiln_op **out)\n"
+        "{\n    return kiln_prepare(context, &@_table, args, desc, out);\n}\n"
+        "\nkiln_status @_update(kiln_op *op, const @_args *args)\n"
+        "{\n    return kiln_update(op, &@_table, args);\n}\n",
+        name);
+}
+
+static text *open_file(library *lib, const char *stem, const char *from)
+{
+    text *out = library_add_file(lib, arena_format(lib->pool, "%s.c", stem), from, "");
+    text_format(out, "#include \"%s.h\"\n\n#include <math.h>\n", lib->request->name);
+    return out;
+}
+
+void emit_tables(library *lib)
+{
+    const char *name = lib->request->name;
+    text *shared = open_file(lib, name, library_spec_labels(lib));
+    arena pool = {0};
+    writer w = {lib, &pool, shared, {.pool = &pool}, {.pool = &pool}};
+    for (size_t i = 0; i < lib->result->op_count; i++) {
+        const instance *in = lib->result->ops[i].instance;
+        if (!lib->request->single_source) {
+            arena_free(&pool);
+            w.out = open_file(lib, arena_format(lib->pool, "%s_%s", name, in->name),
+                              spec_label(lib, in));
+            w.by_text = w.by_address = (map){.pool = &pool};
+        }
+        write_op(&w, in);
+    }
+    arena_free(&pool);
+    text_put(shared, "\nstatic const kiln_op_table *const ops[] = {\n");
+    for (size_t i = 0; i < lib->result->op_count; i++)
+        text_format(shared, "    &%s_%s_table,\n", name, lib->result->ops[i].table->name);
+    text_format(
+        shared,
+        "};\nconst kiln_library %s_library = {.name = \"%s\", .op_count = %zu, .ops = ops};\n",
+        name, name, lib->result->op_count);
+}
