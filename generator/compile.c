@@ -2,6 +2,7 @@
 #include "compile.h"
 
 #include "passes/gen.h"
+#include "passes/tuning.h"
 
 #include <stdlib.h>
 
@@ -75,6 +76,11 @@ static instance *compile_op_spec(gen *g, const spec *op)
     return in;
 }
 
+static void apply_tuning(void *measured, spec *op)
+{
+    tuning_apply(measured, op);
+}
+
 bool compile(const compile_request *request, compile_result *out)
 {
     gen *g = calloc(1, sizeof *g);
@@ -83,12 +89,13 @@ bool compile(const compile_request *request, compile_result *out)
     g->request = request;
     g->all.pool = g->words.pool = g->templates.pool = g->interned.pool = g->kernels.pool =
         g->data_sizes.pool = &g->pool;
-    g->specs = (registry){.all = &g->all, .known = &g->known};
+    tuning measured = {.all = &g->all};
+    g->specs = (registry){&g->all, &g->known, .amend = apply_tuning, .context = &measured};
     g->box = (sandbox){
         .all = &g->all, .includes = request->includes, .include_count = request->include_count};
     sandbox_open(&g->box);
 
-    const node_list names = gen_load_knowledge(g) ? list_specs(g) : (node_list){0};
+    const node_list names = gen_load_knowledge(g) && tuning_load(&measured, request) ? list_specs(g) : (node_list){0};
     compile_op *ops = NEW(&g->pool, compile_op, names.count);
     out->ops = ops;
     for (size_t i = 0; i < names.count && !g->box.exceeded; i++) {
@@ -105,6 +112,7 @@ bool compile(const compile_request *request, compile_result *out)
         fault(&g->all, 0, "there is no op or pipeline to generate");
     sandbox_close(&g->box);
     g->request = NULL;
+    g->specs.amend = NULL;
     return !g->all.fault_count;
 }
 
@@ -123,6 +131,16 @@ bool compile_fixed_shape(const compile_op *op, size_t index, int *rank,
     }
     arena_free(&pool);
     return fixed;
+}
+
+const spec *compile_spec_of(const kiln_op_table *table)
+{
+    return ((const instance *)((const char *)table - offsetof(instance, table)))->op;
+}
+
+sources *compile_sources(const compile_result *result)
+{
+    return &result->gen->all;
 }
 
 void compile_free(compile_result *result)

@@ -16,6 +16,7 @@ typedef struct compile_request {
     const char *only;  /* Compile just the op or pipeline of this name, */
     bool only_last;    /* or just the last one. */
     bool keep_unfused; /* Pipelines keep every step's own kernels beside the fused ones. */
+    const char *trial; /* A tuning file's text. Its entries become their ops' only variants. */
 } compile_request;
 
 typedef struct compile_op {
@@ -35,6 +36,10 @@ bool compile(const compile_request *request, compile_result *out);
 /* False unless the spec fixes that argument's rank and every size. */
 bool compile_fixed_shape(const compile_op *op, size_t index, int *rank,
                          int64_t shape[KILN_MAX_RANK]);
+/* The op or pipeline that a compiled table, or that of one of its nodes, was made from. */
+const struct spec *compile_spec_of(const kiln_op_table *table);
+/* For reporting further faults in the specs. */
+struct sources *compile_sources(const compile_result *result);
 void compile_free(compile_result *result);
 
 #endif

@@ -16,7 +16,7 @@ variants:
       chunk: batch * team
     scratch:
       partials: {type: buffer, of: int, length: outer * blocks * across * parts * lanes * 3}
-      counters: {type: buffer, of: int, length: outer * blocks + 1}
+      counters: {type: buffer, of: int, access: read_write, length: outer * blocks + 1}
     steps:
       - name: clear
         grid: {i: counters.length}

@@ -50,6 +50,11 @@ const source *source_read(sources *all, const char *path, const char *label, ori
     return file;
 }
 
+const source *source_text(sources *all, const char *name, const char *text)
+{
+    return add(all, name, text, strlen(text));
+}
+
 const source *source_builtin(sources *all, const char *path)
 {
     char shown[256];

@@ -41,6 +41,8 @@ typedef struct snippet {
 
 /* NULL, after a fault at `at`, if the file cannot be read or is not text. */
 const source *source_read(sources *all, const char *path, const char *label, origin at);
+/* Text that is in no file. Messages call it `name`. */
+const source *source_text(sources *all, const char *name, const char *text);
 /* NULL if no such file is built in. */
 const source *source_builtin(sources *all, const char *path);
 void source_depend(sources *all, const char *path);

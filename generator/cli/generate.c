@@ -8,7 +8,7 @@
 
 int generate_main(int argc, char **argv)
 {
-    sources from = {0};
+    spec_sources from = {0};
     emit_request emit = {0};
     uint32_t classes = 0, precisions = 0, storages = 0;
     bool split = false;
@@ -59,7 +59,7 @@ int generate_main(int argc, char **argv)
 
 int show_main(int argc, char **argv)
 {
-    sources from = {0};
+    spec_sources from = {0};
     selection only = {NULL, KILN_CLASS_GENERIC, KILN_PRECISION_F32, KILN_STORAGE_DENSE};
     bool dot = false;
     const option options[] = {

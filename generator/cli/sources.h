@@ -5,9 +5,9 @@
 #include "cli/options.h"
 #include "compile.h"
 
-typedef struct sources {
+typedef struct spec_sources {
     text_list specs, includes, tunings;
-} sources;
+} spec_sources;
 
 /* One op in one form. */
 typedef struct selection {
@@ -29,7 +29,7 @@ typedef struct selection {
 /* clang-format on */
 
 /* A request for everything in the sources, or for just `only` if that is not NULL. */
-static inline compile_request sources_request(const sources *from, const selection *only)
+static inline compile_request sources_request(const spec_sources *from, const selection *only)
 {
     compile_request request = {
         .specs = from->specs.items,

@@ -62,6 +62,7 @@ static bool read_numbers(const kiln_arg *arg, job_value *value, const char *text
 static bool read_shape(const char *text, array_shape *shape)
 {
     *shape = (array_shape){0};
+    if (strcmp(text, "()") == 0) return true;
     for (;;) {
         if (shape->rank == KILN_MAX_RANK || *text < '0' || *text > '9') return false;
         char *end;

@@ -7,7 +7,7 @@
 
 enum { MIN_RUNS = 3, MAX_RUNS = 2001, PROFILED_RUNS = 9 };
 
-static double now_seconds(void)
+double bench_now(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -20,7 +20,7 @@ static int compare_times(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-static double median(double *times, size_t count)
+double bench_middle(double *times, size_t count)
 {
     qsort(times, count, sizeof *times, compare_times);
     return (times[(count - 1) / 2] + times[count / 2]) / 2;
@@ -36,13 +36,13 @@ bool bench_median(kiln_context *context, kiln_op *op, double seconds, double *mi
     if (!run_to_end(context, op, NULL)) return false;
     double times[MAX_RUNS];
     size_t count = 0;
-    const double end = now_seconds() + seconds;
-    while (count < MIN_RUNS || (count < MAX_RUNS && now_seconds() < end)) {
-        const double start = now_seconds();
+    const double end = bench_now() + seconds;
+    while (count < MIN_RUNS || (count < MAX_RUNS && bench_now() < end)) {
+        const double start = bench_now();
         if (!run_to_end(context, op, NULL)) return false;
-        times[count++] = (now_seconds() - start) * 1e6;
+        times[count++] = (bench_now() - start) * 1e6;
     }
-    *microseconds = median(times, count);
+    *microseconds = bench_middle(times, count);
     return true;
 }
 
@@ -74,7 +74,7 @@ static bool print_dispatch_times(kiln_context *context, kiln_op *op)
         for (size_t i = 0; ok && i < count; i++)
             ok = !events[i] || take_duration(events[i], &times[i][run]);
     }
-    for (size_t i = 0; ok && i < count; i++) medians[i] = median(times[i], PROFILED_RUNS);
+    for (size_t i = 0; ok && i < count; i++) medians[i] = bench_middle(times[i], PROFILED_RUNS);
     if (ok) printf("%10s %6s  %s\n", "device us", "share", "dispatch");
     ok = ok && print_plan(op, medians);
     free(medians);

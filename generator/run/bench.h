@@ -4,6 +4,10 @@
 
 #include "run/job.h"
 
+/* Seconds on a clock that never goes back. */
+double bench_now(void);
+/* The median. Sorts the times. */
+double bench_middle(double *times, size_t count);
 /* The median wall time of one warm run, from enqueueing to completion. After a run that is not
  * timed, it repeats for about `seconds`, and at least three times. */
 bool bench_median(kiln_context *context, kiln_op *op, double seconds, double *microseconds);

@@ -15,6 +15,7 @@ static bool open_device(job *j)
 {
     const job_request *request = j->request;
     j->context_desc = (kiln_context_desc){
+        .queue = request->queue,
         .device_name = request->device,
         .device_class = (kiln_class)request->only.device_class,
         .precision = (kiln_precision)request->only.precision,
@@ -30,13 +31,19 @@ static bool open_device(job *j)
     return true;
 }
 
-static bool compile_op_for_device(job *j)
+compile_request job_compile_request(const job *j)
 {
     selection only = j->request->only;
     only.device_class = (int)kiln_context_get_info(j->context)->device_class;
     compile_request request = sources_request(&j->request->from, &only);
     request.only_last = !only.op;
     request.keep_unfused = j->request->unfused;
+    return request;
+}
+
+static bool compile_op_for_device(job *j)
+{
+    const compile_request request = job_compile_request(j);
     if (!compile(&request, &j->compiled)) return false;
     if (!j->compiled.op_count) return REPORT_FAILURE("%s holds no op to run", request.specs[0]);
 

@@ -9,11 +9,12 @@
 #include "run/files.h"
 
 typedef struct job_request {
-    sources from;
+    spec_sources from;
     selection only;                      /* With no class, the device's; with no op, the last. */
     text_list inputs, settings, outputs; /* Each item is NAME=TEXT. */
     const char *device, *variant, *cache_dir;
     bool unfused, fast_math;
+    cl_command_queue queue; /* If set, used instead of opening `device`. */
 } job_request;
 
 /* What the command line and the op make of one argument. */
@@ -45,6 +46,8 @@ typedef struct job {
 bool job_open(const job_request *request, job *out);
 void job_close(job *j);
 
+/* What the job's op was compiled from. */
+compile_request job_compile_request(const job *j);
 /* Prepares the op as requested, on the job's context or one that shares its memory. */
 bool job_prepare(const job *j, kiln_context *context, kiln_op **out);
 /* Reads an output back into its value's `host`. Halves of a reduced precision become floats. */

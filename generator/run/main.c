@@ -2,12 +2,14 @@
 #include "cli/describe.h"
 #include "run/bench.h"
 #include "run/plan.h"
+#include "run/tune.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct actions {
-    bool plan, bench;
+    bool plan, bench, tune;
+    tune_options tuning;
 } actions;
 
 static bool list_devices(void)
@@ -53,6 +55,23 @@ static bool run(const job_request *request, actions wanted)
     return ok;
 }
 
+/* What else was asked for then runs with the tuner's file before any other. */
+static bool tune_and_run(const job_request *asked, actions wanted)
+{
+    if (!tune(asked, &wanted.tuning)) return false;
+    job_request request = *asked;
+    if (!request.outputs.count && !wanted.plan && !wanted.bench) return true;
+    const text_list given = request.from.tunings;
+    const char **files = (const char **)calloc(given.count + 1, sizeof *files);
+    if (!files) return REPORT_FAILURE("out of memory");
+    files[0] = wanted.tuning.path;
+    for (size_t i = 0; i < given.count; i++) files[i + 1] = given.items[i];
+    request.from.tunings = (text_list){files, given.count + 1};
+    const bool ok = run(&request, wanted);
+    free((void *)files);
+    return ok;
+}
+
 static bool check_pairs(const text_list *words, const char *option, const char *value)
 {
     for (size_t i = 0; i < words->count; i++)
@@ -63,8 +82,10 @@ static bool check_pairs(const text_list *words, const char *option, const char *
 
 static bool check_usage(const job_request *request, actions wanted)
 {
-    if (!request->outputs.count && !wanted.plan && !wanted.bench)
-        return REPORT_FAILURE("nothing to do: give --out, --plan or --bench");
+    if (!request->outputs.count && !wanted.plan && !wanted.bench && !wanted.tune)
+        return REPORT_FAILURE("nothing to do: give --out, --plan, --bench or --tune");
+    if (!wanted.tune && (wanted.tuning.path || wanted.tuning.budget))
+        return REPORT_FAILURE("--tune-out and --budget go with --tune");
     return check_pairs(&request->inputs, "--in", "FILE") &&
            check_pairs(&request->settings, "--set", "VALUE") &&
            check_pairs(&request->outputs, "--out", "FILE");
@@ -93,6 +114,9 @@ static int run_main(int argc, char **argv)
         {"--cache", "DIR", "Keep compiled programs here", .text = &request.cache_dir},
         {"--plan", NULL, "Print one line for each dispatch", .flag = &wanted.plan},
         {"--bench", NULL, "Time each dispatch, and a whole run", .flag = &wanted.bench},
+        {"--tune", NULL, "Search for the fastest variant and params", .flag = &wanted.tune},
+        {"--tune-out", "FILE", "The tuning file to update; by default tuning.yaml", .text = &wanted.tuning.path},
+        {"--budget", "SECONDS", "How long to search; by default 60", .text = &wanted.tuning.budget},
         {0},
     };
     const command kiln_run = {
@@ -107,9 +131,9 @@ static int run_main(int argc, char **argv)
     };
 
     int status = options_parse(&kiln_run, argc, argv);
-    if (status == OPTIONS_PARSED && !check_usage(&request, wanted))
+    if (status == OPTIONS_PARSED && !(check_usage(&request, wanted) && tune_settle(&wanted.tuning)))
         status = options_misused(&kiln_run);
-    if (status == OPTIONS_PARSED) status = run(&request, wanted) ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (status == OPTIONS_PARSED) status = (wanted.tune ? tune_and_run : run)(&request, wanted) ? EXIT_SUCCESS : EXIT_FAILURE;
     options_free(&kiln_run);
     return status;
 }

@@ -66,8 +66,7 @@ static void store_object(const kiln_arg *arg, const job_value *value, void *fiel
     }
 }
 
-/* The shape that validation gave to an output. */
-static array_shape load_shape(const kiln_arg *arg, const void *field)
+array_shape object_shape(const kiln_arg *arg, const void *field)
 {
     if (arg->kind == KILN_KIND_TENSOR) {
         const kiln_tensor *tensor = field;
@@ -197,7 +196,7 @@ static bool bind_after_validation(job *j, size_t index)
     if (!arg_is_object(arg) || (arg->flags & (KILN_ARG_READ | KILN_ARG_WRITE)) != KILN_ARG_WRITE ||
         value->input)
         return true;
-    if (!value->has_shape) value->shape = load_shape(arg, field_of(j, arg));
+    if (!value->has_shape) value->shape = object_shape(arg, field_of(j, arg));
     value->has_shape = true;
     return allocate(j, arg, value);
 }

@@ -6,5 +6,7 @@
 
 /* Stores scalars, uploads inputs, validates, and makes memory for the outputs. */
 bool bind_values(job *j);
+/* The shape of a kiln_tensor, kiln_buffer or kiln_texture. */
+array_shape object_shape(const kiln_arg *arg, const void *field);
 
 #endif

@@ -205,6 +205,7 @@ const spec *registry_load(registry *specs, const node *name)
     out->doc = node_text(all, out->keys, "doc");
     out->require = node_get(out->keys, "require");
     (out->pipeline ? spec_load_pipeline : spec_load_op)(specs, out);
+    if (all->fault_count == faults && specs->amend) specs->amend(specs->context, out);
     if (all->fault_count == faults) entry->loaded = out;
     return entry->loaded;
 }

@@ -73,6 +73,7 @@ typedef struct variant_spec {
     node_list when;
     const node *params, *let, *padding, *tune;
     const node *tuned_params; /* On top of a step's own. */
+    bool tuned;               /* A copy that a tuning entry made. */
     arg_list scratch;
     LIST(step_spec) steps;
 } variant_spec;
@@ -102,6 +103,9 @@ typedef struct registry {
     map by_name;
     const node *elementwise; /* The kernels that run elementwise code alone. */
     int depth;
+    /* If set, may change each op once it is loaded. */
+    void (*amend)(void *context, spec *op);
+    void *context;
 } registry;
 
 /* Reads a file's documents, and checks their versions and names. */

@@ -1,0 +1,28 @@
+/* Tuning files: measured choices, each baked in as a copy of a variant that is tried first. */
+#ifndef KILN_PASSES_TUNING_H
+#define KILN_PASSES_TUNING_H
+
+#include "compile.h"
+#include "spec/spec.h"
+
+typedef struct tuning_entry {
+    const node *keys;
+    const char *op, *family, *model;
+    uint32_t classes, precisions, storages; /* Sets of KILN_BIT. Zero: all. */
+} tuning_entry;
+
+/* Start from {.all = ...}. */
+typedef struct tuning {
+    sources *all;
+    LIST(tuning_entry) entries;
+    bool trial; /* An op with an entry keeps no other variant. */
+} tuning;
+
+/* Checks a file's form, and appends its entries. `file` may be NULL after a fault. */
+bool tuning_read(tuning *out, const source *file);
+/* Reads the request's trial, or else its files and then the built-in ones. */
+bool tuning_load(tuning *out, const compile_request *request);
+/* Puts a variant before the op's own for each of its entries, the narrowest scope first. */
+void tuning_apply(const tuning *measured, spec *op);
+
+#endif
