@@ -32,3 +32,13 @@ kiln_add_library(ops PRECISIONS f32 STORAGES dense
   SPECS chain.yaml std/add std/leaky_relu std/square std/neg std/hard_swish
         std/softmax std/sum std/layer_norm std/transpose)
 add_benchmark(bandwidth ops)
+
+add_benchmark(startup products)
+target_compile_definitions(bench_startup PRIVATE _POSIX_C_SOURCE=200809L)
+
+kiln_add_library(tiny SPECS ${PROJECT_SOURCE_DIR}/docs/examples/saxpy/saxpy.yaml PRECISIONS f32)
+add_benchmark(dispatch tiny)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  target_compile_definitions(bench_dispatch PRIVATE COUNT_HEAP_CALLS)
+  target_link_options(bench_dispatch PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
+endif()
