@@ -82,7 +82,8 @@ class Guarded:
     def read(self):
         _transfer("buffer_read", self.buffer, self.host)
         values = self.elements.copy()
-        self.elements[...] = filled([1], self.host.dtype, self.byte)[0]
+        bits = np.dtype(f"u{self.host.itemsize}")
+        self.elements.view(bits)[...] = filled([], bits, self.byte)
         stray = np.flatnonzero(self.host.view(np.uint8) != self.byte) // self.host.itemsize
         if stray.size:
             raise AssertionError(f"written outside the view, at {stray[0] - self.tensor.offset}")
