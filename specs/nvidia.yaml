@@ -22,7 +22,7 @@ variants:
       - &product
         name: multiply
         grid:
-          item: ceil_div(rows, tile_m) * ceil_div(columns, tile_n) * threads
+          worker: ceil_div(rows, tile_m) * ceil_div(columns, tile_n) * threads
           set: batches
         guard: false
         workgroup: [threads, 1]
@@ -149,13 +149,13 @@ variants:
     steps: &steps
       - name: pad_a
         params: {side: a}
-        grid: {item: a_padded.width * 16, set: a.batch * a.depth * a.height}
+        grid: {worker: a_padded.width * 16, set: a.batch * a.depth * a.height}
         guard: false
         workgroup: [256, 1]
         template: kernels/nvidia/pad.cl
       - name: pad_b
         params: {side: b}
-        grid: {item: b_padded.width * 16, set: b.batch * b.depth * b.height}
+        grid: {worker: b_padded.width * 16, set: b.batch * b.depth * b.height}
         guard: false
         workgroup: [256, 1]
         template: kernels/nvidia/pad.cl
@@ -375,19 +375,19 @@ variants:
     steps: &steps
       - name: pad_a
         params: {side: a}
-        grid: {item: a_padded.width * 16, set: a.batch * a.depth * a.height}
+        grid: {worker: a_padded.width * 16, set: a.batch * a.depth * a.height}
         guard: false
         workgroup: [256, 1]
         template: kernels/nvidia/pad.cl
       - name: pad_b
         params: {side: b}
-        grid: {item: b_padded.width * 16, set: b.batch * b.depth * b.height}
+        grid: {worker: b_padded.width * 16, set: b.batch * b.depth * b.height}
         guard: false
         workgroup: [256, 1]
         template: kernels/nvidia/pad.cl
       - name: multiply
         grid:
-          item: ceil_div(rows, tile_m) * ceil_div(columns, tile_n) * threads
+          worker: ceil_div(rows, tile_m) * ceil_div(columns, tile_n) * threads
           set: batches
         guard: false
         workgroup: [threads, 1]
@@ -426,7 +426,7 @@ variants:
         template: kernels/nvidia/pack.cl
       - name: multiply
         grid:
-          item: ceil_div(rows, tile_m) * ceil_div(columns, tile_n) * threads
+          worker: ceil_div(rows, tile_m) * ceil_div(columns, tile_n) * threads
           set: batches
         guard: false
         workgroup: [threads, 1]

@@ -76,13 +76,10 @@ for (int i = 0; i < ${quads_n}; i++) b_ahead[i] = tiles[page / 4 + b_get + ${ste
 % end
 % local function multiply(which)
 #pragma unroll
-for (int i = 0; i < ${quads_m}; i++) {
-  #pragma unroll
-  for (int j = 0; j < ${quads_n}; j++) {
-%   for lane = 0, 3 do
-    sums[i][${lane}][j] += a_${which}[i].s${lane} * b_${which}[j];
-%   end
-  }
+for (int n = 0; n < ${quads_m * quads_n}; n++) {
+  const int i = n / ${quads_n}, j = n % ${quads_n};
+  const float4 u = a_${which}[i], v = b_${which}[j];
+  sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 % end
 % local function list(array, count)
@@ -100,9 +97,12 @@ const int item_y = item % 2 + item / ${2 * near} % ${down // 2} * 2;
 const int a_get = part * ${sides[1].pitch // 4} + item_y, b_get = ${sides[2].start // 4} + part * ${sides[2].pitch // 4} + item_x;
 float4 sums[${quads_m}][4][${quads_n}] = {{{(float4)(0.0f)}}}, a_ahead[${quads_m}], b_ahead[${quads_n}];
 int page = 0;
-% fetch(0)
+#pragma unroll
+for (int k0 = 0; k0 <= ${tile_k}; k0 += ${tile_k}) {
+% fetch("k0")
+if (k0) break;
 % put()
-% fetch(tile_k)
+}
 barrier(CLK_LOCAL_MEM_FENCE);
 % read(0)
 % -- A fetch is used in the next round, where the compiler cannot move it down to its use. With
