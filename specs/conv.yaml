@@ -104,6 +104,10 @@ doc: 2D convolution. It takes the depthwise and Winograd forms by itself where t
 args:
   groups: {type: int, default: 1}
 let:
+  # For the blocks of gemm.yaml. A device of no known generation counts as a new one.
+  load: pixels * dst.slices / device.compute_units
+  generation: "device.generation ? device.generation : 99"
+  wave: device.wave_size
   # For winograd.yaml.
   tile_w: 4
   tile_h: 4

@@ -15,6 +15,7 @@ let:
   source_width: ${source}.width
   source_channels: ${source}.channels
   source_transposed: 0
+  vector_width: device.vector_width
   column_slices: ceil_div(columns, 4)
   panels: ceil_div(column_slices, block_s)
   packed_depth: round_up(tap_depth, depth_step)
@@ -43,7 +44,7 @@ variants:
     classes: [cpu]
     precisions: [f32]
     storages: [dense]
-    when: [tileable, "!source_transposed", "${source}.strides[-1] == 1", device.vector_width >= 16]
+    when: [tileable, "!source_transposed", "${source}.strides[-1] == 1", vector_width >= 16]
     params: {block_x: 12, block_s: 8, cache_floats: 65536}
     tune: {block_x: [7, 8, 12, 14], cache_floats: [65536, 131072]}
     let: &tasks
@@ -233,7 +234,6 @@ variants:
       - ${require("kernels.gemm.blocks").adreno(precision, params)}
     params: {block_x: 2, block_y: 2, block_s: 2, group_x: 8, group_y: 2, weights_in: images, flat: 0, depth_step: 4}
     tune: &candidates {block_x: [1, 2], block_y: [1, 2], block_s: [1, 2], group_x: [4, 8, 16], group_y: [2, 4]}
-    let: &load {load: pixels * dst.slices / device.compute_units}
     scratch: &images
       packed0: &image
         type: texture2d
@@ -261,7 +261,6 @@ variants:
     needs: [images]
     when: *by_image_load
     params: {block_x: 2, block_y: 2, group_x: 8, group_y: 2, weights_in: images, flat: 0, depth_step: 4}
-    let: *load
     scratch: *images
     steps: *steps
   - name: images_2x1x2
@@ -270,7 +269,6 @@ variants:
     when: *by_image_load
     params: {block_x: 2, block_s: 2, group_x: 8, group_y: 2, weights_in: images, flat: 0, depth_step: 4}
     tune: *candidates
-    let: *load
     scratch: *images
     steps: *steps
   - name: images_2x1x1
@@ -278,7 +276,6 @@ variants:
     needs: [images]
     when: *by_image_load
     params: {block_x: 2, group_x: 8, group_y: 2, weights_in: images, flat: 0, depth_step: 4}
-    let: *load
     scratch: *images
     steps: *steps
   - name: images_1x1x1
@@ -286,7 +283,6 @@ variants:
     needs: [images]
     when: *by_image_load
     params: {group_x: 8, group_y: 2, weights_in: images, flat: 0, depth_step: 4}
-    let: *load
     scratch: *images
     steps: *steps
   - name: constant_2x2x4
@@ -298,7 +294,6 @@ variants:
       - packed_length * dst.element_size <= device.constant_memory
       - load >= 4 * 64 * block_x * block_y * block_s
     params: {block_x: 2, block_y: 2, block_s: 4, group_x: 8, group_y: 4, flat: 0, depth_step: 4}
-    let: *load
     scratch: &constant
       packed: {type: buffer, space: constant, length: packed_length}
       biases: *biases
@@ -308,7 +303,6 @@ variants:
     when: *by_constant_load
     params: {block_x: 2, block_y: 2, block_s: 2, group_x: 8, group_y: 4, flat: 0, depth_step: 4}
     tune: *candidates
-    let: *load
     scratch: *constant
     steps: *steps
   - name: global_2x2x2
@@ -320,7 +314,6 @@ variants:
     params: {block_x: 2, block_y: 2, block_s: 2, group_y: 4, flat: 0, depth_step: 4}
     tune: &blocks {block_x: [1, 2], block_y: [1, 2], block_s: [1, 2]}
     let: &global
-      load: pixels * dst.slices / device.compute_units
       group_x: ${class.name == "mali" and 4 or 8}
     scratch: &buffers
       packed: {type: buffer, length: packed_length}

@@ -17,9 +17,9 @@ local ADRENO_3XX = { f16 = "2x2x2", mixed = "2x1x2", f32 = "2x2x1" }
 function M.adreno(precision, params)
   local block = block_name(params)
   if block == "1x1x1" then return "1" end
-  local wave = precision == "f16" and "device.wave_size" or "device.wave_size / 2"
+  local wave = precision == "f16" and "wave" or "wave / 2"
   local waves = ADRENO_WAVES[block]
-  return ("device.generation == 3 ? %d : %s"):format(
+  return ("generation == 3 ? %d : %s"):format(
     ADRENO_3XX[precision] == block and 1 or 0,
     waves and ("load > %d * %s"):format(waves, wave) or "0")
 end
@@ -45,10 +45,10 @@ local function mali(precision, block)
   for i, row in ipairs(MALI_BOUNDS) do
     local bound = row[precision][level]
     local test = bound and ("load > %d"):format(bound) or "0"
-    choices[i] = row.last and ("device.generation <= %d ? %s"):format(row.last, test) or test
+    choices[i] = row.last and ("generation <= %d ? %s"):format(row.last, test) or test
   end
   local loaded = ("(%s)"):format(table.concat(choices, " : "))
-  local valhall = ("device.generation >= %d"):format(FIRST_VALHALL)
+  local valhall = ("generation >= %d"):format(FIRST_VALHALL)
   if block == "2x2x2" then return ("%s && (%s || taps == 1)"):format(loaded, valhall) end
   if block == "2x2x1" then return ("%s && %s"):format(loaded, valhall) end
   return loaded

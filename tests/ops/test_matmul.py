@@ -1,0 +1,161 @@
+"""matmul, matmul_int8 and fully_connected."""
+
+import itertools
+import unittest
+
+import harness
+import numpy as np
+from harness import Config, View, check, rand, refuses, some, spec, sweep
+
+# The CPU's core, a staged copy of it, the GPUs' core and the fallback.
+CORES = [Config("cpu"), Config("cpu", "mixed"), Config("generic"), Config(variant="default")]
+
+
+def product(a, b):
+    return a.astype("f8") @ b.astype("f8")
+
+
+def turned(array):
+    return np.ascontiguousarray(array.swapaxes(-1, -2))
+
+
+class Matmul(unittest.TestCase):
+    def test_every_variant(self):
+        a, b = rand(2, 37, 67), rand(67, 133)
+        ran = sweep("std/matmul", a=a, b=b, expect=product(a, b), sample=1)
+        self.assertLessEqual({"cpu_staged", "local_1x4", "blocked", "default"}, ran)
+
+    def test_few_rows(self):
+        for rows in (1, 3):
+            a, b = rand(2, rows, 131), rand(2, 131, 21)
+            check("std/matmul", a=a, b=b, expect=product(a, b), on=Config("amd", variant="few_rows"))
+
+    def test_ragged_sizes(self):
+        sizes = [(3, 7, 5), (1, 1, 1), (7, 17, 1), (13, 33, 4), (6, 16, 9), (200, 50, 3)]
+        for on, (m, n, k) in itertools.product(CORES + [Config("nvidia")], sizes):
+            a, b = rand(m, k), rand(k, n)
+            check("std/matmul", a=a, b=b, expect=product(a, b), on=on, floor=1)
+
+    def test_several_tasks_on_a_cpu(self):
+        a, b = rand(50, 1100), rand(1100, 150)
+        check("std/matmul", a=a, b=b, expect=product(a, b), on=Config("cpu"))
+
+    def test_empty_axes(self):
+        for on, (m, n, k) in itertools.product(CORES, [(0, 5, 3), (5, 0, 3), (5, 19, 0)]):
+            check("std/matmul", a=rand(m, k), b=rand(k, n), expect=np.zeros((m, n)), on=on)
+        check("std/matmul", a=rand(0, 2, 3), b=rand(1, 3, 4), expect=np.zeros((0, 2, 4)))
+
+    def test_batches_broadcast(self):
+        shapes = [((2, 1, 3), (4, 1)), ((), (2, 3)), ((3,), (2, 2, 3))]
+        for on, (left, right) in itertools.product(CORES, shapes):
+            a, b = rand(*left, 7, 6), rand(*right, 6, 18)
+            check("std/matmul", a=a, b=b, expect=product(a, b), on=on)
+
+    def test_transposes(self):
+        a, b = rand(2, 9, 11), rand(11, 19)
+        places = CORES + [Config("nvidia"), Config("adreno", "f32", "image2d")]
+        for on, (left, right) in itertools.product(places, [(1, 0), (0, 1), (1, 1)]):
+            args = {"a": turned(a) if left else a, "b": turned(b) if right else b}
+            check("std/matmul", product(a, b), on, transpose_a=left, transpose_b=right, **args)
+
+    def test_views(self):
+        a, b = rand(2, 9, 12), rand(2, 12, 36)
+        for on, layout in itertools.product(
+            CORES + [Config("nvidia")], [{"offset": 1, "gap": 3}, {"order": (2, 0, 1)}]
+        ):
+            views = {"a": View(a, **layout), "b": View(b, **layout), "dst": View(**layout)}
+            check("std/matmul", product(a, b), on, **views)
+
+    def test_sums_pass_the_largest_half(self):
+        a = np.repeat(np.float32([[16, -16]]), 4000, axis=1).repeat(5, axis=0)
+        b = np.full((8000, 4), 2, np.float32)
+        b[0] = 4
+        for name, precision in itertools.product(["cpu", "mali"], ["mixed", "f16"]):
+            with self.subTest(name=name, precision=precision):
+                check("std/matmul", np.full((5, 4), 32.0), Config(name, precision), a=a, b=b, tol=0)
+
+    def test_an_infinity_stays_in_its_row_and_column(self):
+        a, b = rand(7, 5, low=1), rand(5, 7, low=1)
+        a[2, 4] = b[4, 6] = np.inf
+        for on in [*CORES, Config("generic", storage="buffer")]:
+            check("std/matmul", a=a, b=b, expect=(a[:, :, None] * b.astype("f8")).sum(1), on=on)
+
+    def test_refusals(self):
+        refuses("std/matmul", "inner sizes", a=rand(2, 3), b=rand(4, 2))
+        refuses("std/matmul", "must broadcast", a=rand(2, 2, 3), b=rand(3, 3, 2))
+        refuses("std/matmul", "at least two axes", a=rand(3), b=rand(3, 2))
+
+
+# The CPU's variants follow the device's vector width, so the wide tile is asked for by hand.
+WIDE = """
+kiln: 1
+op: wide
+extends: std/matmul
+let: {vector_width: 16}
+"""
+
+
+class WideTiles(unittest.TestCase):
+    def test_ragged(self):
+        a, b = rand(29, 23), rand(23, 75)
+        check(spec(WIDE, "wide"), product(a, b), Config("cpu", "f32", "dense", "cpu_wide"), a=a, b=b)
+
+
+class Int8(unittest.TestCase):
+    @staticmethod
+    def operands(left, right, a_shape, b_shape):
+        def draw(shape, dtype):
+            return rand(*shape, low=np.iinfo(dtype).min, high=np.iinfo(dtype).max + 1, dtype=dtype)
+
+        return draw(a_shape, left), draw(b_shape, right)
+
+    @staticmethod
+    def arguments(a, b, a_zero=0, b_zero=0):
+        expect = ((a.astype("i8") - a_zero) @ (b.astype("i8") - b_zero)).astype("i4")
+        return {"a": a, "b": b, "a_zero_point": a_zero, "b_zero_point": b_zero, "expect": expect}
+
+    def test_every_variant(self):
+        a, b = self.operands("u1", "i1", (2, 1, 9, 23), (3, 23, 14))
+        self.assertIn("default", sweep("std/matmul_int8", **self.arguments(a, b, 131, -5), sample=1))
+
+    def test_each_pair_of_types(self):
+        for left, right in itertools.product(["i1", "u1"], repeat=2):
+            a, b = self.operands(left, right, (5, 70), (70, 6))
+            check("std/matmul_int8", **self.arguments(a, b, 7, 100))
+
+    def test_extremes_wrap(self):
+        a, b = np.full((2, 40000), 255, "u1"), np.full((40000, 3), -128, "i1")
+        check("std/matmul_int8", **self.arguments(a, b, 0, 127))
+
+    def test_no_reduction_gives_zeros(self):
+        a, b = self.operands("u1", "i1", (3, 0), (0, 5))
+        check("std/matmul_int8", **self.arguments(a, b, 3, 4))
+
+
+class FullyConnected(unittest.TestCase):
+    def test_variants(self):
+        src, weights, bias = rand(3, 70), rand(35, 70), rand(35)
+        expect = product(src, weights.T) + bias
+        classes = ["cpu", "nvidia", *some("fc", "adreno", "intel", "powervr", "generic")]
+        args = {"src": src, "weights": weights, "bias": bias, "among": {"classes": classes}}
+        self.assertIn("few_rows", sweep("std/fully_connected", expect, sample=0, **args))
+
+    def test_every_rank_without_bias(self):
+        weights = rand(18, 5)
+        for on, shape in itertools.product(CORES[::2], [(), (7,), (2, 3), (2, 3, 2, 3)]):
+            src = rand(*shape, 5)
+            check("std/fully_connected", product(src, weights.T), on, src=src, weights=weights)
+
+    def test_no_inputs_gives_the_bias(self):
+        bias = rand(6)
+        for on in CORES[::2]:
+            args = {"src": rand(2, 0), "weights": rand(6, 0), "bias": bias}
+            check("std/fully_connected", np.stack([bias, bias]), on, **args)
+
+    def test_refusals(self):
+        refuses("std/fully_connected", "last axis", src=rand(2, 3), weights=rand(4, 5))
+        refuses("std/fully_connected", "bias", src=rand(3), weights=rand(4, 3), bias=rand(3))
+
+
+if __name__ == "__main__":
+    harness.main()
