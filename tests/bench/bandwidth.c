@@ -27,7 +27,8 @@ static double copy_rate(const suite *s)
 {
     double best = 0;
     for (size_t lanes = 4; lanes <= 16; lanes *= 4) {
-        bench_kernel kernel = bench_build(s->b, COPY_SOURCE, lanes == 4 ? "-DV=float4" : "-DV=float16");
+        bench_kernel kernel =
+            bench_build(s->b, COPY_SOURCE, lanes == 4 ? "-DV=float4" : "-DV=float16");
         kiln_tensor dst = s->src;
         bench_upload(s->b, &dst, NULL);
         bench_require_cl(clSetKernelArg(kernel.kernel, 0, sizeof(cl_mem), &s->src.mem) |
@@ -154,25 +155,23 @@ static void measure_reductions(const suite *s)
         ops_sum_args sum = ops_sum_defaults();
         sum.src = s->src;
         sum.axes = (kiln_ints){1, {axis}};
-        measure(s, axis ? "sum, axis 1" : "sum, axis 0", &ops_sum_table, &sum, &sum.dst,
-                s->count, right_sum, axis);
+        measure(s, axis ? "sum, axis 1" : "sum, axis 0", &ops_sum_table, &sum, &sum.dst, s->count,
+                right_sum, axis);
     }
     ops_layer_norm_args norm = ops_layer_norm_defaults();
     norm.src = s->src;
-    measure(s, "layer norm", &ops_layer_norm_table, &norm, &norm.dst, s->count,
-            right_layer_norm, 1);
+    measure(s, "layer norm", &ops_layer_norm_table, &norm, &norm.dst, s->count, right_layer_norm,
+            1);
 }
 
 static void measure_transposes(const suite *s)
 {
     ops_transpose_args args = {.src = s->src, .perm = {2, {1, 0}}};
-    measure(s, "transpose", &ops_transpose_table, &args, &args.dst, s->count, right_transpose,
-            0);
+    measure(s, "transpose", &ops_transpose_table, &args, &args.dst, s->count, right_transpose, 0);
 
     const int64_t side = s->columns / 4;
-    args = (ops_transpose_args){
-        .src = {.mem = s->src.mem, .rank = 4, .shape = {16, 3, side, side}},
-        .perm = {4, {0, 2, 3, 1}}};
+    args = (ops_transpose_args){.src = {.mem = s->src.mem, .rank = 4, .shape = {16, 3, side, side}},
+                                .perm = {4, {0, 2, 3, 1}}};
     measure(s, "NCHW to NHWC", &ops_transpose_table, &args, &args.dst,
             (size_t)kiln_tensor_count(&args.src), right_nhwc, 0);
 }

@@ -17,13 +17,14 @@ typedef struct product {
 } product;
 
 static const product PRODUCTS[] = {
-    {1024, 1024, 1024, KILN_F32, IN_MEAN},  {1000, 1000, 1000, KILN_F32, IN_MEAN},
-    {2049, 2049, 2049, KILN_F32, IN_MEAN},  {1, 4096, 4096, KILN_F32, IN_MEAN},
-    {64, 4096, 4096, KILN_F32, IN_MEAN},    {12544, 64, 147, KILN_F32, IN_MEAN},
-    {197, 3072, 768, KILN_F32, IN_MEAN},    {4096, 4096, 4096, KILN_F32, GPU_ONLY},
-    {1024, 1024, 1024, KILN_F16, ALONE},    {4096, 4096, 4096, KILN_F16, GPU_ONLY},
+    {1024, 1024, 1024, KILN_F32, IN_MEAN}, {1000, 1000, 1000, KILN_F32, IN_MEAN},
+    {2049, 2049, 2049, KILN_F32, IN_MEAN}, {1, 4096, 4096, KILN_F32, IN_MEAN},
+    {64, 4096, 4096, KILN_F32, IN_MEAN},   {12544, 64, 147, KILN_F32, IN_MEAN},
+    {197, 3072, 768, KILN_F32, IN_MEAN},   {4096, 4096, 4096, KILN_F32, GPU_ONLY},
+    {1024, 1024, 1024, KILN_F16, ALONE},   {4096, 4096, 4096, KILN_F16, GPU_ONLY},
 };
-static const product QUICK_PRODUCTS[] = {{37, 50, 29, KILN_F32, ALONE}, {37, 50, 29, KILN_F16, ALONE}};
+static const product QUICK_PRODUCTS[] = {{37, 50, 29, KILN_F32, ALONE},
+                                         {37, 50, 29, KILN_F16, ALONE}};
 
 /* Twelve independent chains hide the latency of two pipes, and fit sixteen registers. */
 enum { FMA_CHAINS = 12, FMA_ROUNDS = 4096 };
@@ -87,7 +88,8 @@ static void check(const run *r)
     for (int sample = 0; sample < 2000; ++sample) {
         const size_t at = sample ? bench_random_index(m * n) : m * n - 1;
         double sum = 0;
-        for (size_t i = 0; i < k; ++i) sum += (double)r->left[at / n * k + i] * r->right[i * n + at % n];
+        for (size_t i = 0; i < k; ++i)
+            sum += (double)r->left[at / n * k + i] * r->right[i * n + at % n];
         const double rounding = r->p->type == KILN_F16 ? 1e-3 : 1e-5;
         bench_expect(r->name, got[at], sum, rounding * fabs(sum) + 2e-5 * sqrt((double)k));
     }

@@ -10,10 +10,12 @@ import matplotlib.pyplot as plt
 ROW = re.compile(r"\| (.+?) \| \S+ \| \S+ \| (.+?) \| \S+ \| ([\d.]+) \|")
 # These are what the hardware allows, and not another way to do the same work.
 CEILINGS = ("FMA kernel", "copy kernel")
+Rows = list[tuple[str, str, float]]
 
 
-def read_panels(page):
-    panels, heading = {}, ""
+def read_panels(page: Path) -> dict[str, Rows]:
+    panels: dict[str, Rows] = {}
+    heading = ""
     for line in page.read_text(encoding="utf-8").splitlines():
         if line.startswith(("#", "Device: ")):
             heading = line.lstrip("# ")
@@ -22,7 +24,7 @@ def read_panels(page):
     return panels
 
 
-def draw(axes, title, rows):
+def draw(axes: plt.Axes, title: str, rows: Rows) -> None:
     cases, peers, ratios = zip(*rows)
     colors = ["#9aa5b1" if peer in CEILINGS else "#c8552d" for peer in peers]
     bars = axes.barh(range(len(rows)), [ratio - 1 for ratio in ratios], left=1, color=colors)
@@ -33,7 +35,7 @@ def draw(axes, title, rows):
     axes.spines[["top", "right"]].set_visible(False)
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("page", type=Path, help="docs/performance.md, or the output of run.py")
     parser.add_argument("picture", type=Path, help="an .svg or .png to write")

@@ -9,13 +9,14 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 HEAD = "| Case | Unit | Kiln | Peer | Peer's | Ratio |\n|---|---|--:|---|--:|--:|"
 MATMUL = re.compile(r"\| (matmul (f32|mixed) (\d+)x(\d+)x(\d+)) \| GFLOP/s \| (\S+) \| FMA")
 
 
-def cublas_gflops(precision, m, n, k):
+def cublas_gflops(precision: str, m: int, n: int, k: int) -> float:
     """Timed as bench.c does it: the median wall time over batches of calls, to completion."""
     import torch
 
@@ -26,7 +27,7 @@ def cublas_gflops(precision, m, n, k):
     out = a @ b
     torch.testing.assert_close(out.double(), a.double() @ b.double(), rtol=2e-3, atol=2e-3)
 
-    def batch(calls):
+    def batch(calls: int) -> float:
         torch.cuda.synchronize()
         start = time.perf_counter()
         for _ in range(calls):
@@ -38,7 +39,7 @@ def cublas_gflops(precision, m, n, k):
     return 2e-9 * m * n * k / statistics.median(batch(calls) for _ in range(9))
 
 
-def has_cublas(device):
+def has_cublas(device: str) -> bool:
     if "NVIDIA" not in device or not importlib.util.find_spec("torch"):
         return False
     import torch
@@ -46,14 +47,14 @@ def has_cublas(device):
     return torch.cuda.is_available()
 
 
-def cublas_rows(rows):
+def cublas_rows(rows: list[str]) -> Iterator[str]:
     for found in filter(None, map(MATMUL.match, rows)):
         name, precision, m, n, k, ours = found.groups()
         theirs = cublas_gflops(precision, int(m), int(n), int(k))
         yield f"| {name} | GFLOP/s | {ours} | cuBLAS | {theirs:.5g} | {float(ours) / theirs:.3f} |"
 
 
-def commands(options):
+def commands(options: argparse.Namespace) -> Iterator[list]:
     device = ["--device", options.device] if options.device else []
     for program in sorted(options.programs.resolve().glob("bench_*")):
         if program.is_file() and os.access(program, os.X_OK):
@@ -66,7 +67,7 @@ def commands(options):
         yield [sys.executable, script, options.networks, "--time", "--exporter=script", *device]
 
 
-def main():
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("programs", type=Path, help="the folder that holds the bench_ programs")
     parser.add_argument("--device", help="a number from `kiln-run devices`, or part of a name")
@@ -80,7 +81,7 @@ def main():
     device, rows, failures = "", [], 0
     for command in todo:
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-            for line in map(str.rstrip, process.stdout):
+            for line in map(str.rstrip, process.stdout or []):
                 if line.startswith("Device: ") and not device:
                     device = line
                     print(f"{device}\n\n{HEAD}", flush=True)

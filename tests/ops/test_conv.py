@@ -105,7 +105,9 @@ class Blocks(unittest.TestCase):
     def takes(self, on, generation, blocks):
         for load, name in blocks.items():
             args = case((2, 5, 7, 6), (29, 2, 3, 6), **SAME)
-            result = check(spec(POSED, "posed"), on=on, posed_load=load, posed_generation=generation, **args)
+            result = check(
+                spec(POSED, "posed"), on=on, posed_load=load, posed_generation=generation, **args
+            )
             self.assertEqual(variant(result), name, f"at a load of {load}")
 
     def test_adreno(self):

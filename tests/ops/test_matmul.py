@@ -28,7 +28,9 @@ class Matmul(unittest.TestCase):
     def test_few_rows(self):
         for rows in (1, 3):
             a, b = rand(2, rows, 131), rand(2, 131, 21)
-            check("std/matmul", a=a, b=b, expect=product(a, b), on=Config("amd", variant="few_rows"))
+            check(
+                "std/matmul", a=a, b=b, expect=product(a, b), on=Config("amd", variant="few_rows")
+            )
 
     def test_ragged_sizes(self):
         sizes = [(3, 7, 5), (1, 1, 1), (7, 17, 1), (13, 33, 4), (6, 16, 9), (200, 50, 3)]
@@ -98,7 +100,9 @@ let: {vector_width: 16}
 class WideTiles(unittest.TestCase):
     def test_ragged(self):
         a, b = rand(29, 23), rand(23, 75)
-        check(spec(WIDE, "wide"), product(a, b), Config("cpu", "f32", "dense", "cpu_wide"), a=a, b=b)
+        check(
+            spec(WIDE, "wide"), product(a, b), Config("cpu", "f32", "dense", "cpu_wide"), a=a, b=b
+        )
 
 
 class Int8(unittest.TestCase):
@@ -116,7 +120,9 @@ class Int8(unittest.TestCase):
 
     def test_every_variant(self):
         a, b = self.operands("u1", "i1", (2, 1, 9, 23), (3, 23, 14))
-        self.assertIn("default", sweep("std/matmul_int8", **self.arguments(a, b, 131, -5), sample=1))
+        self.assertIn(
+            "default", sweep("std/matmul_int8", **self.arguments(a, b, 131, -5), sample=1)
+        )
 
     def test_each_pair_of_types(self):
         for left, right in itertools.product(["i1", "u1"], repeat=2):

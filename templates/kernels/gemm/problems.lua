@@ -79,7 +79,7 @@ function Problem:unflatten(tensor, index, first, width)
   return pixel
 end
 
----Where a row of the product `set` lies in the target. A transpose has rows past the target's width.
+---Where a row of the product `set` lies in the target. A transpose has some past its width.
 ---@param row string
 ---@return kiln.Pixel
 function Problem:locate(row)

@@ -69,7 +69,8 @@ end
 local function each_size(visit)
   for kernel = 3, LONGEST_KERNEL do
     for tile = 2, LONGEST_TILE do
-      for _, size in ipairs({ { tile, tile, kernel, kernel }, { tile, 1, kernel, 1 }, { 1, tile, 1, kernel } }) do
+      local square = { tile, tile, kernel, kernel }
+      for _, size in ipairs({ square, { tile, 1, kernel, 1 }, { 1, tile, 1, kernel } }) do
         local w, h, kw, kh = table.unpack(size)
         if rules.winograd(w, h, kw, kh, "nhwc") or rules.winograd(w, h, kw, kh, "nchw") then
           visit(w, h, kw, kh)
@@ -97,7 +98,8 @@ function M.possible(known)
   local list, seen = {}, {}
   local function add(tile, kernel, side)
     local key = tile .. "/" .. kernel
-    local fits = (known("tile_" .. side) or tile) == tile and (known("kernel_" .. side) or kernel) == kernel
+    local fits = (known("tile_" .. side) or tile) == tile
+      and (known("kernel_" .. side) or kernel) == kernel
     if fits and not seen[key] then
       seen[key] = true
       list[#list + 1] = build(tile, kernel)
