@@ -55,6 +55,7 @@ for (int row = first_row; row < end_row; row += ${block_x}) {
 %   each_row()
                 a[i] = image + (${problem:offset(from, reads)});
 % end
+#pragma unroll 4
             for (long k = 0; k < run; ++k) {
 % each_row()
                     for (int j = 0; j < ${vectors}; ++j) sum[i][j] += a[i][k] * w[k * ${vectors} + j];
