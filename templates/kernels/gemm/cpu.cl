@@ -69,7 +69,7 @@ for (int row = first_row; row < end_row; row += ${block_x}) {
                 if (${valid}) {
 % for j = 0, vectors - 1 do
                     float16 value${j} = sum[i][${j}];
-                    args.${into}.Linking<float>(value${j}, ${problem:at(here, "s + " .. 4 * j)});
+                    args.${into}.Linking<float16>(value${j}, ${problem:at(here, "s + " .. 4 * j)});
                     args.${into}.Store<float16>(value${j}, ${problem:offset(into, here)} + 4 * s + ${16 * j});
 % end
                 }

@@ -23,7 +23,7 @@ for (int x = 0; x < args.dst.Width(); x += ${block_x})
         for (int i = 0; i < ${block_x}; ++i)
             if (x + i < args.dst.Width()) {
                 float8 value = sum[i];
-                args.dst.Linking<float>(value, x + i, y, 2 * panel, b);
+                args.dst.Linking<float8>(value, x + i, y, 2 * panel, b);
                 args.dst.Store<float8>(value, ${problem:offset("dst", here)} + 8 * panel);
             }
     }

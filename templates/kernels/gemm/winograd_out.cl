@@ -14,7 +14,7 @@ const ${winograd.V} bias = args.biases.LoadAligned<${winograd.V}>(4 * s);
 % if lanes == 4 then
     args.dst.Write<float>(value, x, y, s, b);
 % else
-    args.dst.Linking<float>(value, x, y, s, b);
+    args.dst.Linking<${winograd.V}>(value, x, y, s, b);
     args.dst.Store<${winograd.V}>(value, ${problem:offset("dst", problem:pixel("%s"))} + 4 * s);
 % end
 }
