@@ -59,6 +59,16 @@ require:
   - check: >-
       max(padded_w, padded_h, abs(pad_left), abs(pad_top), stride_x, stride_y) < 1 << 26
     message: padded sizes and strides must be below 2^26
+scratch:
+  packed: {type: buffer, length: packed_length}
+  biases: {type: buffer, of: float, length: biases_length}
+steps:
+  - name: pack
+    grid: {s: panels * block_s, k: "max(packed_rows, 1)", set: weight_sets}
+    template: kernels/gemm/pack.cl
+  - name: direct
+    grid: {s: dst.slices, pixel: dst.batch * dst.depth * dst.height * dst.width}
+    template: kernels/gemm/direct.cl
 ---
 kiln: 1
 op: depthwise_forms

@@ -23,16 +23,6 @@ let:
   packed_length: max(weight_sets * panels * packed_rows, 1) * block_s * 4
   biases_length: max(weight_sets * panels, 1) * block_s * 4
   block_fits: "column_slices % block_s == 0 || column_slices >= (block_s == 8 ? 32 : 2 * block_s)"
-scratch:
-  packed: {type: buffer, length: packed_length}
-  biases: {type: buffer, of: float, length: biases_length}
-steps:
-  - name: pack
-    grid: {s: panels * block_s, k: "max(packed_rows, 1)", set: weight_sets}
-    template: kernels/gemm/pack.cl
-  - name: direct
-    grid: {s: dst.slices, pixel: dst.batch * dst.depth * dst.height * dst.width}
-    template: kernels/gemm/direct.cl
 ---
 # A tile of 6 x 16 fills the registers of AVX2 and NEON, and one of 12 x 32 those of AVX-512. A task
 # takes as many panels as fit 256 KiB of cache, and streams rows past them.
@@ -363,40 +353,16 @@ abstract: true
 variants:
   - name: blocked
     when: [tileable, "!source_transposed"]
-    params: &block {block_x: 2, block_s: 2, depth_step: 4}
+    params: {block_x: 2, block_s: 2, depth_step: 4}
     tune: {block_x: [1, 2, 4, 8], block_s: [1, 2, 4]}
     scratch:
-      packed: &packed {type: buffer, length: packed_length}
-      biases: &biases {type: buffer, of: float, length: biases_length}
+      packed: {type: buffer, length: packed_length}
+      biases: {type: buffer, of: float, length: biases_length}
     steps:
-      - &pack
-        name: pack
+      - name: pack
         grid: {s: panels * block_s, k: "max(packed_rows, 1)", set: weight_sets}
         template: kernels/gemm/pack.cl
       - name: multiply
-        grid: &grid {u: "ceil_div(rows, block_x)", v: panels, set: batches}
-        workgroup: [8, 4, 1]
-        template: kernels/gemm/sliced.cl
-  - name: blocked_staged
-    when: source_transposed
-    params: *block
-    scratch:
-      packed: *packed
-      biases: *biases
-      staged:
-        type: tensor
-        storage: dense
-        rank: ${source}.rank
-        shape: >-
-          i == ${source}.rank - 1 ? source_channels :
-          i == ${source}.rank - 2 ? source_width : ${source}.shape[i]
-    steps:
-      - *pack
-      - name: stage
-        grid: {s: staged.slices, x: staged.width, line: staged.batch * staged.depth * staged.height}
-        template: kernels/gemm/stage.cl
-      - name: multiply
-        params: {operand: staged}
-        grid: *grid
+        grid: {u: "ceil_div(rows, block_x)", v: panels, set: batches}
         workgroup: [8, 4, 1]
         template: kernels/gemm/sliced.cl

@@ -46,6 +46,21 @@ args:
       i == product_rank - 1 ? columns : i == product_rank - 2 ? rows :
       a.shape[i - product_rank] == 1 ? b.shape[i - product_rank] : a.shape[i - product_rank]
 variants: [std/nvidia_matmul, std/cpu_gemm, std/gpu_gemm, std/portable_gemm]
+scratch:
+  packed: {type: buffer, length: packed_length}
+  biases: {type: buffer, of: float, length: biases_length}
+  staged: {type: tensor, storage: dense, shape: [a.batch, a.depth, a.height, rows, reduction]}
+steps:
+  - name: pack
+    grid: {s: panels * block_s, k: "max(packed_rows, 1)", set: weight_sets}
+    template: kernels/gemm/pack.cl
+  - name: stage
+    grid: {s: staged.slices, x: staged.width, line: staged.batch * staged.depth * staged.height}
+    template: kernels/gemm/stage.cl
+  - name: multiply
+    params: {operand: staged}
+    grid: {u: "ceil_div(rows, block_x)", v: panels, set: batches}
+    template: kernels/gemm/sliced.cl
 ---
 kiln: 1
 op: matmul_int8
@@ -117,4 +132,14 @@ require:
   - {check: src.channels == reduction, message: src and weights must agree in their last axis}
   - check: "!bias.present || (bias.rank == 1 && bias.channels == columns)"
     message: bias must hold one value for each output
-variants: [std/nvidia_fully_connected, std/cpu_gemm, std/gpu_gemm, std/portable_gemm]
+variants: [std/nvidia_fully_connected, std/cpu_gemm, std/gpu_gemm]
+scratch:
+  packed: {type: buffer, length: packed_length}
+  biases: {type: buffer, of: float, length: biases_length}
+steps:
+  - name: pack
+    grid: {s: panels * block_s, k: "max(packed_rows, 1)", set: weight_sets}
+    template: kernels/gemm/pack.cl
+  - name: multiply
+    grid: {u: "ceil_div(rows, block_x)", v: panels, set: batches}
+    template: kernels/gemm/sliced.cl
