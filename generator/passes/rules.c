@@ -235,7 +235,7 @@ static const expr *rule_shape(const shape_rule *rule, scope *in, int value, cons
                               bool certain)
 {
     const expr *index = expr_leaf(in, KILN_OP_INDEX, 0), *shape = NULL;
-    if (!expr_known(rank)) return rule_size(rule, index, expr_leaf(in, KILN_OP_RANK, value));
+    if (!expr_known(rank)) return rule_size(rule, index, rank);
     if (certain) scope_know(in, expr_leaf(in, KILN_OP_RANK, value), rank->value);
     for (int64_t i = rank->value - 1; i >= 0; i--) {
         const expr *size = rule_size(rule, expr_integer(in, i), rank);
