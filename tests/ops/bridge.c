@@ -76,7 +76,8 @@ KILN_API void bridge_each_arg(const kiln_op_table *table,
                               void (*visit)(const char *name, int kind, int lanes, bool written))
 {
     for (const kiln_arg *arg = table->args; arg < table->args + table->arg_count; arg++)
-        visit(arg->name, arg->kind, arg->lanes, arg->flags & KILN_ARG_WRITE);
+        visit(arg->name, arg->kind, arg->lanes,
+              (arg->flags & (KILN_ARG_WRITE | KILN_ARG_OWNED)) == KILN_ARG_WRITE);
 }
 
 KILN_API void bridge_each_variant(const kiln_op_table *table,

@@ -150,7 +150,7 @@ def _set_plain(op, arg, value):
 
 def _set_object(op, arg, tensor):
     if arg.kind == "buffer":
-        count = int(np.prod(tensor.shape[: tensor.rank]))
+        count = int(np.prod(tensor.shape[: tensor.rank])) if tensor.rank or tensor.mem else 0
         lanes = arg.lanes
         tensor = native.Buffer(tensor.mem, count // lanes, tensor.offset // lanes, tensor.type)
     elif arg.kind == "texture":
@@ -169,15 +169,16 @@ def _inferred(op, arg):
     return (shape, native.DTYPES[view.type]) if view.type else None
 
 
-def _allocate(stack, shape, dtype, storage, view, written):
+def _allocate(stack, shape, dtype, storage, view, arg):
     with np.errstate(over="ignore"):
         values = None if view.array is None else view.array.astype(dtype)
     if "image" in storage:
         block = memory.Image(shape, dtype, storage, values)
     else:
         # Oclgrind sees a stray read itself, if nothing surrounds the input.
-        guard = 0 if "Oclgrind" in native.device().name and not written else memory.GUARD
-        block = memory.Guarded(shape, dtype, storage, view, values, written, guard)
+        bare = "Oclgrind" in native.device().name and not arg.written
+        guard = 0 if bare or arg.kind == "custom" else memory.GUARD  # Custom memory has no offset.
+        block = memory.Guarded(shape, dtype, storage, view, values, arg.written, guard)
     stack.callback(block.free)
     return block
 
@@ -203,7 +204,7 @@ def _bind(stack, op, table, config, args):
         tensor = memory.describe(view.shape or (), _dtype(table, name, view, config), storage)
         if view.array is not None:
             dtype = native.DTYPES[tensor.type]
-            block = _allocate(stack, view.array.shape, dtype, storage, view, arg.written)
+            block = _allocate(stack, view.array.shape, dtype, storage, view, arg)
             tensor = block.tensor
             if arg.written:
                 outputs[name] = block
@@ -215,7 +216,7 @@ def _bind(stack, op, table, config, args):
     native.call("op_validate", op)
     for arg, view, storage in pending:
         if inferred := _inferred(op, arg):
-            outputs[arg.name] = _allocate(stack, *inferred, storage, view, written=True)
+            outputs[arg.name] = _allocate(stack, *inferred, storage, view, arg)
             _set_object(op, arg, outputs[arg.name].tensor)
     return outputs
 
