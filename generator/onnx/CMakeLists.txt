@@ -1,4 +1,3 @@
-find_program(KILN_PROTOC_C protoc-c DOC "protobuf-c's compiler")
 if(NOT KILN_PROTOBUF_FOUND OR NOT KILN_PROTOC_C)
   message(FATAL_ERROR "`kiln import` needs libprotobuf-c-dev and protobuf-c-compiler. "
                       "Install both, or configure with -DKILN_BUILD_ONNX=OFF.")

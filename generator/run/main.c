@@ -115,7 +115,8 @@ static int run_main(int argc, char **argv)
         {"--plan", NULL, "Print one line for each dispatch", .flag = &wanted.plan},
         {"--bench", NULL, "Time each dispatch, and a whole run", .flag = &wanted.bench},
         {"--tune", NULL, "Search for the fastest variant and params", .flag = &wanted.tune},
-        {"--tune-out", "FILE", "The tuning file to update; by default tuning.yaml", .text = &wanted.tuning.path},
+        {"--tune-out", "FILE", "The tuning file to update; by default tuning.yaml",
+         .text = &wanted.tuning.path},
         {"--budget", "SECONDS", "How long to search; by default 60", .text = &wanted.tuning.budget},
         {0},
     };
@@ -133,7 +134,8 @@ static int run_main(int argc, char **argv)
     int status = options_parse(&kiln_run, argc, argv);
     if (status == OPTIONS_PARSED && !(check_usage(&request, wanted) && tune_settle(&wanted.tuning)))
         status = options_misused(&kiln_run);
-    if (status == OPTIONS_PARSED) status = (wanted.tune ? tune_and_run : run)(&request, wanted) ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (status == OPTIONS_PARSED)
+        status = (wanted.tune ? tune_and_run : run)(&request, wanted) ? EXIT_SUCCESS : EXIT_FAILURE;
     options_free(&kiln_run);
     return status;
 }

@@ -30,8 +30,7 @@ bool print_plan(const kiln_op *op, const double *microseconds)
     for (size_t i = 0; i < info.dispatch_count; i++) {
         kiln_dispatch_info d;
         if (!succeeded(kiln_op_get_dispatch(op, i, &d))) return false;
-        if (d.dispatch->flags & KILN_DISPATCH_ONCE || !d.global[0] || !d.global[1] || !d.global[2])
-            continue;
+        if (d.once || !d.global[0] || !d.global[1] || !d.global[2]) continue;
         if (microseconds)
             printf("%10.1f %5.1f%%  ", microseconds[i],
                    total > 0 ? 100 * microseconds[i] / total : 0);

@@ -62,7 +62,8 @@ static void add_settings(arena *pool, const kiln_arg *arg, argument *value, stri
     PUSH(pool, *out, text_string(&setting));
 }
 
-static bool read_step(arena *pool, const kiln_op *op, size_t index, const kiln_op_table *table, lone_step *out)
+static bool read_step(arena *pool, const kiln_op *op, size_t index, const kiln_op_table *table,
+                      lone_step *out)
 {
     /* The arguments of fused steps follow the op's own. */
     for (size_t i = 0; i < out->op->args.count; i++) {
@@ -87,11 +88,13 @@ static bool list_steps(arena *pool, const job *j, lone_steps *out)
         kiln_dispatch_info dispatch;
         ok = succeeded(kiln_op_get_dispatch(op, i, &dispatch));
         if (!ok || dispatch.once) continue;
-        lone_step step = {compile_spec_of(dispatch.table), .storage = (kiln_storage)dispatch.variant->storage};
+        lone_step step = {compile_spec_of(dispatch.table),
+                          .storage = (kiln_storage)dispatch.variant->storage};
         ok = read_step(pool, op, i, dispatch.table, &step);
         text key = {.pool = pool};
         text_format(&key, "%s %d", tune_op_name(pool, step.op), step.storage);
-        for (size_t k = 0; k < step.settings.count; k++) text_join(&key, " ", step.settings.items[k]);
+        for (size_t k = 0; k < step.settings.count; k++)
+            text_join(&key, " ", step.settings.items[k]);
         if (map_get_name(&seen, text_string(&key))) continue;
         map_put_name(&seen, text_string(&key), out);
         PUSH(pool, *out, step);
@@ -100,7 +103,8 @@ static bool list_steps(arena *pool, const job *j, lone_steps *out)
     return ok;
 }
 
-static bool tune_step(const job *whole, const lone_step *step, const char *path, double deadline, bool *finished)
+static bool tune_step(const job *whole, const lone_step *step, const char *path, double deadline,
+                      bool *finished)
 {
     arena pool = {0};
     const char *name = tune_op_name(&pool, step->op);
@@ -128,7 +132,8 @@ static bool tune_pipeline(const job *j, const char *path, double deadline, bool 
         const double now = bench_now();
         if (now >= deadline && !*finished) break;
         fprintf(stderr, "step %zu of %zu\n", i + 1, steps.count);
-        ok = tune_step(j, &steps.items[i], path, now + (deadline - now) / (double)(steps.count - i), finished);
+        ok = tune_step(j, &steps.items[i], path, now + (deadline - now) / (double)(steps.count - i),
+                       finished);
     }
     arena_free(&pool);
     return ok;
@@ -153,7 +158,8 @@ bool tune(const job_request *request, const tune_options *options)
     job j;
     bool finished = true;
     const bool ok = job_open(&untuned, &j) &&
-                    (compile_spec_of(j.table)->pipeline ? tune_pipeline : tune_search)(&j, options->path, deadline, &finished);
+                    (compile_spec_of(j.table)->pipeline ? tune_pipeline : tune_search)(
+                        &j, options->path, deadline, &finished);
     job_close(&j);
     if (ok && !finished) fprintf(stderr, "The budget is spent. Run this again to go on.\n");
     return ok;

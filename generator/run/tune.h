@@ -11,7 +11,8 @@ typedef struct tune_options {
 
 /* Fills in the defaults and `seconds`. These return false after reporting why. */
 bool tune_settle(tune_options *options);
-/* Keeps what it finds in the tuning file, and goes on from where an earlier search there stopped. */
+/* Keeps what it finds in the tuning file, and goes on from where an earlier search there stopped.
+ */
 bool tune(const job_request *request, const tune_options *options);
 
 #endif

@@ -51,23 +51,26 @@ bool tune_list_candidates(sources *all, const job *j, const spec *op, node_list 
         if (variant->tuned || strcmp(variant->name, previous) == 0 || !is_offered(j, variant->name))
             continue;
         previous = variant->name;
-        PUSH(all->pool, *out, node_with(all->pool, NULL, "variant", node_scalar(all->pool, variant->name, 0)));
+        PUSH(all->pool, *out,
+             node_with(all->pool, NULL, "variant", node_scalar(all->pool, variant->name, 0)));
         PUSH(all->pool, tunes, variant->tune);
     }
     if (!out->count && j->request->variant)
-        return REPORT_FAILURE("%s has no variant '%s' for this device", op->name, j->request->variant);
+        return REPORT_FAILURE("%s has no variant '%s' for this device", op->name,
+                              j->request->variant);
     for (size_t i = 0; i < tunes.count; i++)
         for (size_t k = 0; k < node_count(tunes.items[i]); k++)
-            if (!add_combinations(all, out->items[i], node_item(tunes.items[i], k), out)) return false;
+            if (!add_combinations(all, out->items[i], node_item(tunes.items[i], k), out))
+                return false;
     return true;
 }
 
 const node *tune_workgroup(arena *pool, const job *j, const kiln_op *op, size_t number)
 {
     static const uint16_t sizes[TUNE_WORKGROUPS][3] = {
-        {1, 1, 1},  {8, 1, 1},  {32, 1, 1}, {64, 1, 1},  {128, 1, 1}, {256, 1, 1},
-        {512, 1, 1}, {1024, 1, 1}, {8, 4, 1}, {8, 8, 1},  {16, 8, 1},  {16, 16, 1},
-        {32, 4, 1}, {32, 8, 1}, {1, 64, 1}, {4, 4, 4},   {8, 4, 4},   {16, 1, 8},
+        {1, 1, 1},   {8, 1, 1},    {32, 1, 1}, {64, 1, 1}, {128, 1, 1}, {256, 1, 1},
+        {512, 1, 1}, {1024, 1, 1}, {8, 4, 1},  {8, 8, 1},  {16, 8, 1},  {16, 16, 1},
+        {32, 4, 1},  {32, 8, 1},   {1, 64, 1}, {4, 4, 4},  {8, 4, 4},   {16, 1, 8},
     };
     const kiln_device *device = kiln_context_get_info(j->context)->device;
     kiln_op_info info;

@@ -34,8 +34,9 @@ static void add_object_terms(text *terms, const kiln_arg *arg, const job_value *
         text_format(terms, "%s%s.present", value->has_shape ? "" : "!", name);
     if (!value->has_shape) return;
     if (!arg->type)
-        text_join(terms, " && ",
-                  arena_format(pool, "%s.element_size == %d", name, names_type_size(value->view.type)));
+        text_join(
+            terms, " && ",
+            arena_format(pool, "%s.element_size == %d", name, names_type_size(value->view.type)));
     if (arg->kind == KILN_KIND_TENSOR) {
         text_join(terms, " && ", arena_format(pool, "%s.rank == %d", name, value->shape.rank));
         for (int i = 0; i < value->shape.rank; i++)
@@ -78,7 +79,8 @@ static const node *shape_range(arena *pool, const job *j)
     const kiln_device *device = kiln_context_get_info(j->context)->device;
     if (!*device->model) {
         text terms = {.pool = pool};
-        text_format(&terms, "device.vector_width == %" PRId64, device->figures[KILN_FIGURE_VECTOR_WIDTH]);
+        text_format(&terms, "device.vector_width == %" PRId64,
+                    device->figures[KILN_FIGURE_VECTOR_WIDTH]);
         add_range(&terms, "device.compute_units", device->figures[KILN_FIGURE_COMPUTE_UNITS]);
         list->items[list->count++] = node_scalar(pool, text_string(&terms), 0);
     }
@@ -99,13 +101,15 @@ const node *tune_scope(arena *pool, const job *j, const spec *op)
     const node *scope = NULL;
     for (size_t i = 0; i < COUNT_OF(values); i++)
         if (*values[i])
-            scope = node_with(pool, scope, scope_keys[i], node_scalar(pool, arena_format(pool, "%s", values[i]), 0));
+            scope = node_with(pool, scope, scope_keys[i],
+                              node_scalar(pool, arena_format(pool, "%s", values[i]), 0));
     return node_with(pool, scope, "when", shape_range(pool, j));
 }
 
 static void put_node(text *out, const node *in)
 {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./+-";
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./+-";
     if (in->kind == NODE_SCALAR) {
         if (in->plain && !in->value.text[strspn(in->value.text, plain)])
             text_put(out, in->value.size ? in->value.text : "null");
@@ -144,7 +148,8 @@ const char *tune_file_text(arena *pool, const node *const *entries, size_t count
             text_format(&out, "  %c %s:", k ? ' ' : '-', key);
             for (size_t term = 0; by_line && term < value->count; term++)
                 text_format(&out, "\n      - %s", tune_node_text(pool, value->items[term]));
-            text_format(&out, "%s%s\n", by_line ? "" : " ", by_line ? "" : tune_node_text(pool, value));
+            text_format(&out, "%s%s\n", by_line ? "" : " ",
+                        by_line ? "" : tune_node_text(pool, value));
         }
     }
     return text_string(&out);
@@ -159,7 +164,8 @@ static bool read_entries(arena *pool, const char *path, node_list *out, text *he
     const source *file = source_read(&all, path, path, 0);
     if (!tuning_read(&known, file)) return false;
     for (size_t i = 0; i < known.entries.count; i++) PUSH(pool, *out, known.entries.items[i].keys);
-    for (const char *line = file->text; *line == '#' && strchr(line, '\n'); line = strchr(line, '\n') + 1)
+    for (const char *line = file->text; *line == '#' && strchr(line, '\n');
+         line = strchr(line, '\n') + 1)
         text_add(heading, line, strcspn(line, "\n") + 1);
     return true;
 }

@@ -39,7 +39,8 @@ static const node *choice_of(arena *pool, const node *entry)
     static const char *const keys[] = {"variant", "params", "workgroup"};
     const node *choice = NULL;
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (node_get(entry, keys[i])) choice = node_with(pool, choice, keys[i], node_get(entry, keys[i]));
+        if (node_get(entry, keys[i]))
+            choice = node_with(pool, choice, keys[i], node_get(entry, keys[i]));
     return choice;
 }
 
@@ -47,15 +48,18 @@ static const char *describe(arena *pool, const node *choice)
 {
     if (!choice) return "the usual choice";
     text out = {.pool = pool};
-    for (size_t i = 0; i < choice->count; i++) text_join(&out, " ", tune_node_text(pool, choice->items[i]));
+    for (size_t i = 0; i < choice->count; i++)
+        text_join(&out, " ", tune_node_text(pool, choice->items[i]));
     return text_string(&out);
 }
 
 static bool save(search *s)
 {
     arena *pool = s->pool;
-    const node *measured = with_text(pool, NULL, "us", arena_format(pool, "%.1f", holder(s)->seconds * 1e6));
-    measured = with_text(pool, measured, "usual_us", arena_format(pool, "%.1f", s->usual.seconds * 1e6));
+    const node *measured =
+        with_text(pool, NULL, "us", arena_format(pool, "%.1f", holder(s)->seconds * 1e6));
+    measured =
+        with_text(pool, measured, "usual_us", arena_format(pool, "%.1f", s->usual.seconds * 1e6));
     measured = with_text(pool, measured, "tried", arena_format(pool, "%zu", s->tried));
     measured = with_text(pool, measured, "of", arena_format(pool, "%zu", s->total));
     const node *entry = node_merge(pool, s->scope, s->choice), *doc = node_get(s->stored, "doc");
@@ -79,7 +83,8 @@ static const node *candidate_at(search *s, size_t number)
     kiln_op_info info;
     const node *size = tune_workgroup(s->pool, s->j, holder(s)->op, number - s->candidates.count);
     if (!size || kiln_op_get_info(holder(s)->op, &info) != KILN_OK) return NULL;
-    const node *base = s->choice ? s->choice : with_text(s->pool, NULL, "variant", info.variant->name);
+    const node *base =
+        s->choice ? s->choice : with_text(s->pool, NULL, "variant", info.variant->name);
     return node_with(s->pool, base, "workgroup", size);
 }
 
@@ -98,7 +103,8 @@ static bool try_candidate(search *s, const node *candidate)
         fprintf(stderr, "%s\n", outcomes[outcome]);
     } else if (ok) {
         const double share = rival.seconds / holder(s)->seconds;
-        fprintf(stderr, "%.1f us%s\n", rival.seconds * 1e6, share < winning_share ? ", the best so far" : "");
+        fprintf(stderr, "%.1f us%s\n", rival.seconds * 1e6,
+                share < winning_share ? ", the best so far" : "");
         if (share > hopeless_factor && candidate->count == 1)
             map_put_name(&s->hopeless, candidate->items[0]->value.text, s);
         if (share < winning_share) {
@@ -125,7 +131,8 @@ static size_t stored_progress(const search *s)
 
 static bool run_search(search *s, double deadline)
 {
-    if (!judge_open(s->j, &s->by, &s->usual) || !trial_race(s->j, &s->usual, &s->usual)) return false;
+    if (!judge_open(s->j, &s->by, &s->usual) || !trial_race(s->j, &s->usual, &s->usual))
+        return false;
     const node *stored = choice_of(s->pool, s->stored);
     if (stored && open_choice(s, stored, &s->best) == VERDICT_RIGHT) {
         s->choice = stored;
@@ -142,14 +149,14 @@ static bool run_search(search *s, double deadline)
         s->tried++;
         if (!candidate) continue;
         first = false;
-        /* Saved as tried beforehand, so a candidate that kills the driver is passed over next time. */
+        /* Saved as tried beforehand, so a candidate that kills the driver is passed over next time.
+         */
         if (!save(s) || !try_candidate(s, candidate)) return false;
     }
 
     /* The best of many noisy races may have been lucky. */
     if (s->choice && !trial_race(s->j, &s->usual, &s->best)) return false;
-    if (s->choice && s->best.seconds >= s->usual.seconds * winning_share)
-        s->choice = NULL;
+    if (s->choice && s->best.seconds >= s->usual.seconds * winning_share) s->choice = NULL;
     return save(s);
 }
 
@@ -168,19 +175,22 @@ static const char *title(arena *pool, const job *j)
 bool tune_search(const job *j, const char *path, double deadline, bool *finished)
 {
     arena pool = {0};
-    search s = {&pool, j, path, tune_scope(&pool, j, compile_spec_of(j->table)), .hopeless = {.pool = &pool}};
+    search s = {&pool, j, path, tune_scope(&pool, j, compile_spec_of(j->table)),
+                .hopeless = {.pool = &pool}};
     bool ok = tune_file_get(&pool, path, s.scope, &s.stored) &&
-              tune_list_candidates(compile_sources(&j->compiled), j, compile_spec_of(j->table), &s.candidates);
+              tune_list_candidates(compile_sources(&j->compiled), j, compile_spec_of(j->table),
+                                   &s.candidates);
     s.total = s.candidates.count + TUNE_WORKGROUPS;
     s.tried = stored_progress(&s);
     if (ok && s.tried == s.total) {
-        fprintf(stderr, "%s: already tuned: %s\n", title(&pool, j), describe(&pool, choice_of(&pool, s.stored)));
+        fprintf(stderr, "%s: already tuned: %s\n", title(&pool, j),
+                describe(&pool, choice_of(&pool, s.stored)));
     } else if (ok) {
         fprintf(stderr, "%s\n", title(&pool, j));
         ok = run_search(&s, deadline);
         if (ok)
             fprintf(stderr, "%s: %.1f us -> %.1f us: %s\n", title(&pool, j), s.usual.seconds * 1e6,
-                   holder(&s)->seconds * 1e6, describe(&pool, s.choice));
+                    holder(&s)->seconds * 1e6, describe(&pool, s.choice));
     }
     if (s.tried < s.total) *finished = false;
     trial_close(&s.usual);

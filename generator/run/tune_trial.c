@@ -22,8 +22,8 @@ static bool run_afresh(judge *by, trial *t)
     bool ok = true;
     for (size_t i = 0; ok && i < j->table->arg_count; i++) {
         const array *before = &by->outputs[i].before;
-        ok = !before->data ||
-             succeeded(kiln_tensor_write(j->context, &j->values[i].view, before->data, size_of(before)));
+        ok = !before->data || succeeded(kiln_tensor_write(j->context, &j->values[i].view,
+                                                          before->data, size_of(before)));
     }
     const double start = bench_now();
     ok = ok && succeeded(kiln_op_run(t->op, NULL)) && succeeded(kiln_context_finish(j->context));
@@ -47,7 +47,8 @@ static bool watch_output(const job *j, size_t index, struct judged_output *out)
         !array_alloc(&out->got, type, &value->shape, arg->name))
         return false;
     if (arg->flags & KILN_ARG_READ)
-        return succeeded(kiln_tensor_read(j->context, &value->view, out->before.data, size_of(&out->before)));
+        return succeeded(
+            kiln_tensor_read(j->context, &value->view, out->before.data, size_of(&out->before)));
     memset(out->before.data, 0xff, size_of(&out->before));
     return true;
 }
@@ -66,7 +67,8 @@ bool judge_open(const job *j, judge *out, trial *usual)
         return false;
     for (size_t i = 0; i < j->table->arg_count; i++) {
         const struct judged_output *output = &out->outputs[i];
-        if (output->got.data) memcpy(output->expected.data, output->got.data, size_of(&output->got));
+        if (output->got.data)
+            memcpy(output->expected.data, output->got.data, size_of(&output->got));
     }
     return true;
 }
@@ -116,7 +118,8 @@ verdict trial_open(judge *by, const char *text, trial *out)
     if (status != KILN_OK || !run_afresh(by, out)) return VERDICT_BROKEN;
     for (size_t i = 0; i < j->table->arg_count; i++) {
         const struct judged_output *output = &by->outputs[i];
-        if (output->got.data && !agree(&output->expected, &output->got, (kiln_precision)j->request->only.precision))
+        if (output->got.data &&
+            !agree(&output->expected, &output->got, (kiln_precision)j->request->only.precision))
             return VERDICT_WRONG;
     }
     return VERDICT_RIGHT;

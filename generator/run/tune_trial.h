@@ -16,7 +16,7 @@ typedef struct judge {
     const job *j;
     struct judged_output {
         array before, expected, got;
-    } *outputs; /* One for each argument. Zero for those that are not written. */
+    } * outputs; /* One for each argument. Zero for those that are not written. */
 } judge;
 
 typedef enum verdict {
@@ -31,7 +31,8 @@ typedef enum verdict {
 bool judge_open(const job *j, judge *out, trial *usual);
 void judge_close(judge *by);
 
-/* Prepares the one entry of the tuning file `text`, and runs it once. Call trial_close either way. */
+/* Prepares the one entry of the tuning file `text`, and runs it once. Call trial_close either way.
+ */
 verdict trial_open(judge *by, const char *text, trial *out);
 /* Accepts a zeroed trial. */
 void trial_close(trial *t);
