@@ -61,7 +61,7 @@ function M.from_address(self)
   local lines = {}
   for axis in ("xysz"):gmatch(".") do
     local extent = M.size(self, axis):gsub("^0$", "1")
-    lines[#lines + 1] = ("const int %s = address %% %s;\naddress /= %s;"):format(axis, extent, extent)
+    lines[#lines + 1] = ("const int %s = %s;\naddress /= %s;"):format(axis, code.remainder("address", extent), extent)
   end
   return table.concat(lines, "\n") .. "\nconst int b = address;"
 end

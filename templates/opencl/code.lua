@@ -80,4 +80,11 @@ function M.lines(...)
   return table.concat(kept, "\n")
 end
 
+---For a value that is also divided. With `%`, LLVM would pair the two through an instruction
+---that stops Oclgrind's check for uninitialised values.
+---@param value string A variable.
+---@param divisor string|integer
+---@return string
+function M.remainder(value, divisor) return ("%s - %s / %s * %s"):format(value, value, divisor, divisor) end
+
 return M

@@ -30,7 +30,7 @@ function M.grid(axes, guarded)
     else
       -- The third dimension counts through all the other axes.
       if i == 3 then lines[#lines + 1] = "uint kiln_rest = get_global_id(2);" end
-      item = i == #axes and "(int)kiln_rest" or ("(int)(kiln_rest %% %s)"):format(axis.count == 0 and 1 or axis.count)
+      item = i == #axes and "(int)kiln_rest" or ("(int)(%s)"):format(code.remainder("kiln_rest", axis.count == 0 and 1 or axis.count))
       if i == #axes and guarded then lines[#lines + 1] = ("if (kiln_rest >= (uint)%s) return;"):format(axis.count) end
     end
     if guarded and axis.count == 1 then item = "0" end
