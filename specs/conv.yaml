@@ -78,7 +78,7 @@ variants:
     classes: [cpu]
     storages: [dense]
     when: [depthwise, dst.channels % 8 == 0, "src.strides[-1] == 1", "dst.strides[-1] == 1"]
-    params: {block_x: 7, block_s: 2}
+    params: {block_x: 7, block_s: 2, depth_step: 1}
     tune: {block_x: [4, 7, 8, 14]}
     let: &one_set {weight_sets: 1, columns: outputs}
     scratch:
@@ -95,7 +95,7 @@ variants:
         template: kernels/gemm/cpu_depthwise.cl
   - name: depthwise
     when: depthwise
-    params: {block_x: 2}
+    params: {block_x: 2, block_s: 1, depth_step: 1}
     tune: {block_x: [1, 2, 4]}
     let: *one_set
     scratch:

@@ -6,7 +6,7 @@ kiln: 1
 op: gemm
 abstract: true
 params:
-  {block_x: 1, block_y: 1, block_s: 1, depth_step: 1, split: 1, flat: 1, weights_in: global}
+  {block_x: 2, block_y: 1, block_s: 2, depth_step: 4, split: 1, flat: 1, weights_in: global}
 let:
   taps: 1
   batches: 1
@@ -35,7 +35,7 @@ variants:
     precisions: [f32]
     storages: [dense]
     when: [tileable, "!source_transposed", "${source}.strides[-1] == 1", vector_width >= 16]
-    params: {block_x: 12, block_s: 8, cache_floats: 65536}
+    params: {block_x: 12, block_s: 8, cache_floats: 65536, depth_step: 1}
     tune: {block_x: [7, 8, 12, 14], cache_floats: [65536, 131072]}
     let: &tasks
       task_panels: max(1, min(ceil_div(panels, 2), cache_floats / max(1, reduction * block_s * 4)))
@@ -62,7 +62,7 @@ variants:
     precisions: [f32]
     storages: [dense]
     when: [tileable, "!source_transposed", "${source}.strides[-1] == 1"]
-    params: {block_x: 6, block_s: 4, cache_floats: 65536}
+    params: {block_x: 6, block_s: 4, cache_floats: 65536, depth_step: 1}
     tune: {block_x: [4, 5, 6], cache_floats: [32768, 65536, 131072]}
     let: *tasks
     scratch: *scratch
@@ -72,7 +72,7 @@ variants:
     classes: [cpu]
     storages: [dense]
     when: tileable
-    params: {block_x: 6, block_s: 4, cache_floats: 65536}
+    params: {block_x: 6, block_s: 4, cache_floats: 65536, depth_step: 1}
     let: *tasks
     scratch:
       packed: *packed
@@ -105,7 +105,7 @@ variants:
   - name: few_rows
     classes: [generic, nvidia, amd, intel, apple, adreno, mali, powervr]
     when: [tileable, "!source_transposed", rows <= 4, tap_depth >= 64]
-    params: {split: 16, group_y: 4, depth_step: 4}
+    params: {block_x: 1, block_s: 1, split: 16, group_y: 4}
     tune: {split: [8, 16, 32], group_y: [2, 4, 8]}
     scratch:
       packed: {type: buffer, length: packed_length}
@@ -130,7 +130,7 @@ variants:
     precisions: [f32, f16]
     needs: [intel_subgroups, subgroup_size_16]
     when: &fits [tileable, "!source_transposed", block_fits]
-    params: {block_s: 4, group_x: 16, depth_step: 4, weights_in: subgroup}
+    params: {block_x: 1, block_s: 4, group_x: 16, weights_in: subgroup}
     tune: {block_x: [1, 2, 4]}
     scratch: &scratch
       packed: {type: buffer, length: packed_length}
@@ -147,7 +147,7 @@ variants:
   - name: local_1x4
     classes: [intel]
     when: *fits
-    params: {block_s: 4, group_x: 16, depth_step: 4, weights_in: local}
+    params: {block_x: 1, block_s: 4, group_x: 16, weights_in: local}
     tune: &candidates {block_x: [1, 2, 4], block_s: [2, 4], group_x: [16, 32, 64]}
     scratch: *scratch
     steps: *steps
@@ -156,7 +156,7 @@ variants:
     precisions: [f16]
     needs: [local_memory]
     when: *fits
-    params: {block_x: 2, block_s: 4, group_x: 32, depth_step: 4, weights_in: async}
+    params: {block_x: 2, block_s: 4, group_x: 32, weights_in: async}
     tune: *candidates
     scratch: *scratch
     steps: *steps
@@ -165,7 +165,7 @@ variants:
     precisions: [f32, mixed]
     needs: [local_memory]
     when: *fits
-    params: {block_s: 8, group_x: 32, depth_step: 4, weights_in: async}
+    params: {block_x: 1, block_s: 8, group_x: 32, weights_in: async}
     tune: *candidates
     scratch: *scratch
     steps: *steps
@@ -186,7 +186,7 @@ variants:
       - block_fits
       - panels * block_s <= device.max_image_width
       - weight_sets * packed_rows / 4 <= device.max_image_height
-    params: {block_x: 4, block_s: 2, depth_step: 4, weights_in: images}
+    params: {block_x: 4, block_s: 2, weights_in: images}
     tune: {block_x: [1, 2, 4], block_s: [1, 2]}
     scratch:
       packed0: &image
@@ -222,7 +222,7 @@ variants:
       - panels * block_s <= device.max_image_width
       - weight_sets * packed_rows / 4 <= device.max_image_height
       - ${require("kernels.gemm.blocks").adreno(precision, params)}
-    params: {block_x: 2, block_y: 2, block_s: 2, group_x: 8, group_y: 2, weights_in: images, flat: 0, depth_step: 4}
+    params: {block_x: 2, block_y: 2, block_s: 2, group_x: 8, group_y: 2, weights_in: images, flat: 0}
     tune: &candidates {block_x: [1, 2], block_y: [1, 2], block_s: [1, 2], group_x: [4, 8, 16], group_y: [2, 4]}
     scratch: &images
       packed0: &image
@@ -250,14 +250,14 @@ variants:
     precisions: [f32]
     needs: [images]
     when: *by_image_load
-    params: {block_x: 2, block_y: 2, group_x: 8, group_y: 2, weights_in: images, flat: 0, depth_step: 4}
+    params: {block_x: 2, block_y: 2, block_s: 1, group_x: 8, group_y: 2, weights_in: images, flat: 0}
     scratch: *images
     steps: *steps
   - name: images_2x1x2
     classes: [adreno]
     needs: [images]
     when: *by_image_load
-    params: {block_x: 2, block_s: 2, group_x: 8, group_y: 2, weights_in: images, flat: 0, depth_step: 4}
+    params: {block_x: 2, block_s: 2, group_x: 8, group_y: 2, weights_in: images, flat: 0}
     tune: *candidates
     scratch: *images
     steps: *steps
@@ -265,14 +265,14 @@ variants:
     classes: [adreno]
     needs: [images]
     when: *by_image_load
-    params: {block_x: 2, group_x: 8, group_y: 2, weights_in: images, flat: 0, depth_step: 4}
+    params: {block_x: 2, block_s: 1, group_x: 8, group_y: 2, weights_in: images, flat: 0}
     scratch: *images
     steps: *steps
   - name: images_1x1x1
     classes: [adreno]
     needs: [images]
     when: *by_image_load
-    params: {group_x: 8, group_y: 2, weights_in: images, flat: 0, depth_step: 4}
+    params: {block_x: 1, block_s: 1, group_x: 8, group_y: 2, weights_in: images, flat: 0}
     scratch: *images
     steps: *steps
   - name: constant_2x2x4
@@ -283,7 +283,7 @@ variants:
       - block_fits
       - packed_length * dst.element_size <= device.constant_memory
       - load >= 4 * 64 * block_x * block_y * block_s
-    params: {block_x: 2, block_y: 2, block_s: 4, group_x: 8, group_y: 4, flat: 0, depth_step: 4}
+    params: {block_x: 2, block_y: 2, block_s: 4, group_x: 8, group_y: 4, flat: 0}
     scratch: &constant
       packed: {type: buffer, space: constant, length: packed_length}
       biases: *biases
@@ -291,7 +291,7 @@ variants:
   - name: constant_2x2x2
     classes: [amd]
     when: *by_constant_load
-    params: {block_x: 2, block_y: 2, block_s: 2, group_x: 8, group_y: 4, flat: 0, depth_step: 4}
+    params: {block_x: 2, block_y: 2, block_s: 2, group_x: 8, group_y: 4, flat: 0}
     tune: *candidates
     scratch: *constant
     steps: *steps
@@ -301,7 +301,7 @@ variants:
       - tileable
       - block_fits
       - ${require("kernels.gemm.blocks").buffer(class.name, precision, params)}
-    params: {block_x: 2, block_y: 2, block_s: 2, group_y: 4, flat: 0, depth_step: 4}
+    params: {block_x: 2, block_y: 2, block_s: 2, group_y: 4, flat: 0}
     tune: &blocks {block_x: [1, 2], block_y: [1, 2], block_s: [1, 2]}
     let: &global
       group_x: ${class.name == "mali" and 4 or 8}
@@ -313,14 +313,14 @@ variants:
     classes: [mali]
     precisions: [f32]
     when: *by_load
-    params: {block_x: 2, block_y: 2, group_y: 4, flat: 0, depth_step: 4}
+    params: {block_x: 2, block_y: 2, block_s: 1, group_y: 4, flat: 0}
     let: *global
     scratch: *buffers
     steps: *steps
   - name: global_2x1x2
     classes: [mali]
     when: *by_load
-    params: {block_x: 2, block_s: 2, group_y: 4, flat: 0, depth_step: 4}
+    params: {block_x: 2, block_s: 2, group_y: 4, flat: 0}
     tune: *blocks
     let: *global
     scratch: *buffers
@@ -328,21 +328,21 @@ variants:
   - name: global_2x1x1
     classes: [mali]
     when: *by_load
-    params: {block_x: 2, group_y: 4, flat: 0, depth_step: 4}
+    params: {block_x: 2, block_s: 1, group_y: 4, flat: 0}
     let: *global
     scratch: *buffers
     steps: *steps
   - name: global_1x1x1
     classes: [mali]
     when: *by_load
-    params: {group_y: 4, flat: 0, depth_step: 4}
+    params: {block_x: 1, block_s: 1, group_y: 4, flat: 0}
     let: *global
     scratch: *buffers
     steps: *steps
   - name: global_1x1x4
     classes: [generic, powervr]
     when: [tileable, block_fits]
-    params: {block_s: 4, group_x: 8, group_y: 2, flat: 0, depth_step: 4}
+    params: {block_x: 1, block_s: 4, group_x: 8, group_y: 2, flat: 0}
     tune: {block_x: [1, 2], block_y: [1, 2], block_s: [2, 4], group_x: [8, 16, 32], group_y: [1, 2, 4]}
     scratch: *buffers
     steps: *steps
@@ -353,7 +353,6 @@ abstract: true
 variants:
   - name: blocked
     when: [tileable, "!source_transposed"]
-    params: {block_x: 2, block_s: 2, depth_step: 4}
     tune: {block_x: [1, 2, 4, 8], block_s: [1, 2, 4]}
     scratch:
       packed: {type: buffer, length: packed_length}

@@ -57,7 +57,6 @@ variants:
       lanes: 4
       block_x: 4
       block_s: 2
-      depth_step: 4
       least_channels: 64
       least_tiles: 64
     tune: {block_x: [2, 4, 8], block_s: [1, 2, 4]}
@@ -87,7 +86,7 @@ args:
     type: int
     default: 0
     doc: "Outputs along a tile: 2 or 4 for a kernel of 3, 4 for 5, and 2 for 7. Zero: the most."
-params: {problem: winograd, lanes: 4, block_x: 4, block_s: 2, depth_step: 4}
+params: {problem: winograd, lanes: 4, block_x: 4, block_s: 2}
 let:
   tile_length: "tile_size ? tile_size : max(kernel_w, kernel_h) == 7 ? 2 : 4"
   tile_w: "kernel_w == 1 ? 1 : tile_length"

@@ -9,7 +9,7 @@ from harness import Config, View, check, rand, refuses, some, spec, sweep
 from products import conv, conv_transpose
 
 # The CPU's core, the GPUs' core and the fallback.
-CORES = [Config("cpu"), Config("generic"), Config(variant="default")]
+CORES = [Config("cpu"), Config("generic"), Config("generic", variant="default")]
 SAME = {"pad_left": 1, "pad_right": 1, "pad_top": 1, "pad_bottom": 1}
 UNEVEN = {"stride_x": 2, "dilation_y": 2, "pad_left": 2, "pad_right": 1, "pad_top": 3}
 
