@@ -213,7 +213,7 @@ function M.select(object, name, written, arguments)
   check_access(self, name, selector)
   if selector.inline then return call_inline(self, name, selector, T, arguments) end
 
-  local helper = ("kiln_%s_%s%s"):format(object, name, T ~= self.compute and "_" .. T or "")
+  local helper = ("kiln_%s_%s%s"):format(object, name, T ~= self.compute and "_" .. T.name or "")
   local declared = table.concat({ "KILN_PARAMS", table.unpack(params) }, ", ")
   code.helper(helper, selector.returns and selector.returns(self, T) or "void", declared, function()
     return selector.body(self, T)

@@ -73,24 +73,13 @@ static void put_float(text *out, float value, const char *suffix)
 
 static void put_typed(text *out, kiln_type type, const void *data, bool as_c)
 {
-    union {
-        float real;
-        uint8_t u8;
-        uint16_t u16;
-        uint32_t u32;
-        uint64_t u64;
-    } n = {0};
-    const int size = type == KILN_F16 ? 4 : names_type_size(type);
-    memcpy(&n, data, (size_t)size);
-    const uint64_t bits = size == 1 ? n.u8 : size == 2 ? n.u16 : size == 4 ? n.u32 : n.u64;
-    const uint64_t sign = type_is_signed(type) ? UINT64_C(1) << (8 * size - 1) : 0;
-    const int64_t value = (int64_t)((bits ^ sign) - sign);
+    const int64_t value = type_is_real(type) ? 0 : data_integer(type, data);
     if (type_is_real(type))
-        put_float(out, n.real, as_c ? "f" : "");
+        put_float(out, *(const float *)data, as_c ? "f" : "");
     else if (type == KILN_BOOL)
-        text_put(out, bits ? "true" : "false");
-    else if (!sign)
-        text_format(out, "%llu%s", (unsigned long long)bits, as_c ? "u" : "");
+        text_put(out, value ? "true" : "false");
+    else if (!type_is_signed(type))
+        text_format(out, "%llu%s", (unsigned long long)value, as_c ? "u" : "");
     else if (value == INT64_MIN && as_c)
         text_put(out, "INT64_MIN");
     else

@@ -182,7 +182,8 @@ static bool bind_before_validation(job *j, size_t index)
     if (value->host.data ||
         (arg->flags & KILN_ARG_READ && (given || !(arg->flags & KILN_ARG_OPTIONAL))))
         return upload(j, index);
-    if (arg->flags & KILN_ARG_WRITE && !arg->rank && !given)
+    const bool from_steps = j->table->variants[0].node_count > 0;
+    if (arg->flags & KILN_ARG_WRITE && !arg->rank && !given && !from_steps)
         return REPORT_FAILURE("the spec leaves the shape of %s open; give it as --set %s=2x3",
                               arg->name, arg->name);
     store_object(arg, value, field_of(j, arg));

@@ -55,6 +55,21 @@ static bool add_number(sources *all, const node *value, kiln_type type, text *ou
     return true;
 }
 
+int64_t data_integer(kiln_type type, const void *data)
+{
+    union {
+        uint8_t u8;
+        uint16_t u16;
+        uint32_t u32;
+        uint64_t u64;
+    } n = {0};
+    const int size = names_type_size(type);
+    memcpy(&n, data, (size_t)size);
+    const uint64_t bits = size == 1 ? n.u8 : size == 2 ? n.u16 : size == 4 ? n.u32 : n.u64;
+    const uint64_t sign = type_is_signed(type) ? UINT64_C(1) << (8 * size - 1) : 0;
+    return (int64_t)((bits ^ sign) - sign);
+}
+
 static bool add_nested(sources *all, const node *value, int axis, const arg *a, text *out)
 {
     if (axis == a->data_rank) return add_number(all, value, a->data_type, out);

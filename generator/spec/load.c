@@ -102,7 +102,7 @@ void spec_load_pipeline(registry *specs, spec *out)
 {
     sources *all = specs->all;
     node_check_keys(all, out->keys, "kiln pipeline doc inputs require weights steps outputs");
-    spec_load_args(specs, node_get(out->keys, "inputs"), ROLE_PIPELINE_INPUT, AXES_BDHWC,
+    spec_load_args(specs, node_get(out->keys, "inputs"), ROLE_PIPELINE_INPUT, AXES_BHWC,
                    &out->args);
     node_text(all, out->keys, "weights");
     const node *steps = node_get(out->keys, "steps"), *outputs = node_get(out->keys, "outputs");

@@ -130,6 +130,8 @@ void spec_load_args(registry *specs, const node *written, arg_role role, axes_fo
                     arg_list *out);
 /* Reads a `default` or `data` value for the argument's kind and type. */
 bool spec_load_data(sources *all, const node *value, arg *out);
+/* One number of such data. A ulong keeps its bits. */
+int64_t data_integer(kiln_type type, const void *data);
 /* Reports a name that C, C++ or Kiln could not use. */
 bool spec_check_name(sources *all, const node *name, const char *what);
 bool spec_name_is_reserved(const char *name);

@@ -52,8 +52,12 @@ end
 ---@param access kiln.LinkAccess
 ---@return string
 local function operand_value(argument, access)
-  if argument.chain then return "kiln_value" .. argument.chain end
   local source, T = objects.get(argument.value), compute_type(argument)
+  if argument.chain then
+    local links = native.links()
+    local held = compute_type(argument.chain == 0 and links or assert(M.argument(links[argument.chain], "dst")))
+    return types.convert("kiln_value" .. argument.chain, held, T, access.lanes)
+  end
   if source.kind == "scalar" then
     local value = scalars.value(source)
     return ("(%s)(%s)"):format(T:vector(access.lanes), T.boolean and value .. " != 0" or ("(%s)%s"):format(T, value))

@@ -3,7 +3,8 @@
 local M = {}
 
 ---@class kiln.Type
----@field name string As OpenCL C spells it. A bool is stored and computed as a uchar.
+---@field name string As specs spell it.
+---@field spelling string In OpenCL C, where a bool is stored and computed as a uchar.
 ---@field bits integer
 ---@field float boolean
 ---@field signed boolean
@@ -19,10 +20,10 @@ Type.__index = Type
 
 ---@param lanes integer
 ---@return string
-function Type:vector(lanes) return lanes == 1 and self.name or self.name .. lanes end
+function Type:vector(lanes) return lanes == 1 and self.spelling or self.spelling .. lanes end
 
 ---@return string
-function Type:__tostring() return self.name end
+function Type:__tostring() return self.spelling end
 
 ---@param a any
 ---@param b any
@@ -48,7 +49,8 @@ local rows = {
 M.all = {}
 for name, row in pairs(rows) do
   M.all[name] = setmetatable({
-    name = name == "bool" and "uchar" or name,
+    name = name,
+    spelling = name == "bool" and "uchar" or name,
     bits = row[1],
     float = name == "half" or name == "float",
     signed = row[2] ~= "0",
@@ -112,7 +114,7 @@ function M.convert(code, from, to, lanes)
   if to.boolean and not from.boolean then
     -- A comparison of vectors gives -1 for true.
     code = (lanes > 1 and "-(%s != (%s)0)" or "(%s != (%s)0)"):format(code, from:vector(lanes))
-  elseif from.name == to.name then
+  elseif from.spelling == to.spelling then
     return code
   end
   return ("convert_%s(%s)"):format(to:vector(lanes), code)

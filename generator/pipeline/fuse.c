@@ -1,0 +1,174 @@
+/* Links runs of elementwise steps into their producers. A group runs where its last step stood. */
+#include "base/bounds.h"
+#include "pipeline/plan.h"
+
+/* Keeps a fused kernel well inside the parameters and images that every device allows. */
+enum { MOST_LINKS = 32, MOST_LINKED_OBJECTS = 7 };
+
+typedef enum growth { NEVER, PERHAPS, SURELY } growth;
+
+/* Whether broadcasting with `other` makes `base` larger. */
+static growth grows(const known_shape *base, const known_shape *other)
+{
+    growth result = NEVER;
+    if (other->rank != 0 && (other->rank == UNKNOWN || base->rank == UNKNOWN)) result = PERHAPS;
+    if (base->rank != UNKNOWN && other->rank > base->rank) return SURELY;
+    for (int i = 0; i < KILN_MAX_RANK; i++) {
+        if (other->sizes[i] == 1 || (base->sizes[i] != UNKNOWN && base->sizes[i] != 1)) continue;
+        if (base->sizes[i] == 1 && other->sizes[i] != UNKNOWN) return SURELY;
+        result = PERHAPS;
+    }
+    return result;
+}
+
+static bool in_chain(const group *made, int value)
+{
+    for (size_t i = 0; i < made->chain.count; i++)
+        if (made->chain.items[i] == value) return true;
+    return false;
+}
+
+static bool is_result(const plan_step *step, size_t index)
+{
+    const arg *a = &step->op->args.items[index];
+    return a->object && a->flags & KILN_ARG_WRITE && step->values[index] != NONE;
+}
+
+static bool updates_in_place(const plan_step *step)
+{
+    for (size_t i = 0; i < step->op->args.count; i++)
+        if (is_result(step, i) && !arg_is_made(&step->op->args.items[i])) return true;
+    return false;
+}
+
+static bool produces(const plan_step *step, int value)
+{
+    for (size_t i = 0; i < step->op->args.count; i++)
+        if (step->values[i] == value && is_result(step, i)) return true;
+    return false;
+}
+
+static bool depends_on(const plan *p, const plan_step *step, const group *made)
+{
+    for (size_t i = 0; i < step->op->args.count; i++)
+        if (step->values[i] != NONE &&
+            (in_chain(made, step->values[i]) ||
+             produces(&p->steps.items[made->steps.items[0]], step->values[i])))
+            return true;
+    return false;
+}
+
+/* Whether the code applies selectors to the argument. If so it may want more than a chain value
+ * can give. Text is searched, since the code is not expanded yet; a false find only costs fusion.
+ */
+static bool uses_selectors(arena *pool, const spec *op, const arg *a)
+{
+    const char *use = arena_format(pool, "args.%s.", a->name);
+    const node *const parts[] = {op->elementwise, node_get(op->keys, "prelude")};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        for (const char *at = parts[i] ? parts[i]->value.text : ""; (at = strstr(at, use)); at++)
+            if (at[strlen(use)] >= 'A' && at[strlen(use)] <= 'Z') return true;
+    return false;
+}
+
+/* SURELY if the step cannot be linked at all. Adds the objects that it would bring. */
+static growth link_growth(plan *p, const group *made, const arg *produced, const plan_step *step,
+                          int *objects)
+{
+    const plan_step *head = &p->steps.items[made->steps.items[0]];
+    const spec *op = step->op;
+    if (!op->elementwise || op->storages || step->constant != head->constant) return SURELY;
+    const plan_value *result = &p->values.items[step->values[op->output]];
+    if (!(graph_storages(head->op, produced) & KILN_BIT(result->declared.storage))) return SURELY;
+
+    growth worst = NEVER;
+    bool continues = false;
+    for (size_t i = 0; i < op->args.count; i++) {
+        const arg *a = &op->args.items[i];
+        const int value = step->values[i];
+        const bool chained = in_chain(made, value), is_output = (int)i == op->output;
+        /* Its expressions would see the producer's output, under that one's names for the axes. */
+        if ((chained || is_output) &&
+            (uses_selectors(&p->pool, op, a) || (op->let && a->axes != produced->axes)))
+            return SURELY;
+        if (chained ? !a->broadcast : value != NONE && produces(head, value)) return SURELY;
+        continues |= value == made->chain.items[made->chain.count - 1];
+        if (chained || is_output || !a->object ||
+            (value != NONE && !p->values.items[value].declared.object) || step->literals[i])
+            continue;
+        ++*objects;
+        const growth own =
+            a->broadcast && value != NONE
+                ? grows(&p->values.items[made->chain.items[0]].shape, &p->values.items[value].shape)
+                : NEVER;
+        if (own > worst) worst = own;
+    }
+    const plan_value *last = &p->values.items[made->chain.items[made->chain.count - 1]];
+    *objects += last->user_count > 1 || last->argument != NONE || !continues;
+    /* Prepare compares only the last result's shape, so any growth must reach that one. */
+    if (!continues && (worst != NEVER || !made->certain)) return SURELY;
+    return *objects > MOST_LINKED_OBJECTS ? SURELY : worst;
+}
+
+/* The longest chain from one output of the step. `certain[n]` is for its first n + 1 steps. */
+static group longest_chain(plan *p, int start, size_t output, const bool *taken, bool *certain)
+{
+    const plan_step *head = &p->steps.items[start];
+    const arg *produced = &head->op->args.items[output];
+    group made = {.certain = true};
+    PUSH(&p->pool, made.steps, start);
+    PUSH(&p->pool, made.chain, head->values[output]);
+    int objects = 0;
+    size_t args = head->op->args.count;
+    for (size_t i = (size_t)start + 1; i < p->steps.count && made.steps.count <= MOST_LINKS; i++) {
+        const plan_step *step = &p->steps.items[i];
+        if (updates_in_place(step)) break;
+        if (!depends_on(p, step, &made)) continue;
+        const growth risk = taken[i] ? SURELY : link_growth(p, &made, produced, step, &objects);
+        if (risk == SURELY || (args += step->op->args.count) > LIMIT_ARGUMENTS / 2) break;
+        certain[made.steps.count] = made.certain = made.certain && risk == NEVER;
+        PUSH(&p->pool, made.steps, (int)i);
+        PUSH(&p->pool, made.chain, step->values[step->op->output]);
+    }
+    return made;
+}
+
+/* Only the kernels know whether they can take the links, so a chain is shortened until they do. */
+static bool compile_group(plan *p, int start, const bool *taken, group *out)
+{
+    const plan_step *head = &p->steps.items[start];
+    for (size_t i = 0; i < head->op->args.count && !head->op->view && !updates_in_place(head);
+         i++) {
+        const arg *a = &head->op->args.items[i];
+        if (!is_result(head, i) || a->kind != KILN_KIND_TENSOR || node_get(a->keys, "when"))
+            continue;
+        if (head->op->elementwise && (head->op->storages || uses_selectors(&p->pool, head->op, a)))
+            continue;
+        bool certain[MOST_LINKS + 2];
+        for (*out = longest_chain(p, start, i, taken, certain); out->steps.count > 1;
+             out->chain.count = --out->steps.count) {
+            out->certain = certain[out->steps.count - 1];
+            if (!(out->compiled = node_instance(p, out, true, NULL))) return false;
+            if (out->compiled->table.variant_count) return true;
+        }
+    }
+    *out = (group){.certain = true};
+    PUSH(&p->pool, out->steps, start);
+    return (out->compiled = node_instance(p, out, true, NULL)) != NULL;
+}
+
+bool plan_fuse(plan *p, group_list *out)
+{
+    bool *taken = NEW(&p->pool, bool, p->steps.count);
+    group *ending_at = NEW(&p->pool, group, p->steps.count);
+    for (size_t i = 0; i < p->steps.count; i++) {
+        group made;
+        if (!taken[i] && !compile_group(p, (int)i, taken, &made)) return false;
+        if (!taken[i]) {
+            for (size_t j = 0; j < made.steps.count; j++) taken[made.steps.items[j]] = true;
+            ending_at[made.steps.items[made.steps.count - 1]] = made;
+        }
+        if (ending_at[i].steps.count) PUSH(&p->pool, *out, ending_at[i]);
+    }
+    return true;
+}

@@ -1,0 +1,69 @@
+/* A pipeline's steps and the values between them, by number, whatever the precision and storage. */
+#ifndef KILN_PIPELINE_GRAPH_H
+#define KILN_PIPELINE_GRAPH_H
+
+#include "passes/gen.h"
+
+#define NONE (-1)
+
+typedef struct graph_value {
+    arg declared; /* An input or a constant as written; else the output that produces it. */
+    const char *name;
+    int input;         /* Its number among the table's arguments, or NONE. */
+    bool is_data;      /* From `data` or the weights: made anew in each form that a step wants. */
+    bool modified;     /* Some step updates it in place. */
+    uint32_t storages; /* That suit its producer, and as many of its users as they can. */
+} graph_value;
+
+/* What a step gives for one argument of its op. */
+typedef struct graph_use {
+    int value;          /* Or NONE. */
+    const node *number; /* A literal. With neither, the argument is left out. */
+    int type;           /* Asked for with `of`, or NONE. */
+    origin at;
+} graph_use;
+
+typedef struct graph_step {
+    const spec *op;
+    const char *name;
+    origin at;
+    graph_use *uses;
+} graph_step;
+
+typedef struct graph_output {
+    const char *name;
+    origin at;
+    int value, type; /* The type may be NONE. */
+    kiln_storage storage;
+} graph_output;
+
+typedef struct weights_file {
+    const char *path;
+    uint64_t size, hash, data_start;
+    map tensors; /* Their entries in the header, by name. */
+    const node *header;
+} weights_file;
+
+typedef struct graph {
+    gen *g;
+    const spec *pipeline;
+    arg_list inputs; /* Those that the caller passes. */
+    weights_file weights;
+    LIST(graph_value) values;
+    LIST(graph_step) steps;
+    LIST(graph_output) outputs;
+    map by_name;
+    bool has_in_place;
+} graph;
+
+/* Set `g` and `pipeline` first. False after a fault. */
+bool graph_read(graph *out);
+/* The storages that a step accepts for that argument. */
+uint32_t graph_storages(const spec *op, const arg *a);
+
+/* Reads the header, and hashes the file. */
+bool weights_open(gen *g, const node *name, weights_file *out);
+/* Describes a tensor that the file has. False after a fault at `at`. */
+bool weights_tensor(gen *g, const weights_file *file, const char *name, origin at, arg *out);
+
+#endif

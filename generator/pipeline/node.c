@@ -1,0 +1,264 @@
+/* Narrows an op to a step's types, storages, shapes and literals, and links other steps into it. */
+#include "passes/build.h"
+#include "pipeline/plan.h"
+
+typedef struct maker {
+    plan *p;
+    gen *g;
+    instance *in;
+    bool with_layout; /* False where only shapes matter, so that more steps are alike. */
+    LIST(int) bound;  /* The plan's value for each argument. */
+    scope known;
+} maker;
+
+known_shape known_shape_of(const instance *in, int value)
+{
+    arena pool = {0};
+    const scope known = {.pool = &pool, .values = &in->args, .facts = in->facts};
+    const expr *rank = expr_leaf(&known, KILN_OP_RANK, value);
+    known_shape shape = {.rank = expr_known(rank) ? rank->value : UNKNOWN};
+    for (int i = 0; i < KILN_MAX_RANK; i++) {
+        const expr *size = expr_size(&known, value, -1 - i);
+        shape.sizes[i] = expr_known(size) ? size->value : UNKNOWN;
+    }
+    arena_free(&pool);
+    return shape;
+}
+
+static void know_literal(maker *m, int index, const arg *a)
+{
+    scope *in = &m->known;
+    if (a->kind == KILN_KIND_SCALAR) {
+        const int64_t value = type_is_real(a->types[0])
+                                  ? kiln_code_bits((double)*(const float *)a->data)
+                                  : data_integer((kiln_type)a->types[0], a->data);
+        scope_know(in, expr_leaf(in, KILN_OP_SCALAR, index), value);
+        return;
+    }
+    const kiln_ints *list = a->data;
+    scope_know(in, expr_leaf(in, KILN_OP_COUNT, index), list->count);
+    for (int i = 0; i < list->count; i++)
+        scope_know(in, expr_indexed(in, KILN_OP_ITEM, index, expr_integer(in, i)), list->items[i]);
+}
+
+static void know_value(maker *m, int index, const arg *a, const plan_value *value, bool with_shape)
+{
+    static const kiln_opcode layout[] = {KILN_OP_CONTIGUOUS, KILN_OP_ALIGNMENT, KILN_OP_ALIGNED};
+    scope *in = &m->known;
+    if (!(value->declared.flags & KILN_ARG_OPTIONAL) && !arg_is_made(a))
+        scope_know(in, expr_leaf(in, KILN_OP_PRESENT, index), 1);
+    if (with_shape && value->shape.rank != UNKNOWN)
+        scope_know(in, expr_leaf(in, KILN_OP_RANK, index), value->shape.rank);
+    for (int i = 0; with_shape && i < KILN_MAX_RANK; i++)
+        if (value->shape.sizes[i] != UNKNOWN)
+            scope_know(in, expr_size(in, index, -1 - i), value->shape.sizes[i]);
+    if (!m->with_layout || value->declared.storage != KILN_STORAGE_DENSE) return;
+    if (value->argument == NONE) rules_know_owned(in, index);
+    /* The caller's memory is known only as far as the pipeline's `require` says. */
+    const scope whole = {
+        .pool = in->pool, .values = &m->p->whole->args, .facts = m->p->whole->facts};
+    for (size_t i = 0; value->argument != NONE && i < COUNT_OF(layout); i++) {
+        const expr *fact = expr_leaf(&whole, layout[i], value->argument);
+        if (expr_known(fact)) scope_know(in, expr_leaf(in, layout[i], index), fact->value);
+    }
+}
+
+/* Adds the step's argument to the instance, bound to `number`, and gives its index. */
+static int add_arg(maker *m, const plan_step *step, size_t own, const char *name, int number)
+{
+    arg a = step->op->args.items[own];
+    const plan_value *value = number == NONE ? NULL : &m->p->values.items[number];
+    const bool made = a.object && arg_is_made(&a);
+    a.name = name;
+    a.same_type_as = -1;
+    a.types[0] = step->types[own];
+    a.type_count = a.type_count > 0;
+    if (a.broadcast && (step->literals[own] || (value && !value->declared.object))) {
+        const uint8_t type = value                      ? value->declared.types[0]
+                             : type_is_real(a.types[0]) ? KILN_F32
+                                                        : a.types[0];
+        a = (arg){.name = name,
+                  .at = a.at,
+                  .types = {type},
+                  .type_count = 1,
+                  .same_type_as = -1,
+                  .lanes = 1,
+                  .broadcast = true};
+    }
+    if (!a.object) a.data = step->literals[own];
+    if (a.object && value) {
+        a.flags &= (uint16_t)~KILN_ARG_CONST;
+        if (m->with_layout && (made ? step->constant : value->constant)) a.flags |= KILN_ARG_CONST;
+        if (m->with_layout) a.bound = value->declared.storage;
+    }
+    const int index = (int)m->in->args.count;
+    PUSH(&m->p->pool, m->in->args, a);
+    PUSH(&m->p->pool, m->bound, number);
+    if (!a.object && a.data) know_literal(m, index, &a);
+    if (value && arg_has_elements(&a)) know_value(m, index, &a, value, !made);
+    if (!value && a.flags & KILN_ARG_OPTIONAL) {
+        scope_know(&m->known, expr_leaf(&m->known, KILN_OP_PRESENT, index), 0);
+        scope_know(&m->known, expr_leaf(&m->known, KILN_OP_RANK, index), 0);
+        scope_know(&m->known, expr_leaf(&m->known, KILN_OP_COUNT, index), 0);
+    }
+    return index;
+}
+
+/* An output for a chain value that is also wanted outside the chain, or -1. */
+static int add_store(maker *m, const group *steps, size_t position)
+{
+    const plan *p = m->p;
+    const int number = steps->chain.items[position];
+    const plan_value *value = &p->values.items[number];
+    int users = value->user_count + (value->argument != NONE);
+    for (size_t i = position + 1; i < steps->steps.count; i++) {
+        const plan_step *step = &p->steps.items[steps->steps.items[i]];
+        for (size_t j = 0; j < step->op->args.count; j++) users -= step->values[j] == number;
+    }
+    if (!users || position + 1 == steps->chain.count) return -1;
+    const arg kept = {.name = arena_format(&m->g->pool, "link%zu_dst", position),
+                      .at = value->declared.at,
+                      .object = "tensor",
+                      .kind = KILN_KIND_TENSOR,
+                      .flags = KILN_ARG_WRITE | (value->constant ? KILN_ARG_CONST : 0),
+                      .types = {value->declared.types[0]},
+                      .type_count = 1,
+                      .same_type_as = -1,
+                      .lanes = 1,
+                      .max_rank = KILN_MAX_RANK,
+                      .axes = AXES_BDHWC,
+                      .bound = value->declared.storage};
+    PUSH(&m->p->pool, m->in->args, kept);
+    PUSH(&m->p->pool, m->bound, number);
+    know_value(m, (int)m->in->args.count - 1, &kept, value, true);
+    return (int)m->in->args.count - 1;
+}
+
+static void add_link(maker *m, const group *steps, size_t position)
+{
+    const plan_step *step = &m->p->steps.items[steps->steps.items[position]];
+    const size_t count = step->op->args.count;
+    int *values = NEW(&m->p->pool, int, count), *chain = NEW(&m->p->pool, int, count);
+    /* An elementwise producer is link 1 itself, so its result is chain value 1. */
+    const int first = m->in->op->elementwise != NULL;
+    for (size_t i = 0; i < count; i++) {
+        chain[i] = NO_CHAIN;
+        for (size_t j = 0; j < position; j++)
+            if (step->values[i] == steps->chain.items[j]) chain[i] = first + (int)j;
+        if (!position)
+            values[i] = (int)i;
+        else if (chain[i] != NO_CHAIN || (int)i == step->op->output)
+            values[i] = m->in->linked;
+        else
+            values[i] = add_arg(
+                m, step, i,
+                arena_format(&m->g->pool, "link%zu_%s", position, step->op->args.items[i].name),
+                step->values[i]);
+    }
+    const int store = steps->chain.count ? add_store(m, steps, position) : -1;
+    PUSH(&m->p->pool, m->in->links, (op_link){step->op, values, chain, step->types, store});
+}
+
+static void narrow(maker *m, const group *steps)
+{
+    instance *in = m->in;
+    const plan_step *head = &m->p->steps.items[steps->steps.items[0]];
+    const bool fused = steps->steps.count > 1;
+    for (size_t i = 0; i < head->op->args.count; i++) {
+        const bool linked = fused && head->values[i] == steps->chain.items[0];
+        const int number = linked ? steps->chain.items[steps->chain.count - 1] : head->values[i];
+        add_arg(m, head, i, head->op->args.items[i].name, number);
+        if (!linked) continue;
+        in->linked = (int)i;
+        in->produced_type = head->types[i];
+        in->args.items[i].types[0] = m->p->values.items[number].declared.types[0];
+    }
+    if (head->op->elementwise) {
+        in->linked = head->op->output;
+        add_link(m, steps, 0);
+    } else if (fused) {
+        in->produced_store = add_store(m, steps, 0);
+    }
+    for (size_t i = 1; i < steps->steps.count; i++) add_link(m, steps, i);
+    in->facts = m->known.facts;
+}
+
+static text identity(const maker *m)
+{
+    const instance *in = m->in;
+    text key = {.pool = &m->p->pool};
+    const intptr_t head[] = {(intptr_t)in->op,
+                             in->linked,
+                             in->produced_type,
+                             in->produced_store,
+                             m->with_layout ? (intptr_t)m->p->classes : 0,
+                             m->with_layout ? m->p->precision : 0};
+    text_add(&key, head, sizeof head);
+    for (size_t i = 0; i < in->args.count; i++) {
+        const arg *a = &in->args.items[i];
+        const int form[] = {(int)a->kind, a->flags, a->types[0], (int)a->bound,
+                            m->bound.items[i] == NONE};
+        text_add(&key, form, sizeof form);
+    }
+    for (const op_link *link = in->links.items; link && link < in->links.items + in->links.count;
+         link++) {
+        const intptr_t start[] = {(intptr_t)link->op, link->store};
+        text_add(&key, start, sizeof start);
+        text_add(&key, link->chain, link->op->args.count * sizeof *link->chain);
+        text_add(&key, link->types, link->op->args.count);
+    }
+    text_add(&key, in->facts.items, in->facts.count * sizeof *in->facts.items);
+    return key;
+}
+
+/* A rank that is too high would otherwise be lost among the facts. */
+static bool check_ranks(const maker *m, origin at)
+{
+    for (size_t i = 0; i < m->in->args.count; i++) {
+        const arg *a = &m->in->args.items[i];
+        const plan_value *value =
+            m->bound.items[i] == NONE ? NULL : &m->p->values.items[m->bound.items[i]];
+        if (value && a->kind == KILN_KIND_TENSOR && value->shape.rank > a->max_rank)
+            return fault(&m->g->all, at, "'%s' has rank %lld, but '%s' of %s takes at most %d",
+                         value->declared.name, (long long)value->shape.rank, a->name,
+                         m->in->op->name, a->max_rank);
+    }
+    return true;
+}
+
+static instance *compile_node(const maker *m, origin at)
+{
+    gen *g = m->g;
+    instance *in = arena_copy(&g->pool, m->in, sizeof *in);
+    in->code.pool = in->encoded.pool = &g->pool;
+    in->args.items = arena_copy(&g->pool, in->args.items, in->args.count * sizeof(arg));
+    in->wanted.classes[m->p->precision][m->p->storage] = m->p->classes;
+    if (!check_ranks(m, at)) return NULL;
+    g->all.note = "in this step";
+    g->all.note_at = at;
+    const bool ok = instance_describe(g, in) && (!m->with_layout || instance_build_variants(g, in));
+    g->all.note = NULL;
+    g->all.note_at = 0;
+    if (!ok) return NULL;
+    instance_finish(g, in);
+    in->links.count = 0; /* They live in the plan's memory. */
+    return in;
+}
+
+instance *node_instance(plan *p, const group *steps, bool with_variants, int *bindings)
+{
+    const plan_step *head = &p->steps.items[steps->steps.items[0]];
+    instance draft = {.op = head->op,
+                      .name = head->op->name,
+                      .is_node = true,
+                      .linked = -1,
+                      .produced_store = -1};
+    maker m = {p, p->source->g, &draft, with_variants,
+               .known = {.pool = &p->pool, .values = &draft.args}};
+    narrow(&m, steps);
+    if (bindings) memcpy(bindings, m.bound.items, m.bound.count * sizeof *bindings);
+    const text key = identity(&m);
+    instance *in = map_get(p->instances, key.bytes, key.size);
+    if (!in && (in = compile_node(&m, head->at))) map_put(p->instances, key.bytes, key.size, in);
+    return in;
+}

@@ -1,0 +1,204 @@
+/* Compiles a pipeline: one plan for each precision and storage, each a list of nodes. */
+#include "base/files.h"
+#include "passes/build.h"
+#include "pipeline/plan.h"
+
+typedef struct assembler {
+    plan *p;
+    gen *g;
+    uint16_t *numbers; /* For each of the plan's values, its number in the table. */
+    LIST(kiln_node) nodes;
+    const plan_step *refused; /* A step with no kernel in this plan, */
+    const char *refusal;      /* and why. */
+} assembler;
+
+static bool add_node(assembler *a, const group *steps, bool with_variants)
+{
+    plan *p = a->p;
+    int bound[UINT8_MAX + 1];
+    instance *in = node_instance(p, steps, with_variants, bound);
+    if (!in) return false;
+    const plan_step *head = &p->steps.items[steps->steps.items[0]];
+    if (with_variants && !in->table.variant_count) {
+        a->refused = head;
+        a->refusal = in->refusal;
+    }
+    uint16_t bindings[UINT8_MAX + 1];
+    for (size_t i = 0; i < in->args.count; i++) {
+        bindings[i] = bound[i] == NONE ? KILN_NO_VALUE : a->numbers[bound[i]];
+        if (in->described[i].flags & KILN_ARG_SHAPING && bound[i] != NONE)
+            p->whole->shaping[bindings[i]] = true;
+    }
+    text names = {.pool = &p->pool};
+    for (size_t i = 0; i < steps->steps.count; i++)
+        text_join(&names, " + ", p->steps.items[steps->steps.items[i]].name);
+    PUSH(&a->g->pool, a->nodes,
+         (kiln_node){gen_intern_name(a->g, text_string(&names)), &in->table,
+                     GEN_INTERN(a->g, bindings, in->args.count),
+                     (uint16_t)(steps->steps.count > 1 ? steps->steps.count : 0),
+                     head->op->view && !p->source->has_in_place});
+    return true;
+}
+
+static bool add_group(assembler *a, const group *steps)
+{
+    const bool keep = !steps->certain || a->g->request->keep_unfused;
+    for (size_t i = 0; steps->steps.count > 1 && i < steps->steps.count; i++)
+        if (!add_node(a, &(group){.steps = {steps->steps.items + i, 1, 1}}, keep)) return false;
+    return add_node(a, steps, true);
+}
+
+static void describe_scratch(plan *p, const plan_value *value, kiln_arg *out)
+{
+    arg declared = value->declared;
+    const bool is_data = value->converted_from < NONE;
+    declared.types[0] = (uint8_t)type_stored(declared.types[0], p->precision);
+    if (declared.kind == KILN_KIND_TENSOR) declared.max_rank = KILN_MAX_RANK;
+    if (!is_data)
+        declared.flags = KILN_ARG_OWNED | KILN_ARG_READ | KILN_ARG_WRITE |
+                         (value->constant ? KILN_ARG_CONST : 0);
+    rules_plain_arg(p->source->g, &declared, out);
+    if (!is_data) return;
+
+    const scope in = {.pool = &p->pool};
+    const expr *shape = expr_integer(&in, 1), *axis = expr_leaf(&in, KILN_OP_INDEX, 0);
+    for (int i = 0; i < declared.data_rank; i++) {
+        const expr *size = expr_integer(&in, declared.data_shape[i]);
+        shape = i ? expr_select(&in, expr_with(&in, KILN_OP_EQUAL, axis, i), size, shape) : size;
+    }
+    out->rank = instance_encode(p->whole, expr_integer(&in, declared.data_rank));
+    out->shape = instance_encode(p->whole, shape);
+}
+
+/* Numbers the values, and gives the variant their formats and its scratch. */
+static bool add_values(assembler *a, kiln_variant *out)
+{
+    plan *p = a->p;
+    arg_list *args = &p->whole->args;
+    if (args->count + p->values.count >= KILN_NO_VALUE)
+        return fault(&a->g->all, p->whole->op->at, "the pipeline passes the limit of %d values",
+                     KILN_NO_VALUE);
+    kiln_format *formats = NEW(&a->g->pool, kiln_format, args->count + p->values.count);
+    kiln_arg *scratch = NEW(&a->g->pool, kiln_arg, p->values.count);
+    a->numbers = NEW(&p->pool, uint16_t, p->values.count);
+    for (size_t i = 0; i < p->values.count; i++) {
+        const plan_value *value = &p->values.items[i];
+        const size_t number =
+            value->argument == NONE ? args->count + out->scratch_count : (size_t)value->argument;
+        a->numbers[i] = (uint16_t)number;
+        if (value->argument == NONE) describe_scratch(p, value, &scratch[out->scratch_count++]);
+        if (!arg_has_elements(&value->declared)) continue;
+        formats[number] =
+            (kiln_format){(uint8_t)type_stored(value->declared.types[0], p->precision),
+                          (uint8_t)value->declared.storage};
+        /* An output with no `of` has the type that its step gives. */
+        const size_t output = number - p->source->inputs.count;
+        if (output < p->source->outputs.count && p->source->outputs.items[output].type == NONE)
+            args->items[number].types[0] = p->whole->described[number].type =
+                value->declared.types[0];
+    }
+    out->formats = formats;
+    out->scratch = scratch;
+    return true;
+}
+
+/* Leaves `out` with no nodes if a step cannot run in this plan's storage. */
+static bool assemble(plan *p, kiln_variant *out)
+{
+    assembler a = {.p = p, .g = p->source->g};
+    group_list groups = {0};
+    if (!plan_lay_out(p) || !plan_fuse(p, &groups) || !add_values(&a, out)) return false;
+    for (size_t i = 0; i < groups.count; i++)
+        if (!add_group(&a, &groups.items[i])) return false;
+    const uint32_t asked = a.g->request->storages;
+    if (a.refused && p->storage != KILN_STORAGE_DENSE &&
+        (!asked || asked & KILN_BIT(KILN_STORAGE_DENSE)))
+        return true;
+    if (a.refused)
+        return fault(&a.g->all, a.refused->at,
+                     "%s has no variant for these arguments in %s and %s%s%s", a.refused->op->name,
+                     names_precisions.names[p->precision], names_storages.names[p->storage],
+                     a.refusal ? ": " : "", a.refusal ? a.refusal : "");
+    out->name = "default";
+    out->params = "";
+    out->classes = p->classes;
+    out->precisions = KILN_BIT(p->precision);
+    out->needs = p->precision == KILN_PRECISION_F16 ? KILN_BIT(KILN_FEATURE_FP16) : 0;
+    out->storage = (uint8_t)p->storage;
+    out->nodes = a.nodes.items;
+    out->node_count = (uint16_t)a.nodes.count;
+    return true;
+}
+
+/* The args struct has the inputs, then the outputs, then the weights. */
+static instance *create_whole(const graph *source)
+{
+    gen *g = source->g;
+    spec *face = arena_copy(&g->pool, source->pipeline, sizeof *face);
+    face->args = source->inputs;
+    instance *in = instance_create(g, face);
+    for (size_t i = 0; i < source->outputs.count; i++) {
+        const graph_output *out = &source->outputs.items[i];
+        const arg *model = &source->values.items[out->value].declared;
+        PUSH(&g->pool, in->args,
+             (arg){.name = out->name,
+                   .at = out->at,
+                   .object = model->object,
+                   .kind = model->kind,
+                   .flags = KILN_ARG_WRITE,
+                   .types = {(uint8_t)(out->type == NONE ? TYPE_FLT : out->type)},
+                   .type_count = 1,
+                   .same_type_as = -1,
+                   .lanes = model->lanes,
+                   .max_rank = model->kind == KILN_KIND_TENSOR ? KILN_MAX_RANK : model->max_rank,
+                   .storage = out->storage});
+    }
+    if (source->weights.path)
+        PUSH(&g->pool, in->args,
+             (arg){.name = "weights",
+                   .at = face->at,
+                   .kind = KILN_KIND_WEIGHTS,
+                   .same_type_as = -1,
+                   .lanes = 1,
+                   .doc = arena_format(&g->pool, "The bytes of %s, whole",
+                                       path_name(source->weights.path))});
+    in->table.weights_size = source->weights.size;
+    in->table.weights_hash = source->weights.hash;
+    return instance_describe(g, in) ? in : NULL;
+}
+
+instance *pipeline_compile(gen *g, const spec *pipeline, const char **weights_path)
+{
+    graph source = {.g = g, .pipeline = pipeline};
+    instance *whole = graph_read(&source) ? create_whole(&source) : NULL;
+    if (!whole) return NULL;
+    if (!source.steps.count && !source.outputs.count) {
+        fault(&g->all, pipeline->at, "the pipeline does nothing");
+        return NULL;
+    }
+    *weights_path = source.weights.path;
+
+    const targets wanted = gen_targets(g);
+    map instances = {.pool = &g->pool};
+    LIST(kiln_variant) plans = {0};
+    for (int precision = 1; precision < KILN_PRECISION_END; precision++) {
+        for (int storage = 1; storage < KILN_STORAGE_END; storage++) {
+            if (!wanted.classes[precision][storage]) continue;
+            plan p = {.source = &source,
+                      .whole = whole,
+                      .instances = &instances,
+                      .precision = (kiln_precision)precision,
+                      .storage = (kiln_storage)storage,
+                      .classes = wanted.classes[precision][storage]};
+            kiln_variant made = {0};
+            const bool ok = assemble(&p, &made);
+            arena_free(&p.pool);
+            if (!ok) return NULL;
+            if (made.node_count) PUSH(&g->pool, plans, made);
+        }
+    }
+    whole->table.variants = plans.items;
+    whole->table.variant_count = (uint32_t)plans.count;
+    instance_finish(g, whole);
+    return whole;
+}

@@ -1,0 +1,67 @@
+/* A pipeline for one precision and storage: every value has its form, and conversions are steps. */
+#ifndef KILN_PIPELINE_PLAN_H
+#define KILN_PIPELINE_PLAN_H
+
+#include "pipeline/graph.h"
+
+#define UNKNOWN (-1)
+
+/* As much of a shape as is known at build time. */
+typedef struct known_shape {
+    int64_t rank;
+    int64_t sizes[KILN_MAX_RANK]; /* From the last axis, and 1 before the first. */
+} known_shape;
+
+typedef struct plan_value {
+    arg declared; /* With its one type, and its storage. */
+    known_shape shape;
+    int argument; /* Its number in the pipeline's table, or NONE for scratch. */
+    bool constant;
+    int converted_from; /* Or NONE. */
+    int user_count;
+} plan_value;
+
+typedef struct plan_step {
+    const spec *op;
+    const char *name;
+    origin at;
+    /* For each of the op's arguments: */
+    int *values;
+    uint8_t *types;
+    const void **literals;
+    bool constant;    /* It runs once. */
+    instance *shapes; /* It alone, with no variants. */
+} plan_step;
+
+typedef struct plan {
+    const graph *source;
+    instance *whole; /* The pipeline's own. */
+    map *instances;  /* Of nodes, shared by all plans. */
+    arena pool;
+    kiln_precision precision;
+    kiln_storage storage;
+    uint32_t classes;
+    LIST(plan_value) values;
+    LIST(plan_step) steps;
+} plan;
+
+/* Steps that run as one dispatch: a producer, then the elementwise steps linked into it. */
+typedef struct group {
+    LIST(int) steps;
+    LIST(int) chain; /* Values: the producer's linked output, then each link's result. */
+    bool certain;    /* No second input can broadcast the result larger. */
+    instance *compiled;
+} group;
+typedef LIST(group) group_list;
+
+/* Gives each value its type, storage and known shape. False after a fault. */
+bool plan_lay_out(plan *p);
+/* Groups the steps and compiles each group, in an order in which they can run. */
+bool plan_fuse(plan *p, group_list *out);
+
+/* The instance for these steps, made once for all that are alike. With no variants unless asked.
+ * `bindings`, if given, receives the plan's value for each argument. NULL after a fault. */
+instance *node_instance(plan *p, const group *steps, bool with_variants, int *bindings);
+known_shape known_shape_of(const instance *in, int value);
+
+#endif
