@@ -31,7 +31,7 @@ args:
   src: {type: tensor, of: [FLT, float, half, bool, char, uchar, short, ushort, int, uint, long, ulong]}
   dst: {type: tensor, access: write, of: [FLT, float, half, bool, char, uchar, short, ushort, int, uint, long, ulong]}
 elementwise: |
-  % if args.dst.element.name == "bool" then
+  % if args.dst.element.boolean then
   out_value = convert_${OUT}(in_out_value != (${T})0) & (${OUT})1;
   % elseif args.src.compute.float and not args.dst.compute.float then
   out_value = convert_${OUT}_sat(in_out_value);

@@ -92,7 +92,7 @@ body: |
   const int from_${at} = padded_from(${at} - ${added}, ${first}, ${uniform(kept)}, args.mode);
   %   end
   if ((from_b | from_z | from_y | from_x | from_c) >= 0) v = ${read("src")};
-  %   if args.src.element.name == "bool" then
+  %   if args.src.element.boolean then
   else v = (uchar)(args.value != 0);
   %   else
   else v = convert_${args.src.compute}${args.src.compute.float and "" or "_sat"}(args.value);

@@ -80,22 +80,36 @@ doc: The natural logarithm.
 elementwise: in_out_value = log(in_out_value);
 ---
 kiln: 1
-op: sin
+op: periodic
 extends: unary
+abstract: true
+elementwise: |
+  % if lanes == 1 then
+  in_out_value = ${builtin}(in_out_value);
+  % else
+  %   -- On PoCL one huge or infinite lane spoils the small ones, so they go separately.
+  const ${T} x = in_out_value, limit = (FLT)0x1p23f;
+  in_out_value = ${builtin}(fabs(x) < limit ? x : (${T})0);
+  if (!all(fabs(x) < limit)) in_out_value = fabs(x) < limit ? in_out_value : ${builtin}(x);
+  % end
+---
+kiln: 1
+op: sin
+extends: periodic
 doc: The sine of an angle in radians.
-elementwise: in_out_value = sin(in_out_value);
+params: {builtin: sin}
 ---
 kiln: 1
 op: cos
-extends: unary
+extends: periodic
 doc: The cosine of an angle in radians.
-elementwise: in_out_value = cos(in_out_value);
+params: {builtin: cos}
 ---
 kiln: 1
 op: tan
-extends: unary
+extends: periodic
 doc: The tangent of an angle in radians.
-elementwise: in_out_value = tan(in_out_value);
+params: {builtin: tan}
 ---
 kiln: 1
 op: asin

@@ -82,6 +82,12 @@ class Floats(unittest.TestCase):
                 on = harness.Config(precision="f32")
                 check(f"std/{name}", src=x, expect=references[name](x), on=on, floor=0)
 
+    def test_a_huge_angle_leaves_its_neighbours_alone(self):
+        x = np.array([2.0**-12, 2.0**23, 0.5, 2.0**100, 2.0**-20, 2.0**23 - 1])
+        for name in ("sin", "cos", "tan"):
+            on = harness.Config(precision="f32")
+            check(f"std/{name}", src=x, expect=getattr(np, name)(x), on=on, floor=0)
+
     def test_prelu_takes_a_slope_for_each_channel(self):
         x, slope = rand(2, 3, 5), rand(5)
         check("std/prelu", src=x, slope=slope, expect=np.where(x < 0, x * slope, x))
