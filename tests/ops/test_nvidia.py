@@ -37,7 +37,7 @@ PRODUCTS = {
 # Variant: the shape of src, the outputs, and the kernel's height and width.
 CONVOLUTIONS = {
     "thin": ((2, 2, 1, 130), 22, 3, 3),
-    "fma_128x64": ((3, 200, 53, 4), 68, 3, 3),
+    "fma_128x64": ((6, 200, 53, 4), 68, 3, 3),
     "fma_64x64": ((3, 97, 51, 8), 68, 3, 2),
     "fma_32x64": ((2, 83, 51, 12), 70, 3, 3),
     "fma_32x32": ((2, 35, 45, 24), 35, 3, 3),
@@ -121,6 +121,12 @@ class Matmul(unittest.TestCase):
                 dst=View(offset=3, gap=1),
                 transpose_a=True,
             )
+
+    def test_more_batches_than_a_cuda_grid_has_rows(self):
+        if harness.native.device().device_class != "nvidia":
+            self.skipTest("the limit is NVIDIA's")
+        a, b = rand(70000, 3, 4), rand(4, 4)
+        check("std/matmul", a.astype("f8") @ b, forced("fma_8x32"), a=a, b=b)
 
     def test_zero_points(self):
         tiles = {"mma_128x128": (50, 131, 133, 301), "mma_64x64": (2, 67, 5, 3)}
