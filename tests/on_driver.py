@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
 """Runs a command with just one OpenCL driver in sight.
 
-    on_driver.py pocl|oclgrind|intel COMMAND [ARGUMENT]...
+    on_driver.py pocl|intel|oclgrind|oclgrind_values COMMAND [ARGUMENT]...
 
-Exits with 77 if that driver is not installed, and else as the command does. Under Oclgrind, any
-report of a stray access, a race or an uninitialised value is a failure too. Intel's CPU runtime is
-looked for in KILN_INTEL_OPENCL, or else in /opt/kiln/intel-opencl.
+Exits with 77 if that driver is not installed, and else as the command does. Intel's CPU runtime is
+looked for in KILN_INTEL_OPENCL, or else in /opt/kiln/intel-opencl. Under Oclgrind, a stray access
+or a race is a failure too. `oclgrind_values` adds uninitialised values; give it no images, since
+that check does not follow their contents and reports what is read from them at random.
 """
 
 import os
@@ -16,7 +17,6 @@ import tempfile
 from pathlib import Path
 
 SKIPPED = 77
-OCLGRIND_CHECKS = ["--data-races", "--uninitialized"]
 OCLGRIND_REPORTS = (b"\tKernel: ", b"OCLGRIND FATAL ERROR")
 
 
@@ -47,7 +47,7 @@ def oclgrind(command):
     if not shutil.which("oclgrind"):
         return None
     faulted = False
-    with subprocess.Popen(["oclgrind", *OCLGRIND_CHECKS, *command], stderr=subprocess.PIPE) as run:
+    with subprocess.Popen(["oclgrind", "--data-races", *command], stderr=subprocess.PIPE) as run:
         for line in run.stderr:
             sys.stderr.buffer.write(line)
             sys.stderr.buffer.flush()
@@ -55,8 +55,12 @@ def oclgrind(command):
     return 1 if faulted else run.returncode
 
 
+def oclgrind_values(command):
+    return oclgrind(["--uninitialized", *command])
+
+
 def main():
-    drivers = {driver.__name__: driver for driver in (pocl, oclgrind, intel)}
+    drivers = {driver.__name__: driver for driver in (pocl, intel, oclgrind, oclgrind_values)}
     if len(sys.argv) < 3 or sys.argv[1] not in drivers:
         print(__doc__, file=sys.stderr)
         return 2
