@@ -59,7 +59,7 @@ variants:
       across: 1
       blocks: 1
       # With few rows, more work-items share each one.
-      team: "min(group, 1 << sum(r, 10, ((outer < 32 * device.compute_units ? 2 : batch) << r) < steps))"
+      team: "min(group, 1 << sum(r, min(steps, 10), ((outer < 32 * device.compute_units ? 2 : batch) << r) < steps))"
     template: kernels/reduce/lines.cl
     grid: {item: items}
     guard: false

@@ -11,12 +11,13 @@ let:
   inner: "product(p, src.rank, reduced % (2 << p) ? 1 : src.shape[-1 - p])"
   outer: "product(p, src.rank, reduced < (1 << p) && reduced ? src.shape[-1 - p] : 1)"
   flat: src.count > 0 && outer * n * inner == src.count
-  # How templates/kernels/reduce/lines.cl shares that out. `across` and `team` are powers of two.
+  # How templates/kernels/reduce/lines.cl shares that out. `across` and `team` are rounded up to
+  # powers of two, by loops that are not unrolled: each use of a name copies its whole expression.
   rows: inner == 1
   aligned: src.aligned && (rows || dst.aligned)
-  steps: "rows ? ceil_div(n, lanes) : n"
-  across: 1 << sum(r, 6, (1 << r) < width && (lanes << r) < inner)
-  team: min(group / across, 1 << sum(r, 10, (batch << r) < steps))
+  steps: "ceil_div(n, rows ? lanes : 1)"
+  across: 1 << sum(r, min(width, ceil_div(inner, lanes)), r > 0 && 64 % r == 0)
+  team: min(group / across, 1 << sum(r, min(steps, 10), (batch << r) < steps))
   blocks: ceil_div(inner, across * lanes)
   parts: 1
   chunk: ceil_div(steps, parts)
