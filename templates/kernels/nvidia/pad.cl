@@ -6,7 +6,7 @@
 % local lines, line_stride = "args.rows", "args.a_row_stride"
 % if side == "b" then lines, line_stride = "args.columns", "args.b_column_stride" end
 % local function stride(axis) return uniform(("%s.strides[%d]"):format(side, axis)) end
-const int lid = get_local_id(0), set = get_group_id(1), plane = set / args.${side}.Height();
+const int lid = get_local_id(0), plane = set / args.${side}.Height();
 const bool deep = args.${side}_k_stride == 1;
 const int run = deep ? lid % 16 : lid / 16, slot = deep ? lid / 16 : lid % 16, line = (int)get_group_id(0) * 16 + slot;
 const int from = set % args.${side}.Height() * ${stride(-3)} + plane % args.${side}.Depth() * ${stride(-4)} + plane / args.${side}.Depth() * ${stride(-5)} +
