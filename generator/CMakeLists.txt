@@ -2,7 +2,12 @@ find_package(PkgConfig REQUIRED)
 pkg_search_module(KILN_LUA REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua54 lua>=5.4)
 pkg_check_modules(KILN_YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(KILN_PROTOBUF QUIET IMPORTED_TARGET libprotobuf-c)
-option(KILN_BUILD_ONNX "Build `kiln import`, which needs protobuf-c" ${KILN_PROTOBUF_FOUND})
+find_program(KILN_PROTOC_C protoc-c DOC "protobuf-c's compiler")
+set(protobuf_found OFF)
+if(KILN_PROTOBUF_FOUND AND KILN_PROTOC_C)
+  set(protobuf_found ON)
+endif()
+option(KILN_BUILD_ONNX "Build `kiln import`, which needs protobuf-c" ${protobuf_found})
 pkg_check_modules(KILN_STB QUIET stb)
 option(KILN_PICTURES "Let kiln-run read and write pictures, which needs stb" ${KILN_STB_FOUND})
 
@@ -28,12 +33,8 @@ target_link_libraries(kiln_generator PUBLIC PkgConfig::KILN_LUA PkgConfig::KILN_
 add_library(kiln_cli STATIC cli/array.c cli/npy.c cli/options.c cli/report.c)
 target_link_libraries(kiln_cli PUBLIC kiln_generator kiln_runtime_internal)
 
-if(KILN_BUILD_ONNX AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/onnx/CMakeLists.txt)
+if(KILN_BUILD_ONNX)
   add_subdirectory(onnx)
-endif()
-
-if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/emit/emit.h OR NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/describe.c)
-  return()
 endif()
 
 add_executable(kiln cli/main.c cli/generate.c cli/classify.c cli/describe.c)
