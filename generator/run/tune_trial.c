@@ -15,6 +15,12 @@ static size_t size_of(const array *a)
     return array_size(a->type, &a->shape);
 }
 
+/* Outputs may be hundreds of megabytes, and most are floats. */
+static double real_at(const array *a, size_t index)
+{
+    return a->type == KILN_F32 ? ((const float *)a->data)[index] : array_get(a, index);
+}
+
 /* Runs from the same starting state each time, and reads every output into `got`. */
 static bool run_afresh(judge *by, trial *t)
 {
@@ -53,6 +59,18 @@ static bool watch_output(const job *j, size_t index, struct judged_output *out)
     return true;
 }
 
+static void expect_what_it_got(struct judged_output *output)
+{
+    const array *got = &output->got;
+    memcpy(output->expected.data, got->data, size_of(got));
+    double sum = 0;
+    for (size_t i = 0; i < got->count; i++) {
+        const double size = fabs(real_at(got, i));
+        if (isfinite(size)) sum += size;
+    }
+    output->typical = sum / fmax((double)got->count, 1);
+}
+
 bool judge_open(const job *j, judge *out, trial *usual)
 {
     *usual = (trial){0};
@@ -66,9 +84,7 @@ bool judge_open(const job *j, judge *out, trial *usual)
         !run_afresh(out, usual))
         return false;
     for (size_t i = 0; i < j->table->arg_count; i++) {
-        const struct judged_output *output = &out->outputs[i];
-        if (output->got.data)
-            memcpy(output->expected.data, output->got.data, size_of(&output->got));
+        if (out->outputs[i].got.data) expect_what_it_got(&out->outputs[i]);
     }
     return true;
 }
@@ -84,22 +100,18 @@ void judge_close(judge *by)
 }
 
 /* Floats may differ as another order of summing makes them: by a small part of the element, plus
- * that part of the mean size of all. */
-static bool agree(const array *expected, const array *got, kiln_precision precision)
+ * that part of the typical one. */
+static bool agree(const struct judged_output *output, kiln_precision precision)
 {
+    const array *expected = &output->expected, *got = &output->got;
     if (memcmp(expected->data, got->data, size_of(got)) == 0) return true;
     if (element_types[got->type].kind != 'f') return false;
     const double half_part = precision == KILN_PRECISION_F16 ? 1e-2 : 2e-3;
     const double part = got->type == KILN_F32 ? 1e-4 : half_part;
-    double typical = 0;
     for (size_t i = 0; i < got->count; i++) {
-        const double size = fabs(array_get(expected, i));
-        if (isfinite(size)) typical += size / (double)got->count;
-    }
-    for (size_t i = 0; i < got->count; i++) {
-        const double want = array_get(expected, i), have = array_get(got, i);
-        const bool close = isfinite(want) && fabs(have - want) <= part * (fabs(want) + typical);
-        if (!close && have != want && !(isnan(have) && isnan(want))) return false;
+        const double want = real_at(expected, i), have = real_at(got, i);
+        if (isfinite(want) && fabs(have - want) <= part * (fabs(want) + output->typical)) continue;
+        if (have != want && !(isnan(have) && isnan(want))) return false;
     }
     return true;
 }
@@ -119,7 +131,7 @@ verdict trial_open(judge *by, const char *text, trial *out)
     for (size_t i = 0; i < j->table->arg_count; i++) {
         const struct judged_output *output = &by->outputs[i];
         if (output->got.data &&
-            !agree(&output->expected, &output->got, (kiln_precision)j->request->only.precision))
+            !agree(output, (kiln_precision)j->request->only.precision))
             return VERDICT_WRONG;
     }
     return VERDICT_RIGHT;

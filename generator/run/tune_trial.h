@@ -16,6 +16,7 @@ typedef struct judge {
     const job *j;
     struct judged_output {
         array before, expected, got;
+        double typical; /* The mean size of what is expected. */
     } * outputs; /* One for each argument. Zero for those that are not written. */
 } judge;
 
