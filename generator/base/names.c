@@ -10,6 +10,8 @@
     }
 
 const name_set names_types = SET("type", KILN_TYPES, TYPE_NAME, KILN_TYPE_END);
+const name_set names_elements = {"type", (const char *const[]){"FLT", KILN_TYPES(TYPE_NAME)}, NULL,
+                                 KILN_TYPE_END};
 const name_set names_storages = SET("storage", KILN_STORAGES, NAME, KILN_STORAGE_END);
 const name_set names_precisions = SET("precision", KILN_PRECISIONS, NAME, KILN_PRECISION_END);
 const name_set names_classes = SET("class", KILN_CLASSES, NAME, KILN_CLASS_END);

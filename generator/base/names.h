@@ -16,6 +16,9 @@ typedef struct name_set {
 extern const name_set names_types, names_storages, names_precisions, names_classes, names_features,
     names_quirks, names_figures, names_kinds, names_slots, names_lanes;
 
+/* The types with FLT, the precision's own, as number 0. */
+extern const name_set names_elements;
+
 /* -1 if there is none. */
 int names_find(const name_set *set, const char *name);
 /* The names of a set of KILN_BIT. */

@@ -10,7 +10,7 @@ int generate_main(int argc, char **argv)
 {
     spec_sources from = {0};
     emit_request emit = {0};
-    uint32_t classes = 0, precisions = 0, storages = 0;
+    uint32_t classes = 0, precisions = 0, storages = 0, types = 0;
     bool split = false;
     const option options[] = {
         {"--name", "NAME", "Names the files, and starts each C name", .text = &emit.name,
@@ -21,6 +21,8 @@ int generate_main(int argc, char **argv)
          .set = &precisions, .among = &names_precisions},
         {"--storages", "A,B", "By default dense and the one that each class prefers",
          .set = &storages, .among = &names_storages},
+        {"--types", "A,B", "Of each `of` list, keep only these", .set = &types,
+         .among = &names_elements},
         SOURCES_OPTIONS(from),
         {"--depfile", "FILE", "List the files that were read, for Make or Ninja",
          .text = &emit.depfile},
@@ -47,6 +49,7 @@ int generate_main(int argc, char **argv)
         request.classes = classes;
         request.precisions = precisions;
         request.storages = storages;
+        request.types = types;
         emit.single_source = !split;
         compile_result result;
         const bool ok = compile(&request, &result) && emit_library(&result, &emit);

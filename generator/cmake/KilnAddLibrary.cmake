@@ -12,7 +12,7 @@ endmacro()
 
 function(_kiln_add_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "CHECK_SOURCES;SPLIT;BUNDLE" "PREGENERATED"
-    "SPECS;CLASSES;PRECISIONS;STORAGES;INCLUDE;TUNING;SHAPES;CONSTS")
+    "SPECS;CLASSES;PRECISIONS;STORAGES;TYPES;INCLUDE;TUNING;SHAPES;CONSTS")
   set(call "kiln_add_library(${name})")
   if(NOT name MATCHES "^[A-Za-z][A-Za-z0-9_]*$")
     message(FATAL_ERROR "${call}: the name starts each C name, so it must be an identifier")
@@ -84,7 +84,7 @@ function(_kiln_generate_command)
     message(FATAL_ERROR "${call}: SHAPES and CONSTS need exactly one .onnx among SPECS")
   endif()
 
-  foreach(axis CLASSES PRECISIONS STORAGES)
+  foreach(axis CLASSES PRECISIONS STORAGES TYPES)
     if(arg_${axis})
       string(TOLOWER ${axis} option)
       list(JOIN arg_${axis} , names)
