@@ -66,6 +66,13 @@ static void store_object(const kiln_arg *arg, const job_value *value, void *fiel
     }
 }
 
+static kiln_type object_type(const kiln_arg *arg, const void *field)
+{
+    if (arg->kind == KILN_KIND_TENSOR) return ((const kiln_tensor *)field)->type;
+    if (arg->kind == KILN_KIND_BUFFER) return ((const kiln_buffer *)field)->type;
+    return ((const kiln_texture *)field)->type;
+}
+
 array_shape object_shape(const kiln_arg *arg, const void *field)
 {
     if (arg->kind == KILN_KIND_TENSOR) {
@@ -186,7 +193,8 @@ static bool bind_before_validation(job *j, size_t index)
     if (arg->flags & KILN_ARG_WRITE && !arg->rank && !given && !from_steps)
         return REPORT_FAILURE("the spec leaves the shape of %s open; give it as --set %s=2x3",
                               arg->name, arg->name);
-    store_object(arg, value, field_of(j, arg));
+    /* An output with a `when` stays blank: validation gives it a type only if it exists. */
+    if (!arg->present) store_object(arg, value, field_of(j, arg));
     return true;
 }
 
@@ -197,6 +205,9 @@ static bool bind_after_validation(job *j, size_t index)
     if (!arg_is_object(arg) || (arg->flags & (KILN_ARG_READ | KILN_ARG_WRITE)) != KILN_ARG_WRITE ||
         value->input)
         return true;
+    if (arg->present && !object_type(arg, field_of(j, arg)))
+        return !value->output ||
+               REPORT_FAILURE("%s does not give %s for these arguments", j->table->name, arg->name);
     if (!value->has_shape) value->shape = object_shape(arg, field_of(j, arg));
     value->has_shape = true;
     return allocate(j, arg, value);

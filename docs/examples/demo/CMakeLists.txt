@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(demo C)
 
 find_package(Kiln 0.1 REQUIRED)
-kiln_add_library(demo_ops SPECS edges.yaml std/matmul PRECISIONS f32 STORAGES dense)
+kiln_add_library(demo_ops SPECS edges.yaml std/matmul PRECISIONS f32 STORAGES dense TYPES FLT)
 
 add_executable(demo main.c matmul.c edges.c)
 target_link_libraries(demo PRIVATE demo_ops m)
