@@ -196,7 +196,7 @@ function(_kiln_check_sources)
   endif()
   file(MAKE_DIRECTORY ${work})
   add_custom_command(OUTPUT ${work}/checked.stamp
-    COMMAND ${CMAKE_COMMAND} -DCLANG=${KILN_CLANG} -DFOLDER=${folder} -DNAME=${name}
+    COMMAND ${CMAKE_COMMAND} -DCLANG=${KILN_CLANG} -DFOLDER=${folder}
             -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check_sources.cmake
     COMMAND ${CMAKE_COMMAND} -E touch ${work}/checked.stamp
     DEPENDS ${after}
