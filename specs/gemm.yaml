@@ -47,9 +47,13 @@ variants:
     steps: &steps
       - &pack
         name: pack
-        params: {with_zeros: 1}
-        grid: {s: panels * block_s, k: "max(packed_rows, 1)", set: weight_sets}
-        template: kernels/gemm/pack.cl
+        params: {with_zeros: 1, pack_rows: 16, pack_panels: 64}
+        grid:
+          first_panel: {size: panels, step: pack_panels}
+          first_k: {size: "max(packed_rows, 1)", step: pack_rows}
+          set: weight_sets
+        workgroup: [1, 1, 1]
+        template: kernels/gemm/cpu_pack.cl
       - name: multiply
         grid: &grid
           row_task: ceil_div(rows, task_rows)
@@ -89,7 +93,11 @@ variants:
     steps:
       - *pack
       - name: stage
-        grid: {s: staged.slices, x: staged.width, line: staged.batch * staged.depth * staged.height}
+        params: {stage_slices: 16}
+        grid:
+          x: staged.width
+          first: {size: staged.slices, step: stage_slices}
+          line: staged.batch * staged.depth * staged.height
         template: kernels/gemm/stage.cl
       - name: multiply
         params: {operand: staged}

@@ -45,7 +45,20 @@ args:
     shape: >-
       i == product_rank - 1 ? columns : i == product_rank - 2 ? rows :
       a.shape[i - product_rank] == 1 ? b.shape[i - product_rank] : a.shape[i - product_rank]
-variants: [std/nvidia_matmul, std/cpu_gemm, std/gpu_gemm, std/portable_gemm]
+variants:
+  - std/nvidia_matmul
+  # With so few rows, packing b would cost more than the product.
+  - name: cpu_few_rows
+    classes: [cpu]
+    storages: [dense]
+    when: [rows <= 4, "!transpose_b", "b.strides[-1] == 1", columns >= 16]
+    params: {most_rows: 4, task_columns: 512}
+    grid: {first: {size: columns, step: task_columns}, set: batches}
+    workgroup: [1, 1]
+    template: kernels/gemm/cpu_few_rows.cl
+  - std/cpu_gemm
+  - std/gpu_gemm
+  - std/portable_gemm
 scratch:
   packed: {type: buffer, length: packed_length}
   biases: {type: buffer, of: float, length: biases_length}
@@ -55,7 +68,8 @@ steps:
     grid: {s: panels * block_s, k: "max(packed_rows, 1)", set: weight_sets}
     template: kernels/gemm/pack.cl
   - name: stage
-    grid: {s: staged.slices, x: staged.width, line: staged.batch * staged.depth * staged.height}
+    params: {stage_slices: 1}
+    grid: {first: staged.slices, x: staged.width, line: staged.batch * staged.depth * staged.height}
     template: kernels/gemm/stage.cl
   - name: multiply
     params: {operand: staged}

@@ -32,6 +32,12 @@ class Matmul(unittest.TestCase):
                 "std/matmul", a=a, b=b, expect=product(a, b), on=Config("amd", variant="few_rows")
             )
 
+    def test_few_rows_on_a_cpu(self):
+        for rows, precision in [(1, "f32"), (4, "f32"), (3, "mixed")]:
+            a, b = rand(2, rows, 21), rand(21, 535)
+            on = Config("cpu", precision, "dense", "cpu_few_rows")
+            check("std/matmul", a=View(a, gap=1), b=View(b, gap=3), expect=product(a, b), on=on)
+
     def test_ragged_sizes(self):
         sizes = [(3, 7, 5), (1, 1, 1), (7, 17, 1), (13, 33, 4), (6, 16, 9), (200, 50, 3)]
         for on, (m, n, k) in itertools.product(CORES + [Config("nvidia")], sizes):

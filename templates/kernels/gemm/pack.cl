@@ -1,6 +1,6 @@
 % -- Packs row `k` of slice `s` of the right-hand side, with zeros past its ends.
 % local problem = require("kernels.gemm.problems").new(_ENV)
-float value[4] = {0.0f}, offset[4] = {0.0f};
+float value[4] = {0.0f};
 % if params.problem == "matmul" then
 %   local at = problem:unflatten("b", "set", 2)
 const int y = ${at.y}, z = ${at.z}, b = ${at.b};
@@ -13,6 +13,7 @@ if (k < args.reduction && s < args.column_slices) {
 }
 % else
 %   local winograd = params.problem == "winograd"
+float offset[4] = {0.0f};
 const int tap = k / max(args.packed_depth, 1), i = k - tap * args.packed_depth;
 for (int j = 0; j < min(4, args.columns - 4 * s); ++j) {
     const int n = 4 * s + j, o = n${problem:group_start("args.columns")};
@@ -37,18 +38,19 @@ for (int j = 0; j < min(4, args.columns - 4 * s); ++j) {
     value[j] = args.weights.Load<float>(at);
 %   end
 }
-% end
 if (k == 0) args.biases.Store<float4>(vload4(0, offset), 4 * (set * args.panels * ${block_s} + s));
-if (k >= args.packed_rows) return;
+% end
+if (k < args.packed_rows) {
 % if params.with_zeros and #problem.spatial > 0 then
-if (s == 0 && set == 0) args.zeros.Write(0.0f, k);
+    if (s == 0 && set == 0) args.zeros.Write(0.0f, k);
 % end
 % if weights_in == "images" then
-const int line = (set * args.packed_rows + k) / 4;
+    const int line = (set * args.packed_rows + k) / 4;
 %   for j = 0, 3 do
-if (k % 4 == ${j}) args.packed${j}.Write<float>(vload4(0, value), s, line);
+    if (k % 4 == ${j}) args.packed${j}.Write<float>(vload4(0, value), s, line);
 %   end
 % else
-const int panel = set * args.panels + s / ${block_s};
-args.packed.StoreAligned<float4>(vload4(0, value), 4 * ((panel * args.packed_rows + k) * ${block_s} + s % ${block_s}));
+    const int place = (set * args.panels + s / ${block_s}) * args.packed_rows + k;
+    args.packed.StoreAligned<float4>(vload4(0, value), 4 * (place * ${block_s} + s % ${block_s}));
 % end
+}
