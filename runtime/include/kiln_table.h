@@ -48,7 +48,8 @@ typedef struct kiln_arg {
      * for scratch in its own order. With no `rank`, the caller's shape stands. All but `present`
      * and `rank` are evaluated once for each axis, with index 0 counting axes from the first. */
     kiln_code present, rank, shape;
-    /* With no rule, an output is all valid if every input is, and else not at all. */
+    /* With no rule, an output is all valid if every input is, and else not at all. But one that is
+     * KILN_ARG_IN_PLACE is valid at the positions where all inputs are. */
     kiln_code invalid_before, invalid_after;
 
     /* A scalar's or a list's default, as in the args struct: NULL if the spec gives none. Or an

@@ -110,8 +110,7 @@ kiln_status kiln_add_launch(kiln_plan *plan, const kiln_scope *scope, const kiln
     launch->scope = *scope;
     launch->dispatch = dispatch;
     const uint32_t non_uniform = device->features & KILN_BIT(KILN_FEATURE_NON_UNIFORM_GROUPS);
-    launch->ragged = non_uniform && dispatch->flags & KILN_DISPATCH_GUARDED &&
-                     !(device->traits & KILN_BIT(KILN_TRAIT_SPARE_ITEMS));
+    launch->ragged = non_uniform && dispatch->flags & KILN_DISPATCH_GUARDED;
 
     uint64_t local_bytes = 0;
     KILN_TRY(measure_grid(launch));

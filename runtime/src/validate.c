@@ -45,26 +45,33 @@ static kiln_status check_requirements(const kiln_scope *scope, bool after_output
     return KILN_OK;
 }
 
-static bool inputs_are_valid(const kiln_scope *scope)
+/* What an output with no rule loses at one end of an axis, which counts from the last. One that can
+ * work in place takes each element from the same position of its inputs; any other may depend on
+ * all of them. */
+static int64_t inherited_margin(const kiln_scope *scope, const kiln_arg *output, int axis, int end)
 {
+    int64_t widest = 0;
     for (unsigned i = 0; i < scope->table->arg_count; i++) {
         const kiln_tensor *view = &scope->values[i]->view;
-        for (int j = 0; j < view->rank && scope->table->args[i].flags & KILN_ARG_READ; j++)
-            if (view->invalid.before[j] || view->invalid.after[j]) return false;
+        for (int j = 0; j < view->rank && scope->table->args[i].flags & KILN_ARG_READ; j++) {
+            if (!view->invalid.before[j] && !view->invalid.after[j]) continue;
+            if (!(output->flags & KILN_ARG_IN_PLACE) || view->shape[j] == 1) return INT32_MAX;
+            const int32_t margin = (end ? view->invalid.after : view->invalid.before)[j];
+            if (j - view->rank == axis && margin > widest) widest = margin;
+        }
     }
-    return true;
+    return widest;
 }
 
 static kiln_status mark_invalid(const kiln_scope *scope, const kiln_arg *arg, kiln_tensor *view)
 {
     const bool ruled = arg->invalid_before || arg->invalid_after;
-    const bool lost = !ruled && !inputs_are_valid(scope);
     kiln_margins invalid = {0};
     for (int i = 0; i < view->rank; i++) {
         int64_t left = view->shape[i];
         for (int end = 0; end < 2; end++) {
             const kiln_code code = end ? arg->invalid_after : arg->invalid_before;
-            int64_t margin = lost ? left : 0;
+            int64_t margin = ruled ? 0 : inherited_margin(scope, arg, i - view->rank, end);
             if (code) KILN_TRY(kiln_evaluate(scope, code, i, &margin));
             margin = margin < 0 ? 0 : margin > left ? left : margin;
             (end ? invalid.after : invalid.before)[i] = (int32_t)margin;
