@@ -52,20 +52,26 @@ static float gpu_cost(const kiln_device *device, const size_t items[3], size_t p
            (1 + 1 / (float)local[0] + 0.125F / (float)local[1]);
 }
 
+/* Counts through the sizes that fit, in which each axis is a power of two or the whole of a shorter
+ * range. False after the last. */
+static bool next_size(const kiln_device *device, const size_t items[3], size_t preferred,
+                      size_t size[3])
+{
+    for (int i = 0; i < 3; i++) {
+        const bool room = size[i] < items[i];
+        size[i] = smaller(2 * size[i], items[i]);
+        if (room && size[i] <= device->max_items[i] && size[0] * size[1] * size[2] <= preferred)
+            return true;
+        size[i] = 1;
+    }
+    return false;
+}
+
 static void pick_for_gpu(const kiln_device *device, const size_t items[3], size_t preferred,
                          size_t local[3])
 {
     float best = gpu_cost(device, items, preferred, local);
-    /* Each axis is a power of two, or the whole of a shorter range. Four bits count each power. */
-    for (unsigned powers = 0; powers < 0xb00; powers++) {
-        size_t size[3];
-        bool fits = true;
-        for (int i = 0; i < 3 && fits; i++) {
-            const size_t power = (size_t)1 << (powers >> 4 * i & 15);
-            size[i] = smaller(power, items[i]);
-            fits = power / 2 < items[i] && size[i] <= smaller(device->max_items[i], preferred);
-        }
-        if (!fits || size[0] * size[1] * size[2] > preferred) continue;
+    for (size_t size[3] = {1, 1, 1}; next_size(device, items, preferred, size);) {
         const float cost = gpu_cost(device, items, preferred, size);
         if (cost < best) {
             best = cost;

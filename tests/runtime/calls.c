@@ -18,7 +18,10 @@ static void update_binds_only_what_changed(void)
     CHECK(fake_count(NULL) == 0);
     args.a = 3;
     OK(t_saxpy_update(op, &args));
-    CHECK(fake_count(NULL) == 1 && !memcmp(fake_get(NULL, 0)->arg.bytes, &args.a, sizeof args.a));
+    float bound;
+    CHECK(fake_count(NULL) == 1);
+    memcpy(&bound, fake_get(NULL, 0)->arg.bytes, sizeof bound);
+    CHECK(bound == 3);
     fake_forget();
     args.y = z;
     OK(t_saxpy_update(op, &args));
