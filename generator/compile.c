@@ -43,28 +43,57 @@ static node_list list_specs(gen *g)
     return (node_list){0};
 }
 
-/* Keeps the types that the request lists, where an argument has any of them. */
-static void narrow_types(const gen *g, instance *in)
+/* Adds what an OP=A,B item asks for. */
+static void widen(gen *g, const char *list, choices *wanted)
 {
-    for (size_t i = 0; g->request->types && i < in->args.count; i++) {
-        arg *a = &in->args.items[i];
-        size_t kept = 0;
-        for (size_t j = 0; j < a->type_count; j++)
-            if (g->request->types & KILN_BIT(a->types[j])) a->types[kept++] = a->types[j];
-        if (kept) a->type_count = kept;
+    const name_set *const sets[] = {&names_precisions, &names_storages, &names_elements};
+    uint32_t *const chosen[] = {&wanted->precisions, &wanted->storages, &wanted->types};
+    for (size_t size; (size = strcspn(list, ",")); list += size + (list[size] == ',')) {
+        const char *word = arena_copy(&g->pool, list, size);
+        size_t i = 0;
+        while (i < COUNT_OF(sets) && names_find(sets[i], word) < 0) i++;
+        if (i == COUNT_OF(sets))
+            fault(&g->all, 0, "'%s' is not a precision, a storage or a type", word);
+        else if (*chosen[i])
+            *chosen[i] |= KILN_BIT(names_find(sets[i], word));
     }
 }
 
-static instance *compile_op_spec(gen *g, const spec *op)
+static choices choices_for(gen *g, const spec *op, bool *extra_used)
+{
+    const compile_request *request = g->request;
+    choices wanted = {request->classes, request->precisions, request->storages, request->types};
+    for (size_t i = 0; i < request->extra_count; i++) {
+        const char *item = request->extras[i];
+        if (strncmp(item, op->name, strlen(op->name)) != 0 || item[strlen(op->name)] != '=')
+            continue;
+        widen(g, item + strlen(op->name) + 1, &wanted);
+        extra_used[i] = true;
+    }
+    return wanted;
+}
+
+static void narrow_types(uint32_t types, instance *in)
+{
+    for (size_t i = 0; types && i < in->args.count; i++) {
+        arg *a = &in->args.items[i];
+        size_t kept = 0;
+        for (size_t j = 0; j < a->type_count; j++)
+            if (types & KILN_BIT(a->types[j])) a->types[kept++] = a->types[j];
+        if (a->type_count) a->type_count = kept ? kept : 1;
+    }
+}
+
+static instance *compile_op_spec(gen *g, const spec *op, const choices *wanted)
 {
     if (op->abstract) {
         fault(&g->all, 0, "'%s' is abstract: it can only be extended", op->name);
         return NULL;
     }
     instance *in = instance_create(g, op);
-    in->wanted = gen_targets(g);
+    in->wanted = gen_targets(g, wanted);
     if (!instance_describe(g, in)) return NULL;
-    narrow_types(g, in);
+    narrow_types(wanted->types, in);
     if (!instance_build_variants(g, in)) return NULL;
     if (!in->table.variant_count) {
         fault(&g->all, op->at,
@@ -95,19 +124,26 @@ bool compile(const compile_request *request, compile_result *out)
         .all = &g->all, .includes = request->includes, .include_count = request->include_count};
     sandbox_open(&g->box);
 
-    const node_list names = gen_load_knowledge(g) && tuning_load(&measured, request) ? list_specs(g) : (node_list){0};
+    const node_list names =
+        gen_load_knowledge(g) && tuning_load(&measured, request) ? list_specs(g) : (node_list){0};
     compile_op *ops = NEW(&g->pool, compile_op, names.count);
+    bool *extra_used = NEW(&g->pool, bool, request->extra_count);
     out->ops = ops;
     for (size_t i = 0; i < names.count && !g->box.exceeded; i++) {
         const spec *loaded = registry_load(&g->specs, names.items[i]);
         if (!loaded) continue;
+        const choices wanted = choices_for(g, loaded, extra_used);
         compile_op *op = &ops[out->op_count];
-        op->instance = loaded->pipeline ? pipeline_compile(g, loaded, &op->weights_path)
-                                        : compile_op_spec(g, loaded);
+        op->instance = loaded->pipeline ? pipeline_compile(g, loaded, &wanted, &op->weights_path)
+                                        : compile_op_spec(g, loaded, &wanted);
         if (!op->instance) continue;
         op->table = &op->instance->table;
         out->op_count++;
     }
+    for (size_t i = 0; i < request->extra_count && !g->all.fault_count; i++)
+        if (!extra_used[i])
+            fault(&g->all, 0, "'%s' must be OP=A,B, for one of the ops being generated",
+                  request->extras[i]);
     if (!g->all.fault_count && (!names.count || out->op_count < names.count))
         fault(&g->all, 0, "there is no op or pipeline to generate");
     sandbox_close(&g->box);

@@ -12,7 +12,10 @@ typedef struct compile_request {
     const char *const *tunings; /* Tuning files. */
     size_t tuning_count;
     uint32_t classes, precisions, storages; /* Sets of KILN_BIT. Zero: the defaults. */
-    uint32_t types; /* Of an `of` list, keep only these, if it has any. Bit 0 is FLT. Zero: all. */
+    uint32_t types; /* Of an `of` list keep these, or else its first. Bit 0 is FLT. Zero: all. */
+    /* Each is OP=A,B: more precisions, storages and types for that op. */
+    const char *const *extras;
+    size_t extra_count;
     const char *only;  /* Compile just the op or pipeline of this name, */
     bool only_last;    /* or just the last one. */
     bool keep_unfused; /* Pipelines keep every step's own kernels beside the fused ones. */

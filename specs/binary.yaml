@@ -185,7 +185,7 @@ op: bitwise
 extends: binary
 abstract: true
 args:
-  a: {type: tensor, of: [char, uchar, short, ushort, int, uint, long, ulong]}
+  a: {type: tensor, of: [int, uint, char, uchar, short, ushort, long, ulong]}
 elementwise: in_out_value ${operator}= args.b;
 ---
 kiln: 1

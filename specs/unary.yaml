@@ -222,5 +222,5 @@ op: bitwise_not
 extends: unary
 doc: Inverts every bit.
 args:
-  src: {type: tensor, of: [char, uchar, short, ushort, int, uint, long, ulong]}
+  src: {type: tensor, of: [int, uint, char, uchar, short, ushort, long, ulong]}
 elementwise: in_out_value = ~in_out_value;

@@ -11,6 +11,7 @@ int generate_main(int argc, char **argv)
     spec_sources from = {0};
     emit_request emit = {0};
     uint32_t classes = 0, precisions = 0, storages = 0, types = 0;
+    text_list extras = {0};
     bool split = false;
     const option options[] = {
         {"--name", "NAME", "Names the files, and starts each C name", .text = &emit.name,
@@ -23,6 +24,7 @@ int generate_main(int argc, char **argv)
          .set = &storages, .among = &names_storages},
         {"--types", "A,B", "Of each `of` list, keep only these", .set = &types,
          .among = &names_elements},
+        {"--also", "OP=A,B", "More precisions, storages or types for one op", .list = &extras},
         SOURCES_OPTIONS(from),
         {"--depfile", "FILE", "List the files that were read, for Make or Ninja",
          .text = &emit.depfile},
@@ -50,6 +52,8 @@ int generate_main(int argc, char **argv)
         request.precisions = precisions;
         request.storages = storages;
         request.types = types;
+        request.extras = extras.items;
+        request.extra_count = extras.count;
         emit.single_source = !split;
         compile_result result;
         const bool ok = compile(&request, &result) && emit_library(&result, &emit);

@@ -50,6 +50,7 @@ static string_list left_over(const library *lib)
         map_put_name(&written, lib->files.items[i]->path, &written);
     string_list paths = {0};
     find_left_over(lib, &written, "", ".c", &paths);
+    find_left_over(lib, &written, "", ".h", &paths);
     const string_list folders =
         folder_list(lib->pool, path_join(lib->pool, lib->request->out_dir, "cl"), "");
     for (size_t i = 0; i < folders.count; i++)

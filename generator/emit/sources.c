@@ -75,7 +75,8 @@ static const char *describe(const library *lib, const kernel_use *use)
     return lines.bytes;
 }
 
-/* A bundle holds an op's kernels one after another, each under its own number. */
+/* A bundle holds an op's kernels one after another, each under its own number. It is for reading,
+ * so it leaves out the #line directives. */
 typedef struct bundle {
     text *contents;
     size_t count;
@@ -94,9 +95,13 @@ static const char *add_to_bundle(gatherer *all, const kernel_use *use, const cha
         text_put(file->contents, "#ifndef KILN_KERNEL\n#define KILN_KERNEL 1\n#endif\n");
         map_put_name(&all->names, path, file);
     }
+    text whole = {.pool = lib->pool};
+    put_source(&whole, use->source);
     text_format(file->contents, "\n#if KILN_KERNEL == %zu /* %s%s */\n", ++file->count, use->name,
                 describe(lib, use));
-    put_source(file->contents, use->source);
+    for (const char *line = whole.bytes, *end; (end = strchr(line, '\n')); line = end + 1)
+        if (strncmp(line, "#line ", 6) != 0)
+            text_add(file->contents, line, (size_t)(end + 1 - line));
     text_put(file->contents, "#endif\n");
     return arena_format(lib->pool, "%s#%zu", path, file->count);
 }

@@ -182,6 +182,13 @@ static void decode(decoder *d, bool nested, bool real)
     const kiln_opcode op = *d->at++;
     uint64_t bits = 0;
     for (int i = 0; i < immediate_bytes[op]; i++) bits |= (uint64_t)*d->at++ << 8 * i;
+    if (op == KILN_OP_AGAIN) {
+        const uint8_t *next = d->at;
+        d->at = d->table->code + bits;
+        decode(d, nested, real);
+        d->at = next;
+        return;
+    }
     if (op == KILN_OP_DEVICE) {
         text_format(&d->out, "device.%s", names_figures.names[bits]);
         return;
@@ -205,8 +212,10 @@ static void decode(decoder *d, bool nested, bool real)
                        (op == KILN_OP_SELECT && real && c != forms[op]));
         else if (*c == '@')
             text_put(&d->out, table_value(d->table, d->variant, (size_t)bits)->name);
+        else if (*c == '#')
+            text_format(&d->out, "%d", (int)bits);
         else
-            text_format(&d->out, *c == '#' ? "%d" : "%c", *c == '#' ? (int)bits : *c);
+            text_add(&d->out, c, 1);
     }
     text_put(&d->out, nested && infix ? ")" : "");
 }
@@ -215,6 +224,9 @@ const char *code_text(arena *pool, const kiln_op_table *table, const kiln_varian
                       kiln_code code)
 {
     decoder d = {table, variant, table->code + code, {.pool = pool}};
+    const char *label = map_get(&instance_of(table)->labels, &code, sizeof code);
+    /* A constant or a single property says more than a name would. */
+    if (label && *d.at > KILN_OP_STRIDE) return label;
     decode(&d, false, false);
     return d.out.bytes;
 }

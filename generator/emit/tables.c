@@ -7,6 +7,9 @@ typedef struct writer {
     arena *pool;
     text *out;
     map by_text, by_address;
+    /* With a file for each op: the header that holds each distinct line of source once. */
+    text *lines;
+    map line_names;
 } writer;
 
 /* Defines `static const TYPE name[] = BODY`, unless the file has the same, and gives its name. */
@@ -63,14 +66,29 @@ static void open_item(text *out)
     text_put(out, out->size ? ",\n    {" : "\n    {");
 }
 
+static const char *line_name(writer *w, const char *line, size_t size)
+{
+    char *name = map_get(&w->line_names, line, size);
+    if (name) return name;
+    name = arena_format(w->lib->pool, "L%zu", w->line_names.count);
+    map_put(&w->line_names, line, size, name);
+    text_format(w->lines, "#define %s ", name);
+    text_quote_c(w->lines, line, size);
+    text_put(w->lines, "\n");
+    return name;
+}
+
 static const char *write_piece(writer *w, const char *piece)
 {
     text body = {.pool = w->pool};
-    for (size_t size; *piece; piece += size) {
+    for (size_t size, count = 0; *piece; piece += size, count++) {
         size = strcspn(piece, "\n");
         size += piece[size] == '\n';
-        text_put(&body, "\n");
-        text_quote_c(&body, piece, size);
+        text_put(&body, w->lines && count % 16 != 15 ? " " : "\n");
+        if (w->lines)
+            text_put(&body, line_name(w, piece, size));
+        else
+            text_quote_c(&body, piece, size);
     }
     return define(w, "char", "text", &body, false);
 }
@@ -351,13 +369,18 @@ void emit_tables(library *lib)
     const char *name = lib->request->name;
     text *shared = open_file(lib, name, library_spec_labels(lib));
     arena pool = {0};
-    writer w = {lib, &pool, shared, {.pool = &pool}, {.pool = &pool}};
+    writer w = {lib, &pool, shared, {.pool = &pool}, {.pool = &pool}, NULL, {.pool = lib->pool}};
+    if (!lib->request->single_source)
+        w.lines = library_add_file(
+            lib, arena_format(lib->pool, "%s_lines.h", name), library_spec_labels(lib),
+            "\n * The lines of the kernels' sources. To read those, see cl/.");
     for (size_t i = 0; i < lib->result->op_count; i++) {
         const instance *in = lib->result->ops[i].instance;
         if (!lib->request->single_source) {
             arena_free(&pool);
             w.out = open_file(lib, arena_format(lib->pool, "%s_%s", name, in->name),
                               spec_label(lib, in));
+            text_format(w.out, "\n#include \"%s_lines.h\"\n", name);
             w.by_text = w.by_address = (map){.pool = &pool};
         }
         write_op(&w, in);

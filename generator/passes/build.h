@@ -17,7 +17,8 @@ typedef struct target {
 /* A name that the kernel may use, which then needs a parameter or a lane of one. */
 typedef struct symbol {
     const char *name;
-    int value;           /* Of an object; else -1. */
+    int value; /* Of an object; else -1. */
+    const char *written;
     const expr *uniform; /* Of a uniform. */
     kiln_lane lane;
     bool used;
@@ -103,7 +104,8 @@ bool link_code(build *b, int link, token_list *out);
 
 /* Layout: names the objects, and gives each uniform a name that is its own. */
 void layout_begin(build *b);
-const char *layout_uniform(build *b, const expr *e, kiln_lane lane, const char *wish);
+const char *layout_uniform(build *b, const expr *e, kiln_lane lane, const char *wish,
+                           const char *written);
 /* Drops what the tokens do not use, and orders and packs the rest. Fills in the dispatch's slots
  * and uniforms, and pushes the same list for Lua. */
 bool layout_finish(build *b, const token_list *body, kiln_dispatch *out);

@@ -30,6 +30,11 @@ typedef struct gen {
     size_t kernel_bytes;
 } gen;
 
+/* Sets of KILN_BIT, as in compile_request. */
+typedef struct choices {
+    uint32_t classes, precisions, storages, types;
+} choices;
+
 /* The classes to generate for, by precision and storage. */
 typedef struct targets {
     uint32_t classes[KILN_PRECISION_END][KILN_STORAGE_END];
@@ -65,6 +70,7 @@ typedef struct instance {
     kiln_op_table table;
     text code;
     map encoded;
+    map labels; /* By kiln_code: the expression as it was written. */
     kiln_arg *described;
     bool shaping[UINT8_MAX + 1]; /* Values that some expression reads. */
     const char *refusal;         /* Why links cannot be applied, or why no variant could be made. */
@@ -79,8 +85,8 @@ static inline const instance *instance_of(const kiln_op_table *table)
 
 /* Reads what the Lua templates know, and those of the include folders. */
 bool gen_load_knowledge(gen *g);
-/* What the request asks for, with each class's defaults filled in. */
-targets gen_targets(const gen *g);
+/* What is asked for, with each class's defaults filled in. */
+targets gen_targets(const gen *g, const choices *asked);
 #define GEN_INTERN(g, items, count) map_intern(&(g)->interned, items, (count) * sizeof *(items))
 const char *gen_intern_name(gen *g, const char *name);
 
@@ -88,6 +94,8 @@ const char *gen_intern_name(gen *g, const char *name);
 instance *instance_create(gen *g, const spec *op);
 /* Adds the expression to the instance's code. The scalars that it reads become shaping. */
 kiln_code instance_encode(instance *in, const expr *e);
+/* Keeps the text that stands for the code in the manifest and in `kiln show`. Returns the code. */
+kiln_code instance_label(instance *in, kiln_code code, const char *written);
 /* Fills in the table's arguments and requirements, and adds to `facts` what follows from them. */
 bool instance_describe(gen *g, instance *in);
 /* Then its variants. False after a fault; true with none if `refusal` says why. */
@@ -96,6 +104,7 @@ bool instance_build_variants(gen *g, instance *in);
 void instance_finish(gen *g, instance *in);
 
 /* NULL after a fault. */
-instance *pipeline_compile(gen *g, const spec *pipeline, const char **weights_path);
+instance *pipeline_compile(gen *g, const spec *pipeline, const choices *asked,
+                           const char **weights_path);
 
 #endif

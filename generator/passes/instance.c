@@ -26,6 +26,15 @@ kiln_code instance_encode(instance *in, const expr *e)
     return expr_encode(&in->code, &in->encoded, e);
 }
 
+kiln_code instance_label(instance *in, kiln_code code, const char *written)
+{
+    in->labels.pool = in->code.pool;
+    if (written && !strstr(written, "${") && !map_get(&in->labels, &code, sizeof code))
+        map_put(&in->labels, &code, sizeof code,
+                arena_copy(in->code.pool, written, strlen(written)));
+    return code;
+}
+
 /* Puts each output after those that its rules read. */
 static bool order_outputs(build *b, const kiln_arg *args, bool (*reads)[UINT8_MAX + 1])
 {

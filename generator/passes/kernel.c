@@ -28,11 +28,11 @@ static bool build_code(build *b, const step_spec *step, token_list *body)
 static void set_operand(build *b, const char *axis, const char *key, const expr *e)
 {
     lua_State *lua = b->g->box.lua;
-    if (expr_known(e))
+    const char *name = expr_known(e) ? NULL : arena_format(&b->pool, "%s.%s", axis, key);
+    if (!name)
         lua_pushinteger(lua, e->value);
     else
-        lua_pushstring(
-            lua, layout_uniform(b, e, KILN_LANE_INT, arena_format(&b->pool, "%s_%s", axis, key)));
+        lua_pushstring(lua, layout_uniform(b, e, KILN_LANE_INT, name, name));
     lua_setfield(lua, -2, key);
 }
 
@@ -42,13 +42,14 @@ static bool read_axis(build *b, const node *name, const node *written, int index
 {
     const scope *in = &b->root;
     const node *stride = node_get(written, "step");
-    const expr *size =
-        expr_parse_integer(in, written->kind == NODE_MAP ? node_get(written, "size") : written);
+    if (written->kind == NODE_MAP) written = node_get(written, "size");
+    const expr *size = expr_parse_integer(in, written);
     const expr *step = stride ? expr_parse_integer(in, stride) : expr_integer(in, 1);
     if (!size || !step) return false;
     if (stride && (!expr_known(step) || step->value < 1 || step->value > INT32_MAX))
         return fault(in->all, stride->at, "a step must be positive, and known at build time");
-    *out = (kiln_axis){gen_intern_name(b->g, name->value.text), instance_encode(b->in, size),
+    *out = (kiln_axis){gen_intern_name(b->g, name->value.text),
+                       instance_label(b->in, instance_encode(b->in, size), written->value.text),
                        (uint32_t)step->value};
 
     lua_State *lua = b->g->box.lua;

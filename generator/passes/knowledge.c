@@ -117,15 +117,14 @@ bool gen_load_knowledge(gen *g)
     return sandbox_call(&g->box, 1, 0, 0);
 }
 
-targets gen_targets(const gen *g)
+targets gen_targets(const gen *g, const choices *asked)
 {
-    const compile_request *request = g->request;
     targets wanted = {0};
     for (int c = 1; c < KILN_CLASS_END; c++) {
-        if (request->classes && !(request->classes & KILN_BIT(c))) continue;
+        if (asked->classes && !(asked->classes & KILN_BIT(c))) continue;
         const uint32_t precisions =
-            request->precisions ? request->precisions : g->classes[c].precisions;
-        const uint32_t storages = request->storages ? request->storages : g->classes[c].storages;
+            asked->precisions ? asked->precisions : g->classes[c].precisions;
+        const uint32_t storages = asked->storages ? asked->storages : g->classes[c].storages;
         for (int p = 1; p < KILN_PRECISION_END; p++)
             for (int s = 1; s < KILN_STORAGE_END; s++)
                 if (precisions & KILN_BIT(p) && storages & KILN_BIT(s))

@@ -21,7 +21,8 @@ void layout_begin(build *b)
                                 .value = (int)i});
 }
 
-const char *layout_uniform(build *b, const expr *e, kiln_lane lane, const char *wish)
+const char *layout_uniform(build *b, const expr *e, kiln_lane lane, const char *wish,
+                           const char *written)
 {
     enum { LONGEST = 32 };
     for (size_t i = 0; i < b->current.symbols.count; i++) {
@@ -38,7 +39,10 @@ const char *layout_uniform(build *b, const expr *e, kiln_lane lane, const char *
     const char *name = stem.bytes;
     for (int n = 2; map_get_name(&b->current.by_name, name); n++)
         name = arena_format(&b->pool, "%s_%d", stem.bytes, n);
-    return add_symbol(b, (symbol){.name = name, .value = -1, .uniform = e, .lane = lane})->name;
+    return add_symbol(
+               b,
+               (symbol){.name = name, .value = -1, .written = written, .uniform = e, .lane = lane})
+        ->name;
 }
 
 static void mark_used(build *b, const token_list *tokens)
@@ -128,9 +132,9 @@ bool layout_finish(build *b, const token_list *body, kiln_dispatch *out)
                                        ? expr_encode(&b->in->code, &b->in->encoded, s->uniform)
                                        : instance_encode(b->in, s->uniform);
             PUSH(&b->pool, uniforms,
-                 (kiln_uniform){code, (uint16_t)(slots.count - 1),
-                                (uint8_t)(lane * (kind == KILN_SLOT_HALF4 ? 2 : 4)),
-                                (uint8_t)s->lane});
+                 (kiln_uniform){
+                     instance_label(b->in, code, s->written), (uint16_t)(slots.count - 1),
+                     (uint8_t)(lane * (kind == KILN_SLOT_HALF4 ? 2 : 4)), (uint8_t)s->lane});
         }
     }
     out->slot_count = (uint16_t)slots.count;

@@ -102,7 +102,8 @@ static int native_uniform(lua_State *lua)
         lua_isnoneornil(lua, 4) ? plain : (kiln_lane)check_member(lua, 4, &names_lanes);
     if (b->current.symbols.count > LIMIT_UNIFORMS)
         return luaL_error(lua, "the kernel passes the limit of %d uniforms", LIMIT_UNIFORMS);
-    lua_pushstring(lua, layout_uniform(b, e, lane, luaL_optstring(lua, 3, lua_tostring(lua, 2))));
+    const char *written = arena_copy(&b->pool, lua_tostring(lua, 2), (size_t)lua_rawlen(lua, 2));
+    lua_pushstring(lua, layout_uniform(b, e, lane, luaL_optstring(lua, 3, written), written));
     return 1;
 }
 

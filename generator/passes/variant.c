@@ -107,6 +107,18 @@ static const char *describe_params(build *b)
     return gen_intern_name(b->g, text_string(&out));
 }
 
+static const char *describe_condition(build *b)
+{
+    text out = {.pool = &b->pool};
+    const node_list *terms = &b->variant->when;
+    for (size_t i = 0; i < terms->count; i++) {
+        const char *written = terms->items[i]->value.text;
+        const bool loose = terms->count > 1 && (strpbrk(written, "|?") || strstr(written, " or "));
+        text_format(&out, loose ? "%s(%s)" : "%s%s", i ? " && " : "", written);
+    }
+    return out.bytes;
+}
+
 static bool build_all(build *b, built_variant *result)
 {
     const variant_spec *written = b->variant;
@@ -139,7 +151,8 @@ static bool build_all(build *b, built_variant *result)
     out->family = gen_intern_name(b->g, written->family);
     out->model = gen_intern_name(b->g, written->model);
     out->storage = (uint8_t)(b->goal.storage ? b->goal.storage : KILN_STORAGE_DENSE);
-    out->when = expr_known(when) ? 0 : instance_encode(b->in, when);
+    if (!expr_known(when))
+        out->when = instance_label(b->in, instance_encode(b->in, when), describe_condition(b));
     out->formats = GEN_INTERN(b->g, b->goal.formats, b->values.count);
     out->scratch_count = (uint16_t)written->scratch.count;
     out->scratch = GEN_INTERN(b->g, scratch, written->scratch.count);

@@ -167,7 +167,8 @@ static instance *create_whole(const graph *source)
     return instance_describe(g, in) ? in : NULL;
 }
 
-instance *pipeline_compile(gen *g, const spec *pipeline, const char **weights_path)
+instance *pipeline_compile(gen *g, const spec *pipeline, const choices *asked,
+                           const char **weights_path)
 {
     graph source = {.g = g, .pipeline = pipeline};
     instance *whole = graph_read(&source) ? create_whole(&source) : NULL;
@@ -178,7 +179,7 @@ instance *pipeline_compile(gen *g, const spec *pipeline, const char **weights_pa
     }
     *weights_path = source.weights.path;
 
-    const targets wanted = gen_targets(g);
+    const targets wanted = gen_targets(g, asked);
     map instances = {.pool = &g->pool};
     LIST(kiln_variant) plans = {0};
     for (int precision = 1; precision < KILN_PRECISION_END; precision++) {

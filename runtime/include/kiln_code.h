@@ -13,8 +13,9 @@
 /* Where an expression starts in its table's `code`. Zero means that there is none. */
 typedef uint32_t kiln_code;
 
-#define KILN_MAX_INDICES 4 /* Loop indices in scope at once. Index 0 is the axis of a shape rule.  \
-                            */
+#define KILN_MAX_INDICES                                                                           \
+    4 /* Loop indices in scope at once. Index 0 is the axis of a shape rule.                       \
+       */
 
 /* X(opcode, immediate bytes, operands). `v` is one immediate byte: the number of a value, which
  * counts a table's arguments and then its variant's scratch. A negative axis counts from the last.
@@ -23,6 +24,7 @@ typedef uint32_t kiln_code;
     X(KILN_OP_BYTE, 1, 0)           /* A signed constant. */                                       \
     X(KILN_OP_WORD, 4, 0)           /* The same, little-endian. */                                 \
     X(KILN_OP_LONG, 8, 0)           /* The same, or a real. */                                     \
+    X(KILN_OP_AGAIN, 4, 0)          /* The value of the earlier expression at that kiln_code. */   \
     X(KILN_OP_INDEX, 1, 0)          /* The loop index of that depth. */                            \
     X(KILN_OP_DEVICE, 1, 0)         /* A kiln_figure. */                                           \
     X(KILN_OP_WINDOW_START, 1, 0)   /* Of that grid axis: the first position to run, */            \

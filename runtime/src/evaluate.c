@@ -137,6 +137,13 @@ static int64_t evaluate(machine *m)
     case KILN_OP_BYTE: return (int8_t)immediate;
     case KILN_OP_WORD: return (int32_t)immediate;
     case KILN_OP_LONG: return (int64_t)immediate;
+    case KILN_OP_AGAIN: {
+        const uint8_t *next = m->next;
+        m->next = scope->table->code + index;
+        const int64_t result = evaluate(m);
+        m->next = next;
+        return result;
+    }
     case KILN_OP_INDEX: return m->indices[index];
     case KILN_OP_DEVICE:
         return scope->device ? scope->device->figures[index] : fault(m, "there is no device");

@@ -11,7 +11,7 @@
 ---@field gpu boolean Wants many small work-items, not a few long ones.
 ---@field half_scalars boolean Half arguments may be passed as halves. Else they go as floats.
 ---@field required_workgroup boolean Exact work-groups are declared with `reqd_work_group_size`.
----@field aligned_pointers boolean Aligned vectors are accessed by a pointer cast, not by `vload`.
+---@field aligned_pointers boolean Wide aligned vectors go in 16-byte parts, not by `vload`.
 ---@field vector_bytes integer The widest vector that is worth using.
 ---@field local_memory boolean Staging shared data through local memory pays.
 ---@field mad boolean `mad` is faster than a multiply and an add.

@@ -53,7 +53,7 @@ function M.flat_condition()
     for _, object in ipairs(group) do
       if object.storage ~= "dense" then return "false" end
       local term = "@.contiguous"
-      if target.class.aligned_pointers then
+      if memory.casts(object, M.lanes()) then
         term = term .. " && @.alignment >= " .. math.min(16, M.lanes() * object.stored.bits // 8)
       end
       if group == inputs and #inputs > 1 then term = "(@.count == 1 || @.count == dst.count && " .. term .. ")" end

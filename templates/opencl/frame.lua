@@ -59,7 +59,7 @@ local function declare(parameters)
       attributes = object.keys.attributes or attributes
     else
       local vector = parameter.vector --[[@as string]]
-      names[i] = ("kiln_%s_%d"):format(vector, counts[vector] or 0)
+      names[i] = ("kiln_%s%d"):format(vector:sub(1, 1), counts[vector] or 0)
       plain[i], counts[vector] = vector .. " " .. names[i], (counts[vector] or 0) + 1
       for lane, name in ipairs(parameter) do
         defines[#defines + 1] = ("#define %s %s.%s"):format(name, names[i], ("xyzw"):sub(lane, lane))

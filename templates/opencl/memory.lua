@@ -18,6 +18,15 @@ function M.space(self)
   return "__" .. space
 end
 
+---Whether an aligned access of this width relies on its alignment. Up to 16 bytes the answer is the
+---same for every class, so that classes share their sources.
+---@param self kiln.Object
+---@param lanes integer
+---@return boolean
+function M.casts(self, lanes)
+  return lanes ~= 3 and (self.stored.bits * lanes <= WIDEST or target.class.aligned_pointers)
+end
+
 ---The type that a load gives and a store takes.
 ---@param self kiln.Object
 ---@return kiln.Type
@@ -39,7 +48,7 @@ end
 local function load(self, pointer, lanes, aligned)
   local stored, space, packed = self.stored, M.space(self), held(self) ~= self.stored
   if lanes == 1 then return (packed and "vload_half(0, %s)" or "*(%s)"):format(pointer) end
-  if not (aligned and lanes ~= 3 and target.class.aligned_pointers) then
+  if not (aligned and M.casts(self, lanes)) then
     return ("vload%s%d(0, %s)"):format(packed and "_half" or "", lanes, pointer)
   end
   local whole = stored.bits * lanes <= WIDEST
@@ -67,7 +76,7 @@ local function store(self, value, pointer, lanes, aligned)
   local stored, space, packed = self.stored, M.space(self), held(self) ~= self.stored
   if lanes == 1 and not packed then return ("*(%s) = %s"):format(pointer, value) end
   if lanes == 1 then return ("vstore_half(%s, 0, %s)"):format(value, pointer) end
-  if not (aligned and lanes ~= 3 and target.class.aligned_pointers) then
+  if not (aligned and M.casts(self, lanes)) then
     return ("vstore%s%d(%s, 0, %s)"):format(packed and "_half" or "", lanes, value, pointer)
   end
   local whole = stored.bits * lanes <= WIDEST
