@@ -12,9 +12,10 @@ const int part = lid / ${across}, quad = lid % ${across};
 % end
 ${a.state} a_rows[${tile_m}];
 ${b.state} b_rows[${lanes}];
-float4 sums[${tile_m}] = {(float4)(0.0f)};
+float4 sums[${tile_m}];
 #pragma unroll
 for (int i = 0; i < ${tile_m}; i++) {
+  sums[i] = 0.0f;
 % a.locate("a_rows[i]", "m0 + i", 1)
 }
 #pragma unroll
