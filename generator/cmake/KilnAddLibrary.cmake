@@ -45,7 +45,12 @@ function(_kiln_add_library name)
   target_compile_options(${name} PRIVATE
     "$<$<C_COMPILER_ID:GNU,Clang,AppleClang>:-ffunction-sections;-fdata-sections>")
 
-  set(inputs)
+  # While a command runs there is no stamp, so a build that is killed runs it again. CMake's
+  # Makefiles only ever add to what they recorded from a depfile, so that record goes too: else a
+  # deleted template would stay a dependency that is never up to date.
+  set(forget ${CMAKE_COMMAND} -E rm -f ${stamp}
+             ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${name}.dir/compiler_depend.internal)
+
   if(TARGET Kiln::kiln)
     file(MAKE_DIRECTORY ${work})
     _kiln_generate_command()
@@ -146,12 +151,11 @@ function(_kiln_import model spec_variable)
   set(${spec_variable} ${out}/model.yaml PARENT_SCOPE)
 endfunction()
 
-# Unchanged files keep their times, so a stamp is the output. It is absent while the generator
-# runs, so that a build that is killed generates again.
+# Unchanged files keep their times, so a stamp is the output.
 function(_kiln_generate)
   add_custom_command(OUTPUT ${stamp}
     BYPRODUCTS ${folder}/${name}.c ${folder}/${name}.h ${folder}/${name}.json
-    COMMAND ${CMAKE_COMMAND} -E rm -f ${stamp}
+    COMMAND ${forget}
     COMMAND ${generate} --depfile ${stamp}.d --depfile-target ${stamp}
     COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
     DEPENDS ${inputs} DEPFILE ${stamp}.d
@@ -178,6 +182,7 @@ function(_kiln_use_pregenerated)
   file(GLOB committed CONFIGURE_DEPENDS ${folder}/${name}.* ${folder}/cl/*/*.cl)
   set(check ${generate} --check --depfile ${stamp}.d --depfile-target ${stamp})
   add_custom_command(OUTPUT ${stamp}
+    COMMAND ${forget}
     COMMAND ${CMAKE_COMMAND} "-DCHECK=${check}" -DFOLDER=${folder} -DREFRESH=${name}_refresh
             -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check_fresh.cmake
     COMMAND ${CMAKE_COMMAND} -E touch ${stamp}

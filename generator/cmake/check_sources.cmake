@@ -5,7 +5,7 @@ cmake_minimum_required(VERSION 3.21)
 function(check_kernel)
   set(flags --target=spir64 -cl-std=CL1.2)
   if(needs MATCHES " (ptx|sm[0-9]+)")
-    list(APPEND flags --target=nvptx64-nvidia-nvcl)
+    list(APPEND flags --target=nvptx64-nvidia-nvcl -Dasm=__asm__)
   endif()
   if(needs MATCHES " (subgroups|dot8|read_write_images)")
     list(APPEND flags -cl-std=CL2.0)
@@ -13,19 +13,12 @@ function(check_kernel)
   if(needs MATCHES "subgroups|dot8") # Only the slow, whole header declares every extension.
     list(APPEND flags -cl-no-stdinc -include opencl-c.h)
   endif()
-  # What the variant does not ask for, a device may not have.
-  set(extensions +all)
-  foreach(type fp16 fp64)
-    if(NOT needs MATCHES " ${type}")
-      string(APPEND extensions ,-cl_khr_${type})
-    endif()
-  endforeach()
   # Other options may be a vendor's own.
   separate_arguments(options UNIX_COMMAND "${options}")
   list(FILTER options INCLUDE REGEX "^-(D.|cl-std=)")
 
   execute_process(RESULT_VARIABLE status
-    COMMAND ${CLANG} -x cl -fsyntax-only -w ${flags} -Xclang -cl-ext=${extensions} ${options}
+    COMMAND ${CLANG} -x cl -fsyntax-only -w ${flags} -Xclang -cl-ext=+all ${options}
             -DKILN_KERNEL=${kernel} ${file})
   if(NOT status EQUAL 0)
     message(FATAL_ERROR "clang refused kernel ${kernel} of ${file}")
