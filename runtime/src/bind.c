@@ -23,6 +23,7 @@ static kiln_status hold(const kiln_plan *plan, kiln_value *value, cl_mem mem)
         const kiln_status status = kiln_memory_check(plan->context, &value->footprint,
                                                      kind == KILN_KIND_TEXTURE, mem, &place);
         if (status != KILN_OK) return kiln_error_in(status, value->arg->name);
+        if (value->given && place.skew != value->place.skew) return KILN_ERR_STATE;
     }
     if (!plan->borrowing || value->constant) {
         const cl_int error = clRetainMemObject(mem);

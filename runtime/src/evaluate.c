@@ -31,8 +31,8 @@ static void skip(machine *m)
 
 static int64_t alignment(const kiln_value *value, int64_t units)
 {
-    const int64_t bytes =
-        (units * value->lanes * kiln_type_size(value->view.type)) | KILN_MAX_ALIGNMENT;
+    const int64_t bytes = (units * value->lanes * kiln_type_size(value->view.type)) |
+                          value->base->place.skew | KILN_MAX_ALIGNMENT;
     return bytes & -bytes;
 }
 
@@ -68,7 +68,7 @@ static int64_t property(const kiln_scope *scope, kiln_opcode op, unsigned index)
     case KILN_OP_ROW_ALIGNMENT: return alignment(value, row_starts(value));
     default:
         return !value->present || (view->storage <= KILN_STORAGE_DENSE && view->rank &&
-                                   view->strides[view->rank - 1] == 1 &&
+                                   view->strides[view->rank - 1] == 1 && !value->base->place.skew &&
                                    ((view->shape[view->rank - 1] | row_starts(value)) & 3) == 0);
     }
 }

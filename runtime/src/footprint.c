@@ -210,6 +210,10 @@ kiln_status kiln_memory_check(const kiln_context *context, const kiln_footprint 
         out->root = parent;
         error = clGetMemObjectInfo(mem, CL_MEM_OFFSET, sizeof out->origin, &out->origin, NULL);
     }
+    void *host = NULL;
+    if (!error && context->device.type != KILN_DEVICE_GPU)
+        error = clGetMemObjectInfo(mem, CL_MEM_HOST_PTR, sizeof host, (void *)&host, NULL);
+    out->skew = (uintptr_t)host & 15;
     if (error) return kiln_check_cl(error, "clGetMemObjectInfo");
 
     if (owner != context->info.context)

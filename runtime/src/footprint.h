@@ -17,6 +17,8 @@ typedef struct kiln_place {
     cl_mem root;
     size_t origin;
     size_t pixel_bytes; /* Of an image. */
+    /* The low four bits of the address, if kernels work on the caller's own host memory. */
+    unsigned skew;
 } kiln_place;
 
 /* `view` is settled, and `lanes` is the number of elements in one unit of it. */

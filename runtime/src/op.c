@@ -79,13 +79,12 @@ static kiln_status plan_again(kiln_op *op, const void *args)
 kiln_status kiln_update(kiln_op *op, const kiln_op_table *table, const void *args)
 {
     if (!op || !table || !args) return kiln_null_argument();
-    kiln_status status;
+    kiln_status status = KILN_ERR_STATE;
     if (table != op->table)
         status = kiln_fail(KILN_ERR_ARGUMENT, "it was given the table of another op");
     else if (op->plan && kiln_plan_suits(op->plan, args))
         status = kiln_rebind(op->plan, args, !op->bound);
-    else
-        status = plan_again(op, args);
+    if (status == KILN_ERR_STATE) status = plan_again(op, args);
     op->ready = op->bound = status == KILN_OK;
     if (!op->ready) return kiln_error_in(status, op->table->name);
     memmove(op->args, args, table->args_size);

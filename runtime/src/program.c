@@ -3,6 +3,7 @@
 #include "device/device.h"
 #include "error.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* Devices in one cl_context whose binaries can be told apart. With more, nothing is cached. */
@@ -38,12 +39,8 @@ static kiln_status report_log(cl_program handle, cl_device_id id, const char *ke
     size_t size = 0;
     (void)clGetProgramBuildInfo(handle, id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
     char *log = calloc(1, size + 1);
-    if (log && clGetProgramBuildInfo(handle, id, CL_PROGRAM_BUILD_LOG, size, log, NULL) == 0) {
-        /* Warnings must not push the first error out of the message. */
-        const char *start = strstr(log, "error");
-        while (start && start > log && start[-1] != '\n') start--;
-        kiln_error_append("%s", start ? start : log);
-    }
+    if (log && clGetProgramBuildInfo(handle, id, CL_PROGRAM_BUILD_LOG, size, log, NULL) == 0)
+        kiln_error_append("%s", log);
     free(log);
     return KILN_ERR_BUILD;
 }
@@ -144,11 +141,13 @@ kiln_status kiln_program_get(kiln_context *context, const kiln_source *source, u
                              kiln_program **out)
 {
     const char *own = source->options ? source->options : "";
-    const size_t size = strlen(own) + 1;
-    char *options = malloc(KILN_OPTIONS_SIZE + size);
+    const size_t size = KILN_OPTIONS_SIZE + strlen(own) + sizeof "-w ";
+    char *options = malloc(size);
     if (!options) return kiln_out_of_memory();
-    kiln_device_options(&context->device, needs, context->fast_math, options);
-    memcpy(options + strlen(options), own, size);
+    char vendor[KILN_OPTIONS_SIZE];
+    kiln_device_options(&context->device, needs, context->fast_math, vendor);
+    /* Some drivers print warnings on the program's standard error. */
+    (void)snprintf(options, size, "%s-w %s", vendor, own);
 
     kiln_program *program = *out = find_or_add(context, key_of(&context->device, source, options));
     kiln_status status;

@@ -118,6 +118,7 @@ variants:
       args.shared.Write(4, 4095);
       args.out.Write(args.shared.Read(4095), i);
   - {name: advised, when: pick == 5, workgroup: [64, 1, 64], body: "args.out.Write(5, i);"}
+  - {name: aligned, when: [pick == 7, out.alignment >= 16], body: "args.out.Write(7, i);"}
   - name: broken
     when: pick == 6
     body: |

@@ -67,6 +67,36 @@ static void strided_views_touch_only_their_elements(void)
     kiln_buffer_free(&both);
 }
 
+/* A CPU works on the host's memory where it is, and faults on a vector that is not aligned. */
+static void host_pointers_may_be_unaligned(void)
+{
+    _Alignas(64) static float host[2][80];
+    t_amplify_args args = {.src = TENSOR(4, 16), .dst = TENSOR(4, 16), .gain = 2};
+    kiln_op *op, *fussy;
+    OK(kiln_op_create(context, &t_amplify_table, NULL, &op));
+    OK(kiln_op_create(context, &t_fussy_table, NULL, &fussy));
+    const bool gpu = kiln_context_get_info(context)->device->type == KILN_DEVICE_GPU;
+    for (int skew = 0; skew < 5; skew++) {
+        float expected[64];
+        for (int i = 0; i < 64; i++) expected[i] = 4 * (host[0][skew + i] = input[skew + i]);
+        for (int i = 0; i < 2; i++)
+            (i ? &args.dst : &args.src)->mem =
+                clCreateBuffer(kiln_context_get_info(context)->context, CL_MEM_USE_HOST_PTR,
+                               sizeof expected, host[i] + skew, NULL);
+        OK(t_amplify_update(op, &args));
+        OK(kiln_op_run(op, NULL));
+        OK(t_amplify(context, &(t_amplify_args){.src = args.dst, .dst = args.dst, .gain = 2}));
+        CHECK(tensor_is(context, &args.dst, expected));
+        OK(t_fussy_update(fussy,
+                          &(t_fussy_args){.pick = 7, .out = {.mem = args.dst.mem, .length = 4}}));
+        CHECK(variant_is(fussy, gpu || skew % 4 == 0 ? "aligned" : "default"));
+        kiln_tensor_free(&args.src);
+        kiln_tensor_free(&args.dst);
+    }
+    kiln_op_destroy(op);
+    kiln_op_destroy(fussy);
+}
+
 static void padding_picks_the_variant(void)
 {
     t_row_sum_args args = {.src = TENSOR(1, 3, 4)};
@@ -122,6 +152,7 @@ int main(void)
     fill_pattern(input, COUNT(input));
     every_storage_gives_one_answer();
     strided_views_touch_only_their_elements();
+    host_pointers_may_be_unaligned();
     padding_picks_the_variant();
     textures_and_owned_data_work();
     kiln_context_destroy(context);
