@@ -2,6 +2,7 @@
 -- What the generator's C offers to Lua. `link` is 0 for the op's own names, or n for those of the
 -- n-th linked op. A call that reports a fault does not return.
 
+-- luacheck: no unused args
 local native = {}
 
 ---The value of an expression, if it is known at build time.

@@ -37,7 +37,7 @@ local M = {}
 ---@field params? string[]|fun(self: kiln.Object, T: kiln.Type): string[]
 ---@field reads? boolean
 ---@field writes? boolean
----@field typed? "element"|"vector" Takes `<T>`. Those that read or write take an element type anyway.
+---@field typed? boolean `<T>` may be a vector. `T` then has `scalar` and `lanes`.
 ---@field returns? fun(self: kiln.Object, T: kiln.Type): string|kiln.Type Left out: void.
 ---@field body? fun(self: kiln.Object, T: kiln.Type): string
 ---@field inline? fun(self: kiln.Object, T: kiln.Type, ...: string): string
@@ -58,13 +58,13 @@ M.types = {}
 ---@param name string
 ---@return kiln.ObjectType
 local function type_named(name)
-  return M.types[name] or error(("unknown object type '%s'"):format(name), 0)
+  return M.types[name] or error(("unknown object type '%s'"):format(name))
 end
 
 ---@param name string
 ---@param definition kiln.ObjectType
 function M.define(name, definition)
-  if M.types[name] or types.all[name] then error(("the type '%s' exists already"):format(name), 0) end
+  if M.types[name] or types.all[name] then error(("the type '%s' exists already"):format(name)) end
   definition.selectors = definition.selectors or {}
   if definition.extends then
     local base = type_named(definition.extends)
@@ -74,7 +74,7 @@ function M.define(name, definition)
     setmetatable(definition.selectors, { __index = base.selectors })
   end
   if not (definition.host and definition.slot and definition.declare) then
-    error(("the type '%s' needs 'extends', or else 'host', 'slot' and 'declare'"):format(name), 0)
+    error(("the type '%s' needs 'extends', or else 'host', 'slot' and 'declare'"):format(name))
   end
   definition.keys = definition.keys or {}
   M.types[name] = definition
@@ -84,8 +84,8 @@ end
 ---@param name string
 ---@param selector kiln.Selector
 function M.selector(type_name, name, selector)
-  if not selector.body == not selector.inline then
-    error(("the selector '%s' needs exactly one of 'body' and 'inline'"):format(name), 0)
+  if (selector.body == nil) == (selector.inline == nil) then
+    error(("the selector '%s' needs exactly one of 'body' and 'inline'"):format(name))
   end
   type_named(type_name).selectors[name] = selector
 end
@@ -116,7 +116,7 @@ end
 
 ---@param name string
 ---@return kiln.Object
-function M.get(name) return M.find(name) or error(("unknown argument '%s'"):format(name), 0) end
+function M.get(name) return M.find(name) or error(("unknown argument '%s'"):format(name)) end
 
 ---@param type_name string
 ---@return string[]
@@ -137,15 +137,15 @@ end
 local function type_argument(self, name, selector, written)
   if not written then return self.compute end
   if not (selector.typed or selector.reads or selector.writes) then
-    error(("'%s' takes no <type>"):format(name), 0)
+    error(("'%s' takes no <type>"):format(name))
   end
   local scalar, width = written:match("^(%a+)(%d*)$")
   local T, lanes = scalar == "FLT" and target.flt() or types.all[scalar], tonumber(width)
   if not T or (lanes and not (" 2 3 4 8 16 "):find(" " .. width .. " ")) then
-    error(("unknown type '%s'; expected one such as float, int or FLT"):format(written), 0)
+    error(("unknown type '%s'; expected one such as float, int or FLT"):format(written))
   end
   if T == types.all.half and not target.has_half() then
-    error("'half' values need the precision f16, or 'needs: [fp16]'", 0)
+    error("'half' values need the precision f16, or 'needs: [fp16]'")
   end
   return target.compute(T), math.tointeger(lanes)
 end
@@ -156,10 +156,17 @@ end
 ---@param selector kiln.Selector
 local function check_access(self, name, selector)
   if selector.writes and not self.writable then
-    error(("'%s' writes, but %s is read-only; give it 'access: write' or 'read_write'"):format(name, self.name), 0)
+    error(
+      ("'%s' writes, but %s is read-only; give it 'access: write' or 'read_write'"):format(
+        name,
+        self.name
+      )
+    )
   end
   if selector.reads and not (self.readable or self.filled) then
-    error(("'%s' reads, but %s is write-only; give it 'access: read_write'"):format(name, self.name), 0)
+    error(
+      ("'%s' reads, but %s is write-only; give it 'access: read_write'"):format(name, self.name)
+    )
   end
   if selector.reads and self.linked then native.skip("it reads its output back", true) end
   self.read = self.read or selector.reads
@@ -181,7 +188,7 @@ local function call_inline(self, name, selector, T, arguments)
   local result = tostring(selector.inline(self, T, table.unpack(wrapped)))
   for i, marker in ipairs(arguments) do
     if marker:sub(-2) == "!`" and select(2, result:gsub(marker, "")) > 1 then
-      error(("'%s' would evaluate its argument %d twice; define it with a 'body'"):format(name, i), 0)
+      error(("'%s' would evaluate its argument %d twice; define it with a 'body'"):format(name, i))
     end
   end
   return result
@@ -198,26 +205,29 @@ function M.select(object, name, written, arguments)
   local selector = M.types[self.kind].selectors[name]
   if not selector then
     local hint = native.hint(name, selector_names(self.kind))
-    error(("a %s has no selector '%s'%s"):format(self.kind, name, hint), 0)
+    error(("a %s has no selector '%s'%s"):format(self.kind, name, hint))
   end
   local T, lanes = type_argument(self, name, selector, written)
-  if selector.typed == "vector" then T = setmetatable({ lanes = lanes, scalar = T }, { __index = T }) end
+  if selector.typed then T = setmetatable({ lanes = lanes, scalar = T }, { __index = T }) end
 
   local params = selector.params or {}
   if type(params) == "function" then params = params(self, T) end
   if #params ~= #arguments then
     local names = table.concat(params, ", "):gsub("[%w_]+ ", "")
     local form = "'%s' of %s takes %d argument%s (%s), not %d"
-    error(form:format(name, object, #params, #params == 1 and "" or "s", names, #arguments), 0)
+    error(form:format(name, object, #params, #params == 1 and "" or "s", names, #arguments))
   end
   check_access(self, name, selector)
   if selector.inline then return call_inline(self, name, selector, T, arguments) end
 
   local helper = ("kiln_%s_%s%s"):format(object, name, T ~= self.compute and "_" .. T.name or "")
   local declared = table.concat({ "KILN_PARAMS", table.unpack(params) }, ", ")
-  code.helper(helper, selector.returns and selector.returns(self, T) or "void", declared, function()
-    return selector.body(self, T)
-  end)
+  code.helper(
+    helper,
+    selector.returns and selector.returns(self, T) or "void",
+    declared,
+    function() return selector.body(self, T) end
+  )
   return ("%s(%s)"):format(helper, table.concat({ "KILN_ARGS", table.unpack(arguments) }, ", "))
 end
 

@@ -1,8 +1,8 @@
 -- Runs first in every Lua state. Takes away what could reach outside it, catch a limit, or make two
 -- runs differ.
 
-local globals = _G
-for _, name in ipairs({ "collectgarbage", "dofile", "load", "loadfile", "print", "warn", "xpcall" }) do
+local globals = _G ---@type table<string, any>
+for name in ("collectgarbage dofile load loadfile print warn xpcall"):gmatch("%a+") do
   globals[name] = nil
 end
 globals.math.random, globals.math.randomseed, globals.string.dump = nil, nil, nil

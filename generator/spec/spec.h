@@ -151,12 +151,12 @@ static inline bool arg_is_made(const arg *a)
     return a->flags & KILN_ARG_OWNED || (a->flags & KILN_ARG_WRITE && !(a->flags & KILN_ARG_READ));
 }
 
-static inline bool type_is_real(int type)
+static inline bool type_is_real(int64_t type)
 {
     return type == TYPE_FLT || type == KILN_F32 || type == KILN_F16;
 }
 
-static inline bool type_is_signed(int type)
+static inline bool type_is_signed(int64_t type)
 {
     return type == KILN_I8 || type == KILN_I16 || type == KILN_I32 || type == KILN_I64;
 }

@@ -59,10 +59,8 @@ static const origin *trace(reader *r, const snippet *value, origin end)
         while (found < end && bytes[found] != c && strchr(" \t\n\\'", bytes[found])) found++;
         const bool match = found < end && bytes[found] == c;
         origins[i] = match ? found : at < end ? at : end;
-        if (match)
-            at = found + 1;
-        else if (found > at && bytes[found - 1] == '\\')
-            at = found + 1; /* An escape, such as \n. */
+        const bool escaped = found > at && bytes[found - 1] == '\\';
+        if (match || escaped) at = found + 1;
     }
     return origins;
 }

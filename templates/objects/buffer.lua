@@ -8,7 +8,9 @@ local objects = require("objects")
 ---@param self kiln.Object
 ---@param index string
 ---@return string
-local function pointer(self, index) return memory.pointer(self, code.times(index, tostring(self.lanes))) end
+local function pointer(self, index)
+  return memory.pointer(self, code.times(index, tostring(self.lanes)))
+end
 
 objects.define("buffer", {
   host = "buffer",
@@ -21,7 +23,9 @@ objects.define("buffer", {
     Read = {
       params = { "int i" },
       reads = true,
-      inline = function(self, T, i) return "(" .. memory.load(self, pointer(self, i), T, self.lanes, true) .. ")" end,
+      inline = function(self, T, i)
+        return "(" .. memory.load(self, pointer(self, i), T, self.lanes, true) .. ")"
+      end,
     },
     Write = {
       params = { "T value", "int i" },
@@ -42,7 +46,11 @@ objects.define("custom", {
   slot = function() return "custom" end,
   declare = function(self)
     local declared = self.keys.declare
-      or error(("'%s' needs 'declare', its type in OpenCL C, such as \"__global my_type *\""):format(self.name), 0)
+      or error(
+        ("'%s' needs 'declare', its type in OpenCL C, such as \"__global my_type *\""):format(
+          self.name
+        )
+      )
     return declared .. (declared:sub(-1) == "*" and "" or " ") .. self.handle
   end,
   selectors = { GetHandle = { inline = function(self) return "args." .. self.name end } },

@@ -32,8 +32,9 @@ end
 ---@param name string
 function M.need_pointer(self, name)
   if self.storage == "dense" or self.storage == "buffer" then return end
-  local form = "'%s' needs a pointer, but %s is in %s storage; give the op or the variant 'storages: [dense]'"
-  error(form:format(name, self.name, self.storage), 0)
+  local form =
+    "'%s' needs a pointer, but %s is in %s storage; give the op or the variant 'storages: [dense]'"
+  error(form:format(name, self.name, self.storage))
 end
 
 ---@param name string
@@ -43,17 +44,23 @@ end
 local function raw_access(name, writes, aligned)
   return {
     params = writes and { "T value", "int i" } or { "int i" },
-    typed = "vector",
+    typed = true,
     reads = not writes,
     writes = writes,
     ---@param T {scalar: kiln.Type, lanes: integer?}
     inline = function(self, T, first, second)
       M.need_pointer(self, name)
       local lanes = T.lanes or 1
-      if not writes then return "(" .. memory.load(self, memory.pointer(self, first), T.scalar, lanes, aligned) .. ")" end
+      if not writes then
+        return "("
+          .. memory.load(self, memory.pointer(self, first), T.scalar, lanes, aligned)
+          .. ")"
+      end
       self.raw = true
       local value = ("(%s)%s"):format(T.scalar:vector(lanes), first)
-      return "(" .. memory.store(self, value, memory.pointer(self, second), T.scalar, lanes, aligned) .. ")"
+      return "("
+        .. memory.store(self, value, memory.pointer(self, second), T.scalar, lanes, aligned)
+        .. ")"
     end,
   }
 end
@@ -63,7 +70,7 @@ end
 ---@return {zero_point: boolean?, per_channel: boolean?}
 local function quantisation(self, name)
   return types.quantised[self.quantised]
-    or error(("'%s' is for quantised types, and %s has none"):format(name, self.name), 0)
+    or error(("'%s' is for quantised types, and %s has none"):format(name, self.name))
 end
 
 ---@type table<string, kiln.Selector>
@@ -76,14 +83,17 @@ local any = {
   },
   Present = M.size("present"),
   Scale = {
-    params = function(self) return quantisation(self, "Scale").per_channel and { "int channel" } or {} end,
+    params = function(self)
+      return quantisation(self, "Scale").per_channel and { "int channel" } or {}
+    end,
     inline = function(self, _, channel)
       return ("args.%s_scale%s"):format(self.name, channel and ".Read(" .. channel .. ")" or "")
     end,
   },
   ZeroPoint = {
     inline = function(self)
-      return quantisation(self, "ZeroPoint").zero_point and ("args.%s_zero_point"):format(self.name) or "0"
+      return quantisation(self, "ZeroPoint").zero_point and ("args.%s_zero_point"):format(self.name)
+        or "0"
     end,
   },
 }
@@ -96,7 +106,12 @@ local pointers = {
       expose(self)
       if self.lanes == 1 then return "(" .. memory.pointer(self) .. ")" end
       local const = (self.written or memory.space(self) ~= "__global") and "" or "const "
-      return ("((%s %s%s *)(%s))"):format(memory.space(self), const, self.stored:vector(self.lanes), memory.pointer(self))
+      return ("((%s %s%s *)(%s))"):format(
+        memory.space(self),
+        const,
+        self.stored:vector(self.lanes),
+        memory.pointer(self)
+      )
     end,
   },
   Load = raw_access("Load", false, false),

@@ -24,20 +24,30 @@ local sizes = {
 M.forms = {
   hwc = { names = { "x", "y", "s" }, at = { x = "x", y = "y", z = "0", s = "s", b = "0" } },
   bhwc = { names = { "x", "y", "s", "b" }, at = { x = "x", y = "y", z = "b", s = "s", b = "0" } },
-  bdhwc = { names = { "x", "y", "z", "s", "b" }, at = { x = "x", y = "y", z = "z", s = "s", b = "b" } },
+  bdhwc = {
+    names = { "x", "y", "z", "s", "b" },
+    at = { x = "x", y = "y", z = "z", s = "s", b = "b" },
+  },
 }
 
 ---@param self kiln.Object
 ---@param axis string
 ---@return string
 function M.size(self, axis)
-  return code.property(self, sizes[axis][1], axis == "z" and self.axes == "bhwc" and "batch" or sizes[axis][2])
+  return code.property(
+    self,
+    sizes[axis][1],
+    axis == "z" and self.axes == "bhwc" and "batch" or sizes[axis][2]
+  )
 end
 
 ---@param self kiln.Object
 ---@return string
 function M.planes(self)
-  return code.uniform(("%s.shape[-5] * %s.shape[-4]"):format(self.name, self.name), self.name .. "_planes")
+  return code.uniform(
+    ("%s.shape[-5] * %s.shape[-4]"):format(self.name, self.name),
+    self.name .. "_planes"
+  )
 end
 
 ---@param self kiln.Object
@@ -61,7 +71,11 @@ function M.from_address(self)
   local lines = {}
   for axis in ("xysz"):gmatch(".") do
     local extent = M.size(self, axis):gsub("^0$", "1")
-    lines[#lines + 1] = ("const int %s = %s;\naddress /= %s;"):format(axis, code.remainder("address", extent), extent)
+    lines[#lines + 1] = ("const int %s = %s;\naddress /= %s;"):format(
+      axis,
+      code.remainder("address", extent),
+      extent
+    )
   end
   return table.concat(lines, "\n") .. "\nconst int b = address;"
 end
@@ -74,7 +88,9 @@ end
 function M.outside(self, at, axes)
   local tests = {}
   for axis in axes:gmatch(".") do
-    if at[axis] ~= "0" then tests[#tests + 1] = ("(uint)%s >= (uint)%s"):format(at[axis], M.size(self, axis)) end
+    if at[axis] ~= "0" then
+      tests[#tests + 1] = ("(uint)%s >= (uint)%s"):format(at[axis], M.size(self, axis))
+    end
   end
   return table.concat(tests, " || ")
 end
@@ -94,7 +110,9 @@ end
 ---@param lane string
 ---@return string
 function M.pick(vector, lane)
-  return (("L & 2 ? (L & 1 ? V.w : V.z) : (L & 1 ? V.y : V.x)"):gsub("[LV]", { L = lane, V = vector }))
+  return (
+    ("L & 2 ? (L & 1 ? V.w : V.z) : (L & 1 ? V.y : V.x)"):gsub("[LV]", { L = lane, V = vector })
+  )
 end
 
 return M

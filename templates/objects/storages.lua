@@ -12,7 +12,7 @@ local M = {}
 ---@field declare fun(self: kiln.Object): string
 ---@field read fun(self: kiln.Object, at: kiln.Position, T: kiln.Type): string
 ---@field read_broadcast fun(self: kiln.Object, at: kiln.Position, T: kiln.Type): string
----@field read_or_zero? fun(self: kiln.Object, at: kiln.Position, T: kiln.Type): string? If it is free.
+---@field read_or_zero? fun(self: kiln.Object, at: kiln.Position, T: kiln.Type): string? If free.
 ---@field write fun(self: kiln.Object, at: kiln.Position, T: kiln.Type): string Stores `value`.
 ---@field element? fun(self: kiln.Object, at: kiln.Position): string A pointer; `s` is a channel.
 

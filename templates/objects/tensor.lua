@@ -51,7 +51,9 @@ end
 
 ---@param self kiln.Object
 ---@return string[] Those of x, y and z that its `axes` has.
-local function spatial_axes(self) return self.axes == "bdhwc" and { "x", "y", "z" } or { "x", "y" } end
+local function spatial_axes(self)
+  return self.axes == "bdhwc" and { "x", "y", "z" } or { "x", "y" }
+end
 
 ---@param self kiln.Object
 ---@param axis string
@@ -67,7 +69,8 @@ end
 local function read_bilinear(self, T)
   local axes, lines, float = spatial_axes(self), {}, types.all.float
   for i, a in ipairs(axes) do
-    local low, high = clamped(self, a, "floor(" .. a .. ")"), clamped(self, a, "floor(" .. a .. ") + 1")
+    local low, high =
+      clamped(self, a, "floor(" .. a .. ")"), clamped(self, a, "floor(" .. a .. ") + 1")
     lines[i] = ("const int %s0 = %s, %s1 = %s;"):format(a, low, a, high)
   end
   ---@param depth integer
@@ -81,7 +84,10 @@ local function read_bilinear(self, T)
     corner[a] = a .. "1"
     return ("mix(%s, %s, %s - floor(%s))"):format(low, blend(depth - 1, corner), a, a)
   end
-  return table.concat(lines, "\n") .. "\nreturn " .. types.convert(blend(#axes, {}), float, T, 4) .. ";"
+  return table.concat(lines, "\n")
+    .. "\nreturn "
+    .. types.convert(blend(#axes, {}), float, T, 4)
+    .. ";"
 end
 
 ---Runs linked code on `given`, or takes it as it is, then stores it.
@@ -98,7 +104,9 @@ end
 ---@param self kiln.Object
 ---@param declared string|kiln.Type
 ---@return string
-local function value_param(self, declared) return declared .. (self.linked and " given" or " value") end
+local function value_param(self, declared)
+  return declared .. (self.linked and " given" or " value")
+end
 
 ---@param self kiln.Object
 ---@return boolean
@@ -117,7 +125,10 @@ objects.define("tensor", {
     Batch = common.size("batch"),
     SliceStride = {
       inline = function(self)
-        return code.uniform(("%s.width * %s.height"):format(self.name, self.name), self.name .. "_slice_stride")
+        return code.uniform(
+          ("%s.width * %s.height"):format(self.name, self.name),
+          self.name .. "_slice_stride"
+        )
       end,
     },
     GetAddress = {
@@ -138,7 +149,10 @@ objects.define("tensor", {
       body = function(self, T)
         local storage, at = storages.of(self), position(self)
         return storage.read_or_zero and storage.read_or_zero(self, at, T)
-          or ("if (%s) return 0;\n%s"):format(shape.outside(self, at, "xyzsb"), storage.read(self, at, T))
+          or ("if (%s) return 0;\n%s"):format(
+            shape.outside(self, at, "xyzsb"),
+            storage.read(self, at, T)
+          )
       end,
     },
     ReadNearest = {
@@ -153,16 +167,27 @@ objects.define("tensor", {
         return "return " .. read_at(self, T, nearest) .. ";"
       end,
     },
-    ReadBilinear = { params = real_coordinates, reads = true, returns = common.vector4, body = read_bilinear },
+    ReadBilinear = {
+      params = real_coordinates,
+      reads = true,
+      returns = common.vector4,
+      body = read_bilinear,
+    },
     ReadPerChannel = {
       params = whole_coordinates,
       reads = true,
       returns = function(_, T) return T end,
       body = function(self, T)
         local element = storages.of(self).element
-        if element then return "return " .. memory.load(self, element(self, position(self)), T, 1) .. ";" end
+        if element then
+          return "return " .. memory.load(self, element(self, position(self)), T, 1) .. ";"
+        end
         local slice = read_at(self, T, { s = "s >> 2" })
-        return ("const %s slice = %s;\nreturn %s;"):format(T:vector(4), slice, shape.pick("slice", "s"))
+        return ("const %s slice = %s;\nreturn %s;"):format(
+          T:vector(4),
+          slice,
+          shape.pick("slice", "s")
+        )
       end,
     },
     ReadLinear = {
@@ -171,7 +196,9 @@ objects.define("tensor", {
       returns = common.vector4,
       body = function(self, T)
         local read = storages.of(self).read
-        if is_linear(self) then return read(self, { x = "address", y = "0", z = "0", s = "0", b = "0" }, T) end
+        if is_linear(self) then
+          return read(self, { x = "address", y = "0", z = "0", s = "0", b = "0" }, T)
+        end
         return shape.from_address(self) .. "\n" .. read(self, shape.forms.bdhwc.at, T)
       end,
     },
@@ -194,22 +221,32 @@ objects.define("tensor", {
       body = function(self, T)
         local element, at = storages.of(self).element, position(self)
         if not element then
-          error(("'WritePerChannel' needs dense storage, but %s is in %s"):format(self.name, self.storage), 0)
+          error(
+            ("'WritePerChannel' needs dense storage, but %s is in %s"):format(
+              self.name,
+              self.storage
+            )
+          )
         end
-        if not self.linked then return memory.store(self, "value", element(self, at), T, 1) .. ";" end
+        if not self.linked then
+          return memory.store(self, "value", element(self, at), T, 1) .. ";"
+        end
         local value = link.apply_to_element(self, "value", T, at)
         return memory.store(self, value, element(self, at), self.final, 1) .. ";"
       end,
     },
     Linking = {
       params = function(self) return coordinates(self, "T variable") end,
-      typed = "vector",
+      typed = true,
       ---@param T {scalar: kiln.Type, lanes: integer?}
       inline = function(self, T, variable, ...)
         self.linking = true
         if self.linked then
-          if self.stored ~= self.element then native.skip("it stores its output's own type", true) end
-          local helper = link.in_place(self, T.scalar, T.lanes, table.concat(coordinates(self), ", "))
+          if self.stored ~= self.element then
+            native.skip("it stores its output's own type", true)
+          end
+          local helper =
+            link.in_place(self, T.scalar, T.lanes, table.concat(coordinates(self), ", "))
           local form = "%s(KILN_ARGS, (%s *)&%s, %s, %s)"
           local lanes = T.lanes or ("vec_step(%s)"):format(variable:gsub("!`", "`"))
           return form:format(helper, T.scalar, variable, lanes, table.concat({ ... }, ", "))

@@ -16,8 +16,6 @@ local function define(name, storage, dimensions)
     declare = images.declare,
     selectors = {
       Width = common.size("width"),
-      Height = dimensions > 1 and common.size("height") or nil,
-      Depth = dimensions > 2 and common.size("depth") or nil,
       Read = {
         params = coordinates,
         reads = true,
@@ -32,6 +30,8 @@ local function define(name, storage, dimensions)
       },
     },
   })
+  if dimensions > 1 then objects.selector(name, "Height", common.size("height")) end
+  if dimensions > 2 then objects.selector(name, "Depth", common.size("depth")) end
   common.add_to(name)
 end
 

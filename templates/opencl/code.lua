@@ -43,7 +43,7 @@ function M.sum(...)
   return #terms > 0 and table.concat(terms, " + ") or "0"
 end
 
----Calls `define` the first time that a kernel asks for the name, and puts its code before the kernel.
+---Calls `define` when a kernel first asks for the name, and puts its code before the kernel.
 ---@param name string
 ---@param define fun(): string
 ---@return string name
@@ -85,6 +85,8 @@ end
 ---@param value string A variable.
 ---@param divisor string|integer
 ---@return string
-function M.remainder(value, divisor) return ("%s - %s / %s * %s"):format(value, value, divisor, divisor) end
+function M.remainder(value, divisor)
+  return ("%s - %s / %s * %s"):format(value, value, divisor, divisor)
+end
 
 return M

@@ -56,7 +56,9 @@ function M.flat_condition()
       if memory.casts(object, M.lanes()) then
         term = term .. " && @.alignment >= " .. math.min(16, M.lanes() * object.stored.bits // 8)
       end
-      if group == inputs and #inputs > 1 then term = "(@.count == 1 || @.count == dst.count && " .. term .. ")" end
+      if group == inputs and #inputs > 1 then
+        term = "(@.count == 1 || @.count == dst.count && " .. term .. ")"
+      end
       terms[#terms + 1] = term:gsub("@", object.name)
     end
   end
@@ -70,37 +72,72 @@ end
 ---@return string
 local function with_tail(lanes, whole, tail)
   if native.known(0, "dst.count % " .. lanes) == 0 then return whole end
-  return ("const int left = %s - i;\nif (left >= %d) %s\n%s"):format(code.uniform("dst.count"), lanes, whole, tail)
+  return ("const int left = %s - i;\nif (left >= %d) %s\n%s"):format(
+    code.uniform("dst.count"),
+    lanes,
+    whole,
+    tail
+  )
 end
 
 ---@param lanes integer
 ---@param may_be_single boolean
 ---@return kiln.LinkAccess
 local function flat_access(lanes, may_be_single)
-  local union = "union { %s all; %s each[" .. lanes .. "]; } part = {%s};\nfor (int n = 0; n < left; n++) %s;"
+  local union = "union { %s all; %s each["
+    .. lanes
+    .. "]; } part = {%s};\nfor (int n = 0; n < left; n++) %s;"
   return {
     lanes = lanes,
     read = function(self, T)
       local vector = T:vector(lanes)
-      return code.helper(("kiln_%s_flat_%s"):format(self.name, T), vector, "KILN_PARAMS, int i", function()
-        local single = may_be_single and code.uniform(self.name .. ".count == 1", self.name .. "_single") or "0"
-        local splat = ("return (%s)(%s);"):format(vector, memory.load(self, memory.pointer(self), T, 1))
-        if single == "1" then return splat end
-        local tail = union:format(vector, T, ("(%s)(0)"):format(vector), "part.each[n] = " .. memory.load(self, "p + n", T, 1))
-        return code.lines(
-          single ~= "0" and ("if (%s) %s"):format(single, splat),
-          memory.declare_pointer(self, memory.pointer(self, "i")),
-          with_tail(lanes, "return " .. memory.load(self, "p", T, lanes, true) .. ";", tail .. "\nreturn part.all;")
-        )
-      end) .. "(KILN_ARGS, i)"
+      return code.helper(
+        ("kiln_%s_flat_%s"):format(self.name, T),
+        vector,
+        "KILN_PARAMS, int i",
+        function()
+          local single = may_be_single
+              and code.uniform(self.name .. ".count == 1", self.name .. "_single")
+            or "0"
+          local splat = ("return (%s)(%s);"):format(
+            vector,
+            memory.load(self, memory.pointer(self), T, 1)
+          )
+          if single == "1" then return splat end
+          local tail = union:format(
+            vector,
+            T,
+            ("(%s)(0)"):format(vector),
+            "part.each[n] = " .. memory.load(self, "p + n", T, 1)
+          )
+          return code.lines(
+            single ~= "0" and ("if (%s) %s"):format(single, splat),
+            memory.declare_pointer(self, memory.pointer(self, "i")),
+            with_tail(
+              lanes,
+              "return " .. memory.load(self, "p", T, lanes, true) .. ";",
+              tail .. "\nreturn part.all;"
+            )
+          )
+        end
+      ) .. "(KILN_ARGS, i)"
     end,
     write = function(self, value, T)
       local params = ("KILN_PARAMS, %s value, int i"):format(T:vector(lanes))
       return code.helper("kiln_" .. self.name .. "_put", "void", params, function()
-        local tail = union:format(T:vector(lanes), T, "value", memory.store(self, "part.each[n]", "p + n", T, 1))
+        local tail = union:format(
+          T:vector(lanes),
+          T,
+          "value",
+          memory.store(self, "part.each[n]", "p + n", T, 1)
+        )
         return memory.declare_pointer(self, memory.pointer(self, "i"), true)
           .. "\n"
-          .. with_tail(lanes, "{ " .. memory.store(self, "value", "p", T, lanes, true) .. "; return; }", tail)
+          .. with_tail(
+            lanes,
+            "{ " .. memory.store(self, "value", "p", T, lanes, true) .. "; return; }",
+            tail
+          )
       end) .. ("(KILN_ARGS, %s, i)"):format(value)
     end,
   }
@@ -111,7 +148,12 @@ end
 function M.flat()
   local dst, access = objects.get("dst"), flat_access(M.lanes(), #tensors() > 1)
   dst.written = true
-  code.helper("kiln_link", dst.final:vector(access.lanes), "KILN_PARAMS, int i", function() return link.chain(access) end)
+  code.helper(
+    "kiln_link",
+    dst.final:vector(access.lanes),
+    "KILN_PARAMS, int i",
+    function() return link.chain(access) end
+  )
   return access.write(dst, "kiln_link(KILN_ARGS, i)", dst.final)
 end
 
@@ -120,7 +162,11 @@ end
 function M.by_position()
   local dst = objects.get("dst")
   dst.written = true
-  return link.by_position.write(dst, link.apply(dst, nil, types.all.float, shape.forms.bdhwc.at), dst.final)
+  return link.by_position.write(
+    dst,
+    link.apply(dst, nil, types.all.float, shape.forms.bdhwc.at),
+    dst.final
+  )
 end
 
 return M

@@ -34,7 +34,7 @@ local function undefined(name, ...)
       names[#names + 1] = key
     end
   end
-  error(("undefined name '%s'%s"):format(name, native.hint(name, names)), 0)
+  error(("undefined name '%s'%s"):format(name, native.hint(name, names)))
 end
 
 ---@param parent table
@@ -66,7 +66,9 @@ function M.new(link, params, find)
     __index = function(_, name)
       if params[name] ~= nil then return params[name] end
       if computed[name] then return computed[name]() end
-      return shared[name] or name ~= "_G" and globals[name] or undefined(name, params, own, shared, computed)
+      return shared[name]
+        or name ~= "_G" and globals[name]
+        or undefined(name, params, own, shared, computed)
     end,
   }))
 end

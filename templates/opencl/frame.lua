@@ -1,4 +1,4 @@
--- What surrounds a body: pragmas, the kernel's signature, and the code that finds its grid position.
+-- What surrounds a body: pragmas, the signature, and the code that finds its grid position.
 
 local code = require("opencl.code")
 local native = require("native")
@@ -16,7 +16,11 @@ local extensions = {
   arm_dot8_accumulate = "cl_arm_integer_dot_product_accumulate_int8",
 }
 
----@alias kiln.GridAxis {name: string, start: string|integer, count: string|integer, step: string|integer}
+---@class kiln.GridAxis
+---@field name string
+---@field start string|integer
+---@field count string|integer
+---@field step string|integer
 
 ---@param axes kiln.GridAxis[]
 ---@param guarded boolean
@@ -30,8 +34,11 @@ function M.grid(axes, guarded)
     else
       -- The third dimension counts through all the other axes.
       if i == 3 then lines[#lines + 1] = "uint kiln_rest = get_global_id(2);" end
-      item = i == #axes and "(int)kiln_rest" or ("(int)(%s)"):format(code.remainder("kiln_rest", axis.count == 0 and 1 or axis.count))
-      if i == #axes and guarded then lines[#lines + 1] = ("if (kiln_rest >= (uint)%s) return;"):format(axis.count) end
+      item = i == #axes and "(int)kiln_rest"
+        or ("(int)(%s)"):format(code.remainder("kiln_rest", axis.count == 0 and 1 or axis.count))
+      if i == #axes and guarded then
+        lines[#lines + 1] = ("if (kiln_rest >= (uint)%s) return;"):format(axis.count)
+      end
     end
     if guarded and axis.count == 1 then item = "0" end
     local position = code.sum(tostring(axis.start), code.times(item, tostring(axis.step)))
@@ -62,7 +69,11 @@ local function declare(parameters)
       names[i] = ("kiln_%s%d"):format(vector:sub(1, 1), counts[vector] or 0)
       plain[i], counts[vector] = vector .. " " .. names[i], (counts[vector] or 0) + 1
       for lane, name in ipairs(parameter) do
-        defines[#defines + 1] = ("#define %s %s.%s"):format(name, names[i], ("xyzw"):sub(lane, lane))
+        defines[#defines + 1] = ("#define %s %s.%s"):format(
+          name,
+          names[i],
+          ("xyzw"):sub(lane, lane)
+        )
       end
     end
     local listed = type(attributes) == "table" and table.concat(attributes, ", ") or attributes
@@ -85,26 +96,34 @@ function M.assemble(parts)
   local plain, attributed, names, defines = declare(parts.parameters)
   local head, attributes = {}, {}
   for feature in native.needs():gmatch("%S+") do
-    head[#head + 1] = extensions[feature] and ("#pragma OPENCL EXTENSION %s : enable"):format(extensions[feature])
+    head[#head + 1] = extensions[feature]
+      and ("#pragma OPENCL EXTENSION %s : enable"):format(extensions[feature])
     if feature == "subgroups" then
       -- They are core in newer versions, where the pragma would be a warning.
-      head[#head + 1] = "#ifdef cl_khr_subgroups\n#pragma OPENCL EXTENSION cl_khr_subgroups : enable\n#endif"
+      head[#head + 1] =
+        "#ifdef cl_khr_subgroups\n#pragma OPENCL EXTENSION cl_khr_subgroups : enable\n#endif"
     elseif feature == "subgroup_size_16" then
       attributes[#attributes + 1] = "__attribute__((intel_reqd_sub_group_size(16)))"
     end
   end
   if parts.workgroup and target.class.required_workgroup then
-    attributes[#attributes + 1] = ("__attribute__((reqd_work_group_size(%s)))"):format(table.concat(parts.workgroup, ", "))
+    attributes[#attributes + 1] = ("__attribute__((reqd_work_group_size(%s)))"):format(
+      table.concat(parts.workgroup, ", ")
+    )
   end
   local words = parts.words
   local macros = code.lines(
     table.concat(head, "\n"),
     table.concat(defines, "\n"),
     words.KILN_INLINE and "#define KILN_INLINE __attribute__((always_inline))",
-    words.KILN_PARAMS and "#define KILN_PARAMS " .. (#plain > 0 and table.concat(plain, ", ") or "int kiln_none"),
+    words.KILN_PARAMS
+      and "#define KILN_PARAMS " .. (#plain > 0 and table.concat(plain, ", ") or "int kiln_none"),
     words.KILN_ARGS and "#define KILN_ARGS " .. (#names > 0 and table.concat(names, ", ") or "0")
   )
-  local signature = ("__kernel void %s(%s)"):format(parts.name, #plain > 0 and table.concat(attributed, ", ") or "void")
+  local signature = ("__kernel void %s(%s)"):format(
+    parts.name,
+    #plain > 0 and table.concat(attributed, ", ") or "void"
+  )
   return ("%s%s%s\n{\n%s}\n"):format(
     macros == "" and "" or macros .. "\n\n",
     parts.definitions,

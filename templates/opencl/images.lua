@@ -16,7 +16,11 @@ local M = {}
 local kinds = {
   image_buffer = { declared = "image1d_buffer_t", feature = "image_buffers", position = "%s" },
   image2d = { declared = "image2d_t", feature = "images", position = "(int2)(%s, %s)" },
-  image2d_array = { declared = "image2d_array_t", feature = "image_arrays", position = "(int4)(%s, %s, %s, 0)" },
+  image2d_array = {
+    declared = "image2d_array_t",
+    feature = "image_arrays",
+    position = "(int4)(%s, %s, %s, 0)",
+  },
   image3d = { declared = "image3d_t", feature = "images_3d", position = "(int4)(%s, %s, %s, 0)" },
 }
 
@@ -37,7 +41,9 @@ end
 ---An image that one kernel may both read and write takes no sampler, and nor does an image buffer.
 ---@param self kiln.Object
 ---@return boolean
-function M.takes_sampler(self) return self.storage ~= "image_buffer" and not (self.readable and self.writable) end
+function M.takes_sampler(self)
+  return self.storage ~= "image_buffer" and not (self.readable and self.writable)
+end
 
 ---@param zero_border? boolean
 ---@return string
@@ -46,17 +52,17 @@ local function sampler(zero_border)
   return code.once(name, function()
     -- Where clamping is slow, the hardware has been seen to give zeros without being asked.
     local address = zero_border and not native.quirk("slow_border_sampler") and "CLAMP" or "NONE"
-    return ("__constant sampler_t %s = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_%s | CLK_FILTER_NEAREST;"):format(
-      name,
-      address
-    )
+    local flags = "CLK_NORMALIZED_COORDS_FALSE | CLK_FILTER_NEAREST | CLK_ADDRESS_" .. address
+    return ("__constant sampler_t %s = %s;"):format(name, flags)
   end)
 end
 
 ---@param self kiln.Object
 ---@param pixel string[]
 ---@return string
-local function position(self, pixel) return kinds[M.slot(self)].position:format(table.unpack(pixel)) end
+local function position(self, pixel)
+  return kinds[M.slot(self)].position:format(table.unpack(pixel))
+end
 
 ---@param self kiln.Object
 ---@param pixel string[]
@@ -66,7 +72,12 @@ local function position(self, pixel) return kinds[M.slot(self)].position:format(
 function M.read(self, pixel, T, zero_border)
   local held, suffix = texel(self)
   local sampled = M.takes_sampler(self) and sampler(zero_border) .. ", " or ""
-  return types.convert(("read_image%s(%s, %s%s)"):format(suffix, self.handle, sampled, position(self, pixel)), held, T, 4)
+  return types.convert(
+    ("read_image%s(%s, %s%s)"):format(suffix, self.handle, sampled, position(self, pixel)),
+    held,
+    T,
+    4
+  )
 end
 
 ---@param self kiln.Object
@@ -90,7 +101,11 @@ function M.declare(self)
   native.need(kind.feature)
   if self.read and self.written then
     if not self.readable then
-      error(("'%s' is read and written by one kernel, so it needs 'access: read_write'"):format(self.name), 0)
+      error(
+        ("'%s' is read and written by one kernel, so it needs 'access: read_write'"):format(
+          self.name
+        )
+      )
     end
     native.need("read_write_images")
     access = "read_write"

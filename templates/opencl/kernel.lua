@@ -1,4 +1,4 @@
--- The functions that the generator's passes call. Everything that is spelt in OpenCL C is behind them.
+-- The functions that the generator's passes call. All of OpenCL C's spelling is behind them.
 
 local code = require("opencl.code")
 local environment = require("opencl.environment")
@@ -38,10 +38,17 @@ for _, macro in ipairs({ "KILN_INLINE", "KILN_PARAMS", "KILN_ARGS" }) do
     return word
   end
 end
-for _, together in ipairs({ "barrier", "work_group_barrier", "sub_group_barrier", "wait_group_events" }) do
+for _, together in ipairs({
+  "barrier",
+  "work_group_barrier",
+  "sub_group_barrier",
+  "wait_group_events",
+}) do
   words[together] = function(word)
     if not guarded then return word end
-    error(("'%s' under a guard would wait for work-items that have returned; set 'guard: false'"):format(word), 0)
+    error(
+      ("'%s' under a guard would wait for work-items that left; set 'guard: false'"):format(word)
+    )
   end
 end
 
@@ -58,7 +65,11 @@ function M.catalog(class_names)
     entries[#entries + 1] = entry
   end
   for name, object in pairs(objects.types) do
-    add("object", name, { host = object.host, storage = object.storage, keys = table.concat(object.keys, " ") })
+    add(
+      "object",
+      name,
+      { host = object.host, storage = object.storage, keys = table.concat(object.keys, " ") }
+    )
   end
   for name, quantised in pairs(types.quantised) do
     add("quantised", name, quantised)
@@ -66,12 +77,18 @@ function M.catalog(class_names)
   for _, name in ipairs(class_names) do
     local class = require("classes." .. name)
     local generated = { "dense", class.storage, table.unpack(class.extra_storages) }
-    add("class", name, { storages = generated, precisions = class.precisions, quirks = class.quirks })
+    add(
+      "class",
+      name,
+      { storages = generated, precisions = class.precisions, quirks = class.quirks }
+    )
   end
   for name, storage in pairs(storages.all) do
     local held = {}
     for type_name, element in pairs(types.all) do
-      if element.bits <= storage.widest and not types.quantised[type_name] then held[#held + 1] = type_name end
+      if element.bits <= storage.widest and not types.quantised[type_name] then
+        held[#held + 1] = type_name
+      end
     end
     add("storage", name, { types = held })
   end
@@ -116,10 +133,18 @@ function M.value(index, name)
   if not self then return types.literal(native.uniform(index, name)) end
   if self.kind == "scalar" then return scalars.value(self) end
   if self.kind == "ints" then
-    error(("'%s' is a list; name an item with 'let', or write ${uniform(\"%s[0]\")}"):format(name, name), 0)
+    error(
+      ("'%s' is a list; name an item with 'let', or write ${uniform(\"%s[0]\")}"):format(name, name)
+    )
   end
   if not objects.types[self.kind].bare then
-    error(("'%s' is a %s, so it needs a selector, as in args.%s.Read(...)"):format(name, self.kind, name), 0)
+    error(
+      ("'%s' is a %s, so it needs a selector, as in args.%s.Read(...)"):format(
+        name,
+        self.kind,
+        name
+      )
+    )
   end
   self.read, self.written = self.readable, self.writable
   return self.handle
@@ -133,7 +158,9 @@ function M.grid(axes) return frame.grid(axes, guarded) end
 ---@return string slot, boolean? read, boolean? written
 function M.parameter(name)
   local self = objects.get(name)
-  if self.linked and self.raw and not self.linking then native.skip("it stores through a pointer", true) end
+  if self.linked and self.raw and not self.linking then
+    native.skip("it stores through a pointer", true)
+  end
   return objects.types[self.kind].slot(self), self.read, self.written
 end
 

@@ -23,7 +23,9 @@ local here = shape.forms.bdhwc.at
 
 ---@param described {element: string, governed: boolean}
 ---@return kiln.Type
-local function compute_type(described) return target.compute(types.all[described.element], described.governed) end
+local function compute_type(described)
+  return target.compute(types.all[described.element], described.governed)
+end
 
 ---@param link table
 ---@param name string
@@ -43,9 +45,16 @@ end
 local function rounded(value, described, lanes)
   if described.element ~= "half" or described.governed or target.has_half() then return value end
   local vector = "float" .. lanes
-  return code.helper("kiln_round_to_half" .. lanes, vector, vector .. " v", function()
-    return (("ushortN bits;\nvstore_halfN(v, 0, (half *)&bits);\nreturn vload_halfN(0, (half *)&bits);"):gsub("N", lanes))
-  end) .. "(" .. value .. ")"
+  local helper = code.helper(
+    "kiln_round_to_half" .. lanes,
+    vector,
+    vector .. " v",
+    function()
+      return ("ushort%d bits;\nvstore_half%d(v, 0, (half *)&bits);\n"):format(lanes, lanes)
+        .. ("return vload_half%d(0, (half *)&bits);"):format(lanes)
+    end
+  )
+  return helper .. "(" .. value .. ")"
 end
 
 ---@param argument table
@@ -55,12 +64,17 @@ local function operand_value(argument, access)
   local source, T = objects.get(argument.value), compute_type(argument)
   if argument.chain then
     local links = native.links()
-    local held = compute_type(argument.chain == 0 and links or assert(M.argument(links[argument.chain], "dst")))
+    local held = compute_type(
+      argument.chain == 0 and links or assert(M.argument(links[argument.chain], "dst"))
+    )
     return types.convert("kiln_value" .. argument.chain, held, T, access.lanes)
   end
   if source.kind == "scalar" then
     local value = scalars.value(source)
-    return ("(%s)(%s)"):format(T:vector(access.lanes), T.boolean and value .. " != 0" or ("(%s)%s"):format(T, value))
+    return ("(%s)(%s)"):format(
+      T:vector(access.lanes),
+      T.boolean and value .. " != 0" or ("(%s)%s"):format(T, value)
+    )
   end
   source.read = true
   return access.read(source, T)
@@ -72,13 +86,15 @@ end
 ---@return table
 local function link_environment(index, link, lanes)
   local env = environment.new(index, link.params, function(name)
-    local argument = M.argument(link, name) or error(("unknown argument '%s'"):format(name), 0)
+    local argument = M.argument(link, name) or error(("unknown argument '%s'"):format(name))
     local object = objects.get(argument.value)
     if not argument.element then return object end
-    local view = { name = name, element = types.all[argument.element], compute = compute_type(argument) }
+    local view =
+      { name = name, element = types.all[argument.element], compute = compute_type(argument) }
     return setmetatable(view, { __index = object })
   end)
-  env.T, env.OUT = compute_type(link[1]):vector(lanes), compute_type(assert(M.argument(link, "dst"))):vector(lanes)
+  env.T, env.OUT =
+    compute_type(link[1]):vector(lanes), compute_type(assert(M.argument(link, "dst"))):vector(lanes)
   env.lanes = lanes
   return env
 end
@@ -94,16 +110,23 @@ local function link_block(index, link, access)
   for _, argument in ipairs(link) do
     if argument.operand then
       local form = "const %s kiln_operand_%s = %s;"
-      lines[#lines + 1] = form:format(compute_type(argument):vector(lanes), argument.name, operand_value(argument, access))
+      lines[#lines + 1] = form:format(
+        compute_type(argument):vector(lanes),
+        argument.name,
+        operand_value(argument, access)
+      )
     end
   end
   if link.coordinates then
-    local at = link.axes == "bdhwc" and "z, S_COORD = s, B_COORD = b" or "0, S_COORD = s, B_COORD = z"
+    local at = link.axes == "bdhwc" and "z, S_COORD = s, B_COORD = b"
+      or "0, S_COORD = s, B_COORD = z"
     lines[#lines + 1] = "const int X_COORD = x, Y_COORD = y, Z_COORD = " .. at .. ";"
   end
   local body, has_out_value = native.link_code(index, link_environment(index, link, lanes))
   local result = has_out_value and "out_value" or types.convert("in_out_value", T, OUT, lanes)
-  if OUT.boolean and (has_out_value or T.boolean) then result = types.convert(result, types.all.uchar, OUT, lanes) end
+  if OUT.boolean and (has_out_value or T.boolean) then
+    result = types.convert(result, types.all.uchar, OUT, lanes)
+  end
   return code.lines(
     ("%s kiln_value%d;\n{"):format(OUT:vector(lanes), index),
     table.concat(lines, "\n"),
@@ -114,7 +137,7 @@ local function link_block(index, link, access)
   )
 end
 
----Statements that run every link and return the last value. In a fused kernel, `kiln_value0` is in scope.
+---Statements that run every link and return the last value. A producer's is `kiln_value0`.
 ---@param access kiln.LinkAccess
 ---@return string
 function M.chain(access)
@@ -144,15 +167,21 @@ end
 M.by_position = {
   lanes = 4,
   read = function(self, T)
-    return code.helper(("kiln_%s_broadcast_%s"):format(self.name, T), T:vector(4), "KILN_PARAMS, " .. POSITION, function()
-      return storages.of(self).read_broadcast(self, here, T)
-    end) .. "(KILN_ARGS, x, y, z, s, b)"
+    return code.helper(
+      ("kiln_%s_broadcast_%s"):format(self.name, T),
+      T:vector(4),
+      "KILN_PARAMS, " .. POSITION,
+      function() return storages.of(self).read_broadcast(self, here, T) end
+    ) .. "(KILN_ARGS, x, y, z, s, b)"
   end,
   write = function(self, value, T)
     local params = ("KILN_PARAMS, %s value, %s"):format(T:vector(4), POSITION)
-    return code.helper("kiln_" .. self.name .. "_put", "void", params, function()
-      return storages.of(self).write(self, here, T)
-    end) .. ("(KILN_ARGS, %s, x, y, z, s, b)"):format(value)
+    return code.helper(
+      "kiln_" .. self.name .. "_put",
+      "void",
+      params,
+      function() return storages.of(self).write(self, here, T) end
+    ) .. ("(KILN_ARGS, %s, x, y, z, s, b)"):format(value)
   end,
 }
 
@@ -164,9 +193,12 @@ M.by_position = {
 ---@return string
 function M.apply(self, value, T, at)
   local given = value and self.compute:vector(4) .. " kiln_value0, " or ""
-  code.helper("kiln_link", self.final:vector(4), "KILN_PARAMS, " .. given .. POSITION, function()
-    return M.chain(M.by_position)
-  end)
+  code.helper(
+    "kiln_link",
+    self.final:vector(4),
+    "KILN_PARAMS, " .. given .. POSITION,
+    function() return M.chain(M.by_position) end
+  )
   value = value and types.convert(value, T, self.compute, 4) .. ", " or ""
   return ("kiln_link(KILN_ARGS, %s%s, %s, %s, %s, %s)"):format(value, at.x, at.y, at.z, at.s, at.b)
 end
@@ -180,15 +212,29 @@ end
 function M.apply_to_element(self, value, T, at)
   local links = native.links()
   for index = 0, #links do
-    if (links[index] or links).store then native.skip("it writes single elements, so no other value can be kept", true) end
+    if (links[index] or links).store then
+      native.skip("it writes single elements, so no other value can be kept", true)
+    end
   end
   local params = ("KILN_PARAMS, %s value, %s"):format(T, POSITION)
   local helper = code.helper("kiln_link_" .. T, self.final, params, function()
     local slice = { x = "x", y = "y", z = "z", s = "s >> 2", b = "b" }
     local linked = M.apply(self, ("(%s)(value)"):format(T:vector(4)), T, slice)
-    return ("const %s all = %s;\nreturn %s;"):format(self.final:vector(4), linked, shape.pick("all", "s"))
+    return ("const %s all = %s;\nreturn %s;"):format(
+      self.final:vector(4),
+      linked,
+      shape.pick("all", "s")
+    )
   end)
-  return ("%s(KILN_ARGS, %s, %s, %s, %s, %s, %s)"):format(helper, value, at.x, at.y, at.z, at.s, at.b)
+  return ("%s(KILN_ARGS, %s, %s, %s, %s, %s, %s)"):format(
+    helper,
+    value,
+    at.x,
+    at.y,
+    at.z,
+    at.s,
+    at.b
+  )
 end
 
 ---Defines the function behind `Linking`, which updates `lanes` elements at `v`. Every call gives a
@@ -202,19 +248,36 @@ function M.in_place(self, T, width, coordinates)
   local form = shape.forms[self.axes].at
   ---@param i integer
   ---@return kiln.Position
-  local function shifted(i) return { x = form.x, y = form.y, z = form.z, s = code.sum("s", tostring(i)), b = form.b } end
-  local slice = code.helper("kiln_link_slice_" .. T, "void", ("KILN_PARAMS, %s *v, %s"):format(T:vector(4), coordinates), function()
-    local linked = types.convert(M.apply(self, "*v", T, form), self.final, T, 4)
-    local padding = self.storage ~= "dense" and shape.zero_padding(self, "s")
-    return code.lines(("%s value = %s;"):format(T:vector(4), linked), padding, "*v = value;")
-  end)
+  local function shifted(i)
+    return { x = form.x, y = form.y, z = form.z, s = code.sum("s", tostring(i)), b = form.b }
+  end
+  local slice = code.helper(
+    "kiln_link_slice_" .. T,
+    "void",
+    ("KILN_PARAMS, %s *v, %s"):format(T:vector(4), coordinates),
+    function()
+      local linked = types.convert(M.apply(self, "*v", T, form), self.final, T, 4)
+      local padding = self.storage ~= "dense" and shape.zero_padding(self, "s")
+      return code.lines(("%s value = %s;"):format(T:vector(4), linked), padding, "*v = value;")
+    end
+  )
   local params = ("KILN_PARAMS, %s *v, int lanes, %s"):format(T, coordinates)
   return code.helper(("kiln_linking_%s_%s"):format(T, width or "any"), "void", params, function()
     local lines = {}
     for i = 0, (not width and 2 or width < 3 and width or 0) - 1 do
-      local linked = types.convert(M.apply_to_element(self, ("v[%d]"):format(i), T, shifted(i)), self.final, T, 1)
+      local linked = types.convert(
+        M.apply_to_element(self, ("v[%d]"):format(i), T, shifted(i)),
+        self.final,
+        T,
+        1
+      )
       local exists = i > 0 and (" && s + %d < %s"):format(i, shape.size(self, "c")) or ""
-      lines[#lines + 1] = ("if (lanes > %d && lanes < 3%s) v[%d] = %s;"):format(i, exists, i, linked)
+      lines[#lines + 1] = ("if (lanes > %d && lanes < 3%s) v[%d] = %s;"):format(
+        i,
+        exists,
+        i,
+        linked
+      )
     end
     for i = 0, ((width or 16) + 1) // 4 - 1 do
       local exists = i > 0 and (" && s + %d < %s"):format(i, shape.size(self, "s")) or ""

@@ -30,7 +30,9 @@ end
 ---The type that a load gives and a store takes.
 ---@param self kiln.Object
 ---@return kiln.Type
-local function held(self) return self.stored == half and not target.has_half() and float or self.stored end
+local function held(self)
+  return self.stored == half and not target.has_half() and float or self.stored
+end
 
 ---@param self kiln.Object
 ---@param verb string
@@ -62,7 +64,11 @@ local function load(self, pointer, lanes, aligned)
         .. ("return vload_half%d(0, (const half *)&bits);"):format(lanes)
     end
     local part = lanes // 2
-    return ("return (%s)(%s, %s);"):format(vector, load(self, "p", part, true), load(self, "p + " .. part, part, true))
+    return ("return (%s)(%s, %s);"):format(
+      vector,
+      load(self, "p", part, true),
+      load(self, "p + " .. part, part, true)
+    )
   end) .. "(" .. pointer .. ")"
 end
 
@@ -90,7 +96,10 @@ local function store(self, value, pointer, lanes, aligned)
         .. ("*(%s ushort%d *)p = bits;"):format(space, lanes)
     end
     local part = lanes // 2
-    return ("%s;\n%s;"):format(store(self, "v.lo", "p", part, true), store(self, "v.hi", "p + " .. part, part, true))
+    return ("%s;\n%s;"):format(
+      store(self, "v.lo", "p", part, true),
+      store(self, "v.hi", "p + " .. part, part, true)
+    )
   end) .. ("(%s, %s)"):format(value, pointer)
 end
 
@@ -120,7 +129,9 @@ end
 ---@param stride string
 ---@param lane integer
 ---@return string
-local function lane_pointer(stride, lane) return code.sum("p", code.times(tostring(lane), stride)) end
+local function lane_pointer(stride, lane)
+  return code.sum("p", code.times(tostring(lane), stride))
+end
 
 ---An expression for four lanes that are `stride` apart from the pointer `p`, of which `left` exist.
 ---@param self kiln.Object
@@ -165,7 +176,12 @@ end
 ---@param writing? boolean
 ---@return string
 function M.declare_pointer(self, pointer, writing)
-  return ("%s %s%s *p = %s;"):format(M.space(self), writing and "" or "const ", self.stored, pointer)
+  return ("%s %s%s *p = %s;"):format(
+    M.space(self),
+    writing and "" or "const ",
+    self.stored,
+    pointer
+  )
 end
 
 ---The kernel parameter.
@@ -174,7 +190,13 @@ end
 function M.declare(self)
   local space = M.space(self)
   local const = (self.written or space ~= "__global") and "" or "const "
-  return ("%s %s%s *%s%s"):format(space, const, self.stored, self.keys.restrict and "restrict " or "", self.handle)
+  return ("%s %s%s *%s%s"):format(
+    space,
+    const,
+    self.stored,
+    self.keys.restrict and "restrict " or "",
+    self.handle
+  )
 end
 
 return M

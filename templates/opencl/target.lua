@@ -27,7 +27,7 @@ end
 ---@return any
 local function read(key)
   if not class or not precision then
-    error("the class and the precision are known only inside a variant or a kernel", 0)
+    error("the class and the precision are known only inside a variant or a kernel")
   end
   local value = look_up(class, precision, key)
   if not noted[key] then
@@ -64,7 +64,7 @@ end
 M.class = setmetatable({}, {
   __index = function(_, key)
     local value = read(key)
-    if value == nil then error(("the class has no field '%s'"):format(key), 0) end
+    if value == nil then error(("the class has no field '%s'"):format(key)) end
     return value
   end,
 })

@@ -87,7 +87,7 @@ function M.float_literal(value)
   local digits = "INFINITY"
   if size ~= math.huge then
     digits = ("%.7g"):format(size)
-    if string.unpack("f", string.pack("f", tonumber(digits))) ~= size then
+    if string.unpack("f", string.pack("f", tonumber(digits) or 0)) ~= size then
       digits = ("%.9g"):format(size)
     end
     digits = digits .. (digits:find("[.e]") and "f" or ".0f")

@@ -36,13 +36,19 @@ end
 local function by_alignment(self, whole, left, ragged)
   local aligned = code.property(self, "aligned")
   if aligned == "1" then return whole end
-  return code.lines(aligned ~= "0" and ("if (%s) %s"):format(aligned, whole), "const int left = " .. left .. ";", ragged())
+  return code.lines(
+    aligned ~= "0" and ("if (%s) %s"):format(aligned, whole),
+    "const int left = " .. left .. ";",
+    ragged()
+  )
 end
 
 ---@param self kiln.Object
 ---@param at kiln.Position
 ---@return string
-local function lanes_left(self, at) return ("%s - 4 * %s"):format(code.property(self, "shape[-1]", "channels"), at.s) end
+local function lanes_left(self, at)
+  return ("%s - 4 * %s"):format(code.property(self, "shape[-1]", "channels"), at.s)
+end
 
 ---@param self kiln.Object
 ---@param at kiln.Position
@@ -55,7 +61,12 @@ local function read(self, at, T, strides, left)
   local whole = "return " .. memory.load(self, "p", T, 4, true) .. ";"
   return memory.declare_pointer(self, pointer)
     .. "\n"
-    .. by_alignment(self, whole, left, function() return "return " .. memory.gather(self, stride, T) .. ";" end)
+    .. by_alignment(
+      self,
+      whole,
+      left,
+      function() return "return " .. memory.gather(self, stride, T) .. ";" end
+    )
 end
 
 ---@type kiln.Storage
@@ -66,14 +77,25 @@ return {
   read = function(self, at, T) return read(self, at, T, "strides", lanes_left(self, at)) end,
   read_broadcast = function(self, at, T)
     local channels = code.property(self, "shape[-1]", "channels")
-    return read(self, at, T, "broadcast_strides", ("%s == 1 ? 4 : %s"):format(channels, lanes_left(self, at)))
+    return read(
+      self,
+      at,
+      T,
+      "broadcast_strides",
+      ("%s == 1 ? 4 : %s"):format(channels, lanes_left(self, at))
+    )
   end,
   write = function(self, at, T)
     local pointer, stride = locate(self, at, "4 * " .. at.s, "strides")
     local whole = "{ " .. memory.store(self, "value", "p", T, 4, true) .. "; return; }"
     return memory.declare_pointer(self, pointer, true)
       .. "\n"
-      .. by_alignment(self, whole, lanes_left(self, at), function() return memory.scatter(self, stride, T) end)
+      .. by_alignment(
+        self,
+        whole,
+        lanes_left(self, at),
+        function() return memory.scatter(self, stride, T) end
+      )
   end,
   element = function(self, at) return (locate(self, at, at.s, "strides")) end,
 }

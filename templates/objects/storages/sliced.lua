@@ -10,15 +10,21 @@ local size, sum, times = shape.size, code.sum, code.times
 ---@param self kiln.Object
 ---@param at kiln.Position
 ---@return string
-local function column(self, at) return sum(times(at.x, shape.planes(self)), shape.plane(self, at)) end
+local function column(self, at)
+  return sum(times(at.x, shape.planes(self)), shape.plane(self, at))
+end
 
 ---@type table<string, fun(self: kiln.Object, at: kiln.Position): string[]>
 local pixels = {
   image_buffer = function(self, at) return { shape.address(self, at) } end,
-  image2d = function(self, at) return { column(self, at), sum(times(at.y, size(self, "s")), at.s) } end,
+  image2d = function(self, at)
+    return { column(self, at), sum(times(at.y, size(self, "s")), at.s) }
+  end,
   image2d_array = function(self, at) return { column(self, at), at.y, at.s } end,
   image3d = function(self, at) return { column(self, at), at.y, at.s } end,
-  single_image2d = function(self, at) return { column(self, at), sum(times(at.s, size(self, "y")), at.y) } end,
+  single_image2d = function(self, at)
+    return { column(self, at), sum(times(at.s, size(self, "y")), at.y) }
+  end,
 }
 
 ---@param fetch fun(self: kiln.Object, at: kiln.Position, T: kiln.Type): string An expression.
@@ -34,7 +40,11 @@ local function sliced(fetch, store, masked)
   local function read(self, at, T, result)
     if not masked and result == "value" then return "return " .. fetch(self, at, T) .. ";" end
     local declared = ("%s value = %s;"):format(T:vector(4), fetch(self, at, T))
-    return code.lines(declared, masked and shape.zero_padding(self, at.s), "return " .. result .. ";")
+    return code.lines(
+      declared,
+      masked and shape.zero_padding(self, at.s),
+      "return " .. result .. ";"
+    )
   end
   return {
     read = function(self, at, T) return read(self, at, T, "value") end,
@@ -42,18 +52,24 @@ local function sliced(fetch, store, masked)
       local clamped = {}
       for name, position in pairs(at) do
         local extent = size(self, name)
-        clamped[name] = extent == "1" and "0" or tonumber(extent) and position or ("min(%s, %s - 1)"):format(position, extent)
+        clamped[name] = extent == "1" and "0"
+          or tonumber(extent) and position
+          or ("min(%s, %s - 1)"):format(position, extent)
       end
       return read(self, clamped, T, size(self, "c") .. " == 1 ? value.xxxx : value")
     end,
-    write = function(self, at, T) return code.lines(shape.zero_padding(self, at.s), store(self, at, T) .. ";") end,
+    write = function(self, at, T)
+      return code.lines(shape.zero_padding(self, at.s), store(self, at, T) .. ";")
+    end,
   }
 end
 
 ---@param self kiln.Object
 ---@param at kiln.Position
 ---@return string
-local function pointer(self, at) return memory.pointer(self, times(shape.address(self, at), "4")) end
+local function pointer(self, at)
+  return memory.pointer(self, times(shape.address(self, at), "4"))
+end
 
 local M = {}
 
