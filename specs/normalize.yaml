@@ -1,4 +1,50 @@
 # Softmax and the norms: a fold over each line, as in reduce.yaml, that is then applied to the line.
+# The forms that are `held` keep their elements in registers, and so read memory once.
+kiln: 1
+op: held_by_subgroups
+abstract: true
+variants:
+  - name: held_subgroups
+    classes: [generic, amd, intel, apple]
+    needs: [subgroups]
+    storages: [dense]
+    when: [src.contiguous, dst.contiguous, flat, inner == 1, steps <= batch * group]
+    params: {held: true, batch: 8}
+    let: {rows: 1, across: 1, blocks: 1, team: row_team}
+    template: kernels/reduce/lines.cl
+    grid: {item: items}
+    guard: false
+    workgroup: [group]
+    tune: {group: [128, 256, 512], batch: [2, 4, 8]}
+---
+kiln: 1
+op: held_rows
+abstract: true
+variants:
+  - name: held_warp
+    classes: [nvidia]
+    needs: [ptx]
+    storages: [dense]
+    when: [src.contiguous, dst.contiguous, flat, inner == 1, steps <= batch * group]
+    params: {held: true, batch: 8}
+    let: {rows: 1, across: 1, blocks: 1, team: row_team}
+    template: kernels/reduce/lines.cl
+    grid: {item: items}
+    guard: false
+    workgroup: [group]
+    tune: {group: [128, 256, 512], batch: [2, 4, 8]}
+  - name: held
+    classes: [generic, nvidia, amd, intel, apple, adreno, mali, powervr]
+    storages: [dense]
+    when: [src.contiguous, dst.contiguous, flat, inner == 1, steps <= batch * group]
+    params: {held: true, batch: 8}
+    let: {rows: 1, across: 1, blocks: 1, team: row_team}
+    template: kernels/reduce/lines.cl
+    grid: {item: items}
+    guard: false
+    workgroup: [group]
+    tune: {group: [128, 256, 512], batch: [2, 4, 8]}
+---
 kiln: 1
 op: held_long_lines
 abstract: true
@@ -40,66 +86,18 @@ let:
   finishing_parts: parts
   flat: src.count > 0
   aligned: src.aligned && dst.aligned
-variants: [held_long_lines, fold, fold_team]
----
-kiln: 1
-op: row_normalization
-abstract: true
-extends: normalization
-variants:
-  # The forms that are `held` keep their elements in registers, and so read memory once.
-  - name: held_warp
-    classes: [nvidia]
-    needs: [ptx]
-    storages: [dense]
-    when: &row_fits [src.contiguous, dst.contiguous, flat, inner == 1, steps <= batch * group]
-    params: &held {held: true, batch: 8}
-    let: &row
-      rows: 1
-      across: 1
-      blocks: 1
-      # With few rows, more work-items share each one.
-      team: "min(group, 1 << sum(r, min(steps, 10), ((outer < 32 * device.compute_units ? 2 : batch) << r) < steps))"
-    template: kernels/reduce/lines.cl
-    grid: {item: items}
-    guard: false
-    workgroup: [group]
-    tune: &held_sizes {group: [128, 256, 512], batch: [2, 4, 8]}
-  - name: held_subgroups
-    classes: [generic, amd, intel, apple, adreno, mali, powervr]
-    needs: [subgroups]
-    storages: [dense]
-    when: *row_fits
-    params: *held
-    let: *row
-    template: kernels/reduce/lines.cl
-    grid: {item: items}
-    guard: false
-    workgroup: [group]
-    tune: *held_sizes
-  - name: held
-    classes: [generic, nvidia, amd, intel, apple, adreno, mali, powervr]
-    storages: [dense]
-    when: *row_fits
-    params: *held
-    let: *row
-    template: kernels/reduce/lines.cl
-    grid: {item: items}
-    guard: false
-    workgroup: [group]
-    tune: *held_sizes
-  - held_long_lines
-  - fold
-  - fold_team
+  # With few rows, more work-items share each one.
+  row_team: "min(group, 1 << sum(r, min(steps, 10), ((outer < 32 * device.compute_units ? 2 : batch) << r) < steps))"
 ---
 kiln: 1
 op: softmax
 doc: exp(x) / sum(exp(x)) along an axis, without overflow.
-extends: row_normalization
+extends: normalization
 args:
   axis: {type: int, default: -1, doc: Negative counts from the last.}
   dst: {type: tensor, access: write, like: src}
 params: {fold: softmax}
+variants: [fold_cpu, held_by_subgroups, held_rows, held_long_lines, fold_split, fold_team]
 let:
   last: "axis < 0 ? -1 - axis : src.rank - 1 - axis"
   reduced: 1 << last
@@ -115,17 +113,19 @@ op: log_softmax
 doc: x - log(sum(exp(x))) along an axis, without overflow.
 extends: softmax
 params: {fold: log_softmax}
+variants: [fold_cpu, held_rows, fold_team]
 ---
 kiln: 1
 op: rms_norm
 doc: x / sqrt(mean(x * x) + epsilon) * scale, with the mean over the axes from `axis` to the last.
-extends: row_normalization
+extends: normalization
 args:
   scale: {type: tensor, optional: true, doc: Has the shape of the normalised axes.}
   axis: {type: int, default: -1, doc: The first axis to normalise. Negative counts from the last.}
   epsilon: {type: float, default: 1.0e-5}
   dst: {type: tensor, access: write, like: src}
 params: {fold: rms, affine: line}
+variants: [fold_cpu, held_rows, fold_team]
 let:
   normalized: "axis < 0 ? -axis : src.rank - axis"
   reduced: (1 << normalized) - 1
@@ -147,6 +147,7 @@ extends: rms_norm
 args:
   bias: {type: tensor, optional: true, doc: Has the shape of the normalised axes.}
 params: {fold: standardize, biased: true}
+variants: [fold_cpu, held_by_subgroups, held_rows, fold_split, fold_team]
 let:
   flat: src.count > 0 && (!scale.present || scale.contiguous) && (!bias.present || bias.contiguous)
   aligned: src.aligned && dst.aligned && (!scale.present || scale.aligned) && (!bias.present || bias.aligned)
@@ -164,6 +165,7 @@ args:
   epsilon: {type: float, default: 1.0e-5}
   dst: {type: tensor, access: write, like: src}
 params: {fold: standardize, affine: channel, biased: true}
+variants: [fold_cpu, fold_split, fold_team]
 let:
   reduced: (1 << (src.rank - 1)) - 2
   n: product(p, src.rank - 2, src.shape[p + 1])

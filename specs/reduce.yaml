@@ -24,14 +24,20 @@ let:
   items: outer * blocks * across * team
 template: kernels/reduce/any_layout.cl
 grid: {item: "ceil_div(breadth, 4) * lines"}
+# Each op lists those of the next forms that are worth their size to it.
+---
+kiln: 1
+op: fold_cpu_split
+abstract: true
 variants:
   - name: cpu_split
     classes: [cpu]
     storages: [dense]
     when: [src.contiguous, dst.contiguous, flat, "steps >= 16384 && outer * blocks < 2 * device.compute_units"]
-    params: &cpu {lanes: 16, group: 1, width: 1, batch: 1}
+    params: {lanes: 16, group: 1, width: 1, batch: 1}
     let: {across: 1, team: 1, parts: "min(4 * device.compute_units, steps / 2048)"}
-    scratch: &partials
+    options: -w
+    scratch:
       # A state is at most three vectors.
       partials: {type: buffer, of: int, length: outer * blocks * across * parts * lanes * 3}
     steps:
@@ -45,17 +51,30 @@ variants:
         template: kernels/reduce/lines.cl
         grid: {item: items * finishing_parts}
         workgroup: [1]
+---
+kiln: 1
+op: fold_cpu
+abstract: true
+variants:
   - name: cpu
     classes: [cpu]
     storages: [dense]
     when: [src.contiguous, dst.contiguous, flat]
-    params: *cpu
+    params: {lanes: 16, group: 1, width: 1, batch: 1}
     let: {across: 1, team: 1}
     template: kernels/reduce/lines.cl
     grid: {item: items}
     workgroup: ["max(1, min(16, items / (4 * device.compute_units)))"]
+    options: -w # x86 compilers remark on every vector that is wider than their registers.
     tune: {lanes: [8, 16]}
+---
+kiln: 1
+op: fold_split
+abstract: true
+variants:
   - name: split
+    classes: [generic, nvidia, amd, intel, apple, adreno, mali, powervr]
+    precisions: [f32, mixed]
     storages: [dense]
     when:
       - src.contiguous
@@ -67,7 +86,8 @@ variants:
       team: group / across
       parts: min(ceil_div(waves * device.compute_units, outer * blocks), ceil_div(steps, 2 * batch * team))
       items: outer * blocks * group
-    scratch: *partials
+    scratch:
+      partials: {type: buffer, of: int, length: outer * blocks * across * parts * lanes * 3}
     steps:
       - name: gather
         params: {stage: gather}
@@ -84,10 +104,41 @@ variants:
     tune: {width: [8, 32], batch: [4, 8], waves: [4, 8, 16]}
 ---
 kiln: 1
+op: fold_warp
+abstract: true
+variants:
+  - name: warp
+    classes: [nvidia]
+    needs: [ptx]
+    storages: [dense]
+    when: [src.contiguous, dst.contiguous, flat]
+    template: kernels/reduce/lines.cl
+    grid: {item: items}
+    guard: false
+    workgroup: [group]
+    tune: {group: [128, 256, 512], batch: [2, 4, 8, 16]}
+---
+kiln: 1
+op: fold_subgroups
+abstract: true
+variants:
+  - name: subgroups
+    classes: [generic, amd, intel, apple]
+    needs: [subgroups]
+    storages: [dense]
+    when: [src.contiguous, dst.contiguous, flat, inner == 1]
+    let: {rows: 1, across: 1}
+    template: kernels/reduce/lines.cl
+    grid: {item: items}
+    guard: false
+    workgroup: [group]
+---
+kiln: 1
 op: fold_team
 abstract: true
 variants:
   - name: team
+    classes: [generic, nvidia, amd, intel, apple, adreno, mali, powervr]
     storages: [dense]
     when: [src.contiguous, dst.contiguous, flat]
     template: kernels/reduce/lines.cl
@@ -106,28 +157,7 @@ let:
   breadth: dst.channels
   lines: dst.batch * dst.depth * dst.height * dst.width
   finishing_parts: 1
-variants:
-  - fold
-  - name: warp
-    classes: [nvidia]
-    needs: [ptx]
-    storages: [dense]
-    when: [src.contiguous, dst.contiguous, flat]
-    template: kernels/reduce/lines.cl
-    grid: {item: items}
-    guard: false
-    workgroup: [group]
-    tune: {group: [128, 256, 512], batch: [2, 4, 8, 16]}
-  - name: subgroups
-    needs: [subgroups]
-    storages: [dense]
-    when: [src.contiguous, dst.contiguous, flat, inner == 1]
-    let: {rows: 1, across: 1}
-    template: kernels/reduce/lines.cl
-    grid: {item: items}
-    guard: false
-    workgroup: [group]
-  - fold_team
+variants: [fold_cpu, fold_split, fold_team]
 ---
 kiln: 1
 op: reduction_over_axes
@@ -158,11 +188,12 @@ op: sum
 doc: The sum over some axes. Halves are summed as floats, and integers wrap.
 extends: reduction_over_axes
 params: {fold: sum}
+variants: [fold_cpu_split, fold_cpu, fold_split, fold_warp, fold_subgroups, fold_team]
 ---
 kiln: 1
 op: mean
 doc: The mean over some axes. That of integers is rounded toward zero. That of no floats is NaN.
-extends: reduction_over_axes
+extends: sum
 params: {fold: mean}
 ---
 kiln: 1
@@ -170,6 +201,7 @@ op: product
 doc: The product over some axes.
 extends: reduction_over_axes
 params: {fold: product}
+variants: [fold_cpu, fold_team]
 ---
 kiln: 1
 op: reduce_max

@@ -34,7 +34,7 @@ class Softmax(unittest.TestCase):
         self.assertLessEqual({"held", "cpu", "team", "default"}, ran)
         x = rand(300001)
         ran = sweep("std/softmax", src=x, expect=softmax(x), sample=0)
-        self.assertLessEqual({"cpu_split", "split"}, ran)
+        self.assertIn("split", ran)
 
     def test_every_axis(self):
         x = rand(2, 3, 4, 2, 6, low=-8, high=8)

@@ -1,6 +1,6 @@
 % -- Folds any set of axes in any storage. A work-item takes a slice of four lines where the channels
 % -- are kept. Where they are folded, it takes up to four lines in turn.
-% local F = include("kernels/reduce/state.cl", { width = 4 })
+% local F = include("kernels/reduce/state.cl", { width = 4, arithmetic = "library" })
 % local AXES = { "s", "x", "y", "z", "b" }
 % local function size(axis, folded)
 %   local format = "reduced / %d %% 2 == %d ? src.shape[%d] : 1"

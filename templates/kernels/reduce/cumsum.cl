@@ -1,5 +1,5 @@
 % -- A work-item walks one line of slices, in any storage.
-% local _, T = require("kernels.reduce.folds").get("sum", tostring(args.src.element), false)
+% local _, T = require("kernels.reduce.folds").get("sum", tostring(args.src.element), "library")
 % local at = {}
 % for axis, name in ipairs({ "x", "y", "z", "s", "b" }) do
 %   at[axis] = ("args.walked == %d ? j : %s"):format(({ 1, 2, 3, 0, 4 })[axis], name)

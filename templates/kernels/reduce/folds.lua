@@ -158,14 +158,15 @@ function folds.rms(options)
   return fold
 end
 
+local EXPONENTIALS = { library = "exp", native = "native_exp", vector = "fold_exp" }
 local BOUNDS = { int = { "INT_MIN", "INT_MAX" }, long = { "LONG_MIN", "LONG_MAX" } }
 
 ---@param name string The fold.
 ---@param element string The type of the elements.
----@param hardware boolean Use the native exponential and division, where they are good to a few ulp.
+---@param arithmetic "library"|"native"|"vector" Whose exponential and division to use.
 ---@return Fold fold
 ---@return string accumulator The scalar type of its values.
-function M.get(name, element, hardware)
+function M.get(name, element, arithmetic)
   local float = element == "float" or element == "half"
   local wide = element == "long" or name == "mean"
   local accumulator = float and "float" or wide and "long" or "int"
@@ -177,8 +178,8 @@ function M.get(name, element, hardware)
     float = float,
     lowest = bounds[1],
     highest = bounds[2],
-    exp = hardware and "native_exp" or "exp",
-    divide = hardware and "native_divide(%s, %s)" or "(%s / %s)",
+    exp = EXPONENTIALS[arithmetic],
+    divide = arithmetic == "native" and "native_divide(%s, %s)" or "(%s / %s)",
   })
   return fold, accumulator
 end

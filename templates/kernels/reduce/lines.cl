@@ -7,10 +7,11 @@
 % --   gather   a team folds a part, and leaves its state in `partials`
 % --   finish   a team merges those states and finishes
 % --   meet     both in one dispatch: work-groups wait for each other, so `held` elements stay put
-% local F = include("kernels/reduce/state.cl", { width = lanes })
+% local F = include("kernels/reduce/state.cl", { width = lanes, arithmetic = needs("ptx") and "native" or group == 1 and "vector" or "library" })
 % local flat = include("kernels/reduce/flat.cl", { aligned = group > 1 })
-% if F.scalar == "long" and (needs("ptx") or stage ~= "whole") then unsupported("a state has 32-bit fields") end
-% if needs("subgroups") and not (F.subgroup and F.scalar == "float") then unsupported("no subgroup form") end
+% if F.scalar ~= "float" and (needs("ptx") or needs("subgroups") or stage ~= "whole" or group == 1) then
+%   unsupported("integers take the portable forms")
+% end
 % local rows = known("rows")
 % local function by_form(along, beside)
 %   if rows then return rows ~= 0 and along or beside end

@@ -1,5 +1,5 @@
 % -- Axes that are not pooled, the batch among them, have a window of one element.
-% local F, T = require("kernels.reduce.folds").get(fold, tostring(args.src.element), false)
+% local F, T = require("kernels.reduce.folds").get(fold, tostring(args.src.element), "library")
 % local field = F.fields[1]
 % local AXES = { "x", "y", "z" }
 % local function item(list, axis, fallback, shift)

@@ -1,5 +1,5 @@
 % -- Declares the state of the op's fold, `width` lanes wide, and returns macros that work on it.
-% local F, scalar = require("kernels.reduce.folds").get(fold, tostring(args.src.element), needs("ptx"))
+% local F, scalar = require("kernels.reduce.folds").get(fold, tostring(args.src.element), arithmetic)
 % local index = scalar == "long" and "long" or "int"
 % F.scalar = scalar
 % function F.type_of(field) return field.index and index or scalar end
@@ -23,6 +23,16 @@ typedef struct {
 %   end
 } fold_state;
 #define FOLD_EMPTY (fold_state)${each(function(field) return field.empty end)}
+%   if F.merge:find("fold_exp") then
+%     -- exp for x <= 0, to a few ulp. A CPU driver's own is several times slower on wide vectors.
+fold_vector fold_exp(fold_vector x) {
+  const fold_vector y = x > -87.0f ? x : -87.0f;
+  const fold_index n = convert_int${width}(y * M_LOG2E_F - 0.5f);
+  const fold_vector k = convert_float${width}(n), r = y - k * 0.693359375f + k * 2.12194440e-4f;
+  const fold_vector e = 1.0f + r * (1.0f + r * (0.5f + r * (1.0f / 6 + r * (1.0f / 24 + r * (1.0f / 120 + r * (1.0f / 720))))));
+  return x > -87.0f ? e * as_float${width}((n + 127) << 23) : x == x ? 0.0f : x;
+}
+%   end
 fold_state fold_merge(fold_state a, fold_state b) {
   ${F.merge}
   return a;
