@@ -95,7 +95,7 @@ static instance *compile_op_spec(gen *g, const spec *op, const choices *wanted)
     if (!instance_describe(g, in)) return NULL;
     narrow_types(wanted->types, in);
     if (!instance_build_variants(g, in)) return NULL;
-    if (!in->table.variant_count) {
+    if (!in->table.variant_count && !g->request->trial) {
         fault(&g->all, op->at,
               "'%s' has no variant for the classes, precisions and storages asked for%s%s",
               op->name, in->refusal ? ": " : "", in->refusal ? in->refusal : "");

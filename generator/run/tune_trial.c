@@ -123,8 +123,8 @@ verdict trial_open(judge *by, const char *text, trial *out)
     compile_request request = job_compile_request(j);
     request.trial = text;
     if (!compile(&request, &out->compiled)) return VERDICT_BROKEN;
-    if (!out->compiled.op_count) return VERDICT_UNSUITED;
     const kiln_op_table *table = out->compiled.ops[out->compiled.op_count - 1].table;
+    if (!table->variant_count) return VERDICT_UNSUITED;
     const kiln_status status = kiln_prepare(j->context, table, j->args, NULL, &out->op);
     if (status == KILN_ERR_UNSUPPORTED || status == KILN_ERR_ARGUMENT) return VERDICT_UNSUITED;
     if (status != KILN_OK || !run_afresh(by, out)) return VERDICT_BROKEN;

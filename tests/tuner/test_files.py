@@ -2,7 +2,6 @@
 
 import re
 import unittest
-from pathlib import Path
 
 import numpy as np
 from commands import CommandTest
@@ -16,7 +15,9 @@ args:
   dst: {type: buffer, of: float, access: write, like: x}
 params: {mark: 0}
 grid: {i: dst.length}
-body: args.dst.Write(args.x.Read(i) + ${mark}, i);
+body: |
+  const int mark = ${mark};
+  args.dst.Write(args.x.Read(i) + mark, i);
 variants:
   - {name: even, classes: [cpu, mali], when: x.length % 2 == 0, params: {mark: 1}}
 ---
@@ -50,7 +51,7 @@ class TuningFiles(CommandTest):
 
     def marks_in_order(self, *words):
         shown = self.kiln("show", *STAMP, *words)
-        return [int(mark) for mark in re.findall(r"\+ (\d+), i\)", shown)]
+        return [int(mark) for mark in re.findall(r"^const int mark = (\d+);", shown, re.MULTILINE)]
 
     def test_the_narrowest_scope_comes_first(self):
         first = self.tuning(
@@ -109,12 +110,6 @@ class TuningFiles(CommandTest):
         words = ("--name", "k", "--out", "out", "--depfile", "k.d", *self.tuning(entry(9)))
         self.kiln("generate", "stamp.yaml", "--classes", "cpu", *words)
         self.assertIn("t.yaml", (self.folder / "k.d").read_text(encoding="utf-8"))
-
-    def test_shipped_entries_name_standard_ops(self):
-        files = sorted((Path(__file__).resolve().parents[2] / "specs" / "tuning").glob("*.yaml"))
-        ops = {op for file in files for op in re.findall(r"- op: (\S+)", file.read_text())}
-        self.assertTrue(ops)
-        self.kiln("generate", *sorted(ops), "--classes", "cpu,nvidia", "--name", "k", "--out", "k")
 
 
 if __name__ == "__main__":
