@@ -103,8 +103,51 @@ let: {vector_width: 16}
 """
 
 
-class WideTiles(unittest.TestCase):
-    def test_ragged(self):
+# PowerVR's copy into local memory, without asking for memory that is really local.
+ASYNC = """
+kiln: 1
+op: copied
+extends: std/fully_connected
+variants: []
+params: {block_x: 1, block_s: 8, group_x: 32, weights_in: async}
+steps:
+  - name: pack
+    grid: {s: panels * block_s, k: packed_rows, set: 1}
+    template: kernels/gemm/pack.cl
+  - name: multiply
+    grid: {u: rows, v: panels, set: 1}
+    guard: false
+    workgroup: [group_x, 1, 1]
+    template: kernels/gemm/sliced.cl
+"""
+
+# Arm's dot products, as their extensions define them.
+ARM = """
+kiln: 1
+op: emulated
+extends: std/matmul_int8
+variants: []
+params: {dot: FORM}
+prelude: |
+  #define arm_dot(a, b) (a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w)
+  #define arm_dot_acc(a, b, sum) (sum + arm_dot(a, b))
+"""
+
+
+class OtherHardware(unittest.TestCase):
+    def test_asynchronous_copies(self):
+        src, weights = rand(37, 22), rand(45, 22)
+        for precision in ("f32", "mixed", "f16"):
+            with self.subTest(precision):
+                args = {"src": src, "weights": weights, "on": Config("powervr", precision)}
+                check(spec(ASYNC, "copied"), product(src, weights.T), **args)
+
+    def test_arm_dot_products(self):
+        a, b = Int8.operands("u1", "i1", (6, 21), (21, 7))
+        for form in ("arm", "arm_accumulate"):
+            check(spec(ARM.replace("FORM", form), "emulated"), **Int8.arguments(a, b, 3, -9))
+
+    def test_wide_tiles(self):
         a, b = rand(29, 23), rand(23, 75)
         check(
             spec(WIDE, "wide"), product(a, b), Config("cpu", "f32", "dense", "cpu_wide"), a=a, b=b
