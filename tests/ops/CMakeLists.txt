@@ -6,10 +6,31 @@ set_target_properties(kiln_generator PROPERTIES POSITION_INDEPENDENT_CODE ON)
 add_library(kiln_test_bridge MODULE bridge.c)
 target_link_libraries(kiln_test_bridge PRIVATE kiln_generator Kiln::runtime)
 
-file(GLOB files CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/test_*.py)
+# Runs test_FILE.py, or the cases of it that follow, with CONFIG as KILN_TEST_CONFIG.
+function(add_op_test name file)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "DRIVER;CONFIG" "")
+  set(command ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${file}.py)
+  if(arg_DRIVER)
+    list(PREPEND command
+         ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/tests/on_driver.py ${arg_DRIVER})
+  endif()
+  add_test(NAME ops.${name} COMMAND ${command} ${arg_UNPARSED_ARGUMENTS})
+  set_tests_properties(ops.${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
+    "KILN_TEST_BRIDGE=$<TARGET_FILE:kiln_test_bridge>;KILN_TEST_CONFIG=${arg_CONFIG}")
+endfunction()
+
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
+list(TRANSFORM files REPLACE "^test_(.*)\\.py$" "\\1")
 foreach(file IN LISTS files)
-  string(REGEX REPLACE "^.*/test_(.*)\\.py$" "ops.\\1" name ${file})
-  add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B ${file})
-  set_tests_properties(${name} PROPERTIES
-    SKIP_RETURN_CODE 77 ENVIRONMENT "KILN_TEST_BRIDGE=$<TARGET_FILE:kiln_test_bridge>")
+  add_op_test(${file} ${file})
 endforeach()
+
+add_op_test(unary.f16 unary Floats DRIVER intel CONFIG mali,f16)
+add_op_test(binary.f16 binary Floats DRIVER intel CONFIG amd,f16,image_buffer)
+add_op_test(movement.oclgrind movement Gather Pad Transpose DRIVER oclgrind)
+add_op_test(pipelines.oclgrind pipelines Fusion DRIVER oclgrind)
+
+set(reference ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/reference.py
+              $<TARGET_FILE:Kiln::kiln> ${PROJECT_SOURCE_DIR}/docs/ops.md)
+add_custom_target(kiln_ops_reference COMMAND ${reference} VERBATIM)
+add_test(NAME ops.reference_is_fresh COMMAND ${reference} --check)

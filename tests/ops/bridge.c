@@ -51,6 +51,7 @@ KILN_API const char *const bridge_kinds = KILN_KINDS(WORD);
 /* Compiles for every class, and passes on each table. Tables live as long as the process. */
 KILN_API bool bridge_compile(const char *const *specs, size_t spec_count, const char *only,
                              const char *include, uint32_t precisions, uint32_t storages,
+                             uint32_t types,
                              void (*visit)(const kiln_op_table *table, const char *name))
 {
     const compile_request request = {.specs = specs,
@@ -60,6 +61,7 @@ KILN_API bool bridge_compile(const char *const *specs, size_t spec_count, const 
                                      .classes = KILN_BIT(KILN_CLASS_END) - 2,
                                      .precisions = precisions,
                                      .storages = storages,
+                                     .types = types,
                                      .only = only,
                                      .keep_unfused = true};
     compile_result result = {0};

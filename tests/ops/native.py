@@ -171,8 +171,8 @@ def _table(pointer, name):
 
 
 @functools.cache
-def compile_specs(specs, only, precision, storage, include=None):
-    """Tables for every class, in one precision and storage."""
+def compile_specs(specs, only, precision, storage, include=None, types=()):
+    """Tables for every class, in one precision and storage. `types` narrows each `of` list."""
     args = [
         (C.c_char_p * len(specs))(*map(os.fsencode, specs)),
         C.c_size_t(len(specs)),
@@ -180,6 +180,7 @@ def compile_specs(specs, only, precision, storage, include=None):
         include and os.fsencode(include),
         1 << PRECISIONS.index(precision),
         1 << STORAGES.index(storage),
+        sum(1 << ["FLT", *TYPES[1:]].index(name) for name in types),
     ]
     rows, ok = _collect(bridge.bridge_compile, args, lambda *row: row, C.c_void_p, C.c_char_p)
     if not ok:

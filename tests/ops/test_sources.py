@@ -12,26 +12,41 @@ import harness
 import native
 
 CLANG = shutil.which("clang")
-FLAGS = ["-fsyntax-only", "-finclude-default-header", "-Werror", "-x", "cl"]
+# Values that are known at build time become literals, so constant conditions are expected.
+FLAGS = ["-fsyntax-only", "-x", "cl", "-finclude-default-header", "-fdeclare-opencl-builtins"]
+FLAGS += ["-Werror", "-Wno-constant-logical-operand", "-Wno-tautological-compare"]
+# What a feature adds to the language, where clang must be told.
+FEATURE_FLAGS = {
+    "ptx": ["-triple", "nvptx64-nvidia-nvcl", "-fgnu-keywords"],
+    "subgroups": ["-cl-std=CL2.0"],
+    "intel_subgroups": ["-cl-std=CL2.0"],
+    "dot8": ["-include", "dot8.h"],
+    "arm_dot8": ["-include", "arm_dot8.h", "-Wno-ignored-pragmas"],
+}
+FEATURE_FLAGS["arm_dot8_accumulate"] = FEATURE_FLAGS["arm_dot8"]
+FEATURE_FLAGS.update({name: FEATURE_FLAGS["ptx"] for name in native.FEATURES if name[:2] == "sm"})
+HEADERS = {
+    "dot8.h": "int __attribute__((overloadable)) dot(char4, char4);\n"
+    "float __attribute__((overloadable)) dot(float4, float4);",
+    "arm_dot8.h": "int arm_dot(char4, char4);\nint arm_dot_acc(char4, char4, int);",
+}
 
 
 def choices():
-    """Each precision in dense storage, and each other storage in one precision."""
+    """Each storage in one precision and with one other type; dense in every precision."""
     if harness.EVERYTHING:
-        return list(itertools.product(harness.PRECISIONS, harness.STORAGES))
-    dense = [(precision, "dense") for precision in harness.PRECISIONS]
-    return dense + list(zip(itertools.cycle(harness.PRECISIONS), harness.STORAGES[1:]))
+        return itertools.product(harness.PRECISIONS, harness.STORAGES, [()])
+    storages = ["dense", "dense", *harness.STORAGES]
+    others = harness.some("types", *native.TYPES[3:], count=len(storages))
+    return zip(itertools.cycle(harness.PRECISIONS), storages, (("FLT", name) for name in others))
 
 
-def flags_for(variant, precision, options):
-    """A variant gets half arithmetic only if it asks for it."""
-    half = precision == "f16" or "fp16" in variant.needs
-    ptx = any(need == "ptx" or need.startswith("sm") for need in variant.needs)
+def flags_for(needs, options):
+    """Half arithmetic stays an error without its pragma. clang 14 lacks `vload_half` otherwise."""
     return (
-        *("-triple", "nvptx64-nvidia-nvcl" if ptx else "spir64"),
-        f"-cl-ext=+all,-cl_khr_fp64,{'+' if half else '-'}cl_khr_fp16",
-        "-cl-std=CL1.2",
-        "-fdeclare-opencl-builtins",
+        *("-triple", "spir64", "-cl-std=CL1.2"),
+        "-cl-ext=+all,-cl_khr_fp64,-__opencl_c_fp64",
+        *(flag for need in sorted(needs) for flag in FEATURE_FLAGS.get(need, [])),
         *(option for option in options.split() if option.startswith(("-D", "-cl-std"))),
     )
 
@@ -41,38 +56,39 @@ def front_end(flags, sources):
     resources = subprocess.check_output([CLANG, "-print-resource-dir"], text=True).strip()
     with tempfile.TemporaryDirectory() as folder:
         names = [f"{name}.{i}.cl" for i, name in enumerate(sources.values())]
-        for name, text in zip(names, sources):
+        for name, text in [*zip(names, sources), *HEADERS.items()]:
             Path(folder, name).write_text(text, encoding="utf-8")
         command = [CLANG, "-cc1", "-internal-isystem", f"{resources}/include", *FLAGS, *flags]
         done = subprocess.run(
             command + names, cwd=folder, capture_output=True, text=True, check=False
         )
-    return done.stderr[:4000] or f"exit status {done.returncode}" if done.returncode else ""
+    errors = dict.fromkeys(line for line in done.stderr.splitlines() if "error: " in line)
+    return "\n".join([f"exit status {done.returncode}", *errors])[:4000] if done.returncode else ""
 
 
 @unittest.skipUnless(CLANG, "clang is not installed")
 class Sources(unittest.TestCase):
     def test_standard_library(self):
         batches = defaultdict(dict)
-        for precision, storage in choices():
-            for table in native.compile_specs(("std",), None, precision, storage):
+        for precision, storage, types in choices():
+            for table in native.compile_specs(("std",), None, precision, storage, types=types):
                 for variant in table.variants:
                     for options, text in variant.sources:
                         name = f"{table.name}.{variant.name}.{precision}.{storage}"
-                        batches[flags_for(variant, precision, options)].setdefault(text, name)
+                        batches[flags_for(variant.needs, options)].setdefault(text, name)
+                        self.assertTrue("fp16" in variant.needs or "cl_khr_fp16" not in text, name)
         count = sum(map(len, batches.values()))
         print(count, "distinct sources")
         self.assertGreater(count, 100)
         for flags, sources in batches.items():
             with self.subTest(flags=flags):
-                faults = front_end(flags, sources)
-                self.assertFalse(faults, faults)
+                if faults := front_end(flags, sources):
+                    self.fail(faults)
 
     def test_a_fault_in_a_batch_is_seen(self):
-        plain = native.Variant("default", "", frozenset(), frozenset(), {}, ())
         good = "__kernel void k(__global float *p) { *p = exp(*p); }"
         bad = "__kernel void k(__global float *p) { half h = *p; *p = h; }"
-        flags = flags_for(plain, "mixed", "")
+        flags = flags_for([], "")
         self.assertEqual(front_end(flags, {good: "a", good + " ": "b"}), "")
         self.assertIn("bad.0.cl:1", front_end(flags, {bad: "bad", good: "good"}))
 
