@@ -56,7 +56,8 @@ def oclgrind(command):
 
 
 def oclgrind_values(command):
-    return oclgrind(["--uninitialized", *command])
+    # The optimiser makes instructions that this check stops or crashes at, and can hide a fault.
+    return oclgrind(["--uninitialized", "--build-options", "-cl-opt-disable", *command])
 
 
 def main():

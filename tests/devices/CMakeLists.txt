@@ -15,3 +15,10 @@ add_test(NAME devices.classify
          COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_classify.py)
 set_tests_properties(devices.classify PROPERTIES
   LABELS quick ENVIRONMENT "KILN=$<TARGET_FILE:kiln>")
+
+# Objects come before any library, so these calls reach the fake driver however Kiln is built.
+kiln_add_library(poses SPECS poses.yaml)
+add_executable(test_devices_poses test_poses.c $<TARGET_OBJECTS:kiln_fake_driver>)
+target_link_libraries(test_devices_poses PRIVATE poses kiln_runtime_objects kiln_fake_driver)
+add_test(NAME devices.poses COMMAND test_devices_poses)
+set_tests_properties(devices.poses PROPERTIES LABELS quick)

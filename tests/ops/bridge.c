@@ -13,6 +13,7 @@ KILN_API any_function bridge_function(const char *name)
 #define ENTRY(function) {#function, (any_function)(function)},
 #define FUNCTIONS(X)                                                                               \
     X(kiln_error_message)                                                                          \
+    X(kiln_context_destroy)                                                                        \
     X(kiln_buffer_alloc)                                                                           \
     X(kiln_buffer_write)                                                                           \
     X(kiln_buffer_read)                                                                            \
