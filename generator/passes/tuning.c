@@ -119,8 +119,9 @@ static bool narrow(sources *all, const tuning_entry *entry, const char *key, uin
 {
     if (!wanted) return true;
     *members = *members ? *members & wanted : wanted;
-    return *members || fault(all, node_get(entry->keys, key)->at, "the variant '%s' is not for this %s",
-                             node_text(all, entry->keys, "variant"), key);
+    return *members ||
+           fault(all, node_get(entry->keys, key)->at, "the variant '%s' is not for this %s",
+                 node_text(all, entry->keys, "variant"), key);
 }
 
 static void add_copy(sources *all, const tuning_entry *entry, const variant_spec *original,
@@ -144,7 +145,8 @@ static void add_copy(sources *all, const tuning_entry *entry, const variant_spec
 
     const node *workgroup = node_get(entry->keys, "workgroup");
     if (workgroup && copy.steps.count) {
-        copy.steps.items = arena_copy(all->pool, copy.steps.items, copy.steps.count * sizeof(step_spec));
+        copy.steps.items =
+            arena_copy(all->pool, copy.steps.items, copy.steps.count * sizeof(step_spec));
         copy.steps.items[copy.steps.count - 1].workgroup = workgroup;
     }
     PUSH(all->pool, *out, copy);
@@ -164,7 +166,8 @@ static void add_copies(sources *all, const tuning_entry *entry, const spec *op, 
             continue;
         }
         named = true;
-        if (entry->family && variant->family && strcmp(entry->family, variant->family) != 0) continue;
+        if (entry->family && variant->family && strcmp(entry->family, variant->family) != 0)
+            continue;
         found = true;
         check_params(all, node_get(entry->keys, "params"), op, variant);
         add_copy(all, entry, variant, out);
@@ -172,7 +175,8 @@ static void add_copies(sources *all, const tuning_entry *entry, const spec *op, 
     if (!named)
         fault(all, name->at, "%s has no variant '%s'%s", entry->op, meant.wrong, hint_text(&meant));
     else if (!found)
-        fault(all, node_get(entry->keys, "family")->at, "the variant '%s' is not for this family", meant.wrong);
+        fault(all, node_get(entry->keys, "family")->at, "the variant '%s' is not for this family",
+              meant.wrong);
 }
 
 void tuning_apply(const tuning *measured, spec *op)
@@ -182,7 +186,8 @@ void tuning_apply(const tuning *measured, spec *op)
     for (int level = 0; level < REACH_END; level++) {
         for (size_t i = 0; i < measured->entries.count; i++) {
             const tuning_entry *entry = &measured->entries.items[i];
-            if ((int)reach_of(entry) == level && is_for(entry, op)) add_copies(all, entry, op, &out);
+            if ((int)reach_of(entry) == level && is_for(entry, op))
+                add_copies(all, entry, op, &out);
         }
     }
     if (!out.count) return;

@@ -130,8 +130,7 @@ verdict trial_open(judge *by, const char *text, trial *out)
     if (status != KILN_OK || !run_afresh(by, out)) return VERDICT_BROKEN;
     for (size_t i = 0; i < j->table->arg_count; i++) {
         const struct judged_output *output = &by->outputs[i];
-        if (output->got.data &&
-            !agree(output, (kiln_precision)j->request->only.precision))
+        if (output->got.data && !agree(output, (kiln_precision)j->request->only.precision))
             return VERDICT_WRONG;
     }
     return VERDICT_RIGHT;

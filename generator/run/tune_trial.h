@@ -17,7 +17,7 @@ typedef struct judge {
     struct judged_output {
         array before, expected, got;
         double typical; /* The mean size of what is expected. */
-    } * outputs; /* One for each argument. Zero for those that are not written. */
+    } * outputs;        /* One for each argument. Zero for those that are not written. */
 } judge;
 
 typedef enum verdict {

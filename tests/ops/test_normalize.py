@@ -71,7 +71,9 @@ class Norms(unittest.TestCase):
     def test_layer_norm_in_every_variant(self):
         x, scale, bias = rand(2, 3, 5, 7), rand(5, 7), rand(5, 7)
         expect = standardized(x, (2, 3)) * scale + bias
-        ran = sweep("std/layer_norm", src=x, scale=scale, bias=bias, axis=2, expect=expect, sample=1)
+        ran = sweep(
+            "std/layer_norm", src=x, scale=scale, bias=bias, axis=2, expect=expect, sample=1
+        )
         self.assertLessEqual({"held", "cpu", "team", "default"}, ran)
 
     def test_layer_norm_shapes_and_options(self):

@@ -11,7 +11,11 @@ from harness import View, check, rand, refuses, sweep
 def pooled(x, kernel, strides=(), pads=(), dilations=(), ceil_mode=False, count_include_pad=None):
     """Maxima, or means if `count_include_pad` is given. Windows are listed, not counted."""
     rank = len(kernel)
-    strides, dilations, pads = strides or [1] * rank, dilations or [1] * rank, pads or [0] * rank * 2
+    strides, dilations, pads = (
+        strides or [1] * rank,
+        dilations or [1] * rank,
+        pads or [0] * rank * 2,
+    )
     windows = []
     for axis, size in enumerate(x.shape[1:-1]):
         end, span = size + pads[rank + axis], (kernel[axis] - 1) * dilations[axis] + 1
@@ -28,7 +32,9 @@ def pooled(x, kernel, strides=(), pads=(), dilations=(), ceil_mode=False, count_
         if count_include_pad is None:
             result = values.max(1)
         else:
-            result = values.sum(1, "f8") / (np.prod(padded) if count_include_pad else values.shape[1])
+            result = values.sum(1, "f8") / (
+                np.prod(padded) if count_include_pad else values.shape[1]
+            )
         out[(slice(None), *place)] = result
     return out
 

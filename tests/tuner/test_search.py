@@ -89,7 +89,9 @@ class Search(CommandTest):
         finished = self.file()
         self.kiln_run(*INCREMENT, says="already tuned")
         self.assertEqual(self.file(), finished)
-        self.assertEqual(sorted(p.name for p in self.folder.iterdir()), ["spec.yaml", "tuning.yaml"])
+        self.assertEqual(
+            sorted(p.name for p in self.folder.iterdir()), ["spec.yaml", "tuning.yaml"]
+        )
 
         x = np.arange(50, dtype="f4")
         self.assert_same(self.compute("spec.yaml", "--tuning", "tuning.yaml", x=x, total=x), x + 1)

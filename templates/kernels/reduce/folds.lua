@@ -62,7 +62,8 @@ end
 ---@return string
 local function beats(options, order, p, q)
   local plain = ("%s %s %s"):format(p, order, q)
-  return options.float and ("(%s || (isnan(%s) && !isnan(%s)))"):format(plain, p, q) or ("(%s)"):format(plain)
+  local nan = options.float and (" || (isnan(%s) && !isnan(%s))"):format(p, q) or ""
+  return ("(%s%s)"):format(plain, nan)
 end
 
 for name, rule in pairs({ max = { ">", "lowest" }, min = { "<", "highest" } }) do
@@ -101,7 +102,10 @@ end
 -- `top - top` turns a line with +inf into NaN, as the plain formula does.
 function folds.softmax(options)
   return {
-    fields = { { name = "top", empty = "-FLT_MAX", single = "x" }, { name = "sum", empty = "0", single = "1" } },
+    fields = {
+      { name = "top", empty = "-FLT_MAX", single = "x" },
+      { name = "sum", empty = "0", single = "1" },
+    },
     merge = ([[
 const fold_vector ratio = %s(-fabs(a.top - b.top));
   a.sum = a.top < b.top ? a.sum * ratio + b.sum : b.sum * ratio + a.sum;
@@ -138,7 +142,8 @@ const fold_vector gap = b.mean - a.mean, move = gap * %s;
   a.count += b.count;]]):format(options.divide:format("b.count", "max(a.count + b.count, 1.0f)")),
     subgroup = [[
 const float count = sub_group_reduce_add(a.count.s0), pivot = sub_group_broadcast(a.mean.s0, 0);
-  const float mean = pivot + sub_group_reduce_add((a.mean.s0 - pivot) * a.count.s0) / max(count, 1.0f);
+  const float mean = pivot + sub_group_reduce_add((a.mean.s0 - pivot) * a.count.s0) /
+      max(count, 1.0f);
   const float gap = a.mean.s0 - mean;
   a.squares = sub_group_reduce_add(a.squares.s0 + gap * a.count.s0 * gap);
   a.mean = mean;
