@@ -20,7 +20,7 @@ static bool list_devices(void)
     if (!devices) return REPORT_FAILURE("out of memory");
     const bool ok = succeeded(kiln_device_list(devices, capacity, &count));
     for (size_t i = 0; ok && i < count && i < capacity; i++) {
-        printf("%s%zu: ", i ? "\n" : "", i);
+        printf("%s%zu: %s\n", i ? "\n" : "", i, devices[i].name);
         describe_device(stdout, &devices[i], true);
     }
     free(devices);

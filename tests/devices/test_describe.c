@@ -141,6 +141,8 @@ static void test_limits(void)
     EXPECT(!(d.traits & TRAIT(WAVE_32)));
     EXPECT_EQUAL(describe(&fake_adreno_on_clvk).image_channels[KILN_F32], KILN_BIT(4));
 
+    EXPECT_EQUAL(describe(&fake_pocl_cpu).image_channels[KILN_F16], KILN_BIT(2) | KILN_BIT(4));
+
     char name[1000];
     memset(name, 'x', sizeof name - 1);
     name[sizeof name - 1] = 0;

@@ -50,6 +50,12 @@ class Blur(Case):
             src = rand(*shape)
             self.across(tensors("blur"), blur(src), sample=7, src=src)
 
+    def test_images_of_fewer_channels(self):
+        among = {"classes": ["generic"], "storages": ["single_image2d"]}
+        for channels in (1, 2, 3):
+            src = rand(3, 5, channels)
+            self.across(tensors("blur"), blur(src), sample=None, among=among, src=src)
+
     def test_views(self):
         src = rand(2, 3, 5, 8)
         for layout in ({"offset": 1}, {"gap": 3}, {"offset": 4, "gap": 4}, {"order": (0, 3, 1, 2)}):

@@ -314,6 +314,7 @@ static kiln_status read_formats(cl_context context, kiln_device *d)
                                                  MOST_FORMATS, formats, &count),
                       "clGetSupportedImageFormats"));
     for (cl_uint i = 0; i < count && i < MOST_FORMATS; i++) note_format(d, formats[i]);
+    if (d->quirks & QUIRK(NO_ONE_HALF_PIXELS)) d->image_channels[KILN_F16] &= (uint8_t)~KILN_BIT(1);
     return KILN_OK;
 }
 

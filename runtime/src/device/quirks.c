@@ -1,5 +1,5 @@
 /* What is known to be broken or peculiar, and where. The facts are from TensorFlow Lite's GPU
- * delegate, ML Drift, llama.cpp and ViennaCL; the one about PoCL is measured. */
+ * delegate, ML Drift, llama.cpp and ViennaCL; those about PoCL are measured. */
 #include "knowledge.h"
 #include "words.h"
 
@@ -31,6 +31,8 @@ enum { ROGUE = 1, AXT = 4, BXE = 5, BXM = 6, BXT = 8, CXT = 9 };
 static const rule rules[] = {
     {0,       ANY,            ANY,         "", .traits = TRAIT(POINTERS) | TRAIT(SPARE_ITEMS)},
     {0,       ANY,            BELOW(701),  "portable computing", .quirks = QUIRK(NO_IMAGE_BUFFERS)},
+    {0,       ANY,            ANY,         "portable computing",
+        .quirks = QUIRK(NO_ONE_HALF_PIXELS)},
 
     {ADRENO,  300, 399,       ANY,         "", .traits = TRAIT(ROUNDS_TO_ZERO),
         .quirks = QUIRK(SLOW_BORDER_SAMPLER) | QUIRK(BAD_EVENT_TIMES)},
