@@ -179,7 +179,7 @@ function(_kiln_use_pregenerated)
   if(imports)
     add_dependencies(${name}_refresh ${imports})
   endif()
-  file(GLOB committed CONFIGURE_DEPENDS ${folder}/${name}.* ${folder}/cl/*/*.cl)
+  file(GLOB committed CONFIGURE_DEPENDS ${folder}/${name}*.h ${folder}/${name}.json ${folder}/cl/*/*.cl)
   set(check ${generate} --check --depfile ${stamp}.d --depfile-target ${stamp})
   add_custom_command(OUTPUT ${stamp}
     COMMAND ${forget}
