@@ -85,7 +85,11 @@ if CHECKING_VALUES:
 
     class Oclgrind(Case):
         def test_finds_each_kind_of_fault(self):
-            reports = {"stray_read": "Invalid read", "race": "race", "uninitialised": "Uninitialized"}
+            reports = {
+                "stray_read": "Invalid read",
+                "race": "race",
+                "uninitialised": "Uninitialized",
+            }
             for name, report in reports.items():
                 with self.assertRaisesRegex(AssertionError, report):
                     harness.run(op("faulty", name), src=rand(8))
