@@ -11,7 +11,7 @@ local runs = require("onnx.runs")
 local M = {}
 
 -- A larger constant is left to a step, which runs once at prepare.
-local MAX_FOLD = 1 << 20
+local MAX_FOLD = 1 << 17
 
 local function foldable(operands, count)
   -- Lua's integers are signed.

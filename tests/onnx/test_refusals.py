@@ -50,7 +50,7 @@ class Unsupported(support.ImportTest):
             (single("MaxPool", outputs="y indices", kernel_shape=[2, 2]), "'indices'"),
             (single("MaxPool", kernel_shape=[2, 2], auto_pad="SOME"), "auto_pad = SOME"),
             (single("MaxPool", kernel_shape=[5, 5]), "larger than the padded input"),
-            (single("BatchNormalization", "x c c c c", channel, training_mode=1), "training"),
+            (single("Dropout", opset=6), "training"),
             (single("Conv", "x x"), "--const"),
             (single("Softmax", axis=4), "axis 4"),
             (single("Softmax", axis=1.0), "as int"),

@@ -30,7 +30,6 @@ for _, name in ipairs(list.words("Abs Neg Relu Sign")) do
   ops[name] = unary(name:lower(), "signed")
 end
 ops.BitwiseNot = unary("bitwise_not", "integer")
-ops.Celu = unary("celu", "real", { alpha = 1.0 })
 ops.Elu = unary("elu", "real", { alpha = 1.0 })
 ops.HardSigmoid = unary("hard_sigmoid", "real", { alpha = 0.2, beta = 0.5 })
 ops.HardSwish = unary("hard_swish", "real")
@@ -39,6 +38,11 @@ ops.LeakyRelu = unary("leaky_relu", "real", { alpha = 0.01 })
 ops.Not = unary("logical_not", "bool")
 ops.Selu = unary("selu", "real", { alpha = 1.67326319, gamma = 1.05070102 })
 ops.ThresholdedRelu = unary("thresholded_relu", "real", { alpha = 1.0 })
+
+ops.Celu = define("x:real", { alpha = 1.0 }, function(node, x)
+  check(node.alpha ~= 0, "alpha must not be 0")
+  return compute.unary("celu", x, { alpha = node.alpha })
+end)
 
 ops.Gelu = define("x:real", { approximate = "none" }, function(node, x)
   local approximate = operator.choice(node, "approximate", { none = false, tanh = true })

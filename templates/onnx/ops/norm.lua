@@ -31,31 +31,27 @@ local function moments(x, axes)
 end
 
 local BATCH = { epsilon = 1e-5, momentum = 0.9, is_test = 0, spatial = 1, training_mode = 0 }
-ops.BatchNormalization = define(
-  "x:real scale:real bias:real mean:real variance:real",
-  BATCH,
-  function(node, x, ...)
-    local trains = node.training_mode ~= 0
-      or node.output_count > 1
-      or node.opset < 7 and node.is_test == 0
-    check(not trains, "training mode is not supported")
-    check(node.spatial == 1, "spatial = 0 is not supported")
-    check_channels(x, ...)
-    local scale, bias, mean, variance = table.unpack(
-      list.map(
-        { ... },
-        function(vector) return compute.cast(vector, vector.array and "float" or vector.type) end
-      )
-    )
-    local factor = div(scale, unary("sqrt", add(variance, node.epsilon)))
-    local shift = compute.cast(sub(bias, mul(mean, factor)), x.type)
-    factor = compute.cast(factor, x.type)
-    if node.alone[1] and x.affine and x.affine.axis == 2 and factor.array and shift.array then
-      return x.affine.apply(factor, shift)
-    end
-    return per_channel(x, factor, shift)
+local BATCH_INPUTS = "x:real scale:real bias:real mean:real variance:real"
+ops.BatchNormalization = define(BATCH_INPUTS, BATCH, function(node, x, ...)
+  check(node.spatial == 1, "spatial = 0 is not supported")
+  check_channels(x, ...)
+  local function widened(vector) return compute.cast(vector, "float") end
+  local scale, bias, mean, variance = table.unpack(list.map({ ... }, widened))
+  -- Some networks standardise their weights by training mode. Its running statistics are refused.
+  local old_training = node.opset < 14 and node.output_count > 1
+    or node.opset < 7 and node.is_test == 0
+  if node.training_mode ~= 0 or old_training then
+    mean, variance = moments(widened(x), list.other_axes({ 2 }, x.rank))
+    mean, variance = mean:reshape(scale.shape), variance:reshape(scale.shape)
   end
-)
+  local factor = div(scale, unary("sqrt", add(variance, node.epsilon)))
+  local shift = compute.cast(sub(bias, mul(mean, factor)), x.type)
+  factor = compute.cast(factor, x.type)
+  if node.alone[1] and x.affine and x.affine.axis == 2 and factor.array and shift.array then
+    return x.affine.apply(factor, shift)
+  end
+  return per_channel(x, factor, shift)
+end)
 
 ops.InstanceNormalization = define(
   "x:real scale:same bias:same",
