@@ -34,7 +34,8 @@ elementwise: |
   % if args.dst.element.boolean then
   out_value = convert_${OUT}(in_out_value != (${T})0) & (${OUT})1;
   % elseif args.src.compute.float and not args.dst.compute.float then
-  out_value = convert_${OUT}_sat(in_out_value);
+  % -- Saturation alone should turn NaN into 0, but on Intel's CPU driver it does not.
+  out_value = convert_${OUT}_sat(isnan(in_out_value) ? (${T})0 : in_out_value);
   % else
   out_value = convert_${OUT}(in_out_value);
   % end
