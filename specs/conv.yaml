@@ -57,8 +57,8 @@ require:
   - check: padded_w >= span_x && padded_h >= span_y
     message: the kernel must fit inside the padded input
   - check: >-
-      max(padded_w, padded_h, abs(pad_left), abs(pad_top), stride_x, stride_y) < 1 << 26
-    message: padded sizes and strides must be below 2^26
+      max(padded_w, padded_h, abs(pad_left), abs(pad_top), 16 * stride_x, 16 * stride_y) < 1 << 29
+    message: padded sizes must be below 2^29, and strides below 2^25
 scratch:
   packed: {type: buffer, length: packed_length}
   biases: {type: buffer, of: float, length: biases_length}
@@ -203,8 +203,8 @@ let:
 require:
   - {check: stride_z >= 1 && dilation_z >= 1, message: strides and dilations must be at least 1}
   - {check: padded_d >= span_z, message: the kernel must fit inside the padded input}
-  - check: max(padded_d, abs(pad_front), stride_z) < 1 << 26
-    message: padded sizes and strides must be below 2^26
+  - check: max(padded_d, abs(pad_front), 16 * stride_z) < 1 << 29
+    message: padded sizes must be below 2^29, and strides below 2^25
 variants: [std/cpu_gemm, std/portable_gemm]
 ---
 kiln: 1

@@ -24,7 +24,7 @@ let:
   biases_length: max(weight_sets * panels, 1) * block_s * 4
   block_fits: "column_slices % block_s == 0 || column_slices >= (block_s == 8 ? 32 : 2 * block_s)"
 ---
-# A tile of 6 x 16 fills the registers of AVX2 and NEON, and one of 12 x 32 those of AVX-512. A task
+# A tile of 6 x 16 fills the registers of AVX2 and NEON, and one of 8 x 32 suits those of AVX-512. A task
 # takes as many panels as fit 256 KiB of cache, and streams rows past them.
 kiln: 1
 op: cpu_gemm
@@ -34,9 +34,9 @@ variants:
     classes: [cpu]
     precisions: [f32]
     storages: [dense]
-    when: [tileable, "!source_transposed", "${source}.strides[-1] == 1", vector_width >= 16]
-    params: {block_x: 12, block_s: 8, cache_floats: 65536, depth_step: 1}
-    tune: {block_x: [7, 8, 12, 14], cache_floats: [65536, 131072]}
+    when: [tileable, "!source_transposed", "${source}.strides[-1] == 1", vector_width >= 16, columns > 16]
+    params: {block_x: 8, block_s: 8, cache_floats: 65536, depth_step: 1}
+    tune: {block_x: [7, 8, 10, 12], cache_floats: [65536, 131072]}
     let: &tasks
       task_panels: max(1, min(ceil_div(panels, 2), cache_floats / max(1, reduction * block_s * 4)))
       task_rows: block_x * max(1, min(16, 2048 / max(1, reduction * task_panels)))

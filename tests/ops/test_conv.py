@@ -84,7 +84,7 @@ class Conv2d(unittest.TestCase):
             ("bias", {"bias": rand(5)}),
             ("must fit", {"dilation_y": 2}),
             ("must not be empty", {"weights": rand(6, 0, 3, 4)}),
-            ("below 2^26", {"pad_left": 2**31 - 1, "stride_x": 2**30}),
+            ("below 2^29", {"pad_left": 2**31 - 1, "stride_x": 2**30}),
         ]:
             refuses("std/conv2d", message, **{**fine, **change})
 
