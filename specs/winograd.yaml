@@ -80,7 +80,7 @@ op: conv2d_winograd
 extends: std/conv2d
 doc: >-
   conv2d by Winograd's algorithm, with no stride, dilation or groups. The kernel is 3, 5 or 7 long,
-  in one direction or both.
+  in one direction or both. An infinity or a NaN spreads over its whole tile.
 args:
   tile_size:
     type: int

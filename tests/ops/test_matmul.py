@@ -89,6 +89,8 @@ class Matmul(unittest.TestCase):
             check("std/matmul", a=a, b=b, expect=(a[:, :, None] * b.astype("f8")).sum(1), on=on)
 
     def test_refusals(self):
+        tall, wide = View(shape=(1 << 16, 1)), View(shape=(1, 1 << 16))
+        refuses("std/matmul", "dst", a=tall, b=wide)
         refuses("std/matmul", "inner sizes", a=rand(2, 3), b=rand(4, 2))
         refuses("std/matmul", "must broadcast", a=rand(2, 2, 3), b=rand(3, 3, 2))
         refuses("std/matmul", "at least two axes", a=rand(3), b=rand(3, 2))
@@ -141,6 +143,15 @@ class OtherHardware(unittest.TestCase):
             with self.subTest(precision):
                 args = {"src": src, "weights": weights, "on": Config("powervr", precision)}
                 check(spec(ASYNC, "copied"), product(src, weights.T), **args)
+
+    def test_subgroup_broadcast(self):
+        a, b = rand(2, 37, 22), rand(22, 45)
+        check("std/matmul", product(a, b), Config("intel", variant="subgroup"), a=a, b=b)
+
+    def test_khronos_dot_products(self):
+        a, b = Int8.operands("i1", "u1", (6, 21), (21, 7))
+        on = Config("adreno", "f32", "dense", "dot8")
+        check("std/matmul_int8", on=on, **Int8.arguments(a, b, -3, 200))
 
     def test_arm_dot_products(self):
         a, b = Int8.operands("u1", "i1", (6, 21), (21, 7))
