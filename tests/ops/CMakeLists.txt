@@ -29,6 +29,12 @@ add_op_test(unary.f16 unary Floats DRIVER intel CONFIG mali,f16)
 add_op_test(binary.f16 binary Floats DRIVER intel CONFIG amd,f16,image_buffer)
 add_op_test(movement.oclgrind movement Gather Pad Transpose DRIVER oclgrind)
 add_op_test(pipelines.oclgrind pipelines Fusion DRIVER oclgrind)
+add_op_test(matmul.intel matmul OtherHardware Matmul.test_sums_pass_the_largest_half DRIVER intel)
+add_op_test(conv.f16 conv Blocks.test_mali_in_f16 Blocks.test_amd_in_f16 DRIVER intel
+            CONFIG image_buffer)
+add_op_test(matmul.oclgrind matmul Matmul.test_few_rows Matmul.test_ragged_sizes
+            OtherHardware.test_asynchronous_copies DRIVER oclgrind)
+add_op_test(conv.oclgrind conv Conv2d.test_groups Depthwise.test_geometry DRIVER oclgrind)
 
 set(reference ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/reference.py
               $<TARGET_FILE:Kiln::kiln> ${PROJECT_SOURCE_DIR}/docs/ops.md)

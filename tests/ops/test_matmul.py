@@ -8,7 +8,12 @@ import numpy as np
 from harness import Config, View, check, rand, refuses, some, spec, sweep
 
 # The CPU's core, a staged copy of it, the GPUs' core and the fallback.
-CORES = [Config("cpu"), Config("cpu", "mixed"), Config("generic"), Config("generic", variant="default")]
+CORES = [
+    Config("cpu"),
+    Config("cpu", "mixed"),
+    Config("generic"),
+    Config("generic", variant="default"),
+]
 
 
 def product(a, b):
