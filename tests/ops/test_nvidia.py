@@ -187,7 +187,7 @@ class Convolution(unittest.TestCase):
         for precision in ["f32", "mixed"]:
             on = Config("nvidia", precision, "dense")
             result = check(block, convolve(x, w, x, 1, 1), on, x=x, w=w)
-            self.assertEqual(len(result.dispatches), 1)
+            self.assertRegex(result.dispatches[-1].steps, "conv2d.*add")
 
 
 if __name__ == "__main__":
