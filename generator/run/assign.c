@@ -106,7 +106,12 @@ static bool assign_all(job *j, const name_set *names, const text_list *words, as
     for (size_t i = 0; i < words->count; i++) {
         const char *word = words->items[i];
         const size_t length = name_length(names, word);
-        const int arg = options_pick(names, word, length);
+        int arg = options_pick(names, word, length);
+        /* A pipeline's output may have the name of an input, which comes before it. */
+        for (int later = arg + 1; arg >= 0 && later < names->count; later++)
+            if (assign == assign_output && names->names[later] &&
+                strcmp(names->names[later], names->names[arg]) == 0)
+                arg = later;
         if (arg < 0 || !assign(&j->table->args[arg], &j->values[arg], word + length + 1))
             return false;
     }
