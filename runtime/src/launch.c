@@ -120,7 +120,10 @@ kiln_status kiln_add_launch(kiln_plan *plan, const kiln_scope *scope, const kiln
     if (compiling) {
         const uint32_t needs = scope->variant->needs | (launch->ragged ? non_uniform : 0);
         KILN_TRY(kiln_program_get(plan->context, dispatch->source, needs, &launch->program));
-        KILN_TRY(check_space("local", local_bytes + launch->program->local_bytes, local_limit));
+        /* NVIDIA adds an array's alignment to its size, yet runs one that takes the whole limit. */
+        const int64_t padding = device->quirks & KILN_BIT(KILN_QUIRK_PADDED_LOCAL_SIZE) ? 128 : 0;
+        local_bytes += launch->program->local_bytes;
+        KILN_TRY(check_space("local", local_bytes, local_limit + padding));
         if (launch->program->max_items < item_limit)
             KILN_TRY(size_groups(launch, launch->program->max_items));
     }

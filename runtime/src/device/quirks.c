@@ -76,7 +76,8 @@ static const rule rules[] = {
 
     {KILN_CLASS_AMD,    ANY,  ANY,         "", .quirks = QUIRK(NO_IMAGE_TENSORS)},
     {KILN_CLASS_NVIDIA, ANY,  ANY,         "",
-        .quirks = QUIRK(NO_SUB_BUFFER_IMAGES) | QUIRK(UNLISTED_3D_WRITES)},
+        .quirks = QUIRK(NO_SUB_BUFFER_IMAGES) | QUIRK(UNLISTED_3D_WRITES) |
+                  QUIRK(PADDED_LOCAL_SIZE)},
 };
 // clang-format on
 
