@@ -16,8 +16,8 @@ variants:
       - rows <= 2
     params:
       {core: thin, a_along: k, b_along: row, wide: true,
-       tile_m: 1, tile_n: 16, tile_k: 1024, threads: 512}
-    tune: &thin {tile_n: [16, 32], tile_k: [1024, 2048], threads: [512, 1024]}
+       tile_m: 1, tile_n: 16, tile_k: 1024, threads: 256}
+    tune: &thin {tile_n: [8, 16, 32], tile_k: [512, 1024, 2048]}
     steps: &multiply
       - &product
         name: multiply
@@ -173,6 +173,7 @@ variants:
        tile_m: 128, tile_n: 128, tile_k: 8, item_m: 16, item_n: 8, threads: 128, stages: 2}
     tune: &large
       - {tile_m: 128, tile_n: 128, tile_k: 8, item_m: 16, item_n: 8, threads: 128, stages: 2}
+      - {tile_m: 256, tile_n: 128, tile_k: 8, item_m: 16, item_n: 8, threads: 256, stages: 2}
       - {tile_m: 128, tile_n: 128, tile_k: 8, item_m: 8, item_n: 8, threads: 256, stages: 2}
       - {tile_m: 128, tile_n: 64, tile_k: 16, item_m: 8, item_n: 8, threads: 128, stages: 2}
       - {tile_m: 128, tile_n: 64, tile_k: 16, item_m: 8, item_n: 8, threads: 256, stages: 2}
@@ -222,7 +223,8 @@ variants:
       {core: fma, a_along: k, b_along: row, wide: true,
        tile_m: 32, tile_n: 32, tile_k: 64, item_m: 4, item_n: 4, threads: 256, stages: 2}
     tune: &small
-      - {tile_m: 64, tile_n: 32, tile_k: 64, item_m: 8, item_n: 4, threads: 512, stages: 1}
+      - {tile_m: 64, tile_n: 32, tile_k: 64, item_m: 8, item_n: 8, threads: 256, stages: 1}
+      - {tile_m: 32, tile_n: 32, tile_k: 64, item_m: 8, item_n: 4, threads: 256, stages: 2}
       - {tile_m: 32, tile_n: 32, tile_k: 32, item_m: 4, item_n: 4, threads: 128, stages: 2}
       - {tile_m: 32, tile_n: 32, tile_k: 64, item_m: 4, item_n: 4, threads: 256, stages: 2}
       - {tile_m: 32, tile_n: 32, tile_k: 128, item_m: 4, item_n: 8, threads: 256, stages: 1}
@@ -230,7 +232,6 @@ variants:
       - {tile_m: 16, tile_n: 32, tile_k: 64, item_m: 4, item_n: 4, threads: 256, stages: 2}
       - {tile_m: 16, tile_n: 32, tile_k: 128, item_m: 8, item_n: 4, threads: 256, stages: 1}
       - {tile_m: 8, tile_n: 32, tile_k: 128, item_m: 4, item_n: 4, threads: 256, stages: 2}
-      - {tile_m: 8, tile_n: 32, tile_k: 256, item_m: 4, item_n: 4, threads: 512, stages: 1}
     steps: *multiply
   - name: fma_8x32
     classes: [nvidia]
@@ -296,6 +297,20 @@ variants:
        tile_m: 64, tile_n: 64, tile_k: 16, item_m: 8, item_n: 8, threads: 128, stages: 2}
     tune: *large
     steps: *multiply
+  - name: fma_padded
+    classes: [nvidia]
+    precisions: [f32]
+    storages: [dense]
+    when:
+      - *fits
+      - min(rows, columns, reduction) >= 768
+    params:
+      {core: fma, padded: true,
+       tile_m: 64, tile_n: 64, tile_k: 16, item_m: 8, item_n: 8, threads: 128, stages: 2}
+    tune: *large
+    let: *padded_k
+    scratch: *copies
+    steps: *steps
   # These load one element at a time, so they are right for any strides.
   - name: any_32x64_bt
     classes: [nvidia]
@@ -415,8 +430,8 @@ variants:
     when:
       - &fits reduction > 0 && max(rows, columns) < 1 << 25
       - tileable && rows <= 2
-    params: {core: thin, wide: false, tile_m: 1, tile_n: 16, tile_k: 1024, threads: 512}
-    tune: &thin {tile_n: [16, 32], tile_k: [1024, 2048], threads: [512, 1024]}
+    params: {core: thin, wide: false, tile_m: 1, tile_n: 16, tile_k: 1024, threads: 256}
+    tune: &thin {tile_n: [8, 16, 32], tile_k: [512, 1024, 2048]}
     let: &pitch {pitch: "round_up(weights.shape[0], 8)"}
     scratch: &scratch
       packed: {type: buffer, length: (reduction + 1) * pitch}
@@ -518,6 +533,7 @@ variants:
        tile_m: 128, tile_n: 64, tile_k: 16, item_m: 8, item_n: 8, threads: 128, stages: 2}
     tune: &large
       - {tile_m: 128, tile_n: 128, tile_k: 8, item_m: 16, item_n: 8, threads: 128, stages: 2}
+      - {tile_m: 256, tile_n: 128, tile_k: 8, item_m: 16, item_n: 8, threads: 256, stages: 2}
       - {tile_m: 128, tile_n: 128, tile_k: 8, item_m: 8, item_n: 8, threads: 256, stages: 2}
       - {tile_m: 128, tile_n: 64, tile_k: 16, item_m: 8, item_n: 8, threads: 128, stages: 2}
       - {tile_m: 128, tile_n: 64, tile_k: 16, item_m: 8, item_n: 8, threads: 256, stages: 2}
@@ -573,7 +589,8 @@ variants:
       {core: fma, wide: true,
        tile_m: 32, tile_n: 32, tile_k: 64, item_m: 4, item_n: 4, threads: 256, stages: 2}
     tune: &small
-      - {tile_m: 64, tile_n: 32, tile_k: 64, item_m: 8, item_n: 4, threads: 512, stages: 1}
+      - {tile_m: 64, tile_n: 32, tile_k: 64, item_m: 8, item_n: 8, threads: 256, stages: 1}
+      - {tile_m: 32, tile_n: 32, tile_k: 64, item_m: 8, item_n: 4, threads: 256, stages: 2}
       - {tile_m: 32, tile_n: 32, tile_k: 32, item_m: 4, item_n: 4, threads: 128, stages: 2}
       - {tile_m: 32, tile_n: 32, tile_k: 64, item_m: 4, item_n: 4, threads: 256, stages: 2}
       - {tile_m: 32, tile_n: 32, tile_k: 128, item_m: 4, item_n: 8, threads: 256, stages: 1}
@@ -581,7 +598,6 @@ variants:
       - {tile_m: 16, tile_n: 32, tile_k: 64, item_m: 4, item_n: 4, threads: 256, stages: 2}
       - {tile_m: 16, tile_n: 32, tile_k: 128, item_m: 8, item_n: 4, threads: 256, stages: 1}
       - {tile_m: 8, tile_n: 32, tile_k: 128, item_m: 4, item_n: 4, threads: 256, stages: 2}
-      - {tile_m: 8, tile_n: 32, tile_k: 256, item_m: 4, item_n: 4, threads: 512, stages: 1}
     let: *pitch
     scratch: *scratch
     steps: *steps
