@@ -127,7 +127,10 @@ static bool tune_pipeline(const job *j, const char *path, double deadline, bool 
     if (j->request->variant) return REPORT_FAILURE("--variant is for tuning an op, not a pipeline");
     arena pool = {0};
     lone_steps steps = {0};
+    /* Building the whole pipeline could take all of the budget, in every run. */
+    const double left = deadline - bench_now();
     bool ok = list_steps(&pool, j, &steps);
+    deadline = bench_now() + left;
     for (size_t i = 0; ok && i < steps.count; i++) {
         const double now = bench_now();
         if (now >= deadline && !*finished) break;

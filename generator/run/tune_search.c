@@ -88,9 +88,25 @@ static const node *candidate_at(search *s, size_t number)
     return node_with(s->pool, base, "workgroup", size);
 }
 
+static const char *params_of(const kiln_variant *variant)
+{
+    return variant->params ? variant->params : "";
+}
+
+/* Racing a form against itself could only let noise win. */
+static bool is_usual(const search *s, const node *candidate, const trial *rival)
+{
+    kiln_op_info ours, theirs;
+    return !node_get(candidate, "workgroup") && kiln_op_get_info(s->usual.op, &ours) == KILN_OK &&
+           kiln_op_get_info(rival->op, &theirs) == KILN_OK &&
+           strcmp(ours.variant->name, theirs.variant->name) == 0 &&
+           strcmp(params_of(ours.variant), params_of(theirs.variant)) == 0;
+}
+
 static bool try_candidate(search *s, const node *candidate)
 {
     static const char *const outcomes[] = {
+        [VERDICT_RIGHT] = "is the usual choice",
         [VERDICT_UNSUITED] = "does not suit",
         [VERDICT_BROKEN] = "does not build or run",
         [VERDICT_WRONG] = "WRONG RESULT",
@@ -98,8 +114,9 @@ static bool try_candidate(search *s, const node *candidate)
     fprintf(stderr, "  [%zu/%zu] %s: ", s->tried, s->total, describe(s->pool, candidate));
     trial rival;
     const verdict outcome = open_choice(s, candidate, &rival);
-    const bool ok = outcome != VERDICT_RIGHT || trial_race(s->j, holder(s), &rival);
-    if (outcome != VERDICT_RIGHT) {
+    const bool races = outcome == VERDICT_RIGHT && !is_usual(s, candidate, &rival);
+    const bool ok = !races || trial_race(s->j, holder(s), &rival);
+    if (!races) {
         fprintf(stderr, "%s\n", outcomes[outcome]);
     } else if (ok) {
         const double share = rival.seconds / holder(s)->seconds;

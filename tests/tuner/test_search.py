@@ -73,7 +73,7 @@ class Search(CommandTest):
     def test_only_a_right_candidate_wins(self):
         for says in (
             "never: does not suit",
-            "[2/24] default: ",
+            "[2/24] default: is the usual choice",
             "error: 0.01f}: WRONG RESULT",
             "does not build or run",
             "skip: true}: WRONG RESULT",
