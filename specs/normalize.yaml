@@ -15,7 +15,7 @@ variants:
     grid: {item: items}
     guard: false
     workgroup: [group]
-    tune: {group: [128, 256, 512], batch: [2, 4, 8]}
+    tune: {group: [64, 128, 256], batch: [2, 4, 8]}
 ---
 kiln: 1
 op: held_rows
@@ -32,7 +32,7 @@ variants:
     grid: {item: items}
     guard: false
     workgroup: [group]
-    tune: {group: [128, 256, 512], batch: [2, 4, 8]}
+    tune: {group: [64, 128, 256], batch: [2, 4, 8]}
   - name: held
     classes: [generic, nvidia, amd, intel, apple, adreno, mali, powervr]
     storages: [dense]
@@ -43,7 +43,7 @@ variants:
     grid: {item: items}
     guard: false
     workgroup: [group]
-    tune: {group: [128, 256, 512], batch: [2, 4, 8]}
+    tune: {group: [64, 128, 256], batch: [2, 4, 8]}
 ---
 kiln: 1
 op: held_long_lines
@@ -72,7 +72,7 @@ variants:
         grid: {item: outer * blocks * parts * group}
         guard: false
         workgroup: [group]
-    tune: {group: [256, 512], batch: [8, 16], width: [4, 8, 16]}
+    tune: {batch: [8, 12, 16, 24], width: [4, 8, 16]}
 ---
 kiln: 1
 op: normalization

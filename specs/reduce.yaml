@@ -36,7 +36,6 @@ variants:
     when: [src.contiguous, dst.contiguous, flat, "steps >= 16384 && outer * blocks < 2 * device.compute_units"]
     params: {lanes: 16, group: 1, width: 1, batch: 1}
     let: {across: 1, team: 1, parts: "min(4 * device.compute_units, steps / 2048)"}
-    options: -w
     scratch:
       # A state is at most three vectors.
       partials: {type: buffer, of: int, length: outer * blocks * across * parts * lanes * 3}
@@ -65,7 +64,6 @@ variants:
     template: kernels/reduce/lines.cl
     grid: {item: items}
     workgroup: ["max(1, min(16, items / (4 * device.compute_units)))"]
-    options: -w # x86 compilers remark on every vector that is wider than their registers.
     tune: {lanes: [8, 16]}
 ---
 kiln: 1
@@ -116,7 +114,7 @@ variants:
     grid: {item: items}
     guard: false
     workgroup: [group]
-    tune: {group: [128, 256, 512], batch: [2, 4, 8, 16]}
+    tune: {group: [64, 128, 256], batch: [2, 4, 8, 16]}
 ---
 kiln: 1
 op: fold_subgroups

@@ -2,6 +2,7 @@
 
 import re
 import unittest
+from pathlib import Path
 
 import numpy as np
 from commands import CommandTest
@@ -110,6 +111,13 @@ class TuningFiles(CommandTest):
         words = ("--name", "k", "--out", "out", "--depfile", "k.d", *self.tuning(entry(9)))
         self.kiln("generate", "stamp.yaml", "--classes", "cpu", *words)
         self.assertIn("t.yaml", (self.folder / "k.d").read_text(encoding="utf-8"))
+
+    def test_shipped_entries_name_standard_ops(self):
+        files = sorted((Path(__file__).resolve().parents[2] / "specs" / "tuning").glob("*.yaml"))
+        ops = {op for file in files for op in re.findall(r"- op: (\S+)", file.read_text())}
+        self.assertTrue(ops)
+        only = ("--classes", "cpu,nvidia", "--precisions", "f32")
+        self.kiln("generate", *sorted(ops), *only, "--name", "k", "--out", "k")
 
 
 if __name__ == "__main__":
