@@ -19,6 +19,7 @@ static char *add_chunk(arena *pool, size_t size)
         fputs("kiln: error: out of memory\n", stderr);
         exit(1);
     }
+    pool->bytes += size;
     chunk->previous = pool->chunks;
     pool->chunks = chunk;
     return chunk->bytes;

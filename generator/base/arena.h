@@ -18,6 +18,7 @@
 typedef struct arena {
     struct arena_chunk *chunks;
     char *next, *end;
+    size_t bytes; /* Held in all. */
 } arena;
 
 /* Zeroed. Ends the program with a message if there is no memory. */

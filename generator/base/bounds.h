@@ -4,19 +4,32 @@
 
 enum {
     LIMIT_FILE_BYTES = 16 << 20,
-    LIMIT_NESTING = 64,         /* Of YAML, expressions, selectors, includes and `extends`. */
-    LIMIT_YAML_NODES = 2000000, /* In one file, with aliases expanded. */
+    /* Of YAML, expressions, selectors and `extends`. */
+    LIMIT_NESTING = 64,
+    /* In one file, with aliases expanded. */
+    LIMIT_YAML_NODES = 2000000,
+    /* Keys of a `params` or a `let`, and nodes in it. */
+    LIMIT_NAMES = 1000,
+    LIMIT_PARAM_NODES = 100000,
     LIMIT_EXPRESSION_NODES = 10000,
-    LIMIT_ARGUMENTS = 200,       /* Of an op with its scratch, or of a pipeline. */
-    LIMIT_STEPS = 10000,         /* Of a pipeline. */
-    LIMIT_LISTED_VARIANTS = 500, /* Of one op, as written. */
-    LIMIT_VARIANTS = 20000,      /* Of one op, over all precisions, storages and types. */
-    LIMIT_UNIFORMS = 1000,       /* Asked for by one kernel. */
+    /* Of an op with its scratch, or of a pipeline. */
+    LIMIT_ARGUMENTS = 200,
+    LIMIT_STEPS = 10000,
+    /* Of one op: as written, and over all precisions, storages and types. */
+    LIMIT_LISTED_VARIANTS = 500,
+    LIMIT_VARIANTS = 20000,
+    LIMIT_UNIFORMS = 1000,
     LIMIT_KERNEL_BYTES = 2 << 20,
-    LIMIT_OUTPUT_BYTES = 128 << 20, /* Of all distinct kernels together. */
+    /* Of all distinct kernels together. */
+    LIMIT_OUTPUT_BYTES = 128 << 20,
+    /* For Lua, and again for what it has the generator work on. */
     LIMIT_LUA_BYTES = 256 << 20,
-    LIMIT_LUA_STEPS = 50000000, /* For one template or module. */
-    LIMIT_FAULTS = 50           /* Reported in one run. */
+    /* For one template or module. A whole run may take LIMIT_LUA_ROUNDS times the steps. */
+    LIMIT_LUA_STEPS = 50000000,
+    LIMIT_LUA_SECONDS = 5,
+    LIMIT_LUA_ROUNDS = 40,
+    /* Reported in one run. */
+    LIMIT_FAULTS = 50
 };
 
 #endif

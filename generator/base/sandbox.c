@@ -36,14 +36,26 @@ static void *allocate(void *user, void *block, size_t old_size, size_t size)
     return NULL;
 }
 
+int sandbox_exceed(lua_State *lua, const char *format, ...)
+{
+    sandbox *box = sandbox_of(lua);
+    va_list values;
+    va_start(values, format);
+    box->exceeded = arena_vformat(box->all->pool, format, values);
+    va_end(values);
+    return luaL_error(lua, "%s", box->exceeded);
+}
+
 static void count_steps(lua_State *lua, lua_Debug *frame)
 {
     (void)frame;
     sandbox *box = sandbox_of(lua);
-    if ((box->steps += STEPS_PER_HOOK) <= box->step_limit) return;
-    box->exceeded =
-        arena_format(box->all->pool, "Lua ran past the limit of %lld steps", box->step_limit);
-    luaL_error(lua, "%s", box->exceeded);
+    box->steps += STEPS_PER_HOOK;
+    if (box->steps - box->steps_before > box->step_limit)
+        sandbox_exceed(lua, "Lua ran past the limit of %lld steps", box->step_limit);
+    if (box->steps > box->step_limit * LIMIT_LUA_ROUNDS)
+        sandbox_exceed(lua, "Lua ran past the limit of %lld steps in all",
+                       box->step_limit * LIMIT_LUA_ROUNDS);
 }
 
 static void note_memory_error(sandbox *box, int status)
@@ -181,10 +193,13 @@ bool sandbox_call(sandbox *box, int argument_count, int result_count, origin at)
     }
     lua_pushcfunction(lua, locate_error);
     lua_insert(lua, handler);
-    if (!box->depth++) box->steps = 0;
+    if (!box->depth++) {
+        box->steps_before = box->steps;
+        watchdog_enter(&box->dog, at);
+    }
     box->error_at = 0;
     const int status = lua_pcall(lua, argument_count, result_count, handler);
-    box->depth--;
+    if (!--box->depth) watchdog_leave(&box->dog);
     lua_remove(lua, handler);
     if (status == LUA_OK) return true;
 
@@ -245,6 +260,8 @@ void sandbox_open(sandbox *box)
                                          {LUA_UTF8LIBNAME, luaopen_utf8}};
     if (!box->step_limit) box->step_limit = LIMIT_LUA_STEPS;
     if (!box->byte_limit) box->byte_limit = LIMIT_LUA_BYTES;
+    watchdog_start(&box->dog, box->all,
+                   (int)(LIMIT_LUA_SECONDS * box->step_limit / LIMIT_LUA_STEPS));
     lua_State *lua = box->lua = lua_newstate(allocate, box);
     for (size_t i = 0; i < COUNT_OF(libraries); i++) {
         luaL_requiref(lua, libraries[i].name, libraries[i].func, true);
@@ -259,6 +276,8 @@ void sandbox_open(sandbox *box)
 
 void sandbox_close(sandbox *box)
 {
-    if (box->lua) lua_close(box->lua);
+    if (!box->lua) return;
+    watchdog_stop(&box->dog);
+    lua_close(box->lua);
     box->lua = NULL;
 }

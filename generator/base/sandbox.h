@@ -4,7 +4,7 @@
 #ifndef KILN_BASE_SANDBOX_H
 #define KILN_BASE_SANDBOX_H
 
-#include "base/source.h"
+#include "base/watchdog.h"
 
 #include <lauxlib.h>
 #include <lua.h>
@@ -20,7 +20,8 @@ typedef struct sandbox {
 
     lua_State *lua;
     size_t bytes;
-    long long steps;
+    long long steps, steps_before;
+    watchdog dog;
     int depth;
     const char *exceeded; /* The limit that was passed. No Lua code runs after that. */
     origin error_at;
@@ -43,6 +44,8 @@ bool sandbox_call(sandbox *box, int argument_count, int result_count, origin at)
 origin sandbox_caller(sandbox *box);
 /* Pushes a module, or reports a fault. */
 bool sandbox_require(sandbox *box, const char *module, origin at);
+/* For a C function: raises an error that Lua code cannot catch. */
+int sandbox_exceed(lua_State *lua, const char *format, ...) PRINTF_LIKE(2, 3);
 /* For a C function: unwinds to the nearest sandbox_call, which fails with no further message. */
 int sandbox_abandon(lua_State *lua);
 

@@ -13,7 +13,7 @@ static void emit(lua_State *lua, const char *bytes, size_t size, const origin *o
         return;
     }
     if (out->bytes.size + size > LIMIT_KERNEL_BYTES)
-        luaL_error(lua, "the kernel passes the limit of %d MiB", LIMIT_KERNEL_BYTES >> 20);
+        sandbox_exceed(lua, "the kernel passes the limit of %d MiB", LIMIT_KERNEL_BYTES >> 20);
     text_add(&out->bytes, bytes, size);
     for (size_t i = 0; i < size; i++) PUSH(&b->pool, out->origins, origins ? origins[i] : at);
 }

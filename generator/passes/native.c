@@ -6,7 +6,11 @@
 static build *current(lua_State *lua)
 {
     build *b = sandbox_of(lua)->user;
-    if (!b) luaL_error(lua, "this can be called only while a template is expanded");
+    if (!b)
+        luaL_error(lua, "this can be called only while a template is expanded");
+    else if (b->pool.bytes > LIMIT_LUA_BYTES)
+        sandbox_exceed(lua, "the template's work passes the limit of %d MiB",
+                       LIMIT_LUA_BYTES >> 20);
     return b;
 }
 

@@ -57,6 +57,12 @@ static entry *share(spreader *s, size_t index, const kiln_variant *variant)
     return shared;
 }
 
+static bool too_many(gen *g, const instance *in)
+{
+    return fault(&g->all, in->op->at, "'%s' passes the limit of %d variants; list fewer types",
+                 in->name, LIMIT_VARIANTS);
+}
+
 /* NULL after a fault. */
 static const memo *obtain(spreader *s, size_t index, const target *goal, size_t value_count)
 {
@@ -72,9 +78,7 @@ static const memo *obtain(spreader *s, size_t index, const target *goal, size_t 
     while (found && !still_holds(s, &found->built, goal)) found = found->next;
     if (!found) {
         if (++s->build_count > LIMIT_VARIANTS) {
-            fault(&s->g->all, s->in->op->at,
-                  "'%s' passes the limit of %d variants; list fewer types", s->in->name,
-                  LIMIT_VARIANTS);
+            too_many(s->g, s->in);
             return NULL;
         }
         found = NEW(&s->pool, memo, 1);
@@ -238,6 +242,12 @@ static void collect(spreader *s)
 
 bool instance_build_variants(gen *g, instance *in)
 {
+    size_t combinations = 1;
+    for (size_t i = 0; i < in->args.count && combinations <= LIMIT_VARIANTS; i++)
+        if (in->args.items[i].same_type_as < 0 && in->args.items[i].type_count)
+            combinations *= in->args.items[i].type_count;
+    if (combinations > LIMIT_VARIANTS) return too_many(g, in);
+
     spreader s = {.g = g, .in = in};
     s.memos.pool = s.by_content.pool = &s.pool;
     s.failed = NEW(&s.pool, bool, in->op->variants.count);

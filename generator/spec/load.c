@@ -4,9 +4,14 @@
 
 #define OP_KEYS "kiln op doc args let require params axes storages extends abstract prelude "
 
-static void check_names(sources *all, const spec *op, const node *names, const char *what)
+void spec_check_names(sources *all, const spec *op, const node *names, const char *what)
 {
     if (!names || !node_expect(all, names, NODE_MAP, what)) return;
+    if (names->count > LIMIT_NAMES || names->weight > LIMIT_PARAM_NODES) {
+        fault(all, names->at, "%s passes the limit of %d names or %d values", what, LIMIT_NAMES,
+              LIMIT_PARAM_NODES);
+        return;
+    }
     for (size_t i = 0; i < names->count; i++) {
         const node *name = names->keys[i];
         if (!text_is_identifier(name->value.text))
@@ -90,8 +95,8 @@ void spec_load_op(registry *specs, spec *out)
         spec_load_args(specs, node_get(keys, "args"), ROLE_ARGUMENT, form, &out->args);
         spec_load_variants(specs, out);
     }
-    check_names(all, out, out->let, "'let'");
-    check_names(all, out, out->params, "'params'");
+    spec_check_names(all, out, out->let, "'let'");
+    spec_check_names(all, out, out->params, "'params'");
     for (size_t i = 0; i < out->args.count && !out->elementwise; i++)
         if (out->args.items[i].broadcast)
             fault(all, node_key_at(out->args.items[i].keys, "broadcast"),

@@ -134,6 +134,8 @@ bool spec_load_data(sources *all, const node *value, arg *out);
 int64_t data_integer(kiln_type type, const void *data);
 /* Reports a name that C, C++ or Kiln could not use. */
 bool spec_check_name(sources *all, const node *name, const char *what);
+/* Checks a `params` or a `let`. */
+void spec_check_names(sources *all, const spec *op, const node *names, const char *what);
 bool spec_name_is_reserved(const char *name);
 /* -1 if there is none. */
 int arg_find(const arg_list *args, const char *name);

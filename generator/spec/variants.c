@@ -64,7 +64,7 @@ static step_spec load_step(sources *all, const node *keys, const char *name)
     return step;
 }
 
-static void load_steps(sources *all, const node *keys, variant_spec *out)
+static void load_steps(sources *all, const spec *op, const node *keys, variant_spec *out)
 {
     const node *steps = node_get(keys, "steps");
     if (!steps) {
@@ -87,7 +87,7 @@ static void load_steps(sources *all, const node *keys, variant_spec *out)
             load_step(all, inherit(all->pool, item, keys, "grid prelude options "),
                       name ? name->value.text : arena_format(all->pool, "step%zu", i + 1));
         step.params = node_get(item, "params");
-        node_expect(all, step.params, NODE_MAP, "'params'");
+        spec_check_names(all, op, step.params, "'params'");
         for (size_t j = 0; j < out->steps.count; j++)
             if (!strcmp(out->steps.items[j].name, step.name))
                 fault(all, name ? name->at : item->at, "two steps are named '%s'", step.name);
@@ -105,7 +105,7 @@ static variant_spec load_variant(registry *specs, const spec *op, const node *ke
                         .padding = node_get(keys, "padding"),
                         .tune = node_get(keys, "tune")};
     node_expect(all, out.padding, NODE_MAP, "'padding'");
-    load_steps(all, keys, &out);
+    load_steps(all, op, keys, &out);
 
     arg_list values = {0};
     for (size_t i = 0; i < op->args.count; i++) PUSH(all->pool, values, op->args.items[i]);
@@ -142,8 +142,8 @@ static void add_variant(registry *specs, spec *op, const node *keys)
     out.storages = node_members(all, node_get(keys, "storages"), &names_storages);
     out.params = node_get(keys, "params");
     out.let = node_get(keys, "let");
-    node_expect(all, out.params, NODE_MAP, "'params'");
-    node_expect(all, out.let, NODE_MAP, "'let'");
+    spec_check_names(all, op, out.params, "'params'");
+    spec_check_names(all, op, out.let, "'let'");
     const node *when = node_get(keys, "when"), *families = node_get(keys, "families");
     for (size_t i = 0; i < node_count(when); i++) PUSH(all->pool, out.when, node_item(when, i));
 

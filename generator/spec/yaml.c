@@ -29,8 +29,8 @@ static bool advance(reader *r)
     if (yaml_parser_parse(&r->parser, &r->event)) return true;
     const yaml_parser_t *p = &r->parser;
     if (p->error == YAML_READER_ERROR)
-        return fault(r->all, r->file->base + (origin)p->problem_offset,
-                     "%s; save the file as UTF-8 text", p->problem);
+        return fault(r->all, 0, "%s:%zu: %s; save the file as UTF-8 text", r->file->path,
+                     source_line(r->file, r->file->base + (origin)p->problem_offset), p->problem);
     const origin at = mark_origin(r, p->problem_mark);
     const bool tab = r->file->text[at - r->file->base] == '\t';
     return fault(r->all, at, "%s%s%s%s", p->problem ? p->problem : "cannot read YAML",
@@ -102,6 +102,8 @@ static bool settle_keys(reader *r, node *out)
     }
     arena_free(&pool);
     out->count = kept;
+    if (merged && merged->count + kept > LIMIT_NAMES)
+        return fault(r->all, out->at, "a merge passes the limit of %d keys", LIMIT_NAMES);
     if (merged) *out = *node_merge(r->all->pool, merged, out);
     return r->all->fault_count == faults;
 }

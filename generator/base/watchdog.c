@@ -1,0 +1,39 @@
+#include "base/watchdog.h"
+
+#include <stdio.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+static watchdog *volatile active;
+
+/* Files are written only after every pass, so there is nothing to undo. */
+static void tick(int signal_number)
+{
+    (void)signal_number;
+    watchdog *dog = active;
+    if (!dog || !dog->inside || ++dog->seconds <= dog->limit) return;
+    const source *file = source_at(dog->all, dog->at);
+    char place[1024] = "kiln";
+    if (file) snprintf(place, sizeof place, "%s:%zu:1", file->path, source_line(file, dog->at));
+    dprintf(STDERR_FILENO, "%s: error: Lua ran past the limit of %d seconds\n", place, dog->limit);
+    _exit(1);
+}
+
+static void set_period(time_t seconds)
+{
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){{seconds, 0}, {seconds, 0}}, NULL);
+}
+
+void watchdog_start(watchdog *dog, const sources *all, int seconds)
+{
+    *dog = (watchdog){.all = all, .limit = seconds, .outer = active};
+    active = dog;
+    sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = tick, .sa_flags = SA_RESTART}, NULL);
+    set_period(1);
+}
+
+void watchdog_stop(watchdog *dog)
+{
+    active = dog->outer;
+    if (!active) set_period(0);
+}
