@@ -29,6 +29,7 @@ class CommandTest(unittest.TestCase):
             check=False,
             **options,
         )
+        self.errors = done.stderr
         self.assertEqual(done.returncode, status, done.stderr)
         self.assertNotIn("Sanitizer", done.stderr)
         self.assertIn(says, done.stderr)
