@@ -1,0 +1,56 @@
+"""Fills FOLDER/TARGET/ with starting inputs for each fuzz target. Usage: seeds.py FOLDER"""
+
+import io
+import sys
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parents[2]
+ONNX_TESTS = Path("/usr/share/libonnx-testdata/data")
+
+EXPRESSIONS = [
+    "t.width * 2 + ceil_div(b.length, 4) <= device.compute_units << 2",
+    "t.shape == u.shape && !u.present || broadcasts(t, u) and not n == 0x10",
+    "all(i, list.length, list[i] >= -t.rank && t.strides[i] % 4 != 0) ? twice : -n",
+    "floor(f * 1.5e3) + ceil(float(n) / 2.) - abs(min(n, 3, t.slices)) + round_up(n, 8)",
+    "t.contiguous && t.alignment == 64 && t.channels == 8 && t.aligned && t.row_alignment > 4",
+    "product(j, 3, any(k, n, u.broadcast_strides[-1 - j] > k)) * t.element_size",
+]
+
+
+def arrays():
+    for dtype in ["<f4", ">f8", "<f2", "|b1", ">i2", "<u8"]:
+        for shape, version in [((2, 3), (1, 0)), ((), (2, 0)), ((0, 4, 1), (3, 0))]:
+            stream = io.BytesIO()
+            np.lib.format.write_array(stream, np.ones(shape, dtype, order="F"), version)
+            yield stream.getvalue()
+
+
+def small(paths, limit):
+    return [path.read_bytes() for path in sorted(paths) if path.stat().st_size <= limit]
+
+
+def specs():
+    paths = [*ROOT.glob("docs/examples/**/*.yaml"), *ROOT.glob("tests/**/*.yaml")]
+    for text in small(paths, 1 << 16):
+        yield from [text] if b"\npipeline:" in text else text.split(b"\n---\n")
+
+
+def main(folder):
+    seeds = {
+        "lexer": small(ROOT.glob("templates/kernels/**/*.cl"), 4096),
+        "expression": [text.encode() for text in EXPRESSIONS],
+        "spec": list(specs()),
+        "npy": list(arrays()),
+        "onnx": small(ONNX_TESTS.glob("*/*/model.onnx"), 1024)[::12],
+        "cache": [bytes(range(size)) for size in (3, 24, 25, 200)],
+    }
+    for target, inputs in seeds.items():
+        (folder / target).mkdir(parents=True, exist_ok=True)
+        for number, data in enumerate(inputs):
+            (folder / target / f"seed{number:03}").write_bytes(data)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
