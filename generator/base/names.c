@@ -43,7 +43,7 @@ int names_type_size(kiln_type type)
     return sizes[type];
 }
 
-enum { LONGEST = 48, MOST_LISTED = 24 };
+enum { LONGEST = 48, MOST_LISTED = 40 };
 
 static size_t smaller(size_t a, size_t b)
 {

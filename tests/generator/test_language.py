@@ -4,6 +4,7 @@ import random
 import unittest
 
 import numpy as np
+
 from specs import BUFFERS, SpecTest, changed, with_body
 
 X = np.arange(1, 7, dtype=np.float32)
