@@ -199,10 +199,22 @@ static cl_ulong local_memory_of(const object *kernel)
     return bytes;
 }
 
+/* Leaves `size` alone unless the source declares its work-group. */
+static bool required_group(const object *kernel, size_t size[3])
+{
+    char *at = strstr(kernel->parent->source, "reqd_work_group_size(");
+    if (at) at = strchr(at, '(');
+    for (int i = 0; at && i < 3; i++) size[i] = strtoul(at + 1, &at, 10);
+    return at != NULL;
+}
+
 static cl_int workgroup_info(const object *kernel, cl_uint name, reply to)
 {
     REQUIRE(kernel, CL_INVALID_KERNEL);
+    size_t required[3] = {0};
+    (void)required_group(kernel, required);
     switch (name) {
+    case CL_KERNEL_COMPILE_WORK_GROUP_SIZE: return fake_reply(to, required, sizeof required);
     case CL_KERNEL_WORK_GROUP_SIZE: return REPLY(size_t, kernel->device->kernel_workgroup);
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return REPLY(size_t, 16);
     case CL_KERNEL_LOCAL_MEM_SIZE: return REPLY(cl_ulong, local_memory_of(kernel));
@@ -263,7 +275,9 @@ static cl_int check_range(const object *kernel, const fake_call *call)
                     (ragged_groups && !strstr(options, "-cl-uniform")),
                 CL_INVALID_WORK_GROUP_SIZE);
     }
-    REQUIRE(call->local[0] * call->local[1] * call->local[2] <= d->kernel_workgroup,
+    /* NVIDIA's driver runs a declared group, whatever limit it reports. */
+    const bool declared = d->compute_capability && required_group(kernel, (size_t[3]){0});
+    REQUIRE(declared || call->local[0] * call->local[1] * call->local[2] <= d->kernel_workgroup,
             CL_INVALID_WORK_GROUP_SIZE);
     return CL_SUCCESS;
 }
