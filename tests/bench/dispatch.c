@@ -1,5 +1,6 @@
 /* The cost of updating and running an op whose kernel does next to nothing, beside a hand-written
- * loop that binds the same arguments. The two take turns, so that both see the same machine. */
+ * loop that binds the same arguments: to the same kernel, or to a plain one with two scalars for
+ * Kiln's three packed vectors. The two take turns, so that both see the same machine. */
 #include "bench.h"
 #include "tiny.h"
 
@@ -18,6 +19,13 @@ static const char source[] =
 
 typedef enum form { SCALAR, EVERYTHING, ONE_CALL } form;
 
+typedef struct peer {
+    const char *name;
+    cl_kernel kernel;
+    cl_uint a_index;
+    size_t a_size;
+} peer;
+
 typedef struct loop {
     const bench *b;
     form form;
@@ -25,7 +33,8 @@ typedef struct loop {
     kiln_buffer x[PAIRS], y[PAIRS];
     double added[PAIRS]; /* To each y so far, in units of x. */
     kiln_op *op;
-    bench_kernel hand;
+    kiln_dispatch_info dispatch;
+    const peer *peer;
 } loop;
 
 static size_t heap_calls;
@@ -46,14 +55,14 @@ COUNTED(realloc, (void *block, size_t size), (block, size))
 
 static void by_hand(const loop *l, int pair, float a)
 {
-    cl_kernel kernel = l->hand.kernel;
-    cl_int status = clSetKernelArg(kernel, 2, sizeof a, &a);
+    cl_kernel kernel = l->peer->kernel;
+    cl_int status = clSetKernelArg(kernel, l->peer->a_index, l->peer->a_size, (float[4]){a});
     if (l->form != SCALAR) {
         status |= clSetKernelArg(kernel, 0, sizeof(cl_mem), &l->x[pair].mem);
         status |= clSetKernelArg(kernel, 1, sizeof(cl_mem), &l->y[pair].mem);
     }
-    status |= clEnqueueNDRangeKernel(l->hand.queue, kernel, 1, NULL, &l->hand.global,
-                                     &l->hand.local, 0, NULL, NULL);
+    status |= clEnqueueNDRangeKernel(l->b->info->queue, kernel, 1, NULL, l->dispatch.global,
+                                     l->dispatch.local, 0, NULL, NULL);
     bench_require_cl(status, "the hand-written loop");
 }
 
@@ -89,10 +98,11 @@ static void check_results(const loop *l, const char *name)
     }
 }
 
-static void measure(loop *l, const char *name, form form)
+static void measure(loop *l, const char *name, form form, const peer *against)
 {
     if (!bench_wants(l->b, name)) return;
     l->form = form;
+    l->peer = against;
     (void)microseconds(l, by_hand);
     (void)microseconds(l, by_kiln);
     check_results(l, name);
@@ -106,7 +116,20 @@ static void measure(loop *l, const char *name, form form)
     }
     bench_expect("heap calls while running", (double)(heap_calls - heap_before), 0, 0);
     check_results(l, name);
-    bench_report(name, "us", bench_median(ours, rounds), "by hand", bench_median(theirs, rounds));
+    bench_report(name, "us", bench_median(ours, rounds), against->name,
+                 bench_median(theirs, rounds));
+}
+
+static peer same_kernel(const loop *l)
+{
+    const kiln_dispatch *dispatch = l->dispatch.dispatch;
+    char text[4096] = "";
+    for (uint32_t i = 0; i < dispatch->source->piece_count; i++)
+        strncat(text, dispatch->source->pieces[i], sizeof text - strlen(text) - 1);
+    const peer same = {"by hand, same kernel", bench_build(l->b, text, "").kernel,
+                       dispatch->slot_count - 1U, sizeof(cl_float4)};
+    bench_require(kiln_op_bind(l->op, 0, same.kernel, 0));
+    return same;
 }
 
 static kiln_buffer filled(const bench *b, int value)
@@ -122,7 +145,7 @@ static kiln_buffer filled(const bench *b, int value)
 int main(int argc, char **argv)
 {
     bench b = bench_open(argc, argv);
-    loop l = {.b = &b, .calls = b.quick ? 8 : 1000, .hand = bench_build(&b, source, "")};
+    loop l = {.b = &b, .calls = b.quick ? 8 : 1000};
     for (int i = 0; i < PAIRS; i++) {
         l.x[i] = filled(&b, i + 1);
         l.y[i] = filled(&b, i + 1);
@@ -132,21 +155,21 @@ int main(int argc, char **argv)
     bench_require(kiln_prepare(b.context, &tiny_saxpy_table, &args, NULL, &l.op));
     if (heap_calls == heap_before) fprintf(stderr, "This build cannot count Kiln's heap calls.\n");
 
-    kiln_dispatch_info dispatch;
-    bench_require(kiln_op_get_dispatch(l.op, 0, &dispatch));
-    l.hand.global = dispatch.global[0];
-    l.hand.local = dispatch.local[0];
-    cl_int status = clSetKernelArg(l.hand.kernel, 0, sizeof(cl_mem), &l.x[0].mem);
-    status |= clSetKernelArg(l.hand.kernel, 1, sizeof(cl_mem), &l.y[0].mem);
-    status |= clSetKernelArg(l.hand.kernel, 3, sizeof(cl_int), &(cl_int){LENGTH});
-    bench_require_cl(status, "clSetKernelArg");
+    bench_require(kiln_op_get_dispatch(l.op, 0, &l.dispatch));
+    const peer same = same_kernel(&l);
+    const peer plain = {"by hand, plain kernel", bench_build(&b, source, "").kernel, 2,
+                        sizeof(float)};
+    bench_require_cl(clSetKernelArg(plain.kernel, 3, sizeof(cl_int), &(cl_int){LENGTH}),
+                     "clSetKernelArg");
 
-    measure(&l, "update a scalar and run", SCALAR);
-    measure(&l, "update two buffers and a scalar and run", EVERYTHING);
-    measure(&l, "the same in one call", ONE_CALL);
+    measure(&l, "update a scalar and run", SCALAR, &same);
+    measure(&l, "update two of a ring of buffers too", EVERYTHING, &same);
+    measure(&l, "update two of a ring of buffers too", EVERYTHING, &plain);
+    measure(&l, "the same in one call", ONE_CALL, &same);
 
     kiln_op_destroy(l.op);
-    clReleaseKernel(l.hand.kernel);
+    clReleaseKernel(same.kernel);
+    clReleaseKernel(plain.kernel);
     for (int i = 0; i < PAIRS; i++) {
         kiln_buffer_free(&l.x[i]);
         kiln_buffer_free(&l.y[i]);
