@@ -124,7 +124,7 @@ KILN_API float kiln_half_to_float(uint16_t bits);
 /* ---- Ops. Generated headers wrap the first four with types. ---- */
 
 /* A prepared op has kernels of its own, and is for one thread at a time. It retains the memory
- * that it is bound to. */
+ * that it is bound to, and a few small buffers that it was bound to before. */
 typedef struct kiln_op kiln_op;
 
 typedef struct kiln_op_desc {

@@ -15,23 +15,43 @@ typedef struct kiln_use {
     unsigned slot;
 } kiln_use;
 
-static kiln_status hold(const kiln_plan *plan, kiln_value *value, cl_mem mem)
+/* Checking, retaining and releasing a cl_mem cost a few percent of a small dispatch. So a value
+ * keeps the last few that are no larger than this, and a ring of buffers costs no call but the
+ * binding. */
+#define SMALL_BYTES ((size_t)1 << 20)
+
+static kiln_status check_and_retain(const kiln_plan *plan, kiln_value *value, cl_mem mem,
+                                    kiln_place *place)
 {
     const unsigned kind = value->arg->kind;
+    if (kind != KILN_KIND_CUSTOM)
+        KILN_TRY(kiln_memory_check(plan->context, &value->footprint, kind == KILN_KIND_TEXTURE, mem,
+                                   place));
+    if (value->given && place->skew != value->place.skew) return KILN_ERR_STATE;
+    if (plan->borrowing && !value->constant) return KILN_OK;
+    return kiln_check_cl(clRetainMemObject(mem), "clRetainMemObject");
+}
+
+static kiln_status hold(const kiln_plan *plan, kiln_value *value, cl_mem mem)
+{
+    cl_mem *earlier = value->earlier;
+    int at = 0;
+    while (at < KILN_EARLIER_MEMS - 1 && earlier[at] != mem) at++;
     kiln_place place = {0};
-    if (kind != KILN_KIND_CUSTOM) {
-        const kiln_status status = kiln_memory_check(plan->context, &value->footprint,
-                                                     kind == KILN_KIND_TEXTURE, mem, &place);
+    if (mem && earlier[at] == mem) {
+        place = (kiln_place){.root = mem, .skew = value->place.skew};
+    } else {
+        const kiln_status status = check_and_retain(plan, value, mem, &place);
         if (status != KILN_OK) return kiln_error_in(status, value->arg->name);
-        if (value->given && place.skew != value->place.skew) return KILN_ERR_STATE;
+        kiln_memory_release(&earlier[at]);
     }
-    if (!plan->borrowing || value->constant) {
-        const cl_int error = clRetainMemObject(mem);
-        if (error)
-            return kiln_error_in(kiln_check_cl(error, "clRetainMemObject"), value->arg->name);
-        if (value->retained) (void)clReleaseMemObject(value->given);
-        value->retained = true;
-    }
+    /* The newest comes first. A sub-buffer would keep all of its parent alive. */
+    for (; at; at--) earlier[at] = earlier[at - 1];
+    earlier[0] = value->retained ? value->given : NULL;
+    if (value->place.root != value->given || value->place.size > SMALL_BYTES)
+        kiln_memory_release(&earlier[0]);
+
+    value->retained = !plan->borrowing || value->constant;
     value->given = value->view.mem = mem;
     value->place = place;
     return KILN_OK;

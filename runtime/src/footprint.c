@@ -197,12 +197,11 @@ kiln_status kiln_memory_check(const kiln_context *context, const kiln_footprint 
     cl_mem_object_type type = 0;
     cl_context owner = NULL;
     cl_mem parent = NULL;
-    size_t size = 0;
     *out = (kiln_place){.root = mem};
     cl_int error = clGetMemObjectInfo(mem, CL_MEM_TYPE, sizeof type, &type, NULL);
     if (!error)
         error = clGetMemObjectInfo(mem, CL_MEM_CONTEXT, sizeof(cl_context), (void *)&owner, NULL);
-    if (!error) error = clGetMemObjectInfo(mem, CL_MEM_SIZE, sizeof size, &size, NULL);
+    if (!error) error = clGetMemObjectInfo(mem, CL_MEM_SIZE, sizeof out->size, &out->size, NULL);
     if (!error)
         error = clGetMemObjectInfo(mem, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem),
                                    (void *)&parent, NULL);
@@ -222,10 +221,10 @@ kiln_status kiln_memory_check(const kiln_context *context, const kiln_footprint 
         return kiln_fail(KILN_ERR_ARGUMENT, "its mem is the wrong kind of object for storage %s",
                          storage_name(footprint));
     if (type != CL_MEM_OBJECT_BUFFER) return check_image(footprint, texture, mem, out);
-    if (size >= footprint->size[0]) return KILN_OK;
+    if (out->size >= footprint->size[0]) return KILN_OK;
     return kiln_fail(KILN_ERR_ARGUMENT,
-                     "its buffer is too small: it has %zu bytes, and the view needs %llu", size,
-                     (unsigned long long)footprint->size[0]);
+                     "its buffer is too small: it has %zu bytes, and the view needs %llu",
+                     out->size, (unsigned long long)footprint->size[0]);
 }
 
 void kiln_memory_release(cl_mem *mem)

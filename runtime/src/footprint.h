@@ -15,7 +15,7 @@ typedef struct kiln_footprint {
 /* Where a cl_mem lies: sub-buffers of one buffer have the same root. */
 typedef struct kiln_place {
     cl_mem root;
-    size_t origin;
+    size_t origin, size;
     size_t pixel_bytes; /* Of an image. */
     /* The low four bits of the address, if kernels work on the caller's own host memory. */
     unsigned skew;

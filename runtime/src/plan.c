@@ -87,8 +87,10 @@ void kiln_plan_destroy(kiln_plan *plan)
         if (launch->kernel) (void)clReleaseKernel(launch->kernel);
     for (kiln_block *block = plan->blocks; block; block = block->next)
         kiln_memory_release(&block->mem);
-    for (kiln_value *value = plan->values.list; value; value = value->next)
+    for (kiln_value *value = plan->values.list; value; value = value->next) {
         if (value->retained) kiln_memory_release(&value->given);
+        for (int i = 0; i < KILN_EARLIER_MEMS; i++) kiln_memory_release(&value->earlier[i]);
+    }
     kiln_pool_free(&plan->values.pool);
     free(plan);
 }

@@ -52,9 +52,10 @@ static kiln_status create_kernel(cl_program handle, const kiln_source *source, c
     return kiln_check_cl(error, "clCreateKernel");
 }
 
-static kiln_status build(kiln_program *program, cl_device_id id, const kiln_source *source,
-                         const char *options)
+static kiln_status build(kiln_program *program, const kiln_device *device,
+                         const kiln_source *source, const char *options)
 {
+    cl_device_id id = device->id;
     cl_int error = clBuildProgram(program->handle, 1, &id, options, NULL, NULL);
     if (error == CL_BUILD_PROGRAM_FAILURE) return report_log(program->handle, id, source->kernel);
     KILN_TRY(kiln_check_cl(error, "clBuildProgram"));
@@ -64,6 +65,13 @@ static kiln_status build(kiln_program *program, cl_device_id id, const kiln_sour
     if (error == CL_SUCCESS)
         error = clGetKernelWorkGroupInfo(program->spare, id, CL_KERNEL_LOCAL_MEM_SIZE,
                                          sizeof program->local_bytes, &program->local_bytes, NULL);
+    /* NVIDIA's driver reports 256 for every kernel, even one that it compiled for a larger group.
+     */
+    size_t required[3] = {0};
+    if (error == CL_SUCCESS && device->features & KILN_BIT(KILN_FEATURE_PTX))
+        error = clGetKernelWorkGroupInfo(program->spare, id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                                         sizeof required, required, NULL);
+    if (required[0]) program->max_items = required[0] * required[1] * required[2];
     return kiln_check_cl(error, "clGetKernelWorkGroupInfo");
 }
 
@@ -77,7 +85,7 @@ static bool load_binary(const kiln_context *context, kiln_program *program,
     program->handle = clCreateProgramWithBinary(context->info.context, 1, &context->device.id,
                                                 &size, &binary, NULL, NULL);
     const bool loaded =
-        program->handle && build(program, context->device.id, source, options) == KILN_OK;
+        program->handle && build(program, &context->device, source, options) == KILN_OK;
     if (!loaded) unload(program);
     free(entry);
     return loaded;
@@ -111,7 +119,7 @@ static kiln_status load(const kiln_context *context, kiln_program *program,
     program->handle = clCreateProgramWithSource(context->info.context, source->piece_count,
                                                 (const char **)source->pieces, NULL, &error);
     kiln_status status = kiln_check_cl(error, "clCreateProgramWithSource");
-    if (status == KILN_OK) status = build(program, context->device.id, source, options);
+    if (status == KILN_OK) status = build(program, &context->device, source, options);
     if (status == KILN_OK)
         store_binary(context, program);
     else

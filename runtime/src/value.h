@@ -5,7 +5,9 @@
 #include "footprint.h"
 #include "pool.h"
 
-/* What an update reads comes first, in one cache line. */
+#define KILN_EARLIER_MEMS 3
+
+/* What an update reads comes first. */
 typedef struct kiln_value {
     const kiln_arg *arg;     /* Where it is declared. Nodes see it under other names too. */
     struct kiln_value *base; /* Whose memory it uses: itself, unless a view node made it. */
@@ -25,13 +27,16 @@ typedef struct kiln_value {
     bool in_run;   /* A dispatch of each run uses it, from `first` to `last`. */
     uint32_t first, last;
 
+    kiln_place place;                  /* Of `given`. */
+    cl_mem earlier[KILN_EARLIER_MEMS]; /* What it was given before, still retained. */
+
     struct kiln_value *next;  /* In its kiln_values. */
     struct kiln_block *block; /* Memory that the plan owns for it. */
     uint64_t key;             /* Stands for a constant's contents. */
     kiln_tensor view;         /* `mem` is what kernels are given. */
     kiln_ints list;
     kiln_footprint footprint;
-    kiln_place place;   /* Of `given`. */
+
     size_t copied_from; /* The byte of `given` at which its snapshot starts. */
 } kiln_value;
 

@@ -27,7 +27,11 @@ static void update_binds_only_what_changed(void)
     OK(t_saxpy_update(op, &args));
     CHECK(fake_count("clSetKernelArg") == 1 &&
           fake_get("clSetKernelArg", 0)->arg.memory.handle == z.mem);
-    CHECK(references_to(y.mem) == 1 && references_to(z.mem) == 2);
+    CHECK(references_to(z.mem) == 2);
+    fake_forget();
+    args.y = y;
+    OK(t_saxpy_update(op, &args));
+    CHECK(fake_count(NULL) == 1 && fake_get(NULL, 0)->arg.memory.handle == y.mem);
     fake_forget();
     OK(kiln_op_run(op, NULL));
     CHECK(fake_count(NULL) == 1);
@@ -40,6 +44,35 @@ static void update_binds_only_what_changed(void)
     kiln_buffer_free(&x);
     kiln_buffer_free(&y);
     kiln_buffer_free(&z);
+    close_cleanly(context);
+}
+
+static void an_op_keeps_only_a_few_small_buffers(void)
+{
+    kiln_context *context = open_as(fake_unknown_gpu, (kiln_context_desc){0});
+    kiln_buffer buffers[7] = {[5].length = 1 << 19};
+    for (size_t i = 0; i < COUNT(buffers); i++) {
+        buffers[i].length += 8;
+        OK(kiln_buffer_alloc(context, &buffers[i]));
+    }
+    t_saxpy_args args = {.x = buffers[0], .y = buffers[6]};
+    kiln_op *op = prepare(context, &t_saxpy_table, &args);
+    for (int i = 1; i < 5; i++) {
+        args.x.mem = buffers[i].mem;
+        OK(t_saxpy_update(op, &args));
+    }
+    for (int i = 0; i < 5; i++) CHECK(references_to(buffers[i].mem) == (i ? 2 : 1));
+    args.x.mem = buffers[5].mem;
+    OK(t_saxpy_update(op, &args));
+    args.x.mem = buffers[3].mem;
+    OK(t_saxpy_update(op, &args));
+    CHECK(references_to(buffers[5].mem) == 1 && references_to(buffers[3].mem) == 2);
+
+    /* One that it has kept is still checked against the others. */
+    args.x.mem = args.y.mem = buffers[4].mem;
+    REFUSED(t_saxpy_update(op, &args), KILN_ERR_ARGUMENT, "y overlaps x");
+    kiln_op_destroy(op);
+    for (size_t i = 0; i < COUNT(buffers); i++) kiln_buffer_free(&buffers[i]);
     close_cleanly(context);
 }
 
@@ -173,6 +206,7 @@ static void ranges_are_ragged_only_where_they_may_be(void)
 int main(void)
 {
     update_binds_only_what_changed();
+    an_op_keeps_only_a_few_small_buffers();
     one_call_keeps_ops_but_not_memory();
     constants_are_made_once();
     runs_follow_the_quirks();

@@ -32,6 +32,9 @@ static void variants_must_fit_the_device(void)
     check_passed_over(shallow, 2, "deep", "work-group 1x1x32 passes the limit of 256x256x16");
     check_passed_over(roomy, 3, "wide", NULL);
     check_passed_over(crowded, 3, "wide", "24 in all");
+    fake_device modest = fake_nvidia_h100;
+    modest.kernel_workgroup = 64;
+    check_passed_over(modest, 3, "wide", NULL);
     check_passed_over(roomy, 4, "roomy", NULL);
     check_passed_over(cramped, 4, "roomy", "16384 bytes pass the device's 8192 of local memory");
     check_passed_over(shallow, 5, "advised", NULL);
