@@ -72,7 +72,7 @@ variants:
         grid: {item: outer * blocks * parts * group}
         guard: false
         workgroup: [group]
-    tune: {batch: [8, 12, 16, 24], width: [4, 8, 16]}
+    tune: {batch: [8, 16], width: [4, 8, 16]}
 ---
 kiln: 1
 op: normalization

@@ -1,5 +1,5 @@
-# Measured by `kiln-run --tune` on an NVIDIA H100 80GB HBM3 with driver 580, at 16384x4096; matmul at
-# 4096x4096x4096, 1024x1024x1024 and 197x3072x768.
+# Measured by `kiln-run --tune` on an NVIDIA H100 80GB HBM3 with driver 580. The shapes were
+# 16384x4096, and for matmul 4096x4096x4096, 1024x1024x1024 and 197x3072x768.
 kiln: 1
 tuning:
   - op: std/softmax
@@ -86,3 +86,14 @@ tuning:
       - "transpose_a == 0"
       - "transpose_b == 0"
     measured: {us: 35.7, usual_us: 35.7, tried: 136, of: 136}
+  - op: std/matmul
+    class: nvidia
+    model: H100-80GB-HBM3
+    precision: mixed
+    storage: dense
+    when:
+      - "a.element_size == 2 && a.rank == 2 && a.shape[0] >= 3072 && a.shape[0] < 6144 && a.shape[1] >= 3072 && a.shape[1] < 6144"
+      - "b.element_size == 2 && b.rank == 2 && b.shape[0] >= 3072 && b.shape[0] < 6144 && b.shape[1] >= 3072 && b.shape[1] < 6144"
+      - "transpose_a == 0"
+      - "transpose_b == 0"
+    measured: {us: 317.8, usual_us: 317.8, tried: 26, of: 102}

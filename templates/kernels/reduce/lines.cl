@@ -99,10 +99,10 @@ if (member == 0 && active) partials[part * args.across] = a;
 barrier(CLK_GLOBAL_MEM_FENCE);
 if (id == 0) {
   volatile __global int *arrived = args.counters.GetPtr() + 1 + rest;
-  asm volatile("membar.gl;" ::: "memory");
+  __asm__ volatile("membar.gl;" ::: "memory");
   atomic_inc(arrived);
   while (*arrived < args.parts) {}
-  asm volatile("membar.gl;" ::: "memory");
+  __asm__ volatile("membar.gl;" ::: "memory");
 }
 barrier(CLK_GLOBAL_MEM_FENCE);
 a = FOLD_EMPTY;

@@ -9,7 +9,7 @@ __local ${F.type_of(field)}${suffix} shared_${field.name}[${group}];
 % if needs("ptx") then
 %   prelude(function()
 int exchange(int value, int distance) {
-  asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(distance));
+  __asm__ volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(distance));
   return value;
 }
 %   end)
