@@ -1,14 +1,15 @@
 /* std/matmul beside CLBlast and a kernel of nothing but multiply-adds. */
+#ifdef HAVE_CLBLAST
+#define CL_TARGET_OPENCL_VERSION 120
+#include <clblast_c.h>
+#endif
+
 #include "bench.h"
 #include "products.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#ifdef HAVE_CLBLAST
-#include <clblast_c.h>
-#endif
 
 typedef struct product {
     size_t m, n, k;
