@@ -207,6 +207,8 @@ static void put_op(const library *lib, const instance *in, text *out)
     for (size_t i = 0; i < in->args.count; i++) {
         text_put(&op, i ? ",\n   {" : "\n   {");
         put_arg(&in->args.items[i], &in->table.args[i], fields[i], &op);
+        const int model = in->args.items[i].same_type_as;
+        if (model >= 0) put_text(&op, "same_type_as", in->args.items[model].name);
         text_put(&op, "}");
     }
     text_put(&op, "],\n  \"requires\": [");
