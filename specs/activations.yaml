@@ -40,8 +40,8 @@ extends: std/unary
 doc: Limits values to a range. If the bounds cross, every value becomes `max`.
 args:
   src: {type: tensor, of: [FLT, char, uchar, short, ushort, int, uint, long, ulong]}
-  min: {type: float, default: -.inf}
-  max: {type: float, default: .inf}
+  min: {type: float, default: -.inf, doc: Rounded up for an integer tensor.}
+  max: {type: float, default: .inf, doc: Rounded down for an integer tensor.}
 elementwise: |
   % local element = args.src.compute
   % if element.float then

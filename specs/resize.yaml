@@ -2,9 +2,9 @@ kiln: 1
 op: resize
 doc: Scales pictures to a new height and width. Positions past the edge take the edge's value.
 args:
-  src: {type: tensor, of: [FLT, uchar, char, int]}
-  height: {type: int}
-  width: {type: int}
+  src: {type: tensor, of: [FLT, uchar, char, int], doc: '[N, H, W, C] or [H, W, C]'}
+  height: {type: int, doc: Of dst.}
+  width: {type: int, doc: Of dst.}
   mode: {type: int, default: 0, doc: '0 takes the nearest pixel, and 1 is bilinear.'}
   coordinates:
     type: int

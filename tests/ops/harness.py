@@ -13,7 +13,12 @@ path, a name and perhaps a folder to include. A texture is an array of (height, 
 KILN_TEST_ALL=1     `sweep` runs every class, precision and storage instead of a seeded sample.
 KILN_TEST_CONFIG    What `check` runs in by default, such as `mali,f16,image2d`.
 KILN_TEST_SEED      Draws other samples.
+
+tests/on_driver.py chooses the driver. To test a machine that has no build, copy this folder there
+with libkiln_test_bridge.so, which holds the specs and templates, and the libraries that it needs.
 """
+
+from __future__ import annotations
 
 import atexit
 import contextlib
@@ -44,18 +49,18 @@ TOLERANCE = {"f32": 2e-5, "mixed": 1.5e-3, "f16": 8e-3}
 _folder = tempfile.TemporaryDirectory(prefix="kiln-ops-")
 _oclgrind_log = Path(_folder.name, "oclgrind.log")
 os.environ["OCLGRIND_LOG"] = str(_oclgrind_log)
-_not_run = set()
-_draws = {}
+_not_run: set[str] = set()
+_draws: dict[tuple, int] = {}
 
 
 @dataclass(frozen=True)
 class Config:
     """Where an op runs. What is left out comes from KILN_TEST_CONFIG, then from the defaults."""
 
-    device_class: str = None
-    precision: str = None
-    storage: str = None
-    variant: str = None
+    device_class: str | None = None
+    precision: str | None = None
+    storage: str | None = None
+    variant: str | None = None
     unfused: bool = False
 
     def resolved(self):

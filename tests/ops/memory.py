@@ -1,5 +1,7 @@
 """Device memory for one argument, with guard bytes around it and between its rows."""
 
+from __future__ import annotations
+
 import ctypes as C
 import math
 from dataclasses import dataclass
@@ -16,12 +18,12 @@ NOT_INPUT = 0xFF  # Surrounds inputs: NaN, so that a stray read spoils the resul
 class View:
     """An argument with a layout of its own. Only dense tensors have a `gap` or an `order`."""
 
-    array: np.ndarray = None  # None for an output.
+    array: np.ndarray | None = None  # None for an output.
     offset: int = 0  # Elements before the first.
     gap: int = 0  # Unused elements after each run along the fastest axis.
-    order: tuple = None  # The axes from slowest to fastest in memory: (0, 3, 1, 2) is NCHW.
-    dtype: type = None  # Exactly this type, whatever the precision.
-    shape: tuple = None  # With no `array`: a shape alone, for `refuses`.
+    order: tuple | None = None  # The axes from slowest to fastest in memory: (0, 3, 1, 2) is NCHW.
+    dtype: type | None = None  # Exactly this type, whatever the precision.
+    shape: tuple | None = None  # With no `array`: a shape alone, for `refuses`.
 
     def strides(self, shape):
         """Each axis's stride, and the elements that they span."""
@@ -59,7 +61,7 @@ class Guarded:
         self.tensor = describe(shape, dtype, storage)
         start = guard // dtype.itemsize
         if self.sliced:
-            *outer, height, width, channels = (1, 1, 1, *shape)
+            *outer, height, width, channels = [1, 1, 1, *shape]
             shape = (math.prod(outer), height, width, -(-channels // 4), 4)
             view = View(order=(0, 3, 1, 2, 4))
         strides, span = view.strides(shape)

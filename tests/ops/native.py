@@ -18,7 +18,7 @@ bridge.bridge_function.restype = bridge.bridge_context.restype = C.c_void_p
 bridge.bridge_compile.restype = C.c_bool
 
 TYPES, STORAGES, PRECISIONS, CLASSES, FEATURES, KINDS = (
-    C.c_char_p.in_dll(bridge, f"bridge_{name}").value.decode().split()
+    C.string_at(C.c_void_p.in_dll(bridge, f"bridge_{name}")).decode().split()
     for name in ("types", "storages", "precisions", "classes", "features", "kinds")
 )
 DTYPES = [None, *map(np.dtype, ["f4", "f2", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "?"])]

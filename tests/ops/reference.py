@@ -39,7 +39,9 @@ def type_of(arg):
     if "of" not in arg:
         return arg["type"]
     types = arg["of"]
-    if set(INTEGERS) <= set(types):
+    if len(types) > 1 and "same_type_as" in arg:
+        types = [f"`{arg['same_type_as']}`'s type"]
+    elif set(INTEGERS) <= set(types):
         types = [*(name for name in types if name not in INTEGERS), "integers"]
     flags = [flag for flag in ("optional", "const") if arg.get(flag)]
     flags += ["output"] if arg["access"] != "read" else []
