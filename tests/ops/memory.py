@@ -61,8 +61,8 @@ class Guarded:
         self.tensor = describe(shape, dtype, storage)
         start = guard // dtype.itemsize
         if self.sliced:
-            *outer, height, width, channels = [1, 1, 1, *shape]
-            shape = (math.prod(outer), height, width, -(-channels // 4), 4)
+            height, width, channels = (1, 1, 1, *shape)[-3:]
+            shape = (math.prod(shape[:-3]), height, width, -(-channels // 4), 4)
             view = View(order=(0, 3, 1, 2, 4))
         strides, span = view.strides(shape)
         if not self.sliced and (view.gap or view.order):
