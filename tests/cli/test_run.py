@@ -175,7 +175,9 @@ class Choices(CommandTest):
 class Reports(CommandTest):
     def test_plan(self):
         words = [EDGES, "--set", "image=8x8x3", "--plan"]
-        self.assertRegex(self.kiln_run(*words), r"\Asobel \+ std/sqrt \+ std/mul \+ std/tanh: .*\n\Z")
+        self.assertRegex(
+            self.kiln_run(*words), r"\Asobel \+ std/sqrt \+ std/mul \+ std/tanh: .*\n\Z"
+        )
         self.assertEqual(len(self.kiln_run(*words, "--unfused").splitlines()), 4)
         self.kiln_run(EDGES, "--plan", status=1, says="or a shape by --set")
 
