@@ -1,0 +1,14 @@
+if(KILN_SANITIZE OR NOT KILN_INSTALL)
+  return() # A consumer links the installed runtime with no sanitizer.
+endif()
+
+foreach(suite installed rebuilds sources cross)
+  add_test(NAME consumers.${suite}
+    COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${suite}.py)
+  set_tests_properties(consumers.${suite} PROPERTIES SKIP_RETURN_CODE 77
+    ENVIRONMENT "KILN_BUILD=${PROJECT_BINARY_DIR};KILN=$<TARGET_FILE:Kiln::kiln>")
+endforeach()
+
+add_test(NAME consumers.std_is_fresh
+  COMMAND ${CMAKE_COMMAND} "-DCHECK=${KILN_STD_COMMAND};--check" -DFOLDER=generated/
+          -DREFRESH=kiln_std_refresh -P ${PROJECT_SOURCE_DIR}/generator/cmake/check_fresh.cmake)
