@@ -215,6 +215,7 @@ variants:
         template: kernels/gemm/sliced.cl
 ---
 # Blocks of neighbouring pixels. They grow with the load: slices of output for each compute unit.
+# `rung` names the block whose load a variant takes, which stays the same when it is tuned.
 kiln: 1
 op: gpu_conv2d
 abstract: true
@@ -229,8 +230,9 @@ variants:
       - block_fits
       - panels * block_s <= device.max_image_width
       - weight_sets * packed_rows / 4 <= device.max_image_height
-      - ${require("kernels.gemm.blocks").adreno(precision, params)}
-    params: {block_x: 2, block_y: 2, block_s: 2, group_x: 8, group_y: 2, weights_in: images, flat: 0}
+      - ${require("kernels.gemm.blocks").adreno(precision, rung)}
+    params:
+      {rung: 2x2x2, block_x: 2, block_y: 2, block_s: 2, group_x: 8, group_y: 2, weights_in: images, flat: 0}
     tune: &candidates {block_x: [1, 2], block_y: [1, 2], block_s: [1, 2], group_x: [4, 8, 16], group_y: [2, 4]}
     scratch: &images
       packed0: &image
@@ -258,14 +260,17 @@ variants:
     precisions: [f32]
     needs: [images]
     when: *by_image_load
-    params: {block_x: 2, block_y: 2, block_s: 1, group_x: 8, group_y: 2, weights_in: images, flat: 0}
+    params:
+      {rung: 2x2x1, block_x: 2, block_y: 2, block_s: 1, group_x: 8, group_y: 2, weights_in: images, flat: 0}
+    tune: *candidates
     scratch: *images
     steps: *steps
   - name: images_2x1x2
     classes: [adreno]
     needs: [images]
     when: *by_image_load
-    params: {block_x: 2, block_s: 2, group_x: 8, group_y: 2, weights_in: images, flat: 0}
+    params:
+      {rung: 2x1x2, block_x: 2, block_s: 2, group_x: 8, group_y: 2, weights_in: images, flat: 0}
     tune: *candidates
     scratch: *images
     steps: *steps
@@ -273,14 +278,18 @@ variants:
     classes: [adreno]
     needs: [images]
     when: *by_image_load
-    params: {block_x: 2, block_s: 1, group_x: 8, group_y: 2, weights_in: images, flat: 0}
+    params:
+      {rung: 2x1x1, block_x: 2, block_s: 1, group_x: 8, group_y: 2, weights_in: images, flat: 0}
+    tune: *candidates
     scratch: *images
     steps: *steps
   - name: images_1x1x1
     classes: [adreno]
     needs: [images]
     when: *by_image_load
-    params: {block_x: 1, block_s: 1, group_x: 8, group_y: 2, weights_in: images, flat: 0}
+    params:
+      {rung: 1x1x1, block_x: 1, block_s: 1, group_x: 8, group_y: 2, weights_in: images, flat: 0}
+    tune: *candidates
     scratch: *images
     steps: *steps
   - name: constant_2x2x4
@@ -308,8 +317,8 @@ variants:
     when: &by_load
       - tileable
       - block_fits
-      - ${require("kernels.gemm.blocks").buffer(class.name, precision, params)}
-    params: {block_x: 2, block_y: 2, block_s: 2, group_y: 4, flat: 0}
+      - ${require("kernels.gemm.blocks").buffer(class.name, precision, rung)}
+    params: {rung: 2x2x2, block_x: 2, block_y: 2, block_s: 2, group_y: 4, flat: 0}
     tune: &blocks {block_x: [1, 2], block_y: [1, 2], block_s: [1, 2]}
     let: &global
       group_x: ${class.name == "mali" and 4 or 8}
@@ -321,14 +330,15 @@ variants:
     classes: [mali]
     precisions: [f32]
     when: *by_load
-    params: {block_x: 2, block_y: 2, block_s: 1, group_y: 4, flat: 0}
+    params: {rung: 2x2x1, block_x: 2, block_y: 2, block_s: 1, group_y: 4, flat: 0}
+    tune: *blocks
     let: *global
     scratch: *buffers
     steps: *steps
   - name: global_2x1x2
     classes: [mali]
     when: *by_load
-    params: {block_x: 2, block_s: 2, group_y: 4, flat: 0}
+    params: {rung: 2x1x2, block_x: 2, block_s: 2, group_y: 4, flat: 0}
     tune: *blocks
     let: *global
     scratch: *buffers
@@ -336,14 +346,16 @@ variants:
   - name: global_2x1x1
     classes: [mali]
     when: *by_load
-    params: {block_x: 2, block_s: 1, group_y: 4, flat: 0}
+    params: {rung: 2x1x1, block_x: 2, block_s: 1, group_y: 4, flat: 0}
+    tune: *blocks
     let: *global
     scratch: *buffers
     steps: *steps
   - name: global_1x1x1
     classes: [mali]
     when: *by_load
-    params: {block_x: 1, block_s: 1, group_y: 4, flat: 0}
+    params: {rung: 1x1x1, block_x: 1, block_s: 1, group_y: 4, flat: 0}
+    tune: *blocks
     let: *global
     scratch: *buffers
     steps: *steps

@@ -2,20 +2,13 @@
 -- output for each compute unit. Variants are listed from the largest block down.
 local M = {}
 
----@param params table
----@return string
-local function block_name(params)
-  return ("%dx%dx%d"):format(params.block_x, params.block_y, params.block_s)
-end
-
 local ADRENO_WAVES = { ["2x1x1"] = 6, ["2x1x2"] = 12, ["2x2x2"] = 24 }
 local ADRENO_3XX = { f16 = "2x2x2", mixed = "2x1x2", f32 = "2x2x1" }
 
 ---@param precision string
----@param params table
+---@param block string
 ---@return string condition
-function M.adreno(precision, params)
-  local block = block_name(params)
+function M.adreno(precision, block)
   if block == "1x1x1" then return "1" end
   local wave = precision == "f16" and "wave" or "wave / 2"
   local waves = ADRENO_WAVES[block]
@@ -57,13 +50,12 @@ end
 ---For weights in a global buffer.
 ---@param class string
 ---@param precision string
----@param params table
+---@param block string
 ---@return string condition
-function M.buffer(class, precision, params)
-  if class == "mali" then return mali(precision, block_name(params)) end
+function M.buffer(class, precision, block)
+  if class == "mali" then return mali(precision, block) end
   if class ~= "amd" then return "1" end
-  -- Four waves of 64 for each compute unit.
-  return ("load >= %d"):format(4 * 64 * params.block_x * params.block_y * params.block_s)
+  return "load >= 4 * 64 * 8" -- Four waves of 64 for each compute unit, in blocks of 8.
 end
 
 return M
