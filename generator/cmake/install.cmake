@@ -35,6 +35,7 @@ if(TARGET kiln)
       INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/${libraries})
   endif()
   install(TARGETS kiln kiln-run EXPORT KilnPrograms)
+  install(FILES docs/kiln.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/kiln)
   install(EXPORT KilnPrograms NAMESPACE Kiln:: DESTINATION ${package})
 endif()
 
