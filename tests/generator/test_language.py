@@ -68,7 +68,8 @@ class Language(SpecTest):
         rng = random.Random(1)
         cases = [expression(rng, 3) for _ in range(120)]
         op = (
-            "kiln: 1\nop: values\nargs:\n  src: {type: buffer, of: float}\n  n: int\n  m: int\n  items: ints\n"
+            "kiln: 1\nop: values\nargs:\n  src: {type: buffer, of: float}\n"
+            "  n: int\n  m: int\n  items: ints\n"
             f"  dst: {{type: buffer, of: int, access: write, length: {len(cases)}}}\nlet:\n"
             + "".join(f'  e{n}: "{text}"\n' for n, (text, _) in enumerate(cases))
             + "grid: {i: 1}\nbody: |\n"
@@ -76,7 +77,8 @@ class Language(SpecTest):
         )
         fixed = (
             "---\nkiln: 1\npipeline: fixed\ninputs:\n  src: {type: buffer, of: float, length: 6}\n"
-            "steps: [{op: values, with: {src: src, n: 3, m: -5, items: [4, -1, 0], dst: dst}}]\noutputs: [dst]\n"
+            "steps: [{op: values, with: {src: src, n: 3, m: -5, items: [4, -1, 0], dst: dst}}]\n"
+            "outputs: [dst]\n"
         )
         expected = np.array([value for _, value in cases], np.int32)
         settings = ["--set", "n=3", "--set", "m=-5", "--set", "items=4,-1,0"]
@@ -103,7 +105,8 @@ class Language(SpecTest):
     def test_selectors_nest_and_evaluate_each_argument_once(self):
         got = self.run_body(
             "int n = i;",
-            "const float v = args.src.Read(args.src.Length() - args.src.Read<int>((int2)(n++, 0).x));",
+            "const float v = args.src.Read(args.src.Length() -",
+            "  args.src.Read<int>((int2)(n++, 0).x));",
             "args.dst.Write(v + 10 * (n - i), i ? i : 0);",
         )
         self.assert_same(got, X[::-1] + 10)
@@ -119,7 +122,8 @@ class Language(SpecTest):
             "% end",
             "args.dst.Write(sum + twice(KILN_ARGS, i) + (i",
             "%% 2), i);",
-            more="params: {scale: 3}\nprelude: 'float twice(KILN_PARAMS, int i) { return 2 * args.src.Read(i); }'\n",
+            more="params: {scale: 3}\n"
+            "prelude: 'float twice(KILN_PARAMS, int i) { return 2 * args.src.Read(i); }'\n",
         )
         self.assert_same(got, 4012 + 2 * X + np.arange(6, dtype=np.float32) % 2)
 
@@ -127,7 +131,8 @@ class Language(SpecTest):
         def op(name, value):
             return (
                 f"kiln: 1\nop: {name}\nprelude: |\n  #define STEP {value}\n  typedef float4 row;\n"
-                "  row shift(row v) { return 2 * v + STEP; }\nelementwise: in_out_value = shift(in_out_value);\n---\n"
+                "  row shift(row v) { return 2 * v + STEP; }\n"
+                "elementwise: in_out_value = shift(in_out_value);\n---\n"
             )
 
         steps = [("one", "src", "a"), ("two", "a", "b"), ("one", "b", "dst")]
