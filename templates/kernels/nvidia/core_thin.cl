@@ -22,22 +22,14 @@ for (int i = 0; i < ${tile_m}; i++) {
 for (int i = 0; i < ${lanes}; i++) {
 % b.locate("b_rows[i]", "n0 + quad * 4 + i", 4 // lanes)
 }
-% -- All the loads of a round come before its sums, so that they wait for memory together.
+% -- A round sums what the last one loaded. Otherwise the compiler pairs each load with its sum, and
+% -- they wait for memory one by one.
 % local count = tile_k // (split * lanes)
 % if count == 0 then error("tile_k is too shallow for so many threads") end
 % local a_type = deep and "float4" or "float"
-for (int k0 = part * ${lanes}; k0 < ${k}; k0 += ${tile_k}) {
-float4 b_values[${count}][${lanes}];
-${a_type} a_values[${count}][${tile_m}];
-% for _, side in ipairs({ { "b", b, lanes, "float4" }, { "a", a, tile_m, a_type } }) do
-%   local name, operand, rows, type = table.unpack(side)
-#pragma unroll
-for (int i = 0; i < ${count * rows}; i++) {
-  const int k = k0 + i / ${rows} * ${split * lanes};
-%   operand.find(("%s_rows[i %% %d]"):format(name, rows))
-  ${name}_values[i / ${rows}][i % ${rows}] = inside ? args.${operand.object}.LoadAligned<${type}>(at) : (${type})(0.0f);
-}
-% end
+float4 b_values[${count}][${lanes}] = {{(float4)(0.0f)}};
+${a_type} a_values[${count}][${tile_m}] = {{(${a_type})(0.0f)}};
+for (int k0 = 0; k0 < ${k} + ${tile_k}; k0 += ${tile_k}) {
 #pragma unroll
 for (int i = 0; i < ${count * tile_m}; i++) {
   const int j = i / ${tile_m}, row = i % ${tile_m};
@@ -49,6 +41,15 @@ for (int i = 0; i < ${count * tile_m}; i++) {
   sums[row] += a_values[j][row] * b_values[j][0];
 % end
 }
+% for _, side in ipairs({ { "b", b, lanes, "float4" }, { "a", a, tile_m, a_type } }) do
+%   local name, operand, rows, type = table.unpack(side)
+#pragma unroll
+for (int i = 0; i < ${count * rows}; i++) {
+  const int k = k0 + part * ${lanes} + i / ${rows} * ${split * lanes};
+%   operand.find(("%s_rows[i %% %d]"):format(name, rows))
+  ${name}_values[i / ${rows}][i % ${rows}] = inside ? args.${operand.object}.LoadAligned<${type}>(at) : (${type})(0.0f);
+}
+% end
 }
 % local block = tile_m * across
 #pragma unroll
