@@ -16,8 +16,8 @@ variants:
       - rows <= 2
     params:
       {core: thin, a_along: k, b_along: row, wide: true,
-       tile_m: 1, tile_n: 16, tile_k: 1024, threads: 256}
-    tune: &thin {tile_n: [8, 16, 32], tile_k: [512, 1024, 2048]}
+       tile_m: 1, tile_n: 16, tile_k: 512, threads: 256}
+    tune: &thin {tile_n: [8, 16, 32], tile_k: [256, 512, 1024]}
     steps: &multiply
       - &product
         name: multiply
@@ -160,21 +160,20 @@ variants:
         workgroup: [256, 1]
         template: kernels/nvidia/pad.cl
       - *product
-  - name: fma_128x128
+  - name: fma_128x64
     classes: [nvidia]
     precisions: [f32]
     storages: [dense]
     when:
       - *fits
       - *plain
-      - ceil_div(rows, 128) * ceil_div(columns, 128) * batches >= 512 && rows > 64 && columns > 64
+      - ceil_div(rows, 128) * ceil_div(columns, 64) * batches >= 480 && rows > 64 && columns > 32
     params:
       {core: fma, a_along: k, b_along: row, wide: true,
-       tile_m: 128, tile_n: 128, tile_k: 8, item_m: 16, item_n: 8, threads: 128, stages: 2}
+       tile_m: 128, tile_n: 64, tile_k: 16, item_m: 8, item_n: 8, threads: 128, stages: 2}
     tune: &large
       - {tile_m: 128, tile_n: 128, tile_k: 8, item_m: 16, item_n: 8, threads: 128, stages: 2}
-      - {tile_m: 256, tile_n: 128, tile_k: 8, item_m: 16, item_n: 8, threads: 256, stages: 2}
-      - {tile_m: 128, tile_n: 128, tile_k: 8, item_m: 8, item_n: 8, threads: 256, stages: 2}
+      - {tile_m: 128, tile_n: 128, tile_k: 16, item_m: 8, item_n: 8, threads: 256, stages: 2}
       - {tile_m: 128, tile_n: 64, tile_k: 16, item_m: 8, item_n: 8, threads: 128, stages: 2}
       - {tile_m: 128, tile_n: 64, tile_k: 16, item_m: 8, item_n: 8, threads: 256, stages: 2}
       - {tile_m: 64, tile_n: 64, tile_k: 16, item_m: 8, item_n: 8, threads: 128, stages: 2}
@@ -430,8 +429,8 @@ variants:
     when:
       - &fits reduction > 0 && max(rows, columns) < 1 << 25
       - tileable && rows <= 2
-    params: {core: thin, wide: false, tile_m: 1, tile_n: 16, tile_k: 1024, threads: 256}
-    tune: &thin {tile_n: [8, 16, 32], tile_k: [512, 1024, 2048]}
+    params: {core: thin, wide: false, tile_m: 1, tile_n: 16, tile_k: 512, threads: 256}
+    tune: &thin {tile_n: [8, 16, 32], tile_k: [256, 512, 1024]}
     let: &pitch {pitch: "round_up(weights.shape[0], 8)"}
     scratch: &scratch
       packed: {type: buffer, length: (reduction + 1) * pitch}
@@ -533,8 +532,7 @@ variants:
        tile_m: 128, tile_n: 64, tile_k: 16, item_m: 8, item_n: 8, threads: 128, stages: 2}
     tune: &large
       - {tile_m: 128, tile_n: 128, tile_k: 8, item_m: 16, item_n: 8, threads: 128, stages: 2}
-      - {tile_m: 256, tile_n: 128, tile_k: 8, item_m: 16, item_n: 8, threads: 256, stages: 2}
-      - {tile_m: 128, tile_n: 128, tile_k: 8, item_m: 8, item_n: 8, threads: 256, stages: 2}
+      - {tile_m: 128, tile_n: 128, tile_k: 16, item_m: 8, item_n: 8, threads: 256, stages: 2}
       - {tile_m: 128, tile_n: 64, tile_k: 16, item_m: 8, item_n: 8, threads: 128, stages: 2}
       - {tile_m: 128, tile_n: 64, tile_k: 16, item_m: 8, item_n: 8, threads: 256, stages: 2}
       - {tile_m: 64, tile_n: 64, tile_k: 16, item_m: 8, item_n: 8, threads: 128, stages: 2}

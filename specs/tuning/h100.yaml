@@ -1,5 +1,5 @@
 # Measured by `kiln-run --tune` on an NVIDIA H100 80GB HBM3 with driver 580. The shapes were
-# 16384x4096, and for matmul 4096x4096x4096, 1024x1024x1024 and 197x3072x768.
+# 16384x4096, and for matmul 4096x4096x4096, 1024x1024x1024, 197x3072x768 and 64x4096x4096.
 kiln: 1
 tuning:
   - op: std/softmax
@@ -97,3 +97,16 @@ tuning:
       - "transpose_a == 0"
       - "transpose_b == 0"
     measured: {us: 317.8, usual_us: 317.8, tried: 26, of: 102}
+  - op: std/matmul
+    class: nvidia
+    model: H100-80GB-HBM3
+    precision: f32
+    storage: dense
+    when:
+      - "a.element_size == 4 && a.rank == 2 && a.shape[0] >= 48 && a.shape[0] <= 64 && a.shape[1] >= 3072 && a.shape[1] < 6144"
+      - "b.element_size == 4 && b.rank == 2 && b.shape[0] >= 3072 && b.shape[0] < 6144 && b.shape[1] >= 3072 && b.shape[1] < 6144"
+      - "transpose_a == 0"
+      - "transpose_b == 0"
+    variant: fma_32x32
+    params: {tile_m: 64, tile_n: 32, tile_k: 64, item_m: 8, item_n: 8, threads: 256, stages: 1}
+    measured: {us: 63.0, usual_us: 71.1, tried: 28, of: 28}

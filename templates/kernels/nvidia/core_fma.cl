@@ -105,32 +105,25 @@ if (k0) break;
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 % read(0)
-% -- A fetch is used in the next round, where the compiler cannot move it down to its use. With
-% -- registers to spare, the last step's sums also wait until after the barrier, to cover the first read.
-% local spare = item_m * item_n <= 64
+% -- A fetch is used in the next round, where the compiler cannot move it down to its use. The last
+% -- step's sums wait until after the barrier, to cover the first read of the next tile.
 for (int k0 = 0; k0 < ${k}; k0 += ${tile_k}) {
 #pragma unroll
 for (int step = 1; step < ${tile_k // split}; step++) {
 % multiply("ahead")
 % read("step")
 }
-% if not spare then multiply("ahead") end
 % if stages == 2 then
 page = ${size} - page;
 % else
 barrier(CLK_LOCAL_MEM_FENCE);
 % end
 % put()
-% if spare then fetch("k0 + " .. 2 * tile_k) end
+% fetch("k0 + " .. 2 * tile_k)
 barrier(CLK_LOCAL_MEM_FENCE);
-% if spare then
 const float4 a_last[] = {${list("a_ahead", quads_m)}}, b_last[] = {${list("b_ahead", quads_n)}};
-%   read(0)
-%   multiply("last")
-% else
-%   fetch("k0 + " .. 2 * tile_k)
-%   read(0)
-% end
+% read(0)
+% multiply("last")
 }
 #pragma unroll
 for (int block = 0; block < ${quads_m}; block++) {
