@@ -12,7 +12,8 @@
 %   return shuffled and ("((%s) %% 4 * %d + (%s) / 4)"):format(depth, tile_k // 4, depth) or depth
 % end
 % local size = 0
-% local sides = { { name = "a", of = a, rows = tile_m, first = "m0" }, { name = "b", of = b, rows = tile_n, first = "n0" } }
+% local sides = { { name = "a", of = a, rows = tile_m, first = "m0" },
+%   { name = "b", of = b, rows = tile_n, first = "n0" } }
 % for _, side in ipairs(sides) do
 %   local name, lanes = side.name, side.of.wide and 4 or 1
 %   side.type, side.count = side.of.wide and "float4" or "float", side.rows * tile_k // (threads * lanes)
@@ -36,7 +37,8 @@ ${side.type} ${name}_next[${side.count}];
 ${side.of.state} ${name}_rows[${side.count}];
 #pragma unroll
 for (int i = 0; i < ${side.count}; i++) {
-%   side.of.locate(name .. "_rows[i]", ("%s + %s_row + i * %d"):format(side.first, name, side.row_step), side.of.along == "k" and 1 or lanes)
+%   side.of.locate(name .. "_rows[i]", ("%s + %s_row + i * %d"):format(side.first, name,
+%     side.row_step), side.of.along == "k" and 1 or lanes)
 }
 % end
 % local function fetch(first)
@@ -57,7 +59,8 @@ for (int i = 0; i < ${side.count}; i++) {
 %     if side.of.along == "k" then
   __local float *to = (__local float *)tiles + page + ${side.name}_put + i * ${side.row_step};
 %     else
-  __local float *to = (__local float *)tiles + page + ${side.name}_put + ${line_of("i * " .. side.k_step)} * ${side.pitch};
+  __local float *to = (__local float *)tiles + page + ${side.name}_put +
+    ${line_of("i * " .. side.k_step)} * ${side.pitch};
 %     end
 %     if side.of.wide and side.of.along == "k" then
 %       local apart = tile_k // 4 * side.pitch
@@ -70,9 +73,11 @@ for (int i = 0; i < ${side.count}; i++) {
 % end
 % local function read(step)
 #pragma unroll
-for (int i = 0; i < ${quads_m}; i++) a_ahead[i] = tiles[page / 4 + a_get + ${step} * ${split * sides[1].pitch // 4} + i * ${down}];
+for (int i = 0; i < ${quads_m}; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + ${step} * ${split * sides[1].pitch // 4} + i * ${down}];
 #pragma unroll
-for (int i = 0; i < ${quads_n}; i++) b_ahead[i] = tiles[page / 4 + b_get + ${step} * ${split * sides[2].pitch // 4} + i * ${across}];
+for (int i = 0; i < ${quads_n}; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + ${step} * ${split * sides[2].pitch // 4} + i * ${across}];
 % end
 % local function multiply(which)
 #pragma unroll
@@ -94,7 +99,8 @@ __local float4 tiles[${bytes // 16}];
 const int part = lid / ${across * down}, item = lid % ${across * down};
 const int item_x = item / 2 % ${near} + item / ${near * down} * ${near};
 const int item_y = item % 2 + item / ${2 * near} % ${down // 2} * 2;
-const int a_get = part * ${sides[1].pitch // 4} + item_y, b_get = ${sides[2].start // 4} + part * ${sides[2].pitch // 4} + item_x;
+const int a_get = part * ${sides[1].pitch // 4} + item_y,
+  b_get = ${sides[2].start // 4} + part * ${sides[2].pitch // 4} + item_x;
 float4 sums[${quads_m}][4][${quads_n}] = {{{(float4)(0.0f)}}}, a_ahead[${quads_m}], b_ahead[${quads_n}];
 int page = 0;
 #pragma unroll

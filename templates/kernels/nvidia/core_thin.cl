@@ -47,7 +47,8 @@ for (int i = 0; i < ${count * tile_m}; i++) {
 for (int i = 0; i < ${count * rows}; i++) {
   const int k = k0 + part * ${lanes} + i / ${rows} * ${split * lanes};
 %   operand.find(("%s_rows[i %% %d]"):format(name, rows))
-  ${name}_values[i / ${rows}][i % ${rows}] = inside ? args.${operand.object}.LoadAligned<${type}>(at) : (${type})(0.0f);
+  ${name}_values[i / ${rows}][i % ${rows}] = inside ?
+    args.${operand.object}.LoadAligned<${type}>(at) : (${type})(0.0f);
 }
 % end
 }

@@ -27,7 +27,8 @@ const int ${name}_origin = dst_y * ${stride(-3)} + dst_z * ${stride(-4)} + dst_b
     args.dst.Write<float>(value, row, dst_y, dst_z, column / 4, dst_b);
 %   else
 %     -- The sum of (a - p)(b - q) is that of ab, less p times that of b, less q times that of (a - p).
-    const uint p = (uint)args.a_zero_point - ${args.a.element.signed and 0 or 128}, q = (uint)args.b_zero_point - ${args.b.element.signed and 0 or 128};
+    const uint p = (uint)args.a_zero_point - ${args.a.element.signed and 0 or 128},
+      q = (uint)args.b_zero_point - ${args.b.element.signed and 0 or 128};
     value -= p * args.b_sums.LoadAligned<uint4>(b_padded_origin / args.padded_k + column);
     value -= q * (args.a_sums.Read(a_padded_origin / args.padded_k + row) - p * args.reduction);
     args.dst.Write(as_int4(value), row, dst_y, dst_z, column / 4, dst_b);

@@ -7,7 +7,8 @@ if (column < ${uniform("weights.shape[0]")}) {
     value = args.weights.ReadPerChannel<float>(column, 0, 0, k, 0);
 % else
     const int tap = k / args.tap_depth;
-    value = args.weights.ReadPerChannel<float>(tap % args.kernel_w, tap / args.kernel_w, k % args.tap_depth, column);
+    value = args.weights.ReadPerChannel<float>(tap % args.kernel_w, tap / args.kernel_w,
+      k % args.tap_depth, column);
 % end
   } else if (args.bias.Present()) {
     value = args.bias.Load<float>(column * ${uniform("bias.present ? bias.strides[-1] : 0")});

@@ -8,8 +8,10 @@
 % local function stride(axis) return uniform(("%s.strides[%d]"):format(side, axis)) end
 const int lid = get_local_id(0), plane = set / args.${side}.Height();
 const bool deep = args.${side}_k_stride == 1;
-const int run = deep ? lid % 16 : lid / 16, slot = deep ? lid / 16 : lid % 16, line = (int)get_group_id(0) * 16 + slot;
-const int from = set % args.${side}.Height() * ${stride(-3)} + plane % args.${side}.Depth() * ${stride(-4)} + plane / args.${side}.Depth() * ${stride(-5)} +
+const int run = deep ? lid % 16 : lid / 16, slot = deep ? lid / 16 : lid % 16,
+  line = (int)get_group_id(0) * 16 + slot;
+const int from = set % args.${side}.Height() * ${stride(-3)} +
+  plane % args.${side}.Depth() * ${stride(-4)} + plane / args.${side}.Depth() * ${stride(-5)} +
   min(line, ${lines} - 1) * ${line_stride};
 const int to = set * args.${side}_padded.Width() + line;
 % if not element.float then
@@ -20,7 +22,8 @@ for (int k = run * ${lanes}; k < args.padded_k; k += ${16 * lanes}) {
   ${type} values[${lanes}];
   #pragma unroll
   for (int i = 0; i < ${lanes}; i++) {
-    values[i] = k + i < args.reduction ? args.${side}.Load<${type}>(from + (k + i) * args.${side}_k_stride)${element.signed and "" or " - 128"} : 0;
+    values[i] = k + i < args.reduction ?
+      args.${side}.Load<${type}>(from + (k + i) * args.${side}_k_stride)${element.signed and "" or " - 128"} : 0;
 % if not element.float then
     sum += values[i];
 % end

@@ -33,4 +33,5 @@ for (int i = lid; i < ${rows * tile_n // 4}; i += ${threads}) {
   }
 }
 % end
-% include("kernels/nvidia/core_" .. core .. ".cl", { m = m, n = n, k = k, a = a, b = b, store = store, collect = collect })
+% include("kernels/nvidia/core_" .. core .. ".cl",
+%   { m = m, n = n, k = k, a = a, b = b, store = store, collect = collect })
