@@ -58,6 +58,7 @@ endif()
 if(NOT KILN_SANITIZE)
   target_compile_options(runtime_raced PUBLIC -fsanitize=thread -O1 -g)
   target_link_options(runtime_raced PUBLIC -fsanitize=thread)
+  set_tests_properties(runtime.races PROPERTIES ENVIRONMENT TSAN_OPTIONS=halt_on_error=1)
 endif()
 
 add_runtime_test(growth LIBRARIES ${watched})
