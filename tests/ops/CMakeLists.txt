@@ -35,6 +35,12 @@ add_op_test(conv.f16 conv Blocks.test_mali_in_f16 Blocks.test_amd_in_f16 DRIVER 
 add_op_test(matmul.oclgrind matmul Matmul.test_few_rows Matmul.test_ragged_sizes
             OtherHardware.test_asynchronous_copies DRIVER oclgrind)
 add_op_test(conv.oclgrind conv Conv2d.test_groups Depthwise.test_geometry DRIVER oclgrind)
+add_op_test(reduce.intel reduce Reduce.test_halves_are_summed_as_floats Reduce.test_subgroups
+            DRIVER intel)
+add_op_test(normalize.intel normalize Norms.test_subgroups DRIVER intel)
+add_op_test(reduce.oclgrind reduce Extremes.test_ties_nan_and_padding_lanes
+            Cumsum.test_axes_and_directions DRIVER oclgrind)
+add_op_test(normalize.oclgrind normalize Norms.test_layer_norm_in_every_variant DRIVER oclgrind)
 
 set(reference ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/reference.py
               $<TARGET_FILE:Kiln::kiln> ${PROJECT_SOURCE_DIR}/docs/ops.md)

@@ -76,6 +76,13 @@ class Norms(unittest.TestCase):
         )
         self.assertLessEqual({"held", "cpu", "team", "default"}, ran)
 
+    def test_subgroups(self):
+        on = Config("intel", variant="held_subgroups")
+        for length in (5, 300, 5001):
+            x = rand(3, length)
+            check("std/layer_norm", src=x, expect=standardized(x, 1), on=on)
+            check("std/softmax", src=x, expect=softmax(x), on=on)
+
     def test_layer_norm_shapes_and_options(self):
         for shape, on in itertools.product([(3, 1), (5, 768), (2, 1001), (2, 40000)], FORMS):
             x, vector = rand(*shape), rand(shape[1])

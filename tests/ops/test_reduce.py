@@ -40,6 +40,11 @@ class Reduce(unittest.TestCase):
         ran = sweep("std/sum", **reduced("sum", rand(300001), []), sample=0)
         self.assertLessEqual({"cpu_split", "split"}, ran)
 
+    def test_subgroups(self):
+        on = Config("intel", variant="subgroups")
+        for length in (5, 300, 5001):
+            check("std/sum", **reduced("sum", rand(3, length), [1]), on=on)
+
     def test_every_set_of_axes(self):
         x = rand(2, 3, 4, 1, 6)
         for count, keep_dims, on in itertools.product(range(6), (False, True), FORMS):

@@ -54,18 +54,7 @@ function folds.product()
   }
 end
 
----A condition that `p` comes before `q`. NaN comes before any number, as in NumPy.
----@param options FoldOptions
----@param order string
----@param p string
----@param q string
----@return string
-local function beats(options, order, p, q)
-  local plain = ("%s %s %s"):format(p, order, q)
-  local nan = options.float and (" || (isnan(%s) && !isnan(%s))"):format(p, q) or ""
-  return ("(%s%s)"):format(plain, nan)
-end
-
+-- NaN beats any number, as in NumPy.
 for name, rule in pairs({ max = { ">", "lowest" }, min = { "<", "highest" } }) do
   local order, bound = rule[1], rule[2]
 
@@ -79,20 +68,19 @@ for name, rule in pairs({ max = { ">", "lowest" }, min = { "<", "highest" } }) d
   end
 
   -- A tie goes to the lower position. Kernels negate the positions to find the last one.
+  -- No vector condition is negated, which Oclgrind 21 gets wrong.
   folds["arg" .. name] = function(options)
+    local nan = options.float and " || (isnan(b.best) && (a.best == a.best || earlier))" or ""
     return {
       fields = {
         { name = "best", empty = options[bound], single = "x" },
         { name = "at", empty = "INT_MAX", single = "at", index = true },
       },
       merge = ([[
-const fold_index take = %s ||
-      (!%s && b.at < a.at);
+const fold_index earlier = b.at < a.at;
+  const fold_index take = b.best %s a.best || (b.best == a.best && earlier)%s;
   a.best = take ? b.best : a.best;
-  a.at = take ? b.at : a.at;]]):format(
-        beats(options, order, "b.best", "a.best"),
-        beats(options, order, "a.best", "b.best")
-      ),
+  a.at = take ? b.at : a.at;]]):format(order, nan),
       result = "abs(a.at)",
     }
   end
