@@ -23,10 +23,10 @@ static node_list list_specs(gen *g)
             continue;
         }
         const bool library = !strcmp(given, "std");
-        const size_t known = library ? 0 : registry_names(&g->specs, false).count;
+        const size_t known = library ? 0 : g->specs.given.count;
         if (!library) registry_add_file(&g->specs, given);
-        const node_list added = registry_names(&g->specs, library);
-        for (size_t j = known; j < added.count; j++) PUSH(&g->pool, names, added.items[j]);
+        const node_list added = registry_names(&g->specs, library, known);
+        for (size_t j = 0; j < added.count; j++) PUSH(&g->pool, names, added.items[j]);
     }
     if (!request->only && !(request->only_last && names.count)) return names;
 

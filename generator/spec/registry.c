@@ -93,12 +93,12 @@ static void add_standard(registry *specs)
     }
 }
 
-node_list registry_names(registry *specs, bool standard)
+node_list registry_names(registry *specs, bool standard, size_t first)
 {
     if (standard) add_standard(specs);
     arena *pool = specs->all->pool;
     node_list names = {0};
-    for (size_t i = 0; i < (standard ? specs->standard.count : specs->given.count); i++) {
+    for (size_t i = first; i < (standard ? specs->standard.count : specs->given.count); i++) {
         const registry_entry *entry = standard ? specs->standard.items[i] : specs->given.items[i];
         if (node_flag(specs->all, entry->written, "abstract", false)) continue;
         PUSH(
@@ -121,7 +121,7 @@ static registry_entry *find(registry *specs, const node *name)
 
     hint meant = {.pool = all->pool, .wrong = key};
     for (int standard = 0; standard <= 1; standard++) {
-        const node_list names = registry_names(specs, standard);
+        const node_list names = registry_names(specs, standard, 0);
         for (size_t i = 0; i < names.count; i++) hint_offer(&meant, names.items[i]->value.text);
     }
     const char *standard = full_name(all->pool, key, true);

@@ -110,8 +110,9 @@ typedef struct registry {
 
 /* Reads a file's documents, and checks their versions and names. */
 bool registry_add_file(registry *specs, const char *path);
-/* The names of the given specs, or of the standard ones, in order. Abstract ones are left out. */
-node_list registry_names(registry *specs, bool standard);
+/* The names of the given specs, or of the standard ones, from number `first` on. Abstract ones are
+ * left out. */
+node_list registry_names(registry *specs, bool standard, size_t first);
 /* `name` is NAME or std/NAME; in a standard spec, NAME is standard too. NULL after a fault. */
 const spec *registry_load(registry *specs, const node *name);
 /* The same document with `extends` applied, and not loaded further. */
