@@ -28,6 +28,7 @@ local M = {}
 ---@field scratch boolean
 ---@field filled boolean An earlier step wrote it.
 ---@field linked boolean
+---@field calls table<string, {helper: string, count: integer}> Selectors defined so far.
 ---@field read? boolean By this kernel so far.
 ---@field written? boolean
 ---@field raw? boolean It may be stored to past linked code,
@@ -91,8 +92,18 @@ function M.selector(type_name, name, selector)
 end
 
 local made = {} ---@type table<string, kiln.Object>
+local links ---@type table?
 
-function M.begin_kernel() made = {} end
+function M.begin_kernel()
+  made, links = {}, nil
+end
+
+---The ops linked into this kernel.
+---@return table
+function M.links()
+  links = links or native.links()
+  return links
+end
 
 ---@param name string
 ---@return kiln.Object?
@@ -100,12 +111,11 @@ function M.find(name)
   if made[name] then return made[name] end
   local self = native.value(name)
   if not self then return nil end
-  self.handle = "args_" .. name
+  self.handle, self.calls = "args_" .. name, {}
   self.access = self.writable and (self.readable and "read_write" or "write") or "read"
   if self.element then
     self.stored = types.all[self.element]
-    local links = self.linked and native.links()
-    local own = links and not links.elementwise and links or self
+    local own = self.linked and not M.links().elementwise and M.links() or self
     self.element = types.all[own.element]
     self.compute = target.compute(self.element, own.governed)
     self.final = target.compute(self.stored, self.governed)
@@ -194,6 +204,16 @@ local function call_inline(self, name, selector, T, arguments)
   return result
 end
 
+---@param helper string
+---@param arguments string[]
+---@return string
+local function call_text(helper, arguments)
+  return helper
+    .. (#arguments > 0 and "(KILN_ARGS, " or "(KILN_ARGS")
+    .. table.concat(arguments, ", ")
+    .. ")"
+end
+
 ---The code for `args.object.name<written>(arguments...)`.
 ---@param object string
 ---@param name string
@@ -202,6 +222,10 @@ end
 ---@return string
 function M.select(object, name, written, arguments)
   local self = M.get(object)
+  local key = written and name .. "<" .. written or name
+  local known = self.calls[key]
+  if known and known.count == #arguments then return call_text(known.helper, arguments) end
+
   local selector = M.types[self.kind].selectors[name]
   if not selector then
     local hint = native.hint(name, selector_names(self.kind))
@@ -228,7 +252,8 @@ function M.select(object, name, written, arguments)
     declared,
     function() return selector.body(self, T) end
   )
-  return ("%s(%s)"):format(helper, table.concat({ "KILN_ARGS", table.unpack(arguments) }, ", "))
+  self.calls[key] = { helper = helper, count = #arguments }
+  return call_text(helper, arguments)
 end
 
 return M

@@ -25,32 +25,40 @@ static char *add_chunk(arena *pool, size_t size)
     return chunk->bytes;
 }
 
-void *arena_alloc(arena *pool, size_t size)
+void *arena_raw(arena *pool, size_t size)
 {
     size = (size + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t);
-    if (size > CHUNK_BYTES / 4) return memset(add_chunk(pool, size), 0, size);
+    if (size > CHUNK_BYTES / 4) return add_chunk(pool, size);
     if (!pool->next || size > (size_t)(pool->end - pool->next)) {
         pool->next = add_chunk(pool, CHUNK_BYTES);
         pool->end = pool->next + CHUNK_BYTES;
     }
     pool->next += size;
-    return memset(pool->next - size, 0, size);
+    return pool->next - size;
+}
+
+void *arena_alloc(arena *pool, size_t size)
+{
+    return memset(arena_raw(pool, size), 0, size);
 }
 
 void *arena_copy(arena *pool, const void *data, size_t size)
 {
-    void *copy = arena_alloc(pool, size + 1);
+    char *copy = arena_raw(pool, size + 1);
+    copy[size] = '\0';
     return size ? memcpy(copy, data, size) : copy;
 }
 
 char *arena_vformat(arena *pool, const char *format, va_list values)
 {
+    char brief[128];
     va_list again;
     va_copy(again, values);
-    const size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
+    const size_t size = (size_t)vsnprintf(brief, sizeof brief, format, again);
     va_end(again);
-    char *result = arena_alloc(pool, size);
-    vsnprintf(result, size, format, values);
+    if (size < sizeof brief) return arena_copy(pool, brief, size);
+    char *result = arena_raw(pool, size + 1);
+    vsnprintf(result, size + 1, format, values);
     return result;
 }
 
@@ -67,7 +75,7 @@ void *arena_grow(arena *pool, const void *items, size_t *capacity, size_t item_s
 {
     const size_t old = *capacity;
     *capacity = old ? 2 * old : 4;
-    void *grown = arena_alloc(pool, *capacity * item_size);
+    void *grown = arena_raw(pool, *capacity * item_size);
     return old ? memcpy(grown, items, old * item_size) : grown;
 }
 

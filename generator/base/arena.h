@@ -23,6 +23,8 @@ typedef struct arena {
 
 /* Zeroed. Ends the program with a message if there is no memory. */
 void *arena_alloc(arena *pool, size_t size);
+/* The same, not zeroed. */
+void *arena_raw(arena *pool, size_t size);
 /* A copy with a zero byte after it. */
 void *arena_copy(arena *pool, const void *data, size_t size);
 char *arena_format(arena *pool, const char *format, ...) PRINTF_LIKE(2, 3);

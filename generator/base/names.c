@@ -25,7 +25,7 @@ const name_set names_lanes = SET("lane", KILN_LANES, NAME, KILN_LANE_END);
 int names_find(const name_set *set, const char *name)
 {
     for (int i = 0; i < set->count; i++)
-        if (set->names[i] && !strcmp(set->names[i], name)) return i;
+        if (set->names[i] && names_equal(set->names[i], name)) return i;
     return -1;
 }
 

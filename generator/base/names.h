@@ -19,6 +19,12 @@ extern const name_set names_types, names_storages, names_precisions, names_class
 /* The types with FLT, the precision's own, as number 0. */
 extern const name_set names_elements;
 
+/* Most names differ in their first byte, and lists of them are searched often. */
+static inline bool names_equal(const char *a, const char *b)
+{
+    return *a == *b && !strcmp(a, b);
+}
+
 /* -1 if there is none. */
 int names_find(const name_set *set, const char *name);
 /* The names of a set of KILN_BIT. */

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STEPS_PER_HOOK = 10000 };
+enum { STEPS_PER_HOOK = 10000, GRAIN = 16, SMALL = GRAIN * SANDBOX_SIZES };
 
 struct sandbox_chunk {
     const origin *lines;
@@ -23,6 +23,26 @@ sandbox *sandbox_of(lua_State *lua)
     return box;
 }
 
+/* Lua makes and drops millions of small blocks, so those are kept on a list for each size. */
+static void *take(sandbox *box, size_t size)
+{
+    if (size > SMALL) return malloc(size);
+    void **list = &box->spare[(size - 1) / GRAIN], *block = *list;
+    if (!block) return arena_raw(&box->small_blocks, (size + GRAIN - 1) / GRAIN * GRAIN);
+    *list = *(void **)block;
+    return block;
+}
+
+static void give_back(sandbox *box, void *block, size_t size)
+{
+    if (size > SMALL) {
+        free(block);
+        return;
+    }
+    *(void **)block = box->spare[(size - 1) / GRAIN];
+    box->spare[(size - 1) / GRAIN] = block;
+}
+
 static void *allocate(void *user, void *block, size_t old_size, size_t size)
 {
     sandbox *box = user;
@@ -31,9 +51,12 @@ static void *allocate(void *user, void *block, size_t old_size, size_t size)
     if (box->depth && size > old_size && box->bytes + (size - old_size) > box->byte_limit)
         return NULL;
     box->bytes += size - old_size;
-    if (size) return realloc(block, size);
-    free(block);
-    return NULL;
+    if (old_size > SMALL && size > SMALL) return realloc(block, size);
+    void *moved = size ? take(box, size) : NULL;
+    if (size && !moved) return NULL;
+    if (moved && block) memcpy(moved, block, size < old_size ? size : old_size);
+    if (block) give_back(box, block, old_size);
+    return moved;
 }
 
 int sandbox_exceed(lua_State *lua, const char *format, ...)
@@ -56,6 +79,13 @@ static void count_steps(lua_State *lua, lua_Debug *frame)
     if (box->steps > box->step_limit * LIMIT_LUA_ROUNDS)
         sandbox_exceed(lua, "Lua ran past the limit of %lld steps in all",
                        box->step_limit * LIMIT_LUA_ROUNDS);
+}
+
+/* Counting slows every instruction, so it starts only once a call has proved slow. Lua allows this
+ * from a signal handler. */
+static void start_counting(void *user)
+{
+    lua_sethook(((sandbox *)user)->lua, count_steps, LUA_MASKCOUNT, STEPS_PER_HOOK);
 }
 
 static void note_memory_error(sandbox *box, int status)
@@ -199,7 +229,10 @@ bool sandbox_call(sandbox *box, int argument_count, int result_count, origin at)
     }
     box->error_at = 0;
     const int status = lua_pcall(lua, argument_count, result_count, handler);
-    if (!--box->depth) watchdog_leave(&box->dog);
+    if (!--box->depth) {
+        watchdog_leave(&box->dog);
+        if (lua_gethook(lua)) lua_sethook(lua, NULL, 0, 0);
+    }
     lua_remove(lua, handler);
     if (status == LUA_OK) return true;
 
@@ -261,7 +294,8 @@ void sandbox_open(sandbox *box)
     if (!box->step_limit) box->step_limit = LIMIT_LUA_STEPS;
     if (!box->byte_limit) box->byte_limit = LIMIT_LUA_BYTES;
     watchdog_start(&box->dog, box->all,
-                   (int)(LIMIT_LUA_SECONDS * box->step_limit / LIMIT_LUA_STEPS));
+                   (int)(LIMIT_LUA_SECONDS * box->step_limit / LIMIT_LUA_STEPS), start_counting,
+                   box);
     lua_State *lua = box->lua = lua_newstate(allocate, box);
     for (size_t i = 0; i < COUNT_OF(libraries); i++) {
         luaL_requiref(lua, libraries[i].name, libraries[i].func, true);
@@ -270,7 +304,7 @@ void sandbox_open(sandbox *box)
     lua_register(lua, "pcall", guarded_pcall);
     lua_register(lua, "setmetatable", guarded_setmetatable);
     lua_register(lua, "require", require_module);
-    lua_sethook(lua, count_steps, LUA_MASKCOUNT, STEPS_PER_HOOK);
+    lua_gc(lua, LUA_GCINC, 300, 0, 0); /* Collect less often than Lua would. */
     if (sandbox_require(box, "sandbox", 0)) lua_pop(lua, 1);
 }
 
@@ -279,5 +313,6 @@ void sandbox_close(sandbox *box)
     if (!box->lua) return;
     watchdog_stop(&box->dog);
     lua_close(box->lua);
+    arena_free(&box->small_blocks);
     box->lua = NULL;
 }

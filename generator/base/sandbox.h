@@ -9,6 +9,8 @@
 #include <lauxlib.h>
 #include <lua.h>
 
+#define SANDBOX_SIZES 64
+
 /* Set the fields up to `user`, zero the rest, and do not move it once it is open. */
 typedef struct sandbox {
     sources *all;
@@ -20,6 +22,8 @@ typedef struct sandbox {
 
     lua_State *lua;
     size_t bytes;
+    arena small_blocks;
+    void *spare[SANDBOX_SIZES];
     long long steps, steps_before;
     watchdog dog;
     int depth;

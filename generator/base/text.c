@@ -7,7 +7,7 @@ static void reserve(text *out, size_t more)
 {
     if (out->size + more < out->capacity) return;
     out->capacity = 2 * (out->size + more) + 64;
-    char *grown = arena_alloc(out->pool, out->capacity);
+    char *grown = arena_raw(out->pool, out->capacity);
     out->bytes = out->size ? memcpy(grown, out->bytes, out->size) : grown;
 }
 

@@ -10,19 +10,22 @@
 typedef struct watchdog {
     const sources *all;
     int limit;
-    volatile sig_atomic_t inside, seconds;
+    void (*on_slow)(void *user); /* Called from the signal handler, about 0.1 s into a call. */
+    void *user;
+    volatile sig_atomic_t inside, ticks;
     volatile origin at;
     struct watchdog *outer;
 } watchdog;
 
 /* Starts and stops must nest. */
-void watchdog_start(watchdog *dog, const sources *all, int seconds);
+void watchdog_start(watchdog *dog, const sources *all, int seconds, void (*on_slow)(void *),
+                    void *user);
 void watchdog_stop(watchdog *dog);
 
 static inline void watchdog_enter(watchdog *dog, origin at)
 {
     dog->at = at;
-    dog->seconds = 0;
+    dog->ticks = 0;
     dog->inside = true;
 }
 

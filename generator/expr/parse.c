@@ -36,7 +36,7 @@ static const expr *fail(parser *p, size_t at, const char *format, ...)
 
 static const char *rest(parser *p)
 {
-    p->at += strspn(p->written->text + p->at, " \t\n");
+    for (char c; (c = p->written->text[p->at]) == ' ' || c == '\t' || c == '\n';) p->at++;
     return p->written->text + p->at;
 }
 
@@ -52,6 +52,7 @@ static size_t word_size(const char *at)
 static bool accept(parser *p, const char *symbol)
 {
     const char *at = rest(p);
+    if (*at != *symbol) return false;
     const size_t size = strlen(symbol);
     if (strncmp(at, symbol, size) != 0 || (word_size(symbol) && word_size(at) != size))
         return false;

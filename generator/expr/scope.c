@@ -80,7 +80,7 @@ const expr *expr_property(const scope *in, int value, const char *name, const ex
         return length ? expr_leaf(in, KILN_OP_COUNT, value) : NULL;
     }
     for (size_t i = 0; i < COUNT_OF(direct); i++) {
-        if (strcmp(direct[i].name, name) != 0 || direct[i].indexed != (index != NULL)) continue;
+        if (!names_equal(direct[i].name, name) || direct[i].indexed != (index != NULL)) continue;
         return index ? expr_indexed(in, direct[i].op, value, index)
                      : expr_leaf(in, direct[i].op, value);
     }

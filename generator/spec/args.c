@@ -15,7 +15,7 @@ static const name_set spaces = {"space", (const char *const[]){"global", "consta
 int arg_find(const arg_list *args, const char *name)
 {
     for (size_t i = 0; i < args->count; i++)
-        if (!strcmp(args->items[i].name, name)) return (int)i;
+        if (names_equal(args->items[i].name, name)) return (int)i;
     return -1;
 }
 

@@ -7,7 +7,7 @@
 static size_t find_key(const node *owner, const char *key)
 {
     size_t i = 0;
-    while (i < owner->count && strcmp(owner->keys[i]->value.text, key) != 0) i++;
+    while (i < owner->count && !names_equal(owner->keys[i]->value.text, key)) i++;
     return i;
 }
 

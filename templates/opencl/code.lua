@@ -6,14 +6,20 @@ local types = require("opencl.types")
 local M = {}
 
 local defined = {} ---@type table<string, boolean>
+local uniforms = {} ---@type table<string, string>
 
-function M.begin_kernel() defined = {} end
+function M.begin_kernel()
+  defined, uniforms = {}, {}
+end
 
 ---Code for a value that the host computes, or a literal if it is known.
 ---@param expression string
 ---@param name? string
 ---@return string
-function M.uniform(expression, name) return types.literal(native.uniform(0, expression, name)) end
+function M.uniform(expression, name)
+  uniforms[expression] = uniforms[expression] or types.literal(native.uniform(0, expression, name))
+  return uniforms[expression]
+end
 
 ---The same for `self.property`.
 ---@param self kiln.Object
