@@ -153,6 +153,8 @@ static void push_link(lua_State *lua, const build *b, const op_link *link)
     set_string(lua, "op", op->name);
     set_string(lua, "axes", names_axes.names[op->args.items[0].axes]);
     set_string(lua, "store", link->store < 0 ? NULL : b->values.items[link->store].name);
+    set_string(lua, "code", op->elementwise->value.text);
+    set_boolean(lua, "has_prelude", node_get(op->keys, "prelude") != NULL);
     set_boolean(lua, "any_width", op->any_width);
     set_boolean(lua, "coordinates", op->uses_coordinates);
     script_push_node(lua, op->params);
@@ -178,6 +180,7 @@ static int native_links(lua_State *lua)
     set_type(lua, b, in->produced_type);
     set_string(lua, "store",
                in->produced_store < 0 ? NULL : b->values.items[in->produced_store].name);
+    set_string(lua, "output", in->linked < 0 ? NULL : b->values.items[in->linked].name);
     set_boolean(lua, "elementwise", in->op->elementwise != NULL);
     for (size_t i = 0; i < in->links.count; i++) {
         push_link(lua, b, &in->links.items[i]);

@@ -281,6 +281,11 @@ static bool place_step(placer *in, const graph_step *written)
         if (use->number && !spec_load_data(&in->g->all, use->number, &number)) return false;
         if (use->number || use->value != NONE) step.literals[i] = number.data;
         if (use->value == NONE) continue;
+        const arg *given = &in->p->source->values.items[use->value].declared;
+        if (given->kind == KILN_KIND_SCALAR && type_is_real(given->types[0]) &&
+            !type_is_real(step.types[i]))
+            return fault(&in->g->all, use->at, "'%s' is a float, but '%s' of %s is of type %s here",
+                         given->name, a->name, op->name, type_name(step.types[i]));
         step.values[i] = a->object && arg_is_made(a)
                              ? place_result(in, use->value, a, step.types[i], graph_storages(op, a))
                              : place_input(in, use, a, step.types[i], graph_storages(op, a));

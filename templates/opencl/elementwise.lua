@@ -1,6 +1,7 @@
 -- The kernels that run elementwise code alone: flat over contiguous tensors, or by position.
 
 local code = require("opencl.code")
+local lanes_of = require("opencl.lanes")
 local link = require("opencl.link")
 local memory = require("opencl.memory")
 local native = require("native")
@@ -14,7 +15,7 @@ local M = {}
 ---@return kiln.Object[] inputs, kiln.Object[] outputs
 local function tensors()
   local inputs, outputs, seen = {}, { objects.get("dst") }, {}
-  for _, linked in ipairs(native.links()) do
+  for _, linked in ipairs(objects.links()) do
     for _, argument in ipairs(linked) do
       local object = argument.operand and not argument.chain and objects.get(argument.value)
       if object and object.kind ~= "scalar" and not seen[object] then
@@ -29,7 +30,7 @@ end
 ---Elements for each work-item: as many as fill the class's vector with the widest type.
 ---@return integer
 function M.lanes()
-  for _, linked in ipairs(native.links()) do
+  for _, linked in ipairs(objects.links()) do
     if not linked.any_width then return 4 end
   end
   local bits = 8
@@ -44,11 +45,12 @@ end
 ---Every tensor is contiguous and as large as the result, or is an input with one element.
 ---@return string expression
 function M.flat_condition()
-  for _, linked in ipairs(native.links()) do
+  local terms = {}
+  for _, linked in ipairs(objects.links()) do
     if linked.coordinates then return "false" end
+    if not lanes_of.are_independent(linked) then terms[1] = "dst.channels % 4 == 0" end
   end
   local inputs, outputs = tensors()
-  local terms = {}
   for _, group in ipairs({ outputs, inputs }) do
     for _, object in ipairs(group) do
       if object.storage ~= "dense" then return "false" end

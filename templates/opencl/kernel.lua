@@ -126,7 +126,7 @@ function M.value(index, name)
   if index == 0 then
     self = objects.find(name)
   else
-    local argument = link.argument(native.links()[index], name)
+    local argument = link.argument(objects.links()[index], name)
     if argument and argument.operand then return "kiln_operand_" .. name end
     self = argument and objects.get(argument.value)
   end
@@ -158,8 +158,9 @@ function M.grid(axes) return frame.grid(axes, guarded) end
 ---@return string slot, boolean? read, boolean? written
 function M.parameter(name)
   local self = objects.get(name)
-  if self.linked and self.raw and not self.linking then
-    native.skip("it stores through a pointer", true)
+  -- Write runs linked code itself, so Linking goes with a store through a pointer, and only that.
+  if self.linked and self.raw ~= self.linking then
+    native.skip("linked code would not run exactly once", true)
   end
   return objects.types[self.kind].slot(self), self.read, self.written
 end

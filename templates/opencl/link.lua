@@ -2,6 +2,7 @@
 
 local code = require("opencl.code")
 local environment = require("opencl.environment")
+local lanes_of = require("opencl.lanes")
 local native = require("native")
 local objects = require("objects")
 local scalars = require("opencl.scalars")
@@ -18,6 +19,7 @@ local here = shape.forms.bdhwc.at
 ---How a chain reads its other operands, and stores the values that are wanted elsewhere.
 ---@class kiln.LinkAccess
 ---@field lanes integer
+---@field trim? fun(value: string, T: kiln.Type): string Clears the lanes past the last channel.
 ---@field read fun(self: kiln.Object, T: kiln.Type): string An expression.
 ---@field write fun(self: kiln.Object, value: string, T: kiln.Type): string A statement.
 
@@ -63,7 +65,7 @@ end
 local function operand_value(argument, access)
   local source, T = objects.get(argument.value), compute_type(argument)
   if argument.chain then
-    local links = native.links()
+    local links = objects.links()
     local held = compute_type(
       argument.chain == 0 and links or assert(M.argument(links[argument.chain], "dst"))
     )
@@ -109,12 +111,12 @@ local function link_block(index, link, access)
   local T, OUT = compute_type(link[1]), compute_type(output)
   for _, argument in ipairs(link) do
     if argument.operand then
+      local held, value = compute_type(argument), operand_value(argument, access)
+      if access.trim and not lanes_of.are_independent(link) then
+        value = access.trim(value, held)
+      end
       local form = "const %s kiln_operand_%s = %s;"
-      lines[#lines + 1] = form:format(
-        compute_type(argument):vector(lanes),
-        argument.name,
-        operand_value(argument, access)
-      )
+      lines[#lines + 1] = form:format(held:vector(lanes), argument.name, value)
     end
   end
   if link.coordinates then
@@ -141,7 +143,7 @@ end
 ---@param access kiln.LinkAccess
 ---@return string
 function M.chain(access)
-  local links, lines = native.links(), {}
+  local links, lines = objects.links(), {}
   ---@param index integer
   ---@param store? string
   ---@param T kiln.Type
@@ -166,6 +168,18 @@ end
 ---@type kiln.LinkAccess
 M.by_position = {
   lanes = 4,
+  trim = function(value, T)
+    local padding = shape.zero_padding(objects.get(objects.links().output), "s")
+    if padding == "" then return value end
+    local params = ("KILN_PARAMS, %s value, int s"):format(T:vector(4))
+    local helper = code.helper(
+      "kiln_trim_" .. T,
+      T:vector(4),
+      params,
+      function() return padding .. "\nreturn value;" end
+    )
+    return ("%s(KILN_ARGS, %s, s)"):format(helper, value)
+  end,
   read = function(self, T)
     return code.helper(
       ("kiln_%s_broadcast_%s"):format(self.name, T),
@@ -210,10 +224,12 @@ end
 ---@param at kiln.Position
 ---@return string
 function M.apply_to_element(self, value, T, at)
-  local links = native.links()
+  local links = objects.links()
   for index = 0, #links do
-    if (links[index] or links).store then
-      native.skip("it writes single elements, so no other value can be kept", true)
+    if
+      (links[index] or links).store or index > 0 and not lanes_of.are_independent(links[index])
+    then
+      native.skip("it writes single elements, where whole slices are needed", true)
     end
   end
   local params = ("KILN_PARAMS, %s value, %s"):format(T, POSITION)

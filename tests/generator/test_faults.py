@@ -91,6 +91,12 @@ PIPELINES = [
         "of type int",
     ),
     (
+        changed(PIPELINE, "shape: [2, 3]}", "of: int}\n  n: float"),
+        "b: 1",
+        "b: ‸n",
+        "'n' is a float",
+    ),
+    (
         changed(PIPELINE, "shape: [2, 3]}", "shape: [2, 3]}\n  n: {type: tensor, shape: [4]}"),
         "std/add\n    with: {a: image, b: 1",
         "‸std/add\n    with: {a: image, b: n",

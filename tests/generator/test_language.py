@@ -5,7 +5,7 @@ import unittest
 
 import numpy as np
 
-from specs import BUFFERS, SpecTest, changed, with_body
+from specs import BUFFERS, TENSORS, SpecTest, changed, with_body
 
 X = np.arange(1, 7, dtype=np.float32)
 
@@ -142,6 +142,31 @@ class Language(SpecTest):
         name = self.write("spec.yaml", op("one", 1) + op("two", 2) + chain)
         self.assert_same(self.compute(name, src=X), 8 * X + 9)
         self.assertEqual(self.kiln_run(name, *self.inputs({"src": X}), "--plan").count("\n"), 1)
+
+    def test_code_that_mixes_channels_sees_whole_slices(self):
+        image = np.arange(24, dtype=np.float32).reshape(2, 4, 3)
+        for code, meaning in [
+            ("(FLT4)(dot(in_out_value, (FLT4)(1)))", lambda v: v.sum(-1, keepdims=True) + 0 * v),
+            ("in_out_value * (FLT4)(1, 2, 3, 4)", lambda v: v * np.float32([1, 2, 3])),
+            ("in_out_value.yzwx", lambda v: np.dstack([v[..., 1:], 0 * v[..., :1]])),
+        ]:
+            op = f"kiln: 1\nop: mix\nelementwise: in_out_value = {code};\n"
+            self.assert_same(self.compute(self.write("op.yaml", op), src=image), meaning(image))
+            chain = self.then_step(op, "std/add, with: {a: src, b: 1, dst: t}", "mix")
+            self.assert_same(self.compute(chain, src=image), meaning(image + 1))
+
+    def test_linked_code_runs_once(self):
+        lines = ["FLT4 v = args.src.Read(x, y, s, b);", "args.dst.Linking(v, x, y, s, b);"]
+        op = with_body(TENSORS, *lines, "args.dst.Write(v, x, y, s, b);")
+        chain = self.then_step(op, "keep, with: {src: src, dst: t}", "std/neg")
+        self.assert_same(self.compute(chain, src=X), -X)
+
+    def then_step(self, ops, first, second):
+        steps = f"[{{op: {first}}}, {{op: {second}, with: {{src: t, dst: dst}}}}]"
+        pipeline = (
+            f"kiln: 1\npipeline: p\ninputs: {{src: tensor}}\nsteps: {steps}\noutputs: [dst]\n"
+        )
+        return self.write("chain.yaml", f"{ops}---\n{pipeline}")
 
     def test_the_opencl_compiler_points_at_the_spec(self):
         lines = [
