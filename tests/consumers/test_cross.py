@@ -59,6 +59,8 @@ class Cross(ProjectTest):
 
     def test_windows(self):
         target = self.toolchain("x86_64-w64-mingw32", "Windows")
+        # Else OpenCL's header takes in every intrinsic, and each file compiles ten times slower.
+        target["CMAKE_C_FLAGS"] = "-U__SSE__ -U__SSE2__ -U__MMX__"
         kiln = Project(ROOT, self.folder / "kiln build")
         options = {"KILN_BUILD_GENERATOR": "OFF", "BUILD_TESTING": "OFF", "KILN_WERROR": "ON"}
         kiln.configure(**target, **options, KILN_DYNAMIC_OPENCL="ON", BUILD_SHARED_LIBS="ON")
