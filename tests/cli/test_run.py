@@ -167,9 +167,11 @@ class Choices(CommandTest):
         self.kiln_run("devices", env=empty, status=1, says="install")
 
     def test_variant(self):
-        words = ["std/neg", "--set", "src=64x64", "--plan"]
-        self.assertNotIn("variant default", self.kiln_run(*words))
-        self.assertIn("variant default", self.kiln_run(*words, "--variant", "default"))
+        variants = "variants:\n  - {name: zero, when: y.length > 1, body: 'args.y.Write(0, i);'}\n"
+        spec = self.write("a.yaml", SAXPY.read_text() + variants)
+        self.assert_same(self.compute(spec, out="y", x=X, y=X), 0 * X)
+        self.assert_same(self.compute(spec, "--variant", "default", out="y", x=X, y=X), 3 * X)
+        self.refuse("fast", spec, "--variant", "fast", out="y", x=X, y=X)
 
 
 class Reports(CommandTest):
