@@ -75,6 +75,7 @@ void emit_header(library *lib)
         "\n *\n * Each op has an args struct, and:\n"
         " *   OP_defaults      gives the struct with the spec's defaults, and zero elsewhere.\n"
         " *   OP               validates, prepares once and enqueues. Safe from several threads.\n"
+        " *                    It reads a const input again only after kiln_context_clear.\n"
         " *   OP_validate      needs no device, and fills in the outputs' unset shapes and types.\n"
         " *   OP_prepare       gives an op for kiln_op_run, to be freed with kiln_op_destroy.\n"
         " *   OP_prepare_with  does the same with another class, precision, storage or variant.\n"

@@ -81,6 +81,9 @@ typedef struct kiln_context_desc {
 KILN_API kiln_status kiln_context_create(const kiln_context_desc *desc, kiln_context **out);
 /* Destroy its ops first. Accepts NULL. */
 KILN_API void kiln_context_destroy(kiln_context *context);
+/* Drops the ops that the one-call form keeps, and their memory. The next such call reads its
+ * `const` inputs anew, and compiles nothing again. Accepts NULL. */
+KILN_API void kiln_context_clear(kiln_context *context);
 /* Waits for everything that was enqueued. */
 KILN_API kiln_status kiln_context_finish(kiln_context *context);
 

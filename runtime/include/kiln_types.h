@@ -22,7 +22,7 @@
 #endif
 
 #define KILN_MAX_RANK 5  /* Axes of a tensor. */
-#define KILN_MAX_AXES 8  /* Axes of a grid. */
+#define KILN_MAX_AXES 16 /* Axes of a grid. */
 #define KILN_MAX_INTS 10 /* Items of an `ints` argument. */
 
 #define KILN_ENUMERATOR(constant, ...) constant,

@@ -56,3 +56,13 @@ kiln_status kiln_call(kiln_context *context, const kiln_op_table *table, const v
         kiln_op_destroy(op);
     return status;
 }
+
+void kiln_context_clear(kiln_context *context)
+{
+    if (!context) return;
+    kiln_lock_take(&context->lock);
+    kiln_op *idle = context->idle_ops;
+    context->idle_ops = NULL;
+    kiln_lock_give(&context->lock);
+    kiln_destroy_ops(idle);
+}

@@ -31,13 +31,13 @@ static kiln_status check_requirements(const kiln_scope *scope, bool after_output
         if (requirement->after_outputs != after_outputs) continue;
         int64_t holds;
         if (kiln_evaluate(scope, requirement->code, 0, &holds) != KILN_OK)
-            (void)kiln_error_prefix(KILN_ERR_ARGUMENT, "requires %s", requirement->text);
+            (void)kiln_error_prefix(KILN_ERR_ARGUMENT, "the requirement '%s'", requirement->text);
         else if (!holds)
-            (void)kiln_fail(KILN_ERR_ARGUMENT, "requires %s", requirement->text);
+            (void)kiln_fail(KILN_ERR_ARGUMENT, "the requirement '%s' fails", requirement->text);
         else
             continue;
         for (unsigned j = 0; j < requirement->term_count; j++) {
-            kiln_error_append("%s %s is ", j ? "," : ", but", requirement->terms[j].text);
+            kiln_error_append("%s %s is ", j ? "," : ":", requirement->terms[j].text);
             append_term(scope, &requirement->terms[j]);
         }
         return KILN_ERR_ARGUMENT;

@@ -128,6 +128,8 @@ static kiln_status refuse(const kiln_tensor *view, const char *why)
 
 kiln_status kiln_view_check_format(const kiln_tensor *view)
 {
+    if (!view->rank && view->shape[0])
+        return kiln_fail(KILN_ERR_ARGUMENT, "the view has a shape but rank 0; set its rank");
     if ((unsigned)view->type < KILN_TYPE_END && (unsigned)view->storage < KILN_STORAGE_END)
         return KILN_OK;
     return kiln_fail(KILN_ERR_ARGUMENT, "unknown type or storage");

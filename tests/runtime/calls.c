@@ -120,6 +120,15 @@ static void constants_are_made_once(void)
     OK(t_weigh_update(op, &args));
     CHECK(fake_count("clEnqueueNDRangeKernel") == 3 && references_to(first.mem) == 1);
     kiln_op_destroy(op);
+
+    fake_forget();
+    OK(t_weigh(context, &args));
+    OK(t_weigh(context, &args));
+    CHECK(fake_count("clEnqueueNDRangeKernel") == 3);
+    kiln_context_clear(context);
+    CHECK(references_to(args.weights.mem) == 1);
+    OK(t_weigh(context, &args));
+    CHECK(fake_count("clEnqueueNDRangeKernel") == 5 && fake_count("clBuildProgram") == 0);
     kiln_tensor_free(&first);
     kiln_tensor_free(&args.src);
     kiln_tensor_free(&args.weights);

@@ -42,9 +42,12 @@ static void messages_show_the_values(void)
 {
     t_saxpy_args args = {.x.length = 3, .y.length = 4};
     REFUSED(t_saxpy_validate(&args), KILN_ERR_ARGUMENT,
-            "saxpy: requires x.length == y.length, but x.length is 3, y.length is 4");
+            "saxpy: the requirement 'x.length == y.length' fails: x.length is 3, y.length is 4");
     args.x = (kiln_buffer){.length = 4, .type = KILN_I32};
     REFUSED(t_saxpy_validate(&args), KILN_ERR_ARGUMENT, "x is int (generated: float");
+
+    t_offset_sum_args rankless = {.image = {.shape = {3, 4}}};
+    REFUSED(t_offset_sum_validate(&rankless), KILN_ERR_ARGUMENT, "has a shape but rank 0");
 
     kiln_op_table newer = t_saxpy_table;
     newer.version++;

@@ -162,6 +162,7 @@ int main(int argc, char **argv)
     pipeline(ctx, KILN_STORAGE_IMAGE2D);
     by_name(ctx);
     model(ctx, argv[1]);
+    kiln_context_clear(ctx);
     OK(kiln_context_finish(ctx));
     kiln_context_destroy(ctx);
     return 0;
