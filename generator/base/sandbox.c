@@ -196,12 +196,21 @@ bool sandbox_load(sandbox *box, const char *code, size_t size, const origin *lin
     return false;
 }
 
+static int frame_count(lua_State *lua)
+{
+    enum { DEEPEST = 400 };
+    lua_Debug frame;
+    int count = 0;
+    while (count < DEEPEST && lua_getstack(lua, count, &frame)) count++;
+    return count;
+}
+
 origin sandbox_caller(sandbox *box)
 {
-    enum { DEEPEST = 200 };
     lua_Debug frame;
     origin at = 0;
-    for (int level = 0; !at && level < DEEPEST && lua_getstack(box->lua, level, &frame); level++)
+    const int own = box->outer_frames ? frame_count(box->lua) - box->outer_frames : 200;
+    for (int level = 0; !at && level < own && lua_getstack(box->lua, level, &frame); level++)
         if (lua_getinfo(box->lua, "Sl", &frame))
             at = chunk_origin(box, frame.short_src, frame.currentline, true);
     return at;
@@ -228,7 +237,10 @@ bool sandbox_call(sandbox *box, int argument_count, int result_count, origin at)
         watchdog_enter(&box->dog, at);
     }
     box->error_at = 0;
+    const int outer_frames = box->outer_frames;
+    box->outer_frames = frame_count(lua);
     const int status = lua_pcall(lua, argument_count, result_count, handler);
+    box->outer_frames = outer_frames;
     if (!--box->depth) {
         watchdog_leave(&box->dog);
         if (lua_gethook(lua)) lua_sethook(lua, NULL, 0, 0);

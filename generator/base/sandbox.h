@@ -27,6 +27,7 @@ typedef struct sandbox {
     long long steps, steps_before;
     watchdog dog;
     int depth;
+    int outer_frames;     /* Of Lua, under the innermost sandbox_call. Its errors are not theirs. */
     const char *exceeded; /* The limit that was passed. No Lua code runs after that. */
     origin error_at;
     LIST(struct sandbox_chunk) chunks;
@@ -44,7 +45,7 @@ bool sandbox_load(sandbox *box, const char *code, size_t size, const origin *lin
                   size_t line_count, bool blamed);
 /* As lua_pcall. An error becomes a fault at its line, or else at `at`, and leaves no result. */
 bool sandbox_call(sandbox *box, int argument_count, int result_count, origin at);
-/* The line of blamed code that is running, or 0. */
+/* The line of blamed code that is running in the innermost sandbox_call, or 0. */
 origin sandbox_caller(sandbox *box);
 /* Pushes a module, or reports a fault. */
 bool sandbox_require(sandbox *box, const char *module, origin at);

@@ -298,6 +298,8 @@ static const expr *parse_name(parser *p, size_t start)
         return note_value(p, start, parse_node(&inner, named, p->used), -1);
     }
     if (!strcmp(name, "true") || !strcmp(name, "false")) return expr_integer(&p->in, *name == 't');
+    if (!strcmp(name, "args"))
+        return fail(p, start, "outside code, name an argument without 'args.'");
     if (!strcmp(name, "device")) return parse_figure(p, start);
     return fail(p, start, "unknown name '%s'%s", name, scope_hint(&p->in, name));
 }

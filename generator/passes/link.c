@@ -7,7 +7,8 @@ static void find_defined(const token_list *prelude, map *names)
 {
     const token *tokens = prelude->items;
     int depth = 0;
-    bool directive = false, initializer = false;
+    bool directive = false, initializer = false, in_enum = false;
+    const token *last = tokens;
     for (size_t i = 0; i < prelude->count; i++) {
         const token *t = &tokens[i];
         const size_t place = token_skip(tokens, i + 1, prelude->count);
@@ -15,14 +16,21 @@ static void find_defined(const token_list *prelude, map *names)
         if (t->kind == TOKEN_NEWLINE || token_is(t, "#")) directive = t->kind != TOKEN_NEWLINE;
         if (directive) {
             if (token_is(t, "define")) map_put(names, next->text, next->size, names);
+        } else if (token_is(t, "enum") ||
+                   (in_enum && (token_is(t, "}") || token_is(t, "(") || token_is(t, ";")))) {
+            in_enum = t->kind == TOKEN_WORD || (depth && token_is(t, "("));
+            depth += token_is(t, "(") - token_is(t, "}");
+        } else if (in_enum && t->kind == TOKEN_WORD && depth == 1) {
+            if (token_is(last, "{") || token_is(last, ",")) map_put(names, t->text, t->size, names);
         } else if (t->kind == TOKEN_SYMBOL) {
             depth += strchr("([{", *t->text) ? 1 : strchr(")]}", *t->text) ? -1 : 0;
             if (!depth && (token_is(t, "=") || token_is(t, ";"))) initializer = *t->text == '=';
         } else if (t->kind == TOKEN_WORD && !depth && !initializer && next->kind == TOKEN_SYMBOL &&
                    strchr("(=[;{", *next->text) && strncmp(t->text, "__", 2) != 0 &&
-                   !token_is(t, "struct") && !token_is(t, "union") && !token_is(t, "enum")) {
+                   !token_is(t, "struct") && !token_is(t, "union")) {
             map_put(names, t->text, t->size, names);
         }
+        if (!token_is_blank(t)) last = t;
     }
 }
 
@@ -47,6 +55,21 @@ static bool expand_tokens(build *b, const node *written, token_list *out)
            lex(&b->g->all, &b->pool, &expanded, false, out);
 }
 
+/* A macro of the producer's would change what linked code means. */
+static bool meets_macro(const build *b, const token_list *code)
+{
+    const token_list *before = &b->current.definitions;
+    for (size_t i = 0; i < before->count; i++) {
+        if (!token_is(&before->items[i], "define")) continue;
+        const token *name = &before->items[token_skip(before->items, i + 1, before->count - 1)];
+        for (const token *t = code->items; t && t < code->items + code->count; t++)
+            if (t->size == name->size && !memcmp(t->text, name->text, t->size) &&
+                strncmp(t->text, "kiln_", 5) != 0)
+                return true;
+    }
+    return false;
+}
+
 bool link_code(build *b, int link, token_list *out)
 {
     const spec *op = b->in->links.items[link - 1].op;
@@ -68,5 +91,13 @@ bool link_code(build *b, int link, token_list *out)
         ok = resolve_definition(b, link, &preludes.items[i]);
     }
     rename_defined(b, &names, &code);
+    for (size_t i = 0; ok && i < code.count; i++)
+        if (token_is(&code.items[i], "return"))
+            ok = fault(&b->g->all, code.items[i].at,
+                       "elementwise code cannot return; it updates in_out_value");
+    if (ok && !b->in->op->elementwise && meets_macro(b, &code)) {
+        b->skipped = b->in->declined = true;
+        return false;
+    }
     return ok && resolve(b, link, &code, out);
 }

@@ -166,6 +166,12 @@ static size_t resolve_use(resolver *r, size_t at)
         const size_t next = resolve_selector(r, start, place, &b->values.items[value]);
         if (next != place) return next;
     }
+    if (is_at(r, after(r, place), "=") &&
+        !(value >= 0 && b->values.items[value].kind == KILN_KIND_CUSTOM)) {
+        fault(&b->g->all, origin_of(r, &r->tokens[place]),
+              "the argument '%s' cannot be assigned; copy it to a variable", name);
+        return 0;
+    }
     lua_State *lua = build_push(b, "value");
     if (!lua) return 0;
     lua_pushinteger(lua, r->link);

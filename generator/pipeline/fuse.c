@@ -77,7 +77,7 @@ static growth link_growth(plan *p, const group *made, const arg *produced, const
 {
     const plan_step *head = &p->steps.items[made->steps.items[0]];
     const spec *op = step->op;
-    if (!op->elementwise || op->storages || step->constant != head->constant) return SURELY;
+    if (!op->elementwise || op->stands_alone || step->constant != head->constant) return SURELY;
     const plan_value *result = &p->values.items[step->values[op->output]];
     if (!(graph_storages(head->op, produced) & KILN_BIT(result->declared.storage))) return SURELY;
 
@@ -142,7 +142,8 @@ static bool compile_group(plan *p, int start, const bool *taken, group *out)
         const arg *a = &head->op->args.items[i];
         if (!is_result(head, i) || a->kind != KILN_KIND_TENSOR || node_get(a->keys, "when"))
             continue;
-        if (head->op->elementwise && (head->op->storages || uses_selectors(&p->pool, head->op, a)))
+        if (head->op->elementwise &&
+            (head->op->stands_alone || uses_selectors(&p->pool, head->op, a)))
             continue;
         bool certain[MOST_LINKS + 2];
         for (*out = longest_chain(p, start, i, taken, certain); out->steps.count > 1;

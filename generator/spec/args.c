@@ -159,6 +159,11 @@ static void load_element(const registry *specs, const arg_list *args, arg *a)
         else if (!arg_has_elements(&args->items[model]) || &args->items[model] == a)
             fault(all, like->at, "'like' must name another tensor, buffer or texture");
     }
+    if (model >= 0 && a->kind == KILN_KIND_TENSOR && args->items[model].kind == a->kind &&
+        !node_get(a->keys, "axes") && node_get(args->items[model].keys, "axes")) {
+        a->axes = args->items[model].axes;
+        a->max_rank = args->items[model].max_rank;
+    }
     if (of)
         load_types(specs, of, args, a);
     else if (model >= 0)

@@ -6,13 +6,16 @@
 #include <math.h>
 #include <stdlib.h>
 
-static bool add_real(sources *all, const node *value, text *out)
+static bool add_real(sources *all, const node *value, kiln_type type, text *out)
 {
     double real = 0;
     if (!node_as_real(value, &real))
         return fault(all, value->at, "expected a number, such as 0.5, 1e-3 or .inf");
-    if (isfinite(real) && fabs(real) > (double)FLT_MAX * (1 + FLT_EPSILON / 4))
-        return fault(all, value->at, "%s does not fit a float", value->value.text);
+    const double beyond =
+        type == KILN_F16 ? 65520 : (double)FLT_MAX * (1 + (double)FLT_EPSILON / 4);
+    if (isfinite(real) && fabs(real) >= beyond)
+        return fault(all, value->at, "%s does not fit a %s", value->value.text,
+                     type == KILN_F16 ? "half" : "float");
     const float narrow = (float)real;
     text_add(out, &narrow, sizeof narrow);
     return true;
@@ -31,7 +34,7 @@ static bool as_huge(const node *value, int64_t *out)
 /* Appends one number in the host's form of `type`. */
 static bool add_number(sources *all, const node *value, kiln_type type, text *out)
 {
-    if (type_is_real(type)) return add_real(all, value, out);
+    if (type_is_real(type)) return add_real(all, value, type, out);
     const int size = names_type_size(type);
     const bool is_signed = type_is_signed(type);
     const int bits = type == KILN_BOOL ? 1 : 8 * size - is_signed;
@@ -72,7 +75,7 @@ int64_t data_integer(kiln_type type, const void *data)
 
 static bool add_nested(sources *all, const node *value, int axis, const arg *a, text *out)
 {
-    if (axis == a->data_rank) return add_number(all, value, a->data_type, out);
+    if (axis == a->data_rank) return add_number(all, value, (kiln_type)a->types[0], out);
     if (value->kind != NODE_LIST || (int64_t)value->count != a->data_shape[axis])
         return fault(all, value->at, "expected a list of %lld items, like the first at this depth",
                      (long long)a->data_shape[axis]);

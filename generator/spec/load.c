@@ -44,7 +44,7 @@ static const node *elementwise_args(sources *all, const node *keys, const char *
 static void load_elementwise(registry *specs, spec *out, axes_form axes)
 {
     sources *all = specs->all;
-    node_check_keys(all, out->keys, OP_KEYS "elementwise input any_width");
+    node_check_keys(all, out->keys, OP_KEYS "elementwise input any_width needs options");
     if (!node_expect(all, out->elementwise, NODE_SCALAR, "'elementwise'")) return;
     node_expect(all, node_get(out->keys, "prelude"), NODE_SCALAR, "'prelude'");
     const char *input = node_text(all, out->keys, "input");
@@ -70,6 +70,12 @@ static void load_elementwise(registry *specs, spec *out, axes_form axes)
         specs->elementwise = documents.items[0];
     spec kernels = *out;
     kernels.keys = specs->elementwise;
+    static const char *const passed[] = {"needs", "options"};
+    for (size_t i = 0; i < COUNT_OF(passed); i++)
+        if (node_get(out->keys, passed[i]))
+            kernels.keys =
+                node_with(all->pool, kernels.keys, passed[i], node_get(out->keys, passed[i]));
+    out->stands_alone = out->storages || kernels.keys != specs->elementwise;
     spec_load_variants(specs, &kernels);
     out->variants = kernels.variants;
 }

@@ -93,6 +93,7 @@ typedef struct spec {
     const node *elementwise;
     int output;
     bool any_width, uses_coordinates;
+    bool stands_alone; /* It has demands that another op's kernel may not meet: never fuse it. */
 } spec;
 
 /* Finds and loads specs by name. Start from {.all, .known}. */

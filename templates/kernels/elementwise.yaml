@@ -7,12 +7,11 @@ variants:
       i:
         size: dst.count
         step: ${require("opencl.elementwise").lanes()}
-    body: |
-      ${require("opencl.elementwise").flat()};
+    params: {kiln_flat: true}
   # Neighbouring work-items take neighbouring memory: channels in dense, columns in slices.
   - name: strided
     storages: [dense]
     grid: {s: dst.slices, x: dst.width, y: dst.height, z: "dst.shape[-4]", b: "dst.shape[-5]"}
 grid: {x: dst.width, y: dst.height, s: dst.slices, z: "dst.shape[-4]", b: "dst.shape[-5]"}
 body: |
-  ${require("opencl.elementwise").by_position()};
+  ${require("opencl.elementwise")[params.kiln_flat and "flat" or "by_position"]()};

@@ -138,13 +138,8 @@ function M.value(index, name)
     )
   end
   if not objects.types[self.kind].bare then
-    error(
-      ("'%s' is a %s, so it needs a selector, as in args.%s.Read(...)"):format(
-        name,
-        self.kind,
-        name
-      )
-    )
+    local other = index > 0 and self.kind == "tensor" and ", or 'broadcast: true'" or ""
+    error(("'%s' is a %s, so it needs a selector such as Read%s"):format(name, self.kind, other))
   end
   self.read, self.written = self.readable, self.writable
   return self.handle

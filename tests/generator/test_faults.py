@@ -4,6 +4,12 @@ import unittest
 
 from specs import BUFFERS, PIPELINE, TENSORS, SpecTest, changed, with_body
 
+LINKED = """kiln: 1
+op: shift
+args: {table: buffer, other: tensor}
+elementwise: in_out_value += args.table.Read(0);
+"""
+
 # The spec, a part of it, what that becomes with the fault marked, and what the message says.
 KEYS = [
     (BUFFERS, "kiln: 1", "kiln: ‸2", "version 2 is newer"),
@@ -16,6 +22,10 @@ KEYS = [
     (BUFFERS, "default: 2", "default: ‸two", "expected a number"),
     (BUFFERS, "default: 2", "default: ‸1e39", "does not fit a float"),
     (BUFFERS, "float, default: 2", "uchar, default: ‸256", "does not fit the type uchar"),
+    (BUFFERS, "float, default: 2", "half, default: ‸1e6", "does not fit a half"),
+    (LINKED, "Read(0)", "Read(0); ‸return", "cannot return"),
+    (LINKED, "Read(0)", "‸Read(0, 1)", "takes 1 argument (i), not 2"),
+    (LINKED, "table.Read(0)", "‸other", "or 'broadcast: true'"),
     (BUFFERS, "access: write", "access: ‸wirte", "did you mean 'write'"),
     (BUFFERS, "like: src", "like: ‸srcc", "did you mean 'src'"),
     (BUFFERS, "op: scale", "op: ‸my-op", "not an identifier"),
@@ -45,6 +55,7 @@ EXPRESSIONS = [
     (BUFFERS, "dst.length", "dst.‸lenght", "did you mean 'length'"),
     (BUFFERS, "dst.length", "‸dts.length", "did you mean 'dst'"),
     (BUFFERS, "dst.length", '"1 + ‸dst"', "is not a number"),
+    (BUFFERS, "dst.length", "‸args.dst.length", "without 'args.'"),
     (BUFFERS, "dst.length", "‸gain", "expected a whole number"),
     (BUFFERS, "dst.length", "max(1, ‸2)", "Quote an expression"),
     (BUFFERS, "grid:", "require:\n  - src.length ‸= 1\ngrid:", "compare with '=='"),
@@ -56,6 +67,7 @@ EXPRESSIONS = [
 
 BODIES = [
     (BUFFERS, ["args.dst.Write(args.‸gian, i);"], "did you mean 'gain'"),
+    (BUFFERS, ["args.‸gain = 3;"], "cannot be assigned"),
     (BUFFERS, ["args.dst.‸Wirte(1, i);"], "did you mean 'Write'"),
     (BUFFERS, ["args.src.‸Write(1, i);"], "src is read-only"),
     (BUFFERS, ["float v = args.dst.‸Read(i);"], "dst is write-only"),

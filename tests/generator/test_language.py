@@ -131,7 +131,7 @@ class Language(SpecTest):
         def op(name, value):
             return (
                 f"kiln: 1\nop: {name}\nprelude: |\n  #define STEP {value}\n  typedef float4 row;\n"
-                "  row shift(row v) { return 2 * v + STEP; }\n"
+                "  enum { ONE = 1, TWO };\n  row shift(row v) { return (float)TWO * v + STEP; }\n"
                 "elementwise: in_out_value = shift(in_out_value);\n---\n"
             )
 
@@ -160,6 +160,18 @@ class Language(SpecTest):
         op = with_body(TENSORS, *lines, "args.dst.Write(v, x, y, s, b);")
         chain = self.then_step(op, "keep, with: {src: src, dst: t}", "std/neg")
         self.assert_same(self.compute(chain, src=X), -X)
+
+    def test_a_producers_macro_does_not_reach_linked_code(self):
+        op = TENSORS + 'prelude: "#define fabs(v) (v)"\n'
+        chain = self.then_step(op, "keep, with: {src: src, dst: t}", "std/abs")
+        self.assert_same(self.compute(chain, src=-X), X)
+
+    def test_like_brings_the_axes_and_elementwise_ops_take_options(self):
+        op = with_body(TENSORS, "args.dst.Write(args.src.Read(x, y, s), x, y, s);")
+        op = changed(op, "src: {type: tensor}", "src: {type: tensor, axes: hwc}")
+        op += "---\nkiln: 1\nop: gain\noptions: -DGAIN=3\nelementwise: in_out_value *= GAIN;\n"
+        chain = self.then_step(op, "keep, with: {src: src, dst: t}", "gain")
+        self.assert_same(self.compute(chain, src=X), 3 * X)
 
     def then_step(self, ops, first, second):
         steps = f"[{{op: {first}}}, {{op: {second}, with: {{src: t, dst: dst}}}}]"
