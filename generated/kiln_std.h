@@ -7,6 +7,7 @@
  * Each op has an args struct, and:
  *   OP_defaults      gives the struct with the spec's defaults, and zero elsewhere.
  *   OP               validates, prepares once and enqueues. Safe from several threads.
+ *                    It reads a const input again only after kiln_context_clear.
  *   OP_validate      needs no device, and fills in the outputs' unset shapes and types.
  *   OP_prepare       gives an op for kiln_op_run, to be freed with kiln_op_destroy.
  *   OP_prepare_with  does the same with another class, precision, storage or variant.
@@ -105,9 +106,9 @@ extern const kiln_op_table kiln_std_thresholded_relu_table;
 typedef struct kiln_std_clip_args {
     /* Input of float or half. */
     kiln_tensor src;
-    /* Default: -INFINITY. */
+    /* Rounded up for an integer tensor. Default: -INFINITY. */
     float min;
-    /* Default: INFINITY. */
+    /* Rounded down for an integer tensor. Default: INFINITY. */
     float max;
     /* Output of float or half. */
     kiln_tensor dst;
@@ -1535,7 +1536,7 @@ typedef struct kiln_std_pad_args {
     kiln_ints pads;
     /* 0 fills with `value`, 1 reflects about the edge, 2 repeats the edge, 3 wraps around. Default: 0. */
     int32_t mode;
-    /* Default: 0.0. */
+    /* Saturated to the type of an integer tensor. Default: 0.0. */
     float value;
     /* Output of float or half. */
     kiln_tensor dst;
@@ -2141,9 +2142,11 @@ extern const kiln_op_table kiln_std_cumsum_table;
  * Requires: scale_y >= 0 && scale_x >= 0
  * Requires: an empty picture cannot be enlarged */
 typedef struct kiln_std_resize_args {
-    /* Input of float or half. */
+    /* [N, H, W, C] or [H, W, C]. Input of float or half. */
     kiln_tensor src;
+    /* Of dst. */
     int32_t height;
+    /* Of dst. */
     int32_t width;
     /* 0 takes the nearest pixel, and 1 is bilinear. Default: 0. */
     int32_t mode;

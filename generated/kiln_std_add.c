@@ -9,13 +9,13 @@
 
 /* ---- add ---- */
 
-static const char text0[] = L0 L1 L2 L264 L265 L123 L266 L267 L126 L6 L268 L269 L9;
-static const char text1[] = L270 L11 L271 L272 L13 L14 L15 L16 L17 L18 L9;
-static const char text2[] = L273 L11 L274 L275 L13 L14 L15 L16 L17 L18 L9;
-static const char text3[] = L19 L11 L20 L21 L276 L277 L278 L21 L279 L280 L9;
+static const char text0[] = L0 L1 L2 L263 L264 L122 L265 L266 L125 L6 L267 L268 L9;
+static const char text1[] = L269 L11 L270 L271 L13 L14 L15 L16 L17 L18 L9;
+static const char text2[] = L272 L11 L273 L274 L13 L14 L15 L16 L17 L18 L9;
+static const char text3[] = L19 L11 L20 L21 L275 L276 L277 L21 L278 L279 L9;
 static const char text4[] = L26 L27 L28 L26 L29 L18 L9 L30 L11 L31 L13 L32 L33 L34 L18
 L9;
-static const char text5[] = L281 L11 L36 L37 L38 L39 L18;
+static const char text5[] = L280 L11 L36 L37 L38 L39 L18;
 static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
 static const kiln_source source7[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces6, .piece_count = 6}};
 static const kiln_slot slots8[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -24,33 +24,33 @@ static const kiln_axis axes10[] = {{"i", 299, 4}};
 static const kiln_format formats11[] = {{1,1},{1,1},{0,0},{1,1}};
 static const kiln_dispatch dispatches12[] = {
     {.name = "", .source = source7, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes10, .axis_count = 1}};
-static const char text13[] = L0 L1 L2 L264 L265 L123 L266 L267 L126 L6 L282 L269 L9;
-static const char text14[] = L283 L11 L284 L285 L18 L9;
-static const char text15[] = L286 L11 L287 L288 L13 L289 L290 L291 L17 L18 L9;
-static const char text16[] = L292 L11 L293 L294 L13 L289 L290 L291 L17 L18 L9;
-static const char text17[] = L295 L11 L296 L21 L297 L298 L299 L21 L279 L280 L9;
-static const char text18[] = L26 L27 L28 L26 L29 L18 L9 L300 L11 L301 L302 L303 L18 L9;
-static const char text19[] = L304 L11 L305 L13 L306 L307 L308 L18 L9;
-static const char text20[] = L309 L11 L36 L37 L38 L39 L18;
+static const char text13[] = L0 L1 L2 L263 L264 L122 L265 L266 L125 L6 L281 L268 L9;
+static const char text14[] = L282 L11 L283 L284 L18 L9;
+static const char text15[] = L285 L11 L286 L287 L13 L288 L289 L290 L17 L18 L9;
+static const char text16[] = L291 L11 L292 L293 L13 L288 L289 L290 L17 L18 L9;
+static const char text17[] = L294 L11 L295 L21 L296 L297 L298 L21 L278 L279 L9;
+static const char text18[] = L26 L27 L28 L26 L29 L18 L9 L299 L11 L300 L301 L302 L18 L9;
+static const char text19[] = L303 L11 L304 L13 L305 L306 L307 L18 L9;
+static const char text20[] = L308 L11 L36 L37 L38 L39 L18;
 static const char *const pieces21[] = {text13, text14, text15, text16, text17, text18, text19, text20};
 static const kiln_source source22[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces21, .piece_count = 8}};
 static const kiln_axis axes23[] = {{"i", 299, 8}};
 static const kiln_format formats24[] = {{2,1},{2,1},{0,0},{2,1}};
 static const kiln_dispatch dispatches25[] = {
     {.name = "", .source = source22, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes23, .axis_count = 1}};
-static const char text26[] = L310 L0 L1 L2 L264 L265 L123 L266 L267 L126 L6 L282 L269 L9;
-static const char text27[] = L311 L11 L312 L288 L13 L313 L314 L16 L17 L18 L9;
-static const char text28[] = L315 L11 L316 L294 L13 L313 L314 L16 L17 L18 L9;
-static const char text29[] = L317 L11 L318 L21 L319 L320 L321 L21 L279 L280 L9;
-static const char text30[] = L26 L27 L28 L26 L29 L18 L9 L322 L11 L305 L13 L323 L324 L34 L18
+static const char text26[] = L309 L0 L1 L2 L263 L264 L122 L265 L266 L125 L6 L281 L268 L9;
+static const char text27[] = L310 L11 L311 L287 L13 L312 L313 L16 L17 L18 L9;
+static const char text28[] = L314 L11 L315 L293 L13 L312 L313 L16 L17 L18 L9;
+static const char text29[] = L316 L11 L317 L21 L318 L319 L320 L21 L278 L279 L9;
+static const char text30[] = L26 L27 L28 L26 L29 L18 L9 L321 L11 L304 L13 L322 L323 L34 L18
 L9;
 static const char *const pieces31[] = {text26, text27, text28, text29, text30, text20};
 static const kiln_source source32[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces31, .piece_count = 6}};
 static const kiln_dispatch dispatches33[] = {
     {.name = "", .source = source32, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes23, .axis_count = 1}};
-static const char text34[] = L325 L11 L326 L272 L13 L41 L42 L16 L17 L18 L9;
-static const char text35[] = L327 L11 L328 L275 L13 L41 L42 L16 L17 L18 L9;
-static const char text36[] = L43 L11 L44 L21 L329 L330 L331 L21 L279 L280 L9;
+static const char text34[] = L324 L11 L325 L271 L13 L41 L42 L16 L17 L18 L9;
+static const char text35[] = L326 L11 L327 L274 L13 L41 L42 L16 L17 L18 L9;
+static const char text36[] = L43 L11 L44 L21 L328 L329 L330 L21 L278 L279 L9;
 static const char text37[] = L26 L27 L28 L26 L29 L18 L9 L48 L11 L31 L13 L49 L50 L34 L18
 L9;
 static const char *const pieces38[] = {text0, text34, text35, text36, text37, text5};
@@ -58,66 +58,66 @@ static const kiln_source source39[] = {{.kernel = "kiln_add", .options = "", .pi
 static const kiln_axis axes40[] = {{"i", 299, 16}};
 static const kiln_dispatch dispatches41[] = {
     {.name = "", .source = source39, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes40, .axis_count = 1}};
-static const char text42[] = L325 L11 L332 L288 L13 L333 L42 L291 L17 L18 L9;
-static const char text43[] = L327 L11 L334 L294 L13 L333 L42 L291 L17 L18 L9;
-static const char text44[] = L26 L27 L28 L26 L29 L18 L9 L48 L11 L305 L13 L335 L50 L308 L18
+static const char text42[] = L324 L11 L331 L287 L13 L332 L42 L290 L17 L18 L9;
+static const char text43[] = L326 L11 L333 L293 L13 L332 L42 L290 L17 L18 L9;
+static const char text44[] = L26 L27 L28 L26 L29 L18 L9 L48 L11 L304 L13 L334 L50 L307 L18
 L9;
 static const char *const pieces45[] = {text13, text42, text43, text36, text44, text20};
 static const kiln_source source46[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces45, .piece_count = 6}};
 static const kiln_dispatch dispatches47[] = {
     {.name = "", .source = source46, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes40, .axis_count = 1}};
-static const char text48[] = L336 L11 L337 L288 L13 L41 L338 L16 L17 L18 L9;
-static const char text49[] = L339 L11 L340 L294 L13 L41 L338 L16 L17 L18 L9;
-static const char text50[] = L341 L11 L342 L21 L343 L344 L345 L21 L279 L280 L9;
-static const char text51[] = L26 L27 L28 L26 L29 L18 L9 L346 L11 L305 L13 L49 L347 L34 L18
+static const char text48[] = L335 L11 L336 L287 L13 L41 L337 L16 L17 L18 L9;
+static const char text49[] = L338 L11 L339 L293 L13 L41 L337 L16 L17 L18 L9;
+static const char text50[] = L340 L11 L341 L21 L342 L343 L344 L21 L278 L279 L9;
+static const char text51[] = L26 L27 L28 L26 L29 L18 L9 L345 L11 L304 L13 L49 L346 L34 L18
 L9;
 static const char *const pieces52[] = {text26, text48, text49, text50, text51, text20};
 static const kiln_source source53[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces52, .piece_count = 6}};
 static const kiln_dispatch dispatches54[] = {
     {.name = "", .source = source53, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes40, .axis_count = 1}};
-static const char text55[] = L0 L1 L2 L264 L265 L123 L266 L267 L348 L349 L6 L350 L269 L9;
-static const char text56[] = L351 L11 L352 L353 L13 L354 L355 L16 L17 L18 L9;
-static const char text57[] = L356 L11 L357 L358 L13 L354 L355 L16 L17 L18 L9;
-static const char text58[] = L359 L11 L360 L21 L361 L362 L363 L21 L364 L365 L251 L366 L367 L9;
-static const char text59[] = L26 L27 L28 L26 L29 L18 L9 L368 L11 L369 L13 L370 L371 L34 L18
+static const char text55[] = L0 L1 L2 L263 L264 L122 L265 L266 L347 L348 L6 L349 L268 L9;
+static const char text56[] = L350 L11 L351 L352 L13 L353 L354 L16 L17 L18 L9;
+static const char text57[] = L355 L11 L356 L357 L13 L353 L354 L16 L17 L18 L9;
+static const char text58[] = L358 L11 L359 L21 L360 L361 L362 L21 L363 L364 L250 L365 L366 L9;
+static const char text59[] = L26 L27 L28 L26 L29 L18 L9 L367 L11 L368 L13 L369 L370 L34 L18
 L9;
-static const char text60[] = L372 L11 L36 L37 L38 L39 L18;
+static const char text60[] = L371 L11 L36 L37 L38 L39 L18;
 static const char *const pieces61[] = {text55, text56, text57, text58, text59, text60};
 static const kiln_source source62[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces61, .piece_count = 6}};
 static const kiln_uniform uniforms63[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{307,3,12,0},{312,4,0,0},{299,4,4,0},{314,4,8,0},{319,4,12,0},{618,5,0,0},{321,5,4,0}};
 static const kiln_format formats64[] = {{4,1},{4,1},{0,0},{4,1}};
 static const kiln_dispatch dispatches65[] = {
     {.name = "", .source = source62, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms63, .uniform_count = 10, .axes = axes40, .axis_count = 1}};
-static const char text66[] = L0 L1 L2 L264 L265 L123 L266 L267 L348 L349 L6 L373 L269 L9;
-static const char text67[] = L374 L11 L375 L376 L13 L377 L378 L16 L17 L18 L9;
-static const char text68[] = L379 L11 L380 L381 L13 L377 L378 L16 L17 L18 L9;
-static const char text69[] = L382 L11 L383 L21 L384 L385 L386 L21 L364 L365 L251 L366 L387 L9;
-static const char text70[] = L26 L27 L28 L26 L29 L18 L9 L388 L11 L389 L13 L390 L391 L34 L18
+static const char text66[] = L0 L1 L2 L263 L264 L122 L265 L266 L347 L348 L6 L372 L268 L9;
+static const char text67[] = L373 L11 L374 L375 L13 L376 L377 L16 L17 L18 L9;
+static const char text68[] = L378 L11 L379 L380 L13 L376 L377 L16 L17 L18 L9;
+static const char text69[] = L381 L11 L382 L21 L383 L384 L385 L21 L363 L364 L250 L365 L386 L9;
+static const char text70[] = L26 L27 L28 L26 L29 L18 L9 L387 L11 L388 L13 L389 L390 L34 L18
 L9;
-static const char text71[] = L392 L11 L36 L37 L38 L39 L18;
+static const char text71[] = L391 L11 L36 L37 L38 L39 L18;
 static const char *const pieces72[] = {text66, text67, text68, text69, text70, text71};
 static const kiln_source source73[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces72, .piece_count = 6}};
 static const kiln_format formats74[] = {{7,1},{7,1},{0,0},{7,1}};
 static const kiln_dispatch dispatches75[] = {
     {.name = "", .source = source73, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms63, .uniform_count = 10, .axes = axes10, .axis_count = 1}};
-static const char text76[] = L393 L11 L394 L376 L13 L41 L395 L16 L17 L18 L9;
-static const char text77[] = L396 L11 L397 L381 L13 L41 L395 L16 L17 L18 L9;
-static const char text78[] = L398 L11 L399 L21 L400 L401 L402 L21 L364 L365 L251 L366 L403 L9;
-static const char text79[] = L26 L27 L28 L26 L29 L18 L9 L404 L11 L389 L13 L49 L405 L34 L18
+static const char text76[] = L392 L11 L393 L375 L13 L41 L394 L16 L17 L18 L9;
+static const char text77[] = L395 L11 L396 L380 L13 L41 L394 L16 L17 L18 L9;
+static const char text78[] = L397 L11 L398 L21 L399 L400 L401 L21 L363 L364 L250 L365 L402 L9;
+static const char text79[] = L26 L27 L28 L26 L29 L18 L9 L403 L11 L388 L13 L49 L404 L34 L18
 L9;
 static const char *const pieces80[] = {text66, text76, text77, text78, text79, text71};
 static const kiln_source source81[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces80, .piece_count = 6}};
 static const kiln_dispatch dispatches82[] = {
     {.name = "", .source = source81, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms63, .uniform_count = 10, .axes = axes40, .axis_count = 1}};
 static const char text83[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L406 L407 L408 L409 L410 L411 L412 L413 L414 L415 L416 L417 L418 L419 L420 L421
-L149 L150 L151 L152 L153 L154 L155 L156 L6 L422 L423 L9;
-static const char text84[] = L424 L11 L425 L426 L427 L428 L18 L9;
-static const char text85[] = L429 L11 L430 L431 L432 L433 L18 L9;
-static const char text86[] = L89 L11 L20 L21 L434 L435 L278 L21 L279 L280 L9;
+L405 L406 L407 L408 L409 L410 L411 L412 L413 L414 L415 L416 L417 L418 L419 L420
+L148 L149 L150 L151 L152 L153 L154 L155 L6 L421 L422 L9;
+static const char text84[] = L423 L11 L424 L425 L426 L427 L18 L9;
+static const char text85[] = L428 L11 L429 L430 L431 L432 L18 L9;
+static const char text86[] = L89 L11 L20 L21 L433 L434 L277 L21 L278 L279 L9;
 static const char text87[] = L26 L27 L28 L26 L29 L18 L9 L91 L11 L92 L93 L94 L95 L96 L97
 L98 L18 L9;
-static const char text88[] = L436 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L110 L111 L18;
+static const char text88[] = L435 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces89[] = {text83, text84, text85, text86, text87, text88};
 static const kiln_source source90[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces89, .piece_count = 6}};
 static const kiln_slot slots91[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -126,53 +126,53 @@ static const kiln_axis axes93[] = {{"s", 391, 1}, {"x", 398, 1}, {"y", 402, 1}, 
 static const kiln_dispatch dispatches94[] = {
     {.name = "", .source = source90, .flags = 3, .slots = slots91, .slot_count = 13, .uniforms = uniforms92, .uniform_count = 39, .axes = axes93, .axis_count = 5}};
 static const char text95[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L406 L407 L408 L409 L410 L411 L412 L413 L414 L415 L416 L417 L418 L419 L420 L421
-L149 L150 L151 L152 L153 L154 L155 L156 L6 L437 L423 L9;
-static const char text96[] = L438 L11 L439 L440 L18 L9;
-static const char text97[] = L424 L11 L441 L442 L427 L443 L18 L9;
-static const char text98[] = L429 L11 L444 L445 L432 L446 L18 L9;
-static const char text99[] = L26 L27 L28 L26 L29 L18 L9 L447 L11 L448 L449 L450 L18 L9;
-static const char text100[] = L91 L11 L451 L452 L94 L453 L454 L455 L456 L18 L9;
-static const char text101[] = L457 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L110 L111 L18;
+L405 L406 L407 L408 L409 L410 L411 L412 L413 L414 L415 L416 L417 L418 L419 L420
+L148 L149 L150 L151 L152 L153 L154 L155 L6 L436 L422 L9;
+static const char text96[] = L437 L11 L438 L439 L18 L9;
+static const char text97[] = L423 L11 L440 L441 L426 L442 L18 L9;
+static const char text98[] = L428 L11 L443 L444 L431 L445 L18 L9;
+static const char text99[] = L26 L27 L28 L26 L29 L18 L9 L446 L11 L447 L448 L449 L18 L9;
+static const char text100[] = L91 L11 L450 L451 L94 L452 L453 L454 L455 L18 L9;
+static const char text101[] = L456 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces102[] = {text95, text96, text97, text98, text86, text99, text100, text101};
 static const kiln_source source103[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces102, .piece_count = 8}};
 static const kiln_dispatch dispatches104[] = {
     {.name = "", .source = source103, .flags = 3, .slots = slots91, .slot_count = 13, .uniforms = uniforms92, .uniform_count = 39, .axes = axes93, .axis_count = 5}};
-static const char text105[] = L310 L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64
-L65 L406 L407 L408 L409 L410 L411 L412 L413 L414 L415 L416 L417 L418 L419 L420
-L421 L149 L150 L151 L152 L153 L154 L155 L156 L6 L437 L423 L9;
-static const char text106[] = L458 L11 L441 L459 L427 L460 L18 L9;
-static const char text107[] = L461 L11 L444 L462 L432 L463 L18 L9;
-static const char text108[] = L464 L11 L465 L21 L466 L467 L468 L21 L279 L280 L9;
-static const char text109[] = L26 L27 L28 L26 L29 L18 L9 L469 L11 L451 L470 L94 L95 L96 L97
+static const char text105[] = L309 L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64
+L65 L405 L406 L407 L408 L409 L410 L411 L412 L413 L414 L415 L416 L417 L418 L419
+L420 L148 L149 L150 L151 L152 L153 L154 L155 L6 L436 L422 L9;
+static const char text106[] = L457 L11 L440 L458 L426 L459 L18 L9;
+static const char text107[] = L460 L11 L443 L461 L431 L462 L18 L9;
+static const char text108[] = L463 L11 L464 L21 L465 L466 L467 L21 L278 L279 L9;
+static const char text109[] = L26 L27 L28 L26 L29 L18 L9 L468 L11 L450 L469 L94 L95 L96 L97
 L98 L18 L9;
 static const char *const pieces110[] = {text105, text106, text107, text108, text109, text101};
 static const kiln_source source111[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces110, .piece_count = 6}};
 static const kiln_dispatch dispatches112[] = {
     {.name = "", .source = source111, .flags = 3, .slots = slots91, .slot_count = 13, .uniforms = uniforms92, .uniform_count = 39, .axes = axes93, .axis_count = 5}};
 static const char text113[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L406 L407 L408 L409 L410 L411 L412 L413 L414 L415 L416 L417 L418 L419 L420 L421
-L471 L472 L473 L474 L475 L476 L477 L478 L479 L6 L480 L423 L9;
-static const char text114[] = L481 L11 L482 L483 L427 L484 L18 L9;
-static const char text115[] = L485 L11 L486 L487 L432 L488 L18 L9;
-static const char text116[] = L489 L11 L490 L21 L491 L492 L493 L21 L364 L365 L251 L366 L494 L9;
-static const char text117[] = L26 L27 L28 L26 L29 L18 L9 L495 L11 L496 L497 L94 L95 L96 L97
+L405 L406 L407 L408 L409 L410 L411 L412 L413 L414 L415 L416 L417 L418 L419 L420
+L470 L471 L472 L473 L474 L475 L476 L477 L478 L6 L479 L422 L9;
+static const char text114[] = L480 L11 L481 L482 L426 L483 L18 L9;
+static const char text115[] = L484 L11 L485 L486 L431 L487 L18 L9;
+static const char text116[] = L488 L11 L489 L21 L490 L491 L492 L21 L363 L364 L250 L365 L493 L9;
+static const char text117[] = L26 L27 L28 L26 L29 L18 L9 L494 L11 L495 L496 L94 L95 L96 L97
 L98 L18 L9;
-static const char text118[] = L498 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L110 L111 L18;
+static const char text118[] = L497 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces119[] = {text113, text114, text115, text116, text117, text118};
 static const kiln_source source120[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces119, .piece_count = 6}};
 static const kiln_uniform uniforms121[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{414,3,12,0},{416,4,0,0},{418,4,4,0},{420,4,8,0},{422,4,12,0},{424,5,0,0},{426,5,4,0},{428,5,8,0},{430,5,12,0},{432,6,0,0},{434,6,4,0},{436,6,8,0},{7,6,12,0},{438,7,0,0},{450,7,4,0},{462,7,8,0},{474,7,12,0},{486,8,0,0},{312,8,4,0},{498,8,8,0},{11,8,12,0},{500,9,0,0},{512,9,4,0},{524,9,8,0},{536,9,12,0},{548,10,0,0},{319,10,4,0},{560,10,8,0},{618,10,12,0},{562,11,0,0},{566,11,4,0},{570,11,8,0},{574,11,12,0},{578,12,0,0},{321,12,4,0},{392,12,8,0},{582,12,12,0}};
 static const kiln_dispatch dispatches122[] = {
     {.name = "", .source = source120, .flags = 3, .slots = slots91, .slot_count = 13, .uniforms = uniforms121, .uniform_count = 40, .axes = axes93, .axis_count = 5}};
 static const char text123[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L406 L407 L408 L409 L410 L411 L412 L413 L414 L415 L416 L417 L418 L419 L420 L421
-L471 L472 L473 L474 L475 L476 L477 L478 L479 L6 L499 L423 L9;
-static const char text124[] = L500 L11 L501 L502 L427 L503 L18 L9;
-static const char text125[] = L504 L11 L505 L506 L432 L507 L18 L9;
-static const char text126[] = L508 L11 L383 L21 L509 L510 L386 L21 L364 L365 L251 L366 L387 L9;
-static const char text127[] = L26 L27 L28 L26 L29 L18 L9 L511 L11 L512 L513 L94 L95 L96 L97
+L405 L406 L407 L408 L409 L410 L411 L412 L413 L414 L415 L416 L417 L418 L419 L420
+L470 L471 L472 L473 L474 L475 L476 L477 L478 L6 L498 L422 L9;
+static const char text124[] = L499 L11 L500 L501 L426 L502 L18 L9;
+static const char text125[] = L503 L11 L504 L505 L431 L506 L18 L9;
+static const char text126[] = L507 L11 L382 L21 L508 L509 L385 L21 L363 L364 L250 L365 L386 L9;
+static const char text127[] = L26 L27 L28 L26 L29 L18 L9 L510 L11 L511 L512 L94 L95 L96 L97
 L98 L18 L9;
-static const char text128[] = L514 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L110 L111 L18;
+static const char text128[] = L513 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces129[] = {text123, text124, text125, text126, text127, text128};
 static const kiln_source source130[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces129, .piece_count = 6}};
 static const kiln_dispatch dispatches131[] = {
@@ -188,15 +188,15 @@ static const kiln_term terms135[] = {{"a.shape", 2, 0}, {"b.shape", 2, 1}};
 static const kiln_requirement requirements136[] = {
     {.text = "broadcasts(a, b)", .code = 1, .terms = terms135, .term_count = 2}};
 static const kiln_variant variants137[] = {
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 323, .formats = formats11, .dispatches = dispatches12, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 4, .storage = 1, .when = 323, .formats = formats24, .dispatches = dispatches25, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 8, .needs = 1, .storage = 1, .when = 323, .formats = formats24, .dispatches = dispatches33, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 584, .formats = formats11, .dispatches = dispatches41, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 4, .storage = 1, .when = 584, .formats = formats24, .dispatches = dispatches47, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 8, .needs = 1, .storage = 1, .when = 584, .formats = formats24, .dispatches = dispatches54, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1022, .precisions = 14, .storage = 1, .when = 323, .formats = formats64, .dispatches = dispatches65, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 14, .storage = 1, .when = 323, .formats = formats74, .dispatches = dispatches75, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 14, .storage = 1, .when = 584, .formats = formats74, .dispatches = dispatches82, .dispatch_count = 1},
+    {.name = "flat", .params = "kiln_flat=true", .classes = 1018, .precisions = 2, .storage = 1, .when = 323, .formats = formats11, .dispatches = dispatches12, .dispatch_count = 1},
+    {.name = "flat", .params = "kiln_flat=true", .classes = 1018, .precisions = 4, .storage = 1, .when = 323, .formats = formats24, .dispatches = dispatches25, .dispatch_count = 1},
+    {.name = "flat", .params = "kiln_flat=true", .classes = 1018, .precisions = 8, .needs = 1, .storage = 1, .when = 323, .formats = formats24, .dispatches = dispatches33, .dispatch_count = 1},
+    {.name = "flat", .params = "kiln_flat=true", .classes = 4, .precisions = 2, .storage = 1, .when = 584, .formats = formats11, .dispatches = dispatches41, .dispatch_count = 1},
+    {.name = "flat", .params = "kiln_flat=true", .classes = 4, .precisions = 4, .storage = 1, .when = 584, .formats = formats24, .dispatches = dispatches47, .dispatch_count = 1},
+    {.name = "flat", .params = "kiln_flat=true", .classes = 4, .precisions = 8, .needs = 1, .storage = 1, .when = 584, .formats = formats24, .dispatches = dispatches54, .dispatch_count = 1},
+    {.name = "flat", .params = "kiln_flat=true", .classes = 1022, .precisions = 14, .storage = 1, .when = 323, .formats = formats64, .dispatches = dispatches65, .dispatch_count = 1},
+    {.name = "flat", .params = "kiln_flat=true", .classes = 1018, .precisions = 14, .storage = 1, .when = 323, .formats = formats74, .dispatches = dispatches75, .dispatch_count = 1},
+    {.name = "flat", .params = "kiln_flat=true", .classes = 4, .precisions = 14, .storage = 1, .when = 584, .formats = formats74, .dispatches = dispatches82, .dispatch_count = 1},
     {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats11, .dispatches = dispatches94, .dispatch_count = 1},
     {.name = "strided", .params = "", .classes = 1022, .precisions = 4, .storage = 1, .formats = formats24, .dispatches = dispatches104, .dispatch_count = 1},
     {.name = "strided", .params = "", .classes = 1022, .precisions = 8, .needs = 1, .storage = 1, .formats = formats24, .dispatches = dispatches112, .dispatch_count = 1},

@@ -9,12 +9,12 @@
 
 /* ---- bitwise_not ---- */
 
-static const char text0[] = L0 L1 L2 L3 L4 L5 L6 L5315 L8 L9;
-static const char text1[] = L5316 L11 L5317 L13 L377 L378 L16 L17 L18 L9;
-static const char text2[] = L382 L11 L383 L21 L5318 L5319 L21 L5320 L5321 L26 L27 L28 L26 L29 L18
+static const char text0[] = L0 L1 L2 L3 L4 L5 L6 L5346 L8 L9;
+static const char text1[] = L5347 L11 L5348 L13 L376 L377 L16 L17 L18 L9;
+static const char text2[] = L381 L11 L382 L21 L5349 L5350 L21 L5351 L5352 L26 L27 L28 L26 L29 L18
 L9;
-static const char text3[] = L388 L11 L389 L13 L390 L391 L34 L18 L9;
-static const char text4[] = L5322 L11 L36 L37 L38 L39 L18;
+static const char text3[] = L387 L11 L388 L13 L389 L390 L34 L18 L9;
+static const char text4[] = L5353 L11 L36 L37 L38 L39 L18;
 static const char *const pieces5[] = {text0, text1, text2, text3, text4};
 static const kiln_source source6[] = {{.kernel = "kiln_bitwise_not", .options = "", .pieces = pieces5, .piece_count = 5}};
 static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}};
@@ -23,10 +23,10 @@ static const kiln_axis axes9[] = {{"i", 65, 4}};
 static const kiln_format formats10[] = {{7,1},{7,1}};
 static const kiln_dispatch dispatches11[] = {
     {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char text12[] = L5323 L11 L5317 L13 L41 L395 L16 L17 L18 L9;
-static const char text13[] = L398 L11 L399 L21 L5324 L5325 L21 L5320 L5321 L26 L27 L28 L26 L29 L18
+static const char text12[] = L5354 L11 L5348 L13 L41 L394 L16 L17 L18 L9;
+static const char text13[] = L397 L11 L398 L21 L5355 L5356 L21 L5351 L5352 L26 L27 L28 L26 L29 L18
 L9;
-static const char text14[] = L404 L11 L389 L13 L49 L405 L34 L18 L9;
+static const char text14[] = L403 L11 L388 L13 L49 L404 L34 L18 L9;
 static const char *const pieces15[] = {text0, text12, text13, text14, text4};
 static const kiln_source source16[] = {{.kernel = "kiln_bitwise_not", .options = "", .pieces = pieces15, .piece_count = 5}};
 static const kiln_axis axes17[] = {{"i", 65, 16}};
@@ -34,12 +34,12 @@ static const kiln_dispatch dispatches18[] = {
     {.name = "", .source = source16, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
 static const char text19[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L5326 L83 L9;
-static const char text20[] = L5327 L11 L5328 L5329 L87 L5330 L18 L9;
-static const char text21[] = L508 L11 L383 L21 L5331 L5319 L21 L5320 L5321 L26 L27 L28 L26 L29 L18
+L6 L5357 L83 L9;
+static const char text20[] = L5358 L11 L5359 L5360 L87 L5361 L18 L9;
+static const char text21[] = L507 L11 L382 L21 L5362 L5350 L21 L5351 L5352 L26 L27 L28 L26 L29 L18
 L9;
-static const char text22[] = L511 L11 L512 L513 L94 L95 L96 L97 L98 L18 L9;
-static const char text23[] = L5332 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L110 L111 L18;
+static const char text22[] = L510 L11 L511 L512 L94 L95 L96 L97 L98 L18 L9;
+static const char text23[] = L5363 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces24[] = {text19, text20, text21, text22, text23};
 static const kiln_source source25[] = {{.kernel = "kiln_bitwise_not", .options = "", .pieces = pieces24, .piece_count = 5}};
 static const kiln_slot slots26[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -52,8 +52,8 @@ static const kiln_arg args30[] = {
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 514, .offset = offsetof(kiln_std_bitwise_not_args, dst), .rank = 1, .shape = 3, .invalid_before = 10, .invalid_after = 41}};
 static const uint16_t outputs31[] = {1};
 static const kiln_variant variants32[] = {
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 77, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 245, .formats = formats10, .dispatches = dispatches18, .dispatch_count = 1},
+    {.name = "flat", .params = "kiln_flat=true", .classes = 1018, .precisions = 2, .storage = 1, .when = 77, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
+    {.name = "flat", .params = "kiln_flat=true", .classes = 4, .precisions = 2, .storage = 1, .when = 245, .formats = formats10, .dispatches = dispatches18, .dispatch_count = 1},
     {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches29, .dispatch_count = 1}};
 static const uint8_t code33[] = {
     0,11,0,19,0,29,4,0,11,0,25,37,19,0,29,4,0,11,1,0,1,30,21,0,3,14,0,0,0,19,1,3,14,0,0,0,3,22,0,0,

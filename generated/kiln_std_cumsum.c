@@ -9,12 +9,12 @@
 
 /* ---- cumsum ---- */
 
-static const char text0[] = L5088 L5089 L5090 L5091 L122 L5092 L2753 L5093 L5094 L5095 L5096 L5097 L1827 L6 L5098
-L5099 L9;
-static const char text1[] = L5100 L11 L5101 L18 L9;
-static const char text2[] = L1299 L5102 L11 L4316 L5103 L5104 L5105 L5106 L5107 L5108 L5109 L5110 L5111 L5112 L5113
-L26 L5114 L4362 L5115 L5116 L2230 L5117 L2230 L26 L5118 L5119 L5120 L5112 L5121 L851 L5122
-L26 L4362 L18 L18;
+static const char text0[] = L5119 L5120 L5121 L5122 L121 L5123 L2761 L5124 L5125 L5126 L5127 L5128 L1835 L6 L5129
+L5130 L9;
+static const char text1[] = L5131 L11 L5132 L18 L9;
+static const char text2[] = L1305 L5133 L11 L4348 L5134 L5135 L5136 L5137 L5138 L5139 L5140 L5141 L5142 L5143 L5144
+L26 L5145 L4394 L5146 L5147 L2238 L5148 L2238 L26 L5149 L5150 L5151 L5143 L5152 L850 L5153
+L26 L4394 L18 L18;
 static const char *const pieces3[] = {text0, text1, text2};
 static const kiln_source source4[] = {{.kernel = "kiln_cumsum", .options = "", .pieces = pieces3, .piece_count = 3}};
 static const kiln_slot slots5[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -23,20 +23,20 @@ static const kiln_axis axes7[] = {{"item", 28, 1}};
 static const kiln_format formats8[] = {{1,1},{0,0},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches9[] = {
     {.name = "", .source = source4, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 13, .axes = axes7, .axis_count = 1, .workgroup = {36, 41, 41}}};
-static const char text10[] = L5102 L11 L4316 L5103 L5104 L5105 L5106 L5107 L5108 L5109 L5110 L5111 L5112 L5113 L26
-L5114 L4362 L5115 L5116 L2230 L5117 L2230 L26 L5118 L5119 L5120 L5112 L5121 L851 L5122 L26
-L4362 L18 L18;
+static const char text10[] = L5133 L11 L4348 L5134 L5135 L5136 L5137 L5138 L5139 L5140 L5141 L5142 L5143 L5144 L26
+L5145 L4394 L5146 L5147 L2238 L5148 L2238 L26 L5149 L5150 L5151 L5143 L5152 L850 L5153 L26
+L4394 L18 L18;
 static const char *const pieces11[] = {text0, text1, text10};
 static const kiln_source source12[] = {{.kernel = "kiln_cumsum", .options = "", .pieces = pieces11, .piece_count = 3}};
 static const kiln_dispatch dispatches13[] = {
     {.name = "", .source = source12, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 13, .axes = axes7, .axis_count = 1, .workgroup = {36, 41, 41}}};
 static const char text14[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L5123 L5124 L2158 L5125 L1635 L1636 L1637 L1638 L4189 L2387 L2388 L2389 L5126 L2191 L2192 L2193
-L3117 L2296 L2297 L2298 L2299 L6 L4191 L4192 L9;
-static const char text15[] = L957 L11 L85 L86 L958 L88 L18 L9;
-static const char text16[] = L808 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text17[] = L5127 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L5128 L5129 L5130
-L5131 L5132 L5133 L5134 L5135 L5136 L5137 L5138 L5139 L5140 L5141 L5142 L26 L5143 L18 L18;
+L5154 L5155 L2166 L5156 L1641 L1642 L1643 L1644 L4221 L2395 L2396 L2397 L5157 L2199 L2200 L2201
+L3125 L2304 L2305 L2306 L2307 L6 L4223 L4224 L9;
+static const char text15[] = L956 L11 L85 L86 L957 L88 L18 L9;
+static const char text16[] = L807 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text17[] = L5158 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L5159 L5160 L5161
+L5162 L5163 L5164 L5165 L5166 L5167 L5168 L5169 L5170 L5171 L5172 L5173 L26 L5174 L18 L18;
 static const char *const pieces18[] = {text14, text15, text16, text17};
 static const kiln_source source19[] = {{.kernel = "kiln_cumsum", .options = "", .pieces = pieces18, .piece_count = 4}};
 static const kiln_slot slots20[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

@@ -11,10 +11,10 @@
 
 static const char text0[] = L0 L1 L2 L3 L4 L5 L6 L7 L8 L9;
 static const char text1[] = L10 L11 L12 L13 L14 L15 L16 L17 L18 L9;
-static const char text2[] = L19 L11 L20 L21 L22 L23 L21 L220 L203 L221 L9;
+static const char text2[] = L19 L11 L20 L21 L22 L23 L21 L219 L202 L220 L9;
 static const char text3[] = L26 L27 L28 L26 L29 L18 L9 L30 L11 L31 L13 L32 L33 L34 L18
 L9;
-static const char text4[] = L222 L11 L36 L37 L38 L39 L18;
+static const char text4[] = L221 L11 L36 L37 L38 L39 L18;
 static const char *const pieces5[] = {text0, text1, text2, text3, text4};
 static const kiln_source source6[] = {{.kernel = "kiln_hard_swish", .options = "", .pieces = pieces5, .piece_count = 5}};
 static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}};
@@ -24,7 +24,7 @@ static const kiln_format formats10[] = {{1,1},{1,1}};
 static const kiln_dispatch dispatches11[] = {
     {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
 static const char text12[] = L40 L11 L12 L13 L41 L42 L16 L17 L18 L9;
-static const char text13[] = L43 L11 L44 L21 L45 L46 L21 L220 L206 L223 L9;
+static const char text13[] = L43 L11 L44 L21 L45 L46 L21 L219 L205 L222 L9;
 static const char text14[] = L26 L27 L28 L26 L29 L18 L9 L48 L11 L31 L13 L49 L50 L34 L18
 L9;
 static const char *const pieces15[] = {text0, text12, text13, text14, text4};
@@ -36,10 +36,10 @@ static const char text19[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
 L6 L82 L83 L9;
 static const char text20[] = L84 L11 L85 L86 L87 L88 L18 L9;
-static const char text21[] = L89 L11 L20 L21 L90 L23 L21 L220 L203 L221 L9;
+static const char text21[] = L89 L11 L20 L21 L90 L23 L21 L219 L202 L220 L9;
 static const char text22[] = L26 L27 L28 L26 L29 L18 L9 L91 L11 L92 L93 L94 L95 L96 L97
 L98 L18 L9;
-static const char text23[] = L224 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L110 L111 L18;
+static const char text23[] = L223 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces24[] = {text19, text20, text21, text22, text23};
 static const kiln_source source25[] = {{.kernel = "kiln_hard_swish", .options = "", .pieces = pieces24, .piece_count = 5}};
 static const kiln_slot slots26[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -52,8 +52,8 @@ static const kiln_arg args30[] = {
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 514, .offset = offsetof(kiln_std_hard_swish_args, dst), .rank = 1, .shape = 3, .invalid_before = 10, .invalid_after = 41}};
 static const uint16_t outputs31[] = {1};
 static const kiln_variant variants32[] = {
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 77, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 245, .formats = formats10, .dispatches = dispatches18, .dispatch_count = 1},
+    {.name = "flat", .params = "kiln_flat=true", .classes = 1018, .precisions = 2, .storage = 1, .when = 77, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
+    {.name = "flat", .params = "kiln_flat=true", .classes = 4, .precisions = 2, .storage = 1, .when = 245, .formats = formats10, .dispatches = dispatches18, .dispatch_count = 1},
     {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches29, .dispatch_count = 1}};
 static const uint8_t code33[] = {
     0,11,0,19,0,29,4,0,11,0,25,37,19,0,29,4,0,11,1,0,1,30,21,0,3,14,0,0,0,19,1,3,14,0,0,0,3,22,0,0,

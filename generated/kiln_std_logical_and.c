@@ -9,13 +9,13 @@
 
 /* ---- logical_and ---- */
 
-static const char text0[] = L0 L1 L2 L264 L265 L123 L266 L267 L126 L6 L350 L269 L9;
-static const char text1[] = L351 L11 L352 L353 L13 L354 L355 L16 L17 L18 L9;
-static const char text2[] = L356 L11 L357 L358 L13 L354 L355 L16 L17 L18 L9;
-static const char text3[] = L359 L11 L360 L21 L361 L362 L363 L21 L593 L594 L26 L27 L603 L26 L29
+static const char text0[] = L0 L1 L2 L263 L264 L122 L265 L266 L125 L6 L349 L268 L9;
+static const char text1[] = L350 L11 L351 L352 L13 L353 L354 L16 L17 L18 L9;
+static const char text2[] = L355 L11 L356 L357 L13 L353 L354 L16 L17 L18 L9;
+static const char text3[] = L358 L11 L359 L21 L360 L361 L362 L21 L592 L593 L26 L27 L602 L26 L29
 L18 L9;
-static const char text4[] = L368 L11 L369 L13 L370 L371 L34 L18 L9;
-static const char text5[] = L604 L11 L36 L37 L38 L39 L18;
+static const char text4[] = L367 L11 L368 L13 L369 L370 L34 L18 L9;
+static const char text5[] = L603 L11 L36 L37 L38 L39 L18;
 static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
 static const kiln_source source7[] = {{.kernel = "kiln_logical_and", .options = "", .pieces = pieces6, .piece_count = 6}};
 static const kiln_slot slots8[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -25,14 +25,14 @@ static const kiln_format formats11[] = {{11,1},{11,1},{11,1}};
 static const kiln_dispatch dispatches12[] = {
     {.name = "", .source = source7, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes10, .axis_count = 1}};
 static const char text13[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L406 L407 L408 L409 L410 L411 L412 L413 L414 L415 L416 L417 L418 L419 L420 L421
-L149 L150 L151 L152 L153 L154 L155 L156 L6 L480 L423 L9;
-static const char text14[] = L481 L11 L482 L483 L427 L484 L18 L9;
-static const char text15[] = L485 L11 L486 L487 L432 L488 L18 L9;
-static const char text16[] = L489 L11 L490 L21 L491 L492 L493 L21 L593 L594 L26 L27 L605 L26 L29
+L405 L406 L407 L408 L409 L410 L411 L412 L413 L414 L415 L416 L417 L418 L419 L420
+L148 L149 L150 L151 L152 L153 L154 L155 L6 L479 L422 L9;
+static const char text14[] = L480 L11 L481 L482 L426 L483 L18 L9;
+static const char text15[] = L484 L11 L485 L486 L431 L487 L18 L9;
+static const char text16[] = L488 L11 L489 L21 L490 L491 L492 L21 L592 L593 L26 L27 L604 L26 L29
 L18 L9;
-static const char text17[] = L495 L11 L496 L497 L94 L95 L96 L97 L98 L18 L9;
-static const char text18[] = L606 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L110 L111 L18;
+static const char text17[] = L494 L11 L495 L496 L94 L95 L96 L97 L98 L18 L9;
+static const char text18[] = L605 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces19[] = {text13, text14, text15, text16, text17, text18};
 static const kiln_source source20[] = {{.kernel = "kiln_logical_and", .options = "", .pieces = pieces19, .piece_count = 6}};
 static const kiln_slot slots21[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -49,7 +49,7 @@ static const kiln_term terms27[] = {{"a.shape", 2, 0}, {"b.shape", 2, 1}};
 static const kiln_requirement requirements28[] = {
     {.text = "broadcasts(a, b)", .code = 1, .terms = terms27, .term_count = 2}};
 static const kiln_variant variants29[] = {
-    {.name = "flat", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 323, .formats = formats11, .dispatches = dispatches12, .dispatch_count = 1},
+    {.name = "flat", .params = "kiln_flat=true", .classes = 1022, .precisions = 2, .storage = 1, .when = 323, .formats = formats11, .dispatches = dispatches12, .dispatch_count = 1},
     {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats11, .dispatches = dispatches24, .dispatch_count = 1}};
 static const uint8_t code30[] = {
     0,25,25,25,25,25,37,19,0,0,255,19,1,0,255,0,1,25,37,19,0,0,255,0,1,0,1,37,19,1,0,255,0,1,25,37,19,0,0,254,

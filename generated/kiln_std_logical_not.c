@@ -9,12 +9,12 @@
 
 /* ---- logical_not ---- */
 
-static const char text0[] = L0 L1 L2 L3 L4 L5 L6 L2948 L8 L9;
-static const char text1[] = L2938 L11 L2934 L13 L354 L355 L16 L17 L18 L9;
-static const char text2[] = L359 L11 L360 L21 L2939 L2940 L21 L5310 L5311 L26 L27 L603 L26 L29 L18
+static const char text0[] = L0 L1 L2 L3 L4 L5 L6 L2956 L8 L9;
+static const char text1[] = L2946 L11 L2942 L13 L353 L354 L16 L17 L18 L9;
+static const char text2[] = L358 L11 L359 L21 L2947 L2948 L21 L5341 L5342 L26 L27 L602 L26 L29 L18
 L9;
-static const char text3[] = L368 L11 L369 L13 L370 L371 L34 L18 L9;
-static const char text4[] = L5312 L11 L36 L37 L38 L39 L18;
+static const char text3[] = L367 L11 L368 L13 L369 L370 L34 L18 L9;
+static const char text4[] = L5343 L11 L36 L37 L38 L39 L18;
 static const char *const pieces5[] = {text0, text1, text2, text3, text4};
 static const kiln_source source6[] = {{.kernel = "kiln_logical_not", .options = "", .pieces = pieces5, .piece_count = 5}};
 static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}};
@@ -25,12 +25,12 @@ static const kiln_dispatch dispatches11[] = {
     {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
 static const char text12[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L2974 L83 L9;
-static const char text13[] = L2966 L11 L2967 L2968 L87 L2969 L18 L9;
-static const char text14[] = L489 L11 L490 L21 L2970 L2936 L21 L5310 L5313 L26 L27 L605 L26 L29 L18
+L6 L2982 L83 L9;
+static const char text13[] = L2974 L11 L2975 L2976 L87 L2977 L18 L9;
+static const char text14[] = L488 L11 L489 L21 L2978 L2944 L21 L5341 L5344 L26 L27 L604 L26 L29 L18
 L9;
-static const char text15[] = L495 L11 L496 L497 L94 L95 L96 L97 L98 L18 L9;
-static const char text16[] = L5314 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L110 L111 L18;
+static const char text15[] = L494 L11 L495 L496 L94 L95 L96 L97 L98 L18 L9;
+static const char text16[] = L5345 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces17[] = {text12, text13, text14, text15, text16};
 static const kiln_source source18[] = {{.kernel = "kiln_logical_not", .options = "", .pieces = pieces17, .piece_count = 5}};
 static const kiln_slot slots19[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -43,7 +43,7 @@ static const kiln_arg args23[] = {
     {.name = "dst", .kind = KILN_KIND_TENSOR, .type = KILN_BOOL, .lanes = 1, .max_rank = 5, .flags = 514, .offset = offsetof(kiln_std_logical_not_args, dst), .rank = 1, .shape = 3, .invalid_before = 10, .invalid_after = 41}};
 static const uint16_t outputs24[] = {1};
 static const kiln_variant variants25[] = {
-    {.name = "flat", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 77, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
+    {.name = "flat", .params = "kiln_flat=true", .classes = 1022, .precisions = 2, .storage = 1, .when = 77, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
     {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches22, .dispatch_count = 1}};
 static const uint8_t code26[] = {
     0,11,0,19,0,29,4,0,11,0,25,37,19,0,29,4,0,11,1,0,1,30,21,0,3,14,0,0,0,19,1,3,14,0,0,0,3,22,0,0,

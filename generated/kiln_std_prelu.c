@@ -9,13 +9,13 @@
 
 /* ---- prelu ---- */
 
-static const char text0[] = L0 L1 L2 L121 L122 L123 L124 L125 L126 L6 L127 L128 L9;
-static const char text1[] = L10 L11 L129 L12 L13 L14 L15 L16 L17 L18 L9;
-static const char text2[] = L130 L11 L131 L132 L13 L14 L15 L16 L17 L18 L9;
-static const char text3[] = L19 L11 L20 L21 L22 L133 L23 L21 L134 L135 L9;
+static const char text0[] = L0 L1 L2 L120 L121 L122 L123 L124 L125 L6 L126 L127 L9;
+static const char text1[] = L10 L11 L128 L12 L13 L14 L15 L16 L17 L18 L9;
+static const char text2[] = L129 L11 L130 L131 L13 L14 L15 L16 L17 L18 L9;
+static const char text3[] = L19 L11 L20 L21 L22 L132 L23 L21 L133 L134 L9;
 static const char text4[] = L26 L27 L28 L26 L29 L18 L9 L30 L11 L31 L13 L32 L33 L34 L18
 L9;
-static const char text5[] = L136 L11 L36 L37 L38 L39 L18;
+static const char text5[] = L135 L11 L36 L37 L38 L39 L18;
 static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
 static const kiln_source source7[] = {{.kernel = "kiln_prelu", .options = "", .pieces = pieces6, .piece_count = 6}};
 static const kiln_slot slots8[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -24,9 +24,9 @@ static const kiln_axis axes10[] = {{"i", 299, 4}};
 static const kiln_format formats11[] = {{1,1},{1,1},{1,1}};
 static const kiln_dispatch dispatches12[] = {
     {.name = "", .source = source7, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes10, .axis_count = 1}};
-static const char text13[] = L40 L11 L137 L12 L13 L41 L42 L16 L17 L18 L9;
-static const char text14[] = L138 L11 L139 L132 L13 L41 L42 L16 L17 L18 L9;
-static const char text15[] = L43 L11 L44 L21 L45 L140 L46 L21 L134 L135 L9;
+static const char text13[] = L40 L11 L136 L12 L13 L41 L42 L16 L17 L18 L9;
+static const char text14[] = L137 L11 L138 L131 L13 L41 L42 L16 L17 L18 L9;
+static const char text15[] = L43 L11 L44 L21 L45 L139 L46 L21 L133 L134 L9;
 static const char text16[] = L26 L27 L28 L26 L29 L18 L9 L48 L11 L31 L13 L49 L50 L34 L18
 L9;
 static const char *const pieces17[] = {text0, text13, text14, text15, text16, text5};
@@ -35,14 +35,14 @@ static const kiln_axis axes19[] = {{"i", 299, 16}};
 static const kiln_dispatch dispatches20[] = {
     {.name = "", .source = source18, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes19, .axis_count = 1}};
 static const char text21[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L66 L67 L68 L69 L70 L71 L72 L73 L141 L142 L143 L144 L145 L146 L147 L148
-L149 L150 L151 L152 L153 L154 L155 L156 L6 L157 L158 L9;
+L66 L67 L68 L69 L70 L71 L72 L73 L140 L141 L142 L143 L144 L145 L146 L147
+L148 L149 L150 L151 L152 L153 L154 L155 L6 L156 L157 L9;
 static const char text22[] = L84 L11 L85 L86 L87 L88 L18 L9;
-static const char text23[] = L159 L11 L160 L161 L162 L163 L18 L9;
-static const char text24[] = L89 L11 L20 L21 L90 L164 L23 L21 L134 L135 L9;
+static const char text23[] = L158 L11 L159 L160 L161 L162 L18 L9;
+static const char text24[] = L89 L11 L20 L21 L90 L163 L23 L21 L133 L134 L9;
 static const char text25[] = L26 L27 L28 L26 L29 L18 L9 L91 L11 L92 L93 L94 L95 L96 L97
 L98 L18 L9;
-static const char text26[] = L165 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L110 L111 L18;
+static const char text26[] = L164 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces27[] = {text21, text22, text23, text24, text25, text26};
 static const kiln_source source28[] = {{.kernel = "kiln_prelu", .options = "", .pieces = pieces27, .piece_count = 6}};
 static const kiln_slot slots29[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -59,8 +59,8 @@ static const kiln_term terms35[] = {{"src.shape", 2, 0}, {"slope.shape", 2, 1}};
 static const kiln_requirement requirements36[] = {
     {.text = "broadcasts(src, slope)", .code = 1, .terms = terms35, .term_count = 2}};
 static const kiln_variant variants37[] = {
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 323, .formats = formats11, .dispatches = dispatches12, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 584, .formats = formats11, .dispatches = dispatches20, .dispatch_count = 1},
+    {.name = "flat", .params = "kiln_flat=true", .classes = 1018, .precisions = 2, .storage = 1, .when = 323, .formats = formats11, .dispatches = dispatches12, .dispatch_count = 1},
+    {.name = "flat", .params = "kiln_flat=true", .classes = 4, .precisions = 2, .storage = 1, .when = 584, .formats = formats11, .dispatches = dispatches20, .dispatch_count = 1},
     {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats11, .dispatches = dispatches32, .dispatch_count = 1}};
 static const uint8_t code38[] = {
     0,25,25,25,25,25,37,19,0,0,255,19,1,0,255,0,1,25,37,19,0,0,255,0,1,0,1,37,19,1,0,255,0,1,25,37,19,0,0,254,

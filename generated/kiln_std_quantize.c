@@ -9,14 +9,14 @@
 
 /* ---- quantize ---- */
 
-static const char text0[] = L0 L1 L2 L121 L122 L123 L2977 L2978 L2979 L2980 L624 L6 L2981 L2982 L9;
-static const char text1[] = L10 L11 L129 L12 L13 L14 L15 L16 L17 L18 L9;
-static const char text2[] = L2983 L11 L2984 L2985 L13 L14 L15 L16 L17 L18 L9;
-static const char text3[] = L2986 L11 L2987 L2988 L13 L630 L631 L16 L17 L18 L9;
-static const char text4[] = L559 L11 L490 L21 L22 L2989 L2990 L23 L560 L21 L2991 L2992 L2993 L9;
-static const char text5[] = L26 L27 L2889 L26 L29 L18 L9 L564 L11 L369 L13 L565 L566 L34 L18
+static const char text0[] = L0 L1 L2 L120 L121 L122 L2985 L2986 L2987 L2988 L623 L6 L2989 L2990 L9;
+static const char text1[] = L10 L11 L128 L12 L13 L14 L15 L16 L17 L18 L9;
+static const char text2[] = L2991 L11 L2992 L2993 L13 L14 L15 L16 L17 L18 L9;
+static const char text3[] = L2994 L11 L2995 L2996 L13 L629 L630 L16 L17 L18 L9;
+static const char text4[] = L558 L11 L489 L21 L22 L2997 L2998 L23 L559 L21 L2999 L3000 L3001 L9;
+static const char text5[] = L26 L27 L2897 L26 L29 L18 L9 L563 L11 L368 L13 L564 L565 L34 L18
 L9;
-static const char text6[] = L2994 L11 L36 L37 L38 L39 L18;
+static const char text6[] = L3002 L11 L36 L37 L38 L39 L18;
 static const char *const pieces7[] = {text0, text1, text2, text3, text4, text5, text6};
 static const kiln_source source8[] = {{.kernel = "kiln_quantize", .options = "", .pieces = pieces7, .piece_count = 7}};
 static const kiln_slot slots9[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -25,11 +25,11 @@ static const kiln_axis axes11[] = {{"i", 657, 4}};
 static const kiln_format formats12[] = {{1,1},{1,1},{4,1},{4,1}};
 static const kiln_dispatch dispatches13[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 11, .axes = axes11, .axis_count = 1}};
-static const char text14[] = L40 L11 L137 L12 L13 L41 L42 L16 L17 L18 L9;
-static const char text15[] = L2995 L11 L2996 L2985 L13 L41 L42 L16 L17 L18 L9;
-static const char text16[] = L2997 L11 L2998 L2988 L13 L354 L355 L16 L17 L18 L9;
-static const char text17[] = L359 L11 L360 L21 L45 L2999 L3000 L46 L568 L21 L2991 L3001 L3002 L9;
-static const char text18[] = L26 L27 L2889 L26 L29 L18 L9 L368 L11 L369 L13 L370 L371 L34 L18
+static const char text14[] = L40 L11 L136 L12 L13 L41 L42 L16 L17 L18 L9;
+static const char text15[] = L3003 L11 L3004 L2993 L13 L41 L42 L16 L17 L18 L9;
+static const char text16[] = L3005 L11 L3006 L2996 L13 L353 L354 L16 L17 L18 L9;
+static const char text17[] = L358 L11 L359 L21 L45 L3007 L3008 L46 L567 L21 L2999 L3009 L3010 L9;
+static const char text18[] = L26 L27 L2897 L26 L29 L18 L9 L367 L11 L368 L13 L369 L370 L34 L18
 L9;
 static const char *const pieces19[] = {text0, text14, text15, text16, text17, text18, text6};
 static const kiln_source source20[] = {{.kernel = "kiln_quantize", .options = "", .pieces = pieces19, .piece_count = 7}};
@@ -37,16 +37,16 @@ static const kiln_axis axes21[] = {{"i", 657, 16}};
 static const kiln_dispatch dispatches22[] = {
     {.name = "", .source = source20, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 11, .axes = axes21, .axis_count = 1}};
 static const char text23[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L66 L67 L68 L69 L70 L71 L72 L73 L3003 L3004 L3005 L3006 L3007 L3008 L3009 L3010
-L3011 L3012 L3013 L3014 L3015 L3016 L3017 L3018 L648 L649 L650 L651 L652 L653 L654 L655
-L6 L3019 L3020 L9;
+L66 L67 L68 L69 L70 L71 L72 L73 L3011 L3012 L3013 L3014 L3015 L3016 L3017 L3018
+L3019 L3020 L3021 L3022 L3023 L3024 L3025 L3026 L647 L648 L649 L650 L651 L652 L653 L654
+L6 L3027 L3028 L9;
 static const char text24[] = L84 L11 L85 L86 L87 L88 L18 L9;
-static const char text25[] = L3021 L11 L3022 L3023 L3024 L3025 L18 L9;
-static const char text26[] = L3026 L11 L3027 L3028 L3029 L3030 L18 L9;
-static const char text27[] = L489 L11 L490 L21 L90 L3031 L3032 L23 L560 L21 L2991 L2992 L2993 L9;
-static const char text28[] = L26 L27 L2889 L26 L29 L18 L9 L495 L11 L496 L497 L94 L95 L96 L97
+static const char text25[] = L3029 L11 L3030 L3031 L3032 L3033 L18 L9;
+static const char text26[] = L3034 L11 L3035 L3036 L3037 L3038 L18 L9;
+static const char text27[] = L488 L11 L489 L21 L90 L3039 L3040 L23 L559 L21 L2999 L3000 L3001 L9;
+static const char text28[] = L26 L27 L2897 L26 L29 L18 L9 L494 L11 L495 L496 L94 L95 L96 L97
 L98 L18 L9;
-static const char text29[] = L3033 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L110 L111 L18;
+static const char text29[] = L3041 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces30[] = {text23, text24, text25, text26, text27, text28, text29};
 static const kiln_source source31[] = {{.kernel = "kiln_quantize", .options = "", .pieces = pieces30, .piece_count = 7}};
 static const kiln_slot slots32[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -68,8 +68,8 @@ static const kiln_requirement requirements41[] = {
     {.text = "broadcasts(src, zero_point)", .code = 158, .terms = terms39, .term_count = 2},
     {.text = "broadcasts(scale, zero_point)", .code = 305, .terms = terms40, .term_count = 2}};
 static const kiln_variant variants42[] = {
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 688, .formats = formats12, .dispatches = dispatches13, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 1040, .formats = formats12, .dispatches = dispatches22, .dispatch_count = 1},
+    {.name = "flat", .params = "kiln_flat=true", .classes = 1018, .precisions = 2, .storage = 1, .when = 688, .formats = formats12, .dispatches = dispatches13, .dispatch_count = 1},
+    {.name = "flat", .params = "kiln_flat=true", .classes = 4, .precisions = 2, .storage = 1, .when = 1040, .formats = formats12, .dispatches = dispatches22, .dispatch_count = 1},
     {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats12, .dispatches = dispatches35, .dispatch_count = 1}};
 static const uint8_t code43[] = {
     0,25,25,25,25,25,37,19,0,0,255,19,1,0,255,0,1,25,37,19,0,0,255,0,1,0,1,37,19,1,0,255,0,1,25,37,19,0,0,254,

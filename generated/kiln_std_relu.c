@@ -39,7 +39,7 @@ static const char text20[] = L84 L11 L85 L86 L87 L88 L18 L9;
 static const char text21[] = L89 L11 L20 L21 L90 L23 L21 L24 L25 L9;
 static const char text22[] = L26 L27 L28 L26 L29 L18 L9 L91 L11 L92 L93 L94 L95 L96 L97
 L98 L18 L9;
-static const char text23[] = L99 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L110 L111 L18;
+static const char text23[] = L99 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces24[] = {text19, text20, text21, text22, text23};
 static const kiln_source source25[] = {{.kernel = "kiln_relu", .options = "", .pieces = pieces24, .piece_count = 5}};
 static const kiln_slot slots26[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -52,8 +52,8 @@ static const kiln_arg args30[] = {
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 514, .offset = offsetof(kiln_std_relu_args, dst), .rank = 1, .shape = 3, .invalid_before = 10, .invalid_after = 41}};
 static const uint16_t outputs31[] = {1};
 static const kiln_variant variants32[] = {
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 77, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 245, .formats = formats10, .dispatches = dispatches18, .dispatch_count = 1},
+    {.name = "flat", .params = "kiln_flat=true", .classes = 1018, .precisions = 2, .storage = 1, .when = 77, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
+    {.name = "flat", .params = "kiln_flat=true", .classes = 4, .precisions = 2, .storage = 1, .when = 245, .formats = formats10, .dispatches = dispatches18, .dispatch_count = 1},
     {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches29, .dispatch_count = 1}};
 static const uint8_t code33[] = {
     0,11,0,19,0,29,4,0,11,0,25,37,19,0,29,4,0,11,1,0,1,30,21,0,3,14,0,0,0,19,1,3,14,0,0,0,3,22,0,0,

@@ -9,14 +9,14 @@
 
 /* ---- select ---- */
 
-static const char text0[] = L0 L1 L2 L264 L265 L123 L266 L267 L622 L623 L624 L6 L625 L626 L9;
-static const char text1[] = L270 L11 L271 L272 L13 L14 L15 L16 L17 L18 L9;
-static const char text2[] = L273 L11 L274 L275 L13 L14 L15 L16 L17 L18 L9;
-static const char text3[] = L627 L11 L628 L629 L13 L630 L631 L16 L17 L18 L9;
-static const char text4[] = L19 L11 L20 L21 L276 L277 L632 L278 L21 L633 L634 L9;
+static const char text0[] = L0 L1 L2 L263 L264 L122 L265 L266 L621 L622 L623 L6 L624 L625 L9;
+static const char text1[] = L269 L11 L270 L271 L13 L14 L15 L16 L17 L18 L9;
+static const char text2[] = L272 L11 L273 L274 L13 L14 L15 L16 L17 L18 L9;
+static const char text3[] = L626 L11 L627 L628 L13 L629 L630 L16 L17 L18 L9;
+static const char text4[] = L19 L11 L20 L21 L275 L276 L631 L277 L21 L632 L633 L9;
 static const char text5[] = L26 L27 L28 L26 L29 L18 L9 L30 L11 L31 L13 L32 L33 L34 L18
 L9;
-static const char text6[] = L635 L11 L36 L37 L38 L39 L18;
+static const char text6[] = L634 L11 L36 L37 L38 L39 L18;
 static const char *const pieces7[] = {text0, text1, text2, text3, text4, text5, text6};
 static const kiln_source source8[] = {{.kernel = "kiln_select", .options = "", .pieces = pieces7, .piece_count = 7}};
 static const kiln_slot slots9[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -25,10 +25,10 @@ static const kiln_axis axes11[] = {{"i", 657, 4}};
 static const kiln_format formats12[] = {{1,1},{1,1},{11,1},{1,1}};
 static const kiln_dispatch dispatches13[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 11, .axes = axes11, .axis_count = 1}};
-static const char text14[] = L325 L11 L326 L272 L13 L41 L42 L16 L17 L18 L9;
-static const char text15[] = L327 L11 L328 L275 L13 L41 L42 L16 L17 L18 L9;
-static const char text16[] = L636 L11 L637 L629 L13 L354 L355 L16 L17 L18 L9;
-static const char text17[] = L43 L11 L44 L21 L329 L330 L638 L331 L21 L633 L639 L9;
+static const char text14[] = L324 L11 L325 L271 L13 L41 L42 L16 L17 L18 L9;
+static const char text15[] = L326 L11 L327 L274 L13 L41 L42 L16 L17 L18 L9;
+static const char text16[] = L635 L11 L636 L628 L13 L353 L354 L16 L17 L18 L9;
+static const char text17[] = L43 L11 L44 L21 L328 L329 L637 L330 L21 L632 L638 L9;
 static const char text18[] = L26 L27 L28 L26 L29 L18 L9 L48 L11 L31 L13 L49 L50 L34 L18
 L9;
 static const char *const pieces19[] = {text0, text14, text15, text16, text17, text18, text6};
@@ -37,16 +37,16 @@ static const kiln_axis axes21[] = {{"i", 657, 16}};
 static const kiln_dispatch dispatches22[] = {
     {.name = "", .source = source20, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 11, .axes = axes21, .axis_count = 1}};
 static const char text23[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L406 L407 L408 L409 L410 L411 L412 L413 L414 L415 L416 L417 L418 L419 L420 L421
-L640 L641 L642 L643 L644 L645 L646 L647 L648 L649 L650 L651 L652 L653 L654 L655
-L6 L656 L657 L9;
-static const char text24[] = L424 L11 L425 L426 L427 L428 L18 L9;
-static const char text25[] = L429 L11 L430 L431 L432 L433 L18 L9;
-static const char text26[] = L658 L11 L659 L660 L661 L662 L18 L9;
-static const char text27[] = L89 L11 L20 L21 L434 L435 L663 L278 L21 L633 L634 L9;
+L405 L406 L407 L408 L409 L410 L411 L412 L413 L414 L415 L416 L417 L418 L419 L420
+L639 L640 L641 L642 L643 L644 L645 L646 L647 L648 L649 L650 L651 L652 L653 L654
+L6 L655 L656 L9;
+static const char text24[] = L423 L11 L424 L425 L426 L427 L18 L9;
+static const char text25[] = L428 L11 L429 L430 L431 L432 L18 L9;
+static const char text26[] = L657 L11 L658 L659 L660 L661 L18 L9;
+static const char text27[] = L89 L11 L20 L21 L433 L434 L662 L277 L21 L632 L633 L9;
 static const char text28[] = L26 L27 L28 L26 L29 L18 L9 L91 L11 L92 L93 L94 L95 L96 L97
 L98 L18 L9;
-static const char text29[] = L664 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L110 L111 L18;
+static const char text29[] = L663 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces30[] = {text23, text24, text25, text26, text27, text28, text29};
 static const kiln_source source31[] = {{.kernel = "kiln_select", .options = "", .pieces = pieces30, .piece_count = 7}};
 static const kiln_slot slots32[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -68,8 +68,8 @@ static const kiln_requirement requirements41[] = {
     {.text = "broadcasts(a, condition)", .code = 158, .terms = terms39, .term_count = 2},
     {.text = "broadcasts(b, condition)", .code = 305, .terms = terms40, .term_count = 2}};
 static const kiln_variant variants42[] = {
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 688, .formats = formats12, .dispatches = dispatches13, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 1040, .formats = formats12, .dispatches = dispatches22, .dispatch_count = 1},
+    {.name = "flat", .params = "kiln_flat=true", .classes = 1018, .precisions = 2, .storage = 1, .when = 688, .formats = formats12, .dispatches = dispatches13, .dispatch_count = 1},
+    {.name = "flat", .params = "kiln_flat=true", .classes = 4, .precisions = 2, .storage = 1, .when = 1040, .formats = formats12, .dispatches = dispatches22, .dispatch_count = 1},
     {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats12, .dispatches = dispatches35, .dispatch_count = 1}};
 static const uint8_t code43[] = {
     0,25,25,25,25,25,37,19,0,0,255,19,1,0,255,0,1,25,37,19,0,0,255,0,1,0,1,37,19,1,0,255,0,1,25,37,19,0,0,254,

@@ -31,8 +31,8 @@ typedef struct {
 } fold_state;
 #define FOLD_EMPTY (fold_state){(fold_vector)(INFINITY), (fold_index)(INT_MAX)}
 fold_state fold_merge(fold_state a, fold_state b) {
-  const fold_index take = (b.best < a.best || (isnan(b.best) && !isnan(a.best))) ||
-      (!(a.best < b.best || (isnan(a.best) && !isnan(b.best))) && b.at < a.at);
+  const fold_index earlier = b.at < a.at;
+  const fold_index take = b.best < a.best || (b.best == a.best && earlier) || (isnan(b.best) && (a.best == a.best || earlier));
   a.best = take ? b.best : a.best;
   a.at = take ? b.at : a.at;
   return a;

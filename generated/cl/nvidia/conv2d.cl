@@ -95,7 +95,8 @@ int i = (int)get_global_id(0);
 const int s = i % args_dst_slices, pixel = i / args_dst_slices, line = pixel / args_dst_width;
 const int x = pixel % args_dst_width, y = line % args_dst_height, b = line / args_dst_height;
 const int left = x * args_stride_x - args_pad_left, top = y * args_stride_y - args_pad_top;
-const int origin = s * 4 + left * args_src_strides_2 + top * args_src_strides_3 + b * args_src_strides_4;
+const int origin = s * 4 + left * args_src_strides_2 +
+  top * args_src_strides_3 + b * args_src_strides_4;
 float4 sum = (*(__global const float4 *)(args_packed + args_packed_offset + (9 * args_pitch + s * 4)));
 #pragma unroll
 for (int tap_y = 0; tap_y < 3; tap_y++) {
@@ -103,7 +104,8 @@ for (int tap_y = 0; tap_y < 3; tap_y++) {
   for (int tap_x = 0; tap_x < 3; tap_x++) {
     const int dx = tap_x * args_dilation_x, dy = tap_y * args_dilation_y;
     const int at = origin + dx * args_src_strides_2 + dy * args_src_strides_3;
-    const bool inside = ((uint)(left + dx) < (uint)args_src_width) & ((uint)(top + dy) < (uint)args_src_height);
+    const bool inside = ((uint)(left + dx) < (uint)args_src_width) &
+      ((uint)(top + dy) < (uint)args_src_height);
     const float4 value = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
     sum += value * (*(__global const float4 *)(args_packed + args_packed_offset + ((tap_y * 3 + tap_x) * args_pitch + s * 4)));
   }
@@ -207,7 +209,8 @@ int i = (int)get_global_id(0);
 const int s = i % args_dst_slices, pixel = i / args_dst_slices, line = pixel / args_dst_width;
 const int x = pixel % args_dst_width, y = line % args_dst_height, b = line / args_dst_height;
 const int left = x * args_stride_x - args_pad_left, top = y * args_stride_y - args_pad_top;
-const int origin = s * 4 + left * args_src_strides_2 + top * args_src_strides_3 + b * args_src_strides_4;
+const int origin = s * 4 + left * args_src_strides_2 +
+  top * args_src_strides_3 + b * args_src_strides_4;
 float4 sum = (*(__global const float4 *)(args_packed + args_packed_offset + (args_taps * args_pitch + s * 4)));
 
 for (int tap_y = 0; tap_y < args_kernel_h; tap_y++) {
@@ -215,7 +218,8 @@ for (int tap_y = 0; tap_y < args_kernel_h; tap_y++) {
   for (int tap_x = 0; tap_x < args_kernel_w; tap_x++) {
     const int dx = tap_x * args_dilation_x, dy = tap_y * args_dilation_y;
     const int at = origin + dx * args_src_strides_2 + dy * args_src_strides_3;
-    const bool inside = ((uint)(left + dx) < (uint)args_src_width) & ((uint)(top + dy) < (uint)args_src_height);
+    const bool inside = ((uint)(left + dx) < (uint)args_src_width) &
+      ((uint)(top + dy) < (uint)args_src_height);
     const float4 value = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
     sum += value * (*(__global const float4 *)(args_packed + args_packed_offset + ((tap_y * args_kernel_w + tap_x) * args_pitch + s * 4)));
   }
@@ -319,7 +323,8 @@ __kernel void kiln_conv2d_multiply(__global const float *args_src, __global floa
 {
 int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int group = get_group_id(1), first_output = group * args_columns;
+const int group = get_group_id(1),
+  first_output = group * args_columns;
 const int lid = get_local_id(0);
 const int tiles_m = (args_rows + 0) / 1, band_tiles = (args_columns + 15) / 16 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
@@ -334,7 +339,8 @@ float4 sums[1];
 for (int i = 0; i < 1; i++) {
   sums[i] = 0.0f;
   const int pixel = min(m0 + i, args_rows - 1);
-  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, plane = pixel / args_dst_width / args_dst_height;
+  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height,
+    plane = pixel / args_dst_width / args_dst_height;
   const int left = x * args_stride_x - args_pad_left, top = y * args_stride_y - args_pad_top;
   a_rows[i] = (int3)(left, top, left * args_src_strides_2 + top * args_src_strides_3 + plane * args_src_strides_4);
 }
@@ -342,29 +348,33 @@ for (int i = 0; i < 1; i++) {
 for (int i = 0; i < 1; i++) {
   b_rows[i] = first_output + min(n0 + quad * 4 + i, (args_pitch - first_output) - 4) * 1;
 }
-for (int k0 = part * 1; k0 < args_reduction; k0 += 1024) {
-float4 b_values[16][1];
-float a_values[16][1];
+float4 b_values[8][1] = {{(float4)(0.0f)}};
+float a_values[8][1] = {{(float)(0.0f)}};
+for (int k0 = 0; k0 < args_reduction + 512; k0 += 512) {
 #pragma unroll
-for (int i = 0; i < 16; i++) {
-  const int k = k0 + i / 1 * 64;
-  const int at = b_rows[i % 1] + k * args_pitch;
-  const bool inside = k < args_reduction;
-  b_values[i / 1][i % 1] = inside ? (*(__global const float4 *)(args_packed + args_packed_offset + at)) : (float4)(0.0f);
-}
-#pragma unroll
-for (int i = 0; i < 16; i++) {
-  const int k = k0 + i / 1 * 64;
-  const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / args_kernel_w;
-  const int dx = (tap - tap_y * args_kernel_w) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i % 1].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * args_src_strides_1);
-  const bool inside = (k < args_reduction) & ((uint)(a_rows[i % 1].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i % 1].y + dy) < (uint)args_src_height);
-  a_values[i / 1][i % 1] = inside ? (*(args_src + args_src_offset + at)) : (float)(0.0f);
-}
-#pragma unroll
-for (int i = 0; i < 16; i++) {
+for (int i = 0; i < 8; i++) {
   const int j = i / 1, row = i % 1;
   sums[row] += a_values[j][row] * b_values[j][0];
+}
+#pragma unroll
+for (int i = 0; i < 8; i++) {
+  const int k = k0 + part * 1 + i / 1 * 64;
+  const int at = b_rows[i % 1] + k * args_pitch;
+  const bool inside = k < args_reduction;
+  b_values[i / 1][i % 1] = inside ?
+    (*(__global const float4 *)(args_packed + args_packed_offset + at)) : (float4)(0.0f);
+}
+#pragma unroll
+for (int i = 0; i < 8; i++) {
+  const int k = k0 + part * 1 + i / 1 * 64;
+  const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / args_kernel_w;
+  const int dx = (tap - tap_y * args_kernel_w) * args_dilation_x, dy = tap_y * args_dilation_y;
+  const int at = a_rows[i % 1].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * args_src_strides_1);
+  const bool inside = (k < args_reduction) & ((uint)(a_rows[i % 1].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i % 1].y + dy) < (uint)args_src_height);
+  a_values[i / 1][i % 1] = inside ?
+    (*(args_src + args_src_offset + at)) : (float)(0.0f);
 }
 }
 #pragma unroll
@@ -384,7 +394,8 @@ for (int i = lid; i < 4; i += 256) {
   #pragma unroll
   for (int j = 1; j < 8; j++) value += shares[(j * 1 + line) * 4 + quad];
   if (row < args_rows && column < args_columns) {
-  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height, plane = row / args_dst_width / args_dst_height;
+  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height,
+    plane = row / args_dst_width / args_dst_height;
     value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_reduction * args_pitch + first_output + column)));
     kiln_dst_Write(KILN_ARGS, value, x, y, (first_output + column) / 4, plane);
   }
@@ -442,7 +453,8 @@ __kernel void kiln_conv2d_multiply(__global const float *args_src, __global floa
 {
 int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int group = get_group_id(1), first_output = group * args_columns;
+const int group = get_group_id(1),
+  first_output = group * args_columns;
 const int lid = get_local_id(0);
 const int tiles_m = (args_rows + 127) / 128, band_tiles = (args_columns + 63) / 64 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
@@ -456,7 +468,8 @@ int3 a_rows[4];
 #pragma unroll
 for (int i = 0; i < 4; i++) {
   const int pixel = min(m0 + a_row + i * 32, args_rows - 1);
-  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, plane = pixel / args_dst_width / args_dst_height;
+  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height,
+    plane = pixel / args_dst_width / args_dst_height;
   const int left = x * args_stride_x - args_pad_left, top = y * args_stride_y - args_pad_top;
   a_rows[i] = (int3)(left, top, left * args_src_strides_2 + top * args_src_strides_3 + plane * args_src_strides_4);
 }
@@ -472,7 +485,8 @@ __local float4 tiles[1600];
 const int part = lid / 128, item = lid % 128;
 const int item_x = item / 2 % 8 + item / 128 * 8;
 const int item_y = item % 2 + item / 16 % 8 * 2;
-const int a_get = part * 34 + item_y, b_get = 544 + part * 16 + item_x;
+const int a_get = part * 34 + item_y,
+  b_get = 544 + part * 16 + item_x;
 float4 sums[2][4][2] = {{{(float4)(0.0f)}}}, a_ahead[2], b_ahead[2];
 int page = 0;
 #pragma unroll
@@ -482,8 +496,10 @@ for (int i = 0; i < 4; i++) {
   const int k = k0 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / args_kernel_w;
   const int dx = (tap - tap_y * args_kernel_w) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * 1);
-  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * 1);
+  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
 }
 #pragma unroll
@@ -501,15 +517,18 @@ for (int i = 0; i < 4; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 34 + i * 16];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 34 + i * 16];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 16 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 16 + i * 8];
 for (int k0 = 0; k0 < args_reduction; k0 += 16) {
 #pragma unroll
 for (int step = 1; step < 16; step++) {
@@ -520,9 +539,11 @@ for (int n = 0; n < 4; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 34 + i * 16];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 34 + i * 16];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 16 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 16 + i * 8];
 }
 page = 3200 - page;
 #pragma unroll
@@ -532,7 +553,8 @@ for (int i = 0; i < 4; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
   *(__local float4 *)to = b_next[i];
 }
 #pragma unroll
@@ -540,8 +562,10 @@ for (int i = 0; i < 4; i++) {
   const int k = k0 + 32 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / args_kernel_w;
   const int dx = (tap - tap_y * args_kernel_w) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * 1);
-  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * 1);
+  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
 }
 #pragma unroll
@@ -554,9 +578,11 @@ for (int i = 0; i < 2; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0], a_ahead[1]}, b_last[] = {b_ahead[0], b_ahead[1]};
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 34 + i * 16];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 34 + i * 16];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 16 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 16 + i * 8];
 #pragma unroll
 for (int n = 0; n < 4; n++) {
   const int i = n / 2, j = n % 2;
@@ -572,7 +598,8 @@ for (int i = 0; i < 8; i++) {
   float4 value = sums[block][i / 2][i % 2];
   const int row = m0 + block * 64 + line, column = n0 + quad * 4;
   if (row < args_rows && column < args_columns) {
-  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height, plane = row / args_dst_width / args_dst_height;
+  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height,
+    plane = row / args_dst_width / args_dst_height;
     value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_reduction * args_pitch + first_output + column)));
     kiln_dst_Write(KILN_ARGS, value, x, y, (first_output + column) / 4, plane);
   }
@@ -631,7 +658,8 @@ __kernel void kiln_conv2d_multiply(__global const float *args_src, __global floa
 {
 int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int group = get_group_id(1), first_output = group * args_columns;
+const int group = get_group_id(1),
+  first_output = group * args_columns;
 const int lid = get_local_id(0);
 const int tiles_m = (args_rows + 63) / 64, band_tiles = (args_columns + 63) / 64 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
@@ -645,7 +673,8 @@ int3 a_rows[2];
 #pragma unroll
 for (int i = 0; i < 2; i++) {
   const int pixel = min(m0 + a_row + i * 32, args_rows - 1);
-  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, plane = pixel / args_dst_width / args_dst_height;
+  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height,
+    plane = pixel / args_dst_width / args_dst_height;
   const int left = x * args_stride_x - args_pad_left, top = y * args_stride_y - args_pad_top;
   a_rows[i] = (int3)(left, top, left * args_src_strides_2 + top * args_src_strides_3 + plane * args_src_strides_4);
 }
@@ -661,7 +690,8 @@ __local float4 tiles[1088];
 const int part = lid / 64, item = lid % 64;
 const int item_x = item / 2 % 8 + item / 64 * 8;
 const int item_y = item % 2 + item / 16 % 4 * 2;
-const int a_get = part * 18 + item_y, b_get = 288 + part * 16 + item_x;
+const int a_get = part * 18 + item_y,
+  b_get = 288 + part * 16 + item_x;
 float4 sums[2][4][2] = {{{(float4)(0.0f)}}}, a_ahead[2], b_ahead[2];
 int page = 0;
 #pragma unroll
@@ -671,8 +701,10 @@ for (int i = 0; i < 2; i++) {
   const int k = k0 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / args_kernel_w;
   const int dx = (tap - tap_y * args_kernel_w) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * 1);
-  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * 1);
+  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
 }
 #pragma unroll
@@ -690,15 +722,18 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
 for (int k0 = 0; k0 < args_reduction; k0 += 16) {
 #pragma unroll
 for (int step = 1; step < 8; step++) {
@@ -709,9 +744,11 @@ for (int n = 0; n < 4; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 36 + i * 8];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 8];
 }
 page = 2176 - page;
 #pragma unroll
@@ -721,7 +758,8 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
   *(__local float4 *)to = b_next[i];
 }
 #pragma unroll
@@ -729,8 +767,10 @@ for (int i = 0; i < 2; i++) {
   const int k = k0 + 32 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / args_kernel_w;
   const int dx = (tap - tap_y * args_kernel_w) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * 1);
-  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * 1);
+  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
 }
 #pragma unroll
@@ -743,9 +783,11 @@ for (int i = 0; i < 2; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0], a_ahead[1]}, b_last[] = {b_ahead[0], b_ahead[1]};
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
 #pragma unroll
 for (int n = 0; n < 4; n++) {
   const int i = n / 2, j = n % 2;
@@ -770,7 +812,8 @@ for (int i = lid; i < 512; i += 128) {
   #pragma unroll
   for (int j = 1; j < 2; j++) value += tiles[(j * 32 + line) * 16 + quad];
   if (row < args_rows && column < args_columns) {
-  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height, plane = row / args_dst_width / args_dst_height;
+  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height,
+    plane = row / args_dst_width / args_dst_height;
     value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_reduction * args_pitch + first_output + column)));
     kiln_dst_Write(KILN_ARGS, value, x, y, (first_output + column) / 4, plane);
   }
@@ -829,7 +872,8 @@ __kernel void kiln_conv2d_multiply(__global const float *args_src, __global floa
 {
 int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int group = get_group_id(1), first_output = group * args_columns;
+const int group = get_group_id(1),
+  first_output = group * args_columns;
 const int lid = get_local_id(0);
 const int tiles_m = (args_rows + 31) / 32, band_tiles = (args_columns + 63) / 64 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
@@ -843,7 +887,8 @@ int3 a_rows[2];
 #pragma unroll
 for (int i = 0; i < 2; i++) {
   const int pixel = min(m0 + a_row + i * 16, args_rows - 1);
-  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, plane = pixel / args_dst_width / args_dst_height;
+  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height,
+    plane = pixel / args_dst_width / args_dst_height;
   const int left = x * args_stride_x - args_pad_left, top = y * args_stride_y - args_pad_top;
   a_rows[i] = (int3)(left, top, left * args_src_strides_2 + top * args_src_strides_3 + plane * args_src_strides_4);
 }
@@ -859,7 +904,8 @@ __local float4 tiles[1600];
 const int part = lid / 64, item = lid % 64;
 const int item_x = item / 2 % 8 + item / 32 * 8;
 const int item_y = item % 2 + item / 16 % 2 * 2;
-const int a_get = part * 9 + item_y, b_get = 288 + part * 16 + item_x;
+const int a_get = part * 9 + item_y,
+  b_get = 288 + part * 16 + item_x;
 float4 sums[2][4][1] = {{{(float4)(0.0f)}}}, a_ahead[2], b_ahead[1];
 int page = 0;
 #pragma unroll
@@ -869,8 +915,10 @@ for (int i = 0; i < 2; i++) {
   const int k = k0 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / args_kernel_w;
   const int dx = (tap - tap_y * args_kernel_w) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * 1);
-  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * 1);
+  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
 }
 #pragma unroll
@@ -888,15 +936,18 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 4; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 8) % 4 * 8 + (i * 8) / 4) * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 8) % 4 * 8 + (i * 8) / 4) * 64;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
 for (int k0 = 0; k0 < args_reduction; k0 += 32) {
 #pragma unroll
 for (int step = 1; step < 16; step++) {
@@ -907,9 +958,11 @@ for (int n = 0; n < 2; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 18 + i * 4];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 18 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 16];
 }
 page = 3200 - page;
 #pragma unroll
@@ -919,7 +972,8 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 4; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 8) % 4 * 8 + (i * 8) / 4) * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 8) % 4 * 8 + (i * 8) / 4) * 64;
   *(__local float4 *)to = b_next[i];
 }
 #pragma unroll
@@ -927,8 +981,10 @@ for (int i = 0; i < 2; i++) {
   const int k = k0 + 64 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / args_kernel_w;
   const int dx = (tap - tap_y * args_kernel_w) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * 1);
-  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * 1);
+  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
 }
 #pragma unroll
@@ -941,9 +997,11 @@ for (int i = 0; i < 4; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0], a_ahead[1]}, b_last[] = {b_ahead[0]};
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
 #pragma unroll
 for (int n = 0; n < 2; n++) {
   const int i = n / 1, j = n % 1;
@@ -968,7 +1026,8 @@ for (int i = lid; i < 256; i += 128) {
   #pragma unroll
   for (int j = 1; j < 2; j++) value += tiles[(j * 16 + line) * 16 + quad];
   if (row < args_rows && column < args_columns) {
-  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height, plane = row / args_dst_width / args_dst_height;
+  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height,
+    plane = row / args_dst_width / args_dst_height;
     value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_reduction * args_pitch + first_output + column)));
     kiln_dst_Write(KILN_ARGS, value, x, y, (first_output + column) / 4, plane);
   }
@@ -1027,7 +1086,8 @@ __kernel void kiln_conv2d_multiply(__global const float *args_src, __global floa
 {
 int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int group = get_group_id(1), first_output = group * args_columns;
+const int group = get_group_id(1),
+  first_output = group * args_columns;
 const int lid = get_local_id(0);
 const int tiles_m = (args_rows + 31) / 32, band_tiles = (args_columns + 31) / 32 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
@@ -1041,7 +1101,8 @@ int3 a_rows[2];
 #pragma unroll
 for (int i = 0; i < 2; i++) {
   const int pixel = min(m0 + a_row + i * 16, args_rows - 1);
-  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, plane = pixel / args_dst_width / args_dst_height;
+  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height,
+    plane = pixel / args_dst_width / args_dst_height;
   const int left = x * args_stride_x - args_pad_left, top = y * args_stride_y - args_pad_top;
   a_rows[i] = (int3)(left, top, left * args_src_strides_2 + top * args_src_strides_3 + plane * args_src_strides_4);
 }
@@ -1057,7 +1118,8 @@ __local float4 tiles[2176];
 const int part = lid / 64, item = lid % 64;
 const int item_x = item / 2 % 8 + item / 64 * 8;
 const int item_y = item % 2 + item / 16 % 4 * 2;
-const int a_get = part * 9 + item_y, b_get = 576 + part * 8 + item_x;
+const int a_get = part * 9 + item_y,
+  b_get = 576 + part * 8 + item_x;
 float4 sums[1][4][1] = {{{(float4)(0.0f)}}}, a_ahead[1], b_ahead[1];
 int page = 0;
 #pragma unroll
@@ -1067,8 +1129,10 @@ for (int i = 0; i < 2; i++) {
   const int k = k0 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / args_kernel_w;
   const int dx = (tap - tap_y * args_kernel_w) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * 1);
-  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * 1);
+  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
 }
 #pragma unroll
@@ -1086,15 +1150,18 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 32) % 4 * 16 + (i * 32) / 4) * 32;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 32) % 4 * 16 + (i * 32) / 4) * 32;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
 for (int k0 = 0; k0 < args_reduction; k0 += 64) {
 #pragma unroll
 for (int step = 1; step < 16; step++) {
@@ -1105,9 +1172,11 @@ for (int n = 0; n < 1; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 36 + i * 8];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 8];
 }
 page = 4352 - page;
 #pragma unroll
@@ -1117,7 +1186,8 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 32) % 4 * 16 + (i * 32) / 4) * 32;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 32) % 4 * 16 + (i * 32) / 4) * 32;
   *(__local float4 *)to = b_next[i];
 }
 #pragma unroll
@@ -1125,8 +1195,10 @@ for (int i = 0; i < 2; i++) {
   const int k = k0 + 128 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / args_kernel_w;
   const int dx = (tap - tap_y * args_kernel_w) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * 1);
-  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * 1);
+  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
 }
 #pragma unroll
@@ -1139,9 +1211,11 @@ for (int i = 0; i < 2; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0]}, b_last[] = {b_ahead[0]};
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
 #pragma unroll
 for (int n = 0; n < 1; n++) {
   const int i = n / 1, j = n % 1;
@@ -1166,7 +1240,8 @@ for (int i = lid; i < 256; i += 256) {
   #pragma unroll
   for (int j = 1; j < 4; j++) value += tiles[(j * 32 + line) * 8 + quad];
   if (row < args_rows && column < args_columns) {
-  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height, plane = row / args_dst_width / args_dst_height;
+  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height,
+    plane = row / args_dst_width / args_dst_height;
     value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_reduction * args_pitch + first_output + column)));
     kiln_dst_Write(KILN_ARGS, value, x, y, (first_output + column) / 4, plane);
   }
@@ -1225,7 +1300,8 @@ __kernel void kiln_conv2d_multiply(__global const float *args_src, __global floa
 {
 int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int group = get_group_id(1), first_output = group * args_columns;
+const int group = get_group_id(1),
+  first_output = group * args_columns;
 const int lid = get_local_id(0);
 const int tiles_m = (args_rows + 15) / 16, band_tiles = (args_columns + 31) / 32 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
@@ -1239,7 +1315,8 @@ int3 a_rows[2];
 #pragma unroll
 for (int i = 0; i < 2; i++) {
   const int pixel = min(m0 + a_row + i * 8, args_rows - 1);
-  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, plane = pixel / args_dst_width / args_dst_height;
+  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height,
+    plane = pixel / args_dst_width / args_dst_height;
   const int left = x * args_stride_x - args_pad_left, top = y * args_stride_y - args_pad_top;
   a_rows[i] = (int3)(left, top, left * args_src_strides_2 + top * args_src_strides_3 + plane * args_src_strides_4);
 }
@@ -1255,7 +1332,8 @@ __local float4 tiles[1664];
 const int part = lid / 16, item = lid % 16;
 const int item_x = item / 2 % 8 + item / 16 * 8;
 const int item_y = item % 2 + item / 16 % 1 * 2;
-const int a_get = part * 5 + item_y, b_get = 640 + part * 8 + item_x;
+const int a_get = part * 5 + item_y,
+  b_get = 640 + part * 8 + item_x;
 float4 sums[2][4][1] = {{{(float4)(0.0f)}}}, a_ahead[2], b_ahead[1];
 int page = 0;
 #pragma unroll
@@ -1265,8 +1343,10 @@ for (int i = 0; i < 2; i++) {
   const int k = k0 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / args_kernel_w;
   const int dx = (tap - tap_y * args_kernel_w) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * 1);
-  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * 1);
+  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
 }
 #pragma unroll
@@ -1284,15 +1364,18 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 4; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 80 + i * 2];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 80 + i * 2];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
 for (int k0 = 0; k0 < args_reduction; k0 += 128) {
 #pragma unroll
 for (int step = 1; step < 8; step++) {
@@ -1303,9 +1386,11 @@ for (int n = 0; n < 2; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 80 + i * 2];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 80 + i * 2];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 128 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 128 + i * 8];
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
@@ -1315,7 +1400,8 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 4; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
   *(__local float4 *)to = b_next[i];
 }
 #pragma unroll
@@ -1323,8 +1409,10 @@ for (int i = 0; i < 2; i++) {
   const int k = k0 + 256 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / args_kernel_w;
   const int dx = (tap - tap_y * args_kernel_w) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * 1);
-  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * 1);
+  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
 }
 #pragma unroll
@@ -1337,9 +1425,11 @@ for (int i = 0; i < 4; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0], a_ahead[1]}, b_last[] = {b_ahead[0]};
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 80 + i * 2];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 80 + i * 2];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
 #pragma unroll
 for (int n = 0; n < 2; n++) {
   const int i = n / 1, j = n % 1;
@@ -1364,7 +1454,8 @@ for (int i = lid; i < 64; i += 256) {
   #pragma unroll
   for (int j = 1; j < 16; j++) value += tiles[(j * 8 + line) * 8 + quad];
   if (row < args_rows && column < args_columns) {
-  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height, plane = row / args_dst_width / args_dst_height;
+  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height,
+    plane = row / args_dst_width / args_dst_height;
     value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_reduction * args_pitch + first_output + column)));
     kiln_dst_Write(KILN_ARGS, value, x, y, (first_output + column) / 4, plane);
   }
@@ -1423,7 +1514,8 @@ __kernel void kiln_conv2d_multiply(__global const float *args_src, __global floa
 {
 int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int group = get_group_id(1), first_output = group * args_columns;
+const int group = get_group_id(1),
+  first_output = group * args_columns;
 const int lid = get_local_id(0);
 const int tiles_m = (args_rows + 7) / 8, band_tiles = (args_columns + 31) / 32 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
@@ -1437,7 +1529,8 @@ int3 a_rows[1];
 #pragma unroll
 for (int i = 0; i < 1; i++) {
   const int pixel = min(m0 + a_row + i * 8, args_rows - 1);
-  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, plane = pixel / args_dst_width / args_dst_height;
+  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height,
+    plane = pixel / args_dst_width / args_dst_height;
   const int left = x * args_stride_x - args_pad_left, top = y * args_stride_y - args_pad_top;
   a_rows[i] = (int3)(left, top, left * args_src_strides_2 + top * args_src_strides_3 + plane * args_src_strides_4);
 }
@@ -1453,7 +1546,8 @@ __local float4 tiles[2816];
 const int part = lid / 16, item = lid % 16;
 const int item_x = item / 2 % 8 + item / 16 * 8;
 const int item_y = item % 2 + item / 16 % 1 * 2;
-const int a_get = part * 3 + item_y, b_get = 384 + part * 8 + item_x;
+const int a_get = part * 3 + item_y,
+  b_get = 384 + part * 8 + item_x;
 float4 sums[1][4][1] = {{{(float4)(0.0f)}}}, a_ahead[1], b_ahead[1];
 int page = 0;
 #pragma unroll
@@ -1463,8 +1557,10 @@ for (int i = 0; i < 1; i++) {
   const int k = k0 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / args_kernel_w;
   const int dx = (tap - tap_y * args_kernel_w) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * 1);
-  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * 1);
+  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
 }
 #pragma unroll
@@ -1482,15 +1578,18 @@ for (int i = 0; i < 1; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 4; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 48 + i * 2];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 48 + i * 2];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
 for (int k0 = 0; k0 < args_reduction; k0 += 128) {
 #pragma unroll
 for (int step = 1; step < 8; step++) {
@@ -1501,9 +1600,11 @@ for (int n = 0; n < 1; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 48 + i * 2];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 48 + i * 2];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 128 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 128 + i * 8];
 }
 page = 5632 - page;
 #pragma unroll
@@ -1513,7 +1614,8 @@ for (int i = 0; i < 1; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 4; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
   *(__local float4 *)to = b_next[i];
 }
 #pragma unroll
@@ -1521,8 +1623,10 @@ for (int i = 0; i < 1; i++) {
   const int k = k0 + 256 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / args_kernel_w;
   const int dx = (tap - tap_y * args_kernel_w) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * 1);
-  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * 1);
+  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
 }
 #pragma unroll
@@ -1535,9 +1639,11 @@ for (int i = 0; i < 4; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0]}, b_last[] = {b_ahead[0]};
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 48 + i * 2];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 48 + i * 2];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
 #pragma unroll
 for (int n = 0; n < 1; n++) {
   const int i = n / 1, j = n % 1;
@@ -1562,7 +1668,8 @@ for (int i = lid; i < 64; i += 256) {
   #pragma unroll
   for (int j = 1; j < 16; j++) value += tiles[(j * 8 + line) * 8 + quad];
   if (row < args_rows && column < args_columns) {
-  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height, plane = row / args_dst_width / args_dst_height;
+  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height,
+    plane = row / args_dst_width / args_dst_height;
     value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_reduction * args_pitch + first_output + column)));
     kiln_dst_Write(KILN_ARGS, value, x, y, (first_output + column) / 4, plane);
   }
@@ -1622,7 +1729,8 @@ __kernel void kiln_conv2d_multiply(__global const float *args_src, __global floa
 {
 int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int group = get_group_id(1), first_output = group * args_columns;
+const int group = get_group_id(1),
+  first_output = group * args_columns;
 const int lid = get_local_id(0);
 const int tiles_m = (args_rows + 31) / 32, band_tiles = (args_columns + 63) / 64 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
@@ -1636,7 +1744,8 @@ int3 a_rows[4];
 #pragma unroll
 for (int i = 0; i < 4; i++) {
   const int pixel = min(m0 + a_row + i * 8, args_rows - 1);
-  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, plane = pixel / args_dst_width / args_dst_height;
+  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height,
+    plane = pixel / args_dst_width / args_dst_height;
   const int left = x * args_stride_x - args_pad_left, top = y * args_stride_y - args_pad_top;
   a_rows[i] = (int3)(left, top, left * args_src_strides_2 + top * args_src_strides_3 + plane * args_src_strides_4);
 }
@@ -1652,7 +1761,8 @@ __local float4 tiles[1600];
 const int part = lid / 128, item = lid % 128;
 const int item_x = item / 2 % 8 + item / 64 * 8;
 const int item_y = item % 2 + item / 16 % 4 * 2;
-const int a_get = part * 9 + item_y, b_get = 288 + part * 16 + item_x;
+const int a_get = part * 9 + item_y,
+  b_get = 288 + part * 16 + item_x;
 float4 sums[1][4][1] = {{{(float4)(0.0f)}}}, a_ahead[1], b_ahead[1];
 int page = 0;
 #pragma unroll
@@ -1662,8 +1772,10 @@ for (int i = 0; i < 4; i++) {
   const int k = k0 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / args_kernel_w;
   const int dx = (tap - tap_y * args_kernel_w) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * args_src_strides_1);
-  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * args_src_strides_1);
+  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(args_src + args_src_offset + at)) : (float)(0.0f);
 }
 #pragma unroll
@@ -1681,15 +1793,18 @@ for (int i = 0; i < 4; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + i * 16 * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    i * 16 * 64;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 8];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 8];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
 for (int k0 = 0; k0 < args_reduction; k0 += 32) {
 #pragma unroll
 for (int step = 1; step < 16; step++) {
@@ -1700,9 +1815,11 @@ for (int n = 0; n < 1; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 18 + i * 8];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 18 + i * 8];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 16];
 }
 page = 3200 - page;
 #pragma unroll
@@ -1712,7 +1829,8 @@ for (int i = 0; i < 4; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + i * 16 * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    i * 16 * 64;
   *(__local float4 *)to = b_next[i];
 }
 #pragma unroll
@@ -1720,8 +1838,10 @@ for (int i = 0; i < 4; i++) {
   const int k = k0 + 64 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / args_kernel_w;
   const int dx = (tap - tap_y * args_kernel_w) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * args_src_strides_1);
-  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * args_src_strides_1);
+  const bool inside = (k < args_reduction) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(args_src + args_src_offset + at)) : (float)(0.0f);
 }
 #pragma unroll
@@ -1734,9 +1854,11 @@ for (int i = 0; i < 2; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0]}, b_last[] = {b_ahead[0]};
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 8];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 8];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
 #pragma unroll
 for (int n = 0; n < 1; n++) {
   const int i = n / 1, j = n % 1;
@@ -1761,7 +1883,8 @@ for (int i = lid; i < 512; i += 256) {
   #pragma unroll
   for (int j = 1; j < 2; j++) value += tiles[(j * 32 + line) * 16 + quad];
   if (row < args_rows && column < args_columns) {
-  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height, plane = row / args_dst_width / args_dst_height;
+  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height,
+    plane = row / args_dst_width / args_dst_height;
     value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_reduction * args_pitch + first_output + column)));
     kiln_dst_Write(KILN_ARGS, value, x, y, (first_output + column) / 4, plane);
   }

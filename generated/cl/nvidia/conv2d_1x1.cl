@@ -95,7 +95,8 @@ __kernel void kiln_conv2d_1x1_multiply(__global const float *args_src, __global 
 {
 int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int group = get_group_id(1), first_output = group * args_columns;
+const int group = get_group_id(1),
+  first_output = group * args_columns;
 const int lid = get_local_id(0);
 const int tiles_m = (args_rows + 0) / 1, band_tiles = (args_columns + 15) / 16 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
@@ -110,7 +111,8 @@ float4 sums[1];
 for (int i = 0; i < 1; i++) {
   sums[i] = 0.0f;
   const int pixel = min(m0 + i, args_rows - 1);
-  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, plane = pixel / args_dst_width / args_dst_height;
+  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height,
+    plane = pixel / args_dst_width / args_dst_height;
   const int left = x * args_stride_x - args_pad_left, top = y * args_stride_y - args_pad_top;
   a_rows[i] = (int3)(left, top, left * args_src_strides_2 + top * args_src_strides_3 + plane * args_src_strides_4);
 }
@@ -118,29 +120,33 @@ for (int i = 0; i < 1; i++) {
 for (int i = 0; i < 1; i++) {
   b_rows[i] = first_output + min(n0 + quad * 4 + i, (args_pitch - first_output) - 4) * 1;
 }
-for (int k0 = part * 1; k0 < args_reduction; k0 += 1024) {
-float4 b_values[16][1];
-float a_values[16][1];
+float4 b_values[8][1] = {{(float4)(0.0f)}};
+float a_values[8][1] = {{(float)(0.0f)}};
+for (int k0 = 0; k0 < args_reduction + 512; k0 += 512) {
 #pragma unroll
-for (int i = 0; i < 16; i++) {
-  const int k = k0 + i / 1 * 64;
-  const int at = b_rows[i % 1] + k * args_pitch;
-  const bool inside = k < args_reduction;
-  b_values[i / 1][i % 1] = inside ? (*(__global const float4 *)(args_packed + args_packed_offset + at)) : (float4)(0.0f);
-}
-#pragma unroll
-for (int i = 0; i < 16; i++) {
-  const int k = k0 + i / 1 * 64;
-  const int tap = (uint)k / args_reduction, tap_y = (uint)tap / 1;
-  const int dx = (tap - tap_y * 1) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i % 1].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_reduction + k) * args_src_strides_1);
-  const bool inside = (k < args_reduction) & ((uint)(a_rows[i % 1].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i % 1].y + dy) < (uint)args_src_height);
-  a_values[i / 1][i % 1] = inside ? (*(args_src + args_src_offset + at)) : (float)(0.0f);
-}
-#pragma unroll
-for (int i = 0; i < 16; i++) {
+for (int i = 0; i < 8; i++) {
   const int j = i / 1, row = i % 1;
   sums[row] += a_values[j][row] * b_values[j][0];
+}
+#pragma unroll
+for (int i = 0; i < 8; i++) {
+  const int k = k0 + part * 1 + i / 1 * 64;
+  const int at = b_rows[i % 1] + k * args_pitch;
+  const bool inside = k < args_reduction;
+  b_values[i / 1][i % 1] = inside ?
+    (*(__global const float4 *)(args_packed + args_packed_offset + at)) : (float4)(0.0f);
+}
+#pragma unroll
+for (int i = 0; i < 8; i++) {
+  const int k = k0 + part * 1 + i / 1 * 64;
+  const int tap = (uint)k / args_reduction, tap_y = (uint)tap / 1;
+  const int dx = (tap - tap_y * 1) * args_dilation_x, dy = tap_y * args_dilation_y;
+  const int at = a_rows[i % 1].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_reduction + k) * args_src_strides_1);
+  const bool inside = (k < args_reduction) & ((uint)(a_rows[i % 1].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i % 1].y + dy) < (uint)args_src_height);
+  a_values[i / 1][i % 1] = inside ?
+    (*(args_src + args_src_offset + at)) : (float)(0.0f);
 }
 }
 #pragma unroll
@@ -160,7 +166,8 @@ for (int i = lid; i < 4; i += 256) {
   #pragma unroll
   for (int j = 1; j < 8; j++) value += shares[(j * 1 + line) * 4 + quad];
   if (row < args_rows && column < args_columns) {
-  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height, plane = row / args_dst_width / args_dst_height;
+  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height,
+    plane = row / args_dst_width / args_dst_height;
     value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_reduction * args_pitch + first_output + column)));
     kiln_dst_Write(KILN_ARGS, value, x, y, (first_output + column) / 4, plane);
   }
@@ -216,7 +223,8 @@ __kernel void kiln_conv2d_1x1_multiply(__global const float *args_src, __global 
 {
 int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int group = get_group_id(1), first_output = group * args_columns;
+const int group = get_group_id(1),
+  first_output = group * args_columns;
 const int lid = get_local_id(0);
 const int tiles_m = (args_rows + 127) / 128, band_tiles = (args_columns + 63) / 64 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
@@ -230,7 +238,8 @@ int3 a_rows[4];
 #pragma unroll
 for (int i = 0; i < 4; i++) {
   const int pixel = min(m0 + a_row + i * 32, args_rows - 1);
-  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, plane = pixel / args_dst_width / args_dst_height;
+  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height,
+    plane = pixel / args_dst_width / args_dst_height;
   const int left = x * args_stride_x - args_pad_left, top = y * args_stride_y - args_pad_top;
   a_rows[i] = (int3)(left, top, left * args_src_strides_2 + top * args_src_strides_3 + plane * args_src_strides_4);
 }
@@ -246,7 +255,8 @@ __local float4 tiles[1600];
 const int part = lid / 128, item = lid % 128;
 const int item_x = item / 2 % 8 + item / 128 * 8;
 const int item_y = item % 2 + item / 16 % 8 * 2;
-const int a_get = part * 34 + item_y, b_get = 544 + part * 16 + item_x;
+const int a_get = part * 34 + item_y,
+  b_get = 544 + part * 16 + item_x;
 float4 sums[2][4][2] = {{{(float4)(0.0f)}}}, a_ahead[2], b_ahead[2];
 int page = 0;
 #pragma unroll
@@ -256,8 +266,10 @@ for (int i = 0; i < 4; i++) {
   const int k = k0 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / 1;
   const int dx = (tap - tap_y * 1) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * 1);
-  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * 1);
+  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
 }
 #pragma unroll
@@ -275,15 +287,18 @@ for (int i = 0; i < 4; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 34 + i * 16];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 34 + i * 16];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 16 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 16 + i * 8];
 for (int k0 = 0; k0 < args_tap_depth; k0 += 16) {
 #pragma unroll
 for (int step = 1; step < 16; step++) {
@@ -294,9 +309,11 @@ for (int n = 0; n < 4; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 34 + i * 16];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 34 + i * 16];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 16 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 16 + i * 8];
 }
 page = 3200 - page;
 #pragma unroll
@@ -306,7 +323,8 @@ for (int i = 0; i < 4; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
   *(__local float4 *)to = b_next[i];
 }
 #pragma unroll
@@ -314,8 +332,10 @@ for (int i = 0; i < 4; i++) {
   const int k = k0 + 32 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / 1;
   const int dx = (tap - tap_y * 1) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * 1);
-  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * 1);
+  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
 }
 #pragma unroll
@@ -328,9 +348,11 @@ for (int i = 0; i < 2; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0], a_ahead[1]}, b_last[] = {b_ahead[0], b_ahead[1]};
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 34 + i * 16];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 34 + i * 16];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 16 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 16 + i * 8];
 #pragma unroll
 for (int n = 0; n < 4; n++) {
   const int i = n / 2, j = n % 2;
@@ -346,7 +368,8 @@ for (int i = 0; i < 8; i++) {
   float4 value = sums[block][i / 2][i % 2];
   const int row = m0 + block * 64 + line, column = n0 + quad * 4;
   if (row < args_rows && column < args_columns) {
-  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height, plane = row / args_dst_width / args_dst_height;
+  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height,
+    plane = row / args_dst_width / args_dst_height;
     value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_tap_depth * args_pitch + first_output + column)));
     kiln_dst_Write(KILN_ARGS, value, x, y, (first_output + column) / 4, plane);
   }
@@ -403,7 +426,8 @@ __kernel void kiln_conv2d_1x1_multiply(__global const float *args_src, __global 
 {
 int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int group = get_group_id(1), first_output = group * args_columns;
+const int group = get_group_id(1),
+  first_output = group * args_columns;
 const int lid = get_local_id(0);
 const int tiles_m = (args_rows + 63) / 64, band_tiles = (args_columns + 63) / 64 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
@@ -417,7 +441,8 @@ int3 a_rows[2];
 #pragma unroll
 for (int i = 0; i < 2; i++) {
   const int pixel = min(m0 + a_row + i * 32, args_rows - 1);
-  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, plane = pixel / args_dst_width / args_dst_height;
+  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height,
+    plane = pixel / args_dst_width / args_dst_height;
   const int left = x * args_stride_x - args_pad_left, top = y * args_stride_y - args_pad_top;
   a_rows[i] = (int3)(left, top, left * args_src_strides_2 + top * args_src_strides_3 + plane * args_src_strides_4);
 }
@@ -433,7 +458,8 @@ __local float4 tiles[1088];
 const int part = lid / 64, item = lid % 64;
 const int item_x = item / 2 % 8 + item / 64 * 8;
 const int item_y = item % 2 + item / 16 % 4 * 2;
-const int a_get = part * 18 + item_y, b_get = 288 + part * 16 + item_x;
+const int a_get = part * 18 + item_y,
+  b_get = 288 + part * 16 + item_x;
 float4 sums[2][4][2] = {{{(float4)(0.0f)}}}, a_ahead[2], b_ahead[2];
 int page = 0;
 #pragma unroll
@@ -443,8 +469,10 @@ for (int i = 0; i < 2; i++) {
   const int k = k0 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / 1;
   const int dx = (tap - tap_y * 1) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * 1);
-  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * 1);
+  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
 }
 #pragma unroll
@@ -462,15 +490,18 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
 for (int k0 = 0; k0 < args_tap_depth; k0 += 16) {
 #pragma unroll
 for (int step = 1; step < 8; step++) {
@@ -481,9 +512,11 @@ for (int n = 0; n < 4; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 36 + i * 8];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 8];
 }
 page = 2176 - page;
 #pragma unroll
@@ -493,7 +526,8 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
   *(__local float4 *)to = b_next[i];
 }
 #pragma unroll
@@ -501,8 +535,10 @@ for (int i = 0; i < 2; i++) {
   const int k = k0 + 32 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / 1;
   const int dx = (tap - tap_y * 1) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * 1);
-  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * 1);
+  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
 }
 #pragma unroll
@@ -515,9 +551,11 @@ for (int i = 0; i < 2; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0], a_ahead[1]}, b_last[] = {b_ahead[0], b_ahead[1]};
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
 #pragma unroll
 for (int n = 0; n < 4; n++) {
   const int i = n / 2, j = n % 2;
@@ -542,7 +580,8 @@ for (int i = lid; i < 512; i += 128) {
   #pragma unroll
   for (int j = 1; j < 2; j++) value += tiles[(j * 32 + line) * 16 + quad];
   if (row < args_rows && column < args_columns) {
-  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height, plane = row / args_dst_width / args_dst_height;
+  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height,
+    plane = row / args_dst_width / args_dst_height;
     value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_tap_depth * args_pitch + first_output + column)));
     kiln_dst_Write(KILN_ARGS, value, x, y, (first_output + column) / 4, plane);
   }
@@ -599,7 +638,8 @@ __kernel void kiln_conv2d_1x1_multiply(__global const float *args_src, __global 
 {
 int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int group = get_group_id(1), first_output = group * args_columns;
+const int group = get_group_id(1),
+  first_output = group * args_columns;
 const int lid = get_local_id(0);
 const int tiles_m = (args_rows + 31) / 32, band_tiles = (args_columns + 63) / 64 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
@@ -613,7 +653,8 @@ int3 a_rows[2];
 #pragma unroll
 for (int i = 0; i < 2; i++) {
   const int pixel = min(m0 + a_row + i * 16, args_rows - 1);
-  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, plane = pixel / args_dst_width / args_dst_height;
+  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height,
+    plane = pixel / args_dst_width / args_dst_height;
   const int left = x * args_stride_x - args_pad_left, top = y * args_stride_y - args_pad_top;
   a_rows[i] = (int3)(left, top, left * args_src_strides_2 + top * args_src_strides_3 + plane * args_src_strides_4);
 }
@@ -629,7 +670,8 @@ __local float4 tiles[1600];
 const int part = lid / 64, item = lid % 64;
 const int item_x = item / 2 % 8 + item / 32 * 8;
 const int item_y = item % 2 + item / 16 % 2 * 2;
-const int a_get = part * 9 + item_y, b_get = 288 + part * 16 + item_x;
+const int a_get = part * 9 + item_y,
+  b_get = 288 + part * 16 + item_x;
 float4 sums[2][4][1] = {{{(float4)(0.0f)}}}, a_ahead[2], b_ahead[1];
 int page = 0;
 #pragma unroll
@@ -639,8 +681,10 @@ for (int i = 0; i < 2; i++) {
   const int k = k0 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / 1;
   const int dx = (tap - tap_y * 1) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * 1);
-  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * 1);
+  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
 }
 #pragma unroll
@@ -658,15 +702,18 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 4; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 8) % 4 * 8 + (i * 8) / 4) * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 8) % 4 * 8 + (i * 8) / 4) * 64;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
 for (int k0 = 0; k0 < args_tap_depth; k0 += 32) {
 #pragma unroll
 for (int step = 1; step < 16; step++) {
@@ -677,9 +724,11 @@ for (int n = 0; n < 2; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 18 + i * 4];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 18 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 16];
 }
 page = 3200 - page;
 #pragma unroll
@@ -689,7 +738,8 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 4; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 8) % 4 * 8 + (i * 8) / 4) * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 8) % 4 * 8 + (i * 8) / 4) * 64;
   *(__local float4 *)to = b_next[i];
 }
 #pragma unroll
@@ -697,8 +747,10 @@ for (int i = 0; i < 2; i++) {
   const int k = k0 + 64 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / 1;
   const int dx = (tap - tap_y * 1) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * 1);
-  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * 1);
+  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
 }
 #pragma unroll
@@ -711,9 +763,11 @@ for (int i = 0; i < 4; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0], a_ahead[1]}, b_last[] = {b_ahead[0]};
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
 #pragma unroll
 for (int n = 0; n < 2; n++) {
   const int i = n / 1, j = n % 1;
@@ -738,7 +792,8 @@ for (int i = lid; i < 256; i += 128) {
   #pragma unroll
   for (int j = 1; j < 2; j++) value += tiles[(j * 16 + line) * 16 + quad];
   if (row < args_rows && column < args_columns) {
-  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height, plane = row / args_dst_width / args_dst_height;
+  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height,
+    plane = row / args_dst_width / args_dst_height;
     value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_tap_depth * args_pitch + first_output + column)));
     kiln_dst_Write(KILN_ARGS, value, x, y, (first_output + column) / 4, plane);
   }
@@ -795,7 +850,8 @@ __kernel void kiln_conv2d_1x1_multiply(__global const float *args_src, __global 
 {
 int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int group = get_group_id(1), first_output = group * args_columns;
+const int group = get_group_id(1),
+  first_output = group * args_columns;
 const int lid = get_local_id(0);
 const int tiles_m = (args_rows + 31) / 32, band_tiles = (args_columns + 31) / 32 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
@@ -809,7 +865,8 @@ int3 a_rows[2];
 #pragma unroll
 for (int i = 0; i < 2; i++) {
   const int pixel = min(m0 + a_row + i * 16, args_rows - 1);
-  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, plane = pixel / args_dst_width / args_dst_height;
+  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height,
+    plane = pixel / args_dst_width / args_dst_height;
   const int left = x * args_stride_x - args_pad_left, top = y * args_stride_y - args_pad_top;
   a_rows[i] = (int3)(left, top, left * args_src_strides_2 + top * args_src_strides_3 + plane * args_src_strides_4);
 }
@@ -825,7 +882,8 @@ __local float4 tiles[2176];
 const int part = lid / 64, item = lid % 64;
 const int item_x = item / 2 % 8 + item / 64 * 8;
 const int item_y = item % 2 + item / 16 % 4 * 2;
-const int a_get = part * 9 + item_y, b_get = 576 + part * 8 + item_x;
+const int a_get = part * 9 + item_y,
+  b_get = 576 + part * 8 + item_x;
 float4 sums[1][4][1] = {{{(float4)(0.0f)}}}, a_ahead[1], b_ahead[1];
 int page = 0;
 #pragma unroll
@@ -835,8 +893,10 @@ for (int i = 0; i < 2; i++) {
   const int k = k0 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / 1;
   const int dx = (tap - tap_y * 1) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * 1);
-  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * 1);
+  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
 }
 #pragma unroll
@@ -854,15 +914,18 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 32) % 4 * 16 + (i * 32) / 4) * 32;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 32) % 4 * 16 + (i * 32) / 4) * 32;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
 for (int k0 = 0; k0 < args_tap_depth; k0 += 64) {
 #pragma unroll
 for (int step = 1; step < 16; step++) {
@@ -873,9 +936,11 @@ for (int n = 0; n < 1; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 36 + i * 8];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 8];
 }
 page = 4352 - page;
 #pragma unroll
@@ -885,7 +950,8 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 32) % 4 * 16 + (i * 32) / 4) * 32;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 32) % 4 * 16 + (i * 32) / 4) * 32;
   *(__local float4 *)to = b_next[i];
 }
 #pragma unroll
@@ -893,8 +959,10 @@ for (int i = 0; i < 2; i++) {
   const int k = k0 + 128 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / 1;
   const int dx = (tap - tap_y * 1) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * 1);
-  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * 1);
+  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
 }
 #pragma unroll
@@ -907,9 +975,11 @@ for (int i = 0; i < 2; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0]}, b_last[] = {b_ahead[0]};
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
 #pragma unroll
 for (int n = 0; n < 1; n++) {
   const int i = n / 1, j = n % 1;
@@ -934,7 +1004,8 @@ for (int i = lid; i < 256; i += 256) {
   #pragma unroll
   for (int j = 1; j < 4; j++) value += tiles[(j * 32 + line) * 8 + quad];
   if (row < args_rows && column < args_columns) {
-  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height, plane = row / args_dst_width / args_dst_height;
+  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height,
+    plane = row / args_dst_width / args_dst_height;
     value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_tap_depth * args_pitch + first_output + column)));
     kiln_dst_Write(KILN_ARGS, value, x, y, (first_output + column) / 4, plane);
   }
@@ -991,7 +1062,8 @@ __kernel void kiln_conv2d_1x1_multiply(__global const float *args_src, __global 
 {
 int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int group = get_group_id(1), first_output = group * args_columns;
+const int group = get_group_id(1),
+  first_output = group * args_columns;
 const int lid = get_local_id(0);
 const int tiles_m = (args_rows + 15) / 16, band_tiles = (args_columns + 31) / 32 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
@@ -1005,7 +1077,8 @@ int3 a_rows[2];
 #pragma unroll
 for (int i = 0; i < 2; i++) {
   const int pixel = min(m0 + a_row + i * 8, args_rows - 1);
-  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, plane = pixel / args_dst_width / args_dst_height;
+  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height,
+    plane = pixel / args_dst_width / args_dst_height;
   const int left = x * args_stride_x - args_pad_left, top = y * args_stride_y - args_pad_top;
   a_rows[i] = (int3)(left, top, left * args_src_strides_2 + top * args_src_strides_3 + plane * args_src_strides_4);
 }
@@ -1021,7 +1094,8 @@ __local float4 tiles[1664];
 const int part = lid / 16, item = lid % 16;
 const int item_x = item / 2 % 8 + item / 16 * 8;
 const int item_y = item % 2 + item / 16 % 1 * 2;
-const int a_get = part * 5 + item_y, b_get = 640 + part * 8 + item_x;
+const int a_get = part * 5 + item_y,
+  b_get = 640 + part * 8 + item_x;
 float4 sums[2][4][1] = {{{(float4)(0.0f)}}}, a_ahead[2], b_ahead[1];
 int page = 0;
 #pragma unroll
@@ -1031,8 +1105,10 @@ for (int i = 0; i < 2; i++) {
   const int k = k0 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / 1;
   const int dx = (tap - tap_y * 1) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * 1);
-  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * 1);
+  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
 }
 #pragma unroll
@@ -1050,15 +1126,18 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 4; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 80 + i * 2];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 80 + i * 2];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
 for (int k0 = 0; k0 < args_tap_depth; k0 += 128) {
 #pragma unroll
 for (int step = 1; step < 8; step++) {
@@ -1069,9 +1148,11 @@ for (int n = 0; n < 2; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 80 + i * 2];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 80 + i * 2];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 128 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 128 + i * 8];
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
@@ -1081,7 +1162,8 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 4; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
   *(__local float4 *)to = b_next[i];
 }
 #pragma unroll
@@ -1089,8 +1171,10 @@ for (int i = 0; i < 2; i++) {
   const int k = k0 + 256 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / 1;
   const int dx = (tap - tap_y * 1) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * 1);
-  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * 1);
+  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
 }
 #pragma unroll
@@ -1103,9 +1187,11 @@ for (int i = 0; i < 4; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0], a_ahead[1]}, b_last[] = {b_ahead[0]};
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 80 + i * 2];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 80 + i * 2];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
 #pragma unroll
 for (int n = 0; n < 2; n++) {
   const int i = n / 1, j = n % 1;
@@ -1130,7 +1216,8 @@ for (int i = lid; i < 64; i += 256) {
   #pragma unroll
   for (int j = 1; j < 16; j++) value += tiles[(j * 8 + line) * 8 + quad];
   if (row < args_rows && column < args_columns) {
-  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height, plane = row / args_dst_width / args_dst_height;
+  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height,
+    plane = row / args_dst_width / args_dst_height;
     value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_tap_depth * args_pitch + first_output + column)));
     kiln_dst_Write(KILN_ARGS, value, x, y, (first_output + column) / 4, plane);
   }
@@ -1187,7 +1274,8 @@ __kernel void kiln_conv2d_1x1_multiply(__global const float *args_src, __global 
 {
 int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int group = get_group_id(1), first_output = group * args_columns;
+const int group = get_group_id(1),
+  first_output = group * args_columns;
 const int lid = get_local_id(0);
 const int tiles_m = (args_rows + 7) / 8, band_tiles = (args_columns + 31) / 32 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
@@ -1201,7 +1289,8 @@ int3 a_rows[1];
 #pragma unroll
 for (int i = 0; i < 1; i++) {
   const int pixel = min(m0 + a_row + i * 8, args_rows - 1);
-  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, plane = pixel / args_dst_width / args_dst_height;
+  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height,
+    plane = pixel / args_dst_width / args_dst_height;
   const int left = x * args_stride_x - args_pad_left, top = y * args_stride_y - args_pad_top;
   a_rows[i] = (int3)(left, top, left * args_src_strides_2 + top * args_src_strides_3 + plane * args_src_strides_4);
 }
@@ -1217,7 +1306,8 @@ __local float4 tiles[2816];
 const int part = lid / 16, item = lid % 16;
 const int item_x = item / 2 % 8 + item / 16 * 8;
 const int item_y = item % 2 + item / 16 % 1 * 2;
-const int a_get = part * 3 + item_y, b_get = 384 + part * 8 + item_x;
+const int a_get = part * 3 + item_y,
+  b_get = 384 + part * 8 + item_x;
 float4 sums[1][4][1] = {{{(float4)(0.0f)}}}, a_ahead[1], b_ahead[1];
 int page = 0;
 #pragma unroll
@@ -1227,8 +1317,10 @@ for (int i = 0; i < 1; i++) {
   const int k = k0 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / 1;
   const int dx = (tap - tap_y * 1) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * 1);
-  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * 1);
+  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
 }
 #pragma unroll
@@ -1246,15 +1338,18 @@ for (int i = 0; i < 1; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 4; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 48 + i * 2];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 48 + i * 2];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
 for (int k0 = 0; k0 < args_tap_depth; k0 += 128) {
 #pragma unroll
 for (int step = 1; step < 8; step++) {
@@ -1265,9 +1360,11 @@ for (int n = 0; n < 1; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 48 + i * 2];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 48 + i * 2];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 128 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 128 + i * 8];
 }
 page = 5632 - page;
 #pragma unroll
@@ -1277,7 +1374,8 @@ for (int i = 0; i < 1; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 4; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
   *(__local float4 *)to = b_next[i];
 }
 #pragma unroll
@@ -1285,8 +1383,10 @@ for (int i = 0; i < 1; i++) {
   const int k = k0 + 256 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / 1;
   const int dx = (tap - tap_y * 1) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * 1);
-  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * 1);
+  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
 }
 #pragma unroll
@@ -1299,9 +1399,11 @@ for (int i = 0; i < 4; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0]}, b_last[] = {b_ahead[0]};
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 48 + i * 2];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 48 + i * 2];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
 #pragma unroll
 for (int n = 0; n < 1; n++) {
   const int i = n / 1, j = n % 1;
@@ -1326,7 +1428,8 @@ for (int i = lid; i < 64; i += 256) {
   #pragma unroll
   for (int j = 1; j < 16; j++) value += tiles[(j * 8 + line) * 8 + quad];
   if (row < args_rows && column < args_columns) {
-  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height, plane = row / args_dst_width / args_dst_height;
+  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height,
+    plane = row / args_dst_width / args_dst_height;
     value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_tap_depth * args_pitch + first_output + column)));
     kiln_dst_Write(KILN_ARGS, value, x, y, (first_output + column) / 4, plane);
   }
@@ -1384,7 +1487,8 @@ __kernel void kiln_conv2d_1x1_multiply(__global const float *args_src, __global 
 {
 int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int group = get_group_id(1), first_output = group * args_columns;
+const int group = get_group_id(1),
+  first_output = group * args_columns;
 const int lid = get_local_id(0);
 const int tiles_m = (args_rows + 31) / 32, band_tiles = (args_columns + 63) / 64 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
@@ -1398,7 +1502,8 @@ int3 a_rows[4];
 #pragma unroll
 for (int i = 0; i < 4; i++) {
   const int pixel = min(m0 + a_row + i * 8, args_rows - 1);
-  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, plane = pixel / args_dst_width / args_dst_height;
+  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height,
+    plane = pixel / args_dst_width / args_dst_height;
   const int left = x * args_stride_x - args_pad_left, top = y * args_stride_y - args_pad_top;
   a_rows[i] = (int3)(left, top, left * args_src_strides_2 + top * args_src_strides_3 + plane * args_src_strides_4);
 }
@@ -1414,7 +1519,8 @@ __local float4 tiles[1600];
 const int part = lid / 128, item = lid % 128;
 const int item_x = item / 2 % 8 + item / 64 * 8;
 const int item_y = item % 2 + item / 16 % 4 * 2;
-const int a_get = part * 9 + item_y, b_get = 288 + part * 16 + item_x;
+const int a_get = part * 9 + item_y,
+  b_get = 288 + part * 16 + item_x;
 float4 sums[1][4][1] = {{{(float4)(0.0f)}}}, a_ahead[1], b_ahead[1];
 int page = 0;
 #pragma unroll
@@ -1424,8 +1530,10 @@ for (int i = 0; i < 4; i++) {
   const int k = k0 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / 1;
   const int dx = (tap - tap_y * 1) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * args_src_strides_1);
-  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * args_src_strides_1);
+  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(args_src + args_src_offset + at)) : (float)(0.0f);
 }
 #pragma unroll
@@ -1443,15 +1551,18 @@ for (int i = 0; i < 4; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + i * 16 * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    i * 16 * 64;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 8];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 8];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
 for (int k0 = 0; k0 < args_tap_depth; k0 += 32) {
 #pragma unroll
 for (int step = 1; step < 16; step++) {
@@ -1462,9 +1573,11 @@ for (int n = 0; n < 1; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 18 + i * 8];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 18 + i * 8];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 16];
 }
 page = 3200 - page;
 #pragma unroll
@@ -1474,7 +1587,8 @@ for (int i = 0; i < 4; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + i * 16 * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    i * 16 * 64;
   *(__local float4 *)to = b_next[i];
 }
 #pragma unroll
@@ -1482,8 +1596,10 @@ for (int i = 0; i < 4; i++) {
   const int k = k0 + 64 + a_k + i * 0;
   const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / 1;
   const int dx = (tap - tap_y * 1) * args_dilation_x, dy = tap_y * args_dilation_y;
-  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((group - tap) * args_tap_depth + k) * args_src_strides_1);
-  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) & ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
+  const int at = a_rows[i].z + (dx * args_src_strides_2 + dy * args_src_strides_3 +
+    ((group - tap) * args_tap_depth + k) * args_src_strides_1);
+  const bool inside = (k < args_tap_depth) & ((uint)(a_rows[i].x + dx) < (uint)args_src_width) &
+    ((uint)(a_rows[i].y + dy) < (uint)args_src_height);
     a_next[i] = inside ? (*(args_src + args_src_offset + at)) : (float)(0.0f);
 }
 #pragma unroll
@@ -1496,9 +1612,11 @@ for (int i = 0; i < 2; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0]}, b_last[] = {b_ahead[0]};
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 8];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 8];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
 #pragma unroll
 for (int n = 0; n < 1; n++) {
   const int i = n / 1, j = n % 1;
@@ -1523,7 +1641,8 @@ for (int i = lid; i < 512; i += 256) {
   #pragma unroll
   for (int j = 1; j < 2; j++) value += tiles[(j * 32 + line) * 16 + quad];
   if (row < args_rows && column < args_columns) {
-  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height, plane = row / args_dst_width / args_dst_height;
+  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height,
+    plane = row / args_dst_width / args_dst_height;
     value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_tap_depth * args_pitch + first_output + column)));
     kiln_dst_Write(KILN_ARGS, value, x, y, (first_output + column) / 4, plane);
   }

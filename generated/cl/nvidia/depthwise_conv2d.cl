@@ -95,7 +95,8 @@ int i = (int)get_global_id(0);
 const int s = i % args_dst_slices, pixel = i / args_dst_slices, line = pixel / args_dst_width;
 const int x = pixel % args_dst_width, y = line % args_dst_height, b = line / args_dst_height;
 const int left = x * args_stride_x - args_pad_left, top = y * args_stride_y - args_pad_top;
-const int origin = s * 4 + left * args_src_strides_2 + top * args_src_strides_3 + b * args_src_strides_4;
+const int origin = s * 4 + left * args_src_strides_2 +
+  top * args_src_strides_3 + b * args_src_strides_4;
 float4 sum = (*(__global const float4 *)(args_packed + args_packed_offset + (9 * args_pitch + s * 4)));
 #pragma unroll
 for (int tap_y = 0; tap_y < 3; tap_y++) {
@@ -103,7 +104,8 @@ for (int tap_y = 0; tap_y < 3; tap_y++) {
   for (int tap_x = 0; tap_x < 3; tap_x++) {
     const int dx = tap_x * args_dilation_x, dy = tap_y * args_dilation_y;
     const int at = origin + dx * args_src_strides_2 + dy * args_src_strides_3;
-    const bool inside = ((uint)(left + dx) < (uint)args_src_width) & ((uint)(top + dy) < (uint)args_src_height);
+    const bool inside = ((uint)(left + dx) < (uint)args_src_width) &
+      ((uint)(top + dy) < (uint)args_src_height);
     const float4 value = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
     sum += value * (*(__global const float4 *)(args_packed + args_packed_offset + ((tap_y * 3 + tap_x) * args_pitch + s * 4)));
   }
@@ -207,7 +209,8 @@ int i = (int)get_global_id(0);
 const int s = i % args_dst_slices, pixel = i / args_dst_slices, line = pixel / args_dst_width;
 const int x = pixel % args_dst_width, y = line % args_dst_height, b = line / args_dst_height;
 const int left = x * args_stride_x - args_pad_left, top = y * args_stride_y - args_pad_top;
-const int origin = s * 4 + left * args_src_strides_2 + top * args_src_strides_3 + b * args_src_strides_4;
+const int origin = s * 4 + left * args_src_strides_2 +
+  top * args_src_strides_3 + b * args_src_strides_4;
 float4 sum = (*(__global const float4 *)(args_packed + args_packed_offset + (args_taps * args_pitch + s * 4)));
 
 for (int tap_y = 0; tap_y < args_kernel_h; tap_y++) {
@@ -215,7 +218,8 @@ for (int tap_y = 0; tap_y < args_kernel_h; tap_y++) {
   for (int tap_x = 0; tap_x < args_kernel_w; tap_x++) {
     const int dx = tap_x * args_dilation_x, dy = tap_y * args_dilation_y;
     const int at = origin + dx * args_src_strides_2 + dy * args_src_strides_3;
-    const bool inside = ((uint)(left + dx) < (uint)args_src_width) & ((uint)(top + dy) < (uint)args_src_height);
+    const bool inside = ((uint)(left + dx) < (uint)args_src_width) &
+      ((uint)(top + dy) < (uint)args_src_height);
     const float4 value = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
     sum += value * (*(__global const float4 *)(args_packed + args_packed_offset + ((tap_y * args_kernel_w + tap_x) * args_pitch + s * 4)));
   }

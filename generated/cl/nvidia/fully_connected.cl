@@ -89,7 +89,8 @@ __kernel void kiln_fully_connected_multiply(__global const float *args_src, __gl
 {
 int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int group = 0, first_output = group * args_columns;
+const int group = 0,
+  first_output = group * args_columns;
 const int lid = get_local_id(0);
 const int tiles_m = (args_rows + 0) / 1, band_tiles = (args_columns + 15) / 16 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
@@ -104,34 +105,38 @@ float4 sums[1];
 for (int i = 0; i < 1; i++) {
   sums[i] = 0.0f;
   const int pixel = min(m0 + i, args_rows - 1);
-  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, plane = pixel / args_dst_width / args_dst_height;
-  a_rows[i] = x * args_src_strides_2 + y * args_src_strides_3 + plane % args_dst_depth * args_src_strides_4 + plane / args_dst_depth * args_src_strides_5;
+  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height,
+    plane = pixel / args_dst_width / args_dst_height;
+  a_rows[i] = x * args_src_strides_2 + y * args_src_strides_3 + plane % args_dst_depth * args_src_strides_4 +
+    plane / args_dst_depth * args_src_strides_5;
 }
 #pragma unroll
 for (int i = 0; i < 1; i++) {
   b_rows[i] = first_output + min(n0 + quad * 4 + i, (args_pitch - first_output) - 4) * 1;
 }
-for (int k0 = part * 1; k0 < args_reduction; k0 += 1024) {
-float4 b_values[16][1];
-float a_values[16][1];
+float4 b_values[8][1] = {{(float4)(0.0f)}};
+float a_values[8][1] = {{(float)(0.0f)}};
+for (int k0 = 0; k0 < args_reduction + 512; k0 += 512) {
 #pragma unroll
-for (int i = 0; i < 16; i++) {
-  const int k = k0 + i / 1 * 64;
-  const int at = b_rows[i % 1] + k * args_pitch;
-  const bool inside = k < args_reduction;
-  b_values[i / 1][i % 1] = inside ? (*(__global const float4 *)(args_packed + args_packed_offset + at)) : (float4)(0.0f);
-}
-#pragma unroll
-for (int i = 0; i < 16; i++) {
-  const int k = k0 + i / 1 * 64;
-  const int at = a_rows[i % 1] + (group * args_reduction + k) * args_src_strides_1;
-  const bool inside = k < args_reduction;
-  a_values[i / 1][i % 1] = inside ? (*(args_src + args_src_offset + at)) : (float)(0.0f);
-}
-#pragma unroll
-for (int i = 0; i < 16; i++) {
+for (int i = 0; i < 8; i++) {
   const int j = i / 1, row = i % 1;
   sums[row] += a_values[j][row] * b_values[j][0];
+}
+#pragma unroll
+for (int i = 0; i < 8; i++) {
+  const int k = k0 + part * 1 + i / 1 * 64;
+  const int at = b_rows[i % 1] + k * args_pitch;
+  const bool inside = k < args_reduction;
+  b_values[i / 1][i % 1] = inside ?
+    (*(__global const float4 *)(args_packed + args_packed_offset + at)) : (float4)(0.0f);
+}
+#pragma unroll
+for (int i = 0; i < 8; i++) {
+  const int k = k0 + part * 1 + i / 1 * 64;
+  const int at = a_rows[i % 1] + (group * args_reduction + k) * args_src_strides_1;
+  const bool inside = k < args_reduction;
+  a_values[i / 1][i % 1] = inside ?
+    (*(args_src + args_src_offset + at)) : (float)(0.0f);
 }
 }
 #pragma unroll
@@ -151,7 +156,8 @@ for (int i = lid; i < 4; i += 256) {
   #pragma unroll
   for (int j = 1; j < 8; j++) value += shares[(j * 1 + line) * 4 + quad];
   if (row < args_rows && column < args_columns) {
-  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height, plane = row / args_dst_width / args_dst_height;
+  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height,
+    plane = row / args_dst_width / args_dst_height;
     value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_reduction * args_pitch + first_output + column)));
     kiln_dst_Write(KILN_ARGS, value, x, y, plane % args_dst_depth, column / 4, plane / args_dst_depth);
   }
@@ -202,7 +208,8 @@ __kernel void kiln_fully_connected_multiply(__global const float *args_src, __gl
 {
 int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int group = 0, first_output = group * args_columns;
+const int group = 0,
+  first_output = group * args_columns;
 const int lid = get_local_id(0);
 const int tiles_m = (args_rows + 127) / 128, band_tiles = (args_columns + 63) / 64 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
@@ -216,8 +223,10 @@ int a_rows[4];
 #pragma unroll
 for (int i = 0; i < 4; i++) {
   const int pixel = min(m0 + a_row + i * 32, args_rows - 1);
-  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, plane = pixel / args_dst_width / args_dst_height;
-  a_rows[i] = x * args_src_strides_2 + y * args_src_strides_3 + plane % args_dst_depth * args_src_strides_4 + plane / args_dst_depth * args_src_strides_5;
+  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height,
+    plane = pixel / args_dst_width / args_dst_height;
+  a_rows[i] = x * args_src_strides_2 + y * args_src_strides_3 + plane % args_dst_depth * args_src_strides_4 +
+    plane / args_dst_depth * args_src_strides_5;
 }
 const int b_k = lid / 16, b_row = lid % 16 * 4;
 const int b_put = 2176 + ((b_k) % 4 * 4 + (b_k) / 4) * 64 + b_row;
@@ -231,7 +240,8 @@ __local float4 tiles[1600];
 const int part = lid / 128, item = lid % 128;
 const int item_x = item / 2 % 8 + item / 128 * 8;
 const int item_y = item % 2 + item / 16 % 8 * 2;
-const int a_get = part * 34 + item_y, b_get = 544 + part * 16 + item_x;
+const int a_get = part * 34 + item_y,
+  b_get = 544 + part * 16 + item_x;
 float4 sums[2][4][2] = {{{(float4)(0.0f)}}}, a_ahead[2], b_ahead[2];
 int page = 0;
 #pragma unroll
@@ -258,15 +268,18 @@ for (int i = 0; i < 4; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 34 + i * 16];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 34 + i * 16];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 16 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 16 + i * 8];
 for (int k0 = 0; k0 < args_tap_depth; k0 += 16) {
 #pragma unroll
 for (int step = 1; step < 16; step++) {
@@ -277,9 +290,11 @@ for (int n = 0; n < 4; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 34 + i * 16];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 34 + i * 16];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 16 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 16 + i * 8];
 }
 page = 3200 - page;
 #pragma unroll
@@ -289,7 +304,8 @@ for (int i = 0; i < 4; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
   *(__local float4 *)to = b_next[i];
 }
 #pragma unroll
@@ -309,9 +325,11 @@ for (int i = 0; i < 2; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0], a_ahead[1]}, b_last[] = {b_ahead[0], b_ahead[1]};
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 34 + i * 16];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 34 + i * 16];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 16 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 16 + i * 8];
 #pragma unroll
 for (int n = 0; n < 4; n++) {
   const int i = n / 2, j = n % 2;
@@ -327,7 +345,8 @@ for (int i = 0; i < 8; i++) {
   float4 value = sums[block][i / 2][i % 2];
   const int row = m0 + block * 64 + line, column = n0 + quad * 4;
   if (row < args_rows && column < args_columns) {
-  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height, plane = row / args_dst_width / args_dst_height;
+  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height,
+    plane = row / args_dst_width / args_dst_height;
     value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_tap_depth * args_pitch + first_output + column)));
     kiln_dst_Write(KILN_ARGS, value, x, y, plane % args_dst_depth, column / 4, plane / args_dst_depth);
   }
@@ -379,7 +398,8 @@ __kernel void kiln_fully_connected_multiply(__global const float *args_src, __gl
 {
 int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int group = 0, first_output = group * args_columns;
+const int group = 0,
+  first_output = group * args_columns;
 const int lid = get_local_id(0);
 const int tiles_m = (args_rows + 63) / 64, band_tiles = (args_columns + 63) / 64 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
@@ -393,8 +413,10 @@ int a_rows[2];
 #pragma unroll
 for (int i = 0; i < 2; i++) {
   const int pixel = min(m0 + a_row + i * 32, args_rows - 1);
-  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, plane = pixel / args_dst_width / args_dst_height;
-  a_rows[i] = x * args_src_strides_2 + y * args_src_strides_3 + plane % args_dst_depth * args_src_strides_4 + plane / args_dst_depth * args_src_strides_5;
+  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height,
+    plane = pixel / args_dst_width / args_dst_height;
+  a_rows[i] = x * args_src_strides_2 + y * args_src_strides_3 + plane % args_dst_depth * args_src_strides_4 +
+    plane / args_dst_depth * args_src_strides_5;
 }
 const int b_k = lid / 16, b_row = lid % 16 * 4;
 const int b_put = 1152 + ((b_k) % 4 * 4 + (b_k) / 4) * 64 + b_row;
@@ -408,7 +430,8 @@ __local float4 tiles[1088];
 const int part = lid / 64, item = lid % 64;
 const int item_x = item / 2 % 8 + item / 64 * 8;
 const int item_y = item % 2 + item / 16 % 4 * 2;
-const int a_get = part * 18 + item_y, b_get = 288 + part * 16 + item_x;
+const int a_get = part * 18 + item_y,
+  b_get = 288 + part * 16 + item_x;
 float4 sums[2][4][2] = {{{(float4)(0.0f)}}}, a_ahead[2], b_ahead[2];
 int page = 0;
 #pragma unroll
@@ -435,15 +458,18 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
 for (int k0 = 0; k0 < args_tap_depth; k0 += 16) {
 #pragma unroll
 for (int step = 1; step < 8; step++) {
@@ -454,9 +480,11 @@ for (int n = 0; n < 4; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 36 + i * 8];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 8];
 }
 page = 2176 - page;
 #pragma unroll
@@ -466,7 +494,8 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
   *(__local float4 *)to = b_next[i];
 }
 #pragma unroll
@@ -486,9 +515,11 @@ for (int i = 0; i < 2; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0], a_ahead[1]}, b_last[] = {b_ahead[0], b_ahead[1]};
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
 #pragma unroll
 for (int n = 0; n < 4; n++) {
   const int i = n / 2, j = n % 2;
@@ -513,7 +544,8 @@ for (int i = lid; i < 512; i += 128) {
   #pragma unroll
   for (int j = 1; j < 2; j++) value += tiles[(j * 32 + line) * 16 + quad];
   if (row < args_rows && column < args_columns) {
-  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height, plane = row / args_dst_width / args_dst_height;
+  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height,
+    plane = row / args_dst_width / args_dst_height;
     value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_tap_depth * args_pitch + first_output + column)));
     kiln_dst_Write(KILN_ARGS, value, x, y, plane % args_dst_depth, column / 4, plane / args_dst_depth);
   }
@@ -565,7 +597,8 @@ __kernel void kiln_fully_connected_multiply(__global const float *args_src, __gl
 {
 int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int group = 0, first_output = group * args_columns;
+const int group = 0,
+  first_output = group * args_columns;
 const int lid = get_local_id(0);
 const int tiles_m = (args_rows + 31) / 32, band_tiles = (args_columns + 63) / 64 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
@@ -579,8 +612,10 @@ int a_rows[2];
 #pragma unroll
 for (int i = 0; i < 2; i++) {
   const int pixel = min(m0 + a_row + i * 16, args_rows - 1);
-  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, plane = pixel / args_dst_width / args_dst_height;
-  a_rows[i] = x * args_src_strides_2 + y * args_src_strides_3 + plane % args_dst_depth * args_src_strides_4 + plane / args_dst_depth * args_src_strides_5;
+  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height,
+    plane = pixel / args_dst_width / args_dst_height;
+  a_rows[i] = x * args_src_strides_2 + y * args_src_strides_3 + plane % args_dst_depth * args_src_strides_4 +
+    plane / args_dst_depth * args_src_strides_5;
 }
 const int b_k = lid / 16, b_row = lid % 16 * 4;
 const int b_put = 1152 + ((b_k) % 4 * 8 + (b_k) / 4) * 64 + b_row;
@@ -594,7 +629,8 @@ __local float4 tiles[1600];
 const int part = lid / 64, item = lid % 64;
 const int item_x = item / 2 % 8 + item / 32 * 8;
 const int item_y = item % 2 + item / 16 % 2 * 2;
-const int a_get = part * 9 + item_y, b_get = 288 + part * 16 + item_x;
+const int a_get = part * 9 + item_y,
+  b_get = 288 + part * 16 + item_x;
 float4 sums[2][4][1] = {{{(float4)(0.0f)}}}, a_ahead[2], b_ahead[1];
 int page = 0;
 #pragma unroll
@@ -621,15 +657,18 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 4; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 8) % 4 * 8 + (i * 8) / 4) * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 8) % 4 * 8 + (i * 8) / 4) * 64;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
 for (int k0 = 0; k0 < args_tap_depth; k0 += 32) {
 #pragma unroll
 for (int step = 1; step < 16; step++) {
@@ -640,9 +679,11 @@ for (int n = 0; n < 2; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 18 + i * 4];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 18 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 16];
 }
 page = 3200 - page;
 #pragma unroll
@@ -652,7 +693,8 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 4; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 8) % 4 * 8 + (i * 8) / 4) * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 8) % 4 * 8 + (i * 8) / 4) * 64;
   *(__local float4 *)to = b_next[i];
 }
 #pragma unroll
@@ -672,9 +714,11 @@ for (int i = 0; i < 4; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0], a_ahead[1]}, b_last[] = {b_ahead[0]};
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
 #pragma unroll
 for (int n = 0; n < 2; n++) {
   const int i = n / 1, j = n % 1;
@@ -699,7 +743,8 @@ for (int i = lid; i < 256; i += 128) {
   #pragma unroll
   for (int j = 1; j < 2; j++) value += tiles[(j * 16 + line) * 16 + quad];
   if (row < args_rows && column < args_columns) {
-  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height, plane = row / args_dst_width / args_dst_height;
+  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height,
+    plane = row / args_dst_width / args_dst_height;
     value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_tap_depth * args_pitch + first_output + column)));
     kiln_dst_Write(KILN_ARGS, value, x, y, plane % args_dst_depth, column / 4, plane / args_dst_depth);
   }
@@ -751,7 +796,8 @@ __kernel void kiln_fully_connected_multiply(__global const float *args_src, __gl
 {
 int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int group = 0, first_output = group * args_columns;
+const int group = 0,
+  first_output = group * args_columns;
 const int lid = get_local_id(0);
 const int tiles_m = (args_rows + 31) / 32, band_tiles = (args_columns + 31) / 32 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
@@ -765,8 +811,10 @@ int a_rows[2];
 #pragma unroll
 for (int i = 0; i < 2; i++) {
   const int pixel = min(m0 + a_row + i * 16, args_rows - 1);
-  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, plane = pixel / args_dst_width / args_dst_height;
-  a_rows[i] = x * args_src_strides_2 + y * args_src_strides_3 + plane % args_dst_depth * args_src_strides_4 + plane / args_dst_depth * args_src_strides_5;
+  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height,
+    plane = pixel / args_dst_width / args_dst_height;
+  a_rows[i] = x * args_src_strides_2 + y * args_src_strides_3 + plane % args_dst_depth * args_src_strides_4 +
+    plane / args_dst_depth * args_src_strides_5;
 }
 const int b_k = lid / 8, b_row = lid % 8 * 4;
 const int b_put = 2304 + ((b_k) % 4 * 16 + (b_k) / 4) * 32 + b_row;
@@ -780,7 +828,8 @@ __local float4 tiles[2176];
 const int part = lid / 64, item = lid % 64;
 const int item_x = item / 2 % 8 + item / 64 * 8;
 const int item_y = item % 2 + item / 16 % 4 * 2;
-const int a_get = part * 9 + item_y, b_get = 576 + part * 8 + item_x;
+const int a_get = part * 9 + item_y,
+  b_get = 576 + part * 8 + item_x;
 float4 sums[1][4][1] = {{{(float4)(0.0f)}}}, a_ahead[1], b_ahead[1];
 int page = 0;
 #pragma unroll
@@ -807,15 +856,18 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 32) % 4 * 16 + (i * 32) / 4) * 32;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 32) % 4 * 16 + (i * 32) / 4) * 32;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
 for (int k0 = 0; k0 < args_tap_depth; k0 += 64) {
 #pragma unroll
 for (int step = 1; step < 16; step++) {
@@ -826,9 +878,11 @@ for (int n = 0; n < 1; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 36 + i * 8];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 8];
 }
 page = 4352 - page;
 #pragma unroll
@@ -838,7 +892,8 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 32) % 4 * 16 + (i * 32) / 4) * 32;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 32) % 4 * 16 + (i * 32) / 4) * 32;
   *(__local float4 *)to = b_next[i];
 }
 #pragma unroll
@@ -858,9 +913,11 @@ for (int i = 0; i < 2; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0]}, b_last[] = {b_ahead[0]};
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
 #pragma unroll
 for (int n = 0; n < 1; n++) {
   const int i = n / 1, j = n % 1;
@@ -885,7 +942,8 @@ for (int i = lid; i < 256; i += 256) {
   #pragma unroll
   for (int j = 1; j < 4; j++) value += tiles[(j * 32 + line) * 8 + quad];
   if (row < args_rows && column < args_columns) {
-  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height, plane = row / args_dst_width / args_dst_height;
+  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height,
+    plane = row / args_dst_width / args_dst_height;
     value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_tap_depth * args_pitch + first_output + column)));
     kiln_dst_Write(KILN_ARGS, value, x, y, plane % args_dst_depth, column / 4, plane / args_dst_depth);
   }
@@ -937,7 +995,8 @@ __kernel void kiln_fully_connected_multiply(__global const float *args_src, __gl
 {
 int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int group = 0, first_output = group * args_columns;
+const int group = 0,
+  first_output = group * args_columns;
 const int lid = get_local_id(0);
 const int tiles_m = (args_rows + 15) / 16, band_tiles = (args_columns + 31) / 32 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
@@ -951,8 +1010,10 @@ int a_rows[2];
 #pragma unroll
 for (int i = 0; i < 2; i++) {
   const int pixel = min(m0 + a_row + i * 8, args_rows - 1);
-  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, plane = pixel / args_dst_width / args_dst_height;
-  a_rows[i] = x * args_src_strides_2 + y * args_src_strides_3 + plane % args_dst_depth * args_src_strides_4 + plane / args_dst_depth * args_src_strides_5;
+  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height,
+    plane = pixel / args_dst_width / args_dst_height;
+  a_rows[i] = x * args_src_strides_2 + y * args_src_strides_3 + plane % args_dst_depth * args_src_strides_4 +
+    plane / args_dst_depth * args_src_strides_5;
 }
 const int b_k = lid / 8, b_row = lid % 8 * 4;
 const int b_put = 2560 + ((b_k) % 4 * 32 + (b_k) / 4) * 32 + b_row;
@@ -966,7 +1027,8 @@ __local float4 tiles[1664];
 const int part = lid / 16, item = lid % 16;
 const int item_x = item / 2 % 8 + item / 16 * 8;
 const int item_y = item % 2 + item / 16 % 1 * 2;
-const int a_get = part * 5 + item_y, b_get = 640 + part * 8 + item_x;
+const int a_get = part * 5 + item_y,
+  b_get = 640 + part * 8 + item_x;
 float4 sums[2][4][1] = {{{(float4)(0.0f)}}}, a_ahead[2], b_ahead[1];
 int page = 0;
 #pragma unroll
@@ -993,15 +1055,18 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 4; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 80 + i * 2];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 80 + i * 2];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
 for (int k0 = 0; k0 < args_tap_depth; k0 += 128) {
 #pragma unroll
 for (int step = 1; step < 8; step++) {
@@ -1012,9 +1077,11 @@ for (int n = 0; n < 2; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 80 + i * 2];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 80 + i * 2];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 128 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 128 + i * 8];
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
@@ -1024,7 +1091,8 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 4; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
   *(__local float4 *)to = b_next[i];
 }
 #pragma unroll
@@ -1044,9 +1112,11 @@ for (int i = 0; i < 4; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0], a_ahead[1]}, b_last[] = {b_ahead[0]};
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 80 + i * 2];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 80 + i * 2];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
 #pragma unroll
 for (int n = 0; n < 2; n++) {
   const int i = n / 1, j = n % 1;
@@ -1071,7 +1141,8 @@ for (int i = lid; i < 64; i += 256) {
   #pragma unroll
   for (int j = 1; j < 16; j++) value += tiles[(j * 8 + line) * 8 + quad];
   if (row < args_rows && column < args_columns) {
-  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height, plane = row / args_dst_width / args_dst_height;
+  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height,
+    plane = row / args_dst_width / args_dst_height;
     value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_tap_depth * args_pitch + first_output + column)));
     kiln_dst_Write(KILN_ARGS, value, x, y, plane % args_dst_depth, column / 4, plane / args_dst_depth);
   }
@@ -1123,7 +1194,8 @@ __kernel void kiln_fully_connected_multiply(__global const float *args_src, __gl
 {
 int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int group = 0, first_output = group * args_columns;
+const int group = 0,
+  first_output = group * args_columns;
 const int lid = get_local_id(0);
 const int tiles_m = (args_rows + 7) / 8, band_tiles = (args_columns + 31) / 32 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
@@ -1137,8 +1209,10 @@ int a_rows[1];
 #pragma unroll
 for (int i = 0; i < 1; i++) {
   const int pixel = min(m0 + a_row + i * 8, args_rows - 1);
-  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, plane = pixel / args_dst_width / args_dst_height;
-  a_rows[i] = x * args_src_strides_2 + y * args_src_strides_3 + plane % args_dst_depth * args_src_strides_4 + plane / args_dst_depth * args_src_strides_5;
+  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height,
+    plane = pixel / args_dst_width / args_dst_height;
+  a_rows[i] = x * args_src_strides_2 + y * args_src_strides_3 + plane % args_dst_depth * args_src_strides_4 +
+    plane / args_dst_depth * args_src_strides_5;
 }
 const int b_k = lid / 8, b_row = lid % 8 * 4;
 const int b_put = 1536 + ((b_k) % 4 * 32 + (b_k) / 4) * 32 + b_row;
@@ -1152,7 +1226,8 @@ __local float4 tiles[2816];
 const int part = lid / 16, item = lid % 16;
 const int item_x = item / 2 % 8 + item / 16 * 8;
 const int item_y = item % 2 + item / 16 % 1 * 2;
-const int a_get = part * 3 + item_y, b_get = 384 + part * 8 + item_x;
+const int a_get = part * 3 + item_y,
+  b_get = 384 + part * 8 + item_x;
 float4 sums[1][4][1] = {{{(float4)(0.0f)}}}, a_ahead[1], b_ahead[1];
 int page = 0;
 #pragma unroll
@@ -1179,15 +1254,18 @@ for (int i = 0; i < 1; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 4; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 48 + i * 2];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 48 + i * 2];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
 for (int k0 = 0; k0 < args_tap_depth; k0 += 128) {
 #pragma unroll
 for (int step = 1; step < 8; step++) {
@@ -1198,9 +1276,11 @@ for (int n = 0; n < 1; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 48 + i * 2];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 48 + i * 2];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 128 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 128 + i * 8];
 }
 page = 5632 - page;
 #pragma unroll
@@ -1210,7 +1290,8 @@ for (int i = 0; i < 1; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 4; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
   *(__local float4 *)to = b_next[i];
 }
 #pragma unroll
@@ -1230,9 +1311,11 @@ for (int i = 0; i < 4; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0]}, b_last[] = {b_ahead[0]};
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 48 + i * 2];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 48 + i * 2];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
 #pragma unroll
 for (int n = 0; n < 1; n++) {
   const int i = n / 1, j = n % 1;
@@ -1257,7 +1340,8 @@ for (int i = lid; i < 64; i += 256) {
   #pragma unroll
   for (int j = 1; j < 16; j++) value += tiles[(j * 8 + line) * 8 + quad];
   if (row < args_rows && column < args_columns) {
-  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height, plane = row / args_dst_width / args_dst_height;
+  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height,
+    plane = row / args_dst_width / args_dst_height;
     value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_tap_depth * args_pitch + first_output + column)));
     kiln_dst_Write(KILN_ARGS, value, x, y, plane % args_dst_depth, column / 4, plane / args_dst_depth);
   }
@@ -1310,7 +1394,8 @@ __kernel void kiln_fully_connected_multiply(__global const float *args_src, __gl
 {
 int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int group = 0, first_output = group * args_columns;
+const int group = 0,
+  first_output = group * args_columns;
 const int lid = get_local_id(0);
 const int tiles_m = (args_rows + 31) / 32, band_tiles = (args_columns + 63) / 64 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
@@ -1324,8 +1409,10 @@ int a_rows[4];
 #pragma unroll
 for (int i = 0; i < 4; i++) {
   const int pixel = min(m0 + a_row + i * 8, args_rows - 1);
-  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, plane = pixel / args_dst_width / args_dst_height;
-  a_rows[i] = x * args_src_strides_2 + y * args_src_strides_3 + plane % args_dst_depth * args_src_strides_4 + plane / args_dst_depth * args_src_strides_5;
+  const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height,
+    plane = pixel / args_dst_width / args_dst_height;
+  a_rows[i] = x * args_src_strides_2 + y * args_src_strides_3 + plane % args_dst_depth * args_src_strides_4 +
+    plane / args_dst_depth * args_src_strides_5;
 }
 const int b_k = lid / 16, b_row = lid % 16 * 4;
 const int b_put = 1152 + b_k * 64 + b_row;
@@ -1339,7 +1426,8 @@ __local float4 tiles[1600];
 const int part = lid / 128, item = lid % 128;
 const int item_x = item / 2 % 8 + item / 64 * 8;
 const int item_y = item % 2 + item / 16 % 4 * 2;
-const int a_get = part * 9 + item_y, b_get = 288 + part * 16 + item_x;
+const int a_get = part * 9 + item_y,
+  b_get = 288 + part * 16 + item_x;
 float4 sums[1][4][1] = {{{(float4)(0.0f)}}}, a_ahead[1], b_ahead[1];
 int page = 0;
 #pragma unroll
@@ -1366,15 +1454,18 @@ for (int i = 0; i < 4; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + i * 16 * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    i * 16 * 64;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 8];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 8];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
 for (int k0 = 0; k0 < args_tap_depth; k0 += 32) {
 #pragma unroll
 for (int step = 1; step < 16; step++) {
@@ -1385,9 +1476,11 @@ for (int n = 0; n < 1; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 18 + i * 8];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 18 + i * 8];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 16];
 }
 page = 3200 - page;
 #pragma unroll
@@ -1397,7 +1490,8 @@ for (int i = 0; i < 4; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + i * 16 * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    i * 16 * 64;
   *(__local float4 *)to = b_next[i];
 }
 #pragma unroll
@@ -1417,9 +1511,11 @@ for (int i = 0; i < 2; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0]}, b_last[] = {b_ahead[0]};
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 8];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 8];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
 #pragma unroll
 for (int n = 0; n < 1; n++) {
   const int i = n / 1, j = n % 1;
@@ -1444,7 +1540,8 @@ for (int i = lid; i < 512; i += 256) {
   #pragma unroll
   for (int j = 1; j < 2; j++) value += tiles[(j * 32 + line) * 16 + quad];
   if (row < args_rows && column < args_columns) {
-  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height, plane = row / args_dst_width / args_dst_height;
+  const int x = row % args_dst_width, y = row / args_dst_width % args_dst_height,
+    plane = row / args_dst_width / args_dst_height;
     value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_tap_depth * args_pitch + first_output + column)));
     kiln_dst_Write(KILN_ARGS, value, x, y, plane % args_dst_depth, column / 4, plane / args_dst_depth);
   }

@@ -42,7 +42,7 @@ fold_state fold_add(fold_state a, fold_vector x, int count) {
 }
 
 int exchange(int value, int distance) {
-  asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(distance));
+  __asm__ volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(distance));
   return value;
 }
 

@@ -6,7 +6,189 @@
 #define KILN_KERNEL 1
 #endif
 
-#if KILN_KERNEL == 1 /* matmul.thin.multiply.f32.dense
+#if KILN_KERNEL == 1 /* matmul.fma_32x32.multiply.f32.dense
+ * Classes: nvidia */
+#define args_dst_height kiln_i0.x
+#define args_dst_depth kiln_i0.y
+#define args_rows kiln_i0.z
+#define args_columns kiln_i0.w
+#define args_a_row_stride kiln_i1.x
+#define args_reduction kiln_i1.y
+#define args_a_offset kiln_i1.z
+#define args_b_k_stride kiln_i1.w
+#define args_b_offset kiln_i2.x
+#define args_dst_stride_x kiln_i2.y
+#define args_dst_stride_y kiln_i2.z
+#define args_dst_stride_z kiln_i2.w
+#define args_dst_stride_b kiln_i3.x
+#define args_dst_offset kiln_i3.y
+#define KILN_INLINE __attribute__((always_inline))
+#define KILN_PARAMS __global const float *args_a, __global const float *args_b, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
+#define KILN_ARGS args_a, args_b, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3
+
+KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
+{
+  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + z * args_dst_stride_z + b * args_dst_stride_b + 4 * s);
+  { *(__global float4 *)(p) = value; return; }
+}
+
+__attribute__((reqd_work_group_size(256, 1, 1)))
+__kernel void kiln_matmul_multiply(__global const float *args_a, __global const float *args_b, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
+{
+int worker = (int)get_global_id(0);
+int set = (int)get_global_id(1);
+const int dst_y = (int)get_group_id(1) % args_dst_height, plane = (int)get_group_id(1) / args_dst_height;
+const int dst_z = plane % args_dst_depth, dst_b = plane / args_dst_depth;
+const int a_origin = dst_y * 0 + dst_z * 0 + dst_b * 0;
+const int b_origin = dst_y * 0 + dst_z * 0 + dst_b * 0;
+const int lid = get_local_id(0);
+const int tiles_m = (args_rows + 63) / 64, band_tiles = (args_columns + 31) / 32 * 8;
+const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
+const int band_rows = min(tiles_m - band, 8);
+const int m0 = (band + in_band % band_rows) * 64, n0 = in_band / band_rows * 32;
+const int a_k = (lid % 8 + lid / 32 % 2 * 8) * 4;
+const int a_row = lid % 32 / 8 + lid / 64 * 4;
+const int a_put = 0 + ((a_k) % 4 * 16 + (a_k) / 4) * 68 + a_row;
+float4 a_next[4];
+int a_rows[4];
+#pragma unroll
+for (int i = 0; i < 4; i++) {
+  a_rows[i] = a_origin + min(m0 + a_row + i * 16, args_rows - 1) * args_a_row_stride;
+}
+const int b_k = lid / 8, b_row = lid % 8 * 4;
+const int b_put = 4352 + ((b_k) % 4 * 16 + (b_k) / 4) * 32 + b_row;
+float4 b_next[2];
+int b_rows[2];
+#pragma unroll
+for (int i = 0; i < 2; i++) {
+  b_rows[i] = b_origin + min(n0 + b_row + i * 0, args_columns - 4) * 1;
+}
+__local float4 tiles[2048];
+const int part = lid / 32, item = lid % 32;
+const int item_x = item / 2 % 4 + item / 32 * 4;
+const int item_y = item % 2 + item / 8 % 4 * 2;
+const int a_get = part * 17 + item_y,
+  b_get = 1088 + part * 8 + item_x;
+float4 sums[2][4][2] = {{{(float4)(0.0f)}}}, a_ahead[2], b_ahead[2];
+int page = 0;
+#pragma unroll
+for (int k0 = 0; k0 <= 64; k0 += 64) {
+#pragma unroll
+for (int i = 0; i < 4; i++) {
+  const int k = k0 + a_k + i * 0;
+  const int at = a_rows[i] + k * 1;
+  const bool inside = k < args_reduction;
+    a_next[i] = inside ? (*(__global const float4 *)(args_a + args_a_offset + at)) : (float4)(0.0f);
+}
+#pragma unroll
+for (int i = 0; i < 2; i++) {
+  const int k = k0 + b_k + i * 32;
+  const int at = b_rows[i] + k * args_b_k_stride;
+  const bool inside = k < args_reduction;
+    b_next[i] = inside ? (*(__global const float4 *)(args_b + args_b_offset + at)) : (float4)(0.0f);
+}
+if (k0) break;
+#pragma unroll
+for (int i = 0; i < 4; i++) {
+  __local float *to = (__local float *)tiles + page + a_put + i * 16;
+  to[0] = a_next[i].x, to[1088] = a_next[i].y, to[2176] = a_next[i].z, to[3264] = a_next[i].w;
+}
+#pragma unroll
+for (int i = 0; i < 2; i++) {
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 32) % 4 * 16 + (i * 32) / 4) * 32;
+  *(__local float4 *)to = b_next[i];
+}
+}
+barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 136 + i * 8];
+#pragma unroll
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 64 + i * 4];
+for (int k0 = 0; k0 < args_reduction; k0 += 64) {
+#pragma unroll
+for (int step = 1; step < 8; step++) {
+#pragma unroll
+for (int n = 0; n < 4; n++) {
+  const int i = n / 2, j = n % 2;
+  const float4 u = a_ahead[i], v = b_ahead[j];
+  sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
+}
+#pragma unroll
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 136 + i * 8];
+#pragma unroll
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 64 + i * 4];
+}
+barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+for (int i = 0; i < 4; i++) {
+  __local float *to = (__local float *)tiles + page + a_put + i * 16;
+  to[0] = a_next[i].x, to[1088] = a_next[i].y, to[2176] = a_next[i].z, to[3264] = a_next[i].w;
+}
+#pragma unroll
+for (int i = 0; i < 2; i++) {
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 32) % 4 * 16 + (i * 32) / 4) * 32;
+  *(__local float4 *)to = b_next[i];
+}
+#pragma unroll
+for (int i = 0; i < 4; i++) {
+  const int k = k0 + 128 + a_k + i * 0;
+  const int at = a_rows[i] + k * 1;
+  const bool inside = k < args_reduction;
+    a_next[i] = inside ? (*(__global const float4 *)(args_a + args_a_offset + at)) : (float4)(0.0f);
+}
+#pragma unroll
+for (int i = 0; i < 2; i++) {
+  const int k = k0 + 128 + b_k + i * 32;
+  const int at = b_rows[i] + k * args_b_k_stride;
+  const bool inside = k < args_reduction;
+    b_next[i] = inside ? (*(__global const float4 *)(args_b + args_b_offset + at)) : (float4)(0.0f);
+}
+barrier(CLK_LOCAL_MEM_FENCE);
+const float4 a_last[] = {a_ahead[0], a_ahead[1]}, b_last[] = {b_ahead[0], b_ahead[1]};
+#pragma unroll
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 136 + i * 8];
+#pragma unroll
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 64 + i * 4];
+#pragma unroll
+for (int n = 0; n < 4; n++) {
+  const int i = n / 2, j = n % 2;
+  const float4 u = a_last[i], v = b_last[j];
+  sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
+}
+}
+#pragma unroll
+for (int block = 0; block < 2; block++) {
+barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+for (int i = 0; i < 8; i++) {
+  const int line = item_y * 4 + i / 2, quad = item_x + i % 2 * 4;
+  float4 value = sums[block][i / 2][i % 2];
+  tiles[(part * 32 + line) * 8 + quad] = value;
+}
+barrier(CLK_LOCAL_MEM_FENCE);
+for (int i = lid; i < 256; i += 256) {
+  const int line = i / 8, quad = i % 8;
+  const int row = m0 + block * 32 + line, column = n0 + quad * 4;
+  float4 value = tiles[line * 8 + quad];
+  #pragma unroll
+  for (int j = 1; j < 8; j++) value += tiles[(j * 32 + line) * 8 + quad];
+  if (row < args_rows && column < args_columns) {
+    kiln_dst_Write(KILN_ARGS, value, row, dst_y, dst_z, column / 4, dst_b);
+  }
+}
+}
+}
+#endif
+
+#if KILN_KERNEL == 2 /* matmul.thin.multiply.f32.dense
  * Classes: nvidia */
 #define args_a_broadcast_strides_3 kiln_i0.x
 #define args_a_broadcast_strides_4 kiln_i0.y
@@ -66,27 +248,29 @@ for (int i = 0; i < 1; i++) {
 for (int i = 0; i < 1; i++) {
   b_rows[i] = b_origin + min(n0 + quad * 4 + i, args_columns - 4) * 1;
 }
-for (int k0 = part * 1; k0 < args_reduction; k0 += 1024) {
-float4 b_values[16][1];
-float a_values[16][1];
+float4 b_values[8][1] = {{(float4)(0.0f)}};
+float a_values[8][1] = {{(float)(0.0f)}};
+for (int k0 = 0; k0 < args_reduction + 512; k0 += 512) {
 #pragma unroll
-for (int i = 0; i < 16; i++) {
-  const int k = k0 + i / 1 * 64;
-  const int at = b_rows[i % 1] + k * args_b_k_stride;
-  const bool inside = k < args_reduction;
-  b_values[i / 1][i % 1] = inside ? (*(__global const float4 *)(args_b + args_b_offset + at)) : (float4)(0.0f);
-}
-#pragma unroll
-for (int i = 0; i < 16; i++) {
-  const int k = k0 + i / 1 * 64;
-  const int at = a_rows[i % 1] + k * 1;
-  const bool inside = k < args_reduction;
-  a_values[i / 1][i % 1] = inside ? (*(args_a + args_a_offset + at)) : (float)(0.0f);
-}
-#pragma unroll
-for (int i = 0; i < 16; i++) {
+for (int i = 0; i < 8; i++) {
   const int j = i / 1, row = i % 1;
   sums[row] += a_values[j][row] * b_values[j][0];
+}
+#pragma unroll
+for (int i = 0; i < 8; i++) {
+  const int k = k0 + part * 1 + i / 1 * 64;
+  const int at = b_rows[i % 1] + k * args_b_k_stride;
+  const bool inside = k < args_reduction;
+  b_values[i / 1][i % 1] = inside ?
+    (*(__global const float4 *)(args_b + args_b_offset + at)) : (float4)(0.0f);
+}
+#pragma unroll
+for (int i = 0; i < 8; i++) {
+  const int k = k0 + part * 1 + i / 1 * 64;
+  const int at = a_rows[i % 1] + k * 1;
+  const bool inside = k < args_reduction;
+  a_values[i / 1][i % 1] = inside ?
+    (*(args_a + args_a_offset + at)) : (float)(0.0f);
 }
 }
 #pragma unroll
@@ -112,7 +296,7 @@ for (int i = lid; i < 4; i += 256) {
 }
 #endif
 
-#if KILN_KERNEL == 2 /* matmul.thin_bt.multiply.f32.dense
+#if KILN_KERNEL == 3 /* matmul.thin_bt.multiply.f32.dense
  * Classes: nvidia */
 #define args_a_broadcast_strides_3 kiln_i0.x
 #define args_a_broadcast_strides_4 kiln_i0.y
@@ -172,23 +356,9 @@ for (int i = 0; i < 1; i++) {
 for (int i = 0; i < 4; i++) {
   b_rows[i] = b_origin + min(n0 + quad * 4 + i, args_columns - 1) * args_b_column_stride;
 }
-for (int k0 = part * 4; k0 < args_reduction; k0 += 1024) {
-float4 b_values[2][4];
-float4 a_values[2][1];
-#pragma unroll
-for (int i = 0; i < 8; i++) {
-  const int k = k0 + i / 4 * 512;
-  const int at = b_rows[i % 4] + k * 1;
-  const bool inside = k < args_reduction;
-  b_values[i / 4][i % 4] = inside ? (*(__global const float4 *)(args_b + args_b_offset + at)) : (float4)(0.0f);
-}
-#pragma unroll
-for (int i = 0; i < 2; i++) {
-  const int k = k0 + i / 1 * 512;
-  const int at = a_rows[i % 1] + k * 1;
-  const bool inside = k < args_reduction;
-  a_values[i / 1][i % 1] = inside ? (*(__global const float4 *)(args_a + args_a_offset + at)) : (float4)(0.0f);
-}
+float4 b_values[2][4] = {{(float4)(0.0f)}};
+float4 a_values[2][1] = {{(float4)(0.0f)}};
+for (int k0 = 0; k0 < args_reduction + 1024; k0 += 1024) {
 #pragma unroll
 for (int i = 0; i < 2; i++) {
   const int j = i / 1, row = i % 1;
@@ -196,6 +366,22 @@ for (int i = 0; i < 2; i++) {
   sums[row].s1 += dot(a_values[j][row], b_values[j][1]);
   sums[row].s2 += dot(a_values[j][row], b_values[j][2]);
   sums[row].s3 += dot(a_values[j][row], b_values[j][3]);
+}
+#pragma unroll
+for (int i = 0; i < 8; i++) {
+  const int k = k0 + part * 4 + i / 4 * 512;
+  const int at = b_rows[i % 4] + k * 1;
+  const bool inside = k < args_reduction;
+  b_values[i / 4][i % 4] = inside ?
+    (*(__global const float4 *)(args_b + args_b_offset + at)) : (float4)(0.0f);
+}
+#pragma unroll
+for (int i = 0; i < 2; i++) {
+  const int k = k0 + part * 4 + i / 1 * 512;
+  const int at = a_rows[i % 1] + k * 1;
+  const bool inside = k < args_reduction;
+  a_values[i / 1][i % 1] = inside ?
+    (*(__global const float4 *)(args_a + args_a_offset + at)) : (float4)(0.0f);
 }
 }
 #pragma unroll
@@ -221,7 +407,7 @@ for (int i = lid; i < 2; i += 256) {
 }
 #endif
 
-#if KILN_KERNEL == 3 /* matmul.fma_128x128.multiply.f32.dense
+#if KILN_KERNEL == 4 /* matmul.fma_128x64.multiply.f32.dense
  * Classes: nvidia */
 #define args_a_broadcast_strides_3 kiln_i0.x
 #define args_a_broadcast_strides_4 kiln_i0.y
@@ -263,38 +449,39 @@ const int dst_z = plane % args_dst_depth, dst_b = plane / args_dst_depth;
 const int a_origin = dst_y * args_a_broadcast_strides_3 + dst_z * args_a_broadcast_strides_4 + dst_b * args_a_broadcast_strides_5;
 const int b_origin = dst_y * args_b_broadcast_strides_3 + dst_z * args_b_broadcast_strides_4 + dst_b * args_b_broadcast_strides_5;
 const int lid = get_local_id(0);
-const int tiles_m = (args_rows + 127) / 128, band_tiles = (args_columns + 127) / 128 * 8;
+const int tiles_m = (args_rows + 127) / 128, band_tiles = (args_columns + 63) / 64 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
 const int band_rows = min(tiles_m - band, 8);
-const int m0 = (band + in_band % band_rows) * 128, n0 = in_band / band_rows * 128;
-const int a_k = (lid % 2 + lid / 32 % 1 * 2) * 4;
-const int a_row = lid % 32 / 2 + lid / 32 * 16;
-const int a_put = 0 + ((a_k) % 4 * 2 + (a_k) / 4) * 144 + a_row;
-float4 a_next[2];
-int a_rows[2];
+const int m0 = (band + in_band % band_rows) * 128, n0 = in_band / band_rows * 64;
+const int a_k = (lid % 4 + lid / 32 % 1 * 4) * 4;
+const int a_row = lid % 32 / 4 + lid / 32 * 8;
+const int a_put = 0 + ((a_k) % 4 * 4 + (a_k) / 4) * 136 + a_row;
+float4 a_next[4];
+int a_rows[4];
 #pragma unroll
-for (int i = 0; i < 2; i++) {
-  a_rows[i] = a_origin + min(m0 + a_row + i * 64, args_rows - 1) * args_a_row_stride;
+for (int i = 0; i < 4; i++) {
+  a_rows[i] = a_origin + min(m0 + a_row + i * 32, args_rows - 1) * args_a_row_stride;
 }
-const int b_k = lid / 32, b_row = lid % 32 * 4;
-const int b_put = 1152 + ((b_k) % 4 * 2 + (b_k) / 4) * 128 + b_row;
+const int b_k = lid / 16, b_row = lid % 16 * 4;
+const int b_put = 2176 + ((b_k) % 4 * 4 + (b_k) / 4) * 64 + b_row;
 float4 b_next[2];
 int b_rows[2];
 #pragma unroll
 for (int i = 0; i < 2; i++) {
   b_rows[i] = b_origin + min(n0 + b_row + i * 0, args_columns - 4) * 1;
 }
-__local float4 tiles[1088];
+__local float4 tiles[1600];
 const int part = lid / 128, item = lid % 128;
-const int item_x = item / 2 % 8 + item / 64 * 8;
-const int item_y = item % 2 + item / 16 % 4 * 2;
-const int a_get = part * 36 + item_y, b_get = 288 + part * 32 + item_x;
-float4 sums[4][4][2] = {{{(float4)(0.0f)}}}, a_ahead[4], b_ahead[2];
+const int item_x = item / 2 % 8 + item / 128 * 8;
+const int item_y = item % 2 + item / 16 % 8 * 2;
+const int a_get = part * 34 + item_y,
+  b_get = 544 + part * 16 + item_x;
+float4 sums[2][4][2] = {{{(float4)(0.0f)}}}, a_ahead[2], b_ahead[2];
 int page = 0;
 #pragma unroll
-for (int k0 = 0; k0 <= 8; k0 += 8) {
+for (int k0 = 0; k0 <= 16; k0 += 16) {
 #pragma unroll
-for (int i = 0; i < 2; i++) {
+for (int i = 0; i < 4; i++) {
   const int k = k0 + a_k + i * 0;
   const int at = a_rows[i] + k * 1;
   const bool inside = k < args_reduction;
@@ -302,86 +489,95 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  const int k = k0 + b_k + i * 4;
+  const int k = k0 + b_k + i * 8;
   const int at = b_rows[i] + k * args_b_k_stride;
   const bool inside = k < args_reduction;
     b_next[i] = inside ? (*(__global const float4 *)(args_b + args_b_offset + at)) : (float4)(0.0f);
 }
 if (k0) break;
 #pragma unroll
-for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + a_put + i * 64;
-  to[0] = a_next[i].x, to[288] = a_next[i].y, to[576] = a_next[i].z, to[864] = a_next[i].w;
+for (int i = 0; i < 4; i++) {
+  __local float *to = (__local float *)tiles + page + a_put + i * 32;
+  to[0] = a_next[i].x, to[544] = a_next[i].y, to[1088] = a_next[i].z, to[1632] = a_next[i].w;
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 4) % 4 * 2 + (i * 4) / 4) * 128;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 4; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 34 + i * 16];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
-for (int k0 = 0; k0 < args_reduction; k0 += 8) {
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 16 + i * 8];
+for (int k0 = 0; k0 < args_reduction; k0 += 16) {
 #pragma unroll
-for (int step = 1; step < 8; step++) {
+for (int step = 1; step < 16; step++) {
 #pragma unroll
-for (int n = 0; n < 8; n++) {
+for (int n = 0; n < 4; n++) {
   const int i = n / 2, j = n % 2;
   const float4 u = a_ahead[i], v = b_ahead[j];
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 4; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 36 + i * 8];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 34 + i * 16];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 16];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 16 + i * 8];
 }
+page = 3200 - page;
 #pragma unroll
-for (int n = 0; n < 8; n++) {
-  const int i = n / 2, j = n % 2;
-  const float4 u = a_ahead[i], v = b_ahead[j];
-  sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
-}
-page = 2176 - page;
-#pragma unroll
-for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + a_put + i * 64;
-  to[0] = a_next[i].x, to[288] = a_next[i].y, to[576] = a_next[i].z, to[864] = a_next[i].w;
+for (int i = 0; i < 4; i++) {
+  __local float *to = (__local float *)tiles + page + a_put + i * 32;
+  to[0] = a_next[i].x, to[544] = a_next[i].y, to[1088] = a_next[i].z, to[1632] = a_next[i].w;
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 4) % 4 * 2 + (i * 4) / 4) * 128;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
   *(__local float4 *)to = b_next[i];
 }
-barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 2; i++) {
-  const int k = k0 + 16 + a_k + i * 0;
+for (int i = 0; i < 4; i++) {
+  const int k = k0 + 32 + a_k + i * 0;
   const int at = a_rows[i] + k * 1;
   const bool inside = k < args_reduction;
     a_next[i] = inside ? (*(__global const float4 *)(args_a + args_a_offset + at)) : (float4)(0.0f);
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  const int k = k0 + 16 + b_k + i * 4;
+  const int k = k0 + 32 + b_k + i * 8;
   const int at = b_rows[i] + k * args_b_k_stride;
   const bool inside = k < args_reduction;
     b_next[i] = inside ? (*(__global const float4 *)(args_b + args_b_offset + at)) : (float4)(0.0f);
 }
+barrier(CLK_LOCAL_MEM_FENCE);
+const float4 a_last[] = {a_ahead[0], a_ahead[1]}, b_last[] = {b_ahead[0], b_ahead[1]};
 #pragma unroll
-for (int i = 0; i < 4; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 34 + i * 16];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 16 + i * 8];
+#pragma unroll
+for (int n = 0; n < 4; n++) {
+  const int i = n / 2, j = n % 2;
+  const float4 u = a_last[i], v = b_last[j];
+  sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
+}
 }
 #pragma unroll
-for (int block = 0; block < 4; block++) {
+for (int block = 0; block < 2; block++) {
 #pragma unroll
 for (int i = 0; i < 8; i++) {
-  const int line = item_y * 4 + i / 2, quad = item_x + i % 2 * 16;
+  const int line = item_y * 4 + i / 2, quad = item_x + i % 2 * 8;
   float4 value = sums[block][i / 2][i % 2];
-  const int row = m0 + block * 32 + line, column = n0 + quad * 4;
+  const int row = m0 + block * 64 + line, column = n0 + quad * 4;
   if (row < args_rows && column < args_columns) {
     kiln_dst_Write(KILN_ARGS, value, row, dst_y, dst_z, column / 4, dst_b);
   }
@@ -390,7 +586,7 @@ for (int i = 0; i < 8; i++) {
 }
 #endif
 
-#if KILN_KERNEL == 4 /* matmul.fma_64x64.multiply.f32.dense
+#if KILN_KERNEL == 5 /* matmul.fma_64x64.multiply.f32.dense
  * Classes: nvidia */
 #define args_a_broadcast_strides_3 kiln_i0.x
 #define args_a_broadcast_strides_4 kiln_i0.y
@@ -457,7 +653,8 @@ __local float4 tiles[1088];
 const int part = lid / 64, item = lid % 64;
 const int item_x = item / 2 % 8 + item / 64 * 8;
 const int item_y = item % 2 + item / 16 % 4 * 2;
-const int a_get = part * 18 + item_y, b_get = 288 + part * 16 + item_x;
+const int a_get = part * 18 + item_y,
+  b_get = 288 + part * 16 + item_x;
 float4 sums[2][4][2] = {{{(float4)(0.0f)}}}, a_ahead[2], b_ahead[2];
 int page = 0;
 #pragma unroll
@@ -484,15 +681,18 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
 for (int k0 = 0; k0 < args_reduction; k0 += 16) {
 #pragma unroll
 for (int step = 1; step < 8; step++) {
@@ -503,9 +703,11 @@ for (int n = 0; n < 4; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 36 + i * 8];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 8];
 }
 page = 2176 - page;
 #pragma unroll
@@ -515,7 +717,8 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 8) % 4 * 4 + (i * 8) / 4) * 64;
   *(__local float4 *)to = b_next[i];
 }
 #pragma unroll
@@ -535,9 +738,11 @@ for (int i = 0; i < 2; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0], a_ahead[1]}, b_last[] = {b_ahead[0], b_ahead[1]};
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
 #pragma unroll
 for (int n = 0; n < 4; n++) {
   const int i = n / 2, j = n % 2;
@@ -569,7 +774,7 @@ for (int i = lid; i < 512; i += 128) {
 }
 #endif
 
-#if KILN_KERNEL == 5 /* matmul.fma_32x64.multiply.f32.dense
+#if KILN_KERNEL == 6 /* matmul.fma_32x64.multiply.f32.dense
  * Classes: nvidia */
 #define args_a_broadcast_strides_3 kiln_i0.x
 #define args_a_broadcast_strides_4 kiln_i0.y
@@ -636,7 +841,8 @@ __local float4 tiles[1600];
 const int part = lid / 64, item = lid % 64;
 const int item_x = item / 2 % 8 + item / 32 * 8;
 const int item_y = item % 2 + item / 16 % 2 * 2;
-const int a_get = part * 9 + item_y, b_get = 288 + part * 16 + item_x;
+const int a_get = part * 9 + item_y,
+  b_get = 288 + part * 16 + item_x;
 float4 sums[2][4][1] = {{{(float4)(0.0f)}}}, a_ahead[2], b_ahead[1];
 int page = 0;
 #pragma unroll
@@ -663,15 +869,18 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 4; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 8) % 4 * 8 + (i * 8) / 4) * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 8) % 4 * 8 + (i * 8) / 4) * 64;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
 for (int k0 = 0; k0 < args_reduction; k0 += 32) {
 #pragma unroll
 for (int step = 1; step < 16; step++) {
@@ -682,9 +891,11 @@ for (int n = 0; n < 2; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 18 + i * 4];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 18 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 16];
 }
 page = 3200 - page;
 #pragma unroll
@@ -694,7 +905,8 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 4; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 8) % 4 * 8 + (i * 8) / 4) * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 8) % 4 * 8 + (i * 8) / 4) * 64;
   *(__local float4 *)to = b_next[i];
 }
 #pragma unroll
@@ -714,9 +926,11 @@ for (int i = 0; i < 4; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0], a_ahead[1]}, b_last[] = {b_ahead[0]};
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
 #pragma unroll
 for (int n = 0; n < 2; n++) {
   const int i = n / 1, j = n % 1;
@@ -748,7 +962,7 @@ for (int i = lid; i < 256; i += 128) {
 }
 #endif
 
-#if KILN_KERNEL == 6 /* matmul.fma_32x32.multiply.f32.dense
+#if KILN_KERNEL == 7 /* matmul.fma_32x32.multiply.f32.dense
  * Classes: nvidia */
 #define args_a_broadcast_strides_3 kiln_i0.x
 #define args_a_broadcast_strides_4 kiln_i0.y
@@ -815,7 +1029,8 @@ __local float4 tiles[2176];
 const int part = lid / 64, item = lid % 64;
 const int item_x = item / 2 % 8 + item / 64 * 8;
 const int item_y = item % 2 + item / 16 % 4 * 2;
-const int a_get = part * 9 + item_y, b_get = 576 + part * 8 + item_x;
+const int a_get = part * 9 + item_y,
+  b_get = 576 + part * 8 + item_x;
 float4 sums[1][4][1] = {{{(float4)(0.0f)}}}, a_ahead[1], b_ahead[1];
 int page = 0;
 #pragma unroll
@@ -842,15 +1057,18 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 32) % 4 * 16 + (i * 32) / 4) * 32;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 32) % 4 * 16 + (i * 32) / 4) * 32;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
 for (int k0 = 0; k0 < args_reduction; k0 += 64) {
 #pragma unroll
 for (int step = 1; step < 16; step++) {
@@ -861,9 +1079,11 @@ for (int n = 0; n < 1; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 36 + i * 8];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 8];
 }
 page = 4352 - page;
 #pragma unroll
@@ -873,7 +1093,8 @@ for (int i = 0; i < 2; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 32) % 4 * 16 + (i * 32) / 4) * 32;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 32) % 4 * 16 + (i * 32) / 4) * 32;
   *(__local float4 *)to = b_next[i];
 }
 #pragma unroll
@@ -893,9 +1114,11 @@ for (int i = 0; i < 2; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0]}, b_last[] = {b_ahead[0]};
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
 #pragma unroll
 for (int n = 0; n < 1; n++) {
   const int i = n / 1, j = n % 1;
@@ -927,7 +1150,7 @@ for (int i = lid; i < 256; i += 256) {
 }
 #endif
 
-#if KILN_KERNEL == 7 /* matmul.fma_8x32.multiply.f32.dense
+#if KILN_KERNEL == 8 /* matmul.fma_8x32.multiply.f32.dense
  * Classes: nvidia */
 #define args_a_broadcast_strides_3 kiln_i0.x
 #define args_a_broadcast_strides_4 kiln_i0.y
@@ -994,7 +1217,8 @@ __local float4 tiles[2816];
 const int part = lid / 16, item = lid % 16;
 const int item_x = item / 2 % 8 + item / 16 * 8;
 const int item_y = item % 2 + item / 16 % 1 * 2;
-const int a_get = part * 3 + item_y, b_get = 384 + part * 8 + item_x;
+const int a_get = part * 3 + item_y,
+  b_get = 384 + part * 8 + item_x;
 float4 sums[1][4][1] = {{{(float4)(0.0f)}}}, a_ahead[1], b_ahead[1];
 int page = 0;
 #pragma unroll
@@ -1021,15 +1245,18 @@ for (int i = 0; i < 1; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 4; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 48 + i * 2];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 48 + i * 2];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
 for (int k0 = 0; k0 < args_reduction; k0 += 128) {
 #pragma unroll
 for (int step = 1; step < 8; step++) {
@@ -1040,9 +1267,11 @@ for (int n = 0; n < 1; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 48 + i * 2];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 48 + i * 2];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 128 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 128 + i * 8];
 }
 page = 5632 - page;
 #pragma unroll
@@ -1052,7 +1281,8 @@ for (int i = 0; i < 1; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 4; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
+  __local float *to = (__local float *)tiles + page + b_put +
+    ((i * 32) % 4 * 32 + (i * 32) / 4) * 32;
   *(__local float4 *)to = b_next[i];
 }
 #pragma unroll
@@ -1072,9 +1302,11 @@ for (int i = 0; i < 4; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0]}, b_last[] = {b_ahead[0]};
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 48 + i * 2];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 48 + i * 2];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 128 + i * 8];
 #pragma unroll
 for (int n = 0; n < 1; n++) {
   const int i = n / 1, j = n % 1;
@@ -1106,7 +1338,7 @@ for (int i = lid; i < 64; i += 256) {
 }
 #endif
 
-#if KILN_KERNEL == 8 /* matmul.fma_128x64_bt.multiply.f32.dense
+#if KILN_KERNEL == 9 /* matmul.fma_128x64_bt.multiply.f32.dense
  * Classes: nvidia */
 #define args_a_broadcast_strides_3 kiln_i0.x
 #define args_a_broadcast_strides_4 kiln_i0.y
@@ -1174,7 +1406,8 @@ __local float4 tiles[1664];
 const int part = lid / 128, item = lid % 128;
 const int item_x = item / 2 % 8 + item / 128 * 8;
 const int item_y = item % 2 + item / 16 % 8 * 2;
-const int a_get = part * 34 + item_y, b_get = 544 + part * 18 + item_x;
+const int a_get = part * 34 + item_y,
+  b_get = 544 + part * 18 + item_x;
 float4 sums[2][4][2] = {{{(float4)(0.0f)}}}, a_ahead[2], b_ahead[2];
 int page = 0;
 #pragma unroll
@@ -1207,9 +1440,11 @@ for (int i = 0; i < 2; i++) {
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 34 + i * 16];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 34 + i * 16];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 18 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 18 + i * 8];
 for (int k0 = 0; k0 < args_reduction; k0 += 16) {
 #pragma unroll
 for (int step = 1; step < 16; step++) {
@@ -1220,9 +1455,11 @@ for (int n = 0; n < 4; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 34 + i * 16];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 34 + i * 16];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 18 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 18 + i * 8];
 }
 page = 3328 - page;
 #pragma unroll
@@ -1252,9 +1489,11 @@ for (int i = 0; i < 2; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0], a_ahead[1]}, b_last[] = {b_ahead[0], b_ahead[1]};
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 34 + i * 16];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 34 + i * 16];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 18 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 18 + i * 8];
 #pragma unroll
 for (int n = 0; n < 4; n++) {
   const int i = n / 2, j = n % 2;
@@ -1277,7 +1516,7 @@ for (int i = 0; i < 8; i++) {
 }
 #endif
 
-#if KILN_KERNEL == 9 /* matmul.fma_32x64_bt.multiply.f32.dense
+#if KILN_KERNEL == 10 /* matmul.fma_32x64_bt.multiply.f32.dense
  * Classes: nvidia */
 #define args_a_broadcast_strides_3 kiln_i0.x
 #define args_a_broadcast_strides_4 kiln_i0.y
@@ -1345,7 +1584,8 @@ __local float4 tiles[1664];
 const int part = lid / 64, item = lid % 64;
 const int item_x = item / 2 % 8 + item / 32 * 8;
 const int item_y = item % 2 + item / 16 % 2 * 2;
-const int a_get = part * 9 + item_y, b_get = 288 + part * 17 + item_x;
+const int a_get = part * 9 + item_y,
+  b_get = 288 + part * 17 + item_x;
 float4 sums[2][4][1] = {{{(float4)(0.0f)}}}, a_ahead[2], b_ahead[1];
 int page = 0;
 #pragma unroll
@@ -1378,9 +1618,11 @@ for (int i = 0; i < 4; i++) {
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 34 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 34 + i * 16];
 for (int k0 = 0; k0 < args_reduction; k0 += 32) {
 #pragma unroll
 for (int step = 1; step < 16; step++) {
@@ -1391,9 +1633,11 @@ for (int n = 0; n < 2; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 18 + i * 4];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 18 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 34 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 34 + i * 16];
 }
 page = 3328 - page;
 #pragma unroll
@@ -1423,9 +1667,11 @@ for (int i = 0; i < 4; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0], a_ahead[1]}, b_last[] = {b_ahead[0]};
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 34 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 34 + i * 16];
 #pragma unroll
 for (int n = 0; n < 2; n++) {
   const int i = n / 1, j = n % 1;
@@ -1457,7 +1703,7 @@ for (int i = lid; i < 256; i += 128) {
 }
 #endif
 
-#if KILN_KERNEL == 10 /* matmul.fma_16x32_bt.multiply.f32.dense
+#if KILN_KERNEL == 11 /* matmul.fma_16x32_bt.multiply.f32.dense
  * Classes: nvidia */
 #define args_a_broadcast_strides_3 kiln_i0.x
 #define args_a_broadcast_strides_4 kiln_i0.y
@@ -1525,7 +1771,8 @@ __local float4 tiles[1792];
 const int part = lid / 32, item = lid % 32;
 const int item_x = item / 2 % 8 + item / 32 * 8;
 const int item_y = item % 2 + item / 16 % 2 * 2;
-const int a_get = part * 5 + item_y, b_get = 320 + part * 9 + item_x;
+const int a_get = part * 5 + item_y,
+  b_get = 320 + part * 9 + item_x;
 float4 sums[1][4][1] = {{{(float4)(0.0f)}}}, a_ahead[1], b_ahead[1];
 int page = 0;
 #pragma unroll
@@ -1558,9 +1805,11 @@ for (int i = 0; i < 2; i++) {
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 40 + i * 4];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 40 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 72 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 72 + i * 8];
 for (int k0 = 0; k0 < args_reduction; k0 += 64) {
 #pragma unroll
 for (int step = 1; step < 8; step++) {
@@ -1571,9 +1820,11 @@ for (int n = 0; n < 1; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 40 + i * 4];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 40 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 72 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 72 + i * 8];
 }
 page = 3584 - page;
 #pragma unroll
@@ -1603,9 +1854,11 @@ for (int i = 0; i < 2; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0]}, b_last[] = {b_ahead[0]};
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 40 + i * 4];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 40 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 72 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 72 + i * 8];
 #pragma unroll
 for (int n = 0; n < 1; n++) {
   const int i = n / 1, j = n % 1;
@@ -1637,7 +1890,7 @@ for (int i = lid; i < 128; i += 256) {
 }
 #endif
 
-#if KILN_KERNEL == 11 /* matmul.fma_64x64_at.multiply.f32.dense
+#if KILN_KERNEL == 12 /* matmul.fma_64x64_at.multiply.f32.dense
  * Classes: nvidia */
 #define args_a_broadcast_strides_3 kiln_i0.x
 #define args_a_broadcast_strides_4 kiln_i0.y
@@ -1711,7 +1964,8 @@ __local float4 tiles[1024];
 const int part = lid / 64, item = lid % 64;
 const int item_x = item / 2 % 8 + item / 64 * 8;
 const int item_y = item % 2 + item / 16 % 4 * 2;
-const int a_get = part * 16 + item_y, b_get = 256 + part * 16 + item_x;
+const int a_get = part * 16 + item_y,
+  b_get = 256 + part * 16 + item_x;
 float4 sums[2][4][2] = {{{(float4)(0.0f)}}}, a_ahead[2], b_ahead[2];
 int page = 0;
 #pragma unroll
@@ -1733,20 +1987,24 @@ for (int i = 0; i < 2; i++) {
 if (k0) break;
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + a_put + i * 8 * 64;
+  __local float *to = (__local float *)tiles + page + a_put +
+    i * 8 * 64;
   *(__local float4 *)to = a_next[i];
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + i * 8 * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    i * 8 * 64;
   *(__local float4 *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 32 + i * 8];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 32 + i * 8];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
 for (int k0 = 0; k0 < args_reduction; k0 += 16) {
 #pragma unroll
 for (int step = 1; step < 8; step++) {
@@ -1757,19 +2015,23 @@ for (int n = 0; n < 4; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 32 + i * 8];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 32 + i * 8];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 8];
 }
 page = 2048 - page;
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + a_put + i * 8 * 64;
+  __local float *to = (__local float *)tiles + page + a_put +
+    i * 8 * 64;
   *(__local float4 *)to = a_next[i];
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + i * 8 * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    i * 8 * 64;
   *(__local float4 *)to = b_next[i];
 }
 #pragma unroll
@@ -1789,9 +2051,11 @@ for (int i = 0; i < 2; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0], a_ahead[1]}, b_last[] = {b_ahead[0], b_ahead[1]};
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 32 + i * 8];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 32 + i * 8];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
 #pragma unroll
 for (int n = 0; n < 4; n++) {
   const int i = n / 2, j = n % 2;
@@ -1823,7 +2087,7 @@ for (int i = lid; i < 512; i += 128) {
 }
 #endif
 
-#if KILN_KERNEL == 12 /* matmul.fma_padded.pad_a.f32.dense
+#if KILN_KERNEL == 13 /* matmul.fma_padded.pad_a.f32.dense
  * Classes: nvidia */
 #define args_a_strides_3 kiln_i0.x
 #define args_a_strides_4 kiln_i0.y
@@ -1853,22 +2117,25 @@ int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
 const int lid = get_local_id(0), plane = set / args_a_height;
 const bool deep = args_a_k_stride == 1;
-const int run = deep ? lid % 16 : lid / 16, slot = deep ? lid / 16 : lid % 16, line = (int)get_group_id(0) * 16 + slot;
-const int from = set % args_a_height * args_a_strides_3 + plane % args_a_depth * args_a_strides_4 + plane / args_a_depth * args_a_strides_5 +
+const int run = deep ? lid % 16 : lid / 16, slot = deep ? lid / 16 : lid % 16,
+  line = (int)get_group_id(0) * 16 + slot;
+const int from = set % args_a_height * args_a_strides_3 +
+  plane % args_a_depth * args_a_strides_4 + plane / args_a_depth * args_a_strides_5 +
   min(line, args_rows - 1) * args_a_row_stride;
 const int to = set * args_a_padded_width + line;
 for (int k = run * 8; k < args_padded_k; k += 128) {
   float values[8];
   #pragma unroll
   for (int i = 0; i < 8; i++) {
-    values[i] = k + i < args_reduction ? (*(args_a + args_a_offset + (from + (k + i) * args_a_k_stride))) : 0;
+    values[i] = k + i < args_reduction ?
+      (*(args_a + args_a_offset + (from + (k + i) * args_a_k_stride))) : 0;
   }
   (kiln_store_global_float8((float8)(vload8(0, values)), args_a_padded + args_a_padded_offset + (to * args_padded_k + k)));
 }
 }
 #endif
 
-#if KILN_KERNEL == 13 /* matmul.fma_padded.pad_b.f32.dense
+#if KILN_KERNEL == 14 /* matmul.fma_padded.pad_b.f32.dense
  * Classes: nvidia */
 #define args_b_strides_3 kiln_i0.x
 #define args_b_strides_4 kiln_i0.y
@@ -1898,22 +2165,25 @@ int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
 const int lid = get_local_id(0), plane = set / args_b_height;
 const bool deep = args_b_k_stride == 1;
-const int run = deep ? lid % 16 : lid / 16, slot = deep ? lid / 16 : lid % 16, line = (int)get_group_id(0) * 16 + slot;
-const int from = set % args_b_height * args_b_strides_3 + plane % args_b_depth * args_b_strides_4 + plane / args_b_depth * args_b_strides_5 +
+const int run = deep ? lid % 16 : lid / 16, slot = deep ? lid / 16 : lid % 16,
+  line = (int)get_group_id(0) * 16 + slot;
+const int from = set % args_b_height * args_b_strides_3 +
+  plane % args_b_depth * args_b_strides_4 + plane / args_b_depth * args_b_strides_5 +
   min(line, args_columns - 1) * args_b_column_stride;
 const int to = set * args_b_padded_width + line;
 for (int k = run * 8; k < args_padded_k; k += 128) {
   float values[8];
   #pragma unroll
   for (int i = 0; i < 8; i++) {
-    values[i] = k + i < args_reduction ? (*(args_b + args_b_offset + (from + (k + i) * args_b_k_stride))) : 0;
+    values[i] = k + i < args_reduction ?
+      (*(args_b + args_b_offset + (from + (k + i) * args_b_k_stride))) : 0;
   }
   (kiln_store_global_float8((float8)(vload8(0, values)), args_b_padded + args_b_padded_offset + (to * args_padded_k + k)));
 }
 }
 #endif
 
-#if KILN_KERNEL == 14 /* matmul.fma_padded.multiply.f32.dense
+#if KILN_KERNEL == 15 /* matmul.fma_padded.multiply.f32.dense
  * Classes: nvidia */
 #define args_a_padded_broadcast_strides_3 kiln_i0.x
 #define args_a_padded_broadcast_strides_4 kiln_i0.y
@@ -1987,7 +2257,8 @@ __local float4 tiles[1152];
 const int part = lid / 64, item = lid % 64;
 const int item_x = item / 2 % 8 + item / 64 * 8;
 const int item_y = item % 2 + item / 16 % 4 * 2;
-const int a_get = part * 18 + item_y, b_get = 288 + part * 18 + item_x;
+const int a_get = part * 18 + item_y,
+  b_get = 288 + part * 18 + item_x;
 float4 sums[2][4][2] = {{{(float4)(0.0f)}}}, a_ahead[2], b_ahead[2];
 int page = 0;
 #pragma unroll
@@ -2020,9 +2291,11 @@ for (int i = 0; i < 2; i++) {
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 36 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 36 + i * 8];
 for (int k0 = 0; k0 < args_padded_k; k0 += 16) {
 #pragma unroll
 for (int step = 1; step < 8; step++) {
@@ -2033,9 +2306,11 @@ for (int n = 0; n < 4; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 36 + i * 8];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 36 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 36 + i * 8];
 }
 page = 2304 - page;
 #pragma unroll
@@ -2065,9 +2340,11 @@ for (int i = 0; i < 2; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0], a_ahead[1]}, b_last[] = {b_ahead[0], b_ahead[1]};
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 36 + i * 8];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 36 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 36 + i * 8];
 #pragma unroll
 for (int n = 0; n < 4; n++) {
   const int i = n / 2, j = n % 2;
@@ -2099,7 +2376,7 @@ for (int i = lid; i < 512; i += 128) {
 }
 #endif
 
-#if KILN_KERNEL == 15 /* matmul.any_32x64_bt.multiply.f32.dense
+#if KILN_KERNEL == 16 /* matmul.any_32x64_bt.multiply.f32.dense
  * Classes: nvidia */
 #define args_a_broadcast_strides_3 kiln_i0.x
 #define args_a_broadcast_strides_4 kiln_i0.y
@@ -2176,7 +2453,8 @@ __local float4 tiles[1664];
 const int part = lid / 64, item = lid % 64;
 const int item_x = item / 2 % 8 + item / 32 * 8;
 const int item_y = item % 2 + item / 16 % 2 * 2;
-const int a_get = part * 9 + item_y, b_get = 288 + part * 17 + item_x;
+const int a_get = part * 9 + item_y,
+  b_get = 288 + part * 17 + item_x;
 float4 sums[2][4][1] = {{{(float4)(0.0f)}}}, a_ahead[2], b_ahead[1];
 int page = 0;
 #pragma unroll
@@ -2209,9 +2487,11 @@ for (int i = 0; i < 16; i++) {
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 34 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 34 + i * 16];
 for (int k0 = 0; k0 < args_reduction; k0 += 32) {
 #pragma unroll
 for (int step = 1; step < 16; step++) {
@@ -2222,9 +2502,11 @@ for (int n = 0; n < 2; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 18 + i * 4];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 18 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 34 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 34 + i * 16];
 }
 page = 3328 - page;
 #pragma unroll
@@ -2254,9 +2536,11 @@ for (int i = 0; i < 16; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0], a_ahead[1]}, b_last[] = {b_ahead[0]};
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 34 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 34 + i * 16];
 #pragma unroll
 for (int n = 0; n < 2; n++) {
   const int i = n / 1, j = n % 1;
@@ -2288,7 +2572,7 @@ for (int i = lid; i < 256; i += 128) {
 }
 #endif
 
-#if KILN_KERNEL == 16 /* matmul.any_64x64.multiply.f32.dense
+#if KILN_KERNEL == 17 /* matmul.any_64x64.multiply.f32.dense
  * Classes: nvidia */
 #define args_a_broadcast_strides_3 kiln_i0.x
 #define args_a_broadcast_strides_4 kiln_i0.y
@@ -2365,7 +2649,8 @@ __local float4 tiles[1056];
 const int part = lid / 64, item = lid % 64;
 const int item_x = item / 2 % 8 + item / 64 * 8;
 const int item_y = item % 2 + item / 16 % 4 * 2;
-const int a_get = part * 17 + item_y, b_get = 272 + part * 16 + item_x;
+const int a_get = part * 17 + item_y,
+  b_get = 272 + part * 16 + item_x;
 float4 sums[2][4][2] = {{{(float4)(0.0f)}}}, a_ahead[2], b_ahead[2];
 int page = 0;
 #pragma unroll
@@ -2392,15 +2677,18 @@ for (int i = 0; i < 8; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 8; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + i * 2 * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    i * 2 * 64;
   *(__local float *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 34 + i * 8];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 34 + i * 8];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
 for (int k0 = 0; k0 < args_reduction; k0 += 16) {
 #pragma unroll
 for (int step = 1; step < 8; step++) {
@@ -2411,9 +2699,11 @@ for (int n = 0; n < 4; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 34 + i * 8];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 34 + i * 8];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 8];
 }
 page = 2112 - page;
 #pragma unroll
@@ -2423,7 +2713,8 @@ for (int i = 0; i < 8; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 8; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + i * 2 * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    i * 2 * 64;
   *(__local float *)to = b_next[i];
 }
 #pragma unroll
@@ -2443,9 +2734,11 @@ for (int i = 0; i < 8; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0], a_ahead[1]}, b_last[] = {b_ahead[0], b_ahead[1]};
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 34 + i * 8];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 34 + i * 8];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
+for (int i = 0; i < 2; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 8];
 #pragma unroll
 for (int n = 0; n < 4; n++) {
   const int i = n / 2, j = n % 2;
@@ -2477,7 +2770,7 @@ for (int i = lid; i < 512; i += 128) {
 }
 #endif
 
-#if KILN_KERNEL == 17 /* matmul.any_32x64.multiply.f32.dense
+#if KILN_KERNEL == 18 /* matmul.any_32x64.multiply.f32.dense
  * Classes: nvidia */
 #define args_a_broadcast_strides_3 kiln_i0.x
 #define args_a_broadcast_strides_4 kiln_i0.y
@@ -2554,7 +2847,8 @@ __local float4 tiles[1600];
 const int part = lid / 64, item = lid % 64;
 const int item_x = item / 2 % 8 + item / 32 * 8;
 const int item_y = item % 2 + item / 16 % 2 * 2;
-const int a_get = part * 9 + item_y, b_get = 288 + part * 16 + item_x;
+const int a_get = part * 9 + item_y,
+  b_get = 288 + part * 16 + item_x;
 float4 sums[2][4][1] = {{{(float4)(0.0f)}}}, a_ahead[2], b_ahead[1];
 int page = 0;
 #pragma unroll
@@ -2581,15 +2875,18 @@ for (int i = 0; i < 8; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 16; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + i * 2 * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    i * 2 * 64;
   *(__local float *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
 for (int k0 = 0; k0 < args_reduction; k0 += 32) {
 #pragma unroll
 for (int step = 1; step < 16; step++) {
@@ -2600,9 +2897,11 @@ for (int n = 0; n < 2; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 18 + i * 4];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 18 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 32 + i * 16];
 }
 page = 3200 - page;
 #pragma unroll
@@ -2612,7 +2911,8 @@ for (int i = 0; i < 8; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 16; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + i * 2 * 64;
+  __local float *to = (__local float *)tiles + page + b_put +
+    i * 2 * 64;
   *(__local float *)to = b_next[i];
 }
 #pragma unroll
@@ -2632,9 +2932,11 @@ for (int i = 0; i < 16; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0], a_ahead[1]}, b_last[] = {b_ahead[0]};
 #pragma unroll
-for (int i = 0; i < 2; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
+for (int i = 0; i < 2; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 18 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 32 + i * 16];
 #pragma unroll
 for (int n = 0; n < 2; n++) {
   const int i = n / 1, j = n % 1;
@@ -2666,7 +2968,7 @@ for (int i = lid; i < 256; i += 128) {
 }
 #endif
 
-#if KILN_KERNEL == 18 /* matmul.any_16x32.multiply.f32.dense
+#if KILN_KERNEL == 19 /* matmul.any_16x32.multiply.f32.dense
  * Classes: nvidia */
 #define args_a_broadcast_strides_3 kiln_i0.x
 #define args_a_broadcast_strides_4 kiln_i0.y
@@ -2743,7 +3045,8 @@ __local float4 tiles[1664];
 const int part = lid / 32, item = lid % 32;
 const int item_x = item / 2 % 8 + item / 32 * 8;
 const int item_y = item % 2 + item / 16 % 2 * 2;
-const int a_get = part * 5 + item_y, b_get = 320 + part * 8 + item_x;
+const int a_get = part * 5 + item_y,
+  b_get = 320 + part * 8 + item_x;
 float4 sums[1][4][1] = {{{(float4)(0.0f)}}}, a_ahead[1], b_ahead[1];
 int page = 0;
 #pragma unroll
@@ -2770,15 +3073,18 @@ for (int i = 0; i < 4; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 8; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + i * 8 * 32;
+  __local float *to = (__local float *)tiles + page + b_put +
+    i * 8 * 32;
   *(__local float *)to = b_next[i];
 }
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 40 + i * 4];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 40 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 64 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 64 + i * 8];
 for (int k0 = 0; k0 < args_reduction; k0 += 64) {
 #pragma unroll
 for (int step = 1; step < 8; step++) {
@@ -2789,9 +3095,11 @@ for (int n = 0; n < 1; n++) {
   sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
 }
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + step * 40 + i * 4];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + step * 40 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + step * 64 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + step * 64 + i * 8];
 }
 page = 3328 - page;
 #pragma unroll
@@ -2801,7 +3109,8 @@ for (int i = 0; i < 4; i++) {
 }
 #pragma unroll
 for (int i = 0; i < 8; i++) {
-  __local float *to = (__local float *)tiles + page + b_put + i * 8 * 32;
+  __local float *to = (__local float *)tiles + page + b_put +
+    i * 8 * 32;
   *(__local float *)to = b_next[i];
 }
 #pragma unroll
@@ -2821,9 +3130,11 @@ for (int i = 0; i < 8; i++) {
 barrier(CLK_LOCAL_MEM_FENCE);
 const float4 a_last[] = {a_ahead[0]}, b_last[] = {b_ahead[0]};
 #pragma unroll
-for (int i = 0; i < 1; i++) a_ahead[i] = tiles[page / 4 + a_get + 0 * 40 + i * 4];
+for (int i = 0; i < 1; i++)
+  a_ahead[i] = tiles[page / 4 + a_get + 0 * 40 + i * 4];
 #pragma unroll
-for (int i = 0; i < 1; i++) b_ahead[i] = tiles[page / 4 + b_get + 0 * 64 + i * 8];
+for (int i = 0; i < 1; i++)
+  b_ahead[i] = tiles[page / 4 + b_get + 0 * 64 + i * 8];
 #pragma unroll
 for (int n = 0; n < 1; n++) {
   const int i = n / 1, j = n % 1;

@@ -31,8 +31,10 @@ int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
 const int lid = get_local_id(0), plane = set / args_a_height;
 const bool deep = args_a_k_stride == 1;
-const int run = deep ? lid % 16 : lid / 16, slot = deep ? lid / 16 : lid % 16, line = (int)get_group_id(0) * 16 + slot;
-const int from = set % args_a_height * args_a_strides_3 + plane % args_a_depth * args_a_strides_4 + plane / args_a_depth * args_a_strides_5 +
+const int run = deep ? lid % 16 : lid / 16, slot = deep ? lid / 16 : lid % 16,
+  line = (int)get_group_id(0) * 16 + slot;
+const int from = set % args_a_height * args_a_strides_3 +
+  plane % args_a_depth * args_a_strides_4 + plane / args_a_depth * args_a_strides_5 +
   min(line, args_rows - 1) * args_a_row_stride;
 const int to = set * args_a_padded_width + line;
 __local uint sums[16][17];
@@ -41,7 +43,8 @@ for (int k = run * 16; k < args_padded_k; k += 256) {
   int values[16];
   #pragma unroll
   for (int i = 0; i < 16; i++) {
-    values[i] = k + i < args_reduction ? (convert_int(*(args_a + args_a_offset + (from + (k + i) * args_a_k_stride)))) : 0;
+    values[i] = k + i < args_reduction ?
+      (convert_int(*(args_a + args_a_offset + (from + (k + i) * args_a_k_stride)))) : 0;
     sum += values[i];
   }
   (*(__global char16 *)(args_a_padded + args_a_padded_offset + (to * args_padded_k + k)) = convert_char16((int16)(vload16(0, values))));
@@ -80,8 +83,10 @@ int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
 const int lid = get_local_id(0), plane = set / args_b_height;
 const bool deep = args_b_k_stride == 1;
-const int run = deep ? lid % 16 : lid / 16, slot = deep ? lid / 16 : lid % 16, line = (int)get_group_id(0) * 16 + slot;
-const int from = set % args_b_height * args_b_strides_3 + plane % args_b_depth * args_b_strides_4 + plane / args_b_depth * args_b_strides_5 +
+const int run = deep ? lid % 16 : lid / 16, slot = deep ? lid / 16 : lid % 16,
+  line = (int)get_group_id(0) * 16 + slot;
+const int from = set % args_b_height * args_b_strides_3 +
+  plane % args_b_depth * args_b_strides_4 + plane / args_b_depth * args_b_strides_5 +
   min(line, args_columns - 1) * args_b_column_stride;
 const int to = set * args_b_padded_width + line;
 __local uint sums[16][17];
@@ -90,7 +95,8 @@ for (int k = run * 16; k < args_padded_k; k += 256) {
   int values[16];
   #pragma unroll
   for (int i = 0; i < 16; i++) {
-    values[i] = k + i < args_reduction ? (convert_int(*(args_b + args_b_offset + (from + (k + i) * args_b_k_stride)))) : 0;
+    values[i] = k + i < args_reduction ?
+      (convert_int(*(args_b + args_b_offset + (from + (k + i) * args_b_k_stride)))) : 0;
     sum += values[i];
   }
   (*(__global char16 *)(args_b_padded + args_b_padded_offset + (to * args_padded_k + k)) = convert_char16((int16)(vload16(0, values))));
@@ -162,7 +168,8 @@ const int tiles_m = (args_rows + 127) / 128, band_tiles = (args_columns + 127) /
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
 const int band_rows = min(tiles_m - band, 8);
 const int m0 = (band + in_band % band_rows) * 128, n0 = in_band / band_rows * 128;
-const int lane = lid % 32, warp_x = lid / 32 % 2, warp_y = lid / 64 % 2, part = lid / 128;
+const int lane = lid % 32, warp_x = lid / 32 % 2, warp_y = lid / 64 % 2,
+  part = lid / 128;
 const uint a_get = (((warp_y * 2 + lane / 8 % 2) * 8 + lane % 8) * 4 + ((part * 2 + lane / 16) ^ ((warp_y * 2 + lane / 8 % 2) * 8 + lane % 8) / 2 % 4)) * 16;
 uint a_put[4];
 uint4 a_now[4], a_ahead[4];
@@ -192,7 +199,8 @@ for (int i = 0; i < 4; i++) {
   const int k = stage * 64 + lid % 4 * 16;
   const int at = a_rows[i] + k * 1;
   const bool inside = k < args_padded_k;
-  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" :: "r"(page + 0 + a_put[i]),
+  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+    :: "r"(page + 0 + a_put[i]),
     "l"((ulong)((args_a_padded + args_a_padded_offset) + at)), "r"(inside ? 16 : 0) : "memory");
 }
 #pragma unroll
@@ -200,7 +208,8 @@ for (int i = 0; i < 4; i++) {
   const int k = stage * 64 + lid % 4 * 16;
   const int at = b_rows[i] + k * 1;
   const bool inside = k < args_padded_k;
-  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" :: "r"(page + 8192 + b_put[i]),
+  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+    :: "r"(page + 8192 + b_put[i]),
     "l"((ulong)((args_b_padded + args_b_padded_offset) + at)), "r"(inside ? 16 : 0) : "memory");
 }
 __asm__ volatile("cp.async.commit_group;" ::: "memory");
@@ -212,14 +221,16 @@ barrier(CLK_LOCAL_MEM_FENCE);
 for (int i = 0; i < 4; i++) {
   uint x, y, z, w;
   __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];" : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
-    : "r"(page + 0 + (a_get ^ 0 * 1 * 32) + i * 2 * 1024) : "memory");
+    : "r"(page + 0 + (a_get ^ 0 * 1 * 32) +
+      i * 2 * 1024) : "memory");
   a_ahead[i] = (uint4)(x, y, z, w);
 }
 #pragma unroll
 for (int i = 0; i < 4; i++) {
   uint x, y, z, w;
   __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];" : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
-    : "r"(page + 8192 + (b_get ^ 0 * 1 * 32) + i * 2 * 1024) : "memory");
+    : "r"(page + 8192 + (b_get ^ 0 * 1 * 32) +
+      i * 2 * 1024) : "memory");
   b_ahead[i] = (uint4)(x, y, z, w);
 }
 for (int k0 = 0; k0 < args_padded_k; k0 += 64) {
@@ -237,7 +248,8 @@ for (int i = 0; i < 4; i++) {
   const int k = k0 + 192 + lid % 4 * 16;
   const int at = a_rows[i] + k * 1;
   const bool inside = k < args_padded_k;
-  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" :: "r"(page + 0 + a_put[i]),
+  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+    :: "r"(page + 0 + a_put[i]),
     "l"((ulong)((args_a_padded + args_a_padded_offset) + at)), "r"(inside ? 16 : 0) : "memory");
 }
 #pragma unroll
@@ -245,7 +257,8 @@ for (int i = 0; i < 4; i++) {
   const int k = k0 + 192 + lid % 4 * 16;
   const int at = b_rows[i] + k * 1;
   const bool inside = k < args_padded_k;
-  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" :: "r"(page + 8192 + b_put[i]),
+  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+    :: "r"(page + 8192 + b_put[i]),
     "l"((ulong)((args_b_padded + args_b_padded_offset) + at)), "r"(inside ? 16 : 0) : "memory");
 }
 __asm__ volatile("cp.async.commit_group;" ::: "memory");
@@ -255,22 +268,26 @@ page = page == base + 32768 ? base : page + 16384;
 for (int i = 0; i < 4; i++) {
   uint x, y, z, w;
   __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];" : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
-    : "r"(page + 0 + (a_get ^ step % 2 * 1 * 32) + i * 2 * 1024) : "memory");
+    : "r"(page + 0 + (a_get ^ step % 2 * 1 * 32) +
+      i * 2 * 1024) : "memory");
   a_ahead[i] = (uint4)(x, y, z, w);
 }
 #pragma unroll
 for (int i = 0; i < 4; i++) {
   uint x, y, z, w;
   __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];" : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
-    : "r"(page + 8192 + (b_get ^ step % 2 * 1 * 32) + i * 2 * 1024) : "memory");
+    : "r"(page + 8192 + (b_get ^ step % 2 * 1 * 32) +
+      i * 2 * 1024) : "memory");
   b_ahead[i] = (uint4)(x, y, z, w);
 }
 #pragma unroll
 for (int i = 0; i < 32; i++) {
-  const int y = i / 8, x = y % 2 ? 7 - i % 8 : i % 8;
+  const int y = i / 8;
+  const int x = y % 2 ? 7 - i % 8 : i % 8;
   const uint2 pair = x % 2 ? b_now[x / 2].hi : b_now[x / 2].lo;
   __asm__ volatile("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-    : "+r"(sums[y][x][0]), "+r"(sums[y][x][1]), "+r"(sums[y][x][2]), "+r"(sums[y][x][3])
+    : "+r"(sums[y][x][0]), "+r"(sums[y][x][1]), "+r"(sums[y][x][2]),
+      "+r"(sums[y][x][3])
     : "r"(a_now[y].x), "r"(a_now[y].y), "r"(a_now[y].z), "r"(a_now[y].w), "r"(pair.x), "r"(pair.y));
 }
 }
@@ -283,7 +300,8 @@ barrier(CLK_LOCAL_MEM_FENCE);
 for (int i = 0; i < 16; i++) {
   const int line = (part * 2 + warp_y) * 16 + i % 2 * 8 + lane / 4;
   const int pair = (i / 4 * 2 + warp_x) * 8 + i / 2 % 2 * 4 + lane % 4;
-  ((__local uint2 *)tiles)[line * 68 + pair] = (uint2)(sums[block][i / 2][i % 2 * 2], sums[block][i / 2][i % 2 * 2 + 1]);
+  ((__local uint2 *)tiles)[line * 68 + pair] =
+    (uint2)(sums[block][i / 2][i % 2 * 2], sums[block][i / 2][i % 2 * 2 + 1]);
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 for (int i = lid; i < 1024; i += 128) {
@@ -291,7 +309,8 @@ for (int i = lid; i < 1024; i += 128) {
   const int row = m0 + block * 32 + line, column = n0 + quad * 4;
   uint4 value = tiles[line * 34 + quad];
   if (row < args_rows && column < args_columns) {
-    const uint p = (uint)args_a_zero_point - 0, q = (uint)args_b_zero_point - 0;
+    const uint p = (uint)args_a_zero_point - 0,
+      q = (uint)args_b_zero_point - 0;
     value -= p * (*(__global const uint4 *)(args_b_sums + args_b_sums_offset + (b_padded_origin / args_padded_k + column)));
     value -= q * ((*(args_a_sums + args_a_sums_offset + (a_padded_origin / args_padded_k + row))) - p * args_reduction);
     kiln_dst_Write(KILN_ARGS, as_int4(value), row, dst_y, dst_z, column / 4, dst_b);
@@ -359,7 +378,8 @@ const int tiles_m = (args_rows + 63) / 64, band_tiles = (args_columns + 63) / 64
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
 const int band_rows = min(tiles_m - band, 8);
 const int m0 = (band + in_band % band_rows) * 64, n0 = in_band / band_rows * 64;
-const int lane = lid % 32, warp_x = lid / 32 % 2, warp_y = lid / 64 % 2, part = lid / 128;
+const int lane = lid % 32, warp_x = lid / 32 % 2, warp_y = lid / 64 % 2,
+  part = lid / 128;
 const uint a_get = (((warp_y * 2 + lane / 8 % 2) * 8 + lane % 8) * 4 + ((part * 2 + lane / 16) ^ ((warp_y * 2 + lane / 8 % 2) * 8 + lane % 8) / 2 % 4)) * 16;
 uint a_put[2];
 uint4 a_now[2], a_ahead[2];
@@ -389,7 +409,8 @@ for (int i = 0; i < 2; i++) {
   const int k = stage * 64 + lid % 4 * 16;
   const int at = a_rows[i] + k * 1;
   const bool inside = k < args_padded_k;
-  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" :: "r"(page + 0 + a_put[i]),
+  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+    :: "r"(page + 0 + a_put[i]),
     "l"((ulong)((args_a_padded + args_a_padded_offset) + at)), "r"(inside ? 16 : 0) : "memory");
 }
 #pragma unroll
@@ -397,7 +418,8 @@ for (int i = 0; i < 2; i++) {
   const int k = stage * 64 + lid % 4 * 16;
   const int at = b_rows[i] + k * 1;
   const bool inside = k < args_padded_k;
-  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" :: "r"(page + 4096 + b_put[i]),
+  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+    :: "r"(page + 4096 + b_put[i]),
     "l"((ulong)((args_b_padded + args_b_padded_offset) + at)), "r"(inside ? 16 : 0) : "memory");
 }
 __asm__ volatile("cp.async.commit_group;" ::: "memory");
@@ -409,14 +431,16 @@ barrier(CLK_LOCAL_MEM_FENCE);
 for (int i = 0; i < 2; i++) {
   uint x, y, z, w;
   __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];" : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
-    : "r"(page + 0 + (a_get ^ 0 * 1 * 32) + i * 2 * 1024) : "memory");
+    : "r"(page + 0 + (a_get ^ 0 * 1 * 32) +
+      i * 2 * 1024) : "memory");
   a_ahead[i] = (uint4)(x, y, z, w);
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
   uint x, y, z, w;
   __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];" : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
-    : "r"(page + 4096 + (b_get ^ 0 * 1 * 32) + i * 2 * 1024) : "memory");
+    : "r"(page + 4096 + (b_get ^ 0 * 1 * 32) +
+      i * 2 * 1024) : "memory");
   b_ahead[i] = (uint4)(x, y, z, w);
 }
 for (int k0 = 0; k0 < args_padded_k; k0 += 64) {
@@ -434,7 +458,8 @@ for (int i = 0; i < 2; i++) {
   const int k = k0 + 256 + lid % 4 * 16;
   const int at = a_rows[i] + k * 1;
   const bool inside = k < args_padded_k;
-  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" :: "r"(page + 0 + a_put[i]),
+  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+    :: "r"(page + 0 + a_put[i]),
     "l"((ulong)((args_a_padded + args_a_padded_offset) + at)), "r"(inside ? 16 : 0) : "memory");
 }
 #pragma unroll
@@ -442,7 +467,8 @@ for (int i = 0; i < 2; i++) {
   const int k = k0 + 256 + lid % 4 * 16;
   const int at = b_rows[i] + k * 1;
   const bool inside = k < args_padded_k;
-  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" :: "r"(page + 4096 + b_put[i]),
+  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+    :: "r"(page + 4096 + b_put[i]),
     "l"((ulong)((args_b_padded + args_b_padded_offset) + at)), "r"(inside ? 16 : 0) : "memory");
 }
 __asm__ volatile("cp.async.commit_group;" ::: "memory");
@@ -452,22 +478,26 @@ page = page == base + 24576 ? base : page + 8192;
 for (int i = 0; i < 2; i++) {
   uint x, y, z, w;
   __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];" : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
-    : "r"(page + 0 + (a_get ^ step % 2 * 1 * 32) + i * 2 * 1024) : "memory");
+    : "r"(page + 0 + (a_get ^ step % 2 * 1 * 32) +
+      i * 2 * 1024) : "memory");
   a_ahead[i] = (uint4)(x, y, z, w);
 }
 #pragma unroll
 for (int i = 0; i < 2; i++) {
   uint x, y, z, w;
   __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];" : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
-    : "r"(page + 4096 + (b_get ^ step % 2 * 1 * 32) + i * 2 * 1024) : "memory");
+    : "r"(page + 4096 + (b_get ^ step % 2 * 1 * 32) +
+      i * 2 * 1024) : "memory");
   b_ahead[i] = (uint4)(x, y, z, w);
 }
 #pragma unroll
 for (int i = 0; i < 8; i++) {
-  const int y = i / 4, x = y % 2 ? 3 - i % 4 : i % 4;
+  const int y = i / 4;
+  const int x = y % 2 ? 3 - i % 4 : i % 4;
   const uint2 pair = x % 2 ? b_now[x / 2].hi : b_now[x / 2].lo;
   __asm__ volatile("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-    : "+r"(sums[y][x][0]), "+r"(sums[y][x][1]), "+r"(sums[y][x][2]), "+r"(sums[y][x][3])
+    : "+r"(sums[y][x][0]), "+r"(sums[y][x][1]), "+r"(sums[y][x][2]),
+      "+r"(sums[y][x][3])
     : "r"(a_now[y].x), "r"(a_now[y].y), "r"(a_now[y].z), "r"(a_now[y].w), "r"(pair.x), "r"(pair.y));
 }
 }
@@ -480,7 +510,8 @@ barrier(CLK_LOCAL_MEM_FENCE);
 for (int i = 0; i < 8; i++) {
   const int line = (part * 2 + warp_y) * 16 + i % 2 * 8 + lane / 4;
   const int pair = (i / 4 * 2 + warp_x) * 8 + i / 2 % 2 * 4 + lane % 4;
-  ((__local uint2 *)tiles)[line * 36 + pair] = (uint2)(sums[block][i / 2][i % 2 * 2], sums[block][i / 2][i % 2 * 2 + 1]);
+  ((__local uint2 *)tiles)[line * 36 + pair] =
+    (uint2)(sums[block][i / 2][i % 2 * 2], sums[block][i / 2][i % 2 * 2 + 1]);
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 for (int i = lid; i < 512; i += 128) {
@@ -488,7 +519,8 @@ for (int i = lid; i < 512; i += 128) {
   const int row = m0 + block * 32 + line, column = n0 + quad * 4;
   uint4 value = tiles[line * 18 + quad];
   if (row < args_rows && column < args_columns) {
-    const uint p = (uint)args_a_zero_point - 0, q = (uint)args_b_zero_point - 0;
+    const uint p = (uint)args_a_zero_point - 0,
+      q = (uint)args_b_zero_point - 0;
     value -= p * (*(__global const uint4 *)(args_b_sums + args_b_sums_offset + (b_padded_origin / args_padded_k + column)));
     value -= q * ((*(args_a_sums + args_a_sums_offset + (a_padded_origin / args_padded_k + row))) - p * args_reduction);
     kiln_dst_Write(KILN_ARGS, as_int4(value), row, dst_y, dst_z, column / 4, dst_b);

@@ -63,7 +63,7 @@ fold_state fold_add(fold_state a, fold_vector x, int count) {
 }
 
 int exchange(int value, int distance) {
-  asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(distance));
+  __asm__ volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(distance));
   return value;
 }
 
@@ -154,10 +154,10 @@ if (member == 0 && active) partials[part * args_across] = a;
 barrier(CLK_GLOBAL_MEM_FENCE);
 if (id == 0) {
   volatile __global int *arrived = (args_counters + args_counters_offset) + 1 + rest;
-  asm volatile("membar.gl;" ::: "memory");
+  __asm__ volatile("membar.gl;" ::: "memory");
   atomic_inc(arrived);
   while (*arrived < args_parts) {}
-  asm volatile("membar.gl;" ::: "memory");
+  __asm__ volatile("membar.gl;" ::: "memory");
 }
 barrier(CLK_GLOBAL_MEM_FENCE);
 a = FOLD_EMPTY;
@@ -237,7 +237,7 @@ fold_state fold_add(fold_state a, fold_vector x, int count) {
 }
 
 int exchange(int value, int distance) {
-  asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(distance));
+  __asm__ volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(distance));
   return value;
 }
 
@@ -372,7 +372,7 @@ fold_state fold_add(fold_state a, fold_vector x, int count) {
 }
 
 int exchange(int value, int distance) {
-  asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(distance));
+  __asm__ volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(distance));
   return value;
 }
 
@@ -463,10 +463,10 @@ if (member == 0 && active) partials[part * args_across] = a;
 barrier(CLK_GLOBAL_MEM_FENCE);
 if (id == 0) {
   volatile __global int *arrived = (args_counters + args_counters_offset) + 1 + rest;
-  asm volatile("membar.gl;" ::: "memory");
+  __asm__ volatile("membar.gl;" ::: "memory");
   atomic_inc(arrived);
   while (*arrived < args_parts) {}
-  asm volatile("membar.gl;" ::: "memory");
+  __asm__ volatile("membar.gl;" ::: "memory");
 }
 barrier(CLK_GLOBAL_MEM_FENCE);
 a = FOLD_EMPTY;
