@@ -31,19 +31,69 @@ static bool run_to_end(kiln_context *context, kiln_op *op, const kiln_run_desc *
     return succeeded(kiln_op_run(op, desc)) && succeeded(kiln_context_finish(context));
 }
 
-bool bench_median(kiln_context *context, kiln_op *op, double seconds, double *microseconds)
+/* A host copy of an argument, which a timed run uploads or reads back. */
+typedef struct transfer {
+    const kiln_tensor *view;
+    uint16_t flags;
+    void *data;
+    size_t size;
+} transfer;
+typedef LIST(transfer) transfer_list;
+
+static bool run_with(kiln_context *context, kiln_op *op, const transfer_list *copies)
 {
-    if (!run_to_end(context, op, NULL)) return false;
+    bool ok = true;
+    for (const transfer *t = copies->items; t && t < copies->items + copies->count; t++)
+        if (t->flags & KILN_ARG_READ)
+            ok = ok && succeeded(kiln_tensor_write(context, t->view, t->data, t->size));
+    ok = ok && succeeded(kiln_op_run(op, NULL));
+    for (const transfer *t = copies->items; t && t < copies->items + copies->count; t++)
+        if (t->flags & KILN_ARG_WRITE)
+            ok = ok && succeeded(kiln_tensor_read(context, t->view, t->data, t->size));
+    return ok && succeeded(kiln_context_finish(context));
+}
+
+static bool time_runs(kiln_context *context, kiln_op *op, const transfer_list *copies,
+                      double seconds, double *microseconds)
+{
+    if (!run_with(context, op, copies)) return false;
     double times[MAX_RUNS];
     size_t count = 0;
     const double end = bench_now() + seconds;
     while (count < MIN_RUNS || (count < MAX_RUNS && bench_now() < end)) {
         const double start = bench_now();
-        if (!run_to_end(context, op, NULL)) return false;
+        if (!run_with(context, op, copies)) return false;
         times[count++] = (bench_now() - start) * 1e6;
     }
     *microseconds = bench_middle(times, count);
     return true;
+}
+
+bool bench_median(kiln_context *context, kiln_op *op, double seconds, double *microseconds)
+{
+    return time_runs(context, op, &(transfer_list){0}, seconds, microseconds);
+}
+
+static bool print_with_copies(const job *j, kiln_op *op)
+{
+    arena pool = {0};
+    transfer_list copies = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < j->table->arg_count; i++) {
+        const kiln_tensor *view = &j->values[i].view;
+        if (!view->mem || j->table->args[i].flags & KILN_ARG_CONST) continue;
+        const size_t size = (size_t)kiln_tensor_count(view) *
+                            (size_t)names_type_size(view->type ? view->type : KILN_F32);
+        PUSH(&pool, copies,
+             (transfer){view, j->table->args[i].flags, arena_alloc(&pool, size), size});
+        ok = succeeded(
+            kiln_tensor_read(j->context, view, copies.items[copies.count - 1].data, size));
+    }
+    double microseconds = 0;
+    ok = ok && time_runs(j->context, op, &copies, 0.25, &microseconds);
+    if (ok) printf("with inputs and outputs copied: %.1f us\n", microseconds);
+    arena_free(&pool);
+    return ok;
 }
 
 /* Releases the event. */
@@ -110,7 +160,9 @@ static bool profile(const job *j)
 bool bench_print(const job *j, kiln_op *op)
 {
     double microseconds;
-    if (!bench_median(j->context, op, 0.5, &microseconds) || !profile(j)) return false;
+    if (!bench_median(j->context, op, 0.5, &microseconds) || !profile(j) ||
+        !print_with_copies(j, op))
+        return false;
     printf("median %.1f us\n", microseconds);
     return true;
 }

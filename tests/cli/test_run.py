@@ -188,7 +188,8 @@ class Reports(CommandTest):
 
     def test_bench_writes_the_first_run(self):
         words = [SAXPY, *self.inputs({"x": X, "y": X}), "--out", "y=y.npy", "--bench"]
-        self.assertRegex(self.kiln_run(*words), r"100\.0%  saxpy: .*\nmedian [\d.]+ us\n\Z")
+        report = r"100\.0%  saxpy: .*\n.* copied: [\d.]+ us\nmedian [\d.]+ us\n\Z"
+        self.assertRegex(self.kiln_run(*words), report)
         self.assert_same(np.load(self.folder / "y.npy"), 3 * X)
 
 

@@ -113,6 +113,8 @@ class Trial:
             f"| {self.path.stem} | ms | {ours:.3f} | {peer} | {ms:.3f} | {ms / ours:.2f} |"
             for peer, ms in peers.items()
         ]
+        copied = float(re.findall(r"copied: ([\d.]+) us", report)[-1]) / 1e3
+        rows.append(f"| {self.path.stem}, with copies | ms | {copied:.3f} | | | |")
         return "\n".join(["", *rows, *([report] if table else [])])
 
 
