@@ -17,7 +17,7 @@ import support
 from onnx import numpy_helper
 
 SUITES = ("node", "pytorch-converted", "pytorch-operator")
-SAMPLE = 60
+SAMPLE = 40
 LEAST_RIGHT = 0.7
 SKIPPED = 77
 

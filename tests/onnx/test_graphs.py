@@ -123,6 +123,14 @@ class Folding(support.ImportTest):
         expected = {"padded": [large + 1, 1, -2], "y": [large, 1, -2]}
         self.check(nodes, {"x": x}, expected, constants)
 
+    def test_numbers_at_the_ends_of_float(self):
+        limits = np.finfo(np.float32)
+        numbers = {"a": limits.min, "b": limits.smallest_subnormal, "c": -np.inf, "d": np.nan}
+        nodes = [node("Where", f"keep x {name}", f"{name}_y") for name in numbers]
+        inputs = {"keep": np.array([True, False]), "x": np.float32([1, 2])}
+        expected = {f"{name}_y": np.float32([1, number]) for name, number in numbers.items()}
+        self.check(nodes, inputs, expected, {k: np.float32(v) for k, v in numbers.items()})
+
     def test_a_cast_to_half_rounds(self):
         x = np.float32([1.0004, 2049, 1e5])
         nodes = [
