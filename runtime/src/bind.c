@@ -233,6 +233,18 @@ bool kiln_plan_suits(const kiln_plan *plan, const void *args)
     return true;
 }
 
+/* A float or an int goes into its lane as it is, which spares the interpreter. */
+static kiln_status refill_uniform(const kiln_use *use, unsigned type, const void *scalar)
+{
+    const kiln_uniform *uniform = use->uniform;
+    if (uniform->lane != (type == KILN_F32   ? KILN_LANE_FLOAT
+                          : type == KILN_I32 ? KILN_LANE_INT
+                                             : KILN_LANE_END))
+        return fill_uniform(use->launch, uniform);
+    memcpy(use->launch->parameters[use->slot].vector + uniform->byte_offset, scalar, 4);
+    return KILN_OK;
+}
+
 kiln_status kiln_rebind(kiln_plan *plan, const void *args, bool all)
 {
     bool moved = false;
@@ -251,7 +263,7 @@ kiln_status kiln_rebind(kiln_plan *plan, const void *args, bool all)
             value->number = number;
         }
         for (const kiln_use *use = value->uses; use; use = use->next) {
-            if (use->uniform) KILN_TRY(fill_uniform(use->launch, use->uniform));
+            if (use->uniform) KILN_TRY(refill_uniform(use, arg->type, now));
             KILN_TRY(set_parameter(use->launch, use->slot, use->launch->kernel, 0));
         }
     }
