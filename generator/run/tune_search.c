@@ -7,9 +7,8 @@
 
 #include <inttypes.h>
 
-/* A rival must save this much to take over, since less is noise. A variant that is this many times
- * slower than the best is not worth its `tune` values. */
-static const double winning_share = 0.97, hopeless_factor = 3;
+/* A variant that is this many times slower than the best is not worth its `tune` values. */
+static const double hopeless_factor = 3;
 
 typedef struct search {
     arena *pool;
@@ -120,11 +119,10 @@ static bool try_candidate(search *s, const node *candidate)
         fprintf(stderr, "%s\n", outcomes[outcome]);
     } else if (ok) {
         const double share = rival.seconds / holder(s)->seconds;
-        fprintf(stderr, "%.1f us%s\n", rival.seconds * 1e6,
-                share < winning_share ? ", the best so far" : "");
+        fprintf(stderr, "%.1f us%s\n", rival.seconds * 1e6, rival.won ? ", the best so far" : "");
         if (share > hopeless_factor && candidate->count == 1)
             map_put_name(&s->hopeless, candidate->items[0]->value.text, s);
-        if (share < winning_share) {
+        if (rival.won) {
             const trial beaten = s->best;
             s->best = rival;
             s->choice = candidate;
@@ -173,7 +171,7 @@ static bool run_search(search *s, double deadline)
 
     /* The best of many noisy races may have been lucky. */
     if (s->choice && !trial_race(s->j, &s->usual, &s->best)) return false;
-    if (s->choice && s->best.seconds >= s->usual.seconds * winning_share) s->choice = NULL;
+    if (s->choice && !s->best.won) s->choice = NULL;
     return save(s);
 }
 

@@ -7,8 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROUNDS = 7, MAX_BATCH = 256, LEAKY_BATCH = 8 };
-static const double batch_seconds = 2e-3, long_race_seconds = 0.5, clearly_slower = 1.5;
+enum { ROUNDS = 9, ALLOWED_LOSSES = 1, MAX_BATCH = 256, LEAKY_BATCH = 8 };
+static const double batch_seconds = 2e-3, long_race_seconds = 0.5, plain_factor = 2;
+/* A rival wins a round only by this much, since less is noise. */
+static const double winning_share = 0.97;
 
 static size_t size_of(const array *a)
 {
@@ -160,21 +162,26 @@ static bool time_batch(const job *j, trial *t)
 
 bool trial_race(const job *j, trial *holder, trial *rival)
 {
+    rival->won = false;
     /* A first run may include compiling, but not a second of it for a hundredfold gap. */
     if (rival->seconds > 1 + 100 * holder->seconds) return true;
     double held[ROUNDS], rivalled[ROUNDS];
     const double start = bench_now();
-    size_t rounds = 0;
-    for (bool hopeless = true; rounds < ROUNDS;) {
+    size_t rounds = 0, losses = 0;
+    while (rounds < ROUNDS && losses <= ALLOWED_LOSSES) {
         if (!time_batch(j, holder)) return false;
         held[rounds] = holder->seconds;
         if (!time_batch(j, rival)) return false;
         rivalled[rounds] = rival->seconds;
-        hopeless = hopeless && rivalled[rounds] > clearly_slower * held[rounds];
+        const double share = rivalled[rounds] / held[rounds];
+        losses += !(share < winning_share);
         rounds++;
-        const bool long_race = bench_now() - start > long_race_seconds;
-        if (hopeless ? rounds >= 3 || long_race : rounds >= 3 && long_race) break;
+        /* Slow kernels get no more rounds than it takes to see a gap that noise cannot make. */
+        const bool plain =
+            share > plain_factor || (share * plain_factor < 1 && rounds > 1 && !losses);
+        if (plain && bench_now() - start > long_race_seconds) break;
     }
+    rival->won = losses <= ALLOWED_LOSSES && 2 * losses < rounds;
     holder->seconds = bench_middle(held, rounds);
     rival->seconds = bench_middle(rivalled, rounds);
     return true;

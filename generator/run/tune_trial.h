@@ -9,6 +9,7 @@ typedef struct trial {
     compile_result compiled;
     kiln_op *op;
     double seconds; /* Of one run. */
+    bool won;       /* Its last race as the rival. */
 } trial;
 
 /* The results that every candidate must give. */
@@ -38,7 +39,7 @@ verdict trial_open(judge *by, const char *text, trial *out);
 /* Accepts a zeroed trial. */
 void trial_close(trial *t);
 /* Times the two in turns, so that a busy moment or a change of clock speed hits both, and sets
- * their `seconds`. They may be the same. Stops early if `rival` is clearly the slower. */
+ * their `seconds`. They may be the same. `rival` wins by being faster in nearly every round. */
 bool trial_race(const job *j, trial *holder, trial *rival);
 
 #endif
