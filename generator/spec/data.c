@@ -10,7 +10,7 @@ static bool add_real(sources *all, const node *value, kiln_type type, text *out)
 {
     double real = 0;
     if (!node_as_real(value, &real))
-        return fault(all, value->at, "expected a number, such as 0.5, 1e-3 or .inf");
+        return fault(all, value->at, "expected a number with no quotes, such as 0.5, 1e-3 or .inf");
     const double beyond =
         type == KILN_F16 ? 65520 : (double)FLT_MAX * (1 + (double)FLT_EPSILON / 4);
     if (isfinite(real) && fabs(real) >= beyond)

@@ -17,7 +17,8 @@ bool spec_check_version(sources *all, const node *document)
     if (!version)
         return fault(all, document->at, "missing 'kiln: %d', the format version", SPEC_VERSION);
     if (!node_as_integer(version, &number) || number < 1)
-        return fault(all, version->at, "the format version must be a whole number, such as %d",
+        return fault(all, version->at,
+                     "the format version must be a whole number with no quotes, such as %d",
                      SPEC_VERSION);
     if (number > SPEC_VERSION)
         return fault(all, version->at,

@@ -23,6 +23,18 @@ static origin mark_origin(reader *r, yaml_mark_t mark)
     return r->file->base + (origin)r->bytes;
 }
 
+/* What editors and web pages put in, which libyaml's own message does not name. */
+static const char *likely_cause(const reader *r, origin at)
+{
+    const source *file = r->file;
+    const char *here = file->text + (at - file->base), *unbroken = strstr(file->text, "\xc2\xa0");
+    if (*here == '\t') return "; YAML is indented with spaces, not tabs";
+    if (!strncmp(here, "```", 3)) return "; remove the Markdown fence";
+    if (!unbroken || unbroken > here) return "";
+    return arena_format(r->all->pool, "; line %zu has a no-break space, which YAML reads as text",
+                        source_line(file, file->base + (origin)(unbroken - file->text)));
+}
+
 static bool advance(reader *r)
 {
     yaml_event_delete(&r->event);
@@ -32,10 +44,8 @@ static bool advance(reader *r)
         return fault(r->all, 0, "%s:%zu: %s; save the file as UTF-8 text", r->file->path,
                      source_line(r->file, r->file->base + (origin)p->problem_offset), p->problem);
     const origin at = mark_origin(r, p->problem_mark);
-    const bool tab = r->file->text[at - r->file->base] == '\t';
     return fault(r->all, at, "%s%s%s%s", p->problem ? p->problem : "cannot read YAML",
-                 p->context ? " " : "", p->context ? p->context : "",
-                 tab ? "; YAML is indented with spaces, not tabs" : "");
+                 p->context ? " " : "", p->context ? p->context : "", likely_cause(r, at));
 }
 
 /* Finds each byte of a scalar in the file, past quotes, indentation and folded line ends. */

@@ -14,6 +14,9 @@ elementwise: in_out_value += args.table.Read(0);
 KEYS = [
     (BUFFERS, "kiln: 1", "kiln: ‸2", "version 2 is newer"),
     (BUFFERS, "kiln: 1\n", "‸", "missing 'kiln: 1'"),
+    (BUFFERS, "kiln: 1", "‸```yaml\nkiln: 1", "Markdown fence"),
+    (BUFFERS, "kiln: 1\nop:", "kiln:\u00a01\nop‸:", "line 1 has a no-break space"),
+    (BUFFERS, "kiln: 1", 'kiln: ‸"1"', "with no quotes"),
     (BUFFERS, "grid:", "‸gird:", "did you mean 'grid'"),
     (BUFFERS, "grid:", "grid: {i: 1}\n‸grid:", "duplicate key 'grid'; the first is on line 7"),
     (BUFFERS, "{type: float,", "{type: ‸flaot,", "did you mean 'float'"),
