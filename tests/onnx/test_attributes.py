@@ -37,7 +37,9 @@ class Attributes(support.ImportTest):
                 continue
             if self.attempt(source).returncode == 1:
                 continue
-            with self.subTest(op=op_type, shape=feed["x"].shape, inputs=inputs.keys(), **attributes):
+            with self.subTest(
+                op=op_type, shape=feed["x"].shape, inputs=inputs.keys(), **attributes
+            ):
                 self.gives(feed, {"y": y})
             compared += 1
             if compared == wanted:
@@ -92,7 +94,9 @@ class Attributes(support.ImportTest):
             attributes = {
                 "mode": self.pick("nearest", "linear", "cubic"),
                 "coordinate_transformation_mode": self.pick(*mappings.split()),
-                "nearest_mode": self.pick("floor", "ceil", "round_prefer_floor", "round_prefer_ceil"),
+                "nearest_mode": self.pick(
+                    "floor", "ceil", "round_prefer_floor", "round_prefer_ceil"
+                ),
             }
             scales, sizes = self.pick((scales, None), (None, sizes))
             return "Resize", {"x": x, "roi": None, "s": scales, "n": sizes}, 19, attributes
