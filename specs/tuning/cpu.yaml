@@ -1,0 +1,56 @@
+# Measured by `kiln-run --tune` with PoCL 3.1 on two cores of an AMD EPYC, at 1024x1024x1024 for
+# matmul and 4096x4096 for the rest. Other work shared the cores, so the times are several times
+# too long, and only a large gain could have shown.
+kiln: 1
+tuning:
+  - op: std/matmul
+    class: cpu
+    precision: f32
+    storage: dense
+    when:
+      - "a.element_size == 4 && a.rank == 2 && a.shape[0] >= 768 && a.shape[0] < 1536 && a.shape[1] >= 768 && a.shape[1] < 1536"
+      - "b.element_size == 4 && b.rank == 2 && b.shape[0] >= 768 && b.shape[0] < 1536 && b.shape[1] >= 768 && b.shape[1] < 1536"
+      - "transpose_a == 0"
+      - "transpose_b == 0"
+      - "device.vector_width == 8 && device.compute_units == 2"
+    measured: {us: 107797.0, usual_us: 107797.0, tried: 39, of: 39}
+  - op: std/softmax
+    class: cpu
+    precision: f32
+    storage: dense
+    when:
+      - "src.element_size == 4 && src.rank == 2 && src.shape[0] >= 3072 && src.shape[0] < 6144 && src.shape[1] >= 3072 && src.shape[1] < 6144"
+      - "axis == -1"
+      - "device.vector_width == 8 && device.compute_units == 2"
+    measured: {us: 113456.8, usual_us: 113456.8, tried: 21, of: 21}
+  - op: std/layer_norm
+    class: cpu
+    precision: f32
+    storage: dense
+    when:
+      - "src.element_size == 4 && src.rank == 2 && src.shape[0] >= 3072 && src.shape[0] < 6144 && src.shape[1] >= 3072 && src.shape[1] < 6144"
+      - "!scale.present"
+      - "axis == -1"
+      - "!bias.present"
+      - "device.vector_width == 8 && device.compute_units == 2"
+    measured: {us: 56089.4, usual_us: 56089.4, tried: 21, of: 21}
+  - op: std/sum
+    class: cpu
+    precision: f32
+    storage: dense
+    when:
+      - "src.element_size == 4 && src.rank == 2 && src.shape[0] >= 3072 && src.shape[0] < 6144 && src.shape[1] >= 3072 && src.shape[1] < 6144"
+      - "axes.length == 1 && axes[0] == 0"
+      - "keep_dims == 0"
+      - "device.vector_width == 8 && device.compute_units == 2"
+    measured: {us: 55943.1, usual_us: 55943.1, tried: 21, of: 21}
+  - op: std/sum
+    class: cpu
+    precision: f32
+    storage: dense
+    when:
+      - "src.element_size == 4 && src.rank == 2 && src.shape[0] >= 3072 && src.shape[0] < 6144 && src.shape[1] >= 3072 && src.shape[1] < 6144"
+      - "axes.length == 1 && axes[0] == 1"
+      - "keep_dims == 0"
+      - "device.vector_width == 8 && device.compute_units == 2"
+    measured: {us: 25006.5, usual_us: 25006.5, tried: 21, of: 21}
