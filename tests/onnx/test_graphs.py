@@ -131,6 +131,15 @@ class Folding(support.ImportTest):
         expected = {f"{name}_y": np.float32([1, number]) for name, number in numbers.items()}
         self.check(nodes, inputs, expected, {k: np.float32(v) for k, v in numbers.items()})
 
+    def test_old_clip_stops_infinities(self):
+        x, largest = np.float32([np.inf, 1, -np.inf]), np.finfo(np.float32).max
+        self.check([node("Clip", "x", "y")], {"x": x}, {"y": x.clip(-largest, largest)}, opset=6)
+
+    def test_a_float_range_counts_in_double(self):
+        ends = {"a": np.float32(0), "b": np.float32(0.3), "c": np.float32(0.1)}
+        nodes = [node("Range", "a b c", "r"), node("Add", "x r", "y")]
+        self.check(nodes, {"x": np.float32([1])}, {"y": np.float32([1, 1.1, 1.2, 1.3])}, ends)
+
     def test_a_cast_to_half_rounds(self):
         x = np.float32([1.0004, 2049, 1e5])
         nodes = [

@@ -47,6 +47,7 @@ class Unsupported(support.ImportTest):
         for source, word in [
             (single("Resize", ["x", "", "s"], scales, 18, antialias=1), "antialias = 1"),
             (single("Resize", ["x", "", "s"], scales, mode="linear", **corners), "whole size"),
+            (single("Resize", ["x", "", "s"], {"s": np.float32([1, 1, 1.1, 1.1])}), "no size"),
             (single("MaxPool", outputs="y indices", kernel_shape=[2, 2]), "'indices'"),
             (single("MaxPool", kernel_shape=[2, 2], auto_pad="SOME"), "auto_pad = SOME"),
             (single("MaxPool", kernel_shape=[5, 5]), "larger than the padded input"),

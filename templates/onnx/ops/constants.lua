@@ -48,9 +48,10 @@ ops.Range = define("start:number! limit:same! delta:same!", {}, function(node)
     function(input) return operator.scalar(input, "each input") end
   )
   local start, limit, delta = table.unpack(numbers)
-  local steps = (limit - start) / delta
+  local span = limit - start
+  if node.inputs[1].type == "float" then span = ("f"):unpack(("f"):pack(span)) end
+  local steps = span / delta
   check(steps < 2 ^ 31 and delta ~= 0, "the range is endless or too large")
-  if node.inputs[1].type == "float" then steps = ("f"):unpack(("f"):pack(steps)) end
   local shape = { math.ceil(math.max(steps, 0)) }
   return Value.constant(
     Array.generate(node.inputs[1].type, shape, function(i) return start + i * delta end)

@@ -61,8 +61,11 @@ end)
 
 local BOUNDS = { min = operator.FLOAT, max = operator.FLOAT }
 ops.Clip = define("x:number min:same? max:same?", BOUNDS, function(node, x, low, high)
-  low = low or node.min and Value.filled(x.type, {}, node.min)
-  high = high or node.max and Value.filled(x.type, {}, node.max)
+  -- As attributes, the bounds default to the ends of float, which infinities are then clipped to.
+  local largest = node.opset < 11 and x.type == "float" and 0x1.fffffep127 or nil
+  local least, most = node.min or largest and -largest, node.max or largest
+  low = low or least and Value.filled(x.type, {}, least)
+  high = high or most and Value.filled(x.type, {}, most)
   low, high = low and low:reshape({}), high and high:reshape({})
   if x.tensor and x:is_float() and (not low or low.array) and (not high or high.array) then
     return compute.unary("clip", x, { min = low and low:number(), max = high and high:number() })

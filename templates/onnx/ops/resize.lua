@@ -130,6 +130,12 @@ local function resized(node, x, axes)
   check(not filter or x:is_float(), "only the nearest mode is supported for %s", x.type)
   local shape = list.map(axes, function(axis) return axis.to end)
   list.count(shape)
+  -- ONNX resamples by the scales even so, where its runtime copies.
+  local grows, scaled = false, false
+  for number, axis in ipairs(axes) do
+    grows, scaled = grows or axis.to ~= x.shape[number], scaled or axis.scale ~= 1
+  end
+  check(grows or not scaled, "scales other than 1 that change no size are not supported")
   local with = picture_arguments(node, x, axes)
   if with then
     with.src = x:laid(list.channels_last(4))
