@@ -41,7 +41,7 @@ extends: signed_unary
 doc: 1 for a positive value and -1 for a negative one. Zero and NaN stay as they are.
 elementwise: |
   const ${T} x = in_out_value, zero = 0;
-  in_out_value = x > zero ? (${T})1 : x < zero ? (${T})(-1) : x;
+  in_out_value = select(select(x, (${T})(-1), x < zero), (${T})1, x > zero);
 ---
 kiln: 1
 op: square

@@ -286,6 +286,10 @@ def _verify(result, config, expect, tol, floor):
     assert result.outputs.keys() == expect.keys(), f"the outputs are {list(result.outputs)}"
     for name, got in result.outputs.items():
         precision = "mixed" if got.dtype == "f2" and config.precision == "f32" else config.precision
+        if got.dtype == "f2" and "image" in config.storage:
+            # OpenCL lets an image round toward zero, so an overflow may stop at the largest half.
+            stopped = (np.abs(got) == np.finfo("f2").max) & (np.abs(expect[name]) > 65520)
+            got = np.where(stopped, np.copysign(np.float16(np.inf), got), got)
         with _explained(f"{name}, by {[d.variant for d in result.dispatches]}"):
             compare(got, expect[name], tol * TOLERANCE[precision], floor)
 
@@ -369,7 +373,9 @@ def sweep(op, /, expect, sample=2, among=None, tol=1, floor=None, **args):
             except unittest.SkipTest:
                 pass
             except native.KilnError as error:
-                if error.status != native.UNSUPPORTED or name == "default":
+                if "image" in config.storage and "passes the device's limit" in str(error):
+                    _not_run.add(f"{key} is too large for {config.storage}")
+                elif error.status != native.UNSUPPORTED or name == "default":
                     raise
     if not names:
         raise _skip(f"no variant of {op} runs here")
