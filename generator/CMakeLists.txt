@@ -23,7 +23,7 @@ add_custom_command(OUTPUT builtin.c
   DEPENDS cmake/embed.cmake ${builtin_paths}
   COMMENT "Embedding templates and specs" VERBATIM)
 
-file(GLOB core CONFIGURE_DEPENDS *.c base/*.c spec/*.c expr/*.c passes/*.c pipeline/*.c emit/*.c)
+file(GLOB core CONFIGURE_DEPENDS compile.c base/*.c spec/*.c expr/*.c passes/*.c pipeline/*.c emit/*.c)
 add_library(kiln_generator STATIC ${core} builtin.c)
 target_include_directories(kiln_generator PUBLIC . ${PROJECT_SOURCE_DIR}/runtime/include)
 target_compile_definitions(kiln_generator PUBLIC _XOPEN_SOURCE=700)
@@ -37,7 +37,7 @@ if(KILN_BUILD_ONNX)
   add_subdirectory(onnx)
 endif()
 
-add_executable(kiln cli/main.c cli/generate.c cli/classify.c cli/describe.c)
+add_executable(kiln main.c cli/generate.c cli/classify.c cli/describe.c)
 add_executable(Kiln::kiln ALIAS kiln)
 target_link_libraries(kiln PRIVATE kiln_cli)
 if(TARGET kiln_onnx)

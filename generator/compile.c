@@ -1,8 +1,8 @@
 /* Runs the passes over what a request names. */
 #include "compile.h"
 
-#include "passes/gen.h"
 #include "passes/tuning.h"
+#include "pipeline/pipeline.h"
 
 #include <stdlib.h>
 
@@ -126,6 +126,7 @@ bool compile(const compile_request *request, compile_result *out)
 
     const node_list names =
         gen_load_knowledge(g) && tuning_load(&measured, request) ? list_specs(g) : (node_list){0};
+    tuning_check_ops(&measured, &g->specs);
     compile_op *ops = NEW(&g->pool, compile_op, names.count);
     bool *extra_used = NEW(&g->pool, bool, request->extra_count);
     out->ops = ops;
@@ -155,23 +156,12 @@ bool compile(const compile_request *request, compile_result *out)
 bool compile_fixed_shape(const compile_op *op, size_t index, int *rank,
                          int64_t shape[KILN_MAX_RANK])
 {
-    arena pool = {0};
-    const scope in = {.pool = &pool, .values = &op->instance->args, .facts = op->instance->facts};
-    const expr *count = expr_leaf(&in, KILN_OP_RANK, (int)index);
-    bool fixed = expr_known(count);
-    *rank = fixed ? (int)count->value : 0;
-    for (int i = 0; fixed && i < *rank; i++) {
-        const expr *size = expr_size(&in, (int)index, i - *rank);
-        fixed = expr_known(size);
-        shape[i] = size->value;
-    }
-    arena_free(&pool);
-    return fixed;
+    return instance_fixed_shape(op->instance, index, rank, shape);
 }
 
 const spec *compile_spec_of(const kiln_op_table *table)
 {
-    return ((const instance *)((const char *)table - offsetof(instance, table)))->op;
+    return instance_of(table)->op;
 }
 
 sources *compile_sources(const compile_result *result)

@@ -72,7 +72,7 @@ static size_t edit_distance(const char *a, const char *b)
 
 void hint_offer(hint *state, const char *name)
 {
-    if (!name) return;
+    if (!name || (state->nearest && !strcmp(state->nearest, name))) return;
     const size_t distance = edit_distance(state->wrong, name);
     if (!state->nearest || distance < state->distance) {
         state->nearest = arena_format(state->pool, "%s", name);

@@ -73,7 +73,8 @@ void emit_header(library *lib)
     text *out = library_add_file(
         lib, arena_format(lib->pool, "%s.h", name), library_spec_labels(lib),
         "\n *\n * Each op has an args struct, and:\n"
-        " *   OP_defaults      gives the struct with the spec's defaults, and zero elsewhere.\n"
+        " *   OP_defaults      gives the struct with the spec's defaults and its inputs' fixed "
+        "shapes.\n"
         " *   OP               validates, prepares once and enqueues. Safe from several threads.\n"
         " *                    It reads a const input again only after kiln_context_clear.\n"
         " *   OP_validate      needs no device, and fills in the outputs' unset shapes and types.\n"

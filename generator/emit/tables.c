@@ -318,6 +318,26 @@ static void put_table(writer *w, const instance *in, const char *prefix, text *o
     text_put(out, "}");
 }
 
+/* An input's view as far as the spec fixes it. Nothing where that is not at all. */
+static void put_fixed_view(const instance *in, size_t index, const char *field, text *out)
+{
+    const kiln_arg *a = &in->table.args[index];
+    int rank = 0;
+    int64_t shape[KILN_MAX_RANK] = {0};
+    const bool tensor = a->kind == KILN_KIND_TENSOR;
+    if ((!tensor && a->kind != KILN_KIND_BUFFER) || !(a->flags & KILN_ARG_READ)) return;
+    const bool fixed = instance_fixed_shape(in, index, &rank, shape);
+    if (fixed && !tensor)
+        text_format(out, "%s.%s.length = %lld", out->size ? ", " : "", field, (long long)shape[0]);
+    for (int i = 0; fixed && tensor && i < rank; i++) {
+        if (!i) text_format(out, "%s.%s.rank = %d", out->size ? ", " : "", field, rank);
+        text_format(out, ", .%s.shape[%d] = %lld", field, i, (long long)shape[i]);
+    }
+    if (tensor && a->type > KILN_F32)
+        text_format(out, "%s.%s.type = %s", out->size ? ", " : "", field,
+                    names_types.constants[a->type]);
+}
+
 static void write_op(writer *w, const instance *in)
 {
     const kiln_op_table *table = &in->table;
@@ -335,6 +355,7 @@ static void write_op(writer *w, const instance *in)
                 w->out,
                 "_Static_assert(sizeof(((%s_args *)0)->%s) == %zu, \"the table's width\");\n", name,
                 fields[i], host_field_of(a).size);
+        if (fields[i]) put_fixed_view(in, i, fields[i], &defaults);
         if (!a->data || !fields[i]) continue;
         text_format(&defaults, "%s.%s = ", defaults.size ? ", " : "", fields[i]);
         put_initializer(&defaults, a);

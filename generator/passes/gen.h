@@ -3,8 +3,8 @@
 #define KILN_PASSES_GEN_H
 
 #include "base/sandbox.h"
-#include "compile.h"
 #include "expr/expr.h"
+#include "passes/request.h"
 
 /* The part of a class's policy that says what to generate. Sets of KILN_BIT. */
 typedef struct class_defaults {
@@ -102,9 +102,8 @@ bool instance_describe(gen *g, instance *in);
 bool instance_build_variants(gen *g, instance *in);
 /* Then the rest. Lays out the args struct unless it is a node. */
 void instance_finish(gen *g, instance *in);
-
-/* NULL after a fault. */
-instance *pipeline_compile(gen *g, const spec *pipeline, const choices *asked,
-                           const char **weights_path);
+/* False unless that argument's rank and every size are known. */
+bool instance_fixed_shape(const instance *in, size_t index, int *rank,
+                          int64_t shape[KILN_MAX_RANK]);
 
 #endif

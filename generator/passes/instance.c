@@ -116,3 +116,19 @@ void instance_finish(gen *g, instance *in)
     in->table.args = in->described;
     in->table.code = (const uint8_t *)in->code.bytes;
 }
+
+bool instance_fixed_shape(const instance *in, size_t index, int *rank, int64_t shape[KILN_MAX_RANK])
+{
+    arena pool = {0};
+    const scope known = {.pool = &pool, .values = &in->args, .facts = in->facts};
+    const expr *count = expr_leaf(&known, KILN_OP_RANK, (int)index);
+    bool fixed = expr_known(count);
+    *rank = fixed ? (int)count->value : 0;
+    for (int i = 0; fixed && i < *rank; i++) {
+        const expr *size = expr_size(&known, (int)index, i - *rank);
+        fixed = expr_known(size);
+        shape[i] = size->value;
+    }
+    arena_free(&pool);
+    return fixed;
+}

@@ -75,6 +75,15 @@ bool tuning_load(tuning *out, const compile_request *request)
     return ok;
 }
 
+void tuning_check_ops(const tuning *measured, registry *specs)
+{
+    for (size_t i = 0; i < measured->entries.count; i++) {
+        const node *name = node_get(measured->entries.items[i].keys, "op");
+        if (!source_at(measured->all, name->at)->builtin && !strncmp(name->value.text, "std/", 4))
+            registry_keys(specs, name);
+    }
+}
+
 static reach reach_of(const tuning_entry *entry)
 {
     if (entry->model) return REACH_MODEL;

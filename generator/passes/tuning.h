@@ -2,7 +2,7 @@
 #ifndef KILN_PASSES_TUNING_H
 #define KILN_PASSES_TUNING_H
 
-#include "compile.h"
+#include "passes/request.h"
 #include "spec/spec.h"
 
 typedef struct tuning_entry {
@@ -24,5 +24,7 @@ bool tuning_read(tuning *out, const source *file);
 bool tuning_load(tuning *out, const compile_request *request);
 /* Puts a variant before the op's own for each of its entries, the narrowest scope first. */
 void tuning_apply(const tuning *measured, spec *op);
+/* Reports entries for standard ops that do not exist. Others may belong to another library. */
+void tuning_check_ops(const tuning *measured, registry *specs);
 
 #endif

@@ -1,4 +1,6 @@
 /* Compiles a pipeline: one plan for each precision and storage, each a list of nodes. */
+#include "pipeline/pipeline.h"
+
 #include "base/files.h"
 #include "passes/build.h"
 #include "pipeline/plan.h"

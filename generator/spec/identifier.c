@@ -14,10 +14,14 @@ bool spec_name_is_reserved(const char *name)
         "static_assert static_cast struct switch template this thread_local throw true try "
         "typedef typeid typename typeof union unsigned using virtual void volatile wchar_t while "
         "xor xor_eq NULL NAN INFINITY EOF errno linux unix i386 stdin stdout stderr size_t cl_mem "
-        "int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t ";
+        "int8_t int16_t int32_t int64_t complex imaginary uint8_t uint16_t uint32_t uint64_t ";
     if (!strncmp(name, "kiln_", 5) || !strncmp(name, "KILN_", 5) || !strncmp(name, "CL_", 3))
         return true;
     if (name[0] == '_' && (name[1] == '_' || (name[1] >= 'A' && name[1] <= 'Z'))) return true;
+    /* <stdint.h>, <limits.h> and <float.h> have many, such as SIZE_MAX. */
+    if (!strpbrk(name, "abcdefghijklmnopqrstuvwxyz") &&
+        (strstr(name, "_MAX") || strstr(name, "_MIN")))
+        return true;
     for (const char *at = words; *name && (at = strstr(at + 1, name));)
         if (at[-1] == ' ' && at[strlen(name)] == ' ') return true;
     return false;

@@ -43,7 +43,7 @@ class Output(SpecTest):
             f"doc: {quoted}\nrequire: [{{check: gain < 9, message: {quoted}}}]\noptions: {quoted}\n"
         )
         op = changed(op, "  args.dst", '  /* ??/ "é" \\ */\n  args.dst')
-        names = ["input.1", "input_1", "int", "0", AWKWARD]
+        names = ["input.1", "input_1", "int", "0", "SIZE_MAX", AWKWARD]
         inputs = "".join(f"  {json.dumps(name)}: tensor\n" for name in names)
         self.generate(op + "---\n" + changed(PIPELINE, "inputs:\n", "inputs:\n" + inputs))
         self.compile(os.environ["CC"], "-std=c11", "out/t.c")
@@ -131,6 +131,12 @@ class Output(SpecTest):
         spec = changed(TENSORS, "src: {type: tensor}", "src: {type: tensor, shape: [7, 13, 8]}")
         self.write("spec.yaml", with_body(spec, "int w = args.src.Width(), c = args.dst.Slices();"))
         self.assertIn("int w = 13, c = 2;", self.kiln("show", "spec.yaml"))
+
+    def test_defaults_hold_fixed_shapes(self):
+        self.generate(changed(PIPELINE, "shape: [2, 3]", "shape: [2, 3], of: half"))
+        view = ".image.rank = 2, .image.shape[0] = 2, .image.shape[1] = 3, .image.type = KILN_F16"
+        self.assertIn(f"return (t_chain_args){{{view}}};", (self.folder / "out/t.c").read_text())
+        self.compile(os.environ["CC"], "-std=c11", "out/t.c")
 
     def test_the_graph(self):
         self.write("spec.yaml", PIPELINE)

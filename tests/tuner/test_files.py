@@ -95,6 +95,7 @@ class TuningFiles(CommandTest):
             "op: stamp, variant: even, modle: X": "3:32: error: unknown key 'modle'",
             "op: stamp, variant: even, workgroup: []": "3:43: error: 'workgroup' has one to",
             "op: stamp, params: {mark: 1}": "3:5: error: a tuning entry needs a 'variant'",
+            "op: std/softmx, variant: even": "3:10: error: unknown op 'std/softmx'",
             "variant: even": "3:5: error: a tuning entry needs an 'op'",
         }
         for text, message in faults.items():

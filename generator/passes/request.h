@@ -1,0 +1,25 @@
+/* What a run of the generator is asked for. */
+#ifndef KILN_PASSES_REQUEST_H
+#define KILN_PASSES_REQUEST_H
+
+#include "kiln_table.h"
+
+typedef struct compile_request {
+    const char *const *specs; /* Paths, or `std/NAME`; `std` alone is every standard op. */
+    size_t spec_count;
+    const char *const *includes; /* Folders of templates and Lua modules. */
+    size_t include_count;
+    const char *const *tunings; /* Tuning files. */
+    size_t tuning_count;
+    uint32_t classes, precisions, storages; /* Sets of KILN_BIT. Zero: the defaults. */
+    uint32_t types; /* Of an `of` list keep these, or else its first. Bit 0 is FLT. Zero: all. */
+    /* Each is OP=A,B: more precisions, storages and types for that op. */
+    const char *const *extras;
+    size_t extra_count;
+    const char *only;  /* Compile just the op or pipeline of this name, */
+    bool only_last;    /* or just the last one. */
+    bool keep_unfused; /* Pipelines keep every step's own kernels beside the fused ones. */
+    const char *trial; /* A tuning file's text. Its entries become their ops' only variants. */
+} compile_request;
+
+#endif
