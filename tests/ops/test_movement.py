@@ -50,6 +50,12 @@ class Slice(unittest.TestCase):
         refuses("std/slice", "one length", src=rand(4), starts=[0], ends=[])
 
 
+def padded_places(size, before, after, mode):
+    if mode == "wrap":  # Before 1.25, NumPy loses the period when it wraps more than once.
+        return np.arange(-before, size + after) % size
+    return np.pad(np.arange(size), (before, after), mode)
+
+
 class Pad(unittest.TestCase):
     def test_each_mode(self):
         draw, cases = random.Random(2), []
@@ -59,7 +65,7 @@ class Pad(unittest.TestCase):
             for last in [(0, 0), (2, 19)]:
                 x = rand(*shape)
                 pads = [*((draw.randint(0, 4), draw.randint(0, 2)) for _ in shape[1:]), last]
-                places = [np.pad(np.arange(n), p, name) for n, p in zip(shape, pads)]
+                places = [padded_places(n, *p, name) for n, p in zip(shape, pads)]
                 expect = x[np.ix_(*places)] if mode else np.pad(x, pads, constant_values=1.5)
                 flat = np.transpose(pads).ravel()
                 cases.append(dict(src=x, pads=flat, mode=mode, value=1.5, expect=expect))
