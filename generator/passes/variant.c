@@ -101,7 +101,8 @@ static const char *describe_params(build *b)
     const node *params = node_merge(&b->pool, b->variant->params, b->variant->tuned_params);
     text out = {.pool = &b->pool};
     for (size_t i = 0; params && i < params->count; i++)
-        if (params->items[i]->kind == NODE_SCALAR)
+        if (params->items[i]->kind == NODE_SCALAR &&
+            strncmp(params->keys[i]->value.text, "kiln_", 5) != 0)
             text_format(&out, "%s%s=%s", out.size ? " " : "", params->keys[i]->value.text,
                         params->items[i]->value.text);
     return gen_intern_name(b->g, text_string(&out));

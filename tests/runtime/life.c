@@ -179,7 +179,7 @@ static void const_inputs_are_read_at_prepare(void)
 
     OK(kiln_tensor_write(context, &args.weights, first, sizeof first));
     kiln_tensor_free(&args.bias);
-    args.bias.rank = 0;
+    args.bias = (kiln_tensor){0};
     for (int factor = 1; factor < 3; factor++) {
         const float f = args.factor = (float)factor;
         OK(t_weigh_update(op, &args));
