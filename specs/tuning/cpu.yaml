@@ -1,6 +1,5 @@
 # Measured by `kiln-run --tune` with PoCL 3.1 on two cores of an AMD EPYC, at 1024x1024x1024 for
-# matmul and 4096x4096 for the rest. Other work shared the cores, so the times are several times
-# too long, and only a large gain could have shown.
+# matmul and 4096x4096 for the rest.
 kiln: 1
 tuning:
   - op: std/matmul
@@ -13,7 +12,7 @@ tuning:
       - "transpose_a == 0"
       - "transpose_b == 0"
       - "device.vector_width == 8 && device.compute_units == 2"
-    measured: {us: 107797.0, usual_us: 107797.0, tried: 39, of: 39}
+    measured: {us: 17403.6, usual_us: 17403.6, tried: 39, of: 39}
   - op: std/softmax
     class: cpu
     precision: f32
@@ -22,7 +21,7 @@ tuning:
       - "src.element_size == 4 && src.rank == 2 && src.shape[0] >= 3072 && src.shape[0] < 6144 && src.shape[1] >= 3072 && src.shape[1] < 6144"
       - "axis == -1"
       - "device.vector_width == 8 && device.compute_units == 2"
-    measured: {us: 113456.8, usual_us: 113456.8, tried: 21, of: 21}
+    measured: {us: 16472.7, usual_us: 16472.7, tried: 21, of: 21}
   - op: std/layer_norm
     class: cpu
     precision: f32
@@ -33,7 +32,7 @@ tuning:
       - "axis == -1"
       - "!bias.present"
       - "device.vector_width == 8 && device.compute_units == 2"
-    measured: {us: 56089.4, usual_us: 56089.4, tried: 21, of: 21}
+    measured: {us: 9528.3, usual_us: 9528.3, tried: 21, of: 21}
   - op: std/sum
     class: cpu
     precision: f32
@@ -43,7 +42,7 @@ tuning:
       - "axes.length == 1 && axes[0] == 0"
       - "keep_dims == 0"
       - "device.vector_width == 8 && device.compute_units == 2"
-    measured: {us: 55943.1, usual_us: 55943.1, tried: 21, of: 21}
+    measured: {us: 12059.1, usual_us: 12059.1, tried: 21, of: 21}
   - op: std/sum
     class: cpu
     precision: f32
@@ -53,4 +52,4 @@ tuning:
       - "axes.length == 1 && axes[0] == 1"
       - "keep_dims == 0"
       - "device.vector_width == 8 && device.compute_units == 2"
-    measured: {us: 25006.5, usual_us: 25006.5, tried: 21, of: 21}
+    measured: {us: 4793.5, usual_us: 4793.5, tried: 21, of: 21}
