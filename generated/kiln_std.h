@@ -5,7 +5,7 @@
  * specs/unary.yaml, specs/winograd.yaml; this file is overwritten.
  *
  * Each op has an args struct, and:
- *   OP_defaults      gives the struct with the spec's defaults, and zero elsewhere.
+ *   OP_defaults      gives the struct with the spec's defaults and its inputs' fixed shapes.
  *   OP               validates, prepares once and enqueues. Safe from several threads.
  *                    It reads a const input again only after kiln_context_clear.
  *   OP_validate      needs no device, and fills in the outputs' unset shapes and types.

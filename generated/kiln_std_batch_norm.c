@@ -81,7 +81,7 @@ static const kiln_requirement requirements44[] = {
     {.text = "broadcasts(bias, variance)", .code = 1147, .terms = terms42, .term_count = 2},
     {.text = "broadcasts(mean, variance)", .code = 1284, .terms = terms43, .term_count = 2}};
 static const kiln_variant variants45[] = {
-    {.name = "flat", .params = "kiln_flat=true", .classes = 1022, .precisions = 2, .storage = 1, .when = 1831, .formats = formats14, .dispatches = dispatches15, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 1831, .formats = formats14, .dispatches = dispatches15, .dispatch_count = 1},
     {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats14, .dispatches = dispatches30, .dispatch_count = 1}};
 static const uint8_t code46[] = {
     0,25,25,25,25,25,37,19,0,0,255,19,1,0,255,0,1,25,37,19,0,0,255,0,1,0,1,37,19,1,0,255,0,1,25,37,19,0,0,254,

@@ -57,8 +57,8 @@ static const kiln_term terms33[] = {{"alpha", 1, 1}};
 static const kiln_requirement requirements34[] = {
     {.text = "alpha != 0", .code = 3, .terms = terms33, .term_count = 1}};
 static const kiln_variant variants35[] = {
-    {.name = "flat", .params = "kiln_flat=true", .classes = 1018, .precisions = 2, .storage = 1, .when = 87, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
-    {.name = "flat", .params = "kiln_flat=true", .classes = 4, .precisions = 2, .storage = 1, .when = 255, .formats = formats10, .dispatches = dispatches18, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 87, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 255, .formats = formats10, .dispatches = dispatches18, .dispatch_count = 1},
     {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches29, .dispatch_count = 1}};
 static const uint8_t code36[] = {
     0,9,1,37,44,9,1,0,0,0,0,11,0,19,0,29,4,0,11,0,25,37,19,0,29,4,0,11,2,0,1,30,21,0,3,24,0,0,0,19,

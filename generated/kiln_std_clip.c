@@ -56,8 +56,8 @@ static const kiln_arg args32[] = {
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 514, .offset = offsetof(kiln_std_clip_args, dst), .rank = 1, .shape = 3, .invalid_before = 10, .invalid_after = 41}};
 static const uint16_t outputs33[] = {3};
 static const kiln_variant variants34[] = {
-    {.name = "flat", .params = "kiln_flat=true", .classes = 1018, .precisions = 2, .storage = 1, .when = 81, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
-    {.name = "flat", .params = "kiln_flat=true", .classes = 4, .precisions = 2, .storage = 1, .when = 249, .formats = formats10, .dispatches = dispatches18, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 81, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 249, .formats = formats10, .dispatches = dispatches18, .dispatch_count = 1},
     {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches29, .dispatch_count = 1}};
 static const uint8_t code35[] = {
     0,11,0,19,0,29,4,0,11,0,25,37,19,0,29,4,0,11,3,0,1,30,21,0,3,14,0,0,0,19,3,3,14,0,0,0,3,22,0,0,

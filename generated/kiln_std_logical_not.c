@@ -43,7 +43,7 @@ static const kiln_arg args23[] = {
     {.name = "dst", .kind = KILN_KIND_TENSOR, .type = KILN_BOOL, .lanes = 1, .max_rank = 5, .flags = 514, .offset = offsetof(kiln_std_logical_not_args, dst), .rank = 1, .shape = 3, .invalid_before = 10, .invalid_after = 41}};
 static const uint16_t outputs24[] = {1};
 static const kiln_variant variants25[] = {
-    {.name = "flat", .params = "kiln_flat=true", .classes = 1022, .precisions = 2, .storage = 1, .when = 77, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 77, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
     {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches22, .dispatch_count = 1}};
 static const uint8_t code26[] = {
     0,11,0,19,0,29,4,0,11,0,25,37,19,0,29,4,0,11,1,0,1,30,21,0,3,14,0,0,0,19,1,3,14,0,0,0,3,22,0,0,
@@ -58,7 +58,7 @@ const kiln_op_table kiln_std_logical_not_table = {.version = 1, .name = "logical
 
 kiln_std_logical_not_args kiln_std_logical_not_defaults(void)
 {
-    return (kiln_std_logical_not_args){0};
+    return (kiln_std_logical_not_args){.src.type = KILN_BOOL};
 }
 
 kiln_status kiln_std_logical_not(kiln_context *context, const kiln_std_logical_not_args *args)

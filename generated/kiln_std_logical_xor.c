@@ -49,7 +49,7 @@ static const kiln_term terms27[] = {{"a.shape", 2, 0}, {"b.shape", 2, 1}};
 static const kiln_requirement requirements28[] = {
     {.text = "broadcasts(a, b)", .code = 1, .terms = terms27, .term_count = 2}};
 static const kiln_variant variants29[] = {
-    {.name = "flat", .params = "kiln_flat=true", .classes = 1022, .precisions = 2, .storage = 1, .when = 323, .formats = formats11, .dispatches = dispatches12, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 323, .formats = formats11, .dispatches = dispatches12, .dispatch_count = 1},
     {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats11, .dispatches = dispatches24, .dispatch_count = 1}};
 static const uint8_t code30[] = {
     0,25,25,25,25,25,37,19,0,0,255,19,1,0,255,0,1,25,37,19,0,0,255,0,1,0,1,37,19,1,0,255,0,1,25,37,19,0,0,254,
@@ -72,7 +72,7 @@ const kiln_op_table kiln_std_logical_xor_table = {.version = 1, .name = "logical
 
 kiln_std_logical_xor_args kiln_std_logical_xor_defaults(void)
 {
-    return (kiln_std_logical_xor_args){0};
+    return (kiln_std_logical_xor_args){.a.type = KILN_BOOL, .b.type = KILN_BOOL};
 }
 
 kiln_status kiln_std_logical_xor(kiln_context *context, const kiln_std_logical_xor_args *args)

@@ -68,8 +68,8 @@ static const kiln_requirement requirements41[] = {
     {.text = "broadcasts(src, zero_point)", .code = 158, .terms = terms39, .term_count = 2},
     {.text = "broadcasts(scale, zero_point)", .code = 305, .terms = terms40, .term_count = 2}};
 static const kiln_variant variants42[] = {
-    {.name = "flat", .params = "kiln_flat=true", .classes = 1018, .precisions = 2, .storage = 1, .when = 688, .formats = formats12, .dispatches = dispatches13, .dispatch_count = 1},
-    {.name = "flat", .params = "kiln_flat=true", .classes = 4, .precisions = 2, .storage = 1, .when = 1040, .formats = formats12, .dispatches = dispatches22, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 688, .formats = formats12, .dispatches = dispatches13, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 1040, .formats = formats12, .dispatches = dispatches22, .dispatch_count = 1},
     {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats12, .dispatches = dispatches35, .dispatch_count = 1}};
 static const uint8_t code43[] = {
     0,25,25,25,25,25,37,19,0,0,255,19,1,0,255,0,1,25,37,19,0,0,255,0,1,0,1,37,19,1,0,255,0,1,25,37,19,0,0,254,

@@ -36,7 +36,7 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int i)
   float4 in_out_value = kiln_operand_src;
   {
   const float4 x = in_out_value, zero = 0;
-in_out_value = x > zero ? (float4)1 : x < zero ? (float4)(-1) : x;
+in_out_value = select(select(x, (float4)(-1), x < zero), (float4)1, x > zero);
 
   }
   kiln_value1 = in_out_value;
@@ -114,7 +114,7 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   float4 in_out_value = kiln_operand_src;
   {
   const float4 x = in_out_value, zero = 0;
-in_out_value = x > zero ? (float4)1 : x < zero ? (float4)(-1) : x;
+in_out_value = select(select(x, (float4)(-1), x < zero), (float4)1, x > zero);
 
   }
   kiln_value1 = in_out_value;

@@ -36,7 +36,7 @@ KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
   float16 in_out_value = kiln_operand_src;
   {
   const float16 x = in_out_value, zero = 0;
-in_out_value = x > zero ? (float16)1 : x < zero ? (float16)(-1) : x;
+in_out_value = select(select(x, (float16)(-1), x < zero), (float16)1, x > zero);
 
   }
   kiln_value1 = in_out_value;

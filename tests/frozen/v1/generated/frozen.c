@@ -676,7 +676,7 @@ static const char text90[] =
 "kiln_rest /= args_z_count;\n"
 "if (kiln_rest >= (uint)args_b_count) return;\n"
 "int b = args_b_start + (int)kiln_rest * args_b_step;\n"
-"#line 18 \"templates/kernels/elementwise.yaml\"\n"
+"#line 17 \"templates/kernels/elementwise.yaml\"\n"
 "kiln_dst_put(KILN_ARGS, kiln_link(KILN_ARGS, x, y, z, s, b), x, y, z, s, b);\n"
 "}\n";
 static const char *const pieces91[] = {text85, text86, text87, text88, text89, text90};
@@ -758,7 +758,7 @@ static const char text101[] =
 "kiln_rest /= args_z_count;\n"
 "if (kiln_rest >= (uint)args_b_count) return;\n"
 "int b = args_b_start + (int)kiln_rest * args_b_step;\n"
-"#line 18 \"templates/kernels/elementwise.yaml\"\n"
+"#line 17 \"templates/kernels/elementwise.yaml\"\n"
 "kiln_dst_put(KILN_ARGS, kiln_link(KILN_ARGS, x, y, z, s, b), x, y, z, s, b);\n"
 "}\n";
 static const char *const pieces102[] = {text97, text98, text99, text88, text100, text101};
@@ -1310,7 +1310,7 @@ const kiln_op_table frozen_model_table = {.version = 1, .name = "model", .args_s
 
 frozen_model_args frozen_model_defaults(void)
 {
-    return (frozen_model_args){0};
+    return (frozen_model_args){.x.rank = 2, .x.shape[0] = 1, .x.shape[1] = 2};
 }
 
 kiln_status frozen_model(kiln_context *context, const frozen_model_args *args)
@@ -1413,7 +1413,7 @@ static const char text203[] =
 "{\n"
 "if (get_global_id(0) >= (size_t)args_i_count) return;\n"
 "int i = args_i_start + (int)get_global_id(0) * args_i_step;\n"
-"#line 11 \"templates/kernels/elementwise.yaml\"\n"
+"#line 17 \"templates/kernels/elementwise.yaml\"\n"
 "kiln_dst_put(KILN_ARGS, kiln_link(KILN_ARGS, i), i);\n"
 "}\n";
 static const char *const pieces204[] = {text198, text199, text200, text201, text202, text203};
@@ -1530,7 +1530,7 @@ static const char text216[] =
 "kiln_rest /= args_z_count;\n"
 "if (kiln_rest >= (uint)args_b_count) return;\n"
 "int b = args_b_start + (int)kiln_rest * args_b_step;\n"
-"#line 18 \"templates/kernels/elementwise.yaml\"\n"
+"#line 17 \"templates/kernels/elementwise.yaml\"\n"
 "kiln_dst_put(KILN_ARGS, kiln_link(KILN_ARGS, x, y, z, s, b), x, y, z, s, b);\n"
 "}\n";
 static const char *const pieces217[] = {text211, text212, text213, text214, text215, text216};
@@ -1624,7 +1624,7 @@ static const char text227[] =
 "kiln_rest /= args_z_count;\n"
 "if (kiln_rest >= (uint)args_b_count) return;\n"
 "int b = args_b_start + (int)kiln_rest * args_b_step;\n"
-"#line 18 \"templates/kernels/elementwise.yaml\"\n"
+"#line 17 \"templates/kernels/elementwise.yaml\"\n"
 "kiln_dst_put(KILN_ARGS, kiln_link(KILN_ARGS, x, y, z, s, b), x, y, z, s, b);\n"
 "}\n";
 static const char *const pieces228[] = {text223, text224, text225, text214, text226, text227};

@@ -2,8 +2,9 @@
  * Edit specs.yaml, model.yaml, specs/binary.yaml; this file is overwritten.
  *
  * Each op has an args struct, and:
- *   OP_defaults      gives the struct with the spec's defaults, and zero elsewhere.
+ *   OP_defaults      gives the struct with the spec's defaults and its inputs' fixed shapes.
  *   OP               validates, prepares once and enqueues. Safe from several threads.
+ *                    It reads a const input again only after kiln_context_clear.
  *   OP_validate      needs no device, and fills in the outputs' unset shapes and types.
  *   OP_prepare       gives an op for kiln_op_run, to be freed with kiln_op_destroy.
  *   OP_prepare_with  does the same with another class, precision, storage or variant.
