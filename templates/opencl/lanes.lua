@@ -20,7 +20,8 @@ local function mixes(code)
   end
   -- A vector made of several values, or a part taken from one.
   for at in code:gmatch("%d%s*%)%s*()%(") do
-    if (code:sub(tonumber(at) or 1):match("^%b()") or ""):sub(2, -2):gsub("%b()", ""):find(",") then return true end
+    local items = code:sub(tonumber(at) or 1):match("^%b()") or ""
+    if items:sub(2, -2):gsub("%b()", ""):find(",") then return true end
   end
   local plain = code:gsub("args%.[%w_]+%.%u", ""):gsub("args%.", ""):gsub("%f[%w_]%d+%.", "")
   return plain:find("%.%s*%a") ~= nil

@@ -51,9 +51,14 @@ class Slice(unittest.TestCase):
 
 
 def padded_places(size, before, after, mode):
-    if mode == "wrap":  # Before 1.25, NumPy loses the period when it wraps more than once.
-        return np.arange(-before, size + after) % size
-    return np.pad(np.arange(size), (before, after), mode)
+    """Older NumPy loses the period where it wraps or reflects more than once."""
+    places = np.arange(-before, size + after)
+    if mode == "wrap":
+        return places % size
+    if mode == "reflect":
+        period = max(2 * size - 2, 1)
+        return np.minimum(places % period, -places % period)
+    return places.clip(0, size - 1)
 
 
 class Pad(unittest.TestCase):
