@@ -12,10 +12,10 @@
 static const char text0[] = L0 L1 L2 L263 L264 L122 L265 L266 L125 L6 L349 L268 L9;
 static const char text1[] = L350 L11 L351 L352 L13 L353 L354 L16 L17 L18 L9;
 static const char text2[] = L355 L11 L356 L357 L13 L353 L354 L16 L17 L18 L9;
-static const char text3[] = L358 L11 L359 L21 L360 L361 L362 L21 L592 L593 L26 L27 L602 L26 L29
+static const char text3[] = L358 L11 L359 L21 L360 L361 L362 L21 L598 L599 L26 L27 L608 L26 L29
 L18 L9;
 static const char text4[] = L367 L11 L368 L13 L369 L370 L34 L18 L9;
-static const char text5[] = L603 L11 L36 L37 L38 L39 L18;
+static const char text5[] = L609 L11 L36 L37 L38 L39 L18;
 static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
 static const kiln_source source7[] = {{.kernel = "kiln_logical_and", .options = "", .pieces = pieces6, .piece_count = 6}};
 static const kiln_slot slots8[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -29,10 +29,10 @@ L405 L406 L407 L408 L409 L410 L411 L412 L413 L414 L415 L416 L417 L418 L419 L420
 L148 L149 L150 L151 L152 L153 L154 L155 L6 L479 L422 L9;
 static const char text14[] = L480 L11 L481 L482 L426 L483 L18 L9;
 static const char text15[] = L484 L11 L485 L486 L431 L487 L18 L9;
-static const char text16[] = L488 L11 L489 L21 L490 L491 L492 L21 L592 L593 L26 L27 L604 L26 L29
+static const char text16[] = L488 L11 L489 L21 L490 L491 L492 L21 L598 L599 L26 L27 L610 L26 L29
 L18 L9;
 static const char text17[] = L494 L11 L495 L496 L94 L95 L96 L97 L98 L18 L9;
-static const char text18[] = L605 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char text18[] = L611 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces19[] = {text13, text14, text15, text16, text17, text18};
 static const kiln_source source20[] = {{.kernel = "kiln_logical_and", .options = "", .pieces = pieces19, .piece_count = 6}};
 static const kiln_slot slots21[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

@@ -9,41 +9,41 @@
 
 /* ---- matmul_int8 ---- */
 
-static const char text0[] = L3305 L3306 L3307 L3308 L3309 L3310 L3311 L3312 L3313 L3314 L3315 L3316 L3317 L3766 L9;
-static const char text1[] = L1212 L3767 L11 L1214 L1215 L3322 L3323 L3324 L3325 L3326 L3327 L3328 L3329 L3330 L3494
-L3768 L3769 L2049 L3770 L3771 L1123 L3772 L3334 L3773 L850 L3774 L26 L1285 L3775 L18 L1793
-L3776 L1274 L3777 L3778 L3779 L18 L18;
+static const char text0[] = L3315 L3316 L3317 L3318 L3319 L3320 L3321 L3322 L3323 L3324 L3325 L3326 L3327 L3776 L9;
+static const char text1[] = L1218 L3777 L11 L1220 L1221 L3332 L3333 L3334 L3335 L3336 L3337 L3338 L3339 L3340 L3504
+L3778 L3779 L2055 L3780 L3781 L1129 L3782 L3344 L3783 L856 L3784 L26 L1291 L3785 L18 L1799
+L3786 L1280 L3787 L3788 L3789 L18 L18;
 static const char *const pieces2[] = {text0, text1};
 static const kiln_source source3[] = {{.kernel = "kiln_matmul_int8_pad_a", .options = "", .pieces = pieces2, .piece_count = 2}};
 static const kiln_slot slots4[] = {{0, 1, 0}, {0, 2, 5}, {0, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms5[] = {{308,3,0,0},{312,3,4,0},{316,3,8,0},{40,3,12,0},{320,4,0,0},{69,4,4,0},{161,4,8,0},{304,4,12,0},{470,5,0,0},{383,5,4,0},{18,5,8,0},{324,5,12,0},{326,6,0,0},{481,6,4,0}};
 static const kiln_axis axes6[] = {{"worker", 469, 1}, {"set", 199, 1}};
-static const char text7[] = L3337 L3338 L3339 L3340 L3341 L3342 L2797 L3343 L3344 L3314 L3315 L3345 L3346 L3780 L9;
-static const char text8[] = L1212 L3781 L11 L1214 L1215 L3322 L3348 L3349 L3325 L3326 L3350 L3351 L3352 L3353 L3494
-L3768 L3769 L2049 L3770 L3771 L1123 L3772 L3334 L3782 L850 L3774 L26 L1285 L3783 L18 L1793
-L3776 L1274 L3777 L3778 L3784 L18 L18;
+static const char text7[] = L3347 L3348 L3349 L3350 L3351 L3352 L2803 L3353 L3354 L3324 L3325 L3355 L3356 L3790 L9;
+static const char text8[] = L1218 L3791 L11 L1220 L1221 L3332 L3358 L3359 L3335 L3336 L3360 L3361 L3362 L3363 L3504
+L3778 L3779 L2055 L3780 L3781 L1129 L3782 L3344 L3792 L856 L3784 L26 L1291 L3793 L18 L1799
+L3786 L1280 L3787 L3788 L3794 L18 L18;
 static const char *const pieces9[] = {text7, text8};
 static const kiln_source source10[] = {{.kernel = "kiln_matmul_int8_pad_b", .options = "", .pieces = pieces9, .piece_count = 2}};
 static const kiln_slot slots11[] = {{0, 1, 1}, {0, 2, 6}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms12[] = {{276,3,0,0},{280,3,4,0},{284,3,8,0},{44,3,12,0},{272,4,0,0},{73,4,4,0},{145,4,8,0},{288,4,12,0},{484,5,0,0},{383,5,4,0},{18,5,8,0},{292,5,12,0},{294,6,0,0},{490,6,4,0}};
 static const kiln_axis axes13[] = {{"worker", 483, 1}, {"set", 238, 1}};
-static const char text14[] = L3356 L3357 L3358 L3359 L3360 L3361 L1090 L2860 L1759 L2145 L3362 L3363 L3346 L3785 L3786
-L3787 L3788 L1516 L1102 L1103 L1104 L3789 L2462 L2463 L2464 L2465 L6 L3790 L3791 L9;
-static const char text15[] = L3792 L11 L511 L512 L94 L95 L96 L97 L98 L18 L9;
-static const char text16[] = L1305 L3793 L11 L1214 L1215 L3150 L3151 L3152 L1673 L3375 L1673 L3376 L1219 L1220 L1221
-L3794 L1223 L1224 L3795 L3796 L3797 L3798 L1312 L3799 L3800 L3801 L3158 L851 L1316 L3802 L1244
-L3803 L18 L3804 L3805 L3806 L3807 L1419 L851 L1316 L3808 L1244 L3809 L18 L3810 L3811 L3812
-L3813 L3814 L851 L3815 L2065 L851 L1316 L3816 L1256 L3168 L3382 L3817 L3818 L3819 L3820 L18
-L2065 L851 L1316 L3816 L1256 L3247 L3382 L3817 L3818 L3821 L3822 L18 L1348 L3823 L3824 L18
-L1739 L3825 L1274 L3826 L851;
-static const char text17[] = L1316 L3827 L3828 L3829 L3830 L3831 L18 L3826 L851 L1316 L3827 L3828 L3832 L3830 L3833
-L18 L533 L3834 L851 L3835 L3836 L851 L3837 L3836 L851 L3838 L3839 L3840 L1739 L3841 L1274
-L2065 L851 L1316 L3842 L1256 L3168 L3382 L3817 L3818 L3819 L3820 L18 L2065 L851 L1316 L3842
-L1256 L3247 L3382 L3817 L3818 L3821 L3822 L18 L1348 L3823 L3824 L18 L3826 L851 L1316 L3827
-L3828 L3843 L3830 L3831 L18 L3826 L851 L1316 L3827 L3828 L3844 L3830 L3833 L18 L3845 L851
-L3846 L3847 L3848 L3849 L3850 L3851 L3852 L3853 L18 L18 L18 L851 L3854 L1739 L3855 L1274
-L1360 L851 L3407 L3856 L3857 L3858 L3859 L18 L1279 L1274 L3860 L3861 L1408 L3862 L1285 L1286;
-static const char text18[] = L3863 L3864 L3865 L3866 L3867 L3868 L26 L18 L18 L18;
+static const char text14[] = L3366 L3367 L3368 L3369 L3370 L3371 L1096 L2866 L1765 L2151 L3372 L3373 L3356 L3795 L3796
+L3797 L3798 L1522 L1108 L1109 L1110 L3799 L2468 L2469 L2470 L2471 L6 L3800 L3801 L9;
+static const char text15[] = L3802 L11 L511 L512 L94 L95 L96 L97 L98 L18 L9;
+static const char text16[] = L1311 L3803 L11 L1220 L1221 L3160 L3161 L3162 L1679 L3385 L1679 L3386 L1225 L1226 L1227
+L3804 L1229 L1230 L3805 L3806 L3807 L3808 L1318 L3809 L3810 L3811 L3168 L857 L1322 L3812 L1250
+L3813 L18 L3814 L3815 L3816 L3817 L1425 L857 L1322 L3818 L1250 L3819 L18 L3820 L3821 L3822
+L3823 L3824 L857 L3825 L2071 L857 L1322 L3826 L1262 L3178 L3392 L3827 L3828 L3829 L3830 L18
+L2071 L857 L1322 L3826 L1262 L3257 L3392 L3827 L3828 L3831 L3832 L18 L1354 L3833 L3834 L18
+L1745 L3835 L1280 L3836 L857;
+static const char text17[] = L1322 L3837 L3838 L3839 L3840 L3841 L18 L3836 L857 L1322 L3837 L3838 L3842 L3840 L3843
+L18 L539 L3844 L857 L3845 L3846 L857 L3847 L3846 L857 L3848 L3849 L3850 L1745 L3851 L1280
+L2071 L857 L1322 L3852 L1262 L3178 L3392 L3827 L3828 L3829 L3830 L18 L2071 L857 L1322 L3852
+L1262 L3257 L3392 L3827 L3828 L3831 L3832 L18 L1354 L3833 L3834 L18 L3836 L857 L1322 L3837
+L3838 L3853 L3840 L3841 L18 L3836 L857 L1322 L3837 L3838 L3854 L3840 L3843 L18 L3855 L857
+L3856 L3857 L3858 L3859 L3860 L3861 L3862 L3863 L18 L18 L18 L857 L3864 L1745 L3865 L1280
+L1366 L857 L3417 L3866 L3867 L3868 L3869 L18 L1285 L1280 L3870 L3871 L1414 L3872 L1291 L1292;
+static const char text18[] = L3873 L3874 L3875 L3876 L3877 L3878 L26 L18 L18 L18;
 static const char *const pieces19[] = {text14, text15, text16, text17, text18};
 static const kiln_source source20[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces19, .piece_count = 5}};
 static const kiln_slot slots21[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {0, 1, 7}, {0, 1, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -59,19 +59,19 @@ static const kiln_dispatch dispatches26[] = {
     {.name = "pad_a", .source = source3, .slots = slots4, .slot_count = 7, .uniforms = uniforms5, .uniform_count = 14, .axes = axes6, .axis_count = 2, .workgroup = {476, 48, 48}},
     {.name = "pad_b", .source = source10, .slots = slots11, .slot_count = 7, .uniforms = uniforms12, .uniform_count = 14, .axes = axes13, .axis_count = 2, .workgroup = {476, 48, 48}},
     {.name = "multiply", .source = source20, .slots = slots21, .slot_count = 12, .uniforms = uniforms22, .uniform_count = 26, .axes = axes23, .axis_count = 2, .workgroup = {499, 48, 48}}};
-static const char text27[] = L1305 L3793 L11 L1214 L1215 L3150 L3151 L3152 L1673 L3375 L1673 L3376 L1219 L1220 L1221
-L1384 L1223 L1224 L1385 L3796 L3797 L3798 L1312 L3799 L3869 L3870 L3238 L851 L1323 L3802 L1244
-L3803 L18 L3804 L3805 L3871 L3872 L1322 L851 L1323 L3808 L1244 L3809 L18 L3810 L3873 L3812
-L3813 L3874 L851 L3875 L2065 L851 L1323 L3816 L1256 L3168 L3382 L3817 L3818 L3819 L3820 L18
-L2065 L851 L1323 L3816 L1256 L3247 L3382 L3817 L3818 L3876 L3822 L18 L1348 L3823 L3877 L18
-L1739 L3878 L1274 L3826 L851;
-static const char text28[] = L1323 L3827 L3828 L3829 L3830 L3831 L18 L3826 L851 L1323 L3827 L3828 L3879 L3830 L3833
-L18 L533 L3834 L851 L3835 L3836 L851 L3880 L3836 L851 L3881 L3839 L3840 L1739 L3825 L1274
-L2065 L851 L1323 L3882 L1256 L3168 L3382 L3817 L3818 L3819 L3820 L18 L2065 L851 L1323 L3882
-L1256 L3247 L3382 L3817 L3818 L3876 L3822 L18 L1348 L3823 L3877 L18 L3826 L851 L1323 L3827
-L3828 L3843 L3830 L3831 L18 L3826 L851 L1323 L3827 L3828 L3883 L3830 L3833 L18 L3845 L851
-L1250 L3884 L3885 L3849 L3850 L3851 L3852 L3853 L18 L18 L18 L851 L1378 L1739 L3855 L1274
-L1360 L851 L1250 L3856 L3857 L3886 L3859 L18 L1279 L1274 L1406 L1407 L1408 L3887 L1285 L1286;
+static const char text27[] = L1311 L3803 L11 L1220 L1221 L3160 L3161 L3162 L1679 L3385 L1679 L3386 L1225 L1226 L1227
+L1390 L1229 L1230 L1391 L3806 L3807 L3808 L1318 L3809 L3879 L3880 L3248 L857 L1329 L3812 L1250
+L3813 L18 L3814 L3815 L3881 L3882 L1328 L857 L1329 L3818 L1250 L3819 L18 L3820 L3883 L3822
+L3823 L3884 L857 L3885 L2071 L857 L1329 L3826 L1262 L3178 L3392 L3827 L3828 L3829 L3830 L18
+L2071 L857 L1329 L3826 L1262 L3257 L3392 L3827 L3828 L3886 L3832 L18 L1354 L3833 L3887 L18
+L1745 L3888 L1280 L3836 L857;
+static const char text28[] = L1329 L3837 L3838 L3839 L3840 L3841 L18 L3836 L857 L1329 L3837 L3838 L3889 L3840 L3843
+L18 L539 L3844 L857 L3845 L3846 L857 L3890 L3846 L857 L3891 L3849 L3850 L1745 L3835 L1280
+L2071 L857 L1329 L3892 L1262 L3178 L3392 L3827 L3828 L3829 L3830 L18 L2071 L857 L1329 L3892
+L1262 L3257 L3392 L3827 L3828 L3886 L3832 L18 L1354 L3833 L3887 L18 L3836 L857 L1329 L3837
+L3838 L3853 L3840 L3841 L18 L3836 L857 L1329 L3837 L3838 L3893 L3840 L3843 L18 L3855 L857
+L1256 L3894 L3895 L3859 L3860 L3861 L3862 L3863 L18 L18 L18 L857 L1384 L1745 L3865 L1280
+L1366 L857 L1256 L3866 L3867 L3896 L3869 L18 L1285 L1280 L1412 L1413 L1414 L3897 L1291 L1292;
 static const char *const pieces29[] = {text14, text15, text27, text28, text18};
 static const kiln_source source30[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces29, .piece_count = 5}};
 static const kiln_axis axes31[] = {{"worker", 668, 1}, {"set", 328, 1}};
@@ -79,33 +79,33 @@ static const kiln_dispatch dispatches32[] = {
     {.name = "pad_a", .source = source3, .slots = slots4, .slot_count = 7, .uniforms = uniforms5, .uniform_count = 14, .axes = axes6, .axis_count = 2, .workgroup = {476, 48, 48}},
     {.name = "pad_b", .source = source10, .slots = slots11, .slot_count = 7, .uniforms = uniforms12, .uniform_count = 14, .axes = axes13, .axis_count = 2, .workgroup = {476, 48, 48}},
     {.name = "multiply", .source = source30, .slots = slots21, .slot_count = 12, .uniforms = uniforms22, .uniform_count = 26, .axes = axes31, .axis_count = 2, .workgroup = {499, 48, 48}}};
-static const char text33[] = L3888 L3889 L3890 L3891 L3892 L3893 L3894 L2797 L3895 L3599 L3600 L3601 L3602 L3603 L3190
-L3896 L6 L3897 L3898 L9;
-static const char text34[] = L3899 L11 L3900 L18 L9;
-static const char text35[] = L3901 L11 L3902 L3903 L1215 L3904 L3609 L3905 L3906 L3907 L3908 L3909 L3910 L3911 L3912
-L18 L3913 L18;
+static const char text33[] = L3898 L3899 L3900 L3901 L3902 L3903 L3904 L2803 L3905 L3609 L3610 L3611 L3612 L3613 L3200
+L3906 L6 L3907 L3908 L9;
+static const char text34[] = L3909 L11 L3910 L18 L9;
+static const char text35[] = L3911 L11 L3912 L3913 L1221 L3914 L3619 L3915 L3916 L3917 L3918 L3919 L3920 L3921 L3922
+L18 L3923 L18;
 static const char *const pieces36[] = {text33, text34, text35};
 static const kiln_source source37[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces36, .piece_count = 3}};
 static const kiln_slot slots38[] = {{0, 1, 1}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms39[] = {{264,2,0,0},{238,2,4,0},{44,2,8,0},{73,2,12,0},{252,3,0,0},{221,3,4,0},{145,3,8,0},{18,3,12,0},{272,4,0,0},{276,4,4,0},{280,4,8,0},{284,4,12,0},{288,5,0,0},{292,5,4,0},{294,5,8,0}};
 static const kiln_axis axes40[] = {{"line", 264, 1}, {"set", 238, 1}};
-static const char text41[] = L3888 L3889 L3890 L3914 L3915 L3916 L3894 L3311 L3895 L3917 L3918 L3919 L3920 L3921 L3240
-L3922 L6 L3923 L3924 L9;
-static const char text42[] = L3925 L11 L3926 L18 L9;
-static const char text43[] = L3927 L11 L3902 L3903 L1215 L3904 L3928 L3929 L3930 L3907 L3908 L3909 L3910 L3931 L3932
-L18 L3933 L18;
+static const char text41[] = L3898 L3899 L3900 L3924 L3925 L3926 L3904 L3321 L3905 L3927 L3928 L3929 L3930 L3931 L3250
+L3932 L6 L3933 L3934 L9;
+static const char text42[] = L3935 L11 L3936 L18 L9;
+static const char text43[] = L3937 L11 L3912 L3913 L1221 L3914 L3938 L3939 L3940 L3917 L3918 L3919 L3920 L3941 L3942
+L18 L3943 L18;
 static const char *const pieces44[] = {text41, text42, text43};
 static const kiln_source source45[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces44, .piece_count = 3}};
 static const kiln_slot slots46[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms47[] = {{296,2,0,0},{199,2,4,0},{40,2,8,0},{69,2,12,0},{213,3,0,0},{221,3,4,0},{161,3,8,0},{18,3,12,0},{304,4,0,0},{308,4,4,0},{312,4,8,0},{316,4,12,0},{320,5,0,0},{324,5,4,0},{326,5,8,0}};
 static const kiln_axis axes48[] = {{"line", 296, 1}, {"set", 199, 1}};
-static const char text49[] = L3888 L1530 L3934 L3935 L2156 L2795 L3936 L3937 L3938 L3939 L3940 L3941 L3942 L3943 L3944
-L3945 L3946 L1300 L3947 L1102 L1103 L1104 L3789 L2462 L2463 L2464 L2465 L6 L3948 L3949 L9;
-static const char text50[] = L3950 L3888 L3494 L3951 L3952 L3953 L11 L3954 L3955 L3956 L3957 L18 L9;
-static const char text51[] = L27 L3792 L11 L511 L512 L94 L95 L96 L97 L98 L18 L9;
-static const char text52[] = L3958 L11 L3959 L1546 L3960 L3961 L3962 L3963 L3964 L3965 L3966 L3908 L3967 L3968 L1563
-L3969 L1563 L3970 L1563 L3971 L1563 L3972 L18 L1290 L3973 L3974 L3975 L1292 L3976 L1292 L3977
-L1292 L3978 L1292 L3979 L18;
+static const char text49[] = L3898 L1536 L3944 L3945 L2162 L2801 L3946 L3947 L3948 L3949 L3950 L3951 L3952 L3953 L3954
+L3955 L3956 L1306 L3957 L1108 L1109 L1110 L3799 L2468 L2469 L2470 L2471 L6 L3958 L3959 L9;
+static const char text50[] = L3960 L3898 L3504 L3961 L3962 L3963 L11 L3964 L3965 L3966 L3967 L18 L9;
+static const char text51[] = L27 L3802 L11 L511 L512 L94 L95 L96 L97 L98 L18 L9;
+static const char text52[] = L3968 L11 L3969 L1552 L3970 L3971 L3972 L3973 L3974 L3975 L3976 L3918 L3977 L3978 L1569
+L3979 L1569 L3980 L1569 L3981 L1569 L3982 L18 L1296 L3983 L3984 L3985 L1298 L3986 L1298 L3987
+L1298 L3988 L1298 L3989 L18;
 static const char *const pieces53[] = {text49, text50, text51, text52};
 static const kiln_source source54[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces53, .piece_count = 4}};
 static const kiln_slot slots55[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -119,54 +119,54 @@ static const kiln_dispatch dispatches60[] = {
     {.name = "pack_b", .source = source37, .flags = 1, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 15, .axes = axes40, .axis_count = 2},
     {.name = "pack_a", .source = source45, .flags = 1, .slots = slots46, .slot_count = 6, .uniforms = uniforms47, .uniform_count = 15, .axes = axes48, .axis_count = 2},
     {.name = "multiply", .source = source54, .flags = 1, .slots = slots55, .slot_count = 10, .uniforms = uniforms56, .uniform_count = 26, .axes = axes57, .axis_count = 3}};
-static const char text61[] = L3980 L3889 L3890 L3891 L3892 L3893 L3894 L2797 L3895 L3599 L3600 L3601 L3602 L3603 L3190
-L3896 L6 L3897 L3898 L9;
+static const char text61[] = L3990 L3899 L3900 L3901 L3902 L3903 L3904 L2803 L3905 L3609 L3610 L3611 L3612 L3613 L3200
+L3906 L6 L3907 L3908 L9;
 static const char *const pieces62[] = {text61, text34, text35};
 static const kiln_source source63[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces62, .piece_count = 3}};
-static const char text64[] = L3980 L3889 L3890 L3914 L3915 L3916 L3894 L3311 L3895 L3917 L3918 L3919 L3920 L3921 L3240
-L3922 L6 L3923 L3924 L9;
+static const char text64[] = L3990 L3899 L3900 L3924 L3925 L3926 L3904 L3321 L3905 L3927 L3928 L3929 L3930 L3931 L3250
+L3932 L6 L3933 L3934 L9;
 static const char *const pieces65[] = {text64, text42, text43};
 static const kiln_source source66[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces65, .piece_count = 3}};
-static const char text67[] = L3980 L1530 L3934 L3935 L2156 L2795 L3936 L3937 L3938 L3939 L3940 L3941 L3942 L3943 L3944
-L3945 L3946 L1300 L3947 L1102 L1103 L1104 L3789 L2462 L2463 L2464 L2465 L6 L3948 L3949 L9;
-static const char text68[] = L3950 L3980 L3494 L3981 L3952 L3953 L11 L3954 L3955 L3956 L3957 L18 L9;
+static const char text67[] = L3990 L1536 L3944 L3945 L2162 L2801 L3946 L3947 L3948 L3949 L3950 L3951 L3952 L3953 L3954
+L3955 L3956 L1306 L3957 L1108 L1109 L1110 L3799 L2468 L2469 L2470 L2471 L6 L3958 L3959 L9;
+static const char text68[] = L3960 L3990 L3504 L3991 L3962 L3963 L11 L3964 L3965 L3966 L3967 L18 L9;
 static const char *const pieces69[] = {text67, text68, text51, text52};
 static const kiln_source source70[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces69, .piece_count = 4}};
 static const kiln_dispatch dispatches71[] = {
     {.name = "pack_b", .source = source63, .flags = 1, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 15, .axes = axes40, .axis_count = 2},
     {.name = "pack_a", .source = source66, .flags = 1, .slots = slots46, .slot_count = 6, .uniforms = uniforms47, .uniform_count = 15, .axes = axes48, .axis_count = 2},
     {.name = "multiply", .source = source70, .flags = 1, .slots = slots55, .slot_count = 10, .uniforms = uniforms56, .uniform_count = 26, .axes = axes57, .axis_count = 3}};
-static const char text72[] = L3889 L3890 L3891 L3892 L3893 L3894 L2797 L3895 L3599 L3600 L3601 L3602 L3603 L3190 L3896
-L6 L3897 L3898 L9;
+static const char text72[] = L3899 L3900 L3901 L3902 L3903 L3904 L2803 L3905 L3609 L3610 L3611 L3612 L3613 L3200 L3906
+L6 L3907 L3908 L9;
 static const char *const pieces73[] = {text72, text34, text35};
 static const kiln_source source74[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces73, .piece_count = 3}};
-static const char text75[] = L3889 L3890 L3914 L3915 L3916 L3894 L3311 L3895 L3917 L3918 L3919 L3920 L3921 L3240 L3922
-L6 L3923 L3924 L9;
+static const char text75[] = L3899 L3900 L3924 L3925 L3926 L3904 L3321 L3905 L3927 L3928 L3929 L3930 L3931 L3250 L3932
+L6 L3933 L3934 L9;
 static const char *const pieces76[] = {text75, text42, text43};
 static const kiln_source source77[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces76, .piece_count = 3}};
-static const char text78[] = L1530 L3934 L3935 L2156 L2795 L3936 L3937 L3938 L3939 L3940 L3941 L3942 L3943 L3944 L3945
-L3946 L1300 L3947 L1102 L1103 L1104 L3789 L2462 L2463 L2464 L2465 L6 L3948 L3949 L9;
-static const char text79[] = L3982 L3983 L3952 L3953 L11 L3954 L3955 L3956 L3957 L18 L9;
+static const char text78[] = L1536 L3944 L3945 L2162 L2801 L3946 L3947 L3948 L3949 L3950 L3951 L3952 L3953 L3954 L3955
+L3956 L1306 L3957 L1108 L1109 L1110 L3799 L2468 L2469 L2470 L2471 L6 L3958 L3959 L9;
+static const char text79[] = L3992 L3993 L3962 L3963 L11 L3964 L3965 L3966 L3967 L18 L9;
 static const char *const pieces80[] = {text78, text79, text51, text52};
 static const kiln_source source81[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces80, .piece_count = 4}};
 static const kiln_dispatch dispatches82[] = {
     {.name = "pack_b", .source = source74, .flags = 1, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 15, .axes = axes40, .axis_count = 2},
     {.name = "pack_a", .source = source77, .flags = 1, .slots = slots46, .slot_count = 6, .uniforms = uniforms47, .uniform_count = 15, .axes = axes48, .axis_count = 2},
     {.name = "multiply", .source = source81, .flags = 1, .slots = slots55, .slot_count = 10, .uniforms = uniforms56, .uniform_count = 26, .axes = axes57, .axis_count = 3}};
-static const char text83[] = L3984 L3985 L3952 L3986 L11 L3987 L3988 L3989 L3990 L18 L9;
-static const char text84[] = L3958 L11 L3959 L1546 L3960 L3961 L3962 L3963 L3964 L3965 L3991 L3908 L3967 L3968 L1563
-L3969 L1563 L3970 L1563 L3971 L1563 L3972 L18 L1290 L3973 L3974 L3975 L1292 L3976 L1292 L3977
-L1292 L3978 L1292 L3979 L18;
+static const char text83[] = L3994 L3995 L3962 L3996 L11 L3997 L3998 L3999 L4000 L18 L9;
+static const char text84[] = L3968 L11 L3969 L1552 L3970 L3971 L3972 L3973 L3974 L3975 L4001 L3918 L3977 L3978 L1569
+L3979 L1569 L3980 L1569 L3981 L1569 L3982 L18 L1296 L3983 L3984 L3985 L1298 L3986 L1298 L3987
+L1298 L3988 L1298 L3989 L18;
 static const char *const pieces85[] = {text78, text83, text51, text84};
 static const kiln_source source86[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces85, .piece_count = 4}};
 static const kiln_dispatch dispatches87[] = {
     {.name = "pack_b", .source = source74, .flags = 1, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 15, .axes = axes40, .axis_count = 2},
     {.name = "pack_a", .source = source77, .flags = 1, .slots = slots46, .slot_count = 6, .uniforms = uniforms47, .uniform_count = 15, .axes = axes48, .axis_count = 2},
     {.name = "multiply", .source = source86, .flags = 1, .slots = slots55, .slot_count = 10, .uniforms = uniforms56, .uniform_count = 26, .axes = axes57, .axis_count = 3}};
-static const char text88[] = L3984 L3985 L3952 L3992 L11 L3987 L3988 L3989 L3993 L18 L9;
-static const char text89[] = L3958 L11 L3959 L1546 L3960 L3961 L3962 L3963 L3964 L3965 L3994 L3908 L3967 L3968 L1563
-L3969 L1563 L3970 L1563 L3971 L1563 L3972 L18 L1290 L3973 L3974 L3975 L1292 L3995 L1292 L3996
-L1292 L3997 L1292 L3998 L18;
+static const char text88[] = L3994 L3995 L3962 L4002 L11 L3997 L3998 L3999 L4003 L18 L9;
+static const char text89[] = L3968 L11 L3969 L1552 L3970 L3971 L3972 L3973 L3974 L3975 L4004 L3918 L3977 L3978 L1569
+L3979 L1569 L3980 L1569 L3981 L1569 L3982 L18 L1296 L3983 L3984 L3985 L1298 L4005 L1298 L4006
+L1298 L4007 L1298 L4008 L18;
 static const char *const pieces90[] = {text78, text88, text51, text89};
 static const kiln_source source91[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces90, .piece_count = 4}};
 static const kiln_dispatch dispatches92[] = {

@@ -12,10 +12,10 @@
 static const char text0[] = L0 L1 L2 L263 L264 L122 L265 L266 L125 L6 L267 L268 L9;
 static const char text1[] = L269 L11 L270 L271 L13 L14 L15 L16 L17 L18 L9;
 static const char text2[] = L272 L11 L273 L274 L13 L14 L15 L16 L17 L18 L9;
-static const char text3[] = L19 L11 L20 L21 L275 L276 L277 L21 L540 L541 L9;
+static const char text3[] = L19 L11 L20 L21 L275 L276 L277 L21 L546 L547 L9;
 static const char text4[] = L26 L27 L28 L26 L29 L18 L9 L30 L11 L31 L13 L32 L33 L34 L18
 L9;
-static const char text5[] = L542 L11 L36 L37 L38 L39 L18;
+static const char text5[] = L548 L11 L36 L37 L38 L39 L18;
 static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
 static const kiln_source source7[] = {{.kernel = "kiln_pow", .options = "", .pieces = pieces6, .piece_count = 6}};
 static const kiln_slot slots8[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -26,7 +26,7 @@ static const kiln_dispatch dispatches12[] = {
     {.name = "", .source = source7, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes10, .axis_count = 1}};
 static const char text13[] = L324 L11 L325 L271 L13 L41 L42 L16 L17 L18 L9;
 static const char text14[] = L326 L11 L327 L274 L13 L41 L42 L16 L17 L18 L9;
-static const char text15[] = L43 L11 L44 L21 L328 L329 L330 L21 L540 L541 L9;
+static const char text15[] = L43 L11 L44 L21 L328 L329 L330 L21 L546 L547 L9;
 static const char text16[] = L26 L27 L28 L26 L29 L18 L9 L48 L11 L31 L13 L49 L50 L34 L18
 L9;
 static const char *const pieces17[] = {text0, text13, text14, text15, text16, text5};
@@ -39,10 +39,10 @@ L405 L406 L407 L408 L409 L410 L411 L412 L413 L414 L415 L416 L417 L418 L419 L420
 L148 L149 L150 L151 L152 L153 L154 L155 L6 L421 L422 L9;
 static const char text22[] = L423 L11 L424 L425 L426 L427 L18 L9;
 static const char text23[] = L428 L11 L429 L430 L431 L432 L18 L9;
-static const char text24[] = L89 L11 L20 L21 L433 L434 L277 L21 L540 L541 L9;
+static const char text24[] = L89 L11 L20 L21 L433 L434 L277 L21 L546 L547 L9;
 static const char text25[] = L26 L27 L28 L26 L29 L18 L9 L91 L11 L92 L93 L94 L95 L96 L97
 L98 L18 L9;
-static const char text26[] = L543 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char text26[] = L549 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces27[] = {text21, text22, text23, text24, text25, text26};
 static const kiln_source source28[] = {{.kernel = "kiln_pow", .options = "", .pieces = pieces27, .piece_count = 6}};
 static const kiln_slot slots29[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

@@ -9,15 +9,15 @@
 
 /* ---- resize ---- */
 
-static const char text0[] = L0 L1 L2 L664 L665 L666 L5175 L5176 L5177 L5178 L5179 L5180 L2531 L2532 L5181
-L5182 L5183 L5184 L5185 L1303 L5186 L1160 L1161 L1162 L1163 L1164 L1165 L1166 L5187 L5188 L5189
-L5190 L6 L5191 L5192 L9;
-static const char text1[] = L5193 L5194 L5195 L11 L5196 L5197 L5198 L18 L9;
-static const char text2[] = L27 L2106 L11 L1660 L86 L957 L88 L18 L9;
-static const char text3[] = L5199 L11 L5200 L5201 L5202 L18 L9;
-static const char text4[] = L1111 L11 L1112 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text5[] = L5203 L11 L5204 L37 L811 L5205 L812 L813 L5206 L5207 L174 L5208 L1945 L5209 L5210
-L5211 L823 L250 L1739 L5212 L837 L5213 L18;
+static const char text0[] = L0 L1 L2 L670 L671 L672 L5185 L5186 L5187 L5188 L5189 L5190 L2537 L2538 L5191
+L5192 L5193 L5194 L5195 L1309 L5196 L1166 L1167 L1168 L1169 L1170 L1171 L1172 L5197 L5198 L5199
+L5200 L6 L5201 L5202 L9;
+static const char text1[] = L5203 L5204 L5205 L11 L5206 L5207 L5208 L18 L9;
+static const char text2[] = L27 L2112 L11 L1666 L86 L963 L88 L18 L9;
+static const char text3[] = L5209 L11 L5210 L5211 L5212 L18 L9;
+static const char text4[] = L1117 L11 L1118 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text5[] = L5213 L11 L5214 L37 L817 L5215 L818 L819 L5216 L5217 L174 L5218 L1951 L5219 L5220
+L5221 L829 L250 L1745 L5222 L843 L5223 L18;
 static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
 static const kiln_source source7[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces6, .piece_count = 6}};
 static const kiln_slot slots8[] = {{0, 1, 0}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};

@@ -9,11 +9,11 @@
 
 /* ---- transpose ---- */
 
-static const char text0[] = L4190 L4191 L4192 L4193 L4194 L1189 L2797 L4195 L125 L9;
-static const char text1[] = L1212 L4196 L11 L1114 L4197 L4198 L4199 L4200 L4201 L4202 L4203 L4204 L4205 L9;
-static const char text2[] = L2049 L4206 L1692 L851 L4207 L4208 L4209 L4210 L3987 L4211 L18 L1692 L851 L4207 L4208
-L4209 L4210 L1285 L4212 L18 L1312 L1274 L9;
-static const char text3[] = L851 L4207 L4213 L4214 L4215 L4216 L4217 L1935 L1853 L174 L4218 L26 L18 L18;
+static const char text0[] = L4200 L4201 L4202 L4203 L4204 L1195 L2803 L4205 L125 L9;
+static const char text1[] = L1218 L4206 L11 L1120 L4207 L4208 L4209 L4210 L4211 L4212 L4213 L4214 L4215 L9;
+static const char text2[] = L2055 L4216 L1698 L857 L4217 L4218 L4219 L4220 L3997 L4221 L18 L1698 L857 L4217 L4218
+L4219 L4220 L1291 L4222 L18 L1318 L1280 L9;
+static const char text3[] = L857 L4217 L4223 L4224 L4225 L4226 L4227 L1941 L1859 L174 L4228 L26 L18 L18;
 static const char *const pieces4[] = {text0, text1, text2, text3};
 static const kiln_source source5[] = {{.kernel = "kiln_transpose", .options = "", .pieces = pieces4, .piece_count = 4}};
 static const kiln_slot slots6[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -22,16 +22,16 @@ static const kiln_axis axes8[] = {{"i", 53, 1}, {"matrix", 182, 1}};
 static const kiln_format formats9[] = {{1,1},{0,0},{1,1}};
 static const kiln_dispatch dispatches10[] = {
     {.name = "", .source = source5, .slots = slots6, .slot_count = 5, .uniforms = uniforms7, .uniform_count = 9, .axes = axes8, .axis_count = 2, .workgroup = {55, 29, 29}}};
-static const char text11[] = L0 L1 L2 L664 L665 L666 L667 L668 L669 L670 L671 L672 L4111 L4112 L4113
-L4114 L4115 L4219 L4220 L1641 L1642 L1643 L1644 L4221 L2395 L2396 L2397 L4222 L2199 L2200 L2201
-L3125 L2304 L2305 L2205 L6 L4223 L4224 L9;
-static const char text12[] = L956 L11 L85 L86 L957 L88 L18 L9;
-static const char text13[] = L958 L11 L959 L18 L9;
-static const char text14[] = L807 L11 L92 L93 L808 L95 L96 L97 L98 L18 L9;
-static const char text15[] = L4225 L11 L810 L37 L811 L103 L106 L107 L108 L109 L812 L813 L814 L815 L816
-L817 L818 L819 L4226 L4227 L4228 L4229 L4228 L4230 L4228 L4231 L4228 L4232 L1045 L4146 L847
-L848 L849 L850 L851 L852 L853 L854 L4226 L4227 L4228 L4229 L4228 L4230 L4228 L4231 L4228
-L4232 L1045 L4147 L26 L863 L864 L18 L865 L866 L18;
+static const char text11[] = L0 L1 L2 L670 L671 L672 L673 L674 L675 L676 L677 L678 L4121 L4122 L4123
+L4124 L4125 L4229 L4230 L1647 L1648 L1649 L1650 L4231 L2401 L2402 L2403 L4232 L2205 L2206 L2207
+L3135 L2310 L2311 L2211 L6 L4233 L4234 L9;
+static const char text12[] = L962 L11 L85 L86 L963 L88 L18 L9;
+static const char text13[] = L964 L11 L965 L18 L9;
+static const char text14[] = L813 L11 L92 L93 L814 L95 L96 L97 L98 L18 L9;
+static const char text15[] = L4235 L11 L816 L37 L817 L103 L106 L107 L108 L109 L818 L819 L820 L821 L822
+L823 L824 L825 L4236 L4237 L4238 L4239 L4238 L4240 L4238 L4241 L4238 L4242 L1051 L4156 L853
+L854 L855 L856 L857 L858 L859 L860 L4236 L4237 L4238 L4239 L4238 L4240 L4238 L4241 L4238
+L4242 L1051 L4157 L26 L869 L870 L18 L871 L872 L18;
 static const char *const pieces16[] = {text11, text12, text13, text14, text15};
 static const kiln_source source17[] = {{.kernel = "kiln_transpose", .options = "", .pieces = pieces16, .piece_count = 5}};
 static const kiln_slot slots18[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

@@ -54,11 +54,11 @@ extends: binary
 doc: a / b. Integers round toward zero, and give 0 where b is 0.
 elementwise: |
   % if args.a.compute.float then
-  in_out_value /= args.b;
+  %   include("kernels/float_division.cl", { a = "in_out_value", b = "args.b", F = T })
   % else
   %   include("kernels/integer_division.cl")
-  in_out_value = quotient;
   % end
+  in_out_value = quotient;
 ---
 kiln: 1
 op: floor_div

@@ -50,8 +50,9 @@ args:
   dst: {type: tensor, access: write, of: [uchar, char, ushort, short]}
 elementwise: |
   % local F = types.float:vector(lanes)
-  const ${F} steps = rint(convert_${F}(in_out_value) / args.scale);
-  out_value = convert_${OUT}_sat(steps + convert_${F}(args.zero_point));
+  const ${F} x = convert_${F}(in_out_value);
+  % include("kernels/float_division.cl", { a = "x", b = "args.scale", F = F })
+  out_value = convert_${OUT}_sat(rint(quotient) + convert_${F}(args.zero_point));
 ---
 kiln: 1
 op: dequantize

@@ -7,4 +7,5 @@ return require("derive_class")({
   aligned_pointers = true,
   local_memory = true,
   mad = true,
+  fma = true,
 })

@@ -6,4 +6,5 @@ return require("derive_class")({
   precisions = { "f32", "mixed", "f16" },
   aligned_pointers = true,
   prefers_dot = true,
+  fma = true,
 })

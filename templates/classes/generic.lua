@@ -14,6 +14,7 @@
 ---@field aligned_pointers boolean Wide aligned vectors go in 16-byte parts, not by `vload`.
 ---@field vector_bytes integer The widest vector that is worth using.
 ---@field local_memory boolean Staging shared data through local memory pays.
+---@field fma boolean `fma` is one instruction, so a division can be made exact at little cost.
 ---@field mad boolean `mad` is faster than a multiply and an add.
 ---@field prefers_dot boolean `dot` is faster than a chain of multiply-adds.
 
@@ -30,6 +31,7 @@ return {
   aligned_pointers = false,
   vector_bytes = 16,
   local_memory = false,
+  fma = false,
   mad = false,
   prefers_dot = false,
 }

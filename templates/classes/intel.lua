@@ -5,4 +5,5 @@ return require("derive_class")({
   name = "intel",
   aligned_pointers = true,
   local_memory = true,
+  fma = true,
 })

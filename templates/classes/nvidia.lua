@@ -6,4 +6,5 @@ return require("derive_class")({
   storage = "dense",
   aligned_pointers = true,
   local_memory = true,
+  fma = true,
 })

@@ -38,6 +38,14 @@ class Floats(unittest.TestCase):
                 run = sweep if harness.EVERYTHING else check
                 run(f"std/{name}", a=a, b=b, **args, expect=expect, floor=0.01)
 
+    def test_division_is_exact_where_fma_is_cheap(self):
+        draw = np.random.default_rng(1)
+        a, b = (draw.standard_normal(4000).astype("f4") for _ in range(2))
+        a[:7] = [5, -2.5, 1, 0, np.inf, 1, 3e38]
+        b[:7] = [255, np.float32(5) / np.float32(255), 0, 0, 2, np.inf, 0.5]
+        with np.errstate(all="ignore"):
+            check("std/div", a=a, b=b, expect=a / b, tol=0, on=harness.Config("nvidia"))
+
     def test_floor_div_does_not_round_the_quotient_first(self):
         a, b = np.float32([1, 6, 0.3]), np.float32([0.1, 0.1, 0.1])
         check("std/floor_div", a=a, b=b, expect=a // b, tol=0, on=Config(precision="f32"))
