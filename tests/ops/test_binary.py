@@ -43,8 +43,9 @@ class Floats(unittest.TestCase):
         a, b = (draw.standard_normal(4000).astype("f4") for _ in range(2))
         a[:7] = [5, -2.5, 1, 0, np.inf, 1, 3e38]
         b[:7] = [255, np.float32(5) / np.float32(255), 0, 0, 2, np.inf, 0.5]
+        config = harness.Config("nvidia", "f32", "dense")
         with np.errstate(all="ignore"):
-            check("std/div", a=a, b=b, expect=a / b, tol=0, on=harness.Config("nvidia"))
+            check("std/div", a=a, b=b, expect=a / b, tol=0, on=config)
 
     def test_floor_div_does_not_round_the_quotient_first(self):
         a, b = np.float32([1, 6, 0.3]), np.float32([0.1, 0.1, 0.1])
