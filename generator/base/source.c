@@ -69,11 +69,6 @@ const source *source_builtin(sources *all, const char *path)
     return file;
 }
 
-const source *source_from_text(sources *all, const char *path, const char *bytes)
-{
-    return add(all, path, bytes, strlen(bytes));
-}
-
 void source_depend(sources *all, const char *path)
 {
     PUSH(all->pool, all->dependencies, arena_format(all->pool, "%s", path));

@@ -45,8 +45,6 @@ const source *source_read(sources *all, const char *path, const char *label, ori
 const source *source_text(sources *all, const char *name, const char *text);
 /* NULL if no such file is built in. */
 const source *source_builtin(sources *all, const char *path);
-/* Text that is a part of that file. */
-const source *source_from_text(sources *all, const char *path, const char *bytes);
 void source_depend(sources *all, const char *path);
 
 /* NULL for origin 0. */

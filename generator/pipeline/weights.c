@@ -22,8 +22,7 @@ static bool read_file(gen *g, FILE *file, origin at, weights_file *out)
 
     /* JSON is YAML. */
     node_list documents = {0};
-    if (!node_parse(&g->all, source_from_text(&g->all, out->path, header), &documents))
-        return false;
+    if (!node_parse(&g->all, source_text(&g->all, out->path, header), &documents)) return false;
     out->header = documents.items[0];
     out->tensors.pool = &g->pool;
     for (size_t i = 0; i < out->header->count; i++)

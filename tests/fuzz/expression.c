@@ -30,7 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     in.let = node_with(&pool, NULL, "twice",
                        node_scalar(&pool, "2 * n + sum(i, t.rank, t.shape[i])", 0));
     const snippet written =
-        source_snippet(&pool, source_from_text(&all, "fuzz", arena_copy(&pool, data, size)));
+        source_snippet(&pool, source_text(&all, "fuzz", arena_copy(&pool, data, size)));
 
     /* The second round folds against what the first established. */
     for (int round = 0; round < 2; round++) {

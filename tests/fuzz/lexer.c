@@ -6,7 +6,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     arena pool = {0};
     sources all = {.pool = &pool};
-    const source *file = source_from_text(&all, "fuzz.cl", arena_copy(&pool, data, size));
+    const source *file = source_text(&all, "fuzz.cl", arena_copy(&pool, data, size));
     const snippet whole = source_snippet(&pool, file);
     token_list tokens = {0};
     if (lex(&all, &pool, &whole, size % 2, &tokens)) {
