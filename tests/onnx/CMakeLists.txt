@@ -6,7 +6,7 @@ execute_process(COMMAND ${Python3_EXECUTABLE} -c "import onnx" RESULT_VARIABLE m
 foreach(script conformance test_attributes test_graphs test_refusals)
   string(REPLACE test_ "" name onnx.${script})
   set(command ${CMAKE_CURRENT_SOURCE_DIR}/${script}.py)
-  if(missing)
+  if(missing AND NOT "$ENV{CI}" STREQUAL true)
     set(command -c "print('skipped: install python3-onnx')\nraise SystemExit(77)")
   endif()
   add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B ${command})

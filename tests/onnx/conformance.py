@@ -19,7 +19,6 @@ from onnx import numpy_helper
 SUITES = ("node", "pytorch-converted", "pytorch-operator")
 SAMPLE = 40
 LEAST_RIGHT = 0.7
-SKIPPED = 77
 
 
 def load(path):
@@ -65,7 +64,7 @@ def main():
     cases = sorted(p.parent for suite in SUITES for p in args.data.glob(f"{suite}/*/model.onnx"))
     if not cases:
         print(f"skipped: {args.data} has no tests; install libonnx-testdata")
-        return SKIPPED
+        return support.SKIPPED
     if args.words:
         cases = [case for case in cases if any(word in case.name for word in args.words)]
     elif not args.all:

@@ -17,9 +17,10 @@ from pathlib import Path
 
 import export_networks
 import numpy as np
-import onnxruntime
 import support
 import torch
+
+onnxruntime = support.load_onnxruntime()
 
 TOLERANCE = {"f32": 1e-3, "mixed": 5e-2, "f16": 1e-1}  # Of the largest output.
 

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -11,6 +12,21 @@ import onnx
 from onnx import helper, numpy_helper
 
 EVERYTHING = os.environ.get("KILN_TEST_ALL") == "1"
+SKIPPED = 77
+
+
+def load_onnxruntime():
+    """Python's own, or else that of .ci/install. Without one a test is skipped, but fails in CI."""
+    sys.path.append(os.environ.get("KILN_CI_TOOLS", "/opt/kiln") + "/onnxruntime")
+    try:
+        import onnxruntime
+    except ImportError:
+        if os.environ.get("CI") == "true":
+            raise
+        print("skipped: needs onnxruntime")
+        sys.exit(SKIPPED)
+    onnxruntime.set_default_logger_severity(4)
+    return onnxruntime
 
 
 def call(program, *args, **options):

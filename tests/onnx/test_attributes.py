@@ -1,17 +1,12 @@
 """Operators with random attributes, against ONNX Runtime. Each may be refused, but not wrong."""
 
-import sys
 import unittest
 
 import numpy as np
 import support
 from support import model, node
 
-try:
-    import onnxruntime
-except ImportError:
-    print("skipped: needs onnxruntime")
-    sys.exit(77)
+onnxruntime = support.load_onnxruntime()
 
 
 class Attributes(support.ImportTest):
@@ -24,7 +19,6 @@ class Attributes(support.ImportTest):
     def compare(self, make):
         """`make` gives a node's type, inputs, opset and attributes. Only x is not constant."""
         wanted, compared = 60 if support.EVERYTHING else 2, 0
-        onnxruntime.set_default_logger_severity(4)
         for _ in range(10 * wanted):
             op_type, inputs, opset, attributes = make()
             names = [name if value is not None else "" for name, value in inputs.items()]
