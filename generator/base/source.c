@@ -154,3 +154,17 @@ bool fault(sources *all, origin at, const char *format, ...)
     if (all->reported.count == LIMIT_FAULTS) print_at(all, 0, "note", "too many faults; stopping");
     return false;
 }
+
+void warning(sources *all, origin at, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    char *message = arena_vformat(all->pool, format, values);
+    va_end(values);
+
+    const char *key = arena_format(all->pool, "%u %s", at, message);
+    if (map_get_name(&all->warned, key)) return;
+    all->warned.pool = all->pool;
+    map_put_name(&all->warned, key, message);
+    print_at(all, at, "warning", message);
+}

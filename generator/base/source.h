@@ -24,7 +24,7 @@ typedef struct sources {
     arena *pool;
     LIST(source *) files;
     LIST(const char *) dependencies; /* Files and folders whose change could change the output. */
-    map by_path, reported;
+    map by_path, reported, warned;
     int fault_count;
     /* If set, each fault is followed by a note at this place. */
     origin note_at;
@@ -57,5 +57,7 @@ origin snippet_origin(const snippet *in, size_t offset);
 /* Prints `file:line:col: error: ...`, the line and a caret, once for each place and text. Always
  * returns false. */
 bool fault(sources *all, origin at, const char *format, ...) PRINTF_LIKE(3, 4);
+/* The same with `warning`, for what does not stop the run. */
+void warning(sources *all, origin at, const char *format, ...) PRINTF_LIKE(3, 4);
 
 #endif

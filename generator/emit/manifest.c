@@ -156,7 +156,7 @@ static void put_variant(writer *w, const kiln_op_table *table, const kiln_varian
 static void put_variants(writer *w, const kiln_op_table *table, text *out)
 {
     text_put(out, ",\n  \"variants\": [");
-    for (size_t i = 0; i < table->variant_count; i++) {
+    for (size_t i = 0; i < table->variant_count && table->variants[i].classes; i++) {
         text_put(out, i ? ",\n   {" : "\n   {");
         put_variant(w, table, &table->variants[i], out);
         text_put(out, "}");

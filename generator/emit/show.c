@@ -47,7 +47,7 @@ static void put_dispatch(const kiln_op_table *table, const kiln_variant *v, cons
 
 static void put_table(const kiln_op_table *table, const char *title, text *out)
 {
-    for (size_t i = 0; i < table->variant_count; i++) {
+    for (size_t i = 0; i < table->variant_count && table->variants[i].classes; i++) {
         const kiln_variant *v = &table->variants[i];
         text_format(out, "// ==== %s: variant %s for %s; %s; %s\n", title, v->name,
                     names_join(out->pool, &names_classes, v->classes, ", "),

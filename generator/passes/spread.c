@@ -215,10 +215,32 @@ static bool next_choice(const arg_list *args, size_t *choice)
     return false;
 }
 
+typedef LIST(kiln_variant) table_variants;
+
+/* Ends the table with a record of each name that one of its variants replaces. */
+static void add_retired_names(spreader *s, table_variants *variants)
+{
+    const variant_list *written = &s->in->op->variants;
+    const size_t count = variants->count;
+    for (size_t i = 0; i < written->count; i++) {
+        const variant_spec *heir = &written->items[i];
+        if (!heir->replaces || heir->tuned) continue;
+        size_t at = 0;
+        while (at < count && strcmp(variants->items[at].name, heir->name) != 0) at++;
+        for (size_t j = 0; at < count && j < node_count(heir->replaces); j++) {
+            const kiln_variant record = {
+                .name = gen_intern_name(s->g, node_item(heir->replaces, j)->value.text),
+                .params = variants->items[at].name,
+                .formats = variants->items[at].formats};
+            PUSH(&s->g->pool, *variants, record);
+        }
+    }
+}
+
 /* One entry becomes a variant for each distinct set of classes that its precisions have. */
 static void collect(spreader *s)
 {
-    LIST(kiln_variant) variants = {0};
+    table_variants variants = {0};
     for (size_t rank = 0, next; rank != SIZE_MAX; rank = next) {
         next = SIZE_MAX;
         for (size_t i = 0; i < s->entries.count; i++) {
@@ -236,6 +258,7 @@ static void collect(spreader *s)
             }
         }
     }
+    add_retired_names(s, &variants);
     s->in->table.variants = variants.items;
     s->in->table.variant_count = (uint32_t)variants.count;
 }

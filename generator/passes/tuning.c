@@ -161,11 +161,33 @@ static void add_copy(sources *all, const tuning_entry *entry, const variant_spec
     PUSH(all->pool, *out, copy);
 }
 
+const node *tuning_retired_name(const spec *op, const node *entry)
+{
+    const node *name = node_get(entry, "variant"), *params = node_get(entry, "params");
+    bool exists = false, replaced = false;
+    for (size_t i = 0; name && i < op->variants.count; i++) {
+        const variant_spec *variant = &op->variants.items[i];
+        replaced |= spec_names_hold(variant->replaces, name->value.text);
+        if (strcmp(variant->name, name->value.text) != 0) continue;
+        exists = true;
+        for (size_t j = 0; params && j < params->count; j++)
+            if (spec_names_hold(variant->retired_params, params->keys[j]->value.text))
+                return params->keys[j];
+    }
+    return replaced && !exists ? name : NULL;
+}
+
 /* A variant that lists several families is in the op once for each. */
 static void add_copies(sources *all, const tuning_entry *entry, const spec *op, variant_list *out)
 {
     const node *name = node_get(entry->keys, "variant");
     if (!name) return;
+    const node *retired = tuning_retired_name(op, entry->keys);
+    if (retired) {
+        warning(all, retired->at, "the %s '%s' is retired, so this entry is skipped; tune %s again",
+                retired == name ? "variant" : "param", retired->value.text, entry->op);
+        return;
+    }
     hint meant = {.pool = all->pool, .wrong = name->value.text};
     bool named = false, found = false;
     for (size_t i = 0; i < op->variants.count; i++) {

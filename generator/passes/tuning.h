@@ -24,6 +24,8 @@ bool tuning_read(tuning *out, const source *file);
 bool tuning_load(tuning *out, const compile_request *request);
 /* Puts a variant before the op's own for each of its entries, the narrowest scope first. */
 void tuning_apply(const tuning *measured, spec *op);
+/* The variant's or param's name in an entry that the op has retired. NULL if there is none. */
+const node *tuning_retired_name(const spec *op, const node *entry);
 /* Reports entries for standard ops that do not exist. Others may belong to another library. */
 void tuning_check_ops(const tuning *measured, registry *specs);
 

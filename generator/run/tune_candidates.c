@@ -3,10 +3,12 @@
 enum { MAX_CANDIDATES = 10000 };
 
 /* Whether the table holds the variant for this class, precision and storage, and it is wanted. */
-static bool is_offered(const job *j, const char *name)
+static bool is_offered(const job *j, const variant_spec *written)
 {
+    const char *name = written->name, *wanted = j->request->variant;
     const uint32_t features = kiln_context_get_info(j->context)->device->features;
-    if (j->request->variant && strcmp(j->request->variant, name) != 0) return false;
+    if (wanted && strcmp(wanted, name) != 0 && !spec_names_hold(written->replaces, wanted))
+        return false;
     for (size_t i = 0; i < j->table->variant_count; i++) {
         const kiln_variant *variant = &j->table->variants[i];
         if (strcmp(variant->name, name) == 0 && !(variant->needs & ~features)) return true;
@@ -48,7 +50,7 @@ bool tune_list_candidates(sources *all, const job *j, const spec *op, node_list 
     const char *previous = "";
     for (size_t i = 0; i < op->variants.count; i++) {
         const variant_spec *variant = &op->variants.items[i];
-        if (variant->tuned || strcmp(variant->name, previous) == 0 || !is_offered(j, variant->name))
+        if (variant->tuned || strcmp(variant->name, previous) == 0 || !is_offered(j, variant))
             continue;
         previous = variant->name;
         PUSH(all->pool, *out,

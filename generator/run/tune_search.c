@@ -1,5 +1,6 @@
 #include "run/tune_search.h"
 
+#include "passes/tuning.h"
 #include "run/bench.h"
 #include "run/tune_candidates.h"
 #include "run/tune_file.h"
@@ -195,6 +196,12 @@ bool tune_search(const job *j, const char *path, double deadline, bool *finished
     bool ok = tune_file_get(&pool, path, s.scope, &s.stored) &&
               tune_list_candidates(compile_sources(&j->compiled), j, compile_spec_of(j->table),
                                    &s.candidates);
+    const node *retired = tuning_retired_name(compile_spec_of(j->table), s.stored);
+    if (retired) {
+        fprintf(stderr, "'%s' is retired; starting again\n", retired->value.text);
+        const node *doc = node_get(s.stored, "doc");
+        s.stored = doc ? node_with(&pool, NULL, "doc", doc) : NULL;
+    }
     s.total = s.candidates.count + TUNE_WORKGROUPS;
     s.tried = stored_progress(&s);
     if (ok && s.tried == s.total) {

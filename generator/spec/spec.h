@@ -72,8 +72,9 @@ typedef struct variant_spec {
     const char *family, *model;
     node_list when;
     const node *params, *let, *padding, *tune;
-    const node *tuned_params; /* On top of a step's own. */
-    bool tuned;               /* A copy that a tuning entry made. */
+    const node *replaces, *retired_params; /* Names of the past, which still may be given. */
+    const node *tuned_params;              /* On top of a step's own. */
+    bool tuned;                            /* A copy that a tuning entry made. */
     arg_list scratch;
     LIST(step_spec) steps;
 } variant_spec;
@@ -125,6 +126,8 @@ bool spec_check_version(sources *all, const node *document);
 void spec_load_op(registry *specs, spec *out);
 void spec_load_pipeline(registry *specs, spec *out);
 void spec_load_variants(registry *specs, spec *out);
+/* Whether one of these, a variant's `replaces` or `retired_params`, is `name`. */
+bool spec_names_hold(const node *names, const char *name);
 
 typedef enum arg_role { ROLE_ARGUMENT, ROLE_PIPELINE_INPUT, ROLE_SCRATCH } arg_role;
 /* Appends a map of arguments. `like` and `of` may name those of `out`, which may hold some. */

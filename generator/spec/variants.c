@@ -118,12 +118,27 @@ static variant_spec load_variant(registry *specs, const spec *op, const node *ke
     return out;
 }
 
+static const node *read_names(sources *all, const node *keys, const char *key)
+{
+    const node *names = node_get(keys, key);
+    for (size_t i = 0; i < node_count(names); i++)
+        if (!node_expect(all, node_item(names, i), NODE_SCALAR, "a name")) return NULL;
+    return names;
+}
+
+bool spec_names_hold(const node *names, const char *name)
+{
+    for (size_t i = 0; i < node_count(names); i++)
+        if (!strcmp(node_item(names, i)->value.text, name)) return true;
+    return false;
+}
+
 static void add_variant(registry *specs, spec *op, const node *keys)
 {
     sources *all = specs->all;
     node_check_keys(all, keys,
                     KERNEL_KEYS "name doc classes families precisions storages needs when params "
-                                "let scratch steps padding tune");
+                                "let scratch steps padding tune replaces retired_params");
     const char *name = node_text(all, keys, "name");
     if (!name) name = arena_format(all->pool, "variant%zu", op->variants.count + 1);
     for (size_t i = 0; i <= op->variants.count; i++)
@@ -142,6 +157,8 @@ static void add_variant(registry *specs, spec *op, const node *keys)
     out.storages = node_members(all, node_get(keys, "storages"), &names_storages);
     out.params = node_get(keys, "params");
     out.let = node_get(keys, "let");
+    out.replaces = read_names(all, keys, "replaces");
+    out.retired_params = read_names(all, keys, "retired_params");
     spec_check_names(all, op, out.params, "'params'");
     spec_check_names(all, op, out.let, "'let'");
     const node *when = node_get(keys, "when"), *families = node_get(keys, "families");

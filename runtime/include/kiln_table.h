@@ -169,7 +169,8 @@ typedef struct kiln_node {
     bool view;
 } kiln_node;
 
-/* One implementation. The first that fits is taken. An op's has dispatches; a pipeline's, nodes. */
+/* One implementation. The first that fits is taken. An op's has dispatches; a pipeline's, nodes.
+ * Those for no class come last: each records a retired `name`, with a successor's as `params`. */
 typedef struct kiln_variant {
     const char *name;
     const char *params;           /* For people: "tile=8 unroll=2". */

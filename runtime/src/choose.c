@@ -36,6 +36,17 @@ static bool differs(const char *wanted, const char *actual)
     return wanted && *wanted && (!actual || strcmp(wanted, actual) != 0);
 }
 
+/* Whether the variant has this name, or succeeds one that had. */
+static bool answers_to(const kiln_op_table *table, const kiln_variant *variant, const char *name)
+{
+    if (!differs(name, variant->name)) return true;
+    for (uint32_t i = table->variant_count; i-- && !table->variants[i].classes;)
+        if (!differs(name, table->variants[i].name) &&
+            !differs(table->variants[i].params, variant->name))
+            return true;
+    return false;
+}
+
 static uint32_t unusable_storages(const kiln_scope *scope, const kiln_variant *variant)
 {
     const kiln_op_table *table = scope->table;
@@ -52,7 +63,7 @@ static obstacle obstacle_to(const kiln_scope *scope, const kiln_variant *variant
 {
     const kiln_device *device = scope->device;
     if (!kiln_formats_match(scope, variant)) return WRONG_FORMATS;
-    if (!variant->node_count && differs(name, variant->name)) return WRONG_NAME;
+    if (!variant->node_count && !answers_to(scope->table, variant, name)) return WRONG_NAME;
     if (variant->quirks & ~device->quirks || differs(variant->family, device->family) ||
         differs(variant->model, device->model))
         return WRONG_MODEL;

@@ -167,7 +167,7 @@ def _table(pointer, name):
     )
     types = (C.c_void_p, C.c_char_p, C.c_char_p, C.c_uint32, C.c_uint32, C.POINTER(C.c_uint8 * 2))
     variants, _ = _collect(bridge.bridge_each_variant, [pointer], variant, *types)
-    return Table(pointer, name, {a.name: a for a in args}, variants)
+    return Table(pointer, name, {a.name: a for a in args}, [v for v in variants if v.classes])
 
 
 @functools.cache

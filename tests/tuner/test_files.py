@@ -20,7 +20,12 @@ body: |
   const int mark = ${mark};
   args.dst.Write(args.x.Read(i) + mark, i);
 variants:
-  - {name: even, classes: [cpu, mali], when: x.length % 2 == 0, params: {mark: 1}}
+  - name: even
+    classes: [cpu, mali]
+    when: x.length % 2 == 0
+    params: {mark: 1}
+    replaces: [paired]
+    retired_params: [ink]
 ---
 kiln: 1
 pipeline: twice
@@ -107,6 +112,38 @@ class TuningFiles(CommandTest):
             "missing.yaml": "cannot read 'missing.yaml'",
         }.items():
             self.kiln("show", *STAMP, "--tuning", name, status=1, says=message)
+
+    def test_entries_for_what_is_retired_are_skipped(self):
+        retired = {
+            "variant: paired, params: {any: 5}": "3:26: warning: the variant 'paired' is retired",
+            "variant: even, params: {mark: 5, ink: 1}": "3:50: warning: the param 'ink' is retired",
+        }
+        for text, message in retired.items():
+            tuning = self.tuning(f"op: stamp, {text}", entry(9, "when: x.length > 9"))
+            self.kiln("show", *STAMP, *tuning, says=f"t.yaml:{message}")
+            self.assertEqual(self.marks_in_order(*tuning), [9, 1, 0])
+
+    def test_a_retired_name_selects_its_successor(self):
+        first = self.tuning(entry(9, "when: x.length > 1"))
+        self.assertEqual(self.mark(4, *STAMP, *first), 9)
+        self.assertEqual(self.mark(4, *STAMP, *first, "--variant", "paired"), 1)
+        self.assertEqual(self.mark(4, "stamp.yaml", "--class=cpu", *first, "--variant=paired"), 2)
+        plan = self.kiln_run(*STAMP, "--set", "x=4", "--variant", "paired", "--plan")
+        self.assertIn("variant even", plan)
+
+    def test_the_tuner_measures_a_retired_entry_again(self):
+        words = (*STAMP, "--set", "x=4", "--tune", "--budget", "0", "--variant", "paired")
+        self.kiln_run(*words)
+        file = self.folder / "tuning.yaml"
+        done = re.sub(r"tried: \d+, of: (\d+)", r"tried: \1, of: \1", file.read_text())
+        file.write_text(done.replace("    measured:", "    variant: paired\n    measured:"))
+        self.kiln_run(*words, says="'paired' is retired; starting again")
+        self.assertNotIn("paired", file.read_text())
+
+    def test_a_released_entry_for_softmax(self):
+        text = "op: std/softmax, class: nvidia, variant: held_together, params: {batch: 16}"
+        words = ("std/softmax", "--classes", "nvidia", "--name", "k", "--out", "k")
+        self.kiln("generate", *words, *self.tuning(text), says="'held_together' is retired")
 
     def test_a_build_depends_on_its_tuning(self):
         words = ("--name", "k", "--out", "out", "--depfile", "k.d", *self.tuning(entry(9)))
