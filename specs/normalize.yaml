@@ -49,30 +49,49 @@ kiln: 1
 op: held_long_lines
 abstract: true
 variants:
-  # A line too long for one work-group is held by several, which must all be able to run at once.
-  - name: held_together
+  # Lines too long to hold are read twice. Where they are few, several work-groups share each one.
+  - name: split_warp
+    replaces: held_together
     classes: [nvidia]
     needs: [ptx]
     storages: [dense]
-    when: [src.contiguous, dst.contiguous, flat, "parts > 1 && 2 * parts <= device.compute_units"]
-    params: {held: true, batch: 8, stage: meet}
+    when:
+      - src.contiguous
+      - dst.contiguous
+      - flat
+      - steps >= 32 * team && outer * blocks < 2 * device.compute_units
+    params: {width: 32, waves: 8}
     let:
       team: group / across
-      parts: ceil_div(steps, batch * team)
-      chunk: batch * team
+      parts: min(ceil_div(waves * device.compute_units, outer * blocks), ceil_div(steps, 2 * batch * team))
+      items: outer * blocks * parts * group
     scratch:
       partials: {type: buffer, of: int, length: outer * blocks * across * parts * lanes * 3}
-      counters: {type: buffer, of: int, access: read_write, length: outer * blocks + 1}
     steps:
-      - name: clear
-        grid: {i: counters.length}
-        body: args.counters.Write(0, i);
-      - name: meet
+      - name: gather
+        params: {stage: gather}
         template: kernels/reduce/lines.cl
-        grid: {item: outer * blocks * parts * group}
+        grid: {item: items}
         guard: false
         workgroup: [group]
-    tune: {batch: [8, 16], width: [4, 8, 16]}
+      - name: finish
+        params: {stage: finish}
+        template: kernels/reduce/lines.cl
+        grid: {item: items}
+        guard: false
+        workgroup: [group]
+    tune: {width: [16, 32, 64], batch: [4, 8], waves: [2, 4, 8, 16]}
+  - name: warp
+    replaces: held_together
+    classes: [nvidia]
+    needs: [ptx]
+    storages: [dense]
+    when: [src.contiguous, dst.contiguous, flat]
+    template: kernels/reduce/lines.cl
+    grid: {item: items}
+    guard: false
+    workgroup: [group]
+    tune: {group: [64, 128, 256], batch: [2, 4, 8]}
 ---
 kiln: 1
 op: normalization

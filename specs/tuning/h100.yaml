@@ -9,17 +9,6 @@ tuning:
     storage: dense
     when:
       - "src.element_size == 4 && src.rank == 2 && src.shape[0] >= 12288 && src.shape[0] < 24576 && src.shape[1] >= 3072 && src.shape[1] < 6144"
-      - "axis == 0"
-    variant: held_together
-    params: {group: 256, batch: 16, width: 8}
-    measured: {us: 250.3, usual_us: 273.2, tried: 31, of: 31}
-  - op: std/softmax
-    class: nvidia
-    model: H100-80GB-HBM3
-    precision: f32
-    storage: dense
-    when:
-      - "src.element_size == 4 && src.rank == 2 && src.shape[0] >= 12288 && src.shape[0] < 24576 && src.shape[1] >= 3072 && src.shape[1] < 6144"
       - "axis == -1"
     measured: {us: 182.8, usual_us: 182.8, tried: 28, of: 28}
   - op: std/layer_norm

@@ -36,6 +36,15 @@ class Softmax(unittest.TestCase):
         ran = sweep("std/softmax", src=x, expect=softmax(x), sample=0)
         self.assertIn("split", ran)
 
+    def test_a_retired_name(self):
+        if "ptx" not in harness.native.device().features:
+            self.skipTest("its successors need ptx")
+        on = Config("nvidia", storage="dense", variant="held_together")
+        for shape, successor in {(5000, 36): "split_warp", (300, 40000): "warp"}.items():
+            x = rand(*shape)
+            result = check("std/softmax", src=x, axis=0, expect=softmax(x, 0), on=on)
+            self.assertEqual(result.dispatches[0].variant, successor)
+
     def test_every_axis(self):
         x = rand(2, 3, 4, 2, 6, low=-8, high=8)
         for axis, on in itertools.product(range(-1, 4), (*FORMS, IMAGES)):

@@ -6,7 +6,6 @@
 % --   whole    a team folds a line and finishes it
 % --   gather   a team folds a part, and leaves its state in `partials`
 % --   finish   a team merges those states and finishes
-% --   meet     both in one dispatch: work-groups wait for each other, so `held` elements stay put
 % local F = include("kernels/reduce/state.cl", { width = lanes, arithmetic = needs("ptx") and "native" or group == 1 and "vector" or "library" })
 % local flat = include("kernels/reduce/flat.cl", { aligned = group > 1 })
 % if F.scalar ~= "float" and (needs("ptx") or needs("subgroups") or stage ~= "whole" or group == 1) then
@@ -22,15 +21,12 @@
 %   merge_team = include("kernels/reduce/team.cl", { F = F, uniform_lanes = rows == 1 })
 % end
 % local parted = stage ~= "whole" and not (stage == "finish" and F.result)
-% if stage == "meet" then
-%   -- Work-groups take their places in the order that they start, so none waits for one that
-%   -- cannot start before it ends.
-__local int ticket;
-if (id == 0) ticket = atomic_inc(args.counters.GetPtr());
-barrier(CLK_LOCAL_MEM_FENCE);
-int rest = ticket * ${group} + id;
-% else
+% -- A second pass starts where the first ended, since that is what the cache still holds.
+% local backward = stage == "finish" and F.apply and group > 1
+% if group == 1 then
 int rest = item;
+% else
+int rest = ${backward and "(get_num_groups(0) - 1 - item / " .. group .. ")" or "item / " .. group} * ${group} + id;
 % end
 const int side = rest % args.across, member = (rest /= args.across) % args.team;
 rest /= args.team;
@@ -57,6 +53,9 @@ for (int k = 0, j = start; k < ${batch}; k++, j += args.team) if (j < end)
 %   if params.held then
 {
 const int start = first;
+%   elseif backward then
+const int stride = ${batch} * args.team;
+for (int start = first + (end - 1 - first) / stride * stride; start >= first; start -= stride) {
 %   else
 for (int start = first; start < end; start += ${batch} * args.team) {
 %   end
@@ -92,22 +91,9 @@ if (args.rows) {
 % if stage ~= "whole" then
 %   local const = stage == "finish" and "const " or ""
 ${const}__global fold_state *partials = (${const}__global fold_state *)args.partials.GetPtr() + rest * args.parts * args.across + side;
-%   if stage ~= "finish" then
+%   if stage == "gather" then
 if (member == 0 && active) partials[part * args.across] = a;
-%   end
-%   if stage == "meet" then
-barrier(CLK_GLOBAL_MEM_FENCE);
-if (id == 0) {
-  volatile __global int *arrived = args.counters.GetPtr() + 1 + rest;
-  __asm__ volatile("membar.gl;" ::: "memory");
-  atomic_inc(arrived);
-  while (*arrived < args.parts) {}
-  __asm__ volatile("membar.gl;" ::: "memory");
-}
-barrier(CLK_GLOBAL_MEM_FENCE);
-a = FOLD_EMPTY;
-%   end
-%   if stage ~= "gather" then
+%   else
 for (int p = member; active && p < args.parts; p += args.team) a = fold_merge(a, partials[p * args.across]);
 %     merge_team()
 %   end
