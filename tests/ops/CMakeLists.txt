@@ -21,6 +21,7 @@ endfunction()
 
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
 list(TRANSFORM files REPLACE "^test_(.*)\\.py$" "\\1")
+list(REMOVE_ITEM files subgroups)
 foreach(file IN LISTS files)
   add_op_test(${file} ${file})
 endforeach()
@@ -38,6 +39,7 @@ add_op_test(conv.oclgrind conv Conv2d.test_groups Depthwise.test_geometry DRIVER
 add_op_test(reduce.intel reduce Reduce.test_halves_are_summed_as_floats Reduce.test_subgroups
             DRIVER intel)
 add_op_test(normalize.intel normalize Norms.test_subgroups DRIVER intel)
+add_op_test(subgroups.intel subgroups DRIVER intel)
 add_op_test(reduce.oclgrind reduce Extremes.test_ties_nan_and_padding_lanes
             Cumsum.test_axes_and_directions DRIVER oclgrind)
 add_op_test(normalize.oclgrind normalize Norms.test_layer_norm_in_every_variant DRIVER oclgrind)

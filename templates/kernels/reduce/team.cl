@@ -1,12 +1,21 @@
 % -- Returns a macro that merges the state `a` over a team, and leaves the result with every member.
-% -- A team's members are `args.across` apart in the work-group. If `uniform_lanes`, the lanes of
+% -- Declares `id`, a work-item's place in its group. A team's members are `args.across` apart. If `uniform_lanes`, the lanes of
 % -- `a` are all alike, and only one is exchanged.
 % local suffix, lane = uniform_lanes and "" or lanes, uniform_lanes and ".s0" or ""
+% if needs("subgroups") then
+%   -- Which work-items make up a sub-group is the driver's choice, so places follow the sub-groups.
+%   -- That takes sub-groups of one size; any others are not used.
+const int subgroup = get_max_sub_group_size();
+const bool even = get_num_sub_groups() * subgroup == ${group};
+const int id = even ? get_sub_group_id() * subgroup + get_sub_group_local_id() : get_local_id(0);
+% else
 const int id = get_local_id(0);
+% end
 % for _, field in ipairs(F.fields) do
 __local ${F.type_of(field)}${suffix} shared_${field.name}[${group}];
 % end
 % if needs("ptx") then
+%   -- PTX does promise that a warp is 32 consecutive work-items.
 %   prelude(function()
 int exchange(int value, int distance) {
   __asm__ volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(distance));
@@ -28,8 +37,7 @@ for (; distance < min(args.across * args.team, 32); distance *= 2) {
   a = fold_merge(a, b);
 }
 %   elseif needs("subgroups") then
-const int subgroup = get_max_sub_group_size();
-if (args.team % subgroup == 0) {
+if (even && args.team % subgroup == 0) {
   ${F.subgroup}
   distance = subgroup;
 }
