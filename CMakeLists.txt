@@ -6,7 +6,7 @@ list(JOIN kiln_version . kiln_version)
 project(Kiln VERSION ${kiln_version} LANGUAGES C
         DESCRIPTION "OpenCL kernels, generated at build time for each GPU vendor")
 
-option(KILN_BUILD_GENERATOR "Build kiln and kiln-run, which need Lua 5.4 and libyaml" ON)
+option(KILN_BUILD_GENERATOR "Build kiln and kiln-run, which need Lua 5.4, libyaml and Jansson" ON)
 option(KILN_INSTALL "Build and install all of Kiln, not just what is used" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_WERROR "Treat warnings in Kiln's own code as errors" OFF)
 set(KILN_SANITIZE "" CACHE STRING "Sanitizers for Kiln's own code, such as address,undefined")

@@ -1,6 +1,7 @@
 find_package(PkgConfig REQUIRED)
 pkg_search_module(KILN_LUA REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua54 lua>=5.4)
 pkg_check_modules(KILN_YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(KILN_JSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(KILN_PROTOBUF QUIET IMPORTED_TARGET libprotobuf-c)
 find_program(KILN_PROTOC_C protoc-c DOC "protobuf-c's compiler")
 set(protobuf_found OFF)
@@ -27,7 +28,8 @@ file(GLOB core CONFIGURE_DEPENDS compile.c base/*.c spec/*.c expr/*.c passes/*.c
 add_library(kiln_generator STATIC ${core} builtin.c)
 target_include_directories(kiln_generator PUBLIC . ${PROJECT_SOURCE_DIR}/runtime/include)
 target_compile_definitions(kiln_generator PUBLIC _XOPEN_SOURCE=700)
-target_link_libraries(kiln_generator PUBLIC PkgConfig::KILN_LUA PkgConfig::KILN_YAML m)
+target_link_libraries(kiln_generator
+  PUBLIC PkgConfig::KILN_LUA PkgConfig::KILN_YAML m PRIVATE PkgConfig::KILN_JSON)
 
 # What both programs, and the importer, use to read command lines and arrays.
 add_library(kiln_cli STATIC cli/array.c cli/npy.c cli/options.c cli/report.c)

@@ -32,8 +32,8 @@ static int find_value(graph *in, const node *name)
     }
     hint meant = {.pool = all->pool, .wrong = name->value.text};
     for (size_t i = 0; i < in->values.count; i++) hint_offer(&meant, in->values.items[i].name);
-    for (size_t i = 0; in->weights.header && i < in->weights.header->count; i++)
-        hint_offer(&meant, in->weights.header->keys[i]->value.text);
+    for (size_t i = 0; i < in->weights.header.entries.count; i++)
+        hint_offer(&meant, in->weights.header.entries.items[i].name);
     fault(all, name->at, "no input, weight or earlier step gives '%s'%s", name->value.text,
           hint_text(&meant));
     return NONE;

@@ -2,6 +2,7 @@
 #ifndef KILN_PIPELINE_GRAPH_H
 #define KILN_PIPELINE_GRAPH_H
 
+#include "base/safetensors.h"
 #include "passes/gen.h"
 
 #define NONE (-1)
@@ -39,9 +40,9 @@ typedef struct graph_output {
 
 typedef struct weights_file {
     const char *path;
-    uint64_t size, hash, data_start;
-    map tensors; /* Their entries in the header, by name. */
-    const node *header;
+    uint64_t size, hash;
+    safetensors_header header;
+    map tensors; /* The header's entries, by name. */
 } weights_file;
 
 typedef struct graph {

@@ -1,5 +1,4 @@
-/* Reads where each tensor lies in a safetensors file: an 8-byte size, a JSON header, then data. */
-#include "base/bounds.h"
+/* A pipeline's weights: the tensors of a safetensors file, as constant arguments. */
 #include "base/files.h"
 #include "pipeline/graph.h"
 
@@ -9,26 +8,13 @@
 static bool read_file(gen *g, FILE *file, origin at, weights_file *out)
 {
     enum { BLOCK = 1 << 20 };
-    uint8_t start[8] = {0};
-    uint64_t header_size = 0;
-    const bool has_size = fread(start, 1, sizeof start, file) == sizeof start;
-    for (int i = 0; i < 8; i++) header_size |= (uint64_t)start[i] << 8 * i;
-    char *header = has_size && header_size <= LIMIT_FILE_BYTES
-                       ? arena_alloc(&g->pool, (size_t)header_size + 1)
-                       : NULL;
-    if (!header || fread(header, 1, (size_t)header_size, file) != header_size || *header != '{')
-        return fault(&g->all, at, "'%s' is not a whole safetensors file", out->path);
-    out->data_start = sizeof start + header_size;
-
-    /* JSON is YAML. */
-    node_list documents = {0};
-    if (!node_parse(&g->all, source_text(&g->all, out->path, header), &documents)) return false;
-    out->header = documents.items[0];
+    const char *wrong = safetensors_read(&g->pool, file, &out->header);
+    if (wrong) return fault(&g->all, at, "'%s' %s", out->path, wrong);
     out->tensors.pool = &g->pool;
-    for (size_t i = 0; i < out->header->count; i++)
-        if (strcmp(out->header->keys[i]->value.text, "__metadata__") != 0)
-            map_put_name(&out->tensors, out->header->keys[i]->value.text,
-                         (void *)out->header->items[i]);
+    for (size_t i = 0; i < out->header.entries.count; i++) {
+        safetensors_entry *entry = &out->header.entries.items[i];
+        map_put_name(&out->tensors, entry->name, entry);
+    }
 
     arena pool = {0};
     void *block = arena_alloc(&pool, BLOCK);
@@ -52,26 +38,19 @@ bool weights_open(gen *g, const node *name, weights_file *out)
     return ok;
 }
 
-static bool natural_item(const node *list, size_t index, int64_t *out)
-{
-    return index < node_count(list) && node_as_integer(node_item(list, index), out) && *out >= 0;
-}
-
 bool weights_tensor(gen *g, const weights_file *file, const char *name, origin at, arg *out)
 {
     static const char *const spelt[KILN_TYPE_END] = {
         [KILN_F32] = "F32", [KILN_F16] = "F16", [KILN_I8] = "I8",    [KILN_U8] = "U8",
         [KILN_I16] = "I16", [KILN_U16] = "U16", [KILN_I32] = "I32",  [KILN_U32] = "U32",
         [KILN_I64] = "I64", [KILN_U64] = "U64", [KILN_BOOL] = "BOOL"};
-    const node *entry = map_get_name(&file->tensors, name);
-    const node *shape = node_get(entry, "shape"), *range = node_get(entry, "data_offsets");
-    const char *dtype = node_text(&g->all, entry, "dtype");
-    const int type =
-        dtype ? names_find(&(name_set){.names = spelt, .count = KILN_TYPE_END}, dtype) : -1;
+    const safetensors_entry *entry = map_get_name(&file->tensors, name);
+    const int type = names_find(&(name_set){.names = spelt, .count = KILN_TYPE_END}, entry->dtype);
     if (type < 0)
-        return fault(&g->all, at, "the weight '%s' has the type %s, which Kiln lacks", name,
-                     dtype ? dtype : "(none)");
-    if (node_count(shape) > KILN_MAX_RANK)
+        return fault(&g->all, at,
+                     "the weight '%s' has the type %s, which Kiln lacks; save it as F32 or F16",
+                     name, *entry->dtype ? entry->dtype : "(none)");
+    if (entry->rank > KILN_MAX_RANK)
         return fault(&g->all, at, "the weight '%s' has more than %d axes", name, KILN_MAX_RANK);
 
     *out = (arg){.name = name,
@@ -85,14 +64,17 @@ bool weights_tensor(gen *g, const weights_file *file, const char *name, origin a
                  .lanes = 1,
                  .max_rank = KILN_MAX_RANK,
                  .data_type = (kiln_type)type,
-                 .data_rank = (int)node_count(shape)};
-    int64_t bytes = names_type_size((kiln_type)type), begin = 0, end = 0;
-    bool ok = shape && natural_item(range, 0, &begin) && natural_item(range, 1, &end);
-    for (int i = 0; ok && i < out->data_rank; i++)
-        ok = natural_item(shape, (size_t)i, &out->data_shape[i]) &&
-             kiln_code_multiply(bytes, out->data_shape[i], &bytes);
-    out->weight_offset = file->data_start + (uint64_t)begin;
-    if (ok && end - begin == bytes && file->data_start + (uint64_t)end <= file->size) return true;
+                 .data_rank = (int)entry->rank};
+    int64_t bytes = names_type_size((kiln_type)type);
+    bool ok = entry->begin >= 0 && entry->end >= entry->begin;
+    for (int i = 0; ok && i < out->data_rank; i++) {
+        out->data_shape[i] = entry->shape[i];
+        ok = entry->shape[i] >= 0 && kiln_code_multiply(bytes, entry->shape[i], &bytes);
+    }
+    const uint64_t start = file->header.data_start;
+    out->weight_offset = start + (uint64_t)entry->begin;
+    if (ok && entry->end - entry->begin == bytes && start + (uint64_t)entry->end <= file->size)
+        return true;
     return fault(&g->all, at,
                  "'%s' is damaged or cut short: the weight '%s' does not fit its place", file->path,
                  name);

@@ -54,7 +54,7 @@ class Sources(ProjectTest):
     def test_no_generator(self):
         kiln = Project(ROOT, self.folder / "kiln build")
         kiln.configure(KILN_BUILD_GENERATOR="OFF", BUILD_TESTING="OFF", CMAKE_BUILD_TYPE="None")
-        self.assertNotRegex((kiln.binary / "CMakeCache.txt").read_text(), "LUA|YAML")
+        self.assertNotRegex((kiln.binary / "CMakeCache.txt").read_text(), "LUA|YAML|KILN_JSON")
         kiln.build()
         prefix = self.install(kiln.binary)
         self.assertFalse((prefix / "bin").exists())

@@ -43,6 +43,7 @@ def main(folder):
         "expression": [text.encode() for text in EXPRESSIONS],
         "spec": list(specs()),
         "npy": list(arrays()),
+        "safetensors": small(ROOT.glob("tests/**/*.safetensors"), 4096),
         "onnx": small(ONNX_TESTS.glob("*/*/model.onnx"), 1024)[::12],
         "cache": [bytes(range(size)) for size in (3, 24, 25, 200)],
     }
