@@ -28,6 +28,7 @@ local M = {}
 ---@field scratch boolean
 ---@field filled boolean An earlier step wrote it.
 ---@field linked boolean
+---@field of_link boolean It belongs to a linked op, and not to the kernel's own.
 ---@field calls table<string, {helper: string, count: integer}> Selectors defined so far.
 ---@field read? boolean By this kernel so far.
 ---@field written? boolean
@@ -115,10 +116,15 @@ function M.find(name)
   self.access = self.writable and (self.readable and "read_write" or "write") or "read"
   if self.element then
     self.stored = types.all[self.element]
-    local own = self.linked and not M.links().elementwise and M.links() or self
+    local produced = self.linked and not M.links().elementwise
+    local own = produced and M.links() or self
     self.element = types.all[own.element]
-    self.compute = target.compute(self.element, own.governed)
-    self.final = target.compute(self.stored, self.governed)
+    if produced or self.of_link then
+      self.final = target.as_linked(target.compute, self.stored, self.governed)
+    else
+      self.final = target.compute(self.stored, self.governed)
+    end
+    self.compute = produced and target.compute(self.element, own.governed) or self.final
   end
   made[name] = self
   return self

@@ -45,6 +45,14 @@ scope build_scope(build *b, int link)
     return in;
 }
 
+const char *build_precision_name(const instance *in, kiln_precision precision)
+{
+    const spec *op = in->op;
+    const bool in_float = op->elementwise && (op->standard || in->is_node) && !op->names_half;
+    return names_precisions
+        .names[precision == KILN_PRECISION_F16 && in_float ? KILN_PRECISION_MIXED : precision];
+}
+
 lua_State *script_push(gen *g, const char *function)
 {
     lua_State *lua = g->box.lua;
@@ -60,7 +68,7 @@ lua_State *build_push(build *b, const char *function)
     if (!b->begun) {
         lua_State *lua = script_push(b->g, "begin_variant");
         lua_pushstring(lua, names_classes.names[b->goal.device_class]);
-        lua_pushstring(lua, names_precisions.names[b->goal.precision]);
+        lua_pushstring(lua, build_precision_name(b->in, b->goal.precision));
         lua_pushstring(lua, b->goal.storage ? names_storages.names[b->goal.storage] : "several");
         if (!sandbox_call(&b->g->box, 3, 0, b->in->op->at)) return NULL;
         b->begun = true;

@@ -67,6 +67,10 @@ void build_close(build *b);
 /* Link 0 is the op's own scope; link n is that of the n-th linked op. */
 scope build_scope(build *b, int link);
 
+/* What the instance's templates take the precision to be. Elementwise code gains nothing from half
+ * arithmetic, so it has that only where a user's op runs alone, or names the type. */
+const char *build_precision_name(const instance *in, kiln_precision precision);
+
 /* Pushes a function of the module that spells kernels. Call it with sandbox_call. */
 lua_State *script_push(gen *g, const char *function);
 /* The same, once Lua has been told of the build. NULL after a fault. */

@@ -126,6 +126,8 @@ static int native_value(lua_State *lua)
     set_boolean(lua, "scratch", (size_t)index >= b->in->args.count);
     set_boolean(lua, "filled", b->filled[index]);
     set_boolean(lua, "linked", index == b->in->linked);
+    set_boolean(lua, "of_link",
+                (size_t)index >= b->in->op->args.count && (size_t)index < b->in->args.count);
     if (a->kind == KILN_KIND_SCALAR)
         set_type(lua, b, a->types[0] == TYPE_FLT ? KILN_F32 : a->types[0]);
     if (!a->object) return 1;

@@ -162,6 +162,29 @@ static bool add_broadcasts(gatherer *r)
     return true;
 }
 
+/* A pipeline's whole number that stands for a tensor must fit that tensor's type. */
+static bool add_range(gatherer *r, int value)
+{
+    const scope *in = &r->b->root;
+    const arg *a = &in->values->items[value];
+    const kiln_type from = (kiln_type)a->types[0], to = a->used_as;
+    if (type_is_real(to) || to == KILN_BOOL || from == KILN_BOOL) return true;
+    const int from_bits = 8 * names_type_size(from) - type_is_signed(from);
+    const int bits = 8 * names_type_size(to) - type_is_signed(to);
+    if (from_bits <= bits && (type_is_signed(to) || !type_is_signed(from))) return true;
+
+    /* Expressions see a ulong past the largest long as negative. */
+    const int64_t most = bits < 63 ? (INT64_C(1) << bits) - 1 : INT64_MAX;
+    const int64_t least = type_is_signed(from) && type_is_signed(to) ? -most - 1 : 0;
+    const expr *number = expr_leaf(in, KILN_OP_SCALAR, value);
+    PUSH(&r->b->pool, r->terms, (term){a->name, number, value});
+    return add(r,
+               expr_and(in, expr_apply(in, KILN_OP_LESS_EQUAL, expr_integer(in, least), number),
+                        expr_with(in, KILN_OP_LESS_EQUAL, number, most)),
+               arena_format(in->pool, "%s fits the type %s", a->name, names_types.names[to]),
+               a->at);
+}
+
 static bool add_written(gatherer *r, const node *item)
 {
     scope in = r->b->root;
@@ -189,6 +212,8 @@ bool requirements_read(build *b, bool after_outputs, requirement_list *out)
     for (size_t i = 0; i < op->args.count; i++, r.terms.count = 0)
         if (arg_has_elements(&b->values.items[i]) && !arg_is_made(&b->values.items[i]))
             ok &= add_declared(&r, (int)i);
+        else if (b->values.items[i].used_as && !after_outputs)
+            ok &= add_range(&r, (int)i);
     for (size_t i = 0; i < node_count(op->require); i++, r.terms.count = 0)
         ok &= add_written(&r, node_item(op->require, i));
     return ok;

@@ -33,7 +33,7 @@ static bool still_holds(spreader *s, const built_variant *built, const target *g
     lua_State *lua = script_push(s->g, "agrees");
     lua_rawgeti(lua, LUA_REGISTRYINDEX, built->policy_reads);
     lua_pushstring(lua, names_classes.names[goal->device_class]);
-    lua_pushstring(lua, names_precisions.names[goal->precision]);
+    lua_pushstring(lua, build_precision_name(s->in, goal->precision));
     if (!sandbox_call(&s->g->box, 3, 1, s->in->op->at)) return false;
     const bool agrees = lua_toboolean(lua, -1);
     lua_pop(lua, 1);

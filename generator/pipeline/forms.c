@@ -1,10 +1,9 @@
-/* Chooses each value's type and storage, and inserts a conversion where a step wants another. */
+/* Gives each value its type and storage, and inserts a conversion where a step wants another. */
 #include "pipeline/plan.h"
 
 typedef struct placer {
     plan *p;
     gen *g;
-    int *placed;     /* For each of the graph's values, the plan's; NONE for data. */
     bool *delivered; /* For each output. */
 } placer;
 
@@ -43,14 +42,12 @@ static bool has_form(const plan *p, const plan_value *value, uint8_t type, uint3
 static plan_step new_step(plan *p, const spec *op, const char *name, origin at)
 {
     const size_t count = op->args.count;
-    plan_step step = {op,
-                      name,
-                      at,
-                      NEW(&p->pool, int, count),
-                      NEW(&p->pool, uint8_t, count),
-                      NEW(&p->pool, const void *, count),
-                      false,
-                      NULL};
+    plan_step step = {.op = op,
+                      .name = name,
+                      .at = at,
+                      .values = NEW(&p->pool, int, count),
+                      .types = NEW(&p->pool, uint8_t, count),
+                      .literals = NEW(&p->pool, const void *, count)};
     for (size_t i = 0; i < count; i++) {
         step.values[i] = NONE;
         step.types[i] = op->args.items[i].types[0];
@@ -164,7 +161,7 @@ static int place_input(placer *in, const graph_use *use, const arg *wanted, uint
                        uint32_t storages)
 {
     plan *p = in->p;
-    const int from = in->placed[use->value];
+    const int from = p->placed[use->value];
     if (from == NONE) return place_data(in, use->value, wanted, type, storages);
     if (!arg_has_elements(&p->values.items[from].declared) ||
         has_form(p, &p->values.items[from], type, storages))
@@ -185,113 +182,114 @@ static int place_input(placer *in, const graph_use *use, const arg *wanted, uint
     return add_conversion(in, from, to, use->at) ? to : NONE;
 }
 
-static const char *type_name(int type)
+static uint8_t output_type(const plan *p, const graph_output *out, const plan_value *value)
 {
-    return type == TYPE_FLT ? "FLT" : names_types.names[type];
-}
-
-/* The argument's type that a value of type `given` can take, or NONE. */
-static int accepted_type(const arg *a, int given, bool flexible)
-{
-    if (!flexible && memchr(a->types, given, a->type_count)) return given;
-    if (type_is_real(given) && memchr(a->types, TYPE_FLT, a->type_count)) return TYPE_FLT;
-    for (size_t i = 0; i < a->type_count; i++)
-        if (a->types[i] == given) return given;
-    for (size_t i = 0; i < a->type_count; i++)
-        if (type_is_real(given) && type_is_real(a->types[i])) return a->types[i];
-    return NONE;
-}
-
-/* The type that a step's use brings, or NONE. Data only counts in the second round. */
-static int given_type(const placer *in, const graph_use *use, const arg *a, bool *flexible)
-{
-    *flexible = false;
-    if (arg_is_made(a)) return use->type;
-    if (use->value == NONE) return NONE;
-    const int placed = in->placed[use->value];
-    const arg *given = placed == NONE ? &in->p->source->values.items[use->value].declared
-                                      : &in->p->values.items[placed].declared;
-    *flexible = placed == NONE;
-    return arg_has_elements(given) ? given->types[0] : NONE;
-}
-
-/* Arguments that share a type take it from the first value that has one of its own. */
-static bool choose_types(const placer *in, const graph_step *step, uint8_t *types)
-{
-    const arg_list *args = &step->op->args;
-    bool *chosen = NEW(&in->p->pool, bool, args->count);
-    for (int round = 0; round < 2; round++) {
-        for (size_t i = 0; i < args->count; i++) {
-            const arg *a = &args->items[i];
-            const size_t root = a->same_type_as < 0 ? i : (size_t)a->same_type_as;
-            bool flexible = false;
-            const int given =
-                arg_has_elements(a) ? given_type(in, &step->uses[i], a, &flexible) : NONE;
-            if (given == NONE || flexible != round) continue;
-            const int type = chosen[root] ? types[root] : accepted_type(a, given, flexible);
-            if (type == given || (type != NONE && type_is_real(type) && type_is_real(given))) {
-                types[root] = (uint8_t)type;
-                chosen[root] = true;
-                continue;
-            }
-            text listed = {.pool = &in->p->pool};
-            for (size_t j = 0; j < (chosen[root] ? 1 : a->type_count); j++)
-                text_join(&listed, ", ", type_name(chosen[root] ? type : a->types[j]));
-            return fault(&in->g->all, step->uses[i].at,
-                         "this is of type %s, but '%s' of %s takes %s%s; std/cast converts",
-                         type_name(given), a->name, step->op->name, listed.bytes,
-                         chosen[root] ? " here" : "");
-        }
-    }
-    for (size_t i = 0; i < args->count; i++)
-        if (args->items[i].same_type_as >= 0) types[i] = types[args->items[i].same_type_as];
-    return true;
+    if (out->type != NONE) return (uint8_t)out->type;
+    const bool rounded =
+        p->half_outputs && value->widened && value->declared.kind == KILN_KIND_TENSOR;
+    return rounded ? TYPE_FLT : value->declared.types[0];
 }
 
 /* A result goes straight into an output that has its form; else it is scratch. */
-static int place_result(placer *in, int number, const arg *a, uint8_t type, uint32_t storages)
+static int place_result(placer *in, int number, const arg *a, uint8_t type, bool widened,
+                        uint32_t storages)
 {
     plan *p = in->p;
     const graph_value *result = &p->source->values.items[number];
-    const int made = in->placed[number] =
+    const int made = p->placed[number] =
         add_value(p, a, result->name, type, choose_storage(in, result->storages, type));
+    plan_value *value = &p->values.items[made];
+    value->widened = widened;
     for (size_t i = 0; i < p->source->outputs.count; i++) {
         const graph_output *out = &p->source->outputs.items[i];
-        if (out->value != number || !(storages & KILN_BIT(out->storage))) continue;
-        if (out->type != NONE &&
-            type_stored(out->type, p->precision) != type_stored(type, p->precision))
+        if (out->value != number || !(storages & KILN_BIT(out->storage)) ||
+            !has_form(p, value, output_type(p, out, value), ~0U))
             continue;
-        p->values.items[made].declared.storage = out->storage;
-        p->values.items[made].argument = (int)(p->source->inputs.count + i);
+        value->declared.storage = out->storage;
+        value->argument = (int)(p->source->inputs.count + i);
         in->delivered[i] = true;
         break;
     }
     return made;
 }
 
+/* The type in which the step's kernels have that argument. */
+static uint8_t own_type(const plan_step *step, size_t index)
+{
+    return step->in_f32 && step->types[index] == TYPE_FLT ? KILN_F32 : step->types[index];
+}
+
+/* What a result is to be, where `of` overrules the step's precision. */
+static uint8_t result_type(const plan_step *step, size_t index, const graph_use *use)
+{
+    const bool overruled = step->types[index] == TYPE_FLT &&
+                           step->op->args.items[index].kind == KILN_KIND_TENSOR &&
+                           (use->type == TYPE_FLT || use->type == KILN_F32);
+    return overruled ? (uint8_t)use->type : own_type(step, index);
+}
+
+/* Elementwise code has floats, whether memory holds those or halves, so it needs no conversion. */
+static bool takes_any_float(plan *p, const plan_step *step, size_t index)
+{
+    const spec *op = step->op;
+    const arg *a = &op->args.items[index];
+    return op->elementwise && (a->broadcast || (int)index == op->output) &&
+           (step->types[index] == TYPE_FLT || step->types[index] == KILN_F32) &&
+           !graph_uses_selectors(&p->pool, op, a);
+}
+
+static int place_argument(placer *in, const plan_step *step, size_t index, const graph_use *use)
+{
+    plan *p = in->p;
+    const arg *a = &step->op->args.items[index];
+    const uint32_t storages = graph_storages(step->op, a);
+    const bool flexible = takes_any_float(p, step, index);
+    uint8_t type = own_type(step, index);
+    if (a->object && arg_is_made(a)) {
+        const uint8_t wanted = result_type(step, index, use);
+        if (flexible || type_stored(wanted, p->precision) == type_stored(type, p->precision))
+            return place_result(in, use->value, a, wanted, wanted != step->types[index], storages);
+        const graph_value *result = &p->source->values.items[use->value];
+        return add_value(p, a, result->name, type, choose_storage(in, storages, type));
+    }
+    const arg *given = plan_declaration(p, use->value);
+    if (flexible && !(given->flags & KILN_ARG_WEIGHT) &&
+        (p->placed[use->value] != NONE || given->types[0] == KILN_F32))
+        type = given->types[0];
+    return place_input(in, use, a, type, storages);
+}
+
+/* Converts each result that the step could not give in the type that its `of` asks for. */
+static bool convert_results(placer *in, const graph_step *written, const plan_step *step)
+{
+    for (size_t i = 0; i < step->op->args.count; i++) {
+        const graph_use *use = &written->uses[i];
+        const arg *a = &step->op->args.items[i];
+        if (use->value == NONE || !a->object || !arg_is_made(a) ||
+            in->p->placed[use->value] != NONE)
+            continue;
+        const uint8_t type = result_type(step, i, use);
+        const int to = place_result(in, use->value, a, type, type != TYPE_FLT, ~0U);
+        if (!add_conversion(in, step->values[i], to, use->at)) return false;
+    }
+    return true;
+}
+
 static bool place_step(placer *in, const graph_step *written)
 {
     const spec *op = written->op;
     plan_step step = new_step(in->p, op, written->name, written->at);
-    if (!choose_types(in, written, step.types)) return false;
+    if (!plan_choose_types(in->p, written, &step)) return false;
     for (size_t i = 0; i < op->args.count; i++) {
         const graph_use *use = &written->uses[i];
         const arg *a = &op->args.items[i];
         arg number = {.kind = a->object ? KILN_KIND_SCALAR : a->kind, .types = {step.types[i]}};
         if (use->number && !spec_load_data(&in->g->all, use->number, &number)) return false;
         if (use->number || use->value != NONE) step.literals[i] = number.data;
-        if (use->value == NONE) continue;
-        const arg *given = &in->p->source->values.items[use->value].declared;
-        if (given->kind == KILN_KIND_SCALAR && type_is_real(given->types[0]) &&
-            !type_is_real(step.types[i]))
-            return fault(&in->g->all, use->at, "'%s' is a float, but '%s' of %s is of type %s here",
-                         given->name, a->name, op->name, type_name(step.types[i]));
-        step.values[i] = a->object && arg_is_made(a)
-                             ? place_result(in, use->value, a, step.types[i], graph_storages(op, a))
-                             : place_input(in, use, a, step.types[i], graph_storages(op, a));
-        if (step.values[i] == NONE) return false;
+        if (use->value != NONE && (step.values[i] = place_argument(in, &step, i, use)) == NONE)
+            return false;
     }
-    return add_step(in->p, step);
+    return add_step(in->p, step) && convert_results(in, written, &step);
 }
 
 /* An output that no step could write directly gets a copy. */
@@ -300,14 +298,14 @@ static bool deliver(placer *in, size_t index)
     plan *p = in->p;
     const graph_output *out = &p->source->outputs.items[index];
     const arg *declared = &p->source->values.items[out->value].declared;
-    int from = in->placed[out->value];
-    uint8_t type = from == NONE ? declared->types[0] : p->values.items[from].declared.types[0];
-    if (from == NONE) {
-        from = place_data(in, out->value, declared, type, KILN_BIT(KILN_STORAGE_DENSE));
-        if (type == KILN_F32 && declared->flags & KILN_ARG_WEIGHT) type = TYPE_FLT;
-    }
-    const int to = add_value(p, declared, out->name, out->type == NONE ? type : (uint8_t)out->type,
-                             out->storage);
+    int from = p->placed[out->value];
+    if (from == NONE)
+        from =
+            place_data(in, out->value, declared, declared->types[0], KILN_BIT(KILN_STORAGE_DENSE));
+    uint8_t type = output_type(p, out, &p->values.items[from]);
+    if (out->type == NONE && type == KILN_F32 && declared->flags & KILN_ARG_WEIGHT) type = TYPE_FLT;
+    const int to = add_value(p, declared, out->name, type, out->storage);
+    p->values.items[to].widened = p->values.items[from].widened && type == KILN_F32;
     p->values.items[to].argument = (int)(p->source->inputs.count + index);
     return add_conversion(in, from, to, out->at);
 }
@@ -315,15 +313,15 @@ static bool deliver(placer *in, size_t index)
 bool plan_lay_out(plan *p)
 {
     const graph *source = p->source;
-    placer in = {p, source->g, NEW(&p->pool, int, source->values.count),
-                 NEW(&p->pool, bool, source->outputs.count)};
+    placer in = {p, source->g, NEW(&p->pool, bool, source->outputs.count)};
+    p->placed = NEW(&p->pool, int, source->values.count);
     for (size_t i = 0; i < source->values.count; i++) {
         const graph_value *given = &source->values.items[i];
-        in.placed[i] = NONE;
+        p->placed[i] = NONE;
         if (given->input == NONE) continue;
-        in.placed[i] = add_value(p, &given->declared, given->name, given->declared.types[0],
+        p->placed[i] = add_value(p, &given->declared, given->name, given->declared.types[0],
                                  given->declared.storage);
-        plan_value *value = &p->values.items[in.placed[i]];
+        plan_value *value = &p->values.items[p->placed[i]];
         value->argument = given->input;
         value->constant = (given->declared.flags & KILN_ARG_CONST) != 0;
         if (arg_has_elements(&given->declared))

@@ -58,17 +58,10 @@ static bool depends_on(const plan *p, const plan_step *step, const group *made)
     return false;
 }
 
-/* Whether the code applies selectors to the argument. If so it may want more than a chain value
- * can give. Text is searched, since the code is not expanded yet; a false find only costs fusion.
- */
-static bool uses_selectors(arena *pool, const spec *op, const arg *a)
+/* Linked code is expanded with FLT as float, which code that names halves may not survive. */
+static bool stands_alone(const plan *p, const spec *op)
 {
-    const char *use = arena_format(pool, "args.%s.", a->name);
-    const node *const parts[] = {op->elementwise, node_get(op->keys, "prelude")};
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        for (const char *at = parts[i] ? parts[i]->value.text : ""; (at = strstr(at, use)); at++)
-            if (at[strlen(use)] >= 'A' && at[strlen(use)] <= 'Z') return true;
-    return false;
+    return op->stands_alone || (op->names_half && p->precision == KILN_PRECISION_F16);
 }
 
 /* SURELY if the step cannot be linked at all. Adds the objects that it would bring. */
@@ -77,7 +70,7 @@ static growth link_growth(plan *p, const group *made, const arg *produced, const
 {
     const plan_step *head = &p->steps.items[made->steps.items[0]];
     const spec *op = step->op;
-    if (!op->elementwise || op->stands_alone || step->constant != head->constant) return SURELY;
+    if (!op->elementwise || stands_alone(p, op) || step->constant != head->constant) return SURELY;
     const plan_value *result = &p->values.items[step->values[op->output]];
     if (!(graph_storages(head->op, produced) & KILN_BIT(result->declared.storage))) return SURELY;
 
@@ -89,7 +82,7 @@ static growth link_growth(plan *p, const group *made, const arg *produced, const
         const bool chained = in_chain(made, value), is_output = (int)i == op->output;
         /* Its expressions would see the producer's output, under that one's names for the axes. */
         if ((chained || is_output) &&
-            (uses_selectors(&p->pool, op, a) || (op->let && a->axes != produced->axes)))
+            (graph_uses_selectors(&p->pool, op, a) || (op->let && a->axes != produced->axes)))
             return SURELY;
         if (chained ? !a->broadcast : value != NONE && produces(head, value)) return SURELY;
         continues |= value == made->chain.items[made->chain.count - 1];
@@ -143,7 +136,7 @@ static bool compile_group(plan *p, int start, const bool *taken, group *out)
         if (!is_result(head, i) || a->kind != KILN_KIND_TENSOR || node_get(a->keys, "when"))
             continue;
         if (head->op->elementwise &&
-            (head->op->stands_alone || uses_selectors(&p->pool, head->op, a)))
+            (stands_alone(p, head->op) || graph_uses_selectors(&p->pool, head->op, a)))
             continue;
         bool certain[MOST_LINKS + 2];
         for (*out = longest_chain(p, start, i, taken, certain); out->steps.count > 1;

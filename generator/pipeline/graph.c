@@ -9,6 +9,16 @@ uint32_t graph_storages(const spec *op, const arg *a)
     return op->storages ? op->storages : KILN_BIT(KILN_STORAGE_END) - KILN_BIT(KILN_STORAGE_DENSE);
 }
 
+bool graph_uses_selectors(arena *pool, const spec *op, const arg *a)
+{
+    const char *use = arena_format(pool, "args.%s.", a->name);
+    const node *const parts[] = {op->elementwise, node_get(op->keys, "prelude")};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        for (const char *at = parts[i] ? parts[i]->value.text : ""; (at = strstr(at, use)); at++)
+            if (at[strlen(use)] >= 'A' && at[strlen(use)] <= 'Z') return true;
+    return false;
+}
+
 static int add_value(graph *in, graph_value value)
 {
     const int number = (int)in->values.count;
@@ -186,7 +196,8 @@ static bool read_step(graph *in, const node *written)
     }
     const char *label = node_text(all, written, "name");
     const graph_step step = {op, label ? label : name->value.text, name->at,
-                             NEW(all->pool, graph_use, op->args.count)};
+                             NEW(all->pool, graph_use, op->args.count),
+                             spec_asks_for_f32(all, written)};
     /* Inputs first, so that a step cannot read its own output. */
     for (int outputs = 0; ok && outputs <= 1; outputs++)
         for (size_t i = 0; i < op->args.count; i++)

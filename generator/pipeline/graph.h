@@ -29,6 +29,7 @@ typedef struct graph_step {
     const char *name;
     origin at;
     graph_use *uses;
+    bool in_f32; /* It has `precision: f32`. */
 } graph_step;
 
 typedef struct graph_output {
@@ -61,6 +62,9 @@ typedef struct graph {
 bool graph_read(graph *out);
 /* The storages that a step accepts for that argument. */
 uint32_t graph_storages(const spec *op, const arg *a);
+/* Whether an elementwise op's code applies selectors to the argument. If so it may want more than
+ * a value of its own type. Text is searched, so a false find is possible, and only costs speed. */
+bool graph_uses_selectors(arena *pool, const spec *op, const arg *a);
 
 /* Reads the header, and hashes the file. */
 bool weights_open(gen *g, const node *name, weights_file *out);

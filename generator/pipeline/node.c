@@ -6,8 +6,9 @@ typedef struct maker {
     plan *p;
     gen *g;
     instance *in;
-    bool with_layout; /* False where only shapes matter, so that more steps are alike. */
-    LIST(int) bound;  /* The plan's value for each argument. */
+    bool with_layout;         /* False where only shapes matter, so that more steps are alike. */
+    kiln_precision precision; /* That of the first step. */
+    LIST(int) bound;          /* The plan's value for each argument. */
     scope known;
 } maker;
 
@@ -63,6 +64,13 @@ static void know_value(maker *m, int index, const arg *a, const plan_value *valu
     }
 }
 
+/* A kernel in f32 still has the plan's FLT values as halves. */
+static uint8_t memory_type(const maker *m, const plan_value *value)
+{
+    const uint8_t type = value->declared.types[0];
+    return m->precision == m->p->precision ? type : (uint8_t)type_stored(type, m->p->precision);
+}
+
 /* Adds the step's argument to the instance, bound to `number`, and gives its index. */
 static int add_arg(maker *m, const plan_step *step, size_t own, const char *name, int number)
 {
@@ -83,8 +91,10 @@ static int add_arg(maker *m, const plan_step *step, size_t own, const char *name
                   .type_count = 1,
                   .same_type_as = -1,
                   .lanes = 1,
-                  .broadcast = true};
+                  .broadcast = true,
+                  .used_as = (kiln_type)step->types[own]};
     }
+    if (value && arg_has_elements(&a) && step->op->elementwise) a.types[0] = memory_type(m, value);
     if (!a.object) a.data = step->literals[own];
     if (a.object && value) {
         a.flags &= (uint16_t)~KILN_ARG_CONST;
@@ -121,7 +131,7 @@ static int add_store(maker *m, const group *steps, size_t position)
                       .object = "tensor",
                       .kind = KILN_KIND_TENSOR,
                       .flags = KILN_ARG_WRITE | (value->constant ? KILN_ARG_CONST : 0),
-                      .types = {value->declared.types[0]},
+                      .types = {memory_type(m, value)},
                       .type_count = 1,
                       .same_type_as = -1,
                       .lanes = 1,
@@ -171,7 +181,7 @@ static void narrow(maker *m, const group *steps)
         if (!linked) continue;
         in->linked = (int)i;
         in->produced_type = head->types[i];
-        in->args.items[i].types[0] = m->p->values.items[number].declared.types[0];
+        in->args.items[i].types[0] = memory_type(m, &m->p->values.items[number]);
     }
     if (head->op->elementwise) {
         in->linked = head->op->output;
@@ -192,7 +202,7 @@ static text identity(const maker *m)
                              in->produced_type,
                              in->produced_store,
                              m->with_layout ? (intptr_t)m->p->classes : 0,
-                             m->with_layout ? m->p->precision : 0};
+                             m->with_layout ? m->precision : 0};
     text_add(&key, head, sizeof head);
     for (size_t i = 0; i < in->args.count; i++) {
         const arg *a = &in->args.items[i];
@@ -232,7 +242,7 @@ static instance *compile_node(const maker *m, origin at)
     instance *in = arena_copy(&g->pool, m->in, sizeof *in);
     in->code.pool = in->encoded.pool = &g->pool;
     in->args.items = arena_copy(&g->pool, in->args.items, in->args.count * sizeof(arg));
-    in->wanted.classes[m->p->precision][m->p->storage] = m->p->classes;
+    in->wanted.classes[m->precision][m->p->storage] = m->p->classes;
     if (!check_ranks(m, at)) return NULL;
     g->all.note = "in this step";
     g->all.note_at = at;
@@ -253,7 +263,11 @@ instance *node_instance(plan *p, const group *steps, bool with_variants, int *bi
                       .is_node = true,
                       .linked = -1,
                       .produced_store = -1};
-    maker m = {p, p->source->g, &draft, with_variants,
+    maker m = {p,
+               p->source->g,
+               &draft,
+               with_variants,
+               head->in_f32 ? KILN_PRECISION_F32 : p->precision,
                .known = {.pool = &p->pool, .values = &draft.args}};
     narrow(&m, steps);
     if (bindings) memcpy(bindings, m.bound.items, m.bound.count * sizeof *bindings);

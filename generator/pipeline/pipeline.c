@@ -95,9 +95,12 @@ static bool add_values(assembler *a, kiln_variant *out)
                           (uint8_t)value->declared.storage};
         /* An output with no `of` has the type that its step gives. */
         const size_t output = number - p->source->inputs.count;
-        if (output < p->source->outputs.count && p->source->outputs.items[output].type == NONE)
-            args->items[number].types[0] = p->whole->described[number].type =
-                value->declared.types[0];
+        if (output >= p->source->outputs.count || p->source->outputs.items[output].type != NONE)
+            continue;
+        args->items[number].types[0] = p->whole->described[number].type =
+            value->widened ? TYPE_FLT : value->declared.types[0];
+        p->has_widened_output |= value->widened && p->precision != KILN_PRECISION_F32 &&
+                                 value->declared.kind == KILN_KIND_TENSOR;
     }
     out->formats = formats;
     out->scratch = scratch;
@@ -130,6 +133,24 @@ static bool assemble(plan *p, kiln_variant *out)
     out->nodes = a.nodes.items;
     out->node_count = (uint16_t)a.nodes.count;
     return true;
+}
+
+typedef LIST(kiln_variant) plan_list;
+
+/* Where an op's FLT output has become float, a second plan serves callers who pass halves. */
+static bool add_plan(const plan *blank, plan_list *plans)
+{
+    bool ok = true;
+    for (bool again = false; ok;) {
+        plan p = *blank;
+        p.half_outputs = again;
+        kiln_variant made = {0};
+        ok = assemble(&p, &made);
+        arena_free(&p.pool);
+        if (made.node_count) PUSH(&p.source->g->pool, *plans, made);
+        if (!(again = p.has_widened_output)) break;
+    }
+    return ok;
 }
 
 /* The args struct has the inputs, then the outputs, then the weights. */
@@ -181,23 +202,21 @@ instance *pipeline_compile(gen *g, const spec *pipeline, const choices *asked,
     }
     *weights_path = source.weights.path;
 
-    const targets wanted = gen_targets(g, asked);
+    choices fixed = *asked;
+    if (pipeline->in_f32) fixed.precisions = KILN_BIT(KILN_PRECISION_F32);
+    const targets wanted = gen_targets(g, &fixed);
     map instances = {.pool = &g->pool};
-    LIST(kiln_variant) plans = {0};
+    plan_list plans = {0};
     for (int precision = 1; precision < KILN_PRECISION_END; precision++) {
         for (int storage = 1; storage < KILN_STORAGE_END; storage++) {
             if (!wanted.classes[precision][storage]) continue;
-            plan p = {.source = &source,
-                      .whole = whole,
-                      .instances = &instances,
-                      .precision = (kiln_precision)precision,
-                      .storage = (kiln_storage)storage,
-                      .classes = wanted.classes[precision][storage]};
-            kiln_variant made = {0};
-            const bool ok = assemble(&p, &made);
-            arena_free(&p.pool);
-            if (!ok) return NULL;
-            if (made.node_count) PUSH(&g->pool, plans, made);
+            const plan blank = {.source = &source,
+                                .whole = whole,
+                                .instances = &instances,
+                                .precision = (kiln_precision)precision,
+                                .storage = (kiln_storage)storage,
+                                .classes = wanted.classes[precision][storage]};
+            if (!add_plan(&blank, &plans)) return NULL;
         }
     }
     whole->table.variants = plans.items;

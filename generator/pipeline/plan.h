@@ -19,6 +19,7 @@ typedef struct plan_value {
     bool constant;
     int converted_from; /* Or NONE. */
     int user_count;
+    bool widened; /* It is a float, though the op that made it says FLT. */
 } plan_value;
 
 typedef struct plan_step {
@@ -30,6 +31,7 @@ typedef struct plan_step {
     uint8_t *types;
     const void **literals;
     bool constant;    /* It runs once. */
+    bool in_f32;      /* FLT is float for it, though the plan is one of halves. */
     instance *shapes; /* It alone, with no variants. */
 } plan_step;
 
@@ -41,6 +43,9 @@ typedef struct plan {
     kiln_precision precision;
     kiln_storage storage;
     uint32_t classes;
+    bool half_outputs; /* Widened values are rounded on their way into outputs with no `of`. */
+    bool has_widened_output;
+    int *placed; /* For each of the graph's values, the plan's; NONE for data. */
     LIST(plan_value) values;
     LIST(plan_step) steps;
 } plan;
@@ -54,6 +59,15 @@ typedef struct group {
 } group;
 typedef LIST(group) group_list;
 
+/* One of the graph's values as it was placed, or as it was declared if it is data. */
+static inline const arg *plan_declaration(const plan *p, int value)
+{
+    return p->placed[value] == NONE ? &p->source->values.items[value].declared
+                                    : &p->values.items[p->placed[value]].declared;
+}
+
+/* Fills in the step's `types` and `in_f32`, from the values placed so far. False after a fault. */
+bool plan_choose_types(plan *p, const graph_step *written, plan_step *out);
 /* Gives each value its type, storage and known shape. False after a fault. */
 bool plan_lay_out(plan *p);
 /* Groups the steps and compiles each group, in an order in which they can run. */

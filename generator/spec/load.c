@@ -80,6 +80,17 @@ static void load_elementwise(registry *specs, spec *out, axes_form axes)
     out->variants = kernels.variants;
 }
 
+/* Finds `half4` and `convert_half4`, but not `vload_half4`, which gives floats. */
+static bool names_half_vector(const node *code)
+{
+    const char *start = code && code->kind == NODE_SCALAR ? code->value.text : "";
+    for (const char *at = start; (at = strstr(at, "half")); at++) {
+        const bool accessor = at - start >= 3 && at[-1] == '_' && strchr("dea", at[-2]);
+        if (at[4] >= '1' && at[4] <= '8' && !accessor) return true;
+    }
+    return false;
+}
+
 void spec_load_op(registry *specs, spec *out)
 {
     sources *all = specs->all;
@@ -92,6 +103,9 @@ void spec_load_op(registry *specs, spec *out)
     out->let = node_get(keys, "let");
     out->params = node_get(keys, "params");
     out->elementwise = node_get(keys, "elementwise");
+    out->names_half = names_half_vector(out->elementwise) ||
+                      names_half_vector(node_get(keys, "body")) ||
+                      names_half_vector(node_get(keys, "prelude"));
     if (out->elementwise) {
         load_elementwise(specs, out, form);
     } else {
@@ -109,10 +123,20 @@ void spec_load_op(registry *specs, spec *out)
                   "'broadcast' is only for elementwise ops");
 }
 
+bool spec_asks_for_f32(sources *all, const node *keys)
+{
+    const char *name = node_text(all, keys, "precision");
+    if (!name || !strcmp(name, "f32")) return name != NULL;
+    return fault(all, node_get(keys, "precision")->at,
+                 "'precision' can only be f32; leave it out to follow the context's");
+}
+
 void spec_load_pipeline(registry *specs, spec *out)
 {
     sources *all = specs->all;
-    node_check_keys(all, out->keys, "kiln pipeline doc inputs require weights steps outputs");
+    node_check_keys(all, out->keys,
+                    "kiln pipeline doc precision inputs require weights steps outputs");
+    out->in_f32 = spec_asks_for_f32(all, out->keys);
     spec_load_args(specs, node_get(out->keys, "inputs"), ROLE_PIPELINE_INPUT, AXES_BHWC,
                    &out->args);
     node_text(all, out->keys, "weights");
@@ -127,7 +151,7 @@ void spec_load_pipeline(registry *specs, spec *out)
     for (size_t i = 0; i < steps->count; i++) {
         const node *step = steps->items[i];
         if (!node_expect(all, step, NODE_MAP, "a step")) continue;
-        node_check_keys(all, step, "op with name doc");
+        node_check_keys(all, step, "op with name doc precision");
         node_text(all, step, "name");
         node_expect(all, node_get(step, "with"), NODE_MAP, "'with'");
         if (!node_get(step, "op")) fault(all, step->at, "a step needs an 'op'");

@@ -47,6 +47,7 @@ typedef struct arg {
     kiln_storage storage; /* Zero: the op's. */
     kiln_storage bound;   /* In a pipeline's node, what that turned out to be. */
     bool broadcast;
+    kiln_type used_as; /* Of a number that a step binds to a tensor: that tensor's type. */
 
     const void *data; /* As in kiln_arg. */
     size_t data_size;
@@ -85,7 +86,9 @@ typedef struct spec {
     origin at;
     const node *keys; /* With `extends` applied. */
     bool standard, pipeline, abstract, view;
-    arg_list args; /* Of a pipeline: its inputs. */
+    bool in_f32;     /* A pipeline with `precision: f32`. */
+    bool names_half; /* An op whose code has vectors of half, so may need FLT to be half. */
+    arg_list args;   /* Of a pipeline: its inputs. */
     const node *let, *require, *params;
     uint32_t storages;
     variant_list variants;
@@ -142,6 +145,8 @@ bool spec_check_name(sources *all, const node *name, const char *what);
 /* Checks a `params` or a `let`. */
 void spec_check_names(sources *all, const spec *op, const node *names, const char *what);
 bool spec_name_is_reserved(const char *name);
+/* Whether a pipeline or a step has `precision: f32`. Any other value is a fault. */
+bool spec_asks_for_f32(sources *all, const node *keys);
 /* -1 if there is none. */
 int arg_find(const arg_list *args, const char *name);
 const char *arg_hint(arena *pool, const arg_list *args, const char *wrong);

@@ -206,14 +206,15 @@ M.by_position = {
 ---@param at kiln.Position
 ---@return string
 function M.apply(self, value, T, at)
-  local given = value and self.compute:vector(4) .. " kiln_value0, " or ""
+  local sum = value and target.as_linked(compute_type, objects.links())
+  local given = sum and sum:vector(4) .. " kiln_value0, " or ""
   code.helper(
     "kiln_link",
     self.final:vector(4),
     "KILN_PARAMS, " .. given .. POSITION,
-    function() return M.chain(M.by_position) end
+    function() return sum and target.as_linked(M.chain, M.by_position) or M.chain(M.by_position) end
   )
-  value = value and types.convert(value, T, self.compute, 4) .. ", " or ""
+  value = value and sum and types.convert(value, T, sum, 4) .. ", " or ""
   return ("kiln_link(KILN_ARGS, %s%s, %s, %s, %s, %s)"):format(value, at.x, at.y, at.z, at.s, at.b)
 end
 

@@ -9,6 +9,7 @@ local M = {}
 local class, precision ---@type kiln.Class?, string?
 local reads = {} ---@type {key: string, value: any}[]
 local noted = {} ---@type table<string, boolean>
+local linked = false -- Linked code is being expanded.
 
 ---@type string Of the op's tensors: "several" where they differ.
 M.storage = "dense"
@@ -42,7 +43,7 @@ end
 ---@param storage string
 function M.begin(class_name, precision_name, storage)
   class = class_name and require("classes." .. class_name)
-  precision, M.storage, reads, noted = precision_name, storage, {}, {}
+  precision, M.storage, reads, noted, linked = precision_name, storage, {}, {}, false
 end
 
 ---@return {key: string, value: any}[]
@@ -69,19 +70,36 @@ M.class = setmetatable({}, {
   end,
 })
 
+---Calls a function with `f16` taken for `mixed`. Linked code is expanded so: it gets its producer's
+---sum unrounded, and only its result must fit a half.
+---@generic T
+---@param action fun(...): T
+---@param ... any
+---@return T
+function M.as_linked(action, ...)
+  local before = linked
+  linked = true
+  local result = action(...)
+  linked = before
+  return result
+end
+
 ---@return string
-function M.precision() return read("#precision") end
+function M.precision()
+  local name = read("#precision")
+  return linked and name == "f16" and "mixed" or name
+end
 
 ---@return kiln.Type
 function M.flt()
-  if not read("#f16") then return types.all.float end
+  if linked or not read("#f16") then return types.all.float end
   native.need("fp16")
   return types.all.half
 end
 
 ---Whether the kernel may hold values of type half.
 ---@return boolean
-function M.has_half() return native.declares("fp16") or M.flt() == types.all.half end
+function M.has_half() return not linked and native.declares("fp16") or M.flt() == types.all.half end
 
 ---The type that values of a stored type are held in.
 ---@param element kiln.Type

@@ -26,6 +26,7 @@ foreach(file IN LISTS files)
   add_op_test(${file} ${file})
 endforeach()
 
+add_op_test(precision.f16 precision DRIVER intel CONFIG f16)
 add_op_test(unary.f16 unary Floats DRIVER intel CONFIG mali,f16)
 add_op_test(binary.f16 binary Floats DRIVER intel CONFIG amd,f16,image_buffer)
 add_op_test(movement.oclgrind movement Gather Pad Transpose DRIVER oclgrind)

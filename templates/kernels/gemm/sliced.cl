@@ -4,6 +4,8 @@
 % local T = args[weights_in == "images" and "packed0" or "packed"].compute
 % local V = ("%s4"):format(T)
 % local weights = include("kernels/gemm/weights.cl", { T = T, V = V })
+% -- Operands may wait in registers as halves, but a product of two halves need not fit one.
+% local function weight(k, j) return (V == "half4" and "convert_float4(%s)" or "%s"):format(weights.at(k, j - 1)) end
 % local pixels = {}
 % if flat == 1 then
 const int panel = min(v, args.panels - 1);
@@ -44,10 +46,9 @@ ${problem:tap_loops()}{
 %   end
 %   for j = 1, block_s do
         {
-            const ${V} w0 = ${weights.at(0, j - 1)}, w1 = ${weights.at(1, j - 1)}, w2 = ${weights.at(2, j - 1)}, w3 = ${weights.at(3, j - 1)};
+            const float4 w0 = ${weight(0, j)}, w1 = ${weight(1, j)}, w2 = ${weight(2, j)}, w3 = ${weight(3, j)};
 %     for i in ipairs(pixels) do
-%       local sum, terms = ("sum%d_%d"):format(i, j), ("w0 * in@.x + w1 * in@.y + w2 * in@.z + w3 * in@.w"):gsub("@", i)
-            ${sum} = ${sum} + ${V == "half4" and ("convert_float4(%s)"):format(terms) or terms};
+            sum${i}_${j} = sum${i}_${j} + w0 * in${i}.x + w1 * in${i}.y + w2 * in${i}.z + w3 * in${i}.w;
 %     end
         }
 %   end
