@@ -72,8 +72,21 @@ number buffer_get(const buffer *from, size_t index)
     case KILN_I8: return (number){.integer = (int8_t)in.bits};
     case KILN_I16: return (number){.integer = (int16_t)in.bits};
     case KILN_I32: return (number){.integer = (int32_t)in.bits};
-    default: return (number){.integer = in.bits};
+    default: return (number){.is_unsigned = from->type == KILN_U64, .integer = in.bits};
     }
+}
+
+double number_real(number value)
+{
+    if (value.is_real) return value.real;
+    return value.is_unsigned ? (double)(uint64_t)value.integer : (double)value.integer;
+}
+
+/* By way of a double, a long would be rounded twice. */
+static float number_float(number value)
+{
+    if (value.is_real) return (float)value.real;
+    return value.is_unsigned ? (float)(uint64_t)value.integer : (float)value.integer;
 }
 
 /* ONNX leaves a real outside the integers undefined. C does too, so it must not reach a cast. */
@@ -87,10 +100,10 @@ static int64_t truncated(double real, int type)
 void buffer_set(const buffer *to, size_t index, number value)
 {
     const size_t size = buffer_element_size(to->type);
-    const double real = value.is_real ? value.real : (double)value.integer;
+    const double real = number_real(value);
     element out;
     switch (to->type) {
-    case KILN_F32: out.f32 = (float)real; break;
+    case KILN_F32: out.f32 = number_float(value); break;
     case KILN_F16: out.f16 = kiln_half_from_float((float)real); break;
     case ARRAY_F64: out.f64 = real; break;
     case KILN_BOOL: out.bits = real != 0; break;

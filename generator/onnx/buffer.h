@@ -13,7 +13,7 @@ typedef struct buffer {
 
 /* An element in flight. Integers keep all 64 bits. */
 typedef struct number {
-    bool is_real;
+    bool is_real, is_unsigned;
     double real;
     int64_t integer;
 } number;
@@ -28,6 +28,7 @@ void buffer_charge(lua_State *lua, uint64_t bytes);
 buffer *buffer_check(lua_State *lua, int index);
 
 number buffer_get(const buffer *from, size_t index);
+double number_real(number value);
 /* Converts as ONNX's Cast does. */
 void buffer_set(const buffer *to, size_t index, number value);
 

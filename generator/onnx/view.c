@@ -1,5 +1,6 @@
 #include "onnx/view.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -78,11 +79,7 @@ static void assign_row(row to, row from, int64_t count)
             memcpy(to.data->bytes + to.at * 4, from.data->bytes + from.at * 4, 4);
             continue;
         }
-        number value = buffer_get(from.data, (size_t)from.at);
-        if (from.data->type == KILN_U64 && value.integer < 0 &&
-            element_types[to.data->type].kind == 'f')
-            value = (number){.is_real = true, .real = (double)(uint64_t)value.integer};
-        buffer_set(to.data, (size_t)to.at, value);
+        buffer_set(to.data, (size_t)to.at, buffer_get(from.data, (size_t)from.at));
     }
 }
 
@@ -126,6 +123,27 @@ static int assign(lua_State *lua)
 static int multiply(lua_State *lua)
 {
     return combine(lua, multiply_row, true);
+}
+
+/* extent(array) gives the largest and the least magnitude that is finite and not zero. */
+static int extent(lua_State *lua)
+{
+    const view in = check_view(lua, 1);
+    const int last = in.rank - 1;
+    double largest = 0, least = 0;
+    for (int64_t i = 0; i < in.count; i += in.shape[last]) {
+        const int64_t start = locate(&in, i);
+        for (int64_t j = 0; j < in.shape[last]; j++) {
+            const size_t at = (size_t)(start + j * in.strides[last]);
+            const double size = fabs(number_real(buffer_get(&in.data, at)));
+            if (size == 0 || !isfinite(size)) continue;
+            if (size > largest) largest = size;
+            if (size < least || least == 0) least = size;
+        }
+    }
+    lua_pushnumber(lua, largest);
+    lua_pushnumber(lua, least);
+    return 2;
 }
 
 static int read_element(lua_State *lua)
@@ -173,5 +191,8 @@ bool view_write(lua_State *lua, FILE *file)
     return written;
 }
 
-const luaL_Reg view_functions[] = {
-    {"assign", assign}, {"multiply", multiply}, {"reader", reader}, {NULL, NULL}};
+const luaL_Reg view_functions[] = {{"assign", assign},
+                                   {"multiply", multiply},
+                                   {"extent", extent},
+                                   {"reader", reader},
+                                   {NULL, NULL}};

@@ -59,6 +59,18 @@ end
 ---@return fun(index: integer): number # Gives the element at a row-major index, from 0.
 function Array:reader() return native.reader(self) end
 
+---@return number largest Of the magnitudes that are finite and not zero; 0 if there is none.
+---@return number least
+function Array:extent()
+  -- Each stored element once, in the order of memory.
+  local axes = list.filter(
+    list.range(1, #self.shape),
+    function(axis) return self.strides[axis] ~= 0 or self.shape[axis] == 0 end
+  )
+  table.sort(axes, function(a, b) return self.strides[a] > self.strides[b] end)
+  return native.extent(self:transpose(axes))
+end
+
 ---@return onnx.Array
 function Array:reshape(shape)
   if list.equal(shape, self.shape) then return self end

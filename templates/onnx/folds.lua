@@ -18,7 +18,8 @@ local function round(x)
 end
 
 local function power(base, exponent)
-  if math.type(base) == "float" or exponent < 0 then return base ^ exponent end
+  if math.type(base) == "float" then return base ^ exponent end
+  if exponent < 0 then return math.abs(base) == 1 and power(base, exponent & 1) or 0 end
   if exponent == 0 then return 1 end
   return power(base * base, exponent >> 1) * (exponent & 1 == 1 and base or 1)
 end

@@ -28,10 +28,13 @@ end
 
 local M = {}
 
-local function node_name(node) return node.name ~= "" and node.name or node.outputs[1] or "" end
-
+---An empty name stands for an optional input or output that is left out.
 local function named(names)
   return list.filter(names, function(name) return name ~= "" end)
+end
+
+local function node_name(node)
+  return node.name ~= "" and node.name or named(node.outputs)[1] or ""
 end
 
 ---@return table[] # Each after those that it uses, and otherwise in the model's order.
@@ -97,10 +100,14 @@ local function convert_node(scope, source, uses)
   local node = operator.attributes(entry, list.map(source.attributes, proto.attribute))
   node.op_type, node.opset, node.output_count = source.op_type, scope.opset, #source.outputs
   node.inputs, node.alone = {}, {}
+  node.more_outputs = #named(list.part(source.outputs, 2)) > 0
   node.branch = function(bytes) return convert_branch(scope, bytes) end
   for i, name in ipairs(source.inputs) do
     if name ~= "" then node.inputs[i] = M.lookup(scope, name) end
-    if node.inputs[i] == false then return nil end
+    if node.inputs[i] == false then
+      scope.refusals.unchecked = scope.refusals.unchecked + 1
+      return nil
+    end
     node.alone[i] = uses[name] == 1
   end
   operator.check_inputs(entry, node.inputs, source.inputs)
@@ -138,7 +145,7 @@ function M.convert(scope, graph)
     local outputs =
       scope.refusals:try(node.op_type or "node", name, convert_node, scope, node, uses)
     for i, output in ipairs(node.outputs) do
-      local value = outputs and outputs[i]
+      local value = outputs and output ~= "" and outputs[i]
       if output ~= "" and (value or not outputs) then scope.values[output] = value or false end
       if value then
         local named_thing = value.tensor or value

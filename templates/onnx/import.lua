@@ -12,15 +12,17 @@ local proto = require("onnx.proto")
 
 local NEWEST_OPSET = 21
 
+---@return integer? # A model may name several, and its nodes then mean the highest.
 local function opset_of(model)
+  local version
   for _, opset in ipairs(model.opsets) do
     if (opset.domain or "") == "" or opset.domain == "ai.onnx" then
-      local version = opset.version or 0
-      local message = "opset %d is not supported; export the model with opset %d or older"
-      check(version >= 1 and version <= NEWEST_OPSET, message, version, NEWEST_OPSET)
-      return version
+      version = math.max(version or 0, opset.version or 0)
     end
   end
+  local message = "opset %d is not supported; export the model with opset %d or older"
+  check(not version or version >= 1 and version <= NEWEST_OPSET, message, version, NEWEST_OPSET)
+  return version
 end
 
 ---@param texts string[] Each is INPUT=VALUE. Either side may hold `=`, so the names decide.
@@ -33,7 +35,8 @@ local function by_input(option, texts, inputs)
       local fits = text:sub(1, #input + 1) == input .. "="
       if fits and #input >= #(name or "") then name = input end
     end
-    check(name, "%s %s names no input; the inputs are %s", option, text, table.concat(inputs, ", "))
+    local known = Refusals.some(inputs, ", ")
+    check(name, "%s %s names no input; the inputs are %s", option, text, known)
     check(not result[name], "%s is given twice for '%s'", option, name)
     result[name] = text:sub(#name + 2)
   end
@@ -71,11 +74,18 @@ local function load_constant(path, type)
   end
   if not type or value.type == type then return value end
   local converted = Value.constant(value.array:copy(type))
-  if not converted:is_float() then
-    local before, after = value.array:reader(), converted.array:reader()
-    for i = 0, value.count - 1 do
-      check(before(i) == after(i), "%s holds %s, which is no %s", path, before(i), type)
-    end
+  if converted:is_float() then
+    local largest = value.array:extent()
+    local rounded = Value.filled(type, {}, largest):number()
+    check(rounded < math.huge, "%s holds %s, which is too large for a %s", path, largest, type)
+    return converted
+  end
+  local before, after = value.array:reader(), converted.array:reader()
+  -- Lua's integers are signed, so an ulong above the longs reads as negative.
+  local function exact(n, of) return of == "ulong" and n < 0 and n + 2 ^ 64 or n end
+  for i = 0, value.count - 1 do
+    local given = exact(before(i), value.type)
+    check(given == exact(after(i), type), "%s holds %s, which is no %s", path, given, type)
   end
   return converted
 end
@@ -92,21 +102,35 @@ local function fix_input(scope, info, shape_text, constant_path, symbols)
     scope.values[info.name] = constant
   end
   for i, size in ipairs(shape and declared or {}) do
-    if size ~= "?" then symbols[size] = symbols[size] or shape[i] end
+    if size ~= "?" and not math.type(size) then symbols[size] = symbols[size] or shape[i] end
   end
   return shape or {}
 end
 
+---@param symbols table<string, integer|false> False: an earlier refusal has asked for its size.
+---@return integer[]
+local function declared_shape(name, declared, symbols)
+  local function advise(reason, sizes)
+    local option = sizes and Refusals.option("--shape", name .. "=" .. sizes)
+    error({ reason = reason, options = { option } })
+  end
+  if not declared then advise("the shape is not declared", "SIZExSIZEx...") end
+  local dynamic, new = false, false
+  local shape = list.map(declared, function(size)
+    if type(size) == "number" or symbols[size] then return symbols[size] or size end
+    dynamic, new = true, new or size == "?" or symbols[size] == nil
+    symbols[size] = false
+    return #size <= 20 and size:match("^%a[%w_]*$") and size:upper() or "SIZE"
+  end)
+  if dynamic then advise("the shape is dynamic", new and table.concat(shape, "x") or nil) end
+  return shape
+end
+
 local function make_input(scope, info, shape, symbols)
-  local element_type, declared = proto.declared(info)
-  local advice = "; fix it with --shape " .. info.name .. "=1x3x..."
-  shape = shape
-    or list.map(check(declared, "it has no shape%s", advice), function(size)
-      if type(size) == "number" then return size end
-      return check(symbols[size], "its shape %s is dynamic%s", list.text(declared), advice)
-    end)
-  check(element_type, "it has no type")
-  local tensor = Tensor.new({ type = element_type, shape = shape, varies = true })
+  local type, declared = proto.declared(info)
+  shape = shape or declared_shape(info.name, declared, symbols)
+  check(type, "it has no type")
+  local tensor = Tensor.new({ type = type, shape = shape, input = info.name, varies = true })
   local value = Value.stored(tensor, shape)
   scope.pipeline:add_input(info.name, tensor)
   return value

@@ -1,13 +1,15 @@
 -- Declares what an operator's entry understands, and refuses a node that has anything else.
 local check = require("onnx.check")
 local list = require("onnx.list")
+local require_constant = require("onnx.require_constant")
 
 ---An entry sees its node: the attributes by name, and these.
 ---@class onnx.Node
 ---@field op_type string
 ---@field opset integer
 ---@field inputs onnx.Value[]
----@field output_count integer
+---@field output_count integer With those that are left out.
+---@field more_outputs boolean It names an output after the first.
 ---@field alone boolean[] Which inputs nothing else uses.
 ---@field [string] any
 
@@ -21,6 +23,21 @@ local M = {}
 -- Attributes that have no default. One that has takes its kind from that.
 for _, kind in ipairs(list.words("int float string tensor graph ints floats strings")) do
   M[kind:upper()] = { kind = kind }
+end
+
+local function kind_of(default)
+  if type(default) == "table" then return default.kind end
+  return type(default) == "string" and "string"
+    or math.type(default) == "float" and "float"
+    or "int"
+end
+
+---Declares an attribute of which only some values are implemented. Another is refused even in a
+---node whose inputs are unknown.
+---@param default string|integer
+---@param choices? table<string|integer, any> Its keys are the values. By default, just that one.
+function M.among(default, choices)
+  return { kind = kind_of(default), default = default, choices = choices or { [default] = true } }
 end
 
 local INTEGERS = "char uchar short ushort int uint long ulong"
@@ -58,13 +75,6 @@ function M.define(inputs, attributes, convert)
   return { inputs = parsed, attributes = attributes, convert = convert }
 end
 
-local function kind_of(default)
-  if type(default) == "table" then return default.kind end
-  return type(default) == "string" and "string"
-    or math.type(default) == "float" and "float"
-    or "int"
-end
-
 ---@param operator onnx.Operator
 ---@param given {name: string, kind: string, value: any}[]
 ---@return table<string, any>
@@ -72,6 +82,7 @@ function M.attributes(operator, given)
   local result, faults = {}, {}
   for _, attribute in ipairs(given) do
     local name, default = attribute.name, operator.attributes[attribute.name]
+    local choices = type(default) == "table" and default.choices
     if default == nil then
       faults[#faults + 1] = ("the attribute '%s' is not supported"):format(name)
     elseif attribute.kind ~= kind_of(default) or result[name] ~= nil then
@@ -79,12 +90,15 @@ function M.attributes(operator, given)
         name,
         kind_of(default)
       )
+    elseif choices and choices[attribute.value] == nil then
+      faults[#faults + 1] = ("%s = %s is not supported"):format(name, attribute.value)
     end
     result[name] = attribute.value
   end
   check(#faults == 0, "%s", table.concat(faults, "; "))
   for name, default in pairs(operator.attributes) do
-    if result[name] == nil and type(default) ~= "table" then result[name] = default end
+    if type(default) == "table" then default = default.default end
+    if result[name] == nil then result[name] = default end
   end
   return result
 end
@@ -104,11 +118,7 @@ function M.check_inputs(operator, values, names)
       else
         check(value.type == values[1].type, "%s is %s, not %s", name, value.type, values[1].type)
       end
-      check(
-        value.array or not input.constant,
-        "%s must be a constant; --const fixes an input",
-        name
-      )
+      if input.constant then require_constant(value, input.name) end
     elseif input then
       local hole = input.repeats and i <= #names
       check(input.optional and not hole, "the input %s is missing", input.name)

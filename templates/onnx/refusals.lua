@@ -1,23 +1,66 @@
--- Collects everything that a model has and Kiln lacks, for one message.
+-- Collects everything that a model has and Kiln lacks, for one message with a line for each cause.
 local list = require("onnx.list")
 
+---What an action raises in place of a text, where options of `kiln import` would help.
+---@alias onnx.Advice {reason: string, options: string[]}
+
 ---@class onnx.Refusals
----@field groups {kind: string, reason: string, names: string[]}[]
+---@field groups {kind: string, reason: string, names: string[], options: string[]}[]
 ---@field by_key table<string, table>
+---@field advised table<string, boolean>
+---@field unchecked integer Nodes that lacked an input because of a refusal.
 local Refusals = {}
 Refusals.__index = Refusals
 
+local MAX_LINES, MAX_NAME, MAX_REASON, MAX_LIST = 30, 80, 200, 100
+
 ---@return onnx.Refusals
-function Refusals.new() return setmetatable({ groups = {}, by_key = {} }, Refusals) end
+function Refusals.new()
+  return setmetatable({ groups = {}, by_key = {}, advised = {}, unchecked = 0 }, Refusals)
+end
+
+---@return string # Without its middle, if it is too long.
+local function shortened(text, length)
+  if #text <= length then return text end
+  local head = text:sub(1, length // 3):gsub("[\xC0-\xFF][\x80-\xBF]*$", "")
+  local tail = text:sub(-(2 * length // 3)):gsub("^[\x80-\xBF]+", "")
+  return head .. "..." .. tail
+end
+
+---@param items string[]
+---@return string # The first few, and how many more there are.
+function Refusals.some(items, separator)
+  local text = items[1] or ""
+  for i = 2, #items do
+    if #text + #items[i] > MAX_LIST then return ("%s and %d more"):format(text, #items - i + 1) end
+    text = text .. separator .. items[i]
+  end
+  return text
+end
+
+---@return string # As it would be typed into a shell.
+function Refusals.option(flag, value)
+  if value:find("[^%w_./:=-]") then value = "'" .. value:gsub("'", [['\'']]) .. "'" end
+  return flag .. " " .. value
+end
 
 ---@param kind string An operator, "input" and so on.
-function Refusals:add(kind, name, reason)
-  local key = kind .. "\0" .. reason
-  if not self.by_key[key] then
-    self.by_key[key] = { kind = kind, reason = reason, names = {} }
-    table.insert(self.groups, self.by_key[key])
+---@param fault string|onnx.Advice
+function Refusals:add(kind, name, fault)
+  if type(fault) == "string" then fault = { reason = fault, options = {} } end
+  -- Reasons that differ only in a shape or in a value's ('name') have one cause.
+  local reason = shortened(fault.reason, MAX_REASON)
+  local key = kind .. "\0" .. reason:gsub("%('.*'%)", ""):gsub("%b[]", "")
+  local group = self.by_key[key]
+  if not group then
+    group = { kind = shortened(kind, MAX_NAME), reason = reason, names = {}, options = {} }
+    self.by_key[key], self.groups[#self.groups + 1] = group, group
   end
-  table.insert(self.by_key[key].names, "'" .. name .. "'")
+  table.insert(group.names, "'" .. shortened(name, MAX_NAME) .. "'")
+  for _, option in ipairs(fault.options) do
+    if not self.advised[key .. option] then table.insert(group.options, option) end
+    self.advised[key .. option] = true
+  end
 end
 
 ---Calls the function, and notes its error if it has one.
@@ -28,13 +71,23 @@ function Refusals:try(kind, name, action, ...)
   return ok and result
 end
 
+local function line(group)
+  local text = ("%s %s: %s"):format(group.kind, Refusals.some(group.names, ", "), group.reason)
+  if #group.options > 0 then text = text .. "; give " .. Refusals.some(group.options, " ") end
+  return (text:gsub("%c", "?"))
+end
+
 ---Raises the message, if anything was refused.
 function Refusals:raise()
   if #self.groups == 0 then return end
-  local lines = list.map(self.groups, function(group)
-    local line = ("%s %s: %s"):format(group.kind, table.concat(group.names, ", "), group.reason)
-    return (line:gsub("%c", "?"))
-  end)
+  local lines = list.map(list.part(self.groups, 1, math.min(#self.groups, MAX_LINES)), line)
+  if #self.groups > MAX_LINES then
+    table.insert(lines, ("and %d more causes"):format(#self.groups - MAX_LINES))
+  end
+  if self.unchecked > 0 then
+    local note = "not checked for shapes and types, since they depend on these: %d node%s"
+    table.insert(lines, note:format(self.unchecked, self.unchecked > 1 and "s" or ""))
+  end
   error("cannot import this model:\n  " .. table.concat(lines, "\n  "), 0)
 end
 

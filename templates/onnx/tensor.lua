@@ -16,6 +16,7 @@ local list = require("onnx.list")
 ---@field step? onnx.Step Neither an input nor a weight.
 ---@field array? onnx.Array A weight.
 ---@field label? string A name from the model.
+---@field input? string The name of the model's input that it is.
 ---@field varies? boolean It depends on an input.
 ---@field forms table<string, onnx.Tensor> Reshapes and transposes of it that exist already.
 local Tensor = { MAX_RANK = 5 }
@@ -40,6 +41,11 @@ function Tensor.operands(step)
     list.sorted_keys(step.with),
     function(key) return Tensor.is(step.with[key]) end
   )
+end
+
+---@return onnx.Tensor[] # Those that its step reads, if it has one.
+function Tensor:sources()
+  return self.step and list.pick(self.step.with, Tensor.operands(self.step)) or {}
 end
 
 ---Runs a standard op.

@@ -15,10 +15,11 @@ local M = {}
 ---@field after integer[]
 
 local LIMIT = 1 << 24
+local PADDINGS = list.positions({ "NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER" })
 
 ---@return table<string, any> # The attributes of every windowed operator, and the given ones.
 function M.attributes(more)
-  more.auto_pad = "NOTSET"
+  more.auto_pad = operator.among("NOTSET", PADDINGS)
   for _, name in ipairs({ "kernel_shape", "strides", "dilations", "pads" }) do
     more[name] = operator.INTS
   end
@@ -42,11 +43,6 @@ function M.read(node, x, kernel)
   check(count >= 1 and count <= 3, "only 1 to 3 spatial axes are supported, not %d", count)
   check(x.count > 0, "an empty input is not supported")
   check(#kernel == count, "the kernel %s does not fit the input", list.text(kernel))
-  operator.choice(
-    node,
-    "auto_pad",
-    list.positions({ "NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER" })
-  )
   local pads = M.numbers(node.pads, "pads", 2 * count, 0)
   check(
     node.auto_pad == "NOTSET" or math.max(table.unpack(pads)) == 0,

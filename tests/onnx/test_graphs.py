@@ -123,6 +123,68 @@ class Folding(support.ImportTest):
         expected = {"padded": [large + 1, 1, -2], "y": [large, 1, -2]}
         self.check(nodes, {"x": x}, expected, constants)
 
+    def test_no_long_passes_through_a_real(self):
+        x, top, odd = np.uint64([1, 2]), np.uint64(2**64 - 1), 2**60 + 2**36 + 1
+        nodes = [
+            node("Pad", "x pads top", "padded"),
+            node("Range", "zero limit step", "range"),
+            node("Range", "limit low back", "wide"),
+            node("Cast", "odd", "rounded", to=onnx.TensorProto.FLOAT),
+            node("Pow", "minus_one negative", "sign"),
+            node("Pow", "i huge", "power"),
+        ]
+        constants = {"pads": [1, 0], "top": top, "zero": 0, "limit": 2**62 + 1, "step": 2**62}
+        constants |= {"low": -(2**63), "back": -(2**62), "odd": odd, "minus_one": -1}
+        constants |= {"negative": -(2**60) - 1, "huge": 2**32}
+        expected = {
+            "padded": np.uint64([top, 1, 2]),
+            "range": [0, 2**62],
+            "wide": [2**62 + 1, 1, 1 - 2**62, 1 - 2**63],
+            "rounded": np.float32(2**60 + 2**37),
+            "sign": -1,
+            "power": np.int32([0, 1]),
+        }
+        inputs = {"x": x, "i": np.int32([0, -1])}
+        self.imports(model(nodes, inputs, expected, constants))
+        actual, _ = support.run_imported(self.out, inputs, list(expected))
+        self.assertEqual(
+            [a.tolist() for a in actual], [np.asarray(e).tolist() for e in expected.values()]
+        )
+
+    def test_a_bound_that_is_nan_limits_nothing(self):
+        x, nan = np.float32([3, -1, 8, np.nan]), np.float32(np.nan)
+        nodes = [
+            node("Clip", "x zero nan", "constant"),
+            node("Clip", "x zero bound", "above"),
+            node("Clip", "x bound zero", "below"),
+            node("Clip", "c zero nan", "folded"),
+            node("ThresholdedRelu", "finite", "none", alpha=math.nan),
+        ]
+        expected = dict.fromkeys(["constant", "above", "folded"], np.float32([3, 0, 8, nan]))
+        expected |= {"below": np.float32([0, -1, 0, nan]), "none": np.zeros(3, np.float32)}
+        inputs = {"x": x, "bound": np.asarray(nan), "finite": x[:3]}
+        self.check(nodes, inputs, expected, {"zero": np.float32(0), "nan": nan, "c": x})
+
+    def test_an_empty_name_leaves_an_input_or_output_out(self):
+        x = self.floats(2, 3, 1, 4)
+        constants, norm = self.norm(3)
+        nodes = [
+            node("BatchNormalization", ["x", *constants], ["y", "", "", "", ""]),
+            node("MaxPool", "x", ["pooled", ""], kernel_shape=[1, 4]),
+            node("Split", "x", ["", "middle", ""], axis=1),
+            node("Clip", ["x", "", ""], "same"),
+        ]
+        expected = {"y": norm(x), "pooled": x.max(3, keepdims=True), "middle": x[:, 1:2], "same": x}
+        self.check(nodes, {"x": x}, expected, constants, opset=12)
+
+    def test_nodes_mean_the_highest_opset(self):
+        x = self.floats(2, 2, 2)
+        source = model([node("Softmax", "x", "y")], {"x": x}, ["y"], opset=11)
+        for domain, version in [("ai.onnx", 13), ("", 12), ("other", 30)]:
+            source.opset_import.add(domain=domain, version=version)
+        self.imports(source)
+        self.gives({"x": x}, {"y": np.exp(x) / np.exp(x).sum(2, keepdims=True)})
+
     def test_numbers_at_the_ends_of_float(self):
         limits = np.finfo(np.float32)
         numbers = {"a": limits.min, "b": limits.smallest_subnormal, "c": -np.inf, "d": np.nan}
@@ -228,7 +290,7 @@ class Interface(support.ImportTest):
         return source
 
     def test_shape_fixes_a_symbol_in_every_input(self):
-        self.refuses(self.dynamic_sum(), "input 'a'", "input 'b'", "--shape")
+        self.refuses(self.dynamic_sum(), "input 'a', 'b'", "give --shape a=BATCHx3\n")
         self.refuses(self.dynamic_sum(), "[2, 4]", "[batch, 3]", options=["--shape", "a=2x4"])
         self.refuses(self.dynamic_sum(), "'2,3'", options=["--shape", "a=2,3"])
         self.refuses(self.dynamic_sum(), "names no input", options=["--shape", "c=2x3"])
@@ -245,6 +307,18 @@ class Interface(support.ImportTest):
         np.save(self.folder / "b.npy", np.asfortranarray(2 * b, np.float64))
         self.imports(source, "--const", f"b={self.folder}/b.npy")
         self.gives({"a": a}, {"y": a + 2 * b})
+
+    def test_const_refuses_what_the_type_cannot_hold(self):
+        for given, declared in [
+            (np.uint64([2**63]), np.int64),
+            (np.int64([-1]), np.uint64),
+            (np.float64([-1e39]), np.float32),
+            (np.int32([70000]), np.float16),
+        ]:
+            with self.subTest(given=given):
+                np.save(self.folder / "x.npy", given)
+                source = model([node("Identity", "x", "y")], {"x": np.zeros(1, declared)}, ["y"])
+                self.refuses(source, "x.npy holds", options=["--const", f"x={self.folder}/x.npy"])
 
     def test_the_same_model_gives_the_same_bytes(self):
         x = self.floats(1, 3, 4, 4)

@@ -40,6 +40,54 @@ class Unsupported(support.ImportTest):
         words = ["NonZero '/first', '/second'", "Elu 'third': the attribute 'beta'"]
         self.refuses(model(nodes, X, "de"), *words, "'fourth'", "com.example", "Det 'unnamed'")
 
+    def message(self, source):
+        done = self.attempt(source)
+        self.assertEqual(done.returncode, 1)
+        return done.stderr.splitlines()[1:]
+
+    def test_a_cause_takes_one_short_line(self):
+        inputs = {f"axes{i}": np.int64([0]) for i in range(40)}
+        nodes = [node("ReduceSum", ["x", name], [f"{'é' * 200}{name}"]) for name in inputs]
+        nodes += [node("Reshape", f"x shape{i}", f"r{i}") for i in range(40)]
+        constants = {f"shape{i}": [33 + i] for i in range(40)}
+        lines = self.message(model(nodes, X | inputs, ["r0"], constants))
+        self.assertEqual([len(line) < 300 for line in lines], [True, True])
+        self.assertRegex(lines[0], "éaxes0' and 39 more: axes .* give --const axes0=FILE --const")
+        self.assertIn("cannot reshape", lines[1])
+
+    def test_a_flood_of_causes_is_counted(self):
+        lines = self.message(model([node(f"Op{i}", "x", f"y{i}") for i in range(50)], X, ["y0"]))
+        self.assertEqual(lines[30:], ["  and 20 more causes"])
+
+    def test_nodes_after_a_refused_one_are_judged_or_counted(self):
+        nodes = [
+            node("Det", "x", "a"),
+            node("Resize", ["a", "", "s"], "b", mode="nonsense", antialias=1),
+            node("Relu", "b", "y"),
+        ]
+        source = model(nodes, X, ["y"], {"s": np.float32([1, 2])}, 18)
+        self.refuses(source, "Det", "mode = nonsense", "antialias = 1", "not checked", ": 1 node")
+
+    def test_const_is_advised_only_where_it_helps(self):
+        def source(op_type):
+            nodes = [
+                node(op_type, ["the size"], "real"),
+                node("Cast", "real", "shape", to=onnx.TensorProto.INT64),
+                node("Reshape", "x shape", "y"),
+            ]
+            return model(nodes, X | {"the size": np.float32([32])}, ["y"])
+
+        self.assertNotIn("--const", self.message(source("Softplus"))[0])
+        self.refuses(source("Abs"), "give --const 'the size=FILE'")
+        np.save(self.folder / "size.npy", np.float32([32]))
+        self.imports(source("Abs"), "--const", f"the size={self.folder}/size.npy")
+
+    def test_advice_for_a_shape_has_its_axes(self):
+        source = model([node("Add", "a b", "y")], {}, ["y"])
+        for name, shape in {"a": ["batch", 3, None], "b": ["n + 1"]}.items():
+            source.graph.input.append(support.declare(name, X["x"], shape))
+        self.refuses(source, "give --shape a=BATCHx3xSIZE --shape b=SIZE\n")
+
     def test_what_is_not_implemented_is_named(self):
         scales = {"s": np.float32([1, 1, 1.6, 1.6])}
         corners = {"coordinate_transformation_mode": "align_corners"}

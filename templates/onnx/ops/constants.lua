@@ -42,16 +42,25 @@ end)
 
 ops.Size = define("x:any", {}, function(_, x) return scalar("long", x.count) end)
 
+---@return integer # ceil((limit - start) / delta), with no rounding, and no overflow on the way.
+local function integer_steps(start, limit, delta)
+  local rest = limit % delta - start % delta
+  return limit // delta - start // delta + (rest ~= 0 and (rest > 0) == (delta > 0) and 1 or 0)
+end
+
 ops.Range = define("start:number! limit:same! delta:same!", {}, function(node)
   local numbers = list.map(
     node.inputs,
     function(input) return operator.scalar(input, "each input") end
   )
   local start, limit, delta = table.unpack(numbers)
-  local span = limit - start
+  local span = limit + 0.0 - start
   if node.inputs[1].type == "float" then span = ("f"):unpack(("f"):pack(span)) end
   local steps = span / delta
   check(steps < 2 ^ 31 and delta ~= 0, "the range is endless or too large")
+  if steps >= 0 and not node.inputs[1]:is_float() then
+    steps = integer_steps(start, limit, delta)
+  end
   local shape = { math.ceil(math.max(steps, 0)) }
   return Value.constant(
     Array.generate(node.inputs[1].type, shape, function(i) return start + i * delta end)

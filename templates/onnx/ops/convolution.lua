@@ -4,6 +4,7 @@ local check = require("onnx.check")
 local list = require("onnx.list")
 local operator = require("onnx.operator")
 local product = require("onnx.product")
+local require_constant = require("onnx.require_constant")
 local window = require("onnx.window")
 
 local ops = {}
@@ -61,8 +62,8 @@ end
 ---@return onnx.Window
 local function geometry_of(node, channels, outputs)
   local x, weights, bias = table.unpack(node.inputs, 1, 3)
-  local fixed = weights:is_fixed() and (not bias or bias:is_fixed())
-  check(fixed, "the weights and the bias must be constants; --const fixes an input")
+  require_constant(weights, "the weights", true)
+  require_constant(bias, "the bias", true)
   local kernel = list.part(weights.shape, 3)
   local geometry = window.read(node, x, kernel)
   check(list.equal(node.kernel_shape or kernel, kernel), "kernel_shape is not that of the weights")

@@ -37,7 +37,11 @@ ops.IsNaN = unary("is_nan", "real", nil, "bool")
 ops.LeakyRelu = unary("leaky_relu", "real", { alpha = 0.01 })
 ops.Not = unary("logical_not", "bool")
 ops.Selu = unary("selu", "real", { alpha = 1.67326319, gamma = 1.05070102 })
-ops.ThresholdedRelu = unary("thresholded_relu", "real", { alpha = 1.0 })
+
+ops.ThresholdedRelu = define("x:real", { alpha = 1.0 }, function(node, x)
+  local alpha = node.alpha == node.alpha and node.alpha or math.huge -- Nothing is above a NaN.
+  return compute.unary("thresholded_relu", x, { alpha = alpha })
+end)
 
 ops.Celu = define("x:real", { alpha = 1.0 }, function(node, x)
   check(node.alpha ~= 0, "alpha must not be 0")
@@ -55,7 +59,7 @@ ops.IsInf = define("x:real", { detect_negative = 1, detect_positive = 1 }, funct
 end)
 
 ops.Shrink = define("x:real", { bias = 0.0, lambd = 0.5 }, function(node, x)
-  check(node.lambd >= 0, "a negative lambd is not supported")
+  check(node.lambd >= 0, "lambd must be 0 or more")
   return compute.unary("shrink", x, { bias = node.bias, threshold = node.lambd })
 end)
 
@@ -70,8 +74,9 @@ ops.Clip = define("x:number min:same? max:same?", BOUNDS, function(node, x, low,
   if x.tensor and x:is_float() and (not low or low.array) and (not high or high.array) then
     return compute.unary("clip", x, { min = low and low:number(), max = high and high:number() })
   end
-  x = low and compute.max(x, low) or x
-  return high and compute.min(x, high) or x
+  -- By comparison, since a bound that is NaN limits nothing, where `min` and `max` would give NaN.
+  x = low and compute.select(compute.binary("less", x, low), low, x) or x
+  return high and compute.select(compute.binary("greater", x, high), high, x) or x
 end)
 
 ops.PRelu = define("x:real slope:same", {}, function(node, x, slope)
@@ -117,7 +122,9 @@ ops.Pow = binary("x:wide y:number", function(_, x, y)
     check(whole, "an integer to a real power is not supported")
   end
   if y:number() == 2 and y.rank <= x.rank then return compute.mul(x, x) end
-  return compute.binary("pow", x, compute.cast(y, x.type))
+  -- The exponent must not be narrowed.
+  local type = y.type ~= x.type and ({ half = "float", int = "long" })[x.type] or x.type
+  return compute.cast(compute.binary("pow", compute.cast(x, type), compute.cast(y, type)), x.type)
 end)
 
 ops.Mod = define(

@@ -30,16 +30,15 @@ local function moments(x, axes)
   return mean, compute.reduce("mean", mul(centred, centred), axes)
 end
 
-local BATCH = { epsilon = 1e-5, momentum = 0.9, is_test = 0, spatial = 1, training_mode = 0 }
+local BATCH =
+  { epsilon = 1e-5, momentum = 0.9, is_test = 0, spatial = operator.among(1), training_mode = 0 }
 local BATCH_INPUTS = "x:real scale:real bias:real mean:real variance:real"
 ops.BatchNormalization = define(BATCH_INPUTS, BATCH, function(node, x, ...)
-  check(node.spatial == 1, "spatial = 0 is not supported")
   check_channels(x, ...)
   local function widened(vector) return compute.cast(vector, "float") end
   local scale, bias, mean, variance = table.unpack(list.map({ ... }, widened))
   -- Some networks standardise their weights by training mode. Its running statistics are refused.
-  local old_training = node.opset < 14 and node.output_count > 1
-    or node.opset < 7 and node.is_test == 0
+  local old_training = node.opset < 14 and node.more_outputs or node.opset < 7 and node.is_test == 0
   if node.training_mode ~= 0 or old_training then
     mean, variance = moments(widened(x), list.other_axes({ 2 }, x.rank))
     mean, variance = mean:reshape(scale.shape), variance:reshape(scale.shape)
@@ -85,15 +84,14 @@ ops.GroupNormalization = define("x:real scale:same bias:same", GROUP, function(n
   return per_channel(normalize.layer(rows, 3, node.epsilon):reshape(x.shape), scale, bias)
 end)
 
-local LAYER = { axis = -1, epsilon = 1e-5, stash_type = 1 }
+local LAYER = { axis = -1, epsilon = 1e-5, stash_type = operator.among(1) }
 ops.LayerNormalization = define(
   "x:real scale:same bias:same?",
   LAYER,
   function(node, x, scale, bias)
-    check(node.stash_type == 1, "only a stash_type of float is supported")
     local axis = list.axis(node.axis, x.rank)
     local y = normalize.layer(x, axis, node.epsilon, scale, bias)
-    if node.output_count == 1 then return y end
+    if not node.more_outputs then return y end
     local mean, variance = moments(compute.cast(x, "float"), list.range(axis, x.rank))
     return y, mean, unary("rsqrt", add(variance, node.epsilon))
   end

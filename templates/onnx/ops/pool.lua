@@ -62,8 +62,8 @@ local function p_norm(node, x, sum)
   )
 end
 
-ops.LpPool = define("x:real", window.attributes({ ceil_mode = 0, p = 2 }), function(node, x)
-  check(node.ceil_mode == 0, "ceil_mode is not supported")
+local LP_POOL = window.attributes({ ceil_mode = operator.among(0), p = 2 })
+ops.LpPool = define("x:real", LP_POOL, function(node, x)
   return p_norm(node, x, function(powers)
     local mean = pool("average_pool", node, powers, { count_include_pad = true })
     return compute.mul(mean, list.count(node.kernel_shape))

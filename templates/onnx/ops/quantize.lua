@@ -13,7 +13,6 @@ local QUANTIZED = list.positions(list.words("char uchar short ushort"))
 
 ---@param parameter onnx.Value One number, or one for each item of the node's axis.
 local function aligned(node, x, parameter)
-  check(node.block_size == 0, "block_size is not supported")
   if parameter.count == 1 then return parameter:reshape({}) end
   local axis = list.axis(node.axis, x.rank)
   check(
@@ -33,7 +32,7 @@ local function quantized(x, scale, zero)
 end
 
 -- `saturate` concerns only 8-bit floats.
-local QUANTIZE = { axis = 1, block_size = 0, output_dtype = 0, saturate = 1 }
+local QUANTIZE = { axis = 1, block_size = operator.among(0), output_dtype = 0, saturate = 1 }
 ops.QuantizeLinear = define(
   "x:real scale:real zero_point:integer?",
   QUANTIZE,
@@ -50,7 +49,7 @@ ops.QuantizeLinear = define(
   end
 )
 
-local DEQUANTIZE = { axis = 1, block_size = 0 }
+local DEQUANTIZE = { axis = 1, block_size = operator.among(0) }
 ops.DequantizeLinear = define(
   "x:quantized scale:real zero_point:same?",
   DEQUANTIZE,

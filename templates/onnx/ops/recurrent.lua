@@ -162,9 +162,8 @@ ops.LSTM = layer(
   4,
   { "Sigmoid", "Tanh", "Tanh" },
   LSTM,
-  { input_forget = 0 },
-  function(node, cell, h, c)
-    operator.choice(node, "input_forget", { [0] = true })
+  { input_forget = operator.among(0) },
+  function(_, cell, h, c)
     local gates = add(cell.input, cell.recur(h))
     local function opened(number, state)
       local sum = gate(cell, gates, number)

@@ -6,7 +6,9 @@ local compute = require("onnx.compute")
 local list = require("onnx.list")
 local move = require("onnx.move")
 local operator = require("onnx.operator")
+local require_constant = require("onnx.require_constant")
 
+local among = operator.among
 local ops = {}
 
 local MAX_SIZE = 1 << 20
@@ -63,7 +65,7 @@ local FILTERS = {
 }
 
 local function positions(node, axis)
-  local source = operator.choice(node, "coordinate_transformation_mode", COORDINATES).source
+  local source = COORDINATES[node.coordinate_transformation_mode].source
   return list.make(axis.to, function(i) return source(i - 1, axis) end)
 end
 
@@ -125,8 +127,7 @@ end
 
 ---@param axes onnx.Stretch[]
 local function resized(node, x, axes)
-  local filter = operator.choice(node, "mode", FILTERS)
-  operator.choice(node, "coordinate_transformation_mode", COORDINATES)
+  local filter = FILTERS[node.mode]
   check(not filter or x:is_float(), "only the nearest mode is supported for %s", x.type)
   local shape = list.map(axes, function(axis) return axis.to end)
   list.count(shape)
@@ -187,28 +188,26 @@ end
 
 ops.Upsample = operator.define(
   "x:any scales:real!?",
-  { mode = "nearest", scales = operator.FLOATS },
+  { mode = among("nearest", FILTERS), scales = operator.FLOATS },
   function(node, x, scales) return upsample(node, x, operator.list(node, "scales", scales)) end
 )
 
 -- `roi` and `extrapolation_value` concern only tf_crop_and_resize, which is refused.
 ops.Resize = operator.define("x:any roi:real? scales:real!? sizes:index!?", {
-  antialias = 0,
+  antialias = among(0),
   axes = operator.INTS,
-  coordinate_transformation_mode = "half_pixel",
+  coordinate_transformation_mode = among("half_pixel", COORDINATES),
   cubic_coeff_a = -0.75,
   exclude_outside = 0,
   extrapolation_value = 0.0,
-  keep_aspect_ratio_policy = "stretch",
-  mode = "nearest",
+  keep_aspect_ratio_policy = among("stretch"),
+  mode = among("nearest", FILTERS),
   nearest_mode = "round_prefer_floor",
 }, function(node, x, roi, scales, sizes)
   if node.opset < 11 then
-    check(roi and roi.array, "the scales must be a constant; --const fixes an input")
+    require_constant(roi, "scales")
     return upsample(node, x, numbers(roi))
   end
-  operator.choice(node, "antialias", { [0] = true })
-  operator.choice(node, "keep_aspect_ratio_policy", { stretch = true })
   return resized(node, x, stretches(node, x, numbers(scales), numbers(sizes)))
 end)
 

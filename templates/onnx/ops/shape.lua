@@ -163,9 +163,9 @@ local function padded(x, pads, mode, value)
   x, pads = move.slice(x, cuts), list.map(pads, function(pad) return math.max(pad, 0) end)
   if list.equal(shape, x.shape) then return x end
   check(mode == 0 or x.count > 0, "an empty input has no edge")
-  -- The op takes a float, which holds only small integers exactly.
-  local number = value:number()
-  local exact = number and (x:is_float() or number >= -(1 << 24) and number <= 1 << 24)
+  -- The op takes a float, which holds only small integers exactly. A huge ulong reads as negative.
+  local number, least = value:number(), x.type == "ulong" and 0 or -(1 << 24)
+  local exact = number and (x:is_float() or number >= least and number <= 1 << 24)
   if mode == 0 and (x.array or not exact) then return padded_by_concat(x, pads, value) end
   local placed =
     list.join(list.pick(pads, x.order), list.pick(list.part(pads, x.rank + 1), x.order))
@@ -176,7 +176,8 @@ local function padded(x, pads, mode, value)
   )
 end
 
-local PAD = { mode = "constant", pads = INTS, value = 0.0 }
+local PAD_MODES = { constant = 0, reflect = 1, edge = 2, wrap = 3 }
+local PAD = { mode = operator.among("constant", PAD_MODES), pads = INTS, value = 0.0 }
 ops.Pad = define(
   "x:any pads:index!? value:same? axes:index!?",
   PAD,
@@ -188,9 +189,8 @@ ops.Pad = define(
     for i, axis in ipairs(axes) do
       pads[axis], pads[x.rank + axis] = amounts[i], amounts[#axes + i]
     end
-    local mode = operator.choice(node, "mode", { constant = 0, reflect = 1, edge = 2, wrap = 3 })
     value = value and value.count > 0 and value:reshape({}) or Value.filled(x.type, {}, node.value)
-    return padded(x, pads, mode, value)
+    return padded(x, pads, PAD_MODES[node.mode], value)
   end
 )
 

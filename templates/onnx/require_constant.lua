@@ -1,0 +1,30 @@
+-- Refuses a value that must be a constant, and names the inputs whose fixing would make it one.
+local Refusals = require("onnx.refusals")
+local folds = require("onnx.folds")
+local list = require("onnx.list")
+
+-- Besides the elementwise ones, these become no step when their operands are constants.
+local FOLDED = list.positions(list.words([[cast concat expand gather mean product reduce_max
+  reduce_min reshape slice sum tile transpose]]))
+
+---@param value? onnx.Value
+---@param what string
+---@param by_prepare? boolean It may be the result of steps that run once, at prepare.
+return function(value, what, by_prepare)
+  if not value or value.array or by_prepare and value:is_fixed() then return end
+  local reason, options = what .. " must be a constant", {}
+  local tensors, seen = { value.tensor }, {}
+  for _, tensor in ipairs(tensors) do
+    local step = tensor.step
+    if tensor.input then
+      table.insert(options, Refusals.option("--const", tensor.input .. "=FILE"))
+    elseif step and not (by_prepare or FOLDED[step.op] or folds.elementwise(step.op, {})) then
+      error(reason .. ", but the model computes it", 0)
+    end
+    for _, source in ipairs(tensor:sources()) do
+      if not seen[source] then table.insert(tensors, source) end
+      seen[source] = true
+    end
+  end
+  error({ reason = #options > 0 and reason or reason .. ", but is not folded", options = options })
+end
