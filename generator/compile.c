@@ -95,7 +95,7 @@ static instance *compile_op_spec(gen *g, const spec *op, const choices *wanted)
     if (!instance_describe(g, in)) return NULL;
     narrow_types(wanted->types, in);
     if (!instance_build_variants(g, in)) return NULL;
-    if (!in->table.variant_count && !g->request->trial) {
+    if (!in->table.variant_count && !g->request->may_be_empty) {
         fault(&g->all, op->at,
               "'%s' has no variant for the classes, precisions and storages asked for%s%s",
               op->name, in->refusal ? ": " : "", in->refusal ? in->refusal : "");
@@ -157,6 +157,13 @@ bool compile_fixed_shape(const compile_op *op, size_t index, int *rank,
                          int64_t shape[KILN_MAX_RANK])
 {
     return instance_fixed_shape(op->instance, index, rank, shape);
+}
+
+value_source compile_value_source(const compile_op *op, const kiln_variant *variant, size_t value)
+{
+    const instance *in = op->instance;
+    if (in->op->pipeline) return in->sources.items[variant - op->table->variants][value];
+    return (value_source){(int)value, in->args.items[value].name, NULL, in->args.items[value].at};
 }
 
 const spec *compile_spec_of(const kiln_op_table *table)

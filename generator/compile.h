@@ -21,6 +21,8 @@ bool compile(const compile_request *request, compile_result *out);
 /* False unless the spec fixes that argument's rank and every size. */
 bool compile_fixed_shape(const compile_op *op, size_t index, int *rank,
                          int64_t shape[KILN_MAX_RANK]);
+/* For an argument of the op, or a value of one of a pipeline's variants. */
+value_source compile_value_source(const compile_op *op, const kiln_variant *variant, size_t value);
 /* The op or pipeline that a compiled table, or that of one of its nodes, was made from. */
 const struct spec *compile_spec_of(const kiln_op_table *table);
 /* For reporting further faults in the specs. */

@@ -72,8 +72,9 @@ typedef struct instance {
     map encoded;
     map labels; /* By kiln_code: the expression as it was written. */
     kiln_arg *described;
-    bool shaping[UINT8_MAX + 1]; /* Values that some expression reads. */
-    const char *refusal;         /* Why links cannot be applied, or why no variant could be made. */
+    LIST(const value_source *) sources; /* Of a pipeline: for each variant, one for each value. */
+    bool shaping[UINT8_MAX + 1];        /* Values that some expression reads. */
+    const char *refusal; /* Why links cannot be applied, or why no variant could be made. */
     bool declined;
 } instance;
 

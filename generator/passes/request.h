@@ -1,4 +1,4 @@
-/* What a run of the generator is asked for. */
+/* What a run of the generator is asked for, and what it tells besides tables. */
 #ifndef KILN_PASSES_REQUEST_H
 #define KILN_PASSES_REQUEST_H
 
@@ -19,7 +19,16 @@ typedef struct compile_request {
     const char *only;  /* Compile just the op or pipeline of this name, */
     bool only_last;    /* or just the last one. */
     bool keep_unfused; /* Pipelines keep every step's own kernels beside the fused ones. */
+    bool may_be_empty; /* An op or a pipeline with no variant for what is asked is no fault. */
     const char *trial; /* A tuning file's text. Its entries become their ops' only variants. */
 } compile_request;
+
+/* What one of the values in a pipeline's plan stands for. */
+typedef struct value_source {
+    int number; /* The same in every plan, for all forms of one value. */
+    const char *name;
+    const char *step; /* Whose precision decides its type. NULL for an input or an output's copy. */
+    uint32_t at;      /* The origin of that step or output. */
+} value_source;
 
 #endif

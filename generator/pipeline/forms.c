@@ -4,14 +4,20 @@
 typedef struct placer {
     plan *p;
     gen *g;
-    bool *delivered; /* For each output. */
+    bool *delivered;  /* For each output. */
+    const char *step; /* That is being placed, */
+    origin at;        /* and its place, or that of the output. */
 } placer;
 
-static int add_value(plan *p, const arg *declared, const char *name, uint8_t type,
+/* Adds a form of the graph's value of that number. */
+static int add_value(const placer *in, int number, const arg *declared, uint8_t type,
                      kiln_storage storage)
 {
+    plan *p = in->p;
+    const char *name = p->source->values.items[number].name;
     plan_value value = {.declared = *declared,
                         .shape = {UNKNOWN, {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN}},
+                        .source = {number, name, in->step, in->at},
                         .argument = NONE,
                         .converted_from = NONE};
     value.declared.name = name;
@@ -137,7 +143,7 @@ static int place_data(placer *in, int number, const arg *wanted, uint8_t type, u
             return (int)i;
     }
     const int made =
-        add_value(p, &data->declared, data->name, type, choose_storage(in, storages, type));
+        add_value(in, number, &data->declared, type, choose_storage(in, storages, type));
     plan_value *value = &p->values.items[made];
     arg *a = &value->declared;
     if (wanted->kind == KILN_KIND_BUFFER) {
@@ -177,7 +183,7 @@ static int place_input(placer *in, const graph_use *use, const arg *wanted, uint
         if (p->values.items[i].converted_from == from &&
             has_form(p, &p->values.items[i], type, storages))
             return (int)i;
-    const int to = add_value(p, &source, source.name, type, choose_storage(in, storages, type));
+    const int to = add_value(in, use->value, &source, type, choose_storage(in, storages, type));
     p->values.items[to].converted_from = from;
     return add_conversion(in, from, to, use->at) ? to : NONE;
 }
@@ -197,7 +203,7 @@ static int place_result(placer *in, int number, const arg *a, uint8_t type, bool
     plan *p = in->p;
     const graph_value *result = &p->source->values.items[number];
     const int made = p->placed[number] =
-        add_value(p, a, result->name, type, choose_storage(in, result->storages, type));
+        add_value(in, number, a, type, choose_storage(in, result->storages, type));
     plan_value *value = &p->values.items[made];
     value->widened = widened;
     for (size_t i = 0; i < p->source->outputs.count; i++) {
@@ -249,8 +255,7 @@ static int place_argument(placer *in, const plan_step *step, size_t index, const
         const uint8_t wanted = result_type(step, index, use);
         if (flexible || type_stored(wanted, p->precision) == type_stored(type, p->precision))
             return place_result(in, use->value, a, wanted, wanted != step->types[index], storages);
-        const graph_value *result = &p->source->values.items[use->value];
-        return add_value(p, a, result->name, type, choose_storage(in, storages, type));
+        return add_value(in, use->value, a, type, choose_storage(in, storages, type));
     }
     const arg *given = plan_declaration(p, use->value);
     if (flexible && !(given->flags & KILN_ARG_WEIGHT) &&
@@ -278,6 +283,8 @@ static bool convert_results(placer *in, const graph_step *written, const plan_st
 static bool place_step(placer *in, const graph_step *written)
 {
     const spec *op = written->op;
+    in->step = written->name;
+    in->at = written->at;
     plan_step step = new_step(in->p, op, written->name, written->at);
     if (!plan_choose_types(in->p, written, &step)) return false;
     for (size_t i = 0; i < op->args.count; i++) {
@@ -298,13 +305,16 @@ static bool deliver(placer *in, size_t index)
     plan *p = in->p;
     const graph_output *out = &p->source->outputs.items[index];
     const arg *declared = &p->source->values.items[out->value].declared;
+    in->step = NULL;
+    in->at = out->at;
     int from = p->placed[out->value];
     if (from == NONE)
         from =
             place_data(in, out->value, declared, declared->types[0], KILN_BIT(KILN_STORAGE_DENSE));
     uint8_t type = output_type(p, out, &p->values.items[from]);
     if (out->type == NONE && type == KILN_F32 && declared->flags & KILN_ARG_WEIGHT) type = TYPE_FLT;
-    const int to = add_value(p, declared, out->name, type, out->storage);
+    const int to = add_value(in, out->value, declared, type, out->storage);
+    p->values.items[to].declared.name = out->name;
     p->values.items[to].widened = p->values.items[from].widened && type == KILN_F32;
     p->values.items[to].argument = (int)(p->source->inputs.count + index);
     return add_conversion(in, from, to, out->at);
@@ -313,13 +323,13 @@ static bool deliver(placer *in, size_t index)
 bool plan_lay_out(plan *p)
 {
     const graph *source = p->source;
-    placer in = {p, source->g, NEW(&p->pool, bool, source->outputs.count)};
+    placer in = {p, source->g, .delivered = NEW(&p->pool, bool, source->outputs.count)};
     p->placed = NEW(&p->pool, int, source->values.count);
     for (size_t i = 0; i < source->values.count; i++) {
         const graph_value *given = &source->values.items[i];
         p->placed[i] = NONE;
         if (given->input == NONE) continue;
-        p->placed[i] = add_value(p, &given->declared, given->name, given->declared.types[0],
+        p->placed[i] = add_value(&in, (int)i, &given->declared, given->declared.types[0],
                                  given->declared.storage);
         plan_value *value = &p->values.items[p->placed[i]];
         value->argument = given->input;

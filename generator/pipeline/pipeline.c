@@ -82,12 +82,14 @@ static bool add_values(assembler *a, kiln_variant *out)
                      KILN_NO_VALUE);
     kiln_format *formats = NEW(&a->g->pool, kiln_format, args->count + p->values.count);
     kiln_arg *scratch = NEW(&a->g->pool, kiln_arg, p->values.count);
+    p->sources = NEW(&a->g->pool, value_source, args->count + p->values.count);
     a->numbers = NEW(&p->pool, uint16_t, p->values.count);
     for (size_t i = 0; i < p->values.count; i++) {
         const plan_value *value = &p->values.items[i];
         const size_t number =
             value->argument == NONE ? args->count + out->scratch_count : (size_t)value->argument;
         a->numbers[i] = (uint16_t)number;
+        p->sources[number] = value->source;
         if (value->argument == NONE) describe_scratch(p, value, &scratch[out->scratch_count++]);
         if (!arg_has_elements(&value->declared)) continue;
         formats[number] =
@@ -117,7 +119,7 @@ static bool assemble(plan *p, kiln_variant *out)
         if (!add_group(&a, &groups.items[i])) return false;
     const uint32_t asked = a.g->request->storages;
     if (a.refused && p->storage != KILN_STORAGE_DENSE &&
-        (!asked || asked & KILN_BIT(KILN_STORAGE_DENSE)))
+        (!asked || asked & KILN_BIT(KILN_STORAGE_DENSE) || a.g->request->may_be_empty))
         return true;
     if (a.refused)
         return fault(&a.g->all, a.refused->at,
@@ -147,7 +149,9 @@ static bool add_plan(const plan *blank, plan_list *plans)
         kiln_variant made = {0};
         ok = assemble(&p, &made);
         arena_free(&p.pool);
-        if (made.node_count) PUSH(&p.source->g->pool, *plans, made);
+        if (!made.node_count) break;
+        PUSH(&p.source->g->pool, *plans, made);
+        PUSH(&p.source->g->pool, p.whole->sources, p.sources);
         if (!(again = p.has_widened_output)) break;
     }
     return ok;

@@ -15,6 +15,7 @@ typedef struct known_shape {
 typedef struct plan_value {
     arg declared; /* With its one type, and its storage. */
     known_shape shape;
+    value_source source;
     int argument; /* Its number in the pipeline's table, or NONE for scratch. */
     bool constant;
     int converted_from; /* Or NONE. */
@@ -45,7 +46,8 @@ typedef struct plan {
     uint32_t classes;
     bool half_outputs; /* Widened values are rounded on their way into outputs with no `of`. */
     bool has_widened_output;
-    int *placed; /* For each of the graph's values, the plan's; NONE for data. */
+    value_source *sources; /* By the table's numbers. */
+    int *placed;           /* For each of the graph's values, the plan's; NONE for data. */
     LIST(plan_value) values;
     LIST(plan_step) steps;
 } plan;

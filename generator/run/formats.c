@@ -51,6 +51,8 @@ static long variant_cost(const job *j, const kiln_variant *variant, bool inputs)
         const kiln_format format = variant->formats[i];
         if (!arg_is_object(&j->table->args[i])) continue;
         if (value->type && format.type && value->type != format.type) return LONG_MAX;
+        /* A pipeline's first plan gives each output in the type that its step has. */
+        if (variant->node_count && !(j->table->args[i].flags & KILN_ARG_READ)) continue;
         if (inputs == (value->host.data != NULL)) cost += value_cost(j, value, format);
     }
     return cost;

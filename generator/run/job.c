@@ -3,6 +3,7 @@
 #include "run/assign.h"
 #include "run/formats.h"
 #include "run/objects.h"
+#include "spec/spec.h"
 
 #include <stdlib.h>
 
@@ -41,15 +42,40 @@ compile_request job_compile_request(const job *j)
     return request;
 }
 
-static bool compile_op_for_device(job *j)
+static bool compile_op_as(job *j, const compile_request *request)
 {
-    const compile_request request = job_compile_request(j);
-    if (!compile(&request, &j->compiled)) return false;
-    if (!j->compiled.op_count) return REPORT_FAILURE("%s holds no op to run", request.specs[0]);
-
+    compile_free(&j->compiled);
+    j->table = NULL;
+    if (!compile(request, &j->compiled)) return false;
     j->op = &j->compiled.ops[j->compiled.op_count - 1];
     j->table = j->op->table;
-    j->values = calloc(j->table->arg_count + 1U, sizeof *j->values);
+    return true;
+}
+
+/* A generated library also holds what the runtime falls back on. That takes several times as long
+ * to compile, so it is left out until what was asked for has failed. */
+static bool compile_fallbacks(job *j)
+{
+    compile_request request = job_compile_request(j);
+    request.classes |= KILN_BIT(KILN_CLASS_GENERIC);
+    if (request.precisions & KILN_BIT(KILN_PRECISION_F16))
+        request.precisions |= KILN_BIT(KILN_PRECISION_MIXED);
+    if (compile_spec_of(j->table)->pipeline) {
+        request.precisions |= KILN_BIT(KILN_PRECISION_F32) | KILN_BIT(KILN_PRECISION_MIXED);
+        request.storages |= KILN_BIT(KILN_STORAGE_DENSE);
+    }
+    j->has_fallbacks = true;
+    return compile_op_as(j, &request);
+}
+
+static bool compile_op_for_device(job *j)
+{
+    compile_request request = job_compile_request(j);
+    request.may_be_empty = true;
+    if (!compile_op_as(j, &request) || (!j->table->variant_count && !compile_fallbacks(j)))
+        return false;
+    j->value_count = j->table->arg_count;
+    j->values = calloc(j->value_count + 1, sizeof *j->values);
     j->args = calloc(j->table->args_size + 1U, 1);
     return (j->values && j->args) || REPORT_FAILURE("out of memory");
 }
@@ -63,7 +89,7 @@ bool job_open(const job_request *request, job *out)
 
 void job_close(job *j)
 {
-    for (size_t i = 0; j->values && i < j->table->arg_count; i++) {
+    for (size_t i = 0; j->values && i < j->value_count; i++) {
         array_free(&j->values[i].host);
         kiln_tensor_free(&j->values[i].view);
         draft_free(&j->values[i].result);
@@ -75,10 +101,23 @@ void job_close(job *j)
     compile_free(&j->compiled);
 }
 
-bool job_prepare(const job *j, kiln_context *context, kiln_op **out)
+static kiln_status prepare(const job *j, kiln_context *context, kiln_op **out)
 {
     const kiln_op_desc desc = {.variant = j->request->variant, .unfused = j->request->unfused};
-    return succeeded(kiln_prepare(context, j->table, j->args, &desc, out));
+    return kiln_prepare(context, j->table, j->args, &desc, out);
+}
+
+bool job_prepare(const job *j, kiln_context *context, kiln_op **out)
+{
+    return succeeded(prepare(j, context, out));
+}
+
+bool job_start(job *j, kiln_op **out)
+{
+    const kiln_status status = prepare(j, j->context, out);
+    if (j->has_fallbacks || (status != KILN_ERR_UNSUPPORTED && status != KILN_ERR_BUILD))
+        return succeeded(status);
+    return compile_fallbacks(j) && job_prepare(j, j->context, out);
 }
 
 bool job_download(job *j, size_t arg)

@@ -35,8 +35,10 @@ typedef struct job {
     compile_result compiled;
     const compile_op *op;
     const kiln_op_table *table;
+    bool has_fallbacks;
     job_value *values; /* One for each of the table's arguments. */
-    void *args;        /* The args struct, valid and bound to the values' memory. */
+    size_t value_count;
+    void *args; /* The args struct, valid and bound to the values' memory. */
     mapped_file weights;
 } job;
 
@@ -48,7 +50,10 @@ void job_close(job *j);
 
 /* What the job's op was compiled from. */
 compile_request job_compile_request(const job *j);
-/* Prepares the op as requested, on the job's context or one that shares its memory. */
+/* Prepares the op as requested, or else as a program with a whole library would get it. That may
+ * replace `op` and `table`. */
+bool job_start(job *j, kiln_op **out);
+/* Prepares it again, on the job's context or one that shares its memory. */
 bool job_prepare(const job *j, kiln_context *context, kiln_op **out);
 /* Reads an output back into its value's `host`. Halves of a reduced precision become floats. */
 bool job_download(job *j, size_t arg);

@@ -1,6 +1,7 @@
 /* `kiln-run`: generates one op in memory, and runs it through the runtime. */
 #include "cli/describe.h"
 #include "run/bench.h"
+#include "run/compare.h"
 #include "run/plan.h"
 #include "run/tune.h"
 
@@ -8,7 +9,7 @@
 #include <string.h>
 
 typedef struct actions {
-    bool plan, bench, tune;
+    bool plan, bench, compare, tune;
     tune_options tuning;
 } actions;
 
@@ -43,9 +44,11 @@ static int devices_main(int argc, char **argv)
 /* Outputs are those of the first run, since later ones change a read_write argument again. */
 static bool run(const job_request *request, actions wanted)
 {
+    if (wanted.compare && !compare_with_f32(request)) return false;
+    if (!request->outputs.count && !wanted.plan && !wanted.bench) return true;
     job j;
     kiln_op *op = NULL;
-    bool ok = job_open(request, &j) && job_prepare(&j, j.context, &op);
+    bool ok = job_open(request, &j) && job_start(&j, &op);
     if (ok && wanted.plan) ok = print_plan(op, NULL);
     if (ok && request->outputs.count) ok = succeeded(kiln_op_run(op, NULL)) && job_draft(&j);
     if (ok && wanted.bench) ok = bench_print(&j, op);
@@ -60,7 +63,6 @@ static bool tune_and_run(const job_request *asked, actions wanted)
 {
     if (!tune(asked, &wanted.tuning)) return false;
     job_request request = *asked;
-    if (!request.outputs.count && !wanted.plan && !wanted.bench) return true;
     const text_list given = request.from.tunings;
     const char **files = (const char **)calloc(given.count + 1, sizeof *files);
     if (!files) return REPORT_FAILURE("out of memory");
@@ -82,8 +84,10 @@ static bool check_pairs(const text_list *words, const char *option, const char *
 
 static bool check_usage(const job_request *request, actions wanted)
 {
-    if (!request->outputs.count && !wanted.plan && !wanted.bench && !wanted.tune)
-        return REPORT_FAILURE("nothing to do: give --out, --plan, --bench or --tune");
+    if (!request->outputs.count && !wanted.plan && !wanted.bench && !wanted.compare && !wanted.tune)
+        return REPORT_FAILURE("nothing to do: give --out, --plan, --bench, --compare or --tune");
+    if (wanted.compare && request->only.precision == KILN_PRECISION_F32)
+        return REPORT_FAILURE("--compare goes with --precision mixed or f16");
     if (!wanted.tune && (wanted.tuning.path || wanted.tuning.budget))
         return REPORT_FAILURE("--tune-out and --budget go with --tune");
     return check_pairs(&request->inputs, "--in", "FILE") &&
@@ -114,6 +118,8 @@ static int run_main(int argc, char **argv)
         {"--cache", "DIR", "Keep compiled programs here", .text = &request.cache_dir},
         {"--plan", NULL, "Print one line for each dispatch", .flag = &wanted.plan},
         {"--bench", NULL, "Time each dispatch, and a whole run", .flag = &wanted.bench},
+        {"--compare", NULL, "Run in f32 too, and find the first step that halves break",
+         .flag = &wanted.compare},
         {"--tune", NULL, "Search for the fastest variant and params", .flag = &wanted.tune},
         {"--tune-out", "FILE", "The tuning file to update; by default tuning.yaml",
          .text = &wanted.tuning.path},

@@ -4,8 +4,7 @@
 
 #include <stdio.h>
 
-/* A step may have any name, and must still keep to its line. */
-static void print_name(const char *name)
+void print_name(const char *name)
 {
     for (; *name; name++) putchar((unsigned char)*name < ' ' ? '?' : *name);
 }

@@ -13,6 +13,7 @@
 /* One step of a pipeline, as the command line that would run it alone. */
 typedef struct lone_step {
     const spec *op;
+    kiln_precision precision;
     kiln_storage storage;
     string_list settings;
 } lone_step;
@@ -41,7 +42,16 @@ static void put_numbers(text *out, const kiln_arg *arg, argument *value)
     }
 }
 
-static void add_settings(arena *pool, const kiln_arg *arg, argument *value, string_list *out)
+/* Whether a step that runs alone can be given this type. If not, it is that of the precision or of
+ * linked code, and follows by itself. */
+static bool takes_type(const spec *op, size_t index, kiln_type type)
+{
+    const arg *own = &op->args.items[index];
+    return own->same_type_as < 0 && memchr(own->types, (int)type, own->type_count);
+}
+
+static void add_settings(arena *pool, const kiln_arg *arg, argument *value, lone_step *step,
+                         size_t index)
 {
     text setting = {.pool = pool};
     text_format(&setting, "%s=", arg->name);
@@ -50,7 +60,9 @@ static void add_settings(arena *pool, const kiln_arg *arg, argument *value, stri
                                : arg->kind == KILN_KIND_BUFFER ? value->buffer.type
                                                                : value->texture.type;
         if (!type) return;
-        PUSH(pool, *out, arena_format(pool, "%s=%s", arg->name, names_types.names[type]));
+        if (takes_type(step->op, index, type))
+            PUSH(pool, step->settings,
+                 arena_format(pool, "%s=%s", arg->name, names_types.names[type]));
         if (arg->rank) return;
         const array_shape shape = object_shape(arg, value);
         for (int i = 0; i < shape.rank; i++)
@@ -59,7 +71,7 @@ static void add_settings(arena *pool, const kiln_arg *arg, argument *value, stri
     } else {
         put_numbers(&setting, arg, value);
     }
-    PUSH(pool, *out, text_string(&setting));
+    PUSH(pool, step->settings, text_string(&setting));
 }
 
 static bool read_step(arena *pool, const kiln_op *op, size_t index, const kiln_op_table *table,
@@ -72,27 +84,29 @@ static bool read_step(arena *pool, const kiln_op *op, size_t index, const kiln_o
         if (!succeeded(kiln_op_get_dispatch_arg(op, index, i, &value))) return false;
         kiln_arg declared = table->args[i];
         declared.flags = out->op->args.items[i].flags;
-        add_settings(pool, &declared, &value, &out->settings);
+        add_settings(pool, &declared, &value, out, i);
     }
     return true;
 }
 
-static bool list_steps(arena *pool, const job *j, lone_steps *out)
+static bool list_steps(arena *pool, job *j, lone_steps *out)
 {
     kiln_op *op = NULL;
     kiln_op_info info = {0};
     map seen = {.pool = pool};
-    bool ok = succeeded(kiln_prepare(j->context, j->table, j->args, NULL, &op)) &&
-              succeeded(kiln_op_get_info(op, &info));
+    bool ok = job_start(j, &op) && succeeded(kiln_op_get_info(op, &info));
     for (size_t i = 0; ok && i < info.dispatch_count; i++) {
         kiln_dispatch_info dispatch;
         ok = succeeded(kiln_op_get_dispatch(op, i, &dispatch));
         if (!ok || dispatch.once) continue;
-        lone_step step = {compile_spec_of(dispatch.table),
+        kiln_precision precision = (kiln_precision)j->request->only.precision;
+        if (dispatch.variant->precisions == KILN_BIT(KILN_PRECISION_F32))
+            precision = KILN_PRECISION_F32;
+        lone_step step = {compile_spec_of(dispatch.table), precision,
                           .storage = (kiln_storage)dispatch.variant->storage};
         ok = read_step(pool, op, i, dispatch.table, &step);
         text key = {.pool = pool};
-        text_format(&key, "%s %d", tune_op_name(pool, step.op), step.storage);
+        text_format(&key, "%s %d %d", tune_op_name(pool, step.op), step.precision, step.storage);
         for (size_t k = 0; k < step.settings.count; k++)
             text_join(&key, " ", step.settings.items[k]);
         if (map_get_name(&seen, text_string(&key))) continue;
@@ -113,6 +127,7 @@ static bool tune_step(const job *whole, const lone_step *step, const char *path,
     request.settings = (text_list){step->settings.items, step->settings.count};
     request.queue = kiln_context_get_info(whole->context)->queue;
     request.only.op = step->op->name;
+    request.only.precision = (int)step->precision;
     request.only.storage = (int)step->storage;
     if (step->op->standard) request.from.specs = (text_list){&name, 1};
     job alone;
@@ -122,7 +137,7 @@ static bool tune_step(const job *whole, const lone_step *step, const char *path,
     return ok;
 }
 
-static bool tune_pipeline(const job *j, const char *path, double deadline, bool *finished)
+static bool tune_pipeline(job *j, const char *path, double deadline, bool *finished)
 {
     if (j->request->variant) return REPORT_FAILURE("--variant is for tuning an op, not a pipeline");
     arena pool = {0};
@@ -160,9 +175,10 @@ bool tune(const job_request *request, const tune_options *options)
     untuned.from.tunings = untuned.outputs = (text_list){0};
     job j;
     bool finished = true;
-    const bool ok = job_open(&untuned, &j) &&
-                    (compile_spec_of(j.table)->pipeline ? tune_pipeline : tune_search)(
-                        &j, options->path, deadline, &finished);
+    const bool ok =
+        job_open(&untuned, &j) &&
+        (compile_spec_of(j.table)->pipeline ? tune_pipeline(&j, options->path, deadline, &finished)
+                                            : tune_search(&j, options->path, deadline, &finished));
     job_close(&j);
     if (ok && !finished) fprintf(stderr, "The budget is spent. Run this again to go on.\n");
     return ok;

@@ -123,6 +123,7 @@ verdict trial_open(judge *by, const char *text, trial *out)
     const job *j = by->j;
     *out = (trial){0};
     compile_request request = job_compile_request(j);
+    request.may_be_empty = true;
     request.trial = text;
     if (!compile(&request, &out->compiled)) return VERDICT_BROKEN;
     const kiln_op_table *table = out->compiled.ops[out->compiled.op_count - 1].table;

@@ -226,6 +226,11 @@ KILN_API kiln_status kiln_op_get_dispatch(const kiln_op *op, size_t index, kiln_
  * strides. For an absent object it stays zero. */
 KILN_API kiln_status kiln_op_get_dispatch_arg(const kiln_op *op, size_t index, size_t arg,
                                               void *out);
+/* Is shown a result of the pipeline steps or the op named by `steps`. `value` counts the table's
+ * arguments, then the variant's scratch. `view` is good for kiln_tensor_read until this returns. */
+typedef void (*kiln_observer)(void *user, const char *steps, size_t value, const kiln_tensor *view);
+/* Runs the op for debugging: shows each result that reaches memory, before that is used again. */
+KILN_API kiln_status kiln_op_trace(kiln_op *op, kiln_observer observe, void *user);
 /* Binds that dispatch's parameters into a kernel of the caller's, from parameter `first` on. */
 KILN_API kiln_status kiln_op_bind(const kiln_op *op, size_t index, cl_kernel kernel, cl_uint first);
 

@@ -1,4 +1,4 @@
-foreach(suite kiln npy run weights)
+foreach(suite compare kiln npy run weights)
   add_test(NAME cli.${suite}
     COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${suite}.py)
   set_tests_properties(cli.${suite} PROPERTIES LABELS quick ENVIRONMENT
