@@ -4,10 +4,12 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 char *file_read(arena *pool, const char *path, size_t limit, size_t *size)
 {
@@ -31,7 +33,7 @@ bool file_write(const char *path, const void *bytes, size_t size)
     const bool whole = fwrite(bytes, 1, size, file) == size;
     if (fclose(file) == 0 && whole) return true;
     const int cause = errno;
-    remove(path);
+    if (file_is_regular(path)) remove(path);
     errno = cause;
     return false;
 }
@@ -40,6 +42,24 @@ bool file_exists(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0;
+}
+
+bool file_is_regular(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool file_starts_with(const char *path, const char *start)
+{
+    struct stat status;
+    FILE *file = lstat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+    if (!file) return false;
+    char head[1024] = "";
+    const size_t size = fread(head, 1, sizeof head - 1, file);
+    fclose(file);
+    const size_t mark = size >= 3 && !memcmp(head, "\xef\xbb\xbf", 3) ? 3 : 0;
+    return !strncmp(head + mark, start, strlen(start));
 }
 
 bool folder_make(const char *path)
@@ -92,4 +112,44 @@ bool path_ends_with(const char *path, const char *suffix)
 {
     const size_t size = strlen(path), tail = strlen(suffix);
     return size >= tail && !strcmp(path + size - tail, suffix);
+}
+
+static const char *resolve(arena *pool, const char *path, int *links_left)
+{
+    char found[PATH_MAX];
+    if (realpath(*path ? path : ".", found)) return arena_format(pool, "%s", found);
+    if (!*path || errno != ENOENT) return path;
+    const char *folder = resolve(pool, path_folder(pool, path), links_left);
+    const char *name = path_name(path);
+    if (!*name || !strcmp(name, ".")) return folder;
+    if (!strcmp(name, "..")) return path_folder(pool, folder);
+    path = path_join(pool, folder, name);
+    const ssize_t size = readlink(path, found, sizeof found);
+    if (size < 0 || --*links_left < 0) return path;
+    return resolve(pool, path_join(pool, folder, arena_copy(pool, found, (size_t)size)),
+                   links_left);
+}
+
+const char *path_resolve(arena *pool, const char *path)
+{
+    int links_left = 40;
+    return resolve(pool, path, &links_left);
+}
+
+bool path_same(const char *a, const char *b)
+{
+    struct stat first, second;
+    if (stat(a, &first) == 0 && stat(b, &second) == 0)
+        return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+    arena pool = {0};
+    const bool same = !strcmp(path_resolve(&pool, a), path_resolve(&pool, b));
+    arena_free(&pool);
+    return same;
+}
+
+const char *path_obstacle(arena *pool, const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) == 0) return path;
+    return errno == ENOTDIR ? path_obstacle(pool, path_folder(pool, path)) : NULL;
 }

@@ -8,9 +8,13 @@ typedef LIST(const char *) string_list;
 
 /* The bytes, with a zero after them. NULL on failure: EFBIG if there are more than `limit`. */
 char *file_read(arena *pool, const char *path, size_t limit, size_t *size);
-/* Writes in place, and removes the file if that fails. Rename it to make a change atomic. */
+/* Writes in place, and removes a regular file if that fails. Rename it for an atomic change. */
 bool file_write(const char *path, const void *bytes, size_t size);
 bool file_exists(const char *path);
+/* No folder, device or pipe. Links are followed. */
+bool file_is_regular(const char *path);
+/* Whether it is a regular file, and no link, whose text starts so, after any byte order mark. */
+bool file_starts_with(const char *path, const char *start);
 
 /* Makes the folder and those above it. */
 bool folder_make(const char *path);
@@ -23,5 +27,11 @@ const char *path_join(arena *pool, const char *folder, const char *name);
 const char *path_folder(arena *pool, const char *path);
 const char *path_name(const char *path);
 bool path_ends_with(const char *path, const char *suffix);
+/* Absolute, with its links followed, whether or not the file exists yet. */
+const char *path_resolve(arena *pool, const char *path);
+/* Whether both name one file, which need not exist yet. */
+bool path_same(const char *a, const char *b);
+/* What is in the way of a new file: the path itself, or a file where it needs a folder. Or NULL. */
+const char *path_obstacle(arena *pool, const char *path);
 
 #endif

@@ -91,23 +91,3 @@ bool text_is_identifier(const char *string)
     static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
     return *string > '9' && string[strspn(string, allowed)] == '\0';
 }
-
-static void put_make_path(text *out, const char *path)
-{
-    for (; *path; path++) {
-        if (*path == '$') text_put(out, "$");
-        if (*path == ' ' || *path == '#') text_put(out, "\\");
-        text_add(out, path, 1);
-    }
-}
-
-void text_make_rule(text *out, const char *target, const char *const *inputs, size_t count)
-{
-    put_make_path(out, target);
-    text_put(out, ":");
-    for (size_t i = 0; i < count; i++) {
-        text_put(out, " \\\n  ");
-        put_make_path(out, inputs[i]);
-    }
-    text_put(out, "\n");
-}

@@ -23,8 +23,6 @@ const char *text_string(const text *in);
 void text_quote_c(text *out, const char *bytes, size_t size);
 /* In double quotes, as a string of JSON and of YAML. */
 void text_quote_json(text *out, const char *string);
-/* A line of a depfile, as Make and Ninja read it. */
-void text_make_rule(text *out, const char *target, const char *const *inputs, size_t count);
 
 bool text_is_identifier(const char *string);
 

@@ -70,7 +70,8 @@ endfunction()
 
 # Sets `generate` to the generator's command line, and `inputs` to the files that it names.
 function(_kiln_generate_command)
-  set(generate $<TARGET_FILE:Kiln::kiln> generate --name ${name} --out ${folder})
+  set(generate $<TARGET_FILE:Kiln::kiln> generate --name ${name} --out ${folder}
+               --depfile-format ninja)
   set(inputs Kiln::kiln)
   set(models)
   foreach(spec IN LISTS arg_SPECS)
@@ -124,6 +125,11 @@ endfunction()
 function(_kiln_import model spec_variable)
   cmake_path(GET model STEM LAST_ONLY stem)
   string(MAKE_C_IDENTIFIER ${stem} stem)
+  if(TARGET ${name}_import_${stem})
+    get_property(other TARGET ${name}_import_${stem} PROPERTY _KILN_MODEL)
+    message(FATAL_ERROR "${call}: two models would both be named ${name}_${stem}. Rename one file, "
+                        "or give it a library of its own:\n  ${other}\n  ${model}")
+  endif()
   set(out ${work}/${stem})
   set(options)
   set(constants)
@@ -140,11 +146,13 @@ function(_kiln_import model spec_variable)
   endforeach()
 
   add_custom_command(OUTPUT ${out}/model.yaml BYPRODUCTS ${out}/model.safetensors
-    COMMAND Kiln::kiln import ${model} --out ${out} ${options} --depfile ${out}.d
+    COMMAND Kiln::kiln import ${model} --out ${out} ${options}
+            --depfile ${out}.d --depfile-format ninja
     DEPENDS Kiln::kiln ${model} ${constants} DEPFILE ${out}.d
     COMMENT "Importing ${model}" VERBATIM)
   # A target of its own, so that the library and its refresh target never both run the import.
   add_custom_target(${name}_import_${stem} DEPENDS ${out}/model.yaml)
+  set_property(TARGET ${name}_import_${stem} PROPERTY _KILN_MODEL ${model})
   add_dependencies(${name} ${name}_import_${stem})
   set_property(TARGET ${name} APPEND PROPERTY KILN_WEIGHTS ${out}/model.safetensors)
   set_property(TARGET ${name} APPEND PROPERTY _KILN_IMPORTS ${name}_import_${stem})

@@ -89,12 +89,17 @@ void emit_header(library *lib)
                 "#if KILN_TABLE_VERSION < %d\n#error \"These tables need a newer Kiln "
                 "runtime\"\n#endif\n\n",
                 KILN_TABLE_VERSION);
-    text_put(out, "#ifdef __cplusplus\nextern \"C\" {\n#endif\n");
+    const string_list exposed = exposed_names(lib, NULL);
+    text_put(out, "/* Any macro with one of the names below is set aside until the end. */\n");
+    put_each_name(out, "#pragma push_macro(\"@\")\n#undef @\n", exposed);
+    text_put(out, "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n");
     for (size_t i = 0; i < lib->result->op_count; i++)
         put_op(lib, lib->result->ops[i].instance, out);
     text_format(
         out,
         "\n/* Every op above, for kiln_library_find. */\nextern const kiln_library %s_library;\n",
         name);
-    text_put(out, "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n");
+    text_put(out, "\n#ifdef __cplusplus\n}\n#endif\n\n");
+    put_each_name(out, "#pragma pop_macro(\"@\")\n", exposed);
+    text_put(out, "\n#endif\n");
 }

@@ -230,8 +230,8 @@ void emit_manifest(library *lib)
 {
     const char *name = lib->request->name;
     text *out = library_add_file(lib, arena_format(lib->pool, "%s.json", name), NULL, NULL);
-    text_format(out, "{\"kiln\": %d, \"library\": \"%s\", \"kernel_count\": %zu, \"ops\": [",
-                KILN_TABLE_VERSION, name, lib->source_places.count);
+    text_format(out, MANIFEST_MARK "\"%s\", \"kernel_count\": %zu, \"ops\": [", KILN_TABLE_VERSION,
+                name, lib->source_places.count);
     for (size_t i = 0; i < lib->result->op_count; i++) {
         text_put(out, i ? ",\n " : "\n ");
         put_op(lib, lib->result->ops[i].instance, out);

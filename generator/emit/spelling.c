@@ -4,7 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const char *as_identifier(arena *pool, const char *name)
+/* A pipeline's names may be any text. Those of common macros get a prefix there too. */
+static const char *as_identifier(arena *pool, const char *name, bool of_pipeline)
 {
     text out = {.pool = pool};
     for (const char *c = name; *c; c++) {
@@ -12,7 +13,8 @@ static const char *as_identifier(arena *pool, const char *name)
         if (kept || (*c & 0xc0) != 0x80) text_add(&out, kept ? c : "_", 1);
     }
     const char *plain = text_string(&out);
-    if (text_is_identifier(plain) && !spec_name_is_reserved(plain)) return plain;
+    const bool macro = of_pipeline && spec_name_is_macro(plain);
+    if (text_is_identifier(plain) && !spec_name_is_reserved(plain) && !macro) return plain;
     return arena_format(pool, "arg_%s", plain + strspn(plain, "_"));
 }
 
@@ -20,11 +22,12 @@ const char **field_names(arena *pool, const kiln_op_table *table)
 {
     const char **names = NEW(pool, const char *, table->arg_count);
     map taken = {.pool = pool};
+    const bool of_pipeline = instance_of(table)->op->pipeline;
     /* Names that need no change get the first claim, and `weights` before those. */
     for (int round = 0; round < 3; round++) {
         for (size_t i = 0; i < table->arg_count; i++) {
             const kiln_arg *a = &table->args[i];
-            const char *stem = as_identifier(pool, a->name), *name = stem;
+            const char *stem = as_identifier(pool, a->name, of_pipeline), *name = stem;
             const int claim = a->kind == KILN_KIND_WEIGHTS ? 0 : strcmp(stem, a->name) ? 2 : 1;
             if (claim != round || a->flags & KILN_ARG_OWNED) continue;
             for (int n = 2; map_get_name(&taken, name); n++)
@@ -34,6 +37,33 @@ const char **field_names(arena *pool, const kiln_op_table *table)
         }
     }
     return names;
+}
+
+string_list exposed_names(const library *lib, const instance *only)
+{
+    string_list names = {0};
+    map seen = {.pool = lib->pool};
+    /* The preprocessor's own word, and a macro that the tables call. Neither harms a field. */
+    map_put_name(&seen, "defined", &seen);
+    map_put_name(&seen, "offsetof", &seen);
+    for (size_t i = 0; i < lib->result->op_count; i++) {
+        const instance *in = lib->result->ops[i].instance;
+        if (only && in != only) continue;
+        const char *call = arena_format(lib->pool, "%s_%s", lib->request->name, in->name);
+        if (!strpbrk(call, "abcdefghijklmnopqrstuvwxyz")) PUSH(lib->pool, names, call);
+        const char **fields = field_names(lib->pool, &in->table);
+        for (size_t j = 0; j < in->table.arg_count; j++) {
+            if (!fields[j] || map_get_name(&seen, fields[j])) continue;
+            map_put_name(&seen, fields[j], &seen);
+            PUSH(lib->pool, names, fields[j]);
+        }
+    }
+    return names;
+}
+
+void put_each_name(text *out, const char *form, string_list names)
+{
+    for (size_t i = 0; i < names.count; i++) put_with_name(out, form, names.items[i]);
 }
 
 void put_comment_text(text *out, const char *words, const char *indent)

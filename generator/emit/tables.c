@@ -9,7 +9,8 @@ typedef struct writer {
     map by_text, by_address;
     /* With a file for each op: the header that holds each distinct line of source once. */
     text *lines;
-    map line_names;
+    map line_names, fields;
+    size_t line_count;
 } writer;
 
 /* Defines `static const TYPE name[] = BODY`, unless the file has the same, and gives its name. */
@@ -70,7 +71,8 @@ static const char *line_name(writer *w, const char *line, size_t size)
 {
     char *name = map_get(&w->line_names, line, size);
     if (name) return name;
-    name = arena_format(w->lib->pool, "L%zu", w->line_names.count);
+    do name = arena_format(w->lib->pool, "L%zu", w->line_count++);
+    while (map_get_name(&w->fields, name));
     map_put(&w->line_names, line, size, name);
     text_format(w->lines, "#define %s ", name);
     text_quote_c(w->lines, line, size);
@@ -342,7 +344,8 @@ static void write_op(writer *w, const instance *in)
 {
     const kiln_op_table *table = &in->table;
     const char *name = arena_format(w->pool, "%s_%s", w->lib->request->name, in->name);
-    text_format(w->out, "\n/* ---- %s ---- */\n\n", in->name);
+    text_format(w->out, "\n" OP_HEADING "\n\n", in->name);
+    put_each_name(w->out, "#undef @\n", exposed_names(w->lib, in));
     text body = {.pool = w->pool}, defaults = {.pool = w->pool};
     put_table(w, in, name, &body);
     text_format(w->out, "const kiln_op_table %s_table = %s;\n\n", name, body.bytes);
@@ -390,7 +393,10 @@ void emit_tables(library *lib)
     const char *name = lib->request->name;
     text *shared = open_file(lib, name, library_spec_labels(lib));
     arena pool = {0};
-    writer w = {lib, &pool, shared, {.pool = &pool}, {.pool = &pool}, NULL, {.pool = lib->pool}};
+    const map empty = {.pool = &pool}, lasting = {.pool = lib->pool};
+    writer w = {lib, &pool, shared, empty, empty, .line_names = lasting, .fields = lasting};
+    const string_list exposed = exposed_names(lib, NULL);
+    for (size_t i = 0; i < exposed.count; i++) map_put_name(&w.fields, exposed.items[i], &w);
     if (!lib->request->single_source)
         w.lines = library_add_file(
             lib, arena_format(lib->pool, "%s_lines.h", name), library_spec_labels(lib),
@@ -402,7 +408,7 @@ void emit_tables(library *lib)
             w.out = open_file(lib, arena_format(lib->pool, "%s_%s", name, in->name),
                               spec_label(lib, in));
             text_format(w.out, "\n#include \"%s_lines.h\"\n", name);
-            w.by_text = w.by_address = (map){.pool = &pool};
+            w.by_text = w.by_address = empty;
         }
         write_op(&w, in);
     }

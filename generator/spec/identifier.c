@@ -1,9 +1,21 @@
 /* Which names a spec may give to things that generated C and C++ must spell. */
 #include "spec/spec.h"
 
+static bool is_among(const char *words, const char *name)
+{
+    for (const char *at = words; *name && (at = strstr(at + 1, name));)
+        if (at[-1] == ' ' && at[strlen(name)] == ' ') return true;
+    return false;
+}
+
+bool spec_name_is_macro(const char *name)
+{
+    return is_among(" EOF errno linux unix i386 stdin stdout stderr complex imaginary ", name);
+}
+
 bool spec_name_is_reserved(const char *name)
 {
-    /* Keywords of C and C++, and macros that their headers or compilers define. */
+    /* Keywords of C and C++, and names that generated code needs. */
     static const char words[] =
         " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t "
         "char16_t char32_t class co_await co_return co_yield compl concept const const_cast "
@@ -13,8 +25,8 @@ bool spec_name_is_reserved(const char *name)
         "register reinterpret_cast requires restrict return short signed sizeof static "
         "static_assert static_cast struct switch template this thread_local throw true try "
         "typedef typeid typename typeof union unsigned using virtual void volatile wchar_t while "
-        "xor xor_eq NULL NAN INFINITY EOF errno linux unix i386 stdin stdout stderr size_t cl_mem "
-        "int8_t int16_t int32_t int64_t complex imaginary uint8_t uint16_t uint32_t uint64_t ";
+        "xor xor_eq NULL NAN INFINITY size_t cl_mem "
+        "int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t ";
     if (!strncmp(name, "kiln_", 5) || !strncmp(name, "KILN_", 5) || !strncmp(name, "CL_", 3))
         return true;
     if (name[0] == '_' && (name[1] == '_' || (name[1] >= 'A' && name[1] <= 'Z'))) return true;
@@ -22,9 +34,7 @@ bool spec_name_is_reserved(const char *name)
     if (!strpbrk(name, "abcdefghijklmnopqrstuvwxyz") &&
         (strstr(name, "_MAX") || strstr(name, "_MIN")))
         return true;
-    for (const char *at = words; *name && (at = strstr(at + 1, name));)
-        if (at[-1] == ' ' && at[strlen(name)] == ' ') return true;
-    return false;
+    return is_among(words, name);
 }
 
 bool spec_check_name(sources *all, const node *name, const char *what)

@@ -145,6 +145,9 @@ bool spec_check_name(sources *all, const node *name, const char *what);
 /* Checks a `params` or a `let`. */
 void spec_check_names(sources *all, const spec *op, const node *names, const char *what);
 bool spec_name_is_reserved(const char *name);
+/* Whether compilers or everyday headers define it. The list is fixed, since field names follow it.
+ */
+bool spec_name_is_macro(const char *name);
 /* Whether a pipeline or a step has `precision: f32`. Any other value is a fault. */
 bool spec_asks_for_f32(sources *all, const node *keys);
 /* -1 if there is none. */

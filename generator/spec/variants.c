@@ -29,6 +29,8 @@ static void check_grid(sources *all, const step_spec *step)
         if (!strcmp(name->value.text, "guard")) continue;
         axes++;
         if (!spec_check_name(all, name, "axis")) continue;
+        if (spec_name_is_macro(name->value.text))
+            fault(all, name->at, "the axis name '%s' is a macro in C; rename it", name->value.text);
         if (size->kind == NODE_MAP) node_check_keys(all, size, "size step");
         if (size->kind == NODE_MAP ? !node_get(size, "size") : node_is_null(size))
             fault(all, name->at, "the axis '%s' needs a size", name->value.text);

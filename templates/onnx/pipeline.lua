@@ -135,7 +135,8 @@ function Pipeline:render(name)
   local steps = live_steps(self)
   check(#steps <= MAX_STEPS, "the model needs %d steps; the limit is %d", #steps, MAX_STEPS)
   local names, weights = name_tensors(self, steps)
-  local lines = { "# Written by `kiln import`.", "kiln: 1", "pipeline: " .. yaml.value(name) }
+  local banner = "# Written by `kiln import`. It replaces this file only while this line is here."
+  local lines = { banner, "kiln: 1", "pipeline: " .. yaml.value(name) }
   local function add(format, ...) lines[#lines + 1] = format:format(...) end
 
   if #weights > 0 then add("weights: model.safetensors") end

@@ -13,6 +13,16 @@ SAXPY = EXAMPLES / "saxpy" / "saxpy.yaml"
 EDGES = EXAMPLES / "demo" / "edges.yaml"
 
 
+def contents(folder):
+    """Everything under a folder: a link's target, a file's bytes, or None."""
+    return {
+        str(path.relative_to(folder)): (
+            path.readlink() if path.is_symlink() else path.read_bytes() if path.is_file() else None
+        )
+        for path in folder.rglob("*")
+    }
+
+
 class CommandTest(unittest.TestCase):
     def setUp(self):
         folder = tempfile.TemporaryDirectory(prefix="kiln tést ")

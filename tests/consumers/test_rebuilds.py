@@ -57,6 +57,26 @@ class Ninja(ProjectTest):
         project.build()
         self.assertIn("demo_relu", (project.binary / "demo.kiln/generated/demo.h").read_text())
 
+    def test_templates_in_awkward_folders(self):
+        project = self.start()
+        project.edit("saxpy.yaml", BODY, "template: body.cl")
+        (project.source / "body.cl").touch()
+        for gain, name in enumerate(
+            ["lr=0.1 50% [x]", "12:30", "a#b", "a$b", "a;b", "a|b", "a\nb"]
+        ):
+            with self.subTest(name=name):
+                part = project.source / name / "part.cl"
+                part.parent.mkdir()
+                part.write_text("args.y.Write(-1, i);\n")
+                (project.source / "body.cl").write_text(f"% include({f'{name}/part.cl'!r})\n")
+                project.build()
+                part.write_text(f"args.y.Write({gain}.25f, i);\n")
+                project.build()
+                tables = project.binary / "demo.kiln/generated/demo.c"
+                self.assertIn(f"{gain}.25f", tables.read_text())
+                if gain < 2:
+                    self.assert_settled(project)
+
     def test_a_fault_fails_each_build_until_it_is_mended(self):
         project = self.start()
         project.build()

@@ -33,6 +33,7 @@ KEYS = [
     (BUFFERS, "like: src", "like: ‸srcc", "did you mean 'src'"),
     (BUFFERS, "op: scale", "op: ‸my-op", "not an identifier"),
     (BUFFERS, "  gain:", "  ‸gäin:", "not an identifier"),
+    (BUFFERS, "{i: ", "{‸linux: ", "is a macro in C"),
     (BUFFERS, "  gain:", "  ‸class:", "reserved in C, C++"),
     (BUFFERS, "  gain:", "‸\tgain:", "not tabs"),
     (BUFFERS, "op: scale", "op: scale\nextends: ‸scale", "in a circle"),

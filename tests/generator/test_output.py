@@ -8,14 +8,12 @@ import subprocess
 import unittest
 from pathlib import Path
 
+from commands import contents
+
 from specs import BUFFERS, PIPELINE, TENSORS, SpecTest, changed, with_body
 
 INCLUDE = Path(__file__).resolve().parents[2] / "runtime" / "include"
 AWKWARD = 'a */ b /* c ??/ "d" \\ é %s \\'
-
-
-def contents(folder):
-    return {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
 class Output(SpecTest):
@@ -52,6 +50,48 @@ class Output(SpecTest):
         self.assertEqual((scale["doc"], scale["requires"]), (AWKWARD, [AWKWARD]))
         fields = [a["field"] for a in chain["args"][:4]]
         self.assertEqual(fields, ["input_1_2", "input_1", "arg_int", "arg_0"])
+
+    def test_names_of_macros(self):
+        names = [
+            "I",
+            "complex",
+            "errno",
+            "linux",
+            "unix",
+            "stdin",
+            "EOF",
+            "min",
+            "max",
+            "near",
+            "far",
+            "M_PI",
+            "HUGE_VAL",
+            "L1",
+            "L2",
+        ]
+        names += ["math_errhandling", "st_mtime", "assert", "defined", "offsetof"]
+        op = changed(BUFFERS, "args:\n", "args:\n" + "".join(f"  {x}: int\n" for x in names))
+        ops = [changed(op, "op: scale", f"op: {name}") for name in ("PI", "complex", "min")]
+        chain = changed(PIPELINE, "inputs:\n", "inputs:\n  errno: tensor\n  I: tensor\n")
+        self.write("spec.yaml", "---\n".join([*ops, chain]))
+        headers = ["assert", "complex", "errno", "math", "stdio", "sys/stat"]
+        self.write(
+            "main.c",
+            "".join(f"#include <{header}.h>\n" for header in headers)
+            + '#define near\n#define far 7\n#define min(a, b) 0\n#include "out/M.h"\n'
+            + "int restored(void) { return errno + far + EOF + (int)M_PI + min(1, 2); }\n"
+            + "".join(f"#undef {name}\n" for name in names if name != "defined")
+            + f"int sum(M_min_args a) {{ return a.{' + a.'.join(names)}; }}\n"
+            + "int ranks(M_chain_args a) { return a.arg_errno.rank + a.I.rank; }\n",
+        )
+        for words in ([], ["--split"]):
+            self.kiln("generate", "spec.yaml", "--name=M", "--out=out", "--classes=cpu", *words)
+            self.compile(os.environ["CC"], "-std=gnu11", "main.c", *self.folder.glob("out/*.c"))
+        self.compile("c++", "-std=gnu++11", "-xc++", "main.c")
+
+    def test_a_library_named_as_a_system_header(self):
+        words = ["generate", "std/relu", "--out=out", "--classes=cpu"]
+        self.kiln(*words, "--name=features", says="warning: features.h will hide the system's")
 
     def test_split_tables_compile(self):
         self.generate(BUFFERS + "---\n" + PIPELINE, "--split", "--bundle", "--classes", "cpu,mali")

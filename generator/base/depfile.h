@@ -1,0 +1,30 @@
+/* The rule that tells a build tool which files a run has read. */
+#ifndef KILN_BASE_DEPFILE_H
+#define KILN_BASE_DEPFILE_H
+
+#include "base/names.h"
+#include "base/text.h"
+
+/* Ninja reads most paths in Make's form too. CMake reads Ninja's. */
+enum { DEPFILE_MAKE, DEPFILE_NINJA };
+extern const name_set depfile_formats;
+
+typedef struct depfile_request {
+    const char *path; /* NULL if none is wanted. */
+    const char *target;
+    int format;
+} depfile_request;
+
+/* The options of a command that fill a depfile_request. */
+#define DEPFILE_OPTIONS(request)                                                                   \
+    {"--depfile", "FILE", "List the files that were read, for a build tool",                       \
+     .text = &(request).path},                                                                     \
+    {                                                                                              \
+        "--depfile-format", "NAME", "By default make. CMake reads ninja's",                        \
+            .choice = &(request).format, .among = &depfile_formats                                 \
+    }
+
+void depfile_rule(text *out, const depfile_request *request, const char *const *inputs,
+                  size_t count);
+
+#endif
