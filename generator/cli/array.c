@@ -157,7 +157,7 @@ bool array_convert(array *a, int type, const char *name)
 {
     if (a->type == type && type != KILN_BOOL) return true;
     const bool scaled = a->normalized && element_types[type].kind == 'f';
-    const double range = scaled ? (double)largest(a->type) : 1;
+    const double range = !scaled ? 1 : a->white ? a->white : (double)largest(a->type);
     array converted;
     if (!array_alloc(&converted, type, &a->shape, name)) return false;
     for (size_t i = 0; i < a->count; i++) {

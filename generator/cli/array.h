@@ -17,6 +17,7 @@ typedef struct array {
     size_t count;
     void *data;      /* NULL until array_alloc. */
     bool normalized; /* Pixels: as floats, the type's whole range stands for 0 to 1. */
+    int white;       /* Of pixels whose range ends sooner: the value that stands for 1. */
 } array;
 
 typedef struct element_type {

@@ -1,5 +1,7 @@
 #include "run/assign.h"
 
+#include "base/files.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -123,9 +125,10 @@ static bool check_outputs_differ(const job *j)
     for (size_t a = 0; a < j->table->arg_count; a++) {
         const char *path = j->values[a].output;
         for (size_t b = 0; path && b < a; b++)
-            if (j->values[b].output && strcmp(j->values[b].output, path) == 0)
-                return REPORT_FAILURE("%s and %s would both be written to %s",
-                                      j->table->args[b].name, j->table->args[a].name, path);
+            if (j->values[b].output && path_same(j->values[b].output, path))
+                return REPORT_FAILURE(
+                    "%s and %s would both be written to %s; give each its own file",
+                    j->table->args[b].name, j->table->args[a].name, path);
     }
     return true;
 }

@@ -1,5 +1,6 @@
 #include "run/files.h"
 
+#include "base/files.h"
 #include "cli/npy.h"
 #include "cli/report.h"
 #include "run/picture.h"
@@ -8,6 +9,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -85,11 +87,14 @@ bool draft_open(const char *path, draft *out)
     *out = (draft){.path = path};
     struct stat info;
     const bool exists = stat(path, &info) == 0;
+    arena pool = {0};
     if (exists && !S_ISREG(info.st_mode))
         out->stream = fopen(path, "wb");
-    else if ((out->target = exists ? realpath(path, NULL) : strdup(path)))
+    else if ((out->target = strdup(path_resolve(&pool, path))))
         out->stream = open_temporary(out, exists ? info.st_mode & 0777 : new_file_mode());
-    return out->stream || cannot("write", path);
+    const bool ok = out->stream || cannot("write", path);
+    arena_free(&pool);
+    return ok;
 }
 
 bool draft_close(draft *d)
@@ -115,6 +120,23 @@ void draft_free(draft *d)
     free(d->temporary);
     free(d->target);
     *d = (draft){0};
+}
+
+bool file_check_format(const char *path)
+{
+    static const char *const others[] = {
+        "apng", "avif", "dds",  "dib",  "dng", "exr",  "gif",         "hdr", "heic", "heif", "ico",
+        "j2k",  "jfif", "jp2",  "jpe",  "jxl", "ktx",  "ktx2",        "pam", "pbm",  "pdf",  "pfm",
+        "pgm",  "pic",  "pnm",  "ppm",  "psd", "qoi",  "svg",         "tif", "tiff", "webp", "csv",
+        "tsv",  "txt",  "json", "yaml", "yml", "npz",  "gz",          "zip", "h5",   "hdf5", "mat",
+        "onnx", "pb",   "pkl",  "pt",   "pth", "gguf", "safetensors", "wav", "mp4"};
+    const char *dot = strrchr(path_name(path), '.');
+    for (size_t i = 0; dot && i < COUNT_OF(others); i++)
+        if (strcasecmp(dot + 1, others[i]) == 0)
+            return REPORT_FAILURE("%s: cannot write the format %s; use .npy%s", path, dot,
+                                  picture_supported ? ", .png, .jpg, .bmp or .tga" : "");
+    return picture_supported || !picture_named(path) ||
+           REPORT_FAILURE("%s: pictures need a build with stb; use .npy", path);
 }
 
 bool draft_array(const char *path, const array *a, draft *out)

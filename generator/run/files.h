@@ -34,6 +34,8 @@ bool draft_commit(draft *d);
 /* Removes what was not committed. Accepts a zeroed draft. */
 void draft_free(draft *d);
 
+/* Refuses an output whose name promises a format that draft_array does not write. */
+bool file_check_format(const char *path);
 /* Opens, writes and closes a draft: a picture if the path is named as one, else .npy. */
 bool draft_array(const char *path, const array *a, draft *out);
 

@@ -1,4 +1,5 @@
 /* `kiln-run`: generates one op in memory, and runs it through the runtime. */
+#include "base/files.h"
 #include "cli/describe.h"
 #include "run/bench.h"
 #include "run/compare.h"
@@ -95,6 +96,18 @@ static bool check_usage(const job_request *request, actions wanted)
            check_pairs(&request->outputs, "--out", "FILE");
 }
 
+/* Before any work, since a search may take minutes. */
+static bool check_outputs(const text_list *outputs, actions wanted)
+{
+    for (size_t i = 0; i < outputs->count; i++) {
+        const char *path = strchr(outputs->items[i], '=') + 1;
+        if (!file_check_format(path)) return false;
+        if (wanted.tune && path_same(path, wanted.tuning.path))
+            return REPORT_FAILURE("%s is the tuning file too; give each its own file", path);
+    }
+    return true;
+}
+
 static int run_main(int argc, char **argv)
 {
     job_request request = {
@@ -140,6 +153,7 @@ static int run_main(int argc, char **argv)
     int status = options_parse(&kiln_run, argc, argv);
     if (status == OPTIONS_PARSED && !(check_usage(&request, wanted) && tune_settle(&wanted.tuning)))
         status = options_misused(&kiln_run);
+    if (status == OPTIONS_PARSED && !check_outputs(&request.outputs, wanted)) status = EXIT_FAILURE;
     if (status == OPTIONS_PARSED)
         status = (wanted.tune ? tune_and_run : run)(&request, wanted) ? EXIT_SUCCESS : EXIT_FAILURE;
     options_free(&kiln_run);

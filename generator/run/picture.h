@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 
+extern const bool picture_supported;
+
 /* Whether the path ends as the name of a picture that can be written does. */
 bool picture_named(const char *path);
 /* Each returns false if a fault was reported. Call array_free either way. */

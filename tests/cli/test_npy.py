@@ -1,11 +1,9 @@
-"""The files that `kiln-run` reads and writes."""
+"""The .npy files that `kiln-run` reads and writes."""
 
 import os
 import resource
 import signal
-import struct
 import unittest
-import zlib
 
 import numpy as np
 from commands import CommandTest
@@ -117,48 +115,33 @@ class Npy(CommandTest):
         self.kiln_run(*words, preexec_fn=limit_files, status=1, says="cannot write out.npy")
         self.assertEqual([path.read_text() for path in self.folder.glob("out*")], ["old"])
 
+    def test_a_format_that_is_not_written(self):
+        for name in ("o.tiff", "o.WebP", "o.gif", "o.pgm", "o.exr", "o.npz", "o.csv"):
+            words = ["missing.yaml", "--tune", "--out", f"dst={name}"]
+            self.kiln_run(*words, status=1, says=f"cannot write the format {name[1:]}; use .npy")
+        self.assertEqual(list(self.folder.iterdir()), [])
+        self.kiln_run("std/neg", *self.inputs({"src": np.ones(2)}), "--out", "dst=o.gif.1")
+        self.assertEqual(np.load(self.folder / "o.gif.1").tolist(), [-1, -1])
+
+    def test_two_outputs_that_are_one_file(self):
+        (self.folder / "here").symlink_to(".")
+        (self.folder / "link").symlink_to("y.npy")
+        words = ["std/split", *self.inputs({"src": np.ones(3)}), "--set=sizes=1,2"]
+        words += ["--out=dst0=y.npy", "--out"]
+        names = ["./y.npy", self.folder / "y.npy", "here/y.npy", "link"]
+        for name in names:
+            self.kiln_run(*words, f"dst1={name}", status=1, says="would both be written")
+        self.kiln_run(*words, "dst1=z", "--tune", "--tune-out=./z", status=1, says="tuning file")
+        self.assertFalse((self.folder / "y.npy").exists())
+        os.link(self.folder / self.write("y.npy", "old"), self.folder / "twin")
+        for name in ("link", "twin"):
+            self.kiln_run(*words, f"dst1={name}", status=1, says="would both be written")
+        self.assertEqual((self.folder / "y.npy").read_text(), "old")
+
     def test_an_output_follows_a_link(self):
         (self.folder / "out.npy").symlink_to(self.write("real.npy", "old"))
         self.compute("std/neg", src=VALUES / 1.0)
         self.assert_same(np.load(self.folder / "real.npy"), -VALUES.astype(np.float32))
-
-
-def png(pixels):
-    """An RGB PNG of 8 or 16 bits."""
-
-    def chunk(kind, data):
-        return (
-            struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
-        )
-
-    height, width, _ = pixels.shape
-    header = struct.pack(">IIBBBBB", width, height, 8 * pixels.itemsize, 2, 0, 0, 0)
-    rows = zlib.compress(b"".join(b"\0" + row.tobytes() for row in pixels))
-    return (
-        b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", rows) + chunk(b"IEND", b"")
-    )
-
-
-@unittest.skipUnless(os.environ["KILN_PICTURES"] == "1", "built without stb")
-class Pictures(CommandTest):
-    def test_read_as_floats_from_0_to_1(self):
-        for dtype, top in (("u1", 255), (">u2", 65535)):
-            pixels = np.random.default_rng(1).integers(0, top, (3, 5, 3)).astype(dtype)
-            (self.folder / "in.png").write_bytes(png(pixels))
-            got = self.compute("std/neg", "--in", "src=in.png")
-            self.assert_same(got, (pixels / -top).astype(np.float32))
-
-    def test_written_clamped(self):
-        values = np.array([[-1, 0, 0.2], [0.6, 1, 7]], np.float32)
-        self.kiln_run("std/neg", *self.inputs({"src": -values}), "--out", "dst=grey.PNG")
-        self.assertEqual((self.folder / "grey.PNG").read_bytes()[1:4], b"PNG")
-        got = self.compute("std/neg", "--in", "src=grey.PNG")
-        np.testing.assert_allclose(got, -values.clip(0, 1)[..., None], atol=1e-6)
-
-    def test_a_shape_that_is_no_picture(self):
-        words = ["std/neg", *self.inputs({"src": np.ones((2, 2, 5))}), "--out", "dst=out.png"]
-        self.kiln_run(*words, status=1, says="1 to 4 channels")
-        self.assertEqual(list(self.folder.glob("out*")), [])
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 #include "cli/report.h"
 
-#include <limits.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -25,31 +24,11 @@ bool picture_named(const char *path)
 
 #ifdef KILN_HAS_STB
 
-#include <stb_image.h>
 #include <stb_image_write.h>
 
+const bool picture_supported = true;
+
 enum { JPEG_QUALITY = 95, MAX_SIDE = 65535, MAX_BYTES = 1 << 29 };
-
-bool picture_read(const void *bytes, size_t size, const char *path, array *out)
-{
-    *out = (array){0};
-    if (size > INT_MAX) return REPORT_FAILURE("%s: too large for a picture", path);
-    int width, height, channels;
-    const bool deep = stbi_is_16_bit_from_memory(bytes, (int)size);
-    void *pixels =
-        deep ? (void *)stbi_load_16_from_memory(bytes, (int)size, &width, &height, &channels, 0)
-             : (void *)stbi_load_from_memory(bytes, (int)size, &width, &height, &channels, 0);
-    if (!pixels)
-        return REPORT_FAILURE("%s: neither a .npy file nor a picture (%s)", path,
-                              stbi_failure_reason());
-
-    const array_shape shape = {3, {height, width, channels}};
-    const bool ok = array_alloc(out, deep ? KILN_U16 : KILN_U8, &shape, path);
-    if (ok) memcpy(out->data, pixels, array_size(out->type, &shape));
-    out->normalized = true;
-    stbi_image_free(pixels);
-    return ok;
-}
 
 static void write_bytes(void *file, void *bytes, int size)
 {
@@ -71,14 +50,20 @@ static bool encode(const array *pixels, format f, FILE *file)
 static bool fill_pixels(array *pixels, const array *a, const char *path)
 {
     const char kind = element_types[a->type].kind;
+    size_t nan_count = 0;
     for (size_t i = 0; i < a->count; i++) {
         double value = array_get(a, i);
+        nan_count += isnan(value) != 0;
         if (kind == 'f' || kind == 'b') value = round(fmin(fmax(value, 0), 1) * UINT8_MAX);
         if (value < 0 || value > UINT8_MAX)
-            return REPORT_FAILURE("%s: element %zu is %.0f, which is not in 0..255", path, i,
-                                  value);
+            return REPORT_FAILURE(
+                "%s: element %zu is %.0f, which is not in 0..255; write a .npy file", path, i,
+                value);
         array_set(pixels, i, value);
     }
+    if (nan_count)
+        fprintf(stderr, "%s: warning: %s: %zu of %zu elements are NaN, and are written as 0\n",
+                report_program, path, nan_count, a->count);
     return true;
 }
 
@@ -93,7 +78,7 @@ bool picture_write(const array *a, const char *path, FILE *file)
                               "this shape to a .npy file",
                               path);
     if (sizes[0] > MAX_SIDE || sizes[1] > MAX_SIDE || a->count > MAX_BYTES)
-        return REPORT_FAILURE("%s: too large for a picture", path);
+        return REPORT_FAILURE("%s: too large for a picture; write a .npy file", path);
 
     array pixels;
     const bool ok =
@@ -105,17 +90,12 @@ bool picture_write(const array *a, const char *path, FILE *file)
 
 #else
 
-bool picture_read(const void *bytes, size_t size, const char *path, array *out)
-{
-    (void)bytes, (void)size;
-    *out = (array){0};
-    return REPORT_FAILURE("%s: not a .npy file, and pictures need a build with stb", path);
-}
+const bool picture_supported = false;
 
 bool picture_write(const array *a, const char *path, FILE *file)
 {
     (void)a, (void)file;
-    return REPORT_FAILURE("%s: pictures need a build with stb", path);
+    return REPORT_FAILURE("%s: pictures need a build with stb; write a .npy file", path);
 }
 
 #endif
