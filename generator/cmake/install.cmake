@@ -41,7 +41,8 @@ endif()
 
 configure_package_config_file(${here}/KilnConfig.cmake.in KilnConfig.cmake
   INSTALL_DESTINATION ${package})
-write_basic_package_version_file(KilnConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+# A request is met by exactly the releases that have its soname.
+write_basic_package_version_file(KilnConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/KilnConfig.cmake ${PROJECT_BINARY_DIR}/KilnConfigVersion.cmake
               ${here}/KilnAddLibrary.cmake ${here}/KilnHostGenerator.cmake
               ${here}/check_fresh.cmake ${here}/check_sources.cmake

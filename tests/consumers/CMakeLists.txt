@@ -2,7 +2,7 @@ if(KILN_SANITIZE OR NOT KILN_INSTALL)
   return() # A consumer links the installed runtime with no sanitizer.
 endif()
 
-foreach(suite installed rebuilds sources cross)
+foreach(suite installed rebuilds sources cross bootstrap)
   add_test(NAME consumers.${suite}
     COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${suite}.py)
   set_tests_properties(consumers.${suite} PROPERTIES SKIP_RETURN_CODE 77

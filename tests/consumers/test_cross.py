@@ -48,13 +48,19 @@ class Cross(ProjectTest):
         self.run_runtime_tests(self.arm("arm-linux-gnueabihf", "qemu-arm"))
 
     def test_a_subproject_builds_its_host_generator(self):
+        self.build_with_host_generator("Ninja", "app")
+
+    def test_the_same_with_several_configurations(self):
+        self.build_with_host_generator("Ninja Multi-Config", "Debug/app")
+
+    def build_with_host_generator(self, generator, program):
         target = self.arm("aarch64-linux-gnu", "qemu-aarch64")
         project = self.project(SAXPY)
         project.edit("CMakeLists.txt", FIND, f'add_subdirectory("{ROOT}" kiln)')
-        project.configure(**target, KILN_DYNAMIC_OPENCL="ON")
+        project.configure(generator, **target, KILN_DYNAMIC_OPENCL="ON")
         project.build()
         emulator = target["CMAKE_CROSSCOMPILING_EMULATOR"].split(";")
-        self.assertIn("OpenCL", run(*emulator, project.binary / "app", fails=True))
+        self.assertIn("OpenCL", run(*emulator, project.binary / program, fails=True))
         self.assertNotIn("Generating the kernels", project.build())
 
     def test_windows(self):

@@ -19,11 +19,24 @@ class Installed(ProjectTest):
         project.configure(CMAKE_PREFIX_PATH=prefix)
         self.assertEqual(project.result(), SAXPY_RESULT)
 
-    def test_a_later_version_is_not_found(self):
-        project = self.project(SAXPY)
-        project.edit("CMakeLists.txt", FIND, "find_package(Kiln 99 REQUIRED)")
-        said = project.configure(CMAKE_PREFIX_PATH=self.install(), fails=True)
-        self.assertIn("considered but not accepted", said)
+    def test_only_a_version_with_this_soname_is_found(self):
+        prefix = self.install()
+        version = run(prefix / "bin/kiln", "--version").split()[1]
+        major, minor, _ = map(int, version.split("."))
+        for asked in (
+            f"{major}.{minor - 1}",
+            f"{major}.{minor + 1}",
+            "99",
+            "0.1",
+            "0.1.0",
+            version,
+        ):
+            with self.subTest(asked=asked):
+                project = self.project(SAXPY, asked)
+                project.edit("CMakeLists.txt", FIND, f"find_package(Kiln {asked} REQUIRED)")
+                refused = asked not in ("0.1", "0.1.0", version)
+                said = project.configure(CMAKE_PREFIX_PATH=prefix, fails=refused)
+                self.assertEqual("considered but not accepted" in said, refused)
 
     def test_cpp_with_two_libraries(self):
         project = self.project(HERE / "cpp")
@@ -51,6 +64,7 @@ class Installed(ProjectTest):
                 ("demo", "SPECS is required"),
                 (f"my-ops {SPECS}", "identifier"),
                 (f"demo {SPECS} SHAPES x=1", "one .onnx"),
+                ("demo SPECS a/my-net.onnx b/my_net.onnx", "would both be named demo_my_net"),
             ]
         ):
             with self.subTest(call=call):
