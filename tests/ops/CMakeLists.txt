@@ -27,6 +27,7 @@ foreach(file IN LISTS files)
 endforeach()
 
 add_op_test(precision.f16 precision DRIVER intel CONFIG f16)
+add_op_test(halves.f16 halves Range.test_in_f16 DRIVER intel CONFIG mali)
 add_op_test(unary.f16 unary Floats DRIVER intel CONFIG mali,f16)
 add_op_test(binary.f16 binary Floats DRIVER intel CONFIG amd,f16,image_buffer)
 add_op_test(movement.oclgrind movement Gather Pad Transpose DRIVER oclgrind)

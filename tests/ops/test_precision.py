@@ -1,13 +1,14 @@
 """Precision in pipelines: halves save memory traffic, and must not change the answer."""
 
 import json
+import random
 import unittest
 from dataclasses import replace
 
 import harness
 import numpy as np
 from harness import Config, View, check, rand
-from test_pipelines import OWN_OPS, smear
+from test_pipelines import OWN_OPS, RandomPipeline, smear
 
 FLT, FLOAT = {"type": "tensor"}, {"type": "tensor", "of": "float"}
 MORE_OPS = """
@@ -176,6 +177,28 @@ class Linked(unittest.TestCase):
         for declared in (FLT, FLOAT):
             op = pipeline({"x": declared}, steps)
             check(op, 2 * smear(x), Config(precision="f16"), x=x)
+
+
+class Random(unittest.TestCase):
+    def test_floats_and_halves_in_any_mixture(self):
+        for seed in range(200 if harness.EVERYTHING else 5):
+            case, draw = RandomPipeline(f"precision {seed}"), random.Random(seed)
+            steps = [step(op, draw.choice([None, None, None, "f32"]), **b) for op, b in case.steps]
+            for bindings in (each["with"] for each in steps):
+                if of := draw.choice([None, None, None, "float", "FLT"]):
+                    bindings["dst"] = {"name": bindings["dst"], "of": of}
+            declared = {name: draw.choice([FLT, FLOAT]) for name in ("x", "column", "bias")}
+            op = pipeline({**declared, "gain": "float"}, steps, case.outputs)
+            inputs = {"x": rand(2, 3, 4, 5), "column": rand(1, 3, 1, 1), "bias": rand(5)}
+            inputs = {name: as_halves(array) for name, array in inputs.items()} | {"gain": 1.5}
+            on = halves(
+                device_class=draw.choice(harness.CLASSES),
+                storage=draw.choice(["dense", "buffer", "image2d"]),
+                unfused=draw.random() < 0.2,
+            )
+            outputs = dict.fromkeys(case.outputs, View(dtype="f2")) if seed % 2 else {}
+            with self.subTest(seed=seed, declared=declared, steps=steps):
+                check(op, case.expect(inputs), on, tol=4, floor=2, **inputs, **outputs)
 
 
 class Numbers(unittest.TestCase):
