@@ -48,50 +48,7 @@ variants:
 kiln: 1
 op: held_long_lines
 abstract: true
-variants:
-  # Lines too long to hold are read twice. Where they are few, several work-groups share each one.
-  - name: split_warp
-    replaces: held_together
-    classes: [nvidia]
-    needs: [ptx]
-    storages: [dense]
-    when:
-      - src.contiguous
-      - dst.contiguous
-      - flat
-      - steps >= 32 * team && outer * blocks < 2 * device.compute_units
-    params: {width: 32, waves: 8}
-    let:
-      team: group / across
-      parts: min(ceil_div(waves * device.compute_units, outer * blocks), ceil_div(steps, 2 * batch * team))
-      items: outer * blocks * parts * group
-    scratch:
-      partials: {type: buffer, of: int, length: outer * blocks * across * parts * lanes * 3}
-    steps:
-      - name: gather
-        params: {stage: gather}
-        template: kernels/reduce/lines.cl
-        grid: {item: items}
-        guard: false
-        workgroup: [group]
-      - name: finish
-        params: {stage: finish}
-        template: kernels/reduce/lines.cl
-        grid: {item: items}
-        guard: false
-        workgroup: [group]
-    tune: {width: [16, 32, 64], batch: [4, 8], waves: [2, 4, 8, 16]}
-  - name: warp
-    replaces: held_together
-    classes: [nvidia]
-    needs: [ptx]
-    storages: [dense]
-    when: [src.contiguous, dst.contiguous, flat]
-    template: kernels/reduce/lines.cl
-    grid: {item: items}
-    guard: false
-    workgroup: [group]
-    tune: {group: [64, 128, 256], batch: [2, 4, 8]}
+variants: [] # Retired. Specs that take it in still load.
 ---
 kiln: 1
 op: normalization
@@ -116,7 +73,7 @@ args:
   axis: {type: int, default: -1, doc: Negative counts from the last.}
   dst: {type: tensor, access: write, like: src}
 params: {fold: softmax}
-variants: [fold_cpu, held_by_subgroups, held_rows, held_long_lines, fold_split, fold_team]
+variants: [fold_cpu, held_by_subgroups, held_rows, fold_split, fold_team]
 let:
   last: "axis < 0 ? -1 - axis : src.rank - 1 - axis"
   reduced: 1 << last

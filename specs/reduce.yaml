@@ -71,6 +71,7 @@ op: fold_split
 abstract: true
 variants:
   - name: split
+    replaces: held_together
     classes: [generic, nvidia, amd, intel, apple, adreno, mali, powervr]
     precisions: [f32, mixed]
     storages: [dense]
@@ -136,6 +137,7 @@ op: fold_team
 abstract: true
 variants:
   - name: team
+    replaces: held_together
     classes: [generic, nvidia, amd, intel, apple, adreno, mali, powervr]
     storages: [dense]
     when: [src.contiguous, dst.contiguous, flat]
