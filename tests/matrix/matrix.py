@@ -53,7 +53,10 @@ class Case(unittest.TestCase):
             with self.subTest(f"{op[1]}: {c.device_class} {c.precision} {c.storage}"):
                 if CHECKING_VALUES:
                     renew_context()
-                harness.check(op, expect, on=c, **args)
+                try:
+                    harness.check(op, expect, on=c, **args)
+                except unittest.SkipTest as why:
+                    self.fail(f"the driver can run this, but {why}")
 
     def require(self, feature):
         if feature not in native.device().features or (CHECKING_VALUES and "image" in feature):

@@ -64,7 +64,7 @@ class Quantised(Case):
         )
 
     def test_output(self):
-        src = rand(*SHAPE)
+        src = harness.halves(*SHAPE)
         expect = np.clip(np.rint(src * 128) + 100, 0, 255).astype("u1")
         self.across(
             types("to_qasymm8"), expect, sample=2, src=src, dst_scale=1 / 128, dst_zero_point=100

@@ -10,6 +10,10 @@ Float arrays take the precision's type. Outputs are poisoned first, and the byte
 their padding lanes are checked. An op is `std/NAME`, what `spec` returns, or a tuple of a spec's
 path, a name and perhaps a folder to include. A texture is an array of (height, width, 4 * depth).
 
+`rand` draws floats with all 24 bits, which a precision of halves rounds on their way in. There,
+give `expect` as a function of the arguments, which gets them so rounded, or draw with `halves`.
+An array of expected values gets a wider tolerance instead.
+
 KILN_TEST_ALL=1     `sweep` runs every class, precision and storage instead of a seeded sample.
 KILN_TEST_CONFIG    What `check` runs in by default, such as `mali,f16,image2d`.
 KILN_TEST_SEED      Draws other samples.
@@ -38,19 +42,27 @@ import native
 import numpy as np
 from memory import View
 
-__all__ = ["Config", "View", "check", "main", "rand", "refuses", "run", "spec", "sweep"]
+__all__ = ["Config", "View", "check", "halves", "main", "rand", "refuses", "run", "spec", "sweep"]
 
 EVERYTHING = os.environ.get("KILN_TEST_ALL") == "1"
 SEED = os.environ.get("KILN_TEST_SEED", "")
 CLASSES, PRECISIONS, STORAGES = native.CLASSES[1:], native.PRECISIONS[1:], native.STORAGES[1:]
 INTEGERS = ["i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8"]
 TOLERANCE = {"f32": 2e-5, "mixed": 1.5e-3, "f16": 8e-3}
+ROUNDED_INPUTS = (
+    3e-3  # Added where the op's inputs were rounded to halves, and the reference's not.
+)
 
 _folder = tempfile.TemporaryDirectory(prefix="kiln-ops-")
 _oclgrind_log = Path(_folder.name, "oclgrind.log")
 os.environ["OCLGRIND_LOG"] = str(_oclgrind_log)
 _not_run: set[str] = set()
 _draws: dict[tuple, int] = {}
+
+
+def _configured(names, default):
+    words = os.environ.get("KILN_TEST_CONFIG", "").split(",")
+    return next((word for word in words if word in names), default)
 
 
 @dataclass(frozen=True)
@@ -64,16 +76,11 @@ class Config:
     unfused: bool = False
 
     def resolved(self):
-        words = os.environ.get("KILN_TEST_CONFIG", "").split(",")
-
-        def choose(given, names, default):
-            return given or next((word for word in words if word in names), default)
-
         return replace(
             self,
-            device_class=choose(self.device_class, CLASSES, native.device().device_class),
-            precision=choose(self.precision, PRECISIONS, "f32"),
-            storage=choose(self.storage, STORAGES, "dense"),
+            device_class=self.device_class or _configured(CLASSES, native.device().device_class),
+            precision=self.precision or _configured(PRECISIONS, "f32"),
+            storage=self.storage or _configured(STORAGES, "dense"),
         )
 
 
@@ -81,15 +88,22 @@ class Config:
 class Result:
     outputs: dict
     dispatches: list  # Each has `steps` and `variant`.
+    rounded: dict  # The inputs that lost bits as halves, as the op got them.
 
 
 def rand(*shape, low=-2, high=2, dtype=np.float32):
-    """Seeded values in [low, high). Floats are exact as halves, so each precision sees the same."""
+    """Seeded values in [low, high). Floats are `halves` if KILN_TEST_CONFIG asks for those."""
     _draws[shape] = _draws.get(shape, 0) + 1
     generator = np.random.default_rng(zlib.crc32(f"{SEED}{shape}{_draws[shape]}".encode()))
     if np.dtype(dtype).kind == "f":
-        return np.asarray(generator.uniform(low, high, shape)).astype(np.float16).astype(dtype)
+        drawn = dtype if _configured(PRECISIONS, "f32") == "f32" else np.float16
+        return np.asarray(generator.uniform(low, high, shape)).astype(drawn).astype(dtype)
     return np.asarray(generator.integers(low, high, shape, dtype=dtype))
+
+
+def halves(*shape, low=-2, high=2):
+    """Floats that are exact as halves, so each precision sees the same. They hide lost bits."""
+    return rand(*shape, low=low, high=high, dtype=np.float16).astype(np.float32)
 
 
 def integers(dtype):
@@ -174,9 +188,13 @@ def _inferred(op, arg):
     return (shape, native.DTYPES[view.type]) if view.type else None
 
 
-def _allocate(stack, shape, dtype, storage, view, arg):
+def _cast(array, dtype):
     with np.errstate(over="ignore"):
-        values = None if view.array is None else view.array.astype(dtype)
+        return array.astype(dtype)
+
+
+def _allocate(stack, shape, dtype, storage, view, arg):
+    values = None if view.array is None else _cast(view.array, dtype)
     if "image" in storage:
         block = memory.Image(shape, dtype, storage, values)
     else:
@@ -189,10 +207,10 @@ def _allocate(stack, shape, dtype, storage, view, arg):
 
 
 def _bind(stack, op, table, config, args):
-    """Sets every argument and validates. Returns the outputs' memory, by name."""
+    """Sets every argument and validates. Returns the outputs' memory, and the rounded inputs."""
     unknown = args.keys() - table.args.keys()
     assert not unknown, f"{table.name} has no argument {unknown}"
-    outputs, pending = {}, []
+    outputs, rounded, pending = {}, {}, []
     for name, arg in table.args.items():
         value = args.get(name)
         if value is None and not arg.written:
@@ -211,6 +229,10 @@ def _bind(stack, op, table, config, args):
             dtype = native.DTYPES[tensor.type]
             block = _allocate(stack, view.array.shape, dtype, storage, view, arg)
             tensor = block.tensor
+            if dtype == "f2":
+                seen = _cast(view.array, dtype).astype(view.array.dtype)
+                if not np.array_equal(seen, view.array, equal_nan=True):
+                    rounded[name] = seen
             if arg.written:
                 outputs[name] = block
         elif arg.written:
@@ -223,18 +245,18 @@ def _bind(stack, op, table, config, args):
         if inferred := _inferred(op, arg):
             outputs[arg.name] = _allocate(stack, *inferred, storage, view, arg)
             _set_object(op, arg, outputs[arg.name].tensor)
-    return outputs
+    return outputs, rounded
 
 
 def _execute(table, config, args):
     with contextlib.ExitStack() as stack:
         op = native.create_op(table, config)
         stack.callback(native.release, "op_destroy", op)
-        outputs = _bind(stack, op, table, config, args)
+        outputs, rounded = _bind(stack, op, table, config, args)
         native.call("op_prepare", op)
         native.call("op_run", op, None)
         values = {name: block.read() for name, block in outputs.items()}
-        result = Result(values, native.dispatches(op))
+        result = Result(values, native.dispatches(op), rounded)
     if _oclgrind_log.exists() and (faults := _oclgrind_log.read_text().strip("\0")):
         os.truncate(_oclgrind_log, 0)
         raise AssertionError(faults[:2000])
@@ -279,7 +301,11 @@ def compare(got, expect, tolerance, floor=None):
         raise AssertionError(f"{len(places)} of {got.size} are wrong: {some}")
 
 
-def _verify(result, config, expect, tol, floor):
+def _verify(result, config, expect, tol, floor, args):
+    allowance = ROUNDED_INPUTS if result.rounded and not callable(expect) else 0
+    if callable(expect):
+        given = {k: v.array if isinstance(v, View) else v for k, v in args.items()}
+        expect = expect(**{k: v for k, v in (given | result.rounded).items() if v is not None})
     if not isinstance(expect, dict):
         assert len(result.outputs) == 1, f"name which of {list(result.outputs)} is expected"
         expect = dict.fromkeys(result.outputs, expect)
@@ -291,7 +317,7 @@ def _verify(result, config, expect, tol, floor):
             stopped = (np.abs(got) == np.finfo("f2").max) & (np.abs(expect[name]) > 65520)
             got = np.where(stopped, np.copysign(np.float16(np.inf), got), got)
         with _explained(f"{name}, by {[d.variant for d in result.dispatches]}"):
-            compare(got, expect[name], tol * TOLERANCE[precision], floor)
+            compare(got, expect[name], tol * (TOLERANCE[precision] + allowance), floor)
 
 
 @contextlib.contextmanager
@@ -313,7 +339,8 @@ def _summary(op, config, args):
 
 
 def check(op, /, expect, on=None, tol=1, floor=None, **args):
-    """Runs an op once and compares. `expect` is an array, or a dict of them by output.
+    """Runs an op once and compares. `expect` is an array, a dict of them by output, or a function
+    that gives either from the arguments, which it takes by name.
 
     `tol` scales the precision's tolerance; 0 asks for equality. An error is measured against the
     value plus `floor`, which defaults to the median size of what is expected.
@@ -321,7 +348,7 @@ def check(op, /, expect, on=None, tol=1, floor=None, **args):
     config = (on or Config()).resolved()
     with _explained(_summary(op, config, args)):
         result = run(op, on=config, **args)
-        _verify(result, config, expect, tol, floor)
+        _verify(result, config, expect, tol, floor, args)
     return result
 
 
@@ -351,19 +378,31 @@ def distinct(op, sample):
     return list(found.values())
 
 
-def sweep(op, /, expect, sample=2, among=None, tol=1, floor=None, **args):
+def _due(runs):
+    """Those of `sweep`'s `runs` for which the device has the feature."""
+    features = native.device().features
+    wanted = dict(word.partition(":")[::2] for word in runs.split())
+    assert set(wanted.values()) <= {"", *native.FEATURES}, f"{runs} names an unknown feature"
+    return {name for name, feature in wanted.items() if not feature or feature in features}
+
+
+def sweep(op, /, expect, sample=2, among=None, tol=1, floor=None, runs="default", **args):
     """As `check`, for each variant that suits the arguments, in each of `configs`.
 
-    Skips sources that it has already run. `among` narrows the choice, as in
+    `runs` names the variants that must, as in "cpu warp:ptx", where `warp` is due only on a device
+    with the feature `ptx`. Skips sources that it has already run. `among` narrows the choice, as in
     `{"storages": ["dense"]}`. Returns the names of the variants that ran.
     """
     seen, names = set(), set()
     key = _summary(op if isinstance(op, str) else op[1], None, args)
-    for config in configs(key, sample, **(among or {})):
+    chosen = configs(key, sample, **(among or {}))
+    if not chosen:
+        raise _skip(f"{native.device().name} cannot run {among}")
+    for config in chosen:
         offered = _offered(op, config)
         for name in dict.fromkeys(variant.name for variant in offered):
             named = [variant for variant in offered if variant.name == name]
-            identity = (config.precision == "f32", *((v.params, v.sources) for v in named))
+            identity = (name, config.precision == "f32", *((v.params, v.sources) for v in named))
             if identity in seen:
                 continue
             seen.add(identity)
@@ -375,10 +414,10 @@ def sweep(op, /, expect, sample=2, among=None, tol=1, floor=None, **args):
             except native.KilnError as error:
                 if "image" in config.storage and "passes the device's limit" in str(error):
                     _not_run.add(f"{key} is too large for {config.storage}")
-                elif error.status != native.UNSUPPORTED or name == "default":
+                elif "`when` holds" not in str(error) or name == "default":
                     raise
-    if not names:
-        raise _skip(f"no variant of {op} runs here")
+    lost = _due(runs) - names
+    assert not lost, f"{sorted(lost)} did not run, only {sorted(names)}\n  in {key}"
     return names
 
 

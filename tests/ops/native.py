@@ -22,7 +22,6 @@ TYPES, STORAGES, PRECISIONS, CLASSES, FEATURES, KINDS = (
     for name in ("types", "storages", "precisions", "classes", "features", "kinds")
 )
 DTYPES = [None, *map(np.dtype, ["f4", "f2", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "?"])]
-UNSUPPORTED = 2
 
 
 class Tensor(C.Structure):

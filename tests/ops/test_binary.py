@@ -5,7 +5,7 @@ import unittest
 
 import harness
 import numpy as np
-from harness import INTEGERS, Config, View, check, rand, refuses, some, sweep
+from harness import INTEGERS, Config, View, check, halves, rand, refuses, some, sweep
 
 np.seterr(all="ignore")
 COMPARISONS = ["equal", "not_equal", "less", "less_equal", "greater", "greater_equal"]
@@ -18,7 +18,10 @@ def pairs(values):
 class Floats(unittest.TestCase):
     def test_each_function(self):
         values = np.array([0, 0.25, 1, 2, 3, 7.5, 50, np.inf])
-        a, b = pairs(np.concatenate([values, -values[1:], [np.nan], rand(5, low=0.1)]))
+        draw = (
+            halves if harness.EVERYTHING else rand
+        )  # A remainder jumps if its inputs are rounded.
+        a, b = pairs(np.concatenate([values, -values[1:], [np.nan], draw(5, low=0.1)]))
         cases = [
             ("add", {}, a + b),
             ("sub", {}, a - b),
@@ -121,9 +124,13 @@ class Integers(unittest.TestCase):
 
 class Broadcasting(unittest.TestCase):
     def test_every_kernel(self):
-        for shapes in [((2, 3, 5, 7), (2, 3, 5, 7)), ((2, 1, 5, 8), (3, 1, 8)), ((3, 1), (5,))]:
-            a, b = rand(*shapes[0]), rand(*shapes[1], low=0.5)
-            sweep("std/div", a=a, b=b, expect=a / b, sample=3)
+        for left, right, runs in [
+            ((2, 3, 5, 7), (2, 3, 5, 7), "flat strided default"),
+            ((2, 1, 5, 8), (3, 1, 8), "strided default"),
+            ((3, 1), (5,), "strided default"),
+        ]:
+            a, b = rand(*left), rand(*right, low=0.5)
+            sweep("std/div", lambda a, b: a / b, a=a, b=b, sample=3, runs=runs)
 
     def test_shapes(self):
         for one, other in [
@@ -148,7 +155,8 @@ class Broadcasting(unittest.TestCase):
     def test_select(self):
         condition, a, b = rand(2, 1, 5) > 0, rand(3, 1), rand(3, 5)
         b[0, 0] = np.nan
-        sweep("std/select", condition=condition, a=a, b=b, expect=np.where(condition, a, b), tol=0)
+        args = {"condition": condition, "a": a, "b": b, "runs": "strided default"}
+        sweep("std/select", np.where(condition, a, b), tol=0, **args)
         for dtype in some("select", *INTEGERS):
             a = harness.integers(dtype)
             check("std/select", condition=a > 2, a=a, b=~a, expect=np.where(a > 2, a, ~a))

@@ -1,5 +1,6 @@
 """The convolutions."""
 
+import functools
 import itertools
 import unittest
 
@@ -10,6 +11,7 @@ from products import conv, conv_transpose
 
 # The CPU's core, the GPUs' core and the fallback.
 CORES = [Config("cpu"), Config("generic"), Config("generic", variant="default")]
+PORTABLE = "cpu cpu_staged blocked default"
 SAME = {"pad_left": 1, "pad_right": 1, "pad_top": 1, "pad_bottom": 1}
 UNEVEN = {"stride_x": 2, "dilation_y": 2, "pad_left": 2, "pad_right": 1, "pad_top": 3}
 
@@ -17,7 +19,7 @@ UNEVEN = {"stride_x": 2, "dilation_y": 2, "pad_left": 2, "pad_right": 1, "pad_to
 def case(shape, weights, reference=conv, outputs=None, **options):
     """Arguments for an op, and what to expect."""
     arrays = {"src": rand(*shape), "weights": rand(*weights), "bias": rand(outputs or weights[0])}
-    return {**arrays, **options, "expect": reference(**arrays, **options)}
+    return {**arrays, **options, "expect": reference}
 
 
 def variant(result):
@@ -26,8 +28,9 @@ def variant(result):
 
 class Conv2d(unittest.TestCase):
     def test_every_variant(self):
-        ran = sweep("std/conv2d", **case((2, 9, 14, 7), (61, 3, 2, 7), **UNEVEN), sample=1)
-        self.assertLessEqual({"cpu_staged", "global_1x1x4", "local_1x4", "blocked"}, ran)
+        runs = """cpu cpu_staged any_32x64 subgroup:subgroup_size_16 local_1x4
+            async_1x8:local_memory global_1x1x4 blocked default"""
+        sweep("std/conv2d", **case((2, 9, 14, 7), (61, 3, 2, 7), **UNEVEN), sample=1, runs=runs)
 
     def test_geometry(self):
         cases = [
@@ -71,7 +74,7 @@ class Conv2d(unittest.TestCase):
     def test_1x1(self):
         among = {"classes": ["cpu", "nvidia", *some("1x1", "adreno", "intel", "powervr")]}
         args = case((2, 5, 7, 20), (36, 1, 1, 20))
-        self.assertIn("blocked", sweep("std/conv2d_1x1", **args, among=among, sample=0))
+        sweep("std/conv2d_1x1", **args, among=among, sample=0, runs=f"{PORTABLE} any_32x64")
         refuses("std/conv2d_1x1", "1x1", src=rand(1, 3, 3, 2), weights=rand(2, 3, 1, 2))
 
     def test_refusals(self):
@@ -136,12 +139,12 @@ class Depthwise(unittest.TestCase):
     @staticmethod
     def depthwise(shape, kernel, multiplier=1, **options):
         args = case(shape, (shape[-1] * multiplier, *kernel, 1), groups=shape[-1], **options)
-        del args["groups"]
+        args["expect"] = functools.partial(conv, groups=args.pop("groups"))
         return args
 
     def test_every_variant(self):
-        ran = sweep("std/depthwise_conv2d", **self.depthwise((2, 6, 17, 24), (3, 3), **SAME))
-        self.assertIn("depthwise", ran)
+        runs = "cpu_depthwise depthwise_vectors_3x3 depthwise_vectors depthwise default"
+        sweep("std/depthwise_conv2d", **self.depthwise((2, 6, 17, 24), (3, 3), **SAME), runs=runs)
 
     def test_geometry(self):
         cases = [
@@ -174,18 +177,19 @@ class Transposed(unittest.TestCase):
         ]
         for on, args in itertools.product(CORES, cases):
             check("std/conv2d_transpose", on=on, **args)
-        sweep("std/conv2d_transpose", **cases[1], sample=1)
+        sweep("std/conv2d_transpose", **cases[1], sample=1, runs=PORTABLE)
 
     def test_3d(self):
         options = {"stride_z": 2, "output_pad_z": 1, "pad_front": 1, **UNEVEN}
         args = case((2, 3, 3, 4, 5), (5, 2, 3, 3, 18), conv_transpose, 18, **options)
-        sweep("std/conv3d_transpose", **args, sample=0)
+        sweep("std/conv3d_transpose", **args, sample=0, runs=PORTABLE)
 
 
 class Conv3d(unittest.TestCase):
     def test_every_variant(self):
         options = {"stride_z": 2, "dilation_z": 2, "pad_back": 2, "groups": 2, **UNEVEN}
-        sweep("std/conv3d", **case((2, 5, 4, 9, 8), (40, 2, 3, 3, 4), **options), sample=1)
+        args = case((2, 5, 4, 9, 8), (40, 2, 3, 3, 4), **options)
+        sweep("std/conv3d", **args, sample=1, runs=PORTABLE)
 
 
 class Winograd(unittest.TestCase):
@@ -200,8 +204,8 @@ class Winograd(unittest.TestCase):
 
     def test_every_variant(self):
         args = case((2, 9, 14, 16), (32, 3, 3, 16), pad_left=2, pad_bottom=1)
-        ran = sweep("std/conv2d_winograd", **args, tol=self.TOLERANCE, sample=1)
-        self.assertLessEqual({"winograd", "default"}, ran)
+        runs = "cpu_winograd winograd default"
+        sweep("std/conv2d_winograd", **args, tol=self.TOLERANCE, sample=1, runs=runs)
 
     def test_conv2d_takes_it_for_large_layers(self):
         args = case((1, 30, 31, 64), (64, 3, 3, 64), **SAME)
@@ -242,9 +246,9 @@ class Fusion(unittest.TestCase):
         layers = [((2, 5, 7, 6), 38, 1), ((1, 5, 9, 16), 16, 16), ((1, 16, 17, 32), 32, 1)]
         for name, (shape, outputs, groups) in itertools.product(["cpu", "mali"], layers):
             args = case(shape, (outputs, 3, 3, shape[-1] // groups), groups=groups, **SAME)
-            skip = rand(*args["expect"].shape)
+            skip = rand(*shape[:-1], outputs)
             inputs = {key: args[key] for key in ("src", "weights", "bias", "groups")}
-            expect = np.maximum(args["expect"] + skip, 0)
+            expect = np.maximum(conv(**inputs, **SAME) + skip, 0)
             result = check(spec(BLOCK, "block"), expect, Config(name), 5, 10, skip=skip, **inputs)
             self.assertTrue(all("conv2d" in d.steps for d in result.dispatches), result.dispatches)
 

@@ -74,8 +74,8 @@ class Storage(unittest.TestCase):
     def test_other_types(self):
         for dtype in some("storage", "u1", "i2", "i4"):
             x = rand(3, 5, 3, low=0, high=100, dtype=dtype)
-            sweep("std/to_storage", src=x, expect=x)
-            sweep("std/to_dense", src=x, expect=x)
+            sweep("std/to_storage", src=x, expect=x, runs="flat strided default")
+            sweep("std/to_dense", src=x, expect=x, runs="flat strided default")
 
 
 if __name__ == "__main__":

@@ -22,6 +22,30 @@ body: |
   if (i == 0) args.dst.GetPtr()[args.stray] = args.src.GetPtr()[args.source];
 """
 
+# The product keeps `bits` of a's fraction. The variant `even` is lost to odd lengths.
+PRODUCT = """
+kiln: 1
+op: product
+args:
+  a: {type: tensor}
+  b: {type: tensor}
+  dst: {type: tensor, access: write, like: a}
+  bits: {type: int, default: 23}
+storages: [dense]
+grid: {i: a.count}
+body: |
+  const int unit = 1 << (23 - args.bits);
+  const float a = as_float((as_int(args.a.Load<float>(i)) + unit / 2) & -unit);
+  args.dst.Store<float>(a * args.b.Load<float>(i), i);
+variants:
+  - {name: even, when: a.count % 2 == 0}
+  - {name: huge, when: a.count == 7, guard: false, workgroup: [1048576]}
+"""
+
+
+def product(a, b, **_):
+    return a.astype("f8") * b
+
 
 class Faults(unittest.TestCase):
     def test_kernels(self):
@@ -38,6 +62,27 @@ class Faults(unittest.TestCase):
         ]:
             with self.subTest(message), self.assertRaisesRegex(AssertionError, message):
                 check(op, src=x, expect=x, on=on, **args)
+
+    def test_lost_bits(self):
+        op, a, b = harness.spec(PRODUCT, "product"), rand(500), rand(500)
+        for precision, kept, too_few in [("f32", 23, (10, 13)), ("mixed", 10, (7,))]:
+            on = Config(precision=precision)
+            check(op, product, on, a=a, b=b, bits=kept)
+            for bits in too_few:
+                with self.subTest(bits), self.assertRaisesRegex(AssertionError, "are wrong"):
+                    check(op, product, on, a=a, b=b, bits=bits)
+
+    def test_a_lost_variant(self):
+        def sweep(length, runs):
+            args = {"a": rand(length), "b": rand(length), "among": {"classes": ["generic"]}}
+            harness.sweep(harness.spec(PRODUCT, "product"), product, 0, runs=runs, **args)
+
+        sweep(4, "even default")
+        for length, name in [(5, "even"), (4, "deleted")]:
+            with self.assertRaisesRegex(AssertionError, f"{name}.* did not run"):
+                sweep(length, f"{name} default")
+        with self.assertRaisesRegex(harness.native.KilnError, "work-group"):
+            sweep(7, "default")
 
     def test_comparison(self):
         for got, expect in [

@@ -5,7 +5,7 @@ import unittest
 
 import harness
 import numpy as np
-from harness import Config, View, check, rand, refuses, some, spec, sweep
+from harness import Config, View, check, halves, rand, refuses, some, spec, sweep
 
 # The CPU's core, a staged copy of it, the GPUs' core and the fallback.
 CORES = [
@@ -16,7 +16,7 @@ CORES = [
 ]
 
 
-def product(a, b):
+def product(a, b, **_):
     return a.astype("f8") @ b.astype("f8")
 
 
@@ -27,8 +27,9 @@ def turned(array):
 class Matmul(unittest.TestCase):
     def test_every_variant(self):
         a, b = rand(2, 37, 67), rand(67, 133)
-        ran = sweep("std/matmul", a=a, b=b, expect=product(a, b), sample=1)
-        self.assertLessEqual({"cpu_staged", "local_1x4", "blocked", "default"}, ran)
+        runs = """cpu cpu_staged any_16x32 subgroup:subgroup_size_16 local_1x4
+            async_1x8:local_memory images_4x2:images blocked default"""
+        sweep("std/matmul", product, a=a, b=b, sample=1, runs=runs)
 
     def test_few_rows(self):
         for rows in (1, 3):
@@ -41,13 +42,13 @@ class Matmul(unittest.TestCase):
         for rows, precision in [(1, "f32"), (4, "f32"), (3, "mixed")]:
             a, b = rand(2, rows, 21), rand(21, 535)
             on = Config("cpu", precision, "dense", "cpu_few_rows")
-            check("std/matmul", a=View(a, gap=1), b=View(b, gap=3), expect=product(a, b), on=on)
+            check("std/matmul", a=View(a, gap=1), b=View(b, gap=3), expect=product, on=on)
 
     def test_ragged_sizes(self):
         sizes = [(3, 7, 5), (1, 1, 1), (7, 17, 1), (13, 33, 4), (6, 16, 9), (200, 50, 3)]
         for on, (m, n, k) in itertools.product(CORES + [Config("nvidia")], sizes):
             a, b = rand(m, k), rand(k, n)
-            check("std/matmul", a=a, b=b, expect=product(a, b), on=on, floor=1)
+            check("std/matmul", a=a, b=b, expect=product, on=on, floor=1)
 
     def test_several_tasks_on_a_cpu(self):
         a, b = rand(50, 1100), rand(1100, 150)
@@ -62,7 +63,7 @@ class Matmul(unittest.TestCase):
         shapes = [((2, 1, 3), (4, 1)), ((), (2, 3)), ((3,), (2, 2, 3))]
         for on, (left, right) in itertools.product(CORES, shapes):
             a, b = rand(*left, 7, 6), rand(*right, 6, 18)
-            check("std/matmul", a=a, b=b, expect=product(a, b), on=on)
+            check("std/matmul", a=a, b=b, expect=product, on=on)
 
     def test_transposes(self):
         a, b = rand(2, 9, 11), rand(11, 19)
@@ -77,7 +78,7 @@ class Matmul(unittest.TestCase):
             CORES + [Config("nvidia")], [{"offset": 1, "gap": 3}, {"order": (2, 0, 1)}]
         ):
             views = {"a": View(a, **layout), "b": View(b, **layout), "dst": View(**layout)}
-            check("std/matmul", product(a, b), on, **views)
+            check("std/matmul", product, on, **views)
 
     def test_sums_pass_the_largest_half(self):
         a = np.repeat(np.float32([[16, -16]]), 4000, axis=1).repeat(5, axis=0)
@@ -143,9 +144,9 @@ prelude: |
 
 class OtherHardware(unittest.TestCase):
     def test_asynchronous_copies(self):
-        src, weights = rand(37, 22), rand(45, 22)
-        for precision in ("f32", "mixed", "f16"):
+        for precision, draw in {"f32": rand, "mixed": halves, "f16": halves}.items():
             with self.subTest(precision):
+                src, weights = draw(37, 22), draw(45, 22)
                 args = {"src": src, "weights": weights, "on": Config("powervr", precision)}
                 check(spec(ASYNC, "copied"), product(src, weights.T), **args)
 
@@ -185,9 +186,8 @@ class Int8(unittest.TestCase):
 
     def test_every_variant(self):
         a, b = self.operands("u1", "i1", (2, 1, 9, 23), (3, 23, 14))
-        self.assertIn(
-            "default", sweep("std/matmul_int8", **self.arguments(a, b, 131, -5), sample=1)
-        )
+        runs = "mma_64x64:sm80 dot8:dot8 default"
+        sweep("std/matmul_int8", **self.arguments(a, b, 131, -5), sample=1, runs=runs)
 
     def test_each_pair_of_types(self):
         for left, right in itertools.product(["i1", "u1"], repeat=2):
@@ -209,7 +209,8 @@ class FullyConnected(unittest.TestCase):
         expect = product(src, weights.T) + bias
         classes = ["cpu", "nvidia", *some("fc", "adreno", "intel", "powervr", "generic")]
         args = {"src": src, "weights": weights, "bias": bias, "among": {"classes": classes}}
-        self.assertIn("few_rows", sweep("std/fully_connected", expect, sample=0, **args))
+        runs = "cpu cpu_staged any_32x64 few_rows default"
+        sweep("std/fully_connected", expect, sample=0, runs=runs, **args)
 
     def test_every_rank_without_bias(self):
         weights = rand(18, 5)

@@ -116,7 +116,7 @@ class Transpose(unittest.TestCase):
             args = dict(src=View(x, offset=1), perm=perm, expect=x.transpose(perm), tol=0)
             result = check("std/transpose", on=Config("nvidia", storage="dense"), **args)
             self.assertEqual(result.dispatches[0].variant, "tiled")
-        self.assertEqual(sweep("std/transpose", **args), {"tiled", "default"})
+        sweep("std/transpose", **args, runs="tiled default")
 
     def test_what_tiles_cannot_do(self):
         x = rand(12, 13, 14)

@@ -9,6 +9,7 @@ from harness import Config, View, check, rand, refuses, spec, sweep
 
 GPU = Config("nvidia")
 FORMS = (Config("cpu"), GPU, Config(variant="default"))
+SHORT_ROWS = "cpu held_subgroups:subgroups held_warp:ptx held team default"
 IMAGES = Config("mali", "mixed", "image2d")
 
 
@@ -18,8 +19,8 @@ def log_softmax(x, axis=-1):
     return shifted - np.log(np.exp(shifted).sum(axis, keepdims=True))
 
 
-def softmax(x, axis=-1):
-    return np.exp(log_softmax(x, axis))
+def softmax(src, axis=-1):
+    return np.exp(log_softmax(src, axis))
 
 
 def standardized(x, axes, epsilon=1e-5):
@@ -30,17 +31,13 @@ def standardized(x, axes, epsilon=1e-5):
 class Softmax(unittest.TestCase):
     def test_every_variant(self):
         x = rand(2, 3, 5, low=-9, high=-1)
-        ran = sweep("std/softmax", src=x, expect=softmax(x), sample=2)
-        self.assertLessEqual({"held", "cpu", "team", "default"}, ran)
+        sweep("std/softmax", softmax, src=x, sample=2, runs=SHORT_ROWS)
         x = rand(300001)
-        ran = sweep("std/softmax", src=x, expect=softmax(x), sample=0)
-        self.assertIn("split", ran)
+        sweep("std/softmax", softmax(x), src=x, sample=0, runs="cpu split team default")
 
     def test_a_retired_name(self):
-        if "ptx" not in harness.native.device().features:
-            self.skipTest("its successors need ptx")
         on = Config("nvidia", storage="dense", variant="held_together")
-        for shape, successor in {(5000, 36): "split_warp", (300, 40000): "warp"}.items():
+        for shape, successor in {(9000, 4): "split", (300, 36): "team"}.items():
             x = rand(*shape)
             result = check("std/softmax", src=x, axis=0, expect=softmax(x, 0), on=on)
             self.assertEqual(result.dispatches[0].variant, successor)
@@ -48,7 +45,7 @@ class Softmax(unittest.TestCase):
     def test_every_axis(self):
         x = rand(2, 3, 4, 2, 6, low=-8, high=8)
         for axis, on in itertools.product(range(-1, 4), (*FORMS, IMAGES)):
-            check("std/softmax", src=x, axis=axis, expect=softmax(x, axis), on=on)
+            check("std/softmax", softmax, on, src=x, axis=axis)
             check("std/log_softmax", src=x, axis=axis, expect=log_softmax(x, axis))
 
     def test_ragged_lines(self):
@@ -80,10 +77,8 @@ class Norms(unittest.TestCase):
     def test_layer_norm_in_every_variant(self):
         x, scale, bias = rand(2, 3, 5, 7), rand(5, 7), rand(5, 7)
         expect = standardized(x, (2, 3)) * scale + bias
-        ran = sweep(
-            "std/layer_norm", src=x, scale=scale, bias=bias, axis=2, expect=expect, sample=1
-        )
-        self.assertLessEqual({"held", "cpu", "team", "default"}, ran)
+        args = {"src": x, "scale": scale, "bias": bias, "axis": 2}
+        sweep("std/layer_norm", expect, **args, sample=1, runs=SHORT_ROWS)
 
     def test_subgroups(self):
         on = Config("intel", variant="held_subgroups")
@@ -127,7 +122,8 @@ class Norms(unittest.TestCase):
         variance = rand(5, low=0.1)
         expect = (x - mean) / np.sqrt(variance.astype("f8")) * scale + bias
         statistics = {"scale": scale, "bias": bias, "mean": mean, "variance": variance}
-        sweep("std/batch_norm", src=x, **statistics, epsilon=0.0, expect=expect, sample=1)
+        runs = "strided default"
+        sweep("std/batch_norm", expect, src=x, **statistics, epsilon=0.0, sample=1, runs=runs)
 
     def test_refusals(self):
         x = rand(2, 3, 4)

@@ -7,7 +7,7 @@ import unittest
 
 import harness
 import numpy as np
-from harness import Config, View, check, rand, some, spec
+from harness import Config, View, check, halves, rand, some, spec
 
 # Variant: the batch axes of a and of b, then M, N and K.
 PRODUCTS = {
@@ -63,6 +63,10 @@ def forced(variant):
     return Config("nvidia", "mixed" if "mma" in variant else "f32", "dense", variant)
 
 
+def draws(variant):
+    return halves if "mma" in variant else rand
+
+
 def convolve(src, weights, bias, stride_y, groups):
     """With a padding of half the kernel, and a stride of 1 along x."""
     outputs, height, width, depth = weights.shape
@@ -76,8 +80,9 @@ def convolve(src, weights, bias, stride_y, groups):
 
 
 def check_convolution(variant, shape, outputs, height, width, groups=1):
-    src, bias = rand(*shape), rand(outputs)
-    weights = rand(outputs, height, width, shape[-1] // groups)
+    draw = draws(variant)
+    src, bias = draw(*shape), draw(outputs)
+    weights = draw(outputs, height, width, shape[-1] // groups)
     check(
         "std/conv2d",
         convolve(src, weights, bias, 2, groups),
@@ -98,7 +103,7 @@ class Matmul(unittest.TestCase):
     def test_tiles(self):
         for variant, (a_batch, b_batch, m, n, k) in cases(PRODUCTS):
             with self.subTest(variant):
-                a, b = rand(*a_batch, m, k), rand(*b_batch, k, n)
+                a, b = draws(variant)(*a_batch, m, k), draws(variant)(*b_batch, k, n)
                 turn_a, turn_b = variant.endswith("_at"), variant.endswith("_bt")
                 check(
                     "std/matmul",
@@ -111,8 +116,8 @@ class Matmul(unittest.TestCase):
                 )
 
     def test_any_strides(self):
-        a, b = rand(2, 70, 19), rand(2, 70, 7)
-        for precision in ["f32", "mixed"]:
+        for precision, draw in {"f32": rand, "mixed": halves}.items():
+            a, b = draw(2, 70, 19), draw(2, 70, 7)
             check(
                 "std/matmul",
                 a.astype("f8").swapaxes(1, 2) @ b,
@@ -165,7 +170,7 @@ class Convolution(unittest.TestCase):
     def test_fully_connected(self):
         for variant, rows in [("thin", (2,)), ("fma_8x32", (2, 3, 2, 5)), ("mma_16x32", (19,))]:
             with self.subTest(variant):
-                src, weights = rand(*rows, 1096), rand(37, 1096)
+                src, weights = draws(variant)(*rows, 1096), draws(variant)(37, 1096)
                 expect = src.astype("f8") @ weights.T
                 check("std/fully_connected", expect, forced(variant), src=src, weights=weights)
 
@@ -184,8 +189,8 @@ class Convolution(unittest.TestCase):
             """,
             "block",
         )
-        x, w = rand(1, 7, 7, 136), rand(136, 1, 1, 136)
-        for precision in ["f32", "mixed"]:
+        for precision, draw in {"f32": rand, "mixed": halves}.items():
+            x, w = draw(1, 7, 7, 136), draw(136, 1, 1, 136)
             on = Config("nvidia", precision, "dense")
             result = check(block, convolve(x, w, x, 1, 1), on, x=x, w=w)
             self.assertRegex(result.dispatches[-1].steps, "conv2d.*add")

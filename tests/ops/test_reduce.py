@@ -35,10 +35,10 @@ def forms(name):
 
 class Reduce(unittest.TestCase):
     def test_every_variant(self):
-        ran = sweep("std/sum", **reduced("sum", rand(2, 3, 5, 7), [-1]), sample=3)
-        self.assertLessEqual({"cpu", "team", "default"}, ran)
-        ran = sweep("std/sum", **reduced("sum", rand(300001), []), sample=0)
-        self.assertLessEqual({"cpu_split", "split"}, ran)
+        runs = "cpu warp:ptx subgroups:subgroups team default"
+        sweep("std/sum", **reduced("sum", rand(2, 3, 5, 7), [-1]), sample=3, runs=runs)
+        runs += " cpu_split split"
+        sweep("std/sum", **reduced("sum", rand(300001), []), sample=0, runs=runs)
 
     def test_subgroups(self):
         on = Config("intel", variant="subgroups")
@@ -78,7 +78,8 @@ class Reduce(unittest.TestCase):
     def test_halves_are_summed_as_floats(self):
         ones = np.ones(100000, "f4")
         among = {"precisions": ["mixed", "f16"], "storages": ["dense"], "classes": ["mali"]}
-        sweep("std/mean", src=ones, expect=np.float32(1), tol=0, among=among, sample=1)
+        runs = "split team default"
+        sweep("std/mean", np.float32(1), src=ones, tol=0, among=among, sample=1, runs=runs)
 
     def test_a_long_run_keeps_growing(self):
         x = np.full((1 << 20, 1), 0.1, "f4")
@@ -175,8 +176,7 @@ def running_sums(x, axis, exclusive, reverse):
 class Cumsum(unittest.TestCase):
     def test_every_variant(self):
         x = rand(2, 3, 1031)
-        ran = sweep("std/cumsum", src=x, expect=running_sums(x, -1, False, False), sample=1)
-        self.assertEqual(ran, {"scan", "default"})
+        sweep("std/cumsum", lambda src: src.cumsum(-1, "f8"), src=x, sample=1, runs="scan default")
 
     def test_axes_and_directions(self):
         cases = [(rand(2, 3, 2, 4, 7), axis) for axis in range(5)] + [(rand(2, 513), -1)]

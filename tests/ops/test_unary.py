@@ -1,5 +1,6 @@
 """Functions of one value: ordinary ones, huge ones, infinities and NaN."""
 
+import functools
 import math
 import unittest
 
@@ -26,6 +27,10 @@ def elu(x, alpha):
 
 def gelu_by_tanh(x):
     return gated(x, 0.5 + 0.5 * np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3)))
+
+
+def of_source(reference, src, **_):
+    return reference(src)
 
 
 SAME_NAME = ["abs", "sign", "square", "reciprocal", "sqrt", "exp", "log", "floor", "ceil", "round"]
@@ -72,7 +77,8 @@ class Floats(unittest.TestCase):
         for name, args, reference in CASES:
             with self.subTest(name, **args):
                 run = sweep if harness.EVERYTHING else check
-                run(f"std/{name}", src=VALUES, **args, expect=reference(VALUES), floor=0.01)
+                expect = functools.partial(of_source, reference)
+                run(f"std/{name}", expect, src=VALUES, **args, floor=0.01)
 
     def test_arguments_past_the_range_of_half(self):
         x = np.array([-3e38, -1e20, -1e6, 1e6, 1e20, 3e38])
@@ -102,7 +108,13 @@ class Layouts(unittest.TestCase):
     def test_every_kernel(self):
         for shape in [(2, 3, 5, 7), (3, 2, 8)]:
             x = rand(*shape, low=0.1)
-            sweep("std/log", src=x, expect=np.log(x), sample=4)
+            sweep(
+                "std/log",
+                src=x,
+                expect=lambda src: np.log(src),
+                sample=4,
+                runs="flat strided default",
+            )
 
     def test_ranks_and_ragged_lengths(self):
         for shape in [(), (1,), (3,), (17,), (1025,), (2, 1), (2, 1, 3, 2, 5), (0,), (2, 0, 3)]:
