@@ -61,7 +61,7 @@ static void check(const suite *s, const char *name, const kiln_tensor *dst, refe
     for (int sample = 0; sample < SAMPLES; ++sample) {
         const size_t at = sample ? bench_random_index(count) : count - 1;
         const double right = expected(s, at, axis);
-        bench_expect(name, got[at], right, 1e-4 * (fabs(right) + typical));
+        bench_expect(name, got[at], right, 1e-5 * (fabs(right) + typical));
     }
     free(got);
 }

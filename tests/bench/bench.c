@@ -83,7 +83,8 @@ size_t bench_random_index(size_t count)
 float *bench_random_values(size_t count)
 {
     float *values = allocate(count, sizeof *values);
-    for (size_t i = 0; i < count; ++i) values[i] = (float)bench_random_index(4096) / 2048 - 1;
+    for (size_t i = 0; i < count; ++i)
+        values[i] = (float)((double)bench_random_index(1U << 31) * 0x1p-30 - 1);
     return values;
 }
 

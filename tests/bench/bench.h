@@ -21,7 +21,7 @@ void bench_require_cl(cl_int status, const char *what);
 /* Fails unless `got` is within `tolerance` of `expected`. */
 void bench_expect(const char *name, double got, double expected, double tolerance);
 
-/* Seeded. An index below `count`, and values from -1 to 1 that are exact as halves. */
+/* Seeded. An index below `count`, and values from -1 to 1 that use all of a float's bits. */
 size_t bench_random_index(size_t count);
 float *bench_random_values(size_t count);
 

@@ -134,6 +134,15 @@ static double clblast_gflops(run *r)
     return 0;
 }
 
+/* The reference must see what the device does, so halves are rounded here. */
+static float *operand(size_t count, kiln_type type)
+{
+    float *values = bench_random_values(count);
+    for (size_t i = 0; type == KILN_F16 && i < count; ++i)
+        values[i] = kiln_half_to_float(kiln_half_from_float(values[i]));
+    return values;
+}
+
 /* Gives Kiln's GFLOP/s and CLBlast's, or false for a case that is not wanted. */
 static bool measure(const bench *b, const product *p, double peak, double *ours, double *clblast)
 {
@@ -146,8 +155,8 @@ static bool measure(const bench *b, const product *p, double peak, double *ours,
     r.args.a = (kiln_tensor){.rank = 2, .shape = {m, k}, .type = p->type};
     r.args.b = (kiln_tensor){.rank = 2, .shape = {k, n}, .type = p->type};
     r.args.dst = (kiln_tensor){.rank = 2, .shape = {m, n}, .type = p->type};
-    r.left = bench_random_values(p->m * p->k);
-    r.right = bench_random_values(p->k * p->n);
+    r.left = operand(p->m * p->k, p->type);
+    r.right = operand(p->k * p->n, p->type);
     bench_upload(b, &r.args.a, r.left);
     bench_upload(b, &r.args.b, r.right);
     bench_upload(b, &r.args.dst, NULL);

@@ -17,26 +17,34 @@ MATMUL = re.compile(r"\| (matmul (f32|mixed) (\d+)x(\d+)x(\d+)) \| GFLOP/s \| (\
 
 
 def cublas_gflops(precision: str, m: int, n: int, k: int) -> float:
-    """Timed as bench.c does it: the median wall time over batches of calls, to completion."""
+    """Timed as bench.c does it, but each batch is a CUDA graph, which leaves Python's cost out."""
     import torch
 
     torch.backends.cuda.matmul.allow_tf32 = False
     torch.backends.cuda.matmul.allow_fp16_reduced_precision_reduction = False
-    dtype = torch.float32 if precision == "f32" else torch.float16
+    dtype, rounding = (torch.float32, 1e-5) if precision == "f32" else (torch.float16, 1e-3)
     a, b = (torch.rand(shape, device="cuda").mul(2).sub(1).to(dtype) for shape in [(m, k), (k, n)])
     out = a @ b
-    torch.testing.assert_close(out.double(), a.double() @ b.double(), rtol=2e-3, atol=2e-3)
 
-    def batch(calls: int) -> float:
-        torch.cuda.synchronize()
-        start = time.perf_counter()
-        for _ in range(calls):
-            torch.mm(a, b, out=out)
-        torch.cuda.synchronize()
-        return (time.perf_counter() - start) / calls
+    def seconds_per_call(calls: int) -> float:
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph):
+            for _ in range(calls):
+                torch.mm(a, b, out=out)
+        out.fill_(float("nan"))
+        times = []
+        for _ in range(1 + 9):
+            torch.cuda.synchronize()
+            start = time.perf_counter()
+            graph.replay()
+            torch.cuda.synchronize()
+            times.append((time.perf_counter() - start) / calls)
+        return statistics.median(times[1:])
 
-    calls = min(int(0.02 / batch(1)) + 1, 2000)
-    return 2e-9 * m * n * k / statistics.median(batch(calls) for _ in range(9))
+    seconds = seconds_per_call(min(int(0.02 / seconds_per_call(1)) + 1, 2000))
+    expected = a.double() @ b.double()
+    torch.testing.assert_close(out.double(), expected, rtol=rounding, atol=2e-5 * k**0.5)
+    return 2e-9 * m * n * k / seconds
 
 
 def has_cublas(device: str) -> bool:
@@ -47,11 +55,14 @@ def has_cublas(device: str) -> bool:
     return torch.cuda.is_available()
 
 
-def cublas_rows(rows: list[str]) -> Iterator[str]:
-    for found in filter(None, map(MATMUL.match, rows)):
-        name, precision, m, n, k, ours = found.groups()
-        theirs = cublas_gflops(precision, int(m), int(n), int(k))
-        yield f"| {name} | GFLOP/s | {ours} | cuBLAS | {theirs:.5g} | {float(ours) / theirs:.3f} |"
+def with_cublas(rows: list[str]) -> Iterator[str]:
+    for row in rows:
+        yield row
+        if found := MATMUL.match(row):
+            name, precision, m, n, k, ours = found.groups()
+            theirs = cublas_gflops(precision, int(m), int(n), int(k))
+            ratio = float(ours) / theirs
+            yield f"| {name} | GFLOP/s | {ours} | cuBLAS | {theirs:.5g} | {ratio:.3f} |"
 
 
 def commands(options: argparse.Namespace) -> Iterator[list]:
@@ -64,7 +75,9 @@ def commands(options: argparse.Namespace) -> Iterator[list]:
         tools = options.programs.resolve().parents[1] / "bin"
         os.environ.setdefault("KILN", str(tools / "kiln"))
         os.environ.setdefault("KILN_RUN", str(tools / "kiln-run"))
-        yield [sys.executable, script, options.networks, "--time", "--exporter=script", *device]
+        networks = [sys.executable, script, options.networks, "--time", "--exporter=script"]
+        for precision in ("f32", "mixed"):
+            yield [*networks, f"--precision={precision}", *device]
 
 
 def main() -> int:
@@ -78,21 +91,19 @@ def main() -> int:
     if not todo:
         parser.error(f"{options.programs} holds no bench_ program")
 
-    device, rows, failures = "", [], 0
+    device, failures = "", 0
     for command in todo:
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-            for line in map(str.rstrip, process.stdout or []):
-                if line.startswith("Device: ") and not device:
-                    device = line
-                    print(f"{device}\n\n{HEAD}", flush=True)
-                elif line.startswith("|") and line not in HEAD.splitlines():
-                    rows.append(line)
-                    print(line, flush=True)
-        if process.returncode:
+        done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+        lines = done.stdout.splitlines()
+        if not device and lines and lines[0].startswith("Device: "):
+            device = lines[0]
+            print(f"{device}\n\n{HEAD}")
+        rows = [line for line in lines if line.startswith("|") and line not in HEAD.splitlines()]
+        for row in with_cublas(rows) if has_cublas(device) else rows:
+            print(row, flush=True)
+        if done.returncode:
             failures += 1
-            print(f"failed: {' '.join(map(str, command))}", file=sys.stderr)
-    if has_cublas(device):
-        print(*cublas_rows(rows), sep="\n")
+            print(f"failed: {' '.join(map(str, command))}\n{done.stdout}", file=sys.stderr)
     return 1 if failures else 0
 
 

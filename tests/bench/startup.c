@@ -39,7 +39,7 @@ static void start_up(const bench *b, const char *folder, const float *values, ti
     double corner = 0;
     for (int k = 0; k < SIZE; k++) corner += (double)values[k] * values[k * SIZE];
     float *result = bench_download(b, &args.dst);
-    bench_expect("matmul", result[0], corner, 1e-3);
+    bench_expect("matmul", result[0], corner, 1e-4);
     free(result);
     kiln_op_destroy(op);
     kiln_context_destroy(context);

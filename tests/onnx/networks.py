@@ -23,6 +23,12 @@ import torch
 onnxruntime = support.load_onnxruntime()
 
 TOLERANCE = {"f32": 1e-3, "mixed": 5e-2, "f16": 1e-1}  # Of the largest output.
+# For a precision of Kiln's, PyTorch's nearest modes: the type, whether TF32 is on, the tolerance.
+TORCH_MODES = {
+    "f32": {"f32": (torch.float32, False, "f32"), "TF32": (torch.float32, True, "mixed")},
+    "mixed": {"half": (torch.float16, False, "f16")},
+    "f16": {"half": (torch.float16, False, "f16")},
+}
 
 
 def median_ms(action, repeats):
@@ -47,15 +53,15 @@ def fold_batch_norms(module):
 
 
 @torch.no_grad()
-def cuda_graph_ms(name, expected):
-    """PyTorch and cuDNN under a CUDA graph, in the better layout, with TF32 off."""
-    torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
+def cuda_graph_ms(name, expected, dtype, tf32, tolerance):
+    """PyTorch and cuDNN under a CUDA graph, in the better layout."""
+    torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = tf32
     torch.backends.cudnn.benchmark = True
     network, example = export_networks.build(name)
     fold_batch_norms(network)
     times = []
     for layout in (torch.contiguous_format, torch.channels_last):
-        network, x = network.to("cuda", memory_format=layout), example.cuda()
+        network, x = network.to("cuda", dtype, memory_format=layout), example.to("cuda", dtype)
         x = x.contiguous(memory_format=layout)
         for _ in range(3):
             network(x)
@@ -63,7 +69,7 @@ def cuda_graph_ms(name, expected):
         with torch.cuda.graph(graph):
             y = network(x)
         times.append(median_ms(lambda g=graph: (g.replay(), torch.cuda.synchronize()), 200))
-        if not relative_error(y.cpu().numpy(), expected) <= TOLERANCE["f32"]:
+        if not relative_error(y.float().cpu().numpy(), expected) <= TOLERANCE[tolerance]:
             raise RuntimeError("PyTorch's result is not that of the exported network")
     return min(times)
 
@@ -103,19 +109,20 @@ class Trial:
         error = relative_error(actual, self.expected)
         return error, f"error {error:.1e}, {len(plan.splitlines())} dispatches"
 
-    def timings(self, table):
+    def timings(self, precision, table):
         _, report = self.run("--bench")
         ours = float(re.findall(r"median ([\d.]+) us", report)[-1]) / 1e3
-        session = self.session()
+        session, case = self.session(), f"{self.name} {precision}"
         peers = {"ONNX Runtime (CPU)": median_ms(lambda: session.run(None, self.feed), 30)}
         if torch.cuda.is_available() and self.name in export_networks.MAIN:
-            peers["PyTorch (CUDA graph)"] = cuda_graph_ms(self.name, self.expected)
+            for label, mode in TORCH_MODES[precision].items():
+                peers[f"PyTorch {label}"] = cuda_graph_ms(self.name, self.expected, *mode)
         rows = [
-            f"| {self.path.stem} | ms | {ours:.3f} | {peer} | {ms:.3f} | {ms / ours:.2f} |"
+            f"| {case} | ms | {ours:.3f} | {peer} | {ms:.3f} | {ms / ours:.2f} |"
             for peer, ms in peers.items()
         ]
         copied = float(re.findall(r"copied: ([\d.]+) us", report)[-1]) / 1e3
-        rows.append(f"| {self.path.stem}, with copies | ms | {copied:.3f} | | | |")
+        rows.append(f"| {case}, with copies | ms | {copied:.3f} | | | |")
         return "\n".join(["", *rows, *([report] if table else [])])
 
 
@@ -143,7 +150,7 @@ def main():
         for trial, (error, text) in zip(trials, list(checks) if args.time else checks, strict=True):
             right = error <= TOLERANCE[args.precision]
             failures += not right
-            times = trial.timings(args.table) if right and args.time else ""
+            times = trial.timings(args.precision, args.table) if right and args.time else ""
             print(f"{'ok' if right else 'WRONG'} {trial.path.stem}: {text}{times}", flush=True)
     return int(failures > 0)
 
