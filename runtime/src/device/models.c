@@ -43,7 +43,7 @@ static const uint16_t adreno_units[][2] = {
     {732, 3}, {735, 3}, {740, 6}, {750, 6}, {830, 12}, {840, 12},
 };
 
-enum { NEWEST_ADRENO_FAMILY = 8, ADRENO_X_RANK = 10000 };
+enum { NEWEST_ADRENO_FAMILY = 8, ADRENO_X1_RANK = 799, ADRENO_LATER_RANK = 10000 };
 
 /* The model is often missing from the name, and is then in one of the versions. */
 static int read_adreno_number(kiln_device *d)
@@ -54,12 +54,13 @@ static int read_adreno_number(kiln_device *d)
         if (kiln_find_words(texts[i], "x#-#|x#", &match)) {
             add_to_model(d, match.start, match.end);
             strcpy(d->family, "adreno_x");
-            set_generation(d, 6 + match.numbers[0]); /* The X1 is a 7xx by another name. */
-            return ADRENO_X_RANK;
+            /* The X1 is a 7xx by another name, and the X2 an 8xx. */
+            set_generation(d, 6 + match.numbers[0]);
+            return match.numbers[0] < 2 ? ADRENO_X1_RANK : ADRENO_LATER_RANK;
         }
         if (!kiln_find_words(texts[i], "adreno #*|adreno#*|fd#", &match)) continue;
         const int number = match.numbers[0];
-        if (number < 100 || number >= ADRENO_X_RANK) continue;
+        if (number < 100 || number >= ADRENO_LATER_RANK) continue;
         const int digit = set_generation(d, number / 100);
         snprintf(d->model, sizeof d->model, "%d", number);
         snprintf(d->family, sizeof d->family, "adreno%dxx",
@@ -136,7 +137,8 @@ static int read_mali(kiln_device *d)
     const struct mali_family *family = &mali_families[COUNT_OF(mali_families) - 1];
     while (family->from > key) family--;
     memcpy(d->family, family->name, sizeof family->name);
-    d->figures[KILN_FIGURE_WAVE_SIZE] = family->wave;
+    /* The G52 has the G72's age in its name, but the warps of the G76. */
+    d->figures[KILN_FIGURE_WAVE_SIZE] = match.numbers[0] == 52 ? 8 : family->wave;
     if (kiln_find_words(d->name, "mc#|mp#", &match) && match.numbers[0])
         d->figures[KILN_FIGURE_COMPUTE_UNITS] = match.numbers[0];
     return set_generation(d, family->generation);
