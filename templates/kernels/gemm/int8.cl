@@ -1,8 +1,9 @@
 % -- Four rows by four columns, from packed signed bytes. The zero points enter at the end:
 % -- sum (a - za)(b - zb) = sum ab - zb sum a - za sum b + K za zb, in arithmetic that wraps.
 % local problem = require("kernels.gemm.problems").new(_ENV)
+% -- Only the packed functions of cl_khr_integer_dot_product come with every version of it.
 % local DOTS = {
-%   khr = { code = "sum + dot(a, b)" },
+%   khr = { code = "sum + dot_4x8packed_ss_int(as_uint(a), as_uint(b))" },
 %   arm = { code = "sum + arm_dot(a, b)", extension = "cl_arm_integer_dot_product_int8" },
 %   arm_accumulate = { code = "arm_dot_acc(a, b, sum)", extension = "cl_arm_integer_dot_product_accumulate_int8" },
 % }

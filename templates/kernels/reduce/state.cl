@@ -1,6 +1,7 @@
 % -- Declares the state of the op's fold, `width` lanes wide, and returns macros that work on it.
 % local F, scalar = require("kernels.reduce.folds").get(fold, tostring(args.src.element), arithmetic)
 % local index = scalar == "long" and "long" or "int"
+% if scalar == "long" then require("native").need("int64") end
 % F.scalar = scalar
 % function F.type_of(field) return field.index and index or scalar end
 % local function each(format)
