@@ -5,6 +5,7 @@
 #include "kiln.h"
 
 #include <errno.h>
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -65,7 +66,9 @@ static uint64_t largest(int type)
 static bool fits(number n, int type)
 {
     const char kind = element_types[type].kind;
-    if (kind == 'f') return true;
+    /* A float may round, but not to infinity. */
+    if (type == KILN_F16) return !isfinite(n.real) || fabsf((float)n.real) < 65520;
+    if (kind == 'f') return !isfinite(n.real) || type == ARRAY_F64 || isfinite((float)n.real);
     if (!n.whole) return false;
     if (n.real >= 0) return n.magnitude <= largest(type);
     return kind == 'i' && n.magnitude - 1 <= largest(type);
@@ -135,7 +138,10 @@ static bool parse_number(const char *text, size_t length, number *out)
                                           : from_unsigned(strtoull(text, &end, 10));
     if (errno || end != text + length) {
         const bool past_64_bits = errno && end == text + length;
-        *out = from_real(strtod(text, &end));
+        errno = 0;
+        const double real = strtod(text, &end);
+        /* What passes a double is still finite, and fits no type. */
+        *out = from_real(errno && isinf(real) ? copysign(DBL_MAX, real) : real);
         out->whole &= !past_64_bits;
     }
     return length && end == text + length;
@@ -165,8 +171,10 @@ bool array_convert(array *a, int type, const char *name)
         n.real /= range;
         if (!fits(n, type)) {
             array_free(&converted);
-            return REPORT_FAILURE("%s: element %zu is %.17g, which does not fit the type %s", name,
-                                  i, n.real, names_types.names[type]);
+            return REPORT_FAILURE("%s: element %zu is %.17g, which does not fit the type %s%s",
+                                  name, i, n.real, names_types.names[type],
+                                  type == KILN_F16 ? "; declare it float, or use --precision f32"
+                                                   : "");
         }
         store(&converted, i, n);
     }

@@ -23,6 +23,8 @@ static void read_entry(tuning *out, const node *keys)
         .precisions = node_members(all, node_get(keys, "precision"), &names_precisions),
         .storages = node_members(all, node_get(keys, "storage"), &names_storages),
     };
+    if (entry.family) spec_check_family(all, node_get(keys, "family"), entry.classes);
+    if (entry.model) spec_check_model(all, node_get(keys, "model"));
     const node *params = node_get(keys, "params"), *workgroup = node_get(keys, "workgroup");
     node_expect(all, params, NODE_MAP, "'params'");
     node_expect(all, node_get(keys, "measured"), NODE_MAP, "'measured'");

@@ -269,6 +269,7 @@ void spec_load_args(registry *specs, const node *written, arg_role role, axes_fo
         if (all->fault_count == faults) settle_type(all, out, a);
         const node *data = node_get(a->keys, a->object ? "data" : "default");
         if (data && (a->type_count || a->kind == KILN_KIND_INTS)) spec_load_data(all, data, a);
+        if (data && a->object) spec_check_halves(all, data, a);
         if (a->quantised && role != ROLE_SCRATCH) add_quantisation(all, out, i);
     }
 }

@@ -6,13 +6,15 @@
 #include <math.h>
 #include <stdlib.h>
 
+#define BEYOND_HALVES 65520 /* The least that rounds to infinity. */
+
 static bool add_real(sources *all, const node *value, kiln_type type, text *out)
 {
     double real = 0;
     if (!node_as_real(value, &real))
         return fault(all, value->at, "expected a number with no quotes, such as 0.5, 1e-3 or .inf");
     const double beyond =
-        type == KILN_F16 ? 65520 : (double)FLT_MAX * (1 + (double)FLT_EPSILON / 4);
+        type == KILN_F16 ? BEYOND_HALVES : (double)FLT_MAX * (1 + (double)FLT_EPSILON / 4);
     if (isfinite(real) && fabs(real) >= beyond)
         return fault(all, value->at, "%s does not fit a %s", value->value.text,
                      type == KILN_F16 ? "half" : "float");
@@ -115,4 +117,16 @@ bool spec_load_data(sources *all, const node *value, arg *out)
     out->data = bytes.bytes;
     out->data_size = bytes.size;
     return true;
+}
+
+void spec_check_halves(sources *all, const node *data, const arg *a)
+{
+    for (size_t at = 0; a->types[0] == TYPE_FLT && at < a->data_size; at += sizeof(float)) {
+        float value;
+        memcpy(&value, (const char *)a->data + at, sizeof value);
+        if (!isfinite(value) || fabsf(value) < BEYOND_HALVES) continue;
+        warning(all, data->at, "%g is infinite in mixed and f16; give '%s' the type 'of: float'",
+                (double)value, a->name);
+        return;
+    }
 }

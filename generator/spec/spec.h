@@ -182,4 +182,10 @@ static inline kiln_type type_stored(int type, kiln_precision precision)
     return precision == KILN_PRECISION_F32 ? KILN_F32 : KILN_F16;
 }
 
+/* Each warns of a name that no device has. `classes` is a set of KILN_BIT, or zero for all. */
+void spec_check_family(sources *all, const node *family, uint32_t classes);
+void spec_check_model(sources *all, const node *model);
+/* Warns if an object of FLT has `data` that a half cannot hold. */
+void spec_check_halves(sources *all, const node *data, const arg *a);
+
 #endif

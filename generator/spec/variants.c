@@ -169,6 +169,7 @@ static void add_variant(registry *specs, spec *op, const node *keys)
     if (!node_count(families)) PUSH(all->pool, op->variants, out);
     for (size_t i = 0; i < node_count(families); i++) {
         if (!node_expect(all, node_item(families, i), NODE_SCALAR, "a family")) continue;
+        spec_check_family(all, node_item(families, i), out.classes);
         out.family = node_item(families, i)->value.text;
         PUSH(all->pool, op->variants, out);
     }

@@ -99,7 +99,13 @@ end
 ---@return string
 function M.literal(value)
   if type(value) == "string" then return value end
-  if math.type(value) == "float" then return M.float_literal(value) end
+  if math.type(value) == "float" then
+    local literal = M.float_literal(value)
+    if literal:find("INFINITY") and math.abs(value) ~= math.huge then
+      error(("%g does not fit the type float"):format(value))
+    end
+    return literal
+  end
   if value == math.mininteger then return "LONG_MIN" end
   if value == -0x80000000 then return "INT_MIN" end
   return (value < 0 and "(%d)" or "%d"):format(value)
