@@ -139,6 +139,7 @@ static void print_at(const sources *all, origin at, const char *severity, const 
 
 bool fault(sources *all, origin at, const char *format, ...)
 {
+    if (all->muted) return false;
     if (++all->fault_count > 1 && all->reported.count >= LIMIT_FAULTS) return false;
     va_list values;
     va_start(values, format);

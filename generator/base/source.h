@@ -26,6 +26,7 @@ typedef struct sources {
     LIST(const char *) dependencies; /* Files and folders whose change could change the output. */
     map by_path, reported, warned;
     int fault_count;
+    bool muted; /* Faults are neither printed nor counted: the work is of no harm to lose. */
     /* If set, each fault is followed by a note at this place. */
     origin note_at;
     const char *note;

@@ -134,7 +134,7 @@ bool requirements_read(build *b, bool after_outputs, requirement_list *out);
 
 typedef struct built_variant {
     bool exists;
-    bool certain; /* It suits every device and argument, so later variants are never reached. */
+    bool certain; /* It suits every device and argument, so only a failed build passes it. */
     uint32_t asked_quirks;
     int policy_reads; /* In Lua's registry: what it read of the class and precision. */
     kiln_variant variant;

@@ -25,6 +25,9 @@ typedef struct spreader {
     LIST(int) references;
     bool *failed; /* For each variant: stop at its first fault. */
     size_t build_count;
+    /* A variant of the user's that suits every device hid those after it. They are built last, as
+     * spares for a driver that will not compile it. */
+    bool wants_spares, sparing;
 } spreader;
 
 static bool still_holds(spreader *s, const built_variant *built, const target *goal)
@@ -178,7 +181,11 @@ static void spread_target(spreader *s, target goal, uint8_t *types)
         for (goal.quirks = quirks; goal.quirks && !s->failed[i];
              goal.quirks = (goal.quirks - 1) & quirks)
             s->failed[i] = !obtain(s, i, &goal, value_count);
-        if (plain->built.exists && plain->built.certain) break;
+        if (!plain->built.exists || !plain->built.certain) continue;
+        const source *file = source_at(&s->g->all, variant->at);
+        const bool spared = file && !file->builtin && i + 1 < variants->count;
+        s->wants_spares |= spared;
+        if (!spared || !s->sparing) break;
     }
 }
 
@@ -263,6 +270,31 @@ static void collect(spreader *s)
     s->in->table.variant_count = (uint32_t)variants.count;
 }
 
+static void spread_choices(spreader *s)
+{
+    const arg_list *args = &s->in->args;
+    size_t *choice = NEW(&s->pool, size_t, args->count);
+    uint8_t types[2 * LIMIT_ARGUMENTS] = {0};
+    do {
+        for (size_t i = 0; i < args->count; i++) {
+            const size_t root =
+                args->items[i].same_type_as < 0 ? i : (size_t)args->items[i].same_type_as;
+            types[i] = args->items[root].types[choice[root]];
+        }
+        spread_types(s, types);
+    } while (s->build_count <= LIMIT_VARIANTS && next_choice(args, choice));
+}
+
+/* A spare need not work for the targets that another serves, so it may fail, or refuse links. */
+static bool spread_spares(spreader *s)
+{
+    s->g->all.muted = s->sparing = true;
+    spread_choices(s);
+    s->g->all.muted = s->in->declined = false;
+    return !s->g->box.exceeded || fault(&s->g->all, s->in->op->at,
+                                        "a variant of '%s' passes a limit of Lua's", s->in->name);
+}
+
 bool instance_build_variants(gen *g, instance *in)
 {
     size_t combinations = 1;
@@ -274,19 +306,9 @@ bool instance_build_variants(gen *g, instance *in)
     spreader s = {.g = g, .in = in};
     s.memos.pool = s.by_content.pool = &s.pool;
     s.failed = NEW(&s.pool, bool, in->op->variants.count);
-    const arg_list *args = &in->args;
-    size_t *choice = NEW(&s.pool, size_t, args->count);
-    uint8_t types[2 * LIMIT_ARGUMENTS] = {0};
-    do {
-        for (size_t i = 0; i < args->count; i++) {
-            const size_t root =
-                args->items[i].same_type_as < 0 ? i : (size_t)args->items[i].same_type_as;
-            types[i] = args->items[root].types[choice[root]];
-        }
-        spread_types(&s, types);
-    } while (s.build_count <= LIMIT_VARIANTS && next_choice(args, choice));
-
-    const bool ok = !memchr(s.failed, true, in->op->variants.count);
+    spread_choices(&s);
+    bool ok = !memchr(s.failed, true, in->op->variants.count);
+    if (ok && !in->declined && s.wants_spares) ok = spread_spares(&s);
     if (ok && !in->declined) collect(&s);
     for (size_t i = 0; i < s.references.count; i++)
         luaL_unref(g->box.lua, LUA_REGISTRYINDEX, s.references.items[i]);

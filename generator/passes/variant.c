@@ -131,7 +131,7 @@ static bool build_all(build *b, built_variant *result)
 
     kiln_dispatch *steps = NEW(&b->pool, kiln_dispatch, written->steps.count);
     result->certain = expr_known(when) && !written->needs && !written->family && !written->model &&
-                      !out->padding_count && !b->goal.quirks;
+                      !out->padding_count && !b->goal.quirks && !written->tuned;
     for (size_t i = 0; i < written->steps.count; i++) {
         if (!kernel_build(b, &written->steps.items[i], &steps[i])) return false;
         for (size_t j = 0; j < steps[i].slot_count; j++)
