@@ -19,10 +19,28 @@ static void print_dispatch(const kiln_dispatch_info *d)
     putchar('\n');
 }
 
+/* The compiler's log is indented, so that each line at the margin stays one of the plan's. */
+static void print_failure(const kiln_build_failure *failure)
+{
+    print_name(failure->steps);
+    printf(": passed over %s", failure->variant->name);
+    if (failure->variant->params && *failure->variant->params)
+        printf(" (%s)", failure->variant->params);
+    const char *lead = ", because ";
+    for (const char *line = failure->message; *line; line += strspn(line, "\r\n")) {
+        const size_t length = strcspn(line, "\r\n");
+        printf("%s%.*s\n", lead, (int)length, line);
+        line += length;
+        lead = "    ";
+    }
+}
+
 bool print_plan(const kiln_op *op, const double *microseconds)
 {
     kiln_op_info info;
     if (!succeeded(kiln_op_get_info(op, &info))) return false;
+    for (const kiln_build_failure *f = kiln_op_get_build_failures(op); f; f = f->next)
+        print_failure(f);
     double total = 0;
     for (size_t i = 0; microseconds && i < info.dispatch_count; i++) total += microseconds[i];
 

@@ -28,7 +28,7 @@ typedef enum kiln_status {
     KILN_ERR_ARGUMENT,    /* A bad shape, type, view, name or window, or a failed `require`. */
     KILN_ERR_UNSUPPORTED, /* No variant suits this device, or one of its limits is passed. */
     KILN_ERR_NO_DEVICE,   /* No OpenCL library, platform or device: fall back to the CPU. */
-    KILN_ERR_BUILD,       /* The OpenCL compiler refused a kernel. The message holds its log. */
+    KILN_ERR_BUILD,       /* No variant that suits would build. The message holds a log. */
     KILN_ERR_OPENCL,      /* Another OpenCL call failed. */
     KILN_ERR_MEMORY,      /* Out of host or device memory. */
     KILN_ERR_VERSION,     /* Tables of a format that this runtime cannot read. */
@@ -219,6 +219,17 @@ typedef struct kiln_dispatch_info {
     bool once; /* It ran at prepare, and is no part of a run. */
 } kiln_dispatch_info;
 
+/* A variant that prepare passed over because the driver would not build it. */
+typedef struct kiln_build_failure {
+    const struct kiln_build_failure *next;
+    const char *steps; /* As in kiln_dispatch_info. */
+    const kiln_variant *variant;
+    const char *message; /* With the start of the compiler's log. */
+} kiln_build_failure;
+
+/* The first of those, in the order that they were tried. NULL if there is none, or if the op is
+ * not prepared. */
+KILN_API const kiln_build_failure *kiln_op_get_build_failures(const kiln_op *op);
 KILN_API kiln_status kiln_op_get_info(const kiln_op *op, kiln_op_info *out);
 KILN_API kiln_status kiln_op_get_dispatch(const kiln_op *op, size_t index, kiln_dispatch_info *out);
 /* Describes argument number `arg` of that dispatch's `table`. `out` points to a zeroed object of

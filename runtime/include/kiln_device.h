@@ -18,7 +18,7 @@ typedef enum kiln_device_type {
     KILN_DEVICE_TYPES(KILN_ENUMERATOR) KILN_DEVICE_TYPE_END
 } kiln_device_type;
 
-/* A trait says how a model behaves. docs/devices.md says what each means. */
+/* A trait says how a model behaves. docs/devices.md lists those that Kiln acts on. */
 #define KILN_TRAITS(X)                                                                             \
     X(KILN_TRAIT_LAYERED, "layered")                                                               \
     X(KILN_TRAIT_INTEGRATED, "integrated")                                                         \

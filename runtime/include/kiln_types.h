@@ -11,7 +11,7 @@
 
 #define KILN_VERSION_MAJOR 0
 #define KILN_VERSION_MINOR 1
-#define KILN_VERSION_PATCH 0
+#define KILN_VERSION_PATCH 1
 
 #if defined(_WIN32) && defined(KILN_BUILDING_SHARED)
 #define KILN_API __declspec(dllexport)
@@ -119,7 +119,7 @@ typedef enum kiln_class {
 typedef enum kiln_feature { KILN_FEATURES(KILN_ENUMERATOR) KILN_FEATURE_END } kiln_feature;
 
 /* A quirk says what is broken. Templates ask for one by name; the runtime acts on the rest.
- * docs/devices.md says what each means. */
+ * docs/devices.md lists those that Kiln acts on. */
 #define KILN_QUIRKS(X)                                                                             \
     X(KILN_QUIRK_SLOW_BORDER_SAMPLER, "slow_border_sampler")                                       \
     X(KILN_QUIRK_ONE_LAYER_ARRAYS, "one_layer_arrays")                                             \
@@ -145,7 +145,8 @@ typedef enum kiln_feature { KILN_FEATURES(KILN_ENUMERATOR) KILN_FEATURE_END } ki
     X(KILN_QUIRK_TUNING_LEAKS, "tuning_leaks")                                                     \
     X(KILN_QUIRK_NO_EXHAUSTIVE_TUNING, "no_exhaustive_tuning")                                     \
     X(KILN_QUIRK_NO_ONE_HALF_PIXELS, "no_one_half_pixels")                                         \
-    X(KILN_QUIRK_PADDED_LOCAL_SIZE, "padded_local_size")
+    X(KILN_QUIRK_PADDED_LOCAL_SIZE, "padded_local_size")                                           \
+    X(KILN_QUIRK_NO_ARRAY_WRITES, "no_array_writes")
 typedef enum kiln_quirk { KILN_QUIRKS(KILN_ENUMERATOR) KILN_QUIRK_END } kiln_quirk;
 
 /* The bit that stands for a class, precision, storage, feature or quirk in a set of them. */

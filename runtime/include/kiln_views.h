@@ -25,7 +25,7 @@ typedef struct kiln_tensor {
     cl_mem mem;
     int rank;
     int64_t shape[KILN_MAX_RANK];
-    kiln_type type;                 /* Zero: f32. */
+    kiln_type type;                 /* Zero: the one type that the spec allows, or else f32. */
     kiln_storage storage;           /* Zero: dense. */
     int64_t offset;                 /* In elements. Only for dense and buffer storage. */
     int64_t strides[KILN_MAX_RANK]; /* In elements. Only for dense. All zero: contiguous. */

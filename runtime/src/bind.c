@@ -20,6 +20,18 @@ typedef struct kiln_use {
  * binding. */
 #define SMALL_BYTES ((size_t)1 << 20)
 
+/* Whether the variants that were chosen for a value's last memory can take this. Those for 16 or 32
+ * bytes stay with better alignment, or a ring of buffers from malloc would plan at every turn. */
+static bool serves_the_plan(const kiln_plan *plan, const kiln_value *value, const kiln_place *place)
+{
+    const unsigned planned = value->place.skew ? value->place.skew : KILN_MAX_ALIGNMENT;
+    const uint64_t constant_memory =
+        (uint64_t)plan->context->device.figures[KILN_FIGURE_CONSTANT_MEMORY];
+    if (place->forbidden & value->access || (value->alone && place->size > constant_memory))
+        return false;
+    return planned < 16 ? place->skew == planned : place->skew % planned == 0;
+}
+
 static kiln_status check_and_retain(const kiln_plan *plan, kiln_value *value, cl_mem mem,
                                     kiln_place *place)
 {
@@ -27,7 +39,10 @@ static kiln_status check_and_retain(const kiln_plan *plan, kiln_value *value, cl
     if (kind != KILN_KIND_CUSTOM)
         KILN_TRY(kiln_memory_check(plan->context, &value->footprint, kind == KILN_KIND_TEXTURE, mem,
                                    place));
-    if (value->given && place->skew != value->place.skew) return KILN_ERR_STATE;
+    if (value->given) {
+        if (!serves_the_plan(plan, value, place)) return KILN_ERR_STATE;
+        place->skew = value->place.skew;
+    }
     if (plan->borrowing && !value->constant) return KILN_OK;
     return kiln_check_cl(clRetainMemObject(mem), "clRetainMemObject");
 }
@@ -81,15 +96,26 @@ static kiln_status fill_uniform(kiln_launch *launch, const kiln_uniform *uniform
                                     [KILN_LANE_HIGH] = KILN_U32,
                                     [KILN_LANE_FLOAT] = KILN_F32,
                                     [KILN_LANE_HALF] = KILN_F16};
+    const unsigned type = types[uniform->lane];
+    const uint8_t *code = launch->scope.table->code + uniform->code;
+    const kiln_arg *scalar =
+        *code == KILN_OP_SCALAR ? kiln_scope_arg(&launch->scope, code[1]) : NULL;
     int64_t number;
-    kiln_status status = kiln_evaluate(&launch->scope, uniform->code, 0, &number);
-    if (status == KILN_OK && uniform->lane == KILN_LANE_INT && number != (int32_t)number)
-        status = kiln_fail(KILN_ERR_ARGUMENT, "%lld does not fit an int", (long long)number);
+    kiln_status status = KILN_OK;
+    if (scalar && type == KILN_U32) /* Lanes hold any ulong, which an expression does not. */
+        (void)kiln_try_evaluate(&launch->scope, uniform->code, 0, &number);
+    else
+        status = kiln_evaluate(&launch->scope, uniform->code, 0, &number);
+    /* A half may travel as a float, and be narrowed by the kernel. */
+    if (status == KILN_OK && type != KILN_U32)
+        status =
+            kiln_number_check(number, type, scalar && scalar->type == KILN_F16 ? KILN_F16 : type);
     if (status != KILN_OK)
-        return kiln_error_prefix(status, "a parameter of %s", launch->dispatch->source->kernel);
+        return kiln_error_prefix(status, "%s of %s", scalar ? scalar->name : "a parameter",
+                                 launch->dispatch->source->kernel);
     if (uniform->lane == KILN_LANE_HIGH) number = (int64_t)((uint64_t)number >> 32);
-    kiln_number_store(types[uniform->lane],
-                      launch->parameters[uniform->slot].vector + uniform->byte_offset, number);
+    kiln_number_store(type, launch->parameters[uniform->slot].vector + uniform->byte_offset,
+                      number);
     return KILN_OK;
 }
 
@@ -105,11 +131,10 @@ static kiln_status set_parameter(const kiln_launch *launch, unsigned index, cl_k
 {
     const kiln_slot *slot = &launch->dispatch->slots[index];
     const void *bytes = &launch->parameters[index];
-    size_t size = slot->kind == KILN_SLOT_HALF4 ? 8 : 16;
+    size_t size = kiln_slot_size(slot);
     const kiln_value *value = NULL;
     if (slot->value != KILN_NO_VALUE) {
         value = launch->scope.values[slot->value]->base;
-        size = sizeof(cl_mem);
         if (value->count) bytes = (const void *)&value->view.mem;
         if (value->arg->flags & KILN_ARG_LOCAL) {
             size = value->count ? (size_t)value->footprint.size[0] : KILN_MAX_ALIGNMENT;
@@ -179,10 +204,12 @@ kiln_status kiln_bind_launch(kiln_plan *plan, kiln_launch *launch, kiln_plan *ol
 
     for (unsigned i = 0; i < dispatch->slot_count; i++) {
         kiln_value *value = kiln_slot_value(launch, i);
-        if (value)
+        if (value) {
+            value->access |= dispatch->slots[i].access;
             KILN_TRY(note_use(plan, value, (kiln_use){NULL, launch, NULL, i}));
-        else if (dispatch->slots[i].value != KILN_NO_VALUE)
+        } else if (dispatch->slots[i].value != KILN_NO_VALUE) {
             KILN_TRY(add_placeholder(plan, launch, i, old));
+        }
     }
     KILN_TRY(kiln_fill_uniforms(launch));
     return kiln_set_parameters(launch, launch->kernel, 0);

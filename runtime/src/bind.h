@@ -22,7 +22,7 @@ kiln_status kiln_bind_launch(kiln_plan *plan, kiln_launch *launch, kiln_plan *ol
 /* Whether `args` differ from the plan's own in nothing but memory and plain scalars. */
 bool kiln_plan_suits(const kiln_plan *plan, const void *args);
 /* For such arguments: binds what changed, or with `all` everything. Allocates nothing. Gives
- * KILN_ERR_STATE if new memory is aligned otherwise than the old, which needs a new plan. */
+ * KILN_ERR_STATE if new memory needs a new plan, as for its alignment. */
 kiln_status kiln_rebind(kiln_plan *plan, const void *args, bool all);
 
 #endif

@@ -40,35 +40,18 @@ static const kiln_arg *find(const kiln_op *op, const char *name, kiln_kind kind,
     return NULL;
 }
 
-/* Floats may round, but nothing else may change the number. */
-static kiln_status convert(const kiln_op *op, const kiln_arg *arg, int64_t number, unsigned from,
-                           unsigned to, int64_t *out)
+static kiln_status check_number(const kiln_op *op, const kiln_arg *arg, int64_t number,
+                                unsigned from, unsigned to)
 {
-    int64_t stored;
-    kiln_number_store(to, &stored, kiln_number_convert(number, from, to));
-    *out = kiln_number_load(to, &stored);
-    bool fits;
-    if (kiln_type_is_real(to)) {
-        const double wanted = kiln_code_real(kiln_number_convert(number, from, to));
-        const double got = kiln_code_real(*out);
-        fits = got - got == 0 || wanted - wanted != 0; /* Only infinities give infinities. */
-    } else if (kiln_type_is_real(from)) {
-        fits = kiln_code_real(kiln_number_convert(*out, to, from)) == kiln_code_real(number);
-    } else {
-        fits = *out == number && (number >= 0 || (from == KILN_U64) == (to == KILN_U64));
-    }
-    if (fits) return KILN_OK;
-    return kiln_fail(KILN_ERR_ARGUMENT, "%s: %s: %.17g does not fit the type %s", op->table->name,
-                     arg->name, kiln_code_real(kiln_number_convert(number, from, KILN_F32)),
-                     kiln_nth_name(kiln_type_names, to));
+    return kiln_error_prefix(kiln_number_check(number, from, to), "%s: %s", op->table->name,
+                             arg->name);
 }
 
 static kiln_status set_number(kiln_op *op, const char *name, int64_t number, unsigned type)
 {
     const kiln_arg *arg = find(op, name, KILN_KIND_SCALAR, &number);
     if (!arg) return KILN_ERR_ARGUMENT;
-    int64_t converted;
-    KILN_TRY(convert(op, arg, number, type, arg->type, &converted));
+    KILN_TRY(check_number(op, arg, number, type, arg->type));
     kiln_number_store(kiln_scalar_type(arg->type), (char *)op->args + arg->offset,
                       kiln_number_convert(number, type, arg->type));
     op->ready = false;
@@ -93,7 +76,9 @@ static int64_t number_of(const kiln_op *op, const kiln_arg *arg)
 kiln_status kiln_op_get_int(const kiln_op *op, const char *name, int64_t *out)
 {
     const kiln_arg *arg = find(op, name, KILN_KIND_SCALAR, out);
-    return arg ? convert(op, arg, number_of(op, arg), arg->type, KILN_I64, out) : KILN_ERR_ARGUMENT;
+    if (!arg) return KILN_ERR_ARGUMENT;
+    *out = kiln_number_convert(number_of(op, arg), arg->type, KILN_I64);
+    return check_number(op, arg, number_of(op, arg), arg->type, KILN_I64);
 }
 
 kiln_status kiln_op_get_float(const kiln_op *op, const char *name, double *out)

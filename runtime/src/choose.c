@@ -72,7 +72,7 @@ static obstacle obstacle_to(const kiln_scope *scope, const kiln_variant *variant
 }
 
 /* Lower is tried sooner: by class, then by precision, then by a pipeline's storage. Generic code
- * serves only where the class has nothing for these formats. */
+ * serves only where the class has nothing for these formats, or nothing that builds. */
 static unsigned rank_of(const kiln_op_desc *desc, const kiln_variant *variant)
 {
     unsigned rank = 0;
@@ -164,7 +164,31 @@ kiln_status kiln_padding_wanted(const kiln_scope *scope, const kiln_padding_rule
 /* Whether another variant might do better. */
 static bool can_go_on(kiln_status status)
 {
-    return status == KILN_ERR_ARGUMENT || status == KILN_ERR_UNSUPPORTED;
+    return status == KILN_ERR_ARGUMENT || status == KILN_ERR_UNSUPPORTED ||
+           status == KILN_ERR_BUILD;
+}
+
+/* Keeps the message, or gives NULL if out of memory. The plan lists each variant of a step once,
+ * and not the pipeline's variant that failed with it. */
+static const kiln_build_failure *note_failure(kiln_plan *plan, const kiln_scope *scope)
+{
+    const size_t size = strlen(kiln_error_message()) + 1;
+    kiln_build_failure *made = kiln_pool_alloc(&plan->values.pool, sizeof *made + size);
+    if (!made) return NULL;
+    *made = (kiln_build_failure){NULL, scope->steps, scope->variant,
+                                 memcpy(made + 1, kiln_error_message(), size)};
+    const kiln_build_failure **link = &plan->failures;
+    while (*link && ((*link)->variant != made->variant || (*link)->steps != made->steps))
+        link = &((kiln_build_failure *)*link)->next;
+    if (!*link && !made->variant->node_count) *link = made;
+    return made;
+}
+
+/* A failed build is no reason to compute with less precision than was asked for. */
+static bool may_replace(const kiln_op_desc *desc, const kiln_variant *failed,
+                        const kiln_variant *variant)
+{
+    return variant->precisions & (failed->precisions | (2 * KILN_BIT(desc->precision) - 1));
 }
 
 static void drop_launches_after(kiln_plan *plan, kiln_launch *last)
@@ -262,22 +286,31 @@ static kiln_status choose(chooser *c, kiln_scope *scope, const char *name)
     const kiln_op_table *table = scope->table;
     nearest_miss miss = {WRONG_CLASS, NULL};
     kiln_status failure = KILN_OK;
+    const kiln_build_failure *unbuilt = NULL; /* The first, which outweighs any other failure. */
     for (unsigned rank = 0; rank < RANKS; rank++) {
-        if (rank == RANKS / 2 && (failure != KILN_OK || miss.obstacle > WRONG_FORMATS)) break;
+        if (rank == RANKS / 2 && !unbuilt && (failure != KILN_OK || miss.obstacle > WRONG_FORMATS))
+            break;
         for (uint32_t i = 0; i < table->variant_count; i++) {
             const kiln_variant *variant = &table->variants[i];
             if (rank_of(&c->plan->desc, variant) != rank) continue;
+            if (unbuilt && !may_replace(&c->plan->desc, unbuilt->variant, variant)) continue;
             obstacle found = obstacle_to(scope, variant, name);
             if (found == NO_OBSTACLE) {
                 bool holds = true;
                 const kiln_status status = rehearse_and_try(c, scope, variant, &holds);
                 if (holds && !can_go_on(status)) return status;
                 if (holds) failure = status;
+                if (status == KILN_ERR_BUILD) {
+                    const kiln_build_failure *noted = note_failure(c->plan, scope);
+                    if (!noted) return KILN_ERR_MEMORY;
+                    if (!unbuilt) unbuilt = noted;
+                }
                 found = FALSE_CONDITION;
             }
             if (found > miss.obstacle) miss = (nearest_miss){found, variant};
         }
     }
+    if (unbuilt) return kiln_fail(KILN_ERR_BUILD, "%s", unbuilt->message);
     return failure != KILN_OK ? failure : explain(c, scope, miss);
 }
 /* NOLINTEND(misc-no-recursion) */

@@ -1,7 +1,6 @@
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS /* Older phones have nothing newer. */
 #include "context.h"
 
-#include "device/device.h"
 #include "names.h"
 #include "op.h"
 #include "program.h"
@@ -72,6 +71,7 @@ static kiln_status make_queue(kiln_context *context, const kiln_context_desc *de
 static kiln_status set_up(kiln_context *context, const kiln_context_desc *desc)
 {
     KILN_TRY(desc->queue ? adopt_queue(context, desc->queue) : make_queue(context, desc));
+    KILN_TRY(kiln_device_kernel_limits(&context->device, context->info.context, &context->limits));
     const kiln_op_desc choice = {
         .device_class = desc->device_class, .precision = desc->precision, .storage = desc->storage};
     KILN_TRY(kiln_context_check_choice(context, &choice));

@@ -3,6 +3,7 @@
 #define KILN_CONTEXT_H
 
 #include "cache.h"
+#include "device/device.h"
 #include "lock.h"
 
 struct kiln_context {
@@ -13,6 +14,7 @@ struct kiln_context {
     struct kiln_program *programs;
     kiln_op *idle_ops; /* Of the one-call form, the last used first. */
     kiln_lock lock;    /* Guards those two lists. */
+    kiln_kernel_limits limits;
     kiln_device device;
 };
 

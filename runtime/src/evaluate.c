@@ -56,9 +56,6 @@ static int64_t property(const kiln_scope *scope, kiln_opcode op, unsigned index)
     const kiln_value *value = scope->values[index];
     const kiln_tensor *view = &value->view;
     switch (op) {
-    case KILN_OP_SCALAR:
-        return kiln_number_convert(value->number, value->arg->type,
-                                   kiln_scope_arg(scope, index)->type);
     case KILN_OP_PRESENT: return value->present;
     case KILN_OP_RANK: return view->rank;
     case KILN_OP_COUNT: return value->count;
@@ -67,9 +64,11 @@ static int64_t property(const kiln_scope *scope, kiln_opcode op, unsigned index)
     case KILN_OP_ALIGNMENT: return kiln_value_alignment(value);
     case KILN_OP_ROW_ALIGNMENT: return alignment(value, row_starts(value));
     default:
-        return !value->present || (view->storage <= KILN_STORAGE_DENSE && view->rank &&
-                                   view->strides[view->rank - 1] == 1 && !value->base->place.skew &&
-                                   ((view->shape[view->rank - 1] | row_starts(value)) & 3) == 0);
+        return !value->present ||
+               (view->storage <= KILN_STORAGE_DENSE && view->rank &&
+                view->strides[view->rank - 1] == 1 &&
+                !(value->base->place.skew & (15 | (4 * kiln_type_size(view->type) - 1))) &&
+                ((view->shape[view->rank - 1] | row_starts(value)) & 3) == 0);
     }
 }
 
@@ -145,6 +144,13 @@ static int64_t evaluate(machine *m)
         return result;
     }
     case KILN_OP_INDEX: return m->indices[index];
+    case KILN_OP_SCALAR: {
+        const kiln_value *value = scope->values[index];
+        const unsigned type = kiln_scope_arg(scope, index)->type;
+        const int64_t number = kiln_number_convert(value->number, value->arg->type, type);
+        if (type == KILN_U64 && number < 0) (void)fault(m, "a ulong passes 63 bits");
+        return number;
+    }
     case KILN_OP_DEVICE:
         return scope->device ? scope->device->figures[index] : fault(m, "there is no device");
     case KILN_OP_WINDOW_START:

@@ -113,14 +113,20 @@ static kiln_status create(const kiln_context *context, const kiln_footprint *foo
     return kiln_check_cl(error, "clCreateImage");
 }
 
+unsigned kiln_image_channels(const kiln_device *device, const kiln_footprint *footprint)
+{
+    const unsigned wanted = footprint->channels;
+    return wanted < 3 && device->image_channels[footprint->type] & KILN_BIT(wanted) ? wanted : 4;
+}
+
 kiln_status kiln_memory_create(const kiln_context *context, const kiln_footprint *footprint,
                                cl_mem *out)
 {
-    cl_image_format format = {CL_RGBA, channel_types[footprint->type]};
-    if (context->device.image_channels[footprint->type] & KILN_BIT(footprint->channels)) {
-        if (footprint->channels == 1) format.image_channel_order = CL_R;
-        if (footprint->channels == 2) format.image_channel_order = CL_RG;
-    }
+    const unsigned channels = kiln_image_channels(&context->device, footprint);
+    const cl_image_format format = {channels == 1   ? CL_R
+                                    : channels == 2 ? CL_RG
+                                                    : CL_RGBA,
+                                    channel_types[footprint->type]};
     return create(context, footprint, &format, out);
 }
 
@@ -167,6 +173,7 @@ static kiln_status check_image(const kiln_footprint *footprint, bool texture, cl
     cl_image_format format;
     KILN_TRY(ask_image(mem, CL_IMAGE_FORMAT, sizeof format, &format));
     KILN_TRY(ask_image(mem, CL_IMAGE_ELEMENT_SIZE, sizeof out->pixel_bytes, &out->pixel_bytes));
+    KILN_TRY(ask_image(mem, CL_IMAGE_ROW_PITCH, sizeof out->row_bytes, &out->row_bytes));
     if (!format_suits(footprint, texture, format))
         return kiln_fail(KILN_ERR_ARGUMENT, "its image's format is not %u channels of %s",
                          (unsigned)footprint->channels,
@@ -190,30 +197,65 @@ static kiln_status check_image(const kiln_footprint *footprint, bool texture, cl
     return KILN_OK;
 }
 
+static kiln_status ask_memory(cl_mem mem, cl_uint what, size_t size, void *out)
+{
+    return kiln_check_cl(clGetMemObjectInfo(mem, what, size, out, NULL), "clGetMemObjectInfo");
+}
+
+/* The buffer that an image lies in, or NULL. */
+static cl_mem buffer_under(const kiln_context *context, cl_mem image)
+{
+    cl_mem parent = NULL;
+    (void)clGetMemObjectInfo(image, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), (void *)&parent,
+                             NULL);
+    /* OpenCL 1.2 need give it only by this question. */
+    if (!parent && context->device.opencl_version == 120)
+        (void)clGetImageInfo(image, CL_IMAGE_BUFFER, sizeof(cl_mem), (void *)&parent, NULL);
+    return parent;
+}
+
+/* An image may lie in a sub-buffer, that in a buffer, and that in the host's memory. */
+static kiln_status locate(const kiln_context *context, cl_mem mem, bool image, cl_mem_flags flags,
+                          kiln_place *out)
+{
+    cl_mem under = image ? buffer_under(context, mem) : mem, parent = NULL;
+    out->root = under ? under : mem;
+    /* Intel's driver tells nothing of an image's buffer once the caller has released it. */
+    const cl_int error = under ? clGetMemObjectInfo(under, CL_MEM_ASSOCIATED_MEMOBJECT,
+                                                    sizeof(cl_mem), (void *)&parent, NULL)
+                               : CL_SUCCESS;
+    if (image && error == CL_INVALID_MEM_OBJECT) return KILN_OK;
+    KILN_TRY(kiln_check_cl(error, "clGetMemObjectInfo"));
+    if (flags & CL_MEM_USE_HOST_PTR) { /* What is made from a buffer inherits the flag. */
+        void *host = NULL;
+        KILN_TRY(ask_memory(under ? under : mem, CL_MEM_HOST_PTR, sizeof host, (void *)&host));
+        out->origin = (uintptr_t)host;
+    }
+    if (out->origin) {
+        out->root = context;
+    } else if (parent) {
+        out->root = parent;
+        KILN_TRY(ask_memory(under, CL_MEM_OFFSET, sizeof out->origin, &out->origin));
+    }
+    out->skew = out->origin & (0 - out->origin) & (KILN_MAX_ALIGNMENT - 1);
+    return KILN_OK;
+}
+
 kiln_status kiln_memory_check(const kiln_context *context, const kiln_footprint *footprint,
                               bool texture, cl_mem mem, kiln_place *out)
 {
     if (!mem) return kiln_fail(KILN_ERR_ARGUMENT, "its mem is NULL");
     cl_mem_object_type type = 0;
     cl_context owner = NULL;
-    cl_mem parent = NULL;
-    *out = (kiln_place){.root = mem};
-    cl_int error = clGetMemObjectInfo(mem, CL_MEM_TYPE, sizeof type, &type, NULL);
-    if (!error)
-        error = clGetMemObjectInfo(mem, CL_MEM_CONTEXT, sizeof(cl_context), (void *)&owner, NULL);
-    if (!error) error = clGetMemObjectInfo(mem, CL_MEM_SIZE, sizeof out->size, &out->size, NULL);
-    if (!error)
-        error = clGetMemObjectInfo(mem, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem),
-                                   (void *)&parent, NULL);
-    if (!error && parent) {
-        out->root = parent;
-        error = clGetMemObjectInfo(mem, CL_MEM_OFFSET, sizeof out->origin, &out->origin, NULL);
-    }
-    void *host = NULL;
-    if (!error && context->device.type != KILN_DEVICE_GPU)
-        error = clGetMemObjectInfo(mem, CL_MEM_HOST_PTR, sizeof host, (void *)&host, NULL);
-    out->skew = (uintptr_t)host & 15;
-    if (error) return kiln_check_cl(error, "clGetMemObjectInfo");
+    cl_mem_flags flags = 0;
+    *out = (kiln_place){0};
+    KILN_TRY(ask_memory(mem, CL_MEM_TYPE, sizeof type, &type));
+    KILN_TRY(ask_memory(mem, CL_MEM_CONTEXT, sizeof(cl_context), (void *)&owner));
+    KILN_TRY(ask_memory(mem, CL_MEM_SIZE, sizeof out->size, &out->size));
+    KILN_TRY(ask_memory(mem, CL_MEM_FLAGS, sizeof flags, &flags));
+    KILN_TRY(locate(context, mem, type != CL_MEM_OBJECT_BUFFER, flags, out));
+    if (flags & CL_MEM_READ_ONLY) out->forbidden = KILN_ARG_WRITE;
+    if (flags & CL_MEM_WRITE_ONLY) out->forbidden = KILN_ARG_READ;
 
     if (owner != context->info.context)
         return kiln_fail(KILN_ERR_ARGUMENT, "its mem belongs to another OpenCL context");

@@ -12,13 +12,15 @@ typedef struct kiln_footprint {
     uint32_t channels;
 } kiln_footprint;
 
-/* Where a cl_mem lies: sub-buffers of one buffer have the same root. */
+/* Where a cl_mem lies. What is made from one buffer has the same root, and so has all memory that
+ * lies in the host's. */
 typedef struct kiln_place {
-    cl_mem root;
+    const void *root;
     size_t origin, size;
-    size_t pixel_bytes; /* Of an image. */
-    /* The low four bits of the address, if kernels work on the caller's own host memory. */
+    size_t pixel_bytes, row_bytes; /* Of an image. */
+    /* The lowest bit of its address, where that is below KILN_MAX_ALIGNMENT. */
     unsigned skew;
+    unsigned forbidden; /* To kernels, by its flags: KILN_ARG_READ or KILN_ARG_WRITE. */
 } kiln_place;
 
 /* `view` is settled, and `lanes` is the number of elements in one unit of it. */
@@ -26,6 +28,9 @@ void kiln_footprint_of(const kiln_tensor *view, unsigned lanes, kiln_footprint *
 uint64_t kiln_footprint_bytes(const kiln_footprint *footprint);
 /* Names the device's limit that it passes. */
 kiln_status kiln_footprint_check(const kiln_device *device, const kiln_footprint *footprint);
+
+/* In a pixel of the image that Kiln makes for it: 1, 2 or 4. */
+unsigned kiln_image_channels(const kiln_device *device, const kiln_footprint *footprint);
 
 kiln_status kiln_memory_create(const kiln_context *context, const kiln_footprint *footprint,
                                cl_mem *out);

@@ -2,6 +2,7 @@
 
 #include "error.h"
 #include "evaluate.h"
+#include "fit.h"
 #include "view.h"
 #include "workgroup.h"
 
@@ -40,39 +41,6 @@ static kiln_status measure_grid(kiln_launch *launch)
     return KILN_OK;
 }
 
-static kiln_status check_space(const char *space, uint64_t bytes, int64_t limit)
-{
-    if (bytes <= (uint64_t)limit) return KILN_OK;
-    return kiln_fail(KILN_ERR_UNSUPPORTED, "%llu bytes pass the device's %lld of %s memory",
-                     (unsigned long long)bytes, (long long)limit, space);
-}
-
-/* Adds what the dispatch's parameters take of local memory to *local_bytes. */
-static kiln_status check_objects(const kiln_launch *launch, uint64_t *local_bytes)
-{
-    const kiln_device *device = launch->scope.device;
-    for (unsigned i = 0; i < launch->dispatch->slot_count; i++) {
-        const unsigned index = launch->dispatch->slots[i].value;
-        if (index == KILN_NO_VALUE) continue;
-        const kiln_arg *arg = kiln_scope_arg(&launch->scope, index);
-        kiln_value *value = launch->scope.values[index]->base;
-        if (!value->count || !kiln_kind_has_elements(arg->kind)) continue;
-        kiln_footprint_of(&value->view, value->lanes, &value->footprint);
-        const uint64_t bytes = kiln_footprint_bytes(&value->footprint);
-        kiln_status status = KILN_OK;
-        if (arg->flags & KILN_ARG_LOCAL) {
-            *local_bytes += bytes;
-        } else if (arg->flags & KILN_ARG_CONSTANT_SPACE) {
-            value->alone = true;
-            status = check_space("constant", bytes, device->figures[KILN_FIGURE_CONSTANT_MEMORY]);
-        } else if (!value->given) {
-            status = kiln_footprint_check(device, &value->footprint);
-        }
-        KILN_TRY(kiln_error_in(status, value->arg->name));
-    }
-    return KILN_OK;
-}
-
 /* `limit` is the most work-items in a group. */
 static kiln_status size_groups(kiln_launch *launch, size_t limit)
 {
@@ -98,6 +66,18 @@ static kiln_status size_groups(kiln_launch *launch, size_t limit)
                      z, device->max_items[0], device->max_items[1], device->max_items[2], limit);
 }
 
+/* With no guard, the work-items that fill the last groups compute their positions too. */
+static kiln_status check_spare_items(const kiln_launch *launch)
+{
+    const int count = launch->grid.axis_count;
+    for (int i = 0; i < count && i < 3 && !(launch->dispatch->flags & KILN_DISPATCH_GUARDED); i++)
+        if (((int64_t)launch->global[i] - 1) * launch->grid.axes[i].step > INT32_MAX &&
+            (i < 2 || count == 3))
+            return kiln_fail(KILN_ERR_ARGUMENT, "grid axis %s: its whole work-groups pass 31 bits",
+                             launch->dispatch->axes[i].name);
+    return KILN_OK;
+}
+
 kiln_status kiln_add_launch(kiln_plan *plan, const kiln_scope *scope, const kiln_dispatch *dispatch,
                             bool compiling)
 {
@@ -109,25 +89,27 @@ kiln_status kiln_add_launch(kiln_plan *plan, const kiln_scope *scope, const kiln
     if (!launch) return KILN_ERR_MEMORY;
     launch->scope = *scope;
     launch->dispatch = dispatch;
-    const uint32_t non_uniform = device->features & KILN_BIT(KILN_FEATURE_NON_UNIFORM_GROUPS);
-    launch->ragged = non_uniform && dispatch->flags & KILN_DISPATCH_GUARDED;
+    /* Only on request: a ragged group changes get_local_size, and needs a newer language. */
+    const uint32_t needs = scope->variant->needs;
+    launch->ragged = needs & KILN_BIT(KILN_FEATURE_NON_UNIFORM_GROUPS) &&
+                     dispatch->flags & KILN_DISPATCH_GUARDED;
 
     uint64_t local_bytes = 0;
     KILN_TRY(measure_grid(launch));
-    KILN_TRY(check_objects(launch, &local_bytes));
-    KILN_TRY(check_space("local", local_bytes, local_limit));
+    KILN_TRY(kiln_check_parameters(plan->context, launch, &local_bytes));
+    KILN_TRY(kiln_check_space("local", local_bytes, local_limit));
     KILN_TRY(size_groups(launch, item_limit));
     if (compiling) {
-        const uint32_t needs = scope->variant->needs | (launch->ragged ? non_uniform : 0);
         KILN_TRY(kiln_program_get(plan->context, dispatch->source, needs, &launch->program));
         /* NVIDIA adds an array's alignment to its size, yet runs one that takes the whole limit. */
         const int64_t padding = device->quirks & KILN_BIT(KILN_QUIRK_PADDED_LOCAL_SIZE) ? 128 : 0;
         local_bytes += launch->program->local_bytes;
-        KILN_TRY(check_space("local", local_bytes, local_limit + padding));
+        KILN_TRY(kiln_check_space("local", local_bytes, local_limit + padding));
         if (launch->program->max_items < item_limit)
             KILN_TRY(size_groups(launch, launch->program->max_items));
     }
     kiln_set_range(launch, &launch->grid);
+    KILN_TRY(check_spare_items(launch));
 
     launch->previous = plan->last;
     *(plan->last ? &plan->last->next : &plan->first) = launch;

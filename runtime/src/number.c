@@ -1,5 +1,7 @@
 #include "number.h"
 
+#include "names.h"
+
 #define SIZE(constant, name, bytes, scalar) bytes,
 
 typedef union element {
@@ -91,4 +93,23 @@ int64_t kiln_number_convert(int64_t number, unsigned from, unsigned to)
     const double real = kiln_code_real(number);
     if (to == KILN_U64 && real >= 0 && real < 0x1p64) return (int64_t)(uint64_t)real;
     return real >= -0x1p63 && real < 0x1p63 ? (int64_t)real : 0;
+}
+
+kiln_status kiln_number_check(int64_t number, unsigned from, unsigned to)
+{
+    int64_t stored;
+    kiln_number_store(to, &stored, kiln_number_convert(number, from, to));
+    const int64_t kept = kiln_number_load(to, &stored);
+    const double wanted = kiln_code_real(kiln_number_convert(number, from, KILN_F32));
+    const double got = kiln_code_real(kiln_number_convert(kept, to, KILN_F32));
+    bool fits;
+    if (kiln_type_is_real(to))
+        fits = got - got == 0 || wanted - wanted != 0;
+    else if (kiln_type_is_real(from))
+        fits = got == wanted;
+    else
+        fits = kept == number && (number >= 0 || (from == KILN_U64) == (to == KILN_U64));
+    if (fits) return KILN_OK;
+    return kiln_fail(KILN_ERR_ARGUMENT, "%.17g does not fit the type %s", wanted,
+                     kiln_nth_name(kiln_type_names, to));
 }

@@ -23,5 +23,8 @@ int64_t kiln_number_load(unsigned type, const void *from);
 void kiln_number_store(unsigned type, void *to, int64_t number);
 /* Between reals and integers. A real that no integer holds gives zero. */
 int64_t kiln_number_convert(int64_t number, unsigned from, unsigned to);
+/* Refuses a number that the type `to` would change. A real type may round it, but not to
+ * infinity. */
+kiln_status kiln_number_check(int64_t number, unsigned from, unsigned to);
 
 #endif

@@ -32,8 +32,19 @@ static void add_term(puzzle *p, int64_t stride, int64_t steps)
 static kiln_span add_view(puzzle *p, const kiln_value *value)
 {
     const kiln_tensor *view = &value->view;
-    const int64_t unit = (int64_t)kiln_type_size(view->type) * value->lanes;
     const int64_t origin = (int64_t)value->place.origin;
+    if (kiln_storage_is_image(view->storage)) {
+        /* An image that is its own root may come with no sizes, and meets only itself. */
+        const uint64_t *size = value->footprint.size;
+        const int64_t row =
+            value->place.pixel_bytes ? (int64_t)(size[0] * value->place.pixel_bytes) : 1;
+        const int64_t pitch = (int64_t)value->place.row_bytes,
+                      steps = (int64_t)(size[1] * size[2]) - 1;
+        add_term(p, pitch, steps);
+        add_term(p, 1, row - 1);
+        return (kiln_span){origin, origin + steps * pitch + row};
+    }
+    const int64_t unit = (int64_t)kiln_type_size(view->type) * value->lanes;
     const kiln_span span = kiln_view_span(view, false);
     const bool dense = view->storage <= KILN_STORAGE_DENSE;
     for (int i = 0; dense && i < view->rank; i++)
@@ -66,7 +77,9 @@ static bool clash(const kiln_value *output, const kiln_value *other)
         ((kiln_view_contiguous(a) && kiln_view_contiguous(b) && output->count == other->count) ||
          (a->rank == b->rank && !memcmp(a->shape, b->shape, size) &&
           !memcmp(a->strides, b->strides, size)));
-    if (same && output->arg->flags & KILN_ARG_IN_PLACE && !(other->arg->flags & KILN_ARG_WRITE))
+    /* OpenCL leaves it undefined to read an image by one parameter and write it by another. */
+    if (same && output->arg->flags & KILN_ARG_IN_PLACE && !(other->arg->flags & KILN_ARG_WRITE) &&
+        !kiln_storage_is_image(a->storage))
         return false;
     return one.low < two.high && two.low < one.high && adds_up(&p, 0, two.high - 1 - one.low);
 }
@@ -81,8 +94,10 @@ kiln_status kiln_check_overlap(const kiln_scope *scope)
             const kiln_value *other = scope->values[j];
             if (j != i && other->place.root == output->place.root && !other->constant &&
                 clash(output, other))
-                return kiln_fail(KILN_ERR_ARGUMENT, "%s overlaps %s in memory", output->arg->name,
-                                 other->arg->name);
+                return kiln_fail(
+                    KILN_ERR_ARGUMENT, "%s overlaps %s in memory; give it %s of its own",
+                    output->arg->name, other->arg->name,
+                    kiln_storage_is_image(output->view.storage) ? "an image" : "memory");
         }
     }
     return KILN_OK;

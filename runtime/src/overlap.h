@@ -5,7 +5,8 @@
 #include "value.h"
 
 /* Refuses an output that has a byte in common with another argument, unless it may work in place
- * and is that input's very view. Views that only interleave are fine. Allocates nothing. */
+ * and is that input's very view of a buffer. Views that only interleave are fine. Allocates
+ * nothing. */
 kiln_status kiln_check_overlap(const kiln_scope *scope);
 
 #endif

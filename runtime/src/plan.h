@@ -41,6 +41,7 @@ typedef struct kiln_plan {
     kiln_launch *first, *last;
     const kiln_launch *closing; /* The last that a run enqueues. */
     kiln_block *blocks;
+    const kiln_build_failure *failures;
     const void *args; /* A copy of those that it was made for. */
     bool borrowing;   /* It retains only const inputs, so any other handle may have been reused. */
     bool weights_checked;
@@ -55,6 +56,13 @@ typedef struct kiln_plan {
 static inline bool kiln_launch_is_empty(const kiln_launch *launch)
 {
     return !launch->items[0] || !launch->items[1] || !launch->items[2];
+}
+
+/* In bytes, as clSetKernelArg is given it. Local memory is set by its own size. */
+static inline size_t kiln_slot_size(const kiln_slot *slot)
+{
+    if (slot->value != KILN_NO_VALUE) return sizeof(cl_mem);
+    return slot->kind == KILN_SLOT_HALF4 ? 8 : 16;
 }
 
 /* The value whose memory fills a slot, or NULL if it takes none. */

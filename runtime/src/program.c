@@ -33,23 +33,25 @@ static void unload(kiln_program *program)
     program->handle = NULL;
 }
 
-static kiln_status report_log(cl_program handle, cl_device_id id, const char *kernel)
+/* Drivers refuse a kernel with many codes: for its options, for its inline assembly, or only once
+ * it is created. Running short of memory, or having no compiler, says nothing about the kernel. */
+static kiln_status check_build(cl_int error, const char *call, cl_program handle, cl_device_id id,
+                               const char *kernel)
 {
-    (void)kiln_fail(KILN_ERR_BUILD, "the OpenCL compiler refused %s:\n", kernel);
+    const kiln_status status = kiln_check_cl(error, call);
+    if (error <= CL_SUCCESS && error >= CL_OUT_OF_HOST_MEMORY) return status;
+    if (error == CL_BUILD_PROGRAM_FAILURE)
+        (void)kiln_fail(status, "the OpenCL compiler refused %s", kernel);
+    else
+        (void)kiln_error_prefix(status, "the OpenCL compiler refused %s", kernel);
     size_t size = 0;
     (void)clGetProgramBuildInfo(handle, id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
     char *log = calloc(1, size + 1);
-    if (log && clGetProgramBuildInfo(handle, id, CL_PROGRAM_BUILD_LOG, size, log, NULL) == 0)
-        kiln_error_append("%s", log);
+    if (log && clGetProgramBuildInfo(handle, id, CL_PROGRAM_BUILD_LOG, size, log, NULL) == 0 &&
+        *log)
+        kiln_error_append(":\n%s", log);
     free(log);
     return KILN_ERR_BUILD;
-}
-
-static kiln_status create_kernel(cl_program handle, const kiln_source *source, cl_kernel *out)
-{
-    cl_int error;
-    *out = clCreateKernel(handle, source->kernel, &error);
-    return kiln_check_cl(error, "clCreateKernel");
 }
 
 static kiln_status build(kiln_program *program, const kiln_device *device,
@@ -57,9 +59,9 @@ static kiln_status build(kiln_program *program, const kiln_device *device,
 {
     cl_device_id id = device->id;
     cl_int error = clBuildProgram(program->handle, 1, &id, options, NULL, NULL);
-    if (error == CL_BUILD_PROGRAM_FAILURE) return report_log(program->handle, id, source->kernel);
-    KILN_TRY(kiln_check_cl(error, "clBuildProgram"));
-    KILN_TRY(create_kernel(program->handle, source, &program->spare));
+    KILN_TRY(check_build(error, "clBuildProgram", program->handle, id, source->kernel));
+    program->spare = clCreateKernel(program->handle, source->kernel, &error);
+    KILN_TRY(check_build(error, "clCreateKernel", program->handle, id, source->kernel));
     error = clGetKernelWorkGroupInfo(program->spare, id, CL_KERNEL_WORK_GROUP_SIZE,
                                      sizeof program->max_items, &program->max_items, NULL);
     if (error == CL_SUCCESS)
@@ -114,6 +116,7 @@ static void store_binary(const kiln_context *context, const kiln_program *progra
 static kiln_status load(const kiln_context *context, kiln_program *program,
                         const kiln_source *source, const char *options)
 {
+    if (program->refusal) return kiln_fail(KILN_ERR_BUILD, "%s", program->refusal);
     if (program->handle || load_binary(context, program, source, options)) return KILN_OK;
     cl_int error;
     program->handle = clCreateProgramWithSource(context->info.context, source->piece_count,
@@ -124,6 +127,11 @@ static kiln_status load(const kiln_context *context, kiln_program *program,
         store_binary(context, program);
     else
         unload(program);
+    if (status == KILN_ERR_BUILD) {
+        const size_t size = strlen(kiln_error_message()) + 1;
+        program->refusal = malloc(size);
+        if (program->refusal) memcpy(program->refusal, kiln_error_message(), size);
+    }
     return status;
 }
 
@@ -175,9 +183,10 @@ kiln_status kiln_program_kernel(kiln_program *program, const kiln_source *source
     kiln_lock_take(&program->lock);
     *out = program->spare;
     program->spare = NULL;
-    const kiln_status status = *out ? KILN_OK : create_kernel(program->handle, source, out);
+    cl_int error = CL_SUCCESS;
+    if (!*out) *out = clCreateKernel(program->handle, source->kernel, &error);
     kiln_lock_give(&program->lock);
-    return status;
+    return kiln_check_cl(error, "clCreateKernel");
 }
 
 void kiln_destroy_programs(kiln_program *list)
@@ -187,6 +196,7 @@ void kiln_destroy_programs(kiln_program *list)
         list = program->next;
         unload(program);
         kiln_lock_destroy(&program->lock);
+        free(program->refusal);
         free(program);
     }
 }

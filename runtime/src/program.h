@@ -12,6 +12,7 @@ typedef struct kiln_program {
     cl_kernel spare; /* The kernel that was asked for these limits, until an op takes it. */
     size_t max_items;
     cl_ulong local_bytes;
+    char *refusal; /* Why it would not build, so that it is tried only once. */
 } kiln_program;
 
 /* Finds or builds the program. `needs` is as for kiln_device_options. The context owns *out. */

@@ -14,6 +14,11 @@ kiln_status kiln_op_get_info(const kiln_op *op, kiln_op_info *out)
     return KILN_OK;
 }
 
+const kiln_build_failure *kiln_op_get_build_failures(const kiln_op *op)
+{
+    return op && op->ready ? op->plan->failures : NULL;
+}
+
 static kiln_status find_launch(const kiln_op *op, size_t index, const kiln_launch **out)
 {
     KILN_TRY(kiln_check_ready(op));

@@ -50,6 +50,8 @@ static kiln_status load(kiln_value *value, const void *from)
     kiln_tensor *view = &value->view;
     value->external = true;
     load_plain(value, from);
+    if (arg->kind == KILN_KIND_SCALAR) /* A half comes as a float. */
+        return kiln_number_check(value->number, arg->type, arg->type);
     if (value->count < 0 || value->count > KILN_MAX_INTS)
         return kiln_fail(KILN_ERR_ARGUMENT, "a list has from 0 to %d items, not %d", KILN_MAX_INTS,
                          value->list.count);
@@ -70,7 +72,7 @@ static kiln_status load(kiln_value *value, const void *from)
         value->present = false;
         return KILN_OK;
     }
-    if (!view->type && !tensor) view->type = arg->type;
+    if (!view->type && !(tensor && output)) view->type = arg->type;
     if (!view->type && !output) view->type = KILN_F32;
     if (!view->storage && !output && tensor) view->storage = KILN_STORAGE_DENSE;
     return KILN_OK;

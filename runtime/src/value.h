@@ -16,6 +16,7 @@ typedef struct kiln_value {
     int64_t number;
     int64_t count; /* Of its shape or list. Zero if it is absent. */
     unsigned lanes;
+    uint8_t access; /* What dispatches do with it: KILN_ARG_READ and KILN_ARG_WRITE. */
 
     bool external; /* It is in the caller's args struct. */
     bool retained; /* Of `given`. */

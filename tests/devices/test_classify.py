@@ -126,14 +126,19 @@ class Figures(unittest.TestCase):
     def test_adreno(self):
         units = {305: 1, 330: 4, 418: 2, 512: 2, 619: 1, 650: 3, 690: 4, 750: 6, 825: 1, 840: 12}
         self.check("compute units", "Adreno ", units)
-        waves = {"": 32, 330: 32, 405: 64, 540: 64, 619: 128, 740: 128, 830: 64, "X1-85": 64}
-        self.check("wave size", "Adreno ", waves)
+        waves = {"": 32, 330: 32, 405: 64, 540: 64, 619: 128, 740: 128, 830: 64}
+        self.check("wave size", "Adreno ", waves | {"X1-85": 128, "X2-90": 64})
         self.check("half wave size", "Adreno ", {"": 16, 330: 16, 540: 32, 730: 64, 830: 64})
         registers = {540: "-", 618: 196608, 620: 131072, 640: 294912, 660: 131072, 730: 196608}
-        self.check("registers", "Adreno ", registers)
+        self.check("registers", "Adreno ", registers | {"X1-45": 196608})
         self.check("max waves", "Adreno ", {540: "-", 630: 16, 640: 30})
         self.check("waves", "Adreno ", {540: 1, 630: 12, 640: 18, 650: 8})
         self.check("generation", "Adreno ", {"": "-", 330: 3, 750: 7, "X1-85": 7, 950: 9})
+
+    def test_mali_waves(self):
+        waves = {"T880": 1, "G51": 4, "G71": 4, "G72": 4, "G52": 8, "G76": 8}
+        waves |= dict.fromkeys(["G57", "G68", "G310", "G615", "G720", "G1-Ultra"], 16)
+        self.check("wave size", "Mali-", waves)
 
     def test_apple(self):
         units = {"A7": 4, "A8X": 8, "A10": 6, "A10X": 12, "A11": 3, "A12X": 7, "A12Z": 8, "A14": 4}
@@ -219,6 +224,20 @@ class Quirks(unittest.TestCase):
                 with self.subTest(quirk, device=device):
                     strings = device if isinstance(device, dict) else {"name": device}
                     self.assertEqual(quirk in classify(**strings)["quirks"].split(), expected)
+
+
+class Loader(unittest.TestCase):
+    def test_the_android_advice_declares_each_library(self):
+        root = Path(__file__).parents[2]
+        tried = set(
+            re.findall(r"lib[\w-]+\.so[.\d]*", (root / "runtime/loader/library.c").read_text())
+        )
+        advice = (root / "docs/devices.md").read_text(encoding="utf-8")
+        declared = re.findall(
+            r'<uses-native-library android:name="(.*?)" android:required="false"', advice
+        )
+        self.assertIn("libOpenCL.so", tried)
+        self.assertEqual(set(declared), tried)
 
 
 class Templates(unittest.TestCase):

@@ -41,7 +41,7 @@ static void test_defaults(void)
         ROW(adreno750, ADRENO, IMAGE2D, F16, EVERY_STORAGE),
         ROW(mali_t628, MALI, IMAGE2D, F16, EVERY_STORAGE & ~STORAGE(IMAGE3D)),
         ROW(mali_g710, MALI, IMAGE2D, F16, EVERY_STORAGE),
-        ROW(powervr_ge8320, POWERVR, IMAGE2D, MIXED, EVERY_STORAGE),
+        ROW(powervr_ge8320, POWERVR, IMAGE2D, MIXED, EVERY_STORAGE & ~STORAGE(IMAGE2D_ARRAY)),
         ROW(powervr_bxe, POWERVR, IMAGE2D, F16, EVERY_STORAGE),
         ROW(apple_m1, APPLE, BUFFER, MIXED, EVERY_STORAGE),
         ROW(intel_uhd, INTEL, BUFFER, F32, EVERY_STORAGE),
@@ -87,6 +87,14 @@ static void test_features(void)
     fake_device fake = fake_nvidia_h100;
     fake.compute_capability = 75;
     EXPECT(has(&fake, FEATURE(SM75)) && !has(&fake, FEATURE(SM80)));
+    fake.compute_capability = 21;
+    EXPECT(!has(&fake, FEATURE(PTX)));
+    fake.compute_capability = 30;
+    fake.driver = "384.81";
+    EXPECT(has(&fake, FEATURE(PTX)));
+    fake.driver = "375.66";
+    EXPECT(!has(&fake, FEATURE(PTX)));
+    fake = fake_nvidia_h100;
     fake.platform = "Apple";
     EXPECT(!has(&fake, FEATURE(PTX)));
 

@@ -7,7 +7,11 @@
 #ifndef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 120
 #endif
+#ifdef __APPLE__
+#include <OpenCL/cl.h>
+#else
 #include <CL/cl.h>
+#endif
 #include <stdbool.h>
 
 /* What is left at zero is that of a plain OpenCL 1.2 GPU, as given in brackets. */
@@ -24,9 +28,14 @@ typedef struct fake_device {
     size_t max_image_buffer;                                /* [1 << 24] */
     cl_uint image_alignment;                                /* For 2D images over buffers. */
     cl_uint compute_capability;                             /* NVIDIA's, as 10 * major + minor. */
-    bool compiles_c3;                                       /* Whatever `c_version` says. */
-    bool subgroups, non_uniform_groups;                     /* As OpenCL 3.0 reports them. */
-    bool discrete, embedded, no_images, only_rgba, rounds_to_zero, refuses_half_config;
+    size_t max_parameter_bytes;                             /* [1024] */
+    cl_uint max_constants, max_read_images;                 /* [8, 128] */
+    cl_uint max_write_images, max_read_write_images;        /* [8, 64] */
+    const char *refuses[2]; /* Its compiler fails on a source with the first, and any second. */
+    bool compiles_c3;       /* Whatever `c_version` says. */
+    bool subgroups, non_uniform_groups; /* As OpenCL 3.0 reports them. */
+    bool discrete, embedded, no_images, only_rgba, no_read_write_formats, rounds_to_zero,
+        refuses_half_config;
 } fake_device;
 
 /* Real devices' strings, with plausible limits. */

@@ -8,7 +8,7 @@ static const struct {
 } channel_types[] = {{CL_FLOAT, 4},         {CL_HALF_FLOAT, 2},    {CL_SIGNED_INT8, 1},
                      {CL_UNSIGNED_INT8, 1}, {CL_SIGNED_INT16, 2},  {CL_UNSIGNED_INT16, 2},
                      {CL_SIGNED_INT32, 4},  {CL_UNSIGNED_INT32, 4}};
-enum { TYPE_COUNT = sizeof channel_types / sizeof *channel_types };
+enum { KERNEL_READ_AND_WRITE = 1 << 12, TYPE_COUNT = sizeof channel_types / sizeof *channel_types };
 
 static cl_uint format_count(const fake_device *d)
 {
@@ -25,13 +25,14 @@ static size_t pixel_size(const fake_device *d, cl_image_format format)
     return 0;
 }
 
-static cl_int list_formats(const object *context, cl_uint capacity, cl_image_format *out,
-                           cl_uint *count)
+static cl_int list_formats(const object *context, cl_mem_flags flags, cl_uint capacity,
+                           cl_image_format *out, cl_uint *count)
 {
     REQUIRE(context, CL_INVALID_CONTEXT);
     for (cl_uint i = 0; out && i < capacity && i < format_count(context->device); i++)
         out[i] = (cl_image_format){orders[i / TYPE_COUNT], channel_types[i % TYPE_COUNT].type};
-    if (count) *count = format_count(context->device);
+    const bool none = flags & KERNEL_READ_AND_WRITE && context->device->no_read_write_formats;
+    if (count) *count = none ? 0 : format_count(context->device);
     return CL_SUCCESS;
 }
 
@@ -39,9 +40,9 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags,
                                   cl_mem_object_type image_type, cl_uint num_entries,
                                   cl_image_format *image_formats, cl_uint *num_image_formats)
 {
-    (void)flags, (void)image_type;
-    return ENTER(
-        list_formats(fake_find(context, CONTEXT), num_entries, image_formats, num_image_formats));
+    (void)image_type;
+    return ENTER(list_formats(fake_find(context, CONTEXT), flags, num_entries, image_formats,
+                              num_image_formats));
 }
 
 static unsigned char *bytes_of(object *m)
@@ -61,6 +62,8 @@ static cl_int create_memory(object *parent, cl_mem_flags flags, fake_memory memo
     object *m = *made = fake_new(MEMORY, parent);
     memory.handle = (cl_mem)m;
     m->flags = flags;
+    if (parent->kind == MEMORY) m->flags |= parent->flags & CL_MEM_USE_HOST_PTR;
+    if (flags & CL_MEM_USE_HOST_PTR) m->host = (uintptr_t)host;
     fake_this_call()->memory = m->memory = memory;
     if (host) memcpy(bytes_of(m), host, memory.size);
     return CL_SUCCESS;
@@ -87,9 +90,14 @@ static cl_int create_part(object *buffer, cl_mem_flags flags, const cl_buffer_re
     REQUIRE(region->origin % SUB_BUFFER_ALIGNMENT == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET);
     const fake_memory memory = {
         .type = CL_MEM_OBJECT_BUFFER, .size = region->size, .sub_buffer = true};
-    const cl_int error = create_memory(buffer, flags ? flags : buffer->flags, memory, NULL, made);
-    if (!error) (*made)->origin = region->origin;
-    return error;
+    const cl_int error = create_memory(
+        buffer,
+        flags ? flags : buffer->flags & ~(cl_mem_flags)(CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR),
+        memory, NULL, made);
+    if (error) return error;
+    (*made)->origin = region->origin;
+    if (buffer->host) (*made)->host = buffer->host + region->origin;
+    return CL_SUCCESS;
 }
 
 cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags,
@@ -170,7 +178,7 @@ static cl_int memory_info(const object *m, cl_uint name, reply to)
     case CL_MEM_TYPE: return REPLY(cl_mem_object_type, m->memory.type);
     case CL_MEM_FLAGS: return REPLY(cl_mem_flags, m->flags);
     case CL_MEM_SIZE: return REPLY(size_t, m->memory.size);
-    case CL_MEM_HOST_PTR: return REPLY(uintptr_t, 0);
+    case CL_MEM_HOST_PTR: return REPLY(uintptr_t, m->host);
     case CL_MEM_CONTEXT: return REPLY(cl_context, m->context);
     case CL_MEM_REFERENCE_COUNT: return REPLY(cl_uint, m->references);
     case CL_MEM_ASSOCIATED_MEMOBJECT:

@@ -1,6 +1,8 @@
 /* Platforms, devices and contexts. A platform's handle is that of its first device. */
 #include "state.h"
 
+#define OR(given, usual) ((given) ? (given) : (usual))
+
 const fake_device *fake_find_device(cl_device_id id)
 {
     for (size_t i = 0; i < fake_device_count; i++)
@@ -93,7 +95,7 @@ static cl_int later_device_info(const fake_device *d, cl_uint name, reply to)
         return REPLY(cl_ulong, d->rounds_to_zero ? CL_FP_ROUND_TO_ZERO : CL_FP_ROUND_TO_NEAREST);
     case 0x104a:
     case 0x104b: return REPLY(cl_uint, d->image_alignment);
-    case 0x104c: return REPLY(cl_uint, d->no_images ? 0 : 64);
+    case 0x104c: return REPLY(cl_uint, d->no_images ? 0 : OR(d->max_read_write_images, 64));
     case 0x105c: return REPLY(cl_uint, d->subgroups ? 32 : 0);
     case 0x1065: return REPLY(cl_bool, d->non_uniform_groups);
     case 0x1066: return fake_reply(to, languages, sizeof *languages * (d->compiles_c3 ? 2 : 1));
@@ -137,7 +139,10 @@ static cl_int device_info(const fake_device *d, cl_uint name, reply to)
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: return REPLY(cl_uint, 4);
     case CL_DEVICE_IMAGE_SUPPORT: return REPLY(cl_bool, !d->no_images);
-    case CL_DEVICE_MAX_READ_IMAGE_ARGS: return REPLY(cl_uint, 128);
+    case CL_DEVICE_MAX_READ_IMAGE_ARGS: return REPLY(cl_uint, OR(d->max_read_images, 128));
+    case CL_DEVICE_MAX_WRITE_IMAGE_ARGS: return REPLY(cl_uint, OR(d->max_write_images, 8));
+    case CL_DEVICE_MAX_CONSTANT_ARGS: return REPLY(cl_uint, OR(d->max_constants, 8));
+    case CL_DEVICE_MAX_PARAMETER_SIZE: return REPLY(size_t, OR(d->max_parameter_bytes, 1024));
     case CL_DEVICE_IMAGE2D_MAX_WIDTH:
     case CL_DEVICE_IMAGE2D_MAX_HEIGHT: return REPLY(size_t, d->max_image2d);
     case CL_DEVICE_IMAGE3D_MAX_WIDTH:

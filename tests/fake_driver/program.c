@@ -60,6 +60,9 @@ static const char *build_log(const object *program)
     const fake_device *d = program->device;
     const char *options = program->options ? program->options : "";
     if (strstr(program->source, "#error")) return "error: #error";
+    if (d->refuses[0] && strstr(program->source, d->refuses[0]) &&
+        (!d->refuses[1] || strstr(program->source, d->refuses[1])))
+        return "error: the compiler crashed";
     if (strstr(program->source, "cl_khr_fp16 : enable") && !fake_lists(d, "cl_khr_fp16"))
         return "error: cl_khr_fp16 is not supported";
     if (strstr(options, "-qcom") && !strstr(d->driver, "QUALCOMM"))

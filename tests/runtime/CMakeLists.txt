@@ -41,6 +41,15 @@ foreach(name validation device_limits calls cache)
   add_runtime_test(${name} LIBRARIES runtime_helpers t ${faked})
 endforeach()
 
+# Ops at the edges of what OpenCL allows.
+kiln_add_library(e SPECS edges.yaml CLASSES generic adreno PRECISIONS f32 mixed f16
+  STORAGES dense image2d)
+set_target_properties(e PROPERTIES LINK_LIBRARIES "" INTERFACE_LINK_LIBRARIES "")
+target_link_libraries(e PUBLIC t)
+foreach(name fallback parameters memory numbers)
+  add_runtime_test(${name} LIBRARIES runtime_helpers e t ${faked})
+endforeach()
+
 add_runtime_copy(runtime_watched)
 foreach(function malloc calloc realloc free)
   target_compile_definitions(runtime_watched PRIVATE ${function}=watched_${function})
@@ -76,6 +85,15 @@ foreach(driver oclgrind intel)
       ${PROJECT_SOURCE_DIR}/tests/on_driver.py ${driver} $<TARGET_FILE:runtime_${name}> ${weights})
     set_tests_properties(runtime.${name}.${driver} PROPERTIES SKIP_RETURN_CODE 77)
   endforeach()
+endforeach()
+
+# Only Intel's driver has non-uniform work-groups.
+foreach(driver pocl intel)
+  add_test(NAME runtime.commands.${driver} COMMAND ${Python3_EXECUTABLE}
+    ${PROJECT_SOURCE_DIR}/tests/on_driver.py ${driver}
+    ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_commands.py)
+  set_tests_properties(runtime.commands.${driver} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
+    "KILN=$<TARGET_FILE:Kiln::kiln>;KILN_RUN=$<TARGET_FILE:Kiln::kiln-run>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli")
 endforeach()
 
 find_program(KILN_SIZE size)

@@ -190,21 +190,25 @@ static void runs_follow_the_quirks(void)
     close_cleanly(context);
 }
 
-static void ranges_are_ragged_only_where_they_may_be(void)
+static void ranges_are_ragged_only_on_request(void)
 {
-    fake_device device = fake_powervr_bxe;
+    kiln_variant variant = t_saxpy_table.variants[0];
+    kiln_op_table table = t_saxpy_table;
+    table.variants = &variant;
+    table.variant_count = 1;
     for (int ragged = 0; ragged < 2; ragged++) {
-        device.non_uniform_groups = ragged;
-        kiln_context *context = open_as(device, (kiln_context_desc){0});
+        variant.needs = ragged ? KILN_BIT(KILN_FEATURE_NON_UNIFORM_GROUPS) : 0;
+        kiln_context *context = open_as(fake_powervr_bxe, (kiln_context_desc){0});
         t_saxpy_args args = {.x = make_buffer(context, 2003, 0),
                              .y = make_buffer(context, 2003, 0)};
-        OK(t_saxpy(context, &args));
+        OK(kiln_call(context, &table, &args));
         const fake_call *call = fake_get("clEnqueueNDRangeKernel", 0);
         CHECK(call->local[0] > 1 && (call->global[0] == 2003) == ragged);
+        CHECK(!strstr(call->options, "-cl-std") == !ragged);
         CHECK(fake_count("clEnqueueNDRangeKernel") == 1);
 
         fake_fail("clEnqueueNDRangeKernel", 0, CL_INVALID_WORK_GROUP_SIZE);
-        CHECK(t_saxpy(context, &args) == (ragged ? KILN_OK : KILN_ERR_OPENCL));
+        CHECK(kiln_call(context, &table, &args) == (ragged ? KILN_OK : KILN_ERR_OPENCL));
         CHECK(!ragged || fake_get("clEnqueueNDRangeKernel", 2)->global[0] > 2003);
         kiln_buffer_free(&args.x);
         kiln_buffer_free(&args.y);
@@ -219,6 +223,6 @@ int main(void)
     one_call_keeps_ops_but_not_memory();
     constants_are_made_once();
     runs_follow_the_quirks();
-    ranges_are_ragged_only_where_they_may_be();
+    ranges_are_ragged_only_on_request();
     return 0;
 }

@@ -195,7 +195,12 @@ static void const_inputs_are_read_at_prepare(void)
 static void a_build_error_has_the_log(void)
 {
     t_fussy_args args = {.pick = 6, .out = {.mem = make_buffer(context, 1, 0).mem, .length = 1}};
-    REFUSED(t_fussy(context, &args), KILN_ERR_BUILD, "not a kernel");
+    kiln_op *op = prepare(context, &t_fussy_table, &args);
+    CHECK(variant_is(op, "default") &&
+          strstr(kiln_op_get_build_failures(op)->message, "not a kernel"));
+    kiln_op_destroy(op);
+    REFUSED(kiln_prepare(context, &t_fussy_table, &args, &(kiln_op_desc){.variant = "broken"}, &op),
+            KILN_ERR_BUILD, "not a kernel");
     /* NVIDIA's compiler gives the line of the generated source instead. */
     const bool nvidia = kiln_context_get_info(context)->device->device_class == KILN_CLASS_NVIDIA;
     CHECK(nvidia || strstr(kiln_error_message(), "ops.yaml"));

@@ -75,7 +75,6 @@ static void host_pointers_may_be_unaligned(void)
     kiln_op *op, *fussy;
     OK(kiln_op_create(context, &t_amplify_table, NULL, &op));
     OK(kiln_op_create(context, &t_fussy_table, NULL, &fussy));
-    const bool gpu = kiln_context_get_info(context)->device->type == KILN_DEVICE_GPU;
     for (int skew = 0; skew < 5; skew++) {
         float expected[64];
         for (int i = 0; i < 64; i++) expected[i] = 4 * (host[0][skew + i] = input[skew + i]);
@@ -89,7 +88,7 @@ static void host_pointers_may_be_unaligned(void)
         CHECK(tensor_is(context, &args.dst, expected));
         OK(t_fussy_update(fussy,
                           &(t_fussy_args){.pick = 7, .out = {.mem = args.dst.mem, .length = 4}}));
-        CHECK(variant_is(fussy, gpu || skew % 4 == 0 ? "aligned" : "default"));
+        CHECK(variant_is(fussy, skew % 4 == 0 ? "aligned" : "default"));
         kiln_tensor_free(&args.src);
         kiln_tensor_free(&args.dst);
     }

@@ -145,6 +145,40 @@ class TuningFiles(CommandTest):
         words = ("std/softmax", "--classes", "nvidia", "--name", "k", "--out", "k")
         self.kiln("generate", *words, *self.tuning(text), says="'held_together' is retired")
 
+    def test_names_that_no_device_has(self):
+        for scope, message in {
+            "family: valhal": "no device has the family 'valhal'; did you mean 'valhall'?",
+            "family: rogue": "no device has the family 'rogue'",
+            "class: adreno, family: gen5": "the family 'gen5' is of the class mali",
+            "model: Mali-G78": "no device has the model 'Mali-G78'",
+            "model: RTX 4090": "no device has the model 'RTX 4090'",
+        }.items():
+            self.kiln("show", *STAMP, *self.tuning(entry(1, scope)), says=f"warning: {message}")
+            self.assertTrue(self.errors.startswith("t.yaml:3:"))
+        self.write("family.yaml", SPEC.replace("classes: [cpu, mali]", "families: [bifrots]"))
+        self.kiln("show", "family.yaml", says="warning: no device has the family 'bifrots'")
+
+    def test_names_that_devices_have(self):
+        names = [f"Adreno {n}30" for n in range(1, 10)] + ["Adreno X1-85", "Mali-T880", "Mali-G52"]
+        names += ["Mali-G610", "Mali-G1-Ultra", "PowerVR Rogue GE8320", "Apple M1 Pro"]
+        names += ["NVIDIA GeForce RTX 4090", "Intel(R) Arc(TM) A770 Graphics", "AMD Radeon 780M"]
+        entries = []
+        for name in names:
+            told = zip(
+                ("class", "family", "model"),
+                self.kiln("classify", "--name", name).split(),
+                strict=True,
+            )
+            entries.append(
+                entry(1, ", ".join(f"{key}: {word}" for key, word in told if word != "-"))
+            )
+        self.kiln("show", *STAMP, *self.tuning(*entries))
+        self.assertEqual(self.errors, "")
+
+    def test_an_entry_that_does_not_build_is_passed_over(self):
+        tuning = self.tuning(entry("undeclared"))
+        self.assertEqual(self.mark(3, *STAMP, *tuning), 0)
+
     def test_a_build_depends_on_its_tuning(self):
         words = ("--name", "k", "--out", "out", "--depfile", "k.d", *self.tuning(entry(9)))
         self.kiln("generate", "stamp.yaml", "--classes", "cpu", *words)

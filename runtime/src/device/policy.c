@@ -41,7 +41,8 @@ static const struct storage_rule {
     {STORAGE(DENSE) | STORAGE(BUFFER), 0, 0},
     {STORAGE(IMAGE_BUFFER), FEATURE(IMAGE_BUFFERS), 0},
     {STORAGE(IMAGE2D) | STORAGE(SINGLE_IMAGE2D), FEATURE(IMAGES), QUIRK(NO_IMAGE_TENSORS)},
-    {STORAGE(IMAGE2D_ARRAY), FEATURE(IMAGE_ARRAYS), QUIRK(NO_IMAGE_TENSORS)},
+    {STORAGE(IMAGE2D_ARRAY), FEATURE(IMAGE_ARRAYS),
+     QUIRK(NO_IMAGE_TENSORS) | QUIRK(NO_ARRAY_WRITES)},
     {STORAGE(IMAGE3D), FEATURE(IMAGES_3D), QUIRK(NO_IMAGE_TENSORS)},
 };
 
@@ -80,6 +81,9 @@ static void settle_features(kiln_device *d)
         if (d->quirks & feature_quirks[i].quirk)
             d->features = (d->features | feature_quirks[i].adds) & ~feature_quirks[i].removes;
     if (!(d->features & FEATURE(IMAGES))) d->features &= ~IMAGE_FEATURES;
+    /* An embedded profile may have none, and OpenCL 1.1 lacks the call that Kiln makes them by. */
+    if (!d->max_image3d[2] || (d->id && d->opencl_version < 120))
+        d->features &= ~FEATURE(IMAGES_3D);
     if (d->subgroup_sizes & 16) d->features |= FEATURE(SUBGROUP_SIZE_16);
     d->traits &= ~TRAIT(WAVE_32);
     if (d->subgroup_sizes == 32) d->traits |= TRAIT(WAVE_32);

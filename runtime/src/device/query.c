@@ -15,6 +15,7 @@
 
 /* Queries of later versions and of extensions, which the 1.2 headers leave out. */
 enum {
+    MEM_KERNEL_READ_AND_WRITE = 1 << 12,
     HALF_FP_CONFIG = 0x1033,
     IMAGE_PITCH_ALIGNMENT = 0x104a,
     IMAGE_BASE_ADDRESS_ALIGNMENT = 0x104b,
@@ -237,8 +238,11 @@ static void read_features(query *q, kiln_device *d, const char *extensions)
         set_feature(d, KILN_BIT(features[i]),
                     listed(extensions, kiln_nth_name(EXTENSIONS(EXTENSION_NAME), i)));
     char *profile = ask_text(q, CL_DEVICE_PROFILE);
-    set_feature(d, FEATURE(INT64), listed(profile, "FULL_PROFILE"));
+    const bool full = listed(profile, "FULL_PROFILE");
     free(profile);
+    set_feature(d, FEATURE(INT64), full);
+    if (!full && d->opencl_version < 200 && !listed(extensions, "cles_khr_2d_image_array_writes"))
+        d->quirks |= QUIRK(NO_ARRAY_WRITES);
     set_feature(d, FEATURE(LOCAL_MEMORY), ask_uint(q, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL);
     if (ask_uint(q, CL_DEVICE_HOST_UNIFIED_MEMORY)) d->traits |= TRAIT(INTEGRATED);
 
@@ -256,7 +260,7 @@ static void read_features(query *q, kiln_device *d, const char *extensions)
 
 static void read_nvidia(query *q, kiln_device *d)
 {
-    static const uint8_t levels[][2] = {{1, KILN_FEATURE_PTX},
+    static const uint8_t levels[][2] = {{30, KILN_FEATURE_PTX},
                                         {61, KILN_FEATURE_SM61},
                                         {75, KILN_FEATURE_SM75},
                                         {80, KILN_FEATURE_SM80},
@@ -266,6 +270,9 @@ static void read_nvidia(query *q, kiln_device *d)
     d->figures[KILN_FIGURE_GENERATION] = capability;
     /* Only NVIDIA's own compiler takes inline PTX. */
     if (d->traits & TRAIT(LAYERED) || !kiln_find_words(d->platform, "nvidia", NULL)) return;
+    /* Kernels use shfl.sync, which came with PTX 6.0 in this driver. A driver that runs a later
+     * capability has that one's instructions. */
+    if (d->driver_release[0] < 384) return;
     for (size_t i = 0; i < COUNT_OF(levels); i++)
         set_feature(d, KILN_BIT(levels[i][1]), capability >= levels[i][0]);
 }
@@ -287,7 +294,7 @@ static void read_vendor_queries(query *q, kiln_device *d, const char *extensions
     }
 }
 
-static void note_format(kiln_device *d, cl_image_format format)
+static void note_format(uint8_t *channels, cl_image_format format)
 {
     static const uint16_t orders[] = {CL_R, CL_RG, CL_RGB, CL_RGBA};
     static const uint16_t types[KILN_TYPE_END] = {
@@ -301,19 +308,24 @@ static void note_format(kiln_device *d, cl_image_format format)
         for (size_t i = 0; i < COUNT_OF(orders); i++)
             if (format.image_channel_order == orders[i] &&
                 format.image_channel_data_type == types[type])
-                d->image_channels[type] |= (uint8_t)KILN_BIT(i + 1);
+                channels[type] |= (uint8_t)KILN_BIT(i + 1);
 }
 
-static kiln_status read_formats(cl_context context, kiln_device *d)
+static kiln_status list_formats(cl_context context, cl_mem_flags use, uint8_t *channels)
 {
     enum { MOST_FORMATS = 512 }; /* More than every order in every type. */
     cl_image_format formats[MOST_FORMATS];
     cl_uint count = 0;
-    KILN_TRY(
-        kiln_check_cl(clGetSupportedImageFormats(context, CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D,
-                                                 MOST_FORMATS, formats, &count),
-                      "clGetSupportedImageFormats"));
-    for (cl_uint i = 0; i < count && i < MOST_FORMATS; i++) note_format(d, formats[i]);
+    KILN_TRY(kiln_check_cl(clGetSupportedImageFormats(context, use, CL_MEM_OBJECT_IMAGE2D,
+                                                      MOST_FORMATS, formats, &count),
+                           "clGetSupportedImageFormats"));
+    for (cl_uint i = 0; i < count && i < MOST_FORMATS; i++) note_format(channels, formats[i]);
+    return KILN_OK;
+}
+
+static kiln_status read_formats(cl_context context, kiln_device *d)
+{
+    KILN_TRY(list_formats(context, CL_MEM_READ_WRITE, d->image_channels));
     if (d->quirks & QUIRK(NO_ONE_HALF_PIXELS)) d->image_channels[KILN_F16] &= (uint8_t)~KILN_BIT(1);
     return KILN_OK;
 }
@@ -334,6 +346,23 @@ kiln_status kiln_device_query(cl_device_id id, cl_context context, kiln_device *
     kiln_settle_policy(out);
     KILN_TRY(q.status);
     return context && out->features & FEATURE(IMAGES) ? read_formats(context, out) : KILN_OK;
+}
+
+kiln_status kiln_device_kernel_limits(const kiln_device *device, cl_context context,
+                                      kiln_kernel_limits *out)
+{
+    query q = {.id = device->id, .optional = true};
+    out->most[KILN_LIMIT_BYTES] = ask_size(&q, CL_DEVICE_MAX_PARAMETER_SIZE);
+    out->most[KILN_LIMIT_CONSTANTS] = ask_uint(&q, CL_DEVICE_MAX_CONSTANT_ARGS);
+    out->most[KILN_LIMIT_READ_IMAGES] = (size_t)device->max_image_args;
+    out->most[KILN_LIMIT_WRITE_IMAGES] = ask_uint(&q, CL_DEVICE_MAX_WRITE_IMAGE_ARGS);
+    if (!(device->features & FEATURE(READ_WRITE_IMAGES))) return q.status;
+    out->most[KILN_LIMIT_READ_WRITE_IMAGES] = ask_uint(&q, MAX_READ_WRITE_IMAGE_ARGS);
+    KILN_TRY(q.status);
+    /* A driver that refuses the question lists no format, which costs only those variants. */
+    const kiln_status status =
+        list_formats(context, MEM_KERNEL_READ_AND_WRITE, out->read_write_channels);
+    return status == KILN_ERR_MEMORY ? status : KILN_OK;
 }
 
 kiln_status kiln_device_describe(cl_device_id id, kiln_device *out)
