@@ -1,5 +1,6 @@
 #include "onnx/convert.h"
 
+#include "base/names.h"
 #include "onnx/view.h"
 
 #include <errno.h>
@@ -27,6 +28,19 @@ static void push_request(lua_State *lua, const convert_request *request)
     lua_setfield(lua, -2, "name");
     set_texts(lua, "shapes", request->shapes);
     set_texts(lua, "constants", request->constants);
+    set_texts(lua, "f32_steps", request->f32_steps);
+}
+
+/* nearest(name, names) gives the one that is spelt most like it, or nil. */
+static int nearest(lua_State *lua)
+{
+    hint meant = {.pool = session_of(lua)->pool, .wrong = luaL_checkstring(lua, 1)};
+    for (lua_Integer i = 1; lua_geti(lua, 2, i) != LUA_TNIL; i++) {
+        hint_offer(&meant, lua_tostring(lua, -1));
+        lua_pop(lua, 1);
+    }
+    lua_pushstring(lua, meant.nearest);
+    return 1;
 }
 
 static void add_native_module(lua_State *lua)
@@ -37,6 +51,8 @@ static void add_native_module(lua_State *lua)
     luaL_setfuncs(lua, view_functions, 0);
     luaL_setfuncs(lua, decode_functions, 0);
     luaL_setfuncs(lua, load_functions, 0);
+    lua_pushcfunction(lua, nearest);
+    lua_setfield(lua, -2, "nearest");
     lua_setfield(lua, -2, "onnx.native");
     lua_pop(lua, 1);
 }

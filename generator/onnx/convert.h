@@ -7,7 +7,7 @@
 
 typedef struct convert_request {
     const char *model, *name;
-    text_list shapes, constants;
+    text_list shapes, constants, f32_steps;
     const char *spec_path, *weights_path; /* Where to write. */
 } convert_request;
 

@@ -106,24 +106,31 @@ function M.unary(op, x, scalars, type)
   return M.elementwise(op, { "src" }, { x }, type or x.type, scalars)
 end
 
----@return onnx.Value # A number takes the type of the other operand.
-local function valued(operand, other)
-  return type(operand) == "number" and Value.filled(other.type, {}, operand) or operand
+---A number takes the type of the other operand, but is not rounded to a half.
+---@return onnx.Value a
+---@return onnx.Value b
+---@return string type
+local function valued(a, b)
+  local shared = (type(a) == "number" and b or a).type
+  local function value(operand)
+    if type(operand) ~= "number" then return operand end
+    return Value.filled(shared == "half" and "float" or shared, {}, operand)
+  end
+  return value(a), value(b), shared
 end
 
-local COMMUTATIVE = list.positions(list.words("add mul"))
+local COMMUTATIVE = list.set("add mul")
 local COMPARISONS =
-  list.positions(list.words("equal not_equal less less_equal greater greater_equal"))
+  list.set("equal not_equal less less_equal greater greater_equal")
 
 ---@param a onnx.Value|number
 ---@param b onnx.Value|number
 ---@return onnx.Value
 function M.binary(op, a, b, scalars)
-  a, b = valued(a, b), valued(b, a)
-  if COMMUTATIVE[op] and a.array and not b.array then
-    a, b = b, a
-  end
-  return M.elementwise(op, { "a", "b" }, { a, b }, COMPARISONS[op] and "bool" or a.type, scalars)
+  local left, right, type = valued(a, b)
+  local swapped = COMMUTATIVE[op] and left.array and not right.array
+  local operands = swapped and { right, left } or { left, right }
+  return M.elementwise(op, { "a", "b" }, operands, COMPARISONS[op] and "bool" or type, scalars)
 end
 
 for _, op in ipairs(list.words("add sub mul div min max equal")) do
@@ -131,17 +138,17 @@ for _, op in ipairs(list.words("add sub mul div min max equal")) do
 end
 
 ---@return onnx.Value
-function M.select(condition, a, b)
-  a, b = valued(a, b), valued(b, a)
+function M.select(condition, if_true, if_false)
+  local a, b, type = valued(if_true, if_false)
   if condition.array and condition.count == 1 then
     local chosen, other = a, b
     if condition:number() == 0 then
       chosen, other = b, a
     end
     local shape = list.broadcast(list.broadcast(condition.shape, other.shape), chosen.shape)
-    if list.equal(shape, chosen.shape) then return chosen end
+    if list.equal(shape, chosen.shape) then return M.cast(chosen, type) end
   end
-  return M.elementwise("select", { "condition", "a", "b" }, { condition, a, b }, a.type)
+  return M.elementwise("select", { "condition", "a", "b" }, { condition, a, b }, type)
 end
 
 ---@return onnx.Value

@@ -21,6 +21,7 @@ end
 
 ---@class onnx.Scope
 ---@field values table<string, onnx.Value|false> False: what makes it was refused.
+---@field makers table<string, onnx.Origin> The node that gives each value.
 ---@field opset integer
 ---@field depth integer
 ---@field refusals onnx.Refusals
@@ -136,6 +137,19 @@ function M.load_initializers(scope, graph)
   end
 end
 
+local function note_origin(scope, node)
+  local origin = { name = node_name(node), results = {}, readers = {} }
+  for _, input in ipairs(node.inputs) do
+    if scope.makers[input] then table.insert(scope.makers[input].readers, origin) end
+  end
+  for _, output in ipairs(named(node.outputs)) do
+    scope.makers[output] = origin
+    local value = scope.values[output]
+    if value and value.tensor then table.insert(origin.results, value.tensor) end
+  end
+  table.insert(scope.pipeline.nodes, origin)
+end
+
 ---Adds the value of every node's outputs to the scope.
 ---@param scope onnx.Scope
 function M.convert(scope, graph)
@@ -153,6 +167,7 @@ function M.convert(scope, graph)
         if value.tensor then scope.pipeline:schedule(value.tensor, name) end
       end
     end
+    note_origin(scope, node)
   end
 end
 

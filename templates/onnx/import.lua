@@ -181,7 +181,7 @@ local function convert(request)
   check(#model.opsets > 0, "the file names no opset: it is truncated, or no ONNX model")
   check(#body.outputs > 0, "the graph has no output")
   local scope = { values = {}, depth = 0, refusals = Refusals.new(), pipeline = Pipeline.new() }
-  scope.opset = opset_of(model)
+  scope.makers, scope.opset = {}, opset_of(model)
   graph.load_initializers(scope, body)
   add_inputs(scope, body.inputs, request)
   graph.convert(scope, body)
@@ -189,10 +189,17 @@ local function convert(request)
     scope.refusals:try("output", info.name or "", add_output, scope, info)
   end
   scope.refusals:raise()
-  return scope.pipeline:render(request.name)
+  return scope.pipeline:render(request.name, request.f32_steps)
 end
 
----@param request {path: string, name: string, shapes: string[], constants: string[]}
+---@class onnx.Request
+---@field path string
+---@field name string
+---@field shapes string[]
+---@field constants string[]
+---@field f32_steps string[]
+
+---@param request onnx.Request
 ---@return boolean ok
 ---@return string text The pipeline, or why there is none.
 ---@return string? header The start of the safetensors file.

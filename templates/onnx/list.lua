@@ -99,6 +99,9 @@ function M.words(text)
   return words
 end
 
+---@return table<string, integer> # Has each word of the text as a key.
+function M.set(text) return M.positions(M.words(text)) end
+
 ---@return boolean
 function M.equal(a, b)
   return #a == #b and M.all(a, function(item, i) return item == b[i] end)

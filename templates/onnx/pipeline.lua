@@ -1,6 +1,8 @@
 -- The pipeline being made: orders its steps, names its tensors, and writes it as YAML.
 local Tensor = require("onnx.tensor")
 local check = require("onnx.check")
+local choose_floats = require("onnx.floats")
+local find_forced = require("onnx.forced")
 local list = require("onnx.list")
 local safetensors = require("onnx.safetensors")
 local yaml = require("onnx.yaml")
@@ -9,6 +11,7 @@ local yaml = require("onnx.yaml")
 ---@field inputs {name: string, tensor: onnx.Tensor}[]
 ---@field outputs {name: string, tensor: onnx.Tensor}[]
 ---@field made onnx.Tensor[] The result of each step, in order.
+---@field nodes onnx.Origin[]
 local Pipeline = {}
 Pipeline.__index = Pipeline
 
@@ -16,7 +19,9 @@ local MAX_NAME = 250
 local MAX_STEPS = 10000 -- The generator's own limit.
 
 ---@return onnx.Pipeline
-function Pipeline.new() return setmetatable({ inputs = {}, outputs = {}, made = {} }, Pipeline) end
+function Pipeline.new()
+  return setmetatable({ inputs = {}, outputs = {}, made = {}, nodes = {} }, Pipeline)
+end
 
 local function port(name, tensor)
   local valid = name ~= "" and #name <= MAX_NAME and utf8.len(name)
@@ -107,10 +112,26 @@ local function name_tensors(self, steps)
   return names, weights
 end
 
+---@return table<onnx.Tensor, string> # Each step's own, by its result. `--f32` changes none.
+local function name_steps(steps)
+  local names, taken = {}, {}
+  for _, tensor in ipairs(steps) do
+    local step = tensor.step
+    names[tensor] = fresh_name(taken, tensor.label and step.node or step.node .. "." .. step.op)
+  end
+  return names
+end
+
 -- A float tensor has no `of`, so that the precision governs it.
 local function element_type(tensor) return tensor.type ~= "float" and tensor.type or nil end
 
-local function bindings(tensor, names)
+---@return string? # The `of` of a step's result, where the step would not give that by itself.
+local function result_type(tensor, in_f32, stays_float)
+  if tensor.step.typed then return stays_float and "float" or element_type(tensor) or "FLT" end
+  return in_f32 and not stays_float and tensor:is_real() and "FLT" or nil
+end
+
+local function bindings(tensor, names, of)
   local with, operands = tensor.step.with, Tensor.operands(tensor.step)
   local keys = list.join({ "src", "condition" }, operands, list.sorted_keys(with))
   local result, seen = {}, {}
@@ -121,20 +142,21 @@ local function bindings(tensor, names)
     end
   end
   local dst = yaml.value(names[tensor])
-  if tensor.step.typed then
-    dst = ("{name: %s, of: %s}"):format(dst, element_type(tensor) or "FLT")
-  end
+  if of then dst = ("{name: %s, of: %s}"):format(dst, of) end
   return table.concat(result, ", ") .. ", dst: " .. dst
 end
 
 ---@param name string
+---@param f32_steps string[] Names of steps or nodes.
 ---@return string yaml
 ---@return string header
 ---@return onnx.Array[] arrays
-function Pipeline:render(name)
+function Pipeline:render(name, f32_steps)
   local steps = live_steps(self)
   check(#steps <= MAX_STEPS, "the model needs %d steps; the limit is %d", #steps, MAX_STEPS)
   local names, weights = name_tensors(self, steps)
+  local step_names = name_steps(steps)
+  local in_f32, floats = choose_floats(steps, find_forced(f32_steps, step_names, steps, self.nodes))
   local banner = "# Written by `kiln import`. It replaces this file only while this line is here."
   local lines = { banner, "kiln: 1", "pipeline: " .. yaml.value(name) }
   local function add(format, ...) lines[#lines + 1] = format:format(...) end
@@ -147,17 +169,17 @@ function Pipeline:render(name)
     add("  %s: {type: tensor, shape: %s%s}", yaml.value(input.name), list.text(tensor.shape), extra)
   end
   add(#steps > 0 and "steps:" or "steps: []")
-  local step_names = {}
   for _, tensor in ipairs(steps) do
-    local step = assert(tensor.step)
-    local wish = tensor.label and step.node or step.node .. "." .. step.op
-    add("  - name: %s", yaml.value(fresh_name(step_names, wish)))
-    add("    op: std/%s # Gives %s.", step.op, list.text(tensor.shape))
-    add("    with: {%s}", bindings(tensor, names))
+    local of = result_type(tensor, in_f32[tensor], floats[tensor])
+    add("  - name: %s", yaml.value(step_names[tensor]))
+    add("    op: std/%s # Gives %s.", tensor.step.op, list.text(tensor.shape))
+    if in_f32[tensor] then add("    precision: f32") end
+    add("    with: {%s}", bindings(tensor, names, of))
   end
   add("outputs:")
   for _, output in ipairs(self.outputs) do
     local value, of = yaml.value(names[output.tensor]), element_type(output.tensor)
+    of = of or floats[output.tensor] and "FLT" or nil
     if of then value = ("{value: %s, of: %s}"):format(value, of) end
     add("  %s: %s # %s", yaml.value(output.name), value, list.text(output.tensor.shape))
   end

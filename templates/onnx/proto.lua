@@ -12,7 +12,7 @@ local TYPES = list.words([[float uchar char ushort short int long string bool ha
   complex64 complex128 bfloat16 float8e4m3fn float8e4m3fnuz float8e5m2 float8e5m2fnuz uint4 int4]])
 local KINDS = list.words("float int string tensor graph floats ints strings")
 local SUPPORTED =
-  list.positions(list.words("float uchar char ushort short int long bool half double uint ulong"))
+  list.set("float uchar char ushort short int long bool half double uint ulong")
 local FIELDS = {
   float = "float_data",
   double = "double_data",

@@ -4,8 +4,8 @@ local folds = require("onnx.folds")
 local list = require("onnx.list")
 
 -- Besides the elementwise ones, these become no step when their operands are constants.
-local FOLDED = list.positions(list.words([[cast concat expand gather mean product reduce_max
-  reduce_min reshape slice sum tile transpose]]))
+local FOLDED = list.set([[cast concat expand gather mean product reduce_max
+  reduce_min reshape slice sum tile transpose]])
 
 ---@param value? onnx.Value
 ---@param what string

@@ -15,6 +15,7 @@ local list = require("onnx.list")
 ---@field shape integer[]
 ---@field step? onnx.Step Neither an input nor a weight.
 ---@field array? onnx.Array A weight.
+---@field ends? number[] Its extent, once that is known.
 ---@field label? string A name from the model.
 ---@field input? string The name of the model's input that it is.
 ---@field varies? boolean It depends on an input.
@@ -41,6 +42,16 @@ function Tensor.operands(step)
     list.sorted_keys(step.with),
     function(key) return Tensor.is(step.with[key]) end
   )
+end
+
+---@return boolean
+function Tensor:is_real() return self.type == "float" or self.type == "half" end
+
+---@return number largest Of a weight's magnitudes, as `Array:extent` has them.
+---@return number least
+function Tensor:extent()
+  self.ends = self.ends or { self.array:extent() }
+  return self.ends[1], self.ends[2]
 end
 
 ---@return onnx.Tensor[] # Those that its step reads, if it has one.

@@ -3,7 +3,7 @@ local list = require("onnx.list")
 
 local M = {}
 
-local RESERVED = list.positions(list.words("true false null yes no on off inf infinity nan"))
+local RESERVED = list.set("true false null yes no on off inf infinity nan")
 
 -- YAML takes these for line ends, or does not allow them in a file.
 local function needs_escape(code)

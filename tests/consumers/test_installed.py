@@ -103,13 +103,15 @@ class Installed(ProjectTest):
         save("Add")
         np.save(project.source / "c.npy", np.float32([1, 2, 3]))
         (project.source / "main.c").write_text((HERE / "onnx_main.c").read_text())
-        call = 'SPECS "my net.onnx" SHAPES x=1x3 CONSTS c=c.npy CLASSES cpu generic'
+        call = 'SPECS "my net.onnx" SHAPES x=1x3 CONSTS c=c.npy F32_STEPS y CLASSES cpu generic'
         project.edit("CMakeLists.txt", SPECS, call)
         with open(project.source / "CMakeLists.txt", "a") as file:
             print("target_compile_definitions(app PRIVATE", file=file)
             print('  "WEIGHTS=\\"$<TARGET_PROPERTY:demo,KILN_WEIGHTS>\\"")', file=file)
         project.configure(CMAKE_PREFIX_PATH=self.install())
         self.assertEqual(project.result(), "11 22 33\n")
+        (imported,) = project.binary.rglob("model.yaml")
+        self.assertIn("precision: f32", imported.read_text())
         self.assertIn("no work to do", project.build())
         save("Mul")
         self.assertEqual(project.result(), "10 40 90\n")

@@ -3,7 +3,7 @@ if(NOT TARGET kiln_onnx OR NOT TARGET Kiln::kiln-run)
 endif()
 
 execute_process(COMMAND ${Python3_EXECUTABLE} -c "import onnx" RESULT_VARIABLE missing ERROR_QUIET)
-foreach(script conformance test_attributes test_graphs test_refusals)
+foreach(script conformance test_attributes test_graphs test_halves test_refusals)
   string(REPLACE test_ "" name onnx.${script})
   set(command ${CMAKE_CURRENT_SOURCE_DIR}/${script}.py)
   if(missing AND NOT "$ENV{CI}" STREQUAL true)

@@ -82,6 +82,42 @@ def model(nodes, inputs, outputs, constants=None, opset=17):
     return helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)], ir_version=8)
 
 
+class Graph:
+    """Builds a model from calls, as in `g.Add(g.input(array), 1.0)`. Values are their names.
+
+    A float becomes a constant of the type `real`, a list one of longs, and None is left out.
+    """
+
+    def __init__(self, real=np.float32):
+        self.real, self.nodes, self.inputs, self.constants = real, [], {}, {}
+
+    def input(self, array):
+        name = f"x{len(self.inputs)}"
+        self.inputs[name] = array
+        return name
+
+    def operand(self, given):
+        if given is None or isinstance(given, str):
+            return given or ""
+        name = f"c{len(self.constants)}"
+        self.constants[name] = self.real(given) if type(given) is float else given
+        return name
+
+    def __getattr__(self, op_type):
+        def add(*operands, outputs=1, **attributes):
+            names = [f"v{len(self.nodes)}.{i}" for i in range(outputs)]
+            self.nodes.append(node(op_type, list(map(self.operand, operands)), names, **attributes))
+            return names if outputs > 1 else names[0]
+
+        return add
+
+    def model(self, *results, opset=17):
+        """Its outputs are y0, y1 and so on."""
+        names = [f"y{i}" for i in range(len(results))]
+        ends = [node("Identity", [v], [y]) for v, y in zip(results, names, strict=True)]
+        return model(self.nodes + ends, self.inputs, names, self.constants, opset)
+
+
 class ImportTest(unittest.TestCase):
     def setUp(self):
         scratch = tempfile.TemporaryDirectory(prefix="kiln é ")

@@ -17,7 +17,7 @@ local function negative_log_likelihood(node, x, target, weight)
   local class = counted(target)
   local picked =
     move.gather_elements(x, 2, class:reshape(list.with(x.shape, 2, 1))):reshape(target.shape)
-  local weights = weight and move.gather(weight, 1, class) or Value.filled(x.type, target.shape, 1)
+  local weights = weight and move.gather(weight, 1, class) or Value.filled("float", target.shape, 1)
   local loss = compute.unary("neg", picked)
   loss = counted(weight and compute.mul(loss, weights) or loss)
 

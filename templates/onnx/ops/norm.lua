@@ -44,8 +44,7 @@ ops.BatchNormalization = define(BATCH_INPUTS, BATCH, function(node, x, ...)
     mean, variance = mean:reshape(scale.shape), variance:reshape(scale.shape)
   end
   local factor = div(scale, unary("sqrt", add(variance, node.epsilon)))
-  local shift = compute.cast(sub(bias, mul(mean, factor)), x.type)
-  factor = compute.cast(factor, x.type)
+  local shift = sub(bias, mul(mean, factor))
   if node.alone[1] and x.affine and x.affine.axis == 2 and factor.array and shift.array then
     return x.affine.apply(factor, shift)
   end

@@ -9,7 +9,7 @@ local proto = require("onnx.proto")
 local define = operator.define
 local ops = {}
 
-local QUANTIZED = list.positions(list.words("char uchar short ushort"))
+local QUANTIZED = list.set("char uchar short ushort")
 
 ---@param parameter onnx.Value One number, or one for each item of the node's axis.
 local function aligned(node, x, parameter)
