@@ -24,6 +24,8 @@ static bool add_node(assembler *a, const group *steps, bool with_variants)
     if (with_variants && !in->table.variant_count) {
         a->refused = head;
         a->refusal = in->refusal;
+        /* Floats spread only to ops that work in f32. */
+        if (head->keeps_halves) p->try_again = *head->keeps_halves = true;
     }
     uint16_t bindings[UINT8_MAX + 1];
     for (size_t i = 0; i < in->args.count; i++) {
@@ -117,6 +119,7 @@ static bool assemble(plan *p, kiln_variant *out)
     if (!plan_lay_out(p) || !plan_fuse(p, &groups) || !add_values(&a, out)) return false;
     for (size_t i = 0; i < groups.count; i++)
         if (!add_group(&a, &groups.items[i])) return false;
+    if (p->try_again) return true;
     const uint32_t asked = a.g->request->storages;
     if (a.refused && p->storage != KILN_STORAGE_DENSE &&
         (!asked || asked & KILN_BIT(KILN_STORAGE_DENSE) || a.g->request->may_be_empty))
@@ -127,7 +130,7 @@ static bool assemble(plan *p, kiln_variant *out)
                      names_precisions.names[p->precision], names_storages.names[p->storage],
                      a.refusal ? ": " : "", a.refusal ? a.refusal : "");
     out->name = "default";
-    out->params = "";
+    out->params = p->half_outputs ? "outputs=half" : "";
     out->classes = p->classes;
     out->precisions = KILN_BIT(p->precision);
     out->needs = p->precision == KILN_PRECISION_F16 ? KILN_BIT(KILN_FEATURE_FP16) : 0;
@@ -140,21 +143,22 @@ static bool assemble(plan *p, kiln_variant *out)
 typedef LIST(kiln_variant) plan_list;
 
 /* Where an op's FLT output has become float, a second plan serves callers who pass halves. */
-static bool add_plan(const plan *blank, plan_list *plans)
+static bool add_plan(plan blank, plan_list *plans)
 {
-    bool ok = true;
-    for (bool again = false; ok;) {
-        plan p = *blank;
-        p.half_outputs = again;
+    gen *g = blank.source->g;
+    blank.keeps_halves = NEW(&g->pool, bool, blank.source->steps.count);
+    for (;;) {
+        plan p = blank;
         kiln_variant made = {0};
-        ok = assemble(&p, &made);
+        const bool ok = assemble(&p, &made);
         arena_free(&p.pool);
-        if (!made.node_count) break;
-        PUSH(&p.source->g->pool, *plans, made);
-        PUSH(&p.source->g->pool, p.whole->sources, p.sources);
-        if (!(again = p.has_widened_output)) break;
+        if (ok && p.try_again) continue;
+        if (!made.node_count) return ok;
+        PUSH(&g->pool, *plans, made);
+        PUSH(&g->pool, p.whole->sources, p.sources);
+        if (!p.has_widened_output) return true;
+        blank.half_outputs = true;
     }
-    return ok;
 }
 
 /* The args struct has the inputs, then the outputs, then the weights. */
@@ -220,7 +224,7 @@ instance *pipeline_compile(gen *g, const spec *pipeline, const choices *asked,
                                 .precision = (kiln_precision)precision,
                                 .storage = (kiln_storage)storage,
                                 .classes = wanted.classes[precision][storage]};
-            if (!add_plan(&blank, &plans)) return NULL;
+            if (!add_plan(blank, &plans)) return NULL;
         }
     }
     whole->table.variants = plans.items;

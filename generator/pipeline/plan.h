@@ -31,9 +31,10 @@ typedef struct plan_step {
     int *values;
     uint8_t *types;
     const void **literals;
-    bool constant;    /* It runs once. */
-    bool in_f32;      /* FLT is float for it, though the plan is one of halves. */
-    instance *shapes; /* It alone, with no variants. */
+    bool constant;      /* It runs once. */
+    bool in_f32;        /* FLT is float for it, though the plan is one of halves. */
+    bool *keeps_halves; /* If its inputs alone made it so: its place in the plan's list. */
+    instance *shapes;   /* It alone, with no variants. */
 } plan_step;
 
 typedef struct plan {
@@ -44,8 +45,9 @@ typedef struct plan {
     kiln_precision precision;
     kiln_storage storage;
     uint32_t classes;
-    bool half_outputs; /* Widened values are rounded on their way into outputs with no `of`. */
-    bool has_widened_output;
+    bool half_outputs;  /* Widened values are rounded on their way into outputs with no `of`. */
+    bool *keeps_halves; /* For each of the graph's steps: its op has no kernel in f32. */
+    bool has_widened_output, try_again;
     value_source *sources; /* By the table's numbers. */
     int *placed;           /* For each of the graph's values, the plan's; NONE for data. */
     LIST(plan_value) values;

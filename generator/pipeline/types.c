@@ -112,9 +112,8 @@ static unsigned evidence_of(const plan *p, const graph_step *step, size_t index,
     return stays ? HALF_INPUT | STAYS_HALF : HALF_INPUT;
 }
 
-static bool runs_in_f32(const plan *p, const graph_step *step, const uint8_t *types)
+static bool float_reaches(const plan *p, const graph_step *step, const uint8_t *types)
 {
-    if (step->in_f32) return true;
     unsigned found = 0;
     for (size_t i = 0; i < step->op->args.count; i++) found |= evidence_of(p, step, i, types[i]);
     if (found & STAYS_HALF || step->op->names_half) return false;
@@ -127,6 +126,10 @@ bool plan_choose_types(plan *p, const graph_step *written, plan_step *out)
 {
     if (!choose_types(p, written, out->types) || !check_scalars(p, written, out->types))
         return false;
-    out->in_f32 = p->precision != KILN_PRECISION_F32 && runs_in_f32(p, written, out->types);
+    if (p->precision == KILN_PRECISION_F32) return true;
+    bool *keeps_halves = &p->keeps_halves[written - p->source->steps.items];
+    if (!written->in_f32 && !*keeps_halves && float_reaches(p, written, out->types))
+        out->keeps_halves = keeps_halves;
+    out->in_f32 = written->in_f32 || out->keeps_halves;
     return true;
 }

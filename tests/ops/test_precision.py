@@ -29,6 +29,13 @@ op: half_only
 elementwise: |
   const half4 twice = in_out_value + in_out_value;
   in_out_value = twice;
+---
+kiln: 1
+op: never_f32
+extends: smear
+body: |
+  % if precision == "f32" then unsupported("it is for halves") end
+  args.dst.Write(-args.src.Read(x, y, s, b), x, y, s, b);
 """
 
 
@@ -101,6 +108,11 @@ class Floats(unittest.TestCase):
         a, b = as_halves(rand(3, 4)), as_halves(rand(4, 5))
         op = pipeline({"a": FLT, "b": FLOAT}, [step("std/matmul", a="a", b="b", dst="y")])
         self.assertEqual(check(op, a @ b, halves(), a=a, b=b).outputs["y"].dtype, "f2")
+
+    def test_an_op_with_no_kernel_in_f32_has_a_float_narrowed(self):
+        x = as_halves(rand(1, 2, 3, 4))
+        op = pipeline({"x": FLOAT}, [step("never_f32", src="x", dst="y")])
+        self.assertEqual(check(op, -x, halves(), x=x).outputs["y"].dtype, "f2")
 
 
 class Fixed(unittest.TestCase):
