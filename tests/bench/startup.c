@@ -36,10 +36,12 @@ static void start_up(const bench *b, const char *folder, const float *values, ti
     bench_require(kiln_context_finish(context));
     out->first_result[round] = (bench_now() - start) * 1e3;
 
-    double corner = 0;
-    for (int k = 0; k < SIZE; k++) corner += (double)values[k] * values[k * SIZE];
     float *result = bench_download(b, &args.dst);
-    bench_expect("matmul", result[0], corner, 1e-4);
+    for (int column = 0; column < SIZE; column++) {
+        double sum = 0;
+        for (int k = 0; k < SIZE; k++) sum += (double)values[k] * values[k * SIZE + column];
+        bench_expect("matmul", result[column], sum, 1e-4);
+    }
     free(result);
     kiln_op_destroy(op);
     kiln_context_destroy(context);

@@ -147,3 +147,12 @@ KILN_API kiln_status bridge_each_dispatch(const kiln_op *op,
     }
     return status;
 }
+
+/* Why the first variant that prepare passed over did not build. NULL if there is none. */
+KILN_API const char *bridge_build_failure(const kiln_op *op, const char **variant)
+{
+    const kiln_build_failure *failure = kiln_op_get_build_failures(op);
+    if (!failure) return NULL;
+    *variant = failure->variant->name;
+    return failure->message;
+}

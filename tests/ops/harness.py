@@ -253,7 +253,7 @@ def _execute(table, config, args):
         op = native.create_op(table, config)
         stack.callback(native.release, "op_destroy", op)
         outputs, rounded = _bind(stack, op, table, config, args)
-        native.call("op_prepare", op)
+        native.prepare(op)
         native.call("op_run", op, None)
         values = {name: block.read() for name, block in outputs.items()}
         result = Result(values, native.dispatches(op), rounded)

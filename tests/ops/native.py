@@ -16,6 +16,7 @@ bridge = C.CDLL(
 )
 bridge.bridge_function.restype = bridge.bridge_context.restype = C.c_void_p
 bridge.bridge_compile.restype = C.c_bool
+bridge.bridge_build_failure.restype = C.c_char_p
 
 TYPES, STORAGES, PRECISIONS, CLASSES, FEATURES, KINDS = (
     C.string_at(C.c_void_p.in_dll(bridge, f"bridge_{name}")).decode().split()
@@ -200,6 +201,14 @@ def create_op(table, config):
     ):
         raise KilnError(status)
     return op
+
+
+def prepare(op):
+    """Fails where the runtime falls back on another variant, which would hide a broken kernel."""
+    call("op_prepare", op)
+    variant = C.c_char_p()
+    if message := bridge.bridge_build_failure(op, C.byref(variant)):
+        raise AssertionError(f"{variant.value.decode()} did not build: {message.decode()}")
 
 
 class Dispatch(NamedTuple):

@@ -22,7 +22,7 @@ body: |
   if (i == 0) args.dst.GetPtr()[args.stray] = args.src.GetPtr()[args.source];
 """
 
-# The product keeps `bits` of a's fraction. The variant `even` is lost to odd lengths.
+# The product keeps `bits` of a's fraction. Each variant is for some lengths only.
 PRODUCT = """
 kiln: 1
 op: product
@@ -40,6 +40,7 @@ body: |
 variants:
   - {name: even, when: a.count % 2 == 0}
   - {name: huge, when: a.count == 7, guard: false, workgroup: [1048576]}
+  - {name: broken, when: a.count == 9, body: "args.dst.Store<float>(undeclared, i);"}
 """
 
 
@@ -83,6 +84,10 @@ class Faults(unittest.TestCase):
                 sweep(length, f"{name} default")
         with self.assertRaisesRegex(harness.native.KilnError, "work-group"):
             sweep(7, "default")
+
+    def test_a_variant_that_does_not_build(self):
+        with self.assertRaisesRegex(AssertionError, "(?s)broken did not build.*undeclared"):
+            check(harness.spec(PRODUCT, "product"), product, a=rand(9), b=rand(9))
 
     def test_comparison(self):
         for got, expect in [

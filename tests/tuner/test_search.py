@@ -26,7 +26,7 @@ body: |
   args.dst.Write(args.x.Read(i) + 1.0f + ${error}, i);
   % end
 tune:
-  - {spin: [0], error: [0.01f, not_a_name]}
+  - {spin: [0], error: [0.0005f, not_a_name]}
   - {spin: [0], skip: [true]}
   - {spin: [1]}
 variants:
@@ -74,7 +74,7 @@ class Search(CommandTest):
         for says in (
             "never: does not suit",
             "[2/24] default: is the usual choice",
-            "error: 0.01f}: WRONG RESULT",
+            "error: 0.0005f}: WRONG RESULT",
             "does not build or run",
             "skip: true}: WRONG RESULT",
         ):
