@@ -173,7 +173,6 @@ static bool add_range(gatherer *r, int value)
     const int bits = 8 * names_type_size(to) - type_is_signed(to);
     if (from_bits <= bits && (type_is_signed(to) || !type_is_signed(from))) return true;
 
-    /* Expressions see a ulong past the largest long as negative. */
     const int64_t most = bits < 63 ? (INT64_C(1) << bits) - 1 : INT64_MAX;
     const int64_t least = type_is_signed(from) && type_is_signed(to) ? -most - 1 : 0;
     const expr *number = expr_leaf(in, KILN_OP_SCALAR, value);

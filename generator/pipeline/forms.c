@@ -134,7 +134,9 @@ static bool add_conversion(placer *in, int from, int to, origin at)
 static int place_data(placer *in, int number, const arg *wanted, uint8_t type, uint32_t storages)
 {
     plan *p = in->p;
-    const graph_value *data = &in->p->source->values.items[number];
+    graph_value *data = &p->source->values.items[number];
+    if (type_stored(type, p->precision) == KILN_F16)
+        weights_check_halves(in->g, &p->source->weights, data, in->at);
     const int mark = NONE - 1 - number;
     for (size_t i = 0; i < p->values.count; i++) {
         const plan_value *value = &p->values.items[i];

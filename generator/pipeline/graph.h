@@ -12,6 +12,7 @@ typedef struct graph_value {
     const char *name;
     int input;         /* Its number among the table's arguments, or NONE. */
     bool is_data;      /* From `data` or the weights: made anew in each form that a step wants. */
+    bool fits_halves;  /* Of a weight: it has been read, and does. */
     bool modified;     /* Some step updates it in place. */
     uint32_t storages; /* That suit its producer, and as many of its users as they can. */
 } graph_value;
@@ -70,5 +71,7 @@ bool graph_uses_selectors(arena *pool, const spec *op, const arg *a);
 bool weights_open(gen *g, const node *name, weights_file *out);
 /* Describes a tensor that the file has. False after a fault at `at`. */
 bool weights_tensor(gen *g, const weights_file *file, const char *name, origin at, arg *out);
+/* Warns if the value is a weight that becomes infinite as halves. */
+void weights_check_halves(gen *g, const weights_file *weights, graph_value *value, origin at);
 
 #endif

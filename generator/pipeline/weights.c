@@ -3,6 +3,7 @@
 #include "pipeline/graph.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 
 static bool read_file(gen *g, FILE *file, origin at, weights_file *out)
@@ -78,4 +79,32 @@ bool weights_tensor(gen *g, const weights_file *file, const char *name, origin a
     return fault(&g->all, at,
                  "'%s' is damaged or cut short: the weight '%s' does not fit its place", file->path,
                  name);
+}
+
+static float first_beyond_halves(FILE *file, int64_t count)
+{
+    float block[4096];
+    for (size_t got; count > 0 && (got = fread(block, sizeof *block, COUNT_OF(block), file));)
+        for (size_t i = 0; i < got && count-- > 0; i++)
+            if (fabsf(block[i]) >= BEYOND_HALVES && isfinite(block[i])) return block[i];
+    return 0;
+}
+
+void weights_check_halves(gen *g, const weights_file *weights, graph_value *value, origin at)
+{
+    const arg *a = &value->declared;
+    if (!(a->flags & KILN_ARG_WEIGHT) || a->data_type != KILN_F32 || value->fits_halves) return;
+    int64_t count = 1;
+    for (int i = 0; i < a->data_rank; i++) count *= a->data_shape[i];
+    FILE *file = fopen(weights->path, "rb");
+    if (!file) return;
+    const float found =
+        fseeko(file, (off_t)a->weight_offset, SEEK_SET) ? 0 : first_beyond_halves(file, count);
+    fclose(file);
+    value->fits_halves = found == 0;
+    if (!value->fits_halves)
+        warning(&g->all, at,
+                "the weight '%s' holds %g, which is infinite in mixed and f16; give this step "
+                "'precision: f32'",
+                a->name, (double)found);
 }

@@ -6,8 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define BEYOND_HALVES 65520 /* The least that rounds to infinity. */
-
 static bool add_real(sources *all, const node *value, kiln_type type, text *out)
 {
     double real = 0;

@@ -7,6 +7,7 @@
 #define SPEC_VERSION 1
 /* Stands, among kiln_type values, for the float type of the precision. */
 #define TYPE_FLT KILN_TYPE_DEFAULT
+#define BEYOND_HALVES 65520 /* The least that rounds to infinity. */
 
 typedef enum axes_form { AXES_BHWC, AXES_HWC, AXES_BDHWC } axes_form;
 extern const name_set names_axes;

@@ -23,12 +23,20 @@ outputs: [dst]
 
 
 class Weights(CommandTest):
-    def save(self, header, name="w"):
+    def save(self, header, name="w", values=W):
         text = (header if isinstance(header, str) else json.dumps(header)).encode()
         (self.folder / "w.safetensors").write_bytes(
-            struct.pack("<Q", len(text)) + text + W.tobytes()
+            struct.pack("<Q", len(text)) + text + values.tobytes()
         )
         return self.write("spec.yaml", SPEC.replace("NAME", name))
+
+    def test_a_weight_that_no_half_holds_gets_a_warning(self):
+        spec = self.save({"w": ENTRY}, values=np.float32([-np.inf, 65504, -1e9]))
+        self.kiln("show", spec, "--precision", "mixed", says="the weight 'w' holds -1e+09")
+        remedied = SPEC.replace("NAME", "w").replace("    with:", "    precision: f32\n    with:")
+        for words in ([spec], [self.write("remedied.yaml", remedied), "--precision", "mixed"]):
+            self.kiln("show", *words)
+            self.assertEqual(self.errors, "")
 
     def test_any_spelling(self):
         name = "🔥/é" + "n" * 1100

@@ -21,7 +21,7 @@ np.seterr(all="ignore")
 SIZES = {"large": (100, 900), "tiny": (1e-4, 2e-3), "zero": (0, 0)}
 SHAPE = (2, 4, 6, 8)
 SAME = {"pad_left": 1, "pad_right": 1, "pad_top": 1, "pad_bottom": 1}
-CASES = {}
+CASES: dict[str, list] = {}
 
 
 def halves(array):
@@ -31,7 +31,9 @@ def halves(array):
 def drawing(size):
     """Draws halves of that size, with either sign."""
     low, high = SIZES[size]
-    return lambda *shape: halves((low + (high - low) * rand(*shape, low=0, high=1)) * np.where(rand(*shape) < 0, -1, 1))
+    return lambda *shape: halves(
+        (low + (high - low) * rand(*shape, low=0, high=1)) * np.where(rand(*shape) < 0, -1, 1)
+    )
 
 
 def case(name, make, operands=1):
@@ -67,7 +69,12 @@ def product(name, shapes, reference, names=("src", "weights"), inner=-1, error=2
         if inner is not None:
             b.swapaxes(inner, 0)[1::2] = -b.swapaxes(inner, 0)[::2]
         terms = reference(abs(a), abs(b), **args)
-        return {**dict(zip(names, (a, b))), **args, "expect": reference(a, b, **args), "floor": error * terms}
+        return {
+            **dict(zip(names, (a, b))),
+            **args,
+            "expect": reference(a, b, **args),
+            "floor": error * terms,
+        }
 
     case(name, make, 2)
 
@@ -110,7 +117,8 @@ def gathered(x):
     return x.reshape(2, 2, 2, 3, 2, 8).swapaxes(2, 3).reshape(2, 2, 3, 32)
 
 
-for name, args, reference in test_unary.CASES:
+UNARY: list = test_unary.CASES
+for name, args, reference in UNARY:
     unary(name, reference, **args)
 for name in ("equal", "not_equal", "less", "less_equal", "greater", "greater_equal", "mod"):
     binary(name, getattr(np, name))
@@ -133,7 +141,9 @@ binary("select", lambda a, b: np.where(CHOICE, a, b), condition=CHOICE)
 for name in ("copy", "cast", "to_storage", "to_dense"):
     unary(name, lambda x: x)
 STEP = {"scale": np.float32([2**-14]), "zero_point": np.int16([3])}
-unary("quantize", lambda x: np.clip(np.rint(x * 2**14) + 3, -(2**15), 2**15 - 1).astype("i2"), **STEP)
+unary(
+    "quantize", lambda x: np.clip(np.rint(x * 2**14) + 3, -(2**15), 2**15 - 1).astype("i2"), **STEP
+)
 case("dequantize", dequantize)
 
 INDICES = rand(*SHAPE, low=0, high=2, dtype="i4")
@@ -149,7 +159,10 @@ unary("depth_to_space", spread)
 unary("space_to_depth", gathered)
 unary("split", split, sizes=[3, 5])
 case("concat", concat, 2)
-case("resize", lambda draw: {**test_resize.case(x := draw(*SHAPE), 7, 9, 1), "floor": 2e-3 * abs(x).max()})
+case(
+    "resize",
+    lambda draw: {**test_resize.case(x := draw(*SHAPE), 7, 9, 1), "floor": 2e-3 * abs(x).max()},
+)
 
 
 def cancelling(x):
@@ -169,13 +182,31 @@ unary("sum", lambda x: x.sum((1, 2)), cancelling, cancels_late, axes=[1, 2])
 unary("mean", lambda x: x.mean((1, 2)), None, same_sign, axes=[1, 2])
 unary("global_average_pool", lambda x: x.mean((1, 2), keepdims=True), None, same_sign)
 unary("global_max_pool", lambda x: x.max((1, 2), keepdims=True))
-unary("product", lambda x: x.prod(3), None, lambda x: np.concatenate([x[..., :2], halves(1 / (abs(x[..., :2]) + 1e-3))], 3), axes=[3])
-unary("cumsum", lambda x: x.cumsum(2), cancelling, lambda x: np.concatenate([abs(x), -abs(x)], 2).repeat(30, 2), axis=2)
+unary(
+    "product",
+    lambda x: x.prod(3),
+    None,
+    lambda x: np.concatenate([x[..., :2], halves(1 / (abs(x[..., :2]) + 1e-3))], 3),
+    axes=[3],
+)
+unary(
+    "cumsum",
+    lambda x: x.cumsum(2),
+    cancelling,
+    lambda x: np.concatenate([abs(x), -abs(x)], 2).repeat(30, 2),
+    axis=2,
+)
 for name in ("max", "min"):
     unary(f"reduce_{name}", lambda x, name=name: getattr(x, name)(3), axes=[3])
     unary(f"arg{name}", lambda x, name=name: getattr(x, f"arg{name}")(3))
 unary("max_pool", lambda x: pooled(x, [2, 3]), kernel=[2, 3])
-unary("average_pool", lambda x: pooled(x, [14, 14], count_include_pad=False), None, same_sign, kernel=[14, 14])
+unary(
+    "average_pool",
+    lambda x: pooled(x, [14, 14], count_include_pad=False),
+    None,
+    same_sign,
+    kernel=[14, 14],
+)
 
 unary("softmax", softmax)
 unary("log_softmax", log_softmax, lambda x: 1e-3)
@@ -210,7 +241,9 @@ class Range(unittest.TestCase):
     def test_every_op_on_floats_has_a_case(self):
         tables = native.compile_specs(("std",), None, "mixed", "dense", types=("FLT",))
         formats = {table.name: table.variants[0].formats.values() for table in tables}
-        takes_halves = {name for name in formats if any(dtype == "f2" for dtype, _ in formats[name])}
+        takes_halves = {
+            name for name in formats if any(dtype == "f2" for dtype, _ in formats[name])
+        }
         self.assertEqual(takes_halves, set(CASES))
 
     def test_in_mixed(self):
