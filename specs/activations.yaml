@@ -37,7 +37,9 @@ elementwise: |
 kiln: 1
 op: clip
 extends: std/unary
-doc: Limits values to a range. If the bounds cross, every value becomes `max`.
+doc: >-
+  Limits values to a range. If the bounds cross, every value becomes `max`. They are floats, so for
+  whole bounds past 2^24 use the ops `min` and `max`.
 args:
   src: {type: tensor, of: [FLT, char, uchar, short, ushort, int, uint, long, ulong]}
   min: {type: float, default: -.inf, doc: Rounded up for an integer tensor.}

@@ -59,7 +59,7 @@ args:
     type: int
     default: 0
     doc: 0 fills with `value`, 1 reflects about the edge, 2 repeats the edge, 3 wraps around.
-  value: {type: float, default: 0.0, doc: Saturated to the type of an integer tensor.}
+  value: {type: float, default: 0.0, doc: 'For an integer tensor it is truncated and saturated, and is exact only up to 2^24.'}
   dst: {type: tensor, access: write, like: src, shape: 'src.shape[i] + pads[i] + pads[i + src.rank]'}
 let:
   whole: src.rank == 0 || pads[src.rank - 1] == 0 && pads[-1] == 0

@@ -88,6 +88,20 @@ static unsigned rank_of(const kiln_op_desc *desc, const kiln_variant *variant)
     return rank;
 }
 
+/* Of the variants that take these types in a class, each name once. */
+static void append_variant_names(const kiln_scope *scope, kiln_class device_class)
+{
+    const kiln_variant *all = scope->table->variants, *end = all + scope->table->variant_count;
+    for (const kiln_variant *v = all; v < end; v++) {
+        const kiln_variant *first = all;
+        while (first <= v &&
+               (differs(v->name, first->name) || !(first->classes & KILN_BIT(device_class)) ||
+                !kiln_formats_match(scope, first)))
+            first++;
+        if (first == v) kiln_error_append(" %s", v->name);
+    }
+}
+
 static kiln_status explain(const chooser *c, const kiln_scope *scope, nearest_miss miss)
 {
     const kiln_op_desc *desc = &c->plan->desc;
@@ -107,8 +121,12 @@ static kiln_status explain(const chooser *c, const kiln_scope *scope, nearest_mi
         return kiln_error_prefix(kiln_refuse_formats(scope, classes, status), "in class %s",
                                  kiln_nth_name(kiln_class_names, desc->device_class));
     case WRONG_NAME:
-        return kiln_fail(status, "no variant named %s takes these types in class %s", desc->variant,
-                         kiln_nth_name(kiln_class_names, desc->device_class));
+        (void)kiln_fail(status, "no variant named %s takes these types in class %s; these do:",
+                        desc->variant, kiln_nth_name(kiln_class_names, desc->device_class));
+        append_variant_names(scope, miss.variant->classes & KILN_BIT(desc->device_class)
+                                        ? desc->device_class
+                                        : KILN_CLASS_GENERIC);
+        return status;
     case WRONG_MODEL: return kiln_fail(status, "no variant is meant for %s", device->name);
     case UNUSABLE_STORAGE:
         (void)kiln_fail(status, "%s cannot use storage ", device->name);

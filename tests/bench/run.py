@@ -62,7 +62,7 @@ def with_cublas(rows: list[str]) -> Iterator[str]:
             name, precision, m, n, k, ours = found.groups()
             theirs = cublas_gflops(precision, int(m), int(n), int(k))
             ratio = float(ours) / theirs
-            yield f"| {name} | GFLOP/s | {ours} | cuBLAS | {theirs:.0f} | {ratio:#.3g} |"
+            yield f"| {name} | GFLOP/s | {ours} | cuBLAS | {theirs:.5g} | {ratio:.3f} |"
 
 
 def commands(options: argparse.Namespace) -> Iterator[list]:

@@ -112,9 +112,8 @@ class Trial:
     def timings(self, precision, table):
         _, report = self.run("--bench")
         ours = float(re.findall(r"median ([\d.]+) us", report)[-1]) / 1e3
-        session, case, peers = self.session(), f"{self.name} {precision}", {}
-        if precision == "f32":
-            peers["ONNX Runtime (CPU)"] = median_ms(lambda: session.run(None, self.feed), 30)
+        session, case = self.session(), f"{self.name} {precision}"
+        peers = {"ONNX Runtime (CPU)": median_ms(lambda: session.run(None, self.feed), 30)}
         if torch.cuda.is_available() and self.name in export_networks.MAIN:
             for label, mode in TORCH_MODES[precision].items():
                 peers[f"PyTorch {label}"] = cuda_graph_ms(self.name, self.expected, *mode)
@@ -122,8 +121,6 @@ class Trial:
             f"| {case} | ms | {ours:.3f} | {peer} | {ms:.3f} | {ms / ours:.2f} |"
             for peer, ms in peers.items()
         ]
-        if not peers:
-            rows.append(f"| {case} | ms | {ours:.3f} | | | |")
         copied = float(re.findall(r"copied: ([\d.]+) us", report)[-1]) / 1e3
         rows.append(f"| {case}, with copies | ms | {copied:.3f} | | | |")
         return "\n".join(["", *rows, *([report] if table else [])])

@@ -40,7 +40,9 @@ static void variants_must_fit_the_device(void)
     check_passed_over(shallow, 5, "advised", NULL);
     check_passed_over(crowded, 5, "advised", NULL);
     check_passed_over(roomy, 0, "wide", "`when`");
-    check_passed_over(roomy, 0, "narrow", "no variant named narrow");
+    check_passed_over(roomy, 0, "narrow",
+                      "no variant named narrow takes these types in class generic; these do: "
+                      "halves deep wide roomy advised aligned broken default");
 
     kiln_context *context;
     fake_pose(&plain, 1);

@@ -90,6 +90,36 @@ grid: {i: dst.length}
 body: args.dst.Write(args.src.Read(i, 0), i);
 ---
 kiln: 1
+op: pile
+args:
+  src: {type: tensor}
+  dst: {type: tensor, access: read_write}
+grid: {x: dst.width}
+body: args.dst.Write(args.src.Read(x, 0, 0, 0), x, 0, 0, 0);
+---
+kiln: 1
+pipeline: pile_on_itself
+inputs:
+  src: {type: tensor}
+steps:
+  - {op: ladder, with: {src: src, dst: one}}
+  - {op: pile, with: {src: one, dst: one}}
+  - {op: ladder, with: {src: one, dst: dst}}
+outputs: [dst]
+---
+kiln: 1
+op: layers
+args:
+  src: {type: image2d_array, of: float}
+  dst: {type: image2d_array, of: float, access: write, like: src, when: writing}
+  first: {type: buffer, of: float4, access: write, length: 1}
+  writing: {type: bool, default: false}
+grid: {i: 1}
+body: args.first.Write(args.src.Read(0, 0, 0), 0);
+variants:
+  - {name: writes, when: writing, body: "args.dst.Write(args.src.Read(0, 0, 0), 0, 0, 0);"}
+---
+kiln: 1
 op: wide
 args:
   x: {type: tensor, of: long, access: read_write, storage: dense}

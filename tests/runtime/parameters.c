@@ -53,6 +53,44 @@ static void optional_images_are_not_assumed(void)
     check_greedy(device, 4, "layers", NULL);
 }
 
+static void arrays_that_cannot_be_written_are_still_read(void)
+{
+    kiln_context *context = open_as(fake_powervr_ge8320, (kiln_context_desc){0});
+    const cl_image_desc desc = {.image_type = CL_MEM_OBJECT_IMAGE2D_ARRAY,
+                                .image_width = 1,
+                                .image_height = 1,
+                                .image_array_size = 1};
+    e_layers_args args = {.src.width = 1, .first = make_buffer(context, 4, 0), .writing = true};
+    args.first.length = 1;
+    for (int i = 0; i < 2; i++)
+        (i ? &args.dst : &args.src)->mem =
+            clCreateImage(kiln_context_get_info(context)->context, 0,
+                          &(cl_image_format){CL_RGBA, CL_FLOAT}, &desc, NULL, NULL);
+    kiln_op *op;
+    REFUSED(
+        kiln_prepare(context, &e_layers_table, &args, &(kiln_op_desc){.variant = "writes"}, &op),
+        KILN_ERR_UNSUPPORTED, "dst: the device cannot write image arrays");
+    OK(e_layers(context, &args));
+    CHECK(!clReleaseMemObject(args.src.mem) && !clReleaseMemObject(args.dst.mem));
+    kiln_buffer_free(&args.first);
+    close_cleanly(context);
+}
+
+static void a_step_that_has_one_value_twice_gets_no_image(void)
+{
+    kiln_context *context =
+        open_as(fake_adreno750, (kiln_context_desc){.storage = KILN_STORAGE_IMAGE2D});
+    e_pile_on_itself_args args = {.src = make_tensor(context, TENSOR(2, 4), NULL),
+                                  .dst = make_tensor(context, TENSOR(2, 4), NULL)};
+    kiln_op *op = prepare(context, &e_pile_on_itself_table, &args);
+    CHECK(info_of(op).variant->storage == KILN_STORAGE_DENSE);
+    CHECK(strstr(kiln_error_message(), "cannot write an image that it has twice"));
+    kiln_op_destroy(op);
+    kiln_tensor_free(&args.src);
+    kiln_tensor_free(&args.dst);
+    close_cleanly(context);
+}
+
 static void a_constant_buffer_counts_whole(void)
 {
     fake_device device = fake_unknown_gpu;
@@ -76,6 +114,8 @@ int main(void)
 {
     counts_are_limited();
     optional_images_are_not_assumed();
+    arrays_that_cannot_be_written_are_still_read();
+    a_step_that_has_one_value_twice_gets_no_image();
     a_constant_buffer_counts_whole();
     return 0;
 }
