@@ -5,8 +5,9 @@
 #include "base/names.h"
 #include "base/text.h"
 
-/* Ninja reads most paths in Make's form too. CMake reads Ninja's. */
-enum { DEPFILE_MAKE, DEPFILE_NINJA };
+/* Ninja reads most paths in Make's form too. CMake reads Ninja's, but escapes too little when it
+ * copies that into a Makefile. */
+enum { DEPFILE_MAKE, DEPFILE_NINJA, DEPFILE_CMAKE_MAKEFILES };
 extern const name_set depfile_formats;
 
 typedef struct depfile_request {
@@ -20,7 +21,7 @@ typedef struct depfile_request {
     {"--depfile", "FILE", "List the files that were read, for a build tool",                       \
      .text = &(request).path},                                                                     \
     {                                                                                              \
-        "--depfile-format", "NAME", "By default make. CMake reads ninja's",                        \
+        "--depfile-format", "NAME", "Who reads that list; by default make",                        \
             .choice = &(request).format, .among = &depfile_formats                                 \
     }
 

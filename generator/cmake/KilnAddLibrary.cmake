@@ -70,8 +70,12 @@ endfunction()
 
 # Sets `generate` to the generator's command line, and `inputs` to the files that it names.
 function(_kiln_generate_command)
+  set(depfile_format ninja)
+  if(CMAKE_GENERATOR MATCHES Makefiles)
+    set(depfile_format cmake-makefiles)
+  endif()
   set(generate $<TARGET_FILE:Kiln::kiln> generate --name ${name} --out ${folder}
-               --depfile-format ninja)
+               --depfile-format ${depfile_format})
   set(inputs Kiln::kiln)
   set(models)
   foreach(spec IN LISTS arg_SPECS)
@@ -150,7 +154,7 @@ function(_kiln_import model spec_variable)
 
   add_custom_command(OUTPUT ${out}/model.yaml BYPRODUCTS ${out}/model.safetensors
     COMMAND Kiln::kiln import ${model} --out ${out} ${options}
-            --depfile ${out}.d --depfile-format ninja
+            --depfile ${out}.d --depfile-format ${depfile_format}
     DEPENDS Kiln::kiln ${model} ${constants} DEPFILE ${out}.d
     COMMENT "Importing ${model}" VERBATIM)
   # A target of its own, so that the library and its refresh target never both run the import.

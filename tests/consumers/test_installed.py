@@ -23,18 +23,12 @@ class Installed(ProjectTest):
         prefix = self.install()
         version = run(prefix / "bin/kiln", "--version").split()[1]
         major, minor, _ = map(int, version.split("."))
-        for asked in (
-            f"{major}.{minor - 1}",
-            f"{major}.{minor + 1}",
-            "99",
-            "0.1",
-            "0.1.0",
-            version,
-        ):
+        accepted = {"0.1", "0.1.0", version}
+        for asked in sorted({f"{major}.{minor - 1}", f"{major}.{minor + 1}", "99", *accepted}):
             with self.subTest(asked=asked):
                 project = self.project(SAXPY, asked)
                 project.edit("CMakeLists.txt", FIND, f"find_package(Kiln {asked} REQUIRED)")
-                refused = asked not in ("0.1", "0.1.0", version)
+                refused = asked not in accepted
                 said = project.configure(CMAKE_PREFIX_PATH=prefix, fails=refused)
                 self.assertEqual("considered but not accepted" in said, refused)
 

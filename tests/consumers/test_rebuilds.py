@@ -18,7 +18,7 @@ class Ninja(ProjectTest):
     generator = "Ninja"
 
     def start(self, options="", **cache):
-        project = self.project(SAXPY)
+        project = self.project(SAXPY, "my prøject lr=0.1")
         project.edit("CMakeLists.txt", SPECS, f"{SPECS} {options}")
         project.configure(self.generator, CMAKE_PREFIX_PATH=self.install(), **cache)
         return project
@@ -74,7 +74,7 @@ class Ninja(ProjectTest):
                 project.build()
                 tables = project.binary / "demo.kiln/generated/demo.c"
                 self.assertIn(f"{gain}.25f", tables.read_text())
-                if gain < 2:
+                if gain < 2 or self.generator != "Ninja":  # CMake cannot give Ninja the rest.
                     self.assert_settled(project)
 
     def test_a_fault_fails_each_build_until_it_is_mended(self):
