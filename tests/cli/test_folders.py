@@ -96,12 +96,12 @@ class Generate(FolderTest):
         for path in ("out/t.h", "./out/../out//t.json"):
             self.command(f"--depfile={path}", status=1, says="--depfile names the output")
         self.assertEqual(contents(self.folder), {})
-        (self.out / "cl/cpu").mkdir(parents=True)
-        (self.out / "cl/mali").symlink_to("cpu")
+        (self.out / "cl/common").mkdir(parents=True)
+        (self.out / "cl/mali").symlink_to("common")
         self.write("a.yaml", SAXPY.read_text() + "variants: [{classes: [mali], body: 'int a;'}]\n")
         words = ["a.yaml", "--name=t", "--out=out", "--classes=cpu,mali", "--bundle"]
         self.kiln("generate", *words, status=1, says="the same file as another output")
-        self.assertEqual(set(contents(self.out)), {"cl", "cl/cpu", "cl/mali"})
+        self.assertEqual(set(contents(self.out)), {"cl", "cl/common", "cl/mali"})
 
     def test_a_depfile_replaces_any_file(self):
         (self.folder / "link").symlink_to(self.write("mine", "mine"))
