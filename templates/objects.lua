@@ -34,6 +34,8 @@ local M = {}
 ---@field written? boolean
 ---@field raw? boolean It may be stored to past linked code,
 ---@field linking? boolean unless the kernel runs that code itself.
+---@field retyped? boolean That code turns halves to floats or the reverse, which cannot be if
+---@field keeps_type? boolean it is stored to in any way but `Store<float>`.
 
 ---@class kiln.Selector
 ---@field params? string[]|fun(self: kiln.Object, T: kiln.Type): string[]

@@ -25,7 +25,7 @@ local function expose(self)
   local reading = self.readable or self.filled
   local writing = self.writable and not (self.scratch and self.filled and not self.readable)
   self.read, self.written = self.read or reading, self.written or writing
-  self.raw = true
+  self.raw, self.keeps_type = true, true
 end
 
 ---@param self kiln.Object
@@ -56,7 +56,7 @@ local function raw_access(name, writes, aligned)
           .. memory.load(self, memory.pointer(self, first), T.scalar, lanes, aligned)
           .. ")"
       end
-      self.raw = true
+      self.raw, self.keeps_type = true, self.keeps_type or T.scalar.name ~= "float"
       local value = ("(%s)%s"):format(T.scalar:vector(lanes), first)
       return "("
         .. memory.store(self, value, memory.pointer(self, second), T.scalar, lanes, aligned)

@@ -242,9 +242,10 @@ objects.define("tensor", {
       inline = function(self, T, variable, ...)
         self.linking = true
         if self.linked then
-          if self.stored ~= self.element then
-            native.skip("it stores its output's own type", true)
-          end
+          -- A float variable holds the result as well for a half as for a float.
+          self.retyped = self.stored ~= self.element
+          local real = self.stored.float and self.element.float and T.scalar == types.all.float
+          if self.retyped and not real then native.skip("it stores its output's own type", true) end
           local helper =
             link.in_place(self, T.scalar, T.lanes, table.concat(coordinates(self), ", "))
           local form = "%s(KILN_ARGS, (%s *)&%s, %s, %s)"

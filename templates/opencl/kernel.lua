@@ -157,6 +157,9 @@ function M.parameter(name)
   if self.linked and self.raw ~= self.linking then
     native.skip("linked code would not run exactly once", true)
   end
+  if self.retyped and (self.keeps_type or self.read) then
+    native.skip("it stores its output's own type", true)
+  end
   return objects.types[self.kind].slot(self), self.read, self.written
 end
 
