@@ -59,6 +59,7 @@ local function exponential(_, _, run) return run == 1 and UNBOUNDED or 1 end
 
 rule(M.MOVES, furthest_from_one)
 rule("select", furthest_from_one)
+rule("add sub", function(size) return size.a + size.b end)
 rule("mul", function(size) return size.a * size.b end)
 rule("div", function(size) return quotient(size.a, size.b) end)
 rule("dequantize", function(size) return size.src * size.scale end)
@@ -97,6 +98,8 @@ end)
 
 local function is_scaling(step) return step.op == "mul" or step.op == "div" end
 
+local function is_sum(step) return step.op == "add" or step.op == "sub" end
+
 local function is_fixed(operand) return type(operand) == "number" or not operand.varies end
 
 ---@return table<onnx.Tensor, boolean> # Those that reach a product or a norm at their own scale.
@@ -107,6 +110,7 @@ local function layer_inputs(steps)
     local op = step.op
     local keeps_scale = (RULES[op] or furthest_from_one) == furthest_from_one and not M.SUMS[op]
       or op == "clip"
+      or is_sum(step)
       or is_scaling(step) and (is_fixed(step.with.b) or op == "mul" and is_fixed(step.with.a))
     if M.PRODUCTS[op] or NORMS[op] or found[steps[i]] and keeps_scale then
       for _, source in ipairs(steps[i]:sources()) do
@@ -146,10 +150,12 @@ local function by_rule(tensor, operands)
   end)
 end
 
----A trained network keeps what its layers read in range, though it be a product of activations, as
----attention's scores and gated units are. That says nothing for a square or an extreme constant.
+---A trained network keeps what its layers read in range, though it be a long residual sum, or a
+---product of activations as attention's scores and gated units are. That says nothing for a square
+---or an extreme constant.
 local function is_trained(step, operands)
   local with = step.with
+  if is_sum(step) then return M.fits(operands.a) and M.fits(operands.b) end
   if not (is_scaling(step) or M.PRODUCTS[step.op]) then return false end
   if step.op == "mul" and with.a == with.b then return false end
   return list.all(list.sorted_keys(operands), function(key)

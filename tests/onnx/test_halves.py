@@ -53,7 +53,8 @@ class Masks(Case):
         normal = mixed / np.sqrt((mixed**2).mean(-1, keepdims=True))
         mean = (normal * keep[..., None]).sum(1, keepdims=True)
         unit = mean / np.linalg.norm(mean, axis=-1, keepdims=True).clip(1e-12)
-        actual, _ = support.run_imported(self.out, g.inputs, ["y0", "y1"], MIXED)
+        actual, plan = support.run_imported(self.out, g.inputs, ["y0", "y1"], MIXED, "--plan")
+        self.assertNotRegex(plan, r"(?m)^\S+ to half:")  # Rounding takes no dispatch of its own.
         np.testing.assert_allclose(actual[0], normal, atol=1e-2)
         np.testing.assert_allclose(actual[1], unit, atol=1e-2)
 
@@ -70,7 +71,9 @@ class Speed(Case):
         scores = g.Mul(g.MatMul(x, g.Transpose(x)), 0.5)
         scores = g.Where(np.tri(64, dtype=bool), scores, -np.inf)
         x = g.LayerNormalization(g.Add(x, g.MatMul(g.Softmax(scores), x)), matrix[0], epsilon=1e-12)
-        self.assertEqual(self.in_f32(g.model(g.ReduceSum(x, [0]))), [])
+        for _ in range(100):
+            x = g.Add(x, g.MatMul(x, matrix))
+        self.assertEqual(self.in_f32(g.model(g.ReduceSum(g.MatMul(x, matrix), [0]))), [])
 
 
 class Forced(Case):

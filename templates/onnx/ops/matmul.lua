@@ -1,3 +1,5 @@
+local Array = require("onnx.array")
+local Value = require("onnx.value")
 local check = require("onnx.check")
 local compute = require("onnx.compute")
 local list = require("onnx.list")
@@ -14,8 +16,11 @@ ops.Gemm = define("a:real b:same c:same?", GEMM, function(node, a, b, c)
   check(a.rank == 2 and b.rank == 2, "both inputs must be matrices")
   local function oriented(x, transposed) return transposed ~= 0 and x:transpose({ 2, 1 }) or x end
   local function times(x, factor) return factor == 1 and x or compute.mul(x, factor) end
-  local result =
-    times(product.matmul(oriented(a, node.transA), oriented(b, node.transB)), node.alpha)
+  local alpha = node.alpha
+  if b.array and alpha ~= 1 then -- So that the product is never larger than the result.
+    b, alpha = Value.constant(b.array:scaled(Array.of("float", {}, { alpha }))), 1
+  end
+  local result = times(product.matmul(oriented(a, node.transA), oriented(b, node.transB)), alpha)
   if not c or node.beta == 0 then return result end
   check(
     list.equal(list.broadcast(c.shape, result.shape), result.shape),

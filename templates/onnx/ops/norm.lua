@@ -45,9 +45,8 @@ ops.BatchNormalization = define(BATCH_INPUTS, BATCH, function(node, x, ...)
   end
   local factor = div(scale, unary("sqrt", add(variance, node.epsilon)))
   local shift = sub(bias, mul(mean, factor))
-  if node.alone[1] and x.affine and x.affine.axis == 2 and factor.array and shift.array then
-    return x.affine.apply(factor, shift)
-  end
+  if not shift.array then return per_channel(sub(x, mean:along(2, x.rank)), factor, bias) end
+  if node.alone[1] and x.affine and x.affine.axis == 2 then return x.affine.apply(factor, shift) end
   return per_channel(x, factor, shift)
 end)
 
