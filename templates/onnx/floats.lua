@@ -25,13 +25,14 @@ local function find_risks(steps, forced)
     end
     local risk = risks[tensor]
     local widens = op == "cast" and sources[1].type == "half"
-    local delicate = not PRODUCTS[op]
+    local delicate, plain = false, PRODUCTS[op] or op == "cast"
     for _, source in ipairs(list.filter(sources, Tensor.is_real)) do
       widens = widens or risks[source].widened
-      delicate = delicate and (risks[source].delicate or not source.varies)
+      delicate = delicate or risks[source].delicate
+      plain = plain or source.varies and not risks[source].delicate
     end
     risk.widened = widens and tensor.type == "float"
-    risk.delicate = magnitudes.SUMS[op] or EXPONENTIALS[op] or delicate and op ~= "cast"
+    risk.delicate = magnitudes.SUMS[op] or EXPONENTIALS[op] or delicate and not plain
   end
   return risks
 end

@@ -102,7 +102,11 @@ local function is_sum(step) return step.op == "add" or step.op == "sub" end
 
 local function is_fixed(operand) return type(operand) == "number" or not operand.varies end
 
----@return table<onnx.Tensor, boolean> # Those that reach a product or a norm at their own scale.
+local function has_fixed_factor(step)
+  return is_scaling(step) and (is_fixed(step.with.b) or step.op == "mul" and is_fixed(step.with.a))
+end
+
+---@return table<onnx.Tensor, "product"|"norm"> # The layer that each reaches at its own scale.
 local function layer_inputs(steps)
   local found = {}
   for i = #steps, 1, -1 do
@@ -111,11 +115,12 @@ local function layer_inputs(steps)
     local keeps_scale = (RULES[op] or furthest_from_one) == furthest_from_one and not M.SUMS[op]
       or op == "clip"
       or is_sum(step)
-      or is_scaling(step) and (is_fixed(step.with.b) or op == "mul" and is_fixed(step.with.a))
-    if M.PRODUCTS[op] or NORMS[op] or found[steps[i]] and keeps_scale then
-      for _, source in ipairs(steps[i]:sources()) do
-        found[source] = true
-      end
+      or has_fixed_factor(step)
+    local layer = M.PRODUCTS[op] and "product"
+      or NORMS[op] and "norm"
+      or keeps_scale and found[steps[i]]
+    for _, source in ipairs(layer and steps[i]:sources() or {}) do
+      if found[source] ~= "product" then found[source] = layer end
     end
   end
   return found
@@ -151,10 +156,11 @@ local function by_rule(tensor, operands)
 end
 
 ---A trained network keeps what its layers read in range, though it be a long residual sum, or a
----product of activations as attention's scores and gated units are. That says nothing for a square
----or an extreme constant.
-local function is_trained(step, operands)
+---product of activations as attention's scores and gated units are. That says nothing for a square,
+---an extreme constant, or a softmax's temperature.
+local function is_trained(step, operands, layer)
   local with = step.with
+  if not layer or layer == "norm" and has_fixed_factor(step) then return false end
   if is_sum(step) then return M.fits(operands.a) and M.fits(operands.b) end
   if not (is_scaling(step) or M.PRODUCTS[step.op]) then return false end
   if step.op == "mul" and with.a == with.b then return false end
@@ -183,7 +189,9 @@ function M.estimate(steps, overflowing)
     local operands = operands_of(step, known)
     local copies = RULES[step.op] == furthest_from_one or step.op == "cast"
     local magnitude = (tensor:is_real() or copies) and by_rule(tensor, operands) or unknown(tensor)
-    if reaches_layer[tensor] and not M.fits(magnitude) and is_trained(step, operands) then
+    local fits = M.fits(magnitude)
+    local embedding = fits and step.op == "gather" and tensor.varies and not step.with.src.varies
+    if embedding or not fits and is_trained(step, operands, reaches_layer[tensor]) then
       magnitude = tensor:is_real() and ORDINARY or magnitude
     end
     if overflowing[tensor] then

@@ -242,6 +242,7 @@ FORMS = {
     "cosine": cosine,
     "cosines_by_product": cosines_by_product,
     "distances": distances,
+    "embedding_norm": lambda g, x: rms_norm(g, g.Gather(g.w(4, 200) / 64, g.input(INDICES))),
     "extreme_factors": lambda g, x: g.Mul(x, np.logspace(-9, 0, 200, dtype=np.float32)),
     "extreme_table": extreme_table,
     "extreme_weights": extreme_weights,
@@ -260,5 +261,6 @@ FORMS = {
     "reciprocal_of_tiny": lambda g, x: g.Mul(g.Reciprocal(x), 0.001),
     "rms_norm": rms_norm,
     "squares_by_product": lambda g, x: g.Sqrt(g.MatMul(g.Mul(x, x), np.ones((200, 1), np.float32))),
+    "temperature": lambda g, x: g.Softmax(g.Div(x, 0.01)),
     "unit_length": lambda g, x: g.Div(x, g.Max(length(g, x), 1e-12)),
 }
