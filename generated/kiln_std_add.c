@@ -9,6 +9,10 @@
 
 /* ---- add ---- */
 
+#undef a
+#undef b
+#undef saturate
+#undef dst
 static const char text0[] = L0 L1 L2 L263 L264 L122 L265 L266 L125 L6 L267 L268 L9;
 static const char text1[] = L269 L11 L270 L271 L13 L14 L15 L16 L17 L18 L9;
 static const char text2[] = L272 L11 L273 L274 L13 L14 L15 L16 L17 L18 L9;
@@ -38,171 +42,137 @@ static const kiln_axis axes23[] = {{"i", 299, 8}};
 static const kiln_format formats24[] = {{2,1},{2,1},{0,0},{2,1}};
 static const kiln_dispatch dispatches25[] = {
     {.name = "", .source = source22, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes23, .axis_count = 1}};
-static const char text26[] = L309 L0 L1 L2 L263 L264 L122 L265 L266 L125 L6 L281 L268 L9;
-static const char text27[] = L310 L11 L311 L287 L13 L312 L313 L16 L17 L18 L9;
-static const char text28[] = L314 L11 L315 L293 L13 L312 L313 L16 L17 L18 L9;
-static const char text29[] = L316 L11 L317 L21 L318 L319 L320 L21 L278 L279 L9;
-static const char text30[] = L26 L27 L28 L26 L29 L18 L9 L321 L11 L304 L13 L322 L323 L34 L18
+static const char text26[] = L309 L11 L310 L271 L13 L41 L42 L16 L17 L18 L9;
+static const char text27[] = L311 L11 L312 L274 L13 L41 L42 L16 L17 L18 L9;
+static const char text28[] = L43 L11 L44 L21 L313 L314 L315 L21 L278 L279 L9;
+static const char text29[] = L26 L27 L28 L26 L29 L18 L9 L48 L11 L31 L13 L49 L50 L34 L18
 L9;
-static const char *const pieces31[] = {text26, text27, text28, text29, text30, text20};
-static const kiln_source source32[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces31, .piece_count = 6}};
+static const char *const pieces30[] = {text0, text26, text27, text28, text29, text5};
+static const kiln_source source31[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces30, .piece_count = 6}};
+static const kiln_axis axes32[] = {{"i", 299, 16}};
 static const kiln_dispatch dispatches33[] = {
-    {.name = "", .source = source32, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes23, .axis_count = 1}};
-static const char text34[] = L324 L11 L325 L271 L13 L41 L42 L16 L17 L18 L9;
-static const char text35[] = L326 L11 L327 L274 L13 L41 L42 L16 L17 L18 L9;
-static const char text36[] = L43 L11 L44 L21 L328 L329 L330 L21 L278 L279 L9;
-static const char text37[] = L26 L27 L28 L26 L29 L18 L9 L48 L11 L31 L13 L49 L50 L34 L18
+    {.name = "", .source = source31, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes32, .axis_count = 1}};
+static const char text34[] = L309 L11 L316 L287 L13 L317 L42 L290 L17 L18 L9;
+static const char text35[] = L311 L11 L318 L293 L13 L317 L42 L290 L17 L18 L9;
+static const char text36[] = L26 L27 L28 L26 L29 L18 L9 L48 L11 L304 L13 L319 L50 L307 L18
 L9;
-static const char *const pieces38[] = {text0, text34, text35, text36, text37, text5};
-static const kiln_source source39[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces38, .piece_count = 6}};
-static const kiln_axis axes40[] = {{"i", 299, 16}};
-static const kiln_dispatch dispatches41[] = {
-    {.name = "", .source = source39, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes40, .axis_count = 1}};
-static const char text42[] = L324 L11 L331 L287 L13 L332 L42 L290 L17 L18 L9;
-static const char text43[] = L326 L11 L333 L293 L13 L332 L42 L290 L17 L18 L9;
-static const char text44[] = L26 L27 L28 L26 L29 L18 L9 L48 L11 L304 L13 L334 L50 L307 L18
+static const char *const pieces37[] = {text13, text34, text35, text28, text36, text20};
+static const kiln_source source38[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces37, .piece_count = 6}};
+static const kiln_dispatch dispatches39[] = {
+    {.name = "", .source = source38, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes32, .axis_count = 1}};
+static const char text40[] = L0 L1 L2 L263 L264 L122 L265 L266 L320 L321 L6 L322 L268 L9;
+static const char text41[] = L323 L11 L324 L325 L13 L326 L327 L16 L17 L18 L9;
+static const char text42[] = L328 L11 L329 L330 L13 L326 L327 L16 L17 L18 L9;
+static const char text43[] = L331 L11 L332 L21 L333 L334 L335 L21 L336 L337 L250 L338 L339 L9;
+static const char text44[] = L26 L27 L28 L26 L29 L18 L9 L340 L11 L341 L13 L342 L343 L34 L18
 L9;
-static const char *const pieces45[] = {text13, text42, text43, text36, text44, text20};
-static const kiln_source source46[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces45, .piece_count = 6}};
-static const kiln_dispatch dispatches47[] = {
-    {.name = "", .source = source46, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes40, .axis_count = 1}};
-static const char text48[] = L335 L11 L336 L287 L13 L41 L337 L16 L17 L18 L9;
-static const char text49[] = L338 L11 L339 L293 L13 L41 L337 L16 L17 L18 L9;
-static const char text50[] = L340 L11 L341 L21 L342 L343 L344 L21 L278 L279 L9;
-static const char text51[] = L26 L27 L28 L26 L29 L18 L9 L345 L11 L304 L13 L49 L346 L34 L18
+static const char text45[] = L344 L11 L36 L37 L38 L39 L18;
+static const char *const pieces46[] = {text40, text41, text42, text43, text44, text45};
+static const kiln_source source47[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces46, .piece_count = 6}};
+static const kiln_uniform uniforms48[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{307,3,12,0},{312,4,0,0},{299,4,4,0},{314,4,8,0},{319,4,12,0},{618,5,0,0},{321,5,4,0}};
+static const kiln_format formats49[] = {{4,1},{4,1},{0,0},{4,1}};
+static const kiln_dispatch dispatches50[] = {
+    {.name = "", .source = source47, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms48, .uniform_count = 10, .axes = axes32, .axis_count = 1}};
+static const char text51[] = L0 L1 L2 L263 L264 L122 L265 L266 L320 L321 L6 L345 L268 L9;
+static const char text52[] = L346 L11 L347 L348 L13 L349 L350 L16 L17 L18 L9;
+static const char text53[] = L351 L11 L352 L353 L13 L349 L350 L16 L17 L18 L9;
+static const char text54[] = L354 L11 L355 L21 L356 L357 L358 L21 L336 L337 L250 L338 L359 L9;
+static const char text55[] = L26 L27 L28 L26 L29 L18 L9 L360 L11 L361 L13 L362 L363 L34 L18
 L9;
-static const char *const pieces52[] = {text26, text48, text49, text50, text51, text20};
-static const kiln_source source53[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces52, .piece_count = 6}};
-static const kiln_dispatch dispatches54[] = {
-    {.name = "", .source = source53, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes40, .axis_count = 1}};
-static const char text55[] = L0 L1 L2 L263 L264 L122 L265 L266 L347 L348 L6 L349 L268 L9;
-static const char text56[] = L350 L11 L351 L352 L13 L353 L354 L16 L17 L18 L9;
-static const char text57[] = L355 L11 L356 L357 L13 L353 L354 L16 L17 L18 L9;
-static const char text58[] = L358 L11 L359 L21 L360 L361 L362 L21 L363 L364 L250 L365 L366 L9;
-static const char text59[] = L26 L27 L28 L26 L29 L18 L9 L367 L11 L368 L13 L369 L370 L34 L18
+static const char text56[] = L364 L11 L36 L37 L38 L39 L18;
+static const char *const pieces57[] = {text51, text52, text53, text54, text55, text56};
+static const kiln_source source58[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces57, .piece_count = 6}};
+static const kiln_format formats59[] = {{7,1},{7,1},{0,0},{7,1}};
+static const kiln_dispatch dispatches60[] = {
+    {.name = "", .source = source58, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms48, .uniform_count = 10, .axes = axes10, .axis_count = 1}};
+static const char text61[] = L365 L11 L366 L348 L13 L41 L367 L16 L17 L18 L9;
+static const char text62[] = L368 L11 L369 L353 L13 L41 L367 L16 L17 L18 L9;
+static const char text63[] = L370 L11 L371 L21 L372 L373 L374 L21 L336 L337 L250 L338 L375 L9;
+static const char text64[] = L26 L27 L28 L26 L29 L18 L9 L376 L11 L361 L13 L49 L377 L34 L18
 L9;
-static const char text60[] = L371 L11 L36 L37 L38 L39 L18;
-static const char *const pieces61[] = {text55, text56, text57, text58, text59, text60};
-static const kiln_source source62[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces61, .piece_count = 6}};
-static const kiln_uniform uniforms63[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{307,3,12,0},{312,4,0,0},{299,4,4,0},{314,4,8,0},{319,4,12,0},{618,5,0,0},{321,5,4,0}};
-static const kiln_format formats64[] = {{4,1},{4,1},{0,0},{4,1}};
-static const kiln_dispatch dispatches65[] = {
-    {.name = "", .source = source62, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms63, .uniform_count = 10, .axes = axes40, .axis_count = 1}};
-static const char text66[] = L0 L1 L2 L263 L264 L122 L265 L266 L347 L348 L6 L372 L268 L9;
-static const char text67[] = L373 L11 L374 L375 L13 L376 L377 L16 L17 L18 L9;
-static const char text68[] = L378 L11 L379 L380 L13 L376 L377 L16 L17 L18 L9;
-static const char text69[] = L381 L11 L382 L21 L383 L384 L385 L21 L363 L364 L250 L365 L386 L9;
-static const char text70[] = L26 L27 L28 L26 L29 L18 L9 L387 L11 L388 L13 L389 L390 L34 L18
-L9;
-static const char text71[] = L391 L11 L36 L37 L38 L39 L18;
-static const char *const pieces72[] = {text66, text67, text68, text69, text70, text71};
-static const kiln_source source73[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces72, .piece_count = 6}};
-static const kiln_format formats74[] = {{7,1},{7,1},{0,0},{7,1}};
-static const kiln_dispatch dispatches75[] = {
-    {.name = "", .source = source73, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms63, .uniform_count = 10, .axes = axes10, .axis_count = 1}};
-static const char text76[] = L392 L11 L393 L375 L13 L41 L394 L16 L17 L18 L9;
-static const char text77[] = L395 L11 L396 L380 L13 L41 L394 L16 L17 L18 L9;
-static const char text78[] = L397 L11 L398 L21 L399 L400 L401 L21 L363 L364 L250 L365 L402 L9;
-static const char text79[] = L26 L27 L28 L26 L29 L18 L9 L403 L11 L388 L13 L49 L404 L34 L18
-L9;
-static const char *const pieces80[] = {text66, text76, text77, text78, text79, text71};
-static const kiln_source source81[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces80, .piece_count = 6}};
-static const kiln_dispatch dispatches82[] = {
-    {.name = "", .source = source81, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms63, .uniform_count = 10, .axes = axes40, .axis_count = 1}};
-static const char text83[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L405 L406 L407 L408 L409 L410 L411 L412 L413 L414 L415 L416 L417 L418 L419 L420
-L148 L149 L150 L151 L152 L153 L154 L155 L6 L421 L422 L9;
-static const char text84[] = L423 L11 L424 L425 L426 L427 L18 L9;
-static const char text85[] = L428 L11 L429 L430 L431 L432 L18 L9;
-static const char text86[] = L89 L11 L20 L21 L433 L434 L277 L21 L278 L279 L9;
-static const char text87[] = L26 L27 L28 L26 L29 L18 L9 L91 L11 L92 L93 L94 L95 L96 L97
+static const char *const pieces65[] = {text51, text61, text62, text63, text64, text56};
+static const kiln_source source66[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces65, .piece_count = 6}};
+static const kiln_dispatch dispatches67[] = {
+    {.name = "", .source = source66, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms48, .uniform_count = 10, .axes = axes32, .axis_count = 1}};
+static const char text68[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
+L378 L379 L380 L381 L382 L383 L384 L385 L386 L387 L388 L389 L390 L391 L392 L393
+L148 L149 L150 L151 L152 L153 L154 L155 L6 L394 L395 L9;
+static const char text69[] = L396 L11 L397 L398 L399 L400 L18 L9;
+static const char text70[] = L401 L11 L402 L403 L404 L405 L18 L9;
+static const char text71[] = L89 L11 L20 L21 L406 L407 L277 L21 L278 L279 L9;
+static const char text72[] = L26 L27 L28 L26 L29 L18 L9 L91 L11 L92 L93 L94 L95 L96 L97
 L98 L18 L9;
-static const char text88[] = L435 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces89[] = {text83, text84, text85, text86, text87, text88};
-static const kiln_source source90[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces89, .piece_count = 6}};
-static const kiln_slot slots91[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms92[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{414,3,12,0},{416,4,0,0},{418,4,4,0},{420,4,8,0},{422,4,12,0},{424,5,0,0},{426,5,4,0},{428,5,8,0},{430,5,12,0},{432,6,0,0},{434,6,4,0},{436,6,8,0},{7,6,12,0},{438,7,0,0},{450,7,4,0},{462,7,8,0},{474,7,12,0},{486,8,0,0},{312,8,4,0},{498,8,8,0},{11,8,12,0},{500,9,0,0},{512,9,4,0},{524,9,8,0},{536,9,12,0},{548,10,0,0},{319,10,4,0},{560,10,8,0},{562,10,12,0},{566,11,0,0},{570,11,4,0},{574,11,8,0},{578,11,12,0},{321,12,0,0},{392,12,4,0},{582,12,8,0}};
-static const kiln_axis axes93[] = {{"s", 391, 1}, {"x", 398, 1}, {"y", 402, 1}, {"z", 406, 1}, {"b", 410, 1}};
-static const kiln_dispatch dispatches94[] = {
-    {.name = "", .source = source90, .flags = 3, .slots = slots91, .slot_count = 13, .uniforms = uniforms92, .uniform_count = 39, .axes = axes93, .axis_count = 5}};
-static const char text95[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L405 L406 L407 L408 L409 L410 L411 L412 L413 L414 L415 L416 L417 L418 L419 L420
-L148 L149 L150 L151 L152 L153 L154 L155 L6 L436 L422 L9;
-static const char text96[] = L437 L11 L438 L439 L18 L9;
-static const char text97[] = L423 L11 L440 L441 L426 L442 L18 L9;
-static const char text98[] = L428 L11 L443 L444 L431 L445 L18 L9;
-static const char text99[] = L26 L27 L28 L26 L29 L18 L9 L446 L11 L447 L448 L449 L18 L9;
-static const char text100[] = L91 L11 L450 L451 L94 L452 L453 L454 L455 L18 L9;
-static const char text101[] = L456 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces102[] = {text95, text96, text97, text98, text86, text99, text100, text101};
-static const kiln_source source103[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces102, .piece_count = 8}};
-static const kiln_dispatch dispatches104[] = {
-    {.name = "", .source = source103, .flags = 3, .slots = slots91, .slot_count = 13, .uniforms = uniforms92, .uniform_count = 39, .axes = axes93, .axis_count = 5}};
-static const char text105[] = L309 L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64
-L65 L405 L406 L407 L408 L409 L410 L411 L412 L413 L414 L415 L416 L417 L418 L419
-L420 L148 L149 L150 L151 L152 L153 L154 L155 L6 L436 L422 L9;
-static const char text106[] = L457 L11 L440 L458 L426 L459 L18 L9;
-static const char text107[] = L460 L11 L443 L461 L431 L462 L18 L9;
-static const char text108[] = L463 L11 L464 L21 L465 L466 L467 L21 L278 L279 L9;
-static const char text109[] = L26 L27 L28 L26 L29 L18 L9 L468 L11 L450 L469 L94 L95 L96 L97
+static const char text73[] = L408 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char *const pieces74[] = {text68, text69, text70, text71, text72, text73};
+static const kiln_source source75[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces74, .piece_count = 6}};
+static const kiln_slot slots76[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms77[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{414,3,12,0},{416,4,0,0},{418,4,4,0},{420,4,8,0},{422,4,12,0},{424,5,0,0},{426,5,4,0},{428,5,8,0},{430,5,12,0},{432,6,0,0},{434,6,4,0},{436,6,8,0},{7,6,12,0},{438,7,0,0},{450,7,4,0},{462,7,8,0},{474,7,12,0},{486,8,0,0},{312,8,4,0},{498,8,8,0},{11,8,12,0},{500,9,0,0},{512,9,4,0},{524,9,8,0},{536,9,12,0},{548,10,0,0},{319,10,4,0},{560,10,8,0},{562,10,12,0},{566,11,0,0},{570,11,4,0},{574,11,8,0},{578,11,12,0},{321,12,0,0},{392,12,4,0},{582,12,8,0}};
+static const kiln_axis axes78[] = {{"s", 391, 1}, {"x", 398, 1}, {"y", 402, 1}, {"z", 406, 1}, {"b", 410, 1}};
+static const kiln_dispatch dispatches79[] = {
+    {.name = "", .source = source75, .flags = 3, .slots = slots76, .slot_count = 13, .uniforms = uniforms77, .uniform_count = 39, .axes = axes78, .axis_count = 5}};
+static const char text80[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
+L378 L379 L380 L381 L382 L383 L384 L385 L386 L387 L388 L389 L390 L391 L392 L393
+L148 L149 L150 L151 L152 L153 L154 L155 L6 L409 L395 L9;
+static const char text81[] = L410 L11 L411 L412 L18 L9;
+static const char text82[] = L396 L11 L413 L414 L399 L415 L18 L9;
+static const char text83[] = L401 L11 L416 L417 L404 L418 L18 L9;
+static const char text84[] = L26 L27 L28 L26 L29 L18 L9 L419 L11 L420 L421 L422 L18 L9;
+static const char text85[] = L91 L11 L423 L424 L94 L425 L426 L427 L428 L18 L9;
+static const char text86[] = L429 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char *const pieces87[] = {text80, text81, text82, text83, text71, text84, text85, text86};
+static const kiln_source source88[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces87, .piece_count = 8}};
+static const kiln_dispatch dispatches89[] = {
+    {.name = "", .source = source88, .flags = 3, .slots = slots76, .slot_count = 13, .uniforms = uniforms77, .uniform_count = 39, .axes = axes78, .axis_count = 5}};
+static const char text90[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
+L378 L379 L380 L381 L382 L383 L384 L385 L386 L387 L388 L389 L390 L391 L392 L393
+L430 L431 L432 L433 L434 L435 L436 L437 L438 L6 L439 L395 L9;
+static const char text91[] = L440 L11 L441 L442 L399 L443 L18 L9;
+static const char text92[] = L444 L11 L445 L446 L404 L447 L18 L9;
+static const char text93[] = L448 L11 L449 L21 L450 L451 L452 L21 L336 L337 L250 L338 L453 L9;
+static const char text94[] = L26 L27 L28 L26 L29 L18 L9 L454 L11 L455 L456 L94 L95 L96 L97
 L98 L18 L9;
-static const char *const pieces110[] = {text105, text106, text107, text108, text109, text101};
-static const kiln_source source111[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces110, .piece_count = 6}};
-static const kiln_dispatch dispatches112[] = {
-    {.name = "", .source = source111, .flags = 3, .slots = slots91, .slot_count = 13, .uniforms = uniforms92, .uniform_count = 39, .axes = axes93, .axis_count = 5}};
-static const char text113[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L405 L406 L407 L408 L409 L410 L411 L412 L413 L414 L415 L416 L417 L418 L419 L420
-L470 L471 L472 L473 L474 L475 L476 L477 L478 L6 L479 L422 L9;
-static const char text114[] = L480 L11 L481 L482 L426 L483 L18 L9;
-static const char text115[] = L484 L11 L485 L486 L431 L487 L18 L9;
-static const char text116[] = L488 L11 L489 L21 L490 L491 L492 L21 L363 L364 L250 L365 L493 L9;
-static const char text117[] = L26 L27 L28 L26 L29 L18 L9 L494 L11 L495 L496 L94 L95 L96 L97
+static const char text95[] = L457 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char *const pieces96[] = {text90, text91, text92, text93, text94, text95};
+static const kiln_source source97[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces96, .piece_count = 6}};
+static const kiln_uniform uniforms98[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{414,3,12,0},{416,4,0,0},{418,4,4,0},{420,4,8,0},{422,4,12,0},{424,5,0,0},{426,5,4,0},{428,5,8,0},{430,5,12,0},{432,6,0,0},{434,6,4,0},{436,6,8,0},{7,6,12,0},{438,7,0,0},{450,7,4,0},{462,7,8,0},{474,7,12,0},{486,8,0,0},{312,8,4,0},{498,8,8,0},{11,8,12,0},{500,9,0,0},{512,9,4,0},{524,9,8,0},{536,9,12,0},{548,10,0,0},{319,10,4,0},{560,10,8,0},{618,10,12,0},{562,11,0,0},{566,11,4,0},{570,11,8,0},{574,11,12,0},{578,12,0,0},{321,12,4,0},{392,12,8,0},{582,12,12,0}};
+static const kiln_dispatch dispatches99[] = {
+    {.name = "", .source = source97, .flags = 3, .slots = slots76, .slot_count = 13, .uniforms = uniforms98, .uniform_count = 40, .axes = axes78, .axis_count = 5}};
+static const char text100[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
+L378 L379 L380 L381 L382 L383 L384 L385 L386 L387 L388 L389 L390 L391 L392 L393
+L430 L431 L432 L433 L434 L435 L436 L437 L438 L6 L458 L395 L9;
+static const char text101[] = L459 L11 L460 L461 L399 L462 L18 L9;
+static const char text102[] = L463 L11 L464 L465 L404 L466 L18 L9;
+static const char text103[] = L467 L11 L355 L21 L468 L469 L358 L21 L336 L337 L250 L338 L359 L9;
+static const char text104[] = L26 L27 L28 L26 L29 L18 L9 L470 L11 L471 L472 L94 L95 L96 L97
 L98 L18 L9;
-static const char text118[] = L497 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces119[] = {text113, text114, text115, text116, text117, text118};
-static const kiln_source source120[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces119, .piece_count = 6}};
-static const kiln_uniform uniforms121[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{414,3,12,0},{416,4,0,0},{418,4,4,0},{420,4,8,0},{422,4,12,0},{424,5,0,0},{426,5,4,0},{428,5,8,0},{430,5,12,0},{432,6,0,0},{434,6,4,0},{436,6,8,0},{7,6,12,0},{438,7,0,0},{450,7,4,0},{462,7,8,0},{474,7,12,0},{486,8,0,0},{312,8,4,0},{498,8,8,0},{11,8,12,0},{500,9,0,0},{512,9,4,0},{524,9,8,0},{536,9,12,0},{548,10,0,0},{319,10,4,0},{560,10,8,0},{618,10,12,0},{562,11,0,0},{566,11,4,0},{570,11,8,0},{574,11,12,0},{578,12,0,0},{321,12,4,0},{392,12,8,0},{582,12,12,0}};
-static const kiln_dispatch dispatches122[] = {
-    {.name = "", .source = source120, .flags = 3, .slots = slots91, .slot_count = 13, .uniforms = uniforms121, .uniform_count = 40, .axes = axes93, .axis_count = 5}};
-static const char text123[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L405 L406 L407 L408 L409 L410 L411 L412 L413 L414 L415 L416 L417 L418 L419 L420
-L470 L471 L472 L473 L474 L475 L476 L477 L478 L6 L498 L422 L9;
-static const char text124[] = L499 L11 L500 L501 L426 L502 L18 L9;
-static const char text125[] = L503 L11 L504 L505 L431 L506 L18 L9;
-static const char text126[] = L507 L11 L382 L21 L508 L509 L385 L21 L363 L364 L250 L365 L386 L9;
-static const char text127[] = L26 L27 L28 L26 L29 L18 L9 L510 L11 L511 L512 L94 L95 L96 L97
-L98 L18 L9;
-static const char text128[] = L513 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces129[] = {text123, text124, text125, text126, text127, text128};
-static const kiln_source source130[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces129, .piece_count = 6}};
-static const kiln_dispatch dispatches131[] = {
-    {.name = "", .source = source130, .flags = 3, .slots = slots91, .slot_count = 13, .uniforms = uniforms121, .uniform_count = 40, .axes = axes93, .axis_count = 5}};
-static const bool data132[] = {false};
-static const kiln_arg args133[] = {
+static const char text105[] = L473 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char *const pieces106[] = {text100, text101, text102, text103, text104, text105};
+static const kiln_source source107[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces106, .piece_count = 6}};
+static const kiln_dispatch dispatches108[] = {
+    {.name = "", .source = source107, .flags = 3, .slots = slots76, .slot_count = 13, .uniforms = uniforms98, .uniform_count = 40, .axes = axes78, .axis_count = 5}};
+static const bool data109[] = {false};
+static const kiln_arg args110[] = {
     {.name = "a", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_add_args, a)},
     {.name = "b", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_add_args, b)},
-    {.name = "saturate", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .offset = offsetof(kiln_std_add_args, saturate), .data = data132},
+    {.name = "saturate", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .offset = offsetof(kiln_std_add_args, saturate), .data = data109},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 514, .offset = offsetof(kiln_std_add_args, dst), .rank = 158, .shape = 163, .invalid_before = 189, .invalid_after = 250}};
-static const uint16_t outputs134[] = {3};
-static const kiln_term terms135[] = {{"a.shape", 2, 0}, {"b.shape", 2, 1}};
-static const kiln_requirement requirements136[] = {
-    {.text = "broadcasts(a, b)", .code = 1, .terms = terms135, .term_count = 2}};
-static const kiln_variant variants137[] = {
+static const uint16_t outputs111[] = {3};
+static const kiln_term terms112[] = {{"a.shape", 2, 0}, {"b.shape", 2, 1}};
+static const kiln_requirement requirements113[] = {
+    {.text = "broadcasts(a, b)", .code = 1, .terms = terms112, .term_count = 2}};
+static const kiln_variant variants114[] = {
     {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 323, .formats = formats11, .dispatches = dispatches12, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 4, .storage = 1, .when = 323, .formats = formats24, .dispatches = dispatches25, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 8, .needs = 1, .storage = 1, .when = 323, .formats = formats24, .dispatches = dispatches33, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 584, .formats = formats11, .dispatches = dispatches41, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 4, .storage = 1, .when = 584, .formats = formats24, .dispatches = dispatches47, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 8, .needs = 1, .storage = 1, .when = 584, .formats = formats24, .dispatches = dispatches54, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1022, .precisions = 14, .storage = 1, .when = 323, .formats = formats64, .dispatches = dispatches65, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 14, .storage = 1, .when = 323, .formats = formats74, .dispatches = dispatches75, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 14, .storage = 1, .when = 584, .formats = formats74, .dispatches = dispatches82, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats11, .dispatches = dispatches94, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 4, .storage = 1, .formats = formats24, .dispatches = dispatches104, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 8, .needs = 1, .storage = 1, .formats = formats24, .dispatches = dispatches112, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 14, .storage = 1, .formats = formats64, .dispatches = dispatches122, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 14, .storage = 1, .formats = formats74, .dispatches = dispatches131, .dispatch_count = 1}};
-static const uint8_t code138[] = {
+    {.name = "flat", .params = "", .classes = 1018, .precisions = 12, .storage = 1, .when = 323, .formats = formats24, .dispatches = dispatches25, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 584, .formats = formats11, .dispatches = dispatches33, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 12, .storage = 1, .when = 584, .formats = formats24, .dispatches = dispatches39, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 1022, .precisions = 14, .storage = 1, .when = 323, .formats = formats49, .dispatches = dispatches50, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 1018, .precisions = 14, .storage = 1, .when = 323, .formats = formats59, .dispatches = dispatches60, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 14, .storage = 1, .when = 584, .formats = formats59, .dispatches = dispatches67, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats11, .dispatches = dispatches79, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1022, .precisions = 12, .storage = 1, .formats = formats24, .dispatches = dispatches89, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1022, .precisions = 14, .storage = 1, .formats = formats49, .dispatches = dispatches99, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1022, .precisions = 14, .storage = 1, .formats = formats59, .dispatches = dispatches108, .dispatch_count = 1}};
+static const uint8_t code115[] = {
     0,25,25,25,25,25,37,19,0,0,255,19,1,0,255,0,1,25,37,19,0,0,255,0,1,0,1,37,19,1,0,255,0,1,25,37,19,0,0,254,
     19,1,0,254,0,1,25,37,19,0,0,254,0,1,0,1,37,19,1,0,254,0,1,0,0,25,37,19,0,0,253,19,1,0,253,0,1,25,37,19,
     0,0,253,0,1,0,1,37,19,1,0,253,0,1,0,0,25,37,19,0,0,252,19,1,0,252,0,1,25,37,19,0,0,252,0,1,0,1,37,19,
@@ -219,7 +189,7 @@ static const uint8_t code138[] = {
     20,1,0,253,25,3,118,0,0,0,0,0,20,1,0,252,25,3,149,0,0,0,0,0,20,1,0,251,25,3,27,0,0,0,0,0,20,1,0,255,
     17,1,20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,17,3,25,25,14,3,25,3,51,1,0,0,0,1,3,88,1,0,
     0,0,0,25,3,58,1,0,0,0,1,3,116,1,0,0,0,0,9,2,};
-const kiln_op_table kiln_std_add_table = {.version = 1, .name = "add", .args_size = sizeof(kiln_std_add_args), .args = args133, .arg_count = 4, .outputs = outputs134, .output_count = 1, .requirements = requirements136, .requirement_count = 1, .variants = variants137, .variant_count = 14, .code = code138};
+const kiln_op_table kiln_std_add_table = {.version = 1, .name = "add", .args_size = sizeof(kiln_std_add_args), .args = args110, .arg_count = 4, .outputs = outputs111, .output_count = 1, .requirements = requirements113, .requirement_count = 1, .variants = variants114, .variant_count = 11, .code = code115};
 
 _Static_assert(sizeof(((kiln_std_add_args *)0)->saturate) == 1, "the table's width");
 

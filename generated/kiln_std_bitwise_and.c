@@ -9,13 +9,16 @@
 
 /* ---- bitwise_and ---- */
 
-static const char text0[] = L0 L1 L2 L263 L264 L122 L265 L266 L125 L6 L372 L268 L9;
-static const char text1[] = L373 L11 L374 L375 L13 L376 L377 L16 L17 L18 L9;
-static const char text2[] = L378 L11 L379 L380 L13 L376 L377 L16 L17 L18 L9;
-static const char text3[] = L381 L11 L382 L21 L383 L384 L385 L21 L598 L599 L26 L27 L28 L26 L29
+#undef a
+#undef b
+#undef dst
+static const char text0[] = L0 L1 L2 L263 L264 L122 L265 L266 L125 L6 L345 L268 L9;
+static const char text1[] = L346 L11 L347 L348 L13 L349 L350 L16 L17 L18 L9;
+static const char text2[] = L351 L11 L352 L353 L13 L349 L350 L16 L17 L18 L9;
+static const char text3[] = L354 L11 L355 L21 L356 L357 L358 L21 L558 L559 L26 L27 L28 L26 L29
 L18 L9;
-static const char text4[] = L387 L11 L388 L13 L389 L390 L34 L18 L9;
-static const char text5[] = L600 L11 L36 L37 L38 L39 L18;
+static const char text4[] = L360 L11 L361 L13 L362 L363 L34 L18 L9;
+static const char text5[] = L560 L11 L36 L37 L38 L39 L18;
 static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
 static const kiln_source source7[] = {{.kernel = "kiln_bitwise_and", .options = "", .pieces = pieces6, .piece_count = 6}};
 static const kiln_slot slots8[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -24,25 +27,25 @@ static const kiln_axis axes10[] = {{"i", 299, 4}};
 static const kiln_format formats11[] = {{7,1},{7,1},{7,1}};
 static const kiln_dispatch dispatches12[] = {
     {.name = "", .source = source7, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes10, .axis_count = 1}};
-static const char text13[] = L392 L11 L393 L375 L13 L41 L394 L16 L17 L18 L9;
-static const char text14[] = L395 L11 L396 L380 L13 L41 L394 L16 L17 L18 L9;
-static const char text15[] = L397 L11 L398 L21 L399 L400 L401 L21 L598 L599 L26 L27 L28 L26 L29
+static const char text13[] = L365 L11 L366 L348 L13 L41 L367 L16 L17 L18 L9;
+static const char text14[] = L368 L11 L369 L353 L13 L41 L367 L16 L17 L18 L9;
+static const char text15[] = L370 L11 L371 L21 L372 L373 L374 L21 L558 L559 L26 L27 L28 L26 L29
 L18 L9;
-static const char text16[] = L403 L11 L388 L13 L49 L404 L34 L18 L9;
+static const char text16[] = L376 L11 L361 L13 L49 L377 L34 L18 L9;
 static const char *const pieces17[] = {text0, text13, text14, text15, text16, text5};
 static const kiln_source source18[] = {{.kernel = "kiln_bitwise_and", .options = "", .pieces = pieces17, .piece_count = 6}};
 static const kiln_axis axes19[] = {{"i", 299, 16}};
 static const kiln_dispatch dispatches20[] = {
     {.name = "", .source = source18, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes19, .axis_count = 1}};
 static const char text21[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L405 L406 L407 L408 L409 L410 L411 L412 L413 L414 L415 L416 L417 L418 L419 L420
-L148 L149 L150 L151 L152 L153 L154 L155 L6 L498 L422 L9;
-static const char text22[] = L499 L11 L500 L501 L426 L502 L18 L9;
-static const char text23[] = L503 L11 L504 L505 L431 L506 L18 L9;
-static const char text24[] = L507 L11 L382 L21 L508 L509 L385 L21 L598 L599 L26 L27 L28 L26 L29
+L378 L379 L380 L381 L382 L383 L384 L385 L386 L387 L388 L389 L390 L391 L392 L393
+L148 L149 L150 L151 L152 L153 L154 L155 L6 L458 L395 L9;
+static const char text22[] = L459 L11 L460 L461 L399 L462 L18 L9;
+static const char text23[] = L463 L11 L464 L465 L404 L466 L18 L9;
+static const char text24[] = L467 L11 L355 L21 L468 L469 L358 L21 L558 L559 L26 L27 L28 L26 L29
 L18 L9;
-static const char text25[] = L510 L11 L511 L512 L94 L95 L96 L97 L98 L18 L9;
-static const char text26[] = L601 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char text25[] = L470 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
+static const char text26[] = L561 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces27[] = {text21, text22, text23, text24, text25, text26};
 static const kiln_source source28[] = {{.kernel = "kiln_bitwise_and", .options = "", .pieces = pieces27, .piece_count = 6}};
 static const kiln_slot slots29[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

@@ -9,15 +9,19 @@
 
 /* ---- depth_to_space ---- */
 
-static const char text0[] = L0 L1 L2 L670 L671 L672 L673 L674 L675 L676 L677 L678 L679 L680 L4282
-L4283 L4284 L2560 L2561 L2562 L2563 L4285 L2177 L1595 L2178 L2547 L2548 L2549 L4286 L2571 L2572
+#undef src
+#undef block
+#undef crd
+#undef dst
+static const char text0[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L639 L640 L4242
+L4243 L4244 L2522 L2523 L2524 L2525 L4245 L2138 L1555 L2139 L2509 L2510 L2511 L4246 L2533 L2534
 L261 L6 L82 L83 L9;
-static const char text1[] = L962 L11 L85 L86 L963 L88 L18 L9;
-static const char text2[] = L964 L11 L965 L18 L9;
-static const char text3[] = L813 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text4[] = L4287 L11 L816 L37 L817 L103 L106 L107 L108 L109 L818 L819 L820 L821 L822
-L823 L824 L825 L4288 L4289 L4290 L4156 L853 L854 L855 L856 L857 L858 L859 L4262 L4288
-L4289 L4290 L4157 L26 L869 L870 L18 L871 L872 L18;
+static const char text1[] = L922 L11 L85 L86 L923 L88 L18 L9;
+static const char text2[] = L924 L11 L925 L18 L9;
+static const char text3[] = L773 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text4[] = L4247 L11 L776 L37 L777 L103 L106 L107 L108 L109 L778 L779 L780 L781 L782
+L783 L784 L785 L4248 L4249 L4250 L4115 L813 L814 L815 L816 L817 L818 L819 L4222 L4248
+L4249 L4250 L4116 L26 L829 L830 L18 L831 L832 L18;
 static const char *const pieces5[] = {text0, text1, text2, text3, text4};
 static const kiln_source source6[] = {{.kernel = "kiln_depth_to_space", .options = "", .pieces = pieces5, .piece_count = 5}};
 static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

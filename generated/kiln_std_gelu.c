@@ -9,6 +9,9 @@
 
 /* ---- gelu ---- */
 
+#undef src
+#undef approximate
+#undef dst
 static const char text0[] = L0 L1 L2 L3 L4 L245 L246 L6 L7 L8 L9;
 static const char text1[] = L10 L11 L12 L13 L14 L15 L16 L17 L18 L9;
 static const char text2[] = L19 L11 L20 L21 L22 L23 L21 L247 L225 L248 L249 L250 L251 L9;

@@ -9,16 +9,18 @@
 
 /* ---- global_average_pool ---- */
 
-static const char text0[] = L4424 L4425 L4426 L3 L4427 L4428 L4429 L4430 L4431 L4432 L4433 L4434 L4435 L9;
-static const char text1[] = L4318 L4436 L4437 L4321 L3962 L4323 L1562 L4324 L4603 L4326 L4327 L4604 L4331 L18 L1258
-L4332 L4971 L4445 L2010 L4447 L26 L2071 L4337 L18 L9;
-static const char text2[] = L4342 L4448 L4449 L4450 L4451 L4452 L18 L9;
-static const char text3[] = L4348 L4453 L4454 L4351 L4455 L2131 L26 L4450 L4456 L4457 L4355 L1941 L4356 L26 L18
+#undef src
+#undef dst
+static const char text0[] = L4258 L4259 L4260 L3 L4261 L4262 L4263 L4264 L4265 L4266 L4267 L4268 L4269 L9;
+static const char text1[] = L4270 L4271 L4272 L4273 L1658 L4275 L4276 L4277 L4531 L1687 L4285 L4532 L4289 L18 L4290
+L4291 L4908 L4293 L1220 L4295 L26 L1256 L4296 L18 L9;
+static const char text2[] = L4297 L4298 L4299 L4300 L4301 L4302 L18 L9;
+static const char text3[] = L4303 L4304 L4305 L4290 L4306 L2092 L26 L4300 L4307 L4308 L4309 L2256 L4310 L26 L18
 L9;
-static const char text4[] = L27 L5121 L11 L4459 L4460 L4461 L4462 L1318 L4463 L4464 L1258 L4465 L4466 L4373 L4374
-L4467 L4468 L4469 L4470 L4471 L4472 L4473 L174 L857 L4474 L843 L4475 L174 L857 L4474 L1823
-L11 L4476 L4477 L4478 L18 L18 L3146 L4479 L4480 L4384 L4385 L4613 L837 L4614 L837 L4615
-L837 L4616 L18 L4985 L4982 L5014 L18;
+static const char text4[] = L27 L5065 L11 L4312 L4313 L4314 L4315 L1251 L4316 L4317 L1687 L4318 L4319 L831 L4320
+L4321 L4322 L4323 L4324 L4325 L4326 L4327 L1902 L817 L4328 L4329 L4330 L1902 L817 L4328 L1322
+L11 L4331 L4332 L4333 L18 L18 L4334 L4335 L4336 L4337 L4338 L4541 L4340 L4542 L4340 L4543
+L4340 L4544 L18 L4924 L4921 L4958 L18;
 static const char *const pieces5[] = {text0, text1, text2, text3, text4};
 static const kiln_source source6[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces5, .piece_count = 5}};
 static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -27,27 +29,27 @@ static const kiln_axis axes9[] = {{"item", 648, 1}};
 static const kiln_format formats10[] = {{1,1},{1,1}};
 static const kiln_dispatch dispatches11[] = {
     {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 5, .uniforms = uniforms8, .uniform_count = 11, .axes = axes9, .axis_count = 1, .workgroup = {660, 15, 15}}};
-static const char text12[] = L4302 L4303 L4532 L4490 L4533 L4428 L4429 L4430 L4431 L4534 L4535 L4536 L4537 L4538 L4539
+static const char text12[] = L4353 L4354 L4433 L4356 L4434 L4262 L4263 L4264 L4265 L4435 L4436 L4437 L4438 L4439 L4440
 L9;
-static const char text13[] = L4318 L4319 L4320 L4321 L3962 L4323 L1562 L4324 L4603 L4326 L4327 L4604 L4331 L18 L1258
-L4332 L4971 L4334 L2010 L4336 L26 L2071 L4337 L18 L9;
-static const char text14[] = L4342 L4343 L4344 L4345 L4346 L4347 L18 L9;
-static const char text15[] = L27 L1218 L5122 L11 L4358 L4359 L4360 L1243 L4362 L4461 L4462 L1318 L4367 L4368 L1566
-L4369 L4370 L1258 L4371 L4466 L4373 L4374 L4375 L4376 L4541 L4378 L4379 L1745 L4542 L174 L857
-L4543 L843 L4382 L174 L857 L4543 L1823 L11 L4383 L18 L18 L1369 L4384 L4385 L4632 L837
-L4633 L18 L4388 L11 L4389 L1727 L4401 L4391 L871 L4403 L4351 L4404 L4373 L4406 L1260 L4404
-L4400 L18 L18 L4407 L4408 L3849 L4409 L18;
+static const char text13[] = L4270 L4360 L4361 L4273 L1658 L4275 L4276 L4277 L4531 L1687 L4285 L4532 L4289 L18 L4290
+L4291 L4908 L4363 L1220 L4365 L26 L1256 L4296 L18 L9;
+static const char text14[] = L4297 L4366 L4367 L4368 L4369 L4370 L18 L9;
+static const char text15[] = L27 L1178 L5066 L11 L4377 L4427 L4428 L1945 L4443 L4384 L4385 L1251 L4444 L4387 L1759
+L4445 L4446 L1687 L4447 L4319 L831 L4320 L4448 L4449 L4450 L1319 L4392 L1239 L4451 L1902 L817
+L4452 L4329 L4453 L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4561 L4340
+L4562 L18 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4458 L2256 L4416 L4187 L4418 L174 L4416
+L4419 L18 L18 L4459 L4460 L4461 L4462 L18;
 static const char *const pieces16[] = {text12, text13, text14, text15};
 static const kiln_source source17[] = {{.kernel = "kiln_global_average_pool_gather", .options = "", .pieces = pieces16, .piece_count = 4}};
 static const kiln_slot slots18[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms19[] = {{235,2,0,0},{250,2,4,0},{155,2,8,0},{224,2,12,0},{188,3,0,0},{149,3,4,0},{36,3,8,0},{41,3,12,0},{202,4,0,0},{252,4,4,0},{201,4,8,0},{113,4,12,0},{263,5,0,0}};
 static const kiln_axis axes20[] = {{"item", 142, 1}};
-static const char text21[] = L4302 L4973 L4532 L4490 L4987 L4625 L4988 L4718 L4989 L4311 L4990 L4991 L9;
-static const char text22[] = L4979 L4349 L4350 L4351 L4352 L2131 L26 L4345 L4353 L4354 L4355 L1941 L4356 L26 L18
+static const char text21[] = L4353 L4910 L4433 L4356 L4926 L4554 L4927 L4647 L4928 L4469 L4929 L4930 L9;
+static const char text22[] = L4917 L4371 L4372 L4290 L4373 L2092 L26 L4368 L4374 L4375 L4309 L2256 L4310 L26 L18
 L9;
-static const char text23[] = L27 L1218 L5123 L11 L4358 L4359 L4360 L1243 L4362 L4461 L4462 L1318 L4367 L4368 L1258
-L4371 L4466 L4378 L4379 L4195 L4552 L1030 L4417 L4388 L11 L4389 L1727 L4401 L4391 L871 L4403
-L4351 L4404 L4373 L4406 L1260 L4404 L4400 L18 L18 L4985 L4982 L5018 L18;
+static const char text23[] = L27 L1178 L5067 L11 L4377 L4427 L4428 L1945 L4443 L4384 L4385 L1251 L4444 L4387 L1687
+L4447 L4319 L1319 L4392 L3808 L4476 L4477 L4478 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4458
+L2256 L4416 L4187 L4418 L174 L4416 L4419 L18 L18 L4924 L4921 L4962 L18;
 static const char *const pieces24[] = {text21, text13, text22, text23};
 static const kiln_source source25[] = {{.kernel = "kiln_global_average_pool_finish", .options = "", .pieces = pieces24, .piece_count = 4}};
 static const kiln_slot slots26[] = {{0, 2, 1}, {0, 1, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -59,53 +61,53 @@ static const kiln_arg args30[] = {
 static const kiln_dispatch dispatches31[] = {
     {.name = "gather", .source = source17, .slots = slots18, .slot_count = 6, .uniforms = uniforms19, .uniform_count = 13, .axes = axes20, .axis_count = 1, .workgroup = {128, 15, 15}},
     {.name = "finish", .source = source25, .slots = slots26, .slot_count = 5, .uniforms = uniforms27, .uniform_count = 10, .axes = axes28, .axis_count = 1, .workgroup = {128, 15, 15}}};
-static const char text32[] = L27 L5122 L11 L4358 L4359 L4360 L1243 L4362 L4461 L4462 L1318 L4367 L4368 L1566 L4369
-L4370 L1258 L4371 L4466 L4373 L4374 L4375 L4376 L4541 L4378 L4379 L1745 L4542 L174 L857 L4543
-L843 L4382 L174 L857 L4543 L1823 L11 L4383 L18 L18 L1369 L4384 L4385 L4632 L837 L4633
-L18 L4388 L11 L4389 L1727 L4401 L4391 L871 L4403 L4351 L4404 L4373 L4406 L1260 L4404 L4400
-L18 L18 L4407 L4408 L3849 L4409 L18;
+static const char text32[] = L27 L5066 L11 L4377 L4427 L4428 L1945 L4443 L4384 L4385 L1251 L4444 L4387 L1759 L4445
+L4446 L1687 L4447 L4319 L831 L4320 L4448 L4449 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452
+L4329 L4453 L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4561 L4340 L4562
+L18 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4458 L2256 L4416 L4187 L4418 L174 L4416 L4419
+L18 L18 L4459 L4460 L4461 L4462 L18;
 static const char *const pieces33[] = {text12, text13, text14, text32};
 static const kiln_source source34[] = {{.kernel = "kiln_global_average_pool_gather", .options = "", .pieces = pieces33, .piece_count = 4}};
-static const char text35[] = L27 L5123 L11 L4358 L4359 L4360 L1243 L4362 L4461 L4462 L1318 L4367 L4368 L1258 L4371
-L4466 L4378 L4379 L4195 L4552 L1030 L4417 L4388 L11 L4389 L1727 L4401 L4391 L871 L4403 L4351
-L4404 L4373 L4406 L1260 L4404 L4400 L18 L18 L4985 L4982 L5018 L18;
+static const char text35[] = L27 L5067 L11 L4377 L4427 L4428 L1945 L4443 L4384 L4385 L1251 L4444 L4387 L1687 L4447
+L4319 L1319 L4392 L3808 L4476 L4477 L4478 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4458 L2256
+L4416 L4187 L4418 L174 L4416 L4419 L18 L18 L4924 L4921 L4962 L18;
 static const char *const pieces36[] = {text21, text13, text22, text35};
 static const kiln_source source37[] = {{.kernel = "kiln_global_average_pool_finish", .options = "", .pieces = pieces36, .piece_count = 4}};
 static const kiln_dispatch dispatches38[] = {
     {.name = "gather", .source = source34, .slots = slots18, .slot_count = 6, .uniforms = uniforms19, .uniform_count = 13, .axes = axes20, .axis_count = 1, .workgroup = {128, 15, 15}},
     {.name = "finish", .source = source37, .slots = slots26, .slot_count = 5, .uniforms = uniforms27, .uniform_count = 10, .axes = axes28, .axis_count = 1, .workgroup = {128, 15, 15}}};
-static const char text39[] = L4302 L4303 L4304 L4544 L4545 L4428 L4429 L4430 L4431 L4432 L4433 L4434 L4435 L9;
-static const char text40[] = L4348 L4349 L4350 L4351 L4352 L2131 L26 L4345 L4353 L4354 L4355 L1941 L4356 L26 L18
+static const char text39[] = L4353 L4354 L4355 L4463 L4464 L4262 L4263 L4264 L4265 L4266 L4267 L4268 L4269 L9;
+static const char text40[] = L4303 L4371 L4372 L4290 L4373 L2092 L26 L4368 L4374 L4375 L4309 L2256 L4310 L26 L18
 L9;
-static const char text41[] = L27 L1218 L5121 L11 L4358 L4359 L4360 L1243 L4362 L4461 L4462 L1318 L4367 L4368 L1258
-L4371 L4466 L4373 L4374 L4467 L4468 L4541 L4378 L4379 L1745 L4542 L174 L857 L4543 L843 L4382
-L174 L857 L4543 L1823 L11 L4383 L18 L18 L1369 L4384 L4385 L4632 L837 L4633 L18 L4388
-L11 L4389 L1727 L4401 L4391 L871 L4403 L4351 L4404 L4373 L4406 L1260 L4404 L4400 L18 L18
-L4985 L4982 L5018 L18;
+static const char text41[] = L27 L1178 L5065 L11 L4377 L4427 L4428 L1945 L4443 L4384 L4385 L1251 L4444 L4387 L1687
+L4447 L4319 L831 L4320 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452 L4329 L4453
+L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4561 L4340 L4562 L18 L4405
+L11 L4455 L1898 L4456 L4413 L1902 L4458 L2256 L4416 L4187 L4418 L174 L4416 L4419 L18 L18
+L4924 L4921 L4962 L18;
 static const char *const pieces42[] = {text39, text13, text14, text40, text41};
 static const kiln_source source43[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces42, .piece_count = 5}};
 static const kiln_uniform uniforms44[] = {{235,2,0,0},{250,2,4,0},{265,2,8,0},{326,2,12,0},{351,3,0,0},{320,3,4,0},{36,3,8,0},{41,3,12,0},{202,4,0,0},{201,4,4,0},{113,4,8,0}};
 static const kiln_axis axes45[] = {{"item", 313, 1}};
 static const kiln_dispatch dispatches46[] = {
     {.name = "", .source = source43, .slots = slots7, .slot_count = 5, .uniforms = uniforms44, .uniform_count = 11, .axes = axes45, .axis_count = 1, .workgroup = {128, 15, 15}}};
-static const char text47[] = L27 L5121 L11 L4358 L4359 L4360 L1243 L4362 L4461 L4462 L1318 L4367 L4368 L1258 L4371
-L4466 L4373 L4374 L4467 L4468 L4541 L4378 L4379 L1745 L4542 L174 L857 L4543 L843 L4382 L174
-L857 L4543 L1823 L11 L4383 L18 L18 L1369 L4384 L4385 L4632 L837 L4633 L18 L4388 L11
-L4389 L1727 L4401 L4391 L871 L4403 L4351 L4404 L4373 L4406 L1260 L4404 L4400 L18 L18 L4985
-L4982 L5018 L18;
+static const char text47[] = L27 L5065 L11 L4377 L4427 L4428 L1945 L4443 L4384 L4385 L1251 L4444 L4387 L1687 L4447
+L4319 L831 L4320 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452 L4329 L4453 L1902
+L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4561 L4340 L4562 L18 L4405 L11
+L4455 L1898 L4456 L4413 L1902 L4458 L2256 L4416 L4187 L4418 L174 L4416 L4419 L18 L18 L4924
+L4921 L4962 L18;
 static const char *const pieces48[] = {text39, text13, text14, text40, text47};
 static const kiln_source source49[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces48, .piece_count = 5}};
 static const kiln_dispatch dispatches50[] = {
     {.name = "", .source = source49, .slots = slots7, .slot_count = 5, .uniforms = uniforms44, .uniform_count = 11, .axes = axes45, .axis_count = 1, .workgroup = {128, 15, 15}}};
-static const char text51[] = L4424 L4425 L4426 L4553 L4554 L4555 L4556 L4557 L4558 L4559 L4560 L4561 L4562 L4563 L4564
-L66 L67 L68 L69 L70 L71 L72 L73 L4635 L5021 L5022 L5023 L1655 L1656 L1657 L4270
-L2208 L2209 L1661 L6 L4233 L4234 L9;
-static const char text52[] = L27 L962 L11 L85 L86 L963 L88 L18 L9;
-static const char text53[] = L813 L11 L92 L93 L5001 L95 L96 L97 L98 L18 L9;
-static const char text54[] = L5124 L11 L4459 L4460 L4566 L4567 L2055 L5003 L5004 L5005 L1705 L4569 L3997 L4570 L3997
-L4571 L3997 L4572 L3997 L4573 L4470 L4471 L4574 L4575 L1234 L4576 L1234 L4577 L1234 L4578 L1234
-L4579 L1086 L4580 L1799 L11 L4581 L4477 L4478 L4582 L4583 L18 L4584 L4479 L4585 L4586 L4385
-L4632 L837 L4633 L18 L5006 L5025 L5008 L5009 L18 L5010 L5011 L18;
+static const char text51[] = L4258 L4259 L4260 L4482 L4483 L4484 L4485 L4486 L4487 L4488 L4489 L4490 L4491 L4492 L4493
+L66 L67 L68 L69 L70 L71 L72 L73 L4564 L4965 L4966 L4967 L1615 L1616 L1617 L4230
+L2170 L2171 L1621 L6 L4193 L4194 L9;
+static const char text52[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
+static const char text53[] = L773 L11 L92 L93 L4945 L95 L96 L97 L98 L18 L9;
+static const char text54[] = L5068 L11 L4312 L4313 L4495 L4496 L2017 L4947 L4948 L4949 L1665 L4498 L1883 L4499 L1883
+L4500 L1883 L4501 L1883 L4502 L4324 L4325 L4503 L4504 L1194 L4505 L1194 L4506 L1194 L4507 L1194
+L4508 L1046 L4509 L1759 L11 L4510 L4332 L4333 L4511 L4512 L18 L4513 L4335 L4514 L4515 L4338
+L4561 L4340 L4562 L18 L4950 L4969 L4952 L4953 L18 L4954 L4955 L18;
 static const char *const pieces55[] = {text51, text13, text52, text53, text54};
 static const kiln_source source56[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces55, .piece_count = 5}};
 static const kiln_slot slots57[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -126,7 +128,9 @@ static const kiln_variant variants65[] = {
     {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 267, .formats = formats29, .scratch = args30, .scratch_count = 1, .dispatches = dispatches38, .dispatch_count = 2},
     {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 268, .formats = formats10, .dispatches = dispatches46, .dispatch_count = 1},
     {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 268, .formats = formats10, .dispatches = dispatches50, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches60, .dispatch_count = 1}};
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches60, .dispatch_count = 1},
+    {.name = "held_together", .params = "split", .formats = formats10},
+    {.name = "held_together", .params = "team", .formats = formats10}};
 static const uint8_t code66[] = {
     0,11,0,39,0,2,11,0,25,25,37,4,0,0,0,0,1,37,4,0,29,11,0,0,1,19,0,4,0,0,1,30,30,30,30,30,19,0,0,0,
     33,19,0,0,255,30,36,0,1,23,1,34,0,32,33,19,0,0,255,0,4,25,38,0,0,4,1,37,32,0,64,4,1,0,0,0,0,0,4,3,
@@ -146,7 +150,7 @@ static const uint8_t code66[] = {
     0,1,19,0,0,255,0,1,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,1,0,254,20,1,0,253,20,1,0,252,
     20,1,0,251,20,1,0,255,30,19,0,0,0,33,19,0,0,255,0,16,35,0,1,34,0,16,31,3,136,2,0,0,30,0,4,5,0,33,3,202,
     0,0,0,25,3,113,0,0,0,0,16,0,1,};
-const kiln_op_table kiln_std_global_average_pool_table = {.version = 1, .name = "global_average_pool", .args_size = sizeof(kiln_std_global_average_pool_args), .args = args61, .arg_count = 2, .outputs = outputs62, .output_count = 1, .requirements = requirements64, .requirement_count = 1, .variants = variants65, .variant_count = 6, .code = code66};
+const kiln_op_table kiln_std_global_average_pool_table = {.version = 1, .name = "global_average_pool", .args_size = sizeof(kiln_std_global_average_pool_args), .args = args61, .arg_count = 2, .outputs = outputs62, .output_count = 1, .requirements = requirements64, .requirement_count = 1, .variants = variants65, .variant_count = 8, .code = code66};
 
 
 kiln_std_global_average_pool_args kiln_std_global_average_pool_defaults(void)

@@ -9,6 +9,9 @@
 
 /* ---- leaky_relu ---- */
 
+#undef src
+#undef alpha
+#undef dst
 static const char text0[] = L0 L1 L2 L3 L4 L5 L111 L6 L112 L113 L9;
 static const char text1[] = L10 L11 L12 L13 L14 L15 L16 L17 L18 L9;
 static const char text2[] = L19 L11 L20 L21 L22 L23 L21 L114 L115 L9;

@@ -9,13 +9,16 @@
 
 /* ---- logical_or ---- */
 
-static const char text0[] = L0 L1 L2 L263 L264 L122 L265 L266 L125 L6 L349 L268 L9;
-static const char text1[] = L350 L11 L351 L352 L13 L353 L354 L16 L17 L18 L9;
-static const char text2[] = L355 L11 L356 L357 L13 L353 L354 L16 L17 L18 L9;
-static const char text3[] = L358 L11 L359 L21 L360 L361 L362 L21 L598 L602 L26 L27 L608 L26 L29
+#undef a
+#undef b
+#undef dst
+static const char text0[] = L0 L1 L2 L263 L264 L122 L265 L266 L125 L6 L322 L268 L9;
+static const char text1[] = L323 L11 L324 L325 L13 L326 L327 L16 L17 L18 L9;
+static const char text2[] = L328 L11 L329 L330 L13 L326 L327 L16 L17 L18 L9;
+static const char text3[] = L331 L11 L332 L21 L333 L334 L335 L21 L558 L562 L26 L27 L568 L26 L29
 L18 L9;
-static const char text4[] = L367 L11 L368 L13 L369 L370 L34 L18 L9;
-static const char text5[] = L612 L11 L36 L37 L38 L39 L18;
+static const char text4[] = L340 L11 L341 L13 L342 L343 L34 L18 L9;
+static const char text5[] = L572 L11 L36 L37 L38 L39 L18;
 static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
 static const kiln_source source7[] = {{.kernel = "kiln_logical_or", .options = "", .pieces = pieces6, .piece_count = 6}};
 static const kiln_slot slots8[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -25,14 +28,14 @@ static const kiln_format formats11[] = {{11,1},{11,1},{11,1}};
 static const kiln_dispatch dispatches12[] = {
     {.name = "", .source = source7, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes10, .axis_count = 1}};
 static const char text13[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L405 L406 L407 L408 L409 L410 L411 L412 L413 L414 L415 L416 L417 L418 L419 L420
-L148 L149 L150 L151 L152 L153 L154 L155 L6 L479 L422 L9;
-static const char text14[] = L480 L11 L481 L482 L426 L483 L18 L9;
-static const char text15[] = L484 L11 L485 L486 L431 L487 L18 L9;
-static const char text16[] = L488 L11 L489 L21 L490 L491 L492 L21 L598 L602 L26 L27 L610 L26 L29
+L378 L379 L380 L381 L382 L383 L384 L385 L386 L387 L388 L389 L390 L391 L392 L393
+L148 L149 L150 L151 L152 L153 L154 L155 L6 L439 L395 L9;
+static const char text14[] = L440 L11 L441 L442 L399 L443 L18 L9;
+static const char text15[] = L444 L11 L445 L446 L404 L447 L18 L9;
+static const char text16[] = L448 L11 L449 L21 L450 L451 L452 L21 L558 L562 L26 L27 L570 L26 L29
 L18 L9;
-static const char text17[] = L494 L11 L495 L496 L94 L95 L96 L97 L98 L18 L9;
-static const char text18[] = L613 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char text17[] = L454 L11 L455 L456 L94 L95 L96 L97 L98 L18 L9;
+static const char text18[] = L573 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces19[] = {text13, text14, text15, text16, text17, text18};
 static const kiln_source source20[] = {{.kernel = "kiln_logical_or", .options = "", .pieces = pieces19, .piece_count = 6}};
 static const kiln_slot slots21[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

@@ -9,6 +9,9 @@
 
 /* ---- prelu ---- */
 
+#undef src
+#undef slope
+#undef dst
 static const char text0[] = L0 L1 L2 L120 L121 L122 L123 L124 L125 L6 L126 L127 L9;
 static const char text1[] = L10 L11 L128 L12 L13 L14 L15 L16 L17 L18 L9;
 static const char text2[] = L129 L11 L130 L131 L13 L14 L15 L16 L17 L18 L9;

@@ -9,16 +9,20 @@
 
 /* ---- product ---- */
 
-static const char text0[] = L4424 L4425 L4426 L3 L4427 L4428 L4429 L4430 L4431 L4432 L4433 L4434 L4435 L9;
-static const char text1[] = L4318 L4436 L4437 L4321 L3962 L5026 L1562 L4324 L5027 L4326 L4327 L5028 L4331 L18 L1258
-L4332 L4971 L4445 L2010 L5029 L26 L2071 L4337 L18 L9;
-static const char text2[] = L4342 L4448 L4449 L4450 L4451 L4452 L18 L9;
-static const char text3[] = L4348 L4453 L4454 L4351 L4455 L2131 L26 L4450 L4456 L4457 L4355 L1941 L4356 L26 L18
+#undef src
+#undef axes
+#undef keep_dims
+#undef dst
+static const char text0[] = L4258 L4259 L4260 L3 L4261 L4262 L4263 L4264 L4265 L4266 L4267 L4268 L4269 L9;
+static const char text1[] = L4270 L4271 L4272 L4273 L1658 L4970 L4276 L4277 L4971 L1687 L4285 L4972 L4289 L18 L4290
+L4291 L4908 L4293 L1220 L4973 L26 L1256 L4296 L18 L9;
+static const char text2[] = L4297 L4298 L4299 L4300 L4301 L4302 L18 L9;
+static const char text3[] = L4303 L4304 L4305 L4290 L4306 L2092 L26 L4300 L4307 L4308 L4309 L2256 L4310 L26 L18
 L9;
-static const char text4[] = L27 L5030 L11 L4459 L4460 L4461 L4462 L1318 L4463 L4464 L1258 L4465 L4466 L4373 L4374
-L4467 L4468 L4469 L4470 L4379 L4472 L4473 L174 L857 L4474 L843 L4475 L174 L857 L4474 L1823
-L11 L4476 L18 L18 L1369 L4384 L4385 L5031 L837 L5032 L837 L5033 L837 L5034 L18 L4985
-L4982 L5035 L18;
+static const char text4[] = L27 L4974 L11 L4312 L4313 L4314 L4315 L1251 L4316 L4317 L1687 L4318 L4319 L831 L4320
+L4321 L4322 L4323 L4324 L4392 L4326 L4327 L1902 L817 L4328 L4329 L4330 L1902 L817 L4328 L1322
+L11 L4331 L18 L18 L4397 L4337 L4338 L4975 L4340 L4976 L4340 L4977 L4340 L4978 L18 L4924
+L4921 L4979 L18;
 static const char *const pieces5[] = {text0, text1, text2, text3, text4};
 static const kiln_source source6[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces5, .piece_count = 5}};
 static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -27,41 +31,41 @@ static const kiln_axis axes9[] = {{"item", 792, 1}};
 static const kiln_format formats10[] = {{1,1},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches11[] = {
     {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 5, .uniforms = uniforms8, .uniform_count = 11, .axes = axes9, .axis_count = 1, .workgroup = {806, 82, 82}}};
-static const char text12[] = L4302 L4303 L4304 L4544 L4545 L4428 L4429 L4430 L4431 L4432 L4433 L4434 L4435 L9;
-static const char text13[] = L4318 L4319 L4320 L4321 L3962 L5026 L1562 L4324 L5027 L4326 L4327 L5028 L4331 L18 L1258
-L4332 L4971 L4334 L2010 L5036 L26 L2071 L4337 L18 L9;
-static const char text14[] = L4342 L4343 L4344 L4345 L4346 L4347 L18 L9;
-static const char text15[] = L4348 L4349 L4350 L4351 L4352 L2131 L26 L4345 L4353 L4354 L4355 L1941 L4356 L26 L18
+static const char text12[] = L4353 L4354 L4355 L4463 L4464 L4262 L4263 L4264 L4265 L4266 L4267 L4268 L4269 L9;
+static const char text13[] = L4270 L4360 L4361 L4273 L1658 L4970 L4276 L4277 L4971 L1687 L4285 L4972 L4289 L18 L4290
+L4291 L4908 L4363 L1220 L4980 L26 L1256 L4296 L18 L9;
+static const char text14[] = L4297 L4366 L4367 L4368 L4369 L4370 L18 L9;
+static const char text15[] = L4303 L4371 L4372 L4290 L4373 L2092 L26 L4368 L4374 L4375 L4309 L2256 L4310 L26 L18
 L9;
-static const char text16[] = L27 L1218 L5030 L11 L4358 L4359 L4360 L1243 L5037 L4461 L4462 L1318 L4367 L4368 L1258
-L4371 L4466 L4373 L4374 L4467 L4468 L4541 L4378 L4379 L1745 L4542 L174 L857 L4543 L843 L4382
-L174 L857 L4543 L1823 L11 L4383 L18 L18 L1369 L4384 L4385 L5038 L837 L5039 L18 L4388
-L11 L4389 L1727 L4401 L4391 L871 L5040 L4351 L4404 L4373 L5041 L1260 L4404 L4400 L18 L18
-L4985 L4982 L5042 L18;
+static const char text16[] = L27 L1178 L4974 L11 L4377 L4427 L4428 L1945 L4981 L4384 L4385 L1251 L4444 L4387 L1687
+L4447 L4319 L831 L4320 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452 L4329 L4453
+L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4982 L4340 L4983 L18 L4405
+L11 L4455 L1898 L4456 L4413 L1902 L4984 L2256 L4416 L4187 L4985 L174 L4416 L4419 L18 L18
+L4924 L4921 L4986 L18;
 static const char *const pieces17[] = {text12, text13, text14, text15, text16};
 static const kiln_source source18[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces17, .piece_count = 5}};
 static const kiln_uniform uniforms19[] = {{457,2,0,0},{472,2,4,0},{474,2,8,0},{303,2,12,0},{342,3,0,0},{278,3,4,0},{239,3,8,0},{279,3,12,0},{361,4,0,0},{360,4,4,0},{388,4,8,0}};
 static const kiln_axis axes20[] = {{"item", 236, 1}};
 static const kiln_dispatch dispatches21[] = {
     {.name = "", .source = source18, .slots = slots7, .slot_count = 5, .uniforms = uniforms19, .uniform_count = 11, .axes = axes20, .axis_count = 1, .workgroup = {344, 82, 82}}};
-static const char text22[] = L27 L5030 L11 L4358 L4359 L4360 L1243 L5037 L4461 L4462 L1318 L4367 L4368 L1258 L4371
-L4466 L4373 L4374 L4467 L4468 L4541 L4378 L4379 L1745 L4542 L174 L857 L4543 L843 L4382 L174
-L857 L4543 L1823 L11 L4383 L18 L18 L1369 L4384 L4385 L5038 L837 L5039 L18 L4388 L11
-L4389 L1727 L4401 L4391 L871 L5040 L4351 L4404 L4373 L5041 L1260 L4404 L4400 L18 L18 L4985
-L4982 L5042 L18;
+static const char text22[] = L27 L4974 L11 L4377 L4427 L4428 L1945 L4981 L4384 L4385 L1251 L4444 L4387 L1687 L4447
+L4319 L831 L4320 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452 L4329 L4453 L1902
+L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4982 L4340 L4983 L18 L4405 L11
+L4455 L1898 L4456 L4413 L1902 L4984 L2256 L4416 L4187 L4985 L174 L4416 L4419 L18 L18 L4924
+L4921 L4986 L18;
 static const char *const pieces23[] = {text12, text13, text14, text15, text22};
 static const kiln_source source24[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces23, .piece_count = 5}};
 static const kiln_dispatch dispatches25[] = {
     {.name = "", .source = source24, .slots = slots7, .slot_count = 5, .uniforms = uniforms19, .uniform_count = 11, .axes = axes20, .axis_count = 1, .workgroup = {344, 82, 82}}};
-static const char text26[] = L4424 L4425 L4426 L4553 L4554 L4555 L4556 L4557 L4558 L4559 L4560 L4561 L4562 L4563 L4564
-L66 L67 L68 L69 L70 L71 L72 L73 L4997 L4998 L4999 L2568 L2569 L2570 L5000 L1658
-L1659 L2430 L6 L4233 L4234 L9;
-static const char text27[] = L27 L962 L11 L85 L86 L963 L88 L18 L9;
-static const char text28[] = L813 L11 L92 L93 L5001 L95 L96 L97 L98 L18 L9;
-static const char text29[] = L5043 L11 L4459 L4460 L4566 L4567 L2055 L5003 L5004 L5005 L1705 L4569 L3997 L4570 L3997
-L4571 L3997 L4572 L3997 L4573 L4470 L4379 L4574 L4575 L1234 L4576 L1234 L4577 L1234 L4578 L1234
-L4579 L1086 L4580 L1799 L11 L4581 L1727 L4583 L18 L871 L4586 L4385 L5038 L837 L5039 L18
-L5006 L5044 L5008 L5009 L18 L5010 L5011 L18;
+static const char text26[] = L4258 L4259 L4260 L4482 L4483 L4484 L4485 L4486 L4487 L4488 L4489 L4490 L4491 L4492 L4493
+L66 L67 L68 L69 L70 L71 L72 L73 L4941 L4942 L4943 L2530 L2531 L2532 L4944 L1618
+L1619 L2392 L6 L4193 L4194 L9;
+static const char text27[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
+static const char text28[] = L773 L11 L92 L93 L4945 L95 L96 L97 L98 L18 L9;
+static const char text29[] = L4987 L11 L4312 L4313 L4495 L4496 L2017 L4947 L4948 L4949 L1665 L4498 L1883 L4499 L1883
+L4500 L1883 L4501 L1883 L4502 L4324 L4392 L4503 L4504 L1194 L4505 L1194 L4506 L1194 L4507 L1194
+L4508 L1046 L4509 L1759 L11 L4510 L1687 L4512 L18 L831 L4515 L4338 L4982 L4340 L4983 L18
+L4950 L4988 L4952 L4953 L18 L4954 L4955 L18;
 static const char *const pieces30[] = {text26, text13, text27, text28, text29};
 static const kiln_source source31[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces30, .piece_count = 5}};
 static const kiln_slot slots32[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -85,7 +89,8 @@ static const kiln_variant variants42[] = {
     {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 476, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
     {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 476, .formats = formats10, .dispatches = dispatches21, .dispatch_count = 1},
     {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 476, .formats = formats10, .dispatches = dispatches25, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches35, .dispatch_count = 1}};
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches35, .dispatch_count = 1},
+    {.name = "held_together", .params = "team", .formats = formats10}};
 static const uint8_t code43[] = {
     0,12,1,24,0,12,1,25,39,29,0,0,11,0,18,1,4,0,38,18,1,4,0,11,0,0,0,24,0,12,1,24,1,4,0,37,37,32,29,18,
     1,4,0,18,1,4,1,11,0,0,0,0,0,25,9,2,11,0,25,12,1,29,11,0,12,1,0,0,25,9,2,25,32,31,25,12,1,23,1,12,
@@ -108,7 +113,7 @@ static const uint8_t code43[] = {
     0,1,25,37,3,83,2,0,0,0,1,19,0,0,254,0,1,25,37,3,35,2,0,0,0,1,19,0,0,255,0,1,20,0,0,254,20,0,0,253,
     20,0,0,252,20,0,0,251,20,0,0,255,20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,30,3,239,0,0,0,33,3,
     23,1,0,0,0,16,35,0,1,34,0,16,31,3,24,3,0,0,30,0,4,5,0,33,3,105,1,0,0,25,3,132,1,0,0,0,16,0,1,};
-const kiln_op_table kiln_std_product_table = {.version = 1, .name = "product", .args_size = sizeof(kiln_std_product_args), .args = args38, .arg_count = 4, .outputs = outputs39, .output_count = 1, .requirements = requirements41, .requirement_count = 2, .variants = variants42, .variant_count = 4, .code = code43};
+const kiln_op_table kiln_std_product_table = {.version = 1, .name = "product", .args_size = sizeof(kiln_std_product_args), .args = args38, .arg_count = 4, .outputs = outputs39, .output_count = 1, .requirements = requirements41, .requirement_count = 2, .variants = variants42, .variant_count = 5, .code = code43};
 
 _Static_assert(sizeof(((kiln_std_product_args *)0)->keep_dims) == 1, "the table's width");
 

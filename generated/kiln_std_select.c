@@ -9,14 +9,18 @@
 
 /* ---- select ---- */
 
-static const char text0[] = L0 L1 L2 L263 L264 L122 L265 L266 L627 L628 L629 L6 L630 L631 L9;
+#undef a
+#undef b
+#undef condition
+#undef dst
+static const char text0[] = L0 L1 L2 L263 L264 L122 L265 L266 L587 L588 L589 L6 L590 L591 L9;
 static const char text1[] = L269 L11 L270 L271 L13 L14 L15 L16 L17 L18 L9;
 static const char text2[] = L272 L11 L273 L274 L13 L14 L15 L16 L17 L18 L9;
-static const char text3[] = L632 L11 L633 L634 L13 L635 L636 L16 L17 L18 L9;
-static const char text4[] = L19 L11 L20 L21 L275 L276 L637 L277 L21 L638 L639 L9;
+static const char text3[] = L592 L11 L593 L594 L13 L595 L596 L16 L17 L18 L9;
+static const char text4[] = L19 L11 L20 L21 L275 L276 L597 L277 L21 L598 L599 L9;
 static const char text5[] = L26 L27 L28 L26 L29 L18 L9 L30 L11 L31 L13 L32 L33 L34 L18
 L9;
-static const char text6[] = L640 L11 L36 L37 L38 L39 L18;
+static const char text6[] = L600 L11 L36 L37 L38 L39 L18;
 static const char *const pieces7[] = {text0, text1, text2, text3, text4, text5, text6};
 static const kiln_source source8[] = {{.kernel = "kiln_select", .options = "", .pieces = pieces7, .piece_count = 7}};
 static const kiln_slot slots9[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -25,10 +29,10 @@ static const kiln_axis axes11[] = {{"i", 657, 4}};
 static const kiln_format formats12[] = {{1,1},{1,1},{11,1},{1,1}};
 static const kiln_dispatch dispatches13[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 11, .axes = axes11, .axis_count = 1}};
-static const char text14[] = L324 L11 L325 L271 L13 L41 L42 L16 L17 L18 L9;
-static const char text15[] = L326 L11 L327 L274 L13 L41 L42 L16 L17 L18 L9;
-static const char text16[] = L641 L11 L642 L634 L13 L353 L354 L16 L17 L18 L9;
-static const char text17[] = L43 L11 L44 L21 L328 L329 L643 L330 L21 L638 L644 L9;
+static const char text14[] = L309 L11 L310 L271 L13 L41 L42 L16 L17 L18 L9;
+static const char text15[] = L311 L11 L312 L274 L13 L41 L42 L16 L17 L18 L9;
+static const char text16[] = L601 L11 L602 L594 L13 L326 L327 L16 L17 L18 L9;
+static const char text17[] = L43 L11 L44 L21 L313 L314 L603 L315 L21 L598 L604 L9;
 static const char text18[] = L26 L27 L28 L26 L29 L18 L9 L48 L11 L31 L13 L49 L50 L34 L18
 L9;
 static const char *const pieces19[] = {text0, text14, text15, text16, text17, text18, text6};
@@ -37,16 +41,16 @@ static const kiln_axis axes21[] = {{"i", 657, 16}};
 static const kiln_dispatch dispatches22[] = {
     {.name = "", .source = source20, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 11, .axes = axes21, .axis_count = 1}};
 static const char text23[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L405 L406 L407 L408 L409 L410 L411 L412 L413 L414 L415 L416 L417 L418 L419 L420
-L645 L646 L647 L648 L649 L650 L651 L652 L653 L654 L655 L656 L657 L658 L659 L660
-L6 L661 L662 L9;
-static const char text24[] = L423 L11 L424 L425 L426 L427 L18 L9;
-static const char text25[] = L428 L11 L429 L430 L431 L432 L18 L9;
-static const char text26[] = L663 L11 L664 L665 L666 L667 L18 L9;
-static const char text27[] = L89 L11 L20 L21 L433 L434 L668 L277 L21 L638 L639 L9;
+L378 L379 L380 L381 L382 L383 L384 L385 L386 L387 L388 L389 L390 L391 L392 L393
+L605 L606 L607 L608 L609 L610 L611 L612 L613 L614 L615 L616 L617 L618 L619 L620
+L6 L621 L622 L9;
+static const char text24[] = L396 L11 L397 L398 L399 L400 L18 L9;
+static const char text25[] = L401 L11 L402 L403 L404 L405 L18 L9;
+static const char text26[] = L623 L11 L624 L625 L626 L627 L18 L9;
+static const char text27[] = L89 L11 L20 L21 L406 L407 L628 L277 L21 L598 L599 L9;
 static const char text28[] = L26 L27 L28 L26 L29 L18 L9 L91 L11 L92 L93 L94 L95 L96 L97
 L98 L18 L9;
-static const char text29[] = L669 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char text29[] = L629 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces30[] = {text23, text24, text25, text26, text27, text28, text29};
 static const kiln_source source31[] = {{.kernel = "kiln_select", .options = "", .pieces = pieces30, .piece_count = 7}};
 static const kiln_slot slots32[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

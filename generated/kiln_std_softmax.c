@@ -9,248 +9,195 @@
 
 /* ---- softmax ---- */
 
-static const char text0[] = L1090 L4298 L9 L4299 L11 L36 L1120 L4300 L4301 L18;
-static const char *const pieces1[] = {text0};
-static const kiln_source source2[] = {{.kernel = "kiln_softmax_clear", .options = "", .pieces = pieces1, .piece_count = 1}};
-static const kiln_slot slots3[] = {{0, 2, 4}, {6, 1, 65535}};
-static const kiln_uniform uniforms4[] = {{898,1,0,0},{902,1,4,0}};
-static const kiln_axis axes5[] = {{"i", 898, 1}};
-static const char text6[] = L4302 L4303 L4304 L4305 L4306 L4307 L4308 L4309 L4310 L4311 L4312 L4313 L4314 L4315 L4316
-L4317 L9;
-static const char text7[] = L4318 L4319 L4320 L4321 L3962 L4322 L3962 L4323 L1562 L4324 L4325 L4326 L4327 L4328 L1727
-L4329 L1727 L4330 L4331 L18 L1258 L4332 L4333 L4334 L2010 L4335 L2010 L4336 L26 L2071 L4337
+#undef src
+#undef axis
+#undef dst
+static const char text0[] = L4258 L4259 L4260 L3 L4261 L4262 L4263 L4264 L4265 L4266 L4267 L4268 L4269 L9;
+static const char text1[] = L4270 L4271 L4272 L4273 L1658 L4274 L1658 L4275 L4276 L4277 L4278 L1883 L4279 L4280 L4281
+L4282 L4283 L4284 L18 L1687 L4285 L4286 L1526 L4287 L1526 L4288 L4289 L18 L4290 L4291 L4292
+L4293 L1220 L4294 L1220 L4295 L26 L1256 L4296 L18 L9;
+static const char text2[] = L4297 L4298 L4299 L4300 L4301 L4302 L18 L9;
+static const char text3[] = L4303 L4304 L4305 L4290 L4306 L2092 L26 L4300 L4307 L4308 L4309 L2256 L4310 L26 L18
+L9;
+static const char text4[] = L27 L4311 L11 L4312 L4313 L4314 L4315 L1251 L4316 L4317 L1687 L4318 L4319 L831 L4320
+L4321 L4322 L4323 L4324 L4325 L4326 L4327 L1902 L817 L4328 L4329 L4330 L1902 L817 L4328 L1322
+L11 L4331 L4332 L4333 L18 L18 L4334 L4335 L4336 L4337 L4338 L4339 L4340 L4341 L4340 L4342
+L4340 L4343 L18 L4344 L4345 L1239 L4327 L1902 L817 L4328 L4329 L4330 L1902 L817 L4328 L4346
+L11 L4347 L4348 L1321 L4349 L18 L18 L18;
+static const char *const pieces5[] = {text0, text1, text2, text3, text4};
+static const kiln_source source6[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces5, .piece_count = 5}};
+static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms8[] = {{547,2,0,0},{549,2,4,0},{551,2,8,0},{119,2,12,0},{121,3,0,0},{777,3,4,0},{29,3,8,0},{141,3,12,0},{73,4,0,0},{802,4,4,0},{140,4,8,0}};
+static const kiln_axis axes9[] = {{"item", 771, 1}};
+static const kiln_format formats10[] = {{1,1},{0,0},{1,1}};
+static const kiln_dispatch dispatches11[] = {
+    {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 5, .uniforms = uniforms8, .uniform_count = 11, .axes = axes9, .axis_count = 1, .workgroup = {785, 35, 35}}};
+static const char text12[] = L4350 L4351 L4352 L4353 L4354 L4355 L4356 L4357 L4358 L4359 L7 L8 L9;
+static const char text13[] = L4270 L4360 L4361 L4273 L1658 L4274 L1658 L4275 L4276 L4277 L4278 L1687 L4285 L4362 L1526
+L4287 L1526 L4288 L4289 L18 L4290 L4291 L4292 L4363 L1220 L4364 L1220 L4365 L26 L1256 L4296
 L18 L9;
-static const char text8[] = L4338 L4339 L4340 L4341 L18 L9;
-static const char text9[] = L4342 L4343 L4344 L4345 L4346 L4347 L18 L9;
-static const char text10[] = L4348 L4349 L4350 L4351 L4352 L2131 L26 L4345 L4353 L4354 L4355 L1941 L4356 L26 L18
+static const char text14[] = L4297 L4366 L4367 L4368 L4369 L4370 L18 L9;
+static const char text15[] = L4303 L4371 L4372 L4290 L4373 L2092 L26 L4368 L4374 L4375 L4309 L2256 L4310 L26 L18
 L9;
-static const char text11[] = L27 L1218 L4357 L11 L4358 L4359 L4360 L1243 L4361 L1243 L4362 L4363 L4364 L4365 L1280
-L4366 L1318 L4367 L4368 L1566 L4369 L4370 L1258 L4371 L4372 L4373 L4374 L4375 L4376 L4377 L4378
-L4379 L1810 L11 L4380 L174 L857 L4381 L843 L4382 L174 L857 L4381 L1823 L11 L4383 L18
-L18 L1369 L4384 L4385 L4386 L837 L4387 L18 L4388 L11 L4389 L2055 L4390 L4391 L3964 L4392
-L3964 L4393 L3964 L4394 L3964 L4395 L3964 L4396 L3964 L4397 L3964 L4398 L3964 L4399 L856 L4400
-L18 L1727 L4401 L4391 L871 L4402 L871 L4403 L4351 L4404 L4373 L4405 L4373 L4406 L1260 L4404
-L4400 L18 L18 L4407 L4408 L3849 L4409 L1333 L4410 L4411 L4412 L4413 L4414 L4415 L4413 L18
-L4410 L4416 L1030 L4417 L4388 L11 L4389 L2055 L4390 L4391 L3964;
-static const char text12[] = L4392 L3964 L4393 L3964 L4394 L3964 L4395 L3964 L4396 L3964 L4397 L3964 L4398 L3964 L4399
-L856 L4400 L18 L1727 L4401 L4391 L871 L4402 L871 L4403 L4351 L4404 L4373 L4405 L4373 L4406
-L1260 L4404 L4400 L18 L18 L4418 L4419 L1810 L11 L4380 L174 L857 L4381 L1051 L11 L4420
-L4421 L4422 L4423 L18 L18 L18;
-static const char *const pieces13[] = {text6, text7, text8, text9, text10, text11, text12};
-static const kiln_source source14[] = {{.kernel = "kiln_softmax_meet", .options = "", .pieces = pieces13, .piece_count = 7}};
-static const kiln_slot slots15[] = {{0, 1, 0}, {0, 2, 2}, {0, 2, 3}, {0, 3, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms16[] = {{112,4,0,0},{119,4,4,0},{121,4,8,0},{902,4,12,0},{912,5,0,0},{938,5,4,0},{929,5,8,0},{906,5,12,0},{523,6,0,0},{583,6,4,0},{935,6,8,0},{855,6,12,0},{861,7,0,0},{393,7,4,0}};
-static const kiln_axis axes17[] = {{"item", 904, 1}};
-static const kiln_format formats18[] = {{1,1},{0,0},{1,1},{7,1},{7,1}};
-static const kiln_arg args19[] = {
-    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 35, .shape = 817},
-    {.name = "counters", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 19, .rank = 35, .shape = 890}};
-static const kiln_dispatch dispatches20[] = {
-    {.name = "clear", .source = source2, .flags = 1, .slots = slots3, .slot_count = 2, .uniforms = uniforms4, .uniform_count = 2, .axes = axes5, .axis_count = 1},
-    {.name = "meet", .source = source14, .slots = slots15, .slot_count = 8, .uniforms = uniforms16, .uniform_count = 14, .axes = axes17, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text21[] = L4424 L4425 L4426 L3 L4427 L4428 L4429 L4430 L4431 L4432 L4433 L4434 L4435 L9;
-static const char text22[] = L4318 L4436 L4437 L4321 L3962 L4322 L3962 L4323 L1562 L4324 L4325 L856 L4438 L4439 L4440
-L4441 L4442 L4443 L18 L4326 L4327 L4444 L1727 L4329 L1727 L4330 L4331 L18 L1258 L4332 L4333
-L4445 L2010 L4446 L2010 L4447 L26 L2071 L4337 L18 L9;
-static const char text23[] = L4342 L4448 L4449 L4450 L4451 L4452 L18 L9;
-static const char text24[] = L4348 L4453 L4454 L4351 L4455 L2131 L26 L4450 L4456 L4457 L4355 L1941 L4356 L26 L18
-L9;
-static const char text25[] = L27 L4458 L11 L4459 L4460 L4461 L4462 L1318 L4463 L4464 L1258 L4465 L4466 L4373 L4374
-L4467 L4468 L4469 L4470 L4471 L4472 L4473 L174 L857 L4474 L843 L4475 L174 L857 L4474 L1823
-L11 L4476 L4477 L4478 L18 L18 L3146 L4479 L4480 L4384 L4385 L4481 L837 L4482 L837 L4483
-L837 L4484 L18 L4418 L4419 L1745 L4473 L174 L857 L4474 L843 L4475 L174 L857 L4474 L1051
-L11 L4420 L4485 L4422 L4486 L18 L18 L18;
-static const char *const pieces26[] = {text21, text22, text23, text24, text25};
-static const kiln_source source27[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces26, .piece_count = 5}};
-static const kiln_slot slots28[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms29[] = {{547,2,0,0},{549,2,4,0},{551,2,8,0},{119,2,12,0},{121,3,0,0},{777,3,4,0},{29,3,8,0},{141,3,12,0},{73,4,0,0},{802,4,4,0},{140,4,8,0}};
-static const kiln_axis axes30[] = {{"item", 771, 1}};
-static const kiln_format formats31[] = {{1,1},{0,0},{1,1}};
-static const kiln_dispatch dispatches32[] = {
-    {.name = "", .source = source27, .flags = 3, .slots = slots28, .slot_count = 5, .uniforms = uniforms29, .uniform_count = 11, .axes = axes30, .axis_count = 1, .workgroup = {785, 35, 35}}};
-static const char text33[] = L4487 L4488 L4489 L4302 L4303 L4304 L4490 L4491 L4492 L4493 L7 L8 L9;
-static const char text34[] = L4318 L4319 L4320 L4321 L3962 L4322 L3962 L4323 L1562 L4324 L4325 L4326 L4327 L4494 L1727
-L4329 L1727 L4330 L4331 L18 L1258 L4332 L4333 L4334 L2010 L4335 L2010 L4336 L26 L2071 L4337
+static const char text16[] = L27 L1178 L4376 L11 L4377 L4378 L4379 L4380 L4381 L1945 L4382 L1945 L4383 L4384 L4385
+L1251 L4386 L4387 L1687 L4388 L4389 L831 L4390 L4321 L4322 L4391 L1319 L4392 L174 L11 L4393
+L1902 L817 L4394 L4329 L4395 L1902 L817 L4394 L1322 L11 L4396 L18 L18 L4397 L4398 L4338
+L4399 L4340 L4400 L4401 L4402 L4403 L4404 L18 L4405 L11 L4406 L831 L4407 L4408 L1218 L4409
+L1218 L4410 L4411 L18 L1898 L4412 L4413 L1902 L4414 L1902 L4415 L2256 L4416 L4187 L4417 L4187
+L4418 L174 L4416 L4419 L18 L18 L4344 L4345 L174 L11 L4393 L1902 L817 L4394 L4346 L11
+L4347 L4420 L1321 L4421 L18 L18 L18;
+static const char *const pieces17[] = {text12, text13, text14, text15, text16};
+static const kiln_source source18[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces17, .piece_count = 5}};
+static const kiln_slot slots19[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms20[] = {{112,2,0,0},{119,2,4,0},{121,2,8,0},{60,2,12,0},{29,3,0,0},{73,3,4,0},{72,3,8,0}};
+static const kiln_axis axes21[] = {{"item", 28, 1}};
+static const kiln_dispatch dispatches22[] = {
+    {.name = "", .source = source18, .slots = slots19, .slot_count = 4, .uniforms = uniforms20, .uniform_count = 7, .axes = axes21, .axis_count = 1, .workgroup = {61, 35, 35}}};
+static const char text23[] = L4353 L4354 L4355 L4356 L4357 L4358 L4359 L7 L8 L9;
+static const char text24[] = L4270 L4360 L4361 L4273 L1658 L4274 L1658 L4275 L4276 L4277 L4278 L1687 L4285 L4422 L1526
+L4287 L1526 L4288 L4289 L18 L4290 L4291 L4292 L4363 L1220 L4364 L1220 L4365 L26 L1256 L4296
 L18 L9;
-static const char text35[] = L27 L1218 L4495 L11 L4358 L4359 L4360 L1243 L4496 L1243 L4497 L4461 L4462 L1318 L4498
-L4368 L1258 L4499 L4500 L4373 L4501 L4467 L4468 L4502 L4378 L4379 L1810 L11 L4380 L174 L857
-L4503 L843 L4504 L174 L857 L4503 L1823 L11 L4505 L18 L18 L1369 L4506 L4385 L4386 L837
-L4387 L4507 L4508 L4509 L4510 L18 L4388 L11 L4511 L1291 L4512 L4513 L4514 L2245 L4515 L2245
-L4516 L4517 L18 L1727 L4518 L4391 L871 L4519 L871 L4520 L4351 L4404 L4373 L4405 L4373 L4406
-L1260 L4404 L4400 L18 L18 L4418 L4419 L1810 L11 L4380 L174 L857 L4503 L1051 L11 L4420
-L4521 L4422 L4522 L18 L18 L18;
-static const char *const pieces36[] = {text33, text34, text9, text10, text35};
-static const kiln_source source37[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces36, .piece_count = 5}};
-static const kiln_slot slots38[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms39[] = {{112,2,0,0},{119,2,4,0},{121,2,8,0},{60,2,12,0},{29,3,0,0},{73,3,4,0},{72,3,8,0}};
-static const kiln_axis axes40[] = {{"item", 28, 1}};
-static const kiln_dispatch dispatches41[] = {
-    {.name = "", .source = source37, .slots = slots38, .slot_count = 4, .uniforms = uniforms39, .uniform_count = 7, .axes = axes40, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text42[] = L4302 L4303 L4304 L4490 L4491 L4492 L4493 L7 L8 L9;
-static const char text43[] = L27 L1218 L4495 L11 L4358 L4359 L4360 L1243 L4496 L1243 L4497 L4461 L4462 L1318 L4498
-L4368 L1258 L4499 L4500 L4373 L4501 L4467 L4468 L4502 L4378 L4379 L1810 L11 L4380 L174 L857
-L4503 L843 L4504 L174 L857 L4503 L1823 L11 L4505 L18 L18 L1369 L4506 L4385 L4386 L837
-L4387 L4507 L4508 L4509 L4510 L18 L4388 L11 L4511 L2055 L4523 L4391 L3964 L4524 L3964 L4525
-L856 L4400 L18 L1727 L4518 L4391 L871 L4519 L871 L4520 L4351 L4404 L4373 L4405 L4373 L4406
-L1260 L4404 L4400 L18 L18 L4418 L4419 L1810 L11 L4380 L174 L857 L4503 L1051 L11 L4420
-L4421 L4422 L4522 L18 L18 L18;
-static const char *const pieces44[] = {text42, text7, text8, text9, text10, text43};
-static const kiln_source source45[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces44, .piece_count = 6}};
-static const kiln_dispatch dispatches46[] = {
-    {.name = "", .source = source45, .slots = slots38, .slot_count = 4, .uniforms = uniforms39, .uniform_count = 7, .axes = axes40, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text47[] = L27 L1218 L4495 L11 L4358 L4359 L4360 L1243 L4496 L1243 L4497 L4461 L4462 L1318 L4498
-L4368 L1258 L4499 L4500 L4373 L4501 L4467 L4468 L4502 L4378 L4379 L1810 L11 L4380 L174 L857
-L4503 L843 L4504 L174 L857 L4503 L1823 L11 L4505 L18 L18 L1369 L4506 L4385 L4386 L837
-L4387 L4507 L4508 L4509 L4510 L18 L4388 L11 L4511 L1727 L4518 L4391 L871 L4519 L871 L4520
-L4351 L4404 L4373 L4405 L4373 L4406 L1260 L4404 L4400 L18 L18 L4418 L4419 L1810 L11 L4380
-L174 L857 L4503 L1051 L11 L4420 L4521 L4422 L4522 L18 L18 L18;
-static const char *const pieces48[] = {text42, text34, text9, text10, text47};
-static const kiln_source source49[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces48, .piece_count = 5}};
-static const kiln_dispatch dispatches50[] = {
-    {.name = "", .source = source49, .slots = slots38, .slot_count = 4, .uniforms = uniforms39, .uniform_count = 7, .axes = axes40, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text51[] = L27 L4495 L11 L4358 L4359 L4360 L1243 L4496 L1243 L4497 L4461 L4462 L1318 L4498 L4368
-L1258 L4499 L4500 L4373 L4501 L4467 L4468 L4502 L4378 L4379 L1810 L11 L4380 L174 L857 L4503
-L843 L4504 L174 L857 L4503 L1823 L11 L4505 L18 L18 L1369 L4506 L4385 L4386 L837 L4387
-L4507 L4508 L4509 L4510 L18 L4388 L11 L4511 L1727 L4518 L4391 L871 L4519 L871 L4520 L4351
-L4404 L4373 L4405 L4373 L4406 L1260 L4404 L4400 L18 L18 L4418 L4419 L1810 L11 L4380 L174
-L857 L4503 L1051 L11 L4420 L4521 L4422 L4522 L18 L18 L18;
-static const char *const pieces52[] = {text42, text34, text9, text10, text51};
-static const kiln_source source53[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces52, .piece_count = 5}};
-static const kiln_dispatch dispatches54[] = {
-    {.name = "", .source = source53, .slots = slots38, .slot_count = 4, .uniforms = uniforms39, .uniform_count = 7, .axes = axes40, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text55[] = L4302 L4303 L4304 L4305 L4306 L4307 L4308 L4309 L4526 L4527 L4528 L4529 L4530 L2024 L4531
-L4316 L4317 L9;
-static const char text56[] = L27 L1218 L4357 L11 L4358 L4359 L4360 L1243 L4361 L1243 L4362 L4363 L4364 L4365 L1280
-L4366 L1318 L4367 L4368 L1566 L4369 L4370 L1258 L4371 L4466 L4373 L4374 L4375 L4376 L4502 L4378
-L4379 L1810 L11 L4380 L174 L857 L4503 L843 L4382 L174 L857 L4503 L1823 L11 L4383 L18
-L18 L1369 L4384 L4385 L4386 L837 L4387 L18 L4388 L11 L4389 L2055 L4390 L4391 L3964 L4392
-L3964 L4393 L3964 L4394 L3964 L4395 L3964 L4396 L3964 L4397 L3964 L4398 L3964 L4399 L856 L4400
-L18 L1727 L4401 L4391 L871 L4402 L871 L4403 L4351 L4404 L4373 L4405 L4373 L4406 L1260 L4404
-L4400 L18 L18 L4407 L4408 L3849 L4409 L1333 L4410 L4411 L4412 L4413 L4414 L4415 L4413 L18
-L4410 L4416 L1030 L4417 L4388 L11 L4389 L2055 L4390 L4391 L3964;
-static const char text57[] = L4392 L3964 L4393 L3964 L4394 L3964 L4395 L3964 L4396 L3964 L4397 L3964 L4398 L3964 L4399
-L856 L4400 L18 L1727 L4401 L4391 L871 L4402 L871 L4403 L4351 L4404 L4373 L4405 L4373 L4406
-L1260 L4404 L4400 L18 L18 L4418 L4419 L1810 L11 L4380 L174 L857 L4503 L1051 L11 L4420
-L4421 L4422 L4423 L18 L18 L18;
-static const char *const pieces58[] = {text55, text7, text8, text9, text10, text56, text57};
-static const kiln_source source59[] = {{.kernel = "kiln_softmax_meet", .options = "", .pieces = pieces58, .piece_count = 7}};
-static const kiln_uniform uniforms60[] = {{112,4,0,0},{119,4,4,0},{121,4,8,0},{902,4,12,0},{446,5,0,0},{472,5,4,0},{1142,5,8,0},{439,5,12,0},{29,6,0,0},{141,6,4,0},{73,6,8,0},{1148,6,12,0},{353,7,0,0},{140,7,4,0},{393,7,8,0}};
-static const kiln_axis axes61[] = {{"item", 1135, 1}};
-static const kiln_arg args62[] = {
-    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 35, .shape = 1061},
-    {.name = "counters", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 19, .rank = 35, .shape = 1127}};
-static const kiln_dispatch dispatches63[] = {
-    {.name = "clear", .source = source2, .flags = 1, .slots = slots3, .slot_count = 2, .uniforms = uniforms4, .uniform_count = 2, .axes = axes5, .axis_count = 1},
-    {.name = "meet", .source = source59, .slots = slots15, .slot_count = 8, .uniforms = uniforms60, .uniform_count = 15, .axes = axes61, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text64[] = L4302 L4303 L4532 L4490 L4533 L4428 L4429 L4430 L4431 L4534 L4535 L4536 L4537 L4538 L4539
+static const char text25[] = L4423 L4424 L4425 L4426 L18 L9;
+static const char text26[] = L27 L1178 L4376 L11 L4377 L4427 L4428 L1945 L4382 L1945 L4383 L4384 L4385 L1251 L4386
+L4387 L1687 L4388 L4389 L831 L4390 L4321 L4322 L4391 L1319 L4392 L174 L11 L4393 L1902 L817
+L4394 L4329 L4395 L1902 L817 L4394 L1322 L11 L4396 L18 L18 L4397 L4398 L4338 L4399 L4340
+L4400 L4401 L4402 L4403 L4404 L18 L4405 L11 L4406 L1206 L4429 L4413 L1759 L4430 L1759 L4431
+L1687 L4419 L18 L1898 L4412 L4413 L1902 L4414 L1902 L4415 L2256 L4416 L4187 L4417 L4187 L4418
+L174 L4416 L4419 L18 L18 L4344 L4345 L174 L11 L4393 L1902 L817 L4394 L4346 L11 L4347
+L4432 L1321 L4421 L18 L18 L18;
+static const char *const pieces27[] = {text23, text24, text25, text14, text15, text26};
+static const kiln_source source28[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces27, .piece_count = 6}};
+static const kiln_dispatch dispatches29[] = {
+    {.name = "", .source = source28, .slots = slots19, .slot_count = 4, .uniforms = uniforms20, .uniform_count = 7, .axes = axes21, .axis_count = 1, .workgroup = {61, 35, 35}}};
+static const char text30[] = L27 L1178 L4376 L11 L4377 L4427 L4428 L1945 L4382 L1945 L4383 L4384 L4385 L1251 L4386
+L4387 L1687 L4388 L4389 L831 L4390 L4321 L4322 L4391 L1319 L4392 L174 L11 L4393 L1902 L817
+L4394 L4329 L4395 L1902 L817 L4394 L1322 L11 L4396 L18 L18 L4397 L4398 L4338 L4399 L4340
+L4400 L4401 L4402 L4403 L4404 L18 L4405 L11 L4406 L1898 L4412 L4413 L1902 L4414 L1902 L4415
+L2256 L4416 L4187 L4417 L4187 L4418 L174 L4416 L4419 L18 L18 L4344 L4345 L174 L11 L4393
+L1902 L817 L4394 L4346 L11 L4347 L4420 L1321 L4421 L18 L18 L18;
+static const char *const pieces31[] = {text23, text13, text14, text15, text30};
+static const kiln_source source32[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces31, .piece_count = 5}};
+static const kiln_dispatch dispatches33[] = {
+    {.name = "", .source = source32, .slots = slots19, .slot_count = 4, .uniforms = uniforms20, .uniform_count = 7, .axes = axes21, .axis_count = 1, .workgroup = {61, 35, 35}}};
+static const char text34[] = L27 L4376 L11 L4377 L4427 L4428 L1945 L4382 L1945 L4383 L4384 L4385 L1251 L4386 L4387
+L1687 L4388 L4389 L831 L4390 L4321 L4322 L4391 L1319 L4392 L174 L11 L4393 L1902 L817 L4394
+L4329 L4395 L1902 L817 L4394 L1322 L11 L4396 L18 L18 L4397 L4398 L4338 L4399 L4340 L4400
+L4401 L4402 L4403 L4404 L18 L4405 L11 L4406 L1898 L4412 L4413 L1902 L4414 L1902 L4415 L2256
+L4416 L4187 L4417 L4187 L4418 L174 L4416 L4419 L18 L18 L4344 L4345 L174 L11 L4393 L1902
+L817 L4394 L4346 L11 L4347 L4420 L1321 L4421 L18 L18 L18;
+static const char *const pieces35[] = {text23, text13, text14, text15, text34};
+static const kiln_source source36[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces35, .piece_count = 5}};
+static const kiln_dispatch dispatches37[] = {
+    {.name = "", .source = source36, .slots = slots19, .slot_count = 4, .uniforms = uniforms20, .uniform_count = 7, .axes = axes21, .axis_count = 1, .workgroup = {61, 35, 35}}};
+static const char text38[] = L4353 L4354 L4433 L4356 L4434 L4262 L4263 L4264 L4265 L4435 L4436 L4437 L4438 L4439 L4440
 L9;
-static const char text65[] = L27 L1218 L4540 L11 L4358 L4359 L4360 L1243 L4361 L1243 L4362 L4461 L4462 L1318 L4367
-L4368 L1566 L4369 L4370 L1258 L4371 L4466 L4373 L4374 L4375 L4376 L4541 L4378 L4379 L1745 L4542
-L174 L857 L4543 L843 L4382 L174 L857 L4543 L1823 L11 L4383 L18 L18 L1369 L4384 L4385
-L4386 L837 L4387 L18 L4388 L11 L4389 L1727 L4401 L4391 L871 L4402 L871 L4403 L4351 L4404
-L4373 L4405 L4373 L4406 L1260 L4404 L4400 L18 L18 L4407 L4408 L3849 L4409 L18;
-static const char *const pieces66[] = {text64, text34, text9, text65};
-static const kiln_source source67[] = {{.kernel = "kiln_softmax_gather", .options = "", .pieces = pieces66, .piece_count = 4}};
-static const kiln_slot slots68[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms69[] = {{112,2,0,0},{119,2,4,0},{301,2,8,0},{371,2,12,0},{340,3,0,0},{294,3,4,0},{29,3,8,0},{141,3,12,0},{73,4,0,0},{382,4,4,0},{353,4,8,0},{140,4,12,0},{393,5,0,0}};
-static const kiln_axis axes70[] = {{"item", 286, 1}};
-static const char text71[] = L4302 L4303 L4304 L4544 L4545 L4546 L4547 L4548 L4310 L4311 L4312 L4313 L4537 L2024 L4549
-L4550 L9;
-static const char text72[] = L27 L1218 L4551 L11 L4358 L4359 L4360 L1243 L4361 L1243 L4362 L4461 L4462 L1318 L4367
-L4368 L1566 L4369 L4370 L1258 L4371 L4466 L4373 L4374 L4375 L4376 L4541 L4378 L4379 L4195 L4552
-L1030 L4417 L4388 L11 L4389 L1727 L4401 L4391 L871 L4402 L871 L4403 L4351 L4404 L4373 L4405
-L4373 L4406 L1260 L4404 L4400 L18 L18 L4418 L4419 L1745 L4542 L174 L857 L4543 L843 L4382
-L174 L857 L4543 L1051 L11 L4420 L4521 L4422 L4423 L18 L18 L18;
-static const char *const pieces73[] = {text71, text34, text9, text10, text72};
-static const kiln_source source74[] = {{.kernel = "kiln_softmax_finish", .options = "", .pieces = pieces73, .piece_count = 5}};
-static const kiln_slot slots75[] = {{0, 1, 0}, {0, 2, 2}, {0, 1, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms76[] = {{112,3,0,0},{119,3,4,0},{121,3,8,0},{301,3,12,0},{371,4,0,0},{340,4,4,0},{294,4,8,0},{29,4,12,0},{141,5,0,0},{73,5,4,0},{382,5,8,0},{353,5,12,0},{393,6,0,0},{140,6,4,0}};
-static const kiln_format formats77[] = {{1,1},{0,0},{1,1},{7,1}};
-static const kiln_arg args78[] = {
+static const char text39[] = L27 L1178 L4441 L11 L4377 L4427 L4428 L1945 L4442 L1945 L4443 L4384 L4385 L1251 L4444
+L4387 L1759 L4445 L4446 L1687 L4447 L4319 L831 L4320 L4448 L4449 L4450 L1319 L4392 L1239 L4451
+L1902 L817 L4452 L4329 L4453 L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338
+L4399 L4340 L4400 L18 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4457 L1902 L4458 L2256 L4416
+L4187 L4417 L4187 L4418 L174 L4416 L4419 L18 L18 L4459 L4460 L4461 L4462 L18;
+static const char *const pieces40[] = {text38, text13, text14, text39};
+static const kiln_source source41[] = {{.kernel = "kiln_softmax_gather", .options = "", .pieces = pieces40, .piece_count = 4}};
+static const kiln_slot slots42[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms43[] = {{112,2,0,0},{119,2,4,0},{301,2,8,0},{371,2,12,0},{340,3,0,0},{294,3,4,0},{29,3,8,0},{141,3,12,0},{73,4,0,0},{382,4,4,0},{353,4,8,0},{140,4,12,0},{393,5,0,0}};
+static const kiln_axis axes44[] = {{"item", 286, 1}};
+static const char text45[] = L4353 L4354 L4355 L4463 L4464 L4465 L4466 L4467 L4468 L4469 L4470 L4471 L4438 L1986 L4472
+L4473 L9;
+static const char text46[] = L27 L1178 L4474 L11 L4377 L4427 L4428 L1945 L4442 L1945 L4443 L4384 L4475 L1251 L4444
+L4387 L1759 L4445 L4446 L1687 L4447 L4319 L831 L4320 L4448 L4449 L4450 L1319 L4392 L3808 L4476
+L4477 L4478 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4457 L1902 L4458 L2256 L4416 L4187 L4417
+L4187 L4418 L174 L4416 L4419 L18 L18 L4344 L4345 L1314 L4479 L4480 L1902 L817 L4452 L4329
+L4453 L1902 L817 L4452 L4346 L11 L4347 L4420 L1321 L4481 L18 L18 L18;
+static const char *const pieces47[] = {text45, text13, text14, text15, text46};
+static const kiln_source source48[] = {{.kernel = "kiln_softmax_finish", .options = "", .pieces = pieces47, .piece_count = 5}};
+static const kiln_slot slots49[] = {{0, 1, 0}, {0, 2, 2}, {0, 1, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms50[] = {{112,3,0,0},{119,3,4,0},{121,3,8,0},{301,3,12,0},{371,4,0,0},{340,4,4,0},{294,4,8,0},{29,4,12,0},{141,5,0,0},{73,5,4,0},{382,5,8,0},{353,5,12,0},{393,6,0,0},{140,6,4,0}};
+static const kiln_format formats51[] = {{1,1},{0,0},{1,1},{7,1}};
+static const kiln_arg args52[] = {
     {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 35, .shape = 172}};
-static const kiln_dispatch dispatches79[] = {
-    {.name = "gather", .source = source67, .slots = slots68, .slot_count = 6, .uniforms = uniforms69, .uniform_count = 13, .axes = axes70, .axis_count = 1, .workgroup = {61, 35, 35}},
-    {.name = "finish", .source = source74, .slots = slots75, .slot_count = 7, .uniforms = uniforms76, .uniform_count = 14, .axes = axes70, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text80[] = L27 L4540 L11 L4358 L4359 L4360 L1243 L4361 L1243 L4362 L4461 L4462 L1318 L4367 L4368
-L1566 L4369 L4370 L1258 L4371 L4466 L4373 L4374 L4375 L4376 L4541 L4378 L4379 L1745 L4542 L174
-L857 L4543 L843 L4382 L174 L857 L4543 L1823 L11 L4383 L18 L18 L1369 L4384 L4385 L4386
-L837 L4387 L18 L4388 L11 L4389 L1727 L4401 L4391 L871 L4402 L871 L4403 L4351 L4404 L4373
-L4405 L4373 L4406 L1260 L4404 L4400 L18 L18 L4407 L4408 L3849 L4409 L18;
-static const char *const pieces81[] = {text64, text34, text9, text80};
-static const kiln_source source82[] = {{.kernel = "kiln_softmax_gather", .options = "", .pieces = pieces81, .piece_count = 4}};
-static const char text83[] = L27 L4551 L11 L4358 L4359 L4360 L1243 L4361 L1243 L4362 L4461 L4462 L1318 L4367 L4368
-L1566 L4369 L4370 L1258 L4371 L4466 L4373 L4374 L4375 L4376 L4541 L4378 L4379 L4195 L4552 L1030
-L4417 L4388 L11 L4389 L1727 L4401 L4391 L871 L4402 L871 L4403 L4351 L4404 L4373 L4405 L4373
-L4406 L1260 L4404 L4400 L18 L18 L4418 L4419 L1745 L4542 L174 L857 L4543 L843 L4382 L174
-L857 L4543 L1051 L11 L4420 L4521 L4422 L4423 L18 L18 L18;
-static const char *const pieces84[] = {text71, text34, text9, text10, text83};
-static const kiln_source source85[] = {{.kernel = "kiln_softmax_finish", .options = "", .pieces = pieces84, .piece_count = 5}};
-static const kiln_dispatch dispatches86[] = {
-    {.name = "gather", .source = source82, .slots = slots68, .slot_count = 6, .uniforms = uniforms69, .uniform_count = 13, .axes = axes70, .axis_count = 1, .workgroup = {61, 35, 35}},
-    {.name = "finish", .source = source85, .slots = slots75, .slot_count = 7, .uniforms = uniforms76, .uniform_count = 14, .axes = axes70, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text87[] = L4302 L4303 L4304 L4544 L4545 L4428 L4429 L4430 L4431 L4432 L4433 L4434 L4435 L9;
-static const char text88[] = L27 L1218 L4458 L11 L4358 L4359 L4360 L1243 L4361 L1243 L4362 L4461 L4462 L1318 L4367
-L4368 L1258 L4371 L4466 L4373 L4374 L4467 L4468 L4541 L4378 L4379 L1745 L4542 L174 L857 L4543
-L843 L4382 L174 L857 L4543 L1823 L11 L4383 L18 L18 L1369 L4384 L4385 L4386 L837 L4387
-L18 L4388 L11 L4389 L1727 L4401 L4391 L871 L4402 L871 L4403 L4351 L4404 L4373 L4405 L4373
-L4406 L1260 L4404 L4400 L18 L18 L4418 L4419 L1745 L4542 L174 L857 L4543 L843 L4382 L174
-L857 L4543 L1051 L11 L4420 L4521 L4422 L4423 L18 L18 L18;
-static const char *const pieces89[] = {text87, text34, text9, text10, text88};
-static const kiln_source source90[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces89, .piece_count = 5}};
-static const kiln_uniform uniforms91[] = {{112,2,0,0},{119,2,4,0},{121,2,8,0},{446,2,12,0},{471,3,0,0},{439,3,4,0},{29,3,8,0},{141,3,12,0},{73,4,0,0},{353,4,4,0},{140,4,8,0}};
-static const kiln_axis axes92[] = {{"item", 431, 1}};
-static const kiln_dispatch dispatches93[] = {
-    {.name = "", .source = source90, .slots = slots28, .slot_count = 5, .uniforms = uniforms91, .uniform_count = 11, .axes = axes92, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text94[] = L27 L4458 L11 L4358 L4359 L4360 L1243 L4361 L1243 L4362 L4461 L4462 L1318 L4367 L4368
-L1258 L4371 L4466 L4373 L4374 L4467 L4468 L4541 L4378 L4379 L1745 L4542 L174 L857 L4543 L843
-L4382 L174 L857 L4543 L1823 L11 L4383 L18 L18 L1369 L4384 L4385 L4386 L837 L4387 L18
-L4388 L11 L4389 L1727 L4401 L4391 L871 L4402 L871 L4403 L4351 L4404 L4373 L4405 L4373 L4406
-L1260 L4404 L4400 L18 L18 L4418 L4419 L1745 L4542 L174 L857 L4543 L843 L4382 L174 L857
-L4543 L1051 L11 L4420 L4521 L4422 L4423 L18 L18 L18;
-static const char *const pieces95[] = {text87, text34, text9, text10, text94};
-static const kiln_source source96[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces95, .piece_count = 5}};
-static const kiln_dispatch dispatches97[] = {
-    {.name = "", .source = source96, .slots = slots28, .slot_count = 5, .uniforms = uniforms91, .uniform_count = 11, .axes = axes92, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text98[] = L4424 L4425 L4426 L4553 L4554 L4555 L4556 L4557 L4558 L4559 L4560 L4561 L4562 L4563 L4564
+static const kiln_dispatch dispatches53[] = {
+    {.name = "gather", .source = source41, .slots = slots42, .slot_count = 6, .uniforms = uniforms43, .uniform_count = 13, .axes = axes44, .axis_count = 1, .workgroup = {61, 35, 35}},
+    {.name = "finish", .source = source48, .slots = slots49, .slot_count = 7, .uniforms = uniforms50, .uniform_count = 14, .axes = axes44, .axis_count = 1, .workgroup = {61, 35, 35}}};
+static const char text54[] = L27 L4441 L11 L4377 L4427 L4428 L1945 L4442 L1945 L4443 L4384 L4385 L1251 L4444 L4387
+L1759 L4445 L4446 L1687 L4447 L4319 L831 L4320 L4448 L4449 L4450 L1319 L4392 L1239 L4451 L1902
+L817 L4452 L4329 L4453 L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4399
+L4340 L4400 L18 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4457 L1902 L4458 L2256 L4416 L4187
+L4417 L4187 L4418 L174 L4416 L4419 L18 L18 L4459 L4460 L4461 L4462 L18;
+static const char *const pieces55[] = {text38, text13, text14, text54};
+static const kiln_source source56[] = {{.kernel = "kiln_softmax_gather", .options = "", .pieces = pieces55, .piece_count = 4}};
+static const char text57[] = L27 L4474 L11 L4377 L4427 L4428 L1945 L4442 L1945 L4443 L4384 L4475 L1251 L4444 L4387
+L1759 L4445 L4446 L1687 L4447 L4319 L831 L4320 L4448 L4449 L4450 L1319 L4392 L3808 L4476 L4477
+L4478 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4457 L1902 L4458 L2256 L4416 L4187 L4417 L4187
+L4418 L174 L4416 L4419 L18 L18 L4344 L4345 L1314 L4479 L4480 L1902 L817 L4452 L4329 L4453
+L1902 L817 L4452 L4346 L11 L4347 L4420 L1321 L4481 L18 L18 L18;
+static const char *const pieces58[] = {text45, text13, text14, text15, text57};
+static const kiln_source source59[] = {{.kernel = "kiln_softmax_finish", .options = "", .pieces = pieces58, .piece_count = 5}};
+static const kiln_dispatch dispatches60[] = {
+    {.name = "gather", .source = source56, .slots = slots42, .slot_count = 6, .uniforms = uniforms43, .uniform_count = 13, .axes = axes44, .axis_count = 1, .workgroup = {61, 35, 35}},
+    {.name = "finish", .source = source59, .slots = slots49, .slot_count = 7, .uniforms = uniforms50, .uniform_count = 14, .axes = axes44, .axis_count = 1, .workgroup = {61, 35, 35}}};
+static const char text61[] = L4353 L4354 L4355 L4463 L4464 L4262 L4263 L4264 L4265 L4266 L4267 L4268 L4269 L9;
+static const char text62[] = L27 L1178 L4311 L11 L4377 L4427 L4428 L1945 L4442 L1945 L4443 L4384 L4385 L1251 L4444
+L4387 L1687 L4447 L4319 L831 L4320 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452
+L4329 L4453 L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4399 L4340 L4400
+L18 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4457 L1902 L4458 L2256 L4416 L4187 L4417 L4187
+L4418 L174 L4416 L4419 L18 L18 L4344 L4345 L1239 L4451 L1902 L817 L4452 L4329 L4453 L1902
+L817 L4452 L4346 L11 L4347 L4420 L1321 L4481 L18 L18 L18;
+static const char *const pieces63[] = {text61, text13, text14, text15, text62};
+static const kiln_source source64[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces63, .piece_count = 5}};
+static const kiln_uniform uniforms65[] = {{112,2,0,0},{119,2,4,0},{121,2,8,0},{446,2,12,0},{471,3,0,0},{439,3,4,0},{29,3,8,0},{141,3,12,0},{73,4,0,0},{353,4,4,0},{140,4,8,0}};
+static const kiln_axis axes66[] = {{"item", 431, 1}};
+static const kiln_dispatch dispatches67[] = {
+    {.name = "", .source = source64, .slots = slots7, .slot_count = 5, .uniforms = uniforms65, .uniform_count = 11, .axes = axes66, .axis_count = 1, .workgroup = {61, 35, 35}}};
+static const char text68[] = L27 L4311 L11 L4377 L4427 L4428 L1945 L4442 L1945 L4443 L4384 L4385 L1251 L4444 L4387
+L1687 L4447 L4319 L831 L4320 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452 L4329
+L4453 L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4399 L4340 L4400 L18
+L4405 L11 L4455 L1898 L4456 L4413 L1902 L4457 L1902 L4458 L2256 L4416 L4187 L4417 L4187 L4418
+L174 L4416 L4419 L18 L18 L4344 L4345 L1239 L4451 L1902 L817 L4452 L4329 L4453 L1902 L817
+L4452 L4346 L11 L4347 L4420 L1321 L4481 L18 L18 L18;
+static const char *const pieces69[] = {text61, text13, text14, text15, text68};
+static const kiln_source source70[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces69, .piece_count = 5}};
+static const kiln_dispatch dispatches71[] = {
+    {.name = "", .source = source70, .slots = slots7, .slot_count = 5, .uniforms = uniforms65, .uniform_count = 11, .axes = axes66, .axis_count = 1, .workgroup = {61, 35, 35}}};
+static const char text72[] = L4258 L4259 L4260 L4482 L4483 L4484 L4485 L4486 L4487 L4488 L4489 L4490 L4491 L4492 L4493
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
 L6 L82 L83 L9;
-static const char text99[] = L27 L962 L11 L85 L86 L963 L88 L18 L9;
-static const char text100[] = L813 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text101[] = L4565 L11 L4459 L4460 L4566 L4567 L3964 L4568 L1705 L4569 L3997 L4570 L3997 L4571 L3997
-L4572 L3997 L4573 L4470 L4471 L4574 L4575 L1234 L4576 L1234 L4577 L1234 L4578 L1234 L4579 L1086
-L4580 L1799 L11 L4581 L4477 L4478 L4582 L4583 L18 L4584 L4479 L4585 L4586 L4385 L4386 L837
-L4387 L18 L4587 L4419 L1234 L4576 L1234 L4577 L1234 L4578 L1234 L4579 L1086 L4580 L4588 L11
-L4589 L4521 L829 L4590 L18 L18;
-static const char *const pieces102[] = {text98, text34, text99, text100, text101};
-static const kiln_source source103[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces102, .piece_count = 5}};
-static const kiln_slot slots104[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms105[] = {{547,2,0,0},{549,2,4,0},{551,2,8,0},{510,2,12,0},{553,3,0,0},{568,3,4,0},{589,3,8,0},{610,3,12,0},{631,4,0,0},{652,4,4,0},{667,4,8,0},{682,4,12,0},{697,5,0,0},{712,5,4,0},{509,5,8,0},{523,5,12,0},{727,6,0,0},{731,6,4,0},{735,6,8,0},{739,6,12,0},{743,7,0,0},{119,7,4,0},{113,7,8,0},{747,7,12,0},{751,8,0,0},{755,8,4,0},{759,8,8,0},{763,8,12,0},{121,9,0,0},{767,9,4,0},{115,9,8,0}};
-static const kiln_axis axes106[] = {{"item", 507, 1}};
-static const kiln_dispatch dispatches107[] = {
-    {.name = "", .source = source103, .flags = 3, .slots = slots104, .slot_count = 10, .uniforms = uniforms105, .uniform_count = 31, .axes = axes106, .axis_count = 1}};
-static const int32_t data108[] = {-1};
-static const kiln_arg args109[] = {
+static const char text73[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
+static const char text74[] = L773 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text75[] = L4494 L11 L4312 L4313 L4495 L4496 L4276 L4497 L1665 L4498 L1883 L4499 L1883 L4500 L1883
+L4501 L1883 L4502 L4324 L4325 L4503 L4504 L1194 L4505 L1194 L4506 L1194 L4507 L1194 L4508 L1046
+L4509 L1759 L11 L4510 L4332 L4333 L4511 L4512 L18 L4513 L4335 L4514 L4515 L4338 L4399 L4340
+L4400 L18 L4516 L4345 L1194 L4505 L1194 L4506 L1194 L4507 L1194 L4508 L1046 L4509 L174 L11
+L4517 L4420 L789 L4518 L18 L18;
+static const char *const pieces76[] = {text72, text13, text73, text74, text75};
+static const kiln_source source77[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces76, .piece_count = 5}};
+static const kiln_slot slots78[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms79[] = {{547,2,0,0},{549,2,4,0},{551,2,8,0},{510,2,12,0},{553,3,0,0},{568,3,4,0},{589,3,8,0},{610,3,12,0},{631,4,0,0},{652,4,4,0},{667,4,8,0},{682,4,12,0},{697,5,0,0},{712,5,4,0},{509,5,8,0},{523,5,12,0},{727,6,0,0},{731,6,4,0},{735,6,8,0},{739,6,12,0},{743,7,0,0},{119,7,4,0},{113,7,8,0},{747,7,12,0},{751,8,0,0},{755,8,4,0},{759,8,8,0},{763,8,12,0},{121,9,0,0},{767,9,4,0},{115,9,8,0}};
+static const kiln_axis axes80[] = {{"item", 507, 1}};
+static const kiln_dispatch dispatches81[] = {
+    {.name = "", .source = source77, .flags = 3, .slots = slots78, .slot_count = 10, .uniforms = uniforms79, .uniform_count = 31, .axes = axes80, .axis_count = 1}};
+static const int32_t data82[] = {-1};
+static const kiln_arg args83[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_softmax_args, src)},
-    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_softmax_args, axis), .data = data108},
+    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_softmax_args, axis), .data = data82},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_softmax_args, dst), .rank = 3, .shape = 21}};
-static const uint16_t outputs110[] = {2};
-static const kiln_term terms111[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
-static const kiln_requirement requirements112[] = {
-    {.text = "axis must be an axis of src", .code = 5, .terms = terms111, .term_count = 2}};
-static const kiln_variant variants113[] = {
-    {.name = "held_together", .params = "held=true batch=16 stage=meet group=256 width=8", .classes = 8, .precisions = 2, .needs = 524288, .model = "H100-80GB-HBM3", .storage = 1, .when = 954, .formats = formats18, .scratch = args19, .scratch_count = 2, .dispatches = dispatches20, .dispatch_count = 2},
-    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 125, .formats = formats31, .dispatches = dispatches32, .dispatch_count = 1},
-    {.name = "held_subgroups", .params = "held=true batch=8", .classes = 114, .precisions = 2, .needs = 4096, .storage = 1, .when = 123, .formats = formats31, .dispatches = dispatches41, .dispatch_count = 1},
-    {.name = "held_warp", .params = "held=true batch=8", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 123, .formats = formats31, .dispatches = dispatches46, .dispatch_count = 1},
-    {.name = "held", .params = "held=true batch=8", .classes = 890, .precisions = 2, .storage = 1, .when = 123, .formats = formats31, .dispatches = dispatches50, .dispatch_count = 1},
-    {.name = "held", .params = "held=true batch=8", .classes = 128, .precisions = 2, .storage = 1, .when = 123, .formats = formats31, .dispatches = dispatches54, .dispatch_count = 1},
-    {.name = "held_together", .params = "held=true batch=8 stage=meet", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 1161, .formats = formats18, .scratch = args62, .scratch_count = 2, .dispatches = dispatches63, .dispatch_count = 2},
-    {.name = "split", .params = "width=32 waves=8", .classes = 890, .precisions = 2, .storage = 1, .when = 395, .formats = formats77, .scratch = args78, .scratch_count = 1, .dispatches = dispatches79, .dispatch_count = 2},
-    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 395, .formats = formats77, .scratch = args78, .scratch_count = 1, .dispatches = dispatches86, .dispatch_count = 2},
-    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 125, .formats = formats31, .dispatches = dispatches93, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 125, .formats = formats31, .dispatches = dispatches97, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats31, .dispatches = dispatches107, .dispatch_count = 1}};
-static const uint8_t code114[] = {
+static const uint16_t outputs84[] = {2};
+static const kiln_term terms85[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
+static const kiln_requirement requirements86[] = {
+    {.text = "axis must be an axis of src", .code = 5, .terms = terms85, .term_count = 2}};
+static const kiln_variant variants87[] = {
+    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 125, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
+    {.name = "held_subgroups", .params = "held=true batch=8", .classes = 114, .precisions = 2, .needs = 4096, .storage = 1, .when = 123, .formats = formats10, .dispatches = dispatches22, .dispatch_count = 1},
+    {.name = "held_warp", .params = "held=true batch=8", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 123, .formats = formats10, .dispatches = dispatches29, .dispatch_count = 1},
+    {.name = "held", .params = "held=true batch=8", .classes = 890, .precisions = 2, .storage = 1, .when = 123, .formats = formats10, .dispatches = dispatches33, .dispatch_count = 1},
+    {.name = "held", .params = "held=true batch=8", .classes = 128, .precisions = 2, .storage = 1, .when = 123, .formats = formats10, .dispatches = dispatches37, .dispatch_count = 1},
+    {.name = "split", .params = "width=32 waves=8", .classes = 890, .precisions = 2, .storage = 1, .when = 395, .formats = formats51, .scratch = args52, .scratch_count = 1, .dispatches = dispatches53, .dispatch_count = 2},
+    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 395, .formats = formats51, .scratch = args52, .scratch_count = 1, .dispatches = dispatches60, .dispatch_count = 2},
+    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 125, .formats = formats10, .dispatches = dispatches67, .dispatch_count = 1},
+    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 125, .formats = formats10, .dispatches = dispatches71, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches81, .dispatch_count = 1},
+    {.name = "held_together", .params = "split", .formats = formats10},
+    {.name = "held_together", .params = "team", .formats = formats10}};
+static const uint8_t code88[] = {
     0,9,1,11,0,25,39,29,0,0,11,0,9,1,38,9,1,11,0,0,0,19,0,29,4,0,11,0,30,24,0,29,29,11,0,0,1,25,38,9,
     1,0,0,29,0,255,9,1,29,3,32,0,0,0,9,1,19,0,4,0,34,1,0,1,0,0,36,0,1,23,0,34,33,19,0,9,1,0,4,0,
     10,38,36,25,38,24,1,3,31,0,0,0,19,0,4,1,30,0,32,5,0,0,2,0,8,4,0,3,72,0,0,0,25,17,0,17,2,0,0,13,
@@ -271,17 +218,8 @@ static const uint8_t code114[] = {
     0,1,25,37,3,79,2,0,0,0,1,19,0,0,253,0,1,25,37,3,58,2,0,0,0,1,19,0,0,254,0,1,25,37,3,254,1,0,0,0,
     1,19,0,0,255,0,1,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,2,0,254,20,2,0,253,20,2,0,252,20,
     2,0,251,20,2,0,255,19,2,0,255,30,3,29,0,0,0,33,3,141,0,0,0,0,16,35,0,1,34,0,16,31,3,3,3,0,0,30,0,4,
-    5,0,33,19,0,9,1,25,3,140,0,0,0,0,16,0,1,30,30,30,30,33,19,0,0,255,30,36,0,1,23,1,34,0,8,33,19,0,0,255,
-    0,4,3,214,0,0,0,0,4,3,59,3,0,0,33,33,19,0,0,254,25,37,19,0,0,255,0,1,0,4,0,1,30,0,16,31,1,0,1,0,
-    0,3,59,3,0,0,0,4,0,3,28,3,53,3,0,0,0,1,19,4,0,255,13,4,30,30,33,19,0,0,255,30,36,0,1,23,0,3,64,3,
-    0,0,3,61,1,0,0,0,4,33,3,87,3,0,0,30,0,16,31,1,0,1,0,0,3,144,3,0,0,1,0,1,0,0,25,25,25,3,125,0,
-    0,0,25,38,0,1,33,3,97,1,0,0,30,0,16,3,216,1,0,0,39,30,0,2,3,198,3,0,0,5,0,0,0,0,0,25,25,25,25,37,
-    11,0,0,2,39,1,0,48,0,0,19,0,0,0,0,0,38,19,0,0,0,1,0,96,0,0,0,0,39,1,0,12,0,0,19,0,0,1,0,0,
-    38,19,0,0,1,1,0,24,0,0,0,0,0,0,37,9,1,0,0,0,0,30,30,30,30,30,3,85,0,0,0,33,3,183,0,0,0,30,36,0,
-    1,23,1,34,0,8,3,206,0,0,0,3,214,0,0,0,0,4,3,54,4,0,0,33,3,250,0,0,0,30,0,8,31,1,0,1,0,0,3,54,
-    4,0,0,0,4,0,3,28,3,41,4,0,0,0,1,30,30,3,177,1,0,0,33,3,97,1,0,0,30,0,8,3,216,1,0,0,1,0,1,0,
-    0,25,3,125,0,0,0,25,38,0,1,3,118,4,0,0,39,30,0,2,3,118,4,0,0,5,0,0,0,0,0,};
-const kiln_op_table kiln_std_softmax_table = {.version = 1, .name = "softmax", .args_size = sizeof(kiln_std_softmax_args), .args = args109, .arg_count = 3, .outputs = outputs110, .output_count = 1, .requirements = requirements112, .requirement_count = 1, .variants = variants113, .variant_count = 12, .code = code114};
+    5,0,33,19,0,9,1,25,3,140,0,0,0,0,16,0,1,};
+const kiln_op_table kiln_std_softmax_table = {.version = 1, .name = "softmax", .args_size = sizeof(kiln_std_softmax_args), .args = args83, .arg_count = 3, .outputs = outputs84, .output_count = 1, .requirements = requirements86, .requirement_count = 1, .variants = variants87, .variant_count = 12, .code = code88};
 
 _Static_assert(sizeof(((kiln_std_softmax_args *)0)->axis) == 4, "the table's width");
 

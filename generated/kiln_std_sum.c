@@ -9,24 +9,28 @@
 
 /* ---- sum ---- */
 
-static const char text0[] = L4966 L4303 L4714 L4967 L4491 L4968 L4626 L4969 L4598 L4970 L4730 L4772 L4773 L9;
-static const char text1[] = L4318 L4436 L4437 L4321 L3962 L4323 L1562 L4324 L4603 L4326 L4327 L4604 L4331 L18 L1258
-L4332 L4971 L4445 L2010 L4447 L26 L2071 L4337 L18 L9;
-static const char text2[] = L4342 L4448 L4449 L4450 L4451 L4452 L18 L9;
-static const char text3[] = L27 L4972 L11 L4459 L4358 L4461 L4462 L1318 L4463 L4464 L1566 L4369 L4370 L1258 L4465
-L4466 L4373 L4374 L4375 L4376 L4469 L4470 L4471 L4472 L4473 L174 L857 L4474 L843 L4475 L174
-L857 L4474 L1823 L11 L4476 L4477 L4478 L18 L18 L3146 L4479 L4480 L4384 L4385 L4613 L837
-L4614 L837 L4615 L837 L4616 L18 L4407 L4727 L3849 L4728 L18;
+#undef src
+#undef axes
+#undef keep_dims
+#undef dst
+static const char text0[] = L4903 L4354 L4643 L4904 L4357 L4905 L4555 L4906 L4526 L4907 L4659 L4706 L4707 L9;
+static const char text1[] = L4270 L4271 L4272 L4273 L1658 L4275 L4276 L4277 L4531 L1687 L4285 L4532 L4289 L18 L4290
+L4291 L4908 L4293 L1220 L4295 L26 L1256 L4296 L18 L9;
+static const char text2[] = L4297 L4298 L4299 L4300 L4301 L4302 L18 L9;
+static const char text3[] = L27 L4909 L11 L4312 L4377 L4314 L4315 L1251 L4316 L4317 L1759 L4445 L4446 L1687 L4318
+L4319 L831 L4320 L4448 L4449 L4323 L4324 L4325 L4326 L4327 L1902 L817 L4328 L4329 L4330 L1902
+L817 L4328 L1322 L11 L4331 L4332 L4333 L18 L18 L4334 L4335 L4336 L4337 L4338 L4541 L4340
+L4542 L4340 L4543 L4340 L4544 L18 L4459 L4656 L4461 L4657 L18;
 static const char *const pieces4[] = {text0, text1, text2, text3};
 static const kiln_source source5[] = {{.kernel = "kiln_sum_gather", .options = "", .pieces = pieces4, .piece_count = 4}};
 static const kiln_slot slots6[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms7[] = {{1136,2,0,0},{592,2,4,0},{1151,2,8,0},{1143,2,12,0},{407,3,0,0},{447,3,4,0},{524,3,8,0},{1179,3,12,0},{1158,4,0,0},{551,4,4,0},{605,4,8,0}};
 static const kiln_axis axes8[] = {{"item", 1136, 1}};
-static const char text9[] = L4966 L4973 L4974 L4715 L4975 L4976 L4308 L4977 L4978 L9;
-static const char text10[] = L4979 L4453 L4454 L4351 L4455 L2131 L26 L4450 L4456 L4457 L4355 L1941 L4356 L26 L18
+static const char text9[] = L4903 L4910 L4911 L4644 L4912 L4913 L4914 L4915 L4916 L9;
+static const char text10[] = L4917 L4304 L4305 L4290 L4306 L2092 L26 L4300 L4307 L4308 L4309 L2256 L4310 L26 L18
 L9;
-static const char text11[] = L27 L4980 L11 L4459 L4358 L4461 L4462 L1318 L4463 L4464 L1258 L4465 L4466 L4378 L4379
-L4195 L4735 L1030 L4981 L1045 L4982 L4983 L18;
+static const char text11[] = L27 L4918 L11 L4312 L4377 L4314 L4315 L1251 L4316 L4317 L1687 L4318 L4319 L1319 L4392
+L3808 L4664 L4477 L4919 L4920 L4921 L4922 L18;
 static const char *const pieces12[] = {text9, text1, text10, text11};
 static const kiln_source source13[] = {{.kernel = "kiln_sum_finish", .options = "", .pieces = pieces12, .piece_count = 4}};
 static const kiln_slot slots14[] = {{0, 2, 3}, {0, 1, 4}, {6, 1, 65535}, {6, 1, 65535}};
@@ -38,13 +42,13 @@ static const kiln_arg args18[] = {
 static const kiln_dispatch dispatches19[] = {
     {.name = "gather", .source = source5, .flags = 1, .slots = slots6, .slot_count = 5, .uniforms = uniforms7, .uniform_count = 11, .axes = axes8, .axis_count = 1, .workgroup = {82, 82, 82}},
     {.name = "finish", .source = source13, .flags = 1, .slots = slots14, .slot_count = 4, .uniforms = uniforms15, .uniform_count = 7, .axes = axes16, .axis_count = 1, .workgroup = {82, 82, 82}}};
-static const char text20[] = L4424 L4425 L4426 L3 L4427 L4428 L4429 L4430 L4431 L4432 L4433 L4434 L4435 L9;
-static const char text21[] = L4348 L4453 L4454 L4351 L4455 L2131 L26 L4450 L4456 L4457 L4355 L1941 L4356 L26 L18
+static const char text20[] = L4258 L4259 L4260 L3 L4261 L4262 L4263 L4264 L4265 L4266 L4267 L4268 L4269 L9;
+static const char text21[] = L4303 L4304 L4305 L4290 L4306 L2092 L26 L4300 L4307 L4308 L4309 L2256 L4310 L26 L18
 L9;
-static const char text22[] = L27 L4984 L11 L4459 L4460 L4461 L4462 L1318 L4463 L4464 L1258 L4465 L4466 L4373 L4374
-L4467 L4468 L4469 L4470 L4471 L4472 L4473 L174 L857 L4474 L843 L4475 L174 L857 L4474 L1823
-L11 L4476 L4477 L4478 L18 L18 L3146 L4479 L4480 L4384 L4385 L4613 L837 L4614 L837 L4615
-L837 L4616 L18 L4985 L4982 L4983 L18;
+static const char text22[] = L27 L4923 L11 L4312 L4313 L4314 L4315 L1251 L4316 L4317 L1687 L4318 L4319 L831 L4320
+L4321 L4322 L4323 L4324 L4325 L4326 L4327 L1902 L817 L4328 L4329 L4330 L1902 L817 L4328 L1322
+L11 L4331 L4332 L4333 L18 L18 L4334 L4335 L4336 L4337 L4338 L4541 L4340 L4542 L4340 L4543
+L4340 L4544 L18 L4924 L4921 L4922 L18;
 static const char *const pieces23[] = {text20, text1, text2, text21, text22};
 static const kiln_source source24[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces23, .piece_count = 5}};
 static const kiln_slot slots25[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -52,27 +56,27 @@ static const kiln_uniform uniforms26[] = {{836,2,0,0},{838,2,4,0},{840,2,8,0},{5
 static const kiln_format formats27[] = {{1,1},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches28[] = {
     {.name = "", .source = source24, .flags = 3, .slots = slots25, .slot_count = 5, .uniforms = uniforms26, .uniform_count = 11, .axes = axes16, .axis_count = 1, .workgroup = {1223, 82, 82}}};
-static const char text29[] = L4302 L4303 L4532 L4490 L4533 L4428 L4429 L4430 L4431 L4534 L4535 L4536 L4537 L4538 L4539
+static const char text29[] = L4353 L4354 L4433 L4356 L4434 L4262 L4263 L4264 L4265 L4435 L4436 L4437 L4438 L4439 L4440
 L9;
-static const char text30[] = L4318 L4319 L4320 L4321 L3962 L4323 L1562 L4324 L4603 L4326 L4327 L4604 L4331 L18 L1258
-L4332 L4971 L4334 L2010 L4336 L26 L2071 L4337 L18 L9;
-static const char text31[] = L4342 L4343 L4344 L4345 L4346 L4347 L18 L9;
-static const char text32[] = L27 L1218 L4986 L11 L4358 L4359 L4360 L1243 L4362 L4461 L4462 L1318 L4367 L4368 L1566
-L4369 L4370 L1258 L4371 L4466 L4373 L4374 L4375 L4376 L4541 L4378 L4379 L1745 L4542 L174 L857
-L4543 L843 L4382 L174 L857 L4543 L1823 L11 L4383 L18 L18 L1369 L4384 L4385 L4632 L837
-L4633 L18 L4388 L11 L4389 L1727 L4401 L4391 L871 L4403 L4351 L4404 L4373 L4406 L1260 L4404
-L4400 L18 L18 L4407 L4408 L3849 L4409 L18;
+static const char text30[] = L4270 L4360 L4361 L4273 L1658 L4275 L4276 L4277 L4531 L1687 L4285 L4532 L4289 L18 L4290
+L4291 L4908 L4363 L1220 L4365 L26 L1256 L4296 L18 L9;
+static const char text31[] = L4297 L4366 L4367 L4368 L4369 L4370 L18 L9;
+static const char text32[] = L27 L1178 L4925 L11 L4377 L4427 L4428 L1945 L4443 L4384 L4385 L1251 L4444 L4387 L1759
+L4445 L4446 L1687 L4447 L4319 L831 L4320 L4448 L4449 L4450 L1319 L4392 L1239 L4451 L1902 L817
+L4452 L4329 L4453 L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4561 L4340
+L4562 L18 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4458 L2256 L4416 L4187 L4418 L174 L4416
+L4419 L18 L18 L4459 L4460 L4461 L4462 L18;
 static const char *const pieces33[] = {text29, text30, text31, text32};
 static const kiln_source source34[] = {{.kernel = "kiln_sum_gather", .options = "", .pieces = pieces33, .piece_count = 4}};
 static const kiln_slot slots35[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms36[] = {{577,2,0,0},{592,2,4,0},{471,2,8,0},{566,2,12,0},{510,3,0,0},{446,3,4,0},{407,3,8,0},{447,3,12,0},{524,4,0,0},{594,4,4,0},{523,4,8,0},{551,4,12,0},{605,5,0,0}};
 static const kiln_axis axes37[] = {{"item", 404, 1}};
-static const char text38[] = L4302 L4973 L4532 L4490 L4987 L4625 L4988 L4718 L4989 L4990 L4991 L9;
-static const char text39[] = L4979 L4349 L4350 L4351 L4352 L2131 L26 L4345 L4353 L4354 L4355 L1941 L4356 L26 L18
+static const char text38[] = L4353 L4910 L4433 L4356 L4926 L4554 L4927 L4647 L4928 L4929 L4930 L9;
+static const char text39[] = L4917 L4371 L4372 L4290 L4373 L2092 L26 L4368 L4374 L4375 L4309 L2256 L4310 L26 L18
 L9;
-static const char text40[] = L27 L1218 L4992 L11 L4358 L4359 L4360 L1243 L4362 L4461 L4462 L1318 L4367 L4368 L1258
-L4371 L4466 L4378 L4379 L4195 L4552 L1030 L4417 L4388 L11 L4389 L1727 L4401 L4391 L871 L4403
-L4351 L4404 L4373 L4406 L1260 L4404 L4400 L18 L18 L4985 L4982 L4993 L18;
+static const char text40[] = L27 L1178 L4931 L11 L4377 L4427 L4428 L1945 L4443 L4384 L4385 L1251 L4444 L4387 L1687
+L4447 L4319 L1319 L4392 L3808 L4476 L4477 L4478 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4458
+L2256 L4416 L4187 L4418 L174 L4416 L4419 L18 L18 L4924 L4921 L4932 L18;
 static const char *const pieces41[] = {text38, text30, text39, text40};
 static const kiln_source source42[] = {{.kernel = "kiln_sum_finish", .options = "", .pieces = pieces41, .piece_count = 4}};
 static const kiln_slot slots43[] = {{0, 2, 3}, {0, 1, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -83,43 +87,43 @@ static const kiln_arg args46[] = {
 static const kiln_dispatch dispatches47[] = {
     {.name = "gather", .source = source34, .slots = slots35, .slot_count = 6, .uniforms = uniforms36, .uniform_count = 13, .axes = axes37, .axis_count = 1, .workgroup = {390, 82, 82}},
     {.name = "finish", .source = source42, .slots = slots43, .slot_count = 5, .uniforms = uniforms44, .uniform_count = 9, .axes = axes45, .axis_count = 1, .workgroup = {390, 82, 82}}};
-static const char text48[] = L27 L4986 L11 L4358 L4359 L4360 L1243 L4362 L4461 L4462 L1318 L4367 L4368 L1566 L4369
-L4370 L1258 L4371 L4466 L4373 L4374 L4375 L4376 L4541 L4378 L4379 L1745 L4542 L174 L857 L4543
-L843 L4382 L174 L857 L4543 L1823 L11 L4383 L18 L18 L1369 L4384 L4385 L4632 L837 L4633
-L18 L4388 L11 L4389 L1727 L4401 L4391 L871 L4403 L4351 L4404 L4373 L4406 L1260 L4404 L4400
-L18 L18 L4407 L4408 L3849 L4409 L18;
+static const char text48[] = L27 L4925 L11 L4377 L4427 L4428 L1945 L4443 L4384 L4385 L1251 L4444 L4387 L1759 L4445
+L4446 L1687 L4447 L4319 L831 L4320 L4448 L4449 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452
+L4329 L4453 L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4561 L4340 L4562
+L18 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4458 L2256 L4416 L4187 L4418 L174 L4416 L4419
+L18 L18 L4459 L4460 L4461 L4462 L18;
 static const char *const pieces49[] = {text29, text30, text31, text48};
 static const kiln_source source50[] = {{.kernel = "kiln_sum_gather", .options = "", .pieces = pieces49, .piece_count = 4}};
-static const char text51[] = L27 L4992 L11 L4358 L4359 L4360 L1243 L4362 L4461 L4462 L1318 L4367 L4368 L1258 L4371
-L4466 L4378 L4379 L4195 L4552 L1030 L4417 L4388 L11 L4389 L1727 L4401 L4391 L871 L4403 L4351
-L4404 L4373 L4406 L1260 L4404 L4400 L18 L18 L4985 L4982 L4993 L18;
+static const char text51[] = L27 L4931 L11 L4377 L4427 L4428 L1945 L4443 L4384 L4385 L1251 L4444 L4387 L1687 L4447
+L4319 L1319 L4392 L3808 L4476 L4477 L4478 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4458 L2256
+L4416 L4187 L4418 L174 L4416 L4419 L18 L18 L4924 L4921 L4932 L18;
 static const char *const pieces52[] = {text38, text30, text39, text51};
 static const kiln_source source53[] = {{.kernel = "kiln_sum_finish", .options = "", .pieces = pieces52, .piece_count = 4}};
 static const kiln_dispatch dispatches54[] = {
     {.name = "gather", .source = source50, .slots = slots35, .slot_count = 6, .uniforms = uniforms36, .uniform_count = 13, .axes = axes37, .axis_count = 1, .workgroup = {390, 82, 82}},
     {.name = "finish", .source = source53, .slots = slots43, .slot_count = 5, .uniforms = uniforms44, .uniform_count = 9, .axes = axes45, .axis_count = 1, .workgroup = {390, 82, 82}}};
-static const char text55[] = L4302 L4303 L4304 L4544 L4545 L4428 L4429 L4430 L4431 L4432 L4433 L4434 L4435 L9;
-static const char text56[] = L4338 L4339 L4340 L4341 L18 L9;
-static const char text57[] = L4348 L4349 L4350 L4351 L4352 L2131 L26 L4345 L4353 L4354 L4355 L1941 L4356 L26 L18
+static const char text55[] = L4353 L4354 L4355 L4463 L4464 L4262 L4263 L4264 L4265 L4266 L4267 L4268 L4269 L9;
+static const char text56[] = L4423 L4424 L4425 L4426 L18 L9;
+static const char text57[] = L4303 L4371 L4372 L4290 L4373 L2092 L26 L4368 L4374 L4375 L4309 L2256 L4310 L26 L18
 L9;
-static const char text58[] = L27 L1218 L4984 L11 L4358 L4359 L4360 L1243 L4362 L4461 L4462 L1318 L4367 L4368 L1258
-L4371 L4466 L4373 L4374 L4467 L4468 L4541 L4378 L4379 L1745 L4542 L174 L857 L4543 L843 L4382
-L174 L857 L4543 L1823 L11 L4383 L18 L18 L1369 L4384 L4385 L4632 L837 L4633 L18 L4388
-L11 L4389 L2055 L4390 L4391 L3964 L4396 L3964 L4397 L3964 L4398 L3964 L4399 L856 L4400 L18
-L1727 L4401 L4391 L871 L4403 L4351 L4404 L4373 L4406 L1260 L4404 L4400 L18 L18 L4985 L4982
-L4993 L18;
+static const char text58[] = L27 L1178 L4923 L11 L4377 L4427 L4428 L1945 L4443 L4384 L4385 L1251 L4444 L4387 L1687
+L4447 L4319 L831 L4320 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452 L4329 L4453
+L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4561 L4340 L4562 L18 L4405
+L11 L4455 L1206 L4933 L4413 L1759 L4934 L1759 L4935 L1759 L4936 L1759 L4937 L1687 L4419 L18
+L1898 L4456 L4413 L1902 L4458 L2256 L4416 L4187 L4418 L174 L4416 L4419 L18 L18 L4924 L4921
+L4932 L18;
 static const char *const pieces59[] = {text55, text30, text56, text31, text57, text58};
 static const kiln_source source60[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces59, .piece_count = 6}};
 static const kiln_uniform uniforms61[] = {{577,2,0,0},{592,2,4,0},{607,2,8,0},{748,2,12,0},{773,3,0,0},{741,3,4,0},{407,3,8,0},{447,3,12,0},{524,4,0,0},{523,4,4,0},{551,4,8,0}};
 static const kiln_axis axes62[] = {{"item", 733, 1}};
 static const kiln_dispatch dispatches63[] = {
     {.name = "", .source = source60, .slots = slots25, .slot_count = 5, .uniforms = uniforms61, .uniform_count = 11, .axes = axes62, .axis_count = 1, .workgroup = {390, 82, 82}}};
-static const char text64[] = L4487 L4488 L4489 L4302 L4303 L4304 L4490 L4491 L4492 L4493 L7 L8 L9;
-static const char text65[] = L27 L1218 L4994 L11 L4358 L4359 L4360 L1243 L4497 L4461 L4462 L1318 L4498 L4368 L1258
-L4499 L4500 L4373 L4501 L4467 L4468 L4541 L4378 L4379 L1745 L4542 L174 L857 L4543 L843 L4504
-L174 L857 L4543 L1823 L11 L4505 L18 L18 L1369 L4506 L4385 L4632 L837 L4633 L4507 L4510
-L18 L4388 L11 L4511 L1291 L4512 L4513 L4995 L4517 L18 L1727 L4518 L4391 L871 L4520 L4351
-L4404 L4373 L4406 L1260 L4404 L4400 L18 L18 L4985 L4982 L4996 L18;
+static const char text64[] = L4350 L4351 L4352 L4353 L4354 L4355 L4356 L4357 L4358 L4359 L7 L8 L9;
+static const char text65[] = L27 L1178 L4938 L11 L4377 L4378 L4379 L4380 L4381 L1945 L4383 L4384 L4385 L1251 L4386
+L4387 L1687 L4388 L4389 L831 L4390 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452
+L4329 L4395 L1902 L817 L4452 L1322 L11 L4396 L18 L18 L4397 L4398 L4338 L4561 L4340 L4562
+L4401 L4404 L18 L4405 L11 L4406 L831 L4407 L4939 L4411 L18 L1898 L4412 L4413 L1902 L4415
+L2256 L4416 L4187 L4418 L174 L4416 L4419 L18 L18 L4924 L4921 L4940 L18;
 static const char *const pieces66[] = {text64, text30, text31, text57, text65};
 static const kiln_source source67[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces66, .piece_count = 5}};
 static const kiln_slot slots68[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}};
@@ -127,33 +131,33 @@ static const kiln_uniform uniforms69[] = {{578,2,0,0},{592,2,4,0},{607,2,8,0},{6
 static const kiln_axis axes70[] = {{"item", 678, 1}};
 static const kiln_dispatch dispatches71[] = {
     {.name = "", .source = source67, .slots = slots68, .slot_count = 4, .uniforms = uniforms69, .uniform_count = 7, .axes = axes70, .axis_count = 1, .workgroup = {390, 82, 82}}};
-static const char text72[] = L27 L1218 L4984 L11 L4358 L4359 L4360 L1243 L4362 L4461 L4462 L1318 L4367 L4368 L1258
-L4371 L4466 L4373 L4374 L4467 L4468 L4541 L4378 L4379 L1745 L4542 L174 L857 L4543 L843 L4382
-L174 L857 L4543 L1823 L11 L4383 L18 L18 L1369 L4384 L4385 L4632 L837 L4633 L18 L4388
-L11 L4389 L1727 L4401 L4391 L871 L4403 L4351 L4404 L4373 L4406 L1260 L4404 L4400 L18 L18
-L4985 L4982 L4993 L18;
+static const char text72[] = L27 L1178 L4923 L11 L4377 L4427 L4428 L1945 L4443 L4384 L4385 L1251 L4444 L4387 L1687
+L4447 L4319 L831 L4320 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452 L4329 L4453
+L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4561 L4340 L4562 L18 L4405
+L11 L4455 L1898 L4456 L4413 L1902 L4458 L2256 L4416 L4187 L4418 L174 L4416 L4419 L18 L18
+L4924 L4921 L4932 L18;
 static const char *const pieces73[] = {text55, text30, text31, text57, text72};
 static const kiln_source source74[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces73, .piece_count = 5}};
 static const kiln_dispatch dispatches75[] = {
     {.name = "", .source = source74, .slots = slots25, .slot_count = 5, .uniforms = uniforms61, .uniform_count = 11, .axes = axes62, .axis_count = 1, .workgroup = {390, 82, 82}}};
-static const char text76[] = L27 L4984 L11 L4358 L4359 L4360 L1243 L4362 L4461 L4462 L1318 L4367 L4368 L1258 L4371
-L4466 L4373 L4374 L4467 L4468 L4541 L4378 L4379 L1745 L4542 L174 L857 L4543 L843 L4382 L174
-L857 L4543 L1823 L11 L4383 L18 L18 L1369 L4384 L4385 L4632 L837 L4633 L18 L4388 L11
-L4389 L1727 L4401 L4391 L871 L4403 L4351 L4404 L4373 L4406 L1260 L4404 L4400 L18 L18 L4985
-L4982 L4993 L18;
+static const char text76[] = L27 L4923 L11 L4377 L4427 L4428 L1945 L4443 L4384 L4385 L1251 L4444 L4387 L1687 L4447
+L4319 L831 L4320 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452 L4329 L4453 L1902
+L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4561 L4340 L4562 L18 L4405 L11
+L4455 L1898 L4456 L4413 L1902 L4458 L2256 L4416 L4187 L4418 L174 L4416 L4419 L18 L18 L4924
+L4921 L4932 L18;
 static const char *const pieces77[] = {text55, text30, text31, text57, text76};
 static const kiln_source source78[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces77, .piece_count = 5}};
 static const kiln_dispatch dispatches79[] = {
     {.name = "", .source = source78, .slots = slots25, .slot_count = 5, .uniforms = uniforms61, .uniform_count = 11, .axes = axes62, .axis_count = 1, .workgroup = {390, 82, 82}}};
-static const char text80[] = L4424 L4425 L4426 L4553 L4554 L4555 L4556 L4557 L4558 L4559 L4560 L4561 L4562 L4563 L4564
-L66 L67 L68 L69 L70 L71 L72 L73 L4997 L4998 L4999 L2568 L2569 L2570 L5000 L1658
-L1659 L2430 L6 L4233 L4234 L9;
-static const char text81[] = L27 L962 L11 L85 L86 L963 L88 L18 L9;
-static const char text82[] = L813 L11 L92 L93 L5001 L95 L96 L97 L98 L18 L9;
-static const char text83[] = L5002 L11 L4459 L4460 L4566 L4567 L2055 L5003 L5004 L5005 L1705 L4569 L3997 L4570 L3997
-L4571 L3997 L4572 L3997 L4573 L4470 L4471 L4574 L4575 L1234 L4576 L1234 L4577 L1234 L4578 L1234
-L4579 L1086 L4580 L1799 L11 L4581 L4477 L4478 L4582 L4583 L18 L4584 L4479 L4585 L4586 L4385
-L4632 L837 L4633 L18 L5006 L5007 L5008 L5009 L18 L5010 L5011 L18;
+static const char text80[] = L4258 L4259 L4260 L4482 L4483 L4484 L4485 L4486 L4487 L4488 L4489 L4490 L4491 L4492 L4493
+L66 L67 L68 L69 L70 L71 L72 L73 L4941 L4942 L4943 L2530 L2531 L2532 L4944 L1618
+L1619 L2392 L6 L4193 L4194 L9;
+static const char text81[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
+static const char text82[] = L773 L11 L92 L93 L4945 L95 L96 L97 L98 L18 L9;
+static const char text83[] = L4946 L11 L4312 L4313 L4495 L4496 L2017 L4947 L4948 L4949 L1665 L4498 L1883 L4499 L1883
+L4500 L1883 L4501 L1883 L4502 L4324 L4325 L4503 L4504 L1194 L4505 L1194 L4506 L1194 L4507 L1194
+L4508 L1046 L4509 L1759 L11 L4510 L4332 L4333 L4511 L4512 L18 L4513 L4335 L4514 L4515 L4338
+L4561 L4340 L4562 L18 L4950 L4951 L4952 L4953 L18 L4954 L4955 L18;
 static const char *const pieces84[] = {text80, text30, text81, text82, text83};
 static const kiln_source source85[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces84, .piece_count = 5}};
 static const kiln_slot slots86[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -182,7 +186,9 @@ static const kiln_variant variants96[] = {
     {.name = "subgroups", .params = "", .classes = 114, .precisions = 2, .needs = 4096, .storage = 1, .when = 720, .formats = formats27, .dispatches = dispatches71, .dispatch_count = 1},
     {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 610, .formats = formats27, .dispatches = dispatches75, .dispatch_count = 1},
     {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 610, .formats = formats27, .dispatches = dispatches79, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats27, .dispatches = dispatches89, .dispatch_count = 1}};
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats27, .dispatches = dispatches89, .dispatch_count = 1},
+    {.name = "held_together", .params = "split", .formats = formats27},
+    {.name = "held_together", .params = "team", .formats = formats27}};
 static const uint8_t code97[] = {
     0,12,1,24,0,12,1,25,39,29,0,0,11,0,18,1,4,0,38,18,1,4,0,11,0,0,0,24,0,12,1,24,1,4,0,37,37,32,29,18,
     1,4,0,18,1,4,1,11,0,0,0,0,0,25,9,2,11,0,25,12,1,29,11,0,12,1,0,0,25,9,2,25,32,31,25,12,1,23,1,12,
@@ -215,7 +221,7 @@ static const uint8_t code97[] = {
     1,0,0,0,16,0,1,1,0,8,0,0,0,16,0,3,30,30,3,151,1,0,0,33,3,191,1,0,0,0,16,34,3,81,4,0,0,31,33,3,
     12,2,0,0,25,3,39,2,0,0,0,16,0,1,1,0,8,0,0,33,3,134,4,0,0,3,127,4,0,0,25,3,98,2,0,0,25,39,1,0,
     64,0,0,3,134,4,0,0,38,3,113,4,0,0,3,157,2,0,0,0,0,0,0,35,0,1,34,0,16,31,3,113,4,0,0,3,81,4,0,0,};
-const kiln_op_table kiln_std_sum_table = {.version = 1, .name = "sum", .args_size = sizeof(kiln_std_sum_args), .args = args92, .arg_count = 4, .outputs = outputs93, .output_count = 1, .requirements = requirements95, .requirement_count = 2, .variants = variants96, .variant_count = 9, .code = code97};
+const kiln_op_table kiln_std_sum_table = {.version = 1, .name = "sum", .args_size = sizeof(kiln_std_sum_args), .args = args92, .arg_count = 4, .outputs = outputs93, .output_count = 1, .requirements = requirements95, .requirement_count = 2, .variants = variants96, .variant_count = 11, .code = code97};
 
 _Static_assert(sizeof(((kiln_std_sum_args *)0)->keep_dims) == 1, "the table's width");
 

@@ -9,11 +9,14 @@
 
 /* ---- transpose ---- */
 
-static const char text0[] = L4200 L4201 L4202 L4203 L4204 L1195 L2803 L4205 L125 L9;
-static const char text1[] = L1218 L4206 L11 L1120 L4207 L4208 L4209 L4210 L4211 L4212 L4213 L4214 L4215 L9;
-static const char text2[] = L2055 L4216 L1698 L857 L4217 L4218 L4219 L4220 L3997 L4221 L18 L1698 L857 L4217 L4218
-L4219 L4220 L1291 L4222 L18 L1318 L1280 L9;
-static const char text3[] = L857 L4217 L4223 L4224 L4225 L4226 L4227 L1941 L1859 L174 L4228 L26 L18 L18;
+#undef src
+#undef perm
+#undef dst
+static const char text0[] = L4159 L4160 L4161 L4162 L4163 L1155 L2765 L4164 L125 L9;
+static const char text1[] = L1178 L4165 L11 L1080 L4166 L4167 L4168 L4169 L4170 L4171 L4172 L4173 L4174 L9;
+static const char text2[] = L2017 L4175 L1658 L817 L4176 L4177 L4178 L4179 L1883 L4180 L18 L1658 L817 L4176 L4177
+L4178 L4179 L1251 L4181 L18 L1278 L1240 L9;
+static const char text3[] = L817 L4176 L4182 L4183 L4184 L4185 L4186 L2256 L1819 L4187 L4188 L26 L18 L18;
 static const char *const pieces4[] = {text0, text1, text2, text3};
 static const kiln_source source5[] = {{.kernel = "kiln_transpose", .options = "", .pieces = pieces4, .piece_count = 4}};
 static const kiln_slot slots6[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -22,16 +25,16 @@ static const kiln_axis axes8[] = {{"i", 53, 1}, {"matrix", 182, 1}};
 static const kiln_format formats9[] = {{1,1},{0,0},{1,1}};
 static const kiln_dispatch dispatches10[] = {
     {.name = "", .source = source5, .slots = slots6, .slot_count = 5, .uniforms = uniforms7, .uniform_count = 9, .axes = axes8, .axis_count = 2, .workgroup = {55, 29, 29}}};
-static const char text11[] = L0 L1 L2 L670 L671 L672 L673 L674 L675 L676 L677 L678 L4121 L4122 L4123
-L4124 L4125 L4229 L4230 L1647 L1648 L1649 L1650 L4231 L2401 L2402 L2403 L4232 L2205 L2206 L2207
-L3135 L2310 L2311 L2211 L6 L4233 L4234 L9;
-static const char text12[] = L962 L11 L85 L86 L963 L88 L18 L9;
-static const char text13[] = L964 L11 L965 L18 L9;
-static const char text14[] = L813 L11 L92 L93 L814 L95 L96 L97 L98 L18 L9;
-static const char text15[] = L4235 L11 L816 L37 L817 L103 L106 L107 L108 L109 L818 L819 L820 L821 L822
-L823 L824 L825 L4236 L4237 L4238 L4239 L4238 L4240 L4238 L4241 L4238 L4242 L1051 L4156 L853
-L854 L855 L856 L857 L858 L859 L860 L4236 L4237 L4238 L4239 L4238 L4240 L4238 L4241 L4238
-L4242 L1051 L4157 L26 L869 L870 L18 L871 L872 L18;
+static const char text11[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L4080 L4081 L4082
+L4083 L4084 L4189 L4190 L1607 L1608 L1609 L1610 L4191 L2363 L2364 L2365 L4192 L2167 L2168 L2169
+L3097 L2272 L2273 L2173 L6 L4193 L4194 L9;
+static const char text12[] = L922 L11 L85 L86 L923 L88 L18 L9;
+static const char text13[] = L924 L11 L925 L18 L9;
+static const char text14[] = L773 L11 L92 L93 L774 L95 L96 L97 L98 L18 L9;
+static const char text15[] = L4195 L11 L776 L37 L777 L103 L106 L107 L108 L109 L778 L779 L780 L781 L782
+L783 L784 L785 L4196 L4197 L4198 L4199 L4198 L4200 L4198 L4201 L4198 L4202 L1011 L4115 L813
+L814 L815 L816 L817 L818 L819 L820 L4196 L4197 L4198 L4199 L4198 L4200 L4198 L4201 L4198
+L4202 L1011 L4116 L26 L829 L830 L18 L831 L832 L18;
 static const char *const pieces16[] = {text11, text12, text13, text14, text15};
 static const kiln_source source17[] = {{.kernel = "kiln_transpose", .options = "", .pieces = pieces16, .piece_count = 5}};
 static const kiln_slot slots18[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

@@ -89,7 +89,7 @@ const int id = get_local_id(0);
 __local float shared_count[256];
 __local float shared_mean[256];
 __local float shared_squares[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % 1, member = (rest /= 1) % args_team;
 rest /= args_team;
 const int row = rest / 1, column = (rest % 1 * 1 + side) * 4;
@@ -200,7 +200,7 @@ const int id = get_local_id(0);
 __local float shared_count[256];
 __local float shared_mean[256];
 __local float shared_squares[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % 1, member = (rest /= 1) % 256;
 rest /= 256;
 const int part = rest % args_parts;
@@ -334,7 +334,7 @@ const int id = get_local_id(0);
 __local float shared_count[256];
 __local float shared_mean[256];
 __local float shared_squares[256];
-int rest = item;
+int rest = (get_num_groups(0) - 1 - item / 256) * 256 + id;
 const int side = rest % 1, member = (rest /= 1) % 256;
 rest /= 256;
 const int part = rest % args_parts;
@@ -364,7 +364,8 @@ for (; distance < 1 * 256; distance *= 2) {
 }
 }
 const fold_vector factor = rsqrt(a.squares / (float)args_n + args_epsilon);
-for (int start = first; start < end; start += 4 * 256) {
+const int stride = 4 * 256;
+for (int start = first + (end - 1 - first) / stride * stride; start >= first; start -= stride) {
 #pragma unroll
 for (int k = 0, j = start; k < 4; k++, j += 256) if (j < end)
   batch[k] = load_src(KILN_ARGS, base + j * 4, args_n - j * 4);
@@ -464,7 +465,7 @@ const int id = get_local_id(0);
 __local float shared_count[256];
 __local float shared_mean[256];
 __local float shared_squares[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % 1, member = (rest /= 1) % args_team;
 rest /= args_team;
 const int row = rest / 1, column = (rest % 1 * 1 + side) * 4;

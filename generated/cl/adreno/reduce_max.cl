@@ -54,7 +54,7 @@ __kernel void kiln_reduce_max_gather(__global const float *args_src, __global in
 int item = (int)get_global_id(0);
 const int id = get_local_id(0);
 __local float4 shared_best[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % args_across, member = (rest /= args_across) % args_team;
 rest /= args_team;
 const int part = rest % args_parts;
@@ -146,7 +146,7 @@ __kernel void kiln_reduce_max_finish(__global float *args_dst, __global const in
 int item = (int)get_global_id(0);
 const int id = get_local_id(0);
 __local float4 shared_best[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % args_across, member = (rest /= args_across) % args_team;
 rest /= args_team;
 const int row = rest / args_blocks, column = (rest % args_blocks * args_across + side) * 4;
@@ -229,7 +229,7 @@ __kernel void kiln_reduce_max(__global const float *args_src, __global float *ar
 int item = (int)get_global_id(0);
 const int id = get_local_id(0);
 __local float4 shared_best[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % args_across, member = (rest /= args_across) % args_team;
 rest /= args_team;
 const int row = rest / args_blocks, column = (rest % args_blocks * args_across + side) * 4;

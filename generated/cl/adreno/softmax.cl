@@ -66,7 +66,7 @@ int item = (int)get_global_id(0);
 const int id = get_local_id(0);
 __local float shared_top[256];
 __local float shared_sum[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % 1, member = (rest /= 1) % args_team;
 rest /= args_team;
 const int row = rest / 1, column = (rest % 1 * 1 + side) * 4;
@@ -173,7 +173,7 @@ int item = (int)get_global_id(0);
 const int id = get_local_id(0);
 __local float4 shared_top[256];
 __local float4 shared_sum[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % args_across, member = (rest /= args_across) % args_team;
 rest /= args_team;
 const int part = rest % args_parts;
@@ -284,7 +284,7 @@ int item = (int)get_global_id(0);
 const int id = get_local_id(0);
 __local float4 shared_top[256];
 __local float4 shared_sum[256];
-int rest = item;
+int rest = (get_num_groups(0) - 1 - item / 256) * 256 + id;
 const int side = rest % args_across, member = (rest /= args_across) % args_team;
 rest /= args_team;
 const int part = rest % args_parts;
@@ -312,7 +312,8 @@ for (; distance < args_across * args_team; distance *= 2) {
 }
 }
 const fold_vector factor = 1.0f / (a.sum + (a.top - a.top));
-for (int start = first; start < end; start += 4 * args_team) {
+const int stride = 4 * args_team;
+for (int start = first + (end - 1 - first) / stride * stride; start >= first; start -= stride) {
 #pragma unroll
 for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
   batch[k] = load_src(KILN_ARGS, base + j * (args_rows ? 4 : args_inner), (args_rows ? args_n - j * 4 : args_inner - column));
@@ -391,7 +392,7 @@ int item = (int)get_global_id(0);
 const int id = get_local_id(0);
 __local float4 shared_top[256];
 __local float4 shared_sum[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % args_across, member = (rest /= args_across) % args_team;
 rest /= args_team;
 const int row = rest / args_blocks, column = (rest % args_blocks * args_across + side) * 4;

@@ -62,7 +62,7 @@ const int id = get_local_id(0);
 __local float4 shared_count[256];
 __local float4 shared_mean[256];
 __local float4 shared_squares[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % args_across, member = (rest /= args_across) % args_team;
 rest /= args_team;
 const int part = rest % args_parts;
@@ -193,7 +193,7 @@ const int id = get_local_id(0);
 __local float4 shared_count[256];
 __local float4 shared_mean[256];
 __local float4 shared_squares[256];
-int rest = item;
+int rest = (get_num_groups(0) - 1 - item / 256) * 256 + id;
 const int side = rest % args_across, member = (rest /= args_across) % args_team;
 rest /= args_team;
 const int part = rest % args_parts;
@@ -223,7 +223,8 @@ for (; distance < args_across * args_team; distance *= 2) {
 }
 }
 const fold_vector factor = rsqrt(a.squares / (float)args_n + args_epsilon);
-for (int start = first; start < end; start += 4 * args_team) {
+const int stride = 4 * args_team;
+for (int start = first + (end - 1 - first) / stride * stride; start >= first; start -= stride) {
 #pragma unroll
 for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
   batch[k] = load_src(KILN_ARGS, base + j * args_inner, args_inner - column);
@@ -326,7 +327,7 @@ const int id = get_local_id(0);
 __local float4 shared_count[256];
 __local float4 shared_mean[256];
 __local float4 shared_squares[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % args_across, member = (rest /= args_across) % args_team;
 rest /= args_team;
 const int row = rest / args_blocks, column = (rest % args_blocks * args_across + side) * 4;

@@ -90,11 +90,13 @@ __attribute__((reqd_work_group_size(256, 1, 1)))
 __kernel void kiln_layer_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const float *args_bias, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0)
 {
 int item = (int)get_global_id(0);
-const int id = get_local_id(0);
+const int subgroup = get_max_sub_group_size();
+const bool even = get_num_sub_groups() * subgroup == 256;
+const int id = even ? get_sub_group_id() * subgroup + get_sub_group_local_id() : get_local_id(0);
 __local float shared_count[256];
 __local float shared_mean[256];
 __local float shared_squares[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % 1, member = (rest /= 1) % args_team;
 rest /= args_team;
 const int row = rest / 1, column = (rest % 1 * 1 + side) * 4;
@@ -124,8 +126,7 @@ if (1) {
 }
 {
 int distance = 1;
-const int subgroup = get_max_sub_group_size();
-if (args_team % subgroup == 0) {
+if (even && args_team % subgroup == 0) {
   const float count = sub_group_reduce_add(a.count.s0), pivot = sub_group_broadcast(a.mean.s0, 0);
   const float mean = pivot + sub_group_reduce_add((a.mean.s0 - pivot) * a.count.s0) /
       max(count, 1.0f);
@@ -248,7 +249,7 @@ const int id = get_local_id(0);
 __local float shared_count[256];
 __local float shared_mean[256];
 __local float shared_squares[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % 1, member = (rest /= 1) % args_team;
 rest /= args_team;
 const int row = rest / 1, column = (rest % 1 * 1 + side) * 4;
@@ -360,7 +361,7 @@ const int id = get_local_id(0);
 __local float shared_count[256];
 __local float shared_mean[256];
 __local float shared_squares[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % 1, member = (rest /= 1) % 256;
 rest /= 256;
 const int part = rest % args_parts;
@@ -495,7 +496,7 @@ const int id = get_local_id(0);
 __local float shared_count[256];
 __local float shared_mean[256];
 __local float shared_squares[256];
-int rest = item;
+int rest = (get_num_groups(0) - 1 - item / 256) * 256 + id;
 const int side = rest % 1, member = (rest /= 1) % 256;
 rest /= 256;
 const int part = rest % args_parts;
@@ -525,7 +526,8 @@ for (; distance < 1 * 256; distance *= 2) {
 }
 }
 const fold_vector factor = rsqrt(a.squares / (float)args_n + args_epsilon);
-for (int start = first; start < end; start += 4 * 256) {
+const int stride = 4 * 256;
+for (int start = first + (end - 1 - first) / stride * stride; start >= first; start -= stride) {
 #pragma unroll
 for (int k = 0, j = start; k < 4; k++, j += 256) if (j < end)
   batch[k] = load_src(KILN_ARGS, base + j * 4, args_n - j * 4);
@@ -626,7 +628,7 @@ const int id = get_local_id(0);
 __local float shared_count[256];
 __local float shared_mean[256];
 __local float shared_squares[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % 1, member = (rest /= 1) % args_team;
 rest /= args_team;
 const int row = rest / 1, column = (rest % 1 * 1 + side) * 4;

@@ -131,7 +131,7 @@ for (int word = 0; word < args_words; ++word) {
 #define KILN_PARAMS __global int *args_dst, __global const int *args_a_words, __global const int *args_b_words, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6
 #define KILN_ARGS args_dst, args_a_words, args_b_words, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6
 
-int dot8(int sum, char4 a, char4 b) { return sum + dot(a, b); }
+int dot8(int sum, char4 a, char4 b) { return sum + dot_4x8packed_ss_int(as_uint(a), as_uint(b)); }
 int4 add_products(int4 sum, int row, int4 columns)
 {
     const char4 a = as_char4(row);

@@ -66,7 +66,7 @@ __kernel void kiln_product(__global const float *args_src, __global float *args_
 int item = (int)get_global_id(0);
 const int id = get_local_id(0);
 __local float4 shared_product[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % args_across, member = (rest /= args_across) % args_team;
 rest /= args_team;
 const int row = rest / args_blocks, column = (rest % args_blocks * args_across + side) * 4;

@@ -72,7 +72,7 @@ __kernel void kiln_rms_norm(__global const float *args_src, __global const float
 int item = (int)get_global_id(0);
 const int id = get_local_id(0);
 __local float shared_sum[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % 1, member = (rest /= 1) % args_team;
 rest /= args_team;
 const int row = rest / 1, column = (rest % 1 * 1 + side) * 4;
@@ -190,7 +190,7 @@ __kernel void kiln_rms_norm(__global const float *args_src, __global const float
 int item = (int)get_global_id(0);
 const int id = get_local_id(0);
 __local float shared_sum[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % 1, member = (rest /= 1) % args_team;
 rest /= args_team;
 const int row = rest / 1, column = (rest % 1 * 1 + side) * 4;

@@ -68,10 +68,12 @@ __attribute__((reqd_work_group_size(256, 1, 1)))
 __kernel void kiln_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)
 {
 int item = (int)get_global_id(0);
-const int id = get_local_id(0);
+const int subgroup = get_max_sub_group_size();
+const bool even = get_num_sub_groups() * subgroup == 256;
+const int id = even ? get_sub_group_id() * subgroup + get_sub_group_local_id() : get_local_id(0);
 __local float shared_top[256];
 __local float shared_sum[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % 1, member = (rest /= 1) % args_team;
 rest /= args_team;
 const int row = rest / 1, column = (rest % 1 * 1 + side) * 4;
@@ -100,8 +102,7 @@ if (1) {
 }
 {
 int distance = 1;
-const int subgroup = get_max_sub_group_size();
-if (args_team % subgroup == 0) {
+if (even && args_team % subgroup == 0) {
   const float top = sub_group_reduce_max(a.top.s0);
   a.sum = sub_group_reduce_add(a.sum.s0 * exp(a.top.s0 - top));
   a.top = top;
@@ -193,7 +194,7 @@ int item = (int)get_global_id(0);
 const int id = get_local_id(0);
 __local float shared_top[256];
 __local float shared_sum[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % 1, member = (rest /= 1) % args_team;
 rest /= args_team;
 const int row = rest / 1, column = (rest % 1 * 1 + side) * 4;
@@ -301,7 +302,7 @@ int item = (int)get_global_id(0);
 const int id = get_local_id(0);
 __local float4 shared_top[256];
 __local float4 shared_sum[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % args_across, member = (rest /= args_across) % args_team;
 rest /= args_team;
 const int part = rest % args_parts;
@@ -413,7 +414,7 @@ int item = (int)get_global_id(0);
 const int id = get_local_id(0);
 __local float4 shared_top[256];
 __local float4 shared_sum[256];
-int rest = item;
+int rest = (get_num_groups(0) - 1 - item / 256) * 256 + id;
 const int side = rest % args_across, member = (rest /= args_across) % args_team;
 rest /= args_team;
 const int part = rest % args_parts;
@@ -441,7 +442,8 @@ for (; distance < args_across * args_team; distance *= 2) {
 }
 }
 const fold_vector factor = 1.0f / (a.sum + (a.top - a.top));
-for (int start = first; start < end; start += 4 * args_team) {
+const int stride = 4 * args_team;
+for (int start = first + (end - 1 - first) / stride * stride; start >= first; start -= stride) {
 #pragma unroll
 for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
   batch[k] = load_src(KILN_ARGS, base + j * (args_rows ? 4 : args_inner), (args_rows ? args_n - j * 4 : args_inner - column));
@@ -521,7 +523,7 @@ int item = (int)get_global_id(0);
 const int id = get_local_id(0);
 __local float4 shared_top[256];
 __local float4 shared_sum[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % args_across, member = (rest /= args_across) % args_team;
 rest /= args_team;
 const int row = rest / args_blocks, column = (rest % args_blocks * args_across + side) * 4;

@@ -55,7 +55,7 @@ __kernel void kiln_sum_gather(__global const float *args_src, __global int *args
 int item = (int)get_global_id(0);
 const int id = get_local_id(0);
 __local float4 shared_sum[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % args_across, member = (rest /= args_across) % args_team;
 rest /= args_team;
 const int part = rest % args_parts;
@@ -148,7 +148,7 @@ __kernel void kiln_sum_finish(__global float *args_dst, __global const int *args
 int item = (int)get_global_id(0);
 const int id = get_local_id(0);
 __local float4 shared_sum[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % args_across, member = (rest /= args_across) % args_team;
 rest /= args_team;
 const int row = rest / args_blocks, column = (rest % args_blocks * args_across + side) * 4;
@@ -230,9 +230,11 @@ __attribute__((reqd_work_group_size(256, 1, 1)))
 __kernel void kiln_sum(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)
 {
 int item = (int)get_global_id(0);
-const int id = get_local_id(0);
+const int subgroup = get_max_sub_group_size();
+const bool even = get_num_sub_groups() * subgroup == 256;
+const int id = even ? get_sub_group_id() * subgroup + get_sub_group_local_id() : get_local_id(0);
 __local float shared_sum[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % 1, member = (rest /= 1) % args_team;
 rest /= args_team;
 const int row = rest / 1, column = (rest % 1 * 1 + side) * 4;
@@ -259,8 +261,7 @@ if (1) {
 }
 {
 int distance = 1;
-const int subgroup = get_max_sub_group_size();
-if (args_team % subgroup == 0) {
+if (even && args_team % subgroup == 0) {
   a.sum = sub_group_reduce_add(a.sum.s0);
   distance = subgroup;
 }
@@ -338,7 +339,7 @@ __kernel void kiln_sum(__global const float *args_src, __global float *args_dst,
 int item = (int)get_global_id(0);
 const int id = get_local_id(0);
 __local float4 shared_sum[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % args_across, member = (rest /= args_across) % args_team;
 rest /= args_team;
 const int row = rest / args_blocks, column = (rest % args_blocks * args_across + side) * 4;

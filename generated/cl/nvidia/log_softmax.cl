@@ -73,7 +73,7 @@ int item = (int)get_global_id(0);
 const int id = get_local_id(0);
 __local float shared_top[256];
 __local float shared_sum[256];
-int rest = item;
+int rest = item / 256 * 256 + id;
 const int side = rest % 1, member = (rest /= 1) % args_team;
 rest /= args_team;
 const int row = rest / 1, column = (rest % 1 * 1 + side) * 4;
