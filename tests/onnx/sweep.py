@@ -119,7 +119,7 @@ def main():
     parser.add_argument("--all", action="store_true", default=support.EVERYTHING)
     parser.add_argument("--precision", default="mixed", choices=["f32", "mixed", "f16"])
     args = parser.parse_args()
-    names = args.names or ([*OPERATORS, *FORMS] if args.all else QUICK)
+    names = [*OPERATORS, *FORMS] if args.all else args.names or QUICK
 
     with tempfile.TemporaryDirectory() as scratch:
         folder, wrong = Path(scratch), 0
