@@ -187,9 +187,16 @@ void bench_enqueue_kernel(void *kernel)
                      "clEnqueueNDRangeKernel");
 }
 
+/* Enough for three significant digits. */
+static int decimals(double value)
+{
+    return (int)fmin(fmax(2 - floor(log10(value)), 0), 6);
+}
+
 void bench_report(const char *name, const char *unit, double ours, const char *peer, double theirs)
 {
     const double ratio = strchr(unit, '/') ? ours / theirs : theirs / ours;
-    printf("| %s | %s | %.5g | %s | %.5g | %.3f |\n", name, unit, ours, peer, theirs, ratio);
+    printf("| %s | %s | %.*f | %s | %.*f | %.*f |\n", name, unit, decimals(ours), ours, peer,
+           decimals(theirs), theirs, decimals(ratio), ratio);
     fflush(stdout);
 }

@@ -57,7 +57,7 @@ def main() -> None:
     ratios = [1, *(row[2] for rows in panels.values() for row in rows)]
     for axes, (title, rows) in zip(grid[:, 0], panels.items()):
         draw(axes, title, rows)
-    axes.set_xlim(min(ratios) / 1.6, max(ratios) * 1.6)
+    axes.set_xlim(min(ratios) / 2.5, max(ratios) * 3)
     axes.xaxis.set_major_formatter("{x:g}")
     axes.set_xlabel("Kiln's speed over the peer's. Grey peers are ceilings of the hardware.")
     figure.savefig(options.picture, metadata={"Date": None})

@@ -62,7 +62,7 @@ def with_cublas(rows: list[str]) -> Iterator[str]:
             name, precision, m, n, k, ours = found.groups()
             theirs = cublas_gflops(precision, int(m), int(n), int(k))
             ratio = float(ours) / theirs
-            yield f"| {name} | GFLOP/s | {ours} | cuBLAS | {theirs:.5g} | {ratio:.3f} |"
+            yield f"| {name} | GFLOP/s | {ours} | cuBLAS | {theirs:.0f} | {ratio:#.3g} |"
 
 
 def commands(options: argparse.Namespace) -> Iterator[list]:
@@ -77,7 +77,7 @@ def commands(options: argparse.Namespace) -> Iterator[list]:
         os.environ.setdefault("KILN_RUN", str(tools / "kiln-run"))
         networks = [sys.executable, script, options.networks, "--time", "--exporter=script"]
         for precision in ("f32", "mixed"):
-            yield [*networks, f"--precision={precision}", *device]
+            yield [*networks, f"--precision={precision}", f"--jobs={os.cpu_count()}", *device]
 
 
 def main() -> int:
