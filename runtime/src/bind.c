@@ -27,8 +27,8 @@ static bool serves_the_plan(const kiln_plan *plan, const kiln_value *value, cons
     const unsigned planned = value->place.skew ? value->place.skew : KILN_MAX_ALIGNMENT;
     const uint64_t constant_memory =
         (uint64_t)plan->context->device.figures[KILN_FIGURE_CONSTANT_MEMORY];
-    if (place->forbidden & value->access || (value->alone && place->size > constant_memory))
-        return false;
+    const unsigned access = value->needs_stand_in ? KILN_ARG_WRITE : value->access;
+    if (place->forbidden & access || (value->alone && place->size > constant_memory)) return false;
     return planned < 16 ? place->skew == planned : place->skew % planned == 0;
 }
 
@@ -67,7 +67,8 @@ static kiln_status hold(const kiln_plan *plan, kiln_value *value, cl_mem mem)
         kiln_memory_release(&earlier[0]);
 
     value->retained = !plan->borrowing || value->constant;
-    value->given = value->view.mem = mem;
+    value->given = mem;
+    if (!value->needs_stand_in) value->view.mem = mem;
     value->place = place;
     return KILN_OK;
 }

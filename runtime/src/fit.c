@@ -13,9 +13,17 @@ kiln_status kiln_check_space(const char *space, uint64_t bytes, int64_t limit)
                      (unsigned long long)bytes, (long long)limit, space);
 }
 
-static kiln_status check_access(const kiln_place *place, unsigned access)
+static kiln_status check_access(kiln_value *value, unsigned access)
 {
+    const kiln_place *place = &value->place;
     if (!(place->forbidden & access)) return KILN_OK;
+    /* A copy of a view with gaps would undo what other outputs put there. A texture's format may
+     * be one of the caller's own. */
+    value->needs_stand_in =
+        place->forbidden == KILN_ARG_READ && !(value->arg->flags & KILN_ARG_READ) &&
+        value->arg->kind != KILN_KIND_TEXTURE &&
+        (value->view.storage > KILN_STORAGE_DENSE || kiln_view_contiguous(&value->view));
+    if (value->needs_stand_in) return KILN_OK;
     return kiln_fail(KILN_ERR_ARGUMENT, "a kernel %s_ONLY; make it CL_MEM_READ_WRITE",
                      place->forbidden & KILN_ARG_READ ? "reads it, but its mem is CL_MEM_WRITE"
                                                       : "writes it, but its mem is CL_MEM_READ");
@@ -99,7 +107,7 @@ static kiln_status check_object(const kiln_context *context, const kiln_launch *
     const uint64_t bytes = kiln_footprint_bytes(&value->footprint);
     /* A run's kernels are given a copy of a const input, and all of any other. */
     const bool direct = value->given && !value->constant;
-    if (direct) KILN_TRY(check_access(&value->place, slot->access));
+    if (direct) KILN_TRY(check_access(value, slot->access));
     if (!is_image(slot) && (direct || launch->dispatch->flags & KILN_DISPATCH_ONCE))
         KILN_TRY(check_alignment(value));
     if (arg->flags & KILN_ARG_LOCAL) {

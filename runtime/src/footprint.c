@@ -138,21 +138,28 @@ static kiln_status ask_image(cl_mem image, cl_uint what, size_t size, void *out)
 kiln_status kiln_memory_clone(const kiln_context *context, const kiln_footprint *footprint,
                               cl_mem from, size_t start, cl_mem *out)
 {
-    const bool image = kiln_storage_is_image(footprint->storage);
     cl_image_format format = {0};
-    if (image) KILN_TRY(ask_image(from, CL_IMAGE_FORMAT, sizeof format, &format));
+    if (kiln_storage_is_image(footprint->storage))
+        KILN_TRY(ask_image(from, CL_IMAGE_FORMAT, sizeof format, &format));
     KILN_TRY(create(context, footprint, &format, out));
+    return kiln_memory_copy(context, footprint, from, start, *out, 0);
+}
+
+kiln_status kiln_memory_copy(const kiln_context *context, const kiln_footprint *footprint,
+                             cl_mem from, size_t from_start, cl_mem to, size_t to_start)
+{
     KILN_TRY(kiln_context_order(context));
     const size_t origin[3] = {0};
     const size_t region[3] = {(size_t)footprint->size[0], (size_t)footprint->size[1],
                               (size_t)footprint->size[2]};
     cl_command_queue queue = context->info.queue;
-    if (image)
+    if (kiln_storage_is_image(footprint->storage))
         return kiln_check_cl(
-            clEnqueueCopyImage(queue, from, *out, origin, origin, region, 0, NULL, NULL),
+            clEnqueueCopyImage(queue, from, to, origin, origin, region, 0, NULL, NULL),
             "clEnqueueCopyImage");
-    return kiln_check_cl(clEnqueueCopyBuffer(queue, from, *out, start, 0, region[0], 0, NULL, NULL),
-                         "clEnqueueCopyBuffer");
+    return kiln_check_cl(
+        clEnqueueCopyBuffer(queue, from, to, from_start, to_start, region[0], 0, NULL, NULL),
+        "clEnqueueCopyBuffer");
 }
 
 static bool format_suits(const kiln_footprint *footprint, bool texture, cl_image_format format)

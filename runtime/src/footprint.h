@@ -38,6 +38,9 @@ kiln_status kiln_memory_create(const kiln_context *context, const kiln_footprint
  * enqueued. The caller releases *out, even on failure. */
 kiln_status kiln_memory_clone(const kiln_context *context, const kiln_footprint *footprint,
                               cl_mem from, size_t start, cl_mem *out);
+/* Enqueues a copy of that much. The starts count bytes, and are only for buffers. */
+kiln_status kiln_memory_copy(const kiln_context *context, const kiln_footprint *footprint,
+                             cl_mem from, size_t from_start, cl_mem to, size_t to_start);
 /* Refuses memory of the wrong context, kind, size or format. A texture may have fewer channels,
  * and normalised integers for floats. */
 kiln_status kiln_memory_check(const kiln_context *context, const kiln_footprint *footprint,

@@ -6,6 +6,7 @@
 #include "error.h"
 #include "run.h"
 #include "share.h"
+#include "stand_in.h"
 #include "validate.h"
 
 #include <stdlib.h>
@@ -66,6 +67,7 @@ kiln_status kiln_plan_complete(kiln_plan *plan, kiln_plan *old)
     bool pending = false;
     KILN_TRY(kiln_make_constants(plan, old, &pending));
     KILN_TRY(kiln_share_memory(plan, old));
+    KILN_TRY(kiln_make_stand_ins(plan, old));
     KILN_TRY(create_kernels(plan, old ? old->first : NULL));
     for (kiln_launch *launch = plan->first; launch; launch = launch->next) {
 

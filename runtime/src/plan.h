@@ -44,7 +44,7 @@ typedef struct kiln_plan {
     const kiln_build_failure *failures;
     const void *args; /* A copy of those that it was made for. */
     bool borrowing;   /* It retains only const inputs, so any other handle may have been reused. */
-    bool weights_checked;
+    bool weights_checked, has_stand_ins;
 
     kiln_values values;
     kiln_scope scope;

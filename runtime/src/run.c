@@ -5,6 +5,7 @@
 #include "error.h"
 #include "launch.h"
 #include "op.h"
+#include "stand_in.h"
 
 kiln_status kiln_enqueue(const kiln_context *context, kiln_launch *launch, cl_uint wait_count,
                          const cl_event *wait_list, cl_event *event)
@@ -134,6 +135,15 @@ static kiln_status enqueue_window(kiln_op *op, const kiln_run_desc *desc)
     return status != KILN_OK ? status : restored;
 }
 
+static kiln_status enqueue_between_copies(kiln_op *op, const kiln_run_desc *desc)
+{
+    KILN_TRY(mark(op->context, desc->wait_count, desc->wait_count ? desc->wait_list : NULL, NULL));
+    KILN_TRY(kiln_copy_stand_ins(op->plan, false));
+    KILN_TRY(enqueue_all(op, &(kiln_run_desc){.dispatch_events = desc->dispatch_events}));
+    KILN_TRY(kiln_copy_stand_ins(op->plan, true));
+    return mark(op->context, 0, NULL, desc->event);
+}
+
 static void release_events(cl_event *events, size_t count)
 {
     for (size_t i = 0; events && i < count; i++) {
@@ -157,7 +167,9 @@ kiln_status kiln_op_run(kiln_op *op, const kiln_run_desc *desc)
         const size_t count = op->plan->info.dispatch_count;
         if (run.dispatch_events) memset((void *)run.dispatch_events, 0, count * sizeof(cl_event));
         const bool windowed = run.window && run.window->axis_count;
-        status = windowed ? enqueue_window(op, &run) : enqueue_all(op, &run);
+        status = windowed                  ? enqueue_window(op, &run)
+                 : op->plan->has_stand_ins ? enqueue_between_copies(op, &run)
+                                           : enqueue_all(op, &run);
         if (status != KILN_OK) {
             release_events(run.dispatch_events, count);
             release_events(&end, 1);

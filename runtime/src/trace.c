@@ -2,6 +2,7 @@
 #include "error.h"
 #include "op.h"
 #include "run.h"
+#include "stand_in.h"
 
 static void show_results(const kiln_plan *plan, const kiln_launch *launch, kiln_observer observe,
                          void *user)
@@ -29,6 +30,7 @@ kiln_status kiln_op_trace(kiln_op *op, kiln_observer observe, void *user)
 {
     if (!op || !observe) return kiln_null_argument();
     KILN_TRY(kiln_check_ready(op));
+    KILN_TRY(kiln_copy_stand_ins(op->plan, false));
     for (kiln_launch *launch = op->plan->first; launch; launch = launch->next) {
         const kiln_variant *variant = launch->scope.variant;
         if (!launch->once && !kiln_launch_is_empty(launch))
@@ -38,5 +40,5 @@ kiln_status kiln_op_trace(kiln_op *op, kiln_observer observe, void *user)
         KILN_TRY(kiln_context_finish(op->context));
         show_results(op->plan, launch, observe, user);
     }
-    return KILN_OK;
+    return kiln_copy_stand_ins(op->plan, true);
 }

@@ -26,6 +26,7 @@ typedef struct kiln_value {
     bool constant; /* Its contents are settled once the plan is made. */
     bool alone;    /* It cannot lie in an arena. */
     bool in_run;   /* A dispatch of each run uses it, from `first` to `last`. */
+    bool needs_stand_in;
     uint32_t first, last;
 
     kiln_place place;                  /* Of `given`. */

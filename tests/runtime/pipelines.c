@@ -35,6 +35,37 @@ static void check_smooth(kiln_context *context, kiln_storage storage)
     kiln_tensor_free(&args.result);
 }
 
+/* Oclgrind reports a kernel that reads such memory. */
+static void write_only_outputs_may_be_read_by_a_step(kiln_context *context)
+{
+    const kiln_tensor shape = TENSOR(2, 3, 8);
+    t_both_sums_args args = {
+        .image = make_tensor(context, shape, input), .once = shape, .twice = shape};
+    args.twice.offset = 16;
+    args.once.offset = 64;
+    float once[MAX_FLOATS], twice[MAX_FLOATS];
+    memcpy(once, input, sizeof once);
+    sum_rows(&shape, once);
+    memcpy(twice, once, sizeof twice);
+    sum_rows(&shape, twice);
+
+    kiln_op *op = NULL;
+    const cl_mem_flags flags[] = {CL_MEM_READ_WRITE, CL_MEM_WRITE_ONLY, CL_MEM_WRITE_ONLY,
+                                  CL_MEM_READ_WRITE};
+    for (size_t i = 0; i < COUNT(flags); i++) {
+        args.once.mem = args.twice.mem =
+            clCreateBuffer(kiln_context_get_info(context)->context, flags[i], 512, NULL, NULL);
+        OK(op ? t_both_sums_update(op, &args) : t_both_sums_prepare(context, &args, &op));
+        cl_event end;
+        OK(kiln_op_run(op, &(kiln_run_desc){.event = &end}));
+        CHECK(!clWaitForEvents(1, &end) && !clReleaseEvent(end));
+        CHECK(tensor_is(context, &args.once, once) && tensor_is(context, &args.twice, twice));
+        CHECK(!clReleaseMemObject(args.once.mem));
+    }
+    kiln_op_destroy(op);
+    kiln_tensor_free(&args.image);
+}
+
 static void a_broadcast_that_grows_is_not_fused(kiln_context *context)
 {
     const float extra[] = {100, 200};
@@ -142,6 +173,7 @@ int main(int argc, char **argv)
     check_smooth(context, KILN_STORAGE_BUFFER);
     check_smooth(context, KILN_STORAGE_IMAGE2D);
     a_broadcast_that_grows_is_not_fused(context);
+    write_only_outputs_may_be_read_by_a_step(context);
     a_view_is_free_where_it_can_be(context);
     weights_are_checked_and_not_needed_again(context, argv[1]);
     an_out_of_order_queue_keeps_the_order(kiln_context_get_info(context));

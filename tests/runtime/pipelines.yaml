@@ -42,3 +42,13 @@ steps:
   - {op: weigh, with: {src: image, weights: taps, bias: offsets, dst: weighed}}
   - {op: row_sum, with: {src: weighed, dst: result}}
 outputs: [result]
+---
+kiln: 1
+pipeline: both_sums
+doc: The second step reads an output.
+inputs:
+  image: {type: tensor}
+steps:
+  - {op: row_sum, with: {src: image, dst: once}}
+  - {op: row_sum, with: {src: once, dst: twice}}
+outputs: [once, twice]
