@@ -151,6 +151,13 @@ class Folding(support.ImportTest):
             [a.tolist() for a in actual], [np.asarray(e).tolist() for e in expected.values()]
         )
 
+    def test_gather_nd_gives_zeros_for_an_index_out_of_range(self):
+        x = np.float32([[5, 6], [7, 8]])
+        at = np.int64([[2**32 + 1, 0], [0, 2], [-3, 0], [-2, -1], [1, 1]])
+        nodes = [node("GatherND", "x at", "y"), node("GatherND", "x each", "z", batch_dims=1)]
+        expected = {"y": np.float32([0, 0, 0, 6, 8]), "z": np.float32([0, 8])}
+        self.check(nodes, {"x": x, "at": at, "each": np.int64([[2], [-1]])}, expected)
+
     def test_a_bound_that_is_nan_limits_nothing(self):
         x, nan = np.float32([3, -1, 8, np.nan]), np.float32(np.nan)
         nodes = [

@@ -21,18 +21,29 @@ ops.GatherElements = define("x:any indices:index", { axis = 0 }, function(node, 
   return move.gather_elements(x, axis, indices)
 end)
 
+local OUTSIDE = 1 << 32 -- Past the end of any tensor.
+
 ---@param indices onnx.Value Its last axis holds positions in the first axes of `sizes`.
----@return onnx.Value # The row-major index of each.
+---@return onnx.Value # The row-major index of each. One that is out of range gives `OUTSIDE`.
 local function flattened(indices, sizes)
   local depth = indices.shape[indices.rank]
   check(depth and depth >= 1 and depth <= #sizes, "the indices do not fit the data")
   local strides, flat = list.strides(list.part(sizes, 1, depth)), 0
+  local inside ---@type onnx.Value?
   for i = 1, depth do
     local index = compute.cast(move.part(indices, indices.rank, i - 1, 1), "long")
-    if index.array then move.checked_indices(index:numbers(), sizes[i]) end
+    if index.array then
+      move.checked_indices(index:numbers(), sizes[i])
+    else
+      local below = compute.binary("less", index, sizes[i])
+      local above = compute.binary("greater_equal", index, -sizes[i])
+      local here = compute.binary("logical_and", below, above)
+      inside = inside and compute.binary("logical_and", inside, here) or here
+    end
     flat = compute.add(compute.mul(compute.binary("mod", index, sizes[i]), strides[i]), flat)
   end
-  return flat:reshape(list.part(indices.shape, 1, indices.rank - 1))
+  local checked = inside and compute.select(inside, flat, OUTSIDE) or flat
+  return checked:reshape(list.part(indices.shape, 1, indices.rank - 1))
 end
 
 ops.GatherND = define("x:any indices:index", { batch_dims = 0 }, function(node, x, indices)
