@@ -9,6 +9,8 @@
 #include <stb_image.h>
 #include <string.h>
 
+enum { GIF_BACKGROUND = 11 }; /* The byte that holds its index. */
+
 typedef struct reader {
     const uint8_t *bytes;
     size_t size, at;
@@ -23,6 +25,9 @@ static int read_bytes(void *user, char *to, int wanted)
     if (!r->buffer) r->buffer = to;
     if (to == r->buffer ? !count : count < (size_t)wanted) r->starved = true;
     memcpy(to, r->bytes + r->at, count);
+    /* Around a small frame, stb swaps the background's red and blue. With none, it is transparent.
+     */
+    if (!r->at && count > GIF_BACKGROUND && !memcmp(to, "GIF8", 4)) to[GIF_BACKGROUND] = 0;
     r->at += count;
     return (int)count;
 }
@@ -84,8 +89,10 @@ static bool finish_pnm(reader r, const char *path, array *out)
     out->white = pnm_number(&r);
     const size_t size = array_size(out->type, &out->shape), left = r.size - r.at;
     if (left <= size) return REPORT_FAILURE("%s: the file is truncated", path);
-    if (!width || !height || !out->white || !isspace(r.bytes[r.at]))
+    if (!width || !height || !out->white)
         return REPORT_FAILURE("%s: the header needs a width, a height and a maxval above 0", path);
+    if (!isspace(r.bytes[r.at]))
+        return REPORT_FAILURE("%s: only a newline or a space may follow the maxval", path);
     const uint8_t *samples = r.bytes + r.at + 1;
     if (left > size + 1 && samples[-1] == '\r' && samples[0] == '\n')
         return REPORT_FAILURE("%s: CRLF follows the maxval; write the file in binary mode", path);

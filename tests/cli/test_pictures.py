@@ -118,6 +118,13 @@ class Pictures(CommandTest):
         for data in (pnm(pixel, 255), tga(pixel)):
             self.assert_same(self.read(data), (pixel / 255).astype("f4"))
 
+    def test_a_gif_is_transparent_around_its_frame(self):
+        data = bytearray(gif(PIXELS))
+        data[6], data[11] = 10, 5  # A wider screen, and a background colour.
+        expected = np.zeros((9, 10, 4))
+        expected[:, :8, :3], expected[:, :8, 3] = PIXELS / 255, 1
+        self.assert_same(self.read(data), expected.astype("f4"))
+
     def test_what_would_be_misread(self):
         palette = struct.pack("<xBBHHB4xHHBB", 1, 1, 2, 1, 24, 1, 1, 8, 0) + b"abc\2" + bytes(9)
         os2 = b"BM" + struct.pack("<I4xIIHHHH", 798, 794, 12, 1, 1, 1, 8) + bytes(772)
@@ -125,6 +132,7 @@ class Pictures(CommandTest):
             ("above the maxval of 100", pnm(PIXELS, 100)),
             ("maxval above 0", pnm(PIXELS * 0, 0)),
             ("CRLF", pnm(PIXELS, 255, "P6\r\n{width} {height}\r\n{maxval}\r\n")),
+            ("may follow the maxval", pnm(PIXELS, 255, "P6 {width} {height} {maxval}# ten\n")),
             ("max value > 65535", pnm(PIXELS, 65536)),
             ("binary PGM or PPM", b"P2\n1 1\n255\n7\n"),
             ("Radiance HDR", b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n\x80\x80\x80\x90"),
