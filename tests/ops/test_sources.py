@@ -26,8 +26,7 @@ FEATURE_FLAGS = {
 FEATURE_FLAGS["arm_dot8_accumulate"] = FEATURE_FLAGS["arm_dot8"]
 FEATURE_FLAGS.update({name: FEATURE_FLAGS["ptx"] for name in native.FEATURES if name[:2] == "sm"})
 HEADERS = {
-    "dot8.h": "int __attribute__((overloadable)) dot(char4, char4);\n"
-    "float __attribute__((overloadable)) dot(float4, float4);",
+    "dot8.h": "int dot_4x8packed_ss_int(uint, uint);",
     "arm_dot8.h": "int arm_dot(char4, char4);\nint arm_dot_acc(char4, char4, int);",
 }
 
