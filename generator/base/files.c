@@ -147,6 +147,13 @@ bool path_same(const char *a, const char *b)
     return same;
 }
 
+bool path_among(const char *path, const char *const *others, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (path_same(path, others[i])) return true;
+    return false;
+}
+
 const char *path_obstacle(arena *pool, const char *path)
 {
     struct stat status;

@@ -31,6 +31,7 @@ bool path_ends_with(const char *path, const char *suffix);
 const char *path_resolve(arena *pool, const char *path);
 /* Whether both name one file, which need not exist yet. */
 bool path_same(const char *a, const char *b);
+bool path_among(const char *path, const char *const *others, size_t count);
 /* What is in the way of a new file: the path itself, or a file where it needs a folder. Or NULL. */
 const char *path_obstacle(arena *pool, const char *path);
 

@@ -140,11 +140,16 @@ static bool add_depfile(const library *lib, change_list *changes)
             return fault(&lib->g->all, 0, "--depfile names the output '%s'; choose another file",
                          path);
     }
+    const char *const *inputs = lib->g->all.dependencies.items;
+    const size_t count = lib->g->all.dependencies.count;
+    if (path_among(depfile.path, inputs, count))
+        return fault(&lib->g->all, 0, "--depfile names the input '%s'; choose another file",
+                     depfile.path);
     if (!depfile.target)
         depfile.target = in_folder(lib, arena_format(lib->pool, "%s.h", lib->request->name));
     text *rule = NEW(lib->pool, text, 1);
     rule->pool = lib->pool;
-    depfile_rule(rule, &depfile, lib->g->all.dependencies.items, lib->g->all.dependencies.count);
+    depfile_rule(rule, &depfile, inputs, count);
     if (file_exists(depfile.path) && !file_is_regular(depfile.path))
         return file_write(depfile.path, rule->bytes, rule->size) ||
                fault(&lib->g->all, 0, "cannot write '%s': %s", depfile.path, strerror(errno));

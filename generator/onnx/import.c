@@ -53,6 +53,8 @@ static bool move(const char *from, const char *to)
 
 static bool write_depfile(arena *pool, const depfile_request *depfile, string_list inputs)
 {
+    if (path_among(depfile->path, inputs.items, inputs.count))
+        return REPORT_FAILURE("--depfile names the input '%s'; choose another file", depfile->path);
     text rule = {.pool = pool};
     depfile_rule(&rule, depfile, inputs.items, inputs.count);
     return file_write(depfile->path, rule.bytes, rule.size) ||

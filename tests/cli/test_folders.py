@@ -103,7 +103,14 @@ class Generate(FolderTest):
         self.kiln("generate", *words, status=1, says="the same file as another output")
         self.assertEqual(set(contents(self.out)), {"cl", "cl/common", "cl/mali"})
 
-    def test_a_depfile_replaces_any_file(self):
+    def test_the_depfile_is_no_input(self):
+        self.write("a.yaml", SAXPY.read_text())
+        before = contents(self.folder)
+        words = ["a.yaml", "--name=t", "--out=out", "--depfile=./a.yaml"]
+        self.kiln("generate", *words, status=1, says="--depfile names the input")
+        self.assertEqual(contents(self.folder), before)
+
+    def test_a_depfile_replaces_any_other_file(self):
         (self.folder / "link").symlink_to(self.write("mine", "mine"))
         self.command("--depfile=link")
         self.assertRegex((self.folder / "mine").read_text(), r"\Aout/t\.h:")
@@ -163,9 +170,11 @@ class Import(FolderTest):
         self.command()
         self.assertEqual(contents(self.out), fresh)
 
-    def test_the_depfile_is_no_output(self):
+    def test_the_depfile_is_no_output_or_input(self):
+        before = contents(self.folder)
         self.command("--depfile=./out/model.yaml", status=1, says="--depfile names the output")
-        self.assertFalse(self.out.exists())
+        self.command("--depfile=./default.onnx", status=1, says="--depfile names the input")
+        self.assertEqual(contents(self.folder), before)
 
 
 if __name__ == "__main__":
