@@ -137,7 +137,7 @@ int import_main(int argc, char **argv)
         {"--out", "DIR", "Where to write", .text = &out, .required = true},
         {"--shape", "INPUT=1x3x224x224", "Fix an input's dynamic axes", .list = &request.shapes},
         {"--const", "INPUT=FILE", "Fix an input to a .npy or .pb file", .list = &request.constants},
-        {"--f32", "STEP", "Keep a step or a node in float", .list = &request.f32_steps},
+        {"--f32", "STEP", "Keep a step, a node or an input in float", .list = &request.f32_steps},
         {"--name", "NAME", "Of the pipeline; by default, the model file's", .text = &request.name},
         DEPFILE_OPTIONS(depfile),
         {0}};

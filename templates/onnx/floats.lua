@@ -7,6 +7,9 @@ local magnitudes = require("onnx.magnitudes")
 local MOVES, PRODUCTS = magnitudes.MOVES, magnitudes.PRODUCTS
 local EXPONENTIALS = list.set("exp sigmoid softmax softplus")
 local MAGNIFIERS = list.set("log pow reciprocal rsqrt sqrt sub")
+local ROUNDINGS = list.set("ceil equal floor mod round")
+local PERIODIC = list.set("cos sin tan")
+local COARSE = 64 -- From here on, a half is a thirty-second or more from some numbers.
 
 ---Why a half may not do for a tensor.
 ---@class onnx.Risk
@@ -14,10 +17,12 @@ local MAGNIFIERS = list.set("log pow reciprocal rsqrt sqrt sub")
 ---@field widened? boolean It comes from a half model's own cast to float.
 ---@field delicate? boolean It comes from sums or exponentials alone. Its range is fine, but a
 ---difference from it, or its logarithm or reciprocal, would magnify its rounding.
+---@field whole? boolean It holds integers that were cast to float.
+---@field scaled? boolean It is a product or a quotient, and so may be an angle of many turns.
 
 ---@return table<onnx.Tensor, onnx.Risk>
-local function find_risks(steps, forced)
-  local estimates, risks = magnitudes.estimate(steps, forced), {}
+local function find_risks(steps, estimates)
+  local risks = {}
   for _, tensor in ipairs(steps) do
     local op, sources = tensor.step.op, tensor:sources()
     for _, each in ipairs(list.join(sources, { tensor })) do
@@ -32,7 +37,13 @@ local function find_risks(steps, forced)
       plain = plain or source.varies and not risks[source].delicate
     end
     risk.widened = widens and tensor.type == "float"
-    risk.delicate = magnitudes.SUMS[op] or EXPONENTIALS[op] or delicate and not plain
+    local function all_are(key)
+      return list.all(sources, function(source) return risks[source][key] end)
+    end
+    local counts = (PRODUCTS[op] or op == "mul") and all_are("whole")
+    risk.delicate = magnitudes.SUMS[op] or EXPONENTIALS[op] or counts or delicate and not plain
+    risk.whole = op == "cast" and not sources[1]:is_real() or MOVES[op] and all_are("whole")
+    risk.scaled = op == "mul" or op == "div" or MOVES[op] and all_are("scaled")
   end
   return risks
 end
@@ -51,18 +62,32 @@ local function needs_float(result, key, risk, stays)
   if operand.array then
     local largest, least = operand:extent()
     if key == "bias" then return risk.wide and largest > 1 end
+    if (op == "add" or op == "sub") and largest >= COARSE then return true end
     return risk.wide or (op == "mul" or op == "div") and not magnitudes.holds(least)
   end
-  local magnified = MAGNIFIERS[op] or op == "div" and key == "b"
+  if PERIODIC[op] and risk.scaled then return true end
+  local rounded = ROUNDINGS[op] or op == "cast" and not result:is_real()
+  local magnified = rounded or MAGNIFIERS[op] or op == "div" and key == "b"
   return risk.wide or risk.widened or risk.delicate and (magnified or stays)
 end
 
 ---@param steps onnx.Tensor[] The result of each step, in order.
----@param forced table<onnx.Tensor, boolean> Results whose steps the user wants in f32.
+---@param forced table<onnx.Tensor, true> Inputs and results that the user wants in float.
+---@param outputs onnx.Tensor[]
 ---@return table<onnx.Tensor, boolean> in_f32 The results of the steps that run in f32.
----@return table<onnx.Tensor, boolean> floats The results that stay float.
-return function(steps, forced)
-  local risks, in_f32, floats = find_risks(steps, forced), {}, {}
+---@return table<onnx.Tensor, boolean> floats The tensors that stay float.
+---@return table<onnx.Tensor, boolean> float_outputs The outputs that those reach unscaled.
+return function(steps, forced, outputs)
+  local estimates = magnitudes.estimate(steps, forced)
+  local risks, in_f32, floats = find_risks(steps, estimates), {}, {}
+  local usual, float_outputs = next(forced) and magnitudes.estimate(steps, {}) or estimates, {}
+  for _, output in ipairs(outputs) do
+    if output.step and output.type == "float" then
+      local grown = risks[output].wide and estimates[output][1] > usual[output][1]
+      float_outputs[output] = forced[output] or grown
+      floats[output] = float_outputs[output]
+    end
+  end
   for i = #steps, 1, -1 do
     local result = steps[i]
     in_f32[result] = forced[result] or floats[result]
@@ -78,8 +103,8 @@ return function(steps, forced)
   -- Other readers of a float would give floats unless their steps said what they want.
   for _, result in ipairs(steps) do
     for _, source in ipairs(result:sources()) do
-      in_f32[result] = in_f32[result] or floats[source]
+      in_f32[result] = in_f32[result] or floats[source] or forced[source] and not source.step
     end
   end
-  return in_f32, floats
+  return in_f32, floats, float_outputs
 end

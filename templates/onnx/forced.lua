@@ -1,4 +1,4 @@
--- Finds the steps that `--f32` names.
+-- Finds the steps and inputs that `--f32` names. A step stands for all those of its node.
 local check = require("onnx.check")
 local list = require("onnx.list")
 local native = require("onnx.native")
@@ -14,15 +14,17 @@ local TELLING = 48 -- Names differ mostly near their ends, so only those are com
 local function refuse(wish, known)
   local ends = list.map(known, function(name) return name:sub(-TELLING) end)
   local nearest = known[list.positions(ends)[native.nearest(wish:sub(-TELLING), ends)]]
-  check(false, "--f32 %s names no step or node; the nearest is '%s'", wish, nearest or "")
+  local refusal = "--f32 %s names no step, node or float input; the nearest is '%s'"
+  check(false, refusal, wish, nearest or "")
 end
 
 ---@param wishes string[]
 ---@param names table<onnx.Tensor, string> Of each step, by its result.
 ---@param steps onnx.Tensor[]
 ---@param nodes onnx.Origin[] Each after those that it reads.
----@return table<onnx.Tensor, boolean> # The results of those steps.
-return function(wishes, names, steps, nodes)
+---@param inputs {name: string, tensor: onnx.Tensor}[]
+---@return table<onnx.Tensor, true> # The results of those steps, and those inputs.
+return function(wishes, names, steps, nodes, inputs)
   local wished, found, chosen, forced = list.positions(wishes), {}, {}, {}
   local absorbed = {}
   for _, node in ipairs(nodes) do
@@ -40,7 +42,15 @@ return function(wishes, names, steps, nodes)
   end
   for _, result in ipairs(steps) do
     found[names[result]] = true
-    forced[result] = wished[names[result]] ~= nil or chosen[result.step.node]
+    if wished[names[result]] then chosen[result.step.node] = true end
+  end
+  for _, result in ipairs(steps) do
+    forced[result] = chosen[result.step.node]
+  end
+  for _, input in ipairs(inputs) do
+    if wished[input.name] and input.tensor:is_real() then
+      found[input.name], forced[input.tensor] = true, true
+    end
   end
   for _, wish in ipairs(wishes) do
     if not found[wish] then

@@ -177,13 +177,17 @@ local function unknown(tensor)
 end
 
 ---@param steps onnx.Tensor[] The result of each step, in order.
----@param overflowing table<onnx.Tensor, boolean> Results that are known to be far larger.
+---@param overflowing table<onnx.Tensor, boolean> Tensors that are known to be far larger.
 ---@return table<onnx.Tensor, onnx.Magnitude> # For every tensor.
 function M.estimate(steps, overflowing)
   local known, reaches_layer = {}, layer_inputs(steps)
+  local function note(tensor, magnitude)
+    local larger = overflowing[tensor] and math.max(magnitude[1], 1) * 2 ^ 16
+    known[tensor] = larger and list.with(magnitude, 1, larger) or magnitude
+  end
   for _, tensor in ipairs(steps) do
     for _, source in ipairs(tensor:sources()) do
-      known[source] = known[source] or unknown(source)
+      if not known[source] then note(source, unknown(source)) end
     end
     local step = assert(tensor.step)
     local operands = operands_of(step, known)
@@ -194,10 +198,7 @@ function M.estimate(steps, overflowing)
     if embedding or not fits and is_trained(step, operands, reaches_layer[tensor]) then
       magnitude = tensor:is_real() and ORDINARY or magnitude
     end
-    if overflowing[tensor] then
-      magnitude = list.with(magnitude, 1, math.max(magnitude[1], 1) * 2 ^ 16)
-    end
-    known[tensor] = magnitude
+    note(tensor, magnitude)
   end
   return known
 end

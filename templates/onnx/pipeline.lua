@@ -147,7 +147,7 @@ local function bindings(tensor, names, of)
 end
 
 ---@param name string
----@param f32_steps string[] Names of steps or nodes.
+---@param f32_steps string[] Names of steps, nodes or inputs.
 ---@return string yaml
 ---@return string header
 ---@return onnx.Array[] arrays
@@ -156,7 +156,9 @@ function Pipeline:render(name, f32_steps)
   check(#steps <= MAX_STEPS, "the model needs %d steps; the limit is %d", #steps, MAX_STEPS)
   local names, weights = name_tensors(self, steps)
   local step_names = name_steps(steps)
-  local in_f32, floats = choose_floats(steps, find_forced(f32_steps, step_names, steps, self.nodes))
+  local forced = find_forced(f32_steps, step_names, steps, self.nodes, self.inputs)
+  local results = list.map(self.outputs, function(output) return output.tensor end)
+  local in_f32, floats, float_outputs = choose_floats(steps, forced, results)
   local banner = "# Written by `kiln import`. It replaces this file only while this line is here."
   local lines = { banner, "kiln: 1", "pipeline: " .. yaml.value(name) }
   local function add(format, ...) lines[#lines + 1] = format:format(...) end
@@ -164,7 +166,7 @@ function Pipeline:render(name, f32_steps)
   if #weights > 0 then add("weights: model.safetensors") end
   add(#self.inputs > 0 and "inputs:" or "inputs: {}")
   for _, input in ipairs(self.inputs) do
-    local tensor, of = input.tensor, element_type(input.tensor)
+    local tensor, of = input.tensor, forced[input.tensor] and "float" or element_type(input.tensor)
     local extra = (of and ", of: " .. of or "") .. (#tensor.shape == 5 and ", axes: bdhwc" or "")
     add("  %s: {type: tensor, shape: %s%s}", yaml.value(input.name), list.text(tensor.shape), extra)
   end
@@ -179,7 +181,7 @@ function Pipeline:render(name, f32_steps)
   add("outputs:")
   for _, output in ipairs(self.outputs) do
     local value, of = yaml.value(names[output.tensor]), element_type(output.tensor)
-    of = of or floats[output.tensor] and "FLT" or nil
+    of = of or floats[output.tensor] and not float_outputs[output.tensor] and "FLT" or nil
     if of then value = ("{value: %s, of: %s}"):format(value, of) end
     add("  %s: %s # %s", yaml.value(output.name), value, list.text(output.tensor.shape))
   end

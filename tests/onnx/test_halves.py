@@ -59,6 +59,31 @@ class Masks(Case):
         np.testing.assert_allclose(actual[1], unit, atol=1e-2)
 
 
+class Digits(Case):
+    def test_sums_of_integers_are_exact(self):
+        g = Graph()
+        ones = g.Cast(g.input(np.ones((1, 2049), bool)), to=1)
+        bytes_ = g.Cast(g.input(np.full(33, 255, np.uint8)), to=1)
+        sums = g.ReduceSum(ones), g.MatMul(ones, g.Transpose(ones)), g.ReduceSum(bytes_)
+        self.imports(g.model(*(g.Cast(each, to=7) for each in sums)))
+        actual, _ = support.run_imported(self.out, g.inputs, ["y0", "y1", "y2"], MIXED, "--unfused")
+        self.assertEqual([each.item() for each in actual], [2049, 2049, 8415])
+
+    def test_an_angle_of_many_turns(self):
+        g, times, rates = Graph(), np.float32([[999], [731]]), self.floats(16) / 2
+        angles = g.Mul(g.input(times), rates)
+        self.imports(g.model(g.Sin(g.Concat(angles, angles, axis=1))))
+        expected = np.sin(np.tile(times * rates, 2))
+        np.testing.assert_allclose(self.result(g, MIXED), expected, atol=1e-3)
+
+    def test_a_difference_from_a_large_constant(self):
+        g = Graph()
+        self.imports(
+            g.model(g.Sub(g.input(np.float32([1001, 2014])), np.float32([1000.3, 2013.4])))
+        )
+        np.testing.assert_allclose(self.result(g, MIXED), [0.7, 0.6], atol=1e-3)
+
+
 class Speed(Case):
     def test_layers_and_their_activations_stay_halves(self):
         g = Graph()
@@ -103,6 +128,27 @@ class Forced(Case):
             self.assertEqual([op for op in ops if op != "reshape"], ["conv2d", "relu", "conv2d"])
             self.assertEqual([step["name"] for step in self.steps], names)
         self.assertAlmostEqual(self.result(g, MIXED).item(), 2 * 170000 / 1024, delta=0.3)
+
+    def test_an_output_that_it_reaches_unscaled_is_float(self):
+        g, w = Graph(), np.full((2, 2, 1, 1), 300, np.float32)
+        x = g.Conv(g.input(np.full((1, 2, 2, 3), 900, np.float32)), w, name="big")
+        self.imports(g.model(g.Transpose(g.Relu(x), perm=[3, 2, 1, 0])), "--f32=big")
+        self.assertEqual(set(self.result(g, MIXED, "--compare").flat), {540000})
+
+    def test_an_input(self):
+        g, scores = Graph(), self.floats(2, 3)
+        mask = np.float32([[0, LOWEST, 0], [LOWEST] * 3])
+        self.imports(g.model(g.Softmax(g.Add(g.input(scores), g.input(mask)))), "--f32=x1")
+        np.testing.assert_allclose(self.result(g, MIXED), softmax(scores + mask), atol=2e-3)
+
+    def test_a_step_stands_for_its_whole_node(self):
+        g = Graph()
+        source = g.model(
+            g.RNN(g.input(self.floats(5, 1, 2)), *self.floats(2, 1, 2, 2), hidden_size=2)
+        )
+        self.in_f32(source)
+        name = next(step["name"] for step in self.steps if step["op"] == "std/tanh")
+        self.assertEqual(self.in_f32(source, "--f32", name).count("tanh"), 5)
 
     def test_every_step_can_be_named(self):
         g = Graph()
