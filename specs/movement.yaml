@@ -84,7 +84,7 @@ prelude: |
     return first + min(phase, period - phase);
   }
 body: |
-  % include("kernels/move/move.cl", { fetch = function(read, axes)
+  % include("kernels/move/move.cl", { fetch = function(read, axes, T)
   %   for axis, at in pairs(axes.names) do
   %     local added = uniform(axes.of_src(axis, "max(pads[@], 0)", 0))
   %     local first = uniform(axes.of_src(axis, "max(-pads[@], 0)", 0))
@@ -95,7 +95,7 @@ body: |
   %   if args.src.element.boolean then
   else v = (uchar)(args.value != 0);
   %   else
-  else v = convert_${args.src.compute}${args.src.compute.float and "" or "_sat"}(args.value);
+  else v = convert_${T}${T.float and "" or "_sat"}(args.value);
   %   end
   % end })
 ---

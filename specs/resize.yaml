@@ -51,15 +51,15 @@ body: |
   %     .. "0.5 * src.SIZE / %s - (coordinates == 4 ? 0.0 : 0.5)"):format(length))
   const float from_${at} = ${at} * ${uniform(step)} + ${uniform(first)};
   % end
-  % local T = args.dst.compute:vector(4)
-  ${T} value;
+  % local T = args.dst.compute.float and types.float or args.dst.compute
+  ${T:vector(4)} value;
   if (args.mode == 0)
-    value = args.src.Read(nearest_pixel(from_x, args.rounding, args.src.Width()),
-                          nearest_pixel(from_y, args.rounding, args.src.Height()), s, b);
+    value = args.src.Read<${T}>(nearest_pixel(from_x, args.rounding, args.src.Width()),
+                                nearest_pixel(from_y, args.rounding, args.src.Height()), s, b);
   else
-  % if args.dst.compute.float then
-    value = args.src.ReadBilinear(from_x, from_y, s, b);
+  % if T.float then
+    value = args.src.ReadBilinear<float>(from_x, from_y, s, b);
   % else
-    value = convert_${T}_sat_rte(args.src.ReadBilinear<float>(from_x, from_y, s, b));
+    value = convert_${T:vector(4)}_sat_rte(args.src.ReadBilinear<float>(from_x, from_y, s, b));
   % end
-  args.dst.Write(value, x, y, s, b);
+  args.dst.Write<${T}>(value, x, y, s, b);

@@ -1,13 +1,13 @@
 % -- The kernel of every op that only moves elements. A work-item fills one slice of the output.
 % --
-% -- `fetch(read, axes)` emits code that assigns `v`, the value at b, z, y, x and channel c. That
-% -- starts as zero. `read(NAME)` is the tensor's value at from_b, from_z, from_y, from_x and from_c.
+% -- `fetch(read, axes, T)` emits code that assigns `v`, the value at b, z, y, x and channel c. That
+% -- starts as a zero of T. `read(NAME)` is the tensor's value at from_b, from_z, from_y, from_x and from_c.
 % -- Where the op's `whole` holds, slices come from slices, so `v` is a vector and is fetched once.
 % -- An op with several outputs has no `dst`, and gives `store(axes)` to write `value` at slice s.
 % local axes = require("kernels.move.axes")
 % local several = params.several_outputs
 % local out = several and args.dst0 or args.dst
-% local T = out.compute
+% local T = out.linked and out.compute.float and types.float or out.compute
 % local function reader(selector, last)
 %   return function(name)
 %     return ("args.%s.%s<%s>(from_x, from_y, from_z, %s, from_b)"):format(name, selector, T, last)
@@ -20,7 +20,7 @@ ${T:vector(4)} value = 0;
 ${whole and "" or "if (args.whole) "}{
   const int c = 4 * s;
   ${T:vector(4)} v = 0;
-%   fetch(reader("Read", "from_c >> 2"), axes)
+%   fetch(reader("Read", "from_c >> 2"), axes, T)
   value = v;
 }${whole and "" or " else"}
 % end
@@ -29,7 +29,7 @@ ${whole and "" or "if (args.whole) "}{
 for (int c = 4 * s, lane = 0; lane < 4; lane++, c++) {
   ${T} v = 0;
   if (c < args.row_channels) {
-%   fetch(reader("ReadPerChannel", "from_c"), axes)
+%   fetch(reader("ReadPerChannel", "from_c"), axes, T)
   }
   value = (${T:vector(4)})(value.yzw, v);
 }
@@ -37,5 +37,5 @@ for (int c = 4 * s, lane = 0; lane < 4; lane++, c++) {
 % if several then
 %   store(axes)
 % else
-args.dst.Write(value, x, y, z, s, b);
+args.dst.Write<${T}>(value, x, y, z, s, b);
 % end
