@@ -2,6 +2,8 @@
 #include "base/bounds.h"
 #include "spec/spec.h"
 
+#include <ctype.h>
+
 #define OP_KEYS "kiln op doc args let require params axes storages extends abstract prelude "
 
 void spec_check_names(sources *all, const spec *op, const node *names, const char *what)
@@ -80,15 +82,28 @@ static void load_elementwise(registry *specs, spec *out, axes_form axes)
     out->variants = kernels.variants;
 }
 
-/* Finds `half4` and `convert_half4`, but not `vload_half4`, which gives floats. */
-static bool names_half_vector(const node *code)
+/* Whether a word starts with `stem` and then a vector's width. */
+static bool names_vector(const char *code, const char *stem)
 {
-    const char *start = code && code->kind == NODE_SCALAR ? code->value.text : "";
-    for (const char *at = start; (at = strstr(at, "half")); at++) {
-        const bool accessor = at - start >= 3 && at[-1] == '_' && strchr("dea", at[-2]);
-        if (at[4] >= '1' && at[4] <= '8' && !accessor) return true;
+    for (const char *at = code; (at = strstr(at, stem)); at++) {
+        const bool starts = at == code || !(isalnum((unsigned char)at[-1]) || at[-1] == '_');
+        if (starts && isdigit((unsigned char)at[strlen(stem)])) return true;
     }
     return false;
+}
+
+/* Finds a vector of halves, the mask that comparing them gives, or their bits as another type. */
+static bool counts_on_halves(const node *written)
+{
+    static const char *const vectors[] = {"half", "convert_half", "short"};
+    static const char *const bits[] = {"as_half", "as_short", "as_ushort", "as_char8", "as_uchar8",
+                                       "as_int2", "as_uint2", "as_float2", "as_long(", "as_ulong("};
+    const char *code = written && written->kind == NODE_SCALAR ? written->value.text : "";
+    bool found =
+        names_vector(code, "ushort") && (strstr(code, "select") || strstr(code, "shuffle"));
+    for (size_t i = 0; i < COUNT_OF(vectors); i++) found |= names_vector(code, vectors[i]);
+    for (size_t i = 0; i < COUNT_OF(bits); i++) found |= strstr(code, bits[i]) != NULL;
+    return found;
 }
 
 void spec_load_op(registry *specs, spec *out)
@@ -103,9 +118,9 @@ void spec_load_op(registry *specs, spec *out)
     out->let = node_get(keys, "let");
     out->params = node_get(keys, "params");
     out->elementwise = node_get(keys, "elementwise");
-    out->names_half = names_half_vector(out->elementwise) ||
-                      names_half_vector(node_get(keys, "body")) ||
-                      names_half_vector(node_get(keys, "prelude"));
+    out->names_half = counts_on_halves(out->elementwise) ||
+                      counts_on_halves(node_get(keys, "body")) ||
+                      counts_on_halves(node_get(keys, "prelude"));
     if (out->elementwise) {
         load_elementwise(specs, out, form);
     } else {

@@ -31,6 +31,15 @@ elementwise: |
   in_out_value = twice;
 ---
 kiln: 1
+op: half_mask
+elementwise: in_out_value = select(in_out_value, (FLT4)(0), (short4)(in_out_value < (FLT4)(0)));
+---
+kiln: 1
+op: half_bits
+elementwise: |
+  in_out_value *= (FLT)(as_uint2(in_out_value * 0 + 1).x == 0x3c003c00u ? -1 : 0);
+---
+kiln: 1
 op: never_f32
 extends: smear
 body: |
@@ -165,6 +174,16 @@ class Linked(unittest.TestCase):
             for name in ("cpu", "mali", "nvidia"):
                 check(op, total * 1e-6, halves(device_class=name), x=x, w=w)
 
+    def test_it_gets_a_blend_or_a_padding_unrounded(self):
+        x = np.float32([2000, 2001]).reshape(1, 1, 2, 1)
+        for first, expect in (
+            (step("std/resize", src="x", height=1, width=4, mode=1, dst="a"), [0, 0.25, 0.75, 1]),
+            (step("std/pad", src="x", pads=[0] * 6 + [1, 0], value=66000, dst="a"), [0, 1, 64000]),
+        ):
+            op = pipeline({"x": FLT}, [first, step("std/sub", a="a", b=2000, dst="y")])
+            got = harness.run(op, on=halves(), x=x).outputs["y"]
+            self.assertEqual(got.ravel().tolist(), expect)
+
     def test_values_between_links_are_floats(self):
         x = as_halves(rand(1, 2, 3, 8, low=300, high=400))
         steps = [step("std/square", src="a", dst="b"), step("std/sqrt", src="b", dst="y")]
@@ -185,10 +204,11 @@ class Linked(unittest.TestCase):
 
     def test_code_that_names_halves_keeps_them(self):
         x = as_halves(rand(1, 2, 3, 8))
-        steps = [step("smear", src="x", dst="a"), step("half_only", src="a", dst="y")]
-        for declared in (FLT, FLOAT):
-            op = pipeline({"x": declared}, steps)
-            check(op, 2 * smear(x), Config(precision="f16"), x=x)
+        a = smear(x)
+        for name, expect in {"half_only": 2 * a, "half_mask": a.clip(0), "half_bits": -a}.items():
+            steps = [step("smear", src="x", dst="a"), step(name, src="a", dst="y")]
+            for declared in (FLT, FLOAT):
+                check(pipeline({"x": declared}, steps), expect, Config(precision="f16"), x=x)
 
 
 class Random(unittest.TestCase):
