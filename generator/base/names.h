@@ -44,4 +44,6 @@ void hint_offer(hint *state, const char *name);
 const char *hint_text(const hint *state);
 const char *hint_among(arena *pool, const char *wrong, const char *const *names, size_t count);
 
+#define BEYOND_HALVES 65520 /* The least that rounds to infinity. */
+
 #endif

@@ -67,7 +67,7 @@ static bool fits(number n, int type)
 {
     const char kind = element_types[type].kind;
     /* A float may round, but not to infinity. */
-    if (type == KILN_F16) return !isfinite(n.real) || fabsf((float)n.real) < 65520;
+    if (type == KILN_F16) return !isfinite(n.real) || fabsf((float)n.real) < BEYOND_HALVES;
     if (kind == 'f') return !isfinite(n.real) || type == ARRAY_F64 || isfinite((float)n.real);
     if (!n.whole) return false;
     if (n.real >= 0) return n.magnitude <= largest(type);
@@ -173,7 +173,8 @@ bool array_convert(array *a, int type, const char *name)
             array_free(&converted);
             return REPORT_FAILURE("%s: element %zu is %.17g, which does not fit the type %s%s",
                                   name, i, n.real, names_types.names[type],
-                                  type == KILN_F16 ? "; declare it float, or use --precision f32"
+                                  type == KILN_F16 ? "; declare the input float, as `kiln import "
+                                                     "--f32` does, or use --precision f32"
                                                    : "");
         }
         store(&converted, i, n);

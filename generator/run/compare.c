@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define LARGEST_HALF 65504.0
+#define LEAST_NORMAL_HALF 0x1p-14
 
 /* A result in f32. A value that steps update in place has one for each of them. */
 typedef struct reference {
@@ -19,12 +20,14 @@ typedef struct comparer {
     LIST(reference) references;
     job *j;
     const kiln_variant *variant;
+    const char *vanished_in; /* The last step whose small values became zeros. */
     bool failed;
 } comparer;
 
 typedef struct difference {
     double largest, error; /* Over the elements that are finite in f32. */
     size_t lost;           /* Of those, the ones that are not in halves. */
+    bool vanished;
 } difference;
 
 /* False, with nothing to free, unless it is of a float type and could be read. */
@@ -70,6 +73,7 @@ static difference measure(const array *got, const array *right)
         const bool stopped = got->type == KILN_F16 && fabs(actual) == LARGEST_HALF &&
                              fabs(expected) > 1.001 * LARGEST_HALF;
         d.lost += stopped || !isfinite(actual);
+        d.vanished |= actual == 0 && expected != 0 && fabs(expected) < LEAST_NORMAL_HALF;
         d.largest = fmax(d.largest, fabs(expected));
         d.error = isfinite(actual) ? fmax(d.error, fabs(actual - expected)) : (double)INFINITY;
     }
@@ -77,30 +81,34 @@ static difference measure(const array *got, const array *right)
     return d;
 }
 
+/* `earlier` is a step that needs f32 too, or NULL. */
+static const char *remedy_for(comparer *c, const char *step, const char *earlier)
+{
+    if (!c->variant->node_count) return "run this op in f32";
+    if (!step) return "give this output 'of: float', or the pipeline 'precision: f32'";
+    return arena_format(&c->pool,
+                        "give %s 'precision: f32' and no 'of: FLT'; for a model, run `kiln import "
+                        "%s--f32 '%s'`, or use F32_STEPS in CMake",
+                        earlier ? "both steps" : "the step",
+                        earlier ? arena_format(&c->pool, "--f32 '%s' ", earlier) : "", step);
+}
+
 static void explain(comparer *c, const value_source *source, const difference *d, size_t count)
 {
     sources *all = compile_sources(&c->j->compiled);
-    const char *cause =
-        d->largest > LARGEST_HALF
-            ? arena_format(&c->pool, "it reaches %.3g, and a half ends at 65504", d->largest)
-            : "it would fit a half, so a step before it may have lost small values, and need f32 "
-              "too";
-    const char *remedy = c->variant->node_count
-                             ? "give this output 'of: float', or the pipeline 'precision: f32'"
-                             : "run this op in f32";
-    const char *place = "";
-    if (source->step) {
-        place = arena_format(&c->pool, "step '%s': ", source->step);
-        remedy = arena_format(&c->pool,
-                              "give the step 'precision: f32'; for a model, run `kiln import --f32 "
-                              "'%s'`, or list it under F32_STEPS in CMake",
-                              source->step);
-    }
+    const char *cause = "it would fit a half, but something that it is made from does not";
+    const char *earlier = NULL;
+    if (d->largest > LARGEST_HALF)
+        cause = arena_format(&c->pool, "it reaches %.3g, and a half ends at 65504", d->largest);
+    else if ((earlier = c->vanished_in))
+        cause = arena_format(
+            &c->pool, "it would fit a half, but small values became zeros in step '%s'", earlier);
+    const char *place = source->step ? arena_format(&c->pool, "step '%s': ", source->step) : "";
     (void)fflush(stdout);
     fault(all, source->at, "%s'%s' is finite in f32 and not in %s, at %zu of %zu elements; %s",
           place, source->name, names_precisions.names[c->j->request->only.precision], d->lost,
           count, cause);
-    fprintf(stderr, "%s: note: %s\n", report_program, remedy);
+    fprintf(stderr, "%s: note: %s\n", report_program, remedy_for(c, source->step, earlier));
     c->failed = true;
 }
 
@@ -119,6 +127,7 @@ static void judge(void *user, const char *steps, size_t value, const kiln_tensor
     print_name(source.name);
     putchar('\n');
     if (d.lost) explain(c, &source, &d, got.count);
+    if (d.vanished && got.type == KILN_F16 && source.step) c->vanished_in = source.step;
     array_free(&got);
 }
 
@@ -150,7 +159,11 @@ bool compare_with_f32(const job_request *request)
     exact.unfused = true;
     exact.variant = NULL;
     comparer c = {0};
-    const bool ok = trace(&c, &exact, keep) && trace(&c, request, judge);
+    const bool has_reference = trace(&c, &exact, keep);
+    if (!has_reference)
+        fprintf(stderr, "%s: note: that was the run in f32, which --compare needs\n",
+                report_program);
+    const bool ok = has_reference && trace(&c, request, judge);
     for (size_t i = 0; i < c.references.count; i++) array_free(&c.references.items[i].values);
     arena_free(&c.pool);
     return ok;

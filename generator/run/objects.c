@@ -1,7 +1,10 @@
 #include "run/objects.h"
 
+#include "base/names.h"
 #include "run/assign.h"
 
+#include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 static void *field_of(const job *j, const kiln_arg *arg)
@@ -130,6 +133,23 @@ static bool make_up(array *out, int type, const array_shape *shape, const char *
     return true;
 }
 
+/* What is too low for a half is likely a mask, such as -1e9, which works as minus infinity too. */
+static void lower_masks(array *a, const char *path, const char *name)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < a->count; i++) {
+        const double value = array_get(a, i);
+        if (!isfinite(value) || (float)value > -BEYOND_HALVES) continue;
+        array_set(a, i, -(double)INFINITY);
+        count++;
+    }
+    if (count)
+        fprintf(stderr,
+                "%s: warning: %s: %zu elements are below -65504, and become -inf; to keep them, "
+                "declare '%s' float, as `kiln import --f32` does\n",
+                report_program, path, count, name);
+}
+
 static bool settle_input(job *j, size_t index)
 {
     const kiln_arg *arg = &j->table->args[index];
@@ -155,6 +175,8 @@ static bool settle_input(job *j, size_t index)
         memmove(sizes + 1, sizes, (size_t)value->shape.rank++ * sizeof *sizes);
         sizes[0] = 1;
     }
+    if (value->view.type == KILN_F16 && element_types[host->type].kind == 'f')
+        lower_masks(host, value->input, arg->name);
     return array_convert(host, (int)value->view.type, value->input);
 }
 

@@ -119,12 +119,14 @@ bool spec_load_data(sources *all, const node *value, arg *out)
 
 void spec_check_halves(sources *all, const node *data, const arg *a)
 {
+    float largest = 0;
     for (size_t at = 0; a->types[0] == TYPE_FLT && at < a->data_size; at += sizeof(float)) {
         float value;
         memcpy(&value, (const char *)a->data + at, sizeof value);
-        if (!isfinite(value) || fabsf(value) < BEYOND_HALVES) continue;
-        warning(all, data->at, "%g is infinite in mixed and f16; give '%s' the type 'of: float'",
-                (double)value, a->name);
-        return;
+        if (isfinite(value) && fabsf(value) > fabsf(largest)) largest = value;
     }
+    const bool vanishes = largest != 0 && fabsf(largest) <= 0x1p-25f;
+    if (vanishes || fabsf(largest) >= BEYOND_HALVES)
+        warning(all, data->at, "%g is %s in mixed and f16; give '%s' the type 'of: float'",
+                (double)largest, vanishes ? "zero" : "infinite", a->name);
 }

@@ -7,7 +7,6 @@
 #define SPEC_VERSION 1
 /* Stands, among kiln_type values, for the float type of the precision. */
 #define TYPE_FLT KILN_TYPE_DEFAULT
-#define BEYOND_HALVES 65520 /* The least that rounds to infinity. */
 
 typedef enum axes_form { AXES_BHWC, AXES_HWC, AXES_BDHWC } axes_form;
 extern const name_set names_axes;
@@ -88,7 +87,7 @@ typedef struct spec {
     const node *keys; /* With `extends` applied. */
     bool standard, pipeline, abstract, view;
     bool in_f32;     /* A pipeline with `precision: f32`. */
-    bool names_half; /* An op whose code has vectors of half, so may need FLT to be half. */
+    bool names_half; /* An op whose code may need FLT to be half. */
     arg_list args;   /* Of a pipeline: its inputs. */
     const node *let, *require, *params;
     uint32_t storages;

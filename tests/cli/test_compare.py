@@ -63,6 +63,29 @@ class Compare(CommandTest):
         spec = self.energy("precision: f32,", outputs="{y: {value: squares, of: FLT}}")
         self.compare(spec, status=1, says="give this output 'of: float'")
 
+    def test_the_step_that_lost_small_values_is_named_too(self):
+        spec = self.write(
+            "a.yaml", (self.folder / self.energy()).read_text().replace("sqrt", "log")
+        )
+        x = np.full((2, 64), 1e-4, "f4")
+        self.compare(spec, x=x, status=1, says="--f32 'power' --f32 'root'")
+        self.assertIn("small values became zeros in step 'power'", self.errors)
+
+    def test_an_op_that_has_no_reference(self):
+        spec = self.write(
+            "a.yaml", "kiln: 1\nop: a\nelementwise: |\n  % assert(precision ~= 'f32')\n"
+        )
+        words = (spec, *self.inputs({"src": X}), *MIXED, "--compare")
+        self.kiln_run(*words, status=1, says="that was the run in f32")
+
+    def test_a_file_past_halves_is_refused_unless_it_may_be_a_mask(self):
+        x = np.float32([[1, -1e9, np.finfo("f4").min]])
+        self.assert_same(
+            self.compute("std/exp", *MIXED, src=x * [0, 1, 1]), np.float32([[1, 0, 0]])
+        )
+        self.assertRegex(self.errors, "warning: .*2 elements are below -65504")
+        self.refuse("does not fit the type half", "std/exp", *MIXED, *self.inputs({"src": -x}))
+
     def test_one_op(self):
         words = ("std/square", *self.inputs({"src": X}), *MIXED, "--compare")
         self.kiln_run(*words, status=1, says="run this op in f32")

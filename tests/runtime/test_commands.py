@@ -87,6 +87,8 @@ class Numbers(CommandTest):
         self.kiln(
             "show", self.write("mark.yaml", data), says="warning: 100000 is infinite in mixed"
         )
+        tiny = self.write("mark.yaml", data.replace("[1, 1e5]", "[0, 1e-8]"))
+        self.kiln("show", tiny, says="warning: 1e-08 is zero in mixed")
         self.kiln("show", self.write("mark.yaml", data.replace("data:", "of: float, data:")))
         self.assertEqual(self.errors, "")
 
