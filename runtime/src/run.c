@@ -86,6 +86,16 @@ static kiln_status enqueue_all(kiln_op *op, const kiln_run_desc *desc)
     return context->out_of_order ? kiln_context_order(context) : KILN_OK;
 }
 
+static kiln_status enqueue_run(kiln_op *op, const kiln_run_desc *desc)
+{
+    if (!op->plan->has_stand_ins) return enqueue_all(op, desc);
+    KILN_TRY(mark(op->context, desc->wait_count, desc->wait_count ? desc->wait_list : NULL, NULL));
+    KILN_TRY(kiln_copy_stand_ins(op->plan, false));
+    KILN_TRY(enqueue_all(op, &(kiln_run_desc){.dispatch_events = desc->dispatch_events}));
+    KILN_TRY(kiln_copy_stand_ins(op->plan, true));
+    return mark(op->context, 0, NULL, desc->event);
+}
+
 static kiln_status narrow(kiln_window *window, const kiln_window *part, const kiln_axis *axes)
 {
     if (part->axis_count < 0 || part->axis_count > window->axis_count)
@@ -129,19 +139,10 @@ static kiln_status enqueue_window(kiln_op *op, const kiln_run_desc *desc)
     kiln_window window = launch->grid;
     KILN_TRY(narrow(&window, desc->window, launch->dispatch->axes));
     kiln_status status = aim(launch, &window);
-    if (status == KILN_OK) status = enqueue_all(op, desc);
+    if (status == KILN_OK) status = enqueue_run(op, desc);
     const kiln_status restored = aim(launch, &launch->grid);
     op->ready = op->bound = restored == KILN_OK;
     return status != KILN_OK ? status : restored;
-}
-
-static kiln_status enqueue_between_copies(kiln_op *op, const kiln_run_desc *desc)
-{
-    KILN_TRY(mark(op->context, desc->wait_count, desc->wait_count ? desc->wait_list : NULL, NULL));
-    KILN_TRY(kiln_copy_stand_ins(op->plan, false));
-    KILN_TRY(enqueue_all(op, &(kiln_run_desc){.dispatch_events = desc->dispatch_events}));
-    KILN_TRY(kiln_copy_stand_ins(op->plan, true));
-    return mark(op->context, 0, NULL, desc->event);
 }
 
 static void release_events(cl_event *events, size_t count)
@@ -167,9 +168,7 @@ kiln_status kiln_op_run(kiln_op *op, const kiln_run_desc *desc)
         const size_t count = op->plan->info.dispatch_count;
         if (run.dispatch_events) memset((void *)run.dispatch_events, 0, count * sizeof(cl_event));
         const bool windowed = run.window && run.window->axis_count;
-        status = windowed                  ? enqueue_window(op, &run)
-                 : op->plan->has_stand_ins ? enqueue_between_copies(op, &run)
-                                           : enqueue_all(op, &run);
+        status = windowed ? enqueue_window(op, &run) : enqueue_run(op, &run);
         if (status != KILN_OK) {
             release_events(run.dispatch_events, count);
             release_events(&end, 1);
