@@ -71,6 +71,19 @@ local function needs_float(result, key, risk, stays)
   return risk.wide or risk.widened or risk.delicate and (magnified or stays)
 end
 
+---@return table<onnx.Tensor, true> # The outputs that are forced, or leave the range by what is.
+local function find_float_outputs(steps, forced, outputs, estimates)
+  local usual, found = magnitudes.estimate(steps, {}), {}
+  for _, output in ipairs(outputs) do
+    if output.step and output.type == "float" then
+      local estimate = estimates[output]
+      local grown = not magnitudes.fits(estimate) and estimate[1] > usual[output][1]
+      if forced[output] or grown then found[output] = true end
+    end
+  end
+  return found
+end
+
 ---@param steps onnx.Tensor[] The result of each step, in order.
 ---@param forced table<onnx.Tensor, true> Inputs and results that the user wants in float.
 ---@param outputs onnx.Tensor[]
@@ -80,13 +93,9 @@ end
 return function(steps, forced, outputs)
   local estimates = magnitudes.estimate(steps, forced)
   local risks, in_f32, floats = find_risks(steps, estimates), {}, {}
-  local usual, float_outputs = next(forced) and magnitudes.estimate(steps, {}) or estimates, {}
-  for _, output in ipairs(outputs) do
-    if output.step and output.type == "float" then
-      local grown = risks[output].wide and estimates[output][1] > usual[output][1]
-      float_outputs[output] = forced[output] or grown
-      floats[output] = float_outputs[output]
-    end
+  local float_outputs = next(forced) and find_float_outputs(steps, forced, outputs, estimates) or {}
+  for output in pairs(float_outputs) do
+    floats[output] = true
   end
   for i = #steps, 1, -1 do
     local result = steps[i]
