@@ -8,11 +8,11 @@
 
 const char *report_program = "kiln";
 
-void report_error(const char *format, ...)
+void report_as(const char *kind, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
-    fprintf(stderr, "%s: error: ", report_program);
+    fprintf(stderr, "%s: %s: ", report_program, kind);
     vfprintf(stderr, format, values);
     fputc('\n', stderr);
     va_end(values);

@@ -108,7 +108,7 @@ static void explain(comparer *c, const value_source *source, const difference *d
     fault(all, source->at, "%s'%s' is finite in f32 and not in %s, at %zu of %zu elements; %s",
           place, source->name, names_precisions.names[c->j->request->only.precision], d->lost,
           count, cause);
-    fprintf(stderr, "%s: note: %s\n", report_program, remedy_for(c, source->step, earlier));
+    report_as("note", "%s", remedy_for(c, source->step, earlier));
     c->failed = true;
 }
 
@@ -160,9 +160,7 @@ bool compare_with_f32(const job_request *request)
     exact.variant = NULL;
     comparer c = {0};
     const bool has_reference = trace(&c, &exact, keep);
-    if (!has_reference)
-        fprintf(stderr, "%s: note: that was the run in f32, which --compare needs\n",
-                report_program);
+    if (!has_reference) report_as("note", "that was the run in f32, which --compare needs");
     const bool ok = has_reference && trace(&c, request, judge);
     for (size_t i = 0; i < c.references.count; i++) array_free(&c.references.items[i].values);
     arena_free(&c.pool);

@@ -27,8 +27,7 @@ static bool open_device(job *j)
     if (!succeeded(kiln_context_create(&j->context_desc, &j->context))) return false;
     const kiln_device *device = kiln_context_get_info(j->context)->device;
     if (device->quirks & KILN_BIT(KILN_QUIRK_BROKEN_DRIVER))
-        fprintf(stderr, "%s: warning: the driver of %s is known to give wrong results\n",
-                report_program, device->name);
+        report_as("warning", "the driver of %s is known to give wrong results", device->name);
     return true;
 }
 

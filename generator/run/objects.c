@@ -4,7 +4,6 @@
 #include "run/assign.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 static void *field_of(const job *j, const kiln_arg *arg)
@@ -144,10 +143,10 @@ static void lower_masks(array *a, const char *path, const char *name)
         count++;
     }
     if (count)
-        fprintf(stderr,
-                "%s: warning: %s: %zu elements are below -65504, and become -inf; to keep them, "
-                "declare '%s' float, as `kiln import --f32` does\n",
-                report_program, path, count, name);
+        report_as("warning",
+                  "%s: %zu elements are below -65504, and become -inf; to keep them, "
+                  "declare '%s' float, as `kiln import --f32` does",
+                  path, count, name);
 }
 
 static bool settle_input(job *j, size_t index)

@@ -25,8 +25,7 @@ static int read_bytes(void *user, char *to, int wanted)
     if (!r->buffer) r->buffer = to;
     if (to == r->buffer ? !count : count < (size_t)wanted) r->starved = true;
     memcpy(to, r->bytes + r->at, count);
-    /* Around a small frame, stb swaps the background's red and blue. With none, it is transparent.
-     */
+    /* Around a small frame, stb swaps a background's red and blue. Index 0 is transparent. */
     if (!r->at && count > GIF_BACKGROUND && !memcmp(to, "GIF8", 4)) to[GIF_BACKGROUND] = 0;
     r->at += count;
     return (int)count;

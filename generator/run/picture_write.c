@@ -62,8 +62,8 @@ static bool fill_pixels(array *pixels, const array *a, const char *path)
         array_set(pixels, i, value);
     }
     if (nan_count)
-        fprintf(stderr, "%s: warning: %s: %zu of %zu elements are NaN, and are written as 0\n",
-                report_program, path, nan_count, a->count);
+        report_as("warning", "%s: %zu of %zu elements are NaN, and are written as 0", path,
+                  nan_count, a->count);
     return true;
 }
 
