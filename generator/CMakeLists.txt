@@ -15,7 +15,8 @@ option(KILN_PICTURES "Let kiln-run read and write pictures, which needs stb" ${K
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 file(GLOB_RECURSE builtin CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     ${PROJECT_SOURCE_DIR}/templates/* ${PROJECT_SOURCE_DIR}/specs/*)
+     ${PROJECT_SOURCE_DIR}/templates/* ${PROJECT_SOURCE_DIR}/specs/*
+     ${CMAKE_CURRENT_SOURCE_DIR}/import/*.lua)
 list(FILTER builtin EXCLUDE REGEX "/[.#]|~$") # What editors leave behind.
 list(TRANSFORM builtin PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE builtin_paths)
 add_custom_command(OUTPUT builtin.c
@@ -24,7 +25,7 @@ add_custom_command(OUTPUT builtin.c
   DEPENDS cmake/embed.cmake ${builtin_paths}
   COMMENT "Embedding templates and specs" VERBATIM)
 
-file(GLOB core CONFIGURE_DEPENDS compile.c base/*.c spec/*.c expr/*.c passes/*.c pipeline/*.c emit/*.c)
+file(GLOB core CONFIGURE_DEPENDS base/*.c spec/*.c expr/*.c passes/*.c pipeline/*.c emit/*.c)
 add_library(kiln_generator STATIC ${core} builtin.c)
 target_include_directories(kiln_generator PUBLIC . ${PROJECT_SOURCE_DIR}/runtime/include)
 target_compile_definitions(kiln_generator PUBLIC _XOPEN_SOURCE=700)
@@ -32,14 +33,16 @@ target_link_libraries(kiln_generator
   PUBLIC PkgConfig::KILN_LUA PkgConfig::KILN_YAML m PRIVATE PkgConfig::KILN_JSON)
 
 # What both programs, and the importer, use to read command lines and arrays.
-add_library(kiln_cli STATIC cli/array.c cli/npy.c cli/options.c cli/report.c)
+set(common programs/common)
+add_library(kiln_cli STATIC ${common}/array.c ${common}/npy.c ${common}/options.c ${common}/report.c)
 target_link_libraries(kiln_cli PUBLIC kiln_generator kiln_runtime_internal)
 
 if(KILN_BUILD_ONNX)
-  add_subdirectory(onnx)
+  add_subdirectory(import/onnx)
 endif()
 
-add_executable(kiln main.c cli/generate.c cli/classify.c cli/describe.c)
+file(GLOB kiln_sources CONFIGURE_DEPENDS programs/kiln/*.c)
+add_executable(kiln ${kiln_sources} ${common}/describe.c)
 add_executable(Kiln::kiln ALIAS kiln)
 target_link_libraries(kiln PRIVATE kiln_cli)
 if(TARGET kiln_onnx)
@@ -47,8 +50,8 @@ if(TARGET kiln_onnx)
   target_link_libraries(kiln PRIVATE kiln_onnx)
 endif()
 
-file(GLOB run_sources CONFIGURE_DEPENDS run/*.c)
-add_executable(kiln-run ${run_sources} cli/describe.c)
+file(GLOB run_sources CONFIGURE_DEPENDS programs/kiln-run/*.c)
+add_executable(kiln-run ${run_sources} ${common}/describe.c)
 add_executable(Kiln::kiln-run ALIAS kiln-run)
 target_link_libraries(kiln-run PRIVATE Kiln::runtime kiln_cli)
 if(KILN_DYNAMIC_OPENCL)

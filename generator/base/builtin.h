@@ -1,6 +1,6 @@
-/* The files of templates/ and specs/, built into the generator by cmake/embed.cmake. */
-#ifndef KILN_BUILTIN_H
-#define KILN_BUILTIN_H
+/* Templates, specs and the importers' Lua, built into the generator by cmake/embed.cmake. */
+#ifndef KILN_BASE_BUILTIN_H
+#define KILN_BASE_BUILTIN_H
 
 #include <stddef.h>
 

@@ -141,6 +141,7 @@ const source *sandbox_find(sandbox *box, const char *path, origin at)
         if (file_exists(full)) file = source_read(box->all, full, path, at);
     }
     if (!file) file = source_builtin(box->all, path_join(&pool, "templates", path));
+    if (!file && box->home) file = source_builtin(box->all, path_join(&pool, box->home, path));
     arena_free(&pool);
     return file;
 }
@@ -274,7 +275,12 @@ static int require_module(lua_State *lua)
 
     const char *path = lua_pushfstring(lua, "%s.lua", luaL_gsub(lua, name, ".", "/"));
     const source *file = sandbox_find(box, path, 0);
-    if (!file) return luaL_error(lua, "no module '%s' in the template folders", name);
+    if (!file) {
+        if (!sandbox_require(box, "moved", 0)) return sandbox_abandon(lua);
+        if (lua_getfield(lua, -1, name) != LUA_TSTRING)
+            return luaL_error(lua, "no module '%s' in the template folders", name);
+        return sandbox_require(box, lua_tostring(lua, -1), 0) ? 1 : sandbox_abandon(lua);
+    }
     origin *lines = NEW(box->all->pool, origin, file->line_starts.count);
     for (size_t i = 0; i < file->line_starts.count; i++) {
         const uint32_t start = file->line_starts.items[i];

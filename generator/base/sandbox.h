@@ -16,6 +16,7 @@ typedef struct sandbox {
     sources *all;
     const char *const *includes;
     size_t include_count;
+    const char *home;     /* A built-in folder to look in after templates/. May be NULL. */
     long long step_limit; /* For one outermost call. Zero: LIMIT_LUA_STEPS. */
     size_t byte_limit;    /* Zero: LIMIT_LUA_BYTES. */
     void *user;

@@ -3,7 +3,7 @@
 #define KILN_EMIT_EMIT_H
 
 #include "base/depfile.h"
-#include "compile.h"
+#include "pipeline/compile.h"
 
 #include <stdio.h>
 

@@ -108,7 +108,7 @@ bool gen_load_knowledge(gen *g)
     lua_State *lua = g->box.lua;
     luaL_requiref(lua, "native", script_open_native, false);
     lua_pop(lua, 1);
-    if (!sandbox_require(&g->box, "opencl.kernel", 0)) return false;
+    if (!sandbox_require(&g->box, "targets.opencl.kernel", 0)) return false;
     lua_rawsetp(lua, LUA_REGISTRYINDEX, g);
     for (size_t i = 0; i < g->request->include_count; i++)
         if (!load_user_objects(g, g->request->includes[i])) return false;

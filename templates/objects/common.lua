@@ -1,9 +1,9 @@
 -- Selectors that several object types share.
 
-local code = require("opencl.code")
-local memory = require("opencl.memory")
+local code = require("targets.opencl.code")
+local memory = require("targets.opencl.memory")
 local objects = require("objects")
-local types = require("opencl.types")
+local types = require("targets.opencl.types")
 
 local M = {}
 

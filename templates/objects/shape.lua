@@ -1,6 +1,6 @@
 -- Code for a tensor's sizes and positions, whatever its storage. Axes have the names of `bdhwc`.
 
-local code = require("opencl.code")
+local code = require("targets.opencl.code")
 local native = require("native")
 
 local M = {}

@@ -1,6 +1,6 @@
 /* A model is imported or refused. */
 #include "fuzz.h"
-#include "onnx/import.h"
+#include "import/onnx/import.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -103,7 +103,7 @@ def faults(name, folder, options):
 
 def supported_operators(folder):
     """Asks the importer about each word of its operator files that could be one's name."""
-    files = (Path(__file__).resolve().parents[2] / "templates/onnx/ops").glob("*.lua")
+    files = (Path(__file__).resolve().parents[2] / "generator/import/onnx/ops").glob("*.lua")
     words = sorted({word for f in files for word in re.findall(r"\b[A-Z]\w+", f.read_text())})
     found, batch = set(words), 25  # A refusal has at most 30 lines.
     for start in range(0, len(words), batch):

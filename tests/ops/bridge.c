@@ -1,7 +1,7 @@
 /* What native.py calls: the generator and the runtime in one shared library. Tables and device
  * descriptions cross as plain values, so Python mirrors none of their layout. */
-#include "compile.h"
 #include "kiln.h"
+#include "pipeline/compile.h"
 
 #include <string.h>
 

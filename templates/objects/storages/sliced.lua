@@ -1,8 +1,8 @@
 -- Storages that keep each slice of four channels together, as a vector or a pixel.
 
-local code = require("opencl.code")
-local images = require("opencl.images")
-local memory = require("opencl.memory")
+local code = require("targets.opencl.code")
+local images = require("targets.opencl.images")
+local memory = require("targets.opencl.memory")
 local shape = require("objects.shape")
 
 local size, sum, times = shape.size, code.sum, code.times

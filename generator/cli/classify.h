@@ -1,8 +1,0 @@
-/* `kiln classify`: what Kiln makes of a device's strings. */
-#ifndef KILN_CLI_CLASSIFY_H
-#define KILN_CLI_CLASSIFY_H
-
-/* argv[0] is "classify". Returns the status to exit with. */
-int classify_main(int argc, char **argv);
-
-#endif

@@ -1,0 +1,126 @@
+#include "import/onnx/convert.h"
+
+#include "base/names.h"
+#include "import/onnx/view.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* What any model may use, whatever its size. */
+enum { BASE_ARRAY_BYTES = 512 << 20, BASE_DECODED_BYTES = 128 << 20, LUA_STEPS = 400000000 };
+
+static void set_texts(lua_State *lua, const char *key, text_list texts)
+{
+    lua_newtable(lua);
+    for (size_t i = 0; i < texts.count; i++) {
+        lua_pushstring(lua, texts.items[i]);
+        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+    }
+    lua_setfield(lua, -2, key);
+}
+
+static void push_request(lua_State *lua, const convert_request *request)
+{
+    lua_newtable(lua);
+    lua_pushstring(lua, request->model);
+    lua_setfield(lua, -2, "path");
+    lua_pushstring(lua, request->name);
+    lua_setfield(lua, -2, "name");
+    set_texts(lua, "shapes", request->shapes);
+    set_texts(lua, "constants", request->constants);
+    set_texts(lua, "f32_steps", request->f32_steps);
+}
+
+/* nearest(name, names) gives the one that is spelt most like it, or nil. */
+static int nearest(lua_State *lua)
+{
+    hint meant = {.pool = session_of(lua)->pool, .wrong = luaL_checkstring(lua, 1)};
+    for (lua_Integer i = 1; lua_geti(lua, 2, i) != LUA_TNIL; i++) {
+        hint_offer(&meant, lua_tostring(lua, -1));
+        lua_pop(lua, 1);
+    }
+    lua_pushstring(lua, meant.nearest);
+    return 1;
+}
+
+static void add_native_module(lua_State *lua)
+{
+    lua_getfield(lua, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
+    lua_newtable(lua);
+    luaL_setfuncs(lua, buffer_functions, 0);
+    luaL_setfuncs(lua, view_functions, 0);
+    luaL_setfuncs(lua, decode_functions, 0);
+    luaL_setfuncs(lua, load_functions, 0);
+    lua_pushcfunction(lua, nearest);
+    lua_setfield(lua, -2, "nearest");
+    lua_setfield(lua, -2, "onnx.native");
+    lua_pop(lua, 1);
+}
+
+/* Called from Lua's side with the file, the header and the arrays. Gives whether all went well. */
+static int write_arrays(lua_State *lua)
+{
+    FILE *file = lua_touserdata(lua, 1);
+    size_t size = 0;
+    const char *header = lua_tolstring(lua, 2, &size);
+    bool written = fwrite(header, 1, size, file) == size;
+    for (lua_Integer i = 1; written && lua_geti(lua, 3, i) != LUA_TNIL; i++) {
+        written = view_write(lua, file);
+        lua_pop(lua, 1);
+    }
+    lua_pushboolean(lua, written);
+    return 1;
+}
+
+static bool cannot_write(const char *path)
+{
+    return REPORT_FAILURE("cannot write %s: %s", path, strerror(errno));
+}
+
+/* The header and the arrays are on top of the stack. */
+static bool write_weights(lua_State *lua, const convert_request *request)
+{
+    FILE *file = fopen(request->weights_path, "wb");
+    if (!file) return cannot_write(request->weights_path);
+    lua_pushcfunction(lua, write_arrays);
+    lua_pushlightuserdata(lua, file);
+    lua_rotate(lua, -4, 2);
+    const bool ran = lua_pcall(lua, 3, 1, 0) == LUA_OK;
+    const bool closed = fclose(file) == 0;
+    if (!ran) return REPORT_FAILURE("%s: %s", request->model, lua_tostring(lua, -1));
+    return (lua_toboolean(lua, -1) && closed) || cannot_write(request->weights_path);
+}
+
+static bool run(sandbox *box, const convert_request *request)
+{
+    lua_State *lua = box->lua;
+    add_native_module(lua);
+    if (!sandbox_require(box, "onnx.import", 0)) return false;
+    push_request(lua, request);
+    if (!sandbox_call(box, 1, 4, 0))
+        return REPORT_FAILURE("%s is too large or too complex to import", request->model);
+    size_t size = 0;
+    const char *text = lua_tolstring(lua, -3, &size);
+    if (!lua_toboolean(lua, -4)) return REPORT_FAILURE("%s: %s", request->model, text);
+    if (!file_write(request->spec_path, text, size)) return cannot_write(request->spec_path);
+    return write_weights(lua, request);
+}
+
+bool convert(const convert_request *request, arena *pool, string_list *dependencies)
+{
+    arena scratch = {0};
+    session state = {.pool = &scratch,
+                     .folder = path_folder(&scratch, request->model),
+                     .allowance = BASE_ARRAY_BYTES,
+                     .decode_allowance = BASE_DECODED_BYTES};
+    sources all = {.pool = &scratch};
+    sandbox box = {
+        .all = &all, .home = "generator/import", .step_limit = LUA_STEPS, .user = &state};
+    sandbox_open(&box);
+    const bool converted = run(&box, request);
+    sandbox_close(&box);
+    for (size_t i = 0; i < state.dependencies.count; i++)
+        PUSH(pool, *dependencies, arena_format(pool, "%s", state.dependencies.items[i]));
+    arena_free(&scratch);
+    return converted;
+}

@@ -1,0 +1,184 @@
+/* Runs the passes over what a request names. */
+#include "pipeline/compile.h"
+
+#include "passes/tuning.h"
+#include "pipeline/pipeline.h"
+
+#include <stdlib.h>
+
+static bool is_standard(const char *name)
+{
+    return !strncmp(name, "std/", 4) && text_is_identifier(name + 4);
+}
+
+/* The names of the specs that the request asks for, with the files read. */
+static node_list list_specs(gen *g)
+{
+    const compile_request *request = g->request;
+    node_list names = {0};
+    for (size_t i = 0; i < request->spec_count; i++) {
+        const char *given = request->specs[i];
+        if (is_standard(given)) {
+            PUSH(&g->pool, names, node_scalar(&g->pool, given, 0));
+            continue;
+        }
+        const bool library = !strcmp(given, "std");
+        const size_t known = library ? 0 : g->specs.given.count;
+        if (!library) registry_add_file(&g->specs, given);
+        const node_list added = registry_names(&g->specs, library, known);
+        for (size_t j = 0; j < added.count; j++) PUSH(&g->pool, names, added.items[j]);
+    }
+    if (!request->only && !(request->only_last && names.count)) return names;
+
+    hint meant = {.pool = &g->pool, .wrong = request->only};
+    for (size_t i = names.count; i--;) {
+        const char *name = names.items[i]->value.text;
+        if (!request->only || !strcmp(name, request->only) ||
+            (is_standard(name) && !strcmp(name + 4, request->only)))
+            return (node_list){names.items + i, 1, 1};
+        hint_offer(&meant, name);
+    }
+    if (!g->all.fault_count)
+        fault(&g->all, 0, "no op named '%s'%s", request->only, hint_text(&meant));
+    return (node_list){0};
+}
+
+/* Adds what an OP=A,B item asks for. */
+static void widen(gen *g, const char *list, choices *wanted)
+{
+    const name_set *const sets[] = {&names_precisions, &names_storages, &names_elements};
+    uint32_t *const chosen[] = {&wanted->precisions, &wanted->storages, &wanted->types};
+    for (size_t size; (size = strcspn(list, ",")); list += size + (list[size] == ',')) {
+        const char *word = arena_copy(&g->pool, list, size);
+        size_t i = 0;
+        while (i < COUNT_OF(sets) && names_find(sets[i], word) < 0) i++;
+        if (i == COUNT_OF(sets))
+            fault(&g->all, 0, "'%s' is not a precision, a storage or a type", word);
+        else if (*chosen[i])
+            *chosen[i] |= KILN_BIT(names_find(sets[i], word));
+    }
+}
+
+static choices choices_for(gen *g, const spec *op, bool *extra_used)
+{
+    const compile_request *request = g->request;
+    choices wanted = {request->classes, request->precisions, request->storages, request->types};
+    for (size_t i = 0; i < request->extra_count; i++) {
+        const char *item = request->extras[i];
+        if (strncmp(item, op->name, strlen(op->name)) != 0 || item[strlen(op->name)] != '=')
+            continue;
+        widen(g, item + strlen(op->name) + 1, &wanted);
+        extra_used[i] = true;
+    }
+    return wanted;
+}
+
+static void narrow_types(uint32_t types, instance *in)
+{
+    for (size_t i = 0; types && i < in->args.count; i++) {
+        arg *a = &in->args.items[i];
+        size_t kept = 0;
+        for (size_t j = 0; j < a->type_count; j++)
+            if (types & KILN_BIT(a->types[j])) a->types[kept++] = a->types[j];
+        if (a->type_count) a->type_count = kept ? kept : 1;
+    }
+}
+
+static instance *compile_op_spec(gen *g, const spec *op, const choices *wanted)
+{
+    if (op->abstract) {
+        fault(&g->all, 0, "'%s' is abstract: it can only be extended", op->name);
+        return NULL;
+    }
+    instance *in = instance_create(g, op);
+    in->wanted = gen_targets(g, wanted);
+    if (!instance_describe(g, in)) return NULL;
+    narrow_types(wanted->types, in);
+    if (!instance_build_variants(g, in)) return NULL;
+    if (!in->table.variant_count && !g->request->may_be_empty) {
+        fault(&g->all, op->at,
+              "'%s' has no variant for the classes, precisions and storages asked for%s%s",
+              op->name, in->refusal ? ": " : "", in->refusal ? in->refusal : "");
+        return NULL;
+    }
+    instance_finish(g, in);
+    return in;
+}
+
+static void apply_tuning(void *measured, spec *op)
+{
+    tuning_apply(measured, op);
+}
+
+bool compile(const compile_request *request, compile_result *out)
+{
+    gen *g = calloc(1, sizeof *g);
+    *out = (compile_result){.gen = g};
+    if (!g) return false;
+    g->request = request;
+    g->all.pool = g->words.pool = g->templates.pool = g->interned.pool = g->kernels.pool =
+        g->data_sizes.pool = &g->pool;
+    tuning measured = {.all = &g->all};
+    g->specs = (registry){&g->all, &g->known, .amend = apply_tuning, .context = &measured};
+    g->box = (sandbox){
+        .all = &g->all, .includes = request->includes, .include_count = request->include_count};
+    sandbox_open(&g->box);
+
+    const node_list names =
+        gen_load_knowledge(g) && tuning_load(&measured, request) ? list_specs(g) : (node_list){0};
+    tuning_check_ops(&measured, &g->specs);
+    compile_op *ops = NEW(&g->pool, compile_op, names.count);
+    bool *extra_used = NEW(&g->pool, bool, request->extra_count);
+    out->ops = ops;
+    for (size_t i = 0; i < names.count && !g->box.exceeded; i++) {
+        const spec *loaded = registry_load(&g->specs, names.items[i]);
+        if (!loaded) continue;
+        const choices wanted = choices_for(g, loaded, extra_used);
+        compile_op *op = &ops[out->op_count];
+        op->instance = loaded->pipeline ? pipeline_compile(g, loaded, &wanted, &op->weights_path)
+                                        : compile_op_spec(g, loaded, &wanted);
+        if (!op->instance) continue;
+        op->table = &op->instance->table;
+        out->op_count++;
+    }
+    for (size_t i = 0; i < request->extra_count && !g->all.fault_count; i++)
+        if (!extra_used[i])
+            fault(&g->all, 0, "'%s' must be OP=A,B, for one of the ops being generated",
+                  request->extras[i]);
+    if (!g->all.fault_count && (!names.count || out->op_count < names.count))
+        fault(&g->all, 0, "there is no op or pipeline to generate");
+    sandbox_close(&g->box);
+    g->request = NULL;
+    g->specs.amend = NULL;
+    return !g->all.fault_count;
+}
+
+bool compile_fixed_shape(const compile_op *op, size_t index, int *rank,
+                         int64_t shape[KILN_MAX_RANK])
+{
+    return instance_fixed_shape(op->instance, index, rank, shape);
+}
+
+value_source compile_value_source(const compile_op *op, const kiln_variant *variant, size_t value)
+{
+    const instance *in = op->instance;
+    if (in->op->pipeline) return in->sources.items[variant - op->table->variants][value];
+    return (value_source){(int)value, in->args.items[value].name, NULL, in->args.items[value].at};
+}
+
+const spec *compile_spec_of(const kiln_op_table *table)
+{
+    return instance_of(table)->op;
+}
+
+sources *compile_sources(const compile_result *result)
+{
+    return &result->gen->all;
+}
+
+void compile_free(compile_result *result)
+{
+    if (result->gen) arena_free(&result->gen->pool);
+    free(result->gen);
+    *result = (compile_result){0};
+}

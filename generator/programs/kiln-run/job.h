@@ -1,0 +1,67 @@
+/* One op, compiled in memory, with its arguments on a device.
+ *
+ * Functions that return false have reported why. */
+#ifndef KILN_PROGRAMS_KILN_RUN_JOB_H
+#define KILN_PROGRAMS_KILN_RUN_JOB_H
+
+#include "kiln.h"
+#include "programs/common/sources.h"
+#include "programs/kiln-run/files.h"
+
+typedef struct job_request {
+    spec_sources from;
+    selection only;                      /* With no class, the device's; with no op, the last. */
+    text_list inputs, settings, outputs; /* Each item is NAME=TEXT. */
+    const char *device, *variant, *cache_dir;
+    bool unfused, fast_math;
+    cl_command_queue queue; /* If set, used instead of opening `device`. */
+} job_request;
+
+/* What the command line and the op make of one argument. */
+typedef struct job_value {
+    const char *input, *output; /* Paths. */
+    array host;                 /* A file's or a setting's elements, and later an output's. */
+    array_shape shape;
+    bool has_shape;
+    kiln_type type;   /* Zero unless a setting names one. */
+    kiln_tensor view; /* The memory of an object, of whatever kind. */
+    draft result;
+} job_value;
+
+typedef struct job {
+    const job_request *request;
+    kiln_context_desc context_desc;
+    kiln_context *context;
+    compile_result compiled;
+    const compile_op *op;
+    const kiln_op_table *table;
+    bool has_fallbacks;
+    job_value *values; /* One for each of the table's arguments. */
+    size_t value_count;
+    void *args; /* The args struct, valid and bound to the values' memory. */
+    mapped_file weights;
+} job;
+
+/* Opens the device, compiles the op, uploads its inputs and makes room for its outputs. If no
+ * output is asked for, an input needs only a shape, and gets made-up data. Call job_close either
+ * way. The request must outlive the job. */
+bool job_open(const job_request *request, job *out);
+void job_close(job *j);
+
+/* What the job's op was compiled from. */
+compile_request job_compile_request(const job *j);
+/* Prepares the op as requested, or else as a program with a whole library would get it. That may
+ * replace `op` and `table`. */
+bool job_start(job *j, kiln_op **out);
+/* Prepares it again, on the job's context or one that shares its memory. */
+bool job_prepare(const job *j, kiln_context *context, kiln_op **out);
+/* Reads an output back into its value's `host`. Halves of a reduced precision become floats. */
+bool job_download(job *j, size_t arg);
+/* Reads back every output that was asked for, into files that job_commit puts in place. */
+bool job_draft(job *j);
+bool job_commit(job *j);
+
+/* Reports the runtime's message unless the status is KILN_OK. */
+bool succeeded(kiln_status status);
+
+#endif

@@ -1,0 +1,168 @@
+/* `kiln-run`: generates one op in memory, and runs it through the runtime. */
+#include "base/files.h"
+#include "programs/common/describe.h"
+#include "programs/kiln-run/bench.h"
+#include "programs/kiln-run/compare.h"
+#include "programs/kiln-run/plan.h"
+#include "programs/kiln-run/tune.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct actions {
+    bool plan, bench, compare, tune;
+    tune_options tuning;
+} actions;
+
+static bool list_devices(void)
+{
+    size_t capacity = 0, count = 0;
+    if (!succeeded(kiln_device_list(NULL, 0, &capacity))) return false;
+    kiln_device *devices = calloc(capacity + 1, sizeof *devices);
+    if (!devices) return REPORT_FAILURE("out of memory");
+    const bool ok = succeeded(kiln_device_list(devices, capacity, &count));
+    for (size_t i = 0; ok && i < count && i < capacity; i++) {
+        printf("%s%zu: %s\n", i ? "\n" : "", i, devices[i].name);
+        describe_device(stdout, &devices[i], true);
+    }
+    free(devices);
+    return ok;
+}
+
+static int devices_main(int argc, char **argv)
+{
+    const command devices = {
+        "kiln-run devices",
+        "",
+        "Describes each OpenCL device, with the class and storage that Kiln picks for it.",
+        .options = (const option[]){{0}},
+    };
+    const int status = options_parse(&devices, argc, argv);
+    if (status != OPTIONS_PARSED) return status;
+    return list_devices() ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+/* Outputs are those of the first run, since later ones change a read_write argument again. */
+static bool run(const job_request *request, actions wanted)
+{
+    if (wanted.compare && !compare_with_f32(request)) return false;
+    if (!request->outputs.count && !wanted.plan && !wanted.bench) return true;
+    job j;
+    kiln_op *op = NULL;
+    bool ok = job_open(request, &j) && job_start(&j, &op);
+    if (ok && wanted.plan) ok = print_plan(op, NULL);
+    if (ok && request->outputs.count) ok = succeeded(kiln_op_run(op, NULL)) && job_draft(&j);
+    if (ok && wanted.bench) ok = bench_print(&j, op);
+    ok = ok && job_commit(&j);
+    kiln_op_destroy(op);
+    job_close(&j);
+    return ok;
+}
+
+/* What else was asked for then runs with the tuner's file before any other. */
+static bool tune_and_run(const job_request *asked, actions wanted)
+{
+    if (!tune(asked, &wanted.tuning)) return false;
+    job_request request = *asked;
+    const text_list given = request.from.tunings;
+    const char **files = (const char **)calloc(given.count + 1, sizeof *files);
+    if (!files) return REPORT_FAILURE("out of memory");
+    files[0] = wanted.tuning.path;
+    for (size_t i = 0; i < given.count; i++) files[i + 1] = given.items[i];
+    request.from.tunings = (text_list){files, given.count + 1};
+    const bool ok = run(&request, wanted);
+    free((void *)files);
+    return ok;
+}
+
+static bool check_pairs(const text_list *words, const char *option, const char *value)
+{
+    for (size_t i = 0; i < words->count; i++)
+        if (!strchr(words->items[i], '='))
+            return REPORT_FAILURE("%s takes ARG=%s, not '%s'", option, value, words->items[i]);
+    return true;
+}
+
+static bool check_usage(const job_request *request, actions wanted)
+{
+    if (!request->outputs.count && !wanted.plan && !wanted.bench && !wanted.compare && !wanted.tune)
+        return REPORT_FAILURE("nothing to do: give --out, --plan, --bench, --compare or --tune");
+    if (wanted.compare && request->only.precision == KILN_PRECISION_F32)
+        return REPORT_FAILURE("--compare goes with --precision mixed or f16");
+    if (!wanted.tune && (wanted.tuning.path || wanted.tuning.budget))
+        return REPORT_FAILURE("--tune-out and --budget go with --tune");
+    return check_pairs(&request->inputs, "--in", "FILE") &&
+           check_pairs(&request->settings, "--set", "VALUE") &&
+           check_pairs(&request->outputs, "--out", "FILE");
+}
+
+/* Before any work, since a search may take minutes. */
+static bool check_outputs(const text_list *outputs, actions wanted)
+{
+    for (size_t i = 0; i < outputs->count; i++) {
+        const char *path = strchr(outputs->items[i], '=') + 1;
+        if (!file_check_format(path)) return false;
+        if (wanted.tune && path_same(path, wanted.tuning.path))
+            return REPORT_FAILURE("%s is the tuning file too; give each its own file", path);
+    }
+    return true;
+}
+
+static int run_main(int argc, char **argv)
+{
+    job_request request = {
+        .only = {.precision = KILN_PRECISION_F32, .storage = KILN_STORAGE_DENSE}};
+    actions wanted = {0};
+    const option options[] = {
+        {"--in", "ARG=FILE", "Read an input from a .npy file or a picture",
+         .list = &request.inputs},
+        {"--out", "ARG=FILE", "Write an output to one", .list = &request.outputs},
+        {"--set", "ARG=VALUE", "A number, true, a list 1,2,3, a shape 2x3, or a type",
+         .list = &request.settings},
+        {"--device", "N|TEXT", "A number from `kiln-run devices`, or part of a name",
+         .text = &request.device},
+        SELECTION_OPTIONS(request.only, "By default the device's"),
+        SOURCES_OPTIONS(request.from),
+        {"--variant", "NAME", "Take only this variant", .text = &request.variant},
+        {"--unfused", NULL, "Give each step of a pipeline its own dispatch",
+         .flag = &request.unfused},
+        {"--fast-math", NULL, "Let the driver trade accuracy for speed",
+         .flag = &request.fast_math},
+        {"--cache", "DIR", "Keep compiled programs here", .text = &request.cache_dir},
+        {"--plan", NULL, "Print one line for each dispatch", .flag = &wanted.plan},
+        {"--bench", NULL, "Time each dispatch, and a whole run", .flag = &wanted.bench},
+        {"--compare", NULL, "Run in f32 too, and find the first step that halves break",
+         .flag = &wanted.compare},
+        {"--tune", NULL, "Search for the fastest variant and params", .flag = &wanted.tune},
+        {"--tune-out", "FILE", "The tuning file to update; by default tuning.yaml",
+         .text = &wanted.tuning.path},
+        {"--budget", "SECONDS", "How long to search; by default 60", .text = &wanted.tuning.budget},
+        {0},
+    };
+    const command kiln_run = {
+        "kiln-run",
+        "SPEC... [--in ARG=FILE]... [--set ARG=VALUE]... [--out ARG=FILE]... [OPTION]...",
+        "Runs the last op or pipeline of a spec, or std/NAME, on an OpenCL device.\n"
+        "`kiln-run devices` lists the devices.",
+        options,
+        .operand = "SPEC",
+        .more_operands = true,
+        .operands = &request.from.specs,
+    };
+
+    int status = options_parse(&kiln_run, argc, argv);
+    if (status == OPTIONS_PARSED && !(check_usage(&request, wanted) && tune_settle(&wanted.tuning)))
+        status = options_misused(&kiln_run);
+    if (status == OPTIONS_PARSED && !check_outputs(&request.outputs, wanted)) status = EXIT_FAILURE;
+    if (status == OPTIONS_PARSED)
+        status = (wanted.tune ? tune_and_run : run)(&request, wanted) ? EXIT_SUCCESS : EXIT_FAILURE;
+    options_free(&kiln_run);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    report_program = "kiln-run";
+    const bool devices = argc > 1 && strcmp(argv[1], "devices") == 0;
+    return report_exit(devices ? devices_main(argc - 1, argv + 1) : run_main(argc, argv));
+}

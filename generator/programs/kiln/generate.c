@@ -1,0 +1,97 @@
+#include "programs/kiln/generate.h"
+
+#include "emit/emit.h"
+#include "programs/common/sources.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+int generate_main(int argc, char **argv)
+{
+    spec_sources from = {0};
+    emit_request emit = {0};
+    uint32_t classes = 0, precisions = 0, storages = 0, types = 0;
+    text_list extras = {0};
+    bool split = false;
+    const option options[] = {
+        {"--name", "NAME", "Names the files, and starts each C name", .text = &emit.name,
+         .required = true},
+        {"--out", "DIR", "The folder to write", .text = &emit.out_dir, .required = true},
+        {"--classes", "A,B", "By default all of", .set = &classes, .among = &names_classes},
+        {"--precisions", "A,B", "By default f32, mixed and, for mobile classes, f16",
+         .set = &precisions, .among = &names_precisions},
+        {"--storages", "A,B", "By default dense and the one that each class prefers",
+         .set = &storages, .among = &names_storages},
+        {"--types", "A,B", "Of each `of` list, keep only these", .set = &types,
+         .among = &names_elements},
+        {"--also", "OP=A,B", "More precisions, storages or types for one op", .list = &extras},
+        SOURCES_OPTIONS(from),
+        DEPFILE_OPTIONS(emit.depfile),
+        {"--depfile-target", "PATH", "The target of that list", .text = &emit.depfile.target},
+        {"--split", NULL, "Put each op's tables in NAME_OP.c", .flag = &split},
+        {"--bundle", NULL, "Put an op's sources in one .cl for each folder", .flag = &emit.bundle},
+        {"--check", NULL, "Write nothing, and fail if DIR is stale", .flag = &emit.check},
+        {0},
+    };
+    const command generate = {
+        "kiln generate",
+        "SPEC... --name NAME --out DIR [OPTION]...",
+        "Writes NAME.h, the tables in NAME.c, the manifest NAME.json and cl/CLASS/*.cl.\n"
+        "A SPEC is a file, std/NAME for a standard op, or std for all of them.",
+        options,
+        .operand = "SPEC",
+        .more_operands = true,
+        .operands = &from.specs,
+    };
+
+    int status = options_parse(&generate, argc, argv);
+    if (status == OPTIONS_PARSED) {
+        compile_request request = sources_request(&from, NULL);
+        request.classes = classes;
+        request.precisions = precisions;
+        request.storages = storages;
+        request.types = types;
+        request.extras = extras.items;
+        request.extra_count = extras.count;
+        emit.single_source = !split;
+        compile_result result;
+        const bool ok = compile(&request, &result) && emit_library(&result, &emit);
+        compile_free(&result);
+        status = ok ? EXIT_SUCCESS : EXIT_FAILURE;
+    }
+    options_free(&generate);
+    return status;
+}
+
+int show_main(int argc, char **argv)
+{
+    spec_sources from = {0};
+    selection only = {NULL, KILN_CLASS_GENERIC, KILN_PRECISION_F32, KILN_STORAGE_DENSE};
+    bool dot = false;
+    const option options[] = {
+        SELECTION_OPTIONS(only, "By default generic"),
+        SOURCES_OPTIONS(from),
+        {"--dot", NULL, "Draw the pipeline's graph instead, for Graphviz", .flag = &dot},
+        {0},
+    };
+    const command show = {
+        "kiln show",
+        "SPEC... [OPTION]...",
+        "Prints the resolved source and the argument table of each kernel.",
+        options,
+        .operand = "SPEC",
+        .more_operands = true,
+        .operands = &from.specs,
+    };
+
+    int status = options_parse(&show, argc, argv);
+    if (status == OPTIONS_PARSED) {
+        const compile_request request = sources_request(&from, &only);
+        compile_result result;
+        const bool ok = compile(&request, &result) && (dot ? emit_dot : emit_show)(&result, stdout);
+        compile_free(&result);
+        status = ok ? EXIT_SUCCESS : EXIT_FAILURE;
+    }
+    options_free(&show);
+    return status;
+}

@@ -1,0 +1,51 @@
+/* `kiln`: the generator. It needs no OpenCL driver. */
+#include "programs/common/options.h"
+#include "programs/kiln/classify.h"
+#include "programs/kiln/generate.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef KILN_HAS_ONNX
+#include "import/onnx/import.h"
+#else
+static int import_main(int argc, char **argv)
+{
+    (void)argc;
+    report_error("'%s' is not in this build; install protobuf-c and set KILN_BUILD_ONNX", argv[0]);
+    return EXIT_FAILURE;
+}
+#endif
+
+static int dispatch(int argc, char **argv)
+{
+    static const char *const names[] = {"generate", "show", "classify", "import"};
+    static int (*const mains[])(int, char **) = {generate_main, show_main, classify_main,
+                                                 import_main};
+    text_list words = {0};
+    const command kiln = {
+        "kiln",
+        "COMMAND [OPTION]...",
+        "Expands OpenCL kernel specs into sources and tables for each class of device.\n\n"
+        "  generate   Write a C library from specs\n"
+        "  show       Print a spec's resolved source and argument table\n"
+        "  classify   Tell a device's class, family and model from its strings\n"
+        "  import     Turn an ONNX model into a pipeline and its weights\n\n"
+        "Each command has a --help of its own.",
+        (const option[]){{0}},
+        .operand = "COMMAND",
+        .operands = &words,
+    };
+
+    const int status = options_parse(&kiln, argc < 2 ? argc : 2, argv);
+    options_free(&kiln);
+    if (status != OPTIONS_PARSED) return status;
+    const name_set commands = {"command", names, .count = sizeof names / sizeof *names};
+    const int found = options_pick(&commands, argv[1], strlen(argv[1]));
+    return found < 0 ? options_misused(&kiln) : mains[found](argc - 1, argv + 1);
+}
+
+int main(int argc, char **argv)
+{
+    return report_exit(dispatch(argc, argv));
+}

@@ -1,0 +1,174 @@
+-- The kernels that run elementwise code alone: flat over contiguous tensors, or by position.
+
+local code = require("targets.opencl.code")
+local lanes_of = require("targets.opencl.lanes")
+local link = require("targets.opencl.link")
+local memory = require("targets.opencl.memory")
+local native = require("native")
+local objects = require("objects")
+local shape = require("objects.shape")
+local target = require("targets.opencl.target")
+local types = require("targets.opencl.types")
+
+local M = {}
+
+---@return kiln.Object[] inputs, kiln.Object[] outputs
+local function tensors()
+  local inputs, outputs, seen = {}, { objects.get("dst") }, {}
+  for _, linked in ipairs(objects.links()) do
+    for _, argument in ipairs(linked) do
+      local object = argument.operand and not argument.chain and objects.get(argument.value)
+      if object and object.kind ~= "scalar" and not seen[object] then
+        seen[object], inputs[#inputs + 1] = true, object
+      end
+    end
+    outputs[#outputs + 1] = linked.store and objects.get(linked.store) or nil
+  end
+  return inputs, outputs
+end
+
+---Elements for each work-item: as many as fill the class's vector with the widest type.
+---@return integer
+function M.lanes()
+  for _, linked in ipairs(objects.links()) do
+    if not linked.any_width then return 4 end
+  end
+  local bits = 8
+  for _, group in ipairs({ tensors() }) do
+    for _, object in ipairs(group) do
+      bits = math.max(bits, object.stored.bits)
+    end
+  end
+  return math.max(4, math.min(16, target.class.vector_bytes * 8 // bits))
+end
+
+---Every tensor is contiguous and as large as the result, or is an input with one element.
+---@return string expression
+function M.flat_condition()
+  local terms = {}
+  for _, linked in ipairs(objects.links()) do
+    if linked.coordinates then return "false" end
+    if not lanes_of.are_independent(linked) then terms[1] = "dst.channels % 4 == 0" end
+  end
+  local inputs, outputs = tensors()
+  for _, group in ipairs({ outputs, inputs }) do
+    for _, object in ipairs(group) do
+      if object.storage ~= "dense" then return "false" end
+      local term = "@.contiguous"
+      if memory.casts(object, M.lanes()) then
+        term = term .. " && @.alignment >= " .. math.min(16, M.lanes() * object.stored.bits // 8)
+      end
+      if group == inputs and #inputs > 1 then
+        term = "(@.count == 1 || @.count == dst.count && " .. term .. ")"
+      end
+      terms[#terms + 1] = term:gsub("@", object.name)
+    end
+  end
+  return table.concat(terms, " && ")
+end
+
+---Does `whole` unless this is the last, partial vector, where it loops over `left` elements.
+---@param lanes integer
+---@param whole string
+---@param tail string
+---@return string
+local function with_tail(lanes, whole, tail)
+  if native.known(0, "dst.count % " .. lanes) == 0 then return whole end
+  return ("const int left = %s - i;\nif (left >= %d) %s\n%s"):format(
+    code.uniform("dst.count"),
+    lanes,
+    whole,
+    tail
+  )
+end
+
+---@param lanes integer
+---@param may_be_single boolean
+---@return kiln.LinkAccess
+local function flat_access(lanes, may_be_single)
+  local union = "union { %s all; %s each["
+    .. lanes
+    .. "]; } part = {%s};\nfor (int n = 0; n < left; n++) %s;"
+  return {
+    lanes = lanes,
+    read = function(self, T)
+      local vector = T:vector(lanes)
+      return code.helper(
+        ("kiln_%s_flat_%s"):format(self.name, T),
+        vector,
+        "KILN_PARAMS, int i",
+        function()
+          local single = may_be_single
+              and code.uniform(self.name .. ".count == 1", self.name .. "_single")
+            or "0"
+          local splat = ("return (%s)(%s);"):format(
+            vector,
+            memory.load(self, memory.pointer(self), T, 1)
+          )
+          if single == "1" then return splat end
+          local tail = union:format(
+            vector,
+            T,
+            ("(%s)(0)"):format(vector),
+            "part.each[n] = " .. memory.load(self, "p + n", T, 1)
+          )
+          return code.lines(
+            single ~= "0" and ("if (%s) %s"):format(single, splat),
+            memory.declare_pointer(self, memory.pointer(self, "i")),
+            with_tail(
+              lanes,
+              "return " .. memory.load(self, "p", T, lanes, true) .. ";",
+              tail .. "\nreturn part.all;"
+            )
+          )
+        end
+      ) .. "(KILN_ARGS, i)"
+    end,
+    write = function(self, value, T)
+      local params = ("KILN_PARAMS, %s value, int i"):format(T:vector(lanes))
+      return code.helper("kiln_" .. self.name .. "_put", "void", params, function()
+        local tail = union:format(
+          T:vector(lanes),
+          T,
+          "value",
+          memory.store(self, "part.each[n]", "p + n", T, 1)
+        )
+        return memory.declare_pointer(self, memory.pointer(self, "i"), true)
+          .. "\n"
+          .. with_tail(
+            lanes,
+            "{ " .. memory.store(self, "value", "p", T, lanes, true) .. "; return; }",
+            tail
+          )
+      end) .. ("(KILN_ARGS, %s, i)"):format(value)
+    end,
+  }
+end
+
+---The kernel's one statement, at the element `i`.
+---@return string
+function M.flat()
+  local dst, access = objects.get("dst"), flat_access(M.lanes(), #tensors() > 1)
+  dst.written = true
+  code.helper(
+    "kiln_link",
+    dst.final:vector(access.lanes),
+    "KILN_PARAMS, int i",
+    function() return link.chain(access) end
+  )
+  return access.write(dst, "kiln_link(KILN_ARGS, i)", dst.final)
+end
+
+---The same at the position x, y, z, s, b.
+---@return string
+function M.by_position()
+  local dst = objects.get("dst")
+  dst.written = true
+  return link.by_position.write(
+    dst,
+    link.apply(dst, nil, types.all.float, shape.forms.bdhwc.at),
+    dst.final
+  )
+end
+
+return M
