@@ -25,7 +25,8 @@ add_custom_command(OUTPUT builtin.c
   DEPENDS cmake/embed.cmake ${builtin_paths}
   COMMENT "Embedding templates and specs" VERBATIM)
 
-file(GLOB core CONFIGURE_DEPENDS base/*.c spec/*.c expr/*.c passes/*.c pipeline/*.c emit/*.c)
+file(GLOB core CONFIGURE_DEPENDS
+     base/*.c spec/*.c expr/*.c lang/*.c passes/*.c pipeline/*.c emit/*.c)
 add_library(kiln_generator STATIC ${core} builtin.c)
 target_include_directories(kiln_generator PUBLIC . ${PROJECT_SOURCE_DIR}/runtime/include)
 target_compile_definitions(kiln_generator PUBLIC _XOPEN_SOURCE=700)

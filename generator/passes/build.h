@@ -2,8 +2,8 @@
 #ifndef KILN_PASSES_BUILD_H
 #define KILN_PASSES_BUILD_H
 
+#include "lang/token.h"
 #include "passes/gen.h"
-#include "passes/token.h"
 
 typedef struct target {
     kiln_class device_class;

@@ -1,6 +1,6 @@
 /* Tokens must hold every byte of the text, in order, each with its own origin. */
 #include "fuzz.h"
-#include "passes/token.h"
+#include "lang/token.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,5 +1,5 @@
 /* Turns tokens back into text, keeping the OpenCL compiler's line numbers on the spec's. */
-#include "passes/token.h"
+#include "lang/token.h"
 
 typedef struct place {
     const source *file; /* NULL: text that Kiln generated. */

@@ -1,5 +1,5 @@
 /* Cuts text into tokens that keep their origin. */
-#include "passes/token.h"
+#include "lang/token.h"
 
 static bool is_digit(char c)
 {

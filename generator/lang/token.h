@@ -1,6 +1,6 @@
 /* Tokens of OpenCL C. Together they hold every byte of the text, comments and spaces too. */
-#ifndef KILN_PASSES_TOKEN_H
-#define KILN_PASSES_TOKEN_H
+#ifndef KILN_LANG_TOKEN_H
+#define KILN_LANG_TOKEN_H
 
 #include "base/source.h"
 #include "base/text.h"
