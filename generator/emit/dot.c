@@ -9,8 +9,8 @@ static void put_node(const char *kind, size_t number, const char *label, const c
     text_put(out, "];\n");
 }
 
-static void put_step(const kiln_op_table *table, const kiln_variant *plan, size_t index,
-                     bool *drawn, text *out)
+static void put_step(const gen *g, const kiln_op_table *table, const kiln_variant *plan,
+                     size_t index, bool *drawn, text *out)
 {
     const kiln_node *n = &plan->nodes[index];
     put_node("step", index, n->steps, "box", out);
@@ -24,12 +24,12 @@ static void put_step(const kiln_op_table *table, const kiln_variant *plan, size_
         drawn[value] = true;
         if (n->table->args[i].flags & KILN_ARG_WRITE)
             text_format(out, "  step%zu -> value%zu;\n", index, value);
-        if (!arg_is_made(&instance_of(n->table)->args.items[i]))
+        if (!arg_is_made(&instance_find(g, n->table)->args.items[i]))
             text_format(out, "  value%zu -> step%zu;\n", value, index);
     }
 }
 
-static void put_pipeline(const kiln_op_table *table, text *out)
+static void put_pipeline(const gen *g, const kiln_op_table *table, text *out)
 {
     const kiln_variant *plan = &table->variants[0];
     bool *drawn = NEW(out->pool, bool, table->arg_count + plan->scratch_count);
@@ -37,7 +37,7 @@ static void put_pipeline(const kiln_op_table *table, text *out)
     for (size_t i = 0; i < plan->node_count; i++) {
         const size_t covered = plan->nodes[i].replaces;
         if (!covered) {
-            put_step(table, plan, i, drawn, out);
+            put_step(g, table, plan, i, drawn, out);
             continue;
         }
         text_format(out, "  subgraph cluster%zu {\n    label=\"fused\"; style=rounded;", i);
@@ -52,7 +52,8 @@ bool emit_dot(const compile_result *result, FILE *stream)
     arena pool = {0};
     text out = {.pool = &pool};
     for (size_t i = 0; i < result->op_count; i++)
-        if (result->ops[i].instance->op->pipeline) put_pipeline(result->ops[i].table, &out);
+        if (result->ops[i].instance->op->pipeline)
+            put_pipeline(result->gen, result->ops[i].table, &out);
     const bool ok = out.size ? fputs(out.bytes, stream) >= 0
                              : fault(&result->gen->all, 0, "there is no pipeline to draw");
     arena_free(&pool);

@@ -44,7 +44,7 @@ static void put_op(const library *lib, const instance *in, text *out)
         put_comment_text(out, table->requirements[i].text, " *   ");
     }
     text_format(out, " */\ntypedef struct %s_args {\n", name);
-    const char **fields = field_names(lib->pool, table);
+    const char **fields = field_names(lib->pool, in);
     bool empty = true;
     for (size_t i = 0; i < table->arg_count; i++) {
         if (!fields[i]) continue;

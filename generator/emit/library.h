@@ -4,7 +4,7 @@
 
 #include "base/files.h"
 #include "emit/emit.h"
-#include "passes/gen.h"
+#include "passes/instance.h"
 
 typedef struct output_file {
     const char *path; /* Within the output folder. */
@@ -32,7 +32,7 @@ const char *library_spec_labels(const library *lib);
 const char *spec_label(const library *lib, const instance *in);
 
 /* The fields of the args struct, made distinct and fit for C. NULL for an owned argument. */
-const char **field_names(arena *pool, const kiln_op_table *table);
+const char **field_names(arena *pool, const instance *in);
 /* The names that a header's macro might replace, as I or M_PI: every field, and each function in
  * capitals. Of one op, or with NULL of all. */
 string_list exposed_names(const library *lib, const instance *only);
@@ -49,8 +49,7 @@ void put_default(text *out, const kiln_arg *a, bool json);
 /* An argument of the table, or scratch of the variant. */
 const kiln_arg *table_value(const kiln_op_table *table, const kiln_variant *variant, size_t value);
 /* Bytecode as an expression again. */
-const char *code_text(arena *pool, const kiln_op_table *table, const kiln_variant *variant,
-                      kiln_code code);
+const char *code_text(arena *pool, const instance *in, const kiln_variant *variant, kiln_code code);
 const char *access_name(unsigned flags);
 void put_source(text *out, const kiln_source *source);
 

@@ -48,14 +48,14 @@ static void put_set(text *out, const char *key, const name_set *set, uint32_t me
         text_format(out, ", \"%s\": [\"%s\"]", key, names_join(out->pool, set, members, "\", \""));
 }
 
-static void put_parameter(const kiln_op_table *table, const kiln_variant *v, const kiln_dispatch *d,
+static void put_parameter(const instance *in, const kiln_variant *v, const kiln_dispatch *d,
                           size_t index, text *out)
 {
     const kiln_slot *slot = &d->slots[index];
     text_put(out, index ? ", {" : "{");
     put_text(out, "kind", names_slots.names[slot->kind]);
     if (slot->value != KILN_NO_VALUE) {
-        put_text(out, "object", table_value(table, v, slot->value)->name);
+        put_text(out, "object", table_value(&in->table, v, slot->value)->name);
         put_text(out, "access", access_name(slot->access));
         text_put(out, "}");
         return;
@@ -63,7 +63,7 @@ static void put_parameter(const kiln_op_table *table, const kiln_variant *v, con
     text_put(out, ", \"lanes\": [");
     for (const kiln_uniform *u = d->uniforms; u < d->uniforms + d->uniform_count; u++) {
         if (u->slot != index) continue;
-        const char *value = code_text(out->pool, table, v, u->code);
+        const char *value = code_text(out->pool, in, v, u->code);
         text_put(out, u->byte_offset ? ", " : "");
         text_quote_json(out, u->lane == KILN_LANE_HIGH ? arena_format(out->pool, "high(%s)", value)
                                                        : value);
@@ -71,24 +71,24 @@ static void put_parameter(const kiln_op_table *table, const kiln_variant *v, con
     text_put(out, "]}");
 }
 
-static size_t layout_number(writer *w, const kiln_op_table *table, const kiln_variant *v,
+static size_t layout_number(writer *w, const instance *in, const kiln_variant *v,
                             const kiln_dispatch *d)
 {
     text out = {.pool = w->pool};
     text_put(&out, "{\"parameters\": [");
-    for (size_t i = 0; i < d->slot_count; i++) put_parameter(table, v, d, i, &out);
+    for (size_t i = 0; i < d->slot_count; i++) put_parameter(in, v, d, i, &out);
     text_put(&out, "], \"grid\": [");
     for (size_t i = 0; i < d->axis_count; i++) {
         text_put(&out, i ? ", {" : "{");
         put_text(&out, "axis", d->axes[i].name);
-        put_text(&out, "size", code_text(w->pool, table, v, d->axes[i].size));
+        put_text(&out, "size", code_text(w->pool, in, v, d->axes[i].size));
         if (d->axes[i].step > 1) text_format(&out, ", \"step\": %u", d->axes[i].step);
         text_put(&out, "}");
     }
     text_put(&out, "]");
     for (size_t i = 0; d->workgroup[0] && i < 3; i++) {
         text_put(&out, i ? ", " : ", \"workgroup\": [");
-        text_quote_json(&out, code_text(w->pool, table, v, d->workgroup[i]));
+        text_quote_json(&out, code_text(w->pool, in, v, d->workgroup[i]));
         text_put(&out, i == 2 ? "]" : "");
     }
     put_text(&out, "kernel", d->source->kernel);
@@ -99,7 +99,7 @@ static size_t layout_number(writer *w, const kiln_op_table *table, const kiln_va
     return number_of(&w->layouts, &out);
 }
 
-static void put_variants(writer *w, const kiln_op_table *table, text *out);
+static void put_variants(writer *w, const instance *in, text *out);
 
 static void put_nodes(writer *w, const kiln_variant *v, text *out)
 {
@@ -109,7 +109,7 @@ static void put_nodes(writer *w, const kiln_variant *v, text *out)
         text step = {.pool = w->pool};
         text_put(&step, "{");
         put_text(&step, "op", n->table->name);
-        put_variants(w, n->table, &step);
+        put_variants(w, instance_find(w->lib->g, n->table), &step);
         text_put(&step, "}");
         text_put(out, i ? ",\n    {" : "\n    {");
         put_text(out, "steps", n->steps);
@@ -120,13 +120,13 @@ static void put_nodes(writer *w, const kiln_variant *v, text *out)
     text_put(out, "]");
 }
 
-static void put_variant(writer *w, const kiln_op_table *table, const kiln_variant *v, text *out)
+static void put_variant(writer *w, const instance *in, const kiln_variant *v, text *out)
 {
     put_text(out, "name", v->name);
     put_set(out, "classes", &names_classes, v->classes);
     put_set(out, "precisions", &names_precisions, v->precisions);
     put_text(out, "storage", names_storages.names[v->storage]);
-    const arg_list *args = &instance_of(table)->args;
+    const arg_list *args = &in->args;
     size_t chosen = 0;
     for (size_t i = 0; i < args->count; i++)
         if (args->items[i].type_count > 1 && args->items[i].same_type_as < 0)
@@ -140,25 +140,25 @@ static void put_variant(writer *w, const kiln_op_table *table, const kiln_varian
     put_text(out, "model", v->model);
     if (v->when) {
         text condition = {.pool = w->pool};
-        text_quote_json(&condition, code_text(w->pool, table, v, v->when));
+        text_quote_json(&condition, code_text(w->pool, in, v, v->when));
         text_format(out, ", \"when\": %zu", number_of(&w->conditions, &condition));
     }
     for (size_t i = 0; i < v->dispatch_count; i++) {
         const void *source = v->dispatches[i].source;
         text_put(out, i ? ", {" : ", \"dispatches\": [{");
         put_text(out, "source", map_get(&w->lib->source_places, &source, sizeof source));
-        text_format(out, ", \"layout\": %zu}%s", layout_number(w, table, v, &v->dispatches[i]),
+        text_format(out, ", \"layout\": %zu}%s", layout_number(w, in, v, &v->dispatches[i]),
                     i + 1 < v->dispatch_count ? "" : "]");
     }
     if (v->node_count) put_nodes(w, v, out);
 }
 
-static void put_variants(writer *w, const kiln_op_table *table, text *out)
+static void put_variants(writer *w, const instance *in, text *out)
 {
     text_put(out, ",\n  \"variants\": [");
-    for (size_t i = 0; i < table->variant_count && table->variants[i].classes; i++) {
+    for (size_t i = 0; i < in->table.variant_count && in->table.variants[i].classes; i++) {
         text_put(out, i ? ",\n   {" : "\n   {");
-        put_variant(w, table, &table->variants[i], out);
+        put_variant(w, in, &in->table.variants[i], out);
         text_put(out, "}");
     }
     text_put(out, "]");
@@ -203,7 +203,7 @@ static void put_op(const library *lib, const instance *in, text *out)
     put_text(&op, "spec", spec_label(lib, in));
     put_text(&op, "doc", in->op->doc);
     text_put(&op, ",\n  \"args\": [");
-    const char **fields = field_names(&pool, &in->table);
+    const char **fields = field_names(&pool, in);
     for (size_t i = 0; i < in->args.count; i++) {
         text_put(&op, i ? ",\n   {" : "\n   {");
         put_arg(&in->args.items[i], &in->table.args[i], fields[i], &op);
@@ -217,7 +217,7 @@ static void put_op(const library *lib, const instance *in, text *out)
         text_quote_json(&op, in->table.requirements[i].text);
     }
     text_put(&op, "]");
-    put_variants(&w, &in->table, &op);
+    put_variants(&w, in, &op);
     if (in->op->pipeline)
         text_format(&op, ",\n  \"implementations\": [%s]", text_string(&w.steps.items));
     text_format(&op, ",\n  \"conditions\": [%s]", text_string(&w.conditions.items));

@@ -1,8 +1,8 @@
-/* Prints variants for a person: what each needs, its argument table, and its resolved source. */
+/* Prints variants for a person: what each needs, its argument in, and its resolved source. */
 #include "emit/library.h"
 
-static void put_parameters(const kiln_op_table *table, const kiln_variant *v,
-                           const kiln_dispatch *d, text *out)
+static void put_parameters(const instance *in, const kiln_variant *v, const kiln_dispatch *d,
+                           text *out)
 {
     text_put(out, "//   index  kind           argument\n");
     for (size_t i = 0; i < d->slot_count; i++) {
@@ -10,45 +10,45 @@ static void put_parameters(const kiln_op_table *table, const kiln_variant *v,
         text_format(out, "//   %-6zu %-14s ", i, names_slots.names[slot->kind]);
         if (slot->value != KILN_NO_VALUE) {
             const char *type = names_types.names[v->formats[slot->value].type];
-            text_format(out, "%s (%s%s%s%s)\n", table_value(table, v, slot->value)->name,
+            text_format(out, "%s (%s%s%s%s)\n", table_value(&in->table, v, slot->value)->name,
                         access_name(slot->access), type ? ", " : "", type ? type : "",
-                        slot->value < table->arg_count ? "" : ", scratch");
+                        slot->value < in->table.arg_count ? "" : ", scratch");
         }
         for (size_t j = 0; j < d->uniform_count; j++) {
             const kiln_uniform *u = &d->uniforms[j];
             if (u->slot != i) continue;
             text_format(out, "%-*sbyte %-2d %s%s\n", u->byte_offset ? 27 : 0,
                         u->byte_offset ? "//" : "", u->byte_offset,
-                        code_text(out->pool, table, v, u->code),
+                        code_text(out->pool, in, v, u->code),
                         u->lane == KILN_LANE_HIGH ? " (high half)" : "");
         }
     }
 }
 
-static void put_dispatch(const kiln_op_table *table, const kiln_variant *v, const kiln_dispatch *d,
+static void put_dispatch(const instance *in, const kiln_variant *v, const kiln_dispatch *d,
                          text *out)
 {
     text_format(out, "// kernel %s%s\n//   grid:", d->source->kernel,
                 d->flags & KILN_DISPATCH_ONCE ? ", run once at prepare" : "");
     for (size_t i = 0; i < d->axis_count; i++) {
         text_format(out, "%s %s < %s", i ? "," : "", d->axes[i].name,
-                    code_text(out->pool, table, v, d->axes[i].size));
+                    code_text(out->pool, in, v, d->axes[i].size));
         if (d->axes[i].step > 1) text_format(out, " by %u", d->axes[i].step);
     }
     for (size_t i = 0; d->workgroup[0] && i < 3; i++)
-        text_format(out, "%s%s", i ? ", " : "\n//   work-group: ",
-                    code_text(out->pool, table, v, d->workgroup[i]));
+        text_format(out, "%s%s",
+                    i ? ", " : "\n//   work-group: ", code_text(out->pool, in, v, d->workgroup[i]));
     text_format(out, "%s%s\n", *d->source->options ? "\n//   options: " : "", d->source->options);
-    put_parameters(table, v, d, out);
+    put_parameters(in, v, d, out);
     text_put(out, "\n");
     put_source(out, d->source);
     text_put(out, "\n");
 }
 
-static void put_table(const kiln_op_table *table, const char *title, text *out)
+static void put_table(const gen *g, const instance *in, const char *title, text *out)
 {
-    for (size_t i = 0; i < table->variant_count && table->variants[i].classes; i++) {
-        const kiln_variant *v = &table->variants[i];
+    for (size_t i = 0; i < in->table.variant_count && in->table.variants[i].classes; i++) {
+        const kiln_variant *v = &in->table.variants[i];
         text_format(out, "// ==== %s: variant %s for %s; %s; %s\n", title, v->name,
                     names_join(out->pool, &names_classes, v->classes, ", "),
                     names_join(out->pool, &names_precisions, v->precisions, ", "),
@@ -62,11 +62,10 @@ static void put_table(const kiln_op_table *table, const char *title, text *out)
                         names_join(out->pool, &names_quirks, v->quirks, ", "));
         if (v->family || v->model)
             text_format(out, "// only on: %s\n", v->model ? v->model : v->family);
-        if (v->when) text_format(out, "// when: %s\n", code_text(out->pool, table, v, v->when));
-        for (size_t j = 0; j < v->dispatch_count; j++)
-            put_dispatch(table, v, &v->dispatches[j], out);
+        if (v->when) text_format(out, "// when: %s\n", code_text(out->pool, in, v, v->when));
+        for (size_t j = 0; j < v->dispatch_count; j++) put_dispatch(in, v, &v->dispatches[j], out);
         for (size_t j = 0; j < v->node_count; j++)
-            put_table(v->nodes[j].table, v->nodes[j].steps, out);
+            put_table(g, instance_find(g, v->nodes[j].table), v->nodes[j].steps, out);
     }
 }
 
@@ -75,7 +74,7 @@ bool emit_show(const compile_result *result, FILE *stream)
     arena pool = {0};
     text out = {.pool = &pool};
     for (size_t i = 0; i < result->op_count; i++)
-        put_table(result->ops[i].table, result->ops[i].table->name, &out);
+        put_table(result->gen, result->ops[i].instance, result->ops[i].table->name, &out);
     const bool ok = fputs(text_string(&out), stream) >= 0;
     arena_free(&pool);
     return ok;

@@ -29,7 +29,7 @@ static const char *kernel_name(gatherer *all, const instance *owner, const kiln_
     text_format(&name, ".%s.%s",
                 names_join(pool, &names_precisions, v->precisions & (0 - v->precisions), ""),
                 names_storages.names[v->storage]);
-    const arg_list *args = &instance_of(table)->args;
+    const arg_list *args = &instance_find(all->lib->g, table)->args;
     for (size_t i = 0; i < args->count; i++)
         if (args->items[i].type_count > 1 && args->items[i].same_type_as < 0)
             text_format(&name, ".%s", names_types.names[v->formats[i].type]);

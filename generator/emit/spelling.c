@@ -18,11 +18,12 @@ static const char *as_identifier(arena *pool, const char *name, bool of_pipeline
     return arena_format(pool, "arg_%s", plain + strspn(plain, "_"));
 }
 
-const char **field_names(arena *pool, const kiln_op_table *table)
+const char **field_names(arena *pool, const instance *in)
 {
+    const kiln_op_table *table = &in->table;
     const char **names = NEW(pool, const char *, table->arg_count);
     map taken = {.pool = pool};
-    const bool of_pipeline = instance_of(table)->op->pipeline;
+    const bool of_pipeline = in->op->pipeline;
     /* Names that need no change get the first claim, and `weights` before those. */
     for (int round = 0; round < 3; round++) {
         for (size_t i = 0; i < table->arg_count; i++) {
@@ -51,7 +52,7 @@ string_list exposed_names(const library *lib, const instance *only)
         if (only && in != only) continue;
         const char *call = arena_format(lib->pool, "%s_%s", lib->request->name, in->name);
         if (!strpbrk(call, "abcdefghijklmnopqrstuvwxyz")) PUSH(lib->pool, names, call);
-        const char **fields = field_names(lib->pool, &in->table);
+        const char **fields = field_names(lib->pool, in);
         for (size_t j = 0; j < in->table.arg_count; j++) {
             if (!fields[j] || map_get_name(&seen, fields[j])) continue;
             map_put_name(&seen, fields[j], &seen);
@@ -250,11 +251,10 @@ static void decode(decoder *d, bool nested, bool real)
     text_put(&d->out, nested && infix ? ")" : "");
 }
 
-const char *code_text(arena *pool, const kiln_op_table *table, const kiln_variant *variant,
-                      kiln_code code)
+const char *code_text(arena *pool, const instance *in, const kiln_variant *variant, kiln_code code)
 {
-    decoder d = {table, variant, table->code + code, {.pool = pool}};
-    const char *label = map_get(&instance_of(table)->labels, &code, sizeof code);
+    decoder d = {&in->table, variant, in->table.code + code, {.pool = pool}};
+    const char *label = map_get(&in->labels, &code, sizeof code);
     /* A constant or a single property says more than a name would. */
     if (label && *d.at > KILN_OP_STRIDE) return label;
     decode(&d, false, false);

@@ -224,7 +224,7 @@ static const char *write_nodes(writer *w, const kiln_variant *v)
     for (const kiln_node *n = v->nodes; n && n < v->nodes + v->node_count; n++) {
         if (!remember(w, n->table, NULL)) {
             text table = {.pool = w->pool};
-            put_table(w, instance_of(n->table), NULL, &table);
+            put_table(w, instance_find(w->lib->g, n->table), NULL, &table);
             remember(w, n->table, define(w, "kiln_op_table", "step", &table, true));
         }
         open_item(&body);
@@ -305,7 +305,7 @@ static void put_table(writer *w, const instance *in, const char *prefix, text *o
     put_text(out, "name", table->name);
     if (prefix) put_field(out, "args_size", arena_format(w->pool, "sizeof(%s_args)", prefix));
     put_array(out, "args", "arg_count",
-              write_args(w, table->args, table->arg_count, prefix, field_names(w->pool, table)),
+              write_args(w, table->args, table->arg_count, prefix, field_names(w->pool, in)),
               table->arg_count);
     put_array(out, "outputs", "output_count",
               write_numbers(w, "outputs", table->outputs, table->output_count),
@@ -350,7 +350,7 @@ static void write_op(writer *w, const instance *in)
     put_table(w, in, name, &body);
     text_format(w->out, "const kiln_op_table %s_table = %s;\n\n", name, body.bytes);
 
-    const char **fields = field_names(w->pool, table);
+    const char **fields = field_names(w->pool, in);
     for (size_t i = 0; i < table->arg_count; i++) {
         const kiln_arg *a = &table->args[i];
         if (a->kind == KILN_KIND_SCALAR)

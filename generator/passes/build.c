@@ -1,7 +1,9 @@
-/* The life of a build, and its calls into Lua. */
 #include "passes/build.h"
 
-void build_open(build *b, gen *g, instance *in, const variant_spec *variant, const target *goal)
+#include "passes/script.h"
+
+void build_open(build *b, gen *g, instance *in, const variant_spec *variant, const target *goal,
+                bool (*expand)(const scope *in, const node *written, snippet *out))
 {
     *b = (build){.g = g, .in = in, .variant = variant};
     if (goal) b->goal = *goal;
@@ -16,7 +18,7 @@ void build_open(build *b, gen *g, instance *in, const variant_spec *variant, con
                       .params = in->op->params,
                       .formats = b->goal.formats,
                       .facts = in->facts,
-                      .expand = expand_expression,
+                      .expand = expand,
                       .context = b};
     if (variant) {
         b->needs = variant->needs;
@@ -53,16 +55,6 @@ const char *build_precision_name(const instance *in, kiln_precision precision)
         .names[precision == KILN_PRECISION_F16 && in_float ? KILN_PRECISION_MIXED : precision];
 }
 
-lua_State *script_push(gen *g, const char *function)
-{
-    lua_State *lua = g->box.lua;
-    lua_checkstack(lua, 2 * LUA_MINSTACK);
-    lua_rawgetp(lua, LUA_REGISTRYINDEX, g);
-    lua_getfield(lua, -1, function);
-    lua_remove(lua, -2);
-    return lua;
-}
-
 lua_State *build_push(build *b, const char *function)
 {
     if (!b->begun) {
@@ -88,31 +80,4 @@ const char *build_call_text(build *b, int argument_count, origin at)
         fault(&b->g->all, at, "Lua gave %s where code was expected", luaL_typename(lua, -1));
     lua_pop(lua, 1);
     return result;
-}
-
-void script_push_node(lua_State *lua, const node *in)
-{
-    int64_t integer = 0;
-    double real = 0;
-    bool truth = false;
-    lua_checkstack(lua, 3);
-    if (!in || in->kind != NODE_SCALAR) {
-        lua_newtable(lua);
-        for (size_t i = 0; in && i < in->count; i++) {
-            if (in->kind == NODE_MAP)
-                lua_pushstring(lua, in->keys[i]->value.text);
-            else
-                lua_pushinteger(lua, (lua_Integer)i + 1);
-            script_push_node(lua, in->items[i]);
-            lua_rawset(lua, -3);
-        }
-    } else if (node_as_integer(in, &integer)) {
-        lua_pushinteger(lua, integer);
-    } else if (node_as_real(in, &real)) {
-        lua_pushnumber(lua, real);
-    } else if (node_as_boolean(in, &truth)) {
-        lua_pushboolean(lua, truth);
-    } else {
-        lua_pushstring(lua, node_is_null(in) ? NULL : in->value.text);
-    }
 }

@@ -1,9 +1,9 @@
-/* One variant of an instance being built for one target, and the passes that work on it. */
+/* One variant of an instance being built for one target: the state that the passes share. */
 #ifndef KILN_PASSES_BUILD_H
 #define KILN_PASSES_BUILD_H
 
 #include "lang/token.h"
-#include "passes/gen.h"
+#include "passes/instance.h"
 
 typedef struct target {
     kiln_class device_class;
@@ -61,8 +61,10 @@ typedef struct build {
     int depth;
 } build;
 
-/* Also makes it the build that Lua's calls go to, until build_close. */
-void build_open(build *b, gen *g, instance *in, const variant_spec *variant, const target *goal);
+/* Also makes it the build that Lua's calls go to, until build_close. `expand` is for
+ * the `${...}` in its expressions. */
+void build_open(build *b, gen *g, instance *in, const variant_spec *variant, const target *goal,
+                bool (*expand)(const scope *in, const node *written, snippet *out));
 void build_close(build *b);
 /* Link 0 is the op's own scope; link n is that of the n-th linked op. */
 scope build_scope(build *b, int link);
@@ -71,77 +73,8 @@ scope build_scope(build *b, int link);
  * arithmetic, so it has that only where a user's op runs alone, or names the type. */
 const char *build_precision_name(const instance *in, kiln_precision precision);
 
-/* Pushes a function of the module that spells kernels. Call it with sandbox_call. */
-lua_State *script_push(gen *g, const char *function);
-/* The same, once Lua has been told of the build. NULL after a fault. */
+/* As script_push, once Lua has been told of the build. NULL after a fault. */
 lua_State *build_push(build *b, const char *function);
 /* Calls what was pushed, and gives its one result as a string of the build's, or NULL. */
 const char *build_call_text(build *b, int argument_count, origin at);
-/* Pushes a YAML node as plain Lua data. */
-void script_push_node(lua_State *lua, const node *in);
-/* Pushes the `native` module, through which Lua calls back. */
-int script_open_native(lua_State *lua);
-
-/* Expand: runs a template in the environment on top of the stack, which it pops. Its text goes to
- * b->output. Leaves `result_count` results. */
-bool expand_into(build *b, const node *written, bool lua_lines, int result_count);
-bool expand_push_environment(build *b, int link, const node *params);
-/* Pops a function and its arguments, calls it, and gives the text that it emitted. */
-bool expand_capture(build *b, int argument_count, origin at, snippet *out);
-/* Expands in the environment on top of the stack, which it pops. */
-bool expand_snippet(build *b, const node *written, bool lua_lines, snippet *out);
-bool expand_expression(const scope *in, const node *written, snippet *out);
-/* A template file, as a node. NULL after a fault. */
-const node *expand_find(gen *g, const char *path, origin at);
-
-/* Resolve: replaces each use of `args.` and each of the templates' words. */
-bool resolve(build *b, int link, const token_list *in, token_list *out);
-bool resolve_generated(build *b, const char *generated, origin at, token_list *out);
-/* Text that stands for these tokens, until it is resolved. */
-const char *resolve_fragment(build *b, const token_list *tokens);
-/* Resolves the tokens and puts them before the kernel, unless the same are there already. */
-bool resolve_definition(build *b, int link, const token_list *tokens);
-void resolve_add_definition(build *b, const token_list *resolved);
-
-/* Link: the resolved code of the n-th linked op, with its prelude defined. Pops the environment. */
-bool link_code(build *b, int link, token_list *out);
-
-/* Layout: names the objects, and gives each uniform a name that is its own. */
-void layout_begin(build *b);
-const char *layout_uniform(build *b, const expr *e, kiln_lane lane, const char *wish,
-                           const char *written);
-/* Drops what the tokens do not use, and orders and packs the rest. Fills in the dispatch's slots
- * and uniforms, and pushes the same list for Lua. */
-bool layout_finish(build *b, const token_list *body, kiln_dispatch *out);
-
-/* Takes one step through the passes. */
-bool kernel_build(build *b, const step_spec *step, kiln_dispatch *out);
-
-/* Shape rules of an output or of scratch, into `out`. What is constant becomes a fact of `in`.
- * `reads`, if given, is set for each value that they read. */
-bool rules_of_value(instance *owner, scope *in, int value, kiln_arg *out, bool *reads);
-/* The table's entry, but for rules and offset. */
-void rules_plain_arg(gen *g, const arg *a, kiln_arg *out);
-/* `amounts` is a number or [before, after]. */
-bool rules_margins(const scope *in, const node *amounts, const expr *out[2]);
-/* What is true of memory that the runtime makes. */
-void rules_know_owned(scope *in, int value);
-
-typedef LIST(kiln_requirement) requirement_list;
-/* Requirements: those that read no output, or, once outputs have their rules, those that do. What
- * they establish becomes facts of the build. */
-bool requirements_read(build *b, bool after_outputs, requirement_list *out);
-
-typedef struct built_variant {
-    bool exists;
-    bool certain; /* It suits every device and argument, so only a failed build passes it. */
-    uint32_t asked_quirks;
-    int policy_reads; /* In Lua's registry: what it read of the class and precision. */
-    kiln_variant variant;
-} built_variant;
-
-/* False after a fault. */
-bool variant_build(gen *g, instance *in, const variant_spec *variant, const target *goal,
-                   built_variant *out);
-
 #endif

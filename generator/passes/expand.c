@@ -1,8 +1,8 @@
-/* Runs templates. Each becomes Lua with one line for each of its own, so errors keep their lines.
- */
+#include "passes/expand.h"
+
 #include "base/bounds.h"
 #include "base/files.h"
-#include "passes/build.h"
+#include "passes/script.h"
 
 static void emit(lua_State *lua, const char *bytes, size_t size, const origin *origins, origin at)
 {

@@ -1,5 +1,5 @@
-/* Makes an instance's table: arguments, rules, requirements, and the layout of its args struct. */
-#include "passes/build.h"
+#include "passes/instance.h"
+
 #include "passes/host.h"
 
 instance *instance_create(gen *g, const spec *op)
@@ -20,6 +20,12 @@ instance *instance_create(gen *g, const spec *op)
     return in;
 }
 
+const instance *instance_find(const gen *g, const kiln_op_table *table)
+{
+    const void *key = table;
+    return map_get(&g->instances, &key, sizeof key);
+}
+
 kiln_code instance_encode(instance *in, const expr *e)
 {
     expr_mark_reads(e, in->shaping);
@@ -33,66 +39,6 @@ kiln_code instance_label(instance *in, kiln_code code, const char *written)
         map_put(&in->labels, &code, sizeof code,
                 arena_copy(in->code.pool, written, strlen(written)));
     return code;
-}
-
-/* Puts each output after those that its rules read. */
-static bool order_outputs(build *b, const kiln_arg *args, bool (*reads)[UINT8_MAX + 1])
-{
-    const size_t count = b->values.count;
-    uint16_t *order = NEW(&b->g->pool, uint16_t, count);
-    bool *waiting = NEW(&b->pool, bool, count);
-    size_t placed = 0;
-    for (size_t i = 0; i < count; i++) waiting[i] = args[i].rank || args[i].present;
-    for (bool progress = true; progress;) {
-        progress = false;
-        for (size_t i = 0; i < count; i++) {
-            bool ready = waiting[i];
-            for (size_t j = 0; ready && j < count; j++)
-                ready = j == i || !reads[i][j] || !waiting[j];
-            if (!ready) continue;
-            order[placed++] = (uint16_t)i;
-            waiting[i] = false;
-            progress = true;
-        }
-    }
-    for (size_t i = 0; i < count; i++)
-        if (waiting[i])
-            return fault(&b->g->all, b->values.items[i].at, "the shape of '%s' depends on itself",
-                         args[i].name);
-    b->in->table.outputs = order;
-    b->in->table.output_count = (uint16_t)placed;
-    return true;
-}
-
-static bool describe(build *b)
-{
-    instance *in = b->in;
-    requirement_list requirements = {0};
-    kiln_arg *args = NEW(&b->g->pool, kiln_arg, in->args.count);
-    bool(*reads)[UINT8_MAX + 1] = arena_alloc(&b->pool, in->args.count * sizeof *reads);
-    bool ok = requirements_read(b, false, &requirements);
-    for (size_t i = 0; i < in->args.count; i++) {
-        const arg *a = &in->args.items[i];
-        rules_plain_arg(b->g, a, &args[i]);
-        if (arg_has_elements(a) && arg_is_made(a))
-            ok &= rules_of_value(in, &b->root, (int)i, &args[i], reads[i]);
-    }
-    ok = ok && order_outputs(b, args, reads) && requirements_read(b, true, &requirements);
-    in->described = args;
-    in->table.requirements = requirements.items;
-    in->table.requirement_count = (uint16_t)requirements.count;
-    in->facts.count = in->facts.capacity = b->root.facts.count;
-    in->facts.items = arena_copy(&b->g->pool, b->root.facts.items, in->facts.count * sizeof(fact));
-    return ok;
-}
-
-bool instance_describe(gen *g, instance *in)
-{
-    build b;
-    build_open(&b, g, in, NULL, NULL);
-    const bool ok = describe(&b);
-    build_close(&b);
-    return ok;
 }
 
 void instance_finish(gen *g, instance *in)
@@ -115,6 +61,8 @@ void instance_finish(gen *g, instance *in)
     in->table.arg_count = (uint16_t)in->args.count;
     in->table.args = in->described;
     in->table.code = (const uint8_t *)in->code.bytes;
+    const void *table = &in->table;
+    map_put(&g->instances, &table, sizeof table, in);
 }
 
 bool instance_fixed_shape(const instance *in, size_t index, int *rank, int64_t shape[KILN_MAX_RANK])

@@ -1,6 +1,10 @@
-/* Takes one step of a variant through the passes: expand, lex, resolve, lay out, print. */
+#include "passes/kernel.h"
+
 #include "base/bounds.h"
-#include "passes/build.h"
+#include "passes/expand.h"
+#include "passes/layout.h"
+#include "passes/resolve.h"
+#include "passes/script.h"
 
 static bool expand_and_resolve(build *b, const node *written, token_list *out)
 {

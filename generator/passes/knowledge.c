@@ -1,11 +1,8 @@
-/* Asks the Lua templates what exists: object types, quantised types, classes and special words. */
-#include "base/files.h"
-#include "passes/build.h"
+#include "passes/knowledge.h"
 
-const char *gen_intern_name(gen *g, const char *name)
-{
-    return name ? map_intern(&g->interned, name, strlen(name) + 1) : NULL;
-}
+#include "base/files.h"
+#include "passes/native.h"
+#include "passes/script.h"
 
 /* The helpers below read a field of the table on top of the stack. They run inside a Lua call, so
  * a template that breaks the form gets an error. */
@@ -103,32 +100,15 @@ static bool load_user_objects(gen *g, const char *include)
     return true;
 }
 
-bool gen_load_knowledge(gen *g)
+bool knowledge_load(gen *g)
 {
     lua_State *lua = g->box.lua;
-    luaL_requiref(lua, "native", script_open_native, false);
+    luaL_requiref(lua, "native", native_open, false);
     lua_pop(lua, 1);
-    if (!sandbox_require(&g->box, "targets.opencl.kernel", 0)) return false;
-    lua_rawsetp(lua, LUA_REGISTRYINDEX, g);
+    if (!script_load(g, "targets.opencl.kernel")) return false;
     for (size_t i = 0; i < g->request->include_count; i++)
         if (!load_user_objects(g, g->request->includes[i])) return false;
     lua_pushcfunction(lua, read_catalog);
     lua_pushlightuserdata(lua, g);
     return sandbox_call(&g->box, 1, 0, 0);
-}
-
-targets gen_targets(const gen *g, const choices *asked)
-{
-    targets wanted = {0};
-    for (int c = 1; c < KILN_CLASS_END; c++) {
-        if (asked->classes && !(asked->classes & KILN_BIT(c))) continue;
-        const uint32_t precisions =
-            asked->precisions ? asked->precisions : g->classes[c].precisions;
-        const uint32_t storages = asked->storages ? asked->storages : g->classes[c].storages;
-        for (int p = 1; p < KILN_PRECISION_END; p++)
-            for (int s = 1; s < KILN_STORAGE_END; s++)
-                if (precisions & KILN_BIT(p) && storages & KILN_BIT(s))
-                    wanted.classes[p][s] |= KILN_BIT(c);
-    }
-    return wanted;
 }

@@ -1,5 +1,6 @@
-/* Decides a kernel's parameters. The signature and the table both come from the list made here. */
-#include "passes/build.h"
+#include "passes/layout.h"
+
+#include "passes/script.h"
 
 enum { LANES = 4 };
 

@@ -1,6 +1,7 @@
-/* Brings an elementwise op's code into a kernel. Its arguments are renamed by its scope; what its
- * prelude defines is renamed here, so that ops cannot clash and one can be linked twice. */
-#include "passes/build.h"
+#include "passes/link.h"
+
+#include "passes/expand.h"
+#include "passes/resolve.h"
 
 /* Notes the macros, and the functions, variables and types at file scope. */
 static void find_defined(const token_list *prelude, map *names)

@@ -1,7 +1,11 @@
-/* The `native` module: what Lua may ask of the build in progress. templates/native.d.lua
- * describes each function. */
+#include "passes/native.h"
+
 #include "base/bounds.h"
-#include "passes/build.h"
+#include "passes/expand.h"
+#include "passes/layout.h"
+#include "passes/link.h"
+#include "passes/resolve.h"
+#include "passes/script.h"
 
 static build *current(lua_State *lua)
 {
@@ -302,7 +306,7 @@ static int native_hint(lua_State *lua)
     return 1;
 }
 
-int script_open_native(lua_State *lua)
+int native_open(lua_State *lua)
 {
     static const luaL_Reg functions[] = {
         {"known", native_known},     {"uniform", native_uniform},     {"value", native_value},

@@ -1,5 +1,4 @@
-/* Gathers what validate checks: the `require` list, and what the declarations of inputs fix. */
-#include "passes/build.h"
+#include "passes/requirements.h"
 
 typedef struct gatherer {
     build *b;

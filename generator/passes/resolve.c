@@ -1,6 +1,6 @@
-/* Replaces `args.name` and `args.object.Selector<T>(...)` by the code that Lua gives for them. */
+#include "passes/resolve.h"
+
 #include "base/bounds.h"
-#include "passes/build.h"
 
 #include <stdlib.h>
 

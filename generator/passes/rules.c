@@ -1,5 +1,4 @@
-/* Turns the keys that give an output or scratch its shape and valid region into expressions. */
-#include "passes/build.h"
+#include "passes/rules.h"
 
 static const char *const axis_keys[] = {"length", "channels", "width", "height", "depth", "batch"};
 

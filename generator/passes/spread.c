@@ -1,7 +1,8 @@
-/* Spreads an op's variants over classes, precisions, storages and types. A variant is built again
- * only for a target that differs in something that it read, and equal results share one entry. */
+#include "passes/spread.h"
+
 #include "base/bounds.h"
-#include "passes/build.h"
+#include "passes/script.h"
+#include "passes/variant.h"
 
 /* A distinct result, and the targets that it serves. */
 typedef struct entry {

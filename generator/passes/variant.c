@@ -1,5 +1,9 @@
-/* Builds one variant for one target: its condition, scratch, padding and steps. */
-#include "passes/build.h"
+#include "passes/variant.h"
+
+#include "passes/expand.h"
+#include "passes/kernel.h"
+#include "passes/rules.h"
+#include "passes/script.h"
 
 /* NULL after a fault. Each term is read knowing those before it, and none after one that fails. */
 static const expr *read_condition(build *b)
@@ -167,7 +171,7 @@ bool variant_build(gen *g, instance *in, const variant_spec *variant, const targ
 {
     memset(out, 0, sizeof *out); /* Padding too, since variants are compared as bytes. */
     build b;
-    build_open(&b, g, in, variant, goal);
+    build_open(&b, g, in, variant, goal, expand_expression);
     out->exists = build_all(&b, out);
     out->asked_quirks = b.asked_quirks;
     out->policy_reads = LUA_NOREF;

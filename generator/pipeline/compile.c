@@ -1,6 +1,9 @@
 /* Runs the passes over what a request names. */
 #include "pipeline/compile.h"
 
+#include "passes/describe.h"
+#include "passes/knowledge.h"
+#include "passes/spread.h"
 #include "passes/tuning.h"
 #include "pipeline/pipeline.h"
 
@@ -117,7 +120,7 @@ bool compile(const compile_request *request, compile_result *out)
     if (!g) return false;
     g->request = request;
     g->all.pool = g->words.pool = g->templates.pool = g->interned.pool = g->kernels.pool =
-        g->data_sizes.pool = &g->pool;
+        g->instances.pool = g->data_sizes.pool = &g->pool;
     tuning measured = {.all = &g->all};
     g->specs = (registry){&g->all, &g->known, .amend = apply_tuning, .context = &measured};
     g->box = (sandbox){
@@ -125,7 +128,7 @@ bool compile(const compile_request *request, compile_result *out)
     sandbox_open(&g->box);
 
     const node_list names =
-        gen_load_knowledge(g) && tuning_load(&measured, request) ? list_specs(g) : (node_list){0};
+        knowledge_load(g) && tuning_load(&measured, request) ? list_specs(g) : (node_list){0};
     tuning_check_ops(&measured, &g->specs);
     compile_op *ops = NEW(&g->pool, compile_op, names.count);
     bool *extra_used = NEW(&g->pool, bool, request->extra_count);
@@ -139,6 +142,7 @@ bool compile(const compile_request *request, compile_result *out)
                                         : compile_op_spec(g, loaded, &wanted);
         if (!op->instance) continue;
         op->table = &op->instance->table;
+        op->spec = op->instance->op;
         out->op_count++;
     }
     for (size_t i = 0; i < request->extra_count && !g->all.fault_count; i++)
@@ -166,9 +170,9 @@ value_source compile_value_source(const compile_op *op, const kiln_variant *vari
     return (value_source){(int)value, in->args.items[value].name, NULL, in->args.items[value].at};
 }
 
-const spec *compile_spec_of(const kiln_op_table *table)
+const spec *compile_spec_of(const compile_result *result, const kiln_op_table *table)
 {
-    return instance_of(table)->op;
+    return instance_find(result->gen, table)->op;
 }
 
 sources *compile_sources(const compile_result *result)

@@ -7,6 +7,7 @@
 typedef struct compile_op {
     const kiln_op_table *table; /* With this host's layout of the args struct. */
     const char *weights_path;   /* Of a pipeline with weights; else NULL. */
+    const struct spec *spec;
     const struct instance *instance;
 } compile_op;
 
@@ -24,7 +25,7 @@ bool compile_fixed_shape(const compile_op *op, size_t index, int *rank,
 /* For an argument of the op, or a value of one of a pipeline's variants. */
 value_source compile_value_source(const compile_op *op, const kiln_variant *variant, size_t value);
 /* The op or pipeline that a compiled table, or that of one of its nodes, was made from. */
-const struct spec *compile_spec_of(const kiln_op_table *table);
+const struct spec *compile_spec_of(const compile_result *result, const kiln_op_table *table);
 /* For reporting further faults in the specs. */
 struct sources *compile_sources(const compile_result *result);
 void compile_free(compile_result *result);

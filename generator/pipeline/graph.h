@@ -3,7 +3,7 @@
 #define KILN_PIPELINE_GRAPH_H
 
 #include "base/safetensors.h"
-#include "passes/gen.h"
+#include "passes/instance.h"
 
 #define NONE (-1)
 

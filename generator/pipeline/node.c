@@ -1,5 +1,7 @@
 /* Narrows an op to a step's types, storages, shapes and literals, and links other steps into it. */
-#include "passes/build.h"
+#include "passes/describe.h"
+#include "passes/rules.h"
+#include "passes/spread.h"
 #include "pipeline/plan.h"
 
 typedef struct maker {

@@ -2,7 +2,8 @@
 #include "pipeline/pipeline.h"
 
 #include "base/files.h"
-#include "passes/build.h"
+#include "passes/describe.h"
+#include "passes/rules.h"
 #include "pipeline/plan.h"
 
 typedef struct assembler {

@@ -59,7 +59,7 @@ static bool compile_fallbacks(job *j)
     request.classes |= KILN_BIT(KILN_CLASS_GENERIC);
     if (request.precisions & KILN_BIT(KILN_PRECISION_F16))
         request.precisions |= KILN_BIT(KILN_PRECISION_MIXED);
-    if (compile_spec_of(j->table)->pipeline) {
+    if (j->op->spec->pipeline) {
         request.precisions |= KILN_BIT(KILN_PRECISION_F32) | KILN_BIT(KILN_PRECISION_MIXED);
         request.storages |= KILN_BIT(KILN_STORAGE_DENSE);
     }

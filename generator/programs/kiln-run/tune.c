@@ -102,7 +102,7 @@ static bool list_steps(arena *pool, job *j, lone_steps *out)
         kiln_precision precision = (kiln_precision)j->request->only.precision;
         if (dispatch.variant->precisions == KILN_BIT(KILN_PRECISION_F32))
             precision = KILN_PRECISION_F32;
-        lone_step step = {compile_spec_of(dispatch.table), precision,
+        lone_step step = {compile_spec_of(&j->compiled, dispatch.table), precision,
                           .storage = (kiln_storage)dispatch.variant->storage};
         ok = read_step(pool, op, i, dispatch.table, &step);
         text key = {.pool = pool};
@@ -175,10 +175,9 @@ bool tune(const job_request *request, const tune_options *options)
     untuned.from.tunings = untuned.outputs = (text_list){0};
     job j;
     bool finished = true;
-    const bool ok =
-        job_open(&untuned, &j) &&
-        (compile_spec_of(j.table)->pipeline ? tune_pipeline(&j, options->path, deadline, &finished)
-                                            : tune_search(&j, options->path, deadline, &finished));
+    const bool ok = job_open(&untuned, &j) &&
+                    (j.op->spec->pipeline ? tune_pipeline(&j, options->path, deadline, &finished)
+                                          : tune_search(&j, options->path, deadline, &finished));
     job_close(&j);
     if (ok && !finished) fprintf(stderr, "The budget is spent. Run this again to go on.\n");
     return ok;

@@ -179,7 +179,7 @@ static bool run_search(search *s, double deadline)
 static const char *title(arena *pool, const job *j)
 {
     text out = {.pool = pool};
-    text_put(&out, tune_op_name(pool, compile_spec_of(j->table)));
+    text_put(&out, tune_op_name(pool, j->op->spec));
     for (size_t i = 0; i < j->table->arg_count; i++) {
         const array_shape *shape = &j->values[i].shape;
         for (int axis = 0; !j->table->args[i].rank && axis < shape->rank; axis++)
@@ -191,12 +191,10 @@ static const char *title(arena *pool, const job *j)
 bool tune_search(const job *j, const char *path, double deadline, bool *finished)
 {
     arena pool = {0};
-    search s = {&pool, j, path, tune_scope(&pool, j, compile_spec_of(j->table)),
-                .hopeless = {.pool = &pool}};
+    search s = {&pool, j, path, tune_scope(&pool, j, j->op->spec), .hopeless = {.pool = &pool}};
     bool ok = tune_file_get(&pool, path, s.scope, &s.stored) &&
-              tune_list_candidates(compile_sources(&j->compiled), j, compile_spec_of(j->table),
-                                   &s.candidates);
-    const node *retired = tuning_retired_name(compile_spec_of(j->table), s.stored);
+              tune_list_candidates(compile_sources(&j->compiled), j, j->op->spec, &s.candidates);
+    const node *retired = tuning_retired_name(j->op->spec, s.stored);
     if (retired) {
         fprintf(stderr, "'%s' is retired; starting again\n", retired->value.text);
         const node *doc = node_get(s.stored, "doc");

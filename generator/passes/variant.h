@@ -1,0 +1,19 @@
+/* Builds one variant for one target: its condition, scratch, padding and steps. */
+#ifndef KILN_PASSES_VARIANT_H
+#define KILN_PASSES_VARIANT_H
+
+#include "passes/build.h"
+
+typedef struct built_variant {
+    bool exists;
+    bool certain; /* It suits every device and argument, so only a failed build passes it. */
+    uint32_t asked_quirks;
+    int policy_reads; /* In Lua's registry: what it read of the class and precision. */
+    kiln_variant variant;
+} built_variant;
+
+/* False after a fault. */
+bool variant_build(gen *g, instance *in, const variant_spec *variant, const target *goal,
+                   built_variant *out);
+
+#endif
