@@ -1,8 +1,18 @@
 -- Where `require` finds the modules that users' templates know by an earlier name.
 
 ---@type table<string, string>
-local moved = {}
-for name in ("code elementwise frame images memory rules scalars target types"):gmatch("%S+") do
-  moved["opencl." .. name] = "targets.opencl." .. name
-end
-return moved
+return {
+  ["opencl.code"] = "lang.code",
+  ["opencl.elementwise"] = "kernels.elementwise",
+  ["opencl.environment"] = "lang.environment",
+  ["opencl.frame"] = "targets.opencl.frame",
+  ["opencl.images"] = "lang.images",
+  ["opencl.kernel"] = "targets.opencl.kernel",
+  ["opencl.lanes"] = "lang.lanes",
+  ["opencl.link"] = "objects.tensor.link",
+  ["opencl.memory"] = "lang.memory",
+  ["opencl.rules"] = "kernels.rules",
+  ["opencl.scalars"] = "lang.scalars",
+  ["opencl.target"] = "lang.target",
+  ["opencl.types"] = "lang.types",
+}

@@ -1,9 +1,9 @@
 -- Object types and their selectors: the registry, and the calls that a kernel makes.
 
-local code = require("targets.opencl.code")
+local code = require("lang.code")
 local native = require("native")
-local target = require("targets.opencl.target")
-local types = require("targets.opencl.types")
+local target = require("lang.target")
+local types = require("lang.types")
 
 local M = {}
 

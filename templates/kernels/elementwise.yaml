@@ -2,11 +2,11 @@
 variants:
   - name: flat
     storages: [dense]
-    when: ${require("targets.opencl.elementwise").flat_condition()}
+    when: ${require("kernels.elementwise").flat_condition()}
     grid:
       i:
         size: dst.count
-        step: ${require("targets.opencl.elementwise").lanes()}
+        step: ${require("kernels.elementwise").lanes()}
     params: {kiln_flat: true}
   # Neighbouring work-items take neighbouring memory: channels in dense, columns in slices.
   - name: strided
@@ -14,4 +14,4 @@ variants:
     grid: {s: dst.slices, x: dst.width, y: dst.height, z: "dst.shape[-4]", b: "dst.shape[-5]"}
 grid: {x: dst.width, y: dst.height, s: dst.slices, z: "dst.shape[-4]", b: "dst.shape[-5]"}
 body: |
-  ${require("targets.opencl.elementwise")[params.kiln_flat and "flat" or "by_position"]()};
+  ${require("kernels.elementwise")[params.kiln_flat and "flat" or "by_position"]()};

@@ -1,8 +1,8 @@
 -- `buffer`: an array of scalars or vectors. `custom`: memory of a type that the spec declares.
 
-local code = require("targets.opencl.code")
+local code = require("lang.code")
 local common = require("objects.common")
-local memory = require("targets.opencl.memory")
+local memory = require("lang.memory")
 local objects = require("objects")
 
 ---@param self kiln.Object

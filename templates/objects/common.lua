@@ -1,9 +1,9 @@
 -- Selectors that several object types share.
 
-local code = require("targets.opencl.code")
-local memory = require("targets.opencl.memory")
+local code = require("lang.code")
+local memory = require("lang.memory")
 local objects = require("objects")
-local types = require("targets.opencl.types")
+local types = require("lang.types")
 
 local M = {}
 

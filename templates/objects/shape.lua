@@ -1,6 +1,6 @@
 -- Code for a tensor's sizes and positions, whatever its storage. Axes have the names of `bdhwc`.
 
-local code = require("targets.opencl.code")
+local code = require("lang.code")
 local native = require("native")
 
 local M = {}

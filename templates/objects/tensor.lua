@@ -1,14 +1,14 @@
 -- `tensor`: up to five axes, read and written as slices of four channels in any storage.
 
-local code = require("targets.opencl.code")
+local code = require("lang.code")
 local common = require("objects.common")
-local link = require("targets.opencl.link")
-local memory = require("targets.opencl.memory")
+local link = require("objects.tensor.link")
+local memory = require("lang.memory")
 local native = require("native")
 local objects = require("objects")
 local shape = require("objects.shape")
 local storages = require("objects.storages")
-local types = require("targets.opencl.types")
+local types = require("lang.types")
 
 local spatial = { x = true, y = true, z = true }
 

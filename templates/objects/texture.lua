@@ -1,7 +1,7 @@
 -- Images of four-channel pixels, addressed as they are.
 
 local common = require("objects.common")
-local images = require("targets.opencl.images")
+local images = require("lang.images")
 local objects = require("objects")
 
 ---@param name string

@@ -146,6 +146,21 @@ class Output(SpecTest):
         for name in ["out/t.h:", "spec.yaml", r"my\ $$dir/k\#1.cl", "dir/part.cl", "lua/tiles.lua"]:
             self.assertIn(name, rule)
 
+    def test_released_module_names_still_load(self):
+        released = {
+            "": "objects derive_class native",
+            "classes.": "adreno amd apple cpu generic intel mali nvidia powervr",
+            "kernels.": "gemm.blocks gemm.problems gemm.transforms move.axes reduce.folds",
+            "objects.": "buffer common linear shape storages storages.dense storages.sliced "
+            "tensor texture",
+            "opencl.": "code elementwise environment frame images kernel lanes link memory rules "
+            "scalars target types",
+        }
+        lines = [f"% require('{at}{name}')" for at in released for name in released[at].split()]
+        # A second copy of a module would keep state of its own.
+        lines.append("% assert(require('opencl.types').all == types)")
+        self.generate(with_body(BUFFERS, *lines))
+
     def test_unused_arguments_are_dropped_and_scalars_packed(self):
         scalars = "  idle: buffer\n  n: int\n  unused: float\n  h: half\n  g2: float\n"
         spec = with_body(

@@ -1,6 +1,6 @@
 -- Winograd's transforms in one dimension, by the Toom-Cook construction.
 -- For `tile` outputs of a kernel g over inputs d: outputs = AT * ((G * g) .* (BT * d)).
-local rules = require("targets.opencl.rules")
+local rules = require("kernels.rules")
 
 local M = {}
 

@@ -1,7 +1,7 @@
 -- The caller's own buffer, with an offset and any strides.
 
-local code = require("targets.opencl.code")
-local memory = require("targets.opencl.memory")
+local code = require("lang.code")
+local memory = require("lang.memory")
 local native = require("native")
 
 local axes = { { "x", -2 }, { "y", -3 }, { "z", -4 }, { "b", -5 } }

@@ -1,8 +1,8 @@
 -- Storages that keep each slice of four channels together, as a vector or a pixel.
 
-local code = require("targets.opencl.code")
-local images = require("targets.opencl.images")
-local memory = require("targets.opencl.memory")
+local code = require("lang.code")
+local images = require("lang.images")
+local memory = require("lang.memory")
 local shape = require("objects.shape")
 
 local size, sum, times = shape.size, code.sum, code.times

@@ -1,9 +1,9 @@
 -- What surrounds a body: pragmas, the signature, and the code that finds its grid position.
 
-local code = require("targets.opencl.code")
+local code = require("lang.code")
 local native = require("native")
 local objects = require("objects")
-local target = require("targets.opencl.target")
+local target = require("lang.target")
 
 local M = {}
 

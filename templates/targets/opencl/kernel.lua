@@ -1,22 +1,21 @@
 -- The functions that the generator's passes call. All of OpenCL C's spelling is behind them.
 
-local code = require("targets.opencl.code")
-local environment = require("targets.opencl.environment")
+local code = require("lang.code")
+local environment = require("lang.environment")
 local frame = require("targets.opencl.frame")
-local link = require("targets.opencl.link")
+local link = require("objects.tensor.link")
 local native = require("native")
 local objects = require("objects")
-local scalars = require("targets.opencl.scalars")
+local scalars = require("lang.scalars")
 local storages = require("objects.storages")
-local target = require("targets.opencl.target")
-local types = require("targets.opencl.types")
+local target = require("lang.target")
+local types = require("lang.types")
 
 for _, name in ipairs({ "buffer", "linear", "tensor", "texture" }) do
   require("objects." .. name)
 end
 
 local M = {
-  environment = environment.new,
   select = objects.select,
   policy_reads = target.reads,
   agrees = target.agrees,
@@ -112,6 +111,11 @@ function M.begin_variant(class, precision, storage)
   target.begin(class, precision, storage)
   M.begin_kernel(true)
 end
+
+---@param index integer Of the link whose names expressions use, or 0.
+---@param params table
+---@return table
+function M.environment(index, params) return environment.new(index, params, objects.get) end
 
 ---@param word string
 ---@return string

@@ -1,7 +1,7 @@
 -- Small pieces for writing selectors: uniforms, sums, and helper functions that are defined once.
 
 local native = require("native")
-local types = require("targets.opencl.types")
+local types = require("lang.types")
 
 local M = {}
 

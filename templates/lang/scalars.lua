@@ -1,8 +1,8 @@
 -- Scalar arguments. Each travels in 32-bit lanes, or in a 16-bit one where halves can be passed.
 
 local native = require("native")
-local target = require("targets.opencl.target")
-local types = require("targets.opencl.types")
+local target = require("lang.target")
+local types = require("lang.types")
 
 local M = {}
 

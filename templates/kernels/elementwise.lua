@@ -1,14 +1,14 @@
 -- The kernels that run elementwise code alone: flat over contiguous tensors, or by position.
 
-local code = require("targets.opencl.code")
-local lanes_of = require("targets.opencl.lanes")
-local link = require("targets.opencl.link")
-local memory = require("targets.opencl.memory")
+local code = require("lang.code")
+local lanes_of = require("lang.lanes")
+local link = require("objects.tensor.link")
+local memory = require("lang.memory")
 local native = require("native")
 local objects = require("objects")
 local shape = require("objects.shape")
-local target = require("targets.opencl.target")
-local types = require("targets.opencl.types")
+local target = require("lang.target")
+local types = require("lang.types")
 
 local M = {}
 

@@ -1,8 +1,8 @@
 -- Loads and stores through pointers. Halves go through vload_half unless the kernel can hold them.
 
-local code = require("targets.opencl.code")
-local target = require("targets.opencl.target")
-local types = require("targets.opencl.types")
+local code = require("lang.code")
+local target = require("lang.target")
+local types = require("lang.types")
 
 local M = {}
 

@@ -2,7 +2,7 @@
 -- and is noted, so that a result can be reused for each target that agrees on what was read.
 
 local native = require("native")
-local types = require("targets.opencl.types")
+local types = require("lang.types")
 
 local M = {}
 

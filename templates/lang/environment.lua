@@ -1,9 +1,8 @@
 -- The names that a template sees. An undefined one is an error.
 
 local native = require("native")
-local objects = require("objects")
-local target = require("targets.opencl.target")
-local types = require("targets.opencl.types")
+local target = require("lang.target")
+local types = require("lang.types")
 
 local M = {}
 
@@ -51,10 +50,9 @@ end
 
 ---@param link integer Whose names expressions use.
 ---@param params table
----@param find? fun(name: string): table Gives `args.NAME`.
+---@param find fun(name: string): table Gives `args.NAME`.
 ---@return table
 function M.new(link, params, find)
-  find = find or objects.get
   local own = {
     params = params,
     args = setmetatable({}, { __index = function(_, name) return find(name) end }),

@@ -1,15 +1,15 @@
 -- Builds the function that runs linked elementwise code on a value on its way to memory.
 
-local code = require("targets.opencl.code")
-local environment = require("targets.opencl.environment")
-local lanes_of = require("targets.opencl.lanes")
+local code = require("lang.code")
+local environment = require("lang.environment")
+local lanes_of = require("lang.lanes")
 local native = require("native")
 local objects = require("objects")
-local scalars = require("targets.opencl.scalars")
+local scalars = require("lang.scalars")
 local shape = require("objects.shape")
 local storages = require("objects.storages")
-local target = require("targets.opencl.target")
-local types = require("targets.opencl.types")
+local target = require("lang.target")
+local types = require("lang.types")
 
 local M = {}
 
