@@ -1,5 +1,5 @@
 option(KILN_DYNAMIC_OPENCL "Load OpenCL at run time; the build needs only its headers" OFF)
-include(loader/loader.cmake)
+include(backends/opencl/loader/loader.cmake)
 if(KILN_DYNAMIC_OPENCL)
   find_package(OpenCL QUIET)
   if(NOT OpenCL_INCLUDE_DIR)

@@ -230,7 +230,10 @@ class Loader(unittest.TestCase):
     def test_the_android_advice_declares_each_library(self):
         root = Path(__file__).parents[2]
         tried = set(
-            re.findall(r"lib[\w-]+\.so[.\d]*", (root / "runtime/loader/library.c").read_text())
+            re.findall(
+                r"lib[\w-]+\.so[.\d]*",
+                (root / "runtime/backends/opencl/loader/library.c").read_text(),
+            )
         )
         advice = (root / "docs/devices.md").read_text(encoding="utf-8")
         declared = re.findall(

@@ -1,6 +1,6 @@
 /* A store that gives back anything but what it was given must be a miss. The input is a binary, and
  * its first bytes also say how to damage the entry. */
-#include "cache.h"
+#include "device/cache.h"
 #include "fuzz.h"
 
 #include <string.h>

@@ -1,9 +1,9 @@
 /* The runtime's arithmetic, held against brute force. Calls no driver. */
 #include "check.h"
-#include "overlap.h"
-#include "pack.h"
-#include "view.h"
-#include "workgroup.h"
+#include "device/workgroup.h"
+#include "plan/overlap.h"
+#include "plan/pack.h"
+#include "table/view.h"
 
 #include <math.h>
 

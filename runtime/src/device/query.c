@@ -1,6 +1,6 @@
 /* Describes a device by asking its driver. */
+#include "base/error.h"
 #include "device.h"
-#include "error.h"
 #include "knowledge.h"
 #include "words.h"
 

@@ -1,6 +1,6 @@
 /* Lists the devices in a stable order, and picks one. */
+#include "base/error.h"
 #include "device.h"
-#include "error.h"
 #include "knowledge.h"
 #include "words.h"
 

@@ -1,0 +1,299 @@
+#include "bind.h"
+
+#include "base/error.h"
+#include "base/number.h"
+#include "block.h"
+#include "overlap.h"
+#include "table/evaluate.h"
+#include "table/view.h"
+
+/* A kernel parameter that one of the caller's arguments fills, alone or as a lane of a vector. */
+typedef struct kiln_use {
+    struct kiln_use *next;
+    kiln_launch *launch;
+    const kiln_uniform *uniform;
+    unsigned slot;
+} kiln_use;
+
+/* Checking, retaining and releasing a cl_mem cost a few percent of a small dispatch. So a value
+ * keeps the last few that are no larger than this, and a ring of buffers costs no call but the
+ * binding. */
+#define SMALL_BYTES ((size_t)1 << 20)
+
+/* Whether the variants that were chosen for a value's last memory can take this. Those for 16 or 32
+ * bytes stay with better alignment, or a ring of buffers from malloc would plan at every turn. */
+static bool serves_the_plan(const kiln_plan *plan, const kiln_value *value, const kiln_place *place)
+{
+    const unsigned planned = value->place.skew ? value->place.skew : KILN_MAX_ALIGNMENT;
+    const uint64_t constant_memory =
+        (uint64_t)plan->context->device.figures[KILN_FIGURE_CONSTANT_MEMORY];
+    const unsigned access = value->needs_stand_in ? KILN_ARG_WRITE : value->access;
+    if (place->forbidden & access || (value->alone && place->size > constant_memory)) return false;
+    return planned < 16 ? place->skew == planned : place->skew % planned == 0;
+}
+
+static kiln_status check_and_retain(const kiln_plan *plan, kiln_value *value, cl_mem mem,
+                                    kiln_place *place)
+{
+    const unsigned kind = value->arg->kind;
+    if (kind != KILN_KIND_CUSTOM)
+        KILN_TRY(kiln_memory_check(plan->context, &value->footprint, kind == KILN_KIND_TEXTURE, mem,
+                                   place));
+    if (value->given) {
+        if (!serves_the_plan(plan, value, place)) return KILN_ERR_STATE;
+        place->skew = value->place.skew;
+    }
+    if (plan->borrowing && !value->constant) return KILN_OK;
+    return kiln_check_cl(clRetainMemObject(mem), "clRetainMemObject");
+}
+
+static kiln_status hold(const kiln_plan *plan, kiln_value *value, cl_mem mem)
+{
+    cl_mem *earlier = value->earlier;
+    int at = 0;
+    while (at < KILN_EARLIER_MEMS - 1 && earlier[at] != mem) at++;
+    kiln_place place = {0};
+    if (mem && earlier[at] == mem) {
+        place = (kiln_place){.root = mem, .skew = value->place.skew};
+    } else {
+        const kiln_status status = check_and_retain(plan, value, mem, &place);
+        if (status != KILN_OK) return kiln_error_in(status, value->arg->name);
+        kiln_memory_release(&earlier[at]);
+    }
+    /* The newest comes first. A sub-buffer would keep all of its parent alive. */
+    for (; at; at--) earlier[at] = earlier[at - 1];
+    earlier[0] = value->retained ? value->given : NULL;
+    if (value->place.root != value->given || value->place.size > SMALL_BYTES)
+        kiln_memory_release(&earlier[0]);
+
+    value->retained = !plan->borrowing || value->constant;
+    value->given = mem;
+    if (!value->needs_stand_in) value->view.mem = mem;
+    value->place = place;
+    return KILN_OK;
+}
+
+kiln_status kiln_hold_arguments(kiln_plan *plan)
+{
+    for (unsigned i = 0; i < plan->scope.table->arg_count; i++) {
+        kiln_value *value = plan->scope.values[i];
+        const kiln_arg *arg = value->arg;
+        if (!value->external || !value->count || arg->kind <= KILN_KIND_INTS) continue;
+        value->constant = arg->flags & KILN_ARG_CONST && !(arg->flags & KILN_ARG_WRITE) &&
+                          arg->kind != KILN_KIND_CUSTOM;
+        kiln_footprint_of(&value->view, value->lanes, &value->footprint);
+        if (kiln_storage_is_image(value->view.storage))
+            KILN_TRY(kiln_error_in(kiln_footprint_check(&plan->context->device, &value->footprint),
+                                   arg->name));
+        KILN_TRY(hold(plan, value, value->view.mem));
+    }
+    return kiln_check_overlap(&plan->scope);
+}
+
+static kiln_status fill_uniform(kiln_launch *launch, const kiln_uniform *uniform)
+{
+    static const uint8_t types[] = {[KILN_LANE_INT] = KILN_I32,
+                                    [KILN_LANE_LOW] = KILN_U32,
+                                    [KILN_LANE_HIGH] = KILN_U32,
+                                    [KILN_LANE_FLOAT] = KILN_F32,
+                                    [KILN_LANE_HALF] = KILN_F16};
+    const unsigned type = types[uniform->lane];
+    const uint8_t *code = launch->scope.table->code + uniform->code;
+    const kiln_arg *scalar =
+        *code == KILN_OP_SCALAR ? kiln_scope_arg(&launch->scope, code[1]) : NULL;
+    int64_t number;
+    kiln_status status = KILN_OK;
+    if (scalar && type == KILN_U32) /* Lanes hold any ulong, which an expression does not. */
+        (void)kiln_try_evaluate(&launch->scope, uniform->code, 0, &number);
+    else
+        status = kiln_evaluate(&launch->scope, uniform->code, 0, &number);
+    /* A half may travel as a float, and be narrowed by the kernel. */
+    if (status == KILN_OK && type != KILN_U32)
+        status =
+            kiln_number_check(number, type, scalar && scalar->type == KILN_F16 ? KILN_F16 : type);
+    if (status != KILN_OK)
+        return kiln_error_prefix(status, "%s of %s", scalar ? scalar->name : "a parameter",
+                                 launch->dispatch->source->kernel);
+    if (uniform->lane == KILN_LANE_HIGH) number = (int64_t)((uint64_t)number >> 32);
+    kiln_number_store(type, launch->parameters[uniform->slot].vector + uniform->byte_offset,
+                      number);
+    return KILN_OK;
+}
+
+kiln_status kiln_fill_uniforms(kiln_launch *launch)
+{
+    for (unsigned i = 0; i < launch->dispatch->uniform_count; i++)
+        KILN_TRY(fill_uniform(launch, &launch->dispatch->uniforms[i]));
+    return KILN_OK;
+}
+
+static kiln_status set_parameter(const kiln_launch *launch, unsigned index, cl_kernel kernel,
+                                 cl_uint first)
+{
+    const kiln_slot *slot = &launch->dispatch->slots[index];
+    const void *bytes = &launch->parameters[index];
+    size_t size = kiln_slot_size(slot);
+    const kiln_value *value = NULL;
+    if (slot->value != KILN_NO_VALUE) {
+        value = launch->scope.values[slot->value]->base;
+        if (value->count) bytes = (const void *)&value->view.mem;
+        if (value->arg->flags & KILN_ARG_LOCAL) {
+            size = value->count ? (size_t)value->footprint.size[0] : KILN_MAX_ALIGNMENT;
+            bytes = NULL;
+        }
+    }
+    const cl_int error = clSetKernelArg(kernel, first + index, size, bytes);
+    if (!error) return KILN_OK;
+    return kiln_error_prefix(kiln_check_cl(error, "clSetKernelArg"), "%s (parameter %u)",
+                             value ? value->arg->name : "scalars", (unsigned)(first + index));
+}
+
+kiln_status kiln_set_parameters(const kiln_launch *launch, cl_kernel kernel, cl_uint first)
+{
+    for (unsigned i = 0; i < launch->dispatch->slot_count; i++)
+        KILN_TRY(set_parameter(launch, i, kernel, first));
+    return KILN_OK;
+}
+
+/* An image parameter cannot be NULL, and a kernel may clamp an index into an empty buffer. */
+static kiln_status add_placeholder(kiln_plan *plan, kiln_launch *launch, unsigned index,
+                                   kiln_plan *old)
+{
+    const kiln_slot *slot = &launch->dispatch->slots[index];
+    const kiln_value *value = launch->scope.values[slot->value];
+    if (slot->kind == KILN_SLOT_CUSTOM || value->arg->flags & KILN_ARG_LOCAL ||
+        (slot->kind == KILN_SLOT_BUFFER && !value->present))
+        return KILN_OK;
+    kiln_footprint footprint = {{KILN_MAX_ALIGNMENT, 1, 1}, .storage = KILN_STORAGE_DENSE};
+    if (slot->kind != KILN_SLOT_BUFFER)
+        footprint = (kiln_footprint){
+            .size = {1, 1, 1},
+            .storage = (uint16_t)(KILN_STORAGE_IMAGE_BUFFER + slot->kind - KILN_SLOT_IMAGE_BUFFER),
+            .type = launch->scope.variant->formats[slot->value].type,
+            .channels = 4};
+    kiln_block *block = kiln_add_block(plan, &footprint);
+    if (!block) return KILN_ERR_MEMORY;
+    KILN_TRY(kiln_provide_block(plan, block, old));
+    launch->parameters[index].placeholder = block->mem;
+    return KILN_OK;
+}
+
+static kiln_status note_use(kiln_plan *plan, kiln_value *value, kiln_use use)
+{
+    if (!value->external || value->constant) return KILN_OK;
+    use.next = value->uses;
+    value->uses = kiln_pool_alloc(&plan->values.pool, sizeof use);
+    if (!value->uses) return KILN_ERR_MEMORY;
+    *value->uses = use;
+    return KILN_OK;
+}
+
+kiln_status kiln_bind_launch(kiln_plan *plan, kiln_launch *launch, kiln_plan *old)
+{
+    const kiln_dispatch *dispatch = launch->dispatch;
+    for (unsigned i = 0; i < dispatch->uniform_count; i++) {
+        const kiln_uniform *uniform = &dispatch->uniforms[i];
+        const uint8_t *code = launch->scope.table->code + uniform->code;
+        if (code[0] != KILN_OP_SCALAR) continue;
+        kiln_value *value = launch->scope.values[code[1]];
+        if (launch->once)
+            value->shaping = true;
+        else
+            KILN_TRY(note_use(plan, value, (kiln_use){NULL, launch, uniform, uniform->slot}));
+    }
+    if (launch->once && !launch->due) return KILN_OK;
+
+    for (unsigned i = 0; i < dispatch->slot_count; i++) {
+        kiln_value *value = kiln_slot_value(launch, i);
+        if (value) {
+            value->access |= dispatch->slots[i].access;
+            KILN_TRY(note_use(plan, value, (kiln_use){NULL, launch, NULL, i}));
+        } else if (dispatch->slots[i].value != KILN_NO_VALUE) {
+            KILN_TRY(add_placeholder(plan, launch, i, old));
+        }
+    }
+    KILN_TRY(kiln_fill_uniforms(launch));
+    return kiln_set_parameters(launch, launch->kernel, 0);
+}
+
+/* Field by field, because the bytes between fields can hold anything. */
+static bool same_but_for_mem(const kiln_value *value, const void *now, const void *before)
+{
+    switch (value->arg->kind) {
+    case KILN_KIND_TENSOR: {
+        const kiln_tensor *a = now, *b = before;
+        const size_t rest = offsetof(kiln_tensor, shape);
+        return a->rank == b->rank &&
+               !memcmp((const char *)a + rest, (const char *)b + rest, sizeof *a - rest);
+    }
+    case KILN_KIND_BUFFER: {
+        const kiln_buffer *a = now, *b = before;
+        return a->length == b->length && a->offset == b->offset && a->type == b->type;
+    }
+    case KILN_KIND_TEXTURE: {
+        const kiln_texture *a = now, *b = before;
+        return a->width == b->width && a->height == b->height && a->depth == b->depth &&
+               a->type == b->type;
+    }
+    case KILN_KIND_SCALAR:
+        return !value->shaping ||
+               kiln_number_load(kiln_scalar_type(value->arg->type), now) == value->number;
+    case KILN_KIND_INTS: return !memcmp(now, before, sizeof(kiln_ints));
+    case KILN_KIND_WEIGHTS: return !kiln_weights_changed(now, before);
+    default: return true;
+    }
+}
+
+bool kiln_plan_suits(const kiln_plan *plan, const void *args)
+{
+    for (unsigned i = 0; i < plan->scope.table->arg_count; i++) {
+        const kiln_value *value = plan->scope.values[i];
+        const kiln_arg *arg = value->arg;
+        if (!value->external) continue;
+        const void *now = (const char *)args + arg->offset;
+        const void *before = (const char *)plan->args + arg->offset;
+        if (!same_but_for_mem(value, now, before)) return false;
+        if (arg->kind < KILN_KIND_BUFFER || arg->kind > KILN_KIND_CUSTOM) continue;
+        /* Each of these kinds starts with its cl_mem. A NULL one can mean that it is absent. */
+        cl_mem mem = *(const cl_mem *)now, first = *(const cl_mem *)before;
+        if (value->constant ? mem != first : !mem != !first) return false;
+    }
+    return true;
+}
+
+/* A float or an int goes into its lane as it is, which spares the interpreter. */
+static kiln_status refill_uniform(const kiln_use *use, unsigned type, const void *scalar)
+{
+    const kiln_uniform *uniform = use->uniform;
+    if (uniform->lane != (type == KILN_F32   ? KILN_LANE_FLOAT
+                          : type == KILN_I32 ? KILN_LANE_INT
+                                             : KILN_LANE_END))
+        return fill_uniform(use->launch, uniform);
+    memcpy(use->launch->parameters[use->slot].vector + uniform->byte_offset, scalar, 4);
+    return KILN_OK;
+}
+
+kiln_status kiln_rebind(kiln_plan *plan, const void *args, bool all)
+{
+    bool moved = false;
+    for (unsigned i = 0; i < plan->scope.table->arg_count; i++) {
+        kiln_value *value = plan->scope.values[i];
+        const kiln_arg *arg = value->arg;
+        const void *now = (const char *)args + arg->offset;
+        if (value->given && !value->constant) {
+            cl_mem mem = *(const cl_mem *)now;
+            if (mem == value->given && !all && !plan->borrowing) continue;
+            KILN_TRY(hold(plan, value, mem));
+            moved = true;
+        } else if (value->uses) {
+            const int64_t number = kiln_number_load(kiln_scalar_type(arg->type), now);
+            if (number == value->number && !all) continue;
+            value->number = number;
+        }
+        for (const kiln_use *use = value->uses; use; use = use->next) {
+            if (use->uniform) KILN_TRY(refill_uniform(use, arg->type, now));
+            KILN_TRY(set_parameter(use->launch, use->slot, use->launch->kernel, 0));
+        }
+    }
+    return moved ? kiln_check_overlap(&plan->scope) : KILN_OK;
+}

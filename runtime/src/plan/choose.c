@@ -1,0 +1,340 @@
+#include "choose.h"
+
+#include "base/names.h"
+#include "launch.h"
+#include "table/evaluate.h"
+#include "table/validate.h"
+#include "table/view.h"
+
+typedef struct chooser {
+    kiln_plan *plan;
+    bool survey, compiling;
+} chooser;
+
+/* What rules a variant out before it is tried. A later one is more telling. */
+typedef enum obstacle {
+    WRONG_CLASS,
+    WRONG_FORMATS,
+    WRONG_NAME,
+    WRONG_MODEL,
+    UNUSABLE_STORAGE,
+    MISSING_FEATURE,
+    FALSE_CONDITION,
+    NO_OBSTACLE
+} obstacle;
+
+/* The first variant with the most telling obstacle. */
+typedef struct nearest_miss {
+    obstacle obstacle;
+    const kiln_variant *variant;
+} nearest_miss;
+
+#define RANKS 18
+
+static bool differs(const char *wanted, const char *actual)
+{
+    return wanted && *wanted && (!actual || strcmp(wanted, actual) != 0);
+}
+
+/* Whether the variant has this name, or succeeds one that had. */
+static bool answers_to(const kiln_op_table *table, const kiln_variant *variant, const char *name)
+{
+    if (!differs(name, variant->name)) return true;
+    for (uint32_t i = table->variant_count; i-- && !table->variants[i].classes;)
+        if (!differs(name, table->variants[i].name) &&
+            !differs(table->variants[i].params, variant->name))
+            return true;
+    return false;
+}
+
+static uint32_t unusable_storages(const kiln_scope *scope, const kiln_variant *variant)
+{
+    const kiln_op_table *table = scope->table;
+    uint32_t storages = 0;
+    for (unsigned i = 0; variant->formats && i < table->arg_count + variant->scratch_count; i++) {
+        const bool scratch = i >= table->arg_count;
+        const kiln_arg *arg = scratch ? &variant->scratch[i - table->arg_count] : &table->args[i];
+        if (arg->kind == KILN_KIND_TENSOR) storages |= KILN_BIT(variant->formats[i].storage);
+    }
+    return storages & ~scope->device->storages & ~KILN_BIT(KILN_STORAGE_DEFAULT);
+}
+
+static obstacle obstacle_to(const kiln_scope *scope, const kiln_variant *variant, const char *name)
+{
+    const kiln_device *device = scope->device;
+    if (!kiln_formats_match(scope, variant)) return WRONG_FORMATS;
+    if (!variant->node_count && !answers_to(scope->table, variant, name)) return WRONG_NAME;
+    if (variant->quirks & ~device->quirks || differs(variant->family, device->family) ||
+        differs(variant->model, device->model))
+        return WRONG_MODEL;
+    if (unusable_storages(scope, variant)) return UNUSABLE_STORAGE;
+    return variant->needs & ~device->features ? MISSING_FEATURE : NO_OBSTACLE;
+}
+
+/* Lower is tried sooner: by class, then by precision, then by a pipeline's storage. Generic code
+ * serves only where the class has nothing for these formats, or nothing that builds. */
+static unsigned rank_of(const kiln_op_desc *desc, const kiln_variant *variant)
+{
+    unsigned rank = 0;
+    if (!(variant->classes & KILN_BIT(desc->device_class)))
+        rank = variant->classes & KILN_BIT(KILN_CLASS_GENERIC) ? RANKS / 2 : RANKS;
+    if (!(variant->precisions & KILN_BIT(desc->precision))) {
+        const uint32_t second = KILN_BIT(
+            desc->precision == KILN_PRECISION_MIXED ? KILN_PRECISION_F32 : KILN_PRECISION_MIXED);
+        rank += variant->precisions & second ? 3 : 6;
+    }
+    if (variant->node_count && variant->storage != desc->storage)
+        rank += variant->storage <= KILN_STORAGE_DENSE ? 1 : 2;
+    return rank;
+}
+
+/* Of the variants that take these types in a class, each name once. */
+static void append_variant_names(const kiln_scope *scope, kiln_class device_class)
+{
+    const kiln_variant *all = scope->table->variants, *end = all + scope->table->variant_count;
+    for (const kiln_variant *v = all; v < end; v++) {
+        const kiln_variant *first = all;
+        while (first <= v &&
+               (differs(v->name, first->name) || !(first->classes & KILN_BIT(device_class)) ||
+                !kiln_formats_match(scope, first)))
+            first++;
+        if (first == v) kiln_error_append(" %s", v->name);
+    }
+}
+
+static kiln_status explain(const chooser *c, const kiln_scope *scope, nearest_miss miss)
+{
+    const kiln_op_desc *desc = &c->plan->desc;
+    const kiln_device *device = scope->device;
+    const kiln_status status = KILN_ERR_UNSUPPORTED;
+    uint32_t classes = 0;
+    switch (miss.obstacle) {
+    case WRONG_CLASS:
+        for (uint32_t i = 0; i < scope->table->variant_count; i++)
+            classes |= scope->table->variants[i].classes;
+        (void)kiln_fail(status, "it was not generated for class %s or generic, only for: ",
+                        kiln_nth_name(kiln_class_names, desc->device_class));
+        kiln_append_set(kiln_class_names, classes);
+        return status;
+    case WRONG_FORMATS:
+        classes = KILN_BIT(desc->device_class) | KILN_BIT(KILN_CLASS_GENERIC);
+        return kiln_error_prefix(kiln_refuse_formats(scope, classes, status), "in class %s",
+                                 kiln_nth_name(kiln_class_names, desc->device_class));
+    case WRONG_NAME:
+        (void)kiln_fail(status, "no variant named %s takes these types in class %s; these do:",
+                        desc->variant, kiln_nth_name(kiln_class_names, desc->device_class));
+        append_variant_names(scope, miss.variant->classes & KILN_BIT(desc->device_class)
+                                        ? desc->device_class
+                                        : KILN_CLASS_GENERIC);
+        return status;
+    case WRONG_MODEL: return kiln_fail(status, "no variant is meant for %s", device->name);
+    case UNUSABLE_STORAGE:
+        (void)kiln_fail(status, "%s cannot use storage ", device->name);
+        kiln_append_set(kiln_storage_names, unusable_storages(scope, miss.variant));
+        return status;
+    case MISSING_FEATURE:
+        (void)kiln_fail(status, "%s lacks a feature that it needs: ", device->name);
+        kiln_append_set(kiln_feature_names, miss.variant->needs & ~device->features);
+        return status;
+    default: return kiln_fail(status, "no variant's `when` holds for these arguments");
+    }
+}
+
+static kiln_status check_padding(const chooser *c, const kiln_scope *scope)
+{
+    for (unsigned i = 0; i < scope->variant->padding_count; i++) {
+        const kiln_padding_rule *rule = &scope->variant->paddings[i];
+        kiln_value *value = scope->values[rule->value];
+        int64_t before, after;
+        int axis;
+        KILN_TRY(kiln_padding_wanted(scope, rule, &axis, &before, &after));
+        if (axis < 0 || (c->survey && value->external)) continue;
+        const kiln_margins *has = &value->view.padding;
+        if (before > has->before[axis] || after > has->after[axis])
+            return kiln_fail(KILN_ERR_ARGUMENT,
+                             "%s: axis %d needs padding of %lld before and %lld after, but has %d "
+                             "and %d",
+                             value->arg->name, axis, (long long)before, (long long)after,
+                             (int)has->before[axis], (int)has->after[axis]);
+    }
+    return KILN_OK;
+}
+
+kiln_status kiln_padding_wanted(const kiln_scope *scope, const kiln_padding_rule *rule, int *axis,
+                                int64_t *before, int64_t *after)
+{
+    const kiln_value *value = scope->values[rule->value];
+    *axis = rule->axis < 0 ? value->view.rank + rule->axis : rule->axis;
+    *before = *after = 0;
+    if (!value->count || value->view.storage > KILN_STORAGE_DENSE) {
+        *axis = -1;
+        return KILN_OK;
+    }
+    if (rule->before) KILN_TRY(kiln_evaluate(scope, rule->before, 0, before));
+    if (rule->after) KILN_TRY(kiln_evaluate(scope, rule->after, 0, after));
+    if (*axis >= 0 && *axis < value->view.rank) return KILN_OK;
+    *axis = -1;
+    if (*before <= 0 && *after <= 0) return KILN_OK;
+    return kiln_fail(KILN_ERR_ARGUMENT, "%s: needs padding on axis %d, which it does not have",
+                     value->arg->name, rule->axis);
+}
+
+/* Whether another variant might do better. */
+static bool can_go_on(kiln_status status)
+{
+    return status == KILN_ERR_ARGUMENT || status == KILN_ERR_UNSUPPORTED ||
+           status == KILN_ERR_BUILD;
+}
+
+/* Keeps the message, or gives NULL if out of memory. The plan lists each variant of a step once,
+ * and not the pipeline's variant that failed with it. */
+static const kiln_build_failure *note_failure(kiln_plan *plan, const kiln_scope *scope)
+{
+    const size_t size = strlen(kiln_error_message()) + 1;
+    kiln_build_failure *made = kiln_pool_alloc(&plan->values.pool, sizeof *made + size);
+    if (!made) return NULL;
+    *made = (kiln_build_failure){NULL, scope->steps, scope->variant,
+                                 memcpy(made + 1, kiln_error_message(), size)};
+    const kiln_build_failure **link = &plan->failures;
+    while (*link && ((*link)->variant != made->variant || (*link)->steps != made->steps))
+        link = &((kiln_build_failure *)*link)->next;
+    if (!*link && !made->variant->node_count) *link = made;
+    return made;
+}
+
+/* A failed build is no reason to compute with less precision than was asked for. */
+static bool may_replace(const kiln_op_desc *desc, const kiln_variant *failed,
+                        const kiln_variant *variant)
+{
+    return variant->precisions & (failed->precisions | (2 * KILN_BIT(desc->precision) - 1));
+}
+
+static void drop_launches_after(kiln_plan *plan, kiln_launch *last)
+{
+    plan->last = last;
+    *(last ? &last->next : &plan->first) = NULL;
+}
+
+static bool alias_view(const kiln_scope *scope)
+{
+    kiln_value *input = scope->values[0], *output = scope->values[scope->table->outputs[0]];
+    if (output->external || output->view.storage > KILN_STORAGE_DENSE ||
+        output->view.type != input->view.type || input->lanes != output->lanes ||
+        !kiln_view_contiguous(&input->view) || kiln_value_alignment(input) != KILN_MAX_ALIGNMENT)
+        return false;
+    output->base = input->base;
+    return true;
+}
+
+/* NOLINTBEGIN(misc-no-recursion): a pipeline's nodes are chosen as the pipeline is. */
+static kiln_status choose(chooser *c, kiln_scope *scope, const char *name);
+
+static kiln_status add_node(chooser *c, const kiln_scope *pipeline, const kiln_node *node)
+{
+    kiln_scope scope;
+    KILN_TRY(kiln_validate_node(&c->plan->values, pipeline, node, &scope));
+    if (node->view && alias_view(&scope)) return KILN_OK;
+    /* In a pipeline, a variant's name is only a preference: most steps will not have it. */
+    const char *name = c->plan->desc.variant;
+    kiln_status status = choose(c, &scope, name);
+    if (name && can_go_on(status)) status = choose(c, &scope, NULL);
+    return kiln_error_prefix(status, "step %s", node->steps);
+}
+
+static bool can_run_alone(const kiln_node *nodes, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        if (!nodes[i].replaces && !nodes[i].table->variant_count) return false;
+    return true;
+}
+
+static kiln_status add_nodes(chooser *c, const kiln_scope *scope)
+{
+    const kiln_node *nodes = scope->variant->nodes;
+    const unsigned count = scope->variant->node_count;
+    for (unsigned start = 0; start < count; start++) {
+        if (nodes[start].replaces) continue;
+        /* The node that covers the most steps from here comes first, and the step itself last. */
+        for (unsigned i = count - 1;; i--) {
+            if (i != start + nodes[i].replaces) continue;
+            const bool optional = i > start && can_run_alone(nodes + start, i - start);
+            if (optional && c->plan->desc.unfused) continue;
+            const kiln_status status = add_node(c, scope, &nodes[i]);
+            if (optional && can_go_on(status)) continue;
+            KILN_TRY(status);
+            start = i;
+            break;
+        }
+    }
+    return KILN_OK;
+}
+
+static kiln_status try_variant(chooser *c, kiln_scope *scope, const kiln_variant *variant,
+                               bool *holds)
+{
+    KILN_TRY(kiln_scope_enter(&c->plan->values, scope, variant));
+    int64_t when = 1;
+    *holds = !(variant->when && kiln_try_evaluate(scope, variant->when, 0, &when)) && when;
+    if (!*holds) return KILN_OK;
+    KILN_TRY(kiln_validate_variant(&c->plan->values, scope));
+    KILN_TRY(check_padding(c, scope));
+    for (unsigned i = 0; i < variant->dispatch_count; i++)
+        KILN_TRY(kiln_add_launch(c->plan, scope, &variant->dispatches[i], c->compiling));
+    return add_nodes(c, scope);
+}
+
+/* Nothing is compiled for a variant until all of it is known to fit the device's limits. */
+static kiln_status rehearse_and_try(chooser *c, kiln_scope *scope, const kiln_variant *variant,
+                                    bool *holds)
+{
+    kiln_launch *last = c->plan->last;
+    if (c->compiling && (variant->node_count || variant->dispatch_count > 1)) {
+        chooser rehearsal = {c->plan, c->survey, false};
+        const kiln_status status = try_variant(&rehearsal, scope, variant, holds);
+        drop_launches_after(c->plan, last);
+        if (status != KILN_OK || !*holds) return status;
+    }
+    const kiln_status status = try_variant(c, scope, variant, holds);
+    if (status != KILN_OK) drop_launches_after(c->plan, last);
+    return status;
+}
+
+static kiln_status choose(chooser *c, kiln_scope *scope, const char *name)
+{
+    const kiln_op_table *table = scope->table;
+    nearest_miss miss = {WRONG_CLASS, NULL};
+    kiln_status failure = KILN_OK;
+    const kiln_build_failure *unbuilt = NULL; /* The first, which outweighs any other failure. */
+    for (unsigned rank = 0; rank < RANKS; rank++) {
+        if (rank == RANKS / 2 && !unbuilt && (failure != KILN_OK || miss.obstacle > WRONG_FORMATS))
+            break;
+        for (uint32_t i = 0; i < table->variant_count; i++) {
+            const kiln_variant *variant = &table->variants[i];
+            if (rank_of(&c->plan->desc, variant) != rank) continue;
+            if (unbuilt && !may_replace(&c->plan->desc, unbuilt->variant, variant)) continue;
+            obstacle found = obstacle_to(scope, variant, name);
+            if (found == NO_OBSTACLE) {
+                bool holds = true;
+                const kiln_status status = rehearse_and_try(c, scope, variant, &holds);
+                if (holds && !can_go_on(status)) return status;
+                if (holds) failure = status;
+                if (status == KILN_ERR_BUILD) {
+                    const kiln_build_failure *noted = note_failure(c->plan, scope);
+                    if (!noted) return KILN_ERR_MEMORY;
+                    if (!unbuilt) unbuilt = noted;
+                }
+                found = FALSE_CONDITION;
+            }
+            if (found > miss.obstacle) miss = (nearest_miss){found, variant};
+        }
+    }
+    if (unbuilt) return kiln_fail(KILN_ERR_BUILD, "%s", unbuilt->message);
+    return failure != KILN_OK ? failure : explain(c, scope, miss);
+}
+/* NOLINTEND(misc-no-recursion) */
+
+kiln_status kiln_choose(kiln_plan *plan, bool survey)
+{
+    chooser c = {plan, survey, !survey};
+    return choose(&c, &plan->scope, plan->desc.variant);
+}

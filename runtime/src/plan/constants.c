@@ -1,0 +1,184 @@
+#include "constants.h"
+
+#include "base/error.h"
+#include "base/number.h"
+#include "bind.h"
+#include "block.h"
+#include "device/transfer.h"
+#include "table/view.h"
+
+static kiln_status check_weights(kiln_plan *plan)
+{
+    const kiln_op_table *table = plan->scope.table;
+    const kiln_weights weights = plan->weights;
+    if (plan->weights_checked) return KILN_OK;
+    if (!weights.data) return kiln_fail(KILN_ERR_ARGUMENT, "weights: its data is NULL");
+    if (weights.size != table->weights_size)
+        return kiln_fail(KILN_ERR_ARGUMENT,
+                         "weights: has %zu bytes, but the tables are for a file of %llu",
+                         weights.size, (unsigned long long)table->weights_size);
+    if (kiln_hash(0, weights.data, weights.size) != table->weights_hash)
+        return kiln_fail(KILN_ERR_ARGUMENT,
+                         "weights: the checksum differs; this is not the file of these tables");
+    plan->weights_checked = true;
+    return KILN_OK;
+}
+
+kiln_status kiln_take_weights(kiln_plan *plan, const kiln_plan *old)
+{
+    const kiln_op_table *table = plan->scope.table;
+    for (unsigned i = 0; i < table->arg_count; i++) {
+        if (table->args[i].kind != KILN_KIND_WEIGHTS) continue;
+        memcpy(&plan->weights, (const char *)plan->args + table->args[i].offset,
+               sizeof plan->weights);
+        if (!old || kiln_weights_changed(&plan->weights, &old->weights)) return check_weights(plan);
+    }
+    return KILN_OK;
+}
+
+static bool is_stored(const kiln_arg *arg)
+{
+    return arg->data || arg->flags & KILN_ARG_WEIGHT;
+}
+
+/* The tables' flag is not enough in a pipeline, where a step's const input may change each run. */
+static bool runs_once(const kiln_launch *launch)
+{
+    for (unsigned i = 0; i < launch->dispatch->slot_count; i++) {
+        const kiln_value *value = kiln_slot_value(launch, i);
+        if (value && !value->constant && (value->external || value->in_run)) return false;
+    }
+    return launch->dispatch->flags & KILN_DISPATCH_ONCE;
+}
+
+static bool writes(const kiln_launch *launch, unsigned slot)
+{
+    return launch->dispatch->slots[slot].access & KILN_ARG_WRITE;
+}
+
+static void mark_lifetimes(kiln_plan *plan)
+{
+    for (kiln_value *value = plan->values.list; value; value = value->next)
+        if (!value->external) value->constant = is_stored(value->arg);
+    uint32_t index = 0;
+    for (kiln_launch *launch = plan->first; launch; launch = launch->next, index++) {
+        launch->once = runs_once(launch);
+        for (unsigned i = 0; i < launch->dispatch->slot_count; i++) {
+            kiln_value *value = kiln_slot_value(launch, i);
+            if (value && launch->once) value->constant = true;
+            if (!value || launch->once) continue;
+            if (!value->in_run) value->first = index;
+            value->in_run = true;
+            value->last = index;
+        }
+    }
+}
+
+/* Runs read a snapshot of a const input. It leaves out what lies before the view, and keeps the
+ * alignment that the variant was chosen for. */
+static void plan_snapshot(kiln_value *value)
+{
+    const int64_t start = kiln_view_span(&value->view, true).low & -KILN_MAX_ALIGNMENT;
+    value->copied_from = (size_t)start * value->lanes * kiln_type_size(value->view.type);
+    value->view.offset -= start;
+    kiln_footprint_of(&value->view, value->lanes, &value->footprint);
+}
+
+static void key_sources(kiln_plan *plan)
+{
+    for (kiln_value *value = plan->values.list; value; value = value->next) {
+        if (!value->constant) continue;
+        const kiln_tensor *view = &value->view;
+        const uint64_t origin[] = {(uintptr_t)value->given, (uintptr_t)value->arg->data,
+                                   value->arg->weight_offset, value->arg->data_type,
+                                   (uint64_t)view->rank};
+        value->key = kiln_hash(kiln_hash(0, origin, sizeof origin), view->shape,
+                               offsetof(kiln_tensor, invalid) - offsetof(kiln_tensor, shape));
+        if (value->external && value->in_run) plan_snapshot(value);
+    }
+}
+
+static kiln_status key_results(kiln_launch *launch)
+{
+    const unsigned count = launch->dispatch->slot_count;
+    KILN_TRY(kiln_fill_uniforms(launch));
+    uint64_t key = kiln_hash(launch->program->key, launch->items, sizeof launch->items);
+    key = kiln_hash(key, launch->parameters, count * sizeof *launch->parameters);
+    for (unsigned i = 0; i < count; i++) {
+        const kiln_value *value = kiln_slot_value(launch, i);
+        if (value) key = kiln_hash(key, &value->key, sizeof value->key);
+    }
+    for (unsigned i = 0; i < count; i++) {
+        kiln_value *value = kiln_slot_value(launch, i);
+        if (value && writes(launch, i)) value->key = kiln_hash(key, &i, sizeof i);
+    }
+    return KILN_OK;
+}
+
+/* A const input that only dispatches of prepare read is used where it is. */
+static kiln_status need(kiln_plan *plan, kiln_value *value, kiln_plan *old)
+{
+    if (value->block || (value->external && !value->in_run)) return KILN_OK;
+    kiln_block *block = value->block = kiln_add_block(plan, &value->footprint);
+    if (!block) return KILN_ERR_MEMORY;
+    block->key = value->key;
+    block->temporary = !value->in_run;
+    if (value->in_run) plan->info.persistent_bytes += kiln_footprint_bytes(&value->footprint);
+    (void)kiln_inherit_block(block, old);
+    return KILN_OK;
+}
+
+static kiln_status find_due(kiln_plan *plan, kiln_plan *old)
+{
+    for (kiln_value *value = plan->values.list; value; value = value->next)
+        if (value->in_run && value->constant) KILN_TRY(need(plan, value, old));
+    for (kiln_launch *launch = plan->last; launch; launch = launch->previous) {
+        const unsigned count = launch->once ? launch->dispatch->slot_count : 0;
+        for (unsigned i = 0; i < count; i++) {
+            const kiln_value *value = kiln_slot_value(launch, i);
+            if (value && writes(launch, i) && value->block && !value->block->mem)
+                launch->due = true;
+        }
+        for (unsigned i = 0; launch->due && i < count; i++) {
+            kiln_value *value = kiln_slot_value(launch, i);
+            if (value) KILN_TRY(need(plan, value, old));
+        }
+    }
+    return KILN_OK;
+}
+
+static kiln_status fill(kiln_plan *plan, kiln_value *value)
+{
+    const kiln_arg *arg = value->arg;
+    cl_mem *mem = &value->block->mem;
+    if (value->external)
+        return kiln_memory_clone(plan->context, &value->footprint, value->given, value->copied_from,
+                                 mem);
+    KILN_TRY(kiln_memory_create(plan->context, &value->footprint, mem));
+    if (!is_stored(arg)) return KILN_OK;
+    value->view.mem = *mem;
+    const void *data = arg->data;
+    if (arg->flags & KILN_ARG_WEIGHT) data = (const char *)plan->weights.data + arg->weight_offset;
+    return kiln_upload(plan->context, &value->view, value->lanes, data,
+                       arg->data_type ? arg->data_type : value->view.type);
+}
+
+kiln_status kiln_make_constants(kiln_plan *plan, kiln_plan *old, bool *pending)
+{
+    mark_lifetimes(plan);
+    key_sources(plan);
+    for (kiln_launch *launch = plan->first; launch; launch = launch->next)
+        if (launch->once) KILN_TRY(key_results(launch));
+    KILN_TRY(find_due(plan, old));
+
+    for (kiln_value *value = plan->values.list; value; value = value->next) {
+        if (!value->block) continue;
+        if (!value->block->mem) {
+            if (value->arg->flags & KILN_ARG_WEIGHT) KILN_TRY(check_weights(plan));
+            KILN_TRY(kiln_error_in(fill(plan, value), value->arg->name));
+            *pending |= value->external;
+        }
+        value->view.mem = value->block->mem;
+    }
+    return KILN_OK;
+}

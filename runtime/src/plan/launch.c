@@ -1,0 +1,118 @@
+#include "launch.h"
+
+#include "base/error.h"
+#include "device/workgroup.h"
+#include "fit.h"
+#include "table/evaluate.h"
+#include "table/view.h"
+
+void kiln_set_range(kiln_launch *launch, const kiln_window *window)
+{
+    for (int i = 0; i < 3; i++) launch->items[i] = 1;
+    for (int i = 0; i < window->axis_count; i++) {
+        const struct kiln_range *range = &window->axes[i];
+        launch->items[i < 2 ? i : 2] *=
+            (size_t)kiln_ceil_div(range->end - range->start, range->step);
+    }
+    for (int i = 0; i < 3; i++) {
+        const size_t unit = launch->ragged || !launch->local[i] ? 1 : launch->local[i];
+        launch->global[i] = (launch->items[i] + unit - 1) / unit * unit;
+    }
+}
+
+static kiln_status measure_grid(kiln_launch *launch)
+{
+    const kiln_dispatch *dispatch = launch->dispatch;
+    int64_t folded = 1;
+    launch->grid.axis_count = dispatch->axis_count;
+    for (unsigned i = 0; i < dispatch->axis_count; i++) {
+        const kiln_axis *axis = &dispatch->axes[i];
+        struct kiln_range *range = &launch->grid.axes[i];
+        kiln_status status = kiln_evaluate(&launch->scope, axis->size, 0, &range->end);
+        range->step = axis->step ? axis->step : 1;
+        if (range->end < 0) range->end = 0;
+        if (range->end <= INT32_MAX && i >= 2) folded *= kiln_ceil_div(range->end, range->step);
+        if (status == KILN_OK && (range->end > INT32_MAX || folded > INT32_MAX))
+            status = kiln_fail(KILN_ERR_ARGUMENT, "the grid passes 31 bits");
+        KILN_TRY(kiln_error_prefix(status, "grid axis %s", axis->name));
+    }
+    launch->scope.window = &launch->grid;
+    kiln_set_range(launch, &launch->grid);
+    return KILN_OK;
+}
+
+/* `limit` is the most work-items in a group. */
+static kiln_status size_groups(kiln_launch *launch, size_t limit)
+{
+    const kiln_dispatch *dispatch = launch->dispatch;
+    const kiln_device *device = launch->scope.device;
+    if (!(dispatch->workgroup[0] | dispatch->workgroup[1] | dispatch->workgroup[2])) {
+        kiln_pick_workgroup(device, launch->items, limit, launch->local);
+        return KILN_OK;
+    }
+    size_t *local = launch->local;
+    for (int i = 0; i < 3; i++) {
+        int64_t size = 1;
+        if (dispatch->workgroup[i])
+            KILN_TRY(kiln_error_prefix(
+                kiln_evaluate(&launch->scope, dispatch->workgroup[i], 0, &size), "workgroup"));
+        local[i] = size < 1 ? 1 : size > 1 << 20 ? 1 << 20 : (size_t)size;
+    }
+    const size_t x = local[0], y = local[1], z = local[2];
+    if (!kiln_shrink_workgroup(device, limit, local) || dispatch->flags & KILN_DISPATCH_GUARDED)
+        return KILN_OK;
+    return kiln_fail(KILN_ERR_UNSUPPORTED,
+                     "work-group %zux%zux%zu passes the limit of %zux%zux%zu and %zu in all", x, y,
+                     z, device->max_items[0], device->max_items[1], device->max_items[2], limit);
+}
+
+/* With no guard, the work-items that fill the last groups compute their positions too. */
+static kiln_status check_spare_items(const kiln_launch *launch)
+{
+    const int count = launch->grid.axis_count;
+    for (int i = 0; i < count && i < 3 && !(launch->dispatch->flags & KILN_DISPATCH_GUARDED); i++)
+        if (((int64_t)launch->global[i] - 1) * launch->grid.axes[i].step > INT32_MAX &&
+            (i < 2 || count == 3))
+            return kiln_fail(KILN_ERR_ARGUMENT, "grid axis %s: its whole work-groups pass 31 bits",
+                             launch->dispatch->axes[i].name);
+    return KILN_OK;
+}
+
+kiln_status kiln_add_launch(kiln_plan *plan, const kiln_scope *scope, const kiln_dispatch *dispatch,
+                            bool compiling)
+{
+    const kiln_device *device = scope->device;
+    const int64_t local_limit = device->figures[KILN_FIGURE_LOCAL_MEMORY];
+    const size_t item_limit = (size_t)device->figures[KILN_FIGURE_MAX_WORKGROUP];
+    kiln_launch *launch = kiln_pool_alloc(
+        &plan->values.pool, sizeof *launch + dispatch->slot_count * sizeof *launch->parameters);
+    if (!launch) return KILN_ERR_MEMORY;
+    launch->scope = *scope;
+    launch->dispatch = dispatch;
+    /* Only on request: a ragged group changes get_local_size, and needs a newer language. */
+    const uint32_t needs = scope->variant->needs;
+    launch->ragged = needs & KILN_BIT(KILN_FEATURE_NON_UNIFORM_GROUPS) &&
+                     dispatch->flags & KILN_DISPATCH_GUARDED;
+
+    uint64_t local_bytes = 0;
+    KILN_TRY(measure_grid(launch));
+    KILN_TRY(kiln_check_parameters(plan->context, launch, &local_bytes));
+    KILN_TRY(kiln_check_space("local", local_bytes, local_limit));
+    KILN_TRY(size_groups(launch, item_limit));
+    if (compiling) {
+        KILN_TRY(kiln_program_get(plan->context, dispatch->source, needs, &launch->program));
+        /* NVIDIA adds an array's alignment to its size, yet runs one that takes the whole limit. */
+        const int64_t padding = device->quirks & KILN_BIT(KILN_QUIRK_PADDED_LOCAL_SIZE) ? 128 : 0;
+        local_bytes += launch->program->local_bytes;
+        KILN_TRY(kiln_check_space("local", local_bytes, local_limit + padding));
+        if (launch->program->max_items < item_limit)
+            KILN_TRY(size_groups(launch, launch->program->max_items));
+    }
+    kiln_set_range(launch, &launch->grid);
+    KILN_TRY(check_spare_items(launch));
+
+    launch->previous = plan->last;
+    *(plan->last ? &plan->last->next : &plan->first) = launch;
+    plan->last = launch;
+    return KILN_OK;
+}

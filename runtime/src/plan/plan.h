@@ -1,0 +1,81 @@
+/* A plan is an op or a pipeline made ready for one set of shapes: a flat list of dispatches, with
+ * their kernels and memory. Only the caller's memory and plain scalars change after it is made. */
+#ifndef KILN_PLAN_H
+#define KILN_PLAN_H
+
+#include "device/program.h"
+#include "table/value.h"
+
+/* What a kernel parameter is given, unless that is a value's memory. */
+typedef union kiln_parameter {
+    uint8_t vector[16];
+    cl_mem placeholder;
+} kiln_parameter;
+
+typedef struct kiln_launch {
+    struct kiln_launch *next, *previous;
+    const kiln_dispatch *dispatch;
+    kiln_program *program;
+    cl_kernel kernel;
+    bool ragged; /* The last group of an axis may be partial, so `global` is `items`. */
+    bool once;   /* It belongs to prepare, and not to runs. */
+    bool due;    /* Of those: its results could not be taken from the last plan. */
+    kiln_scope scope;
+    size_t items[3], local[3], global[3];
+    kiln_window grid;
+    kiln_parameter parameters[];
+} kiln_launch;
+
+/* Device memory that a plan owns. */
+typedef struct kiln_block {
+    struct kiln_block *next;
+    cl_mem mem;
+    kiln_footprint footprint;
+    uint64_t key;  /* The next plan may take this block if it wants the same key. */
+    uint32_t last; /* Of a shared image: the last dispatch that has used it so far. */
+    bool shared, temporary;
+} kiln_block;
+
+typedef struct kiln_plan {
+    kiln_context *context;
+    kiln_launch *first, *last;
+    const kiln_launch *closing; /* The last that a run enqueues. */
+    kiln_block *blocks;
+    const kiln_build_failure *failures;
+    const void *args; /* A copy of those that it was made for. */
+    bool borrowing;   /* It retains only const inputs, so any other handle may have been reused. */
+    bool weights_checked, has_stand_ins;
+
+    kiln_values values;
+    kiln_scope scope;
+    kiln_weights weights;
+    kiln_op_desc desc; /* With defaults resolved. */
+    kiln_op_info info;
+} kiln_plan;
+
+static inline bool kiln_launch_is_empty(const kiln_launch *launch)
+{
+    return !launch->items[0] || !launch->items[1] || !launch->items[2];
+}
+
+/* In bytes, as clSetKernelArg is given it. Local memory is set by its own size. */
+static inline size_t kiln_slot_size(const kiln_slot *slot)
+{
+    if (slot->value != KILN_NO_VALUE) return sizeof(cl_mem);
+    return slot->kind == KILN_SLOT_HALF4 ? 8 : 16;
+}
+
+/* The value whose memory fills a slot, or NULL if it takes none. */
+kiln_value *kiln_slot_value(const kiln_launch *launch, unsigned slot);
+
+/* Validates the arguments, and makes a plan that has no dispatches yet. Free *out with
+ * kiln_plan_destroy, even on failure. */
+kiln_status kiln_plan_create(kiln_context *context, const kiln_op_table *table,
+                             const kiln_op_desc *desc, const void *args, kiln_plan **out);
+/* Chooses, compiles, allocates, binds, and computes constants. It takes what it can use from
+ * `old`, which may be NULL, and which is then only good for destroying. */
+kiln_status kiln_plan_complete(kiln_plan *plan, kiln_plan *old);
+/* Accepts NULL. */
+void kiln_plan_destroy(kiln_plan *plan);
+
+#endif

@@ -1,0 +1,108 @@
+#include "share.h"
+
+#include "base/error.h"
+#include "base/number.h"
+#include "block.h"
+#include "pack.h"
+#include "table/view.h"
+
+#include <stdlib.h>
+
+static int by_first_use(const void *left, const void *right)
+{
+    const kiln_item *a = left, *b = right;
+    return (a->first > b->first) - (a->first < b->first);
+}
+
+/* An image must have its tensor's very size, but an image buffer may be longer. */
+static bool can_reuse(const kiln_block *block, const kiln_value *value)
+{
+    kiln_footprint wanted = value->footprint;
+    if (wanted.storage == KILN_STORAGE_IMAGE_BUFFER) wanted.size[0] = block->footprint.size[0];
+    return block->shared && block->last < value->first &&
+           !memcmp(&wanted, &block->footprint, sizeof wanted);
+}
+
+/* For images, and for buffers that must start at the start of their memory. */
+static kiln_status share_whole_blocks(kiln_plan *plan, kiln_item *items, size_t count)
+{
+    qsort(items, count, sizeof *items, by_first_use);
+    for (size_t i = 0; i < count; i++) {
+        kiln_value *value = items[i].owner;
+        kiln_block *block = plan->blocks;
+        while (block && !can_reuse(block, value)) block = block->next;
+        if (!block) block = kiln_add_block(plan, &value->footprint);
+        if (!block) return KILN_ERR_MEMORY;
+        if (block->footprint.size[0] < value->footprint.size[0])
+            block->footprint = value->footprint;
+        block->shared = true;
+        block->last = value->last;
+        value->block = block;
+    }
+    return KILN_OK;
+}
+
+static kiln_status share_arenas(kiln_plan *plan, kiln_item *items, size_t count, uint64_t limit)
+{
+    const uint64_t end = kiln_pack(items, count, limit);
+    for (uint64_t start = 0; start < end; start += limit) {
+        kiln_block *arena =
+            kiln_add_block(plan, &(kiln_footprint){{0, 1, 1}, .storage = KILN_STORAGE_DENSE});
+        if (!arena) return KILN_ERR_MEMORY;
+        arena->shared = true;
+        for (size_t i = 0; i < count; i++) {
+            kiln_value *value = items[i].owner;
+            const uint64_t offset = items[i].offset - start;
+            if (items[i].offset < start || offset >= limit) continue;
+            value->block = arena;
+            value->view.offset =
+                (int64_t)(offset / kiln_type_size(value->view.type) / value->lanes);
+            if (arena->footprint.size[0] < offset + items[i].size)
+                arena->footprint.size[0] = offset + items[i].size;
+        }
+    }
+    return KILN_OK;
+}
+
+static bool is_shared(const kiln_value *value)
+{
+    return value->in_run && !value->constant && !value->external;
+}
+
+kiln_status kiln_share_memory(kiln_plan *plan, kiln_plan *old)
+{
+    size_t count = 0;
+    for (const kiln_value *value = plan->values.list; value; value = value->next)
+        count += is_shared(value);
+    if (!count) return KILN_OK;
+    kiln_item *items = calloc(count, sizeof *items);
+    if (!items) return kiln_out_of_memory();
+
+    /* An offset in an arena must fit an int, even when it counts bytes. */
+    const uint64_t largest = plan->context->device.max_allocation, unit = KILN_MAX_ALIGNMENT;
+    const uint64_t limit = (largest < INT32_MAX ? largest : INT32_MAX) & ~(unit - 1);
+    size_t packed = 0, whole = count;
+    for (kiln_value *value = plan->values.list; value; value = value->next) {
+        if (!is_shared(value)) continue;
+        const uint64_t size = (kiln_footprint_bytes(&value->footprint) + unit - 1) & ~(unit - 1);
+        const bool alone = value->alone || kiln_storage_is_image(value->view.storage) ||
+                           size > limit ||
+                           unit % ((uint64_t)kiln_type_size(value->view.type) * value->lanes);
+        items[alone ? --whole : packed++] =
+            (kiln_item){.owner = value, .size = size, .first = value->first, .last = value->last};
+    }
+    plan->info.peak_live_bytes = kiln_peak_of(items, count);
+    kiln_status status = share_whole_blocks(plan, items + whole, count - whole);
+    if (status == KILN_OK) status = share_arenas(plan, items, packed, limit);
+    free(items);
+    KILN_TRY(status);
+
+    for (kiln_block *block = plan->blocks; block; block = block->next) {
+        if (!block->shared) continue;
+        KILN_TRY(kiln_error_prefix(kiln_provide_block(plan, block, old), "intermediates"));
+        plan->info.shared_bytes += kiln_footprint_bytes(&block->footprint);
+    }
+    for (kiln_value *value = plan->values.list; value; value = value->next)
+        if (is_shared(value)) value->view.mem = value->block->mem;
+    return KILN_OK;
+}

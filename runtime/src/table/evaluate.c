@@ -1,0 +1,192 @@
+#include "evaluate.h"
+
+#include "base/error.h"
+#include "base/number.h"
+#include "view.h"
+
+typedef struct machine {
+    const kiln_scope *scope;
+    const uint8_t *next;
+    const char *fault; /* The first one. Evaluation goes on, and its result is not used. */
+    int64_t indices[KILN_MAX_INDICES];
+} machine;
+
+#define ARITY(opcode, immediate_bytes, operands) (immediate_bytes) << 4 | (operands),
+static const uint8_t arities[] = {KILN_OPCODES(ARITY)};
+
+static int64_t fault(machine *m, const char *what)
+{
+    if (!m->fault) m->fault = what;
+    return 0;
+}
+
+static void skip(machine *m)
+{
+    for (unsigned pending = 1; pending; pending--) {
+        const unsigned arity = arities[*m->next];
+        m->next += 1 + (arity >> 4);
+        pending += arity & 15;
+    }
+}
+
+static int64_t alignment(const kiln_value *value, int64_t units)
+{
+    const int64_t bytes = (units * value->lanes * kiln_type_size(value->view.type)) |
+                          value->base->place.skew | KILN_MAX_ALIGNMENT;
+    return bytes & -bytes;
+}
+
+int64_t kiln_value_alignment(const kiln_value *value)
+{
+    return alignment(value, value->base->view.offset);
+}
+
+/* Has a low bit wherever the start of some run of channels has. */
+static int64_t row_starts(const kiln_value *value)
+{
+    int64_t bits = value->base->view.offset;
+    for (int i = 0; i < value->view.rank - 1; i++)
+        if (value->view.shape[i] > 1) bits |= value->view.strides[i];
+    return bits;
+}
+
+/* An absent object passes every test of layout, so that it rules no variant out. */
+static int64_t property(const kiln_scope *scope, kiln_opcode op, unsigned index)
+{
+    const kiln_value *value = scope->values[index];
+    const kiln_tensor *view = &value->view;
+    switch (op) {
+    case KILN_OP_PRESENT: return value->present;
+    case KILN_OP_RANK: return view->rank;
+    case KILN_OP_COUNT: return value->count;
+    case KILN_OP_OFFSET: return value->base->view.offset;
+    case KILN_OP_CONTIGUOUS: return !value->present || kiln_view_contiguous(view);
+    case KILN_OP_ALIGNMENT: return kiln_value_alignment(value);
+    case KILN_OP_ROW_ALIGNMENT: return alignment(value, row_starts(value));
+    default:
+        return !value->present ||
+               (view->storage <= KILN_STORAGE_DENSE && view->rank &&
+                view->strides[view->rank - 1] == 1 &&
+                !(value->base->place.skew & (15 | (4 * kiln_type_size(view->type) - 1))) &&
+                ((view->shape[view->rank - 1] | row_starts(value)) & 3) == 0);
+    }
+}
+
+static int64_t item(machine *m, kiln_opcode op, const kiln_value *value, int64_t at)
+{
+    const kiln_tensor *view = &value->view;
+    const int count = op == KILN_OP_ITEM ? value->list.count : view->rank;
+    if (at < 0) at += count;
+    if (op == KILN_OP_ITEM)
+        return at >= 0 && at < count ? value->list.items[at] : fault(m, "a list is too short");
+    /* An absent buffer is empty, along its one axis. */
+    if (!value->present && value->arg->kind == KILN_KIND_BUFFER && (at == 0 || at == -1)) return 0;
+    if (at >= count)
+        return value->present ? fault(m, "an axis is past the last") : op == KILN_OP_SIZE;
+    if (at < 0) return op == KILN_OP_SIZE;
+    switch (op) {
+    case KILN_OP_SIZE: return view->shape[at];
+    case KILN_OP_STRIDE: return view->strides[at];
+    case KILN_OP_INVALID_BEFORE: return view->invalid.before[at];
+    default: return view->invalid.after[at];
+    }
+}
+
+static int64_t apply(machine *m, kiln_opcode op, int64_t a, int64_t b)
+{
+    int64_t result;
+    if (kiln_code_apply(op, a, b, &result)) return result;
+    const bool dividing = op >= KILN_OP_DIVIDE && op <= KILN_OP_CEIL_DIVIDE;
+    return fault(m, dividing && !b ? "a division by zero" : "an overflow");
+}
+
+static int64_t evaluate(machine *m);
+
+/* NOLINTBEGIN(misc-no-recursion): the generator bounds the depth of an expression. */
+static int64_t fold(machine *m, bool product, unsigned depth)
+{
+    const int64_t count = evaluate(m), outer = m->indices[depth];
+    if (count > KILN_MAX_LOOP) (void)fault(m, "a loop has over 64 terms");
+    const uint8_t *term = m->next;
+    int64_t result = product;
+    for (int64_t i = 0; i < count && !m->fault && (result || !product); i++) {
+        m->indices[depth] = i;
+        result = apply(m, product ? KILN_OP_MULTIPLY : KILN_OP_ADD, result, evaluate(m));
+        m->next = term;
+    }
+    m->indices[depth] = outer;
+    skip(m);
+    return result;
+}
+
+static int64_t evaluate(machine *m)
+{
+    const kiln_scope *scope = m->scope;
+    const kiln_opcode op = *m->next++;
+    const unsigned bytes = arities[op] >> 4;
+    uint64_t immediate = 0;
+    for (unsigned i = 0; i < bytes; i++) immediate |= (uint64_t)*m->next++ << 8 * i;
+    const unsigned index = (unsigned)immediate;
+
+    if (op >= KILN_OP_TO_REAL) {
+        const int64_t a = evaluate(m);
+        return apply(m, op, a, (arities[op] & 15) == 2 ? evaluate(m) : 0);
+    }
+    switch (op) {
+    case KILN_OP_BYTE: return (int8_t)immediate;
+    case KILN_OP_WORD: return (int32_t)immediate;
+    case KILN_OP_LONG: return (int64_t)immediate;
+    case KILN_OP_AGAIN: {
+        const uint8_t *next = m->next;
+        m->next = scope->table->code + index;
+        const int64_t result = evaluate(m);
+        m->next = next;
+        return result;
+    }
+    case KILN_OP_INDEX: return m->indices[index];
+    case KILN_OP_SCALAR: {
+        const kiln_value *value = scope->values[index];
+        const unsigned type = kiln_scope_arg(scope, index)->type;
+        const int64_t number = kiln_number_convert(value->number, value->arg->type, type);
+        if (type == KILN_U64 && number < 0) (void)fault(m, "a ulong passes 63 bits");
+        return number;
+    }
+    case KILN_OP_DEVICE:
+        return scope->device ? scope->device->figures[index] : fault(m, "there is no device");
+    case KILN_OP_WINDOW_START:
+    case KILN_OP_WINDOW_COUNT:
+    case KILN_OP_WINDOW_STEP: {
+        if (!scope->window) return fault(m, "there is no grid");
+        const struct kiln_range *range = &scope->window->axes[index];
+        if (op == KILN_OP_WINDOW_COUNT)
+            return kiln_ceil_div(range->end - range->start, range->step);
+        return op == KILN_OP_WINDOW_START ? range->start : range->step;
+    }
+    case KILN_OP_SUM:
+    case KILN_OP_PRODUCT: return fold(m, op == KILN_OP_PRODUCT, index);
+    case KILN_OP_SELECT: {
+        const bool first = evaluate(m) != 0;
+        if (!first) skip(m);
+        const int64_t result = evaluate(m);
+        if (first) skip(m);
+        return result;
+    }
+    default:
+        if (op < KILN_OP_ITEM) return property(scope, op, index);
+        return item(m, op, scope->values[index], evaluate(m));
+    }
+}
+/* NOLINTEND(misc-no-recursion) */
+
+const char *kiln_try_evaluate(const kiln_scope *scope, kiln_code code, int axis, int64_t *out)
+{
+    machine m = {.scope = scope, .next = scope->table->code + code, .indices = {axis}};
+    *out = evaluate(&m);
+    return m.fault;
+}
+
+kiln_status kiln_evaluate(const kiln_scope *scope, kiln_code code, int axis, int64_t *out)
+{
+    const char *why = kiln_try_evaluate(scope, code, axis, out);
+    return why ? kiln_fail(KILN_ERR_ARGUMENT, "cannot be computed (%s)", why) : KILN_OK;
+}

@@ -1,0 +1,170 @@
+#include "value.h"
+
+#include "base/error.h"
+#include "base/number.h"
+#include "view.h"
+
+kiln_status kiln_table_check(const kiln_op_table *table)
+{
+    if (table->version != KILN_TABLE_VERSION)
+        return kiln_fail(KILN_ERR_VERSION,
+                         "the tables have format version %u, and this runtime reads %u; regenerate",
+                         (unsigned)table->version, (unsigned)KILN_TABLE_VERSION);
+    for (unsigned i = 0; i < table->arg_count && !table->args_size; i++)
+        if (!(table->args[i].flags & KILN_ARG_OWNED))
+            return kiln_fail(KILN_ERR_ARGUMENT, "%s is a step of a pipeline, and cannot run alone",
+                             table->name);
+    return KILN_OK;
+}
+
+/* `from` is as in an args struct, or NULL. */
+static void load_plain(kiln_value *value, const void *from)
+{
+    const kiln_arg *arg = value->arg;
+    if (from && arg->kind == KILN_KIND_SCALAR)
+        value->number = kiln_number_load(kiln_scalar_type(arg->type), from);
+    if (from && arg->kind == KILN_KIND_INTS) {
+        memcpy(&value->list, from, sizeof value->list);
+        value->count = value->list.count;
+    }
+}
+
+static kiln_value *declare(kiln_values *owner, const kiln_arg *arg)
+{
+    kiln_value *value = kiln_pool_alloc(&owner->pool, sizeof *value);
+    if (!value) return NULL;
+    value->next = owner->list;
+    owner->list = value->base = value;
+    value->arg = arg;
+    value->view.type = arg->type;
+    value->lanes = arg->lanes ? arg->lanes : 1;
+    value->present = true;
+    value->shaping = arg->flags & KILN_ARG_SHAPING;
+    load_plain(value, arg->data);
+    return value;
+}
+
+static kiln_status load(kiln_value *value, const void *from)
+{
+    const kiln_arg *arg = value->arg;
+    kiln_tensor *view = &value->view;
+    value->external = true;
+    load_plain(value, from);
+    if (arg->kind == KILN_KIND_SCALAR) /* A half comes as a float. */
+        return kiln_number_check(value->number, arg->type, arg->type);
+    if (value->count < 0 || value->count > KILN_MAX_INTS)
+        return kiln_fail(KILN_ERR_ARGUMENT, "a list has from 0 to %d items, not %d", KILN_MAX_INTS,
+                         value->list.count);
+    if (arg->kind == KILN_KIND_CUSTOM) {
+        view->mem = *(const cl_mem *)from;
+        value->count = value->present = view->mem != NULL;
+    }
+    if (!kiln_kind_has_elements(arg->kind)) return KILN_OK;
+
+    kiln_view_load(view, arg->kind, from);
+    KILN_TRY(kiln_view_check_format(view));
+    const bool tensor = arg->kind == KILN_KIND_TENSOR;
+    const bool output = (arg->flags & (KILN_ARG_READ | KILN_ARG_WRITE)) == KILN_ARG_WRITE;
+    const bool unset = tensor ? !view->rank : !view->shape[arg->kind == KILN_KIND_TEXTURE];
+    value->shaped = !(output && unset);
+    if (!output && unset && !view->mem && arg->flags & KILN_ARG_OPTIONAL) {
+        *view = (kiln_tensor){0};
+        value->present = false;
+        return KILN_OK;
+    }
+    if (!view->type && !(tensor && output)) view->type = arg->type;
+    if (!view->type && !output) view->type = KILN_F32;
+    if (!view->storage && !output && tensor) view->storage = KILN_STORAGE_DENSE;
+    return KILN_OK;
+}
+
+static kiln_status open_scope(kiln_values *owner, const kiln_op_table *table, kiln_scope *out)
+{
+    *out = (kiln_scope){.table = table, .steps = table->name};
+    out->values =
+        (kiln_value **)kiln_pool_alloc(&owner->pool, table->arg_count * sizeof(kiln_value *));
+    return out->values ? KILN_OK : KILN_ERR_MEMORY;
+}
+
+kiln_status kiln_scope_of_args(kiln_values *owner, const kiln_op_table *table, const void *args,
+                               kiln_scope *out)
+{
+    KILN_TRY(open_scope(owner, table, out));
+    for (unsigned i = 0; i < table->arg_count; i++) {
+        const kiln_arg *arg = &table->args[i];
+        kiln_value *value = out->values[i] = declare(owner, arg);
+        if (!value) return KILN_ERR_MEMORY;
+        if (arg->flags & KILN_ARG_OWNED) continue;
+        KILN_TRY(kiln_error_in(load(value, (const char *)args + arg->offset), arg->name));
+    }
+    return KILN_OK;
+}
+
+kiln_status kiln_scope_of_node(kiln_values *owner, const kiln_scope *pipeline,
+                               const kiln_node *node, kiln_scope *out)
+{
+    KILN_TRY(open_scope(owner, node->table, out));
+    out->steps = node->steps;
+    out->device = pipeline->device;
+    for (unsigned i = 0; i < node->table->arg_count; i++) {
+        const kiln_arg *arg = &node->table->args[i];
+        const bool bound = node->bindings[i] != KILN_NO_VALUE;
+        kiln_value *value = bound ? pipeline->values[node->bindings[i]] : declare(owner, arg);
+        if (!value) return KILN_ERR_MEMORY;
+        if (!bound && arg->kind > KILN_KIND_INTS) value->present = arg->flags & KILN_ARG_OWNED;
+        if (arg->flags & KILN_ARG_SHAPING) value->shaping = true;
+        out->values[i] = value;
+    }
+    return KILN_OK;
+}
+
+/* The variant decides the format of what the op owns, and the storage of what is not a tensor. */
+static kiln_format settled_format(const kiln_value *value, const kiln_arg *arg)
+{
+    const bool own = value->arg == arg, owned = own && !value->external;
+    const bool storage_is_open = owned || (own && arg->kind != KILN_KIND_TENSOR);
+    return (kiln_format){owned ? 0 : (uint8_t)value->view.type,
+                         storage_is_open ? 0 : (uint8_t)value->view.storage};
+}
+
+bool kiln_formats_match(const kiln_scope *scope, const kiln_variant *variant)
+{
+    for (unsigned i = 0; variant->formats && i < scope->table->arg_count; i++) {
+        const kiln_value *value = scope->values[i];
+        if (!value->present || !kiln_kind_has_elements(value->arg->kind)) continue;
+        const kiln_format has = settled_format(value, &scope->table->args[i]);
+        const kiln_format wants = variant->formats[i];
+        if (has.type && wants.type && has.type != wants.type) return false;
+        if (has.storage && wants.storage && has.storage != wants.storage) return false;
+    }
+    return true;
+}
+
+kiln_status kiln_scope_enter(kiln_values *owner, kiln_scope *scope, const kiln_variant *variant)
+{
+    const unsigned args = scope->table->arg_count, count = args + variant->scratch_count;
+    kiln_value **values =
+        (kiln_value **)kiln_pool_alloc(&owner->pool, count * sizeof(kiln_value *));
+    if (!values) return KILN_ERR_MEMORY;
+    memcpy((void *)values, (const void *)scope->values, args * sizeof(kiln_value *));
+    scope->values = values;
+    scope->variant = variant;
+    for (unsigned i = 0; i < count; i++) {
+        const kiln_arg *arg = kiln_scope_arg(scope, i);
+        if (i >= args) values[i] = declare(owner, arg);
+        if (!values[i]) return KILN_ERR_MEMORY;
+        if (!variant->formats || !kiln_kind_has_elements(arg->kind)) continue;
+        const kiln_format has = settled_format(values[i], arg), wants = variant->formats[i];
+        if (!has.type && wants.type) values[i]->view.type = wants.type;
+        if (!has.storage && wants.storage) values[i]->view.storage = wants.storage;
+    }
+    return KILN_OK;
+}
+
+kiln_status kiln_value_settle(kiln_value *value)
+{
+    const bool written = value->arg->flags & KILN_ARG_WRITE;
+    KILN_TRY(kiln_view_settle(&value->view, value->lanes, written));
+    value->count = kiln_tensor_count(&value->view);
+    return KILN_OK;
+}

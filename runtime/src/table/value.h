@@ -1,0 +1,87 @@
+/* Arguments and scratch objects in one form, and the scope in which a table's code sees them. */
+#ifndef KILN_VALUE_H
+#define KILN_VALUE_H
+
+#include "base/pool.h"
+#include "device/footprint.h"
+
+#define KILN_EARLIER_MEMS 3
+
+/* What an update reads comes first. */
+typedef struct kiln_value {
+    const kiln_arg *arg;     /* Where it is declared. Nodes see it under other names too. */
+    struct kiln_value *base; /* Whose memory it uses: itself, unless a view node made it. */
+    struct kiln_use *uses;   /* The kernel parameters that an external value fills. */
+    cl_mem given;            /* The caller's memory. */
+    int64_t number;
+    int64_t count; /* Of its shape or list. Zero if it is absent. */
+    unsigned lanes;
+    uint8_t access; /* What dispatches do with it: KILN_ARG_READ and KILN_ARG_WRITE. */
+
+    bool external; /* It is in the caller's args struct. */
+    bool retained; /* Of `given`. */
+    bool present;
+    bool shaped;   /* Rules now check its shape, and do not set it. */
+    bool shaping;  /* A scalar whose change needs a new plan. */
+    bool constant; /* Its contents are settled once the plan is made. */
+    bool alone;    /* It cannot lie in an arena. */
+    bool in_run;   /* A dispatch of each run uses it, from `first` to `last`. */
+    bool needs_stand_in;
+    uint32_t first, last;
+
+    kiln_place place;                  /* Of `given`. */
+    cl_mem earlier[KILN_EARLIER_MEMS]; /* What it was given before, still retained. */
+
+    struct kiln_value *next;  /* In its kiln_values. */
+    struct kiln_block *block; /* Memory that the plan owns for it. */
+    uint64_t key;             /* Stands for a constant's contents. */
+    kiln_tensor view;         /* `mem` is what kernels are given. */
+    kiln_ints list;
+    kiln_footprint footprint;
+
+    size_t copied_from; /* The byte of `given` at which its snapshot starts. */
+} kiln_value;
+
+/* Owns values and scopes. */
+typedef struct kiln_values {
+    kiln_pool pool;
+    kiln_value *list;
+} kiln_values;
+
+typedef struct kiln_scope {
+    const kiln_op_table *table;
+    const kiln_variant *variant; /* NULL until one is entered. */
+    kiln_value **values;
+    const char *steps;
+    const kiln_device *device;
+    const kiln_window *window;
+} kiln_scope;
+
+static inline bool kiln_kind_has_elements(unsigned kind)
+{
+    return kind >= KILN_KIND_BUFFER && kind <= KILN_KIND_TEXTURE;
+}
+
+/* The declaration of one of a scope's values. */
+static inline const kiln_arg *kiln_scope_arg(const kiln_scope *scope, unsigned value)
+{
+    const unsigned count = scope->table->arg_count;
+    return value < count ? &scope->table->args[value] : &scope->variant->scratch[value - count];
+}
+
+/* Refuses a table that this runtime cannot read, or that is not for callers. */
+kiln_status kiln_table_check(const kiln_op_table *table);
+/* The scope of a whole op, with values copied from its args struct. Views are not yet settled. */
+kiln_status kiln_scope_of_args(kiln_values *owner, const kiln_op_table *table, const void *args,
+                               kiln_scope *out);
+/* The scope of one of a pipeline's nodes. */
+kiln_status kiln_scope_of_node(kiln_values *owner, const kiln_scope *pipeline,
+                               const kiln_node *node, kiln_scope *out);
+/* Whether a variant takes the scope's objects as they are. */
+bool kiln_formats_match(const kiln_scope *scope, const kiln_variant *variant);
+/* Adds a variant's scratch, still unshaped, and gives its formats to the values that had none. */
+kiln_status kiln_scope_enter(kiln_values *owner, kiln_scope *scope, const kiln_variant *variant);
+/* As kiln_view_settle. */
+kiln_status kiln_value_settle(kiln_value *value);
+
+#endif
