@@ -19,7 +19,7 @@
 
 #include "kiln.h"
 
-#if KILN_TABLE_VERSION < 1
+#if KILN_TABLE_VERSION < 2
 #error "These tables need a newer Kiln runtime"
 #endif
 

@@ -166,7 +166,7 @@ static const uint8_t code69[] = {
     0,0,0,1,19,0,0,254,0,1,25,37,3,8,2,0,0,0,1,19,0,0,255,0,1,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,
     251,20,0,0,255,20,4,0,254,20,4,0,253,20,4,0,252,20,4,0,251,20,4,0,255,30,3,220,0,0,0,33,3,232,0,0,0,0,16,35,
     0,1,34,0,16,31,3,233,2,0,0,30,0,4,5,0,33,19,0,9,1,25,3,49,1,0,0,0,16,0,1,};
-const kiln_op_table kiln_std_argmin_table = {.version = 1, .name = "argmin", .args_size = sizeof(kiln_std_argmin_args), .args = args63, .arg_count = 5, .outputs = outputs64, .output_count = 1, .requirements = requirements67, .requirement_count = 2, .variants = variants68, .variant_count = 8, .code = code69};
+const kiln_op_table kiln_std_argmin_table = {.version = 2, .name = "argmin", .args_size = sizeof(kiln_std_argmin_args), .args = args63, .arg_count = 5, .outputs = outputs64, .output_count = 1, .requirements = requirements67, .requirement_count = 2, .variants = variants68, .variant_count = 8, .code = code69};
 
 _Static_assert(sizeof(((kiln_std_argmin_args *)0)->axis) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_argmin_args *)0)->keep_dims) == 1, "the table's width");

@@ -263,7 +263,7 @@ static const uint8_t code99[] = {
     1,30,30,3,90,3,0,0,0,4,0,4,33,3,5,4,0,0,3,76,4,0,0,25,37,4,0,29,11,0,0,1,19,0,0,255,25,37,4,0,
     29,11,0,0,2,19,0,0,254,19,0,4,0,19,23,0,254,33,19,23,0,255,0,4,30,30,19,23,0,251,19,23,0,252,19,23,0,253,33,3,
     153,4,0,0,0,16,20,23,0,254,20,23,0,253,20,23,0,252,20,23,0,251,13,23,17,23,};
-const kiln_op_table kiln_std_conv3d_transpose_table = {.version = 1, .name = "conv3d_transpose", .args_size = sizeof(kiln_std_conv3d_transpose_args), .args = args81, .arg_count = 20, .outputs = outputs82, .output_count = 1, .requirements = requirements97, .requirement_count = 14, .variants = variants98, .variant_count = 5, .code = code99};
+const kiln_op_table kiln_std_conv3d_transpose_table = {.version = 2, .name = "conv3d_transpose", .args_size = sizeof(kiln_std_conv3d_transpose_args), .args = args81, .arg_count = 20, .outputs = outputs82, .output_count = 1, .requirements = requirements97, .requirement_count = 14, .variants = variants98, .variant_count = 5, .code = code99};
 
 _Static_assert(sizeof(((kiln_std_conv3d_transpose_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_conv3d_transpose_args *)0)->stride_y) == 4, "the table's width");

@@ -78,7 +78,7 @@ static const uint8_t code23[] = {
     0,25,25,12,1,0,1,0,0,18,1,3,82,2,0,0,0,1,25,25,12,2,0,1,0,0,18,2,3,82,2,0,0,0,1,25,25,12,4,0,
     1,0,0,18,4,3,82,2,0,0,0,1,19,0,0,254,19,0,0,255,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,
     13,0,17,0,20,6,0,254,20,6,0,253,20,6,0,252,20,6,0,251,20,6,0,255,13,6,17,6,};
-const kiln_op_table kiln_std_max_pool_table = {.version = 1, .name = "max_pool", .args_size = sizeof(kiln_std_max_pool_args), .args = args13, .arg_count = 7, .outputs = outputs14, .output_count = 1, .requirements = requirements21, .requirement_count = 6, .variants = variants22, .variant_count = 1, .code = code23};
+const kiln_op_table kiln_std_max_pool_table = {.version = 2, .name = "max_pool", .args_size = sizeof(kiln_std_max_pool_args), .args = args13, .arg_count = 7, .outputs = outputs14, .output_count = 1, .requirements = requirements21, .requirement_count = 6, .variants = variants22, .variant_count = 1, .code = code23};
 
 _Static_assert(sizeof(((kiln_std_max_pool_args *)0)->ceil_mode) == 1, "the table's width");
 

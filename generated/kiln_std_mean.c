@@ -221,7 +221,7 @@ static const uint8_t code97[] = {
     1,0,0,0,16,0,1,1,0,8,0,0,0,16,0,3,30,30,3,151,1,0,0,33,3,191,1,0,0,0,16,34,3,81,4,0,0,31,33,3,
     12,2,0,0,25,3,39,2,0,0,0,16,0,1,1,0,8,0,0,33,3,134,4,0,0,3,127,4,0,0,25,3,98,2,0,0,25,39,1,0,
     64,0,0,3,134,4,0,0,38,3,113,4,0,0,3,157,2,0,0,0,0,0,0,35,0,1,34,0,16,31,3,113,4,0,0,3,81,4,0,0,};
-const kiln_op_table kiln_std_mean_table = {.version = 1, .name = "mean", .args_size = sizeof(kiln_std_mean_args), .args = args92, .arg_count = 4, .outputs = outputs93, .output_count = 1, .requirements = requirements95, .requirement_count = 2, .variants = variants96, .variant_count = 11, .code = code97};
+const kiln_op_table kiln_std_mean_table = {.version = 2, .name = "mean", .args_size = sizeof(kiln_std_mean_args), .args = args92, .arg_count = 4, .outputs = outputs93, .output_count = 1, .requirements = requirements95, .requirement_count = 2, .variants = variants96, .variant_count = 11, .code = code97};
 
 _Static_assert(sizeof(((kiln_std_mean_args *)0)->keep_dims) == 1, "the table's width");
 

@@ -209,7 +209,15 @@ static void decode(decoder *d, bool nested, bool real)
                                                    [KILN_OP_REAL_DIVIDE] = "$ / $",
                                                    [KILN_OP_REAL_EQUAL] = "$ == $",
                                                    [KILN_OP_REAL_LESS] = "$ < $",
-                                                   [KILN_OP_REAL_LESS_EQUAL] = "$ <= $"};
+                                                   [KILN_OP_REAL_LESS_EQUAL] = "$ <= $",
+                                                   [KILN_OP_BIT_AND] = "$ & $",
+                                                   [KILN_OP_BIT_OR] = "$ | $",
+                                                   [KILN_OP_BIT_XOR] = "$ ^ $",
+                                                   [KILN_OP_SHIFT_RIGHT] = "$ >> $",
+                                                   [KILN_OP_LOG2] = "log2($)",
+                                                   [KILN_OP_POW] = "pow($, $)",
+                                                   [KILN_OP_REAL_LOG2] = "log2($)",
+                                                   [KILN_OP_REAL_POW] = "pow($, $)"};
     const kiln_opcode op = *d->at++;
     uint64_t bits = 0;
     for (int i = 0; i < immediate_bytes[op]; i++) bits |= (uint64_t)*d->at++ << 8 * i;
@@ -239,8 +247,7 @@ static void decode(decoder *d, bool nested, bool real)
     for (const char *c = forms[op]; *c; c++) {
         if (*c == '$')
             decode(d, infix,
-                   op >= KILN_OP_REAL_ADD || op == KILN_OP_FLOOR ||
-                       (op == KILN_OP_SELECT && real && c != forms[op]));
+                   expr_takes_reals(op) || (op == KILN_OP_SELECT && real && c != forms[op]));
         else if (*c == '@')
             text_put(&d->out, table_value(d->table, d->variant, (size_t)bits)->name);
         else if (*c == '#')

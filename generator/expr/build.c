@@ -132,7 +132,8 @@ static const expr *identity(const scope *in, kiln_opcode op, const expr *a, cons
 {
     switch (op) {
     case KILN_OP_ADD: return expr_is(a, 0) ? b : expr_is(b, 0) ? a : NULL;
-    case KILN_OP_SUBTRACT: return expr_is(b, 0) ? a : NULL;
+    case KILN_OP_SUBTRACT:
+    case KILN_OP_SHIFT_RIGHT: return expr_is(b, 0) ? a : NULL;
     case KILN_OP_MULTIPLY:
         if (expr_is(a, 0) || expr_is(b, 1)) return a;
         return expr_is(b, 0) || expr_is(a, 1) ? b : NULL;
@@ -153,29 +154,46 @@ static const expr *identity(const scope *in, kiln_opcode op, const expr *a, cons
 
 static const expr *apply_real(const scope *in, kiln_opcode op, const expr *a, const expr *b)
 {
-    static const kiln_opcode real_of[KILN_OP_END] = {[KILN_OP_ADD] = KILN_OP_REAL_ADD,
-                                                     [KILN_OP_SUBTRACT] = KILN_OP_REAL_SUBTRACT,
-                                                     [KILN_OP_MULTIPLY] = KILN_OP_REAL_MULTIPLY,
-                                                     [KILN_OP_DIVIDE] = KILN_OP_REAL_DIVIDE,
-                                                     [KILN_OP_EQUAL] = KILN_OP_REAL_EQUAL,
-                                                     [KILN_OP_LESS] = KILN_OP_REAL_LESS,
-                                                     [KILN_OP_LESS_EQUAL] =
-                                                         KILN_OP_REAL_LESS_EQUAL};
+    static const kiln_opcode real_of[KILN_OP_END] = {
+        [KILN_OP_ADD] = KILN_OP_REAL_ADD,
+        [KILN_OP_SUBTRACT] = KILN_OP_REAL_SUBTRACT,
+        [KILN_OP_MULTIPLY] = KILN_OP_REAL_MULTIPLY,
+        [KILN_OP_DIVIDE] = KILN_OP_REAL_DIVIDE,
+        [KILN_OP_EQUAL] = KILN_OP_REAL_EQUAL,
+        [KILN_OP_LESS] = KILN_OP_REAL_LESS,
+        [KILN_OP_LESS_EQUAL] = KILN_OP_REAL_LESS_EQUAL,
+        [KILN_OP_LOG2] = KILN_OP_REAL_LOG2,
+        [KILN_OP_POW] = KILN_OP_REAL_POW,
+    };
     if (op == KILN_OP_MIN) return expr_select(in, expr_apply(in, KILN_OP_LESS, a, b), a, b);
     if (op == KILN_OP_MAX) return expr_select(in, expr_apply(in, KILN_OP_LESS, a, b), b, a);
-    return real_of[op] ? expr_apply(in, real_of[op], to_real(in, a), to_real(in, b)) : NULL;
+    return real_of[op] ? expr_apply(in, real_of[op], a, b) : NULL;
 }
+
+static bool compares(kiln_opcode op)
+{
+    return (op >= KILN_OP_EQUAL && op <= KILN_OP_LESS_EQUAL) ||
+           (op >= KILN_OP_REAL_EQUAL && op <= KILN_OP_REAL_LESS_EQUAL);
+}
+
+#define OPERANDS(op, bytes, operands) [op] = (operands),
 
 const expr *expr_apply(const scope *in, kiln_opcode op, const expr *a, const expr *b)
 {
-    const bool unary = op == KILN_OP_TO_REAL || op == KILN_OP_FLOOR;
+    static const int operands[KILN_OP_END] = {KILN_OPCODES(OPERANDS)};
+    const bool unary = operands[op] == 1;
     if (!a || (!b && !unary)) return NULL;
-    if (unary && a->real == (op == KILN_OP_TO_REAL)) return a;
-    if (!unary && op < KILN_OP_REAL_ADD && (a->real || b->real)) return apply_real(in, op, a, b);
+    if (op == (a->real ? KILN_OP_TO_REAL : KILN_OP_FLOOR)) return a;
+    if (expr_takes_reals(op)) {
+        a = to_real(in, a);
+        b = unary ? NULL : to_real(in, b);
+    } else if (a->real || (!unary && b->real)) {
+        return apply_real(in, op, a, b);
+    }
 
     expr made = {.op = op, .operands = {a, b}};
-    made.real = op == KILN_OP_TO_REAL || (op >= KILN_OP_REAL_ADD && op <= KILN_OP_REAL_DIVIDE);
-    made.boolean = (op >= KILN_OP_EQUAL && op <= KILN_OP_LESS_EQUAL) || op >= KILN_OP_REAL_EQUAL;
+    made.real = op == KILN_OP_TO_REAL || (a->real && op != KILN_OP_FLOOR && !compares(op));
+    made.boolean = compares(op) || (op == KILN_OP_BIT_AND && (a->boolean || b->boolean));
     /* What overflows is left for the runtime to report, since it may be on a side not taken. */
     int64_t result = 0;
     if (expr_known(a) && (unary || expr_known(b)) &&

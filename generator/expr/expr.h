@@ -11,6 +11,7 @@ typedef struct expr {
     const struct expr *operands[3];
     uint64_t hash; /* Equal for equal trees. */
     size_t weight, depth;
+    origin refused_at; /* Where it is written, if its operands are constants that it refuses. */
 } expr;
 
 typedef struct fact {
@@ -57,7 +58,8 @@ const expr *expr_leaf(const scope *in, kiln_opcode op, int immediate);
 /* KILN_OP_ITEM, _SIZE, _STRIDE or _INVALID_ of a value. */
 const expr *expr_indexed(const scope *in, kiln_opcode op, int value, const expr *index);
 const expr *expr_size(const scope *in, int value, int axis);
-/* An opcode of kiln_code_apply. Integer opcodes become real ones where an operand is real. */
+/* An opcode of kiln_code_apply. Integer opcodes become real ones where an operand is real; NULL if
+ * there is no such one. `b` is NULL for an opcode with one operand. */
 const expr *expr_apply(const scope *in, kiln_opcode op, const expr *a, const expr *b);
 /* The same with a constant on the right. */
 const expr *expr_with(const scope *in, kiln_opcode op, const expr *a, int64_t b);
@@ -68,6 +70,13 @@ const expr *expr_not(const scope *in, const expr *a);
 const expr *expr_truth(const scope *in, const expr *a);
 const expr *expr_and(const scope *in, const expr *a, const expr *b);
 const expr *expr_or(const scope *in, const expr *a, const expr *b);
+
+/* Whether an opcode of kiln_code_apply reads its operands as reals. */
+static inline bool expr_takes_reals(kiln_opcode op)
+{
+    return op == KILN_OP_FLOOR || (op >= KILN_OP_REAL_ADD && op <= KILN_OP_REAL_LESS_EQUAL) ||
+           op >= KILN_OP_REAL_LOG2;
+}
 
 static inline bool expr_known(const expr *e)
 {

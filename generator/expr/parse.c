@@ -10,6 +10,7 @@ typedef struct budget {
     size_t nodes;
     int depth;
     bool failed;
+    bool refused; /* Some part has a `refused_at`. */
 } budget;
 
 typedef struct parser {
@@ -163,55 +164,98 @@ static const expr *negate(const scope *in, const expr *a)
     return expr_apply(in, KILN_OP_SUBTRACT, expr_integer(in, 0), a);
 }
 
-static const expr *parse_call(parser *p, const char *name, size_t start)
+/* Notes the place of an operation that refuses its constants. Whether that is a fault shows only in
+ * the whole expression, since it may be on a side not taken. Plain arithmetic is left to validate:
+ * specs hold it in variants that never run. */
+static const expr *apply_at(parser *p, size_t at, kiln_opcode op, const expr *a, const expr *b)
 {
-    enum {
-        SUM,
-        PRODUCT,
-        ALL,
-        ANY,
-        BROADCASTS,
-        MIN,
-        MAX,
-        CEIL_DIV,
-        ROUND_UP,
-        ABS,
-        FLOOR,
-        CEIL,
-        FLOAT
-    };
-    static const char *const functions[] = {
-        "sum",      "product",  "all", "any",   "broadcasts", "min",  "max",
-        "ceil_div", "round_up", "abs", "floor", "ceil",       "float"};
+    const expr *e = expr_apply(&p->in, op, a, b);
+    if (!e || e->op < KILN_OP_BIT_AND || !expr_known(a) || (b && !expr_known(b))) return e;
+    expr *placed = arena_copy(p->in.pool, e, sizeof *e);
+    placed->refused_at = snippet_origin(p->written, at);
+    p->used->refused = true;
+    return placed;
+}
+
+static const expr *next_pow2(parser *p, size_t at, const expr *n)
+{
     const scope *in = &p->in;
-    const int function =
-        names_find(&(name_set){.names = functions, .count = COUNT_OF(functions)}, name);
-    if (function < 0)
-        return fail(p, start, "unknown function '%s'%s", name,
-                    hint_among(in->pool, name, functions, COUNT_OF(functions)));
-    if (function <= ANY) return parse_loop(p, name, start);
-    if (function == BROADCASTS) {
-        const int a = parse_object(p);
-        const int b = a >= 0 && expect(p, ",") ? parse_object(p) : -1;
-        return b < 0 ? NULL : expr_broadcasts(in, a, b);
-    }
-    const expr *a =
-        function == CEIL_DIV || function == ROUND_UP ? parse_integer(p) : parse_conditional(p);
+    const expr *below = expr_apply(in, KILN_OP_LOG2, expr_with(in, KILN_OP_SUBTRACT, n, 1), NULL);
+    const expr *one = expr_integer(in, 1), *exponent = expr_with(in, KILN_OP_ADD, below, 1);
+    return expr_select(in, expr_apply(in, KILN_OP_LESS, one, n),
+                       apply_at(p, at, KILN_OP_POW, expr_integer(in, 2), exponent), one);
+}
+
+#define FUNCTIONS(X)                                                                               \
+    X(SUM, "sum")                                                                                  \
+    X(PRODUCT, "product")                                                                          \
+    X(ALL, "all")                                                                                  \
+    X(ANY, "any")                                                                                  \
+    X(BROADCASTS, "broadcasts")                                                                    \
+    X(MIN, "min")                                                                                  \
+    X(MAX, "max")                                                                                  \
+    X(ABS, "abs")                                                                                  \
+    X(FLOOR, "floor")                                                                              \
+    X(CEIL, "ceil")                                                                                \
+    X(FLOAT, "float")                                                                              \
+    X(POW, "pow")                                                                                  \
+    X(EXP, "exp")                                                                                  \
+    X(SQRT, "sqrt")                                                                                \
+    X(LOG2, "log2")                                                                                \
+    X(CEIL_DIV, "ceil_div") /* From here on, they take only whole numbers. */                      \
+    X(ROUND_UP, "round_up")                                                                        \
+    X(NEXT_POW2, "next_pow2")                                                                      \
+    X(BIT, "bit")
+#define FUNCTION_NAME(constant, name) name,
+enum { FUNCTIONS(KILN_ENUMERATOR) };
+
+/* A function of numbers. */
+static const expr *parse_arithmetic(parser *p, int function, size_t start)
+{
+    const scope *in = &p->in;
+    const expr *(*const operand)(parser *) =
+        function >= CEIL_DIV ? parse_integer : parse_conditional;
+    const expr *a = operand(p);
     switch (function) {
     case ABS: return expr_apply(in, KILN_OP_MAX, a, negate(in, a));
     case FLOOR: return expr_apply(in, KILN_OP_FLOOR, a, NULL);
     case CEIL: return negate(in, expr_apply(in, KILN_OP_FLOOR, negate(in, a), NULL));
     case FLOAT: return expr_apply(in, KILN_OP_TO_REAL, a, NULL);
+    case EXP: return apply_at(p, start, KILN_OP_REAL_POW, expr_real(in, 2.718281828459045), a);
+    case SQRT: return apply_at(p, start, KILN_OP_REAL_POW, a, expr_real(in, 0.5));
+    case LOG2: return apply_at(p, start, KILN_OP_LOG2, a, NULL);
+    case NEXT_POW2: return next_pow2(p, start, a);
     default: break;
     }
     if (!a || !expect(p, ",")) return NULL;
     if (function == MIN || function == MAX) {
-        do a = expr_apply(in, function == MIN ? KILN_OP_MIN : KILN_OP_MAX, a, parse_conditional(p));
+        do a = expr_apply(in, function == MIN ? KILN_OP_MIN : KILN_OP_MAX, a, operand(p));
         while (a && accept(p, ","));
         return a;
     }
-    const expr *b = parse_integer(p), *ceiling = expr_apply(in, KILN_OP_CEIL_DIVIDE, a, b);
-    return function == CEIL_DIV ? ceiling : expr_apply(in, KILN_OP_MULTIPLY, ceiling, b);
+    const expr *b = operand(p);
+    switch (function) {
+    case POW: return apply_at(p, start, KILN_OP_POW, a, b);
+    case BIT:
+        return expr_with(in, KILN_OP_BIT_AND, apply_at(p, start, KILN_OP_SHIFT_RIGHT, a, b), 1);
+    case CEIL_DIV: return expr_apply(in, KILN_OP_CEIL_DIVIDE, a, b);
+    default: return expr_apply(in, KILN_OP_MULTIPLY, expr_apply(in, KILN_OP_CEIL_DIVIDE, a, b), b);
+    }
+}
+
+static const expr *parse_call(parser *p, const char *name, size_t start)
+{
+    static const char *const functions[] = {FUNCTIONS(FUNCTION_NAME)};
+    const int function =
+        names_find(&(name_set){.names = functions, .count = COUNT_OF(functions)}, name);
+    if (function < 0)
+        return fail(p, start, "unknown function '%s'%s", name,
+                    hint_among(p->in.pool, name, functions, COUNT_OF(functions)));
+    if (function <= ANY) return parse_loop(p, name, start);
+    if (function != BROADCASTS) return parse_arithmetic(p, function, start);
+    const int a = parse_object(p);
+    const int b = a >= 0 && expect(p, ",") ? parse_object(p) : -1;
+    return b < 0 ? NULL : expr_broadcasts(&p->in, a, b);
 }
 
 static const expr *parse_index(parser *p)
@@ -337,6 +381,10 @@ static const expr *parse_unary(parser *p)
         e = negate(&p->in, parse_unary(p));
     } else if (accept(p, "!")) {
         e = expr_not(&p->in, parse_unary(p));
+    } else if (accept(p, "~")) {
+        e = parse_unary(p);
+        e = e && e->real ? fail(p, start, "'~' takes a whole number")
+                         : expr_with(&p->in, KILN_OP_BIT_XOR, e, -1);
     } else {
         e = (*at >= '0' && *at <= '9') || *at == '.' ? parse_number(p, start)
                                                      : parse_name(p, start);
@@ -345,7 +393,18 @@ static const expr *parse_unary(parser *p)
     return e;
 }
 
-enum { LEVEL_OR, LEVEL_AND, LEVEL_EQUALITY, LEVEL_ORDER, LEVEL_SHIFT, LEVEL_SUM, LEVEL_PRODUCT };
+enum {
+    LEVEL_OR,
+    LEVEL_AND,
+    LEVEL_BIT_OR,
+    LEVEL_BIT_XOR,
+    LEVEL_BIT_AND,
+    LEVEL_EQUALITY,
+    LEVEL_ORDER,
+    LEVEL_SHIFT,
+    LEVEL_SUM,
+    LEVEL_PRODUCT
+};
 
 /* Longer symbols come before those that they start with. */
 static const struct binary {
@@ -358,9 +417,13 @@ static const struct binary {
     {"or", LEVEL_OR, KILN_OP_SELECT, false, false},
     {"&&", LEVEL_AND, KILN_OP_SELECT, false, false},
     {"and", LEVEL_AND, KILN_OP_SELECT, false, false},
+    {"|", LEVEL_BIT_OR, KILN_OP_BIT_OR, false, false},
+    {"^", LEVEL_BIT_XOR, KILN_OP_BIT_XOR, false, false},
+    {"&", LEVEL_BIT_AND, KILN_OP_BIT_AND, false, false},
     {"==", LEVEL_EQUALITY, KILN_OP_EQUAL, false, false},
     {"!=", LEVEL_EQUALITY, KILN_OP_EQUAL, false, true},
     {"<<", LEVEL_SHIFT, KILN_OP_SHIFT_LEFT, false, false},
+    {">>", LEVEL_SHIFT, KILN_OP_SHIFT_RIGHT, false, false},
     {"<=", LEVEL_ORDER, KILN_OP_LESS_EQUAL, false, false},
     {">=", LEVEL_ORDER, KILN_OP_LESS_EQUAL, true, false},
     {"<", LEVEL_ORDER, KILN_OP_LESS, false, false},
@@ -374,10 +437,10 @@ static const struct binary {
 
 static const expr *parse_binary(parser *p, int level)
 {
-    /* As in Python, `not a == b` negates the comparison. */
+    /* As in Python, `not a == b` and `not a & b` negate the whole. */
     bool negated = false, has_not = false;
-    for (; level <= LEVEL_EQUALITY && accept(p, "not"); has_not = true) negated = !negated;
-    const expr *left = has_not ? parse_binary(p, LEVEL_EQUALITY) : parse_unary(p);
+    for (; level <= LEVEL_BIT_OR && accept(p, "not"); has_not = true) negated = !negated;
+    const expr *left = has_not ? parse_binary(p, LEVEL_BIT_OR) : parse_unary(p);
     if (has_not) left = negated ? expr_not(&p->in, left) : expr_truth(&p->in, left);
     while (left) {
         const char next = *rest(p);
@@ -394,7 +457,7 @@ static const expr *parse_binary(parser *p, int level)
         if (b->op == KILN_OP_SELECT)
             left = (b->level == LEVEL_OR ? expr_or : expr_and)(&p->in, left, right);
         else if (!(left =
-                       expr_apply(&p->in, b->op, b->swap ? right : left, b->swap ? left : right)))
+                       apply_at(p, start, b->op, b->swap ? right : left, b->swap ? left : right)))
             return fail(p, start, "'%s' takes whole numbers", b->symbol);
         if (b->invert) left = expr_not(&p->in, left);
     }
@@ -440,14 +503,32 @@ static const expr *parse_node(const scope *in, const node *written, budget *used
     return parse_whole(in, &expanded, used);
 }
 
+/* False after a fault, for a refusal that every evaluation would meet. */
+static bool check_refusals(const scope *in, const expr *e)
+{
+    const expr *const *operands = e->operands;
+    if (e->refused_at)
+        return fault(in->all, e->refused_at, "this cannot be computed (%s)",
+                     kiln_code_fault(e->op, operands[1] ? operands[1]->value : 0));
+    const bool branches =
+        e->op == KILN_OP_SELECT || e->op == KILN_OP_SUM || e->op == KILN_OP_PRODUCT;
+    for (int i = 0; i < (branches ? 1 : 2) && operands[i]; i++)
+        if (!check_refusals(in, operands[i])) return false;
+    return true;
+}
+
 const expr *expr_parse(const scope *in, const node *written)
 {
-    return parse_node(in, written, &(budget){0});
+    budget used = {0};
+    const expr *e = parse_node(in, written, &used);
+    return e && used.refused && !check_refusals(in, e) ? NULL : e;
 }
 
 const expr *expr_parse_snippet(const scope *in, const snippet *written)
 {
-    return parse_whole(in, written, &(budget){0});
+    budget used = {0};
+    const expr *e = parse_whole(in, written, &used);
+    return e && used.refused && !check_refusals(in, e) ? NULL : e;
 }
 
 const expr *expr_parse_integer(const scope *in, const node *written)

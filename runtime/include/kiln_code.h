@@ -19,7 +19,8 @@ typedef uint32_t kiln_code;
 
 /* X(opcode, immediate bytes, operands). `v` is one immediate byte: the number of a value, which
  * counts a table's arguments and then its variant's scratch. A negative axis counts from the last.
- * An axis before the first has size 1, stride 0 and no margin; one past the last is an error. */
+ * An axis before the first has size 1, stride 0 and no margin; one past the last is an error.
+ * Stored tables hold the numbers, so the list grows only at its end. */
 #define KILN_OPCODES(X)                                                                            \
     X(KILN_OP_BYTE, 1, 0)           /* A signed constant. */                                       \
     X(KILN_OP_WORD, 4, 0)           /* The same, little-endian. */                                 \
@@ -67,7 +68,15 @@ typedef uint32_t kiln_code;
     X(KILN_OP_REAL_DIVIDE, 0, 2)                                                                   \
     X(KILN_OP_REAL_EQUAL, 0, 2)                                                                    \
     X(KILN_OP_REAL_LESS, 0, 2)                                                                     \
-    X(KILN_OP_REAL_LESS_EQUAL, 0, 2)
+    X(KILN_OP_REAL_LESS_EQUAL, 0, 2)                                                               \
+    X(KILN_OP_BIT_AND, 0, 2) /* From here on, since version 2. */                                  \
+    X(KILN_OP_BIT_OR, 0, 2)                                                                        \
+    X(KILN_OP_BIT_XOR, 0, 2)                                                                       \
+    X(KILN_OP_SHIFT_RIGHT, 0, 2) /* Keeps the sign. */                                             \
+    X(KILN_OP_LOG2, 0, 1)        /* Rounds down. */                                                \
+    X(KILN_OP_POW, 0, 2)                                                                           \
+    X(KILN_OP_REAL_LOG2, 0, 1)                                                                     \
+    X(KILN_OP_REAL_POW, 0, 2)
 typedef enum kiln_opcode { KILN_OPCODES(KILN_ENUMERATOR) KILN_OP_END } kiln_opcode;
 
 #define KILN_MAX_LOOP 64      /* Terms of a sum or a product. */
@@ -109,7 +118,63 @@ static inline bool kiln_code_multiply(int64_t a, int64_t b, int64_t *out)
     return true;
 }
 
-/* Computes an opcode from KILN_OP_TO_REAL on. False on overflow or a division by zero. */
+static inline bool kiln_code_pow(int64_t base, int64_t exponent, int64_t *out)
+{
+    /* Only 0, 1 and -1 get past 64 factors, and their powers repeat. */
+    if (exponent > 64) exponent = 64 + (exponent & 1);
+    for (*out = 1; exponent > 0 && kiln_code_multiply(*out, base, out);) exponent--;
+    return exponent == 0;
+}
+
+/* The next three stand in for libm, whose last bits differ between machines. None adds to a product
+ * that was rounded, so a compiler that fuses the two operations gets the same bits. */
+/* NOLINTBEGIN(cert-flp30-c): no loop counts on a rounded value to end. */
+
+/* Newton's steps fall toward the root from any start above it. */
+static inline double kiln_code_real_sqrt(double x)
+{
+    double root = x + 1;
+    for (double next; (next = (root + x / root) / 2) < root;) root = next;
+    return root;
+}
+
+/* With x brought into [1, 2), each squaring shows one more bit of the logarithm. */
+static inline bool kiln_code_real_log2(double x, int64_t *out)
+{
+    const int64_t one = (int64_t)1 << 52; /* The sum is in fixed point. */
+    int64_t sum = 0;
+    if (!(x > x / 2)) return false; /* Holds for just what is positive and finite. */
+    for (; x < 1; x *= 2) sum -= one;
+    for (int64_t bit = one; bit; bit >>= 1, x *= x)
+        for (; x >= 2; x /= 2) sum += bit;
+    *out = kiln_code_bits((double)sum / (double)one);
+    return true;
+}
+
+/* A factor for each bit of y: a square of x for those before the point, and a root for those after.
+ * So pow(10, 2) and pow(9, 0.5) are exact. */
+static inline bool kiln_code_real_pow(double x, int64_t y, int64_t *out)
+{
+    double rest = kiln_code_real(y & INT64_MAX), square = x, result = 1;
+    if (!(rest < 9e18)) return false;
+    int64_t whole = (int64_t)rest;
+    for (rest -= (double)whole; whole; whole >>= 1, square *= square)
+        if (whole & 1) result *= square;
+    while (rest > 0) {
+        if (x < 0) return false;
+        if (x > 0) x = kiln_code_real_sqrt(x);
+        rest *= 2;
+        if (rest < 1) continue;
+        rest -= 1;
+        result *= x;
+    }
+    if (y < 0) result = 1 / result;
+    *out = kiln_code_bits(result);
+    return result * 0 == 0; /* Finite. */
+}
+/* NOLINTEND(cert-flp30-c) */
+
+/* Computes an opcode from KILN_OP_TO_REAL on. If that fails, kiln_code_fault says why. */
 static inline bool kiln_code_apply(kiln_opcode op, int64_t a, int64_t b, int64_t *out)
 {
     const double x = kiln_code_real(a), y = kiln_code_real(b);
@@ -147,8 +212,30 @@ static inline bool kiln_code_apply(kiln_opcode op, int64_t a, int64_t b, int64_t
     case KILN_OP_REAL_EQUAL: *out = x == y; return true;
     case KILN_OP_REAL_LESS: *out = x < y; return true;
     case KILN_OP_REAL_LESS_EQUAL: *out = x <= y; return true;
+    case KILN_OP_BIT_AND: *out = a & b; return true;
+    case KILN_OP_BIT_OR: *out = a | b; return true;
+    case KILN_OP_BIT_XOR: *out = a ^ b; return true;
+    case KILN_OP_SHIFT_RIGHT:
+        if (b < 0 || b > 63) return false;
+        *out = a >> b;
+        return true;
+    case KILN_OP_LOG2:
+        for (*out = 0; a > 1; a >>= 1) ++*out;
+        return a == 1;
+    case KILN_OP_POW: return kiln_code_pow(a, b, out);
+    case KILN_OP_REAL_LOG2: return kiln_code_real_log2(x, out);
+    case KILN_OP_REAL_POW: return kiln_code_real_pow(x, b, out);
     default: return false;
     }
+}
+
+static inline const char *kiln_code_fault(kiln_opcode op, int64_t b)
+{
+    if (op >= KILN_OP_DIVIDE && op <= KILN_OP_CEIL_DIVIDE && !b) return "a division by zero";
+    if (op == KILN_OP_SHIFT_RIGHT) return "a bit outside 0..63";
+    if (op == KILN_OP_POW && b < 0) return "a negative power";
+    if (op == KILN_OP_LOG2) return "log2 of 0 or less";
+    return op >= KILN_OP_REAL_LOG2 ? "no finite result" : "an overflow";
 }
 
 #endif

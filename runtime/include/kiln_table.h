@@ -8,7 +8,7 @@
 
 #include "kiln_code.h"
 
-#define KILN_TABLE_VERSION 1
+#define KILN_TABLE_VERSION 2
 #define KILN_NO_VALUE 0xffff
 
 /* What stands for an argument in the args struct. Expressions see each object as a tensor. */

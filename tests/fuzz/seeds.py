@@ -16,6 +16,8 @@ EXPRESSIONS = [
     "floor(f * 1.5e3) + ceil(float(n) / 2.) - abs(min(n, 3, t.slices)) + round_up(n, 8)",
     "t.contiguous && t.alignment == 64 && t.channels == 8 && t.aligned && t.row_alignment > 4",
     "product(j, 3, any(k, n, u.broadcast_strides[-1 - j] > k)) * t.element_size",
+    "(n >> 2 & ~3 | 1 ^ t.rank) + bit(n, 4) + next_pow2(t.width) * log2(b.length) - pow(n, 3)",
+    "pow(f, -1.5) + exp(-2.25) * sqrt(1e-310) < log2(0.3) + pow(-2., 63) ? log2(0) : pow(3, 39)",
 ]
 
 

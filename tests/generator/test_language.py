@@ -31,6 +31,13 @@ FORMS = [
     ("(not {} or {})", lambda a, b: int(bool(not a or b))),
     ("({} ? {} : 7)", lambda a, b: b if a else 7),
     ("({} + 2 * {} << 1)", lambda a, b: (a + 2 * b) * 2),
+    ("({} & {})", lambda a, b: a & b),
+    ("({} | ~{})", lambda a, b: a | ~b),
+    ("({} ^ {} >> 1)", lambda a, b: a ^ (b >> 1)),
+    ("(8 | {} ^ 5 & {} + 1)", lambda a, b: 8 | (a ^ (5 & (b + 1)))),
+    ("({} & {} == 0)", lambda a, b: a & (b == 0)),
+    ("({} | 2 && not {} & 2)", lambda a, b: int(not b & 2)),
+    ("bit({}, {} & 7)", lambda a, b: a >> (b & 7) & 1),
     ("floor({} * 0.5 + {})", lambda a, b: a // 2 + b),
     ("ceil({} / 4.0 - {})", lambda a, b: -(-a // 4) - b),
     ("sum(k, n, k * {} + {})", lambda a, b: sum(k * a + b for k in range(3))),
@@ -66,7 +73,7 @@ class Language(SpecTest):
 
     def test_expressions_agree_with_python_whether_computed_or_folded(self):
         rng = random.Random(1)
-        cases = [expression(rng, 3) for _ in range(120)]
+        cases = [expression(rng, 3) for _ in range(200)]
         op = (
             "kiln: 1\nop: values\nargs:\n  src: {type: buffer, of: float}\n"
             "  n: int\n  m: int\n  items: ints\n"

@@ -51,7 +51,7 @@ static void messages_show_the_values(void)
 
     kiln_op_table newer = t_saxpy_table;
     newer.version++;
-    REFUSED(kiln_validate(&newer, &args), KILN_ERR_VERSION, "regenerate");
+    REFUSED(kiln_validate(&newer, &args), KILN_ERR_VERSION, "this runtime reads 1 to");
     REFUSED(kiln_validate(&t_saxpy_table, NULL), KILN_ERR_ARGUMENT, "NULL");
 }
 

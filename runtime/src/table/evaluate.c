@@ -94,10 +94,8 @@ static int64_t item(machine *m, kiln_opcode op, const kiln_value *value, int64_t
 
 static int64_t apply(machine *m, kiln_opcode op, int64_t a, int64_t b)
 {
-    int64_t result;
-    if (kiln_code_apply(op, a, b, &result)) return result;
-    const bool dividing = op >= KILN_OP_DIVIDE && op <= KILN_OP_CEIL_DIVIDE;
-    return fault(m, dividing && !b ? "a division by zero" : "an overflow");
+    int64_t result = 0;
+    return kiln_code_apply(op, a, b, &result) ? result : fault(m, kiln_code_fault(op, b));
 }
 
 static int64_t evaluate(machine *m);

@@ -6,10 +6,11 @@
 
 kiln_status kiln_table_check(const kiln_op_table *table)
 {
-    if (table->version != KILN_TABLE_VERSION)
-        return kiln_fail(KILN_ERR_VERSION,
-                         "the tables have format version %u, and this runtime reads %u; regenerate",
-                         (unsigned)table->version, (unsigned)KILN_TABLE_VERSION);
+    if (table->version < 1 || table->version > KILN_TABLE_VERSION)
+        return kiln_fail(
+            KILN_ERR_VERSION,
+            "the tables have format version %u, and this runtime reads 1 to %u; regenerate",
+            (unsigned)table->version, (unsigned)KILN_TABLE_VERSION);
     for (unsigned i = 0; i < table->arg_count && !table->args_size; i++)
         if (!(table->args[i].flags & KILN_ARG_OWNED))
             return kiln_fail(KILN_ERR_ARGUMENT, "%s is a step of a pipeline, and cannot run alone",
