@@ -111,7 +111,7 @@ op: few_rows_gemm
 abstract: true
 variants:
   - name: few_rows
-    classes: [generic, nvidia, amd, intel, apple, adreno, mali, powervr]
+    classes: [gpu]
     when: [tileable, "!source_transposed", rows <= 4, tap_depth >= 64]
     params: {block_x: 1, block_s: 1, split: 16, group_y: 4}
     tune: {split: [8, 16, 32], group_y: [2, 4, 8]}

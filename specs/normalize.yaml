@@ -34,7 +34,7 @@ variants:
     workgroup: [group]
     tune: {group: [64, 128, 256], batch: [2, 4, 8]}
   - name: held
-    classes: [generic, nvidia, amd, intel, apple, adreno, mali, powervr]
+    classes: [gpu]
     storages: [dense]
     when: [src.contiguous, dst.contiguous, flat, inner == 1, steps <= batch * group]
     params: {held: true, batch: 8}

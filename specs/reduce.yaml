@@ -72,7 +72,7 @@ abstract: true
 variants:
   - name: split
     replaces: held_together
-    classes: [generic, nvidia, amd, intel, apple, adreno, mali, powervr]
+    classes: [gpu]
     precisions: [f32, mixed]
     storages: [dense]
     when:
@@ -138,7 +138,7 @@ abstract: true
 variants:
   - name: team
     replaces: held_together
-    classes: [generic, nvidia, amd, intel, apple, adreno, mali, powervr]
+    classes: [gpu]
     storages: [dense]
     when: [src.contiguous, dst.contiguous, flat]
     template: kernels/reduce/lines.cl
@@ -299,7 +299,7 @@ grid:
   b: "walked == 4 ? 1 : src.batch"
 variants:
   - name: scan
-    classes: [generic, nvidia, amd, intel, apple, adreno, mali, powervr]
+    classes: [gpu]
     storages: [dense]
     when: [src.contiguous, walked == 0, n >= 128]
     params: {group: 128, batch: 4}

@@ -50,7 +50,7 @@ variants:
         workgroup: [1, 1]
         template: kernels/gemm/winograd_out.cl
   - name: winograd
-    classes: [generic, amd, intel, apple, adreno, mali, powervr]
+    classes: [gpu, -nvidia]
     when: [*plain_3x3, winograd_pays]
     params:
       problem: winograd

@@ -1,5 +1,6 @@
 /* Loads an op's variants and their steps. The op's own kernel becomes the last. */
 #include "base/bounds.h"
+#include "base/classes.h"
 #include "spec/spec.h"
 
 #define KERNEL_KEYS "grid guard workgroup body template prelude options "
@@ -128,6 +129,18 @@ static const node *read_names(sources *all, const node *keys, const char *key)
     return names;
 }
 
+/* Zero where the variant names none, and so is for all. */
+static uint32_t read_classes(sources *all, const node *keys)
+{
+    const node *words = read_names(all, keys, "classes");
+    class_list list = {0};
+    for (size_t i = 0; i < node_count(words); i++) {
+        const char *wrong = class_list_add(all->pool, &list, node_item(words, i)->value.text);
+        if (wrong) fault(all, node_item(words, i)->at, "%s", wrong);
+    }
+    return node_count(words) ? class_list_members(list) : 0;
+}
+
 bool spec_names_hold(const node *names, const char *name)
 {
     for (size_t i = 0; i < node_count(names); i++)
@@ -154,7 +167,7 @@ static void add_variant(registry *specs, spec *op, const node *keys)
                              own_code ? "grid prelude " : KERNEL_KEYS "steps scratch padding "),
                      name);
     if (!own_code) out.needs |= node_members(all, node_get(op->keys, "needs"), &names_features);
-    out.classes = node_members(all, node_get(keys, "classes"), &names_classes);
+    out.classes = read_classes(all, keys);
     out.precisions = node_members(all, node_get(keys, "precisions"), &names_precisions);
     out.storages = node_members(all, node_get(keys, "storages"), &names_storages);
     out.params = node_get(keys, "params");

@@ -26,6 +26,7 @@ class Usage(CommandTest):
             (["generate", SAXPY, "--name", "n", "--out="], "--out needs a value"),
             ([*generate, "--clases", "cpu"], "did you mean '--classes'?"),
             ([*generate, "--classes", "cpu,nvida"], "did you mean 'nvidia'?"),
+            ([*generate, "--classes", "cpu,-cpu"], "no class is left"),
             ([*generate, "--precisions", "double"], "f32, mixed, f16"),
             ([*generate, "--check=yes"], "--check takes no value"),
         ]:

@@ -38,6 +38,8 @@ KEYS = [
     (BUFFERS, "  gain:", "‸\tgain:", "not tabs"),
     (BUFFERS, "op: scale", "op: scale\nextends: ‸scale", "in a circle"),
     (BUFFERS, "op: scale", "op: scale\nvariants: [{classes: [‸nvida]}]", "did you mean 'nvidia'"),
+    (BUFFERS, "op: scale", "op: scale\nvariants: [{classes: [‸-gpus]}]", "did you mean 'gpu'"),
+    (BUFFERS, "op: scale", "op: scale\nvariants: [{classes: [amd, ‸-gpu]}]", "no class is left"),
     (BUFFERS, "op: scale", "op: scale\nvariants: [{needs: [‸fp61]}]", "did you mean 'fp16'"),
     (BUFFERS, "op: scale", "op: scale\nvariants: [{scratch: {‸t: buffer}}]", "needs a size"),
     (

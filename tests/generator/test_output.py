@@ -193,6 +193,30 @@ class Output(SpecTest):
         self.assertIn(f"return (t_chain_args){{{view}}};", (self.folder / "out/t.c").read_text())
         self.compile(os.environ["CC"], "-std=c11", "out/t.c")
 
+    def classes_of_first_variant(self, spec, *words):
+        self.generate(spec, "--precisions", "f32", "--storages", "dense", *words)
+        manifest = json.loads((self.folder / "out/t.json").read_text())
+        return set(manifest["ops"][0]["variants"][0]["classes"])
+
+    def test_lists_of_classes(self):
+        every = self.classes_of_first_variant(BUFFERS)
+        gpus = self.classes_of_first_variant(
+            with_body(BUFFERS, '% if not class.gpu then unsupported("a CPU") end', "return;")
+        )
+        self.assertEqual(gpus, every - {"cpu"})
+        for words, classes in [
+            ("gpu", gpus),
+            ("gpu,-nvidia,-amd", gpus - {"nvidia", "amd"}),
+            ("-mali,gpu", gpus - {"mali"}),
+            ("-gpu", {"cpu"}),
+            ("all", every),
+        ]:
+            with self.subTest(words):
+                spec = BUFFERS + f"variants: [{{classes: [{words}]}}]\n"
+                self.assertEqual(self.classes_of_first_variant(spec), classes)
+                chosen = self.classes_of_first_variant(BUFFERS, "--classes", words)
+                self.assertEqual(chosen, classes)
+
     def test_the_graph(self):
         self.write("spec.yaml", PIPELINE)
         graph = self.kiln("show", "spec.yaml", "--dot")

@@ -66,6 +66,7 @@ class Schema(SpecTest):
             ("feature", "needs"),
         ]:
             names = self.expected_by_the_generator(BUFFERS + f"variants: [{{{key}: zzzzzz}}]\n")
+            names |= {f"-{word}" for word in names if name == "class"}
             self.assertEqual(names, set(DEFINITIONS[name]["enum"]))
 
 

@@ -71,10 +71,25 @@ static bool read_set(const option *o, const char *text)
     return true;
 }
 
+static bool read_classes(class_list *list, const char *text)
+{
+    arena pool = {0};
+    const char *wrong = NULL;
+    do {
+        const size_t length = strcspn(text, ",");
+        wrong = class_list_add(&pool, list, arena_copy(&pool, text, length));
+        text += length;
+    } while (!wrong && *text++);
+    if (wrong) report_error("%s", wrong);
+    arena_free(&pool);
+    return !wrong;
+}
+
 static bool store(const option *o, const char *value, int argc)
 {
     if (o->list) return append(o->list, value, argc);
     if (o->set) return read_set(o, value);
+    if (o->classes) return read_classes(o->classes, value);
     if (o->choice) return (*o->choice = options_pick(o->among, value, strlen(value))) >= 0;
     *o->text = value;
     return true;

@@ -2,7 +2,7 @@
 #ifndef KILN_PROGRAMS_COMMON_OPTIONS_H
 #define KILN_PROGRAMS_COMMON_OPTIONS_H
 
-#include "base/names.h"
+#include "base/classes.h"
 #include "programs/common/report.h"
 
 #include <stdint.h>
@@ -12,7 +12,7 @@ typedef struct text_list {
     size_t count;
 } text_list;
 
-/* Set one of the five destinations. It keeps its value unless the option is given. */
+/* Set one of the six destinations. It keeps its value unless the option is given. */
 typedef struct option {
     const char *name;  /* Such as "--out". */
     const char *value; /* What the help calls its value. NULL for a flag. */
@@ -22,6 +22,7 @@ typedef struct option {
     text_list *list; /* The option may be repeated. */
     int *choice;     /* The number of one of `among`. */
     uint32_t *set;   /* The KILN_BIT of each name in a list such as "a,b", or of "all". */
+    class_list *classes;
     const name_set *among;
     bool required; /* Of a `text`. */
 } option;

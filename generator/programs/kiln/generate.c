@@ -10,14 +10,16 @@ int generate_main(int argc, char **argv)
 {
     spec_sources from = {0};
     emit_request emit = {0};
-    uint32_t classes = 0, precisions = 0, storages = 0, types = 0;
+    class_list classes = {0};
+    uint32_t precisions = 0, storages = 0, types = 0;
     text_list extras = {0};
     bool split = false;
     const option options[] = {
         {"--name", "NAME", "Names the files, and starts each C name", .text = &emit.name,
          .required = true},
         {"--out", "DIR", "The folder to write", .text = &emit.out_dir, .required = true},
-        {"--classes", "A,B", "By default all of", .set = &classes, .among = &names_classes},
+        {"--classes", "A,B", "By default all. gpu is all but cpu, and -A leaves A out",
+         .classes = &classes, .among = &names_classes},
         {"--precisions", "A,B", "By default f32, mixed and, for mobile classes, f16",
          .set = &precisions, .among = &names_precisions},
         {"--storages", "A,B", "By default dense and the one that each class prefers",
@@ -47,7 +49,7 @@ int generate_main(int argc, char **argv)
     int status = options_parse(&generate, argc, argv);
     if (status == OPTIONS_PARSED) {
         compile_request request = sources_request(&from, NULL);
-        request.classes = classes;
+        request.classes = class_list_members(classes);
         request.precisions = precisions;
         request.storages = storages;
         request.types = types;
