@@ -134,7 +134,7 @@ bool compile(const compile_request *request, compile_result *out)
     bool *extra_used = NEW(&g->pool, bool, request->extra_count);
     out->ops = ops;
     for (size_t i = 0; i < names.count && !g->box.exceeded; i++) {
-        const spec *loaded = registry_load(&g->specs, names.items[i]);
+        const spec *loaded = spec_load(&g->specs, names.items[i]);
         if (!loaded) continue;
         const choices wanted = choices_for(g, loaded, extra_used);
         compile_op *op = &ops[out->op_count];

@@ -114,7 +114,7 @@ static bool add_conversion(placer *in, int from, int to, origin at)
         return fault(&in->g->all, at,
                      "'%s' would need a copy or a conversion here, which only tensors can have",
                      source->name);
-    const spec *cast = registry_load(&in->g->specs, node_scalar(&in->g->pool, "std/cast", 0));
+    const spec *cast = spec_load(&in->g->specs, node_scalar(&in->g->pool, "std/cast", 0));
     if (!cast) return false;
     const bool same =
         type_stored(source->types[0], p->precision) == type_stored(result->types[0], p->precision);
@@ -136,7 +136,8 @@ static int place_data(placer *in, int number, const arg *wanted, uint8_t type, u
     plan *p = in->p;
     graph_value *data = &p->source->values.items[number];
     if (type_stored(type, p->precision) == KILN_F16)
-        weights_check_halves(in->g, &p->source->weights, data, in->at);
+        data->fits_halves = data->fits_halves || weights_check_halves(in->g, &p->source->weights,
+                                                                      &data->declared, in->at);
     const int mark = NONE - 1 - number;
     for (size_t i = 0; i < p->values.count; i++) {
         const plan_value *value = &p->values.items[i];

@@ -181,7 +181,7 @@ static bool read_step(graph *in, const node *written)
 {
     sources *all = &in->g->all;
     const node *name = node_get(written, "op"), *with = node_get(written, "with");
-    const spec *op = registry_load(&in->g->specs, name);
+    const spec *op = spec_load(&in->g->specs, name);
     if (!op) return false;
     if (op->pipeline || op->abstract)
         return fault(all, name->at, "a step must be an op, but '%s' is %s", op->name,

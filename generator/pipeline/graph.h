@@ -2,8 +2,8 @@
 #ifndef KILN_PIPELINE_GRAPH_H
 #define KILN_PIPELINE_GRAPH_H
 
-#include "base/safetensors.h"
 #include "passes/instance.h"
+#include "pipeline/weights.h"
 
 #define NONE (-1)
 
@@ -12,7 +12,7 @@ typedef struct graph_value {
     const char *name;
     int input;         /* Its number among the table's arguments, or NONE. */
     bool is_data;      /* From `data` or the weights: made anew in each form that a step wants. */
-    bool fits_halves;  /* Of a weight: it has been read, and does. */
+    bool fits_halves;  /* Of data: it has been checked, and does. */
     bool modified;     /* Some step updates it in place. */
     uint32_t storages; /* That suit its producer, and as many of its users as they can. */
 } graph_value;
@@ -40,13 +40,6 @@ typedef struct graph_output {
     kiln_storage storage;
 } graph_output;
 
-typedef struct weights_file {
-    const char *path;
-    uint64_t size, hash;
-    safetensors_header header;
-    map tensors; /* The header's entries, by name. */
-} weights_file;
-
 typedef struct graph {
     gen *g;
     const spec *pipeline;
@@ -66,12 +59,5 @@ uint32_t graph_storages(const spec *op, const arg *a);
 /* Whether an elementwise op's code applies selectors to the argument. If so it may want more than
  * a value of its own type. Text is searched, so a false find is possible, and only costs speed. */
 bool graph_uses_selectors(arena *pool, const spec *op, const arg *a);
-
-/* Reads the header, and hashes the file. */
-bool weights_open(gen *g, const node *name, weights_file *out);
-/* Describes a tensor that the file has. False after a fault at `at`. */
-bool weights_tensor(gen *g, const weights_file *file, const char *name, origin at, arg *out);
-/* Warns if the value is a weight that becomes infinite as halves. */
-void weights_check_halves(gen *g, const weights_file *weights, graph_value *value, origin at);
 
 #endif

@@ -1,6 +1,6 @@
-/* A pipeline's weights: the tensors of a safetensors file, as constant arguments. */
+#include "pipeline/weights.h"
+
 #include "base/files.h"
-#include "pipeline/graph.h"
 
 #include <errno.h>
 #include <math.h>
@@ -90,21 +90,20 @@ static float first_beyond_halves(FILE *file, int64_t count)
     return 0;
 }
 
-void weights_check_halves(gen *g, const weights_file *weights, graph_value *value, origin at)
+bool weights_check_halves(gen *g, const weights_file *weights, const arg *a, origin at)
 {
-    const arg *a = &value->declared;
-    if (!(a->flags & KILN_ARG_WEIGHT) || a->data_type != KILN_F32 || value->fits_halves) return;
+    if (!(a->flags & KILN_ARG_WEIGHT) || a->data_type != KILN_F32) return true;
     int64_t count = 1;
     for (int i = 0; i < a->data_rank; i++) count *= a->data_shape[i];
     FILE *file = fopen(weights->path, "rb");
-    if (!file) return;
+    if (!file) return true;
     const float found =
         fseeko(file, (off_t)a->weight_offset, SEEK_SET) ? 0 : first_beyond_halves(file, count);
     fclose(file);
-    value->fits_halves = found == 0;
-    if (!value->fits_halves)
+    if (found != 0)
         warning(&g->all, at,
                 "the weight '%s' holds %g, which is infinite in mixed and f16; give this step "
                 "'precision: f32'",
                 a->name, (double)found);
+    return found == 0;
 }

@@ -273,3 +273,20 @@ void spec_load_args(registry *specs, const node *written, arg_role role, axes_fo
         if (a->quantised && role != ROLE_SCRATCH) add_quantisation(all, out, i);
     }
 }
+
+void spec_check_names(sources *all, const spec *op, const node *names, const char *what)
+{
+    if (!names || !node_expect(all, names, NODE_MAP, what)) return;
+    if (names->count > LIMIT_NAMES || names->weight > LIMIT_PARAM_NODES) {
+        fault(all, names->at, "%s passes the limit of %d names or %d values", what, LIMIT_NAMES,
+              LIMIT_PARAM_NODES);
+        return;
+    }
+    for (size_t i = 0; i < names->count; i++) {
+        const node *name = names->keys[i];
+        if (!text_is_identifier(name->value.text))
+            spec_check_name(all, name, what);
+        else if (arg_find(&op->args, name->value.text) >= 0)
+            fault(all, name->at, "'%s' is already an argument", name->value.text);
+    }
+}

@@ -6,23 +6,6 @@
 
 #define OP_KEYS "kiln op doc args let require params axes storages extends abstract prelude "
 
-void spec_check_names(sources *all, const spec *op, const node *names, const char *what)
-{
-    if (!names || !node_expect(all, names, NODE_MAP, what)) return;
-    if (names->count > LIMIT_NAMES || names->weight > LIMIT_PARAM_NODES) {
-        fault(all, names->at, "%s passes the limit of %d names or %d values", what, LIMIT_NAMES,
-              LIMIT_PARAM_NODES);
-        return;
-    }
-    for (size_t i = 0; i < names->count; i++) {
-        const node *name = names->keys[i];
-        if (!text_is_identifier(name->value.text))
-            spec_check_name(all, name, what);
-        else if (arg_find(&op->args, name->value.text) >= 0)
-            fault(all, name->at, "'%s' is already an argument", name->value.text);
-    }
-}
-
 /* The arguments as written, with the implicit input first and the implicit output filled in. */
 static const node *elementwise_args(sources *all, const node *keys, const char *input, origin at)
 {
@@ -106,7 +89,7 @@ static bool counts_on_halves(const node *written)
     return found;
 }
 
-void spec_load_op(registry *specs, spec *out)
+static void load_op(registry *specs, spec *out)
 {
     sources *all = specs->all;
     const node *keys = out->keys, *axes = node_get(keys, "axes");
@@ -146,7 +129,7 @@ bool spec_asks_for_f32(sources *all, const node *keys)
                  "'precision' can only be f32; leave it out to follow the context's");
 }
 
-void spec_load_pipeline(registry *specs, spec *out)
+static void load_pipeline(registry *specs, spec *out)
 {
     sources *all = specs->all;
     node_check_keys(all, out->keys,
@@ -171,4 +154,27 @@ void spec_load_pipeline(registry *specs, spec *out)
         node_expect(all, node_get(step, "with"), NODE_MAP, "'with'");
         if (!node_get(step, "op")) fault(all, step->at, "a step needs an 'op'");
     }
+}
+
+const spec *spec_load(registry *specs, const node *name)
+{
+    sources *all = specs->all;
+    registry_entry *entry = registry_find(specs, name);
+    if (!entry || entry->loading) return entry ? entry->loaded : NULL;
+    entry->loading = true;
+
+    const int faults = all->fault_count;
+    spec *out = NEW(all->pool, spec, 1);
+    *out = (spec){.name = entry->name->value.text,
+                  .at = entry->name->at,
+                  .keys = registry_keys(specs, name),
+                  .standard = entry->standard,
+                  .pipeline = node_get(entry->written, "pipeline") != NULL};
+    if (!out->keys) return NULL;
+    out->doc = node_text(all, out->keys, "doc");
+    out->require = node_get(out->keys, "require");
+    (out->pipeline ? load_pipeline : load_op)(specs, out);
+    if (all->fault_count == faults && specs->amend) specs->amend(specs->context, out);
+    if (all->fault_count == faults) entry->loaded = out;
+    return entry->loaded;
 }

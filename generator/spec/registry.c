@@ -4,12 +4,6 @@
 #include "base/files.h"
 #include "spec/spec.h"
 
-typedef struct registry_entry {
-    const node *name, *written, *keys;
-    bool standard, extending, loading;
-    const spec *loaded;
-} registry_entry;
-
 bool spec_check_version(sources *all, const node *document)
 {
     const node *version = node_get(document, "kiln");
@@ -109,7 +103,7 @@ node_list registry_names(registry *specs, bool standard, size_t first)
     return names;
 }
 
-static registry_entry *find(registry *specs, const node *name)
+registry_entry *registry_find(registry *specs, const node *name)
 {
     sources *all = specs->all;
     if (!node_expect(all, name, NODE_SCALAR, "an op's name")) return NULL;
@@ -184,29 +178,6 @@ static const node *entry_keys(registry *specs, registry_entry *entry)
 
 const node *registry_keys(registry *specs, const node *name)
 {
-    registry_entry *entry = find(specs, name);
+    registry_entry *entry = registry_find(specs, name);
     return entry ? entry_keys(specs, entry) : NULL;
-}
-
-const spec *registry_load(registry *specs, const node *name)
-{
-    sources *all = specs->all;
-    registry_entry *entry = find(specs, name);
-    if (!entry || entry->loading) return entry ? entry->loaded : NULL;
-    entry->loading = true;
-
-    const int faults = all->fault_count;
-    spec *out = NEW(all->pool, spec, 1);
-    *out = (spec){.name = entry->name->value.text,
-                  .at = entry->name->at,
-                  .keys = entry_keys(specs, entry),
-                  .standard = entry->standard,
-                  .pipeline = node_get(entry->written, "pipeline") != NULL};
-    if (!out->keys) return NULL;
-    out->doc = node_text(all, out->keys, "doc");
-    out->require = node_get(out->keys, "require");
-    (out->pipeline ? spec_load_pipeline : spec_load_op)(specs, out);
-    if (all->fault_count == faults && specs->amend) specs->amend(specs->context, out);
-    if (all->fault_count == faults) entry->loaded = out;
-    return entry->loaded;
 }

@@ -100,11 +100,17 @@ typedef struct spec {
     bool stands_alone; /* It has demands that another op's kernel may not meet: never fuse it. */
 } spec;
 
-/* Finds and loads specs by name. Start from {.all, .known}. */
+typedef struct registry_entry {
+    const node *name, *written, *keys;
+    bool standard, extending, loading;
+    const spec *loaded;
+} registry_entry;
+
+/* Finds specs by name. Start from {.all, .known}. */
 typedef struct registry {
     sources *all;
     const catalog *known;
-    LIST(struct registry_entry *) given, standard;
+    LIST(registry_entry *) given, standard;
     map by_name;
     const node *elementwise; /* The kernels that run elementwise code alone. */
     int depth;
@@ -119,15 +125,15 @@ bool registry_add_file(registry *specs, const char *path);
  * left out. */
 node_list registry_names(registry *specs, bool standard, size_t first);
 /* `name` is NAME or std/NAME; in a standard spec, NAME is standard too. NULL after a fault. */
-const spec *registry_load(registry *specs, const node *name);
-/* The same document with `extends` applied, and not loaded further. */
+registry_entry *registry_find(registry *specs, const node *name);
+/* That document with `extends` applied. */
 const node *registry_keys(registry *specs, const node *name);
 /* Reports a missing or unknown `kiln:` key. */
 bool spec_check_version(sources *all, const node *document);
 
-/* The loaders report faults through specs->all. */
-void spec_load_op(registry *specs, spec *out);
-void spec_load_pipeline(registry *specs, spec *out);
+/* Loads the registry's spec of that name, once. NULL after a fault. */
+const spec *spec_load(registry *specs, const node *name);
+/* The loaders of its parts report faults through specs->all. */
 void spec_load_variants(registry *specs, spec *out);
 /* Whether one of these, a variant's `replaces` or `retired_params`, is `name`. */
 bool spec_names_hold(const node *names, const char *name);
