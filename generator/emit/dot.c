@@ -1,5 +1,6 @@
 /* Draws pipelines for Graphviz: a box for each step, and a frame around those that are fused. */
-#include "emit/library.h"
+#include "emit/emit.h"
+#include "emit/spelling.h"
 
 static void put_node(const char *kind, size_t number, const char *label, const char *shape,
                      text *out)

@@ -1,7 +1,7 @@
 /* Brings the output folder up to date, or checks that it is. Only Kiln's own files are touched. */
 #include "base/files.h"
 #include "base/bounds.h"
-#include "emit/library.h"
+#include "emit/parts.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -1,5 +1,5 @@
 /* Writes NAME.h: a documented args struct and typed functions for each op. */
-#include "emit/library.h"
+#include "emit/parts.h"
 #include "passes/host.h"
 
 static void put_field_doc(text *out, const arg *a, const kiln_arg *described, const char *field)

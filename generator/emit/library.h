@@ -3,8 +3,9 @@
 #define KILN_EMIT_LIBRARY_H
 
 #include "base/files.h"
-#include "emit/emit.h"
-#include "passes/instance.h"
+#include "emit/request.h"
+#include "emit/spelling.h"
+#include "pipeline/compile.h"
 
 typedef struct output_file {
     const char *path; /* Within the output folder. */
@@ -31,33 +32,8 @@ text *library_add_file(library *lib, const char *path, const char *from, const c
 const char *library_spec_labels(const library *lib);
 const char *spec_label(const library *lib, const instance *in);
 
-/* The fields of the args struct, made distinct and fit for C. NULL for an owned argument. */
-const char **field_names(arena *pool, const instance *in);
 /* The names that a header's macro might replace, as I or M_PI: every field, and each function in
  * capitals. Of one op, or with NULL of all. */
 string_list exposed_names(const library *lib, const instance *only);
-/* Any text, safe inside a block comment. `indent` starts each line after the first. */
-void put_comment_text(text *out, const char *words, const char *indent);
-/* The form, with the name for each `@`. */
-void put_with_name(text *out, const char *form, const char *name);
-void put_each_name(text *out, const char *form, string_list names);
-/* One element of `type`, as C. Halves are held as floats. */
-void put_number(text *out, kiln_type type, const void *data);
-/* A scalar's or a list's default, for people and for JSON, which has no infinities. */
-void put_default(text *out, const kiln_arg *a, bool json);
-
-/* An argument of the table, or scratch of the variant. */
-const kiln_arg *table_value(const kiln_op_table *table, const kiln_variant *variant, size_t value);
-/* Bytecode as an expression again. */
-const char *code_text(arena *pool, const instance *in, const kiln_variant *variant, kiln_code code);
-const char *access_name(unsigned flags);
-void put_source(text *out, const kiln_source *source);
-
-void emit_header(library *lib);
-void emit_tables(library *lib);
-void emit_sources(library *lib);
-/* After emit_sources. */
-void emit_manifest(library *lib);
-bool emit_files(library *lib);
 
 #endif

@@ -1,5 +1,5 @@
 /* Writes NAME.json: each op's arguments and variants, for tools and bindings. */
-#include "emit/library.h"
+#include "emit/parts.h"
 
 /* The parts of one op that its variants refer to by number, since many share them. */
 typedef struct numbered {

@@ -1,5 +1,6 @@
 /* Prints variants for a person: what each needs, its argument in, and its resolved source. */
-#include "emit/library.h"
+#include "emit/emit.h"
+#include "emit/spelling.h"
 
 static void put_parameters(const instance *in, const kiln_variant *v, const kiln_dispatch *d,
                            text *out)

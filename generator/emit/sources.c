@@ -1,6 +1,6 @@
 /* Writes each distinct kernel under cl/: in its class's folder, or in common/ if several share it.
  */
-#include "emit/library.h"
+#include "emit/parts.h"
 
 typedef struct kernel_use {
     const kiln_source *source;

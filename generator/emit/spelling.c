@@ -1,5 +1,4 @@
-/* Names, numbers and expressions of a table, as text. */
-#include "emit/library.h"
+#include "emit/spelling.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -35,28 +34,6 @@ const char **field_names(arena *pool, const instance *in)
                 name = arena_format(pool, "%s_%d", stem, n);
             map_put_name(&taken, name, &taken);
             names[i] = name;
-        }
-    }
-    return names;
-}
-
-string_list exposed_names(const library *lib, const instance *only)
-{
-    string_list names = {0};
-    map seen = {.pool = lib->pool};
-    /* The preprocessor's own word, and a macro that the tables call. Neither harms a field. */
-    map_put_name(&seen, "defined", &seen);
-    map_put_name(&seen, "offsetof", &seen);
-    for (size_t i = 0; i < lib->result->op_count; i++) {
-        const instance *in = lib->result->ops[i].instance;
-        if (only && in != only) continue;
-        const char *call = arena_format(lib->pool, "%s_%s", lib->request->name, in->name);
-        if (!strpbrk(call, "abcdefghijklmnopqrstuvwxyz")) PUSH(lib->pool, names, call);
-        const char **fields = field_names(lib->pool, in);
-        for (size_t j = 0; j < in->table.arg_count; j++) {
-            if (!fields[j] || map_get_name(&seen, fields[j])) continue;
-            map_put_name(&seen, fields[j], &seen);
-            PUSH(lib->pool, names, fields[j]);
         }
     }
     return names;

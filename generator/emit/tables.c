@@ -1,5 +1,5 @@
 /* Writes the tables as C. Within a file, equal arrays are written once. */
-#include "emit/library.h"
+#include "emit/parts.h"
 #include "passes/host.h"
 
 typedef struct writer {
