@@ -1,5 +1,6 @@
 #include "programs/kiln-run/compare.h"
 
+#include "programs/kiln-run/open.h"
 #include "programs/kiln-run/plan.h"
 #include "spec/spec.h"
 

@@ -1,8 +1,5 @@
 #include "programs/kiln-run/job.h"
 
-#include "programs/kiln-run/assign.h"
-#include "programs/kiln-run/formats.h"
-#include "programs/kiln-run/objects.h"
 #include "spec/spec.h"
 
 #include <stdlib.h>
@@ -79,11 +76,10 @@ static bool compile_op_for_device(job *j)
     return (j->values && j->args) || REPORT_FAILURE("out of memory");
 }
 
-bool job_open(const job_request *request, job *out)
+bool job_create(const job_request *request, job *out)
 {
     *out = (job){.request = request};
-    return open_device(out) && compile_op_for_device(out) && assign_values(out) &&
-           choose_formats(out) && bind_values(out);
+    return open_device(out) && compile_op_for_device(out);
 }
 
 void job_close(job *j)

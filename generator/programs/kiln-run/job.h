@@ -42,10 +42,9 @@ typedef struct job {
     mapped_file weights;
 } job;
 
-/* Opens the device, compiles the op, uploads its inputs and makes room for its outputs. If no
- * output is asked for, an input needs only a shape, and gets made-up data. Call job_close either
- * way. The request must outlive the job. */
-bool job_open(const job_request *request, job *out);
+/* Opens the device and compiles the op. Call job_close either way. The request must outlive the
+ * job. */
+bool job_create(const job_request *request, job *out);
 void job_close(job *j);
 
 /* What the job's op was compiled from. */

@@ -3,6 +3,7 @@
 #include "programs/common/describe.h"
 #include "programs/kiln-run/bench.h"
 #include "programs/kiln-run/compare.h"
+#include "programs/kiln-run/open.h"
 #include "programs/kiln-run/plan.h"
 #include "programs/kiln-run/tune.h"
 

@@ -4,6 +4,7 @@
 #include "programs/kiln-run/assign.h"
 #include "programs/kiln-run/bench.h"
 #include "programs/kiln-run/objects.h"
+#include "programs/kiln-run/open.h"
 #include "programs/kiln-run/tune_file.h"
 #include "programs/kiln-run/tune_search.h"
 
