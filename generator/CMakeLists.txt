@@ -33,10 +33,13 @@ target_compile_definitions(kiln_generator PUBLIC _XOPEN_SOURCE=700)
 target_link_libraries(kiln_generator
   PUBLIC PkgConfig::KILN_LUA PkgConfig::KILN_YAML m PRIVATE PkgConfig::KILN_JSON)
 
-# What both programs, and the importer, use to read command lines and arrays.
+# Arrays take their conversions of halves from the runtime.
+add_library(kiln_arrays STATIC arrays/array.c arrays/npy.c)
+target_link_libraries(kiln_arrays PUBLIC kiln_generator kiln_runtime_internal)
+
 set(common programs/common)
-add_library(kiln_cli STATIC ${common}/array.c ${common}/npy.c ${common}/options.c ${common}/report.c)
-target_link_libraries(kiln_cli PUBLIC kiln_generator kiln_runtime_internal)
+add_library(kiln_cli STATIC ${common}/options.c)
+target_link_libraries(kiln_cli PUBLIC kiln_arrays)
 
 if(KILN_BUILD_ONNX)
   add_subdirectory(import/onnx)

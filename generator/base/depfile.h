@@ -16,15 +16,6 @@ typedef struct depfile_request {
     int format;
 } depfile_request;
 
-/* The options of a command that fill a depfile_request. */
-#define DEPFILE_OPTIONS(request)                                                                   \
-    {"--depfile", "FILE", "List the files that were read, for a build tool",                       \
-     .text = &(request).path},                                                                     \
-    {                                                                                              \
-        "--depfile-format", "NAME", "Who reads that list; by default make",                        \
-            .choice = &(request).format, .among = &depfile_formats                                 \
-    }
-
 void depfile_rule(text *out, const depfile_request *request, const char *const *inputs,
                   size_t count);
 

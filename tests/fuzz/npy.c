@@ -1,5 +1,5 @@
 /* An array that is read must be the same after it is written and read again. */
-#include "programs/common/npy.h"
+#include "arrays/npy.h"
 #include "fuzz.h"
 
 #include <string.h>

@@ -4,9 +4,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    char *words[] = {"import", (char *)fuzz_file("model.onnx", data, size), "--out",
-                     (char *)fuzz_path("out"), NULL};
-    const int status = import_main(4, words);
-    FUZZ_CHECK(status == 0 || status == 1);
+    const convert_request request = {.model = fuzz_file("model.onnx", data, size)};
+    import_onnx(request, fuzz_path("out"), (depfile_request){0});
     return 0;
 }

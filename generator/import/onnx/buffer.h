@@ -2,8 +2,8 @@
 #ifndef KILN_IMPORT_ONNX_BUFFER_H
 #define KILN_IMPORT_ONNX_BUFFER_H
 
+#include "arrays/array.h"
 #include "import/onnx/session.h"
-#include "programs/common/array.h"
 
 typedef struct buffer {
     int type; /* As an array's: constants may be double, though no pipeline's tensor can. */

@@ -1,6 +1,7 @@
 #include "import/onnx/convert.h"
 
 #include "base/names.h"
+#include "base/report.h"
 #include "import/onnx/view.h"
 
 #include <errno.h>
@@ -9,7 +10,7 @@
 /* What any model may use, whatever its size. */
 enum { BASE_ARRAY_BYTES = 512 << 20, BASE_DECODED_BYTES = 128 << 20, LUA_STEPS = 400000000 };
 
-static void set_texts(lua_State *lua, const char *key, text_list texts)
+static void set_texts(lua_State *lua, const char *key, string_list texts)
 {
     lua_newtable(lua);
     for (size_t i = 0; i < texts.count; i++) {

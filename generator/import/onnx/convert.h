@@ -3,11 +3,10 @@
 #define KILN_IMPORT_ONNX_CONVERT_H
 
 #include "base/files.h"
-#include "programs/common/options.h"
 
 typedef struct convert_request {
     const char *model, *name;
-    text_list shapes, constants, f32_steps;
+    string_list shapes, constants, f32_steps;
     const char *spec_path, *weights_path; /* Where to write. */
 } convert_request;
 

@@ -1,9 +1,8 @@
 #include "import/onnx/import.h"
 
 #include "base/bounds.h"
-#include "base/depfile.h"
+#include "base/report.h"
 #include "base/safetensors.h"
-#include "import/onnx/convert.h"
 #include "pipeline/compile.h"
 #include "spec/spec.h"
 
@@ -127,39 +126,11 @@ static bool import(arena *pool, convert_request *request, const char *out, depfi
     return done;
 }
 
-int import_main(int argc, char **argv)
+bool import_onnx(convert_request request, const char *out, depfile_request depfile)
 {
-    convert_request request = {0};
-    const char *out = NULL;
-    depfile_request depfile = {0};
-    text_list models = {0};
-    const option options[] = {
-        {"--out", "DIR", "Where to write", .text = &out, .required = true},
-        {"--shape", "INPUT=1x3x224x224", "Fix an input's dynamic axes", .list = &request.shapes},
-        {"--const", "INPUT=FILE", "Fix an input to a .npy or .pb file", .list = &request.constants},
-        {"--f32", "STEP", "Keep a step, a node or an input in float", .list = &request.f32_steps},
-        {"--name", "NAME", "Of the pipeline; by default, the model file's", .text = &request.name},
-        DEPFILE_OPTIONS(depfile),
-        {0}};
-    const command self = {
-        "kiln import",
-        "MODEL.onnx --out DIR [OPTION]...",
-        "Writes a model as a pipeline, DIR/model.yaml, and its weights, DIR/model.safetensors.",
-        options,
-        .operand = "MODEL.onnx",
-        .operands = &models};
-    int status = options_parse(&self, argc, argv);
-    if (status == OPTIONS_PARSED && request.name && !text_is_identifier(request.name)) {
-        report_error("--name must be a C identifier, not '%s'", request.name);
-        status = options_misused(&self);
-    }
-    if (status == OPTIONS_PARSED) {
-        arena pool = {0};
-        request.model = models.items[0];
-        if (!request.name) request.name = default_name(&pool, request.model);
-        status = import(&pool, &request, out, depfile) ? EXIT_SUCCESS : EXIT_FAILURE;
-        arena_free(&pool);
-    }
-    options_free(&self);
-    return status;
+    arena pool = {0};
+    if (!request.name) request.name = default_name(&pool, request.model);
+    const bool done = import(&pool, &request, out, depfile);
+    arena_free(&pool);
+    return done;
 }

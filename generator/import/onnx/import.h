@@ -1,8 +1,12 @@
-/* `kiln import`: an ONNX model in, a pipeline and its weights out. */
+/* An ONNX model in, a pipeline and its weights out. */
 #ifndef KILN_IMPORT_ONNX_IMPORT_H
 #define KILN_IMPORT_ONNX_IMPORT_H
 
-/* argv[0] is the command's name. Returns the exit status. */
-int import_main(int argc, char **argv);
+#include "base/depfile.h"
+#include "import/onnx/convert.h"
+
+/* Writes into the folder `out`, so the request needs no paths to write to. With no name, it takes
+ * the model file's. False if a fault was reported. */
+bool import_onnx(convert_request request, const char *out, depfile_request depfile);
 
 #endif

@@ -1,6 +1,6 @@
 /* The files that an import reads: the model, its external weights, and constants. */
+#include "arrays/npy.h"
 #include "import/onnx/decode.h"
-#include "programs/common/npy.h"
 
 #include <errno.h>
 #include <stdlib.h>

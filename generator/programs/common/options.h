@@ -3,7 +3,7 @@
 #define KILN_PROGRAMS_COMMON_OPTIONS_H
 
 #include "base/classes.h"
-#include "programs/common/report.h"
+#include "base/report.h"
 
 #include <stdint.h>
 

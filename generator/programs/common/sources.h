@@ -2,6 +2,7 @@
 #ifndef KILN_PROGRAMS_COMMON_SOURCES_H
 #define KILN_PROGRAMS_COMMON_SOURCES_H
 
+#include "base/depfile.h"
 #include "pipeline/compile.h"
 #include "programs/common/options.h"
 
@@ -26,6 +27,11 @@ typedef struct selection {
     {"--precision", "NAME", "By default f32", .choice = &(of).precision, \
      .among = &names_precisions}, \
     {"--storage", "NAME", "By default dense", .choice = &(of).storage, .among = &names_storages}
+#define DEPFILE_OPTIONS(request) \
+    {"--depfile", "FILE", "List the files that were read, for a build tool", \
+     .text = &(request).path}, \
+    {"--depfile-format", "NAME", "Who reads that list; by default make", \
+     .choice = &(request).format, .among = &depfile_formats}
 /* clang-format on */
 
 /* A request for everything in the sources, or for just `only` if that is not NULL. */

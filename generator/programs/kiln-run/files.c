@@ -1,8 +1,8 @@
 #include "programs/kiln-run/files.h"
 
+#include "arrays/npy.h"
 #include "base/files.h"
-#include "programs/common/npy.h"
-#include "programs/common/report.h"
+#include "base/report.h"
 #include "programs/kiln-run/picture.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef KILN_PROGRAMS_KILN_RUN_FILES_H
 #define KILN_PROGRAMS_KILN_RUN_FILES_H
 
-#include "programs/common/array.h"
+#include "arrays/array.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 #ifndef KILN_PROGRAMS_KILN_RUN_PICTURE_H
 #define KILN_PROGRAMS_KILN_RUN_PICTURE_H
 
-#include "programs/common/array.h"
+#include "arrays/array.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 /* stb decodes. This refuses what it would misread in silence, and adds what it leaves out. */
-#include "programs/common/report.h"
+#include "base/report.h"
 #include "programs/kiln-run/picture.h"
 
 #ifdef KILN_HAS_STB

@@ -1,6 +1,6 @@
 #include "programs/kiln-run/picture.h"
 
-#include "programs/common/report.h"
+#include "base/report.h"
 
 #include <math.h>
 #include <string.h>

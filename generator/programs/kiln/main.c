@@ -2,20 +2,10 @@
 #include "programs/common/options.h"
 #include "programs/kiln/classify.h"
 #include "programs/kiln/generate.h"
+#include "programs/kiln/import.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#ifdef KILN_HAS_ONNX
-#include "import/onnx/import.h"
-#else
-static int import_main(int argc, char **argv)
-{
-    (void)argc;
-    report_error("'%s' is not in this build; install protobuf-c and set KILN_BUILD_ONNX", argv[0]);
-    return EXIT_FAILURE;
-}
-#endif
 
 static int dispatch(int argc, char **argv)
 {

@@ -1,8 +1,8 @@
 /* NumPy's .npy files: format versions 1 to 3, in either byte order and either axis order. */
-#ifndef KILN_PROGRAMS_COMMON_NPY_H
-#define KILN_PROGRAMS_COMMON_NPY_H
+#ifndef KILN_ARRAYS_NPY_H
+#define KILN_ARRAYS_NPY_H
 
-#include "programs/common/array.h"
+#include "arrays/array.h"
 
 #include <stdio.h>
 

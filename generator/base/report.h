@@ -1,6 +1,6 @@
-/* How both programs end and complain. */
-#ifndef KILN_PROGRAMS_COMMON_REPORT_H
-#define KILN_PROGRAMS_COMMON_REPORT_H
+/* How a program complains of what has no place in a spec, and how it ends. */
+#ifndef KILN_BASE_REPORT_H
+#define KILN_BASE_REPORT_H
 
 #include <stdbool.h>
 

@@ -1,4 +1,4 @@
-#include "programs/common/report.h"
+#include "base/report.h"
 
 #include <errno.h>
 #include <stdarg.h>

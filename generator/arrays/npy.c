@@ -1,6 +1,6 @@
-#include "programs/common/npy.h"
+#include "arrays/npy.h"
 
-#include "programs/common/report.h"
+#include "base/report.h"
 
 #include <inttypes.h>
 #include <string.h>

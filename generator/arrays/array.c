@@ -1,8 +1,8 @@
-#include "programs/common/array.h"
+#include "arrays/array.h"
 
 #include "base/names.h"
+#include "base/report.h"
 #include "kiln.h"
-#include "programs/common/report.h"
 
 #include <errno.h>
 #include <float.h>

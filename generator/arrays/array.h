@@ -1,6 +1,6 @@
 /* Row-major arrays on the host, and conversions between their element types. */
-#ifndef KILN_PROGRAMS_COMMON_ARRAY_H
-#define KILN_PROGRAMS_COMMON_ARRAY_H
+#ifndef KILN_ARRAYS_ARRAY_H
+#define KILN_ARRAYS_ARRAY_H
 
 #include "kiln_types.h"
 
