@@ -1,0 +1,64 @@
+"""Holds Kiln to its layers. The arguments are the build folder and a file that lists objects."""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+from layers import faults, find_uses
+
+ROOT = Path(__file__).resolve().parents[2]
+
+# Each may use those that it lists, and whatever they may.
+LAYERS = {
+    "runtime/include": [],
+    "runtime/include/kiln.h": ["runtime/include"],
+    "runtime/src/base": ["runtime/include/kiln.h"],
+    "runtime/src/table": ["runtime/src/base"],
+    "runtime/src/device": ["runtime/src/table"],
+    "runtime/src/plan": ["runtime/src/device"],
+    "runtime/backends/opencl": ["runtime/src/device"],
+    "runtime/src/api": ["runtime/src/plan", "runtime/backends/opencl"],
+    "generator/base": ["runtime/include"],
+    "generator/spec": ["generator/base"],
+    "generator/expr": ["generator/spec"],
+    "generator/lang": ["generator/expr"],
+    "generator/passes": ["generator/lang"],
+    "generator/pipeline": ["generator/passes"],
+    "generator/emit": ["generator/pipeline"],
+    "generator/arrays": ["generator/base", "runtime/src/base"],
+    "generator/import/onnx": ["generator/pipeline", "generator/arrays"],
+    "generator/programs/common": ["generator/emit", "generator/arrays", "runtime/src/api"],
+    "generator/programs/kiln": ["generator/programs/common", "generator/import/onnx"],
+    "generator/programs/kiln-run": ["generator/programs/common"],
+    "templates/classes": ["templates/derive_class.lua"],
+    "templates/derive_class.lua": ["templates/classes"],
+    "templates/lang": ["templates/classes"],
+    "templates/objects": ["templates/lang"],
+    "templates/kernels": ["templates/objects"],
+    "templates/targets/opencl": ["templates/kernels"],
+}
+DRIVERS = ["runtime/backends", "runtime/include/kiln.h", "generator/programs/kiln-run"]
+
+
+def sources_of(build, objects):
+    """CMake keeps the object of DIR/PATH as DIR/CMakeFiles/TARGET.dir/[CONFIG/]PATH.o."""
+    for made in objects:
+        place = os.path.relpath(made, build)
+        source = re.sub(r"CMakeFiles/[^/]+\.dir/([A-Z]\w+/)?|\.o(bj)?$", "", place)
+        if (ROOT / source).exists():
+            yield made, source
+
+
+def main(build, listing):
+    objects = dict(sources_of(build, Path(listing).read_text().splitlines()))
+    for top in ["generator/", "runtime/"]:
+        if not any(source.startswith(top) for source in objects.values()):
+            sys.exit(f"no object of {top} was traced to its source")
+    uses = find_uses(ROOT, objects, os.environ["NM"])
+    uses = [use for use in uses if not use.user.startswith("runtime/")]
+    sys.exit("\n".join(faults(uses, LAYERS, DRIVERS)) or 0)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
