@@ -11,11 +11,12 @@ endif()
 find_package(Threads REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB opencl_sources CONFIGURE_DEPENDS backends/opencl/*.c)
 foreach(objects kiln_runtime_objects kiln_runtime_loading_objects)
-  add_library(${objects} OBJECT EXCLUDE_FROM_ALL ${sources})
+  add_library(${objects} OBJECT EXCLUDE_FROM_ALL ${sources} ${opencl_sources})
   set_target_properties(${objects} PROPERTIES
     C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
-  target_include_directories(${objects} PUBLIC include src)
+  target_include_directories(${objects} PUBLIC include src backends)
   target_include_directories(${objects} SYSTEM PUBLIC ${OpenCL_INCLUDE_DIR})
   target_compile_definitions(${objects} PRIVATE
     _POSIX_C_SOURCE=200809L $<$<BOOL:${BUILD_SHARED_LIBS}>:KILN_BUILDING_SHARED>)

@@ -3,6 +3,7 @@
 #include "device/knowledge.h"
 #include "expect.h"
 #include "fake_driver.h"
+#include "opencl/opencl.h"
 
 #define BUFFERS (STORAGE(DENSE) | STORAGE(BUFFER))
 #define FLAT_IMAGES (STORAGE(IMAGE2D) | STORAGE(SINGLE_IMAGE2D))
@@ -198,10 +199,11 @@ static void test_options(void)
         {&fake_nvidia_h100, 0, true, "-cl-mad-enable "},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        const kiln_device d = describe(rows[i].fake);
-        char options[KILN_OPTIONS_SIZE];
-        kiln_device_options(&d, rows[i].needs, rows[i].fast_math, options);
-        EXPECT_TEXT(options, rows[i].options);
+        const kiln_link link = {.device = describe(rows[i].fake), .fast_math = rows[i].fast_math};
+        char options[KILN_OPTIONS_SIZE], expected[KILN_OPTIONS_SIZE];
+        kiln_opencl_backend.options(&link, rows[i].needs, options);
+        snprintf(expected, sizeof expected, "%s-w ", rows[i].options);
+        EXPECT_TEXT(options, expected);
     }
 }
 

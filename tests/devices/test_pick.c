@@ -1,8 +1,9 @@
 /* Which device is picked, and what a failing driver comes to. */
-#include "device/device.h"
 #include "device/knowledge.h"
+#include "device/select.h"
 #include "expect.h"
 #include "fake_driver.h"
+#include "opencl/opencl.h"
 
 /* "NAME on PLATFORM", or the error. */
 static const char *pick(const char *wanted)
@@ -10,7 +11,8 @@ static const char *pick(const char *wanted)
     static char text[512];
     cl_device_id id;
     kiln_device device;
-    if (kiln_device_pick(wanted, &id) != KILN_OK || kiln_device_describe(id, &device) != KILN_OK)
+    if (kiln_device_pick(&kiln_opencl_backend, wanted, &id) != KILN_OK ||
+        kiln_device_describe(id, &device) != KILN_OK)
         return kiln_error_message();
     snprintf(text, sizeof text, "%s on %s", device.name, device.platform);
     return text;
@@ -64,7 +66,7 @@ static void test_no_device(void)
     cl_device_id id;
     size_t count = 1;
     fake_pose(NULL, 0);
-    EXPECT_EQUAL(kiln_device_pick(NULL, &id), KILN_ERR_NO_DEVICE);
+    EXPECT_EQUAL(kiln_device_pick(&kiln_opencl_backend, NULL, &id), KILN_ERR_NO_DEVICE);
     EXPECT_CONTAINS(kiln_error_message(), "install");
     EXPECT_EQUAL(kiln_device_list(NULL, 0, &count), KILN_ERR_NO_DEVICE);
     EXPECT_EQUAL(count, 0);

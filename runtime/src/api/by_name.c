@@ -1,7 +1,8 @@
-/* Arguments by name, for bindings to other languages. */
+#include "by_name.h"
+
 #include "base/names.h"
 #include "base/number.h"
-#include "op.h"
+#include "handles.h"
 
 /* By kiln_kind. */
 static const uint16_t sizes[] = {

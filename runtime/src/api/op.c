@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/number.h"
 #include "plan/bind.h"
+#include "plan/complete.h"
 
 #include <stdlib.h>
 
@@ -15,7 +16,7 @@ kiln_status kiln_op_create(kiln_context *context, const kiln_op_table *table,
     const size_t name_size = desc && desc->variant ? strlen(desc->variant) + 1 : 0;
     kiln_op *op = *out = calloc(1, sizeof *op + table->args_size + name_size);
     if (!op) return kiln_out_of_memory();
-    op->context = context;
+    op->link = context ? &context->link : NULL;
     op->table = table;
     char *args = (char *)op->args;
     if (desc) op->desc = *desc;
@@ -35,7 +36,7 @@ void kiln_op_destroy(kiln_op *op)
 {
     if (!op) return;
     kiln_plan_destroy(op->plan);
-    if (op->marker) (void)clReleaseEvent(op->marker);
+    if (op->pace.marker) op->link->backend->release_event(op->pace.marker);
     free(op);
 }
 
@@ -57,9 +58,9 @@ kiln_status kiln_check_ready(const kiln_op *op)
 
 static kiln_status plan_again(kiln_op *op, const void *args)
 {
-    if (!op->context) return kiln_fail(KILN_ERR_STATE, "an op with no context can only validate");
+    if (!op->link) return kiln_fail(KILN_ERR_STATE, "an op with no context can only validate");
     kiln_plan *plan;
-    kiln_status status = kiln_plan_create(op->context, op->table, &op->desc, args, &plan);
+    kiln_status status = kiln_plan_create(op->link, op->table, &op->desc, args, &plan);
     if (status == KILN_OK) {
         plan->borrowing = op->borrowing;
         status = kiln_plan_complete(plan, op->plan);

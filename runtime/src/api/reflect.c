@@ -1,6 +1,7 @@
 /* What a plan says about itself. */
 #include "base/error.h"
 #include "base/number.h"
+#include "by_name.h"
 #include "op.h"
 #include "plan/bind.h"
 #include "plan/choose.h"
@@ -38,10 +39,10 @@ kiln_status kiln_op_get_dispatch(const kiln_op *op, size_t index, kiln_dispatch_
     out->steps = launch->scope.steps;
     out->table = launch->scope.table;
     out->variant = launch->scope.variant;
-    out->dispatch = launch->dispatch;
+    out->dispatch = launch->command.dispatch;
     out->window = launch->grid;
-    memcpy(out->global, launch->global, sizeof out->global);
-    memcpy(out->local, launch->local, sizeof out->local);
+    memcpy(out->global, launch->command.global, sizeof out->global);
+    memcpy(out->local, launch->command.local, sizeof out->local);
     out->once = launch->once;
     return KILN_OK;
 }
@@ -70,7 +71,7 @@ kiln_status kiln_op_bind(const kiln_op *op, size_t index, cl_kernel kernel, cl_u
     KILN_TRY(find_launch(op, index, &launch));
     const kiln_status status =
         launch->once ? kiln_fail(KILN_ERR_STATE, "dispatch %zu ran at prepare, and is over", index)
-                     : kiln_set_parameters(launch, kernel, first);
+                     : kiln_set_parameters(op->plan, launch, (kiln_kernel *)kernel, first);
     return kiln_error_in(status, op->table->name);
 }
 
@@ -105,7 +106,7 @@ kiln_status kiln_query_padding(kiln_context *context, const kiln_op_table *table
     if (!arg) return KILN_ERR_ARGUMENT;
     kiln_plan *plan;
     kiln_margins padding = {0};
-    kiln_status status = kiln_plan_create(context, table, &(kiln_op_desc){0}, args, &plan);
+    kiln_status status = kiln_plan_create(&context->link, table, &(kiln_op_desc){0}, args, &plan);
     if (status == KILN_OK) status = kiln_choose(plan, true);
     if (status == KILN_OK) status = gather_padding(plan, arg, &padding);
     kiln_plan_destroy(plan);

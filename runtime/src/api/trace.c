@@ -1,7 +1,6 @@
 /* Runs an op a step at a time, so that its intermediates can be read. */
 #include "base/error.h"
 #include "op.h"
-#include "plan/run.h"
 #include "plan/stand_in.h"
 
 static void show_results(const kiln_plan *plan, const kiln_launch *launch, kiln_observer observe,
@@ -30,14 +29,15 @@ kiln_status kiln_op_trace(kiln_op *op, kiln_observer observe, void *user)
 {
     if (!op || !observe) return kiln_null_argument();
     KILN_TRY(kiln_check_ready(op));
+    const kiln_link *link = op->link;
     KILN_TRY(kiln_copy_stand_ins(op->plan, false));
     for (kiln_launch *launch = op->plan->first; launch; launch = launch->next) {
         const kiln_variant *variant = launch->scope.variant;
-        if (!launch->once && !kiln_launch_is_empty(launch))
-            KILN_TRY(
-                kiln_error_in(kiln_enqueue(op->context, launch, 0, NULL, NULL), op->table->name));
-        if (launch->dispatch != &variant->dispatches[variant->dispatch_count - 1]) continue;
-        KILN_TRY(kiln_context_finish(op->context));
+        if (!launch->once && !kiln_command_is_empty(&launch->command))
+            KILN_TRY(kiln_error_in(link->backend->dispatch(link, &launch->command, 0, NULL, NULL),
+                                   op->table->name));
+        if (launch->command.dispatch != &variant->dispatches[variant->dispatch_count - 1]) continue;
+        KILN_TRY(link->backend->finish(link));
         show_results(op->plan, launch, observe, user);
     }
     return kiln_copy_stand_ins(op->plan, true);

@@ -21,8 +21,6 @@
 
 /* Sets the message, which the format's arguments must not point into. Returns `status`. */
 kiln_status kiln_fail(kiln_status status, const char *format, ...) KILN_PRINTF(2);
-/* KILN_OK for CL_SUCCESS. Else fails with "CALL failed: CL_NAME (number)". */
-kiln_status kiln_check_cl(cl_int error, const char *call);
 /* Unless `status` is KILN_OK, puts the text and ": " before the message. Returns `status`. */
 kiln_status kiln_error_prefix(kiln_status status, const char *format, ...) KILN_PRINTF(2);
 /* The same for a plain name. */

@@ -1,8 +1,6 @@
-/* Choices that follow from a description: storage, precision and compiler options. */
+/* Choices that follow from a description: features, storage and precision. */
 #include "device.h"
 #include "knowledge.h"
-
-#include <stdio.h>
 
 /* The storages are those of the files in templates/classes. */
 static const struct class_policy {
@@ -111,42 +109,4 @@ void kiln_settle_policy(kiln_device *d)
                             ? "its class prefers it"
                             : "the images that its class prefers do not work on this driver";
     d->precision = kiln_device_precision(d, d->device_class);
-}
-
-static const char *language_option(const kiln_device *d, uint32_t needs)
-{
-    const uint32_t newer = FEATURE(SUBGROUPS) | FEATURE(INTEL_SUBGROUPS) | FEATURE(DOT8) |
-                           FEATURE(READ_WRITE_IMAGES) | FEATURE(NON_UNIFORM_GROUPS);
-    if (needs & newer && d->opencl_c_version >= 200)
-        return d->opencl_c_version >= 300 ? "-cl-std=CL3.0 " : "-cl-std=CL2.0 ";
-    /* Before 2.0, only Arm's extension gives them. */
-    return needs & FEATURE(NON_UNIFORM_GROUPS) ? "-cl-arm-non-uniform-work-group-size " : "";
-}
-
-/* Options that leave results as they are. */
-static const char *vendor_option(const kiln_device *d, uint32_t needs)
-{
-    const int64_t generation = d->figures[KILN_FIGURE_GENERATION];
-    if (d->traits & TRAIT(LAYERED)) return "";
-    if (d->device_class == KILN_CLASS_ADRENO && needs & FEATURE(FP16) && generation >= 3)
-        return generation <= 4 ? "-qcom-accelerate-16-bit " : "-qcom-accelerate-16-bit=true ";
-    if (d->device_class == KILN_CLASS_POWERVR && d->opencl_c_version >= 200 &&
-        !(needs & FEATURE(NON_UNIFORM_GROUPS)))
-        return "-cl-uniform-work-group-size ";
-    return "";
-}
-
-static const char *fast_math_option(const kiln_device *d, uint32_t needs)
-{
-    if (kiln_device_says(d, "clvk")) return "-cl-native-math ";
-    const bool relaxed = d->device_class == KILN_CLASS_MALI ||
-                         (d->device_class == KILN_CLASS_POWERVR && needs & FEATURE(FP16));
-    return relaxed ? "-cl-fast-relaxed-math " : "-cl-mad-enable ";
-}
-
-void kiln_device_options(const kiln_device *device, uint32_t needs, bool fast_math,
-                         char out[KILN_OPTIONS_SIZE])
-{
-    snprintf(out, KILN_OPTIONS_SIZE, "%s%s%s", language_option(device, needs),
-             vendor_option(device, needs), fast_math ? fast_math_option(device, needs) : "");
 }

@@ -2,24 +2,22 @@
 #ifndef KILN_PROGRAM_H
 #define KILN_PROGRAM_H
 
-#include "context.h"
+#include "backend.h"
 
 typedef struct kiln_program {
     struct kiln_program *next;
     uint64_t key;   /* Of the text, the options, the device and the driver. */
     kiln_lock lock; /* Held while it is built, so that other programs can build meanwhile. */
-    cl_program handle;
-    cl_kernel spare; /* The kernel that was asked for these limits, until an op takes it. */
-    size_t max_items;
-    cl_ulong local_bytes;
+    kiln_built built;
     char *refusal; /* Why it would not build, so that it is tried only once. */
 } kiln_program;
 
-/* Finds or builds the program. `needs` is as for kiln_device_options. The context owns *out. */
-kiln_status kiln_program_get(kiln_context *context, const kiln_source *source, uint32_t needs,
+/* Finds or builds the program. `needs` is the variant's. The link owns *out. */
+kiln_status kiln_program_get(kiln_link *link, const kiln_source *source, uint32_t needs,
                              kiln_program **out);
-/* A kernel of the caller's own. */
-kiln_status kiln_program_kernel(kiln_program *program, const kiln_source *source, cl_kernel *out);
-void kiln_destroy_programs(kiln_program *list);
+/* Gives the command a kernel of its own. */
+kiln_status kiln_program_kernel(const kiln_link *link, kiln_program *program,
+                                kiln_command *command);
+void kiln_destroy_programs(kiln_link *link);
 
 #endif

@@ -2,13 +2,12 @@
 
 #include "base/error.h"
 #include "base/number.h"
-#include "footprint.h"
 #include "table/view.h"
 
 #include <stdlib.h>
 
 typedef struct transfer {
-    const kiln_context *context;
+    const kiln_link *link;
     char *packed;
     unsigned packed_type;
     bool writing;
@@ -21,30 +20,12 @@ typedef struct transfer {
 /* Moves the view's whole span, laid out as on the device. */
 static kiln_status move(const transfer *t, void *host, bool writing)
 {
-    KILN_TRY(kiln_context_order(t->context));
-    cl_command_queue queue = t->context->info.queue;
-    cl_mem mem = t->view.mem;
-    if (kiln_storage_is_image(t->view.storage)) {
-        const uint64_t *size = t->footprint.size;
-        const size_t origin[3] = {0};
-        const size_t region[3] = {(size_t)size[0], (size_t)size[1], (size_t)size[2]};
-        if (writing)
-            return kiln_check_cl(
-                clEnqueueWriteImage(queue, mem, CL_TRUE, origin, region, 0, 0, host, 0, NULL, NULL),
-                "clEnqueueWriteImage");
-        return kiln_check_cl(
-            clEnqueueReadImage(queue, mem, CL_TRUE, origin, region, 0, 0, host, 0, NULL, NULL),
-            "clEnqueueReadImage");
-    }
     const size_t element = kiln_type_size(t->view.type);
-    const size_t start = (size_t)t->span.low * element;
-    const size_t size = (size_t)(t->span.high - t->span.low) * element;
-    if (writing)
-        return kiln_check_cl(
-            clEnqueueWriteBuffer(queue, mem, CL_TRUE, start, size, host, 0, NULL, NULL),
-            "clEnqueueWriteBuffer");
-    return kiln_check_cl(clEnqueueReadBuffer(queue, mem, CL_TRUE, start, size, host, 0, NULL, NULL),
-                         "clEnqueueReadBuffer");
+    kiln_footprint part = t->footprint;
+    if (!kiln_storage_is_image(part.storage))
+        part.size[0] = (uint64_t)(t->span.high - t->span.low) * element;
+    return t->link->backend->transfer(t->link, &part, t->view.mem, (size_t)t->span.low * element,
+                                      host, writing);
 }
 
 /* The steps in elements along the five axes, with a lane for the last, and then along slices. */
@@ -102,7 +83,7 @@ static kiln_status run(transfer *t)
     if (t->span.low == t->span.high) return KILN_OK;
     kiln_place place;
     kiln_footprint_of(&t->view, 1, &t->footprint);
-    KILN_TRY(kiln_memory_check(t->context, &t->footprint, false, t->view.mem, &place));
+    KILN_TRY(t->link->backend->check_memory(t->link, &t->footprint, false, t->view.mem, &place));
     const bool contiguous = kiln_view_contiguous(&t->view);
     if (contiguous && t->packed_type == t->view.type) return move(t, t->packed, t->writing);
 
@@ -119,57 +100,11 @@ static kiln_status run(transfer *t)
     return status;
 }
 
-kiln_status kiln_upload(const kiln_context *context, const kiln_tensor *view, unsigned lanes,
-                        const void *data, unsigned data_type)
+kiln_status kiln_transfer(const kiln_link *link, const kiln_tensor *view, unsigned lanes,
+                          void *data, unsigned data_type, bool writing)
 {
-    transfer t = {.context = context,
-                  .view = *view,
-                  .packed = (char *)data,
-                  .packed_type = data_type,
-                  .writing = true};
+    transfer t = {
+        .link = link, .view = *view, .packed = data, .packed_type = data_type, .writing = writing};
     if (lanes > 1) t.view.shape[0] *= lanes;
     return run(&t);
-}
-
-static kiln_status copy(const kiln_context *context, unsigned kind, const void *view, void *data,
-                        size_t size, bool writing)
-{
-    if (!context || !view || (!data && size)) return kiln_null_argument();
-    transfer t = {.context = context, .packed = data, .writing = writing};
-    kiln_view_load(&t.view, kind, view);
-    if (!t.view.type) t.view.type = KILN_F32;
-    t.packed_type = t.view.type;
-    kiln_status status = kiln_view_settle(&t.view, 1, writing);
-    if (status == KILN_OK) {
-        const uint64_t bytes = (uint64_t)kiln_tensor_count(&t.view) * kiln_type_size(t.view.type);
-        status = bytes == size
-                     ? run(&t)
-                     : kiln_fail(KILN_ERR_ARGUMENT, "size is %zu, but the view has %llu bytes",
-                                 size, (unsigned long long)bytes);
-    }
-    return kiln_error_in(status, writing ? "writing a view" : "reading a view");
-}
-
-kiln_status kiln_buffer_write(kiln_context *context, const kiln_buffer *buffer, const void *data,
-                              size_t size)
-{
-    return copy(context, KILN_KIND_BUFFER, buffer, (void *)data, size, true);
-}
-
-kiln_status kiln_buffer_read(kiln_context *context, const kiln_buffer *buffer, void *data,
-                             size_t size)
-{
-    return copy(context, KILN_KIND_BUFFER, buffer, data, size, false);
-}
-
-kiln_status kiln_tensor_write(kiln_context *context, const kiln_tensor *tensor, const void *data,
-                              size_t size)
-{
-    return copy(context, KILN_KIND_TENSOR, tensor, (void *)data, size, true);
-}
-
-kiln_status kiln_tensor_read(kiln_context *context, const kiln_tensor *tensor, void *data,
-                             size_t size)
-{
-    return copy(context, KILN_KIND_TENSOR, tensor, data, size, false);
 }

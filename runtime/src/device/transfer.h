@@ -2,10 +2,10 @@
 #ifndef KILN_TRANSFER_H
 #define KILN_TRANSFER_H
 
-#include "context.h"
+#include "backend.h"
 
-/* `view` is settled. Elements of `data_type` are converted to the view's type. */
-kiln_status kiln_upload(const kiln_context *context, const kiln_tensor *view, unsigned lanes,
-                        const void *data, unsigned data_type);
+/* `view` is settled. Writing converts elements of `data_type`; for reading it is the view's. */
+kiln_status kiln_transfer(const kiln_link *link, const kiln_tensor *view, unsigned lanes,
+                          void *data, unsigned data_type, bool writing);
 
 #endif

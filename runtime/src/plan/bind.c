@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/number.h"
 #include "block.h"
+#include "device/memory.h"
 #include "overlap.h"
 #include "table/evaluate.h"
 #include "table/view.h"
@@ -26,7 +27,7 @@ static bool serves_the_plan(const kiln_plan *plan, const kiln_value *value, cons
 {
     const unsigned planned = value->place.skew ? value->place.skew : KILN_MAX_ALIGNMENT;
     const uint64_t constant_memory =
-        (uint64_t)plan->context->device.figures[KILN_FIGURE_CONSTANT_MEMORY];
+        (uint64_t)plan->link->device.figures[KILN_FIGURE_CONSTANT_MEMORY];
     const unsigned access = value->needs_stand_in ? KILN_ARG_WRITE : value->access;
     if (place->forbidden & access || (value->alone && place->size > constant_memory)) return false;
     return planned < 16 ? place->skew == planned : place->skew % planned == 0;
@@ -35,20 +36,22 @@ static bool serves_the_plan(const kiln_plan *plan, const kiln_value *value, cons
 static kiln_status check_and_retain(const kiln_plan *plan, kiln_value *value, cl_mem mem,
                                     kiln_place *place)
 {
+    const kiln_backend *backend = plan->link->backend;
     const unsigned kind = value->arg->kind;
     if (kind != KILN_KIND_CUSTOM)
-        KILN_TRY(kiln_memory_check(plan->context, &value->footprint, kind == KILN_KIND_TEXTURE, mem,
-                                   place));
+        KILN_TRY(backend->check_memory(plan->link, &value->footprint, kind == KILN_KIND_TEXTURE,
+                                       mem, place));
     if (value->given) {
         if (!serves_the_plan(plan, value, place)) return KILN_ERR_STATE;
         place->skew = value->place.skew;
     }
     if (plan->borrowing && !value->constant) return KILN_OK;
-    return kiln_check_cl(clRetainMemObject(mem), "clRetainMemObject");
+    return backend->retain_memory(mem);
 }
 
 static kiln_status hold(const kiln_plan *plan, kiln_value *value, cl_mem mem)
 {
+    const kiln_backend *backend = plan->link->backend;
     cl_mem *earlier = value->earlier;
     int at = 0;
     while (at < KILN_EARLIER_MEMS - 1 && earlier[at] != mem) at++;
@@ -58,13 +61,13 @@ static kiln_status hold(const kiln_plan *plan, kiln_value *value, cl_mem mem)
     } else {
         const kiln_status status = check_and_retain(plan, value, mem, &place);
         if (status != KILN_OK) return kiln_error_in(status, value->arg->name);
-        kiln_memory_release(&earlier[at]);
+        kiln_memory_release(backend, &earlier[at]);
     }
     /* The newest comes first. A sub-buffer would keep all of its parent alive. */
     for (; at; at--) earlier[at] = earlier[at - 1];
     earlier[0] = value->retained ? value->given : NULL;
     if (value->place.root != value->given || value->place.size > SMALL_BYTES)
-        kiln_memory_release(&earlier[0]);
+        kiln_memory_release(backend, &earlier[0]);
 
     value->retained = !plan->borrowing || value->constant;
     value->given = mem;
@@ -83,7 +86,7 @@ kiln_status kiln_hold_arguments(kiln_plan *plan)
                           arg->kind != KILN_KIND_CUSTOM;
         kiln_footprint_of(&value->view, value->lanes, &value->footprint);
         if (kiln_storage_is_image(value->view.storage))
-            KILN_TRY(kiln_error_in(kiln_footprint_check(&plan->context->device, &value->footprint),
+            KILN_TRY(kiln_error_in(kiln_footprint_check(&plan->link->device, &value->footprint),
                                    arg->name));
         KILN_TRY(hold(plan, value, value->view.mem));
     }
@@ -113,7 +116,7 @@ static kiln_status fill_uniform(kiln_launch *launch, const kiln_uniform *uniform
             kiln_number_check(number, type, scalar && scalar->type == KILN_F16 ? KILN_F16 : type);
     if (status != KILN_OK)
         return kiln_error_prefix(status, "%s of %s", scalar ? scalar->name : "a parameter",
-                                 launch->dispatch->source->kernel);
+                                 launch->command.dispatch->source->kernel);
     if (uniform->lane == KILN_LANE_HIGH) number = (int64_t)((uint64_t)number >> 32);
     kiln_number_store(type, launch->parameters[uniform->slot].vector + uniform->byte_offset,
                       number);
@@ -122,15 +125,15 @@ static kiln_status fill_uniform(kiln_launch *launch, const kiln_uniform *uniform
 
 kiln_status kiln_fill_uniforms(kiln_launch *launch)
 {
-    for (unsigned i = 0; i < launch->dispatch->uniform_count; i++)
-        KILN_TRY(fill_uniform(launch, &launch->dispatch->uniforms[i]));
+    for (unsigned i = 0; i < launch->command.dispatch->uniform_count; i++)
+        KILN_TRY(fill_uniform(launch, &launch->command.dispatch->uniforms[i]));
     return KILN_OK;
 }
 
-static kiln_status set_parameter(const kiln_launch *launch, unsigned index, cl_kernel kernel,
-                                 cl_uint first)
+static kiln_status set_parameter(const kiln_plan *plan, const kiln_launch *launch, unsigned index,
+                                 kiln_kernel *kernel, unsigned first)
 {
-    const kiln_slot *slot = &launch->dispatch->slots[index];
+    const kiln_slot *slot = &launch->command.dispatch->slots[index];
     const void *bytes = &launch->parameters[index];
     size_t size = kiln_slot_size(slot);
     const kiln_value *value = NULL;
@@ -142,16 +145,18 @@ static kiln_status set_parameter(const kiln_launch *launch, unsigned index, cl_k
             bytes = NULL;
         }
     }
-    const cl_int error = clSetKernelArg(kernel, first + index, size, bytes);
-    if (!error) return KILN_OK;
-    return kiln_error_prefix(kiln_check_cl(error, "clSetKernelArg"), "%s (parameter %u)",
-                             value ? value->arg->name : "scalars", (unsigned)(first + index));
+    const kiln_status status =
+        plan->link->backend->set_parameter(kernel, first + index, size, bytes);
+    if (status == KILN_OK) return KILN_OK;
+    return kiln_error_prefix(status, "%s (parameter %u)", value ? value->arg->name : "scalars",
+                             first + index);
 }
 
-kiln_status kiln_set_parameters(const kiln_launch *launch, cl_kernel kernel, cl_uint first)
+kiln_status kiln_set_parameters(const kiln_plan *plan, const kiln_launch *launch,
+                                kiln_kernel *kernel, unsigned first)
 {
-    for (unsigned i = 0; i < launch->dispatch->slot_count; i++)
-        KILN_TRY(set_parameter(launch, i, kernel, first));
+    for (unsigned i = 0; i < launch->command.dispatch->slot_count; i++)
+        KILN_TRY(set_parameter(plan, launch, i, kernel, first));
     return KILN_OK;
 }
 
@@ -159,7 +164,7 @@ kiln_status kiln_set_parameters(const kiln_launch *launch, cl_kernel kernel, cl_
 static kiln_status add_placeholder(kiln_plan *plan, kiln_launch *launch, unsigned index,
                                    kiln_plan *old)
 {
-    const kiln_slot *slot = &launch->dispatch->slots[index];
+    const kiln_slot *slot = &launch->command.dispatch->slots[index];
     const kiln_value *value = launch->scope.values[slot->value];
     if (slot->kind == KILN_SLOT_CUSTOM || value->arg->flags & KILN_ARG_LOCAL ||
         (slot->kind == KILN_SLOT_BUFFER && !value->present))
@@ -190,7 +195,7 @@ static kiln_status note_use(kiln_plan *plan, kiln_value *value, kiln_use use)
 
 kiln_status kiln_bind_launch(kiln_plan *plan, kiln_launch *launch, kiln_plan *old)
 {
-    const kiln_dispatch *dispatch = launch->dispatch;
+    const kiln_dispatch *dispatch = launch->command.dispatch;
     for (unsigned i = 0; i < dispatch->uniform_count; i++) {
         const kiln_uniform *uniform = &dispatch->uniforms[i];
         const uint8_t *code = launch->scope.table->code + uniform->code;
@@ -213,7 +218,7 @@ kiln_status kiln_bind_launch(kiln_plan *plan, kiln_launch *launch, kiln_plan *ol
         }
     }
     KILN_TRY(kiln_fill_uniforms(launch));
-    return kiln_set_parameters(launch, launch->kernel, 0);
+    return kiln_set_parameters(plan, launch, launch->command.kernel, 0);
 }
 
 /* Field by field, because the bytes between fields can hold anything. */
@@ -292,7 +297,7 @@ kiln_status kiln_rebind(kiln_plan *plan, const void *args, bool all)
         }
         for (const kiln_use *use = value->uses; use; use = use->next) {
             if (use->uniform) KILN_TRY(refill_uniform(use, arg->type, now));
-            KILN_TRY(set_parameter(use->launch, use->slot, use->launch->kernel, 0));
+            KILN_TRY(set_parameter(plan, use->launch, use->slot, use->launch->command.kernel, 0));
         }
     }
     return moved ? kiln_check_overlap(&plan->scope) : KILN_OK;

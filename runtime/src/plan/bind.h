@@ -15,7 +15,8 @@ kiln_status kiln_hold_arguments(kiln_plan *plan);
 /* Computes the packed vectors. */
 kiln_status kiln_fill_uniforms(kiln_launch *launch);
 /* Sets all of a dispatch's parameters in any kernel, from parameter `first` on. */
-kiln_status kiln_set_parameters(const kiln_launch *launch, cl_kernel kernel, cl_uint first);
+kiln_status kiln_set_parameters(const kiln_plan *plan, const kiln_launch *launch,
+                                kiln_kernel *kernel, unsigned first);
 /* Binds a dispatch of a new plan, and notes which parameters each argument fills. */
 kiln_status kiln_bind_launch(kiln_plan *plan, kiln_launch *launch, kiln_plan *old);
 

@@ -1,5 +1,7 @@
 #include "block.h"
 
+#include "device/memory.h"
+
 kiln_block *kiln_add_block(kiln_plan *plan, const kiln_footprint *footprint)
 {
     kiln_block *block = kiln_pool_alloc(&plan->values.pool, sizeof *block);
@@ -25,5 +27,5 @@ bool kiln_inherit_block(kiln_block *block, kiln_plan *old)
 kiln_status kiln_provide_block(const kiln_plan *plan, kiln_block *block, kiln_plan *old)
 {
     if (kiln_inherit_block(block, old)) return KILN_OK;
-    return kiln_memory_create(plan->context, &block->footprint, &block->mem);
+    return kiln_memory_create(plan->link, &block->footprint, NULL, &block->mem);
 }

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "bind.h"
 #include "block.h"
+#include "device/memory.h"
 #include "device/transfer.h"
 #include "table/view.h"
 
@@ -44,16 +45,16 @@ static bool is_stored(const kiln_arg *arg)
 /* The tables' flag is not enough in a pipeline, where a step's const input may change each run. */
 static bool runs_once(const kiln_launch *launch)
 {
-    for (unsigned i = 0; i < launch->dispatch->slot_count; i++) {
+    for (unsigned i = 0; i < launch->command.dispatch->slot_count; i++) {
         const kiln_value *value = kiln_slot_value(launch, i);
         if (value && !value->constant && (value->external || value->in_run)) return false;
     }
-    return launch->dispatch->flags & KILN_DISPATCH_ONCE;
+    return launch->command.dispatch->flags & KILN_DISPATCH_ONCE;
 }
 
 static bool writes(const kiln_launch *launch, unsigned slot)
 {
-    return launch->dispatch->slots[slot].access & KILN_ARG_WRITE;
+    return launch->command.dispatch->slots[slot].access & KILN_ARG_WRITE;
 }
 
 static void mark_lifetimes(kiln_plan *plan)
@@ -63,7 +64,7 @@ static void mark_lifetimes(kiln_plan *plan)
     uint32_t index = 0;
     for (kiln_launch *launch = plan->first; launch; launch = launch->next, index++) {
         launch->once = runs_once(launch);
-        for (unsigned i = 0; i < launch->dispatch->slot_count; i++) {
+        for (unsigned i = 0; i < launch->command.dispatch->slot_count; i++) {
             kiln_value *value = kiln_slot_value(launch, i);
             if (value && launch->once) value->constant = true;
             if (!value || launch->once) continue;
@@ -100,9 +101,10 @@ static void key_sources(kiln_plan *plan)
 
 static kiln_status key_results(kiln_launch *launch)
 {
-    const unsigned count = launch->dispatch->slot_count;
+    const unsigned count = launch->command.dispatch->slot_count;
     KILN_TRY(kiln_fill_uniforms(launch));
-    uint64_t key = kiln_hash(launch->program->key, launch->items, sizeof launch->items);
+    uint64_t key =
+        kiln_hash(launch->program->key, launch->command.items, sizeof launch->command.items);
     key = kiln_hash(key, launch->parameters, count * sizeof *launch->parameters);
     for (unsigned i = 0; i < count; i++) {
         const kiln_value *value = kiln_slot_value(launch, i);
@@ -133,7 +135,7 @@ static kiln_status find_due(kiln_plan *plan, kiln_plan *old)
     for (kiln_value *value = plan->values.list; value; value = value->next)
         if (value->in_run && value->constant) KILN_TRY(need(plan, value, old));
     for (kiln_launch *launch = plan->last; launch; launch = launch->previous) {
-        const unsigned count = launch->once ? launch->dispatch->slot_count : 0;
+        const unsigned count = launch->once ? launch->command.dispatch->slot_count : 0;
         for (unsigned i = 0; i < count; i++) {
             const kiln_value *value = kiln_slot_value(launch, i);
             if (value && writes(launch, i) && value->block && !value->block->mem)
@@ -151,16 +153,17 @@ static kiln_status fill(kiln_plan *plan, kiln_value *value)
 {
     const kiln_arg *arg = value->arg;
     cl_mem *mem = &value->block->mem;
+    const kiln_link *link = plan->link;
+    KILN_TRY(kiln_memory_create(link, &value->footprint, value->given, mem));
     if (value->external)
-        return kiln_memory_clone(plan->context, &value->footprint, value->given, value->copied_from,
-                                 mem);
-    KILN_TRY(kiln_memory_create(plan->context, &value->footprint, mem));
+        return link->backend->copy_memory(link, &value->footprint, value->given, value->copied_from,
+                                          *mem, 0);
     if (!is_stored(arg)) return KILN_OK;
     value->view.mem = *mem;
     const void *data = arg->data;
     if (arg->flags & KILN_ARG_WEIGHT) data = (const char *)plan->weights.data + arg->weight_offset;
-    return kiln_upload(plan->context, &value->view, value->lanes, data,
-                       arg->data_type ? arg->data_type : value->view.type);
+    return kiln_transfer(link, &value->view, value->lanes, (void *)data,
+                         arg->data_type ? arg->data_type : value->view.type, true);
 }
 
 kiln_status kiln_make_constants(kiln_plan *plan, kiln_plan *old, bool *pending)

@@ -43,13 +43,13 @@ static bool is_image(const kiln_slot *slot)
     return slot->kind >= KILN_SLOT_IMAGE_BUFFER && slot->kind <= KILN_SLOT_IMAGE3D;
 }
 
-static kiln_status check_counts(const kiln_context *context, const kiln_launch *launch)
+static kiln_status check_counts(const kiln_link *link, const kiln_launch *launch)
 {
     static const char names[] = "bytes of parameters\0constant buffers\0images to read\0"
                                 "images to write\0writable images\0";
     size_t used[KILN_LIMIT_END] = {0};
-    for (unsigned i = 0; i < launch->dispatch->slot_count; i++) {
-        const kiln_slot *slot = &launch->dispatch->slots[i];
+    for (unsigned i = 0; i < launch->command.dispatch->slot_count; i++) {
+        const kiln_slot *slot = &launch->command.dispatch->slots[i];
         const size_t size = kiln_slot_size(slot); /* It is aligned to that, too. */
         used[KILN_LIMIT_BYTES] = (used[KILN_LIMIT_BYTES] + 2 * size - 1) & ~(size - 1);
         if (is_image(slot)) {
@@ -64,42 +64,40 @@ static kiln_status check_counts(const kiln_context *context, const kiln_launch *
     if (used[KILN_LIMIT_READ_WRITE_IMAGES])
         used[KILN_LIMIT_READ_WRITE_IMAGES] += used[KILN_LIMIT_WRITE_IMAGES];
     for (unsigned i = 0; i < KILN_LIMIT_END; i++) {
-        const size_t most = context->limits.most[i];
+        const size_t most = link->limits.most[i];
         if (most && used[i] > most)
             return kiln_fail(KILN_ERR_UNSUPPORTED, "%s has %zu %s, past the device's limit of %zu",
-                             launch->dispatch->source->kernel, used[i], kiln_nth_name(names, i),
-                             most);
+                             launch->command.dispatch->source->kernel, used[i],
+                             kiln_nth_name(names, i), most);
     }
     return KILN_OK;
 }
 
-static kiln_status check_image(const kiln_context *context, const kiln_launch *launch,
-                               unsigned index, const kiln_value *value)
+static kiln_status check_image(const kiln_link *link, const kiln_launch *launch, unsigned index,
+                               const kiln_value *value)
 {
-    const kiln_slot *slot = &launch->dispatch->slots[index];
+    const kiln_slot *slot = &launch->command.dispatch->slots[index];
     const bool both = slot->access == READ_AND_WRITE;
-    const uint8_t *listed =
-        both ? context->limits.read_write_channels : context->device.image_channels;
-    const unsigned channels = kiln_image_channels(&context->device, &value->footprint);
+    const uint8_t *listed = both ? link->limits.read_write_channels : link->device.image_channels;
+    const unsigned channels = kiln_image_channels(&link->device, &value->footprint);
     if ((both || !value->given) && !(listed[value->view.type] & KILN_BIT(channels)))
         return kiln_fail(KILN_ERR_UNSUPPORTED, "the device has no %simages of %u channels of %s",
                          both ? "read-write " : "", channels,
                          kiln_nth_name(kiln_type_names, value->view.type));
     if (!(slot->access & KILN_ARG_WRITE)) return KILN_OK;
-    if (slot->kind == KILN_SLOT_IMAGE2D_ARRAY &&
-        kiln_has_quirk(context, KILN_QUIRK_NO_ARRAY_WRITES))
+    if (slot->kind == KILN_SLOT_IMAGE2D_ARRAY && kiln_has_quirk(link, KILN_QUIRK_NO_ARRAY_WRITES))
         return kiln_fail(KILN_ERR_UNSUPPORTED, "the device cannot write image arrays");
-    for (unsigned i = 0; i < launch->dispatch->slot_count; i++)
+    for (unsigned i = 0; i < launch->command.dispatch->slot_count; i++)
         if (i != index && kiln_slot_value(launch, i) == value)
             return kiln_fail(KILN_ERR_UNSUPPORTED,
                              "a kernel cannot write an image that it has twice");
     return KILN_OK;
 }
 
-static kiln_status check_object(const kiln_context *context, const kiln_launch *launch,
-                                unsigned index, uint64_t *local_bytes)
+static kiln_status check_object(const kiln_link *link, const kiln_launch *launch, unsigned index,
+                                uint64_t *local_bytes)
 {
-    const kiln_slot *slot = &launch->dispatch->slots[index];
+    const kiln_slot *slot = &launch->command.dispatch->slots[index];
     const kiln_arg *arg = kiln_scope_arg(&launch->scope, slot->value);
     kiln_value *value = launch->scope.values[slot->value]->base;
     if (!value->count || !kiln_kind_has_elements(arg->kind)) return KILN_OK;
@@ -108,28 +106,28 @@ static kiln_status check_object(const kiln_context *context, const kiln_launch *
     /* A run's kernels are given a copy of a const input, and all of any other. */
     const bool direct = value->given && !value->constant;
     if (direct) KILN_TRY(check_access(value, slot->access));
-    if (!is_image(slot) && (direct || launch->dispatch->flags & KILN_DISPATCH_ONCE))
+    if (!is_image(slot) && (direct || launch->command.dispatch->flags & KILN_DISPATCH_ONCE))
         KILN_TRY(check_alignment(value));
     if (arg->flags & KILN_ARG_LOCAL) {
         *local_bytes += bytes;
     } else if (arg->flags & KILN_ARG_CONSTANT_SPACE) {
         value->alone = true;
         return kiln_check_space("constant", direct ? value->place.size : bytes,
-                                context->device.figures[KILN_FIGURE_CONSTANT_MEMORY]);
+                                link->device.figures[KILN_FIGURE_CONSTANT_MEMORY]);
     } else if (!value->given) {
-        KILN_TRY(kiln_footprint_check(&context->device, &value->footprint));
+        KILN_TRY(kiln_footprint_check(&link->device, &value->footprint));
     }
-    return is_image(slot) ? check_image(context, launch, index, value) : KILN_OK;
+    return is_image(slot) ? check_image(link, launch, index, value) : KILN_OK;
 }
 
-kiln_status kiln_check_parameters(const kiln_context *context, const kiln_launch *launch,
+kiln_status kiln_check_parameters(const kiln_link *link, const kiln_launch *launch,
                                   uint64_t *local_bytes)
 {
-    for (unsigned i = 0; i < launch->dispatch->slot_count; i++) {
-        const unsigned value = launch->dispatch->slots[i].value;
+    for (unsigned i = 0; i < launch->command.dispatch->slot_count; i++) {
+        const unsigned value = launch->command.dispatch->slots[i].value;
         if (value != KILN_NO_VALUE)
-            KILN_TRY(kiln_error_in(check_object(context, launch, i, local_bytes),
+            KILN_TRY(kiln_error_in(check_object(link, launch, i, local_bytes),
                                    launch->scope.values[value]->base->arg->name));
     }
-    return check_counts(context, launch);
+    return check_counts(link, launch);
 }

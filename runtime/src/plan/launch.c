@@ -8,21 +8,18 @@
 
 void kiln_set_range(kiln_launch *launch, const kiln_window *window)
 {
-    for (int i = 0; i < 3; i++) launch->items[i] = 1;
+    for (int i = 0; i < 3; i++) launch->command.items[i] = 1;
     for (int i = 0; i < window->axis_count; i++) {
         const struct kiln_range *range = &window->axes[i];
-        launch->items[i < 2 ? i : 2] *=
+        launch->command.items[i < 2 ? i : 2] *=
             (size_t)kiln_ceil_div(range->end - range->start, range->step);
     }
-    for (int i = 0; i < 3; i++) {
-        const size_t unit = launch->ragged || !launch->local[i] ? 1 : launch->local[i];
-        launch->global[i] = (launch->items[i] + unit - 1) / unit * unit;
-    }
+    kiln_cover_items(&launch->command);
 }
 
 static kiln_status measure_grid(kiln_launch *launch)
 {
-    const kiln_dispatch *dispatch = launch->dispatch;
+    const kiln_dispatch *dispatch = launch->command.dispatch;
     int64_t folded = 1;
     launch->grid.axis_count = dispatch->axis_count;
     for (unsigned i = 0; i < dispatch->axis_count; i++) {
@@ -44,13 +41,13 @@ static kiln_status measure_grid(kiln_launch *launch)
 /* `limit` is the most work-items in a group. */
 static kiln_status size_groups(kiln_launch *launch, size_t limit)
 {
-    const kiln_dispatch *dispatch = launch->dispatch;
+    const kiln_dispatch *dispatch = launch->command.dispatch;
     const kiln_device *device = launch->scope.device;
     if (!(dispatch->workgroup[0] | dispatch->workgroup[1] | dispatch->workgroup[2])) {
-        kiln_pick_workgroup(device, launch->items, limit, launch->local);
+        kiln_pick_workgroup(device, launch->command.items, limit, launch->command.local);
         return KILN_OK;
     }
-    size_t *local = launch->local;
+    size_t *local = launch->command.local;
     for (int i = 0; i < 3; i++) {
         int64_t size = 1;
         if (dispatch->workgroup[i])
@@ -70,11 +67,12 @@ static kiln_status size_groups(kiln_launch *launch, size_t limit)
 static kiln_status check_spare_items(const kiln_launch *launch)
 {
     const int count = launch->grid.axis_count;
-    for (int i = 0; i < count && i < 3 && !(launch->dispatch->flags & KILN_DISPATCH_GUARDED); i++)
-        if (((int64_t)launch->global[i] - 1) * launch->grid.axes[i].step > INT32_MAX &&
+    for (int i = 0;
+         i < count && i < 3 && !(launch->command.dispatch->flags & KILN_DISPATCH_GUARDED); i++)
+        if (((int64_t)launch->command.global[i] - 1) * launch->grid.axes[i].step > INT32_MAX &&
             (i < 2 || count == 3))
             return kiln_fail(KILN_ERR_ARGUMENT, "grid axis %s: its whole work-groups pass 31 bits",
-                             launch->dispatch->axes[i].name);
+                             launch->command.dispatch->axes[i].name);
     return KILN_OK;
 }
 
@@ -88,25 +86,25 @@ kiln_status kiln_add_launch(kiln_plan *plan, const kiln_scope *scope, const kiln
         &plan->values.pool, sizeof *launch + dispatch->slot_count * sizeof *launch->parameters);
     if (!launch) return KILN_ERR_MEMORY;
     launch->scope = *scope;
-    launch->dispatch = dispatch;
+    launch->command.dispatch = dispatch;
     /* Only on request: a ragged group changes get_local_size, and needs a newer language. */
     const uint32_t needs = scope->variant->needs;
-    launch->ragged = needs & KILN_BIT(KILN_FEATURE_NON_UNIFORM_GROUPS) &&
-                     dispatch->flags & KILN_DISPATCH_GUARDED;
+    launch->command.ragged = needs & KILN_BIT(KILN_FEATURE_NON_UNIFORM_GROUPS) &&
+                             dispatch->flags & KILN_DISPATCH_GUARDED;
 
     uint64_t local_bytes = 0;
     KILN_TRY(measure_grid(launch));
-    KILN_TRY(kiln_check_parameters(plan->context, launch, &local_bytes));
+    KILN_TRY(kiln_check_parameters(plan->link, launch, &local_bytes));
     KILN_TRY(kiln_check_space("local", local_bytes, local_limit));
     KILN_TRY(size_groups(launch, item_limit));
     if (compiling) {
-        KILN_TRY(kiln_program_get(plan->context, dispatch->source, needs, &launch->program));
+        KILN_TRY(kiln_program_get(plan->link, dispatch->source, needs, &launch->program));
         /* NVIDIA adds an array's alignment to its size, yet runs one that takes the whole limit. */
         const int64_t padding = device->quirks & KILN_BIT(KILN_QUIRK_PADDED_LOCAL_SIZE) ? 128 : 0;
-        local_bytes += launch->program->local_bytes;
+        local_bytes += launch->program->built.local_bytes;
         KILN_TRY(kiln_check_space("local", local_bytes, local_limit + padding));
-        if (launch->program->max_items < item_limit)
-            KILN_TRY(size_groups(launch, launch->program->max_items));
+        if (launch->program->built.max_items < item_limit)
+            KILN_TRY(size_groups(launch, launch->program->built.max_items));
     }
     kiln_set_range(launch, &launch->grid);
     KILN_TRY(check_spare_items(launch));

@@ -14,14 +14,11 @@ typedef union kiln_parameter {
 
 typedef struct kiln_launch {
     struct kiln_launch *next, *previous;
-    const kiln_dispatch *dispatch;
+    kiln_command command;
     kiln_program *program;
-    cl_kernel kernel;
-    bool ragged; /* The last group of an axis may be partial, so `global` is `items`. */
-    bool once;   /* It belongs to prepare, and not to runs. */
-    bool due;    /* Of those: its results could not be taken from the last plan. */
+    bool once; /* It belongs to prepare, and not to runs. */
+    bool due;  /* Of those: its results could not be taken from the last plan. */
     kiln_scope scope;
-    size_t items[3], local[3], global[3];
     kiln_window grid;
     kiln_parameter parameters[];
 } kiln_launch;
@@ -37,7 +34,7 @@ typedef struct kiln_block {
 } kiln_block;
 
 typedef struct kiln_plan {
-    kiln_context *context;
+    kiln_link *link;
     kiln_launch *first, *last;
     const kiln_launch *closing; /* The last that a run enqueues. */
     kiln_block *blocks;
@@ -53,12 +50,7 @@ typedef struct kiln_plan {
     kiln_op_info info;
 } kiln_plan;
 
-static inline bool kiln_launch_is_empty(const kiln_launch *launch)
-{
-    return !launch->items[0] || !launch->items[1] || !launch->items[2];
-}
-
-/* In bytes, as clSetKernelArg is given it. Local memory is set by its own size. */
+/* In bytes, as the back end is given it. Local memory is set by its own size. */
 static inline size_t kiln_slot_size(const kiln_slot *slot)
 {
     if (slot->value != KILN_NO_VALUE) return sizeof(cl_mem);
@@ -70,11 +62,8 @@ kiln_value *kiln_slot_value(const kiln_launch *launch, unsigned slot);
 
 /* Validates the arguments, and makes a plan that has no dispatches yet. Free *out with
  * kiln_plan_destroy, even on failure. */
-kiln_status kiln_plan_create(kiln_context *context, const kiln_op_table *table,
-                             const kiln_op_desc *desc, const void *args, kiln_plan **out);
-/* Chooses, compiles, allocates, binds, and computes constants. It takes what it can use from
- * `old`, which may be NULL, and which is then only good for destroying. */
-kiln_status kiln_plan_complete(kiln_plan *plan, kiln_plan *old);
+kiln_status kiln_plan_create(kiln_link *link, const kiln_op_table *table, const kiln_op_desc *desc,
+                             const void *args, kiln_plan **out);
 /* Accepts NULL. */
 void kiln_plan_destroy(kiln_plan *plan);
 

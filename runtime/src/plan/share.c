@@ -79,7 +79,7 @@ kiln_status kiln_share_memory(kiln_plan *plan, kiln_plan *old)
     if (!items) return kiln_out_of_memory();
 
     /* An offset in an arena must fit an int, even when it counts bytes. */
-    const uint64_t largest = plan->context->device.max_allocation, unit = KILN_MAX_ALIGNMENT;
+    const uint64_t largest = plan->link->device.max_allocation, unit = KILN_MAX_ALIGNMENT;
     const uint64_t limit = (largest < INT32_MAX ? largest : INT32_MAX) & ~(unit - 1);
     size_t packed = 0, whole = count;
     for (kiln_value *value = plan->values.list; value; value = value->next) {

@@ -29,7 +29,8 @@ kiln_status kiln_copy_stand_ins(const kiln_plan *plan, bool back)
         kiln_footprint part = value->footprint;
         if (!kiln_storage_is_image(part.storage)) part.size[0] = (size_t)span.high * unit - start;
         cl_mem mems[] = {value->given, value->view.mem};
-        KILN_TRY(kiln_memory_copy(plan->context, &part, mems[back], start, mems[!back], start));
+        KILN_TRY(plan->link->backend->copy_memory(plan->link, &part, mems[back], start, mems[!back],
+                                                  start));
     }
     return KILN_OK;
 }

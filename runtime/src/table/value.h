@@ -3,7 +3,7 @@
 #define KILN_VALUE_H
 
 #include "base/pool.h"
-#include "device/footprint.h"
+#include "device/backend.h"
 
 #define KILN_EARLIER_MEMS 3
 

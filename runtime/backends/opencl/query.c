@@ -1,8 +1,9 @@
-/* Describes a device by asking its driver. */
-#include "base/error.h"
-#include "device.h"
-#include "knowledge.h"
-#include "words.h"
+#include "query.h"
+
+#include "device/knowledge.h"
+#include "device/words.h"
+#include "format.h"
+#include "status.h"
 
 #include <stdlib.h>
 
@@ -297,17 +298,10 @@ static void read_vendor_queries(query *q, kiln_device *d, const char *extensions
 static void note_format(uint8_t *channels, cl_image_format format)
 {
     static const uint16_t orders[] = {CL_R, CL_RG, CL_RGB, CL_RGBA};
-    static const uint16_t types[KILN_TYPE_END] = {
-        [KILN_F32] = CL_FLOAT,          [KILN_F16] = CL_HALF_FLOAT,
-        [KILN_I8] = CL_SIGNED_INT8,     [KILN_U8] = CL_UNSIGNED_INT8,
-        [KILN_I16] = CL_SIGNED_INT16,   [KILN_U16] = CL_UNSIGNED_INT16,
-        [KILN_I32] = CL_SIGNED_INT32,   [KILN_U32] = CL_UNSIGNED_INT32,
-        [KILN_BOOL] = CL_UNSIGNED_INT8,
-    };
     for (size_t type = 0; type < KILN_TYPE_END; type++)
         for (size_t i = 0; i < COUNT_OF(orders); i++)
             if (format.image_channel_order == orders[i] &&
-                format.image_channel_data_type == types[type])
+                format.image_channel_data_type == kiln_cl_channel_types[type])
                 channels[type] |= (uint8_t)KILN_BIT(i + 1);
 }
 
@@ -330,7 +324,7 @@ static kiln_status read_formats(cl_context context, kiln_device *d)
     return KILN_OK;
 }
 
-kiln_status kiln_device_query(cl_device_id id, cl_context context, kiln_device *out)
+kiln_status kiln_cl_query(cl_device_id id, cl_context context, kiln_device *out)
 {
     query q = {.id = id};
     read_identity(&q, out);
@@ -348,8 +342,8 @@ kiln_status kiln_device_query(cl_device_id id, cl_context context, kiln_device *
     return context && out->features & FEATURE(IMAGES) ? read_formats(context, out) : KILN_OK;
 }
 
-kiln_status kiln_device_kernel_limits(const kiln_device *device, cl_context context,
-                                      kiln_kernel_limits *out)
+kiln_status kiln_cl_query_limits(const kiln_device *device, cl_context context,
+                                 kiln_kernel_limits *out)
 {
     query q = {.id = device->id, .optional = true};
     out->most[KILN_LIMIT_BYTES] = ask_size(&q, CL_DEVICE_MAX_PARAMETER_SIZE);
@@ -369,7 +363,7 @@ kiln_status kiln_device_describe(cl_device_id id, kiln_device *out)
 {
     if (!id || !out)
         return kiln_fail(KILN_ERR_ARGUMENT, "a device and a place to describe it are needed");
-    KILN_TRY(kiln_device_query(id, NULL, out));
+    KILN_TRY(kiln_cl_query(id, NULL, out));
     if (!(out->features & FEATURE(IMAGES))) return KILN_OK;
     /* A device that another process holds gives no context, and is described without formats. */
     cl_context context = clCreateContext(NULL, 1, &id, NULL, NULL, NULL);

@@ -1,0 +1,9 @@
+/* The OpenCL back end. */
+#ifndef KILN_OPENCL_H
+#define KILN_OPENCL_H
+
+#include "device/backend.h"
+
+extern const kiln_backend kiln_opencl_backend;
+
+#endif

@@ -1,0 +1,113 @@
+/* Memory for the caller's buffers and tensors. */
+#include "base/error.h"
+#include "base/number.h"
+#include "device/link.h"
+#include "device/memory.h"
+#include "device/transfer.h"
+#include "handles.h"
+#include "opencl/opencl.h"
+#include "table/view.h"
+
+/* Lays a dense tensor out inside its padding, unless it has strides. Leaves a view that is too
+ * large, or is none, for kiln_view_settle to refuse. */
+static void lay_out_padding(kiln_tensor *tensor)
+{
+    if (tensor->storage > KILN_STORAGE_DENSE || kiln_tensor_count(tensor) < 0) return;
+    bool padded = false;
+    for (int i = 0; i < tensor->rank; i++) {
+        if (tensor->strides[i] || tensor->shape[i] > INT32_MAX) return;
+        padded |= tensor->padding.before[i] || tensor->padding.after[i];
+    }
+    if (!padded || tensor->offset < 0 || tensor->offset > INT32_MAX) return;
+    int64_t stride = 1;
+    for (int i = tensor->rank - 1; i >= 0; i--) {
+        tensor->strides[i] = stride;
+        if (stride > INT32_MAX || stride < 0) return;
+        tensor->offset += stride * tensor->padding.before[i];
+        const int64_t size =
+            tensor->shape[i] + tensor->padding.before[i] + tensor->padding.after[i];
+        if (!kiln_code_multiply(stride, size, &stride)) stride = INT64_MAX;
+    }
+}
+
+static kiln_status allocate(const kiln_context *context, kiln_tensor view, cl_mem *out)
+{
+    if (!view.type) view.type = KILN_F32;
+    KILN_TRY(kiln_view_settle(&view, 1, false));
+    KILN_TRY(kiln_check_choice(&context->link, &(kiln_op_desc){.storage = view.storage}));
+    kiln_footprint footprint;
+    kiln_footprint_of(&view, 1, &footprint);
+    return kiln_memory_create(&context->link, &footprint, NULL, out);
+}
+
+kiln_status kiln_buffer_alloc(kiln_context *context, kiln_buffer *buffer)
+{
+    if (!context || !buffer) return kiln_null_argument();
+    kiln_tensor view = {0};
+    kiln_view_load(&view, KILN_KIND_BUFFER, buffer);
+    buffer->mem = NULL;
+    return kiln_error_in(allocate(context, view, &buffer->mem), "allocating");
+}
+
+kiln_status kiln_tensor_alloc(kiln_context *context, kiln_tensor *tensor)
+{
+    if (!context || !tensor) return kiln_null_argument();
+    tensor->mem = NULL;
+    kiln_tensor laid_out = *tensor;
+    lay_out_padding(&laid_out);
+    const kiln_status status = allocate(context, laid_out, &laid_out.mem);
+    if (status == KILN_OK) *tensor = laid_out;
+    return kiln_error_in(status, "allocating");
+}
+
+void kiln_buffer_free(kiln_buffer *buffer)
+{
+    if (buffer) kiln_memory_release(&kiln_opencl_backend, &buffer->mem);
+}
+
+void kiln_tensor_free(kiln_tensor *tensor)
+{
+    if (tensor) kiln_memory_release(&kiln_opencl_backend, &tensor->mem);
+}
+
+static kiln_status copy(const kiln_context *context, unsigned kind, const void *from, void *data,
+                        size_t size, bool writing)
+{
+    if (!context || !from || (!data && size)) return kiln_null_argument();
+    kiln_tensor view = {0};
+    kiln_view_load(&view, kind, from);
+    if (!view.type) view.type = KILN_F32;
+    kiln_status status = kiln_view_settle(&view, 1, writing);
+    if (status == KILN_OK) {
+        const uint64_t bytes = (uint64_t)kiln_tensor_count(&view) * kiln_type_size(view.type);
+        status = bytes == size
+                     ? kiln_transfer(&context->link, &view, 1, data, view.type, writing)
+                     : kiln_fail(KILN_ERR_ARGUMENT, "size is %zu, but the view has %llu bytes",
+                                 size, (unsigned long long)bytes);
+    }
+    return kiln_error_in(status, writing ? "writing a view" : "reading a view");
+}
+
+kiln_status kiln_buffer_write(kiln_context *context, const kiln_buffer *buffer, const void *data,
+                              size_t size)
+{
+    return copy(context, KILN_KIND_BUFFER, buffer, (void *)data, size, true);
+}
+
+kiln_status kiln_buffer_read(kiln_context *context, const kiln_buffer *buffer, void *data,
+                             size_t size)
+{
+    return copy(context, KILN_KIND_BUFFER, buffer, data, size, false);
+}
+
+kiln_status kiln_tensor_write(kiln_context *context, const kiln_tensor *tensor, const void *data,
+                              size_t size)
+{
+    return copy(context, KILN_KIND_TENSOR, tensor, (void *)data, size, true);
+}
+
+kiln_status kiln_tensor_read(kiln_context *context, const kiln_tensor *tensor, void *data,
+                             size_t size)
+{
+    return copy(context, KILN_KIND_TENSOR, tensor, data, size, false);
+}

@@ -1,0 +1,125 @@
+/* A back end: all that the runtime asks of a driver. Nothing above it asks which one it has.
+ *
+ * Memory and events have OpenCL's types, as in the public structs, but only the back end that made
+ * one looks into it. A function that fails sets the error message. */
+#ifndef KILN_BACKEND_H
+#define KILN_BACKEND_H
+
+#include "base/lock.h"
+#include "cache.h"
+#include "command.h"
+#include "device.h"
+#include "footprint.h"
+
+#define KILN_OPTIONS_SIZE 160
+
+typedef struct kiln_backend kiln_backend;
+
+/* An open device, its queue, and what ops on it share. A back end keeps its own state after it. */
+typedef struct kiln_link {
+    const kiln_backend *backend;
+    struct kiln_program *programs;
+    kiln_lock lock; /* Guards that list. */
+    bool fast_math;
+    kiln_context_info info;
+    kiln_cache cache;
+    kiln_kernel_limits limits;
+    kiln_device device;
+} kiln_link;
+
+/* Where the caller's memory lies. What is made from one buffer has the same root, and so has all
+ * memory that lies in the host's. */
+typedef struct kiln_place {
+    const void *root;
+    size_t origin, size;
+    size_t pixel_bytes, row_bytes; /* Of an image. */
+    /* The lowest bit of its address, where that is below KILN_MAX_ALIGNMENT. */
+    unsigned skew;
+    unsigned forbidden; /* To kernels: KILN_ARG_READ or KILN_ARG_WRITE. */
+} kiln_place;
+
+/* A program that the driver has built. */
+typedef struct kiln_built {
+    void *handle;
+    kiln_kernel *spare; /* One that was made to ask for these limits, until an op takes it. */
+    size_t max_items;
+    uint64_t local_bytes;
+} kiln_built;
+
+struct kiln_backend {
+    /* ---- Devices ---- */
+
+    size_t link_size; /* Of a kiln_link and the state after it. */
+    /* Finds at least one, in a stable order. They may lack `image_channels`. `out` starts at zero,
+     * and the caller frees its items, also after a failure. */
+    kiln_status (*find_devices)(kiln_devices *out);
+    /* `desc` has a queue or a device. Sets `device`, `limits` and the handles in `info`. */
+    kiln_status (*open)(kiln_link *link, const kiln_context_desc *desc);
+    /* Also accepts a link that is not open, or only half. */
+    void (*close)(kiln_link *link);
+
+    /* ---- Memory. A start counts bytes, and is only for buffers. ---- */
+
+    /* The footprint is within the device's limits. An image has the format of any `like`. */
+    kiln_status (*create_memory)(const kiln_link *link, const kiln_footprint *footprint,
+                                 cl_mem like, cl_mem *out);
+    /* Refuses memory of the wrong context, kind, size or format. A texture may have fewer channels,
+     * and normalised integers for floats. */
+    kiln_status (*check_memory)(const kiln_link *link, const kiln_footprint *footprint,
+                                bool texture, cl_mem mem, kiln_place *out);
+    kiln_status (*retain_memory)(cl_mem mem);
+    void (*release_memory)(cl_mem mem);
+    /* Enqueues a copy of that much. */
+    kiln_status (*copy_memory)(const kiln_link *link, const kiln_footprint *part, cl_mem from,
+                               size_t from_start, cl_mem to, size_t to_start);
+    /* Writes that much from `host`, or reads it to there, and waits. */
+    kiln_status (*transfer)(const kiln_link *link, const kiln_footprint *part, cl_mem mem,
+                            size_t start, void *host, bool writing);
+
+    /* ---- Programs ---- */
+
+    /* The compiler options that go before a source's own. `needs` is the variant's. */
+    void (*options)(const kiln_link *link, uint32_t needs, char out[KILN_OPTIONS_SIZE]);
+    /* Builds from `binary`, or with none from the source. Gives KILN_ERR_BUILD if the fault is the
+     * program's. `out` starts at zero, and the caller releases it, also after a failure. */
+    kiln_status (*build_program)(const kiln_link *link, const kiln_source *source,
+                                 const char *options, const kiln_cache_entry *binary,
+                                 kiln_built *out);
+    /* An entry with its size and its binary, which the caller frees, or NULL. */
+    kiln_cache_entry *(*export_program)(const kiln_built *program);
+    /* With its spare kernel. Accepts one that is zero. */
+    void (*release_program)(const kiln_built *program);
+    /* Sets the `kernel` of a command that has all else. One thread at a time for each program. */
+    kiln_status (*create_kernel)(const kiln_built *program, kiln_command *command);
+    void (*release_kernel)(kiln_kernel *kernel);
+
+    /* ---- Dispatch. Commands take effect in the order that they are enqueued. ---- */
+
+    /* `bytes` holds a cl_mem or a packed vector, or is NULL for `size` bytes of local memory. */
+    kiln_status (*set_parameter)(kiln_kernel *kernel, unsigned index, size_t size,
+                                 const void *bytes);
+    /* Enqueues the command, with its parameters as they are now. `event` may be NULL. It may give
+     * up `ragged`, if the driver will not have it. */
+    kiln_status (*dispatch)(const kiln_link *link, kiln_command *command, unsigned wait_count,
+                            const cl_event *wait_list, cl_event *event);
+    /* Follows the last dispatch of a run: what the caller enqueues next must come after it. */
+    kiln_status (*end_run)(const kiln_link *link);
+    kiln_status (*flush)(const kiln_link *link);
+
+    /* ---- Waiting ---- */
+
+    /* As `dispatch`, but of no work. */
+    kiln_status (*mark)(const kiln_link *link, unsigned wait_count, const cl_event *wait_list,
+                        cl_event *event);
+    kiln_status (*wait)(cl_event event);
+    kiln_status (*retain_event)(cl_event event);
+    void (*release_event)(cl_event event);
+    kiln_status (*finish)(const kiln_link *link);
+};
+
+static inline bool kiln_has_quirk(const kiln_link *link, kiln_quirk quirk)
+{
+    return link->device.quirks & KILN_BIT(quirk);
+}
+
+#endif

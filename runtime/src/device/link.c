@@ -1,0 +1,54 @@
+#include "link.h"
+
+#include "base/names.h"
+#include "program.h"
+#include "select.h"
+
+kiln_status kiln_check_choice(const kiln_link *link, const kiln_op_desc *choice)
+{
+    const kiln_device *device = &link->device;
+    if ((unsigned)choice->device_class >= KILN_CLASS_END ||
+        (unsigned)choice->precision >= KILN_PRECISION_END ||
+        (unsigned)choice->storage >= KILN_STORAGE_END)
+        return kiln_fail(KILN_ERR_ARGUMENT, "unknown class, precision or storage");
+    if (choice->precision == KILN_PRECISION_F16 &&
+        !(device->features & KILN_BIT(KILN_FEATURE_FP16)))
+        return kiln_fail(KILN_ERR_UNSUPPORTED,
+                         "precision f16 needs fp16 (cl_khr_fp16), which %s lacks; use mixed",
+                         device->name);
+    if (choice->storage && !(device->storages & KILN_BIT(choice->storage)))
+        return kiln_fail(KILN_ERR_UNSUPPORTED, "storage %s does not work on %s",
+                         kiln_nth_name(kiln_storage_names, choice->storage), device->name);
+    return KILN_OK;
+}
+
+kiln_status kiln_link_open(kiln_link *link, const kiln_backend *backend,
+                           const kiln_context_desc *desc)
+{
+    link->backend = backend;
+    link->fast_math = desc->fast_math;
+    kiln_lock_init(&link->lock);
+    kiln_context_desc picked = *desc;
+    if (!desc->queue && !desc->device)
+        KILN_TRY(kiln_device_pick(backend, desc->device_name, &picked.device));
+    KILN_TRY(backend->open(link, &picked));
+    const kiln_op_desc choice = {
+        .device_class = desc->device_class, .precision = desc->precision, .storage = desc->storage};
+    KILN_TRY(kiln_check_choice(link, &choice));
+
+    kiln_context_info *info = &link->info;
+    const kiln_device *device = info->device = &link->device;
+    info->device_class = desc->device_class ? desc->device_class : device->device_class;
+    info->precision =
+        desc->precision ? desc->precision : kiln_device_precision(device, info->device_class);
+    info->storage = desc->storage ? desc->storage : kiln_device_storage(device, info->device_class);
+    return kiln_cache_open(&link->cache, desc);
+}
+
+void kiln_link_close(kiln_link *link)
+{
+    kiln_destroy_programs(link);
+    kiln_cache_close(&link->cache);
+    link->backend->close(link);
+    kiln_lock_destroy(&link->lock);
+}
