@@ -75,14 +75,15 @@ static bool random_view(kiln_value *value, unsigned char *marks, unsigned char m
     }
     OK(kiln_view_settle(view, 1, false));
     value->count = kiln_tensor_count(view);
-    value->place.origin = view->type == KILN_F16 ? 256 : 0;
+    kiln_binding_of(value)->place.origin = view->type == KILN_F16 ? 256 : 0;
     const int64_t size = view->type == KILN_F32 ? 4 : 2;
     bool met = false;
     for (int64_t i = 0; i < value->count * size; i++) {
         int64_t at = view->offset, rest = i / size;
         for (int axis = 0; axis < 3; rest /= view->shape[axis++])
             at += rest % view->shape[axis] * view->strides[axis];
-        unsigned char *byte = &marks[(int64_t)value->place.origin + at * size + i % size];
+        unsigned char *byte =
+            &marks[(int64_t)kiln_binding_of(value)->place.origin + at * size + i % size];
         met |= *byte && *byte != mark;
         *byte = mark;
     }
@@ -93,16 +94,16 @@ static void overlap_is_exact(void)
 {
     const kiln_arg args[] = {{.name = "in", .flags = KILN_ARG_READ},
                              {.name = "out", .flags = KILN_ARG_WRITE}};
-    kiln_value in = {.arg = &args[0], .lanes = 1, .place.root = (cl_mem)&in}, out = in;
-    out.arg = &args[1];
+    kiln_operand in = {.value = {.arg = &args[0], .lanes = 1}, .binding.place.root = &in}, out = in;
+    out.value.arg = &args[1];
     const kiln_scope scope = {.table = &(kiln_op_table){.arg_count = 2, .args = args},
-                              .values = (kiln_value *[]){&in, &out}};
+                              .values = (kiln_value *[]){&in.value, &out.value}};
     int overlaps = 0;
     const int trials = 20000;
     for (int trial = 0; trial < trials; trial++) {
         unsigned char marks[1200] = {0};
-        (void)random_view(&in, marks, 1);
-        const bool met = random_view(&out, marks, 2);
+        (void)random_view(&in.value, marks, 1);
+        const bool met = random_view(&out.value, marks, 2);
         CHECK((kiln_check_overlap(&scope) != KILN_OK) == met);
         overlaps += met;
     }

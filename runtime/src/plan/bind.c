@@ -25,11 +25,13 @@ typedef struct kiln_use {
  * bytes stay with better alignment, or a ring of buffers from malloc would plan at every turn. */
 static bool serves_the_plan(const kiln_plan *plan, const kiln_value *value, const kiln_place *place)
 {
-    const unsigned planned = value->place.skew ? value->place.skew : KILN_MAX_ALIGNMENT;
+    const kiln_binding *binding = kiln_binding_of(value);
+    const unsigned planned = value->skew ? value->skew : KILN_MAX_ALIGNMENT;
     const uint64_t constant_memory =
         (uint64_t)plan->link->device.figures[KILN_FIGURE_CONSTANT_MEMORY];
-    const unsigned access = value->needs_stand_in ? KILN_ARG_WRITE : value->access;
-    if (place->forbidden & access || (value->alone && place->size > constant_memory)) return false;
+    const unsigned access = binding->needs_stand_in ? KILN_ARG_WRITE : binding->access;
+    if (place->forbidden & access || (kiln_home_of(value)->alone && place->size > constant_memory))
+        return false;
     return planned < 16 ? place->skew == planned : place->skew % planned == 0;
 }
 
@@ -39,25 +41,26 @@ static kiln_status check_and_retain(const kiln_plan *plan, kiln_value *value, cl
     const kiln_backend *backend = plan->link->backend;
     const unsigned kind = value->arg->kind;
     if (kind != KILN_KIND_CUSTOM)
-        KILN_TRY(backend->check_memory(plan->link, &value->footprint, kind == KILN_KIND_TEXTURE,
-                                       mem, place));
-    if (value->given) {
-        if (!serves_the_plan(plan, value, place)) return KILN_ERR_STATE;
-        place->skew = value->place.skew;
-    }
-    if (plan->borrowing && !value->constant) return KILN_OK;
+        KILN_TRY(backend->check_memory(plan->link, &kiln_home_of(value)->footprint,
+                                       kind == KILN_KIND_TEXTURE, mem, place));
+    if (!kiln_binding_of(value)->given)
+        value->skew = place->skew;
+    else if (!serves_the_plan(plan, value, place))
+        return KILN_ERR_STATE;
+    if (plan->borrowing && !kiln_lifetime_of(value)->constant) return KILN_OK;
     return backend->retain_memory(mem);
 }
 
 static kiln_status hold(const kiln_plan *plan, kiln_value *value, cl_mem mem)
 {
+    kiln_binding *binding = kiln_binding_of(value);
     const kiln_backend *backend = plan->link->backend;
-    cl_mem *earlier = value->earlier;
+    cl_mem *earlier = binding->earlier;
     int at = 0;
     while (at < KILN_EARLIER_MEMS - 1 && earlier[at] != mem) at++;
     kiln_place place = {0};
     if (mem && earlier[at] == mem) {
-        place = (kiln_place){.root = mem, .skew = value->place.skew};
+        place.root = mem;
     } else {
         const kiln_status status = check_and_retain(plan, value, mem, &place);
         if (status != KILN_OK) return kiln_error_in(status, value->arg->name);
@@ -65,14 +68,14 @@ static kiln_status hold(const kiln_plan *plan, kiln_value *value, cl_mem mem)
     }
     /* The newest comes first. A sub-buffer would keep all of its parent alive. */
     for (; at; at--) earlier[at] = earlier[at - 1];
-    earlier[0] = value->retained ? value->given : NULL;
-    if (value->place.root != value->given || value->place.size > SMALL_BYTES)
+    earlier[0] = binding->retained ? binding->given : NULL;
+    if (binding->place.root != binding->given || binding->place.size > SMALL_BYTES)
         kiln_memory_release(backend, &earlier[0]);
 
-    value->retained = !plan->borrowing || value->constant;
-    value->given = mem;
-    if (!value->needs_stand_in) value->view.mem = mem;
-    value->place = place;
+    binding->retained = !plan->borrowing || kiln_lifetime_of(value)->constant;
+    binding->given = mem;
+    if (!binding->needs_stand_in) value->view.mem = mem;
+    binding->place = place;
     return KILN_OK;
 }
 
@@ -82,11 +85,13 @@ kiln_status kiln_hold_arguments(kiln_plan *plan)
         kiln_value *value = plan->scope.values[i];
         const kiln_arg *arg = value->arg;
         if (!value->external || !value->count || arg->kind <= KILN_KIND_INTS) continue;
-        value->constant = arg->flags & KILN_ARG_CONST && !(arg->flags & KILN_ARG_WRITE) &&
-                          arg->kind != KILN_KIND_CUSTOM;
-        kiln_footprint_of(&value->view, value->lanes, &value->footprint);
+        kiln_home *home = kiln_home_of(value);
+        kiln_lifetime_of(value)->constant = arg->flags & KILN_ARG_CONST &&
+                                            !(arg->flags & KILN_ARG_WRITE) &&
+                                            arg->kind != KILN_KIND_CUSTOM;
+        kiln_footprint_of(&value->view, value->lanes, &home->footprint);
         if (kiln_storage_is_image(value->view.storage))
-            KILN_TRY(kiln_error_in(kiln_footprint_check(&plan->link->device, &value->footprint),
+            KILN_TRY(kiln_error_in(kiln_footprint_check(&plan->link->device, &home->footprint),
                                    arg->name));
         KILN_TRY(hold(plan, value, value->view.mem));
     }
@@ -141,7 +146,8 @@ static kiln_status set_parameter(const kiln_plan *plan, const kiln_launch *launc
         value = launch->scope.values[slot->value]->base;
         if (value->count) bytes = (const void *)&value->view.mem;
         if (value->arg->flags & KILN_ARG_LOCAL) {
-            size = value->count ? (size_t)value->footprint.size[0] : KILN_MAX_ALIGNMENT;
+            size =
+                value->count ? (size_t)kiln_home_of(value)->footprint.size[0] : KILN_MAX_ALIGNMENT;
             bytes = NULL;
         }
     }
@@ -185,11 +191,12 @@ static kiln_status add_placeholder(kiln_plan *plan, kiln_launch *launch, unsigne
 
 static kiln_status note_use(kiln_plan *plan, kiln_value *value, kiln_use use)
 {
-    if (!value->external || value->constant) return KILN_OK;
-    use.next = value->uses;
-    value->uses = kiln_pool_alloc(&plan->values.pool, sizeof use);
-    if (!value->uses) return KILN_ERR_MEMORY;
-    *value->uses = use;
+    kiln_binding *binding = kiln_binding_of(value);
+    if (!value->external || kiln_lifetime_of(value)->constant) return KILN_OK;
+    use.next = binding->uses;
+    binding->uses = kiln_pool_alloc(&plan->values.pool, sizeof use);
+    if (!binding->uses) return KILN_ERR_MEMORY;
+    *binding->uses = use;
     return KILN_OK;
 }
 
@@ -202,7 +209,7 @@ kiln_status kiln_bind_launch(kiln_plan *plan, kiln_launch *launch, kiln_plan *ol
         if (code[0] != KILN_OP_SCALAR) continue;
         kiln_value *value = launch->scope.values[code[1]];
         if (launch->once)
-            value->shaping = true;
+            kiln_binding_of(value)->baked = true;
         else
             KILN_TRY(note_use(plan, value, (kiln_use){NULL, launch, uniform, uniform->slot}));
     }
@@ -211,7 +218,7 @@ kiln_status kiln_bind_launch(kiln_plan *plan, kiln_launch *launch, kiln_plan *ol
     for (unsigned i = 0; i < dispatch->slot_count; i++) {
         kiln_value *value = kiln_slot_value(launch, i);
         if (value) {
-            value->access |= dispatch->slots[i].access;
+            kiln_binding_of(value)->access |= dispatch->slots[i].access;
             KILN_TRY(note_use(plan, value, (kiln_use){NULL, launch, NULL, i}));
         } else if (dispatch->slots[i].value != KILN_NO_VALUE) {
             KILN_TRY(add_placeholder(plan, launch, i, old));
@@ -241,7 +248,7 @@ static bool same_but_for_mem(const kiln_value *value, const void *now, const voi
                a->type == b->type;
     }
     case KILN_KIND_SCALAR:
-        return !value->shaping ||
+        return !(value->shaping || kiln_binding_of(value)->baked) ||
                kiln_number_load(kiln_scalar_type(value->arg->type), now) == value->number;
     case KILN_KIND_INTS: return !memcmp(now, before, sizeof(kiln_ints));
     case KILN_KIND_WEIGHTS: return !kiln_weights_changed(now, before);
@@ -261,7 +268,7 @@ bool kiln_plan_suits(const kiln_plan *plan, const void *args)
         if (arg->kind < KILN_KIND_BUFFER || arg->kind > KILN_KIND_CUSTOM) continue;
         /* Each of these kinds starts with its cl_mem. A NULL one can mean that it is absent. */
         cl_mem mem = *(const cl_mem *)now, first = *(const cl_mem *)before;
-        if (value->constant ? mem != first : !mem != !first) return false;
+        if (kiln_lifetime_of(value)->constant ? mem != first : !mem != !first) return false;
     }
     return true;
 }
@@ -285,17 +292,18 @@ kiln_status kiln_rebind(kiln_plan *plan, const void *args, bool all)
         kiln_value *value = plan->scope.values[i];
         const kiln_arg *arg = value->arg;
         const void *now = (const char *)args + arg->offset;
-        if (value->given && !value->constant) {
+        const kiln_binding *binding = kiln_binding_of(value);
+        if (binding->given && !kiln_lifetime_of(value)->constant) {
             cl_mem mem = *(const cl_mem *)now;
-            if (mem == value->given && !all && !plan->borrowing) continue;
+            if (mem == binding->given && !all && !plan->borrowing) continue;
             KILN_TRY(hold(plan, value, mem));
             moved = true;
-        } else if (value->uses) {
+        } else if (binding->uses) {
             const int64_t number = kiln_number_load(kiln_scalar_type(arg->type), now);
             if (number == value->number && !all) continue;
             value->number = number;
         }
-        for (const kiln_use *use = value->uses; use; use = use->next) {
+        for (const kiln_use *use = binding->uses; use; use = use->next) {
             if (use->uniform) KILN_TRY(refill_uniform(use, arg->type, now));
             KILN_TRY(set_parameter(plan, use->launch, use->slot, use->launch->command.kernel, 0));
         }

@@ -47,7 +47,8 @@ static bool answers_to(const kiln_op_table *table, const kiln_variant *variant, 
     return false;
 }
 
-static uint32_t unusable_storages(const kiln_scope *scope, const kiln_variant *variant)
+static uint32_t unusable_storages(const kiln_device *device, const kiln_scope *scope,
+                                  const kiln_variant *variant)
 {
     const kiln_op_table *table = scope->table;
     uint32_t storages = 0;
@@ -56,18 +57,18 @@ static uint32_t unusable_storages(const kiln_scope *scope, const kiln_variant *v
         const kiln_arg *arg = scratch ? &variant->scratch[i - table->arg_count] : &table->args[i];
         if (arg->kind == KILN_KIND_TENSOR) storages |= KILN_BIT(variant->formats[i].storage);
     }
-    return storages & ~scope->device->storages & ~KILN_BIT(KILN_STORAGE_DEFAULT);
+    return storages & ~device->storages & ~KILN_BIT(KILN_STORAGE_DEFAULT);
 }
 
-static obstacle obstacle_to(const kiln_scope *scope, const kiln_variant *variant, const char *name)
+static obstacle obstacle_to(const kiln_device *device, const kiln_scope *scope,
+                            const kiln_variant *variant, const char *name)
 {
-    const kiln_device *device = scope->device;
     if (!kiln_formats_match(scope, variant)) return WRONG_FORMATS;
     if (!variant->node_count && !answers_to(scope->table, variant, name)) return WRONG_NAME;
     if (variant->quirks & ~device->quirks || differs(variant->family, device->family) ||
         differs(variant->model, device->model))
         return WRONG_MODEL;
-    if (unusable_storages(scope, variant)) return UNUSABLE_STORAGE;
+    if (unusable_storages(device, scope, variant)) return UNUSABLE_STORAGE;
     return variant->needs & ~device->features ? MISSING_FEATURE : NO_OBSTACLE;
 }
 
@@ -105,7 +106,7 @@ static void append_variant_names(const kiln_scope *scope, kiln_class device_clas
 static kiln_status explain(const chooser *c, const kiln_scope *scope, nearest_miss miss)
 {
     const kiln_op_desc *desc = &c->plan->desc;
-    const kiln_device *device = scope->device;
+    const kiln_device *device = &c->plan->link->device;
     const kiln_status status = KILN_ERR_UNSUPPORTED;
     uint32_t classes = 0;
     switch (miss.obstacle) {
@@ -130,7 +131,7 @@ static kiln_status explain(const chooser *c, const kiln_scope *scope, nearest_mi
     case WRONG_MODEL: return kiln_fail(status, "no variant is meant for %s", device->name);
     case UNUSABLE_STORAGE:
         (void)kiln_fail(status, "%s cannot use storage ", device->name);
-        kiln_append_set(kiln_storage_names, unusable_storages(scope, miss.variant));
+        kiln_append_set(kiln_storage_names, unusable_storages(device, scope, miss.variant));
         return status;
     case MISSING_FEATURE:
         (void)kiln_fail(status, "%s lacks a feature that it needs: ", device->name);
@@ -312,7 +313,7 @@ static kiln_status choose(chooser *c, kiln_scope *scope, const char *name)
             const kiln_variant *variant = &table->variants[i];
             if (rank_of(&c->plan->desc, variant) != rank) continue;
             if (unbuilt && !may_replace(&c->plan->desc, unbuilt->variant, variant)) continue;
-            obstacle found = obstacle_to(scope, variant, name);
+            obstacle found = obstacle_to(&c->plan->link->device, scope, variant, name);
             if (found == NO_OBSTACLE) {
                 bool holds = true;
                 const kiln_status status = rehearse_and_try(c, scope, variant, &holds);

@@ -47,7 +47,9 @@ static bool runs_once(const kiln_launch *launch)
 {
     for (unsigned i = 0; i < launch->command.dispatch->slot_count; i++) {
         const kiln_value *value = kiln_slot_value(launch, i);
-        if (value && !value->constant && (value->external || value->in_run)) return false;
+        if (value && !kiln_lifetime_of(value)->constant &&
+            (value->external || kiln_lifetime_of(value)->in_run))
+            return false;
     }
     return launch->command.dispatch->flags & KILN_DISPATCH_ONCE;
 }
@@ -60,17 +62,21 @@ static bool writes(const kiln_launch *launch, unsigned slot)
 static void mark_lifetimes(kiln_plan *plan)
 {
     for (kiln_value *value = plan->values.list; value; value = value->next)
-        if (!value->external) value->constant = is_stored(value->arg);
+        if (!value->external) kiln_lifetime_of(value)->constant = is_stored(value->arg);
     uint32_t index = 0;
     for (kiln_launch *launch = plan->first; launch; launch = launch->next, index++) {
         launch->once = runs_once(launch);
         for (unsigned i = 0; i < launch->command.dispatch->slot_count; i++) {
             kiln_value *value = kiln_slot_value(launch, i);
-            if (value && launch->once) value->constant = true;
-            if (!value || launch->once) continue;
-            if (!value->in_run) value->first = index;
-            value->in_run = true;
-            value->last = index;
+            if (!value) continue;
+            kiln_lifetime *lifetime = kiln_lifetime_of(value);
+            if (launch->once) {
+                lifetime->constant = true;
+                continue;
+            }
+            if (!kiln_lifetime_of(value)->in_run) kiln_lifetime_of(value)->first = index;
+            kiln_lifetime_of(value)->in_run = true;
+            kiln_lifetime_of(value)->last = index;
         }
     }
 }
@@ -79,23 +85,25 @@ static void mark_lifetimes(kiln_plan *plan)
  * alignment that the variant was chosen for. */
 static void plan_snapshot(kiln_value *value)
 {
+    kiln_home *home = kiln_home_of(value);
     const int64_t start = kiln_view_span(&value->view, true).low & -KILN_MAX_ALIGNMENT;
-    value->copied_from = (size_t)start * value->lanes * kiln_type_size(value->view.type);
+    home->copied_from = (size_t)start * value->lanes * kiln_type_size(value->view.type);
     value->view.offset -= start;
-    kiln_footprint_of(&value->view, value->lanes, &value->footprint);
+    kiln_footprint_of(&value->view, value->lanes, &home->footprint);
 }
 
 static void key_sources(kiln_plan *plan)
 {
     for (kiln_value *value = plan->values.list; value; value = value->next) {
-        if (!value->constant) continue;
+        kiln_lifetime *lifetime = kiln_lifetime_of(value);
+        if (!lifetime->constant) continue;
         const kiln_tensor *view = &value->view;
-        const uint64_t origin[] = {(uintptr_t)value->given, (uintptr_t)value->arg->data,
-                                   value->arg->weight_offset, value->arg->data_type,
-                                   (uint64_t)view->rank};
-        value->key = kiln_hash(kiln_hash(0, origin, sizeof origin), view->shape,
-                               offsetof(kiln_tensor, invalid) - offsetof(kiln_tensor, shape));
-        if (value->external && value->in_run) plan_snapshot(value);
+        const uint64_t origin[] = {(uintptr_t)kiln_binding_of(value)->given,
+                                   (uintptr_t)value->arg->data, value->arg->weight_offset,
+                                   value->arg->data_type, (uint64_t)view->rank};
+        lifetime->key = kiln_hash(kiln_hash(0, origin, sizeof origin), view->shape,
+                                  offsetof(kiln_tensor, invalid) - offsetof(kiln_tensor, shape));
+        if (value->external && lifetime->in_run) plan_snapshot(value);
     }
 }
 
@@ -108,11 +116,11 @@ static kiln_status key_results(kiln_launch *launch)
     key = kiln_hash(key, launch->parameters, count * sizeof *launch->parameters);
     for (unsigned i = 0; i < count; i++) {
         const kiln_value *value = kiln_slot_value(launch, i);
-        if (value) key = kiln_hash(key, &value->key, sizeof value->key);
+        if (value) key = kiln_hash(key, &kiln_lifetime_of(value)->key, sizeof key);
     }
     for (unsigned i = 0; i < count; i++) {
         kiln_value *value = kiln_slot_value(launch, i);
-        if (value && writes(launch, i)) value->key = kiln_hash(key, &i, sizeof i);
+        if (value && writes(launch, i)) kiln_lifetime_of(value)->key = kiln_hash(key, &i, sizeof i);
     }
     return KILN_OK;
 }
@@ -120,12 +128,14 @@ static kiln_status key_results(kiln_launch *launch)
 /* A const input that only dispatches of prepare read is used where it is. */
 static kiln_status need(kiln_plan *plan, kiln_value *value, kiln_plan *old)
 {
-    if (value->block || (value->external && !value->in_run)) return KILN_OK;
-    kiln_block *block = value->block = kiln_add_block(plan, &value->footprint);
+    const kiln_lifetime *lifetime = kiln_lifetime_of(value);
+    kiln_home *home = kiln_home_of(value);
+    if (home->block || (value->external && !lifetime->in_run)) return KILN_OK;
+    kiln_block *block = home->block = kiln_add_block(plan, &home->footprint);
     if (!block) return KILN_ERR_MEMORY;
-    block->key = value->key;
-    block->temporary = !value->in_run;
-    if (value->in_run) plan->info.persistent_bytes += kiln_footprint_bytes(&value->footprint);
+    block->key = lifetime->key;
+    block->temporary = !lifetime->in_run;
+    if (lifetime->in_run) plan->info.persistent_bytes += kiln_footprint_bytes(&home->footprint);
     (void)kiln_inherit_block(block, old);
     return KILN_OK;
 }
@@ -133,13 +143,14 @@ static kiln_status need(kiln_plan *plan, kiln_value *value, kiln_plan *old)
 static kiln_status find_due(kiln_plan *plan, kiln_plan *old)
 {
     for (kiln_value *value = plan->values.list; value; value = value->next)
-        if (value->in_run && value->constant) KILN_TRY(need(plan, value, old));
+        if (kiln_lifetime_of(value)->in_run && kiln_lifetime_of(value)->constant)
+            KILN_TRY(need(plan, value, old));
     for (kiln_launch *launch = plan->last; launch; launch = launch->previous) {
         const unsigned count = launch->once ? launch->command.dispatch->slot_count : 0;
         for (unsigned i = 0; i < count; i++) {
             const kiln_value *value = kiln_slot_value(launch, i);
-            if (value && writes(launch, i) && value->block && !value->block->mem)
-                launch->due = true;
+            const kiln_block *block = value ? kiln_home_of(value)->block : NULL;
+            if (block && !block->mem && writes(launch, i)) launch->due = true;
         }
         for (unsigned i = 0; launch->due && i < count; i++) {
             kiln_value *value = kiln_slot_value(launch, i);
@@ -151,12 +162,14 @@ static kiln_status find_due(kiln_plan *plan, kiln_plan *old)
 
 static kiln_status fill(kiln_plan *plan, kiln_value *value)
 {
+    const kiln_binding *binding = kiln_binding_of(value);
+    kiln_home *home = kiln_home_of(value);
     const kiln_arg *arg = value->arg;
-    cl_mem *mem = &value->block->mem;
+    cl_mem *mem = &home->block->mem;
     const kiln_link *link = plan->link;
-    KILN_TRY(kiln_memory_create(link, &value->footprint, value->given, mem));
+    KILN_TRY(kiln_memory_create(link, &home->footprint, binding->given, mem));
     if (value->external)
-        return link->backend->copy_memory(link, &value->footprint, value->given, value->copied_from,
+        return link->backend->copy_memory(link, &home->footprint, binding->given, home->copied_from,
                                           *mem, 0);
     if (!is_stored(arg)) return KILN_OK;
     value->view.mem = *mem;
@@ -175,13 +188,14 @@ kiln_status kiln_make_constants(kiln_plan *plan, kiln_plan *old, bool *pending)
     KILN_TRY(find_due(plan, old));
 
     for (kiln_value *value = plan->values.list; value; value = value->next) {
-        if (!value->block) continue;
-        if (!value->block->mem) {
+        const kiln_block *block = kiln_home_of(value)->block;
+        if (!block) continue;
+        if (!block->mem) {
             if (value->arg->flags & KILN_ARG_WEIGHT) KILN_TRY(check_weights(plan));
             KILN_TRY(kiln_error_in(fill(plan, value), value->arg->name));
             *pending |= value->external;
         }
-        value->view.mem = value->block->mem;
+        value->view.mem = block->mem;
     }
     return KILN_OK;
 }

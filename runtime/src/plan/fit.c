@@ -15,15 +15,16 @@ kiln_status kiln_check_space(const char *space, uint64_t bytes, int64_t limit)
 
 static kiln_status check_access(kiln_value *value, unsigned access)
 {
-    const kiln_place *place = &value->place;
+    kiln_binding *binding = kiln_binding_of(value);
+    const kiln_place *place = &binding->place;
     if (!(place->forbidden & access)) return KILN_OK;
     /* A copy of a view with gaps would undo what other outputs put there. A texture's format may
      * be one of the caller's own. */
-    value->needs_stand_in =
+    binding->needs_stand_in =
         place->forbidden == KILN_ARG_READ && !(value->arg->flags & KILN_ARG_READ) &&
         value->arg->kind != KILN_KIND_TEXTURE &&
         (value->view.storage > KILN_STORAGE_DENSE || kiln_view_contiguous(&value->view));
-    if (value->needs_stand_in) return KILN_OK;
+    if (binding->needs_stand_in) return KILN_OK;
     return kiln_fail(KILN_ERR_ARGUMENT, "a kernel %s_ONLY; make it CL_MEM_READ_WRITE",
                      place->forbidden & KILN_ARG_READ ? "reads it, but its mem is CL_MEM_WRITE"
                                                       : "writes it, but its mem is CL_MEM_READ");
@@ -34,7 +35,7 @@ static kiln_status check_alignment(const kiln_value *value)
 {
     const unsigned lanes = value->view.storage == KILN_STORAGE_BUFFER ? 4 : value->lanes;
     const unsigned unit = lanes * kiln_type_size(value->view.type), wanted = unit < 16 ? unit : 16;
-    if (value->place.skew % wanted == 0) return KILN_OK;
+    if (value->skew % wanted == 0) return KILN_OK;
     return kiln_fail(KILN_ERR_ARGUMENT, "its host pointer must be aligned to %u bytes", wanted);
 }
 
@@ -79,8 +80,9 @@ static kiln_status check_image(const kiln_link *link, const kiln_launch *launch,
     const kiln_slot *slot = &launch->command.dispatch->slots[index];
     const bool both = slot->access == READ_AND_WRITE;
     const uint8_t *listed = both ? link->limits.read_write_channels : link->device.image_channels;
-    const unsigned channels = kiln_image_channels(&link->device, &value->footprint);
-    if ((both || !value->given) && !(listed[value->view.type] & KILN_BIT(channels)))
+    const unsigned channels = kiln_image_channels(&link->device, &kiln_home_of(value)->footprint);
+    if ((both || !kiln_binding_of(value)->given) &&
+        !(listed[value->view.type] & KILN_BIT(channels)))
         return kiln_fail(KILN_ERR_UNSUPPORTED, "the device has no %simages of %u channels of %s",
                          both ? "read-write " : "", channels,
                          kiln_nth_name(kiln_type_names, value->view.type));
@@ -101,21 +103,23 @@ static kiln_status check_object(const kiln_link *link, const kiln_launch *launch
     const kiln_arg *arg = kiln_scope_arg(&launch->scope, slot->value);
     kiln_value *value = launch->scope.values[slot->value]->base;
     if (!value->count || !kiln_kind_has_elements(arg->kind)) return KILN_OK;
-    kiln_footprint_of(&value->view, value->lanes, &value->footprint);
-    const uint64_t bytes = kiln_footprint_bytes(&value->footprint);
+    const kiln_binding *binding = kiln_binding_of(value);
+    kiln_home *home = kiln_home_of(value);
+    kiln_footprint_of(&value->view, value->lanes, &home->footprint);
+    const uint64_t bytes = kiln_footprint_bytes(&home->footprint);
     /* A run's kernels are given a copy of a const input, and all of any other. */
-    const bool direct = value->given && !value->constant;
+    const bool direct = binding->given && !kiln_lifetime_of(value)->constant;
     if (direct) KILN_TRY(check_access(value, slot->access));
     if (!is_image(slot) && (direct || launch->command.dispatch->flags & KILN_DISPATCH_ONCE))
         KILN_TRY(check_alignment(value));
     if (arg->flags & KILN_ARG_LOCAL) {
         *local_bytes += bytes;
     } else if (arg->flags & KILN_ARG_CONSTANT_SPACE) {
-        value->alone = true;
-        return kiln_check_space("constant", direct ? value->place.size : bytes,
+        home->alone = true;
+        return kiln_check_space("constant", direct ? binding->place.size : bytes,
                                 link->device.figures[KILN_FIGURE_CONSTANT_MEMORY]);
-    } else if (!value->given) {
-        KILN_TRY(kiln_footprint_check(&link->device, &value->footprint));
+    } else if (!binding->given) {
+        KILN_TRY(kiln_footprint_check(&link->device, &home->footprint));
     }
     return is_image(slot) ? check_image(link, launch, index, value) : KILN_OK;
 }

@@ -39,10 +39,9 @@ static kiln_status measure_grid(kiln_launch *launch)
 }
 
 /* `limit` is the most work-items in a group. */
-static kiln_status size_groups(kiln_launch *launch, size_t limit)
+static kiln_status size_groups(const kiln_device *device, kiln_launch *launch, size_t limit)
 {
     const kiln_dispatch *dispatch = launch->command.dispatch;
-    const kiln_device *device = launch->scope.device;
     if (!(dispatch->workgroup[0] | dispatch->workgroup[1] | dispatch->workgroup[2])) {
         kiln_pick_workgroup(device, launch->command.items, limit, launch->command.local);
         return KILN_OK;
@@ -79,7 +78,7 @@ static kiln_status check_spare_items(const kiln_launch *launch)
 kiln_status kiln_add_launch(kiln_plan *plan, const kiln_scope *scope, const kiln_dispatch *dispatch,
                             bool compiling)
 {
-    const kiln_device *device = scope->device;
+    const kiln_device *device = &plan->link->device;
     const int64_t local_limit = device->figures[KILN_FIGURE_LOCAL_MEMORY];
     const size_t item_limit = (size_t)device->figures[KILN_FIGURE_MAX_WORKGROUP];
     kiln_launch *launch = kiln_pool_alloc(
@@ -96,7 +95,7 @@ kiln_status kiln_add_launch(kiln_plan *plan, const kiln_scope *scope, const kiln
     KILN_TRY(measure_grid(launch));
     KILN_TRY(kiln_check_parameters(plan->link, launch, &local_bytes));
     KILN_TRY(kiln_check_space("local", local_bytes, local_limit));
-    KILN_TRY(size_groups(launch, item_limit));
+    KILN_TRY(size_groups(device, launch, item_limit));
     if (compiling) {
         KILN_TRY(kiln_program_get(plan->link, dispatch->source, needs, &launch->program));
         /* NVIDIA adds an array's alignment to its size, yet runs one that takes the whole limit. */
@@ -104,7 +103,7 @@ kiln_status kiln_add_launch(kiln_plan *plan, const kiln_scope *scope, const kiln
         local_bytes += launch->program->built.local_bytes;
         KILN_TRY(kiln_check_space("local", local_bytes, local_limit + padding));
         if (launch->program->built.max_items < item_limit)
-            KILN_TRY(size_groups(launch, launch->program->built.max_items));
+            KILN_TRY(size_groups(device, launch, launch->program->built.max_items));
     }
     kiln_set_range(launch, &launch->grid);
     KILN_TRY(check_spare_items(launch));

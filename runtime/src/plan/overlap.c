@@ -31,14 +31,15 @@ static void add_term(puzzle *p, int64_t stride, int64_t steps)
 /* Returns the view's span in bytes from the start of its root. */
 static kiln_span add_view(puzzle *p, const kiln_value *value)
 {
+    const kiln_binding *binding = kiln_binding_of(value);
     const kiln_tensor *view = &value->view;
-    const int64_t origin = (int64_t)value->place.origin;
+    const int64_t origin = (int64_t)binding->place.origin;
     if (kiln_storage_is_image(view->storage)) {
         /* An image that is its own root may come with no sizes, and meets only itself. */
-        const uint64_t *size = value->footprint.size;
+        const uint64_t *size = kiln_home_of(value)->footprint.size;
         const int64_t row =
-            value->place.pixel_bytes ? (int64_t)(size[0] * value->place.pixel_bytes) : 1;
-        const int64_t pitch = (int64_t)value->place.row_bytes,
+            binding->place.pixel_bytes ? (int64_t)(size[0] * binding->place.pixel_bytes) : 1;
+        const int64_t pitch = (int64_t)binding->place.row_bytes,
                       steps = (int64_t)(size[1] * size[2]) - 1;
         add_term(p, pitch, steps);
         add_term(p, 1, row - 1);
@@ -89,11 +90,12 @@ kiln_status kiln_check_overlap(const kiln_scope *scope)
     const unsigned count = scope->table->arg_count;
     for (unsigned i = 0; i < count; i++) {
         const kiln_value *output = scope->values[i];
-        if (!output->place.root || !(output->arg->flags & KILN_ARG_WRITE)) continue;
+        const void *root = kiln_binding_of(output)->place.root;
+        if (!root || !(output->arg->flags & KILN_ARG_WRITE)) continue;
         for (unsigned j = 0; j < count; j++) {
             const kiln_value *other = scope->values[j];
-            if (j != i && other->place.root == output->place.root && !other->constant &&
-                clash(output, other))
+            if (j != i && kiln_binding_of(other)->place.root == root &&
+                !kiln_lifetime_of(other)->constant && clash(output, other))
                 return kiln_fail(
                     KILN_ERR_ARGUMENT, "%s overlaps %s in memory; give it %s of its own",
                     output->arg->name, other->arg->name,

@@ -2,7 +2,7 @@
 #ifndef KILN_OVERLAP_H
 #define KILN_OVERLAP_H
 
-#include "table/value.h"
+#include "operand.h"
 
 /* Refuses an output that has a byte in common with another argument, unless it may work in place
  * and is that input's very view of a buffer. Views that only interleave are fine. Allocates

@@ -22,6 +22,7 @@ kiln_status kiln_plan_create(kiln_link *link, const kiln_op_table *table, const 
     if (!plan) return kiln_out_of_memory();
     plan->link = link;
     plan->desc = *desc;
+    plan->values.room = sizeof(kiln_operand) - sizeof(kiln_value);
     KILN_TRY(kiln_check_choice(link, desc));
     if (!desc->device_class) plan->desc.device_class = link->info.device_class;
     if (!desc->precision) plan->desc.precision = link->info.precision;
@@ -31,7 +32,7 @@ kiln_status kiln_plan_create(kiln_link *link, const kiln_op_table *table, const 
     if (!copy) return KILN_ERR_MEMORY;
     plan->args = memcpy(copy, args, table->args_size);
     KILN_TRY(kiln_validate_args(&plan->values, table, copy, &plan->scope));
-    plan->scope.device = &link->device;
+    plan->scope.figures = link->device.figures;
     return KILN_OK;
 }
 
@@ -44,9 +45,10 @@ void kiln_plan_destroy(kiln_plan *plan)
     for (kiln_block *block = plan->blocks; block; block = block->next)
         kiln_memory_release(backend, &block->mem);
     for (kiln_value *value = plan->values.list; value; value = value->next) {
-        if (value->retained) kiln_memory_release(backend, &value->given);
+        kiln_binding *binding = kiln_binding_of(value);
+        if (binding->retained) kiln_memory_release(backend, &binding->given);
         for (int i = 0; i < KILN_EARLIER_MEMS; i++)
-            kiln_memory_release(backend, &value->earlier[i]);
+            kiln_memory_release(backend, &binding->earlier[i]);
     }
     kiln_pool_free(&plan->values.pool);
     free(plan);

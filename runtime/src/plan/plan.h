@@ -4,7 +4,7 @@
 #define KILN_PLAN_H
 
 #include "device/program.h"
-#include "table/value.h"
+#include "operand.h"
 
 /* What a kernel parameter is given, unless that is a value's memory. */
 typedef union kiln_parameter {

@@ -17,9 +17,9 @@ static int by_first_use(const void *left, const void *right)
 /* An image must have its tensor's very size, but an image buffer may be longer. */
 static bool can_reuse(const kiln_block *block, const kiln_value *value)
 {
-    kiln_footprint wanted = value->footprint;
+    kiln_footprint wanted = kiln_home_of(value)->footprint;
     if (wanted.storage == KILN_STORAGE_IMAGE_BUFFER) wanted.size[0] = block->footprint.size[0];
-    return block->shared && block->last < value->first &&
+    return block->shared && block->last < kiln_lifetime_of(value)->first &&
            !memcmp(&wanted, &block->footprint, sizeof wanted);
 }
 
@@ -29,15 +29,15 @@ static kiln_status share_whole_blocks(kiln_plan *plan, kiln_item *items, size_t 
     qsort(items, count, sizeof *items, by_first_use);
     for (size_t i = 0; i < count; i++) {
         kiln_value *value = items[i].owner;
+        kiln_home *home = kiln_home_of(value);
         kiln_block *block = plan->blocks;
         while (block && !can_reuse(block, value)) block = block->next;
-        if (!block) block = kiln_add_block(plan, &value->footprint);
+        if (!block) block = kiln_add_block(plan, &home->footprint);
         if (!block) return KILN_ERR_MEMORY;
-        if (block->footprint.size[0] < value->footprint.size[0])
-            block->footprint = value->footprint;
+        if (block->footprint.size[0] < home->footprint.size[0]) block->footprint = home->footprint;
         block->shared = true;
-        block->last = value->last;
-        value->block = block;
+        block->last = kiln_lifetime_of(value)->last;
+        home->block = block;
     }
     return KILN_OK;
 }
@@ -54,7 +54,7 @@ static kiln_status share_arenas(kiln_plan *plan, kiln_item *items, size_t count,
             kiln_value *value = items[i].owner;
             const uint64_t offset = items[i].offset - start;
             if (items[i].offset < start || offset >= limit) continue;
-            value->block = arena;
+            kiln_home_of(value)->block = arena;
             value->view.offset =
                 (int64_t)(offset / kiln_type_size(value->view.type) / value->lanes);
             if (arena->footprint.size[0] < offset + items[i].size)
@@ -66,7 +66,8 @@ static kiln_status share_arenas(kiln_plan *plan, kiln_item *items, size_t count,
 
 static bool is_shared(const kiln_value *value)
 {
-    return value->in_run && !value->constant && !value->external;
+    const kiln_lifetime *lifetime = kiln_lifetime_of(value);
+    return lifetime->in_run && !lifetime->constant && !value->external;
 }
 
 kiln_status kiln_share_memory(kiln_plan *plan, kiln_plan *old)
@@ -84,12 +85,14 @@ kiln_status kiln_share_memory(kiln_plan *plan, kiln_plan *old)
     size_t packed = 0, whole = count;
     for (kiln_value *value = plan->values.list; value; value = value->next) {
         if (!is_shared(value)) continue;
-        const uint64_t size = (kiln_footprint_bytes(&value->footprint) + unit - 1) & ~(unit - 1);
-        const bool alone = value->alone || kiln_storage_is_image(value->view.storage) ||
+        const kiln_home *home = kiln_home_of(value);
+        const kiln_lifetime *lifetime = kiln_lifetime_of(value);
+        const uint64_t size = (kiln_footprint_bytes(&home->footprint) + unit - 1) & ~(unit - 1);
+        const bool alone = home->alone || kiln_storage_is_image(value->view.storage) ||
                            size > limit ||
                            unit % ((uint64_t)kiln_type_size(value->view.type) * value->lanes);
-        items[alone ? --whole : packed++] =
-            (kiln_item){.owner = value, .size = size, .first = value->first, .last = value->last};
+        items[alone ? --whole : packed++] = (kiln_item){
+            .owner = value, .size = size, .first = lifetime->first, .last = lifetime->last};
     }
     plan->info.peak_live_bytes = kiln_peak_of(items, count);
     kiln_status status = share_whole_blocks(plan, items + whole, count - whole);
@@ -103,6 +106,6 @@ kiln_status kiln_share_memory(kiln_plan *plan, kiln_plan *old)
         plan->info.shared_bytes += kiln_footprint_bytes(&block->footprint);
     }
     for (kiln_value *value = plan->values.list; value; value = value->next)
-        if (is_shared(value)) value->view.mem = value->block->mem;
+        if (is_shared(value)) value->view.mem = kiln_home_of(value)->block->mem;
     return KILN_OK;
 }

@@ -32,7 +32,7 @@ static void skip(machine *m)
 static int64_t alignment(const kiln_value *value, int64_t units)
 {
     const int64_t bytes = (units * value->lanes * kiln_type_size(value->view.type)) |
-                          value->base->place.skew | KILN_MAX_ALIGNMENT;
+                          value->base->skew | KILN_MAX_ALIGNMENT;
     return bytes & -bytes;
 }
 
@@ -67,7 +67,7 @@ static int64_t property(const kiln_scope *scope, kiln_opcode op, unsigned index)
         return !value->present ||
                (view->storage <= KILN_STORAGE_DENSE && view->rank &&
                 view->strides[view->rank - 1] == 1 &&
-                !(value->base->place.skew & (15 | (4 * kiln_type_size(view->type) - 1))) &&
+                !(value->base->skew & (15 | (4 * kiln_type_size(view->type) - 1))) &&
                 ((view->shape[view->rank - 1] | row_starts(value)) & 3) == 0);
     }
 }
@@ -150,7 +150,7 @@ static int64_t evaluate(machine *m)
         return number;
     }
     case KILN_OP_DEVICE:
-        return scope->device ? scope->device->figures[index] : fault(m, "there is no device");
+        return scope->figures ? scope->figures[index] : fault(m, "there is no device");
     case KILN_OP_WINDOW_START:
     case KILN_OP_WINDOW_COUNT:
     case KILN_OP_WINDOW_STEP: {

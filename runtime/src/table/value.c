@@ -32,7 +32,7 @@ static void load_plain(kiln_value *value, const void *from)
 
 static kiln_value *declare(kiln_values *owner, const kiln_arg *arg)
 {
-    kiln_value *value = kiln_pool_alloc(&owner->pool, sizeof *value);
+    kiln_value *value = kiln_pool_alloc(&owner->pool, sizeof *value + owner->room);
     if (!value) return NULL;
     value->next = owner->list;
     owner->list = value->base = value;
@@ -106,7 +106,7 @@ kiln_status kiln_scope_of_node(kiln_values *owner, const kiln_scope *pipeline,
 {
     KILN_TRY(open_scope(owner, node->table, out));
     out->steps = node->steps;
-    out->device = pipeline->device;
+    out->figures = pipeline->figures;
     for (unsigned i = 0; i < node->table->arg_count; i++) {
         const kiln_arg *arg = &node->table->args[i];
         const bool bound = node->bindings[i] != KILN_NO_VALUE;

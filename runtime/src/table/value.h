@@ -3,49 +3,32 @@
 #define KILN_VALUE_H
 
 #include "base/pool.h"
-#include "device/backend.h"
+#include "kiln.h"
 
-#define KILN_EARLIER_MEMS 3
-
-/* What an update reads comes first. */
 typedef struct kiln_value {
     const kiln_arg *arg;     /* Where it is declared. Nodes see it under other names too. */
     struct kiln_value *base; /* Whose memory it uses: itself, unless a view node made it. */
-    struct kiln_use *uses;   /* The kernel parameters that an external value fills. */
-    cl_mem given;            /* The caller's memory. */
+    struct kiln_value *next; /* In its kiln_values. */
     int64_t number;
     int64_t count; /* Of its shape or list. Zero if it is absent. */
     unsigned lanes;
-    uint8_t access; /* What dispatches do with it: KILN_ARG_READ and KILN_ARG_WRITE. */
+    /* The lowest bit of its memory's address, where that is below KILN_MAX_ALIGNMENT. */
+    unsigned skew;
 
     bool external; /* It is in the caller's args struct. */
-    bool retained; /* Of `given`. */
     bool present;
-    bool shaped;   /* Rules now check its shape, and do not set it. */
-    bool shaping;  /* A scalar whose change needs a new plan. */
-    bool constant; /* Its contents are settled once the plan is made. */
-    bool alone;    /* It cannot lie in an arena. */
-    bool in_run;   /* A dispatch of each run uses it, from `first` to `last`. */
-    bool needs_stand_in;
-    uint32_t first, last;
+    bool shaped;  /* Rules now check its shape, and do not set it. */
+    bool shaping; /* A scalar that some table marks KILN_ARG_SHAPING. */
 
-    kiln_place place;                  /* Of `given`. */
-    cl_mem earlier[KILN_EARLIER_MEMS]; /* What it was given before, still retained. */
-
-    struct kiln_value *next;  /* In its kiln_values. */
-    struct kiln_block *block; /* Memory that the plan owns for it. */
-    uint64_t key;             /* Stands for a constant's contents. */
-    kiln_tensor view;         /* `mem` is what kernels are given. */
+    kiln_tensor view; /* `mem` is what kernels are given. */
     kiln_ints list;
-    kiln_footprint footprint;
-
-    size_t copied_from; /* The byte of `given` at which its snapshot starts. */
 } kiln_value;
 
 /* Owns values and scopes. */
 typedef struct kiln_values {
     kiln_pool pool;
     kiln_value *list;
+    size_t room; /* Zeroed bytes after each value, for the owner's own use. */
 } kiln_values;
 
 typedef struct kiln_scope {
@@ -53,7 +36,7 @@ typedef struct kiln_scope {
     const kiln_variant *variant; /* NULL until one is entered. */
     kiln_value **values;
     const char *steps;
-    const kiln_device *device;
+    const int64_t *figures; /* The device's, or NULL. */
     const kiln_window *window;
 } kiln_scope;
 
