@@ -8,28 +8,6 @@
 #include "opencl/opencl.h"
 #include "table/view.h"
 
-/* Lays a dense tensor out inside its padding, unless it has strides. Leaves a view that is too
- * large, or is none, for kiln_view_settle to refuse. */
-static void lay_out_padding(kiln_tensor *tensor)
-{
-    if (tensor->storage > KILN_STORAGE_DENSE || kiln_tensor_count(tensor) < 0) return;
-    bool padded = false;
-    for (int i = 0; i < tensor->rank; i++) {
-        if (tensor->strides[i] || tensor->shape[i] > INT32_MAX) return;
-        padded |= tensor->padding.before[i] || tensor->padding.after[i];
-    }
-    if (!padded || tensor->offset < 0 || tensor->offset > INT32_MAX) return;
-    int64_t stride = 1;
-    for (int i = tensor->rank - 1; i >= 0; i--) {
-        tensor->strides[i] = stride;
-        if (stride > INT32_MAX || stride < 0) return;
-        tensor->offset += stride * tensor->padding.before[i];
-        const int64_t size =
-            tensor->shape[i] + tensor->padding.before[i] + tensor->padding.after[i];
-        if (!kiln_code_multiply(stride, size, &stride)) stride = INT64_MAX;
-    }
-}
-
 static kiln_status allocate(const kiln_context *context, kiln_tensor view, cl_mem *out)
 {
     if (!view.type) view.type = KILN_F32;
@@ -54,7 +32,7 @@ kiln_status kiln_tensor_alloc(kiln_context *context, kiln_tensor *tensor)
     if (!context || !tensor) return kiln_null_argument();
     tensor->mem = NULL;
     kiln_tensor laid_out = *tensor;
-    lay_out_padding(&laid_out);
+    kiln_view_lay_out(&laid_out);
     const kiln_status status = allocate(context, laid_out, &laid_out.mem);
     if (status == KILN_OK) *tensor = laid_out;
     return kiln_error_in(status, "allocating");

@@ -1,6 +1,7 @@
 #include "cache.h"
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "cache_folder.h"
 
 #include <stdio.h>
@@ -33,7 +34,7 @@ static void name_entry(char name[KILN_ENTRY_NAME_LENGTH + 1], uint64_t key)
 
 static uint64_t checksum(const kiln_cache_entry *entry)
 {
-    return kiln_hash(entry->key, entry + 1, (size_t)entry->size);
+    return kiln_hash_bytes(entry->key, entry + 1, (size_t)entry->size);
 }
 
 kiln_cache_entry *kiln_cache_load(const kiln_cache *cache, uint64_t key)

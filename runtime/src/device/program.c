@@ -1,12 +1,13 @@
 #include "program.h"
 
 #include "base/error.h"
+#include "base/hash.h"
 
 #include <stdlib.h>
 
 static uint64_t hash_text(uint64_t hash, const char *text)
 {
-    return kiln_hash(hash, text, strlen(text) + 1);
+    return kiln_hash_bytes(hash, text, strlen(text) + 1);
 }
 
 static uint64_t key_of(const kiln_device *device, const kiln_source *source, const char *options)

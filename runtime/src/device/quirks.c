@@ -1,5 +1,6 @@
 /* What is known to be broken or peculiar, and where. The facts are from TensorFlow Lite's GPU
  * delegate, ML Drift, llama.cpp and ViennaCL; those about PoCL are measured. */
+#include "base/error.h"
 #include "knowledge.h"
 #include "words.h"
 
@@ -7,15 +8,25 @@
 #define FROM(first) first, UINT16_MAX
 #define BELOW(end) 0, ((end)-1)
 
+/* A row may ask that one of the device's strings has these words. */
+#define WORDS(X)                                                                                   \
+    X(POCL, "portable computing")                                                                  \
+    X(E031, "e031")                                                                                \
+    X(DX, "dx")                                                                                    \
+    X(G78_AND_KIN, "g78|g710|g715|g925")                                                           \
+    X(GE8XXX, "ge8#")
+#define WORDS_TEXT(constant, text) text "\0"
+enum { ALL, WORDS(KILN_ENUMERATOR) };
+
 typedef struct rule {
     uint8_t device_class;        /* Zero: any. */
     uint16_t rank_from, rank_to; /* See kiln_read_model. An unknown model counts as the oldest. */
     uint16_t release_from, release_to; /* 100 * major + minor of the driver's release. */
-    char words[20];                    /* If any, one of the device's strings must have them. */
-    uint32_t quirks;
-    uint16_t traits;
+    uint8_t words;
     uint8_t flush_period; /* A later row overrides an earlier one. */
     uint8_t android_api;  /* If set, only on that level. */
+    uint16_t traits;
+    uint32_t quirks;
 } rule;
 
 #define ADRENO KILN_CLASS_ADRENO
@@ -29,53 +40,53 @@ enum { ROGUE = 1, AXT = 4, BXE = 5, BXM = 6, BXT = 8, CXT = 9 };
 
 // clang-format off
 static const rule rules[] = {
-    {0,       ANY,            ANY,         "", .traits = TRAIT(POINTERS) | TRAIT(SPARE_ITEMS)},
-    {0,       ANY,            BELOW(701),  "portable computing", .quirks = QUIRK(NO_IMAGE_BUFFERS)},
-    {0,       ANY,            ANY,         "portable computing",
+    {0,       ANY,            ANY,         ALL, .traits = TRAIT(POINTERS) | TRAIT(SPARE_ITEMS)},
+    {0,       ANY,            BELOW(701),  POCL, .quirks = QUIRK(NO_IMAGE_BUFFERS)},
+    {0,       ANY,            ANY,         POCL,
         .quirks = QUIRK(NO_ONE_HALF_PIXELS)},
 
-    {ADRENO,  300, 399,       ANY,         "", .traits = TRAIT(ROUNDS_TO_ZERO),
+    {ADRENO,  300, 399,       ANY,         ALL, .traits = TRAIT(ROUNDS_TO_ZERO),
         .quirks = QUIRK(SLOW_BORDER_SAMPLER) | QUIRK(BAD_EVENT_TIMES)},
-    {ADRENO,  400, 499,       ANY,         "", .quirks = QUIRK(UNLISTED_3D_WRITES)},
-    {ADRENO,  BELOW(600),     ANY,         "", .quirks = QUIRK(ONE_LAYER_ARRAYS)},
-    {ADRENO,  BELOW(630),     ANY,         "", .flush_period = 16},
-    {ADRENO,  FROM(600),      ANY,         "", .traits = TRAIT(ADRENO_6XX_UP)},
-    {ADRENO,  630, 630,       ANY,         "", .quirks = QUIRK(COMPILER_BUGS), .android_api = 26},
-    {ADRENO,  800, 899,       4712, 4712,  "e031", .quirks = QUIRK(BROKEN_DRIVER)},
-    {ADRENO,  ANY,            BELOW(4700), "e031", .quirks = QUIRK(NO_VECTOR_BROADCAST)},
-    {ADRENO,  ANY,            BELOW(1700), "dx", .quirks = QUIRK(NO_VECTOR_BROADCAST)},
-    {ADRENO,  ANY,            BELOW(4500), "e031", .quirks = QUIRK(QUANTISED_MATMUL_BUG)},
+    {ADRENO,  400, 499,       ANY,         ALL, .quirks = QUIRK(UNLISTED_3D_WRITES)},
+    {ADRENO,  BELOW(600),     ANY,         ALL, .quirks = QUIRK(ONE_LAYER_ARRAYS)},
+    {ADRENO,  BELOW(630),     ANY,         ALL, .flush_period = 16},
+    {ADRENO,  FROM(600),      ANY,         ALL, .traits = TRAIT(ADRENO_6XX_UP)},
+    {ADRENO,  630, 630,       ANY,         ALL, .quirks = QUIRK(COMPILER_BUGS), .android_api = 26},
+    {ADRENO,  800, 899,       4712, 4712,  E031, .quirks = QUIRK(BROKEN_DRIVER)},
+    {ADRENO,  ANY,            BELOW(4700), E031, .quirks = QUIRK(NO_VECTOR_BROADCAST)},
+    {ADRENO,  ANY,            BELOW(1700), DX, .quirks = QUIRK(NO_VECTOR_BROADCAST)},
+    {ADRENO,  ANY,            BELOW(4500), E031, .quirks = QUIRK(QUANTISED_MATMUL_BUG)},
 
-    {MALI,    ANY,            ANY,         "", .flush_period = 24,
+    {MALI,    ANY,            ANY,         ALL, .flush_period = 24,
         .quirks = QUIRK(FLUSH_AT_END) | QUIRK(LATE_COMPILE) | QUIRK(BATCH_TIMING) |
                   QUIRK(TUNING_LEAKS)},
-    {MALI,    T6XX, T6XX,     ANY,         "", .quirks = QUIRK(PROFILING_HANGS)},
-    {MALI,    T6XX, MIDGARD_LAST, ANY,     "", .quirks = QUIRK(NO_3D_IMAGES)},
-    {MALI,    T6XX, BIFROST_LAST, ANY,     "",
+    {MALI,    T6XX, T6XX,     ANY,         ALL, .quirks = QUIRK(PROFILING_HANGS)},
+    {MALI,    T6XX, MIDGARD_LAST, ANY,     ALL, .quirks = QUIRK(NO_3D_IMAGES)},
+    {MALI,    T6XX, BIFROST_LAST, ANY,     ALL,
         .quirks = QUIRK(KERNEL_POOL_GROWS) | QUIRK(NO_SUB_BUFFER_IMAGES)},
-    {MALI,    G76, G76,       ANY,         "", .quirks = QUIRK(UNLISTED_DOT8)},
-    {MALI,    ANY,            4900, 5099,  "g78|g710|g715|g925", .quirks = QUIRK(PROFILING_ABORTS)},
+    {MALI,    G76, G76,       ANY,         ALL, .quirks = QUIRK(UNLISTED_DOT8)},
+    {MALI,    ANY,            4900, 5099,  G78_AND_KIN, .quirks = QUIRK(PROFILING_ABORTS)},
 
-    {POWERVR, ANY,            ANY,         "", .flush_period = 16,
+    {POWERVR, ANY,            ANY,         ALL, .flush_period = 16,
         .quirks = QUIRK(FLUSH_AT_END) | QUIRK(UNLISTED_FP16)},
-    {POWERVR, ANY,            ANY,         "ge8#", .flush_period = 4,
+    {POWERVR, ANY,            ANY,         GE8XXX, .flush_period = 4,
         .quirks = QUIRK(INACCURATE_FP16)},
-    {POWERVR, ANY,            BELOW(2400), "", .quirks = QUIRK(NO_SUB_BUFFER_IMAGES)},
-    {POWERVR, BELOW(CXT),     ANY,         "", .quirks = QUIRK(BATCH_TIMING)},
-    {POWERVR, FROM(CXT),      ANY,         "", .quirks = QUIRK(NO_EXHAUSTIVE_TUNING)},
-    {POWERVR, ROGUE, AXT,     ANY,         "", .traits = TRAIT(ROUNDS_TO_ZERO)},
-    {POWERVR, BXM, BXM,       ANY,         "", .traits = TRAIT(ROUNDS_TO_ZERO)},
-    {POWERVR, BXE, BXT,       ANY,         "", .traits = TRAIT(PREFERS_DOT)},
+    {POWERVR, ANY,            BELOW(2400), ALL, .quirks = QUIRK(NO_SUB_BUFFER_IMAGES)},
+    {POWERVR, BELOW(CXT),     ANY,         ALL, .quirks = QUIRK(BATCH_TIMING)},
+    {POWERVR, FROM(CXT),      ANY,         ALL, .quirks = QUIRK(NO_EXHAUSTIVE_TUNING)},
+    {POWERVR, ROGUE, AXT,     ANY,         ALL, .traits = TRAIT(ROUNDS_TO_ZERO)},
+    {POWERVR, BXM, BXM,       ANY,         ALL, .traits = TRAIT(ROUNDS_TO_ZERO)},
+    {POWERVR, BXE, BXT,       ANY,         ALL, .traits = TRAIT(PREFERS_DOT)},
 
-    {APPLE,   ANY,            ANY,         "", .traits = TRAIT(PREFERS_DOT)},
-    {APPLE,   7, 8,           ANY,         "", .traits = TRAIT(PREFERS_LOCAL_MEMORY)},
-    {APPLE,   BELOW(11),      ANY,         "", .traits = TRAIT(ROUNDS_TO_ZERO)},
-    {APPLE,   FROM(11),       ANY,         "", .traits = TRAIT(BIONIC)},
-    {APPLE,   FROM(14),       ANY,         "", .traits = TRAIT(SIMD_MATMUL)},
-    {APPLE,   FROM(15),       ANY,         "", .traits = TRAIT(FAST_F32_MATMUL)},
+    {APPLE,   ANY,            ANY,         ALL, .traits = TRAIT(PREFERS_DOT)},
+    {APPLE,   7, 8,           ANY,         ALL, .traits = TRAIT(PREFERS_LOCAL_MEMORY)},
+    {APPLE,   BELOW(11),      ANY,         ALL, .traits = TRAIT(ROUNDS_TO_ZERO)},
+    {APPLE,   FROM(11),       ANY,         ALL, .traits = TRAIT(BIONIC)},
+    {APPLE,   FROM(14),       ANY,         ALL, .traits = TRAIT(SIMD_MATMUL)},
+    {APPLE,   FROM(15),       ANY,         ALL, .traits = TRAIT(FAST_F32_MATMUL)},
 
-    {KILN_CLASS_AMD,    ANY,  ANY,         "", .quirks = QUIRK(NO_IMAGE_TENSORS)},
-    {KILN_CLASS_NVIDIA, ANY,  ANY,         "",
+    {KILN_CLASS_AMD,    ANY,  ANY,         ALL, .quirks = QUIRK(NO_IMAGE_TENSORS)},
+    {KILN_CLASS_NVIDIA, ANY,  ANY,         ALL,
         .quirks = QUIRK(NO_SUB_BUFFER_IMAGES) | QUIRK(UNLISTED_3D_WRITES) |
                   QUIRK(PADDED_LOCAL_SIZE)},
 };
@@ -110,7 +121,8 @@ void kiln_find_quirks(kiln_device *d, int rank, int android_api)
         if (!within(rank, row->rank_from, row->rank_to)) continue;
         if (!within(release, row->release_from, row->release_to)) continue;
         if (row->android_api && row->android_api != android_api) continue;
-        if (*row->words && !kiln_device_says(d, row->words)) continue;
+        if (row->words && !kiln_device_says(d, kiln_nth_name(WORDS(WORDS_TEXT), row->words - 1U)))
+            continue;
         d->quirks |= row->quirks;
         d->traits |= row->traits;
         if (row->flush_period) d->flush_period = row->flush_period;

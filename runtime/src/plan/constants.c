@@ -1,6 +1,7 @@
 #include "constants.h"
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/number.h"
 #include "bind.h"
 #include "block.h"
@@ -18,7 +19,7 @@ static kiln_status check_weights(kiln_plan *plan)
         return kiln_fail(KILN_ERR_ARGUMENT,
                          "weights: has %zu bytes, but the tables are for a file of %llu",
                          weights.size, (unsigned long long)table->weights_size);
-    if (kiln_hash(0, weights.data, weights.size) != table->weights_hash)
+    if (kiln_hash_bytes(0, weights.data, weights.size) != table->weights_hash)
         return kiln_fail(KILN_ERR_ARGUMENT,
                          "weights: the checksum differs; this is not the file of these tables");
     plan->weights_checked = true;
@@ -101,8 +102,9 @@ static void key_sources(kiln_plan *plan)
         const uint64_t origin[] = {(uintptr_t)kiln_binding_of(value)->given,
                                    (uintptr_t)value->arg->data, value->arg->weight_offset,
                                    value->arg->data_type, (uint64_t)view->rank};
-        lifetime->key = kiln_hash(kiln_hash(0, origin, sizeof origin), view->shape,
-                                  offsetof(kiln_tensor, invalid) - offsetof(kiln_tensor, shape));
+        lifetime->key =
+            kiln_hash_bytes(kiln_hash_bytes(0, origin, sizeof origin), view->shape,
+                            offsetof(kiln_tensor, invalid) - offsetof(kiln_tensor, shape));
         if (value->external && lifetime->in_run) plan_snapshot(value);
     }
 }
@@ -112,15 +114,16 @@ static kiln_status key_results(kiln_launch *launch)
     const unsigned count = launch->command.dispatch->slot_count;
     KILN_TRY(kiln_fill_uniforms(launch));
     uint64_t key =
-        kiln_hash(launch->program->key, launch->command.items, sizeof launch->command.items);
-    key = kiln_hash(key, launch->parameters, count * sizeof *launch->parameters);
+        kiln_hash_bytes(launch->program->key, launch->command.items, sizeof launch->command.items);
+    key = kiln_hash_bytes(key, launch->parameters, count * sizeof *launch->parameters);
     for (unsigned i = 0; i < count; i++) {
         const kiln_value *value = kiln_slot_value(launch, i);
-        if (value) key = kiln_hash(key, &kiln_lifetime_of(value)->key, sizeof key);
+        if (value) key = kiln_hash_bytes(key, &kiln_lifetime_of(value)->key, sizeof key);
     }
     for (unsigned i = 0; i < count; i++) {
         kiln_value *value = kiln_slot_value(launch, i);
-        if (value && writes(launch, i)) kiln_lifetime_of(value)->key = kiln_hash(key, &i, sizeof i);
+        if (value && writes(launch, i))
+            kiln_lifetime_of(value)->key = kiln_hash_bytes(key, &i, sizeof i);
     }
     return KILN_OK;
 }

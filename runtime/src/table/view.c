@@ -118,6 +118,26 @@ static bool overlaps_itself(const kiln_tensor *view)
     return false;
 }
 
+void kiln_view_lay_out(kiln_tensor *tensor)
+{
+    if (tensor->storage > KILN_STORAGE_DENSE || kiln_tensor_count(tensor) < 0) return;
+    bool padded = false;
+    for (int i = 0; i < tensor->rank; i++) {
+        if (tensor->strides[i] || tensor->shape[i] > INT32_MAX) return;
+        padded |= tensor->padding.before[i] || tensor->padding.after[i];
+    }
+    if (!padded || tensor->offset < 0 || tensor->offset > INT32_MAX) return;
+    int64_t stride = 1;
+    for (int i = tensor->rank - 1; i >= 0; i--) {
+        tensor->strides[i] = stride;
+        if (stride > INT32_MAX || stride < 0) return;
+        tensor->offset += stride * tensor->padding.before[i];
+        const int64_t size =
+            tensor->shape[i] + tensor->padding.before[i] + tensor->padding.after[i];
+        if (!kiln_code_multiply(stride, size, &stride)) stride = INT64_MAX;
+    }
+}
+
 static kiln_status refuse(const kiln_tensor *view, const char *why)
 {
     (void)kiln_fail(KILN_ERR_ARGUMENT, "the view of shape ");

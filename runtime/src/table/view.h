@@ -23,6 +23,9 @@ static inline int64_t kiln_ceil_div(int64_t a, int64_t b)
 void kiln_view_load(kiln_tensor *view, unsigned kind, const void *from);
 /* The reverse, but only for the shape, the format and the valid region. Other kinds have none. */
 void kiln_view_describe(const kiln_tensor *view, unsigned kind, void *to);
+/* Lays a dense tensor out inside its padding, unless it has strides. Leaves a view that is too
+ * large, or is none, for kiln_view_settle to refuse. */
+void kiln_view_lay_out(kiln_tensor *tensor);
 kiln_status kiln_view_check_format(const kiln_tensor *view);
 /* Refuses what is not a view or passes 31 bits, and fills in the strides. Call it once for each
  * shape. `lanes` is the number of elements in one unit. The rest need a settled view. */
