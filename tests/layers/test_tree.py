@@ -56,7 +56,6 @@ def main(build, listing):
         if not any(source.startswith(top) for source in objects.values()):
             sys.exit(f"no object of {top} was traced to its source")
     uses = find_uses(ROOT, objects, os.environ["NM"])
-    uses = [use for use in uses if not use.user.startswith("runtime/")]
     sys.exit("\n".join(faults(uses, LAYERS, DRIVERS)) or 0)
 
 
