@@ -29,11 +29,11 @@ int names_find(const name_set *set, const char *name)
     return -1;
 }
 
-const char *names_join(arena *pool, const name_set *set, uint32_t members, const char *separator)
+const char *names_join(arena *pool, const name_set *set, uint64_t members, const char *separator)
 {
     text out = {.pool = pool};
     for (int i = 0; i < set->count; i++)
-        if (set->names[i] && members & KILN_BIT(i)) text_join(&out, separator, set->names[i]);
+        if (set->names[i] && members & KILN_WIDE_BIT(i)) text_join(&out, separator, set->names[i]);
     return text_string(&out);
 }
 

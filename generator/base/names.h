@@ -27,8 +27,8 @@ static inline bool names_equal(const char *a, const char *b)
 
 /* -1 if there is none. */
 int names_find(const name_set *set, const char *name);
-/* The names of a set of KILN_BIT. */
-const char *names_join(arena *pool, const name_set *set, uint32_t members, const char *separator);
+/* The names of the members of a set. */
+const char *names_join(arena *pool, const name_set *set, uint64_t members, const char *separator);
 int names_type_size(kiln_type type);
 
 /* Collects the right names, then says which was meant. Start from {.pool, .wrong}. */

@@ -42,7 +42,7 @@ static void put_flag(text *out, const char *key, bool set)
     if (set) text_format(out, ", \"%s\": true", key);
 }
 
-static void put_set(text *out, const char *key, const name_set *set, uint32_t members)
+static void put_set(text *out, const char *key, const name_set *set, uint64_t members)
 {
     if (members)
         text_format(out, ", \"%s\": [\"%s\"]", key, names_join(out->pool, set, members, "\", \""));
@@ -134,8 +134,9 @@ static void put_variant(writer *w, const instance *in, const kiln_variant *v, te
                         names_types.names[v->formats[i].type]);
     text_put(out, chosen ? "]" : "");
     put_text(out, "params", v->params);
-    put_set(out, "needs", &names_features, v->needs);
-    put_set(out, "quirks", &names_quirks, v->quirks);
+    const kiln_sets sets = kiln_variant_sets(&in->table, v);
+    put_set(out, "needs", &names_features, sets.features);
+    put_set(out, "quirks", &names_quirks, sets.quirks);
     put_text(out, "family", v->family);
     put_text(out, "model", v->model);
     if (v->when) {

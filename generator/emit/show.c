@@ -55,12 +55,13 @@ static void put_table(const gen *g, const instance *in, const char *title, text 
                     names_join(out->pool, &names_precisions, v->precisions, ", "),
                     names_storages.names[v->storage]);
         if (*v->params) text_format(out, "// params: %s\n", v->params);
-        if (v->needs)
+        const kiln_sets sets = kiln_variant_sets(&in->table, v);
+        if (sets.features)
             text_format(out, "// needs: %s\n",
-                        names_join(out->pool, &names_features, v->needs, ", "));
-        if (v->quirks)
+                        names_join(out->pool, &names_features, sets.features, ", "));
+        if (sets.quirks)
             text_format(out, "// for the quirk: %s\n",
-                        names_join(out->pool, &names_quirks, v->quirks, ", "));
+                        names_join(out->pool, &names_quirks, sets.quirks, ", "));
         if (v->family || v->model)
             text_format(out, "// only on: %s\n", v->model ? v->model : v->family);
         if (v->when) text_format(out, "// when: %s\n", code_text(out->pool, in, v, v->when));

@@ -6,7 +6,8 @@ typedef struct kernel_use {
     const kiln_source *source;
     const instance *owner; /* The op or pipeline that has it first. */
     const char *name;
-    uint32_t classes, needs;
+    uint32_t classes;
+    uint64_t needs;
 } kernel_use;
 
 typedef struct gatherer {
@@ -33,7 +34,8 @@ static const char *kernel_name(gatherer *all, const instance *owner, const kiln_
     for (size_t i = 0; i < args->count; i++)
         if (args->items[i].type_count > 1 && args->items[i].same_type_as < 0)
             text_format(&name, ".%s", names_types.names[v->formats[i].type]);
-    if (v->quirks) text_format(&name, ".%s", names_join(pool, &names_quirks, v->quirks, "."));
+    const uint64_t quirks = kiln_variant_sets(table, v).quirks;
+    if (quirks) text_format(&name, ".%s", names_join(pool, &names_quirks, quirks, "."));
     return name.bytes;
 }
 
@@ -49,9 +51,9 @@ static void gather(gatherer *all, const instance *owner, const kiln_op_table *ta
             kernel_use *use = map_get(&all->by_source, &source, sizeof source);
             if (!use) {
                 use = NEW(all->lib->pool, kernel_use, 1);
-                *use =
-                    (kernel_use){source, owner,
-                                 kernel_name(all, owner, table, v, &v->dispatches[j]), 0, v->needs};
+                *use = (kernel_use){source, owner,
+                                    kernel_name(all, owner, table, v, &v->dispatches[j]), 0,
+                                    kiln_variant_sets(table, v).features};
                 map_put(&all->by_source, &source, sizeof source, use);
                 PUSH(all->lib->pool, all->uses, use);
             }

@@ -295,9 +295,12 @@ static const char *write_requirements(writer *w, const kiln_op_table *table)
 static void put_table(writer *w, const instance *in, const char *prefix, text *out)
 {
     const kiln_op_table *table = &in->table;
-    text variants = {.pool = w->pool}, code = {.pool = w->pool};
+    text variants = {.pool = w->pool}, sets = {.pool = w->pool}, code = {.pool = w->pool};
     for (size_t i = 0; i < table->variant_count; i++)
         put_variant(w, table, &table->variants[i], &variants);
+    for (size_t i = 0; table->sets && i < table->variant_count; i++)
+        text_format(&sets, "\n    {%#llx, %#llx},", (unsigned long long)table->sets[i].features,
+                    (unsigned long long)table->sets[i].quirks);
     for (size_t i = 0; i < in->code.size; i++)
         text_format(&code, "%s%d,", i % 40 ? "" : "\n    ", table->code[i]);
     text_put(out, "{");
@@ -317,6 +320,7 @@ static void put_table(writer *w, const instance *in, const char *prefix, text *o
     put_field(out, "code", define(w, "uint8_t", "code", &code, true));
     put_integer(out, "weights_size", table->weights_size);
     put_integer(out, "weights_hash", table->weights_hash);
+    put_field(out, "sets", define(w, "kiln_sets", "sets", &sets, true));
     text_put(out, "}");
 }
 

@@ -9,7 +9,7 @@ typedef struct target {
     kiln_class device_class;
     kiln_precision precision;
     kiln_storage storage; /* Zero: the op's tensors differ, at a pipeline's edge. */
-    uint32_t quirks;
+    uint64_t quirks;
     const uint8_t *types; /* For each value. TYPE_FLT where the precision governs it. */
     const kiln_format *formats;
 } target;
@@ -53,7 +53,7 @@ typedef struct build {
     bool *filled; /* Values that an earlier step wrote. */
     kernel current;
 
-    uint32_t needs, asked_quirks;
+    uint64_t needs, asked_quirks;
     bool begun;   /* Lua knows of this build. */
     bool skipped; /* The variant is left out, which is no fault. */
     expansion *output;

@@ -8,7 +8,8 @@
 
 /* The part of a class's policy that says what to generate. Sets of KILN_BIT. */
 typedef struct class_defaults {
-    uint32_t storages, precisions, quirks;
+    uint32_t storages, precisions;
+    uint64_t quirks;
 } class_defaults;
 
 typedef struct gen {

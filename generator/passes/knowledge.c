@@ -29,12 +29,12 @@ static int member(lua_State *lua, const name_set *set, const char *name)
                      : found;
 }
 
-static uint32_t set_field(lua_State *lua, const char *key, const name_set *set)
+static uint64_t set_field(lua_State *lua, const char *key, const name_set *set)
 {
-    uint32_t members = 0;
+    uint64_t members = 0;
     lua_getfield(lua, -1, key);
     for (int i = 1; lua_geti(lua, -1, i) != LUA_TNIL; i++, lua_pop(lua, 1))
-        members |= KILN_BIT(member(lua, set, lua_tostring(lua, -1)));
+        members |= KILN_WIDE_BIT(member(lua, set, lua_tostring(lua, -1)));
     lua_pop(lua, 2);
     return members;
 }
@@ -55,12 +55,12 @@ static void read_entry(gen *g, lua_State *lua)
                               boolean_field(lua, "zero_point"), boolean_field(lua, "per_channel")});
     } else if (!strcmp(is, "class")) {
         g->classes[member(lua, &names_classes, name)] =
-            (class_defaults){set_field(lua, "storages", &names_storages),
-                             set_field(lua, "precisions", &names_precisions),
+            (class_defaults){(uint32_t)set_field(lua, "storages", &names_storages),
+                             (uint32_t)set_field(lua, "precisions", &names_precisions),
                              set_field(lua, "quirks", &names_quirks)};
     } else if (!strcmp(is, "storage")) {
         g->storage_types[member(lua, &names_storages, name)] =
-            set_field(lua, "types", &names_types);
+            (uint32_t)set_field(lua, "types", &names_types);
     } else {
         map_put_name(&g->words, name, g);
     }

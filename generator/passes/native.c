@@ -257,14 +257,14 @@ static int native_include(lua_State *lua)
 
 static int native_declares(lua_State *lua)
 {
-    const uint32_t feature = KILN_BIT(check_member(lua, 1, &names_features));
+    const uint64_t feature = KILN_WIDE_BIT(check_member(lua, 1, &names_features));
     lua_pushboolean(lua, (current_variant(lua)->variant->needs & feature) != 0);
     return 1;
 }
 
 static int native_need(lua_State *lua)
 {
-    current_variant(lua)->needs |= KILN_BIT(check_member(lua, 1, &names_features));
+    current_variant(lua)->needs |= KILN_WIDE_BIT(check_member(lua, 1, &names_features));
     return 0;
 }
 
@@ -278,7 +278,7 @@ static int native_needs(lua_State *lua)
 static int native_quirk(lua_State *lua)
 {
     build *b = current_variant(lua);
-    const uint32_t quirk = KILN_BIT(check_member(lua, 1, &names_quirks));
+    const uint64_t quirk = KILN_WIDE_BIT(check_member(lua, 1, &names_quirks));
     b->asked_quirks |= quirk;
     lua_pushboolean(lua, (b->goal.quirks & quirk) != 0);
     return 1;

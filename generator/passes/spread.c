@@ -7,6 +7,7 @@
 /* A distinct result, and the targets that it serves. */
 typedef struct entry {
     kiln_variant variant;
+    kiln_sets sets;
     size_t rank; /* Its place in the order of choice. */
     uint32_t classes[KILN_PRECISION_END];
 } entry;
@@ -44,18 +45,20 @@ static bool still_holds(spreader *s, const built_variant *built, const target *g
     return agrees;
 }
 
-static entry *share(spreader *s, size_t index, const kiln_variant *variant)
+static entry *share(spreader *s, size_t index, const built_variant *built)
 {
     text key = {.pool = &s->pool};
     text_add(&key, &index, sizeof index);
-    text_add(&key, variant, sizeof *variant);
+    text_add(&key, &built->variant, sizeof built->variant);
+    text_add(&key, &built->sets, sizeof built->sets);
     entry *shared = map_get(&s->by_content, key.bytes, key.size);
     if (shared) return shared;
     shared = NEW(&s->pool, entry, 1);
-    shared->variant = *variant;
+    shared->variant = built->variant;
+    shared->sets = built->sets;
     /* A build for a quirk goes before the plain one, and one for more quirks before that. */
-    shared->rank = (index + 1) * 32;
-    for (uint32_t quirks = variant->quirks; quirks; quirks &= quirks - 1) shared->rank--;
+    shared->rank = (index + 1) * 64;
+    for (uint64_t quirks = built->sets.quirks; quirks; quirks &= quirks - 1) shared->rank--;
     map_put(&s->by_content, key.bytes, key.size, shared);
     PUSH(&s->pool, s->entries, shared);
     return shared;
@@ -70,7 +73,7 @@ static bool too_many(gen *g, const instance *in)
 /* NULL after a fault. */
 static const memo *obtain(spreader *s, size_t index, const target *goal, size_t value_count)
 {
-    const size_t head[] = {index, goal->storage, goal->quirks};
+    const uint64_t head[] = {index, goal->storage, goal->quirks};
     text key = {.pool = &s->pool};
     text_add(&key, head, sizeof head);
     text_add(&key, goal->types, value_count);
@@ -91,7 +94,7 @@ static const memo *obtain(spreader *s, size_t index, const target *goal, size_t 
             variant_build(s->g, s->in, &s->in->op->variants.items[index], goal, &found->built);
         PUSH(&s->pool, s->references, found->built.policy_reads);
         if (!ok) return NULL;
-        if (found->built.exists) found->shared = share(s, index, &found->built.variant);
+        if (found->built.exists) found->shared = share(s, index, &found->built);
         map_put(&s->memos, key.bytes, key.size, found);
     }
     if (found->shared) found->shared->classes[goal->precision] |= KILN_BIT(goal->device_class);
@@ -178,7 +181,7 @@ static void spread_target(spreader *s, target goal, uint8_t *types)
         const memo *plain = obtain(s, i, &goal, value_count);
         s->failed[i] = !plain;
         if (!plain) continue;
-        const uint32_t quirks = plain->built.asked_quirks & s->g->classes[goal.device_class].quirks;
+        const uint64_t quirks = plain->built.asked_quirks & s->g->classes[goal.device_class].quirks;
         for (goal.quirks = quirks; goal.quirks && !s->failed[i];
              goal.quirks = (goal.quirks - 1) & quirks)
             s->failed[i] = !obtain(s, i, &goal, value_count);
@@ -249,6 +252,8 @@ static void add_retired_names(spreader *s, table_variants *variants)
 static void collect(spreader *s)
 {
     table_variants variants = {0};
+    LIST(kiln_sets) sets = {0};
+    bool wide = false;
     for (size_t rank = 0, next; rank != SIZE_MAX; rank = next) {
         next = SIZE_MAX;
         for (size_t i = 0; i < s->entries.count; i++) {
@@ -263,10 +268,14 @@ static void collect(spreader *s)
                     e->classes[other] = 0;
                 }
                 PUSH(&s->g->pool, variants, variant);
+                PUSH(&s->pool, sets, e->sets);
+                wide |= (e->sets.features | e->sets.quirks) > UINT32_MAX;
             }
         }
     }
     add_retired_names(s, &variants);
+    while (sets.count < variants.count) PUSH(&s->pool, sets, (kiln_sets){0});
+    s->in->table.sets = wide ? GEN_INTERN(s->g, sets.items, sets.count) : NULL;
     s->in->table.variants = variants.items;
     s->in->table.variant_count = (uint32_t)variants.count;
 }

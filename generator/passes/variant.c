@@ -151,8 +151,9 @@ static bool build_all(build *b, built_variant *result)
 
     out->name = gen_intern_name(b->g, written->name);
     out->params = describe_params(b);
-    out->needs = b->needs;
-    out->quirks = b->goal.quirks;
+    result->sets = (kiln_sets){b->needs, b->goal.quirks};
+    out->needs = (uint32_t)b->needs;
+    out->quirks = (uint32_t)b->goal.quirks;
     out->family = gen_intern_name(b->g, written->family);
     out->model = gen_intern_name(b->g, written->model);
     out->storage = (uint8_t)(b->goal.storage ? b->goal.storage : KILN_STORAGE_DENSE);

@@ -7,9 +7,10 @@
 typedef struct built_variant {
     bool exists;
     bool certain; /* It suits every device and argument, so only a failed build passes it. */
-    uint32_t asked_quirks;
+    uint64_t asked_quirks;
     int policy_reads; /* In Lua's registry: what it read of the class and precision. */
     kiln_variant variant;
+    kiln_sets sets;
 } built_variant;
 
 /* False after a fault. */

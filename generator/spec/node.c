@@ -171,12 +171,17 @@ int node_member(sources *all, const node *name, const name_set *set)
     return member;
 }
 
-uint32_t node_members(sources *all, const node *names, const name_set *set)
+uint64_t node_wide_members(sources *all, const node *names, const name_set *set)
 {
-    uint32_t members = 0;
+    uint64_t members = 0;
     for (size_t i = 0; i < node_count(names); i++) {
         const int member = node_member(all, node_item(names, i), set);
-        if (member >= 0) members |= KILN_BIT(member);
+        if (member >= 0) members |= KILN_WIDE_BIT(member);
     }
     return members;
+}
+
+uint32_t node_members(sources *all, const node *names, const name_set *set)
+{
+    return (uint32_t)node_wide_members(all, names, set);
 }

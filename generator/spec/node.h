@@ -51,5 +51,7 @@ bool node_flag(sources *all, const node *owner, const char *key, bool missing);
 int node_member(sources *all, const node *name, const name_set *set);
 /* The set of KILN_BIT that one name, or a list of them, stands for. */
 uint32_t node_members(sources *all, const node *names, const name_set *set);
+/* The same for features and quirks, which may be more than 32. */
+uint64_t node_wide_members(sources *all, const node *names, const name_set *set);
 
 #endif

@@ -69,7 +69,7 @@ typedef struct variant_spec {
     const char *name;
     origin at;
     uint32_t classes, precisions, storages; /* Sets of KILN_BIT. Zero: all. */
-    uint32_t needs;
+    uint64_t needs;
     const char *family, *model;
     node_list when;
     const node *params, *let, *padding, *tune;

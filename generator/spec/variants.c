@@ -104,7 +104,7 @@ static variant_spec load_variant(registry *specs, const spec *op, const node *ke
     sources *all = specs->all;
     variant_spec out = {.name = name,
                         .at = keys->at,
-                        .needs = node_members(all, node_get(keys, "needs"), &names_features),
+                        .needs = node_wide_members(all, node_get(keys, "needs"), &names_features),
                         .padding = node_get(keys, "padding"),
                         .tune = node_get(keys, "tune")};
     node_expect(all, out.padding, NODE_MAP, "'padding'");
@@ -166,7 +166,8 @@ static void add_variant(registry *specs, spec *op, const node *keys)
                      inherit(all->pool, keys, op->keys,
                              own_code ? "grid prelude " : KERNEL_KEYS "steps scratch padding "),
                      name);
-    if (!own_code) out.needs |= node_members(all, node_get(op->keys, "needs"), &names_features);
+    if (!own_code)
+        out.needs |= node_wide_members(all, node_get(op->keys, "needs"), &names_features);
     out.classes = read_classes(all, keys);
     out.precisions = node_members(all, node_get(keys, "precisions"), &names_precisions);
     out.storages = node_members(all, node_get(keys, "storages"), &names_storages);

@@ -44,7 +44,7 @@ typedef struct kiln_device {
 
     kiln_class device_class;
     char family[32], model[64];        /* "" where the strings do not tell. */
-    uint32_t features, quirks, traits; /* Sets of KILN_BIT. */
+    uint32_t features, quirks, traits; /* Sets of KILN_BIT. See kiln_sets. */
     uint32_t storages;                 /* Those that work here. */
     kiln_storage storage;              /* The best of them for this device. */
     kiln_precision precision;
@@ -80,6 +80,8 @@ typedef struct kiln_device {
  * device at all it fails with KILN_ERR_NO_DEVICE. */
 KILN_API kiln_status kiln_device_list(kiln_device *devices, size_t capacity, size_t *count);
 KILN_API kiln_status kiln_device_describe(cl_device_id id, kiln_device *out);
+/* Asks the driver for all of its features and quirks, with those past the first 32. */
+KILN_API kiln_status kiln_device_describe_sets(cl_device_id id, kiln_sets *out);
 /* Whether the driver lists exactly that extension. */
 KILN_API bool kiln_device_has_extension(const kiln_device *device, const char *name);
 
@@ -94,6 +96,8 @@ typedef struct kiln_device_strings {
 /* Describes a device from its strings alone, with no OpenCL call: figures come from the model
  * tables, limits are cautious defaults, and features are those usual for its class. */
 KILN_API void kiln_device_classify(const kiln_device_strings *strings, kiln_device *out);
+/* All the features and quirks of that description. */
+KILN_API void kiln_device_classify_sets(const kiln_device_strings *strings, kiln_sets *out);
 
 /* The waves that one Adreno compute unit holds when a work-item takes that many bytes of
  * registers. 1 where the model's figures are not known. */

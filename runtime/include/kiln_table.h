@@ -175,7 +175,7 @@ typedef struct kiln_variant {
     const char *name;
     const char *params;           /* For people: "tile=8 unroll=2". */
     uint32_t classes, precisions; /* Sets of KILN_BIT. */
-    uint32_t needs, quirks;       /* Features and quirks that the device must all have. */
+    uint32_t needs, quirks;       /* The first 32 of each set of kiln_variant_sets. */
     const char *family, *model;   /* If set, the device's must be the same. */
     uint8_t storage;              /* Of a pipeline's intermediates; else of the op's tensors. */
     kiln_code when;
@@ -199,7 +199,17 @@ typedef struct kiln_op_table {
     const kiln_variant *variants;
     const uint8_t *code;
     uint64_t weights_size, weights_hash; /* Of the whole file, by kiln_hash. */
+    /* Since version 2: one for each variant, or NULL if their own fields hold all. It is not part
+     * of kiln_variant, since arrays of that are compiled into programs. */
+    const kiln_sets *sets;
 } kiln_op_table;
+
+/* The features and quirks that a device must all have, for one of the table's variants. */
+static inline kiln_sets kiln_variant_sets(const kiln_op_table *table, const kiln_variant *variant)
+{
+    const kiln_sets narrow = {variant->needs, variant->quirks};
+    return table->version >= 2 && table->sets ? table->sets[variant - table->variants] : narrow;
+}
 
 /* Every op of one generated library, for bindings to other languages. */
 typedef struct kiln_library {

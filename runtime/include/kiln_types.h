@@ -149,8 +149,17 @@ typedef enum kiln_feature { KILN_FEATURES(KILN_ENUMERATOR) KILN_FEATURE_END } ki
     X(KILN_QUIRK_NO_ARRAY_WRITES, "no_array_writes")
 typedef enum kiln_quirk { KILN_QUIRKS(KILN_ENUMERATOR) KILN_QUIRK_END } kiln_quirk;
 
-/* The bit that stands for a class, precision, storage, feature or quirk in a set of them. */
+/* The bit that stands for a class, precision, storage, feature or quirk in a 32-bit set. */
 #define KILN_BIT(member) ((uint32_t)1 << (member))
+
+/* The bit for a feature or a quirk in a kiln_sets. */
+#define KILN_WIDE_BIT(member) ((uint64_t)1 << (member))
+
+/* All the features and quirks of a device, or those that a variant needs. The 32-bit fields of
+ * kiln_device and kiln_variant hold only the first 32 of each. */
+typedef struct kiln_sets {
+    uint64_t features, quirks;
+} kiln_sets;
 
 /* A short list of integers, such as a permutation or a shape. */
 typedef struct kiln_ints {

@@ -22,3 +22,8 @@ add_executable(test_devices_poses test_poses.c $<TARGET_OBJECTS:kiln_fake_driver
 target_link_libraries(test_devices_poses PRIVATE poses kiln_runtime_objects kiln_fake_driver)
 add_test(NAME devices.poses COMMAND test_devices_poses)
 set_tests_properties(devices.poses PROPERTIES LABELS quick)
+
+add_test(NAME devices.wide_sets COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR}
+  -DBUILD=${CMAKE_CURRENT_BINARY_DIR}/wide -DGENERATOR=${CMAKE_GENERATOR}
+  -DCOMPILER=${CMAKE_C_COMPILER} -DPYTHON=${Python3_EXECUTABLE}
+  -P ${CMAKE_CURRENT_SOURCE_DIR}/wide_sets.cmake)

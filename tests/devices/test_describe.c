@@ -19,7 +19,7 @@ static kiln_device describe(const fake_device *fake)
     return device;
 }
 
-static bool has(const fake_device *fake, uint32_t features)
+static bool has(const fake_device *fake, uint64_t features)
 {
     return (describe(fake).features & features) == features;
 }
@@ -76,7 +76,7 @@ static void test_fallbacks(void)
     d = describe(&fake_pocl_cpu);
     EXPECT_EQUAL(kiln_device_storage(&d, KILN_CLASS_MALI), KILN_STORAGE_IMAGE2D);
     EXPECT_EQUAL(kiln_device_storage(&d, KILN_CLASS_AMD), KILN_STORAGE_DENSE);
-    EXPECT_EQUAL(kiln_device_precision(&d, KILN_CLASS_MALI), KILN_PRECISION_MIXED);
+    EXPECT_EQUAL(kiln_device_precision(&d, d.features, KILN_CLASS_MALI), KILN_PRECISION_MIXED);
 }
 
 static void test_features(void)
@@ -123,6 +123,10 @@ static void test_features(void)
 
     const kiln_device d = describe(&fake);
     EXPECT(d.quirks & QUIRK(UNLISTED_FP16));
+    kiln_sets sets;
+    EXPECT_OK(kiln_device_describe_sets(d.id, &sets));
+    EXPECT((uint32_t)sets.features == d.features && (uint32_t)sets.quirks == d.quirks);
+    EXPECT_EQUAL(kiln_device_describe_sets(d.id, NULL), KILN_ERR_ARGUMENT);
     EXPECT(kiln_device_has_extension(&d, "xcl_khr_fp16") &&
            !kiln_device_has_extension(&d, "cl_khr_fp16"));
 }
@@ -175,7 +179,7 @@ static void test_options(void)
 {
     static const struct {
         const fake_device *fake;
-        uint32_t needs;
+        uint64_t needs;
         bool fast_math;
         const char *options;
     } rows[] = {

@@ -87,6 +87,20 @@ static void test_variants(void)
     }
 }
 
+static void test_missing_features_are_named(void)
+{
+    start(&fake_nvidia_on_pocl, (kiln_context_desc){0});
+    poses_choose_args args = {.dst = {.length = 1, .type = KILN_I32}};
+    kiln_op *op;
+    EXPECT_OK(kiln_buffer_alloc(context, &args.dst));
+    EXPECT_EQUAL(
+        poses_choose_prepare_with(context, &args, &(kiln_op_desc){.variant = "hopper"}, &op),
+        KILN_ERR_UNSUPPORTED);
+    EXPECT_CONTAINS(kiln_error_message(), "lacks a feature that it needs: ptx, sm90");
+    kiln_buffer_free(&args.dst);
+    finish();
+}
+
 /* A texture one pixel high and two deep lies in an image as this tensor does. */
 static kiln_texture make_texture(kiln_storage storage, size_t depth)
 {
@@ -329,6 +343,7 @@ int main(void)
         test_standard_ops(all[i], KILN_F16);
     }
     test_variants();
+    test_missing_features_are_named();
     test_bind_order(&fake_adreno630, true);
     test_bind_order(&fake_powervr_bxe, false);
     test_storages_and_options();

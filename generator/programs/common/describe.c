@@ -51,11 +51,11 @@ static void version_line(FILE *out, const char *name, int version)
         text_line(out, name, "");
 }
 
-static void set_line(FILE *out, const char *name, uint32_t set, const name_set *names)
+static void set_line(FILE *out, const char *name, uint64_t set, const name_set *names)
 {
     start_line(out, name);
     for (int i = 0; i < names->count; i++)
-        if (set & KILN_BIT(i)) fprintf(out, " %s", names->names[i]);
+        if (set & KILN_WIDE_BIT(i)) fprintf(out, " %s", names->names[i]);
     fputs(set ? "\n" : " -\n", out);
 }
 
@@ -68,7 +68,7 @@ static void describe_strings(FILE *out, const kiln_device *d)
     text_line(out, "driver", d->driver);
 }
 
-static void describe_choices(FILE *out, const kiln_device *d)
+static void describe_choices(FILE *out, const kiln_device *d, uint64_t quirks)
 {
     text_line(out, "type", names_device_types.names[d->type]);
     line(out, "class", "%s, because %s", names_classes.names[d->device_class], d->class_reason);
@@ -77,7 +77,7 @@ static void describe_choices(FILE *out, const kiln_device *d)
     number_line(out, "generation", d->figures[KILN_FIGURE_GENERATION], "");
     line(out, "storage", "%s, because %s", names_storages.names[d->storage], d->storage_reason);
     text_line(out, "precision", names_precisions.names[d->precision]);
-    set_line(out, "quirks", d->quirks, &names_quirks);
+    set_line(out, "quirks", quirks, &names_quirks);
     set_line(out, "traits", d->traits, &names_traits);
     number_line(out, "flush period", d->flush_period, " dispatches");
     version_line(out, "OpenCL", d->opencl_version);
@@ -106,9 +106,9 @@ static void describe_waves(FILE *out, const kiln_device *d)
     fputs(d->subgroup_sizes ? "\n" : " -\n", out);
 }
 
-static void describe_limits(FILE *out, const kiln_device *d)
+static void describe_limits(FILE *out, const kiln_device *d, uint64_t features)
 {
-    set_line(out, "features", d->features, &names_features);
+    set_line(out, "features", features, &names_features);
     set_line(out, "storages", d->storages, &names_storages);
     line(out, "work-group", "%" PRId64 " items within %zux%zux%zu, %d by default",
          d->figures[KILN_FIGURE_MAX_WORKGROUP], d->max_items[0], d->max_items[1], d->max_items[2],
@@ -143,12 +143,12 @@ static void describe_answers(FILE *out, const kiln_device *d)
     fputc('\n', out);
 }
 
-void describe_device(FILE *out, const kiln_device *device, bool queried)
+void describe_device(FILE *out, const kiln_device *device, kiln_sets sets, bool queried)
 {
     if (queried) describe_strings(out, device);
-    describe_choices(out, device);
+    describe_choices(out, device, sets.quirks);
     describe_waves(out, device);
     if (!queried) fputs("assumed, with no driver to ask:\n", out);
-    describe_limits(out, device);
+    describe_limits(out, device, sets.features);
     if (queried) describe_answers(out, device);
 }

@@ -11,6 +11,6 @@ extern const name_set names_device_types;
 
 /* Prints indented "name: value" lines. `queried` is false for the result of kiln_device_classify,
  * whose limits and features are then marked as assumed. */
-void describe_device(FILE *out, const kiln_device *device, bool queried);
+void describe_device(FILE *out, const kiln_device *device, kiln_sets sets, bool queried);
 
 #endif

@@ -138,7 +138,7 @@ static bool profile(const job *j)
 {
     const kiln_context_info *info = kiln_context_get_info(j->context);
     kiln_context_desc desc = j->context_desc;
-    if (info->device->quirks & KILN_BIT(KILN_QUIRK_PROFILING_HANGS)) {
+    if (j->sets.quirks & KILN_WIDE_BIT(KILN_QUIRK_PROFILING_HANGS)) {
         puts("This driver hangs when profiled, so only the whole run is timed.");
         return true;
     }

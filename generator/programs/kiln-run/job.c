@@ -23,7 +23,8 @@ static bool open_device(job *j)
     };
     if (!succeeded(kiln_context_create(&j->context_desc, &j->context))) return false;
     const kiln_device *device = kiln_context_get_info(j->context)->device;
-    if (device->quirks & KILN_BIT(KILN_QUIRK_BROKEN_DRIVER))
+    if (!succeeded(kiln_device_describe_sets(device->id, &j->sets))) return false;
+    if (j->sets.quirks & KILN_WIDE_BIT(KILN_QUIRK_BROKEN_DRIVER))
         report_as("warning", "the driver of %s is known to give wrong results", device->name);
     return true;
 }

@@ -32,6 +32,7 @@ typedef struct job {
     const job_request *request;
     kiln_context_desc context_desc;
     kiln_context *context;
+    kiln_sets sets; /* Of its device. */
     compile_result compiled;
     const compile_op *op;
     const kiln_op_table *table;

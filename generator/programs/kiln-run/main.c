@@ -21,10 +21,13 @@ static bool list_devices(void)
     if (!succeeded(kiln_device_list(NULL, 0, &capacity))) return false;
     kiln_device *devices = calloc(capacity + 1, sizeof *devices);
     if (!devices) return REPORT_FAILURE("out of memory");
-    const bool ok = succeeded(kiln_device_list(devices, capacity, &count));
+    bool ok = succeeded(kiln_device_list(devices, capacity, &count));
     for (size_t i = 0; ok && i < count && i < capacity; i++) {
+        kiln_sets sets;
+        ok = succeeded(kiln_device_describe_sets(devices[i].id, &sets));
+        if (!ok) break;
         printf("%s%zu: %s\n", i ? "\n" : "", i, devices[i].name);
-        describe_device(stdout, &devices[i], true);
+        describe_device(stdout, &devices[i], sets, true);
     }
     free(devices);
     return ok;

@@ -6,12 +6,12 @@ enum { MAX_CANDIDATES = 10000 };
 static bool is_offered(const job *j, const variant_spec *written)
 {
     const char *name = written->name, *wanted = j->request->variant;
-    const uint32_t features = kiln_context_get_info(j->context)->device->features;
     if (wanted && strcmp(wanted, name) != 0 && !spec_names_hold(written->replaces, wanted))
         return false;
     for (size_t i = 0; i < j->table->variant_count; i++) {
         const kiln_variant *variant = &j->table->variants[i];
-        if (strcmp(variant->name, name) == 0 && !(variant->needs & ~features)) return true;
+        const uint64_t needs = kiln_variant_sets(j->table, variant).features;
+        if (strcmp(variant->name, name) == 0 && !(needs & ~j->sets.features)) return true;
     }
     return false;
 }
@@ -77,7 +77,7 @@ const node *tune_workgroup(arena *pool, const job *j, const kiln_op *op, size_t 
     const kiln_device *device = kiln_context_get_info(j->context)->device;
     kiln_op_info info;
     kiln_dispatch_info last;
-    if (device->quirks & KILN_BIT(KILN_QUIRK_NO_EXHAUSTIVE_TUNING) ||
+    if (j->sets.quirks & KILN_WIDE_BIT(KILN_QUIRK_NO_EXHAUSTIVE_TUNING) ||
         kiln_op_get_info(op, &info) != KILN_OK ||
         kiln_op_get_dispatch(op, info.dispatch_count - 1, &last) != KILN_OK ||
         !(last.dispatch->flags & KILN_DISPATCH_GUARDED))

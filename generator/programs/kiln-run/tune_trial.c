@@ -150,8 +150,8 @@ void trial_close(trial *t)
  * aborts on some drivers, and no event times, which are wrong on others. */
 static bool time_batch(const job *j, trial *t)
 {
-    const uint32_t quirks = kiln_context_get_info(j->context)->device->quirks;
-    const int most = quirks & KILN_BIT(KILN_QUIRK_TUNING_LEAKS) ? LEAKY_BATCH : MAX_BATCH;
+    const int most =
+        j->sets.quirks & KILN_WIDE_BIT(KILN_QUIRK_TUNING_LEAKS) ? LEAKY_BATCH : MAX_BATCH;
     const int runs = (int)fmin(most, ceil(batch_seconds / fmax(t->seconds, 1e-9)));
     const double start = bench_now();
     for (int i = 0; i < runs; i++)

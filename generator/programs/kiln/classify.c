@@ -41,9 +41,11 @@ int classify_main(int argc, char **argv)
 
     s.type = (kiln_device_type)type;
     kiln_device device;
+    kiln_sets sets;
     kiln_device_classify(&s, &device);
+    kiln_device_classify_sets(&s, &sets);
     printf("%s %s %s\n", names_classes.names[device.device_class], or_dash(device.family),
            or_dash(device.model));
-    if (verbose) describe_device(stdout, &device, false);
+    if (verbose) describe_device(stdout, &device, sets, false);
     return EXIT_SUCCESS;
 }

@@ -28,17 +28,18 @@ static kiln_status check_build(cl_int error, const char *call, cl_program handle
     return KILN_ERR_BUILD;
 }
 
-static kiln_status read_limits(const kiln_device *device, cl_kernel kernel, kiln_built *out)
+static kiln_status read_limits(const kiln_link *link, cl_kernel kernel, kiln_built *out)
 {
-    cl_int error = clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE,
+    cl_device_id id = link->device.id;
+    cl_int error = clGetKernelWorkGroupInfo(kernel, id, CL_KERNEL_WORK_GROUP_SIZE,
                                             sizeof out->max_items, &out->max_items, NULL);
     if (error == CL_SUCCESS)
-        error = clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_LOCAL_MEM_SIZE,
+        error = clGetKernelWorkGroupInfo(kernel, id, CL_KERNEL_LOCAL_MEM_SIZE,
                                          sizeof out->local_bytes, &out->local_bytes, NULL);
     /* NVIDIA's driver reports 256 for every kernel, even one compiled for a larger group. */
     size_t required[3] = {0};
-    if (error == CL_SUCCESS && device->features & KILN_BIT(KILN_FEATURE_PTX))
-        error = clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+    if (error == CL_SUCCESS && kiln_has_feature(link, KILN_FEATURE_PTX))
+        error = clGetKernelWorkGroupInfo(kernel, id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
                                          sizeof required, required, NULL);
     if (required[0]) out->max_items = required[0] * required[1] * required[2];
     return kiln_check_cl(error, "clGetKernelWorkGroupInfo");
@@ -72,7 +73,7 @@ kiln_status kiln_cl_build_program(const kiln_link *link, const kiln_source *sour
     cl_kernel kernel = clCreateKernel(out->handle, source->kernel, &error);
     out->spare = (kiln_kernel *)kernel;
     KILN_TRY(check_build(error, "clCreateKernel", out->handle, id, source->kernel));
-    return read_limits(&link->device, kernel, out);
+    return read_limits(link, kernel, out);
 }
 
 kiln_cache_entry *kiln_cl_export_program(const kiln_built *program)

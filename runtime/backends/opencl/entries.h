@@ -25,7 +25,7 @@ kiln_status kiln_cl_copy_memory(const kiln_link *link, const kiln_footprint *par
                                 size_t from_start, cl_mem to, size_t to_start);
 kiln_status kiln_cl_transfer(const kiln_link *link, const kiln_footprint *part, cl_mem mem,
                              size_t start, void *host, bool writing);
-void kiln_cl_options(const kiln_link *link, uint32_t needs, char out[KILN_OPTIONS_SIZE]);
+void kiln_cl_options(const kiln_link *link, uint64_t needs, char out[KILN_OPTIONS_SIZE]);
 kiln_status kiln_cl_build_program(const kiln_link *link, const kiln_source *source,
                                   const char *options, const kiln_cache_entry *binary,
                                   kiln_built *out);

@@ -20,7 +20,8 @@ static bool sorts_before(const kiln_device *a, const kiln_device *b)
 static kiln_status add_device(kiln_devices *list, cl_device_id id)
 {
     kiln_device device;
-    KILN_TRY(kiln_cl_query(id, NULL, &device));
+    kiln_sets sets;
+    KILN_TRY(kiln_cl_query(id, NULL, &device, &sets));
     kiln_device *items = realloc(list->items, (list->count + 1) * sizeof *items);
     if (!items) return kiln_out_of_memory();
     list->items = items;

@@ -23,7 +23,7 @@ static kiln_status adopt_queue(kiln_link *link, cl_command_queue queue)
     link->info.context = owner;
     KILN_TRY(kiln_check_cl(clRetainCommandQueue(queue), "clRetainCommandQueue"));
     link->info.queue = queue;
-    return kiln_cl_query(id, owner, &link->device);
+    return kiln_cl_query(id, owner, &link->device, &link->sets);
 }
 
 static kiln_status make_queue(kiln_link *link, const kiln_context_desc *desc)
@@ -32,7 +32,7 @@ static kiln_status make_queue(kiln_link *link, const kiln_context_desc *desc)
     cl_int error;
     link->info.context = clCreateContext(NULL, 1, &id, NULL, NULL, &error);
     KILN_TRY(kiln_check_cl(error, "clCreateContext"));
-    KILN_TRY(kiln_cl_query(id, link->info.context, &link->device));
+    KILN_TRY(kiln_cl_query(id, link->info.context, &link->device, &link->sets));
     if (desc->profiling && kiln_has_quirk(link, KILN_QUIRK_PROFILING_HANGS))
         return kiln_fail(KILN_ERR_UNSUPPORTED, "profiling hangs on %s", link->device.name);
     link->info.queue = clCreateCommandQueue(
@@ -43,7 +43,7 @@ static kiln_status make_queue(kiln_link *link, const kiln_context_desc *desc)
 kiln_status kiln_cl_open(kiln_link *link, const kiln_context_desc *desc)
 {
     KILN_TRY(desc->queue ? adopt_queue(link, desc->queue) : make_queue(link, desc));
-    return kiln_cl_query_limits(&link->device, link->info.context, &link->limits);
+    return kiln_cl_query_limits(link);
 }
 
 void kiln_cl_close(kiln_link *link)

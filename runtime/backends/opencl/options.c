@@ -4,9 +4,9 @@
 
 #include <stdio.h>
 
-static const char *language_option(const kiln_device *d, uint32_t needs)
+static const char *language_option(const kiln_device *d, uint64_t needs)
 {
-    const uint32_t newer = FEATURE(SUBGROUPS) | FEATURE(INTEL_SUBGROUPS) | FEATURE(DOT8) |
+    const uint64_t newer = FEATURE(SUBGROUPS) | FEATURE(INTEL_SUBGROUPS) | FEATURE(DOT8) |
                            FEATURE(READ_WRITE_IMAGES) | FEATURE(NON_UNIFORM_GROUPS);
     if (needs & newer && d->opencl_c_version >= 200)
         return d->opencl_c_version >= 300 ? "-cl-std=CL3.0 " : "-cl-std=CL2.0 ";
@@ -15,7 +15,7 @@ static const char *language_option(const kiln_device *d, uint32_t needs)
 }
 
 /* Options that leave results as they are. */
-static const char *vendor_option(const kiln_device *d, uint32_t needs)
+static const char *vendor_option(const kiln_device *d, uint64_t needs)
 {
     const int64_t generation = d->figures[KILN_FIGURE_GENERATION];
     if (d->traits & TRAIT(LAYERED)) return "";
@@ -27,7 +27,7 @@ static const char *vendor_option(const kiln_device *d, uint32_t needs)
     return "";
 }
 
-static const char *fast_math_option(const kiln_device *d, uint32_t needs)
+static const char *fast_math_option(const kiln_device *d, uint64_t needs)
 {
     if (kiln_device_says(d, "clvk")) return "-cl-native-math ";
     const bool relaxed = d->device_class == KILN_CLASS_MALI ||
@@ -35,7 +35,7 @@ static const char *fast_math_option(const kiln_device *d, uint32_t needs)
     return relaxed ? "-cl-fast-relaxed-math " : "-cl-mad-enable ";
 }
 
-void kiln_cl_options(const kiln_link *link, uint32_t needs, char out[KILN_OPTIONS_SIZE])
+void kiln_cl_options(const kiln_link *link, uint64_t needs, char out[KILN_OPTIONS_SIZE])
 {
     const kiln_device *d = &link->device;
     /* Some drivers print warnings on the program's standard error. */

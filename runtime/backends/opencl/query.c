@@ -34,6 +34,7 @@ enum {
 typedef struct query {
     cl_device_id id;
     cl_platform_id platform;
+    kiln_sets sets;
     kiln_status status;
     bool optional; /* From here on a driver may refuse a question. */
 } query;
@@ -120,10 +121,10 @@ static void read_identity(query *q, kiln_device *d)
                                    text[4],           text[5], text[6], ANDROID_API};
     if (type & CL_DEVICE_TYPE_GPU) strings.type = KILN_DEVICE_GPU;
     if (type & CL_DEVICE_TYPE_CPU) strings.type = KILN_DEVICE_CPU;
-    kiln_device_classify(&strings, d);
+    kiln_classify(&strings, d, &q->sets);
     for (size_t i = 0; i < COUNT_OF(names); i++) free(text[i]);
     d->id = q->id;
-    d->features = 0;
+    q->sets.features = 0;
 }
 
 static void read_vector_widths(query *q, kiln_device *d)
@@ -168,9 +169,9 @@ static void read_limits(query *q, kiln_device *d)
     free(items);
 }
 
-static void set_feature(kiln_device *d, uint32_t feature, bool present)
+static void set_feature(query *q, uint64_t feature, bool present)
 {
-    if (present) d->features |= feature;
+    if (present) q->sets.features |= feature;
 }
 
 static void read_language(query *q, kiln_device *d)
@@ -193,7 +194,7 @@ static void read_language(query *q, kiln_device *d)
 
 static void read_images(query *q, kiln_device *d, const char *extensions)
 {
-    set_feature(d, FEATURE(IMAGES), ask_uint(q, CL_DEVICE_IMAGE_SUPPORT));
+    set_feature(q, FEATURE(IMAGES), ask_uint(q, CL_DEVICE_IMAGE_SUPPORT));
     d->max_image2d[0] = ask_size(q, CL_DEVICE_IMAGE2D_MAX_WIDTH);
     d->max_image2d[1] = ask_size(q, CL_DEVICE_IMAGE2D_MAX_HEIGHT);
     d->max_image3d[0] = ask_size(q, CL_DEVICE_IMAGE3D_MAX_WIDTH);
@@ -202,18 +203,18 @@ static void read_images(query *q, kiln_device *d, const char *extensions)
     d->max_image_args = (int)ask_uint(q, CL_DEVICE_MAX_READ_IMAGE_ARGS);
     d->max_image_layers = d->max_image_buffer = 0;
     if (d->opencl_c_version >= 120) {
-        d->features |= FEATURE(IMAGE_ARRAYS) | FEATURE(IMAGE_BUFFERS);
+        q->sets.features |= FEATURE(IMAGE_ARRAYS) | FEATURE(IMAGE_BUFFERS);
         d->max_image_layers = ask_size(q, CL_DEVICE_IMAGE_MAX_ARRAY_SIZE);
         d->max_image_buffer = ask_size(q, CL_DEVICE_IMAGE_MAX_BUFFER_SIZE);
     }
     if (d->opencl_version / 100 == 2 || listed(extensions, "cl_khr_image2d_from_buffer")) {
         d->image_pitch_alignment = ask_uint(q, IMAGE_PITCH_ALIGNMENT);
         d->image_base_alignment = ask_uint(q, IMAGE_BASE_ADDRESS_ALIGNMENT);
-        set_feature(d, FEATURE(IMAGE_FROM_BUFFER),
+        set_feature(q, FEATURE(IMAGE_FROM_BUFFER),
                     d->image_pitch_alignment && d->image_base_alignment);
     }
     if (d->opencl_c_version >= 200)
-        set_feature(d, FEATURE(READ_WRITE_IMAGES), ask_uint(q, MAX_READ_WRITE_IMAGE_ARGS));
+        set_feature(q, FEATURE(READ_WRITE_IMAGES), ask_uint(q, MAX_READ_WRITE_IMAGE_ARGS));
 }
 
 #define EXTENSIONS(X)                                                                              \
@@ -236,27 +237,27 @@ static void read_features(query *q, kiln_device *d, const char *extensions)
 {
     static const uint8_t features[] = {EXTENSIONS(EXTENSION_FEATURE)};
     for (unsigned i = 0; i < COUNT_OF(features); i++)
-        set_feature(d, KILN_BIT(features[i]),
+        set_feature(q, KILN_WIDE_BIT(features[i]),
                     listed(extensions, kiln_nth_name(EXTENSIONS(EXTENSION_NAME), i)));
     char *profile = ask_text(q, CL_DEVICE_PROFILE);
     const bool full = listed(profile, "FULL_PROFILE");
     free(profile);
-    set_feature(d, FEATURE(INT64), full);
+    set_feature(q, FEATURE(INT64), full);
     if (!full && d->opencl_version < 200 && !listed(extensions, "cles_khr_2d_image_array_writes"))
-        d->quirks |= QUIRK(NO_ARRAY_WRITES);
-    set_feature(d, FEATURE(LOCAL_MEMORY), ask_uint(q, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL);
+        q->sets.quirks |= QUIRK(NO_ARRAY_WRITES);
+    set_feature(q, FEATURE(LOCAL_MEMORY), ask_uint(q, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL);
     if (ask_uint(q, CL_DEVICE_HOST_UNIFIED_MEMORY)) d->traits |= TRAIT(INTEGRATED);
 
     /* AMD's and PowerVR's drivers leave the halves' mode empty, or refuse the question. */
     cl_device_fp_config modes = ask_ulong(q, CL_DEVICE_SINGLE_FP_CONFIG);
-    if (d->features & FEATURE(FP16)) modes |= ask_ulong(q, HALF_FP_CONFIG);
-    set_feature(d, FEATURE(ROUND_TO_NEAREST), modes & CL_FP_ROUND_TO_NEAREST);
+    if (q->sets.features & FEATURE(FP16)) modes |= ask_ulong(q, HALF_FP_CONFIG);
+    set_feature(q, FEATURE(ROUND_TO_NEAREST), modes & CL_FP_ROUND_TO_NEAREST);
 
     if (d->opencl_c_version < 200) return;
-    set_feature(d, FEATURE(NON_UNIFORM_GROUPS),
+    set_feature(q, FEATURE(NON_UNIFORM_GROUPS),
                 d->opencl_version < 300 || ask_uint(q, NON_UNIFORM_WORK_GROUP_SUPPORT));
     if (d->opencl_version >= 300)
-        set_feature(d, FEATURE(SUBGROUPS), ask_uint(q, MAX_NUM_SUB_GROUPS));
+        set_feature(q, FEATURE(SUBGROUPS), ask_uint(q, MAX_NUM_SUB_GROUPS));
 }
 
 static void read_nvidia(query *q, kiln_device *d)
@@ -275,7 +276,7 @@ static void read_nvidia(query *q, kiln_device *d)
      * capability has that one's instructions. */
     if (d->driver_release[0] < 384) return;
     for (size_t i = 0; i < COUNT_OF(levels); i++)
-        set_feature(d, KILN_BIT(levels[i][1]), capability >= levels[i][0]);
+        set_feature(q, KILN_WIDE_BIT(levels[i][1]), capability >= levels[i][0]);
 }
 
 static void read_vendor_queries(query *q, kiln_device *d, const char *extensions)
@@ -317,14 +318,14 @@ static kiln_status list_formats(cl_context context, cl_mem_flags use, uint8_t *c
     return KILN_OK;
 }
 
-static kiln_status read_formats(cl_context context, kiln_device *d)
+static kiln_status read_formats(cl_context context, uint64_t quirks, kiln_device *d)
 {
     KILN_TRY(list_formats(context, CL_MEM_READ_WRITE, d->image_channels));
-    if (d->quirks & QUIRK(NO_ONE_HALF_PIXELS)) d->image_channels[KILN_F16] &= (uint8_t)~KILN_BIT(1);
+    if (quirks & QUIRK(NO_ONE_HALF_PIXELS)) d->image_channels[KILN_F16] &= (uint8_t)~KILN_BIT(1);
     return KILN_OK;
 }
 
-kiln_status kiln_cl_query(cl_device_id id, cl_context context, kiln_device *out)
+kiln_status kiln_cl_query(cl_device_id id, cl_context context, kiln_device *out, kiln_sets *sets)
 {
     query q = {.id = id};
     read_identity(&q, out);
@@ -337,38 +338,53 @@ kiln_status kiln_cl_query(cl_device_id id, cl_context context, kiln_device *out)
     read_features(&q, out, extensions);
     read_vendor_queries(&q, out, extensions);
     free(extensions);
-    kiln_settle_policy(out);
+    *sets = q.sets;
+    kiln_settle_policy(out, sets);
     KILN_TRY(q.status);
-    return context && out->features & FEATURE(IMAGES) ? read_formats(context, out) : KILN_OK;
+    return context && sets->features & FEATURE(IMAGES) ? read_formats(context, sets->quirks, out)
+                                                       : KILN_OK;
 }
 
-kiln_status kiln_cl_query_limits(const kiln_device *device, cl_context context,
-                                 kiln_kernel_limits *out)
+kiln_status kiln_cl_query_limits(kiln_link *link)
 {
+    const kiln_device *device = &link->device;
+    kiln_kernel_limits *out = &link->limits;
     query q = {.id = device->id, .optional = true};
     out->most[KILN_LIMIT_BYTES] = ask_size(&q, CL_DEVICE_MAX_PARAMETER_SIZE);
     out->most[KILN_LIMIT_CONSTANTS] = ask_uint(&q, CL_DEVICE_MAX_CONSTANT_ARGS);
     out->most[KILN_LIMIT_READ_IMAGES] = (size_t)device->max_image_args;
     out->most[KILN_LIMIT_WRITE_IMAGES] = ask_uint(&q, CL_DEVICE_MAX_WRITE_IMAGE_ARGS);
-    if (!(device->features & FEATURE(READ_WRITE_IMAGES))) return q.status;
+    if (!kiln_has_feature(link, KILN_FEATURE_READ_WRITE_IMAGES)) return q.status;
     out->most[KILN_LIMIT_READ_WRITE_IMAGES] = ask_uint(&q, MAX_READ_WRITE_IMAGE_ARGS);
     KILN_TRY(q.status);
     /* A driver that refuses the question lists no format, which costs only those variants. */
     const kiln_status status =
-        list_formats(context, MEM_KERNEL_READ_AND_WRITE, out->read_write_channels);
+        list_formats(link->info.context, MEM_KERNEL_READ_AND_WRITE, out->read_write_channels);
     return status == KILN_ERR_MEMORY ? status : KILN_OK;
+}
+
+static kiln_status describe(cl_device_id id, kiln_device *device, kiln_sets *sets)
+{
+    if (id && device && sets) return kiln_cl_query(id, NULL, device, sets);
+    (void)kiln_fail(KILN_ERR_ARGUMENT, "a device and a place to describe it are needed");
+    return KILN_ERR_ARGUMENT;
+}
+
+kiln_status kiln_device_describe_sets(cl_device_id id, kiln_sets *out)
+{
+    kiln_device device;
+    return describe(id, &device, out);
 }
 
 kiln_status kiln_device_describe(cl_device_id id, kiln_device *out)
 {
-    if (!id || !out)
-        return kiln_fail(KILN_ERR_ARGUMENT, "a device and a place to describe it are needed");
-    KILN_TRY(kiln_cl_query(id, NULL, out));
-    if (!(out->features & FEATURE(IMAGES))) return KILN_OK;
+    kiln_sets sets;
+    KILN_TRY(describe(id, out, &sets));
+    if (!(sets.features & FEATURE(IMAGES))) return KILN_OK;
     /* A device that another process holds gives no context, and is described without formats. */
     cl_context context = clCreateContext(NULL, 1, &id, NULL, NULL, NULL);
     if (!context) return KILN_OK;
-    const kiln_status status = read_formats(context, out);
+    const kiln_status status = read_formats(context, sets.quirks, out);
     clReleaseContext(context);
     return status;
 }

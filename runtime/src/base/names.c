@@ -3,13 +3,15 @@
 #define FIRST(name, ...) name
 #define NAME(constant, ...) FIRST(__VA_ARGS__, 0) "\0"
 
+_Static_assert(KILN_FEATURE_END <= 64 && KILN_QUIRK_END <= 64, "a kiln_sets holds them all");
+
 const char kiln_type_names[] = "unset\0" KILN_TYPES(NAME);
 const char kiln_storage_names[] = "unset\0" KILN_STORAGES(NAME);
 const char kiln_class_names[] = "unset\0" KILN_CLASSES(NAME);
 const char kiln_feature_names[] = KILN_FEATURES(NAME);
 const char kiln_kind_names[] = KILN_KINDS(NAME);
 
-void kiln_append_set(const char *names, uint32_t set)
+void kiln_append_set(const char *names, uint64_t set)
 {
     for (unsigned member = 0; set; member++, set >>= 1)
         if (set & 1) kiln_error_append(set > 1 ? "%s, " : "%s", kiln_nth_name(names, member));

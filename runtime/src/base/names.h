@@ -7,8 +7,8 @@
 extern const char kiln_type_names[], kiln_storage_names[], kiln_class_names[], kiln_feature_names[],
     kiln_kind_names[];
 
-/* Add to the error message: the members of a set of KILN_BIT, and a shape as NumPy prints it. */
-void kiln_append_set(const char *names, uint32_t set);
+/* Add to the error message: the members of a set, and a shape as NumPy prints it. */
+void kiln_append_set(const char *names, uint64_t set);
 void kiln_append_shape(int rank, const int64_t *shape);
 
 #endif

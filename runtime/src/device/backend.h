@@ -21,6 +21,7 @@ typedef struct kiln_link {
     struct kiln_program *programs;
     kiln_lock lock; /* Guards that list. */
     bool fast_math;
+    kiln_sets sets; /* The device's. Its own fields have only a part of them. */
     kiln_context_info info;
     kiln_cache cache;
     kiln_kernel_limits limits;
@@ -53,7 +54,7 @@ struct kiln_backend {
     /* Finds at least one, in a stable order. They may lack `image_channels`. `out` starts at zero,
      * and the caller frees its items, also after a failure. */
     kiln_status (*find_devices)(kiln_devices *out);
-    /* `desc` has a queue or a device. Sets `device`, `limits` and the handles in `info`. */
+    /* `desc` has a queue or a device. Sets `device`, `sets`, `limits` and the handles in `info`. */
     kiln_status (*open)(kiln_link *link, const kiln_context_desc *desc);
     /* Also accepts a link that is not open, or only half. */
     void (*close)(kiln_link *link);
@@ -79,7 +80,7 @@ struct kiln_backend {
     /* ---- Programs ---- */
 
     /* The compiler options that go before a source's own. `needs` is the variant's. */
-    void (*options)(const kiln_link *link, uint32_t needs, char out[KILN_OPTIONS_SIZE]);
+    void (*options)(const kiln_link *link, uint64_t needs, char out[KILN_OPTIONS_SIZE]);
     /* Builds from `binary`, or with none from the source. Gives KILN_ERR_BUILD if the fault is the
      * program's. `out` starts at zero, and the caller releases it, also after a failure. */
     kiln_status (*build_program)(const kiln_link *link, const kiln_source *source,
@@ -117,9 +118,14 @@ struct kiln_backend {
     kiln_status (*finish)(const kiln_link *link);
 };
 
+static inline bool kiln_has_feature(const kiln_link *link, kiln_feature feature)
+{
+    return link->sets.features & KILN_WIDE_BIT(feature);
+}
+
 static inline bool kiln_has_quirk(const kiln_link *link, kiln_quirk quirk)
 {
-    return link->device.quirks & KILN_BIT(quirk);
+    return link->sets.quirks & KILN_WIDE_BIT(quirk);
 }
 
 #endif

@@ -92,7 +92,7 @@ static void assume_limits(kiln_device *d)
 
 #define COPY(field) kiln_copy_trimmed(out->field, sizeof out->field, strings->field)
 
-void kiln_device_classify(const kiln_device_strings *strings, kiln_device *out)
+void kiln_classify(const kiln_device_strings *strings, kiln_device *out, kiln_sets *sets)
 {
     memset(out, 0, sizeof *out);
     out->type = strings->type;
@@ -109,7 +109,19 @@ void kiln_device_classify(const kiln_device_strings *strings, kiln_device *out)
     out->opencl_c_version = read_version(out->c_version);
     read_release(out);
     assume_limits(out);
-    kiln_find_quirks(out, kiln_read_model(out), strings->android_api);
-    kiln_assume_features(out);
-    kiln_settle_policy(out);
+    sets->quirks = kiln_find_quirks(out, kiln_read_model(out), strings->android_api);
+    sets->features = kiln_usual_features(out);
+    kiln_settle_policy(out, sets);
+}
+
+void kiln_device_classify(const kiln_device_strings *strings, kiln_device *out)
+{
+    kiln_sets sets;
+    kiln_classify(strings, out, &sets);
+}
+
+void kiln_device_classify_sets(const kiln_device_strings *strings, kiln_sets *out)
+{
+    kiln_device device;
+    kiln_classify(strings, &device, out);
 }

@@ -26,6 +26,7 @@ typedef struct kiln_kernel_limits {
 
 /* The default storage and precision for running the code of `device_class` on this device. */
 kiln_storage kiln_device_storage(const kiln_device *device, kiln_class device_class);
-kiln_precision kiln_device_precision(const kiln_device *device, kiln_class device_class);
+kiln_precision kiln_device_precision(const kiln_device *device, uint64_t features,
+                                     kiln_class device_class);
 
 #endif

@@ -11,8 +11,7 @@ kiln_status kiln_check_choice(const kiln_link *link, const kiln_op_desc *choice)
         (unsigned)choice->precision >= KILN_PRECISION_END ||
         (unsigned)choice->storage >= KILN_STORAGE_END)
         return kiln_fail(KILN_ERR_ARGUMENT, "unknown class, precision or storage");
-    if (choice->precision == KILN_PRECISION_F16 &&
-        !(device->features & KILN_BIT(KILN_FEATURE_FP16)))
+    if (choice->precision == KILN_PRECISION_F16 && !kiln_has_feature(link, KILN_FEATURE_FP16))
         return kiln_fail(KILN_ERR_UNSUPPORTED,
                          "precision f16 needs fp16 (cl_khr_fp16), which %s lacks; use mixed",
                          device->name);
@@ -39,8 +38,9 @@ kiln_status kiln_link_open(kiln_link *link, const kiln_backend *backend,
     kiln_context_info *info = &link->info;
     const kiln_device *device = info->device = &link->device;
     info->device_class = desc->device_class ? desc->device_class : device->device_class;
-    info->precision =
-        desc->precision ? desc->precision : kiln_device_precision(device, info->device_class);
+    info->precision = desc->precision
+                          ? desc->precision
+                          : kiln_device_precision(device, link->sets.features, info->device_class);
     info->storage = desc->storage ? desc->storage : kiln_device_storage(device, info->device_class);
     return kiln_cache_open(&link->cache, desc);
 }

@@ -85,7 +85,7 @@ static kiln_program *find_or_add(kiln_link *link, uint64_t key)
     return program;
 }
 
-kiln_status kiln_program_get(kiln_link *link, const kiln_source *source, uint32_t needs,
+kiln_status kiln_program_get(kiln_link *link, const kiln_source *source, uint64_t needs,
                              kiln_program **out)
 {
     const char *own = source->options ? source->options : "";

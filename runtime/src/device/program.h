@@ -13,7 +13,7 @@ typedef struct kiln_program {
 } kiln_program;
 
 /* Finds or builds the program. `needs` is the variant's. The link owns *out. */
-kiln_status kiln_program_get(kiln_link *link, const kiln_source *source, uint32_t needs,
+kiln_status kiln_program_get(kiln_link *link, const kiln_source *source, uint64_t needs,
                              kiln_program **out);
 /* Gives the command a kernel of its own. */
 kiln_status kiln_program_kernel(const kiln_link *link, kiln_program *program,

@@ -26,7 +26,7 @@ typedef struct rule {
     uint8_t flush_period; /* A later row overrides an earlier one. */
     uint8_t android_api;  /* If set, only on that level. */
     uint16_t traits;
-    uint32_t quirks;
+    uint64_t quirks;
 } rule;
 
 #define ADRENO KILN_CLASS_ADRENO
@@ -112,8 +112,9 @@ static bool within(int64_t value, uint16_t from, uint16_t to)
     return value >= from && (value <= to || to == UINT16_MAX);
 }
 
-void kiln_find_quirks(kiln_device *d, int rank, int android_api)
+uint64_t kiln_find_quirks(kiln_device *d, int rank, int android_api)
 {
+    uint64_t quirks = 0;
     const int minor = d->driver_release[1];
     const int64_t release = (int64_t)d->driver_release[0] * 100 + (minor < 100 ? minor : 99);
     for (const rule *row = rules; row < rules + COUNT_OF(rules); row++) {
@@ -123,14 +124,15 @@ void kiln_find_quirks(kiln_device *d, int rank, int android_api)
         if (row->android_api && row->android_api != android_api) continue;
         if (row->words && !kiln_device_says(d, kiln_nth_name(WORDS(WORDS_TEXT), row->words - 1U)))
             continue;
-        d->quirks |= row->quirks;
+        quirks |= row->quirks;
         d->traits |= row->traits;
         if (row->flush_period) d->flush_period = row->flush_period;
     }
-    if (d->quirks & QUIRK(COMPILER_BUGS)) d->traits &= ~TRAIT(ADRENO_6XX_UP);
+    if (quirks & QUIRK(COMPILER_BUGS)) d->traits &= ~TRAIT(ADRENO_6XX_UP);
     if (d->type == KILN_DEVICE_GPU && kiln_device_says(d, layers)) {
         d->traits |= TRAIT(LAYERED);
-        d->quirks &= ~PROMISES;
+        quirks &= ~PROMISES;
     }
     if (kiln_device_says(d, "clvk")) d->flush_period = 0; /* It flushes by itself. */
+    return quirks;
 }

@@ -60,16 +60,26 @@ static uint32_t unusable_storages(const kiln_device *device, const kiln_scope *s
     return storages & ~device->storages & ~KILN_BIT(KILN_STORAGE_DEFAULT);
 }
 
-static obstacle obstacle_to(const kiln_device *device, const kiln_scope *scope,
+/* What a variant needs, and the device does not have. */
+static kiln_sets lacking(const kiln_link *link, const kiln_scope *scope,
+                         const kiln_variant *variant)
+{
+    const kiln_sets needs = kiln_variant_sets(scope->table, variant);
+    return (kiln_sets){needs.features & ~link->sets.features, needs.quirks & ~link->sets.quirks};
+}
+
+static obstacle obstacle_to(const kiln_link *link, const kiln_scope *scope,
                             const kiln_variant *variant, const char *name)
 {
+    const kiln_device *device = &link->device;
     if (!kiln_formats_match(scope, variant)) return WRONG_FORMATS;
     if (!variant->node_count && !answers_to(scope->table, variant, name)) return WRONG_NAME;
-    if (variant->quirks & ~device->quirks || differs(variant->family, device->family) ||
+    const kiln_sets lacks = lacking(link, scope, variant);
+    if (lacks.quirks || differs(variant->family, device->family) ||
         differs(variant->model, device->model))
         return WRONG_MODEL;
     if (unusable_storages(device, scope, variant)) return UNUSABLE_STORAGE;
-    return variant->needs & ~device->features ? MISSING_FEATURE : NO_OBSTACLE;
+    return lacks.features ? MISSING_FEATURE : NO_OBSTACLE;
 }
 
 /* Lower is tried sooner: by class, then by precision, then by a pipeline's storage. Generic code
@@ -135,7 +145,7 @@ static kiln_status explain(const chooser *c, const kiln_scope *scope, nearest_mi
         return status;
     case MISSING_FEATURE:
         (void)kiln_fail(status, "%s lacks a feature that it needs: ", device->name);
-        kiln_append_set(kiln_feature_names, miss.variant->needs & ~device->features);
+        kiln_append_set(kiln_feature_names, lacking(c->plan->link, scope, miss.variant).features);
         return status;
     default: return kiln_fail(status, "no variant's `when` holds for these arguments");
     }
@@ -313,7 +323,7 @@ static kiln_status choose(chooser *c, kiln_scope *scope, const char *name)
             const kiln_variant *variant = &table->variants[i];
             if (rank_of(&c->plan->desc, variant) != rank) continue;
             if (unbuilt && !may_replace(&c->plan->desc, unbuilt->variant, variant)) continue;
-            obstacle found = obstacle_to(&c->plan->link->device, scope, variant, name);
+            obstacle found = obstacle_to(c->plan->link, scope, variant, name);
             if (found == NO_OBSTACLE) {
                 bool holds = true;
                 const kiln_status status = rehearse_and_try(c, scope, variant, &holds);

@@ -87,8 +87,8 @@ kiln_status kiln_add_launch(kiln_plan *plan, const kiln_scope *scope, const kiln
     launch->scope = *scope;
     launch->command.dispatch = dispatch;
     /* Only on request: a ragged group changes get_local_size, and needs a newer language. */
-    const uint32_t needs = scope->variant->needs;
-    launch->command.ragged = needs & KILN_BIT(KILN_FEATURE_NON_UNIFORM_GROUPS) &&
+    const uint64_t needs = kiln_variant_sets(scope->table, scope->variant).features;
+    launch->command.ragged = needs & KILN_WIDE_BIT(KILN_FEATURE_NON_UNIFORM_GROUPS) &&
                              dispatch->flags & KILN_DISPATCH_GUARDED;
 
     uint64_t local_bytes = 0;
@@ -99,7 +99,7 @@ kiln_status kiln_add_launch(kiln_plan *plan, const kiln_scope *scope, const kiln
     if (compiling) {
         KILN_TRY(kiln_program_get(plan->link, dispatch->source, needs, &launch->program));
         /* NVIDIA adds an array's alignment to its size, yet runs one that takes the whole limit. */
-        const int64_t padding = device->quirks & KILN_BIT(KILN_QUIRK_PADDED_LOCAL_SIZE) ? 128 : 0;
+        const int64_t padding = kiln_has_quirk(plan->link, KILN_QUIRK_PADDED_LOCAL_SIZE) ? 128 : 0;
         local_bytes += launch->program->built.local_bytes;
         KILN_TRY(kiln_check_space("local", local_bytes, local_limit + padding));
         if (launch->program->built.max_items < item_limit)
