@@ -24,6 +24,10 @@ foreach(objects kiln_runtime_objects kiln_runtime_loading_objects)
   # Nothing throws through the runtime, and the tables would add a fifth to its size.
   target_compile_options(${objects} PRIVATE
     "$<$<AND:$<CONFIG:MinSizeRel>,$<C_COMPILER_ID:GNU,Clang>,$<NOT:$<PLATFORM_ID:Windows>>>:-fno-asynchronous-unwind-tables;-fno-unwind-tables>")
+  # GCC's -Os still spends bytes on speed.
+  if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+    target_compile_options(${objects} PRIVATE $<$<CONFIG:MinSizeRel>:-Oz>)
+  endif()
 endforeach()
 kiln_load_opencl_at_run_time(kiln_runtime_loading_objects)
 set_target_properties(kiln_runtime_loading_objects PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
