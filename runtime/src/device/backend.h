@@ -90,7 +90,8 @@ struct kiln_backend {
     kiln_cache_entry *(*export_program)(const kiln_built *program);
     /* With its spare kernel. Accepts one that is zero. */
     void (*release_program)(const kiln_built *program);
-    /* Sets the `kernel` of a command that has all else. One thread at a time for each program. */
+    /* Sets the command's `kernel`, which a later plan may run over another range. One thread at a
+     * time for each program. */
     kiln_status (*create_kernel)(const kiln_built *program, kiln_command *command);
     void (*release_kernel)(kiln_kernel *kernel);
 

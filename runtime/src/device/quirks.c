@@ -42,8 +42,7 @@ enum { ROGUE = 1, AXT = 4, BXE = 5, BXM = 6, BXT = 8, CXT = 9 };
 static const rule rules[] = {
     {0,       ANY,            ANY,         ALL, .traits = TRAIT(POINTERS) | TRAIT(SPARE_ITEMS)},
     {0,       ANY,            BELOW(701),  POCL, .quirks = QUIRK(NO_IMAGE_BUFFERS)},
-    {0,       ANY,            ANY,         POCL,
-        .quirks = QUIRK(NO_ONE_HALF_PIXELS)},
+    {0,       ANY,            ANY,         POCL, .quirks = QUIRK(NO_ONE_HALF_PIXELS)},
 
     {ADRENO,  300, 399,       ANY,         ALL, .traits = TRAIT(ROUNDS_TO_ZERO),
         .quirks = QUIRK(SLOW_BORDER_SAMPLER) | QUIRK(BAD_EVENT_TIMES)},
