@@ -165,25 +165,25 @@ static const expr *negate(const scope *in, const expr *a)
 }
 
 /* Notes the place of an operation that refuses its constants. Whether that is a fault shows only in
- * the whole expression, since it may be on a side not taken. Plain arithmetic is left to validate:
- * specs hold it in variants that never run. */
+ * the whole expression, since it may be on a side not taken. */
 static const expr *apply_at(parser *p, size_t at, kiln_opcode op, const expr *a, const expr *b)
 {
     const expr *e = expr_apply(&p->in, op, a, b);
-    if (!e || e->op < KILN_OP_BIT_AND || !expr_known(a) || (b && !expr_known(b))) return e;
+    if (!e || expr_known(e) || !expr_known(a) || (b && !expr_known(b))) return e;
     expr *placed = arena_copy(p->in.pool, e, sizeof *e);
     placed->refused_at = snippet_origin(p->written, at);
     p->used->refused = true;
     return placed;
 }
 
+/* As 1 << log2(2 * (n - 1) + 1). That names n once, so nested uses do not multiply. */
 static const expr *next_pow2(parser *p, size_t at, const expr *n)
 {
     const scope *in = &p->in;
-    const expr *below = expr_apply(in, KILN_OP_LOG2, expr_with(in, KILN_OP_SUBTRACT, n, 1), NULL);
-    const expr *one = expr_integer(in, 1), *exponent = expr_with(in, KILN_OP_ADD, below, 1);
-    return expr_select(in, expr_apply(in, KILN_OP_LESS, one, n),
-                       apply_at(p, at, KILN_OP_POW, expr_integer(in, 2), exponent), one);
+    const expr *less = expr_with(in, KILN_OP_SUBTRACT, expr_with(in, KILN_OP_MAX, n, 1), 1);
+    const expr *twice = apply_at(p, at, KILN_OP_MULTIPLY, less, expr_integer(in, 2));
+    const expr *log = expr_apply(in, KILN_OP_LOG2, expr_with(in, KILN_OP_ADD, twice, 1), NULL);
+    return expr_apply(in, KILN_OP_SHIFT_LEFT, expr_integer(in, 1), log);
 }
 
 #define FUNCTIONS(X)                                                                               \
@@ -454,11 +454,14 @@ static const expr *parse_binary(parser *p, int level)
         }
         const expr *right = parse_binary(p, b->level + 1);
         if (!right) return NULL;
+        /* Plain arithmetic that fails is left to validate: its variant may never run. */
         if (b->op == KILN_OP_SELECT)
             left = (b->level == LEVEL_OR ? expr_or : expr_and)(&p->in, left, right);
-        else if (!(left =
-                       apply_at(p, start, b->op, b->swap ? right : left, b->swap ? left : right)))
-            return fail(p, start, "'%s' takes whole numbers", b->symbol);
+        else if (b->op == KILN_OP_SHIFT_RIGHT)
+            left = apply_at(p, start, b->op, left, right);
+        else
+            left = expr_apply(&p->in, b->op, b->swap ? right : left, b->swap ? left : right);
+        if (!left) return fail(p, start, "'%s' takes whole numbers", b->symbol);
         if (b->invert) left = expr_not(&p->in, left);
     }
     return left;
