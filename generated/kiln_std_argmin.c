@@ -14,159 +14,167 @@
 #undef keep_dims
 #undef last_index
 #undef dst
-static const char text0[] = L4258 L4259 L4260 L3 L4261 L4262 L4263 L4264 L4265 L4266 L4267 L5015 L5016 L4269 L9;
-static const char text1[] = L4270 L4271 L4272 L4273 L1658 L4989 L1658 L5017 L4276 L4277 L5059 L1687 L4285 L5019 L1526
-L5060 L1526 L5021 L1526 L5022 L4289 L18 L4290 L5023 L5024 L4293 L1220 L4991 L1220 L5025 L26
-L1256 L4296 L18 L9;
-static const char text2[] = L4297 L4298 L4299 L4300 L4301 L4302 L18 L9;
-static const char text3[] = L4303 L5026 L4305 L4290 L5027 L2092 L26 L5028 L4307 L4308 L5029 L2256 L5030 L26 L18
+static const char text0[] = L4258 L4259 L4260 L5074 L4756 L4757 L4758 L5075 L5076 L5077 L4473 L4502 L6 L5078 L4268
 L9;
-static const char text4[] = L27 L5061 L11 L4312 L4313 L4314 L4315 L1251 L4316 L4317 L1687 L4318 L4319 L831 L4320
-L4321 L4322 L4323 L4324 L4392 L4326 L4327 L1902 L817 L4328 L4329 L4330 L1902 L817 L4328 L1322
-L11 L5032 L18 L18 L4397 L4337 L4338 L5033 L4340 L5034 L4340 L5035 L4340 L5036 L18 L4924
-L4921 L5037 L18;
-static const char *const pieces5[] = {text0, text1, text2, text3, text4};
-static const kiln_source source6[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces5, .piece_count = 5}};
-static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms8[] = {{514,2,0,0},{516,2,4,0},{518,2,8,0},{346,2,12,0},{363,3,0,0},{751,3,4,0},{220,3,8,0},{232,3,12,0},{24,4,0,0},{776,4,4,0},{305,4,8,0},{359,4,12,0}};
-static const kiln_axis axes9[] = {{"item", 745, 1}};
-static const kiln_format formats10[] = {{1,1},{0,0},{0,0},{0,0},{7,1}};
-static const kiln_dispatch dispatches11[] = {
-    {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 5, .uniforms = uniforms8, .uniform_count = 12, .axes = axes9, .axis_count = 1, .workgroup = {759, 44, 44}}};
-static const char text12[] = L4353 L4354 L4433 L4356 L4434 L4262 L4263 L4264 L4265 L4435 L4436 L4437 L5038 L4724 L4439
-L4440 L9;
-static const char text13[] = L4270 L4360 L4361 L4273 L1658 L4989 L1658 L5017 L4276 L4277 L5059 L1687 L4285 L5019 L1526
-L5060 L1526 L5021 L1526 L5022 L4289 L18 L4290 L5023 L5024 L4363 L1220 L4998 L1220 L5039 L26
-L1256 L4296 L18 L9;
-static const char text14[] = L4297 L4366 L4367 L4368 L4369 L4370 L18 L9;
-static const char text15[] = L27 L1178 L5062 L11 L4377 L4427 L4428 L1945 L5000 L1945 L5041 L4384 L4385 L1251 L4444
-L4387 L1759 L4445 L4446 L1687 L4447 L4319 L831 L4320 L4448 L4449 L4450 L1319 L4392 L1239 L4451
-L1902 L817 L4452 L4329 L4453 L1902 L817 L4452 L1322 L11 L5042 L18 L18 L4397 L4337 L4338
-L5043 L4340 L5044 L18 L4405 L11 L4455 L1898 L4456 L4413 L1902 L5003 L1902 L5045 L2256 L4416
-L4187 L5004 L4187 L5046 L174 L4416 L4419 L18 L18 L4459 L4460 L4461 L4462 L18;
-static const char *const pieces16[] = {text12, text13, text14, text15};
-static const kiln_source source17[] = {{.kernel = "kiln_argmin_gather", .options = "", .pieces = pieces16, .piece_count = 4}};
-static const kiln_slot slots18[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms19[] = {{331,2,0,0},{346,2,4,0},{247,2,8,0},{320,2,12,0},{286,3,0,0},{231,3,4,0},{220,3,8,0},{232,3,12,0},{24,4,0,0},{348,4,4,0},{299,4,8,0},{305,4,12,0},{359,5,0,0},{361,5,4,0}};
-static const kiln_axis axes20[] = {{"item", 217, 1}};
-static const char text21[] = L4353 L4910 L4433 L4356 L4926 L4554 L4927 L4647 L4928 L5047 L4930 L9;
-static const char text22[] = L4917 L5048 L4372 L4290 L5049 L2092 L26 L5050 L4374 L4375 L5029 L2256 L5030 L26 L18
+static const char text1[] = L4269 L4270 L4271 L5079 L5080 L5124 L5082 L9;
+static const char text2[] = L4341 L4283 L5083 L5125 L5052 L5085 L1187 L5086 L5087 L4287 L18 L9;
+static const char text3[] = L5088 L4291 L4292 L1522 L4293 L338 L5089 L5090 L1251 L4295 L1885 L5054 L1885 L5091 L26
+L4298 L4299 L18 L9;
+static const char text4[] = L1218 L4300 L4301 L1220 L5055 L1220 L5092 L1902 L4304 L1220 L5056 L1220 L5093 L1902 L4304
+L1220 L5057 L1220 L5094 L1902 L4304 L1220 L5058 L1220 L5095 L1902 L4304 L2256 L4287 L18 L9;
+static const char text5[] = L4311 L4312 L4313 L4314 L4315 L4316 L4317 L4318 L4319 L9;
+static const char text6[] = L4282 L4320 L4321 L4322 L4323 L4324 L4325 L4326 L4327 L4328 L4329 L4330 L4331 L4332 L18
 L9;
-static const char text23[] = L27 L1178 L5063 L11 L4377 L4427 L4428 L1945 L5000 L1945 L5041 L4384 L4385 L1251 L4444
-L4387 L1687 L4447 L4319 L1319 L4392 L3808 L4476 L4477 L4478 L4405 L11 L4455 L1898 L4456 L4413
-L1902 L5003 L1902 L5045 L2256 L4416 L4187 L5004 L4187 L5046 L174 L4416 L4419 L18 L18 L4924
-L4921 L5052 L18;
-static const char *const pieces24[] = {text21, text13, text22, text23};
-static const kiln_source source25[] = {{.kernel = "kiln_argmin_finish", .options = "", .pieces = pieces24, .piece_count = 4}};
-static const kiln_slot slots26[] = {{0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms27[] = {{331,2,0,0},{363,2,4,0},{247,2,8,0},{320,2,12,0},{231,3,0,0},{220,3,4,0},{232,3,8,0},{361,3,12,0},{286,4,0,0}};
-static const kiln_axis axes28[] = {{"item", 218, 1}};
-static const kiln_format formats29[] = {{1,1},{0,0},{0,0},{0,0},{7,1},{7,1}};
-static const kiln_arg args30[] = {
+static const char text7[] = L4333 L4334 L18 L9;
+static const char text8[] = L4335 L4336 L4337 L18 L9;
+static const char text9[] = L4338 L4339 L1639 L4340 L4341 L4342 L4343 L4344 L18 L9;
+static const char text10[] = L4345 L4346 L4347 L4348 L4349 L4350 L1043 L5038 L26 L5039 L4353 L4287 L18 L9;
+static const char text11[] = L4354 L5096 L1194 L4356 L1046 L4357 L3555 L5097 L2092 L26 L5098 L4359 L4360 L5099 L1251
+L5100 L26 L18 L9;
+static const char text12[] = L4976 L4977 L4978 L5101 L18 L9;
+static const char text13[] = L27 L5126 L11 L4369 L4370 L4371 L4372 L4373 L4984 L4985 L18;
+static const char *const pieces14[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13};
+static const kiln_source source15[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces14, .piece_count = 14}};
+static const kiln_slot slots16[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms17[] = {{510,2,0,0},{512,2,4,0},{514,2,8,0},{321,2,12,0},{712,3,0,0},{215,3,4,0},{227,3,8,0},{24,3,12,0},{737,4,0,0},{295,4,4,0},{338,4,8,0},{353,4,12,0}};
+static const kiln_axis axes18[] = {{"item", 706, 1}};
+static const kiln_format formats19[] = {{1,1},{0,0},{0,0},{0,0},{7,1}};
+static const kiln_dispatch dispatches20[] = {
+    {.name = "", .source = source15, .flags = 3, .slots = slots16, .slot_count = 5, .uniforms = uniforms17, .uniform_count = 12, .axes = axes18, .axis_count = 1, .workgroup = {720, 44, 44}}};
+static const char text21[] = L5103 L4771 L4772 L4773 L4756 L4757 L4758 L5075 L5076 L5077 L5104 L1682 L4503 L4504 L6
+L4476 L4477 L9;
+static const char text22[] = L4269 L4388 L4389 L5079 L5080 L5124 L5082 L9;
+static const char text23[] = L5105 L4291 L4292 L1522 L4395 L338 L5106 L5090 L1251 L4396 L1885 L5054 L1885 L5091 L26
+L4298 L4299 L18 L9;
+static const char text24[] = L1218 L4300 L4301 L1220 L5060 L1220 L5107 L1902 L4304 L1220 L5061 L1220 L5108 L1902 L4304
+L2256 L4287 L18 L9;
+static const char text25[] = L4282 L4320 L4321 L4478 L4479 L4324 L4480 L4326 L4481 L4328 L4329 L4330 L4331 L4332 L18
+L9;
+static const char text26[] = L4333 L4482 L18 L9;
+static const char text27[] = L4335 L4336 L4483 L18 L9;
+static const char text28[] = L4338 L4339 L1636 L4409 L4341 L4410 L4411 L4412 L18 L9;
+static const char text29[] = L4413 L4414 L817 L4484 L4416 L18 L9;
+static const char text30[] = L4417 L817 L4484 L4485 L4287 L18 L9;
+static const char text31[] = L4419 L4312 L1639 L5062 L1639 L5109 L4341 L4422 L9;
+static const char text32[] = L782 L4461 L4426 L4427 L4301 L4488 L2256 L4489 L4187 L5063 L4187 L5110 L174 L2206 L1237
+L5064 L1237 L5111 L1770 L2206 L4437 L26 L4287 L18 L9;
+static const char text33[] = L803 L4438 L4353 L2158 L4442 L18 L9;
+static const char text34[] = L27 L1178 L5127 L11 L4450 L4493 L4452 L4453 L4494 L9;
+static const char text35[] = L4495 L4496 L4497 L4498 L4499 L18 L4458 L9;
+static const char text36[] = L4500 L4501 L18;
+static const char *const pieces37[] = {text21, text22, text2, text23, text24, text5, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35, text36};
+static const kiln_source source38[] = {{.kernel = "kiln_argmin_gather", .options = "", .pieces = pieces37, .piece_count = 18}};
+static const kiln_slot slots39[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms40[] = {{321,2,0,0},{242,2,4,0},{310,2,8,0},{276,2,12,0},{226,3,0,0},{215,3,4,0},{227,3,8,0},{24,3,12,0},{289,4,0,0},{295,4,4,0},{323,4,8,0},{338,4,12,0},{340,5,0,0},{351,5,4,0}};
+static const kiln_axis axes41[] = {{"item", 212, 1}};
+static const char text42[] = L5103 L4771 L4772 L4773 L4756 L4757 L4758 L5075 L5076 L5077 L5104 L4502 L4475 L6 L5113
+L5114 L9;
+static const char text43[] = L4354 L5115 L486 L4444 L1046 L4357 L3555 L5116 L2092 L26 L5117 L4446 L4447 L5099 L1251
+L5100 L26 L18 L9;
+static const char text44[] = L4976 L4977 L4978 L5118 L18 L9;
+static const char text45[] = L27 L1178 L5128 L11 L4450 L4509 L4452 L4453 L1643 L4454 L1945 L4512 L4496 L4513 L4514
+L4515 L9;
+static const char text46[] = L1885 L4985 L18;
+static const char *const pieces47[] = {text42, text22, text2, text23, text24, text5, text25, text26, text27, text31, text32, text33, text43, text44, text45, text46};
+static const kiln_source source48[] = {{.kernel = "kiln_argmin_finish", .options = "", .pieces = pieces47, .piece_count = 16}};
+static const kiln_slot slots49[] = {{0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms50[] = {{321,2,0,0},{242,2,4,0},{310,2,8,0},{276,2,12,0},{226,3,0,0},{215,3,4,0},{227,3,8,0},{24,3,12,0},{289,4,0,0},{295,4,4,0},{323,4,8,0},{353,4,12,0},{351,5,0,0}};
+static const kiln_axis axes51[] = {{"item", 213, 1}};
+static const kiln_format formats52[] = {{1,1},{0,0},{0,0},{0,0},{7,1},{7,1}};
+static const kiln_arg args53[] = {
     {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 44, .shape = 97}};
-static const kiln_dispatch dispatches31[] = {
-    {.name = "gather", .source = source17, .slots = slots18, .slot_count = 6, .uniforms = uniforms19, .uniform_count = 14, .axes = axes20, .axis_count = 1, .workgroup = {203, 44, 44}},
-    {.name = "finish", .source = source25, .slots = slots26, .slot_count = 5, .uniforms = uniforms27, .uniform_count = 9, .axes = axes28, .axis_count = 1, .workgroup = {203, 44, 44}}};
-static const char text32[] = L27 L5062 L11 L4377 L4427 L4428 L1945 L5000 L1945 L5041 L4384 L4385 L1251 L4444 L4387
-L1759 L4445 L4446 L1687 L4447 L4319 L831 L4320 L4448 L4449 L4450 L1319 L4392 L1239 L4451 L1902
-L817 L4452 L4329 L4453 L1902 L817 L4452 L1322 L11 L5042 L18 L18 L4397 L4337 L4338 L5043
-L4340 L5044 L18 L4405 L11 L4455 L1898 L4456 L4413 L1902 L5003 L1902 L5045 L2256 L4416 L4187
-L5004 L4187 L5046 L174 L4416 L4419 L18 L18 L4459 L4460 L4461 L4462 L18;
-static const char *const pieces33[] = {text12, text13, text14, text32};
-static const kiln_source source34[] = {{.kernel = "kiln_argmin_gather", .options = "", .pieces = pieces33, .piece_count = 4}};
-static const char text35[] = L27 L5063 L11 L4377 L4427 L4428 L1945 L5000 L1945 L5041 L4384 L4385 L1251 L4444 L4387
-L1687 L4447 L4319 L1319 L4392 L3808 L4476 L4477 L4478 L4405 L11 L4455 L1898 L4456 L4413 L1902
-L5003 L1902 L5045 L2256 L4416 L4187 L5004 L4187 L5046 L174 L4416 L4419 L18 L18 L4924 L4921
-L5052 L18;
-static const char *const pieces36[] = {text21, text13, text22, text35};
-static const kiln_source source37[] = {{.kernel = "kiln_argmin_finish", .options = "", .pieces = pieces36, .piece_count = 4}};
-static const kiln_dispatch dispatches38[] = {
-    {.name = "gather", .source = source34, .slots = slots18, .slot_count = 6, .uniforms = uniforms19, .uniform_count = 14, .axes = axes20, .axis_count = 1, .workgroup = {203, 44, 44}},
-    {.name = "finish", .source = source37, .slots = slots26, .slot_count = 5, .uniforms = uniforms27, .uniform_count = 9, .axes = axes28, .axis_count = 1, .workgroup = {203, 44, 44}}};
-static const char text39[] = L4353 L4354 L4355 L4463 L4464 L4262 L4263 L4264 L4265 L4266 L4267 L5015 L5016 L4269 L9;
-static const char text40[] = L4303 L5048 L4372 L4290 L5049 L2092 L26 L5050 L4374 L4375 L5029 L2256 L5030 L26 L18
+static const kiln_dispatch dispatches54[] = {
+    {.name = "gather", .source = source38, .slots = slots39, .slot_count = 6, .uniforms = uniforms40, .uniform_count = 14, .axes = axes41, .axis_count = 1, .workgroup = {198, 44, 44}},
+    {.name = "finish", .source = source48, .slots = slots49, .slot_count = 6, .uniforms = uniforms50, .uniform_count = 13, .axes = axes51, .axis_count = 1, .workgroup = {198, 44, 44}}};
+static const char text55[] = L27 L5127 L11 L4450 L4493 L4452 L4453 L4494 L9;
+static const char *const pieces56[] = {text21, text22, text2, text23, text24, text5, text25, text26, text27, text28, text29, text30, text31, text32, text33, text55, text35, text36};
+static const kiln_source source57[] = {{.kernel = "kiln_argmin_gather", .options = "", .pieces = pieces56, .piece_count = 18}};
+static const char text58[] = L27 L5128 L11 L4450 L4509 L4452 L4453 L1643 L4454 L1945 L4512 L4496 L4513 L4514 L4515
 L9;
-static const char text41[] = L27 L1178 L5061 L11 L4377 L4427 L4428 L1945 L5000 L1945 L5041 L4384 L4385 L1251 L4444
-L4387 L1687 L4447 L4319 L831 L4320 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452
-L4329 L4453 L1902 L817 L4452 L1322 L11 L5042 L18 L18 L4397 L4337 L4338 L5043 L4340 L5044
-L18 L4405 L11 L4455 L1898 L4456 L4413 L1902 L5003 L1902 L5045 L2256 L4416 L4187 L5004 L4187
-L5046 L174 L4416 L4419 L18 L18 L4924 L4921 L5052 L18;
-static const char *const pieces42[] = {text39, text13, text14, text40, text41};
-static const kiln_source source43[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces42, .piece_count = 5}};
-static const kiln_uniform uniforms44[] = {{331,2,0,0},{346,2,4,0},{363,2,8,0},{426,2,12,0},{451,3,0,0},{419,3,4,0},{220,3,8,0},{232,3,12,0},{24,4,0,0},{299,4,4,0},{305,4,8,0},{359,4,12,0}};
-static const kiln_axis axes45[] = {{"item", 411, 1}};
-static const kiln_dispatch dispatches46[] = {
-    {.name = "", .source = source43, .slots = slots7, .slot_count = 5, .uniforms = uniforms44, .uniform_count = 12, .axes = axes45, .axis_count = 1, .workgroup = {203, 44, 44}}};
-static const char text47[] = L27 L5061 L11 L4377 L4427 L4428 L1945 L5000 L1945 L5041 L4384 L4385 L1251 L4444 L4387
-L1687 L4447 L4319 L831 L4320 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452 L4329
-L4453 L1902 L817 L4452 L1322 L11 L5042 L18 L18 L4397 L4337 L4338 L5043 L4340 L5044 L18
-L4405 L11 L4455 L1898 L4456 L4413 L1902 L5003 L1902 L5045 L2256 L4416 L4187 L5004 L4187 L5046
-L174 L4416 L4419 L18 L18 L4924 L4921 L5052 L18;
-static const char *const pieces48[] = {text39, text13, text14, text40, text47};
-static const kiln_source source49[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces48, .piece_count = 5}};
-static const kiln_dispatch dispatches50[] = {
-    {.name = "", .source = source49, .slots = slots7, .slot_count = 5, .uniforms = uniforms44, .uniform_count = 12, .axes = axes45, .axis_count = 1, .workgroup = {203, 44, 44}}};
-static const char text51[] = L4258 L4259 L4260 L4482 L4483 L4484 L4485 L4486 L4487 L4488 L4489 L4490 L4491 L4492 L4493
-L66 L67 L68 L69 L70 L71 L72 L73 L5053 L4965 L4966 L4967 L1615 L1616 L1617 L4230
-L2170 L2171 L1621 L6 L5054 L4194 L9;
-static const char text52[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
-static const char text53[] = L3764 L11 L471 L472 L4945 L95 L96 L97 L98 L18 L9;
-static const char text54[] = L5064 L11 L4312 L4313 L4495 L4496 L2017 L5056 L4948 L4949 L1665 L4498 L1883 L4499 L1883
-L4500 L1883 L4501 L1883 L4502 L4324 L4392 L4503 L4504 L1194 L4505 L1194 L4506 L1194 L4507 L1194
-L4508 L1046 L4509 L1759 L11 L5057 L1687 L4512 L18 L831 L4515 L4338 L5043 L4340 L5044 L18
-L4950 L5058 L4952 L4953 L18 L4954 L4955 L18;
-static const char *const pieces55[] = {text51, text13, text52, text53, text54};
-static const kiln_source source56[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces55, .piece_count = 5}};
-static const kiln_slot slots57[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms58[] = {{514,2,0,0},{516,2,4,0},{518,2,8,0},{520,2,12,0},{531,3,0,0},{546,3,4,0},{567,3,8,0},{588,3,12,0},{609,4,0,0},{630,4,4,0},{645,4,8,0},{660,4,12,0},{675,5,0,0},{690,5,4,0},{489,5,8,0},{540,5,12,0},{705,6,0,0},{709,6,4,0},{713,6,8,0},{717,6,12,0},{721,7,0,0},{346,7,4,0},{332,7,8,0},{359,7,12,0},{510,8,0,0},{506,8,4,0},{502,8,8,0},{725,8,12,0},{729,9,0,0},{733,9,4,0},{737,9,8,0},{741,9,12,0},{363,10,0,0},{342,10,4,0}};
-static const kiln_axis axes59[] = {{"item", 487, 1}};
-static const kiln_dispatch dispatches60[] = {
-    {.name = "", .source = source56, .flags = 3, .slots = slots57, .slot_count = 11, .uniforms = uniforms58, .uniform_count = 34, .axes = axes59, .axis_count = 1}};
-static const int32_t data61[] = {-1};
-static const bool data62[] = {false};
-static const kiln_arg args63[] = {
+static const char *const pieces59[] = {text42, text22, text2, text23, text24, text5, text25, text26, text27, text31, text32, text33, text43, text44, text58, text46};
+static const kiln_source source60[] = {{.kernel = "kiln_argmin_finish", .options = "", .pieces = pieces59, .piece_count = 16}};
+static const kiln_dispatch dispatches61[] = {
+    {.name = "gather", .source = source57, .slots = slots39, .slot_count = 6, .uniforms = uniforms40, .uniform_count = 14, .axes = axes41, .axis_count = 1, .workgroup = {198, 44, 44}},
+    {.name = "finish", .source = source60, .slots = slots49, .slot_count = 6, .uniforms = uniforms50, .uniform_count = 13, .axes = axes51, .axis_count = 1, .workgroup = {198, 44, 44}}};
+static const char text62[] = L5103 L4771 L4772 L4261 L4262 L4263 L4264 L4265 L1725 L4472 L4473 L4502 L6 L5078 L4268
+L9;
+static const char text63[] = L4282 L4320 L4321 L4478 L4479 L4324 L4526 L4326 L4481 L4328 L4329 L4330 L4331 L4332 L18
+L9;
+static const char text64[] = L27 L1178 L5126 L11 L4450 L4527 L4452 L4453 L4454 L9;
+static const char text65[] = L338 L4985 L18;
+static const char *const pieces66[] = {text62, text22, text2, text23, text24, text5, text63, text26, text27, text28, text29, text30, text31, text32, text33, text43, text44, text64, text35, text65};
+static const kiln_source source67[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces66, .piece_count = 20}};
+static const kiln_uniform uniforms68[] = {{321,2,0,0},{416,2,4,0},{447,2,8,0},{409,2,12,0},{215,3,0,0},{227,3,4,0},{24,3,8,0},{289,3,12,0},{295,4,0,0},{323,4,4,0},{338,4,8,0},{353,4,12,0}};
+static const kiln_axis axes69[] = {{"item", 401, 1}};
+static const kiln_dispatch dispatches70[] = {
+    {.name = "", .source = source67, .slots = slots16, .slot_count = 5, .uniforms = uniforms68, .uniform_count = 12, .axes = axes69, .axis_count = 1, .workgroup = {198, 44, 44}}};
+static const char text71[] = L27 L5126 L11 L4450 L4527 L4452 L4453 L4454 L9;
+static const char *const pieces72[] = {text62, text22, text2, text23, text24, text5, text63, text26, text27, text28, text29, text30, text31, text32, text33, text43, text44, text71, text35, text65};
+static const kiln_source source73[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces72, .piece_count = 20}};
+static const kiln_dispatch dispatches74[] = {
+    {.name = "", .source = source73, .slots = slots16, .slot_count = 5, .uniforms = uniforms68, .uniform_count = 12, .axes = axes69, .axis_count = 1, .workgroup = {198, 44, 44}}};
+static const char text75[] = L4258 L4259 L4260 L5074 L4619 L4620 L4621 L4622 L4623 L4624 L4625 L4626 L4627 L4628 L4629
+L4630 L4631 L4632 L4633 L2486 L1125 L2487 L4634 L5023 L5024 L5025 L5026 L1615 L1616 L1617 L4230
+L2170 L2171 L1621 L6 L5120 L4194 L9;
+static const char text76[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
+static const char text77[] = L4545 L4546 L9 L4341 L4547 L4548 L18 L9;
+static const char text78[] = L1945 L4549 L4550 L4551 L4552 L4553 L4554 L4555 L4556 L18 L9;
+static const char text79[] = L338 L4557 L4558 L4347 L4559 L4560 L4561 L4562 L4563 L4564 L4565 L4566 L1526 L5046 L4568
+L5039 L4569 L4287 L18 L9;
+static const char text80[] = L27 L3764 L11 L471 L472 L5003 L95 L96 L97 L98 L18 L9;
+static const char text81[] = L5129 L11 L4369 L4370 L5005 L5006 L5007 L5122 L5009 L5010 L5123 L5012 L5013 L18 L5014
+L5015 L18;
+static const char *const pieces82[] = {text75, text22, text2, text23, text24, text76, text77, text78, text79, text80, text81};
+static const kiln_source source83[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces82, .piece_count = 11}};
+static const kiln_slot slots84[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms85[] = {{510,2,0,0},{512,2,4,0},{514,2,8,0},{321,2,12,0},{516,3,0,0},{534,3,4,0},{552,3,8,0},{570,3,12,0},{588,4,0,0},{606,4,4,0},{618,4,8,0},{630,4,12,0},{642,5,0,0},{654,5,4,0},{528,5,8,0},{666,5,12,0},{670,6,0,0},{674,6,4,0},{678,6,8,0},{682,6,12,0},{338,7,0,0},{324,7,4,0},{517,7,8,0},{485,7,12,0},{506,8,0,0},{502,8,4,0},{498,8,8,0},{686,8,12,0},{690,9,0,0},{694,9,4,0},{698,9,8,0},{702,9,12,0},{353,10,0,0},{334,10,4,0}};
+static const kiln_axis axes86[] = {{"item", 483, 1}};
+static const kiln_dispatch dispatches87[] = {
+    {.name = "", .source = source83, .flags = 3, .slots = slots84, .slot_count = 11, .uniforms = uniforms85, .uniform_count = 34, .axes = axes86, .axis_count = 1}};
+static const int32_t data88[] = {-1};
+static const bool data89[] = {false};
+static const kiln_arg args90[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_argmin_args, src)},
-    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_argmin_args, axis), .data = data61},
-    {.name = "keep_dims", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_argmin_args, keep_dims), .data = data62},
-    {.name = "last_index", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .offset = offsetof(kiln_std_argmin_args, last_index), .data = data62},
+    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_argmin_args, axis), .data = data88},
+    {.name = "keep_dims", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_argmin_args, keep_dims), .data = data89},
+    {.name = "last_index", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .offset = offsetof(kiln_std_argmin_args, last_index), .data = data89},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_argmin_args, dst), .rank = 28, .shape = 36}};
-static const uint16_t outputs64[] = {4};
-static const kiln_term terms65[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
-static const kiln_term terms66[] = {{"axis", 0, 1}, {"src.shape", 2, 0}};
-static const kiln_requirement requirements67[] = {
-    {.text = "axis must be an axis of src", .code = 5, .terms = terms65, .term_count = 2},
-    {.text = "an empty axis has no extreme", .code = 21, .terms = terms66, .term_count = 2}};
-static const kiln_variant variants68[] = {
-    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 366, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
-    {.name = "split", .params = "width=32 waves=8", .classes = 890, .precisions = 2, .storage = 1, .when = 365, .formats = formats29, .scratch = args30, .scratch_count = 1, .dispatches = dispatches31, .dispatch_count = 2},
-    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 365, .formats = formats29, .scratch = args30, .scratch_count = 1, .dispatches = dispatches38, .dispatch_count = 2},
-    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 366, .formats = formats10, .dispatches = dispatches46, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 366, .formats = formats10, .dispatches = dispatches50, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches60, .dispatch_count = 1},
-    {.name = "held_together", .params = "split", .formats = formats10},
-    {.name = "held_together", .params = "team", .formats = formats10}};
-static const uint8_t code69[] = {
+static const uint16_t outputs91[] = {4};
+static const kiln_term terms92[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
+static const kiln_term terms93[] = {{"axis", 0, 1}, {"src.shape", 2, 0}};
+static const kiln_requirement requirements94[] = {
+    {.text = "axis must be an axis of src", .code = 5, .terms = terms92, .term_count = 2},
+    {.text = "an empty axis has no extreme", .code = 21, .terms = terms93, .term_count = 2}};
+static const kiln_variant variants95[] = {
+    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 356, .formats = formats19, .dispatches = dispatches20, .dispatch_count = 1},
+    {.name = "split", .params = "width=32 waves=8", .classes = 890, .precisions = 2, .storage = 1, .when = 355, .formats = formats52, .scratch = args53, .scratch_count = 1, .dispatches = dispatches54, .dispatch_count = 2},
+    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 355, .formats = formats52, .scratch = args53, .scratch_count = 1, .dispatches = dispatches61, .dispatch_count = 2},
+    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 356, .formats = formats19, .dispatches = dispatches70, .dispatch_count = 1},
+    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 356, .formats = formats19, .dispatches = dispatches74, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats19, .dispatches = dispatches87, .dispatch_count = 1},
+    {.name = "held_together", .params = "split", .formats = formats19},
+    {.name = "held_together", .params = "team", .formats = formats19}};
+static const uint8_t code96[] = {
     0,9,1,11,0,25,39,29,0,0,11,0,9,1,38,9,1,11,0,0,0,38,0,0,19,0,9,1,29,11,0,37,9,2,0,0,25,38,4,0,
     29,29,11,0,0,1,25,38,9,1,0,0,29,0,255,9,1,29,3,41,0,0,0,9,1,19,0,4,0,25,3,31,0,0,0,19,0,28,4,0,
     0,1,25,37,4,0,3,40,0,0,0,0,1,19,0,4,0,30,30,30,30,30,24,1,3,40,0,0,0,19,0,4,1,33,24,1,3,46,0,0,
-    0,19,0,29,0,255,4,1,30,36,0,1,23,1,34,0,32,33,3,114,0,0,0,0,4,25,38,0,0,4,1,37,32,0,64,4,1,0,0,0,
-    0,0,4,3,129,0,0,0,34,33,30,0,8,5,0,3,101,0,0,0,33,33,19,0,9,1,25,37,3,114,0,0,0,0,1,0,4,0,1,30,
-    0,8,31,1,0,1,0,0,3,129,0,0,0,0,4,0,3,30,30,30,24,0,3,40,0,0,0,19,0,4,0,33,24,0,3,46,0,0,0,19,
-    0,29,0,255,4,0,30,36,0,1,23,0,34,0,32,33,3,232,0,0,0,0,4,25,38,0,0,4,0,37,32,0,64,4,0,0,0,0,0,0,
-    4,1,0,1,0,0,34,33,3,170,0,0,0,3,219,0,0,0,33,33,19,0,9,1,25,37,3,232,0,0,0,0,1,0,4,0,1,30,0,8,
-    31,1,0,1,0,0,3,247,0,0,0,25,17,0,25,3,49,1,0,0,0,1,17,4,0,0,13,0,33,3,43,1,0,0,3,30,1,0,0,9,
-    3,13,5,13,4,25,25,25,14,0,14,4,0,0,38,0,0,12,0,0,0,25,39,30,0,32,3,64,1,0,0,3,43,1,0,0,38,3,219,0,
-    0,0,30,0,2,5,0,0,0,0,0,30,30,30,3,220,0,0,0,33,3,232,0,0,0,30,36,0,1,23,0,34,0,8,3,255,0,0,0,3,
-    7,1,0,0,0,4,3,170,1,0,0,34,31,1,0,1,0,0,3,170,1,0,0,36,0,1,23,0,34,3,43,1,0,0,0,10,38,36,0,4,
-    4,0,3,181,0,0,0,30,33,19,4,0,255,0,4,30,30,30,19,4,0,251,19,4,0,252,19,4,0,253,19,4,0,254,6,0,7,0,8,0,
-    32,36,0,1,3,46,0,0,0,0,2,25,37,3,8,2,0,0,0,0,19,0,0,255,0,1,25,37,32,31,3,9,2,0,0,0,2,0,2,0,
-    0,19,0,0,254,0,1,25,37,32,31,3,9,2,0,0,0,4,0,2,0,0,19,0,0,253,0,1,25,37,32,31,3,9,2,0,0,0,8,0,
-    2,0,0,19,0,0,252,0,1,25,37,32,31,3,9,2,0,0,0,16,0,2,0,0,19,0,0,251,0,1,25,37,3,99,2,0,0,0,1,19,
-    0,0,251,0,1,25,37,3,78,2,0,0,0,1,19,0,0,252,0,1,25,37,3,57,2,0,0,0,1,19,0,0,253,0,1,25,37,3,36,2,
-    0,0,0,1,19,0,0,254,0,1,25,37,3,8,2,0,0,0,1,19,0,0,255,0,1,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,
-    251,20,0,0,255,20,4,0,254,20,4,0,253,20,4,0,252,20,4,0,251,20,4,0,255,30,3,220,0,0,0,33,3,232,0,0,0,0,16,35,
-    0,1,34,0,16,31,3,233,2,0,0,30,0,4,5,0,33,19,0,9,1,25,3,49,1,0,0,0,16,0,1,};
-const kiln_op_table kiln_std_argmin_table = {.version = 2, .name = "argmin", .args_size = sizeof(kiln_std_argmin_args), .args = args63, .arg_count = 5, .outputs = outputs64, .output_count = 1, .requirements = requirements67, .requirement_count = 2, .variants = variants68, .variant_count = 8, .code = code69};
+    0,19,0,29,0,255,4,1,30,36,0,1,51,28,30,29,35,34,0,32,33,3,114,0,0,0,0,4,0,1,0,1,0,2,0,1,0,4,3,129,
+    0,0,0,34,33,30,0,8,5,0,3,101,0,0,0,33,33,19,0,9,1,25,37,3,114,0,0,0,0,1,0,4,0,1,30,0,8,31,1,0,
+    1,0,0,3,129,0,0,0,0,4,0,3,30,30,30,24,0,3,40,0,0,0,19,0,4,0,33,24,0,3,46,0,0,0,19,0,29,0,255,4,
+    0,30,36,0,1,51,28,30,29,35,34,0,32,33,3,227,0,0,0,0,4,0,1,0,1,0,2,0,1,0,4,1,0,1,0,0,34,33,3,165,
+    0,0,0,3,214,0,0,0,33,33,19,0,9,1,25,37,3,227,0,0,0,0,1,0,4,0,1,30,0,8,31,1,0,1,0,0,3,242,0,0,
+    0,9,3,25,17,0,25,3,39,1,0,0,0,1,17,4,0,0,13,0,33,3,33,1,0,0,3,20,1,0,0,13,5,13,4,25,25,25,14,0,
+    14,4,0,0,38,0,0,12,0,0,0,25,39,30,0,32,3,54,1,0,0,3,33,1,0,0,38,3,214,0,0,0,30,0,2,5,0,0,0,0,
+    0,30,30,30,3,215,0,0,0,33,3,227,0,0,0,30,36,0,1,51,28,30,29,35,34,0,8,3,253,0,0,0,0,1,0,1,0,2,0,1,
+    0,4,3,160,1,0,0,34,31,1,0,1,0,0,3,160,1,0,0,36,0,1,51,28,30,29,35,33,3,33,1,0,0,0,4,0,1,0,1,0,
+    2,0,1,30,33,19,4,0,255,0,4,30,30,30,19,4,0,251,19,4,0,252,19,4,0,253,19,4,0,254,6,0,7,0,8,0,25,47,36,0,
+    1,3,46,0,0,0,0,1,19,0,0,255,0,1,25,47,50,3,6,2,0,0,0,1,0,1,19,0,0,254,0,1,25,47,50,3,6,2,0,0,
+    0,2,0,1,19,0,0,253,0,1,25,47,50,3,6,2,0,0,0,3,0,1,19,0,0,252,0,1,25,47,50,3,6,2,0,0,0,4,0,1,
+    19,0,0,251,0,1,25,3,5,2,0,0,0,1,19,0,0,255,25,3,23,2,0,0,0,1,19,0,0,254,25,3,41,2,0,0,0,1,19,0,
+    0,253,25,3,59,2,0,0,0,1,19,0,0,252,25,3,77,2,0,0,0,1,19,0,0,251,20,0,0,254,20,0,0,253,20,0,0,252,20,0,
+    0,251,20,0,0,255,20,4,0,254,20,4,0,253,20,4,0,252,20,4,0,251,20,4,0,255,30,3,215,0,0,0,33,3,227,0,0,0,0,16,
+    35,0,1,34,0,16,31,3,194,2,0,0,30,0,4,5,0,33,19,0,9,1,25,3,39,1,0,0,0,16,0,1,};
+const kiln_op_table kiln_std_argmin_table = {.version = 2, .name = "argmin", .args_size = sizeof(kiln_std_argmin_args), .args = args90, .arg_count = 5, .outputs = outputs91, .output_count = 1, .requirements = requirements94, .requirement_count = 2, .variants = variants95, .variant_count = 8, .code = code96};
 
 _Static_assert(sizeof(((kiln_std_argmin_args *)0)->axis) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_argmin_args *)0)->keep_dims) == 1, "the table's width");

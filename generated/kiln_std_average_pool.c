@@ -17,51 +17,51 @@
 #undef ceil_mode
 #undef dst
 #undef count_include_pad
-static const char text0[] = L4809 L4810 L4811 L630 L631 L632 L633 L634 L635 L4812 L4813 L4814 L4080 L4081 L4082
-L4083 L4815 L4816 L4817 L4818 L4819 L4867 L4868 L4822 L4823 L4824 L4869 L4870 L4871 L4872 L4873
-L4874 L4875 L4876 L4877 L4878 L4879 L4880 L4881 L4882 L4883 L4884 L4885 L4886 L4887 L4888 L4889
-L3060 L6 L4890 L4891 L9;
+static const char text0[] = L4879 L4880 L4881 L630 L631 L632 L633 L634 L635 L4882 L4883 L4884 L4080 L4081 L4082
+L4083 L4084 L4085 L4086 L4087 L4088 L4089 L4117 L4118 L4119 L4120 L4121 L4930 L4931 L4932 L4933
+L4934 L4935 L4936 L4937 L4938 L4939 L4940 L4941 L4942 L4943 L4944 L4945 L4946 L4947 L4948 L4949
+L3060 L6 L4950 L4951 L9;
 static const char text1[] = L922 L11 L85 L86 L923 L88 L18 L9;
 static const char text2[] = L773 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text3[] = L4892 L11 L4846 L4847 L777 L103 L106 L107 L4848 L4849 L4850 L4851 L4852 L4893 L1187
-L4894 L4854 L4855 L4856 L4854 L4895 L4896 L4854 L4897 L4898 L1206 L4861 L4899 L4900 L4532 L1278
-L4901 L1687 L4865 L4902 L18;
-static const char *const pieces4[] = {text0, text1, text2, text3};
-static const kiln_source source5[] = {{.kernel = "kiln_average_pool", .options = "", .pieces = pieces4, .piece_count = 4}};
-static const kiln_slot slots6[] = {{0, 1, 0}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms7[] = {{392,2,0,0},{394,2,4,0},{396,2,8,0},{398,2,12,0},{400,3,0,0},{402,3,4,0},{404,3,8,0},{406,3,12,0},{408,4,0,0},{410,4,4,0},{412,4,8,0},{414,4,12,0},{416,5,0,0},{436,5,4,0},{456,5,8,0},{476,5,12,0},{496,6,0,0},{500,6,4,0},{520,6,8,0},{540,6,12,0},{560,7,0,0},{580,7,4,0},{600,7,8,0},{604,7,12,0},{624,8,0,0},{641,8,4,0},{658,8,8,0},{675,8,12,0},{692,9,0,0},{696,9,4,0},{373,9,8,0},{716,9,12,0},{720,10,0,0},{724,10,4,0},{728,10,8,0},{732,10,12,0},{736,11,0,0},{740,11,4,0},{742,11,8,0},{744,11,12,0},{746,12,0,0},{750,12,4,0},{754,12,8,0},{758,12,12,0},{762,13,0,0},{766,13,4,0},{374,13,8,0},{768,13,12,0}};
-static const kiln_axis axes8[] = {{"column", 368, 1}, {"y", 380, 1}, {"z", 384, 1}, {"n", 388, 1}};
-static const kiln_format formats9[] = {{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0}};
-static const kiln_dispatch dispatches10[] = {
-    {.name = "", .source = source5, .flags = 3, .slots = slots6, .slot_count = 14, .uniforms = uniforms7, .uniform_count = 48, .axes = axes8, .axis_count = 4}};
-static const kiln_ints data11[] = {{0, {0}}};
-static const bool data12[] = {false};
-static const kiln_arg args13[] = {
+static const char text3[] = L4952 L11 L4908 L4909 L777 L103 L106 L107 L4910 L4911 L4912 L4913 L4914 L4915 L9;
+static const char text4[] = L3466 L4916 L4953 L4954 L4955 L4956 L4919 L4920 L4921 L4922 L4923 L4924 L4957 L4958 L4959
+L4960 L1187 L4961 L1582 L26 L18 L4962 L18;
+static const char *const pieces5[] = {text0, text1, text2, text3, text4};
+static const kiln_source source6[] = {{.kernel = "kiln_average_pool", .options = "", .pieces = pieces5, .piece_count = 5}};
+static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms8[] = {{392,2,0,0},{394,2,4,0},{396,2,8,0},{398,2,12,0},{400,3,0,0},{402,3,4,0},{404,3,8,0},{406,3,12,0},{408,4,0,0},{410,4,4,0},{412,4,8,0},{414,4,12,0},{416,5,0,0},{433,5,4,0},{453,5,8,0},{473,5,12,0},{490,6,0,0},{510,6,4,0},{530,6,8,0},{547,6,12,0},{567,7,0,0},{587,7,4,0},{604,7,8,0},{624,7,12,0},{644,8,0,0},{659,8,4,0},{674,8,8,0},{689,8,12,0},{693,9,0,0},{697,9,4,0},{373,9,8,0},{701,9,12,0},{705,10,0,0},{709,10,4,0},{713,10,8,0},{717,10,12,0},{721,11,0,0},{725,11,4,0},{727,11,8,0},{729,11,12,0},{731,12,0,0},{735,12,4,0},{739,12,8,0},{743,12,12,0},{747,13,0,0},{751,13,4,0},{374,13,8,0},{753,13,12,0}};
+static const kiln_axis axes9[] = {{"column", 368, 1}, {"y", 380, 1}, {"z", 384, 1}, {"n", 388, 1}};
+static const kiln_format formats10[] = {{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0}};
+static const kiln_dispatch dispatches11[] = {
+    {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 14, .uniforms = uniforms8, .uniform_count = 48, .axes = axes9, .axis_count = 4}};
+static const kiln_ints data12[] = {{0, {0}}};
+static const bool data13[] = {false};
+static const kiln_arg args14[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_average_pool_args, src)},
     {.name = "kernel", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_average_pool_args, kernel)},
-    {.name = "strides", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_average_pool_args, strides), .data = data11},
-    {.name = "pads", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_average_pool_args, pads), .data = data11},
-    {.name = "dilations", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_average_pool_args, dilations), .data = data11},
-    {.name = "ceil_mode", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_average_pool_args, ceil_mode), .data = data12},
+    {.name = "strides", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_average_pool_args, strides), .data = data12},
+    {.name = "pads", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_average_pool_args, pads), .data = data12},
+    {.name = "dilations", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_average_pool_args, dilations), .data = data12},
+    {.name = "ceil_mode", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_average_pool_args, ceil_mode), .data = data13},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_average_pool_args, dst), .rank = 3, .shape = 225},
-    {.name = "count_include_pad", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .offset = offsetof(kiln_std_average_pool_args, count_include_pad), .data = data12}};
-static const uint16_t outputs14[] = {6};
-static const kiln_term terms15[] = {{"kernel.length", 0, 1}, {"src.rank", 0, 3}, {"kernel", 2, 1}};
-static const kiln_term terms16[] = {{"strides.length", 0, 35}, {"kernel.length", 0, 1}, {"strides", 2, 2}};
-static const kiln_term terms17[] = {{"dilations.length", 0, 64}, {"kernel.length", 0, 1}, {"dilations", 2, 4}};
-static const kiln_term terms18[] = {{"pads.length", 0, 93}, {"kernel.length", 0, 1}, {"pads", 2, 3}};
-static const kiln_term terms19[] = {{"kernel.length", 0, 1}, {"kernel", 2, 1}, {"dilations", 2, 4}, {"src.shape", 2, 0}, {"pads", 2, 3}, {"strides", 2, 2}};
-static const kiln_term terms20[] = {{"kernel.length", 0, 1}, {"src.shape", 2, 0}, {"pads", 2, 3}, {"kernel", 2, 1}, {"strides", 2, 2}};
-static const kiln_requirement requirements21[] = {
-    {.text = "kernel must hold a positive size for each axis between the first and the last", .code = 5, .terms = terms15, .term_count = 3},
-    {.text = "strides must be empty, or hold a positive number for each item of kernel", .code = 37, .terms = terms16, .term_count = 3},
-    {.text = "dilations must be empty, or hold a positive number for each item of kernel", .code = 66, .terms = terms17, .term_count = 3},
-    {.text = "pads must be empty, or hold two numbers that are not negative for each item of kernel", .code = 95, .terms = terms18, .term_count = 3},
-    {.text = "the window is larger than the padded input", .code = 125, .terms = terms19, .term_count = 6},
-    {.text = "the padded input is too large for 32-bit positions", .code = 196, .terms = terms20, .term_count = 5}};
-static const kiln_variant variants22[] = {
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats9, .dispatches = dispatches10, .dispatch_count = 1}};
-static const uint8_t code23[] = {
+    {.name = "count_include_pad", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .offset = offsetof(kiln_std_average_pool_args, count_include_pad), .data = data13}};
+static const uint16_t outputs15[] = {6};
+static const kiln_term terms16[] = {{"kernel.length", 0, 1}, {"src.rank", 0, 3}, {"kernel", 2, 1}};
+static const kiln_term terms17[] = {{"strides.length", 0, 35}, {"kernel.length", 0, 1}, {"strides", 2, 2}};
+static const kiln_term terms18[] = {{"dilations.length", 0, 64}, {"kernel.length", 0, 1}, {"dilations", 2, 4}};
+static const kiln_term terms19[] = {{"pads.length", 0, 93}, {"kernel.length", 0, 1}, {"pads", 2, 3}};
+static const kiln_term terms20[] = {{"kernel.length", 0, 1}, {"kernel", 2, 1}, {"dilations", 2, 4}, {"src.shape", 2, 0}, {"pads", 2, 3}, {"strides", 2, 2}};
+static const kiln_term terms21[] = {{"kernel.length", 0, 1}, {"src.shape", 2, 0}, {"pads", 2, 3}, {"kernel", 2, 1}, {"strides", 2, 2}};
+static const kiln_requirement requirements22[] = {
+    {.text = "kernel must hold a positive size for each axis between the first and the last", .code = 5, .terms = terms16, .term_count = 3},
+    {.text = "strides must be empty, or hold a positive number for each item of kernel", .code = 37, .terms = terms17, .term_count = 3},
+    {.text = "dilations must be empty, or hold a positive number for each item of kernel", .code = 66, .terms = terms18, .term_count = 3},
+    {.text = "pads must be empty, or hold two numbers that are not negative for each item of kernel", .code = 95, .terms = terms19, .term_count = 3},
+    {.text = "the window is larger than the padded input", .code = 125, .terms = terms20, .term_count = 6},
+    {.text = "the padded input is too large for 32-bit positions", .code = 196, .terms = terms21, .term_count = 5}};
+static const kiln_variant variants23[] = {
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1}};
+static const uint8_t code24[] = {
     0,12,1,11,0,25,25,39,0,1,12,1,37,12,1,29,11,0,0,2,0,0,24,0,12,1,38,0,0,18,1,4,0,0,0,12,2,25,37,12,
     2,0,0,0,1,25,37,12,2,12,1,24,0,12,2,38,0,0,18,2,4,0,0,0,12,4,25,37,12,4,0,0,0,1,25,37,12,4,12,1,
     24,0,12,4,38,0,0,18,4,4,0,0,0,12,3,25,37,12,3,0,0,0,1,25,37,12,3,30,0,2,12,1,24,0,12,3,39,0,0,18,
@@ -72,17 +72,16 @@ static const uint8_t code23[] = {
     2,0,0,0,0,1,0,0,0,31,28,29,29,28,19,0,4,0,25,12,3,28,3,3,1,0,0,18,3,28,3,5,1,0,0,12,1,0,0,30,
     29,18,1,3,5,1,0,0,0,1,25,12,4,18,4,3,5,1,0,0,0,1,0,1,25,12,2,29,30,3,15,1,0,0,28,0,1,9,5,9,
     5,0,1,3,12,1,0,0,30,19,6,0,254,33,19,6,0,255,0,4,19,6,0,253,19,6,0,252,19,6,0,251,6,0,7,0,8,0,6,1,
-    7,1,8,1,6,2,7,2,8,2,6,3,7,3,8,3,25,25,12,3,39,0,3,12,1,0,0,18,3,29,12,1,0,3,0,0,25,25,12,1,
-    3,164,1,0,0,0,0,18,1,3,173,1,0,0,0,1,25,25,12,2,3,164,1,0,0,0,0,18,2,3,173,1,0,0,0,1,25,25,12,4,
-    3,164,1,0,0,0,0,18,4,3,173,1,0,0,0,1,19,0,0,252,28,19,0,0,252,25,3,161,1,0,0,18,3,29,12,3,0,3,0,0,
-    25,25,12,3,39,0,2,12,1,0,0,18,3,29,12,1,0,2,0,0,25,25,12,1,3,12,2,0,0,0,0,18,1,3,21,2,0,0,0,1,
-    25,25,12,2,3,12,2,0,0,0,0,18,2,3,21,2,0,0,0,1,25,25,12,4,3,12,2,0,0,0,0,18,4,3,21,2,0,0,0,1,
-    19,0,0,253,28,19,0,0,253,25,3,9,2,0,0,18,3,29,12,3,0,2,0,0,25,25,12,3,0,1,0,0,18,3,29,12,1,0,1,0,
-    0,25,25,12,1,0,1,0,0,18,1,3,122,2,0,0,0,1,25,25,12,2,0,1,0,0,18,2,3,122,2,0,0,0,1,25,25,12,4,0,
-    1,0,0,18,4,3,122,2,0,0,0,1,19,0,0,254,28,19,0,0,254,25,3,113,2,0,0,18,3,29,12,3,0,1,0,0,19,0,0,255,
-    20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,9,7,20,6,0,254,20,6,0,253,20,6,0,252,20,6,
-    0,251,20,6,0,255,13,6,17,6,};
-const kiln_op_table kiln_std_average_pool_table = {.version = 2, .name = "average_pool", .args_size = sizeof(kiln_std_average_pool_args), .args = args13, .arg_count = 8, .outputs = outputs14, .output_count = 1, .requirements = requirements21, .requirement_count = 6, .variants = variants22, .variant_count = 1, .code = code23};
+    7,1,8,1,6,2,7,2,8,2,6,3,7,3,8,3,25,25,12,1,0,1,0,0,18,1,29,12,1,0,1,0,1,25,25,12,1,39,0,2,
+    12,1,0,0,18,1,29,12,1,0,2,0,1,25,25,12,1,39,0,3,12,1,0,0,18,1,29,12,1,0,3,0,1,25,25,12,2,0,1,0,
+    0,18,2,3,170,1,0,0,0,1,25,25,12,2,3,181,1,0,0,0,0,18,2,3,190,1,0,0,0,1,25,25,12,2,3,201,1,0,0,0,
+    0,18,2,3,210,1,0,0,0,1,25,25,12,4,0,1,0,0,18,4,3,170,1,0,0,0,1,25,25,12,4,3,181,1,0,0,0,0,18,4,
+    3,190,1,0,0,0,1,25,25,12,4,3,201,1,0,0,0,0,18,4,3,210,1,0,0,0,1,25,25,12,3,0,1,0,0,18,3,3,170,1,
+    0,0,0,0,25,25,12,3,3,181,1,0,0,0,0,18,3,3,190,1,0,0,0,0,25,25,12,3,3,201,1,0,0,0,0,18,3,3,210,1,
+    0,0,0,0,25,3,76,2,0,0,18,3,29,12,3,0,1,0,0,25,3,93,2,0,0,18,3,29,12,3,0,2,0,0,25,3,113,2,0,0,
+    18,3,29,12,3,0,3,0,0,19,0,0,254,19,0,0,253,19,0,0,252,19,0,0,255,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,
+    251,20,0,0,255,13,0,17,0,9,7,20,6,0,254,20,6,0,253,20,6,0,252,20,6,0,251,20,6,0,255,13,6,17,6,};
+const kiln_op_table kiln_std_average_pool_table = {.version = 2, .name = "average_pool", .args_size = sizeof(kiln_std_average_pool_args), .args = args14, .arg_count = 8, .outputs = outputs15, .output_count = 1, .requirements = requirements22, .requirement_count = 6, .variants = variants23, .variant_count = 1, .code = code24};
 
 _Static_assert(sizeof(((kiln_std_average_pool_args *)0)->ceil_mode) == 1, "the table's width");
 _Static_assert(sizeof(((kiln_std_average_pool_args *)0)->count_include_pad) == 1, "the table's width");

@@ -23,52 +23,52 @@
 #undef dst
 #undef groups
 #undef tile_size
-static const char text0[] = L1496 L1098 L1949 L1950 L1951 L1952 L1501 L5319 L2111 L2112 L2113 L2114 L1262 L5320 L5321
-L5322 L2116 L2568 L9;
-static const char text1[] = L1655 L5323 L3466 L5324 L782 L1657 L11 L1658 L5325 L1658 L5326 L18 L9;
-static const char text2[] = L27 L5327 L11 L2119 L1512 L1038 L1661 L1514 L1515 L1187 L1516 L1662 L1518 L1663 L1520
-L1664 L1522 L1523 L1665 L5328 L1667 L1668 L5329 L1670 L18 L1218 L1671 L1529 L1672 L1258 L1673
+static const char text0[] = L1496 L1098 L1949 L1950 L1951 L1952 L1501 L5377 L2111 L2112 L2113 L2114 L1262 L5378 L5379
+L5380 L2116 L2568 L9;
+static const char text1[] = L1655 L5381 L3466 L5382 L782 L1657 L11 L1658 L5383 L1658 L5384 L18 L9;
+static const char text2[] = L27 L5385 L11 L2119 L1512 L1038 L1661 L1514 L1515 L1187 L1516 L1662 L1518 L1663 L1520
+L1664 L1522 L1523 L1665 L5386 L1667 L1668 L5387 L1670 L18 L1218 L1671 L1529 L1672 L1258 L1673
 L1674 L18 L18;
 static const char *const pieces3[] = {text0, text1, text2};
 static const kiln_source source4[] = {{.kernel = "kiln_conv2d_winograd_pack", .options = "", .pieces = pieces3, .piece_count = 3}};
 static const kiln_slot slots5[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 14}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms6[] = {{1064,4,0,0},{691,4,4,0},{544,4,8,0},{699,4,12,0},{703,5,0,0},{707,5,4,0},{711,5,8,0},{715,5,12,0},{573,6,0,0},{58,6,4,0},{105,6,8,0},{719,6,12,0},{54,7,0,0},{547,7,4,0},{721,7,8,0},{1031,7,12,0},{723,8,0,0},{725,8,4,0}};
 static const kiln_axis axes7[] = {{"s", 1064, 1}, {"k", 691, 1}, {"set", 544, 1}};
-static const char text8[] = L1496 L1675 L1535 L1536 L1537 L5330 L5331 L5332 L1058 L5333 L5334 L5335 L2066 L5336 L5337
+static const char text8[] = L1496 L1675 L1535 L1536 L1537 L5388 L5389 L5390 L1058 L5391 L5392 L5393 L2066 L5394 L5395
 L9;
-static const char text9[] = L1685 L1686 L11 L1687 L5338 L5339 L831 L5340 L831 L5341 L831 L5342 L831 L5343 L1582
-L1687 L5344 L1689 L831 L1690 L831 L1691 L831 L1692 L831 L1693 L831 L1694 L831 L1695 L1582
+static const char text9[] = L1685 L1686 L11 L1687 L5396 L5397 L831 L5398 L831 L5399 L831 L5400 L831 L5401 L1582
+L1687 L5402 L1689 L831 L1690 L831 L1691 L831 L1692 L831 L1693 L831 L1694 L831 L1695 L1582
 L18 L9;
-static const char text10[] = L27 L5345 L11 L1697 L1698 L1699 L1700 L5346 L5347 L1703 L1704 L9;
+static const char text10[] = L27 L5403 L11 L1697 L1698 L1699 L1700 L5404 L5405 L1703 L1704 L9;
 static const char text11[] = L797 L1706 L9 L1707 L1708 L11 L1709 L1194 L1710 L1711 L18 L9;
-static const char text12[] = L5348 L5349 L9 L5350 L9;
+static const char text12[] = L5406 L5407 L9 L5408 L9;
 static const char text13[] = L797 L1706 L9 L1707 L1715 L1716 L18;
 static const char *const pieces14[] = {text8, text9, text10, text11, text12, text13};
 static const kiln_source source15[] = {{.kernel = "kiln_conv2d_winograd_transform", .options = "", .pieces = pieces14, .piece_count = 6}};
 static const kiln_slot slots16[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms17[] = {{1072,2,0,0},{620,2,4,0},{731,2,8,0},{735,2,12,0},{739,3,0,0},{547,3,4,0},{622,3,8,0},{632,3,12,0},{144,4,0,0},{167,4,4,0},{140,4,8,0},{163,4,12,0},{747,5,0,0},{751,5,4,0},{755,5,8,0}};
 static const kiln_axis axes18[] = {{"s", 574, 4}, {"tile", 620, 1}};
-static const char text19[] = L1717 L1718 L1949 L5351 L5352 L5353 L5354 L5355 L1954 L4907 L5356 L5357 L1262 L1110 L1584
-L3577 L5358 L5359 L5360 L5361 L6 L1734 L1735 L9;
+static const char text19[] = L1717 L1718 L1949 L5409 L5410 L5411 L5412 L5413 L1954 L5077 L5414 L5415 L1262 L1110 L1584
+L3577 L5416 L5417 L5418 L5419 L6 L1734 L1735 L9;
 static const char text20[] = L1736 L11 L1737 L1738 L1739 L95 L1740 L1741 L1742 L18 L9;
-static const char text21[] = L5362 L11 L2012 L1745 L1746 L1661 L1747 L1748 L1749 L1750 L1751 L1752 L1753 L1639 L817
-L1754 L1522 L1688 L1755 L1665 L1756 L1665 L5363 L1665 L5364 L1582 L1759 L1760 L1761 L1762 L1763
+static const char text21[] = L5420 L11 L2012 L1745 L1746 L1661 L1747 L1748 L1749 L1750 L1751 L1752 L1753 L1639 L817
+L1754 L1522 L1688 L1755 L1665 L1756 L1665 L5421 L1665 L5422 L1582 L1759 L1760 L1761 L1762 L1763
 L1764 L1639 L817 L1754 L831 L1765 L1766 L1767 L1768 L1639 L817 L1754 L1237 L1769 L1770 L1771
 L1772 L1639 L817 L1754 L1705 L1773 L1575 L1774 L1576 L1775 L811 L1776 L1639 L817 L1754 L1319
 L1777 L1778 L1779 L1780 L1781 L1782 L1783 L1784 L1785 L1639 L817 L1754 L1786 L1787 L1788 L1789
-L1790 L1791 L5365 L1576 L1582 L18 L18;
+L1790 L1791 L5423 L1576 L1582 L18 L18;
 static const char *const pieces22[] = {text19, text20, text21};
 static const kiln_source source23[] = {{.kernel = "kiln_conv2d_winograd_multiply", .options = "", .pieces = pieces22, .piece_count = 3}};
 static const kiln_slot slots24[] = {{0, 1, 14}, {0, 1, 16}, {0, 2, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms25[] = {{1080,3,0,0},{1088,3,4,0},{544,3,8,0},{771,3,12,0},{775,4,0,0},{781,4,4,0},{785,4,8,0},{1094,4,12,0},{1031,5,0,0},{620,5,4,0},{755,5,8,0},{767,5,12,0},{54,6,0,0},{725,6,4,0},{573,6,8,0},{58,6,12,0},{789,7,0,0},{564,7,4,0},{791,7,8,0},{795,7,12,0}};
 static const kiln_axis axes26[] = {{"row_task", 1080, 1}, {"panel_task", 1088, 1}, {"set", 544, 1}};
-static const char text27[] = L1496 L1675 L1793 L1794 L1795 L5330 L5331 L5332 L5366 L5367 L5368 L5369 L5370 L1938 L9;
-static const char text28[] = L1685 L1686 L11 L1687 L5338 L5339 L831 L5371 L831 L5372 L1582 L1687 L5344 L1689 L831
+static const char text27[] = L1496 L1675 L1793 L1794 L1795 L5388 L5389 L5390 L5424 L5425 L5426 L5427 L5428 L1938 L9;
+static const char text28[] = L1685 L1686 L11 L1687 L5396 L5397 L831 L5429 L831 L5430 L1582 L1687 L5402 L1689 L831
 L1802 L831 L1803 L831 L1804 L831 L1805 L1582 L18 L9;
-static const char text29[] = L27 L5373 L11 L1697 L1698 L1699 L1700 L5346 L5347 L1703 L1704 L9;
+static const char text29[] = L27 L5431 L11 L1697 L1698 L1699 L1700 L5404 L5405 L1703 L1704 L9;
 static const char text30[] = L797 L1706 L9 L1707 L1807 L1808 L9;
-static const char text31[] = L5348 L5349 L9 L5374 L1810 L1811 L9;
-static const char text32[] = L5375 L5376 L9 L5377 L1815 L11 L1816 L1817 L1818 L1752 L1819 L1820 L18 L18;
+static const char text31[] = L5406 L5407 L9 L5432 L1810 L1811 L9;
+static const char text32[] = L5433 L5434 L9 L5435 L1815 L11 L1816 L1817 L1818 L1752 L1819 L1820 L18 L18;
 static const char *const pieces33[] = {text27, text28, text29, text30, text31, text32};
 static const kiln_source source34[] = {{.kernel = "kiln_conv2d_winograd_restore", .options = "", .pieces = pieces33, .piece_count = 6}};
 static const kiln_slot slots35[] = {{0, 2, 11}, {0, 1, 15}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -85,20 +85,20 @@ static const kiln_dispatch dispatches40[] = {
     {.name = "transform", .source = source15, .flags = 1, .slots = slots16, .slot_count = 6, .uniforms = uniforms17, .uniform_count = 15, .axes = axes18, .axis_count = 2, .workgroup = {27, 27, 27}},
     {.name = "multiply", .source = source23, .flags = 1, .slots = slots24, .slot_count = 8, .uniforms = uniforms25, .uniform_count = 20, .axes = axes26, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "restore", .source = source34, .flags = 1, .slots = slots35, .slot_count = 7, .uniforms = uniforms36, .uniform_count = 14, .axes = axes37, .axis_count = 2, .workgroup = {27, 27, 27}}};
-static const char text41[] = L27 L5327 L11 L2119 L1512 L1038 L1661 L1514 L1515 L1187 L1516 L1662 L1518 L1663 L1520
-L1664 L1522 L1523 L1665 L5328 L1667 L1668 L5329 L1670 L18 L1218 L1528 L1529 L1672 L1258 L1821
+static const char text41[] = L27 L5385 L11 L2119 L1512 L1038 L1661 L1514 L1515 L1187 L1516 L1662 L1518 L1663 L1520
+L1664 L1522 L1523 L1665 L5386 L1667 L1668 L5387 L1670 L18 L1218 L1528 L1529 L1672 L1258 L1821
 L1532 L18 L18;
 static const char *const pieces42[] = {text0, text1, text41};
 static const kiln_source source43[] = {{.kernel = "kiln_conv2d_winograd_pack", .options = "", .pieces = pieces42, .piece_count = 3}};
 static const kiln_uniform uniforms44[] = {{683,4,0,0},{691,4,4,0},{544,4,8,0},{699,4,12,0},{703,5,0,0},{707,5,4,0},{711,5,8,0},{715,5,12,0},{573,6,0,0},{58,6,4,0},{105,6,8,0},{719,6,12,0},{54,7,0,0},{547,7,4,0},{721,7,8,0},{563,7,12,0},{723,8,0,0},{725,8,4,0}};
 static const kiln_axis axes45[] = {{"s", 683, 1}, {"k", 691, 1}, {"set", 544, 1}};
-static const char text46[] = L1496 L1675 L5378 L5379 L5380 L5381 L5382 L5383 L5384 L5385 L5386 L5387 L5388 L5389 L5390
-L2698 L5391 L5392 L5393 L6 L1838 L1839 L9;
-static const char text47[] = L1685 L1840 L11 L1687 L5338 L5394 L831 L5340 L831 L5341 L831 L5342 L831 L5343 L1582
-L1687 L5344 L1841 L831 L1690 L831 L1691 L831 L1692 L831 L1693 L831 L1694 L831 L1695 L1582
+static const char text46[] = L1496 L1675 L5436 L5437 L5438 L5439 L5440 L5441 L5442 L5443 L5444 L5445 L5446 L5447 L5448
+L2698 L5449 L5450 L5451 L6 L1838 L1839 L9;
+static const char text47[] = L1685 L1840 L11 L1687 L5396 L5452 L831 L5398 L831 L5399 L831 L5400 L831 L5401 L1582
+L1687 L5402 L1841 L831 L1690 L831 L1691 L831 L1692 L831 L1693 L831 L1694 L831 L1695 L1582
 L18 L9;
 static const char text48[] = L27 L1624 L11 L1842 L1626 L86 L923 L88 L18 L9;
-static const char text49[] = L5395 L11 L1697 L1512 L1699 L1700 L5346 L5347 L1703 L1844 L9;
+static const char text49[] = L5453 L11 L1697 L1512 L1699 L1700 L5404 L5405 L1703 L1844 L9;
 static const char text50[] = L797 L1706 L9 L1707 L1708 L11 L1709 L1043 L1845 L18 L9;
 static const char text51[] = L797 L1706 L9 L1707 L1715 L1846 L18;
 static const char *const pieces52[] = {text46, text47, text48, text49, text50, text12, text51};
@@ -106,12 +106,12 @@ static const kiln_source source53[] = {{.kernel = "kiln_conv2d_winograd_transfor
 static const kiln_slot slots54[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms55[] = {{574,2,0,0},{620,2,4,0},{547,2,8,0},{622,2,12,0},{632,3,0,0},{144,3,4,0},{167,3,8,0},{140,3,12,0},{163,4,0,0},{727,4,4,0},{54,4,8,0},{731,4,12,0},{735,5,0,0},{739,5,4,0},{743,5,8,0},{747,5,12,0},{749,6,0,0},{751,6,4,0},{755,6,8,0}};
 static const kiln_axis axes56[] = {{"s", 574, 1}, {"tile", 620, 1}};
-static const char text57[] = L1590 L1847 L1949 L2344 L5396 L2264 L5397 L5398 L5399 L1726 L5400 L1544 L5401 L5402 L5403
-L5404 L1732 L1733 L6 L1734 L1735 L9;
+static const char text57[] = L1590 L1847 L1949 L2344 L5454 L2264 L5455 L5456 L5457 L1726 L5458 L1544 L5459 L5460 L5461
+L5462 L1732 L1733 L6 L1734 L1735 L9;
 static const char text58[] = L1864 L11 L1865 L1866 L1867 L1868 L18 L9;
 static const char text59[] = L1736 L11 L1869 L1738 L1739 L95 L1740 L1741 L1742 L18 L9;
-static const char text60[] = L5362 L11 L2369 L1629 L1872 L1661 L1873 L1874 L1187 L1875 L5405 L1187 L1877 L5406 L1187
-L1879 L5407 L1187 L1881 L5408 L1883 L1884 L1885 L1886 L1885 L1887 L1885 L1888 L1885 L1889 L1890
+static const char text60[] = L5420 L11 L2369 L1629 L1872 L1661 L1873 L1874 L1187 L1875 L5463 L1187 L1877 L5464 L1187
+L1879 L5465 L1187 L1881 L5466 L1883 L1884 L1885 L1886 L1885 L1887 L1885 L1888 L1885 L1889 L1890
 L1891 L1892 L11 L1893 L1894 L1895 L1896 L1897 L1898 L1899 L1898 L1900 L1898 L1901 L1902 L1767
 L1903 L1904 L1905 L1904 L1906 L1904 L1907 L1904 L1908 L1576 L1902 L1767 L1909 L1904 L1910 L1904
 L1911 L1904 L1912 L1904 L1913 L1576 L1582 L1237 L1914 L18 L1915 L1916 L1917 L1918 L1919 L1918
@@ -121,15 +121,15 @@ static const char *const pieces62[] = {text57, text58, text59, text60, text61};
 static const kiln_source source63[] = {{.kernel = "kiln_conv2d_winograd_multiply", .options = "", .pieces = pieces62, .piece_count = 5}};
 static const kiln_uniform uniforms64[] = {{757,3,0,0},{563,3,4,0},{544,3,8,0},{620,3,12,0},{767,4,0,0},{573,4,4,0},{751,4,8,0},{771,4,12,0},{775,5,0,0},{755,5,4,0},{779,5,8,0},{725,5,12,0},{564,6,0,0},{781,6,4,0},{785,6,8,0},{789,6,12,0},{791,7,0,0},{795,7,4,0}};
 static const kiln_axis axes65[] = {{"u", 757, 1}, {"v", 563, 1}, {"set", 544, 1}};
-static const char text66[] = L1496 L1675 L5378 L5379 L5380 L5409 L5410 L5411 L5412 L5413 L5414 L5415 L5416 L5417 L4740
-L5418 L5419 L6 L5420 L5421 L9;
-static const char text67[] = L1685 L1840 L11 L1687 L5338 L5394 L831 L5371 L831 L5372 L1582 L1687 L5344 L1841 L831
+static const char text66[] = L1496 L1675 L5436 L5437 L5438 L5467 L5468 L5469 L5470 L5471 L5472 L5473 L5474 L5475 L4810
+L5476 L5477 L6 L5478 L5479 L9;
+static const char text67[] = L1685 L1840 L11 L1687 L5396 L5452 L831 L5429 L831 L5430 L1582 L1687 L5402 L1841 L831
 L1802 L831 L1803 L831 L1804 L831 L1805 L1582 L18 L9;
 static const char text68[] = L27 L1077 L11 L1078 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text69[] = L5422 L11 L1697 L1512 L1699 L1700 L5346 L5347 L1703 L1844 L9;
+static const char text69[] = L5480 L11 L1697 L1512 L1699 L1700 L5404 L5405 L1703 L1844 L9;
 static const char text70[] = L797 L1706 L9 L1707 L1807 L1943 L9;
-static const char text71[] = L5348 L5349 L9 L5374 L1810 L1635 L9;
-static const char text72[] = L5375 L5376 L9 L5377 L1815 L11 L1816 L1817 L1944 L1945 L1946 L18 L18;
+static const char text71[] = L5406 L5407 L9 L5432 L1810 L1635 L9;
+static const char text72[] = L5433 L5434 L9 L5435 L1815 L11 L1816 L1817 L1944 L1945 L1946 L18 L18;
 static const char *const pieces73[] = {text66, text67, text68, text69, text70, text71, text72};
 static const kiln_source source74[] = {{.kernel = "kiln_conv2d_winograd_restore", .options = "", .pieces = pieces73, .piece_count = 7}};
 static const kiln_slot slots75[] = {{0, 2, 11}, {0, 1, 15}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -145,30 +145,30 @@ static const kiln_dispatch dispatches79[] = {
     {.name = "transform", .source = source53, .flags = 1, .slots = slots54, .slot_count = 7, .uniforms = uniforms55, .uniform_count = 19, .axes = axes56, .axis_count = 2},
     {.name = "multiply", .source = source63, .flags = 1, .slots = slots24, .slot_count = 8, .uniforms = uniforms64, .uniform_count = 18, .axes = axes65, .axis_count = 3, .workgroup = {765, 4, 27}},
     {.name = "restore", .source = source74, .flags = 1, .slots = slots75, .slot_count = 8, .uniforms = uniforms76, .uniform_count = 17, .axes = axes77, .axis_count = 2}};
-static const char text80[] = L1496 L1098 L1949 L1950 L1951 L1952 L1501 L5319 L2111 L2112 L2113 L2114 L1262 L5320 L1479
-L1958 L5423 L2726 L2727 L2637 L1270 L9;
-static const char text81[] = L1655 L5323 L3466 L5424 L3466 L5425 L3466 L5426 L3466 L5427 L782 L1657 L11 L1658 L5325
-L1658 L5428 L1658 L5429 L1658 L5430 L1658 L5431 L18 L9;
-static const char text82[] = L27 L5432 L11 L2119 L1512 L1038 L1661 L1514 L1515 L1187 L1516 L1662 L1518 L1663 L1520
-L1664 L1522 L1523 L1665 L5433 L5434 L5435 L5436 L1670 L18 L1218 L1528 L1529 L1672 L1258 L1821
+static const char text80[] = L1496 L1098 L1949 L1950 L1951 L1952 L1501 L5377 L2111 L2112 L2113 L2114 L1262 L5378 L1479
+L1958 L5481 L2726 L2727 L2637 L1270 L9;
+static const char text81[] = L1655 L5381 L3466 L5482 L3466 L5483 L3466 L5484 L3466 L5485 L782 L1657 L11 L1658 L5383
+L1658 L5486 L1658 L5487 L1658 L5488 L1658 L5489 L18 L9;
+static const char text82[] = L27 L5490 L11 L2119 L1512 L1038 L1661 L1514 L1515 L1187 L1516 L1662 L1518 L1663 L1520
+L1664 L1522 L1523 L1665 L5491 L5492 L5493 L5494 L1670 L18 L1218 L1528 L1529 L1672 L1258 L1821
 L1532 L18 L18;
 static const char *const pieces83[] = {text80, text81, text82};
 static const kiln_source source84[] = {{.kernel = "kiln_conv2d_winograd_pack", .options = "", .pieces = pieces83, .piece_count = 3}};
 static const kiln_slot slots85[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 14}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms86[] = {{683,4,0,0},{691,4,4,0},{881,4,8,0},{699,4,12,0},{703,5,0,0},{707,5,4,0},{711,5,8,0},{715,5,12,0},{573,6,0,0},{58,6,4,0},{105,6,8,0},{719,6,12,0},{54,7,0,0},{837,7,4,0},{151,7,8,0},{174,7,12,0},{857,8,0,0},{721,8,4,0},{563,8,8,0},{723,8,12,0},{725,9,0,0}};
 static const kiln_axis axes87[] = {{"s", 683, 1}, {"k", 691, 1}, {"set", 881, 1}};
-static const char text88[] = L1496 L1675 L5378 L5437 L5438 L5439 L5331 L5332 L1058 L5333 L5334 L5335 L5440 L5441 L5442
-L5443 L5444 L5445 L2442 L5446 L5447 L5448 L6 L5449 L5450 L9;
-static const char text89[] = L1685 L1840 L11 L1687 L5338 L5394 L831 L5340 L831 L5341 L831 L5342 L831 L5343 L1582
-L1687 L5451 L5452 L831 L5453 L1582 L1687 L5344 L1841 L831 L1690 L831 L1691 L831 L1692 L831
-L1693 L831 L1694 L831 L1695 L1582 L1687 L5454 L5455 L831 L5456 L831 L5457 L831 L5458 L831
-L5459 L831 L5460 L831 L5461 L831 L5462 L831 L5463 L1582 L1687 L5464 L5455 L831 L5456 L831
-L5457 L831 L5458 L831 L5459 L831 L5460 L831 L5461 L831 L5462 L831 L5463 L1582 L18 L9;
-static const char text90[] = L5465 L11 L1697 L1512 L1699 L1700 L5466 L5467 L1703 L5468 L9;
-static const char text91[] = L797 L1706 L9 L1707 L1708 L11 L1709 L1043 L5469 L18 L9;
-static const char text92[] = L5348 L5470 L9;
-static const char text93[] = L5471 L9 L797 L1706 L9;
-static const char text94[] = L1707 L1715 L5472 L18;
+static const char text88[] = L1496 L1675 L5436 L5495 L5496 L5497 L5389 L5390 L1058 L5391 L5392 L5393 L5498 L4537 L4538
+L4539 L4540 L5499 L2442 L5500 L5501 L5502 L6 L5503 L5504 L9;
+static const char text89[] = L1685 L1840 L11 L1687 L5396 L5452 L831 L5398 L831 L5399 L831 L5400 L831 L5401 L1582
+L1687 L5505 L5506 L831 L5507 L1582 L1687 L5402 L1841 L831 L1690 L831 L1691 L831 L1692 L831
+L1693 L831 L1694 L831 L1695 L1582 L1687 L5508 L5509 L831 L5510 L831 L5511 L831 L5512 L831
+L5513 L831 L5514 L831 L5515 L831 L5516 L831 L5517 L1582 L1687 L5518 L5509 L831 L5510 L831
+L5511 L831 L5512 L831 L5513 L831 L5514 L831 L5515 L831 L5516 L831 L5517 L1582 L18 L9;
+static const char text90[] = L5519 L11 L1697 L1512 L1699 L1700 L5520 L5521 L1703 L5522 L9;
+static const char text91[] = L797 L1706 L9 L1707 L1708 L11 L1709 L1043 L5523 L18 L9;
+static const char text92[] = L5406 L5524 L9;
+static const char text93[] = L5525 L9 L797 L1706 L9;
+static const char text94[] = L1707 L1715 L5526 L18;
 static const char *const pieces95[] = {text88, text89, text48, text90, text91, text92, text93, text94};
 static const kiln_source source96[] = {{.kernel = "kiln_conv2d_winograd_transform", .options = "", .pieces = pieces95, .piece_count = 8}};
 static const kiln_slot slots97[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -176,16 +176,16 @@ static const kiln_uniform uniforms98[] = {{574,2,0,0},{955,2,4,0},{837,2,8,0},{1
 static const kiln_axis axes99[] = {{"s", 574, 1}, {"tile", 955, 1}};
 static const kiln_uniform uniforms100[] = {{1013,3,0,0},{563,3,4,0},{881,3,8,0},{955,3,12,0},{767,4,0,0},{573,4,4,0},{751,4,8,0},{771,4,12,0},{775,5,0,0},{755,5,4,0},{779,5,8,0},{725,5,12,0},{564,6,0,0},{781,6,4,0},{785,6,8,0},{789,6,12,0},{791,7,0,0},{795,7,4,0}};
 static const kiln_axis axes101[] = {{"u", 1013, 1}, {"v", 563, 1}, {"set", 881, 1}};
-static const char text102[] = L1496 L1675 L5378 L5437 L5438 L5439 L5331 L5332 L5366 L5367 L5368 L5369 L5370 L3336 L3337
-L3338 L5473 L5474 L5475 L5476 L6 L5420 L5421 L9;
-static const char text103[] = L1685 L1840 L11 L1687 L5338 L5394 L831 L5371 L831 L5372 L1582 L1687 L5451 L5452 L831
-L5453 L1582 L1687 L5344 L1841 L831 L1802 L831 L1803 L831 L1804 L831 L1805 L1582 L1687 L5454
-L5455 L831 L5477 L831 L5478 L831 L5479 L831 L5480 L1582 L1687 L5464 L5455 L831 L5477 L831
-L5481 L1582 L18 L9;
-static const char text104[] = L5422 L11 L1697 L1512 L1699 L1700 L5466 L5467 L1703 L5468 L9;
-static const char text105[] = L797 L1706 L9 L1707 L1807 L5482 L9;
-static const char text106[] = L5483 L1810 L1635 L9;
-static const char text107[] = L5375 L5484 L9 L5377 L1815 L11 L1816 L1817 L5485 L1945 L1946 L18 L18;
+static const char text102[] = L1496 L1675 L5436 L5495 L5496 L5497 L5389 L5390 L5424 L5425 L5426 L5427 L5428 L3336 L3337
+L3338 L5527 L5528 L5529 L5530 L6 L5478 L5479 L9;
+static const char text103[] = L1685 L1840 L11 L1687 L5396 L5452 L831 L5429 L831 L5430 L1582 L1687 L5505 L5506 L831
+L5507 L1582 L1687 L5402 L1841 L831 L1802 L831 L1803 L831 L1804 L831 L1805 L1582 L1687 L5508
+L5509 L831 L5531 L831 L5532 L831 L5533 L831 L5534 L1582 L1687 L5518 L5509 L831 L5531 L831
+L5535 L1582 L18 L9;
+static const char text104[] = L5480 L11 L1697 L1512 L1699 L1700 L5520 L5521 L1703 L5522 L9;
+static const char text105[] = L797 L1706 L9 L1707 L1807 L5536 L9;
+static const char text106[] = L5537 L1810 L1635 L9;
+static const char text107[] = L5433 L5538 L9 L5435 L1815 L11 L1816 L1817 L5539 L1945 L1946 L18 L18;
 static const char *const pieces108[] = {text102, text103, text68, text104, text105, text92, text106, text107};
 static const kiln_source source109[] = {{.kernel = "kiln_conv2d_winograd_restore", .options = "", .pieces = pieces108, .piece_count = 8}};
 static const kiln_uniform uniforms110[] = {{676,3,0,0},{955,3,4,0},{837,3,8,0},{151,3,12,0},{857,4,0,0},{174,4,4,0},{957,4,8,0},{967,4,12,0},{791,5,0,0},{789,5,4,0},{723,5,8,0},{623,5,12,0},{633,6,0,0},{797,6,4,0},{801,6,8,0},{805,6,12,0},{809,7,0,0},{813,7,4,0},{677,7,8,0},{815,7,12,0}};

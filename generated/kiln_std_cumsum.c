@@ -14,12 +14,12 @@
 #undef exclusive
 #undef reverse
 #undef dst
-static const char text0[] = L5073 L5074 L5075 L5076 L121 L5077 L2729 L5078 L5079 L5080 L5081 L5082 L1801 L6 L5083
-L5084 L9;
-static const char text1[] = L5085 L11 L5086 L18 L9;
-static const char text2[] = L1271 L5087 L11 L4377 L5088 L5089 L5090 L5091 L5092 L5093 L5094 L5095 L5096 L5097 L5098
-L26 L5099 L4416 L5100 L5101 L2206 L5102 L2206 L26 L5103 L5104 L5105 L5097 L5106 L816 L5107
-L26 L4416 L18 L18;
+static const char text0[] = L5138 L5139 L4384 L5140 L121 L5141 L2729 L5142 L5143 L5144 L5145 L5146 L1801 L6 L5147
+L5148 L9;
+static const char text1[] = L5149 L11 L5150 L18 L9;
+static const char text2[] = L1271 L5151 L11 L4450 L5152 L5153 L5154 L5155 L5156 L5157 L5158 L5159 L5160 L5161 L5162
+L26 L5163 L5164 L5165 L5166 L2206 L5167 L2206 L26 L5168 L5169 L5170 L5161 L5171 L816 L5172
+L26 L5164 L18 L18;
 static const char *const pieces3[] = {text0, text1, text2};
 static const kiln_source source4[] = {{.kernel = "kiln_cumsum", .options = "", .pieces = pieces3, .piece_count = 3}};
 static const kiln_slot slots5[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -28,20 +28,20 @@ static const kiln_axis axes7[] = {{"item", 28, 1}};
 static const kiln_format formats8[] = {{1,1},{0,0},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches9[] = {
     {.name = "", .source = source4, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 13, .axes = axes7, .axis_count = 1, .workgroup = {36, 41, 41}}};
-static const char text10[] = L5087 L11 L4377 L5088 L5089 L5090 L5091 L5092 L5093 L5094 L5095 L5096 L5097 L5098 L26
-L5099 L4416 L5100 L5101 L2206 L5102 L2206 L26 L5103 L5104 L5105 L5097 L5106 L816 L5107 L26
-L4416 L18 L18;
+static const char text10[] = L5151 L11 L4450 L5152 L5153 L5154 L5155 L5156 L5157 L5158 L5159 L5160 L5161 L5162 L26
+L5163 L5164 L5165 L5166 L2206 L5167 L2206 L26 L5168 L5169 L5170 L5161 L5171 L816 L5172 L26
+L5164 L18 L18;
 static const char *const pieces11[] = {text0, text1, text10};
 static const kiln_source source12[] = {{.kernel = "kiln_cumsum", .options = "", .pieces = pieces11, .piece_count = 3}};
 static const kiln_dispatch dispatches13[] = {
     {.name = "", .source = source12, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 13, .axes = axes7, .axis_count = 1, .workgroup = {36, 41, 41}}};
 static const char text14[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L5108 L5109 L2133 L5110 L1607 L1608 L1609 L1610 L4191 L2363 L2364 L2365 L5111 L2167 L2168 L2169
+L5173 L5174 L2133 L5175 L1607 L1608 L1609 L1610 L4191 L2363 L2364 L2365 L5176 L2167 L2168 L2169
 L3097 L2272 L2273 L2274 L2275 L6 L4193 L4194 L9;
 static const char text15[] = L922 L11 L85 L86 L923 L88 L18 L9;
 static const char text16[] = L773 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text17[] = L5112 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L5113 L5114 L5115
-L5116 L5117 L5118 L5119 L5120 L5121 L5122 L5123 L5124 L5125 L5126 L5127 L26 L5128 L18 L18;
+static const char text17[] = L5177 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L5178 L5179 L5180
+L5181 L5182 L5183 L5184 L5185 L5186 L5187 L5188 L5189 L5190 L5191 L5192 L26 L5193 L18 L18;
 static const char *const pieces18[] = {text14, text15, text16, text17};
 static const kiln_source source19[] = {{.kernel = "kiln_cumsum", .options = "", .pieces = pieces18, .piece_count = 4}};
 static const kiln_slot slots20[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

@@ -11,146 +11,152 @@
 
 #undef src
 #undef dst
-static const char text0[] = L4258 L4259 L4260 L3 L4261 L4262 L4263 L4264 L4265 L4266 L4267 L4268 L4269 L9;
-static const char text1[] = L4270 L4271 L4272 L4273 L1658 L4275 L4276 L4277 L4531 L1687 L4285 L4532 L4289 L18 L4290
-L4291 L4908 L4293 L1220 L4295 L26 L1256 L4296 L18 L9;
-static const char text2[] = L4297 L4298 L4299 L4300 L4301 L4302 L18 L9;
-static const char text3[] = L4303 L4304 L4305 L4290 L4306 L2092 L26 L4300 L4307 L4308 L4309 L2256 L4310 L26 L18
+static const char text0[] = L4258 L4259 L4260 L4587 L4756 L4757 L4758 L4265 L1725 L4266 L589 L6 L4267 L4268 L9;
+static const char text1[] = L4269 L4270 L4271 L4966 L4595 L4596 L4967 L9;
+static const char text2[] = L4283 L4598 L4287 L18 L9 L3466 L4968 L4282 L5017 L18 L4291 L4292 L1522 L4293 L1883
+L4294 L1251 L4295 L1885 L4297 L26 L4298 L4299 L18 L9;
+static const char text3[] = L1218 L4300 L4301 L1220 L4303 L1902 L4304 L1220 L4306 L1902 L4304 L1220 L4308 L1902 L4304
+L1220 L4310 L1902 L4304 L2256 L4287 L18 L9;
+static const char text4[] = L4311 L4312 L4313 L4314 L4315 L4316 L4317 L4318 L4319 L9;
+static const char text5[] = L4282 L4320 L4321 L4322 L4323 L4324 L4325 L4326 L4327 L4328 L4329 L4330 L4331 L4332 L18
 L9;
-static const char text4[] = L27 L5065 L11 L4312 L4313 L4314 L4315 L1251 L4316 L4317 L1687 L4318 L4319 L831 L4320
-L4321 L4322 L4323 L4324 L4325 L4326 L4327 L1902 L817 L4328 L4329 L4330 L1902 L817 L4328 L1322
-L11 L4331 L4332 L4333 L18 L18 L4334 L4335 L4336 L4337 L4338 L4541 L4340 L4542 L4340 L4543
-L4340 L4544 L18 L4924 L4921 L4958 L18;
-static const char *const pieces5[] = {text0, text1, text2, text3, text4};
-static const kiln_source source6[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces5, .piece_count = 5}};
-static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms8[] = {{414,2,0,0},{416,2,4,0},{418,2,8,0},{250,2,12,0},{265,3,0,0},{653,3,4,0},{36,3,8,0},{41,3,12,0},{202,4,0,0},{677,4,4,0},{113,4,8,0}};
-static const kiln_axis axes9[] = {{"item", 648, 1}};
-static const kiln_format formats10[] = {{1,1},{1,1}};
-static const kiln_dispatch dispatches11[] = {
-    {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 5, .uniforms = uniforms8, .uniform_count = 11, .axes = axes9, .axis_count = 1, .workgroup = {660, 15, 15}}};
-static const char text12[] = L4353 L4354 L4433 L4356 L4434 L4262 L4263 L4264 L4265 L4435 L4436 L4437 L4438 L4439 L4440
+static const char text6[] = L4333 L4334 L18 L9;
+static const char text7[] = L4335 L4336 L4337 L18 L9;
+static const char text8[] = L4338 L4339 L1639 L4340 L4341 L4342 L4343 L4344 L18 L9;
+static const char text9[] = L4345 L4346 L4347 L4348 L4349 L4350 L1043 L4351 L26 L4352 L4353 L4287 L18 L9;
+static const char text10[] = L4354 L4355 L1194 L4356 L1046 L4357 L3555 L4358 L2092 L26 L4342 L4359 L4360 L4361 L1251
+L4362 L26 L18 L9;
+static const char text11[] = L4976 L4977 L4978 L4979 L18 L9;
+static const char text12[] = L27 L5130 L11 L4369 L4370 L4371 L4372 L4373 L4984 L4985 L18;
+static const char *const pieces13[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12};
+static const kiln_source source14[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces13, .piece_count = 13}};
+static const kiln_slot slots15[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms16[] = {{366,2,0,0},{368,2,4,0},{370,2,8,0},{157,2,12,0},{570,3,0,0},{36,3,4,0},{41,3,8,0},{594,3,12,0},{108,4,0,0},{196,4,4,0},{211,4,8,0}};
+static const kiln_axis axes17[] = {{"item", 565, 1}};
+static const kiln_format formats18[] = {{1,1},{1,1}};
+static const kiln_dispatch dispatches19[] = {
+    {.name = "", .source = source14, .flags = 3, .slots = slots15, .slot_count = 5, .uniforms = uniforms16, .uniform_count = 11, .axes = axes17, .axis_count = 1, .workgroup = {577, 15, 15}}};
+static const char text20[] = L4611 L4771 L4772 L4773 L4756 L4757 L4758 L4265 L1725 L4472 L4473 L4474 L4475 L6 L4476
+L4477 L9;
+static const char text21[] = L4269 L4388 L4389 L4966 L4595 L4596 L4967 L9;
+static const char text22[] = L4283 L4598 L4287 L18 L9 L3466 L4968 L4282 L5017 L18 L4291 L4292 L1522 L4395 L1883
+L4294 L1251 L4396 L1885 L4297 L26 L4298 L4299 L18 L9;
+static const char text23[] = L1218 L4300 L4301 L1220 L4398 L1902 L4304 L1220 L4400 L1902 L4304 L2256 L4287 L18 L9;
+static const char text24[] = L4282 L4320 L4321 L4478 L4479 L4324 L4480 L4326 L4481 L4328 L4329 L4330 L4331 L4332 L18
 L9;
-static const char text13[] = L4270 L4360 L4361 L4273 L1658 L4275 L4276 L4277 L4531 L1687 L4285 L4532 L4289 L18 L4290
-L4291 L4908 L4363 L1220 L4365 L26 L1256 L4296 L18 L9;
-static const char text14[] = L4297 L4366 L4367 L4368 L4369 L4370 L18 L9;
-static const char text15[] = L27 L1178 L5066 L11 L4377 L4427 L4428 L1945 L4443 L4384 L4385 L1251 L4444 L4387 L1759
-L4445 L4446 L1687 L4447 L4319 L831 L4320 L4448 L4449 L4450 L1319 L4392 L1239 L4451 L1902 L817
-L4452 L4329 L4453 L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4561 L4340
-L4562 L18 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4458 L2256 L4416 L4187 L4418 L174 L4416
-L4419 L18 L18 L4459 L4460 L4461 L4462 L18;
-static const char *const pieces16[] = {text12, text13, text14, text15};
-static const kiln_source source17[] = {{.kernel = "kiln_global_average_pool_gather", .options = "", .pieces = pieces16, .piece_count = 4}};
-static const kiln_slot slots18[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms19[] = {{235,2,0,0},{250,2,4,0},{155,2,8,0},{224,2,12,0},{188,3,0,0},{149,3,4,0},{36,3,8,0},{41,3,12,0},{202,4,0,0},{252,4,4,0},{201,4,8,0},{113,4,12,0},{263,5,0,0}};
-static const kiln_axis axes20[] = {{"item", 142, 1}};
-static const char text21[] = L4353 L4910 L4433 L4356 L4926 L4554 L4927 L4647 L4928 L4469 L4929 L4930 L9;
-static const char text22[] = L4917 L4371 L4372 L4290 L4373 L2092 L26 L4368 L4374 L4375 L4309 L2256 L4310 L26 L18
+static const char text25[] = L4333 L4482 L18 L9;
+static const char text26[] = L4335 L4336 L4483 L18 L9;
+static const char text27[] = L4338 L4339 L1636 L4409 L4341 L4410 L4411 L4412 L18 L9;
+static const char text28[] = L4413 L4414 L817 L4484 L4416 L18 L9;
+static const char text29[] = L4417 L817 L4484 L4485 L4287 L18 L9;
+static const char text30[] = L4419 L4312 L1639 L4487 L4341 L4422 L9 L782 L4461 L4426 L4427 L4301 L4488 L2256 L4489
+L4187 L4491 L174 L2206 L1237 L4436 L1770 L2206 L4437 L26 L4287 L18 L9;
+static const char text31[] = L803 L4438 L4353 L2158 L4442 L18 L9;
+static const char text32[] = L27 L1178 L5131 L11 L4450 L4493 L4452 L4453 L4494 L9;
+static const char text33[] = L4495 L4496 L4497 L4498 L4499 L18 L4458 L9;
+static const char text34[] = L4500 L4501 L18;
+static const char *const pieces35[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34};
+static const kiln_source source36[] = {{.kernel = "kiln_global_average_pool_gather", .options = "", .pieces = pieces35, .piece_count = 16}};
+static const kiln_slot slots37[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms38[] = {{157,2,0,0},{46,2,4,0},{122,2,8,0},{149,2,12,0},{40,3,0,0},{36,3,4,0},{41,3,8,0},{156,3,12,0},{108,4,0,0},{181,4,4,0},{196,4,8,0},{198,4,12,0},{209,5,0,0}};
+static const kiln_axis axes39[] = {{"item", 137, 1}};
+static const char text40[] = L4611 L4771 L4772 L4773 L4756 L4757 L4758 L4265 L1725 L4472 L589 L4988 L6 L4974 L4975
 L9;
-static const char text23[] = L27 L1178 L5067 L11 L4377 L4427 L4428 L1945 L4443 L4384 L4385 L1251 L4444 L4387 L1687
-L4447 L4319 L1319 L4392 L3808 L4476 L4477 L4478 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4458
-L2256 L4416 L4187 L4418 L174 L4416 L4419 L18 L18 L4924 L4921 L4962 L18;
-static const char *const pieces24[] = {text21, text13, text22, text23};
-static const kiln_source source25[] = {{.kernel = "kiln_global_average_pool_finish", .options = "", .pieces = pieces24, .piece_count = 4}};
-static const kiln_slot slots26[] = {{0, 2, 1}, {0, 1, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms27[] = {{235,2,0,0},{265,2,4,0},{155,2,8,0},{224,2,12,0},{149,3,0,0},{36,3,4,0},{41,3,8,0},{263,3,12,0},{188,4,0,0},{202,4,4,0}};
-static const kiln_axis axes28[] = {{"item", 143, 1}};
-static const kiln_format formats29[] = {{1,1},{1,1},{7,1}};
-static const kiln_arg args30[] = {
+static const char text41[] = L4354 L4443 L486 L4444 L1046 L4357 L3555 L4445 L2092 L26 L4410 L4446 L4447 L4361 L1251
+L4362 L26 L18 L9;
+static const char text42[] = L4976 L4977 L4978 L4989 L18 L9;
+static const char text43[] = L27 L1178 L5132 L11 L4450 L4509 L4452 L4453 L1643 L4454 L1945 L4512 L4496 L4513 L4514
+L4515 L9;
+static const char text44[] = L1885 L4985 L18;
+static const char *const pieces45[] = {text40, text21, text22, text23, text4, text24, text25, text26, text30, text31, text41, text42, text43, text44};
+static const kiln_source source46[] = {{.kernel = "kiln_global_average_pool_finish", .options = "", .pieces = pieces45, .piece_count = 14}};
+static const kiln_slot slots47[] = {{0, 2, 1}, {0, 1, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms48[] = {{157,2,0,0},{46,2,4,0},{122,2,8,0},{149,2,12,0},{40,3,0,0},{36,3,4,0},{41,3,8,0},{156,3,12,0},{108,4,0,0},{181,4,4,0},{211,4,8,0},{209,4,12,0}};
+static const kiln_axis axes49[] = {{"item", 138, 1}};
+static const kiln_format formats50[] = {{1,1},{1,1},{7,1}};
+static const kiln_arg args51[] = {
     {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 15, .shape = 31}};
-static const kiln_dispatch dispatches31[] = {
-    {.name = "gather", .source = source17, .slots = slots18, .slot_count = 6, .uniforms = uniforms19, .uniform_count = 13, .axes = axes20, .axis_count = 1, .workgroup = {128, 15, 15}},
-    {.name = "finish", .source = source25, .slots = slots26, .slot_count = 5, .uniforms = uniforms27, .uniform_count = 10, .axes = axes28, .axis_count = 1, .workgroup = {128, 15, 15}}};
-static const char text32[] = L27 L5066 L11 L4377 L4427 L4428 L1945 L4443 L4384 L4385 L1251 L4444 L4387 L1759 L4445
-L4446 L1687 L4447 L4319 L831 L4320 L4448 L4449 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452
-L4329 L4453 L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4561 L4340 L4562
-L18 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4458 L2256 L4416 L4187 L4418 L174 L4416 L4419
-L18 L18 L4459 L4460 L4461 L4462 L18;
-static const char *const pieces33[] = {text12, text13, text14, text32};
-static const kiln_source source34[] = {{.kernel = "kiln_global_average_pool_gather", .options = "", .pieces = pieces33, .piece_count = 4}};
-static const char text35[] = L27 L5067 L11 L4377 L4427 L4428 L1945 L4443 L4384 L4385 L1251 L4444 L4387 L1687 L4447
-L4319 L1319 L4392 L3808 L4476 L4477 L4478 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4458 L2256
-L4416 L4187 L4418 L174 L4416 L4419 L18 L18 L4924 L4921 L4962 L18;
-static const char *const pieces36[] = {text21, text13, text22, text35};
-static const kiln_source source37[] = {{.kernel = "kiln_global_average_pool_finish", .options = "", .pieces = pieces36, .piece_count = 4}};
-static const kiln_dispatch dispatches38[] = {
-    {.name = "gather", .source = source34, .slots = slots18, .slot_count = 6, .uniforms = uniforms19, .uniform_count = 13, .axes = axes20, .axis_count = 1, .workgroup = {128, 15, 15}},
-    {.name = "finish", .source = source37, .slots = slots26, .slot_count = 5, .uniforms = uniforms27, .uniform_count = 10, .axes = axes28, .axis_count = 1, .workgroup = {128, 15, 15}}};
-static const char text39[] = L4353 L4354 L4355 L4463 L4464 L4262 L4263 L4264 L4265 L4266 L4267 L4268 L4269 L9;
-static const char text40[] = L4303 L4371 L4372 L4290 L4373 L2092 L26 L4368 L4374 L4375 L4309 L2256 L4310 L26 L18
+static const kiln_dispatch dispatches52[] = {
+    {.name = "gather", .source = source36, .slots = slots37, .slot_count = 6, .uniforms = uniforms38, .uniform_count = 13, .axes = axes39, .axis_count = 1, .workgroup = {123, 15, 15}},
+    {.name = "finish", .source = source46, .slots = slots47, .slot_count = 5, .uniforms = uniforms48, .uniform_count = 12, .axes = axes49, .axis_count = 1, .workgroup = {123, 15, 15}}};
+static const char text53[] = L27 L5131 L11 L4450 L4493 L4452 L4453 L4494 L9;
+static const char *const pieces54[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text29, text30, text31, text53, text33, text34};
+static const kiln_source source55[] = {{.kernel = "kiln_global_average_pool_gather", .options = "", .pieces = pieces54, .piece_count = 16}};
+static const char text56[] = L27 L5132 L11 L4450 L4509 L4452 L4453 L1643 L4454 L1945 L4512 L4496 L4513 L4514 L4515
 L9;
-static const char text41[] = L27 L1178 L5065 L11 L4377 L4427 L4428 L1945 L4443 L4384 L4385 L1251 L4444 L4387 L1687
-L4447 L4319 L831 L4320 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452 L4329 L4453
-L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4561 L4340 L4562 L18 L4405
-L11 L4455 L1898 L4456 L4413 L1902 L4458 L2256 L4416 L4187 L4418 L174 L4416 L4419 L18 L18
-L4924 L4921 L4962 L18;
-static const char *const pieces42[] = {text39, text13, text14, text40, text41};
-static const kiln_source source43[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces42, .piece_count = 5}};
-static const kiln_uniform uniforms44[] = {{235,2,0,0},{250,2,4,0},{265,2,8,0},{326,2,12,0},{351,3,0,0},{320,3,4,0},{36,3,8,0},{41,3,12,0},{202,4,0,0},{201,4,4,0},{113,4,8,0}};
-static const kiln_axis axes45[] = {{"item", 313, 1}};
-static const kiln_dispatch dispatches46[] = {
-    {.name = "", .source = source43, .slots = slots7, .slot_count = 5, .uniforms = uniforms44, .uniform_count = 11, .axes = axes45, .axis_count = 1, .workgroup = {128, 15, 15}}};
-static const char text47[] = L27 L5065 L11 L4377 L4427 L4428 L1945 L4443 L4384 L4385 L1251 L4444 L4387 L1687 L4447
-L4319 L831 L4320 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452 L4329 L4453 L1902
-L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4561 L4340 L4562 L18 L4405 L11
-L4455 L1898 L4456 L4413 L1902 L4458 L2256 L4416 L4187 L4418 L174 L4416 L4419 L18 L18 L4924
-L4921 L4962 L18;
-static const char *const pieces48[] = {text39, text13, text14, text40, text47};
-static const kiln_source source49[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces48, .piece_count = 5}};
-static const kiln_dispatch dispatches50[] = {
-    {.name = "", .source = source49, .slots = slots7, .slot_count = 5, .uniforms = uniforms44, .uniform_count = 11, .axes = axes45, .axis_count = 1, .workgroup = {128, 15, 15}}};
-static const char text51[] = L4258 L4259 L4260 L4482 L4483 L4484 L4485 L4486 L4487 L4488 L4489 L4490 L4491 L4492 L4493
-L66 L67 L68 L69 L70 L71 L72 L73 L4564 L4965 L4966 L4967 L1615 L1616 L1617 L4230
+static const char *const pieces57[] = {text40, text21, text22, text23, text4, text24, text25, text26, text30, text31, text41, text42, text56, text44};
+static const kiln_source source58[] = {{.kernel = "kiln_global_average_pool_finish", .options = "", .pieces = pieces57, .piece_count = 14}};
+static const kiln_dispatch dispatches59[] = {
+    {.name = "gather", .source = source55, .slots = slots37, .slot_count = 6, .uniforms = uniforms38, .uniform_count = 13, .axes = axes39, .axis_count = 1, .workgroup = {123, 15, 15}},
+    {.name = "finish", .source = source58, .slots = slots47, .slot_count = 5, .uniforms = uniforms48, .uniform_count = 12, .axes = axes49, .axis_count = 1, .workgroup = {123, 15, 15}}};
+static const char text60[] = L4611 L4771 L4772 L4261 L4262 L4263 L4523 L4524 L4525 L4266 L589 L6 L4267 L4268 L9;
+static const char text61[] = L4282 L4320 L4321 L4478 L4479 L4324 L4526 L4326 L4481 L4328 L4329 L4330 L4331 L4332 L18
+L9;
+static const char text62[] = L27 L1178 L5130 L11 L4450 L4527 L4452 L4453 L4454 L9;
+static const char text63[] = L338 L4985 L18;
+static const char *const pieces64[] = {text60, text21, text22, text23, text4, text61, text25, text26, text27, text28, text29, text30, text31, text41, text42, text62, text33, text63};
+static const kiln_source source65[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces64, .piece_count = 18}};
+static const kiln_uniform uniforms66[] = {{157,2,0,0},{272,2,4,0},{303,2,8,0},{266,2,12,0},{36,3,0,0},{41,3,4,0},{156,3,8,0},{108,3,12,0},{181,4,0,0},{196,4,4,0},{211,4,8,0}};
+static const kiln_axis axes67[] = {{"item", 259, 1}};
+static const kiln_dispatch dispatches68[] = {
+    {.name = "", .source = source65, .slots = slots15, .slot_count = 5, .uniforms = uniforms66, .uniform_count = 11, .axes = axes67, .axis_count = 1, .workgroup = {123, 15, 15}}};
+static const char text69[] = L27 L5130 L11 L4450 L4527 L4452 L4453 L4454 L9;
+static const char *const pieces70[] = {text60, text21, text22, text23, text4, text61, text25, text26, text27, text28, text29, text30, text31, text41, text42, text69, text33, text63};
+static const kiln_source source71[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces70, .piece_count = 18}};
+static const kiln_dispatch dispatches72[] = {
+    {.name = "", .source = source71, .slots = slots15, .slot_count = 5, .uniforms = uniforms66, .uniform_count = 11, .axes = axes67, .axis_count = 1, .workgroup = {123, 15, 15}}};
+static const char text73[] = L4258 L4259 L4260 L4587 L4619 L4620 L4621 L4622 L4623 L4624 L4625 L4626 L4627 L4628 L4629
+L4630 L4631 L4632 L4633 L2486 L1125 L2487 L4634 L5023 L5024 L5025 L5026 L1615 L1616 L1617 L4230
 L2170 L2171 L1621 L6 L4193 L4194 L9;
-static const char text52[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
-static const char text53[] = L773 L11 L92 L93 L4945 L95 L96 L97 L98 L18 L9;
-static const char text54[] = L5068 L11 L4312 L4313 L4495 L4496 L2017 L4947 L4948 L4949 L1665 L4498 L1883 L4499 L1883
-L4500 L1883 L4501 L1883 L4502 L4324 L4325 L4503 L4504 L1194 L4505 L1194 L4506 L1194 L4507 L1194
-L4508 L1046 L4509 L1759 L11 L4510 L4332 L4333 L4511 L4512 L18 L4513 L4335 L4514 L4515 L4338
-L4561 L4340 L4562 L18 L4950 L4969 L4952 L4953 L18 L4954 L4955 L18;
-static const char *const pieces55[] = {text51, text13, text52, text53, text54};
-static const kiln_source source56[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces55, .piece_count = 5}};
-static const kiln_slot slots57[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms58[] = {{414,2,0,0},{416,2,4,0},{418,2,8,0},{420,2,12,0},{434,3,0,0},{449,3,4,0},{470,3,8,0},{491,3,12,0},{512,4,0,0},{533,4,4,0},{548,4,8,0},{563,4,12,0},{578,5,0,0},{593,5,4,0},{389,5,8,0},{41,5,12,0},{608,6,0,0},{612,6,4,0},{616,6,8,0},{620,6,12,0},{624,7,0,0},{250,7,4,0},{236,7,8,0},{202,7,12,0},{410,8,0,0},{406,8,4,0},{402,8,8,0},{628,8,12,0},{632,9,0,0},{636,9,4,0},{640,9,8,0},{644,9,12,0},{265,10,0,0},{246,10,4,0}};
-static const kiln_axis axes59[] = {{"item", 387, 1}};
-static const kiln_dispatch dispatches60[] = {
-    {.name = "", .source = source56, .flags = 3, .slots = slots57, .slot_count = 11, .uniforms = uniforms58, .uniform_count = 34, .axes = axes59, .axis_count = 1}};
-static const kiln_arg args61[] = {
+static const char text74[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
+static const char text75[] = L4545 L4546 L9 L4341 L4547 L4548 L18 L9;
+static const char text76[] = L1945 L4549 L4550 L4551 L4552 L4553 L4554 L4555 L4556 L18 L9;
+static const char text77[] = L338 L4557 L4558 L4347 L4559 L4560 L4561 L4562 L4563 L4564 L4565 L4566 L1526 L4567 L4568
+L4352 L4569 L4287 L18 L9;
+static const char text78[] = L27 L773 L11 L92 L93 L5003 L95 L96 L97 L98 L18 L9;
+static const char text79[] = L5133 L11 L4369 L4370 L5005 L5006 L5007 L5008 L5009 L5010 L5011 L5012 L5013 L18 L5014
+L5015 L18;
+static const char *const pieces80[] = {text73, text21, text22, text23, text74, text75, text76, text77, text78, text79};
+static const kiln_source source81[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces80, .piece_count = 10}};
+static const kiln_slot slots82[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms83[] = {{366,2,0,0},{368,2,4,0},{370,2,8,0},{157,2,12,0},{372,3,0,0},{393,3,4,0},{411,3,8,0},{429,3,12,0},{447,4,0,0},{465,4,4,0},{477,4,8,0},{489,4,12,0},{501,5,0,0},{513,5,4,0},{41,5,8,0},{525,5,12,0},{529,6,0,0},{533,6,4,0},{537,6,8,0},{541,6,12,0},{196,7,0,0},{182,7,4,0},{373,7,8,0},{341,7,12,0},{362,8,0,0},{358,8,4,0},{354,8,8,0},{545,8,12,0},{549,9,0,0},{553,9,4,0},{557,9,8,0},{561,9,12,0},{211,10,0,0},{192,10,4,0}};
+static const kiln_axis axes84[] = {{"item", 339, 1}};
+static const kiln_dispatch dispatches85[] = {
+    {.name = "", .source = source81, .flags = 3, .slots = slots82, .slot_count = 11, .uniforms = uniforms83, .uniform_count = 34, .axes = axes84, .axis_count = 1}};
+static const kiln_arg args86[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_global_average_pool_args, src)},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_global_average_pool_args, dst), .rank = 1, .shape = 8}};
-static const uint16_t outputs62[] = {1};
-static const kiln_term terms63[] = {{"src.rank", 0, 1}};
-static const kiln_requirement requirements64[] = {
-    {.text = "src.rank >= 2", .code = 3, .terms = terms63, .term_count = 1}};
-static const kiln_variant variants65[] = {
-    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 268, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
-    {.name = "split", .params = "width=32 waves=8", .classes = 890, .precisions = 2, .storage = 1, .when = 267, .formats = formats29, .scratch = args30, .scratch_count = 1, .dispatches = dispatches31, .dispatch_count = 2},
-    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 267, .formats = formats29, .scratch = args30, .scratch_count = 1, .dispatches = dispatches38, .dispatch_count = 2},
-    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 268, .formats = formats10, .dispatches = dispatches46, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 268, .formats = formats10, .dispatches = dispatches50, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches60, .dispatch_count = 1},
-    {.name = "held_together", .params = "split", .formats = formats10},
-    {.name = "held_together", .params = "team", .formats = formats10}};
-static const uint8_t code66[] = {
+static const uint16_t outputs87[] = {1};
+static const kiln_term terms88[] = {{"src.rank", 0, 1}};
+static const kiln_requirement requirements89[] = {
+    {.text = "src.rank >= 2", .code = 3, .terms = terms88, .term_count = 1}};
+static const kiln_variant variants90[] = {
+    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 214, .formats = formats18, .dispatches = dispatches19, .dispatch_count = 1},
+    {.name = "split", .params = "width=32 waves=8", .classes = 890, .precisions = 2, .storage = 1, .when = 213, .formats = formats50, .scratch = args51, .scratch_count = 1, .dispatches = dispatches52, .dispatch_count = 2},
+    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 213, .formats = formats50, .scratch = args51, .scratch_count = 1, .dispatches = dispatches59, .dispatch_count = 2},
+    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 214, .formats = formats18, .dispatches = dispatches68, .dispatch_count = 1},
+    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 214, .formats = formats18, .dispatches = dispatches72, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats18, .dispatches = dispatches85, .dispatch_count = 1},
+    {.name = "held_together", .params = "split", .formats = formats18},
+    {.name = "held_together", .params = "team", .formats = formats18}};
+static const uint8_t code91[] = {
     0,11,0,39,0,2,11,0,25,25,37,4,0,0,0,0,1,37,4,0,29,11,0,0,1,19,0,4,0,0,1,30,30,30,30,30,19,0,0,0,
-    33,19,0,0,255,30,36,0,1,23,1,34,0,32,33,19,0,0,255,0,4,25,38,0,0,4,1,37,32,0,64,4,1,0,0,0,0,0,4,3,
-    46,0,0,0,34,33,30,0,8,5,0,3,35,0,0,0,33,33,24,1,29,11,0,0,2,19,0,28,4,1,0,1,25,37,19,0,0,255,0,1,
-    0,4,0,1,30,0,8,31,1,0,1,0,0,3,46,0,0,0,0,4,0,3,30,30,30,19,0,0,0,33,19,0,0,255,30,36,0,1,23,0,
-    3,51,0,0,0,25,38,0,0,4,0,37,32,0,64,4,0,0,0,0,0,0,4,1,0,1,0,0,34,33,3,86,0,0,0,3,144,0,0,0,
-    33,33,24,0,3,100,0,0,0,19,0,28,4,0,0,1,3,112,0,0,0,30,0,8,31,1,0,1,0,0,3,155,0,0,0,25,17,0,25,3,
-    113,0,0,0,0,1,17,1,0,0,13,0,33,3,201,0,0,0,3,188,0,0,0,13,2,13,1,25,25,25,14,0,14,1,0,0,38,0,0,12,
-    0,0,0,25,39,30,0,32,3,224,0,0,0,3,201,0,0,0,38,3,144,0,0,0,30,0,2,5,0,0,0,0,0,30,30,30,19,0,0,0,
-    33,19,0,0,255,30,36,0,1,23,0,34,0,8,3,54,0,0,0,3,165,0,0,0,0,4,3,70,1,0,0,34,31,1,0,1,0,0,3,70,
-    1,0,0,36,0,1,23,0,34,3,201,0,0,0,0,10,38,36,0,4,4,0,3,97,0,0,0,30,33,19,1,0,255,0,4,30,30,30,19,1,
-    0,251,19,1,0,252,19,1,0,253,19,1,0,254,6,0,7,0,8,0,32,29,36,0,1,3,20,0,0,0,0,2,0,2,25,37,3,164,1,0,
-    0,0,0,19,0,0,255,0,1,25,37,32,31,3,165,1,0,0,0,2,0,2,0,0,19,0,0,254,0,1,25,37,32,31,3,165,1,0,0,0,
-    4,0,2,0,0,19,0,0,253,0,1,25,37,32,31,3,165,1,0,0,0,8,0,2,0,0,19,0,0,252,0,1,25,37,32,31,3,165,1,0,
-    0,0,16,0,2,0,0,19,0,0,251,0,1,25,37,3,2,2,0,0,0,1,19,0,0,251,0,1,25,37,3,237,1,0,0,0,1,19,0,0,
-    252,0,1,25,37,3,216,1,0,0,0,1,19,0,0,253,0,1,25,37,3,195,1,0,0,0,1,19,0,0,254,0,1,25,37,3,164,1,0,0,
-    0,1,19,0,0,255,0,1,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,1,0,254,20,1,0,253,20,1,0,252,
-    20,1,0,251,20,1,0,255,30,19,0,0,0,33,19,0,0,255,0,16,35,0,1,34,0,16,31,3,136,2,0,0,30,0,4,5,0,33,3,202,
-    0,0,0,25,3,113,0,0,0,0,16,0,1,};
-const kiln_op_table kiln_std_global_average_pool_table = {.version = 2, .name = "global_average_pool", .args_size = sizeof(kiln_std_global_average_pool_args), .args = args61, .arg_count = 2, .outputs = outputs62, .output_count = 1, .requirements = requirements64, .requirement_count = 1, .variants = variants65, .variant_count = 8, .code = code66};
+    33,19,0,0,255,30,36,0,1,51,28,30,29,35,34,0,32,33,19,0,0,255,0,4,0,1,0,1,0,2,0,1,0,4,3,46,0,0,0,34,
+    33,30,0,8,5,0,3,35,0,0,0,33,33,24,1,29,11,0,0,2,19,0,28,4,1,0,1,25,37,19,0,0,255,0,1,0,4,0,1,30,
+    0,8,31,1,0,1,0,0,3,46,0,0,0,0,4,0,3,30,30,3,35,0,0,0,1,0,1,0,0,34,3,80,0,0,0,33,33,24,0,3,
+    95,0,0,0,19,0,28,4,0,0,1,3,107,0,0,0,3,119,0,0,0,25,17,0,25,3,108,0,0,0,0,1,17,1,0,0,13,0,33,3,
+    156,0,0,0,3,149,0,0,0,13,2,13,1,25,25,25,14,0,14,1,0,0,38,0,0,12,0,0,0,25,39,30,0,32,3,122,0,0,0,3,
+    156,0,0,0,38,3,35,0,0,0,30,0,2,5,0,0,0,0,0,30,30,30,19,0,0,0,33,19,0,0,255,30,36,0,1,51,28,30,29,35,
+    34,0,8,3,57,0,0,0,0,1,0,1,0,2,0,1,0,4,3,16,1,0,0,34,31,1,0,1,0,0,3,16,1,0,0,36,0,1,51,28,
+    30,29,35,33,3,156,0,0,0,0,4,0,1,0,1,0,2,0,1,30,33,19,1,0,255,0,4,30,30,30,19,1,0,251,19,1,0,252,19,1,
+    0,253,19,1,0,254,6,0,7,0,8,0,25,47,29,36,0,1,3,20,0,0,0,0,2,0,1,19,0,0,255,0,1,25,47,50,3,118,1,0,
+    0,0,1,0,1,19,0,0,254,0,1,25,47,50,3,118,1,0,0,0,2,0,1,19,0,0,253,0,1,25,47,50,3,118,1,0,0,0,3,0,
+    1,19,0,0,252,0,1,25,47,50,3,118,1,0,0,0,4,0,1,19,0,0,251,0,1,25,3,117,1,0,0,0,1,19,0,0,255,25,3,138,
+    1,0,0,0,1,19,0,0,254,25,3,156,1,0,0,0,1,19,0,0,253,25,3,174,1,0,0,0,1,19,0,0,252,25,3,192,1,0,0,0,
+    1,19,0,0,251,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,
+    251,20,1,0,255,30,19,0,0,0,33,19,0,0,255,0,16,35,0,1,34,0,16,31,3,53,2,0,0,30,0,4,5,0,33,3,157,0,0,0,
+    25,3,108,0,0,0,0,16,0,1,};
+const kiln_op_table kiln_std_global_average_pool_table = {.version = 2, .name = "global_average_pool", .args_size = sizeof(kiln_std_global_average_pool_args), .args = args86, .arg_count = 2, .outputs = outputs87, .output_count = 1, .requirements = requirements89, .requirement_count = 1, .variants = variants90, .variant_count = 8, .code = code91};
 
 
 kiln_std_global_average_pool_args kiln_std_global_average_pool_defaults(void)

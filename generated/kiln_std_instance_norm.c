@@ -14,175 +14,177 @@
 #undef bias
 #undef epsilon
 #undef dst
-static const char text0[] = L4258 L4259 L4260 L3 L4524 L4582 L246 L4693 L4694 L4695 L4696 L4660 L1145 L4528 L4697
-L4698 L9;
-static const char text1[] = L4270 L4271 L4272 L4273 L1658 L4586 L1658 L4587 L1658 L4588 L4276 L4277 L4589 L1687 L4285
-L4590 L1526 L4591 L1526 L4592 L1526 L4593 L4289 L18 L4290 L4291 L4594 L4293 L1220 L4595 L1220
-L4596 L1220 L4597 L26 L1256 L4296 L18 L9;
-static const char text2[] = L4297 L4298 L4299 L4300 L4301 L4302 L18 L9;
-static const char text3[] = L1643 L4534 L4535 L4300 L4536 L4302 L18 L9;
-static const char text4[] = L1643 L4598 L4599 L4300 L4600 L4302 L18 L9;
-static const char text5[] = L4303 L4304 L4305 L4290 L4306 L2092 L26 L4300 L4307 L4308 L4309 L2256 L4310 L26 L18
+static const char text0[] = L4258 L4259 L4260 L4587 L4756 L4757 L4758 L4164 L4759 L1029 L589 L4760 L1145 L4591 L6
+L4761 L4762 L9;
+static const char text1[] = L4269 L4270 L4271 L4653 L4654 L4655 L4656 L9;
+static const char text2[] = L4283 L4657 L1194 L4658 L1046 L4659 L4660 L4661 L4287 L18 L9;
+static const char text3[] = L1251 L4662 L4663 L4291 L4292 L1522 L4293 L1883 L4294 L1251 L4295 L1885 L4664 L1885 L4665
+L1885 L4666 L26 L4298 L4299 L18 L9;
+static const char text4[] = L1218 L4300 L4301 L1220 L4667 L1220 L4668 L1220 L4669 L1902 L4304 L1220 L4670 L1220 L4671
+L1220 L4672 L1902 L4304 L1220 L4673 L1220 L4674 L1220 L4675 L1902 L4304 L1220 L4676 L1220 L4677
+L1220 L4678 L1902 L4304 L2256 L4287 L18 L9;
+static const char text5[] = L4311 L4312 L4313 L4314 L4315 L4316 L4317 L4318 L4319 L9;
+static const char text6[] = L4282 L4320 L4321 L4322 L4323 L4324 L4325 L4326 L4327 L4328 L4329 L4330 L4763 L4332 L18
 L9;
-static const char text6[] = L27 L4699 L11 L4312 L4313 L4314 L4315 L1251 L4316 L4317 L1687 L4318 L4319 L831 L4320
-L4321 L4700 L4323 L4324 L4325 L4326 L4327 L1902 L817 L4328 L4329 L4701 L1902 L817 L4328 L1322
-L11 L4702 L4332 L4333 L18 L18 L4334 L4335 L4344 L4609 L1239 L4327 L1902 L817 L4328 L4329
-L4701 L1902 L817 L4328 L4346 L11 L4347 L4610 L4548 L4703 L4403 L4704 L4550 L4705 L18 L18
-L18;
-static const char *const pieces7[] = {text0, text1, text2, text3, text4, text5, text6};
-static const kiln_source source8[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces7, .piece_count = 7}};
-static const kiln_slot slots9[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms10[] = {{520,4,0,0},{522,4,4,0},{524,4,8,0},{307,4,12,0},{322,5,0,0},{324,5,4,0},{326,5,8,0},{789,5,12,0},{94,6,0,0},{14,6,4,0},{246,6,8,0},{8,6,12,0},{47,7,0,0},{328,8,0,3}};
-static const kiln_axis axes11[] = {{"item", 784, 1}};
-static const kiln_format formats12[] = {{1,1},{1,1},{1,1},{0,0},{1,1}};
-static const kiln_dispatch dispatches13[] = {
-    {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 9, .uniforms = uniforms10, .uniform_count = 14, .axes = axes11, .axis_count = 1, .workgroup = {796, 26, 26}}};
-static const char text14[] = L4353 L4354 L4433 L4356 L4434 L4262 L4263 L4264 L4265 L4435 L4659 L4706 L4707 L9;
-static const char text15[] = L4270 L4360 L4361 L4273 L1658 L4586 L1658 L4587 L1658 L4588 L4276 L4277 L4589 L1687 L4285
-L4590 L1526 L4591 L1526 L4592 L1526 L4593 L4289 L18 L4290 L4291 L4594 L4363 L1220 L4614 L1220
-L4615 L1220 L4616 L26 L1256 L4296 L18 L9;
-static const char text16[] = L4297 L4366 L4367 L4368 L4369 L4370 L18 L9;
-static const char text17[] = L27 L1178 L4708 L11 L4377 L4427 L4428 L1945 L4709 L1945 L4710 L1945 L4711 L4384 L4385
-L1251 L4444 L4387 L1759 L4445 L4446 L1687 L4447 L4319 L831 L4320 L4448 L4712 L4450 L1319 L4392
-L1239 L4451 L1902 L817 L4452 L4329 L4701 L1902 L817 L4452 L1322 L11 L4702 L18 L18 L4405
-L11 L4455 L1898 L4456 L4413 L1902 L4713 L1902 L4714 L1902 L4715 L2256 L4416 L4187 L4635 L4187
-L4636 L4187 L4637 L174 L4416 L4419 L18 L18 L4459 L4460 L4461 L4462 L18;
-static const char *const pieces18[] = {text14, text15, text16, text17};
-static const kiln_source source19[] = {{.kernel = "kiln_instance_norm_gather", .options = "", .pieces = pieces18, .piece_count = 4}};
-static const kiln_slot slots20[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms21[] = {{274,2,0,0},{307,2,4,0},{200,2,8,0},{263,2,12,0},{233,3,0,0},{194,3,4,0},{94,3,8,0},{14,3,12,0},{246,4,0,0},{309,4,4,0},{320,4,8,0}};
-static const kiln_axis axes22[] = {{"item", 187, 1}};
-static const char text23[] = L4353 L4354 L4552 L4612 L4261 L4716 L4717 L4718 L4719 L4720 L4721 L4722 L4723 L4724 L4725
-L4726 L4528 L4727 L4728 L9;
-static const char text24[] = L1643 L4558 L4559 L4368 L4560 L4370 L18 L9;
-static const char text25[] = L1643 L4617 L4618 L4368 L4619 L4370 L18 L9;
-static const char text26[] = L4303 L4371 L4372 L4290 L4373 L2092 L26 L4368 L4374 L4375 L4309 L2256 L4310 L26 L18
+static const char text7[] = L4333 L4764 L18 L9;
+static const char text8[] = L4335 L4336 L4765 L18 L9;
+static const char text9[] = L4338 L4339 L1639 L4340 L4341 L4342 L4343 L4344 L18 L9;
+static const char text10[] = L4345 L4346 L4347 L4348 L4349 L4766 L1043 L4351 L26 L4352 L4767 L4287 L18 L9;
+static const char text11[] = L4338 L4605 L1639 L4606 L4341 L4342 L4607 L4344 L18 L9;
+static const char text12[] = L4679 L4680 L1639 L4681 L4341 L4342 L4682 L4344 L18 L9;
+static const char text13[] = L4354 L4355 L1194 L4356 L1046 L4357 L3555 L4358 L2092 L26 L4342 L4359 L4360 L4361 L1251
+L4362 L26 L18 L9;
+static const char text14[] = L4363 L4364 L817 L4365 L4349 L4366 L1643 L4768 L4609 L1187 L4683 L3466 L4367 L26 L18
 L9;
-static const char text27[] = L27 L1178 L4729 L11 L4377 L4427 L4428 L1945 L4709 L1945 L4710 L1945 L4711 L4384 L4475
-L1251 L4444 L4387 L1759 L4445 L4446 L1687 L4447 L4319 L831 L4320 L4448 L4712 L4450 L1319 L4392
-L3808 L4476 L4477 L4478 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4713 L1902 L4714 L1902 L4715
-L2256 L4416 L4187 L4635 L4187 L4636 L4187 L4637 L174 L4416 L4419 L18 L18 L4344 L4609 L1314
-L4479 L4480 L1902 L817 L4452 L4329 L4701 L1902 L817 L4452 L4346 L11 L4347 L4610 L4548 L4703
-L4403 L4704 L4550 L4705 L18 L18 L18;
-static const char *const pieces28[] = {text23, text15, text16, text24, text25, text26, text27};
-static const kiln_source source29[] = {{.kernel = "kiln_instance_norm_finish", .options = "", .pieces = pieces28, .piece_count = 7}};
-static const kiln_slot slots30[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms31[] = {{274,5,0,0},{307,5,4,0},{322,5,8,0},{324,5,12,0},{326,6,0,0},{200,6,4,0},{263,6,8,0},{233,6,12,0},{194,7,0,0},{94,7,4,0},{14,7,8,0},{246,7,12,0},{309,8,0,0},{320,8,4,0},{8,8,8,0},{47,8,12,0},{328,9,0,3}};
-static const kiln_format formats32[] = {{1,1},{1,1},{1,1},{0,0},{1,1},{7,1}};
-static const kiln_arg args33[] = {
+static const char text15[] = L27 L4769 L11 L4369 L4370 L4371 L4770 L4373 L4374 L4375 L4376 L4377 L4378 L18 L18;
+static const char *const pieces16[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13, text14, text15};
+static const kiln_source source17[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces16, .piece_count = 16}};
+static const kiln_slot slots18[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms19[] = {{472,4,0,0},{474,4,4,0},{476,4,8,0},{201,4,12,0},{699,5,0,0},{94,5,4,0},{14,5,8,0},{253,5,12,0},{270,6,0,0},{272,6,4,0},{274,6,8,0},{8,6,12,0},{47,7,0,0},{268,8,0,3}};
+static const kiln_axis axes20[] = {{"item", 694, 1}};
+static const kiln_format formats21[] = {{1,1},{1,1},{1,1},{0,0},{1,1}};
+static const kiln_dispatch dispatches22[] = {
+    {.name = "", .source = source17, .flags = 3, .slots = slots18, .slot_count = 9, .uniforms = uniforms19, .uniform_count = 14, .axes = axes20, .axis_count = 1, .workgroup = {706, 26, 26}}};
+static const char text23[] = L4611 L4771 L4772 L4773 L4756 L4757 L4758 L4774 L4775 L4776 L4777 L4591 L6 L4778 L4779
+L9;
+static const char text24[] = L4269 L4388 L4389 L4653 L4654 L4655 L4656 L9;
+static const char text25[] = L1251 L4662 L4663 L4291 L4292 L1522 L4395 L1883 L4294 L1251 L4396 L1885 L4664 L1885 L4665
+L1885 L4666 L26 L4298 L4299 L18 L9;
+static const char text26[] = L1218 L4300 L4301 L1220 L4692 L1220 L4693 L1220 L4694 L1902 L4304 L1220 L4695 L1220 L4696
+L1220 L4697 L1902 L4304 L2256 L4287 L18 L9;
+static const char text27[] = L4282 L4320 L4321 L4478 L4479 L4324 L4480 L4326 L4481 L4328 L4329 L4330 L4763 L4332 L18
+L9;
+static const char text28[] = L4333 L4780 L18 L9;
+static const char text29[] = L4335 L4336 L4781 L18 L9;
+static const char text30[] = L4338 L4339 L1636 L4409 L4341 L4410 L4411 L4412 L18 L9;
+static const char text31[] = L4413 L4414 L817 L4484 L4416 L18 L9;
+static const char text32[] = L4417 L817 L4484 L4782 L4287 L18 L9;
+static const char text33[] = L4419 L4312 L1639 L4783 L1639 L4784 L1639 L4785 L4341 L4422 L9;
+static const char text34[] = L782 L4461 L4426 L4427 L4301 L4488 L2256 L4489 L4187 L4786 L4187 L4787 L4187 L4788 L174
+L2206 L1237 L4704 L1237 L4705 L1237 L4706 L1770 L2206 L4437 L26 L4287 L18 L9;
+static const char text35[] = L803 L4438 L4767 L2158 L4442 L18 L9;
+static const char text36[] = L27 L1178 L4789 L11 L4450 L4493 L4452 L4453 L4494 L9;
+static const char text37[] = L4495 L4496 L4497 L4498 L4499 L18 L4458 L9;
+static const char text38[] = L4500 L4501 L18;
+static const char *const pieces39[] = {text23, text24, text2, text25, text26, text5, text27, text28, text29, text30, text31, text32, text33, text34, text35, text36, text37, text38};
+static const kiln_source source40[] = {{.kernel = "kiln_instance_norm_gather", .options = "", .pieces = pieces39, .piece_count = 18}};
+static const kiln_slot slots41[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms42[] = {{201,2,0,0},{104,2,4,0},{167,2,8,0},{194,2,12,0},{98,3,0,0},{94,3,4,0},{14,3,8,0},{220,3,12,0},{253,4,0,0},{255,4,4,0},{266,4,8,0},{268,5,0,3}};
+static const kiln_axis axes43[] = {{"item", 182, 1}};
+static const char text44[] = L4611 L4771 L4772 L4773 L4756 L4757 L4758 L4774 L4775 L4790 L1653 L4502 L4791 L2632 L4792
+L4793 L4591 L6 L4794 L4795 L9;
+static const char text45[] = L4338 L4605 L1636 L4616 L4341 L4410 L4617 L4412 L18 L9;
+static const char text46[] = L4679 L4680 L1636 L4710 L4341 L4410 L4711 L4412 L18 L9;
+static const char text47[] = L4354 L4443 L486 L4444 L1046 L4357 L3555 L4445 L2092 L26 L4410 L4446 L4447 L4361 L1251
+L4362 L26 L18 L9;
+static const char text48[] = L4363 L4364 L817 L4507 L4349 L4366 L1643 L4796 L4609 L1187 L4683 L3466 L4367 L26 L18
+L9;
+static const char text49[] = L27 L1178 L4797 L11 L4450 L4509 L4452 L4453 L1043 L4510 L4511 L1945 L4512 L4496 L4513
+L4514 L4515 L9;
+static const char text50[] = L1522 L4495 L4375 L4516 L4517 L4498 L4518 L18 L18;
+static const char *const pieces51[] = {text44, text24, text2, text25, text26, text5, text27, text28, text29, text33, text34, text35, text30, text31, text32, text45, text46, text47, text48, text49, text50};
+static const kiln_source source52[] = {{.kernel = "kiln_instance_norm_finish", .options = "", .pieces = pieces51, .piece_count = 21}};
+static const kiln_slot slots53[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms54[] = {{201,5,0,0},{104,5,4,0},{167,5,8,0},{194,5,12,0},{98,6,0,0},{94,6,4,0},{14,6,8,0},{220,6,12,0},{253,7,0,0},{270,7,4,0},{272,7,8,0},{274,7,12,0},{8,8,0,0},{47,8,4,0},{255,8,8,0},{266,8,12,0},{268,9,0,3}};
+static const kiln_format formats55[] = {{1,1},{1,1},{1,1},{0,0},{1,1},{7,1}};
+static const kiln_arg args56[] = {
     {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 26, .shape = 89}};
-static const kiln_dispatch dispatches34[] = {
-    {.name = "gather", .source = source19, .slots = slots20, .slot_count = 5, .uniforms = uniforms21, .uniform_count = 11, .axes = axes22, .axis_count = 1, .workgroup = {173, 26, 26}},
-    {.name = "finish", .source = source29, .slots = slots30, .slot_count = 10, .uniforms = uniforms31, .uniform_count = 17, .axes = axes22, .axis_count = 1, .workgroup = {173, 26, 26}}};
-static const char text35[] = L27 L4708 L11 L4377 L4427 L4428 L1945 L4709 L1945 L4710 L1945 L4711 L4384 L4385 L1251
-L4444 L4387 L1759 L4445 L4446 L1687 L4447 L4319 L831 L4320 L4448 L4712 L4450 L1319 L4392 L1239
-L4451 L1902 L817 L4452 L4329 L4701 L1902 L817 L4452 L1322 L11 L4702 L18 L18 L4405 L11
-L4455 L1898 L4456 L4413 L1902 L4713 L1902 L4714 L1902 L4715 L2256 L4416 L4187 L4635 L4187 L4636
-L4187 L4637 L174 L4416 L4419 L18 L18 L4459 L4460 L4461 L4462 L18;
-static const char *const pieces36[] = {text14, text15, text16, text35};
-static const kiln_source source37[] = {{.kernel = "kiln_instance_norm_gather", .options = "", .pieces = pieces36, .piece_count = 4}};
-static const char text38[] = L27 L4729 L11 L4377 L4427 L4428 L1945 L4709 L1945 L4710 L1945 L4711 L4384 L4475 L1251
-L4444 L4387 L1759 L4445 L4446 L1687 L4447 L4319 L831 L4320 L4448 L4712 L4450 L1319 L4392 L3808
-L4476 L4477 L4478 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4713 L1902 L4714 L1902 L4715 L2256
-L4416 L4187 L4635 L4187 L4636 L4187 L4637 L174 L4416 L4419 L18 L18 L4344 L4609 L1314 L4479
-L4480 L1902 L817 L4452 L4329 L4701 L1902 L817 L4452 L4346 L11 L4347 L4610 L4548 L4703 L4403
-L4704 L4550 L4705 L18 L18 L18;
-static const char *const pieces39[] = {text23, text15, text16, text24, text25, text26, text38};
-static const kiln_source source40[] = {{.kernel = "kiln_instance_norm_finish", .options = "", .pieces = pieces39, .piece_count = 7}};
-static const kiln_dispatch dispatches41[] = {
-    {.name = "gather", .source = source37, .slots = slots20, .slot_count = 5, .uniforms = uniforms21, .uniform_count = 11, .axes = axes22, .axis_count = 1, .workgroup = {173, 26, 26}},
-    {.name = "finish", .source = source40, .slots = slots30, .slot_count = 10, .uniforms = uniforms31, .uniform_count = 17, .axes = axes22, .axis_count = 1, .workgroup = {173, 26, 26}}};
-static const char text42[] = L4353 L4354 L4552 L4612 L4261 L4716 L4717 L4693 L4694 L4695 L4696 L4660 L1145 L4528 L4697
-L4698 L9;
-static const char text43[] = L27 L1178 L4699 L11 L4377 L4427 L4428 L1945 L4709 L1945 L4710 L1945 L4711 L4384 L4385
-L1251 L4444 L4387 L1687 L4447 L4319 L831 L4320 L4321 L4700 L4450 L1319 L4392 L1239 L4451 L1902
-L817 L4452 L4329 L4701 L1902 L817 L4452 L1322 L11 L4702 L18 L18 L4405 L11 L4455 L1898
-L4456 L4413 L1902 L4713 L1902 L4714 L1902 L4715 L2256 L4416 L4187 L4635 L4187 L4636 L4187 L4637
-L174 L4416 L4419 L18 L18 L4344 L4609 L1239 L4451 L1902 L817 L4452 L4329 L4701 L1902 L817
-L4452 L4346 L11 L4347 L4610 L4548 L4703 L4403 L4704 L4550 L4705 L18 L18 L18;
-static const char *const pieces44[] = {text42, text15, text16, text24, text25, text26, text43};
-static const kiln_source source45[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces44, .piece_count = 7}};
-static const kiln_uniform uniforms46[] = {{274,4,0,0},{307,4,4,0},{322,4,8,0},{324,4,12,0},{326,5,0,0},{415,5,4,0},{440,5,8,0},{409,5,12,0},{94,6,0,0},{14,6,4,0},{246,6,8,0},{8,6,12,0},{47,7,0,0},{328,8,0,3}};
-static const kiln_axis axes47[] = {{"item", 402, 1}};
-static const kiln_dispatch dispatches48[] = {
-    {.name = "", .source = source45, .slots = slots9, .slot_count = 9, .uniforms = uniforms46, .uniform_count = 14, .axes = axes47, .axis_count = 1, .workgroup = {173, 26, 26}}};
-static const char text49[] = L27 L4699 L11 L4377 L4427 L4428 L1945 L4709 L1945 L4710 L1945 L4711 L4384 L4385 L1251
-L4444 L4387 L1687 L4447 L4319 L831 L4320 L4321 L4700 L4450 L1319 L4392 L1239 L4451 L1902 L817
-L4452 L4329 L4701 L1902 L817 L4452 L1322 L11 L4702 L18 L18 L4405 L11 L4455 L1898 L4456
-L4413 L1902 L4713 L1902 L4714 L1902 L4715 L2256 L4416 L4187 L4635 L4187 L4636 L4187 L4637 L174
-L4416 L4419 L18 L18 L4344 L4609 L1239 L4451 L1902 L817 L4452 L4329 L4701 L1902 L817 L4452
-L4346 L11 L4347 L4610 L4548 L4703 L4403 L4704 L4550 L4705 L18 L18 L18;
-static const char *const pieces50[] = {text42, text15, text16, text24, text25, text26, text49};
-static const kiln_source source51[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces50, .piece_count = 7}};
-static const kiln_dispatch dispatches52[] = {
-    {.name = "", .source = source51, .slots = slots9, .slot_count = 9, .uniforms = uniforms46, .uniform_count = 14, .axes = axes47, .axis_count = 1, .workgroup = {173, 26, 26}}};
-static const char text53[] = L4258 L4259 L4260 L4482 L4483 L4484 L4485 L4486 L4487 L4488 L4489 L4490 L4491 L4492 L4493
-L66 L67 L68 L69 L70 L71 L72 L73 L4564 L4565 L4566 L4567 L4568 L4569 L4570 L4571
-L4572 L4573 L4667 L4668 L4669 L4670 L4671 L4672 L4673 L4674 L4675 L4676 L4677 L4678 L4679 L4680
-L4681 L4682 L4683 L4528 L6 L4730 L4731 L9;
-static const char text54[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
-static const char text55[] = L4577 L11 L3002 L3003 L4578 L3005 L18 L9;
-static const char text56[] = L4686 L11 L4687 L4688 L4689 L4690 L18 L9;
-static const char text57[] = L773 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text58[] = L4732 L11 L4312 L4313 L4495 L4496 L4276 L4497 L1665 L4498 L1883 L4499 L1883 L4500 L1883
-L4501 L1883 L4502 L4324 L4325 L4503 L4504 L1194 L4505 L1194 L4506 L1194 L4507 L1194 L4508 L1046
-L4509 L1759 L11 L4510 L4332 L4333 L4511 L4512 L18 L4513 L4335 L4514 L4515 L4338 L4623 L4340
-L4624 L18 L4516 L4609 L1194 L4505 L1194 L4506 L1194 L4507 L1194 L4508 L1046 L4509 L174 L11
-L4517 L4610 L4548 L4733 L4403 L4734 L4581 L4518 L18 L18;
-static const char *const pieces59[] = {text53, text15, text54, text55, text56, text57, text58};
-static const kiln_source source60[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces59, .piece_count = 7}};
-static const kiln_slot slots61[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms62[] = {{520,4,0,0},{522,4,4,0},{524,4,8,0},{479,4,12,0},{526,5,0,0},{541,5,4,0},{562,5,8,0},{583,5,12,0},{604,6,0,0},{625,6,4,0},{640,6,8,0},{655,6,12,0},{670,7,0,0},{685,7,4,0},{478,7,8,0},{14,7,12,0},{700,8,0,0},{704,8,4,0},{708,8,8,0},{712,8,12,0},{716,9,0,0},{307,9,4,0},{277,9,8,0},{246,9,12,0},{8,10,0,0},{10,10,4,0},{720,10,8,0},{724,10,12,0},{728,11,0,0},{732,11,4,0},{736,11,8,0},{322,11,12,0},{291,12,0,0},{47,12,4,0},{49,12,8,0},{740,12,12,0},{744,13,0,0},{748,13,4,0},{752,13,8,0},{756,13,12,0},{324,14,0,0},{303,14,4,0},{760,14,8,0},{764,14,12,0},{768,15,0,0},{772,15,4,0},{776,15,8,0},{326,15,12,0},{780,16,0,0},{279,16,4,0},{328,17,0,3}};
-static const kiln_axis axes63[] = {{"item", 476, 1}};
+static const kiln_dispatch dispatches57[] = {
+    {.name = "gather", .source = source40, .slots = slots41, .slot_count = 6, .uniforms = uniforms42, .uniform_count = 12, .axes = axes43, .axis_count = 1, .workgroup = {168, 26, 26}},
+    {.name = "finish", .source = source52, .slots = slots53, .slot_count = 10, .uniforms = uniforms54, .uniform_count = 17, .axes = axes43, .axis_count = 1, .workgroup = {168, 26, 26}}};
+static const char text58[] = L27 L4789 L11 L4450 L4493 L4452 L4453 L4494 L9;
+static const char *const pieces59[] = {text23, text24, text2, text25, text26, text5, text27, text28, text29, text30, text31, text32, text33, text34, text35, text58, text37, text38};
+static const kiln_source source60[] = {{.kernel = "kiln_instance_norm_gather", .options = "", .pieces = pieces59, .piece_count = 18}};
+static const char text61[] = L27 L4797 L11 L4450 L4509 L4452 L4453 L1043 L4510 L4511 L1945 L4512 L4496 L4513 L4514
+L4515 L9;
+static const char *const pieces62[] = {text44, text24, text2, text25, text26, text5, text27, text28, text29, text33, text34, text35, text30, text31, text32, text45, text46, text47, text48, text61, text50};
+static const kiln_source source63[] = {{.kernel = "kiln_instance_norm_finish", .options = "", .pieces = pieces62, .piece_count = 21}};
 static const kiln_dispatch dispatches64[] = {
-    {.name = "", .source = source60, .flags = 3, .slots = slots61, .slot_count = 18, .uniforms = uniforms62, .uniform_count = 51, .axes = axes63, .axis_count = 1}};
-static const float data65[] = {1e-05f};
-static const kiln_arg args66[] = {
+    {.name = "gather", .source = source60, .slots = slots41, .slot_count = 6, .uniforms = uniforms42, .uniform_count = 12, .axes = axes43, .axis_count = 1, .workgroup = {168, 26, 26}},
+    {.name = "finish", .source = source63, .slots = slots53, .slot_count = 10, .uniforms = uniforms54, .uniform_count = 17, .axes = axes43, .axis_count = 1, .workgroup = {168, 26, 26}}};
+static const char text65[] = L4611 L4771 L4772 L4261 L4262 L4263 L4798 L4164 L4759 L1029 L589 L4760 L1145 L4591 L6
+L4761 L4762 L9;
+static const char text66[] = L4282 L4320 L4321 L4478 L4479 L4324 L4526 L4326 L4481 L4328 L4329 L4330 L4763 L4332 L18
+L9;
+static const char text67[] = L27 L1178 L4769 L11 L4450 L4527 L4452 L4453 L4799 L9;
+static const char text68[] = L3555 L4375 L4497 L4498 L4518 L18 L18;
+static const char *const pieces69[] = {text65, text24, text2, text25, text26, text5, text66, text28, text29, text30, text31, text32, text33, text34, text35, text45, text46, text47, text48, text67, text37, text68};
+static const kiln_source source70[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces69, .piece_count = 22}};
+static const kiln_uniform uniforms71[] = {{201,4,0,0},{361,4,4,0},{392,4,8,0},{355,4,12,0},{94,5,0,0},{14,5,4,0},{220,5,8,0},{253,5,12,0},{270,6,0,0},{272,6,4,0},{274,6,8,0},{8,6,12,0},{47,7,0,0},{268,8,0,3}};
+static const kiln_axis axes72[] = {{"item", 348, 1}};
+static const kiln_dispatch dispatches73[] = {
+    {.name = "", .source = source70, .slots = slots18, .slot_count = 9, .uniforms = uniforms71, .uniform_count = 14, .axes = axes72, .axis_count = 1, .workgroup = {168, 26, 26}}};
+static const char text74[] = L27 L4769 L11 L4450 L4527 L4452 L4453 L4799 L9;
+static const char *const pieces75[] = {text65, text24, text2, text25, text26, text5, text66, text28, text29, text30, text31, text32, text33, text34, text35, text45, text46, text47, text48, text74, text37, text68};
+static const kiln_source source76[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces75, .piece_count = 22}};
+static const kiln_dispatch dispatches77[] = {
+    {.name = "", .source = source76, .slots = slots18, .slot_count = 9, .uniforms = uniforms71, .uniform_count = 14, .axes = axes72, .axis_count = 1, .workgroup = {168, 26, 26}}};
+static const char text78[] = L4258 L4259 L4260 L4587 L4619 L4620 L4621 L4622 L4623 L4624 L4625 L4626 L4627 L4628 L4629
+L4630 L4631 L4632 L4633 L2486 L1125 L2487 L4634 L4635 L4636 L4637 L4638 L4639 L4640 L4641 L4642
+L4643 L4736 L4737 L4738 L4739 L4740 L4741 L4742 L4743 L4744 L3054 L3055 L3056 L3057 L3058 L3059
+L4745 L4746 L4591 L6 L4800 L4801 L9;
+static const char text79[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
+static const char text80[] = L4545 L4546 L9 L4341 L4547 L4548 L18 L9;
+static const char text81[] = L1945 L4549 L4550 L4551 L4552 L4553 L4554 L4555 L4556 L18 L9;
+static const char text82[] = L338 L4557 L4558 L4347 L4559 L4560 L4561 L4562 L4563 L4564 L4565 L4566 L1526 L4567 L4568
+L4352 L4569 L4287 L18 L9;
+static const char text83[] = L27 L4646 L11 L3002 L3003 L4647 L3005 L18 L9;
+static const char text84[] = L4749 L11 L4750 L4751 L4752 L4753 L18 L9;
+static const char text85[] = L773 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text86[] = L4802 L11 L4369 L4370 L4571 L4572 L4573 L4574 L4375 L4575 L4576 L4577 L4578 L4579 L4580
+L1752 L4803 L782 L4804 L4282 L4581 L1576 L18;
+static const char *const pieces87[] = {text78, text24, text2, text25, text26, text79, text80, text81, text82, text83, text84, text85, text86};
+static const kiln_source source88[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces87, .piece_count = 13}};
+static const kiln_slot slots89[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms90[] = {{472,4,0,0},{474,4,4,0},{476,4,8,0},{201,4,12,0},{478,5,0,0},{490,5,4,0},{508,5,8,0},{526,5,12,0},{544,6,0,0},{430,6,4,0},{562,6,8,0},{574,6,12,0},{586,7,0,0},{598,7,4,0},{14,7,8,0},{610,7,12,0},{614,8,0,0},{618,8,4,0},{622,8,8,0},{626,8,12,0},{253,9,0,0},{223,9,4,0},{431,9,8,0},{8,9,12,0},{10,10,0,0},{630,10,4,0},{634,10,8,0},{638,10,12,0},{642,11,0,0},{646,11,4,0},{270,11,8,0},{237,11,12,0},{47,12,0,0},{49,12,4,0},{650,12,8,0},{654,12,12,0},{658,13,0,0},{662,13,4,0},{666,13,8,0},{272,13,12,0},{249,14,0,0},{670,14,4,0},{674,14,8,0},{678,14,12,0},{682,15,0,0},{686,15,4,0},{274,15,8,0},{690,15,12,0},{225,16,0,0},{268,17,0,3}};
+static const kiln_axis axes91[] = {{"item", 428, 1}};
+static const kiln_dispatch dispatches92[] = {
+    {.name = "", .source = source88, .flags = 3, .slots = slots89, .slot_count = 18, .uniforms = uniforms90, .uniform_count = 50, .axes = axes91, .axis_count = 1}};
+static const float data93[] = {1e-05f};
+static const kiln_arg args94[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_instance_norm_args, src)},
     {.name = "scale", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 9, .offset = offsetof(kiln_std_instance_norm_args, scale)},
     {.name = "bias", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 9, .offset = offsetof(kiln_std_instance_norm_args, bias)},
-    {.name = "epsilon", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .offset = offsetof(kiln_std_instance_norm_args, epsilon), .data = data65},
+    {.name = "epsilon", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .offset = offsetof(kiln_std_instance_norm_args, epsilon), .data = data93},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_instance_norm_args, dst), .rank = 1, .shape = 82}};
-static const uint16_t outputs67[] = {4};
-static const kiln_term terms68[] = {{"src.rank", 0, 1}};
-static const kiln_term terms69[] = {{"scale.present", 0, 8}, {"scale.channels", 0, 10}, {"src.channels", 0, 14}, {"scale.count", 0, 18}};
-static const kiln_term terms70[] = {{"bias.present", 0, 47}, {"bias.channels", 0, 49}, {"src.channels", 0, 14}, {"bias.count", 0, 53}};
-static const kiln_requirement requirements71[] = {
-    {.text = "src.rank >= 2", .code = 3, .terms = terms68, .term_count = 1},
-    {.text = "scale must have one element for each channel", .code = 20, .terms = terms69, .term_count = 4},
-    {.text = "bias must have one element for each channel", .code = 55, .terms = terms70, .term_count = 4}};
-static const kiln_variant variants72[] = {
-    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 331, .formats = formats12, .dispatches = dispatches13, .dispatch_count = 1},
-    {.name = "split", .params = "width=32 waves=8", .classes = 890, .precisions = 2, .storage = 1, .when = 330, .formats = formats32, .scratch = args33, .scratch_count = 1, .dispatches = dispatches34, .dispatch_count = 2},
-    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 330, .formats = formats32, .scratch = args33, .scratch_count = 1, .dispatches = dispatches41, .dispatch_count = 2},
-    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 331, .formats = formats12, .dispatches = dispatches48, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 331, .formats = formats12, .dispatches = dispatches52, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats12, .dispatches = dispatches64, .dispatch_count = 1},
-    {.name = "held_together", .params = "split", .formats = formats12},
-    {.name = "held_together", .params = "team", .formats = formats12}};
-static const uint8_t code73[] = {
+static const uint16_t outputs95[] = {4};
+static const kiln_term terms96[] = {{"src.rank", 0, 1}};
+static const kiln_term terms97[] = {{"scale.present", 0, 8}, {"scale.channels", 0, 10}, {"src.channels", 0, 14}, {"scale.count", 0, 18}};
+static const kiln_term terms98[] = {{"bias.present", 0, 47}, {"bias.channels", 0, 49}, {"src.channels", 0, 14}, {"bias.count", 0, 53}};
+static const kiln_requirement requirements99[] = {
+    {.text = "src.rank >= 2", .code = 3, .terms = terms96, .term_count = 1},
+    {.text = "scale must have one element for each channel", .code = 20, .terms = terms97, .term_count = 4},
+    {.text = "bias must have one element for each channel", .code = 55, .terms = terms98, .term_count = 4}};
+static const kiln_variant variants100[] = {
+    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 277, .formats = formats21, .dispatches = dispatches22, .dispatch_count = 1},
+    {.name = "split", .params = "width=32 waves=8", .classes = 890, .precisions = 2, .storage = 1, .when = 276, .formats = formats55, .scratch = args56, .scratch_count = 1, .dispatches = dispatches57, .dispatch_count = 2},
+    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 276, .formats = formats55, .scratch = args56, .scratch_count = 1, .dispatches = dispatches64, .dispatch_count = 2},
+    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 277, .formats = formats21, .dispatches = dispatches73, .dispatch_count = 1},
+    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 277, .formats = formats21, .dispatches = dispatches77, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats21, .dispatches = dispatches92, .dispatch_count = 1},
+    {.name = "held_together", .params = "split", .formats = formats21},
+    {.name = "held_together", .params = "team", .formats = formats21}};
+static const uint8_t code101[] = {
     0,11,0,39,0,2,11,0,10,1,19,1,0,255,19,0,0,255,12,1,25,37,10,1,0,0,0,1,25,37,19,1,0,255,19,0,0,255,37,12,
     1,19,0,0,255,0,0,10,2,19,2,0,255,12,2,25,37,10,2,0,0,0,1,25,37,19,2,0,255,19,0,0,255,37,12,2,19,0,0,255,
-    0,0,19,0,29,4,0,11,0,30,30,30,30,30,19,0,0,0,33,19,0,0,255,30,36,0,1,23,1,34,0,32,33,19,0,0,255,0,4,25,
-    38,0,0,4,1,37,32,0,64,4,1,0,0,0,0,0,4,3,104,0,0,0,34,33,30,0,8,5,0,3,93,0,0,0,33,24,1,29,11,0,
-    0,2,19,0,28,4,1,0,1,30,0,8,31,1,0,1,0,0,3,104,0,0,0,0,4,0,3,30,30,30,19,0,0,0,33,19,0,0,255,30,
-    36,0,1,23,0,3,109,0,0,0,25,38,0,0,4,0,37,32,0,64,4,0,0,0,0,0,0,4,1,0,1,0,0,34,33,3,144,0,0,0,
-    3,189,0,0,0,33,24,0,3,157,0,0,0,19,0,28,4,0,0,1,30,0,8,31,1,0,1,0,0,3,200,0,0,0,25,25,25,17,0,17,
-    4,0,0,25,3,21,0,0,0,0,1,17,1,0,0,25,3,56,0,0,0,0,1,17,2,0,0,13,0,33,3,246,0,0,0,3,233,0,0,0,
-    13,5,13,1,13,2,13,4,9,3,25,25,25,14,0,14,4,0,0,25,25,38,0,0,12,0,25,3,21,0,0,0,0,1,14,1,0,0,25,3,
-    56,0,0,0,0,1,14,2,0,0,0,0,25,39,30,0,32,3,7,1,0,0,3,246,0,0,0,38,3,189,0,0,0,30,0,2,5,0,0,0,
-    0,0,30,30,30,19,0,0,0,33,19,0,0,255,30,36,0,1,23,0,34,0,8,3,112,0,0,0,3,210,0,0,0,0,4,3,159,1,0,0,
-    34,31,1,0,1,0,0,3,159,1,0,0,36,0,1,23,0,34,3,246,0,0,0,0,10,38,36,0,4,4,0,3,155,0,0,0,30,33,25,32,
-    29,36,0,1,29,11,0,0,1,0,2,0,2,0,1,19,0,0,255,0,4,25,12,0,31,31,12,0,3,246,0,0,0,3,222,1,0,0,0,0,
-    6,0,7,0,8,0,25,37,3,223,1,0,0,0,0,19,0,0,255,0,1,25,37,32,31,3,224,1,0,0,0,2,0,2,0,0,19,0,0,254,
-    0,1,25,37,32,31,3,224,1,0,0,0,4,0,2,0,0,19,0,0,253,0,1,25,37,32,31,3,224,1,0,0,0,8,0,2,0,0,19,0,
-    0,252,0,1,25,37,32,31,3,224,1,0,0,0,16,0,2,0,0,19,0,0,251,0,1,25,37,3,94,2,0,0,0,1,19,0,0,251,0,1,
-    25,37,3,73,2,0,0,0,1,19,0,0,252,0,1,25,37,3,52,2,0,0,0,1,19,0,0,253,0,1,25,37,3,31,2,0,0,0,1,19,
-    0,0,254,0,1,25,37,3,223,1,0,0,0,1,19,0,0,255,0,1,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,
-    20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,
-    20,4,0,254,20,4,0,253,20,4,0,252,20,4,0,251,20,4,0,255,19,4,0,255,30,19,0,0,0,33,19,0,0,255,0,16,35,0,1,34,
-    0,16,31,3,16,3,0,0,30,0,4,5,0,};
-const kiln_op_table kiln_std_instance_norm_table = {.version = 2, .name = "instance_norm", .args_size = sizeof(kiln_std_instance_norm_args), .args = args66, .arg_count = 5, .outputs = outputs67, .output_count = 1, .requirements = requirements71, .requirement_count = 3, .variants = variants72, .variant_count = 8, .code = code73};
+    0,0,19,0,29,4,0,11,0,30,30,30,30,30,19,0,0,0,33,19,0,0,255,30,36,0,1,51,28,30,29,35,34,0,32,33,19,0,0,255,
+    0,4,0,1,0,1,0,2,0,1,0,4,3,104,0,0,0,34,33,30,0,8,5,0,3,93,0,0,0,33,24,1,29,11,0,0,2,19,0,28,
+    4,1,0,1,30,0,8,31,1,0,1,0,0,3,104,0,0,0,0,4,0,3,30,30,3,93,0,0,0,1,0,1,0,0,34,3,138,0,0,0,
+    33,24,0,3,152,0,0,0,19,0,28,4,0,0,1,3,164,0,0,0,25,25,25,17,0,17,4,0,0,25,3,21,0,0,0,0,1,17,1,0,
+    0,25,3,56,0,0,0,0,1,17,2,0,0,13,0,33,3,201,0,0,0,3,194,0,0,0,13,5,9,3,13,1,13,2,13,4,25,25,25,14,
+    0,14,4,0,0,25,25,38,0,0,12,0,25,3,21,0,0,0,0,1,14,1,0,0,25,3,56,0,0,0,0,1,14,2,0,0,0,0,25,39,
+    30,0,32,3,167,0,0,0,3,201,0,0,0,38,3,93,0,0,0,30,0,2,5,0,0,0,0,0,30,30,30,19,0,0,0,33,19,0,0,255,
+    30,36,0,1,51,28,30,29,35,34,0,8,3,115,0,0,0,0,1,0,1,0,2,0,1,0,4,3,105,1,0,0,34,31,1,0,1,0,0,3,
+    105,1,0,0,36,0,1,51,28,30,29,35,33,3,201,0,0,0,0,4,0,1,0,1,0,2,0,1,30,33,25,47,29,36,0,1,29,11,0,0,
+    1,0,2,0,1,0,1,19,0,0,255,0,4,25,12,0,31,31,12,0,3,201,0,0,0,3,174,1,0,0,0,0,6,0,7,0,8,0,25,3,
+    175,1,0,0,19,0,0,255,0,1,25,47,50,3,176,1,0,0,0,1,0,1,19,0,0,254,0,1,25,47,50,3,176,1,0,0,0,2,0,1,
+    19,0,0,253,0,1,25,47,50,3,176,1,0,0,0,3,0,1,19,0,0,252,0,1,25,47,50,3,176,1,0,0,0,4,0,1,19,0,0,251,
+    0,1,25,3,235,1,0,0,0,1,19,0,0,254,25,3,253,1,0,0,0,1,19,0,0,253,25,3,15,2,0,0,0,1,19,0,0,252,25,3,
+    33,2,0,0,0,1,19,0,0,251,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,1,0,254,20,1,0,253,20,1,
+    0,252,20,1,0,251,20,1,0,255,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,20,4,0,254,20,4,0,253,20,4,
+    0,252,20,4,0,251,20,4,0,255,19,4,0,255,30,19,0,0,0,33,19,0,0,255,0,16,35,0,1,34,0,16,31,3,182,2,0,0,30,0,
+    4,5,0,};
+const kiln_op_table kiln_std_instance_norm_table = {.version = 2, .name = "instance_norm", .args_size = sizeof(kiln_std_instance_norm_args), .args = args94, .arg_count = 5, .outputs = outputs95, .output_count = 1, .requirements = requirements99, .requirement_count = 3, .variants = variants100, .variant_count = 8, .code = code101};
 
 _Static_assert(sizeof(((kiln_std_instance_norm_args *)0)->epsilon) == 4, "the table's width");
 

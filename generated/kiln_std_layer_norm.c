@@ -15,241 +15,227 @@
 #undef epsilon
 #undef dst
 #undef bias
-static const char text0[] = L4258 L4259 L4260 L3 L4524 L4582 L246 L4467 L4265 L4266 L4583 L1108 L4528 L4584 L4585
+static const char text0[] = L4258 L4259 L4260 L4587 L4262 L4588 L4589 L2954 L4029 L321 L4650 L1108 L4591 L6 L4651
+L4652 L9;
+static const char text1[] = L4269 L4270 L4271 L4653 L4654 L4655 L4656 L9;
+static const char text2[] = L4283 L4657 L1194 L4658 L1046 L4659 L4660 L4661 L4287 L18 L9;
+static const char text3[] = L1251 L4662 L4663 L4291 L4292 L1522 L4293 L1883 L4294 L1251 L4295 L1885 L4664 L1885 L4665
+L1885 L4666 L26 L4298 L4299 L18 L9;
+static const char text4[] = L1218 L4300 L4301 L1220 L4667 L1220 L4668 L1220 L4669 L1902 L4304 L1220 L4670 L1220 L4671
+L1220 L4672 L1902 L4304 L1220 L4673 L1220 L4674 L1220 L4675 L1902 L4304 L1220 L4676 L1220 L4677
+L1220 L4678 L1902 L4304 L2256 L4287 L18 L9;
+static const char text5[] = L4311 L4312 L4313 L4314 L4315 L4316 L4317 L4318 L4319 L9;
+static const char text6[] = L4282 L4320 L4321 L4322 L4323 L4324 L4325 L4403 L4601 L4405 L4406 L4330 L4331 L4332 L18
 L9;
-static const char text1[] = L4270 L4271 L4272 L4273 L1658 L4586 L1658 L4587 L1658 L4588 L4276 L4277 L4589 L1687 L4285
-L4590 L1526 L4591 L1526 L4592 L1526 L4593 L4289 L18 L4290 L4291 L4594 L4293 L1220 L4595 L1220
-L4596 L1220 L4597 L26 L1256 L4296 L18 L9;
-static const char text2[] = L4297 L4298 L4299 L4300 L4301 L4302 L18 L9;
-static const char text3[] = L1643 L4534 L4535 L4300 L4536 L4302 L18 L9;
-static const char text4[] = L1643 L4598 L4599 L4300 L4600 L4302 L18 L9;
-static const char text5[] = L4303 L4304 L4305 L4290 L4306 L2092 L26 L4300 L4307 L4308 L4309 L2256 L4310 L26 L18
+static const char text7[] = L4333 L4602 L18 L9 L4335 L4336 L4603 L18 L9;
+static const char text8[] = L4338 L4339 L1639 L4340 L4341 L4342 L4343 L4344 L18 L9;
+static const char text9[] = L4345 L4346 L4347 L4348 L4349 L4604 L1043 L4351 L26 L4352 L4439 L4287 L18 L9;
+static const char text10[] = L4338 L4605 L1639 L4606 L4341 L4342 L4607 L4344 L18 L9;
+static const char text11[] = L4679 L4680 L1639 L4681 L4341 L4342 L4682 L4344 L18 L9;
+static const char text12[] = L4354 L4355 L1194 L4356 L1046 L4357 L3555 L4358 L2092 L26 L4342 L4359 L4360 L4361 L1251
+L4362 L26 L18 L9;
+static const char text13[] = L4363 L4364 L817 L4365 L4349 L4366 L1643 L4608 L4609 L1187 L4683 L3466 L4367 L26 L18
 L9;
-static const char text6[] = L27 L4601 L11 L4312 L4313 L4314 L4315 L1251 L4316 L4317 L1687 L4538 L4389 L831 L4390
-L4321 L4322 L4323 L4324 L4325 L4326 L4327 L1902 L817 L4328 L4329 L4539 L1902 L817 L4328 L1322
-L11 L4540 L4332 L4333 L18 L18 L4334 L4335 L4336 L4398 L4338 L4602 L4340 L4603 L4340 L4604
-L4340 L4605 L4401 L4606 L4403 L4607 L4403 L4608 L18 L4545 L4609 L1239 L4327 L1902 L817 L4328
-L4329 L4539 L1902 L817 L4328 L4346 L11 L4347 L4610 L4548 L4549 L4403 L4611 L4550 L4551 L18
-L18 L18;
-static const char *const pieces7[] = {text0, text1, text2, text3, text4, text5, text6};
-static const kiln_source source8[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces7, .piece_count = 7}};
-static const kiln_slot slots9[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms10[] = {{613,4,0,0},{615,4,4,0},{617,4,8,0},{355,4,12,0},{357,5,0,0},{359,5,4,0},{361,5,8,0},{234,5,12,0},{261,6,0,0},{894,6,4,0},{21,6,8,0},{154,6,12,0},{363,7,0,3}};
-static const kiln_axis axes11[] = {{"item", 234, 1}};
-static const kiln_format formats12[] = {{1,1},{1,1},{0,0},{0,0},{1,1},{1,1}};
-static const kiln_dispatch dispatches13[] = {
-    {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 8, .uniforms = uniforms10, .uniform_count = 13, .axes = axes11, .axis_count = 1, .workgroup = {877, 29, 29}}};
-static const char text14[] = L4350 L4351 L4352 L4353 L4354 L4552 L4612 L4261 L4613 L4263 L4525 L4526 L4527 L2113 L4528
-L4584 L4585 L9;
-static const char text15[] = L4270 L4360 L4361 L4273 L1658 L4586 L1658 L4587 L1658 L4588 L4276 L4277 L4589 L1687 L4285
-L4590 L1526 L4591 L1526 L4592 L1526 L4593 L4289 L18 L4290 L4291 L4594 L4363 L1220 L4614 L1220
-L4615 L1220 L4616 L26 L1256 L4296 L18 L9;
-static const char text16[] = L4297 L4366 L4367 L4368 L4369 L4370 L18 L9;
-static const char text17[] = L1643 L4558 L4559 L4368 L4560 L4370 L18 L9;
-static const char text18[] = L1643 L4617 L4618 L4368 L4619 L4370 L18 L9;
-static const char text19[] = L4303 L4371 L4372 L4290 L4373 L2092 L26 L4368 L4374 L4375 L4309 L2256 L4310 L26 L18
+static const char text14[] = L27 L4684 L11 L4369 L4370 L4371 L4372 L4373 L4374 L4375 L4376 L4377 L4378 L18 L18;
+static const char *const pieces15[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13, text14};
+static const kiln_source source16[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces15, .piece_count = 15}};
+static const kiln_slot slots17[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms18[] = {{616,4,0,0},{618,4,4,0},{620,4,8,0},{264,4,12,0},{234,5,0,0},{855,5,4,0},{337,5,8,0},{339,5,12,0},{341,6,0,0},{343,6,4,0},{21,6,8,0},{154,6,12,0},{345,7,0,3}};
+static const kiln_axis axes19[] = {{"item", 234, 1}};
+static const kiln_format formats20[] = {{1,1},{1,1},{0,0},{0,0},{1,1},{1,1}};
+static const kiln_dispatch dispatches21[] = {
+    {.name = "", .source = source16, .flags = 3, .slots = slots17, .slot_count = 8, .uniforms = uniforms18, .uniform_count = 13, .axes = axes19, .axis_count = 1, .workgroup = {838, 29, 29}}};
+static const char text22[] = L4379 L4380 L4381 L4611 L4470 L4612 L4385 L4386 L4387 L4613 L4685 L125 L4590 L2113 L4591
+L6 L4651 L4652 L9;
+static const char text23[] = L4269 L4388 L4389 L4653 L4654 L4655 L4656 L9;
+static const char text24[] = L782 L4391 L4686 L4687 L4688 L4689 L4690 L4691 L4287 L18 L1251 L4662 L4663 L4291 L4292
+L1522 L4395 L1883 L4294 L1251 L4396 L1885 L4664 L1885 L4665 L1885 L4666 L26 L4298 L4299 L18
 L9;
-static const char text20[] = L27 L1178 L4601 L11 L4377 L4378 L4379 L4380 L4381 L1945 L4620 L1945 L4621 L1945 L4622
-L4384 L4385 L1251 L4386 L4387 L1687 L4388 L4389 L831 L4390 L4321 L4322 L4391 L1319 L4392 L174
-L11 L4393 L1902 L817 L4394 L4329 L4395 L1902 L817 L4394 L1322 L11 L4396 L18 L18 L4397
-L4398 L4338 L4623 L4340 L4624 L4401 L4606 L4403 L4607 L4403 L4608 L18 L4405 L11 L4406 L831
-L4407 L4625 L1218 L4626 L1218 L4627 L1218 L4628 L1218 L4629 L1218 L4630 L1218 L4631 L4411 L18
-L1898 L4412 L4413 L1902 L4632 L1902 L4633 L1902 L4634 L2256 L4416 L4187 L4635 L4187 L4636 L4187
-L4637 L174 L4416 L4419 L18 L18 L4344 L4609 L174 L11 L4393 L1902 L817 L4394 L4346 L11
-L4347 L4610 L4548 L4563 L4403 L4638 L4550 L4421 L18 L18 L18;
-static const char *const pieces21[] = {text14, text15, text16, text17, text18, text19, text20};
-static const kiln_source source22[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces21, .piece_count = 7}};
-static const kiln_uniform uniforms23[] = {{322,4,0,0},{355,4,4,0},{357,4,8,0},{359,4,12,0},{361,5,0,0},{248,5,4,0},{234,5,8,0},{261,5,12,0},{260,6,0,0},{21,6,4,0},{154,6,8,0},{363,7,0,3}};
-static const kiln_axis axes24[] = {{"item", 233, 1}};
-static const kiln_dispatch dispatches25[] = {
-    {.name = "", .source = source22, .slots = slots9, .slot_count = 8, .uniforms = uniforms23, .uniform_count = 12, .axes = axes24, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text26[] = L4353 L4354 L4552 L4612 L4261 L4613 L4263 L4525 L4526 L4527 L2113 L4528 L4584 L4585 L9;
-static const char text27[] = L4270 L4360 L4361 L4273 L1658 L4586 L1658 L4587 L1658 L4588 L4276 L4277 L4589 L1687 L4285
-L4639 L1526 L4591 L1526 L4592 L1526 L4593 L4289 L18 L4290 L4291 L4594 L4363 L1220 L4614 L1220
-L4615 L1220 L4616 L26 L1256 L4296 L18 L9;
-static const char text28[] = L4423 L4424 L4425 L4426 L18 L9;
-static const char text29[] = L27 L1178 L4601 L11 L4377 L4427 L4428 L1945 L4620 L1945 L4621 L1945 L4622 L4384 L4385
-L1251 L4386 L4387 L1687 L4388 L4389 L831 L4390 L4321 L4322 L4391 L1319 L4392 L174 L11 L4393
-L1902 L817 L4394 L4329 L4395 L1902 L817 L4394 L1322 L11 L4396 L18 L18 L4397 L4398 L4338
-L4623 L4340 L4624 L4401 L4606 L4403 L4607 L4403 L4608 L18 L4405 L11 L4406 L1206 L4429 L4413
-L1759 L4640 L1759 L4641 L1759 L4642 L1687 L4419 L18 L1898 L4412 L4413 L1902 L4632 L1902 L4633
-L1902 L4634 L2256 L4416 L4187 L4635 L4187 L4636 L4187 L4637 L174 L4416 L4419 L18 L18 L4344
-L4609 L174 L11 L4393 L1902 L817 L4394 L4346 L11 L4347 L4610 L4548 L4563 L4403 L4638 L4550
-L4421 L18 L18 L18;
-static const char *const pieces30[] = {text26, text27, text28, text16, text17, text18, text19, text29};
-static const kiln_source source31[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces30, .piece_count = 8}};
-static const kiln_dispatch dispatches32[] = {
-    {.name = "", .source = source31, .slots = slots9, .slot_count = 8, .uniforms = uniforms23, .uniform_count = 12, .axes = axes24, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text33[] = L27 L1178 L4601 L11 L4377 L4427 L4428 L1945 L4620 L1945 L4621 L1945 L4622 L4384 L4385
-L1251 L4386 L4387 L1687 L4388 L4389 L831 L4390 L4321 L4322 L4391 L1319 L4392 L174 L11 L4393
-L1902 L817 L4394 L4329 L4395 L1902 L817 L4394 L1322 L11 L4396 L18 L18 L4397 L4398 L4338
-L4623 L4340 L4624 L4401 L4606 L4403 L4607 L4403 L4608 L18 L4405 L11 L4406 L1898 L4412 L4413
-L1902 L4632 L1902 L4633 L1902 L4634 L2256 L4416 L4187 L4635 L4187 L4636 L4187 L4637 L174 L4416
-L4419 L18 L18 L4344 L4609 L174 L11 L4393 L1902 L817 L4394 L4346 L11 L4347 L4610 L4548
-L4563 L4403 L4638 L4550 L4421 L18 L18 L18;
-static const char *const pieces34[] = {text26, text15, text16, text17, text18, text19, text33};
-static const kiln_source source35[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces34, .piece_count = 7}};
-static const kiln_dispatch dispatches36[] = {
-    {.name = "", .source = source35, .slots = slots9, .slot_count = 8, .uniforms = uniforms23, .uniform_count = 12, .axes = axes24, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text37[] = L27 L4601 L11 L4377 L4427 L4428 L1945 L4620 L1945 L4621 L1945 L4622 L4384 L4385 L1251
-L4386 L4387 L1687 L4388 L4389 L831 L4390 L4321 L4322 L4391 L1319 L4392 L174 L11 L4393 L1902
-L817 L4394 L4329 L4395 L1902 L817 L4394 L1322 L11 L4396 L18 L18 L4397 L4398 L4338 L4623
-L4340 L4624 L4401 L4606 L4403 L4607 L4403 L4608 L18 L4405 L11 L4406 L1898 L4412 L4413 L1902
-L4632 L1902 L4633 L1902 L4634 L2256 L4416 L4187 L4635 L4187 L4636 L4187 L4637 L174 L4416 L4419
-L18 L18 L4344 L4609 L174 L11 L4393 L1902 L817 L4394 L4346 L11 L4347 L4610 L4548 L4563
-L4403 L4638 L4550 L4421 L18 L18 L18;
-static const char *const pieces38[] = {text26, text15, text16, text17, text18, text19, text37};
-static const kiln_source source39[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces38, .piece_count = 7}};
-static const kiln_dispatch dispatches40[] = {
-    {.name = "", .source = source39, .slots = slots9, .slot_count = 8, .uniforms = uniforms23, .uniform_count = 12, .axes = axes24, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text41[] = L4353 L4354 L4643 L4644 L4645 L4646 L4359 L4647 L4648 L4649 L9;
-static const char text42[] = L27 L1178 L4650 L11 L4377 L4427 L4428 L1945 L4620 L1945 L4621 L1945 L4622 L4384 L4385
-L1251 L4651 L4652 L1759 L4445 L4446 L1687 L4388 L4389 L831 L4390 L4448 L4449 L4450 L1319 L4392
-L1239 L4653 L1902 L817 L4654 L4329 L4395 L1902 L817 L4654 L1322 L11 L4396 L18 L18 L4397
-L4398 L4338 L4623 L4340 L4624 L4401 L4606 L4403 L4607 L4403 L4608 L18 L4405 L11 L4406 L1898
-L4655 L4413 L1902 L4632 L1902 L4633 L1902 L4634 L2256 L4416 L4187 L4635 L4187 L4636 L4187 L4637
-L174 L4416 L4419 L18 L18 L4459 L4656 L4461 L4657 L18;
-static const char *const pieces43[] = {text41, text15, text16, text42};
-static const kiln_source source44[] = {{.kernel = "kiln_layer_norm_gather", .options = "", .pieces = pieces43, .piece_count = 4}};
-static const kiln_slot slots45[] = {{0, 1, 0}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms46[] = {{322,2,0,0},{355,2,4,0},{467,2,8,0},{234,2,12,0},{261,3,0,0},{490,3,4,0},{260,3,8,0},{501,3,12,0}};
-static const kiln_axis axes47[] = {{"item", 455, 1}};
-static const char text48[] = L4353 L4354 L4552 L4612 L4261 L4465 L4263 L4525 L4658 L4266 L4659 L4660 L1145 L4528 L4661
-L4662 L9;
-static const char text49[] = L27 L1178 L4663 L11 L4377 L4427 L4428 L1945 L4620 L1945 L4621 L1945 L4622 L4384 L4475
-L1251 L4651 L4652 L1759 L4445 L4446 L1687 L4388 L4389 L831 L4390 L4448 L4449 L4450 L1319 L4392
-L3808 L4664 L4477 L4665 L4405 L11 L4406 L1898 L4655 L4413 L1902 L4632 L1902 L4633 L1902 L4634
-L2256 L4416 L4187 L4635 L4187 L4636 L4187 L4637 L174 L4416 L4419 L18 L18 L4344 L4609 L1314
-L4666 L4480 L1902 L817 L4654 L4329 L4395 L1902 L817 L4654 L4346 L11 L4347 L4610 L4548 L4563
-L4403 L4638 L4550 L4421 L18 L18 L18;
-static const char *const pieces50[] = {text48, text15, text16, text17, text18, text19, text49};
-static const kiln_source source51[] = {{.kernel = "kiln_layer_norm_finish", .options = "", .pieces = pieces50, .piece_count = 7}};
-static const kiln_slot slots52[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms53[] = {{322,5,0,0},{355,5,4,0},{357,5,8,0},{359,5,12,0},{361,6,0,0},{467,6,4,0},{234,6,8,0},{261,6,12,0},{490,7,0,0},{260,7,4,0},{501,7,8,0},{21,7,12,0},{154,8,0,0},{363,9,0,3}};
-static const kiln_format formats54[] = {{1,1},{1,1},{0,0},{0,0},{1,1},{1,1},{7,1}};
-static const kiln_arg args55[] = {
-    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 29, .shape = 420}};
-static const kiln_dispatch dispatches56[] = {
-    {.name = "gather", .source = source44, .slots = slots45, .slot_count = 4, .uniforms = uniforms46, .uniform_count = 8, .axes = axes47, .axis_count = 1, .workgroup = {249, 29, 29}},
-    {.name = "finish", .source = source51, .slots = slots52, .slot_count = 10, .uniforms = uniforms53, .uniform_count = 14, .axes = axes47, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text57[] = L27 L4650 L11 L4377 L4427 L4428 L1945 L4620 L1945 L4621 L1945 L4622 L4384 L4385 L1251
-L4651 L4652 L1759 L4445 L4446 L1687 L4388 L4389 L831 L4390 L4448 L4449 L4450 L1319 L4392 L1239
-L4653 L1902 L817 L4654 L4329 L4395 L1902 L817 L4654 L1322 L11 L4396 L18 L18 L4397 L4398
-L4338 L4623 L4340 L4624 L4401 L4606 L4403 L4607 L4403 L4608 L18 L4405 L11 L4406 L1898 L4655
-L4413 L1902 L4632 L1902 L4633 L1902 L4634 L2256 L4416 L4187 L4635 L4187 L4636 L4187 L4637 L174
-L4416 L4419 L18 L18 L4459 L4656 L4461 L4657 L18;
-static const char *const pieces58[] = {text41, text15, text16, text57};
-static const kiln_source source59[] = {{.kernel = "kiln_layer_norm_gather", .options = "", .pieces = pieces58, .piece_count = 4}};
-static const char text60[] = L27 L4663 L11 L4377 L4427 L4428 L1945 L4620 L1945 L4621 L1945 L4622 L4384 L4475 L1251
-L4651 L4652 L1759 L4445 L4446 L1687 L4388 L4389 L831 L4390 L4448 L4449 L4450 L1319 L4392 L3808
-L4664 L4477 L4665 L4405 L11 L4406 L1898 L4655 L4413 L1902 L4632 L1902 L4633 L1902 L4634 L2256
-L4416 L4187 L4635 L4187 L4636 L4187 L4637 L174 L4416 L4419 L18 L18 L4344 L4609 L1314 L4666
-L4480 L1902 L817 L4654 L4329 L4395 L1902 L817 L4654 L4346 L11 L4347 L4610 L4548 L4563 L4403
-L4638 L4550 L4421 L18 L18 L18;
-static const char *const pieces61[] = {text48, text15, text16, text17, text18, text19, text60};
-static const kiln_source source62[] = {{.kernel = "kiln_layer_norm_finish", .options = "", .pieces = pieces61, .piece_count = 7}};
-static const kiln_dispatch dispatches63[] = {
-    {.name = "gather", .source = source59, .slots = slots45, .slot_count = 4, .uniforms = uniforms46, .uniform_count = 8, .axes = axes47, .axis_count = 1, .workgroup = {249, 29, 29}},
-    {.name = "finish", .source = source62, .slots = slots52, .slot_count = 10, .uniforms = uniforms53, .uniform_count = 14, .axes = axes47, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text64[] = L27 L1178 L4601 L11 L4377 L4427 L4428 L1945 L4620 L1945 L4621 L1945 L4622 L4384 L4385
-L1251 L4386 L4387 L1687 L4388 L4389 L831 L4390 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902
-L817 L4452 L4329 L4395 L1902 L817 L4452 L1322 L11 L4396 L18 L18 L4397 L4398 L4338 L4623
-L4340 L4624 L4401 L4606 L4403 L4607 L4403 L4608 L18 L4405 L11 L4406 L1898 L4412 L4413 L1902
-L4632 L1902 L4633 L1902 L4634 L2256 L4416 L4187 L4635 L4187 L4636 L4187 L4637 L174 L4416 L4419
-L18 L18 L4344 L4609 L1239 L4451 L1902 L817 L4452 L4329 L4395 L1902 L817 L4452 L4346 L11
-L4347 L4610 L4548 L4563 L4403 L4638 L4550 L4421 L18 L18 L18;
-static const char *const pieces65[] = {text26, text15, text16, text17, text18, text19, text64};
-static const kiln_source source66[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces65, .piece_count = 7}};
-static const kiln_uniform uniforms67[] = {{322,4,0,0},{355,4,4,0},{357,4,8,0},{359,4,12,0},{361,5,0,0},{542,5,4,0},{234,5,8,0},{261,5,12,0},{260,6,0,0},{21,6,4,0},{154,6,8,0},{363,7,0,3}};
-static const kiln_axis axes68[] = {{"item", 536, 1}};
-static const kiln_dispatch dispatches69[] = {
-    {.name = "", .source = source66, .slots = slots9, .slot_count = 8, .uniforms = uniforms67, .uniform_count = 12, .axes = axes68, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text70[] = L27 L4601 L11 L4377 L4427 L4428 L1945 L4620 L1945 L4621 L1945 L4622 L4384 L4385 L1251
-L4386 L4387 L1687 L4388 L4389 L831 L4390 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817
-L4452 L4329 L4395 L1902 L817 L4452 L1322 L11 L4396 L18 L18 L4397 L4398 L4338 L4623 L4340
-L4624 L4401 L4606 L4403 L4607 L4403 L4608 L18 L4405 L11 L4406 L1898 L4412 L4413 L1902 L4632
-L1902 L4633 L1902 L4634 L2256 L4416 L4187 L4635 L4187 L4636 L4187 L4637 L174 L4416 L4419 L18
-L18 L4344 L4609 L1239 L4451 L1902 L817 L4452 L4329 L4395 L1902 L817 L4452 L4346 L11 L4347
-L4610 L4548 L4563 L4403 L4638 L4550 L4421 L18 L18 L18;
-static const char *const pieces71[] = {text26, text15, text16, text17, text18, text19, text70};
-static const kiln_source source72[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces71, .piece_count = 7}};
-static const kiln_dispatch dispatches73[] = {
-    {.name = "", .source = source72, .slots = slots9, .slot_count = 8, .uniforms = uniforms67, .uniform_count = 12, .axes = axes68, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text74[] = L4258 L4259 L4260 L4482 L4483 L4484 L4485 L4486 L4487 L4488 L4489 L4490 L4491 L4492 L4493
-L66 L67 L68 L69 L70 L71 L72 L73 L4564 L4565 L4566 L4567 L4568 L4569 L4570 L4571
-L4572 L4573 L4667 L4668 L4669 L4670 L4671 L4672 L4673 L4674 L4675 L4676 L4677 L4678 L4679 L4680
-L4681 L4682 L4683 L4528 L6 L4684 L4685 L9;
-static const char text75[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
-static const char text76[] = L4577 L11 L3002 L3003 L4578 L3005 L18 L9;
-static const char text77[] = L4686 L11 L4687 L4688 L4689 L4690 L18 L9;
-static const char text78[] = L773 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text79[] = L4691 L11 L4312 L4313 L4495 L4496 L4276 L4497 L1665 L4498 L1883 L4499 L1883 L4500 L1883
-L4501 L1883 L4502 L4324 L4325 L4503 L4504 L1194 L4505 L1194 L4506 L1194 L4507 L1194 L4508 L1046
-L4509 L1759 L11 L4510 L4332 L4333 L4511 L4512 L18 L4513 L4335 L4514 L4515 L4338 L4623 L4340
-L4624 L18 L4516 L4609 L1194 L4505 L1194 L4506 L1194 L4507 L1194 L4508 L1046 L4509 L174 L11
-L4517 L4610 L4548 L4580 L4403 L4692 L4581 L4518 L18 L18;
-static const char *const pieces80[] = {text74, text15, text75, text76, text77, text78, text79};
-static const kiln_source source81[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces80, .piece_count = 7}};
-static const kiln_slot slots82[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms83[] = {{613,4,0,0},{615,4,4,0},{617,4,8,0},{572,4,12,0},{619,5,0,0},{634,5,4,0},{655,5,8,0},{676,5,12,0},{697,6,0,0},{718,6,4,0},{733,6,8,0},{748,6,12,0},{763,7,0,0},{778,7,4,0},{571,7,8,0},{60,7,12,0},{793,8,0,0},{797,8,4,0},{801,8,8,0},{805,8,12,0},{809,9,0,0},{355,9,4,0},{325,9,8,0},{261,9,12,0},{21,10,0,0},{36,10,4,0},{813,10,8,0},{817,10,12,0},{821,11,0,0},{825,11,4,0},{829,11,8,0},{357,11,12,0},{339,12,0,0},{154,12,4,0},{169,12,8,0},{833,12,12,0},{837,13,0,0},{841,13,4,0},{845,13,8,0},{849,13,12,0},{359,14,0,0},{351,14,4,0},{853,14,8,0},{857,14,12,0},{861,15,0,0},{865,15,4,0},{869,15,8,0},{361,15,12,0},{873,16,0,0},{327,16,4,0},{363,17,0,3}};
-static const kiln_axis axes84[] = {{"item", 569, 1}};
-static const kiln_dispatch dispatches85[] = {
-    {.name = "", .source = source81, .flags = 3, .slots = slots82, .slot_count = 18, .uniforms = uniforms83, .uniform_count = 51, .axes = axes84, .axis_count = 1}};
-static const int32_t data86[] = {-1};
-static const float data87[] = {1e-05f};
-static const kiln_arg args88[] = {
+static const char text25[] = L1218 L4300 L4301 L1220 L4692 L1220 L4693 L1220 L4694 L1902 L4304 L1220 L4695 L1220 L4696
+L1220 L4697 L1902 L4304 L2256 L4287 L18 L9;
+static const char text26[] = L4282 L4320 L4321 L4401 L4402 L4324 L4325 L4403 L4404 L4405 L4406 L4330 L4331 L4332 L18
+L9;
+static const char text27[] = L4333 L4407 L18 L9 L4335 L4336 L4408 L18 L9;
+static const char text28[] = L4338 L4339 L1636 L4409 L4341 L4410 L4411 L4412 L18 L9;
+static const char text29[] = L4413 L4414 L817 L4415 L4416 L18 L9;
+static const char text30[] = L4417 L817 L4415 L4418 L4287 L18 L9;
+static const char text31[] = L4419 L4312 L1639 L4698 L1639 L4699 L1639 L4700 L4341 L4422 L9;
+static const char text32[] = L1945 L4423 L4424 L4425 L18 L4426 L4427 L4301 L4428 L1898 L4429 L4430 L4431 L26 L2256
+L4432 L4187 L4701 L4187 L4702 L4187 L4703 L174 L2206 L1237 L4704 L1237 L4705 L1237 L4706 L1770
+L2206 L4437 L26 L4287 L18 L9;
+static const char text33[] = L803 L4438 L4439 L3798 L4707 L3798 L4708 L3798 L4709 L2158 L4442 L18 L9;
+static const char text34[] = L4338 L4605 L1636 L4616 L4341 L4410 L4617 L4412 L18 L9;
+static const char text35[] = L4679 L4680 L1636 L4710 L4341 L4410 L4711 L4412 L18 L9;
+static const char text36[] = L4354 L4443 L486 L4444 L1046 L4357 L3555 L4445 L2092 L26 L4410 L4446 L4447 L4361 L1251
+L4362 L26 L18 L9;
+static const char text37[] = L4363 L4364 L817 L4448 L4349 L4366 L1643 L4618 L4609 L1187 L4683 L3466 L4367 L26 L18
+L9;
+static const char text38[] = L27 L1178 L4684 L11 L4450 L4451 L4452 L4453 L4454 L9;
+static const char text39[] = L4455 L4456 L4457 L4458 L4459 L18;
+static const char *const pieces40[] = {text22, text23, text2, text24, text25, text5, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35, text36, text37, text38, text39};
+static const kiln_source source41[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces40, .piece_count = 20}};
+static const kiln_uniform uniforms42[] = {{264,4,0,0},{248,4,4,0},{234,4,8,0},{263,4,12,0},{304,5,0,0},{337,5,4,0},{339,5,8,0},{341,5,12,0},{343,6,0,0},{21,6,4,0},{154,6,8,0},{345,7,0,3}};
+static const kiln_axis axes43[] = {{"item", 233, 1}};
+static const kiln_dispatch dispatches44[] = {
+    {.name = "", .source = source41, .slots = slots17, .slot_count = 8, .uniforms = uniforms42, .uniform_count = 12, .axes = axes43, .axis_count = 1, .workgroup = {249, 29, 29}}};
+static const char text45[] = L4611 L4470 L4612 L4385 L4386 L4387 L4613 L4685 L125 L4590 L2113 L4591 L6 L4651 L4652
+L9;
+static const char text46[] = L4283 L4657 L1043 L4712 L1046 L4659 L4660 L4661 L4287 L18 L9;
+static const char text47[] = L1251 L4662 L4663 L4291 L4292 L1522 L4395 L1883 L4294 L1251 L4396 L1885 L4664 L1885 L4665
+L1885 L4666 L26 L4298 L4299 L18 L9;
+static const char text48[] = L782 L4461 L4462 L4463 L4464 L4465 L18 L4426 L4427 L4301 L4428 L4298 L4466 L4288 L4713
+L4288 L4714 L4288 L4715 L4335 L4437 L26 L2256 L4432 L4187 L4701 L4187 L4702 L4187 L4703 L174
+L2206 L1237 L4704 L1237 L4705 L1237 L4706 L1770 L2206 L4437 L26 L4287 L18 L9;
+static const char *const pieces49[] = {text45, text23, text46, text47, text25, text5, text26, text27, text28, text29, text30, text31, text48, text33, text34, text35, text36, text37, text38, text39};
+static const kiln_source source50[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces49, .piece_count = 20}};
+static const kiln_dispatch dispatches51[] = {
+    {.name = "", .source = source50, .slots = slots17, .slot_count = 8, .uniforms = uniforms42, .uniform_count = 12, .axes = axes43, .axis_count = 1, .workgroup = {249, 29, 29}}};
+static const char text52[] = L782 L4461 L4426 L4427 L4301 L4428 L2256 L4432 L4187 L4701 L4187 L4702 L4187 L4703 L174
+L2206 L1237 L4704 L1237 L4705 L1237 L4706 L1770 L2206 L4437 L26 L4287 L18 L9;
+static const char *const pieces53[] = {text45, text23, text2, text47, text25, text5, text26, text27, text28, text29, text30, text31, text52, text33, text34, text35, text36, text37, text38, text39};
+static const kiln_source source54[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces53, .piece_count = 20}};
+static const kiln_dispatch dispatches55[] = {
+    {.name = "", .source = source54, .slots = slots17, .slot_count = 8, .uniforms = uniforms42, .uniform_count = 12, .axes = axes43, .axis_count = 1, .workgroup = {249, 29, 29}}};
+static const char text56[] = L27 L4684 L11 L4450 L4451 L4452 L4453 L4454 L9;
+static const char *const pieces57[] = {text45, text23, text2, text47, text25, text5, text26, text27, text28, text29, text30, text31, text52, text33, text34, text35, text36, text37, text56, text39};
+static const kiln_source source58[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces57, .piece_count = 20}};
+static const kiln_dispatch dispatches59[] = {
+    {.name = "", .source = source58, .slots = slots17, .slot_count = 8, .uniforms = uniforms42, .uniform_count = 12, .axes = axes43, .axis_count = 1, .workgroup = {249, 29, 29}}};
+static const char text60[] = L4611 L4716 L4612 L4385 L4386 L4387 L4717 L4718 L4591 L6 L4719 L4720 L9;
+static const char text61[] = L4282 L4320 L4321 L4721 L4722 L4324 L4723 L4403 L4404 L4405 L4406 L4330 L4331 L4332 L18
+L9;
+static const char text62[] = L4413 L4414 L817 L4724 L4416 L18 L9;
+static const char text63[] = L4417 L817 L4724 L4418 L4287 L18 L9;
+static const char text64[] = L782 L4461 L4426 L4427 L4301 L4428 L2256 L4725 L4187 L4701 L4187 L4702 L4187 L4703 L174
+L2206 L1237 L4704 L1237 L4705 L1237 L4706 L1770 L2206 L4437 L26 L4287 L18 L9;
+static const char text65[] = L27 L1178 L4726 L11 L4450 L4493 L4452 L4453 L4494 L9;
+static const char text66[] = L4495 L4496 L4727 L4498 L4499 L18 L4458 L9;
+static const char text67[] = L4500 L4728 L18;
+static const char *const pieces68[] = {text60, text23, text2, text47, text25, text5, text61, text27, text28, text62, text63, text31, text64, text33, text65, text66, text67};
+static const kiln_source source69[] = {{.kernel = "kiln_layer_norm_gather", .options = "", .pieces = pieces68, .piece_count = 17}};
+static const kiln_slot slots70[] = {{0, 1, 0}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms71[] = {{264,2,0,0},{467,2,4,0},{234,2,8,0},{263,2,12,0},{304,3,0,0},{337,3,4,0},{490,3,8,0},{501,3,12,0},{345,4,0,3}};
+static const kiln_axis axes72[] = {{"item", 455, 1}};
+static const char text73[] = L4611 L4716 L4612 L4385 L4386 L4387 L4613 L4685 L125 L4590 L2113 L4474 L4475 L4591 L6
+L4729 L4730 L9;
+static const char text74[] = L4363 L4364 L817 L4731 L4349 L4366 L1643 L4618 L4609 L1187 L4683 L3466 L4367 L26 L18
+L9;
+static const char text75[] = L27 L1178 L4732 L11 L4450 L4509 L4452 L4453 L1043 L4510 L4511 L1945 L4512 L4496 L4733
+L4734 L4515 L9;
+static const char text76[] = L1522 L4495 L4375 L4735 L4517 L4498 L4518 L18 L18;
+static const char *const pieces77[] = {text73, text23, text2, text47, text25, text5, text61, text27, text31, text64, text33, text28, text62, text63, text34, text35, text36, text74, text75, text76};
+static const kiln_source source78[] = {{.kernel = "kiln_layer_norm_finish", .options = "", .pieces = pieces77, .piece_count = 20}};
+static const kiln_slot slots79[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms80[] = {{264,5,0,0},{467,5,4,0},{234,5,8,0},{263,5,12,0},{304,6,0,0},{337,6,4,0},{339,6,8,0},{341,6,12,0},{343,7,0,0},{21,7,4,0},{154,7,8,0},{490,7,12,0},{501,8,0,0},{345,9,0,3}};
+static const kiln_format formats81[] = {{1,1},{1,1},{0,0},{0,0},{1,1},{1,1},{7,1}};
+static const kiln_arg args82[] = {
+    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 29, .shape = 402}};
+static const kiln_dispatch dispatches83[] = {
+    {.name = "gather", .source = source69, .slots = slots70, .slot_count = 5, .uniforms = uniforms71, .uniform_count = 9, .axes = axes72, .axis_count = 1, .workgroup = {249, 29, 29}},
+    {.name = "finish", .source = source78, .slots = slots79, .slot_count = 10, .uniforms = uniforms80, .uniform_count = 14, .axes = axes72, .axis_count = 1, .workgroup = {249, 29, 29}}};
+static const char text84[] = L27 L4726 L11 L4450 L4493 L4452 L4453 L4494 L9;
+static const char *const pieces85[] = {text60, text23, text2, text47, text25, text5, text61, text27, text28, text62, text63, text31, text64, text33, text84, text66, text67};
+static const kiln_source source86[] = {{.kernel = "kiln_layer_norm_gather", .options = "", .pieces = pieces85, .piece_count = 17}};
+static const char text87[] = L27 L4732 L11 L4450 L4509 L4452 L4453 L1043 L4510 L4511 L1945 L4512 L4496 L4733 L4734
+L4515 L9;
+static const char *const pieces88[] = {text73, text23, text2, text47, text25, text5, text61, text27, text31, text64, text33, text28, text62, text63, text34, text35, text36, text74, text87, text76};
+static const kiln_source source89[] = {{.kernel = "kiln_layer_norm_finish", .options = "", .pieces = pieces88, .piece_count = 20}};
+static const kiln_dispatch dispatches90[] = {
+    {.name = "gather", .source = source86, .slots = slots70, .slot_count = 5, .uniforms = uniforms71, .uniform_count = 9, .axes = axes72, .axis_count = 1, .workgroup = {249, 29, 29}},
+    {.name = "finish", .source = source89, .slots = slots79, .slot_count = 10, .uniforms = uniforms80, .uniform_count = 14, .axes = axes72, .axis_count = 1, .workgroup = {249, 29, 29}}};
+static const char text91[] = L4413 L4414 L817 L4484 L4416 L18 L9;
+static const char text92[] = L4417 L817 L4484 L4418 L4287 L18 L9;
+static const char text93[] = L4363 L4364 L817 L4507 L4349 L4366 L1643 L4618 L4609 L1187 L4683 L3466 L4367 L26 L18
+L9;
+static const char text94[] = L27 L1178 L4684 L11 L4450 L4527 L4452 L4453 L4454 L9;
+static const char text95[] = L4495 L4496 L4497 L4498 L4499 L18 L4458 L9;
+static const char text96[] = L3555 L4375 L4497 L4498 L4518 L18 L18;
+static const char *const pieces97[] = {text45, text23, text2, text47, text25, text5, text26, text27, text28, text91, text92, text31, text52, text33, text34, text35, text36, text93, text94, text95, text96};
+static const kiln_source source98[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces97, .piece_count = 21}};
+static const kiln_uniform uniforms99[] = {{264,4,0,0},{542,4,4,0},{234,4,8,0},{263,4,12,0},{304,5,0,0},{337,5,4,0},{339,5,8,0},{341,5,12,0},{343,6,0,0},{21,6,4,0},{154,6,8,0},{345,7,0,3}};
+static const kiln_axis axes100[] = {{"item", 536, 1}};
+static const kiln_dispatch dispatches101[] = {
+    {.name = "", .source = source98, .slots = slots17, .slot_count = 8, .uniforms = uniforms99, .uniform_count = 12, .axes = axes100, .axis_count = 1, .workgroup = {249, 29, 29}}};
+static const char text102[] = L27 L4684 L11 L4450 L4527 L4452 L4453 L4454 L9;
+static const char *const pieces103[] = {text45, text23, text2, text47, text25, text5, text26, text27, text28, text91, text92, text31, text52, text33, text34, text35, text36, text93, text102, text95, text96};
+static const kiln_source source104[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces103, .piece_count = 21}};
+static const kiln_dispatch dispatches105[] = {
+    {.name = "", .source = source104, .slots = slots17, .slot_count = 8, .uniforms = uniforms99, .uniform_count = 12, .axes = axes100, .axis_count = 1, .workgroup = {249, 29, 29}}};
+static const char text106[] = L4258 L4259 L4260 L4587 L4619 L4620 L4621 L4622 L4623 L4624 L4625 L4626 L4627 L4628 L4629
+L4630 L4631 L4632 L4633 L2486 L1125 L2487 L4634 L4635 L4636 L4637 L4638 L4639 L4640 L4641 L4642
+L4643 L4736 L4737 L4738 L4739 L4740 L4741 L4742 L4743 L4744 L3054 L3055 L3056 L3057 L3058 L3059
+L4745 L4746 L4591 L6 L4747 L4748 L9;
+static const char text107[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
+static const char text108[] = L4545 L4546 L9 L4341 L4547 L4548 L18 L9;
+static const char text109[] = L1945 L4549 L4550 L4551 L4552 L4553 L4554 L4555 L4556 L18 L9;
+static const char text110[] = L338 L4557 L4558 L4347 L4559 L4560 L4561 L4562 L4563 L4564 L4565 L4566 L1526 L4567 L4568
+L4352 L4569 L4287 L18 L9;
+static const char text111[] = L27 L4646 L11 L3002 L3003 L4647 L3005 L18 L9;
+static const char text112[] = L4749 L11 L4750 L4751 L4752 L4753 L18 L9;
+static const char text113[] = L773 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text114[] = L4754 L11 L4369 L4370 L4571 L4572 L4573 L4574 L4375 L4575 L4576 L4577 L4578 L4579 L4580
+L1752 L4649 L782 L4755 L4282 L4581 L1576 L18;
+static const char *const pieces115[] = {text106, text23, text2, text47, text25, text107, text108, text109, text110, text111, text112, text113, text114};
+static const kiln_source source116[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces115, .piece_count = 13}};
+static const kiln_slot slots117[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms118[] = {{616,4,0,0},{618,4,4,0},{620,4,8,0},{264,4,12,0},{622,5,0,0},{634,5,4,0},{652,5,8,0},{670,5,12,0},{688,6,0,0},{574,6,4,0},{706,6,8,0},{718,6,12,0},{730,7,0,0},{742,7,4,0},{60,7,8,0},{754,7,12,0},{758,8,0,0},{762,8,4,0},{766,8,8,0},{770,8,12,0},{337,9,0,0},{307,9,4,0},{575,9,8,0},{21,9,12,0},{36,10,0,0},{774,10,4,0},{778,10,8,0},{782,10,12,0},{786,11,0,0},{790,11,4,0},{339,11,8,0},{321,11,12,0},{154,12,0,0},{169,12,4,0},{794,12,8,0},{798,12,12,0},{802,13,0,0},{806,13,4,0},{810,13,8,0},{341,13,12,0},{333,14,0,0},{814,14,4,0},{818,14,8,0},{822,14,12,0},{826,15,0,0},{830,15,4,0},{343,15,8,0},{834,15,12,0},{309,16,0,0},{345,17,0,3}};
+static const kiln_axis axes119[] = {{"item", 572, 1}};
+static const kiln_dispatch dispatches120[] = {
+    {.name = "", .source = source116, .flags = 3, .slots = slots117, .slot_count = 18, .uniforms = uniforms118, .uniform_count = 50, .axes = axes119, .axis_count = 1}};
+static const int32_t data121[] = {-1};
+static const float data122[] = {1e-05f};
+static const kiln_arg args123[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_layer_norm_args, src)},
     {.name = "scale", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 9, .offset = offsetof(kiln_std_layer_norm_args, scale)},
-    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_layer_norm_args, axis), .data = data86},
-    {.name = "epsilon", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .offset = offsetof(kiln_std_layer_norm_args, epsilon), .data = data87},
+    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_layer_norm_args, axis), .data = data121},
+    {.name = "epsilon", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .offset = offsetof(kiln_std_layer_norm_args, epsilon), .data = data122},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_layer_norm_args, dst), .rank = 3, .shape = 226},
     {.name = "bias", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 9, .offset = offsetof(kiln_std_layer_norm_args, bias)}};
-static const uint16_t outputs89[] = {4};
-static const kiln_term terms90[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
-static const kiln_term terms91[] = {{"scale.present", 0, 21}, {"scale.shape", 2, 1}, {"src.shape", 2, 0}};
-static const kiln_term terms92[] = {{"bias.present", 0, 154}, {"bias.shape", 2, 5}, {"src.shape", 2, 0}};
-static const kiln_requirement requirements93[] = {
-    {.text = "axis must be an axis of src", .code = 5, .terms = terms90, .term_count = 2},
-    {.text = "scale must have the shape of the normalised axes", .code = 23, .terms = terms91, .term_count = 3},
-    {.text = "bias must have the shape of the normalised axes", .code = 156, .terms = terms92, .term_count = 3}};
-static const kiln_variant variants94[] = {
-    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 366, .formats = formats12, .dispatches = dispatches13, .dispatch_count = 1},
-    {.name = "held_subgroups", .params = "held=true batch=8", .classes = 114, .precisions = 2, .needs = 4096, .storage = 1, .when = 365, .formats = formats12, .dispatches = dispatches25, .dispatch_count = 1},
-    {.name = "held_warp", .params = "held=true batch=8", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 365, .formats = formats12, .dispatches = dispatches32, .dispatch_count = 1},
-    {.name = "held", .params = "held=true batch=8", .classes = 890, .precisions = 2, .storage = 1, .when = 365, .formats = formats12, .dispatches = dispatches36, .dispatch_count = 1},
-    {.name = "held", .params = "held=true batch=8", .classes = 128, .precisions = 2, .storage = 1, .when = 365, .formats = formats12, .dispatches = dispatches40, .dispatch_count = 1},
-    {.name = "split", .params = "width=32 waves=8", .classes = 890, .precisions = 2, .storage = 1, .when = 503, .formats = formats54, .scratch = args55, .scratch_count = 1, .dispatches = dispatches56, .dispatch_count = 2},
-    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 503, .formats = formats54, .scratch = args55, .scratch_count = 1, .dispatches = dispatches63, .dispatch_count = 2},
-    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 366, .formats = formats12, .dispatches = dispatches69, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 366, .formats = formats12, .dispatches = dispatches73, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats12, .dispatches = dispatches85, .dispatch_count = 1},
-    {.name = "held_together", .params = "split", .formats = formats12},
-    {.name = "held_together", .params = "team", .formats = formats12}};
-static const uint8_t code95[] = {
+static const uint16_t outputs124[] = {4};
+static const kiln_term terms125[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
+static const kiln_term terms126[] = {{"scale.present", 0, 21}, {"scale.shape", 2, 1}, {"src.shape", 2, 0}};
+static const kiln_term terms127[] = {{"bias.present", 0, 154}, {"bias.shape", 2, 5}, {"src.shape", 2, 0}};
+static const kiln_requirement requirements128[] = {
+    {.text = "axis must be an axis of src", .code = 5, .terms = terms125, .term_count = 2},
+    {.text = "scale must have the shape of the normalised axes", .code = 23, .terms = terms126, .term_count = 3},
+    {.text = "bias must have the shape of the normalised axes", .code = 156, .terms = terms127, .term_count = 3}};
+static const kiln_variant variants129[] = {
+    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 348, .formats = formats20, .dispatches = dispatches21, .dispatch_count = 1},
+    {.name = "held_subgroups", .params = "batch=8", .classes = 114, .precisions = 2, .needs = 4096, .storage = 1, .when = 347, .formats = formats20, .dispatches = dispatches44, .dispatch_count = 1},
+    {.name = "held_warp", .params = "batch=8", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 347, .formats = formats20, .dispatches = dispatches51, .dispatch_count = 1},
+    {.name = "held", .params = "batch=8", .classes = 890, .precisions = 2, .storage = 1, .when = 347, .formats = formats20, .dispatches = dispatches55, .dispatch_count = 1},
+    {.name = "held", .params = "batch=8", .classes = 128, .precisions = 2, .storage = 1, .when = 347, .formats = formats20, .dispatches = dispatches59, .dispatch_count = 1},
+    {.name = "split", .params = "width=32 waves=8", .classes = 890, .precisions = 2, .storage = 1, .when = 503, .formats = formats81, .scratch = args82, .scratch_count = 1, .dispatches = dispatches83, .dispatch_count = 2},
+    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 503, .formats = formats81, .scratch = args82, .scratch_count = 1, .dispatches = dispatches90, .dispatch_count = 2},
+    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 348, .formats = formats20, .dispatches = dispatches101, .dispatch_count = 1},
+    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 348, .formats = formats20, .dispatches = dispatches105, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats20, .dispatches = dispatches120, .dispatch_count = 1},
+    {.name = "held_together", .params = "split", .formats = formats20},
+    {.name = "held_together", .params = "team", .formats = formats20}};
+static const uint8_t code130[] = {
     0,9,2,11,0,25,39,29,0,0,11,0,9,2,38,9,2,11,0,0,0,10,1,25,37,10,1,0,0,0,1,25,25,25,25,37,19,1,0,255,
     25,38,0,0,25,38,9,2,0,0,29,0,0,9,2,29,11,0,9,2,19,0,0,255,0,1,37,19,1,0,254,25,38,0,1,3,44,0,0,0,
     19,0,0,254,0,1,0,0,37,19,1,0,253,25,38,0,2,3,44,0,0,0,19,0,0,253,0,1,0,0,37,19,1,0,252,25,38,0,3,3,
     44,0,0,0,19,0,0,252,0,1,0,0,37,19,1,0,251,25,38,0,4,3,44,0,0,0,19,0,0,251,0,1,0,0,10,5,25,37,10,5,
     0,0,0,1,25,25,25,25,37,19,5,0,255,3,40,0,0,0,37,19,5,0,254,3,71,0,0,0,0,0,37,19,5,0,253,3,93,0,0,0,
     0,0,37,19,5,0,252,3,115,0,0,0,0,0,37,19,5,0,251,3,137,0,0,0,0,0,19,0,29,4,0,11,0,30,24,0,29,11,0,3,
-    44,0,0,0,19,0,4,0,34,1,0,1,0,0,36,0,1,23,0,34,33,24,0,3,44,0,0,0,19,0,29,0,255,4,0,0,4,0,10,38,
-    36,25,38,24,1,3,236,0,0,0,19,0,4,1,30,0,32,5,0,0,2,0,8,4,0,33,24,1,3,44,0,0,0,19,0,29,0,255,4,1,
-    0,4,25,25,25,17,0,17,4,0,0,25,3,24,0,0,0,0,1,17,1,0,0,25,3,157,0,0,0,0,1,17,5,0,0,13,0,13,1,13,
-    5,13,4,9,3,25,25,25,14,0,14,4,0,0,25,25,38,0,0,12,0,25,3,24,0,0,0,0,1,14,1,0,0,25,3,157,0,0,0,0,
-    1,14,5,0,0,0,0,39,3,4,1,0,0,1,0,8,0,0,0,0,30,30,30,3,27,1,0,0,34,33,30,0,8,5,0,3,27,1,0,0,
-    33,3,49,1,0,0,1,0,8,0,0,0,4,0,3,30,30,3,234,0,0,0,1,0,1,0,0,34,33,3,174,1,0,0,3,234,0,0,0,33,
-    3,4,1,0,0,1,0,8,0,0,33,3,4,1,0,0,3,211,1,0,0,13,6,25,3,110,1,0,0,25,39,1,0,32,0,0,3,4,1,0,
-    0,38,3,234,0,0,0,30,0,2,5,0,0,0,0,0,30,3,234,0,0,0,34,1,0,1,0,0,36,0,1,23,0,3,3,1,0,0,38,36,
-    0,4,4,0,3,49,1,0,0,30,33,25,32,29,36,0,1,3,44,0,0,0,0,1,0,2,0,1,19,0,0,255,0,4,25,12,0,31,31,12,
-    0,3,5,1,0,0,3,59,2,0,0,0,0,6,0,7,0,8,0,25,37,3,60,2,0,0,0,0,19,0,0,255,0,1,25,37,32,31,3,61,
-    2,0,0,0,2,0,2,0,0,19,0,0,254,0,1,25,37,32,31,3,61,2,0,0,0,4,0,2,0,0,19,0,0,253,0,1,25,37,32,31,
-    3,61,2,0,0,0,8,0,2,0,0,19,0,0,252,0,1,25,37,32,31,3,61,2,0,0,0,16,0,2,0,0,19,0,0,251,0,1,25,37,
-    3,187,2,0,0,0,1,19,0,0,251,0,1,25,37,3,166,2,0,0,0,1,19,0,0,252,0,1,25,37,3,145,2,0,0,0,1,19,0,0,
-    253,0,1,25,37,3,124,2,0,0,0,1,19,0,0,254,0,1,25,37,3,60,2,0,0,0,1,19,0,0,255,0,1,20,0,0,254,20,0,0,
-    253,20,0,0,252,20,0,0,251,20,0,0,255,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,20,5,0,254,20,5,0,
-    253,20,5,0,252,20,5,0,251,20,5,0,255,20,4,0,254,20,4,0,253,20,4,0,252,20,4,0,251,20,4,0,255,19,4,0,255,35,0,1,
-    34,0,16,31,3,234,0,0,0,30,0,4,5,0,33,3,5,1,0,0,0,16,};
-const kiln_op_table kiln_std_layer_norm_table = {.version = 2, .name = "layer_norm", .args_size = sizeof(kiln_std_layer_norm_args), .args = args88, .arg_count = 6, .outputs = outputs89, .output_count = 1, .requirements = requirements93, .requirement_count = 3, .variants = variants94, .variant_count = 12, .code = code95};
+    44,0,0,0,19,0,4,0,34,1,0,1,0,0,36,0,1,51,28,30,29,35,33,33,24,0,3,44,0,0,0,19,0,29,0,255,4,0,0,4,
+    25,38,3,234,0,0,0,30,0,32,5,0,0,2,0,8,0,1,0,1,0,2,0,1,25,25,25,17,0,17,4,0,0,25,3,24,0,0,0,0,
+    1,17,1,0,0,25,3,157,0,0,0,0,1,17,5,0,0,13,0,13,1,13,5,13,4,9,3,25,25,25,14,0,14,4,0,0,25,25,38,0,
+    0,12,0,25,3,24,0,0,0,0,1,14,1,0,0,25,3,157,0,0,0,0,1,14,5,0,0,0,0,39,3,7,1,0,0,1,0,8,0,0,
+    0,0,30,30,30,24,1,3,236,0,0,0,19,0,4,1,34,33,30,0,8,5,0,3,149,1,0,0,33,33,24,1,3,44,0,0,0,19,0,29,
+    0,255,4,1,0,4,1,0,8,0,0,0,4,0,3,30,30,3,234,0,0,0,1,0,1,0,0,34,33,3,162,1,0,0,3,234,0,0,0,33,
+    3,7,1,0,0,1,0,8,0,0,33,3,7,1,0,0,3,211,1,0,0,13,6,25,3,92,1,0,0,25,39,1,0,32,0,0,3,7,1,0,
+    0,38,3,234,0,0,0,30,0,2,5,0,0,0,0,0,30,3,234,0,0,0,34,1,0,1,0,0,36,0,1,51,28,30,29,35,33,3,7,1,
+    0,0,0,4,0,1,0,1,0,2,0,1,30,33,25,47,29,36,0,1,3,44,0,0,0,0,1,0,1,0,1,19,0,0,255,0,4,25,12,0,
+    31,31,12,0,3,8,1,0,0,3,62,2,0,0,0,0,6,0,7,0,8,0,25,3,63,2,0,0,19,0,0,255,0,1,25,47,50,3,64,2,
+    0,0,0,1,0,1,19,0,0,254,0,1,25,47,50,3,64,2,0,0,0,2,0,1,19,0,0,253,0,1,25,47,50,3,64,2,0,0,0,3,
+    0,1,19,0,0,252,0,1,25,47,50,3,64,2,0,0,0,4,0,1,19,0,0,251,0,1,25,3,123,2,0,0,0,1,19,0,0,254,25,3,
+    141,2,0,0,0,1,19,0,0,253,25,3,159,2,0,0,0,1,19,0,0,252,25,3,177,2,0,0,0,1,19,0,0,251,20,0,0,254,20,0,
+    0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,20,5,0,254,20,5,
+    0,253,20,5,0,252,20,5,0,251,20,5,0,255,20,4,0,254,20,4,0,253,20,4,0,252,20,4,0,251,20,4,0,255,19,4,0,255,35,0,
+    1,34,0,16,31,3,234,0,0,0,30,0,4,5,0,33,3,8,1,0,0,0,16,};
+const kiln_op_table kiln_std_layer_norm_table = {.version = 2, .name = "layer_norm", .args_size = sizeof(kiln_std_layer_norm_args), .args = args123, .arg_count = 6, .outputs = outputs124, .output_count = 1, .requirements = requirements128, .requirement_count = 3, .variants = variants129, .variant_count = 12, .code = code130};
 
 _Static_assert(sizeof(((kiln_std_layer_norm_args *)0)->axis) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_layer_norm_args *)0)->epsilon) == 4, "the table's width");

@@ -12,147 +12,153 @@
 #undef src
 #undef axis
 #undef dst
-static const char text0[] = L4258 L4259 L4260 L3 L4261 L4262 L4263 L4264 L4265 L4266 L4267 L4268 L4269 L9;
-static const char text1[] = L4270 L4271 L4272 L4273 L1658 L4274 L1658 L4275 L4276 L4277 L4278 L1883 L4279 L4280 L4281
-L4282 L4283 L4284 L18 L1687 L4285 L4286 L1526 L4287 L1526 L4288 L4289 L18 L4290 L4291 L4292
-L4293 L1220 L4294 L1220 L4295 L26 L1256 L4296 L18 L9;
-static const char text2[] = L4297 L4298 L4299 L4300 L4301 L4302 L18 L9;
-static const char text3[] = L4303 L4304 L4305 L4290 L4306 L2092 L26 L4300 L4307 L4308 L4309 L2256 L4310 L26 L18
+static const char text0[] = L4258 L4259 L4260 L4261 L4262 L4263 L4264 L4265 L1725 L4266 L589 L6 L4267 L4268 L9;
+static const char text1[] = L4269 L4270 L4271 L4272 L4273 L4274 L4275 L9;
+static const char text2[] = L1043 L4276 L4277 L4278 L4279 L4280 L4281 L18 L4282 L4283 L4284 L4285 L4286 L4287 L18
 L9;
-static const char text4[] = L27 L4519 L11 L4312 L4313 L4314 L4315 L1251 L4316 L4317 L1687 L4318 L4319 L831 L4320
-L4321 L4322 L4323 L4324 L4325 L4326 L4327 L1902 L817 L4328 L4329 L4330 L1902 L817 L4328 L1322
-L11 L4331 L4332 L4333 L18 L18 L4334 L4335 L4336 L4337 L4338 L4339 L4340 L4341 L4340 L4342
-L4340 L4343 L18 L4344 L4520 L1239 L4327 L1902 L817 L4328 L4329 L4330 L1902 L817 L4328 L4346
-L11 L4347 L4521 L1321 L4349 L18 L18 L18;
-static const char *const pieces5[] = {text0, text1, text2, text3, text4};
-static const kiln_source source6[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces5, .piece_count = 5}};
-static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms8[] = {{334,2,0,0},{336,2,4,0},{338,2,8,0},{119,2,12,0},{121,3,0,0},{564,3,4,0},{29,3,8,0},{141,3,12,0},{73,4,0,0},{589,4,4,0},{140,4,8,0}};
-static const kiln_axis axes9[] = {{"item", 558, 1}};
-static const kiln_format formats10[] = {{1,1},{0,0},{1,1}};
-static const kiln_dispatch dispatches11[] = {
-    {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 5, .uniforms = uniforms8, .uniform_count = 11, .axes = axes9, .axis_count = 1, .workgroup = {572, 35, 35}}};
-static const char text12[] = L4353 L4354 L4355 L4356 L4357 L4358 L4359 L7 L8 L9;
-static const char text13[] = L4270 L4360 L4361 L4273 L1658 L4274 L1658 L4275 L4276 L4277 L4278 L1687 L4285 L4422 L1526
-L4287 L1526 L4288 L4289 L18 L4290 L4291 L4292 L4363 L1220 L4364 L1220 L4365 L26 L1256 L4296
-L18 L9;
-static const char text14[] = L4423 L4424 L4425 L4426 L18 L9;
-static const char text15[] = L4297 L4366 L4367 L4368 L4369 L4370 L18 L9;
-static const char text16[] = L4303 L4371 L4372 L4290 L4373 L2092 L26 L4368 L4374 L4375 L4309 L2256 L4310 L26 L18
+static const char text3[] = L4335 L4582 L4583 L4291 L4292 L1522 L4293 L1883 L4294 L1251 L4295 L1885 L4296 L1885 L4297
+L26 L4298 L4299 L18 L9;
+static const char text4[] = L1218 L4300 L4301 L1220 L4302 L1220 L4303 L1902 L4304 L1220 L4305 L1220 L4306 L1902 L4304
+L1220 L4307 L1220 L4308 L1902 L4304 L1220 L4309 L1220 L4310 L1902 L4304 L2256 L4287 L18 L9;
+static const char text5[] = L4311 L4312 L4313 L4314 L4315 L4316 L4317 L4318 L4319 L9;
+static const char text6[] = L4282 L4320 L4321 L4322 L4323 L4324 L4325 L4326 L4327 L4328 L4329 L4330 L4331 L4332 L18
 L9;
-static const char text17[] = L27 L1178 L4522 L11 L4377 L4427 L4428 L1945 L4382 L1945 L4383 L4384 L4385 L1251 L4386
-L4387 L1687 L4388 L4389 L831 L4390 L4321 L4322 L4391 L1319 L4392 L174 L11 L4393 L1902 L817
-L4394 L4329 L4395 L1902 L817 L4394 L1322 L11 L4396 L18 L18 L4397 L4398 L4338 L4399 L4340
-L4400 L4401 L4402 L4403 L4404 L18 L4405 L11 L4406 L1206 L4429 L4413 L1759 L4430 L1759 L4431
-L1687 L4419 L18 L1898 L4412 L4413 L1902 L4414 L1902 L4415 L2256 L4416 L4187 L4417 L4187 L4418
-L174 L4416 L4419 L18 L18 L4344 L4520 L174 L11 L4393 L1902 L817 L4394 L4346 L11 L4347
-L4521 L1321 L4421 L18 L18 L18;
-static const char *const pieces18[] = {text12, text13, text14, text15, text16, text17};
-static const kiln_source source19[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces18, .piece_count = 6}};
-static const kiln_slot slots20[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms21[] = {{112,2,0,0},{119,2,4,0},{121,2,8,0},{60,2,12,0},{29,3,0,0},{73,3,4,0},{72,3,8,0}};
-static const kiln_axis axes22[] = {{"item", 28, 1}};
-static const kiln_dispatch dispatches23[] = {
-    {.name = "", .source = source19, .slots = slots20, .slot_count = 4, .uniforms = uniforms21, .uniform_count = 7, .axes = axes22, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text24[] = L4270 L4360 L4361 L4273 L1658 L4274 L1658 L4275 L4276 L4277 L4278 L1687 L4285 L4362 L1526
-L4287 L1526 L4288 L4289 L18 L4290 L4291 L4292 L4363 L1220 L4364 L1220 L4365 L26 L1256 L4296
-L18 L9;
-static const char text25[] = L27 L1178 L4522 L11 L4377 L4427 L4428 L1945 L4382 L1945 L4383 L4384 L4385 L1251 L4386
-L4387 L1687 L4388 L4389 L831 L4390 L4321 L4322 L4391 L1319 L4392 L174 L11 L4393 L1902 L817
-L4394 L4329 L4395 L1902 L817 L4394 L1322 L11 L4396 L18 L18 L4397 L4398 L4338 L4399 L4340
-L4400 L4401 L4402 L4403 L4404 L18 L4405 L11 L4406 L1898 L4412 L4413 L1902 L4414 L1902 L4415
-L2256 L4416 L4187 L4417 L4187 L4418 L174 L4416 L4419 L18 L18 L4344 L4520 L174 L11 L4393
-L1902 L817 L4394 L4346 L11 L4347 L4521 L1321 L4421 L18 L18 L18;
-static const char *const pieces26[] = {text12, text24, text15, text16, text25};
-static const kiln_source source27[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces26, .piece_count = 5}};
-static const kiln_dispatch dispatches28[] = {
-    {.name = "", .source = source27, .slots = slots20, .slot_count = 4, .uniforms = uniforms21, .uniform_count = 7, .axes = axes22, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text29[] = L27 L4522 L11 L4377 L4427 L4428 L1945 L4382 L1945 L4383 L4384 L4385 L1251 L4386 L4387
-L1687 L4388 L4389 L831 L4390 L4321 L4322 L4391 L1319 L4392 L174 L11 L4393 L1902 L817 L4394
-L4329 L4395 L1902 L817 L4394 L1322 L11 L4396 L18 L18 L4397 L4398 L4338 L4399 L4340 L4400
-L4401 L4402 L4403 L4404 L18 L4405 L11 L4406 L1898 L4412 L4413 L1902 L4414 L1902 L4415 L2256
-L4416 L4187 L4417 L4187 L4418 L174 L4416 L4419 L18 L18 L4344 L4520 L174 L11 L4393 L1902
-L817 L4394 L4346 L11 L4347 L4521 L1321 L4421 L18 L18 L18;
-static const char *const pieces30[] = {text12, text24, text15, text16, text29};
-static const kiln_source source31[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces30, .piece_count = 5}};
-static const kiln_dispatch dispatches32[] = {
-    {.name = "", .source = source31, .slots = slots20, .slot_count = 4, .uniforms = uniforms21, .uniform_count = 7, .axes = axes22, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text33[] = L4353 L4354 L4355 L4463 L4464 L4262 L4263 L4264 L4265 L4266 L4267 L4268 L4269 L9;
-static const char text34[] = L27 L1178 L4519 L11 L4377 L4427 L4428 L1945 L4442 L1945 L4443 L4384 L4385 L1251 L4444
-L4387 L1687 L4447 L4319 L831 L4320 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452
-L4329 L4453 L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4399 L4340 L4400
-L18 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4457 L1902 L4458 L2256 L4416 L4187 L4417 L4187
-L4418 L174 L4416 L4419 L18 L18 L4344 L4520 L1239 L4451 L1902 L817 L4452 L4329 L4453 L1902
-L817 L4452 L4346 L11 L4347 L4521 L1321 L4481 L18 L18 L18;
-static const char *const pieces35[] = {text33, text24, text15, text16, text34};
-static const kiln_source source36[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces35, .piece_count = 5}};
-static const kiln_uniform uniforms37[] = {{112,2,0,0},{119,2,4,0},{121,2,8,0},{187,2,12,0},{226,3,0,0},{180,3,4,0},{29,3,8,0},{141,3,12,0},{73,4,0,0},{244,4,4,0},{140,4,8,0}};
-static const kiln_axis axes38[] = {{"item", 172, 1}};
-static const kiln_dispatch dispatches39[] = {
-    {.name = "", .source = source36, .slots = slots7, .slot_count = 5, .uniforms = uniforms37, .uniform_count = 11, .axes = axes38, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text40[] = L27 L4519 L11 L4377 L4427 L4428 L1945 L4442 L1945 L4443 L4384 L4385 L1251 L4444 L4387
-L1687 L4447 L4319 L831 L4320 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452 L4329
-L4453 L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4399 L4340 L4400 L18
-L4405 L11 L4455 L1898 L4456 L4413 L1902 L4457 L1902 L4458 L2256 L4416 L4187 L4417 L4187 L4418
-L174 L4416 L4419 L18 L18 L4344 L4520 L1239 L4451 L1902 L817 L4452 L4329 L4453 L1902 L817
-L4452 L4346 L11 L4347 L4521 L1321 L4481 L18 L18 L18;
-static const char *const pieces41[] = {text33, text24, text15, text16, text40};
-static const kiln_source source42[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces41, .piece_count = 5}};
+static const char text7[] = L4333 L4334 L18 L9;
+static const char text8[] = L4335 L4336 L4337 L18 L9;
+static const char text9[] = L4338 L4339 L1639 L4340 L4341 L4342 L4343 L4344 L18 L9;
+static const char text10[] = L4345 L4346 L4347 L4348 L4349 L4350 L1043 L4351 L26 L4352 L4353 L4287 L18 L9;
+static const char text11[] = L4354 L4355 L1194 L4356 L1046 L4357 L3555 L4358 L2092 L26 L4342 L4359 L4360 L4361 L1251
+L4362 L26 L18 L9;
+static const char text12[] = L4363 L4364 L817 L4365 L4349 L4366 L3466 L4367 L26 L18 L9;
+static const char text13[] = L27 L4584 L11 L4369 L4370 L4371 L4372 L4373 L4374 L4375 L4376 L4377 L4378 L18 L18;
+static const char *const pieces14[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13};
+static const kiln_source source15[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces14, .piece_count = 14}};
+static const kiln_slot slots16[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms17[] = {{301,2,0,0},{303,2,4,0},{305,2,8,0},{489,2,12,0},{29,3,0,0},{135,3,4,0},{76,3,8,0},{514,3,12,0},{134,4,0,0},{113,4,4,0},{115,4,8,0}};
+static const kiln_axis axes18[] = {{"item", 483, 1}};
+static const kiln_format formats19[] = {{1,1},{0,0},{1,1}};
+static const kiln_dispatch dispatches20[] = {
+    {.name = "", .source = source15, .flags = 3, .slots = slots16, .slot_count = 5, .uniforms = uniforms17, .uniform_count = 11, .axes = axes18, .axis_count = 1, .workgroup = {497, 35, 35}}};
+static const char text21[] = L4382 L4383 L4384 L4385 L4386 L4387 L246 L6 L7 L8 L9;
+static const char text22[] = L4269 L4388 L4389 L4272 L4273 L4274 L4275 L9;
+static const char text23[] = L1752 L4460 L4282 L4283 L4284 L4285 L4286 L4287 L18 L9;
+static const char text24[] = L4335 L4582 L4583 L4291 L4292 L1522 L4395 L1883 L4294 L1251 L4396 L1885 L4296 L1885 L4297
+L26 L4298 L4299 L18 L9;
+static const char text25[] = L1218 L4300 L4301 L1220 L4397 L1220 L4398 L1902 L4304 L1220 L4399 L1220 L4400 L1902 L4304
+L2256 L4287 L18 L9;
+static const char text26[] = L4282 L4320 L4321 L4401 L4402 L4324 L4325 L4403 L4404 L4405 L4406 L4330 L4331 L4332 L18
+L9;
+static const char text27[] = L4333 L4407 L18 L9 L4335 L4336 L4408 L18 L9;
+static const char text28[] = L4338 L4339 L1636 L4409 L4341 L4410 L4411 L4412 L18 L9;
+static const char text29[] = L4413 L4414 L817 L4415 L4416 L18 L9;
+static const char text30[] = L4417 L817 L4415 L4418 L4287 L18 L9;
+static const char text31[] = L4419 L4312 L1639 L4420 L1639 L4421 L4341 L4422 L9;
+static const char text32[] = L782 L4461 L4462 L4463 L4464 L4465 L18 L4426 L4427 L4301 L4428 L4298 L4466 L4288 L4467
+L4288 L4468 L4335 L4437 L26 L2256 L4432 L4187 L4433 L4187 L4434 L174 L2206 L1237 L4435 L1237
+L4436 L1770 L2206 L4437 L26 L4287 L18 L9;
+static const char text33[] = L803 L4438 L4439 L3798 L4440 L3798 L4441 L2158 L4442 L18 L9;
+static const char text34[] = L4354 L4443 L486 L4444 L1046 L4357 L3555 L4445 L2092 L26 L4410 L4446 L4447 L4361 L1251
+L4362 L26 L18 L9;
+static const char text35[] = L4363 L4364 L817 L4448 L4349 L4366 L3466 L4367 L26 L18 L9;
+static const char text36[] = L27 L1178 L4585 L11 L4450 L4451 L4452 L4453 L4454 L9;
+static const char text37[] = L4455 L4456 L4457 L4458 L4459 L18;
+static const char *const pieces38[] = {text21, text22, text23, text24, text25, text5, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35, text36, text37};
+static const kiln_source source39[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces38, .piece_count = 18}};
+static const kiln_slot slots40[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms41[] = {{60,2,0,0},{29,2,4,0},{76,2,8,0},{75,2,12,0},{106,3,0,0},{113,3,4,0},{115,3,8,0}};
+static const kiln_axis axes42[] = {{"item", 28, 1}};
 static const kiln_dispatch dispatches43[] = {
-    {.name = "", .source = source42, .slots = slots7, .slot_count = 5, .uniforms = uniforms37, .uniform_count = 11, .axes = axes38, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text44[] = L4258 L4259 L4260 L4482 L4483 L4484 L4485 L4486 L4487 L4488 L4489 L4490 L4491 L4492 L4493
-L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L82 L83 L9;
-static const char text45[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
-static const char text46[] = L773 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text47[] = L4523 L11 L4312 L4313 L4495 L4496 L4276 L4497 L1665 L4498 L1883 L4499 L1883 L4500 L1883
-L4501 L1883 L4502 L4324 L4325 L4503 L4504 L1194 L4505 L1194 L4506 L1194 L4507 L1194 L4508 L1046
-L4509 L1759 L11 L4510 L4332 L4333 L4511 L4512 L18 L4513 L4335 L4514 L4515 L4338 L4399 L4340
-L4400 L18 L4516 L4520 L1194 L4505 L1194 L4506 L1194 L4507 L1194 L4508 L1046 L4509 L174 L11
-L4517 L4521 L789 L4518 L18 L18;
-static const char *const pieces48[] = {text44, text24, text45, text46, text47};
-static const kiln_source source49[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces48, .piece_count = 5}};
-static const kiln_slot slots50[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms51[] = {{334,2,0,0},{336,2,4,0},{338,2,8,0},{297,2,12,0},{340,3,0,0},{355,3,4,0},{376,3,8,0},{397,3,12,0},{418,4,0,0},{439,4,4,0},{454,4,8,0},{469,4,12,0},{484,5,0,0},{499,5,4,0},{296,5,8,0},{310,5,12,0},{514,6,0,0},{518,6,4,0},{522,6,8,0},{526,6,12,0},{530,7,0,0},{119,7,4,0},{113,7,8,0},{534,7,12,0},{538,8,0,0},{542,8,4,0},{546,8,8,0},{550,8,12,0},{121,9,0,0},{554,9,4,0},{115,9,8,0}};
-static const kiln_axis axes52[] = {{"item", 294, 1}};
-static const kiln_dispatch dispatches53[] = {
-    {.name = "", .source = source49, .flags = 3, .slots = slots50, .slot_count = 10, .uniforms = uniforms51, .uniform_count = 31, .axes = axes52, .axis_count = 1}};
-static const int32_t data54[] = {-1};
-static const kiln_arg args55[] = {
+    {.name = "", .source = source39, .slots = slots40, .slot_count = 4, .uniforms = uniforms41, .uniform_count = 7, .axes = axes42, .axis_count = 1, .workgroup = {61, 35, 35}}};
+static const char text44[] = L3555 L4390 L4282 L4283 L4284 L4285 L4286 L4287 L18 L9;
+static const char text45[] = L782 L4461 L4426 L4427 L4301 L4428 L2256 L4432 L4187 L4433 L4187 L4434 L174 L2206 L1237
+L4435 L1237 L4436 L1770 L2206 L4437 L26 L4287 L18 L9;
+static const char *const pieces46[] = {text21, text22, text44, text24, text25, text5, text26, text27, text28, text29, text30, text31, text45, text33, text34, text35, text36, text37};
+static const kiln_source source47[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces46, .piece_count = 18}};
+static const kiln_dispatch dispatches48[] = {
+    {.name = "", .source = source47, .slots = slots40, .slot_count = 4, .uniforms = uniforms41, .uniform_count = 7, .axes = axes42, .axis_count = 1, .workgroup = {61, 35, 35}}};
+static const char text49[] = L27 L4585 L11 L4450 L4451 L4452 L4453 L4454 L9;
+static const char *const pieces50[] = {text21, text22, text44, text24, text25, text5, text26, text27, text28, text29, text30, text31, text45, text33, text34, text35, text49, text37};
+static const kiln_source source51[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces50, .piece_count = 18}};
+static const kiln_dispatch dispatches52[] = {
+    {.name = "", .source = source51, .slots = slots40, .slot_count = 4, .uniforms = uniforms41, .uniform_count = 7, .axes = axes42, .axis_count = 1, .workgroup = {61, 35, 35}}};
+static const char text53[] = L4469 L4470 L4519 L4520 L4521 L4522 L4523 L4524 L4525 L4266 L589 L6 L4267 L4268 L9;
+static const char text54[] = L4282 L4320 L4321 L4478 L4479 L4324 L4526 L4326 L4481 L4328 L4329 L4330 L4331 L4332 L18
+L9;
+static const char text55[] = L4333 L4482 L18 L9;
+static const char text56[] = L4335 L4336 L4483 L18 L9;
+static const char text57[] = L4413 L4414 L817 L4484 L4416 L18 L9;
+static const char text58[] = L4417 L817 L4484 L4485 L4287 L18 L9;
+static const char text59[] = L4419 L4312 L1639 L4486 L1639 L4487 L4341 L4422 L9;
+static const char text60[] = L782 L4461 L4426 L4427 L4301 L4488 L2256 L4489 L4187 L4490 L4187 L4491 L174 L2206 L1237
+L4435 L1237 L4436 L1770 L2206 L4437 L26 L4287 L18 L9;
+static const char text61[] = L803 L4438 L4353 L2158 L4442 L18 L9;
+static const char text62[] = L4363 L4364 L817 L4507 L4349 L4366 L3466 L4367 L26 L18 L9;
+static const char text63[] = L27 L1178 L4584 L11 L4450 L4527 L4452 L4453 L4454 L9;
+static const char text64[] = L4495 L4496 L4497 L4498 L4499 L18 L4458 L9;
+static const char text65[] = L3555 L4375 L4497 L4498 L4518 L18 L18;
+static const char *const pieces66[] = {text53, text22, text44, text24, text25, text5, text54, text55, text56, text28, text57, text58, text59, text60, text61, text34, text62, text63, text64, text65};
+static const kiln_source source67[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces66, .piece_count = 20}};
+static const kiln_uniform uniforms68[] = {{181,2,0,0},{215,2,4,0},{174,2,8,0},{29,2,12,0},{135,3,0,0},{76,3,4,0},{236,3,8,0},{134,3,12,0},{106,4,0,0},{113,4,4,0},{115,4,8,0}};
+static const kiln_axis axes69[] = {{"item", 166, 1}};
+static const kiln_dispatch dispatches70[] = {
+    {.name = "", .source = source67, .slots = slots16, .slot_count = 5, .uniforms = uniforms68, .uniform_count = 11, .axes = axes69, .axis_count = 1, .workgroup = {61, 35, 35}}};
+static const char text71[] = L27 L4584 L11 L4450 L4527 L4452 L4453 L4454 L9;
+static const char *const pieces72[] = {text53, text22, text44, text24, text25, text5, text54, text55, text56, text28, text57, text58, text59, text60, text61, text34, text62, text71, text64, text65};
+static const kiln_source source73[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces72, .piece_count = 20}};
+static const kiln_dispatch dispatches74[] = {
+    {.name = "", .source = source73, .slots = slots16, .slot_count = 5, .uniforms = uniforms68, .uniform_count = 11, .axes = axes69, .axis_count = 1, .workgroup = {61, 35, 35}}};
+static const char text75[] = L4258 L4259 L4260 L1100 L4528 L4529 L4530 L4531 L4532 L4533 L4534 L4535 L4536 L4537 L4538
+L4539 L4540 L4541 L4542 L1269 L4543 L4544 L1169 L1170 L1171 L3674 L3675 L3676 L3677 L2554 L6
+L82 L83 L9;
+static const char text76[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
+static const char text77[] = L4545 L4546 L9 L4341 L4547 L4548 L18 L9;
+static const char text78[] = L1945 L4549 L4550 L4551 L4552 L4553 L4554 L4555 L4556 L18 L9;
+static const char text79[] = L338 L4557 L4558 L4347 L4559 L4560 L4561 L4562 L4563 L4564 L4565 L4566 L1526 L4567 L4568
+L4352 L4569 L4287 L18 L9;
+static const char text80[] = L27 L773 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text81[] = L4586 L11 L4369 L4370 L4571 L4572 L4573 L4574 L4375 L4575 L4576 L4577 L4578 L4579 L4580
+L4282 L4581 L1576 L18;
+static const char *const pieces82[] = {text75, text22, text44, text24, text25, text76, text77, text78, text79, text80, text81};
+static const kiln_source source83[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces82, .piece_count = 11}};
+static const kiln_slot slots84[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms85[] = {{301,2,0,0},{303,2,4,0},{305,2,8,0},{307,2,12,0},{319,3,0,0},{337,3,4,0},{355,3,8,0},{373,3,12,0},{263,4,0,0},{391,4,4,0},{403,4,8,0},{415,4,12,0},{427,5,0,0},{277,5,4,0},{439,5,8,0},{443,5,12,0},{447,6,0,0},{451,6,4,0},{455,6,8,0},{113,6,12,0},{107,7,0,0},{264,7,4,0},{459,7,8,0},{463,7,12,0},{467,8,0,0},{471,8,4,0},{475,8,8,0},{115,8,12,0},{479,9,0,0},{109,9,4,0}};
+static const kiln_axis axes86[] = {{"item", 261, 1}};
+static const kiln_dispatch dispatches87[] = {
+    {.name = "", .source = source83, .flags = 3, .slots = slots84, .slot_count = 10, .uniforms = uniforms85, .uniform_count = 30, .axes = axes86, .axis_count = 1}};
+static const int32_t data88[] = {-1};
+static const kiln_arg args89[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_log_softmax_args, src)},
-    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_log_softmax_args, axis), .data = data54},
+    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_log_softmax_args, axis), .data = data88},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_log_softmax_args, dst), .rank = 3, .shape = 21}};
-static const uint16_t outputs56[] = {2};
-static const kiln_term terms57[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
-static const kiln_requirement requirements58[] = {
-    {.text = "axis must be an axis of src", .code = 5, .terms = terms57, .term_count = 2}};
-static const kiln_variant variants59[] = {
-    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 125, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
-    {.name = "held_warp", .params = "held=true batch=8", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 123, .formats = formats10, .dispatches = dispatches23, .dispatch_count = 1},
-    {.name = "held", .params = "held=true batch=8", .classes = 890, .precisions = 2, .storage = 1, .when = 123, .formats = formats10, .dispatches = dispatches28, .dispatch_count = 1},
-    {.name = "held", .params = "held=true batch=8", .classes = 128, .precisions = 2, .storage = 1, .when = 123, .formats = formats10, .dispatches = dispatches32, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 125, .formats = formats10, .dispatches = dispatches39, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 125, .formats = formats10, .dispatches = dispatches43, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches53, .dispatch_count = 1},
-    {.name = "held_together", .params = "team", .formats = formats10}};
-static const uint8_t code60[] = {
+static const uint16_t outputs90[] = {2};
+static const kiln_term terms91[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
+static const kiln_requirement requirements92[] = {
+    {.text = "axis must be an axis of src", .code = 5, .terms = terms91, .term_count = 2}};
+static const kiln_variant variants93[] = {
+    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 119, .formats = formats19, .dispatches = dispatches20, .dispatch_count = 1},
+    {.name = "held_warp", .params = "batch=8", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 117, .formats = formats19, .dispatches = dispatches43, .dispatch_count = 1},
+    {.name = "held", .params = "batch=8", .classes = 890, .precisions = 2, .storage = 1, .when = 117, .formats = formats19, .dispatches = dispatches48, .dispatch_count = 1},
+    {.name = "held", .params = "batch=8", .classes = 128, .precisions = 2, .storage = 1, .when = 117, .formats = formats19, .dispatches = dispatches52, .dispatch_count = 1},
+    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 119, .formats = formats19, .dispatches = dispatches70, .dispatch_count = 1},
+    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 119, .formats = formats19, .dispatches = dispatches74, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats19, .dispatches = dispatches87, .dispatch_count = 1},
+    {.name = "held_together", .params = "team", .formats = formats19}};
+static const uint8_t code94[] = {
     0,9,1,11,0,25,39,29,0,0,11,0,9,1,38,9,1,11,0,0,0,19,0,29,4,0,11,0,30,24,0,29,29,11,0,0,1,25,38,9,
-    1,0,0,29,0,255,9,1,29,3,32,0,0,0,9,1,19,0,4,0,34,1,0,1,0,0,36,0,1,23,0,34,33,19,0,9,1,0,4,0,
-    10,38,36,25,38,24,1,3,31,0,0,0,19,0,4,1,30,0,32,5,0,0,2,0,8,4,0,3,72,0,0,0,25,17,0,17,2,0,0,13,
-    0,13,2,25,25,25,25,14,0,14,2,0,0,38,0,0,12,0,0,0,37,24,0,3,37,0,0,0,19,0,29,0,255,4,0,0,1,0,0,39,
-    3,72,0,0,0,1,0,8,0,0,0,0,30,30,30,3,29,0,0,0,33,3,141,0,0,0,30,36,0,1,23,0,34,0,8,33,3,141,0,0,
-    0,0,4,25,38,0,0,4,0,37,32,0,64,4,0,0,0,0,0,0,4,3,187,0,0,0,34,31,1,0,1,0,0,3,187,0,0,0,36,0,
-    1,23,0,34,33,19,0,9,1,25,3,140,0,0,0,0,4,0,1,0,10,38,36,0,4,4,0,33,19,0,9,1,25,37,24,1,3,37,0,0,
-    0,19,0,29,0,255,4,1,0,1,0,4,0,1,30,33,25,32,36,0,1,3,37,0,0,0,0,2,0,1,19,0,0,255,0,4,25,12,0,31,
-    31,12,0,19,0,9,1,3,40,1,0,0,0,0,6,0,7,0,8,0,25,37,3,41,1,0,0,0,0,19,0,0,255,0,1,25,37,32,31,3,
-    42,1,0,0,0,2,0,2,0,0,19,0,0,254,0,1,25,37,32,31,3,42,1,0,0,0,4,0,2,0,0,19,0,0,253,0,1,25,37,32,
-    31,3,42,1,0,0,0,8,0,2,0,0,19,0,0,252,0,1,25,37,32,31,3,42,1,0,0,0,16,0,2,0,0,19,0,0,251,0,1,25,
-    37,3,164,1,0,0,0,1,19,0,0,251,0,1,25,37,3,143,1,0,0,0,1,19,0,0,252,0,1,25,37,3,122,1,0,0,0,1,19,0,
-    0,253,0,1,25,37,3,101,1,0,0,0,1,19,0,0,254,0,1,25,37,3,41,1,0,0,0,1,19,0,0,255,0,1,20,0,0,254,20,0,
-    0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,19,2,0,255,30,3,
-    29,0,0,0,33,3,141,0,0,0,0,16,35,0,1,34,0,16,31,3,46,2,0,0,30,0,4,5,0,33,19,0,9,1,25,3,140,0,0,0,
-    0,16,0,1,};
-const kiln_op_table kiln_std_log_softmax_table = {.version = 2, .name = "log_softmax", .args_size = sizeof(kiln_std_log_softmax_args), .args = args55, .arg_count = 3, .outputs = outputs56, .output_count = 1, .requirements = requirements58, .requirement_count = 1, .variants = variants59, .variant_count = 8, .code = code60};
+    1,0,0,29,0,255,9,1,29,3,32,0,0,0,9,1,19,0,4,0,34,1,0,1,0,0,36,0,1,51,28,30,29,35,33,33,19,0,9,1,
+    0,4,25,38,3,29,0,0,0,30,0,32,5,0,0,2,0,8,0,1,0,1,0,2,0,1,25,17,0,17,2,0,0,13,0,13,2,25,25,25,
+    25,14,0,14,2,0,0,38,0,0,12,0,0,0,37,24,0,3,37,0,0,0,19,0,29,0,255,4,0,0,1,0,0,39,3,75,0,0,0,1,
+    0,8,0,0,0,0,30,30,30,3,29,0,0,0,33,3,135,0,0,0,30,36,0,1,51,28,30,29,35,34,0,8,33,3,135,0,0,0,0,4,
+    0,1,0,1,0,2,0,1,0,4,3,181,0,0,0,34,31,1,0,1,0,0,3,181,0,0,0,36,0,1,51,28,30,29,35,33,33,19,0,9,
+    1,25,3,134,0,0,0,0,4,0,1,0,4,0,1,0,1,0,2,0,1,30,33,25,47,36,0,1,3,37,0,0,0,0,1,0,1,19,0,0,
+    255,0,4,25,12,0,31,31,12,0,19,0,9,1,3,7,1,0,0,0,0,6,0,7,0,8,0,25,3,8,1,0,0,19,0,0,255,0,1,25,
+    47,50,3,9,1,0,0,0,1,0,1,19,0,0,254,0,1,25,47,50,3,9,1,0,0,0,2,0,1,19,0,0,253,0,1,25,47,50,3,9,
+    1,0,0,0,3,0,1,19,0,0,252,0,1,25,47,50,3,9,1,0,0,0,4,0,1,19,0,0,251,0,1,25,3,64,1,0,0,0,1,19,
+    0,0,254,25,3,82,1,0,0,0,1,19,0,0,253,25,3,100,1,0,0,0,1,19,0,0,252,25,3,118,1,0,0,0,1,19,0,0,251,20,
+    0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,19,
+    2,0,255,30,3,29,0,0,0,33,3,135,0,0,0,0,16,35,0,1,34,0,16,31,3,227,1,0,0,30,0,4,5,0,33,19,0,9,1,25,
+    3,134,0,0,0,0,16,0,1,};
+const kiln_op_table kiln_std_log_softmax_table = {.version = 2, .name = "log_softmax", .args_size = sizeof(kiln_std_log_softmax_args), .args = args89, .arg_count = 3, .outputs = outputs90, .output_count = 1, .requirements = requirements92, .requirement_count = 1, .variants = variants93, .variant_count = 8, .code = code94};
 
 _Static_assert(sizeof(((kiln_std_log_softmax_args *)0)->axis) == 4, "the table's width");
 

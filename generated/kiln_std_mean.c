@@ -13,215 +13,220 @@
 #undef axes
 #undef keep_dims
 #undef dst
-static const char text0[] = L4903 L4354 L4643 L4904 L4357 L4905 L4555 L4906 L4526 L4907 L4659 L4706 L4707 L9;
-static const char text1[] = L4270 L4271 L4272 L4273 L1658 L4275 L4276 L4277 L4531 L1687 L4285 L4532 L4289 L18 L4290
-L4291 L4908 L4293 L1220 L4295 L26 L1256 L4296 L18 L9;
-static const char text2[] = L4297 L4298 L4299 L4300 L4301 L4302 L18 L9;
-static const char text3[] = L27 L4956 L11 L4312 L4377 L4314 L4315 L1251 L4316 L4317 L1759 L4445 L4446 L1687 L4318
-L4319 L831 L4320 L4448 L4449 L4323 L4324 L4325 L4326 L4327 L1902 L817 L4328 L4329 L4330 L1902
-L817 L4328 L1322 L11 L4331 L4332 L4333 L18 L18 L4334 L4335 L4336 L4337 L4338 L4541 L4340
-L4542 L4340 L4543 L4340 L4544 L18 L4459 L4656 L4461 L4657 L18;
-static const char *const pieces4[] = {text0, text1, text2, text3};
-static const kiln_source source5[] = {{.kernel = "kiln_mean_gather", .options = "", .pieces = pieces4, .piece_count = 4}};
-static const kiln_slot slots6[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms7[] = {{1136,2,0,0},{592,2,4,0},{1151,2,8,0},{1143,2,12,0},{407,3,0,0},{447,3,4,0},{524,3,8,0},{1179,3,12,0},{1158,4,0,0},{551,4,4,0},{605,4,8,0}};
-static const kiln_axis axes8[] = {{"item", 1136, 1}};
-static const char text9[] = L4903 L4910 L4911 L4644 L4912 L4913 L4914 L4525 L4915 L4916 L9;
-static const char text10[] = L4917 L4304 L4305 L4290 L4306 L2092 L26 L4300 L4307 L4308 L4309 L2256 L4310 L26 L18
+static const char text0[] = L4963 L5016 L4471 L4261 L4262 L4263 L4523 L4524 L4775 L4776 L4777 L6 L4964 L4965 L9;
+static const char text1[] = L4269 L4270 L4271 L4966 L4595 L4596 L4967 L9;
+static const char text2[] = L4283 L4598 L4287 L18 L9 L3466 L4968 L4282 L5017 L18 L4291 L4292 L1522 L4293 L1883
+L4294 L1251 L4295 L1885 L4297 L26 L4298 L4299 L18 L9;
+static const char text3[] = L1218 L4300 L4301 L1220 L4303 L1902 L4304 L1220 L4306 L1902 L4304 L1220 L4308 L1902 L4304
+L1220 L4310 L1902 L4304 L2256 L4287 L18 L9;
+static const char text4[] = L4311 L4312 L4313 L4314 L4315 L4316 L4317 L4318 L4319 L9;
+static const char text5[] = L4282 L4320 L4321 L4322 L4323 L4324 L4723 L4326 L4327 L4328 L4329 L4330 L4331 L4332 L18
 L9;
-static const char text11[] = L27 L4957 L11 L4312 L4377 L4314 L4315 L1251 L4316 L4317 L1687 L4318 L4319 L1319 L4392
-L3808 L4664 L4477 L4919 L4920 L4921 L4958 L18;
-static const char *const pieces12[] = {text9, text1, text10, text11};
-static const kiln_source source13[] = {{.kernel = "kiln_mean_finish", .options = "", .pieces = pieces12, .piece_count = 4}};
-static const kiln_slot slots14[] = {{0, 2, 3}, {0, 1, 4}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms15[] = {{1137,2,0,0},{607,2,4,0},{1143,2,8,0},{407,2,12,0},{447,3,0,0},{605,3,4,0},{1151,3,8,0},{524,3,12,0}};
-static const kiln_axis axes16[] = {{"item", 1137, 1}};
-static const kiln_format formats17[] = {{1,1},{0,0},{0,0},{1,1},{7,1}};
-static const kiln_arg args18[] = {
-    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 82, .shape = 1087}};
-static const kiln_dispatch dispatches19[] = {
-    {.name = "gather", .source = source5, .flags = 1, .slots = slots6, .slot_count = 5, .uniforms = uniforms7, .uniform_count = 11, .axes = axes8, .axis_count = 1, .workgroup = {82, 82, 82}},
-    {.name = "finish", .source = source13, .flags = 1, .slots = slots14, .slot_count = 4, .uniforms = uniforms15, .uniform_count = 8, .axes = axes16, .axis_count = 1, .workgroup = {82, 82, 82}}};
-static const char text20[] = L4258 L4259 L4260 L3 L4261 L4262 L4263 L4264 L4265 L4266 L4267 L4268 L4269 L9;
-static const char text21[] = L4303 L4304 L4305 L4290 L4306 L2092 L26 L4300 L4307 L4308 L4309 L2256 L4310 L26 L18
+static const char text6[] = L4333 L4334 L18 L9;
+static const char text7[] = L4335 L4336 L4337 L18 L9;
+static const char text8[] = L4338 L4339 L1639 L4340 L4341 L4342 L4343 L4344 L18 L9;
+static const char text9[] = L4345 L4346 L4347 L4348 L4349 L4350 L1043 L4351 L26 L4352 L4353 L4287 L18 L9;
+static const char text10[] = L27 L5018 L11 L4369 L4450 L4971 L4972 L4373 L4973 L18;
+static const char *const pieces11[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10};
+static const kiln_source source12[] = {{.kernel = "kiln_mean_gather", .options = "", .pieces = pieces11, .piece_count = 11}};
+static const kiln_slot slots13[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms14[] = {{1070,2,0,0},{496,2,4,0},{1085,2,8,0},{1077,2,12,0},{387,3,0,0},{421,3,4,0},{1092,3,8,0},{517,3,12,0},{558,4,0,0},{1113,4,4,0},{571,4,8,0}};
+static const kiln_axis axes15[] = {{"item", 1070, 1}};
+static const char text16[] = L4963 L5016 L4471 L4261 L4262 L4263 L4523 L4524 L125 L4776 L4777 L6 L4974 L4975 L9;
+static const char text17[] = L4354 L4355 L1194 L4356 L1046 L4357 L3555 L4358 L2092 L26 L4342 L4359 L4360 L4361 L1251
+L4362 L26 L18 L9;
+static const char text18[] = L4976 L4977 L4978 L4979 L18 L9;
+static const char text19[] = L27 L5019 L11 L4369 L4450 L4981 L4982 L4512 L4496 L4983 L4984 L4985 L18;
+static const char *const pieces20[] = {text16, text1, text2, text3, text4, text5, text6, text7, text17, text18, text19};
+static const kiln_source source21[] = {{.kernel = "kiln_mean_finish", .options = "", .pieces = pieces20, .piece_count = 11}};
+static const kiln_slot slots22[] = {{0, 2, 3}, {0, 1, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms23[] = {{1071,2,0,0},{496,2,4,0},{1085,2,8,0},{1077,2,12,0},{387,3,0,0},{421,3,4,0},{1092,3,8,0},{517,3,12,0},{573,4,0,0},{1113,4,4,0},{571,4,8,0}};
+static const kiln_axis axes24[] = {{"item", 1071, 1}};
+static const kiln_format formats25[] = {{1,1},{0,0},{0,0},{1,1},{7,1}};
+static const kiln_arg args26[] = {
+    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 82, .shape = 1021}};
+static const kiln_dispatch dispatches27[] = {
+    {.name = "gather", .source = source12, .flags = 1, .slots = slots13, .slot_count = 5, .uniforms = uniforms14, .uniform_count = 11, .axes = axes15, .axis_count = 1, .workgroup = {82, 82, 82}},
+    {.name = "finish", .source = source21, .flags = 1, .slots = slots22, .slot_count = 5, .uniforms = uniforms23, .uniform_count = 11, .axes = axes24, .axis_count = 1, .workgroup = {82, 82, 82}}};
+static const char text28[] = L4258 L4259 L4260 L4587 L4756 L4757 L4758 L4265 L1725 L4266 L589 L6 L4267 L4268 L9;
+static const char text29[] = L4282 L4320 L4321 L4322 L4323 L4324 L4325 L4326 L4327 L4328 L4329 L4330 L4331 L4332 L18
 L9;
-static const char text22[] = L27 L4959 L11 L4312 L4313 L4314 L4315 L1251 L4316 L4317 L1687 L4318 L4319 L831 L4320
-L4321 L4322 L4323 L4324 L4325 L4326 L4327 L1902 L817 L4328 L4329 L4330 L1902 L817 L4328 L1322
-L11 L4331 L4332 L4333 L18 L18 L4334 L4335 L4336 L4337 L4338 L4541 L4340 L4542 L4340 L4543
-L4340 L4544 L18 L4924 L4921 L4958 L18;
-static const char *const pieces23[] = {text20, text1, text2, text21, text22};
-static const kiln_source source24[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces23, .piece_count = 5}};
-static const kiln_slot slots25[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms26[] = {{836,2,0,0},{838,2,4,0},{840,2,8,0},{592,2,12,0},{607,3,0,0},{1143,3,4,0},{407,3,8,0},{447,3,12,0},{524,4,0,0},{1158,4,4,0},{551,4,8,0}};
-static const kiln_format formats27[] = {{1,1},{0,0},{0,0},{1,1}};
-static const kiln_dispatch dispatches28[] = {
-    {.name = "", .source = source24, .flags = 3, .slots = slots25, .slot_count = 5, .uniforms = uniforms26, .uniform_count = 11, .axes = axes16, .axis_count = 1, .workgroup = {1223, 82, 82}}};
-static const char text29[] = L4353 L4354 L4433 L4356 L4434 L4262 L4263 L4264 L4265 L4435 L4436 L4437 L4438 L4439 L4440
+static const char text30[] = L27 L5020 L11 L4369 L4370 L4371 L4372 L4373 L4984 L4985 L18;
+static const char *const pieces31[] = {text28, text1, text2, text3, text4, text29, text6, text7, text8, text9, text17, text18, text30};
+static const kiln_source source32[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces31, .piece_count = 13}};
+static const kiln_slot slots33[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms34[] = {{805,2,0,0},{807,2,4,0},{809,2,8,0},{496,2,12,0},{1077,3,0,0},{387,3,4,0},{421,3,8,0},{1092,3,12,0},{517,4,0,0},{558,4,4,0},{573,4,8,0}};
+static const kiln_format formats35[] = {{1,1},{0,0},{0,0},{1,1}};
+static const kiln_dispatch dispatches36[] = {
+    {.name = "", .source = source32, .flags = 3, .slots = slots33, .slot_count = 5, .uniforms = uniforms34, .uniform_count = 11, .axes = axes24, .axis_count = 1, .workgroup = {1157, 82, 82}}};
+static const char text37[] = L4611 L4771 L4772 L4773 L4756 L4757 L4758 L4265 L1725 L4472 L4473 L4474 L4475 L6 L4476
+L4477 L9;
+static const char text38[] = L4269 L4388 L4389 L4966 L4595 L4596 L4967 L9;
+static const char text39[] = L4283 L4598 L4287 L18 L9 L3466 L4968 L4282 L5017 L18 L4291 L4292 L1522 L4395 L1883
+L4294 L1251 L4396 L1885 L4297 L26 L4298 L4299 L18 L9;
+static const char text40[] = L1218 L4300 L4301 L1220 L4398 L1902 L4304 L1220 L4400 L1902 L4304 L2256 L4287 L18 L9;
+static const char text41[] = L4282 L4320 L4321 L4478 L4479 L4324 L4480 L4326 L4481 L4328 L4329 L4330 L4331 L4332 L18
 L9;
-static const char text30[] = L4270 L4360 L4361 L4273 L1658 L4275 L4276 L4277 L4531 L1687 L4285 L4532 L4289 L18 L4290
-L4291 L4908 L4363 L1220 L4365 L26 L1256 L4296 L18 L9;
-static const char text31[] = L4297 L4366 L4367 L4368 L4369 L4370 L18 L9;
-static const char text32[] = L27 L1178 L4960 L11 L4377 L4427 L4428 L1945 L4443 L4384 L4385 L1251 L4444 L4387 L1759
-L4445 L4446 L1687 L4447 L4319 L831 L4320 L4448 L4449 L4450 L1319 L4392 L1239 L4451 L1902 L817
-L4452 L4329 L4453 L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4561 L4340
-L4562 L18 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4458 L2256 L4416 L4187 L4418 L174 L4416
-L4419 L18 L18 L4459 L4460 L4461 L4462 L18;
-static const char *const pieces33[] = {text29, text30, text31, text32};
-static const kiln_source source34[] = {{.kernel = "kiln_mean_gather", .options = "", .pieces = pieces33, .piece_count = 4}};
-static const kiln_slot slots35[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms36[] = {{577,2,0,0},{592,2,4,0},{471,2,8,0},{566,2,12,0},{510,3,0,0},{446,3,4,0},{407,3,8,0},{447,3,12,0},{524,4,0,0},{594,4,4,0},{523,4,8,0},{551,4,12,0},{605,5,0,0}};
-static const kiln_axis axes37[] = {{"item", 404, 1}};
-static const char text38[] = L4353 L4910 L4433 L4356 L4926 L4554 L4927 L4647 L4928 L4469 L4929 L4930 L9;
-static const char text39[] = L4917 L4371 L4372 L4290 L4373 L2092 L26 L4368 L4374 L4375 L4309 L2256 L4310 L26 L18
+static const char text42[] = L4333 L4482 L18 L9;
+static const char text43[] = L4335 L4336 L4483 L18 L9;
+static const char text44[] = L4338 L4339 L1636 L4409 L4341 L4410 L4411 L4412 L18 L9;
+static const char text45[] = L4413 L4414 L817 L4484 L4416 L18 L9;
+static const char text46[] = L4417 L817 L4484 L4485 L4287 L18 L9;
+static const char text47[] = L4419 L4312 L1639 L4487 L4341 L4422 L9 L782 L4461 L4426 L4427 L4301 L4488 L2256 L4489
+L4187 L4491 L174 L2206 L1237 L4436 L1770 L2206 L4437 L26 L4287 L18 L9;
+static const char text48[] = L803 L4438 L4353 L2158 L4442 L18 L9;
+static const char text49[] = L27 L1178 L5021 L11 L4450 L4493 L4452 L4453 L4494 L9;
+static const char text50[] = L4495 L4496 L4497 L4498 L4499 L18 L4458 L9;
+static const char text51[] = L4500 L4501 L18;
+static const char *const pieces52[] = {text37, text38, text39, text40, text4, text41, text42, text43, text44, text45, text46, text47, text48, text49, text50, text51};
+static const kiln_source source53[] = {{.kernel = "kiln_mean_gather", .options = "", .pieces = pieces52, .piece_count = 16}};
+static const kiln_slot slots54[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms55[] = {{496,2,0,0},{448,2,4,0},{532,2,8,0},{482,2,12,0},{420,3,0,0},{387,3,4,0},{421,3,8,0},{495,3,12,0},{517,4,0,0},{543,4,4,0},{558,4,8,0},{560,4,12,0},{571,5,0,0}};
+static const kiln_axis axes56[] = {{"item", 384, 1}};
+static const char text57[] = L4611 L4771 L4772 L4773 L4756 L4757 L4758 L4265 L1725 L4472 L589 L4988 L6 L4974 L4975
 L9;
-static const char text40[] = L27 L1178 L4961 L11 L4377 L4427 L4428 L1945 L4443 L4384 L4385 L1251 L4444 L4387 L1687
-L4447 L4319 L1319 L4392 L3808 L4476 L4477 L4478 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4458
-L2256 L4416 L4187 L4418 L174 L4416 L4419 L18 L18 L4924 L4921 L4962 L18;
-static const char *const pieces41[] = {text38, text30, text39, text40};
-static const kiln_source source42[] = {{.kernel = "kiln_mean_finish", .options = "", .pieces = pieces41, .piece_count = 4}};
-static const kiln_slot slots43[] = {{0, 2, 3}, {0, 1, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms44[] = {{577,2,0,0},{607,2,4,0},{471,2,8,0},{566,2,12,0},{446,3,0,0},{407,3,4,0},{447,3,8,0},{605,3,12,0},{510,4,0,0},{524,4,4,0}};
-static const kiln_axis axes45[] = {{"item", 405, 1}};
-static const kiln_arg args46[] = {
-    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 82, .shape = 236}};
-static const kiln_dispatch dispatches47[] = {
-    {.name = "gather", .source = source34, .slots = slots35, .slot_count = 6, .uniforms = uniforms36, .uniform_count = 13, .axes = axes37, .axis_count = 1, .workgroup = {390, 82, 82}},
-    {.name = "finish", .source = source42, .slots = slots43, .slot_count = 5, .uniforms = uniforms44, .uniform_count = 10, .axes = axes45, .axis_count = 1, .workgroup = {390, 82, 82}}};
-static const char text48[] = L27 L4960 L11 L4377 L4427 L4428 L1945 L4443 L4384 L4385 L1251 L4444 L4387 L1759 L4445
-L4446 L1687 L4447 L4319 L831 L4320 L4448 L4449 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452
-L4329 L4453 L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4561 L4340 L4562
-L18 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4458 L2256 L4416 L4187 L4418 L174 L4416 L4419
-L18 L18 L4459 L4460 L4461 L4462 L18;
-static const char *const pieces49[] = {text29, text30, text31, text48};
-static const kiln_source source50[] = {{.kernel = "kiln_mean_gather", .options = "", .pieces = pieces49, .piece_count = 4}};
-static const char text51[] = L27 L4961 L11 L4377 L4427 L4428 L1945 L4443 L4384 L4385 L1251 L4444 L4387 L1687 L4447
-L4319 L1319 L4392 L3808 L4476 L4477 L4478 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4458 L2256
-L4416 L4187 L4418 L174 L4416 L4419 L18 L18 L4924 L4921 L4962 L18;
-static const char *const pieces52[] = {text38, text30, text39, text51};
-static const kiln_source source53[] = {{.kernel = "kiln_mean_finish", .options = "", .pieces = pieces52, .piece_count = 4}};
-static const kiln_dispatch dispatches54[] = {
-    {.name = "gather", .source = source50, .slots = slots35, .slot_count = 6, .uniforms = uniforms36, .uniform_count = 13, .axes = axes37, .axis_count = 1, .workgroup = {390, 82, 82}},
-    {.name = "finish", .source = source53, .slots = slots43, .slot_count = 5, .uniforms = uniforms44, .uniform_count = 10, .axes = axes45, .axis_count = 1, .workgroup = {390, 82, 82}}};
-static const char text55[] = L4353 L4354 L4355 L4463 L4464 L4262 L4263 L4264 L4265 L4266 L4267 L4268 L4269 L9;
-static const char text56[] = L4423 L4424 L4425 L4426 L18 L9;
-static const char text57[] = L4303 L4371 L4372 L4290 L4373 L2092 L26 L4368 L4374 L4375 L4309 L2256 L4310 L26 L18
+static const char text58[] = L4354 L4443 L486 L4444 L1046 L4357 L3555 L4445 L2092 L26 L4410 L4446 L4447 L4361 L1251
+L4362 L26 L18 L9;
+static const char text59[] = L4976 L4977 L4978 L4989 L18 L9;
+static const char text60[] = L27 L1178 L5019 L11 L4450 L4509 L4452 L4453 L1643 L4454 L1945 L4512 L4496 L4513 L4514
+L4515 L9;
+static const char text61[] = L1885 L4985 L18;
+static const char *const pieces62[] = {text57, text38, text39, text40, text4, text41, text42, text43, text47, text48, text58, text59, text60, text61};
+static const kiln_source source63[] = {{.kernel = "kiln_mean_finish", .options = "", .pieces = pieces62, .piece_count = 14}};
+static const kiln_uniform uniforms64[] = {{496,2,0,0},{448,2,4,0},{532,2,8,0},{482,2,12,0},{420,3,0,0},{387,3,4,0},{421,3,8,0},{495,3,12,0},{517,4,0,0},{543,4,4,0},{573,4,8,0},{571,4,12,0}};
+static const kiln_axis axes65[] = {{"item", 385, 1}};
+static const kiln_arg args66[] = {
+    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 82, .shape = 227}};
+static const kiln_dispatch dispatches67[] = {
+    {.name = "gather", .source = source53, .slots = slots54, .slot_count = 6, .uniforms = uniforms55, .uniform_count = 13, .axes = axes56, .axis_count = 1, .workgroup = {370, 82, 82}},
+    {.name = "finish", .source = source63, .slots = slots22, .slot_count = 5, .uniforms = uniforms64, .uniform_count = 12, .axes = axes65, .axis_count = 1, .workgroup = {370, 82, 82}}};
+static const char text68[] = L27 L5021 L11 L4450 L4493 L4452 L4453 L4494 L9;
+static const char *const pieces69[] = {text37, text38, text39, text40, text4, text41, text42, text43, text44, text45, text46, text47, text48, text68, text50, text51};
+static const kiln_source source70[] = {{.kernel = "kiln_mean_gather", .options = "", .pieces = pieces69, .piece_count = 16}};
+static const char text71[] = L27 L5019 L11 L4450 L4509 L4452 L4453 L1643 L4454 L1945 L4512 L4496 L4513 L4514 L4515
 L9;
-static const char text58[] = L27 L1178 L4959 L11 L4377 L4427 L4428 L1945 L4443 L4384 L4385 L1251 L4444 L4387 L1687
-L4447 L4319 L831 L4320 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452 L4329 L4453
-L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4561 L4340 L4562 L18 L4405
-L11 L4455 L1206 L4933 L4413 L1759 L4934 L1759 L4935 L1759 L4936 L1759 L4937 L1687 L4419 L18
-L1898 L4456 L4413 L1902 L4458 L2256 L4416 L4187 L4418 L174 L4416 L4419 L18 L18 L4924 L4921
-L4962 L18;
-static const char *const pieces59[] = {text55, text30, text56, text31, text57, text58};
-static const kiln_source source60[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces59, .piece_count = 6}};
-static const kiln_uniform uniforms61[] = {{577,2,0,0},{592,2,4,0},{607,2,8,0},{748,2,12,0},{773,3,0,0},{741,3,4,0},{407,3,8,0},{447,3,12,0},{524,4,0,0},{523,4,4,0},{551,4,8,0}};
-static const kiln_axis axes62[] = {{"item", 733, 1}};
-static const kiln_dispatch dispatches63[] = {
-    {.name = "", .source = source60, .slots = slots25, .slot_count = 5, .uniforms = uniforms61, .uniform_count = 11, .axes = axes62, .axis_count = 1, .workgroup = {390, 82, 82}}};
-static const char text64[] = L4350 L4351 L4352 L4353 L4354 L4355 L4356 L4357 L4358 L4359 L7 L8 L9;
-static const char text65[] = L27 L1178 L4963 L11 L4377 L4378 L4379 L4380 L4381 L1945 L4383 L4384 L4385 L1251 L4386
-L4387 L1687 L4388 L4389 L831 L4390 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452
-L4329 L4395 L1902 L817 L4452 L1322 L11 L4396 L18 L18 L4397 L4398 L4338 L4561 L4340 L4562
-L4401 L4404 L18 L4405 L11 L4406 L831 L4407 L4939 L4411 L18 L1898 L4412 L4413 L1902 L4415
-L2256 L4416 L4187 L4418 L174 L4416 L4419 L18 L18 L4924 L4921 L4964 L18;
-static const char *const pieces66[] = {text64, text30, text31, text57, text65};
-static const kiln_source source67[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces66, .piece_count = 5}};
-static const kiln_slot slots68[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms69[] = {{578,2,0,0},{592,2,4,0},{607,2,8,0},{684,2,12,0},{407,3,0,0},{524,3,4,0},{696,3,8,0}};
-static const kiln_axis axes70[] = {{"item", 678, 1}};
-static const kiln_dispatch dispatches71[] = {
-    {.name = "", .source = source67, .slots = slots68, .slot_count = 4, .uniforms = uniforms69, .uniform_count = 7, .axes = axes70, .axis_count = 1, .workgroup = {390, 82, 82}}};
-static const char text72[] = L27 L1178 L4959 L11 L4377 L4427 L4428 L1945 L4443 L4384 L4385 L1251 L4444 L4387 L1687
-L4447 L4319 L831 L4320 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452 L4329 L4453
-L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4561 L4340 L4562 L18 L4405
-L11 L4455 L1898 L4456 L4413 L1902 L4458 L2256 L4416 L4187 L4418 L174 L4416 L4419 L18 L18
-L4924 L4921 L4962 L18;
-static const char *const pieces73[] = {text55, text30, text31, text57, text72};
-static const kiln_source source74[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces73, .piece_count = 5}};
-static const kiln_dispatch dispatches75[] = {
-    {.name = "", .source = source74, .slots = slots25, .slot_count = 5, .uniforms = uniforms61, .uniform_count = 11, .axes = axes62, .axis_count = 1, .workgroup = {390, 82, 82}}};
-static const char text76[] = L27 L4959 L11 L4377 L4427 L4428 L1945 L4443 L4384 L4385 L1251 L4444 L4387 L1687 L4447
-L4319 L831 L4320 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452 L4329 L4453 L1902
-L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4561 L4340 L4562 L18 L4405 L11
-L4455 L1898 L4456 L4413 L1902 L4458 L2256 L4416 L4187 L4418 L174 L4416 L4419 L18 L18 L4924
-L4921 L4962 L18;
-static const char *const pieces77[] = {text55, text30, text31, text57, text76};
-static const kiln_source source78[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces77, .piece_count = 5}};
-static const kiln_dispatch dispatches79[] = {
-    {.name = "", .source = source78, .slots = slots25, .slot_count = 5, .uniforms = uniforms61, .uniform_count = 11, .axes = axes62, .axis_count = 1, .workgroup = {390, 82, 82}}};
-static const char text80[] = L4258 L4259 L4260 L4482 L4483 L4484 L4485 L4486 L4487 L4488 L4489 L4490 L4491 L4492 L4493
-L66 L67 L68 L69 L70 L71 L72 L73 L4564 L4965 L4966 L4967 L1615 L1616 L1617 L4230
+static const char *const pieces72[] = {text57, text38, text39, text40, text4, text41, text42, text43, text47, text48, text58, text59, text71, text61};
+static const kiln_source source73[] = {{.kernel = "kiln_mean_finish", .options = "", .pieces = pieces72, .piece_count = 14}};
+static const kiln_dispatch dispatches74[] = {
+    {.name = "gather", .source = source70, .slots = slots54, .slot_count = 6, .uniforms = uniforms55, .uniform_count = 13, .axes = axes56, .axis_count = 1, .workgroup = {370, 82, 82}},
+    {.name = "finish", .source = source73, .slots = slots22, .slot_count = 5, .uniforms = uniforms64, .uniform_count = 12, .axes = axes65, .axis_count = 1, .workgroup = {370, 82, 82}}};
+static const char text75[] = L4611 L4771 L4772 L4261 L4262 L4263 L4523 L4524 L4525 L4266 L589 L6 L4267 L4268 L9;
+static const char text76[] = L4282 L4320 L4321 L4478 L4479 L4324 L4526 L4326 L4481 L4328 L4329 L4330 L4331 L4332 L18
+L9;
+static const char text77[] = L4419 L4312 L1639 L4487 L4341 L4422 L9 L782 L4461 L4462 L4463 L4464 L4465 L18 L4426
+L4427 L4301 L4488 L4298 L4990 L4288 L4991 L4288 L4992 L4288 L4993 L4288 L4994 L4335 L4437 L26
+L2256 L4489 L4187 L4491 L174 L2206 L1237 L4436 L1770 L2206 L4437 L26 L4287 L18 L9;
+static const char text78[] = L27 L1178 L5020 L11 L4450 L4527 L4452 L4453 L4454 L9;
+static const char text79[] = L338 L4985 L18;
+static const char *const pieces80[] = {text75, text38, text39, text40, text4, text76, text42, text43, text44, text45, text46, text77, text48, text58, text59, text78, text50, text79};
+static const kiln_source source81[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces80, .piece_count = 18}};
+static const kiln_uniform uniforms82[] = {{496,2,0,0},{711,2,4,0},{742,2,8,0},{704,2,12,0},{387,3,0,0},{421,3,4,0},{495,3,8,0},{517,3,12,0},{543,4,0,0},{558,4,4,0},{573,4,8,0}};
+static const kiln_axis axes83[] = {{"item", 696, 1}};
+static const kiln_dispatch dispatches84[] = {
+    {.name = "", .source = source81, .slots = slots33, .slot_count = 5, .uniforms = uniforms82, .uniform_count = 11, .axes = axes83, .axis_count = 1, .workgroup = {370, 82, 82}}};
+static const char text85[] = L4379 L4380 L4381 L4611 L4470 L4612 L4385 L4386 L4387 L246 L6 L7 L8 L9;
+static const char text86[] = L4283 L4598 L4287 L18 L9 L1643 L4391 L4995 L4287 L18 L3466 L4968 L4282 L5017 L18
+L4291 L4292 L1522 L4395 L1883 L4294 L1251 L4396 L1885 L4297 L26 L4298 L4299 L18 L9;
+static const char text87[] = L4282 L4320 L4321 L4401 L4402 L4324 L4325 L4403 L4404 L4405 L4406 L4330 L4331 L4332 L18
+L9;
+static const char text88[] = L4333 L4407 L18 L9 L4335 L4336 L4408 L18 L9;
+static const char text89[] = L4417 L817 L4484 L4418 L4287 L18 L9;
+static const char text90[] = L4419 L4312 L1639 L4421 L4341 L4422 L9 L1945 L4423 L4424 L4425 L18 L4426 L4427 L4301
+L4428 L1898 L4429 L4430 L4431 L26 L2256 L4432 L4187 L4434 L174 L2206 L1237 L4436 L1770 L2206
+L4437 L26 L4287 L18 L9;
+static const char text91[] = L803 L4438 L4439 L3798 L4441 L2158 L4442 L18 L9;
+static const char text92[] = L4976 L4977 L4978 L4996 L18 L9;
+static const char text93[] = L27 L1178 L5022 L11 L4450 L4527 L4452 L4453 L4454 L9;
+static const char *const pieces94[] = {text85, text38, text86, text40, text4, text87, text88, text44, text45, text89, text90, text91, text58, text92, text93, text50, text79};
+static const kiln_source source95[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces94, .piece_count = 17}};
+static const kiln_slot slots96[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms97[] = {{496,2,0,0},{650,2,4,0},{387,2,8,0},{665,2,12,0},{544,3,0,0},{558,3,4,0},{573,3,8,0}};
+static const kiln_axis axes98[] = {{"item", 644, 1}};
+static const kiln_dispatch dispatches99[] = {
+    {.name = "", .source = source95, .slots = slots96, .slot_count = 4, .uniforms = uniforms97, .uniform_count = 7, .axes = axes98, .axis_count = 1, .workgroup = {370, 82, 82}}};
+static const char *const pieces100[] = {text75, text38, text39, text40, text4, text76, text42, text43, text44, text45, text46, text47, text48, text58, text59, text78, text50, text79};
+static const kiln_source source101[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces100, .piece_count = 18}};
+static const kiln_dispatch dispatches102[] = {
+    {.name = "", .source = source101, .slots = slots33, .slot_count = 5, .uniforms = uniforms82, .uniform_count = 11, .axes = axes83, .axis_count = 1, .workgroup = {370, 82, 82}}};
+static const char text103[] = L27 L5020 L11 L4450 L4527 L4452 L4453 L4454 L9;
+static const char *const pieces104[] = {text75, text38, text39, text40, text4, text76, text42, text43, text44, text45, text46, text47, text48, text58, text59, text103, text50, text79};
+static const kiln_source source105[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces104, .piece_count = 18}};
+static const kiln_dispatch dispatches106[] = {
+    {.name = "", .source = source105, .slots = slots33, .slot_count = 5, .uniforms = uniforms82, .uniform_count = 11, .axes = axes83, .axis_count = 1, .workgroup = {370, 82, 82}}};
+static const char text107[] = L4258 L4259 L4260 L4587 L4619 L4620 L4621 L4622 L4623 L4624 L4625 L4626 L4627 L4628 L4629
+L4630 L4631 L4632 L4633 L2486 L1125 L2487 L4634 L5023 L5024 L5025 L5026 L1615 L1616 L1617 L4230
 L2170 L2171 L1621 L6 L4193 L4194 L9;
-static const char text81[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
-static const char text82[] = L773 L11 L92 L93 L4945 L95 L96 L97 L98 L18 L9;
-static const char text83[] = L4968 L11 L4312 L4313 L4495 L4496 L2017 L4947 L4948 L4949 L1665 L4498 L1883 L4499 L1883
-L4500 L1883 L4501 L1883 L4502 L4324 L4325 L4503 L4504 L1194 L4505 L1194 L4506 L1194 L4507 L1194
-L4508 L1046 L4509 L1759 L11 L4510 L4332 L4333 L4511 L4512 L18 L4513 L4335 L4514 L4515 L4338
-L4561 L4340 L4562 L18 L4950 L4969 L4952 L4953 L18 L4954 L4955 L18;
-static const char *const pieces84[] = {text80, text30, text81, text82, text83};
-static const kiln_source source85[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces84, .piece_count = 5}};
-static const kiln_slot slots86[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms87[] = {{836,2,0,0},{838,2,4,0},{840,2,8,0},{842,2,12,0},{873,3,0,0},{888,3,4,0},{909,3,8,0},{930,3,12,0},{951,4,0,0},{972,4,4,0},{987,4,8,0},{1002,4,12,0},{1017,5,0,0},{1032,5,4,0},{811,5,8,0},{882,5,12,0},{1047,6,0,0},{1051,6,4,0},{1055,6,8,0},{1059,6,12,0},{1063,7,0,0},{592,7,4,0},{578,7,8,0},{524,7,12,0},{832,8,0,0},{828,8,4,0},{824,8,8,0},{1067,8,12,0},{1071,9,0,0},{1075,9,4,0},{1079,9,8,0},{1083,9,12,0},{607,10,0,0},{588,10,4,0}};
-static const kiln_axis axes88[] = {{"item", 809, 1}};
-static const kiln_dispatch dispatches89[] = {
-    {.name = "", .source = source85, .flags = 3, .slots = slots86, .slot_count = 11, .uniforms = uniforms87, .uniform_count = 34, .axes = axes88, .axis_count = 1}};
-static const kiln_ints data90[] = {{0, {0}}};
-static const bool data91[] = {false};
-static const kiln_arg args92[] = {
+static const char text108[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
+static const char text109[] = L4545 L4546 L9 L4341 L4547 L4548 L18 L9;
+static const char text110[] = L1945 L4549 L4550 L4551 L4552 L4553 L4554 L4555 L4556 L18 L9;
+static const char text111[] = L338 L4557 L4558 L4347 L4559 L4560 L4561 L4562 L4563 L4564 L4565 L4566 L1526 L4567 L4568
+L4352 L4569 L4287 L18 L9;
+static const char text112[] = L27 L773 L11 L92 L93 L5003 L95 L96 L97 L98 L18 L9;
+static const char text113[] = L5027 L11 L4369 L4370 L5005 L5006 L5007 L5008 L5009 L5010 L5011 L5012 L5013 L18 L5014
+L5015 L18;
+static const char *const pieces114[] = {text107, text38, text39, text40, text108, text109, text110, text111, text112, text113};
+static const kiln_source source115[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces114, .piece_count = 10}};
+static const kiln_slot slots116[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms117[] = {{805,2,0,0},{807,2,4,0},{809,2,8,0},{496,2,12,0},{811,3,0,0},{849,3,4,0},{867,3,8,0},{885,3,12,0},{903,4,0,0},{921,4,4,0},{933,4,8,0},{945,4,12,0},{957,5,0,0},{969,5,4,0},{843,5,8,0},{981,5,12,0},{985,6,0,0},{989,6,4,0},{993,6,8,0},{997,6,12,0},{558,7,0,0},{544,7,4,0},{812,7,8,0},{780,7,12,0},{801,8,0,0},{797,8,4,0},{793,8,8,0},{1001,8,12,0},{1005,9,0,0},{1009,9,4,0},{1013,9,8,0},{1017,9,12,0},{573,10,0,0},{554,10,4,0}};
+static const kiln_axis axes118[] = {{"item", 778, 1}};
+static const kiln_dispatch dispatches119[] = {
+    {.name = "", .source = source115, .flags = 3, .slots = slots116, .slot_count = 11, .uniforms = uniforms117, .uniform_count = 34, .axes = axes118, .axis_count = 1}};
+static const kiln_ints data120[] = {{0, {0}}};
+static const bool data121[] = {false};
+static const kiln_arg args122[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_mean_args, src)},
-    {.name = "axes", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_mean_args, axes), .data = data90},
-    {.name = "keep_dims", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_mean_args, keep_dims), .data = data91},
+    {.name = "axes", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_mean_args, axes), .data = data120},
+    {.name = "keep_dims", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_mean_args, keep_dims), .data = data121},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_mean_args, dst), .rank = 53, .shape = 68}};
-static const uint16_t outputs93[] = {3};
-static const kiln_term terms94[] = {{"axes.length", 0, 1}, {"axes", 2, 1}, {"src.shape", 2, 0}};
-static const kiln_requirement requirements95[] = {
-    {.text = "each of axes must be an axis of src", .code = 3, .terms = terms94, .term_count = 3},
-    {.text = "an axis is listed twice", .code = 27, .terms = terms94, .term_count = 3}};
-static const kiln_variant variants96[] = {
-    {.name = "cpu_split", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1190, .formats = formats17, .scratch = args18, .scratch_count = 1, .dispatches = dispatches19, .dispatch_count = 2},
-    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 610, .formats = formats27, .dispatches = dispatches28, .dispatch_count = 1},
-    {.name = "split", .params = "width=32 waves=8", .classes = 890, .precisions = 2, .storage = 1, .when = 609, .formats = formats17, .scratch = args46, .scratch_count = 1, .dispatches = dispatches47, .dispatch_count = 2},
-    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 609, .formats = formats17, .scratch = args46, .scratch_count = 1, .dispatches = dispatches54, .dispatch_count = 2},
-    {.name = "warp", .params = "", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 610, .formats = formats27, .dispatches = dispatches63, .dispatch_count = 1},
-    {.name = "subgroups", .params = "", .classes = 114, .precisions = 2, .needs = 4096, .storage = 1, .when = 720, .formats = formats27, .dispatches = dispatches71, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 610, .formats = formats27, .dispatches = dispatches75, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 610, .formats = formats27, .dispatches = dispatches79, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats27, .dispatches = dispatches89, .dispatch_count = 1},
-    {.name = "held_together", .params = "split", .formats = formats27},
-    {.name = "held_together", .params = "team", .formats = formats27}};
-static const uint8_t code97[] = {
+static const uint16_t outputs123[] = {3};
+static const kiln_term terms124[] = {{"axes.length", 0, 1}, {"axes", 2, 1}, {"src.shape", 2, 0}};
+static const kiln_requirement requirements125[] = {
+    {.text = "each of axes must be an axis of src", .code = 3, .terms = terms124, .term_count = 3},
+    {.text = "an axis is listed twice", .code = 27, .terms = terms124, .term_count = 3}};
+static const kiln_variant variants126[] = {
+    {.name = "cpu_split", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1124, .formats = formats25, .scratch = args26, .scratch_count = 1, .dispatches = dispatches27, .dispatch_count = 2},
+    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 576, .formats = formats35, .dispatches = dispatches36, .dispatch_count = 1},
+    {.name = "split", .params = "width=32 waves=8", .classes = 890, .precisions = 2, .storage = 1, .when = 575, .formats = formats25, .scratch = args66, .scratch_count = 1, .dispatches = dispatches67, .dispatch_count = 2},
+    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 575, .formats = formats25, .scratch = args66, .scratch_count = 1, .dispatches = dispatches74, .dispatch_count = 2},
+    {.name = "warp", .params = "", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 576, .formats = formats35, .dispatches = dispatches84, .dispatch_count = 1},
+    {.name = "subgroups", .params = "", .classes = 114, .precisions = 2, .needs = 4096, .storage = 1, .when = 683, .formats = formats35, .dispatches = dispatches99, .dispatch_count = 1},
+    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 576, .formats = formats35, .dispatches = dispatches102, .dispatch_count = 1},
+    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 576, .formats = formats35, .dispatches = dispatches106, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats35, .dispatches = dispatches119, .dispatch_count = 1},
+    {.name = "held_together", .params = "split", .formats = formats35},
+    {.name = "held_together", .params = "team", .formats = formats35}};
+static const uint8_t code127[] = {
     0,12,1,24,0,12,1,25,39,29,0,0,11,0,18,1,4,0,38,18,1,4,0,11,0,0,0,24,0,12,1,24,1,4,0,37,37,32,29,18,
-    1,4,0,18,1,4,1,11,0,0,0,0,0,25,9,2,11,0,25,12,1,29,11,0,12,1,0,0,25,9,2,25,32,31,25,12,1,23,1,12,
-    1,36,0,1,32,29,29,11,0,0,1,18,1,4,1,11,0,29,36,0,1,11,0,0,1,36,0,1,29,3,86,0,0,0,4,0,0,2,0,1,
-    19,0,4,0,24,1,11,0,25,25,37,32,31,25,12,1,23,2,12,1,36,0,1,32,29,3,86,0,0,0,18,1,4,2,11,0,3,97,0,0,
-    0,36,0,1,4,1,0,2,0,0,37,23,2,11,0,25,38,4,1,4,2,37,32,31,25,12,1,23,3,12,1,36,0,1,32,29,3,86,0,0,
-    0,18,1,4,3,11,0,3,97,0,0,0,36,0,1,4,2,0,2,0,0,0,0,4,0,0,0,19,0,29,0,255,4,1,0,1,30,30,30,30,
-    30,24,1,11,0,25,25,38,3,133,0,0,0,3,161,0,0,0,37,37,3,133,0,0,0,0,0,0,0,0,0,3,227,0,0,0,0,1,33,24,
-    1,11,0,25,32,3,133,0,0,0,36,0,2,4,1,0,1,3,227,0,0,0,30,36,0,1,23,1,34,0,32,33,3,23,1,0,0,0,4,25,
-    38,0,0,4,1,37,32,0,64,4,1,0,0,0,0,0,4,3,47,1,0,0,34,33,30,0,8,5,0,3,240,0,0,0,33,33,24,1,11,0,
-    25,3,131,0,0,0,3,227,0,0,0,0,1,25,37,3,23,1,0,0,0,1,0,4,0,1,30,0,8,31,1,0,1,0,0,3,47,1,0,0,
-    0,4,0,3,30,30,30,24,0,11,0,25,25,38,3,74,0,0,0,36,0,1,4,0,37,37,3,74,0,0,0,0,0,0,0,0,0,19,0,29,
-    0,255,4,0,0,1,33,24,0,11,0,25,32,3,74,0,0,0,36,0,2,4,0,0,1,3,181,1,0,0,30,36,0,1,23,0,34,0,32,33,
-    3,191,1,0,0,0,4,25,38,0,0,4,0,37,32,0,64,4,0,0,0,0,0,0,4,1,0,1,0,0,34,33,3,88,1,0,0,3,150,1,
-    0,0,33,33,24,0,11,0,25,32,31,3,74,0,0,0,3,163,1,0,0,0,2,3,181,1,0,0,0,1,25,37,3,191,1,0,0,0,1,0,
-    4,0,1,30,0,8,31,1,0,1,0,0,3,215,1,0,0,25,17,0,25,3,39,2,0,0,0,1,17,3,0,0,13,0,33,3,11,2,0,0,
-    3,254,1,0,0,13,4,13,3,25,25,25,14,0,14,3,0,0,25,38,0,0,12,0,37,30,30,3,151,1,0,0,3,12,2,0,0,3,191,1,
-    0,0,12,0,0,0,0,0,25,39,30,0,32,3,54,2,0,0,3,11,2,0,0,38,3,150,1,0,0,30,0,2,5,0,0,0,0,0,30,3,
-    151,1,0,0,34,1,0,1,0,0,36,0,1,23,0,34,33,3,12,2,0,0,0,4,0,10,38,36,0,4,4,0,33,3,100,1,0,0,0,4,
-    25,3,98,2,0,0,3,39,2,0,0,0,0,30,30,30,3,151,1,0,0,33,3,191,1,0,0,30,36,0,1,23,0,34,0,8,3,223,1,0,
-    0,3,231,1,0,0,0,4,3,236,2,0,0,34,31,1,0,1,0,0,3,236,2,0,0,36,0,1,23,0,34,3,11,2,0,0,0,10,38,3,
-    195,2,0,0,3,99,1,0,0,30,33,19,3,0,255,0,4,30,30,30,19,3,0,251,19,3,0,252,19,3,0,253,19,3,0,254,6,0,7,0,
-    8,0,32,25,12,1,23,0,12,1,36,0,1,32,29,3,86,0,0,0,18,1,4,0,11,0,3,97,0,0,0,0,2,25,37,3,74,3,0,0,
-    0,0,19,0,0,255,0,1,25,37,32,31,3,75,3,0,0,0,2,0,2,0,0,19,0,0,254,0,1,25,37,32,31,3,75,3,0,0,0,4,
-    0,2,0,0,19,0,0,253,0,1,25,37,32,31,3,75,3,0,0,0,8,0,2,0,0,19,0,0,252,0,1,25,37,32,31,3,75,3,0,0,
-    0,16,0,2,0,0,19,0,0,251,0,1,25,37,3,185,3,0,0,0,1,19,0,0,251,0,1,25,37,3,164,3,0,0,0,1,19,0,0,252,
-    0,1,25,37,3,143,3,0,0,0,1,19,0,0,253,0,1,25,37,3,122,3,0,0,0,1,19,0,0,254,0,1,25,37,3,74,3,0,0,0,
-    1,19,0,0,255,0,1,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,3,0,254,20,3,0,253,20,3,0,252,20,
-    3,0,251,20,3,0,255,30,30,30,30,3,241,0,0,0,33,3,23,1,0,0,0,16,34,30,0,4,5,0,31,33,3,100,1,0,0,25,3,118,
-    1,0,0,0,16,0,1,1,0,8,0,0,0,16,0,3,30,30,3,151,1,0,0,33,3,191,1,0,0,0,16,34,3,81,4,0,0,31,33,3,
-    12,2,0,0,25,3,39,2,0,0,0,16,0,1,1,0,8,0,0,33,3,134,4,0,0,3,127,4,0,0,25,3,98,2,0,0,25,39,1,0,
-    64,0,0,3,134,4,0,0,38,3,113,4,0,0,3,157,2,0,0,0,0,0,0,35,0,1,34,0,16,31,3,113,4,0,0,3,81,4,0,0,};
-const kiln_op_table kiln_std_mean_table = {.version = 2, .name = "mean", .args_size = sizeof(kiln_std_mean_args), .args = args92, .arg_count = 4, .outputs = outputs93, .output_count = 1, .requirements = requirements95, .requirement_count = 2, .variants = variants96, .variant_count = 11, .code = code97};
+    1,4,0,18,1,4,1,11,0,0,0,0,0,25,9,2,11,0,25,12,1,29,11,0,12,1,0,0,25,9,2,25,47,50,25,12,1,23,1,12,
+    1,36,0,1,32,29,29,11,0,0,1,18,1,4,1,11,0,29,36,0,1,11,0,0,1,29,3,86,0,0,0,4,0,0,1,0,1,19,0,4,
+    0,24,1,11,0,25,25,37,47,50,25,12,1,23,2,12,1,36,0,1,32,29,3,86,0,0,0,18,1,4,2,11,0,3,97,0,0,0,4,1,
+    0,1,0,0,37,23,2,11,0,25,38,4,1,4,2,37,47,50,25,12,1,23,3,12,1,36,0,1,32,29,3,86,0,0,0,18,1,4,3,11,
+    0,3,97,0,0,0,4,2,0,1,0,0,0,0,4,0,0,0,19,0,29,0,255,4,1,0,1,30,30,30,30,30,24,1,11,0,25,25,3,130,
+    0,0,0,37,3,129,0,0,0,0,0,0,0,3,218,0,0,0,0,1,33,24,1,11,0,25,47,3,130,0,0,0,29,36,0,2,4,1,0,1,
+    0,1,3,218,0,0,0,30,36,0,1,51,28,30,29,35,34,0,32,33,3,5,1,0,0,0,4,0,1,0,1,0,2,0,1,0,4,3,32,1,
+    0,0,34,33,30,0,8,5,0,3,231,0,0,0,33,33,24,1,11,0,25,3,128,0,0,0,3,218,0,0,0,0,1,25,37,3,5,1,0,0,
+    0,1,0,4,0,1,30,0,8,31,1,0,1,0,0,3,32,1,0,0,0,4,0,3,30,30,30,24,0,11,0,25,25,3,74,0,0,0,37,50,
+    3,74,0,0,0,4,0,0,0,0,0,19,0,29,0,255,4,0,0,1,33,24,0,11,0,25,47,3,74,0,0,0,29,36,0,2,4,0,0,1,
+    0,1,3,155,1,0,0,30,36,0,1,51,28,30,29,35,34,0,32,33,3,165,1,0,0,0,4,0,1,0,1,0,2,0,1,0,4,1,0,1,
+    0,0,34,33,3,68,1,0,0,3,130,1,0,0,33,33,24,0,11,0,25,47,3,143,1,0,0,0,1,3,155,1,0,0,0,1,25,37,3,165,
+    1,0,0,0,1,0,4,0,1,30,0,8,31,1,0,1,0,0,3,192,1,0,0,25,17,0,25,3,5,2,0,0,0,1,17,3,0,0,13,0,
+    33,3,239,1,0,0,3,226,1,0,0,13,4,13,3,25,25,25,14,0,14,3,0,0,25,38,0,0,12,0,37,30,30,3,131,1,0,0,3,240,
+    1,0,0,3,165,1,0,0,12,0,0,0,0,0,25,39,30,0,32,3,20,2,0,0,3,239,1,0,0,38,3,130,1,0,0,30,0,2,5,0,
+    0,0,0,0,30,3,131,1,0,0,34,1,0,1,0,0,36,0,1,51,28,30,29,35,33,33,3,240,1,0,0,0,4,0,4,0,1,0,1,0,
+    2,0,1,25,3,64,2,0,0,3,5,2,0,0,0,0,30,30,30,3,131,1,0,0,33,3,165,1,0,0,30,36,0,1,51,28,30,29,35,34,
+    0,8,3,203,1,0,0,0,1,0,1,0,2,0,1,0,4,3,199,2,0,0,34,31,1,0,1,0,0,3,199,2,0,0,36,0,1,51,28,30,
+    29,35,33,3,239,1,0,0,0,4,0,1,0,1,0,2,0,1,30,33,19,3,0,255,0,4,30,30,30,19,3,0,251,19,3,0,252,19,3,0,
+    253,19,3,0,254,6,0,7,0,8,0,25,47,25,12,1,23,0,12,1,36,0,1,32,29,3,86,0,0,0,18,1,4,0,11,0,3,97,0,0,
+    0,0,1,19,0,0,255,0,1,25,47,50,3,45,3,0,0,0,1,0,1,19,0,0,254,0,1,25,47,50,3,45,3,0,0,0,2,0,1,19,
+    0,0,253,0,1,25,47,50,3,45,3,0,0,0,3,0,1,19,0,0,252,0,1,25,47,50,3,45,3,0,0,0,4,0,1,19,0,0,251,0,
+    1,25,3,44,3,0,0,0,1,19,0,0,255,25,3,82,3,0,0,0,1,19,0,0,254,25,3,100,3,0,0,0,1,19,0,0,253,25,3,118,
+    3,0,0,0,1,19,0,0,252,25,3,136,3,0,0,0,1,19,0,0,251,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,
+    255,20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,30,30,30,30,3,232,0,0,0,33,3,5,1,0,0,0,16,34,30,
+    0,4,5,0,31,33,3,80,1,0,0,25,3,98,1,0,0,0,16,0,1,1,0,8,0,0,0,16,0,3,30,30,3,131,1,0,0,33,3,165,
+    1,0,0,0,16,34,3,15,4,0,0,31,33,3,240,1,0,0,25,3,5,2,0,0,0,16,0,1,1,0,8,0,0,33,3,68,4,0,0,3,
+    61,4,0,0,25,3,64,2,0,0,25,39,1,0,64,0,0,3,68,4,0,0,38,3,47,4,0,0,3,123,2,0,0,0,0,0,0,35,0,1,
+    34,0,16,31,3,47,4,0,0,3,15,4,0,0,};
+const kiln_op_table kiln_std_mean_table = {.version = 2, .name = "mean", .args_size = sizeof(kiln_std_mean_args), .args = args122, .arg_count = 4, .outputs = outputs123, .output_count = 1, .requirements = requirements125, .requirement_count = 2, .variants = variants126, .variant_count = 11, .code = code127};
 
 _Static_assert(sizeof(((kiln_std_mean_args *)0)->keep_dims) == 1, "the table's width");
 

@@ -13,107 +13,121 @@
 #undef axes
 #undef keep_dims
 #undef dst
-static const char text0[] = L4258 L4259 L4260 L3 L4261 L4262 L4263 L4264 L4265 L4266 L4267 L4268 L4269 L9;
-static const char text1[] = L4270 L4271 L4272 L4273 L1658 L4970 L4276 L4277 L4971 L1687 L4285 L4972 L4289 L18 L4290
-L4291 L4908 L4293 L1220 L4973 L26 L1256 L4296 L18 L9;
-static const char text2[] = L4297 L4298 L4299 L4300 L4301 L4302 L18 L9;
-static const char text3[] = L4303 L4304 L4305 L4290 L4306 L2092 L26 L4300 L4307 L4308 L4309 L2256 L4310 L26 L18
+static const char text0[] = L4258 L4259 L4260 L4261 L4262 L4263 L4264 L4265 L1725 L4266 L589 L6 L4267 L4268 L9;
+static const char text1[] = L4269 L4270 L4271 L5028 L5029 L5030 L4967 L9;
+static const char text2[] = L4283 L5031 L4287 L18 L9 L5032 L4291 L4292 L1522 L4293 L1883 L4294 L1251 L4295 L1885
+L5033 L26 L4298 L4299 L18 L9;
+static const char text3[] = L1218 L4300 L4301 L1220 L5034 L1902 L4304 L1220 L5035 L1902 L4304 L1220 L5036 L1902 L4304
+L1220 L5037 L1902 L4304 L2256 L4287 L18 L9;
+static const char text4[] = L4311 L4312 L4313 L4314 L4315 L4316 L4317 L4318 L4319 L9;
+static const char text5[] = L4282 L4320 L4321 L4322 L4323 L4324 L4325 L4326 L4327 L4328 L4329 L4330 L4331 L4332 L18
 L9;
-static const char text4[] = L27 L4974 L11 L4312 L4313 L4314 L4315 L1251 L4316 L4317 L1687 L4318 L4319 L831 L4320
-L4321 L4322 L4323 L4324 L4392 L4326 L4327 L1902 L817 L4328 L4329 L4330 L1902 L817 L4328 L1322
-L11 L4331 L18 L18 L4397 L4337 L4338 L4975 L4340 L4976 L4340 L4977 L4340 L4978 L18 L4924
-L4921 L4979 L18;
-static const char *const pieces5[] = {text0, text1, text2, text3, text4};
-static const kiln_source source6[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces5, .piece_count = 5}};
-static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms8[] = {{541,2,0,0},{543,2,4,0},{545,2,8,0},{472,2,12,0},{474,3,0,0},{798,3,4,0},{239,3,8,0},{279,3,12,0},{361,4,0,0},{823,4,4,0},{388,4,8,0}};
-static const kiln_axis axes9[] = {{"item", 792, 1}};
-static const kiln_format formats10[] = {{1,1},{0,0},{0,0},{1,1}};
-static const kiln_dispatch dispatches11[] = {
-    {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 5, .uniforms = uniforms8, .uniform_count = 11, .axes = axes9, .axis_count = 1, .workgroup = {806, 82, 82}}};
-static const char text12[] = L4353 L4354 L4355 L4463 L4464 L4262 L4263 L4264 L4265 L4266 L4267 L4268 L4269 L9;
-static const char text13[] = L4270 L4360 L4361 L4273 L1658 L4970 L4276 L4277 L4971 L1687 L4285 L4972 L4289 L18 L4290
-L4291 L4908 L4363 L1220 L4980 L26 L1256 L4296 L18 L9;
-static const char text14[] = L4297 L4366 L4367 L4368 L4369 L4370 L18 L9;
-static const char text15[] = L4303 L4371 L4372 L4290 L4373 L2092 L26 L4368 L4374 L4375 L4309 L2256 L4310 L26 L18
+static const char text6[] = L4333 L4334 L18 L9;
+static const char text7[] = L4335 L4336 L4337 L18 L9;
+static const char text8[] = L4338 L4339 L1639 L4340 L4341 L4342 L4343 L4344 L18 L9;
+static const char text9[] = L4345 L4346 L4347 L4348 L4349 L4350 L1043 L5038 L26 L5039 L4353 L4287 L18 L9;
+static const char text10[] = L4354 L4355 L1194 L4356 L1046 L4357 L3555 L4358 L2092 L26 L4342 L4359 L4360 L4361 L1251
+L4362 L26 L18 L9;
+static const char text11[] = L4976 L4977 L4978 L4979 L18 L9;
+static const char text12[] = L27 L5040 L11 L4369 L4370 L4371 L4372 L4373 L4984 L4985 L18;
+static const char *const pieces13[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12};
+static const kiln_source source14[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces13, .piece_count = 13}};
+static const kiln_slot slots15[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms16[] = {{474,2,0,0},{476,2,4,0},{478,2,8,0},{696,2,12,0},{230,3,0,0},{264,3,4,0},{347,3,8,0},{721,3,12,0},{368,4,0,0},{405,4,4,0},{407,4,8,0}};
+static const kiln_axis axes17[] = {{"item", 690, 1}};
+static const kiln_format formats18[] = {{1,1},{0,0},{0,0},{1,1}};
+static const kiln_dispatch dispatches19[] = {
+    {.name = "", .source = source14, .flags = 3, .slots = slots15, .slot_count = 5, .uniforms = uniforms16, .uniform_count = 11, .axes = axes17, .axis_count = 1, .workgroup = {704, 82, 82}}};
+static const char text20[] = L4469 L4470 L4519 L4520 L4521 L4522 L4523 L4524 L4525 L4266 L589 L6 L4267 L4268 L9;
+static const char text21[] = L4269 L4388 L4389 L5028 L5029 L5030 L4967 L9;
+static const char text22[] = L4283 L5031 L4287 L18 L9 L5032 L4291 L4292 L1522 L4395 L1883 L4294 L1251 L4396 L1885
+L5033 L26 L4298 L4299 L18 L9;
+static const char text23[] = L1218 L4300 L4301 L1220 L5041 L1902 L4304 L1220 L5042 L1902 L4304 L2256 L4287 L18 L9;
+static const char text24[] = L4282 L4320 L4321 L4478 L4479 L4324 L4526 L4326 L4481 L4328 L4329 L4330 L4331 L4332 L18
 L9;
-static const char text16[] = L27 L1178 L4974 L11 L4377 L4427 L4428 L1945 L4981 L4384 L4385 L1251 L4444 L4387 L1687
-L4447 L4319 L831 L4320 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452 L4329 L4453
-L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4982 L4340 L4983 L18 L4405
-L11 L4455 L1898 L4456 L4413 L1902 L4984 L2256 L4416 L4187 L4985 L174 L4416 L4419 L18 L18
-L4924 L4921 L4986 L18;
-static const char *const pieces17[] = {text12, text13, text14, text15, text16};
-static const kiln_source source18[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces17, .piece_count = 5}};
-static const kiln_uniform uniforms19[] = {{457,2,0,0},{472,2,4,0},{474,2,8,0},{303,2,12,0},{342,3,0,0},{278,3,4,0},{239,3,8,0},{279,3,12,0},{361,4,0,0},{360,4,4,0},{388,4,8,0}};
-static const kiln_axis axes20[] = {{"item", 236, 1}};
-static const kiln_dispatch dispatches21[] = {
-    {.name = "", .source = source18, .slots = slots7, .slot_count = 5, .uniforms = uniforms19, .uniform_count = 11, .axes = axes20, .axis_count = 1, .workgroup = {344, 82, 82}}};
-static const char text22[] = L27 L4974 L11 L4377 L4427 L4428 L1945 L4981 L4384 L4385 L1251 L4444 L4387 L1687 L4447
-L4319 L831 L4320 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452 L4329 L4453 L1902
-L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4982 L4340 L4983 L18 L4405 L11
-L4455 L1898 L4456 L4413 L1902 L4984 L2256 L4416 L4187 L4985 L174 L4416 L4419 L18 L18 L4924
-L4921 L4986 L18;
-static const char *const pieces23[] = {text12, text13, text14, text15, text22};
-static const kiln_source source24[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces23, .piece_count = 5}};
-static const kiln_dispatch dispatches25[] = {
-    {.name = "", .source = source24, .slots = slots7, .slot_count = 5, .uniforms = uniforms19, .uniform_count = 11, .axes = axes20, .axis_count = 1, .workgroup = {344, 82, 82}}};
-static const char text26[] = L4258 L4259 L4260 L4482 L4483 L4484 L4485 L4486 L4487 L4488 L4489 L4490 L4491 L4492 L4493
-L66 L67 L68 L69 L70 L71 L72 L73 L4941 L4942 L4943 L2530 L2531 L2532 L4944 L1618
+static const char text25[] = L4333 L4482 L18 L9;
+static const char text26[] = L4335 L4336 L4483 L18 L9;
+static const char text27[] = L4338 L4339 L1636 L4409 L4341 L4410 L4411 L4412 L18 L9;
+static const char text28[] = L4413 L4414 L817 L4484 L4416 L18 L9;
+static const char text29[] = L4417 L817 L4484 L4485 L4287 L18 L9;
+static const char text30[] = L4419 L4312 L1639 L5043 L4341 L4422 L9;
+static const char text31[] = L782 L4461 L4426 L4427 L4301 L4488 L2256 L4489 L4187 L5044 L174 L2206 L1237 L5045 L1770
+L2206 L4437 L26 L4287 L18 L9;
+static const char text32[] = L803 L4438 L4353 L2158 L4442 L18 L9;
+static const char text33[] = L4354 L4443 L486 L4444 L1046 L4357 L3555 L4445 L2092 L26 L4410 L4446 L4447 L4361 L1251
+L4362 L26 L18 L9;
+static const char text34[] = L4976 L4977 L4978 L4989 L18 L9;
+static const char text35[] = L27 L1178 L5040 L11 L4450 L4527 L4452 L4453 L4454 L9;
+static const char text36[] = L4495 L4496 L4497 L4498 L4499 L18 L4458 L9;
+static const char text37[] = L338 L4985 L18;
+static const char *const pieces38[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35, text36, text37};
+static const kiln_source source39[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces38, .piece_count = 19}};
+static const kiln_uniform uniforms40[] = {{291,2,0,0},{325,2,4,0},{263,2,8,0},{230,2,12,0},{264,3,0,0},{347,3,4,0},{346,3,8,0},{368,3,12,0},{390,4,0,0},{405,4,4,0},{407,4,8,0}};
+static const kiln_axis axes41[] = {{"item", 227, 1}};
+static const kiln_dispatch dispatches42[] = {
+    {.name = "", .source = source39, .slots = slots15, .slot_count = 5, .uniforms = uniforms40, .uniform_count = 11, .axes = axes41, .axis_count = 1, .workgroup = {327, 82, 82}}};
+static const char text43[] = L27 L5040 L11 L4450 L4527 L4452 L4453 L4454 L9;
+static const char *const pieces44[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34, text43, text36, text37};
+static const kiln_source source45[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces44, .piece_count = 19}};
+static const kiln_dispatch dispatches46[] = {
+    {.name = "", .source = source45, .slots = slots15, .slot_count = 5, .uniforms = uniforms40, .uniform_count = 11, .axes = axes41, .axis_count = 1, .workgroup = {327, 82, 82}}};
+static const char text47[] = L4258 L4259 L4260 L1100 L4528 L4529 L4530 L4531 L4532 L4533 L4534 L4535 L4536 L4537 L4538
+L4539 L4540 L4541 L4542 L1269 L4543 L4544 L4998 L4999 L5000 L5001 L2530 L2531 L2532 L5002 L1618
 L1619 L2392 L6 L4193 L4194 L9;
-static const char text27[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
-static const char text28[] = L773 L11 L92 L93 L4945 L95 L96 L97 L98 L18 L9;
-static const char text29[] = L4987 L11 L4312 L4313 L4495 L4496 L2017 L4947 L4948 L4949 L1665 L4498 L1883 L4499 L1883
-L4500 L1883 L4501 L1883 L4502 L4324 L4392 L4503 L4504 L1194 L4505 L1194 L4506 L1194 L4507 L1194
-L4508 L1046 L4509 L1759 L11 L4510 L1687 L4512 L18 L831 L4515 L4338 L4982 L4340 L4983 L18
-L4950 L4988 L4952 L4953 L18 L4954 L4955 L18;
-static const char *const pieces30[] = {text26, text13, text27, text28, text29};
-static const kiln_source source31[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces30, .piece_count = 5}};
-static const kiln_slot slots32[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms33[] = {{541,2,0,0},{543,2,4,0},{545,2,8,0},{547,2,12,0},{578,3,0,0},{593,3,4,0},{614,3,8,0},{635,3,12,0},{656,4,0,0},{677,4,4,0},{692,4,8,0},{707,4,12,0},{722,5,0,0},{737,5,4,0},{516,5,8,0},{587,5,12,0},{752,6,0,0},{756,6,4,0},{760,6,8,0},{764,6,12,0},{768,7,0,0},{472,7,4,0},{458,7,8,0},{537,7,12,0},{533,8,0,0},{529,8,4,0},{772,8,8,0},{776,8,12,0},{780,9,0,0},{784,9,4,0},{788,9,8,0},{474,9,12,0},{468,10,0,0}};
-static const kiln_axis axes34[] = {{"item", 514, 1}};
-static const kiln_dispatch dispatches35[] = {
-    {.name = "", .source = source31, .flags = 3, .slots = slots32, .slot_count = 11, .uniforms = uniforms33, .uniform_count = 33, .axes = axes34, .axis_count = 1}};
-static const kiln_ints data36[] = {{0, {0}}};
-static const bool data37[] = {false};
-static const kiln_arg args38[] = {
+static const char text48[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
+static const char text49[] = L4545 L4546 L9 L4341 L4547 L4548 L18 L9;
+static const char text50[] = L1945 L4549 L4550 L4551 L4552 L4553 L4554 L4555 L4556 L18 L9;
+static const char text51[] = L338 L4557 L4558 L4347 L4559 L4560 L4561 L4562 L4563 L4564 L4565 L4566 L1526 L5046 L4568
+L5039 L4569 L4287 L18 L9;
+static const char text52[] = L27 L773 L11 L92 L93 L5003 L95 L96 L97 L98 L18 L9;
+static const char text53[] = L5047 L11 L4369 L4370 L5005 L5006 L5007 L5008 L5009 L5010 L5011 L5012 L5013 L18 L5014
+L5015 L18;
+static const char *const pieces54[] = {text47, text21, text22, text23, text48, text49, text50, text51, text52, text53};
+static const kiln_source source55[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces54, .piece_count = 10}};
+static const kiln_slot slots56[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms57[] = {{474,2,0,0},{476,2,4,0},{478,2,8,0},{480,2,12,0},{518,3,0,0},{536,3,4,0},{554,3,8,0},{572,3,12,0},{590,4,0,0},{602,4,4,0},{614,4,8,0},{626,4,12,0},{638,5,0,0},{512,5,4,0},{650,5,8,0},{654,5,12,0},{658,6,0,0},{662,6,4,0},{666,6,8,0},{405,6,12,0},{391,7,0,0},{481,7,4,0},{449,7,8,0},{470,7,12,0},{466,8,0,0},{462,8,4,0},{670,8,8,0},{674,8,12,0},{678,9,0,0},{682,9,4,0},{686,9,8,0},{407,9,12,0},{401,10,0,0}};
+static const kiln_axis axes58[] = {{"item", 447, 1}};
+static const kiln_dispatch dispatches59[] = {
+    {.name = "", .source = source55, .flags = 3, .slots = slots56, .slot_count = 11, .uniforms = uniforms57, .uniform_count = 33, .axes = axes58, .axis_count = 1}};
+static const kiln_ints data60[] = {{0, {0}}};
+static const bool data61[] = {false};
+static const kiln_arg args62[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_product_args, src)},
-    {.name = "axes", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_product_args, axes), .data = data36},
-    {.name = "keep_dims", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_product_args, keep_dims), .data = data37},
+    {.name = "axes", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_product_args, axes), .data = data60},
+    {.name = "keep_dims", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_product_args, keep_dims), .data = data61},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_product_args, dst), .rank = 53, .shape = 68}};
-static const uint16_t outputs39[] = {3};
-static const kiln_term terms40[] = {{"axes.length", 0, 1}, {"axes", 2, 1}, {"src.shape", 2, 0}};
-static const kiln_requirement requirements41[] = {
-    {.text = "each of axes must be an axis of src", .code = 3, .terms = terms40, .term_count = 3},
-    {.text = "an axis is listed twice", .code = 27, .terms = terms40, .term_count = 3}};
-static const kiln_variant variants42[] = {
-    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 476, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 476, .formats = formats10, .dispatches = dispatches21, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 476, .formats = formats10, .dispatches = dispatches25, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches35, .dispatch_count = 1},
-    {.name = "held_together", .params = "team", .formats = formats10}};
-static const uint8_t code43[] = {
+static const uint16_t outputs63[] = {3};
+static const kiln_term terms64[] = {{"axes.length", 0, 1}, {"axes", 2, 1}, {"src.shape", 2, 0}};
+static const kiln_requirement requirements65[] = {
+    {.text = "each of axes must be an axis of src", .code = 3, .terms = terms64, .term_count = 3},
+    {.text = "an axis is listed twice", .code = 27, .terms = terms64, .term_count = 3}};
+static const kiln_variant variants66[] = {
+    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 409, .formats = formats18, .dispatches = dispatches19, .dispatch_count = 1},
+    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 409, .formats = formats18, .dispatches = dispatches42, .dispatch_count = 1},
+    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 409, .formats = formats18, .dispatches = dispatches46, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats18, .dispatches = dispatches59, .dispatch_count = 1},
+    {.name = "held_together", .params = "team", .formats = formats18}};
+static const uint8_t code67[] = {
     0,12,1,24,0,12,1,25,39,29,0,0,11,0,18,1,4,0,38,18,1,4,0,11,0,0,0,24,0,12,1,24,1,4,0,37,37,32,29,18,
-    1,4,0,18,1,4,1,11,0,0,0,0,0,25,9,2,11,0,25,12,1,29,11,0,12,1,0,0,25,9,2,25,32,31,25,12,1,23,1,12,
-    1,36,0,1,32,29,29,11,0,0,1,18,1,4,1,11,0,29,36,0,1,11,0,0,1,36,0,1,29,3,86,0,0,0,4,0,0,2,0,1,
-    19,0,4,0,24,1,11,0,25,25,37,32,31,25,12,1,23,2,12,1,36,0,1,32,29,3,86,0,0,0,18,1,4,2,11,0,3,97,0,0,
-    0,36,0,1,4,1,0,2,0,0,37,23,2,11,0,25,38,4,1,4,2,37,32,31,25,12,1,23,3,12,1,36,0,1,32,29,3,86,0,0,
-    0,18,1,4,3,11,0,3,97,0,0,0,36,0,1,4,2,0,2,0,0,0,0,4,0,0,0,19,0,29,0,255,4,1,0,1,30,30,30,24,
-    0,11,0,25,25,38,3,74,0,0,0,36,0,1,4,0,37,37,3,74,0,0,0,0,0,0,0,0,0,19,0,29,0,255,4,0,0,1,33,24,
-    0,11,0,25,32,3,74,0,0,0,36,0,2,4,0,0,1,3,13,1,0,0,30,36,0,1,23,0,34,0,8,33,3,23,1,0,0,0,4,25,
-    38,0,0,4,0,37,32,0,64,4,0,0,0,0,0,0,4,3,47,1,0,0,34,31,1,0,1,0,0,3,47,1,0,0,36,0,1,23,0,34,
-    33,24,0,11,0,25,32,31,3,74,0,0,0,3,251,0,0,0,0,2,3,13,1,0,0,0,1,25,37,3,23,1,0,0,0,1,0,4,0,1,
-    0,10,38,36,0,4,4,0,33,24,1,11,0,25,3,131,0,0,0,3,227,0,0,0,0,1,25,37,24,1,11,0,25,32,3,133,0,0,0,36,
-    0,2,4,1,0,1,3,227,0,0,0,0,1,0,4,0,1,25,17,0,25,3,132,1,0,0,0,1,17,3,0,0,13,0,13,3,25,25,14,0,
-    14,3,0,0,25,38,0,0,12,0,37,30,30,3,239,0,0,0,3,105,1,0,0,3,23,1,0,0,12,0,0,0,0,0,30,33,19,3,0,255,
-    0,4,30,30,30,19,3,0,251,19,3,0,252,19,3,0,253,19,3,0,254,6,0,7,0,8,0,32,25,12,1,23,0,12,1,36,0,1,32,29,
-    3,86,0,0,0,18,1,4,0,11,0,3,97,0,0,0,0,2,25,37,3,35,2,0,0,0,0,19,0,0,255,0,1,25,37,32,31,3,36,2,
-    0,0,0,2,0,2,0,0,19,0,0,254,0,1,25,37,32,31,3,36,2,0,0,0,4,0,2,0,0,19,0,0,253,0,1,25,37,32,31,3,
-    36,2,0,0,0,8,0,2,0,0,19,0,0,252,0,1,25,37,32,31,3,36,2,0,0,0,16,0,2,0,0,19,0,0,251,0,1,25,37,3,
-    146,2,0,0,0,1,19,0,0,251,0,1,25,37,3,125,2,0,0,0,1,19,0,0,252,0,1,25,37,3,104,2,0,0,0,1,19,0,0,253,
-    0,1,25,37,3,83,2,0,0,0,1,19,0,0,254,0,1,25,37,3,35,2,0,0,0,1,19,0,0,255,0,1,20,0,0,254,20,0,0,253,
-    20,0,0,252,20,0,0,251,20,0,0,255,20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,30,3,239,0,0,0,33,3,
-    23,1,0,0,0,16,35,0,1,34,0,16,31,3,24,3,0,0,30,0,4,5,0,33,3,105,1,0,0,25,3,132,1,0,0,0,16,0,1,};
-const kiln_op_table kiln_std_product_table = {.version = 2, .name = "product", .args_size = sizeof(kiln_std_product_args), .args = args38, .arg_count = 4, .outputs = outputs39, .output_count = 1, .requirements = requirements41, .requirement_count = 2, .variants = variants42, .variant_count = 5, .code = code43};
+    1,4,0,18,1,4,1,11,0,0,0,0,0,25,9,2,11,0,25,12,1,29,11,0,12,1,0,0,25,9,2,25,47,50,25,12,1,23,1,12,
+    1,36,0,1,32,29,29,11,0,0,1,18,1,4,1,11,0,29,36,0,1,11,0,0,1,29,3,86,0,0,0,4,0,0,1,0,1,19,0,4,
+    0,24,1,11,0,25,25,37,47,50,25,12,1,23,2,12,1,36,0,1,32,29,3,86,0,0,0,18,1,4,2,11,0,3,97,0,0,0,4,1,
+    0,1,0,0,37,23,2,11,0,25,38,4,1,4,2,37,47,50,25,12,1,23,3,12,1,36,0,1,32,29,3,86,0,0,0,18,1,4,3,11,
+    0,3,97,0,0,0,4,2,0,1,0,0,0,0,4,0,0,0,19,0,29,0,255,4,1,0,1,30,30,30,24,0,11,0,25,25,3,74,0,0,
+    0,37,50,3,74,0,0,0,4,0,0,0,0,0,19,0,29,0,255,4,0,0,1,33,24,0,11,0,25,47,3,74,0,0,0,29,36,0,2,4,
+    0,0,1,0,1,3,254,0,0,0,30,36,0,1,51,28,30,29,35,34,0,8,33,3,8,1,0,0,0,4,0,1,0,1,0,2,0,1,0,4,
+    3,35,1,0,0,34,31,1,0,1,0,0,3,35,1,0,0,36,0,1,51,28,30,29,35,33,33,24,0,11,0,25,47,3,242,0,0,0,0,1,
+    3,254,0,0,0,0,1,25,37,3,8,1,0,0,0,1,0,4,0,1,0,4,0,1,0,1,0,2,0,1,25,17,0,25,3,112,1,0,0,0,
+    1,17,3,0,0,13,0,13,3,25,25,14,0,14,3,0,0,25,38,0,0,12,0,37,30,30,3,230,0,0,0,3,91,1,0,0,3,8,1,0,
+    0,12,0,0,0,0,0,30,33,19,3,0,255,0,4,30,30,30,19,3,0,251,19,3,0,252,19,3,0,253,19,3,0,254,6,0,7,0,8,0,
+    25,47,25,12,1,23,0,12,1,36,0,1,32,29,3,86,0,0,0,18,1,4,0,11,0,3,97,0,0,0,0,1,19,0,0,255,0,1,25,47,
+    50,3,226,1,0,0,0,1,0,1,19,0,0,254,0,1,25,47,50,3,226,1,0,0,0,2,0,1,19,0,0,253,0,1,25,47,50,3,226,1,
+    0,0,0,3,0,1,19,0,0,252,0,1,25,47,50,3,226,1,0,0,0,4,0,1,19,0,0,251,0,1,25,3,225,1,0,0,0,1,19,0,
+    0,255,25,3,7,2,0,0,0,1,19,0,0,254,25,3,25,2,0,0,0,1,19,0,0,253,25,3,43,2,0,0,0,1,19,0,0,252,25,3,
+    61,2,0,0,0,1,19,0,0,251,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,3,0,254,20,3,0,253,20,3,
+    0,252,20,3,0,251,20,3,0,255,30,3,230,0,0,0,33,3,8,1,0,0,0,16,35,0,1,34,0,16,31,3,178,2,0,0,30,0,4,5,
+    0,33,3,91,1,0,0,25,3,112,1,0,0,0,16,0,1,};
+const kiln_op_table kiln_std_product_table = {.version = 2, .name = "product", .args_size = sizeof(kiln_std_product_args), .args = args62, .arg_count = 4, .outputs = outputs63, .output_count = 1, .requirements = requirements65, .requirement_count = 2, .variants = variants66, .variant_count = 5, .code = code67};
 
 _Static_assert(sizeof(((kiln_std_product_args *)0)->keep_dims) == 1, "the table's width");
 

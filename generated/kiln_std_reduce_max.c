@@ -13,160 +13,168 @@
 #undef axes
 #undef keep_dims
 #undef dst
-static const char text0[] = L4258 L4259 L4260 L3 L4261 L4262 L4263 L4264 L4265 L4266 L4267 L4268 L4269 L9;
-static const char text1[] = L4270 L4271 L4272 L4273 L1658 L4989 L4276 L4277 L4990 L1687 L4285 L4864 L4289 L18 L4290
-L4291 L4908 L4293 L1220 L4991 L26 L1256 L4296 L18 L9;
-static const char text2[] = L4297 L4298 L4299 L4300 L4301 L4302 L18 L9;
-static const char text3[] = L4303 L4304 L4305 L4290 L4306 L2092 L26 L4300 L4307 L4308 L4309 L2256 L4310 L26 L18
+static const char text0[] = L4258 L4259 L4260 L4261 L4262 L4263 L4264 L4265 L1725 L4266 L589 L6 L4267 L4268 L9;
+static const char text1[] = L4269 L4270 L4271 L5048 L5049 L5050 L4967 L9;
+static const char text2[] = L4283 L4341 L5051 L5052 L4287 L18 L9;
+static const char text3[] = L5053 L4291 L4292 L1522 L4293 L1883 L4294 L1251 L4295 L1885 L5054 L26 L4298 L4299 L18
 L9;
-static const char text4[] = L27 L4992 L11 L4312 L4313 L4314 L4315 L1251 L4316 L4317 L1687 L4318 L4319 L831 L4320
-L4321 L4322 L4323 L4324 L4392 L4326 L4327 L1902 L817 L4328 L4329 L4330 L1902 L817 L4328 L1322
-L11 L4331 L18 L18 L4397 L4337 L4338 L4993 L4340 L4994 L4340 L4995 L4340 L4996 L18 L4924
-L4921 L4997 L18;
-static const char *const pieces5[] = {text0, text1, text2, text3, text4};
-static const kiln_source source6[] = {{.kernel = "kiln_reduce_max", .options = "", .pieces = pieces5, .piece_count = 5}};
-static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms8[] = {{781,2,0,0},{783,2,4,0},{785,2,8,0},{592,2,12,0},{607,3,0,0},{1038,3,4,0},{407,3,8,0},{447,3,12,0},{524,4,0,0},{1063,4,4,0},{551,4,8,0}};
-static const kiln_axis axes9[] = {{"item", 1032, 1}};
-static const kiln_format formats10[] = {{1,1},{0,0},{0,0},{1,1}};
-static const kiln_dispatch dispatches11[] = {
-    {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 5, .uniforms = uniforms8, .uniform_count = 11, .axes = axes9, .axis_count = 1, .workgroup = {1046, 82, 82}}};
-static const char text12[] = L4353 L4354 L4433 L4356 L4434 L4262 L4263 L4264 L4265 L4435 L4436 L4437 L4438 L4439 L4440
+static const char text4[] = L1218 L4300 L4301 L1220 L5055 L1902 L4304 L1220 L5056 L1902 L4304 L1220 L5057 L1902 L4304
+L1220 L5058 L1902 L4304 L2256 L4287 L18 L9;
+static const char text5[] = L4311 L4312 L4313 L4314 L4315 L4316 L4317 L4318 L4319 L9;
+static const char text6[] = L4282 L4320 L4321 L4322 L4323 L4324 L4325 L4326 L4327 L4328 L4329 L4330 L4331 L4332 L18
 L9;
-static const char text13[] = L4270 L4360 L4361 L4273 L1658 L4989 L4276 L4277 L4990 L1687 L4285 L4864 L4289 L18 L4290
-L4291 L4908 L4363 L1220 L4998 L26 L1256 L4296 L18 L9;
-static const char text14[] = L4297 L4366 L4367 L4368 L4369 L4370 L18 L9;
-static const char text15[] = L27 L1178 L4999 L11 L4377 L4427 L4428 L1945 L5000 L4384 L4385 L1251 L4444 L4387 L1759
-L4445 L4446 L1687 L4447 L4319 L831 L4320 L4448 L4449 L4450 L1319 L4392 L1239 L4451 L1902 L817
-L4452 L4329 L4453 L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L5001 L4340
-L5002 L18 L4405 L11 L4455 L1898 L4456 L4413 L1902 L5003 L2256 L4416 L4187 L5004 L174 L4416
-L4419 L18 L18 L4459 L4460 L4461 L4462 L18;
-static const char *const pieces16[] = {text12, text13, text14, text15};
-static const kiln_source source17[] = {{.kernel = "kiln_reduce_max_gather", .options = "", .pieces = pieces16, .piece_count = 4}};
-static const kiln_slot slots18[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms19[] = {{577,2,0,0},{592,2,4,0},{471,2,8,0},{566,2,12,0},{510,3,0,0},{446,3,4,0},{407,3,8,0},{447,3,12,0},{524,4,0,0},{594,4,4,0},{523,4,8,0},{551,4,12,0},{605,5,0,0}};
-static const kiln_axis axes20[] = {{"item", 404, 1}};
-static const char text21[] = L4353 L4910 L4433 L4356 L4926 L4554 L4927 L4647 L4928 L4929 L4930 L9;
-static const char text22[] = L4917 L4371 L4372 L4290 L4373 L2092 L26 L4368 L4374 L4375 L4309 L2256 L4310 L26 L18
+static const char text7[] = L4333 L4334 L18 L9;
+static const char text8[] = L4335 L4336 L4337 L18 L9;
+static const char text9[] = L4338 L4339 L1639 L4340 L4341 L4342 L4343 L4344 L18 L9;
+static const char text10[] = L4345 L4346 L4347 L4348 L4349 L4350 L1043 L5038 L26 L5039 L4353 L4287 L18 L9;
+static const char text11[] = L4354 L4355 L1194 L4356 L1046 L4357 L3555 L4358 L2092 L26 L4342 L4359 L4360 L4361 L1251
+L4362 L26 L18 L9;
+static const char text12[] = L4976 L4977 L4978 L4979 L18 L9;
+static const char text13[] = L27 L5059 L11 L4369 L4370 L4371 L4372 L4373 L4984 L4985 L18;
+static const char *const pieces14[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13};
+static const kiln_source source15[] = {{.kernel = "kiln_reduce_max", .options = "", .pieces = pieces14, .piece_count = 14}};
+static const kiln_slot slots16[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms17[] = {{753,2,0,0},{755,2,4,0},{757,2,8,0},{975,2,12,0},{387,3,0,0},{421,3,4,0},{496,3,8,0},{1000,3,12,0},{517,4,0,0},{558,4,4,0},{573,4,8,0}};
+static const kiln_axis axes18[] = {{"item", 969, 1}};
+static const kiln_format formats19[] = {{1,1},{0,0},{0,0},{1,1}};
+static const kiln_dispatch dispatches20[] = {
+    {.name = "", .source = source15, .flags = 3, .slots = slots16, .slot_count = 5, .uniforms = uniforms17, .uniform_count = 11, .axes = axes18, .axis_count = 1, .workgroup = {983, 82, 82}}};
+static const char text21[] = L4469 L4470 L4471 L4261 L4262 L4263 L4264 L4265 L1725 L4472 L4473 L4474 L4475 L6 L4476
+L4477 L9;
+static const char text22[] = L4269 L4388 L4389 L5048 L5049 L5050 L4967 L9;
+static const char text23[] = L5053 L4291 L4292 L1522 L4395 L1883 L4294 L1251 L4396 L1885 L5054 L26 L4298 L4299 L18
 L9;
-static const char text23[] = L27 L1178 L5005 L11 L4377 L4427 L4428 L1945 L5000 L4384 L4385 L1251 L4444 L4387 L1687
-L4447 L4319 L1319 L4392 L3808 L4476 L4477 L4478 L4405 L11 L4455 L1898 L4456 L4413 L1902 L5003
-L2256 L4416 L4187 L5004 L174 L4416 L4419 L18 L18 L4924 L4921 L5006 L18;
-static const char *const pieces24[] = {text21, text13, text22, text23};
-static const kiln_source source25[] = {{.kernel = "kiln_reduce_max_finish", .options = "", .pieces = pieces24, .piece_count = 4}};
-static const kiln_slot slots26[] = {{0, 2, 3}, {0, 1, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms27[] = {{577,2,0,0},{607,2,4,0},{471,2,8,0},{566,2,12,0},{446,3,0,0},{407,3,4,0},{447,3,8,0},{605,3,12,0},{510,4,0,0}};
-static const kiln_axis axes28[] = {{"item", 405, 1}};
-static const kiln_format formats29[] = {{1,1},{0,0},{0,0},{1,1},{7,1}};
-static const kiln_arg args30[] = {
-    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 82, .shape = 236}};
-static const kiln_dispatch dispatches31[] = {
-    {.name = "gather", .source = source17, .slots = slots18, .slot_count = 6, .uniforms = uniforms19, .uniform_count = 13, .axes = axes20, .axis_count = 1, .workgroup = {390, 82, 82}},
-    {.name = "finish", .source = source25, .slots = slots26, .slot_count = 5, .uniforms = uniforms27, .uniform_count = 9, .axes = axes28, .axis_count = 1, .workgroup = {390, 82, 82}}};
-static const char text32[] = L27 L4999 L11 L4377 L4427 L4428 L1945 L5000 L4384 L4385 L1251 L4444 L4387 L1759 L4445
-L4446 L1687 L4447 L4319 L831 L4320 L4448 L4449 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452
-L4329 L4453 L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L5001 L4340 L5002
-L18 L4405 L11 L4455 L1898 L4456 L4413 L1902 L5003 L2256 L4416 L4187 L5004 L174 L4416 L4419
-L18 L18 L4459 L4460 L4461 L4462 L18;
-static const char *const pieces33[] = {text12, text13, text14, text32};
-static const kiln_source source34[] = {{.kernel = "kiln_reduce_max_gather", .options = "", .pieces = pieces33, .piece_count = 4}};
-static const char text35[] = L27 L5005 L11 L4377 L4427 L4428 L1945 L5000 L4384 L4385 L1251 L4444 L4387 L1687 L4447
-L4319 L1319 L4392 L3808 L4476 L4477 L4478 L4405 L11 L4455 L1898 L4456 L4413 L1902 L5003 L2256
-L4416 L4187 L5004 L174 L4416 L4419 L18 L18 L4924 L4921 L5006 L18;
-static const char *const pieces36[] = {text21, text13, text22, text35};
-static const kiln_source source37[] = {{.kernel = "kiln_reduce_max_finish", .options = "", .pieces = pieces36, .piece_count = 4}};
-static const kiln_dispatch dispatches38[] = {
-    {.name = "gather", .source = source34, .slots = slots18, .slot_count = 6, .uniforms = uniforms19, .uniform_count = 13, .axes = axes20, .axis_count = 1, .workgroup = {390, 82, 82}},
-    {.name = "finish", .source = source37, .slots = slots26, .slot_count = 5, .uniforms = uniforms27, .uniform_count = 9, .axes = axes28, .axis_count = 1, .workgroup = {390, 82, 82}}};
-static const char text39[] = L4353 L4354 L4355 L4463 L4464 L4262 L4263 L4264 L4265 L4266 L4267 L4268 L4269 L9;
-static const char text40[] = L4303 L4371 L4372 L4290 L4373 L2092 L26 L4368 L4374 L4375 L4309 L2256 L4310 L26 L18
+static const char text24[] = L1218 L4300 L4301 L1220 L5060 L1902 L4304 L1220 L5061 L1902 L4304 L2256 L4287 L18 L9;
+static const char text25[] = L4282 L4320 L4321 L4478 L4479 L4324 L4480 L4326 L4481 L4328 L4329 L4330 L4331 L4332 L18
 L9;
-static const char text41[] = L27 L1178 L4992 L11 L4377 L4427 L4428 L1945 L5000 L4384 L4385 L1251 L4444 L4387 L1687
-L4447 L4319 L831 L4320 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452 L4329 L4453
-L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L5001 L4340 L5002 L18 L4405
-L11 L4455 L1898 L4456 L4413 L1902 L5003 L2256 L4416 L4187 L5004 L174 L4416 L4419 L18 L18
-L4924 L4921 L5006 L18;
-static const char *const pieces42[] = {text39, text13, text14, text40, text41};
-static const kiln_source source43[] = {{.kernel = "kiln_reduce_max", .options = "", .pieces = pieces42, .piece_count = 5}};
-static const kiln_uniform uniforms44[] = {{577,2,0,0},{592,2,4,0},{607,2,8,0},{693,2,12,0},{718,3,0,0},{686,3,4,0},{407,3,8,0},{447,3,12,0},{524,4,0,0},{523,4,4,0},{551,4,8,0}};
-static const kiln_axis axes45[] = {{"item", 678, 1}};
-static const kiln_dispatch dispatches46[] = {
-    {.name = "", .source = source43, .slots = slots7, .slot_count = 5, .uniforms = uniforms44, .uniform_count = 11, .axes = axes45, .axis_count = 1, .workgroup = {390, 82, 82}}};
-static const char text47[] = L27 L4992 L11 L4377 L4427 L4428 L1945 L5000 L4384 L4385 L1251 L4444 L4387 L1687 L4447
-L4319 L831 L4320 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452 L4329 L4453 L1902
-L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L5001 L4340 L5002 L18 L4405 L11
-L4455 L1898 L4456 L4413 L1902 L5003 L2256 L4416 L4187 L5004 L174 L4416 L4419 L18 L18 L4924
-L4921 L5006 L18;
-static const char *const pieces48[] = {text39, text13, text14, text40, text47};
-static const kiln_source source49[] = {{.kernel = "kiln_reduce_max", .options = "", .pieces = pieces48, .piece_count = 5}};
-static const kiln_dispatch dispatches50[] = {
-    {.name = "", .source = source49, .slots = slots7, .slot_count = 5, .uniforms = uniforms44, .uniform_count = 11, .axes = axes45, .axis_count = 1, .workgroup = {390, 82, 82}}};
-static const char text51[] = L4258 L4259 L4260 L4482 L4483 L4484 L4485 L4486 L4487 L4488 L4489 L4490 L4491 L4492 L4493
-L66 L67 L68 L69 L70 L71 L72 L73 L4941 L4942 L4943 L2530 L2531 L2532 L4944 L1618
-L1619 L2392 L6 L4193 L4194 L9;
-static const char text52[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
-static const char text53[] = L773 L11 L92 L93 L4945 L95 L96 L97 L98 L18 L9;
-static const char text54[] = L5007 L11 L4312 L4313 L4495 L4496 L2017 L4947 L4948 L4949 L1665 L4498 L1883 L4499 L1883
-L4500 L1883 L4501 L1883 L4502 L4324 L4392 L4503 L4504 L1194 L4505 L1194 L4506 L1194 L4507 L1194
-L4508 L1046 L4509 L1759 L11 L4510 L1687 L4512 L18 L831 L4515 L4338 L5001 L4340 L5002 L18
-L4950 L5008 L4952 L4953 L18 L4954 L4955 L18;
-static const char *const pieces55[] = {text51, text13, text52, text53, text54};
-static const kiln_source source56[] = {{.kernel = "kiln_reduce_max", .options = "", .pieces = pieces55, .piece_count = 5}};
-static const kiln_slot slots57[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms58[] = {{781,2,0,0},{783,2,4,0},{785,2,8,0},{787,2,12,0},{818,3,0,0},{833,3,4,0},{854,3,8,0},{875,3,12,0},{896,4,0,0},{917,4,4,0},{932,4,8,0},{947,4,12,0},{962,5,0,0},{977,5,4,0},{756,5,8,0},{827,5,12,0},{992,6,0,0},{996,6,4,0},{1000,6,8,0},{1004,6,12,0},{1008,7,0,0},{592,7,4,0},{578,7,8,0},{777,7,12,0},{773,8,0,0},{769,8,4,0},{1012,8,8,0},{1016,8,12,0},{1020,9,0,0},{1024,9,4,0},{1028,9,8,0},{607,9,12,0},{588,10,0,0}};
-static const kiln_axis axes59[] = {{"item", 754, 1}};
+static const char text26[] = L4333 L4482 L18 L9;
+static const char text27[] = L4335 L4336 L4483 L18 L9;
+static const char text28[] = L4338 L4339 L1636 L4409 L4341 L4410 L4411 L4412 L18 L9;
+static const char text29[] = L4413 L4414 L817 L4484 L4416 L18 L9;
+static const char text30[] = L4417 L817 L4484 L4485 L4287 L18 L9;
+static const char text31[] = L4419 L4312 L1639 L5062 L4341 L4422 L9 L782 L4461 L4426 L4427 L4301 L4488 L2256 L4489
+L4187 L5063 L174 L2206 L1237 L5064 L1770 L2206 L4437 L26 L4287 L18 L9;
+static const char text32[] = L803 L4438 L4353 L2158 L4442 L18 L9;
+static const char text33[] = L27 L1178 L5065 L11 L4450 L4493 L4452 L4453 L4494 L9;
+static const char text34[] = L4495 L4496 L4497 L4498 L4499 L18 L4458 L9;
+static const char text35[] = L4500 L4501 L18;
+static const char *const pieces36[] = {text21, text22, text2, text23, text24, text5, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35};
+static const kiln_source source37[] = {{.kernel = "kiln_reduce_max_gather", .options = "", .pieces = pieces36, .piece_count = 17}};
+static const kiln_slot slots38[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms39[] = {{448,2,0,0},{532,2,4,0},{482,2,8,0},{420,2,12,0},{387,3,0,0},{421,3,4,0},{496,3,8,0},{495,3,12,0},{517,4,0,0},{543,4,4,0},{558,4,8,0},{560,4,12,0},{571,5,0,0}};
+static const kiln_axis axes40[] = {{"item", 384, 1}};
+static const char text41[] = L4469 L4470 L4471 L4261 L4262 L4263 L4264 L4265 L1725 L4472 L589 L4988 L6 L4974 L4975
+L9;
+static const char text42[] = L4354 L4443 L486 L4444 L1046 L4357 L3555 L4445 L2092 L26 L4410 L4446 L4447 L4361 L1251
+L4362 L26 L18 L9;
+static const char text43[] = L4976 L4977 L4978 L4989 L18 L9;
+static const char text44[] = L27 L1178 L5066 L11 L4450 L4509 L4452 L4453 L1643 L4454 L1945 L4512 L4496 L4513 L4514
+L4515 L9;
+static const char text45[] = L1885 L4985 L18;
+static const char *const pieces46[] = {text41, text22, text2, text23, text24, text5, text25, text26, text27, text31, text32, text42, text43, text44, text45};
+static const kiln_source source47[] = {{.kernel = "kiln_reduce_max_finish", .options = "", .pieces = pieces46, .piece_count = 15}};
+static const kiln_slot slots48[] = {{0, 2, 3}, {0, 1, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms49[] = {{448,2,0,0},{532,2,4,0},{482,2,8,0},{420,2,12,0},{387,3,0,0},{421,3,4,0},{496,3,8,0},{495,3,12,0},{517,4,0,0},{543,4,4,0},{573,4,8,0},{571,4,12,0}};
+static const kiln_axis axes50[] = {{"item", 385, 1}};
+static const kiln_format formats51[] = {{1,1},{0,0},{0,0},{1,1},{7,1}};
+static const kiln_arg args52[] = {
+    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 82, .shape = 227}};
+static const kiln_dispatch dispatches53[] = {
+    {.name = "gather", .source = source37, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 13, .axes = axes40, .axis_count = 1, .workgroup = {370, 82, 82}},
+    {.name = "finish", .source = source47, .slots = slots48, .slot_count = 5, .uniforms = uniforms49, .uniform_count = 12, .axes = axes50, .axis_count = 1, .workgroup = {370, 82, 82}}};
+static const char text54[] = L27 L5065 L11 L4450 L4493 L4452 L4453 L4494 L9;
+static const char *const pieces55[] = {text21, text22, text2, text23, text24, text5, text25, text26, text27, text28, text29, text30, text31, text32, text54, text34, text35};
+static const kiln_source source56[] = {{.kernel = "kiln_reduce_max_gather", .options = "", .pieces = pieces55, .piece_count = 17}};
+static const char text57[] = L27 L5066 L11 L4450 L4509 L4452 L4453 L1643 L4454 L1945 L4512 L4496 L4513 L4514 L4515
+L9;
+static const char *const pieces58[] = {text41, text22, text2, text23, text24, text5, text25, text26, text27, text31, text32, text42, text43, text57, text45};
+static const kiln_source source59[] = {{.kernel = "kiln_reduce_max_finish", .options = "", .pieces = pieces58, .piece_count = 15}};
 static const kiln_dispatch dispatches60[] = {
-    {.name = "", .source = source56, .flags = 3, .slots = slots57, .slot_count = 11, .uniforms = uniforms58, .uniform_count = 33, .axes = axes59, .axis_count = 1}};
-static const kiln_ints data61[] = {{0, {0}}};
-static const bool data62[] = {false};
-static const kiln_arg args63[] = {
+    {.name = "gather", .source = source56, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 13, .axes = axes40, .axis_count = 1, .workgroup = {370, 82, 82}},
+    {.name = "finish", .source = source59, .slots = slots48, .slot_count = 5, .uniforms = uniforms49, .uniform_count = 12, .axes = axes50, .axis_count = 1, .workgroup = {370, 82, 82}}};
+static const char text61[] = L4469 L4470 L4519 L4520 L4521 L4522 L4523 L4524 L4525 L4266 L589 L6 L4267 L4268 L9;
+static const char text62[] = L4282 L4320 L4321 L4478 L4479 L4324 L4526 L4326 L4481 L4328 L4329 L4330 L4331 L4332 L18
+L9;
+static const char text63[] = L27 L1178 L5059 L11 L4450 L4527 L4452 L4453 L4454 L9;
+static const char text64[] = L338 L4985 L18;
+static const char *const pieces65[] = {text61, text22, text2, text23, text24, text5, text62, text26, text27, text28, text29, text30, text31, text32, text42, text43, text63, text34, text64};
+static const kiln_source source66[] = {{.kernel = "kiln_reduce_max", .options = "", .pieces = pieces65, .piece_count = 19}};
+static const kiln_uniform uniforms67[] = {{659,2,0,0},{690,2,4,0},{652,2,8,0},{387,2,12,0},{421,3,0,0},{496,3,4,0},{495,3,8,0},{517,3,12,0},{543,4,0,0},{558,4,4,0},{573,4,8,0}};
+static const kiln_axis axes68[] = {{"item", 644, 1}};
+static const kiln_dispatch dispatches69[] = {
+    {.name = "", .source = source66, .slots = slots16, .slot_count = 5, .uniforms = uniforms67, .uniform_count = 11, .axes = axes68, .axis_count = 1, .workgroup = {370, 82, 82}}};
+static const char text70[] = L27 L5059 L11 L4450 L4527 L4452 L4453 L4454 L9;
+static const char *const pieces71[] = {text61, text22, text2, text23, text24, text5, text62, text26, text27, text28, text29, text30, text31, text32, text42, text43, text70, text34, text64};
+static const kiln_source source72[] = {{.kernel = "kiln_reduce_max", .options = "", .pieces = pieces71, .piece_count = 19}};
+static const kiln_dispatch dispatches73[] = {
+    {.name = "", .source = source72, .slots = slots16, .slot_count = 5, .uniforms = uniforms67, .uniform_count = 11, .axes = axes68, .axis_count = 1, .workgroup = {370, 82, 82}}};
+static const char text74[] = L4258 L4259 L4260 L1100 L4528 L4529 L4530 L4531 L4532 L4533 L4534 L4535 L4536 L4537 L4538
+L4539 L4540 L4541 L4542 L1269 L4543 L4544 L4998 L4999 L5000 L5001 L2530 L2531 L2532 L5002 L1618
+L1619 L2392 L6 L4193 L4194 L9;
+static const char text75[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
+static const char text76[] = L4545 L4546 L9 L4341 L4547 L4548 L18 L9;
+static const char text77[] = L1945 L4549 L4550 L4551 L4552 L4553 L4554 L4555 L4556 L18 L9;
+static const char text78[] = L338 L4557 L4558 L4347 L4559 L4560 L4561 L4562 L4563 L4564 L4565 L4566 L1526 L5046 L4568
+L5039 L4569 L4287 L18 L9;
+static const char text79[] = L27 L773 L11 L92 L93 L5003 L95 L96 L97 L98 L18 L9;
+static const char text80[] = L5067 L11 L4369 L4370 L5005 L5006 L5007 L5008 L5009 L5010 L5011 L5012 L5013 L18 L5014
+L5015 L18;
+static const char *const pieces81[] = {text74, text22, text2, text23, text24, text75, text76, text77, text78, text79, text80};
+static const kiln_source source82[] = {{.kernel = "kiln_reduce_max", .options = "", .pieces = pieces81, .piece_count = 11}};
+static const kiln_slot slots83[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms84[] = {{753,2,0,0},{755,2,4,0},{757,2,8,0},{759,2,12,0},{797,3,0,0},{815,3,4,0},{833,3,8,0},{851,3,12,0},{869,4,0,0},{881,4,4,0},{893,4,8,0},{905,4,12,0},{917,5,0,0},{791,5,4,0},{929,5,8,0},{933,5,12,0},{937,6,0,0},{941,6,4,0},{945,6,8,0},{558,6,12,0},{544,7,0,0},{760,7,4,0},{728,7,8,0},{749,7,12,0},{745,8,0,0},{741,8,4,0},{949,8,8,0},{953,8,12,0},{957,9,0,0},{961,9,4,0},{965,9,8,0},{573,9,12,0},{554,10,0,0}};
+static const kiln_axis axes85[] = {{"item", 726, 1}};
+static const kiln_dispatch dispatches86[] = {
+    {.name = "", .source = source82, .flags = 3, .slots = slots83, .slot_count = 11, .uniforms = uniforms84, .uniform_count = 33, .axes = axes85, .axis_count = 1}};
+static const kiln_ints data87[] = {{0, {0}}};
+static const bool data88[] = {false};
+static const kiln_arg args89[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_reduce_max_args, src)},
-    {.name = "axes", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_reduce_max_args, axes), .data = data61},
-    {.name = "keep_dims", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_reduce_max_args, keep_dims), .data = data62},
+    {.name = "axes", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_reduce_max_args, axes), .data = data87},
+    {.name = "keep_dims", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_reduce_max_args, keep_dims), .data = data88},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_reduce_max_args, dst), .rank = 53, .shape = 68}};
-static const uint16_t outputs64[] = {3};
-static const kiln_term terms65[] = {{"axes.length", 0, 1}, {"axes", 2, 1}, {"src.shape", 2, 0}};
-static const kiln_requirement requirements66[] = {
-    {.text = "each of axes must be an axis of src", .code = 3, .terms = terms65, .term_count = 3},
-    {.text = "an axis is listed twice", .code = 27, .terms = terms65, .term_count = 3}};
-static const kiln_variant variants67[] = {
-    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 610, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
-    {.name = "split", .params = "width=32 waves=8", .classes = 890, .precisions = 2, .storage = 1, .when = 609, .formats = formats29, .scratch = args30, .scratch_count = 1, .dispatches = dispatches31, .dispatch_count = 2},
-    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 609, .formats = formats29, .scratch = args30, .scratch_count = 1, .dispatches = dispatches38, .dispatch_count = 2},
-    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 610, .formats = formats10, .dispatches = dispatches46, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 610, .formats = formats10, .dispatches = dispatches50, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches60, .dispatch_count = 1},
-    {.name = "held_together", .params = "split", .formats = formats10},
-    {.name = "held_together", .params = "team", .formats = formats10}};
-static const uint8_t code68[] = {
+static const uint16_t outputs90[] = {3};
+static const kiln_term terms91[] = {{"axes.length", 0, 1}, {"axes", 2, 1}, {"src.shape", 2, 0}};
+static const kiln_requirement requirements92[] = {
+    {.text = "each of axes must be an axis of src", .code = 3, .terms = terms91, .term_count = 3},
+    {.text = "an axis is listed twice", .code = 27, .terms = terms91, .term_count = 3}};
+static const kiln_variant variants93[] = {
+    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 576, .formats = formats19, .dispatches = dispatches20, .dispatch_count = 1},
+    {.name = "split", .params = "width=32 waves=8", .classes = 890, .precisions = 2, .storage = 1, .when = 575, .formats = formats51, .scratch = args52, .scratch_count = 1, .dispatches = dispatches53, .dispatch_count = 2},
+    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 575, .formats = formats51, .scratch = args52, .scratch_count = 1, .dispatches = dispatches60, .dispatch_count = 2},
+    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 576, .formats = formats19, .dispatches = dispatches69, .dispatch_count = 1},
+    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 576, .formats = formats19, .dispatches = dispatches73, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats19, .dispatches = dispatches86, .dispatch_count = 1},
+    {.name = "held_together", .params = "split", .formats = formats19},
+    {.name = "held_together", .params = "team", .formats = formats19}};
+static const uint8_t code94[] = {
     0,12,1,24,0,12,1,25,39,29,0,0,11,0,18,1,4,0,38,18,1,4,0,11,0,0,0,24,0,12,1,24,1,4,0,37,37,32,29,18,
-    1,4,0,18,1,4,1,11,0,0,0,0,0,25,9,2,11,0,25,12,1,29,11,0,12,1,0,0,25,9,2,25,32,31,25,12,1,23,1,12,
-    1,36,0,1,32,29,29,11,0,0,1,18,1,4,1,11,0,29,36,0,1,11,0,0,1,36,0,1,29,3,86,0,0,0,4,0,0,2,0,1,
-    19,0,4,0,24,1,11,0,25,25,37,32,31,25,12,1,23,2,12,1,36,0,1,32,29,3,86,0,0,0,18,1,4,2,11,0,3,97,0,0,
-    0,36,0,1,4,1,0,2,0,0,37,23,2,11,0,25,38,4,1,4,2,37,32,31,25,12,1,23,3,12,1,36,0,1,32,29,3,86,0,0,
-    0,18,1,4,3,11,0,3,97,0,0,0,36,0,1,4,2,0,2,0,0,0,0,4,0,0,0,19,0,29,0,255,4,1,0,1,30,30,30,30,
-    30,24,1,11,0,25,25,38,3,133,0,0,0,3,161,0,0,0,37,37,3,133,0,0,0,0,0,0,0,0,0,3,227,0,0,0,0,1,33,24,
-    1,11,0,25,32,3,133,0,0,0,36,0,2,4,1,0,1,3,227,0,0,0,30,36,0,1,23,1,34,0,32,33,3,23,1,0,0,0,4,25,
-    38,0,0,4,1,37,32,0,64,4,1,0,0,0,0,0,4,3,47,1,0,0,34,33,30,0,8,5,0,3,240,0,0,0,33,33,24,1,11,0,
-    25,3,131,0,0,0,3,227,0,0,0,0,1,25,37,3,23,1,0,0,0,1,0,4,0,1,30,0,8,31,1,0,1,0,0,3,47,1,0,0,
-    0,4,0,3,30,30,30,24,0,11,0,25,25,38,3,74,0,0,0,36,0,1,4,0,37,37,3,74,0,0,0,0,0,0,0,0,0,19,0,29,
-    0,255,4,0,0,1,33,24,0,11,0,25,32,3,74,0,0,0,36,0,2,4,0,0,1,3,181,1,0,0,30,36,0,1,23,0,34,0,32,33,
-    3,191,1,0,0,0,4,25,38,0,0,4,0,37,32,0,64,4,0,0,0,0,0,0,4,1,0,1,0,0,34,33,3,88,1,0,0,3,150,1,
-    0,0,33,33,24,0,11,0,25,32,31,3,74,0,0,0,3,163,1,0,0,0,2,3,181,1,0,0,0,1,25,37,3,191,1,0,0,0,1,0,
-    4,0,1,30,0,8,31,1,0,1,0,0,3,215,1,0,0,25,17,0,25,3,39,2,0,0,0,1,17,3,0,0,13,0,33,3,11,2,0,0,
-    3,254,1,0,0,13,4,13,3,25,25,25,14,0,14,3,0,0,25,38,0,0,12,0,37,30,30,3,151,1,0,0,3,12,2,0,0,3,191,1,
-    0,0,12,0,0,0,0,0,25,39,30,0,32,3,54,2,0,0,3,11,2,0,0,38,3,150,1,0,0,30,0,2,5,0,0,0,0,0,30,30,
-    30,3,151,1,0,0,33,3,191,1,0,0,30,36,0,1,23,0,34,0,8,3,223,1,0,0,3,231,1,0,0,0,4,3,181,2,0,0,34,31,
-    1,0,1,0,0,3,181,2,0,0,36,0,1,23,0,34,3,11,2,0,0,0,10,38,36,0,4,4,0,3,99,1,0,0,30,33,19,3,0,255,
-    0,4,30,30,30,19,3,0,251,19,3,0,252,19,3,0,253,19,3,0,254,6,0,7,0,8,0,32,25,12,1,23,0,12,1,36,0,1,32,29,
-    3,86,0,0,0,18,1,4,0,11,0,3,97,0,0,0,0,2,25,37,3,19,3,0,0,0,0,19,0,0,255,0,1,25,37,32,31,3,20,3,
-    0,0,0,2,0,2,0,0,19,0,0,254,0,1,25,37,32,31,3,20,3,0,0,0,4,0,2,0,0,19,0,0,253,0,1,25,37,32,31,3,
-    20,3,0,0,0,8,0,2,0,0,19,0,0,252,0,1,25,37,32,31,3,20,3,0,0,0,16,0,2,0,0,19,0,0,251,0,1,25,37,3,
-    130,3,0,0,0,1,19,0,0,251,0,1,25,37,3,109,3,0,0,0,1,19,0,0,252,0,1,25,37,3,88,3,0,0,0,1,19,0,0,253,
-    0,1,25,37,3,67,3,0,0,0,1,19,0,0,254,0,1,25,37,3,19,3,0,0,0,1,19,0,0,255,0,1,20,0,0,254,20,0,0,253,
-    20,0,0,252,20,0,0,251,20,0,0,255,20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,30,3,151,1,0,0,33,3,
-    191,1,0,0,0,16,35,0,1,34,0,16,31,3,8,4,0,0,30,0,4,5,0,33,3,12,2,0,0,25,3,39,2,0,0,0,16,0,1,};
-const kiln_op_table kiln_std_reduce_max_table = {.version = 2, .name = "reduce_max", .args_size = sizeof(kiln_std_reduce_max_args), .args = args63, .arg_count = 4, .outputs = outputs64, .output_count = 1, .requirements = requirements66, .requirement_count = 2, .variants = variants67, .variant_count = 8, .code = code68};
+    1,4,0,18,1,4,1,11,0,0,0,0,0,25,9,2,11,0,25,12,1,29,11,0,12,1,0,0,25,9,2,25,47,50,25,12,1,23,1,12,
+    1,36,0,1,32,29,29,11,0,0,1,18,1,4,1,11,0,29,36,0,1,11,0,0,1,29,3,86,0,0,0,4,0,0,1,0,1,19,0,4,
+    0,24,1,11,0,25,25,37,47,50,25,12,1,23,2,12,1,36,0,1,32,29,3,86,0,0,0,18,1,4,2,11,0,3,97,0,0,0,4,1,
+    0,1,0,0,37,23,2,11,0,25,38,4,1,4,2,37,47,50,25,12,1,23,3,12,1,36,0,1,32,29,3,86,0,0,0,18,1,4,3,11,
+    0,3,97,0,0,0,4,2,0,1,0,0,0,0,4,0,0,0,19,0,29,0,255,4,1,0,1,30,30,30,30,30,24,1,11,0,25,25,3,130,
+    0,0,0,37,3,129,0,0,0,0,0,0,0,3,218,0,0,0,0,1,33,24,1,11,0,25,47,3,130,0,0,0,29,36,0,2,4,1,0,1,
+    0,1,3,218,0,0,0,30,36,0,1,51,28,30,29,35,34,0,32,33,3,5,1,0,0,0,4,0,1,0,1,0,2,0,1,0,4,3,32,1,
+    0,0,34,33,30,0,8,5,0,3,231,0,0,0,33,33,24,1,11,0,25,3,128,0,0,0,3,218,0,0,0,0,1,25,37,3,5,1,0,0,
+    0,1,0,4,0,1,30,0,8,31,1,0,1,0,0,3,32,1,0,0,0,4,0,3,30,30,30,24,0,11,0,25,25,3,74,0,0,0,37,50,
+    3,74,0,0,0,4,0,0,0,0,0,19,0,29,0,255,4,0,0,1,33,24,0,11,0,25,47,3,74,0,0,0,29,36,0,2,4,0,0,1,
+    0,1,3,155,1,0,0,30,36,0,1,51,28,30,29,35,34,0,32,33,3,165,1,0,0,0,4,0,1,0,1,0,2,0,1,0,4,1,0,1,
+    0,0,34,33,3,68,1,0,0,3,130,1,0,0,33,33,24,0,11,0,25,47,3,143,1,0,0,0,1,3,155,1,0,0,0,1,25,37,3,165,
+    1,0,0,0,1,0,4,0,1,30,0,8,31,1,0,1,0,0,3,192,1,0,0,25,17,0,25,3,5,2,0,0,0,1,17,3,0,0,13,0,
+    33,3,239,1,0,0,3,226,1,0,0,13,4,13,3,25,25,25,14,0,14,3,0,0,25,38,0,0,12,0,37,30,30,3,131,1,0,0,3,240,
+    1,0,0,3,165,1,0,0,12,0,0,0,0,0,25,39,30,0,32,3,20,2,0,0,3,239,1,0,0,38,3,130,1,0,0,30,0,2,5,0,
+    0,0,0,0,30,30,30,3,131,1,0,0,33,3,165,1,0,0,30,36,0,1,51,28,30,29,35,34,0,8,3,203,1,0,0,0,1,0,1,0,
+    2,0,1,0,4,3,147,2,0,0,34,31,1,0,1,0,0,3,147,2,0,0,36,0,1,51,28,30,29,35,33,3,239,1,0,0,0,4,0,1,
+    0,1,0,2,0,1,30,33,19,3,0,255,0,4,30,30,30,19,3,0,251,19,3,0,252,19,3,0,253,19,3,0,254,6,0,7,0,8,0,25,
+    47,25,12,1,23,0,12,1,36,0,1,32,29,3,86,0,0,0,18,1,4,0,11,0,3,97,0,0,0,0,1,19,0,0,255,0,1,25,47,50,
+    3,249,2,0,0,0,1,0,1,19,0,0,254,0,1,25,47,50,3,249,2,0,0,0,2,0,1,19,0,0,253,0,1,25,47,50,3,249,2,0,
+    0,0,3,0,1,19,0,0,252,0,1,25,47,50,3,249,2,0,0,0,4,0,1,19,0,0,251,0,1,25,3,248,2,0,0,0,1,19,0,0,
+    255,25,3,30,3,0,0,0,1,19,0,0,254,25,3,48,3,0,0,0,1,19,0,0,253,25,3,66,3,0,0,0,1,19,0,0,252,25,3,84,
+    3,0,0,0,1,19,0,0,251,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,3,0,254,20,3,0,253,20,3,0,
+    252,20,3,0,251,20,3,0,255,30,3,131,1,0,0,33,3,165,1,0,0,0,16,35,0,1,34,0,16,31,3,201,3,0,0,30,0,4,5,0,
+    33,3,240,1,0,0,25,3,5,2,0,0,0,16,0,1,};
+const kiln_op_table kiln_std_reduce_max_table = {.version = 2, .name = "reduce_max", .args_size = sizeof(kiln_std_reduce_max_args), .args = args89, .arg_count = 4, .outputs = outputs90, .output_count = 1, .requirements = requirements92, .requirement_count = 2, .variants = variants93, .variant_count = 8, .code = code94};
 
 _Static_assert(sizeof(((kiln_std_reduce_max_args *)0)->keep_dims) == 1, "the table's width");
 

@@ -18,15 +18,15 @@
 #undef scale_y
 #undef scale_x
 #undef dst
-static const char text0[] = L0 L1 L2 L630 L631 L632 L5129 L5130 L5131 L5132 L5133 L5134 L2499 L2500 L5135
-L5136 L5137 L5138 L5139 L1269 L5140 L1126 L1127 L1128 L1129 L1130 L1131 L1132 L5141 L5142 L5143
-L5144 L6 L5145 L5146 L9;
-static const char text1[] = L5147 L5148 L5149 L11 L5150 L5151 L5152 L18 L9;
+static const char text0[] = L0 L1 L2 L630 L631 L632 L5194 L5195 L5196 L5197 L5198 L5199 L2499 L2500 L4629
+L4630 L4631 L4632 L4542 L1269 L4543 L1126 L1127 L1128 L1129 L1130 L1131 L1132 L5200 L5201 L5202
+L5203 L6 L5204 L5205 L9;
+static const char text1[] = L5206 L5207 L5208 L11 L5209 L5210 L5211 L18 L9;
 static const char text2[] = L27 L2073 L11 L1626 L86 L923 L88 L18 L9;
-static const char text3[] = L5153 L11 L5154 L5155 L5156 L18 L9;
+static const char text3[] = L5212 L11 L5213 L5214 L5215 L18 L9;
 static const char text4[] = L1077 L11 L1078 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text5[] = L5157 L11 L5158 L37 L777 L5159 L778 L779 L5160 L5161 L4187 L5162 L5163 L5164 L5165
-L5166 L789 L250 L1705 L5167 L803 L5168 L18;
+static const char text5[] = L5216 L11 L5217 L37 L777 L5218 L778 L779 L5219 L5220 L4187 L5221 L5222 L5223 L5224
+L5225 L789 L250 L1705 L5226 L803 L5227 L18;
 static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
 static const kiln_source source7[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces6, .piece_count = 6}};
 static const kiln_slot slots8[] = {{0, 1, 0}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};

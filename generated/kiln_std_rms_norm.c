@@ -14,148 +14,146 @@
 #undef axis
 #undef epsilon
 #undef dst
-static const char text0[] = L4258 L4259 L4260 L3 L4524 L5 L4263 L4525 L4526 L4527 L4528 L4529 L4530 L9;
-static const char text1[] = L4270 L4271 L4272 L4273 L1658 L4275 L4276 L4277 L4531 L1687 L4285 L4532 L4289 L18 L4290
-L4291 L4533 L4293 L1220 L4295 L26 L1256 L4296 L18 L9;
-static const char text2[] = L4297 L4298 L4299 L4300 L4301 L4302 L18 L9;
-static const char text3[] = L1643 L4534 L4535 L4300 L4536 L4302 L18 L9;
-static const char text4[] = L4303 L4304 L4305 L4290 L4306 L2092 L26 L4300 L4307 L4308 L4309 L2256 L4310 L26 L18
+static const char text0[] = L4258 L4259 L4260 L4587 L4262 L4588 L4589 L2954 L125 L4590 L4591 L6 L4592 L4593 L9;
+static const char text1[] = L4269 L4270 L4271 L4594 L4595 L4596 L4597 L9;
+static const char text2[] = L4283 L4598 L4287 L18 L9 L3466 L4599 L4600 L4291 L4292 L1522 L4293 L1883 L4294 L1251
+L4295 L1885 L4297 L26 L4298 L4299 L18 L9;
+static const char text3[] = L1218 L4300 L4301 L1220 L4303 L1902 L4304 L1220 L4306 L1902 L4304 L1220 L4308 L1902 L4304
+L1220 L4310 L1902 L4304 L2256 L4287 L18 L9;
+static const char text4[] = L4311 L4312 L4313 L4314 L4315 L4316 L4317 L4318 L4319 L9;
+static const char text5[] = L4282 L4320 L4321 L4322 L4323 L4324 L4325 L4403 L4601 L4405 L4406 L4330 L4331 L4332 L18
 L9;
-static const char text5[] = L27 L4537 L11 L4312 L4313 L4314 L4315 L1251 L4316 L4317 L1687 L4538 L4389 L831 L4390
-L4321 L4322 L4323 L4324 L4325 L4326 L4327 L1902 L817 L4328 L4329 L4539 L1902 L817 L4328 L1322
-L11 L4540 L4332 L4333 L18 L18 L4334 L4335 L4336 L4398 L4338 L4541 L4340 L4542 L4340 L4543
-L4340 L4544 L4401 L4404 L18 L4545 L4546 L1239 L4327 L1902 L817 L4328 L4329 L4539 L1902 L817
-L4328 L4346 L11 L4347 L4547 L4548 L4549 L4550 L4551 L18 L18 L18;
-static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
-static const kiln_source source7[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces6, .piece_count = 6}};
-static const kiln_slot slots8[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms9[] = {{397,3,0,0},{399,3,4,0},{401,3,8,0},{270,3,12,0},{272,4,0,0},{274,4,4,0},{162,4,8,0},{189,4,12,0},{658,5,0,0},{21,5,4,0},{276,6,0,3}};
-static const kiln_axis axes10[] = {{"item", 162, 1}};
-static const kiln_format formats11[] = {{1,1},{1,1},{0,0},{0,0},{1,1}};
-static const kiln_dispatch dispatches12[] = {
-    {.name = "", .source = source7, .flags = 3, .slots = slots8, .slot_count = 7, .uniforms = uniforms9, .uniform_count = 11, .axes = axes10, .axis_count = 1, .workgroup = {641, 29, 29}}};
-static const char text13[] = L4353 L4354 L4552 L4553 L4464 L4554 L4555 L4556 L4557 L4528 L4529 L4530 L9;
-static const char text14[] = L4270 L4360 L4361 L4273 L1658 L4275 L4276 L4277 L4531 L1687 L4285 L4532 L4289 L18 L4290
-L4291 L4533 L4363 L1220 L4365 L26 L1256 L4296 L18 L9;
-static const char text15[] = L4423 L4424 L4425 L4426 L18 L9;
-static const char text16[] = L4297 L4366 L4367 L4368 L4369 L4370 L18 L9;
-static const char text17[] = L1643 L4558 L4559 L4368 L4560 L4370 L18 L9;
-static const char text18[] = L4303 L4371 L4372 L4290 L4373 L2092 L26 L4368 L4374 L4375 L4309 L2256 L4310 L26 L18
+static const char text6[] = L4333 L4602 L18 L9 L4335 L4336 L4603 L18 L9;
+static const char text7[] = L4338 L4339 L1639 L4340 L4341 L4342 L4343 L4344 L18 L9;
+static const char text8[] = L4345 L4346 L4347 L4348 L4349 L4604 L1043 L4351 L26 L4352 L4439 L4287 L18 L9;
+static const char text9[] = L4338 L4605 L1639 L4606 L4341 L4342 L4607 L4344 L18 L9;
+static const char text10[] = L4354 L4355 L1194 L4356 L1046 L4357 L3555 L4358 L2092 L26 L4342 L4359 L4360 L4361 L1251
+L4362 L26 L18 L9;
+static const char text11[] = L4363 L4364 L817 L4365 L4349 L4366 L1643 L4608 L4609 L3466 L4367 L26 L18 L9;
+static const char text12[] = L27 L4610 L11 L4369 L4370 L4371 L4372 L4373 L4374 L4375 L4376 L4377 L4378 L18 L18;
+static const char *const pieces13[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12};
+static const kiln_source source14[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces13, .piece_count = 13}};
+static const kiln_slot slots15[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms16[] = {{382,3,0,0},{384,3,4,0},{386,3,8,0},{192,3,12,0},{162,4,0,0},{601,4,4,0},{252,4,8,0},{254,4,12,0},{256,5,0,0},{21,5,4,0},{258,6,0,3}};
+static const kiln_axis axes17[] = {{"item", 162, 1}};
+static const kiln_format formats18[] = {{1,1},{1,1},{0,0},{0,0},{1,1}};
+static const kiln_dispatch dispatches19[] = {
+    {.name = "", .source = source14, .flags = 3, .slots = slots15, .slot_count = 7, .uniforms = uniforms16, .uniform_count = 11, .axes = axes17, .axis_count = 1, .workgroup = {584, 29, 29}}};
+static const char text20[] = L4611 L4470 L4612 L4385 L4386 L4387 L4613 L4614 L4615 L4591 L6 L4592 L4593 L9;
+static const char text21[] = L4269 L4388 L4389 L4594 L4595 L4596 L4597 L9;
+static const char text22[] = L4283 L4598 L4287 L18 L9 L3466 L4599 L4600 L4291 L4292 L1522 L4395 L1883 L4294 L1251
+L4396 L1885 L4297 L26 L4298 L4299 L18 L9;
+static const char text23[] = L1218 L4300 L4301 L1220 L4398 L1902 L4304 L1220 L4400 L1902 L4304 L2256 L4287 L18 L9;
+static const char text24[] = L4282 L4320 L4321 L4401 L4402 L4324 L4325 L4403 L4404 L4405 L4406 L4330 L4331 L4332 L18
 L9;
-static const char text19[] = L27 L1178 L4537 L11 L4377 L4427 L4428 L1945 L4383 L4384 L4385 L1251 L4386 L4387 L1687
-L4388 L4389 L831 L4390 L4321 L4322 L4391 L1319 L4392 L174 L11 L4393 L1902 L817 L4394 L4329
-L4395 L1902 L817 L4394 L1322 L11 L4396 L18 L18 L4397 L4398 L4338 L4561 L4340 L4562 L4401
-L4404 L18 L4405 L11 L4406 L1206 L4429 L4413 L1759 L4431 L1687 L4419 L18 L1898 L4412 L4413
-L1902 L4415 L2256 L4416 L4187 L4418 L174 L4416 L4419 L18 L18 L4344 L4546 L174 L11 L4393
-L1902 L817 L4394 L4346 L11 L4347 L4547 L4548 L4563 L4550 L4421 L18 L18 L18;
-static const char *const pieces20[] = {text13, text14, text15, text16, text17, text18, text19};
-static const kiln_source source21[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces20, .piece_count = 7}};
-static const kiln_uniform uniforms22[] = {{250,3,0,0},{270,3,4,0},{272,3,8,0},{274,3,12,0},{176,4,0,0},{162,4,4,0},{189,4,8,0},{188,4,12,0},{21,5,0,0},{276,6,0,3}};
-static const kiln_axis axes23[] = {{"item", 161, 1}};
-static const kiln_dispatch dispatches24[] = {
-    {.name = "", .source = source21, .slots = slots8, .slot_count = 7, .uniforms = uniforms22, .uniform_count = 10, .axes = axes23, .axis_count = 1, .workgroup = {177, 29, 29}}};
-static const char text25[] = L27 L1178 L4537 L11 L4377 L4427 L4428 L1945 L4383 L4384 L4385 L1251 L4386 L4387 L1687
-L4388 L4389 L831 L4390 L4321 L4322 L4391 L1319 L4392 L174 L11 L4393 L1902 L817 L4394 L4329
-L4395 L1902 L817 L4394 L1322 L11 L4396 L18 L18 L4397 L4398 L4338 L4561 L4340 L4562 L4401
-L4404 L18 L4405 L11 L4406 L1898 L4412 L4413 L1902 L4415 L2256 L4416 L4187 L4418 L174 L4416
-L4419 L18 L18 L4344 L4546 L174 L11 L4393 L1902 L817 L4394 L4346 L11 L4347 L4547 L4548
-L4563 L4550 L4421 L18 L18 L18;
-static const char *const pieces26[] = {text13, text14, text16, text17, text18, text25};
-static const kiln_source source27[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces26, .piece_count = 6}};
-static const kiln_dispatch dispatches28[] = {
-    {.name = "", .source = source27, .slots = slots8, .slot_count = 7, .uniforms = uniforms22, .uniform_count = 10, .axes = axes23, .axis_count = 1, .workgroup = {177, 29, 29}}};
-static const char text29[] = L27 L4537 L11 L4377 L4427 L4428 L1945 L4383 L4384 L4385 L1251 L4386 L4387 L1687 L4388
-L4389 L831 L4390 L4321 L4322 L4391 L1319 L4392 L174 L11 L4393 L1902 L817 L4394 L4329 L4395
-L1902 L817 L4394 L1322 L11 L4396 L18 L18 L4397 L4398 L4338 L4561 L4340 L4562 L4401 L4404
-L18 L4405 L11 L4406 L1898 L4412 L4413 L1902 L4415 L2256 L4416 L4187 L4418 L174 L4416 L4419
-L18 L18 L4344 L4546 L174 L11 L4393 L1902 L817 L4394 L4346 L11 L4347 L4547 L4548 L4563
-L4550 L4421 L18 L18 L18;
-static const char *const pieces30[] = {text13, text14, text16, text17, text18, text29};
-static const kiln_source source31[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces30, .piece_count = 6}};
-static const kiln_dispatch dispatches32[] = {
-    {.name = "", .source = source31, .slots = slots8, .slot_count = 7, .uniforms = uniforms22, .uniform_count = 10, .axes = axes23, .axis_count = 1, .workgroup = {177, 29, 29}}};
-static const char text33[] = L27 L1178 L4537 L11 L4377 L4427 L4428 L1945 L4383 L4384 L4385 L1251 L4386 L4387 L1687
-L4388 L4389 L831 L4390 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452 L4329 L4395
-L1902 L817 L4452 L1322 L11 L4396 L18 L18 L4397 L4398 L4338 L4561 L4340 L4562 L4401 L4404
-L18 L4405 L11 L4406 L1898 L4412 L4413 L1902 L4415 L2256 L4416 L4187 L4418 L174 L4416 L4419
-L18 L18 L4344 L4546 L1239 L4451 L1902 L817 L4452 L4329 L4395 L1902 L817 L4452 L4346 L11
-L4347 L4547 L4548 L4563 L4550 L4421 L18 L18 L18;
-static const char *const pieces34[] = {text13, text14, text16, text17, text18, text33};
-static const kiln_source source35[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces34, .piece_count = 6}};
-static const kiln_uniform uniforms36[] = {{250,3,0,0},{270,3,4,0},{272,3,8,0},{274,3,12,0},{326,4,0,0},{162,4,4,0},{189,4,8,0},{188,4,12,0},{21,5,0,0},{276,6,0,3}};
-static const kiln_axis axes37[] = {{"item", 320, 1}};
-static const kiln_dispatch dispatches38[] = {
-    {.name = "", .source = source35, .slots = slots8, .slot_count = 7, .uniforms = uniforms36, .uniform_count = 10, .axes = axes37, .axis_count = 1, .workgroup = {177, 29, 29}}};
-static const char text39[] = L27 L4537 L11 L4377 L4427 L4428 L1945 L4383 L4384 L4385 L1251 L4386 L4387 L1687 L4388
-L4389 L831 L4390 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452 L4329 L4395 L1902
-L817 L4452 L1322 L11 L4396 L18 L18 L4397 L4398 L4338 L4561 L4340 L4562 L4401 L4404 L18
-L4405 L11 L4406 L1898 L4412 L4413 L1902 L4415 L2256 L4416 L4187 L4418 L174 L4416 L4419 L18
-L18 L4344 L4546 L1239 L4451 L1902 L817 L4452 L4329 L4395 L1902 L817 L4452 L4346 L11 L4347
-L4547 L4548 L4563 L4550 L4421 L18 L18 L18;
-static const char *const pieces40[] = {text13, text14, text16, text17, text18, text39};
-static const kiln_source source41[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces40, .piece_count = 6}};
-static const kiln_dispatch dispatches42[] = {
-    {.name = "", .source = source41, .slots = slots8, .slot_count = 7, .uniforms = uniforms36, .uniform_count = 10, .axes = axes37, .axis_count = 1, .workgroup = {177, 29, 29}}};
-static const char text43[] = L4258 L4259 L4260 L4482 L4483 L4484 L4485 L4486 L4487 L4488 L4489 L4490 L4491 L4492 L4493
-L66 L67 L68 L69 L70 L71 L72 L73 L4564 L4565 L4566 L4567 L4568 L4569 L4570 L4571
-L4572 L4573 L4099 L4100 L4101 L4102 L4103 L4104 L4574 L2790 L4528 L6 L4575 L4576 L9;
-static const char text44[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
-static const char text45[] = L4577 L11 L3002 L3003 L4578 L3005 L18 L9;
-static const char text46[] = L773 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text47[] = L4579 L11 L4312 L4313 L4495 L4496 L4276 L4497 L1665 L4498 L1883 L4499 L1883 L4500 L1883
-L4501 L1883 L4502 L4324 L4325 L4503 L4504 L1194 L4505 L1194 L4506 L1194 L4507 L1194 L4508 L1046
-L4509 L1759 L11 L4510 L4332 L4333 L4511 L4512 L18 L4513 L4335 L4514 L4515 L4338 L4561 L4340
-L4562 L18 L4516 L4546 L1194 L4505 L1194 L4506 L1194 L4507 L1194 L4508 L1046 L4509 L174 L11
-L4517 L4547 L4548 L4580 L4581 L4518 L18 L18;
-static const char *const pieces48[] = {text43, text14, text44, text45, text46, text47};
-static const kiln_source source49[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces48, .piece_count = 6}};
-static const kiln_slot slots50[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms51[] = {{397,3,0,0},{399,3,4,0},{401,3,8,0},{356,3,12,0},{403,4,0,0},{418,4,4,0},{439,4,8,0},{460,4,12,0},{481,5,0,0},{502,5,4,0},{517,5,8,0},{532,5,12,0},{547,6,0,0},{562,6,4,0},{355,6,8,0},{60,6,12,0},{577,7,0,0},{581,7,4,0},{585,7,8,0},{589,7,12,0},{593,8,0,0},{270,8,4,0},{252,8,8,0},{189,8,12,0},{21,9,0,0},{36,9,4,0},{597,9,8,0},{601,9,12,0},{605,10,0,0},{609,10,4,0},{613,10,8,0},{272,10,12,0},{266,11,0,0},{617,11,4,0},{621,11,8,0},{625,11,12,0},{629,12,0,0},{633,12,4,0},{274,12,8,0},{637,12,12,0},{254,13,0,0},{276,14,0,3}};
-static const kiln_axis axes52[] = {{"item", 353, 1}};
-static const kiln_dispatch dispatches53[] = {
-    {.name = "", .source = source49, .flags = 3, .slots = slots50, .slot_count = 15, .uniforms = uniforms51, .uniform_count = 42, .axes = axes52, .axis_count = 1}};
-static const int32_t data54[] = {-1};
-static const float data55[] = {1e-05f};
-static const kiln_arg args56[] = {
+static const char text25[] = L4333 L4407 L18 L9 L4335 L4336 L4408 L18 L9;
+static const char text26[] = L4338 L4339 L1636 L4409 L4341 L4410 L4411 L4412 L18 L9;
+static const char text27[] = L4413 L4414 L817 L4415 L4416 L18 L9;
+static const char text28[] = L4417 L817 L4415 L4418 L4287 L18 L9;
+static const char text29[] = L4419 L4312 L1639 L4421 L4341 L4422 L9 L782 L4461 L4462 L4463 L4464 L4465 L18 L4426
+L4427 L4301 L4428 L4298 L4466 L4288 L4468 L4335 L4437 L26 L2256 L4432 L4187 L4434 L174 L2206
+L1237 L4436 L1770 L2206 L4437 L26 L4287 L18 L9;
+static const char text30[] = L803 L4438 L4439 L3798 L4441 L2158 L4442 L18 L9;
+static const char text31[] = L4338 L4605 L1636 L4616 L4341 L4410 L4617 L4412 L18 L9;
+static const char text32[] = L4354 L4443 L486 L4444 L1046 L4357 L3555 L4445 L2092 L26 L4410 L4446 L4447 L4361 L1251
+L4362 L26 L18 L9;
+static const char text33[] = L4363 L4364 L817 L4448 L4349 L4366 L1643 L4618 L4609 L3466 L4367 L26 L18 L9;
+static const char text34[] = L27 L1178 L4610 L11 L4450 L4451 L4452 L4453 L4454 L9;
+static const char text35[] = L4455 L4456 L4457 L4458 L4459 L18;
+static const char *const pieces36[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35};
+static const kiln_source source37[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces36, .piece_count = 17}};
+static const kiln_uniform uniforms38[] = {{192,3,0,0},{176,3,4,0},{162,3,8,0},{191,3,12,0},{232,4,0,0},{252,4,4,0},{254,4,8,0},{256,4,12,0},{21,5,0,0},{258,6,0,3}};
+static const kiln_axis axes39[] = {{"item", 161, 1}};
+static const kiln_dispatch dispatches40[] = {
+    {.name = "", .source = source37, .slots = slots15, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 10, .axes = axes39, .axis_count = 1, .workgroup = {177, 29, 29}}};
+static const char text41[] = L4419 L4312 L1639 L4421 L4341 L4422 L9 L782 L4461 L4426 L4427 L4301 L4428 L2256 L4432
+L4187 L4434 L174 L2206 L1237 L4436 L1770 L2206 L4437 L26 L4287 L18 L9;
+static const char *const pieces42[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text41, text30, text31, text32, text33, text34, text35};
+static const kiln_source source43[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces42, .piece_count = 17}};
+static const kiln_dispatch dispatches44[] = {
+    {.name = "", .source = source43, .slots = slots15, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 10, .axes = axes39, .axis_count = 1, .workgroup = {177, 29, 29}}};
+static const char text45[] = L27 L4610 L11 L4450 L4451 L4452 L4453 L4454 L9;
+static const char *const pieces46[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text41, text30, text31, text32, text33, text45, text35};
+static const kiln_source source47[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces46, .piece_count = 17}};
+static const kiln_dispatch dispatches48[] = {
+    {.name = "", .source = source47, .slots = slots15, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 10, .axes = axes39, .axis_count = 1, .workgroup = {177, 29, 29}}};
+static const char text49[] = L4413 L4414 L817 L4484 L4416 L18 L9;
+static const char text50[] = L4417 L817 L4484 L4418 L4287 L18 L9;
+static const char text51[] = L4363 L4364 L817 L4507 L4349 L4366 L1643 L4618 L4609 L3466 L4367 L26 L18 L9;
+static const char text52[] = L27 L1178 L4610 L11 L4450 L4527 L4452 L4453 L4454 L9;
+static const char text53[] = L4495 L4496 L4497 L4498 L4499 L18 L4458 L9;
+static const char text54[] = L3555 L4375 L4497 L4498 L4518 L18 L18;
+static const char *const pieces55[] = {text20, text21, text22, text23, text4, text24, text25, text26, text49, text50, text41, text30, text31, text32, text51, text52, text53, text54};
+static const kiln_source source56[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces55, .piece_count = 18}};
+static const kiln_uniform uniforms57[] = {{192,3,0,0},{308,3,4,0},{162,3,8,0},{191,3,12,0},{232,4,0,0},{252,4,4,0},{254,4,8,0},{256,4,12,0},{21,5,0,0},{258,6,0,3}};
+static const kiln_axis axes58[] = {{"item", 302, 1}};
+static const kiln_dispatch dispatches59[] = {
+    {.name = "", .source = source56, .slots = slots15, .slot_count = 7, .uniforms = uniforms57, .uniform_count = 10, .axes = axes58, .axis_count = 1, .workgroup = {177, 29, 29}}};
+static const char text60[] = L27 L4610 L11 L4450 L4527 L4452 L4453 L4454 L9;
+static const char *const pieces61[] = {text20, text21, text22, text23, text4, text24, text25, text26, text49, text50, text41, text30, text31, text32, text51, text60, text53, text54};
+static const kiln_source source62[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces61, .piece_count = 18}};
+static const kiln_dispatch dispatches63[] = {
+    {.name = "", .source = source62, .slots = slots15, .slot_count = 7, .uniforms = uniforms57, .uniform_count = 10, .axes = axes58, .axis_count = 1, .workgroup = {177, 29, 29}}};
+static const char text64[] = L4258 L4259 L4260 L4587 L4619 L4620 L4621 L4622 L4623 L4624 L4625 L4626 L4627 L4628 L4629
+L4630 L4631 L4632 L4633 L2486 L1125 L2487 L4634 L4635 L4636 L4637 L4638 L4639 L4640 L4641 L4642
+L4643 L431 L432 L433 L434 L435 L436 L437 L438 L4591 L6 L4644 L4645 L9;
+static const char text65[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
+static const char text66[] = L4545 L4546 L9 L4341 L4547 L4548 L18 L9;
+static const char text67[] = L1945 L4549 L4550 L4551 L4552 L4553 L4554 L4555 L4556 L18 L9;
+static const char text68[] = L338 L4557 L4558 L4347 L4559 L4560 L4561 L4562 L4563 L4564 L4565 L4566 L1526 L4567 L4568
+L4352 L4569 L4287 L18 L9;
+static const char text69[] = L27 L4646 L11 L3002 L3003 L4647 L3005 L18 L9;
+static const char text70[] = L773 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text71[] = L4648 L11 L4369 L4370 L4571 L4572 L4573 L4574 L4375 L4575 L4576 L4577 L4578 L4579 L4580
+L1752 L4649 L4282 L4581 L1576 L18;
+static const char *const pieces72[] = {text64, text21, text22, text23, text65, text66, text67, text68, text69, text70, text71};
+static const kiln_source source73[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces72, .piece_count = 11}};
+static const kiln_slot slots74[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms75[] = {{382,3,0,0},{384,3,4,0},{386,3,8,0},{192,3,12,0},{388,4,0,0},{400,4,4,0},{418,4,8,0},{436,4,12,0},{454,5,0,0},{340,5,4,0},{472,5,8,0},{484,5,12,0},{496,6,0,0},{508,6,4,0},{60,6,8,0},{520,6,12,0},{524,7,0,0},{528,7,4,0},{532,7,8,0},{536,7,12,0},{252,8,0,0},{234,8,4,0},{341,8,8,0},{21,8,12,0},{36,9,0,0},{540,9,4,0},{544,9,8,0},{548,9,12,0},{552,10,0,0},{556,10,4,0},{254,10,8,0},{248,10,12,0},{560,11,0,0},{564,11,4,0},{568,11,8,0},{572,11,12,0},{576,12,0,0},{256,12,4,0},{580,12,8,0},{236,12,12,0},{258,13,0,3}};
+static const kiln_axis axes76[] = {{"item", 338, 1}};
+static const kiln_dispatch dispatches77[] = {
+    {.name = "", .source = source73, .flags = 3, .slots = slots74, .slot_count = 14, .uniforms = uniforms75, .uniform_count = 41, .axes = axes76, .axis_count = 1}};
+static const int32_t data78[] = {-1};
+static const float data79[] = {1e-05f};
+static const kiln_arg args80[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_rms_norm_args, src)},
     {.name = "scale", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 9, .offset = offsetof(kiln_std_rms_norm_args, scale)},
-    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_rms_norm_args, axis), .data = data54},
-    {.name = "epsilon", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .offset = offsetof(kiln_std_rms_norm_args, epsilon), .data = data55},
+    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_rms_norm_args, axis), .data = data78},
+    {.name = "epsilon", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .offset = offsetof(kiln_std_rms_norm_args, epsilon), .data = data79},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_rms_norm_args, dst), .rank = 3, .shape = 154}};
-static const uint16_t outputs57[] = {4};
-static const kiln_term terms58[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
-static const kiln_term terms59[] = {{"scale.present", 0, 21}, {"scale.shape", 2, 1}, {"src.shape", 2, 0}};
-static const kiln_requirement requirements60[] = {
-    {.text = "axis must be an axis of src", .code = 5, .terms = terms58, .term_count = 2},
-    {.text = "scale must have the shape of the normalised axes", .code = 23, .terms = terms59, .term_count = 3}};
-static const kiln_variant variants61[] = {
-    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 279, .formats = formats11, .dispatches = dispatches12, .dispatch_count = 1},
-    {.name = "held_warp", .params = "held=true batch=8", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 278, .formats = formats11, .dispatches = dispatches24, .dispatch_count = 1},
-    {.name = "held", .params = "held=true batch=8", .classes = 890, .precisions = 2, .storage = 1, .when = 278, .formats = formats11, .dispatches = dispatches28, .dispatch_count = 1},
-    {.name = "held", .params = "held=true batch=8", .classes = 128, .precisions = 2, .storage = 1, .when = 278, .formats = formats11, .dispatches = dispatches32, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 279, .formats = formats11, .dispatches = dispatches38, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 279, .formats = formats11, .dispatches = dispatches42, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats11, .dispatches = dispatches53, .dispatch_count = 1},
-    {.name = "held_together", .params = "team", .formats = formats11}};
-static const uint8_t code62[] = {
+static const uint16_t outputs81[] = {4};
+static const kiln_term terms82[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
+static const kiln_term terms83[] = {{"scale.present", 0, 21}, {"scale.shape", 2, 1}, {"src.shape", 2, 0}};
+static const kiln_requirement requirements84[] = {
+    {.text = "axis must be an axis of src", .code = 5, .terms = terms82, .term_count = 2},
+    {.text = "scale must have the shape of the normalised axes", .code = 23, .terms = terms83, .term_count = 3}};
+static const kiln_variant variants85[] = {
+    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 261, .formats = formats18, .dispatches = dispatches19, .dispatch_count = 1},
+    {.name = "held_warp", .params = "batch=8", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 260, .formats = formats18, .dispatches = dispatches40, .dispatch_count = 1},
+    {.name = "held", .params = "batch=8", .classes = 890, .precisions = 2, .storage = 1, .when = 260, .formats = formats18, .dispatches = dispatches44, .dispatch_count = 1},
+    {.name = "held", .params = "batch=8", .classes = 128, .precisions = 2, .storage = 1, .when = 260, .formats = formats18, .dispatches = dispatches48, .dispatch_count = 1},
+    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 261, .formats = formats18, .dispatches = dispatches59, .dispatch_count = 1},
+    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 261, .formats = formats18, .dispatches = dispatches63, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats18, .dispatches = dispatches77, .dispatch_count = 1},
+    {.name = "held_together", .params = "team", .formats = formats18}};
+static const uint8_t code86[] = {
     0,9,2,11,0,25,39,29,0,0,11,0,9,2,38,9,2,11,0,0,0,10,1,25,37,10,1,0,0,0,1,25,25,25,25,37,19,1,0,255,
     25,38,0,0,25,38,9,2,0,0,29,0,0,9,2,29,11,0,9,2,19,0,0,255,0,1,37,19,1,0,254,25,38,0,1,3,44,0,0,0,
     19,0,0,254,0,1,0,0,37,19,1,0,253,25,38,0,2,3,44,0,0,0,19,0,0,253,0,1,0,0,37,19,1,0,252,25,38,0,3,3,
     44,0,0,0,19,0,0,252,0,1,0,0,37,19,1,0,251,25,38,0,4,3,44,0,0,0,19,0,0,251,0,1,0,0,19,0,29,4,0,11,
-    0,30,24,0,29,11,0,3,44,0,0,0,19,0,4,0,34,1,0,1,0,0,36,0,1,23,0,34,33,24,0,3,44,0,0,0,19,0,29,0,
-    255,4,0,0,4,0,10,38,36,25,38,24,1,3,164,0,0,0,19,0,4,1,30,0,32,5,0,0,2,0,8,4,0,33,24,1,3,44,0,0,
-    0,19,0,29,0,255,4,1,0,4,25,25,17,0,17,4,0,0,25,3,24,0,0,0,0,1,17,1,0,0,13,0,13,1,13,4,9,3,25,25,
-    25,14,0,14,4,0,0,25,38,0,0,12,0,25,3,24,0,0,0,0,1,14,1,0,0,0,0,39,3,188,0,0,0,1,0,8,0,0,0,0,
-    30,3,162,0,0,0,34,1,0,1,0,0,36,0,1,23,0,3,187,0,0,0,38,36,0,4,4,0,3,233,0,0,0,30,33,25,32,29,36,0,
-    1,3,44,0,0,0,0,1,0,2,0,1,19,0,0,255,0,4,25,12,0,31,31,12,0,3,189,0,0,0,3,99,1,0,0,0,0,6,0,7,
-    0,8,0,25,37,3,100,1,0,0,0,0,19,0,0,255,0,1,25,37,32,31,3,101,1,0,0,0,2,0,2,0,0,19,0,0,254,0,1,25,
-    37,32,31,3,101,1,0,0,0,4,0,2,0,0,19,0,0,253,0,1,25,37,32,31,3,101,1,0,0,0,8,0,2,0,0,19,0,0,252,0,
-    1,25,37,32,31,3,101,1,0,0,0,16,0,2,0,0,19,0,0,251,0,1,25,37,3,227,1,0,0,0,1,19,0,0,251,0,1,25,37,3,
-    206,1,0,0,0,1,19,0,0,252,0,1,25,37,3,185,1,0,0,0,1,19,0,0,253,0,1,25,37,3,164,1,0,0,0,1,19,0,0,254,
-    0,1,25,37,3,100,1,0,0,0,1,19,0,0,255,0,1,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,1,0,
-    254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,20,4,0,254,20,4,0,253,20,4,0,252,20,4,0,251,20,4,0,255,19,4,0,
-    255,35,0,1,34,0,16,31,3,162,0,0,0,30,0,4,5,0,33,3,189,0,0,0,0,16,};
-const kiln_op_table kiln_std_rms_norm_table = {.version = 2, .name = "rms_norm", .args_size = sizeof(kiln_std_rms_norm_args), .args = args56, .arg_count = 5, .outputs = outputs57, .output_count = 1, .requirements = requirements60, .requirement_count = 2, .variants = variants61, .variant_count = 8, .code = code62};
+    0,30,24,0,29,11,0,3,44,0,0,0,19,0,4,0,34,1,0,1,0,0,36,0,1,51,28,30,29,35,33,33,24,0,3,44,0,0,0,19,
+    0,29,0,255,4,0,0,4,25,38,3,162,0,0,0,30,0,32,5,0,0,2,0,8,0,1,0,1,0,2,0,1,25,25,17,0,17,4,0,0,
+    25,3,24,0,0,0,0,1,17,1,0,0,13,0,13,1,13,4,9,3,25,25,25,14,0,14,4,0,0,25,38,0,0,12,0,25,3,24,0,0,
+    0,0,1,14,1,0,0,0,0,39,3,191,0,0,0,1,0,8,0,0,0,0,30,3,162,0,0,0,34,1,0,1,0,0,36,0,1,51,28,30,
+    29,35,33,3,191,0,0,0,0,4,0,1,0,1,0,2,0,1,30,33,25,47,29,36,0,1,3,44,0,0,0,0,1,0,1,0,1,19,0,0,
+    255,0,4,25,12,0,31,31,12,0,3,192,0,0,0,3,84,1,0,0,0,0,6,0,7,0,8,0,25,3,85,1,0,0,19,0,0,255,0,1,
+    25,47,50,3,86,1,0,0,0,1,0,1,19,0,0,254,0,1,25,47,50,3,86,1,0,0,0,2,0,1,19,0,0,253,0,1,25,47,50,3,
+    86,1,0,0,0,3,0,1,19,0,0,252,0,1,25,47,50,3,86,1,0,0,0,4,0,1,19,0,0,251,0,1,25,3,145,1,0,0,0,1,
+    19,0,0,254,25,3,163,1,0,0,0,1,19,0,0,253,25,3,181,1,0,0,0,1,19,0,0,252,25,3,199,1,0,0,0,1,19,0,0,251,
+    20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,
+    20,4,0,254,20,4,0,253,20,4,0,252,20,4,0,251,20,4,0,255,19,4,0,255,35,0,1,34,0,16,31,3,162,0,0,0,30,0,4,5,
+    0,33,3,192,0,0,0,0,16,};
+const kiln_op_table kiln_std_rms_norm_table = {.version = 2, .name = "rms_norm", .args_size = sizeof(kiln_std_rms_norm_args), .args = args80, .arg_count = 5, .outputs = outputs81, .output_count = 1, .requirements = requirements84, .requirement_count = 2, .variants = variants85, .variant_count = 8, .code = code86};
 
 _Static_assert(sizeof(((kiln_std_rms_norm_args *)0)->axis) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_rms_norm_args *)0)->epsilon) == 4, "the table's width");

@@ -12,214 +12,209 @@
 #undef src
 #undef axis
 #undef dst
-static const char text0[] = L4258 L4259 L4260 L3 L4261 L4262 L4263 L4264 L4265 L4266 L4267 L4268 L4269 L9;
-static const char text1[] = L4270 L4271 L4272 L4273 L1658 L4274 L1658 L4275 L4276 L4277 L4278 L1883 L4279 L4280 L4281
-L4282 L4283 L4284 L18 L1687 L4285 L4286 L1526 L4287 L1526 L4288 L4289 L18 L4290 L4291 L4292
-L4293 L1220 L4294 L1220 L4295 L26 L1256 L4296 L18 L9;
-static const char text2[] = L4297 L4298 L4299 L4300 L4301 L4302 L18 L9;
-static const char text3[] = L4303 L4304 L4305 L4290 L4306 L2092 L26 L4300 L4307 L4308 L4309 L2256 L4310 L26 L18
+static const char text0[] = L4258 L4259 L4260 L4261 L4262 L4263 L4264 L4265 L1725 L4266 L589 L6 L4267 L4268 L9;
+static const char text1[] = L4269 L4270 L4271 L4272 L4273 L4274 L4275 L9;
+static const char text2[] = L1043 L4276 L4277 L4278 L4279 L4280 L4281 L18 L4282 L4283 L4284 L4285 L4286 L4287 L18
 L9;
-static const char text4[] = L27 L4311 L11 L4312 L4313 L4314 L4315 L1251 L4316 L4317 L1687 L4318 L4319 L831 L4320
-L4321 L4322 L4323 L4324 L4325 L4326 L4327 L1902 L817 L4328 L4329 L4330 L1902 L817 L4328 L1322
-L11 L4331 L4332 L4333 L18 L18 L4334 L4335 L4336 L4337 L4338 L4339 L4340 L4341 L4340 L4342
-L4340 L4343 L18 L4344 L4345 L1239 L4327 L1902 L817 L4328 L4329 L4330 L1902 L817 L4328 L4346
-L11 L4347 L4348 L1321 L4349 L18 L18 L18;
-static const char *const pieces5[] = {text0, text1, text2, text3, text4};
-static const kiln_source source6[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces5, .piece_count = 5}};
-static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms8[] = {{547,2,0,0},{549,2,4,0},{551,2,8,0},{119,2,12,0},{121,3,0,0},{777,3,4,0},{29,3,8,0},{141,3,12,0},{73,4,0,0},{802,4,4,0},{140,4,8,0}};
-static const kiln_axis axes9[] = {{"item", 771, 1}};
-static const kiln_format formats10[] = {{1,1},{0,0},{1,1}};
-static const kiln_dispatch dispatches11[] = {
-    {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 5, .uniforms = uniforms8, .uniform_count = 11, .axes = axes9, .axis_count = 1, .workgroup = {785, 35, 35}}};
-static const char text12[] = L4350 L4351 L4352 L4353 L4354 L4355 L4356 L4357 L4358 L4359 L7 L8 L9;
-static const char text13[] = L4270 L4360 L4361 L4273 L1658 L4274 L1658 L4275 L4276 L4277 L4278 L1687 L4285 L4362 L1526
-L4287 L1526 L4288 L4289 L18 L4290 L4291 L4292 L4363 L1220 L4364 L1220 L4365 L26 L1256 L4296
+static const char text3[] = L4288 L4289 L4290 L4291 L4292 L1522 L4293 L1883 L4294 L1251 L4295 L1885 L4296 L1885 L4297
+L26 L4298 L4299 L18 L9;
+static const char text4[] = L1218 L4300 L4301 L1220 L4302 L1220 L4303 L1902 L4304 L1220 L4305 L1220 L4306 L1902 L4304
+L1220 L4307 L1220 L4308 L1902 L4304 L1220 L4309 L1220 L4310 L1902 L4304 L2256 L4287 L18 L9;
+static const char text5[] = L4311 L4312 L4313 L4314 L4315 L4316 L4317 L4318 L4319 L9;
+static const char text6[] = L4282 L4320 L4321 L4322 L4323 L4324 L4325 L4326 L4327 L4328 L4329 L4330 L4331 L4332 L18
+L9;
+static const char text7[] = L4333 L4334 L18 L9;
+static const char text8[] = L4335 L4336 L4337 L18 L9;
+static const char text9[] = L4338 L4339 L1639 L4340 L4341 L4342 L4343 L4344 L18 L9;
+static const char text10[] = L4345 L4346 L4347 L4348 L4349 L4350 L1043 L4351 L26 L4352 L4353 L4287 L18 L9;
+static const char text11[] = L4354 L4355 L1194 L4356 L1046 L4357 L3555 L4358 L2092 L26 L4342 L4359 L4360 L4361 L1251
+L4362 L26 L18 L9;
+static const char text12[] = L4363 L4364 L817 L4365 L4349 L4366 L3466 L4367 L26 L18 L9;
+static const char text13[] = L27 L4368 L11 L4369 L4370 L4371 L4372 L4373 L4374 L4375 L4376 L4377 L4378 L18 L18;
+static const char *const pieces14[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13};
+static const kiln_source source15[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces14, .piece_count = 14}};
+static const kiln_slot slots16[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms17[] = {{543,2,0,0},{545,2,4,0},{547,2,8,0},{731,2,12,0},{29,3,0,0},{135,3,4,0},{76,3,8,0},{756,3,12,0},{134,4,0,0},{113,4,4,0},{115,4,8,0}};
+static const kiln_axis axes18[] = {{"item", 725, 1}};
+static const kiln_format formats19[] = {{1,1},{0,0},{1,1}};
+static const kiln_dispatch dispatches20[] = {
+    {.name = "", .source = source15, .flags = 3, .slots = slots16, .slot_count = 5, .uniforms = uniforms17, .uniform_count = 11, .axes = axes18, .axis_count = 1, .workgroup = {739, 35, 35}}};
+static const char text21[] = L4379 L4380 L4381 L4382 L4383 L4384 L4385 L4386 L4387 L246 L6 L7 L8 L9;
+static const char text22[] = L4269 L4388 L4389 L4272 L4273 L4274 L4275 L9;
+static const char text23[] = L3555 L4390 L4282 L4283 L4284 L4285 L4286 L4287 L18 L9;
+static const char text24[] = L1206 L4391 L4392 L4393 L4394 L4287 L18 L4288 L4289 L4290 L4291 L4292 L1522 L4395 L1883
+L4294 L1251 L4396 L1885 L4296 L1885 L4297 L26 L4298 L4299 L18 L9;
+static const char text25[] = L1218 L4300 L4301 L1220 L4397 L1220 L4398 L1902 L4304 L1220 L4399 L1220 L4400 L1902 L4304
+L2256 L4287 L18 L9;
+static const char text26[] = L4282 L4320 L4321 L4401 L4402 L4324 L4325 L4403 L4404 L4405 L4406 L4330 L4331 L4332 L18
+L9;
+static const char text27[] = L4333 L4407 L18 L9 L4335 L4336 L4408 L18 L9;
+static const char text28[] = L4338 L4339 L1636 L4409 L4341 L4410 L4411 L4412 L18 L9;
+static const char text29[] = L4413 L4414 L817 L4415 L4416 L18 L9;
+static const char text30[] = L4417 L817 L4415 L4418 L4287 L18 L9;
+static const char text31[] = L4419 L4312 L1639 L4420 L1639 L4421 L4341 L4422 L9;
+static const char text32[] = L1945 L4423 L4424 L4425 L18 L4426 L4427 L4301 L4428 L1898 L4429 L4430 L4431 L26 L2256
+L4432 L4187 L4433 L4187 L4434 L174 L2206 L1237 L4435 L1237 L4436 L1770 L2206 L4437 L26 L4287
 L18 L9;
-static const char text14[] = L4297 L4366 L4367 L4368 L4369 L4370 L18 L9;
-static const char text15[] = L4303 L4371 L4372 L4290 L4373 L2092 L26 L4368 L4374 L4375 L4309 L2256 L4310 L26 L18
+static const char text33[] = L803 L4438 L4439 L3798 L4440 L3798 L4441 L2158 L4442 L18 L9;
+static const char text34[] = L4354 L4443 L486 L4444 L1046 L4357 L3555 L4445 L2092 L26 L4410 L4446 L4447 L4361 L1251
+L4362 L26 L18 L9;
+static const char text35[] = L4363 L4364 L817 L4448 L4349 L4366 L3466 L4367 L26 L18 L9;
+static const char text36[] = L27 L1178 L4449 L11 L4450 L4451 L4452 L4453 L4454 L9;
+static const char text37[] = L4455 L4456 L4457 L4458 L4459 L18;
+static const char *const pieces38[] = {text21, text22, text23, text24, text25, text5, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35, text36, text37};
+static const kiln_source source39[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces38, .piece_count = 18}};
+static const kiln_slot slots40[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms41[] = {{60,2,0,0},{29,2,4,0},{76,2,8,0},{75,2,12,0},{106,3,0,0},{113,3,4,0},{115,3,8,0}};
+static const kiln_axis axes42[] = {{"item", 28, 1}};
+static const kiln_dispatch dispatches43[] = {
+    {.name = "", .source = source39, .slots = slots40, .slot_count = 4, .uniforms = uniforms41, .uniform_count = 7, .axes = axes42, .axis_count = 1, .workgroup = {61, 35, 35}}};
+static const char text44[] = L4382 L4383 L4384 L4385 L4386 L4387 L246 L6 L7 L8 L9;
+static const char text45[] = L1752 L4460 L4282 L4283 L4284 L4285 L4286 L4287 L18 L9;
+static const char text46[] = L4288 L4289 L4290 L4291 L4292 L1522 L4395 L1883 L4294 L1251 L4396 L1885 L4296 L1885 L4297
+L26 L4298 L4299 L18 L9;
+static const char text47[] = L782 L4461 L4462 L4463 L4464 L4465 L18 L4426 L4427 L4301 L4428 L4298 L4466 L4288 L4467
+L4288 L4468 L4335 L4437 L26 L2256 L4432 L4187 L4433 L4187 L4434 L174 L2206 L1237 L4435 L1237
+L4436 L1770 L2206 L4437 L26 L4287 L18 L9;
+static const char *const pieces48[] = {text44, text22, text45, text46, text25, text5, text26, text27, text28, text29, text30, text31, text47, text33, text34, text35, text36, text37};
+static const kiln_source source49[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces48, .piece_count = 18}};
+static const kiln_dispatch dispatches50[] = {
+    {.name = "", .source = source49, .slots = slots40, .slot_count = 4, .uniforms = uniforms41, .uniform_count = 7, .axes = axes42, .axis_count = 1, .workgroup = {61, 35, 35}}};
+static const char text51[] = L782 L4461 L4426 L4427 L4301 L4428 L2256 L4432 L4187 L4433 L4187 L4434 L174 L2206 L1237
+L4435 L1237 L4436 L1770 L2206 L4437 L26 L4287 L18 L9;
+static const char *const pieces52[] = {text44, text22, text23, text46, text25, text5, text26, text27, text28, text29, text30, text31, text51, text33, text34, text35, text36, text37};
+static const kiln_source source53[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces52, .piece_count = 18}};
+static const kiln_dispatch dispatches54[] = {
+    {.name = "", .source = source53, .slots = slots40, .slot_count = 4, .uniforms = uniforms41, .uniform_count = 7, .axes = axes42, .axis_count = 1, .workgroup = {61, 35, 35}}};
+static const char text55[] = L27 L4449 L11 L4450 L4451 L4452 L4453 L4454 L9;
+static const char *const pieces56[] = {text44, text22, text23, text46, text25, text5, text26, text27, text28, text29, text30, text31, text51, text33, text34, text35, text55, text37};
+static const kiln_source source57[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces56, .piece_count = 18}};
+static const kiln_dispatch dispatches58[] = {
+    {.name = "", .source = source57, .slots = slots40, .slot_count = 4, .uniforms = uniforms41, .uniform_count = 7, .axes = axes42, .axis_count = 1, .workgroup = {61, 35, 35}}};
+static const char text59[] = L4469 L4470 L4471 L4261 L4262 L4263 L4264 L4265 L1725 L4472 L4473 L4474 L4475 L6 L4476
+L4477 L9;
+static const char text60[] = L4282 L4320 L4321 L4478 L4479 L4324 L4480 L4326 L4481 L4328 L4329 L4330 L4331 L4332 L18
 L9;
-static const char text16[] = L27 L1178 L4376 L11 L4377 L4378 L4379 L4380 L4381 L1945 L4382 L1945 L4383 L4384 L4385
-L1251 L4386 L4387 L1687 L4388 L4389 L831 L4390 L4321 L4322 L4391 L1319 L4392 L174 L11 L4393
-L1902 L817 L4394 L4329 L4395 L1902 L817 L4394 L1322 L11 L4396 L18 L18 L4397 L4398 L4338
-L4399 L4340 L4400 L4401 L4402 L4403 L4404 L18 L4405 L11 L4406 L831 L4407 L4408 L1218 L4409
-L1218 L4410 L4411 L18 L1898 L4412 L4413 L1902 L4414 L1902 L4415 L2256 L4416 L4187 L4417 L4187
-L4418 L174 L4416 L4419 L18 L18 L4344 L4345 L174 L11 L4393 L1902 L817 L4394 L4346 L11
-L4347 L4420 L1321 L4421 L18 L18 L18;
-static const char *const pieces17[] = {text12, text13, text14, text15, text16};
-static const kiln_source source18[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces17, .piece_count = 5}};
-static const kiln_slot slots19[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms20[] = {{112,2,0,0},{119,2,4,0},{121,2,8,0},{60,2,12,0},{29,3,0,0},{73,3,4,0},{72,3,8,0}};
-static const kiln_axis axes21[] = {{"item", 28, 1}};
-static const kiln_dispatch dispatches22[] = {
-    {.name = "", .source = source18, .slots = slots19, .slot_count = 4, .uniforms = uniforms20, .uniform_count = 7, .axes = axes21, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text23[] = L4353 L4354 L4355 L4356 L4357 L4358 L4359 L7 L8 L9;
-static const char text24[] = L4270 L4360 L4361 L4273 L1658 L4274 L1658 L4275 L4276 L4277 L4278 L1687 L4285 L4422 L1526
-L4287 L1526 L4288 L4289 L18 L4290 L4291 L4292 L4363 L1220 L4364 L1220 L4365 L26 L1256 L4296
-L18 L9;
-static const char text25[] = L4423 L4424 L4425 L4426 L18 L9;
-static const char text26[] = L27 L1178 L4376 L11 L4377 L4427 L4428 L1945 L4382 L1945 L4383 L4384 L4385 L1251 L4386
-L4387 L1687 L4388 L4389 L831 L4390 L4321 L4322 L4391 L1319 L4392 L174 L11 L4393 L1902 L817
-L4394 L4329 L4395 L1902 L817 L4394 L1322 L11 L4396 L18 L18 L4397 L4398 L4338 L4399 L4340
-L4400 L4401 L4402 L4403 L4404 L18 L4405 L11 L4406 L1206 L4429 L4413 L1759 L4430 L1759 L4431
-L1687 L4419 L18 L1898 L4412 L4413 L1902 L4414 L1902 L4415 L2256 L4416 L4187 L4417 L4187 L4418
-L174 L4416 L4419 L18 L18 L4344 L4345 L174 L11 L4393 L1902 L817 L4394 L4346 L11 L4347
-L4432 L1321 L4421 L18 L18 L18;
-static const char *const pieces27[] = {text23, text24, text25, text14, text15, text26};
-static const kiln_source source28[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces27, .piece_count = 6}};
-static const kiln_dispatch dispatches29[] = {
-    {.name = "", .source = source28, .slots = slots19, .slot_count = 4, .uniforms = uniforms20, .uniform_count = 7, .axes = axes21, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text30[] = L27 L1178 L4376 L11 L4377 L4427 L4428 L1945 L4382 L1945 L4383 L4384 L4385 L1251 L4386
-L4387 L1687 L4388 L4389 L831 L4390 L4321 L4322 L4391 L1319 L4392 L174 L11 L4393 L1902 L817
-L4394 L4329 L4395 L1902 L817 L4394 L1322 L11 L4396 L18 L18 L4397 L4398 L4338 L4399 L4340
-L4400 L4401 L4402 L4403 L4404 L18 L4405 L11 L4406 L1898 L4412 L4413 L1902 L4414 L1902 L4415
-L2256 L4416 L4187 L4417 L4187 L4418 L174 L4416 L4419 L18 L18 L4344 L4345 L174 L11 L4393
-L1902 L817 L4394 L4346 L11 L4347 L4420 L1321 L4421 L18 L18 L18;
-static const char *const pieces31[] = {text23, text13, text14, text15, text30};
-static const kiln_source source32[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces31, .piece_count = 5}};
-static const kiln_dispatch dispatches33[] = {
-    {.name = "", .source = source32, .slots = slots19, .slot_count = 4, .uniforms = uniforms20, .uniform_count = 7, .axes = axes21, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text34[] = L27 L4376 L11 L4377 L4427 L4428 L1945 L4382 L1945 L4383 L4384 L4385 L1251 L4386 L4387
-L1687 L4388 L4389 L831 L4390 L4321 L4322 L4391 L1319 L4392 L174 L11 L4393 L1902 L817 L4394
-L4329 L4395 L1902 L817 L4394 L1322 L11 L4396 L18 L18 L4397 L4398 L4338 L4399 L4340 L4400
-L4401 L4402 L4403 L4404 L18 L4405 L11 L4406 L1898 L4412 L4413 L1902 L4414 L1902 L4415 L2256
-L4416 L4187 L4417 L4187 L4418 L174 L4416 L4419 L18 L18 L4344 L4345 L174 L11 L4393 L1902
-L817 L4394 L4346 L11 L4347 L4420 L1321 L4421 L18 L18 L18;
-static const char *const pieces35[] = {text23, text13, text14, text15, text34};
-static const kiln_source source36[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces35, .piece_count = 5}};
-static const kiln_dispatch dispatches37[] = {
-    {.name = "", .source = source36, .slots = slots19, .slot_count = 4, .uniforms = uniforms20, .uniform_count = 7, .axes = axes21, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text38[] = L4353 L4354 L4433 L4356 L4434 L4262 L4263 L4264 L4265 L4435 L4436 L4437 L4438 L4439 L4440
+static const char text61[] = L4333 L4482 L18 L9;
+static const char text62[] = L4335 L4336 L4483 L18 L9;
+static const char text63[] = L4413 L4414 L817 L4484 L4416 L18 L9;
+static const char text64[] = L4417 L817 L4484 L4485 L4287 L18 L9;
+static const char text65[] = L4419 L4312 L1639 L4486 L1639 L4487 L4341 L4422 L9;
+static const char text66[] = L782 L4461 L4426 L4427 L4301 L4488 L2256 L4489 L4187 L4490 L4187 L4491 L174 L2206 L1237
+L4435 L1237 L4436 L1770 L2206 L4437 L26 L4287 L18 L9;
+static const char text67[] = L803 L4438 L4353 L2158 L4442 L18 L9;
+static const char text68[] = L27 L1178 L4492 L11 L4450 L4493 L4452 L4453 L4494 L9;
+static const char text69[] = L4495 L4496 L4497 L4498 L4499 L18 L4458 L9;
+static const char text70[] = L4500 L4501 L18;
+static const char *const pieces71[] = {text59, text22, text23, text46, text25, text5, text60, text61, text62, text28, text63, text64, text65, text66, text67, text68, text69, text70};
+static const kiln_source source72[] = {{.kernel = "kiln_softmax_gather", .options = "", .pieces = pieces71, .piece_count = 18}};
+static const kiln_slot slots73[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms74[] = {{296,2,0,0},{361,2,4,0},{330,2,8,0},{289,2,12,0},{29,3,0,0},{135,3,4,0},{76,3,8,0},{343,3,12,0},{134,4,0,0},{106,4,4,0},{113,4,8,0},{372,4,12,0},{383,5,0,0}};
+static const kiln_axis axes75[] = {{"item", 281, 1}};
+static const char text76[] = L4469 L4470 L4471 L4261 L4262 L4263 L4264 L4265 L1725 L4472 L4473 L4502 L4503 L4504 L6
+L4505 L4506 L9;
+static const char text77[] = L4363 L4364 L817 L4507 L4349 L4366 L3466 L4367 L26 L18 L9;
+static const char text78[] = L27 L1178 L4508 L11 L4450 L4509 L4452 L4453 L1043 L4510 L4511 L1945 L4512 L4496 L4513
+L4514 L4515 L9;
+static const char text79[] = L1522 L4495 L4375 L4516 L4517 L4498 L4518 L18 L18;
+static const char *const pieces80[] = {text76, text22, text23, text46, text25, text5, text60, text61, text62, text65, text66, text67, text28, text63, text64, text34, text77, text78, text79};
+static const kiln_source source81[] = {{.kernel = "kiln_softmax_finish", .options = "", .pieces = pieces80, .piece_count = 19}};
+static const kiln_slot slots82[] = {{0, 1, 0}, {0, 2, 2}, {0, 1, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms83[] = {{296,3,0,0},{361,3,4,0},{330,3,8,0},{289,3,12,0},{29,4,0,0},{135,4,4,0},{76,4,8,0},{343,4,12,0},{134,5,0,0},{106,5,4,0},{113,5,8,0},{115,5,12,0},{372,6,0,0},{383,6,4,0}};
+static const kiln_format formats84[] = {{1,1},{0,0},{1,1},{7,1}};
+static const kiln_arg args85[] = {
+    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 35, .shape = 166}};
+static const kiln_dispatch dispatches86[] = {
+    {.name = "gather", .source = source72, .slots = slots73, .slot_count = 6, .uniforms = uniforms74, .uniform_count = 13, .axes = axes75, .axis_count = 1, .workgroup = {61, 35, 35}},
+    {.name = "finish", .source = source81, .slots = slots82, .slot_count = 7, .uniforms = uniforms83, .uniform_count = 14, .axes = axes75, .axis_count = 1, .workgroup = {61, 35, 35}}};
+static const char text87[] = L27 L4492 L11 L4450 L4493 L4452 L4453 L4494 L9;
+static const char *const pieces88[] = {text59, text22, text23, text46, text25, text5, text60, text61, text62, text28, text63, text64, text65, text66, text67, text87, text69, text70};
+static const kiln_source source89[] = {{.kernel = "kiln_softmax_gather", .options = "", .pieces = pieces88, .piece_count = 18}};
+static const char text90[] = L27 L4508 L11 L4450 L4509 L4452 L4453 L1043 L4510 L4511 L1945 L4512 L4496 L4513 L4514
+L4515 L9;
+static const char *const pieces91[] = {text76, text22, text23, text46, text25, text5, text60, text61, text62, text65, text66, text67, text28, text63, text64, text34, text77, text90, text79};
+static const kiln_source source92[] = {{.kernel = "kiln_softmax_finish", .options = "", .pieces = pieces91, .piece_count = 19}};
+static const kiln_dispatch dispatches93[] = {
+    {.name = "gather", .source = source89, .slots = slots73, .slot_count = 6, .uniforms = uniforms74, .uniform_count = 13, .axes = axes75, .axis_count = 1, .workgroup = {61, 35, 35}},
+    {.name = "finish", .source = source92, .slots = slots82, .slot_count = 7, .uniforms = uniforms83, .uniform_count = 14, .axes = axes75, .axis_count = 1, .workgroup = {61, 35, 35}}};
+static const char text94[] = L4469 L4470 L4519 L4520 L4521 L4522 L4523 L4524 L4525 L4266 L589 L6 L4267 L4268 L9;
+static const char text95[] = L4282 L4320 L4321 L4478 L4479 L4324 L4526 L4326 L4481 L4328 L4329 L4330 L4331 L4332 L18
 L9;
-static const char text39[] = L27 L1178 L4441 L11 L4377 L4427 L4428 L1945 L4442 L1945 L4443 L4384 L4385 L1251 L4444
-L4387 L1759 L4445 L4446 L1687 L4447 L4319 L831 L4320 L4448 L4449 L4450 L1319 L4392 L1239 L4451
-L1902 L817 L4452 L4329 L4453 L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338
-L4399 L4340 L4400 L18 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4457 L1902 L4458 L2256 L4416
-L4187 L4417 L4187 L4418 L174 L4416 L4419 L18 L18 L4459 L4460 L4461 L4462 L18;
-static const char *const pieces40[] = {text38, text13, text14, text39};
-static const kiln_source source41[] = {{.kernel = "kiln_softmax_gather", .options = "", .pieces = pieces40, .piece_count = 4}};
-static const kiln_slot slots42[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms43[] = {{112,2,0,0},{119,2,4,0},{301,2,8,0},{371,2,12,0},{340,3,0,0},{294,3,4,0},{29,3,8,0},{141,3,12,0},{73,4,0,0},{382,4,4,0},{353,4,8,0},{140,4,12,0},{393,5,0,0}};
-static const kiln_axis axes44[] = {{"item", 286, 1}};
-static const char text45[] = L4353 L4354 L4355 L4463 L4464 L4465 L4466 L4467 L4468 L4469 L4470 L4471 L4438 L1986 L4472
-L4473 L9;
-static const char text46[] = L27 L1178 L4474 L11 L4377 L4427 L4428 L1945 L4442 L1945 L4443 L4384 L4475 L1251 L4444
-L4387 L1759 L4445 L4446 L1687 L4447 L4319 L831 L4320 L4448 L4449 L4450 L1319 L4392 L3808 L4476
-L4477 L4478 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4457 L1902 L4458 L2256 L4416 L4187 L4417
-L4187 L4418 L174 L4416 L4419 L18 L18 L4344 L4345 L1314 L4479 L4480 L1902 L817 L4452 L4329
-L4453 L1902 L817 L4452 L4346 L11 L4347 L4420 L1321 L4481 L18 L18 L18;
-static const char *const pieces47[] = {text45, text13, text14, text15, text46};
-static const kiln_source source48[] = {{.kernel = "kiln_softmax_finish", .options = "", .pieces = pieces47, .piece_count = 5}};
-static const kiln_slot slots49[] = {{0, 1, 0}, {0, 2, 2}, {0, 1, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms50[] = {{112,3,0,0},{119,3,4,0},{121,3,8,0},{301,3,12,0},{371,4,0,0},{340,4,4,0},{294,4,8,0},{29,4,12,0},{141,5,0,0},{73,5,4,0},{382,5,8,0},{353,5,12,0},{393,6,0,0},{140,6,4,0}};
-static const kiln_format formats51[] = {{1,1},{0,0},{1,1},{7,1}};
-static const kiln_arg args52[] = {
-    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 35, .shape = 172}};
-static const kiln_dispatch dispatches53[] = {
-    {.name = "gather", .source = source41, .slots = slots42, .slot_count = 6, .uniforms = uniforms43, .uniform_count = 13, .axes = axes44, .axis_count = 1, .workgroup = {61, 35, 35}},
-    {.name = "finish", .source = source48, .slots = slots49, .slot_count = 7, .uniforms = uniforms50, .uniform_count = 14, .axes = axes44, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text54[] = L27 L4441 L11 L4377 L4427 L4428 L1945 L4442 L1945 L4443 L4384 L4385 L1251 L4444 L4387
-L1759 L4445 L4446 L1687 L4447 L4319 L831 L4320 L4448 L4449 L4450 L1319 L4392 L1239 L4451 L1902
-L817 L4452 L4329 L4453 L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4399
-L4340 L4400 L18 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4457 L1902 L4458 L2256 L4416 L4187
-L4417 L4187 L4418 L174 L4416 L4419 L18 L18 L4459 L4460 L4461 L4462 L18;
-static const char *const pieces55[] = {text38, text13, text14, text54};
-static const kiln_source source56[] = {{.kernel = "kiln_softmax_gather", .options = "", .pieces = pieces55, .piece_count = 4}};
-static const char text57[] = L27 L4474 L11 L4377 L4427 L4428 L1945 L4442 L1945 L4443 L4384 L4475 L1251 L4444 L4387
-L1759 L4445 L4446 L1687 L4447 L4319 L831 L4320 L4448 L4449 L4450 L1319 L4392 L3808 L4476 L4477
-L4478 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4457 L1902 L4458 L2256 L4416 L4187 L4417 L4187
-L4418 L174 L4416 L4419 L18 L18 L4344 L4345 L1314 L4479 L4480 L1902 L817 L4452 L4329 L4453
-L1902 L817 L4452 L4346 L11 L4347 L4420 L1321 L4481 L18 L18 L18;
-static const char *const pieces58[] = {text45, text13, text14, text15, text57};
-static const kiln_source source59[] = {{.kernel = "kiln_softmax_finish", .options = "", .pieces = pieces58, .piece_count = 5}};
-static const kiln_dispatch dispatches60[] = {
-    {.name = "gather", .source = source56, .slots = slots42, .slot_count = 6, .uniforms = uniforms43, .uniform_count = 13, .axes = axes44, .axis_count = 1, .workgroup = {61, 35, 35}},
-    {.name = "finish", .source = source59, .slots = slots49, .slot_count = 7, .uniforms = uniforms50, .uniform_count = 14, .axes = axes44, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text61[] = L4353 L4354 L4355 L4463 L4464 L4262 L4263 L4264 L4265 L4266 L4267 L4268 L4269 L9;
-static const char text62[] = L27 L1178 L4311 L11 L4377 L4427 L4428 L1945 L4442 L1945 L4443 L4384 L4385 L1251 L4444
-L4387 L1687 L4447 L4319 L831 L4320 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452
-L4329 L4453 L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4399 L4340 L4400
-L18 L4405 L11 L4455 L1898 L4456 L4413 L1902 L4457 L1902 L4458 L2256 L4416 L4187 L4417 L4187
-L4418 L174 L4416 L4419 L18 L18 L4344 L4345 L1239 L4451 L1902 L817 L4452 L4329 L4453 L1902
-L817 L4452 L4346 L11 L4347 L4420 L1321 L4481 L18 L18 L18;
-static const char *const pieces63[] = {text61, text13, text14, text15, text62};
-static const kiln_source source64[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces63, .piece_count = 5}};
-static const kiln_uniform uniforms65[] = {{112,2,0,0},{119,2,4,0},{121,2,8,0},{446,2,12,0},{471,3,0,0},{439,3,4,0},{29,3,8,0},{141,3,12,0},{73,4,0,0},{353,4,4,0},{140,4,8,0}};
-static const kiln_axis axes66[] = {{"item", 431, 1}};
-static const kiln_dispatch dispatches67[] = {
-    {.name = "", .source = source64, .slots = slots7, .slot_count = 5, .uniforms = uniforms65, .uniform_count = 11, .axes = axes66, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text68[] = L27 L4311 L11 L4377 L4427 L4428 L1945 L4442 L1945 L4443 L4384 L4385 L1251 L4444 L4387
-L1687 L4447 L4319 L831 L4320 L4321 L4322 L4450 L1319 L4392 L1239 L4451 L1902 L817 L4452 L4329
-L4453 L1902 L817 L4452 L1322 L11 L4454 L18 L18 L4397 L4337 L4338 L4399 L4340 L4400 L18
-L4405 L11 L4455 L1898 L4456 L4413 L1902 L4457 L1902 L4458 L2256 L4416 L4187 L4417 L4187 L4418
-L174 L4416 L4419 L18 L18 L4344 L4345 L1239 L4451 L1902 L817 L4452 L4329 L4453 L1902 L817
-L4452 L4346 L11 L4347 L4420 L1321 L4481 L18 L18 L18;
-static const char *const pieces69[] = {text61, text13, text14, text15, text68};
-static const kiln_source source70[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces69, .piece_count = 5}};
-static const kiln_dispatch dispatches71[] = {
-    {.name = "", .source = source70, .slots = slots7, .slot_count = 5, .uniforms = uniforms65, .uniform_count = 11, .axes = axes66, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text72[] = L4258 L4259 L4260 L4482 L4483 L4484 L4485 L4486 L4487 L4488 L4489 L4490 L4491 L4492 L4493
-L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L82 L83 L9;
-static const char text73[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
-static const char text74[] = L773 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text75[] = L4494 L11 L4312 L4313 L4495 L4496 L4276 L4497 L1665 L4498 L1883 L4499 L1883 L4500 L1883
-L4501 L1883 L4502 L4324 L4325 L4503 L4504 L1194 L4505 L1194 L4506 L1194 L4507 L1194 L4508 L1046
-L4509 L1759 L11 L4510 L4332 L4333 L4511 L4512 L18 L4513 L4335 L4514 L4515 L4338 L4399 L4340
-L4400 L18 L4516 L4345 L1194 L4505 L1194 L4506 L1194 L4507 L1194 L4508 L1046 L4509 L174 L11
-L4517 L4420 L789 L4518 L18 L18;
-static const char *const pieces76[] = {text72, text13, text73, text74, text75};
-static const kiln_source source77[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces76, .piece_count = 5}};
-static const kiln_slot slots78[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms79[] = {{547,2,0,0},{549,2,4,0},{551,2,8,0},{510,2,12,0},{553,3,0,0},{568,3,4,0},{589,3,8,0},{610,3,12,0},{631,4,0,0},{652,4,4,0},{667,4,8,0},{682,4,12,0},{697,5,0,0},{712,5,4,0},{509,5,8,0},{523,5,12,0},{727,6,0,0},{731,6,4,0},{735,6,8,0},{739,6,12,0},{743,7,0,0},{119,7,4,0},{113,7,8,0},{747,7,12,0},{751,8,0,0},{755,8,4,0},{759,8,8,0},{763,8,12,0},{121,9,0,0},{767,9,4,0},{115,9,8,0}};
-static const kiln_axis axes80[] = {{"item", 507, 1}};
-static const kiln_dispatch dispatches81[] = {
-    {.name = "", .source = source77, .flags = 3, .slots = slots78, .slot_count = 10, .uniforms = uniforms79, .uniform_count = 31, .axes = axes80, .axis_count = 1}};
-static const int32_t data82[] = {-1};
-static const kiln_arg args83[] = {
+static const char text96[] = L27 L1178 L4368 L11 L4450 L4527 L4452 L4453 L4454 L9;
+static const char text97[] = L3555 L4375 L4497 L4498 L4518 L18 L18;
+static const char *const pieces98[] = {text94, text22, text23, text46, text25, text5, text95, text61, text62, text28, text63, text64, text65, text66, text67, text34, text77, text96, text69, text97};
+static const kiln_source source99[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces98, .piece_count = 20}};
+static const kiln_uniform uniforms100[] = {{436,2,0,0},{467,2,4,0},{429,2,8,0},{29,2,12,0},{135,3,0,0},{76,3,4,0},{343,3,8,0},{134,3,12,0},{106,4,0,0},{113,4,4,0},{115,4,8,0}};
+static const kiln_axis axes101[] = {{"item", 421, 1}};
+static const kiln_dispatch dispatches102[] = {
+    {.name = "", .source = source99, .slots = slots16, .slot_count = 5, .uniforms = uniforms100, .uniform_count = 11, .axes = axes101, .axis_count = 1, .workgroup = {61, 35, 35}}};
+static const char text103[] = L27 L4368 L11 L4450 L4527 L4452 L4453 L4454 L9;
+static const char *const pieces104[] = {text94, text22, text23, text46, text25, text5, text95, text61, text62, text28, text63, text64, text65, text66, text67, text34, text77, text103, text69, text97};
+static const kiln_source source105[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces104, .piece_count = 20}};
+static const kiln_dispatch dispatches106[] = {
+    {.name = "", .source = source105, .slots = slots16, .slot_count = 5, .uniforms = uniforms100, .uniform_count = 11, .axes = axes101, .axis_count = 1, .workgroup = {61, 35, 35}}};
+static const char text107[] = L4258 L4259 L4260 L1100 L4528 L4529 L4530 L4531 L4532 L4533 L4534 L4535 L4536 L4537 L4538
+L4539 L4540 L4541 L4542 L1269 L4543 L4544 L1169 L1170 L1171 L3674 L3675 L3676 L3677 L2554 L6
+L82 L83 L9;
+static const char text108[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
+static const char text109[] = L4545 L4546 L9 L4341 L4547 L4548 L18 L9;
+static const char text110[] = L1945 L4549 L4550 L4551 L4552 L4553 L4554 L4555 L4556 L18 L9;
+static const char text111[] = L338 L4557 L4558 L4347 L4559 L4560 L4561 L4562 L4563 L4564 L4565 L4566 L1526 L4567 L4568
+L4352 L4569 L4287 L18 L9;
+static const char text112[] = L27 L773 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text113[] = L4570 L11 L4369 L4370 L4571 L4572 L4573 L4574 L4375 L4575 L4576 L4577 L4578 L4579 L4580
+L4282 L4581 L1576 L18;
+static const char *const pieces114[] = {text107, text22, text23, text46, text25, text108, text109, text110, text111, text112, text113};
+static const kiln_source source115[] = {{.kernel = "kiln_softmax", .options = "", .pieces = pieces114, .piece_count = 11}};
+static const kiln_slot slots116[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms117[] = {{543,2,0,0},{545,2,4,0},{547,2,8,0},{549,2,12,0},{561,3,0,0},{579,3,4,0},{597,3,8,0},{615,3,12,0},{505,4,0,0},{633,4,4,0},{645,4,8,0},{657,4,12,0},{669,5,0,0},{519,5,4,0},{681,5,8,0},{685,5,12,0},{689,6,0,0},{693,6,4,0},{697,6,8,0},{113,6,12,0},{107,7,0,0},{506,7,4,0},{701,7,8,0},{705,7,12,0},{709,8,0,0},{713,8,4,0},{717,8,8,0},{115,8,12,0},{721,9,0,0},{109,9,4,0}};
+static const kiln_axis axes118[] = {{"item", 503, 1}};
+static const kiln_dispatch dispatches119[] = {
+    {.name = "", .source = source115, .flags = 3, .slots = slots116, .slot_count = 10, .uniforms = uniforms117, .uniform_count = 30, .axes = axes118, .axis_count = 1}};
+static const int32_t data120[] = {-1};
+static const kiln_arg args121[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_softmax_args, src)},
-    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_softmax_args, axis), .data = data82},
+    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_softmax_args, axis), .data = data120},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_softmax_args, dst), .rank = 3, .shape = 21}};
-static const uint16_t outputs84[] = {2};
-static const kiln_term terms85[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
-static const kiln_requirement requirements86[] = {
-    {.text = "axis must be an axis of src", .code = 5, .terms = terms85, .term_count = 2}};
-static const kiln_variant variants87[] = {
-    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 125, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
-    {.name = "held_subgroups", .params = "held=true batch=8", .classes = 114, .precisions = 2, .needs = 4096, .storage = 1, .when = 123, .formats = formats10, .dispatches = dispatches22, .dispatch_count = 1},
-    {.name = "held_warp", .params = "held=true batch=8", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 123, .formats = formats10, .dispatches = dispatches29, .dispatch_count = 1},
-    {.name = "held", .params = "held=true batch=8", .classes = 890, .precisions = 2, .storage = 1, .when = 123, .formats = formats10, .dispatches = dispatches33, .dispatch_count = 1},
-    {.name = "held", .params = "held=true batch=8", .classes = 128, .precisions = 2, .storage = 1, .when = 123, .formats = formats10, .dispatches = dispatches37, .dispatch_count = 1},
-    {.name = "split", .params = "width=32 waves=8", .classes = 890, .precisions = 2, .storage = 1, .when = 395, .formats = formats51, .scratch = args52, .scratch_count = 1, .dispatches = dispatches53, .dispatch_count = 2},
-    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 395, .formats = formats51, .scratch = args52, .scratch_count = 1, .dispatches = dispatches60, .dispatch_count = 2},
-    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 125, .formats = formats10, .dispatches = dispatches67, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 125, .formats = formats10, .dispatches = dispatches71, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches81, .dispatch_count = 1},
-    {.name = "held_together", .params = "split", .formats = formats10},
-    {.name = "held_together", .params = "team", .formats = formats10}};
-static const uint8_t code88[] = {
+static const uint16_t outputs122[] = {2};
+static const kiln_term terms123[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
+static const kiln_requirement requirements124[] = {
+    {.text = "axis must be an axis of src", .code = 5, .terms = terms123, .term_count = 2}};
+static const kiln_variant variants125[] = {
+    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 119, .formats = formats19, .dispatches = dispatches20, .dispatch_count = 1},
+    {.name = "held_subgroups", .params = "batch=8", .classes = 114, .precisions = 2, .needs = 4096, .storage = 1, .when = 117, .formats = formats19, .dispatches = dispatches43, .dispatch_count = 1},
+    {.name = "held_warp", .params = "batch=8", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 117, .formats = formats19, .dispatches = dispatches50, .dispatch_count = 1},
+    {.name = "held", .params = "batch=8", .classes = 890, .precisions = 2, .storage = 1, .when = 117, .formats = formats19, .dispatches = dispatches54, .dispatch_count = 1},
+    {.name = "held", .params = "batch=8", .classes = 128, .precisions = 2, .storage = 1, .when = 117, .formats = formats19, .dispatches = dispatches58, .dispatch_count = 1},
+    {.name = "split", .params = "width=32 waves=8", .classes = 890, .precisions = 2, .storage = 1, .when = 385, .formats = formats84, .scratch = args85, .scratch_count = 1, .dispatches = dispatches86, .dispatch_count = 2},
+    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 385, .formats = formats84, .scratch = args85, .scratch_count = 1, .dispatches = dispatches93, .dispatch_count = 2},
+    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 119, .formats = formats19, .dispatches = dispatches102, .dispatch_count = 1},
+    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 119, .formats = formats19, .dispatches = dispatches106, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats19, .dispatches = dispatches119, .dispatch_count = 1},
+    {.name = "held_together", .params = "split", .formats = formats19},
+    {.name = "held_together", .params = "team", .formats = formats19}};
+static const uint8_t code126[] = {
     0,9,1,11,0,25,39,29,0,0,11,0,9,1,38,9,1,11,0,0,0,19,0,29,4,0,11,0,30,24,0,29,29,11,0,0,1,25,38,9,
-    1,0,0,29,0,255,9,1,29,3,32,0,0,0,9,1,19,0,4,0,34,1,0,1,0,0,36,0,1,23,0,34,33,19,0,9,1,0,4,0,
-    10,38,36,25,38,24,1,3,31,0,0,0,19,0,4,1,30,0,32,5,0,0,2,0,8,4,0,3,72,0,0,0,25,17,0,17,2,0,0,13,
-    0,13,2,25,25,25,25,14,0,14,2,0,0,38,0,0,12,0,0,0,37,24,0,3,37,0,0,0,19,0,29,0,255,4,0,0,1,0,0,39,
-    3,72,0,0,0,1,0,8,0,0,0,0,30,30,30,30,30,3,85,0,0,0,33,24,1,3,37,0,0,0,19,0,29,0,255,4,1,30,36,0,
-    1,23,1,34,0,32,33,3,183,0,0,0,0,4,25,38,0,0,4,1,37,32,0,64,4,1,0,0,0,0,0,4,3,198,0,0,0,34,33,30,
-    0,8,5,0,3,176,0,0,0,33,33,19,0,9,1,25,37,3,183,0,0,0,0,1,0,4,0,1,30,0,8,31,1,0,1,0,0,3,198,0,
-    0,0,0,4,0,3,30,30,30,3,29,0,0,0,33,3,141,0,0,0,30,36,0,1,23,0,34,0,32,33,3,141,0,0,0,0,4,25,38,0,
-    0,4,0,37,32,0,64,4,0,0,0,0,0,0,4,1,0,1,0,0,34,33,3,239,0,0,0,3,32,1,0,0,33,33,19,0,9,1,25,3,
-    140,0,0,0,0,4,0,1,30,0,8,31,1,0,1,0,0,3,45,1,0,0,33,3,97,1,0,0,3,84,1,0,0,13,3,25,3,125,0,0,
-    0,25,39,30,0,32,3,115,1,0,0,3,97,1,0,0,38,3,32,1,0,0,30,0,2,5,0,0,0,0,0,30,30,30,3,29,0,0,0,33,
-    3,141,0,0,0,30,36,0,1,23,0,34,0,8,3,53,1,0,0,3,61,1,0,0,0,4,3,190,1,0,0,34,31,1,0,1,0,0,3,190,
-    1,0,0,36,0,1,23,0,34,3,97,1,0,0,0,10,38,36,0,4,4,0,3,250,0,0,0,30,33,25,32,36,0,1,3,37,0,0,0,0,
-    2,0,1,19,0,0,255,0,4,25,12,0,31,31,12,0,19,0,9,1,3,253,1,0,0,0,0,6,0,7,0,8,0,25,37,3,254,1,0,0,
-    0,0,19,0,0,255,0,1,25,37,32,31,3,255,1,0,0,0,2,0,2,0,0,19,0,0,254,0,1,25,37,32,31,3,255,1,0,0,0,4,
-    0,2,0,0,19,0,0,253,0,1,25,37,32,31,3,255,1,0,0,0,8,0,2,0,0,19,0,0,252,0,1,25,37,32,31,3,255,1,0,0,
-    0,16,0,2,0,0,19,0,0,251,0,1,25,37,3,121,2,0,0,0,1,19,0,0,251,0,1,25,37,3,100,2,0,0,0,1,19,0,0,252,
-    0,1,25,37,3,79,2,0,0,0,1,19,0,0,253,0,1,25,37,3,58,2,0,0,0,1,19,0,0,254,0,1,25,37,3,254,1,0,0,0,
-    1,19,0,0,255,0,1,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,2,0,254,20,2,0,253,20,2,0,252,20,
-    2,0,251,20,2,0,255,19,2,0,255,30,3,29,0,0,0,33,3,141,0,0,0,0,16,35,0,1,34,0,16,31,3,3,3,0,0,30,0,4,
-    5,0,33,19,0,9,1,25,3,140,0,0,0,0,16,0,1,};
-const kiln_op_table kiln_std_softmax_table = {.version = 2, .name = "softmax", .args_size = sizeof(kiln_std_softmax_args), .args = args83, .arg_count = 3, .outputs = outputs84, .output_count = 1, .requirements = requirements86, .requirement_count = 1, .variants = variants87, .variant_count = 12, .code = code88};
+    1,0,0,29,0,255,9,1,29,3,32,0,0,0,9,1,19,0,4,0,34,1,0,1,0,0,36,0,1,51,28,30,29,35,33,33,19,0,9,1,
+    0,4,25,38,3,29,0,0,0,30,0,32,5,0,0,2,0,8,0,1,0,1,0,2,0,1,25,17,0,17,2,0,0,13,0,13,2,25,25,25,
+    25,14,0,14,2,0,0,38,0,0,12,0,0,0,37,24,0,3,37,0,0,0,19,0,29,0,255,4,0,0,1,0,0,39,3,75,0,0,0,1,
+    0,8,0,0,0,0,30,30,30,30,30,24,1,3,31,0,0,0,19,0,4,1,33,24,1,3,37,0,0,0,19,0,29,0,255,4,1,30,36,0,
+    1,51,28,30,29,35,34,0,32,33,3,183,0,0,0,0,4,0,1,0,1,0,2,0,1,0,4,3,198,0,0,0,34,33,30,0,8,5,0,3,
+    170,0,0,0,33,33,19,0,9,1,25,37,3,183,0,0,0,0,1,0,4,0,1,30,0,8,31,1,0,1,0,0,3,198,0,0,0,0,4,0,
+    3,30,30,30,3,29,0,0,0,33,3,135,0,0,0,30,36,0,1,51,28,30,29,35,34,0,32,33,3,135,0,0,0,0,4,0,1,0,1,0,
+    2,0,1,0,4,1,0,1,0,0,34,33,3,234,0,0,0,3,27,1,0,0,33,33,19,0,9,1,25,3,134,0,0,0,0,4,0,1,30,0,
+    8,31,1,0,1,0,0,3,40,1,0,0,33,3,87,1,0,0,3,74,1,0,0,13,3,25,3,119,0,0,0,25,39,30,0,32,3,105,1,0,
+    0,3,87,1,0,0,38,3,27,1,0,0,30,0,2,5,0,0,0,0,0,30,30,30,3,29,0,0,0,33,3,135,0,0,0,30,36,0,1,51,
+    28,30,29,35,34,0,8,3,51,1,0,0,0,1,0,1,0,2,0,1,0,4,3,180,1,0,0,34,31,1,0,1,0,0,3,180,1,0,0,36,
+    0,1,51,28,30,29,35,33,3,87,1,0,0,0,4,0,1,0,1,0,2,0,1,30,33,25,47,36,0,1,3,37,0,0,0,0,1,0,1,19,
+    0,0,255,0,4,25,12,0,31,31,12,0,19,0,9,1,3,249,1,0,0,0,0,6,0,7,0,8,0,25,3,250,1,0,0,19,0,0,255,0,
+    1,25,47,50,3,251,1,0,0,0,1,0,1,19,0,0,254,0,1,25,47,50,3,251,1,0,0,0,2,0,1,19,0,0,253,0,1,25,47,50,
+    3,251,1,0,0,0,3,0,1,19,0,0,252,0,1,25,47,50,3,251,1,0,0,0,4,0,1,19,0,0,251,0,1,25,3,50,2,0,0,0,
+    1,19,0,0,254,25,3,68,2,0,0,0,1,19,0,0,253,25,3,86,2,0,0,0,1,19,0,0,252,25,3,104,2,0,0,0,1,19,0,0,
+    251,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,
+    255,19,2,0,255,30,3,29,0,0,0,33,3,135,0,0,0,0,16,35,0,1,34,0,16,31,3,213,2,0,0,30,0,4,5,0,33,19,0,9,
+    1,25,3,134,0,0,0,0,16,0,1,};
+const kiln_op_table kiln_std_softmax_table = {.version = 2, .name = "softmax", .args_size = sizeof(kiln_std_softmax_args), .args = args121, .arg_count = 3, .outputs = outputs122, .output_count = 1, .requirements = requirements124, .requirement_count = 1, .variants = variants125, .variant_count = 12, .code = code126};
 
 _Static_assert(sizeof(((kiln_std_softmax_args *)0)->axis) == 4, "the table's width");
 

@@ -9,9 +9,10 @@ variants:
     needs: [subgroups]
     storages: [dense]
     when: [src.contiguous, dst.contiguous, flat, inner == 1, steps <= batch * group]
-    params: {held: true, batch: 8}
+    params: {batch: 8}
+    retired_params: held
     let: {rows: 1, across: 1, blocks: 1, team: row_team}
-    template: kernels/reduce/lines.cl
+    template: kernels/reduce/held.cl
     grid: {item: items}
     guard: false
     workgroup: [group]
@@ -26,9 +27,10 @@ variants:
     needs: [ptx]
     storages: [dense]
     when: [src.contiguous, dst.contiguous, flat, inner == 1, steps <= batch * group]
-    params: {held: true, batch: 8}
+    params: {batch: 8}
+    retired_params: held
     let: {rows: 1, across: 1, blocks: 1, team: row_team}
-    template: kernels/reduce/lines.cl
+    template: kernels/reduce/held.cl
     grid: {item: items}
     guard: false
     workgroup: [group]
@@ -37,9 +39,10 @@ variants:
     classes: [gpu]
     storages: [dense]
     when: [src.contiguous, dst.contiguous, flat, inner == 1, steps <= batch * group]
-    params: {held: true, batch: 8}
+    params: {batch: 8}
+    retired_params: held
     let: {rows: 1, across: 1, blocks: 1, team: row_team}
-    template: kernels/reduce/lines.cl
+    template: kernels/reduce/held.cl
     grid: {item: items}
     guard: false
     workgroup: [group]
@@ -57,13 +60,14 @@ extends: fold
 args:
   src: {type: tensor}
 let:
-  breadth: "reduced % 2 ? 1 : src.channels"
+  breadth: "bit(reduced, 0) ? 1 : src.channels"
   lines: "src.count ? src.count / n / breadth : 0"
   finishing_parts: parts
   flat: src.count > 0
   aligned: src.aligned && dst.aligned
   # With few rows, more work-items share each one.
-  row_team: "min(group, 1 << sum(r, min(steps, 10), ((outer < 32 * device.compute_units ? 2 : batch) << r) < steps))"
+  row_team: "min(group, next_pow2(ceil_div(steps, outer < 32 * device.compute_units ? 2 : batch)))"
+template: kernels/reduce/any_normalize.cl
 ---
 kiln: 1
 op: softmax

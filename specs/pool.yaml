@@ -41,7 +41,6 @@ require:
   - check: >-
       all(k, kernel.length, src.shape[k + 1] + (pads.length ? pads[k] + pads[k + kernel.length] : 0) + (strides.length ? strides[k] : 1) < 1 << 31)
     message: the padded input is too large for 32-bit positions
-template: kernels/reduce/pool.cl
 grid: {column: dst.width * dst.slices, y: dst.height, z: dst.depth, n: dst.batch}
 ---
 kiln: 1
@@ -50,7 +49,7 @@ doc: The largest element of each window, in one to three dimensions, or NaN if i
 extends: pooling
 args:
   src: {type: tensor, of: [FLT, char, uchar], doc: "[N, W, C], [N, H, W, C] or [N, D, H, W, C]."}
-params: {fold: max}
+template: kernels/reduce/max_pool.cl
 ---
 kiln: 1
 op: average_pool
@@ -58,4 +57,4 @@ doc: The mean of each window, in one to three dimensions.
 extends: pooling
 args:
   count_include_pad: {type: bool, default: false, doc: Count the padding as zeros instead of leaving it out.}
-params: {fold: sum}
+template: kernels/reduce/average_pool.cl

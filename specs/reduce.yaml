@@ -4,25 +4,23 @@ kiln: 1
 op: fold
 abstract: true
 axes: bdhwc
-params: {lanes: 4, group: 256, width: 8, batch: 4, stage: whole}
+params: {lanes: 4, group: 256, width: 8, batch: 4}
 let:
   # Where the reduced axes are adjacent, the tensor is [outer, n, inner].
-  n: "product(p, src.rank, reduced / (1 << p) % 2 ? src.shape[-1 - p] : 1)"
-  inner: "product(p, src.rank, reduced % (2 << p) ? 1 : src.shape[-1 - p])"
-  outer: "product(p, src.rank, reduced < (1 << p) && reduced ? src.shape[-1 - p] : 1)"
+  n: "product(p, src.rank, bit(reduced, p) ? src.shape[-1 - p] : 1)"
+  inner: "product(p, src.rank, reduced & ((2 << p) - 1) ? 1 : src.shape[-1 - p])"
+  outer: "product(p, src.rank, reduced && !(reduced >> p) ? src.shape[-1 - p] : 1)"
   flat: src.count > 0 && outer * n * inner == src.count
-  # How templates/kernels/reduce/lines.cl shares that out. `across` and `team` are rounded up to
-  # powers of two, by loops that are not unrolled: each use of a name copies its whole expression.
+  # How templates/kernels/reduce/lines/share.cl shares that out.
   rows: inner == 1
   aligned: src.aligned && (rows || dst.aligned)
   steps: "ceil_div(n, rows ? lanes : 1)"
-  across: 1 << sum(r, min(width, ceil_div(inner, lanes)), r > 0 && 64 % r == 0)
-  team: min(group / across, 1 << sum(r, min(steps, 10), (batch << r) < steps))
+  across: next_pow2(min(width, ceil_div(inner, lanes)))
+  team: min(group / across, next_pow2(ceil_div(steps, batch)))
   blocks: ceil_div(inner, across * lanes)
   parts: 1
   chunk: ceil_div(steps, parts)
   items: outer * blocks * across * team
-template: kernels/reduce/any_layout.cl
 grid: {item: "ceil_div(breadth, 4) * lines"}
 # Each op lists those of the next forms that are worth their size to it.
 ---
@@ -41,13 +39,11 @@ variants:
       partials: {type: buffer, of: int, length: outer * blocks * across * parts * lanes * 3}
     steps:
       - name: gather
-        params: {stage: gather}
-        template: kernels/reduce/lines.cl
+        template: kernels/reduce/cpu_gather.cl
         grid: {item: items * parts}
         workgroup: [1]
       - name: finish
-        params: {stage: finish}
-        template: kernels/reduce/lines.cl
+        template: kernels/reduce/cpu_finish.cl
         grid: {item: items * finishing_parts}
         workgroup: [1]
 ---
@@ -61,7 +57,7 @@ variants:
     when: [src.contiguous, dst.contiguous, flat]
     params: {lanes: 16, group: 1, width: 1, batch: 1}
     let: {across: 1, team: 1}
-    template: kernels/reduce/lines.cl
+    template: kernels/reduce/cpu.cl
     grid: {item: items}
     workgroup: ["max(1, min(16, items / (4 * device.compute_units)))"]
     tune: {lanes: [8, 16]}
@@ -89,14 +85,12 @@ variants:
       partials: {type: buffer, of: int, length: outer * blocks * across * parts * lanes * 3}
     steps:
       - name: gather
-        params: {stage: gather}
-        template: kernels/reduce/lines.cl
+        template: kernels/reduce/split_gather.cl
         grid: {item: items * parts}
         guard: false
         workgroup: [group]
       - name: finish
-        params: {stage: finish}
-        template: kernels/reduce/lines.cl
+        template: kernels/reduce/split_finish.cl
         grid: {item: items * finishing_parts}
         guard: false
         workgroup: [group]
@@ -111,7 +105,7 @@ variants:
     needs: [ptx]
     storages: [dense]
     when: [src.contiguous, dst.contiguous, flat]
-    template: kernels/reduce/lines.cl
+    template: kernels/reduce/team.cl
     grid: {item: items}
     guard: false
     workgroup: [group]
@@ -127,7 +121,7 @@ variants:
     storages: [dense]
     when: [src.contiguous, dst.contiguous, flat, inner == 1]
     let: {rows: 1, across: 1}
-    template: kernels/reduce/lines.cl
+    template: kernels/reduce/team.cl
     grid: {item: items}
     guard: false
     workgroup: [group]
@@ -141,7 +135,7 @@ variants:
     classes: [gpu]
     storages: [dense]
     when: [src.contiguous, dst.contiguous, flat]
-    template: kernels/reduce/lines.cl
+    template: kernels/reduce/team.cl
     grid: {item: items}
     guard: false
     workgroup: [group]
@@ -157,6 +151,7 @@ let:
   breadth: dst.channels
   lines: dst.batch * dst.depth * dst.height * dst.width
   finishing_parts: 1
+template: kernels/reduce/any_reduce.cl
 variants: [fold_cpu, fold_split, fold_team]
 ---
 kiln: 1
@@ -172,9 +167,9 @@ args:
     of: src
     rank: "keep_dims ? src.rank : axes.length ? src.rank - axes.length : 0"
     shape: >-
-      keep_dims ? (reduced / (1 << (src.rank - 1 - i)) % 2 ? 1 : src.shape[i]) :
-      product(p, src.rank, reduced / (1 << p) % 2 == 0 &&
-      sum(q, src.rank, q > p && reduced / (1 << q) % 2 == 0) == i ? src.shape[-1 - p] : 1)
+      keep_dims ? (bit(reduced, src.rank - 1 - i) ? 1 : src.shape[i]) :
+      product(p, src.rank, !bit(reduced, p) &&
+      sum(q, src.rank, q > p && !bit(reduced, q)) == i ? src.shape[-1 - p] : 1)
 let:
   reduced: "axes.length ? sum(j, axes.length, 1 << ((src.rank - 1 - axes[j]) % src.rank)) : (1 << src.rank) - 1"
 require:

@@ -8,128 +8,254 @@
 
 #if KILN_KERNEL == 1 /* global_max_pool.split.gather.f32.dense
  * Classes: adreno */
-#define args_aligned kiln_i0.x
-#define args_src_offset kiln_i0.y
-#define args_across kiln_i0.z
-#define args_team kiln_i0.w
-#define args_parts kiln_i1.x
-#define args_blocks kiln_i1.y
-#define args_outer kiln_i1.z
-#define args_inner kiln_i1.w
-#define args_n kiln_i2.x
-#define args_chunk kiln_i2.y
-#define args_steps kiln_i2.z
-#define args_rows kiln_i2.w
+#define args_across kiln_i0.x
+#define args_team kiln_i0.y
+#define args_parts kiln_i0.z
+#define args_blocks kiln_i0.w
+#define args_outer kiln_i1.x
+#define args_inner kiln_i1.y
+#define args_n kiln_i1.z
+#define args_steps kiln_i1.w
+#define args_rows kiln_i2.x
+#define args_aligned kiln_i2.y
+#define args_src_offset kiln_i2.z
+#define args_chunk kiln_i2.w
 #define args_partials_offset kiln_i3.x
+#define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
 #define KILN_ARGS args_src, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3
 
 typedef float4 fold_vector;
 typedef int4 fold_index;
-typedef struct {
-  fold_vector best;
-} fold_state;
-#define FOLD_EMPTY (fold_state){(fold_vector)(-INFINITY)}
+typedef struct { fold_vector best; } fold_state;
+#define FOLD_EMPTY (fold_state){(fold_vector)((-INFINITY))}
+#define FOLD_SINGLE(x) (fold_state){x}
+
 fold_state fold_merge(fold_state a, fold_state b) {
   a.best = b.best > a.best || isnan(b.best) ? b.best : a.best;
   return a;
 }
-fold_state fold_add(fold_state a, fold_vector x, int count) {
-  fold_state b = {(fold_vector)(x)};
+
+KILN_INLINE fold_vector fold_result(KILN_PARAMS, fold_state a) { return a.best; }
+KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
+  const fold_index lane = (fold_index)(0, 1, 2, 3);
+  fold_state b = FOLD_SINGLE(x);
   if (count < 4) {
-    b.best = (fold_index)(0, 1, 2, 3) < count ? b.best : FOLD_EMPTY.best;
+    b.best = lane < count ? b.best : FOLD_EMPTY.best;
   }
   return fold_merge(a, b);
 }
 
-float4 load_src(KILN_PARAMS, int i, int count) {
+KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
+  fold_state b;
+  b.best = a.best.s1032;
+  a = fold_merge(a, b);
+  b.best = a.best.s2301;
+  a = fold_merge(a, b);
+  return a;
+}
+
+typedef struct {
+  int member, part; // Its place in its team, and the team's part of the line.
+  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
+  int row, column;  // Of its first lane, along outer and inner.
+  int base;         // The address of the line's first element.
+  int first, end;   // Its steps, which lie `args.team` apart.
+  bool active;      // False for the work-items that only fill up the last group.
+} line_share;
+
+KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
+  line_share mine;
+  const int side = worker % args_across, team = worker / args_across / args_team, block = team / parts;
+  mine.member = worker / args_across % args_team;
+  mine.part = team % parts;
+  mine.partials = block * args_parts * args_across + side;
+  mine.row = block / args_blocks;
+  mine.column = (block % args_blocks * args_across + side) * 4;
+  mine.active = mine.row < args_outer && mine.column < args_inner;
+  mine.base = mine.active ? mine.row * args_n * args_inner + mine.column : 0;
+  mine.first = mine.part * chunk + mine.member;
+  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;
+  return mine;
+}
+
+KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
+  return mine.base + step * (args_rows ? 4 : args_inner);
+}
+
+KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
+  return args_rows ? args_n - step * 4 : args_inner - mine.column;
+}
+
+fold_vector load_src(KILN_PARAMS, int i, int count) {
   if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
   float x[4];
   for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
   return vload4(0, x);
+}
+
+KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
+#pragma unroll
+  for (int k = 0, step = start; k < 4; k++, step += args_team)
+    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+}
+
+KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
+#pragma unroll
+  for (int k = 0, step = start; k < 4; k++, step += args_team)
+    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, args_rows);
+  return a;
+}
+
+typedef struct {
+  float4 best[256];
+} team_memory;
+
+KILN_INLINE int place_in_group(void) { return get_local_id(0); }
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  fold_state b;
+  int distance = args_across;
+  for (; distance < args_across * args_team; distance *= 2) {
+    shared->best[id] = a.best;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    b.best = shared->best[id ^ distance];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    a = fold_merge(a, b);
+  }
+  return a;
+}
+
+KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  if (args_rows) a = fold_merge_lanes(a);
+  return merge_team(KILN_ARGS, a, id, shared);
 }
 
 __kernel void kiln_global_max_pool_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
 {
 int item = (int)get_global_id(0);
-const int id = get_local_id(0);
-__local float4 shared_best[256];
-int rest = item / 256 * 256 + id;
-const int side = rest % args_across, member = (rest /= args_across) % args_team;
-rest /= args_team;
-const int part = rest % args_parts;
-rest /= args_parts;
-const int row = rest / args_blocks, column = (rest % args_blocks * args_across + side) * 4;
-const bool active = row < args_outer && column < args_inner;
-const int base = active ? row * args_n * args_inner + column : 0;
-const int first = part * args_chunk + member;
-const int end = active ? min(args_steps, (part + 1) * args_chunk) : 0;
+__local team_memory shared;
+const int id = place_in_group();
+const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, args_parts, args_chunk);
+
 fold_vector batch[4];
 fold_state a = FOLD_EMPTY;
-for (int start = first; start < end; start += 4 * args_team) {
-#pragma unroll
-for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
-  batch[k] = load_src(KILN_ARGS, base + j * (args_rows ? 4 : args_inner), (args_rows ? args_n - j * 4 : args_inner - column));
-#pragma unroll
-for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
-{
-  a = fold_add(a, batch[k], (args_rows ? args_n - j * 4 : args_inner - column));
+for (int start = mine.first; start < mine.end; start += 4 * args_team) {
+  load_batch(KILN_ARGS, mine, start, batch);
+  a = fold_batch(KILN_ARGS, mine, start, batch, a);
 }
-}
-if (args_rows) {
-  a = fold_merge(a, (fold_state){(fold_vector)(a.best.s1032)});
-  a = fold_merge(a, (fold_state){(fold_vector)(a.best.s2301)});
-}
-{
-int distance = args_across;
-for (; distance < args_across * args_team; distance *= 2) {
-  fold_state b;
-  shared_best[id] = a.best;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  b.best = shared_best[id ^ distance];
-  barrier(CLK_LOCAL_MEM_FENCE);
-  a = fold_merge(a, b);
-}
-}
-__global fold_state *partials = (__global fold_state *)(args_partials + args_partials_offset) + rest * args_parts * args_across + side;
-if (member == 0 && active) partials[part * args_across] = a;
+a = merge_line(KILN_ARGS, a, id, &shared);
+
+__global fold_state *partials = (__global fold_state *)(args_partials + args_partials_offset) + mine.partials;
+if (mine.member == 0 && mine.active) partials[mine.part * args_across] = a;
 }
 #endif
 
 #if KILN_KERNEL == 2 /* global_max_pool.split.finish.f32.dense
  * Classes: adreno */
-#define args_aligned kiln_i0.x
-#define args_dst_offset kiln_i0.y
-#define args_across kiln_i0.z
-#define args_team kiln_i0.w
-#define args_blocks kiln_i1.x
-#define args_outer kiln_i1.y
-#define args_inner kiln_i1.z
-#define args_partials_offset kiln_i1.w
-#define args_parts kiln_i2.x
+#define args_across kiln_i0.x
+#define args_team kiln_i0.y
+#define args_parts kiln_i0.z
+#define args_blocks kiln_i0.w
+#define args_outer kiln_i1.x
+#define args_inner kiln_i1.y
+#define args_n kiln_i1.z
+#define args_steps kiln_i1.w
+#define args_rows kiln_i2.x
+#define args_aligned kiln_i2.y
+#define args_dst_offset kiln_i2.z
+#define args_partials_offset kiln_i2.w
+#define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2
 #define KILN_ARGS args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2
 
 typedef float4 fold_vector;
 typedef int4 fold_index;
-typedef struct {
-  fold_vector best;
-} fold_state;
-#define FOLD_EMPTY (fold_state){(fold_vector)(-INFINITY)}
+typedef struct { fold_vector best; } fold_state;
+#define FOLD_EMPTY (fold_state){(fold_vector)((-INFINITY))}
+#define FOLD_SINGLE(x) (fold_state){x}
+
 fold_state fold_merge(fold_state a, fold_state b) {
   a.best = b.best > a.best || isnan(b.best) ? b.best : a.best;
   return a;
 }
-fold_state fold_add(fold_state a, fold_vector x, int count) {
-  fold_state b = {(fold_vector)(x)};
+
+KILN_INLINE fold_vector fold_result(KILN_PARAMS, fold_state a) { return a.best; }
+KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
+  const fold_index lane = (fold_index)(0, 1, 2, 3);
+  fold_state b = FOLD_SINGLE(x);
   if (count < 4) {
-    b.best = (fold_index)(0, 1, 2, 3) < count ? b.best : FOLD_EMPTY.best;
+    b.best = lane < count ? b.best : FOLD_EMPTY.best;
   }
   return fold_merge(a, b);
 }
 
+KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
+  fold_state b;
+  b.best = a.best.s1032;
+  a = fold_merge(a, b);
+  b.best = a.best.s2301;
+  a = fold_merge(a, b);
+  return a;
+}
+
+typedef struct {
+  int member, part; // Its place in its team, and the team's part of the line.
+  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
+  int row, column;  // Of its first lane, along outer and inner.
+  int base;         // The address of the line's first element.
+  int first, end;   // Its steps, which lie `args.team` apart.
+  bool active;      // False for the work-items that only fill up the last group.
+} line_share;
+
+KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
+  line_share mine;
+  const int side = worker % args_across, team = worker / args_across / args_team, block = team / parts;
+  mine.member = worker / args_across % args_team;
+  mine.part = team % parts;
+  mine.partials = block * args_parts * args_across + side;
+  mine.row = block / args_blocks;
+  mine.column = (block % args_blocks * args_across + side) * 4;
+  mine.active = mine.row < args_outer && mine.column < args_inner;
+  mine.base = mine.active ? mine.row * args_n * args_inner + mine.column : 0;
+  mine.first = mine.part * chunk + mine.member;
+  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;
+  return mine;
+}
+
+KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
+  return mine.base + step * (args_rows ? 4 : args_inner);
+}
+
+KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
+  return args_rows ? args_n - step * 4 : args_inner - mine.column;
+}
+
+typedef struct {
+  float4 best[256];
+} team_memory;
+
+KILN_INLINE int place_in_group(void) { return get_local_id(0); }
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  fold_state b;
+  int distance = args_across;
+  for (; distance < args_across * args_team; distance *= 2) {
+    shared->best[id] = a.best;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    b.best = shared->best[id ^ distance];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    a = fold_merge(a, b);
+  }
+  return a;
+}
+
+KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  if (args_rows) a = fold_merge_lanes(a);
+  return merge_team(KILN_ARGS, a, id, shared);
+}
+
 void store_dst(KILN_PARAMS, float4 value, int i, int count) {
-  if (count >= 4 && args_aligned) {
+  const bool whole = count >= 4 && args_aligned;
+  if (whole) {
     (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
     return;
   }
@@ -141,78 +267,152 @@ void store_dst(KILN_PARAMS, float4 value, int i, int count) {
   }
 }
 
+KILN_INLINE void store_result(KILN_PARAMS, line_share mine, fold_state a) {
+  if (mine.member == 0 && mine.active)
+    store_dst(KILN_ARGS, convert_float4(fold_result(KILN_ARGS, a)), mine.row * args_inner + mine.column, args_inner - mine.column);
+}
+
 __kernel void kiln_global_max_pool_finish(__global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)
 {
 int item = (int)get_global_id(0);
-const int id = get_local_id(0);
-__local float4 shared_best[256];
-int rest = item / 256 * 256 + id;
-const int side = rest % args_across, member = (rest /= args_across) % args_team;
-rest /= args_team;
-const int row = rest / args_blocks, column = (rest % args_blocks * args_across + side) * 4;
-const bool active = row < args_outer && column < args_inner;
+__local team_memory shared;
+const int id = place_in_group();
+const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, 1, args_steps);
+const __global fold_state *partials = (const __global fold_state *)(args_partials + args_partials_offset) + mine.partials;
 fold_state a = FOLD_EMPTY;
-const __global fold_state *partials = (const __global fold_state *)(args_partials + args_partials_offset) + rest * args_parts * args_across + side;
-for (int p = member; active && p < args_parts; p += args_team) a = fold_merge(a, partials[p * args_across]);
-{
-int distance = args_across;
-for (; distance < args_across * args_team; distance *= 2) {
-  fold_state b;
-  shared_best[id] = a.best;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  b.best = shared_best[id ^ distance];
-  barrier(CLK_LOCAL_MEM_FENCE);
-  a = fold_merge(a, b);
-}
-}
-if (member == 0 && active)
-  store_dst(KILN_ARGS, convert_float4(a.best), row * args_inner + column, args_inner - column);
+for (int part = mine.member; mine.active && part < args_parts; part += args_team)
+  a = fold_merge(a, partials[part * args_across]);
+a = merge_team(KILN_ARGS, a, id, &shared);
+
+store_result(KILN_ARGS, mine, a);
 }
 #endif
 
 #if KILN_KERNEL == 3 /* global_max_pool.team.f32.dense
  * Classes: adreno */
-#define args_aligned kiln_i0.x
-#define args_src_offset kiln_i0.y
-#define args_dst_offset kiln_i0.z
-#define args_across kiln_i0.w
-#define args_team kiln_i1.x
-#define args_blocks kiln_i1.y
-#define args_outer kiln_i1.z
-#define args_inner kiln_i1.w
-#define args_n kiln_i2.x
-#define args_steps kiln_i2.y
-#define args_rows kiln_i2.z
+#define args_across kiln_i0.x
+#define args_team kiln_i0.y
+#define args_blocks kiln_i0.z
+#define args_outer kiln_i0.w
+#define args_inner kiln_i1.x
+#define args_n kiln_i1.y
+#define args_steps kiln_i1.z
+#define args_rows kiln_i1.w
+#define args_aligned kiln_i2.x
+#define args_src_offset kiln_i2.y
+#define args_dst_offset kiln_i2.z
+#define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2
 #define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2
 
 typedef float4 fold_vector;
 typedef int4 fold_index;
-typedef struct {
-  fold_vector best;
-} fold_state;
-#define FOLD_EMPTY (fold_state){(fold_vector)(-INFINITY)}
+typedef struct { fold_vector best; } fold_state;
+#define FOLD_EMPTY (fold_state){(fold_vector)((-INFINITY))}
+#define FOLD_SINGLE(x) (fold_state){x}
+
 fold_state fold_merge(fold_state a, fold_state b) {
   a.best = b.best > a.best || isnan(b.best) ? b.best : a.best;
   return a;
 }
-fold_state fold_add(fold_state a, fold_vector x, int count) {
-  fold_state b = {(fold_vector)(x)};
+
+KILN_INLINE fold_vector fold_result(KILN_PARAMS, fold_state a) { return a.best; }
+KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
+  const fold_index lane = (fold_index)(0, 1, 2, 3);
+  fold_state b = FOLD_SINGLE(x);
   if (count < 4) {
-    b.best = (fold_index)(0, 1, 2, 3) < count ? b.best : FOLD_EMPTY.best;
+    b.best = lane < count ? b.best : FOLD_EMPTY.best;
   }
   return fold_merge(a, b);
 }
 
-float4 load_src(KILN_PARAMS, int i, int count) {
+KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
+  fold_state b;
+  b.best = a.best.s1032;
+  a = fold_merge(a, b);
+  b.best = a.best.s2301;
+  a = fold_merge(a, b);
+  return a;
+}
+
+typedef struct {
+  int member, part; // Its place in its team, and the team's part of the line.
+  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
+  int row, column;  // Of its first lane, along outer and inner.
+  int base;         // The address of the line's first element.
+  int first, end;   // Its steps, which lie `args.team` apart.
+  bool active;      // False for the work-items that only fill up the last group.
+} line_share;
+
+KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
+  line_share mine;
+  const int side = worker % args_across, team = worker / args_across / args_team, block = team / parts;
+  mine.member = worker / args_across % args_team;
+  mine.part = team % parts;
+  mine.partials = block * 1 * args_across + side;
+  mine.row = block / args_blocks;
+  mine.column = (block % args_blocks * args_across + side) * 4;
+  mine.active = mine.row < args_outer && mine.column < args_inner;
+  mine.base = mine.active ? mine.row * args_n * args_inner + mine.column : 0;
+  mine.first = mine.part * chunk + mine.member;
+  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;
+  return mine;
+}
+
+KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
+  return mine.base + step * (args_rows ? 4 : args_inner);
+}
+
+KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
+  return args_rows ? args_n - step * 4 : args_inner - mine.column;
+}
+
+fold_vector load_src(KILN_PARAMS, int i, int count) {
   if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
   float x[4];
   for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
   return vload4(0, x);
 }
 
+KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
+#pragma unroll
+  for (int k = 0, step = start; k < 4; k++, step += args_team)
+    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+}
+
+KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
+#pragma unroll
+  for (int k = 0, step = start; k < 4; k++, step += args_team)
+    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, args_rows);
+  return a;
+}
+
+typedef struct {
+  float4 best[256];
+} team_memory;
+
+KILN_INLINE int place_in_group(void) { return get_local_id(0); }
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  fold_state b;
+  int distance = args_across;
+  for (; distance < args_across * args_team; distance *= 2) {
+    shared->best[id] = a.best;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    b.best = shared->best[id ^ distance];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    a = fold_merge(a, b);
+  }
+  return a;
+}
+
+KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  if (args_rows) a = fold_merge_lanes(a);
+  return merge_team(KILN_ARGS, a, id, shared);
+}
+
 void store_dst(KILN_PARAMS, float4 value, int i, int count) {
-  if (count >= 4 && args_aligned) {
+  const bool whole = count >= 4 && args_aligned;
+  if (whole) {
     (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
     return;
   }
@@ -224,47 +424,26 @@ void store_dst(KILN_PARAMS, float4 value, int i, int count) {
   }
 }
 
+KILN_INLINE void store_result(KILN_PARAMS, line_share mine, fold_state a) {
+  if (mine.member == 0 && mine.active)
+    store_dst(KILN_ARGS, convert_float4(fold_result(KILN_ARGS, a)), mine.row * args_inner + mine.column, args_inner - mine.column);
+}
+
 __kernel void kiln_global_max_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)
 {
 int item = (int)get_global_id(0);
-const int id = get_local_id(0);
-__local float4 shared_best[256];
-int rest = item / 256 * 256 + id;
-const int side = rest % args_across, member = (rest /= args_across) % args_team;
-rest /= args_team;
-const int row = rest / args_blocks, column = (rest % args_blocks * args_across + side) * 4;
-const bool active = row < args_outer && column < args_inner;
-const int base = active ? row * args_n * args_inner + column : 0;
-const int first = member;
-const int end = active ? args_steps : 0;
+__local team_memory shared;
+const int id = place_in_group();
+const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, 1, args_steps);
+
 fold_vector batch[4];
 fold_state a = FOLD_EMPTY;
-for (int start = first; start < end; start += 4 * args_team) {
-#pragma unroll
-for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
-  batch[k] = load_src(KILN_ARGS, base + j * (args_rows ? 4 : args_inner), (args_rows ? args_n - j * 4 : args_inner - column));
-#pragma unroll
-for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
-{
-  a = fold_add(a, batch[k], (args_rows ? args_n - j * 4 : args_inner - column));
+for (int start = mine.first; start < mine.end; start += 4 * args_team) {
+  load_batch(KILN_ARGS, mine, start, batch);
+  a = fold_batch(KILN_ARGS, mine, start, batch, a);
 }
-}
-if (args_rows) {
-  a = fold_merge(a, (fold_state){(fold_vector)(a.best.s1032)});
-  a = fold_merge(a, (fold_state){(fold_vector)(a.best.s2301)});
-}
-{
-int distance = args_across;
-for (; distance < args_across * args_team; distance *= 2) {
-  fold_state b;
-  shared_best[id] = a.best;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  b.best = shared_best[id ^ distance];
-  barrier(CLK_LOCAL_MEM_FENCE);
-  a = fold_merge(a, b);
-}
-}
-if (member == 0 && active)
-  store_dst(KILN_ARGS, convert_float4(a.best), row * args_inner + column, args_inner - column);
+a = merge_line(KILN_ARGS, a, id, &shared);
+
+store_result(KILN_ARGS, mine, a);
 }
 #endif

@@ -8,45 +8,128 @@
 
 #if KILN_KERNEL == 1 /* rms_norm.held.f32.dense
  * Classes: adreno */
-#define args_aligned kiln_i0.x
-#define args_src_offset kiln_i0.y
-#define args_scale_offset kiln_i0.z
-#define args_dst_offset kiln_i0.w
-#define args_team kiln_i1.x
-#define args_outer kiln_i1.y
-#define args_n kiln_i1.z
-#define args_steps kiln_i1.w
+#define args_n kiln_i0.x
+#define args_team kiln_i0.y
+#define args_outer kiln_i0.z
+#define args_steps kiln_i0.w
+#define args_aligned kiln_i1.x
+#define args_src_offset kiln_i1.y
+#define args_scale_offset kiln_i1.z
+#define args_dst_offset kiln_i1.w
 #define args_scale_present kiln_i2.x
 #define args_epsilon kiln_f0.x
+#define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0
 #define KILN_ARGS args_src, args_scale, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_f0
 
 typedef float4 fold_vector;
 typedef int4 fold_index;
-typedef struct {
-  fold_vector sum;
-} fold_state;
+typedef struct { fold_vector sum; } fold_state;
 #define FOLD_EMPTY (fold_state){(fold_vector)(0)}
+#define FOLD_SINGLE(x) (fold_state){x * x}
+
 fold_state fold_merge(fold_state a, fold_state b) {
   a.sum += b.sum;
   return a;
 }
-fold_state fold_add(fold_state a, fold_vector x, int count) {
-  fold_state b = {(fold_vector)(x * x)};
+
+KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return rsqrt(a.sum / (float)args_n + args_epsilon); }
+KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return x * factor; }
+KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
+  const fold_index lane = (fold_index)(0, 1, 2, 3);
+  fold_state b = FOLD_SINGLE(x);
   if (count < 4) {
-    b.sum = (fold_index)(0, 1, 2, 3) < count ? b.sum : FOLD_EMPTY.sum;
+    b.sum = lane < count ? b.sum : FOLD_EMPTY.sum;
   }
   return fold_merge(a, b);
 }
 
-float4 load_src(KILN_PARAMS, int i, int count) {
+KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
+  fold_state b;
+  b.sum = a.sum.s1032;
+  a = fold_merge(a, b);
+  b.sum = a.sum.s2301;
+  a = fold_merge(a, b);
+  return a;
+}
+
+typedef struct {
+  int member, part; // Its place in its team, and the team's part of the line.
+  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
+  int row, column;  // Of its first lane, along outer and inner.
+  int base;         // The address of the line's first element.
+  int first, end;   // Its steps, which lie `args.team` apart.
+  bool active;      // False for the work-items that only fill up the last group.
+} line_share;
+
+KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
+  line_share mine;
+  const int side = worker % 1, team = worker / 1 / args_team, block = team / parts;
+  mine.member = worker / 1 % args_team;
+  mine.part = team % parts;
+  mine.partials = block * 1 * 1 + side;
+  mine.row = block / 1;
+  mine.column = (block % 1 * 1 + side) * 4;
+  mine.active = mine.row < args_outer && mine.column < 1;
+  mine.base = mine.active ? mine.row * args_n * 1 + mine.column : 0;
+  mine.first = mine.part * chunk + mine.member;
+  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;
+  return mine;
+}
+
+KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
+  return mine.base + step * (1 ? 4 : 1);
+}
+
+KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
+  return 1 ? args_n - step * 4 : 1 - mine.column;
+}
+
+fold_vector load_src(KILN_PARAMS, int i, int count) {
   if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
   float x[4];
   for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
   return vload4(0, x);
 }
 
-float4 load_scale(KILN_PARAMS, int i, int count) {
+KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
+#pragma unroll
+  for (int k = 0, step = start; k < 8; k++, step += args_team)
+    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+}
+
+KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
+#pragma unroll
+  for (int k = 0, step = start; k < 8; k++, step += args_team)
+    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, 1);
+  return a;
+}
+
+typedef struct {
+  float sum[256];
+} team_memory;
+
+KILN_INLINE int place_in_group(void) { return get_local_id(0); }
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  fold_state b;
+  int distance = 1;
+  for (; distance < 1 * args_team; distance *= 2) {
+    shared->sum[id] = a.sum.s0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    b.sum = shared->sum[id ^ distance];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    a = fold_merge(a, b);
+  }
+  return a;
+}
+
+KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  if (1) a = fold_merge_lanes(a);
+  a.sum = a.sum.s0;
+  return merge_team(KILN_ARGS, a, id, shared);
+}
+
+fold_vector load_scale(KILN_PARAMS, int i, int count) {
   if (args_aligned) return (*(__global const float4 *)(args_scale + args_scale_offset + i));
   float x[4];
   for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_scale + args_scale_offset + (i + k))) : 0;
@@ -54,7 +137,8 @@ float4 load_scale(KILN_PARAMS, int i, int count) {
 }
 
 void store_dst(KILN_PARAMS, float4 value, int i, int count) {
-  if (count >= 4 && args_aligned) {
+  const bool whole = count >= 4 && args_aligned;
+  if (whole) {
     (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
     return;
   }
@@ -66,104 +150,156 @@ void store_dst(KILN_PARAMS, float4 value, int i, int count) {
   }
 }
 
+KILN_INLINE void normalize_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a, fold_vector factor) {
+#pragma unroll
+  for (int k = 0, step = start; k < 8; k++, step += args_team) if (step < mine.end) {
+    const int count = step_lanes(KILN_ARGS, mine, step);
+    fold_vector x = fold_apply(a, factor, batch[k]);
+    const int place = 1 ? step * 4 : mine.column;
+    if (args_scale_present) x *= load_scale(KILN_ARGS, place, count);
+    store_dst(KILN_ARGS, x, step_address(KILN_ARGS, mine, step), count);
+  }
+}
+
 __kernel void kiln_rms_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0)
 {
 int item = (int)get_global_id(0);
-const int id = get_local_id(0);
-__local float shared_sum[256];
-int rest = item / 256 * 256 + id;
-const int side = rest % 1, member = (rest /= 1) % args_team;
-rest /= args_team;
-const int row = rest / 1, column = (rest % 1 * 1 + side) * 4;
-const bool active = row < args_outer && column < 1;
-const int base = active ? row * args_n * 1 + column : 0;
-const int first = member;
-const int end = active ? args_steps : 0;
-fold_vector batch[8];
-fold_state a = FOLD_EMPTY;
-{
-const int start = first;
-#pragma unroll
-for (int k = 0, j = start; k < 8; k++, j += args_team) if (j < end)
-  batch[k] = load_src(KILN_ARGS, base + j * 4, args_n - j * 4);
-#pragma unroll
-for (int k = 0, j = start; k < 8; k++, j += args_team) if (j < end)
-{
-  a = fold_add(a, batch[k], args_n - j * 4);
-}
-}
-if (1) {
-  a = fold_merge(a, (fold_state){(fold_vector)(a.sum.s1032)});
-  a = fold_merge(a, (fold_state){(fold_vector)(a.sum.s2301)});
-  a.sum = a.sum.s0;
-}
-{
-int distance = 1;
-for (; distance < 1 * args_team; distance *= 2) {
-  fold_state b;
-  shared_sum[id] = a.sum.s0;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  b.sum = shared_sum[id ^ distance];
-  barrier(CLK_LOCAL_MEM_FENCE);
-  a = fold_merge(a, b);
-}
-}
-const fold_vector factor = rsqrt(a.sum / (float)args_n + args_epsilon);
-{
-const int start = first;
-#pragma unroll
-for (int k = 0, j = start; k < 8; k++, j += args_team) if (j < end)
-{
-  fold_vector x = batch[k];
-  x = x * factor;
-  if (args_scale_present) x *= load_scale(KILN_ARGS, j * 4, args_n - j * 4);
-  store_dst(KILN_ARGS, x, base + j * 4, args_n - j * 4);
-}
-}
+__local team_memory shared;
+const int id = place_in_group();
+const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, 1, args_steps);
+
+fold_vector held[8];
+load_batch(KILN_ARGS, mine, mine.first, held);
+fold_state a = fold_batch(KILN_ARGS, mine, mine.first, held, FOLD_EMPTY);
+a = merge_line(KILN_ARGS, a, id, &shared);
+normalize_batch(KILN_ARGS, mine, mine.first, held, a, fold_factor(KILN_ARGS, a));
 }
 #endif
 
 #if KILN_KERNEL == 2 /* rms_norm.team.f32.dense
  * Classes: adreno */
-#define args_aligned kiln_i0.x
-#define args_src_offset kiln_i0.y
-#define args_scale_offset kiln_i0.z
-#define args_dst_offset kiln_i0.w
-#define args_team kiln_i1.x
-#define args_outer kiln_i1.y
-#define args_n kiln_i1.z
-#define args_steps kiln_i1.w
+#define args_n kiln_i0.x
+#define args_team kiln_i0.y
+#define args_outer kiln_i0.z
+#define args_steps kiln_i0.w
+#define args_aligned kiln_i1.x
+#define args_src_offset kiln_i1.y
+#define args_scale_offset kiln_i1.z
+#define args_dst_offset kiln_i1.w
 #define args_scale_present kiln_i2.x
 #define args_epsilon kiln_f0.x
+#define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0
 #define KILN_ARGS args_src, args_scale, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_f0
 
 typedef float4 fold_vector;
 typedef int4 fold_index;
-typedef struct {
-  fold_vector sum;
-} fold_state;
+typedef struct { fold_vector sum; } fold_state;
 #define FOLD_EMPTY (fold_state){(fold_vector)(0)}
+#define FOLD_SINGLE(x) (fold_state){x * x}
+
 fold_state fold_merge(fold_state a, fold_state b) {
   a.sum += b.sum;
   return a;
 }
-fold_state fold_add(fold_state a, fold_vector x, int count) {
-  fold_state b = {(fold_vector)(x * x)};
+
+KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return rsqrt(a.sum / (float)args_n + args_epsilon); }
+KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return x * factor; }
+KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
+  const fold_index lane = (fold_index)(0, 1, 2, 3);
+  fold_state b = FOLD_SINGLE(x);
   if (count < 4) {
-    b.sum = (fold_index)(0, 1, 2, 3) < count ? b.sum : FOLD_EMPTY.sum;
+    b.sum = lane < count ? b.sum : FOLD_EMPTY.sum;
   }
   return fold_merge(a, b);
 }
 
-float4 load_src(KILN_PARAMS, int i, int count) {
+KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
+  fold_state b;
+  b.sum = a.sum.s1032;
+  a = fold_merge(a, b);
+  b.sum = a.sum.s2301;
+  a = fold_merge(a, b);
+  return a;
+}
+
+typedef struct {
+  int member, part; // Its place in its team, and the team's part of the line.
+  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
+  int row, column;  // Of its first lane, along outer and inner.
+  int base;         // The address of the line's first element.
+  int first, end;   // Its steps, which lie `args.team` apart.
+  bool active;      // False for the work-items that only fill up the last group.
+} line_share;
+
+KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
+  line_share mine;
+  const int side = worker % 1, team = worker / 1 / args_team, block = team / parts;
+  mine.member = worker / 1 % args_team;
+  mine.part = team % parts;
+  mine.partials = block * 1 * 1 + side;
+  mine.row = block / 1;
+  mine.column = (block % 1 * 1 + side) * 4;
+  mine.active = mine.row < args_outer && mine.column < 1;
+  mine.base = mine.active ? mine.row * args_n * 1 + mine.column : 0;
+  mine.first = mine.part * chunk + mine.member;
+  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;
+  return mine;
+}
+
+KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
+  return mine.base + step * (1 ? 4 : 1);
+}
+
+KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
+  return 1 ? args_n - step * 4 : 1 - mine.column;
+}
+
+fold_vector load_src(KILN_PARAMS, int i, int count) {
   if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
   float x[4];
   for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
   return vload4(0, x);
 }
 
-float4 load_scale(KILN_PARAMS, int i, int count) {
+KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
+#pragma unroll
+  for (int k = 0, step = start; k < 4; k++, step += args_team)
+    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+}
+
+KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
+#pragma unroll
+  for (int k = 0, step = start; k < 4; k++, step += args_team)
+    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, 1);
+  return a;
+}
+
+typedef struct {
+  float sum[256];
+} team_memory;
+
+KILN_INLINE int place_in_group(void) { return get_local_id(0); }
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  fold_state b;
+  int distance = 1;
+  for (; distance < 1 * args_team; distance *= 2) {
+    shared->sum[id] = a.sum.s0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    b.sum = shared->sum[id ^ distance];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    a = fold_merge(a, b);
+  }
+  return a;
+}
+
+KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  if (1) a = fold_merge_lanes(a);
+  a.sum = a.sum.s0;
+  return merge_team(KILN_ARGS, a, id, shared);
+}
+
+fold_vector load_scale(KILN_PARAMS, int i, int count) {
   if (args_aligned) return (*(__global const float4 *)(args_scale + args_scale_offset + i));
   float x[4];
   for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_scale + args_scale_offset + (i + k))) : 0;
@@ -171,7 +307,8 @@ float4 load_scale(KILN_PARAMS, int i, int count) {
 }
 
 void store_dst(KILN_PARAMS, float4 value, int i, int count) {
-  if (count >= 4 && args_aligned) {
+  const bool whole = count >= 4 && args_aligned;
+  if (whole) {
     (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
     return;
   }
@@ -183,60 +320,36 @@ void store_dst(KILN_PARAMS, float4 value, int i, int count) {
   }
 }
 
+KILN_INLINE void normalize_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a, fold_vector factor) {
+#pragma unroll
+  for (int k = 0, step = start; k < 4; k++, step += args_team) if (step < mine.end) {
+    const int count = step_lanes(KILN_ARGS, mine, step);
+    fold_vector x = fold_apply(a, factor, batch[k]);
+    const int place = 1 ? step * 4 : mine.column;
+    if (args_scale_present) x *= load_scale(KILN_ARGS, place, count);
+    store_dst(KILN_ARGS, x, step_address(KILN_ARGS, mine, step), count);
+  }
+}
+
 __kernel void kiln_rms_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0)
 {
 int item = (int)get_global_id(0);
-const int id = get_local_id(0);
-__local float shared_sum[256];
-int rest = item / 256 * 256 + id;
-const int side = rest % 1, member = (rest /= 1) % args_team;
-rest /= args_team;
-const int row = rest / 1, column = (rest % 1 * 1 + side) * 4;
-const bool active = row < args_outer && column < 1;
-const int base = active ? row * args_n * 1 + column : 0;
-const int first = member;
-const int end = active ? args_steps : 0;
+__local team_memory shared;
+const int id = place_in_group();
+const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, 1, args_steps);
+
 fold_vector batch[4];
 fold_state a = FOLD_EMPTY;
-for (int start = first; start < end; start += 4 * args_team) {
-#pragma unroll
-for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
-  batch[k] = load_src(KILN_ARGS, base + j * 4, args_n - j * 4);
-#pragma unroll
-for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
-{
-  a = fold_add(a, batch[k], args_n - j * 4);
+for (int start = mine.first; start < mine.end; start += 4 * args_team) {
+  load_batch(KILN_ARGS, mine, start, batch);
+  a = fold_batch(KILN_ARGS, mine, start, batch, a);
 }
-}
-if (1) {
-  a = fold_merge(a, (fold_state){(fold_vector)(a.sum.s1032)});
-  a = fold_merge(a, (fold_state){(fold_vector)(a.sum.s2301)});
-  a.sum = a.sum.s0;
-}
-{
-int distance = 1;
-for (; distance < 1 * args_team; distance *= 2) {
-  fold_state b;
-  shared_sum[id] = a.sum.s0;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  b.sum = shared_sum[id ^ distance];
-  barrier(CLK_LOCAL_MEM_FENCE);
-  a = fold_merge(a, b);
-}
-}
-const fold_vector factor = rsqrt(a.sum / (float)args_n + args_epsilon);
-for (int start = first; start < end; start += 4 * args_team) {
-#pragma unroll
-for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
-  batch[k] = load_src(KILN_ARGS, base + j * 4, args_n - j * 4);
-#pragma unroll
-for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
-{
-  fold_vector x = batch[k];
-  x = x * factor;
-  if (args_scale_present) x *= load_scale(KILN_ARGS, j * 4, args_n - j * 4);
-  store_dst(KILN_ARGS, x, base + j * 4, args_n - j * 4);
-}
+a = merge_line(KILN_ARGS, a, id, &shared);
+
+const fold_vector factor = fold_factor(KILN_ARGS, a);
+for (int start = mine.first; start < mine.end; start += 4 * args_team) {
+  load_batch(KILN_ARGS, mine, start, batch);
+  normalize_batch(KILN_ARGS, mine, start, batch, a, factor);
 }
 }
 #endif

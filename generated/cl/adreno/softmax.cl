@@ -8,47 +8,137 @@
 
 #if KILN_KERNEL == 1 /* softmax.held.f32.dense
  * Classes: adreno */
-#define args_aligned kiln_i0.x
-#define args_src_offset kiln_i0.y
-#define args_dst_offset kiln_i0.z
-#define args_team kiln_i0.w
-#define args_outer kiln_i1.x
-#define args_n kiln_i1.y
-#define args_steps kiln_i1.z
+#define args_team kiln_i0.x
+#define args_outer kiln_i0.y
+#define args_n kiln_i0.z
+#define args_steps kiln_i0.w
+#define args_aligned kiln_i1.x
+#define args_src_offset kiln_i1.y
+#define args_dst_offset kiln_i1.z
+#define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1
 #define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1
 
 typedef float4 fold_vector;
 typedef int4 fold_index;
-typedef struct {
-  fold_vector top;
-  fold_vector sum;
-} fold_state;
+typedef struct { fold_vector top, sum; } fold_state;
 #define FOLD_EMPTY (fold_state){(fold_vector)(-FLT_MAX), (fold_vector)(0)}
+#define FOLD_SINGLE(x) (fold_state){x, (fold_vector)(1)}
+
+#define fold_exp exp
 fold_state fold_merge(fold_state a, fold_state b) {
-  const fold_vector ratio = exp(-fabs(a.top - b.top));
+  const fold_vector ratio = fold_exp(-fabs(a.top - b.top));
   a.sum = a.top < b.top ? a.sum * ratio + b.sum : b.sum * ratio + a.sum;
   a.top = a.top < b.top ? b.top : a.top;
   return a;
 }
-fold_state fold_add(fold_state a, fold_vector x, int count) {
-  fold_state b = {(fold_vector)(x), (fold_vector)(1)};
+
+KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return 1.0f / (a.sum + (a.top - a.top)); }
+KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return fold_exp(x - a.top) * factor; }
+KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
+  const fold_index lane = (fold_index)(0, 1, 2, 3);
+  fold_state b = FOLD_SINGLE(x);
   if (count < 4) {
-    b.top = (fold_index)(0, 1, 2, 3) < count ? b.top : FOLD_EMPTY.top;
-    b.sum = (fold_index)(0, 1, 2, 3) < count ? b.sum : FOLD_EMPTY.sum;
+    b.top = lane < count ? b.top : FOLD_EMPTY.top;
+    b.sum = lane < count ? b.sum : FOLD_EMPTY.sum;
   }
   return fold_merge(a, b);
 }
 
-float4 load_src(KILN_PARAMS, int i, int count) {
+KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
+  fold_state b;
+  b.top = a.top.s1032;
+  b.sum = a.sum.s1032;
+  a = fold_merge(a, b);
+  b.top = a.top.s2301;
+  b.sum = a.sum.s2301;
+  a = fold_merge(a, b);
+  return a;
+}
+
+typedef struct {
+  int member, part; // Its place in its team, and the team's part of the line.
+  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
+  int row, column;  // Of its first lane, along outer and inner.
+  int base;         // The address of the line's first element.
+  int first, end;   // Its steps, which lie `args.team` apart.
+  bool active;      // False for the work-items that only fill up the last group.
+} line_share;
+
+KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
+  line_share mine;
+  const int side = worker % 1, team = worker / 1 / args_team, block = team / parts;
+  mine.member = worker / 1 % args_team;
+  mine.part = team % parts;
+  mine.partials = block * 1 * 1 + side;
+  mine.row = block / 1;
+  mine.column = (block % 1 * 1 + side) * 4;
+  mine.active = mine.row < args_outer && mine.column < 1;
+  mine.base = mine.active ? mine.row * args_n * 1 + mine.column : 0;
+  mine.first = mine.part * chunk + mine.member;
+  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;
+  return mine;
+}
+
+KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
+  return mine.base + step * (1 ? 4 : 1);
+}
+
+KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
+  return 1 ? args_n - step * 4 : 1 - mine.column;
+}
+
+fold_vector load_src(KILN_PARAMS, int i, int count) {
   if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
   float x[4];
   for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
   return vload4(0, x);
 }
 
+KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
+#pragma unroll
+  for (int k = 0, step = start; k < 8; k++, step += args_team)
+    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+}
+
+KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
+#pragma unroll
+  for (int k = 0, step = start; k < 8; k++, step += args_team)
+    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, 1);
+  return a;
+}
+
+typedef struct {
+  float top[256];
+  float sum[256];
+} team_memory;
+
+KILN_INLINE int place_in_group(void) { return get_local_id(0); }
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  fold_state b;
+  int distance = 1;
+  for (; distance < 1 * args_team; distance *= 2) {
+    shared->top[id] = a.top.s0;
+    shared->sum[id] = a.sum.s0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    b.top = shared->top[id ^ distance];
+    b.sum = shared->sum[id ^ distance];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    a = fold_merge(a, b);
+  }
+  return a;
+}
+
+KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  if (1) a = fold_merge_lanes(a);
+  a.top = a.top.s0;
+  a.sum = a.sum.s0;
+  return merge_team(KILN_ARGS, a, id, shared);
+}
+
 void store_dst(KILN_PARAMS, float4 value, int i, int count) {
-  if (count >= 4 && args_aligned) {
+  const bool whole = count >= 4 && args_aligned;
+  if (whole) {
     (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
     return;
   }
@@ -57,216 +147,325 @@ void store_dst(KILN_PARAMS, float4 value, int i, int count) {
   for (int k = 0; k < 4; k++) if (k < count) {
     float element = x[k];
     (*(args_dst + args_dst_offset + (i + k)) = (float)element);
+  }
+}
+
+KILN_INLINE void normalize_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a, fold_vector factor) {
+#pragma unroll
+  for (int k = 0, step = start; k < 8; k++, step += args_team) if (step < mine.end) {
+    const int count = step_lanes(KILN_ARGS, mine, step);
+    fold_vector x = fold_apply(a, factor, batch[k]);
+    store_dst(KILN_ARGS, x, step_address(KILN_ARGS, mine, step), count);
   }
 }
 
 __kernel void kiln_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)
 {
 int item = (int)get_global_id(0);
-const int id = get_local_id(0);
-__local float shared_top[256];
-__local float shared_sum[256];
-int rest = item / 256 * 256 + id;
-const int side = rest % 1, member = (rest /= 1) % args_team;
-rest /= args_team;
-const int row = rest / 1, column = (rest % 1 * 1 + side) * 4;
-const bool active = row < args_outer && column < 1;
-const int base = active ? row * args_n * 1 + column : 0;
-const int first = member;
-const int end = active ? args_steps : 0;
-fold_vector batch[8];
-fold_state a = FOLD_EMPTY;
-{
-const int start = first;
-#pragma unroll
-for (int k = 0, j = start; k < 8; k++, j += args_team) if (j < end)
-  batch[k] = load_src(KILN_ARGS, base + j * 4, args_n - j * 4);
-#pragma unroll
-for (int k = 0, j = start; k < 8; k++, j += args_team) if (j < end)
-{
-  a = fold_add(a, batch[k], args_n - j * 4);
-}
-}
-if (1) {
-  a = fold_merge(a, (fold_state){(fold_vector)(a.top.s1032), (fold_vector)(a.sum.s1032)});
-  a = fold_merge(a, (fold_state){(fold_vector)(a.top.s2301), (fold_vector)(a.sum.s2301)});
-  a.top = a.top.s0;
-  a.sum = a.sum.s0;
-}
-{
-int distance = 1;
-for (; distance < 1 * args_team; distance *= 2) {
-  fold_state b;
-  shared_top[id] = a.top.s0;
-  shared_sum[id] = a.sum.s0;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  b.top = shared_top[id ^ distance];
-  b.sum = shared_sum[id ^ distance];
-  barrier(CLK_LOCAL_MEM_FENCE);
-  a = fold_merge(a, b);
-}
-}
-const fold_vector factor = 1.0f / (a.sum + (a.top - a.top));
-{
-const int start = first;
-#pragma unroll
-for (int k = 0, j = start; k < 8; k++, j += args_team) if (j < end)
-{
-  fold_vector x = batch[k];
-  x = exp(x - a.top) * factor;
-  store_dst(KILN_ARGS, x, base + j * 4, args_n - j * 4);
-}
-}
+__local team_memory shared;
+const int id = place_in_group();
+const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, 1, args_steps);
+
+fold_vector held[8];
+load_batch(KILN_ARGS, mine, mine.first, held);
+fold_state a = fold_batch(KILN_ARGS, mine, mine.first, held, FOLD_EMPTY);
+a = merge_line(KILN_ARGS, a, id, &shared);
+normalize_batch(KILN_ARGS, mine, mine.first, held, a, fold_factor(KILN_ARGS, a));
 }
 #endif
 
 #if KILN_KERNEL == 2 /* softmax.split.gather.f32.dense
  * Classes: adreno */
-#define args_aligned kiln_i0.x
-#define args_src_offset kiln_i0.y
-#define args_across kiln_i0.z
-#define args_team kiln_i0.w
-#define args_parts kiln_i1.x
-#define args_blocks kiln_i1.y
-#define args_outer kiln_i1.z
-#define args_inner kiln_i1.w
-#define args_n kiln_i2.x
-#define args_chunk kiln_i2.y
-#define args_steps kiln_i2.z
-#define args_rows kiln_i2.w
+#define args_across kiln_i0.x
+#define args_team kiln_i0.y
+#define args_parts kiln_i0.z
+#define args_blocks kiln_i0.w
+#define args_outer kiln_i1.x
+#define args_inner kiln_i1.y
+#define args_n kiln_i1.z
+#define args_steps kiln_i1.w
+#define args_rows kiln_i2.x
+#define args_aligned kiln_i2.y
+#define args_src_offset kiln_i2.z
+#define args_chunk kiln_i2.w
 #define args_partials_offset kiln_i3.x
+#define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
 #define KILN_ARGS args_src, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3
 
 typedef float4 fold_vector;
 typedef int4 fold_index;
-typedef struct {
-  fold_vector top;
-  fold_vector sum;
-} fold_state;
+typedef struct { fold_vector top, sum; } fold_state;
 #define FOLD_EMPTY (fold_state){(fold_vector)(-FLT_MAX), (fold_vector)(0)}
+#define FOLD_SINGLE(x) (fold_state){x, (fold_vector)(1)}
+
+#define fold_exp exp
 fold_state fold_merge(fold_state a, fold_state b) {
-  const fold_vector ratio = exp(-fabs(a.top - b.top));
+  const fold_vector ratio = fold_exp(-fabs(a.top - b.top));
   a.sum = a.top < b.top ? a.sum * ratio + b.sum : b.sum * ratio + a.sum;
   a.top = a.top < b.top ? b.top : a.top;
   return a;
 }
-fold_state fold_add(fold_state a, fold_vector x, int count) {
-  fold_state b = {(fold_vector)(x), (fold_vector)(1)};
+
+KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return 1.0f / (a.sum + (a.top - a.top)); }
+KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return fold_exp(x - a.top) * factor; }
+KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
+  const fold_index lane = (fold_index)(0, 1, 2, 3);
+  fold_state b = FOLD_SINGLE(x);
   if (count < 4) {
-    b.top = (fold_index)(0, 1, 2, 3) < count ? b.top : FOLD_EMPTY.top;
-    b.sum = (fold_index)(0, 1, 2, 3) < count ? b.sum : FOLD_EMPTY.sum;
+    b.top = lane < count ? b.top : FOLD_EMPTY.top;
+    b.sum = lane < count ? b.sum : FOLD_EMPTY.sum;
   }
   return fold_merge(a, b);
 }
 
-float4 load_src(KILN_PARAMS, int i, int count) {
+KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
+  fold_state b;
+  b.top = a.top.s1032;
+  b.sum = a.sum.s1032;
+  a = fold_merge(a, b);
+  b.top = a.top.s2301;
+  b.sum = a.sum.s2301;
+  a = fold_merge(a, b);
+  return a;
+}
+
+typedef struct {
+  int member, part; // Its place in its team, and the team's part of the line.
+  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
+  int row, column;  // Of its first lane, along outer and inner.
+  int base;         // The address of the line's first element.
+  int first, end;   // Its steps, which lie `args.team` apart.
+  bool active;      // False for the work-items that only fill up the last group.
+} line_share;
+
+KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
+  line_share mine;
+  const int side = worker % args_across, team = worker / args_across / args_team, block = team / parts;
+  mine.member = worker / args_across % args_team;
+  mine.part = team % parts;
+  mine.partials = block * args_parts * args_across + side;
+  mine.row = block / args_blocks;
+  mine.column = (block % args_blocks * args_across + side) * 4;
+  mine.active = mine.row < args_outer && mine.column < args_inner;
+  mine.base = mine.active ? mine.row * args_n * args_inner + mine.column : 0;
+  mine.first = mine.part * chunk + mine.member;
+  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;
+  return mine;
+}
+
+KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
+  return mine.base + step * (args_rows ? 4 : args_inner);
+}
+
+KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
+  return args_rows ? args_n - step * 4 : args_inner - mine.column;
+}
+
+fold_vector load_src(KILN_PARAMS, int i, int count) {
   if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
   float x[4];
   for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
   return vload4(0, x);
+}
+
+KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
+#pragma unroll
+  for (int k = 0, step = start; k < 4; k++, step += args_team)
+    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+}
+
+KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
+#pragma unroll
+  for (int k = 0, step = start; k < 4; k++, step += args_team)
+    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, args_rows);
+  return a;
+}
+
+typedef struct {
+  float4 top[256];
+  float4 sum[256];
+} team_memory;
+
+KILN_INLINE int place_in_group(void) { return get_local_id(0); }
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  fold_state b;
+  int distance = args_across;
+  for (; distance < args_across * args_team; distance *= 2) {
+    shared->top[id] = a.top;
+    shared->sum[id] = a.sum;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    b.top = shared->top[id ^ distance];
+    b.sum = shared->sum[id ^ distance];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    a = fold_merge(a, b);
+  }
+  return a;
+}
+
+KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  if (args_rows) a = fold_merge_lanes(a);
+  return merge_team(KILN_ARGS, a, id, shared);
 }
 
 __kernel void kiln_softmax_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
 {
 int item = (int)get_global_id(0);
-const int id = get_local_id(0);
-__local float4 shared_top[256];
-__local float4 shared_sum[256];
-int rest = item / 256 * 256 + id;
-const int side = rest % args_across, member = (rest /= args_across) % args_team;
-rest /= args_team;
-const int part = rest % args_parts;
-rest /= args_parts;
-const int row = rest / args_blocks, column = (rest % args_blocks * args_across + side) * 4;
-const bool active = row < args_outer && column < args_inner;
-const int base = active ? row * args_n * args_inner + column : 0;
-const int first = part * args_chunk + member;
-const int end = active ? min(args_steps, (part + 1) * args_chunk) : 0;
+__local team_memory shared;
+const int id = place_in_group();
+const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, args_parts, args_chunk);
+
 fold_vector batch[4];
 fold_state a = FOLD_EMPTY;
-for (int start = first; start < end; start += 4 * args_team) {
-#pragma unroll
-for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
-  batch[k] = load_src(KILN_ARGS, base + j * (args_rows ? 4 : args_inner), (args_rows ? args_n - j * 4 : args_inner - column));
-#pragma unroll
-for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
-{
-  a = fold_add(a, batch[k], (args_rows ? args_n - j * 4 : args_inner - column));
+for (int start = mine.first; start < mine.end; start += 4 * args_team) {
+  load_batch(KILN_ARGS, mine, start, batch);
+  a = fold_batch(KILN_ARGS, mine, start, batch, a);
 }
-}
-if (args_rows) {
-  a = fold_merge(a, (fold_state){(fold_vector)(a.top.s1032), (fold_vector)(a.sum.s1032)});
-  a = fold_merge(a, (fold_state){(fold_vector)(a.top.s2301), (fold_vector)(a.sum.s2301)});
-}
-{
-int distance = args_across;
-for (; distance < args_across * args_team; distance *= 2) {
-  fold_state b;
-  shared_top[id] = a.top;
-  shared_sum[id] = a.sum;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  b.top = shared_top[id ^ distance];
-  b.sum = shared_sum[id ^ distance];
-  barrier(CLK_LOCAL_MEM_FENCE);
-  a = fold_merge(a, b);
-}
-}
-__global fold_state *partials = (__global fold_state *)(args_partials + args_partials_offset) + rest * args_parts * args_across + side;
-if (member == 0 && active) partials[part * args_across] = a;
+a = merge_line(KILN_ARGS, a, id, &shared);
+
+__global fold_state *partials = (__global fold_state *)(args_partials + args_partials_offset) + mine.partials;
+if (mine.member == 0 && mine.active) partials[mine.part * args_across] = a;
 }
 #endif
 
 #if KILN_KERNEL == 3 /* softmax.split.finish.f32.dense
  * Classes: adreno */
-#define args_aligned kiln_i0.x
-#define args_src_offset kiln_i0.y
-#define args_dst_offset kiln_i0.z
-#define args_across kiln_i0.w
-#define args_team kiln_i1.x
-#define args_parts kiln_i1.y
-#define args_blocks kiln_i1.z
-#define args_outer kiln_i1.w
-#define args_inner kiln_i2.x
-#define args_n kiln_i2.y
-#define args_chunk kiln_i2.z
-#define args_steps kiln_i2.w
-#define args_partials_offset kiln_i3.x
-#define args_rows kiln_i3.y
+#define args_across kiln_i0.x
+#define args_team kiln_i0.y
+#define args_parts kiln_i0.z
+#define args_blocks kiln_i0.w
+#define args_outer kiln_i1.x
+#define args_inner kiln_i1.y
+#define args_n kiln_i1.z
+#define args_steps kiln_i1.w
+#define args_rows kiln_i2.x
+#define args_aligned kiln_i2.y
+#define args_src_offset kiln_i2.z
+#define args_dst_offset kiln_i2.w
+#define args_chunk kiln_i3.x
+#define args_partials_offset kiln_i3.y
+#define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
 #define KILN_ARGS args_src, args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3
 
 typedef float4 fold_vector;
 typedef int4 fold_index;
-typedef struct {
-  fold_vector top;
-  fold_vector sum;
-} fold_state;
+typedef struct { fold_vector top, sum; } fold_state;
 #define FOLD_EMPTY (fold_state){(fold_vector)(-FLT_MAX), (fold_vector)(0)}
+#define FOLD_SINGLE(x) (fold_state){x, (fold_vector)(1)}
+
+#define fold_exp exp
 fold_state fold_merge(fold_state a, fold_state b) {
-  const fold_vector ratio = exp(-fabs(a.top - b.top));
+  const fold_vector ratio = fold_exp(-fabs(a.top - b.top));
   a.sum = a.top < b.top ? a.sum * ratio + b.sum : b.sum * ratio + a.sum;
   a.top = a.top < b.top ? b.top : a.top;
   return a;
 }
-fold_state fold_add(fold_state a, fold_vector x, int count) {
-  fold_state b = {(fold_vector)(x), (fold_vector)(1)};
+
+KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return 1.0f / (a.sum + (a.top - a.top)); }
+KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return fold_exp(x - a.top) * factor; }
+KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
+  const fold_index lane = (fold_index)(0, 1, 2, 3);
+  fold_state b = FOLD_SINGLE(x);
   if (count < 4) {
-    b.top = (fold_index)(0, 1, 2, 3) < count ? b.top : FOLD_EMPTY.top;
-    b.sum = (fold_index)(0, 1, 2, 3) < count ? b.sum : FOLD_EMPTY.sum;
+    b.top = lane < count ? b.top : FOLD_EMPTY.top;
+    b.sum = lane < count ? b.sum : FOLD_EMPTY.sum;
   }
   return fold_merge(a, b);
 }
 
-float4 load_src(KILN_PARAMS, int i, int count) {
+KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
+  fold_state b;
+  b.top = a.top.s1032;
+  b.sum = a.sum.s1032;
+  a = fold_merge(a, b);
+  b.top = a.top.s2301;
+  b.sum = a.sum.s2301;
+  a = fold_merge(a, b);
+  return a;
+}
+
+typedef struct {
+  int member, part; // Its place in its team, and the team's part of the line.
+  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
+  int row, column;  // Of its first lane, along outer and inner.
+  int base;         // The address of the line's first element.
+  int first, end;   // Its steps, which lie `args.team` apart.
+  bool active;      // False for the work-items that only fill up the last group.
+} line_share;
+
+KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
+  line_share mine;
+  const int side = worker % args_across, team = worker / args_across / args_team, block = team / parts;
+  mine.member = worker / args_across % args_team;
+  mine.part = team % parts;
+  mine.partials = block * args_parts * args_across + side;
+  mine.row = block / args_blocks;
+  mine.column = (block % args_blocks * args_across + side) * 4;
+  mine.active = mine.row < args_outer && mine.column < args_inner;
+  mine.base = mine.active ? mine.row * args_n * args_inner + mine.column : 0;
+  mine.first = mine.part * chunk + mine.member;
+  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;
+  return mine;
+}
+
+KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
+  return mine.base + step * (args_rows ? 4 : args_inner);
+}
+
+KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
+  return args_rows ? args_n - step * 4 : args_inner - mine.column;
+}
+
+typedef struct {
+  float4 top[256];
+  float4 sum[256];
+} team_memory;
+
+KILN_INLINE int place_in_group(void) { return get_local_id(0); }
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  fold_state b;
+  int distance = args_across;
+  for (; distance < args_across * args_team; distance *= 2) {
+    shared->top[id] = a.top;
+    shared->sum[id] = a.sum;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    b.top = shared->top[id ^ distance];
+    b.sum = shared->sum[id ^ distance];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    a = fold_merge(a, b);
+  }
+  return a;
+}
+
+KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  if (args_rows) a = fold_merge_lanes(a);
+  return merge_team(KILN_ARGS, a, id, shared);
+}
+
+fold_vector load_src(KILN_PARAMS, int i, int count) {
   if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
   float x[4];
   for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
   return vload4(0, x);
 }
 
+KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
+#pragma unroll
+  for (int k = 0, step = start; k < 4; k++, step += args_team)
+    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+}
+
+KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
+#pragma unroll
+  for (int k = 0, step = start; k < 4; k++, step += args_team)
+    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, args_rows);
+  return a;
+}
+
 void store_dst(KILN_PARAMS, float4 value, int i, int count) {
-  if (count >= 4 && args_aligned) {
+  const bool whole = count >= 4 && args_aligned;
+  if (whole) {
     (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
     return;
   }
@@ -275,106 +474,176 @@ void store_dst(KILN_PARAMS, float4 value, int i, int count) {
   for (int k = 0; k < 4; k++) if (k < count) {
     float element = x[k];
     (*(args_dst + args_dst_offset + (i + k)) = (float)element);
+  }
+}
+
+KILN_INLINE void normalize_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a, fold_vector factor) {
+#pragma unroll
+  for (int k = 0, step = start; k < 4; k++, step += args_team) if (step < mine.end) {
+    const int count = step_lanes(KILN_ARGS, mine, step);
+    fold_vector x = fold_apply(a, factor, batch[k]);
+    store_dst(KILN_ARGS, x, step_address(KILN_ARGS, mine, step), count);
   }
 }
 
 __kernel void kiln_softmax_finish(__global const float *args_src, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
 {
 int item = (int)get_global_id(0);
-const int id = get_local_id(0);
-__local float4 shared_top[256];
-__local float4 shared_sum[256];
-int rest = (get_num_groups(0) - 1 - item / 256) * 256 + id;
-const int side = rest % args_across, member = (rest /= args_across) % args_team;
-rest /= args_team;
-const int part = rest % args_parts;
-rest /= args_parts;
-const int row = rest / args_blocks, column = (rest % args_blocks * args_across + side) * 4;
-const bool active = row < args_outer && column < args_inner;
-const int base = active ? row * args_n * args_inner + column : 0;
-const int first = part * args_chunk + member;
-const int end = active ? min(args_steps, (part + 1) * args_chunk) : 0;
-fold_vector batch[4];
+__local team_memory shared;
+const int id = place_in_group();
+const int turn = get_num_groups(0) - 1 - item / 256;
+const line_share mine = find_share(KILN_ARGS, turn * 256 + id, args_parts, args_chunk);
+const __global fold_state *partials = (const __global fold_state *)(args_partials + args_partials_offset) + mine.partials;
 fold_state a = FOLD_EMPTY;
-const __global fold_state *partials = (const __global fold_state *)(args_partials + args_partials_offset) + rest * args_parts * args_across + side;
-for (int p = member; active && p < args_parts; p += args_team) a = fold_merge(a, partials[p * args_across]);
-{
-int distance = args_across;
-for (; distance < args_across * args_team; distance *= 2) {
-  fold_state b;
-  shared_top[id] = a.top;
-  shared_sum[id] = a.sum;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  b.top = shared_top[id ^ distance];
-  b.sum = shared_sum[id ^ distance];
-  barrier(CLK_LOCAL_MEM_FENCE);
-  a = fold_merge(a, b);
-}
-}
-const fold_vector factor = 1.0f / (a.sum + (a.top - a.top));
-const int stride = 4 * args_team;
-for (int start = first + (end - 1 - first) / stride * stride; start >= first; start -= stride) {
-#pragma unroll
-for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
-  batch[k] = load_src(KILN_ARGS, base + j * (args_rows ? 4 : args_inner), (args_rows ? args_n - j * 4 : args_inner - column));
-#pragma unroll
-for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
-{
-  fold_vector x = batch[k];
-  x = exp(x - a.top) * factor;
-  store_dst(KILN_ARGS, x, base + j * (args_rows ? 4 : args_inner), (args_rows ? args_n - j * 4 : args_inner - column));
-}
+for (int part = mine.member; mine.active && part < args_parts; part += args_team)
+  a = fold_merge(a, partials[part * args_across]);
+a = merge_team(KILN_ARGS, a, id, &shared);
+
+fold_vector batch[4];
+const fold_vector factor = fold_factor(KILN_ARGS, a);
+const int stride = 4 * args_team, last = mine.first + (mine.end - 1 - mine.first) / stride * stride;
+for (int start = last; start >= mine.first; start -= stride) {
+  load_batch(KILN_ARGS, mine, start, batch);
+  normalize_batch(KILN_ARGS, mine, start, batch, a, factor);
 }
 }
 #endif
 
 #if KILN_KERNEL == 4 /* softmax.team.f32.dense
  * Classes: adreno */
-#define args_aligned kiln_i0.x
-#define args_src_offset kiln_i0.y
-#define args_dst_offset kiln_i0.z
-#define args_across kiln_i0.w
-#define args_team kiln_i1.x
-#define args_blocks kiln_i1.y
-#define args_outer kiln_i1.z
-#define args_inner kiln_i1.w
-#define args_n kiln_i2.x
-#define args_steps kiln_i2.y
-#define args_rows kiln_i2.z
+#define args_across kiln_i0.x
+#define args_team kiln_i0.y
+#define args_blocks kiln_i0.z
+#define args_outer kiln_i0.w
+#define args_inner kiln_i1.x
+#define args_n kiln_i1.y
+#define args_steps kiln_i1.z
+#define args_rows kiln_i1.w
+#define args_aligned kiln_i2.x
+#define args_src_offset kiln_i2.y
+#define args_dst_offset kiln_i2.z
+#define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2
 #define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2
 
 typedef float4 fold_vector;
 typedef int4 fold_index;
-typedef struct {
-  fold_vector top;
-  fold_vector sum;
-} fold_state;
+typedef struct { fold_vector top, sum; } fold_state;
 #define FOLD_EMPTY (fold_state){(fold_vector)(-FLT_MAX), (fold_vector)(0)}
+#define FOLD_SINGLE(x) (fold_state){x, (fold_vector)(1)}
+
+#define fold_exp exp
 fold_state fold_merge(fold_state a, fold_state b) {
-  const fold_vector ratio = exp(-fabs(a.top - b.top));
+  const fold_vector ratio = fold_exp(-fabs(a.top - b.top));
   a.sum = a.top < b.top ? a.sum * ratio + b.sum : b.sum * ratio + a.sum;
   a.top = a.top < b.top ? b.top : a.top;
   return a;
 }
-fold_state fold_add(fold_state a, fold_vector x, int count) {
-  fold_state b = {(fold_vector)(x), (fold_vector)(1)};
+
+KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return 1.0f / (a.sum + (a.top - a.top)); }
+KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return fold_exp(x - a.top) * factor; }
+KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
+  const fold_index lane = (fold_index)(0, 1, 2, 3);
+  fold_state b = FOLD_SINGLE(x);
   if (count < 4) {
-    b.top = (fold_index)(0, 1, 2, 3) < count ? b.top : FOLD_EMPTY.top;
-    b.sum = (fold_index)(0, 1, 2, 3) < count ? b.sum : FOLD_EMPTY.sum;
+    b.top = lane < count ? b.top : FOLD_EMPTY.top;
+    b.sum = lane < count ? b.sum : FOLD_EMPTY.sum;
   }
   return fold_merge(a, b);
 }
 
-float4 load_src(KILN_PARAMS, int i, int count) {
+KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
+  fold_state b;
+  b.top = a.top.s1032;
+  b.sum = a.sum.s1032;
+  a = fold_merge(a, b);
+  b.top = a.top.s2301;
+  b.sum = a.sum.s2301;
+  a = fold_merge(a, b);
+  return a;
+}
+
+typedef struct {
+  int member, part; // Its place in its team, and the team's part of the line.
+  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
+  int row, column;  // Of its first lane, along outer and inner.
+  int base;         // The address of the line's first element.
+  int first, end;   // Its steps, which lie `args.team` apart.
+  bool active;      // False for the work-items that only fill up the last group.
+} line_share;
+
+KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
+  line_share mine;
+  const int side = worker % args_across, team = worker / args_across / args_team, block = team / parts;
+  mine.member = worker / args_across % args_team;
+  mine.part = team % parts;
+  mine.partials = block * 1 * args_across + side;
+  mine.row = block / args_blocks;
+  mine.column = (block % args_blocks * args_across + side) * 4;
+  mine.active = mine.row < args_outer && mine.column < args_inner;
+  mine.base = mine.active ? mine.row * args_n * args_inner + mine.column : 0;
+  mine.first = mine.part * chunk + mine.member;
+  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;
+  return mine;
+}
+
+KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
+  return mine.base + step * (args_rows ? 4 : args_inner);
+}
+
+KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
+  return args_rows ? args_n - step * 4 : args_inner - mine.column;
+}
+
+fold_vector load_src(KILN_PARAMS, int i, int count) {
   if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
   float x[4];
   for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
   return vload4(0, x);
 }
 
+KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
+#pragma unroll
+  for (int k = 0, step = start; k < 4; k++, step += args_team)
+    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+}
+
+KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
+#pragma unroll
+  for (int k = 0, step = start; k < 4; k++, step += args_team)
+    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, args_rows);
+  return a;
+}
+
+typedef struct {
+  float4 top[256];
+  float4 sum[256];
+} team_memory;
+
+KILN_INLINE int place_in_group(void) { return get_local_id(0); }
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  fold_state b;
+  int distance = args_across;
+  for (; distance < args_across * args_team; distance *= 2) {
+    shared->top[id] = a.top;
+    shared->sum[id] = a.sum;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    b.top = shared->top[id ^ distance];
+    b.sum = shared->sum[id ^ distance];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    a = fold_merge(a, b);
+  }
+  return a;
+}
+
+KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  if (args_rows) a = fold_merge_lanes(a);
+  return merge_team(KILN_ARGS, a, id, shared);
+}
+
 void store_dst(KILN_PARAMS, float4 value, int i, int count) {
-  if (count >= 4 && args_aligned) {
+  const bool whole = count >= 4 && args_aligned;
+  if (whole) {
     (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
     return;
   }
@@ -386,61 +655,34 @@ void store_dst(KILN_PARAMS, float4 value, int i, int count) {
   }
 }
 
+KILN_INLINE void normalize_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a, fold_vector factor) {
+#pragma unroll
+  for (int k = 0, step = start; k < 4; k++, step += args_team) if (step < mine.end) {
+    const int count = step_lanes(KILN_ARGS, mine, step);
+    fold_vector x = fold_apply(a, factor, batch[k]);
+    store_dst(KILN_ARGS, x, step_address(KILN_ARGS, mine, step), count);
+  }
+}
+
 __kernel void kiln_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)
 {
 int item = (int)get_global_id(0);
-const int id = get_local_id(0);
-__local float4 shared_top[256];
-__local float4 shared_sum[256];
-int rest = item / 256 * 256 + id;
-const int side = rest % args_across, member = (rest /= args_across) % args_team;
-rest /= args_team;
-const int row = rest / args_blocks, column = (rest % args_blocks * args_across + side) * 4;
-const bool active = row < args_outer && column < args_inner;
-const int base = active ? row * args_n * args_inner + column : 0;
-const int first = member;
-const int end = active ? args_steps : 0;
+__local team_memory shared;
+const int id = place_in_group();
+const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, 1, args_steps);
+
 fold_vector batch[4];
 fold_state a = FOLD_EMPTY;
-for (int start = first; start < end; start += 4 * args_team) {
-#pragma unroll
-for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
-  batch[k] = load_src(KILN_ARGS, base + j * (args_rows ? 4 : args_inner), (args_rows ? args_n - j * 4 : args_inner - column));
-#pragma unroll
-for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
-{
-  a = fold_add(a, batch[k], (args_rows ? args_n - j * 4 : args_inner - column));
+for (int start = mine.first; start < mine.end; start += 4 * args_team) {
+  load_batch(KILN_ARGS, mine, start, batch);
+  a = fold_batch(KILN_ARGS, mine, start, batch, a);
 }
-}
-if (args_rows) {
-  a = fold_merge(a, (fold_state){(fold_vector)(a.top.s1032), (fold_vector)(a.sum.s1032)});
-  a = fold_merge(a, (fold_state){(fold_vector)(a.top.s2301), (fold_vector)(a.sum.s2301)});
-}
-{
-int distance = args_across;
-for (; distance < args_across * args_team; distance *= 2) {
-  fold_state b;
-  shared_top[id] = a.top;
-  shared_sum[id] = a.sum;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  b.top = shared_top[id ^ distance];
-  b.sum = shared_sum[id ^ distance];
-  barrier(CLK_LOCAL_MEM_FENCE);
-  a = fold_merge(a, b);
-}
-}
-const fold_vector factor = 1.0f / (a.sum + (a.top - a.top));
-for (int start = first; start < end; start += 4 * args_team) {
-#pragma unroll
-for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
-  batch[k] = load_src(KILN_ARGS, base + j * (args_rows ? 4 : args_inner), (args_rows ? args_n - j * 4 : args_inner - column));
-#pragma unroll
-for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
-{
-  fold_vector x = batch[k];
-  x = exp(x - a.top) * factor;
-  store_dst(KILN_ARGS, x, base + j * (args_rows ? 4 : args_inner), (args_rows ? args_n - j * 4 : args_inner - column));
-}
+a = merge_line(KILN_ARGS, a, id, &shared);
+
+const fold_vector factor = fold_factor(KILN_ARGS, a);
+for (int start = mine.first; start < mine.end; start += 4 * args_team) {
+  load_batch(KILN_ARGS, mine, start, batch);
+  normalize_batch(KILN_ARGS, mine, start, batch, a, factor);
 }
 }
 #endif

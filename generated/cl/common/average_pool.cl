@@ -24,20 +24,20 @@
 #define args_value_2 kiln_i3.y
 #define args_value_3 kiln_i3.z
 #define args_value_4 kiln_i3.w
-#define args_src_shape_4 kiln_i4.x
-#define args_value_5 kiln_i4.y
-#define args_value_6 kiln_i4.z
-#define args_value_7 kiln_i4.w
-#define args_value_8 kiln_i5.x
-#define args_value_9 kiln_i5.y
-#define args_src_shape_3 kiln_i5.z
-#define args_value_10 kiln_i5.w
-#define args_value_11 kiln_i6.x
-#define args_value_12 kiln_i6.y
-#define args_value_13 kiln_i6.z
-#define args_value_14 kiln_i6.w
-#define args_src_shape_2 kiln_i7.x
-#define args_value_15 kiln_i7.y
+#define args_value_5 kiln_i4.x
+#define args_value_6 kiln_i4.y
+#define args_value_7 kiln_i4.z
+#define args_value_8 kiln_i4.w
+#define args_value_9 kiln_i5.x
+#define args_value_10 kiln_i5.y
+#define args_value_11 kiln_i5.z
+#define args_value_12 kiln_i5.w
+#define args_value_13 kiln_i6.x
+#define args_value_14 kiln_i6.y
+#define args_value_15 kiln_i6.z
+#define args_src_width kiln_i6.w
+#define args_src_height kiln_i7.x
+#define args_src_depth kiln_i7.y
 #define args_dst_slices kiln_i7.z
 #define args_src_channels kiln_i7.w
 #define args_src_stride_x kiln_i8.x
@@ -89,21 +89,28 @@ int z = args_z_start + (int)(kiln_rest - kiln_rest / args_z_count * args_z_count
 kiln_rest /= args_z_count;
 if (kiln_rest >= (uint)args_n_count) return;
 int n = args_n_start + (int)kiln_rest * args_n_step;
+const int3 window = (int3)(args_value, args_value_2, args_value_3), stride = (int3)(args_value_4, args_value_5, args_value_6);
+const int3 dilation = (int3)(args_value_7, args_value_8, args_value_9), pad_before = (int3)(args_value_10, args_value_11, args_value_12);
+const int3 size = (int3)(args_src_width, args_src_height, args_src_depth);
+
 const int s = column % args_dst_slices, x = column / args_dst_slices;
-struct { float4 sum; } a = {(float4)(0)}, b;
+const int3 padded_end = size + (int3)(args_value_13, args_value_14, args_value_15);
+float4 sum = 0.0f;
 int taps = 0;
-for (int kz = 0; kz < args_value_2; kz++) {
-  const int z0 = z * args_value_3 + kz * args_value_4 - args_value;
-for (int ky = 0; ky < args_value_7; ky++) {
-  const int y0 = y * args_value_8 + ky * args_value_9 - args_value_6;
-for (int kx = 0; kx < args_value_12; kx++) {
-  const int x0 = x * args_value_13 + kx * args_value_14 - args_value_11;
-  const bool inside = (uint)x0 < (uint)args_src_shape_2 && (uint)y0 < (uint)args_src_shape_3 && (uint)z0 < (uint)args_src_shape_4;
-  b.sum = (float4)(0);
-  if (inside) b.sum = kiln_src_Read(KILN_ARGS, x0, y0, z0, s, n);
-  a.sum += b.sum;
-  taps += args_count_include_pad ? x0 < args_value_15 && y0 < args_value_10 && z0 < args_value_5 : inside;
-}}}
-kiln_dst_Write(KILN_ARGS, a.sum / (float)taps, x, y, z, s, n);
+for (int kz = 0; kz < window.z; kz++) {
+  const int z0 = z * stride.z + kz * dilation.z - pad_before.z;
+  for (int ky = 0; ky < window.y; ky++) {
+    const int y0 = y * stride.y + ky * dilation.y - pad_before.y;
+    for (int kx = 0; kx < window.x; kx++) {
+      const int x0 = x * stride.x + kx * dilation.x - pad_before.x;
+      const bool inside = (uint)x0 < (uint)size.x && (uint)y0 < (uint)size.y && (uint)z0 < (uint)size.z;
+      float4 value = 0.0f;
+      if (inside) value = kiln_src_Read(KILN_ARGS, x0, y0, z0, s, n);
+      sum += value;
+      taps += args_count_include_pad ? x0 < padded_end.x && y0 < padded_end.y && z0 < padded_end.z : inside;
+    }
+  }
+}
+kiln_dst_Write(KILN_ARGS, sum / (float)taps, x, y, z, s, n);
 }
 #endif

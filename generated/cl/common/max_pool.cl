@@ -24,17 +24,17 @@
 #define args_value_2 kiln_i3.y
 #define args_value_3 kiln_i3.z
 #define args_value_4 kiln_i3.w
-#define args_src_shape_4 kiln_i4.x
-#define args_value_5 kiln_i4.y
-#define args_value_6 kiln_i4.z
-#define args_value_7 kiln_i4.w
-#define args_value_8 kiln_i5.x
-#define args_src_shape_3 kiln_i5.y
-#define args_value_9 kiln_i5.z
-#define args_value_10 kiln_i5.w
-#define args_value_11 kiln_i6.x
-#define args_value_12 kiln_i6.y
-#define args_src_shape_2 kiln_i6.z
+#define args_value_5 kiln_i4.x
+#define args_value_6 kiln_i4.y
+#define args_value_7 kiln_i4.z
+#define args_value_8 kiln_i4.w
+#define args_value_9 kiln_i5.x
+#define args_value_10 kiln_i5.y
+#define args_value_11 kiln_i5.z
+#define args_value_12 kiln_i5.w
+#define args_src_width kiln_i6.x
+#define args_src_height kiln_i6.y
+#define args_src_depth kiln_i6.z
 #define args_dst_slices kiln_i6.w
 #define args_src_channels kiln_i7.x
 #define args_src_stride_x kiln_i7.y
@@ -85,19 +85,25 @@ int z = args_z_start + (int)(kiln_rest - kiln_rest / args_z_count * args_z_count
 kiln_rest /= args_z_count;
 if (kiln_rest >= (uint)args_n_count) return;
 int n = args_n_start + (int)kiln_rest * args_n_step;
+const int3 window = (int3)(args_value, args_value_2, args_value_3), stride = (int3)(args_value_4, args_value_5, args_value_6);
+const int3 dilation = (int3)(args_value_7, args_value_8, args_value_9), pad_before = (int3)(args_value_10, args_value_11, args_value_12);
+const int3 size = (int3)(args_src_width, args_src_height, args_src_depth);
+
 const int s = column % args_dst_slices, x = column / args_dst_slices;
-struct { float4 best; } a = {(float4)(-INFINITY)}, b;
-for (int kz = 0; kz < args_value_2; kz++) {
-  const int z0 = z * args_value_3 + kz * args_value_4 - args_value;
-for (int ky = 0; ky < args_value_6; ky++) {
-  const int y0 = y * args_value_7 + ky * args_value_8 - args_value_5;
-for (int kx = 0; kx < args_value_10; kx++) {
-  const int x0 = x * args_value_11 + kx * args_value_12 - args_value_9;
-  const bool inside = (uint)x0 < (uint)args_src_shape_2 && (uint)y0 < (uint)args_src_shape_3 && (uint)z0 < (uint)args_src_shape_4;
-  b.best = (float4)(-INFINITY);
-  if (inside) b.best = kiln_src_Read(KILN_ARGS, x0, y0, z0, s, n);
-  a.best = b.best > a.best || isnan(b.best) ? b.best : a.best;
-}}}
-kiln_dst_Write(KILN_ARGS, a.best, x, y, z, s, n);
+float4 best = (float4)((-INFINITY));
+for (int kz = 0; kz < window.z; kz++) {
+  const int z0 = z * stride.z + kz * dilation.z - pad_before.z;
+  for (int ky = 0; ky < window.y; ky++) {
+    const int y0 = y * stride.y + ky * dilation.y - pad_before.y;
+    for (int kx = 0; kx < window.x; kx++) {
+      const int x0 = x * stride.x + kx * dilation.x - pad_before.x;
+      float4 value = (float4)((-INFINITY));
+      if ((uint)x0 < (uint)size.x && (uint)y0 < (uint)size.y && (uint)z0 < (uint)size.z)
+        value = kiln_src_Read(KILN_ARGS, x0, y0, z0, s, n);
+      best = value > best || isnan(value) ? value : best;
+    }
+  }
+}
+kiln_dst_Write(KILN_ARGS, best, x, y, z, s, n);
 }
 #endif

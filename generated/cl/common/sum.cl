@@ -8,129 +8,259 @@
 
 #if KILN_KERNEL == 1 /* sum.split.gather.f32.dense
  * Classes: generic nvidia amd intel apple mali powervr */
-#define args_aligned kiln_i0.x
-#define args_src_offset kiln_i0.y
-#define args_across kiln_i0.z
-#define args_team kiln_i0.w
-#define args_parts kiln_i1.x
-#define args_blocks kiln_i1.y
-#define args_outer kiln_i1.z
-#define args_inner kiln_i1.w
-#define args_n kiln_i2.x
-#define args_chunk kiln_i2.y
-#define args_steps kiln_i2.z
-#define args_rows kiln_i2.w
+#define args_across kiln_i0.x
+#define args_team kiln_i0.y
+#define args_parts kiln_i0.z
+#define args_blocks kiln_i0.w
+#define args_outer kiln_i1.x
+#define args_inner kiln_i1.y
+#define args_n kiln_i1.z
+#define args_steps kiln_i1.w
+#define args_rows kiln_i2.x
+#define args_aligned kiln_i2.y
+#define args_src_offset kiln_i2.z
+#define args_chunk kiln_i2.w
 #define args_partials_offset kiln_i3.x
+#define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
 #define KILN_ARGS args_src, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3
 
 typedef float4 fold_vector;
 typedef int4 fold_index;
-typedef struct {
-  fold_vector sum;
-} fold_state;
+typedef struct { fold_vector sum; } fold_state;
 #define FOLD_EMPTY (fold_state){(fold_vector)(0)}
+#define FOLD_SINGLE(x) (fold_state){x}
+
 fold_state fold_merge(fold_state a, fold_state b) {
   a.sum += b.sum;
   return a;
 }
-fold_state fold_add(fold_state a, fold_vector x, int count) {
-  fold_state b = {(fold_vector)(x)};
+
+KILN_INLINE fold_vector fold_result(KILN_PARAMS, fold_state a) {
+  return a.sum;
+}
+KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
+  const fold_index lane = (fold_index)(0, 1, 2, 3);
+  fold_state b = FOLD_SINGLE(x);
   if (count < 4) {
-    b.sum = (fold_index)(0, 1, 2, 3) < count ? b.sum : FOLD_EMPTY.sum;
+    b.sum = lane < count ? b.sum : FOLD_EMPTY.sum;
   }
   return fold_merge(a, b);
 }
 
-float4 load_src(KILN_PARAMS, int i, int count) {
+KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
+  fold_state b;
+  b.sum = a.sum.s1032;
+  a = fold_merge(a, b);
+  b.sum = a.sum.s2301;
+  a = fold_merge(a, b);
+  return a;
+}
+
+typedef struct {
+  int member, part; // Its place in its team, and the team's part of the line.
+  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
+  int row, column;  // Of its first lane, along outer and inner.
+  int base;         // The address of the line's first element.
+  int first, end;   // Its steps, which lie `args.team` apart.
+  bool active;      // False for the work-items that only fill up the last group.
+} line_share;
+
+KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
+  line_share mine;
+  const int side = worker % args_across, team = worker / args_across / args_team, block = team / parts;
+  mine.member = worker / args_across % args_team;
+  mine.part = team % parts;
+  mine.partials = block * args_parts * args_across + side;
+  mine.row = block / args_blocks;
+  mine.column = (block % args_blocks * args_across + side) * 4;
+  mine.active = mine.row < args_outer && mine.column < args_inner;
+  mine.base = mine.active ? mine.row * args_n * args_inner + mine.column : 0;
+  mine.first = mine.part * chunk + mine.member;
+  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;
+  return mine;
+}
+
+KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
+  return mine.base + step * (args_rows ? 4 : args_inner);
+}
+
+KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
+  return args_rows ? args_n - step * 4 : args_inner - mine.column;
+}
+
+fold_vector load_src(KILN_PARAMS, int i, int count) {
   if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
   float x[4];
   for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
   return vload4(0, x);
 }
 
+KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
+#pragma unroll
+  for (int k = 0, step = start; k < 4; k++, step += args_team)
+    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+}
+
+KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
+#pragma unroll
+  for (int k = 0, step = start; k < 4; k++, step += args_team)
+    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, args_rows);
+  return a;
+}
+
+typedef struct {
+  float4 sum[256];
+} team_memory;
+
+KILN_INLINE int place_in_group(void) { return get_local_id(0); }
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  fold_state b;
+  int distance = args_across;
+  for (; distance < args_across * args_team; distance *= 2) {
+    shared->sum[id] = a.sum;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    b.sum = shared->sum[id ^ distance];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    a = fold_merge(a, b);
+  }
+  return a;
+}
+
+KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  if (args_rows) a = fold_merge_lanes(a);
+  return merge_team(KILN_ARGS, a, id, shared);
+}
+
 __attribute__((reqd_work_group_size(256, 1, 1)))
 __kernel void kiln_sum_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
 {
 int item = (int)get_global_id(0);
-const int id = get_local_id(0);
-__local float4 shared_sum[256];
-int rest = item / 256 * 256 + id;
-const int side = rest % args_across, member = (rest /= args_across) % args_team;
-rest /= args_team;
-const int part = rest % args_parts;
-rest /= args_parts;
-const int row = rest / args_blocks, column = (rest % args_blocks * args_across + side) * 4;
-const bool active = row < args_outer && column < args_inner;
-const int base = active ? row * args_n * args_inner + column : 0;
-const int first = part * args_chunk + member;
-const int end = active ? min(args_steps, (part + 1) * args_chunk) : 0;
+__local team_memory shared;
+const int id = place_in_group();
+const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, args_parts, args_chunk);
+
 fold_vector batch[4];
 fold_state a = FOLD_EMPTY;
-for (int start = first; start < end; start += 4 * args_team) {
-#pragma unroll
-for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
-  batch[k] = load_src(KILN_ARGS, base + j * (args_rows ? 4 : args_inner), (args_rows ? args_n - j * 4 : args_inner - column));
-#pragma unroll
-for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
-{
-  a = fold_add(a, batch[k], (args_rows ? args_n - j * 4 : args_inner - column));
+for (int start = mine.first; start < mine.end; start += 4 * args_team) {
+  load_batch(KILN_ARGS, mine, start, batch);
+  a = fold_batch(KILN_ARGS, mine, start, batch, a);
 }
-}
-if (args_rows) {
-  a = fold_merge(a, (fold_state){(fold_vector)(a.sum.s1032)});
-  a = fold_merge(a, (fold_state){(fold_vector)(a.sum.s2301)});
-}
-{
-int distance = args_across;
-for (; distance < args_across * args_team; distance *= 2) {
-  fold_state b;
-  shared_sum[id] = a.sum;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  b.sum = shared_sum[id ^ distance];
-  barrier(CLK_LOCAL_MEM_FENCE);
-  a = fold_merge(a, b);
-}
-}
-__global fold_state *partials = (__global fold_state *)(args_partials + args_partials_offset) + rest * args_parts * args_across + side;
-if (member == 0 && active) partials[part * args_across] = a;
+a = merge_line(KILN_ARGS, a, id, &shared);
+
+__global fold_state *partials = (__global fold_state *)(args_partials + args_partials_offset) + mine.partials;
+if (mine.member == 0 && mine.active) partials[mine.part * args_across] = a;
 }
 #endif
 
 #if KILN_KERNEL == 2 /* sum.split.finish.f32.dense
  * Classes: generic nvidia amd intel apple mali powervr */
-#define args_aligned kiln_i0.x
-#define args_dst_offset kiln_i0.y
-#define args_across kiln_i0.z
-#define args_team kiln_i0.w
-#define args_blocks kiln_i1.x
-#define args_outer kiln_i1.y
-#define args_inner kiln_i1.z
-#define args_partials_offset kiln_i1.w
-#define args_parts kiln_i2.x
+#define args_across kiln_i0.x
+#define args_team kiln_i0.y
+#define args_parts kiln_i0.z
+#define args_blocks kiln_i0.w
+#define args_outer kiln_i1.x
+#define args_inner kiln_i1.y
+#define args_n kiln_i1.z
+#define args_steps kiln_i1.w
+#define args_rows kiln_i2.x
+#define args_aligned kiln_i2.y
+#define args_dst_offset kiln_i2.z
+#define args_partials_offset kiln_i2.w
+#define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2
 #define KILN_ARGS args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2
 
 typedef float4 fold_vector;
 typedef int4 fold_index;
-typedef struct {
-  fold_vector sum;
-} fold_state;
+typedef struct { fold_vector sum; } fold_state;
 #define FOLD_EMPTY (fold_state){(fold_vector)(0)}
+#define FOLD_SINGLE(x) (fold_state){x}
+
 fold_state fold_merge(fold_state a, fold_state b) {
   a.sum += b.sum;
   return a;
 }
-fold_state fold_add(fold_state a, fold_vector x, int count) {
-  fold_state b = {(fold_vector)(x)};
+
+KILN_INLINE fold_vector fold_result(KILN_PARAMS, fold_state a) {
+  return a.sum;
+}
+KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
+  const fold_index lane = (fold_index)(0, 1, 2, 3);
+  fold_state b = FOLD_SINGLE(x);
   if (count < 4) {
-    b.sum = (fold_index)(0, 1, 2, 3) < count ? b.sum : FOLD_EMPTY.sum;
+    b.sum = lane < count ? b.sum : FOLD_EMPTY.sum;
   }
   return fold_merge(a, b);
 }
 
+KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
+  fold_state b;
+  b.sum = a.sum.s1032;
+  a = fold_merge(a, b);
+  b.sum = a.sum.s2301;
+  a = fold_merge(a, b);
+  return a;
+}
+
+typedef struct {
+  int member, part; // Its place in its team, and the team's part of the line.
+  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
+  int row, column;  // Of its first lane, along outer and inner.
+  int base;         // The address of the line's first element.
+  int first, end;   // Its steps, which lie `args.team` apart.
+  bool active;      // False for the work-items that only fill up the last group.
+} line_share;
+
+KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
+  line_share mine;
+  const int side = worker % args_across, team = worker / args_across / args_team, block = team / parts;
+  mine.member = worker / args_across % args_team;
+  mine.part = team % parts;
+  mine.partials = block * args_parts * args_across + side;
+  mine.row = block / args_blocks;
+  mine.column = (block % args_blocks * args_across + side) * 4;
+  mine.active = mine.row < args_outer && mine.column < args_inner;
+  mine.base = mine.active ? mine.row * args_n * args_inner + mine.column : 0;
+  mine.first = mine.part * chunk + mine.member;
+  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;
+  return mine;
+}
+
+KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
+  return mine.base + step * (args_rows ? 4 : args_inner);
+}
+
+KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
+  return args_rows ? args_n - step * 4 : args_inner - mine.column;
+}
+
+typedef struct {
+  float4 sum[256];
+} team_memory;
+
+KILN_INLINE int place_in_group(void) { return get_local_id(0); }
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  fold_state b;
+  int distance = args_across;
+  for (; distance < args_across * args_team; distance *= 2) {
+    shared->sum[id] = a.sum;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    b.sum = shared->sum[id ^ distance];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    a = fold_merge(a, b);
+  }
+  return a;
+}
+
+KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  if (args_rows) a = fold_merge_lanes(a);
+  return merge_team(KILN_ARGS, a, id, shared);
+}
+
 void store_dst(KILN_PARAMS, float4 value, int i, int count) {
-  if (count >= 4 && args_aligned) {
+  const bool whole = count >= 4 && args_aligned;
+  if (whole) {
     (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
     return;
   }
@@ -142,33 +272,25 @@ void store_dst(KILN_PARAMS, float4 value, int i, int count) {
   }
 }
 
+KILN_INLINE void store_result(KILN_PARAMS, line_share mine, fold_state a) {
+  if (mine.member == 0 && mine.active)
+    store_dst(KILN_ARGS, convert_float4(fold_result(KILN_ARGS, a)), mine.row * args_inner + mine.column, args_inner - mine.column);
+}
+
 __attribute__((reqd_work_group_size(256, 1, 1)))
 __kernel void kiln_sum_finish(__global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)
 {
 int item = (int)get_global_id(0);
-const int id = get_local_id(0);
-__local float4 shared_sum[256];
-int rest = item / 256 * 256 + id;
-const int side = rest % args_across, member = (rest /= args_across) % args_team;
-rest /= args_team;
-const int row = rest / args_blocks, column = (rest % args_blocks * args_across + side) * 4;
-const bool active = row < args_outer && column < args_inner;
+__local team_memory shared;
+const int id = place_in_group();
+const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, 1, args_steps);
+const __global fold_state *partials = (const __global fold_state *)(args_partials + args_partials_offset) + mine.partials;
 fold_state a = FOLD_EMPTY;
-const __global fold_state *partials = (const __global fold_state *)(args_partials + args_partials_offset) + rest * args_parts * args_across + side;
-for (int p = member; active && p < args_parts; p += args_team) a = fold_merge(a, partials[p * args_across]);
-{
-int distance = args_across;
-for (; distance < args_across * args_team; distance *= 2) {
-  fold_state b;
-  shared_sum[id] = a.sum;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  b.sum = shared_sum[id ^ distance];
-  barrier(CLK_LOCAL_MEM_FENCE);
-  a = fold_merge(a, b);
-}
-}
-if (member == 0 && active)
-  store_dst(KILN_ARGS, convert_float4(a.sum), row * args_inner + column, args_inner - column);
+for (int part = mine.member; mine.active && part < args_parts; part += args_team)
+  a = fold_merge(a, partials[part * args_across]);
+a = merge_team(KILN_ARGS, a, id, &shared);
+
+store_result(KILN_ARGS, mine, a);
 }
 #endif
 
@@ -178,43 +300,139 @@ if (member == 0 && active)
 #ifdef cl_khr_subgroups
 #pragma OPENCL EXTENSION cl_khr_subgroups : enable
 #endif
-#define args_aligned kiln_i0.x
-#define args_src_offset kiln_i0.y
-#define args_dst_offset kiln_i0.z
-#define args_team kiln_i0.w
-#define args_outer kiln_i1.x
-#define args_n kiln_i1.y
-#define args_steps kiln_i1.z
+#define args_team kiln_i0.x
+#define args_outer kiln_i0.y
+#define args_n kiln_i0.z
+#define args_steps kiln_i0.w
+#define args_aligned kiln_i1.x
+#define args_src_offset kiln_i1.y
+#define args_dst_offset kiln_i1.z
+#define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1
 #define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1
 
 typedef float4 fold_vector;
 typedef int4 fold_index;
-typedef struct {
-  fold_vector sum;
-} fold_state;
+typedef struct { fold_vector sum; } fold_state;
 #define FOLD_EMPTY (fold_state){(fold_vector)(0)}
+#define FOLD_SINGLE(x) (fold_state){x}
+
 fold_state fold_merge(fold_state a, fold_state b) {
   a.sum += b.sum;
   return a;
 }
-fold_state fold_add(fold_state a, fold_vector x, int count) {
-  fold_state b = {(fold_vector)(x)};
+
+KILN_INLINE fold_state fold_merge_subgroup(fold_state a) {
+  a.sum = sub_group_reduce_add(a.sum.s0);
+  return a;
+}
+KILN_INLINE fold_vector fold_result(KILN_PARAMS, fold_state a) {
+  return a.sum;
+}
+KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
+  const fold_index lane = (fold_index)(0, 1, 2, 3);
+  fold_state b = FOLD_SINGLE(x);
   if (count < 4) {
-    b.sum = (fold_index)(0, 1, 2, 3) < count ? b.sum : FOLD_EMPTY.sum;
+    b.sum = lane < count ? b.sum : FOLD_EMPTY.sum;
   }
   return fold_merge(a, b);
 }
 
-float4 load_src(KILN_PARAMS, int i, int count) {
+KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
+  fold_state b;
+  b.sum = a.sum.s1032;
+  a = fold_merge(a, b);
+  b.sum = a.sum.s2301;
+  a = fold_merge(a, b);
+  return a;
+}
+
+typedef struct {
+  int member, part; // Its place in its team, and the team's part of the line.
+  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
+  int row, column;  // Of its first lane, along outer and inner.
+  int base;         // The address of the line's first element.
+  int first, end;   // Its steps, which lie `args.team` apart.
+  bool active;      // False for the work-items that only fill up the last group.
+} line_share;
+
+KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
+  line_share mine;
+  const int side = worker % 1, team = worker / 1 / args_team, block = team / parts;
+  mine.member = worker / 1 % args_team;
+  mine.part = team % parts;
+  mine.partials = block * 1 * 1 + side;
+  mine.row = block / 1;
+  mine.column = (block % 1 * 1 + side) * 4;
+  mine.active = mine.row < args_outer && mine.column < 1;
+  mine.base = mine.active ? mine.row * args_n * 1 + mine.column : 0;
+  mine.first = mine.part * chunk + mine.member;
+  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;
+  return mine;
+}
+
+KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
+  return mine.base + step * (1 ? 4 : 1);
+}
+
+KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
+  return 1 ? args_n - step * 4 : 1 - mine.column;
+}
+
+fold_vector load_src(KILN_PARAMS, int i, int count) {
   if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
   float x[4];
   for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
   return vload4(0, x);
 }
 
+KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
+#pragma unroll
+  for (int k = 0, step = start; k < 4; k++, step += args_team)
+    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+}
+
+KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
+#pragma unroll
+  for (int k = 0, step = start; k < 4; k++, step += args_team)
+    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, 1);
+  return a;
+}
+
+typedef struct {
+  float sum[256];
+} team_memory;
+
+KILN_INLINE bool even_subgroups(void) { return get_num_sub_groups() * get_max_sub_group_size() == 256; }
+KILN_INLINE int place_in_group(void) {
+  return even_subgroups() ? get_sub_group_id() * get_max_sub_group_size() + get_sub_group_local_id() : get_local_id(0);
+}
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  fold_state b;
+  int distance = 1;
+  if (even_subgroups() && args_team % (int)get_max_sub_group_size() == 0) {
+    a = fold_merge_subgroup(a);
+    distance = get_max_sub_group_size();
+  }
+  for (; distance < 1 * args_team; distance *= 2) {
+    shared->sum[id] = a.sum.s0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    b.sum = shared->sum[id ^ distance];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    a = fold_merge(a, b);
+  }
+  return a;
+}
+
+KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  if (1) a = fold_merge_lanes(a);
+  a.sum = a.sum.s0;
+  return merge_team(KILN_ARGS, a, id, shared);
+}
+
 void store_dst(KILN_PARAMS, float4 value, int i, int count) {
-  if (count >= 4 && args_aligned) {
+  const bool whole = count >= 4 && args_aligned;
+  if (whole) {
     (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
     return;
   }
@@ -224,104 +442,160 @@ void store_dst(KILN_PARAMS, float4 value, int i, int count) {
     float element = x[k];
     (*(args_dst + args_dst_offset + (i + k)) = (float)element);
   }
+}
+
+KILN_INLINE void store_result(KILN_PARAMS, line_share mine, fold_state a) {
+  if (mine.member == 0 && mine.active)
+    store_dst(KILN_ARGS, convert_float4(fold_result(KILN_ARGS, a)), mine.row * 1 + mine.column, 1 - mine.column);
 }
 
 __attribute__((reqd_work_group_size(256, 1, 1)))
 __kernel void kiln_sum(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)
 {
 int item = (int)get_global_id(0);
-const int subgroup = get_max_sub_group_size();
-const bool even = get_num_sub_groups() * subgroup == 256;
-const int id = even ? get_sub_group_id() * subgroup + get_sub_group_local_id() : get_local_id(0);
-__local float shared_sum[256];
-int rest = item / 256 * 256 + id;
-const int side = rest % 1, member = (rest /= 1) % args_team;
-rest /= args_team;
-const int row = rest / 1, column = (rest % 1 * 1 + side) * 4;
-const bool active = row < args_outer && column < 1;
-const int base = active ? row * args_n * 1 + column : 0;
-const int first = member;
-const int end = active ? args_steps : 0;
+__local team_memory shared;
+const int id = place_in_group();
+const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, 1, args_steps);
+
 fold_vector batch[4];
 fold_state a = FOLD_EMPTY;
-for (int start = first; start < end; start += 4 * args_team) {
-#pragma unroll
-for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
-  batch[k] = load_src(KILN_ARGS, base + j * 4, args_n - j * 4);
-#pragma unroll
-for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
-{
-  a = fold_add(a, batch[k], args_n - j * 4);
+for (int start = mine.first; start < mine.end; start += 4 * args_team) {
+  load_batch(KILN_ARGS, mine, start, batch);
+  a = fold_batch(KILN_ARGS, mine, start, batch, a);
 }
-}
-if (1) {
-  a = fold_merge(a, (fold_state){(fold_vector)(a.sum.s1032)});
-  a = fold_merge(a, (fold_state){(fold_vector)(a.sum.s2301)});
-  a.sum = a.sum.s0;
-}
-{
-int distance = 1;
-if (even && args_team % subgroup == 0) {
-  a.sum = sub_group_reduce_add(a.sum.s0);
-  distance = subgroup;
-}
-for (; distance < 1 * args_team; distance *= 2) {
-  fold_state b;
-  shared_sum[id] = a.sum.s0;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  b.sum = shared_sum[id ^ distance];
-  barrier(CLK_LOCAL_MEM_FENCE);
-  a = fold_merge(a, b);
-}
-}
-if (member == 0 && active)
-  store_dst(KILN_ARGS, convert_float4(a.sum), row * 1 + column, 1 - column);
+a = merge_line(KILN_ARGS, a, id, &shared);
+
+store_result(KILN_ARGS, mine, a);
 }
 #endif
 
 #if KILN_KERNEL == 4 /* sum.team.f32.dense
  * Classes: generic nvidia amd intel apple mali powervr */
-#define args_aligned kiln_i0.x
-#define args_src_offset kiln_i0.y
-#define args_dst_offset kiln_i0.z
-#define args_across kiln_i0.w
-#define args_team kiln_i1.x
-#define args_blocks kiln_i1.y
-#define args_outer kiln_i1.z
-#define args_inner kiln_i1.w
-#define args_n kiln_i2.x
-#define args_steps kiln_i2.y
-#define args_rows kiln_i2.z
+#define args_across kiln_i0.x
+#define args_team kiln_i0.y
+#define args_blocks kiln_i0.z
+#define args_outer kiln_i0.w
+#define args_inner kiln_i1.x
+#define args_n kiln_i1.y
+#define args_steps kiln_i1.z
+#define args_rows kiln_i1.w
+#define args_aligned kiln_i2.x
+#define args_src_offset kiln_i2.y
+#define args_dst_offset kiln_i2.z
+#define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2
 #define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2
 
 typedef float4 fold_vector;
 typedef int4 fold_index;
-typedef struct {
-  fold_vector sum;
-} fold_state;
+typedef struct { fold_vector sum; } fold_state;
 #define FOLD_EMPTY (fold_state){(fold_vector)(0)}
+#define FOLD_SINGLE(x) (fold_state){x}
+
 fold_state fold_merge(fold_state a, fold_state b) {
   a.sum += b.sum;
   return a;
 }
-fold_state fold_add(fold_state a, fold_vector x, int count) {
-  fold_state b = {(fold_vector)(x)};
+
+KILN_INLINE fold_vector fold_result(KILN_PARAMS, fold_state a) {
+  return a.sum;
+}
+KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
+  const fold_index lane = (fold_index)(0, 1, 2, 3);
+  fold_state b = FOLD_SINGLE(x);
   if (count < 4) {
-    b.sum = (fold_index)(0, 1, 2, 3) < count ? b.sum : FOLD_EMPTY.sum;
+    b.sum = lane < count ? b.sum : FOLD_EMPTY.sum;
   }
   return fold_merge(a, b);
 }
 
-float4 load_src(KILN_PARAMS, int i, int count) {
+KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
+  fold_state b;
+  b.sum = a.sum.s1032;
+  a = fold_merge(a, b);
+  b.sum = a.sum.s2301;
+  a = fold_merge(a, b);
+  return a;
+}
+
+typedef struct {
+  int member, part; // Its place in its team, and the team's part of the line.
+  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
+  int row, column;  // Of its first lane, along outer and inner.
+  int base;         // The address of the line's first element.
+  int first, end;   // Its steps, which lie `args.team` apart.
+  bool active;      // False for the work-items that only fill up the last group.
+} line_share;
+
+KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
+  line_share mine;
+  const int side = worker % args_across, team = worker / args_across / args_team, block = team / parts;
+  mine.member = worker / args_across % args_team;
+  mine.part = team % parts;
+  mine.partials = block * 1 * args_across + side;
+  mine.row = block / args_blocks;
+  mine.column = (block % args_blocks * args_across + side) * 4;
+  mine.active = mine.row < args_outer && mine.column < args_inner;
+  mine.base = mine.active ? mine.row * args_n * args_inner + mine.column : 0;
+  mine.first = mine.part * chunk + mine.member;
+  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;
+  return mine;
+}
+
+KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
+  return mine.base + step * (args_rows ? 4 : args_inner);
+}
+
+KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
+  return args_rows ? args_n - step * 4 : args_inner - mine.column;
+}
+
+fold_vector load_src(KILN_PARAMS, int i, int count) {
   if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
   float x[4];
   for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
   return vload4(0, x);
 }
 
+KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
+#pragma unroll
+  for (int k = 0, step = start; k < 4; k++, step += args_team)
+    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+}
+
+KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
+#pragma unroll
+  for (int k = 0, step = start; k < 4; k++, step += args_team)
+    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, args_rows);
+  return a;
+}
+
+typedef struct {
+  float4 sum[256];
+} team_memory;
+
+KILN_INLINE int place_in_group(void) { return get_local_id(0); }
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  fold_state b;
+  int distance = args_across;
+  for (; distance < args_across * args_team; distance *= 2) {
+    shared->sum[id] = a.sum;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    b.sum = shared->sum[id ^ distance];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    a = fold_merge(a, b);
+  }
+  return a;
+}
+
+KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  if (args_rows) a = fold_merge_lanes(a);
+  return merge_team(KILN_ARGS, a, id, shared);
+}
+
 void store_dst(KILN_PARAMS, float4 value, int i, int count) {
-  if (count >= 4 && args_aligned) {
+  const bool whole = count >= 4 && args_aligned;
+  if (whole) {
     (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
     return;
   }
@@ -333,49 +607,28 @@ void store_dst(KILN_PARAMS, float4 value, int i, int count) {
   }
 }
 
+KILN_INLINE void store_result(KILN_PARAMS, line_share mine, fold_state a) {
+  if (mine.member == 0 && mine.active)
+    store_dst(KILN_ARGS, convert_float4(fold_result(KILN_ARGS, a)), mine.row * args_inner + mine.column, args_inner - mine.column);
+}
+
 __attribute__((reqd_work_group_size(256, 1, 1)))
 __kernel void kiln_sum(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)
 {
 int item = (int)get_global_id(0);
-const int id = get_local_id(0);
-__local float4 shared_sum[256];
-int rest = item / 256 * 256 + id;
-const int side = rest % args_across, member = (rest /= args_across) % args_team;
-rest /= args_team;
-const int row = rest / args_blocks, column = (rest % args_blocks * args_across + side) * 4;
-const bool active = row < args_outer && column < args_inner;
-const int base = active ? row * args_n * args_inner + column : 0;
-const int first = member;
-const int end = active ? args_steps : 0;
+__local team_memory shared;
+const int id = place_in_group();
+const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, 1, args_steps);
+
 fold_vector batch[4];
 fold_state a = FOLD_EMPTY;
-for (int start = first; start < end; start += 4 * args_team) {
-#pragma unroll
-for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
-  batch[k] = load_src(KILN_ARGS, base + j * (args_rows ? 4 : args_inner), (args_rows ? args_n - j * 4 : args_inner - column));
-#pragma unroll
-for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
-{
-  a = fold_add(a, batch[k], (args_rows ? args_n - j * 4 : args_inner - column));
+for (int start = mine.first; start < mine.end; start += 4 * args_team) {
+  load_batch(KILN_ARGS, mine, start, batch);
+  a = fold_batch(KILN_ARGS, mine, start, batch, a);
 }
-}
-if (args_rows) {
-  a = fold_merge(a, (fold_state){(fold_vector)(a.sum.s1032)});
-  a = fold_merge(a, (fold_state){(fold_vector)(a.sum.s2301)});
-}
-{
-int distance = args_across;
-for (; distance < args_across * args_team; distance *= 2) {
-  fold_state b;
-  shared_sum[id] = a.sum;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  b.sum = shared_sum[id ^ distance];
-  barrier(CLK_LOCAL_MEM_FENCE);
-  a = fold_merge(a, b);
-}
-}
-if (member == 0 && active)
-  store_dst(KILN_ARGS, convert_float4(a.sum), row * args_inner + column, args_inner - column);
+a = merge_line(KILN_ARGS, a, id, &shared);
+
+store_result(KILN_ARGS, mine, a);
 }
 #endif
 
@@ -384,26 +637,26 @@ if (member == 0 && active)
 #define args_item_start kiln_i0.x
 #define args_item_count kiln_i0.y
 #define args_item_step kiln_i0.z
-#define args_reduced_2 kiln_i0.w
-#define args_value kiln_i1.x
-#define args_value_2 kiln_i1.y
-#define args_value_3 kiln_i1.z
-#define args_value_4 kiln_i1.w
-#define args_value_5 kiln_i2.x
-#define args_value_6 kiln_i2.y
-#define args_value_7 kiln_i2.z
-#define args_value_8 kiln_i2.w
-#define args_value_9 kiln_i3.x
-#define args_value_10 kiln_i3.y
-#define args_breadth kiln_i3.z
-#define args_src_channels kiln_i3.w
-#define args_src_stride_x kiln_i4.x
-#define args_src_stride_y kiln_i4.y
-#define args_src_stride_z kiln_i4.z
-#define args_src_stride_b kiln_i4.w
-#define args_src_stride_c kiln_i5.x
-#define args_src_offset kiln_i5.y
-#define args_src_aligned kiln_i5.z
+#define args_value kiln_i0.w
+#define args_value_2 kiln_i1.x
+#define args_value_3 kiln_i1.y
+#define args_value_4 kiln_i1.z
+#define args_value_5 kiln_i1.w
+#define args_value_6 kiln_i2.x
+#define args_value_7 kiln_i2.y
+#define args_value_8 kiln_i2.z
+#define args_value_9 kiln_i2.w
+#define args_value_10 kiln_i3.x
+#define args_src_channels kiln_i3.y
+#define args_src_stride_x kiln_i3.z
+#define args_src_stride_y kiln_i3.w
+#define args_src_stride_z kiln_i4.x
+#define args_src_stride_b kiln_i4.y
+#define args_src_stride_c kiln_i4.z
+#define args_src_offset kiln_i4.w
+#define args_src_aligned kiln_i5.x
+#define args_bit_reduced_0 kiln_i5.y
+#define args_breadth kiln_i5.z
 #define args_dst_width kiln_i5.w
 #define args_dst_height kiln_i6.x
 #define args_dst_depth kiln_i6.y
@@ -420,20 +673,34 @@ if (member == 0 && active)
 
 typedef float4 fold_vector;
 typedef int4 fold_index;
-typedef struct {
-  fold_vector sum;
-} fold_state;
+typedef struct { fold_vector sum; } fold_state;
 #define FOLD_EMPTY (fold_state){(fold_vector)(0)}
+#define FOLD_SINGLE(x) (fold_state){x}
+
 fold_state fold_merge(fold_state a, fold_state b) {
   a.sum += b.sum;
   return a;
 }
-fold_state fold_add(fold_state a, fold_vector x, int count) {
-  fold_state b = {(fold_vector)(x)};
+
+KILN_INLINE fold_vector fold_result(KILN_PARAMS, fold_state a) {
+  return a.sum;
+}
+KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
+  const fold_index lane = (fold_index)(0, 1, 2, 3);
+  fold_state b = FOLD_SINGLE(x);
   if (count < 4) {
-    b.sum = (fold_index)(0, 1, 2, 3) < count ? b.sum : FOLD_EMPTY.sum;
+    b.sum = lane < count ? b.sum : FOLD_EMPTY.sum;
   }
   return fold_merge(a, b);
+}
+
+KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
+  fold_state b;
+  b.sum = a.sum.s1032;
+  a = fold_merge(a, b);
+  b.sum = a.sum.s2301;
+  a = fold_merge(a, b);
+  return a;
 }
 
 KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
@@ -442,6 +709,40 @@ KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
   if (args_src_aligned) return *(__global const float4 *)(p);
   const int left = args_src_channels - 4 * s;
   return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
+}
+
+typedef struct { int s, x, y, z, b; } line_place;
+
+KILN_INLINE line_place line_extent(KILN_PARAMS) {
+  return (line_place){(args_value + 3) / 4, args_value_2, args_value_3, args_value_4, args_value_5};
+}
+
+KILN_INLINE line_place line_start(KILN_PARAMS, int line) {
+  line_place at;
+  at.s = line % args_value_6 / 4;
+  at.x = (line /= args_value_6) % args_value_7;
+  at.y = (line /= args_value_7) % args_value_8;
+  at.z = (line /= args_value_8) % args_value_9;
+  at.b = (line / args_value_9) % args_value_10;
+  return at;
+}
+
+KILN_INLINE fold_state fold_line(KILN_PARAMS, line_place at, bool along) {
+  const line_place extent = line_extent(KILN_ARGS);
+  fold_state a = FOLD_EMPTY, earlier = a;
+  int step = 0;
+  for (int b = 0; b < extent.b; b++)
+    for (int z = 0; z < extent.z; z++)
+      for (int y = 0; y < extent.y; y++)
+        for (int x = 0; x < extent.x; x++)
+          for (int s = 0; s < extent.s; s++, step++) {
+            const fold_vector value = kiln_src_Read(KILN_ARGS, at.x + x, at.y + y, at.z + z, at.s + s, at.b + b);
+            a = fold_add(KILN_ARGS, a, value, args_src_channels - (at.s + s) * 4, step, along);
+            if (true && step % 1024 == 1023) earlier = fold_merge(earlier, a), a = FOLD_EMPTY;
+          }
+  if (true) a = fold_merge(earlier, a);
+  if (along) a = fold_merge_lanes(a);
+  return a;
 }
 
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
@@ -459,35 +760,14 @@ __kernel void kiln_sum(__global const float *args_src, __global float *args_dst,
 {
 if (get_global_id(0) >= (size_t)args_item_count) return;
 int item = args_item_start + (int)get_global_id(0) * args_item_step;
+const bool along = args_bit_reduced_0;
 const int slices = (args_breadth + 3) / 4, s = item % slices, line = item / slices;
 float results[4] = {0};
-for (int lane = 0; lane < (args_reduced_2 ? min(4, args_breadth - s * 4) : 1); lane++) {
-int rest = line * args_breadth + s * 4 + lane;
-const int s0 = rest % args_value / 4;
-const int x0 = (rest /= args_value) % args_value_2;
-const int y0 = (rest /= args_value_2) % args_value_3;
-const int z0 = (rest /= args_value_3) % args_value_4;
-const int b0 = (rest /= args_value_4) % args_value_5;
-fold_state a = FOLD_EMPTY, earlier = a;
-int j = 0;
-for (int db = 0; db < args_value_6; db++)
-for (int dz = 0; dz < args_value_7; dz++)
-for (int dy = 0; dy < args_value_8; dy++)
-for (int dx = 0; dx < args_value_9; dx++)
-for (int ds = 0; ds * 4 < args_value_10; ds++)
-{
-  a = fold_add(a, kiln_src_Read(KILN_ARGS, x0 + dx, y0 + dy, z0 + dz, s0 + ds, b0 + db), args_src_channels - (s0 + ds) * 4);
-  if (j % 1024 == 1023) earlier = fold_merge(earlier, a), a = FOLD_EMPTY;
-  j++;
-}
-a = fold_merge(earlier, a);
-if (args_reduced_2) {
-  a = fold_merge(a, (fold_state){(fold_vector)(a.sum.s1032)});
-  a = fold_merge(a, (fold_state){(fold_vector)(a.sum.s2301)});
-}
-const float4 result = convert_float4(a.sum);
-if (args_reduced_2) results[lane] = result.s0;
-else vstore4(result, 0, results);
+for (int lane = 0; lane < (along ? min(4, args_breadth - s * 4) : 1); lane++) {
+  const line_place start = line_start(KILN_ARGS, line * args_breadth + s * 4 + lane);
+  const float4 result = convert_float4(fold_result(KILN_ARGS, fold_line(KILN_ARGS, start, along)));
+  if (along) results[lane] = result.s0;
+  else vstore4(result, 0, results);
 }
 const int y = line / args_dst_width, z = y / args_dst_height;
 kiln_dst_Write(KILN_ARGS, vload4(0, results), line % args_dst_width, y % args_dst_height, z % args_dst_depth, s, z / args_dst_depth);

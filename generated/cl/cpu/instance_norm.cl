@@ -11,60 +11,129 @@
 #define args_item_start kiln_i0.x
 #define args_item_count kiln_i0.y
 #define args_item_step kiln_i0.z
-#define args_src_offset kiln_i0.w
-#define args_scale_offset kiln_i1.x
-#define args_bias_offset kiln_i1.y
-#define args_dst_offset kiln_i1.z
-#define args_blocks kiln_i1.w
-#define args_outer kiln_i2.x
-#define args_inner kiln_i2.y
-#define args_n kiln_i2.z
+#define args_n kiln_i0.w
+#define args_blocks kiln_i1.x
+#define args_outer kiln_i1.y
+#define args_inner kiln_i1.z
+#define args_src_offset kiln_i1.w
+#define args_scale_offset kiln_i2.x
+#define args_bias_offset kiln_i2.y
+#define args_dst_offset kiln_i2.z
 #define args_scale_present kiln_i2.w
 #define args_bias_present kiln_i3.x
 #define args_epsilon kiln_f0.x
+#define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0
 #define KILN_ARGS args_src, args_scale, args_bias, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_f0
 
 typedef float16 fold_vector;
 typedef int16 fold_index;
-typedef struct {
-  fold_vector count;
-  fold_vector mean;
-  fold_vector squares;
-} fold_state;
+typedef struct { fold_vector count, mean, squares; } fold_state;
 #define FOLD_EMPTY (fold_state){(fold_vector)(0), (fold_vector)(0), (fold_vector)(0)}
+#define FOLD_SINGLE(x) (fold_state){(fold_vector)(1), x, (fold_vector)(0)}
+
 fold_state fold_merge(fold_state a, fold_state b) {
-  const fold_vector gap = b.mean - a.mean, move = gap * (b.count / max(a.count + b.count, 1.0f));
+  const fold_vector gap = b.mean - a.mean, total = max(a.count + b.count, 1.0f);
+  const fold_vector move = gap * (b.count / total);
   a.squares += b.squares + gap * a.count * move;
   a.mean += move;
   a.count += b.count;
   return a;
 }
-fold_state fold_add(fold_state a, fold_vector x, int count) {
-  fold_state b = {(fold_vector)(1), (fold_vector)(x), (fold_vector)(0)};
+
+KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return rsqrt(a.squares / (float)args_n + args_epsilon); }
+KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return (x - a.mean) * factor; }
+KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
+  const fold_index lane = (fold_index)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  fold_state b = FOLD_SINGLE(x);
   if (count < 16) {
-    b.count = (fold_index)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15) < count ? b.count : FOLD_EMPTY.count;
-    b.mean = (fold_index)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15) < count ? b.mean : FOLD_EMPTY.mean;
-    b.squares = (fold_index)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15) < count ? b.squares : FOLD_EMPTY.squares;
+    b.count = lane < count ? b.count : FOLD_EMPTY.count;
+    b.mean = lane < count ? b.mean : FOLD_EMPTY.mean;
+    b.squares = lane < count ? b.squares : FOLD_EMPTY.squares;
   }
   return fold_merge(a, b);
 }
 
-float16 load_src(KILN_PARAMS, int i, int count) {
+KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
+  fold_state b;
+  b.count = a.count.s1032547698badcfe;
+  b.mean = a.mean.s1032547698badcfe;
+  b.squares = a.squares.s1032547698badcfe;
+  a = fold_merge(a, b);
+  b.count = a.count.s23016745ab89efcd;
+  b.mean = a.mean.s23016745ab89efcd;
+  b.squares = a.squares.s23016745ab89efcd;
+  a = fold_merge(a, b);
+  b.count = a.count.s45670123cdef89ab;
+  b.mean = a.mean.s45670123cdef89ab;
+  b.squares = a.squares.s45670123cdef89ab;
+  a = fold_merge(a, b);
+  b.count = a.count.s89abcdef01234567;
+  b.mean = a.mean.s89abcdef01234567;
+  b.squares = a.squares.s89abcdef01234567;
+  a = fold_merge(a, b);
+  return a;
+}
+
+typedef struct {
+  int member, part; // Its place in its team, and the team's part of the line.
+  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
+  int row, column;  // Of its first lane, along outer and inner.
+  int base;         // The address of the line's first element.
+  int first, end;   // Its steps, which lie `args.team` apart.
+  bool active;      // False for the work-items that only fill up the last group.
+} line_share;
+
+KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
+  line_share mine;
+  const int side = worker % 1, team = worker / 1 / 1, block = team / parts;
+  mine.member = worker / 1 % 1;
+  mine.part = team % parts;
+  mine.partials = block * 1 * 1 + side;
+  mine.row = block / args_blocks;
+  mine.column = (block % args_blocks * 1 + side) * 16;
+  mine.active = mine.row < args_outer && mine.column < args_inner;
+  mine.base = mine.active ? mine.row * args_n * args_inner + mine.column : 0;
+  mine.first = mine.part * chunk + mine.member;
+  mine.end = mine.active ? min(args_n, (mine.part + 1) * chunk) : 0;
+  return mine;
+}
+
+KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
+  return mine.base + step * (0 ? 16 : args_inner);
+}
+
+KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
+  return 0 ? args_n - step * 16 : args_inner - mine.column;
+}
+
+fold_vector load_src(KILN_PARAMS, int i, int count) {
   if (count >= 16) return (vload16(0, args_src + args_src_offset + i));
   float x[16];
   for (int k = 0; k < 16; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
   return vload16(0, x);
 }
 
-float16 load_scale(KILN_PARAMS, int i, int count) {
+KILN_INLINE fold_state fold_run(KILN_PARAMS, line_share mine) {
+  fold_state a = FOLD_EMPTY, earlier = a;
+  for (int step = mine.first; step < mine.end; step++) {
+    const int count = step_lanes(KILN_ARGS, mine, step);
+    a = fold_add(KILN_ARGS, a, load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), count), count, step, 0);
+    if (true && step % 1024 == 1023) earlier = fold_merge(earlier, a), a = FOLD_EMPTY;
+  }
+  if (true) a = fold_merge(earlier, a);
+  if (0) a = fold_merge_lanes(a);
+  return a;
+}
+
+fold_vector load_scale(KILN_PARAMS, int i, int count) {
   if (count >= 16) return (vload16(0, args_scale + args_scale_offset + i));
   float x[16];
   for (int k = 0; k < 16; k++) x[k] = k < count ? (*(args_scale + args_scale_offset + (i + k))) : 0;
   return vload16(0, x);
 }
 
-float16 load_bias(KILN_PARAMS, int i, int count) {
+fold_vector load_bias(KILN_PARAMS, int i, int count) {
   if (count >= 16) return (vload16(0, args_bias + args_bias_offset + i));
   float x[16];
   for (int k = 0; k < 16; k++) x[k] = k < count ? (*(args_bias + args_bias_offset + (i + k))) : 0;
@@ -72,7 +141,8 @@ float16 load_bias(KILN_PARAMS, int i, int count) {
 }
 
 void store_dst(KILN_PARAMS, float16 value, int i, int count) {
-  if (count >= 16) {
+  const bool whole = count >= 16;
+  if (whole) {
     (vstore16((float16)value, 0, args_dst + args_dst_offset + i));
     return;
   }
@@ -84,46 +154,28 @@ void store_dst(KILN_PARAMS, float16 value, int i, int count) {
   }
 }
 
+KILN_INLINE void normalize_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a, fold_vector factor) {
+#pragma unroll
+  for (int k = 0, step = start; k < 1; k++, step += 1) if (step < mine.end) {
+    const int count = step_lanes(KILN_ARGS, mine, step);
+    fold_vector x = fold_apply(a, factor, batch[k]);
+    const int place = 0 ? step * 16 : mine.column;
+    if (args_scale_present) x *= load_scale(KILN_ARGS, place, count);
+    if (args_bias_present) x += load_bias(KILN_ARGS, place, count);
+    store_dst(KILN_ARGS, x, step_address(KILN_ARGS, mine, step), count);
+  }
+}
+
 __kernel void kiln_instance_norm(__global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0)
 {
 if (get_global_id(0) >= (size_t)args_item_count) return;
 int item = args_item_start + (int)get_global_id(0) * args_item_step;
-int rest = item;
-const int side = rest % 1, member = (rest /= 1) % 1;
-rest /= 1;
-const int row = rest / args_blocks, column = (rest % args_blocks * 1 + side) * 16;
-const bool active = row < args_outer && column < args_inner;
-const int base = active ? row * args_n * args_inner + column : 0;
-const int first = member;
-const int end = active ? args_n : 0;
-fold_vector batch[1];
-fold_state a = FOLD_EMPTY, earlier = a;
-for (int start = first; start < end; start += 1 * 1) {
-#pragma unroll
-for (int k = 0, j = start; k < 1; k++, j += 1) if (j < end)
-  batch[k] = load_src(KILN_ARGS, base + j * args_inner, args_inner - column);
-#pragma unroll
-for (int k = 0, j = start; k < 1; k++, j += 1) if (j < end)
-{
-  a = fold_add(a, batch[k], args_inner - column);
-  if (j % 1024 == 1023) earlier = fold_merge(earlier, a), a = FOLD_EMPTY;
-}
-}
-a = fold_merge(earlier, a);
-const fold_vector factor = rsqrt(a.squares / (float)args_n + args_epsilon);
-for (int start = first; start < end; start += 1 * 1) {
-#pragma unroll
-for (int k = 0, j = start; k < 1; k++, j += 1) if (j < end)
-  batch[k] = load_src(KILN_ARGS, base + j * args_inner, args_inner - column);
-#pragma unroll
-for (int k = 0, j = start; k < 1; k++, j += 1) if (j < end)
-{
-  fold_vector x = batch[k];
-  x = (x - a.mean) * factor;
-  if (args_scale_present) x *= load_scale(KILN_ARGS, column, args_inner - column);
-  if (args_bias_present) x += load_bias(KILN_ARGS, column, args_inner - column);
-  store_dst(KILN_ARGS, x, base + j * args_inner, args_inner - column);
-}
+const line_share mine = find_share(KILN_ARGS, item, 1, args_n);
+const fold_state a = fold_run(KILN_ARGS, mine);
+const fold_vector factor = fold_factor(KILN_ARGS, a);
+for (int step = mine.first; step < mine.end; step++) {
+  const fold_vector x = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+  normalize_batch(KILN_ARGS, mine, step, &x, a, factor);
 }
 }
 #endif

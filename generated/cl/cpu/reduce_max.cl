@@ -11,44 +11,106 @@
 #define args_item_start kiln_i0.x
 #define args_item_count kiln_i0.y
 #define args_item_step kiln_i0.z
-#define args_src_offset kiln_i0.w
-#define args_dst_offset kiln_i1.x
-#define args_blocks kiln_i1.y
-#define args_outer kiln_i1.z
-#define args_inner kiln_i1.w
-#define args_n kiln_i2.x
-#define args_steps kiln_i2.y
-#define args_rows kiln_i2.z
+#define args_blocks kiln_i0.w
+#define args_outer kiln_i1.x
+#define args_inner kiln_i1.y
+#define args_n kiln_i1.z
+#define args_steps kiln_i1.w
+#define args_rows kiln_i2.x
+#define args_src_offset kiln_i2.y
+#define args_dst_offset kiln_i2.z
+#define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2
 #define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2
 
 typedef float16 fold_vector;
 typedef int16 fold_index;
-typedef struct {
-  fold_vector best;
-} fold_state;
-#define FOLD_EMPTY (fold_state){(fold_vector)(-INFINITY)}
+typedef struct { fold_vector best; } fold_state;
+#define FOLD_EMPTY (fold_state){(fold_vector)((-INFINITY))}
+#define FOLD_SINGLE(x) (fold_state){x}
+
 fold_state fold_merge(fold_state a, fold_state b) {
   a.best = b.best > a.best || isnan(b.best) ? b.best : a.best;
   return a;
 }
-fold_state fold_add(fold_state a, fold_vector x, int count) {
-  fold_state b = {(fold_vector)(x)};
+
+KILN_INLINE fold_vector fold_result(KILN_PARAMS, fold_state a) { return a.best; }
+KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
+  const fold_index lane = (fold_index)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  fold_state b = FOLD_SINGLE(x);
   if (count < 16) {
-    b.best = (fold_index)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15) < count ? b.best : FOLD_EMPTY.best;
+    b.best = lane < count ? b.best : FOLD_EMPTY.best;
   }
   return fold_merge(a, b);
 }
 
-float16 load_src(KILN_PARAMS, int i, int count) {
+KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
+  fold_state b;
+  b.best = a.best.s1032547698badcfe;
+  a = fold_merge(a, b);
+  b.best = a.best.s23016745ab89efcd;
+  a = fold_merge(a, b);
+  b.best = a.best.s45670123cdef89ab;
+  a = fold_merge(a, b);
+  b.best = a.best.s89abcdef01234567;
+  a = fold_merge(a, b);
+  return a;
+}
+
+typedef struct {
+  int member, part; // Its place in its team, and the team's part of the line.
+  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
+  int row, column;  // Of its first lane, along outer and inner.
+  int base;         // The address of the line's first element.
+  int first, end;   // Its steps, which lie `args.team` apart.
+  bool active;      // False for the work-items that only fill up the last group.
+} line_share;
+
+KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
+  line_share mine;
+  const int side = worker % 1, team = worker / 1 / 1, block = team / parts;
+  mine.member = worker / 1 % 1;
+  mine.part = team % parts;
+  mine.partials = block * 1 * 1 + side;
+  mine.row = block / args_blocks;
+  mine.column = (block % args_blocks * 1 + side) * 16;
+  mine.active = mine.row < args_outer && mine.column < args_inner;
+  mine.base = mine.active ? mine.row * args_n * args_inner + mine.column : 0;
+  mine.first = mine.part * chunk + mine.member;
+  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;
+  return mine;
+}
+
+KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
+  return mine.base + step * (args_rows ? 16 : args_inner);
+}
+
+KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
+  return args_rows ? args_n - step * 16 : args_inner - mine.column;
+}
+
+fold_vector load_src(KILN_PARAMS, int i, int count) {
   if (count >= 16) return (vload16(0, args_src + args_src_offset + i));
   float x[16];
   for (int k = 0; k < 16; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
   return vload16(0, x);
 }
 
+KILN_INLINE fold_state fold_run(KILN_PARAMS, line_share mine) {
+  fold_state a = FOLD_EMPTY, earlier = a;
+  for (int step = mine.first; step < mine.end; step++) {
+    const int count = step_lanes(KILN_ARGS, mine, step);
+    a = fold_add(KILN_ARGS, a, load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), count), count, step, args_rows);
+    if (false && step % 1024 == 1023) earlier = fold_merge(earlier, a), a = FOLD_EMPTY;
+  }
+  if (false) a = fold_merge(earlier, a);
+  if (args_rows) a = fold_merge_lanes(a);
+  return a;
+}
+
 void store_dst(KILN_PARAMS, float16 value, int i, int count) {
-  if (count >= 16) {
+  const bool whole = count >= 16;
+  if (whole) {
     (vstore16((float16)value, 0, args_dst + args_dst_offset + i));
     return;
   }
@@ -60,37 +122,17 @@ void store_dst(KILN_PARAMS, float16 value, int i, int count) {
   }
 }
 
+KILN_INLINE void store_result(KILN_PARAMS, line_share mine, fold_state a) {
+  if (mine.member == 0 && mine.active)
+    store_dst(KILN_ARGS, convert_float16(fold_result(KILN_ARGS, a)), mine.row * args_inner + mine.column, args_inner - mine.column);
+}
+
 __kernel void kiln_reduce_max(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)
 {
 if (get_global_id(0) >= (size_t)args_item_count) return;
 int item = args_item_start + (int)get_global_id(0) * args_item_step;
-int rest = item;
-const int side = rest % 1, member = (rest /= 1) % 1;
-rest /= 1;
-const int row = rest / args_blocks, column = (rest % args_blocks * 1 + side) * 16;
-const bool active = row < args_outer && column < args_inner;
-const int base = active ? row * args_n * args_inner + column : 0;
-const int first = member;
-const int end = active ? args_steps : 0;
-fold_vector batch[1];
-fold_state a = FOLD_EMPTY;
-for (int start = first; start < end; start += 1 * 1) {
-#pragma unroll
-for (int k = 0, j = start; k < 1; k++, j += 1) if (j < end)
-  batch[k] = load_src(KILN_ARGS, base + j * (args_rows ? 16 : args_inner), (args_rows ? args_n - j * 16 : args_inner - column));
-#pragma unroll
-for (int k = 0, j = start; k < 1; k++, j += 1) if (j < end)
-{
-  a = fold_add(a, batch[k], (args_rows ? args_n - j * 16 : args_inner - column));
-}
-}
-if (args_rows) {
-  a = fold_merge(a, (fold_state){(fold_vector)(a.best.s1032547698badcfe)});
-  a = fold_merge(a, (fold_state){(fold_vector)(a.best.s23016745ab89efcd)});
-  a = fold_merge(a, (fold_state){(fold_vector)(a.best.s45670123cdef89ab)});
-  a = fold_merge(a, (fold_state){(fold_vector)(a.best.s89abcdef01234567)});
-}
-if (member == 0 && active)
-  store_dst(KILN_ARGS, convert_float16(a.best), row * args_inner + column, args_inner - column);
+const line_share mine = find_share(KILN_ARGS, item, 1, args_steps);
+const fold_state a = fold_run(KILN_ARGS, mine);
+store_result(KILN_ARGS, mine, a);
 }
 #endif

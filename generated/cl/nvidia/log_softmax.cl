@@ -9,52 +9,146 @@
 #if KILN_KERNEL == 1 /* log_softmax.held_warp.f32.dense
  * Classes: nvidia
  * Needs: ptx */
-#define args_aligned kiln_i0.x
-#define args_src_offset kiln_i0.y
-#define args_dst_offset kiln_i0.z
-#define args_team kiln_i0.w
-#define args_outer kiln_i1.x
-#define args_n kiln_i1.y
-#define args_steps kiln_i1.z
+#define args_team kiln_i0.x
+#define args_outer kiln_i0.y
+#define args_n kiln_i0.z
+#define args_steps kiln_i0.w
+#define args_aligned kiln_i1.x
+#define args_src_offset kiln_i1.y
+#define args_dst_offset kiln_i1.z
+#define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1
 #define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1
 
 typedef float4 fold_vector;
 typedef int4 fold_index;
-typedef struct {
-  fold_vector top;
-  fold_vector sum;
-} fold_state;
+typedef struct { fold_vector top, sum; } fold_state;
 #define FOLD_EMPTY (fold_state){(fold_vector)(-FLT_MAX), (fold_vector)(0)}
+#define FOLD_SINGLE(x) (fold_state){x, (fold_vector)(1)}
+
+#define fold_exp native_exp
 fold_state fold_merge(fold_state a, fold_state b) {
-  const fold_vector ratio = native_exp(-fabs(a.top - b.top));
+  const fold_vector ratio = fold_exp(-fabs(a.top - b.top));
   a.sum = a.top < b.top ? a.sum * ratio + b.sum : b.sum * ratio + a.sum;
   a.top = a.top < b.top ? b.top : a.top;
   return a;
 }
-fold_state fold_add(fold_state a, fold_vector x, int count) {
-  fold_state b = {(fold_vector)(x), (fold_vector)(1)};
+
+KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return log(a.sum + (a.top - a.top)); }
+KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return x - a.top - factor; }
+KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
+  const fold_index lane = (fold_index)(0, 1, 2, 3);
+  fold_state b = FOLD_SINGLE(x);
   if (count < 4) {
-    b.top = (fold_index)(0, 1, 2, 3) < count ? b.top : FOLD_EMPTY.top;
-    b.sum = (fold_index)(0, 1, 2, 3) < count ? b.sum : FOLD_EMPTY.sum;
+    b.top = lane < count ? b.top : FOLD_EMPTY.top;
+    b.sum = lane < count ? b.sum : FOLD_EMPTY.sum;
   }
   return fold_merge(a, b);
 }
 
-int exchange(int value, int distance) {
-  __asm__ volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(distance));
-  return value;
+KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
+  fold_state b;
+  b.top = a.top.s1032;
+  b.sum = a.sum.s1032;
+  a = fold_merge(a, b);
+  b.top = a.top.s2301;
+  b.sum = a.sum.s2301;
+  a = fold_merge(a, b);
+  return a;
 }
 
-float4 load_src(KILN_PARAMS, int i, int count) {
+typedef struct {
+  int member, part; // Its place in its team, and the team's part of the line.
+  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
+  int row, column;  // Of its first lane, along outer and inner.
+  int base;         // The address of the line's first element.
+  int first, end;   // Its steps, which lie `args.team` apart.
+  bool active;      // False for the work-items that only fill up the last group.
+} line_share;
+
+KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
+  line_share mine;
+  const int side = worker % 1, team = worker / 1 / args_team, block = team / parts;
+  mine.member = worker / 1 % args_team;
+  mine.part = team % parts;
+  mine.partials = block * 1 * 1 + side;
+  mine.row = block / 1;
+  mine.column = (block % 1 * 1 + side) * 4;
+  mine.active = mine.row < args_outer && mine.column < 1;
+  mine.base = mine.active ? mine.row * args_n * 1 + mine.column : 0;
+  mine.first = mine.part * chunk + mine.member;
+  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;
+  return mine;
+}
+
+KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
+  return mine.base + step * (1 ? 4 : 1);
+}
+
+KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
+  return 1 ? args_n - step * 4 : 1 - mine.column;
+}
+
+fold_vector load_src(KILN_PARAMS, int i, int count) {
   if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
   float x[4];
   for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
   return vload4(0, x);
 }
 
+KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
+#pragma unroll
+  for (int k = 0, step = start; k < 8; k++, step += args_team)
+    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+}
+
+KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
+#pragma unroll
+  for (int k = 0, step = start; k < 8; k++, step += args_team)
+    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, 1);
+  return a;
+}
+
+typedef struct {
+  float top[256];
+  float sum[256];
+} team_memory;
+
+KILN_INLINE int place_in_group(void) { return get_local_id(0); }
+int exchange(int value, int distance) {
+  __asm__ volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(distance));
+  return value;
+}
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  fold_state b;
+  int distance = 1;
+  for (; distance < min(1 * args_team, 32); distance *= 2) {
+    b.top = as_float(exchange(as_int(a.top.s0), distance));
+    b.sum = as_float(exchange(as_int(a.sum.s0), distance));
+    a = fold_merge(a, b);
+  }
+  for (; distance < 1 * args_team; distance *= 2) {
+    shared->top[id] = a.top.s0;
+    shared->sum[id] = a.sum.s0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    b.top = shared->top[id ^ distance];
+    b.sum = shared->sum[id ^ distance];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    a = fold_merge(a, b);
+  }
+  return a;
+}
+
+KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  if (1) a = fold_merge_lanes(a);
+  a.top = a.top.s0;
+  a.sum = a.sum.s0;
+  return merge_team(KILN_ARGS, a, id, shared);
+}
+
 void store_dst(KILN_PARAMS, float4 value, int i, int count) {
-  if (count >= 4 && args_aligned) {
+  const bool whole = count >= 4 && args_aligned;
+  if (whole) {
     (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
     return;
   }
@@ -66,69 +160,27 @@ void store_dst(KILN_PARAMS, float4 value, int i, int count) {
   }
 }
 
+KILN_INLINE void normalize_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a, fold_vector factor) {
+#pragma unroll
+  for (int k = 0, step = start; k < 8; k++, step += args_team) if (step < mine.end) {
+    const int count = step_lanes(KILN_ARGS, mine, step);
+    fold_vector x = fold_apply(a, factor, batch[k]);
+    store_dst(KILN_ARGS, x, step_address(KILN_ARGS, mine, step), count);
+  }
+}
+
 __attribute__((reqd_work_group_size(256, 1, 1)))
 __kernel void kiln_log_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)
 {
 int item = (int)get_global_id(0);
-const int id = get_local_id(0);
-__local float shared_top[256];
-__local float shared_sum[256];
-int rest = item / 256 * 256 + id;
-const int side = rest % 1, member = (rest /= 1) % args_team;
-rest /= args_team;
-const int row = rest / 1, column = (rest % 1 * 1 + side) * 4;
-const bool active = row < args_outer && column < 1;
-const int base = active ? row * args_n * 1 + column : 0;
-const int first = member;
-const int end = active ? args_steps : 0;
-fold_vector batch[8];
-fold_state a = FOLD_EMPTY;
-{
-const int start = first;
-#pragma unroll
-for (int k = 0, j = start; k < 8; k++, j += args_team) if (j < end)
-  batch[k] = load_src(KILN_ARGS, base + j * 4, args_n - j * 4);
-#pragma unroll
-for (int k = 0, j = start; k < 8; k++, j += args_team) if (j < end)
-{
-  a = fold_add(a, batch[k], args_n - j * 4);
-}
-}
-if (1) {
-  a = fold_merge(a, (fold_state){(fold_vector)(a.top.s1032), (fold_vector)(a.sum.s1032)});
-  a = fold_merge(a, (fold_state){(fold_vector)(a.top.s2301), (fold_vector)(a.sum.s2301)});
-  a.top = a.top.s0;
-  a.sum = a.sum.s0;
-}
-{
-int distance = 1;
-for (; distance < min(1 * args_team, 32); distance *= 2) {
-  fold_state b;
-  b.top = as_float(exchange(as_int(a.top.s0), distance));
-  b.sum = as_float(exchange(as_int(a.sum.s0), distance));
-  a = fold_merge(a, b);
-}
-for (; distance < 1 * args_team; distance *= 2) {
-  fold_state b;
-  shared_top[id] = a.top.s0;
-  shared_sum[id] = a.sum.s0;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  b.top = shared_top[id ^ distance];
-  b.sum = shared_sum[id ^ distance];
-  barrier(CLK_LOCAL_MEM_FENCE);
-  a = fold_merge(a, b);
-}
-}
-const fold_vector shift = log(a.sum + (a.top - a.top));
-{
-const int start = first;
-#pragma unroll
-for (int k = 0, j = start; k < 8; k++, j += args_team) if (j < end)
-{
-  fold_vector x = batch[k];
-  x = x - a.top - shift;
-  store_dst(KILN_ARGS, x, base + j * 4, args_n - j * 4);
-}
-}
+__local team_memory shared;
+const int id = place_in_group();
+const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, 1, args_steps);
+
+fold_vector held[8];
+load_batch(KILN_ARGS, mine, mine.first, held);
+fold_state a = fold_batch(KILN_ARGS, mine, mine.first, held, FOLD_EMPTY);
+a = merge_line(KILN_ARGS, a, id, &shared);
+normalize_batch(KILN_ARGS, mine, mine.first, held, a, fold_factor(KILN_ARGS, a));
 }
 #endif

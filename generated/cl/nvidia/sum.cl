@@ -9,52 +9,142 @@
 #if KILN_KERNEL == 1 /* sum.warp.f32.dense
  * Classes: nvidia
  * Needs: ptx */
-#define args_aligned kiln_i0.x
-#define args_src_offset kiln_i0.y
-#define args_dst_offset kiln_i0.z
-#define args_across kiln_i0.w
-#define args_team kiln_i1.x
-#define args_blocks kiln_i1.y
-#define args_outer kiln_i1.z
-#define args_inner kiln_i1.w
-#define args_n kiln_i2.x
-#define args_steps kiln_i2.y
-#define args_rows kiln_i2.z
+#define args_across kiln_i0.x
+#define args_team kiln_i0.y
+#define args_blocks kiln_i0.z
+#define args_outer kiln_i0.w
+#define args_inner kiln_i1.x
+#define args_n kiln_i1.y
+#define args_steps kiln_i1.z
+#define args_rows kiln_i1.w
+#define args_aligned kiln_i2.x
+#define args_src_offset kiln_i2.y
+#define args_dst_offset kiln_i2.z
+#define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2
 #define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2
 
 typedef float4 fold_vector;
 typedef int4 fold_index;
-typedef struct {
-  fold_vector sum;
-} fold_state;
+typedef struct { fold_vector sum; } fold_state;
 #define FOLD_EMPTY (fold_state){(fold_vector)(0)}
+#define FOLD_SINGLE(x) (fold_state){x}
+
 fold_state fold_merge(fold_state a, fold_state b) {
   a.sum += b.sum;
   return a;
 }
-fold_state fold_add(fold_state a, fold_vector x, int count) {
-  fold_state b = {(fold_vector)(x)};
+
+KILN_INLINE fold_vector fold_result(KILN_PARAMS, fold_state a) {
+  return a.sum;
+}
+KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
+  const fold_index lane = (fold_index)(0, 1, 2, 3);
+  fold_state b = FOLD_SINGLE(x);
   if (count < 4) {
-    b.sum = (fold_index)(0, 1, 2, 3) < count ? b.sum : FOLD_EMPTY.sum;
+    b.sum = lane < count ? b.sum : FOLD_EMPTY.sum;
   }
   return fold_merge(a, b);
 }
 
-int exchange(int value, int distance) {
-  __asm__ volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(distance));
-  return value;
+KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
+  fold_state b;
+  b.sum = a.sum.s1032;
+  a = fold_merge(a, b);
+  b.sum = a.sum.s2301;
+  a = fold_merge(a, b);
+  return a;
 }
 
-float4 load_src(KILN_PARAMS, int i, int count) {
+typedef struct {
+  int member, part; // Its place in its team, and the team's part of the line.
+  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
+  int row, column;  // Of its first lane, along outer and inner.
+  int base;         // The address of the line's first element.
+  int first, end;   // Its steps, which lie `args.team` apart.
+  bool active;      // False for the work-items that only fill up the last group.
+} line_share;
+
+KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
+  line_share mine;
+  const int side = worker % args_across, team = worker / args_across / args_team, block = team / parts;
+  mine.member = worker / args_across % args_team;
+  mine.part = team % parts;
+  mine.partials = block * 1 * args_across + side;
+  mine.row = block / args_blocks;
+  mine.column = (block % args_blocks * args_across + side) * 4;
+  mine.active = mine.row < args_outer && mine.column < args_inner;
+  mine.base = mine.active ? mine.row * args_n * args_inner + mine.column : 0;
+  mine.first = mine.part * chunk + mine.member;
+  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;
+  return mine;
+}
+
+KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
+  return mine.base + step * (args_rows ? 4 : args_inner);
+}
+
+KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
+  return args_rows ? args_n - step * 4 : args_inner - mine.column;
+}
+
+fold_vector load_src(KILN_PARAMS, int i, int count) {
   if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
   float x[4];
   for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
   return vload4(0, x);
 }
 
+KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
+#pragma unroll
+  for (int k = 0, step = start; k < 4; k++, step += args_team)
+    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+}
+
+KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
+#pragma unroll
+  for (int k = 0, step = start; k < 4; k++, step += args_team)
+    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, args_rows);
+  return a;
+}
+
+typedef struct {
+  float4 sum[256];
+} team_memory;
+
+KILN_INLINE int place_in_group(void) { return get_local_id(0); }
+int exchange(int value, int distance) {
+  __asm__ volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(distance));
+  return value;
+}
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  fold_state b;
+  int distance = args_across;
+  for (; distance < min(args_across * args_team, 32); distance *= 2) {
+    b.sum.s0 = as_float(exchange(as_int(a.sum.s0), distance));
+    b.sum.s1 = as_float(exchange(as_int(a.sum.s1), distance));
+    b.sum.s2 = as_float(exchange(as_int(a.sum.s2), distance));
+    b.sum.s3 = as_float(exchange(as_int(a.sum.s3), distance));
+    a = fold_merge(a, b);
+  }
+  for (; distance < args_across * args_team; distance *= 2) {
+    shared->sum[id] = a.sum;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    b.sum = shared->sum[id ^ distance];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    a = fold_merge(a, b);
+  }
+  return a;
+}
+
+KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  if (args_rows) a = fold_merge_lanes(a);
+  return merge_team(KILN_ARGS, a, id, shared);
+}
+
 void store_dst(KILN_PARAMS, float4 value, int i, int count) {
-  if (count >= 4 && args_aligned) {
+  const bool whole = count >= 4 && args_aligned;
+  if (whole) {
     (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
     return;
   }
@@ -66,56 +156,27 @@ void store_dst(KILN_PARAMS, float4 value, int i, int count) {
   }
 }
 
+KILN_INLINE void store_result(KILN_PARAMS, line_share mine, fold_state a) {
+  if (mine.member == 0 && mine.active)
+    store_dst(KILN_ARGS, convert_float4(fold_result(KILN_ARGS, a)), mine.row * args_inner + mine.column, args_inner - mine.column);
+}
+
 __attribute__((reqd_work_group_size(256, 1, 1)))
 __kernel void kiln_sum(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)
 {
 int item = (int)get_global_id(0);
-const int id = get_local_id(0);
-__local float4 shared_sum[256];
-int rest = item / 256 * 256 + id;
-const int side = rest % args_across, member = (rest /= args_across) % args_team;
-rest /= args_team;
-const int row = rest / args_blocks, column = (rest % args_blocks * args_across + side) * 4;
-const bool active = row < args_outer && column < args_inner;
-const int base = active ? row * args_n * args_inner + column : 0;
-const int first = member;
-const int end = active ? args_steps : 0;
+__local team_memory shared;
+const int id = place_in_group();
+const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, 1, args_steps);
+
 fold_vector batch[4];
 fold_state a = FOLD_EMPTY;
-for (int start = first; start < end; start += 4 * args_team) {
-#pragma unroll
-for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
-  batch[k] = load_src(KILN_ARGS, base + j * (args_rows ? 4 : args_inner), (args_rows ? args_n - j * 4 : args_inner - column));
-#pragma unroll
-for (int k = 0, j = start; k < 4; k++, j += args_team) if (j < end)
-{
-  a = fold_add(a, batch[k], (args_rows ? args_n - j * 4 : args_inner - column));
+for (int start = mine.first; start < mine.end; start += 4 * args_team) {
+  load_batch(KILN_ARGS, mine, start, batch);
+  a = fold_batch(KILN_ARGS, mine, start, batch, a);
 }
-}
-if (args_rows) {
-  a = fold_merge(a, (fold_state){(fold_vector)(a.sum.s1032)});
-  a = fold_merge(a, (fold_state){(fold_vector)(a.sum.s2301)});
-}
-{
-int distance = args_across;
-for (; distance < min(args_across * args_team, 32); distance *= 2) {
-  fold_state b;
-  b.sum.s0 = as_float(exchange(as_int(a.sum.s0), distance));
-  b.sum.s1 = as_float(exchange(as_int(a.sum.s1), distance));
-  b.sum.s2 = as_float(exchange(as_int(a.sum.s2), distance));
-  b.sum.s3 = as_float(exchange(as_int(a.sum.s3), distance));
-  a = fold_merge(a, b);
-}
-for (; distance < args_across * args_team; distance *= 2) {
-  fold_state b;
-  shared_sum[id] = a.sum;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  b.sum = shared_sum[id ^ distance];
-  barrier(CLK_LOCAL_MEM_FENCE);
-  a = fold_merge(a, b);
-}
-}
-if (member == 0 && active)
-  store_dst(KILN_ARGS, convert_float4(a.sum), row * args_inner + column, args_inner - column);
+a = merge_line(KILN_ARGS, a, id, &shared);
+
+store_result(KILN_ARGS, mine, a);
 }
 #endif

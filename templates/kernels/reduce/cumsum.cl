@@ -1,15 +1,11 @@
-% -- A work-item walks one line of slices, in any storage.
-% local _, T = require("kernels.reduce.folds").get("sum", tostring(args.src.element), "library")
-% local at = {}
-% for axis, name in ipairs({ "x", "y", "z", "s", "b" }) do
-%   at[axis] = ("args.walked == %d ? j : %s"):format(({ 1, 2, 3, 0, 4 })[axis], name)
-% end
+% -- A work-item walks one line of slices, in any storage. `args.walked` counts its axis from the last.
+% local T = args.src.element.float and "float" or args.src.element
 const int steps = args.walked ? args.n : args.src.Slices();
 ${T}4 total = 0;
 for (int i = 0; i < steps; i++) {
   const int j = args.reverse ? steps - 1 - i : i;
-  const int x0 = ${at[1]}, y0 = ${at[2]}, z0 = ${at[3]};
-  const int s0 = ${at[4]}, b0 = ${at[5]};
+  const int x0 = args.walked == 1 ? j : x, y0 = args.walked == 2 ? j : y, z0 = args.walked == 3 ? j : z;
+  const int s0 = args.walked == 0 ? j : s, b0 = args.walked == 4 ? j : b;
   ${T}4 v = args.src.Read<${T}>(x0, y0, z0, s0, b0), before = total;
   if (args.walked) {
     total = v += before;

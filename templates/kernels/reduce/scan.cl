@@ -1,5 +1,5 @@
 % -- A work-group scans one contiguous row, `group * batch` elements at a time.
-% local _, T = require("kernels.reduce.folds").get("sum", tostring(args.src.element), "library")
+% local T = args.src.element.float and "float" or args.src.element
 __local ${T} sums[${group}];
 const int id = item % ${group}, row = item / ${group};
 const int y = row / args.dst.Width(), z = y / args.dst.Height();

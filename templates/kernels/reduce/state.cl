@@ -1,89 +1,53 @@
-% -- Declares the state of the op's fold, `width` lanes wide, and returns macros that work on it.
-% local F, scalar = require("kernels.reduce.folds").get(fold, tostring(args.src.element), arithmetic)
-% local index = scalar == "long" and "long" or "int"
-% if scalar == "long" then require("native").need("int64") end
-% F.scalar = scalar
-% function F.type_of(field) return field.index and index or scalar end
-% local function each(format)
-%   local items = {}
-%   for i, field in ipairs(F.fields) do
-%     items[i] = ("(%s)(%s)"):format(field.index and "fold_index" or "fold_vector", format(field))
-%   end
-%   return "{" .. table.concat(items, ", ") .. "}"
-% end
-% local positions = {}
-% for lane = 1, width do positions[lane] = lane - 1 end
-% local ramp = ("(fold_index)(%s)"):format(table.concat(positions, ", "))
-% local indexed = F.fields[#F.fields].index
+% -- The state of the op's fold, in vectors of `width` lanes. States merge in any order, so one kernel
+% -- serves every fold, and a line can be shared between lanes, work-items and work-groups.
+% --
+% -- The fold's own file in folds/ defines:
+% --   fold_state                a struct of vectors
+% --   FOLD_EMPTY, FOLD_SINGLE   the state of no elements, and of one in each lane
+% --   fold_merge                and perhaps fold_merge_subgroup, for lane 0 over a sub-group
+% --   fold_result               a reduction's value; or, for a normalisation,
+% --   fold_factor, fold_apply   what it computes once for a line, and then for each element
+% --
+% -- Returns the fold's constants from folds.lua, which the other files take as names.
+% local F = require("kernels.reduce.folds").get(fold, args.src.element)
+% if F.scalar.bits == 64 then require("native").need("int64") end
 % prelude(function()
-typedef ${scalar}${width} fold_vector;
-typedef ${index}${width} fold_index;
-typedef struct {
-%   for _, field in ipairs(F.fields) do
-  ${field.index and "fold_index" or "fold_vector"} ${field.name};
-%   end
-} fold_state;
-#define FOLD_EMPTY (fold_state)${each(function(field) return field.empty end)}
-%   if F.merge:find("fold_exp") then
-%     -- exp for x <= 0, to a few ulp. A CPU driver's own is several times slower on wide vectors.
-fold_vector fold_exp(fold_vector x) {
-  const fold_vector y = x > -87.0f ? x : -87.0f;
-  const fold_index n = convert_int${width}(y * M_LOG2E_F - 0.5f);
-  const fold_vector k = convert_float${width}(n), r = y - k * 0.693359375f + k * 2.12194440e-4f;
-  const fold_vector e = 1.0f + r * (1.0f + r * (0.5f + r * (1.0f / 6 + r * (1.0f / 24 + r * (1.0f / 120 + r * (1.0f / 720))))));
-  return x > -87.0f ? e * as_float${width}((n + 127) << 23) : x == x ? 0.0f : x;
-}
-%   end
-fold_state fold_merge(fold_state a, fold_state b) {
-  ${F.merge}
-  return a;
-}
-%   -- Lanes from `count` on are padding, and take no part.
-fold_state fold_add(fold_state a, fold_vector x, int count${indexed and ", fold_index at" or ""}) {
-  fold_state b = ${each(function(field) return field.single end)};
+typedef ${F.scalar}${width} fold_vector;
+typedef ${F.index}${width} fold_index;
+% include("kernels/reduce/folds/" .. F.file .. ".cl", F)
+
+% -- Adds `x`, the `step`-th vector of a line. Its lanes from `count` on are padding, and take no part.
+% -- `along` says that they all lie on the one line.
+KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
+% local numbers = "0"
+% for lane = 1, width - 1 do numbers = numbers .. ", " .. lane end
+  const fold_index lane = (fold_index)(${numbers});
+% if F.file == "position" then
+  const fold_index at = (along ? lane + step * ${width} : (fold_index)(step)) * (args.last_index ? -1 : 1);
+  fold_state b = FOLD_SINGLE(x, at);
+% else
+  fold_state b = FOLD_SINGLE(x);
+% end
   if (count < ${width}) {
-%   for _, field in ipairs(F.fields) do
-    b.${field.name} = ${ramp} < count ? b.${field.name} : FOLD_EMPTY.${field.name};
-%   end
+% for _, field in ipairs(F.fields) do
+    b.${field} = lane < count ? b.${field} : FOLD_EMPTY.${field};
+% end
   }
   return fold_merge(a, b);
 }
+
+% -- Leaves the merge of all lanes in each. Every round swaps lanes that are twice as far apart.
+% local SWAPS = { "1032547698badcfe", "23016745ab89efcd", "45670123cdef89ab", "89abcdef01234567" }
+KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
+  fold_state b;
+% for round, swap in ipairs(SWAPS) do
+%   if 1 << round > width then break end
+%   for _, field in ipairs(F.fields) do
+  b.${field} = a.${field}.s${swap:sub(1, width)};
+%   end
+  a = fold_merge(a, b);
+% end
+  return a;
+}
 % end)
-% -- Code that adds the `step`-th vector of a line to `a`. `along` says that its lanes lie on the line.
-% function F.add(x, count, step, along)
-%   local at = (", (%s ? %s + %s * %d : (fold_index)(%s)) * (args.last_index ? -1 : 1)"):format(along, ramp, step, width, step)
-%   return ("a = fold_add(a, %s, %s%s);"):format(x, count, indexed and at or "")
-% end
-% -- Merges the lanes of `a`, and leaves the result in each of them.
-% function F.merge_lanes()
-%   for bit = 0, 3 do
-%     if 1 << bit < width then
-%       local swizzle = ".s"
-%       for lane = 0, width - 1 do swizzle = swizzle .. ("%x"):format(lane ~ (1 << bit)) end
-  a = fold_merge(a, (fold_state)${each(function(field) return "a." .. field.name .. swizzle end)});
-%     end
-%   end
-% end
-% -- One work-item's long run is folded in pieces: a float stops growing after 2^24 equal terms.
-% function F.begin_run()
-fold_state a = FOLD_EMPTY${F.drifts and ", earlier = a" or ""};
-% end
-% function F.continue_run(step)
-%   if F.drifts then
-  if (${step} % 1024 == 1023) earlier = fold_merge(earlier, a), a = FOLD_EMPTY;
-%   end
-% end
-% function F.end_run()
-%   if F.drifts then
-a = fold_merge(earlier, a);
-%   end
-% end
-% -- Applies a normalisation's optional tensors to `x`. `read` gives the code for a tensor's value.
-% function F.affine(read)
-%   for _, term in ipairs(params.affine and { { "scale", "*" }, { "bias", "+" } } or {}) do
-%     if term[1] == "scale" or params.biased then
-  if (args.${term[1]}.Present()) x ${term[2]}= ${read(term[1])};
-%     end
-%   end
-% end
 % return F

@@ -1,58 +1,72 @@
-% -- Returns a macro that merges the state `a` over a team, and leaves the result with every member.
-% -- Declares `id`, a work-item's place in its group. A team's members are `args.across` apart. If `uniform_lanes`, the lanes of
-% -- `a` are all alike, and only one is exchanged.
-% local suffix, lane = uniform_lanes and "" or lanes, uniform_lanes and ".s0" or ""
+% -- Merges states over a team, whose members lie `args.across` apart in a work-group of `group`.
+% -- Where the lanes are known to lie along the line they are all alike by now, and only one is exchanged.
+% local alike = known("rows") == 1
+% local lane = alike and ".s0" or ""
+% prelude(function()
+typedef struct {
+% for _, field in ipairs(fields) do
+  ${field == "at" and index or scalar}${alike and "" or lanes} ${field}[${group}];
+% end
+} team_memory;
+
 % if needs("subgroups") then
-%   -- Which work-items make up a sub-group is the driver's choice, so places follow the sub-groups.
-%   -- That takes sub-groups of one size; any others are not used.
-const int subgroup = get_max_sub_group_size();
-const bool even = get_num_sub_groups() * subgroup == ${group};
-const int id = even ? get_sub_group_id() * subgroup + get_sub_group_local_id() : get_local_id(0);
+% -- Which work-items make up a sub-group is the driver's choice, so places follow the sub-groups.
+% -- That takes sub-groups of one size; any others are not used.
+KILN_INLINE bool even_subgroups(void) { return get_num_sub_groups() * get_max_sub_group_size() == ${group}; }
+KILN_INLINE int place_in_group(void) {
+  return even_subgroups() ? get_sub_group_id() * get_max_sub_group_size() + get_sub_group_local_id() : get_local_id(0);
+}
 % else
-const int id = get_local_id(0);
+KILN_INLINE int place_in_group(void) { return get_local_id(0); }
 % end
-% for _, field in ipairs(F.fields) do
-__local ${F.type_of(field)}${suffix} shared_${field.name}[${group}];
-% end
+
 % if needs("ptx") then
-%   -- PTX does promise that a warp is 32 consecutive work-items.
-%   prelude(function()
+% -- PTX does promise that a warp is 32 consecutive work-items.
 int exchange(int value, int distance) {
   __asm__ volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, -1;" : "+r"(value) : "r"(distance));
   return value;
 }
-%   end)
 % end
-% return function()
-{
-int distance = args.across;
-%   if needs("ptx") then
-for (; distance < min(args.across * args.team, 32); distance *= 2) {
+
+% -- Leaves the result with every member. Each round pairs members that are twice as far apart.
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
   fold_state b;
-%     for _, field in ipairs(F.fields) do
-%       for k = 0, uniform_lanes and 0 or lanes - 1 do
-  b.${field.name}${uniform_lanes and "" or ".s" .. k} = as_${F.type_of(field)}(exchange(as_int(a.${field.name}.s${k}), distance));
-%       end
+  int distance = args.across;
+% if needs("ptx") then
+  for (; distance < min(args.across * args.team, 32); distance *= 2) {
+%   for _, field in ipairs(fields) do
+%     for k = 0, alike and 0 or lanes - 1 do
+    b.${field}${alike and "" or ".s" .. k} = as_${field == "at" and index or scalar}(exchange(as_int(a.${field}.s${k}), distance));
 %     end
-  a = fold_merge(a, b);
-}
-%   elseif needs("subgroups") then
-if (even && args.team % subgroup == 0) {
-  ${F.subgroup}
-  distance = subgroup;
-}
 %   end
-for (; distance < args.across * args.team; distance *= 2) {
-  fold_state b;
-%   for _, field in ipairs(F.fields) do
-  shared_${field.name}[id] = a.${field.name}${lane};
-%   end
-  barrier(CLK_LOCAL_MEM_FENCE);
-%   for _, field in ipairs(F.fields) do
-  b.${field.name} = shared_${field.name}[id ^ distance];
-%   end
-  barrier(CLK_LOCAL_MEM_FENCE);
-  a = fold_merge(a, b);
-}
-}
+    a = fold_merge(a, b);
+  }
+% elseif needs("subgroups") then
+  if (even_subgroups() && args.team % (int)get_max_sub_group_size() == 0) {
+    a = fold_merge_subgroup(a);
+    distance = get_max_sub_group_size();
+  }
 % end
+  for (; distance < args.across * args.team; distance *= 2) {
+% for _, field in ipairs(fields) do
+    shared->${field}[id] = a.${field}${lane};
+% end
+    barrier(CLK_LOCAL_MEM_FENCE);
+% for _, field in ipairs(fields) do
+    b.${field} = shared->${field}[id ^ distance];
+% end
+    barrier(CLK_LOCAL_MEM_FENCE);
+    a = fold_merge(a, b);
+  }
+  return a;
+}
+
+% -- The same, after merging the lanes that lie on one line.
+KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  if (args.rows) a = fold_merge_lanes(a);
+% for _, field in ipairs(alike and fields or {}) do
+  a.${field} = a.${field}.s0;
+% end
+  return merge_team(KILN_ARGS, a, id, shared);
+}
+% end)

@@ -1,0 +1,44 @@
+% -- softmax and log_softmax. The sum is of exp(x - top). An empty top is finite, so that -inf elements
+% -- make no inf - inf, and `top - top` turns a line with +inf into NaN, as the plain formula does.
+typedef struct { fold_vector top, sum; } fold_state;
+#define FOLD_EMPTY (fold_state){(fold_vector)(-FLT_MAX), (fold_vector)(0)}
+#define FOLD_SINGLE(x) (fold_state){x, (fold_vector)(1)}
+
+% if group == 1 then
+% -- exp for x <= 0, to a few ulp. A CPU driver's own is several times slower on wide vectors.
+fold_vector fold_exp(fold_vector x) {
+  const fold_vector y = x > -87.0f ? x : -87.0f;
+  const fold_index n = convert_int${width}(y * M_LOG2E_F - 0.5f);
+  const fold_vector k = convert_float${width}(n), r = y - k * 0.693359375f + k * 2.12194440e-4f;
+  const fold_vector e = 1.0f + r * (1.0f + r * (0.5f + r * (1.0f / 6 + r * (1.0f / 24 + r * (1.0f / 120 + r * (1.0f / 720))))));
+  return x > -87.0f ? e * as_float${width}((n + 127) << 23) : x == x ? 0.0f : x;
+}
+% elseif needs("ptx") then
+#define fold_exp native_exp
+% else
+#define fold_exp exp
+% end
+
+fold_state fold_merge(fold_state a, fold_state b) {
+  const fold_vector ratio = fold_exp(-fabs(a.top - b.top));
+  a.sum = a.top < b.top ? a.sum * ratio + b.sum : b.sum * ratio + a.sum;
+  a.top = a.top < b.top ? b.top : a.top;
+  return a;
+}
+
+% if needs("subgroups") then
+KILN_INLINE fold_state fold_merge_subgroup(fold_state a) {
+  const float top = sub_group_reduce_max(a.top.s0);
+  a.sum = sub_group_reduce_add(a.sum.s0 * exp(a.top.s0 - top));
+  a.top = top;
+  return a;
+}
+% end
+
+% if fold == "softmax" then
+KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return 1.0f / (a.sum + (a.top - a.top)); }
+KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return fold_exp(x - a.top) * factor; }
+% else
+KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return log(a.sum + (a.top - a.top)); }
+KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return x - a.top - factor; }
+% end

@@ -1,0 +1,19 @@
+% -- The root of the mean square.
+typedef struct { fold_vector sum; } fold_state;
+#define FOLD_EMPTY (fold_state){(fold_vector)(0)}
+#define FOLD_SINGLE(x) (fold_state){x * x}
+
+fold_state fold_merge(fold_state a, fold_state b) {
+  a.sum += b.sum;
+  return a;
+}
+
+% if needs("subgroups") then
+KILN_INLINE fold_state fold_merge_subgroup(fold_state a) {
+  a.sum = sub_group_reduce_add(a.sum.s0);
+  return a;
+}
+% end
+
+KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return rsqrt(a.sum / (float)args.n + args.epsilon); }
+KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return x * factor; }
