@@ -14,25 +14,25 @@
 #undef keep_dims
 #undef last_index
 #undef dst
-static const char text0[] = L4258 L4259 L4260 L5074 L4756 L4757 L4758 L5075 L5076 L5077 L4473 L4502 L6 L5078 L4268
+static const char text0[] = L4259 L4260 L4261 L5073 L4755 L4756 L4757 L5074 L5075 L5076 L4473 L4502 L6 L5077 L4269
 L9;
-static const char text1[] = L4269 L4270 L4271 L5079 L5080 L5124 L5082 L9;
-static const char text2[] = L4341 L4283 L5083 L5125 L5052 L5085 L1187 L5086 L5087 L4287 L18 L9;
-static const char text3[] = L5088 L4291 L4292 L1522 L4293 L338 L5089 L5090 L1251 L4295 L1885 L5054 L1885 L5091 L26
+static const char text1[] = L4270 L4271 L4272 L5078 L5079 L5123 L5081 L9;
+static const char text2[] = L4341 L4283 L5082 L5124 L5051 L5084 L1198 L5085 L5086 L4287 L18 L9;
+static const char text3[] = L5087 L4291 L4292 L1531 L4293 L338 L5088 L5089 L1259 L4295 L1893 L5053 L1893 L5090 L26
 L4298 L4299 L18 L9;
-static const char text4[] = L1218 L4300 L4301 L1220 L5055 L1220 L5092 L1902 L4304 L1220 L5056 L1220 L5093 L1902 L4304
-L1220 L5057 L1220 L5094 L1902 L4304 L1220 L5058 L1220 L5095 L1902 L4304 L2256 L4287 L18 L9;
+static const char text4[] = L1227 L4300 L4301 L1229 L5054 L1229 L5091 L1910 L4304 L1229 L5055 L1229 L5092 L1910 L4304
+L1229 L5056 L1229 L5093 L1910 L4304 L1229 L5057 L1229 L5094 L1910 L4304 L2262 L4287 L18 L9;
 static const char text5[] = L4311 L4312 L4313 L4314 L4315 L4316 L4317 L4318 L4319 L9;
-static const char text6[] = L4282 L4320 L4321 L4322 L4323 L4324 L4325 L4326 L4327 L4328 L4329 L4330 L4331 L4332 L18
+static const char text6[] = L1021 L4320 L4321 L4322 L4323 L4324 L4325 L4326 L4327 L4328 L4329 L4330 L4331 L4332 L18
 L9;
 static const char text7[] = L4333 L4334 L18 L9;
 static const char text8[] = L4335 L4336 L4337 L18 L9;
-static const char text9[] = L4338 L4339 L1639 L4340 L4341 L4342 L4343 L4344 L18 L9;
-static const char text10[] = L4345 L4346 L4347 L4348 L4349 L4350 L1043 L5038 L26 L5039 L4353 L4287 L18 L9;
-static const char text11[] = L4354 L5096 L1194 L4356 L1046 L4357 L3555 L5097 L2092 L26 L5098 L4359 L4360 L5099 L1251
-L5100 L26 L18 L9;
-static const char text12[] = L4976 L4977 L4978 L5101 L18 L9;
-static const char text13[] = L27 L5126 L11 L4369 L4370 L4371 L4372 L4373 L4984 L4985 L18;
+static const char text9[] = L4338 L4339 L1646 L4340 L4341 L4342 L4343 L4344 L18 L9;
+static const char text10[] = L4345 L4346 L4347 L4348 L4349 L4350 L1001 L5037 L26 L5038 L4353 L4287 L18 L9;
+static const char text11[] = L4354 L5095 L1009 L4356 L1011 L4357 L3564 L5096 L2097 L26 L5097 L4359 L4360 L5098 L1259
+L5099 L26 L18 L9;
+static const char text12[] = L4975 L4976 L4977 L5100 L18 L9;
+static const char text13[] = L27 L5125 L11 L4369 L4370 L4371 L4372 L4373 L4983 L4984 L18;
 static const char *const pieces14[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13};
 static const kiln_source source15[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces14, .piece_count = 14}};
 static const kiln_slot slots16[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -41,40 +41,40 @@ static const kiln_axis axes18[] = {{"item", 706, 1}};
 static const kiln_format formats19[] = {{1,1},{0,0},{0,0},{0,0},{7,1}};
 static const kiln_dispatch dispatches20[] = {
     {.name = "", .source = source15, .flags = 3, .slots = slots16, .slot_count = 5, .uniforms = uniforms17, .uniform_count = 12, .axes = axes18, .axis_count = 1, .workgroup = {720, 44, 44}}};
-static const char text21[] = L5103 L4771 L4772 L4773 L4756 L4757 L4758 L5075 L5076 L5077 L5104 L1682 L4503 L4504 L6
+static const char text21[] = L5102 L4770 L4771 L4772 L4755 L4756 L4757 L5074 L5075 L5076 L5103 L1690 L4503 L4504 L6
 L4476 L4477 L9;
-static const char text22[] = L4269 L4388 L4389 L5079 L5080 L5124 L5082 L9;
-static const char text23[] = L5105 L4291 L4292 L1522 L4395 L338 L5106 L5090 L1251 L4396 L1885 L5054 L1885 L5091 L26
+static const char text22[] = L4270 L4388 L4389 L5078 L5079 L5123 L5081 L9;
+static const char text23[] = L5104 L4291 L4292 L1531 L4395 L338 L5105 L5089 L1259 L4396 L1893 L5053 L1893 L5090 L26
 L4298 L4299 L18 L9;
-static const char text24[] = L1218 L4300 L4301 L1220 L5060 L1220 L5107 L1902 L4304 L1220 L5061 L1220 L5108 L1902 L4304
-L2256 L4287 L18 L9;
-static const char text25[] = L4282 L4320 L4321 L4478 L4479 L4324 L4480 L4326 L4481 L4328 L4329 L4330 L4331 L4332 L18
+static const char text24[] = L1227 L4300 L4301 L1229 L5059 L1229 L5106 L1910 L4304 L1229 L5060 L1229 L5107 L1910 L4304
+L2262 L4287 L18 L9;
+static const char text25[] = L1021 L4320 L4321 L4478 L4479 L4324 L4480 L4326 L4481 L4328 L4329 L4330 L4331 L4332 L18
 L9;
 static const char text26[] = L4333 L4482 L18 L9;
 static const char text27[] = L4335 L4336 L4483 L18 L9;
-static const char text28[] = L4338 L4339 L1636 L4409 L4341 L4410 L4411 L4412 L18 L9;
-static const char text29[] = L4413 L4414 L817 L4484 L4416 L18 L9;
-static const char text30[] = L4417 L817 L4484 L4485 L4287 L18 L9;
-static const char text31[] = L4419 L4312 L1639 L5062 L1639 L5109 L4341 L4422 L9;
-static const char text32[] = L782 L4461 L4426 L4427 L4301 L4488 L2256 L4489 L4187 L5063 L4187 L5110 L174 L2206 L1237
-L5064 L1237 L5111 L1770 L2206 L4437 L26 L4287 L18 L9;
-static const char text33[] = L803 L4438 L4353 L2158 L4442 L18 L9;
-static const char text34[] = L27 L1178 L5127 L11 L4450 L4493 L4452 L4453 L4494 L9;
-static const char text35[] = L4495 L4496 L4497 L4498 L4499 L18 L4458 L9;
+static const char text28[] = L4338 L4339 L1643 L4409 L4341 L4410 L4411 L4412 L18 L9;
+static const char text29[] = L4413 L4414 L826 L4484 L4416 L18 L9;
+static const char text30[] = L4417 L826 L4484 L4485 L4287 L18 L9;
+static const char text31[] = L4419 L4312 L1646 L5061 L1646 L5108 L4341 L4422 L9;
+static const char text32[] = L1664 L4462 L824 L4426 L4301 L4488 L2262 L4489 L4432 L5062 L4432 L5109 L174 L2212 L1246
+L5063 L1246 L5110 L1778 L2212 L4437 L26 L4287 L18 L9;
+static const char text33[] = L4438 L4439 L4353 L2164 L4443 L18 L9;
+static const char text34[] = L27 L1189 L5126 L11 L4451 L4493 L4453 L4454 L4494 L9;
+static const char text35[] = L4495 L4496 L4497 L4498 L4499 L18 L4459 L9;
 static const char text36[] = L4500 L4501 L18;
 static const char *const pieces37[] = {text21, text22, text2, text23, text24, text5, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35, text36};
 static const kiln_source source38[] = {{.kernel = "kiln_argmin_gather", .options = "", .pieces = pieces37, .piece_count = 18}};
 static const kiln_slot slots39[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms40[] = {{321,2,0,0},{242,2,4,0},{310,2,8,0},{276,2,12,0},{226,3,0,0},{215,3,4,0},{227,3,8,0},{24,3,12,0},{289,4,0,0},{295,4,4,0},{323,4,8,0},{338,4,12,0},{340,5,0,0},{351,5,4,0}};
 static const kiln_axis axes41[] = {{"item", 212, 1}};
-static const char text42[] = L5103 L4771 L4772 L4773 L4756 L4757 L4758 L5075 L5076 L5077 L5104 L4502 L4475 L6 L5113
-L5114 L9;
-static const char text43[] = L4354 L5115 L486 L4444 L1046 L4357 L3555 L5116 L2092 L26 L5117 L4446 L4447 L5099 L1251
-L5100 L26 L18 L9;
-static const char text44[] = L4976 L4977 L4978 L5118 L18 L9;
-static const char text45[] = L27 L1178 L5128 L11 L4450 L4509 L4452 L4453 L1643 L4454 L1945 L4512 L4496 L4513 L4514
+static const char text42[] = L5102 L4770 L4771 L4772 L4755 L4756 L4757 L5074 L5075 L5076 L5103 L4502 L4475 L6 L5112
+L5113 L9;
+static const char text43[] = L4354 L5114 L486 L4445 L1011 L4357 L3564 L5115 L2097 L26 L5116 L4447 L4448 L5098 L1259
+L5099 L26 L18 L9;
+static const char text44[] = L4975 L4976 L4977 L5117 L18 L9;
+static const char text45[] = L27 L1189 L5127 L11 L4451 L4509 L4453 L4454 L1650 L4455 L1017 L4512 L4496 L4513 L4514
 L4515 L9;
-static const char text46[] = L1885 L4985 L18;
+static const char text46[] = L1893 L4984 L18;
 static const char *const pieces47[] = {text42, text22, text2, text23, text24, text5, text25, text26, text27, text31, text32, text33, text43, text44, text45, text46};
 static const kiln_source source48[] = {{.kernel = "kiln_argmin_finish", .options = "", .pieces = pieces47, .piece_count = 16}};
 static const kiln_slot slots49[] = {{0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -86,44 +86,44 @@ static const kiln_arg args53[] = {
 static const kiln_dispatch dispatches54[] = {
     {.name = "gather", .source = source38, .slots = slots39, .slot_count = 6, .uniforms = uniforms40, .uniform_count = 14, .axes = axes41, .axis_count = 1, .workgroup = {198, 44, 44}},
     {.name = "finish", .source = source48, .slots = slots49, .slot_count = 6, .uniforms = uniforms50, .uniform_count = 13, .axes = axes51, .axis_count = 1, .workgroup = {198, 44, 44}}};
-static const char text55[] = L27 L5127 L11 L4450 L4493 L4452 L4453 L4494 L9;
+static const char text55[] = L27 L5126 L11 L4451 L4493 L4453 L4454 L4494 L9;
 static const char *const pieces56[] = {text21, text22, text2, text23, text24, text5, text25, text26, text27, text28, text29, text30, text31, text32, text33, text55, text35, text36};
 static const kiln_source source57[] = {{.kernel = "kiln_argmin_gather", .options = "", .pieces = pieces56, .piece_count = 18}};
-static const char text58[] = L27 L5128 L11 L4450 L4509 L4452 L4453 L1643 L4454 L1945 L4512 L4496 L4513 L4514 L4515
+static const char text58[] = L27 L5127 L11 L4451 L4509 L4453 L4454 L1650 L4455 L1017 L4512 L4496 L4513 L4514 L4515
 L9;
 static const char *const pieces59[] = {text42, text22, text2, text23, text24, text5, text25, text26, text27, text31, text32, text33, text43, text44, text58, text46};
 static const kiln_source source60[] = {{.kernel = "kiln_argmin_finish", .options = "", .pieces = pieces59, .piece_count = 16}};
 static const kiln_dispatch dispatches61[] = {
     {.name = "gather", .source = source57, .slots = slots39, .slot_count = 6, .uniforms = uniforms40, .uniform_count = 14, .axes = axes41, .axis_count = 1, .workgroup = {198, 44, 44}},
     {.name = "finish", .source = source60, .slots = slots49, .slot_count = 6, .uniforms = uniforms50, .uniform_count = 13, .axes = axes51, .axis_count = 1, .workgroup = {198, 44, 44}}};
-static const char text62[] = L5103 L4771 L4772 L4261 L4262 L4263 L4264 L4265 L1725 L4472 L4473 L4502 L6 L5078 L4268
+static const char text62[] = L5102 L4770 L4771 L4262 L4263 L4264 L4265 L4266 L1733 L4472 L4473 L4502 L6 L5077 L4269
 L9;
-static const char text63[] = L4282 L4320 L4321 L4478 L4479 L4324 L4526 L4326 L4481 L4328 L4329 L4330 L4331 L4332 L18
+static const char text63[] = L1021 L4320 L4321 L4478 L4479 L4324 L4526 L4326 L4481 L4328 L4329 L4330 L4331 L4332 L18
 L9;
-static const char text64[] = L27 L1178 L5126 L11 L4450 L4527 L4452 L4453 L4454 L9;
-static const char text65[] = L338 L4985 L18;
+static const char text64[] = L27 L1189 L5125 L11 L4451 L4527 L4453 L4454 L4455 L9;
+static const char text65[] = L338 L4984 L18;
 static const char *const pieces66[] = {text62, text22, text2, text23, text24, text5, text63, text26, text27, text28, text29, text30, text31, text32, text33, text43, text44, text64, text35, text65};
 static const kiln_source source67[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces66, .piece_count = 20}};
 static const kiln_uniform uniforms68[] = {{321,2,0,0},{416,2,4,0},{447,2,8,0},{409,2,12,0},{215,3,0,0},{227,3,4,0},{24,3,8,0},{289,3,12,0},{295,4,0,0},{323,4,4,0},{338,4,8,0},{353,4,12,0}};
 static const kiln_axis axes69[] = {{"item", 401, 1}};
 static const kiln_dispatch dispatches70[] = {
     {.name = "", .source = source67, .slots = slots16, .slot_count = 5, .uniforms = uniforms68, .uniform_count = 12, .axes = axes69, .axis_count = 1, .workgroup = {198, 44, 44}}};
-static const char text71[] = L27 L5126 L11 L4450 L4527 L4452 L4453 L4454 L9;
+static const char text71[] = L27 L5125 L11 L4451 L4527 L4453 L4454 L4455 L9;
 static const char *const pieces72[] = {text62, text22, text2, text23, text24, text5, text63, text26, text27, text28, text29, text30, text31, text32, text33, text43, text44, text71, text35, text65};
 static const kiln_source source73[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces72, .piece_count = 20}};
 static const kiln_dispatch dispatches74[] = {
     {.name = "", .source = source73, .slots = slots16, .slot_count = 5, .uniforms = uniforms68, .uniform_count = 12, .axes = axes69, .axis_count = 1, .workgroup = {198, 44, 44}}};
-static const char text75[] = L4258 L4259 L4260 L5074 L4619 L4620 L4621 L4622 L4623 L4624 L4625 L4626 L4627 L4628 L4629
-L4630 L4631 L4632 L4633 L2486 L1125 L2487 L4634 L5023 L5024 L5025 L5026 L1615 L1616 L1617 L4230
-L2170 L2171 L1621 L6 L5120 L4194 L9;
-static const char text76[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
+static const char text75[] = L4259 L4260 L4261 L5073 L4619 L4620 L4621 L4622 L4623 L4624 L4625 L4626 L4627 L4628 L4251
+L4629 L4630 L4631 L4632 L2492 L1136 L2493 L4633 L5022 L5023 L5024 L5025 L1622 L1623 L1624 L4231
+L2176 L2177 L1628 L6 L5119 L4201 L9;
+static const char text76[] = L27 L934 L11 L85 L86 L935 L88 L18 L9;
 static const char text77[] = L4545 L4546 L9 L4341 L4547 L4548 L18 L9;
-static const char text78[] = L1945 L4549 L4550 L4551 L4552 L4553 L4554 L4555 L4556 L18 L9;
-static const char text79[] = L338 L4557 L4558 L4347 L4559 L4560 L4561 L4562 L4563 L4564 L4565 L4566 L1526 L5046 L4568
-L5039 L4569 L4287 L18 L9;
-static const char text80[] = L27 L3764 L11 L471 L472 L5003 L95 L96 L97 L98 L18 L9;
-static const char text81[] = L5129 L11 L4369 L4370 L5005 L5006 L5007 L5122 L5009 L5010 L5123 L5012 L5013 L18 L5014
-L5015 L18;
+static const char text78[] = L1017 L4549 L4550 L4551 L4552 L4553 L4554 L4555 L4556 L18 L9;
+static const char text79[] = L338 L4557 L4558 L4347 L4559 L4560 L4561 L4562 L4563 L4564 L4565 L4566 L1535 L5045 L4568
+L5038 L4569 L4287 L18 L9;
+static const char text80[] = L27 L3773 L11 L471 L472 L5002 L95 L96 L97 L98 L18 L9;
+static const char text81[] = L5128 L11 L4369 L4370 L5004 L5005 L5006 L5121 L5008 L5009 L5122 L5011 L5012 L18 L5013
+L5014 L18;
 static const char *const pieces82[] = {text75, text22, text2, text23, text24, text76, text77, text78, text79, text80, text81};
 static const kiln_source source83[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces82, .piece_count = 11}};
 static const kiln_slot slots84[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

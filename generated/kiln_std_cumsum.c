@@ -14,12 +14,12 @@
 #undef exclusive
 #undef reverse
 #undef dst
-static const char text0[] = L5138 L5139 L4384 L5140 L121 L5141 L2729 L5142 L5143 L5144 L5145 L5146 L1801 L6 L5147
-L5148 L9;
-static const char text1[] = L5149 L11 L5150 L18 L9;
-static const char text2[] = L1271 L5151 L11 L4450 L5152 L5153 L5154 L5155 L5156 L5157 L5158 L5159 L5160 L5161 L5162
-L26 L5163 L5164 L5165 L5166 L2206 L5167 L2206 L26 L5168 L5169 L5170 L5161 L5171 L816 L5172
-L26 L5164 L18 L18;
+static const char text0[] = L5137 L5138 L4384 L5139 L121 L5140 L2735 L5141 L5142 L5143 L5144 L5145 L1809 L6 L5146
+L5147 L9;
+static const char text1[] = L5148 L11 L5149 L18 L9;
+static const char text2[] = L1278 L5150 L11 L4451 L5151 L5152 L5153 L5154 L5155 L5156 L5157 L5158 L5159 L5160 L5161
+L26 L5162 L5163 L5164 L5165 L2212 L5166 L2212 L26 L5167 L5168 L5169 L5160 L5170 L822 L5171
+L26 L5163 L18 L18;
 static const char *const pieces3[] = {text0, text1, text2};
 static const kiln_source source4[] = {{.kernel = "kiln_cumsum", .options = "", .pieces = pieces3, .piece_count = 3}};
 static const kiln_slot slots5[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -28,20 +28,20 @@ static const kiln_axis axes7[] = {{"item", 28, 1}};
 static const kiln_format formats8[] = {{1,1},{0,0},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches9[] = {
     {.name = "", .source = source4, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 13, .axes = axes7, .axis_count = 1, .workgroup = {36, 41, 41}}};
-static const char text10[] = L5151 L11 L4450 L5152 L5153 L5154 L5155 L5156 L5157 L5158 L5159 L5160 L5161 L5162 L26
-L5163 L5164 L5165 L5166 L2206 L5167 L2206 L26 L5168 L5169 L5170 L5161 L5171 L816 L5172 L26
-L5164 L18 L18;
+static const char text10[] = L5150 L11 L4451 L5151 L5152 L5153 L5154 L5155 L5156 L5157 L5158 L5159 L5160 L5161 L26
+L5162 L5163 L5164 L5165 L2212 L5166 L2212 L26 L5167 L5168 L5169 L5160 L5170 L822 L5171 L26
+L5163 L18 L18;
 static const char *const pieces11[] = {text0, text1, text10};
 static const kiln_source source12[] = {{.kernel = "kiln_cumsum", .options = "", .pieces = pieces11, .piece_count = 3}};
 static const kiln_dispatch dispatches13[] = {
     {.name = "", .source = source12, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 13, .axes = axes7, .axis_count = 1, .workgroup = {36, 41, 41}}};
 static const char text14[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L5173 L5174 L2133 L5175 L1607 L1608 L1609 L1610 L4191 L2363 L2364 L2365 L5176 L2167 L2168 L2169
-L3097 L2272 L2273 L2274 L2275 L6 L4193 L4194 L9;
-static const char text15[] = L922 L11 L85 L86 L923 L88 L18 L9;
-static const char text16[] = L773 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text17[] = L5177 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L5178 L5179 L5180
-L5181 L5182 L5183 L5184 L5185 L5186 L5187 L5188 L5189 L5190 L5191 L5192 L26 L5193 L18 L18;
+L5172 L5173 L2138 L5174 L1614 L1615 L1616 L1617 L4198 L2369 L2370 L2371 L5175 L2173 L2174 L2175
+L3105 L2278 L2279 L2280 L2281 L6 L4200 L4201 L9;
+static const char text15[] = L934 L11 L85 L86 L935 L88 L18 L9;
+static const char text16[] = L798 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text17[] = L5176 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L5177 L5178 L5179
+L5180 L5181 L5182 L5183 L5184 L5185 L5186 L5187 L5188 L5189 L5190 L5191 L26 L5192 L18 L18;
 static const char *const pieces18[] = {text14, text15, text16, text17};
 static const kiln_source source19[] = {{.kernel = "kiln_cumsum", .options = "", .pieces = pieces18, .piece_count = 4}};
 static const kiln_slot slots20[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

@@ -13,49 +13,50 @@
 #undef block
 #undef crd
 #undef dst
-static const char text0[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L639 L640 L4242
-L4243 L4244 L2522 L2523 L2524 L2525 L4245 L2138 L1555 L2139 L2509 L2510 L2511 L4246 L2533 L2534
+static const char text0[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L4240 L4241 L1946
+L4242 L4243 L2528 L2529 L2530 L2531 L4244 L2143 L1563 L2144 L2515 L2516 L2517 L4245 L2539 L2540
 L261 L6 L82 L83 L9;
-static const char text1[] = L922 L11 L85 L86 L923 L88 L18 L9;
-static const char text2[] = L924 L11 L925 L18 L9;
-static const char text3[] = L773 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text4[] = L4247 L11 L776 L37 L777 L103 L106 L107 L108 L109 L778 L779 L780 L781 L782
-L783 L784 L785 L4248 L4249 L4250 L4115 L813 L814 L815 L816 L817 L818 L819 L4222 L4248
-L4249 L4250 L4116 L26 L829 L830 L18 L831 L832 L18;
-static const char *const pieces5[] = {text0, text1, text2, text3, text4};
-static const kiln_source source6[] = {{.kernel = "kiln_depth_to_space", .options = "", .pieces = pieces5, .piece_count = 5}};
-static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms8[] = {{167,2,0,0},{169,2,4,0},{171,2,8,0},{173,2,12,0},{175,3,0,0},{177,3,4,0},{179,3,8,0},{181,3,12,0},{183,4,0,0},{185,4,4,0},{187,4,8,0},{189,4,12,0},{144,5,0,0},{191,5,4,0},{8,5,8,0},{193,5,12,0},{145,6,0,0},{15,6,4,0},{209,6,8,0},{213,6,12,0},{217,7,0,0},{221,7,4,0},{225,7,8,0},{229,7,12,0},{231,8,0,0},{233,8,4,0},{237,8,8,0},{241,8,12,0},{245,9,0,0},{249,9,4,0},{253,9,8,0},{255,9,12,0}};
-static const kiln_axis axes9[] = {{"i", 143, 1}, {"y", 155, 1}, {"z", 159, 1}, {"b", 163, 1}};
-static const kiln_format formats10[] = {{1,1},{0,0},{0,0},{1,1}};
-static const kiln_dispatch dispatches11[] = {
-    {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 10, .uniforms = uniforms8, .uniform_count = 32, .axes = axes9, .axis_count = 4}};
-static const int32_t data12[] = {2};
-static const bool data13[] = {false};
-static const kiln_arg args14[] = {
+static const char text1[] = L723 L724 L9 L4246 L729 L4247 L4248 L4249 L3086 L18 L9;
+static const char text2[] = L27 L934 L11 L85 L86 L935 L88 L18 L9;
+static const char text3[] = L936 L11 L937 L18 L9;
+static const char text4[] = L798 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text5[] = L4250 L11 L801 L37 L802 L103 L106 L107 L108 L109 L803 L804 L805 L806 L807
+L808 L809 L810 L811 L812 L813 L3088 L822 L823 L18 L824 L825 L826 L827 L828 L4226
+L830 L831 L3089 L840 L841 L842 L843 L26 L18 L844 L845 L18;
+static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
+static const kiln_source source7[] = {{.kernel = "kiln_depth_to_space", .options = "", .pieces = pieces6, .piece_count = 6}};
+static const kiln_slot slots8[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms9[] = {{167,2,0,0},{169,2,4,0},{171,2,8,0},{173,2,12,0},{175,3,0,0},{177,3,4,0},{179,3,8,0},{181,3,12,0},{183,4,0,0},{185,4,4,0},{187,4,8,0},{189,4,12,0},{8,5,0,0},{191,5,4,0},{145,5,8,0},{144,5,12,0},{193,6,0,0},{15,6,4,0},{211,6,8,0},{215,6,12,0},{219,7,0,0},{223,7,4,0},{227,7,8,0},{231,7,12,0},{233,8,0,0},{235,8,4,0},{239,8,8,0},{243,8,12,0},{247,9,0,0},{251,9,4,0},{255,9,8,0},{257,9,12,0}};
+static const kiln_axis axes10[] = {{"i", 143, 1}, {"y", 155, 1}, {"z", 159, 1}, {"b", 163, 1}};
+static const kiln_format formats11[] = {{1,1},{0,0},{0,0},{1,1}};
+static const kiln_dispatch dispatches12[] = {
+    {.name = "", .source = source7, .flags = 3, .slots = slots8, .slot_count = 10, .uniforms = uniforms9, .uniform_count = 32, .axes = axes10, .axis_count = 4}};
+static const int32_t data13[] = {2};
+static const bool data14[] = {false};
+static const kiln_arg args15[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_depth_to_space_args, src)},
-    {.name = "block", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depth_to_space_args, block), .data = data12},
-    {.name = "crd", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depth_to_space_args, crd), .data = data13},
+    {.name = "block", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depth_to_space_args, block), .data = data13},
+    {.name = "crd", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depth_to_space_args, crd), .data = data14},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_depth_to_space_args, dst), .rank = 32, .shape = 91}};
-static const uint16_t outputs15[] = {3};
-static const kiln_term terms16[] = {{"src.rank", 0, 1}};
-static const kiln_term terms17[] = {{"block", 0, 8}};
-static const kiln_term terms18[] = {{"src.channels", 0, 15}, {"block", 0, 8}};
-static const kiln_requirement requirements19[] = {
-    {.text = "src needs a height, a width and channels", .code = 3, .terms = terms16, .term_count = 1},
-    {.text = "block > 0", .code = 10, .terms = terms17, .term_count = 1},
-    {.text = "the channels must fill whole blocks", .code = 19, .terms = terms18, .term_count = 2}};
-static const kiln_variant variants20[] = {
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1}};
-static const uint8_t code21[] = {
+static const uint16_t outputs16[] = {3};
+static const kiln_term terms17[] = {{"src.rank", 0, 1}};
+static const kiln_term terms18[] = {{"block", 0, 8}};
+static const kiln_term terms19[] = {{"src.channels", 0, 15}, {"block", 0, 8}};
+static const kiln_requirement requirements20[] = {
+    {.text = "src needs a height, a width and channels", .code = 3, .terms = terms17, .term_count = 1},
+    {.text = "block > 0", .code = 10, .terms = terms18, .term_count = 1},
+    {.text = "the channels must fill whole blocks", .code = 19, .terms = terms19, .term_count = 2}};
+static const kiln_variant variants21[] = {
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats11, .dispatches = dispatches12, .dispatch_count = 1}};
+static const uint8_t code22[] = {
     0,11,0,39,0,3,11,0,9,1,38,0,0,9,1,19,0,0,255,37,32,19,0,0,255,30,9,1,9,1,0,0,25,37,30,19,0,0,253,9,
     1,0,1,25,37,30,19,0,0,254,9,1,0,1,25,37,31,19,0,0,255,3,25,0,0,0,0,1,11,0,35,11,0,0,1,35,3,54,0,0,
     0,0,2,35,3,43,0,0,0,0,3,25,37,29,4,0,3,32,0,0,0,0,253,3,34,0,0,0,25,37,3,93,0,0,0,0,254,3,45,0,
     0,0,25,37,3,93,0,0,0,0,255,3,56,0,0,0,19,0,3,93,0,0,0,30,33,19,3,0,255,0,4,19,3,0,254,19,3,0,253,19,
-    3,0,252,19,3,0,251,6,0,7,0,8,0,6,1,7,1,8,1,6,2,7,2,8,2,6,3,7,3,8,3,25,37,9,2,0,0,37,32,19,
-    3,0,255,0,4,0,0,0,0,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,20,3,0,254,20,3,0,
-    253,20,3,0,252,20,3,0,251,20,3,0,255,13,3,17,3,};
-const kiln_op_table kiln_std_depth_to_space_table = {.version = 2, .name = "depth_to_space", .args_size = sizeof(kiln_std_depth_to_space_args), .args = args14, .arg_count = 4, .outputs = outputs15, .output_count = 1, .requirements = requirements19, .requirement_count = 3, .variants = variants20, .variant_count = 1, .code = code21};
+    3,0,252,19,3,0,251,6,0,7,0,8,0,6,1,7,1,8,1,6,2,7,2,8,2,6,3,7,3,8,3,9,2,25,37,9,2,0,0,37,
+    32,19,3,0,255,0,4,0,0,0,0,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,20,3,0,254,20,
+    3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,13,3,17,3,};
+const kiln_op_table kiln_std_depth_to_space_table = {.version = 2, .name = "depth_to_space", .args_size = sizeof(kiln_std_depth_to_space_args), .args = args15, .arg_count = 4, .outputs = outputs16, .output_count = 1, .requirements = requirements20, .requirement_count = 3, .variants = variants21, .variant_count = 1, .code = code22};
 
 _Static_assert(sizeof(((kiln_std_depth_to_space_args *)0)->block) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_depth_to_space_args *)0)->crd) == 1, "the table's width");

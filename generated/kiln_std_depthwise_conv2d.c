@@ -21,20 +21,20 @@
 #undef pad_top
 #undef pad_bottom
 #undef dst
-static const char text0[] = L1020 L1021 L1022 L1023 L1024 L1025 L1026 L1027 L1028 L1029 L1030 L6 L1031 L1032 L9;
-static const char text1[] = L1033 L11 L1034 L18 L9;
-static const char text2[] = L2558 L11 L1036 L1037 L1038 L1039 L1040 L1041 L1042 L1043 L1044 L1045 L1046 L1047 L1048
-L26 L18 L1049 L18;
+static const char text0[] = L1033 L1034 L1035 L1036 L1037 L1038 L1039 L1040 L1041 L1042 L1043 L6 L1044 L1045 L9;
+static const char text1[] = L1046 L11 L1047 L18 L9;
+static const char text2[] = L2564 L11 L1049 L1050 L1051 L1052 L1053 L1054 L1055 L1001 L1056 L1057 L1011 L1058 L1059
+L26 L18 L1060 L18;
 static const char *const pieces3[] = {text0, text1, text2};
 static const kiln_source source4[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces3, .piece_count = 3}};
 static const kiln_slot slots5[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms6[] = {{719,3,0,0},{76,3,4,0},{729,3,8,0},{452,3,12,0},{456,4,0,0},{444,4,4,0},{448,4,8,0},{462,4,12,0},{127,5,0,0},{460,5,4,0},{466,5,8,0}};
 static const kiln_axis axes7[] = {{"column", 719, 1}, {"k", 717, 1}};
-static const char text8[] = L1050 L1051 L1052 L1053 L1054 L1055 L1056 L1057 L1058 L1059 L1060 L1061 L1062 L1063 L1064
-L1065 L1066 L1067 L1068 L1069 L1070 L1071 L1072 L1073 L1074 L6 L1075 L1076 L9;
-static const char text9[] = L1077 L11 L1078 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text10[] = L2559 L11 L36 L1080 L1081 L1082 L1083 L1084 L1085 L1086 L1087 L817 L1088 L1089 L1090
-L1091 L1092 L1093 L1094 L1095 L1096 L26 L18 L1097 L18;
+static const char text8[] = L1061 L1062 L1063 L1064 L1065 L1066 L1067 L1068 L1069 L1070 L1071 L1072 L1073 L1074 L1075
+L1076 L1077 L1078 L1079 L1080 L1081 L1082 L1083 L1084 L1085 L6 L1086 L1087 L9;
+static const char text9[] = L1088 L11 L1089 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text10[] = L2565 L11 L36 L1091 L1092 L1093 L1094 L1095 L1096 L1097 L1098 L826 L1099 L1100 L1101
+L1102 L1103 L1104 L1105 L1106 L1107 L26 L18 L1108 L18;
 static const char *const pieces11[] = {text8, text9, text10};
 static const kiln_source source12[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces11, .piece_count = 3}};
 static const kiln_slot slots13[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -46,20 +46,20 @@ static const kiln_arg args17[] = {
 static const kiln_dispatch dispatches18[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
     {.name = "depthwise", .source = source12, .flags = 1, .slots = slots13, .slot_count = 10, .uniforms = uniforms14, .uniform_count = 25, .axes = axes15, .axis_count = 1, .workgroup = {749, 27, 27}}};
-static const char text19[] = L1020 L1098 L1099 L1100 L1101 L1102 L1103 L1104 L1105 L1106 L1107 L1108 L1109 L1110 L6
-L1111 L1112 L9;
-static const char text20[] = L2560 L11 L1114 L1037 L1038 L1039 L1040 L1041 L1115 L1043 L1044 L1116 L1046 L1047 L1048
-L26 L18 L1049 L18;
+static const char text19[] = L1033 L1109 L1110 L1111 L1112 L1113 L1114 L1115 L1116 L1117 L1118 L1119 L1120 L1121 L6
+L1122 L1123 L9;
+static const char text20[] = L2566 L11 L1125 L1050 L1051 L1052 L1053 L1054 L1126 L1001 L1056 L1127 L1011 L1058 L1059
+L26 L18 L1060 L18;
 static const char *const pieces21[] = {text19, text1, text20};
 static const kiln_source source22[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces21, .piece_count = 3}};
 static const kiln_slot slots23[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms24[] = {{719,3,0,0},{785,3,4,0},{76,3,8,0},{729,3,12,0},{52,4,0,0},{53,4,4,0},{452,4,8,0},{456,4,12,0},{444,5,0,0},{448,5,4,0},{462,5,8,0},{127,5,12,0},{460,6,0,0},{466,6,4,0}};
 static const kiln_axis axes25[] = {{"column", 719, 1}, {"k", 785, 1}};
-static const char text26[] = L1050 L1051 L1052 L1053 L1054 L1055 L1056 L1057 L1058 L1059 L1060 L1117 L1118 L1110 L1119
-L1120 L1121 L1122 L1123 L1124 L1125 L1126 L1127 L1128 L1129 L1130 L1131 L1132 L6 L1075 L1076
+static const char text26[] = L1061 L1062 L1063 L1064 L1065 L1066 L1067 L1068 L1069 L1070 L1071 L1128 L1129 L1121 L1130
+L1131 L1132 L1133 L1134 L1135 L1136 L1137 L1138 L1139 L1140 L1141 L1142 L1143 L6 L1086 L1087
 L9;
-static const char text27[] = L2559 L11 L36 L1080 L1081 L1082 L1083 L1084 L1085 L1086 L1133 L9;
-static const char text28[] = L1134 L1135 L1136 L1091 L1092 L1093 L1094 L1095 L1137 L26 L18 L1097 L18;
+static const char text27[] = L2565 L11 L36 L1091 L1092 L1093 L1094 L1095 L1096 L1097 L1144 L9;
+static const char text28[] = L1145 L1146 L1147 L1102 L1103 L1104 L1105 L1106 L1148 L26 L18 L1108 L18;
 static const char *const pieces29[] = {text26, text9, text27, text28};
 static const kiln_source source30[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces29, .piece_count = 4}};
 static const kiln_uniform uniforms31[] = {{738,3,0,0},{501,3,4,0},{505,3,8,0},{509,3,12,0},{479,4,0,0},{469,4,4,0},{475,4,8,0},{15,4,12,0},{166,5,0,0},{17,5,4,0},{189,5,8,0},{52,5,12,0},{719,6,0,0},{466,6,4,0},{57,6,8,0},{53,6,12,0},{19,7,0,0},{21,7,4,0},{162,7,8,0},{185,7,12,0},{517,8,0,0},{521,8,4,0},{525,8,8,0},{529,8,12,0},{533,9,0,0},{537,9,4,0},{480,9,8,0},{539,9,12,0}};
@@ -68,20 +68,20 @@ static const kiln_arg args32[] = {
 static const kiln_dispatch dispatches33[] = {
     {.name = "pack", .source = source22, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms24, .uniform_count = 14, .axes = axes25, .axis_count = 2},
     {.name = "depthwise", .source = source30, .flags = 1, .slots = slots13, .slot_count = 10, .uniforms = uniforms31, .uniform_count = 28, .axes = axes15, .axis_count = 1, .workgroup = {749, 27, 27}}};
-static const char text34[] = L1496 L1098 L1497 L1498 L1499 L1500 L1501 L1502 L1028 L1029 L1503 L1504 L1505 L1506 L1507
-L1508 L1509 L9;
-static const char text35[] = L2561 L11 L1511 L1512 L1038 L1513 L1514 L1515 L1187 L1516 L1517 L1518 L1519 L1520 L1521
-L1522 L1523 L1278 L1524 L1278 L1525 L1526 L1527 L18 L1218 L1528 L1529 L1530 L1258 L1531 L1532
+static const char text34[] = L1505 L1109 L1506 L1507 L1508 L1509 L1510 L1511 L1041 L1042 L1512 L1513 L1514 L1515 L1516
+L1517 L1518 L9;
+static const char text35[] = L2567 L11 L1520 L1521 L1051 L1522 L1523 L1524 L1198 L1525 L1526 L1527 L1528 L1529 L1530
+L1531 L1532 L1285 L1533 L1285 L1534 L1535 L1536 L18 L1227 L1537 L840 L1538 L1265 L1539 L1540
 L18 L18;
 static const char *const pieces36[] = {text34, text35};
 static const kiln_source source37[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces36, .piece_count = 2}};
 static const kiln_slot slots38[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms39[] = {{670,4,0,0},{432,4,4,0},{440,4,8,0},{444,4,12,0},{448,5,0,0},{452,5,4,0},{456,5,8,0},{76,5,12,0},{127,6,0,0},{460,6,4,0},{53,6,8,0},{57,6,12,0},{462,7,0,0},{637,7,4,0},{464,7,8,0},{52,7,12,0},{466,8,0,0}};
 static const kiln_axis axes40[] = {{"s", 670, 1}, {"k", 432, 1}, {"set", 27, 1}};
-static const char text41[] = L1533 L1534 L1535 L1536 L1537 L1538 L1539 L1540 L1541 L1542 L1543 L1544 L1545 L1546 L1547
-L1265 L1548 L1549 L1550 L1551 L1552 L1553 L1554 L1555 L1556 L9;
-static const char text42[] = L2562 L11 L1558 L1559 L1560 L1561 L1562 L1563 L1564 L1565 L1566 L817 L1567 L1568 L1569
-L1570 L1571 L817 L1572 L1573 L1574 L1575 L1576 L817 L1577 L1578 L1579 L1580 L1581 L1575 L1582
+static const char text41[] = L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1549 L1550 L1551 L1552 L1553 L1554 L1555
+L1272 L1556 L1557 L1558 L1559 L1560 L1561 L1562 L1563 L1564 L9;
+static const char text42[] = L2568 L11 L1566 L1567 L1568 L1569 L1570 L1571 L1572 L1573 L1574 L826 L1575 L1576 L1577
+L1578 L1579 L826 L1580 L1581 L1582 L1583 L1584 L826 L1585 L1586 L1587 L1588 L1589 L1583 L842
 L18;
 static const char *const pieces43[] = {text41, text42};
 static const kiln_source source44[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces43, .piece_count = 2}};
@@ -95,22 +95,22 @@ static const kiln_arg args49[] = {
 static const kiln_dispatch dispatches50[] = {
     {.name = "pack", .source = source37, .flags = 5, .slots = slots38, .slot_count = 9, .uniforms = uniforms39, .uniform_count = 17, .axes = axes40, .axis_count = 3},
     {.name = "depthwise", .source = source44, .flags = 1, .slots = slots45, .slot_count = 11, .uniforms = uniforms46, .uniform_count = 25, .axes = axes47, .axis_count = 2, .workgroup = {27, 27, 27}}};
-static const char text51[] = L1496 L1098 L1497 L1498 L1499 L1500 L1501 L1502 L1028 L1029 L1503 L1504 L1505 L1583 L1584
-L1585 L9;
-static const char text52[] = L2563 L11 L1511 L1512 L1038 L1513 L1514 L1515 L1187 L1516 L1517 L1518 L1519 L1520 L1521
-L1522 L1523 L1278 L1524 L1278 L1525 L1526 L1527 L18 L1218 L1587 L1529 L1530 L1258 L1588 L1589
+static const char text51[] = L1505 L1109 L1506 L1507 L1508 L1509 L1510 L1511 L1041 L1042 L1512 L1513 L1514 L1590 L1591
+L1592 L9;
+static const char text52[] = L2569 L11 L1520 L1521 L1051 L1522 L1523 L1524 L1198 L1525 L1526 L1527 L1528 L1529 L1530
+L1531 L1532 L1285 L1533 L1285 L1534 L1535 L1536 L18 L1227 L1594 L840 L1538 L1265 L1595 L1596
 L18 L18;
 static const char *const pieces53[] = {text51, text52};
 static const kiln_source source54[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces53, .piece_count = 2}};
 static const kiln_slot slots55[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms56[] = {{405,4,0,0},{432,4,4,0},{440,4,8,0},{444,4,12,0},{448,5,0,0},{452,5,4,0},{456,5,8,0},{76,5,12,0},{127,6,0,0},{460,6,4,0},{53,6,8,0},{57,6,12,0},{462,7,0,0},{464,7,4,0},{52,7,8,0},{466,7,12,0}};
 static const kiln_axis axes57[] = {{"s", 405, 1}, {"k", 432, 1}, {"set", 27, 1}};
-static const char text58[] = L1590 L1591 L1592 L1593 L1594 L1595 L1596 L1597 L1598 L1599 L1600 L1601 L1602 L1603 L1604
-L1065 L1066 L1605 L1606 L1607 L1608 L1609 L1610 L1611 L1612 L1613 L1614 L1615 L1616 L1617 L1618
-L1619 L1620 L1621 L6 L1622 L1623 L9;
-static const char text59[] = L1624 L11 L1625 L1626 L86 L923 L88 L18 L9;
-static const char text60[] = L2564 L11 L1628 L1629 L1630 L103 L1631 L1632 L108 L1633 L1634 L1635 L1636 L1637 L1636
-L1638 L1639 L1640 L1641 L1642 L1643 L1644 L1643 L1645 L18 L1187 L1646 L1187 L1647 L18;
+static const char text58[] = L1597 L1598 L1599 L1600 L1601 L1602 L1603 L1604 L1605 L1606 L1607 L1608 L1609 L1610 L1611
+L1076 L1077 L1612 L1613 L1614 L1615 L1616 L1617 L1618 L1619 L1620 L1621 L1622 L1623 L1624 L1625
+L1626 L1627 L1628 L6 L1629 L1630 L9;
+static const char text59[] = L1631 L11 L1632 L1633 L86 L935 L88 L18 L9;
+static const char text60[] = L2570 L11 L1635 L1636 L1637 L103 L1638 L1639 L108 L1640 L1641 L1642 L1643 L1644 L1643
+L1645 L1646 L1647 L1648 L1649 L1650 L1651 L1650 L1652 L18 L1198 L1653 L1198 L1654 L18;
 static const char *const pieces61[] = {text58, text59, text9, text60};
 static const kiln_source source62[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces61, .piece_count = 4}};
 static const kiln_slot slots63[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -122,21 +122,21 @@ static const kiln_arg args66[] = {
 static const kiln_dispatch dispatches67[] = {
     {.name = "pack", .source = source54, .flags = 5, .slots = slots55, .slot_count = 8, .uniforms = uniforms56, .uniform_count = 16, .axes = axes57, .axis_count = 3},
     {.name = "depthwise", .source = source62, .flags = 1, .slots = slots63, .slot_count = 13, .uniforms = uniforms64, .uniform_count = 34, .axes = axes65, .axis_count = 4}};
-static const char text68[] = L1496 L1098 L1949 L1950 L1951 L1952 L1649 L1953 L1651 L1652 L1653 L2565 L2566 L2444 L2492
-L2493 L2567 L2568 L9;
-static const char text69[] = L2561 L11 L2119 L1512 L1038 L1661 L1514 L1515 L1187 L1516 L2569 L1518 L1519 L1520 L1521
-L1522 L1523 L1278 L1524 L1278 L1525 L1526 L1527 L18 L1218 L1528 L1529 L1530 L1258 L1531 L1532
+static const char text68[] = L1505 L1109 L1955 L1956 L1957 L1958 L1656 L1959 L1658 L1659 L1660 L2571 L2572 L2450 L2498
+L2499 L2573 L2574 L9;
+static const char text69[] = L2567 L11 L2124 L1521 L1051 L1669 L1523 L1524 L1198 L1525 L2575 L1527 L1528 L1529 L1530
+L1531 L1532 L1285 L1533 L1285 L1534 L1535 L1536 L18 L1227 L1537 L840 L1538 L1265 L1539 L1540
 L18 L18;
 static const char *const pieces70[] = {text68, text69};
 static const kiln_source source71[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces70, .piece_count = 2}};
 static const kiln_uniform uniforms72[] = {{603,4,0,0},{611,4,4,0},{69,4,8,0},{440,4,12,0},{444,5,0,0},{448,5,4,0},{452,5,8,0},{456,5,12,0},{542,6,0,0},{127,6,4,0},{460,6,8,0},{53,6,12,0},{57,7,0,0},{462,7,4,0},{564,7,8,0},{464,7,12,0},{575,8,0,0},{466,8,4,0}};
 static const kiln_axis axes73[] = {{"s", 603, 1}, {"k", 611, 1}, {"set", 69, 1}};
-static const char text74[] = L1496 L2379 L2122 L2123 L2380 L2381 L2382 L2383 L1541 L2384 L1503 L2385 L2386 L2387 L2130
-L2388 L1481 L2389 L1268 L2135 L2136 L2137 L2138 L1555 L2550 L2509 L2510 L2511 L258 L259 L81
-L6 L2488 L2489 L9;
-static const char text75[] = L2393 L11 L2394 L18 L9;
-static const char text76[] = L2570 L11 L2396 L1512 L2397 L2398 L2399 L2400 L2401 L2402 L2403 L2404 L2405 L2406 L2407
-L2571 L2572 L1575 L2573 L1582 L2411 L18 L2412 L18;
+static const char text74[] = L1505 L2385 L2127 L2128 L2386 L2387 L2388 L2389 L1549 L2390 L1512 L2391 L2392 L2393 L2135
+L2394 L1490 L2395 L1275 L2140 L2141 L2142 L2143 L1563 L2556 L2515 L2516 L2517 L258 L259 L81
+L6 L2494 L2495 L9;
+static const char text75[] = L2399 L11 L2400 L18 L9;
+static const char text76[] = L2576 L11 L2402 L1521 L2403 L2404 L2405 L2406 L2407 L2408 L2409 L2410 L2411 L2412 L2413
+L2577 L2578 L1583 L2579 L842 L2417 L18 L2418 L18;
 static const char *const pieces77[] = {text74, text75, text9, text76};
 static const kiln_source source78[] = {{.kernel = "kiln_depthwise_conv2d_direct", .options = "", .pieces = pieces77, .piece_count = 4}};
 static const kiln_slot slots79[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

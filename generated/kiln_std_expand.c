@@ -12,39 +12,39 @@
 #undef src
 #undef shape
 #undef dst
-static const char text0[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L4223 L4224 L4225
-L4226 L4227 L4189 L4190 L2135 L2136 L2137 L4228 L1611 L1612 L1613 L4229 L1615 L1616 L1617 L4230
-L2170 L2171 L1621 L6 L4193 L4194 L9;
-static const char text1[] = L922 L11 L85 L86 L4231 L88 L18 L9;
-static const char text2[] = L924 L11 L925 L18 L9;
-static const char text3[] = L773 L11 L92 L93 L774 L95 L96 L97 L98 L18 L9;
-static const char text4[] = L4241 L11 L776 L37 L777 L103 L106 L107 L108 L109 L778 L779 L780 L781 L782
-L783 L784 L785 L4233 L4234 L4235 L4236 L4235 L4237 L4235 L4238 L4235 L4239 L4240 L4115 L813
-L814 L815 L816 L817 L818 L819 L820 L4233 L4234 L4235 L4236 L4235 L4237 L4235 L4238 L4235
-L4239 L4240 L4116 L26 L829 L830 L18 L831 L832 L18;
-static const char *const pieces5[] = {text0, text1, text2, text3, text4};
-static const kiln_source source6[] = {{.kernel = "kiln_expand", .options = "", .pieces = pieces5, .piece_count = 5}};
-static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms8[] = {{129,2,0,0},{131,2,4,0},{133,2,8,0},{135,2,12,0},{137,3,0,0},{139,3,4,0},{141,3,8,0},{143,3,12,0},{145,4,0,0},{147,4,4,0},{149,4,8,0},{151,4,12,0},{153,5,0,0},{157,5,4,0},{161,5,8,0},{165,5,12,0},{169,6,0,0},{106,6,4,0},{173,6,8,0},{195,6,12,0},{199,7,0,0},{203,7,4,0},{207,7,8,0},{211,7,12,0},{215,8,0,0},{217,8,4,0},{107,8,8,0},{219,8,12,0},{223,9,0,0},{227,9,4,0},{231,9,8,0},{235,9,12,0},{239,10,0,0},{241,10,4,0}};
-static const kiln_axis axes9[] = {{"i", 105, 1}, {"y", 117, 1}, {"z", 121, 1}, {"b", 125, 1}};
-static const kiln_format formats10[] = {{1,1},{0,0},{1,1}};
-static const kiln_dispatch dispatches11[] = {
-    {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 11, .uniforms = uniforms8, .uniform_count = 34, .axes = axes9, .axis_count = 4}};
-static const kiln_arg args12[] = {
+static const char text0[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L4227 L4228 L2525
+L1076 L2509 L4196 L4197 L2140 L2141 L2142 L4229 L1618 L1619 L1620 L4230 L1622 L1623 L1624 L4231
+L2176 L2177 L1628 L6 L4200 L4201 L9;
+static const char text1[] = L723 L724 L9 L4232 L729 L4233 L4234 L4235 L4236 L4237 L3086 L18 L9;
+static const char text2[] = L27 L934 L11 L85 L86 L935 L88 L18 L9;
+static const char text3[] = L936 L11 L937 L18 L9;
+static const char text4[] = L798 L11 L92 L93 L799 L95 L96 L97 L98 L18 L9;
+static const char text5[] = L4239 L11 L801 L37 L802 L103 L106 L107 L108 L109 L803 L804 L805 L806 L807
+L808 L809 L810 L811 L812 L813 L3088 L822 L823 L18 L824 L825 L826 L827 L828 L829
+L830 L831 L3089 L840 L841 L842 L843 L26 L18 L844 L845 L18;
+static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
+static const kiln_source source7[] = {{.kernel = "kiln_expand", .options = "", .pieces = pieces6, .piece_count = 6}};
+static const kiln_slot slots8[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms9[] = {{129,2,0,0},{131,2,4,0},{133,2,8,0},{135,2,12,0},{137,3,0,0},{139,3,4,0},{141,3,8,0},{143,3,12,0},{145,4,0,0},{147,4,4,0},{149,4,8,0},{151,4,12,0},{153,5,0,0},{157,5,4,0},{161,5,8,0},{165,5,12,0},{169,6,0,0},{106,6,4,0},{173,6,8,0},{195,6,12,0},{199,7,0,0},{203,7,4,0},{207,7,8,0},{211,7,12,0},{215,8,0,0},{217,8,4,0},{107,8,8,0},{219,8,12,0},{223,9,0,0},{227,9,4,0},{231,9,8,0},{235,9,12,0},{239,10,0,0},{241,10,4,0}};
+static const kiln_axis axes10[] = {{"i", 105, 1}, {"y", 117, 1}, {"z", 121, 1}, {"b", 125, 1}};
+static const kiln_format formats11[] = {{1,1},{0,0},{1,1}};
+static const kiln_dispatch dispatches12[] = {
+    {.name = "", .source = source7, .flags = 3, .slots = slots8, .slot_count = 11, .uniforms = uniforms9, .uniform_count = 34, .axes = axes10, .axis_count = 4}};
+static const kiln_arg args13[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_expand_args, src)},
     {.name = "shape", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_expand_args, shape)},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_expand_args, dst), .rank = 60, .shape = 65}};
-static const uint16_t outputs13[] = {2};
-static const kiln_term terms14[] = {{"shape.length", 0, 1}};
-static const kiln_term terms15[] = {{"shape.length", 0, 1}, {"shape", 2, 1}};
-static const kiln_term terms16[] = {{"shape.length", 0, 1}, {"shape", 2, 1}, {"src.shape", 2, 0}};
-static const kiln_requirement requirements17[] = {
-    {.text = "a tensor has at most 5 axes", .code = 3, .terms = terms14, .term_count = 1},
-    {.text = "a size cannot be negative", .code = 8, .terms = terms15, .term_count = 2},
-    {.text = "src does not broadcast with the shape", .code = 19, .terms = terms16, .term_count = 3}};
-static const kiln_variant variants18[] = {
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1}};
-static const uint8_t code19[] = {
+static const uint16_t outputs14[] = {2};
+static const kiln_term terms15[] = {{"shape.length", 0, 1}};
+static const kiln_term terms16[] = {{"shape.length", 0, 1}, {"shape", 2, 1}};
+static const kiln_term terms17[] = {{"shape.length", 0, 1}, {"shape", 2, 1}, {"src.shape", 2, 0}};
+static const kiln_requirement requirements18[] = {
+    {.text = "a tensor has at most 5 axes", .code = 3, .terms = terms15, .term_count = 1},
+    {.text = "a size cannot be negative", .code = 8, .terms = terms16, .term_count = 2},
+    {.text = "src does not broadcast with the shape", .code = 19, .terms = terms17, .term_count = 3}};
+static const kiln_variant variants19[] = {
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats11, .dispatches = dispatches12, .dispatch_count = 1}};
+static const uint8_t code20[] = {
     0,12,1,39,12,1,0,5,24,0,12,1,39,0,0,18,1,4,0,24,0,12,1,25,25,37,18,1,29,0,255,4,0,0,1,0,1,37,19,0,
     3,28,0,0,0,0,1,0,1,37,3,38,0,0,0,3,26,0,0,0,35,11,0,12,1,25,25,38,12,1,29,3,60,0,0,0,4,0,0,1,
     37,18,1,29,4,0,3,60,0,0,0,0,1,19,0,3,83,0,0,0,3,81,0,0,0,30,33,19,2,0,255,0,4,19,2,0,254,19,2,0,
@@ -52,7 +52,7 @@ static const uint8_t code19[] = {
     252,19,0,0,253,19,0,0,254,19,0,0,255,25,37,19,0,0,255,19,2,0,255,0,1,37,32,19,0,0,255,0,4,0,0,20,0,0,254,20,
     0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,13,
     2,17,2,};
-const kiln_op_table kiln_std_expand_table = {.version = 2, .name = "expand", .args_size = sizeof(kiln_std_expand_args), .args = args12, .arg_count = 3, .outputs = outputs13, .output_count = 1, .requirements = requirements17, .requirement_count = 3, .variants = variants18, .variant_count = 1, .code = code19};
+const kiln_op_table kiln_std_expand_table = {.version = 2, .name = "expand", .args_size = sizeof(kiln_std_expand_args), .args = args13, .arg_count = 3, .outputs = outputs14, .output_count = 1, .requirements = requirements18, .requirement_count = 3, .variants = variants19, .variant_count = 1, .code = code20};
 
 
 kiln_std_expand_args kiln_std_expand_defaults(void)

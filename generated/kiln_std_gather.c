@@ -13,43 +13,43 @@
 #undef indices
 #undef axis
 #undef dst
-static const char text0[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L3025 L3026 L3027
-L3028 L3029 L3030 L3031 L3032 L3033 L3034 L3035 L3036 L3037 L3038 L3039 L3040 L3041 L3042 L3043
-L3044 L3045 L3046 L3047 L3048 L3049 L3050 L3051 L3052 L3053 L3054 L3055 L3056 L3057 L3058 L3059
-L3060 L6 L3061 L3062 L9;
-static const char text1[] = L3063 L11 L3064 L18 L9;
-static const char text2[] = L922 L11 L85 L86 L923 L88 L18 L9;
-static const char text3[] = L924 L11 L925 L18 L9;
-static const char text4[] = L773 L11 L92 L93 L774 L95 L96 L97 L98 L18 L9;
-static const char text5[] = L3065 L11 L776 L37 L777 L103 L106 L107 L108 L109 L778 L779 L780 L781 L782
-L783 L784 L785 L3066 L3067 L1218 L3068 L1218 L3069 L1218 L3070 L1218 L3071 L1529 L3072 L3073
-L3074 L1902 L3075 L1902 L3076 L1902 L3077 L1902 L3078 L1902 L3079 L2256 L3080 L18 L813 L814
-L815 L816 L817 L818 L819 L820 L3066 L3067 L1218 L3068 L1218 L3069 L1218;
-static const char text6[] = L3070 L1218 L3071 L1529 L3072 L3073 L3074 L1902 L3075 L1902 L3076 L1902 L3077 L1902 L3078
-L1902 L3079 L2256 L3081 L18 L26 L829 L830 L18 L831 L832 L18;
-static const char *const pieces7[] = {text0, text1, text2, text3, text4, text5, text6};
-static const kiln_source source8[] = {{.kernel = "kiln_gather", .options = "", .pieces = pieces7, .piece_count = 7}};
-static const kiln_slot slots9[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms10[] = {{114,3,0,0},{116,3,4,0},{118,3,8,0},{120,3,12,0},{122,4,0,0},{124,4,4,0},{126,4,8,0},{128,4,12,0},{130,5,0,0},{132,5,4,0},{134,5,8,0},{136,5,12,0},{138,6,0,0},{154,6,4,0},{170,6,8,0},{186,6,12,0},{202,7,0,0},{215,7,4,0},{231,7,8,0},{247,7,12,0},{263,8,0,0},{279,8,4,0},{91,8,8,0},{295,8,12,0},{306,9,0,0},{310,9,4,0},{314,9,8,0},{318,9,12,0},{322,10,0,0},{326,10,4,0},{328,10,8,0},{39,10,12,0},{332,11,0,0},{336,11,4,0},{340,11,8,0},{344,11,12,0},{348,12,0,0},{352,12,4,0},{356,12,8,0},{358,12,12,0},{92,13,0,0},{360,13,4,0},{364,13,8,0},{368,13,12,0},{372,14,0,0},{376,14,4,0},{380,14,8,0},{382,14,12,0}};
-static const kiln_axis axes11[] = {{"i", 90, 1}, {"y", 102, 1}, {"z", 106, 1}, {"b", 110, 1}};
-static const kiln_format formats12[] = {{1,1},{7,1},{0,0},{1,1}};
-static const kiln_dispatch dispatches13[] = {
-    {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 15, .uniforms = uniforms10, .uniform_count = 48, .axes = axes11, .axis_count = 4}};
-static const int32_t data14[] = {0};
-static const kiln_arg args15[] = {
+static const char text0[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L3031 L3032 L3033
+L3034 L3035 L3036 L3037 L3038 L3039 L3040 L3041 L3042 L3043 L3044 L3045 L3046 L3047 L3048 L3049
+L3050 L3051 L3052 L3053 L3054 L3055 L3056 L3057 L3058 L3059 L3060 L3061 L3062 L3063 L3064 L3065
+L3066 L6 L3067 L3068 L9;
+static const char text1[] = L723 L724 L9 L725 L726 L727 L18 L9;
+static const char text2[] = L27 L3069 L11 L3070 L18 L9;
+static const char text3[] = L3071 L729 L3072 L1229 L3073 L1229 L3074 L1229 L3075 L1229 L3076 L1229 L3077 L1910 L3078
+L3079 L3080 L174 L3081 L174 L3082 L174 L3083 L174 L3084 L174 L3085 L1246 L3086 L18 L9;
+static const char text4[] = L27 L934 L11 L85 L86 L935 L88 L18 L9;
+static const char text5[] = L936 L11 L937 L18 L9;
+static const char text6[] = L798 L11 L92 L93 L799 L95 L96 L97 L98 L18 L9;
+static const char text7[] = L3087 L11 L801 L37 L802 L103 L106 L107 L108 L109 L803 L804 L805 L806 L807
+L808 L809 L810 L811 L812 L813 L3088 L822 L823 L18 L824 L825 L826 L827 L828 L829
+L830 L831 L3089 L840 L841 L842 L843 L26 L18 L844 L845 L18;
+static const char *const pieces8[] = {text0, text1, text2, text3, text4, text5, text6, text7};
+static const kiln_source source9[] = {{.kernel = "kiln_gather", .options = "", .pieces = pieces8, .piece_count = 8}};
+static const kiln_slot slots10[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms11[] = {{114,3,0,0},{116,3,4,0},{118,3,8,0},{120,3,12,0},{122,4,0,0},{124,4,4,0},{126,4,8,0},{128,4,12,0},{130,5,0,0},{132,5,4,0},{134,5,8,0},{136,5,12,0},{138,6,0,0},{154,6,4,0},{170,6,8,0},{186,6,12,0},{202,7,0,0},{215,7,4,0},{231,7,8,0},{247,7,12,0},{263,8,0,0},{279,8,4,0},{295,8,8,0},{299,8,12,0},{303,9,0,0},{307,9,4,0},{311,9,8,0},{315,9,12,0},{317,10,0,0},{39,10,4,0},{91,10,8,0},{321,10,12,0},{332,11,0,0},{336,11,4,0},{340,11,8,0},{344,11,12,0},{348,12,0,0},{352,12,4,0},{356,12,8,0},{358,12,12,0},{92,13,0,0},{360,13,4,0},{364,13,8,0},{368,13,12,0},{372,14,0,0},{376,14,4,0},{380,14,8,0},{382,14,12,0}};
+static const kiln_axis axes12[] = {{"i", 90, 1}, {"y", 102, 1}, {"z", 106, 1}, {"b", 110, 1}};
+static const kiln_format formats13[] = {{1,1},{7,1},{0,0},{1,1}};
+static const kiln_dispatch dispatches14[] = {
+    {.name = "", .source = source9, .flags = 3, .slots = slots10, .slot_count = 15, .uniforms = uniforms11, .uniform_count = 48, .axes = axes12, .axis_count = 4}};
+static const int32_t data15[] = {0};
+static const kiln_arg args16[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_gather_args, src)},
     {.name = "indices", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_gather_args, indices)},
-    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_gather_args, axis), .data = data14},
+    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_gather_args, axis), .data = data15},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_gather_args, dst), .rank = 24, .shape = 34}};
-static const uint16_t outputs16[] = {3};
-static const kiln_term terms17[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
-static const kiln_term terms18[] = {{"src.rank", 0, 3}, {"indices.rank", 0, 21}};
-static const kiln_requirement requirements19[] = {
-    {.text = "src has no such axis", .code = 5, .terms = terms17, .term_count = 2},
-    {.text = "the result would have more than 5 axes", .code = 23, .terms = terms18, .term_count = 2}};
-static const kiln_variant variants20[] = {
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats12, .dispatches = dispatches13, .dispatch_count = 1}};
-static const uint8_t code21[] = {
+static const uint16_t outputs17[] = {3};
+static const kiln_term terms18[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
+static const kiln_term terms19[] = {{"src.rank", 0, 3}, {"indices.rank", 0, 21}};
+static const kiln_requirement requirements20[] = {
+    {.text = "src has no such axis", .code = 5, .terms = terms18, .term_count = 2},
+    {.text = "the result would have more than 5 axes", .code = 23, .terms = terms19, .term_count = 2}};
+static const kiln_variant variants21[] = {
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats13, .dispatches = dispatches14, .dispatch_count = 1}};
+static const uint8_t code22[] = {
     0,9,2,11,0,25,39,29,0,0,11,0,9,2,38,9,2,11,0,0,0,11,1,39,29,28,11,0,11,1,0,1,0,5,25,38,4,0,28,25,
     38,9,2,0,0,9,2,29,9,2,11,0,11,0,19,0,4,0,25,38,4,0,28,3,38,0,0,0,11,1,19,1,29,4,0,3,38,0,0,0,
     19,0,29,28,4,0,0,1,11,1,30,33,19,3,0,255,0,4,19,3,0,254,19,3,0,253,19,3,0,252,19,3,0,251,6,0,7,0,8,0,
@@ -57,10 +57,10 @@ static const uint8_t code21[] = {
     0,0,29,3,39,0,0,0,0,3,25,38,11,1,0,3,0,0,29,3,39,0,0,0,0,2,25,38,11,1,0,2,0,0,29,3,39,0,0,0,
     0,1,25,38,11,1,0,1,0,0,3,39,0,0,0,25,38,3,39,0,0,0,0,251,0,251,29,0,252,11,1,25,38,3,39,0,0,0,0,252,
     0,252,29,0,253,11,1,25,38,3,39,0,0,0,0,253,0,253,29,0,254,11,1,25,38,3,39,0,0,0,0,254,0,254,29,0,255,11,1,25,
-    38,3,39,0,0,0,0,255,0,255,29,0,0,11,1,37,37,3,39,0,0,0,0,255,0,0,20,1,0,254,20,1,0,253,20,1,0,252,20,1,
-    0,251,20,1,0,255,13,1,19,0,9,2,19,0,0,255,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,
+    38,3,39,0,0,0,0,255,0,255,29,0,0,11,1,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,13,1,19,0,9,
+    2,37,37,3,39,0,0,0,0,255,0,0,19,0,0,255,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,
     20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,13,3,17,3,};
-const kiln_op_table kiln_std_gather_table = {.version = 2, .name = "gather", .args_size = sizeof(kiln_std_gather_args), .args = args15, .arg_count = 4, .outputs = outputs16, .output_count = 1, .requirements = requirements19, .requirement_count = 2, .variants = variants20, .variant_count = 1, .code = code21};
+const kiln_op_table kiln_std_gather_table = {.version = 2, .name = "gather", .args_size = sizeof(kiln_std_gather_args), .args = args16, .arg_count = 4, .outputs = outputs17, .output_count = 1, .requirements = requirements20, .requirement_count = 2, .variants = variants21, .variant_count = 1, .code = code22};
 
 _Static_assert(sizeof(((kiln_std_gather_args *)0)->axis) == 4, "the table's width");
 

@@ -13,44 +13,46 @@
 #undef indices
 #undef axis
 #undef dst
-static const char text0[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L639 L3082 L3083
-L3084 L3085 L3086 L3087 L3088 L3089 L3090 L3091 L3092 L3093 L3094 L3095 L3096 L2167 L2168 L2169
-L3097 L2272 L2273 L2173 L6 L3098 L3099 L9;
-static const char text1[] = L3063 L11 L3064 L18 L9;
-static const char text2[] = L924 L11 L925 L18 L9;
-static const char text3[] = L773 L11 L92 L93 L774 L95 L96 L97 L98 L18 L9;
-static const char text4[] = L3100 L11 L776 L37 L777 L103 L106 L107 L108 L109 L778 L779 L780 L781 L816
-L817 L818 L819 L820 L3101 L3102 L3073 L3074 L1322 L3103 L1322 L3104 L1322 L3105 L1322 L3106
-L1322 L3107 L3108 L3081 L18 L26 L829 L830 L18 L831 L832 L18;
-static const char *const pieces5[] = {text0, text1, text2, text3, text4};
-static const kiln_source source6[] = {{.kernel = "kiln_gather_elements", .options = "", .pieces = pieces5, .piece_count = 5}};
-static const kiln_slot slots7[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms8[] = {{97,3,0,0},{99,3,4,0},{101,3,8,0},{103,3,12,0},{105,4,0,0},{107,4,4,0},{109,4,8,0},{111,4,12,0},{113,5,0,0},{115,5,4,0},{117,5,8,0},{119,5,12,0},{74,6,0,0},{75,6,4,0},{121,6,8,0},{125,6,12,0},{129,7,0,0},{133,7,4,0},{137,7,8,0},{141,7,12,0},{143,8,0,0},{40,8,4,0},{147,8,8,0},{151,8,12,0},{155,9,0,0},{159,9,4,0},{163,9,8,0},{167,9,12,0},{169,10,0,0},{173,10,4,0},{177,10,8,0},{181,10,12,0},{185,11,0,0},{189,11,4,0},{191,11,8,0}};
-static const kiln_axis axes9[] = {{"i", 73, 1}, {"y", 85, 1}, {"z", 89, 1}, {"b", 93, 1}};
-static const kiln_format formats10[] = {{1,1},{7,1},{0,0},{1,1}};
-static const kiln_dispatch dispatches11[] = {
-    {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 12, .uniforms = uniforms8, .uniform_count = 35, .axes = axes9, .axis_count = 4}};
-static const int32_t data12[] = {0};
-static const kiln_arg args13[] = {
+static const char text0[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L3090 L3091 L3092
+L3093 L3094 L3095 L3096 L3097 L647 L3098 L3099 L3100 L3101 L3102 L3103 L3104 L2173 L2174 L2175
+L3105 L2278 L2279 L2179 L6 L3106 L3107 L9;
+static const char text1[] = L723 L724 L9 L27 L3069 L11 L3070 L18 L9;
+static const char text2[] = L3108 L729 L3109 L3079 L3080 L3110 L3111 L3110 L3112 L3110 L3113 L3110 L3114 L3110 L3115
+L3116 L3086 L18 L9;
+static const char text3[] = L27 L936 L11 L937 L18 L9;
+static const char text4[] = L798 L11 L92 L93 L799 L95 L96 L97 L98 L18 L9;
+static const char text5[] = L3117 L11 L801 L37 L802 L103 L106 L107 L108 L109 L803 L804 L805 L806 L807
+L808 L809 L824 L3118 L826 L827 L828 L829 L830 L831 L3089 L840 L841 L842 L843 L26
+L18 L844 L845 L18;
+static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
+static const kiln_source source7[] = {{.kernel = "kiln_gather_elements", .options = "", .pieces = pieces6, .piece_count = 6}};
+static const kiln_slot slots8[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms9[] = {{97,3,0,0},{99,3,4,0},{101,3,8,0},{103,3,12,0},{105,4,0,0},{107,4,4,0},{109,4,8,0},{111,4,12,0},{113,5,0,0},{115,5,4,0},{117,5,8,0},{119,5,12,0},{121,6,0,0},{125,6,4,0},{129,6,8,0},{133,6,12,0},{137,7,0,0},{141,7,4,0},{143,7,8,0},{40,7,12,0},{74,8,0,0},{75,8,4,0},{147,8,8,0},{151,8,12,0},{155,9,0,0},{159,9,4,0},{163,9,8,0},{167,9,12,0},{169,10,0,0},{173,10,4,0},{177,10,8,0},{181,10,12,0},{185,11,0,0},{189,11,4,0},{191,11,8,0}};
+static const kiln_axis axes10[] = {{"i", 73, 1}, {"y", 85, 1}, {"z", 89, 1}, {"b", 93, 1}};
+static const kiln_format formats11[] = {{1,1},{7,1},{0,0},{1,1}};
+static const kiln_dispatch dispatches12[] = {
+    {.name = "", .source = source7, .flags = 3, .slots = slots8, .slot_count = 12, .uniforms = uniforms9, .uniform_count = 35, .axes = axes10, .axis_count = 4}};
+static const int32_t data13[] = {0};
+static const kiln_arg args14[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_gather_elements_args, src)},
     {.name = "indices", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_gather_elements_args, indices)},
-    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_gather_elements_args, axis), .data = data12},
+    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_gather_elements_args, axis), .data = data13},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_gather_elements_args, dst), .rank = 21, .shape = 66}};
-static const uint16_t outputs14[] = {3};
-static const kiln_term terms15[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
-static const kiln_term terms16[] = {{"indices.rank", 0, 21}, {"src.rank", 0, 3}, {"src.shape", 2, 0}, {"indices.shape", 2, 1}};
-static const kiln_requirement requirements17[] = {
-    {.text = "src has no such axis", .code = 5, .terms = terms15, .term_count = 2},
-    {.text = "indices must have the rank of src, and be no larger on any other axis", .code = 23, .terms = terms16, .term_count = 4}};
-static const kiln_variant variants18[] = {
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1}};
-static const uint8_t code19[] = {
+static const uint16_t outputs15[] = {3};
+static const kiln_term terms16[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
+static const kiln_term terms17[] = {{"indices.rank", 0, 21}, {"src.rank", 0, 3}, {"src.shape", 2, 0}, {"indices.shape", 2, 1}};
+static const kiln_requirement requirements18[] = {
+    {.text = "src has no such axis", .code = 5, .terms = terms16, .term_count = 2},
+    {.text = "indices must have the rank of src, and be no larger on any other axis", .code = 23, .terms = terms17, .term_count = 4}};
+static const kiln_variant variants19[] = {
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats11, .dispatches = dispatches12, .dispatch_count = 1}};
+static const uint8_t code20[] = {
     0,9,2,11,0,25,39,29,0,0,11,0,9,2,38,9,2,11,0,0,0,11,1,25,37,11,1,11,0,24,0,11,0,25,37,29,4,0,11,0,
     25,38,9,2,0,0,9,2,29,9,2,11,0,0,1,39,19,1,4,0,19,0,4,0,0,0,19,1,29,4,0,11,1,30,33,19,3,0,255,0,
     4,19,3,0,254,19,3,0,253,19,3,0,252,19,3,0,251,6,0,7,0,8,0,6,1,7,1,8,1,6,2,7,2,8,2,6,3,7,3,8,
     3,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,13,1,19,0,9,2,20,0,0,254,20,0,0,253,20,0,0,252,20,
     0,0,251,20,0,0,255,13,0,20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,13,3,17,3,};
-const kiln_op_table kiln_std_gather_elements_table = {.version = 2, .name = "gather_elements", .args_size = sizeof(kiln_std_gather_elements_args), .args = args13, .arg_count = 4, .outputs = outputs14, .output_count = 1, .requirements = requirements17, .requirement_count = 2, .variants = variants18, .variant_count = 1, .code = code19};
+const kiln_op_table kiln_std_gather_elements_table = {.version = 2, .name = "gather_elements", .args_size = sizeof(kiln_std_gather_elements_args), .args = args14, .arg_count = 4, .outputs = outputs15, .output_count = 1, .requirements = requirements18, .requirement_count = 2, .variants = variants19, .variant_count = 1, .code = code20};
 
 _Static_assert(sizeof(((kiln_std_gather_elements_args *)0)->axis) == 4, "the table's width");
 

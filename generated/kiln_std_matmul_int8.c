@@ -14,41 +14,41 @@
 #undef a_zero_point
 #undef b_zero_point
 #undef dst
-static const char text0[] = L3277 L3278 L3279 L3280 L3281 L3282 L3283 L3284 L3285 L3286 L3287 L3288 L3289 L3738 L9;
-static const char text1[] = L1178 L3739 L11 L1180 L1181 L3294 L3295 L3296 L3297 L3298 L3299 L3300 L3301 L3302 L3466
-L3740 L3741 L2017 L3742 L3743 L1089 L3744 L3306 L3745 L816 L3746 L26 L1251 L3747 L18 L1759
-L3748 L1240 L3749 L3750 L3751 L18 L18;
+static const char text0[] = L3287 L3288 L3289 L3290 L3291 L3292 L3293 L3294 L3295 L3296 L3297 L3298 L3299 L3747 L9;
+static const char text1[] = L1189 L3748 L11 L1191 L1192 L3304 L3305 L3306 L3307 L3308 L3309 L3310 L3311 L3312 L807
+L3749 L3750 L810 L3751 L3752 L1100 L3753 L3316 L3754 L822 L3755 L26 L1259 L3756 L18 L1767
+L3757 L1248 L3758 L3759 L3760 L18 L18;
 static const char *const pieces2[] = {text0, text1};
 static const kiln_source source3[] = {{.kernel = "kiln_matmul_int8_pad_a", .options = "", .pieces = pieces2, .piece_count = 2}};
 static const kiln_slot slots4[] = {{0, 1, 0}, {0, 2, 5}, {0, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms5[] = {{308,3,0,0},{312,3,4,0},{316,3,8,0},{40,3,12,0},{320,4,0,0},{69,4,4,0},{161,4,8,0},{304,4,12,0},{470,5,0,0},{383,5,4,0},{18,5,8,0},{324,5,12,0},{326,6,0,0},{481,6,4,0}};
 static const kiln_axis axes6[] = {{"worker", 469, 1}, {"set", 199, 1}};
-static const char text7[] = L3309 L3310 L3311 L3312 L3313 L3314 L2765 L3315 L3316 L3286 L3287 L3317 L3318 L3752 L9;
-static const char text8[] = L1178 L3753 L11 L1180 L1181 L3294 L3320 L3321 L3297 L3298 L3322 L3323 L3324 L3325 L3466
-L3740 L3741 L2017 L3742 L3743 L1089 L3744 L3306 L3754 L816 L3746 L26 L1251 L3755 L18 L1759
-L3748 L1240 L3749 L3750 L3756 L18 L18;
+static const char text7[] = L3319 L3320 L3321 L3322 L3323 L3324 L2771 L3325 L3326 L3296 L3297 L3327 L3328 L3761 L9;
+static const char text8[] = L1189 L3762 L11 L1191 L1192 L3304 L3330 L3331 L3307 L3308 L3332 L3333 L3334 L3335 L807
+L3749 L3750 L810 L3751 L3752 L1100 L3753 L3316 L3763 L822 L3755 L26 L1259 L3764 L18 L1767
+L3757 L1248 L3758 L3759 L3765 L18 L18;
 static const char *const pieces9[] = {text7, text8};
 static const kiln_source source10[] = {{.kernel = "kiln_matmul_int8_pad_b", .options = "", .pieces = pieces9, .piece_count = 2}};
 static const kiln_slot slots11[] = {{0, 1, 1}, {0, 2, 6}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms12[] = {{276,3,0,0},{280,3,4,0},{284,3,8,0},{44,3,12,0},{272,4,0,0},{73,4,4,0},{145,4,8,0},{288,4,12,0},{484,5,0,0},{383,5,4,0},{18,5,8,0},{292,5,12,0},{294,6,0,0},{490,6,4,0}};
 static const kiln_axis axes13[] = {{"worker", 483, 1}, {"set", 238, 1}};
-static const char text14[] = L3328 L3329 L3330 L3331 L3332 L3333 L1056 L2828 L1725 L2112 L3334 L3335 L3318 L3757 L3758
-L3759 L3760 L1482 L1068 L1069 L1070 L3761 L2430 L2431 L2432 L2433 L6 L3762 L3763 L9;
-static const char text15[] = L3764 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
-static const char text16[] = L1271 L3765 L11 L1180 L1181 L3122 L3123 L3124 L1639 L3347 L1639 L3348 L1185 L1186 L1187
-L3766 L1189 L1190 L3767 L3768 L3769 L3770 L1278 L3771 L3772 L3773 L3130 L817 L1282 L3774 L1210
-L3775 L18 L3776 L3777 L3778 L3779 L1385 L817 L1282 L3780 L1210 L3781 L18 L3782 L3783 L3784
-L3785 L3786 L817 L3787 L1902 L817 L1282 L3788 L1222 L3140 L3354 L3789 L3790 L3791 L3792 L18
-L1902 L817 L1282 L3788 L1222 L3219 L3354 L3789 L3790 L3793 L3794 L18 L1314 L3795 L3796 L18
-L1705 L3797 L1240 L3798 L817;
-static const char text17[] = L1282 L3799 L3800 L3801 L3802 L3803 L18 L3798 L817 L1282 L3799 L3800 L3804 L3802 L3805
-L18 L499 L3806 L817 L3807 L3808 L817 L3809 L3808 L817 L3810 L3811 L3812 L1705 L3813 L1240
-L1902 L817 L1282 L3814 L1222 L3140 L3354 L3789 L3790 L3791 L3792 L18 L1902 L817 L1282 L3814
-L1222 L3219 L3354 L3789 L3790 L3793 L3794 L18 L1314 L3795 L3796 L18 L3798 L817 L1282 L3799
-L3800 L3815 L3802 L3803 L18 L3798 L817 L1282 L3799 L3800 L3816 L3802 L3805 L18 L3817 L817
-L3818 L3819 L3820 L3821 L3822 L3823 L3824 L3825 L18 L18 L18 L817 L3826 L1705 L3827 L1240
-L1326 L817 L3379 L3828 L3829 L3830 L3831 L18 L1245 L1240 L3832 L3833 L1374 L3834 L1251 L1252;
-static const char text18[] = L3835 L3836 L3837 L3838 L3839 L3840 L26 L18 L18 L18;
+static const char text14[] = L3338 L3339 L3340 L3341 L3342 L3343 L1067 L2834 L1733 L2117 L3344 L3345 L3328 L3766 L3767
+L3768 L3769 L1491 L1079 L1080 L1081 L3770 L2436 L2437 L2438 L2439 L6 L3771 L3772 L9;
+static const char text15[] = L3773 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
+static const char text16[] = L1278 L3774 L11 L1191 L1192 L3132 L3133 L3134 L1646 L3357 L1646 L3358 L1196 L1197 L1198
+L3775 L1200 L1201 L3776 L3777 L3778 L3779 L1285 L3780 L3781 L3782 L3140 L826 L1289 L3783 L1219
+L3784 L18 L3785 L3786 L3787 L3788 L1394 L826 L1289 L3789 L1219 L3790 L18 L3791 L3792 L3793
+L3794 L3795 L826 L3796 L1910 L826 L1289 L3797 L1231 L3150 L3364 L3798 L3799 L3800 L3801 L18
+L1910 L826 L1289 L3797 L1231 L3229 L3364 L3798 L3799 L3802 L3803 L18 L1321 L3804 L3805 L18
+L1713 L3806 L1248 L3807 L826;
+static const char text17[] = L1289 L3808 L3809 L3810 L3811 L3812 L18 L3807 L826 L1289 L3808 L3809 L3813 L3811 L3814
+L18 L499 L3815 L826 L3816 L3817 L826 L3818 L3817 L826 L3819 L3820 L3821 L1713 L3822 L1248
+L1910 L826 L1289 L3823 L1231 L3150 L3364 L3798 L3799 L3800 L3801 L18 L1910 L826 L1289 L3823
+L1231 L3229 L3364 L3798 L3799 L3802 L3803 L18 L1321 L3804 L3805 L18 L3807 L826 L1289 L3808
+L3809 L3824 L3811 L3812 L18 L3807 L826 L1289 L3808 L3809 L3825 L3811 L3814 L18 L3826 L826
+L3827 L3828 L3829 L3830 L3831 L3832 L3833 L3834 L18 L18 L18 L826 L3835 L1713 L3836 L1248
+L1335 L826 L3389 L3837 L3838 L3839 L3840 L18 L1253 L1248 L3841 L3842 L1383 L3843 L1259 L1260;
+static const char text18[] = L3844 L3845 L3846 L3847 L3848 L3849 L26 L18 L18 L18;
 static const char *const pieces19[] = {text14, text15, text16, text17, text18};
 static const kiln_source source20[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces19, .piece_count = 5}};
 static const kiln_slot slots21[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {0, 1, 7}, {0, 1, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -64,19 +64,19 @@ static const kiln_dispatch dispatches26[] = {
     {.name = "pad_a", .source = source3, .slots = slots4, .slot_count = 7, .uniforms = uniforms5, .uniform_count = 14, .axes = axes6, .axis_count = 2, .workgroup = {476, 48, 48}},
     {.name = "pad_b", .source = source10, .slots = slots11, .slot_count = 7, .uniforms = uniforms12, .uniform_count = 14, .axes = axes13, .axis_count = 2, .workgroup = {476, 48, 48}},
     {.name = "multiply", .source = source20, .slots = slots21, .slot_count = 12, .uniforms = uniforms22, .uniform_count = 26, .axes = axes23, .axis_count = 2, .workgroup = {499, 48, 48}}};
-static const char text27[] = L1271 L3765 L11 L1180 L1181 L3122 L3123 L3124 L1639 L3347 L1639 L3348 L1185 L1186 L1187
-L1350 L1189 L1190 L1351 L3768 L3769 L3770 L1278 L3771 L3841 L3842 L3210 L817 L1289 L3774 L1210
-L3775 L18 L3776 L3777 L3843 L3844 L1288 L817 L1289 L3780 L1210 L3781 L18 L3782 L3845 L3784
-L3785 L3846 L817 L3847 L1902 L817 L1289 L3788 L1222 L3140 L3354 L3789 L3790 L3791 L3792 L18
-L1902 L817 L1289 L3788 L1222 L3219 L3354 L3789 L3790 L3848 L3794 L18 L1314 L3795 L3849 L18
-L1705 L3850 L1240 L3798 L817;
-static const char text28[] = L1289 L3799 L3800 L3801 L3802 L3803 L18 L3798 L817 L1289 L3799 L3800 L3851 L3802 L3805
-L18 L499 L3806 L817 L3807 L3808 L817 L3852 L3808 L817 L3853 L3811 L3812 L1705 L3797 L1240
-L1902 L817 L1289 L3854 L1222 L3140 L3354 L3789 L3790 L3791 L3792 L18 L1902 L817 L1289 L3854
-L1222 L3219 L3354 L3789 L3790 L3848 L3794 L18 L1314 L3795 L3849 L18 L3798 L817 L1289 L3799
-L3800 L3815 L3802 L3803 L18 L3798 L817 L1289 L3799 L3800 L3855 L3802 L3805 L18 L3817 L817
-L1216 L3856 L3857 L3821 L3822 L3823 L3824 L3825 L18 L18 L18 L817 L1344 L1705 L3827 L1240
-L1326 L817 L1216 L3828 L3829 L3858 L3831 L18 L1245 L1240 L1372 L1373 L1374 L3859 L1251 L1252;
+static const char text27[] = L1278 L3774 L11 L1191 L1192 L3132 L3133 L3134 L1646 L3357 L1646 L3358 L1196 L1197 L1198
+L1359 L1200 L1201 L1360 L3777 L3778 L3779 L1285 L3780 L3850 L3851 L3220 L826 L1296 L3783 L1219
+L3784 L18 L3785 L3786 L3852 L3853 L1295 L826 L1296 L3789 L1219 L3790 L18 L3791 L3854 L3793
+L3794 L3855 L826 L3856 L1910 L826 L1296 L3797 L1231 L3150 L3364 L3798 L3799 L3800 L3801 L18
+L1910 L826 L1296 L3797 L1231 L3229 L3364 L3798 L3799 L3857 L3803 L18 L1321 L3804 L3858 L18
+L1713 L3859 L1248 L3807 L826;
+static const char text28[] = L1296 L3808 L3809 L3810 L3811 L3812 L18 L3807 L826 L1296 L3808 L3809 L3860 L3811 L3814
+L18 L499 L3815 L826 L3816 L3817 L826 L3861 L3817 L826 L3862 L3820 L3821 L1713 L3806 L1248
+L1910 L826 L1296 L3863 L1231 L3150 L3364 L3798 L3799 L3800 L3801 L18 L1910 L826 L1296 L3863
+L1231 L3229 L3364 L3798 L3799 L3857 L3803 L18 L1321 L3804 L3858 L18 L3807 L826 L1296 L3808
+L3809 L3824 L3811 L3812 L18 L3807 L826 L1296 L3808 L3809 L3864 L3811 L3814 L18 L3826 L826
+L1225 L3865 L3866 L3830 L3831 L3832 L3833 L3834 L18 L18 L18 L826 L1353 L1713 L3836 L1248
+L1335 L826 L1225 L3837 L3838 L3867 L3840 L18 L1253 L1248 L1381 L1382 L1383 L3868 L1259 L1260;
 static const char *const pieces29[] = {text14, text15, text27, text28, text18};
 static const kiln_source source30[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces29, .piece_count = 5}};
 static const kiln_axis axes31[] = {{"worker", 668, 1}, {"set", 328, 1}};
@@ -84,33 +84,33 @@ static const kiln_dispatch dispatches32[] = {
     {.name = "pad_a", .source = source3, .slots = slots4, .slot_count = 7, .uniforms = uniforms5, .uniform_count = 14, .axes = axes6, .axis_count = 2, .workgroup = {476, 48, 48}},
     {.name = "pad_b", .source = source10, .slots = slots11, .slot_count = 7, .uniforms = uniforms12, .uniform_count = 14, .axes = axes13, .axis_count = 2, .workgroup = {476, 48, 48}},
     {.name = "multiply", .source = source30, .slots = slots21, .slot_count = 12, .uniforms = uniforms22, .uniform_count = 26, .axes = axes31, .axis_count = 2, .workgroup = {499, 48, 48}}};
-static const char text33[] = L3860 L3861 L3862 L3863 L3864 L3865 L3866 L2765 L3867 L3571 L3572 L3573 L3574 L3575 L3162
-L3868 L6 L3869 L3870 L9;
-static const char text34[] = L3871 L11 L3872 L18 L9;
-static const char text35[] = L3873 L11 L3874 L3875 L1181 L3876 L3581 L3877 L3878 L3879 L3880 L3881 L3882 L3883 L3884
-L18 L3885 L18;
+static const char text33[] = L3869 L3870 L3871 L3872 L3873 L3874 L3875 L2771 L3876 L3580 L3581 L3582 L3583 L3584 L3172
+L3877 L6 L3878 L3879 L9;
+static const char text34[] = L3880 L11 L3881 L18 L9;
+static const char text35[] = L3882 L11 L3883 L3884 L1192 L3885 L3590 L3886 L3887 L3888 L3889 L3890 L3891 L3892 L3893
+L18 L3894 L18;
 static const char *const pieces36[] = {text33, text34, text35};
 static const kiln_source source37[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces36, .piece_count = 3}};
 static const kiln_slot slots38[] = {{0, 1, 1}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms39[] = {{264,2,0,0},{238,2,4,0},{44,2,8,0},{73,2,12,0},{252,3,0,0},{221,3,4,0},{145,3,8,0},{18,3,12,0},{272,4,0,0},{276,4,4,0},{280,4,8,0},{284,4,12,0},{288,5,0,0},{292,5,4,0},{294,5,8,0}};
 static const kiln_axis axes40[] = {{"line", 264, 1}, {"set", 238, 1}};
-static const char text41[] = L3860 L3861 L3862 L3886 L3887 L3888 L3866 L3283 L3867 L3889 L3890 L3891 L3892 L3893 L3212
-L3894 L6 L3895 L3896 L9;
-static const char text42[] = L3897 L11 L3898 L18 L9;
-static const char text43[] = L3899 L11 L3874 L3875 L1181 L3876 L3900 L3901 L3902 L3879 L3880 L3881 L3882 L3903 L3904
-L18 L3905 L18;
+static const char text41[] = L3869 L3870 L3871 L3895 L3896 L3897 L3875 L3293 L3876 L3898 L3899 L3900 L3901 L3902 L3222
+L3903 L6 L3904 L3905 L9;
+static const char text42[] = L3906 L11 L3907 L18 L9;
+static const char text43[] = L3908 L11 L3883 L3884 L1192 L3885 L3909 L3910 L3911 L3888 L3889 L3890 L3891 L3912 L3913
+L18 L3914 L18;
 static const char *const pieces44[] = {text41, text42, text43};
 static const kiln_source source45[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces44, .piece_count = 3}};
 static const kiln_slot slots46[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms47[] = {{296,2,0,0},{199,2,4,0},{40,2,8,0},{69,2,12,0},{213,3,0,0},{221,3,4,0},{161,3,8,0},{18,3,12,0},{304,4,0,0},{308,4,4,0},{312,4,8,0},{316,4,12,0},{320,5,0,0},{324,5,4,0},{326,5,8,0}};
 static const kiln_axis axes48[] = {{"line", 296, 1}, {"set", 199, 1}};
-static const char text49[] = L3860 L1496 L3906 L3907 L2123 L2763 L3908 L3909 L3910 L3911 L3912 L3913 L3914 L3915 L3916
-L3917 L3918 L1266 L3919 L1068 L1069 L1070 L3761 L2430 L2431 L2432 L2433 L6 L3920 L3921 L9;
-static const char text50[] = L3922 L3860 L3555 L3923 L1658 L3924 L11 L338 L3925 L3926 L3927 L18 L9;
-static const char text51[] = L27 L3764 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
-static const char text52[] = L3928 L11 L3929 L1512 L3930 L3931 L3932 L3933 L3934 L3935 L3936 L3880 L3937 L3938 L3939
-L3940 L3939 L3941 L3939 L3942 L3939 L3943 L18 L2256 L3944 L3945 L3946 L174 L3947 L174 L3948
-L174 L3949 L174 L3950 L18;
+static const char text49[] = L3869 L1505 L3915 L3916 L2128 L2769 L3917 L3918 L3919 L3920 L3921 L3922 L3923 L3924 L3925
+L3926 L3927 L1273 L3928 L1079 L1080 L1081 L3770 L2436 L2437 L2438 L2439 L6 L3929 L3930 L9;
+static const char text50[] = L3931 L3869 L3564 L3932 L1666 L3933 L11 L338 L3934 L3935 L3936 L18 L9;
+static const char text51[] = L27 L3773 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
+static const char text52[] = L3937 L11 L3938 L1521 L3939 L3940 L3941 L3942 L3943 L3944 L3945 L3889 L3946 L3947 L3948
+L3949 L3948 L3950 L3948 L3951 L3948 L3952 L18 L2262 L3953 L3954 L3955 L174 L3956 L174 L3957
+L174 L3958 L174 L3959 L18;
 static const char *const pieces53[] = {text49, text50, text51, text52};
 static const kiln_source source54[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces53, .piece_count = 4}};
 static const kiln_slot slots55[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -124,54 +124,54 @@ static const kiln_dispatch dispatches60[] = {
     {.name = "pack_b", .source = source37, .flags = 1, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 15, .axes = axes40, .axis_count = 2},
     {.name = "pack_a", .source = source45, .flags = 1, .slots = slots46, .slot_count = 6, .uniforms = uniforms47, .uniform_count = 15, .axes = axes48, .axis_count = 2},
     {.name = "multiply", .source = source54, .flags = 1, .slots = slots55, .slot_count = 10, .uniforms = uniforms56, .uniform_count = 26, .axes = axes57, .axis_count = 3}};
-static const char text61[] = L3951 L3861 L3862 L3863 L3864 L3865 L3866 L2765 L3867 L3571 L3572 L3573 L3574 L3575 L3162
-L3868 L6 L3869 L3870 L9;
+static const char text61[] = L3960 L3870 L3871 L3872 L3873 L3874 L3875 L2771 L3876 L3580 L3581 L3582 L3583 L3584 L3172
+L3877 L6 L3878 L3879 L9;
 static const char *const pieces62[] = {text61, text34, text35};
 static const kiln_source source63[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces62, .piece_count = 3}};
-static const char text64[] = L3951 L3861 L3862 L3886 L3887 L3888 L3866 L3283 L3867 L3889 L3890 L3891 L3892 L3893 L3212
-L3894 L6 L3895 L3896 L9;
+static const char text64[] = L3960 L3870 L3871 L3895 L3896 L3897 L3875 L3293 L3876 L3898 L3899 L3900 L3901 L3902 L3222
+L3903 L6 L3904 L3905 L9;
 static const char *const pieces65[] = {text64, text42, text43};
 static const kiln_source source66[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces65, .piece_count = 3}};
-static const char text67[] = L3951 L1496 L3906 L3907 L2123 L2763 L3908 L3909 L3910 L3911 L3912 L3913 L3914 L3915 L3916
-L3917 L3918 L1266 L3919 L1068 L1069 L1070 L3761 L2430 L2431 L2432 L2433 L6 L3920 L3921 L9;
-static const char text68[] = L3922 L3951 L3555 L3952 L1658 L3924 L11 L338 L3925 L3926 L3927 L18 L9;
+static const char text67[] = L3960 L1505 L3915 L3916 L2128 L2769 L3917 L3918 L3919 L3920 L3921 L3922 L3923 L3924 L3925
+L3926 L3927 L1273 L3928 L1079 L1080 L1081 L3770 L2436 L2437 L2438 L2439 L6 L3929 L3930 L9;
+static const char text68[] = L3931 L3960 L3564 L3961 L1666 L3933 L11 L338 L3934 L3935 L3936 L18 L9;
 static const char *const pieces69[] = {text67, text68, text51, text52};
 static const kiln_source source70[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces69, .piece_count = 4}};
 static const kiln_dispatch dispatches71[] = {
     {.name = "pack_b", .source = source63, .flags = 1, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 15, .axes = axes40, .axis_count = 2},
     {.name = "pack_a", .source = source66, .flags = 1, .slots = slots46, .slot_count = 6, .uniforms = uniforms47, .uniform_count = 15, .axes = axes48, .axis_count = 2},
     {.name = "multiply", .source = source70, .flags = 1, .slots = slots55, .slot_count = 10, .uniforms = uniforms56, .uniform_count = 26, .axes = axes57, .axis_count = 3}};
-static const char text72[] = L3861 L3862 L3863 L3864 L3865 L3866 L2765 L3867 L3571 L3572 L3573 L3574 L3575 L3162 L3868
-L6 L3869 L3870 L9;
+static const char text72[] = L3870 L3871 L3872 L3873 L3874 L3875 L2771 L3876 L3580 L3581 L3582 L3583 L3584 L3172 L3877
+L6 L3878 L3879 L9;
 static const char *const pieces73[] = {text72, text34, text35};
 static const kiln_source source74[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces73, .piece_count = 3}};
-static const char text75[] = L3861 L3862 L3886 L3887 L3888 L3866 L3283 L3867 L3889 L3890 L3891 L3892 L3893 L3212 L3894
-L6 L3895 L3896 L9;
+static const char text75[] = L3870 L3871 L3895 L3896 L3897 L3875 L3293 L3876 L3898 L3899 L3900 L3901 L3902 L3222 L3903
+L6 L3904 L3905 L9;
 static const char *const pieces76[] = {text75, text42, text43};
 static const kiln_source source77[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces76, .piece_count = 3}};
-static const char text78[] = L1496 L3906 L3907 L2123 L2763 L3908 L3909 L3910 L3911 L3912 L3913 L3914 L3915 L3916 L3917
-L3918 L1266 L3919 L1068 L1069 L1070 L3761 L2430 L2431 L2432 L2433 L6 L3920 L3921 L9;
-static const char text79[] = L3953 L3954 L1658 L3924 L11 L338 L3925 L3926 L3927 L18 L9;
+static const char text78[] = L1505 L3915 L3916 L2128 L2769 L3917 L3918 L3919 L3920 L3921 L3922 L3923 L3924 L3925 L3926
+L3927 L1273 L3928 L1079 L1080 L1081 L3770 L2436 L2437 L2438 L2439 L6 L3929 L3930 L9;
+static const char text79[] = L3962 L3963 L1666 L3933 L11 L338 L3934 L3935 L3936 L18 L9;
 static const char *const pieces80[] = {text78, text79, text51, text52};
 static const kiln_source source81[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces80, .piece_count = 4}};
 static const kiln_dispatch dispatches82[] = {
     {.name = "pack_b", .source = source74, .flags = 1, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 15, .axes = axes40, .axis_count = 2},
     {.name = "pack_a", .source = source77, .flags = 1, .slots = slots46, .slot_count = 6, .uniforms = uniforms47, .uniform_count = 15, .axes = axes48, .axis_count = 2},
     {.name = "multiply", .source = source81, .flags = 1, .slots = slots55, .slot_count = 10, .uniforms = uniforms56, .uniform_count = 26, .axes = axes57, .axis_count = 3}};
-static const char text83[] = L3955 L3956 L1658 L3957 L11 L1206 L3958 L3959 L3960 L18 L9;
-static const char text84[] = L3928 L11 L3929 L1512 L3930 L3931 L3932 L3933 L3934 L3935 L3961 L3880 L3937 L3938 L3939
-L3940 L3939 L3941 L3939 L3942 L3939 L3943 L18 L2256 L3944 L3945 L3946 L174 L3947 L174 L3948
-L174 L3949 L174 L3950 L18;
+static const char text83[] = L3964 L3965 L1666 L3966 L11 L1024 L3967 L3968 L3969 L18 L9;
+static const char text84[] = L3937 L11 L3938 L1521 L3939 L3940 L3941 L3942 L3943 L3944 L3970 L3889 L3946 L3947 L3948
+L3949 L3948 L3950 L3948 L3951 L3948 L3952 L18 L2262 L3953 L3954 L3955 L174 L3956 L174 L3957
+L174 L3958 L174 L3959 L18;
 static const char *const pieces85[] = {text78, text83, text51, text84};
 static const kiln_source source86[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces85, .piece_count = 4}};
 static const kiln_dispatch dispatches87[] = {
     {.name = "pack_b", .source = source74, .flags = 1, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 15, .axes = axes40, .axis_count = 2},
     {.name = "pack_a", .source = source77, .flags = 1, .slots = slots46, .slot_count = 6, .uniforms = uniforms47, .uniform_count = 15, .axes = axes48, .axis_count = 2},
     {.name = "multiply", .source = source86, .flags = 1, .slots = slots55, .slot_count = 10, .uniforms = uniforms56, .uniform_count = 26, .axes = axes57, .axis_count = 3}};
-static const char text88[] = L3955 L3956 L1658 L3962 L11 L1206 L3958 L3959 L3963 L18 L9;
-static const char text89[] = L3928 L11 L3929 L1512 L3930 L3931 L3932 L3933 L3934 L3935 L3964 L3880 L3937 L3938 L3939
-L3940 L3939 L3941 L3939 L3942 L3939 L3943 L18 L2256 L3944 L3945 L3946 L174 L3965 L174 L3966
-L174 L3967 L174 L3968 L18;
+static const char text88[] = L3964 L3965 L1666 L3971 L11 L1024 L3967 L3968 L3972 L18 L9;
+static const char text89[] = L3937 L11 L3938 L1521 L3939 L3940 L3941 L3942 L3943 L3944 L3973 L3889 L3946 L3947 L3948
+L3949 L3948 L3950 L3948 L3951 L3948 L3952 L18 L2262 L3953 L3954 L3955 L174 L3974 L174 L3975
+L174 L3976 L174 L3977 L18;
 static const char *const pieces90[] = {text78, text88, text51, text89};
 static const kiln_source source91[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces90, .piece_count = 4}};
 static const kiln_dispatch dispatches92[] = {

@@ -13,23 +13,23 @@
 #undef axes
 #undef keep_dims
 #undef dst
-static const char text0[] = L4258 L4259 L4260 L4261 L4262 L4263 L4264 L4265 L1725 L4266 L589 L6 L4267 L4268 L9;
-static const char text1[] = L4269 L4270 L4271 L5028 L5029 L5030 L4967 L9;
-static const char text2[] = L4283 L5031 L4287 L18 L9 L5032 L4291 L4292 L1522 L4293 L1883 L4294 L1251 L4295 L1885
-L5033 L26 L4298 L4299 L18 L9;
-static const char text3[] = L1218 L4300 L4301 L1220 L5034 L1902 L4304 L1220 L5035 L1902 L4304 L1220 L5036 L1902 L4304
-L1220 L5037 L1902 L4304 L2256 L4287 L18 L9;
+static const char text0[] = L4259 L4260 L4261 L4262 L4263 L4264 L4265 L4266 L1733 L4267 L589 L6 L4268 L4269 L9;
+static const char text1[] = L4270 L4271 L4272 L5027 L5028 L5029 L4966 L9;
+static const char text2[] = L4283 L5030 L4287 L18 L9 L5031 L4291 L4292 L1531 L4293 L1891 L4294 L1259 L4295 L1893
+L5032 L26 L4298 L4299 L18 L9;
+static const char text3[] = L1227 L4300 L4301 L1229 L5033 L1910 L4304 L1229 L5034 L1910 L4304 L1229 L5035 L1910 L4304
+L1229 L5036 L1910 L4304 L2262 L4287 L18 L9;
 static const char text4[] = L4311 L4312 L4313 L4314 L4315 L4316 L4317 L4318 L4319 L9;
-static const char text5[] = L4282 L4320 L4321 L4322 L4323 L4324 L4325 L4326 L4327 L4328 L4329 L4330 L4331 L4332 L18
+static const char text5[] = L1021 L4320 L4321 L4322 L4323 L4324 L4325 L4326 L4327 L4328 L4329 L4330 L4331 L4332 L18
 L9;
 static const char text6[] = L4333 L4334 L18 L9;
 static const char text7[] = L4335 L4336 L4337 L18 L9;
-static const char text8[] = L4338 L4339 L1639 L4340 L4341 L4342 L4343 L4344 L18 L9;
-static const char text9[] = L4345 L4346 L4347 L4348 L4349 L4350 L1043 L5038 L26 L5039 L4353 L4287 L18 L9;
-static const char text10[] = L4354 L4355 L1194 L4356 L1046 L4357 L3555 L4358 L2092 L26 L4342 L4359 L4360 L4361 L1251
+static const char text8[] = L4338 L4339 L1646 L4340 L4341 L4342 L4343 L4344 L18 L9;
+static const char text9[] = L4345 L4346 L4347 L4348 L4349 L4350 L1001 L5037 L26 L5038 L4353 L4287 L18 L9;
+static const char text10[] = L4354 L4355 L1009 L4356 L1011 L4357 L3564 L4358 L2097 L26 L4342 L4359 L4360 L4361 L1259
 L4362 L26 L18 L9;
-static const char text11[] = L4976 L4977 L4978 L4979 L18 L9;
-static const char text12[] = L27 L5040 L11 L4369 L4370 L4371 L4372 L4373 L4984 L4985 L18;
+static const char text11[] = L4975 L4976 L4977 L4978 L18 L9;
+static const char text12[] = L27 L5039 L11 L4369 L4370 L4371 L4372 L4373 L4983 L4984 L18;
 static const char *const pieces13[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12};
 static const kiln_source source14[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces13, .piece_count = 13}};
 static const kiln_slot slots15[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -38,50 +38,50 @@ static const kiln_axis axes17[] = {{"item", 690, 1}};
 static const kiln_format formats18[] = {{1,1},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches19[] = {
     {.name = "", .source = source14, .flags = 3, .slots = slots15, .slot_count = 5, .uniforms = uniforms16, .uniform_count = 11, .axes = axes17, .axis_count = 1, .workgroup = {704, 82, 82}}};
-static const char text20[] = L4469 L4470 L4519 L4520 L4521 L4522 L4523 L4524 L4525 L4266 L589 L6 L4267 L4268 L9;
-static const char text21[] = L4269 L4388 L4389 L5028 L5029 L5030 L4967 L9;
-static const char text22[] = L4283 L5031 L4287 L18 L9 L5032 L4291 L4292 L1522 L4395 L1883 L4294 L1251 L4396 L1885
-L5033 L26 L4298 L4299 L18 L9;
-static const char text23[] = L1218 L4300 L4301 L1220 L5041 L1902 L4304 L1220 L5042 L1902 L4304 L2256 L4287 L18 L9;
-static const char text24[] = L4282 L4320 L4321 L4478 L4479 L4324 L4526 L4326 L4481 L4328 L4329 L4330 L4331 L4332 L18
+static const char text20[] = L4469 L4470 L4519 L4520 L4521 L4522 L4523 L4524 L4525 L4267 L589 L6 L4268 L4269 L9;
+static const char text21[] = L4270 L4388 L4389 L5027 L5028 L5029 L4966 L9;
+static const char text22[] = L4283 L5030 L4287 L18 L9 L5031 L4291 L4292 L1531 L4395 L1891 L4294 L1259 L4396 L1893
+L5032 L26 L4298 L4299 L18 L9;
+static const char text23[] = L1227 L4300 L4301 L1229 L5040 L1910 L4304 L1229 L5041 L1910 L4304 L2262 L4287 L18 L9;
+static const char text24[] = L1021 L4320 L4321 L4478 L4479 L4324 L4526 L4326 L4481 L4328 L4329 L4330 L4331 L4332 L18
 L9;
 static const char text25[] = L4333 L4482 L18 L9;
 static const char text26[] = L4335 L4336 L4483 L18 L9;
-static const char text27[] = L4338 L4339 L1636 L4409 L4341 L4410 L4411 L4412 L18 L9;
-static const char text28[] = L4413 L4414 L817 L4484 L4416 L18 L9;
-static const char text29[] = L4417 L817 L4484 L4485 L4287 L18 L9;
-static const char text30[] = L4419 L4312 L1639 L5043 L4341 L4422 L9;
-static const char text31[] = L782 L4461 L4426 L4427 L4301 L4488 L2256 L4489 L4187 L5044 L174 L2206 L1237 L5045 L1770
-L2206 L4437 L26 L4287 L18 L9;
-static const char text32[] = L803 L4438 L4353 L2158 L4442 L18 L9;
-static const char text33[] = L4354 L4443 L486 L4444 L1046 L4357 L3555 L4445 L2092 L26 L4410 L4446 L4447 L4361 L1251
+static const char text27[] = L4338 L4339 L1643 L4409 L4341 L4410 L4411 L4412 L18 L9;
+static const char text28[] = L4413 L4414 L826 L4484 L4416 L18 L9;
+static const char text29[] = L4417 L826 L4484 L4485 L4287 L18 L9;
+static const char text30[] = L4419 L4312 L1646 L5042 L4341 L4422 L9;
+static const char text31[] = L1664 L4462 L824 L4426 L4301 L4488 L2262 L4489 L4432 L5043 L174 L2212 L1246 L5044 L1778
+L2212 L4437 L26 L4287 L18 L9;
+static const char text32[] = L4438 L4439 L4353 L2164 L4443 L18 L9;
+static const char text33[] = L4354 L4444 L486 L4445 L1011 L4357 L3564 L4446 L2097 L26 L4410 L4447 L4448 L4361 L1259
 L4362 L26 L18 L9;
-static const char text34[] = L4976 L4977 L4978 L4989 L18 L9;
-static const char text35[] = L27 L1178 L5040 L11 L4450 L4527 L4452 L4453 L4454 L9;
-static const char text36[] = L4495 L4496 L4497 L4498 L4499 L18 L4458 L9;
-static const char text37[] = L338 L4985 L18;
+static const char text34[] = L4975 L4976 L4977 L4988 L18 L9;
+static const char text35[] = L27 L1189 L5039 L11 L4451 L4527 L4453 L4454 L4455 L9;
+static const char text36[] = L4495 L4496 L4497 L4498 L4499 L18 L4459 L9;
+static const char text37[] = L338 L4984 L18;
 static const char *const pieces38[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35, text36, text37};
 static const kiln_source source39[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces38, .piece_count = 19}};
 static const kiln_uniform uniforms40[] = {{291,2,0,0},{325,2,4,0},{263,2,8,0},{230,2,12,0},{264,3,0,0},{347,3,4,0},{346,3,8,0},{368,3,12,0},{390,4,0,0},{405,4,4,0},{407,4,8,0}};
 static const kiln_axis axes41[] = {{"item", 227, 1}};
 static const kiln_dispatch dispatches42[] = {
     {.name = "", .source = source39, .slots = slots15, .slot_count = 5, .uniforms = uniforms40, .uniform_count = 11, .axes = axes41, .axis_count = 1, .workgroup = {327, 82, 82}}};
-static const char text43[] = L27 L5040 L11 L4450 L4527 L4452 L4453 L4454 L9;
+static const char text43[] = L27 L5039 L11 L4451 L4527 L4453 L4454 L4455 L9;
 static const char *const pieces44[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34, text43, text36, text37};
 static const kiln_source source45[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces44, .piece_count = 19}};
 static const kiln_dispatch dispatches46[] = {
     {.name = "", .source = source45, .slots = slots15, .slot_count = 5, .uniforms = uniforms40, .uniform_count = 11, .axes = axes41, .axis_count = 1, .workgroup = {327, 82, 82}}};
-static const char text47[] = L4258 L4259 L4260 L1100 L4528 L4529 L4530 L4531 L4532 L4533 L4534 L4535 L4536 L4537 L4538
-L4539 L4540 L4541 L4542 L1269 L4543 L4544 L4998 L4999 L5000 L5001 L2530 L2531 L2532 L5002 L1618
-L1619 L2392 L6 L4193 L4194 L9;
-static const char text48[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
+static const char text47[] = L4259 L4260 L4261 L1111 L4528 L4529 L4530 L4531 L4532 L4533 L4534 L4535 L4536 L4537 L4538
+L4539 L4540 L4541 L4542 L1276 L4543 L4544 L4997 L4998 L4999 L5000 L2536 L2537 L2538 L5001 L1625
+L1626 L2398 L6 L4200 L4201 L9;
+static const char text48[] = L27 L934 L11 L85 L86 L935 L88 L18 L9;
 static const char text49[] = L4545 L4546 L9 L4341 L4547 L4548 L18 L9;
-static const char text50[] = L1945 L4549 L4550 L4551 L4552 L4553 L4554 L4555 L4556 L18 L9;
-static const char text51[] = L338 L4557 L4558 L4347 L4559 L4560 L4561 L4562 L4563 L4564 L4565 L4566 L1526 L5046 L4568
-L5039 L4569 L4287 L18 L9;
-static const char text52[] = L27 L773 L11 L92 L93 L5003 L95 L96 L97 L98 L18 L9;
-static const char text53[] = L5047 L11 L4369 L4370 L5005 L5006 L5007 L5008 L5009 L5010 L5011 L5012 L5013 L18 L5014
-L5015 L18;
+static const char text50[] = L1017 L4549 L4550 L4551 L4552 L4553 L4554 L4555 L4556 L18 L9;
+static const char text51[] = L338 L4557 L4558 L4347 L4559 L4560 L4561 L4562 L4563 L4564 L4565 L4566 L1535 L5045 L4568
+L5038 L4569 L4287 L18 L9;
+static const char text52[] = L27 L798 L11 L92 L93 L5002 L95 L96 L97 L98 L18 L9;
+static const char text53[] = L5046 L11 L4369 L4370 L5004 L5005 L5006 L5007 L5008 L5009 L5010 L5011 L5012 L18 L5013
+L5014 L18;
 static const char *const pieces54[] = {text47, text21, text22, text23, text48, text49, text50, text51, text52, text53};
 static const kiln_source source55[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces54, .piece_count = 10}};
 static const kiln_slot slots56[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

@@ -12,48 +12,47 @@
 #undef src
 #undef shape
 #undef dst
-static const char text0[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L639 L640 L4203
-L4204 L4011 L4205 L2134 L1167 L1168 L4206 L3091 L3092 L3093 L3094 L3095 L3096 L4207 L2269 L2270
-L2271 L3449 L2327 L2002 L2275 L6 L4193 L4194 L9;
-static const char text1[] = L922 L11 L85 L86 L923 L88 L18 L9;
-static const char text2[] = L924 L11 L925 L18 L9;
-static const char text3[] = L773 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text4[] = L4208 L11 L776 L37 L777 L103 L106 L107 L108 L109 L778 L779 L780 L781 L782
-L783 L784 L785 L4209 L4210 L4211 L4212 L4213 L4211 L4214 L4215 L4211 L4216 L4217 L4211 L4218
-L4219 L4220 L4221 L4115 L813 L814 L815 L816 L817 L818 L819 L4222 L4209 L4210 L4211 L4212
-L4213 L4211 L4214 L4215 L4211 L4216 L4217 L4211 L4218 L4219 L4220 L4221 L4116 L26 L829 L830
-L18 L831 L832 L18;
-static const char *const pieces5[] = {text0, text1, text2, text3, text4};
-static const kiln_source source6[] = {{.kernel = "kiln_reshape", .options = "", .pieces = pieces5, .piece_count = 5}};
-static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms8[] = {{153,2,0,0},{155,2,4,0},{157,2,8,0},{159,2,12,0},{161,3,0,0},{163,3,4,0},{165,3,8,0},{167,3,12,0},{169,4,0,0},{171,4,4,0},{173,4,8,0},{175,4,12,0},{130,5,0,0},{177,5,4,0},{145,5,8,0},{141,5,12,0},{137,6,0,0},{131,6,4,0},{179,6,8,0},{212,6,12,0},{216,7,0,0},{220,7,4,0},{224,7,8,0},{228,7,12,0},{232,8,0,0},{236,8,4,0},{240,8,8,0},{244,8,12,0},{246,9,0,0},{248,9,4,0},{252,9,8,0},{256,9,12,0},{260,10,0,0},{264,10,4,0},{268,10,8,0},{270,10,12,0}};
-static const kiln_axis axes9[] = {{"i", 129, 1}, {"y", 141, 1}, {"z", 145, 1}, {"b", 149, 1}};
-static const kiln_format formats10[] = {{1,1},{0,0},{1,1}};
-static const kiln_dispatch dispatches11[] = {
-    {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 11, .uniforms = uniforms8, .uniform_count = 36, .axes = axes9, .axis_count = 4}};
-static const kiln_arg args12[] = {
+static const char text0[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L4211 L4212 L4213
+L4214 L2509 L1274 L1275 L4215 L647 L648 L3099 L3100 L3101 L3102 L3103 L3104 L4216 L2275 L2276
+L2277 L3459 L2333 L2008 L2281 L6 L4200 L4201 L9;
+static const char text1[] = L723 L724 L9 L4217 L729 L4218 L4219 L4220 L4221 L4222 L4223 L4224 L3086 L18 L9;
+static const char text2[] = L27 L934 L11 L85 L86 L935 L88 L18 L9;
+static const char text3[] = L936 L11 L937 L18 L9;
+static const char text4[] = L798 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text5[] = L4225 L11 L801 L37 L802 L103 L106 L107 L108 L109 L803 L804 L805 L806 L807
+L808 L809 L810 L811 L812 L813 L3088 L822 L823 L18 L824 L825 L826 L827 L828 L4226
+L830 L831 L3089 L840 L841 L842 L843 L26 L18 L844 L845 L18;
+static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
+static const kiln_source source7[] = {{.kernel = "kiln_reshape", .options = "", .pieces = pieces6, .piece_count = 6}};
+static const kiln_slot slots8[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms9[] = {{153,2,0,0},{155,2,4,0},{157,2,8,0},{159,2,12,0},{161,3,0,0},{163,3,4,0},{165,3,8,0},{167,3,12,0},{169,4,0,0},{171,4,4,0},{173,4,8,0},{175,4,12,0},{145,5,0,0},{141,5,4,0},{137,5,8,0},{131,5,12,0},{177,6,0,0},{181,6,4,0},{185,6,8,0},{189,6,12,0},{130,7,0,0},{193,7,4,0},{228,7,8,0},{232,7,12,0},{236,8,0,0},{240,8,4,0},{244,8,8,0},{248,8,12,0},{250,9,0,0},{252,9,4,0},{256,9,8,0},{260,9,12,0},{264,10,0,0},{268,10,4,0},{272,10,8,0},{274,10,12,0}};
+static const kiln_axis axes10[] = {{"i", 129, 1}, {"y", 141, 1}, {"z", 145, 1}, {"b", 149, 1}};
+static const kiln_format formats11[] = {{1,1},{0,0},{1,1}};
+static const kiln_dispatch dispatches12[] = {
+    {.name = "", .source = source7, .flags = 3, .slots = slots8, .slot_count = 11, .uniforms = uniforms9, .uniform_count = 36, .axes = axes10, .axis_count = 4}};
+static const kiln_arg args13[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_reshape_args, src)},
     {.name = "shape", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_reshape_args, shape)},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_reshape_args, dst), .rank = 1, .shape = 100}};
-static const uint16_t outputs13[] = {2};
-static const kiln_term terms14[] = {{"shape.length", 0, 1}};
-static const kiln_term terms15[] = {{"shape.length", 0, 1}, {"shape", 2, 1}};
-static const kiln_term terms16[] = {{"shape.length", 0, 1}, {"shape", 2, 1}, {"given", 0, 36}, {"src.count", 0, 52}};
-static const kiln_requirement requirements17[] = {
-    {.text = "a tensor has at most 5 axes", .code = 3, .terms = terms14, .term_count = 1},
-    {.text = "only one size may be negative, and it must be -1", .code = 8, .terms = terms15, .term_count = 2},
-    {.text = "the shape must hold as many elements as src", .code = 54, .terms = terms16, .term_count = 4}};
-static const kiln_variant variants18[] = {
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1}};
-static const uint8_t code19[] = {
+static const uint16_t outputs14[] = {2};
+static const kiln_term terms15[] = {{"shape.length", 0, 1}};
+static const kiln_term terms16[] = {{"shape.length", 0, 1}, {"shape", 2, 1}};
+static const kiln_term terms17[] = {{"shape.length", 0, 1}, {"shape", 2, 1}, {"given", 0, 36}, {"src.count", 0, 52}};
+static const kiln_requirement requirements18[] = {
+    {.text = "a tensor has at most 5 axes", .code = 3, .terms = terms15, .term_count = 1},
+    {.text = "only one size may be negative, and it must be -1", .code = 8, .terms = terms16, .term_count = 2},
+    {.text = "the shape must hold as many elements as src", .code = 54, .terms = terms17, .term_count = 4}};
+static const kiln_variant variants19[] = {
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats11, .dispatches = dispatches12, .dispatch_count = 1}};
+static const uint8_t code20[] = {
     0,12,1,39,12,1,0,5,25,24,0,12,1,39,0,255,18,1,4,0,39,23,0,12,1,38,18,1,4,0,0,0,0,1,0,0,24,0,12,1,
     35,18,1,4,0,29,0,0,18,1,4,0,12,0,25,37,24,0,12,1,37,3,25,0,0,0,0,0,0,0,25,38,0,0,3,36,0,0,0,37,
     32,12,0,3,36,0,0,0,0,0,0,0,37,3,36,0,0,0,12,0,25,3,25,0,0,0,31,12,0,24,1,12,1,35,18,1,4,1,29,0,
     0,18,1,4,1,18,1,4,0,30,33,19,2,0,255,0,4,19,2,0,254,19,2,0,253,19,2,0,252,19,2,0,251,6,0,7,0,8,0,6,
-    1,7,1,8,1,6,2,7,2,8,2,6,3,7,3,8,3,25,37,19,0,0,255,19,2,0,255,0,1,25,37,32,19,0,0,255,0,4,0,0,
-    37,32,19,2,0,255,0,4,0,0,0,0,19,0,0,254,19,0,0,253,19,0,0,252,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,
-    20,0,0,255,13,0,17,0,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,13,2,17,2,};
-const kiln_op_table kiln_std_reshape_table = {.version = 2, .name = "reshape", .args_size = sizeof(kiln_std_reshape_args), .args = args12, .arg_count = 3, .outputs = outputs13, .output_count = 1, .requirements = requirements17, .requirement_count = 3, .variants = variants18, .variant_count = 1, .code = code19};
+    1,7,1,8,1,6,2,7,2,8,2,6,3,7,3,8,3,19,0,0,255,19,0,0,254,19,0,0,253,19,0,0,252,25,37,19,0,0,255,19,
+    2,0,255,0,1,25,37,32,19,0,0,255,0,4,0,0,37,32,19,2,0,255,0,4,0,0,0,0,20,0,0,254,20,0,0,253,20,0,0,252,
+    20,0,0,251,20,0,0,255,13,0,17,0,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,13,2,17,2,};
+const kiln_op_table kiln_std_reshape_table = {.version = 2, .name = "reshape", .args_size = sizeof(kiln_std_reshape_args), .args = args13, .arg_count = 3, .outputs = outputs14, .output_count = 1, .requirements = requirements18, .requirement_count = 3, .variants = variants19, .variant_count = 1, .code = code20};
 
 
 kiln_std_reshape_args kiln_std_reshape_defaults(void)

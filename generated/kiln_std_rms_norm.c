@@ -14,22 +14,22 @@
 #undef axis
 #undef epsilon
 #undef dst
-static const char text0[] = L4258 L4259 L4260 L4587 L4262 L4588 L4589 L2954 L125 L4590 L4591 L6 L4592 L4593 L9;
-static const char text1[] = L4269 L4270 L4271 L4594 L4595 L4596 L4597 L9;
-static const char text2[] = L4283 L4598 L4287 L18 L9 L3466 L4599 L4600 L4291 L4292 L1522 L4293 L1883 L4294 L1251
-L4295 L1885 L4297 L26 L4298 L4299 L18 L9;
-static const char text3[] = L1218 L4300 L4301 L1220 L4303 L1902 L4304 L1220 L4306 L1902 L4304 L1220 L4308 L1902 L4304
-L1220 L4310 L1902 L4304 L2256 L4287 L18 L9;
+static const char text0[] = L4259 L4260 L4261 L4587 L4263 L4588 L4589 L2960 L125 L4590 L4591 L6 L4592 L4593 L9;
+static const char text1[] = L4270 L4271 L4272 L4594 L4595 L4596 L4597 L9;
+static const char text2[] = L4283 L4598 L4287 L18 L9 L807 L4599 L4600 L4291 L4292 L1531 L4293 L1891 L4294 L1259
+L4295 L1893 L4297 L26 L4298 L4299 L18 L9;
+static const char text3[] = L1227 L4300 L4301 L1229 L4303 L1910 L4304 L1229 L4306 L1910 L4304 L1229 L4308 L1910 L4304
+L1229 L4310 L1910 L4304 L2262 L4287 L18 L9;
 static const char text4[] = L4311 L4312 L4313 L4314 L4315 L4316 L4317 L4318 L4319 L9;
-static const char text5[] = L4282 L4320 L4321 L4322 L4323 L4324 L4325 L4403 L4601 L4405 L4406 L4330 L4331 L4332 L18
+static const char text5[] = L1021 L4320 L4321 L4322 L4323 L4324 L4325 L4403 L4601 L4405 L4406 L4330 L4331 L4332 L18
 L9;
 static const char text6[] = L4333 L4602 L18 L9 L4335 L4336 L4603 L18 L9;
-static const char text7[] = L4338 L4339 L1639 L4340 L4341 L4342 L4343 L4344 L18 L9;
-static const char text8[] = L4345 L4346 L4347 L4348 L4349 L4604 L1043 L4351 L26 L4352 L4439 L4287 L18 L9;
-static const char text9[] = L4338 L4605 L1639 L4606 L4341 L4342 L4607 L4344 L18 L9;
-static const char text10[] = L4354 L4355 L1194 L4356 L1046 L4357 L3555 L4358 L2092 L26 L4342 L4359 L4360 L4361 L1251
+static const char text7[] = L4338 L4339 L1646 L4340 L4341 L4342 L4343 L4344 L18 L9;
+static const char text8[] = L4345 L4346 L4347 L4348 L4349 L4604 L1001 L4351 L26 L4352 L4440 L4287 L18 L9;
+static const char text9[] = L4338 L4605 L1646 L4606 L4341 L4342 L4607 L4344 L18 L9;
+static const char text10[] = L4354 L4355 L1009 L4356 L1011 L4357 L3564 L4358 L2097 L26 L4342 L4359 L4360 L4361 L1259
 L4362 L26 L18 L9;
-static const char text11[] = L4363 L4364 L817 L4365 L4349 L4366 L1643 L4608 L4609 L3466 L4367 L26 L18 L9;
+static const char text11[] = L4363 L4364 L826 L4365 L4349 L4366 L1650 L4608 L4609 L807 L4367 L26 L18 L9;
 static const char text12[] = L27 L4610 L11 L4369 L4370 L4371 L4372 L4373 L4374 L4375 L4376 L4377 L4378 L18 L18;
 static const char *const pieces13[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12};
 static const kiln_source source14[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces13, .piece_count = 13}};
@@ -40,72 +40,72 @@ static const kiln_format formats18[] = {{1,1},{1,1},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches19[] = {
     {.name = "", .source = source14, .flags = 3, .slots = slots15, .slot_count = 7, .uniforms = uniforms16, .uniform_count = 11, .axes = axes17, .axis_count = 1, .workgroup = {584, 29, 29}}};
 static const char text20[] = L4611 L4470 L4612 L4385 L4386 L4387 L4613 L4614 L4615 L4591 L6 L4592 L4593 L9;
-static const char text21[] = L4269 L4388 L4389 L4594 L4595 L4596 L4597 L9;
-static const char text22[] = L4283 L4598 L4287 L18 L9 L3466 L4599 L4600 L4291 L4292 L1522 L4395 L1883 L4294 L1251
-L4396 L1885 L4297 L26 L4298 L4299 L18 L9;
-static const char text23[] = L1218 L4300 L4301 L1220 L4398 L1902 L4304 L1220 L4400 L1902 L4304 L2256 L4287 L18 L9;
-static const char text24[] = L4282 L4320 L4321 L4401 L4402 L4324 L4325 L4403 L4404 L4405 L4406 L4330 L4331 L4332 L18
+static const char text21[] = L4270 L4388 L4389 L4594 L4595 L4596 L4597 L9;
+static const char text22[] = L4283 L4598 L4287 L18 L9 L807 L4599 L4600 L4291 L4292 L1531 L4395 L1891 L4294 L1259
+L4396 L1893 L4297 L26 L4298 L4299 L18 L9;
+static const char text23[] = L1227 L4300 L4301 L1229 L4398 L1910 L4304 L1229 L4400 L1910 L4304 L2262 L4287 L18 L9;
+static const char text24[] = L1021 L4320 L4321 L4401 L4402 L4324 L4325 L4403 L4404 L4405 L4406 L4330 L4331 L4332 L18
 L9;
 static const char text25[] = L4333 L4407 L18 L9 L4335 L4336 L4408 L18 L9;
-static const char text26[] = L4338 L4339 L1636 L4409 L4341 L4410 L4411 L4412 L18 L9;
-static const char text27[] = L4413 L4414 L817 L4415 L4416 L18 L9;
-static const char text28[] = L4417 L817 L4415 L4418 L4287 L18 L9;
-static const char text29[] = L4419 L4312 L1639 L4421 L4341 L4422 L9 L782 L4461 L4462 L4463 L4464 L4465 L18 L4426
-L4427 L4301 L4428 L4298 L4466 L4288 L4468 L4335 L4437 L26 L2256 L4432 L4187 L4434 L174 L2206
-L1237 L4436 L1770 L2206 L4437 L26 L4287 L18 L9;
-static const char text30[] = L803 L4438 L4439 L3798 L4441 L2158 L4442 L18 L9;
-static const char text31[] = L4338 L4605 L1636 L4616 L4341 L4410 L4617 L4412 L18 L9;
-static const char text32[] = L4354 L4443 L486 L4444 L1046 L4357 L3555 L4445 L2092 L26 L4410 L4446 L4447 L4361 L1251
+static const char text26[] = L4338 L4339 L1643 L4409 L4341 L4410 L4411 L4412 L18 L9;
+static const char text27[] = L4413 L4414 L826 L4415 L4416 L18 L9;
+static const char text28[] = L4417 L826 L4415 L4418 L4287 L18 L9;
+static const char text29[] = L4419 L4312 L1646 L4421 L4341 L4422 L9 L1664 L4462 L813 L4463 L4464 L4465 L18 L824
+L4426 L4301 L4427 L4298 L4466 L4288 L4468 L4335 L4437 L26 L2262 L4431 L4432 L4434 L174 L2212
+L1246 L4436 L1778 L2212 L4437 L26 L4287 L18 L9;
+static const char text30[] = L4438 L4439 L4440 L3807 L4442 L2164 L4443 L18 L9;
+static const char text31[] = L4338 L4605 L1643 L4616 L4341 L4410 L4617 L4412 L18 L9;
+static const char text32[] = L4354 L4444 L486 L4445 L1011 L4357 L3564 L4446 L2097 L26 L4410 L4447 L4448 L4361 L1259
 L4362 L26 L18 L9;
-static const char text33[] = L4363 L4364 L817 L4448 L4349 L4366 L1643 L4618 L4609 L3466 L4367 L26 L18 L9;
-static const char text34[] = L27 L1178 L4610 L11 L4450 L4451 L4452 L4453 L4454 L9;
-static const char text35[] = L4455 L4456 L4457 L4458 L4459 L18;
+static const char text33[] = L4363 L4364 L826 L4449 L4349 L4366 L1650 L4618 L4609 L807 L4367 L26 L18 L9;
+static const char text34[] = L27 L1189 L4610 L11 L4451 L4452 L4453 L4454 L4455 L9;
+static const char text35[] = L4456 L4457 L4458 L4459 L4460 L18;
 static const char *const pieces36[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35};
 static const kiln_source source37[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces36, .piece_count = 17}};
 static const kiln_uniform uniforms38[] = {{192,3,0,0},{176,3,4,0},{162,3,8,0},{191,3,12,0},{232,4,0,0},{252,4,4,0},{254,4,8,0},{256,4,12,0},{21,5,0,0},{258,6,0,3}};
 static const kiln_axis axes39[] = {{"item", 161, 1}};
 static const kiln_dispatch dispatches40[] = {
     {.name = "", .source = source37, .slots = slots15, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 10, .axes = axes39, .axis_count = 1, .workgroup = {177, 29, 29}}};
-static const char text41[] = L4419 L4312 L1639 L4421 L4341 L4422 L9 L782 L4461 L4426 L4427 L4301 L4428 L2256 L4432
-L4187 L4434 L174 L2206 L1237 L4436 L1770 L2206 L4437 L26 L4287 L18 L9;
+static const char text41[] = L4419 L4312 L1646 L4421 L4341 L4422 L9 L1664 L4462 L824 L4426 L4301 L4427 L2262 L4431
+L4432 L4434 L174 L2212 L1246 L4436 L1778 L2212 L4437 L26 L4287 L18 L9;
 static const char *const pieces42[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text41, text30, text31, text32, text33, text34, text35};
 static const kiln_source source43[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces42, .piece_count = 17}};
 static const kiln_dispatch dispatches44[] = {
     {.name = "", .source = source43, .slots = slots15, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 10, .axes = axes39, .axis_count = 1, .workgroup = {177, 29, 29}}};
-static const char text45[] = L27 L4610 L11 L4450 L4451 L4452 L4453 L4454 L9;
+static const char text45[] = L27 L4610 L11 L4451 L4452 L4453 L4454 L4455 L9;
 static const char *const pieces46[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text41, text30, text31, text32, text33, text45, text35};
 static const kiln_source source47[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces46, .piece_count = 17}};
 static const kiln_dispatch dispatches48[] = {
     {.name = "", .source = source47, .slots = slots15, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 10, .axes = axes39, .axis_count = 1, .workgroup = {177, 29, 29}}};
-static const char text49[] = L4413 L4414 L817 L4484 L4416 L18 L9;
-static const char text50[] = L4417 L817 L4484 L4418 L4287 L18 L9;
-static const char text51[] = L4363 L4364 L817 L4507 L4349 L4366 L1643 L4618 L4609 L3466 L4367 L26 L18 L9;
-static const char text52[] = L27 L1178 L4610 L11 L4450 L4527 L4452 L4453 L4454 L9;
-static const char text53[] = L4495 L4496 L4497 L4498 L4499 L18 L4458 L9;
-static const char text54[] = L3555 L4375 L4497 L4498 L4518 L18 L18;
+static const char text49[] = L4413 L4414 L826 L4484 L4416 L18 L9;
+static const char text50[] = L4417 L826 L4484 L4418 L4287 L18 L9;
+static const char text51[] = L4363 L4364 L826 L4507 L4349 L4366 L1650 L4618 L4609 L807 L4367 L26 L18 L9;
+static const char text52[] = L27 L1189 L4610 L11 L4451 L4527 L4453 L4454 L4455 L9;
+static const char text53[] = L4495 L4496 L4497 L4498 L4499 L18 L4459 L9;
+static const char text54[] = L3564 L4375 L4497 L4498 L4518 L18 L18;
 static const char *const pieces55[] = {text20, text21, text22, text23, text4, text24, text25, text26, text49, text50, text41, text30, text31, text32, text51, text52, text53, text54};
 static const kiln_source source56[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces55, .piece_count = 18}};
 static const kiln_uniform uniforms57[] = {{192,3,0,0},{308,3,4,0},{162,3,8,0},{191,3,12,0},{232,4,0,0},{252,4,4,0},{254,4,8,0},{256,4,12,0},{21,5,0,0},{258,6,0,3}};
 static const kiln_axis axes58[] = {{"item", 302, 1}};
 static const kiln_dispatch dispatches59[] = {
     {.name = "", .source = source56, .slots = slots15, .slot_count = 7, .uniforms = uniforms57, .uniform_count = 10, .axes = axes58, .axis_count = 1, .workgroup = {177, 29, 29}}};
-static const char text60[] = L27 L4610 L11 L4450 L4527 L4452 L4453 L4454 L9;
+static const char text60[] = L27 L4610 L11 L4451 L4527 L4453 L4454 L4455 L9;
 static const char *const pieces61[] = {text20, text21, text22, text23, text4, text24, text25, text26, text49, text50, text41, text30, text31, text32, text51, text60, text53, text54};
 static const kiln_source source62[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces61, .piece_count = 18}};
 static const kiln_dispatch dispatches63[] = {
     {.name = "", .source = source62, .slots = slots15, .slot_count = 7, .uniforms = uniforms57, .uniform_count = 10, .axes = axes58, .axis_count = 1, .workgroup = {177, 29, 29}}};
-static const char text64[] = L4258 L4259 L4260 L4587 L4619 L4620 L4621 L4622 L4623 L4624 L4625 L4626 L4627 L4628 L4629
-L4630 L4631 L4632 L4633 L2486 L1125 L2487 L4634 L4635 L4636 L4637 L4638 L4639 L4640 L4641 L4642
-L4643 L431 L432 L433 L434 L435 L436 L437 L438 L4591 L6 L4644 L4645 L9;
-static const char text65[] = L27 L922 L11 L85 L86 L923 L88 L18 L9;
+static const char text64[] = L4259 L4260 L4261 L4587 L4619 L4620 L4621 L4622 L4623 L4624 L4625 L4626 L4627 L4628 L4251
+L4629 L4630 L4631 L4632 L2492 L1136 L2493 L4633 L4634 L4635 L4636 L4637 L4638 L4639 L4640 L4641
+L4642 L431 L432 L433 L434 L435 L436 L437 L438 L4591 L6 L4643 L4644 L9;
+static const char text65[] = L27 L934 L11 L85 L86 L935 L88 L18 L9;
 static const char text66[] = L4545 L4546 L9 L4341 L4547 L4548 L18 L9;
-static const char text67[] = L1945 L4549 L4550 L4551 L4552 L4553 L4554 L4555 L4556 L18 L9;
-static const char text68[] = L338 L4557 L4558 L4347 L4559 L4560 L4561 L4562 L4563 L4564 L4565 L4566 L1526 L4567 L4568
+static const char text67[] = L1017 L4549 L4550 L4551 L4552 L4553 L4554 L4555 L4556 L18 L9;
+static const char text68[] = L338 L4557 L4558 L4347 L4559 L4560 L4561 L4562 L4563 L4564 L4565 L4566 L1535 L4567 L4568
 L4352 L4569 L4287 L18 L9;
-static const char text69[] = L27 L4646 L11 L3002 L3003 L4647 L3005 L18 L9;
-static const char text70[] = L773 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text71[] = L4648 L11 L4369 L4370 L4571 L4572 L4573 L4574 L4375 L4575 L4576 L4577 L4578 L4579 L4580
-L1752 L4649 L4282 L4581 L1576 L18;
+static const char text69[] = L27 L4645 L11 L3008 L3009 L4646 L3011 L18 L9;
+static const char text70[] = L798 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text71[] = L4647 L11 L4369 L4370 L4571 L4572 L4573 L4574 L4375 L4575 L4576 L4577 L4578 L4579 L4580
+L1760 L4648 L1021 L4581 L1584 L18;
 static const char *const pieces72[] = {text64, text21, text22, text23, text65, text66, text67, text68, text69, text70, text71};
 static const kiln_source source73[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces72, .piece_count = 11}};
 static const kiln_slot slots74[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};

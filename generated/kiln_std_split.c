@@ -20,43 +20,42 @@
 #undef dst5
 #undef dst6
 #undef dst7
-static const char text0[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L833 L834 L835
-L836 L837 L838 L839 L840 L841 L842 L843 L844 L845 L846 L847 L848 L849 L850 L851
-L852 L853 L854 L855 L856 L857 L858 L859 L860 L861 L862 L863 L864 L865 L866 L867
-L868 L869 L870 L871 L872 L873 L874 L875 L876 L877 L878 L879 L880 L881 L882 L883
-L884 L885 L886 L887 L888 L889 L890 L891 L892 L893 L894 L895 L896 L897 L898 L899
-L900 L901 L902 L903 L904 L905 L906 L907 L908 L909 L910 L911 L912 L913 L914 L915
-L916 L917 L918 L919 L6;
-static const char text1[] = L920 L921 L9;
-static const char text2[] = L922 L11 L85 L86 L923 L88 L18 L9;
-static const char text3[] = L924 L11 L925 L18 L9;
-static const char text4[] = L926 L11 L927 L928 L929 L95 L930 L931 L932 L18 L9;
-static const char text5[] = L933 L11 L934 L935 L936 L95 L937 L938 L939 L18 L9;
-static const char text6[] = L940 L11 L941 L942 L943 L95 L944 L945 L946 L18 L9;
-static const char text7[] = L947 L11 L948 L949 L950 L95 L951 L952 L953 L18 L9;
-static const char text8[] = L954 L11 L955 L956 L957 L95 L958 L959 L960 L18 L9;
-static const char text9[] = L961 L11 L962 L963 L964 L95 L965 L966 L967 L18 L9;
-static const char text10[] = L968 L11 L969 L970 L971 L95 L972 L973 L974 L18 L9;
-static const char text11[] = L975 L11 L976 L977 L978 L95 L979 L980 L981 L18 L9;
-static const char text12[] = L982 L11 L776 L37 L777 L103 L106 L107 L983 L984 L985 L986 L987 L988 L989
-L990 L991 L990 L992 L990 L993 L990 L994 L990 L995 L990 L996 L990 L997 L778 L779
-L780 L781 L782 L783 L784 L785 L998 L999 L1000 L1001 L1000 L1002 L1000 L1003 L1000 L1004
-L1005 L1006 L813 L814 L815 L816 L817 L818 L819 L820 L998 L999 L1000 L1001 L1000 L1002
-L1000 L1003 L1000 L1004 L1005 L1007 L26 L829 L830 L18 L1008 L1009 L1010 L1011 L1012 L1011
-L1013 L1011 L1014 L1011 L1015 L1011 L1016 L1011;
-static const char text13[] = L1017 L1011 L1018 L1011 L1019 L18;
-static const char *const pieces14[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13};
-static const kiln_source source15[] = {{.kernel = "kiln_split", .options = "", .pieces = pieces14, .piece_count = 14}};
-static const kiln_slot slots16[] = {{0, 1, 0}, {0, 2, 3}, {0, 2, 4}, {0, 2, 5}, {0, 2, 6}, {0, 2, 7}, {0, 2, 8}, {0, 2, 9}, {0, 2, 10}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms17[] = {{405,9,0,0},{407,9,4,0},{409,9,8,0},{411,9,12,0},{413,10,0,0},{415,10,4,0},{417,10,8,0},{419,10,12,0},{421,11,0,0},{423,11,4,0},{425,11,8,0},{427,11,12,0},{429,12,0,0},{431,12,4,0},{433,12,8,0},{77,12,12,0},{243,13,0,0},{255,13,4,0},{267,13,8,0},{279,13,12,0},{291,14,0,0},{303,14,4,0},{315,14,8,0},{222,14,12,0},{219,15,0,0},{435,15,4,0},{327,15,8,0},{460,15,12,0},{464,16,0,0},{468,16,4,0},{472,16,8,0},{476,16,12,0},{480,17,0,0},{482,17,4,0},{220,17,8,0},{484,17,12,0},{488,18,0,0},{492,18,4,0},{496,18,8,0},{500,18,12,0},{504,19,0,0},{506,19,4,0},{510,19,8,0},{512,19,12,0},{516,20,0,0},{520,20,4,0},{524,20,8,0},{528,20,12,0},{532,21,0,0},{534,21,4,0},{538,21,8,0},{540,21,12,0},{544,22,0,0},{548,22,4,0},{552,22,8,0},{556,22,12,0},{560,23,0,0},{562,23,4,0},{566,23,8,0},{568,23,12,0},{572,24,0,0},{576,24,4,0},{580,24,8,0},{584,24,12,0},{588,25,0,0},{590,25,4,0},{594,25,8,0},{596,25,12,0},{600,26,0,0},{604,26,4,0},{608,26,8,0},{612,26,12,0},{616,27,0,0},{618,27,4,0},{622,27,8,0},{624,27,12,0},{628,28,0,0},{632,28,4,0},{636,28,8,0},{640,28,12,0},{644,29,0,0},{646,29,4,0},{650,29,8,0},{652,29,12,0},{656,30,0,0},{660,30,4,0},{664,30,8,0},{668,30,12,0},{672,31,0,0},{674,31,4,0},{678,31,8,0},{680,31,12,0},{684,32,0,0},{688,32,4,0},{692,32,8,0},{696,32,12,0},{700,33,0,0},{702,33,4,0},{706,33,8,0}};
-static const kiln_axis axes18[] = {{"i", 218, 1}, {"y", 351, 1}, {"z", 369, 1}, {"b", 387, 1}, {"part", 21, 1}};
-static const kiln_format formats19[] = {{1,1},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1}};
-static const kiln_dispatch dispatches20[] = {
-    {.name = "", .source = source15, .flags = 3, .slots = slots16, .slot_count = 34, .uniforms = uniforms17, .uniform_count = 99, .axes = axes18, .axis_count = 5}};
-static const int32_t data21[] = {-1};
-static const kiln_arg args22[] = {
+static const char text0[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L846 L847 L848
+L849 L850 L851 L852 L853 L854 L855 L856 L857 L858 L859 L860 L861 L862 L863 L864
+L865 L866 L867 L868 L869 L870 L871 L872 L873 L874 L875 L876 L877 L878 L879 L880
+L881 L882 L883 L884 L885 L886 L887 L888 L889 L890 L891 L892 L893 L894 L895 L896
+L897 L898 L899 L900 L901 L902 L903 L904 L905 L906 L907 L908 L909 L910 L911 L912
+L913 L914 L915 L916 L917 L918 L919 L920 L921 L922 L923 L924 L925 L926 L927 L928
+L929 L930 L931 L6;
+static const char text1[] = L932 L933 L9;
+static const char text2[] = L723 L724 L9 L725 L726 L727 L18 L9;
+static const char text3[] = L27 L934 L11 L85 L86 L935 L88 L18 L9;
+static const char text4[] = L936 L11 L937 L18 L9;
+static const char text5[] = L938 L11 L939 L940 L941 L95 L942 L943 L944 L18 L9;
+static const char text6[] = L945 L11 L946 L947 L948 L95 L949 L950 L951 L18 L9;
+static const char text7[] = L952 L11 L953 L954 L955 L95 L956 L957 L958 L18 L9;
+static const char text8[] = L959 L11 L960 L961 L962 L95 L963 L964 L965 L18 L9;
+static const char text9[] = L966 L11 L967 L968 L969 L95 L970 L971 L972 L18 L9;
+static const char text10[] = L973 L11 L974 L975 L976 L95 L977 L978 L979 L18 L9;
+static const char text11[] = L980 L11 L981 L982 L983 L95 L984 L985 L986 L18 L9;
+static const char text12[] = L987 L11 L988 L989 L990 L95 L991 L992 L993 L18 L9;
+static const char text13[] = L994 L11 L801 L37 L802 L103 L106 L107 L995 L996 L997 L998 L803 L804 L999
+L1000 L1001 L1002 L1001 L1003 L1001 L1004 L1001 L1005 L1001 L1006 L1001 L1007 L1001 L1008 L1009
+L1010 L1011 L1012 L1011 L1013 L1011 L1014 L1011 L1015 L1011 L1016 L1017 L1018 L9;
+static const char text14[] = L808 L811 L1019 L1020 L1021 L826 L1022 L828 L1023 L843 L26 L18 L1024 L1025 L1024
+L1026 L1024 L1027 L1024 L1028 L1024 L1029 L1024 L1030 L1024 L1031 L1024 L1032 L18;
+static const char *const pieces15[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13, text14};
+static const kiln_source source16[] = {{.kernel = "kiln_split", .options = "", .pieces = pieces15, .piece_count = 15}};
+static const kiln_slot slots17[] = {{0, 1, 0}, {0, 2, 3}, {0, 2, 4}, {0, 2, 5}, {0, 2, 6}, {0, 2, 7}, {0, 2, 8}, {0, 2, 9}, {0, 2, 10}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms18[] = {{405,9,0,0},{407,9,4,0},{409,9,8,0},{411,9,12,0},{413,10,0,0},{415,10,4,0},{417,10,8,0},{419,10,12,0},{421,11,0,0},{423,11,4,0},{425,11,8,0},{427,11,12,0},{429,12,0,0},{431,12,4,0},{433,12,8,0},{77,12,12,0},{243,13,0,0},{255,13,4,0},{267,13,8,0},{279,13,12,0},{291,14,0,0},{303,14,4,0},{315,14,8,0},{219,14,12,0},{222,15,0,0},{435,15,4,0},{327,15,8,0},{460,15,12,0},{464,16,0,0},{468,16,4,0},{472,16,8,0},{476,16,12,0},{480,17,0,0},{482,17,4,0},{484,17,8,0},{488,17,12,0},{492,18,0,0},{496,18,4,0},{500,18,8,0},{504,18,12,0},{506,19,0,0},{510,19,4,0},{512,19,8,0},{516,19,12,0},{520,20,0,0},{524,20,4,0},{528,20,8,0},{532,20,12,0},{534,21,0,0},{538,21,4,0},{540,21,8,0},{544,21,12,0},{548,22,0,0},{552,22,4,0},{556,22,8,0},{560,22,12,0},{562,23,0,0},{566,23,4,0},{568,23,8,0},{572,23,12,0},{576,24,0,0},{580,24,4,0},{584,24,8,0},{588,24,12,0},{590,25,0,0},{594,25,4,0},{596,25,8,0},{600,25,12,0},{604,26,0,0},{608,26,4,0},{612,26,8,0},{616,26,12,0},{618,27,0,0},{622,27,4,0},{624,27,8,0},{628,27,12,0},{632,28,0,0},{636,28,4,0},{640,28,8,0},{644,28,12,0},{646,29,0,0},{650,29,4,0},{652,29,8,0},{656,29,12,0},{660,30,0,0},{664,30,4,0},{668,30,8,0},{672,30,12,0},{674,31,0,0},{678,31,4,0},{680,31,8,0},{684,31,12,0},{688,32,0,0},{692,32,4,0},{696,32,8,0},{700,32,12,0},{702,33,0,0},{706,33,4,0}};
+static const kiln_axis axes19[] = {{"i", 218, 1}, {"y", 351, 1}, {"z", 369, 1}, {"b", 387, 1}, {"part", 21, 1}};
+static const kiln_format formats20[] = {{1,1},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1}};
+static const kiln_dispatch dispatches21[] = {
+    {.name = "", .source = source16, .flags = 3, .slots = slots17, .slot_count = 34, .uniforms = uniforms18, .uniform_count = 98, .axes = axes19, .axis_count = 5}};
+static const int32_t data22[] = {-1};
+static const kiln_arg args23[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_split_args, src)},
-    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_split_args, axis), .data = data21},
+    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_split_args, axis), .data = data22},
     {.name = "sizes", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_split_args, sizes)},
     {.name = "dst0", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_split_args, dst0), .rank = 3, .shape = 60},
     {.name = "dst1", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_split_args, dst1), .present = 85, .rank = 3, .shape = 90},
@@ -66,19 +65,19 @@ static const kiln_arg args22[] = {
     {.name = "dst5", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_split_args, dst5), .present = 161, .rank = 3, .shape = 166},
     {.name = "dst6", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_split_args, dst6), .present = 180, .rank = 3, .shape = 185},
     {.name = "dst7", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_split_args, dst7), .present = 199, .rank = 3, .shape = 204}};
-static const uint16_t outputs23[] = {3, 4, 5, 6, 7, 8, 9, 10};
-static const kiln_term terms24[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
-static const kiln_term terms25[] = {{"sizes.length", 0, 21}};
-static const kiln_term terms26[] = {{"sizes.length", 0, 21}, {"sizes", 2, 2}};
-static const kiln_term terms27[] = {{"sizes.length", 0, 21}, {"sizes", 2, 2}, {"axis", 0, 1}, {"src.shape", 2, 0}};
-static const kiln_requirement requirements28[] = {
-    {.text = "src has no such axis", .code = 5, .terms = terms24, .term_count = 2},
-    {.text = "there must be from one to eight sizes", .code = 23, .terms = terms25, .term_count = 1},
-    {.text = "a size cannot be negative", .code = 36, .terms = terms26, .term_count = 2},
-    {.text = "the sizes must add up to the size of the axis", .code = 47, .terms = terms27, .term_count = 4}};
-static const kiln_variant variants29[] = {
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats19, .dispatches = dispatches20, .dispatch_count = 1}};
-static const uint8_t code30[] = {
+static const uint16_t outputs24[] = {3, 4, 5, 6, 7, 8, 9, 10};
+static const kiln_term terms25[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
+static const kiln_term terms26[] = {{"sizes.length", 0, 21}};
+static const kiln_term terms27[] = {{"sizes.length", 0, 21}, {"sizes", 2, 2}};
+static const kiln_term terms28[] = {{"sizes.length", 0, 21}, {"sizes", 2, 2}, {"axis", 0, 1}, {"src.shape", 2, 0}};
+static const kiln_requirement requirements29[] = {
+    {.text = "src has no such axis", .code = 5, .terms = terms25, .term_count = 2},
+    {.text = "there must be from one to eight sizes", .code = 23, .terms = terms26, .term_count = 1},
+    {.text = "a size cannot be negative", .code = 36, .terms = terms27, .term_count = 2},
+    {.text = "the sizes must add up to the size of the axis", .code = 47, .terms = terms28, .term_count = 4}};
+static const kiln_variant variants30[] = {
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats20, .dispatches = dispatches21, .dispatch_count = 1}};
+static const uint8_t code31[] = {
     0,9,1,11,0,25,39,29,0,0,11,0,9,1,38,9,1,11,0,0,0,12,2,25,39,0,1,12,2,39,12,2,0,8,0,0,24,0,12,2,
     39,0,0,18,2,4,0,37,23,0,12,2,18,2,4,0,19,0,9,1,25,37,4,0,25,38,9,1,0,0,28,9,1,11,0,9,1,18,2,0,
     0,19,0,4,0,38,0,1,12,2,25,3,61,0,0,0,18,2,0,1,19,0,4,0,38,0,2,12,2,25,3,61,0,0,0,18,2,0,2,19,
@@ -97,7 +96,7 @@ static const uint8_t code30[] = {
     20,7,0,253,20,7,0,252,20,7,0,251,20,7,0,255,13,7,19,7,0,255,17,7,20,8,0,254,20,8,0,253,20,8,0,252,20,8,0,251,
     20,8,0,255,13,8,19,8,0,255,17,8,20,9,0,254,20,9,0,253,20,9,0,252,20,9,0,251,20,9,0,255,13,9,19,9,0,255,17,9,
     20,10,0,254,20,10,0,253,20,10,0,252,20,10,0,251,20,10,0,255,13,10,19,10,0,255,17,10,};
-const kiln_op_table kiln_std_split_table = {.version = 2, .name = "split", .args_size = sizeof(kiln_std_split_args), .args = args22, .arg_count = 11, .outputs = outputs23, .output_count = 8, .requirements = requirements28, .requirement_count = 4, .variants = variants29, .variant_count = 1, .code = code30};
+const kiln_op_table kiln_std_split_table = {.version = 2, .name = "split", .args_size = sizeof(kiln_std_split_args), .args = args23, .arg_count = 11, .outputs = outputs24, .output_count = 8, .requirements = requirements29, .requirement_count = 4, .variants = variants30, .variant_count = 1, .code = code31};
 
 _Static_assert(sizeof(((kiln_std_split_args *)0)->axis) == 4, "the table's width");
 

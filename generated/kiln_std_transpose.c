@@ -12,48 +12,51 @@
 #undef src
 #undef perm
 #undef dst
-static const char text0[] = L4159 L4160 L4161 L4162 L4163 L1155 L2765 L4164 L125 L9;
-static const char text1[] = L1178 L4165 L11 L1080 L4166 L4167 L4168 L4169 L4170 L4171 L4172 L4173 L4174 L9;
-static const char text2[] = L2017 L4175 L1658 L817 L4176 L4177 L4178 L4179 L1883 L4180 L18 L1658 L817 L4176 L4177
-L4178 L4179 L1251 L4181 L18 L1278 L1240 L9;
-static const char text3[] = L817 L4176 L4182 L4183 L4184 L4185 L4186 L2256 L1819 L4187 L4188 L26 L18 L18;
-static const char *const pieces4[] = {text0, text1, text2, text3};
-static const kiln_source source5[] = {{.kernel = "kiln_transpose", .options = "", .pieces = pieces4, .piece_count = 4}};
-static const kiln_slot slots6[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms7[] = {{60,2,0,0},{521,2,4,0},{532,2,8,0},{125,2,12,0},{97,3,0,0},{61,3,4,0},{126,3,8,0},{493,3,12,0},{517,4,0,0}};
-static const kiln_axis axes8[] = {{"i", 53, 1}, {"matrix", 182, 1}};
-static const kiln_format formats9[] = {{1,1},{0,0},{1,1}};
-static const kiln_dispatch dispatches10[] = {
-    {.name = "", .source = source5, .slots = slots6, .slot_count = 5, .uniforms = uniforms7, .uniform_count = 9, .axes = axes8, .axis_count = 2, .workgroup = {55, 29, 29}}};
-static const char text11[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L4080 L4081 L4082
-L4083 L4084 L4189 L4190 L1607 L1608 L1609 L1610 L4191 L2363 L2364 L2365 L4192 L2167 L2168 L2169
-L3097 L2272 L2273 L2173 L6 L4193 L4194 L9;
-static const char text12[] = L922 L11 L85 L86 L923 L88 L18 L9;
-static const char text13[] = L924 L11 L925 L18 L9;
-static const char text14[] = L773 L11 L92 L93 L774 L95 L96 L97 L98 L18 L9;
-static const char text15[] = L4195 L11 L776 L37 L777 L103 L106 L107 L108 L109 L778 L779 L780 L781 L782
-L783 L784 L785 L4196 L4197 L4198 L4199 L4198 L4200 L4198 L4201 L4198 L4202 L1011 L4115 L813
-L814 L815 L816 L817 L818 L819 L820 L4196 L4197 L4198 L4199 L4198 L4200 L4198 L4201 L4198
-L4202 L1011 L4116 L26 L829 L830 L18 L831 L832 L18;
-static const char *const pieces16[] = {text11, text12, text13, text14, text15};
-static const kiln_source source17[] = {{.kernel = "kiln_transpose", .options = "", .pieces = pieces16, .piece_count = 5}};
-static const kiln_slot slots18[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms19[] = {{217,2,0,0},{219,2,4,0},{221,2,8,0},{223,2,12,0},{225,3,0,0},{227,3,4,0},{229,3,8,0},{231,3,12,0},{233,4,0,0},{235,4,4,0},{237,4,8,0},{239,4,12,0},{241,5,0,0},{281,5,4,0},{321,5,8,0},{361,5,12,0},{401,6,0,0},{194,6,4,0},{441,6,8,0},{469,6,12,0},{473,7,0,0},{477,7,4,0},{481,7,8,0},{485,7,12,0},{489,8,0,0},{493,8,4,0},{495,8,8,0},{195,8,12,0},{497,9,0,0},{501,9,4,0},{505,9,8,0},{509,9,12,0},{513,10,0,0},{517,10,4,0},{519,10,8,0}};
-static const kiln_axis axes20[] = {{"i", 193, 1}, {"y", 205, 1}, {"z", 209, 1}, {"b", 213, 1}};
-static const kiln_dispatch dispatches21[] = {
-    {.name = "", .source = source17, .flags = 3, .slots = slots18, .slot_count = 11, .uniforms = uniforms19, .uniform_count = 35, .axes = axes20, .axis_count = 4}};
-static const kiln_arg args22[] = {
+static const char text0[] = L4165 L4166 L4167 L4168 L4169 L1166 L2771 L4170 L125 L6 L9;
+static const char text1[] = L4171 L4172 L9;
+static const char text2[] = L27 L1189 L4173 L11 L1091 L4174 L4175 L4176 L1011 L4177 L4178 L4179 L4180 L4181 L4182
+L4183 L9;
+static const char text3[] = L1021 L4184 L826 L4185 L4186 L4187 L4188 L18 L826 L4185 L4186 L4189 L18 L1248 L9;
+static const char text4[] = L826 L4185 L4190 L4191 L4192 L4193 L4194 L844 L1827 L1912 L4195 L26 L18 L18;
+static const char *const pieces5[] = {text0, text1, text2, text3, text4};
+static const kiln_source source6[] = {{.kernel = "kiln_transpose", .options = "", .pieces = pieces5, .piece_count = 5}};
+static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms8[] = {{521,2,0,0},{532,2,4,0},{60,2,8,0},{125,2,12,0},{97,3,0,0},{61,3,4,0},{126,3,8,0},{493,3,12,0},{517,4,0,0}};
+static const kiln_axis axes9[] = {{"i", 53, 1}, {"matrix", 182, 1}};
+static const kiln_format formats10[] = {{1,1},{0,0},{1,1}};
+static const kiln_dispatch dispatches11[] = {
+    {.name = "", .source = source6, .slots = slots7, .slot_count = 5, .uniforms = uniforms8, .uniform_count = 9, .axes = axes9, .axis_count = 2, .workgroup = {55, 29, 29}}};
+static const char text12[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L4089 L4090 L4091
+L4092 L4093 L4196 L4197 L1614 L1615 L1616 L1617 L4198 L2369 L2370 L2371 L4199 L2173 L2174 L2175
+L3105 L2278 L2279 L2179 L6 L4200 L4201 L9;
+static const char text13[] = L723 L724 L9 L725 L726 L727 L18 L9;
+static const char text14[] = L4202 L729 L4203 L4204 L4203 L4205 L4203 L4206 L4203 L4207 L4203 L4208 L4209 L3086 L18
+L9;
+static const char text15[] = L27 L934 L11 L85 L86 L935 L88 L18 L9;
+static const char text16[] = L936 L11 L937 L18 L9;
+static const char text17[] = L798 L11 L92 L93 L799 L95 L96 L97 L98 L18 L9;
+static const char text18[] = L4210 L11 L801 L37 L802 L103 L106 L107 L108 L109 L803 L804 L805 L806 L807
+L808 L809 L810 L811 L812 L813 L3088 L822 L823 L18 L824 L825 L826 L827 L828 L829
+L830 L831 L3089 L840 L841 L842 L843 L26 L18 L844 L845 L18;
+static const char *const pieces19[] = {text12, text13, text14, text15, text16, text17, text18};
+static const kiln_source source20[] = {{.kernel = "kiln_transpose", .options = "", .pieces = pieces19, .piece_count = 7}};
+static const kiln_slot slots21[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms22[] = {{217,2,0,0},{219,2,4,0},{221,2,8,0},{223,2,12,0},{225,3,0,0},{227,3,4,0},{229,3,8,0},{231,3,12,0},{233,4,0,0},{235,4,4,0},{237,4,8,0},{239,4,12,0},{241,5,0,0},{281,5,4,0},{321,5,8,0},{361,5,12,0},{401,6,0,0},{194,6,4,0},{441,6,8,0},{469,6,12,0},{473,7,0,0},{477,7,4,0},{481,7,8,0},{485,7,12,0},{489,8,0,0},{493,8,4,0},{495,8,8,0},{195,8,12,0},{497,9,0,0},{501,9,4,0},{505,9,8,0},{509,9,12,0},{513,10,0,0},{517,10,4,0},{519,10,8,0}};
+static const kiln_axis axes23[] = {{"i", 193, 1}, {"y", 205, 1}, {"z", 209, 1}, {"b", 213, 1}};
+static const kiln_dispatch dispatches24[] = {
+    {.name = "", .source = source20, .flags = 3, .slots = slots21, .slot_count = 11, .uniforms = uniforms22, .uniform_count = 35, .axes = axes23, .axis_count = 4}};
+static const kiln_arg args25[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_transpose_args, src)},
     {.name = "perm", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_transpose_args, perm)},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_transpose_args, dst), .rank = 3, .shape = 47}};
-static const uint16_t outputs23[] = {2};
-static const kiln_term terms24[] = {{"perm.length", 0, 1}, {"src.rank", 0, 3}, {"src.shape", 2, 0}, {"perm", 2, 1}};
-static const kiln_requirement requirements25[] = {
-    {.text = "perm must name each axis of src once", .code = 5, .terms = terms24, .term_count = 4}};
-static const kiln_variant variants26[] = {
-    {.name = "tiled", .params = "tile=4096 items=256", .classes = 568, .precisions = 2, .storage = 1, .when = 543, .formats = formats9, .dispatches = dispatches10, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats9, .dispatches = dispatches21, .dispatch_count = 1}};
-static const uint8_t code27[] = {
+static const uint16_t outputs26[] = {2};
+static const kiln_term terms27[] = {{"perm.length", 0, 1}, {"src.rank", 0, 3}, {"src.shape", 2, 0}, {"perm", 2, 1}};
+static const kiln_requirement requirements28[] = {
+    {.text = "perm must name each axis of src once", .code = 5, .terms = terms27, .term_count = 4}};
+static const kiln_variant variants29[] = {
+    {.name = "tiled", .params = "tile=4096 items=256", .classes = 568, .precisions = 2, .storage = 1, .when = 543, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches24, .dispatch_count = 1}};
+static const uint8_t code30[] = {
     0,12,1,11,0,25,37,12,1,11,0,24,0,11,0,37,24,1,11,0,37,25,37,18,1,4,1,4,0,0,1,37,18,1,4,1,29,4,0,11,
     0,0,0,0,0,0,0,19,0,18,1,4,0,30,30,1,0,1,0,0,33,24,0,18,1,23,0,11,0,37,18,1,4,0,4,0,25,38,4,0,
     23,1,11,0,37,18,1,4,1,4,1,0,1,19,0,4,0,25,39,3,61,0,0,0,0,64,3,61,0,0,0,34,3,61,0,0,0,30,31,31,
@@ -70,7 +73,7 @@ static const uint8_t code27[] = {
     2,33,1,0,0,0,64,3,125,0,0,0,33,1,0,0,0,64,3,97,0,0,0,25,25,25,25,14,0,14,2,0,0,37,3,185,1,0,0,0,
     0,0,0,24,0,11,0,37,18,1,4,0,25,3,77,0,0,0,4,0,28,3,80,0,0,0,32,29,28,4,0,3,134,0,0,0,30,0,2,3,
     80,0,0,0,29,11,0,3,80,0,0,0,0,0,39,1,0,4,0,0,30,3,61,0,0,0,3,126,0,0,0,0,0,};
-const kiln_op_table kiln_std_transpose_table = {.version = 2, .name = "transpose", .args_size = sizeof(kiln_std_transpose_args), .args = args22, .arg_count = 3, .outputs = outputs23, .output_count = 1, .requirements = requirements25, .requirement_count = 1, .variants = variants26, .variant_count = 2, .code = code27};
+const kiln_op_table kiln_std_transpose_table = {.version = 2, .name = "transpose", .args_size = sizeof(kiln_std_transpose_args), .args = args25, .arg_count = 3, .outputs = outputs26, .output_count = 1, .requirements = requirements28, .requirement_count = 1, .variants = variants29, .variant_count = 2, .code = code30};
 
 
 kiln_std_transpose_args kiln_std_transpose_defaults(void)

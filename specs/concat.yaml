@@ -3,6 +3,7 @@ kiln: 1
 op: concat
 doc: Joins up to eight tensors along an axis. They must agree on every other.
 axes: bdhwc
+params: {sources: [a, b, c, d, e, f, g, h]}
 args:
   a: {type: tensor, of: [FLT, bool, char, uchar, short, ushort, int, uint, long, ulong]}
   b: {type: tensor, of: a}
@@ -48,30 +49,29 @@ require:
     message: h must have the shape of a, except along the axis
 grid: {i: row_slices * row_width, y: dst.height, z: dst.depth, b: dst.batch}
 body: |
-  % include("kernels/move/move.cl", { fetch = function(read, axes)
-  const int along = args.along, place = ${axes.position("along")};
-  int start = 0;
-  %   local given = {}
-  %   for name in ("abcdefgh"):gmatch(".") do
-  %     if known(name .. ".present") ~= 0 then given[#given + 1] = name end
+  % local axes = include("kernels/move/place.cl")
+  % include("kernels/move/along.cl")
+  % prelude(function()
+  KILN_INLINE int find_source(KILN_PARAMS, move_place to, move_place *from) {
+    const int position = position_along(to, args.along);
+    int source = 1, start = 0;
+  % for k = 2, #sources do
+  %   if known(sources[k] .. ".present") ~= 0 then
+    if (position >= args.end_${sources[k - 1]}) source = ${k}, start = args.end_${sources[k - 1]};
   %   end
-  %   for k = 1, #given - 1 do
-  if (place >= args.end_${given[k]}) start = args.end_${given[k]};
-  %   end
-  %   for axis, at in pairs(axes.names) do
-  const int from_${at} = along == ${axis} ? ${at} - start : ${at};
-  %   end
-  %   for k = 1, #given - 1 do
-  if (place < args.end_${given[k]}) v = ${read(given[k])}; else
-  %   end
-  v = ${read(given[#given])};
-  % end })
+  % end
+  % for axis, name in pairs(axes.names) do
+    from->${name} = args.along == ${axis} ? to.${name} - start : to.${name};
+  % end
+    return source;
+  }
+  % end)
+  % include("kernels/move/move.cl")
 ---
 kiln: 1
 op: split
 extends: std/move
 doc: Parts a tensor along an axis, into as many outputs as there are sizes.
-params: {several_outputs: true}
 args:
   axis: {type: int, default: -1}
   sizes: {type: ints, doc: 'The size of each part along the axis: from one to eight of them.'}
@@ -104,21 +104,4 @@ grid:
   b: 'along == -5 ? longest : src.batch'
   part: sizes.length
 body: |
-  % local parts = known("sizes.length") or 8
-  const int along = args.along;
-  int start = 0, end = ${uniform("sizes[0]")};
-  % for k = 1, parts - 1 do
-  if (part >= ${k}) start = end, end += ${uniform(("sizes.length > %d ? sizes[%d] : 0"):format(k, k))};
-  % end
-  % include("kernels/move/move.cl", { fetch = function(read, axes)
-  %   for axis, at in pairs(axes.names) do
-  const int from_${at} = along == ${axis} ? ${at} + start : ${at};
-  %   end
-  if (start + ${axes.position("along")} < end) v = ${read("src")};
-  % end, store = function(axes)
-  const int c = 4 * s;
-  if (start + ${axes.position("along")} >= end) return;
-  %   for k = 0, parts - 1 do
-  if (part == ${k}) args.dst${k}.Write(value, x, y, z, s, b);
-  %   end
-  % end })
+  % include("kernels/move/split.cl")

@@ -35,21 +35,28 @@ let:
 require:
   - {check: src.rank + indices.rank - 1 <= 5, message: the result would have more than 5 axes}
 body: |
-  % include("kernels/move/move.cl", { fetch = function(read, axes)
-  %   for axis, at in pairs(axes.names) do
-  %     local among = uniform(("indices.rank < %d ? 0 : along - %d"):format(-axis, -axis - 1))
-  const int among_${at} = ${among}, index_${at} = ${axes.position("among_" .. at)};
-  %   end
-  const ${args.indices.compute} index = args.indices.ReadPerChannel(index_x, index_y, index_z, index_c, index_b);
-  if (index >= -args.size && index < args.size) {
+  % local axes = include("kernels/move/place.cl")
+  % include("kernels/move/along.cl")
+  % prelude(function()
+  KILN_INLINE int find_source(KILN_PARAMS, move_place to, move_place *from) {
+    move_place at;
+  % for axis, name in pairs(axes.names) do
+  %   -- The axis of dst that this one of indices becomes.
+  %   local becomes = ("indices.rank < %d ? 0 : along - %d"):format(-axis, -axis - 1)
+    at.${name} = position_along(to, ${uniform(becomes)});
+  % end
+    const ${args.indices.compute} index = args.indices.ReadPerChannel(at.x, at.y, at.z, at.c, at.b);
+    if (index < -args.size || index >= args.size) return 0;
     const int entry = index < 0 ? index + args.size : index;
-  %   for axis, at in pairs(axes.names) do
-  %     local place = uniform(("along < %d ? %d : %d - indices.rank"):format(axis, axis, axis + 1))
-    const int axis_${at} = ${place}, from_${at} = args.along == ${axis} ? entry : ${axes.position("axis_" .. at)};
-  %   end
-    v = ${read("src")};
+  % for axis, name in pairs(axes.names) do
+  %   -- The same for src.
+  %   local becomes = ("along < %d ? %d : %d - indices.rank"):format(axis, axis, axis + 1)
+    from->${name} = args.along == ${axis} ? entry : position_along(to, ${uniform(becomes)});
+  % end
+    return 1;
   }
-  % end })
+  % end)
+  % include("kernels/move/move.cl")
 ---
 kiln: 1
 op: gather_elements
@@ -67,13 +74,16 @@ require:
       all(i, src.rank, i - src.rank == along || indices.shape[i] <= src.shape[i])
     message: indices must have the rank of src, and be no larger on any other axis
 body: |
-  % include("kernels/move/move.cl", { fetch = function(read, axes)
-  const ${args.indices.compute} index = args.indices.ReadPerChannel(x, y, z, c, b);
-  if (index >= -args.size && index < args.size) {
+  % local axes = include("kernels/move/place.cl")
+  % prelude(function()
+  KILN_INLINE int find_source(KILN_PARAMS, move_place to, move_place *from) {
+    const ${args.indices.compute} index = args.indices.ReadPerChannel(to.x, to.y, to.z, to.c, to.b);
+    if (index < -args.size || index >= args.size) return 0;
     const int entry = index < 0 ? index + args.size : index;
-  %   for axis, at in pairs(axes.names) do
-    const int from_${at} = args.along == ${axis} ? entry : ${at};
-  %   end
-    v = ${read("src")};
+  % for axis, name in pairs(axes.names) do
+    from->${name} = args.along == ${axis} ? entry : to.${name};
+  % end
+    return 1;
   }
-  % end })
+  % end)
+  % include("kernels/move/move.cl")

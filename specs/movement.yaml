@@ -38,19 +38,24 @@ require:
     message: starts, ends and steps must be of one length
   - {check: 'all(i, steps.length, steps[i] != 0)', message: a step cannot be 0}
 body: |
-  % include("kernels/move/move.cl", { fetch = function(read, axes)
-  %   for axis, at in pairs(axes.names) do
-  %     local start = "@ < starts.length ? " .. axes.slice_bound("starts", "@") .. " : 0"
-  %     local step = "@ < steps.length ? steps[@] : 1"
-  const int from_${at} = ${uniform(axes.of_src(axis, start, 0))} + ${at} * ${uniform(axes.of_src(axis, step, 1))};
-  %   end
-  v = ${read("src")};
-  % end })
+  % local axes = include("kernels/move/place.cl")
+  % prelude(function()
+  KILN_INLINE int find_source(KILN_PARAMS, move_place to, move_place *from) {
+  % for axis, name in pairs(axes.names) do
+  %   local start = axes.of_src(axis, "@ < starts.length ? " .. axes.slice_bound("starts", "@") .. " : 0", 0)
+  %   local step = axes.of_src(axis, "@ < steps.length ? steps[@] : 1", 1)
+    from->${name} = ${uniform(start)} + to.${name} * ${uniform(step)};
+  % end
+    return 1;
+  }
+  % end)
+  % include("kernels/move/move.cl")
 ---
 kiln: 1
 op: pad
 extends: move
 doc: Adds elements at the ends of each axis.
+params: {fills: true}
 args:
   pads:
     type: ints
@@ -84,20 +89,19 @@ prelude: |
     return first + min(phase, period - phase);
   }
 body: |
-  % include("kernels/move/move.cl", { fetch = function(read, axes, T)
-  %   for axis, at in pairs(axes.names) do
-  %     local added = uniform(axes.of_src(axis, "max(pads[@], 0)", 0))
-  %     local first = uniform(axes.of_src(axis, "max(-pads[@], 0)", 0))
-  %     local kept = axes.of_src(axis, "src.shape[@] + min(pads[@], 0) + min(pads[@ + src.rank], 0)", 1)
-  const int from_${at} = padded_from(${at} - ${added}, ${first}, ${uniform(kept)}, args.mode);
-  %   end
-  if ((from_b | from_z | from_y | from_x | from_c) >= 0) v = ${read("src")};
-  %   if args.src.element.boolean then
-  else v = (uchar)(args.value != 0);
-  %   else
-  else v = convert_${T}${T.float and "" or "_sat"}(args.value);
-  %   end
-  % end })
+  % local axes = include("kernels/move/place.cl")
+  % prelude(function()
+  KILN_INLINE int find_source(KILN_PARAMS, move_place to, move_place *from) {
+  % for axis, name in pairs(axes.names) do
+  %   local added = axes.of_src(axis, "max(pads[@], 0)", 0)
+  %   local first = axes.of_src(axis, "max(-pads[@], 0)", 0)
+  %   local kept = axes.of_src(axis, "src.shape[@] + min(pads[@], 0) + min(pads[@ + src.rank], 0)", 1)
+    from->${name} = padded_from(to.${name} - ${uniform(added)}, ${uniform(first)}, ${uniform(kept)}, args.mode);
+  % end
+    return (from->b | from->z | from->y | from->x | from->c) >= 0;
+  }
+  % end)
+  % include("kernels/move/move.cl")
 ---
 kiln: 1
 op: transpose
@@ -114,13 +118,19 @@ require:
       all(i, src.rank, any(j, src.rank, perm[j] == i || perm[j] == i - src.rank))
     message: perm must name each axis of src once
 body: |
-  % include("kernels/move/move.cl", { fetch = function(read, axes)
-  %   for axis, at in pairs(axes.names) do
-  %     local place = ("sum(j, src.rank, perm[j] == @ || perm[j] == %d ? j - src.rank : 0)"):format(axis)
-  const int axis_${at} = ${uniform(axes.of_src(axis, place, 0))}, from_${at} = ${axes.position("axis_" .. at)};
-  %   end
-  v = ${read("src")};
-  % end })
+  % local axes = include("kernels/move/place.cl")
+  % include("kernels/move/along.cl")
+  % prelude(function()
+  KILN_INLINE int find_source(KILN_PARAMS, move_place to, move_place *from) {
+  % for axis, name in pairs(axes.names) do
+  %   -- The axis of dst that this one of src becomes.
+  %   local becomes = ("sum(j, src.rank, perm[j] == @ || perm[j] == %d ? j - src.rank : 0)"):format(axis)
+    from->${name} = position_along(to, ${uniform(axes.of_src(axis, becomes, 0))});
+  % end
+    return 1;
+  }
+  % end)
+  % include("kernels/move/move.cl")
 variants:
   # After the axes that stay, two runs of axes trade places.
   - name: tiled
@@ -166,15 +176,20 @@ require:
   - check: 'any(i, shape.length, shape[i] < 0) ? given > 0 && src.count % given == 0 : given == src.count'
     message: the shape must hold as many elements as src
 body: |
-  % include("kernels/move/move.cl", { fetch = function(read)
-  uint n = (((b * args.dst.Depth() + z) * args.dst.Height() + y) * args.dst.Width() + x) * args.dst.Channels() + c;
-  %   for _, axis in ipairs({ { "c", "Channels" }, { "x", "Width" }, { "y", "Height" }, { "z", "Depth" } }) do
-  const int from_${axis[1]} = n % args.src.${axis[2]}();
-  n /= args.src.${axis[2]}();
-  %   end
-  const int from_b = n;
-  v = ${read("src")};
-  % end })
+  % include("kernels/move/place.cl")
+  % prelude(function()
+  KILN_INLINE int find_source(KILN_PARAMS, move_place to, move_place *from) {
+    const int pixel = ((to.b * args.dst.Depth() + to.z) * args.dst.Height() + to.y) * args.dst.Width() + to.x;
+    uint n = pixel * args.dst.Channels() + to.c;
+    from->c = n % args.src.Channels();
+    from->x = (n /= args.src.Channels()) % args.src.Width();
+    from->y = (n /= args.src.Width()) % args.src.Height();
+    from->z = (n /= args.src.Height()) % args.src.Depth();
+    from->b = n / args.src.Depth();
+    return 1;
+  }
+  % end)
+  % include("kernels/move/move.cl")
 ---
 kiln: 1
 op: repeat
@@ -183,12 +198,18 @@ abstract: true
 let:
   whole: src.channels == dst.channels || src.channels % 4 == 0
 body: |
-  % include("kernels/move/move.cl", { fetch = function(read, axes)
-  %   for axis, at in pairs(axes.names) do
-  const int from_${at} = (uint)${at} % ${uniform(("src.shape[%d]"):format(axis))};
-  %   end
-  v = ${read("src")};
-  % end })
+  % include("kernels/move/place.cl")
+  % prelude(function()
+  KILN_INLINE int find_source(KILN_PARAMS, move_place to, move_place *from) {
+    from->b = (uint)to.b % args.src.Batch();
+    from->z = (uint)to.z % args.src.Depth();
+    from->y = (uint)to.y % args.src.Height();
+    from->x = (uint)to.x % args.src.Width();
+    from->c = (uint)to.c % args.src.Channels();
+    return 1;
+  }
+  % end)
+  % include("kernels/move/move.cl")
 ---
 kiln: 1
 op: tile
@@ -261,11 +282,16 @@ let:
 require:
   - {check: src.channels % (block * block) == 0, message: the channels must fill whole blocks}
 body: |
-  % include("kernels/move/move.cl", { fetch = function(read)
-  const int n = args.block, from_b = b, from_z = z, from_y = y / n, from_x = x / n, cell = y % n * n + x % n;
-  const int from_c = args.crd ? c * n * n + cell : cell * args.dst.Channels() + c;
-  v = ${read("src")};
-  % end })
+  % include("kernels/move/place.cl")
+  % prelude(function()
+  KILN_INLINE int find_source(KILN_PARAMS, move_place to, move_place *from) {
+    const int n = args.block, cell = to.y % n * n + to.x % n;
+    const int c = args.crd ? to.c * n * n + cell : cell * args.dst.Channels() + to.c;
+    *from = (move_place){to.b, to.z, to.y / n, to.x / n, c};
+    return 1;
+  }
+  % end)
+  % include("kernels/move/move.cl")
 ---
 kiln: 1
 op: space_to_depth
@@ -285,9 +311,13 @@ require:
   - check: src.height % block == 0 && src.width % block == 0
     message: the height and the width must be multiples of block
 body: |
-  % include("kernels/move/move.cl", { fetch = function(read)
-  const int n = args.block, cell = args.crd ? c % (n * n) : c / args.src.Channels();
-  const int from_b = b, from_z = z, from_y = y * n + cell / n, from_x = x * n + cell % n;
-  const int from_c = args.crd ? c / (n * n) : c % args.src.Channels();
-  v = ${read("src")};
-  % end })
+  % include("kernels/move/place.cl")
+  % prelude(function()
+  KILN_INLINE int find_source(KILN_PARAMS, move_place to, move_place *from) {
+    const int n = args.block, cell = args.crd ? to.c % (n * n) : to.c / args.src.Channels();
+    const int c = args.crd ? to.c / (n * n) : to.c % args.src.Channels();
+    *from = (move_place){to.b, to.z, to.y * n + cell / n, to.x * n + cell % n, c};
+    return 1;
+  }
+  % end)
+  % include("kernels/move/move.cl")

@@ -23,6 +23,21 @@ args:
 let:
   row_width: dst.width
   row_slices: dst.slices
+  # Where the pixels of dst lie in src.
+  scaled_width: "scale_x > 0 ? scale_x * src.width : float(max(width, 1))"
+  pixel_step_x: >-
+    (coordinates == 1 || coordinates == 3) && width <= 1 ? 0.0 :
+    coordinates == 1 ? (src.width - 1) / (scaled_width - 1) : src.width / scaled_width
+  first_pixel_x: >-
+    coordinates == 1 || coordinates == 2 || coordinates == 3 && width <= 1 ? 0.0 :
+    0.5 * src.width / scaled_width - (coordinates == 4 ? 0.0 : 0.5)
+  scaled_height: "scale_y > 0 ? scale_y * src.height : float(max(height, 1))"
+  pixel_step_y: >-
+    (coordinates == 1 || coordinates == 3) && height <= 1 ? 0.0 :
+    coordinates == 1 ? (src.height - 1) / (scaled_height - 1) : src.height / scaled_height
+  first_pixel_y: >-
+    coordinates == 1 || coordinates == 2 || coordinates == 3 && height <= 1 ? 0.0 :
+    0.5 * src.height / scaled_height - (coordinates == 4 ? 0.0 : 0.5)
 require:
   - {check: src.rank >= 3, message: 'src needs a height, a width and channels'}
   - height >= 0 && width >= 0
@@ -42,15 +57,8 @@ prelude: |
   }
 body: |
   % include("kernels/move/row.cl", { out = args.dst })
-  % for at, size in pairs({ x = "width", y = "height" }) do
-  %   local function named(text) return (text:gsub("SIZE", size):gsub("SCALE", "scale_" .. at)) end
-  %   local length = named("(SCALE > 0 ? SCALE * src.SIZE : float(max(SIZE, 1)))")
-  %   local step = named(("(coordinates == 1 || coordinates == 3) && SIZE <= 1 ? 0.0 : "
-  %     .. "coordinates == 1 ? (src.SIZE - 1) / (%s - 1) : src.SIZE / %s"):format(length, length))
-  %   local first = named(("coordinates == 1 || coordinates == 2 || coordinates == 3 && SIZE <= 1 ? 0.0 : "
-  %     .. "0.5 * src.SIZE / %s - (coordinates == 4 ? 0.0 : 0.5)"):format(length))
-  const float from_${at} = ${at} * ${uniform(step)} + ${uniform(first)};
-  % end
+  const float from_x = x * args.pixel_step_x + args.first_pixel_x;
+  const float from_y = y * args.pixel_step_y + args.first_pixel_y;
   % local T = args.dst.compute.float and types.float or args.dst.compute
   ${T:vector(4)} value;
   if (args.mode == 0)

@@ -20,16 +20,16 @@
 #define args_b_start kiln_i2.y
 #define args_b_count kiln_i2.z
 #define args_b_step kiln_i2.w
-#define args_row_slices kiln_i3.x
-#define args_whole kiln_i3.y
-#define args_along kiln_i3.z
-#define args_end_a kiln_i3.w
-#define args_end_b kiln_i4.x
-#define args_end_c kiln_i4.y
-#define args_end_d kiln_i4.z
-#define args_end_e kiln_i4.w
-#define args_end_f kiln_i5.x
-#define args_end_g kiln_i5.y
+#define args_along kiln_i3.x
+#define args_end_a kiln_i3.y
+#define args_end_b kiln_i3.z
+#define args_end_c kiln_i3.w
+#define args_end_d kiln_i4.x
+#define args_end_e kiln_i4.y
+#define args_end_f kiln_i4.z
+#define args_end_g kiln_i4.w
+#define args_row_slices kiln_i5.x
+#define args_whole kiln_i5.y
 #define args_a_channels kiln_i5.z
 #define args_a_stride_x kiln_i5.w
 #define args_a_stride_y kiln_i6.x
@@ -105,6 +105,30 @@
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_a, __global const float *args_b, __global const float *args_c, __global const float *args_d, __global const float *args_e, __global const float *args_f, __global const float *args_g, __global const float *args_h, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12, int4 kiln_i13, int4 kiln_i14, int4 kiln_i15, int4 kiln_i16, int4 kiln_i17, int4 kiln_i18, int4 kiln_i19, int4 kiln_i20, int4 kiln_i21, int4 kiln_i22, int4 kiln_i23
 #define KILN_ARGS args_a, args_b, args_c, args_d, args_e, args_f, args_g, args_h, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10, kiln_i11, kiln_i12, kiln_i13, kiln_i14, kiln_i15, kiln_i16, kiln_i17, kiln_i18, kiln_i19, kiln_i20, kiln_i21, kiln_i22, kiln_i23
+
+typedef struct { int b, z, y, x, c; } move_place;
+
+KILN_INLINE int position_along(move_place at, int axis) {
+  return axis == -1 ? at.c : axis == -2 ? at.x : axis == -3 ? at.y : axis == -4 ? at.z : axis == -5 ? at.b : 0;
+}
+
+KILN_INLINE int find_source(KILN_PARAMS, move_place to, move_place *from) {
+  const int position = position_along(to, args_along);
+  int source = 1, start = 0;
+  if (position >= args_end_a) source = 2, start = args_end_a;
+  if (position >= args_end_b) source = 3, start = args_end_b;
+  if (position >= args_end_c) source = 4, start = args_end_c;
+  if (position >= args_end_d) source = 5, start = args_end_d;
+  if (position >= args_end_e) source = 6, start = args_end_e;
+  if (position >= args_end_f) source = 7, start = args_end_f;
+  if (position >= args_end_g) source = 8, start = args_end_g;
+  from->b = args_along == -5 ? to.b - start : to.b;
+  from->z = args_along == -4 ? to.z - start : to.z;
+  from->y = args_along == -3 ? to.y - start : to.y;
+  from->x = args_along == -2 ? to.x - start : to.x;
+  from->c = args_along == -1 ? to.c - start : to.c;
+  return source;
+}
 
 KILN_INLINE float4 kiln_a_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
 {
@@ -232,62 +256,39 @@ kiln_rest /= args_z_count;
 if (kiln_rest >= (uint)args_b_count) return;
 int b = args_b_start + (int)kiln_rest * args_b_step;
 const int x = i / args_row_slices, s = i - x * args_row_slices;
+const float fill = 0;
 float4 value = 0;
+move_place from;
 if (args_whole) {
-  const int c = 4 * s;
-  float4 v = 0;
-const int along = args_along, place = (along == -1 ? c : along == -2 ? x : along == -3 ? y : along == -4 ? z : along == -5 ? b : 0);
-int start = 0;
-if (place >= args_end_a) start = args_end_a;
-if (place >= args_end_b) start = args_end_b;
-if (place >= args_end_c) start = args_end_c;
-if (place >= args_end_d) start = args_end_d;
-if (place >= args_end_e) start = args_end_e;
-if (place >= args_end_f) start = args_end_f;
-if (place >= args_end_g) start = args_end_g;
-const int from_b = along == -5 ? b - start : b;
-const int from_z = along == -4 ? z - start : z;
-const int from_y = along == -3 ? y - start : y;
-const int from_x = along == -2 ? x - start : x;
-const int from_c = along == -1 ? c - start : c;
-if (place < args_end_a) v = kiln_a_Read(KILN_ARGS, from_x, from_y, from_z, from_c >> 2, from_b); else
-if (place < args_end_b) v = kiln_b_Read(KILN_ARGS, from_x, from_y, from_z, from_c >> 2, from_b); else
-if (place < args_end_c) v = kiln_c_Read(KILN_ARGS, from_x, from_y, from_z, from_c >> 2, from_b); else
-if (place < args_end_d) v = kiln_d_Read(KILN_ARGS, from_x, from_y, from_z, from_c >> 2, from_b); else
-if (place < args_end_e) v = kiln_e_Read(KILN_ARGS, from_x, from_y, from_z, from_c >> 2, from_b); else
-if (place < args_end_f) v = kiln_f_Read(KILN_ARGS, from_x, from_y, from_z, from_c >> 2, from_b); else
-if (place < args_end_g) v = kiln_g_Read(KILN_ARGS, from_x, from_y, from_z, from_c >> 2, from_b); else
-v = kiln_h_Read(KILN_ARGS, from_x, from_y, from_z, from_c >> 2, from_b);
-  value = v;
-} else
+  const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, 4 * s}, &from);
+  if (source == 1) value = kiln_a_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b); else
+  if (source == 2) value = kiln_b_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b); else
+  if (source == 3) value = kiln_c_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b); else
+  if (source == 4) value = kiln_d_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b); else
+  if (source == 5) value = kiln_e_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b); else
+  if (source == 6) value = kiln_f_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b); else
+  if (source == 7) value = kiln_g_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b); else
+  if (source == 8) value = kiln_h_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b); else
+  value = fill;
+}
+if (!args_whole) {
 #pragma unroll
-for (int c = 4 * s, lane = 0; lane < 4; lane++, c++) {
-  float v = 0;
-  if (c < args_row_channels) {
-const int along = args_along, place = (along == -1 ? c : along == -2 ? x : along == -3 ? y : along == -4 ? z : along == -5 ? b : 0);
-int start = 0;
-if (place >= args_end_a) start = args_end_a;
-if (place >= args_end_b) start = args_end_b;
-if (place >= args_end_c) start = args_end_c;
-if (place >= args_end_d) start = args_end_d;
-if (place >= args_end_e) start = args_end_e;
-if (place >= args_end_f) start = args_end_f;
-if (place >= args_end_g) start = args_end_g;
-const int from_b = along == -5 ? b - start : b;
-const int from_z = along == -4 ? z - start : z;
-const int from_y = along == -3 ? y - start : y;
-const int from_x = along == -2 ? x - start : x;
-const int from_c = along == -1 ? c - start : c;
-if (place < args_end_a) v = kiln_a_ReadPerChannel(KILN_ARGS, from_x, from_y, from_z, from_c, from_b); else
-if (place < args_end_b) v = kiln_b_ReadPerChannel(KILN_ARGS, from_x, from_y, from_z, from_c, from_b); else
-if (place < args_end_c) v = kiln_c_ReadPerChannel(KILN_ARGS, from_x, from_y, from_z, from_c, from_b); else
-if (place < args_end_d) v = kiln_d_ReadPerChannel(KILN_ARGS, from_x, from_y, from_z, from_c, from_b); else
-if (place < args_end_e) v = kiln_e_ReadPerChannel(KILN_ARGS, from_x, from_y, from_z, from_c, from_b); else
-if (place < args_end_f) v = kiln_f_ReadPerChannel(KILN_ARGS, from_x, from_y, from_z, from_c, from_b); else
-if (place < args_end_g) v = kiln_g_ReadPerChannel(KILN_ARGS, from_x, from_y, from_z, from_c, from_b); else
-v = kiln_h_ReadPerChannel(KILN_ARGS, from_x, from_y, from_z, from_c, from_b);
+  for (int c = 4 * s, lane = 0; lane < 4; lane++, c++) {
+    float element = 0;
+    if (c < args_row_channels) {
+      const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, c}, &from);
+      if (source == 1) element = kiln_a_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
+      if (source == 2) element = kiln_b_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
+      if (source == 3) element = kiln_c_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
+      if (source == 4) element = kiln_d_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
+      if (source == 5) element = kiln_e_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
+      if (source == 6) element = kiln_f_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
+      if (source == 7) element = kiln_g_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
+      if (source == 8) element = kiln_h_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
+      element = fill;
+    }
+    value = (float4)(value.yzw, element);
   }
-  value = (float4)(value.yzw, v);
 }
 kiln_dst_Write(KILN_ARGS, value, x, y, z, s, b);
 }

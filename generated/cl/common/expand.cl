@@ -20,11 +20,11 @@
 #define args_b_start kiln_i2.y
 #define args_b_count kiln_i2.z
 #define args_b_step kiln_i2.w
-#define args_src_shape_5 kiln_i3.x
-#define args_src_shape_4 kiln_i3.y
-#define args_src_shape_3 kiln_i3.z
-#define args_src_shape_2 kiln_i3.w
-#define args_src_shape_1 kiln_i4.x
+#define args_src_batch kiln_i3.x
+#define args_src_depth kiln_i3.y
+#define args_src_height kiln_i3.z
+#define args_src_width kiln_i3.w
+#define args_src_channels kiln_i4.x
 #define args_row_slices kiln_i4.y
 #define args_whole kiln_i4.z
 #define args_src_stride_x kiln_i4.w
@@ -46,11 +46,22 @@
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
 #define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
 
+typedef struct { int b, z, y, x, c; } move_place;
+
+KILN_INLINE int find_source(KILN_PARAMS, move_place to, move_place *from) {
+  from->b = (uint)to.b % args_src_batch;
+  from->z = (uint)to.z % args_src_depth;
+  from->y = (uint)to.y % args_src_height;
+  from->x = (uint)to.x % args_src_width;
+  from->c = (uint)to.c % args_src_channels;
+  return 1;
+}
+
 KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
 {
   __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + z * args_src_stride_z + b * args_src_stride_b + 4 * s * args_src_stride_c);
   if (args_src_aligned) return *(__global const float4 *)(p);
-  const int left = args_src_shape_1 - 4 * s;
+  const int left = args_src_channels - 4 * s;
   return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
 }
 
@@ -81,30 +92,25 @@ kiln_rest /= args_z_count;
 if (kiln_rest >= (uint)args_b_count) return;
 int b = args_b_start + (int)kiln_rest * args_b_step;
 const int x = i / args_row_slices, s = i - x * args_row_slices;
+const float fill = 0;
 float4 value = 0;
+move_place from;
 if (args_whole) {
-  const int c = 4 * s;
-  float4 v = 0;
-const int from_b = (uint)b % args_src_shape_5;
-const int from_z = (uint)z % args_src_shape_4;
-const int from_y = (uint)y % args_src_shape_3;
-const int from_x = (uint)x % args_src_shape_2;
-const int from_c = (uint)c % args_src_shape_1;
-v = kiln_src_Read(KILN_ARGS, from_x, from_y, from_z, from_c >> 2, from_b);
-  value = v;
-} else
+  const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, 4 * s}, &from);
+  if (source == 1) value = kiln_src_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b); else
+  value = fill;
+}
+if (!args_whole) {
 #pragma unroll
-for (int c = 4 * s, lane = 0; lane < 4; lane++, c++) {
-  float v = 0;
-  if (c < args_row_channels) {
-const int from_b = (uint)b % args_src_shape_5;
-const int from_z = (uint)z % args_src_shape_4;
-const int from_y = (uint)y % args_src_shape_3;
-const int from_x = (uint)x % args_src_shape_2;
-const int from_c = (uint)c % args_src_shape_1;
-v = kiln_src_ReadPerChannel(KILN_ARGS, from_x, from_y, from_z, from_c, from_b);
+  for (int c = 4 * s, lane = 0; lane < 4; lane++, c++) {
+    float element = 0;
+    if (c < args_row_channels) {
+      const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, c}, &from);
+      if (source == 1) element = kiln_src_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
+      element = fill;
+    }
+    value = (float4)(value.yzw, element);
   }
-  value = (float4)(value.yzw, v);
 }
 kiln_dst_Write(KILN_ARGS, value, x, y, z, s, b);
 }

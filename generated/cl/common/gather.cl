@@ -30,16 +30,16 @@
 #define args_value_3 kiln_i4.w
 #define args_value_4 kiln_i5.x
 #define args_value_5 kiln_i5.y
-#define args_row_slices kiln_i5.z
-#define args_whole kiln_i5.w
-#define args_indices_stride_x kiln_i6.x
-#define args_indices_stride_y kiln_i6.y
-#define args_indices_stride_z kiln_i6.z
-#define args_indices_stride_b kiln_i6.w
-#define args_indices_stride_c kiln_i7.x
-#define args_indices_offset kiln_i7.y
-#define args_size kiln_i7.z
-#define args_along kiln_i7.w
+#define args_indices_stride_x kiln_i5.z
+#define args_indices_stride_y kiln_i5.w
+#define args_indices_stride_z kiln_i6.x
+#define args_indices_stride_b kiln_i6.y
+#define args_indices_stride_c kiln_i6.z
+#define args_indices_offset kiln_i6.w
+#define args_size kiln_i7.x
+#define args_along kiln_i7.y
+#define args_row_slices kiln_i7.z
+#define args_whole kiln_i7.w
 #define args_src_channels kiln_i8.x
 #define args_src_stride_x kiln_i8.y
 #define args_src_stride_y kiln_i8.z
@@ -60,9 +60,33 @@
 #define KILN_PARAMS __global const float *args_src, __global const int *args_indices, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11
 #define KILN_ARGS args_src, args_indices, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10, kiln_i11
 
+typedef struct { int b, z, y, x, c; } move_place;
+
+KILN_INLINE int position_along(move_place at, int axis) {
+  return axis == -1 ? at.c : axis == -2 ? at.x : axis == -3 ? at.y : axis == -4 ? at.z : axis == -5 ? at.b : 0;
+}
+
 KILN_INLINE int kiln_indices_ReadPerChannel(KILN_PARAMS, int x, int y, int z, int s, int b)
 {
   return *(args_indices + args_indices_offset + (x * args_indices_stride_x + y * args_indices_stride_y + z * args_indices_stride_z + b * args_indices_stride_b + s * args_indices_stride_c));
+}
+
+KILN_INLINE int find_source(KILN_PARAMS, move_place to, move_place *from) {
+  move_place at;
+  at.b = position_along(to, args_indices_rank_5_0_along_4);
+  at.z = position_along(to, args_indices_rank_4_0_along_3);
+  at.y = position_along(to, args_indices_rank_3_0_along_2);
+  at.x = position_along(to, args_indices_rank_2_0_along_1);
+  at.c = position_along(to, args_indices_rank_1_0_along_0);
+  const int index = kiln_indices_ReadPerChannel(KILN_ARGS, at.x, at.y, at.z, at.c, at.b);
+  if (index < -args_size || index >= args_size) return 0;
+  const int entry = index < 0 ? index + args_size : index;
+  from->b = args_along == -5 ? entry : position_along(to, args_value);
+  from->z = args_along == -4 ? entry : position_along(to, args_value_2);
+  from->y = args_along == -3 ? entry : position_along(to, args_value_3);
+  from->x = args_along == -2 ? entry : position_along(to, args_value_4);
+  from->c = args_along == -1 ? entry : position_along(to, args_value_5);
+  return 1;
 }
 
 KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
@@ -100,48 +124,25 @@ kiln_rest /= args_z_count;
 if (kiln_rest >= (uint)args_b_count) return;
 int b = args_b_start + (int)kiln_rest * args_b_step;
 const int x = i / args_row_slices, s = i - x * args_row_slices;
+const float fill = 0;
 float4 value = 0;
+move_place from;
 if (args_whole) {
-  const int c = 4 * s;
-  float4 v = 0;
-const int among_b = args_indices_rank_5_0_along_4, index_b = (among_b == -1 ? c : among_b == -2 ? x : among_b == -3 ? y : among_b == -4 ? z : among_b == -5 ? b : 0);
-const int among_z = args_indices_rank_4_0_along_3, index_z = (among_z == -1 ? c : among_z == -2 ? x : among_z == -3 ? y : among_z == -4 ? z : among_z == -5 ? b : 0);
-const int among_y = args_indices_rank_3_0_along_2, index_y = (among_y == -1 ? c : among_y == -2 ? x : among_y == -3 ? y : among_y == -4 ? z : among_y == -5 ? b : 0);
-const int among_x = args_indices_rank_2_0_along_1, index_x = (among_x == -1 ? c : among_x == -2 ? x : among_x == -3 ? y : among_x == -4 ? z : among_x == -5 ? b : 0);
-const int among_c = args_indices_rank_1_0_along_0, index_c = (among_c == -1 ? c : among_c == -2 ? x : among_c == -3 ? y : among_c == -4 ? z : among_c == -5 ? b : 0);
-const int index = kiln_indices_ReadPerChannel(KILN_ARGS, index_x, index_y, index_z, index_c, index_b);
-if (index >= -args_size && index < args_size) {
-  const int entry = index < 0 ? index + args_size : index;
-  const int axis_b = args_value, from_b = args_along == -5 ? entry : (axis_b == -1 ? c : axis_b == -2 ? x : axis_b == -3 ? y : axis_b == -4 ? z : axis_b == -5 ? b : 0);
-  const int axis_z = args_value_2, from_z = args_along == -4 ? entry : (axis_z == -1 ? c : axis_z == -2 ? x : axis_z == -3 ? y : axis_z == -4 ? z : axis_z == -5 ? b : 0);
-  const int axis_y = args_value_3, from_y = args_along == -3 ? entry : (axis_y == -1 ? c : axis_y == -2 ? x : axis_y == -3 ? y : axis_y == -4 ? z : axis_y == -5 ? b : 0);
-  const int axis_x = args_value_4, from_x = args_along == -2 ? entry : (axis_x == -1 ? c : axis_x == -2 ? x : axis_x == -3 ? y : axis_x == -4 ? z : axis_x == -5 ? b : 0);
-  const int axis_c = args_value_5, from_c = args_along == -1 ? entry : (axis_c == -1 ? c : axis_c == -2 ? x : axis_c == -3 ? y : axis_c == -4 ? z : axis_c == -5 ? b : 0);
-  v = kiln_src_Read(KILN_ARGS, from_x, from_y, from_z, from_c >> 2, from_b);
+  const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, 4 * s}, &from);
+  if (source == 1) value = kiln_src_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b); else
+  value = fill;
 }
-  value = v;
-} else
+if (!args_whole) {
 #pragma unroll
-for (int c = 4 * s, lane = 0; lane < 4; lane++, c++) {
-  float v = 0;
-  if (c < args_row_channels) {
-const int among_b = args_indices_rank_5_0_along_4, index_b = (among_b == -1 ? c : among_b == -2 ? x : among_b == -3 ? y : among_b == -4 ? z : among_b == -5 ? b : 0);
-const int among_z = args_indices_rank_4_0_along_3, index_z = (among_z == -1 ? c : among_z == -2 ? x : among_z == -3 ? y : among_z == -4 ? z : among_z == -5 ? b : 0);
-const int among_y = args_indices_rank_3_0_along_2, index_y = (among_y == -1 ? c : among_y == -2 ? x : among_y == -3 ? y : among_y == -4 ? z : among_y == -5 ? b : 0);
-const int among_x = args_indices_rank_2_0_along_1, index_x = (among_x == -1 ? c : among_x == -2 ? x : among_x == -3 ? y : among_x == -4 ? z : among_x == -5 ? b : 0);
-const int among_c = args_indices_rank_1_0_along_0, index_c = (among_c == -1 ? c : among_c == -2 ? x : among_c == -3 ? y : among_c == -4 ? z : among_c == -5 ? b : 0);
-const int index = kiln_indices_ReadPerChannel(KILN_ARGS, index_x, index_y, index_z, index_c, index_b);
-if (index >= -args_size && index < args_size) {
-  const int entry = index < 0 ? index + args_size : index;
-  const int axis_b = args_value, from_b = args_along == -5 ? entry : (axis_b == -1 ? c : axis_b == -2 ? x : axis_b == -3 ? y : axis_b == -4 ? z : axis_b == -5 ? b : 0);
-  const int axis_z = args_value_2, from_z = args_along == -4 ? entry : (axis_z == -1 ? c : axis_z == -2 ? x : axis_z == -3 ? y : axis_z == -4 ? z : axis_z == -5 ? b : 0);
-  const int axis_y = args_value_3, from_y = args_along == -3 ? entry : (axis_y == -1 ? c : axis_y == -2 ? x : axis_y == -3 ? y : axis_y == -4 ? z : axis_y == -5 ? b : 0);
-  const int axis_x = args_value_4, from_x = args_along == -2 ? entry : (axis_x == -1 ? c : axis_x == -2 ? x : axis_x == -3 ? y : axis_x == -4 ? z : axis_x == -5 ? b : 0);
-  const int axis_c = args_value_5, from_c = args_along == -1 ? entry : (axis_c == -1 ? c : axis_c == -2 ? x : axis_c == -3 ? y : axis_c == -4 ? z : axis_c == -5 ? b : 0);
-  v = kiln_src_ReadPerChannel(KILN_ARGS, from_x, from_y, from_z, from_c, from_b);
-}
+  for (int c = 4 * s, lane = 0; lane < 4; lane++, c++) {
+    float element = 0;
+    if (c < args_row_channels) {
+      const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, c}, &from);
+      if (source == 1) element = kiln_src_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
+      element = fill;
+    }
+    value = (float4)(value.yzw, element);
   }
-  value = (float4)(value.yzw, v);
 }
 kiln_dst_Write(KILN_ARGS, value, x, y, z, s, b);
 }

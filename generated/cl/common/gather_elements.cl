@@ -20,16 +20,16 @@
 #define args_b_start kiln_i2.y
 #define args_b_count kiln_i2.z
 #define args_b_step kiln_i2.w
-#define args_row_slices kiln_i3.x
-#define args_row_channels kiln_i3.y
-#define args_indices_stride_x kiln_i3.z
-#define args_indices_stride_y kiln_i3.w
-#define args_indices_stride_z kiln_i4.x
-#define args_indices_stride_b kiln_i4.y
-#define args_indices_stride_c kiln_i4.z
-#define args_indices_offset kiln_i4.w
-#define args_size kiln_i5.x
-#define args_along kiln_i5.y
+#define args_indices_stride_x kiln_i3.x
+#define args_indices_stride_y kiln_i3.y
+#define args_indices_stride_z kiln_i3.z
+#define args_indices_stride_b kiln_i3.w
+#define args_indices_stride_c kiln_i4.x
+#define args_indices_offset kiln_i4.y
+#define args_size kiln_i4.z
+#define args_along kiln_i4.w
+#define args_row_slices kiln_i5.x
+#define args_row_channels kiln_i5.y
 #define args_src_stride_x kiln_i5.z
 #define args_src_stride_y kiln_i5.w
 #define args_src_stride_z kiln_i6.x
@@ -47,9 +47,23 @@
 #define KILN_PARAMS __global const float *args_src, __global const int *args_indices, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
 #define KILN_ARGS args_src, args_indices, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
 
+typedef struct { int b, z, y, x, c; } move_place;
+
 KILN_INLINE int kiln_indices_ReadPerChannel(KILN_PARAMS, int x, int y, int z, int s, int b)
 {
   return *(args_indices + args_indices_offset + (x * args_indices_stride_x + y * args_indices_stride_y + z * args_indices_stride_z + b * args_indices_stride_b + s * args_indices_stride_c));
+}
+
+KILN_INLINE int find_source(KILN_PARAMS, move_place to, move_place *from) {
+  const int index = kiln_indices_ReadPerChannel(KILN_ARGS, to.x, to.y, to.z, to.c, to.b);
+  if (index < -args_size || index >= args_size) return 0;
+  const int entry = index < 0 ? index + args_size : index;
+  from->b = args_along == -5 ? entry : to.b;
+  from->z = args_along == -4 ? entry : to.z;
+  from->y = args_along == -3 ? entry : to.y;
+  from->x = args_along == -2 ? entry : to.x;
+  from->c = args_along == -1 ? entry : to.c;
+  return 1;
 }
 
 KILN_INLINE float kiln_src_ReadPerChannel(KILN_PARAMS, int x, int y, int z, int s, int b)
@@ -79,23 +93,20 @@ kiln_rest /= args_z_count;
 if (kiln_rest >= (uint)args_b_count) return;
 int b = args_b_start + (int)kiln_rest * args_b_step;
 const int x = i / args_row_slices, s = i - x * args_row_slices;
+const float fill = 0;
 float4 value = 0;
+move_place from;
+if (!0) {
 #pragma unroll
-for (int c = 4 * s, lane = 0; lane < 4; lane++, c++) {
-  float v = 0;
-  if (c < args_row_channels) {
-const int index = kiln_indices_ReadPerChannel(KILN_ARGS, x, y, z, c, b);
-if (index >= -args_size && index < args_size) {
-  const int entry = index < 0 ? index + args_size : index;
-  const int from_b = args_along == -5 ? entry : b;
-  const int from_z = args_along == -4 ? entry : z;
-  const int from_y = args_along == -3 ? entry : y;
-  const int from_x = args_along == -2 ? entry : x;
-  const int from_c = args_along == -1 ? entry : c;
-  v = kiln_src_ReadPerChannel(KILN_ARGS, from_x, from_y, from_z, from_c, from_b);
-}
+  for (int c = 4 * s, lane = 0; lane < 4; lane++, c++) {
+    float element = 0;
+    if (c < args_row_channels) {
+      const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, c}, &from);
+      if (source == 1) element = kiln_src_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
+      element = fill;
+    }
+    value = (float4)(value.yzw, element);
   }
-  value = (float4)(value.yzw, v);
 }
 kiln_dst_Write(KILN_ARGS, value, x, y, z, s, b);
 }

@@ -35,9 +35,9 @@
 #define args_value_13 kiln_i6.x
 #define args_value_14 kiln_i6.y
 #define args_value_15 kiln_i6.z
-#define args_row_slices kiln_i6.w
-#define args_whole kiln_i7.x
-#define args_mode kiln_i7.y
+#define args_mode kiln_i6.w
+#define args_row_slices kiln_i7.x
+#define args_whole kiln_i7.y
 #define args_src_channels kiln_i7.z
 #define args_src_stride_x kiln_i7.w
 #define args_src_stride_y kiln_i8.x
@@ -68,6 +68,17 @@ int padded_from(int p, int first, int n, int mode)
   if (mode == 3) return first + (p < 0 ? n - 1 - (-1 - p) % n : p % n);
   const uint period = 2u * (n - 1), phase = abs(p) % period;
   return first + min(phase, period - phase);
+}
+
+typedef struct { int b, z, y, x, c; } move_place;
+
+KILN_INLINE int find_source(KILN_PARAMS, move_place to, move_place *from) {
+  from->b = padded_from(to.b - args_value, args_value_2, args_value_3, args_mode);
+  from->z = padded_from(to.z - args_value_4, args_value_5, args_value_6, args_mode);
+  from->y = padded_from(to.y - args_value_7, args_value_8, args_value_9, args_mode);
+  from->x = padded_from(to.x - args_value_10, args_value_11, args_value_12, args_mode);
+  from->c = padded_from(to.c - args_value_13, args_value_14, args_value_15, args_mode);
+  return (from->b | from->z | from->y | from->x | from->c) >= 0;
 }
 
 KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
@@ -105,32 +116,25 @@ kiln_rest /= args_z_count;
 if (kiln_rest >= (uint)args_b_count) return;
 int b = args_b_start + (int)kiln_rest * args_b_step;
 const int x = i / args_row_slices, s = i - x * args_row_slices;
+const float fill = convert_float(args_value_16);
 float4 value = 0;
+move_place from;
 if (args_whole) {
-  const int c = 4 * s;
-  float4 v = 0;
-const int from_b = padded_from(b - args_value, args_value_2, args_value_3, args_mode);
-const int from_z = padded_from(z - args_value_4, args_value_5, args_value_6, args_mode);
-const int from_y = padded_from(y - args_value_7, args_value_8, args_value_9, args_mode);
-const int from_x = padded_from(x - args_value_10, args_value_11, args_value_12, args_mode);
-const int from_c = padded_from(c - args_value_13, args_value_14, args_value_15, args_mode);
-if ((from_b | from_z | from_y | from_x | from_c) >= 0) v = kiln_src_Read(KILN_ARGS, from_x, from_y, from_z, from_c >> 2, from_b);
-else v = convert_float(args_value_16);
-  value = v;
-} else
+  const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, 4 * s}, &from);
+  if (source == 1) value = kiln_src_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b); else
+  value = fill;
+}
+if (!args_whole) {
 #pragma unroll
-for (int c = 4 * s, lane = 0; lane < 4; lane++, c++) {
-  float v = 0;
-  if (c < args_row_channels) {
-const int from_b = padded_from(b - args_value, args_value_2, args_value_3, args_mode);
-const int from_z = padded_from(z - args_value_4, args_value_5, args_value_6, args_mode);
-const int from_y = padded_from(y - args_value_7, args_value_8, args_value_9, args_mode);
-const int from_x = padded_from(x - args_value_10, args_value_11, args_value_12, args_mode);
-const int from_c = padded_from(c - args_value_13, args_value_14, args_value_15, args_mode);
-if ((from_b | from_z | from_y | from_x | from_c) >= 0) v = kiln_src_ReadPerChannel(KILN_ARGS, from_x, from_y, from_z, from_c, from_b);
-else v = convert_float(args_value_16);
+  for (int c = 4 * s, lane = 0; lane < 4; lane++, c++) {
+    float element = 0;
+    if (c < args_row_channels) {
+      const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, c}, &from);
+      if (source == 1) element = kiln_src_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
+      element = fill;
+    }
+    value = (float4)(value.yzw, element);
   }
-  value = (float4)(value.yzw, v);
 }
 kiln_dst_Write(KILN_ARGS, value, x, y, z, s, b);
 }

@@ -20,16 +20,16 @@
 #define args_b_start kiln_i2.y
 #define args_b_count kiln_i2.z
 #define args_b_step kiln_i2.w
-#define args_row_slices kiln_i3.x
-#define args_whole kiln_i3.y
-#define args_dst_depth kiln_i3.z
-#define args_dst_height kiln_i3.w
-#define args_dst_width kiln_i4.x
-#define args_dst_channels kiln_i4.y
-#define args_src_channels kiln_i4.z
-#define args_src_width kiln_i4.w
-#define args_src_height kiln_i5.x
-#define args_src_depth kiln_i5.y
+#define args_dst_depth kiln_i3.x
+#define args_dst_height kiln_i3.y
+#define args_dst_width kiln_i3.z
+#define args_dst_channels kiln_i3.w
+#define args_src_channels kiln_i4.x
+#define args_src_width kiln_i4.y
+#define args_src_height kiln_i4.z
+#define args_src_depth kiln_i4.w
+#define args_row_slices kiln_i5.x
+#define args_whole kiln_i5.y
 #define args_src_stride_x kiln_i5.z
 #define args_src_stride_y kiln_i5.w
 #define args_src_stride_z kiln_i6.x
@@ -47,6 +47,19 @@
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
 #define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
+
+typedef struct { int b, z, y, x, c; } move_place;
+
+KILN_INLINE int find_source(KILN_PARAMS, move_place to, move_place *from) {
+  const int pixel = ((to.b * args_dst_depth + to.z) * args_dst_height + to.y) * args_dst_width + to.x;
+  uint n = pixel * args_dst_channels + to.c;
+  from->c = n % args_src_channels;
+  from->x = (n /= args_src_channels) % args_src_width;
+  from->y = (n /= args_src_width) % args_src_height;
+  from->z = (n /= args_src_height) % args_src_depth;
+  from->b = n / args_src_depth;
+  return 1;
+}
 
 KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
 {
@@ -83,40 +96,25 @@ kiln_rest /= args_z_count;
 if (kiln_rest >= (uint)args_b_count) return;
 int b = args_b_start + (int)kiln_rest * args_b_step;
 const int x = i / args_row_slices, s = i - x * args_row_slices;
+const float fill = 0;
 float4 value = 0;
+move_place from;
 if (args_whole) {
-  const int c = 4 * s;
-  float4 v = 0;
-uint n = (((b * args_dst_depth + z) * args_dst_height + y) * args_dst_width + x) * args_dst_channels + c;
-const int from_c = n % args_src_channels;
-n /= args_src_channels;
-const int from_x = n % args_src_width;
-n /= args_src_width;
-const int from_y = n % args_src_height;
-n /= args_src_height;
-const int from_z = n % args_src_depth;
-n /= args_src_depth;
-const int from_b = n;
-v = kiln_src_Read(KILN_ARGS, from_x, from_y, from_z, from_c >> 2, from_b);
-  value = v;
-} else
+  const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, 4 * s}, &from);
+  if (source == 1) value = kiln_src_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b); else
+  value = fill;
+}
+if (!args_whole) {
 #pragma unroll
-for (int c = 4 * s, lane = 0; lane < 4; lane++, c++) {
-  float v = 0;
-  if (c < args_dst_channels) {
-uint n = (((b * args_dst_depth + z) * args_dst_height + y) * args_dst_width + x) * args_dst_channels + c;
-const int from_c = n % args_src_channels;
-n /= args_src_channels;
-const int from_x = n % args_src_width;
-n /= args_src_width;
-const int from_y = n % args_src_height;
-n /= args_src_height;
-const int from_z = n % args_src_depth;
-n /= args_src_depth;
-const int from_b = n;
-v = kiln_src_ReadPerChannel(KILN_ARGS, from_x, from_y, from_z, from_c, from_b);
+  for (int c = 4 * s, lane = 0; lane < 4; lane++, c++) {
+    float element = 0;
+    if (c < args_dst_channels) {
+      const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, c}, &from);
+      if (source == 1) element = kiln_src_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
+      element = fill;
+    }
+    value = (float4)(value.yzw, element);
   }
-  value = (float4)(value.yzw, v);
 }
 kiln_dst_Write(KILN_ARGS, value, x, y, z, s, b);
 }

@@ -36,10 +36,10 @@
 #define args_dst_offset kiln_i6.y
 #define args_dst_channels kiln_i6.z
 #define args_dst_aligned kiln_i6.w
-#define args_value kiln_f0.x
-#define args_value_2 kiln_f0.y
-#define args_value_3 kiln_f0.z
-#define args_value_4 kiln_f0.w
+#define args_pixel_step_x kiln_f0.x
+#define args_first_pixel_x kiln_f0.y
+#define args_pixel_step_y kiln_f0.z
+#define args_first_pixel_y kiln_f0.w
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0
 #define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_f0
@@ -85,8 +85,8 @@ int i = args_i_start + (int)get_global_id(0) * args_i_step;
 int y = args_y_start + (int)get_global_id(1) * args_y_step;
 int b = args_b_start + (int)get_global_id(2) * args_b_step;
 const int x = i / args_row_slices, s = i - x * args_row_slices;
-const float from_x = x * args_value + args_value_2;
-const float from_y = y * args_value_3 + args_value_4;
+const float from_x = x * args_pixel_step_x + args_first_pixel_x;
+const float from_y = y * args_pixel_step_y + args_first_pixel_y;
 float4 value;
 if (args_mode == 0)
   value = kiln_src_Read(KILN_ARGS, nearest_pixel(from_x, args_rounding, args_src_width), nearest_pixel(from_y, args_rounding, args_src_height), s, b);

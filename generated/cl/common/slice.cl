@@ -52,6 +52,17 @@
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9
 #define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9
 
+typedef struct { int b, z, y, x, c; } move_place;
+
+KILN_INLINE int find_source(KILN_PARAMS, move_place to, move_place *from) {
+  from->b = args_value + to.b * args_value_2;
+  from->z = args_value_3 + to.z * args_value_4;
+  from->y = args_value_5 + to.y * args_value_6;
+  from->x = args_value_7 + to.x * args_value_8;
+  from->c = args_value_9 + to.c * args_value_10;
+  return 1;
+}
+
 KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
 {
   __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + z * args_src_stride_z + b * args_src_stride_b + 4 * s * args_src_stride_c);
@@ -87,30 +98,25 @@ kiln_rest /= args_z_count;
 if (kiln_rest >= (uint)args_b_count) return;
 int b = args_b_start + (int)kiln_rest * args_b_step;
 const int x = i / args_row_slices, s = i - x * args_row_slices;
+const float fill = 0;
 float4 value = 0;
+move_place from;
 if (args_whole) {
-  const int c = 4 * s;
-  float4 v = 0;
-const int from_b = args_value + b * args_value_2;
-const int from_z = args_value_3 + z * args_value_4;
-const int from_y = args_value_5 + y * args_value_6;
-const int from_x = args_value_7 + x * args_value_8;
-const int from_c = args_value_9 + c * args_value_10;
-v = kiln_src_Read(KILN_ARGS, from_x, from_y, from_z, from_c >> 2, from_b);
-  value = v;
-} else
+  const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, 4 * s}, &from);
+  if (source == 1) value = kiln_src_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b); else
+  value = fill;
+}
+if (!args_whole) {
 #pragma unroll
-for (int c = 4 * s, lane = 0; lane < 4; lane++, c++) {
-  float v = 0;
-  if (c < args_row_channels) {
-const int from_b = args_value + b * args_value_2;
-const int from_z = args_value_3 + z * args_value_4;
-const int from_y = args_value_5 + y * args_value_6;
-const int from_x = args_value_7 + x * args_value_8;
-const int from_c = args_value_9 + c * args_value_10;
-v = kiln_src_ReadPerChannel(KILN_ARGS, from_x, from_y, from_z, from_c, from_b);
+  for (int c = 4 * s, lane = 0; lane < 4; lane++, c++) {
+    float element = 0;
+    if (c < args_row_channels) {
+      const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, c}, &from);
+      if (source == 1) element = kiln_src_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
+      element = fill;
+    }
+    value = (float4)(value.yzw, element);
   }
-  value = (float4)(value.yzw, v);
 }
 kiln_dst_Write(KILN_ARGS, value, x, y, z, s, b);
 }

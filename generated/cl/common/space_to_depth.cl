@@ -20,11 +20,11 @@
 #define args_b_start kiln_i2.y
 #define args_b_count kiln_i2.z
 #define args_b_step kiln_i2.w
-#define args_row_slices kiln_i3.x
-#define args_whole kiln_i3.y
-#define args_block kiln_i3.z
-#define args_crd kiln_i3.w
-#define args_src_channels kiln_i4.x
+#define args_block kiln_i3.x
+#define args_crd kiln_i3.y
+#define args_src_channels kiln_i3.z
+#define args_row_slices kiln_i3.w
+#define args_whole kiln_i4.x
 #define args_src_stride_x kiln_i4.y
 #define args_src_stride_y kiln_i4.z
 #define args_src_stride_z kiln_i4.w
@@ -43,6 +43,15 @@
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7
 #define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7
+
+typedef struct { int b, z, y, x, c; } move_place;
+
+KILN_INLINE int find_source(KILN_PARAMS, move_place to, move_place *from) {
+  const int n = args_block, cell = args_crd ? to.c % (n * n) : to.c / args_src_channels;
+  const int c = args_crd ? to.c / (n * n) : to.c % args_src_channels;
+  *from = (move_place){to.b, to.z, to.y * n + cell / n, to.x * n + cell % n, c};
+  return 1;
+}
 
 KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
 {
@@ -79,26 +88,25 @@ kiln_rest /= args_z_count;
 if (kiln_rest >= (uint)args_b_count) return;
 int b = args_b_start + (int)kiln_rest * args_b_step;
 const int x = i / args_row_slices, s = i - x * args_row_slices;
+const float fill = 0;
 float4 value = 0;
+move_place from;
 if (args_whole) {
-  const int c = 4 * s;
-  float4 v = 0;
-const int n = args_block, cell = args_crd ? c % (n * n) : c / args_src_channels;
-const int from_b = b, from_z = z, from_y = y * n + cell / n, from_x = x * n + cell % n;
-const int from_c = args_crd ? c / (n * n) : c % args_src_channels;
-v = kiln_src_Read(KILN_ARGS, from_x, from_y, from_z, from_c >> 2, from_b);
-  value = v;
-} else
+  const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, 4 * s}, &from);
+  if (source == 1) value = kiln_src_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b); else
+  value = fill;
+}
+if (!args_whole) {
 #pragma unroll
-for (int c = 4 * s, lane = 0; lane < 4; lane++, c++) {
-  float v = 0;
-  if (c < args_row_channels) {
-const int n = args_block, cell = args_crd ? c % (n * n) : c / args_src_channels;
-const int from_b = b, from_z = z, from_y = y * n + cell / n, from_x = x * n + cell % n;
-const int from_c = args_crd ? c / (n * n) : c % args_src_channels;
-v = kiln_src_ReadPerChannel(KILN_ARGS, from_x, from_y, from_z, from_c, from_b);
+  for (int c = 4 * s, lane = 0; lane < 4; lane++, c++) {
+    float element = 0;
+    if (c < args_row_channels) {
+      const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, c}, &from);
+      if (source == 1) element = kiln_src_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
+      element = fill;
+    }
+    value = (float4)(value.yzw, element);
   }
-  value = (float4)(value.yzw, v);
 }
 kiln_dst_Write(KILN_ARGS, value, x, y, z, s, b);
 }

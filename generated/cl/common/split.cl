@@ -31,8 +31,8 @@
 #define args_sizes_length_5_sizes_5_0 kiln_i5.x
 #define args_sizes_length_6_sizes_6_0 kiln_i5.y
 #define args_sizes_length_7_sizes_7_0 kiln_i5.z
-#define args_along kiln_i5.w
-#define args_row_slices kiln_i6.x
+#define args_row_slices kiln_i5.w
+#define args_along kiln_i6.x
 #define args_whole kiln_i6.y
 #define args_src_channels kiln_i6.z
 #define args_src_stride_x kiln_i6.w
@@ -42,74 +42,79 @@
 #define args_src_stride_c kiln_i7.w
 #define args_src_offset kiln_i8.x
 #define args_src_aligned kiln_i8.y
-#define args_row_channels kiln_i8.z
-#define args_dst0_stride_x kiln_i8.w
-#define args_dst0_stride_y kiln_i9.x
-#define args_dst0_stride_z kiln_i9.y
-#define args_dst0_stride_b kiln_i9.z
-#define args_dst0_stride_c kiln_i9.w
-#define args_dst0_offset kiln_i10.x
-#define args_dst0_channels kiln_i10.y
-#define args_dst0_aligned kiln_i10.z
-#define args_dst1_stride_x kiln_i10.w
-#define args_dst1_stride_y kiln_i11.x
-#define args_dst1_stride_z kiln_i11.y
-#define args_dst1_stride_b kiln_i11.z
-#define args_dst1_stride_c kiln_i11.w
-#define args_dst1_offset kiln_i12.x
-#define args_dst1_channels kiln_i12.y
-#define args_dst1_aligned kiln_i12.z
-#define args_dst2_stride_x kiln_i12.w
-#define args_dst2_stride_y kiln_i13.x
-#define args_dst2_stride_z kiln_i13.y
-#define args_dst2_stride_b kiln_i13.z
-#define args_dst2_stride_c kiln_i13.w
-#define args_dst2_offset kiln_i14.x
-#define args_dst2_channels kiln_i14.y
-#define args_dst2_aligned kiln_i14.z
-#define args_dst3_stride_x kiln_i14.w
-#define args_dst3_stride_y kiln_i15.x
-#define args_dst3_stride_z kiln_i15.y
-#define args_dst3_stride_b kiln_i15.z
-#define args_dst3_stride_c kiln_i15.w
-#define args_dst3_offset kiln_i16.x
-#define args_dst3_channels kiln_i16.y
-#define args_dst3_aligned kiln_i16.z
-#define args_dst4_stride_x kiln_i16.w
-#define args_dst4_stride_y kiln_i17.x
-#define args_dst4_stride_z kiln_i17.y
-#define args_dst4_stride_b kiln_i17.z
-#define args_dst4_stride_c kiln_i17.w
-#define args_dst4_offset kiln_i18.x
-#define args_dst4_channels kiln_i18.y
-#define args_dst4_aligned kiln_i18.z
-#define args_dst5_stride_x kiln_i18.w
-#define args_dst5_stride_y kiln_i19.x
-#define args_dst5_stride_z kiln_i19.y
-#define args_dst5_stride_b kiln_i19.z
-#define args_dst5_stride_c kiln_i19.w
-#define args_dst5_offset kiln_i20.x
-#define args_dst5_channels kiln_i20.y
-#define args_dst5_aligned kiln_i20.z
-#define args_dst6_stride_x kiln_i20.w
-#define args_dst6_stride_y kiln_i21.x
-#define args_dst6_stride_z kiln_i21.y
-#define args_dst6_stride_b kiln_i21.z
-#define args_dst6_stride_c kiln_i21.w
-#define args_dst6_offset kiln_i22.x
-#define args_dst6_channels kiln_i22.y
-#define args_dst6_aligned kiln_i22.z
-#define args_dst7_stride_x kiln_i22.w
-#define args_dst7_stride_y kiln_i23.x
-#define args_dst7_stride_z kiln_i23.y
-#define args_dst7_stride_b kiln_i23.z
-#define args_dst7_stride_c kiln_i23.w
-#define args_dst7_offset kiln_i24.x
-#define args_dst7_channels kiln_i24.y
-#define args_dst7_aligned kiln_i24.z
+#define args_dst0_stride_x kiln_i8.z
+#define args_dst0_stride_y kiln_i8.w
+#define args_dst0_stride_z kiln_i9.x
+#define args_dst0_stride_b kiln_i9.y
+#define args_dst0_stride_c kiln_i9.z
+#define args_dst0_offset kiln_i9.w
+#define args_dst0_channels kiln_i10.x
+#define args_dst0_aligned kiln_i10.y
+#define args_dst1_stride_x kiln_i10.z
+#define args_dst1_stride_y kiln_i10.w
+#define args_dst1_stride_z kiln_i11.x
+#define args_dst1_stride_b kiln_i11.y
+#define args_dst1_stride_c kiln_i11.z
+#define args_dst1_offset kiln_i11.w
+#define args_dst1_channels kiln_i12.x
+#define args_dst1_aligned kiln_i12.y
+#define args_dst2_stride_x kiln_i12.z
+#define args_dst2_stride_y kiln_i12.w
+#define args_dst2_stride_z kiln_i13.x
+#define args_dst2_stride_b kiln_i13.y
+#define args_dst2_stride_c kiln_i13.z
+#define args_dst2_offset kiln_i13.w
+#define args_dst2_channels kiln_i14.x
+#define args_dst2_aligned kiln_i14.y
+#define args_dst3_stride_x kiln_i14.z
+#define args_dst3_stride_y kiln_i14.w
+#define args_dst3_stride_z kiln_i15.x
+#define args_dst3_stride_b kiln_i15.y
+#define args_dst3_stride_c kiln_i15.z
+#define args_dst3_offset kiln_i15.w
+#define args_dst3_channels kiln_i16.x
+#define args_dst3_aligned kiln_i16.y
+#define args_dst4_stride_x kiln_i16.z
+#define args_dst4_stride_y kiln_i16.w
+#define args_dst4_stride_z kiln_i17.x
+#define args_dst4_stride_b kiln_i17.y
+#define args_dst4_stride_c kiln_i17.z
+#define args_dst4_offset kiln_i17.w
+#define args_dst4_channels kiln_i18.x
+#define args_dst4_aligned kiln_i18.y
+#define args_dst5_stride_x kiln_i18.z
+#define args_dst5_stride_y kiln_i18.w
+#define args_dst5_stride_z kiln_i19.x
+#define args_dst5_stride_b kiln_i19.y
+#define args_dst5_stride_c kiln_i19.z
+#define args_dst5_offset kiln_i19.w
+#define args_dst5_channels kiln_i20.x
+#define args_dst5_aligned kiln_i20.y
+#define args_dst6_stride_x kiln_i20.z
+#define args_dst6_stride_y kiln_i20.w
+#define args_dst6_stride_z kiln_i21.x
+#define args_dst6_stride_b kiln_i21.y
+#define args_dst6_stride_c kiln_i21.z
+#define args_dst6_offset kiln_i21.w
+#define args_dst6_channels kiln_i22.x
+#define args_dst6_aligned kiln_i22.y
+#define args_dst7_stride_x kiln_i22.z
+#define args_dst7_stride_y kiln_i22.w
+#define args_dst7_stride_z kiln_i23.x
+#define args_dst7_stride_b kiln_i23.y
+#define args_dst7_stride_c kiln_i23.z
+#define args_dst7_offset kiln_i23.w
+#define args_dst7_channels kiln_i24.x
+#define args_dst7_aligned kiln_i24.y
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst0, __global float *args_dst1, __global float *args_dst2, __global float *args_dst3, __global float *args_dst4, __global float *args_dst5, __global float *args_dst6, __global float *args_dst7, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12, int4 kiln_i13, int4 kiln_i14, int4 kiln_i15, int4 kiln_i16, int4 kiln_i17, int4 kiln_i18, int4 kiln_i19, int4 kiln_i20, int4 kiln_i21, int4 kiln_i22, int4 kiln_i23, int4 kiln_i24
 #define KILN_ARGS args_src, args_dst0, args_dst1, args_dst2, args_dst3, args_dst4, args_dst5, args_dst6, args_dst7, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10, kiln_i11, kiln_i12, kiln_i13, kiln_i14, kiln_i15, kiln_i16, kiln_i17, kiln_i18, kiln_i19, kiln_i20, kiln_i21, kiln_i22, kiln_i23, kiln_i24
+
+typedef struct { int b, z, y, x, c; } move_place;
+
+KILN_INLINE int position_along(move_place at, int axis) {
+  return axis == -1 ? at.c : axis == -2 ? at.x : axis == -3 ? at.y : axis == -4 ? at.z : axis == -5 ? at.b : 0;
+}
 
 KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
 {
@@ -224,7 +229,7 @@ int b = args_b_start + (int)(kiln_rest - kiln_rest / args_b_count * args_b_count
 kiln_rest /= args_b_count;
 if (kiln_rest >= (uint)args_part_count) return;
 int part = args_part_start + (int)kiln_rest * args_part_step;
-const int along = args_along;
+const int x = i / args_row_slices, s = i - x * args_row_slices;
 int start = 0, end = args_sizes_0;
 if (part >= 1) start = end, end += args_sizes_length_1_sizes_1_0;
 if (part >= 2) start = end, end += args_sizes_length_2_sizes_2_0;
@@ -233,34 +238,25 @@ if (part >= 4) start = end, end += args_sizes_length_4_sizes_4_0;
 if (part >= 5) start = end, end += args_sizes_length_5_sizes_5_0;
 if (part >= 6) start = end, end += args_sizes_length_6_sizes_6_0;
 if (part >= 7) start = end, end += args_sizes_length_7_sizes_7_0;
-const int x = i / args_row_slices, s = i - x * args_row_slices;
+move_place from = {b, z, y, x, 4 * s};
+if (args_along == -5) from.b += start;
+if (args_along == -4) from.z += start;
+if (args_along == -3) from.y += start;
+if (args_along == -2) from.x += start;
+if (args_along == -1) from.c += start;
+if (position_along(from, args_along) >= end) return;
+
 float4 value = 0;
 if (args_whole) {
-  const int c = 4 * s;
-  float4 v = 0;
-const int from_b = along == -5 ? b + start : b;
-const int from_z = along == -4 ? z + start : z;
-const int from_y = along == -3 ? y + start : y;
-const int from_x = along == -2 ? x + start : x;
-const int from_c = along == -1 ? c + start : c;
-if (start + (along == -1 ? c : along == -2 ? x : along == -3 ? y : along == -4 ? z : along == -5 ? b : 0) < end) v = kiln_src_Read(KILN_ARGS, from_x, from_y, from_z, from_c >> 2, from_b);
-  value = v;
-} else
+  value = kiln_src_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b);
+} else {
 #pragma unroll
-for (int c = 4 * s, lane = 0; lane < 4; lane++, c++) {
-  float v = 0;
-  if (c < args_row_channels) {
-const int from_b = along == -5 ? b + start : b;
-const int from_z = along == -4 ? z + start : z;
-const int from_y = along == -3 ? y + start : y;
-const int from_x = along == -2 ? x + start : x;
-const int from_c = along == -1 ? c + start : c;
-if (start + (along == -1 ? c : along == -2 ? x : along == -3 ? y : along == -4 ? z : along == -5 ? b : 0) < end) v = kiln_src_ReadPerChannel(KILN_ARGS, from_x, from_y, from_z, from_c, from_b);
+  for (int c = from.c, lane = 0; lane < 4; lane++, c++) {
+    float element = 0;
+    if (c < end) element = kiln_src_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, c, from.b);
+    value = (float4)(value.yzw, element);
   }
-  value = (float4)(value.yzw, v);
 }
-const int c = 4 * s;
-if (start + (along == -1 ? c : along == -2 ? x : along == -3 ? y : along == -4 ? z : along == -5 ? b : 0) >= end) return;
 if (part == 0) kiln_dst0_Write(KILN_ARGS, value, x, y, z, s, b);
 if (part == 1) kiln_dst1_Write(KILN_ARGS, value, x, y, z, s, b);
 if (part == 2) kiln_dst2_Write(KILN_ARGS, value, x, y, z, s, b);

@@ -8,21 +8,25 @@
 
 #if KILN_KERNEL == 1 /* transpose.tiled.f32.dense
  * Classes: nvidia amd intel powervr */
-#define args_ceil_div_rows_tile_rows kiln_i0.x
-#define args_ceil_div_1_30_tile_columns kiln_i0.y
-#define args_ceil_div_1_30_tile_rows kiln_i0.z
+#define args_ceil_div_1_30_tile_columns kiln_i0.x
+#define args_ceil_div_1_30_tile_rows kiln_i0.y
+#define args_ceil_div_rows_tile_rows kiln_i0.z
 #define args_tile_columns kiln_i0.w
 #define args_tile_rows kiln_i1.x
 #define args_rows kiln_i1.y
 #define args_columns kiln_i1.z
 #define args_src_offset kiln_i1.w
 #define args_dst_offset kiln_i2.x
+#define KILN_INLINE __attribute__((always_inline))
+
+KILN_INLINE int tile_divide(int n, int reciprocal) { return mul_hi(4u * n, (uint)reciprocal); }
 
 __attribute__((reqd_work_group_size(256, 1, 1)))
 __kernel void kiln_transpose(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)
 {
 int i = (int)get_global_id(0);
 int matrix = (int)get_global_id(1);
+const int per_row = args_ceil_div_1_30_tile_columns, per_column = args_ceil_div_1_30_tile_rows;
 __local float staged[4608];
 const int item = get_local_id(0), pitch = args_tile_columns | (args_tile_columns >= 8);
 const int group = get_group_id(0), down = args_ceil_div_rows_tile_rows;
@@ -34,23 +38,20 @@ const int first = matrix * args_rows * args_columns;
 float held[16];
 #pragma unroll
 for (int k = 0; k < 16; k++) {
-  const int n = item + k * 256, row = (int)mul_hi(4u * n, (uint)args_ceil_div_1_30_tile_columns);
-  const int column = n - row * args_tile_columns;
+  const int n = item + k * 256, row = tile_divide(n, per_row), column = n - row * args_tile_columns;
   if (row < rows && column < columns)
     held[k] = (*(args_src + args_src_offset + (first + (top + row) * args_columns + left + column)));
 }
 #pragma unroll
 for (int k = 0; k < 16; k++) {
-  const int n = item + k * 256, row = (int)mul_hi(4u * n, (uint)args_ceil_div_1_30_tile_columns);
-  const int column = n - row * args_tile_columns;
-  if (row < rows && column < columns)
-    staged[row * pitch + column] = held[k];
+  const int n = item + k * 256, row = tile_divide(n, per_row), column = n - row * args_tile_columns;
+  if (row < rows && column < columns) staged[row * pitch + column] = held[k];
 }
 barrier(CLK_LOCAL_MEM_FENCE);
 
 #pragma unroll
 for (int k = 0; k < 16; k++) {
-  const int n = item + k * 256, column = (int)mul_hi(4u * n, (uint)args_ceil_div_1_30_tile_rows);
+  const int n = item + k * 256, column = tile_divide(n, per_column);
   const int row = n - column * args_tile_rows;
   if (row < rows && column < columns) {
     float value = staged[row * pitch + column];
@@ -103,6 +104,21 @@ for (int k = 0; k < 16; k++) {
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
 #define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
 
+typedef struct { int b, z, y, x, c; } move_place;
+
+KILN_INLINE int position_along(move_place at, int axis) {
+  return axis == -1 ? at.c : axis == -2 ? at.x : axis == -3 ? at.y : axis == -4 ? at.z : axis == -5 ? at.b : 0;
+}
+
+KILN_INLINE int find_source(KILN_PARAMS, move_place to, move_place *from) {
+  from->b = position_along(to, args_value);
+  from->z = position_along(to, args_value_2);
+  from->y = position_along(to, args_value_3);
+  from->x = position_along(to, args_value_4);
+  from->c = position_along(to, args_value_5);
+  return 1;
+}
+
 KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
 {
   __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + z * args_src_stride_z + b * args_src_stride_b + 4 * s * args_src_stride_c);
@@ -138,30 +154,25 @@ kiln_rest /= args_z_count;
 if (kiln_rest >= (uint)args_b_count) return;
 int b = args_b_start + (int)kiln_rest * args_b_step;
 const int x = i / args_row_slices, s = i - x * args_row_slices;
+const float fill = 0;
 float4 value = 0;
+move_place from;
 if (args_whole) {
-  const int c = 4 * s;
-  float4 v = 0;
-const int axis_b = args_value, from_b = (axis_b == -1 ? c : axis_b == -2 ? x : axis_b == -3 ? y : axis_b == -4 ? z : axis_b == -5 ? b : 0);
-const int axis_z = args_value_2, from_z = (axis_z == -1 ? c : axis_z == -2 ? x : axis_z == -3 ? y : axis_z == -4 ? z : axis_z == -5 ? b : 0);
-const int axis_y = args_value_3, from_y = (axis_y == -1 ? c : axis_y == -2 ? x : axis_y == -3 ? y : axis_y == -4 ? z : axis_y == -5 ? b : 0);
-const int axis_x = args_value_4, from_x = (axis_x == -1 ? c : axis_x == -2 ? x : axis_x == -3 ? y : axis_x == -4 ? z : axis_x == -5 ? b : 0);
-const int axis_c = args_value_5, from_c = (axis_c == -1 ? c : axis_c == -2 ? x : axis_c == -3 ? y : axis_c == -4 ? z : axis_c == -5 ? b : 0);
-v = kiln_src_Read(KILN_ARGS, from_x, from_y, from_z, from_c >> 2, from_b);
-  value = v;
-} else
+  const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, 4 * s}, &from);
+  if (source == 1) value = kiln_src_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b); else
+  value = fill;
+}
+if (!args_whole) {
 #pragma unroll
-for (int c = 4 * s, lane = 0; lane < 4; lane++, c++) {
-  float v = 0;
-  if (c < args_row_channels) {
-const int axis_b = args_value, from_b = (axis_b == -1 ? c : axis_b == -2 ? x : axis_b == -3 ? y : axis_b == -4 ? z : axis_b == -5 ? b : 0);
-const int axis_z = args_value_2, from_z = (axis_z == -1 ? c : axis_z == -2 ? x : axis_z == -3 ? y : axis_z == -4 ? z : axis_z == -5 ? b : 0);
-const int axis_y = args_value_3, from_y = (axis_y == -1 ? c : axis_y == -2 ? x : axis_y == -3 ? y : axis_y == -4 ? z : axis_y == -5 ? b : 0);
-const int axis_x = args_value_4, from_x = (axis_x == -1 ? c : axis_x == -2 ? x : axis_x == -3 ? y : axis_x == -4 ? z : axis_x == -5 ? b : 0);
-const int axis_c = args_value_5, from_c = (axis_c == -1 ? c : axis_c == -2 ? x : axis_c == -3 ? y : axis_c == -4 ? z : axis_c == -5 ? b : 0);
-v = kiln_src_ReadPerChannel(KILN_ARGS, from_x, from_y, from_z, from_c, from_b);
+  for (int c = 4 * s, lane = 0; lane < 4; lane++, c++) {
+    float element = 0;
+    if (c < args_row_channels) {
+      const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, c}, &from);
+      if (source == 1) element = kiln_src_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
+      element = fill;
+    }
+    value = (float4)(value.yzw, element);
   }
-  value = (float4)(value.yzw, v);
 }
 kiln_dst_Write(KILN_ARGS, value, x, y, z, s, b);
 }

@@ -1,16 +1,9 @@
--- Pieces of code and of expressions for the ops that move elements. An axis is counted from the
--- last, which is -1, so that it means the same whatever the rank.
+-- Pieces of expressions for the ops that move elements. An axis is counted from the last,
+-- which is -1, so that it means the same whatever the rank.
 local M = {}
 
--- The variable that holds the position along each axis.
+-- The member of a `move_place` for each axis.
 M.names = { [-5] = "b", [-4] = "z", [-3] = "y", [-2] = "x", [-1] = "c" }
-
----@param axis string Code for an axis that is known only at run time.
----@return string code The position along it; 0 for an axis that does not exist.
-function M.position(axis)
-  local choice = "(@ == -1 ? c : @ == -2 ? x : @ == -3 ? y : @ == -4 ? z : @ == -5 ? b : 0)"
-  return (choice:gsub("@", axis))
-end
 
 ---@param axis integer
 ---@param expression string In which `@` is that axis of `src`, counted from the first.

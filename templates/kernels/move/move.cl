@@ -1,41 +1,49 @@
-% -- The kernel of every op that only moves elements. A work-item fills one slice of the output.
+% -- The kernel of the ops that only move elements. A work-item fills one slice of dst. The op has defined
 % --
-% -- `fetch(read, axes, T)` emits code that assigns `v`, the value at b, z, y, x and channel c. That
-% -- starts as a zero of T. `read(NAME)` is the tensor's value at from_b, from_z, from_y, from_x and from_c.
-% -- Where the op's `whole` holds, slices come from slices, so `v` is a vector and is fetched once.
-% -- An op with several outputs has no `dst`, and gives `store(axes)` to write `value` at slice s.
-% local axes = require("kernels.move.axes")
-% local several = params.several_outputs
-% local out = several and args.dst0 or args.dst
-% local T = out.linked and out.compute.float and types.float or out.compute
-% local function reader(selector, last)
-%   return function(name)
-%     return ("args.%s.%s<%s>(from_x, from_y, from_z, %s, from_b)"):format(name, selector, T, last)
-%   end
+% --   int find_source(KILN_PARAMS, move_place to, move_place *from)
+% --
+% -- which says where the element at `to` comes from. It returns 1 for src, or 0 for none: that gives zero,
+% -- or `args.value` in an op that has the param `fills`. An op with the param `sources` counts those from 1.
+% -- Where the op's `whole` holds, slices come from slices.
+% local T = args.dst.linked and args.dst.compute.float and types.float or args.dst.compute
+% local whole, sources = known("whole"), params.sources or { "src" }
+% include("kernels/move/row.cl", { out = args.dst })
+% if not params.fills then
+const ${T} fill = 0;
+% elseif args.src.element.boolean then
+const ${T} fill = args.value != 0;
+% else
+const ${T} fill = convert_${T}${T.float and "" or "_sat"}(args.value);
 % end
-% include("kernels/move/row.cl", { out = out })
-${T:vector(4)} value = 0;
-% local whole = known("whole")
+${T}4 value = 0;
+move_place from;
 % if whole ~= 0 then
-${whole and "" or "if (args.whole) "}{
-  const int c = 4 * s;
-  ${T:vector(4)} v = 0;
-%   fetch(reader("Read", "from_c >> 2"), axes, T)
-  value = v;
-}${whole and "" or " else"}
-% end
-% if whole == nil or whole == 0 then
-#pragma unroll
-for (int c = 4 * s, lane = 0; lane < 4; lane++, c++) {
-  ${T} v = 0;
-  if (c < args.row_channels) {
-%   fetch(reader("ReadPerChannel", "from_c"), axes, T)
-  }
-  value = (${T:vector(4)})(value.yzw, v);
+if (args.whole) {
+  const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, 4 * s}, &from);
+%   for k, name in ipairs(sources) do
+%     if known(name .. ".present") ~= 0 then
+  if (source == ${k}) value = args.${name}.Read<${T}>(from.x, from.y, from.z, from.c >> 2, from.b); else
+%     end
+%   end
+  value = fill;
 }
 % end
-% if several then
-%   store(axes)
-% else
-args.dst.Write<${T}>(value, x, y, z, s, b);
+% if whole == nil or whole == 0 then
+if (!args.whole) {
+#pragma unroll
+  for (int c = 4 * s, lane = 0; lane < 4; lane++, c++) {
+    ${T} element = 0;
+    if (c < args.row_channels) {
+      const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, c}, &from);
+%   for k, name in ipairs(sources) do
+%     if known(name .. ".present") ~= 0 then
+      if (source == ${k}) element = args.${name}.ReadPerChannel<${T}>(from.x, from.y, from.z, from.c, from.b); else
+%     end
+%   end
+      element = fill;
+    }
+    value = (${T}4)(value.yzw, element);
+  }
+}
 % end
+args.dst.Write<${T}>(value, x, y, z, s, b);

@@ -4,10 +4,11 @@
 % local T = args.dst.compute
 % if not class.local_memory or T.bits > 32 then unsupported("local memory does not pay") end
 % local each = tile // items
-% -- n / divisor by one multiplication; exact for everything in a tile.
-% local function divided(n, divisor)
-%   return ("(int)mul_hi(4u * %s, (uint)%s)"):format(n, uniform(("ceil_div(1 << 30, %s)"):format(divisor)))
-% end
+% prelude(function()
+% -- n / d by one multiplication, given 2^30 / d rounded up. It is exact for everything in a tile.
+KILN_INLINE int tile_divide(int n, int reciprocal) { return mul_hi(4u * n, (uint)reciprocal); }
+% end)
+const int per_row = ${uniform("ceil_div(1 << 30, tile_columns)")}, per_column = ${uniform("ceil_div(1 << 30, tile_rows)")};
 % -- An odd pitch spreads a column over the banks. The narrowest tiles have too many rows to pad.
 __local ${T} staged[${tile + tile // 8}];
 const int item = get_local_id(0), pitch = args.tile_columns | (args.tile_columns >= 8);
@@ -19,24 +20,22 @@ const int first = matrix * args.rows * args.columns;
 
 % -- Every load is issued before the first is waited for.
 ${T} held[${each}];
-% for pass = 1, 2 do
 #pragma unroll
 for (int k = 0; k < ${each}; k++) {
-  const int n = item + k * ${items}, row = ${divided("n", "tile_columns")};
-  const int column = n - row * args.tile_columns;
+  const int n = item + k * ${items}, row = tile_divide(n, per_row), column = n - row * args.tile_columns;
   if (row < rows && column < columns)
-%   if pass == 1 then
     held[k] = args.src.Load<${T}>(first + (top + row) * args.columns + left + column);
-%   else
-    staged[row * pitch + column] = held[k];
-%   end
 }
-% end
+#pragma unroll
+for (int k = 0; k < ${each}; k++) {
+  const int n = item + k * ${items}, row = tile_divide(n, per_row), column = n - row * args.tile_columns;
+  if (row < rows && column < columns) staged[row * pitch + column] = held[k];
+}
 barrier(CLK_LOCAL_MEM_FENCE);
 
 #pragma unroll
 for (int k = 0; k < ${each}; k++) {
-  const int n = item + k * ${items}, column = ${divided("n", "tile_rows")};
+  const int n = item + k * ${items}, column = tile_divide(n, per_column);
   const int row = n - column * args.tile_rows;
   if (row < rows && column < columns) {
     ${T} value = staged[row * pitch + column];
