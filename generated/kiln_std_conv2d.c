@@ -29,7 +29,7 @@ L26 L18 L1060 L18;
 static const char *const pieces3[] = {text0, text1, text2};
 static const kiln_source source4[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces3, .piece_count = 3}};
 static const kiln_slot slots5[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms6[] = {{1664,3,0,0},{75,3,4,0},{1674,3,8,0},{447,3,12,0},{451,4,0,0},{439,4,4,0},{443,4,8,0},{457,4,12,0},{122,5,0,0},{455,5,4,0},{461,5,8,0}};
+static const kiln_uniform uniforms6[] = {{1664,3,0,0},{75,3,4,0},{1674,3,8,0},{439,3,12,0},{443,4,0,0},{447,4,4,0},{451,4,8,0},{459,4,12,0},{122,5,0,0},{455,5,4,0},{461,5,8,0}};
 static const kiln_axis axes7[] = {{"column", 1664, 1}, {"k", 1662, 1}};
 static const char text8[] = L1061 L1062 L1063 L1064 L1065 L1066 L1067 L1068 L1069 L1070 L1071 L1072 L1073 L1074 L1075
 L1076 L1077 L1078 L1079 L1080 L1081 L1082 L1083 L1084 L1085 L6 L1086 L1087 L9;
@@ -54,7 +54,7 @@ L26 L18 L1060 L18;
 static const char *const pieces21[] = {text19, text1, text20};
 static const kiln_source source22[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces21, .piece_count = 3}};
 static const kiln_slot slots23[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms24[] = {{1664,3,0,0},{1726,3,4,0},{75,3,8,0},{1674,3,12,0},{52,4,0,0},{53,4,4,0},{447,4,8,0},{451,4,12,0},{439,5,0,0},{443,5,4,0},{457,5,8,0},{122,5,12,0},{455,6,0,0},{461,6,4,0}};
+static const kiln_uniform uniforms24[] = {{1664,3,0,0},{1726,3,4,0},{75,3,8,0},{1674,3,12,0},{52,4,0,0},{53,4,4,0},{439,4,8,0},{443,4,12,0},{447,5,0,0},{451,5,4,0},{459,5,8,0},{122,5,12,0},{455,6,0,0},{461,6,4,0}};
 static const kiln_axis axes25[] = {{"column", 1664, 1}, {"k", 1726, 1}};
 static const char text26[] = L1061 L1062 L1063 L1064 L1065 L1066 L1067 L1068 L1069 L1070 L1071 L1128 L1129 L1121 L1130
 L1131 L1132 L1133 L1134 L1135 L1136 L1137 L1138 L1139 L1140 L1141 L1142 L1143 L6 L1086 L1087
@@ -75,7 +75,7 @@ static const char text35[] = L1124 L11 L1125 L1050 L1051 L1052 L1053 L1054 L1126
 L26 L18 L1060 L18;
 static const char *const pieces36[] = {text34, text1, text35};
 static const kiln_source source37[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces36, .piece_count = 3}};
-static const kiln_uniform uniforms38[] = {{1664,3,0,0},{1740,3,4,0},{75,3,8,0},{1674,3,12,0},{1338,4,0,0},{115,4,4,0},{53,4,8,0},{447,4,12,0},{451,5,0,0},{439,5,4,0},{443,5,8,0},{457,5,12,0},{122,6,0,0},{455,6,4,0},{461,6,8,0}};
+static const kiln_uniform uniforms38[] = {{1664,3,0,0},{1740,3,4,0},{75,3,8,0},{1674,3,12,0},{1338,4,0,0},{115,4,4,0},{53,4,8,0},{439,4,12,0},{443,5,0,0},{447,5,4,0},{451,5,8,0},{459,5,12,0},{122,6,0,0},{455,6,4,0},{461,6,8,0}};
 static const kiln_axis axes39[] = {{"column", 1664, 1}, {"k", 1740, 1}};
 static const char text40[] = L1161 L1162 L1163 L1164 L1165 L1166 L1167 L1168 L1169 L1170 L1171 L1172 L1129 L1173 L1158
 L1174 L1175 L1176 L1177 L1178 L1179 L72 L1180 L1181 L1182 L1183 L1184 L1185 L1186 L6 L1187
@@ -250,656 +250,701 @@ static const kiln_axis axes97[] = {{"worker", 2150, 1}, {"set", 69, 1}};
 static const kiln_dispatch dispatches98[] = {
     {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
     {.name = "multiply", .source = source95, .slots = slots45, .slot_count = 11, .uniforms = uniforms96, .uniform_count = 29, .axes = axes97, .axis_count = 2, .workgroup = {1768, 27, 27}}};
-static const char text99[] = L1505 L1109 L1506 L1507 L1508 L1509 L1510 L1511 L1041 L1042 L1512 L1513 L1514 L1515 L1516
-L1517 L1518 L9;
-static const char text100[] = L1519 L11 L1520 L1521 L1051 L1522 L1523 L1524 L1198 L1525 L1526 L1527 L1528 L1529 L1530
-L1531 L1532 L1285 L1533 L1285 L1534 L1535 L1536 L18 L1227 L1537 L840 L1538 L1265 L1539 L1540
-L18 L18;
+static const char text99[] = L1505 L1109 L1506 L1507 L1508 L1509 L1510 L1511 L1512 L1042 L1513 L1514 L1515 L1516 L1517
+L1518 L1519 L9;
+static const char text100[] = L1520 L11 L1521 L1522 L1051 L1523 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1531 L18
+L1532 L1533 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L1540 L1198 L1541 L807 L1542 L18
+L1543 L1544 L1017 L1545 L1546 L18 L18;
 static const char *const pieces101[] = {text99, text100};
 static const kiln_source source102[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces101, .piece_count = 2}};
 static const kiln_slot slots103[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms104[] = {{666,4,0,0},{427,4,4,0},{435,4,8,0},{439,4,12,0},{443,5,0,0},{447,5,4,0},{451,5,8,0},{75,5,12,0},{122,6,0,0},{455,6,4,0},{53,6,8,0},{57,6,12,0},{457,7,0,0},{564,7,4,0},{459,7,8,0},{52,7,12,0},{461,8,0,0}};
+static const kiln_uniform uniforms104[] = {{666,4,0,0},{427,4,4,0},{435,4,8,0},{439,4,12,0},{443,5,0,0},{447,5,4,0},{451,5,8,0},{122,5,12,0},{75,6,0,0},{455,6,4,0},{564,6,8,0},{457,6,12,0},{53,7,0,0},{57,7,4,0},{459,7,8,0},{52,7,12,0},{461,8,0,0}};
 static const kiln_axis axes105[] = {{"s", 666, 1}, {"k", 427, 1}, {"set", 27, 1}};
-static const char text106[] = L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1549 L1550 L1551 L1552 L1553 L1554 L1555
-L1272 L1556 L1557 L1558 L1559 L1560 L1561 L1562 L1563 L1564 L9;
-static const char text107[] = L1565 L11 L1566 L1567 L1568 L1569 L1570 L1571 L1572 L1573 L1574 L826 L1575 L1576 L1577
-L1578 L1579 L826 L1580 L1581 L1582 L1583 L1584 L826 L1585 L1586 L1587 L1588 L1589 L1583 L842
-L18;
-static const char *const pieces108[] = {text106, text107};
-static const kiln_source source109[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces108, .piece_count = 2}};
-static const kiln_slot slots110[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms111[] = {{470,4,0,0},{481,4,4,0},{496,4,8,0},{500,4,12,0},{504,5,0,0},{516,5,4,0},{520,5,8,0},{524,5,12,0},{459,6,0,0},{464,6,4,0},{564,6,8,0},{461,6,12,0},{52,7,0,0},{57,7,4,0},{17,7,8,0},{21,7,12,0},{184,8,0,0},{180,8,4,0},{53,8,8,0},{15,8,12,0},{19,9,0,0},{161,9,4,0},{157,9,8,0},{512,9,12,0},{532,10,0,0}};
-static const kiln_axis axes112[] = {{"y", 470, 1}, {"b", 481, 1}};
-static const kiln_format formats113[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1},{1,1}};
-static const kiln_arg args114[] = {
+static const char text106[] = L1547 L1548 L1549 L1550 L1551 L1552 L1553 L1554 L1555 L1556 L1513 L1557 L1558 L1516 L1559
+L1272 L1560 L1561 L1562 L1563 L1564 L1565 L1566 L1567 L1568 L6 L1569 L1570 L9;
+static const char text107[] = L1571 L1572 L9 L1213 L1573 L1574 L18 L9;
+static const char text108[] = L1575 L1576 L1577 L1578 L18 L9;
+static const char text109[] = L1579 L1580 L1577 L1581 L18 L9;
+static const char text110[] = L27 L1582 L11 L1583 L1584 L1585 L1586 L1587 L1588 L1589 L1590 L1591 L826 L1592 L1593
+L1594 L1595 L1596 L1597 L826 L1598 L1599 L1600 L1601 L1602 L1603 L1604 L826 L1605 L1606 L1607
+L1608 L1609 L1603 L842 L18;
+static const char *const pieces111[] = {text106, text107, text108, text109, text110};
+static const kiln_source source112[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces111, .piece_count = 5}};
+static const kiln_slot slots113[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms114[] = {{470,4,0,0},{481,4,4,0},{496,4,8,0},{500,4,12,0},{504,5,0,0},{516,5,4,0},{520,5,8,0},{524,5,12,0},{457,6,0,0},{464,6,4,0},{564,6,8,0},{461,6,12,0},{52,7,0,0},{57,7,4,0},{17,7,8,0},{21,7,12,0},{184,8,0,0},{180,8,4,0},{53,8,8,0},{15,8,12,0},{19,9,0,0},{161,9,4,0},{157,9,8,0},{512,9,12,0},{532,10,0,0}};
+static const kiln_axis axes115[] = {{"y", 470, 1}, {"b", 481, 1}};
+static const kiln_format formats116[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1},{1,1}};
+static const kiln_arg args117[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1076},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1096}};
-static const kiln_dispatch dispatches115[] = {
+static const kiln_dispatch dispatches118[] = {
     {.name = "pack", .source = source102, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms104, .uniform_count = 17, .axes = axes105, .axis_count = 3},
-    {.name = "depthwise", .source = source109, .flags = 1, .slots = slots110, .slot_count = 11, .uniforms = uniforms111, .uniform_count = 25, .axes = axes112, .axis_count = 2, .workgroup = {27, 27, 27}}};
-static const char text116[] = L1505 L1109 L1506 L1507 L1508 L1509 L1510 L1511 L1041 L1042 L1512 L1513 L1514 L1590 L1591
-L1592 L9;
-static const char text117[] = L1593 L11 L1520 L1521 L1051 L1522 L1523 L1524 L1198 L1525 L1526 L1527 L1528 L1529 L1530
-L1531 L1532 L1285 L1533 L1285 L1534 L1535 L1536 L18 L1227 L1594 L840 L1538 L1265 L1595 L1596
-L18 L18;
-static const char *const pieces118[] = {text116, text117};
-static const kiln_source source119[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces118, .piece_count = 2}};
-static const kiln_slot slots120[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms121[] = {{400,4,0,0},{427,4,4,0},{435,4,8,0},{439,4,12,0},{443,5,0,0},{447,5,4,0},{451,5,8,0},{75,5,12,0},{122,6,0,0},{455,6,4,0},{53,6,8,0},{57,6,12,0},{457,7,0,0},{459,7,4,0},{52,7,8,0},{461,7,12,0}};
-static const kiln_axis axes122[] = {{"s", 400, 1}, {"k", 427, 1}, {"set", 27, 1}};
-static const char text123[] = L1597 L1598 L1599 L1600 L1601 L1602 L1603 L1604 L1605 L1606 L1607 L1608 L1609 L1610 L1611
-L1076 L1077 L1612 L1613 L1614 L1615 L1616 L1617 L1618 L1619 L1620 L1621 L1622 L1623 L1624 L1625
-L1626 L1627 L1628 L6 L1629 L1630 L9;
-static const char text124[] = L1631 L11 L1632 L1633 L86 L935 L88 L18 L9;
-static const char text125[] = L1634 L11 L1635 L1636 L1637 L103 L1638 L1639 L108 L1640 L1641 L1642 L1643 L1644 L1643
-L1645 L1646 L1647 L1648 L1649 L1650 L1651 L1650 L1652 L18 L1198 L1653 L1198 L1654 L18;
-static const char *const pieces126[] = {text123, text124, text9, text125};
-static const kiln_source source127[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces126, .piece_count = 4}};
-static const kiln_slot slots128[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms129[] = {{463,4,0,0},{470,4,4,0},{474,4,8,0},{481,4,12,0},{459,5,0,0},{52,5,4,0},{57,5,8,0},{53,5,12,0},{461,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{464,10,8,0},{516,10,12,0},{520,11,0,0},{524,11,4,0},{528,11,8,0},{532,11,12,0},{475,12,0,0},{534,12,4,0}};
-static const kiln_axis axes130[] = {{"u", 463, 1}, {"y", 470, 1}, {"s", 474, 1}, {"b", 481, 1}};
-static const kiln_arg args131[] = {
+    {.name = "depthwise", .source = source112, .flags = 1, .slots = slots113, .slot_count = 11, .uniforms = uniforms114, .uniform_count = 25, .axes = axes115, .axis_count = 2, .workgroup = {27, 27, 27}}};
+static const char text119[] = L1505 L1109 L1506 L1507 L1508 L1509 L1510 L1511 L1512 L1042 L1610 L1611 L1612 L1613 L1614
+L1615 L9;
+static const char text120[] = L1616 L11 L1521 L1522 L1051 L1523 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1617 L18
+L1532 L1533 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L1540 L1198 L1541 L807 L1542 L18
+L1543 L1544 L1017 L1618 L1619 L18 L18;
+static const char *const pieces121[] = {text119, text120};
+static const kiln_source source122[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces121, .piece_count = 2}};
+static const kiln_slot slots123[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms124[] = {{400,4,0,0},{427,4,4,0},{435,4,8,0},{439,4,12,0},{443,5,0,0},{447,5,4,0},{451,5,8,0},{122,5,12,0},{75,6,0,0},{455,6,4,0},{457,6,8,0},{53,6,12,0},{57,7,0,0},{459,7,4,0},{52,7,8,0},{461,7,12,0}};
+static const kiln_axis axes125[] = {{"s", 400, 1}, {"k", 427, 1}, {"set", 27, 1}};
+static const char text126[] = L1620 L1621 L1622 L1623 L1624 L1625 L1626 L1627 L1628 L1070 L1629 L1172 L1630 L1074 L1631
+L1076 L1077 L1632 L1633 L1634 L1635 L1636 L1637 L1638 L1639 L1640 L1641 L1642 L1643 L1644 L1645
+L1646 L1647 L1648 L6 L1649 L1650 L9;
+static const char text127[] = L1651 L11 L1652 L1653 L86 L935 L88 L18 L9;
+static const char text128[] = L1654 L11 L1655 L1656 L1657 L103 L1658 L1659 L108 L1660 L1661 L1662 L1663 L486 L1664
+L486 L1665 L1213 L1666 L1667 L1668 L1669 L1670 L1011 L1671 L1011 L1672 L842 L1673 L1674 L1673
+L1675 L18;
+static const char *const pieces129[] = {text126, text127, text9, text128};
+static const kiln_source source130[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces129, .piece_count = 4}};
+static const kiln_slot slots131[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms132[] = {{463,4,0,0},{470,4,4,0},{474,4,8,0},{481,4,12,0},{457,5,0,0},{52,5,4,0},{57,5,8,0},{53,5,12,0},{461,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{15,7,0,0},{19,7,4,0},{161,7,8,0},{157,7,12,0},{180,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{464,10,8,0},{516,10,12,0},{520,11,0,0},{524,11,4,0},{528,11,8,0},{532,11,12,0},{475,12,0,0},{534,12,4,0}};
+static const kiln_axis axes133[] = {{"u", 463, 1}, {"y", 470, 1}, {"s", 474, 1}, {"b", 481, 1}};
+static const kiln_arg args134[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 397},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 416}};
-static const kiln_dispatch dispatches132[] = {
-    {.name = "pack", .source = source119, .flags = 5, .slots = slots120, .slot_count = 8, .uniforms = uniforms121, .uniform_count = 16, .axes = axes122, .axis_count = 3},
-    {.name = "depthwise", .source = source127, .flags = 1, .slots = slots128, .slot_count = 13, .uniforms = uniforms129, .uniform_count = 34, .axes = axes130, .axis_count = 4}};
-static const char text133[] = L1505 L1109 L1506 L1507 L1508 L1655 L1656 L1657 L1658 L1659 L1660 L1661 L1514 L1515 L1516
-L1592 L9;
-static const char text134[] = L1662 L1663 L1664 L1665 L11 L1666 L1667 L18 L9;
-static const char text135[] = L27 L1593 L11 L1668 L1521 L1051 L1669 L1523 L1524 L1198 L1525 L1670 L1527 L1671 L1529
-L1672 L1531 L1532 L1673 L1674 L1675 L1676 L1677 L1678 L18 L1227 L1679 L840 L1680 L1265 L1681
-L1682 L18 L18;
-static const char *const pieces136[] = {text133, text134, text135};
-static const kiln_source source137[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces136, .piece_count = 3}};
-static const kiln_uniform uniforms138[] = {{1188,4,0,0},{674,4,4,0},{435,4,8,0},{439,4,12,0},{443,5,0,0},{451,5,4,0},{447,5,8,0},{572,5,12,0},{75,6,0,0},{122,6,4,0},{455,6,8,0},{71,6,12,0},{457,7,0,0},{1155,7,4,0},{459,7,8,0},{461,7,12,0}};
-static const kiln_axis axes139[] = {{"s", 1188, 1}, {"k", 674, 1}, {"set", 562, 1}};
-static const char text140[] = L1505 L1683 L1543 L1544 L1545 L1684 L1685 L1686 L1687 L1688 L1689 L1690 L1691 L1692 L9;
-static const char text141[] = L1693 L1694 L11 L1695 L1696 L1697 L831 L1698 L831 L1699 L831 L1700 L831 L1701 L831
-L1702 L831 L1703 L842 L18 L9;
-static const char text142[] = L27 L1704 L11 L1705 L1706 L1707 L1708 L1709 L1710 L1711 L1712 L1713 L826 L1714 L826
-L1715 L1716 L11 L1717 L1009 L1718 L1719 L18 L1720 L826 L1721 L826 L1722 L1713 L826 L1714
-L826 L1715 L1723 L1724 L18;
-static const char *const pieces143[] = {text140, text141, text142};
-static const kiln_source source144[] = {{.kernel = "kiln_conv2d_transform", .options = "", .pieces = pieces143, .piece_count = 3}};
-static const kiln_slot slots145[] = {{0, 1, 0}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms146[] = {{1196,2,0,0},{614,2,4,0},{496,2,8,0},{500,2,12,0},{504,3,0,0},{616,3,4,0},{623,3,8,0},{161,3,12,0},{184,4,0,0},{157,4,4,0},{180,4,8,0},{512,4,12,0},{682,5,0,0},{686,5,4,0}};
-static const kiln_axis axes147[] = {{"s", 489, 4}, {"tile", 614, 1}};
-static const char text148[] = L1725 L1726 L1727 L1728 L1729 L1730 L1731 L1732 L1733 L1734 L1735 L1552 L1736 L1737 L1738
-L1739 L1740 L1741 L6 L1742 L1743 L9;
-static const char text149[] = L1744 L11 L1745 L1746 L1747 L95 L1748 L1749 L1750 L18 L9;
-static const char text150[] = L1751 L11 L1752 L1753 L1754 L1669 L1755 L1756 L1757 L1758 L1759 L1760 L1761 L1646 L826
-L1762 L1531 L1696 L1763 L1673 L1764 L1673 L1765 L1673 L1766 L842 L1767 L1768 L1769 L1770 L1771
-L1772 L1646 L826 L1762 L831 L1773 L1774 L1775 L1776 L1646 L826 L1762 L1246 L1777 L1778 L1779
-L1780 L1646 L826 L1762 L1713 L1781 L1583 L1782 L1584 L1783 L1323 L1784 L1646 L826 L1762 L1328
-L1785 L1786 L1787 L1788 L1789 L1790 L1791 L1792 L1793 L1646 L826 L1762 L1794 L1795 L1796 L1797
-L1798 L1799 L1800 L1584 L842 L18 L18;
-static const char *const pieces151[] = {text148, text149, text150};
-static const kiln_source source152[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces151, .piece_count = 3}};
-static const kiln_slot slots153[] = {{0, 1, 13}, {0, 1, 15}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms154[] = {{1204,3,0,0},{1212,3,4,0},{698,3,8,0},{702,3,12,0},{708,4,0,0},{712,4,4,0},{1218,4,8,0},{1155,4,12,0},{614,5,0,0},{686,5,4,0},{71,5,8,0},{461,5,12,0},{572,6,0,0},{75,6,4,0},{716,6,8,0},{400,6,12,0},{718,7,0,0},{722,7,4,0}};
-static const kiln_axis axes155[] = {{"row_task", 1204, 1}, {"panel_task", 1212, 1}, {"set", 562, 1}};
-static const char text156[] = L1505 L1683 L1801 L1802 L1803 L1684 L1685 L1804 L1805 L1806 L1807 L1808 L1809 L9;
-static const char text157[] = L1693 L1694 L11 L1695 L1696 L1697 L831 L1810 L831 L1811 L831 L1812 L831 L1813 L842
-L18 L9;
-static const char text158[] = L27 L1814 L11 L1705 L1706 L1707 L1708 L1709 L1710 L1711 L1712 L1713 L826 L1714 L826
-L1715 L1815 L1816 L1720 L826 L1721 L826 L1817 L1818 L1819 L1820 L826 L1821 L826 L1822 L1823
-L11 L1824 L1825 L1826 L1760 L1827 L1828 L18 L18;
-static const char *const pieces159[] = {text156, text157, text158};
-static const kiln_source source160[] = {{.kernel = "kiln_conv2d_restore", .options = "", .pieces = pieces159, .piece_count = 3}};
-static const kiln_slot slots161[] = {{0, 2, 11}, {0, 1, 14}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms162[] = {{1246,3,0,0},{614,3,4,0},{516,3,8,0},{520,3,12,0},{524,4,0,0},{616,4,4,0},{623,4,8,0},{718,4,12,0},{716,5,0,0},{459,5,4,0},{464,5,8,0},{470,5,12,0},{532,6,0,0}};
-static const kiln_axis axes163[] = {{"s", 474, 4}, {"tile", 614, 1}};
-static const kiln_format formats164[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1},{1,1},{1,1},{1,1}};
-static const kiln_arg args165[] = {
+static const kiln_dispatch dispatches135[] = {
+    {.name = "pack", .source = source122, .flags = 5, .slots = slots123, .slot_count = 8, .uniforms = uniforms124, .uniform_count = 16, .axes = axes125, .axis_count = 3},
+    {.name = "depthwise", .source = source130, .flags = 1, .slots = slots131, .slot_count = 13, .uniforms = uniforms132, .uniform_count = 34, .axes = axes133, .axis_count = 4}};
+static const char text136[] = L1505 L1109 L1506 L1676 L1677 L1678 L1679 L1511 L1512 L1042 L1513 L1514 L1269 L1613 L1614
+L1615 L9;
+static const char text137[] = L1680 L1681 L1682 L1683 L1682 L1684 L1682 L1685 L1682 L1686 L1682 L1687 L1682 L1688 L1539
+L1689 L1198 L1690 L1691 L1692 L18 L9;
+static const char text138[] = L27 L1616 L11 L1693 L1522 L1051 L1694 L1524 L1525 L1526 L1527 L1528 L1529 L1695 L1696
+L18 L1697 L1698 L1699 L1700 L1701 L1702 L1703 L1704 L18 L1543 L1544 L1017 L1705 L1706 L18
+L18;
+static const char *const pieces139[] = {text136, text137, text138};
+static const kiln_source source140[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces139, .piece_count = 3}};
+static const kiln_uniform uniforms141[] = {{1188,4,0,0},{674,4,4,0},{435,4,8,0},{447,4,12,0},{451,5,0,0},{443,5,4,0},{439,5,8,0},{122,5,12,0},{75,6,0,0},{455,6,4,0},{1155,6,8,0},{457,6,12,0},{71,7,0,0},{459,7,4,0},{572,7,8,0},{461,7,12,0}};
+static const kiln_axis axes142[] = {{"s", 1188, 1}, {"k", 674, 1}, {"set", 562, 1}};
+static const char text143[] = L1505 L1707 L1549 L1550 L1551 L1708 L1709 L1710 L1711 L1712 L1713 L1714 L1715 L1716 L6
+L1717 L1718 L9;
+static const char text144[] = L1719 L1720 L1009 L1721 L1011 L1722 L1011 L1723 L1011 L1724 L1011 L1725 L1011 L1726 L1011
+L1727 L1198 L1728 L1198 L1729 L1198 L1730 L1198 L1731 L1198 L1732 L1198 L1733 L842 L18 L9;
+static const char text145[] = L1734 L1735 L826 L1736 L826 L1737 L18 L9;
+static const char text146[] = L27 L1738 L11 L1739 L1740 L1741 L1742 L1743 L1744 L1745 L1746 L1747 L826 L1748 L826
+L1749 L1750 L1009 L1751 L1752 L1753 L842 L18 L1673 L1754 L826 L1748 L826 L1755 L1756 L18
+L18;
+static const char *const pieces147[] = {text143, text144, text145, text146};
+static const kiln_source source148[] = {{.kernel = "kiln_conv2d_transform", .options = "", .pieces = pieces147, .piece_count = 4}};
+static const kiln_slot slots149[] = {{0, 1, 0}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms150[] = {{1196,2,0,0},{614,2,4,0},{496,2,8,0},{500,2,12,0},{504,3,0,0},{616,3,4,0},{623,3,8,0},{161,3,12,0},{184,4,0,0},{157,4,4,0},{180,4,8,0},{512,4,12,0},{682,5,0,0},{686,5,4,0}};
+static const kiln_axis axes151[] = {{"s", 489, 4}, {"tile", 614, 1}};
+static const char text152[] = L1757 L1758 L1759 L1760 L1761 L1762 L1763 L1764 L1765 L1766 L1767 L1557 L1768 L1769 L1770
+L1771 L1772 L1773 L6 L1774 L1775 L9;
+static const char text153[] = L1776 L1777 L486 L1778 L1011 L1779 L18 L9;
+static const char text154[] = L1780 L1781 L1691 L1782 L18 L9;
+static const char text155[] = L1783 L1784 L822 L1785 L18 L9 L1575 L1786 L1577 L1787 L18 L9;
+static const char text156[] = L1579 L1788 L1577 L1789 L18 L9;
+static const char text157[] = L27 L1790 L11 L1791 L1792 L1793 L95 L1794 L1795 L1796 L18 L9;
+static const char text158[] = L1797 L11 L1798 L1799 L1800 L1694 L1801 L1802 L1803 L1804 L1805 L1806 L1807 L1808 L826
+L1809 L1810 L1811 L1812 L1813 L1814 L1815 L826 L1816 L1817 L1818 L1819 L1820 L1821 L1822 L1823
+L1824 L1825 L826 L1826 L1827 L1828 L174 L1829 L1246 L1830 L1603 L1831 L1832 L1833 L826 L1834
+L1835 L1602 L1603 L1836 L1604 L9;
+static const char text159[] = L1837 L1838 L1839 L826 L1826 L1840 L1841 L1842 L1608 L1843 L1603 L1844 L1845 L1846 L826
+L1847 L1848 L1849 L1850 L1851 L1852 L1853 L1854 L1603 L1604 L842 L18 L18;
+static const char *const pieces160[] = {text152, text107, text153, text154, text155, text156, text157, text158, text159};
+static const kiln_source source161[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces160, .piece_count = 9}};
+static const kiln_slot slots162[] = {{0, 1, 13}, {0, 1, 15}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms163[] = {{1204,3,0,0},{1212,3,4,0},{698,3,8,0},{702,3,12,0},{708,4,0,0},{712,4,4,0},{1218,4,8,0},{1155,4,12,0},{614,5,0,0},{686,5,4,0},{71,5,8,0},{461,5,12,0},{572,6,0,0},{400,6,4,0},{75,6,8,0},{716,6,12,0},{718,7,0,0},{722,7,4,0}};
+static const kiln_axis axes164[] = {{"row_task", 1204, 1}, {"panel_task", 1212, 1}, {"set", 562, 1}};
+static const char text165[] = L1505 L1707 L1855 L1856 L1857 L1708 L1709 L1858 L1859 L1860 L1861 L1862 L1863 L6 L1864
+L1865 L9;
+static const char text166[] = L1719 L1720 L1009 L1721 L1011 L1722 L1011 L1723 L1011 L1724 L1011 L1725 L1011 L1726 L1011
+L1727 L1198 L1866 L1198 L1867 L1198 L1868 L1198 L1869 L842 L18 L9;
+static const char text167[] = L27 L1870 L11 L1739 L1740 L1741 L1742 L1743 L1744 L1745 L1746 L1871 L826 L1748 L826
+L1755 L1872 L18 L1873 L1874 L826 L1875 L826 L1876 L1877 L1878 L1879 L810 L1880 L1881 L1882
+L842 L18 L18;
+static const char *const pieces168[] = {text165, text166, text145, text167};
+static const kiln_source source169[] = {{.kernel = "kiln_conv2d_restore", .options = "", .pieces = pieces168, .piece_count = 4}};
+static const kiln_slot slots170[] = {{0, 2, 11}, {0, 1, 14}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms171[] = {{1246,3,0,0},{614,3,4,0},{516,3,8,0},{520,3,12,0},{524,4,0,0},{616,4,4,0},{623,4,8,0},{718,4,12,0},{716,5,0,0},{457,5,4,0},{464,5,8,0},{470,5,12,0},{532,6,0,0}};
+static const kiln_axis axes172[] = {{"s", 474, 4}, {"tile", 614, 1}};
+static const kiln_format formats173[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1},{1,1},{1,1},{1,1}};
+static const kiln_arg args174[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1148},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1174},
     {.name = "tiles_in", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 344, .shape = 600},
     {.name = "tiles_out", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 344, .shape = 639}};
-static const kiln_dispatch dispatches166[] = {
-    {.name = "pack", .source = source137, .flags = 5, .slots = slots120, .slot_count = 8, .uniforms = uniforms138, .uniform_count = 16, .axes = axes139, .axis_count = 3},
-    {.name = "transform", .source = source144, .flags = 1, .slots = slots145, .slot_count = 6, .uniforms = uniforms146, .uniform_count = 14, .axes = axes147, .axis_count = 2, .workgroup = {27, 27, 27}},
-    {.name = "multiply", .source = source152, .flags = 1, .slots = slots153, .slot_count = 8, .uniforms = uniforms154, .uniform_count = 18, .axes = axes155, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "restore", .source = source160, .flags = 1, .slots = slots161, .slot_count = 7, .uniforms = uniforms162, .uniform_count = 13, .axes = axes163, .axis_count = 2, .workgroup = {27, 27, 27}}};
-static const char text167[] = L27 L1593 L11 L1668 L1521 L1051 L1669 L1523 L1524 L1198 L1525 L1670 L1527 L1671 L1529
-L1672 L1531 L1532 L1673 L1674 L1675 L1676 L1677 L1678 L18 L1227 L1537 L840 L1680 L1265 L1829
-L1540 L18 L18;
-static const char *const pieces168[] = {text133, text134, text167};
-static const kiln_source source169[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces168, .piece_count = 3}};
-static const kiln_uniform uniforms170[] = {{666,4,0,0},{674,4,4,0},{435,4,8,0},{439,4,12,0},{443,5,0,0},{451,5,4,0},{447,5,8,0},{572,5,12,0},{75,6,0,0},{122,6,4,0},{455,6,8,0},{71,6,12,0},{457,7,0,0},{564,7,4,0},{459,7,8,0},{461,7,12,0}};
-static const kiln_axis axes171[] = {{"s", 666, 1}, {"k", 674, 1}, {"set", 562, 1}};
-static const char text172[] = L1505 L1683 L1830 L1831 L1832 L1833 L1834 L1835 L1836 L1837 L1838 L1839 L1840 L1841 L1842
-L1843 L1844 L1845 L6 L1846 L1847 L9;
-static const char text173[] = L1693 L1848 L11 L1695 L1696 L1849 L831 L1698 L831 L1699 L831 L1700 L831 L1701 L831
-L1702 L831 L1703 L842 L18 L9;
-static const char text174[] = L27 L1631 L11 L1850 L1633 L86 L935 L88 L18 L9;
-static const char text175[] = L1851 L11 L1705 L1521 L1707 L1708 L1709 L1710 L1711 L1852 L1713 L826 L1714 L826 L1715
-L1716 L11 L1717 L1001 L1853 L18 L1720 L826 L1721 L826 L1722 L1713 L826 L1714 L826 L1715
-L1723 L1854 L18;
-static const char *const pieces176[] = {text172, text173, text174, text175};
-static const kiln_source source177[] = {{.kernel = "kiln_conv2d_transform", .options = "", .pieces = pieces176, .piece_count = 4}};
-static const kiln_slot slots178[] = {{0, 1, 0}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms179[] = {{489,2,0,0},{614,2,4,0},{616,2,8,0},{623,2,12,0},{161,3,0,0},{184,3,4,0},{157,3,8,0},{180,3,12,0},{485,4,0,0},{71,4,4,0},{496,4,8,0},{500,4,12,0},{504,5,0,0},{508,5,4,0},{512,5,8,0},{514,5,12,0},{682,6,0,0},{686,6,4,0}};
-static const kiln_axis axes180[] = {{"s", 489, 1}, {"tile", 614, 1}};
-static const char text181[] = L1597 L1855 L1856 L1857 L1858 L1859 L1860 L1861 L1862 L1863 L1864 L1865 L1866 L1867 L1868
-L1869 L6 L1870 L1871 L9;
-static const char text182[] = L1872 L11 L1873 L1874 L1875 L1876 L18 L9;
-static const char text183[] = L1744 L11 L1877 L1746 L1747 L95 L1748 L1749 L1750 L18 L9;
-static const char text184[] = L1878 L11 L1879 L1636 L1880 L1669 L1881 L1882 L1198 L1883 L1884 L1198 L1885 L1886 L1198
-L1887 L1888 L1198 L1889 L1890 L1891 L1892 L1893 L1894 L1893 L1895 L1893 L1896 L1893 L1897 L1898
-L1899 L1900 L11 L1901 L1902 L1903 L1904 L1905 L1906 L1907 L1906 L1908 L1906 L1909 L1910 L1775
-L1911 L1912 L1913 L1912 L1914 L1912 L1915 L1912 L1916 L1584 L1910 L1775 L1917 L1912 L1918 L1912
-L1919 L1912 L1920 L1912 L1921 L1584 L842 L1246 L1922 L18 L746 L1923 L1924 L1925 L1926 L1925
-L1927 L1925 L1928 L1925 L1929 L18 L746 L1930 L1931 L1925;
-static const char text185[] = L1932 L1925 L1933 L1925 L1934 L1925 L1935 L18 L18;
+static const kiln_dispatch dispatches175[] = {
+    {.name = "pack", .source = source140, .flags = 5, .slots = slots123, .slot_count = 8, .uniforms = uniforms141, .uniform_count = 16, .axes = axes142, .axis_count = 3},
+    {.name = "transform", .source = source148, .flags = 1, .slots = slots149, .slot_count = 6, .uniforms = uniforms150, .uniform_count = 14, .axes = axes151, .axis_count = 2, .workgroup = {27, 27, 27}},
+    {.name = "multiply", .source = source161, .flags = 1, .slots = slots162, .slot_count = 8, .uniforms = uniforms163, .uniform_count = 18, .axes = axes164, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "restore", .source = source169, .flags = 1, .slots = slots170, .slot_count = 7, .uniforms = uniforms171, .uniform_count = 13, .axes = axes172, .axis_count = 2, .workgroup = {27, 27, 27}}};
+static const char text176[] = L27 L1616 L11 L1693 L1522 L1051 L1694 L1524 L1525 L1526 L1527 L1528 L1529 L1695 L1531
+L18 L1697 L1698 L1699 L1700 L1701 L1702 L1703 L1704 L18 L1543 L1544 L1017 L1545 L1546 L18
+L18;
+static const char *const pieces177[] = {text136, text137, text176};
+static const kiln_source source178[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces177, .piece_count = 3}};
+static const kiln_uniform uniforms179[] = {{666,4,0,0},{674,4,4,0},{435,4,8,0},{447,4,12,0},{451,5,0,0},{443,5,4,0},{439,5,8,0},{122,5,12,0},{75,6,0,0},{455,6,4,0},{564,6,8,0},{457,6,12,0},{71,7,0,0},{459,7,4,0},{572,7,8,0},{461,7,12,0}};
+static const kiln_axis axes180[] = {{"s", 666, 1}, {"k", 674, 1}, {"set", 562, 1}};
+static const char text181[] = L1505 L1707 L1883 L1884 L1885 L1886 L1887 L1888 L1889 L1890 L1891 L1892 L1893 L1894 L1895
+L1896 L1897 L1898 L6 L1899 L1900 L9;
+static const char text182[] = L1719 L1901 L1009 L1721 L1011 L1902 L1011 L1903 L1011 L1904 L1011 L1905 L1011 L1906 L1011
+L1907 L1198 L1728 L1198 L1729 L1198 L1730 L1198 L1731 L1198 L1732 L1198 L1733 L842 L18 L9;
+static const char text183[] = L1734 L1908 L826 L1736 L826 L1737 L18 L9;
+static const char text184[] = L27 L1651 L11 L1909 L1653 L86 L935 L88 L18 L9;
+static const char text185[] = L1910 L11 L1739 L1522 L1741 L1742 L1743 L1744 L1745 L1911 L1747 L826 L1748 L826 L1749
+L1750 L1001 L1912 L842 L18 L1673 L1754 L826 L1748 L826 L1755 L1913 L18 L18;
 static const char *const pieces186[] = {text181, text182, text183, text184, text185};
-static const kiln_source source187[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces186, .piece_count = 5}};
-static const kiln_slot slots188[] = {{0, 1, 13}, {0, 1, 15}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms189[] = {{688,3,0,0},{564,3,4,0},{614,3,8,0},{572,3,12,0},{682,4,0,0},{698,4,4,0},{702,4,8,0},{686,4,12,0},{706,5,0,0},{461,5,4,0},{400,5,8,0},{708,5,12,0},{712,6,0,0},{716,6,4,0},{718,6,8,0},{722,6,12,0}};
-static const kiln_axis axes190[] = {{"u", 688, 1}, {"v", 564, 1}, {"set", 562, 1}};
-static const char text191[] = L1505 L1683 L1830 L1831 L1936 L1937 L1938 L1939 L1940 L1941 L1942 L1943 L1944 L1945 L1946
-L1947 L6 L1948 L1949 L9;
-static const char text192[] = L1693 L1848 L11 L1695 L1696 L1849 L831 L1810 L831 L1811 L831 L1812 L831 L1813 L842
-L18 L9;
-static const char text193[] = L27 L1088 L11 L1089 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text194[] = L1814 L11 L1705 L1521 L1707 L1708 L1709 L1710 L1711 L1852 L1713 L826 L1714 L826 L1715
-L1815 L1950 L1720 L826 L1721 L826 L1817 L1818 L1642 L1820 L826 L1821 L826 L1822 L1823 L11
-L1824 L1825 L1951 L1017 L1952 L18 L18;
-static const char *const pieces195[] = {text191, text192, text193, text194};
-static const kiln_source source196[] = {{.kernel = "kiln_conv2d_restore", .options = "", .pieces = pieces195, .piece_count = 4}};
-static const kiln_uniform uniforms197[] = {{474,3,0,0},{614,3,4,0},{616,3,8,0},{623,3,12,0},{718,4,0,0},{716,4,4,0},{459,4,8,0},{464,4,12,0},{470,5,0,0},{516,5,4,0},{520,5,8,0},{524,5,12,0},{528,6,0,0},{532,6,4,0},{475,6,8,0},{534,6,12,0}};
-static const kiln_axis axes198[] = {{"s", 474, 1}, {"tile", 614, 1}};
-static const kiln_arg args199[] = {
+static const kiln_source source187[] = {{.kernel = "kiln_conv2d_transform", .options = "", .pieces = pieces186, .piece_count = 5}};
+static const kiln_slot slots188[] = {{0, 1, 0}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms189[] = {{489,2,0,0},{614,2,4,0},{616,2,8,0},{623,2,12,0},{161,3,0,0},{184,3,4,0},{157,3,8,0},{180,3,12,0},{485,4,0,0},{71,4,4,0},{496,4,8,0},{500,4,12,0},{504,5,0,0},{508,5,4,0},{512,5,8,0},{514,5,12,0},{682,6,0,0},{686,6,4,0}};
+static const kiln_axis axes190[] = {{"s", 489, 1}, {"tile", 614, 1}};
+static const char text191[] = L1620 L1914 L1915 L1916 L1917 L1918 L1919 L1920 L1921 L1922 L1923 L1924 L1925 L1926 L1927
+L1928 L6 L1929 L1930 L9;
+static const char text192[] = L1783 L1784 L822 L1785 L18 L9 L1931 L1932 L9;
+static const char text193[] = L1933 L9 L1934 L1935 L18 L9;
+static const char text194[] = L27 L1936 L11 L1937 L1938 L1939 L1940 L18 L9;
+static const char text195[] = L1790 L11 L1941 L1792 L1793 L95 L1794 L1795 L1796 L18 L9;
+static const char text196[] = L1942 L11 L1943 L1656 L1944 L1694 L1945 L1946 L807 L1947 L807 L1948 L807 L1949 L807
+L1950 L1024 L1951 L1024 L1952 L1024 L1953 L1024 L1954 L1024 L1955 L1024 L1956 L1024 L1957 L1024
+L1958 L1801 L1802 L1959 L1960 L831 L1961 L1229 L1962 L1963 L1964 L1965 L1966 L1965 L1967 L1965
+L1968 L1965 L1969 L1837 L1970 L1971 L1972 L1973 L486 L1974 L486 L1975 L486 L1976 L486 L1977
+L1577 L11 L1978 L1009 L1979 L1009 L1980 L1009 L1981 L1009 L1982 L18 L1577 L11 L1983 L1009
+L1984 L1009 L1985 L1009 L1986 L1009 L1987 L18 L842 L18 L9;
+static const char text197[] = L1988 L1989 L1990 L1991 L1990 L1992 L1990 L1993 L1994 L1995 L1996 L1997 L1998 L1997 L1999
+L1997 L2000 L1997 L2001 L18 L1994 L2002 L2003 L1997 L2004 L1997 L2005 L1997 L2006 L1997 L2007
+L18 L18;
+static const char *const pieces198[] = {text191, text107, text153, text154, text192, text193, text194, text195, text196, text197};
+static const kiln_source source199[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces198, .piece_count = 10}};
+static const kiln_slot slots200[] = {{0, 1, 13}, {0, 1, 15}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms201[] = {{688,3,0,0},{564,3,4,0},{461,3,8,0},{614,3,12,0},{572,4,0,0},{682,4,4,0},{698,4,8,0},{702,4,12,0},{686,5,0,0},{706,5,4,0},{400,5,8,0},{708,5,12,0},{712,6,0,0},{716,6,4,0},{718,6,8,0},{722,6,12,0}};
+static const kiln_axis axes202[] = {{"u", 688, 1}, {"v", 564, 1}, {"set", 562, 1}};
+static const char text203[] = L1505 L1707 L1883 L1884 L2008 L2009 L2010 L2011 L2012 L2013 L2014 L2015 L2016 L2017 L2018
+L2019 L6 L1864 L1865 L9;
+static const char text204[] = L1719 L1901 L1009 L1721 L1011 L1902 L1011 L1903 L1011 L1904 L1011 L1905 L1011 L1906 L1011
+L1907 L1198 L1866 L1198 L1867 L1198 L1868 L1198 L1869 L842 L18 L9;
+static const char text205[] = L27 L1088 L11 L1089 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text206[] = L1870 L11 L1739 L1522 L1741 L1742 L1743 L1744 L1745 L1911 L1871 L826 L1748 L826 L1755
+L2020 L18 L1873 L1663 L826 L1875 L826 L1876 L1877 L1878 L2021 L2022 L2023 L842 L18 L18;
+static const char *const pieces207[] = {text203, text204, text183, text205, text206};
+static const kiln_source source208[] = {{.kernel = "kiln_conv2d_restore", .options = "", .pieces = pieces207, .piece_count = 5}};
+static const kiln_uniform uniforms209[] = {{474,3,0,0},{614,3,4,0},{616,3,8,0},{623,3,12,0},{718,4,0,0},{716,4,4,0},{457,4,8,0},{464,4,12,0},{470,5,0,0},{516,5,4,0},{520,5,8,0},{524,5,12,0},{528,6,0,0},{532,6,4,0},{475,6,8,0},{534,6,12,0}};
+static const kiln_axis axes210[] = {{"s", 474, 1}, {"tile", 614, 1}};
+static const kiln_arg args211[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 557},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 586},
     {.name = "tiles_in", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 344, .shape = 600},
     {.name = "tiles_out", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 344, .shape = 639}};
-static const kiln_dispatch dispatches200[] = {
-    {.name = "pack", .source = source169, .flags = 5, .slots = slots120, .slot_count = 8, .uniforms = uniforms170, .uniform_count = 16, .axes = axes171, .axis_count = 3},
-    {.name = "transform", .source = source177, .flags = 1, .slots = slots178, .slot_count = 7, .uniforms = uniforms179, .uniform_count = 18, .axes = axes180, .axis_count = 2},
-    {.name = "multiply", .source = source187, .flags = 1, .slots = slots188, .slot_count = 7, .uniforms = uniforms189, .uniform_count = 16, .axes = axes190, .axis_count = 3, .workgroup = {696, 4, 27}},
-    {.name = "restore", .source = source196, .flags = 1, .slots = slots161, .slot_count = 7, .uniforms = uniforms197, .uniform_count = 16, .axes = axes198, .axis_count = 2}};
-static const char text201[] = L1953 L1954 L1955 L1956 L1957 L1958 L1656 L1959 L1960 L1961 L1962 L1963 L1156 L1157 L1488
-L1964 L1965 L1966 L1967 L1968 L9;
-static const char text202[] = L1969 L11 L1970 L1971 L1972 L1669 L1973 L1974 L1664 L1975 L1976 L1523 L1524 L1198 L1525
-L1670 L1527 L1528 L1529 L1977 L1531 L1532 L1285 L1533 L1285 L1534 L1535 L1536 L18 L1227 L1978
-L840 L1538 L1906 L1979 L1265 L1980 L1981 L18 L1584 L18 L18;
-static const char *const pieces203[] = {text201, text202};
-static const kiln_source source204[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces203, .piece_count = 2}};
-static const kiln_slot slots205[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms206[] = {{1377,5,0,0},{1385,5,4,0},{69,5,8,0},{435,5,12,0},{439,6,0,0},{443,6,4,0},{447,6,8,0},{451,6,12,0},{1330,7,0,0},{1338,7,4,0},{115,7,8,0},{546,7,12,0},{122,8,0,0},{455,8,4,0},{53,8,8,0},{57,8,12,0},{457,9,0,0},{459,9,4,0},{686,9,8,0},{461,9,12,0}};
-static const kiln_axis axes207[] = {{"first_panel", 1330, 64}, {"first_k", 1369, 16}, {"set", 69, 1}};
-static const char text208[] = L1725 L1726 L1955 L1982 L1983 L1984 L1985 L1986 L1987 L1988 L1989 L1990 L1991 L1992 L1842
-L1174 L1132 L1993 L1994 L1559 L1995 L1996 L1562 L1997 L1998 L1999 L2000 L2001 L2002 L2003 L2004
-L2005 L2006 L2007 L2008 L2009 L2010 L6 L2011 L2012 L9;
-static const char text209[] = L1088 L11 L2013 L93 L94 L95 L2014 L2015 L2016 L18 L9;
-static const char text210[] = L2017 L11 L2018 L1753 L1754 L1669 L1755 L1756 L2019 L2020 L2021 L1760 L2022 L810 L2023
-L1646 L826 L2024 L1531 L1696 L1763 L1673 L2025 L1673 L2026 L1673 L2027 L1024 L2028 L2029 L842
-L1767 L2030 L1769 L1770 L2031 L2032 L1646 L826 L2024 L831 L2033 L2034 L2035 L2036 L1229 L2037
-L1646 L826 L2024 L1910 L2038 L2039 L2040 L2041 L1583 L2042 L1778 L1779 L1780 L1646 L826 L2024
-L1713 L2043 L1583 L2044 L1584 L2045 L1323 L2046 L1646 L826 L2024 L1328 L1785 L1786 L1787 L1788
-L2047 L1786 L2048 L1788;
-static const char text211[] = L2049 L1790 L1791 L1792 L2050 L1646 L826 L2024 L1794 L2051 L1796 L1797 L2052 L2053 L2054
-L1584 L842 L18 L18;
-static const char *const pieces212[] = {text208, text209, text210, text211};
-static const kiln_source source213[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces212, .piece_count = 4}};
-static const kiln_slot slots214[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {0, 1, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms215[] = {{1393,5,0,0},{1455,5,4,0},{69,5,8,0},{496,5,12,0},{500,6,0,0},{504,6,4,0},{528,6,8,0},{516,6,12,0},{520,7,0,0},{524,7,4,0},{1423,7,8,0},{1330,7,12,0},{1399,8,0,0},{862,8,4,0},{512,8,8,0},{115,8,12,0},{19,9,0,0},{464,9,4,0},{470,9,8,0},{15,9,12,0},{161,10,0,0},{53,10,4,0},{157,10,8,0},{461,10,12,0},{1338,11,0,0},{459,11,4,0},{57,11,8,0},{17,11,12,0},{21,12,0,0},{184,12,4,0},{180,12,8,0},{686,12,12,0},{813,13,0,0},{546,13,4,0},{532,13,8,0},{475,13,12,0},{534,14,0,0}};
-static const kiln_axis axes216[] = {{"row_task", 1393, 1}, {"panel_task", 1455, 1}, {"set", 69, 1}};
-static const kiln_format formats217[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1},{1,1},{1,1}};
-static const kiln_arg args218[] = {
+static const kiln_dispatch dispatches212[] = {
+    {.name = "pack", .source = source178, .flags = 5, .slots = slots123, .slot_count = 8, .uniforms = uniforms179, .uniform_count = 16, .axes = axes180, .axis_count = 3},
+    {.name = "transform", .source = source187, .flags = 1, .slots = slots188, .slot_count = 7, .uniforms = uniforms189, .uniform_count = 18, .axes = axes190, .axis_count = 2},
+    {.name = "multiply", .source = source199, .flags = 1, .slots = slots200, .slot_count = 7, .uniforms = uniforms201, .uniform_count = 16, .axes = axes202, .axis_count = 3, .workgroup = {696, 4, 27}},
+    {.name = "restore", .source = source208, .flags = 1, .slots = slots170, .slot_count = 7, .uniforms = uniforms209, .uniform_count = 16, .axes = axes210, .axis_count = 2}};
+static const char text213[] = L2024 L2025 L2026 L2027 L2028 L1678 L2029 L2030 L2031 L2032 L2033 L2034 L1120 L2035 L2036
+L1131 L2037 L2038 L2039 L2040 L9;
+static const char text214[] = L2041 L11 L2042 L2043 L2044 L1694 L2045 L2046 L1691 L2047 L2048 L1524 L1525 L1526 L1527
+L1528 L1529 L1530 L2049 L18 L1532 L2050 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L2051
+L1198 L1541 L807 L1542 L18 L1543 L1544 L1213 L2052 L1017 L2053 L2054 L18 L1604 L18 L18;
+static const char *const pieces215[] = {text213, text214};
+static const kiln_source source216[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces215, .piece_count = 2}};
+static const kiln_slot slots217[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms218[] = {{1377,5,0,0},{1385,5,4,0},{69,5,8,0},{435,5,12,0},{439,6,0,0},{443,6,4,0},{447,6,8,0},{451,6,12,0},{1330,7,0,0},{1338,7,4,0},{122,7,8,0},{546,7,12,0},{455,8,0,0},{457,8,4,0},{115,8,8,0},{53,8,12,0},{57,9,0,0},{459,9,4,0},{686,9,8,0},{461,9,12,0}};
+static const kiln_axis axes219[] = {{"first_panel", 1330, 64}, {"first_k", 1369, 16}, {"set", 69, 1}};
+static const char text220[] = L1757 L1758 L2026 L2055 L2056 L2057 L2058 L1710 L2059 L2060 L1071 L2061 L2062 L2063 L2064
+L2065 L2066 L2067 L2068 L2069 L2070 L2071 L2072 L2073 L1639 L2074 L2075 L2076 L2077 L2078 L2079
+L2080 L2081 L2082 L2083 L2084 L2085 L6 L2086 L2087 L9;
+static const char text221[] = L1776 L1777 L1213 L2088 L1011 L2089 L18 L9;
+static const char text222[] = L1780 L1781 L1009 L2090 L1009 L2091 L1691 L1782 L18 L9;
+static const char text223[] = L1783 L1784 L338 L2092 L338 L2093 L822 L1785 L18 L9;
+static const char text224[] = L27 L1088 L11 L2094 L93 L94 L95 L2095 L2096 L2097 L18 L9;
+static const char text225[] = L2098 L11 L2099 L1799 L1800 L1694 L1801 L1802 L1803 L1804 L2100 L2101 L2102 L2103 L826
+L2104 L2105 L1691 L2106 L826 L2107 L2108 L2109 L842 L2110 L1811 L1812 L1813 L2111 L2112 L826
+L2113 L2114 L2115 L2116 L1820 L1821 L2117 L1823 L2118 L1825 L826 L2119 L1827 L1828 L2120 L2121
+L1246 L1830 L1603 L1831 L1832 L1833 L826 L2122 L2123 L1602 L1603 L2124 L1604 L9;
+static const char text226[] = L1837 L2125 L2126 L826 L2119 L1840 L1841 L1842 L1608 L2127 L1841 L2128 L1608 L2129 L1603
+L1844 L1845 L2130 L826 L2131 L2132 L1849 L2133 L1851 L1852 L2134 L2135 L1603 L1604 L842 L18
+L18;
+static const char *const pieces227[] = {text220, text107, text221, text222, text223, text108, text109, text224, text225, text226};
+static const kiln_source source228[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces227, .piece_count = 10}};
+static const kiln_slot slots229[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {0, 1, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms230[] = {{1393,5,0,0},{1455,5,4,0},{69,5,8,0},{464,5,12,0},{470,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{496,8,4,0},{500,8,8,0},{504,8,12,0},{516,9,0,0},{520,9,4,0},{524,9,8,0},{528,9,12,0},{1423,10,0,0},{1330,10,4,0},{1399,10,8,0},{862,10,12,0},{512,11,0,0},{115,11,4,0},{53,11,8,0},{461,11,12,0},{1338,12,0,0},{457,12,4,0},{57,12,8,0},{686,12,12,0},{813,13,0,0},{546,13,4,0},{532,13,8,0},{475,13,12,0},{534,14,0,0}};
+static const kiln_axis axes231[] = {{"row_task", 1393, 1}, {"panel_task", 1455, 1}, {"set", 69, 1}};
+static const kiln_format formats232[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1},{1,1},{1,1}};
+static const kiln_arg args233[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1323},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1355},
     {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1369}};
-static const kiln_dispatch dispatches219[] = {
-    {.name = "pack", .source = source204, .flags = 5, .slots = slots205, .slot_count = 10, .uniforms = uniforms206, .uniform_count = 20, .axes = axes207, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "multiply", .source = source213, .flags = 1, .slots = slots214, .slot_count = 15, .uniforms = uniforms215, .uniform_count = 37, .axes = axes216, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text220[] = L1969 L11 L1970 L1971 L1972 L1669 L1973 L1974 L1664 L1975 L2055 L1523 L1524 L1198 L1525
-L1670 L1527 L1528 L1529 L1977 L1531 L1532 L1285 L1533 L1285 L1534 L1535 L1536 L18 L1227 L1679
-L840 L1538 L1906 L1979 L1265 L2056 L1682 L18 L1584 L18 L18;
-static const char *const pieces221[] = {text201, text220};
-static const kiln_source source222[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces221, .piece_count = 2}};
-static const kiln_uniform uniforms223[] = {{1518,5,0,0},{1385,5,4,0},{69,5,8,0},{435,5,12,0},{439,6,0,0},{443,6,4,0},{447,6,8,0},{451,6,12,0},{940,7,0,0},{1338,7,4,0},{115,7,8,0},{546,7,12,0},{122,8,0,0},{455,8,4,0},{53,8,8,0},{57,8,12,0},{457,9,0,0},{459,9,4,0},{686,9,8,0},{461,9,12,0}};
-static const kiln_axis axes224[] = {{"first_panel", 940, 64}, {"first_k", 1369, 16}, {"set", 69, 1}};
-static const char text225[] = L2017 L11 L2018 L1753 L1754 L1669 L1755 L1756 L2019 L2020 L1759 L1760 L1761 L810 L2023
-L1646 L826 L1762 L1531 L1696 L1763 L1673 L2025 L1673 L2026 L1673 L2027 L1024 L2028 L2029 L842
-L1767 L2030 L1769 L1770 L1771 L1772 L1646 L826 L1762 L831 L1773 L2057 L2035 L1776 L1229 L2037
-L1646 L826 L1762 L1910 L2038 L2039 L2040 L2041 L1583 L2042 L1778 L1779 L1780 L1646 L826 L1762
-L1713 L1781 L1583 L1782 L1584 L2058 L1323 L2059 L1646 L826 L1762 L1328 L1785 L1786 L1787 L1788
-L2047 L1790 L1791 L1792 L1793 L1646 L826 L1762 L1794;
-static const char text226[] = L1795 L1796 L1797 L1798 L1799 L2054 L1584 L842 L18 L18;
-static const char *const pieces227[] = {text208, text209, text225, text226};
-static const kiln_source source228[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces227, .piece_count = 4}};
-static const kiln_uniform uniforms229[] = {{1526,5,0,0},{1588,5,4,0},{69,5,8,0},{496,5,12,0},{500,6,0,0},{504,6,4,0},{528,6,8,0},{516,6,12,0},{520,7,0,0},{524,7,4,0},{1556,7,8,0},{940,7,12,0},{1532,8,0,0},{862,8,4,0},{512,8,8,0},{115,8,12,0},{19,9,0,0},{464,9,4,0},{470,9,8,0},{15,9,12,0},{161,10,0,0},{53,10,4,0},{157,10,8,0},{461,10,12,0},{1338,11,0,0},{459,11,4,0},{57,11,8,0},{17,11,12,0},{21,12,0,0},{184,12,4,0},{180,12,8,0},{686,12,12,0},{813,13,0,0},{546,13,4,0},{532,13,8,0},{475,13,12,0},{534,14,0,0}};
-static const kiln_axis axes230[] = {{"row_task", 1526, 1}, {"panel_task", 1588, 1}, {"set", 69, 1}};
-static const kiln_arg args231[] = {
+static const kiln_dispatch dispatches234[] = {
+    {.name = "pack", .source = source216, .flags = 5, .slots = slots217, .slot_count = 10, .uniforms = uniforms218, .uniform_count = 20, .axes = axes219, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "multiply", .source = source228, .flags = 1, .slots = slots229, .slot_count = 15, .uniforms = uniforms230, .uniform_count = 37, .axes = axes231, .axis_count = 3, .workgroup = {27, 27, 27}}};
+static const char text235[] = L2041 L11 L2042 L2043 L2044 L1694 L2045 L2046 L1691 L2047 L2136 L1524 L1525 L1526 L1527
+L1528 L1529 L1530 L1696 L18 L1532 L2050 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L2051
+L1198 L1541 L807 L1542 L18 L1543 L1544 L1213 L2052 L1017 L1705 L1706 L18 L1604 L18 L18;
+static const char *const pieces236[] = {text213, text235};
+static const kiln_source source237[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces236, .piece_count = 2}};
+static const kiln_uniform uniforms238[] = {{1518,5,0,0},{1385,5,4,0},{69,5,8,0},{435,5,12,0},{439,6,0,0},{443,6,4,0},{447,6,8,0},{451,6,12,0},{940,7,0,0},{1338,7,4,0},{122,7,8,0},{546,7,12,0},{455,8,0,0},{457,8,4,0},{115,8,8,0},{53,8,12,0},{57,9,0,0},{459,9,4,0},{686,9,8,0},{461,9,12,0}};
+static const kiln_axis axes239[] = {{"first_panel", 940, 64}, {"first_k", 1369, 16}, {"set", 69, 1}};
+static const char text240[] = L2098 L11 L2099 L1799 L1800 L1694 L1801 L1802 L1803 L1804 L2100 L2101 L1807 L1808 L826
+L1809 L2105 L1691 L2106 L826 L2137 L2108 L2109 L842 L2110 L1811 L1812 L1813 L1814 L1815 L826
+L1816 L1817 L2115 L2138 L1820 L1821 L2117 L1823 L1824 L1825 L826 L1826 L1827 L1828 L2120 L2121
+L1246 L1830 L1603 L1831 L1832 L1833 L826 L1834 L1835 L1602 L1603 L1836 L1604 L9;
+static const char text241[] = L1837 L2139 L2140 L826 L1826 L1840 L1841 L1842 L1608 L2127 L1603 L1844 L1845 L1846 L826
+L1847 L1848 L1849 L1850 L1851 L1852 L1853 L2135 L1603 L1604 L842 L18 L18;
+static const char *const pieces242[] = {text220, text107, text221, text222, text223, text108, text109, text224, text240, text241};
+static const kiln_source source243[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces242, .piece_count = 10}};
+static const kiln_uniform uniforms244[] = {{1526,5,0,0},{1588,5,4,0},{69,5,8,0},{464,5,12,0},{470,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{496,8,4,0},{500,8,8,0},{504,8,12,0},{516,9,0,0},{520,9,4,0},{524,9,8,0},{528,9,12,0},{1556,10,0,0},{940,10,4,0},{1532,10,8,0},{862,10,12,0},{512,11,0,0},{115,11,4,0},{53,11,8,0},{461,11,12,0},{1338,12,0,0},{457,12,4,0},{57,12,8,0},{686,12,12,0},{813,13,0,0},{546,13,4,0},{532,13,8,0},{475,13,12,0},{534,14,0,0}};
+static const kiln_axis axes245[] = {{"row_task", 1526, 1}, {"panel_task", 1588, 1}, {"set", 69, 1}};
+static const kiln_arg args246[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1498},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 959},
     {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1369}};
-static const kiln_dispatch dispatches232[] = {
-    {.name = "pack", .source = source222, .flags = 5, .slots = slots205, .slot_count = 10, .uniforms = uniforms223, .uniform_count = 20, .axes = axes224, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "multiply", .source = source228, .flags = 1, .slots = slots214, .slot_count = 15, .uniforms = uniforms229, .uniform_count = 37, .axes = axes230, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text233[] = L2060 L2061 L2062 L1164 L2063 L2064 L2065 L2066 L2067 L2068 L2069 L2070 L2071 L2072 L2073
-L1843 L2074 L2075 L6 L2076 L2077 L9;
-static const char text234[] = L2078 L11 L2079 L86 L2080 L2081 L18 L9;
-static const char text235[] = L2082 L11 L2083 L2084 L2085 L95 L1748 L1749 L1750 L18 L9;
-static const char text236[] = L2086 L11 L2087 L2088 L2089 L2090 L2091 L2092 L1643 L2093 L1001 L2094 L2095 L2096 L2097
-L18 L1017 L2098 L2099 L1531 L2100 L2101 L18 L18;
-static const char *const pieces237[] = {text233, text234, text235, text236};
-static const kiln_source source238[] = {{.kernel = "kiln_conv2d_stage", .options = "", .pieces = pieces237, .piece_count = 4}};
-static const kiln_slot slots239[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms240[] = {{1629,2,0,0},{1649,2,4,0},{1640,2,8,0},{508,2,12,0},{496,3,0,0},{500,3,4,0},{504,3,8,0},{708,3,12,0},{712,4,0,0},{1657,4,4,0},{1645,4,8,0},{71,4,12,0},{512,5,0,0},{716,5,4,0},{1633,5,8,0},{514,5,12,0},{718,6,0,0},{722,6,4,0}};
-static const kiln_axis axes241[] = {{"x", 1629, 1}, {"first", 1633, 16}, {"line", 1640, 1}};
-static const char text242[] = L1725 L1726 L1955 L2102 L2103 L2104 L1985 L1986 L1987 L1988 L1989 L1990 L1991 L1992 L2105
-L1174 L1132 L1993 L1994 L1559 L1995 L1996 L2106 L1997 L1998 L1999 L2000 L2001 L2002 L2003 L2107
-L2005 L2006 L2007 L2008 L2009 L2010 L6 L2108 L2109 L9;
-static const char text243[] = L2110 L11 L2018 L1753 L1754 L1669 L1755 L1756 L2019 L2111 L1759 L1760 L1761 L810 L2112
-L1646 L826 L1762 L1531 L1696 L1763 L1673 L2025 L1673 L2026 L1673 L2027 L1024 L2028 L2113 L842
-L1767 L2030 L1769 L1770 L1771 L1772 L1646 L826 L1762 L831 L1773 L2057 L2035 L1776 L1229 L2037
-L1646 L826 L1762 L1910 L2038 L2114 L2115 L2041 L1583 L2042 L1778 L1779 L1780 L1646 L826 L1762
-L1713 L1781 L1583 L1782 L1584 L2058 L1323 L2059 L1646 L826 L1762 L1328 L1785 L1786 L1787 L1788
-L2047 L1790 L1791 L1792 L1793 L1646 L826 L1762 L1794;
-static const char *const pieces244[] = {text242, text209, text243, text226};
-static const kiln_source source245[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces244, .piece_count = 4}};
-static const kiln_slot slots246[] = {{0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {0, 1, 15}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms247[] = {{1526,5,0,0},{1588,5,4,0},{69,5,8,0},{708,5,12,0},{712,6,0,0},{1657,6,4,0},{528,6,8,0},{516,6,12,0},{520,7,0,0},{524,7,4,0},{1556,7,8,0},{940,7,12,0},{1532,8,0,0},{862,8,4,0},{716,8,8,0},{115,8,12,0},{19,9,0,0},{464,9,4,0},{470,9,8,0},{15,9,12,0},{161,10,0,0},{53,10,4,0},{1629,10,8,0},{461,10,12,0},{1338,11,0,0},{459,11,4,0},{57,11,8,0},{17,11,12,0},{21,12,0,0},{184,12,4,0},{1645,12,8,0},{686,12,12,0},{813,13,0,0},{546,13,4,0},{532,13,8,0},{475,13,12,0},{534,14,0,0}};
-static const kiln_arg args248[] = {
+static const kiln_dispatch dispatches247[] = {
+    {.name = "pack", .source = source237, .flags = 5, .slots = slots217, .slot_count = 10, .uniforms = uniforms238, .uniform_count = 20, .axes = axes239, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "multiply", .source = source243, .flags = 1, .slots = slots229, .slot_count = 15, .uniforms = uniforms244, .uniform_count = 37, .axes = axes245, .axis_count = 3, .workgroup = {27, 27, 27}}};
+static const char text248[] = L2141 L2142 L2143 L2144 L2145 L2146 L2147 L2148 L2149 L2150 L2151 L2152 L2153 L2154 L2155
+L1896 L2156 L2157 L6 L2158 L2159 L9;
+static const char text249[] = L1579 L2160 L1577 L2161 L18 L9;
+static const char text250[] = L27 L2162 L11 L2163 L86 L2164 L2165 L18 L9;
+static const char text251[] = L2166 L11 L2167 L2168 L2169 L95 L1794 L1795 L1796 L18 L9;
+static const char text252[] = L2170 L11 L2171 L2172 L2173 L2174 L2175 L2176 L1213 L2177 L2178 L2179 L2180 L2181 L18
+L2182 L2183 L2184 L1021 L2185 L2186 L18 L18;
+static const char *const pieces253[] = {text248, text107, text108, text249, text250, text251, text252};
+static const kiln_source source254[] = {{.kernel = "kiln_conv2d_stage", .options = "", .pieces = pieces253, .piece_count = 7}};
+static const kiln_slot slots255[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms256[] = {{1629,2,0,0},{1649,2,4,0},{1640,2,8,0},{496,2,12,0},{500,3,0,0},{504,3,4,0},{708,3,8,0},{712,3,12,0},{1657,4,0,0},{508,4,4,0},{1645,4,8,0},{71,4,12,0},{512,5,0,0},{716,5,4,0},{1633,5,8,0},{514,5,12,0},{718,6,0,0},{722,6,4,0}};
+static const kiln_axis axes257[] = {{"x", 1629, 1}, {"first", 1633, 16}, {"line", 1640, 1}};
+static const char text258[] = L1757 L1758 L2026 L2055 L2056 L2057 L2058 L1710 L2059 L2060 L1071 L2187 L2188 L2189 L2190
+L2191 L2066 L2067 L2068 L2069 L2070 L2071 L2072 L2073 L2192 L2074 L2075 L2076 L2077 L2078 L2079
+L2080 L2081 L2082 L2083 L2084 L2085 L6 L2193 L2194 L9;
+static const char text259[] = L1783 L1784 L338 L2195 L338 L2196 L822 L1785 L18 L9;
+static const char text260[] = L1575 L2160 L1577 L2161 L18 L9;
+static const char text261[] = L2197 L11 L2099 L1799 L1800 L1694 L1801 L1802 L1803 L1804 L2100 L2198 L1807 L1808 L826
+L1809 L2105 L1691 L2199 L826 L2137 L2108 L2200 L842 L2110 L1811 L1812 L1813 L1814 L1815 L826
+L1816 L1817 L2115 L2138 L1820 L1821 L2117 L1823 L1824 L1825 L826 L1826 L1827 L1828 L2120 L2201
+L1246 L1830 L1603 L1831 L1832 L1833 L826 L1834 L1835 L1602 L1603 L1836 L1604 L9;
+static const char *const pieces262[] = {text258, text107, text221, text222, text259, text260, text109, text224, text261, text241};
+static const kiln_source source263[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces262, .piece_count = 10}};
+static const kiln_slot slots264[] = {{0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {0, 1, 15}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms265[] = {{1526,5,0,0},{1588,5,4,0},{69,5,8,0},{464,5,12,0},{470,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{1629,7,12,0},{1645,8,0,0},{708,8,4,0},{712,8,8,0},{1657,8,12,0},{516,9,0,0},{520,9,4,0},{524,9,8,0},{528,9,12,0},{1556,10,0,0},{940,10,4,0},{1532,10,8,0},{862,10,12,0},{716,11,0,0},{115,11,4,0},{53,11,8,0},{461,11,12,0},{1338,12,0,0},{457,12,4,0},{57,12,8,0},{686,12,12,0},{813,13,0,0},{546,13,4,0},{532,13,8,0},{475,13,12,0},{534,14,0,0}};
+static const kiln_arg args266[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1498},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 959},
     {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1369},
     {.name = "staged", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 6, .shape = 1599}};
-static const kiln_dispatch dispatches249[] = {
-    {.name = "pack", .source = source222, .flags = 5, .slots = slots205, .slot_count = 10, .uniforms = uniforms223, .uniform_count = 20, .axes = axes224, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "stage", .source = source238, .flags = 1, .slots = slots239, .slot_count = 7, .uniforms = uniforms240, .uniform_count = 18, .axes = axes241, .axis_count = 3},
-    {.name = "multiply", .source = source245, .flags = 1, .slots = slots246, .slot_count = 15, .uniforms = uniforms247, .uniform_count = 37, .axes = axes230, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text250[] = L1505 L1109 L1955 L1956 L1957 L1958 L1656 L1959 L2116 L2117 L2118 L2119 L1269 L1270 L1130
-L2120 L2121 L2122 L2123 L9;
-static const char text251[] = L1519 L11 L2124 L1521 L1051 L1669 L1523 L1524 L1198 L1525 L1670 L1527 L1528 L1529 L1672
-L1531 L1532 L1285 L1533 L1285 L1534 L1535 L1536 L18 L1227 L1594 L840 L1538 L1265 L1595 L1596
-L18 L18;
-static const char *const pieces252[] = {text250, text251};
-static const kiln_source source253[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces252, .piece_count = 2}};
-static const kiln_uniform uniforms254[] = {{813,4,0,0},{853,4,4,0},{69,4,8,0},{435,4,12,0},{439,5,0,0},{443,5,4,0},{447,5,8,0},{451,5,12,0},{827,6,0,0},{546,6,4,0},{122,6,8,0},{455,6,12,0},{115,7,0,0},{53,7,4,0},{57,7,8,0},{457,7,12,0},{459,8,0,0},{821,8,4,0},{461,8,8,0}};
-static const kiln_axis axes255[] = {{"s", 813, 1}, {"k", 853, 1}, {"set", 69, 1}};
-static const char text256[] = L2125 L2126 L2127 L2128 L2129 L1602 L1603 L1604 L1169 L2130 L2131 L2132 L2133 L2134 L2135
-L2136 L2137 L2138 L2139 L2140 L2141 L2142 L2143 L1563 L2144 L2145 L2146 L1622 L1623 L1624 L1625
-L1626 L1627 L1628 L6 L1629 L1630 L9;
-static const char text257[] = L2147 L2148 L11 L1636 L1880 L1669 L1881 L1882 L1198 L2149 L2150 L1891 L1892 L1893 L2151
-L1898 L2152 L1900 L1648 L1901 L2153 L2154 L1904 L2155 L1910 L1775 L2156 L1912 L1913 L1584 L842
-L1246 L1922 L18 L2157 L2158 L2159 L1248 L2160 L2161 L746 L2162 L2163 L2164 L2165 L1925 L2166
-L18 L18;
-static const char *const pieces258[] = {text256, text124, text9, text257};
-static const kiln_source source259[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces258, .piece_count = 4}};
-static const kiln_uniform uniforms260[] = {{813,4,0,0},{862,4,4,0},{464,4,8,0},{470,4,12,0},{827,5,0,0},{52,5,4,0},{57,5,8,0},{53,5,12,0},{15,6,0,0},{19,6,4,0},{161,6,8,0},{17,6,12,0},{21,7,0,0},{184,7,4,0},{157,7,8,0},{180,7,12,0},{485,8,0,0},{489,8,4,0},{71,8,8,0},{496,8,12,0},{500,9,0,0},{504,9,4,0},{508,9,8,0},{512,9,12,0},{514,10,0,0},{461,10,4,0},{459,10,8,0},{516,10,12,0},{520,11,0,0},{524,11,4,0},{528,11,8,0},{532,11,12,0},{475,12,0,0},{534,12,4,0}};
-static const kiln_axis axes261[] = {{"u", 861, 1}, {"v", 813, 1}, {"set", 69, 1}};
-static const kiln_arg args262[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 807},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 842}};
-static const kiln_dispatch dispatches263[] = {
-    {.name = "pack", .source = source253, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms254, .uniform_count = 19, .axes = axes255, .axis_count = 3},
-    {.name = "multiply", .source = source259, .slots = slots128, .slot_count = 13, .uniforms = uniforms260, .uniform_count = 34, .axes = axes261, .axis_count = 3, .workgroup = {259, 4, 27}}};
-static const char text264[] = L2148 L11 L1636 L1880 L1669 L1881 L1882 L1198 L2149 L2150 L1891 L1892 L1893 L2151 L1898
-L2152 L1900 L1648 L1901 L2153 L2154 L1904 L2155 L1910 L1775 L2156 L1912 L1913 L1584 L842 L1246
-L1922 L18 L2157 L2158 L2159 L1248 L2160 L2161 L746 L2162 L2163 L2164 L2165 L1925 L2166 L18
-L18;
-static const char *const pieces265[] = {text256, text124, text9, text264};
-static const kiln_source source266[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces265, .piece_count = 4}};
 static const kiln_dispatch dispatches267[] = {
-    {.name = "pack", .source = source253, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms254, .uniform_count = 19, .axes = axes255, .axis_count = 3},
-    {.name = "multiply", .source = source266, .slots = slots128, .slot_count = 13, .uniforms = uniforms260, .uniform_count = 34, .axes = axes261, .axis_count = 3, .workgroup = {259, 4, 27}}};
-static const char text268[] = L2167 L1505 L1109 L1955 L1956 L1957 L1958 L1656 L1959 L2116 L2117 L2118 L2119 L1269 L1270
-L1130 L2120 L2168 L1966 L2169 L1968 L9;
-static const char text269[] = L2170 L1519 L11 L2124 L1521 L1051 L1669 L1523 L1524 L1198 L1525 L1670 L1527 L1528 L1529
-L1672 L1531 L1532 L1285 L1533 L1285 L1534 L1535 L1536 L18 L1227 L1679 L840 L1538 L1265 L2056
-L1682 L18 L18;
+    {.name = "pack", .source = source237, .flags = 5, .slots = slots217, .slot_count = 10, .uniforms = uniforms238, .uniform_count = 20, .axes = axes239, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "stage", .source = source254, .flags = 1, .slots = slots255, .slot_count = 7, .uniforms = uniforms256, .uniform_count = 18, .axes = axes257, .axis_count = 3},
+    {.name = "multiply", .source = source263, .flags = 1, .slots = slots264, .slot_count = 15, .uniforms = uniforms265, .uniform_count = 37, .axes = axes245, .axis_count = 3, .workgroup = {27, 27, 27}}};
+static const char text268[] = L1505 L1109 L2026 L2027 L2028 L1678 L2029 L2030 L1041 L2202 L2203 L1514 L2204 L1270 L1130
+L1174 L2205 L2206 L2207 L9;
+static const char text269[] = L1520 L11 L2208 L1522 L1051 L1694 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1617 L18
+L1532 L2050 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L2209 L1198 L1541 L807 L1542 L18
+L1543 L1544 L1017 L1618 L1619 L18 L18;
 static const char *const pieces270[] = {text268, text269};
 static const kiln_source source271[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces270, .piece_count = 2}};
-static const kiln_uniform uniforms272[] = {{973,4,0,0},{853,4,4,0},{69,4,8,0},{435,4,12,0},{439,5,0,0},{443,5,4,0},{447,5,8,0},{451,5,12,0},{827,6,0,0},{546,6,4,0},{122,6,8,0},{455,6,12,0},{115,7,0,0},{53,7,4,0},{57,7,8,0},{457,7,12,0},{940,8,0,0},{459,8,4,0},{821,8,8,0},{461,8,12,0}};
-static const kiln_axis axes273[] = {{"s", 973, 1}, {"k", 853, 1}, {"set", 69, 1}};
-static const char text274[] = L2167 L1597 L1855 L2127 L2128 L2129 L1602 L1603 L1604 L1605 L1606 L1607 L1608 L1609 L1610
-L1611 L1076 L1077 L1612 L1613 L1614 L1615 L1616 L1617 L1618 L1619 L1620 L2171 L2172 L2173 L2174
-L2175 L2176 L2177 L2178 L2179 L6 L1629 L1630 L9;
-static const char text275[] = L2180 L2181 L11 L2182 L18 L9;
-static const char text276[] = L27 L1631 L11 L1632 L1633 L86 L935 L88 L18 L9;
-static const char text277[] = L2183 L2148 L11 L1636 L1880 L1669 L1881 L1882 L1198 L2184 L2150 L1891 L1892 L1893 L2185
-L1898 L2152 L1900 L1648 L1901 L1902 L2186 L1229 L2187 L1904 L2155 L1910 L1775 L2188 L1912 L1913
-L1584 L1910 L1775 L2189 L1912 L1918 L1584 L1910 L1775 L2190 L1912 L2191 L1584 L1910 L1775 L2192
-L1912 L2193 L1584 L842 L1246 L1922 L18 L746 L2194 L2195 L2164 L2196 L1925 L2197 L18 L746
-L2198 L2199 L2164 L2196 L1925 L2200 L18 L746 L2201 L2202 L2164 L2196 L1925 L2203 L18 L746
-L2204 L2205 L2164;
-static const char text278[] = L2196 L1925 L2206 L18 L18;
-static const char *const pieces279[] = {text274, text275, text276, text9, text277, text278};
-static const kiln_source source280[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces279, .piece_count = 6}};
-static const kiln_uniform uniforms281[] = {{862,4,0,0},{940,4,4,0},{464,4,8,0},{470,4,12,0},{827,5,0,0},{52,5,4,0},{57,5,8,0},{53,5,12,0},{461,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{813,10,8,0},{459,10,12,0},{516,11,0,0},{520,11,4,0},{524,11,8,0},{528,11,12,0},{532,12,0,0},{475,12,4,0},{534,12,8,0}};
-static const kiln_axis axes282[] = {{"u", 862, 1}, {"v", 940, 1}, {"set", 69, 1}};
-static const kiln_arg args283[] = {
+static const kiln_uniform uniforms272[] = {{813,4,0,0},{853,4,4,0},{69,4,8,0},{435,4,12,0},{439,5,0,0},{443,5,4,0},{447,5,8,0},{451,5,12,0},{122,6,0,0},{546,6,4,0},{455,6,8,0},{457,6,12,0},{827,7,0,0},{53,7,4,0},{57,7,8,0},{115,7,12,0},{459,8,0,0},{821,8,4,0},{461,8,8,0}};
+static const kiln_axis axes273[] = {{"s", 813, 1}, {"k", 853, 1}, {"set", 69, 1}};
+static const char text274[] = L2210 L2211 L2212 L2213 L2214 L2215 L2216 L2217 L1711 L1712 L1713 L1557 L2218 L2219 L2220
+L2221 L1175 L1632 L1633 L1634 L1635 L1636 L1637 L1638 L1639 L1640 L2222 L1642 L1643 L1644 L1645
+L1646 L1647 L1648 L6 L1649 L1650 L9;
+static const char text275[] = L1931 L1932 L9 L2223 L9;
+static const char text276[] = L1934 L2224 L18 L9;
+static const char text277[] = L27 L1651 L11 L1652 L1653 L86 L935 L88 L18 L9;
+static const char text278[] = L2225 L2226 L11 L1656 L1944 L1694 L1945 L2227 L807 L1947 L1024 L1951 L1801 L1802 L1959
+L1960 L831 L2228 L1229 L1962 L1667 L2229 L1965 L1966 L1837 L2230 L1971 L1972 L2231 L486 L2232
+L1577 L11 L1978 L1009 L1979 L18 L842 L18 L9;
+static const char text279[] = L2233 L2234 L2235 L1248 L2236 L2237 L1990 L1989 L1994 L2238 L2239 L2240 L2241 L1997 L2242
+L18 L18;
+static const char *const pieces280[] = {text274, text107, text221, text222, text223, text275, text276, text277, text9, text278, text279};
+static const kiln_source source281[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces280, .piece_count = 11}};
+static const kiln_uniform uniforms282[] = {{813,4,0,0},{464,4,4,0},{470,4,8,0},{15,4,12,0},{19,5,0,0},{161,5,4,0},{17,5,8,0},{21,5,12,0},{184,6,0,0},{157,6,4,0},{180,6,8,0},{461,6,12,0},{862,7,0,0},{827,7,4,0},{52,7,8,0},{57,7,12,0},{53,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{457,10,8,0},{516,10,12,0},{520,11,0,0},{524,11,4,0},{528,11,8,0},{532,11,12,0},{475,12,0,0},{534,12,4,0}};
+static const kiln_axis axes283[] = {{"u", 861, 1}, {"v", 813, 1}, {"set", 69, 1}};
+static const kiln_arg args284[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 807},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 842}};
+static const kiln_dispatch dispatches285[] = {
+    {.name = "pack", .source = source271, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms272, .uniform_count = 19, .axes = axes273, .axis_count = 3},
+    {.name = "multiply", .source = source281, .slots = slots131, .slot_count = 13, .uniforms = uniforms282, .uniform_count = 34, .axes = axes283, .axis_count = 3, .workgroup = {259, 4, 27}}};
+static const char text286[] = L2226 L11 L1656 L1944 L1694 L1945 L2227 L807 L1947 L1024 L1951 L1801 L1802 L1959 L1960
+L831 L2228 L1229 L1962 L1667 L2229 L1965 L1966 L1837 L2230 L1971 L1972 L2231 L486 L2232 L1577
+L11 L1978 L1009 L1979 L18 L842 L18 L9;
+static const char *const pieces287[] = {text274, text107, text221, text222, text223, text275, text276, text277, text9, text286, text279};
+static const kiln_source source288[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces287, .piece_count = 11}};
+static const kiln_dispatch dispatches289[] = {
+    {.name = "pack", .source = source271, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms272, .uniform_count = 19, .axes = axes273, .axis_count = 3},
+    {.name = "multiply", .source = source288, .slots = slots131, .slot_count = 13, .uniforms = uniforms282, .uniform_count = 34, .axes = axes283, .axis_count = 3, .workgroup = {259, 4, 27}}};
+static const char text290[] = L2243 L1505 L1109 L2026 L2027 L2028 L1678 L2029 L2030 L1041 L2202 L2203 L2244 L2245 L2219
+L1488 L2221 L2246 L2038 L2247 L2040 L9;
+static const char text291[] = L2248 L1520 L11 L2208 L1522 L1051 L1694 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1696
+L18 L1532 L2050 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L2209 L1198 L1541 L807 L1542
+L18 L1543 L1544 L1017 L1705 L1706 L18 L18;
+static const char *const pieces292[] = {text290, text291};
+static const kiln_source source293[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces292, .piece_count = 2}};
+static const kiln_uniform uniforms294[] = {{973,4,0,0},{853,4,4,0},{69,4,8,0},{435,4,12,0},{439,5,0,0},{443,5,4,0},{447,5,8,0},{451,5,12,0},{122,6,0,0},{546,6,4,0},{455,6,8,0},{940,6,12,0},{457,7,0,0},{827,7,4,0},{53,7,8,0},{57,7,12,0},{115,8,0,0},{459,8,4,0},{821,8,8,0},{461,8,12,0}};
+static const kiln_axis axes295[] = {{"s", 973, 1}, {"k", 853, 1}, {"set", 69, 1}};
+static const char text296[] = L2243 L1620 L1914 L2249 L2250 L2251 L2252 L2253 L2254 L2255 L2256 L2257 L2258 L1073 L2219
+L2220 L2221 L1175 L1632 L1633 L1634 L1635 L1636 L1637 L1638 L1639 L1640 L2259 L2260 L2261 L2262
+L2263 L2264 L2265 L2266 L2267 L6 L1649 L1650 L9;
+static const char text297[] = L2268 L2269 L9 L2270 L2271 L18 L9;
+static const char text298[] = L1934 L2272 L2273 L18 L9;
+static const char text299[] = L2274 L2226 L11 L1656 L1944 L1694 L1945 L2275 L807 L2276 L1024 L1951 L1024 L1952 L1024
+L2277 L1024 L2278 L1801 L1802 L1959 L1960 L831 L2228 L1229 L1962 L1667 L2229 L1965 L1966 L1837
+L1970 L1971 L1972 L2231 L486 L2232 L1577 L11 L1978 L1009 L1979 L18 L1577 L11 L1983 L1009
+L1984 L18 L1577 L11 L2279 L1009 L2280 L18 L1577 L11 L2281 L1009 L2282 L18 L842 L18
+L9;
+static const char text300[] = L1988 L2283 L1994 L2284 L2285 L2240 L2286 L1997 L2242 L18 L1994 L2287 L2288 L2240 L2286
+L1997 L2289 L18 L1994 L2290 L2291 L2240 L2286 L1997 L2292 L18 L1994 L2293 L2294 L2240 L2286
+L1997 L2295 L18 L18;
+static const char *const pieces301[] = {text296, text107, text221, text222, text223, text297, text298, text277, text9, text299, text300};
+static const kiln_source source302[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces301, .piece_count = 11}};
+static const kiln_uniform uniforms303[] = {{862,4,0,0},{940,4,4,0},{464,4,8,0},{470,4,12,0},{15,5,0,0},{19,5,4,0},{161,5,8,0},{17,5,12,0},{21,6,0,0},{184,6,4,0},{157,6,8,0},{180,6,12,0},{461,7,0,0},{827,7,4,0},{52,7,8,0},{57,7,12,0},{53,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{813,10,8,0},{457,10,12,0},{516,11,0,0},{520,11,4,0},{524,11,8,0},{528,11,12,0},{532,12,0,0},{475,12,4,0},{534,12,8,0}};
+static const kiln_axis axes304[] = {{"u", 862, 1}, {"v", 940, 1}, {"set", 69, 1}};
+static const kiln_arg args305[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 933},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 959}};
-static const kiln_dispatch dispatches284[] = {
-    {.name = "pack", .source = source271, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms272, .uniform_count = 20, .axes = axes273, .axis_count = 3},
-    {.name = "multiply", .source = source280, .slots = slots128, .slot_count = 13, .uniforms = uniforms281, .uniform_count = 35, .axes = axes282, .axis_count = 3, .workgroup = {259, 27, 27}}};
-static const char text285[] = L1505 L1109 L1955 L1956 L1957 L1958 L1656 L1959 L2116 L2117 L2118 L2119 L1269 L1270 L1130
-L2120 L2168 L1966 L2169 L1968 L9;
-static const char text286[] = L1519 L11 L2124 L1521 L1051 L1669 L1523 L1524 L1198 L1525 L1670 L1527 L1528 L1529 L1672
-L1531 L1532 L1285 L1533 L1285 L1534 L1535 L1536 L18 L1227 L1679 L840 L1538 L1265 L2056 L1682
-L18 L18;
-static const char *const pieces287[] = {text285, text286};
-static const kiln_source source288[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces287, .piece_count = 2}};
-static const char text289[] = L1597 L1855 L2127 L2128 L2129 L1602 L1603 L1604 L1605 L1606 L1607 L1608 L1609 L1610 L1611
-L1076 L1077 L1612 L1613 L1614 L1615 L1616 L1617 L1618 L1619 L1620 L2171 L2172 L2173 L2174 L2175
-L2176 L2177 L2178 L2179 L6 L1629 L1630 L9;
-static const char text290[] = L2207 L2148 L11 L1636 L1880 L1669 L1881 L1882 L1198 L2184 L2150 L1891 L1892 L1893 L2185
-L1898 L2152 L1760 L2208 L1900 L1648 L2209 L2210 L2211 L2212 L1893 L2213 L2214 L2212 L1695 L2215
-L2216 L1904 L2155 L1910 L1775 L2217 L1912 L1913 L1584 L1910 L1775 L2218 L1912 L1918 L1584 L1910
-L1775 L2219 L1912 L2191 L1584 L1910 L1775 L2220 L1912 L2193 L1584 L842 L842 L1246 L1922 L18
-L746 L2194 L2195 L2164 L2196 L1925 L2197 L18 L746 L2198 L2199 L2164 L2196 L1925 L2200 L18
-L746 L2201 L2202 L2164 L2196 L1925 L2203 L18 L746 L2204;
-static const char text291[] = L2205 L2164 L2196 L1925 L2206 L18 L18;
-static const char *const pieces292[] = {text289, text124, text9, text290, text291};
-static const kiln_source source293[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces292, .piece_count = 5}};
-static const kiln_dispatch dispatches294[] = {
-    {.name = "pack", .source = source288, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms272, .uniform_count = 20, .axes = axes273, .axis_count = 3},
-    {.name = "multiply", .source = source293, .slots = slots128, .slot_count = 13, .uniforms = uniforms281, .uniform_count = 35, .axes = axes282, .axis_count = 3, .workgroup = {259, 27, 27}}};
-static const char text295[] = L1519 L11 L2124 L1521 L1051 L1669 L1523 L1524 L1198 L1525 L1670 L1527 L1528 L1529 L1672
-L1531 L1532 L1285 L1533 L1285 L1534 L1535 L1536 L18 L1227 L1978 L840 L1538 L1265 L1980 L1981
-L18 L18;
-static const char *const pieces296[] = {text285, text295};
-static const kiln_source source297[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces296, .piece_count = 2}};
-static const kiln_uniform uniforms298[] = {{2652,4,0,0},{853,4,4,0},{69,4,8,0},{435,4,12,0},{439,5,0,0},{443,5,4,0},{447,5,8,0},{451,5,12,0},{827,6,0,0},{546,6,4,0},{122,6,8,0},{455,6,12,0},{115,7,0,0},{53,7,4,0},{57,7,8,0},{457,7,12,0},{1330,8,0,0},{459,8,4,0},{821,8,8,0},{461,8,12,0}};
-static const kiln_axis axes299[] = {{"s", 2652, 1}, {"k", 853, 1}, {"set", 69, 1}};
-static const char text300[] = L2221 L2148 L11 L1636 L1880 L1669 L1881 L1882 L1198 L2184 L2150 L1891 L1892 L1893 L2222
-L1898 L2152 L1664 L2223 L1900 L1648 L2209 L2210 L2211 L2212 L1024 L2224 L2225 L1695 L2215 L2226
-L1904 L2155 L1910 L1775 L2227 L1912 L1913 L1584 L1910 L1775 L2228 L1912 L1918 L1584 L1910 L1775
-L2229 L1912 L2191 L1584 L1910 L1775 L2230 L1912 L2193 L1584 L1910 L1775 L2231 L1912 L2232 L1584
-L1910 L1775 L2233 L1912 L2234 L1584 L1910 L1775 L2235 L1912 L2236 L1584 L1910 L1775 L2237 L1912;
-static const char text301[] = L2238 L1584 L842 L842 L1246 L1922 L18 L746 L2239 L2240 L2164 L2241 L1925 L2197 L18
-L746 L2242 L2243 L2164 L2241 L1925 L2200 L18 L746 L2244 L2245 L2164 L2241 L1925 L2203 L18
-L746 L2246 L2247 L2164 L2241 L1925 L2206 L18 L746 L2248 L2249 L2164 L2241 L1925 L2250 L18
-L746 L2251 L2252 L2164 L2241 L1925 L2253 L18 L746 L2254 L2255 L2164 L2241 L1925 L2256 L18
-L746 L2257 L2258 L2164 L2241 L1925 L2259 L18 L18;
-static const char *const pieces302[] = {text289, text124, text9, text300, text301};
-static const kiln_source source303[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces302, .piece_count = 5}};
-static const kiln_uniform uniforms304[] = {{862,4,0,0},{1330,4,4,0},{464,4,8,0},{470,4,12,0},{827,5,0,0},{52,5,4,0},{57,5,8,0},{53,5,12,0},{461,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{813,10,8,0},{459,10,12,0},{516,11,0,0},{520,11,4,0},{524,11,8,0},{528,11,12,0},{532,12,0,0},{475,12,4,0},{534,12,8,0}};
-static const kiln_axis axes305[] = {{"u", 862, 1}, {"v", 1330, 1}, {"set", 69, 1}};
-static const kiln_arg args306[] = {
+static const kiln_dispatch dispatches306[] = {
+    {.name = "pack", .source = source293, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms294, .uniform_count = 20, .axes = axes295, .axis_count = 3},
+    {.name = "multiply", .source = source302, .slots = slots131, .slot_count = 13, .uniforms = uniforms303, .uniform_count = 35, .axes = axes304, .axis_count = 3, .workgroup = {259, 27, 27}}};
+static const char text307[] = L1505 L1109 L2026 L2027 L2028 L1678 L2029 L2030 L1041 L2202 L2203 L2244 L2245 L2219 L1488
+L2221 L2246 L2038 L2247 L2040 L9;
+static const char text308[] = L1520 L11 L2208 L1522 L1051 L1694 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1696 L18
+L1532 L2050 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L2209 L1198 L1541 L807 L1542 L18
+L1543 L1544 L1017 L1705 L1706 L18 L18;
+static const char *const pieces309[] = {text307, text308};
+static const kiln_source source310[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces309, .piece_count = 2}};
+static const char text311[] = L1620 L1914 L2249 L2250 L2251 L2252 L2253 L2254 L2255 L2256 L2257 L2258 L1073 L2219 L2220
+L2221 L1175 L1632 L1633 L1634 L1635 L1636 L1637 L1638 L1639 L1640 L2259 L2260 L2261 L2262 L2263
+L2264 L2265 L2266 L2267 L6 L1649 L1650 L9;
+static const char text312[] = L2296 L2297 L2298 L9;
+static const char text313[] = L2299 L2300 L2301 L2302 L2300 L18 L9;
+static const char text314[] = L2303 L9 L27 L1651 L11 L1652 L1653 L86 L935 L88 L18 L9;
+static const char text315[] = L2304 L2226 L11 L1656 L1944 L1694 L1945 L2275 L807 L2276 L1024 L1951 L1024 L1952 L1024
+L2277 L1024 L2278 L1801 L1802 L1959 L1960 L831 L2228 L2305 L2306 L1229 L1962 L1667 L2229 L1965
+L1966 L2307 L2308 L2309 L2310 L2311 L2312 L1972 L2231 L486 L2232 L1577 L11 L1978 L1009 L1979
+L18 L1577 L11 L1983 L1009 L1984 L18 L1577 L11 L2279 L1009 L2280 L18 L1577 L11 L2281
+L1009 L2282 L18 L1604 L842 L18 L9;
+static const char *const pieces316[] = {text311, text107, text221, text222, text223, text312, text313, text314, text9, text315, text300};
+static const kiln_source source317[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces316, .piece_count = 11}};
+static const kiln_dispatch dispatches318[] = {
+    {.name = "pack", .source = source310, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms294, .uniform_count = 20, .axes = axes295, .axis_count = 3},
+    {.name = "multiply", .source = source317, .slots = slots131, .slot_count = 13, .uniforms = uniforms303, .uniform_count = 35, .axes = axes304, .axis_count = 3, .workgroup = {259, 27, 27}}};
+static const char text319[] = L1520 L11 L2208 L1522 L1051 L1694 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L2049 L18
+L1532 L2050 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L2209 L1198 L1541 L807 L1542 L18
+L1543 L1544 L1017 L2053 L2054 L18 L18;
+static const char *const pieces320[] = {text307, text319};
+static const kiln_source source321[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces320, .piece_count = 2}};
+static const kiln_uniform uniforms322[] = {{2652,4,0,0},{853,4,4,0},{69,4,8,0},{435,4,12,0},{439,5,0,0},{443,5,4,0},{447,5,8,0},{451,5,12,0},{122,6,0,0},{546,6,4,0},{455,6,8,0},{1330,6,12,0},{457,7,0,0},{827,7,4,0},{53,7,8,0},{57,7,12,0},{115,8,0,0},{459,8,4,0},{821,8,8,0},{461,8,12,0}};
+static const kiln_axis axes323[] = {{"s", 2652, 1}, {"k", 853, 1}, {"set", 69, 1}};
+static const char text324[] = L2313 L2314 L2298 L9;
+static const char text325[] = L2299 L2315 L2300 L2316 L2317 L18 L9;
+static const char text326[] = L1934 L1017 L2318 L18 L9;
+static const char text327[] = L2319 L2226 L11 L1656 L1944 L1694 L1945 L2275 L807 L2276 L1024 L1951 L1024 L1952 L1024
+L2277 L1024 L2278 L1024 L2320 L1024 L2321 L1024 L2322 L1024 L2323 L1801 L1802 L1959 L1960 L831
+L2228 L2305 L2324 L1229 L1962 L1667 L2229 L1965 L1966 L2307 L2308 L2309 L2310 L2311 L2325 L1972
+L2231 L486 L2232 L1577 L11 L1978 L1009 L1979 L18 L1577 L11 L1983 L1009 L1984 L18 L1577
+L11 L2279 L1009 L2280 L18 L1577 L11 L2281 L1009 L2282 L18 L1577 L11 L2326 L1009 L2327
+L18 L1577 L11 L2328 L1009 L2329 L18 L1577 L11 L2330 L1009 L2331 L18 L1577 L11 L2332
+L1009 L2333 L18 L1604 L842 L18 L9;
+static const char text328[] = L1988 L2283 L1994 L2334 L2335 L2240 L2336 L1997 L2242 L18 L1994 L2337 L2338 L2240 L2336
+L1997 L2289 L18 L1994 L2339 L2340 L2240 L2336 L1997 L2292 L18 L1994 L2341 L2342 L2240 L2336
+L1997 L2295 L18 L1994 L2343 L2344 L2240 L2336 L1997 L2345 L18 L1994 L2346 L2347 L2240 L2336
+L1997 L2348 L18 L1994 L2349 L2350 L2240 L2336 L1997 L2351 L18 L1994 L2352 L2353 L2240 L2336
+L1997 L2354 L18 L18;
+static const char *const pieces329[] = {text311, text107, text221, text222, text223, text324, text325, text326, text277, text9, text327, text328};
+static const kiln_source source330[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces329, .piece_count = 12}};
+static const kiln_uniform uniforms331[] = {{862,4,0,0},{1330,4,4,0},{464,4,8,0},{470,4,12,0},{15,5,0,0},{19,5,4,0},{161,5,8,0},{17,5,12,0},{21,6,0,0},{184,6,4,0},{157,6,8,0},{180,6,12,0},{461,7,0,0},{827,7,4,0},{52,7,8,0},{57,7,12,0},{53,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{813,10,8,0},{457,10,12,0},{516,11,0,0},{520,11,4,0},{524,11,8,0},{528,11,12,0},{532,12,0,0},{475,12,4,0},{534,12,8,0}};
+static const kiln_axis axes332[] = {{"u", 862, 1}, {"v", 1330, 1}, {"set", 69, 1}};
+static const kiln_arg args333[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 2632},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1355}};
-static const kiln_dispatch dispatches307[] = {
-    {.name = "pack", .source = source297, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms298, .uniform_count = 20, .axes = axes299, .axis_count = 3},
-    {.name = "multiply", .source = source303, .slots = slots128, .slot_count = 13, .uniforms = uniforms304, .uniform_count = 35, .axes = axes305, .axis_count = 3, .workgroup = {1264, 27, 27}}};
-static const char text308[] = L1505 L1109 L1955 L1956 L1957 L1958 L1656 L1959 L2116 L2117 L2118 L2119 L1269 L1270 L1130
-L2120 L2168 L1966 L2169 L9;
-static const char text309[] = L2260 L11 L2124 L1521 L1051 L1669 L1523 L1524 L1198 L1525 L1670 L1527 L1528 L1529 L1672
-L1531 L1532 L1285 L1533 L1285 L1534 L1535 L1536 L18 L1227 L1537 L840 L1538 L1910 L2261 L2262
-L2263 L2262 L2264 L2262 L2265 L2262 L2266 L18 L18;
-static const char *const pieces310[] = {text308, text309};
-static const kiln_source source311[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces310, .piece_count = 2}};
-static const kiln_slot slots312[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {2, 2, 13}, {2, 2, 14}, {2, 2, 15}, {2, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms313[] = {{1060,7,0,0},{853,7,4,0},{69,7,8,0},{435,7,12,0},{439,8,0,0},{443,8,4,0},{447,8,8,0},{451,8,12,0},{827,9,0,0},{546,9,4,0},{122,9,8,0},{455,9,12,0},{115,10,0,0},{53,10,4,0},{57,10,8,0},{457,10,12,0},{1027,11,0,0},{2302,11,4,0},{821,11,8,0}};
-static const kiln_axis axes314[] = {{"s", 1060, 1}, {"k", 853, 1}, {"set", 69, 1}};
-static const char text315[] = L1597 L1855 L2267 L2268 L2269 L2270 L2271 L2272 L2273 L1606 L1607 L1608 L1609 L1610 L1611
-L1076 L1077 L1612 L1613 L1614 L1615 L1616 L1617 L1618 L1619 L1620 L2171 L2172 L2274 L2275 L2276
-L2277 L2278 L2279 L2280 L2281 L6 L2282 L2283 L9;
-static const char text316[] = L2284 L9 L1088 L11 L1089 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text317[] = L2285 L11 L2286 L1636 L1880 L103 L2287 L2288 L2289 L2290 L2291 L2292 L2293 L1891 L1892
-L1893 L1894 L1893 L1895 L1893 L1896 L1893 L1897 L2294 L2295 L1900 L1648 L1901 L1902 L2296 L1904
-L2297 L1906 L2298 L1906 L2299 L1906 L2300 L1910 L1775 L2301 L1912 L1913 L1912 L1914 L1912 L1915
-L1912 L1916 L1584 L1910 L1775 L2302 L1912 L1918 L1912 L1919 L1912 L1920 L1912 L1921 L1584 L842
-L1246 L1922 L18 L746 L1923 L2303;
-static const char text318[] = L2164 L2304 L1925 L2305 L1925 L2306 L1925 L2307 L1925 L2308 L18 L746 L1930 L2309 L2164
-L2304 L1925 L2310 L1925 L2311 L1925 L2312 L1925 L2313 L18 L18;
-static const char *const pieces319[] = {text315, text124, text316, text317, text318};
-static const kiln_source source320[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces319, .piece_count = 5}};
-static const kiln_slot slots321[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {2, 1, 13}, {2, 1, 14}, {2, 1, 15}, {2, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms322[] = {{463,7,0,0},{2174,7,4,0},{1027,7,8,0},{69,7,12,0},{470,8,0,0},{827,8,4,0},{52,8,8,0},{57,8,12,0},{53,9,0,0},{15,9,4,0},{19,9,8,0},{161,9,12,0},{17,10,0,0},{21,10,4,0},{184,10,8,0},{157,10,12,0},{180,11,0,0},{485,11,4,0},{489,11,8,0},{71,11,12,0},{496,12,0,0},{500,12,4,0},{504,12,8,0},{508,12,12,0},{512,13,0,0},{514,13,4,0},{813,13,8,0},{2302,13,12,0},{464,14,0,0},{516,14,4,0},{520,14,8,0},{524,14,12,0},{528,15,0,0},{532,15,4,0},{475,15,8,0},{534,15,12,0}};
-static const kiln_axis axes323[] = {{"u", 463, 1}, {"v", 2174, 1}, {"panel", 1027, 1}, {"set", 69, 1}};
-static const kiln_format formats324[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,4},{1,4},{1,4},{1,4},{1,1}};
-static const kiln_arg args325[] = {
+static const kiln_dispatch dispatches334[] = {
+    {.name = "pack", .source = source321, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms322, .uniform_count = 20, .axes = axes323, .axis_count = 3},
+    {.name = "multiply", .source = source330, .slots = slots131, .slot_count = 13, .uniforms = uniforms331, .uniform_count = 35, .axes = axes332, .axis_count = 3, .workgroup = {1264, 27, 27}}};
+static const char text335[] = L1505 L1109 L2026 L2027 L2028 L1678 L2029 L2030 L1041 L2202 L2203 L2244 L2245 L2219 L1488
+L2221 L2246 L2038 L2247 L9;
+static const char text336[] = L2355 L11 L2208 L1522 L1051 L1694 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1531 L18
+L1532 L2050 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L2209 L1198 L1541 L807 L1542 L18
+L1543 L1544 L1682 L2356 L1539 L2357 L1539 L2358 L1539 L2359 L1539 L2360 L18 L18;
+static const char *const pieces337[] = {text335, text336};
+static const kiln_source source338[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces337, .piece_count = 2}};
+static const kiln_slot slots339[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {2, 2, 13}, {2, 2, 14}, {2, 2, 15}, {2, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms340[] = {{1060,7,0,0},{853,7,4,0},{69,7,8,0},{435,7,12,0},{439,8,0,0},{443,8,4,0},{447,8,8,0},{451,8,12,0},{122,9,0,0},{546,9,4,0},{455,9,8,0},{1027,9,12,0},{2302,10,0,0},{827,10,4,0},{53,10,8,0},{57,10,12,0},{115,11,0,0},{459,11,4,0},{821,11,8,0}};
+static const kiln_axis axes341[] = {{"s", 1060, 1}, {"k", 853, 1}, {"set", 69, 1}};
+static const char text342[] = L1620 L1914 L2361 L2362 L2363 L2364 L2365 L2366 L1069 L1070 L1629 L1172 L2367 L2368 L2036
+L2369 L2037 L2370 L2371 L2372 L2373 L2374 L2375 L2376 L2377 L2378 L2379 L2380 L2381 L2382 L2383
+L2384 L2385 L2386 L2387 L2388 L6 L2389 L2390 L9;
+static const char text343[] = L27 L2391 L9;
+static const char text344[] = L2392 L2393 L9 L2394 L9;
+static const char text345[] = L1934 L1577 L2395 L1577 L2396 L1577 L2397 L1682 L2398 L18 L9;
+static const char text346[] = L2399 L11 L2400 L1656 L1944 L103 L2401 L2402 L2403 L2404 L2405 L2406 L2407 L813 L2408
+L813 L2409 L813 L2410 L813 L2411 L1024 L1951 L1024 L1952 L1024 L1953 L1024 L1954 L1024 L1955
+L1024 L1956 L1024 L1957 L1024 L1958 L1801 L1802 L1959 L1960 L2412 L2413 L1229 L1962 L1667 L2229
+L1965 L1966 L1965 L1967 L1965 L1968 L1965 L1969 L1837 L1970 L1971 L1972 L2231 L486 L2232 L486
+L2414 L486 L2415 L486 L2416 L1577 L11 L1978 L1009 L1979 L1009 L1980 L1009 L1981 L1009 L1982
+L18 L1577 L11 L1983 L1009 L1984 L1009 L1985 L1009 L1986 L1009 L1987 L18 L842 L18 L9;
+static const char text347[] = L2417 L2418 L2419 L2420 L2419 L2421 L2419 L2422 L1994 L1995 L2423 L2240 L2424 L1997 L2242
+L1997 L2425 L1997 L2426 L1997 L2427 L18 L1994 L2002 L2428 L2240 L2424 L1997 L2289 L1997 L2429
+L1997 L2430 L1997 L2431 L18 L18;
+static const char *const pieces348[] = {text342, text107, text221, text222, text223, text343, text344, text345, text277, text9, text346, text347};
+static const kiln_source source349[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces348, .piece_count = 12}};
+static const kiln_slot slots350[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {2, 1, 13}, {2, 1, 14}, {2, 1, 15}, {2, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms351[] = {{463,7,0,0},{2174,7,4,0},{1027,7,8,0},{69,7,12,0},{464,8,0,0},{470,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{827,10,8,0},{52,10,12,0},{57,11,0,0},{53,11,4,0},{485,11,8,0},{489,11,12,0},{71,12,0,0},{496,12,4,0},{500,12,8,0},{504,12,12,0},{508,13,0,0},{512,13,4,0},{514,13,8,0},{813,13,12,0},{2302,14,0,0},{516,14,4,0},{520,14,8,0},{524,14,12,0},{528,15,0,0},{532,15,4,0},{475,15,8,0},{534,15,12,0}};
+static const kiln_axis axes352[] = {{"u", 463, 1}, {"v", 2174, 1}, {"panel", 1027, 1}, {"set", 69, 1}};
+static const kiln_format formats353[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,4},{1,4},{1,4},{1,4},{1,1}};
+static const kiln_arg args354[] = {
     {.name = "packed0", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 2266},
     {.name = "packed1", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 2266},
     {.name = "packed2", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 2266},
     {.name = "packed3", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 2266},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1046}};
-static const kiln_dispatch dispatches326[] = {
-    {.name = "pack", .source = source311, .flags = 5, .slots = slots312, .slot_count = 12, .uniforms = uniforms313, .uniform_count = 19, .axes = axes314, .axis_count = 3},
-    {.name = "multiply", .source = source320, .flags = 1, .slots = slots321, .slot_count = 16, .uniforms = uniforms322, .uniform_count = 36, .axes = axes323, .axis_count = 4, .workgroup = {696, 8, 27}}};
-static const char text327[] = L1505 L1109 L1955 L1956 L1957 L1958 L1656 L1959 L2116 L2117 L2118 L2119 L1269 L1270 L1130
-L2120 L2121 L2122 L9;
-static const char text328[] = L2260 L11 L2124 L1521 L1051 L1669 L1523 L1524 L1198 L1525 L1670 L1527 L1528 L1529 L1672
-L1531 L1532 L1285 L1533 L1285 L1534 L1535 L1536 L18 L1227 L1594 L840 L1538 L1910 L2261 L2262
-L2263 L2262 L2264 L2262 L2265 L2262 L2266 L18 L18;
-static const char *const pieces329[] = {text327, text328};
-static const kiln_source source330[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces329, .piece_count = 2}};
-static const kiln_uniform uniforms331[] = {{813,7,0,0},{853,7,4,0},{69,7,8,0},{435,7,12,0},{439,8,0,0},{443,8,4,0},{447,8,8,0},{451,8,12,0},{827,9,0,0},{546,9,4,0},{122,9,8,0},{455,9,12,0},{115,10,0,0},{53,10,4,0},{57,10,8,0},{457,10,12,0},{2302,11,0,0},{821,11,4,0}};
-static const char text332[] = L1597 L1855 L2267 L2268 L2269 L2270 L2271 L2272 L2273 L1606 L1607 L1608 L1609 L1610 L1611
-L1076 L1077 L1612 L1613 L1614 L1615 L1616 L1617 L1618 L1619 L1620 L2146 L2314 L2173 L2174 L2175
-L2176 L2177 L2178 L2179 L6 L2282 L2283 L9;
-static const char text333[] = L2285 L11 L2286 L1636 L1880 L103 L2287 L2288 L2289 L2290 L2291 L2292 L2293 L1891 L1892
-L1893 L2151 L1893 L2315 L1893 L2316 L1893 L2317 L2294 L2295 L1900 L1648 L1901 L1902 L2296 L1904
-L2297 L1906 L2298 L1906 L2299 L1906 L2300 L1910 L1775 L2318 L1912 L1913 L1912 L1914 L1912 L1915
-L1912 L1916 L1584 L842 L1246 L1922 L18 L746 L2319 L2320 L2164 L2321 L1925 L2305 L1925 L2306
-L1925 L2307 L1925 L2308 L18 L18;
-static const char *const pieces334[] = {text332, text124, text316, text333};
-static const kiln_source source335[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces334, .piece_count = 4}};
-static const kiln_uniform uniforms336[] = {{463,7,0,0},{2174,7,4,0},{813,7,8,0},{69,7,12,0},{470,8,0,0},{827,8,4,0},{52,8,8,0},{57,8,12,0},{53,9,0,0},{15,9,4,0},{19,9,8,0},{161,9,12,0},{17,10,0,0},{21,10,4,0},{184,10,8,0},{157,10,12,0},{180,11,0,0},{485,11,4,0},{489,11,8,0},{71,11,12,0},{496,12,0,0},{500,12,4,0},{504,12,8,0},{508,12,12,0},{512,13,0,0},{514,13,4,0},{2302,13,8,0},{464,13,12,0},{516,14,0,0},{520,14,4,0},{524,14,8,0},{528,14,12,0},{532,15,0,0},{475,15,4,0},{534,15,8,0}};
-static const kiln_axis axes337[] = {{"u", 463, 1}, {"v", 2174, 1}, {"panel", 813, 1}, {"set", 69, 1}};
-static const kiln_arg args338[] = {
+static const kiln_dispatch dispatches355[] = {
+    {.name = "pack", .source = source338, .flags = 5, .slots = slots339, .slot_count = 12, .uniforms = uniforms340, .uniform_count = 19, .axes = axes341, .axis_count = 3},
+    {.name = "multiply", .source = source349, .flags = 1, .slots = slots350, .slot_count = 16, .uniforms = uniforms351, .uniform_count = 36, .axes = axes352, .axis_count = 4, .workgroup = {696, 8, 27}}};
+static const char text356[] = L1505 L1109 L2026 L2027 L2028 L1678 L2029 L2030 L1041 L2202 L2203 L1514 L2204 L1270 L1130
+L1174 L2205 L2206 L9;
+static const char text357[] = L2355 L11 L2208 L1522 L1051 L1694 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1617 L18
+L1532 L2050 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L2209 L1198 L1541 L807 L1542 L18
+L1543 L1544 L1682 L2356 L1539 L2357 L1539 L2358 L1539 L2359 L1539 L2360 L18 L18;
+static const char *const pieces358[] = {text356, text357};
+static const kiln_source source359[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces358, .piece_count = 2}};
+static const kiln_uniform uniforms360[] = {{813,7,0,0},{853,7,4,0},{69,7,8,0},{435,7,12,0},{439,8,0,0},{443,8,4,0},{447,8,8,0},{451,8,12,0},{122,9,0,0},{546,9,4,0},{455,9,8,0},{2302,9,12,0},{827,10,0,0},{53,10,4,0},{57,10,8,0},{115,10,12,0},{459,11,0,0},{821,11,4,0}};
+static const char text361[] = L1620 L1914 L2361 L2362 L2363 L2364 L2365 L2366 L1069 L1070 L1629 L1172 L2367 L2368 L2036
+L2369 L2037 L2370 L2371 L2372 L2373 L2374 L2375 L2376 L2377 L2378 L2379 L2260 L2261 L2262 L2263
+L2264 L2265 L2266 L2267 L6 L2389 L2390 L9;
+static const char text362[] = L2392 L2393 L9 L2432 L9;
+static const char text363[] = L2399 L11 L2400 L1656 L1944 L103 L2401 L2402 L2403 L2404 L2405 L2406 L2407 L813 L2408
+L813 L2409 L813 L2410 L813 L2411 L1024 L1951 L1024 L1953 L1024 L1955 L1024 L1957 L1801 L1802
+L1959 L1960 L2412 L2413 L1229 L1962 L1667 L2229 L1965 L1966 L1965 L1967 L1965 L1968 L1965 L1969
+L1837 L1970 L1971 L1972 L2231 L486 L2232 L486 L2414 L486 L2415 L486 L2416 L1577 L11 L1978
+L1009 L1979 L1009 L1980 L1009 L1981 L1009 L1982 L18 L842 L18 L9;
+static const char text364[] = L2417 L2418 L2419 L2420 L2419 L2421 L2419 L2422 L1994 L2433 L2434 L2240 L2435 L1997 L2242
+L1997 L2425 L1997 L2426 L1997 L2427 L18 L18;
+static const char *const pieces365[] = {text361, text107, text221, text222, text223, text343, text362, text345, text277, text9, text363, text364};
+static const kiln_source source366[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces365, .piece_count = 12}};
+static const kiln_uniform uniforms367[] = {{463,7,0,0},{2174,7,4,0},{813,7,8,0},{69,7,12,0},{464,8,0,0},{470,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{827,10,8,0},{52,10,12,0},{57,11,0,0},{53,11,4,0},{485,11,8,0},{489,11,12,0},{71,12,0,0},{496,12,4,0},{500,12,8,0},{504,12,12,0},{508,13,0,0},{512,13,4,0},{514,13,8,0},{2302,13,12,0},{516,14,0,0},{520,14,4,0},{524,14,8,0},{528,14,12,0},{532,15,0,0},{475,15,4,0},{534,15,8,0}};
+static const kiln_axis axes368[] = {{"u", 463, 1}, {"v", 2174, 1}, {"panel", 813, 1}, {"set", 69, 1}};
+static const kiln_arg args369[] = {
     {.name = "packed0", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 2361},
     {.name = "packed1", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 2361},
     {.name = "packed2", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 2361},
     {.name = "packed3", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 2361},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 842}};
-static const kiln_dispatch dispatches339[] = {
-    {.name = "pack", .source = source330, .flags = 5, .slots = slots312, .slot_count = 12, .uniforms = uniforms331, .uniform_count = 18, .axes = axes255, .axis_count = 3},
-    {.name = "multiply", .source = source335, .flags = 1, .slots = slots321, .slot_count = 16, .uniforms = uniforms336, .uniform_count = 35, .axes = axes337, .axis_count = 4, .workgroup = {696, 8, 27}}};
-static const char text340[] = L2285 L11 L2286 L1636 L1880 L103 L2287 L2288 L2289 L2290 L2291 L2322 L2323 L1891 L1892
-L1893 L1894 L1893 L1895 L2294 L2295 L1900 L1648 L1901 L1902 L2296 L1904 L2297 L1906 L2298 L1910
-L1775 L2301 L1912 L1913 L1912 L1914 L1584 L1910 L1775 L2302 L1912 L1918 L1912 L1919 L1584 L842
-L1246 L1922 L18 L746 L1923 L2303 L2164 L2304 L1925 L2305 L1925 L2306 L18 L746 L1930 L2309
-L2164 L2304 L1925 L2310 L1925;
-static const char text341[] = L2311 L18 L18;
-static const char *const pieces342[] = {text315, text124, text316, text340, text341};
-static const kiln_source source343[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces342, .piece_count = 5}};
-static const kiln_uniform uniforms344[] = {{463,7,0,0},{981,7,4,0},{1027,7,8,0},{69,7,12,0},{470,8,0,0},{827,8,4,0},{52,8,8,0},{57,8,12,0},{53,9,0,0},{15,9,4,0},{19,9,8,0},{161,9,12,0},{17,10,0,0},{21,10,4,0},{184,10,8,0},{157,10,12,0},{180,11,0,0},{485,11,4,0},{489,11,8,0},{71,11,12,0},{496,12,0,0},{500,12,4,0},{504,12,8,0},{508,12,12,0},{512,13,0,0},{514,13,4,0},{813,13,8,0},{2302,13,12,0},{464,14,0,0},{516,14,4,0},{520,14,8,0},{524,14,12,0},{528,15,0,0},{532,15,4,0},{475,15,8,0},{534,15,12,0}};
-static const kiln_axis axes345[] = {{"u", 463, 1}, {"v", 981, 1}, {"panel", 1027, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches346[] = {
-    {.name = "pack", .source = source311, .flags = 5, .slots = slots312, .slot_count = 12, .uniforms = uniforms313, .uniform_count = 19, .axes = axes314, .axis_count = 3},
-    {.name = "multiply", .source = source343, .flags = 1, .slots = slots321, .slot_count = 16, .uniforms = uniforms344, .uniform_count = 36, .axes = axes345, .axis_count = 4, .workgroup = {696, 8, 27}}};
-static const char text347[] = L2285 L11 L2286 L1636 L1880 L103 L2287 L2288 L2289 L2290 L2291 L2322 L2323 L1891 L1892
-L1893 L2151 L1893 L2315 L2294 L2295 L1900 L1648 L1901 L1902 L2296 L1904 L2297 L1906 L2298 L1910
-L1775 L2318 L1912 L1913 L1912 L1914 L1584 L842 L1246 L1922 L18 L746 L2319 L2320 L2164 L2321
-L1925 L2305 L1925 L2306 L18 L18;
-static const char *const pieces348[] = {text332, text124, text316, text347};
-static const kiln_source source349[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces348, .piece_count = 4}};
-static const kiln_uniform uniforms350[] = {{463,7,0,0},{981,7,4,0},{813,7,8,0},{69,7,12,0},{470,8,0,0},{827,8,4,0},{52,8,8,0},{57,8,12,0},{53,9,0,0},{15,9,4,0},{19,9,8,0},{161,9,12,0},{17,10,0,0},{21,10,4,0},{184,10,8,0},{157,10,12,0},{180,11,0,0},{485,11,4,0},{489,11,8,0},{71,11,12,0},{496,12,0,0},{500,12,4,0},{504,12,8,0},{508,12,12,0},{512,13,0,0},{514,13,4,0},{2302,13,8,0},{464,13,12,0},{516,14,0,0},{520,14,4,0},{524,14,8,0},{528,14,12,0},{532,15,0,0},{475,15,4,0},{534,15,8,0}};
-static const kiln_axis axes351[] = {{"u", 463, 1}, {"v", 981, 1}, {"panel", 813, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches352[] = {
-    {.name = "pack", .source = source330, .flags = 5, .slots = slots312, .slot_count = 12, .uniforms = uniforms331, .uniform_count = 18, .axes = axes255, .axis_count = 3},
-    {.name = "multiply", .source = source349, .flags = 1, .slots = slots321, .slot_count = 16, .uniforms = uniforms350, .uniform_count = 35, .axes = axes351, .axis_count = 4, .workgroup = {696, 8, 27}}};
-static const char text353[] = L1597 L1855 L2267 L2268 L2269 L2270 L2271 L2272 L2273 L1606 L1607 L1608 L1609 L1610 L1611
-L1076 L1077 L1612 L1613 L1614 L1615 L1616 L1617 L1618 L1619 L1620 L2146 L1622 L1623 L1624 L1625
-L1626 L1627 L1628 L6 L2282 L2283 L9;
-static const char text354[] = L2285 L11 L2286 L1636 L1880 L103 L2287 L2288 L2289 L2290 L2291 L2322 L2324 L1891 L1892
-L1893 L2151 L2294 L2295 L1900 L1648 L1901 L1902 L2296 L1904 L2297 L1910 L1775 L2318 L1912 L1913
-L1584 L842 L1246 L1922 L18 L746 L2319 L2320 L2164 L2321 L1925 L2325 L18 L18;
-static const char *const pieces355[] = {text353, text124, text316, text354};
-static const kiln_source source356[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces355, .piece_count = 4}};
-static const kiln_uniform uniforms357[] = {{464,7,0,0},{981,7,4,0},{813,7,8,0},{69,7,12,0},{470,8,0,0},{827,8,4,0},{52,8,8,0},{57,8,12,0},{53,9,0,0},{15,9,4,0},{19,9,8,0},{161,9,12,0},{17,10,0,0},{21,10,4,0},{184,10,8,0},{157,10,12,0},{180,11,0,0},{485,11,4,0},{489,11,8,0},{71,11,12,0},{496,12,0,0},{500,12,4,0},{504,12,8,0},{508,12,12,0},{512,13,0,0},{514,13,4,0},{2302,13,8,0},{516,13,12,0},{520,14,0,0},{524,14,4,0},{528,14,8,0},{532,14,12,0},{475,15,0,0},{534,15,4,0}};
-static const kiln_axis axes358[] = {{"u", 464, 1}, {"v", 981, 1}, {"panel", 813, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches359[] = {
-    {.name = "pack", .source = source330, .flags = 5, .slots = slots312, .slot_count = 12, .uniforms = uniforms331, .uniform_count = 18, .axes = axes255, .axis_count = 3},
-    {.name = "multiply", .source = source356, .flags = 1, .slots = slots321, .slot_count = 16, .uniforms = uniforms357, .uniform_count = 34, .axes = axes358, .axis_count = 4, .workgroup = {696, 8, 27}}};
-static const char text360[] = L1519 L11 L2124 L1521 L1051 L1669 L1523 L1524 L1198 L1525 L1670 L1527 L1528 L1529 L1672
-L1531 L1532 L1285 L1533 L1285 L1534 L1535 L1536 L18 L1227 L1537 L840 L1538 L1265 L1539 L1540
-L18 L18;
-static const char *const pieces361[] = {text285, text360};
-static const kiln_source source362[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces361, .piece_count = 2}};
-static const kiln_uniform uniforms363[] = {{1060,4,0,0},{853,4,4,0},{69,4,8,0},{435,4,12,0},{439,5,0,0},{443,5,4,0},{447,5,8,0},{451,5,12,0},{827,6,0,0},{546,6,4,0},{122,6,8,0},{455,6,12,0},{115,7,0,0},{53,7,4,0},{57,7,8,0},{457,7,12,0},{1027,8,0,0},{459,8,4,0},{821,8,8,0},{461,8,12,0}};
-static const char text364[] = L1597 L1855 L2267 L2268 L2269 L2270 L2271 L2272 L2273 L1606 L1607 L1608 L1609 L1610 L1611
-L1076 L1077 L1612 L1613 L1614 L1615 L1616 L1617 L1618 L1619 L1620 L2326 L2327 L2328 L2329 L2330
-L2331 L2332 L2333 L2008 L2009 L2010 L6 L2334 L2335 L9;
-static const char text365[] = L2336 L11 L2286 L1636 L1880 L103 L2287 L2288 L2289 L2290 L2291 L2292 L2293 L1891 L1892
-L1893 L1894 L1893 L1895 L1893 L1896 L1893 L1897 L1898 L2337 L1900 L1648 L1901 L1902 L1903 L1904
-L2297 L1906 L2298 L1906 L2299 L1906 L2300 L1910 L1775 L2338 L1912 L1913 L1912 L1914 L1912 L1915
-L1912 L1916 L1584 L1910 L1775 L2339 L1912 L1918 L1912 L1919 L1912 L1920 L1912 L1921 L1584 L842
-L1246 L1922 L18 L746 L1923;
-static const char text366[] = L2303 L2164 L2304 L1925 L2305 L1925 L2306 L1925 L2307 L1925 L2308 L18 L746 L1930 L2309
-L2164 L2304 L1925 L2310 L1925 L2311 L1925 L2312 L1925 L2313 L18 L18;
-static const char *const pieces367[] = {text364, text124, text9, text365, text366};
-static const kiln_source source368[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces367, .piece_count = 5}};
-static const kiln_slot slots369[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms370[] = {{463,4,0,0},{2174,4,4,0},{1027,4,8,0},{69,4,12,0},{470,5,0,0},{827,5,4,0},{52,5,8,0},{57,5,12,0},{53,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{461,10,8,0},{813,10,12,0},{459,11,0,0},{464,11,4,0},{516,11,8,0},{520,11,12,0},{524,12,0,0},{528,12,4,0},{532,12,8,0},{475,12,12,0},{534,13,0,0}};
-static const kiln_arg args371[] = {
+static const kiln_dispatch dispatches370[] = {
+    {.name = "pack", .source = source359, .flags = 5, .slots = slots339, .slot_count = 12, .uniforms = uniforms360, .uniform_count = 18, .axes = axes273, .axis_count = 3},
+    {.name = "multiply", .source = source366, .flags = 1, .slots = slots350, .slot_count = 16, .uniforms = uniforms367, .uniform_count = 35, .axes = axes368, .axis_count = 4, .workgroup = {696, 8, 27}}};
+static const char text371[] = L2399 L11 L2400 L1656 L1944 L103 L2401 L2402 L2403 L2404 L2405 L2436 L2437 L813 L2408
+L813 L2409 L1024 L1951 L1024 L1952 L1024 L1953 L1024 L1954 L1801 L1802 L1959 L1960 L2412 L2413
+L1229 L1962 L1667 L2229 L1965 L1966 L1965 L1967 L1837 L1970 L1971 L1972 L2231 L486 L2232 L486
+L2414 L1577 L11 L1978 L1009 L1979 L1009 L1980 L18 L1577 L11 L1983 L1009 L1984 L1009 L1985
+L18 L842 L18 L9;
+static const char text372[] = L2417 L2418 L2419 L2420 L1994 L1995 L2423 L2240 L2424 L1997 L2242 L1997 L2425 L18 L1994
+L2002 L2428 L2240 L2424 L1997 L2289 L1997 L2429 L18 L18;
+static const char *const pieces373[] = {text342, text107, text221, text222, text223, text343, text344, text345, text277, text9, text371, text372};
+static const kiln_source source374[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces373, .piece_count = 12}};
+static const kiln_uniform uniforms375[] = {{463,7,0,0},{981,7,4,0},{1027,7,8,0},{69,7,12,0},{464,8,0,0},{470,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{827,10,8,0},{52,10,12,0},{57,11,0,0},{53,11,4,0},{485,11,8,0},{489,11,12,0},{71,12,0,0},{496,12,4,0},{500,12,8,0},{504,12,12,0},{508,13,0,0},{512,13,4,0},{514,13,8,0},{813,13,12,0},{2302,14,0,0},{516,14,4,0},{520,14,8,0},{524,14,12,0},{528,15,0,0},{532,15,4,0},{475,15,8,0},{534,15,12,0}};
+static const kiln_axis axes376[] = {{"u", 463, 1}, {"v", 981, 1}, {"panel", 1027, 1}, {"set", 69, 1}};
+static const kiln_dispatch dispatches377[] = {
+    {.name = "pack", .source = source338, .flags = 5, .slots = slots339, .slot_count = 12, .uniforms = uniforms340, .uniform_count = 19, .axes = axes341, .axis_count = 3},
+    {.name = "multiply", .source = source374, .flags = 1, .slots = slots350, .slot_count = 16, .uniforms = uniforms375, .uniform_count = 36, .axes = axes376, .axis_count = 4, .workgroup = {696, 8, 27}}};
+static const char text378[] = L2399 L11 L2400 L1656 L1944 L103 L2401 L2402 L2403 L2404 L2405 L2436 L2437 L813 L2408
+L813 L2409 L1024 L1951 L1024 L1953 L1801 L1802 L1959 L1960 L2412 L2413 L1229 L1962 L1667 L2229
+L1965 L1966 L1965 L1967 L1837 L1970 L1971 L1972 L2231 L486 L2232 L486 L2414 L1577 L11 L1978
+L1009 L1979 L1009 L1980 L18 L842 L18 L9;
+static const char text379[] = L2417 L2418 L2419 L2420 L1994 L2433 L2434 L2240 L2435 L1997 L2242 L1997 L2425 L18 L18;
+static const char *const pieces380[] = {text361, text107, text221, text222, text223, text343, text362, text345, text277, text9, text378, text379};
+static const kiln_source source381[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces380, .piece_count = 12}};
+static const kiln_uniform uniforms382[] = {{463,7,0,0},{981,7,4,0},{813,7,8,0},{69,7,12,0},{464,8,0,0},{470,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{827,10,8,0},{52,10,12,0},{57,11,0,0},{53,11,4,0},{485,11,8,0},{489,11,12,0},{71,12,0,0},{496,12,4,0},{500,12,8,0},{504,12,12,0},{508,13,0,0},{512,13,4,0},{514,13,8,0},{2302,13,12,0},{516,14,0,0},{520,14,4,0},{524,14,8,0},{528,14,12,0},{532,15,0,0},{475,15,4,0},{534,15,8,0}};
+static const kiln_axis axes383[] = {{"u", 463, 1}, {"v", 981, 1}, {"panel", 813, 1}, {"set", 69, 1}};
+static const kiln_dispatch dispatches384[] = {
+    {.name = "pack", .source = source359, .flags = 5, .slots = slots339, .slot_count = 12, .uniforms = uniforms360, .uniform_count = 18, .axes = axes273, .axis_count = 3},
+    {.name = "multiply", .source = source381, .flags = 1, .slots = slots350, .slot_count = 16, .uniforms = uniforms382, .uniform_count = 35, .axes = axes383, .axis_count = 4, .workgroup = {696, 8, 27}}};
+static const char text385[] = L1620 L1914 L2361 L2362 L2056 L2057 L2058 L1710 L2059 L2060 L1071 L2061 L2062 L2219 L2220
+L2221 L1175 L1632 L1633 L1634 L1635 L1636 L1637 L1638 L1639 L1640 L2222 L1642 L1643 L1644 L1645
+L1646 L1647 L1648 L6 L2389 L2390 L9;
+static const char text386[] = L1776 L1777 L1213 L2438 L1011 L2089 L18 L9;
+static const char text387[] = L2399 L11 L2400 L1656 L1944 L103 L2401 L2402 L2403 L2404 L2405 L2436 L2439 L813 L2408
+L1024 L1951 L1801 L1802 L1959 L1960 L2412 L2413 L1229 L1962 L1667 L2229 L1965 L1966 L1837 L1970
+L1971 L1972 L2231 L486 L2232 L1577 L11 L1978 L1009 L1979 L18 L842 L18 L9;
+static const char text388[] = L2417 L2440 L1994 L2433 L2434 L2240 L2435 L1997 L2242 L18 L18;
+static const char *const pieces389[] = {text385, text107, text386, text222, text223, text343, text362, text345, text277, text9, text387, text388};
+static const kiln_source source390[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces389, .piece_count = 12}};
+static const kiln_uniform uniforms391[] = {{464,7,0,0},{981,7,4,0},{813,7,8,0},{69,7,12,0},{470,8,0,0},{15,8,4,0},{19,8,8,0},{161,8,12,0},{17,9,0,0},{21,9,4,0},{184,9,8,0},{157,9,12,0},{180,10,0,0},{827,10,4,0},{52,10,8,0},{57,10,12,0},{53,11,0,0},{485,11,4,0},{489,11,8,0},{71,11,12,0},{496,12,0,0},{500,12,4,0},{504,12,8,0},{508,12,12,0},{512,13,0,0},{514,13,4,0},{2302,13,8,0},{516,13,12,0},{520,14,0,0},{524,14,4,0},{528,14,8,0},{532,14,12,0},{475,15,0,0},{534,15,4,0}};
+static const kiln_axis axes392[] = {{"u", 464, 1}, {"v", 981, 1}, {"panel", 813, 1}, {"set", 69, 1}};
+static const kiln_dispatch dispatches393[] = {
+    {.name = "pack", .source = source359, .flags = 5, .slots = slots339, .slot_count = 12, .uniforms = uniforms360, .uniform_count = 18, .axes = axes273, .axis_count = 3},
+    {.name = "multiply", .source = source390, .flags = 1, .slots = slots350, .slot_count = 16, .uniforms = uniforms391, .uniform_count = 34, .axes = axes392, .axis_count = 4, .workgroup = {696, 8, 27}}};
+static const char text394[] = L1520 L11 L2208 L1522 L1051 L1694 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1531 L18
+L1532 L2050 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L2209 L1198 L1541 L807 L1542 L18
+L1543 L1544 L1017 L1545 L1546 L18 L18;
+static const char *const pieces395[] = {text307, text394};
+static const kiln_source source396[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces395, .piece_count = 2}};
+static const kiln_uniform uniforms397[] = {{1060,4,0,0},{853,4,4,0},{69,4,8,0},{435,4,12,0},{439,5,0,0},{443,5,4,0},{447,5,8,0},{451,5,12,0},{122,6,0,0},{546,6,4,0},{455,6,8,0},{1027,6,12,0},{457,7,0,0},{827,7,4,0},{53,7,8,0},{57,7,12,0},{115,8,0,0},{459,8,4,0},{821,8,8,0},{461,8,12,0}};
+static const char text398[] = L1620 L1914 L2361 L2362 L2363 L2364 L2365 L2366 L1069 L1070 L1629 L1172 L2367 L2368 L1158
+L2441 L2442 L2443 L1562 L2444 L2445 L2446 L2447 L2448 L2449 L2450 L2451 L2452 L2453 L2078 L2454
+L2455 L2456 L2457 L2083 L2084 L2085 L6 L2458 L2459 L9;
+static const char text399[] = L1931 L1932 L9 L1933 L9;
+static const char text400[] = L1934 L2460 L18 L9;
+static const char text401[] = L2461 L11 L2400 L1656 L1944 L103 L2401 L2402 L2403 L2404 L2405 L2406 L2407 L813 L2408
+L813 L2409 L813 L2410 L813 L2411 L1024 L1951 L1024 L1952 L1024 L1953 L1024 L1954 L1024 L1955
+L1024 L1956 L1024 L1957 L1024 L1958 L1801 L1802 L1959 L1960 L831 L2462 L1229 L1962 L1667 L2229
+L1965 L1966 L1965 L1967 L1965 L1968 L1965 L1969 L1837 L1970 L1971 L1972 L2231 L486 L2232 L486
+L2414 L486 L2415 L486 L2416 L1577 L11 L1978 L1009 L1979 L1009 L1980 L1009 L1981 L1009 L1982
+L18 L1577 L11 L1983 L1009 L1984 L1009 L1985 L1009 L1986 L1009 L1987 L18 L842 L18 L9;
+static const char *const pieces402[] = {text398, text107, text221, text222, text223, text399, text400, text277, text9, text401, text347};
+static const kiln_source source403[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces402, .piece_count = 11}};
+static const kiln_slot slots404[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms405[] = {{463,4,0,0},{2174,4,4,0},{1027,4,8,0},{69,4,12,0},{464,5,0,0},{470,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{461,7,8,0},{827,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{485,8,12,0},{489,9,0,0},{71,9,4,0},{496,9,8,0},{500,9,12,0},{504,10,0,0},{508,10,4,0},{512,10,8,0},{514,10,12,0},{813,11,0,0},{457,11,4,0},{516,11,8,0},{520,11,12,0},{524,12,0,0},{528,12,4,0},{532,12,8,0},{475,12,12,0},{534,13,0,0}};
+static const kiln_arg args406[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 274, .rank = 27, .shape = 1020},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1046}};
-static const kiln_dispatch dispatches372[] = {
-    {.name = "pack", .source = source362, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms363, .uniform_count = 20, .axes = axes314, .axis_count = 3},
-    {.name = "multiply", .source = source368, .flags = 1, .slots = slots369, .slot_count = 14, .uniforms = uniforms370, .uniform_count = 37, .axes = axes323, .axis_count = 4, .workgroup = {696, 4, 27}}};
-static const char text373[] = L1597 L1855 L2267 L2268 L2269 L2270 L2271 L2272 L2273 L1606 L1607 L1608 L1609 L1610 L1611
-L1076 L1077 L1612 L1613 L1614 L1615 L1616 L1617 L1618 L1619 L1620 L2326 L2327 L2328 L2329 L2330
-L2331 L2332 L2333 L2008 L2009 L2010 L6 L2340 L2335 L9;
-static const char text374[] = L2341 L11 L2286 L1636 L1880 L103 L2287 L2288 L2289 L2290 L2291 L2292 L2293 L1891 L1892
-L1893 L1894 L1893 L1895 L1893 L1896 L1893 L1897 L1898 L2337 L1900 L1648 L1901 L1902 L1903 L1904
-L2297 L1906 L2298 L1906 L2299 L1906 L2300 L1910 L1775 L1911 L1912 L1913 L1912 L1914 L1912 L1915
-L1912 L1916 L1584 L1910 L1775 L1917 L1912 L1918 L1912 L1919 L1912 L1920 L1912 L1921 L1584 L842
-L1246 L1922 L18 L746 L1923;
-static const char *const pieces375[] = {text373, text124, text9, text374, text366};
-static const kiln_source source376[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces375, .piece_count = 5}};
-static const kiln_arg args377[] = {
+static const kiln_dispatch dispatches407[] = {
+    {.name = "pack", .source = source396, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms397, .uniform_count = 20, .axes = axes341, .axis_count = 3},
+    {.name = "multiply", .source = source403, .flags = 1, .slots = slots404, .slot_count = 14, .uniforms = uniforms405, .uniform_count = 37, .axes = axes352, .axis_count = 4, .workgroup = {696, 4, 27}}};
+static const char text408[] = L1620 L1914 L2361 L2362 L2363 L2364 L2365 L2366 L1069 L1070 L1629 L1172 L2367 L2368 L1158
+L2441 L2442 L2443 L1562 L2444 L2445 L2446 L2447 L2448 L2449 L2450 L2451 L2452 L2453 L2078 L2454
+L2455 L2456 L2457 L2083 L2084 L2085 L6 L2463 L2459 L9;
+static const char text409[] = L1934 L1935 L18 L9;
+static const char text410[] = L2464 L11 L2400 L1656 L1944 L103 L2401 L2402 L2403 L2404 L2405 L2406 L2407 L813 L2408
+L813 L2409 L813 L2410 L813 L2411 L1024 L1951 L1024 L1952 L1024 L1953 L1024 L1954 L1024 L1955
+L1024 L1956 L1024 L1957 L1024 L1958 L1801 L1802 L1959 L1960 L831 L2462 L1229 L1962 L1667 L2229
+L1965 L1966 L1965 L1967 L1965 L1968 L1965 L1969 L1837 L1970 L1971 L1972 L2231 L486 L2232 L486
+L2414 L486 L2415 L486 L2416 L1577 L11 L1978 L1009 L1979 L1009 L1980 L1009 L1981 L1009 L1982
+L18 L1577 L11 L1983 L1009 L1984 L1009 L1985 L1009 L1986 L1009 L1987 L18 L842 L18 L9;
+static const char *const pieces411[] = {text408, text107, text221, text222, text223, text399, text409, text277, text9, text410, text347};
+static const kiln_source source412[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces411, .piece_count = 11}};
+static const kiln_arg args413[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1020},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1046}};
-static const kiln_dispatch dispatches378[] = {
-    {.name = "pack", .source = source362, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms363, .uniform_count = 20, .axes = axes314, .axis_count = 3},
-    {.name = "multiply", .source = source376, .flags = 1, .slots = slots369, .slot_count = 14, .uniforms = uniforms370, .uniform_count = 37, .axes = axes323, .axis_count = 4, .workgroup = {696, 4, 27}}};
-static const char text379[] = L1597 L1855 L2267 L2268 L2269 L2270 L2271 L2272 L2273 L1606 L1607 L1608 L1609 L1610 L1611
-L1076 L1077 L1612 L1613 L1614 L1615 L1616 L1617 L1618 L1619 L1620 L2326 L2172 L2274 L2275 L2276
-L2277 L2278 L2279 L2280 L2281 L6 L1629 L1630 L9;
-static const char text380[] = L2148 L11 L2286 L1636 L1880 L103 L2287 L2288 L2289 L2290 L2291 L2292 L2293 L1891 L1892
-L1893 L2151 L1893 L2315 L1893 L2316 L1893 L2317 L1898 L2337 L1900 L1648 L1901 L1902 L2154 L1904
-L2297 L1906 L2298 L1906 L2299 L1906 L2300 L1910 L1775 L2156 L1912 L1913 L1912 L1914 L1912 L1915
-L1912 L1916 L1584 L842 L1246 L1922 L18 L746 L2319 L2320 L2164 L2321 L1925 L2305 L1925 L2306
-L1925 L2307 L1925 L2308 L18 L18;
-static const char *const pieces381[] = {text379, text124, text9, text380};
-static const kiln_source source382[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces381, .piece_count = 4}};
-static const kiln_uniform uniforms383[] = {{463,4,0,0},{2174,4,4,0},{813,4,8,0},{69,4,12,0},{470,5,0,0},{827,5,4,0},{52,5,8,0},{57,5,12,0},{53,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{461,10,8,0},{459,10,12,0},{464,11,0,0},{516,11,4,0},{520,11,8,0},{524,11,12,0},{528,12,0,0},{532,12,4,0},{475,12,8,0},{534,12,12,0}};
-static const kiln_dispatch dispatches384[] = {
-    {.name = "pack", .source = source253, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms254, .uniform_count = 19, .axes = axes255, .axis_count = 3},
-    {.name = "multiply", .source = source382, .flags = 1, .slots = slots128, .slot_count = 13, .uniforms = uniforms383, .uniform_count = 36, .axes = axes337, .axis_count = 4, .workgroup = {4, 4, 27}}};
-static const char text385[] = L2341 L11 L2286 L1636 L1880 L103 L2287 L2288 L2289 L2290 L2291 L2322 L2323 L1891 L1892
-L1893 L1894 L1893 L1895 L1898 L2337 L1900 L1648 L1901 L1902 L1903 L1904 L2297 L1906 L2298 L1910
-L1775 L1911 L1912 L1913 L1912 L1914 L1584 L1910 L1775 L1917 L1912 L1918 L1912 L1919 L1584 L842
-L1246 L1922 L18 L746 L1923 L2303 L2164 L2304 L1925 L2305 L1925 L2306 L18 L746 L1930 L2309
-L2164 L2304 L1925 L2310 L1925;
-static const char *const pieces386[] = {text373, text124, text9, text385, text341};
-static const kiln_source source387[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces386, .piece_count = 5}};
-static const kiln_uniform uniforms388[] = {{463,4,0,0},{981,4,4,0},{1027,4,8,0},{69,4,12,0},{470,5,0,0},{827,5,4,0},{52,5,8,0},{57,5,12,0},{53,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{461,10,8,0},{813,10,12,0},{459,11,0,0},{464,11,4,0},{516,11,8,0},{520,11,12,0},{524,12,0,0},{528,12,4,0},{532,12,8,0},{475,12,12,0},{534,13,0,0}};
-static const kiln_dispatch dispatches389[] = {
-    {.name = "pack", .source = source362, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms363, .uniform_count = 20, .axes = axes314, .axis_count = 3},
-    {.name = "multiply", .source = source387, .flags = 1, .slots = slots369, .slot_count = 14, .uniforms = uniforms388, .uniform_count = 37, .axes = axes345, .axis_count = 4, .workgroup = {4, 4, 27}}};
-static const char text390[] = L2148 L11 L2286 L1636 L1880 L103 L2287 L2288 L2289 L2290 L2291 L2322 L2323 L1891 L1892
-L1893 L2151 L1893 L2315 L1898 L2337 L1900 L1648 L1901 L1902 L2154 L1904 L2297 L1906 L2298 L1910
-L1775 L2156 L1912 L1913 L1912 L1914 L1584 L842 L1246 L1922 L18 L746 L2319 L2320 L2164 L2321
-L1925 L2305 L1925 L2306 L18 L18;
-static const char *const pieces391[] = {text379, text124, text9, text390};
-static const kiln_source source392[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces391, .piece_count = 4}};
-static const kiln_uniform uniforms393[] = {{463,4,0,0},{981,4,4,0},{813,4,8,0},{69,4,12,0},{470,5,0,0},{827,5,4,0},{52,5,8,0},{57,5,12,0},{53,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{461,10,8,0},{459,10,12,0},{464,11,0,0},{516,11,4,0},{520,11,8,0},{524,11,12,0},{528,12,0,0},{532,12,4,0},{475,12,8,0},{534,12,12,0}};
-static const kiln_dispatch dispatches394[] = {
-    {.name = "pack", .source = source253, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms254, .uniform_count = 19, .axes = axes255, .axis_count = 3},
-    {.name = "multiply", .source = source392, .flags = 1, .slots = slots128, .slot_count = 13, .uniforms = uniforms393, .uniform_count = 36, .axes = axes351, .axis_count = 4, .workgroup = {4, 4, 27}}};
-static const char text395[] = L1597 L1855 L2267 L2268 L2269 L2270 L2271 L2272 L2273 L1606 L1607 L1608 L1609 L1610 L1611
-L1076 L1077 L1612 L1613 L1614 L1615 L1616 L1617 L1618 L1619 L1620 L2326 L2172 L2173 L2174 L2175
-L2176 L2177 L2178 L2179 L6 L1629 L1630 L9;
-static const char text396[] = L2148 L11 L2286 L1636 L1880 L103 L2287 L2288 L2289 L2290 L2291 L2322 L2324 L1891 L1892
-L1893 L2151 L1898 L2337 L1900 L1648 L1901 L1902 L2154 L1904 L2297 L1910 L1775 L2156 L1912 L1913
-L1584 L842 L1246 L1922 L18 L746 L2319 L2320 L2164 L2321 L1925 L2325 L18 L18;
-static const char *const pieces397[] = {text395, text124, text9, text396};
-static const kiln_source source398[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces397, .piece_count = 4}};
-static const kiln_uniform uniforms399[] = {{464,4,0,0},{981,4,4,0},{813,4,8,0},{69,4,12,0},{470,5,0,0},{827,5,4,0},{52,5,8,0},{57,5,12,0},{53,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{461,10,8,0},{459,10,12,0},{516,11,0,0},{520,11,4,0},{524,11,8,0},{528,11,12,0},{532,12,0,0},{475,12,4,0},{534,12,8,0}};
-static const kiln_dispatch dispatches400[] = {
-    {.name = "pack", .source = source253, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms254, .uniform_count = 19, .axes = axes255, .axis_count = 3},
-    {.name = "multiply", .source = source398, .flags = 1, .slots = slots128, .slot_count = 13, .uniforms = uniforms399, .uniform_count = 35, .axes = axes358, .axis_count = 4, .workgroup = {4, 4, 27}}};
-static const char text401[] = L1597 L1855 L2267 L2268 L2269 L2270 L2271 L2272 L2273 L1606 L1607 L1608 L1609 L1610 L1611
-L1076 L1077 L1612 L1613 L1614 L1615 L1616 L1617 L1618 L1619 L1620 L2326 L2327 L2328 L2275 L2276
-L2277 L2278 L2279 L2280 L2281 L6 L1629 L1630 L9;
-static const char text402[] = L2148 L11 L2286 L1636 L1880 L103 L2287 L2288 L2289 L2290 L2291 L2322 L2324 L1891 L1892
-L1893 L2185 L1898 L2337 L1900 L1648 L1901 L1902 L2186 L1904 L2297 L1910 L1775 L2342 L1912 L1913
-L1584 L1910 L1775 L2343 L1912 L1918 L1584 L1910 L1775 L2344 L1912 L2191 L1584 L1910 L1775 L2345
-L1912 L2193 L1584 L842 L1246 L1922 L18 L746 L2194 L2195 L2164 L2346 L1925 L2325 L18 L746;
-static const char text403[] = L2198 L2199 L2164 L2346 L1925 L2347 L18 L746 L2201 L2202 L2164 L2346 L1925 L2348 L18
-L746 L2204 L2205 L2164 L2346 L1925 L2349 L18 L18;
-static const char *const pieces404[] = {text401, text124, text9, text402, text403};
-static const kiln_source source405[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces404, .piece_count = 5}};
-static const kiln_uniform uniforms406[] = {{464,4,0,0},{981,4,4,0},{940,4,8,0},{69,4,12,0},{470,5,0,0},{827,5,4,0},{52,5,8,0},{57,5,12,0},{53,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{461,10,8,0},{813,10,12,0},{459,11,0,0},{516,11,4,0},{520,11,8,0},{524,11,12,0},{528,12,0,0},{532,12,4,0},{475,12,8,0},{534,12,12,0}};
-static const kiln_axis axes407[] = {{"u", 464, 1}, {"v", 981, 1}, {"panel", 940, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches408[] = {
-    {.name = "pack", .source = source288, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms272, .uniform_count = 20, .axes = axes273, .axis_count = 3},
-    {.name = "multiply", .source = source405, .flags = 1, .slots = slots128, .slot_count = 13, .uniforms = uniforms406, .uniform_count = 36, .axes = axes407, .axis_count = 4, .workgroup = {696, 8, 27}}};
-static const char text409[] = L1597 L1855 L1955 L2350 L2351 L2352 L2353 L2354 L2355 L2356 L2357 L2358 L2359 L2360 L1075
-L2361 L2362 L1557 L2363 L2364 L2365 L2366 L2367 L2368 L2369 L2370 L2371 L2372 L2373 L2374 L2330
-L2331 L2332 L2333 L2008 L2009 L2010 L6 L2340 L2335 L9;
-static const char text410[] = L2341 L11 L2375 L1636 L1880 L1669 L1881 L1882 L1198 L2376 L2150 L1198 L2377 L2378 L1891
-L1892 L1893 L1894 L1893 L1895 L1898 L2152 L1900 L1648 L1901 L1902 L1903 L1904 L2155 L1906 L2379
-L1910 L1775 L1911 L1912 L1913 L1912 L1914 L1584 L1910 L1775 L1917 L1912 L1918 L1912 L1919 L1584
-L842 L1246 L1922 L18 L746 L1923 L2303 L2164 L2380 L1925 L2381 L1925 L2382 L18 L746 L1930
-L2309 L2164 L2380 L1925 L2383 L1925;
-static const char text411[] = L2384 L18 L18;
-static const char *const pieces412[] = {text409, text124, text9, text410, text411};
-static const kiln_source source413[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces412, .piece_count = 5}};
-static const kiln_uniform uniforms414[] = {{1068,4,0,0},{1027,4,4,0},{69,4,8,0},{862,4,12,0},{464,5,0,0},{470,5,4,0},{827,5,8,0},{52,5,12,0},{57,6,0,0},{53,6,4,0},{15,6,8,0},{19,6,12,0},{161,7,0,0},{17,7,4,0},{21,7,8,0},{184,7,12,0},{157,8,0,0},{180,8,4,0},{485,8,8,0},{489,8,12,0},{71,9,0,0},{496,9,4,0},{500,9,8,0},{504,9,12,0},{508,10,0,0},{512,10,4,0},{514,10,8,0},{461,10,12,0},{813,11,0,0},{459,11,4,0},{516,11,8,0},{520,11,12,0},{524,12,0,0},{528,12,4,0},{532,12,8,0},{475,12,12,0},{534,13,0,0}};
-static const kiln_axis axes415[] = {{"u", 1068, 1}, {"v", 1027, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches416[] = {
-    {.name = "pack", .source = source362, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms363, .uniform_count = 20, .axes = axes314, .axis_count = 3},
-    {.name = "multiply", .source = source413, .flags = 1, .slots = slots369, .slot_count = 14, .uniforms = uniforms414, .uniform_count = 37, .axes = axes415, .axis_count = 3, .workgroup = {696, 4, 27}}};
-static const char text417[] = L1505 L2385 L2127 L2128 L2386 L2387 L2388 L2389 L1549 L2390 L1512 L2391 L2392 L2393 L2135
-L2394 L1490 L2395 L1275 L2396 L1615 L1616 L1617 L1618 L1619 L2145 L2397 L1622 L1623 L1624 L1625
-L1626 L2398 L6 L1629 L1630 L9;
-static const char text418[] = L2399 L11 L2400 L18 L9;
-static const char text419[] = L2401 L11 L2402 L1521 L2403 L2404 L2405 L2406 L2407 L2408 L2409 L2410 L2411 L2412 L2413
-L2414 L2415 L1583 L2416 L842 L2417 L18 L2418 L18;
-static const char *const pieces420[] = {text417, text418, text9, text419};
-static const kiln_source source421[] = {{.kernel = "kiln_conv2d_direct", .options = "", .pieces = pieces420, .piece_count = 4}};
-static const kiln_uniform uniforms422[] = {{474,4,0,0},{862,4,4,0},{464,4,8,0},{470,4,12,0},{475,5,0,0},{546,5,4,0},{1027,5,8,0},{821,5,12,0},{459,6,0,0},{57,6,4,0},{53,6,8,0},{15,6,12,0},{19,7,0,0},{161,7,4,0},{157,7,8,0},{17,7,12,0},{21,8,0,0},{184,8,4,0},{180,8,8,0},{115,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{461,10,4,0},{827,10,8,0},{516,10,12,0},{520,11,0,0},{524,11,4,0},{528,11,8,0},{532,11,12,0},{534,12,0,0}};
-static const kiln_axis axes423[] = {{"s", 474, 1}, {"pixel", 862, 1}};
-static const kiln_dispatch dispatches424[] = {
-    {.name = "pack", .source = source362, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms363, .uniform_count = 20, .axes = axes314, .axis_count = 3},
-    {.name = "direct", .source = source421, .flags = 1, .slots = slots128, .slot_count = 13, .uniforms = uniforms422, .uniform_count = 33, .axes = axes423, .axis_count = 2}};
-static const int32_t data425[] = {1};
-static const int32_t data426[] = {0};
-static const kiln_arg args427[] = {
+static const kiln_dispatch dispatches414[] = {
+    {.name = "pack", .source = source396, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms397, .uniform_count = 20, .axes = axes341, .axis_count = 3},
+    {.name = "multiply", .source = source412, .flags = 1, .slots = slots404, .slot_count = 14, .uniforms = uniforms405, .uniform_count = 37, .axes = axes352, .axis_count = 4, .workgroup = {696, 4, 27}}};
+static const char text415[] = L1620 L1914 L2361 L2362 L2363 L2364 L2365 L2366 L1069 L1070 L1629 L1172 L2367 L2368 L1158
+L2441 L2442 L2443 L1562 L2444 L2445 L2446 L2447 L2448 L2449 L2450 L2451 L2452 L2381 L2382 L2383
+L2384 L2385 L2386 L2387 L2388 L6 L1649 L1650 L9;
+static const char text416[] = L2226 L11 L2400 L1656 L1944 L103 L2401 L2402 L2403 L2404 L2405 L2406 L2407 L813 L2408
+L813 L2409 L813 L2410 L813 L2411 L1024 L1951 L1024 L1953 L1024 L1955 L1024 L1957 L1801 L1802
+L1959 L1960 L831 L2462 L1229 L1962 L1667 L2229 L1965 L1966 L1965 L1967 L1965 L1968 L1965 L1969
+L1837 L1970 L1971 L1972 L2231 L486 L2232 L486 L2414 L486 L2415 L486 L2416 L1577 L11 L1978
+L1009 L1979 L1009 L1980 L1009 L1981 L1009 L1982 L18 L842 L18 L9;
+static const char *const pieces417[] = {text415, text107, text221, text222, text223, text275, text276, text277, text9, text416, text364};
+static const kiln_source source418[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces417, .piece_count = 11}};
+static const kiln_uniform uniforms419[] = {{463,4,0,0},{2174,4,4,0},{813,4,8,0},{69,4,12,0},{464,5,0,0},{470,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{461,7,8,0},{827,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{485,8,12,0},{489,9,0,0},{71,9,4,0},{496,9,8,0},{500,9,12,0},{504,10,0,0},{508,10,4,0},{512,10,8,0},{514,10,12,0},{457,11,0,0},{516,11,4,0},{520,11,8,0},{524,11,12,0},{528,12,0,0},{532,12,4,0},{475,12,8,0},{534,12,12,0}};
+static const kiln_dispatch dispatches420[] = {
+    {.name = "pack", .source = source271, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms272, .uniform_count = 19, .axes = axes273, .axis_count = 3},
+    {.name = "multiply", .source = source418, .flags = 1, .slots = slots131, .slot_count = 13, .uniforms = uniforms419, .uniform_count = 36, .axes = axes368, .axis_count = 4, .workgroup = {4, 4, 27}}};
+static const char text421[] = L2464 L11 L2400 L1656 L1944 L103 L2401 L2402 L2403 L2404 L2405 L2436 L2437 L813 L2408
+L813 L2409 L1024 L1951 L1024 L1952 L1024 L1953 L1024 L1954 L1801 L1802 L1959 L1960 L831 L2462
+L1229 L1962 L1667 L2229 L1965 L1966 L1965 L1967 L1837 L1970 L1971 L1972 L2231 L486 L2232 L486
+L2414 L1577 L11 L1978 L1009 L1979 L1009 L1980 L18 L1577 L11 L1983 L1009 L1984 L1009 L1985
+L18 L842 L18 L9;
+static const char *const pieces422[] = {text408, text107, text221, text222, text223, text399, text409, text277, text9, text421, text372};
+static const kiln_source source423[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces422, .piece_count = 11}};
+static const kiln_uniform uniforms424[] = {{463,4,0,0},{981,4,4,0},{1027,4,8,0},{69,4,12,0},{464,5,0,0},{470,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{461,7,8,0},{827,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{485,8,12,0},{489,9,0,0},{71,9,4,0},{496,9,8,0},{500,9,12,0},{504,10,0,0},{508,10,4,0},{512,10,8,0},{514,10,12,0},{813,11,0,0},{457,11,4,0},{516,11,8,0},{520,11,12,0},{524,12,0,0},{528,12,4,0},{532,12,8,0},{475,12,12,0},{534,13,0,0}};
+static const kiln_dispatch dispatches425[] = {
+    {.name = "pack", .source = source396, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms397, .uniform_count = 20, .axes = axes341, .axis_count = 3},
+    {.name = "multiply", .source = source423, .flags = 1, .slots = slots404, .slot_count = 14, .uniforms = uniforms424, .uniform_count = 37, .axes = axes376, .axis_count = 4, .workgroup = {4, 4, 27}}};
+static const char text426[] = L2226 L11 L2400 L1656 L1944 L103 L2401 L2402 L2403 L2404 L2405 L2436 L2437 L813 L2408
+L813 L2409 L1024 L1951 L1024 L1953 L1801 L1802 L1959 L1960 L831 L2462 L1229 L1962 L1667 L2229
+L1965 L1966 L1965 L1967 L1837 L1970 L1971 L1972 L2231 L486 L2232 L486 L2414 L1577 L11 L1978
+L1009 L1979 L1009 L1980 L18 L842 L18 L9;
+static const char *const pieces427[] = {text415, text107, text221, text222, text223, text275, text276, text277, text9, text426, text379};
+static const kiln_source source428[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces427, .piece_count = 11}};
+static const kiln_uniform uniforms429[] = {{463,4,0,0},{981,4,4,0},{813,4,8,0},{69,4,12,0},{464,5,0,0},{470,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{461,7,8,0},{827,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{485,8,12,0},{489,9,0,0},{71,9,4,0},{496,9,8,0},{500,9,12,0},{504,10,0,0},{508,10,4,0},{512,10,8,0},{514,10,12,0},{457,11,0,0},{516,11,4,0},{520,11,8,0},{524,11,12,0},{528,12,0,0},{532,12,4,0},{475,12,8,0},{534,12,12,0}};
+static const kiln_dispatch dispatches430[] = {
+    {.name = "pack", .source = source271, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms272, .uniform_count = 19, .axes = axes273, .axis_count = 3},
+    {.name = "multiply", .source = source428, .flags = 1, .slots = slots131, .slot_count = 13, .uniforms = uniforms429, .uniform_count = 36, .axes = axes383, .axis_count = 4, .workgroup = {4, 4, 27}}};
+static const char text431[] = L1620 L1914 L2361 L2362 L2056 L2057 L2058 L1710 L2059 L2060 L1071 L2061 L2062 L1121 L2036
+L2369 L2037 L2370 L2371 L2372 L2373 L2374 L2375 L2376 L2377 L2378 L2379 L2260 L2261 L2262 L2263
+L2264 L2265 L2266 L2267 L6 L1649 L1650 L9;
+static const char text432[] = L2226 L11 L2400 L1656 L1944 L103 L2401 L2402 L2403 L2404 L2405 L2436 L2439 L813 L2408
+L1024 L1951 L1801 L1802 L1959 L1960 L831 L2462 L1229 L1962 L1667 L2229 L1965 L1966 L1837 L1970
+L1971 L1972 L2231 L486 L2232 L1577 L11 L1978 L1009 L1979 L18 L842 L18 L9;
+static const char *const pieces433[] = {text431, text107, text386, text222, text223, text275, text276, text277, text9, text432, text388};
+static const kiln_source source434[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces433, .piece_count = 11}};
+static const kiln_uniform uniforms435[] = {{464,4,0,0},{981,4,4,0},{813,4,8,0},{69,4,12,0},{470,5,0,0},{15,5,4,0},{19,5,8,0},{161,5,12,0},{17,6,0,0},{21,6,4,0},{184,6,8,0},{157,6,12,0},{180,7,0,0},{461,7,4,0},{827,7,8,0},{52,7,12,0},{57,8,0,0},{53,8,4,0},{485,8,8,0},{489,8,12,0},{71,9,0,0},{496,9,4,0},{500,9,8,0},{504,9,12,0},{508,10,0,0},{512,10,4,0},{514,10,8,0},{457,10,12,0},{516,11,0,0},{520,11,4,0},{524,11,8,0},{528,11,12,0},{532,12,0,0},{475,12,4,0},{534,12,8,0}};
+static const kiln_dispatch dispatches436[] = {
+    {.name = "pack", .source = source271, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms272, .uniform_count = 19, .axes = axes273, .axis_count = 3},
+    {.name = "multiply", .source = source434, .flags = 1, .slots = slots131, .slot_count = 13, .uniforms = uniforms435, .uniform_count = 35, .axes = axes392, .axis_count = 4, .workgroup = {4, 4, 27}}};
+static const char text437[] = L1620 L1914 L2361 L2362 L2056 L2057 L2058 L1710 L2059 L2060 L1071 L2061 L2062 L1121 L2036
+L2369 L2037 L2370 L2371 L2372 L2373 L2374 L2375 L2376 L2377 L2378 L2379 L2380 L2381 L2382 L2383
+L2384 L2385 L2386 L2387 L2388 L6 L1649 L1650 L9;
+static const char text438[] = L1931 L1932 L9 L2465 L9;
+static const char text439[] = L1934 L2466 L18 L9;
+static const char text440[] = L2226 L11 L2400 L1656 L1944 L103 L2401 L2402 L2403 L2404 L2405 L2436 L2439 L813 L2408
+L1024 L1951 L1024 L1952 L1024 L2277 L1024 L2278 L1801 L1802 L1959 L1960 L831 L2462 L1229 L1962
+L1667 L2229 L1965 L1966 L1837 L1970 L1971 L1972 L2231 L486 L2232 L1577 L11 L1978 L1009 L1979
+L18 L1577 L11 L1983 L1009 L1984 L18 L1577 L11 L2279 L1009 L2280 L18 L1577 L11 L2281
+L1009 L2282 L18 L842 L18 L9;
+static const char text441[] = L2417 L2440 L1994 L2284 L2285 L2240 L2467 L1997 L2242 L18 L1994 L2287 L2288 L2240 L2467
+L1997 L2289 L18 L1994 L2290 L2291 L2240 L2467 L1997 L2292 L18 L1994 L2293 L2294 L2240 L2467
+L1997 L2295 L18 L18;
+static const char *const pieces442[] = {text437, text107, text386, text222, text223, text438, text439, text277, text9, text440, text441};
+static const kiln_source source443[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces442, .piece_count = 11}};
+static const kiln_uniform uniforms444[] = {{464,4,0,0},{981,4,4,0},{940,4,8,0},{69,4,12,0},{470,5,0,0},{15,5,4,0},{19,5,8,0},{161,5,12,0},{17,6,0,0},{21,6,4,0},{184,6,8,0},{157,6,12,0},{180,7,0,0},{461,7,4,0},{827,7,8,0},{52,7,12,0},{57,8,0,0},{53,8,4,0},{485,8,8,0},{489,8,12,0},{71,9,0,0},{496,9,4,0},{500,9,8,0},{504,9,12,0},{508,10,0,0},{512,10,4,0},{514,10,8,0},{813,10,12,0},{457,11,0,0},{516,11,4,0},{520,11,8,0},{524,11,12,0},{528,12,0,0},{532,12,4,0},{475,12,8,0},{534,12,12,0}};
+static const kiln_axis axes445[] = {{"u", 464, 1}, {"v", 981, 1}, {"panel", 940, 1}, {"set", 69, 1}};
+static const kiln_dispatch dispatches446[] = {
+    {.name = "pack", .source = source310, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms294, .uniform_count = 20, .axes = axes295, .axis_count = 3},
+    {.name = "multiply", .source = source443, .flags = 1, .slots = slots131, .slot_count = 13, .uniforms = uniforms444, .uniform_count = 36, .axes = axes445, .axis_count = 4, .workgroup = {696, 8, 27}}};
+static const char text447[] = L1620 L1914 L2026 L2055 L2056 L2057 L2058 L1710 L2059 L2060 L1071 L2061 L2062 L1121 L2468
+L2441 L2442 L2443 L1562 L2444 L2445 L2446 L2447 L2448 L2449 L2450 L2451 L2452 L2453 L2078 L2454
+L2455 L2456 L2457 L2083 L2084 L2085 L6 L2463 L2459 L9;
+static const char text448[] = L2464 L11 L2469 L1656 L1944 L1694 L1945 L2470 L807 L1947 L807 L1948 L1024 L1951 L1024
+L1952 L1024 L1953 L1024 L1954 L1801 L1802 L1959 L1960 L831 L2228 L1229 L1962 L1667 L2229 L1965
+L1966 L1965 L1967 L1837 L1970 L1971 L1972 L2231 L486 L2232 L486 L2414 L1577 L11 L1978 L1009
+L1979 L1009 L1980 L18 L1577 L11 L1983 L1009 L1984 L1009 L1985 L18 L842 L18 L9;
+static const char text449[] = L1988 L1989 L1990 L1991 L1994 L1995 L2423 L2240 L2471 L1997 L2242 L1997 L2425 L18 L1994
+L2002 L2428 L2240 L2471 L1997 L2289 L1997 L2429 L18 L18;
+static const char *const pieces450[] = {text447, text107, text221, text222, text223, text399, text409, text277, text9, text448, text449};
+static const kiln_source source451[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces450, .piece_count = 11}};
+static const kiln_uniform uniforms452[] = {{1068,4,0,0},{1027,4,4,0},{69,4,8,0},{464,4,12,0},{470,5,0,0},{15,5,4,0},{19,5,8,0},{161,5,12,0},{17,6,0,0},{21,6,4,0},{184,6,8,0},{157,6,12,0},{180,7,0,0},{461,7,4,0},{862,7,8,0},{827,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{485,8,12,0},{489,9,0,0},{71,9,4,0},{496,9,8,0},{500,9,12,0},{504,10,0,0},{508,10,4,0},{512,10,8,0},{514,10,12,0},{813,11,0,0},{457,11,4,0},{516,11,8,0},{520,11,12,0},{524,12,0,0},{528,12,4,0},{532,12,8,0},{475,12,12,0},{534,13,0,0}};
+static const kiln_axis axes453[] = {{"u", 1068, 1}, {"v", 1027, 1}, {"set", 69, 1}};
+static const kiln_dispatch dispatches454[] = {
+    {.name = "pack", .source = source396, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms397, .uniform_count = 20, .axes = axes341, .axis_count = 3},
+    {.name = "multiply", .source = source451, .flags = 1, .slots = slots404, .slot_count = 14, .uniforms = uniforms452, .uniform_count = 37, .axes = axes453, .axis_count = 3, .workgroup = {696, 4, 27}}};
+static const char text455[] = L1505 L2472 L2473 L2474 L1885 L2475 L2476 L2477 L2478 L2479 L1861 L1862 L2480 L2481 L2482
+L1518 L2483 L2443 L1562 L2484 L1635 L1636 L1637 L1638 L1639 L2485 L2486 L1642 L1643 L1644 L1645
+L1646 L2487 L6 L1649 L1650 L9;
+static const char text456[] = L27 L2488 L11 L2489 L18 L9;
+static const char text457[] = L2490 L11 L2491 L1522 L2492 L2493 L2494 L2495 L2496 L2497 L2498 L2499 L2500 L2501 L2502
+L1668 L2503 L2504 L2505 L2506 L2507 L842 L2508 L18 L2509 L18;
+static const char *const pieces458[] = {text455, text107, text222, text223, text456, text9, text457};
+static const kiln_source source459[] = {{.kernel = "kiln_conv2d_direct", .options = "", .pieces = pieces458, .piece_count = 7}};
+static const kiln_uniform uniforms460[] = {{474,4,0,0},{862,4,4,0},{15,4,8,0},{19,4,12,0},{161,5,0,0},{17,5,4,0},{21,5,8,0},{184,5,12,0},{157,6,0,0},{180,6,4,0},{464,6,8,0},{470,6,12,0},{475,7,0,0},{546,7,4,0},{1027,7,8,0},{821,7,12,0},{457,8,0,0},{57,8,4,0},{53,8,8,0},{115,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{461,10,4,0},{827,10,8,0},{516,10,12,0},{520,11,0,0},{524,11,4,0},{528,11,8,0},{532,11,12,0},{534,12,0,0}};
+static const kiln_axis axes461[] = {{"s", 474, 1}, {"pixel", 862, 1}};
+static const kiln_dispatch dispatches462[] = {
+    {.name = "pack", .source = source396, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms397, .uniform_count = 20, .axes = axes341, .axis_count = 3},
+    {.name = "direct", .source = source459, .flags = 1, .slots = slots131, .slot_count = 13, .uniforms = uniforms460, .uniform_count = 33, .axes = axes461, .axis_count = 2}};
+static const int32_t data463[] = {1};
+static const int32_t data464[] = {0};
+static const kiln_arg args465[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 1, .offset = offsetof(kiln_std_conv2d_args, src)},
     {.name = "weights", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 5, .offset = offsetof(kiln_std_conv2d_args, weights)},
     {.name = "bias", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 13, .offset = offsetof(kiln_std_conv2d_args, bias)},
-    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, stride_x), .data = data425},
-    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, stride_y), .data = data425},
-    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, dilation_x), .data = data425},
-    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, dilation_y), .data = data425},
-    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, pad_left), .data = data426},
-    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, pad_right), .data = data426},
-    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, pad_top), .data = data426},
-    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, pad_bottom), .data = data426},
+    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, stride_x), .data = data463},
+    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, stride_y), .data = data463},
+    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, dilation_x), .data = data463},
+    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, dilation_y), .data = data463},
+    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, pad_left), .data = data464},
+    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, pad_right), .data = data464},
+    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, pad_top), .data = data464},
+    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, pad_bottom), .data = data464},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 2, .offset = offsetof(kiln_std_conv2d_args, dst), .rank = 273, .shape = 346},
-    {.name = "groups", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, groups), .data = data425}};
-static const uint16_t outputs428[] = {11};
-static const kiln_term terms429[] = {{"weights.shape", 2, 1}};
-static const kiln_term terms430[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
-static const kiln_term terms431[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
-static const kiln_term terms432[] = {{"taps", 0, 52}};
-static const kiln_term terms433[] = {{"groups", 0, 69}, {"src.channels", 0, 71}, {"outputs", 0, 75}};
-static const kiln_term terms434[] = {{"weights_fit", 0, 110}};
-static const kiln_term terms435[] = {{"bias.present", 0, 122}, {"bias.rank", 0, 124}, {"bias.channels", 0, 126}, {"outputs", 0, 75}};
-static const kiln_term terms436[] = {{"padded_w", 0, 155}, {"span_x", 0, 165}, {"padded_h", 0, 178}, {"span_y", 0, 188}};
-static const kiln_term terms437[] = {{"padded_w", 0, 155}, {"padded_h", 0, 178}, {"pad_left", 0, 161}, {"pad_top", 0, 184}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
-static const kiln_requirement requirements438[] = {
-    {.text = "weights.rank == 4", .code = 1, .terms = terms429, .term_count = 1},
-    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms430, .term_count = 2},
-    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms431, .term_count = 4},
-    {.text = "the kernel must not be empty", .code = 61, .terms = terms432, .term_count = 1},
-    {.text = "groups must divide both the input and the output channels", .code = 79, .terms = terms433, .term_count = 3},
-    {.text = "the channels of weights must match those of src", .code = 110, .terms = terms434, .term_count = 1},
-    {.text = "bias must hold one value for each output channel", .code = 130, .terms = terms435, .term_count = 4},
-    {.text = "the kernel must fit inside the padded input", .code = 201, .terms = terms436, .term_count = 4},
-    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 226, .terms = terms437, .term_count = 6}};
-static const kiln_variant variants439[] = {
+    {.name = "groups", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, groups), .data = data463}};
+static const uint16_t outputs466[] = {11};
+static const kiln_term terms467[] = {{"weights.shape", 2, 1}};
+static const kiln_term terms468[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
+static const kiln_term terms469[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
+static const kiln_term terms470[] = {{"taps", 0, 52}};
+static const kiln_term terms471[] = {{"groups", 0, 69}, {"src.channels", 0, 71}, {"outputs", 0, 75}};
+static const kiln_term terms472[] = {{"weights_fit", 0, 110}};
+static const kiln_term terms473[] = {{"bias.present", 0, 122}, {"bias.rank", 0, 124}, {"bias.channels", 0, 126}, {"outputs", 0, 75}};
+static const kiln_term terms474[] = {{"padded_w", 0, 155}, {"span_x", 0, 165}, {"padded_h", 0, 178}, {"span_y", 0, 188}};
+static const kiln_term terms475[] = {{"padded_w", 0, 155}, {"padded_h", 0, 178}, {"pad_left", 0, 161}, {"pad_top", 0, 184}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
+static const kiln_requirement requirements476[] = {
+    {.text = "weights.rank == 4", .code = 1, .terms = terms467, .term_count = 1},
+    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms468, .term_count = 2},
+    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms469, .term_count = 4},
+    {.text = "the kernel must not be empty", .code = 61, .terms = terms470, .term_count = 1},
+    {.text = "groups must divide both the input and the output channels", .code = 79, .terms = terms471, .term_count = 3},
+    {.text = "the channels of weights must match those of src", .code = 110, .terms = terms472, .term_count = 1},
+    {.text = "bias must hold one value for each output channel", .code = 130, .terms = terms473, .term_count = 4},
+    {.text = "the kernel must fit inside the padded input", .code = 201, .terms = terms474, .term_count = 4},
+    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 226, .terms = terms475, .term_count = 6}};
+static const kiln_variant variants477[] = {
     {.name = "depthwise_vectors_3x3", .params = "", .classes = 8, .precisions = 2, .storage = 1, .when = 1699, .formats = formats16, .scratch = args17, .scratch_count = 1, .dispatches = dispatches18, .dispatch_count = 2},
     {.name = "depthwise_vectors", .params = "", .classes = 8, .precisions = 2, .storage = 1, .when = 1701, .formats = formats16, .scratch = args32, .scratch_count = 1, .dispatches = dispatches33, .dispatch_count = 2},
     {.name = "thin", .params = "core=thin wide=false tile_m=1 tile_n=16 tile_k=512 threads=256", .classes = 8, .precisions = 2, .storage = 1, .when = 1773, .formats = formats16, .scratch = args48, .scratch_count = 1, .dispatches = dispatches49, .dispatch_count = 2},
@@ -910,34 +955,34 @@ static const kiln_variant variants439[] = {
     {.name = "fma_16x32", .params = "core=fma wide=true tile_m=16 tile_n=32 tile_k=128 item_m=8 item_n=4 threads=256 stages=1", .classes = 8, .precisions = 2, .storage = 1, .when = 2100, .formats = formats16, .scratch = args48, .scratch_count = 1, .dispatches = dispatches83, .dispatch_count = 2},
     {.name = "fma_8x32", .params = "core=fma wide=true tile_m=8 tile_n=32 tile_k=128 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1847, .formats = formats16, .scratch = args48, .scratch_count = 1, .dispatches = dispatches89, .dispatch_count = 2},
     {.name = "any_32x64", .params = "core=fma wide=false tile_m=32 tile_n=64 tile_k=32 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2161, .formats = formats16, .scratch = args48, .scratch_count = 1, .dispatches = dispatches98, .dispatch_count = 2},
-    {.name = "cpu_depthwise", .params = "block_x=7 block_s=2 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1110, .formats = formats113, .scratch = args114, .scratch_count = 2, .dispatches = dispatches115, .dispatch_count = 2},
-    {.name = "depthwise", .params = "block_x=2 block_s=1 depth_step=1", .classes = 1022, .precisions = 2, .storage = 1, .when = 536, .formats = formats113, .scratch = args131, .scratch_count = 2, .dispatches = dispatches132, .dispatch_count = 2},
-    {.name = "cpu_winograd", .params = "problem=winograd lanes=16 block_x=6 block_s=4 least_channels=32 least_tiles=16", .classes = 4, .precisions = 2, .storage = 1, .when = 1254, .formats = formats164, .scratch = args165, .scratch_count = 4, .dispatches = dispatches166, .dispatch_count = 4},
-    {.name = "winograd", .params = "problem=winograd lanes=4 block_x=4 block_s=2 least_channels=64 least_tiles=64", .classes = 1010, .precisions = 2, .storage = 1, .when = 724, .formats = formats164, .scratch = args199, .scratch_count = 4, .dispatches = dispatches200, .dispatch_count = 4},
-    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1466, .formats = formats217, .scratch = args218, .scratch_count = 3, .dispatches = dispatches219, .dispatch_count = 2},
-    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1468, .formats = formats217, .scratch = args231, .scratch_count = 3, .dispatches = dispatches232, .dispatch_count = 2},
-    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 880, .formats = formats164, .scratch = args248, .scratch_count = 4, .dispatches = dispatches249, .dispatch_count = 3},
-    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 890, .precisions = 2, .storage = 1, .when = 878, .formats = formats113, .scratch = args262, .scratch_count = 2, .dispatches = dispatches263, .dispatch_count = 2},
-    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 128, .precisions = 2, .storage = 1, .when = 878, .formats = formats113, .scratch = args262, .scratch_count = 2, .dispatches = dispatches267, .dispatch_count = 2},
-    {.name = "subgroup", .params = "block_x=1 block_s=4 group_x=16 weights_in=subgroup", .classes = 32, .precisions = 2, .needs = 24576, .storage = 1, .when = 990, .formats = formats113, .scratch = args283, .scratch_count = 2, .dispatches = dispatches284, .dispatch_count = 2},
-    {.name = "local_1x4", .params = "block_x=1 block_s=4 group_x=16 weights_in=local", .classes = 32, .precisions = 2, .storage = 1, .when = 990, .formats = formats113, .scratch = args283, .scratch_count = 2, .dispatches = dispatches294, .dispatch_count = 2},
-    {.name = "async_1x8", .params = "block_x=1 block_s=8 group_x=32 weights_in=async", .classes = 512, .precisions = 2, .needs = 512, .storage = 1, .when = 2660, .formats = formats113, .scratch = args306, .scratch_count = 2, .dispatches = dispatches307, .dispatch_count = 2},
-    {.name = "images_2x2x2", .params = "rung=2x2x2 block_x=2 block_y=2 block_s=2 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 2304, .formats = formats324, .scratch = args325, .scratch_count = 5, .dispatches = dispatches326, .dispatch_count = 2},
-    {.name = "images_2x2x1", .params = "rung=2x2x1 block_x=2 block_y=2 block_s=1 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 2388, .formats = formats324, .scratch = args338, .scratch_count = 5, .dispatches = dispatches339, .dispatch_count = 2},
-    {.name = "images_2x1x2", .params = "rung=2x1x2 block_x=2 block_s=2 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 2420, .formats = formats324, .scratch = args325, .scratch_count = 5, .dispatches = dispatches346, .dispatch_count = 2},
-    {.name = "images_2x1x1", .params = "rung=2x1x1 block_x=2 block_s=1 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 2450, .formats = formats324, .scratch = args338, .scratch_count = 5, .dispatches = dispatches352, .dispatch_count = 2},
-    {.name = "images_1x1x1", .params = "rung=1x1x1 block_x=1 block_s=1 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 2389, .formats = formats324, .scratch = args338, .scratch_count = 5, .dispatches = dispatches359, .dispatch_count = 2},
-    {.name = "constant_2x2x2", .params = "block_x=2 block_y=2 block_s=2 group_x=8 group_y=4 flat=0", .classes = 16, .precisions = 2, .storage = 1, .when = 2186, .formats = formats113, .scratch = args371, .scratch_count = 2, .dispatches = dispatches372, .dispatch_count = 2},
-    {.name = "global_2x2x2", .params = "rung=2x2x2 block_x=2 block_y=2 block_s=2 group_y=4 flat=0", .classes = 16, .precisions = 2, .storage = 1, .when = 2253, .formats = formats113, .scratch = args377, .scratch_count = 2, .dispatches = dispatches378, .dispatch_count = 2},
-    {.name = "global_2x2x2", .params = "rung=2x2x2 block_x=2 block_y=2 block_s=2 group_y=4 flat=0", .classes = 64, .precisions = 2, .storage = 1, .when = 2188, .formats = formats113, .scratch = args377, .scratch_count = 2, .dispatches = dispatches378, .dispatch_count = 2},
-    {.name = "global_2x2x1", .params = "rung=2x2x1 block_x=2 block_y=2 block_s=1 group_y=4 flat=0", .classes = 256, .precisions = 2, .storage = 1, .when = 2480, .formats = formats113, .scratch = args262, .scratch_count = 2, .dispatches = dispatches384, .dispatch_count = 2},
-    {.name = "global_2x1x2", .params = "rung=2x1x2 block_x=2 block_s=2 group_y=4 flat=0", .classes = 256, .precisions = 2, .storage = 1, .when = 2555, .formats = formats113, .scratch = args377, .scratch_count = 2, .dispatches = dispatches389, .dispatch_count = 2},
-    {.name = "global_2x1x1", .params = "rung=2x1x1 block_x=2 block_s=1 group_y=4 flat=0", .classes = 256, .precisions = 2, .storage = 1, .when = 2568, .formats = formats113, .scratch = args262, .scratch_count = 2, .dispatches = dispatches394, .dispatch_count = 2},
-    {.name = "global_1x1x1", .params = "rung=1x1x1 block_x=1 block_s=1 group_y=4 flat=0", .classes = 256, .precisions = 2, .storage = 1, .when = 880, .formats = formats113, .scratch = args262, .scratch_count = 2, .dispatches = dispatches400, .dispatch_count = 2},
-    {.name = "global_1x1x4", .params = "block_x=1 block_s=4 group_x=8 group_y=2 flat=0", .classes = 514, .precisions = 2, .storage = 1, .when = 990, .formats = formats113, .scratch = args283, .scratch_count = 2, .dispatches = dispatches408, .dispatch_count = 2},
-    {.name = "blocked", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 880, .formats = formats113, .scratch = args377, .scratch_count = 2, .dispatches = dispatches416, .dispatch_count = 2},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats113, .scratch = args377, .scratch_count = 2, .dispatches = dispatches424, .dispatch_count = 2}};
-static const uint8_t code440[] = {
+    {.name = "cpu_depthwise", .params = "block_x=7 block_s=2 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1110, .formats = formats116, .scratch = args117, .scratch_count = 2, .dispatches = dispatches118, .dispatch_count = 2},
+    {.name = "depthwise", .params = "block_x=2 block_s=1 depth_step=1", .classes = 1022, .precisions = 2, .storage = 1, .when = 536, .formats = formats116, .scratch = args134, .scratch_count = 2, .dispatches = dispatches135, .dispatch_count = 2},
+    {.name = "cpu_winograd", .params = "problem=winograd lanes=16 block_x=6 block_s=4 least_channels=32 least_tiles=16", .classes = 4, .precisions = 2, .storage = 1, .when = 1254, .formats = formats173, .scratch = args174, .scratch_count = 4, .dispatches = dispatches175, .dispatch_count = 4},
+    {.name = "winograd", .params = "problem=winograd lanes=4 block_x=4 block_s=2 least_channels=64 least_tiles=64", .classes = 1010, .precisions = 2, .storage = 1, .when = 724, .formats = formats173, .scratch = args211, .scratch_count = 4, .dispatches = dispatches212, .dispatch_count = 4},
+    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1466, .formats = formats232, .scratch = args233, .scratch_count = 3, .dispatches = dispatches234, .dispatch_count = 2},
+    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1468, .formats = formats232, .scratch = args246, .scratch_count = 3, .dispatches = dispatches247, .dispatch_count = 2},
+    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 880, .formats = formats173, .scratch = args266, .scratch_count = 4, .dispatches = dispatches267, .dispatch_count = 3},
+    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 890, .precisions = 2, .storage = 1, .when = 878, .formats = formats116, .scratch = args284, .scratch_count = 2, .dispatches = dispatches285, .dispatch_count = 2},
+    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 128, .precisions = 2, .storage = 1, .when = 878, .formats = formats116, .scratch = args284, .scratch_count = 2, .dispatches = dispatches289, .dispatch_count = 2},
+    {.name = "subgroup", .params = "block_x=1 block_s=4 group_x=16 weights_in=subgroup", .classes = 32, .precisions = 2, .needs = 24576, .storage = 1, .when = 990, .formats = formats116, .scratch = args305, .scratch_count = 2, .dispatches = dispatches306, .dispatch_count = 2},
+    {.name = "local_1x4", .params = "block_x=1 block_s=4 group_x=16 weights_in=local", .classes = 32, .precisions = 2, .storage = 1, .when = 990, .formats = formats116, .scratch = args305, .scratch_count = 2, .dispatches = dispatches318, .dispatch_count = 2},
+    {.name = "async_1x8", .params = "block_x=1 block_s=8 group_x=32 weights_in=async", .classes = 512, .precisions = 2, .needs = 512, .storage = 1, .when = 2660, .formats = formats116, .scratch = args333, .scratch_count = 2, .dispatches = dispatches334, .dispatch_count = 2},
+    {.name = "images_2x2x2", .params = "rung=2x2x2 block_x=2 block_y=2 block_s=2 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 2304, .formats = formats353, .scratch = args354, .scratch_count = 5, .dispatches = dispatches355, .dispatch_count = 2},
+    {.name = "images_2x2x1", .params = "rung=2x2x1 block_x=2 block_y=2 block_s=1 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 2388, .formats = formats353, .scratch = args369, .scratch_count = 5, .dispatches = dispatches370, .dispatch_count = 2},
+    {.name = "images_2x1x2", .params = "rung=2x1x2 block_x=2 block_s=2 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 2420, .formats = formats353, .scratch = args354, .scratch_count = 5, .dispatches = dispatches377, .dispatch_count = 2},
+    {.name = "images_2x1x1", .params = "rung=2x1x1 block_x=2 block_s=1 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 2450, .formats = formats353, .scratch = args369, .scratch_count = 5, .dispatches = dispatches384, .dispatch_count = 2},
+    {.name = "images_1x1x1", .params = "rung=1x1x1 block_x=1 block_s=1 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 2389, .formats = formats353, .scratch = args369, .scratch_count = 5, .dispatches = dispatches393, .dispatch_count = 2},
+    {.name = "constant_2x2x2", .params = "block_x=2 block_y=2 block_s=2 group_x=8 group_y=4 flat=0", .classes = 16, .precisions = 2, .storage = 1, .when = 2186, .formats = formats116, .scratch = args406, .scratch_count = 2, .dispatches = dispatches407, .dispatch_count = 2},
+    {.name = "global_2x2x2", .params = "rung=2x2x2 block_x=2 block_y=2 block_s=2 group_y=4 flat=0", .classes = 16, .precisions = 2, .storage = 1, .when = 2253, .formats = formats116, .scratch = args413, .scratch_count = 2, .dispatches = dispatches414, .dispatch_count = 2},
+    {.name = "global_2x2x2", .params = "rung=2x2x2 block_x=2 block_y=2 block_s=2 group_y=4 flat=0", .classes = 64, .precisions = 2, .storage = 1, .when = 2188, .formats = formats116, .scratch = args413, .scratch_count = 2, .dispatches = dispatches414, .dispatch_count = 2},
+    {.name = "global_2x2x1", .params = "rung=2x2x1 block_x=2 block_y=2 block_s=1 group_y=4 flat=0", .classes = 256, .precisions = 2, .storage = 1, .when = 2480, .formats = formats116, .scratch = args284, .scratch_count = 2, .dispatches = dispatches420, .dispatch_count = 2},
+    {.name = "global_2x1x2", .params = "rung=2x1x2 block_x=2 block_s=2 group_y=4 flat=0", .classes = 256, .precisions = 2, .storage = 1, .when = 2555, .formats = formats116, .scratch = args413, .scratch_count = 2, .dispatches = dispatches425, .dispatch_count = 2},
+    {.name = "global_2x1x1", .params = "rung=2x1x1 block_x=2 block_s=1 group_y=4 flat=0", .classes = 256, .precisions = 2, .storage = 1, .when = 2568, .formats = formats116, .scratch = args284, .scratch_count = 2, .dispatches = dispatches430, .dispatch_count = 2},
+    {.name = "global_1x1x1", .params = "rung=1x1x1 block_x=1 block_s=1 group_y=4 flat=0", .classes = 256, .precisions = 2, .storage = 1, .when = 880, .formats = formats116, .scratch = args284, .scratch_count = 2, .dispatches = dispatches436, .dispatch_count = 2},
+    {.name = "global_1x1x4", .params = "block_x=1 block_s=4 group_x=8 group_y=2 flat=0", .classes = 514, .precisions = 2, .storage = 1, .when = 990, .formats = formats116, .scratch = args305, .scratch_count = 2, .dispatches = dispatches446, .dispatch_count = 2},
+    {.name = "blocked", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 880, .formats = formats116, .scratch = args413, .scratch_count = 2, .dispatches = dispatches454, .dispatch_count = 2},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats116, .scratch = args413, .scratch_count = 2, .dispatches = dispatches462, .dispatch_count = 2}};
+static const uint8_t code478[] = {
     0,37,11,1,0,4,11,0,0,2,38,0,2,11,0,9,3,9,4,9,5,9,6,25,25,25,39,0,1,9,3,39,0,1,9,4,0,0,39,0,
     1,9,5,0,0,39,0,1,9,6,0,0,30,19,1,0,254,19,1,0,253,39,0,1,3,52,0,0,0,9,12,19,0,0,255,19,1,0,252,25,
     25,39,0,1,9,12,37,32,19,0,0,255,9,12,0,0,0,0,37,32,19,1,0,252,9,12,0,0,0,0,37,19,1,0,255,31,19,0,0,255,
@@ -949,7 +994,7 @@ static const uint8_t code440[] = {
     252,0,1,11,0,35,11,0,0,1,35,3,59,1,0,0,0,2,35,3,38,1,0,0,0,3,25,37,29,4,0,3,17,1,0,0,0,253,3,19,
     1,0,0,25,37,3,92,1,0,0,0,254,3,40,1,0,0,25,37,3,92,1,0,0,0,255,19,1,0,252,19,0,3,92,1,0,0,30,35,30,
     33,19,1,0,252,0,4,3,52,0,0,0,0,1,0,4,30,35,3,144,1,0,0,0,1,0,4,35,3,52,0,0,0,0,1,20,2,0,255,20,
-    1,0,252,20,1,0,255,20,1,0,254,20,1,0,253,13,2,13,1,13,14,13,13,33,19,11,0,254,0,2,19,11,0,253,33,19,11,0,255,0,
+    1,0,254,20,1,0,253,20,1,0,252,20,1,0,255,13,2,13,14,13,1,13,13,33,19,11,0,254,0,2,19,11,0,253,33,19,11,0,255,0,
     4,19,11,0,252,19,0,0,252,33,19,0,0,255,0,4,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,255,13,0,17,0,20,11,0,254,
     20,11,0,253,20,11,0,252,20,11,0,255,13,11,17,11,25,37,3,115,0,0,0,0,1,37,31,19,1,0,252,9,12,0,1,0,0,30,30,35,
     30,30,0,36,33,3,144,1,0,0,0,2,30,3,233,1,0,0,0,4,0,1,0,2,0,4,30,30,35,3,49,2,0,0,0,1,0,2,0,4,
@@ -1006,7 +1051,7 @@ static const uint8_t code440[] = {
     1,0,0,3,189,8,0,0,25,3,215,9,0,0,38,1,128,0,0,0,3,189,8,0,0,3,37,10,0,0,0,0,30,30,35,30,3,47,5,0,
     0,3,53,3,0,0,0,1,0,8,0,4,30,3,50,5,0,0,0,8,25,3,112,3,0,0,25,37,32,3,45,3,0,0,0,8,0,0,0,1,
     39,0,32,3,45,3,0,0,0,0,};
-const kiln_op_table kiln_std_conv2d_table = {.version = 2, .name = "conv2d", .args_size = sizeof(kiln_std_conv2d_args), .args = args427, .arg_count = 13, .outputs = outputs428, .output_count = 1, .requirements = requirements438, .requirement_count = 9, .variants = variants439, .variant_count = 37, .code = code440};
+const kiln_op_table kiln_std_conv2d_table = {.version = 2, .name = "conv2d", .args_size = sizeof(kiln_std_conv2d_args), .args = args465, .arg_count = 13, .outputs = outputs466, .output_count = 1, .requirements = requirements476, .requirement_count = 9, .variants = variants477, .variant_count = 37, .code = code478};
 
 _Static_assert(sizeof(((kiln_std_conv2d_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_conv2d_args *)0)->stride_y) == 4, "the table's width");

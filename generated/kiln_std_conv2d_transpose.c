@@ -24,192 +24,205 @@
 #undef groups
 #undef output_pad_x
 #undef output_pad_y
-static const char text0[] = L1953 L1954 L1955 L1956 L1957 L1958 L1656 L1959 L1960 L1961 L1962 L1963 L1156 L1157 L1488
-L1964 L1965 L1966 L1967 L1968 L9;
-static const char text1[] = L2580 L11 L1970 L1971 L1972 L1669 L1973 L1974 L1664 L1975 L1976 L1523 L1524 L1198 L1525
-L1670 L1527 L1528 L1529 L1977 L1531 L2581 L1285 L1533 L1285 L1534 L1535 L1536 L18 L1227 L1978
-L840 L1538 L1906 L1979 L1265 L1980 L1981 L18 L1584 L18 L18;
+static const char text0[] = L2024 L2025 L2026 L2027 L2028 L1678 L2029 L2030 L2031 L2032 L2033 L2034 L1120 L2035 L2036
+L1131 L2037 L2038 L2039 L2040 L9;
+static const char text1[] = L2641 L11 L2042 L2043 L2044 L1694 L2045 L2046 L1691 L2047 L2048 L1524 L1525 L1526 L1527
+L1528 L1529 L1530 L2049 L18 L1532 L2050 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L2051
+L2182 L2642 L807 L1542 L18 L1543 L1544 L1213 L2052 L1017 L2053 L2054 L18 L1604 L18 L18;
 static const char *const pieces2[] = {text0, text1};
 static const kiln_source source3[] = {{.kernel = "kiln_conv2d_transpose_pack", .options = "", .pieces = pieces2, .piece_count = 2}};
 static const kiln_slot slots4[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 15}, {0, 2, 16}, {0, 2, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms5[] = {{731,5,0,0},{739,5,4,0},{69,5,8,0},{519,5,12,0},{523,6,0,0},{527,6,4,0},{531,6,8,0},{535,6,12,0},{684,7,0,0},{692,7,4,0},{472,7,8,0},{452,7,12,0},{123,8,0,0},{539,8,4,0},{53,8,8,0},{57,8,12,0},{541,9,0,0},{543,9,4,0},{747,9,8,0},{545,9,12,0}};
+static const kiln_uniform uniforms5[] = {{731,5,0,0},{739,5,4,0},{69,5,8,0},{519,5,12,0},{523,6,0,0},{527,6,4,0},{531,6,8,0},{535,6,12,0},{684,7,0,0},{692,7,4,0},{123,7,8,0},{452,7,12,0},{539,8,0,0},{541,8,4,0},{472,8,8,0},{53,8,12,0},{57,9,0,0},{543,9,4,0},{747,9,8,0},{545,9,12,0}};
 static const kiln_axis axes6[] = {{"first_panel", 684, 64}, {"first_k", 723, 16}, {"set", 69, 1}};
-static const char text7[] = L1725 L1726 L1955 L1982 L1983 L1984 L1985 L1986 L1987 L1988 L1989 L1990 L1991 L1992 L1842
-L1174 L2582 L2583 L1994 L1968 L2584 L2585 L2586 L2587 L2588 L2589 L2590 L2591 L2002 L2592 L2004
-L2005 L2006 L2007 L2593 L2594 L2595 L2596 L6 L2011 L2012 L9;
-static const char text8[] = L1088 L11 L2013 L93 L94 L95 L2014 L2015 L2016 L18 L9;
-static const char text9[] = L2597 L11 L2018 L1753 L1754 L1669 L1755 L1756 L2019 L2020 L2021 L1760 L2022 L1646 L826
-L2024 L1531 L1696 L1763 L1673 L2598 L1673 L2599 L1673 L2600 L842 L1767 L1768 L1769 L1770 L2031
-L2032 L1646 L826 L2024 L831 L2033 L2034 L2601 L2036 L1229 L2037 L1646 L826 L2024 L1910 L2038
-L2602 L2603 L2041 L1583 L2042 L1778 L1779 L1780 L1646 L826 L2024 L1713 L2043 L1583 L2044 L1584
-L2045 L1323 L2046 L1646 L826 L2024 L1328 L2604 L1786 L1787 L1788 L2047 L1786 L2048 L1788;
-static const char text10[] = L2049 L1790 L1791 L1792 L2050 L1646 L826 L2024 L1794 L2051 L1796 L1797 L2052 L2053 L2605
-L1584 L842 L18 L18;
-static const char *const pieces11[] = {text7, text8, text9, text10};
-static const kiln_source source12[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces11, .piece_count = 4}};
-static const kiln_slot slots13[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 15}, {0, 1, 16}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms14[] = {{749,5,0,0},{811,5,4,0},{69,5,8,0},{583,5,12,0},{587,6,0,0},{591,6,4,0},{615,6,8,0},{603,6,12,0},{607,7,0,0},{611,7,4,0},{779,7,8,0},{684,7,12,0},{755,8,0,0},{548,8,4,0},{599,8,8,0},{472,8,12,0},{559,9,0,0},{15,9,4,0},{555,9,8,0},{545,9,12,0},{692,10,0,0},{543,10,4,0},{57,10,8,0},{53,10,12,0},{236,11,0,0},{19,11,4,0},{161,11,8,0},{238,11,12,0},{21,12,0,0},{17,12,4,0},{188,12,8,0},{747,12,12,0},{451,13,0,0},{452,13,4,0},{560,13,8,0},{619,13,12,0},{621,14,0,0},{625,14,4,0}};
-static const kiln_axis axes15[] = {{"row_task", 749, 1}, {"panel_task", 811, 1}, {"set", 69, 1}};
-static const kiln_format formats16[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{1,1},{1,1},{1,1}};
-static const kiln_arg args17[] = {
+static const char text7[] = L1757 L1758 L2026 L2643 L2251 L2364 L2253 L2366 L1711 L2060 L1171 L2061 L2062 L2063 L2064
+L2065 L2066 L2067 L2068 L2069 L2070 L2071 L2072 L2073 L1639 L2074 L2075 L2076 L2077 L2078 L2079
+L2080 L2081 L2082 L2644 L2645 L2646 L2647 L6 L2086 L2087 L9;
+static const char text8[] = L1571 L1572 L9 L1213 L1573 L1574 L18 L9;
+static const char text9[] = L1776 L1777 L1682 L2648 L2649 L1011 L2089 L18 L9;
+static const char text10[] = L1780 L1781 L1577 L2650 L2651 L1577 L2652 L2653 L1691 L1782 L18 L9;
+static const char text11[] = L1783 L1784 L338 L2092 L338 L2093 L822 L1785 L18 L9;
+static const char text12[] = L1575 L1576 L1577 L1578 L18 L9;
+static const char text13[] = L1579 L1580 L1577 L1581 L18 L9;
+static const char text14[] = L27 L1088 L11 L2094 L93 L94 L95 L2095 L2096 L2097 L18 L9;
+static const char text15[] = L2654 L11 L2099 L1799 L1800 L1694 L1801 L1802 L1803 L1804 L2100 L2101 L2102 L2103 L826
+L2104 L2105 L1811 L1812 L1813 L2111 L2112 L826 L2113 L2114 L2115 L2116 L1820 L1821 L2117 L1823
+L2118 L1825 L826 L2119 L1827 L1828 L2120 L2121 L1246 L1830 L1603 L1831 L1832 L1833 L826 L2122
+L2123 L1602 L1603 L2124 L1604 L9;
+static const char text16[] = L1837 L2125 L2126 L826 L2119 L1840 L2655 L2656 L1841 L1842 L1608 L2127 L1841 L2128 L1608
+L2129 L1603 L1844 L1845 L2130 L826 L2131 L2132 L1849 L2133 L1851 L2657 L2658 L1852 L2134 L2135
+L1603 L1604 L842 L18 L18;
+static const char *const pieces17[] = {text7, text8, text9, text10, text11, text12, text13, text14, text15, text16};
+static const kiln_source source18[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces17, .piece_count = 10}};
+static const kiln_slot slots19[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 15}, {0, 1, 16}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms20[] = {{749,5,0,0},{811,5,4,0},{69,5,8,0},{559,5,12,0},{15,6,0,0},{555,6,4,0},{236,6,8,0},{19,6,12,0},{238,7,0,0},{21,7,4,0},{17,7,8,0},{161,7,12,0},{188,8,0,0},{583,8,4,0},{587,8,8,0},{591,8,12,0},{603,9,0,0},{607,9,4,0},{611,9,8,0},{615,9,12,0},{779,10,0,0},{684,10,4,0},{755,10,8,0},{548,10,12,0},{599,11,0,0},{472,11,4,0},{53,11,8,0},{545,11,12,0},{692,12,0,0},{541,12,4,0},{57,12,8,0},{747,12,12,0},{451,13,0,0},{452,13,4,0},{560,13,8,0},{619,13,12,0},{621,14,0,0},{625,14,4,0}};
+static const kiln_axis axes21[] = {{"row_task", 749, 1}, {"panel_task", 811, 1}, {"set", 69, 1}};
+static const kiln_format formats22[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{1,1},{1,1},{1,1}};
+static const kiln_arg args23[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 677},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 709},
     {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 723}};
-static const kiln_dispatch dispatches18[] = {
+static const kiln_dispatch dispatches24[] = {
     {.name = "pack", .source = source3, .flags = 5, .slots = slots4, .slot_count = 10, .uniforms = uniforms5, .uniform_count = 20, .axes = axes6, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "multiply", .source = source12, .flags = 1, .slots = slots13, .slot_count = 15, .uniforms = uniforms14, .uniform_count = 38, .axes = axes15, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text19[] = L2580 L11 L1970 L1971 L1972 L1669 L1973 L1974 L1664 L1975 L2055 L1523 L1524 L1198 L1525
-L1670 L1527 L1528 L1529 L1977 L1531 L2581 L1285 L1533 L1285 L1534 L1535 L1536 L18 L1227 L1679
-L840 L1538 L1906 L1979 L1265 L2056 L1682 L18 L1584 L18 L18;
-static const char *const pieces20[] = {text0, text19};
-static const kiln_source source21[] = {{.kernel = "kiln_conv2d_transpose_pack", .options = "", .pieces = pieces20, .piece_count = 2}};
-static const kiln_uniform uniforms22[] = {{896,5,0,0},{739,5,4,0},{69,5,8,0},{519,5,12,0},{523,6,0,0},{527,6,4,0},{531,6,8,0},{535,6,12,0},{863,7,0,0},{692,7,4,0},{472,7,8,0},{452,7,12,0},{123,8,0,0},{539,8,4,0},{53,8,8,0},{57,8,12,0},{541,9,0,0},{543,9,4,0},{747,9,8,0},{545,9,12,0}};
-static const kiln_axis axes23[] = {{"first_panel", 863, 64}, {"first_k", 723, 16}, {"set", 69, 1}};
-static const char text24[] = L2597 L11 L2018 L1753 L1754 L1669 L1755 L1756 L2019 L2020 L1759 L1760 L1761 L1646 L826
-L1762 L1531 L1696 L1763 L1673 L2598 L1673 L2599 L1673 L2600 L842 L1767 L1768 L1769 L1770 L1771
-L1772 L1646 L826 L1762 L831 L1773 L2057 L2601 L1776 L1229 L2037 L1646 L826 L1762 L1910 L2038
-L2602 L2603 L2041 L1583 L2042 L1778 L1779 L1780 L1646 L826 L1762 L1713 L1781 L1583 L1782 L1584
-L2058 L1323 L2059 L1646 L826 L1762 L1328 L2604 L1786 L1787 L1788 L2047 L1790 L1791 L1792;
-static const char text25[] = L1793 L1646 L826 L1762 L1794 L1795 L1796 L1797 L1798 L1799 L2605 L1584 L842 L18 L18;
-static const char *const pieces26[] = {text7, text8, text24, text25};
-static const kiln_source source27[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces26, .piece_count = 4}};
-static const kiln_uniform uniforms28[] = {{904,5,0,0},{966,5,4,0},{69,5,8,0},{583,5,12,0},{587,6,0,0},{591,6,4,0},{615,6,8,0},{603,6,12,0},{607,7,0,0},{611,7,4,0},{934,7,8,0},{863,7,12,0},{910,8,0,0},{548,8,4,0},{599,8,8,0},{472,8,12,0},{559,9,0,0},{15,9,4,0},{555,9,8,0},{545,9,12,0},{692,10,0,0},{543,10,4,0},{57,10,8,0},{53,10,12,0},{236,11,0,0},{19,11,4,0},{161,11,8,0},{238,11,12,0},{21,12,0,0},{17,12,4,0},{188,12,8,0},{747,12,12,0},{451,13,0,0},{452,13,4,0},{560,13,8,0},{619,13,12,0},{621,14,0,0},{625,14,4,0}};
-static const kiln_axis axes29[] = {{"row_task", 904, 1}, {"panel_task", 966, 1}, {"set", 69, 1}};
-static const kiln_arg args30[] = {
+    {.name = "multiply", .source = source18, .flags = 1, .slots = slots19, .slot_count = 15, .uniforms = uniforms20, .uniform_count = 38, .axes = axes21, .axis_count = 3, .workgroup = {27, 27, 27}}};
+static const char text25[] = L2641 L11 L2042 L2043 L2044 L1694 L2045 L2046 L1691 L2047 L2136 L1524 L1525 L1526 L1527
+L1528 L1529 L1530 L1696 L18 L1532 L2050 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L2051
+L2182 L2642 L807 L1542 L18 L1543 L1544 L1213 L2052 L1017 L1705 L1706 L18 L1604 L18 L18;
+static const char *const pieces26[] = {text0, text25};
+static const kiln_source source27[] = {{.kernel = "kiln_conv2d_transpose_pack", .options = "", .pieces = pieces26, .piece_count = 2}};
+static const kiln_uniform uniforms28[] = {{896,5,0,0},{739,5,4,0},{69,5,8,0},{519,5,12,0},{523,6,0,0},{527,6,4,0},{531,6,8,0},{535,6,12,0},{863,7,0,0},{692,7,4,0},{123,7,8,0},{452,7,12,0},{539,8,0,0},{541,8,4,0},{472,8,8,0},{53,8,12,0},{57,9,0,0},{543,9,4,0},{747,9,8,0},{545,9,12,0}};
+static const kiln_axis axes29[] = {{"first_panel", 863, 64}, {"first_k", 723, 16}, {"set", 69, 1}};
+static const char text30[] = L2654 L11 L2099 L1799 L1800 L1694 L1801 L1802 L1803 L1804 L2100 L2101 L1807 L1808 L826
+L1809 L2105 L1811 L1812 L1813 L1814 L1815 L826 L1816 L1817 L2115 L2138 L1820 L1821 L2117 L1823
+L1824 L1825 L826 L1826 L1827 L1828 L2120 L2121 L1246 L1830 L1603 L1831 L1832 L1833 L826 L1834
+L1835 L1602 L1603 L1836 L1604 L9;
+static const char text31[] = L1837 L2139 L2140 L826 L1826 L1840 L2655 L2656 L1841 L1842 L1608 L2127 L1603 L1844 L1845
+L1846 L826 L1847 L1848 L1849 L1850 L1851 L2657 L2658 L1852 L1853 L2135 L1603 L1604 L842 L18
+L18;
+static const char *const pieces32[] = {text7, text8, text9, text10, text11, text12, text13, text14, text30, text31};
+static const kiln_source source33[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces32, .piece_count = 10}};
+static const kiln_uniform uniforms34[] = {{904,5,0,0},{966,5,4,0},{69,5,8,0},{559,5,12,0},{15,6,0,0},{555,6,4,0},{236,6,8,0},{19,6,12,0},{238,7,0,0},{21,7,4,0},{17,7,8,0},{161,7,12,0},{188,8,0,0},{583,8,4,0},{587,8,8,0},{591,8,12,0},{603,9,0,0},{607,9,4,0},{611,9,8,0},{615,9,12,0},{934,10,0,0},{863,10,4,0},{910,10,8,0},{548,10,12,0},{599,11,0,0},{472,11,4,0},{53,11,8,0},{545,11,12,0},{692,12,0,0},{541,12,4,0},{57,12,8,0},{747,12,12,0},{451,13,0,0},{452,13,4,0},{560,13,8,0},{619,13,12,0},{621,14,0,0},{625,14,4,0}};
+static const kiln_axis axes35[] = {{"row_task", 904, 1}, {"panel_task", 966, 1}, {"set", 69, 1}};
+static const kiln_arg args36[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 856},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 882},
     {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 723}};
-static const kiln_dispatch dispatches31[] = {
-    {.name = "pack", .source = source21, .flags = 5, .slots = slots4, .slot_count = 10, .uniforms = uniforms22, .uniform_count = 20, .axes = axes23, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "multiply", .source = source27, .flags = 1, .slots = slots13, .slot_count = 15, .uniforms = uniforms28, .uniform_count = 38, .axes = axes29, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text32[] = L2060 L2061 L2062 L1164 L2063 L2064 L2065 L2066 L2067 L2068 L2069 L2070 L2071 L2072 L2073
-L1843 L2074 L2075 L6 L2076 L2077 L9;
-static const char text33[] = L2078 L11 L2079 L86 L2080 L2081 L18 L9;
-static const char text34[] = L2082 L11 L2083 L2084 L2085 L95 L1748 L1749 L1750 L18 L9;
-static const char text35[] = L2606 L11 L2087 L2088 L2089 L2090 L2091 L2092 L1643 L2093 L1001 L2094 L2095 L2096 L2097
-L18 L1017 L2098 L2099 L1531 L2100 L2101 L18 L18;
-static const char *const pieces36[] = {text32, text33, text34, text35};
-static const kiln_source source37[] = {{.kernel = "kiln_conv2d_transpose_stage", .options = "", .pieces = pieces36, .piece_count = 4}};
-static const kiln_slot slots38[] = {{0, 1, 0}, {0, 2, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms39[] = {{1007,2,0,0},{1027,2,4,0},{1018,2,8,0},{595,2,12,0},{583,3,0,0},{587,3,4,0},{591,3,8,0},{1035,3,12,0},{1039,4,0,0},{1043,4,4,0},{1023,4,8,0},{71,4,12,0},{599,5,0,0},{1047,5,4,0},{1011,5,8,0},{601,5,12,0},{1012,6,0,0},{1049,6,4,0}};
-static const kiln_axis axes40[] = {{"x", 1007, 1}, {"first", 1011, 16}, {"line", 1018, 1}};
-static const char text41[] = L1725 L1726 L1955 L2102 L2103 L2104 L1985 L1986 L1987 L1988 L1989 L1990 L1991 L1992 L2105
-L1174 L2582 L2583 L1994 L1968 L2584 L2585 L2586 L2587 L2588 L2589 L2607 L2591 L2002 L2592 L2107
-L2005 L2006 L2007 L2593 L2594 L2595 L2596 L6 L2108 L2109 L9;
-static const char text42[] = L2608 L11 L2018 L1753 L1754 L1669 L1755 L1756 L2019 L2111 L1759 L1760 L1761 L1646 L826
-L1762 L1531 L1696 L1763 L1673 L2598 L1673 L2599 L1673 L2600 L842 L1767 L1768 L1769 L1770 L1771
-L1772 L1646 L826 L1762 L831 L1773 L2057 L2601 L1776 L1229 L2037 L1646 L826 L1762 L1910 L2038
-L2609 L2610 L2041 L1583 L2042 L1778 L1779 L1780 L1646 L826 L1762 L1713 L1781 L1583 L1782 L1584
-L2058 L1323 L2059 L1646 L826 L1762 L1328 L2604 L1786 L1787 L1788 L2047 L1790 L1791 L1792;
-static const char *const pieces43[] = {text41, text8, text42, text25};
-static const kiln_source source44[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces43, .piece_count = 4}};
-static const kiln_slot slots45[] = {{0, 2, 11}, {0, 1, 15}, {0, 1, 16}, {0, 1, 17}, {0, 1, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms46[] = {{904,5,0,0},{966,5,4,0},{69,5,8,0},{1035,5,12,0},{1039,6,0,0},{1043,6,4,0},{615,6,8,0},{603,6,12,0},{607,7,0,0},{611,7,4,0},{934,7,8,0},{863,7,12,0},{910,8,0,0},{548,8,4,0},{1047,8,8,0},{472,8,12,0},{559,9,0,0},{15,9,4,0},{555,9,8,0},{545,9,12,0},{692,10,0,0},{543,10,4,0},{57,10,8,0},{53,10,12,0},{236,11,0,0},{19,11,4,0},{1007,11,8,0},{238,11,12,0},{21,12,0,0},{17,12,4,0},{1023,12,8,0},{747,12,12,0},{451,13,0,0},{452,13,4,0},{560,13,8,0},{619,13,12,0},{621,14,0,0},{625,14,4,0}};
-static const kiln_format formats47[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1}};
-static const kiln_arg args48[] = {
+static const kiln_dispatch dispatches37[] = {
+    {.name = "pack", .source = source27, .flags = 5, .slots = slots4, .slot_count = 10, .uniforms = uniforms28, .uniform_count = 20, .axes = axes29, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "multiply", .source = source33, .flags = 1, .slots = slots19, .slot_count = 15, .uniforms = uniforms34, .uniform_count = 38, .axes = axes35, .axis_count = 3, .workgroup = {27, 27, 27}}};
+static const char text38[] = L2141 L2142 L2143 L2144 L2145 L2146 L2147 L2148 L2149 L2150 L2151 L2152 L2153 L2154 L2155
+L1896 L2156 L2157 L6 L2158 L2159 L9;
+static const char text39[] = L1579 L2160 L1577 L2161 L18 L9;
+static const char text40[] = L27 L2162 L11 L2163 L86 L2164 L2165 L18 L9;
+static const char text41[] = L2166 L11 L2167 L2168 L2169 L95 L1794 L1795 L1796 L18 L9;
+static const char text42[] = L2659 L11 L2171 L2172 L2173 L2174 L2175 L2176 L1213 L2177 L2178 L2179 L2180 L2181 L18
+L2182 L2183 L2184 L1021 L2185 L2186 L18 L18;
+static const char *const pieces43[] = {text38, text8, text12, text39, text40, text41, text42};
+static const kiln_source source44[] = {{.kernel = "kiln_conv2d_transpose_stage", .options = "", .pieces = pieces43, .piece_count = 7}};
+static const kiln_slot slots45[] = {{0, 1, 0}, {0, 2, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms46[] = {{1007,2,0,0},{1027,2,4,0},{1018,2,8,0},{583,2,12,0},{587,3,0,0},{591,3,4,0},{1035,3,8,0},{1039,3,12,0},{1043,4,0,0},{595,4,4,0},{1023,4,8,0},{71,4,12,0},{599,5,0,0},{1047,5,4,0},{1011,5,8,0},{601,5,12,0},{1012,6,0,0},{1049,6,4,0}};
+static const kiln_axis axes47[] = {{"x", 1007, 1}, {"first", 1011, 16}, {"line", 1018, 1}};
+static const char text48[] = L1757 L1758 L2026 L2643 L2251 L2364 L2253 L2366 L1711 L2060 L1171 L2187 L2188 L2189 L2190
+L2191 L2066 L2067 L2068 L2069 L2070 L2071 L2072 L2073 L2192 L2074 L2075 L2076 L2077 L2078 L2079
+L2080 L2081 L2082 L2644 L2645 L2646 L2647 L6 L2193 L2194 L9;
+static const char text49[] = L1783 L1784 L338 L2195 L338 L2196 L822 L1785 L18 L9;
+static const char text50[] = L1575 L2160 L1577 L2161 L18 L9;
+static const char text51[] = L2660 L11 L2099 L1799 L1800 L1694 L1801 L1802 L1803 L1804 L2100 L2198 L1807 L1808 L826
+L1809 L2105 L1811 L1812 L1813 L1814 L1815 L826 L1816 L1817 L2115 L2138 L1820 L1821 L2117 L1823
+L1824 L1825 L826 L1826 L1827 L1828 L2120 L2201 L1246 L1830 L1603 L1831 L1832 L1833 L826 L1834
+L1835 L1602 L1603 L1836 L1604 L9;
+static const char *const pieces52[] = {text48, text8, text9, text10, text49, text50, text13, text14, text51, text31};
+static const kiln_source source53[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces52, .piece_count = 10}};
+static const kiln_slot slots54[] = {{0, 2, 11}, {0, 1, 15}, {0, 1, 16}, {0, 1, 17}, {0, 1, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms55[] = {{904,5,0,0},{966,5,4,0},{69,5,8,0},{559,5,12,0},{15,6,0,0},{555,6,4,0},{236,6,8,0},{19,6,12,0},{238,7,0,0},{21,7,4,0},{17,7,8,0},{1007,7,12,0},{1023,8,0,0},{1035,8,4,0},{1039,8,8,0},{1043,8,12,0},{603,9,0,0},{607,9,4,0},{611,9,8,0},{615,9,12,0},{934,10,0,0},{863,10,4,0},{910,10,8,0},{548,10,12,0},{1047,11,0,0},{472,11,4,0},{53,11,8,0},{545,11,12,0},{692,12,0,0},{541,12,4,0},{57,12,8,0},{747,12,12,0},{451,13,0,0},{452,13,4,0},{560,13,8,0},{619,13,12,0},{621,14,0,0},{625,14,4,0}};
+static const kiln_format formats56[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1}};
+static const kiln_arg args57[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 856},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 882},
     {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 723},
     {.name = "staged", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 6, .shape = 977}};
-static const kiln_dispatch dispatches49[] = {
-    {.name = "pack", .source = source21, .flags = 5, .slots = slots4, .slot_count = 10, .uniforms = uniforms22, .uniform_count = 20, .axes = axes23, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "stage", .source = source37, .flags = 1, .slots = slots38, .slot_count = 7, .uniforms = uniforms39, .uniform_count = 18, .axes = axes40, .axis_count = 3},
-    {.name = "multiply", .source = source44, .flags = 1, .slots = slots45, .slot_count = 15, .uniforms = uniforms46, .uniform_count = 38, .axes = axes29, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text50[] = L1505 L1109 L1955 L1956 L1957 L1958 L1656 L1959 L2116 L2117 L2118 L2119 L1269 L1270 L1130
-L2120 L2168 L1966 L2169 L1968 L9;
-static const char text51[] = L2611 L11 L2124 L1521 L1051 L1669 L1523 L1524 L1198 L1525 L1670 L1527 L1528 L1529 L1672
-L1531 L2612 L1285 L1533 L1285 L1534 L1535 L1536 L18 L1227 L1537 L840 L1538 L1265 L1539 L1540
-L18 L18;
-static const char *const pieces52[] = {text50, text51};
-static const kiln_source source53[] = {{.kernel = "kiln_conv2d_transpose_pack", .options = "", .pieces = pieces52, .piece_count = 2}};
-static const kiln_slot slots54[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 15}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms55[] = {{503,4,0,0},{511,4,4,0},{69,4,8,0},{519,4,12,0},{523,5,0,0},{527,5,4,0},{531,5,8,0},{535,5,12,0},{470,6,0,0},{452,6,4,0},{123,6,8,0},{539,6,12,0},{472,7,0,0},{53,7,4,0},{57,7,8,0},{541,7,12,0},{450,8,0,0},{543,8,4,0},{464,8,8,0},{545,8,12,0}};
-static const kiln_axis axes56[] = {{"s", 503, 1}, {"k", 511, 1}, {"set", 69, 1}};
-static const char text57[] = L1597 L1855 L1955 L2350 L2613 L2484 L1067 L1657 L2614 L2390 L1512 L1608 L2392 L2524 L1611
-L1272 L2615 L1557 L2363 L2364 L2365 L2366 L2367 L2368 L2369 L2370 L2371 L2372 L2373 L2374 L2616
-L148 L149 L150 L2617 L2594 L2595 L2596 L6 L2340 L2335 L9;
-static const char text58[] = L1631 L11 L1632 L1633 L86 L935 L88 L18 L9;
-static const char text59[] = L1088 L11 L1089 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text60[] = L2618 L11 L2375 L1636 L1880 L1669 L1881 L1882 L1198 L2376 L2619 L1198 L2377 L2620 L1891
-L1892 L1893 L1894 L1893 L1895 L1898 L2152 L1900 L1648 L831 L2621 L1901 L1902 L1903 L1904 L2622
-L1906 L2623 L1910 L1775 L1911 L1912 L1913 L1912 L1914 L1584 L1910 L1775;
-static const char text61[] = L1917 L1912 L1918 L1912 L1919 L1584 L842 L1246 L1922 L18 L746 L1923 L2303 L2164 L2380
-L1925 L2624 L1925 L2625 L18 L746 L1930 L2309 L2164 L2380 L1925 L2626 L1925 L2627 L18 L18;
-static const char *const pieces62[] = {text57, text58, text59, text60, text61};
-static const kiln_source source63[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces62, .piece_count = 5}};
-static const kiln_slot slots64[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 15}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms65[] = {{547,4,0,0},{450,4,4,0},{69,4,8,0},{548,4,12,0},{559,5,0,0},{15,5,4,0},{555,5,8,0},{470,5,12,0},{52,6,0,0},{57,6,4,0},{53,6,8,0},{236,6,12,0},{19,7,0,0},{161,7,4,0},{238,7,8,0},{21,7,12,0},{17,8,0,0},{188,8,4,0},{572,8,8,0},{576,8,12,0},{71,9,0,0},{583,9,4,0},{587,9,8,0},{591,9,12,0},{595,10,0,0},{599,10,4,0},{601,10,8,0},{545,10,12,0},{451,11,0,0},{543,11,4,0},{560,11,8,0},{603,11,12,0},{607,12,0,0},{611,12,4,0},{615,12,8,0},{619,12,12,0},{621,13,0,0},{625,13,4,0}};
-static const kiln_axis axes66[] = {{"u", 547, 1}, {"v", 450, 1}, {"set", 69, 1}};
-static const kiln_format formats67[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{1,1},{1,1}};
-static const kiln_arg args68[] = {
+static const kiln_dispatch dispatches58[] = {
+    {.name = "pack", .source = source27, .flags = 5, .slots = slots4, .slot_count = 10, .uniforms = uniforms28, .uniform_count = 20, .axes = axes29, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "stage", .source = source44, .flags = 1, .slots = slots45, .slot_count = 7, .uniforms = uniforms46, .uniform_count = 18, .axes = axes47, .axis_count = 3},
+    {.name = "multiply", .source = source53, .flags = 1, .slots = slots54, .slot_count = 15, .uniforms = uniforms55, .uniform_count = 38, .axes = axes35, .axis_count = 3, .workgroup = {27, 27, 27}}};
+static const char text59[] = L1505 L1109 L2026 L2027 L2028 L1678 L2029 L2030 L1041 L2202 L2203 L2244 L2245 L2219 L1488
+L2221 L2246 L2038 L2247 L2040 L9;
+static const char text60[] = L2661 L11 L2208 L1522 L1051 L1694 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1531 L18
+L1532 L2050 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L2209 L2182 L2662 L807 L1542 L18
+L1543 L1544 L1017 L1545 L1546 L18 L18;
+static const char *const pieces61[] = {text59, text60};
+static const kiln_source source62[] = {{.kernel = "kiln_conv2d_transpose_pack", .options = "", .pieces = pieces61, .piece_count = 2}};
+static const kiln_slot slots63[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 15}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms64[] = {{503,4,0,0},{511,4,4,0},{69,4,8,0},{519,4,12,0},{523,5,0,0},{527,5,4,0},{531,5,8,0},{535,5,12,0},{123,6,0,0},{452,6,4,0},{539,6,8,0},{450,6,12,0},{541,7,0,0},{470,7,4,0},{53,7,8,0},{57,7,12,0},{472,8,0,0},{543,8,4,0},{464,8,8,0},{545,8,12,0}};
+static const kiln_axis axes65[] = {{"s", 503, 1}, {"k", 511, 1}, {"set", 69, 1}};
+static const char text66[] = L1620 L1914 L2026 L2643 L2251 L2364 L2253 L2366 L1711 L2060 L1171 L2061 L2062 L1121 L2468
+L2441 L2442 L2443 L1562 L2444 L2445 L2446 L2447 L2448 L2449 L2450 L2451 L2452 L2663 L2550 L2664
+L148 L149 L150 L2665 L2645 L2646 L2647 L6 L2463 L2459 L9;
+static const char text67[] = L1931 L1932 L9 L1933 L9;
+static const char text68[] = L1934 L1935 L18 L9;
+static const char text69[] = L27 L1651 L11 L1652 L1653 L86 L935 L88 L18 L9;
+static const char text70[] = L1088 L11 L1089 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text71[] = L2666 L11 L2469 L1656 L1944 L1694 L1945 L2470 L807 L1947 L807 L1948 L1024 L1951 L1024
+L1952 L1024 L1953 L1024 L1954 L1801 L1802 L1959 L1960 L831 L2228 L1229 L1962 L1667 L2229 L1965
+L1966 L1965 L1967 L174 L2667 L1246 L2668 L1246 L2669 L2670 L2671 L1837 L1970 L1971 L1972 L2231
+L486 L2232 L486 L2414 L1577 L11 L1978 L1009 L1979 L1009 L1980 L18 L1577 L11 L1983 L1009
+L1984 L1009 L1985 L18 L842 L18 L9;
+static const char text72[] = L2672 L2673 L2674 L2675 L1994 L1995 L2423 L2240 L2471 L1997 L2242 L1997 L2425 L18 L1994
+L2002 L2428 L2240 L2471 L1997 L2289 L1997 L2429 L18 L18;
+static const char *const pieces73[] = {text66, text8, text9, text10, text11, text67, text68, text69, text70, text71, text72};
+static const kiln_source source74[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces73, .piece_count = 11}};
+static const kiln_slot slots75[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 15}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms76[] = {{547,4,0,0},{450,4,4,0},{69,4,8,0},{559,4,12,0},{15,5,0,0},{555,5,4,0},{236,5,8,0},{19,5,12,0},{238,6,0,0},{21,6,4,0},{17,6,8,0},{161,6,12,0},{188,7,0,0},{545,7,4,0},{548,7,8,0},{470,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{572,8,12,0},{576,9,0,0},{71,9,4,0},{583,9,8,0},{587,9,12,0},{591,10,0,0},{595,10,4,0},{599,10,8,0},{601,10,12,0},{560,11,0,0},{451,11,4,0},{541,11,8,0},{603,11,12,0},{607,12,0,0},{611,12,4,0},{615,12,8,0},{619,12,12,0},{621,13,0,0},{625,13,4,0}};
+static const kiln_axis axes77[] = {{"u", 547, 1}, {"v", 450, 1}, {"set", 69, 1}};
+static const kiln_format formats78[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{1,1},{1,1}};
+static const kiln_arg args79[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 443},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 489}};
-static const kiln_dispatch dispatches69[] = {
-    {.name = "pack", .source = source53, .flags = 5, .slots = slots54, .slot_count = 9, .uniforms = uniforms55, .uniform_count = 20, .axes = axes56, .axis_count = 3},
-    {.name = "multiply", .source = source63, .flags = 1, .slots = slots64, .slot_count = 14, .uniforms = uniforms65, .uniform_count = 38, .axes = axes66, .axis_count = 3, .workgroup = {570, 4, 27}}};
-static const char text70[] = L1505 L2385 L2127 L2128 L2386 L2387 L2388 L2389 L1549 L2390 L1512 L1608 L2392 L2628 L2135
-L2361 L1490 L2629 L1275 L2396 L1615 L1616 L1617 L1618 L1619 L2145 L2397 L1622 L1623 L1624 L1625
-L1626 L2398 L6 L1629 L1630 L9;
-static const char text71[] = L2399 L11 L2400 L18 L9;
-static const char text72[] = L2630 L11 L2402 L1521 L2403 L2404 L2405 L2406 L2407 L2408 L2409 L2410 L2411 L2412 L2631
-L2414 L2632 L1583 L2416 L842 L2417 L18 L2418 L18;
-static const char *const pieces73[] = {text70, text71, text59, text72};
-static const kiln_source source74[] = {{.kernel = "kiln_conv2d_transpose_direct", .options = "", .pieces = pieces73, .piece_count = 4}};
-static const kiln_slot slots75[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 15}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms76[] = {{660,4,0,0},{667,4,4,0},{560,4,8,0},{555,4,12,0},{621,5,0,0},{452,5,4,0},{450,5,8,0},{464,5,12,0},{543,6,0,0},{57,6,4,0},{53,6,8,0},{236,6,12,0},{19,7,0,0},{15,7,4,0},{161,7,8,0},{238,7,12,0},{21,8,0,0},{17,8,4,0},{188,8,8,0},{472,8,12,0},{583,9,0,0},{587,9,4,0},{591,9,8,0},{595,9,12,0},{599,10,0,0},{545,10,4,0},{470,10,8,0},{603,10,12,0},{607,11,0,0},{611,11,4,0},{615,11,8,0},{619,11,12,0},{625,12,0,0}};
-static const kiln_axis axes77[] = {{"s", 660, 1}, {"pixel", 667, 1}};
-static const kiln_dispatch dispatches78[] = {
-    {.name = "pack", .source = source53, .flags = 5, .slots = slots54, .slot_count = 9, .uniforms = uniforms55, .uniform_count = 20, .axes = axes56, .axis_count = 3},
-    {.name = "direct", .source = source74, .flags = 1, .slots = slots75, .slot_count = 13, .uniforms = uniforms76, .uniform_count = 33, .axes = axes77, .axis_count = 2}};
-static const int32_t data79[] = {1};
-static const int32_t data80[] = {0};
-static const kiln_arg args81[] = {
+static const kiln_dispatch dispatches80[] = {
+    {.name = "pack", .source = source62, .flags = 5, .slots = slots63, .slot_count = 9, .uniforms = uniforms64, .uniform_count = 20, .axes = axes65, .axis_count = 3},
+    {.name = "multiply", .source = source74, .flags = 1, .slots = slots75, .slot_count = 14, .uniforms = uniforms76, .uniform_count = 38, .axes = axes77, .axis_count = 3, .workgroup = {570, 4, 27}}};
+static const char text81[] = L1505 L2472 L2676 L2474 L2251 L1886 L2476 L2254 L2478 L2479 L1861 L1862 L2480 L2481 L2482
+L1518 L2483 L2443 L1562 L2484 L1635 L1636 L1637 L1638 L1639 L2485 L2486 L1642 L1643 L1644 L1645
+L1646 L2487 L6 L1649 L1650 L9;
+static const char text82[] = L27 L2488 L11 L2489 L18 L9;
+static const char text83[] = L2677 L11 L2491 L1522 L2492 L2493 L2494 L2495 L2496 L2497 L2498 L2499 L2500 L2501 L2502
+L1668 L2503 L2504 L2505 L2506 L2507 L842 L2508 L18 L2509 L18;
+static const char *const pieces84[] = {text81, text8, text10, text11, text82, text70, text83};
+static const kiln_source source85[] = {{.kernel = "kiln_conv2d_transpose_direct", .options = "", .pieces = pieces84, .piece_count = 7}};
+static const kiln_slot slots86[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 15}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms87[] = {{660,4,0,0},{667,4,4,0},{236,4,8,0},{19,4,12,0},{15,5,0,0},{238,5,4,0},{21,5,8,0},{17,5,12,0},{161,6,0,0},{188,6,4,0},{560,6,8,0},{555,6,12,0},{621,7,0,0},{452,7,4,0},{450,7,8,0},{464,7,12,0},{541,8,0,0},{57,8,4,0},{53,8,8,0},{472,8,12,0},{583,9,0,0},{587,9,4,0},{591,9,8,0},{595,9,12,0},{599,10,0,0},{545,10,4,0},{470,10,8,0},{603,10,12,0},{607,11,0,0},{611,11,4,0},{615,11,8,0},{619,11,12,0},{625,12,0,0}};
+static const kiln_axis axes88[] = {{"s", 660, 1}, {"pixel", 667, 1}};
+static const kiln_dispatch dispatches89[] = {
+    {.name = "pack", .source = source62, .flags = 5, .slots = slots63, .slot_count = 9, .uniforms = uniforms64, .uniform_count = 20, .axes = axes65, .axis_count = 3},
+    {.name = "direct", .source = source85, .flags = 1, .slots = slots86, .slot_count = 13, .uniforms = uniforms87, .uniform_count = 33, .axes = axes88, .axis_count = 2}};
+static const int32_t data90[] = {1};
+static const int32_t data91[] = {0};
+static const kiln_arg args92[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 1, .offset = offsetof(kiln_std_conv2d_transpose_args, src)},
     {.name = "weights", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 5, .offset = offsetof(kiln_std_conv2d_transpose_args, weights)},
     {.name = "bias", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 13, .offset = offsetof(kiln_std_conv2d_transpose_args, bias)},
-    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, stride_x), .data = data79},
-    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, stride_y), .data = data79},
-    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, dilation_x), .data = data79},
-    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, dilation_y), .data = data79},
-    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, pad_left), .data = data80},
-    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, pad_right), .data = data80},
-    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, pad_top), .data = data80},
-    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, pad_bottom), .data = data80},
+    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, stride_x), .data = data90},
+    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, stride_y), .data = data90},
+    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, dilation_x), .data = data90},
+    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, dilation_y), .data = data90},
+    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, pad_left), .data = data91},
+    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, pad_right), .data = data91},
+    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, pad_top), .data = data91},
+    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, pad_bottom), .data = data91},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 2, .offset = offsetof(kiln_std_conv2d_transpose_args, dst), .rank = 341, .shape = 391},
-    {.name = "groups", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, groups), .data = data79},
-    {.name = "output_pad_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, output_pad_x), .data = data80},
-    {.name = "output_pad_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, output_pad_y), .data = data80}};
-static const uint16_t outputs82[] = {11};
-static const kiln_term terms83[] = {{"weights.shape", 2, 1}};
-static const kiln_term terms84[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
-static const kiln_term terms85[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
-static const kiln_term terms86[] = {{"taps", 0, 52}};
-static const kiln_term terms87[] = {{"groups", 0, 69}, {"src.channels", 0, 71}, {"outputs", 0, 75}};
-static const kiln_term terms88[] = {{"weights_fit", 0, 114}};
-static const kiln_term terms89[] = {{"bias.present", 0, 123}, {"bias.rank", 0, 125}, {"bias.channels", 0, 127}, {"outputs", 0, 75}};
-static const kiln_term terms90[] = {{"padded_w", 0, 157}, {"span_x", 0, 169}, {"padded_h", 0, 184}, {"span_y", 0, 196}};
-static const kiln_term terms91[] = {{"padded_w", 0, 157}, {"padded_h", 0, 184}, {"pad_left", 0, 236}, {"pad_top", 0, 238}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
-static const kiln_term terms92[] = {{"output_pad_x", 0, 182}, {"output_pad_y", 0, 209}};
-static const kiln_term terms93[] = {{"out_w", 0, 300}, {"out_h", 0, 311}};
-static const kiln_requirement requirements94[] = {
-    {.text = "weights.rank == 4", .code = 1, .terms = terms83, .term_count = 1},
-    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms84, .term_count = 2},
-    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms85, .term_count = 4},
-    {.text = "the kernel must not be empty", .code = 61, .terms = terms86, .term_count = 1},
-    {.text = "groups must divide both the input and the output channels", .code = 82, .terms = terms87, .term_count = 3},
-    {.text = "the channels of weights must match those of src", .code = 114, .terms = terms88, .term_count = 1},
-    {.text = "bias must hold one value for each output channel", .code = 131, .terms = terms89, .term_count = 4},
-    {.text = "the kernel must fit inside the padded input", .code = 211, .terms = terms90, .term_count = 4},
-    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 240, .terms = terms91, .term_count = 6},
-    {.text = "output padding must not be negative", .code = 287, .terms = terms92, .term_count = 2},
-    {.text = "the padding must not exceed the output", .code = 322, .terms = terms93, .term_count = 2}};
-static const kiln_variant variants95[] = {
-    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 822, .formats = formats16, .scratch = args17, .scratch_count = 3, .dispatches = dispatches18, .dispatch_count = 2},
-    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 824, .formats = formats16, .scratch = args30, .scratch_count = 3, .dispatches = dispatches31, .dispatch_count = 2},
-    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 627, .formats = formats47, .scratch = args48, .scratch_count = 4, .dispatches = dispatches49, .dispatch_count = 3},
-    {.name = "blocked", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 627, .formats = formats67, .scratch = args68, .scratch_count = 2, .dispatches = dispatches69, .dispatch_count = 2},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats67, .scratch = args68, .scratch_count = 2, .dispatches = dispatches78, .dispatch_count = 2}};
-static const uint8_t code96[] = {
+    {.name = "groups", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, groups), .data = data90},
+    {.name = "output_pad_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, output_pad_x), .data = data91},
+    {.name = "output_pad_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, output_pad_y), .data = data91}};
+static const uint16_t outputs93[] = {11};
+static const kiln_term terms94[] = {{"weights.shape", 2, 1}};
+static const kiln_term terms95[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
+static const kiln_term terms96[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
+static const kiln_term terms97[] = {{"taps", 0, 52}};
+static const kiln_term terms98[] = {{"groups", 0, 69}, {"src.channels", 0, 71}, {"outputs", 0, 75}};
+static const kiln_term terms99[] = {{"weights_fit", 0, 114}};
+static const kiln_term terms100[] = {{"bias.present", 0, 123}, {"bias.rank", 0, 125}, {"bias.channels", 0, 127}, {"outputs", 0, 75}};
+static const kiln_term terms101[] = {{"padded_w", 0, 157}, {"span_x", 0, 169}, {"padded_h", 0, 184}, {"span_y", 0, 196}};
+static const kiln_term terms102[] = {{"padded_w", 0, 157}, {"padded_h", 0, 184}, {"pad_left", 0, 236}, {"pad_top", 0, 238}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
+static const kiln_term terms103[] = {{"output_pad_x", 0, 182}, {"output_pad_y", 0, 209}};
+static const kiln_term terms104[] = {{"out_w", 0, 300}, {"out_h", 0, 311}};
+static const kiln_requirement requirements105[] = {
+    {.text = "weights.rank == 4", .code = 1, .terms = terms94, .term_count = 1},
+    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms95, .term_count = 2},
+    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms96, .term_count = 4},
+    {.text = "the kernel must not be empty", .code = 61, .terms = terms97, .term_count = 1},
+    {.text = "groups must divide both the input and the output channels", .code = 82, .terms = terms98, .term_count = 3},
+    {.text = "the channels of weights must match those of src", .code = 114, .terms = terms99, .term_count = 1},
+    {.text = "bias must hold one value for each output channel", .code = 131, .terms = terms100, .term_count = 4},
+    {.text = "the kernel must fit inside the padded input", .code = 211, .terms = terms101, .term_count = 4},
+    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 240, .terms = terms102, .term_count = 6},
+    {.text = "output padding must not be negative", .code = 287, .terms = terms103, .term_count = 2},
+    {.text = "the padding must not exceed the output", .code = 322, .terms = terms104, .term_count = 2}};
+static const kiln_variant variants106[] = {
+    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 822, .formats = formats22, .scratch = args23, .scratch_count = 3, .dispatches = dispatches24, .dispatch_count = 2},
+    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 824, .formats = formats22, .scratch = args36, .scratch_count = 3, .dispatches = dispatches37, .dispatch_count = 2},
+    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 627, .formats = formats56, .scratch = args57, .scratch_count = 4, .dispatches = dispatches58, .dispatch_count = 3},
+    {.name = "blocked", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 627, .formats = formats78, .scratch = args79, .scratch_count = 2, .dispatches = dispatches80, .dispatch_count = 2},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats78, .scratch = args79, .scratch_count = 2, .dispatches = dispatches89, .dispatch_count = 2}};
+static const uint8_t code107[] = {
     0,37,11,1,0,4,11,0,0,2,38,0,2,11,0,9,3,9,4,9,5,9,6,25,25,25,39,0,1,9,3,39,0,1,9,4,0,0,39,0,
     1,9,5,0,0,39,0,1,9,6,0,0,30,19,1,0,254,19,1,0,253,39,0,1,3,52,0,0,0,9,12,19,0,0,255,30,19,1,0,255,
     9,12,25,25,39,0,1,9,12,37,32,19,0,0,255,9,12,0,0,0,0,37,32,3,75,0,0,0,9,12,0,0,0,0,37,19,1,0,252,19,
@@ -223,7 +236,7 @@ static const uint8_t code96[] = {
     0,0,253,3,55,1,0,0,25,37,3,137,1,0,0,0,254,3,44,1,0,0,25,37,3,137,1,0,0,0,255,3,75,0,0,0,19,0,3,137,
     1,0,0,30,30,35,30,30,9,12,33,33,31,3,75,0,0,0,9,12,0,4,0,2,30,3,52,0,0,0,30,33,31,19,0,0,255,9,12,0,
     4,0,4,0,1,0,2,0,4,30,30,35,3,191,1,0,0,0,1,0,2,0,4,30,3,194,1,0,0,0,2,35,3,208,1,0,0,0,1,20,
-    2,0,255,20,1,0,252,20,1,0,255,20,1,0,254,20,1,0,253,13,2,13,1,13,16,13,15,33,30,30,30,19,11,0,252,19,11,0,253,33,
+    2,0,255,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,255,13,2,13,16,13,1,13,15,33,30,30,30,19,11,0,252,19,11,0,253,33,
     19,11,0,254,9,3,9,3,0,2,0,8,19,0,0,252,33,19,0,0,255,0,4,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,255,13,
     0,17,0,20,11,0,254,20,11,0,253,20,11,0,252,20,11,0,255,13,11,19,11,0,255,17,11,25,37,9,12,0,1,0,1,25,37,32,3,216,
     1,0,0,0,4,0,0,37,32,3,196,1,0,0,0,4,0,0,0,0,33,19,11,0,255,0,4,30,3,38,2,0,0,19,11,0,254,30,30,35,
@@ -237,7 +250,7 @@ static const uint8_t code96[] = {
     0,0,0,4,0,4,33,3,95,3,0,0,3,166,3,0,0,25,37,4,0,29,11,0,0,1,19,0,0,255,25,37,4,0,29,11,0,0,2,19,
     0,0,254,19,0,4,0,19,18,0,254,33,19,18,0,255,0,4,30,19,18,0,252,19,18,0,253,33,3,243,3,0,0,0,16,20,18,0,254,20,
     18,0,253,20,18,0,252,13,18,17,18,};
-const kiln_op_table kiln_std_conv2d_transpose_table = {.version = 2, .name = "conv2d_transpose", .args_size = sizeof(kiln_std_conv2d_transpose_args), .args = args81, .arg_count = 15, .outputs = outputs82, .output_count = 1, .requirements = requirements94, .requirement_count = 11, .variants = variants95, .variant_count = 5, .code = code96};
+const kiln_op_table kiln_std_conv2d_transpose_table = {.version = 2, .name = "conv2d_transpose", .args_size = sizeof(kiln_std_conv2d_transpose_args), .args = args92, .arg_count = 15, .outputs = outputs93, .output_count = 1, .requirements = requirements105, .requirement_count = 11, .variants = variants106, .variant_count = 5, .code = code107};
 
 _Static_assert(sizeof(((kiln_std_conv2d_transpose_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_conv2d_transpose_args *)0)->stride_y) == 4, "the table's width");

@@ -23,227 +23,252 @@
 #undef dst
 #undef groups
 #undef tile_size
-static const char text0[] = L1505 L1109 L1955 L1956 L1957 L1958 L1510 L5376 L2116 L2117 L2118 L2119 L1269 L5377 L5378
-L5379 L2121 L2574 L9;
-static const char text1[] = L1662 L5380 L807 L5381 L1664 L1665 L11 L1666 L5382 L1666 L5383 L18 L9;
-static const char text2[] = L27 L5384 L11 L2124 L1521 L1051 L1669 L1523 L1524 L1198 L1525 L1670 L1527 L1671 L1529
-L1672 L1531 L1532 L1673 L5385 L1675 L1676 L5386 L1678 L18 L1227 L1679 L840 L1680 L1265 L1681
-L1682 L18 L18;
+static const char text0[] = L1505 L1109 L2026 L2027 L5405 L5406 L5407 L5408 L1041 L2202 L2203 L2244 L2245 L5409 L2576
+L2577 L2633 L2634 L9;
+static const char text1[] = L1680 L1681 L1682 L5410 L1682 L5411 L1682 L5412 L1682 L1688 L1539 L1689 L2728 L5413 L1682
+L1683 L1682 L1684 L1682 L1685 L1682 L1686 L1682 L1687 L1682 L1688 L1539 L1689 L1198 L1690 L807
+L5414 L1691 L5415 L18 L9;
+static const char text2[] = L27 L5416 L11 L2208 L1522 L1051 L1694 L1524 L1525 L1526 L1527 L1528 L1529 L1695 L1696
+L18 L1697 L5417 L1699 L1700 L1701 L1702 L5418 L1704 L18 L1543 L1544 L1017 L1705 L1706 L18
+L18;
 static const char *const pieces3[] = {text0, text1, text2};
 static const kiln_source source4[] = {{.kernel = "kiln_conv2d_winograd_pack", .options = "", .pieces = pieces3, .piece_count = 3}};
 static const kiln_slot slots5[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 14}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms6[] = {{1064,4,0,0},{691,4,4,0},{544,4,8,0},{699,4,12,0},{703,5,0,0},{707,5,4,0},{711,5,8,0},{715,5,12,0},{573,6,0,0},{58,6,4,0},{105,6,8,0},{719,6,12,0},{54,7,0,0},{547,7,4,0},{721,7,8,0},{1031,7,12,0},{723,8,0,0},{725,8,4,0}};
+static const kiln_uniform uniforms6[] = {{1064,4,0,0},{691,4,4,0},{544,4,8,0},{699,4,12,0},{703,5,0,0},{707,5,4,0},{711,5,8,0},{715,5,12,0},{105,6,0,0},{58,6,4,0},{719,6,8,0},{1031,6,12,0},{721,7,0,0},{547,7,4,0},{54,7,8,0},{723,7,12,0},{573,8,0,0},{725,8,4,0}};
 static const kiln_axis axes7[] = {{"s", 1064, 1}, {"k", 691, 1}, {"set", 544, 1}};
-static const char text8[] = L1505 L1683 L1543 L1544 L1545 L5387 L5388 L5389 L1069 L5390 L5391 L5392 L2071 L5393 L5394
-L9;
-static const char text9[] = L1693 L1694 L11 L1695 L5395 L5396 L831 L5397 L831 L5398 L831 L5399 L831 L5400 L842
-L1695 L5401 L1697 L831 L1698 L831 L1699 L831 L1700 L831 L1701 L831 L1702 L831 L1703 L842
-L18 L9;
-static const char text10[] = L27 L5402 L11 L1705 L1706 L1707 L1708 L5403 L5404 L1711 L1712 L9;
-static const char text11[] = L1325 L1714 L9 L1715 L1716 L11 L1717 L1009 L1718 L1719 L18 L9;
-static const char text12[] = L5405 L5406 L9 L5407 L9;
-static const char text13[] = L1325 L1714 L9 L1715 L1723 L1724 L18;
+static const char text8[] = L1505 L1707 L5419 L2144 L2145 L2146 L5420 L5421 L1069 L2256 L2257 L2258 L2153 L5422 L5423
+L6 L1717 L1718 L9;
+static const char text9[] = L1719 L1720 L1009 L5424 L1011 L1722 L1011 L1723 L1011 L1724 L1011 L1725 L1198 L5425 L1198
+L5426 L1198 L5427 L1198 L5428 L842 L1009 L1721 L1011 L1722 L1011 L1723 L1011 L1724 L1011 L1725
+L1011 L1726 L1011 L1727 L1198 L1728 L1198 L1729 L1198 L1730 L1198 L1731 L1198 L1732 L1198 L1733
+L842 L18 L9;
+static const char text10[] = L1734 L1735 L9 L5429 L9;
+static const char text11[] = L5430 L18 L9 L27 L5431 L11 L1739 L1740 L1741 L1742 L5432 L5433 L1745 L1746 L9;
+static const char text12[] = L5434 L1748 L9 L1749 L1750 L1009 L1751 L1752 L1753 L842 L18 L1673 L1754 L9;
+static const char text13[] = L1748 L9 L1755 L1756 L18 L18;
 static const char *const pieces14[] = {text8, text9, text10, text11, text12, text13};
 static const kiln_source source15[] = {{.kernel = "kiln_conv2d_winograd_transform", .options = "", .pieces = pieces14, .piece_count = 6}};
 static const kiln_slot slots16[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms17[] = {{1072,2,0,0},{620,2,4,0},{731,2,8,0},{735,2,12,0},{739,3,0,0},{547,3,4,0},{622,3,8,0},{632,3,12,0},{144,4,0,0},{167,4,4,0},{140,4,8,0},{163,4,12,0},{747,5,0,0},{751,5,4,0},{755,5,8,0}};
+static const kiln_uniform uniforms17[] = {{1072,2,0,0},{620,2,4,0},{547,2,8,0},{731,2,12,0},{735,3,0,0},{739,3,4,0},{622,3,8,0},{632,3,12,0},{144,4,0,0},{167,4,4,0},{140,4,8,0},{163,4,12,0},{747,5,0,0},{751,5,4,0},{755,5,8,0}};
 static const kiln_axis axes18[] = {{"s", 574, 4}, {"tile", 620, 1}};
-static const char text19[] = L1725 L1726 L1955 L5408 L5409 L5410 L5411 L5412 L1960 L5076 L5413 L5414 L1269 L1121 L1591
-L3586 L5415 L5416 L5417 L5418 L6 L1742 L1743 L9;
-static const char text20[] = L1744 L11 L1745 L1746 L1747 L95 L1748 L1749 L1750 L18 L9;
-static const char text21[] = L5419 L11 L2018 L1753 L1754 L1669 L1755 L1756 L1757 L1758 L1759 L1760 L1761 L1646 L826
-L1762 L1531 L1696 L1763 L1673 L1764 L1673 L5420 L1673 L5421 L842 L1767 L1768 L1769 L1770 L1771
-L1772 L1646 L826 L1762 L831 L1773 L1774 L1775 L1776 L1646 L826 L1762 L1246 L1777 L1778 L1779
-L1780 L1646 L826 L1762 L1713 L1781 L1583 L1782 L1584 L1783 L1323 L1784 L1646 L826 L1762 L1328
-L1785 L1786 L1787 L1788 L1789 L1790 L1791 L1792 L1793 L1646 L826 L1762 L1794 L1795 L1796 L1797
-L1798 L1799 L5422 L1584 L842 L18 L18;
-static const char *const pieces22[] = {text19, text20, text21};
-static const kiln_source source23[] = {{.kernel = "kiln_conv2d_winograd_multiply", .options = "", .pieces = pieces22, .piece_count = 3}};
-static const kiln_slot slots24[] = {{0, 1, 14}, {0, 1, 16}, {0, 2, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms25[] = {{1080,3,0,0},{1088,3,4,0},{544,3,8,0},{771,3,12,0},{775,4,0,0},{781,4,4,0},{785,4,8,0},{1094,4,12,0},{1031,5,0,0},{620,5,4,0},{755,5,8,0},{767,5,12,0},{54,6,0,0},{725,6,4,0},{573,6,8,0},{58,6,12,0},{789,7,0,0},{564,7,4,0},{791,7,8,0},{795,7,12,0}};
-static const kiln_axis axes26[] = {{"row_task", 1080, 1}, {"panel_task", 1088, 1}, {"set", 544, 1}};
-static const char text27[] = L1505 L1683 L1801 L1802 L1803 L5387 L5388 L5389 L5423 L5424 L5425 L5426 L5427 L1945 L9;
-static const char text28[] = L1693 L1694 L11 L1695 L5395 L5396 L831 L5428 L831 L5429 L842 L1695 L5401 L1697 L831
-L1810 L831 L1811 L831 L1812 L831 L1813 L842 L18 L9;
-static const char text29[] = L27 L5430 L11 L1705 L1706 L1707 L1708 L5403 L5404 L1711 L1712 L9;
-static const char text30[] = L1325 L1714 L9 L1715 L1815 L1816 L9;
-static const char text31[] = L5405 L5406 L9 L5431 L1818 L1819 L9;
-static const char text32[] = L5432 L5433 L9 L5434 L1823 L11 L1824 L1825 L1826 L1760 L1827 L1828 L18 L18;
-static const char *const pieces33[] = {text27, text28, text29, text30, text31, text32};
-static const kiln_source source34[] = {{.kernel = "kiln_conv2d_winograd_restore", .options = "", .pieces = pieces33, .piece_count = 6}};
-static const kiln_slot slots35[] = {{0, 2, 11}, {0, 1, 15}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms36[] = {{1122,3,0,0},{620,3,4,0},{797,3,8,0},{801,3,12,0},{805,4,0,0},{547,4,4,0},{622,4,8,0},{632,4,12,0},{791,5,0,0},{789,5,4,0},{723,5,8,0},{623,5,12,0},{633,6,0,0},{813,6,4,0}};
-static const kiln_axis axes37[] = {{"s", 676, 4}, {"tile", 620, 1}};
-static const kiln_format formats38[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1}};
-static const kiln_arg args39[] = {
+static const char text19[] = L1757 L1758 L2026 L5435 L5436 L5437 L5438 L5439 L5440 L2681 L3646 L5441 L1269 L1121 L1614
+L4090 L3672 L5442 L5443 L5444 L6 L1774 L1775 L9;
+static const char text20[] = L1571 L1572 L9 L1213 L1573 L1574 L18 L9;
+static const char text21[] = L1776 L1777 L486 L1778 L1011 L5445 L18 L9;
+static const char text22[] = L1780 L1781 L1691 L1782 L18 L9;
+static const char text23[] = L1783 L1784 L822 L1785 L18 L9 L1575 L1786 L1577 L1787 L18 L9;
+static const char text24[] = L1579 L1788 L1577 L1789 L18 L9;
+static const char text25[] = L27 L1790 L11 L1791 L1792 L1793 L95 L1794 L1795 L1796 L18 L9;
+static const char text26[] = L5446 L11 L2099 L1799 L1800 L1694 L1801 L1802 L1803 L1804 L1805 L1806 L1807 L1808 L826
+L1809 L1810 L1811 L1812 L1813 L1814 L1815 L826 L1816 L1817 L1818 L1819 L1820 L1821 L1822 L1823
+L1824 L1825 L826 L1826 L1827 L1828 L174 L1829 L1246 L1830 L1603 L1831 L1832 L1833 L826 L1834
+L1835 L1602 L1603 L1836 L1604 L9;
+static const char text27[] = L1837 L1838 L1839 L826 L1826 L1840 L1841 L1842 L1608 L1843 L1603 L1844 L1845 L1846 L826
+L1847 L1848 L1849 L1850 L1851 L1852 L1853 L1854 L1603 L1604 L842 L18 L18;
+static const char *const pieces28[] = {text19, text20, text21, text22, text23, text24, text25, text26, text27};
+static const kiln_source source29[] = {{.kernel = "kiln_conv2d_winograd_multiply", .options = "", .pieces = pieces28, .piece_count = 9}};
+static const kiln_slot slots30[] = {{0, 1, 14}, {0, 1, 16}, {0, 2, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms31[] = {{1080,3,0,0},{1088,3,4,0},{544,3,8,0},{767,3,12,0},{771,4,0,0},{775,4,4,0},{781,4,8,0},{785,4,12,0},{1094,5,0,0},{1031,5,4,0},{620,5,8,0},{755,5,12,0},{54,6,0,0},{725,6,4,0},{573,6,8,0},{564,6,12,0},{58,7,0,0},{789,7,4,0},{791,7,8,0},{795,7,12,0}};
+static const kiln_axis axes32[] = {{"row_task", 1080, 1}, {"panel_task", 1088, 1}, {"set", 544, 1}};
+static const char text33[] = L1505 L1707 L5419 L5447 L5448 L5449 L5420 L5421 L5450 L5451 L1610 L5452 L5453 L2017 L6
+L1864 L1865 L9;
+static const char text34[] = L1719 L1720 L1009 L5424 L1011 L1722 L1011 L1723 L1011 L1724 L1011 L1725 L1198 L5454 L1198
+L5455 L842 L1009 L1721 L1011 L1722 L1011 L1723 L1011 L1724 L1011 L1725 L1011 L1726 L1011 L1727
+L1198 L1866 L1198 L1867 L1198 L1868 L1198 L1869 L842 L18 L9;
+static const char text35[] = L5430 L18 L9 L27 L5456 L11 L1739 L1740 L1741 L1742 L5432 L5433 L1745 L1746 L9;
+static const char text36[] = L5457 L1748 L9 L1755 L1872 L18 L5458 L1874 L9;
+static const char text37[] = L5459 L9 L5460 L1877 L1878 L1879 L810 L1880 L1881 L1882 L842 L18 L18;
+static const char *const pieces38[] = {text33, text34, text10, text35, text36, text37};
+static const kiln_source source39[] = {{.kernel = "kiln_conv2d_winograd_restore", .options = "", .pieces = pieces38, .piece_count = 6}};
+static const kiln_slot slots40[] = {{0, 2, 11}, {0, 1, 15}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms41[] = {{1122,3,0,0},{620,3,4,0},{547,3,8,0},{797,3,12,0},{801,4,0,0},{805,4,4,0},{622,4,8,0},{632,4,12,0},{791,5,0,0},{789,5,4,0},{721,5,8,0},{623,5,12,0},{633,6,0,0},{813,6,4,0}};
+static const kiln_axis axes42[] = {{"s", 676, 4}, {"tile", 620, 1}};
+static const kiln_format formats43[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1}};
+static const kiln_arg args44[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1021},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1050},
     {.name = "tiles_in", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 358, .shape = 603},
     {.name = "tiles_out", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 358, .shape = 651}};
-static const kiln_dispatch dispatches40[] = {
+static const kiln_dispatch dispatches45[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 9, .uniforms = uniforms6, .uniform_count = 18, .axes = axes7, .axis_count = 3},
     {.name = "transform", .source = source15, .flags = 1, .slots = slots16, .slot_count = 6, .uniforms = uniforms17, .uniform_count = 15, .axes = axes18, .axis_count = 2, .workgroup = {27, 27, 27}},
-    {.name = "multiply", .source = source23, .flags = 1, .slots = slots24, .slot_count = 8, .uniforms = uniforms25, .uniform_count = 20, .axes = axes26, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "restore", .source = source34, .flags = 1, .slots = slots35, .slot_count = 7, .uniforms = uniforms36, .uniform_count = 14, .axes = axes37, .axis_count = 2, .workgroup = {27, 27, 27}}};
-static const char text41[] = L27 L5384 L11 L2124 L1521 L1051 L1669 L1523 L1524 L1198 L1525 L1670 L1527 L1671 L1529
-L1672 L1531 L1532 L1673 L5385 L1675 L1676 L5386 L1678 L18 L1227 L1537 L840 L1680 L1265 L1829
-L1540 L18 L18;
-static const char *const pieces42[] = {text0, text1, text41};
-static const kiln_source source43[] = {{.kernel = "kiln_conv2d_winograd_pack", .options = "", .pieces = pieces42, .piece_count = 3}};
-static const kiln_uniform uniforms44[] = {{683,4,0,0},{691,4,4,0},{544,4,8,0},{699,4,12,0},{703,5,0,0},{707,5,4,0},{711,5,8,0},{715,5,12,0},{573,6,0,0},{58,6,4,0},{105,6,8,0},{719,6,12,0},{54,7,0,0},{547,7,4,0},{721,7,8,0},{563,7,12,0},{723,8,0,0},{725,8,4,0}};
-static const kiln_axis axes45[] = {{"s", 683, 1}, {"k", 691, 1}, {"set", 544, 1}};
-static const char text46[] = L1505 L1683 L5435 L5436 L5437 L5438 L5439 L5440 L5441 L5442 L5443 L5444 L5445 L5446 L5447
-L2704 L5448 L5449 L5450 L6 L1846 L1847 L9;
-static const char text47[] = L1693 L1848 L11 L1695 L5395 L5451 L831 L5397 L831 L5398 L831 L5399 L831 L5400 L842
-L1695 L5401 L1849 L831 L1698 L831 L1699 L831 L1700 L831 L1701 L831 L1702 L831 L1703 L842
-L18 L9;
-static const char text48[] = L27 L1631 L11 L1850 L1633 L86 L935 L88 L18 L9;
-static const char text49[] = L5452 L11 L1705 L1521 L1707 L1708 L5403 L5404 L1711 L1852 L9;
-static const char text50[] = L1325 L1714 L9 L1715 L1716 L11 L1717 L1001 L1853 L18 L9;
-static const char text51[] = L1325 L1714 L9 L1715 L1723 L1854 L18;
-static const char *const pieces52[] = {text46, text47, text48, text49, text50, text12, text51};
-static const kiln_source source53[] = {{.kernel = "kiln_conv2d_winograd_transform", .options = "", .pieces = pieces52, .piece_count = 7}};
-static const kiln_slot slots54[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms55[] = {{574,2,0,0},{620,2,4,0},{547,2,8,0},{622,2,12,0},{632,3,0,0},{144,3,4,0},{167,3,8,0},{140,3,12,0},{163,4,0,0},{727,4,4,0},{54,4,8,0},{731,4,12,0},{735,5,0,0},{739,5,4,0},{743,5,8,0},{747,5,12,0},{749,6,0,0},{751,6,4,0},{755,6,8,0}};
-static const kiln_axis axes56[] = {{"s", 574, 1}, {"tile", 620, 1}};
-static const char text57[] = L1597 L1855 L1955 L2350 L5453 L2270 L5454 L5455 L5456 L1734 L5457 L1552 L5458 L5459 L5460
-L5461 L1740 L1741 L6 L1742 L1743 L9;
-static const char text58[] = L1872 L11 L1873 L1874 L1875 L1876 L18 L9;
-static const char text59[] = L1744 L11 L1877 L1746 L1747 L95 L1748 L1749 L1750 L18 L9;
-static const char text60[] = L5419 L11 L2375 L1636 L1880 L1669 L1881 L1882 L1198 L1883 L5462 L1198 L1885 L5463 L1198
-L1887 L5464 L1198 L1889 L5465 L1891 L1892 L1893 L1894 L1893 L1895 L1893 L1896 L1893 L1897 L1898
-L1899 L1900 L11 L1901 L1902 L1903 L1904 L1905 L1906 L1907 L1906 L1908 L1906 L1909 L1910 L1775
-L1911 L1912 L1913 L1912 L1914 L1912 L1915 L1912 L1916 L1584 L1910 L1775 L1917 L1912 L1918 L1912
-L1919 L1912 L1920 L1912 L1921 L1584 L842 L1246 L1922 L18 L746 L1923 L1924 L1925 L1926 L1925
-L1927 L1925 L1928 L1925;
-static const char text61[] = L1929 L18 L746 L1930 L1931 L1925 L1932 L1925 L1933 L1925 L1934 L1925 L1935 L18 L18;
-static const char *const pieces62[] = {text57, text58, text59, text60, text61};
-static const kiln_source source63[] = {{.kernel = "kiln_conv2d_winograd_multiply", .options = "", .pieces = pieces62, .piece_count = 5}};
-static const kiln_uniform uniforms64[] = {{757,3,0,0},{563,3,4,0},{544,3,8,0},{620,3,12,0},{767,4,0,0},{573,4,4,0},{751,4,8,0},{771,4,12,0},{775,5,0,0},{755,5,4,0},{779,5,8,0},{725,5,12,0},{564,6,0,0},{781,6,4,0},{785,6,8,0},{789,6,12,0},{791,7,0,0},{795,7,4,0}};
-static const kiln_axis axes65[] = {{"u", 757, 1}, {"v", 563, 1}, {"set", 544, 1}};
-static const char text66[] = L1505 L1683 L5435 L5436 L5437 L5466 L5467 L5468 L5469 L5470 L5471 L5472 L5473 L5474 L4809
-L4214 L5475 L6 L5476 L5477 L9;
-static const char text67[] = L1693 L1848 L11 L1695 L5395 L5451 L831 L5428 L831 L5429 L842 L1695 L5401 L1849 L831
-L1810 L831 L1811 L831 L1812 L831 L1813 L842 L18 L9;
-static const char text68[] = L27 L1088 L11 L1089 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text69[] = L5478 L11 L1705 L1521 L1707 L1708 L5403 L5404 L1711 L1852 L9;
-static const char text70[] = L1325 L1714 L9 L1715 L1815 L1950 L9;
-static const char text71[] = L5405 L5406 L9 L5431 L1818 L1642 L9;
-static const char text72[] = L5432 L5433 L9 L5434 L1823 L11 L1824 L1825 L1951 L1017 L1952 L18 L18;
-static const char *const pieces73[] = {text66, text67, text68, text69, text70, text71, text72};
-static const kiln_source source74[] = {{.kernel = "kiln_conv2d_winograd_restore", .options = "", .pieces = pieces73, .piece_count = 7}};
-static const kiln_slot slots75[] = {{0, 2, 11}, {0, 1, 15}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms76[] = {{676,3,0,0},{620,3,4,0},{547,3,8,0},{622,3,12,0},{632,4,0,0},{791,4,4,0},{789,4,8,0},{723,4,12,0},{623,5,0,0},{633,5,4,0},{797,5,8,0},{801,5,12,0},{805,6,0,0},{809,6,4,0},{813,6,8,0},{677,6,12,0},{815,7,0,0}};
-static const kiln_axis axes77[] = {{"s", 676, 1}, {"tile", 620, 1}};
-static const kiln_arg args78[] = {
+    {.name = "multiply", .source = source29, .flags = 1, .slots = slots30, .slot_count = 8, .uniforms = uniforms31, .uniform_count = 20, .axes = axes32, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "restore", .source = source39, .flags = 1, .slots = slots40, .slot_count = 7, .uniforms = uniforms41, .uniform_count = 14, .axes = axes42, .axis_count = 2, .workgroup = {27, 27, 27}}};
+static const char text46[] = L27 L5416 L11 L2208 L1522 L1051 L1694 L1524 L1525 L1526 L1527 L1528 L1529 L1695 L1531
+L18 L1697 L5417 L1699 L1700 L1701 L1702 L5418 L1704 L18 L1543 L1544 L1017 L1545 L1546 L18
+L18;
+static const char *const pieces47[] = {text0, text1, text46};
+static const kiln_source source48[] = {{.kernel = "kiln_conv2d_winograd_pack", .options = "", .pieces = pieces47, .piece_count = 3}};
+static const kiln_uniform uniforms49[] = {{683,4,0,0},{691,4,4,0},{544,4,8,0},{699,4,12,0},{703,5,0,0},{707,5,4,0},{711,5,8,0},{715,5,12,0},{105,6,0,0},{58,6,4,0},{719,6,8,0},{563,6,12,0},{721,7,0,0},{547,7,4,0},{54,7,8,0},{723,7,12,0},{573,8,0,0},{725,8,4,0}};
+static const kiln_axis axes50[] = {{"s", 683, 1}, {"k", 691, 1}, {"set", 544, 1}};
+static const char text51[] = L1505 L1707 L5419 L5461 L5462 L2215 L5463 L5464 L5465 L5466 L5467 L5468 L5469 L5470 L5471
+L2743 L5472 L5473 L5474 L6 L1899 L1900 L9;
+static const char text52[] = L1719 L1901 L1009 L5424 L1011 L1902 L1011 L1903 L1011 L1904 L1011 L1905 L1198 L5425 L1198
+L5426 L1198 L5427 L1198 L5428 L842 L1009 L1721 L1011 L1902 L1011 L1903 L1011 L1904 L1011 L1905
+L1011 L1906 L1011 L1907 L1198 L1728 L1198 L1729 L1198 L1730 L1198 L1731 L1198 L1732 L1198 L1733
+L842 L18 L9;
+static const char text53[] = L1734 L1908 L9 L5429 L9;
+static const char text54[] = L5430 L18 L9 L27 L1651 L11 L1909 L1653 L86 L935 L88 L18 L9;
+static const char text55[] = L5475 L11 L1739 L1522 L1741 L1742 L5432 L5433 L1745 L1911 L9;
+static const char text56[] = L5434 L1748 L9 L1749 L1750 L1001 L1912 L842 L18 L1673 L1754 L9;
+static const char text57[] = L1748 L9 L1755 L1913 L18 L18;
+static const char *const pieces58[] = {text51, text52, text53, text54, text55, text56, text57};
+static const kiln_source source59[] = {{.kernel = "kiln_conv2d_winograd_transform", .options = "", .pieces = pieces58, .piece_count = 7}};
+static const kiln_slot slots60[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms61[] = {{574,2,0,0},{620,2,4,0},{547,2,8,0},{622,2,12,0},{632,3,0,0},{144,3,4,0},{167,3,8,0},{140,3,12,0},{163,4,0,0},{727,4,4,0},{54,4,8,0},{731,4,12,0},{735,5,0,0},{739,5,4,0},{743,5,8,0},{747,5,12,0},{749,6,0,0},{751,6,4,0},{755,6,8,0}};
+static const kiln_axis axes62[] = {{"s", 574, 1}, {"tile", 620, 1}};
+static const char text63[] = L1620 L1914 L2026 L5435 L4073 L1166 L4074 L5476 L5477 L5478 L5479 L5480 L5481 L5482 L5483
+L1771 L1772 L1773 L6 L1774 L1775 L9;
+static const char text64[] = L1783 L1784 L822 L1785 L18 L9 L1931 L1932 L9;
+static const char text65[] = L1933 L9 L1934 L1935 L18 L9;
+static const char text66[] = L27 L1936 L11 L1937 L1938 L1939 L1940 L18 L9;
+static const char text67[] = L1790 L11 L1941 L1792 L1793 L95 L1794 L1795 L1796 L18 L9;
+static const char text68[] = L5446 L11 L2469 L1656 L1944 L1694 L1945 L1946 L807 L1947 L807 L1948 L807 L1949 L807
+L1950 L1024 L1951 L1024 L1952 L1024 L1953 L1024 L1954 L1024 L1955 L1024 L1956 L1024 L1957 L1024
+L1958 L1801 L1802 L1959 L1960 L831 L1961 L1229 L1962 L1963 L1964 L1965 L1966 L1965 L1967 L1965
+L1968 L1965 L1969 L1837 L1970 L1971 L1972 L1973 L486 L1974 L486 L1975 L486 L1976 L486 L1977
+L1577 L11 L1978 L1009 L1979 L1009 L1980 L1009 L1981 L1009 L1982 L18 L1577 L11 L1983 L1009
+L1984 L1009 L1985 L1009 L1986 L1009 L1987 L18 L842 L18 L9;
+static const char text69[] = L1988 L1989 L1990 L1991 L1990 L1992 L1990 L1993 L1994 L1995 L1996 L1997 L1998 L1997 L1999
+L1997 L2000 L1997 L2001 L18 L1994 L2002 L2003 L1997 L2004 L1997 L2005 L1997 L2006 L1997 L2007
+L18 L18;
+static const char *const pieces70[] = {text63, text20, text21, text22, text64, text65, text66, text67, text68, text69};
+static const kiln_source source71[] = {{.kernel = "kiln_conv2d_winograd_multiply", .options = "", .pieces = pieces70, .piece_count = 10}};
+static const kiln_uniform uniforms72[] = {{757,3,0,0},{563,3,4,0},{544,3,8,0},{767,3,12,0},{725,4,0,0},{620,4,4,0},{573,4,8,0},{751,4,12,0},{771,5,0,0},{775,5,4,0},{755,5,8,0},{779,5,12,0},{564,6,0,0},{781,6,4,0},{785,6,8,0},{789,6,12,0},{791,7,0,0},{795,7,4,0}};
+static const kiln_axis axes73[] = {{"u", 757, 1}, {"v", 563, 1}, {"set", 544, 1}};
+static const char text74[] = L1505 L1707 L5419 L5461 L5462 L5484 L5485 L5486 L5487 L3947 L5488 L5489 L5490 L5491 L4839
+L4242 L5492 L6 L5493 L5494 L9;
+static const char text75[] = L1719 L1901 L1009 L5424 L1011 L1902 L1011 L1903 L1011 L1904 L1011 L1905 L1198 L5454 L1198
+L5455 L842 L1009 L1721 L1011 L1902 L1011 L1903 L1011 L1904 L1011 L1905 L1011 L1906 L1011 L1907
+L1198 L1866 L1198 L1867 L1198 L1868 L1198 L1869 L842 L18 L9;
+static const char text76[] = L5430 L18 L9 L27 L1088 L11 L1089 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text77[] = L5495 L11 L1739 L1522 L1741 L1742 L5432 L5433 L1745 L1911 L9;
+static const char text78[] = L5457 L1748 L9 L1755 L2020 L18 L5458 L1663 L9;
+static const char text79[] = L5459 L9 L5460 L1877 L1878 L2021 L2022 L2023 L842 L18 L18;
+static const char *const pieces80[] = {text74, text75, text53, text76, text77, text78, text79};
+static const kiln_source source81[] = {{.kernel = "kiln_conv2d_winograd_restore", .options = "", .pieces = pieces80, .piece_count = 7}};
+static const kiln_slot slots82[] = {{0, 2, 11}, {0, 1, 15}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms83[] = {{676,3,0,0},{620,3,4,0},{547,3,8,0},{622,3,12,0},{632,4,0,0},{791,4,4,0},{789,4,8,0},{721,4,12,0},{623,5,0,0},{633,5,4,0},{797,5,8,0},{801,5,12,0},{805,6,0,0},{809,6,4,0},{813,6,8,0},{677,6,12,0},{815,7,0,0}};
+static const kiln_axis axes84[] = {{"s", 676, 1}, {"tile", 620, 1}};
+static const kiln_arg args85[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 539},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 589},
     {.name = "tiles_in", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 358, .shape = 603},
     {.name = "tiles_out", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 358, .shape = 651}};
-static const kiln_dispatch dispatches79[] = {
-    {.name = "pack", .source = source43, .flags = 5, .slots = slots5, .slot_count = 9, .uniforms = uniforms44, .uniform_count = 18, .axes = axes45, .axis_count = 3},
-    {.name = "transform", .source = source53, .flags = 1, .slots = slots54, .slot_count = 7, .uniforms = uniforms55, .uniform_count = 19, .axes = axes56, .axis_count = 2},
-    {.name = "multiply", .source = source63, .flags = 1, .slots = slots24, .slot_count = 8, .uniforms = uniforms64, .uniform_count = 18, .axes = axes65, .axis_count = 3, .workgroup = {765, 4, 27}},
-    {.name = "restore", .source = source74, .flags = 1, .slots = slots75, .slot_count = 8, .uniforms = uniforms76, .uniform_count = 17, .axes = axes77, .axis_count = 2}};
-static const char text80[] = L1505 L1109 L1955 L1956 L1957 L1958 L1510 L5376 L2116 L2117 L2118 L2119 L1269 L5377 L1488
-L1964 L5479 L2732 L2733 L2643 L1277 L9;
-static const char text81[] = L1662 L5380 L807 L5480 L807 L5481 L807 L5482 L807 L5483 L1664 L1665 L11 L1666 L5382
-L1666 L5484 L1666 L5485 L1666 L5486 L1666 L5487 L18 L9;
-static const char text82[] = L27 L5488 L11 L2124 L1521 L1051 L1669 L1523 L1524 L1198 L1525 L1670 L1527 L1671 L1529
-L1672 L1531 L1532 L1673 L5489 L5490 L5491 L5492 L1678 L18 L1227 L1537 L840 L1680 L1265 L1829
-L1540 L18 L18;
-static const char *const pieces83[] = {text80, text81, text82};
-static const kiln_source source84[] = {{.kernel = "kiln_conv2d_winograd_pack", .options = "", .pieces = pieces83, .piece_count = 3}};
-static const kiln_slot slots85[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 14}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms86[] = {{683,4,0,0},{691,4,4,0},{881,4,8,0},{699,4,12,0},{703,5,0,0},{707,5,4,0},{711,5,8,0},{715,5,12,0},{573,6,0,0},{58,6,4,0},{105,6,8,0},{719,6,12,0},{54,7,0,0},{837,7,4,0},{151,7,8,0},{174,7,12,0},{857,8,0,0},{721,8,4,0},{563,8,8,0},{723,8,12,0},{725,9,0,0}};
-static const kiln_axis axes87[] = {{"s", 683, 1}, {"k", 691, 1}, {"set", 881, 1}};
-static const char text88[] = L1505 L1683 L5435 L5493 L5494 L5495 L5388 L5389 L1069 L5390 L5391 L5392 L4227 L4537 L4538
-L4539 L4540 L5496 L2448 L5497 L5498 L5499 L6 L5500 L5501 L9;
-static const char text89[] = L1693 L1848 L11 L1695 L5395 L5451 L831 L5397 L831 L5398 L831 L5399 L831 L5400 L842
-L1695 L5502 L5503 L831 L5504 L842 L1695 L5401 L1849 L831 L1698 L831 L1699 L831 L1700 L831
-L1701 L831 L1702 L831 L1703 L842 L1695 L5505 L5506 L831 L5507 L831 L5508 L831 L5509 L831
-L5510 L831 L5511 L831 L5512 L831 L5513 L831 L5514 L842 L1695 L5515 L5506 L831 L5507 L831
-L5508 L831 L5509 L831 L5510 L831 L5511 L831 L5512 L831 L5513 L831 L5514 L842 L18 L9;
-static const char text90[] = L5516 L11 L1705 L1521 L1707 L1708 L5517 L5518 L1711 L5519 L9;
-static const char text91[] = L1325 L1714 L9 L1715 L1716 L11 L1717 L1001 L5520 L18 L9;
-static const char text92[] = L5405 L5521 L9;
-static const char text93[] = L5522 L9 L1325 L1714 L9;
-static const char text94[] = L1715 L1723 L5523 L18;
-static const char *const pieces95[] = {text88, text89, text48, text90, text91, text92, text93, text94};
-static const kiln_source source96[] = {{.kernel = "kiln_conv2d_winograd_transform", .options = "", .pieces = pieces95, .piece_count = 8}};
-static const kiln_slot slots97[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms98[] = {{574,2,0,0},{955,2,4,0},{837,2,8,0},{151,2,12,0},{857,3,0,0},{174,3,4,0},{957,3,8,0},{967,3,12,0},{144,4,0,0},{167,4,4,0},{140,4,8,0},{163,4,12,0},{727,5,0,0},{54,5,4,0},{731,5,8,0},{735,5,12,0},{739,6,0,0},{743,6,4,0},{747,6,8,0},{749,6,12,0},{751,7,0,0},{755,7,4,0}};
-static const kiln_axis axes99[] = {{"s", 574, 1}, {"tile", 955, 1}};
-static const kiln_uniform uniforms100[] = {{1013,3,0,0},{563,3,4,0},{881,3,8,0},{955,3,12,0},{767,4,0,0},{573,4,4,0},{751,4,8,0},{771,4,12,0},{775,5,0,0},{755,5,4,0},{779,5,8,0},{725,5,12,0},{564,6,0,0},{781,6,4,0},{785,6,8,0},{789,6,12,0},{791,7,0,0},{795,7,4,0}};
-static const kiln_axis axes101[] = {{"u", 1013, 1}, {"v", 563, 1}, {"set", 881, 1}};
-static const char text102[] = L1505 L1683 L5435 L5493 L5494 L5495 L5388 L5389 L5423 L5424 L5425 L5426 L5427 L3346 L3347
-L3348 L5524 L5525 L5526 L5527 L6 L5476 L5477 L9;
-static const char text103[] = L1693 L1848 L11 L1695 L5395 L5451 L831 L5428 L831 L5429 L842 L1695 L5502 L5503 L831
-L5504 L842 L1695 L5401 L1849 L831 L1810 L831 L1811 L831 L1812 L831 L1813 L842 L1695 L5505
-L5506 L831 L5528 L831 L5529 L831 L5530 L831 L5531 L842 L1695 L5515 L5506 L831 L5528 L831
-L5532 L842 L18 L9;
-static const char text104[] = L5478 L11 L1705 L1521 L1707 L1708 L5517 L5518 L1711 L5519 L9;
-static const char text105[] = L1325 L1714 L9 L1715 L1815 L5533 L9;
-static const char text106[] = L5534 L1818 L1642 L9;
-static const char text107[] = L5432 L5535 L9 L5434 L1823 L11 L1824 L1825 L5536 L1017 L1952 L18 L18;
-static const char *const pieces108[] = {text102, text103, text68, text104, text105, text92, text106, text107};
-static const kiln_source source109[] = {{.kernel = "kiln_conv2d_winograd_restore", .options = "", .pieces = pieces108, .piece_count = 8}};
-static const kiln_uniform uniforms110[] = {{676,3,0,0},{955,3,4,0},{837,3,8,0},{151,3,12,0},{857,4,0,0},{174,4,4,0},{957,4,8,0},{967,4,12,0},{791,5,0,0},{789,5,4,0},{723,5,8,0},{623,5,12,0},{633,6,0,0},{797,6,4,0},{801,6,8,0},{805,6,12,0},{809,7,0,0},{813,7,4,0},{677,7,8,0},{815,7,12,0}};
-static const kiln_axis axes111[] = {{"s", 676, 1}, {"tile", 955, 1}};
-static const kiln_arg args112[] = {
+static const kiln_dispatch dispatches86[] = {
+    {.name = "pack", .source = source48, .flags = 5, .slots = slots5, .slot_count = 9, .uniforms = uniforms49, .uniform_count = 18, .axes = axes50, .axis_count = 3},
+    {.name = "transform", .source = source59, .flags = 1, .slots = slots60, .slot_count = 7, .uniforms = uniforms61, .uniform_count = 19, .axes = axes62, .axis_count = 2},
+    {.name = "multiply", .source = source71, .flags = 1, .slots = slots30, .slot_count = 8, .uniforms = uniforms72, .uniform_count = 18, .axes = axes73, .axis_count = 3, .workgroup = {765, 4, 27}},
+    {.name = "restore", .source = source81, .flags = 1, .slots = slots82, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 17, .axes = axes84, .axis_count = 2}};
+static const char text87[] = L1505 L1109 L2026 L2027 L5405 L5406 L5407 L5408 L1041 L2202 L2203 L2244 L2245 L5409 L1488
+L1174 L2037 L5496 L5497 L5498 L1277 L9;
+static const char text88[] = L1680 L1681 L1682 L5410 L1682 L5411 L1682 L5412 L1682 L1688 L1539 L1689 L2728 L5413 L1682
+L5499 L1539 L1689 L2728 L5500 L1682 L1683 L1682 L1684 L1682 L1685 L1682 L1686 L1682 L1687 L1682
+L1688 L1539 L1689 L2728 L5501 L1682 L5502 L1682 L5503 L1682 L5504 L1682 L5505 L1682 L5506 L1682
+L5507 L1682 L5508 L1682 L5509 L1539 L1689 L2728 L5510 L1682 L5511 L1682 L5512 L1682 L5513 L1682
+L5514 L1682 L5515 L1682 L5516 L1682 L5517 L1682 L5518 L1539 L1689 L1198 L1690 L807 L5414 L807
+L5519 L807 L5520 L807 L5521 L1691 L5522 L18 L9;
+static const char text89[] = L27 L5523 L11 L2208 L1522 L1051 L1694 L1524 L1525 L1526 L1527 L1528 L1529 L1695 L1531
+L18 L1697 L5524 L1699 L1700 L2502 L5525 L5526 L1704 L18 L1543 L1544 L1017 L1545 L1546 L18
+L18;
+static const char *const pieces90[] = {text87, text88, text89};
+static const kiln_source source91[] = {{.kernel = "kiln_conv2d_winograd_pack", .options = "", .pieces = pieces90, .piece_count = 3}};
+static const kiln_slot slots92[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 14}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms93[] = {{683,4,0,0},{691,4,4,0},{881,4,8,0},{699,4,12,0},{703,5,0,0},{707,5,4,0},{711,5,8,0},{715,5,12,0},{105,6,0,0},{58,6,4,0},{719,6,8,0},{563,6,12,0},{721,7,0,0},{837,7,4,0},{151,7,8,0},{54,7,12,0},{174,8,0,0},{857,8,4,0},{723,8,8,0},{573,8,12,0},{725,9,0,0}};
+static const kiln_axis axes94[] = {{"s", 683, 1}, {"k", 691, 1}, {"set", 881, 1}};
+static const char text95[] = L1505 L1707 L5419 L5527 L5528 L5529 L5420 L5421 L1069 L2256 L2257 L2258 L4255 L4564 L4565
+L4566 L4567 L5530 L2540 L5531 L5532 L5533 L6 L5534 L5535 L9;
+static const char text96[] = L1719 L1901 L1009 L5424 L1011 L1902 L1011 L1903 L1011 L1904 L1011 L1905 L1198 L5425 L1198
+L5426 L1198 L5427 L1198 L5428 L842 L1009 L5536 L1011 L1902 L1198 L5537 L842 L1009 L1721 L1011
+L1902 L1011 L1903 L1011 L1904 L1011 L1905 L1011 L1906 L1011 L1907 L1198 L1728 L1198 L1729 L1198
+L1730 L1198 L1731 L1198 L1732 L1198 L1733 L842 L1009 L5538 L1011 L1902 L1011 L1903 L1011 L1904
+L1011 L1905 L1011 L1906 L1011 L1907 L1011 L5539 L1011 L5540 L1198 L5541 L1198 L5542 L1198 L5543
+L1198 L5544 L1198 L5545 L1198 L5546 L1198 L5547 L1198 L5548 L842 L1009 L5549 L1011 L1902 L1011
+L1903 L1011 L1904 L1011 L1905 L1011 L1906 L1011 L1907 L1011 L5539 L1011 L5540 L1198 L5541 L1198
+L5542 L1198 L5543 L1198 L5544 L1198 L5545 L1198 L5546 L1198 L5547 L1198 L5548 L842 L18 L9;
+static const char text97[] = L1734 L1908 L9 L5550 L9;
+static const char text98[] = L5551 L18 L9 L27 L1651 L11 L1909 L1653 L86 L935 L88 L18 L9;
+static const char text99[] = L5552 L11 L1739 L1522 L1741 L1742 L5553 L5554 L1745 L5555 L9;
+static const char text100[] = L5434 L1748 L9 L1749 L1750 L1001 L5556 L842 L18 L1673 L1754 L9;
+static const char text101[] = L1748 L9 L1755 L5557 L18 L18;
+static const char *const pieces102[] = {text95, text96, text97, text98, text99, text100, text101};
+static const kiln_source source103[] = {{.kernel = "kiln_conv2d_winograd_transform", .options = "", .pieces = pieces102, .piece_count = 7}};
+static const kiln_slot slots104[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms105[] = {{574,2,0,0},{955,2,4,0},{837,2,8,0},{151,2,12,0},{857,3,0,0},{174,3,4,0},{957,3,8,0},{967,3,12,0},{144,4,0,0},{167,4,4,0},{140,4,8,0},{163,4,12,0},{727,5,0,0},{54,5,4,0},{731,5,8,0},{735,5,12,0},{739,6,0,0},{743,6,4,0},{747,6,8,0},{749,6,12,0},{751,7,0,0},{755,7,4,0}};
+static const kiln_axis axes106[] = {{"s", 574, 1}, {"tile", 955, 1}};
+static const kiln_uniform uniforms107[] = {{1013,3,0,0},{563,3,4,0},{881,3,8,0},{767,3,12,0},{725,4,0,0},{955,4,4,0},{573,4,8,0},{751,4,12,0},{771,5,0,0},{775,5,4,0},{755,5,8,0},{779,5,12,0},{564,6,0,0},{781,6,4,0},{785,6,8,0},{789,6,12,0},{791,7,0,0},{795,7,4,0}};
+static const kiln_axis axes108[] = {{"u", 1013, 1}, {"v", 563, 1}, {"set", 881, 1}};
+static const char text109[] = L1505 L1707 L5419 L5527 L5528 L5529 L5420 L5421 L5450 L5451 L1610 L5452 L5453 L3356 L3357
+L3358 L5558 L5559 L5560 L5561 L6 L5493 L5494 L9;
+static const char text110[] = L1719 L1901 L1009 L5424 L1011 L1902 L1011 L1903 L1011 L1904 L1011 L1905 L1198 L5454 L1198
+L5455 L842 L1009 L5536 L1011 L1902 L1198 L5537 L842 L1009 L1721 L1011 L1902 L1011 L1903 L1011
+L1904 L1011 L1905 L1011 L1906 L1011 L1907 L1198 L1866 L1198 L1867 L1198 L1868 L1198 L1869 L842
+L1009 L5538 L1011 L1902 L1011 L1903 L1011 L1904 L1011 L1905 L1011 L1906 L1011 L1907 L1011 L5539
+L1011 L5540 L1198 L5562 L1198 L5563 L1198 L5564 L1198 L5565 L842 L1009 L5549 L1011 L1902 L1011
+L1903 L1011 L1904 L1011 L1905 L1011 L1906 L1011 L1907 L1011 L5539 L1011 L5540 L1198 L5562 L1198
+L5566 L842 L18 L9;
+static const char text111[] = L5551 L18 L9 L27 L1088 L11 L1089 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text112[] = L5495 L11 L1739 L1522 L1741 L1742 L5553 L5554 L1745 L5555 L9;
+static const char text113[] = L5457 L1748 L9 L1755 L5567 L18 L5568 L1663 L9;
+static const char text114[] = L5569 L9 L5460 L1877 L1878 L5570 L2022 L2023 L842 L18 L18;
+static const char *const pieces115[] = {text109, text110, text97, text111, text112, text113, text114};
+static const kiln_source source116[] = {{.kernel = "kiln_conv2d_winograd_restore", .options = "", .pieces = pieces115, .piece_count = 7}};
+static const kiln_uniform uniforms117[] = {{676,3,0,0},{955,3,4,0},{837,3,8,0},{151,3,12,0},{857,4,0,0},{174,4,4,0},{957,4,8,0},{967,4,12,0},{791,5,0,0},{789,5,4,0},{721,5,8,0},{623,5,12,0},{633,6,0,0},{797,6,4,0},{801,6,8,0},{805,6,12,0},{809,7,0,0},{813,7,4,0},{677,7,8,0},{815,7,12,0}};
+static const kiln_axis axes118[] = {{"s", 676, 1}, {"tile", 955, 1}};
+static const kiln_arg args119[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 876},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 924},
     {.name = "tiles_in", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 358, .shape = 938},
     {.name = "tiles_out", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 358, .shape = 986}};
-static const kiln_dispatch dispatches113[] = {
-    {.name = "pack", .source = source84, .flags = 5, .slots = slots85, .slot_count = 10, .uniforms = uniforms86, .uniform_count = 21, .axes = axes87, .axis_count = 3},
-    {.name = "transform", .source = source96, .flags = 1, .slots = slots97, .slot_count = 8, .uniforms = uniforms98, .uniform_count = 22, .axes = axes99, .axis_count = 2},
-    {.name = "multiply", .source = source63, .flags = 1, .slots = slots24, .slot_count = 8, .uniforms = uniforms100, .uniform_count = 18, .axes = axes101, .axis_count = 3, .workgroup = {765, 4, 27}},
-    {.name = "restore", .source = source109, .flags = 1, .slots = slots75, .slot_count = 8, .uniforms = uniforms110, .uniform_count = 20, .axes = axes111, .axis_count = 2}};
-static const int32_t data114[] = {1};
-static const int32_t data115[] = {0};
-static const kiln_arg args116[] = {
+static const kiln_dispatch dispatches120[] = {
+    {.name = "pack", .source = source91, .flags = 5, .slots = slots92, .slot_count = 10, .uniforms = uniforms93, .uniform_count = 21, .axes = axes94, .axis_count = 3},
+    {.name = "transform", .source = source103, .flags = 1, .slots = slots104, .slot_count = 8, .uniforms = uniforms105, .uniform_count = 22, .axes = axes106, .axis_count = 2},
+    {.name = "multiply", .source = source71, .flags = 1, .slots = slots30, .slot_count = 8, .uniforms = uniforms107, .uniform_count = 18, .axes = axes108, .axis_count = 3, .workgroup = {765, 4, 27}},
+    {.name = "restore", .source = source116, .flags = 1, .slots = slots82, .slot_count = 8, .uniforms = uniforms117, .uniform_count = 20, .axes = axes118, .axis_count = 2}};
+static const int32_t data121[] = {1};
+static const int32_t data122[] = {0};
+static const kiln_arg args123[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 1, .offset = offsetof(kiln_std_conv2d_winograd_args, src)},
     {.name = "weights", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 5, .offset = offsetof(kiln_std_conv2d_winograd_args, weights)},
     {.name = "bias", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 13, .offset = offsetof(kiln_std_conv2d_winograd_args, bias)},
-    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, stride_x), .data = data114},
-    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, stride_y), .data = data114},
-    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, dilation_x), .data = data114},
-    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, dilation_y), .data = data114},
-    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, pad_left), .data = data115},
-    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, pad_right), .data = data115},
-    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, pad_top), .data = data115},
-    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, pad_bottom), .data = data115},
+    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, stride_x), .data = data121},
+    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, stride_y), .data = data121},
+    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, dilation_x), .data = data121},
+    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, dilation_y), .data = data121},
+    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, pad_left), .data = data122},
+    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, pad_right), .data = data122},
+    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, pad_top), .data = data122},
+    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, pad_bottom), .data = data122},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 2, .offset = offsetof(kiln_std_conv2d_winograd_args, dst), .rank = 415, .shape = 488},
-    {.name = "groups", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, groups), .data = data114},
-    {.name = "tile_size", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, tile_size), .data = data115}};
-static const uint16_t outputs117[] = {11};
-static const kiln_term terms118[] = {{"weights.shape", 2, 1}};
-static const kiln_term terms119[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
-static const kiln_term terms120[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
-static const kiln_term terms121[] = {{"groups", 0, 52}, {"src.channels", 0, 54}, {"outputs", 0, 58}};
-static const kiln_term terms122[] = {{"weights_fit", 0, 93}};
-static const kiln_term terms123[] = {{"bias.present", 0, 105}, {"bias.rank", 0, 107}, {"bias.channels", 0, 109}, {"outputs", 0, 58}};
-static const kiln_term terms124[] = {{"padded_w", 0, 138}, {"span_x", 0, 148}, {"padded_h", 0, 161}, {"span_y", 0, 171}};
-static const kiln_term terms125[] = {{"padded_w", 0, 138}, {"padded_h", 0, 161}, {"pad_left", 0, 144}, {"pad_top", 0, 167}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
-static const kiln_term terms126[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}, {"groups", 0, 52}};
-static const kiln_term terms127[] = {{"kernel_w", 0, 151}, {"kernel_h", 0, 174}, {"tile_length", 0, 293}};
-static const kiln_requirement requirements128[] = {
-    {.text = "weights.rank == 4", .code = 1, .terms = terms118, .term_count = 1},
-    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms119, .term_count = 2},
-    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms120, .term_count = 4},
-    {.text = "groups must divide both the input and the output channels", .code = 62, .terms = terms121, .term_count = 3},
-    {.text = "the channels of weights must match those of src", .code = 93, .terms = terms122, .term_count = 1},
-    {.text = "bias must hold one value for each output channel", .code = 113, .terms = terms123, .term_count = 4},
-    {.text = "the kernel must fit inside the padded input", .code = 184, .terms = terms124, .term_count = 4},
-    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 209, .terms = terms125, .term_count = 6},
-    {.text = "strides, dilations and groups must be 1", .code = 256, .terms = terms126, .term_count = 5},
-    {.text = "Winograd does not support this size of tile and kernel", .code = 315, .terms = terms127, .term_count = 3}};
-static const kiln_variant variants129[] = {
-    {.name = "cpu_winograd", .params = "problem=winograd lanes=16 block_x=6 block_s=4 least_channels=32 least_tiles=16", .classes = 4, .precisions = 2, .storage = 1, .when = 1130, .formats = formats38, .scratch = args39, .scratch_count = 4, .dispatches = dispatches40, .dispatch_count = 4},
-    {.name = "winograd", .params = "problem=winograd lanes=4 block_x=4 block_s=2 least_channels=64 least_tiles=64", .classes = 1010, .precisions = 2, .storage = 1, .when = 817, .formats = formats38, .scratch = args78, .scratch_count = 4, .dispatches = dispatches79, .dispatch_count = 4},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats38, .scratch = args112, .scratch_count = 4, .dispatches = dispatches113, .dispatch_count = 4}};
-static const uint8_t code130[] = {
+    {.name = "groups", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, groups), .data = data121},
+    {.name = "tile_size", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, tile_size), .data = data122}};
+static const uint16_t outputs124[] = {11};
+static const kiln_term terms125[] = {{"weights.shape", 2, 1}};
+static const kiln_term terms126[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
+static const kiln_term terms127[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
+static const kiln_term terms128[] = {{"groups", 0, 52}, {"src.channels", 0, 54}, {"outputs", 0, 58}};
+static const kiln_term terms129[] = {{"weights_fit", 0, 93}};
+static const kiln_term terms130[] = {{"bias.present", 0, 105}, {"bias.rank", 0, 107}, {"bias.channels", 0, 109}, {"outputs", 0, 58}};
+static const kiln_term terms131[] = {{"padded_w", 0, 138}, {"span_x", 0, 148}, {"padded_h", 0, 161}, {"span_y", 0, 171}};
+static const kiln_term terms132[] = {{"padded_w", 0, 138}, {"padded_h", 0, 161}, {"pad_left", 0, 144}, {"pad_top", 0, 167}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
+static const kiln_term terms133[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}, {"groups", 0, 52}};
+static const kiln_term terms134[] = {{"kernel_w", 0, 151}, {"kernel_h", 0, 174}, {"tile_length", 0, 293}};
+static const kiln_requirement requirements135[] = {
+    {.text = "weights.rank == 4", .code = 1, .terms = terms125, .term_count = 1},
+    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms126, .term_count = 2},
+    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms127, .term_count = 4},
+    {.text = "groups must divide both the input and the output channels", .code = 62, .terms = terms128, .term_count = 3},
+    {.text = "the channels of weights must match those of src", .code = 93, .terms = terms129, .term_count = 1},
+    {.text = "bias must hold one value for each output channel", .code = 113, .terms = terms130, .term_count = 4},
+    {.text = "the kernel must fit inside the padded input", .code = 184, .terms = terms131, .term_count = 4},
+    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 209, .terms = terms132, .term_count = 6},
+    {.text = "strides, dilations and groups must be 1", .code = 256, .terms = terms133, .term_count = 5},
+    {.text = "Winograd does not support this size of tile and kernel", .code = 315, .terms = terms134, .term_count = 3}};
+static const kiln_variant variants136[] = {
+    {.name = "cpu_winograd", .params = "problem=winograd lanes=16 block_x=6 block_s=4 least_channels=32 least_tiles=16", .classes = 4, .precisions = 2, .storage = 1, .when = 1130, .formats = formats43, .scratch = args44, .scratch_count = 4, .dispatches = dispatches45, .dispatch_count = 4},
+    {.name = "winograd", .params = "problem=winograd lanes=4 block_x=4 block_s=2 least_channels=64 least_tiles=64", .classes = 1010, .precisions = 2, .storage = 1, .when = 817, .formats = formats43, .scratch = args85, .scratch_count = 4, .dispatches = dispatches86, .dispatch_count = 4},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats43, .scratch = args119, .scratch_count = 4, .dispatches = dispatches120, .dispatch_count = 4}};
+static const uint8_t code137[] = {
     0,37,11,1,0,4,11,0,0,2,38,0,2,11,0,9,3,9,4,9,5,9,6,25,25,25,39,0,1,9,3,39,0,1,9,4,0,0,39,0,
     1,9,5,0,0,39,0,1,9,6,0,0,9,12,19,0,0,255,19,1,0,252,25,25,39,0,1,9,12,37,32,19,0,0,255,9,12,0,0,0,
     0,37,32,19,1,0,252,9,12,0,0,0,0,37,19,1,0,255,31,19,0,0,255,9,12,10,2,11,2,19,2,0,255,25,37,10,2,0,0,0,
@@ -262,7 +287,7 @@ static const uint8_t code130[] = {
     2,0,4,25,37,4,0,0,0,3,32,2,0,0,25,37,4,0,0,1,30,30,33,19,11,0,254,3,35,2,0,0,33,19,11,0,253,3,35,2,
     0,0,19,11,0,252,3,61,2,0,0,25,3,92,2,0,0,3,32,2,0,0,25,3,103,2,0,0,3,108,2,0,0,30,0,4,33,19,11,0,
     255,0,4,30,3,51,2,0,0,0,2,35,3,61,2,0,0,0,1,20,2,0,255,20,1,0,252,20,1,0,255,20,1,0,253,20,1,0,254,13,
-    2,13,1,13,15,13,14,19,0,0,252,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,255,13,0,17,0,19,16,0,255,13,16,33,3,108,
+    2,13,15,13,1,13,14,19,0,0,252,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,255,13,0,17,0,19,16,0,255,13,16,33,3,108,
     2,0,0,0,4,0,8,19,17,0,253,20,16,0,254,20,16,0,253,17,16,20,17,0,254,20,17,0,253,13,17,19,17,0,255,17,17,20,11,0,
     254,20,11,0,253,20,11,0,252,20,11,0,255,13,11,17,11,25,25,25,37,19,1,0,254,0,3,37,19,1,0,253,0,3,0,0,37,25,37,19,
     1,0,254,0,1,0,1,3,37,1,0,0,0,4,0,0,37,25,37,19,1,0,253,0,1,0,1,3,37,1,0,0,0,4,0,0,30,30,35,30,
@@ -274,7 +299,7 @@ static const uint8_t code130[] = {
     33,3,108,2,0,0,0,24,33,3,7,4,0,0,35,0,1,34,3,7,4,0,0,31,1,0,0,1,0,35,0,1,30,30,19,0,0,255,0,4,
     0,4,33,3,164,2,0,0,0,4,25,25,3,49,3,0,0,25,37,32,19,0,0,255,0,16,0,0,37,32,19,1,0,252,0,16,0,0,0,0,
     0,0,25,37,20,0,0,255,0,1,37,20,11,0,255,0,1,0,0,0,0,};
-const kiln_op_table kiln_std_conv2d_winograd_table = {.version = 2, .name = "conv2d_winograd", .args_size = sizeof(kiln_std_conv2d_winograd_args), .args = args116, .arg_count = 14, .outputs = outputs117, .output_count = 1, .requirements = requirements128, .requirement_count = 10, .variants = variants129, .variant_count = 3, .code = code130};
+const kiln_op_table kiln_std_conv2d_winograd_table = {.version = 2, .name = "conv2d_winograd", .args_size = sizeof(kiln_std_conv2d_winograd_args), .args = args123, .arg_count = 14, .outputs = outputs124, .output_count = 1, .requirements = requirements135, .requirement_count = 10, .variants = variants136, .variant_count = 3, .code = code137};
 
 _Static_assert(sizeof(((kiln_std_conv2d_winograd_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_conv2d_winograd_args *)0)->stride_y) == 4, "the table's width");

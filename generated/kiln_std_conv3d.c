@@ -26,203 +26,212 @@
 #undef dilation_z
 #undef pad_front
 #undef pad_back
-static const char text0[] = L1953 L1954 L1955 L1956 L1957 L1958 L1656 L1959 L2633 L2634 L2635 L2636 L2637 L2638 L2639
-L1131 L2640 L2641 L2642 L2643 L2644 L1492 L9;
-static const char text1[] = L2645 L11 L1970 L1971 L1972 L1669 L1973 L1974 L1664 L1975 L1976 L1523 L1524 L1198 L1525
-L1670 L1527 L1528 L1529 L1977 L1531 L1532 L1285 L1533 L1285 L1534 L1285 L2646 L1535 L1536 L18
-L1227 L1978 L840 L1538 L1906 L1979 L1265 L1980 L1981 L18 L1584 L18 L18;
+static const char text0[] = L2024 L2025 L2026 L2027 L2028 L1678 L2678 L2679 L2680 L2681 L2682 L1119 L2683 L1157 L2684
+L2441 L1175 L2443 L2685 L2686 L2687 L1492 L9;
+static const char text1[] = L2688 L11 L2042 L2043 L2044 L1694 L2045 L2046 L1691 L2047 L2048 L1524 L1525 L1526 L1527
+L1528 L1529 L1530 L2049 L18 L1532 L2050 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1001 L2689
+L2690 L1539 L2051 L1198 L1541 L807 L1542 L18 L1543 L1544 L1213 L2052 L1017 L2053 L2054 L18
+L1604 L18 L18;
 static const char *const pieces2[] = {text0, text1};
 static const kiln_source source3[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces2, .piece_count = 2}};
 static const kiln_slot slots4[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {0, 2, 18}, {0, 2, 19}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms5[] = {{808,5,0,0},{816,5,4,0},{74,5,8,0},{595,5,12,0},{599,6,0,0},{603,6,4,0},{607,6,8,0},{611,6,12,0},{615,7,0,0},{761,7,4,0},{769,7,8,0},{120,7,12,0},{531,8,0,0},{127,8,4,0},{619,8,8,0},{54,8,12,0},{58,9,0,0},{62,9,4,0},{621,9,8,0},{623,9,12,0},{824,10,0,0},{625,10,4,0}};
+static const kiln_uniform uniforms5[] = {{808,5,0,0},{816,5,4,0},{74,5,8,0},{595,5,12,0},{599,6,0,0},{603,6,4,0},{607,6,8,0},{611,6,12,0},{615,7,0,0},{761,7,4,0},{769,7,8,0},{127,7,12,0},{531,8,0,0},{619,8,4,0},{621,8,8,0},{120,8,12,0},{54,9,0,0},{58,9,4,0},{62,9,8,0},{623,9,12,0},{824,10,0,0},{625,10,4,0}};
 static const kiln_axis axes6[] = {{"first_panel", 761, 64}, {"first_k", 800, 16}, {"set", 74, 1}};
-static const char text7[] = L1725 L1726 L1955 L1982 L1983 L1984 L2647 L2648 L2649 L2650 L2651 L2652 L2653 L1515 L2654
-L2655 L2656 L2559 L2657 L2658 L2659 L2660 L2661 L2662 L2663 L2664 L2326 L2665 L2328 L2666 L2667
-L2668 L2669 L2670 L2671 L2672 L2673 L2674 L2675 L2676 L2677 L2678 L2679 L2680 L2681 L6 L2682
-L2683 L9;
-static const char text8[] = L798 L11 L2684 L93 L94 L95 L2014 L2015 L2016 L18 L9;
-static const char text9[] = L2685 L11 L2018 L1753 L1754 L1669 L1755 L1756 L2019 L2020 L2021 L1760 L2686 L810 L2023
-L1646 L826 L2024 L1531 L1696 L1763 L1673 L2025 L1673 L2026 L1673 L2687 L1673 L2688 L1024 L2028
-L2029 L842 L1767 L2030 L1769 L1770 L2031 L2032 L1646 L826 L2024 L831 L2033 L2034 L2689 L2036
-L1229 L2037 L1646 L826 L2024 L1910 L2038 L2690 L2691 L2041 L1583 L2042 L1778 L1779 L1780 L1646
-L826 L2024 L1713 L2043 L1583 L2044 L1584 L2045 L1323 L2046 L1646 L826 L2024 L1328 L1785 L1786
-L1787 L1788;
-static const char text10[] = L2692 L1786 L2048 L1788 L2693 L1790 L1791 L1792 L2050 L1646 L826 L2024 L1794 L2051 L1796
-L1797 L2052 L2053 L2694 L1584 L842 L18 L18;
-static const char *const pieces11[] = {text7, text8, text9, text10};
-static const kiln_source source12[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces11, .piece_count = 4}};
-static const kiln_slot slots13[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {0, 1, 19}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms14[] = {{826,5,0,0},{888,5,4,0},{74,5,8,0},{662,5,12,0},{666,6,0,0},{670,6,4,0},{674,6,8,0},{702,6,12,0},{686,7,0,0},{690,7,4,0},{694,7,8,0},{698,7,12,0},{856,8,0,0},{761,8,4,0},{832,8,8,0},{628,8,12,0},{682,9,0,0},{120,9,4,0},{19,9,8,0},{643,9,12,0},{639,10,0,0},{635,10,4,0},{15,10,8,0},{166,10,12,0},{54,11,0,0},{162,11,4,0},{625,11,8,0},{769,11,12,0},{623,12,0,0},{62,12,4,0},{58,12,8,0},{17,12,12,0},{21,13,0,0},{189,13,4,0},{185,13,8,0},{278,13,12,0},{280,14,0,0},{301,14,4,0},{297,14,8,0},{824,14,12,0},{530,15,0,0},{531,15,4,0},{706,15,8,0},{708,15,12,0},{712,16,0,0}};
-static const kiln_axis axes15[] = {{"row_task", 826, 1}, {"panel_task", 888, 1}, {"set", 74, 1}};
-static const kiln_format formats16[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1},{1,1}};
-static const kiln_arg args17[] = {
+static const char text7[] = L1757 L1758 L2026 L2055 L2056 L2691 L2365 L2366 L1069 L1070 L1629 L1172 L2692 L2693 L2694
+L1076 L1077 L2695 L2696 L2697 L2698 L2699 L2700 L2701 L2702 L2703 L2704 L2705 L2706 L2707 L2708
+L2709 L2710 L2711 L2712 L2713 L2714 L2715 L2716 L2717 L2718 L2719 L2720 L2721 L2722 L6 L2723
+L2724 L9;
+static const char text8[] = L1571 L1572 L9 L1213 L1573 L1574 L18 L9;
+static const char text9[] = L1776 L1777 L1213 L2088 L1011 L2725 L18 L9;
+static const char text10[] = L1780 L1781 L1009 L2090 L1009 L2091 L1009 L2726 L1691 L1782 L18 L9;
+static const char text11[] = L1783 L1784 L338 L2092 L338 L2093 L338 L2727 L822 L1785 L18 L9;
+static const char text12[] = L1575 L1576 L2728 L2729 L18 L9;
+static const char text13[] = L1579 L1580 L2728 L2730 L18 L9;
+static const char text14[] = L27 L798 L11 L2731 L93 L94 L95 L2095 L2096 L2097 L18 L9;
+static const char text15[] = L2732 L11 L2099 L1799 L1800 L1694 L1801 L1802 L1803 L1804 L2100 L2101 L2102 L2103 L826
+L2104 L2105 L1691 L2106 L826 L2107 L2108 L2109 L842 L2110 L1811 L1812 L1813 L2111 L2112 L826
+L2113 L2114 L2115 L2116 L1820 L2733 L2117 L1823 L2118 L1825 L826 L2119 L1827 L1828 L2120 L2121
+L1246 L1830 L1603 L1831 L1832 L1833 L826 L2122 L2123 L1602 L1603 L2124 L1604 L9;
+static const char text16[] = L1837 L2125 L2126 L826 L2119 L1840 L1841 L1842 L1608 L2127 L1841 L2128 L1608 L2129 L1603
+L1844 L1845 L2130 L826 L2131 L2132 L1849 L2133 L1851 L1852 L2134 L2734 L1603 L1604 L842 L18
+L18;
+static const char *const pieces17[] = {text7, text8, text9, text10, text11, text12, text13, text14, text15, text16};
+static const kiln_source source18[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces17, .piece_count = 10}};
+static const kiln_slot slots19[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {0, 1, 19}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms20[] = {{826,5,0,0},{888,5,4,0},{74,5,8,0},{643,5,12,0},{639,6,0,0},{635,6,4,0},{15,6,8,0},{19,6,12,0},{166,7,0,0},{17,7,4,0},{21,7,8,0},{189,7,12,0},{278,8,0,0},{280,8,4,0},{301,8,8,0},{162,8,12,0},{185,9,0,0},{297,9,4,0},{662,9,8,0},{666,9,12,0},{670,10,0,0},{674,10,4,0},{686,10,8,0},{690,10,12,0},{694,11,0,0},{698,11,4,0},{702,11,8,0},{856,11,12,0},{761,12,0,0},{832,12,4,0},{628,12,8,0},{682,12,12,0},{120,13,0,0},{54,13,4,0},{625,13,8,0},{769,13,12,0},{621,14,0,0},{62,14,4,0},{58,14,8,0},{824,14,12,0},{530,15,0,0},{531,15,4,0},{706,15,8,0},{708,15,12,0},{712,16,0,0}};
+static const kiln_axis axes21[] = {{"row_task", 826, 1}, {"panel_task", 888, 1}, {"set", 74, 1}};
+static const kiln_format formats22[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1},{1,1}};
+static const kiln_arg args23[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 754},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 786},
     {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 800}};
-static const kiln_dispatch dispatches18[] = {
+static const kiln_dispatch dispatches24[] = {
     {.name = "pack", .source = source3, .flags = 5, .slots = slots4, .slot_count = 11, .uniforms = uniforms5, .uniform_count = 22, .axes = axes6, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "multiply", .source = source12, .flags = 1, .slots = slots13, .slot_count = 17, .uniforms = uniforms14, .uniform_count = 45, .axes = axes15, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text19[] = L2645 L11 L1970 L1971 L1972 L1669 L1973 L1974 L1664 L1975 L2055 L1523 L1524 L1198 L1525
-L1670 L1527 L1528 L1529 L1977 L1531 L1532 L1285 L1533 L1285 L1534 L1285 L2646 L1535 L1536 L18
-L1227 L1679 L840 L1538 L1906 L1979 L1265 L2056 L1682 L18 L1584 L18 L18;
-static const char *const pieces20[] = {text0, text19};
-static const kiln_source source21[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces20, .piece_count = 2}};
-static const kiln_uniform uniforms22[] = {{973,5,0,0},{816,5,4,0},{74,5,8,0},{595,5,12,0},{599,6,0,0},{603,6,4,0},{607,6,8,0},{611,6,12,0},{615,7,0,0},{940,7,4,0},{769,7,8,0},{120,7,12,0},{531,8,0,0},{127,8,4,0},{619,8,8,0},{54,8,12,0},{58,9,0,0},{62,9,4,0},{621,9,8,0},{623,9,12,0},{824,10,0,0},{625,10,4,0}};
-static const kiln_axis axes23[] = {{"first_panel", 940, 64}, {"first_k", 800, 16}, {"set", 74, 1}};
-static const char text24[] = L2685 L11 L2018 L1753 L1754 L1669 L1755 L1756 L2019 L2020 L1759 L1760 L2695 L810 L2023
-L1646 L826 L1762 L1531 L1696 L1763 L1673 L2025 L1673 L2026 L1673 L2687 L1673 L2688 L1024 L2028
-L2029 L842 L1767 L2030 L1769 L1770 L1771 L1772 L1646 L826 L1762 L831 L1773 L2057 L2689 L1776
-L1229 L2037 L1646 L826 L1762 L1910 L2038 L2690 L2691 L2041 L1583 L2042 L1778 L1779 L1780 L1646
-L826 L1762 L1713 L1781 L1583 L1782 L1584 L2058 L1323 L2059 L1646 L826 L1762 L1328 L1785 L1786
-L1787 L1788;
-static const char text25[] = L2692 L1790 L1791 L1792 L1793 L1646 L826 L1762 L1794 L1795 L1796 L1797 L1798 L1799 L2694
-L1584 L842 L18 L18;
-static const char *const pieces26[] = {text7, text8, text24, text25};
-static const kiln_source source27[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces26, .piece_count = 4}};
-static const kiln_uniform uniforms28[] = {{981,5,0,0},{1043,5,4,0},{74,5,8,0},{662,5,12,0},{666,6,0,0},{670,6,4,0},{674,6,8,0},{702,6,12,0},{686,7,0,0},{690,7,4,0},{694,7,8,0},{698,7,12,0},{1011,8,0,0},{940,8,4,0},{987,8,8,0},{628,8,12,0},{682,9,0,0},{120,9,4,0},{19,9,8,0},{643,9,12,0},{639,10,0,0},{635,10,4,0},{15,10,8,0},{166,10,12,0},{54,11,0,0},{162,11,4,0},{625,11,8,0},{769,11,12,0},{623,12,0,0},{62,12,4,0},{58,12,8,0},{17,12,12,0},{21,13,0,0},{189,13,4,0},{185,13,8,0},{278,13,12,0},{280,14,0,0},{301,14,4,0},{297,14,8,0},{824,14,12,0},{530,15,0,0},{531,15,4,0},{706,15,8,0},{708,15,12,0},{712,16,0,0}};
-static const kiln_axis axes29[] = {{"row_task", 981, 1}, {"panel_task", 1043, 1}, {"set", 74, 1}};
-static const kiln_arg args30[] = {
+    {.name = "multiply", .source = source18, .flags = 1, .slots = slots19, .slot_count = 17, .uniforms = uniforms20, .uniform_count = 45, .axes = axes21, .axis_count = 3, .workgroup = {27, 27, 27}}};
+static const char text25[] = L2688 L11 L2042 L2043 L2044 L1694 L2045 L2046 L1691 L2047 L2136 L1524 L1525 L1526 L1527
+L1528 L1529 L1530 L1696 L18 L1532 L2050 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1001 L2689
+L2690 L1539 L2051 L1198 L1541 L807 L1542 L18 L1543 L1544 L1213 L2052 L1017 L1705 L1706 L18
+L1604 L18 L18;
+static const char *const pieces26[] = {text0, text25};
+static const kiln_source source27[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces26, .piece_count = 2}};
+static const kiln_uniform uniforms28[] = {{973,5,0,0},{816,5,4,0},{74,5,8,0},{595,5,12,0},{599,6,0,0},{603,6,4,0},{607,6,8,0},{611,6,12,0},{615,7,0,0},{940,7,4,0},{769,7,8,0},{127,7,12,0},{531,8,0,0},{619,8,4,0},{621,8,8,0},{120,8,12,0},{54,9,0,0},{58,9,4,0},{62,9,8,0},{623,9,12,0},{824,10,0,0},{625,10,4,0}};
+static const kiln_axis axes29[] = {{"first_panel", 940, 64}, {"first_k", 800, 16}, {"set", 74, 1}};
+static const char text30[] = L2732 L11 L2099 L1799 L1800 L1694 L1801 L1802 L1803 L1804 L2100 L2101 L1807 L1808 L826
+L1809 L2105 L1691 L2106 L826 L2137 L2108 L2109 L842 L2110 L1811 L1812 L1813 L1814 L1815 L826
+L1816 L1817 L2115 L2138 L1820 L2733 L2117 L1823 L1824 L1825 L826 L1826 L1827 L1828 L2120 L2121
+L1246 L1830 L1603 L1831 L1832 L1833 L826 L1834 L1835 L1602 L1603 L1836 L1604 L9;
+static const char text31[] = L1837 L2139 L2140 L826 L1826 L1840 L1841 L1842 L1608 L2127 L1603 L1844 L1845 L1846 L826
+L1847 L1848 L1849 L1850 L1851 L1852 L1853 L2734 L1603 L1604 L842 L18 L18;
+static const char *const pieces32[] = {text7, text8, text9, text10, text11, text12, text13, text14, text30, text31};
+static const kiln_source source33[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces32, .piece_count = 10}};
+static const kiln_uniform uniforms34[] = {{981,5,0,0},{1043,5,4,0},{74,5,8,0},{643,5,12,0},{639,6,0,0},{635,6,4,0},{15,6,8,0},{19,6,12,0},{166,7,0,0},{17,7,4,0},{21,7,8,0},{189,7,12,0},{278,8,0,0},{280,8,4,0},{301,8,8,0},{162,8,12,0},{185,9,0,0},{297,9,4,0},{662,9,8,0},{666,9,12,0},{670,10,0,0},{674,10,4,0},{686,10,8,0},{690,10,12,0},{694,11,0,0},{698,11,4,0},{702,11,8,0},{1011,11,12,0},{940,12,0,0},{987,12,4,0},{628,12,8,0},{682,12,12,0},{120,13,0,0},{54,13,4,0},{625,13,8,0},{769,13,12,0},{621,14,0,0},{62,14,4,0},{58,14,8,0},{824,14,12,0},{530,15,0,0},{531,15,4,0},{706,15,8,0},{708,15,12,0},{712,16,0,0}};
+static const kiln_axis axes35[] = {{"row_task", 981, 1}, {"panel_task", 1043, 1}, {"set", 74, 1}};
+static const kiln_arg args36[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 933},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 959},
     {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 800}};
-static const kiln_dispatch dispatches31[] = {
-    {.name = "pack", .source = source21, .flags = 5, .slots = slots4, .slot_count = 11, .uniforms = uniforms22, .uniform_count = 22, .axes = axes23, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "multiply", .source = source27, .flags = 1, .slots = slots13, .slot_count = 17, .uniforms = uniforms28, .uniform_count = 45, .axes = axes29, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text32[] = L2060 L2061 L2062 L1164 L2063 L2064 L2065 L2696 L2697 L2698 L2699 L2700 L2701 L2702 L2703
-L2704 L2705 L2706 L2707 L2708 L2709 L6 L2710 L2711 L9;
-static const char text33[] = L934 L11 L2712 L86 L2080 L2081 L18 L9;
-static const char text34[] = L2713 L11 L2714 L2084 L2085 L95 L1748 L1749 L1750 L18 L9;
-static const char text35[] = L2715 L11 L2087 L2088 L2089 L2090 L2091 L2092 L1643 L2716 L1643 L2717 L1001 L2094 L2095
-L2718 L2097 L18 L1017 L2098 L2099 L1531 L2719 L2720 L18 L18;
-static const char *const pieces36[] = {text32, text33, text34, text35};
-static const kiln_source source37[] = {{.kernel = "kiln_conv3d_stage", .options = "", .pieces = pieces36, .piece_count = 4}};
-static const kiln_slot slots38[] = {{0, 1, 0}, {0, 2, 20}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms39[] = {{1084,2,0,0},{1109,2,4,0},{1095,2,8,0},{678,2,12,0},{662,3,0,0},{666,3,4,0},{670,3,8,0},{674,3,12,0},{1117,4,0,0},{1121,4,4,0},{1125,4,8,0},{1129,4,12,0},{1105,5,0,0},{1101,5,4,0},{76,5,8,0},{682,5,12,0},{1133,6,0,0},{1088,6,4,0},{684,6,8,0},{1089,6,12,0},{1135,7,0,0}};
-static const kiln_axis axes40[] = {{"x", 1084, 1}, {"first", 1088, 16}, {"line", 1095, 1}};
-static const char text41[] = L1725 L1726 L1955 L2102 L2103 L2104 L2721 L2648 L2649 L2650 L2651 L2652 L2653 L1515 L2654
-L2655 L2705 L2559 L2657 L2658 L2659 L2660 L2661 L2662 L2663 L2722 L2326 L2665 L2328 L2666 L2667
-L2668 L2669 L2670 L2723 L2672 L2673 L2674 L2724 L2676 L2677 L2678 L2679 L2680 L2681 L6 L2725
-L2726 L9;
-static const char text42[] = L2727 L11 L2018 L1753 L1754 L1669 L1755 L1756 L2019 L2111 L1759 L1760 L2695 L810 L2112
-L1646 L826 L1762 L1531 L1696 L1763 L1673 L2025 L1673 L2026 L1673 L2687 L1673 L2688 L1024 L2028
-L2113 L842 L1767 L2030 L1769 L1770 L1771 L1772 L1646 L826 L1762 L831 L1773 L2057 L2689 L1776
-L1229 L2037 L1646 L826 L1762 L1910 L2038 L2728 L2729 L2041 L1583 L2042 L1778 L1779 L1780 L1646
-L826 L1762 L1713 L1781 L1583 L1782 L1584 L2058 L1323 L2059 L1646 L826 L1762 L1328 L1785 L1786
-L1787 L1788;
-static const char *const pieces43[] = {text41, text8, text42, text25};
-static const kiln_source source44[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces43, .piece_count = 4}};
-static const kiln_slot slots45[] = {{0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {0, 1, 19}, {0, 1, 20}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms46[] = {{981,5,0,0},{1043,5,4,0},{74,5,8,0},{1117,5,12,0},{1121,6,0,0},{1125,6,4,0},{1129,6,8,0},{702,6,12,0},{686,7,0,0},{690,7,4,0},{694,7,8,0},{698,7,12,0},{1011,8,0,0},{940,8,4,0},{987,8,8,0},{628,8,12,0},{1133,9,0,0},{120,9,4,0},{19,9,8,0},{643,9,12,0},{639,10,0,0},{635,10,4,0},{15,10,8,0},{166,10,12,0},{54,11,0,0},{1084,11,4,0},{625,11,8,0},{769,11,12,0},{623,12,0,0},{62,12,4,0},{58,12,8,0},{17,12,12,0},{21,13,0,0},{189,13,4,0},{1105,13,8,0},{278,13,12,0},{280,14,0,0},{301,14,4,0},{1101,14,8,0},{824,14,12,0},{530,15,0,0},{531,15,4,0},{706,15,8,0},{708,15,12,0},{712,16,0,0}};
-static const kiln_format formats47[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1}};
-static const kiln_arg args48[] = {
+static const kiln_dispatch dispatches37[] = {
+    {.name = "pack", .source = source27, .flags = 5, .slots = slots4, .slot_count = 11, .uniforms = uniforms28, .uniform_count = 22, .axes = axes29, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "multiply", .source = source33, .flags = 1, .slots = slots19, .slot_count = 17, .uniforms = uniforms34, .uniform_count = 45, .axes = axes35, .axis_count = 3, .workgroup = {27, 27, 27}}};
+static const char text38[] = L2141 L2142 L2143 L2144 L2145 L2146 L2735 L2736 L2737 L2738 L2739 L2740 L2188 L2741 L2742
+L2743 L2744 L2745 L2746 L2747 L2748 L6 L2749 L2750 L9;
+static const char text39[] = L1579 L2160 L2728 L2751 L18 L9;
+static const char text40[] = L27 L934 L11 L2752 L86 L2164 L2165 L18 L9;
+static const char text41[] = L2753 L11 L2754 L2168 L2169 L95 L1794 L1795 L1796 L18 L9;
+static const char text42[] = L2755 L11 L2171 L2172 L2173 L2174 L2175 L2756 L1213 L2177 L2178 L2179 L2180 L2181 L18
+L2182 L2183 L2184 L1021 L2757 L2758 L18 L18;
+static const char *const pieces43[] = {text38, text8, text12, text39, text40, text41, text42};
+static const kiln_source source44[] = {{.kernel = "kiln_conv3d_stage", .options = "", .pieces = pieces43, .piece_count = 7}};
+static const kiln_slot slots45[] = {{0, 1, 0}, {0, 2, 20}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms46[] = {{1084,2,0,0},{1109,2,4,0},{1095,2,8,0},{662,2,12,0},{666,3,0,0},{670,3,4,0},{674,3,8,0},{1117,3,12,0},{1121,4,0,0},{1125,4,4,0},{1129,4,8,0},{678,4,12,0},{1105,5,0,0},{1101,5,4,0},{76,5,8,0},{682,5,12,0},{1133,6,0,0},{1088,6,4,0},{684,6,8,0},{1089,6,12,0},{1135,7,0,0}};
+static const kiln_axis axes47[] = {{"x", 1084, 1}, {"first", 1088, 16}, {"line", 1095, 1}};
+static const char text48[] = L1757 L1758 L2026 L2055 L2056 L2691 L2365 L2366 L1069 L1070 L1629 L1172 L2692 L2693 L2694
+L2759 L2760 L2761 L2762 L2763 L2764 L2765 L2700 L2701 L2702 L2703 L2704 L2705 L2706 L2707 L2708
+L2766 L2710 L2711 L2712 L2713 L2714 L2715 L2716 L2717 L2718 L2719 L2720 L2721 L2722 L6 L2767
+L2768 L9;
+static const char text49[] = L1783 L1784 L338 L2195 L338 L2196 L338 L2769 L822 L1785 L18 L9;
+static const char text50[] = L1575 L2160 L2728 L2751 L18 L9;
+static const char text51[] = L2770 L11 L2099 L1799 L1800 L1694 L1801 L1802 L1803 L1804 L2100 L2198 L1807 L1808 L826
+L1809 L2105 L1691 L2199 L826 L2137 L2108 L2200 L842 L2110 L1811 L1812 L1813 L1814 L1815 L826
+L1816 L1817 L2115 L2138 L1820 L2733 L2117 L1823 L1824 L1825 L826 L1826 L1827 L1828 L2120 L2201
+L1246 L1830 L1603 L1831 L1832 L1833 L826 L1834 L1835 L1602 L1603 L1836 L1604 L9;
+static const char *const pieces52[] = {text48, text8, text9, text10, text49, text50, text13, text14, text51, text31};
+static const kiln_source source53[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces52, .piece_count = 10}};
+static const kiln_slot slots54[] = {{0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {0, 1, 19}, {0, 1, 20}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms55[] = {{981,5,0,0},{1043,5,4,0},{74,5,8,0},{643,5,12,0},{639,6,0,0},{635,6,4,0},{15,6,8,0},{19,6,12,0},{166,7,0,0},{17,7,4,0},{21,7,8,0},{189,7,12,0},{278,8,0,0},{280,8,4,0},{301,8,8,0},{1084,8,12,0},{1105,9,0,0},{1101,9,4,0},{1117,9,8,0},{1121,9,12,0},{1125,10,0,0},{1129,10,4,0},{686,10,8,0},{690,10,12,0},{694,11,0,0},{698,11,4,0},{702,11,8,0},{1011,11,12,0},{940,12,0,0},{987,12,4,0},{628,12,8,0},{1133,12,12,0},{120,13,0,0},{54,13,4,0},{625,13,8,0},{769,13,12,0},{621,14,0,0},{62,14,4,0},{58,14,8,0},{824,14,12,0},{530,15,0,0},{531,15,4,0},{706,15,8,0},{708,15,12,0},{712,16,0,0}};
+static const kiln_format formats56[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1}};
+static const kiln_arg args57[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 933},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 959},
     {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 800},
     {.name = "staged", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 5, .flags = 18, .rank = 6, .shape = 1054}};
-static const kiln_dispatch dispatches49[] = {
-    {.name = "pack", .source = source21, .flags = 5, .slots = slots4, .slot_count = 11, .uniforms = uniforms22, .uniform_count = 22, .axes = axes23, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "stage", .source = source37, .flags = 1, .slots = slots38, .slot_count = 8, .uniforms = uniforms39, .uniform_count = 21, .axes = axes40, .axis_count = 3},
-    {.name = "multiply", .source = source44, .flags = 1, .slots = slots45, .slot_count = 17, .uniforms = uniforms46, .uniform_count = 45, .axes = axes29, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text50[] = L1505 L1109 L1955 L1956 L1957 L1958 L1656 L1959 L2633 L2730 L2449 L1119 L1120 L1487 L1488
-L1964 L2731 L2732 L2733 L2643 L2584 L1492 L9;
-static const char text51[] = L2734 L11 L2124 L1521 L1051 L1669 L1523 L1524 L1198 L1525 L1670 L1527 L1528 L1529 L1672
-L1531 L1532 L1285 L1533 L1285 L1534 L1285 L2646 L1535 L1536 L18 L1227 L1537 L840 L1538 L1265
-L1539 L1540 L18 L18;
-static const char *const pieces52[] = {text50, text51};
-static const kiln_source source53[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces52, .piece_count = 2}};
-static const kiln_slot slots54[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {0, 2, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms55[] = {{579,4,0,0},{587,4,4,0},{74,4,8,0},{595,4,12,0},{599,5,0,0},{603,5,4,0},{607,5,8,0},{611,5,12,0},{615,6,0,0},{548,6,4,0},{531,6,8,0},{127,6,12,0},{619,7,0,0},{120,7,4,0},{54,7,8,0},{58,7,12,0},{62,8,0,0},{621,8,4,0},{529,8,8,0},{623,8,12,0},{542,9,0,0},{625,9,4,0}};
-static const kiln_axis axes56[] = {{"s", 579, 1}, {"k", 587, 1}, {"set", 74, 1}};
-static const char text57[] = L1597 L1855 L1955 L2350 L2351 L2352 L2735 L1657 L2614 L2736 L2737 L2571 L2738 L1074 L2739
-L2394 L1490 L2395 L2740 L2741 L2742 L2457 L2743 L2744 L2745 L2746 L860 L861 L862 L863 L864
-L865 L866 L867 L2747 L2748 L2749 L2750 L2751 L2752 L2753 L2754 L2679 L2680 L2681 L6 L2755
-L2756 L9;
-static const char text58[] = L2757 L11 L2758 L85 L86 L935 L88 L18 L9;
-static const char text59[] = L798 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text60[] = L2759 L11 L2375 L1636 L1880 L1669 L1881 L1882 L1198 L2376 L2760 L1198 L2377 L2761 L1891
-L1892 L1893 L1894 L1893 L1895 L1898 L2152 L1900 L2762 L1901 L1902 L1903 L1904 L2763 L1906 L2764
-L1910 L1775 L1911 L1912 L1913 L1912 L1914 L1584 L1910 L1775 L1917 L1912 L1918 L1912 L1919 L1584
-L842 L1246 L1922 L18 L746 L1923 L2303 L2164 L2380 L1925 L2765 L1925 L2766 L18 L746;
-static const char text61[] = L1930 L2309 L2164 L2380 L1925 L2767 L1925 L2768 L18 L18;
-static const char *const pieces62[] = {text57, text58, text59, text60, text61};
-static const kiln_source source63[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces62, .piece_count = 5}};
-static const kiln_slot slots64[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms65[] = {{627,4,0,0},{529,4,4,0},{74,4,8,0},{628,4,12,0},{643,5,0,0},{639,5,4,0},{635,5,8,0},{548,5,12,0},{52,6,0,0},{62,6,4,0},{58,6,8,0},{54,6,12,0},{15,7,0,0},{19,7,4,0},{166,7,8,0},{17,7,12,0},{21,8,0,0},{189,8,4,0},{278,8,8,0},{280,8,12,0},{301,9,0,0},{162,9,4,0},{185,9,8,0},{297,9,12,0},{651,10,0,0},{658,10,4,0},{76,10,8,0},{662,10,12,0},{666,11,0,0},{670,11,4,0},{674,11,8,0},{678,11,12,0},{682,12,0,0},{684,12,4,0},{625,12,8,0},{530,12,12,0},{623,13,0,0},{686,13,4,0},{690,13,8,0},{694,13,12,0},{698,14,0,0},{702,14,4,0},{706,14,8,0},{708,14,12,0},{712,15,0,0}};
-static const kiln_axis axes66[] = {{"u", 627, 1}, {"v", 529, 1}, {"set", 74, 1}};
-static const kiln_format formats67[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1}};
-static const kiln_arg args68[] = {
+static const kiln_dispatch dispatches58[] = {
+    {.name = "pack", .source = source27, .flags = 5, .slots = slots4, .slot_count = 11, .uniforms = uniforms28, .uniform_count = 22, .axes = axes29, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "stage", .source = source44, .flags = 1, .slots = slots45, .slot_count = 8, .uniforms = uniforms46, .uniform_count = 21, .axes = axes47, .axis_count = 3},
+    {.name = "multiply", .source = source53, .flags = 1, .slots = slots54, .slot_count = 17, .uniforms = uniforms55, .uniform_count = 45, .axes = axes35, .axis_count = 3, .workgroup = {27, 27, 27}}};
+static const char text59[] = L1505 L1109 L2026 L2027 L2028 L1678 L2678 L2679 L2680 L2771 L2772 L2773 L2774 L2035 L2036
+L1131 L2037 L2775 L2776 L2686 L2777 L1492 L9;
+static const char text60[] = L2778 L11 L2208 L1522 L1051 L1694 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1531 L18
+L1532 L2050 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1001 L2689 L2690 L1539 L2209 L1198 L1541
+L807 L1542 L18 L1543 L1544 L1017 L1545 L1546 L18 L18;
+static const char *const pieces61[] = {text59, text60};
+static const kiln_source source62[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces61, .piece_count = 2}};
+static const kiln_slot slots63[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {0, 2, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms64[] = {{579,4,0,0},{587,4,4,0},{74,4,8,0},{595,4,12,0},{599,5,0,0},{603,5,4,0},{607,5,8,0},{611,5,12,0},{615,6,0,0},{127,6,4,0},{531,6,8,0},{619,6,12,0},{529,7,0,0},{621,7,4,0},{548,7,8,0},{54,7,12,0},{58,8,0,0},{62,8,4,0},{120,8,8,0},{623,8,12,0},{542,9,0,0},{625,9,4,0}};
+static const kiln_axis axes65[] = {{"s", 579, 1}, {"k", 587, 1}, {"set", 74, 1}};
+static const char text66[] = L1620 L1914 L2026 L2055 L2056 L2691 L2365 L2366 L1069 L1070 L1629 L1172 L2692 L2693 L2694
+L1076 L1077 L2695 L2207 L2779 L2780 L2781 L2782 L2783 L2784 L2785 L2786 L2787 L2788 L2789 L2790
+L2791 L2792 L2793 L2794 L2795 L2714 L2796 L2797 L2798 L2799 L2800 L2720 L2721 L2722 L6 L2801
+L2802 L9;
+static const char text67[] = L1931 L1932 L9 L1933 L9;
+static const char text68[] = L1934 L1935 L18 L9;
+static const char text69[] = L27 L2803 L11 L2804 L85 L86 L935 L88 L18 L9;
+static const char text70[] = L798 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text71[] = L2805 L11 L2469 L1656 L1944 L1694 L1945 L2470 L807 L1947 L807 L1948 L1024 L1951 L1024
+L1952 L1024 L1953 L1024 L1954 L1801 L1802 L1959 L1960 L831 L2228 L1229 L2806 L1667 L2229 L1965
+L1966 L1965 L1967 L1837 L1970 L1971 L1972 L2231 L486 L2807 L486 L2808 L1577 L11 L1978 L1009
+L1979 L1009 L1980 L18 L1577 L11 L1983 L1009 L1984 L1009 L1985 L18 L842 L18 L9;
+static const char text72[] = L1988 L1989 L1990 L1991 L1994 L1995 L2423 L2240 L2471 L1997 L2809 L1997 L2810 L18 L1994
+L2002 L2428 L2240 L2471 L1997 L2811 L1997 L2812 L18 L18;
+static const char *const pieces73[] = {text66, text8, text9, text10, text11, text67, text68, text69, text70, text71, text72};
+static const kiln_source source74[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces73, .piece_count = 11}};
+static const kiln_slot slots75[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms76[] = {{627,4,0,0},{529,4,4,0},{74,4,8,0},{643,4,12,0},{639,5,0,0},{635,5,4,0},{15,5,8,0},{19,5,12,0},{166,6,0,0},{17,6,4,0},{21,6,8,0},{189,6,12,0},{278,7,0,0},{280,7,4,0},{301,7,8,0},{162,7,12,0},{185,8,0,0},{297,8,4,0},{625,8,8,0},{628,8,12,0},{548,9,0,0},{52,9,4,0},{62,9,8,0},{58,9,12,0},{54,10,0,0},{651,10,4,0},{658,10,8,0},{76,10,12,0},{662,11,0,0},{666,11,4,0},{670,11,8,0},{674,11,12,0},{678,12,0,0},{682,12,4,0},{684,12,8,0},{530,12,12,0},{621,13,0,0},{686,13,4,0},{690,13,8,0},{694,13,12,0},{698,14,0,0},{702,14,4,0},{706,14,8,0},{708,14,12,0},{712,15,0,0}};
+static const kiln_axis axes77[] = {{"u", 627, 1}, {"v", 529, 1}, {"set", 74, 1}};
+static const kiln_format formats78[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1}};
+static const kiln_arg args79[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 522},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 565}};
-static const kiln_dispatch dispatches69[] = {
-    {.name = "pack", .source = source53, .flags = 5, .slots = slots54, .slot_count = 10, .uniforms = uniforms55, .uniform_count = 22, .axes = axes56, .axis_count = 3},
-    {.name = "multiply", .source = source63, .flags = 1, .slots = slots64, .slot_count = 16, .uniforms = uniforms65, .uniform_count = 45, .axes = axes66, .axis_count = 3, .workgroup = {649, 455, 27}}};
-static const char text70[] = L1505 L2385 L2127 L2128 L2769 L2770 L2771 L1732 L2772 L1806 L2773 L1513 L2774 L2628 L1271
-L2775 L2362 L2629 L1177 L2776 L1179 L2777 L2778 L2779 L2780 L2781 L2782 L2783 L2784 L2785 L2786
-L2787 L2788 L2789 L2790 L2791 L2792 L2793 L2794 L2795 L2796 L6 L2797 L2798 L9;
-static const char text71[] = L936 L11 L937 L18 L9;
-static const char text72[] = L2799 L11 L2402 L1521 L2403 L2404 L2800 L2406 L2407 L2408 L2409 L2410 L2411 L2801 L2802
-L2414 L2803 L1583 L2416 L842 L2417 L18 L2804 L18;
-static const char *const pieces73[] = {text70, text71, text59, text72};
-static const kiln_source source74[] = {{.kernel = "kiln_conv3d_direct", .options = "", .pieces = pieces73, .piece_count = 4}};
-static const kiln_slot slots75[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms76[] = {{747,4,0,0},{628,4,4,0},{643,4,8,0},{639,4,12,0},{635,5,0,0},{708,5,4,0},{531,5,8,0},{529,5,12,0},{542,6,0,0},{623,6,4,0},{62,6,8,0},{58,6,12,0},{54,7,0,0},{15,7,4,0},{19,7,8,0},{166,7,12,0},{162,8,0,0},{17,8,4,0},{21,8,8,0},{189,8,12,0},{185,9,0,0},{278,9,4,0},{280,9,8,0},{301,9,12,0},{297,10,0,0},{120,10,4,0},{662,10,8,0},{666,10,12,0},{670,11,0,0},{674,11,4,0},{678,11,8,0},{682,11,12,0},{625,12,0,0},{548,12,4,0},{686,12,8,0},{690,12,12,0},{694,13,0,0},{698,13,4,0},{702,13,8,0},{706,13,12,0},{712,14,0,0}};
-static const kiln_axis axes77[] = {{"s", 747, 1}, {"pixel", 628, 1}};
-static const kiln_dispatch dispatches78[] = {
-    {.name = "pack", .source = source53, .flags = 5, .slots = slots54, .slot_count = 10, .uniforms = uniforms55, .uniform_count = 22, .axes = axes56, .axis_count = 3},
-    {.name = "direct", .source = source74, .flags = 1, .slots = slots75, .slot_count = 15, .uniforms = uniforms76, .uniform_count = 41, .axes = axes77, .axis_count = 2}};
-static const int32_t data79[] = {1};
-static const int32_t data80[] = {0};
-static const kiln_arg args81[] = {
+static const kiln_dispatch dispatches80[] = {
+    {.name = "pack", .source = source62, .flags = 5, .slots = slots63, .slot_count = 10, .uniforms = uniforms64, .uniform_count = 22, .axes = axes65, .axis_count = 3},
+    {.name = "multiply", .source = source74, .flags = 1, .slots = slots75, .slot_count = 16, .uniforms = uniforms76, .uniform_count = 45, .axes = axes77, .axis_count = 3, .workgroup = {649, 455, 27}}};
+static const char text81[] = L1505 L2472 L2473 L2474 L1885 L2475 L2476 L2477 L2813 L2814 L2815 L2061 L2062 L2816 L2817
+L2818 L2819 L2820 L2821 L2822 L2777 L2823 L2782 L2783 L2784 L2074 L2824 L2825 L2826 L2827 L2828
+L2709 L2829 L2830 L2831 L2832 L2833 L2834 L2835 L2836 L2837 L6 L2838 L2839 L9;
+static const char text82[] = L27 L936 L11 L937 L18 L9;
+static const char text83[] = L2840 L11 L2491 L1522 L2492 L2493 L2841 L2495 L2496 L2497 L2498 L2499 L2500 L2842 L2502
+L1668 L2503 L2504 L2505 L2843 L2507 L842 L2508 L18 L2844 L18;
+static const char *const pieces84[] = {text81, text8, text10, text11, text82, text70, text83};
+static const kiln_source source85[] = {{.kernel = "kiln_conv3d_direct", .options = "", .pieces = pieces84, .piece_count = 7}};
+static const kiln_slot slots86[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms87[] = {{747,4,0,0},{628,4,4,0},{15,4,8,0},{19,4,12,0},{166,5,0,0},{17,5,4,0},{21,5,8,0},{189,5,12,0},{278,6,0,0},{280,6,4,0},{301,6,8,0},{162,6,12,0},{185,7,0,0},{297,7,4,0},{643,7,8,0},{639,7,12,0},{635,8,0,0},{708,8,4,0},{531,8,8,0},{529,8,12,0},{542,9,0,0},{621,9,4,0},{62,9,8,0},{58,9,12,0},{54,10,0,0},{120,10,4,0},{662,10,8,0},{666,10,12,0},{670,11,0,0},{674,11,4,0},{678,11,8,0},{682,11,12,0},{625,12,0,0},{548,12,4,0},{686,12,8,0},{690,12,12,0},{694,13,0,0},{698,13,4,0},{702,13,8,0},{706,13,12,0},{712,14,0,0}};
+static const kiln_axis axes88[] = {{"s", 747, 1}, {"pixel", 628, 1}};
+static const kiln_dispatch dispatches89[] = {
+    {.name = "pack", .source = source62, .flags = 5, .slots = slots63, .slot_count = 10, .uniforms = uniforms64, .uniform_count = 22, .axes = axes65, .axis_count = 3},
+    {.name = "direct", .source = source85, .flags = 1, .slots = slots86, .slot_count = 15, .uniforms = uniforms87, .uniform_count = 41, .axes = axes88, .axis_count = 2}};
+static const int32_t data90[] = {1};
+static const int32_t data91[] = {0};
+static const kiln_arg args92[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_conv3d_args, src)},
     {.name = "weights", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 5, .offset = offsetof(kiln_std_conv3d_args, weights)},
     {.name = "bias", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 13, .offset = offsetof(kiln_std_conv3d_args, bias)},
-    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, stride_x), .data = data79},
-    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, stride_y), .data = data79},
-    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, dilation_x), .data = data79},
-    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, dilation_y), .data = data79},
-    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_left), .data = data80},
-    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_right), .data = data80},
-    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_top), .data = data80},
-    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_bottom), .data = data80},
+    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, stride_x), .data = data90},
+    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, stride_y), .data = data90},
+    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, dilation_x), .data = data90},
+    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, dilation_y), .data = data90},
+    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_left), .data = data91},
+    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_right), .data = data91},
+    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_top), .data = data91},
+    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_bottom), .data = data91},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_conv3d_args, dst), .rank = 355, .shape = 457},
-    {.name = "groups", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, groups), .data = data79},
-    {.name = "stride_z", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, stride_z), .data = data79},
-    {.name = "dilation_z", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, dilation_z), .data = data79},
-    {.name = "pad_front", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_front), .data = data80},
-    {.name = "pad_back", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_back), .data = data80}};
-static const uint16_t outputs82[] = {11};
-static const kiln_term terms83[] = {{"weights.shape", 2, 1}};
-static const kiln_term terms84[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
-static const kiln_term terms85[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
-static const kiln_term terms86[] = {{"taps", 0, 52}};
-static const kiln_term terms87[] = {{"groups", 0, 74}, {"src.channels", 0, 76}, {"outputs", 0, 80}};
-static const kiln_term terms88[] = {{"weights_fit", 0, 115}};
-static const kiln_term terms89[] = {{"bias.present", 0, 127}, {"bias.rank", 0, 129}, {"bias.channels", 0, 131}, {"outputs", 0, 80}};
-static const kiln_term terms90[] = {{"padded_w", 0, 160}, {"span_x", 0, 170}, {"padded_h", 0, 183}, {"span_y", 0, 193}};
-static const kiln_term terms91[] = {{"padded_w", 0, 160}, {"padded_h", 0, 183}, {"pad_left", 0, 166}, {"pad_top", 0, 189}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
-static const kiln_term terms92[] = {{"stride_z", 0, 278}, {"dilation_z", 0, 280}};
-static const kiln_term terms93[] = {{"padded_d", 0, 295}, {"span_z", 0, 305}};
-static const kiln_term terms94[] = {{"padded_d", 0, 295}, {"pad_front", 0, 301}, {"stride_z", 0, 278}};
-static const kiln_requirement requirements95[] = {
-    {.text = "weights.rank == 5", .code = 1, .terms = terms83, .term_count = 1},
-    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms84, .term_count = 2},
-    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms85, .term_count = 4},
-    {.text = "the kernel must not be empty", .code = 66, .terms = terms86, .term_count = 1},
-    {.text = "groups must divide both the input and the output channels", .code = 84, .terms = terms87, .term_count = 3},
-    {.text = "the channels of weights must match those of src", .code = 115, .terms = terms88, .term_count = 1},
-    {.text = "bias must hold one value for each output channel", .code = 135, .terms = terms89, .term_count = 4},
-    {.text = "the kernel must fit inside the padded input", .code = 206, .terms = terms90, .term_count = 4},
-    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 231, .terms = terms91, .term_count = 6},
-    {.text = "strides and dilations must be at least 1", .code = 282, .terms = terms92, .term_count = 2},
-    {.text = "the kernel must fit inside the padded input", .code = 318, .terms = terms93, .term_count = 2},
-    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 329, .terms = terms94, .term_count = 3}};
-static const kiln_variant variants96[] = {
-    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 899, .formats = formats16, .scratch = args17, .scratch_count = 3, .dispatches = dispatches18, .dispatch_count = 2},
-    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 901, .formats = formats16, .scratch = args30, .scratch_count = 3, .dispatches = dispatches31, .dispatch_count = 2},
-    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 714, .formats = formats47, .scratch = args48, .scratch_count = 4, .dispatches = dispatches49, .dispatch_count = 3},
-    {.name = "blocked", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 714, .formats = formats67, .scratch = args68, .scratch_count = 2, .dispatches = dispatches69, .dispatch_count = 2},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats67, .scratch = args68, .scratch_count = 2, .dispatches = dispatches78, .dispatch_count = 2}};
-static const uint8_t code97[] = {
+    {.name = "groups", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, groups), .data = data90},
+    {.name = "stride_z", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, stride_z), .data = data90},
+    {.name = "dilation_z", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, dilation_z), .data = data90},
+    {.name = "pad_front", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_front), .data = data91},
+    {.name = "pad_back", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_back), .data = data91}};
+static const uint16_t outputs93[] = {11};
+static const kiln_term terms94[] = {{"weights.shape", 2, 1}};
+static const kiln_term terms95[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
+static const kiln_term terms96[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
+static const kiln_term terms97[] = {{"taps", 0, 52}};
+static const kiln_term terms98[] = {{"groups", 0, 74}, {"src.channels", 0, 76}, {"outputs", 0, 80}};
+static const kiln_term terms99[] = {{"weights_fit", 0, 115}};
+static const kiln_term terms100[] = {{"bias.present", 0, 127}, {"bias.rank", 0, 129}, {"bias.channels", 0, 131}, {"outputs", 0, 80}};
+static const kiln_term terms101[] = {{"padded_w", 0, 160}, {"span_x", 0, 170}, {"padded_h", 0, 183}, {"span_y", 0, 193}};
+static const kiln_term terms102[] = {{"padded_w", 0, 160}, {"padded_h", 0, 183}, {"pad_left", 0, 166}, {"pad_top", 0, 189}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
+static const kiln_term terms103[] = {{"stride_z", 0, 278}, {"dilation_z", 0, 280}};
+static const kiln_term terms104[] = {{"padded_d", 0, 295}, {"span_z", 0, 305}};
+static const kiln_term terms105[] = {{"padded_d", 0, 295}, {"pad_front", 0, 301}, {"stride_z", 0, 278}};
+static const kiln_requirement requirements106[] = {
+    {.text = "weights.rank == 5", .code = 1, .terms = terms94, .term_count = 1},
+    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms95, .term_count = 2},
+    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms96, .term_count = 4},
+    {.text = "the kernel must not be empty", .code = 66, .terms = terms97, .term_count = 1},
+    {.text = "groups must divide both the input and the output channels", .code = 84, .terms = terms98, .term_count = 3},
+    {.text = "the channels of weights must match those of src", .code = 115, .terms = terms99, .term_count = 1},
+    {.text = "bias must hold one value for each output channel", .code = 135, .terms = terms100, .term_count = 4},
+    {.text = "the kernel must fit inside the padded input", .code = 206, .terms = terms101, .term_count = 4},
+    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 231, .terms = terms102, .term_count = 6},
+    {.text = "strides and dilations must be at least 1", .code = 282, .terms = terms103, .term_count = 2},
+    {.text = "the kernel must fit inside the padded input", .code = 318, .terms = terms104, .term_count = 2},
+    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 329, .terms = terms105, .term_count = 3}};
+static const kiln_variant variants107[] = {
+    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 899, .formats = formats22, .scratch = args23, .scratch_count = 3, .dispatches = dispatches24, .dispatch_count = 2},
+    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 901, .formats = formats22, .scratch = args36, .scratch_count = 3, .dispatches = dispatches37, .dispatch_count = 2},
+    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 714, .formats = formats56, .scratch = args57, .scratch_count = 4, .dispatches = dispatches58, .dispatch_count = 3},
+    {.name = "blocked", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 714, .formats = formats78, .scratch = args79, .scratch_count = 2, .dispatches = dispatches80, .dispatch_count = 2},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats78, .scratch = args79, .scratch_count = 2, .dispatches = dispatches89, .dispatch_count = 2}};
+static const uint8_t code108[] = {
     0,37,11,1,0,5,11,0,0,3,38,0,3,11,0,9,3,9,4,9,5,9,6,25,25,25,39,0,1,9,3,39,0,1,9,4,0,0,39,0,
     1,9,5,0,0,39,0,1,9,6,0,0,30,30,19,1,0,254,19,1,0,253,19,1,0,252,39,0,1,3,52,0,0,0,9,12,19,0,0,255,
     19,1,0,251,25,25,39,0,1,9,12,37,32,19,0,0,255,9,12,0,0,0,0,37,32,19,1,0,251,9,12,0,0,0,0,37,19,1,0,255,
@@ -238,7 +247,7 @@ static const uint8_t code97[] = {
     0,0,253,3,122,1,0,0,25,37,3,203,1,0,0,0,254,3,143,1,0,0,25,37,3,203,1,0,0,0,255,19,1,0,251,19,0,3,203,1,
     0,0,30,30,35,30,30,9,12,33,33,31,19,1,0,251,9,12,0,4,0,2,30,3,52,0,0,0,30,33,3,120,0,0,0,0,4,0,4,0,
     1,0,2,0,4,30,30,35,3,14,2,0,0,0,1,0,2,0,4,30,3,17,2,0,0,0,2,35,3,30,2,0,0,0,1,20,2,0,255,20,
-    1,0,251,20,1,0,255,20,1,0,254,20,1,0,253,20,1,0,252,13,2,13,1,13,18,13,17,33,30,30,30,19,11,0,251,19,11,0,252,19,
+    1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,13,2,13,18,13,1,13,17,33,30,30,30,19,11,0,251,19,11,0,252,19,
     11,0,253,19,11,0,254,0,2,0,8,33,19,0,0,255,0,4,19,0,0,251,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,
     0,255,13,0,17,0,20,11,0,254,20,11,0,253,20,11,0,252,20,11,0,251,20,11,0,255,13,11,19,11,0,255,17,11,25,37,9,12,0,1,
     0,1,25,37,32,3,120,0,0,0,0,4,0,0,37,32,3,19,2,0,0,0,4,0,0,0,0,33,19,11,0,255,0,4,30,30,35,30,30,9,
@@ -252,7 +261,7 @@ static const uint8_t code97[] = {
     4,0,4,33,3,172,3,0,0,3,243,3,0,0,25,37,4,0,29,11,0,0,1,19,0,0,255,25,37,4,0,29,11,0,0,2,19,0,0,254,
     19,0,4,0,19,20,0,254,33,19,20,0,255,0,4,30,30,19,20,0,251,19,20,0,252,19,20,0,253,33,3,64,4,0,0,0,16,20,20,0,
     254,20,20,0,253,20,20,0,252,20,20,0,251,13,20,17,20,};
-const kiln_op_table kiln_std_conv3d_table = {.version = 2, .name = "conv3d", .args_size = sizeof(kiln_std_conv3d_args), .args = args81, .arg_count = 17, .outputs = outputs82, .output_count = 1, .requirements = requirements95, .requirement_count = 12, .variants = variants96, .variant_count = 5, .code = code97};
+const kiln_op_table kiln_std_conv3d_table = {.version = 2, .name = "conv3d", .args_size = sizeof(kiln_std_conv3d_args), .args = args92, .arg_count = 17, .outputs = outputs93, .output_count = 1, .requirements = requirements106, .requirement_count = 12, .variants = variants107, .variant_count = 5, .code = code108};
 
 _Static_assert(sizeof(((kiln_std_conv3d_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_conv3d_args *)0)->stride_y) == 4, "the table's width");

@@ -23,17 +23,17 @@
 #undef dst
 static const char text0[] = L1033 L1034 L1035 L1036 L1037 L1038 L1039 L1040 L1041 L1042 L1043 L6 L1044 L1045 L9;
 static const char text1[] = L1046 L11 L1047 L18 L9;
-static const char text2[] = L2564 L11 L1049 L1050 L1051 L1052 L1053 L1054 L1055 L1001 L1056 L1057 L1011 L1058 L1059
+static const char text2[] = L2626 L11 L1049 L1050 L1051 L1052 L1053 L1054 L1055 L1001 L1056 L1057 L1011 L1058 L1059
 L26 L18 L1060 L18;
 static const char *const pieces3[] = {text0, text1, text2};
 static const kiln_source source4[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces3, .piece_count = 3}};
 static const kiln_slot slots5[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms6[] = {{719,3,0,0},{76,3,4,0},{729,3,8,0},{452,3,12,0},{456,4,0,0},{444,4,4,0},{448,4,8,0},{462,4,12,0},{127,5,0,0},{460,5,4,0},{466,5,8,0}};
+static const kiln_uniform uniforms6[] = {{719,3,0,0},{76,3,4,0},{729,3,8,0},{444,3,12,0},{448,4,0,0},{452,4,4,0},{456,4,8,0},{464,4,12,0},{127,5,0,0},{460,5,4,0},{466,5,8,0}};
 static const kiln_axis axes7[] = {{"column", 719, 1}, {"k", 717, 1}};
 static const char text8[] = L1061 L1062 L1063 L1064 L1065 L1066 L1067 L1068 L1069 L1070 L1071 L1072 L1073 L1074 L1075
 L1076 L1077 L1078 L1079 L1080 L1081 L1082 L1083 L1084 L1085 L6 L1086 L1087 L9;
 static const char text9[] = L1088 L11 L1089 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text10[] = L2565 L11 L36 L1091 L1092 L1093 L1094 L1095 L1096 L1097 L1098 L826 L1099 L1100 L1101
+static const char text10[] = L2627 L11 L36 L1091 L1092 L1093 L1094 L1095 L1096 L1097 L1098 L826 L1099 L1100 L1101
 L1102 L1103 L1104 L1105 L1106 L1107 L26 L18 L1108 L18;
 static const char *const pieces11[] = {text8, text9, text10};
 static const kiln_source source12[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces11, .piece_count = 3}};
@@ -48,17 +48,17 @@ static const kiln_dispatch dispatches18[] = {
     {.name = "depthwise", .source = source12, .flags = 1, .slots = slots13, .slot_count = 10, .uniforms = uniforms14, .uniform_count = 25, .axes = axes15, .axis_count = 1, .workgroup = {749, 27, 27}}};
 static const char text19[] = L1033 L1109 L1110 L1111 L1112 L1113 L1114 L1115 L1116 L1117 L1118 L1119 L1120 L1121 L6
 L1122 L1123 L9;
-static const char text20[] = L2566 L11 L1125 L1050 L1051 L1052 L1053 L1054 L1126 L1001 L1056 L1127 L1011 L1058 L1059
+static const char text20[] = L2628 L11 L1125 L1050 L1051 L1052 L1053 L1054 L1126 L1001 L1056 L1127 L1011 L1058 L1059
 L26 L18 L1060 L18;
 static const char *const pieces21[] = {text19, text1, text20};
 static const kiln_source source22[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces21, .piece_count = 3}};
 static const kiln_slot slots23[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms24[] = {{719,3,0,0},{785,3,4,0},{76,3,8,0},{729,3,12,0},{52,4,0,0},{53,4,4,0},{452,4,8,0},{456,4,12,0},{444,5,0,0},{448,5,4,0},{462,5,8,0},{127,5,12,0},{460,6,0,0},{466,6,4,0}};
+static const kiln_uniform uniforms24[] = {{719,3,0,0},{785,3,4,0},{76,3,8,0},{729,3,12,0},{52,4,0,0},{53,4,4,0},{444,4,8,0},{448,4,12,0},{452,5,0,0},{456,5,4,0},{464,5,8,0},{127,5,12,0},{460,6,0,0},{466,6,4,0}};
 static const kiln_axis axes25[] = {{"column", 719, 1}, {"k", 785, 1}};
 static const char text26[] = L1061 L1062 L1063 L1064 L1065 L1066 L1067 L1068 L1069 L1070 L1071 L1128 L1129 L1121 L1130
 L1131 L1132 L1133 L1134 L1135 L1136 L1137 L1138 L1139 L1140 L1141 L1142 L1143 L6 L1086 L1087
 L9;
-static const char text27[] = L2565 L11 L36 L1091 L1092 L1093 L1094 L1095 L1096 L1097 L1144 L9;
+static const char text27[] = L2627 L11 L36 L1091 L1092 L1093 L1094 L1095 L1096 L1097 L1144 L9;
 static const char text28[] = L1145 L1146 L1147 L1102 L1103 L1104 L1105 L1106 L1148 L26 L18 L1108 L18;
 static const char *const pieces29[] = {text26, text9, text27, text28};
 static const kiln_source source30[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces29, .piece_count = 4}};
@@ -68,128 +68,134 @@ static const kiln_arg args32[] = {
 static const kiln_dispatch dispatches33[] = {
     {.name = "pack", .source = source22, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms24, .uniform_count = 14, .axes = axes25, .axis_count = 2},
     {.name = "depthwise", .source = source30, .flags = 1, .slots = slots13, .slot_count = 10, .uniforms = uniforms31, .uniform_count = 28, .axes = axes15, .axis_count = 1, .workgroup = {749, 27, 27}}};
-static const char text34[] = L1505 L1109 L1506 L1507 L1508 L1509 L1510 L1511 L1041 L1042 L1512 L1513 L1514 L1515 L1516
-L1517 L1518 L9;
-static const char text35[] = L2567 L11 L1520 L1521 L1051 L1522 L1523 L1524 L1198 L1525 L1526 L1527 L1528 L1529 L1530
-L1531 L1532 L1285 L1533 L1285 L1534 L1535 L1536 L18 L1227 L1537 L840 L1538 L1265 L1539 L1540
-L18 L18;
+static const char text34[] = L1505 L1109 L1506 L1507 L1508 L1509 L1510 L1511 L1512 L1042 L1513 L1514 L1515 L1516 L1517
+L1518 L1519 L9;
+static const char text35[] = L2629 L11 L1521 L1522 L1051 L1523 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1531 L18
+L1532 L1533 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L1540 L1198 L1541 L807 L1542 L18
+L1543 L1544 L1017 L1545 L1546 L18 L18;
 static const char *const pieces36[] = {text34, text35};
 static const kiln_source source37[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces36, .piece_count = 2}};
 static const kiln_slot slots38[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms39[] = {{670,4,0,0},{432,4,4,0},{440,4,8,0},{444,4,12,0},{448,5,0,0},{452,5,4,0},{456,5,8,0},{76,5,12,0},{127,6,0,0},{460,6,4,0},{53,6,8,0},{57,6,12,0},{462,7,0,0},{637,7,4,0},{464,7,8,0},{52,7,12,0},{466,8,0,0}};
+static const kiln_uniform uniforms39[] = {{670,4,0,0},{432,4,4,0},{440,4,8,0},{444,4,12,0},{448,5,0,0},{452,5,4,0},{456,5,8,0},{127,5,12,0},{76,6,0,0},{460,6,4,0},{637,6,8,0},{462,6,12,0},{53,7,0,0},{57,7,4,0},{464,7,8,0},{52,7,12,0},{466,8,0,0}};
 static const kiln_axis axes40[] = {{"s", 670, 1}, {"k", 432, 1}, {"set", 27, 1}};
-static const char text41[] = L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1549 L1550 L1551 L1552 L1553 L1554 L1555
-L1272 L1556 L1557 L1558 L1559 L1560 L1561 L1562 L1563 L1564 L9;
-static const char text42[] = L2568 L11 L1566 L1567 L1568 L1569 L1570 L1571 L1572 L1573 L1574 L826 L1575 L1576 L1577
-L1578 L1579 L826 L1580 L1581 L1582 L1583 L1584 L826 L1585 L1586 L1587 L1588 L1589 L1583 L842
-L18;
-static const char *const pieces43[] = {text41, text42};
-static const kiln_source source44[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces43, .piece_count = 2}};
-static const kiln_slot slots45[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms46[] = {{475,4,0,0},{486,4,4,0},{501,4,8,0},{505,4,12,0},{509,5,0,0},{521,5,4,0},{525,5,8,0},{529,5,12,0},{464,6,0,0},{469,6,4,0},{637,6,8,0},{466,6,12,0},{52,7,0,0},{57,7,4,0},{17,7,8,0},{21,7,12,0},{189,8,0,0},{185,8,4,0},{53,8,8,0},{15,8,12,0},{19,9,0,0},{166,9,4,0},{162,9,8,0},{517,9,12,0},{537,10,0,0}};
-static const kiln_axis axes47[] = {{"y", 475, 1}, {"b", 486, 1}};
-static const kiln_format formats48[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1},{1,1}};
-static const kiln_arg args49[] = {
+static const char text41[] = L1547 L1548 L1549 L1550 L1551 L1552 L1553 L1554 L1555 L1556 L1513 L1557 L1558 L1516 L1559
+L1272 L1560 L1561 L1562 L1563 L1564 L1565 L1566 L1567 L1568 L6 L1569 L1570 L9;
+static const char text42[] = L1571 L1572 L9 L1213 L1573 L1574 L18 L9;
+static const char text43[] = L1575 L1576 L1577 L1578 L18 L9;
+static const char text44[] = L1579 L1580 L1577 L1581 L18 L9;
+static const char text45[] = L27 L2630 L11 L1583 L1584 L1585 L1586 L1587 L1588 L1589 L1590 L1591 L826 L1592 L1593
+L1594 L1595 L1596 L1597 L826 L1598 L1599 L1600 L1601 L1602 L1603 L1604 L826 L1605 L1606 L1607
+L1608 L1609 L1603 L842 L18;
+static const char *const pieces46[] = {text41, text42, text43, text44, text45};
+static const kiln_source source47[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces46, .piece_count = 5}};
+static const kiln_slot slots48[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms49[] = {{475,4,0,0},{486,4,4,0},{501,4,8,0},{505,4,12,0},{509,5,0,0},{521,5,4,0},{525,5,8,0},{529,5,12,0},{462,6,0,0},{469,6,4,0},{637,6,8,0},{466,6,12,0},{52,7,0,0},{57,7,4,0},{17,7,8,0},{21,7,12,0},{189,8,0,0},{185,8,4,0},{53,8,8,0},{15,8,12,0},{19,9,0,0},{166,9,4,0},{162,9,8,0},{517,9,12,0},{537,10,0,0}};
+static const kiln_axis axes50[] = {{"y", 475, 1}, {"b", 486, 1}};
+static const kiln_format formats51[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1},{1,1}};
+static const kiln_arg args52[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 633},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 656}};
-static const kiln_dispatch dispatches50[] = {
+static const kiln_dispatch dispatches53[] = {
     {.name = "pack", .source = source37, .flags = 5, .slots = slots38, .slot_count = 9, .uniforms = uniforms39, .uniform_count = 17, .axes = axes40, .axis_count = 3},
-    {.name = "depthwise", .source = source44, .flags = 1, .slots = slots45, .slot_count = 11, .uniforms = uniforms46, .uniform_count = 25, .axes = axes47, .axis_count = 2, .workgroup = {27, 27, 27}}};
-static const char text51[] = L1505 L1109 L1506 L1507 L1508 L1509 L1510 L1511 L1041 L1042 L1512 L1513 L1514 L1590 L1591
-L1592 L9;
-static const char text52[] = L2569 L11 L1520 L1521 L1051 L1522 L1523 L1524 L1198 L1525 L1526 L1527 L1528 L1529 L1530
-L1531 L1532 L1285 L1533 L1285 L1534 L1535 L1536 L18 L1227 L1594 L840 L1538 L1265 L1595 L1596
-L18 L18;
-static const char *const pieces53[] = {text51, text52};
-static const kiln_source source54[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces53, .piece_count = 2}};
-static const kiln_slot slots55[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms56[] = {{405,4,0,0},{432,4,4,0},{440,4,8,0},{444,4,12,0},{448,5,0,0},{452,5,4,0},{456,5,8,0},{76,5,12,0},{127,6,0,0},{460,6,4,0},{53,6,8,0},{57,6,12,0},{462,7,0,0},{464,7,4,0},{52,7,8,0},{466,7,12,0}};
-static const kiln_axis axes57[] = {{"s", 405, 1}, {"k", 432, 1}, {"set", 27, 1}};
-static const char text58[] = L1597 L1598 L1599 L1600 L1601 L1602 L1603 L1604 L1605 L1606 L1607 L1608 L1609 L1610 L1611
-L1076 L1077 L1612 L1613 L1614 L1615 L1616 L1617 L1618 L1619 L1620 L1621 L1622 L1623 L1624 L1625
-L1626 L1627 L1628 L6 L1629 L1630 L9;
-static const char text59[] = L1631 L11 L1632 L1633 L86 L935 L88 L18 L9;
-static const char text60[] = L2570 L11 L1635 L1636 L1637 L103 L1638 L1639 L108 L1640 L1641 L1642 L1643 L1644 L1643
-L1645 L1646 L1647 L1648 L1649 L1650 L1651 L1650 L1652 L18 L1198 L1653 L1198 L1654 L18;
-static const char *const pieces61[] = {text58, text59, text9, text60};
-static const kiln_source source62[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces61, .piece_count = 4}};
-static const kiln_slot slots63[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms64[] = {{468,4,0,0},{475,4,4,0},{479,4,8,0},{486,4,12,0},{464,5,0,0},{52,5,4,0},{57,5,8,0},{53,5,12,0},{466,6,0,0},{15,6,4,0},{19,6,8,0},{166,6,12,0},{17,7,0,0},{21,7,4,0},{189,7,8,0},{162,7,12,0},{185,8,0,0},{490,8,4,0},{494,8,8,0},{70,8,12,0},{501,9,0,0},{505,9,4,0},{509,9,8,0},{513,9,12,0},{517,10,0,0},{519,10,4,0},{469,10,8,0},{521,10,12,0},{525,11,0,0},{529,11,4,0},{533,11,8,0},{537,11,12,0},{480,12,0,0},{539,12,4,0}};
-static const kiln_axis axes65[] = {{"u", 468, 1}, {"y", 475, 1}, {"s", 479, 1}, {"b", 486, 1}};
-static const kiln_arg args66[] = {
+    {.name = "depthwise", .source = source47, .flags = 1, .slots = slots48, .slot_count = 11, .uniforms = uniforms49, .uniform_count = 25, .axes = axes50, .axis_count = 2, .workgroup = {27, 27, 27}}};
+static const char text54[] = L1505 L1109 L1506 L1507 L1508 L1509 L1510 L1511 L1512 L1042 L1610 L1611 L1612 L1613 L1614
+L1615 L9;
+static const char text55[] = L2631 L11 L1521 L1522 L1051 L1523 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1617 L18
+L1532 L1533 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L1540 L1198 L1541 L807 L1542 L18
+L1543 L1544 L1017 L1618 L1619 L18 L18;
+static const char *const pieces56[] = {text54, text55};
+static const kiln_source source57[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces56, .piece_count = 2}};
+static const kiln_slot slots58[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms59[] = {{405,4,0,0},{432,4,4,0},{440,4,8,0},{444,4,12,0},{448,5,0,0},{452,5,4,0},{456,5,8,0},{127,5,12,0},{76,6,0,0},{460,6,4,0},{462,6,8,0},{53,6,12,0},{57,7,0,0},{464,7,4,0},{52,7,8,0},{466,7,12,0}};
+static const kiln_axis axes60[] = {{"s", 405, 1}, {"k", 432, 1}, {"set", 27, 1}};
+static const char text61[] = L1620 L1621 L1622 L1623 L1624 L1625 L1626 L1627 L1628 L1070 L1629 L1172 L1630 L1074 L1631
+L1076 L1077 L1632 L1633 L1634 L1635 L1636 L1637 L1638 L1639 L1640 L1641 L1642 L1643 L1644 L1645
+L1646 L1647 L1648 L6 L1649 L1650 L9;
+static const char text62[] = L1651 L11 L1652 L1653 L86 L935 L88 L18 L9;
+static const char text63[] = L2632 L11 L1655 L1656 L1657 L103 L1658 L1659 L108 L1660 L1661 L1662 L1663 L486 L1664
+L486 L1665 L1213 L1666 L1667 L1668 L1669 L1670 L1011 L1671 L1011 L1672 L842 L1673 L1674 L1673
+L1675 L18;
+static const char *const pieces64[] = {text61, text62, text9, text63};
+static const kiln_source source65[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces64, .piece_count = 4}};
+static const kiln_slot slots66[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms67[] = {{468,4,0,0},{475,4,4,0},{479,4,8,0},{486,4,12,0},{462,5,0,0},{52,5,4,0},{57,5,8,0},{53,5,12,0},{466,6,0,0},{17,6,4,0},{21,6,8,0},{189,6,12,0},{15,7,0,0},{19,7,4,0},{166,7,8,0},{162,7,12,0},{185,8,0,0},{490,8,4,0},{494,8,8,0},{70,8,12,0},{501,9,0,0},{505,9,4,0},{509,9,8,0},{513,9,12,0},{517,10,0,0},{519,10,4,0},{469,10,8,0},{521,10,12,0},{525,11,0,0},{529,11,4,0},{533,11,8,0},{537,11,12,0},{480,12,0,0},{539,12,4,0}};
+static const kiln_axis axes68[] = {{"u", 468, 1}, {"y", 475, 1}, {"s", 479, 1}, {"b", 486, 1}};
+static const kiln_arg args69[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 402},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 421}};
-static const kiln_dispatch dispatches67[] = {
-    {.name = "pack", .source = source54, .flags = 5, .slots = slots55, .slot_count = 8, .uniforms = uniforms56, .uniform_count = 16, .axes = axes57, .axis_count = 3},
-    {.name = "depthwise", .source = source62, .flags = 1, .slots = slots63, .slot_count = 13, .uniforms = uniforms64, .uniform_count = 34, .axes = axes65, .axis_count = 4}};
-static const char text68[] = L1505 L1109 L1955 L1956 L1957 L1958 L1656 L1959 L1658 L1659 L1660 L2571 L2572 L2450 L2498
-L2499 L2573 L2574 L9;
-static const char text69[] = L2567 L11 L2124 L1521 L1051 L1669 L1523 L1524 L1198 L1525 L2575 L1527 L1528 L1529 L1530
-L1531 L1532 L1285 L1533 L1285 L1534 L1535 L1536 L18 L1227 L1537 L840 L1538 L1265 L1539 L1540
-L18 L18;
-static const char *const pieces70[] = {text68, text69};
-static const kiln_source source71[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces70, .piece_count = 2}};
-static const kiln_uniform uniforms72[] = {{603,4,0,0},{611,4,4,0},{69,4,8,0},{440,4,12,0},{444,5,0,0},{448,5,4,0},{452,5,8,0},{456,5,12,0},{542,6,0,0},{127,6,4,0},{460,6,8,0},{53,6,12,0},{57,7,0,0},{462,7,4,0},{564,7,8,0},{464,7,12,0},{575,8,0,0},{466,8,4,0}};
-static const kiln_axis axes73[] = {{"s", 603, 1}, {"k", 611, 1}, {"set", 69, 1}};
-static const char text74[] = L1505 L2385 L2127 L2128 L2386 L2387 L2388 L2389 L1549 L2390 L1512 L2391 L2392 L2393 L2135
-L2394 L1490 L2395 L1275 L2140 L2141 L2142 L2143 L1563 L2556 L2515 L2516 L2517 L258 L259 L81
-L6 L2494 L2495 L9;
-static const char text75[] = L2399 L11 L2400 L18 L9;
-static const char text76[] = L2576 L11 L2402 L1521 L2403 L2404 L2405 L2406 L2407 L2408 L2409 L2410 L2411 L2412 L2413
-L2577 L2578 L1583 L2579 L842 L2417 L18 L2418 L18;
-static const char *const pieces77[] = {text74, text75, text9, text76};
-static const kiln_source source78[] = {{.kernel = "kiln_depthwise_conv2d_direct", .options = "", .pieces = pieces77, .piece_count = 4}};
-static const kiln_slot slots79[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms80[] = {{479,4,0,0},{619,4,4,0},{469,4,8,0},{475,4,12,0},{480,5,0,0},{542,5,4,0},{564,5,8,0},{575,5,12,0},{464,6,0,0},{57,6,4,0},{53,6,8,0},{15,6,12,0},{19,7,0,0},{166,7,4,0},{162,7,8,0},{17,7,12,0},{21,8,0,0},{189,8,4,0},{185,8,8,0},{501,8,12,0},{505,9,0,0},{509,9,4,0},{513,9,8,0},{517,9,12,0},{466,10,0,0},{521,10,4,0},{525,10,8,0},{529,10,12,0},{533,11,0,0},{537,11,4,0},{539,11,8,0}};
-static const kiln_axis axes81[] = {{"s", 479, 1}, {"pixel", 619, 1}};
-static const kiln_arg args82[] = {
+static const kiln_dispatch dispatches70[] = {
+    {.name = "pack", .source = source57, .flags = 5, .slots = slots58, .slot_count = 8, .uniforms = uniforms59, .uniform_count = 16, .axes = axes60, .axis_count = 3},
+    {.name = "depthwise", .source = source65, .flags = 1, .slots = slots66, .slot_count = 13, .uniforms = uniforms67, .uniform_count = 34, .axes = axes68, .axis_count = 4}};
+static const char text71[] = L1505 L1109 L2026 L2027 L2028 L1678 L2029 L2030 L1041 L2202 L2203 L2244 L2245 L1270 L1130
+L2577 L2633 L2634 L9;
+static const char text72[] = L2629 L11 L2208 L1522 L1051 L1694 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1531 L18
+L1532 L2635 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L1540 L1198 L1541 L807 L1542 L18
+L1543 L1544 L1017 L1545 L1546 L18 L18;
+static const char *const pieces73[] = {text71, text72};
+static const kiln_source source74[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces73, .piece_count = 2}};
+static const kiln_uniform uniforms75[] = {{603,4,0,0},{611,4,4,0},{69,4,8,0},{440,4,12,0},{444,5,0,0},{448,5,4,0},{452,5,8,0},{456,5,12,0},{127,6,0,0},{542,6,4,0},{460,6,8,0},{564,6,12,0},{462,7,0,0},{53,7,4,0},{57,7,8,0},{464,7,12,0},{575,8,0,0},{466,8,4,0}};
+static const kiln_axis axes76[] = {{"s", 603, 1}, {"k", 611, 1}, {"set", 69, 1}};
+static const char text77[] = L1505 L2472 L2473 L2474 L1885 L2475 L2476 L2477 L2478 L2479 L1861 L1862 L2480 L2481 L2482
+L1518 L2483 L2443 L1562 L2612 L2613 L2614 L2615 L1567 L2636 L2582 L2583 L2584 L258 L259 L81
+L6 L2573 L2574 L9;
+static const char text78[] = L1780 L1781 L1009 L2090 L1009 L2091 L1691 L1782 L18 L9;
+static const char text79[] = L1783 L1784 L338 L2092 L338 L2093 L822 L1785 L18 L9;
+static const char text80[] = L27 L2488 L11 L2489 L18 L9;
+static const char text81[] = L2637 L11 L2491 L1522 L2492 L2493 L2494 L2495 L2496 L2497 L2498 L2499 L2500 L2501 L2502
+L1668 L2503 L2504 L2638 L2639 L2640 L842 L2508 L18 L2509 L18;
+static const char *const pieces82[] = {text77, text42, text78, text79, text80, text9, text81};
+static const kiln_source source83[] = {{.kernel = "kiln_depthwise_conv2d_direct", .options = "", .pieces = pieces82, .piece_count = 7}};
+static const kiln_slot slots84[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms85[] = {{479,4,0,0},{619,4,4,0},{15,4,8,0},{19,4,12,0},{166,5,0,0},{17,5,4,0},{21,5,8,0},{189,5,12,0},{162,6,0,0},{185,6,4,0},{469,6,8,0},{475,6,12,0},{480,7,0,0},{542,7,4,0},{564,7,8,0},{575,7,12,0},{462,8,0,0},{57,8,4,0},{53,8,8,0},{501,8,12,0},{505,9,0,0},{509,9,4,0},{513,9,8,0},{517,9,12,0},{466,10,0,0},{521,10,4,0},{525,10,8,0},{529,10,12,0},{533,11,0,0},{537,11,4,0},{539,11,8,0}};
+static const kiln_axis axes86[] = {{"s", 479, 1}, {"pixel", 619, 1}};
+static const kiln_arg args87[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 554},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 589}};
-static const kiln_dispatch dispatches83[] = {
-    {.name = "pack", .source = source71, .flags = 5, .slots = slots38, .slot_count = 9, .uniforms = uniforms72, .uniform_count = 18, .axes = axes73, .axis_count = 3},
-    {.name = "direct", .source = source78, .flags = 1, .slots = slots79, .slot_count = 12, .uniforms = uniforms80, .uniform_count = 31, .axes = axes81, .axis_count = 2}};
-static const int32_t data84[] = {1};
-static const int32_t data85[] = {0};
-static const kiln_arg args86[] = {
+static const kiln_dispatch dispatches88[] = {
+    {.name = "pack", .source = source74, .flags = 5, .slots = slots38, .slot_count = 9, .uniforms = uniforms75, .uniform_count = 18, .axes = axes76, .axis_count = 3},
+    {.name = "direct", .source = source83, .flags = 1, .slots = slots84, .slot_count = 12, .uniforms = uniforms85, .uniform_count = 31, .axes = axes86, .axis_count = 2}};
+static const int32_t data89[] = {1};
+static const int32_t data90[] = {0};
+static const kiln_arg args91[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 1, .offset = offsetof(kiln_std_depthwise_conv2d_args, src)},
     {.name = "weights", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 5, .offset = offsetof(kiln_std_depthwise_conv2d_args, weights)},
     {.name = "bias", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 13, .offset = offsetof(kiln_std_depthwise_conv2d_args, bias)},
-    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, stride_x), .data = data84},
-    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, stride_y), .data = data84},
-    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, dilation_x), .data = data84},
-    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, dilation_y), .data = data84},
-    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, pad_left), .data = data85},
-    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, pad_right), .data = data85},
-    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, pad_top), .data = data85},
-    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, pad_bottom), .data = data85},
+    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, stride_x), .data = data89},
+    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, stride_y), .data = data89},
+    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, dilation_x), .data = data89},
+    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, dilation_y), .data = data89},
+    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, pad_left), .data = data90},
+    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, pad_right), .data = data90},
+    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, pad_top), .data = data90},
+    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, pad_bottom), .data = data90},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 2, .offset = offsetof(kiln_std_depthwise_conv2d_args, dst), .rank = 278, .shape = 351}};
-static const uint16_t outputs87[] = {11};
-static const kiln_term terms88[] = {{"weights.shape", 2, 1}};
-static const kiln_term terms89[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
-static const kiln_term terms90[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
-static const kiln_term terms91[] = {{"taps", 0, 52}};
-static const kiln_term terms92[] = {{"groups", 0, 69}, {"src.channels", 0, 70}, {"outputs", 0, 76}};
-static const kiln_term terms93[] = {{"weights_fit", 0, 120}};
-static const kiln_term terms94[] = {{"bias.present", 0, 127}, {"bias.rank", 0, 129}, {"bias.channels", 0, 131}, {"outputs", 0, 76}};
-static const kiln_term terms95[] = {{"padded_w", 0, 160}, {"span_x", 0, 170}, {"padded_h", 0, 183}, {"span_y", 0, 193}};
-static const kiln_term terms96[] = {{"padded_w", 0, 160}, {"padded_h", 0, 183}, {"pad_left", 0, 166}, {"pad_top", 0, 189}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
-static const kiln_requirement requirements97[] = {
-    {.text = "weights.rank == 4", .code = 1, .terms = terms88, .term_count = 1},
-    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms89, .term_count = 2},
-    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms90, .term_count = 4},
-    {.text = "the kernel must not be empty", .code = 61, .terms = terms91, .term_count = 1},
-    {.text = "groups must divide both the input and the output channels", .code = 80, .terms = terms92, .term_count = 3},
-    {.text = "the channels of weights must match those of src", .code = 120, .terms = terms93, .term_count = 1},
-    {.text = "bias must hold one value for each output channel", .code = 135, .terms = terms94, .term_count = 4},
-    {.text = "the kernel must fit inside the padded input", .code = 206, .terms = terms95, .term_count = 4},
-    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 231, .terms = terms96, .term_count = 6}};
-static const kiln_variant variants98[] = {
+static const uint16_t outputs92[] = {11};
+static const kiln_term terms93[] = {{"weights.shape", 2, 1}};
+static const kiln_term terms94[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
+static const kiln_term terms95[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
+static const kiln_term terms96[] = {{"taps", 0, 52}};
+static const kiln_term terms97[] = {{"groups", 0, 69}, {"src.channels", 0, 70}, {"outputs", 0, 76}};
+static const kiln_term terms98[] = {{"weights_fit", 0, 120}};
+static const kiln_term terms99[] = {{"bias.present", 0, 127}, {"bias.rank", 0, 129}, {"bias.channels", 0, 131}, {"outputs", 0, 76}};
+static const kiln_term terms100[] = {{"padded_w", 0, 160}, {"span_x", 0, 170}, {"padded_h", 0, 183}, {"span_y", 0, 193}};
+static const kiln_term terms101[] = {{"padded_w", 0, 160}, {"padded_h", 0, 183}, {"pad_left", 0, 166}, {"pad_top", 0, 189}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
+static const kiln_requirement requirements102[] = {
+    {.text = "weights.rank == 4", .code = 1, .terms = terms93, .term_count = 1},
+    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms94, .term_count = 2},
+    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms95, .term_count = 4},
+    {.text = "the kernel must not be empty", .code = 61, .terms = terms96, .term_count = 1},
+    {.text = "groups must divide both the input and the output channels", .code = 80, .terms = terms97, .term_count = 3},
+    {.text = "the channels of weights must match those of src", .code = 120, .terms = terms98, .term_count = 1},
+    {.text = "bias must hold one value for each output channel", .code = 135, .terms = terms99, .term_count = 4},
+    {.text = "the kernel must fit inside the padded input", .code = 206, .terms = terms100, .term_count = 4},
+    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 231, .terms = terms101, .term_count = 6}};
+static const kiln_variant variants103[] = {
     {.name = "depthwise_vectors_3x3", .params = "", .classes = 8, .precisions = 2, .storage = 1, .when = 754, .formats = formats16, .scratch = args17, .scratch_count = 1, .dispatches = dispatches18, .dispatch_count = 2},
     {.name = "depthwise_vectors", .params = "", .classes = 8, .precisions = 2, .storage = 1, .when = 756, .formats = formats16, .scratch = args32, .scratch_count = 1, .dispatches = dispatches33, .dispatch_count = 2},
-    {.name = "cpu_depthwise", .params = "block_x=7 block_s=2 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 678, .formats = formats48, .scratch = args49, .scratch_count = 2, .dispatches = dispatches50, .dispatch_count = 2},
-    {.name = "depthwise", .params = "block_x=2 block_s=1 depth_step=1", .classes = 1022, .precisions = 2, .storage = 1, .when = 541, .formats = formats48, .scratch = args66, .scratch_count = 2, .dispatches = dispatches67, .dispatch_count = 2},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats48, .scratch = args82, .scratch_count = 2, .dispatches = dispatches83, .dispatch_count = 2}};
-static const uint8_t code99[] = {
+    {.name = "cpu_depthwise", .params = "block_x=7 block_s=2 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 678, .formats = formats51, .scratch = args52, .scratch_count = 2, .dispatches = dispatches53, .dispatch_count = 2},
+    {.name = "depthwise", .params = "block_x=2 block_s=1 depth_step=1", .classes = 1022, .precisions = 2, .storage = 1, .when = 541, .formats = formats51, .scratch = args69, .scratch_count = 2, .dispatches = dispatches70, .dispatch_count = 2},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats51, .scratch = args87, .scratch_count = 2, .dispatches = dispatches88, .dispatch_count = 2}};
+static const uint8_t code104[] = {
     0,37,11,1,0,4,11,0,0,2,38,0,2,11,0,9,3,9,4,9,5,9,6,25,25,25,39,0,1,9,3,39,0,1,9,4,0,0,39,0,
     1,9,5,0,0,39,0,1,9,6,0,0,30,19,1,0,254,19,1,0,253,39,0,1,3,52,0,0,0,35,19,0,0,255,0,1,19,1,0,252,
     25,25,39,0,1,3,69,0,0,0,37,32,19,0,0,255,3,69,0,0,0,0,0,0,0,37,32,19,1,0,252,3,69,0,0,0,0,0,0,0,
@@ -201,7 +207,7 @@ static const uint8_t code99[] = {
     25,37,19,1,0,252,0,1,11,0,35,11,0,0,1,35,3,64,1,0,0,0,2,35,3,43,1,0,0,0,3,25,37,29,4,0,3,22,1,0,
     0,0,253,3,24,1,0,0,25,37,3,97,1,0,0,0,254,3,45,1,0,0,25,37,3,97,1,0,0,0,255,19,1,0,252,19,0,3,97,1,
     0,0,30,35,30,33,19,1,0,252,0,4,3,52,0,0,0,0,1,0,4,30,35,3,149,1,0,0,0,1,0,4,35,3,52,0,0,0,0,1,
-    20,2,0,255,20,1,0,252,20,1,0,255,20,1,0,254,20,1,0,253,13,2,13,1,13,13,13,12,33,19,11,0,254,0,2,19,11,0,253,33,
+    20,2,0,255,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,255,13,2,13,13,13,1,13,12,33,19,11,0,254,0,2,19,11,0,253,33,
     19,11,0,255,0,4,19,11,0,252,19,0,0,252,33,19,0,0,255,0,4,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,255,13,0,17,
     0,20,11,0,254,20,11,0,253,20,11,0,252,20,11,0,255,13,11,17,11,37,31,19,1,0,252,3,69,0,0,0,0,1,30,30,35,30,30,3,
     69,0,0,0,33,33,3,30,2,0,0,0,4,0,2,30,3,52,0,0,0,0,4,0,1,0,2,0,4,30,30,35,3,46,2,0,0,0,1,0,
@@ -210,7 +216,7 @@ static const uint8_t code99[] = {
     25,3,29,2,0,0,37,32,19,11,0,255,0,8,0,0,0,0,37,20,0,0,255,0,1,0,0,37,20,11,0,255,0,1,0,0,30,0,10,30,
     33,19,1,0,252,0,8,0,8,25,10,2,20,2,0,255,0,0,30,3,223,1,0,0,3,107,2,0,0,1,128,0,0,0,25,25,25,3,29,2,
     0,0,17,0,0,0,37,19,1,0,254,0,3,0,0,37,19,1,0,253,0,3,0,0,30,28,3,52,0,0,0,0,1,3,207,2,0,0,};
-const kiln_op_table kiln_std_depthwise_conv2d_table = {.version = 2, .name = "depthwise_conv2d", .args_size = sizeof(kiln_std_depthwise_conv2d_args), .args = args86, .arg_count = 12, .outputs = outputs87, .output_count = 1, .requirements = requirements97, .requirement_count = 9, .variants = variants98, .variant_count = 5, .code = code99};
+const kiln_op_table kiln_std_depthwise_conv2d_table = {.version = 2, .name = "depthwise_conv2d", .args_size = sizeof(kiln_std_depthwise_conv2d_args), .args = args91, .arg_count = 12, .outputs = outputs92, .output_count = 1, .requirements = requirements102, .requirement_count = 9, .variants = variants103, .variant_count = 5, .code = code104};
 
 _Static_assert(sizeof(((kiln_std_depthwise_conv2d_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_depthwise_conv2d_args *)0)->stride_y) == 4, "the table's width");

@@ -14,29 +14,29 @@
 #undef bias
 #undef epsilon
 #undef dst
-static const char text0[] = L4259 L4260 L4261 L4587 L4755 L4756 L4757 L4170 L4758 L1042 L589 L4759 L1156 L4591 L6
-L4760 L4761 L9;
-static const char text1[] = L4270 L4271 L4272 L4652 L4653 L4654 L4655 L9;
-static const char text2[] = L4283 L4656 L1009 L4657 L1011 L4658 L4659 L4660 L4287 L18 L9;
-static const char text3[] = L1259 L4661 L4662 L4291 L4292 L1531 L4293 L1891 L4294 L1259 L4295 L1893 L4663 L1893 L4664
-L1893 L4665 L26 L4298 L4299 L18 L9;
-static const char text4[] = L1227 L4300 L4301 L1229 L4666 L1229 L4667 L1229 L4668 L1910 L4304 L1229 L4669 L1229 L4670
-L1229 L4671 L1910 L4304 L1229 L4672 L1229 L4673 L1229 L4674 L1910 L4304 L1229 L4675 L1229 L4676
-L1229 L4677 L1910 L4304 L2262 L4287 L18 L9;
-static const char text5[] = L4311 L4312 L4313 L4314 L4315 L4316 L4317 L4318 L4319 L9;
-static const char text6[] = L1021 L4320 L4321 L4322 L4323 L4324 L4325 L4326 L4327 L4328 L4329 L4330 L4762 L4332 L18
+static const char text0[] = L4287 L4288 L4289 L4614 L4784 L4785 L4786 L4198 L4787 L1042 L589 L4788 L1156 L4618 L6
+L4789 L4790 L9;
+static const char text1[] = L4298 L4299 L4300 L4682 L4683 L4684 L4685 L9;
+static const char text2[] = L4311 L4686 L1009 L4687 L1011 L4688 L4689 L4690 L4315 L18 L9;
+static const char text3[] = L1259 L4691 L4692 L4318 L4319 L4320 L4321 L1811 L4322 L1259 L4323 L4324 L4693 L4324 L4694
+L4324 L4695 L26 L4327 L4328 L18 L9;
+static const char text4[] = L1227 L4329 L4330 L1229 L4696 L1229 L4697 L1229 L4698 L3089 L4333 L1229 L4699 L1229 L4700
+L1229 L4701 L3089 L4333 L1229 L4702 L1229 L4703 L1229 L4704 L3089 L4333 L1229 L4705 L1229 L4706
+L1229 L4707 L3089 L4333 L1965 L4315 L18 L9;
+static const char text5[] = L4340 L4341 L4342 L4343 L4344 L4345 L4346 L4347 L4348 L9;
+static const char text6[] = L1021 L4349 L4350 L4351 L4352 L4353 L4354 L4355 L4356 L4357 L4358 L4359 L4791 L4361 L18
 L9;
-static const char text7[] = L4333 L4763 L18 L9;
-static const char text8[] = L4335 L4336 L4764 L18 L9;
-static const char text9[] = L4338 L4339 L1646 L4340 L4341 L4342 L4343 L4344 L18 L9;
-static const char text10[] = L4345 L4346 L4347 L4348 L4349 L4765 L1001 L4351 L26 L4352 L4766 L4287 L18 L9;
-static const char text11[] = L4338 L4605 L1646 L4606 L4341 L4342 L4607 L4344 L18 L9;
-static const char text12[] = L4678 L4679 L1646 L4680 L4341 L4342 L4681 L4344 L18 L9;
-static const char text13[] = L4354 L4355 L1009 L4356 L1011 L4357 L3564 L4358 L2097 L26 L4342 L4359 L4360 L4361 L1259
-L4362 L26 L18 L9;
-static const char text14[] = L4363 L4364 L826 L4365 L4349 L4366 L1650 L4767 L4609 L1198 L4682 L807 L4367 L26 L18
+static const char text7[] = L4362 L4792 L18 L9;
+static const char text8[] = L1820 L4364 L4793 L18 L9;
+static const char text9[] = L4366 L4367 L1577 L4368 L1682 L4369 L4370 L4371 L18 L9;
+static const char text10[] = L4372 L4373 L4374 L4375 L4376 L4794 L1001 L4378 L26 L4379 L4795 L4315 L18 L9;
+static const char text11[] = L4366 L4632 L1577 L4633 L1682 L4369 L4634 L4371 L18 L9;
+static const char text12[] = L4708 L4709 L1577 L4710 L1682 L4369 L4711 L4371 L18 L9;
+static const char text13[] = L4381 L4382 L1009 L4383 L1011 L4384 L2022 L4385 L2181 L26 L4369 L4386 L4387 L4388 L1259
+L4389 L26 L18 L9;
+static const char text14[] = L4390 L4391 L826 L4392 L4376 L4393 L1539 L4796 L4636 L1198 L4712 L807 L4394 L26 L18
 L9;
-static const char text15[] = L27 L4768 L11 L4369 L4370 L4371 L4769 L4373 L4374 L4375 L4376 L4377 L4378 L18 L18;
+static const char text15[] = L27 L4797 L11 L4396 L4397 L4398 L4798 L4400 L4401 L4402 L4403 L4404 L4405 L18 L18;
 static const char *const pieces16[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13, text14, text15};
 static const kiln_source source17[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces16, .piece_count = 16}};
 static const kiln_slot slots18[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
@@ -45,43 +45,43 @@ static const kiln_axis axes20[] = {{"item", 694, 1}};
 static const kiln_format formats21[] = {{1,1},{1,1},{1,1},{0,0},{1,1}};
 static const kiln_dispatch dispatches22[] = {
     {.name = "", .source = source17, .flags = 3, .slots = slots18, .slot_count = 9, .uniforms = uniforms19, .uniform_count = 14, .axes = axes20, .axis_count = 1, .workgroup = {706, 26, 26}}};
-static const char text23[] = L4611 L4770 L4771 L4772 L4755 L4756 L4757 L4773 L4774 L4775 L4776 L4591 L6 L4777 L4778
+static const char text23[] = L4638 L4799 L4800 L4801 L4784 L4785 L4786 L4802 L4803 L4804 L4805 L4618 L6 L4806 L4807
 L9;
-static const char text24[] = L4270 L4388 L4389 L4652 L4653 L4654 L4655 L9;
-static const char text25[] = L1259 L4661 L4662 L4291 L4292 L1531 L4395 L1891 L4294 L1259 L4396 L1893 L4663 L1893 L4664
-L1893 L4665 L26 L4298 L4299 L18 L9;
-static const char text26[] = L1227 L4300 L4301 L1229 L4691 L1229 L4692 L1229 L4693 L1910 L4304 L1229 L4694 L1229 L4695
-L1229 L4696 L1910 L4304 L2262 L4287 L18 L9;
-static const char text27[] = L1021 L4320 L4321 L4478 L4479 L4324 L4480 L4326 L4481 L4328 L4329 L4330 L4762 L4332 L18
+static const char text24[] = L4298 L4415 L4416 L4682 L4683 L4684 L4685 L9;
+static const char text25[] = L1259 L4691 L4692 L4318 L4319 L4320 L4422 L1811 L4322 L1259 L4423 L4324 L4693 L4324 L4694
+L4324 L4695 L26 L4327 L4328 L18 L9;
+static const char text26[] = L1227 L4329 L4330 L1229 L4720 L1229 L4721 L1229 L4722 L3089 L4333 L1229 L4723 L1229 L4724
+L1229 L4725 L3089 L4333 L1965 L4315 L18 L9;
+static const char text27[] = L1021 L4349 L4350 L4505 L4506 L4353 L4507 L4355 L4508 L4357 L4358 L4359 L4791 L4361 L18
 L9;
-static const char text28[] = L4333 L4779 L18 L9;
-static const char text29[] = L4335 L4336 L4780 L18 L9;
-static const char text30[] = L4338 L4339 L1643 L4409 L4341 L4410 L4411 L4412 L18 L9;
-static const char text31[] = L4413 L4414 L826 L4484 L4416 L18 L9;
-static const char text32[] = L4417 L826 L4484 L4781 L4287 L18 L9;
-static const char text33[] = L4419 L4312 L1646 L4782 L1646 L4783 L1646 L4784 L4341 L4422 L9;
-static const char text34[] = L1664 L4462 L824 L4426 L4301 L4488 L2262 L4489 L4432 L4785 L4432 L4786 L4432 L4787 L174
-L2212 L1246 L4703 L1246 L4704 L1246 L4705 L1778 L2212 L4437 L26 L4287 L18 L9;
-static const char text35[] = L4438 L4439 L4766 L2164 L4443 L18 L9;
-static const char text36[] = L27 L1189 L4788 L11 L4451 L4493 L4453 L4454 L4494 L9;
-static const char text37[] = L4495 L4496 L4497 L4498 L4499 L18 L4459 L9;
-static const char text38[] = L4500 L4501 L18;
+static const char text28[] = L4362 L4808 L18 L9;
+static const char text29[] = L1820 L4364 L4809 L18 L9;
+static const char text30[] = L4366 L4367 L2728 L4436 L1682 L4437 L4438 L4439 L18 L9;
+static const char text31[] = L4440 L4441 L826 L4511 L4443 L18 L9;
+static const char text32[] = L4444 L826 L4511 L4810 L4315 L18 L9;
+static const char text33[] = L4446 L4341 L1577 L4811 L1577 L4812 L1577 L4813 L1682 L4449 L9;
+static const char text34[] = L1691 L4489 L824 L4453 L4330 L4515 L1965 L4516 L2120 L4814 L2120 L4815 L2120 L4816 L174
+L2300 L1246 L4732 L1246 L4733 L1246 L4734 L2670 L2300 L4464 L26 L4315 L18 L9;
+static const char text35[] = L4465 L4466 L4795 L1837 L4470 L18 L9;
+static const char text36[] = L27 L1189 L4817 L11 L4478 L4520 L4480 L4481 L4521 L9;
+static const char text37[] = L4522 L4523 L4524 L4525 L4526 L18 L4486 L9;
+static const char text38[] = L4527 L4528 L18;
 static const char *const pieces39[] = {text23, text24, text2, text25, text26, text5, text27, text28, text29, text30, text31, text32, text33, text34, text35, text36, text37, text38};
 static const kiln_source source40[] = {{.kernel = "kiln_instance_norm_gather", .options = "", .pieces = pieces39, .piece_count = 18}};
 static const kiln_slot slots41[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms42[] = {{201,2,0,0},{104,2,4,0},{167,2,8,0},{194,2,12,0},{98,3,0,0},{94,3,4,0},{14,3,8,0},{220,3,12,0},{253,4,0,0},{255,4,4,0},{266,4,8,0},{268,5,0,3}};
 static const kiln_axis axes43[] = {{"item", 182, 1}};
-static const char text44[] = L4611 L4770 L4771 L4772 L4755 L4756 L4757 L4773 L4774 L4789 L1660 L4502 L4790 L2638 L4791
-L4792 L4591 L6 L4793 L4794 L9;
-static const char text45[] = L4338 L4605 L1643 L4616 L4341 L4410 L4617 L4412 L18 L9;
-static const char text46[] = L4678 L4679 L1643 L4709 L4341 L4410 L4710 L4412 L18 L9;
-static const char text47[] = L4354 L4444 L486 L4445 L1011 L4357 L3564 L4446 L2097 L26 L4410 L4447 L4448 L4361 L1259
-L4362 L26 L18 L9;
-static const char text48[] = L4363 L4364 L826 L4507 L4349 L4366 L1650 L4795 L4609 L1198 L4682 L807 L4367 L26 L18
+static const char text44[] = L4638 L4799 L4800 L4801 L4784 L4785 L4786 L4802 L4803 L4818 L2203 L4529 L4819 L4820 L4821
+L4822 L4618 L6 L4823 L4824 L9;
+static const char text45[] = L4366 L4632 L2728 L4643 L1682 L4437 L4644 L4439 L18 L9;
+static const char text46[] = L4708 L4709 L2728 L4738 L1682 L4437 L4739 L4439 L18 L9;
+static const char text47[] = L4381 L4471 L486 L4472 L1011 L4384 L2022 L4473 L2181 L26 L4437 L4474 L4475 L4388 L1259
+L4389 L26 L18 L9;
+static const char text48[] = L4390 L4391 L826 L4534 L4376 L4393 L1539 L4825 L4636 L1198 L4712 L807 L4394 L26 L18
 L9;
-static const char text49[] = L27 L1189 L4796 L11 L4451 L4509 L4453 L4454 L1001 L4510 L4511 L1017 L4512 L4496 L4513
-L4514 L4515 L9;
-static const char text50[] = L1531 L4495 L4375 L4516 L4517 L4498 L4518 L18 L18;
+static const char text49[] = L27 L1189 L4826 L11 L4478 L4536 L4480 L4481 L1001 L4537 L4538 L1017 L4539 L4523 L4540
+L4541 L4542 L9;
+static const char text50[] = L4320 L4522 L4402 L4543 L4544 L4525 L4545 L18 L18;
 static const char *const pieces51[] = {text44, text24, text2, text25, text26, text5, text27, text28, text29, text33, text34, text35, text30, text31, text32, text45, text46, text47, text48, text49, text50};
 static const kiln_source source52[] = {{.kernel = "kiln_instance_norm_finish", .options = "", .pieces = pieces51, .piece_count = 21}};
 static const kiln_slot slots53[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
@@ -92,47 +92,47 @@ static const kiln_arg args56[] = {
 static const kiln_dispatch dispatches57[] = {
     {.name = "gather", .source = source40, .slots = slots41, .slot_count = 6, .uniforms = uniforms42, .uniform_count = 12, .axes = axes43, .axis_count = 1, .workgroup = {168, 26, 26}},
     {.name = "finish", .source = source52, .slots = slots53, .slot_count = 10, .uniforms = uniforms54, .uniform_count = 17, .axes = axes43, .axis_count = 1, .workgroup = {168, 26, 26}}};
-static const char text58[] = L27 L4788 L11 L4451 L4493 L4453 L4454 L4494 L9;
+static const char text58[] = L27 L4817 L11 L4478 L4520 L4480 L4481 L4521 L9;
 static const char *const pieces59[] = {text23, text24, text2, text25, text26, text5, text27, text28, text29, text30, text31, text32, text33, text34, text35, text58, text37, text38};
 static const kiln_source source60[] = {{.kernel = "kiln_instance_norm_gather", .options = "", .pieces = pieces59, .piece_count = 18}};
-static const char text61[] = L27 L4796 L11 L4451 L4509 L4453 L4454 L1001 L4510 L4511 L1017 L4512 L4496 L4513 L4514
-L4515 L9;
+static const char text61[] = L27 L4826 L11 L4478 L4536 L4480 L4481 L1001 L4537 L4538 L1017 L4539 L4523 L4540 L4541
+L4542 L9;
 static const char *const pieces62[] = {text44, text24, text2, text25, text26, text5, text27, text28, text29, text33, text34, text35, text30, text31, text32, text45, text46, text47, text48, text61, text50};
 static const kiln_source source63[] = {{.kernel = "kiln_instance_norm_finish", .options = "", .pieces = pieces62, .piece_count = 21}};
 static const kiln_dispatch dispatches64[] = {
     {.name = "gather", .source = source60, .slots = slots41, .slot_count = 6, .uniforms = uniforms42, .uniform_count = 12, .axes = axes43, .axis_count = 1, .workgroup = {168, 26, 26}},
     {.name = "finish", .source = source63, .slots = slots53, .slot_count = 10, .uniforms = uniforms54, .uniform_count = 17, .axes = axes43, .axis_count = 1, .workgroup = {168, 26, 26}}};
-static const char text65[] = L4611 L4770 L4771 L4262 L4263 L4264 L4797 L4170 L4758 L1042 L589 L4759 L1156 L4591 L6
-L4760 L4761 L9;
-static const char text66[] = L1021 L4320 L4321 L4478 L4479 L4324 L4526 L4326 L4481 L4328 L4329 L4330 L4762 L4332 L18
+static const char text65[] = L4638 L4799 L4800 L4290 L4291 L4292 L4827 L4198 L4787 L1042 L589 L4788 L1156 L4618 L6
+L4789 L4790 L9;
+static const char text66[] = L1021 L4349 L4350 L4505 L4506 L4353 L4553 L4355 L4508 L4357 L4358 L4359 L4791 L4361 L18
 L9;
-static const char text67[] = L27 L1189 L4768 L11 L4451 L4527 L4453 L4454 L4798 L9;
-static const char text68[] = L3564 L4375 L4497 L4498 L4518 L18 L18;
+static const char text67[] = L27 L1189 L4797 L11 L4478 L4554 L4480 L4481 L4828 L9;
+static const char text68[] = L2022 L4402 L4524 L4525 L4545 L18 L18;
 static const char *const pieces69[] = {text65, text24, text2, text25, text26, text5, text66, text28, text29, text30, text31, text32, text33, text34, text35, text45, text46, text47, text48, text67, text37, text68};
 static const kiln_source source70[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces69, .piece_count = 22}};
 static const kiln_uniform uniforms71[] = {{201,4,0,0},{361,4,4,0},{392,4,8,0},{355,4,12,0},{94,5,0,0},{14,5,4,0},{220,5,8,0},{253,5,12,0},{270,6,0,0},{272,6,4,0},{274,6,8,0},{8,6,12,0},{47,7,0,0},{268,8,0,3}};
 static const kiln_axis axes72[] = {{"item", 348, 1}};
 static const kiln_dispatch dispatches73[] = {
     {.name = "", .source = source70, .slots = slots18, .slot_count = 9, .uniforms = uniforms71, .uniform_count = 14, .axes = axes72, .axis_count = 1, .workgroup = {168, 26, 26}}};
-static const char text74[] = L27 L4768 L11 L4451 L4527 L4453 L4454 L4798 L9;
+static const char text74[] = L27 L4797 L11 L4478 L4554 L4480 L4481 L4828 L9;
 static const char *const pieces75[] = {text65, text24, text2, text25, text26, text5, text66, text28, text29, text30, text31, text32, text33, text34, text35, text45, text46, text47, text48, text74, text37, text68};
 static const kiln_source source76[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces75, .piece_count = 22}};
 static const kiln_dispatch dispatches77[] = {
     {.name = "", .source = source76, .slots = slots18, .slot_count = 9, .uniforms = uniforms71, .uniform_count = 14, .axes = axes72, .axis_count = 1, .workgroup = {168, 26, 26}}};
-static const char text78[] = L4259 L4260 L4261 L4587 L4619 L4620 L4621 L4622 L4623 L4624 L4625 L4626 L4627 L4628 L4251
-L4629 L4630 L4631 L4632 L2492 L1136 L2493 L4633 L4634 L4635 L4636 L4637 L4638 L4639 L4640 L4641
-L4642 L4735 L4736 L4737 L4738 L4739 L4740 L4741 L4742 L4743 L3060 L3061 L3062 L3063 L3064 L3065
-L4744 L4745 L4591 L6 L4799 L4800 L9;
+static const char text78[] = L4287 L4288 L4289 L4614 L4646 L4647 L4648 L4649 L4650 L4651 L4652 L4653 L4654 L4655 L4279
+L4656 L4657 L4658 L4659 L4660 L1136 L4661 L4662 L4663 L4664 L4665 L4666 L4667 L4668 L4669 L4670
+L4671 L4764 L4765 L4766 L4767 L4768 L4769 L4770 L4771 L4772 L3071 L3072 L3073 L3074 L3075 L3076
+L4773 L4774 L4618 L6 L4829 L4830 L9;
 static const char text79[] = L27 L934 L11 L85 L86 L935 L88 L18 L9;
-static const char text80[] = L4545 L4546 L9 L4341 L4547 L4548 L18 L9;
-static const char text81[] = L1017 L4549 L4550 L4551 L4552 L4553 L4554 L4555 L4556 L18 L9;
-static const char text82[] = L338 L4557 L4558 L4347 L4559 L4560 L4561 L4562 L4563 L4564 L4565 L4566 L1535 L4567 L4568
-L4352 L4569 L4287 L18 L9;
-static const char text83[] = L27 L4645 L11 L3008 L3009 L4646 L3011 L18 L9;
-static const char text84[] = L4748 L11 L4749 L4750 L4751 L4752 L18 L9;
+static const char text80[] = L4572 L4573 L9 L1682 L4574 L4575 L18 L9;
+static const char text81[] = L1017 L4576 L4577 L4578 L4579 L4580 L4581 L4582 L4583 L18 L9;
+static const char text82[] = L338 L4584 L4585 L4374 L4586 L4587 L4588 L4589 L4590 L4591 L4592 L4593 L2412 L4594 L4595
+L4379 L4596 L4315 L18 L9;
+static const char text83[] = L27 L4674 L11 L3019 L3020 L4675 L3022 L18 L9;
+static const char text84[] = L4777 L11 L4778 L4779 L4780 L4781 L18 L9;
 static const char text85[] = L798 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text86[] = L4801 L11 L4369 L4370 L4571 L4572 L4573 L4574 L4375 L4575 L4576 L4577 L4578 L4579 L4580
-L1760 L4802 L1664 L4803 L1021 L4581 L1584 L18;
+static const char text86[] = L4831 L11 L4396 L4397 L4598 L4599 L4600 L4601 L4402 L4602 L4603 L4604 L4605 L4606 L4607
+L1673 L4832 L1691 L4833 L1021 L4608 L1604 L18;
 static const char *const pieces87[] = {text78, text24, text2, text25, text26, text79, text80, text81, text82, text83, text84, text85, text86};
 static const kiln_source source88[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces87, .piece_count = 13}};
 static const kiln_slot slots89[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};

@@ -14,41 +14,41 @@
 #undef a_zero_point
 #undef b_zero_point
 #undef dst
-static const char text0[] = L3287 L3288 L3289 L3290 L3291 L3292 L3293 L3294 L3295 L3296 L3297 L3298 L3299 L3747 L9;
-static const char text1[] = L1189 L3748 L11 L1191 L1192 L3304 L3305 L3306 L3307 L3308 L3309 L3310 L3311 L3312 L807
-L3749 L3750 L810 L3751 L3752 L1100 L3753 L3316 L3754 L822 L3755 L26 L1259 L3756 L18 L1767
-L3757 L1248 L3758 L3759 L3760 L18 L18;
+static const char text0[] = L3296 L3297 L3298 L3299 L3300 L3301 L3302 L3303 L3304 L3305 L3306 L3307 L3308 L3771 L9;
+static const char text1[] = L1189 L3772 L11 L1191 L1192 L3313 L3314 L3315 L3316 L3317 L3318 L3319 L3320 L3321 L807
+L3773 L3774 L810 L3775 L3776 L1100 L3777 L3325 L3778 L822 L3779 L26 L1259 L3780 L18 L3781
+L3782 L1248 L3783 L3784 L3785 L18 L18;
 static const char *const pieces2[] = {text0, text1};
 static const kiln_source source3[] = {{.kernel = "kiln_matmul_int8_pad_a", .options = "", .pieces = pieces2, .piece_count = 2}};
 static const kiln_slot slots4[] = {{0, 1, 0}, {0, 2, 5}, {0, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms5[] = {{308,3,0,0},{312,3,4,0},{316,3,8,0},{40,3,12,0},{320,4,0,0},{69,4,4,0},{161,4,8,0},{304,4,12,0},{470,5,0,0},{383,5,4,0},{18,5,8,0},{324,5,12,0},{326,6,0,0},{481,6,4,0}};
 static const kiln_axis axes6[] = {{"worker", 469, 1}, {"set", 199, 1}};
-static const char text7[] = L3319 L3320 L3321 L3322 L3323 L3324 L2771 L3325 L3326 L3296 L3297 L3327 L3328 L3761 L9;
-static const char text8[] = L1189 L3762 L11 L1191 L1192 L3304 L3330 L3331 L3307 L3308 L3332 L3333 L3334 L3335 L807
-L3749 L3750 L810 L3751 L3752 L1100 L3753 L3316 L3763 L822 L3755 L26 L1259 L3764 L18 L1767
-L3757 L1248 L3758 L3759 L3765 L18 L18;
+static const char text7[] = L3328 L3329 L3330 L3331 L3332 L3333 L3334 L3335 L3336 L3305 L3306 L3337 L3338 L3786 L9;
+static const char text8[] = L1189 L3787 L11 L1191 L1192 L3313 L3340 L3341 L3316 L3317 L3342 L3343 L3344 L3345 L807
+L3773 L3774 L810 L3775 L3776 L1100 L3777 L3325 L3788 L822 L3779 L26 L1259 L3789 L18 L3781
+L3782 L1248 L3783 L3784 L3790 L18 L18;
 static const char *const pieces9[] = {text7, text8};
 static const kiln_source source10[] = {{.kernel = "kiln_matmul_int8_pad_b", .options = "", .pieces = pieces9, .piece_count = 2}};
 static const kiln_slot slots11[] = {{0, 1, 1}, {0, 2, 6}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms12[] = {{276,3,0,0},{280,3,4,0},{284,3,8,0},{44,3,12,0},{272,4,0,0},{73,4,4,0},{145,4,8,0},{288,4,12,0},{484,5,0,0},{383,5,4,0},{18,5,8,0},{292,5,12,0},{294,6,0,0},{490,6,4,0}};
 static const kiln_axis axes13[] = {{"worker", 483, 1}, {"set", 238, 1}};
-static const char text14[] = L3338 L3339 L3340 L3341 L3342 L3343 L1067 L2834 L1733 L2117 L3344 L3345 L3328 L3766 L3767
-L3768 L3769 L1491 L1079 L1080 L1081 L3770 L2436 L2437 L2438 L2439 L6 L3771 L3772 L9;
-static const char text15[] = L3773 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
-static const char text16[] = L1278 L3774 L11 L1191 L1192 L3132 L3133 L3134 L1646 L3357 L1646 L3358 L1196 L1197 L1198
-L3775 L1200 L1201 L3776 L3777 L3778 L3779 L1285 L3780 L3781 L3782 L3140 L826 L1289 L3783 L1219
-L3784 L18 L3785 L3786 L3787 L3788 L1394 L826 L1289 L3789 L1219 L3790 L18 L3791 L3792 L3793
-L3794 L3795 L826 L3796 L1910 L826 L1289 L3797 L1231 L3150 L3364 L3798 L3799 L3800 L3801 L18
-L1910 L826 L1289 L3797 L1231 L3229 L3364 L3798 L3799 L3802 L3803 L18 L1321 L3804 L3805 L18
-L1713 L3806 L1248 L3807 L826;
-static const char text17[] = L1289 L3808 L3809 L3810 L3811 L3812 L18 L3807 L826 L1289 L3808 L3809 L3813 L3811 L3814
-L18 L499 L3815 L826 L3816 L3817 L826 L3818 L3817 L826 L3819 L3820 L3821 L1713 L3822 L1248
-L1910 L826 L1289 L3823 L1231 L3150 L3364 L3798 L3799 L3800 L3801 L18 L1910 L826 L1289 L3823
-L1231 L3229 L3364 L3798 L3799 L3802 L3803 L18 L1321 L3804 L3805 L18 L3807 L826 L1289 L3808
-L3809 L3824 L3811 L3812 L18 L3807 L826 L1289 L3808 L3809 L3825 L3811 L3814 L18 L3826 L826
-L3827 L3828 L3829 L3830 L3831 L3832 L3833 L3834 L18 L18 L18 L826 L3835 L1713 L3836 L1248
-L1335 L826 L3389 L3837 L3838 L3839 L3840 L18 L1253 L1248 L3841 L3842 L1383 L3843 L1259 L1260;
-static const char text18[] = L3844 L3845 L3846 L3847 L3848 L3849 L26 L18 L18 L18;
+static const char text14[] = L3348 L3349 L3350 L3351 L3352 L3353 L1067 L3177 L1765 L2202 L3354 L3355 L3338 L3791 L3792
+L3793 L3794 L1491 L1079 L1080 L1081 L3795 L2527 L2528 L2529 L2530 L6 L3796 L3797 L9;
+static const char text15[] = L3798 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
+static const char text16[] = L1278 L3799 L11 L1191 L1192 L3140 L3141 L3142 L1577 L3367 L1577 L3368 L1196 L1197 L1198
+L3800 L1200 L1201 L3801 L3802 L3803 L3804 L1285 L3805 L3806 L3807 L3148 L826 L1289 L3808 L1219
+L3809 L18 L3810 L3811 L3812 L3813 L1394 L826 L1289 L3814 L1219 L3815 L18 L3816 L3817 L3818
+L3819 L3820 L826 L3821 L3089 L826 L1289 L3822 L1231 L3158 L3374 L3823 L3824 L3825 L3826 L18
+L3089 L826 L1289 L3822 L1231 L3238 L3374 L3823 L3824 L3827 L3828 L18 L1321 L3829 L3830 L18
+L2307 L3831 L1248 L3832 L826;
+static const char text17[] = L1289 L3833 L3834 L3835 L3836 L3837 L18 L3832 L826 L1289 L3833 L3834 L3838 L3836 L3839
+L18 L499 L3840 L826 L3841 L2657 L826 L3842 L2657 L826 L3843 L3844 L3845 L2307 L3846 L1248
+L3089 L826 L1289 L3847 L1231 L3158 L3374 L3823 L3824 L3825 L3826 L18 L3089 L826 L1289 L3847
+L1231 L3238 L3374 L3823 L3824 L3827 L3828 L18 L1321 L3829 L3830 L18 L3832 L826 L1289 L3833
+L3834 L3848 L3836 L3837 L18 L3832 L826 L1289 L3833 L3834 L3849 L3836 L3839 L18 L3850 L826
+L3851 L3852 L3853 L3854 L3855 L3856 L3857 L3858 L18 L18 L18 L826 L3859 L2307 L3860 L1248
+L1335 L826 L3399 L3861 L3862 L3863 L3864 L18 L1253 L1248 L3865 L3866 L1383 L3867 L1259 L1260;
+static const char text18[] = L3868 L3869 L3870 L3871 L3872 L3873 L26 L18 L18 L18;
 static const char *const pieces19[] = {text14, text15, text16, text17, text18};
 static const kiln_source source20[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces19, .piece_count = 5}};
 static const kiln_slot slots21[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {0, 1, 7}, {0, 1, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -64,19 +64,19 @@ static const kiln_dispatch dispatches26[] = {
     {.name = "pad_a", .source = source3, .slots = slots4, .slot_count = 7, .uniforms = uniforms5, .uniform_count = 14, .axes = axes6, .axis_count = 2, .workgroup = {476, 48, 48}},
     {.name = "pad_b", .source = source10, .slots = slots11, .slot_count = 7, .uniforms = uniforms12, .uniform_count = 14, .axes = axes13, .axis_count = 2, .workgroup = {476, 48, 48}},
     {.name = "multiply", .source = source20, .slots = slots21, .slot_count = 12, .uniforms = uniforms22, .uniform_count = 26, .axes = axes23, .axis_count = 2, .workgroup = {499, 48, 48}}};
-static const char text27[] = L1278 L3774 L11 L1191 L1192 L3132 L3133 L3134 L1646 L3357 L1646 L3358 L1196 L1197 L1198
-L1359 L1200 L1201 L1360 L3777 L3778 L3779 L1285 L3780 L3850 L3851 L3220 L826 L1296 L3783 L1219
-L3784 L18 L3785 L3786 L3852 L3853 L1295 L826 L1296 L3789 L1219 L3790 L18 L3791 L3854 L3793
-L3794 L3855 L826 L3856 L1910 L826 L1296 L3797 L1231 L3150 L3364 L3798 L3799 L3800 L3801 L18
-L1910 L826 L1296 L3797 L1231 L3229 L3364 L3798 L3799 L3857 L3803 L18 L1321 L3804 L3858 L18
-L1713 L3859 L1248 L3807 L826;
-static const char text28[] = L1296 L3808 L3809 L3810 L3811 L3812 L18 L3807 L826 L1296 L3808 L3809 L3860 L3811 L3814
-L18 L499 L3815 L826 L3816 L3817 L826 L3861 L3817 L826 L3862 L3820 L3821 L1713 L3806 L1248
-L1910 L826 L1296 L3863 L1231 L3150 L3364 L3798 L3799 L3800 L3801 L18 L1910 L826 L1296 L3863
-L1231 L3229 L3364 L3798 L3799 L3857 L3803 L18 L1321 L3804 L3858 L18 L3807 L826 L1296 L3808
-L3809 L3824 L3811 L3812 L18 L3807 L826 L1296 L3808 L3809 L3864 L3811 L3814 L18 L3826 L826
-L1225 L3865 L3866 L3830 L3831 L3832 L3833 L3834 L18 L18 L18 L826 L1353 L1713 L3836 L1248
-L1335 L826 L1225 L3837 L3838 L3867 L3840 L18 L1253 L1248 L1381 L1382 L1383 L3868 L1259 L1260;
+static const char text27[] = L1278 L3799 L11 L1191 L1192 L3140 L3141 L3142 L1577 L3367 L1577 L3368 L1196 L1197 L1198
+L1359 L1200 L1201 L1360 L3802 L3803 L3804 L1285 L3805 L3874 L3875 L3229 L826 L1296 L3808 L1219
+L3809 L18 L3810 L3811 L3876 L3877 L1295 L826 L1296 L3814 L1219 L3815 L18 L3816 L3878 L3818
+L3819 L3879 L826 L3880 L3089 L826 L1296 L3822 L1231 L3158 L3374 L3823 L3824 L3825 L3826 L18
+L3089 L826 L1296 L3822 L1231 L3238 L3374 L3823 L3824 L3881 L3828 L18 L1321 L3829 L3882 L18
+L2307 L3883 L1248 L3832 L826;
+static const char text28[] = L1296 L3833 L3834 L3835 L3836 L3837 L18 L3832 L826 L1296 L3833 L3834 L3884 L3836 L3839
+L18 L499 L3840 L826 L3841 L2657 L826 L3885 L2657 L826 L3886 L3844 L3845 L2307 L3831 L1248
+L3089 L826 L1296 L3887 L1231 L3158 L3374 L3823 L3824 L3825 L3826 L18 L3089 L826 L1296 L3887
+L1231 L3238 L3374 L3823 L3824 L3881 L3828 L18 L1321 L3829 L3882 L18 L3832 L826 L1296 L3833
+L3834 L3848 L3836 L3837 L18 L3832 L826 L1296 L3833 L3834 L3888 L3836 L3839 L18 L3850 L826
+L1225 L3889 L3890 L3854 L3855 L3856 L3857 L3858 L18 L18 L18 L826 L1353 L2307 L3860 L1248
+L1335 L826 L1225 L3861 L3862 L3891 L3864 L18 L1253 L1248 L1381 L1382 L1383 L3892 L1259 L1260;
 static const char *const pieces29[] = {text14, text15, text27, text28, text18};
 static const kiln_source source30[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces29, .piece_count = 5}};
 static const kiln_axis axes31[] = {{"worker", 668, 1}, {"set", 328, 1}};
@@ -84,124 +84,126 @@ static const kiln_dispatch dispatches32[] = {
     {.name = "pad_a", .source = source3, .slots = slots4, .slot_count = 7, .uniforms = uniforms5, .uniform_count = 14, .axes = axes6, .axis_count = 2, .workgroup = {476, 48, 48}},
     {.name = "pad_b", .source = source10, .slots = slots11, .slot_count = 7, .uniforms = uniforms12, .uniform_count = 14, .axes = axes13, .axis_count = 2, .workgroup = {476, 48, 48}},
     {.name = "multiply", .source = source30, .slots = slots21, .slot_count = 12, .uniforms = uniforms22, .uniform_count = 26, .axes = axes31, .axis_count = 2, .workgroup = {499, 48, 48}}};
-static const char text33[] = L3869 L3870 L3871 L3872 L3873 L3874 L3875 L2771 L3876 L3580 L3581 L3582 L3583 L3584 L3172
-L3877 L6 L3878 L3879 L9;
-static const char text34[] = L3880 L11 L3881 L18 L9;
-static const char text35[] = L3882 L11 L3883 L3884 L1192 L3885 L3590 L3886 L3887 L3888 L3889 L3890 L3891 L3892 L3893
-L18 L3894 L18;
+static const char text33[] = L3893 L3894 L3895 L3896 L3897 L3898 L3899 L3334 L3900 L3621 L3622 L3623 L3624 L3625 L3181
+L3901 L6 L3902 L3903 L9;
+static const char text34[] = L3904 L11 L3905 L18 L9;
+static const char text35[] = L3906 L11 L3907 L3908 L1192 L3909 L3910 L3911 L3912 L3913 L3914 L3915 L3916 L3917 L3918
+L3919 L18 L3920 L18;
 static const char *const pieces36[] = {text33, text34, text35};
 static const kiln_source source37[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces36, .piece_count = 3}};
 static const kiln_slot slots38[] = {{0, 1, 1}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms39[] = {{264,2,0,0},{238,2,4,0},{44,2,8,0},{73,2,12,0},{252,3,0,0},{221,3,4,0},{145,3,8,0},{18,3,12,0},{272,4,0,0},{276,4,4,0},{280,4,8,0},{284,4,12,0},{288,5,0,0},{292,5,4,0},{294,5,8,0}};
 static const kiln_axis axes40[] = {{"line", 264, 1}, {"set", 238, 1}};
-static const char text41[] = L3869 L3870 L3871 L3895 L3896 L3897 L3875 L3293 L3876 L3898 L3899 L3900 L3901 L3902 L3222
-L3903 L6 L3904 L3905 L9;
-static const char text42[] = L3906 L11 L3907 L18 L9;
-static const char text43[] = L3908 L11 L3883 L3884 L1192 L3885 L3909 L3910 L3911 L3888 L3889 L3890 L3891 L3912 L3913
-L18 L3914 L18;
+static const char text41[] = L3893 L3894 L3895 L3921 L3922 L3923 L3899 L3302 L3900 L3924 L3925 L3926 L3927 L3928 L3231
+L3929 L6 L3930 L3931 L9;
+static const char text42[] = L3932 L11 L3933 L18 L9;
+static const char text43[] = L3934 L11 L3907 L3908 L1192 L3909 L3935 L3936 L3937 L3938 L3914 L3915 L3916 L3917 L3939
+L3940 L18 L3941 L18;
 static const char *const pieces44[] = {text41, text42, text43};
 static const kiln_source source45[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces44, .piece_count = 3}};
 static const kiln_slot slots46[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms47[] = {{296,2,0,0},{199,2,4,0},{40,2,8,0},{69,2,12,0},{213,3,0,0},{221,3,4,0},{161,3,8,0},{18,3,12,0},{304,4,0,0},{308,4,4,0},{312,4,8,0},{316,4,12,0},{320,5,0,0},{324,5,4,0},{326,5,8,0}};
 static const kiln_axis axes48[] = {{"line", 296, 1}, {"set", 199, 1}};
-static const char text49[] = L3869 L1505 L3915 L3916 L2128 L2769 L3917 L3918 L3919 L3920 L3921 L3922 L3923 L3924 L3925
-L3926 L3927 L1273 L3928 L1079 L1080 L1081 L3770 L2436 L2437 L2438 L2439 L6 L3929 L3930 L9;
-static const char text50[] = L3931 L3869 L3564 L3932 L1666 L3933 L11 L338 L3934 L3935 L3936 L18 L9;
-static const char text51[] = L27 L3773 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
-static const char text52[] = L3937 L11 L3938 L1521 L3939 L3940 L3941 L3942 L3943 L3944 L3945 L3889 L3946 L3947 L3948
-L3949 L3948 L3950 L3948 L3951 L3948 L3952 L18 L2262 L3953 L3954 L3955 L174 L3956 L174 L3957
-L174 L3958 L174 L3959 L18;
-static const char *const pieces53[] = {text49, text50, text51, text52};
-static const kiln_source source54[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces53, .piece_count = 4}};
-static const kiln_slot slots55[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms56[] = {{252,3,0,0},{213,3,4,0},{328,3,8,0},{338,3,12,0},{334,4,0,0},{100,4,4,0},{69,4,8,0},{40,4,12,0},{221,5,0,0},{104,5,4,0},{73,5,8,0},{44,5,12,0},{326,6,0,0},{294,6,4,0},{342,6,8,0},{344,6,12,0},{18,7,0,0},{161,7,4,0},{346,7,8,0},{350,7,12,0},{354,8,0,0},{358,8,4,0},{362,8,8,0},{366,8,12,0},{368,9,0,0},{372,9,4,0}};
-static const kiln_axis axes57[] = {{"s", 252, 1}, {"quad", 213, 1}, {"batch", 328, 1}};
-static const kiln_format formats58[] = {{3,1},{3,1},{0,0},{0,0},{7,1},{7,1},{7,1}};
-static const kiln_arg args59[] = {
+static const char text49[] = L3893 L1505 L3942 L3943 L3299 L3640 L3641 L3944 L3945 L3946 L3947 L3948 L3949 L3950 L3951
+L3952 L3953 L1273 L3954 L1079 L1080 L1081 L3795 L2527 L2528 L2529 L2530 L6 L3955 L3956 L9;
+static const char text50[] = L1571 L1572 L9 L1213 L1573 L1574 L18 L9;
+static const char text51[] = L3469 L3470 L3471 L18 L9;
+static const char text52[] = L3472 L3473 L3474 L18 L9;
+static const char text53[] = L1579 L3477 L3478 L18 L9;
+static const char text54[] = L3479 L3480 L3481 L18 L9;
+static const char text55[] = L3957 L3893 L3958 L1011 L3959 L9;
+static const char text56[] = L3960 L3961 L3962 L3963 L18 L9;
+static const char text57[] = L3964 L9 L27 L3798 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
+static const char text58[] = L3965 L11 L3966 L1522 L3967 L3968 L3969 L3970 L3971 L3972 L3973 L3915 L3974 L3975 L1017
+L3976 L1017 L3977 L1017 L3978 L1017 L3979 L18 L807 L3980 L3981 L3982 L3983 L1734 L3984 L1734
+L3985 L1734 L3986 L1734 L3987 L18;
+static const char *const pieces59[] = {text49, text50, text51, text52, text53, text54, text55, text56, text57, text58};
+static const kiln_source source60[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces59, .piece_count = 10}};
+static const kiln_slot slots61[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms62[] = {{252,3,0,0},{213,3,4,0},{328,3,8,0},{40,3,12,0},{69,4,0,0},{100,4,4,0},{44,4,8,0},{73,4,12,0},{104,5,0,0},{338,5,4,0},{334,5,8,0},{221,5,12,0},{326,6,0,0},{294,6,4,0},{342,6,8,0},{344,6,12,0},{18,7,0,0},{161,7,4,0},{346,7,8,0},{350,7,12,0},{354,8,0,0},{358,8,4,0},{362,8,8,0},{366,8,12,0},{368,9,0,0},{372,9,4,0}};
+static const kiln_axis axes63[] = {{"s", 252, 1}, {"quad", 213, 1}, {"batch", 328, 1}};
+static const kiln_format formats64[] = {{3,1},{3,1},{0,0},{0,0},{7,1},{7,1},{7,1}};
+static const kiln_arg args65[] = {
     {.name = "a_words", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 48, .shape = 191},
     {.name = "b_words", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 48, .shape = 230}};
-static const kiln_dispatch dispatches60[] = {
+static const kiln_dispatch dispatches66[] = {
     {.name = "pack_b", .source = source37, .flags = 1, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 15, .axes = axes40, .axis_count = 2},
     {.name = "pack_a", .source = source45, .flags = 1, .slots = slots46, .slot_count = 6, .uniforms = uniforms47, .uniform_count = 15, .axes = axes48, .axis_count = 2},
-    {.name = "multiply", .source = source54, .flags = 1, .slots = slots55, .slot_count = 10, .uniforms = uniforms56, .uniform_count = 26, .axes = axes57, .axis_count = 3}};
-static const char text61[] = L3960 L3870 L3871 L3872 L3873 L3874 L3875 L2771 L3876 L3580 L3581 L3582 L3583 L3584 L3172
-L3877 L6 L3878 L3879 L9;
-static const char *const pieces62[] = {text61, text34, text35};
-static const kiln_source source63[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces62, .piece_count = 3}};
-static const char text64[] = L3960 L3870 L3871 L3895 L3896 L3897 L3875 L3293 L3876 L3898 L3899 L3900 L3901 L3902 L3222
-L3903 L6 L3904 L3905 L9;
-static const char *const pieces65[] = {text64, text42, text43};
-static const kiln_source source66[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces65, .piece_count = 3}};
-static const char text67[] = L3960 L1505 L3915 L3916 L2128 L2769 L3917 L3918 L3919 L3920 L3921 L3922 L3923 L3924 L3925
-L3926 L3927 L1273 L3928 L1079 L1080 L1081 L3770 L2436 L2437 L2438 L2439 L6 L3929 L3930 L9;
-static const char text68[] = L3931 L3960 L3564 L3961 L1666 L3933 L11 L338 L3934 L3935 L3936 L18 L9;
-static const char *const pieces69[] = {text67, text68, text51, text52};
-static const kiln_source source70[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces69, .piece_count = 4}};
-static const kiln_dispatch dispatches71[] = {
-    {.name = "pack_b", .source = source63, .flags = 1, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 15, .axes = axes40, .axis_count = 2},
-    {.name = "pack_a", .source = source66, .flags = 1, .slots = slots46, .slot_count = 6, .uniforms = uniforms47, .uniform_count = 15, .axes = axes48, .axis_count = 2},
-    {.name = "multiply", .source = source70, .flags = 1, .slots = slots55, .slot_count = 10, .uniforms = uniforms56, .uniform_count = 26, .axes = axes57, .axis_count = 3}};
-static const char text72[] = L3870 L3871 L3872 L3873 L3874 L3875 L2771 L3876 L3580 L3581 L3582 L3583 L3584 L3172 L3877
-L6 L3878 L3879 L9;
-static const char *const pieces73[] = {text72, text34, text35};
-static const kiln_source source74[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces73, .piece_count = 3}};
-static const char text75[] = L3870 L3871 L3895 L3896 L3897 L3875 L3293 L3876 L3898 L3899 L3900 L3901 L3902 L3222 L3903
-L6 L3904 L3905 L9;
-static const char *const pieces76[] = {text75, text42, text43};
-static const kiln_source source77[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces76, .piece_count = 3}};
-static const char text78[] = L1505 L3915 L3916 L2128 L2769 L3917 L3918 L3919 L3920 L3921 L3922 L3923 L3924 L3925 L3926
-L3927 L1273 L3928 L1079 L1080 L1081 L3770 L2436 L2437 L2438 L2439 L6 L3929 L3930 L9;
-static const char text79[] = L3962 L3963 L1666 L3933 L11 L338 L3934 L3935 L3936 L18 L9;
-static const char *const pieces80[] = {text78, text79, text51, text52};
-static const kiln_source source81[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces80, .piece_count = 4}};
-static const kiln_dispatch dispatches82[] = {
-    {.name = "pack_b", .source = source74, .flags = 1, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 15, .axes = axes40, .axis_count = 2},
-    {.name = "pack_a", .source = source77, .flags = 1, .slots = slots46, .slot_count = 6, .uniforms = uniforms47, .uniform_count = 15, .axes = axes48, .axis_count = 2},
-    {.name = "multiply", .source = source81, .flags = 1, .slots = slots55, .slot_count = 10, .uniforms = uniforms56, .uniform_count = 26, .axes = axes57, .axis_count = 3}};
-static const char text83[] = L3964 L3965 L1666 L3966 L11 L1024 L3967 L3968 L3969 L18 L9;
-static const char text84[] = L3937 L11 L3938 L1521 L3939 L3940 L3941 L3942 L3943 L3944 L3970 L3889 L3946 L3947 L3948
-L3949 L3948 L3950 L3948 L3951 L3948 L3952 L18 L2262 L3953 L3954 L3955 L174 L3956 L174 L3957
-L174 L3958 L174 L3959 L18;
-static const char *const pieces85[] = {text78, text83, text51, text84};
-static const kiln_source source86[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces85, .piece_count = 4}};
-static const kiln_dispatch dispatches87[] = {
-    {.name = "pack_b", .source = source74, .flags = 1, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 15, .axes = axes40, .axis_count = 2},
-    {.name = "pack_a", .source = source77, .flags = 1, .slots = slots46, .slot_count = 6, .uniforms = uniforms47, .uniform_count = 15, .axes = axes48, .axis_count = 2},
-    {.name = "multiply", .source = source86, .flags = 1, .slots = slots55, .slot_count = 10, .uniforms = uniforms56, .uniform_count = 26, .axes = axes57, .axis_count = 3}};
-static const char text88[] = L3964 L3965 L1666 L3971 L11 L1024 L3967 L3968 L3972 L18 L9;
-static const char text89[] = L3937 L11 L3938 L1521 L3939 L3940 L3941 L3942 L3943 L3944 L3973 L3889 L3946 L3947 L3948
-L3949 L3948 L3950 L3948 L3951 L3948 L3952 L18 L2262 L3953 L3954 L3955 L174 L3974 L174 L3975
-L174 L3976 L174 L3977 L18;
-static const char *const pieces90[] = {text78, text88, text51, text89};
-static const kiln_source source91[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces90, .piece_count = 4}};
-static const kiln_dispatch dispatches92[] = {
-    {.name = "pack_b", .source = source74, .flags = 1, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 15, .axes = axes40, .axis_count = 2},
-    {.name = "pack_a", .source = source77, .flags = 1, .slots = slots46, .slot_count = 6, .uniforms = uniforms47, .uniform_count = 15, .axes = axes48, .axis_count = 2},
-    {.name = "multiply", .source = source91, .flags = 1, .slots = slots55, .slot_count = 10, .uniforms = uniforms56, .uniform_count = 26, .axes = axes57, .axis_count = 3}};
-static const int32_t data93[] = {0};
-static const kiln_arg args94[] = {
+    {.name = "multiply", .source = source60, .flags = 1, .slots = slots61, .slot_count = 10, .uniforms = uniforms62, .uniform_count = 26, .axes = axes63, .axis_count = 3}};
+static const char text67[] = L3988 L3894 L3895 L3896 L3897 L3898 L3899 L3334 L3900 L3621 L3622 L3623 L3624 L3625 L3181
+L3901 L6 L3902 L3903 L9;
+static const char *const pieces68[] = {text67, text34, text35};
+static const kiln_source source69[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces68, .piece_count = 3}};
+static const char text70[] = L3988 L3894 L3895 L3921 L3922 L3923 L3899 L3302 L3900 L3924 L3925 L3926 L3927 L3928 L3231
+L3929 L6 L3930 L3931 L9;
+static const char *const pieces71[] = {text70, text42, text43};
+static const kiln_source source72[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces71, .piece_count = 3}};
+static const char text73[] = L3988 L1505 L3942 L3943 L3299 L3640 L3641 L3944 L3945 L3946 L3947 L3948 L3949 L3950 L3951
+L3952 L3953 L1273 L3954 L1079 L1080 L1081 L3795 L2527 L2528 L2529 L2530 L6 L3955 L3956 L9;
+static const char text74[] = L3989 L3988 L3990 L1011 L3959 L9;
+static const char *const pieces75[] = {text73, text50, text51, text52, text53, text54, text74, text56, text57, text58};
+static const kiln_source source76[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces75, .piece_count = 10}};
+static const kiln_dispatch dispatches77[] = {
+    {.name = "pack_b", .source = source69, .flags = 1, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 15, .axes = axes40, .axis_count = 2},
+    {.name = "pack_a", .source = source72, .flags = 1, .slots = slots46, .slot_count = 6, .uniforms = uniforms47, .uniform_count = 15, .axes = axes48, .axis_count = 2},
+    {.name = "multiply", .source = source76, .flags = 1, .slots = slots61, .slot_count = 10, .uniforms = uniforms62, .uniform_count = 26, .axes = axes63, .axis_count = 3}};
+static const char text78[] = L3894 L3895 L3896 L3897 L3898 L3899 L3334 L3900 L3621 L3622 L3623 L3624 L3625 L3181 L3901
+L6 L3902 L3903 L9;
+static const char *const pieces79[] = {text78, text34, text35};
+static const kiln_source source80[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces79, .piece_count = 3}};
+static const char text81[] = L3894 L3895 L3921 L3922 L3923 L3899 L3302 L3900 L3924 L3925 L3926 L3927 L3928 L3231 L3929
+L6 L3930 L3931 L9;
+static const char *const pieces82[] = {text81, text42, text43};
+static const kiln_source source83[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces82, .piece_count = 3}};
+static const char text84[] = L1505 L3942 L3943 L3299 L3640 L3641 L3944 L3945 L3946 L3947 L3948 L3949 L3950 L3951 L3952
+L3953 L1273 L3954 L1079 L1080 L1081 L3795 L2527 L2528 L2529 L2530 L6 L3955 L3956 L9;
+static const char text85[] = L3991 L3992 L1011 L3959 L9;
+static const char *const pieces86[] = {text84, text50, text51, text52, text53, text54, text85, text56, text57, text58};
+static const kiln_source source87[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces86, .piece_count = 10}};
+static const kiln_dispatch dispatches88[] = {
+    {.name = "pack_b", .source = source80, .flags = 1, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 15, .axes = axes40, .axis_count = 2},
+    {.name = "pack_a", .source = source83, .flags = 1, .slots = slots46, .slot_count = 6, .uniforms = uniforms47, .uniform_count = 15, .axes = axes48, .axis_count = 2},
+    {.name = "multiply", .source = source87, .flags = 1, .slots = slots61, .slot_count = 10, .uniforms = uniforms62, .uniform_count = 26, .axes = axes63, .axis_count = 3}};
+static const char text89[] = L3993 L3994 L3995 L3996 L18 L9;
+static const char text90[] = L3997 L9 L1682 L3998 L3999 L4000 L9;
+static const char text91[] = L27 L3798 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
+static const char *const pieces92[] = {text84, text50, text51, text52, text53, text54, text89, text90, text91, text58};
+static const kiln_source source93[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces92, .piece_count = 10}};
+static const kiln_dispatch dispatches94[] = {
+    {.name = "pack_b", .source = source80, .flags = 1, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 15, .axes = axes40, .axis_count = 2},
+    {.name = "pack_a", .source = source83, .flags = 1, .slots = slots46, .slot_count = 6, .uniforms = uniforms47, .uniform_count = 15, .axes = axes48, .axis_count = 2},
+    {.name = "multiply", .source = source93, .flags = 1, .slots = slots61, .slot_count = 10, .uniforms = uniforms62, .uniform_count = 26, .axes = axes63, .axis_count = 3}};
+static const char text95[] = L3997 L9 L1017 L4001 L4002 L4003 L9;
+static const char *const pieces96[] = {text84, text50, text51, text52, text53, text54, text89, text95, text91, text58};
+static const kiln_source source97[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces96, .piece_count = 10}};
+static const kiln_dispatch dispatches98[] = {
+    {.name = "pack_b", .source = source80, .flags = 1, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 15, .axes = axes40, .axis_count = 2},
+    {.name = "pack_a", .source = source83, .flags = 1, .slots = slots46, .slot_count = 6, .uniforms = uniforms47, .uniform_count = 15, .axes = axes48, .axis_count = 2},
+    {.name = "multiply", .source = source97, .flags = 1, .slots = slots61, .slot_count = 10, .uniforms = uniforms62, .uniform_count = 26, .axes = axes63, .axis_count = 3}};
+static const int32_t data99[] = {0};
+static const kiln_arg args100[] = {
     {.name = "a", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_matmul_int8_args, a)},
     {.name = "b", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_matmul_int8_args, b)},
-    {.name = "a_zero_point", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .offset = offsetof(kiln_std_matmul_int8_args, a_zero_point), .data = data93},
-    {.name = "b_zero_point", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .offset = offsetof(kiln_std_matmul_int8_args, b_zero_point), .data = data93},
+    {.name = "a_zero_point", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .offset = offsetof(kiln_std_matmul_int8_args, a_zero_point), .data = data99},
+    {.name = "b_zero_point", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .offset = offsetof(kiln_std_matmul_int8_args, b_zero_point), .data = data99},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .type = KILN_I32, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_matmul_int8_args, dst), .rank = 128, .shape = 133}};
-static const uint16_t outputs95[] = {4};
-static const kiln_term terms96[] = {{"a.rank", 0, 1}, {"b.rank", 0, 3}};
-static const kiln_term terms97[] = {{"reduction", 0, 18}, {"b_reduction", 0, 22}};
-static const kiln_term terms98[] = {{"a.shape", 2, 0}, {"b.shape", 2, 1}};
-static const kiln_requirement requirements99[] = {
-    {.text = "a and b must have at least two axes", .code = 5, .terms = terms96, .term_count = 2},
-    {.text = "the inner sizes of a and b must be equal", .code = 26, .terms = terms97, .term_count = 2},
-    {.text = "the batch axes of a and b must broadcast", .code = 35, .terms = terms98, .term_count = 2}};
-static const kiln_variant variants100[] = {
+static const uint16_t outputs101[] = {4};
+static const kiln_term terms102[] = {{"a.rank", 0, 1}, {"b.rank", 0, 3}};
+static const kiln_term terms103[] = {{"reduction", 0, 18}, {"b_reduction", 0, 22}};
+static const kiln_term terms104[] = {{"a.shape", 2, 0}, {"b.shape", 2, 1}};
+static const kiln_requirement requirements105[] = {
+    {.text = "a and b must have at least two axes", .code = 5, .terms = terms102, .term_count = 2},
+    {.text = "the inner sizes of a and b must be equal", .code = 26, .terms = terms103, .term_count = 2},
+    {.text = "the batch axes of a and b must broadcast", .code = 35, .terms = terms104, .term_count = 2}};
+static const kiln_variant variants106[] = {
     {.name = "mma_128x128", .params = "core=mma padded=true tile_m=128 tile_n=128 tile_k=64 item_m=64 item_n=64 threads=128 stages=3", .classes = 8, .precisions = 2, .needs = 4718592, .storage = 1, .when = 603, .formats = formats24, .scratch = args25, .scratch_count = 4, .dispatches = dispatches26, .dispatch_count = 3},
     {.name = "mma_64x64", .params = "core=mma padded=true tile_m=64 tile_n=64 tile_k=64 item_m=32 item_n=32 threads=128 stages=4", .classes = 8, .precisions = 2, .needs = 4718592, .storage = 1, .when = 604, .formats = formats24, .scratch = args25, .scratch_count = 4, .dispatches = dispatches32, .dispatch_count = 3},
-    {.name = "arm_dot8_accumulate", .params = "dot=arm_accumulate", .classes = 256, .precisions = 2, .needs = 131072, .storage = 1, .formats = formats58, .scratch = args59, .scratch_count = 2, .dispatches = dispatches60, .dispatch_count = 3},
-    {.name = "arm_dot8", .params = "dot=arm", .classes = 256, .precisions = 2, .needs = 65536, .storage = 1, .formats = formats58, .scratch = args59, .scratch_count = 2, .dispatches = dispatches71, .dispatch_count = 3},
-    {.name = "dot8", .params = "dot=khr", .classes = 1022, .precisions = 2, .needs = 32768, .storage = 1, .formats = formats58, .scratch = args59, .scratch_count = 2, .dispatches = dispatches82, .dispatch_count = 3},
-    {.name = "default", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .formats = formats58, .scratch = args59, .scratch_count = 2, .dispatches = dispatches87, .dispatch_count = 3},
-    {.name = "default", .params = "", .classes = 4, .precisions = 2, .storage = 1, .formats = formats58, .scratch = args59, .scratch_count = 2, .dispatches = dispatches92, .dispatch_count = 3}};
-static const uint8_t code101[] = {
+    {.name = "arm_dot8_accumulate", .params = "dot=arm_accumulate", .classes = 256, .precisions = 2, .needs = 131072, .storage = 1, .formats = formats64, .scratch = args65, .scratch_count = 2, .dispatches = dispatches66, .dispatch_count = 3},
+    {.name = "arm_dot8", .params = "dot=arm", .classes = 256, .precisions = 2, .needs = 65536, .storage = 1, .formats = formats64, .scratch = args65, .scratch_count = 2, .dispatches = dispatches77, .dispatch_count = 3},
+    {.name = "dot8", .params = "dot=khr", .classes = 1022, .precisions = 2, .needs = 32768, .storage = 1, .formats = formats64, .scratch = args65, .scratch_count = 2, .dispatches = dispatches88, .dispatch_count = 3},
+    {.name = "default", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .formats = formats64, .scratch = args65, .scratch_count = 2, .dispatches = dispatches94, .dispatch_count = 3},
+    {.name = "default", .params = "", .classes = 4, .precisions = 2, .storage = 1, .formats = formats64, .scratch = args65, .scratch_count = 2, .dispatches = dispatches98, .dispatch_count = 3}};
+static const uint8_t code107[] = {
     0,11,0,11,1,25,39,0,2,11,0,39,0,2,11,1,0,0,19,0,0,255,19,1,0,254,37,19,0,0,255,19,1,0,254,25,25,25,25,37,
     19,0,0,253,19,1,0,253,0,1,37,19,0,0,253,0,1,0,1,37,19,1,0,253,0,1,25,25,37,19,0,0,252,19,1,0,252,0,1,37,
     19,0,0,252,0,1,0,1,37,19,1,0,252,0,1,0,0,25,25,37,19,0,0,251,19,1,0,251,0,1,37,19,0,0,251,0,1,0,1,37,
@@ -220,7 +222,7 @@ static const uint8_t code101[] = {
     6,0,251,25,25,38,0,0,19,0,0,255,38,35,19,0,0,254,19,1,0,255,1,0,0,0,2,0,0,25,25,39,1,200,0,0,0,30,3,237,
     1,0,0,3,72,1,0,0,38,0,64,19,0,0,254,0,0,38,0,64,19,1,0,255,0,0,0,0,30,30,33,19,0,0,254,0,64,33,19,1,
     0,255,0,64,1,128,0,0,0,};
-const kiln_op_table kiln_std_matmul_int8_table = {.version = 2, .name = "matmul_int8", .args_size = sizeof(kiln_std_matmul_int8_args), .args = args94, .arg_count = 5, .outputs = outputs95, .output_count = 1, .requirements = requirements99, .requirement_count = 3, .variants = variants100, .variant_count = 7, .code = code101};
+const kiln_op_table kiln_std_matmul_int8_table = {.version = 2, .name = "matmul_int8", .args_size = sizeof(kiln_std_matmul_int8_args), .args = args100, .arg_count = 5, .outputs = outputs101, .output_count = 1, .requirements = requirements105, .requirement_count = 3, .variants = variants106, .variant_count = 7, .code = code107};
 
 _Static_assert(sizeof(((kiln_std_matmul_int8_args *)0)->a_zero_point) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_matmul_int8_args *)0)->b_zero_point) == 4, "the table's width");

@@ -13,23 +13,23 @@
 #undef axes
 #undef keep_dims
 #undef dst
-static const char text0[] = L4259 L4260 L4261 L4262 L4263 L4264 L4265 L4266 L1733 L4267 L589 L6 L4268 L4269 L9;
-static const char text1[] = L4270 L4271 L4272 L5027 L5028 L5029 L4966 L9;
-static const char text2[] = L4283 L5030 L4287 L18 L9 L5031 L4291 L4292 L1531 L4293 L1891 L4294 L1259 L4295 L1893
-L5032 L26 L4298 L4299 L18 L9;
-static const char text3[] = L1227 L4300 L4301 L1229 L5033 L1910 L4304 L1229 L5034 L1910 L4304 L1229 L5035 L1910 L4304
-L1229 L5036 L1910 L4304 L2262 L4287 L18 L9;
-static const char text4[] = L4311 L4312 L4313 L4314 L4315 L4316 L4317 L4318 L4319 L9;
-static const char text5[] = L1021 L4320 L4321 L4322 L4323 L4324 L4325 L4326 L4327 L4328 L4329 L4330 L4331 L4332 L18
+static const char text0[] = L4287 L4288 L4289 L4290 L4291 L4292 L4293 L4294 L1765 L4295 L589 L6 L4296 L4297 L9;
+static const char text1[] = L4298 L4299 L4300 L5057 L5058 L5059 L4996 L9;
+static const char text2[] = L4311 L5060 L4315 L18 L9 L5061 L4318 L4319 L4320 L4321 L1811 L4322 L1259 L4323 L4324
+L5062 L26 L4327 L4328 L18 L9;
+static const char text3[] = L1227 L4329 L4330 L1229 L5063 L3089 L4333 L1229 L5064 L3089 L4333 L1229 L5065 L3089 L4333
+L1229 L5066 L3089 L4333 L1965 L4315 L18 L9;
+static const char text4[] = L4340 L4341 L4342 L4343 L4344 L4345 L4346 L4347 L4348 L9;
+static const char text5[] = L1021 L4349 L4350 L4351 L4352 L4353 L4354 L4355 L4356 L4357 L4358 L4359 L4360 L4361 L18
 L9;
-static const char text6[] = L4333 L4334 L18 L9;
-static const char text7[] = L4335 L4336 L4337 L18 L9;
-static const char text8[] = L4338 L4339 L1646 L4340 L4341 L4342 L4343 L4344 L18 L9;
-static const char text9[] = L4345 L4346 L4347 L4348 L4349 L4350 L1001 L5037 L26 L5038 L4353 L4287 L18 L9;
-static const char text10[] = L4354 L4355 L1009 L4356 L1011 L4357 L3564 L4358 L2097 L26 L4342 L4359 L4360 L4361 L1259
-L4362 L26 L18 L9;
-static const char text11[] = L4975 L4976 L4977 L4978 L18 L9;
-static const char text12[] = L27 L5039 L11 L4369 L4370 L4371 L4372 L4373 L4983 L4984 L18;
+static const char text6[] = L4362 L4363 L18 L9;
+static const char text7[] = L1820 L4364 L4365 L18 L9;
+static const char text8[] = L4366 L4367 L1577 L4368 L1682 L4369 L4370 L4371 L18 L9;
+static const char text9[] = L4372 L4373 L4374 L4375 L4376 L4377 L1001 L5067 L26 L5068 L4380 L4315 L18 L9;
+static const char text10[] = L4381 L4382 L1009 L4383 L1011 L4384 L2022 L4385 L2181 L26 L4369 L4386 L4387 L4388 L1259
+L4389 L26 L18 L9;
+static const char text11[] = L5005 L5006 L5007 L5008 L18 L9;
+static const char text12[] = L27 L5069 L11 L4396 L4397 L4398 L4399 L4400 L5013 L5014 L18;
 static const char *const pieces13[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12};
 static const kiln_source source14[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces13, .piece_count = 13}};
 static const kiln_slot slots15[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -38,50 +38,50 @@ static const kiln_axis axes17[] = {{"item", 690, 1}};
 static const kiln_format formats18[] = {{1,1},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches19[] = {
     {.name = "", .source = source14, .flags = 3, .slots = slots15, .slot_count = 5, .uniforms = uniforms16, .uniform_count = 11, .axes = axes17, .axis_count = 1, .workgroup = {704, 82, 82}}};
-static const char text20[] = L4469 L4470 L4519 L4520 L4521 L4522 L4523 L4524 L4525 L4267 L589 L6 L4268 L4269 L9;
-static const char text21[] = L4270 L4388 L4389 L5027 L5028 L5029 L4966 L9;
-static const char text22[] = L4283 L5030 L4287 L18 L9 L5031 L4291 L4292 L1531 L4395 L1891 L4294 L1259 L4396 L1893
-L5032 L26 L4298 L4299 L18 L9;
-static const char text23[] = L1227 L4300 L4301 L1229 L5040 L1910 L4304 L1229 L5041 L1910 L4304 L2262 L4287 L18 L9;
-static const char text24[] = L1021 L4320 L4321 L4478 L4479 L4324 L4526 L4326 L4481 L4328 L4329 L4330 L4331 L4332 L18
+static const char text20[] = L4496 L4497 L4546 L4547 L4548 L4549 L4550 L4551 L4552 L4295 L589 L6 L4296 L4297 L9;
+static const char text21[] = L4298 L4415 L4416 L5057 L5058 L5059 L4996 L9;
+static const char text22[] = L4311 L5060 L4315 L18 L9 L5061 L4318 L4319 L4320 L4422 L1811 L4322 L1259 L4423 L4324
+L5062 L26 L4327 L4328 L18 L9;
+static const char text23[] = L1227 L4329 L4330 L1229 L5070 L3089 L4333 L1229 L5071 L3089 L4333 L1965 L4315 L18 L9;
+static const char text24[] = L1021 L4349 L4350 L4505 L4506 L4353 L4553 L4355 L4508 L4357 L4358 L4359 L4360 L4361 L18
 L9;
-static const char text25[] = L4333 L4482 L18 L9;
-static const char text26[] = L4335 L4336 L4483 L18 L9;
-static const char text27[] = L4338 L4339 L1643 L4409 L4341 L4410 L4411 L4412 L18 L9;
-static const char text28[] = L4413 L4414 L826 L4484 L4416 L18 L9;
-static const char text29[] = L4417 L826 L4484 L4485 L4287 L18 L9;
-static const char text30[] = L4419 L4312 L1646 L5042 L4341 L4422 L9;
-static const char text31[] = L1664 L4462 L824 L4426 L4301 L4488 L2262 L4489 L4432 L5043 L174 L2212 L1246 L5044 L1778
-L2212 L4437 L26 L4287 L18 L9;
-static const char text32[] = L4438 L4439 L4353 L2164 L4443 L18 L9;
-static const char text33[] = L4354 L4444 L486 L4445 L1011 L4357 L3564 L4446 L2097 L26 L4410 L4447 L4448 L4361 L1259
-L4362 L26 L18 L9;
-static const char text34[] = L4975 L4976 L4977 L4988 L18 L9;
-static const char text35[] = L27 L1189 L5039 L11 L4451 L4527 L4453 L4454 L4455 L9;
-static const char text36[] = L4495 L4496 L4497 L4498 L4499 L18 L4459 L9;
-static const char text37[] = L338 L4984 L18;
+static const char text25[] = L4362 L4509 L18 L9;
+static const char text26[] = L1820 L4364 L4510 L18 L9;
+static const char text27[] = L4366 L4367 L2728 L4436 L1682 L4437 L4438 L4439 L18 L9;
+static const char text28[] = L4440 L4441 L826 L4511 L4443 L18 L9;
+static const char text29[] = L4444 L826 L4511 L4512 L4315 L18 L9;
+static const char text30[] = L4446 L4341 L1577 L5072 L1682 L4449 L9;
+static const char text31[] = L1691 L4489 L824 L4453 L4330 L4515 L1965 L4516 L2120 L5073 L174 L2300 L1246 L5074 L2670
+L2300 L4464 L26 L4315 L18 L9;
+static const char text32[] = L4465 L4466 L4380 L1837 L4470 L18 L9;
+static const char text33[] = L4381 L4471 L486 L4472 L1011 L4384 L2022 L4473 L2181 L26 L4437 L4474 L4475 L4388 L1259
+L4389 L26 L18 L9;
+static const char text34[] = L5005 L5006 L5007 L5018 L18 L9;
+static const char text35[] = L27 L1189 L5069 L11 L4478 L4554 L4480 L4481 L4482 L9;
+static const char text36[] = L4522 L4523 L4524 L4525 L4526 L18 L4486 L9;
+static const char text37[] = L338 L5014 L18;
 static const char *const pieces38[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35, text36, text37};
 static const kiln_source source39[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces38, .piece_count = 19}};
 static const kiln_uniform uniforms40[] = {{291,2,0,0},{325,2,4,0},{263,2,8,0},{230,2,12,0},{264,3,0,0},{347,3,4,0},{346,3,8,0},{368,3,12,0},{390,4,0,0},{405,4,4,0},{407,4,8,0}};
 static const kiln_axis axes41[] = {{"item", 227, 1}};
 static const kiln_dispatch dispatches42[] = {
     {.name = "", .source = source39, .slots = slots15, .slot_count = 5, .uniforms = uniforms40, .uniform_count = 11, .axes = axes41, .axis_count = 1, .workgroup = {327, 82, 82}}};
-static const char text43[] = L27 L5039 L11 L4451 L4527 L4453 L4454 L4455 L9;
+static const char text43[] = L27 L5069 L11 L4478 L4554 L4480 L4481 L4482 L9;
 static const char *const pieces44[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34, text43, text36, text37};
 static const kiln_source source45[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces44, .piece_count = 19}};
 static const kiln_dispatch dispatches46[] = {
     {.name = "", .source = source45, .slots = slots15, .slot_count = 5, .uniforms = uniforms40, .uniform_count = 11, .axes = axes41, .axis_count = 1, .workgroup = {327, 82, 82}}};
-static const char text47[] = L4259 L4260 L4261 L1111 L4528 L4529 L4530 L4531 L4532 L4533 L4534 L4535 L4536 L4537 L4538
-L4539 L4540 L4541 L4542 L1276 L4543 L4544 L4997 L4998 L4999 L5000 L2536 L2537 L2538 L5001 L1625
-L1626 L2398 L6 L4200 L4201 L9;
+static const char text47[] = L4287 L4288 L4289 L1111 L4555 L4556 L4557 L4558 L4559 L4560 L4561 L4562 L4563 L4564 L4565
+L4566 L4567 L4568 L4569 L1276 L4570 L4571 L5027 L5028 L5029 L5030 L2600 L2601 L2602 L5031 L1645
+L1646 L2487 L6 L4229 L4230 L9;
 static const char text48[] = L27 L934 L11 L85 L86 L935 L88 L18 L9;
-static const char text49[] = L4545 L4546 L9 L4341 L4547 L4548 L18 L9;
-static const char text50[] = L1017 L4549 L4550 L4551 L4552 L4553 L4554 L4555 L4556 L18 L9;
-static const char text51[] = L338 L4557 L4558 L4347 L4559 L4560 L4561 L4562 L4563 L4564 L4565 L4566 L1535 L5045 L4568
-L5038 L4569 L4287 L18 L9;
-static const char text52[] = L27 L798 L11 L92 L93 L5002 L95 L96 L97 L98 L18 L9;
-static const char text53[] = L5046 L11 L4369 L4370 L5004 L5005 L5006 L5007 L5008 L5009 L5010 L5011 L5012 L18 L5013
-L5014 L18;
+static const char text49[] = L4572 L4573 L9 L1682 L4574 L4575 L18 L9;
+static const char text50[] = L1017 L4576 L4577 L4578 L4579 L4580 L4581 L4582 L4583 L18 L9;
+static const char text51[] = L338 L4584 L4585 L4374 L4586 L4587 L4588 L4589 L4590 L4591 L4592 L4593 L2412 L5075 L4595
+L5068 L4596 L4315 L18 L9;
+static const char text52[] = L27 L798 L11 L92 L93 L5032 L95 L96 L97 L98 L18 L9;
+static const char text53[] = L5076 L11 L4396 L4397 L5034 L5035 L5036 L5037 L5038 L5039 L5040 L5041 L5042 L18 L5043
+L5044 L18;
 static const char *const pieces54[] = {text47, text21, text22, text23, text48, text49, text50, text51, text52, text53};
 static const kiln_source source55[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces54, .piece_count = 10}};
 static const kiln_slot slots56[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

@@ -14,23 +14,23 @@
 #undef axis
 #undef epsilon
 #undef dst
-static const char text0[] = L4259 L4260 L4261 L4587 L4263 L4588 L4589 L2960 L125 L4590 L4591 L6 L4592 L4593 L9;
-static const char text1[] = L4270 L4271 L4272 L4594 L4595 L4596 L4597 L9;
-static const char text2[] = L4283 L4598 L4287 L18 L9 L807 L4599 L4600 L4291 L4292 L1531 L4293 L1891 L4294 L1259
-L4295 L1893 L4297 L26 L4298 L4299 L18 L9;
-static const char text3[] = L1227 L4300 L4301 L1229 L4303 L1910 L4304 L1229 L4306 L1910 L4304 L1229 L4308 L1910 L4304
-L1229 L4310 L1910 L4304 L2262 L4287 L18 L9;
-static const char text4[] = L4311 L4312 L4313 L4314 L4315 L4316 L4317 L4318 L4319 L9;
-static const char text5[] = L1021 L4320 L4321 L4322 L4323 L4324 L4325 L4403 L4601 L4405 L4406 L4330 L4331 L4332 L18
+static const char text0[] = L4287 L4288 L4289 L4614 L4291 L4615 L4616 L2971 L125 L4617 L4618 L6 L4619 L4620 L9;
+static const char text1[] = L4298 L4299 L4300 L4621 L4622 L4623 L4624 L9;
+static const char text2[] = L4311 L4625 L4315 L18 L9 L807 L4626 L4627 L4318 L4319 L4320 L4321 L1811 L4322 L1259
+L4323 L4324 L4326 L26 L4327 L4328 L18 L9;
+static const char text3[] = L1227 L4329 L4330 L1229 L4332 L3089 L4333 L1229 L4335 L3089 L4333 L1229 L4337 L3089 L4333
+L1229 L4339 L3089 L4333 L1965 L4315 L18 L9;
+static const char text4[] = L4340 L4341 L4342 L4343 L4344 L4345 L4346 L4347 L4348 L9;
+static const char text5[] = L1021 L4349 L4350 L4351 L4352 L4353 L4354 L4430 L4628 L4432 L4433 L4359 L4360 L4361 L18
 L9;
-static const char text6[] = L4333 L4602 L18 L9 L4335 L4336 L4603 L18 L9;
-static const char text7[] = L4338 L4339 L1646 L4340 L4341 L4342 L4343 L4344 L18 L9;
-static const char text8[] = L4345 L4346 L4347 L4348 L4349 L4604 L1001 L4351 L26 L4352 L4440 L4287 L18 L9;
-static const char text9[] = L4338 L4605 L1646 L4606 L4341 L4342 L4607 L4344 L18 L9;
-static const char text10[] = L4354 L4355 L1009 L4356 L1011 L4357 L3564 L4358 L2097 L26 L4342 L4359 L4360 L4361 L1259
-L4362 L26 L18 L9;
-static const char text11[] = L4363 L4364 L826 L4365 L4349 L4366 L1650 L4608 L4609 L807 L4367 L26 L18 L9;
-static const char text12[] = L27 L4610 L11 L4369 L4370 L4371 L4372 L4373 L4374 L4375 L4376 L4377 L4378 L18 L18;
+static const char text6[] = L4362 L4629 L18 L9 L1820 L4364 L4630 L18 L9;
+static const char text7[] = L4366 L4367 L1577 L4368 L1682 L4369 L4370 L4371 L18 L9;
+static const char text8[] = L4372 L4373 L4374 L4375 L4376 L4631 L1001 L4378 L26 L4379 L4467 L4315 L18 L9;
+static const char text9[] = L4366 L4632 L1577 L4633 L1682 L4369 L4634 L4371 L18 L9;
+static const char text10[] = L4381 L4382 L1009 L4383 L1011 L4384 L2022 L4385 L2181 L26 L4369 L4386 L4387 L4388 L1259
+L4389 L26 L18 L9;
+static const char text11[] = L4390 L4391 L826 L4392 L4376 L4393 L1539 L4635 L4636 L807 L4394 L26 L18 L9;
+static const char text12[] = L27 L4637 L11 L4396 L4397 L4398 L4399 L4400 L4401 L4402 L4403 L4404 L4405 L18 L18;
 static const char *const pieces13[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12};
 static const kiln_source source14[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces13, .piece_count = 13}};
 static const kiln_slot slots15[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
@@ -39,73 +39,73 @@ static const kiln_axis axes17[] = {{"item", 162, 1}};
 static const kiln_format formats18[] = {{1,1},{1,1},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches19[] = {
     {.name = "", .source = source14, .flags = 3, .slots = slots15, .slot_count = 7, .uniforms = uniforms16, .uniform_count = 11, .axes = axes17, .axis_count = 1, .workgroup = {584, 29, 29}}};
-static const char text20[] = L4611 L4470 L4612 L4385 L4386 L4387 L4613 L4614 L4615 L4591 L6 L4592 L4593 L9;
-static const char text21[] = L4270 L4388 L4389 L4594 L4595 L4596 L4597 L9;
-static const char text22[] = L4283 L4598 L4287 L18 L9 L807 L4599 L4600 L4291 L4292 L1531 L4395 L1891 L4294 L1259
-L4396 L1893 L4297 L26 L4298 L4299 L18 L9;
-static const char text23[] = L1227 L4300 L4301 L1229 L4398 L1910 L4304 L1229 L4400 L1910 L4304 L2262 L4287 L18 L9;
-static const char text24[] = L1021 L4320 L4321 L4401 L4402 L4324 L4325 L4403 L4404 L4405 L4406 L4330 L4331 L4332 L18
+static const char text20[] = L4638 L4497 L4639 L4412 L4413 L4414 L4640 L4641 L4642 L4618 L6 L4619 L4620 L9;
+static const char text21[] = L4298 L4415 L4416 L4621 L4622 L4623 L4624 L9;
+static const char text22[] = L4311 L4625 L4315 L18 L9 L807 L4626 L4627 L4318 L4319 L4320 L4422 L1811 L4322 L1259
+L4423 L4324 L4326 L26 L4327 L4328 L18 L9;
+static const char text23[] = L1227 L4329 L4330 L1229 L4425 L3089 L4333 L1229 L4427 L3089 L4333 L1965 L4315 L18 L9;
+static const char text24[] = L1021 L4349 L4350 L4428 L4429 L4353 L4354 L4430 L4431 L4432 L4433 L4359 L4360 L4361 L18
 L9;
-static const char text25[] = L4333 L4407 L18 L9 L4335 L4336 L4408 L18 L9;
-static const char text26[] = L4338 L4339 L1643 L4409 L4341 L4410 L4411 L4412 L18 L9;
-static const char text27[] = L4413 L4414 L826 L4415 L4416 L18 L9;
-static const char text28[] = L4417 L826 L4415 L4418 L4287 L18 L9;
-static const char text29[] = L4419 L4312 L1646 L4421 L4341 L4422 L9 L1664 L4462 L813 L4463 L4464 L4465 L18 L824
-L4426 L4301 L4427 L4298 L4466 L4288 L4468 L4335 L4437 L26 L2262 L4431 L4432 L4434 L174 L2212
-L1246 L4436 L1778 L2212 L4437 L26 L4287 L18 L9;
-static const char text30[] = L4438 L4439 L4440 L3807 L4442 L2164 L4443 L18 L9;
-static const char text31[] = L4338 L4605 L1643 L4616 L4341 L4410 L4617 L4412 L18 L9;
-static const char text32[] = L4354 L4444 L486 L4445 L1011 L4357 L3564 L4446 L2097 L26 L4410 L4447 L4448 L4361 L1259
-L4362 L26 L18 L9;
-static const char text33[] = L4363 L4364 L826 L4449 L4349 L4366 L1650 L4618 L4609 L807 L4367 L26 L18 L9;
-static const char text34[] = L27 L1189 L4610 L11 L4451 L4452 L4453 L4454 L4455 L9;
-static const char text35[] = L4456 L4457 L4458 L4459 L4460 L18;
+static const char text25[] = L4362 L4434 L18 L9 L1820 L4364 L4435 L18 L9;
+static const char text26[] = L4366 L4367 L2728 L4436 L1682 L4437 L4438 L4439 L18 L9;
+static const char text27[] = L4440 L4441 L826 L4442 L4443 L18 L9;
+static const char text28[] = L4444 L826 L4442 L4445 L4315 L18 L9;
+static const char text29[] = L4446 L4341 L1577 L4448 L1682 L4449 L9 L1691 L4489 L813 L4490 L4491 L4492 L18 L824
+L4453 L4330 L4454 L4327 L4493 L1818 L4495 L1820 L4464 L26 L1965 L4459 L2120 L4461 L174 L2300
+L1246 L4463 L2670 L2300 L4464 L26 L4315 L18 L9;
+static const char text30[] = L4465 L4466 L4467 L3832 L4469 L1837 L4470 L18 L9;
+static const char text31[] = L4366 L4632 L2728 L4643 L1682 L4437 L4644 L4439 L18 L9;
+static const char text32[] = L4381 L4471 L486 L4472 L1011 L4384 L2022 L4473 L2181 L26 L4437 L4474 L4475 L4388 L1259
+L4389 L26 L18 L9;
+static const char text33[] = L4390 L4391 L826 L4476 L4376 L4393 L1539 L4645 L4636 L807 L4394 L26 L18 L9;
+static const char text34[] = L27 L1189 L4637 L11 L4478 L4479 L4480 L4481 L4482 L9;
+static const char text35[] = L4483 L4484 L4485 L4486 L4487 L18;
 static const char *const pieces36[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35};
 static const kiln_source source37[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces36, .piece_count = 17}};
 static const kiln_uniform uniforms38[] = {{192,3,0,0},{176,3,4,0},{162,3,8,0},{191,3,12,0},{232,4,0,0},{252,4,4,0},{254,4,8,0},{256,4,12,0},{21,5,0,0},{258,6,0,3}};
 static const kiln_axis axes39[] = {{"item", 161, 1}};
 static const kiln_dispatch dispatches40[] = {
     {.name = "", .source = source37, .slots = slots15, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 10, .axes = axes39, .axis_count = 1, .workgroup = {177, 29, 29}}};
-static const char text41[] = L4419 L4312 L1646 L4421 L4341 L4422 L9 L1664 L4462 L824 L4426 L4301 L4427 L2262 L4431
-L4432 L4434 L174 L2212 L1246 L4436 L1778 L2212 L4437 L26 L4287 L18 L9;
+static const char text41[] = L4446 L4341 L1577 L4448 L1682 L4449 L9 L1691 L4489 L824 L4453 L4330 L4454 L1965 L4459
+L2120 L4461 L174 L2300 L1246 L4463 L2670 L2300 L4464 L26 L4315 L18 L9;
 static const char *const pieces42[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text41, text30, text31, text32, text33, text34, text35};
 static const kiln_source source43[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces42, .piece_count = 17}};
 static const kiln_dispatch dispatches44[] = {
     {.name = "", .source = source43, .slots = slots15, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 10, .axes = axes39, .axis_count = 1, .workgroup = {177, 29, 29}}};
-static const char text45[] = L27 L4610 L11 L4451 L4452 L4453 L4454 L4455 L9;
+static const char text45[] = L27 L4637 L11 L4478 L4479 L4480 L4481 L4482 L9;
 static const char *const pieces46[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text41, text30, text31, text32, text33, text45, text35};
 static const kiln_source source47[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces46, .piece_count = 17}};
 static const kiln_dispatch dispatches48[] = {
     {.name = "", .source = source47, .slots = slots15, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 10, .axes = axes39, .axis_count = 1, .workgroup = {177, 29, 29}}};
-static const char text49[] = L4413 L4414 L826 L4484 L4416 L18 L9;
-static const char text50[] = L4417 L826 L4484 L4418 L4287 L18 L9;
-static const char text51[] = L4363 L4364 L826 L4507 L4349 L4366 L1650 L4618 L4609 L807 L4367 L26 L18 L9;
-static const char text52[] = L27 L1189 L4610 L11 L4451 L4527 L4453 L4454 L4455 L9;
-static const char text53[] = L4495 L4496 L4497 L4498 L4499 L18 L4459 L9;
-static const char text54[] = L3564 L4375 L4497 L4498 L4518 L18 L18;
+static const char text49[] = L4440 L4441 L826 L4511 L4443 L18 L9;
+static const char text50[] = L4444 L826 L4511 L4445 L4315 L18 L9;
+static const char text51[] = L4390 L4391 L826 L4534 L4376 L4393 L1539 L4645 L4636 L807 L4394 L26 L18 L9;
+static const char text52[] = L27 L1189 L4637 L11 L4478 L4554 L4480 L4481 L4482 L9;
+static const char text53[] = L4522 L4523 L4524 L4525 L4526 L18 L4486 L9;
+static const char text54[] = L2022 L4402 L4524 L4525 L4545 L18 L18;
 static const char *const pieces55[] = {text20, text21, text22, text23, text4, text24, text25, text26, text49, text50, text41, text30, text31, text32, text51, text52, text53, text54};
 static const kiln_source source56[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces55, .piece_count = 18}};
 static const kiln_uniform uniforms57[] = {{192,3,0,0},{308,3,4,0},{162,3,8,0},{191,3,12,0},{232,4,0,0},{252,4,4,0},{254,4,8,0},{256,4,12,0},{21,5,0,0},{258,6,0,3}};
 static const kiln_axis axes58[] = {{"item", 302, 1}};
 static const kiln_dispatch dispatches59[] = {
     {.name = "", .source = source56, .slots = slots15, .slot_count = 7, .uniforms = uniforms57, .uniform_count = 10, .axes = axes58, .axis_count = 1, .workgroup = {177, 29, 29}}};
-static const char text60[] = L27 L4610 L11 L4451 L4527 L4453 L4454 L4455 L9;
+static const char text60[] = L27 L4637 L11 L4478 L4554 L4480 L4481 L4482 L9;
 static const char *const pieces61[] = {text20, text21, text22, text23, text4, text24, text25, text26, text49, text50, text41, text30, text31, text32, text51, text60, text53, text54};
 static const kiln_source source62[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces61, .piece_count = 18}};
 static const kiln_dispatch dispatches63[] = {
     {.name = "", .source = source62, .slots = slots15, .slot_count = 7, .uniforms = uniforms57, .uniform_count = 10, .axes = axes58, .axis_count = 1, .workgroup = {177, 29, 29}}};
-static const char text64[] = L4259 L4260 L4261 L4587 L4619 L4620 L4621 L4622 L4623 L4624 L4625 L4626 L4627 L4628 L4251
-L4629 L4630 L4631 L4632 L2492 L1136 L2493 L4633 L4634 L4635 L4636 L4637 L4638 L4639 L4640 L4641
-L4642 L431 L432 L433 L434 L435 L436 L437 L438 L4591 L6 L4643 L4644 L9;
+static const char text64[] = L4287 L4288 L4289 L4614 L4646 L4647 L4648 L4649 L4650 L4651 L4652 L4653 L4654 L4655 L4279
+L4656 L4657 L4658 L4659 L4660 L1136 L4661 L4662 L4663 L4664 L4665 L4666 L4667 L4668 L4669 L4670
+L4671 L431 L432 L433 L434 L435 L436 L437 L438 L4618 L6 L4672 L4673 L9;
 static const char text65[] = L27 L934 L11 L85 L86 L935 L88 L18 L9;
-static const char text66[] = L4545 L4546 L9 L4341 L4547 L4548 L18 L9;
-static const char text67[] = L1017 L4549 L4550 L4551 L4552 L4553 L4554 L4555 L4556 L18 L9;
-static const char text68[] = L338 L4557 L4558 L4347 L4559 L4560 L4561 L4562 L4563 L4564 L4565 L4566 L1535 L4567 L4568
-L4352 L4569 L4287 L18 L9;
-static const char text69[] = L27 L4645 L11 L3008 L3009 L4646 L3011 L18 L9;
+static const char text66[] = L4572 L4573 L9 L1682 L4574 L4575 L18 L9;
+static const char text67[] = L1017 L4576 L4577 L4578 L4579 L4580 L4581 L4582 L4583 L18 L9;
+static const char text68[] = L338 L4584 L4585 L4374 L4586 L4587 L4588 L4589 L4590 L4591 L4592 L4593 L2412 L4594 L4595
+L4379 L4596 L4315 L18 L9;
+static const char text69[] = L27 L4674 L11 L3019 L3020 L4675 L3022 L18 L9;
 static const char text70[] = L798 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text71[] = L4647 L11 L4369 L4370 L4571 L4572 L4573 L4574 L4375 L4575 L4576 L4577 L4578 L4579 L4580
-L1760 L4648 L1021 L4581 L1584 L18;
+static const char text71[] = L4676 L11 L4396 L4397 L4598 L4599 L4600 L4601 L4402 L4602 L4603 L4604 L4605 L4606 L4607
+L1673 L4677 L1021 L4608 L1604 L18;
 static const char *const pieces72[] = {text64, text21, text22, text23, text65, text66, text67, text68, text69, text70, text71};
 static const kiln_source source73[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces72, .piece_count = 11}};
 static const kiln_slot slots74[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};

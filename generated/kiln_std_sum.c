@@ -13,30 +13,30 @@
 #undef axes
 #undef keep_dims
 #undef dst
-static const char text0[] = L4962 L4715 L4519 L4520 L4521 L4522 L4523 L4524 L4774 L4775 L4776 L6 L4963 L4964 L9;
-static const char text1[] = L4270 L4271 L4272 L4965 L4595 L4596 L4966 L9;
-static const char text2[] = L4283 L4598 L4287 L18 L9 L807 L4967 L1664 L4968 L18 L4291 L4292 L1531 L4293 L1891
-L4294 L1259 L4295 L1893 L4297 L26 L4298 L4299 L18 L9;
-static const char text3[] = L1227 L4300 L4301 L1229 L4303 L1910 L4304 L1229 L4306 L1910 L4304 L1229 L4308 L1910 L4304
-L1229 L4310 L1910 L4304 L2262 L4287 L18 L9;
-static const char text4[] = L4311 L4312 L4313 L4314 L4315 L4316 L4317 L4318 L4319 L9;
-static const char text5[] = L1021 L4320 L4321 L4322 L4323 L4324 L4722 L4326 L4327 L4328 L4329 L4330 L4331 L4332 L18
+static const char text0[] = L4992 L4744 L4546 L4547 L4548 L4549 L4550 L4551 L4803 L4804 L4805 L6 L4993 L4994 L9;
+static const char text1[] = L4298 L4299 L4300 L4995 L4622 L4623 L4996 L9;
+static const char text2[] = L4311 L4625 L4315 L18 L9 L807 L4997 L1691 L4998 L18 L4318 L4319 L4320 L4321 L1811
+L4322 L1259 L4323 L4324 L4326 L26 L4327 L4328 L18 L9;
+static const char text3[] = L1227 L4329 L4330 L1229 L4332 L3089 L4333 L1229 L4335 L3089 L4333 L1229 L4337 L3089 L4333
+L1229 L4339 L3089 L4333 L1965 L4315 L18 L9;
+static const char text4[] = L4340 L4341 L4342 L4343 L4344 L4345 L4346 L4347 L4348 L9;
+static const char text5[] = L1021 L4349 L4350 L4351 L4352 L4353 L4751 L4355 L4356 L4357 L4358 L4359 L4360 L4361 L18
 L9;
-static const char text6[] = L4333 L4334 L18 L9;
-static const char text7[] = L4335 L4336 L4337 L18 L9;
-static const char text8[] = L4338 L4339 L1646 L4340 L4341 L4342 L4343 L4344 L18 L9;
-static const char text9[] = L4345 L4346 L4347 L4348 L4349 L4350 L1001 L4351 L26 L4352 L4353 L4287 L18 L9;
-static const char text10[] = L27 L4969 L11 L4369 L4451 L4970 L4971 L4373 L4972 L18;
+static const char text6[] = L4362 L4363 L18 L9;
+static const char text7[] = L1820 L4364 L4365 L18 L9;
+static const char text8[] = L4366 L4367 L1577 L4368 L1682 L4369 L4370 L4371 L18 L9;
+static const char text9[] = L4372 L4373 L4374 L4375 L4376 L4377 L1001 L4378 L26 L4379 L4380 L4315 L18 L9;
+static const char text10[] = L27 L4999 L11 L4396 L4478 L5000 L5001 L4400 L5002 L18;
 static const char *const pieces11[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10};
 static const kiln_source source12[] = {{.kernel = "kiln_sum_gather", .options = "", .pieces = pieces11, .piece_count = 11}};
 static const kiln_slot slots13[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms14[] = {{1070,2,0,0},{1085,2,4,0},{1077,2,8,0},{387,2,12,0},{421,3,0,0},{496,3,4,0},{1092,3,8,0},{517,3,12,0},{558,4,0,0},{1113,4,4,0},{571,4,8,0}};
 static const kiln_axis axes15[] = {{"item", 1070, 1}};
-static const char text16[] = L4962 L4715 L4519 L4520 L4521 L4522 L4523 L4524 L125 L4775 L4776 L6 L4973 L4974 L9;
-static const char text17[] = L4354 L4355 L1009 L4356 L1011 L4357 L3564 L4358 L2097 L26 L4342 L4359 L4360 L4361 L1259
-L4362 L26 L18 L9;
-static const char text18[] = L4975 L4976 L4977 L4978 L18 L9;
-static const char text19[] = L27 L4979 L11 L4369 L4451 L4980 L4981 L4512 L4496 L4982 L4983 L4984 L18;
+static const char text16[] = L4992 L4744 L4546 L4547 L4548 L4549 L4550 L4551 L125 L4804 L4805 L6 L5003 L5004 L9;
+static const char text17[] = L4381 L4382 L1009 L4383 L1011 L4384 L2022 L4385 L2181 L26 L4369 L4386 L4387 L4388 L1259
+L4389 L26 L18 L9;
+static const char text18[] = L5005 L5006 L5007 L5008 L18 L9;
+static const char text19[] = L27 L5009 L11 L4396 L4478 L5010 L5011 L4539 L4523 L5012 L5013 L5014 L18;
 static const char *const pieces20[] = {text16, text1, text2, text3, text4, text5, text6, text7, text17, text18, text19};
 static const kiln_source source21[] = {{.kernel = "kiln_sum_finish", .options = "", .pieces = pieces20, .piece_count = 11}};
 static const kiln_slot slots22[] = {{0, 2, 3}, {0, 1, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -48,10 +48,10 @@ static const kiln_arg args26[] = {
 static const kiln_dispatch dispatches27[] = {
     {.name = "gather", .source = source12, .flags = 1, .slots = slots13, .slot_count = 5, .uniforms = uniforms14, .uniform_count = 11, .axes = axes15, .axis_count = 1, .workgroup = {82, 82, 82}},
     {.name = "finish", .source = source21, .flags = 1, .slots = slots22, .slot_count = 5, .uniforms = uniforms23, .uniform_count = 11, .axes = axes24, .axis_count = 1, .workgroup = {82, 82, 82}}};
-static const char text28[] = L4259 L4260 L4261 L4262 L4263 L4264 L4265 L4266 L1733 L4267 L589 L6 L4268 L4269 L9;
-static const char text29[] = L1021 L4320 L4321 L4322 L4323 L4324 L4325 L4326 L4327 L4328 L4329 L4330 L4331 L4332 L18
+static const char text28[] = L4287 L4288 L4289 L4290 L4291 L4292 L4293 L4294 L1765 L4295 L589 L6 L4296 L4297 L9;
+static const char text29[] = L1021 L4349 L4350 L4351 L4352 L4353 L4354 L4355 L4356 L4357 L4358 L4359 L4360 L4361 L18
 L9;
-static const char text30[] = L27 L4985 L11 L4369 L4370 L4371 L4372 L4373 L4983 L4984 L18;
+static const char text30[] = L27 L5015 L11 L4396 L4397 L4398 L4399 L4400 L5013 L5014 L18;
 static const char *const pieces31[] = {text28, text1, text2, text3, text4, text29, text6, text7, text8, text9, text17, text18, text30};
 static const kiln_source source32[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces31, .piece_count = 13}};
 static const kiln_slot slots33[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -59,38 +59,38 @@ static const kiln_uniform uniforms34[] = {{805,2,0,0},{807,2,4,0},{809,2,8,0},{1
 static const kiln_format formats35[] = {{1,1},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches36[] = {
     {.name = "", .source = source32, .flags = 3, .slots = slots33, .slot_count = 5, .uniforms = uniforms34, .uniform_count = 11, .axes = axes24, .axis_count = 1, .workgroup = {1157, 82, 82}}};
-static const char text37[] = L4469 L4470 L4471 L4262 L4263 L4264 L4265 L4266 L1733 L4472 L4473 L4474 L4475 L6 L4476
-L4477 L9;
-static const char text38[] = L4270 L4388 L4389 L4965 L4595 L4596 L4966 L9;
-static const char text39[] = L4283 L4598 L4287 L18 L9 L807 L4967 L1664 L4968 L18 L4291 L4292 L1531 L4395 L1891
-L4294 L1259 L4396 L1893 L4297 L26 L4298 L4299 L18 L9;
-static const char text40[] = L1227 L4300 L4301 L1229 L4398 L1910 L4304 L1229 L4400 L1910 L4304 L2262 L4287 L18 L9;
-static const char text41[] = L1021 L4320 L4321 L4478 L4479 L4324 L4480 L4326 L4481 L4328 L4329 L4330 L4331 L4332 L18
+static const char text37[] = L4496 L4497 L4498 L4290 L4291 L4292 L4293 L4294 L1765 L4499 L4500 L4501 L4502 L6 L4503
+L4504 L9;
+static const char text38[] = L4298 L4415 L4416 L4995 L4622 L4623 L4996 L9;
+static const char text39[] = L4311 L4625 L4315 L18 L9 L807 L4997 L1691 L4998 L18 L4318 L4319 L4320 L4422 L1811
+L4322 L1259 L4423 L4324 L4326 L26 L4327 L4328 L18 L9;
+static const char text40[] = L1227 L4329 L4330 L1229 L4425 L3089 L4333 L1229 L4427 L3089 L4333 L1965 L4315 L18 L9;
+static const char text41[] = L1021 L4349 L4350 L4505 L4506 L4353 L4507 L4355 L4508 L4357 L4358 L4359 L4360 L4361 L18
 L9;
-static const char text42[] = L4333 L4482 L18 L9;
-static const char text43[] = L4335 L4336 L4483 L18 L9;
-static const char text44[] = L4338 L4339 L1643 L4409 L4341 L4410 L4411 L4412 L18 L9;
-static const char text45[] = L4413 L4414 L826 L4484 L4416 L18 L9;
-static const char text46[] = L4417 L826 L4484 L4485 L4287 L18 L9;
-static const char text47[] = L4419 L4312 L1646 L4487 L4341 L4422 L9 L1664 L4462 L824 L4426 L4301 L4488 L2262 L4489
-L4432 L4491 L174 L2212 L1246 L4436 L1778 L2212 L4437 L26 L4287 L18 L9;
-static const char text48[] = L4438 L4439 L4353 L2164 L4443 L18 L9;
-static const char text49[] = L27 L1189 L4986 L11 L4451 L4493 L4453 L4454 L4494 L9;
-static const char text50[] = L4495 L4496 L4497 L4498 L4499 L18 L4459 L9;
-static const char text51[] = L4500 L4501 L18;
+static const char text42[] = L4362 L4509 L18 L9;
+static const char text43[] = L1820 L4364 L4510 L18 L9;
+static const char text44[] = L4366 L4367 L2728 L4436 L1682 L4437 L4438 L4439 L18 L9;
+static const char text45[] = L4440 L4441 L826 L4511 L4443 L18 L9;
+static const char text46[] = L4444 L826 L4511 L4512 L4315 L18 L9;
+static const char text47[] = L4446 L4341 L1577 L4514 L1682 L4449 L9 L1691 L4489 L824 L4453 L4330 L4515 L1965 L4516
+L2120 L4518 L174 L2300 L1246 L4463 L2670 L2300 L4464 L26 L4315 L18 L9;
+static const char text48[] = L4465 L4466 L4380 L1837 L4470 L18 L9;
+static const char text49[] = L27 L1189 L5016 L11 L4478 L4520 L4480 L4481 L4521 L9;
+static const char text50[] = L4522 L4523 L4524 L4525 L4526 L18 L4486 L9;
+static const char text51[] = L4527 L4528 L18;
 static const char *const pieces52[] = {text37, text38, text39, text40, text4, text41, text42, text43, text44, text45, text46, text47, text48, text49, text50, text51};
 static const kiln_source source53[] = {{.kernel = "kiln_sum_gather", .options = "", .pieces = pieces52, .piece_count = 16}};
 static const kiln_slot slots54[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms55[] = {{448,2,0,0},{532,2,4,0},{482,2,8,0},{420,2,12,0},{387,3,0,0},{421,3,4,0},{496,3,8,0},{495,3,12,0},{517,4,0,0},{543,4,4,0},{558,4,8,0},{560,4,12,0},{571,5,0,0}};
 static const kiln_axis axes56[] = {{"item", 384, 1}};
-static const char text57[] = L4469 L4470 L4471 L4262 L4263 L4264 L4265 L4266 L1733 L4472 L589 L4987 L6 L4973 L4974
+static const char text57[] = L4496 L4497 L4498 L4290 L4291 L4292 L4293 L4294 L1765 L4499 L589 L5017 L6 L5003 L5004
 L9;
-static const char text58[] = L4354 L4444 L486 L4445 L1011 L4357 L3564 L4446 L2097 L26 L4410 L4447 L4448 L4361 L1259
-L4362 L26 L18 L9;
-static const char text59[] = L4975 L4976 L4977 L4988 L18 L9;
-static const char text60[] = L27 L1189 L4979 L11 L4451 L4509 L4453 L4454 L1650 L4455 L1017 L4512 L4496 L4513 L4514
-L4515 L9;
-static const char text61[] = L1893 L4984 L18;
+static const char text58[] = L4381 L4471 L486 L4472 L1011 L4384 L2022 L4473 L2181 L26 L4437 L4474 L4475 L4388 L1259
+L4389 L26 L18 L9;
+static const char text59[] = L5005 L5006 L5007 L5018 L18 L9;
+static const char text60[] = L27 L1189 L5009 L11 L4478 L4536 L4480 L4481 L1539 L4482 L1017 L4539 L4523 L4540 L4541
+L4542 L9;
+static const char text61[] = L4324 L5014 L18;
 static const char *const pieces62[] = {text57, text38, text39, text40, text4, text41, text42, text43, text47, text48, text58, text59, text60, text61};
 static const kiln_source source63[] = {{.kernel = "kiln_sum_finish", .options = "", .pieces = pieces62, .piece_count = 14}};
 static const kiln_uniform uniforms64[] = {{448,2,0,0},{532,2,4,0},{482,2,8,0},{420,2,12,0},{387,3,0,0},{421,3,4,0},{496,3,8,0},{495,3,12,0},{517,4,0,0},{543,4,4,0},{573,4,8,0},{571,4,12,0}};
@@ -100,43 +100,43 @@ static const kiln_arg args66[] = {
 static const kiln_dispatch dispatches67[] = {
     {.name = "gather", .source = source53, .slots = slots54, .slot_count = 6, .uniforms = uniforms55, .uniform_count = 13, .axes = axes56, .axis_count = 1, .workgroup = {370, 82, 82}},
     {.name = "finish", .source = source63, .slots = slots22, .slot_count = 5, .uniforms = uniforms64, .uniform_count = 12, .axes = axes65, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char text68[] = L27 L4986 L11 L4451 L4493 L4453 L4454 L4494 L9;
+static const char text68[] = L27 L5016 L11 L4478 L4520 L4480 L4481 L4521 L9;
 static const char *const pieces69[] = {text37, text38, text39, text40, text4, text41, text42, text43, text44, text45, text46, text47, text48, text68, text50, text51};
 static const kiln_source source70[] = {{.kernel = "kiln_sum_gather", .options = "", .pieces = pieces69, .piece_count = 16}};
-static const char text71[] = L27 L4979 L11 L4451 L4509 L4453 L4454 L1650 L4455 L1017 L4512 L4496 L4513 L4514 L4515
+static const char text71[] = L27 L5009 L11 L4478 L4536 L4480 L4481 L1539 L4482 L1017 L4539 L4523 L4540 L4541 L4542
 L9;
 static const char *const pieces72[] = {text57, text38, text39, text40, text4, text41, text42, text43, text47, text48, text58, text59, text71, text61};
 static const kiln_source source73[] = {{.kernel = "kiln_sum_finish", .options = "", .pieces = pieces72, .piece_count = 14}};
 static const kiln_dispatch dispatches74[] = {
     {.name = "gather", .source = source70, .slots = slots54, .slot_count = 6, .uniforms = uniforms55, .uniform_count = 13, .axes = axes56, .axis_count = 1, .workgroup = {370, 82, 82}},
     {.name = "finish", .source = source73, .slots = slots22, .slot_count = 5, .uniforms = uniforms64, .uniform_count = 12, .axes = axes65, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char text75[] = L4469 L4470 L4519 L4520 L4521 L4522 L4523 L4524 L4525 L4267 L589 L6 L4268 L4269 L9;
-static const char text76[] = L1021 L4320 L4321 L4478 L4479 L4324 L4526 L4326 L4481 L4328 L4329 L4330 L4331 L4332 L18
+static const char text75[] = L4496 L4497 L4546 L4547 L4548 L4549 L4550 L4551 L4552 L4295 L589 L6 L4296 L4297 L9;
+static const char text76[] = L1021 L4349 L4350 L4505 L4506 L4353 L4553 L4355 L4508 L4357 L4358 L4359 L4360 L4361 L18
 L9;
-static const char text77[] = L4419 L4312 L1646 L4487 L4341 L4422 L9 L1664 L4462 L813 L4463 L4464 L4465 L18 L824
-L4426 L4301 L4488 L4298 L4989 L4288 L4990 L4288 L4991 L4288 L4992 L4288 L4993 L4335 L4437 L26
-L2262 L4489 L4432 L4491 L174 L2212 L1246 L4436 L1778 L2212 L4437 L26 L4287 L18 L9;
-static const char text78[] = L27 L1189 L4985 L11 L4451 L4527 L4453 L4454 L4455 L9;
-static const char text79[] = L338 L4984 L18;
+static const char text77[] = L4446 L4341 L1577 L4514 L1682 L4449 L9 L1691 L4489 L813 L4490 L4491 L4492 L18 L824
+L4453 L4330 L4515 L4327 L5019 L1818 L5020 L1818 L5021 L1818 L5022 L1818 L5023 L1820 L4464 L26
+L1965 L4516 L2120 L4518 L174 L2300 L1246 L4463 L2670 L2300 L4464 L26 L4315 L18 L9;
+static const char text78[] = L27 L1189 L5015 L11 L4478 L4554 L4480 L4481 L4482 L9;
+static const char text79[] = L338 L5014 L18;
 static const char *const pieces80[] = {text75, text38, text39, text40, text4, text76, text42, text43, text44, text45, text46, text77, text48, text58, text59, text78, text50, text79};
 static const kiln_source source81[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces80, .piece_count = 18}};
 static const kiln_uniform uniforms82[] = {{711,2,0,0},{742,2,4,0},{704,2,8,0},{387,2,12,0},{421,3,0,0},{496,3,4,0},{495,3,8,0},{517,3,12,0},{543,4,0,0},{558,4,4,0},{573,4,8,0}};
 static const kiln_axis axes83[] = {{"item", 696, 1}};
 static const kiln_dispatch dispatches84[] = {
     {.name = "", .source = source81, .slots = slots33, .slot_count = 5, .uniforms = uniforms82, .uniform_count = 11, .axes = axes83, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char text85[] = L4379 L4380 L4381 L4382 L4383 L4384 L4385 L4386 L4387 L246 L6 L7 L8 L9;
-static const char text86[] = L4283 L4598 L4287 L18 L9 L1650 L4391 L4994 L4287 L18 L807 L4967 L1664 L4968 L18
-L4291 L4292 L1531 L4395 L1891 L4294 L1259 L4396 L1893 L4297 L26 L4298 L4299 L18 L9;
-static const char text87[] = L1021 L4320 L4321 L4401 L4402 L4324 L4325 L4403 L4404 L4405 L4406 L4330 L4331 L4332 L18
+static const char text85[] = L4406 L4407 L4408 L4409 L4410 L4411 L4412 L4413 L4414 L246 L6 L7 L8 L9;
+static const char text86[] = L4311 L4625 L4315 L18 L9 L1539 L4418 L5024 L4315 L18 L807 L4997 L1691 L4998 L18
+L4318 L4319 L4320 L4422 L1811 L4322 L1259 L4423 L4324 L4326 L26 L4327 L4328 L18 L9;
+static const char text87[] = L1021 L4349 L4350 L4428 L4429 L4353 L4354 L4430 L4431 L4432 L4433 L4359 L4360 L4361 L18
 L9;
-static const char text88[] = L4333 L4407 L18 L9 L4335 L4336 L4408 L18 L9;
-static const char text89[] = L4417 L826 L4484 L4418 L4287 L18 L9;
-static const char text90[] = L4419 L4312 L1646 L4421 L4341 L4422 L9 L1017 L4423 L4424 L4425 L18 L824 L4426 L4301
-L4427 L1906 L4428 L4429 L4430 L26 L2262 L4431 L4432 L4434 L174 L2212 L1246 L4436 L1778 L2212
-L4437 L26 L4287 L18 L9;
-static const char text91[] = L4438 L4439 L4440 L3807 L4442 L2164 L4443 L18 L9;
-static const char text92[] = L4975 L4976 L4977 L4995 L18 L9;
-static const char text93[] = L27 L1189 L4996 L11 L4451 L4527 L4453 L4454 L4455 L9;
+static const char text88[] = L4362 L4434 L18 L9 L1820 L4364 L4435 L18 L9;
+static const char text89[] = L4444 L826 L4511 L4445 L4315 L18 L9;
+static const char text90[] = L4446 L4341 L1577 L4448 L1682 L4449 L9 L1017 L4450 L4451 L4452 L18 L824 L4453 L4330
+L4454 L4455 L4456 L4457 L4458 L26 L1965 L4459 L2120 L4461 L174 L2300 L1246 L4463 L2670 L2300
+L4464 L26 L4315 L18 L9;
+static const char text91[] = L4465 L4466 L4467 L3832 L4469 L1837 L4470 L18 L9;
+static const char text92[] = L5005 L5006 L5007 L5025 L18 L9;
+static const char text93[] = L27 L1189 L5026 L11 L4478 L4554 L4480 L4481 L4482 L9;
 static const char *const pieces94[] = {text85, text38, text86, text40, text4, text87, text88, text44, text45, text89, text90, text91, text58, text92, text93, text50, text79};
 static const kiln_source source95[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces94, .piece_count = 17}};
 static const kiln_slot slots96[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}};
@@ -148,22 +148,22 @@ static const char *const pieces100[] = {text75, text38, text39, text40, text4, t
 static const kiln_source source101[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces100, .piece_count = 18}};
 static const kiln_dispatch dispatches102[] = {
     {.name = "", .source = source101, .slots = slots33, .slot_count = 5, .uniforms = uniforms82, .uniform_count = 11, .axes = axes83, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char text103[] = L27 L4985 L11 L4451 L4527 L4453 L4454 L4455 L9;
+static const char text103[] = L27 L5015 L11 L4478 L4554 L4480 L4481 L4482 L9;
 static const char *const pieces104[] = {text75, text38, text39, text40, text4, text76, text42, text43, text44, text45, text46, text47, text48, text58, text59, text103, text50, text79};
 static const kiln_source source105[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces104, .piece_count = 18}};
 static const kiln_dispatch dispatches106[] = {
     {.name = "", .source = source105, .slots = slots33, .slot_count = 5, .uniforms = uniforms82, .uniform_count = 11, .axes = axes83, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char text107[] = L4259 L4260 L4261 L1111 L4528 L4529 L4530 L4531 L4532 L4533 L4534 L4535 L4536 L4537 L4538
-L4539 L4540 L4541 L4542 L1276 L4543 L4544 L4997 L4998 L4999 L5000 L2536 L2537 L2538 L5001 L1625
-L1626 L2398 L6 L4200 L4201 L9;
+static const char text107[] = L4287 L4288 L4289 L1111 L4555 L4556 L4557 L4558 L4559 L4560 L4561 L4562 L4563 L4564 L4565
+L4566 L4567 L4568 L4569 L1276 L4570 L4571 L5027 L5028 L5029 L5030 L2600 L2601 L2602 L5031 L1645
+L1646 L2487 L6 L4229 L4230 L9;
 static const char text108[] = L27 L934 L11 L85 L86 L935 L88 L18 L9;
-static const char text109[] = L4545 L4546 L9 L4341 L4547 L4548 L18 L9;
-static const char text110[] = L1017 L4549 L4550 L4551 L4552 L4553 L4554 L4555 L4556 L18 L9;
-static const char text111[] = L338 L4557 L4558 L4347 L4559 L4560 L4561 L4562 L4563 L4564 L4565 L4566 L1535 L4567 L4568
-L4352 L4569 L4287 L18 L9;
-static const char text112[] = L27 L798 L11 L92 L93 L5002 L95 L96 L97 L98 L18 L9;
-static const char text113[] = L5003 L11 L4369 L4370 L5004 L5005 L5006 L5007 L5008 L5009 L5010 L5011 L5012 L18 L5013
-L5014 L18;
+static const char text109[] = L4572 L4573 L9 L1682 L4574 L4575 L18 L9;
+static const char text110[] = L1017 L4576 L4577 L4578 L4579 L4580 L4581 L4582 L4583 L18 L9;
+static const char text111[] = L338 L4584 L4585 L4374 L4586 L4587 L4588 L4589 L4590 L4591 L4592 L4593 L2412 L4594 L4595
+L4379 L4596 L4315 L18 L9;
+static const char text112[] = L27 L798 L11 L92 L93 L5032 L95 L96 L97 L98 L18 L9;
+static const char text113[] = L5033 L11 L4396 L4397 L5034 L5035 L5036 L5037 L5038 L5039 L5040 L5041 L5042 L18 L5043
+L5044 L18;
 static const char *const pieces114[] = {text107, text38, text39, text40, text108, text109, text110, text111, text112, text113};
 static const kiln_source source115[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces114, .piece_count = 10}};
 static const kiln_slot slots116[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

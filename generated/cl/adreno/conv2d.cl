@@ -9,31 +9,31 @@
 #if KILN_KERNEL == 1 /* conv2d.few_rows.multiply.f32.dense
  * Classes: adreno */
 #define args_v_count kiln_i0.x
-#define args_rows kiln_i0.y
-#define args_dst_width kiln_i0.z
-#define args_dst_height kiln_i0.w
-#define args_packed_depth kiln_i1.x
-#define args_taps kiln_i1.y
-#define args_kernel_h kiln_i1.z
-#define args_kernel_w kiln_i1.w
-#define args_stride_x kiln_i2.x
-#define args_dilation_x kiln_i2.y
-#define args_pad_left kiln_i2.z
-#define args_stride_y kiln_i2.w
-#define args_dilation_y kiln_i3.x
-#define args_pad_top kiln_i3.y
-#define args_src_width kiln_i3.z
-#define args_src_height kiln_i3.w
-#define args_src_batch kiln_i4.x
-#define args_src_slices kiln_i4.y
-#define args_src_channels kiln_i4.z
-#define args_src_stride_x kiln_i4.w
-#define args_src_stride_y kiln_i5.x
-#define args_src_stride_z kiln_i5.y
-#define args_src_stride_c kiln_i5.z
-#define args_src_offset kiln_i5.w
-#define args_src_aligned kiln_i6.x
-#define args_packed_offset kiln_i6.y
+#define args_dst_width kiln_i0.y
+#define args_dst_height kiln_i0.z
+#define args_stride_x kiln_i0.w
+#define args_dilation_x kiln_i1.x
+#define args_pad_left kiln_i1.y
+#define args_stride_y kiln_i1.z
+#define args_dilation_y kiln_i1.w
+#define args_pad_top kiln_i2.x
+#define args_src_width kiln_i2.y
+#define args_src_height kiln_i2.z
+#define args_packed_offset kiln_i2.w
+#define args_rows kiln_i3.x
+#define args_packed_depth kiln_i3.y
+#define args_taps kiln_i3.z
+#define args_kernel_h kiln_i3.w
+#define args_kernel_w kiln_i4.x
+#define args_src_batch kiln_i4.y
+#define args_src_slices kiln_i4.z
+#define args_src_channels kiln_i4.w
+#define args_src_stride_x kiln_i5.x
+#define args_src_stride_y kiln_i5.y
+#define args_src_stride_z kiln_i5.z
+#define args_src_stride_c kiln_i5.w
+#define args_src_offset kiln_i6.x
+#define args_src_aligned kiln_i6.y
 #define args_biases_offset kiln_i6.z
 #define args_dst_stride_x kiln_i6.w
 #define args_dst_stride_y kiln_i7.x
@@ -45,6 +45,38 @@
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
 #define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row % args_dst_width, line = row / args_dst_width;
+  return pixel_in_line(x, line, args_dst_height, 1);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
+  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      (uint)p.x < (uint)args_src_width &&
+      (uint)p.y < (uint)args_src_height &&
+      true;
+}
+
+typedef int step_weights;
+
+KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 4; }
+
+KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
+    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 1 + j)))));
+}
 
 KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
 {
@@ -71,32 +103,37 @@ __kernel void kiln_conv2d_multiply(__global const float *args_src, __global floa
 int u = (int)get_global_id(0);
 int v = (int)get_global_id(1);
 int set = (int)get_global_id(2);
-const int panel = min(v, args_v_count - 1);
-const int row1 = min(u / 16, args_rows - 1);
-const int x1 = row1 % args_dst_width, y1 = row1 / args_dst_width % args_dst_height, b1 = row1 / args_dst_width / args_dst_height;
-const int slices = args_packed_depth / 4, weight_set = set;
-float4 sum1_1 = 0.0f;
+const int panel = min(v, args_v_count - 1), row = u / 16 * 1;
+const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_rows - 1), set);
+float4 sum0_0 = 0.0f;
+const int weight_set = set;
+const int slices = args_packed_depth / 4;
 int step = (weight_set * args_v_count + panel) * args_taps * slices;
-for (int ky = 0; ky < args_kernel_h; ++ky) for (int kx = 0; kx < args_kernel_w; ++kx) {
+for (int kz = 0; kz < 1; ++kz)
+for (int ky = 0; ky < args_kernel_h; ++ky)
+for (int kx = 0; kx < args_kernel_w; ++kx, step += slices) {
+    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
     for (int s = u % 16; s < slices; s += 16) {
-        const int w = (step + s) * 4;
-        const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, x1 * args_stride_x + kx * args_dilation_x - args_pad_left, y1 * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b1);
-        {
-            const float4 w0 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 0)))), w1 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 1)))), w2 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 2)))), w3 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 3))));
-            sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-        }
-    }
-    step += slices;
+        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
+const int slice = s + set * slices;
+const float4 in0 = kiln_src_ReadOrZero(KILN_ARGS, from0.x, from0.y, slice, from0.b);
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
+    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
 }
+    }
+}
+
 __local float4 parts[4][16];
-parts[get_local_id(1)][get_local_id(0)] = sum1_1;
+parts[get_local_id(1)][get_local_id(0)] = sum0_0;
 barrier(CLK_LOCAL_MEM_FENCE);
 if (get_local_id(0) > 0 || v >= args_v_count) return;
-for (int part = 1; part < 16; ++part) sum1_1 += parts[get_local_id(1)][part];
+for (int part = 1; part < 16; ++part) sum0_0 += parts[get_local_id(1)][part];
+const bool valid0 = row + 0 < args_rows;
 if (panel * 1 + 0 < args_v_count) {
     const int own = panel * 1 + 0, s = own + set * args_v_count;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_v_count * 1 + own))));
-    if (u / 16 < args_rows) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, x1, y1, s, b1);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, s, pixel0.b);
 }
 }
 #endif
@@ -108,20 +145,20 @@ if (panel * 1 + 0 < args_v_count) {
 #define args_k_count kiln_i0.y
 #define args_set_count kiln_i0.z
 #define args_bias_strides_1 kiln_i0.w
-#define args_weights_strides_0 kiln_i1.x
-#define args_weights_strides_1 kiln_i1.y
-#define args_weights_strides_2 kiln_i1.z
-#define args_weights_strides_3 kiln_i1.w
-#define args_packed_depth kiln_i2.x
+#define args_weights_strides_2 kiln_i1.x
+#define args_weights_strides_3 kiln_i1.y
+#define args_weights_strides_0 kiln_i1.z
+#define args_weights_strides_1 kiln_i1.w
+#define args_bias_present kiln_i2.x
 #define args_columns kiln_i2.y
-#define args_bias_present kiln_i2.z
-#define args_bias_offset kiln_i2.w
-#define args_tap_depth kiln_i3.x
-#define args_kernel_w kiln_i3.y
-#define args_kernel_h kiln_i3.z
-#define args_weights_offset kiln_i3.w
-#define args_panels kiln_i4.x
-#define args_biases_offset kiln_i4.y
+#define args_bias_offset kiln_i2.z
+#define args_panels kiln_i2.w
+#define args_biases_offset kiln_i3.x
+#define args_packed_depth kiln_i3.y
+#define args_kernel_w kiln_i3.z
+#define args_kernel_h kiln_i3.w
+#define args_tap_depth kiln_i4.x
+#define args_weights_offset kiln_i4.y
 #define args_packed_rows kiln_i4.z
 
 __kernel void kiln_conv2d_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_biases, __write_only image2d_t args_packed0, __write_only image2d_t args_packed1, __write_only image2d_t args_packed2, __write_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)
@@ -131,18 +168,22 @@ int s = (int)get_global_id(0);
 int k = (int)get_global_id(1);
 int set = (int)get_global_id(2);
 float value[4] = {0.0f};
-float offset[4] = {0.0f};
-const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
-for (int j = 0; j < min(4, args_columns - 4 * s); ++j) {
-    const int n = 4 * s + j, o = n + set * args_columns;
-    if (k == 0 && args_bias_present) offset[j] = (*(args_bias + args_bias_offset + (o * args_bias_strides_1)));
-    if (i >= args_tap_depth) continue;
-    int at = o * args_weights_strides_0 + i * args_weights_strides_1;
-    at += tap % args_kernel_w * args_weights_strides_2;
-    at += tap / args_kernel_w % args_kernel_h * args_weights_strides_3;
-    value[j] = (*(args_weights + args_weights_offset + at));
+if (k == 0) {
+    float bias[4] = {0.0f};
+    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
+        bias[j] = (*(args_bias + args_bias_offset + ((set * args_columns + 4 * s + j) * args_bias_strides_1)));
+    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
 }
-if (k == 0) (vstore4((float4)(vload4(0, offset)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
+const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
+int tap_at = 0, rest = tap;
+tap_at += rest % args_kernel_w * args_weights_strides_2;
+rest /= args_kernel_w;
+tap_at += rest % args_kernel_h * args_weights_strides_3;
+rest /= args_kernel_h;
+for (int j = 0; i < args_tap_depth && j < min(4, args_columns - 4 * s); ++j) {
+    const int first = set * args_columns + 4 * s + j, last = i;
+    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
+}
 if (k < args_packed_rows) {
     const int line = (set * args_packed_rows + k) / 4;
     if (k % 4 == 0) write_imagef(args_packed0, (int2)(s, line), (float4)(vload4(0, value)));
@@ -160,31 +201,31 @@ if (k < args_packed_rows) {
 #define args_v_count kiln_i0.y
 #define args_panel_count kiln_i0.z
 #define args_set_count kiln_i0.w
-#define args_dst_height kiln_i1.x
-#define args_packed_depth kiln_i1.y
-#define args_taps kiln_i1.z
-#define args_kernel_h kiln_i1.w
-#define args_kernel_w kiln_i2.x
-#define args_stride_x kiln_i2.y
-#define args_dilation_x kiln_i2.z
-#define args_pad_left kiln_i2.w
-#define args_stride_y kiln_i3.x
-#define args_dilation_y kiln_i3.y
-#define args_pad_top kiln_i3.z
-#define args_src_width kiln_i3.w
-#define args_src_height kiln_i4.x
-#define args_src_batch kiln_i4.y
-#define args_src_slices kiln_i4.z
-#define args_src_channels kiln_i4.w
-#define args_src_stride_x kiln_i5.x
-#define args_src_stride_y kiln_i5.y
-#define args_src_stride_z kiln_i5.z
-#define args_src_stride_c kiln_i5.w
-#define args_src_offset kiln_i6.x
-#define args_src_aligned kiln_i6.y
-#define args_column_slices kiln_i6.z
-#define args_biases_offset kiln_i6.w
-#define args_dst_width kiln_i7.x
+#define args_dst_width kiln_i1.x
+#define args_dst_height kiln_i1.y
+#define args_stride_x kiln_i1.z
+#define args_dilation_x kiln_i1.w
+#define args_pad_left kiln_i2.x
+#define args_stride_y kiln_i2.y
+#define args_dilation_y kiln_i2.z
+#define args_pad_top kiln_i2.w
+#define args_src_width kiln_i3.x
+#define args_src_height kiln_i3.y
+#define args_packed_depth kiln_i3.z
+#define args_taps kiln_i3.w
+#define args_kernel_h kiln_i4.x
+#define args_kernel_w kiln_i4.y
+#define args_src_batch kiln_i4.z
+#define args_src_slices kiln_i4.w
+#define args_src_channels kiln_i5.x
+#define args_src_stride_x kiln_i5.y
+#define args_src_stride_y kiln_i5.z
+#define args_src_stride_z kiln_i5.w
+#define args_src_stride_c kiln_i6.x
+#define args_src_offset kiln_i6.y
+#define args_src_aligned kiln_i6.z
+#define args_column_slices kiln_i6.w
+#define args_biases_offset kiln_i7.x
 #define args_dst_stride_x kiln_i7.y
 #define args_dst_stride_y kiln_i7.z
 #define args_dst_stride_z kiln_i7.w
@@ -196,6 +237,43 @@ if (k < args_packed_rows) {
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_biases, __read_only image2d_t args_packed0, __read_only image2d_t args_packed1, __read_only image2d_t args_packed2, __read_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
 #define KILN_ARGS args_src, args_dst, args_biases, args_packed0, args_packed1, args_packed2, args_packed3, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
 
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row % args_dst_width, line = row / args_dst_width;
+  return pixel_in_line(x, line, args_dst_height, 1);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
+  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      (uint)p.x < (uint)args_src_width &&
+      (uint)p.y < (uint)args_src_height &&
+      true;
+}
+
+__constant sampler_t kiln_sampler = CLK_NORMALIZED_COORDS_FALSE | CLK_FILTER_NEAREST | CLK_ADDRESS_NONE;
+
+typedef int2 step_weights;
+
+KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return (int2)(panel * 2, step); }
+
+KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
+    if (k == 0) return convert_float4(read_imagef(args_packed0, kiln_sampler, (int2)((w.x + j), (w.y))));
+    if (k == 1) return convert_float4(read_imagef(args_packed1, kiln_sampler, (int2)((w.x + j), (w.y))));
+    if (k == 2) return convert_float4(read_imagef(args_packed2, kiln_sampler, (int2)((w.x + j), (w.y))));
+    return convert_float4(read_imagef(args_packed3, kiln_sampler, (int2)((w.x + j), (w.y))));
+}
+
 KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
 {
   if ((uint)x >= (uint)args_src_width || (uint)y >= (uint)args_src_height || (uint)b >= (uint)args_src_batch || (uint)s >= (uint)args_src_slices) return 0;
@@ -204,8 +282,6 @@ KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
   const int left = args_src_channels - 4 * s;
   return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
 }
-
-__constant sampler_t kiln_sampler = CLK_NORMALIZED_COORDS_FALSE | CLK_FILTER_NEAREST | CLK_ADDRESS_NONE;
 
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
 {
@@ -230,51 +306,71 @@ if (kiln_rest >= (uint)args_set_count) return;
 int set = (int)kiln_rest;
 const int lines = (args_dst_height + 1) / 2;
 const int x = u * 2, y = v % lines * 2, b = v / lines;
-const int slices = args_packed_depth / 4, weight_set = set;
-float4 sum1_1 = 0.0f, sum1_2 = 0.0f;
-float4 sum2_1 = 0.0f, sum2_2 = 0.0f;
-float4 sum3_1 = 0.0f, sum3_2 = 0.0f;
-float4 sum4_1 = 0.0f, sum4_2 = 0.0f;
+const gemm_pixel pixel0 = {x + 0, y + 0, 0, b};
+const gemm_pixel pixel1 = {x + 1, y + 0, 0, b};
+const gemm_pixel pixel2 = {x + 0, y + 1, 0, b};
+const gemm_pixel pixel3 = {x + 1, y + 1, 0, b};
+float4 sum0_0 = 0.0f;
+float4 sum0_1 = 0.0f;
+float4 sum1_0 = 0.0f;
+float4 sum1_1 = 0.0f;
+float4 sum2_0 = 0.0f;
+float4 sum2_1 = 0.0f;
+float4 sum3_0 = 0.0f;
+float4 sum3_1 = 0.0f;
+const int weight_set = set;
+const int slices = args_packed_depth / 4;
 int step = weight_set * args_taps * slices;
-for (int ky = 0; ky < args_kernel_h; ++ky) for (int kx = 0; kx < args_kernel_w; ++kx) {
-    for (int s = 0; s < slices; s += 1) {
-        const int w = (step + s);
-        const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, (x + 0) * args_stride_x + kx * args_dilation_x - args_pad_left, (y + 0) * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b);
-        const float4 in2 = kiln_src_ReadOrZero(KILN_ARGS, (x + 1) * args_stride_x + kx * args_dilation_x - args_pad_left, (y + 0) * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b);
-        const float4 in3 = kiln_src_ReadOrZero(KILN_ARGS, (x + 0) * args_stride_x + kx * args_dilation_x - args_pad_left, (y + 1) * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b);
-        const float4 in4 = kiln_src_ReadOrZero(KILN_ARGS, (x + 1) * args_stride_x + kx * args_dilation_x - args_pad_left, (y + 1) * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b);
-        {
-            const float4 w0 = read_imagef(args_packed0, kiln_sampler, (int2)((panel * 2 + 0), w)), w1 = read_imagef(args_packed1, kiln_sampler, (int2)((panel * 2 + 0), w)), w2 = read_imagef(args_packed2, kiln_sampler, (int2)((panel * 2 + 0), w)), w3 = read_imagef(args_packed3, kiln_sampler, (int2)((panel * 2 + 0), w));
-            sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-            sum2_1 = sum2_1 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-            sum3_1 = sum3_1 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
-            sum4_1 = sum4_1 + w0 * in4.x + w1 * in4.y + w2 * in4.z + w3 * in4.w;
-        }
-        {
-            const float4 w0 = read_imagef(args_packed0, kiln_sampler, (int2)((panel * 2 + 1), w)), w1 = read_imagef(args_packed1, kiln_sampler, (int2)((panel * 2 + 1), w)), w2 = read_imagef(args_packed2, kiln_sampler, (int2)((panel * 2 + 1), w)), w3 = read_imagef(args_packed3, kiln_sampler, (int2)((panel * 2 + 1), w));
-            sum1_2 = sum1_2 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-            sum2_2 = sum2_2 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-            sum3_2 = sum3_2 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
-            sum4_2 = sum4_2 + w0 * in4.x + w1 * in4.y + w2 * in4.z + w3 * in4.w;
-        }
-    }
-    step += slices;
+for (int kz = 0; kz < 1; ++kz)
+for (int ky = 0; ky < args_kernel_h; ++ky)
+for (int kx = 0; kx < args_kernel_w; ++kx, step += slices) {
+    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
+    const gemm_pixel from1 = tap_source(KILN_ARGS, pixel1, kx, ky, kz);
+    const gemm_pixel from2 = tap_source(KILN_ARGS, pixel2, kx, ky, kz);
+    const gemm_pixel from3 = tap_source(KILN_ARGS, pixel3, kx, ky, kz);
+    for (int s = u % 1; s < slices; s += 1) {
+        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
+const int slice = s + set * slices;
+const float4 in0 = kiln_src_ReadOrZero(KILN_ARGS, from0.x, from0.y, slice, from0.b);
+const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, from1.x, from1.y, slice, from1.b);
+const float4 in2 = kiln_src_ReadOrZero(KILN_ARGS, from2.x, from2.y, slice, from2.b);
+const float4 in3 = kiln_src_ReadOrZero(KILN_ARGS, from3.x, from3.y, slice, from3.b);
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
+    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+    sum1_0 = sum1_0 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
+    sum2_0 = sum2_0 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
+    sum3_0 = sum3_0 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
 }
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 1), w1 = weight_at(KILN_ARGS, w, 1, 1), w2 = weight_at(KILN_ARGS, w, 2, 1), w3 = weight_at(KILN_ARGS, w, 3, 1);
+    sum0_1 = sum0_1 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+    sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
+    sum2_1 = sum2_1 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
+    sum3_1 = sum3_1 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
+}
+    }
+}
+
+const bool valid0 = pixel0.x < args_dst_width && pixel0.y < args_dst_height;
+const bool valid1 = pixel1.x < args_dst_width && pixel1.y < args_dst_height;
+const bool valid2 = pixel2.x < args_dst_width && pixel2.y < args_dst_height;
+const bool valid3 = pixel3.x < args_dst_width && pixel3.y < args_dst_height;
 if (panel * 2 + 0 < args_column_slices) {
     const int own = panel * 2 + 0, s = own + set * args_column_slices;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_panel_count * 2 + own))));
-    if ((x + 0) < args_dst_width && (y + 0) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, (x + 0), (y + 0), s, b);
-    if ((x + 1) < args_dst_width && (y + 0) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum2_1 + bias, (x + 1), (y + 0), s, b);
-    if ((x + 0) < args_dst_width && (y + 1) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum3_1 + bias, (x + 0), (y + 1), s, b);
-    if ((x + 1) < args_dst_width && (y + 1) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum4_1 + bias, (x + 1), (y + 1), s, b);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, s, pixel0.b);
+    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_0 + bias, pixel1.x, pixel1.y, s, pixel1.b);
+    if (valid2) kiln_dst_Write(KILN_ARGS, sum2_0 + bias, pixel2.x, pixel2.y, s, pixel2.b);
+    if (valid3) kiln_dst_Write(KILN_ARGS, sum3_0 + bias, pixel3.x, pixel3.y, s, pixel3.b);
 }
 if (panel * 2 + 1 < args_column_slices) {
     const int own = panel * 2 + 1, s = own + set * args_column_slices;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_panel_count * 2 + own))));
-    if ((x + 0) < args_dst_width && (y + 0) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum1_2 + bias, (x + 0), (y + 0), s, b);
-    if ((x + 1) < args_dst_width && (y + 0) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum2_2 + bias, (x + 1), (y + 0), s, b);
-    if ((x + 0) < args_dst_width && (y + 1) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum3_2 + bias, (x + 0), (y + 1), s, b);
-    if ((x + 1) < args_dst_width && (y + 1) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum4_2 + bias, (x + 1), (y + 1), s, b);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_1 + bias, pixel0.x, pixel0.y, s, pixel0.b);
+    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, pixel1.x, pixel1.y, s, pixel1.b);
+    if (valid2) kiln_dst_Write(KILN_ARGS, sum2_1 + bias, pixel2.x, pixel2.y, s, pixel2.b);
+    if (valid3) kiln_dst_Write(KILN_ARGS, sum3_1 + bias, pixel3.x, pixel3.y, s, pixel3.b);
 }
 }
 #endif
@@ -286,19 +382,19 @@ if (panel * 2 + 1 < args_column_slices) {
 #define args_k_count kiln_i0.y
 #define args_set_count kiln_i0.z
 #define args_bias_strides_1 kiln_i0.w
-#define args_weights_strides_0 kiln_i1.x
-#define args_weights_strides_1 kiln_i1.y
-#define args_weights_strides_2 kiln_i1.z
-#define args_weights_strides_3 kiln_i1.w
-#define args_packed_depth kiln_i2.x
+#define args_weights_strides_2 kiln_i1.x
+#define args_weights_strides_3 kiln_i1.y
+#define args_weights_strides_0 kiln_i1.z
+#define args_weights_strides_1 kiln_i1.w
+#define args_bias_present kiln_i2.x
 #define args_columns kiln_i2.y
-#define args_bias_present kiln_i2.z
-#define args_bias_offset kiln_i2.w
-#define args_tap_depth kiln_i3.x
+#define args_bias_offset kiln_i2.z
+#define args_biases_offset kiln_i2.w
+#define args_packed_depth kiln_i3.x
 #define args_kernel_w kiln_i3.y
 #define args_kernel_h kiln_i3.z
-#define args_weights_offset kiln_i3.w
-#define args_biases_offset kiln_i4.x
+#define args_tap_depth kiln_i3.w
+#define args_weights_offset kiln_i4.x
 #define args_packed_rows kiln_i4.y
 
 __kernel void kiln_conv2d_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_biases, __write_only image2d_t args_packed0, __write_only image2d_t args_packed1, __write_only image2d_t args_packed2, __write_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)
@@ -308,18 +404,22 @@ int s = (int)get_global_id(0);
 int k = (int)get_global_id(1);
 int set = (int)get_global_id(2);
 float value[4] = {0.0f};
-float offset[4] = {0.0f};
-const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
-for (int j = 0; j < min(4, args_columns - 4 * s); ++j) {
-    const int n = 4 * s + j, o = n + set * args_columns;
-    if (k == 0 && args_bias_present) offset[j] = (*(args_bias + args_bias_offset + (o * args_bias_strides_1)));
-    if (i >= args_tap_depth) continue;
-    int at = o * args_weights_strides_0 + i * args_weights_strides_1;
-    at += tap % args_kernel_w * args_weights_strides_2;
-    at += tap / args_kernel_w % args_kernel_h * args_weights_strides_3;
-    value[j] = (*(args_weights + args_weights_offset + at));
+if (k == 0) {
+    float bias[4] = {0.0f};
+    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
+        bias[j] = (*(args_bias + args_bias_offset + ((set * args_columns + 4 * s + j) * args_bias_strides_1)));
+    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_s_count * 1 + s))));
 }
-if (k == 0) (vstore4((float4)(vload4(0, offset)), 0, args_biases + args_biases_offset + (4 * (set * args_s_count * 1 + s))));
+const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
+int tap_at = 0, rest = tap;
+tap_at += rest % args_kernel_w * args_weights_strides_2;
+rest /= args_kernel_w;
+tap_at += rest % args_kernel_h * args_weights_strides_3;
+rest /= args_kernel_h;
+for (int j = 0; i < args_tap_depth && j < min(4, args_columns - 4 * s); ++j) {
+    const int first = set * args_columns + 4 * s + j, last = i;
+    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
+}
 if (k < args_packed_rows) {
     const int line = (set * args_packed_rows + k) / 4;
     if (k % 4 == 0) write_imagef(args_packed0, (int2)(s, line), (float4)(vload4(0, value)));
@@ -337,30 +437,30 @@ if (k < args_packed_rows) {
 #define args_v_count kiln_i0.y
 #define args_panel_count kiln_i0.z
 #define args_set_count kiln_i0.w
-#define args_dst_height kiln_i1.x
-#define args_packed_depth kiln_i1.y
-#define args_taps kiln_i1.z
-#define args_kernel_h kiln_i1.w
-#define args_kernel_w kiln_i2.x
-#define args_stride_x kiln_i2.y
-#define args_dilation_x kiln_i2.z
-#define args_pad_left kiln_i2.w
-#define args_stride_y kiln_i3.x
-#define args_dilation_y kiln_i3.y
-#define args_pad_top kiln_i3.z
-#define args_src_width kiln_i3.w
-#define args_src_height kiln_i4.x
-#define args_src_batch kiln_i4.y
-#define args_src_slices kiln_i4.z
-#define args_src_channels kiln_i4.w
-#define args_src_stride_x kiln_i5.x
-#define args_src_stride_y kiln_i5.y
-#define args_src_stride_z kiln_i5.z
-#define args_src_stride_c kiln_i5.w
-#define args_src_offset kiln_i6.x
-#define args_src_aligned kiln_i6.y
-#define args_biases_offset kiln_i6.z
-#define args_dst_width kiln_i6.w
+#define args_dst_width kiln_i1.x
+#define args_dst_height kiln_i1.y
+#define args_stride_x kiln_i1.z
+#define args_dilation_x kiln_i1.w
+#define args_pad_left kiln_i2.x
+#define args_stride_y kiln_i2.y
+#define args_dilation_y kiln_i2.z
+#define args_pad_top kiln_i2.w
+#define args_src_width kiln_i3.x
+#define args_src_height kiln_i3.y
+#define args_packed_depth kiln_i3.z
+#define args_taps kiln_i3.w
+#define args_kernel_h kiln_i4.x
+#define args_kernel_w kiln_i4.y
+#define args_src_batch kiln_i4.z
+#define args_src_slices kiln_i4.w
+#define args_src_channels kiln_i5.x
+#define args_src_stride_x kiln_i5.y
+#define args_src_stride_y kiln_i5.z
+#define args_src_stride_z kiln_i5.w
+#define args_src_stride_c kiln_i6.x
+#define args_src_offset kiln_i6.y
+#define args_src_aligned kiln_i6.z
+#define args_biases_offset kiln_i6.w
 #define args_dst_stride_x kiln_i7.x
 #define args_dst_stride_y kiln_i7.y
 #define args_dst_stride_z kiln_i7.z
@@ -372,6 +472,43 @@ if (k < args_packed_rows) {
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_biases, __read_only image2d_t args_packed0, __read_only image2d_t args_packed1, __read_only image2d_t args_packed2, __read_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
 #define KILN_ARGS args_src, args_dst, args_biases, args_packed0, args_packed1, args_packed2, args_packed3, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
 
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row % args_dst_width, line = row / args_dst_width;
+  return pixel_in_line(x, line, args_dst_height, 1);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
+  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      (uint)p.x < (uint)args_src_width &&
+      (uint)p.y < (uint)args_src_height &&
+      true;
+}
+
+__constant sampler_t kiln_sampler = CLK_NORMALIZED_COORDS_FALSE | CLK_FILTER_NEAREST | CLK_ADDRESS_NONE;
+
+typedef int2 step_weights;
+
+KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return (int2)(panel * 1, step); }
+
+KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
+    if (k == 0) return convert_float4(read_imagef(args_packed0, kiln_sampler, (int2)((w.x + j), (w.y))));
+    if (k == 1) return convert_float4(read_imagef(args_packed1, kiln_sampler, (int2)((w.x + j), (w.y))));
+    if (k == 2) return convert_float4(read_imagef(args_packed2, kiln_sampler, (int2)((w.x + j), (w.y))));
+    return convert_float4(read_imagef(args_packed3, kiln_sampler, (int2)((w.x + j), (w.y))));
+}
+
 KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
 {
   if ((uint)x >= (uint)args_src_width || (uint)y >= (uint)args_src_height || (uint)b >= (uint)args_src_batch || (uint)s >= (uint)args_src_slices) return 0;
@@ -380,8 +517,6 @@ KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
   const int left = args_src_channels - 4 * s;
   return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
 }
-
-__constant sampler_t kiln_sampler = CLK_NORMALIZED_COORDS_FALSE | CLK_FILTER_NEAREST | CLK_ADDRESS_NONE;
 
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
 {
@@ -406,36 +541,52 @@ if (kiln_rest >= (uint)args_set_count) return;
 int set = (int)kiln_rest;
 const int lines = (args_dst_height + 1) / 2;
 const int x = u * 2, y = v % lines * 2, b = v / lines;
-const int slices = args_packed_depth / 4, weight_set = set;
-float4 sum1_1 = 0.0f;
-float4 sum2_1 = 0.0f;
-float4 sum3_1 = 0.0f;
-float4 sum4_1 = 0.0f;
+const gemm_pixel pixel0 = {x + 0, y + 0, 0, b};
+const gemm_pixel pixel1 = {x + 1, y + 0, 0, b};
+const gemm_pixel pixel2 = {x + 0, y + 1, 0, b};
+const gemm_pixel pixel3 = {x + 1, y + 1, 0, b};
+float4 sum0_0 = 0.0f;
+float4 sum1_0 = 0.0f;
+float4 sum2_0 = 0.0f;
+float4 sum3_0 = 0.0f;
+const int weight_set = set;
+const int slices = args_packed_depth / 4;
 int step = weight_set * args_taps * slices;
-for (int ky = 0; ky < args_kernel_h; ++ky) for (int kx = 0; kx < args_kernel_w; ++kx) {
-    for (int s = 0; s < slices; s += 1) {
-        const int w = (step + s);
-        const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, (x + 0) * args_stride_x + kx * args_dilation_x - args_pad_left, (y + 0) * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b);
-        const float4 in2 = kiln_src_ReadOrZero(KILN_ARGS, (x + 1) * args_stride_x + kx * args_dilation_x - args_pad_left, (y + 0) * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b);
-        const float4 in3 = kiln_src_ReadOrZero(KILN_ARGS, (x + 0) * args_stride_x + kx * args_dilation_x - args_pad_left, (y + 1) * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b);
-        const float4 in4 = kiln_src_ReadOrZero(KILN_ARGS, (x + 1) * args_stride_x + kx * args_dilation_x - args_pad_left, (y + 1) * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b);
-        {
-            const float4 w0 = read_imagef(args_packed0, kiln_sampler, (int2)((panel * 1 + 0), w)), w1 = read_imagef(args_packed1, kiln_sampler, (int2)((panel * 1 + 0), w)), w2 = read_imagef(args_packed2, kiln_sampler, (int2)((panel * 1 + 0), w)), w3 = read_imagef(args_packed3, kiln_sampler, (int2)((panel * 1 + 0), w));
-            sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-            sum2_1 = sum2_1 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-            sum3_1 = sum3_1 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
-            sum4_1 = sum4_1 + w0 * in4.x + w1 * in4.y + w2 * in4.z + w3 * in4.w;
-        }
-    }
-    step += slices;
+for (int kz = 0; kz < 1; ++kz)
+for (int ky = 0; ky < args_kernel_h; ++ky)
+for (int kx = 0; kx < args_kernel_w; ++kx, step += slices) {
+    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
+    const gemm_pixel from1 = tap_source(KILN_ARGS, pixel1, kx, ky, kz);
+    const gemm_pixel from2 = tap_source(KILN_ARGS, pixel2, kx, ky, kz);
+    const gemm_pixel from3 = tap_source(KILN_ARGS, pixel3, kx, ky, kz);
+    for (int s = u % 1; s < slices; s += 1) {
+        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
+const int slice = s + set * slices;
+const float4 in0 = kiln_src_ReadOrZero(KILN_ARGS, from0.x, from0.y, slice, from0.b);
+const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, from1.x, from1.y, slice, from1.b);
+const float4 in2 = kiln_src_ReadOrZero(KILN_ARGS, from2.x, from2.y, slice, from2.b);
+const float4 in3 = kiln_src_ReadOrZero(KILN_ARGS, from3.x, from3.y, slice, from3.b);
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
+    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+    sum1_0 = sum1_0 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
+    sum2_0 = sum2_0 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
+    sum3_0 = sum3_0 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
 }
+    }
+}
+
+const bool valid0 = pixel0.x < args_dst_width && pixel0.y < args_dst_height;
+const bool valid1 = pixel1.x < args_dst_width && pixel1.y < args_dst_height;
+const bool valid2 = pixel2.x < args_dst_width && pixel2.y < args_dst_height;
+const bool valid3 = pixel3.x < args_dst_width && pixel3.y < args_dst_height;
 if (panel * 1 + 0 < args_panel_count) {
     const int own = panel * 1 + 0, s = own + set * args_panel_count;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_panel_count * 1 + own))));
-    if ((x + 0) < args_dst_width && (y + 0) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, (x + 0), (y + 0), s, b);
-    if ((x + 1) < args_dst_width && (y + 0) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum2_1 + bias, (x + 1), (y + 0), s, b);
-    if ((x + 0) < args_dst_width && (y + 1) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum3_1 + bias, (x + 0), (y + 1), s, b);
-    if ((x + 1) < args_dst_width && (y + 1) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum4_1 + bias, (x + 1), (y + 1), s, b);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, s, pixel0.b);
+    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_0 + bias, pixel1.x, pixel1.y, s, pixel1.b);
+    if (valid2) kiln_dst_Write(KILN_ARGS, sum2_0 + bias, pixel2.x, pixel2.y, s, pixel2.b);
+    if (valid3) kiln_dst_Write(KILN_ARGS, sum3_0 + bias, pixel3.x, pixel3.y, s, pixel3.b);
 }
 }
 #endif
@@ -447,31 +598,31 @@ if (panel * 1 + 0 < args_panel_count) {
 #define args_v_count kiln_i0.y
 #define args_panel_count kiln_i0.z
 #define args_set_count kiln_i0.w
-#define args_dst_height kiln_i1.x
-#define args_packed_depth kiln_i1.y
-#define args_taps kiln_i1.z
-#define args_kernel_h kiln_i1.w
-#define args_kernel_w kiln_i2.x
-#define args_stride_x kiln_i2.y
-#define args_dilation_x kiln_i2.z
-#define args_pad_left kiln_i2.w
-#define args_stride_y kiln_i3.x
-#define args_dilation_y kiln_i3.y
-#define args_pad_top kiln_i3.z
-#define args_src_width kiln_i3.w
-#define args_src_height kiln_i4.x
-#define args_src_batch kiln_i4.y
-#define args_src_slices kiln_i4.z
-#define args_src_channels kiln_i4.w
-#define args_src_stride_x kiln_i5.x
-#define args_src_stride_y kiln_i5.y
-#define args_src_stride_z kiln_i5.z
-#define args_src_stride_c kiln_i5.w
-#define args_src_offset kiln_i6.x
-#define args_src_aligned kiln_i6.y
-#define args_column_slices kiln_i6.z
-#define args_biases_offset kiln_i6.w
-#define args_dst_width kiln_i7.x
+#define args_dst_width kiln_i1.x
+#define args_dst_height kiln_i1.y
+#define args_stride_x kiln_i1.z
+#define args_dilation_x kiln_i1.w
+#define args_pad_left kiln_i2.x
+#define args_stride_y kiln_i2.y
+#define args_dilation_y kiln_i2.z
+#define args_pad_top kiln_i2.w
+#define args_src_width kiln_i3.x
+#define args_src_height kiln_i3.y
+#define args_packed_depth kiln_i3.z
+#define args_taps kiln_i3.w
+#define args_kernel_h kiln_i4.x
+#define args_kernel_w kiln_i4.y
+#define args_src_batch kiln_i4.z
+#define args_src_slices kiln_i4.w
+#define args_src_channels kiln_i5.x
+#define args_src_stride_x kiln_i5.y
+#define args_src_stride_y kiln_i5.z
+#define args_src_stride_z kiln_i5.w
+#define args_src_stride_c kiln_i6.x
+#define args_src_offset kiln_i6.y
+#define args_src_aligned kiln_i6.z
+#define args_column_slices kiln_i6.w
+#define args_biases_offset kiln_i7.x
 #define args_dst_stride_x kiln_i7.y
 #define args_dst_stride_y kiln_i7.z
 #define args_dst_stride_z kiln_i7.w
@@ -483,6 +634,43 @@ if (panel * 1 + 0 < args_panel_count) {
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_biases, __read_only image2d_t args_packed0, __read_only image2d_t args_packed1, __read_only image2d_t args_packed2, __read_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
 #define KILN_ARGS args_src, args_dst, args_biases, args_packed0, args_packed1, args_packed2, args_packed3, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
 
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row % args_dst_width, line = row / args_dst_width;
+  return pixel_in_line(x, line, args_dst_height, 1);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
+  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      (uint)p.x < (uint)args_src_width &&
+      (uint)p.y < (uint)args_src_height &&
+      true;
+}
+
+__constant sampler_t kiln_sampler = CLK_NORMALIZED_COORDS_FALSE | CLK_FILTER_NEAREST | CLK_ADDRESS_NONE;
+
+typedef int2 step_weights;
+
+KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return (int2)(panel * 2, step); }
+
+KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
+    if (k == 0) return convert_float4(read_imagef(args_packed0, kiln_sampler, (int2)((w.x + j), (w.y))));
+    if (k == 1) return convert_float4(read_imagef(args_packed1, kiln_sampler, (int2)((w.x + j), (w.y))));
+    if (k == 2) return convert_float4(read_imagef(args_packed2, kiln_sampler, (int2)((w.x + j), (w.y))));
+    return convert_float4(read_imagef(args_packed3, kiln_sampler, (int2)((w.x + j), (w.y))));
+}
+
 KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
 {
   if ((uint)x >= (uint)args_src_width || (uint)y >= (uint)args_src_height || (uint)b >= (uint)args_src_batch || (uint)s >= (uint)args_src_slices) return 0;
@@ -491,8 +679,6 @@ KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
   const int left = args_src_channels - 4 * s;
   return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
 }
-
-__constant sampler_t kiln_sampler = CLK_NORMALIZED_COORDS_FALSE | CLK_FILTER_NEAREST | CLK_ADDRESS_NONE;
 
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
 {
@@ -517,39 +703,51 @@ if (kiln_rest >= (uint)args_set_count) return;
 int set = (int)kiln_rest;
 const int lines = (args_dst_height + 0) / 1;
 const int x = u * 2, y = v % lines * 1, b = v / lines;
-const int slices = args_packed_depth / 4, weight_set = set;
-float4 sum1_1 = 0.0f, sum1_2 = 0.0f;
-float4 sum2_1 = 0.0f, sum2_2 = 0.0f;
+const gemm_pixel pixel0 = {x + 0, y + 0, 0, b};
+const gemm_pixel pixel1 = {x + 1, y + 0, 0, b};
+float4 sum0_0 = 0.0f;
+float4 sum0_1 = 0.0f;
+float4 sum1_0 = 0.0f;
+float4 sum1_1 = 0.0f;
+const int weight_set = set;
+const int slices = args_packed_depth / 4;
 int step = weight_set * args_taps * slices;
-for (int ky = 0; ky < args_kernel_h; ++ky) for (int kx = 0; kx < args_kernel_w; ++kx) {
-    for (int s = 0; s < slices; s += 1) {
-        const int w = (step + s);
-        const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, (x + 0) * args_stride_x + kx * args_dilation_x - args_pad_left, (y + 0) * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b);
-        const float4 in2 = kiln_src_ReadOrZero(KILN_ARGS, (x + 1) * args_stride_x + kx * args_dilation_x - args_pad_left, (y + 0) * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b);
-        {
-            const float4 w0 = read_imagef(args_packed0, kiln_sampler, (int2)((panel * 2 + 0), w)), w1 = read_imagef(args_packed1, kiln_sampler, (int2)((panel * 2 + 0), w)), w2 = read_imagef(args_packed2, kiln_sampler, (int2)((panel * 2 + 0), w)), w3 = read_imagef(args_packed3, kiln_sampler, (int2)((panel * 2 + 0), w));
-            sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-            sum2_1 = sum2_1 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-        }
-        {
-            const float4 w0 = read_imagef(args_packed0, kiln_sampler, (int2)((panel * 2 + 1), w)), w1 = read_imagef(args_packed1, kiln_sampler, (int2)((panel * 2 + 1), w)), w2 = read_imagef(args_packed2, kiln_sampler, (int2)((panel * 2 + 1), w)), w3 = read_imagef(args_packed3, kiln_sampler, (int2)((panel * 2 + 1), w));
-            sum1_2 = sum1_2 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-            sum2_2 = sum2_2 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-        }
-    }
-    step += slices;
+for (int kz = 0; kz < 1; ++kz)
+for (int ky = 0; ky < args_kernel_h; ++ky)
+for (int kx = 0; kx < args_kernel_w; ++kx, step += slices) {
+    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
+    const gemm_pixel from1 = tap_source(KILN_ARGS, pixel1, kx, ky, kz);
+    for (int s = u % 1; s < slices; s += 1) {
+        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
+const int slice = s + set * slices;
+const float4 in0 = kiln_src_ReadOrZero(KILN_ARGS, from0.x, from0.y, slice, from0.b);
+const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, from1.x, from1.y, slice, from1.b);
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
+    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+    sum1_0 = sum1_0 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
 }
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 1), w1 = weight_at(KILN_ARGS, w, 1, 1), w2 = weight_at(KILN_ARGS, w, 2, 1), w3 = weight_at(KILN_ARGS, w, 3, 1);
+    sum0_1 = sum0_1 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+    sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
+}
+    }
+}
+
+const bool valid0 = pixel0.x < args_dst_width && pixel0.y < args_dst_height;
+const bool valid1 = pixel1.x < args_dst_width && pixel1.y < args_dst_height;
 if (panel * 2 + 0 < args_column_slices) {
     const int own = panel * 2 + 0, s = own + set * args_column_slices;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_panel_count * 2 + own))));
-    if ((x + 0) < args_dst_width && (y + 0) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, (x + 0), (y + 0), s, b);
-    if ((x + 1) < args_dst_width && (y + 0) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum2_1 + bias, (x + 1), (y + 0), s, b);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, s, pixel0.b);
+    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_0 + bias, pixel1.x, pixel1.y, s, pixel1.b);
 }
 if (panel * 2 + 1 < args_column_slices) {
     const int own = panel * 2 + 1, s = own + set * args_column_slices;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_panel_count * 2 + own))));
-    if ((x + 0) < args_dst_width && (y + 0) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum1_2 + bias, (x + 0), (y + 0), s, b);
-    if ((x + 1) < args_dst_width && (y + 0) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum2_2 + bias, (x + 1), (y + 0), s, b);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_1 + bias, pixel0.x, pixel0.y, s, pixel0.b);
+    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, pixel1.x, pixel1.y, s, pixel1.b);
 }
 }
 #endif
@@ -561,30 +759,30 @@ if (panel * 2 + 1 < args_column_slices) {
 #define args_v_count kiln_i0.y
 #define args_panel_count kiln_i0.z
 #define args_set_count kiln_i0.w
-#define args_dst_height kiln_i1.x
-#define args_packed_depth kiln_i1.y
-#define args_taps kiln_i1.z
-#define args_kernel_h kiln_i1.w
-#define args_kernel_w kiln_i2.x
-#define args_stride_x kiln_i2.y
-#define args_dilation_x kiln_i2.z
-#define args_pad_left kiln_i2.w
-#define args_stride_y kiln_i3.x
-#define args_dilation_y kiln_i3.y
-#define args_pad_top kiln_i3.z
-#define args_src_width kiln_i3.w
-#define args_src_height kiln_i4.x
-#define args_src_batch kiln_i4.y
-#define args_src_slices kiln_i4.z
-#define args_src_channels kiln_i4.w
-#define args_src_stride_x kiln_i5.x
-#define args_src_stride_y kiln_i5.y
-#define args_src_stride_z kiln_i5.z
-#define args_src_stride_c kiln_i5.w
-#define args_src_offset kiln_i6.x
-#define args_src_aligned kiln_i6.y
-#define args_biases_offset kiln_i6.z
-#define args_dst_width kiln_i6.w
+#define args_dst_width kiln_i1.x
+#define args_dst_height kiln_i1.y
+#define args_stride_x kiln_i1.z
+#define args_dilation_x kiln_i1.w
+#define args_pad_left kiln_i2.x
+#define args_stride_y kiln_i2.y
+#define args_dilation_y kiln_i2.z
+#define args_pad_top kiln_i2.w
+#define args_src_width kiln_i3.x
+#define args_src_height kiln_i3.y
+#define args_packed_depth kiln_i3.z
+#define args_taps kiln_i3.w
+#define args_kernel_h kiln_i4.x
+#define args_kernel_w kiln_i4.y
+#define args_src_batch kiln_i4.z
+#define args_src_slices kiln_i4.w
+#define args_src_channels kiln_i5.x
+#define args_src_stride_x kiln_i5.y
+#define args_src_stride_y kiln_i5.z
+#define args_src_stride_z kiln_i5.w
+#define args_src_stride_c kiln_i6.x
+#define args_src_offset kiln_i6.y
+#define args_src_aligned kiln_i6.z
+#define args_biases_offset kiln_i6.w
 #define args_dst_stride_x kiln_i7.x
 #define args_dst_stride_y kiln_i7.y
 #define args_dst_stride_z kiln_i7.z
@@ -596,6 +794,43 @@ if (panel * 2 + 1 < args_column_slices) {
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_biases, __read_only image2d_t args_packed0, __read_only image2d_t args_packed1, __read_only image2d_t args_packed2, __read_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
 #define KILN_ARGS args_src, args_dst, args_biases, args_packed0, args_packed1, args_packed2, args_packed3, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
 
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row % args_dst_width, line = row / args_dst_width;
+  return pixel_in_line(x, line, args_dst_height, 1);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
+  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      (uint)p.x < (uint)args_src_width &&
+      (uint)p.y < (uint)args_src_height &&
+      true;
+}
+
+__constant sampler_t kiln_sampler = CLK_NORMALIZED_COORDS_FALSE | CLK_FILTER_NEAREST | CLK_ADDRESS_NONE;
+
+typedef int2 step_weights;
+
+KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return (int2)(panel * 1, step); }
+
+KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
+    if (k == 0) return convert_float4(read_imagef(args_packed0, kiln_sampler, (int2)((w.x + j), (w.y))));
+    if (k == 1) return convert_float4(read_imagef(args_packed1, kiln_sampler, (int2)((w.x + j), (w.y))));
+    if (k == 2) return convert_float4(read_imagef(args_packed2, kiln_sampler, (int2)((w.x + j), (w.y))));
+    return convert_float4(read_imagef(args_packed3, kiln_sampler, (int2)((w.x + j), (w.y))));
+}
+
 KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
 {
   if ((uint)x >= (uint)args_src_width || (uint)y >= (uint)args_src_height || (uint)b >= (uint)args_src_batch || (uint)s >= (uint)args_src_slices) return 0;
@@ -604,8 +839,6 @@ KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
   const int left = args_src_channels - 4 * s;
   return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
 }
-
-__constant sampler_t kiln_sampler = CLK_NORMALIZED_COORDS_FALSE | CLK_FILTER_NEAREST | CLK_ADDRESS_NONE;
 
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
 {
@@ -630,28 +863,38 @@ if (kiln_rest >= (uint)args_set_count) return;
 int set = (int)kiln_rest;
 const int lines = (args_dst_height + 0) / 1;
 const int x = u * 2, y = v % lines * 1, b = v / lines;
-const int slices = args_packed_depth / 4, weight_set = set;
-float4 sum1_1 = 0.0f;
-float4 sum2_1 = 0.0f;
+const gemm_pixel pixel0 = {x + 0, y + 0, 0, b};
+const gemm_pixel pixel1 = {x + 1, y + 0, 0, b};
+float4 sum0_0 = 0.0f;
+float4 sum1_0 = 0.0f;
+const int weight_set = set;
+const int slices = args_packed_depth / 4;
 int step = weight_set * args_taps * slices;
-for (int ky = 0; ky < args_kernel_h; ++ky) for (int kx = 0; kx < args_kernel_w; ++kx) {
-    for (int s = 0; s < slices; s += 1) {
-        const int w = (step + s);
-        const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, (x + 0) * args_stride_x + kx * args_dilation_x - args_pad_left, (y + 0) * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b);
-        const float4 in2 = kiln_src_ReadOrZero(KILN_ARGS, (x + 1) * args_stride_x + kx * args_dilation_x - args_pad_left, (y + 0) * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b);
-        {
-            const float4 w0 = read_imagef(args_packed0, kiln_sampler, (int2)((panel * 1 + 0), w)), w1 = read_imagef(args_packed1, kiln_sampler, (int2)((panel * 1 + 0), w)), w2 = read_imagef(args_packed2, kiln_sampler, (int2)((panel * 1 + 0), w)), w3 = read_imagef(args_packed3, kiln_sampler, (int2)((panel * 1 + 0), w));
-            sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-            sum2_1 = sum2_1 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-        }
-    }
-    step += slices;
+for (int kz = 0; kz < 1; ++kz)
+for (int ky = 0; ky < args_kernel_h; ++ky)
+for (int kx = 0; kx < args_kernel_w; ++kx, step += slices) {
+    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
+    const gemm_pixel from1 = tap_source(KILN_ARGS, pixel1, kx, ky, kz);
+    for (int s = u % 1; s < slices; s += 1) {
+        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
+const int slice = s + set * slices;
+const float4 in0 = kiln_src_ReadOrZero(KILN_ARGS, from0.x, from0.y, slice, from0.b);
+const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, from1.x, from1.y, slice, from1.b);
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
+    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+    sum1_0 = sum1_0 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
 }
+    }
+}
+
+const bool valid0 = pixel0.x < args_dst_width && pixel0.y < args_dst_height;
+const bool valid1 = pixel1.x < args_dst_width && pixel1.y < args_dst_height;
 if (panel * 1 + 0 < args_panel_count) {
     const int own = panel * 1 + 0, s = own + set * args_panel_count;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_panel_count * 1 + own))));
-    if ((x + 0) < args_dst_width && (y + 0) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, (x + 0), (y + 0), s, b);
-    if ((x + 1) < args_dst_width && (y + 0) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum2_1 + bias, (x + 1), (y + 0), s, b);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, s, pixel0.b);
+    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_0 + bias, pixel1.x, pixel1.y, s, pixel1.b);
 }
 }
 #endif
@@ -664,18 +907,18 @@ if (panel * 1 + 0 < args_panel_count) {
 #define args_panel_count kiln_i0.z
 #define args_set_count kiln_i0.w
 #define args_dst_height kiln_i1.x
-#define args_packed_depth kiln_i1.y
-#define args_taps kiln_i1.z
-#define args_kernel_h kiln_i1.w
-#define args_kernel_w kiln_i2.x
-#define args_stride_x kiln_i2.y
-#define args_dilation_x kiln_i2.z
-#define args_pad_left kiln_i2.w
-#define args_stride_y kiln_i3.x
-#define args_dilation_y kiln_i3.y
-#define args_pad_top kiln_i3.z
-#define args_src_width kiln_i3.w
-#define args_src_height kiln_i4.x
+#define args_stride_x kiln_i1.y
+#define args_dilation_x kiln_i1.z
+#define args_pad_left kiln_i1.w
+#define args_stride_y kiln_i2.x
+#define args_dilation_y kiln_i2.y
+#define args_pad_top kiln_i2.z
+#define args_src_width kiln_i2.w
+#define args_src_height kiln_i3.x
+#define args_packed_depth kiln_i3.y
+#define args_taps kiln_i3.z
+#define args_kernel_h kiln_i3.w
+#define args_kernel_w kiln_i4.x
 #define args_src_batch kiln_i4.y
 #define args_src_slices kiln_i4.z
 #define args_src_channels kiln_i4.w
@@ -697,6 +940,43 @@ if (panel * 1 + 0 < args_panel_count) {
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_biases, __read_only image2d_t args_packed0, __read_only image2d_t args_packed1, __read_only image2d_t args_packed2, __read_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
 #define KILN_ARGS args_src, args_dst, args_biases, args_packed0, args_packed1, args_packed2, args_packed3, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
 
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row % args_u_count, line = row / args_u_count;
+  return pixel_in_line(x, line, args_dst_height, 1);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
+  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      (uint)p.x < (uint)args_src_width &&
+      (uint)p.y < (uint)args_src_height &&
+      true;
+}
+
+__constant sampler_t kiln_sampler = CLK_NORMALIZED_COORDS_FALSE | CLK_FILTER_NEAREST | CLK_ADDRESS_NONE;
+
+typedef int2 step_weights;
+
+KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return (int2)(panel * 1, step); }
+
+KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
+    if (k == 0) return convert_float4(read_imagef(args_packed0, kiln_sampler, (int2)((w.x + j), (w.y))));
+    if (k == 1) return convert_float4(read_imagef(args_packed1, kiln_sampler, (int2)((w.x + j), (w.y))));
+    if (k == 2) return convert_float4(read_imagef(args_packed2, kiln_sampler, (int2)((w.x + j), (w.y))));
+    return convert_float4(read_imagef(args_packed3, kiln_sampler, (int2)((w.x + j), (w.y))));
+}
+
 KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
 {
   if ((uint)x >= (uint)args_src_width || (uint)y >= (uint)args_src_height || (uint)b >= (uint)args_src_batch || (uint)s >= (uint)args_src_slices) return 0;
@@ -705,8 +985,6 @@ KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
   const int left = args_src_channels - 4 * s;
   return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
 }
-
-__constant sampler_t kiln_sampler = CLK_NORMALIZED_COORDS_FALSE | CLK_FILTER_NEAREST | CLK_ADDRESS_NONE;
 
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
 {
@@ -731,24 +1009,31 @@ if (kiln_rest >= (uint)args_set_count) return;
 int set = (int)kiln_rest;
 const int lines = (args_dst_height + 0) / 1;
 const int x = u * 1, y = v % lines * 1, b = v / lines;
-const int slices = args_packed_depth / 4, weight_set = set;
-float4 sum1_1 = 0.0f;
+const gemm_pixel pixel0 = {x + 0, y + 0, 0, b};
+float4 sum0_0 = 0.0f;
+const int weight_set = set;
+const int slices = args_packed_depth / 4;
 int step = weight_set * args_taps * slices;
-for (int ky = 0; ky < args_kernel_h; ++ky) for (int kx = 0; kx < args_kernel_w; ++kx) {
-    for (int s = 0; s < slices; s += 1) {
-        const int w = (step + s);
-        const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, (x + 0) * args_stride_x + kx * args_dilation_x - args_pad_left, (y + 0) * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b);
-        {
-            const float4 w0 = read_imagef(args_packed0, kiln_sampler, (int2)((panel * 1 + 0), w)), w1 = read_imagef(args_packed1, kiln_sampler, (int2)((panel * 1 + 0), w)), w2 = read_imagef(args_packed2, kiln_sampler, (int2)((panel * 1 + 0), w)), w3 = read_imagef(args_packed3, kiln_sampler, (int2)((panel * 1 + 0), w));
-            sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-        }
-    }
-    step += slices;
+for (int kz = 0; kz < 1; ++kz)
+for (int ky = 0; ky < args_kernel_h; ++ky)
+for (int kx = 0; kx < args_kernel_w; ++kx, step += slices) {
+    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
+    for (int s = u % 1; s < slices; s += 1) {
+        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
+const int slice = s + set * slices;
+const float4 in0 = kiln_src_ReadOrZero(KILN_ARGS, from0.x, from0.y, slice, from0.b);
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
+    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
 }
+    }
+}
+
+const bool valid0 = pixel0.x < args_u_count && pixel0.y < args_dst_height;
 if (panel * 1 + 0 < args_panel_count) {
     const int own = panel * 1 + 0, s = own + set * args_panel_count;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_panel_count * 1 + own))));
-    if ((x + 0) < args_u_count && (y + 0) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, (x + 0), (y + 0), s, b);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, s, pixel0.b);
 }
 }
 #endif

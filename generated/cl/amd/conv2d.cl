@@ -12,32 +12,32 @@
 #define args_v_count kiln_i0.y
 #define args_panel_count kiln_i0.z
 #define args_set_count kiln_i0.w
-#define args_dst_height kiln_i1.x
-#define args_packed_depth kiln_i1.y
-#define args_taps kiln_i1.z
-#define args_kernel_h kiln_i1.w
-#define args_kernel_w kiln_i2.x
-#define args_stride_x kiln_i2.y
-#define args_dilation_x kiln_i2.z
-#define args_pad_left kiln_i2.w
-#define args_stride_y kiln_i3.x
-#define args_dilation_y kiln_i3.y
-#define args_pad_top kiln_i3.z
-#define args_src_width kiln_i3.w
-#define args_src_height kiln_i4.x
-#define args_src_batch kiln_i4.y
-#define args_src_slices kiln_i4.z
-#define args_src_channels kiln_i4.w
-#define args_src_stride_x kiln_i5.x
-#define args_src_stride_y kiln_i5.y
-#define args_src_stride_z kiln_i5.z
-#define args_src_stride_c kiln_i5.w
-#define args_src_offset kiln_i6.x
-#define args_src_aligned kiln_i6.y
-#define args_packed_offset kiln_i6.z
-#define args_column_slices kiln_i6.w
-#define args_biases_offset kiln_i7.x
-#define args_dst_width kiln_i7.y
+#define args_dst_width kiln_i1.x
+#define args_dst_height kiln_i1.y
+#define args_stride_x kiln_i1.z
+#define args_dilation_x kiln_i1.w
+#define args_pad_left kiln_i2.x
+#define args_stride_y kiln_i2.y
+#define args_dilation_y kiln_i2.z
+#define args_pad_top kiln_i2.w
+#define args_src_width kiln_i3.x
+#define args_src_height kiln_i3.y
+#define args_packed_offset kiln_i3.z
+#define args_packed_depth kiln_i3.w
+#define args_taps kiln_i4.x
+#define args_kernel_h kiln_i4.y
+#define args_kernel_w kiln_i4.z
+#define args_src_batch kiln_i4.w
+#define args_src_slices kiln_i5.x
+#define args_src_channels kiln_i5.y
+#define args_src_stride_x kiln_i5.z
+#define args_src_stride_y kiln_i5.w
+#define args_src_stride_z kiln_i6.x
+#define args_src_stride_c kiln_i6.y
+#define args_src_offset kiln_i6.z
+#define args_src_aligned kiln_i6.w
+#define args_column_slices kiln_i7.x
+#define args_biases_offset kiln_i7.y
 #define args_dst_stride_x kiln_i7.z
 #define args_dst_stride_y kiln_i7.w
 #define args_dst_stride_z kiln_i8.x
@@ -48,6 +48,38 @@
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, __constant float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9
 #define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row % args_dst_width, line = row / args_dst_width;
+  return pixel_in_line(x, line, args_dst_height, 1);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
+  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      (uint)p.x < (uint)args_src_width &&
+      (uint)p.y < (uint)args_src_height &&
+      true;
+}
+
+typedef int step_weights;
+
+KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 8; }
+
+KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
+    return convert_float4((*(__constant const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 2 + j)))));
+}
 
 KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
 {
@@ -81,51 +113,71 @@ if (kiln_rest >= (uint)args_set_count) return;
 int set = (int)kiln_rest;
 const int lines = (args_dst_height + 1) / 2;
 const int x = u * 2, y = v % lines * 2, b = v / lines;
-const int slices = args_packed_depth / 4, weight_set = set;
-float4 sum1_1 = 0.0f, sum1_2 = 0.0f;
-float4 sum2_1 = 0.0f, sum2_2 = 0.0f;
-float4 sum3_1 = 0.0f, sum3_2 = 0.0f;
-float4 sum4_1 = 0.0f, sum4_2 = 0.0f;
+const gemm_pixel pixel0 = {x + 0, y + 0, 0, b};
+const gemm_pixel pixel1 = {x + 1, y + 0, 0, b};
+const gemm_pixel pixel2 = {x + 0, y + 1, 0, b};
+const gemm_pixel pixel3 = {x + 1, y + 1, 0, b};
+float4 sum0_0 = 0.0f;
+float4 sum0_1 = 0.0f;
+float4 sum1_0 = 0.0f;
+float4 sum1_1 = 0.0f;
+float4 sum2_0 = 0.0f;
+float4 sum2_1 = 0.0f;
+float4 sum3_0 = 0.0f;
+float4 sum3_1 = 0.0f;
+const int weight_set = set;
+const int slices = args_packed_depth / 4;
 int step = (weight_set * args_panel_count + panel) * args_taps * slices;
-for (int ky = 0; ky < args_kernel_h; ++ky) for (int kx = 0; kx < args_kernel_w; ++kx) {
-    for (int s = 0; s < slices; s += 1) {
-        const int w = (step + s) * 8;
-        const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, (x + 0) * args_stride_x + kx * args_dilation_x - args_pad_left, (y + 0) * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b);
-        const float4 in2 = kiln_src_ReadOrZero(KILN_ARGS, (x + 1) * args_stride_x + kx * args_dilation_x - args_pad_left, (y + 0) * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b);
-        const float4 in3 = kiln_src_ReadOrZero(KILN_ARGS, (x + 0) * args_stride_x + kx * args_dilation_x - args_pad_left, (y + 1) * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b);
-        const float4 in4 = kiln_src_ReadOrZero(KILN_ARGS, (x + 1) * args_stride_x + kx * args_dilation_x - args_pad_left, (y + 1) * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b);
-        {
-            const float4 w0 = (*(__constant const float4 *)(args_packed + args_packed_offset + (4 * (w + 0)))), w1 = (*(__constant const float4 *)(args_packed + args_packed_offset + (4 * (w + 2)))), w2 = (*(__constant const float4 *)(args_packed + args_packed_offset + (4 * (w + 4)))), w3 = (*(__constant const float4 *)(args_packed + args_packed_offset + (4 * (w + 6))));
-            sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-            sum2_1 = sum2_1 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-            sum3_1 = sum3_1 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
-            sum4_1 = sum4_1 + w0 * in4.x + w1 * in4.y + w2 * in4.z + w3 * in4.w;
-        }
-        {
-            const float4 w0 = (*(__constant const float4 *)(args_packed + args_packed_offset + (4 * (w + 1)))), w1 = (*(__constant const float4 *)(args_packed + args_packed_offset + (4 * (w + 3)))), w2 = (*(__constant const float4 *)(args_packed + args_packed_offset + (4 * (w + 5)))), w3 = (*(__constant const float4 *)(args_packed + args_packed_offset + (4 * (w + 7))));
-            sum1_2 = sum1_2 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-            sum2_2 = sum2_2 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-            sum3_2 = sum3_2 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
-            sum4_2 = sum4_2 + w0 * in4.x + w1 * in4.y + w2 * in4.z + w3 * in4.w;
-        }
-    }
-    step += slices;
+for (int kz = 0; kz < 1; ++kz)
+for (int ky = 0; ky < args_kernel_h; ++ky)
+for (int kx = 0; kx < args_kernel_w; ++kx, step += slices) {
+    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
+    const gemm_pixel from1 = tap_source(KILN_ARGS, pixel1, kx, ky, kz);
+    const gemm_pixel from2 = tap_source(KILN_ARGS, pixel2, kx, ky, kz);
+    const gemm_pixel from3 = tap_source(KILN_ARGS, pixel3, kx, ky, kz);
+    for (int s = u % 1; s < slices; s += 1) {
+        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
+const int slice = s + set * slices;
+const float4 in0 = kiln_src_ReadOrZero(KILN_ARGS, from0.x, from0.y, slice, from0.b);
+const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, from1.x, from1.y, slice, from1.b);
+const float4 in2 = kiln_src_ReadOrZero(KILN_ARGS, from2.x, from2.y, slice, from2.b);
+const float4 in3 = kiln_src_ReadOrZero(KILN_ARGS, from3.x, from3.y, slice, from3.b);
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
+    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+    sum1_0 = sum1_0 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
+    sum2_0 = sum2_0 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
+    sum3_0 = sum3_0 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
 }
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 1), w1 = weight_at(KILN_ARGS, w, 1, 1), w2 = weight_at(KILN_ARGS, w, 2, 1), w3 = weight_at(KILN_ARGS, w, 3, 1);
+    sum0_1 = sum0_1 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+    sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
+    sum2_1 = sum2_1 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
+    sum3_1 = sum3_1 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
+}
+    }
+}
+
+const bool valid0 = pixel0.x < args_dst_width && pixel0.y < args_dst_height;
+const bool valid1 = pixel1.x < args_dst_width && pixel1.y < args_dst_height;
+const bool valid2 = pixel2.x < args_dst_width && pixel2.y < args_dst_height;
+const bool valid3 = pixel3.x < args_dst_width && pixel3.y < args_dst_height;
 if (panel * 2 + 0 < args_column_slices) {
     const int own = panel * 2 + 0, s = own + set * args_column_slices;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_panel_count * 2 + own))));
-    if ((x + 0) < args_dst_width && (y + 0) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, (x + 0), (y + 0), s, b);
-    if ((x + 1) < args_dst_width && (y + 0) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum2_1 + bias, (x + 1), (y + 0), s, b);
-    if ((x + 0) < args_dst_width && (y + 1) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum3_1 + bias, (x + 0), (y + 1), s, b);
-    if ((x + 1) < args_dst_width && (y + 1) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum4_1 + bias, (x + 1), (y + 1), s, b);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, s, pixel0.b);
+    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_0 + bias, pixel1.x, pixel1.y, s, pixel1.b);
+    if (valid2) kiln_dst_Write(KILN_ARGS, sum2_0 + bias, pixel2.x, pixel2.y, s, pixel2.b);
+    if (valid3) kiln_dst_Write(KILN_ARGS, sum3_0 + bias, pixel3.x, pixel3.y, s, pixel3.b);
 }
 if (panel * 2 + 1 < args_column_slices) {
     const int own = panel * 2 + 1, s = own + set * args_column_slices;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_panel_count * 2 + own))));
-    if ((x + 0) < args_dst_width && (y + 0) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum1_2 + bias, (x + 0), (y + 0), s, b);
-    if ((x + 1) < args_dst_width && (y + 0) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum2_2 + bias, (x + 1), (y + 0), s, b);
-    if ((x + 0) < args_dst_width && (y + 1) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum3_2 + bias, (x + 0), (y + 1), s, b);
-    if ((x + 1) < args_dst_width && (y + 1) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum4_2 + bias, (x + 1), (y + 1), s, b);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_1 + bias, pixel0.x, pixel0.y, s, pixel0.b);
+    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, pixel1.x, pixel1.y, s, pixel1.b);
+    if (valid2) kiln_dst_Write(KILN_ARGS, sum2_1 + bias, pixel2.x, pixel2.y, s, pixel2.b);
+    if (valid3) kiln_dst_Write(KILN_ARGS, sum3_1 + bias, pixel3.x, pixel3.y, s, pixel3.b);
 }
 }
 #endif

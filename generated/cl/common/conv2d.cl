@@ -11,17 +11,17 @@
 #define args_s_count kiln_i0.x
 #define args_k_count kiln_i0.y
 #define args_bias_strides_1 kiln_i0.z
-#define args_weights_strides_0 kiln_i0.w
-#define args_weights_strides_1 kiln_i1.x
-#define args_weights_strides_2 kiln_i1.y
-#define args_weights_strides_3 kiln_i1.z
-#define args_columns kiln_i1.w
-#define args_bias_present kiln_i2.x
+#define args_weights_strides_2 kiln_i0.w
+#define args_weights_strides_3 kiln_i1.x
+#define args_weights_strides_0 kiln_i1.y
+#define args_weights_strides_1 kiln_i1.z
+#define args_bias_present kiln_i1.w
+#define args_columns kiln_i2.x
 #define args_bias_offset kiln_i2.y
-#define args_kernel_w kiln_i2.z
-#define args_kernel_h kiln_i2.w
-#define args_weights_offset kiln_i3.x
-#define args_biases_offset kiln_i3.y
+#define args_biases_offset kiln_i2.z
+#define args_kernel_w kiln_i2.w
+#define args_kernel_h kiln_i3.x
+#define args_weights_offset kiln_i3.y
 #define args_packed_rows kiln_i3.z
 #define args_packed_offset kiln_i3.w
 
@@ -32,18 +32,22 @@ int s = (int)get_global_id(0);
 int k = (int)get_global_id(1);
 int set = 0;
 float value[4] = {0.0f};
-float offset[4] = {0.0f};
-const int tap = k / max(1, 1), i = k - tap * 1;
-for (int j = 0; j < min(4, args_columns - 4 * s); ++j) {
-    const int n = 4 * s + j, o = n + set * args_columns;
-    if (k == 0 && args_bias_present) offset[j] = (*(args_bias + args_bias_offset + (o * args_bias_strides_1)));
-    if (i >= 1) continue;
-    int at = o * args_weights_strides_0 + i * args_weights_strides_1;
-    at += tap % args_kernel_w * args_weights_strides_2;
-    at += tap / args_kernel_w % args_kernel_h * args_weights_strides_3;
-    value[j] = (*(args_weights + args_weights_offset + at));
+if (k == 0) {
+    float bias[4] = {0.0f};
+    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
+        bias[j] = (*(args_bias + args_bias_offset + ((set * args_columns + 4 * s + j) * args_bias_strides_1)));
+    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_s_count * 1 + s))));
 }
-if (k == 0) (vstore4((float4)(vload4(0, offset)), 0, args_biases + args_biases_offset + (4 * (set * args_s_count * 1 + s))));
+const int tap = k / max(1, 1), i = k - tap * 1;
+int tap_at = 0, rest = tap;
+tap_at += rest % args_kernel_w * args_weights_strides_2;
+rest /= args_kernel_w;
+tap_at += rest % args_kernel_h * args_weights_strides_3;
+rest /= args_kernel_h;
+for (int j = 0; i < 1 && j < min(4, args_columns - 4 * s); ++j) {
+    const int first = set * args_columns + 4 * s + j, last = i;
+    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
+}
 if (k < args_packed_rows) {
     const int place = (set * args_s_count + s / 1) * args_packed_rows + k;
     (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 1 + s % 1))) = (float4)(vload4(0, value)));
@@ -62,12 +66,12 @@ if (k < args_packed_rows) {
 #define args_kernel_h kiln_i1.z
 #define args_kernel_w kiln_i1.w
 #define args_packed_offset kiln_i2.x
-#define args_stride_x kiln_i2.y
-#define args_dilation_x kiln_i2.z
-#define args_pad_left kiln_i2.w
-#define args_stride_y kiln_i3.x
-#define args_dilation_y kiln_i3.y
-#define args_pad_top kiln_i3.z
+#define args_stride_y kiln_i2.y
+#define args_dilation_y kiln_i2.z
+#define args_pad_top kiln_i2.w
+#define args_stride_x kiln_i3.x
+#define args_dilation_x kiln_i3.y
+#define args_pad_left kiln_i3.z
 #define args_src_width kiln_i3.w
 #define args_src_height kiln_i4.x
 #define args_src_batch kiln_i4.y
@@ -121,17 +125,20 @@ int s = (int)(kiln_rest - kiln_rest / args_s_count * args_s_count);
 kiln_rest /= args_s_count;
 if (kiln_rest >= (uint)args_b_count) return;
 int b = (int)kiln_rest;
+const int x = u * 2;
 const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * s)));
 float4 sum0 = bias;
 float4 sum1 = bias;
 int tap = s * args_taps;
-for (int ky = 0; ky < args_kernel_h; ++ky) for (int kx = 0; kx < args_kernel_w; ++kx) {
-    const float4 weight = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * tap++)));
-    sum0 += weight * kiln_src_ReadOrZero(KILN_ARGS, (u * 2 + 0) * args_stride_x + kx * args_dilation_x - args_pad_left, y * args_stride_y + ky * args_dilation_y - args_pad_top, s, b);
-    sum1 += weight * kiln_src_ReadOrZero(KILN_ARGS, (u * 2 + 1) * args_stride_x + kx * args_dilation_x - args_pad_left, y * args_stride_y + ky * args_dilation_y - args_pad_top, s, b);
-}
-if ((u * 2 + 0) < args_dst_width) kiln_dst_Write(KILN_ARGS, sum0, (u * 2 + 0), y, s, b);
-if ((u * 2 + 1) < args_dst_width) kiln_dst_Write(KILN_ARGS, sum1, (u * 2 + 1), y, s, b);
+for (int ky = 0; ky < args_kernel_h; ++ky)
+    for (int kx = 0; kx < args_kernel_w; ++kx) {
+        const float4 weight = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * tap++)));
+        const int from_y = y * args_stride_y + ky * args_dilation_y - args_pad_top;
+        sum0 += weight * kiln_src_ReadOrZero(KILN_ARGS, (x + 0) * args_stride_x + kx * args_dilation_x - args_pad_left, from_y, s, b);
+        sum1 += weight * kiln_src_ReadOrZero(KILN_ARGS, (x + 1) * args_stride_x + kx * args_dilation_x - args_pad_left, from_y, s, b);
+    }
+if (x + 0 < args_dst_width) kiln_dst_Write(KILN_ARGS, sum0, x + 0, y, s, b);
+if (x + 1 < args_dst_width) kiln_dst_Write(KILN_ARGS, sum1, x + 1, y, s, b);
 }
 #endif
 
@@ -144,19 +151,25 @@ if ((u * 2 + 1) < args_dst_width) kiln_dst_Write(KILN_ARGS, sum1, (u * 2 + 1), y
 #define args_weights_strides_1 kiln_i1.x
 #define args_weights_strides_3 kiln_i1.y
 #define args_weights_strides_2 kiln_i1.z
-#define args_packed_depth kiln_i1.w
+#define args_bias_present kiln_i1.w
 #define args_columns kiln_i2.x
-#define args_bias_present kiln_i2.y
-#define args_bias_offset kiln_i2.z
-#define args_tap_depth kiln_i2.w
-#define args_weights_offset kiln_i3.x
-#define args_panels kiln_i3.y
-#define args_biases_offset kiln_i3.z
+#define args_bias_offset kiln_i2.y
+#define args_panels kiln_i2.z
+#define args_biases_offset kiln_i2.w
+#define args_tap_depth kiln_i3.x
+#define args_weights_offset kiln_i3.y
+#define args_packed_rows kiln_i3.z
 #define args_packed_offset kiln_i3.w
 
-__constant float factors1[] = {0.25f, 0.0f, 0.0f, (-0.166666672f), (-0.166666672f), (-0.166666672f), (-0.166666672f), 0.166666672f, (-0.166666672f), 0.0416666679f, 0.0833333358f, 0.166666672f, 0.0416666679f, (-0.0833333358f), 0.166666672f, 0.0f, 0.0f, 1.0f};
-float factor(int tile, int taps, int point, int tap)
-{
+__constant float factors1[] = {
+    0.25f, 0.0f, 0.0f,
+    (-0.166666672f), (-0.166666672f), (-0.166666672f),
+    (-0.166666672f), 0.166666672f, (-0.166666672f),
+    0.0416666679f, 0.0833333358f, 0.166666672f,
+    0.0416666679f, (-0.0833333358f), 0.166666672f,
+    0.0f, 0.0f, 1.0f,
+};
+float factor(int tile, int taps, int point, int tap) {
     return factors1[point * taps + tap];
 }
 
@@ -167,22 +180,22 @@ int s = (int)get_global_id(0);
 int k = (int)get_global_id(1);
 int set = (int)get_global_id(2);
 float value[4] = {0.0f};
-float offset[4] = {0.0f};
-const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
-for (int j = 0; j < min(4, args_columns - 4 * s); ++j) {
-    const int n = 4 * s + j, o = n;
-    if (k == 0 && args_bias_present) offset[j] = (*(args_bias + args_bias_offset + (o * args_bias_strides_1)));
-    if (i >= args_tap_depth) continue;
-    int at = o * args_weights_strides_0 + i * args_weights_strides_1;
-    const int side = 4 + 3 - 1;
+if (k == 0) {
+    float bias[4] = {0.0f};
+    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
+        bias[j] = (*(args_bias + args_bias_offset + ((0 + 4 * s + j) * args_bias_strides_1)));
+    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
+}
+const int side = 4 + 3 - 1;
+for (int j = 0; k < args_tap_depth && j < min(4, args_columns - 4 * s); ++j) {
+    const int at = (4 * s + j) * args_weights_strides_0 + k * args_weights_strides_1;
     for (int ky = 0; ky < 3; ++ky)
         for (int kx = 0; kx < 3; ++kx)
             value[j] += factor(4, 3, set / side, ky) * factor(4, 3, set % side, kx) *
                 (*(args_weights + args_weights_offset + (at + ky * args_weights_strides_3 + kx * args_weights_strides_2)));
 }
-if (k == 0) (vstore4((float4)(vload4(0, offset)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
-if (k < args_packed_depth) {
-    const int place = (set * args_panels + s / 2) * args_packed_depth + k;
+if (k < args_packed_rows) {
+    const int place = (set * args_panels + s / 2) * args_packed_rows + k;
     (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 2 + s % 2))) = (float4)(vload4(0, value)));
 }
 }
@@ -212,10 +225,14 @@ if (k < args_packed_depth) {
 #define KILN_PARAMS __global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4
 #define KILN_ARGS args_src, args_tiles_in, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4
 
-__attribute__((always_inline)) void apply(float4 *d, int step, int tile, int taps)
-{
-    {
-        const float4 d0 = d[0 * step], d1 = d[1 * step], d2 = d[2 * step], d3 = d[3 * step], d4 = d[4 * step], d5 = d[5 * step];
+KILN_INLINE void transform_line(float4 *d, int step, int tile, int taps) {
+    if (tile == 4 && taps == 3) {
+        const float4 d0 = d[0 * step];
+        const float4 d1 = d[1 * step];
+        const float4 d2 = d[2 * step];
+        const float4 d3 = d[3 * step];
+        const float4 d4 = d[4 * step];
+        const float4 d5 = d[5 * step];
         d[0 * step] = 4.0f * d0 - 5.0f * d2 + d4;
         d[1 * step] = - 4.0f * d1 - 4.0f * d2 + d3 + d4;
         d[2 * step] = 4.0f * d1 - 4.0f * d2 - d3 + d4;
@@ -223,6 +240,13 @@ __attribute__((always_inline)) void apply(float4 *d, int step, int tile, int tap
         d[4 * step] = 2.0f * d1 - d2 - 2.0f * d3 + d4;
         d[5 * step] = 4.0f * d1 - 5.0f * d3 + d5;
     }
+}
+
+KILN_INLINE void transform_tile(KILN_PARAMS, float4 *d, int rows) {
+#pragma unroll
+    for (int i = 0; i < 4 + 3 - 1; ++i) transform_line(d + i, 6, 4, 3);
+#pragma unroll
+    for (int j = 0; j < rows; ++j) transform_line(d + j * 6, 1, 4, 3);
 }
 
 KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
@@ -244,22 +268,20 @@ const int left = tile % args_tiles_x * 4, top = tile / args_tiles_x % args_tiles
 const int b = tile / args_tiles_x / args_tiles_y;
 float4 d[36];
 #pragma unroll
-for (int j = 0; j < side_y; ++j)
+for (int j = 0; j < side_y; ++j) {
 #pragma unroll
-for (int i = 0; i < side_x; ++i)
-{
-    const int x = left + i - args_pad_left, y = top + j - args_pad_top;
-    d[j * 6 + i] = kiln_src_ReadOrZero(KILN_ARGS, x, y, s, b);
+    for (int i = 0; i < side_x; ++i) {
+        const int x = left + i - args_pad_left, y = top + j - args_pad_top;
+        d[j * 6 + i] = kiln_src_ReadOrZero(KILN_ARGS, x, y, s, b);
+    }
 }
+transform_tile(KILN_ARGS, d, side_y);
 #pragma unroll
-for (int i = 0; i < side_x; ++i) apply(d + i, 6, 4, 3);
+for (int j = 0; j < side_y; ++j) {
 #pragma unroll
-for (int j = 0; j < side_y; ++j) apply(d + j * 6, 1, 4, 3);
-#pragma unroll
-for (int j = 0; j < side_y; ++j)
-#pragma unroll
-for (int i = 0; i < side_x; ++i)
-    (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + i) * args_tile_count + tile) * args_tiles_in_channels + 4 * s)) = (float4)(d[j * 6 + i]));
+    for (int i = 0; i < side_x; ++i)
+        (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + i) * args_tile_count + tile) * args_tiles_in_channels + 4 * s)) = (float4)(d[j * 6 + i]));
+}
 }
 #endif
 
@@ -267,14 +289,14 @@ for (int i = 0; i < side_x; ++i)
  * Classes: generic amd intel apple adreno mali powervr */
 #define args_u_count kiln_i0.x
 #define args_v_count kiln_i0.y
-#define args_rows kiln_i0.z
-#define args_packed_depth kiln_i0.w
-#define args_tiles_in_channels kiln_i1.x
-#define args_tiles_in_stride_x kiln_i1.y
-#define args_tiles_in_stride_y kiln_i1.z
-#define args_tiles_in_offset kiln_i1.w
-#define args_tiles_in_aligned kiln_i2.x
-#define args_packed_offset kiln_i2.y
+#define args_packed_offset kiln_i0.z
+#define args_rows kiln_i0.w
+#define args_packed_depth kiln_i1.x
+#define args_tiles_in_channels kiln_i1.y
+#define args_tiles_in_stride_x kiln_i1.z
+#define args_tiles_in_stride_y kiln_i1.w
+#define args_tiles_in_offset kiln_i2.x
+#define args_tiles_in_aligned kiln_i2.y
 #define args_column_slices kiln_i2.z
 #define args_tiles_out_stride_x kiln_i2.w
 #define args_tiles_out_stride_y kiln_i3.x
@@ -284,6 +306,34 @@ for (int i = 0; i < side_x; ++i)
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_packed, __global const float *args_tiles_in, __global float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
 #define KILN_ARGS args_packed, args_tiles_in, args_tiles_out, kiln_i0, kiln_i1, kiln_i2, kiln_i3
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row, line = set;
+  return pixel_in_line(x, line, 36, 1);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      true;
+}
+
+typedef int step_weights;
+
+KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 8; }
+
+KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
+    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 2 + j)))));
+}
 
 KILN_INLINE float4 kiln_tiles_in_Read(KILN_PARAMS, int x, int y, int s, int b)
 {
@@ -310,58 +360,70 @@ if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args
 int u = (int)get_global_id(0);
 int v = (int)get_global_id(1);
 int set = (int)get_global_id(2);
-const int panel = min(v, args_v_count - 1);
-const int row1 = min(u * 4 + 0, args_rows - 1);
-const int x1 = row1, y1 = set % 36, b1 = set / 36;
-const int row2 = min(u * 4 + 1, args_rows - 1);
-const int x2 = row2, y2 = set % 36, b2 = set / 36;
-const int row3 = min(u * 4 + 2, args_rows - 1);
-const int x3 = row3, y3 = set % 36, b3 = set / 36;
-const int row4 = min(u * 4 + 3, args_rows - 1);
-const int x4 = row4, y4 = set % 36, b4 = set / 36;
-const int slices = args_packed_depth / 4, weight_set = set;
-float4 sum1_1 = 0.0f, sum1_2 = 0.0f;
-float4 sum2_1 = 0.0f, sum2_2 = 0.0f;
-float4 sum3_1 = 0.0f, sum3_2 = 0.0f;
-float4 sum4_1 = 0.0f, sum4_2 = 0.0f;
+const int panel = min(v, args_v_count - 1), row = u / 1 * 4;
+const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_rows - 1), set);
+const gemm_pixel pixel1 = locate_row(KILN_ARGS, min(row + 1, args_rows - 1), set);
+const gemm_pixel pixel2 = locate_row(KILN_ARGS, min(row + 2, args_rows - 1), set);
+const gemm_pixel pixel3 = locate_row(KILN_ARGS, min(row + 3, args_rows - 1), set);
+float4 sum0_0 = 0.0f;
+float4 sum0_1 = 0.0f;
+float4 sum1_0 = 0.0f;
+float4 sum1_1 = 0.0f;
+float4 sum2_0 = 0.0f;
+float4 sum2_1 = 0.0f;
+float4 sum3_0 = 0.0f;
+float4 sum3_1 = 0.0f;
+const int weight_set = set;
+const int slices = args_packed_depth / 4;
 int step = (weight_set * args_v_count + panel) * 1 * slices;
+for (int kz = 0; kz < 1; ++kz)
+for (int ky = 0; ky < 1; ++ky)
+for (int kx = 0; kx < 1; ++kx, step += slices) {
+    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
+    const gemm_pixel from1 = tap_source(KILN_ARGS, pixel1, kx, ky, kz);
+    const gemm_pixel from2 = tap_source(KILN_ARGS, pixel2, kx, ky, kz);
+    const gemm_pixel from3 = tap_source(KILN_ARGS, pixel3, kx, ky, kz);
+    for (int s = u % 1; s < slices; s += 1) {
+        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
+const int slice = s + 0 * slices;
+const float4 in0 = kiln_tiles_in_Read(KILN_ARGS, from0.x, from0.y, slice, from0.b);
+const float4 in1 = kiln_tiles_in_Read(KILN_ARGS, from1.x, from1.y, slice, from1.b);
+const float4 in2 = kiln_tiles_in_Read(KILN_ARGS, from2.x, from2.y, slice, from2.b);
+const float4 in3 = kiln_tiles_in_Read(KILN_ARGS, from3.x, from3.y, slice, from3.b);
 {
-    for (int s = 0; s < slices; s += 1) {
-        const int w = (step + s) * 8;
-        const float4 in1 = kiln_tiles_in_Read(KILN_ARGS, x1, y1, s, b1);
-        const float4 in2 = kiln_tiles_in_Read(KILN_ARGS, x2, y2, s, b2);
-        const float4 in3 = kiln_tiles_in_Read(KILN_ARGS, x3, y3, s, b3);
-        const float4 in4 = kiln_tiles_in_Read(KILN_ARGS, x4, y4, s, b4);
-        {
-            const float4 w0 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 0)))), w1 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 2)))), w2 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 4)))), w3 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 6))));
-            sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-            sum2_1 = sum2_1 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-            sum3_1 = sum3_1 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
-            sum4_1 = sum4_1 + w0 * in4.x + w1 * in4.y + w2 * in4.z + w3 * in4.w;
-        }
-        {
-            const float4 w0 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 1)))), w1 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 3)))), w2 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 5)))), w3 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 7))));
-            sum1_2 = sum1_2 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-            sum2_2 = sum2_2 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-            sum3_2 = sum3_2 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
-            sum4_2 = sum4_2 + w0 * in4.x + w1 * in4.y + w2 * in4.z + w3 * in4.w;
-        }
-    }
-    step += slices;
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
+    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+    sum1_0 = sum1_0 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
+    sum2_0 = sum2_0 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
+    sum3_0 = sum3_0 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
 }
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 1), w1 = weight_at(KILN_ARGS, w, 1, 1), w2 = weight_at(KILN_ARGS, w, 2, 1), w3 = weight_at(KILN_ARGS, w, 3, 1);
+    sum0_1 = sum0_1 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+    sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
+    sum2_1 = sum2_1 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
+    sum3_1 = sum3_1 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
+}
+    }
+}
+
+const bool valid0 = row + 0 < args_rows;
+const bool valid1 = row + 1 < args_rows;
+const bool valid2 = row + 2 < args_rows;
+const bool valid3 = row + 3 < args_rows;
 if (panel * 2 + 0 < args_column_slices) {
-    const int own = panel * 2 + 0, s = own;
-    if (u * 4 + 0 < args_rows) kiln_tiles_out_Write(KILN_ARGS, sum1_1, x1, y1, s, b1);
-    if (u * 4 + 1 < args_rows) kiln_tiles_out_Write(KILN_ARGS, sum2_1, x2, y2, s, b2);
-    if (u * 4 + 2 < args_rows) kiln_tiles_out_Write(KILN_ARGS, sum3_1, x3, y3, s, b3);
-    if (u * 4 + 3 < args_rows) kiln_tiles_out_Write(KILN_ARGS, sum4_1, x4, y4, s, b4);
+    const int own = panel * 2 + 0, s = own + 0 * args_column_slices;
+    if (valid0) kiln_tiles_out_Write(KILN_ARGS, sum0_0, pixel0.x, pixel0.y, s, pixel0.b);
+    if (valid1) kiln_tiles_out_Write(KILN_ARGS, sum1_0, pixel1.x, pixel1.y, s, pixel1.b);
+    if (valid2) kiln_tiles_out_Write(KILN_ARGS, sum2_0, pixel2.x, pixel2.y, s, pixel2.b);
+    if (valid3) kiln_tiles_out_Write(KILN_ARGS, sum3_0, pixel3.x, pixel3.y, s, pixel3.b);
 }
 if (panel * 2 + 1 < args_column_slices) {
-    const int own = panel * 2 + 1, s = own;
-    if (u * 4 + 0 < args_rows) kiln_tiles_out_Write(KILN_ARGS, sum1_2, x1, y1, s, b1);
-    if (u * 4 + 1 < args_rows) kiln_tiles_out_Write(KILN_ARGS, sum2_2, x2, y2, s, b2);
-    if (u * 4 + 2 < args_rows) kiln_tiles_out_Write(KILN_ARGS, sum3_2, x3, y3, s, b3);
-    if (u * 4 + 3 < args_rows) kiln_tiles_out_Write(KILN_ARGS, sum4_2, x4, y4, s, b4);
+    const int own = panel * 2 + 1, s = own + 0 * args_column_slices;
+    if (valid0) kiln_tiles_out_Write(KILN_ARGS, sum0_1, pixel0.x, pixel0.y, s, pixel0.b);
+    if (valid1) kiln_tiles_out_Write(KILN_ARGS, sum1_1, pixel1.x, pixel1.y, s, pixel1.b);
+    if (valid2) kiln_tiles_out_Write(KILN_ARGS, sum2_1, pixel2.x, pixel2.y, s, pixel2.b);
+    if (valid3) kiln_tiles_out_Write(KILN_ARGS, sum3_1, pixel3.x, pixel3.y, s, pixel3.b);
 }
 }
 #endif
@@ -388,15 +450,26 @@ if (panel * 2 + 1 < args_column_slices) {
 #define KILN_PARAMS __global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
 #define KILN_ARGS args_dst, args_biases, args_tiles_out, kiln_i0, kiln_i1, kiln_i2, kiln_i3
 
-__attribute__((always_inline)) void apply(float4 *d, int step, int tile, int taps)
-{
-    {
-        const float4 d0 = d[0 * step], d1 = d[1 * step], d2 = d[2 * step], d3 = d[3 * step], d4 = d[4 * step], d5 = d[5 * step];
+KILN_INLINE void transform_line(float4 *d, int step, int tile, int taps) {
+    if (tile == 4 && taps == 3) {
+        const float4 d0 = d[0 * step];
+        const float4 d1 = d[1 * step];
+        const float4 d2 = d[2 * step];
+        const float4 d3 = d[3 * step];
+        const float4 d4 = d[4 * step];
+        const float4 d5 = d[5 * step];
         d[0 * step] = d0 + d1 + d2 + d3 + d4;
         d[1 * step] = d1 - d2 + 2.0f * d3 - 2.0f * d4;
         d[2 * step] = d1 + d2 + 4.0f * d3 + 4.0f * d4;
         d[3 * step] = d1 - d2 + 8.0f * d3 - 8.0f * d4 + d5;
     }
+}
+
+KILN_INLINE void transform_tile(KILN_PARAMS, float4 *d, int rows) {
+#pragma unroll
+    for (int i = 0; i < 4 + 3 - 1; ++i) transform_line(d + i, 6, 4, 3);
+#pragma unroll
+    for (int j = 0; j < rows; ++j) transform_line(d + j * 6, 1, 4, 3);
 }
 
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
@@ -420,24 +493,22 @@ const int left = tile % args_tiles_x * 4, top = tile / args_tiles_x % args_tiles
 const int b = tile / args_tiles_x / args_tiles_y;
 float4 d[36];
 #pragma unroll
-for (int j = 0; j < side_y; ++j)
+for (int j = 0; j < side_y; ++j) {
 #pragma unroll
-for (int i = 0; i < side_x; ++i)
-    d[j * 6 + i] = (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((j * side_x + i) * args_tile_count + tile) * args_tiles_out_channels + 4 * s)));
-#pragma unroll
-for (int i = 0; i < side_x; ++i) apply(d + i, 6, 4, 3);
-#pragma unroll
-for (int j = 0; j < 4; ++j) apply(d + j * 6, 1, 4, 3);
+    for (int i = 0; i < side_x; ++i)
+        d[j * 6 + i] = (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((j * side_x + i) * args_tile_count + tile) * args_tiles_out_channels + 4 * s)));
+}
+transform_tile(KILN_ARGS, d, 4);
 const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * s)));
 #pragma unroll
-for (int j = 0; j < 4; ++j)
+for (int j = 0; j < 4; ++j) {
 #pragma unroll
-for (int i = 0; i < 4; ++i)
-{
-    const int x = left + i, y = top + j;
-    if (x >= args_dst_width || y >= args_dst_height) continue;
-    float4 value = d[j * 6 + i] + bias;
-    kiln_dst_Write(KILN_ARGS, value, x, y, s, b);
+    for (int i = 0; i < 4; ++i) {
+        const int x = left + i, y = top + j;
+        if (x >= args_dst_width || y >= args_dst_height) continue;
+        float4 value = d[j * 6 + i] + bias;
+        kiln_dst_Write(KILN_ARGS, value, x, y, s, b);
+    }
 }
 }
 #endif
@@ -448,19 +519,19 @@ for (int i = 0; i < 4; ++i)
 #define args_k_count kiln_i0.y
 #define args_set_count kiln_i0.z
 #define args_bias_strides_1 kiln_i0.w
-#define args_weights_strides_0 kiln_i1.x
-#define args_weights_strides_1 kiln_i1.y
-#define args_weights_strides_2 kiln_i1.z
-#define args_weights_strides_3 kiln_i1.w
-#define args_packed_depth kiln_i2.x
+#define args_weights_strides_2 kiln_i1.x
+#define args_weights_strides_3 kiln_i1.y
+#define args_weights_strides_0 kiln_i1.z
+#define args_weights_strides_1 kiln_i1.w
+#define args_bias_present kiln_i2.x
 #define args_columns kiln_i2.y
-#define args_bias_present kiln_i2.z
-#define args_bias_offset kiln_i2.w
-#define args_tap_depth kiln_i3.x
+#define args_bias_offset kiln_i2.z
+#define args_biases_offset kiln_i2.w
+#define args_packed_depth kiln_i3.x
 #define args_kernel_w kiln_i3.y
 #define args_kernel_h kiln_i3.z
-#define args_weights_offset kiln_i3.w
-#define args_biases_offset kiln_i4.x
+#define args_tap_depth kiln_i3.w
+#define args_weights_offset kiln_i4.x
 #define args_packed_rows kiln_i4.y
 #define args_packed_offset kiln_i4.z
 
@@ -471,18 +542,22 @@ int s = (int)get_global_id(0);
 int k = (int)get_global_id(1);
 int set = (int)get_global_id(2);
 float value[4] = {0.0f};
-float offset[4] = {0.0f};
-const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
-for (int j = 0; j < min(4, args_columns - 4 * s); ++j) {
-    const int n = 4 * s + j, o = n + set * args_columns;
-    if (k == 0 && args_bias_present) offset[j] = (*(args_bias + args_bias_offset + (o * args_bias_strides_1)));
-    if (i >= args_tap_depth) continue;
-    int at = o * args_weights_strides_0 + i * args_weights_strides_1;
-    at += tap % args_kernel_w * args_weights_strides_2;
-    at += tap / args_kernel_w % args_kernel_h * args_weights_strides_3;
-    value[j] = (*(args_weights + args_weights_offset + at));
+if (k == 0) {
+    float bias[4] = {0.0f};
+    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
+        bias[j] = (*(args_bias + args_bias_offset + ((set * args_columns + 4 * s + j) * args_bias_strides_1)));
+    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_s_count * 1 + s))));
 }
-if (k == 0) (vstore4((float4)(vload4(0, offset)), 0, args_biases + args_biases_offset + (4 * (set * args_s_count * 1 + s))));
+const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
+int tap_at = 0, rest = tap;
+tap_at += rest % args_kernel_w * args_weights_strides_2;
+rest /= args_kernel_w;
+tap_at += rest % args_kernel_h * args_weights_strides_3;
+rest /= args_kernel_h;
+for (int j = 0; i < args_tap_depth && j < min(4, args_columns - 4 * s); ++j) {
+    const int first = set * args_columns + 4 * s + j, last = i;
+    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
+}
 if (k < args_packed_rows) {
     const int place = (set * args_s_count + s / 1) * args_packed_rows + k;
     (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 1 + s % 1))) = (float4)(vload4(0, value)));
@@ -493,31 +568,31 @@ if (k < args_packed_rows) {
 #if KILN_KERNEL == 8 /* conv2d.few_rows.multiply.f32.dense
  * Classes: generic nvidia amd intel apple mali powervr */
 #define args_v_count kiln_i0.x
-#define args_rows kiln_i0.y
-#define args_dst_width kiln_i0.z
-#define args_dst_height kiln_i0.w
-#define args_packed_depth kiln_i1.x
-#define args_taps kiln_i1.y
-#define args_kernel_h kiln_i1.z
-#define args_kernel_w kiln_i1.w
-#define args_stride_x kiln_i2.x
-#define args_dilation_x kiln_i2.y
-#define args_pad_left kiln_i2.z
-#define args_stride_y kiln_i2.w
-#define args_dilation_y kiln_i3.x
-#define args_pad_top kiln_i3.y
-#define args_src_width kiln_i3.z
-#define args_src_height kiln_i3.w
-#define args_src_batch kiln_i4.x
-#define args_src_slices kiln_i4.y
-#define args_src_channels kiln_i4.z
-#define args_src_stride_x kiln_i4.w
-#define args_src_stride_y kiln_i5.x
-#define args_src_stride_z kiln_i5.y
-#define args_src_stride_c kiln_i5.z
-#define args_src_offset kiln_i5.w
-#define args_src_aligned kiln_i6.x
-#define args_packed_offset kiln_i6.y
+#define args_dst_width kiln_i0.y
+#define args_dst_height kiln_i0.z
+#define args_stride_x kiln_i0.w
+#define args_dilation_x kiln_i1.x
+#define args_pad_left kiln_i1.y
+#define args_stride_y kiln_i1.z
+#define args_dilation_y kiln_i1.w
+#define args_pad_top kiln_i2.x
+#define args_src_width kiln_i2.y
+#define args_src_height kiln_i2.z
+#define args_packed_offset kiln_i2.w
+#define args_rows kiln_i3.x
+#define args_packed_depth kiln_i3.y
+#define args_taps kiln_i3.z
+#define args_kernel_h kiln_i3.w
+#define args_kernel_w kiln_i4.x
+#define args_src_batch kiln_i4.y
+#define args_src_slices kiln_i4.z
+#define args_src_channels kiln_i4.w
+#define args_src_stride_x kiln_i5.x
+#define args_src_stride_y kiln_i5.y
+#define args_src_stride_z kiln_i5.z
+#define args_src_stride_c kiln_i5.w
+#define args_src_offset kiln_i6.x
+#define args_src_aligned kiln_i6.y
 #define args_biases_offset kiln_i6.z
 #define args_dst_stride_x kiln_i6.w
 #define args_dst_stride_y kiln_i7.x
@@ -529,6 +604,38 @@ if (k < args_packed_rows) {
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
 #define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row % args_dst_width, line = row / args_dst_width;
+  return pixel_in_line(x, line, args_dst_height, 1);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
+  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      (uint)p.x < (uint)args_src_width &&
+      (uint)p.y < (uint)args_src_height &&
+      true;
+}
+
+typedef int step_weights;
+
+KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 4; }
+
+KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
+    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 1 + j)))));
+}
 
 KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
 {
@@ -556,32 +663,37 @@ __kernel void kiln_conv2d_multiply(__global const float *args_src, __global floa
 int u = (int)get_global_id(0);
 int v = (int)get_global_id(1);
 int set = (int)get_global_id(2);
-const int panel = min(v, args_v_count - 1);
-const int row1 = min(u / 16, args_rows - 1);
-const int x1 = row1 % args_dst_width, y1 = row1 / args_dst_width % args_dst_height, b1 = row1 / args_dst_width / args_dst_height;
-const int slices = args_packed_depth / 4, weight_set = set;
-float4 sum1_1 = 0.0f;
+const int panel = min(v, args_v_count - 1), row = u / 16 * 1;
+const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_rows - 1), set);
+float4 sum0_0 = 0.0f;
+const int weight_set = set;
+const int slices = args_packed_depth / 4;
 int step = (weight_set * args_v_count + panel) * args_taps * slices;
-for (int ky = 0; ky < args_kernel_h; ++ky) for (int kx = 0; kx < args_kernel_w; ++kx) {
+for (int kz = 0; kz < 1; ++kz)
+for (int ky = 0; ky < args_kernel_h; ++ky)
+for (int kx = 0; kx < args_kernel_w; ++kx, step += slices) {
+    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
     for (int s = u % 16; s < slices; s += 16) {
-        const int w = (step + s) * 4;
-        const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, x1 * args_stride_x + kx * args_dilation_x - args_pad_left, y1 * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b1);
-        {
-            const float4 w0 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 0)))), w1 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 1)))), w2 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 2)))), w3 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 3))));
-            sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-        }
-    }
-    step += slices;
+        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
+const int slice = s + set * slices;
+const float4 in0 = kiln_src_ReadOrZero(KILN_ARGS, from0.x, from0.y, slice, from0.b);
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
+    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
 }
+    }
+}
+
 __local float4 parts[4][16];
-parts[get_local_id(1)][get_local_id(0)] = sum1_1;
+parts[get_local_id(1)][get_local_id(0)] = sum0_0;
 barrier(CLK_LOCAL_MEM_FENCE);
 if (get_local_id(0) > 0 || v >= args_v_count) return;
-for (int part = 1; part < 16; ++part) sum1_1 += parts[get_local_id(1)][part];
+for (int part = 1; part < 16; ++part) sum0_0 += parts[get_local_id(1)][part];
+const bool valid0 = row + 0 < args_rows;
 if (panel * 1 + 0 < args_v_count) {
     const int own = panel * 1 + 0, s = own + set * args_v_count;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_v_count * 1 + own))));
-    if (u / 16 < args_rows) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, x1, y1, s, b1);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, s, pixel0.b);
 }
 }
 #endif
@@ -592,20 +704,20 @@ if (panel * 1 + 0 < args_v_count) {
 #define args_k_count kiln_i0.y
 #define args_set_count kiln_i0.z
 #define args_bias_strides_1 kiln_i0.w
-#define args_weights_strides_0 kiln_i1.x
-#define args_weights_strides_1 kiln_i1.y
-#define args_weights_strides_2 kiln_i1.z
-#define args_weights_strides_3 kiln_i1.w
-#define args_packed_depth kiln_i2.x
+#define args_weights_strides_2 kiln_i1.x
+#define args_weights_strides_3 kiln_i1.y
+#define args_weights_strides_0 kiln_i1.z
+#define args_weights_strides_1 kiln_i1.w
+#define args_bias_present kiln_i2.x
 #define args_columns kiln_i2.y
-#define args_bias_present kiln_i2.z
-#define args_bias_offset kiln_i2.w
-#define args_tap_depth kiln_i3.x
-#define args_kernel_w kiln_i3.y
-#define args_kernel_h kiln_i3.z
-#define args_weights_offset kiln_i3.w
-#define args_panels kiln_i4.x
-#define args_biases_offset kiln_i4.y
+#define args_bias_offset kiln_i2.z
+#define args_panels kiln_i2.w
+#define args_biases_offset kiln_i3.x
+#define args_packed_depth kiln_i3.y
+#define args_kernel_w kiln_i3.z
+#define args_kernel_h kiln_i3.w
+#define args_tap_depth kiln_i4.x
+#define args_weights_offset kiln_i4.y
 #define args_packed_rows kiln_i4.z
 #define args_packed_offset kiln_i4.w
 
@@ -616,18 +728,22 @@ int s = (int)get_global_id(0);
 int k = (int)get_global_id(1);
 int set = (int)get_global_id(2);
 float value[4] = {0.0f};
-float offset[4] = {0.0f};
-const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
-for (int j = 0; j < min(4, args_columns - 4 * s); ++j) {
-    const int n = 4 * s + j, o = n + set * args_columns;
-    if (k == 0 && args_bias_present) offset[j] = (*(args_bias + args_bias_offset + (o * args_bias_strides_1)));
-    if (i >= args_tap_depth) continue;
-    int at = o * args_weights_strides_0 + i * args_weights_strides_1;
-    at += tap % args_kernel_w * args_weights_strides_2;
-    at += tap / args_kernel_w % args_kernel_h * args_weights_strides_3;
-    value[j] = (*(args_weights + args_weights_offset + at));
+if (k == 0) {
+    float bias[4] = {0.0f};
+    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
+        bias[j] = (*(args_bias + args_bias_offset + ((set * args_columns + 4 * s + j) * args_bias_strides_1)));
+    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 4 + s))));
 }
-if (k == 0) (vstore4((float4)(vload4(0, offset)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 4 + s))));
+const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
+int tap_at = 0, rest = tap;
+tap_at += rest % args_kernel_w * args_weights_strides_2;
+rest /= args_kernel_w;
+tap_at += rest % args_kernel_h * args_weights_strides_3;
+rest /= args_kernel_h;
+for (int j = 0; i < args_tap_depth && j < min(4, args_columns - 4 * s); ++j) {
+    const int first = set * args_columns + 4 * s + j, last = i;
+    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
+}
 if (k < args_packed_rows) {
     const int place = (set * args_panels + s / 4) * args_packed_rows + k;
     (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 4 + s % 4))) = (float4)(vload4(0, value)));
@@ -641,20 +757,20 @@ if (k < args_packed_rows) {
 #define args_k_count kiln_i0.y
 #define args_set_count kiln_i0.z
 #define args_bias_strides_1 kiln_i0.w
-#define args_weights_strides_0 kiln_i1.x
-#define args_weights_strides_1 kiln_i1.y
-#define args_weights_strides_2 kiln_i1.z
-#define args_weights_strides_3 kiln_i1.w
-#define args_packed_depth kiln_i2.x
+#define args_weights_strides_2 kiln_i1.x
+#define args_weights_strides_3 kiln_i1.y
+#define args_weights_strides_0 kiln_i1.z
+#define args_weights_strides_1 kiln_i1.w
+#define args_bias_present kiln_i2.x
 #define args_columns kiln_i2.y
-#define args_bias_present kiln_i2.z
-#define args_bias_offset kiln_i2.w
-#define args_tap_depth kiln_i3.x
-#define args_kernel_w kiln_i3.y
-#define args_kernel_h kiln_i3.z
-#define args_weights_offset kiln_i3.w
-#define args_panels kiln_i4.x
-#define args_biases_offset kiln_i4.y
+#define args_bias_offset kiln_i2.z
+#define args_panels kiln_i2.w
+#define args_biases_offset kiln_i3.x
+#define args_packed_depth kiln_i3.y
+#define args_kernel_w kiln_i3.z
+#define args_kernel_h kiln_i3.w
+#define args_tap_depth kiln_i4.x
+#define args_weights_offset kiln_i4.y
 #define args_packed_rows kiln_i4.z
 #define args_packed_offset kiln_i4.w
 
@@ -665,18 +781,22 @@ int s = (int)get_global_id(0);
 int k = (int)get_global_id(1);
 int set = (int)get_global_id(2);
 float value[4] = {0.0f};
-float offset[4] = {0.0f};
-const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
-for (int j = 0; j < min(4, args_columns - 4 * s); ++j) {
-    const int n = 4 * s + j, o = n + set * args_columns;
-    if (k == 0 && args_bias_present) offset[j] = (*(args_bias + args_bias_offset + (o * args_bias_strides_1)));
-    if (i >= args_tap_depth) continue;
-    int at = o * args_weights_strides_0 + i * args_weights_strides_1;
-    at += tap % args_kernel_w * args_weights_strides_2;
-    at += tap / args_kernel_w % args_kernel_h * args_weights_strides_3;
-    value[j] = (*(args_weights + args_weights_offset + at));
+if (k == 0) {
+    float bias[4] = {0.0f};
+    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
+        bias[j] = (*(args_bias + args_bias_offset + ((set * args_columns + 4 * s + j) * args_bias_strides_1)));
+    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
 }
-if (k == 0) (vstore4((float4)(vload4(0, offset)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
+const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
+int tap_at = 0, rest = tap;
+tap_at += rest % args_kernel_w * args_weights_strides_2;
+rest /= args_kernel_w;
+tap_at += rest % args_kernel_h * args_weights_strides_3;
+rest /= args_kernel_h;
+for (int j = 0; i < args_tap_depth && j < min(4, args_columns - 4 * s); ++j) {
+    const int first = set * args_columns + 4 * s + j, last = i;
+    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
+}
 if (k < args_packed_rows) {
     const int place = (set * args_panels + s / 2) * args_packed_rows + k;
     (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 2 + s % 2))) = (float4)(vload4(0, value)));
@@ -690,32 +810,32 @@ if (k < args_packed_rows) {
 #define args_v_count kiln_i0.y
 #define args_panel_count kiln_i0.z
 #define args_set_count kiln_i0.w
-#define args_dst_height kiln_i1.x
-#define args_packed_depth kiln_i1.y
-#define args_taps kiln_i1.z
-#define args_kernel_h kiln_i1.w
-#define args_kernel_w kiln_i2.x
-#define args_stride_x kiln_i2.y
-#define args_dilation_x kiln_i2.z
-#define args_pad_left kiln_i2.w
-#define args_stride_y kiln_i3.x
-#define args_dilation_y kiln_i3.y
-#define args_pad_top kiln_i3.z
-#define args_src_width kiln_i3.w
-#define args_src_height kiln_i4.x
-#define args_src_batch kiln_i4.y
-#define args_src_slices kiln_i4.z
-#define args_src_channels kiln_i4.w
-#define args_src_stride_x kiln_i5.x
-#define args_src_stride_y kiln_i5.y
-#define args_src_stride_z kiln_i5.z
-#define args_src_stride_c kiln_i5.w
-#define args_src_offset kiln_i6.x
-#define args_src_aligned kiln_i6.y
-#define args_packed_offset kiln_i6.z
-#define args_column_slices kiln_i6.w
-#define args_biases_offset kiln_i7.x
-#define args_dst_width kiln_i7.y
+#define args_dst_width kiln_i1.x
+#define args_dst_height kiln_i1.y
+#define args_stride_x kiln_i1.z
+#define args_dilation_x kiln_i1.w
+#define args_pad_left kiln_i2.x
+#define args_stride_y kiln_i2.y
+#define args_dilation_y kiln_i2.z
+#define args_pad_top kiln_i2.w
+#define args_src_width kiln_i3.x
+#define args_src_height kiln_i3.y
+#define args_packed_offset kiln_i3.z
+#define args_packed_depth kiln_i3.w
+#define args_taps kiln_i4.x
+#define args_kernel_h kiln_i4.y
+#define args_kernel_w kiln_i4.z
+#define args_src_batch kiln_i4.w
+#define args_src_slices kiln_i5.x
+#define args_src_channels kiln_i5.y
+#define args_src_stride_x kiln_i5.z
+#define args_src_stride_y kiln_i5.w
+#define args_src_stride_z kiln_i6.x
+#define args_src_stride_c kiln_i6.y
+#define args_src_offset kiln_i6.z
+#define args_src_aligned kiln_i6.w
+#define args_column_slices kiln_i7.x
+#define args_biases_offset kiln_i7.y
 #define args_dst_stride_x kiln_i7.z
 #define args_dst_stride_y kiln_i7.w
 #define args_dst_stride_z kiln_i8.x
@@ -726,6 +846,38 @@ if (k < args_packed_rows) {
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9
 #define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row % args_dst_width, line = row / args_dst_width;
+  return pixel_in_line(x, line, args_dst_height, 1);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
+  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      (uint)p.x < (uint)args_src_width &&
+      (uint)p.y < (uint)args_src_height &&
+      true;
+}
+
+typedef int step_weights;
+
+KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 8; }
+
+KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
+    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 2 + j)))));
+}
 
 KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
 {
@@ -759,51 +911,71 @@ if (kiln_rest >= (uint)args_set_count) return;
 int set = (int)kiln_rest;
 const int lines = (args_dst_height + 1) / 2;
 const int x = u * 2, y = v % lines * 2, b = v / lines;
-const int slices = args_packed_depth / 4, weight_set = set;
-float4 sum1_1 = 0.0f, sum1_2 = 0.0f;
-float4 sum2_1 = 0.0f, sum2_2 = 0.0f;
-float4 sum3_1 = 0.0f, sum3_2 = 0.0f;
-float4 sum4_1 = 0.0f, sum4_2 = 0.0f;
+const gemm_pixel pixel0 = {x + 0, y + 0, 0, b};
+const gemm_pixel pixel1 = {x + 1, y + 0, 0, b};
+const gemm_pixel pixel2 = {x + 0, y + 1, 0, b};
+const gemm_pixel pixel3 = {x + 1, y + 1, 0, b};
+float4 sum0_0 = 0.0f;
+float4 sum0_1 = 0.0f;
+float4 sum1_0 = 0.0f;
+float4 sum1_1 = 0.0f;
+float4 sum2_0 = 0.0f;
+float4 sum2_1 = 0.0f;
+float4 sum3_0 = 0.0f;
+float4 sum3_1 = 0.0f;
+const int weight_set = set;
+const int slices = args_packed_depth / 4;
 int step = (weight_set * args_panel_count + panel) * args_taps * slices;
-for (int ky = 0; ky < args_kernel_h; ++ky) for (int kx = 0; kx < args_kernel_w; ++kx) {
-    for (int s = 0; s < slices; s += 1) {
-        const int w = (step + s) * 8;
-        const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, (x + 0) * args_stride_x + kx * args_dilation_x - args_pad_left, (y + 0) * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b);
-        const float4 in2 = kiln_src_ReadOrZero(KILN_ARGS, (x + 1) * args_stride_x + kx * args_dilation_x - args_pad_left, (y + 0) * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b);
-        const float4 in3 = kiln_src_ReadOrZero(KILN_ARGS, (x + 0) * args_stride_x + kx * args_dilation_x - args_pad_left, (y + 1) * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b);
-        const float4 in4 = kiln_src_ReadOrZero(KILN_ARGS, (x + 1) * args_stride_x + kx * args_dilation_x - args_pad_left, (y + 1) * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b);
-        {
-            const float4 w0 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 0)))), w1 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 2)))), w2 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 4)))), w3 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 6))));
-            sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-            sum2_1 = sum2_1 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-            sum3_1 = sum3_1 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
-            sum4_1 = sum4_1 + w0 * in4.x + w1 * in4.y + w2 * in4.z + w3 * in4.w;
-        }
-        {
-            const float4 w0 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 1)))), w1 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 3)))), w2 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 5)))), w3 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 7))));
-            sum1_2 = sum1_2 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-            sum2_2 = sum2_2 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-            sum3_2 = sum3_2 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
-            sum4_2 = sum4_2 + w0 * in4.x + w1 * in4.y + w2 * in4.z + w3 * in4.w;
-        }
-    }
-    step += slices;
+for (int kz = 0; kz < 1; ++kz)
+for (int ky = 0; ky < args_kernel_h; ++ky)
+for (int kx = 0; kx < args_kernel_w; ++kx, step += slices) {
+    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
+    const gemm_pixel from1 = tap_source(KILN_ARGS, pixel1, kx, ky, kz);
+    const gemm_pixel from2 = tap_source(KILN_ARGS, pixel2, kx, ky, kz);
+    const gemm_pixel from3 = tap_source(KILN_ARGS, pixel3, kx, ky, kz);
+    for (int s = u % 1; s < slices; s += 1) {
+        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
+const int slice = s + set * slices;
+const float4 in0 = kiln_src_ReadOrZero(KILN_ARGS, from0.x, from0.y, slice, from0.b);
+const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, from1.x, from1.y, slice, from1.b);
+const float4 in2 = kiln_src_ReadOrZero(KILN_ARGS, from2.x, from2.y, slice, from2.b);
+const float4 in3 = kiln_src_ReadOrZero(KILN_ARGS, from3.x, from3.y, slice, from3.b);
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
+    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+    sum1_0 = sum1_0 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
+    sum2_0 = sum2_0 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
+    sum3_0 = sum3_0 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
 }
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 1), w1 = weight_at(KILN_ARGS, w, 1, 1), w2 = weight_at(KILN_ARGS, w, 2, 1), w3 = weight_at(KILN_ARGS, w, 3, 1);
+    sum0_1 = sum0_1 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+    sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
+    sum2_1 = sum2_1 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
+    sum3_1 = sum3_1 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
+}
+    }
+}
+
+const bool valid0 = pixel0.x < args_dst_width && pixel0.y < args_dst_height;
+const bool valid1 = pixel1.x < args_dst_width && pixel1.y < args_dst_height;
+const bool valid2 = pixel2.x < args_dst_width && pixel2.y < args_dst_height;
+const bool valid3 = pixel3.x < args_dst_width && pixel3.y < args_dst_height;
 if (panel * 2 + 0 < args_column_slices) {
     const int own = panel * 2 + 0, s = own + set * args_column_slices;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_panel_count * 2 + own))));
-    if ((x + 0) < args_dst_width && (y + 0) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, (x + 0), (y + 0), s, b);
-    if ((x + 1) < args_dst_width && (y + 0) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum2_1 + bias, (x + 1), (y + 0), s, b);
-    if ((x + 0) < args_dst_width && (y + 1) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum3_1 + bias, (x + 0), (y + 1), s, b);
-    if ((x + 1) < args_dst_width && (y + 1) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum4_1 + bias, (x + 1), (y + 1), s, b);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, s, pixel0.b);
+    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_0 + bias, pixel1.x, pixel1.y, s, pixel1.b);
+    if (valid2) kiln_dst_Write(KILN_ARGS, sum2_0 + bias, pixel2.x, pixel2.y, s, pixel2.b);
+    if (valid3) kiln_dst_Write(KILN_ARGS, sum3_0 + bias, pixel3.x, pixel3.y, s, pixel3.b);
 }
 if (panel * 2 + 1 < args_column_slices) {
     const int own = panel * 2 + 1, s = own + set * args_column_slices;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_panel_count * 2 + own))));
-    if ((x + 0) < args_dst_width && (y + 0) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum1_2 + bias, (x + 0), (y + 0), s, b);
-    if ((x + 1) < args_dst_width && (y + 0) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum2_2 + bias, (x + 1), (y + 0), s, b);
-    if ((x + 0) < args_dst_width && (y + 1) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum3_2 + bias, (x + 0), (y + 1), s, b);
-    if ((x + 1) < args_dst_width && (y + 1) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum4_2 + bias, (x + 1), (y + 1), s, b);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_1 + bias, pixel0.x, pixel0.y, s, pixel0.b);
+    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, pixel1.x, pixel1.y, s, pixel1.b);
+    if (valid2) kiln_dst_Write(KILN_ARGS, sum2_1 + bias, pixel2.x, pixel2.y, s, pixel2.b);
+    if (valid3) kiln_dst_Write(KILN_ARGS, sum3_1 + bias, pixel3.x, pixel3.y, s, pixel3.b);
 }
 }
 #endif
@@ -815,28 +987,28 @@ if (panel * 2 + 1 < args_column_slices) {
 #define args_panel_count kiln_i0.z
 #define args_set_count kiln_i0.w
 #define args_dst_height kiln_i1.x
-#define args_packed_depth kiln_i1.y
-#define args_taps kiln_i1.z
-#define args_kernel_h kiln_i1.w
-#define args_kernel_w kiln_i2.x
-#define args_stride_x kiln_i2.y
-#define args_dilation_x kiln_i2.z
-#define args_pad_left kiln_i2.w
-#define args_stride_y kiln_i3.x
-#define args_dilation_y kiln_i3.y
-#define args_pad_top kiln_i3.z
-#define args_src_width kiln_i3.w
-#define args_src_height kiln_i4.x
-#define args_src_batch kiln_i4.y
-#define args_src_slices kiln_i4.z
-#define args_src_channels kiln_i4.w
-#define args_src_stride_x kiln_i5.x
-#define args_src_stride_y kiln_i5.y
-#define args_src_stride_z kiln_i5.z
-#define args_src_stride_c kiln_i5.w
-#define args_src_offset kiln_i6.x
-#define args_src_aligned kiln_i6.y
-#define args_packed_offset kiln_i6.z
+#define args_stride_x kiln_i1.y
+#define args_dilation_x kiln_i1.z
+#define args_pad_left kiln_i1.w
+#define args_stride_y kiln_i2.x
+#define args_dilation_y kiln_i2.y
+#define args_pad_top kiln_i2.z
+#define args_src_width kiln_i2.w
+#define args_src_height kiln_i3.x
+#define args_packed_offset kiln_i3.y
+#define args_packed_depth kiln_i3.z
+#define args_taps kiln_i3.w
+#define args_kernel_h kiln_i4.x
+#define args_kernel_w kiln_i4.y
+#define args_src_batch kiln_i4.z
+#define args_src_slices kiln_i4.w
+#define args_src_channels kiln_i5.x
+#define args_src_stride_x kiln_i5.y
+#define args_src_stride_y kiln_i5.z
+#define args_src_stride_z kiln_i5.w
+#define args_src_stride_c kiln_i6.x
+#define args_src_offset kiln_i6.y
+#define args_src_aligned kiln_i6.z
 #define args_column_slices kiln_i6.w
 #define args_biases_offset kiln_i7.x
 #define args_dst_stride_x kiln_i7.y
@@ -849,6 +1021,38 @@ if (panel * 2 + 1 < args_column_slices) {
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
 #define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row % args_u_count, line = row / args_u_count;
+  return pixel_in_line(x, line, args_dst_height, 1);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
+  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      (uint)p.x < (uint)args_src_width &&
+      (uint)p.y < (uint)args_src_height &&
+      true;
+}
+
+typedef int step_weights;
+
+KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 16; }
+
+KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
+    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 4 + j)))));
+}
 
 KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
 {
@@ -882,51 +1086,61 @@ if (kiln_rest >= (uint)args_set_count) return;
 int set = (int)kiln_rest;
 const int lines = (args_dst_height + 0) / 1;
 const int x = u * 1, y = v % lines * 1, b = v / lines;
-const int slices = args_packed_depth / 4, weight_set = set;
-float4 sum1_1 = 0.0f, sum1_2 = 0.0f, sum1_3 = 0.0f, sum1_4 = 0.0f;
+const gemm_pixel pixel0 = {x + 0, y + 0, 0, b};
+float4 sum0_0 = 0.0f;
+float4 sum0_1 = 0.0f;
+float4 sum0_2 = 0.0f;
+float4 sum0_3 = 0.0f;
+const int weight_set = set;
+const int slices = args_packed_depth / 4;
 int step = (weight_set * args_panel_count + panel) * args_taps * slices;
-for (int ky = 0; ky < args_kernel_h; ++ky) for (int kx = 0; kx < args_kernel_w; ++kx) {
-    for (int s = 0; s < slices; s += 1) {
-        const int w = (step + s) * 16;
-        const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, (x + 0) * args_stride_x + kx * args_dilation_x - args_pad_left, (y + 0) * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b);
-        {
-            const float4 w0 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 0)))), w1 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 4)))), w2 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 8)))), w3 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 12))));
-            sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-        }
-        {
-            const float4 w0 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 1)))), w1 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 5)))), w2 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 9)))), w3 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 13))));
-            sum1_2 = sum1_2 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-        }
-        {
-            const float4 w0 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 2)))), w1 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 6)))), w2 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 10)))), w3 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 14))));
-            sum1_3 = sum1_3 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-        }
-        {
-            const float4 w0 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 3)))), w1 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 7)))), w2 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 11)))), w3 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 15))));
-            sum1_4 = sum1_4 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-        }
-    }
-    step += slices;
+for (int kz = 0; kz < 1; ++kz)
+for (int ky = 0; ky < args_kernel_h; ++ky)
+for (int kx = 0; kx < args_kernel_w; ++kx, step += slices) {
+    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
+    for (int s = u % 1; s < slices; s += 1) {
+        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
+const int slice = s + set * slices;
+const float4 in0 = kiln_src_ReadOrZero(KILN_ARGS, from0.x, from0.y, slice, from0.b);
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
+    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
 }
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 1), w1 = weight_at(KILN_ARGS, w, 1, 1), w2 = weight_at(KILN_ARGS, w, 2, 1), w3 = weight_at(KILN_ARGS, w, 3, 1);
+    sum0_1 = sum0_1 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+}
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 2), w1 = weight_at(KILN_ARGS, w, 1, 2), w2 = weight_at(KILN_ARGS, w, 2, 2), w3 = weight_at(KILN_ARGS, w, 3, 2);
+    sum0_2 = sum0_2 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+}
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 3), w1 = weight_at(KILN_ARGS, w, 1, 3), w2 = weight_at(KILN_ARGS, w, 2, 3), w3 = weight_at(KILN_ARGS, w, 3, 3);
+    sum0_3 = sum0_3 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+}
+    }
+}
+
+const bool valid0 = pixel0.x < args_u_count && pixel0.y < args_dst_height;
 if (panel * 4 + 0 < args_column_slices) {
     const int own = panel * 4 + 0, s = own + set * args_column_slices;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_panel_count * 4 + own))));
-    if ((x + 0) < args_u_count && (y + 0) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, (x + 0), (y + 0), s, b);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, s, pixel0.b);
 }
 if (panel * 4 + 1 < args_column_slices) {
     const int own = panel * 4 + 1, s = own + set * args_column_slices;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_panel_count * 4 + own))));
-    if ((x + 0) < args_u_count && (y + 0) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum1_2 + bias, (x + 0), (y + 0), s, b);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_1 + bias, pixel0.x, pixel0.y, s, pixel0.b);
 }
 if (panel * 4 + 2 < args_column_slices) {
     const int own = panel * 4 + 2, s = own + set * args_column_slices;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_panel_count * 4 + own))));
-    if ((x + 0) < args_u_count && (y + 0) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum1_3 + bias, (x + 0), (y + 0), s, b);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_2 + bias, pixel0.x, pixel0.y, s, pixel0.b);
 }
 if (panel * 4 + 3 < args_column_slices) {
     const int own = panel * 4 + 3, s = own + set * args_column_slices;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_panel_count * 4 + own))));
-    if ((x + 0) < args_u_count && (y + 0) < args_dst_height) kiln_dst_Write(KILN_ARGS, sum1_4 + bias, (x + 0), (y + 0), s, b);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_3 + bias, pixel0.x, pixel0.y, s, pixel0.b);
 }
 }
 #endif
@@ -936,31 +1150,31 @@ if (panel * 4 + 3 < args_column_slices) {
 #define args_u_count kiln_i0.x
 #define args_v_count kiln_i0.y
 #define args_set_count kiln_i0.z
-#define args_rows kiln_i0.w
-#define args_dst_width kiln_i1.x
-#define args_dst_height kiln_i1.y
-#define args_packed_depth kiln_i1.z
-#define args_taps kiln_i1.w
-#define args_kernel_h kiln_i2.x
-#define args_kernel_w kiln_i2.y
-#define args_stride_x kiln_i2.z
-#define args_dilation_x kiln_i2.w
-#define args_pad_left kiln_i3.x
-#define args_stride_y kiln_i3.y
-#define args_dilation_y kiln_i3.z
-#define args_pad_top kiln_i3.w
-#define args_src_width kiln_i4.x
-#define args_src_height kiln_i4.y
-#define args_src_batch kiln_i4.z
-#define args_src_slices kiln_i4.w
-#define args_src_channels kiln_i5.x
-#define args_src_stride_x kiln_i5.y
-#define args_src_stride_y kiln_i5.z
-#define args_src_stride_z kiln_i5.w
-#define args_src_stride_c kiln_i6.x
-#define args_src_offset kiln_i6.y
-#define args_src_aligned kiln_i6.z
-#define args_packed_offset kiln_i6.w
+#define args_dst_width kiln_i0.w
+#define args_dst_height kiln_i1.x
+#define args_stride_x kiln_i1.y
+#define args_dilation_x kiln_i1.z
+#define args_pad_left kiln_i1.w
+#define args_stride_y kiln_i2.x
+#define args_dilation_y kiln_i2.y
+#define args_pad_top kiln_i2.z
+#define args_src_width kiln_i2.w
+#define args_src_height kiln_i3.x
+#define args_packed_offset kiln_i3.y
+#define args_rows kiln_i3.z
+#define args_packed_depth kiln_i3.w
+#define args_taps kiln_i4.x
+#define args_kernel_h kiln_i4.y
+#define args_kernel_w kiln_i4.z
+#define args_src_batch kiln_i4.w
+#define args_src_slices kiln_i5.x
+#define args_src_channels kiln_i5.y
+#define args_src_stride_x kiln_i5.z
+#define args_src_stride_y kiln_i5.w
+#define args_src_stride_z kiln_i6.x
+#define args_src_stride_c kiln_i6.y
+#define args_src_offset kiln_i6.z
+#define args_src_aligned kiln_i6.w
 #define args_column_slices kiln_i7.x
 #define args_biases_offset kiln_i7.y
 #define args_dst_stride_x kiln_i7.z
@@ -973,6 +1187,38 @@ if (panel * 4 + 3 < args_column_slices) {
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9
 #define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row % args_dst_width, line = row / args_dst_width;
+  return pixel_in_line(x, line, args_dst_height, 1);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
+  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      (uint)p.x < (uint)args_src_width &&
+      (uint)p.y < (uint)args_src_height &&
+      true;
+}
+
+typedef int step_weights;
+
+KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 8; }
+
+KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
+    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 2 + j)))));
+}
 
 KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
 {
@@ -1000,44 +1246,52 @@ if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args
 int u = (int)get_global_id(0);
 int v = (int)get_global_id(1);
 int set = (int)get_global_id(2);
-const int panel = min(v, args_v_count - 1);
-const int row1 = min(u * 2 + 0, args_rows - 1);
-const int x1 = row1 % args_dst_width, y1 = row1 / args_dst_width % args_dst_height, b1 = row1 / args_dst_width / args_dst_height;
-const int row2 = min(u * 2 + 1, args_rows - 1);
-const int x2 = row2 % args_dst_width, y2 = row2 / args_dst_width % args_dst_height, b2 = row2 / args_dst_width / args_dst_height;
-const int slices = args_packed_depth / 4, weight_set = set;
-float4 sum1_1 = 0.0f, sum1_2 = 0.0f;
-float4 sum2_1 = 0.0f, sum2_2 = 0.0f;
+const int panel = min(v, args_v_count - 1), row = u / 1 * 2;
+const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_rows - 1), set);
+const gemm_pixel pixel1 = locate_row(KILN_ARGS, min(row + 1, args_rows - 1), set);
+float4 sum0_0 = 0.0f;
+float4 sum0_1 = 0.0f;
+float4 sum1_0 = 0.0f;
+float4 sum1_1 = 0.0f;
+const int weight_set = set;
+const int slices = args_packed_depth / 4;
 int step = (weight_set * args_v_count + panel) * args_taps * slices;
-for (int ky = 0; ky < args_kernel_h; ++ky) for (int kx = 0; kx < args_kernel_w; ++kx) {
-    for (int s = 0; s < slices; s += 1) {
-        const int w = (step + s) * 8;
-        const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, x1 * args_stride_x + kx * args_dilation_x - args_pad_left, y1 * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b1);
-        const float4 in2 = kiln_src_ReadOrZero(KILN_ARGS, x2 * args_stride_x + kx * args_dilation_x - args_pad_left, y2 * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b2);
-        {
-            const float4 w0 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 0)))), w1 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 2)))), w2 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 4)))), w3 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 6))));
-            sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-            sum2_1 = sum2_1 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-        }
-        {
-            const float4 w0 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 1)))), w1 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 3)))), w2 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 5)))), w3 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 7))));
-            sum1_2 = sum1_2 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-            sum2_2 = sum2_2 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-        }
-    }
-    step += slices;
+for (int kz = 0; kz < 1; ++kz)
+for (int ky = 0; ky < args_kernel_h; ++ky)
+for (int kx = 0; kx < args_kernel_w; ++kx, step += slices) {
+    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
+    const gemm_pixel from1 = tap_source(KILN_ARGS, pixel1, kx, ky, kz);
+    for (int s = u % 1; s < slices; s += 1) {
+        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
+const int slice = s + set * slices;
+const float4 in0 = kiln_src_ReadOrZero(KILN_ARGS, from0.x, from0.y, slice, from0.b);
+const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, from1.x, from1.y, slice, from1.b);
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
+    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+    sum1_0 = sum1_0 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
 }
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 1), w1 = weight_at(KILN_ARGS, w, 1, 1), w2 = weight_at(KILN_ARGS, w, 2, 1), w3 = weight_at(KILN_ARGS, w, 3, 1);
+    sum0_1 = sum0_1 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+    sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
+}
+    }
+}
+
+const bool valid0 = row + 0 < args_rows;
+const bool valid1 = row + 1 < args_rows;
 if (panel * 2 + 0 < args_column_slices) {
     const int own = panel * 2 + 0, s = own + set * args_column_slices;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_v_count * 2 + own))));
-    if (u * 2 + 0 < args_rows) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, x1, y1, s, b1);
-    if (u * 2 + 1 < args_rows) kiln_dst_Write(KILN_ARGS, sum2_1 + bias, x2, y2, s, b2);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, s, pixel0.b);
+    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_0 + bias, pixel1.x, pixel1.y, s, pixel1.b);
 }
 if (panel * 2 + 1 < args_column_slices) {
     const int own = panel * 2 + 1, s = own + set * args_column_slices;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_v_count * 2 + own))));
-    if (u * 2 + 0 < args_rows) kiln_dst_Write(KILN_ARGS, sum1_2 + bias, x1, y1, s, b1);
-    if (u * 2 + 1 < args_rows) kiln_dst_Write(KILN_ARGS, sum2_2 + bias, x2, y2, s, b2);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_1 + bias, pixel0.x, pixel0.y, s, pixel0.b);
+    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, pixel1.x, pixel1.y, s, pixel1.b);
 }
 }
 #endif
@@ -1046,23 +1300,23 @@ if (panel * 2 + 1 < args_column_slices) {
  * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
 #define args_s_count kiln_i0.x
 #define args_pixel_count kiln_i0.y
-#define args_dst_width kiln_i0.z
-#define args_dst_height kiln_i0.w
-#define args_dst_channels kiln_i1.x
-#define args_columns kiln_i1.y
-#define args_panels kiln_i1.z
-#define args_packed_rows kiln_i1.w
-#define args_biases_offset kiln_i2.x
-#define args_kernel_h kiln_i2.y
-#define args_kernel_w kiln_i2.z
-#define args_stride_x kiln_i2.w
-#define args_dilation_x kiln_i3.x
-#define args_pad_left kiln_i3.y
-#define args_src_width kiln_i3.z
-#define args_stride_y kiln_i3.w
-#define args_dilation_y kiln_i4.x
-#define args_pad_top kiln_i4.y
-#define args_src_height kiln_i4.z
+#define args_stride_x kiln_i0.z
+#define args_dilation_x kiln_i0.w
+#define args_pad_left kiln_i1.x
+#define args_stride_y kiln_i1.y
+#define args_dilation_y kiln_i1.z
+#define args_pad_top kiln_i1.w
+#define args_src_width kiln_i2.x
+#define args_src_height kiln_i2.y
+#define args_dst_width kiln_i2.z
+#define args_dst_height kiln_i2.w
+#define args_dst_channels kiln_i3.x
+#define args_columns kiln_i3.y
+#define args_panels kiln_i3.z
+#define args_packed_rows kiln_i3.w
+#define args_biases_offset kiln_i4.x
+#define args_kernel_h kiln_i4.y
+#define args_kernel_w kiln_i4.z
 #define args_tap_depth kiln_i4.w
 #define args_src_stride_x kiln_i5.x
 #define args_src_stride_y kiln_i5.y
@@ -1080,6 +1334,25 @@ if (panel * 2 + 1 < args_column_slices) {
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
 #define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
+  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      (uint)p.x < (uint)args_src_width &&
+      (uint)p.y < (uint)args_src_height &&
+      true;
+}
 
 KILN_INLINE float kiln_src_ReadPerChannel(KILN_PARAMS, int x, int y, int s, int b)
 {
@@ -1102,22 +1375,24 @@ __kernel void kiln_conv2d_direct(__global const float *args_src, __global float 
 if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_pixel_count) return;
 int s = (int)get_global_id(0);
 int pixel = (int)get_global_id(1);
-const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, b = pixel / args_dst_width / args_dst_height;
+const gemm_pixel here = pixel_in_line(pixel % args_dst_width, pixel / args_dst_width, args_dst_height, 1);
 float sums[4] = {0.0f};
 for (int j = 0; j < min(4, args_dst_channels - 4 * s); ++j) {
     const int set = (4 * s + j) / args_columns, n = (4 * s + j) % args_columns;
     const int panel = set * args_panels + n / 8;
     int at = 8 * panel * args_packed_rows + n % 8;
     float sum = (*(args_biases + args_biases_offset + (8 * panel + n % 8)));
-    for (int ky = 0; ky < args_kernel_h; ++ky) for (int kx = 0; kx < args_kernel_w; ++kx) {
-        if ((uint)(x * args_stride_x + kx * args_dilation_x - args_pad_left) < (uint)args_src_width && (uint)(y * args_stride_y + ky * args_dilation_y - args_pad_top) < (uint)args_src_height)
-            for (int i = 0; i < args_tap_depth; ++i) {
-                sum += kiln_src_ReadPerChannel(KILN_ARGS, x * args_stride_x + kx * args_dilation_x - args_pad_left, y * args_stride_y + ky * args_dilation_y - args_pad_top, i + set * args_tap_depth, b) * (*(args_packed + args_packed_offset + (at + 8 * i)));
-            }
+    for (int kz = 0; kz < 1; ++kz)
+    for (int ky = 0; ky < args_kernel_h; ++ky)
+    for (int kx = 0; kx < args_kernel_w; ++kx) {
+        const gemm_pixel from = tap_source(KILN_ARGS, here, kx, ky, kz);
+        if (inside_source(KILN_ARGS, from))
+            for (int i = 0; i < args_tap_depth; ++i)
+                sum += kiln_src_ReadPerChannel(KILN_ARGS, from.x, from.y, i + set * args_tap_depth, from.b) * (*(args_packed + args_packed_offset + (at + 8 * i)));
         at += 8 * args_packed_depth;
     }
     sums[j] = sum;
 }
-kiln_dst_Write(KILN_ARGS, vload4(0, sums), x, y, s, b);
+kiln_dst_Write(KILN_ARGS, vload4(0, sums), here.x, here.y, s, here.b);
 }
 #endif

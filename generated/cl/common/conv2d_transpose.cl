@@ -12,20 +12,20 @@
 #define args_k_count kiln_i0.y
 #define args_set_count kiln_i0.z
 #define args_bias_strides_1 kiln_i0.w
-#define args_weights_strides_0 kiln_i1.x
-#define args_weights_strides_1 kiln_i1.y
-#define args_weights_strides_2 kiln_i1.z
-#define args_weights_strides_3 kiln_i1.w
-#define args_packed_depth kiln_i2.x
+#define args_weights_strides_2 kiln_i1.x
+#define args_weights_strides_3 kiln_i1.y
+#define args_weights_strides_0 kiln_i1.z
+#define args_weights_strides_1 kiln_i1.w
+#define args_bias_present kiln_i2.x
 #define args_columns kiln_i2.y
-#define args_bias_present kiln_i2.z
-#define args_bias_offset kiln_i2.w
-#define args_tap_depth kiln_i3.x
-#define args_kernel_w kiln_i3.y
-#define args_kernel_h kiln_i3.z
-#define args_weights_offset kiln_i3.w
-#define args_panels kiln_i4.x
-#define args_biases_offset kiln_i4.y
+#define args_bias_offset kiln_i2.z
+#define args_panels kiln_i2.w
+#define args_biases_offset kiln_i3.x
+#define args_packed_depth kiln_i3.y
+#define args_kernel_w kiln_i3.z
+#define args_kernel_h kiln_i3.w
+#define args_tap_depth kiln_i4.x
+#define args_weights_offset kiln_i4.y
 #define args_packed_rows kiln_i4.z
 #define args_packed_offset kiln_i4.w
 
@@ -36,18 +36,22 @@ int s = (int)get_global_id(0);
 int k = (int)get_global_id(1);
 int set = (int)get_global_id(2);
 float value[4] = {0.0f};
-float offset[4] = {0.0f};
-const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
-for (int j = 0; j < min(4, args_columns - 4 * s); ++j) {
-    const int n = 4 * s + j, o = n + set * args_columns;
-    if (k == 0 && args_bias_present) offset[j] = (*(args_bias + args_bias_offset + (o * args_bias_strides_1)));
-    if (i >= args_tap_depth) continue;
-    int at = (set * args_tap_depth + i) * args_weights_strides_0 + n * args_weights_strides_1;
-    at += tap % args_kernel_w * args_weights_strides_2;
-    at += tap / args_kernel_w % args_kernel_h * args_weights_strides_3;
-    value[j] = (*(args_weights + args_weights_offset + at));
+if (k == 0) {
+    float bias[4] = {0.0f};
+    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
+        bias[j] = (*(args_bias + args_bias_offset + ((set * args_columns + 4 * s + j) * args_bias_strides_1)));
+    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
 }
-if (k == 0) (vstore4((float4)(vload4(0, offset)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
+const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
+int tap_at = 0, rest = tap;
+tap_at += rest % args_kernel_w * args_weights_strides_2;
+rest /= args_kernel_w;
+tap_at += rest % args_kernel_h * args_weights_strides_3;
+rest /= args_kernel_h;
+for (int j = 0; i < args_tap_depth && j < min(4, args_columns - 4 * s); ++j) {
+    const int first = set * args_tap_depth + i, last = 4 * s + j;
+    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
+}
 if (k < args_packed_rows) {
     const int place = (set * args_panels + s / 2) * args_packed_rows + k;
     (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 2 + s % 2))) = (float4)(vload4(0, value)));
@@ -60,34 +64,34 @@ if (k < args_packed_rows) {
 #define args_u_count kiln_i0.x
 #define args_v_count kiln_i0.y
 #define args_set_count kiln_i0.z
-#define args_rows kiln_i0.w
-#define args_phase_width kiln_i1.x
-#define args_stride_x kiln_i1.y
-#define args_dst_height kiln_i1.z
-#define args_packed_depth kiln_i1.w
-#define args_taps kiln_i2.x
-#define args_kernel_h kiln_i2.y
-#define args_kernel_w kiln_i2.z
-#define args_pad_left kiln_i2.w
-#define args_dilation_x kiln_i3.x
-#define args_src_width kiln_i3.y
-#define args_pad_top kiln_i3.z
-#define args_dilation_y kiln_i3.w
-#define args_stride_y kiln_i4.x
-#define args_src_height kiln_i4.y
-#define args_src_batch kiln_i4.z
-#define args_src_slices kiln_i4.w
-#define args_src_channels kiln_i5.x
-#define args_src_stride_x kiln_i5.y
-#define args_src_stride_y kiln_i5.z
-#define args_src_stride_z kiln_i5.w
-#define args_src_stride_c kiln_i6.x
-#define args_src_offset kiln_i6.y
-#define args_src_aligned kiln_i6.z
-#define args_packed_offset kiln_i6.w
-#define args_column_slices kiln_i7.x
-#define args_biases_offset kiln_i7.y
-#define args_dst_width kiln_i7.z
+#define args_phase_width kiln_i0.w
+#define args_stride_x kiln_i1.x
+#define args_dst_height kiln_i1.y
+#define args_pad_left kiln_i1.z
+#define args_dilation_x kiln_i1.w
+#define args_pad_top kiln_i2.x
+#define args_dilation_y kiln_i2.y
+#define args_stride_y kiln_i2.z
+#define args_src_width kiln_i2.w
+#define args_src_height kiln_i3.x
+#define args_packed_offset kiln_i3.y
+#define args_rows kiln_i3.z
+#define args_packed_depth kiln_i3.w
+#define args_taps kiln_i4.x
+#define args_kernel_h kiln_i4.y
+#define args_kernel_w kiln_i4.z
+#define args_src_batch kiln_i4.w
+#define args_src_slices kiln_i5.x
+#define args_src_channels kiln_i5.y
+#define args_src_stride_x kiln_i5.z
+#define args_src_stride_y kiln_i5.w
+#define args_src_stride_z kiln_i6.x
+#define args_src_stride_c kiln_i6.y
+#define args_src_offset kiln_i6.z
+#define args_src_aligned kiln_i6.w
+#define args_dst_width kiln_i7.x
+#define args_column_slices kiln_i7.y
+#define args_biases_offset kiln_i7.z
 #define args_dst_stride_x kiln_i7.w
 #define args_dst_stride_y kiln_i8.x
 #define args_dst_stride_z kiln_i8.y
@@ -98,6 +102,41 @@ if (k < args_packed_rows) {
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9
 #define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row % args_phase_width * args_stride_x + row / args_phase_width % args_stride_x;
+  const int line = row / (args_phase_width * args_stride_x);
+  return pixel_in_line(x, line, args_dst_height, 1);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  p.x += args_pad_left - kx * args_dilation_x;
+  p.x = p.x % args_stride_x ? -1 : p.x / args_stride_x;
+  p.y += args_pad_top - ky * args_dilation_y;
+  p.y = p.y % args_stride_y ? -1 : p.y / args_stride_y;
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      (uint)p.x < (uint)args_src_width &&
+      (uint)p.y < (uint)args_src_height &&
+      true;
+}
+
+typedef int step_weights;
+
+KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 8; }
+
+KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
+    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 2 + j)))));
+}
 
 KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
 {
@@ -125,45 +164,56 @@ if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args
 int u = (int)get_global_id(0);
 int v = (int)get_global_id(1);
 int set = (int)get_global_id(2);
-const int panel = min(v, args_v_count - 1);
-const int row1 = min(u * 2 + 0, args_rows - 1);
-const int x1 = row1 % args_phase_width * args_stride_x + row1 / args_phase_width % args_stride_x, y1 = row1 / (args_phase_width * args_stride_x) % args_dst_height, b1 = row1 / (args_phase_width * args_stride_x) / args_dst_height;
-const int row2 = min(u * 2 + 1, args_rows - 1);
-const int x2 = row2 % args_phase_width * args_stride_x + row2 / args_phase_width % args_stride_x, y2 = row2 / (args_phase_width * args_stride_x) % args_dst_height, b2 = row2 / (args_phase_width * args_stride_x) / args_dst_height;
-const int slices = args_packed_depth / 4, weight_set = set;
-float4 sum1_1 = 0.0f, sum1_2 = 0.0f;
-float4 sum2_1 = 0.0f, sum2_2 = 0.0f;
+const int panel = min(v, args_v_count - 1), row = u / 1 * 2;
+const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_rows - 1), set);
+const gemm_pixel pixel1 = locate_row(KILN_ARGS, min(row + 1, args_rows - 1), set);
+float4 sum0_0 = 0.0f;
+float4 sum0_1 = 0.0f;
+float4 sum1_0 = 0.0f;
+float4 sum1_1 = 0.0f;
+const int weight_set = set;
+const int slices = args_packed_depth / 4;
 int step = (weight_set * args_v_count + panel) * args_taps * slices;
-for (int ky = 0; ky < args_kernel_h; ++ky) for (int kx = 0; kx < args_kernel_w; ++kx) {
-    if (((uint)(((x1 + args_pad_left - kx * args_dilation_x) % args_stride_x ? -1 : (x1 + args_pad_left - kx * args_dilation_x) / args_stride_x)) < (uint)args_src_width && (uint)(((y1 + args_pad_top - ky * args_dilation_y) % args_stride_y ? -1 : (y1 + args_pad_top - ky * args_dilation_y) / args_stride_y)) < (uint)args_src_height) || ((uint)(((x2 + args_pad_left - kx * args_dilation_x) % args_stride_x ? -1 : (x2 + args_pad_left - kx * args_dilation_x) / args_stride_x)) < (uint)args_src_width && (uint)(((y2 + args_pad_top - ky * args_dilation_y) % args_stride_y ? -1 : (y2 + args_pad_top - ky * args_dilation_y) / args_stride_y)) < (uint)args_src_height))
-    for (int s = 0; s < slices; s += 1) {
-        const int w = (step + s) * 8;
-        const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, ((x1 + args_pad_left - kx * args_dilation_x) % args_stride_x ? -1 : (x1 + args_pad_left - kx * args_dilation_x) / args_stride_x), ((y1 + args_pad_top - ky * args_dilation_y) % args_stride_y ? -1 : (y1 + args_pad_top - ky * args_dilation_y) / args_stride_y), s + set * slices, b1);
-        const float4 in2 = kiln_src_ReadOrZero(KILN_ARGS, ((x2 + args_pad_left - kx * args_dilation_x) % args_stride_x ? -1 : (x2 + args_pad_left - kx * args_dilation_x) / args_stride_x), ((y2 + args_pad_top - ky * args_dilation_y) % args_stride_y ? -1 : (y2 + args_pad_top - ky * args_dilation_y) / args_stride_y), s + set * slices, b2);
-        {
-            const float4 w0 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 0)))), w1 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 2)))), w2 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 4)))), w3 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 6))));
-            sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-            sum2_1 = sum2_1 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-        }
-        {
-            const float4 w0 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 1)))), w1 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 3)))), w2 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 5)))), w3 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 7))));
-            sum1_2 = sum1_2 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-            sum2_2 = sum2_2 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-        }
-    }
-    step += slices;
+for (int kz = 0; kz < 1; ++kz)
+for (int ky = 0; ky < args_kernel_h; ++ky)
+for (int kx = 0; kx < args_kernel_w; ++kx, step += slices) {
+    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
+    const gemm_pixel from1 = tap_source(KILN_ARGS, pixel1, kx, ky, kz);
+    bool needed = false;
+    needed = needed || inside_source(KILN_ARGS, from0);
+    needed = needed || inside_source(KILN_ARGS, from1);
+    if (!needed) continue;
+    for (int s = u % 1; s < slices; s += 1) {
+        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
+const int slice = s + set * slices;
+const float4 in0 = kiln_src_ReadOrZero(KILN_ARGS, from0.x, from0.y, slice, from0.b);
+const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, from1.x, from1.y, slice, from1.b);
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
+    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+    sum1_0 = sum1_0 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
 }
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 1), w1 = weight_at(KILN_ARGS, w, 1, 1), w2 = weight_at(KILN_ARGS, w, 2, 1), w3 = weight_at(KILN_ARGS, w, 3, 1);
+    sum0_1 = sum0_1 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+    sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
+}
+    }
+}
+
+const bool valid0 = row + 0 < args_rows && pixel0.x < args_dst_width;
+const bool valid1 = row + 1 < args_rows && pixel1.x < args_dst_width;
 if (panel * 2 + 0 < args_column_slices) {
     const int own = panel * 2 + 0, s = own + set * args_column_slices;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_v_count * 2 + own))));
-    if (u * 2 + 0 < args_rows && x1 < args_dst_width) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, x1, y1, s, b1);
-    if (u * 2 + 1 < args_rows && x2 < args_dst_width) kiln_dst_Write(KILN_ARGS, sum2_1 + bias, x2, y2, s, b2);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, s, pixel0.b);
+    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_0 + bias, pixel1.x, pixel1.y, s, pixel1.b);
 }
 if (panel * 2 + 1 < args_column_slices) {
     const int own = panel * 2 + 1, s = own + set * args_column_slices;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_v_count * 2 + own))));
-    if (u * 2 + 0 < args_rows && x1 < args_dst_width) kiln_dst_Write(KILN_ARGS, sum1_2 + bias, x1, y1, s, b1);
-    if (u * 2 + 1 < args_rows && x2 < args_dst_width) kiln_dst_Write(KILN_ARGS, sum2_2 + bias, x2, y2, s, b2);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_1 + bias, pixel0.x, pixel0.y, s, pixel0.b);
+    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, pixel1.x, pixel1.y, s, pixel1.b);
 }
 }
 #endif
@@ -172,23 +222,23 @@ if (panel * 2 + 1 < args_column_slices) {
  * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
 #define args_s_count kiln_i0.x
 #define args_pixel_count kiln_i0.y
-#define args_dst_width kiln_i0.z
-#define args_dst_height kiln_i0.w
-#define args_dst_channels kiln_i1.x
-#define args_columns kiln_i1.y
-#define args_panels kiln_i1.z
-#define args_packed_rows kiln_i1.w
-#define args_biases_offset kiln_i2.x
-#define args_kernel_h kiln_i2.y
-#define args_kernel_w kiln_i2.z
-#define args_pad_left kiln_i2.w
-#define args_dilation_x kiln_i3.x
-#define args_stride_x kiln_i3.y
-#define args_src_width kiln_i3.z
-#define args_pad_top kiln_i3.w
-#define args_dilation_y kiln_i4.x
-#define args_stride_y kiln_i4.y
-#define args_src_height kiln_i4.z
+#define args_pad_left kiln_i0.z
+#define args_dilation_x kiln_i0.w
+#define args_stride_x kiln_i1.x
+#define args_pad_top kiln_i1.y
+#define args_dilation_y kiln_i1.z
+#define args_stride_y kiln_i1.w
+#define args_src_width kiln_i2.x
+#define args_src_height kiln_i2.y
+#define args_dst_width kiln_i2.z
+#define args_dst_height kiln_i2.w
+#define args_dst_channels kiln_i3.x
+#define args_columns kiln_i3.y
+#define args_panels kiln_i3.z
+#define args_packed_rows kiln_i3.w
+#define args_biases_offset kiln_i4.x
+#define args_kernel_h kiln_i4.y
+#define args_kernel_w kiln_i4.z
 #define args_tap_depth kiln_i4.w
 #define args_src_stride_x kiln_i5.x
 #define args_src_stride_y kiln_i5.y
@@ -206,6 +256,27 @@ if (panel * 2 + 1 < args_column_slices) {
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
 #define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  p.x += args_pad_left - kx * args_dilation_x;
+  p.x = p.x % args_stride_x ? -1 : p.x / args_stride_x;
+  p.y += args_pad_top - ky * args_dilation_y;
+  p.y = p.y % args_stride_y ? -1 : p.y / args_stride_y;
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      (uint)p.x < (uint)args_src_width &&
+      (uint)p.y < (uint)args_src_height &&
+      true;
+}
 
 KILN_INLINE float kiln_src_ReadPerChannel(KILN_PARAMS, int x, int y, int s, int b)
 {
@@ -228,22 +299,24 @@ __kernel void kiln_conv2d_transpose_direct(__global const float *args_src, __glo
 if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_pixel_count) return;
 int s = (int)get_global_id(0);
 int pixel = (int)get_global_id(1);
-const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, b = pixel / args_dst_width / args_dst_height;
+const gemm_pixel here = pixel_in_line(pixel % args_dst_width, pixel / args_dst_width, args_dst_height, 1);
 float sums[4] = {0.0f};
 for (int j = 0; j < min(4, args_dst_channels - 4 * s); ++j) {
     const int set = (4 * s + j) / args_columns, n = (4 * s + j) % args_columns;
     const int panel = set * args_panels + n / 8;
     int at = 8 * panel * args_packed_rows + n % 8;
     float sum = (*(args_biases + args_biases_offset + (8 * panel + n % 8)));
-    for (int ky = 0; ky < args_kernel_h; ++ky) for (int kx = 0; kx < args_kernel_w; ++kx) {
-        if ((uint)(((x + args_pad_left - kx * args_dilation_x) % args_stride_x ? -1 : (x + args_pad_left - kx * args_dilation_x) / args_stride_x)) < (uint)args_src_width && (uint)(((y + args_pad_top - ky * args_dilation_y) % args_stride_y ? -1 : (y + args_pad_top - ky * args_dilation_y) / args_stride_y)) < (uint)args_src_height)
-            for (int i = 0; i < args_tap_depth; ++i) {
-                sum += kiln_src_ReadPerChannel(KILN_ARGS, ((x + args_pad_left - kx * args_dilation_x) % args_stride_x ? -1 : (x + args_pad_left - kx * args_dilation_x) / args_stride_x), ((y + args_pad_top - ky * args_dilation_y) % args_stride_y ? -1 : (y + args_pad_top - ky * args_dilation_y) / args_stride_y), i + set * args_tap_depth, b) * (*(args_packed + args_packed_offset + (at + 8 * i)));
-            }
+    for (int kz = 0; kz < 1; ++kz)
+    for (int ky = 0; ky < args_kernel_h; ++ky)
+    for (int kx = 0; kx < args_kernel_w; ++kx) {
+        const gemm_pixel from = tap_source(KILN_ARGS, here, kx, ky, kz);
+        if (inside_source(KILN_ARGS, from))
+            for (int i = 0; i < args_tap_depth; ++i)
+                sum += kiln_src_ReadPerChannel(KILN_ARGS, from.x, from.y, i + set * args_tap_depth, from.b) * (*(args_packed + args_packed_offset + (at + 8 * i)));
         at += 8 * args_packed_depth;
     }
     sums[j] = sum;
 }
-kiln_dst_Write(KILN_ARGS, vload4(0, sums), x, y, s, b);
+kiln_dst_Write(KILN_ARGS, vload4(0, sums), here.x, here.y, s, here.b);
 }
 #endif

@@ -16,21 +16,32 @@
 #define args_weights_strides_1 kiln_i1.y
 #define args_weights_strides_3 kiln_i1.z
 #define args_weights_strides_2 kiln_i1.w
-#define args_packed_depth kiln_i2.x
+#define args_bias_present kiln_i2.x
 #define args_columns kiln_i2.y
-#define args_bias_present kiln_i2.z
-#define args_bias_offset kiln_i2.w
-#define args_tap_depth kiln_i3.x
+#define args_bias_offset kiln_i2.z
+#define args_panels kiln_i2.w
+#define args_biases_offset kiln_i3.x
 #define args_tile_w kiln_i3.y
-#define args_weights_offset kiln_i3.z
-#define args_panels kiln_i3.w
-#define args_biases_offset kiln_i4.x
+#define args_tap_depth kiln_i3.z
+#define args_weights_offset kiln_i3.w
+#define args_packed_rows kiln_i4.x
 #define args_packed_offset kiln_i4.y
 
-__constant float factors1[] = {(-1.0f), (-0.0f), (-0.0f), 0.5f, 0.5f, 0.5f, 0.5f, (-0.5f), 0.5f, 0.0f, 0.0f, 1.0f};
-__constant float factors2[] = {0.25f, 0.0f, 0.0f, (-0.166666672f), (-0.166666672f), (-0.166666672f), (-0.166666672f), 0.166666672f, (-0.166666672f), 0.0416666679f, 0.0833333358f, 0.166666672f, 0.0416666679f, (-0.0833333358f), 0.166666672f, 0.0f, 0.0f, 1.0f};
-float factor(int tile, int taps, int point, int tap)
-{
+__constant float factors1[] = {
+    (-1.0f), (-0.0f), (-0.0f),
+    0.5f, 0.5f, 0.5f,
+    0.5f, (-0.5f), 0.5f,
+    0.0f, 0.0f, 1.0f,
+};
+__constant float factors2[] = {
+    0.25f, 0.0f, 0.0f,
+    (-0.166666672f), (-0.166666672f), (-0.166666672f),
+    (-0.166666672f), 0.166666672f, (-0.166666672f),
+    0.0416666679f, 0.0833333358f, 0.166666672f,
+    0.0416666679f, (-0.0833333358f), 0.166666672f,
+    0.0f, 0.0f, 1.0f,
+};
+float factor(int tile, int taps, int point, int tap) {
     if (tile == 2 && taps == 3) return factors1[point * taps + tap];
     return factors2[point * taps + tap];
 }
@@ -42,22 +53,22 @@ int s = (int)get_global_id(0);
 int k = (int)get_global_id(1);
 int set = (int)get_global_id(2);
 float value[4] = {0.0f};
-float offset[4] = {0.0f};
-const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
-for (int j = 0; j < min(4, args_columns - 4 * s); ++j) {
-    const int n = 4 * s + j, o = n;
-    if (k == 0 && args_bias_present) offset[j] = (*(args_bias + args_bias_offset + (o * args_bias_strides_1)));
-    if (i >= args_tap_depth) continue;
-    int at = o * args_weights_strides_0 + i * args_weights_strides_1;
-    const int side = args_tile_w + 3 - 1;
+if (k == 0) {
+    float bias[4] = {0.0f};
+    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
+        bias[j] = (*(args_bias + args_bias_offset + ((0 + 4 * s + j) * args_bias_strides_1)));
+    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
+}
+const int side = args_tile_w + 3 - 1;
+for (int j = 0; k < args_tap_depth && j < min(4, args_columns - 4 * s); ++j) {
+    const int at = (4 * s + j) * args_weights_strides_0 + k * args_weights_strides_1;
     for (int ky = 0; ky < 3; ++ky)
         for (int kx = 0; kx < 3; ++kx)
             value[j] += factor(args_tile_w, 3, set / side, ky) * factor(args_tile_w, 3, set % side, kx) *
                 (*(args_weights + args_weights_offset + (at + ky * args_weights_strides_3 + kx * args_weights_strides_2)));
 }
-if (k == 0) (vstore4((float4)(vload4(0, offset)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
-if (k < args_packed_depth) {
-    const int place = (set * args_panels + s / 2) * args_packed_depth + k;
+if (k < args_packed_rows) {
+    const int place = (set * args_panels + s / 2) * args_packed_rows + k;
     (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 2 + s % 2))) = (float4)(vload4(0, value)));
 }
 }
@@ -88,17 +99,24 @@ if (k < args_packed_depth) {
 #define KILN_PARAMS __global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4
 #define KILN_ARGS args_src, args_tiles_in, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4
 
-__attribute__((always_inline)) void apply(float4 *d, int step, int tile, int taps)
-{
+KILN_INLINE void transform_line(float4 *d, int step, int tile, int taps) {
     if (tile == 2 && taps == 3) {
-        const float4 d0 = d[0 * step], d1 = d[1 * step], d2 = d[2 * step], d3 = d[3 * step];
+        const float4 d0 = d[0 * step];
+        const float4 d1 = d[1 * step];
+        const float4 d2 = d[2 * step];
+        const float4 d3 = d[3 * step];
         d[0 * step] = - d0 + d2;
         d[1 * step] = d1 + d2;
         d[2 * step] = - d1 + d2;
         d[3 * step] = - d1 + d3;
     }
     if (tile == 4 && taps == 3) {
-        const float4 d0 = d[0 * step], d1 = d[1 * step], d2 = d[2 * step], d3 = d[3 * step], d4 = d[4 * step], d5 = d[5 * step];
+        const float4 d0 = d[0 * step];
+        const float4 d1 = d[1 * step];
+        const float4 d2 = d[2 * step];
+        const float4 d3 = d[3 * step];
+        const float4 d4 = d[4 * step];
+        const float4 d5 = d[5 * step];
         d[0 * step] = 4.0f * d0 - 5.0f * d2 + d4;
         d[1 * step] = - 4.0f * d1 - 4.0f * d2 + d3 + d4;
         d[2 * step] = 4.0f * d1 - 4.0f * d2 - d3 + d4;
@@ -106,6 +124,13 @@ __attribute__((always_inline)) void apply(float4 *d, int step, int tile, int tap
         d[4 * step] = 2.0f * d1 - d2 - 2.0f * d3 + d4;
         d[5 * step] = 4.0f * d1 - 5.0f * d3 + d5;
     }
+}
+
+KILN_INLINE void transform_tile(KILN_PARAMS, float4 *d, int rows) {
+
+    for (int i = 0; i < args_tile_w + 3 - 1; ++i) transform_line(d + i, 6, args_tile_w, 3);
+
+    for (int j = 0; j < rows; ++j) transform_line(d + j * 6, 1, args_tile_w, 3);
 }
 
 KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
@@ -127,22 +152,20 @@ const int left = tile % args_tiles_x * args_tile_w, top = tile / args_tiles_x % 
 const int b = tile / args_tiles_x / args_tiles_y;
 float4 d[36];
 
-for (int j = 0; j < side_y; ++j)
+for (int j = 0; j < side_y; ++j) {
 
-for (int i = 0; i < side_x; ++i)
-{
-    const int x = left + i - args_pad_left, y = top + j - args_pad_top;
-    d[j * 6 + i] = kiln_src_ReadOrZero(KILN_ARGS, x, y, s, b);
+    for (int i = 0; i < side_x; ++i) {
+        const int x = left + i - args_pad_left, y = top + j - args_pad_top;
+        d[j * 6 + i] = kiln_src_ReadOrZero(KILN_ARGS, x, y, s, b);
+    }
 }
+transform_tile(KILN_ARGS, d, side_y);
 
-for (int i = 0; i < side_x; ++i) apply(d + i, 6, args_tile_w, 3);
+for (int j = 0; j < side_y; ++j) {
 
-for (int j = 0; j < side_y; ++j) apply(d + j * 6, 1, args_tile_w, 3);
-
-for (int j = 0; j < side_y; ++j)
-
-for (int i = 0; i < side_x; ++i)
-    (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + i) * args_tile_count + tile) * args_tiles_in_channels + 4 * s)) = (float4)(d[j * 6 + i]));
+    for (int i = 0; i < side_x; ++i)
+        (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + i) * args_tile_count + tile) * args_tiles_in_channels + 4 * s)) = (float4)(d[j * 6 + i]));
+}
 }
 #endif
 
@@ -151,15 +174,15 @@ for (int i = 0; i < side_x; ++i)
 #define args_u_count kiln_i0.x
 #define args_v_count kiln_i0.y
 #define args_set_count kiln_i0.z
-#define args_rows kiln_i0.w
-#define args_tiles_out_height kiln_i1.x
-#define args_packed_depth kiln_i1.y
-#define args_tiles_in_channels kiln_i1.z
-#define args_tiles_in_stride_x kiln_i1.w
-#define args_tiles_in_stride_y kiln_i2.x
-#define args_tiles_in_offset kiln_i2.y
-#define args_tiles_in_aligned kiln_i2.z
-#define args_packed_offset kiln_i2.w
+#define args_tiles_out_height kiln_i0.w
+#define args_packed_offset kiln_i1.x
+#define args_rows kiln_i1.y
+#define args_packed_depth kiln_i1.z
+#define args_tiles_in_channels kiln_i1.w
+#define args_tiles_in_stride_x kiln_i2.x
+#define args_tiles_in_stride_y kiln_i2.y
+#define args_tiles_in_offset kiln_i2.z
+#define args_tiles_in_aligned kiln_i2.w
 #define args_column_slices kiln_i3.x
 #define args_tiles_out_stride_x kiln_i3.y
 #define args_tiles_out_stride_y kiln_i3.z
@@ -169,6 +192,34 @@ for (int i = 0; i < side_x; ++i)
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_packed, __global const float *args_tiles_in, __global float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4
 #define KILN_ARGS args_packed, args_tiles_in, args_tiles_out, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row, line = set;
+  return pixel_in_line(x, line, args_tiles_out_height, 1);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      true;
+}
+
+typedef int step_weights;
+
+KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 8; }
+
+KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
+    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 2 + j)))));
+}
 
 KILN_INLINE float4 kiln_tiles_in_Read(KILN_PARAMS, int x, int y, int s, int b)
 {
@@ -195,58 +246,70 @@ if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args
 int u = (int)get_global_id(0);
 int v = (int)get_global_id(1);
 int set = (int)get_global_id(2);
-const int panel = min(v, args_v_count - 1);
-const int row1 = min(u * 4 + 0, args_rows - 1);
-const int x1 = row1, y1 = set % args_tiles_out_height, b1 = set / args_tiles_out_height;
-const int row2 = min(u * 4 + 1, args_rows - 1);
-const int x2 = row2, y2 = set % args_tiles_out_height, b2 = set / args_tiles_out_height;
-const int row3 = min(u * 4 + 2, args_rows - 1);
-const int x3 = row3, y3 = set % args_tiles_out_height, b3 = set / args_tiles_out_height;
-const int row4 = min(u * 4 + 3, args_rows - 1);
-const int x4 = row4, y4 = set % args_tiles_out_height, b4 = set / args_tiles_out_height;
-const int slices = args_packed_depth / 4, weight_set = set;
-float4 sum1_1 = 0.0f, sum1_2 = 0.0f;
-float4 sum2_1 = 0.0f, sum2_2 = 0.0f;
-float4 sum3_1 = 0.0f, sum3_2 = 0.0f;
-float4 sum4_1 = 0.0f, sum4_2 = 0.0f;
+const int panel = min(v, args_v_count - 1), row = u / 1 * 4;
+const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_rows - 1), set);
+const gemm_pixel pixel1 = locate_row(KILN_ARGS, min(row + 1, args_rows - 1), set);
+const gemm_pixel pixel2 = locate_row(KILN_ARGS, min(row + 2, args_rows - 1), set);
+const gemm_pixel pixel3 = locate_row(KILN_ARGS, min(row + 3, args_rows - 1), set);
+float4 sum0_0 = 0.0f;
+float4 sum0_1 = 0.0f;
+float4 sum1_0 = 0.0f;
+float4 sum1_1 = 0.0f;
+float4 sum2_0 = 0.0f;
+float4 sum2_1 = 0.0f;
+float4 sum3_0 = 0.0f;
+float4 sum3_1 = 0.0f;
+const int weight_set = set;
+const int slices = args_packed_depth / 4;
 int step = (weight_set * args_v_count + panel) * 1 * slices;
+for (int kz = 0; kz < 1; ++kz)
+for (int ky = 0; ky < 1; ++ky)
+for (int kx = 0; kx < 1; ++kx, step += slices) {
+    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
+    const gemm_pixel from1 = tap_source(KILN_ARGS, pixel1, kx, ky, kz);
+    const gemm_pixel from2 = tap_source(KILN_ARGS, pixel2, kx, ky, kz);
+    const gemm_pixel from3 = tap_source(KILN_ARGS, pixel3, kx, ky, kz);
+    for (int s = u % 1; s < slices; s += 1) {
+        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
+const int slice = s + 0 * slices;
+const float4 in0 = kiln_tiles_in_Read(KILN_ARGS, from0.x, from0.y, slice, from0.b);
+const float4 in1 = kiln_tiles_in_Read(KILN_ARGS, from1.x, from1.y, slice, from1.b);
+const float4 in2 = kiln_tiles_in_Read(KILN_ARGS, from2.x, from2.y, slice, from2.b);
+const float4 in3 = kiln_tiles_in_Read(KILN_ARGS, from3.x, from3.y, slice, from3.b);
 {
-    for (int s = 0; s < slices; s += 1) {
-        const int w = (step + s) * 8;
-        const float4 in1 = kiln_tiles_in_Read(KILN_ARGS, x1, y1, s, b1);
-        const float4 in2 = kiln_tiles_in_Read(KILN_ARGS, x2, y2, s, b2);
-        const float4 in3 = kiln_tiles_in_Read(KILN_ARGS, x3, y3, s, b3);
-        const float4 in4 = kiln_tiles_in_Read(KILN_ARGS, x4, y4, s, b4);
-        {
-            const float4 w0 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 0)))), w1 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 2)))), w2 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 4)))), w3 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 6))));
-            sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-            sum2_1 = sum2_1 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-            sum3_1 = sum3_1 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
-            sum4_1 = sum4_1 + w0 * in4.x + w1 * in4.y + w2 * in4.z + w3 * in4.w;
-        }
-        {
-            const float4 w0 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 1)))), w1 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 3)))), w2 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 5)))), w3 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 7))));
-            sum1_2 = sum1_2 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-            sum2_2 = sum2_2 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-            sum3_2 = sum3_2 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
-            sum4_2 = sum4_2 + w0 * in4.x + w1 * in4.y + w2 * in4.z + w3 * in4.w;
-        }
-    }
-    step += slices;
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
+    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+    sum1_0 = sum1_0 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
+    sum2_0 = sum2_0 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
+    sum3_0 = sum3_0 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
 }
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 1), w1 = weight_at(KILN_ARGS, w, 1, 1), w2 = weight_at(KILN_ARGS, w, 2, 1), w3 = weight_at(KILN_ARGS, w, 3, 1);
+    sum0_1 = sum0_1 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+    sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
+    sum2_1 = sum2_1 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
+    sum3_1 = sum3_1 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
+}
+    }
+}
+
+const bool valid0 = row + 0 < args_rows;
+const bool valid1 = row + 1 < args_rows;
+const bool valid2 = row + 2 < args_rows;
+const bool valid3 = row + 3 < args_rows;
 if (panel * 2 + 0 < args_column_slices) {
-    const int own = panel * 2 + 0, s = own;
-    if (u * 4 + 0 < args_rows) kiln_tiles_out_Write(KILN_ARGS, sum1_1, x1, y1, s, b1);
-    if (u * 4 + 1 < args_rows) kiln_tiles_out_Write(KILN_ARGS, sum2_1, x2, y2, s, b2);
-    if (u * 4 + 2 < args_rows) kiln_tiles_out_Write(KILN_ARGS, sum3_1, x3, y3, s, b3);
-    if (u * 4 + 3 < args_rows) kiln_tiles_out_Write(KILN_ARGS, sum4_1, x4, y4, s, b4);
+    const int own = panel * 2 + 0, s = own + 0 * args_column_slices;
+    if (valid0) kiln_tiles_out_Write(KILN_ARGS, sum0_0, pixel0.x, pixel0.y, s, pixel0.b);
+    if (valid1) kiln_tiles_out_Write(KILN_ARGS, sum1_0, pixel1.x, pixel1.y, s, pixel1.b);
+    if (valid2) kiln_tiles_out_Write(KILN_ARGS, sum2_0, pixel2.x, pixel2.y, s, pixel2.b);
+    if (valid3) kiln_tiles_out_Write(KILN_ARGS, sum3_0, pixel3.x, pixel3.y, s, pixel3.b);
 }
 if (panel * 2 + 1 < args_column_slices) {
-    const int own = panel * 2 + 1, s = own;
-    if (u * 4 + 0 < args_rows) kiln_tiles_out_Write(KILN_ARGS, sum1_2, x1, y1, s, b1);
-    if (u * 4 + 1 < args_rows) kiln_tiles_out_Write(KILN_ARGS, sum2_2, x2, y2, s, b2);
-    if (u * 4 + 2 < args_rows) kiln_tiles_out_Write(KILN_ARGS, sum3_2, x3, y3, s, b3);
-    if (u * 4 + 3 < args_rows) kiln_tiles_out_Write(KILN_ARGS, sum4_2, x4, y4, s, b4);
+    const int own = panel * 2 + 1, s = own + 0 * args_column_slices;
+    if (valid0) kiln_tiles_out_Write(KILN_ARGS, sum0_1, pixel0.x, pixel0.y, s, pixel0.b);
+    if (valid1) kiln_tiles_out_Write(KILN_ARGS, sum1_1, pixel1.x, pixel1.y, s, pixel1.b);
+    if (valid2) kiln_tiles_out_Write(KILN_ARGS, sum2_1, pixel2.x, pixel2.y, s, pixel2.b);
+    if (valid3) kiln_tiles_out_Write(KILN_ARGS, sum3_1, pixel3.x, pixel3.y, s, pixel3.b);
 }
 }
 #endif
@@ -274,20 +337,34 @@ if (panel * 2 + 1 < args_column_slices) {
 #define KILN_PARAMS __global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4
 #define KILN_ARGS args_dst, args_biases, args_tiles_out, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4
 
-__attribute__((always_inline)) void apply(float4 *d, int step, int tile, int taps)
-{
+KILN_INLINE void transform_line(float4 *d, int step, int tile, int taps) {
     if (tile == 2 && taps == 3) {
-        const float4 d0 = d[0 * step], d1 = d[1 * step], d2 = d[2 * step], d3 = d[3 * step];
+        const float4 d0 = d[0 * step];
+        const float4 d1 = d[1 * step];
+        const float4 d2 = d[2 * step];
+        const float4 d3 = d[3 * step];
         d[0 * step] = d0 + d1 + d2;
         d[1 * step] = d1 - d2 + d3;
     }
     if (tile == 4 && taps == 3) {
-        const float4 d0 = d[0 * step], d1 = d[1 * step], d2 = d[2 * step], d3 = d[3 * step], d4 = d[4 * step], d5 = d[5 * step];
+        const float4 d0 = d[0 * step];
+        const float4 d1 = d[1 * step];
+        const float4 d2 = d[2 * step];
+        const float4 d3 = d[3 * step];
+        const float4 d4 = d[4 * step];
+        const float4 d5 = d[5 * step];
         d[0 * step] = d0 + d1 + d2 + d3 + d4;
         d[1 * step] = d1 - d2 + 2.0f * d3 - 2.0f * d4;
         d[2 * step] = d1 + d2 + 4.0f * d3 + 4.0f * d4;
         d[3 * step] = d1 - d2 + 8.0f * d3 - 8.0f * d4 + d5;
     }
+}
+
+KILN_INLINE void transform_tile(KILN_PARAMS, float4 *d, int rows) {
+
+    for (int i = 0; i < args_tile_w + 3 - 1; ++i) transform_line(d + i, 6, args_tile_w, 3);
+
+    for (int j = 0; j < rows; ++j) transform_line(d + j * 6, 1, args_tile_w, 3);
 }
 
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
@@ -311,24 +388,22 @@ const int left = tile % args_tiles_x * args_tile_w, top = tile / args_tiles_x % 
 const int b = tile / args_tiles_x / args_tiles_y;
 float4 d[36];
 
-for (int j = 0; j < side_y; ++j)
+for (int j = 0; j < side_y; ++j) {
 
-for (int i = 0; i < side_x; ++i)
-    d[j * 6 + i] = (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((j * side_x + i) * args_tile_count + tile) * args_tiles_out_channels + 4 * s)));
-
-for (int i = 0; i < side_x; ++i) apply(d + i, 6, args_tile_w, 3);
-
-for (int j = 0; j < args_tile_w; ++j) apply(d + j * 6, 1, args_tile_w, 3);
+    for (int i = 0; i < side_x; ++i)
+        d[j * 6 + i] = (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((j * side_x + i) * args_tile_count + tile) * args_tiles_out_channels + 4 * s)));
+}
+transform_tile(KILN_ARGS, d, args_tile_w);
 const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * s)));
 
-for (int j = 0; j < args_tile_w; ++j)
+for (int j = 0; j < args_tile_w; ++j) {
 
-for (int i = 0; i < args_tile_w; ++i)
-{
-    const int x = left + i, y = top + j;
-    if (x >= args_dst_width || y >= args_dst_height) continue;
-    float4 value = d[j * 6 + i] + bias;
-    kiln_dst_Write(KILN_ARGS, value, x, y, s, b);
+    for (int i = 0; i < args_tile_w; ++i) {
+        const int x = left + i, y = top + j;
+        if (x >= args_dst_width || y >= args_dst_height) continue;
+        float4 value = d[j * 6 + i] + bias;
+        kiln_dst_Write(KILN_ARGS, value, x, y, s, b);
+    }
 }
 }
 #endif
@@ -343,27 +418,58 @@ for (int i = 0; i < args_tile_w; ++i)
 #define args_weights_strides_1 kiln_i1.y
 #define args_weights_strides_3 kiln_i1.z
 #define args_weights_strides_2 kiln_i1.w
-#define args_packed_depth kiln_i2.x
+#define args_bias_present kiln_i2.x
 #define args_columns kiln_i2.y
-#define args_bias_present kiln_i2.z
-#define args_bias_offset kiln_i2.w
-#define args_tap_depth kiln_i3.x
+#define args_bias_offset kiln_i2.z
+#define args_panels kiln_i2.w
+#define args_biases_offset kiln_i3.x
 #define args_tile_w kiln_i3.y
 #define args_kernel_w kiln_i3.z
-#define args_kernel_h kiln_i3.w
-#define args_tile_h kiln_i4.x
-#define args_weights_offset kiln_i4.y
-#define args_panels kiln_i4.z
-#define args_biases_offset kiln_i4.w
+#define args_tap_depth kiln_i3.w
+#define args_kernel_h kiln_i4.x
+#define args_tile_h kiln_i4.y
+#define args_weights_offset kiln_i4.z
+#define args_packed_rows kiln_i4.w
 #define args_packed_offset kiln_i5.x
 
-__constant float factors1[] = {(-1.0f), (-0.0f), (-0.0f), 0.5f, 0.5f, 0.5f, 0.5f, (-0.5f), 0.5f, 0.0f, 0.0f, 1.0f};
-__constant float factors2[] = {1.0f};
-__constant float factors3[] = {0.25f, 0.0f, 0.0f, (-0.166666672f), (-0.166666672f), (-0.166666672f), (-0.166666672f), 0.166666672f, (-0.166666672f), 0.0416666679f, 0.0833333358f, 0.166666672f, 0.0416666679f, (-0.0833333358f), 0.166666672f, 0.0f, 0.0f, 1.0f};
-__constant float factors4[] = {(-1.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), 0.222222224f, (-0.222222224f), 0.222222224f, (-0.222222224f), 0.0111111114f, 0.0222222228f, 0.0444444455f, 0.08888889f, 0.177777782f, 0.0111111114f, (-0.0222222228f), 0.0444444455f, (-0.08888889f), 0.177777782f, 0.7111111f, 0.355555564f, 0.177777782f, 0.08888889f, 0.0444444455f, 0.7111111f, (-0.355555564f), 0.177777782f, (-0.08888889f), 0.0444444455f, 0.0f, 0.0f, 0.0f, 0.0f, 1.0f};
-__constant float factors5[] = {(-1.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), 0.222222224f, (-0.222222224f), 0.222222224f, (-0.222222224f), 0.222222224f, (-0.222222224f), 0.0111111114f, 0.0222222228f, 0.0444444455f, 0.08888889f, 0.177777782f, 0.355555564f, 0.7111111f, 0.0111111114f, (-0.0222222228f), 0.0444444455f, (-0.08888889f), 0.177777782f, (-0.355555564f), 0.7111111f, 0.7111111f, 0.355555564f, 0.177777782f, 0.08888889f, 0.0444444455f, 0.0222222228f, 0.0111111114f, 0.7111111f, (-0.355555564f), 0.177777782f, (-0.08888889f), 0.0444444455f, (-0.0222222228f), 0.0111111114f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 1.0f};
-float factor(int tile, int taps, int point, int tap)
-{
+__constant float factors1[] = {
+    (-1.0f), (-0.0f), (-0.0f),
+    0.5f, 0.5f, 0.5f,
+    0.5f, (-0.5f), 0.5f,
+    0.0f, 0.0f, 1.0f,
+};
+__constant float factors2[] = {
+    1.0f,
+};
+__constant float factors3[] = {
+    0.25f, 0.0f, 0.0f,
+    (-0.166666672f), (-0.166666672f), (-0.166666672f),
+    (-0.166666672f), 0.166666672f, (-0.166666672f),
+    0.0416666679f, 0.0833333358f, 0.166666672f,
+    0.0416666679f, (-0.0833333358f), 0.166666672f,
+    0.0f, 0.0f, 1.0f,
+};
+__constant float factors4[] = {
+    (-1.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f),
+    (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f),
+    (-0.222222224f), 0.222222224f, (-0.222222224f), 0.222222224f, (-0.222222224f),
+    0.0111111114f, 0.0222222228f, 0.0444444455f, 0.08888889f, 0.177777782f,
+    0.0111111114f, (-0.0222222228f), 0.0444444455f, (-0.08888889f), 0.177777782f,
+    0.7111111f, 0.355555564f, 0.177777782f, 0.08888889f, 0.0444444455f,
+    0.7111111f, (-0.355555564f), 0.177777782f, (-0.08888889f), 0.0444444455f,
+    0.0f, 0.0f, 0.0f, 0.0f, 1.0f,
+};
+__constant float factors5[] = {
+    (-1.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f),
+    (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f),
+    (-0.222222224f), 0.222222224f, (-0.222222224f), 0.222222224f, (-0.222222224f), 0.222222224f, (-0.222222224f),
+    0.0111111114f, 0.0222222228f, 0.0444444455f, 0.08888889f, 0.177777782f, 0.355555564f, 0.7111111f,
+    0.0111111114f, (-0.0222222228f), 0.0444444455f, (-0.08888889f), 0.177777782f, (-0.355555564f), 0.7111111f,
+    0.7111111f, 0.355555564f, 0.177777782f, 0.08888889f, 0.0444444455f, 0.0222222228f, 0.0111111114f,
+    0.7111111f, (-0.355555564f), 0.177777782f, (-0.08888889f), 0.0444444455f, (-0.0222222228f), 0.0111111114f,
+    0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 1.0f,
+};
+float factor(int tile, int taps, int point, int tap) {
     if (tile == 2 && taps == 3) return factors1[point * taps + tap];
     if (tile == 1 && taps == 1) return factors2[point * taps + tap];
     if (tile == 4 && taps == 3) return factors3[point * taps + tap];
@@ -378,22 +484,22 @@ int s = (int)get_global_id(0);
 int k = (int)get_global_id(1);
 int set = (int)get_global_id(2);
 float value[4] = {0.0f};
-float offset[4] = {0.0f};
-const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
-for (int j = 0; j < min(4, args_columns - 4 * s); ++j) {
-    const int n = 4 * s + j, o = n;
-    if (k == 0 && args_bias_present) offset[j] = (*(args_bias + args_bias_offset + (o * args_bias_strides_1)));
-    if (i >= args_tap_depth) continue;
-    int at = o * args_weights_strides_0 + i * args_weights_strides_1;
-    const int side = args_tile_w + args_kernel_w - 1;
+if (k == 0) {
+    float bias[4] = {0.0f};
+    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
+        bias[j] = (*(args_bias + args_bias_offset + ((0 + 4 * s + j) * args_bias_strides_1)));
+    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
+}
+const int side = args_tile_w + args_kernel_w - 1;
+for (int j = 0; k < args_tap_depth && j < min(4, args_columns - 4 * s); ++j) {
+    const int at = (4 * s + j) * args_weights_strides_0 + k * args_weights_strides_1;
     for (int ky = 0; ky < args_kernel_h; ++ky)
         for (int kx = 0; kx < args_kernel_w; ++kx)
             value[j] += factor(args_tile_h, args_kernel_h, set / side, ky) * factor(args_tile_w, args_kernel_w, set % side, kx) *
                 (*(args_weights + args_weights_offset + (at + ky * args_weights_strides_3 + kx * args_weights_strides_2)));
 }
-if (k == 0) (vstore4((float4)(vload4(0, offset)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
-if (k < args_packed_depth) {
-    const int place = (set * args_panels + s / 2) * args_packed_depth + k;
+if (k < args_packed_rows) {
+    const int place = (set * args_panels + s / 2) * args_packed_rows + k;
     (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 2 + s % 2))) = (float4)(vload4(0, value)));
 }
 }
@@ -427,10 +533,12 @@ if (k < args_packed_depth) {
 #define KILN_PARAMS __global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5
 #define KILN_ARGS args_src, args_tiles_in, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5
 
-__attribute__((always_inline)) void apply(float4 *d, int step, int tile, int taps)
-{
+KILN_INLINE void transform_line(float4 *d, int step, int tile, int taps) {
     if (tile == 2 && taps == 3) {
-        const float4 d0 = d[0 * step], d1 = d[1 * step], d2 = d[2 * step], d3 = d[3 * step];
+        const float4 d0 = d[0 * step];
+        const float4 d1 = d[1 * step];
+        const float4 d2 = d[2 * step];
+        const float4 d3 = d[3 * step];
         d[0 * step] = - d0 + d2;
         d[1 * step] = d1 + d2;
         d[2 * step] = - d1 + d2;
@@ -441,7 +549,12 @@ __attribute__((always_inline)) void apply(float4 *d, int step, int tile, int tap
         d[0 * step] = d0;
     }
     if (tile == 4 && taps == 3) {
-        const float4 d0 = d[0 * step], d1 = d[1 * step], d2 = d[2 * step], d3 = d[3 * step], d4 = d[4 * step], d5 = d[5 * step];
+        const float4 d0 = d[0 * step];
+        const float4 d1 = d[1 * step];
+        const float4 d2 = d[2 * step];
+        const float4 d3 = d[3 * step];
+        const float4 d4 = d[4 * step];
+        const float4 d5 = d[5 * step];
         d[0 * step] = 4.0f * d0 - 5.0f * d2 + d4;
         d[1 * step] = - 4.0f * d1 - 4.0f * d2 + d3 + d4;
         d[2 * step] = 4.0f * d1 - 4.0f * d2 - d3 + d4;
@@ -450,7 +563,14 @@ __attribute__((always_inline)) void apply(float4 *d, int step, int tile, int tap
         d[5 * step] = 4.0f * d1 - 5.0f * d3 + d5;
     }
     if (tile == 4 && taps == 5) {
-        const float4 d0 = d[0 * step], d1 = d[1 * step], d2 = d[2 * step], d3 = d[3 * step], d4 = d[4 * step], d5 = d[5 * step], d6 = d[6 * step], d7 = d[7 * step];
+        const float4 d0 = d[0 * step];
+        const float4 d1 = d[1 * step];
+        const float4 d2 = d[2 * step];
+        const float4 d3 = d[3 * step];
+        const float4 d4 = d[4 * step];
+        const float4 d5 = d[5 * step];
+        const float4 d6 = d[6 * step];
+        const float4 d7 = d[7 * step];
         d[0 * step] = - d0 + 5.25f * d2 - 5.25f * d4 + d6;
         d[1 * step] = d1 + d2 - 4.25f * d3 - 4.25f * d4 + d5 + d6;
         d[2 * step] = - d1 + d2 + 4.25f * d3 - 4.25f * d4 - d5 + d6;
@@ -461,7 +581,14 @@ __attribute__((always_inline)) void apply(float4 *d, int step, int tile, int tap
         d[7 * step] = - d1 + 5.25f * d3 - 5.25f * d5 + d7;
     }
     if (tile == 2 && taps == 7) {
-        const float4 d0 = d[0 * step], d1 = d[1 * step], d2 = d[2 * step], d3 = d[3 * step], d4 = d[4 * step], d5 = d[5 * step], d6 = d[6 * step], d7 = d[7 * step];
+        const float4 d0 = d[0 * step];
+        const float4 d1 = d[1 * step];
+        const float4 d2 = d[2 * step];
+        const float4 d3 = d[3 * step];
+        const float4 d4 = d[4 * step];
+        const float4 d5 = d[5 * step];
+        const float4 d6 = d[6 * step];
+        const float4 d7 = d[7 * step];
         d[0 * step] = - d0 + 5.25f * d2 - 5.25f * d4 + d6;
         d[1 * step] = d1 + d2 - 4.25f * d3 - 4.25f * d4 + d5 + d6;
         d[2 * step] = - d1 + d2 + 4.25f * d3 - 4.25f * d4 - d5 + d6;
@@ -471,6 +598,13 @@ __attribute__((always_inline)) void apply(float4 *d, int step, int tile, int tap
         d[6 * step] = - 2.0f * d1 + 4.0f * d2 + 2.5f * d3 - 5.0f * d4 - 0.5f * d5 + d6;
         d[7 * step] = - d1 + 5.25f * d3 - 5.25f * d5 + d7;
     }
+}
+
+KILN_INLINE void transform_tile(KILN_PARAMS, float4 *d, int rows) {
+
+    for (int i = 0; i < args_tile_w + args_kernel_w - 1; ++i) transform_line(d + i, 8, args_tile_h, args_kernel_h);
+
+    for (int j = 0; j < rows; ++j) transform_line(d + j * 8, 1, args_tile_w, args_kernel_w);
 }
 
 KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
@@ -492,22 +626,20 @@ const int left = tile % args_tiles_x * args_tile_w, top = tile / args_tiles_x % 
 const int b = tile / args_tiles_x / args_tiles_y;
 float4 d[64];
 
-for (int j = 0; j < side_y; ++j)
+for (int j = 0; j < side_y; ++j) {
 
-for (int i = 0; i < side_x; ++i)
-{
-    const int x = left + i - args_pad_left, y = top + j - args_pad_top;
-    d[j * 8 + i] = kiln_src_ReadOrZero(KILN_ARGS, x, y, s, b);
+    for (int i = 0; i < side_x; ++i) {
+        const int x = left + i - args_pad_left, y = top + j - args_pad_top;
+        d[j * 8 + i] = kiln_src_ReadOrZero(KILN_ARGS, x, y, s, b);
+    }
 }
+transform_tile(KILN_ARGS, d, side_y);
 
-for (int i = 0; i < side_x; ++i) apply(d + i, 8, args_tile_h, args_kernel_h);
+for (int j = 0; j < side_y; ++j) {
 
-for (int j = 0; j < side_y; ++j) apply(d + j * 8, 1, args_tile_w, args_kernel_w);
-
-for (int j = 0; j < side_y; ++j)
-
-for (int i = 0; i < side_x; ++i)
-    (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + i) * args_tile_count + tile) * args_tiles_in_channels + 4 * s)) = (float4)(d[j * 8 + i]));
+    for (int i = 0; i < side_x; ++i)
+        (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + i) * args_tile_count + tile) * args_tiles_in_channels + 4 * s)) = (float4)(d[j * 8 + i]));
+}
 }
 #endif
 
@@ -537,10 +669,12 @@ for (int i = 0; i < side_x; ++i)
 #define KILN_PARAMS __global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4
 #define KILN_ARGS args_dst, args_biases, args_tiles_out, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4
 
-__attribute__((always_inline)) void apply(float4 *d, int step, int tile, int taps)
-{
+KILN_INLINE void transform_line(float4 *d, int step, int tile, int taps) {
     if (tile == 2 && taps == 3) {
-        const float4 d0 = d[0 * step], d1 = d[1 * step], d2 = d[2 * step], d3 = d[3 * step];
+        const float4 d0 = d[0 * step];
+        const float4 d1 = d[1 * step];
+        const float4 d2 = d[2 * step];
+        const float4 d3 = d[3 * step];
         d[0 * step] = d0 + d1 + d2;
         d[1 * step] = d1 - d2 + d3;
     }
@@ -549,24 +683,50 @@ __attribute__((always_inline)) void apply(float4 *d, int step, int tile, int tap
         d[0 * step] = d0;
     }
     if (tile == 4 && taps == 3) {
-        const float4 d0 = d[0 * step], d1 = d[1 * step], d2 = d[2 * step], d3 = d[3 * step], d4 = d[4 * step], d5 = d[5 * step];
+        const float4 d0 = d[0 * step];
+        const float4 d1 = d[1 * step];
+        const float4 d2 = d[2 * step];
+        const float4 d3 = d[3 * step];
+        const float4 d4 = d[4 * step];
+        const float4 d5 = d[5 * step];
         d[0 * step] = d0 + d1 + d2 + d3 + d4;
         d[1 * step] = d1 - d2 + 2.0f * d3 - 2.0f * d4;
         d[2 * step] = d1 + d2 + 4.0f * d3 + 4.0f * d4;
         d[3 * step] = d1 - d2 + 8.0f * d3 - 8.0f * d4 + d5;
     }
     if (tile == 4 && taps == 5) {
-        const float4 d0 = d[0 * step], d1 = d[1 * step], d2 = d[2 * step], d3 = d[3 * step], d4 = d[4 * step], d5 = d[5 * step], d6 = d[6 * step], d7 = d[7 * step];
+        const float4 d0 = d[0 * step];
+        const float4 d1 = d[1 * step];
+        const float4 d2 = d[2 * step];
+        const float4 d3 = d[3 * step];
+        const float4 d4 = d[4 * step];
+        const float4 d5 = d[5 * step];
+        const float4 d6 = d[6 * step];
+        const float4 d7 = d[7 * step];
         d[0 * step] = d0 + d1 + d2 + d3 + d4 + d5 + d6;
         d[1 * step] = d1 - d2 + 2.0f * d3 - 2.0f * d4 + 0.5f * d5 - 0.5f * d6;
         d[2 * step] = d1 + d2 + 4.0f * d3 + 4.0f * d4 + 0.25f * d5 + 0.25f * d6;
         d[3 * step] = d1 - d2 + 8.0f * d3 - 8.0f * d4 + 0.125f * d5 - 0.125f * d6 + d7;
     }
     if (tile == 2 && taps == 7) {
-        const float4 d0 = d[0 * step], d1 = d[1 * step], d2 = d[2 * step], d3 = d[3 * step], d4 = d[4 * step], d5 = d[5 * step], d6 = d[6 * step], d7 = d[7 * step];
+        const float4 d0 = d[0 * step];
+        const float4 d1 = d[1 * step];
+        const float4 d2 = d[2 * step];
+        const float4 d3 = d[3 * step];
+        const float4 d4 = d[4 * step];
+        const float4 d5 = d[5 * step];
+        const float4 d6 = d[6 * step];
+        const float4 d7 = d[7 * step];
         d[0 * step] = d0 + d1 + d2 + d3 + d4 + d5 + d6;
         d[1 * step] = d1 - d2 + 2.0f * d3 - 2.0f * d4 + 0.5f * d5 - 0.5f * d6 + d7;
     }
+}
+
+KILN_INLINE void transform_tile(KILN_PARAMS, float4 *d, int rows) {
+
+    for (int i = 0; i < args_tile_w + args_kernel_w - 1; ++i) transform_line(d + i, 8, args_tile_h, args_kernel_h);
+
+    for (int j = 0; j < rows; ++j) transform_line(d + j * 8, 1, args_tile_w, args_kernel_w);
 }
 
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
@@ -590,24 +750,22 @@ const int left = tile % args_tiles_x * args_tile_w, top = tile / args_tiles_x % 
 const int b = tile / args_tiles_x / args_tiles_y;
 float4 d[64];
 
-for (int j = 0; j < side_y; ++j)
+for (int j = 0; j < side_y; ++j) {
 
-for (int i = 0; i < side_x; ++i)
-    d[j * 8 + i] = (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((j * side_x + i) * args_tile_count + tile) * args_tiles_out_channels + 4 * s)));
-
-for (int i = 0; i < side_x; ++i) apply(d + i, 8, args_tile_h, args_kernel_h);
-
-for (int j = 0; j < args_tile_h; ++j) apply(d + j * 8, 1, args_tile_w, args_kernel_w);
+    for (int i = 0; i < side_x; ++i)
+        d[j * 8 + i] = (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((j * side_x + i) * args_tile_count + tile) * args_tiles_out_channels + 4 * s)));
+}
+transform_tile(KILN_ARGS, d, args_tile_h);
 const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * s)));
 
-for (int j = 0; j < args_tile_h; ++j)
+for (int j = 0; j < args_tile_h; ++j) {
 
-for (int i = 0; i < args_tile_w; ++i)
-{
-    const int x = left + i, y = top + j;
-    if (x >= args_dst_width || y >= args_dst_height) continue;
-    float4 value = d[j * 8 + i] + bias;
-    kiln_dst_Write(KILN_ARGS, value, x, y, s, b);
+    for (int i = 0; i < args_tile_w; ++i) {
+        const int x = left + i, y = top + j;
+        if (x >= args_dst_width || y >= args_dst_height) continue;
+        float4 value = d[j * 8 + i] + bias;
+        kiln_dst_Write(KILN_ARGS, value, x, y, s, b);
+    }
 }
 }
 #endif

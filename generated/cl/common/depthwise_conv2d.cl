@@ -11,17 +11,17 @@
 #define args_s_count kiln_i0.x
 #define args_k_count kiln_i0.y
 #define args_bias_strides_1 kiln_i0.z
-#define args_weights_strides_0 kiln_i0.w
-#define args_weights_strides_1 kiln_i1.x
-#define args_weights_strides_2 kiln_i1.y
-#define args_weights_strides_3 kiln_i1.z
-#define args_columns kiln_i1.w
-#define args_bias_present kiln_i2.x
+#define args_weights_strides_2 kiln_i0.w
+#define args_weights_strides_3 kiln_i1.x
+#define args_weights_strides_0 kiln_i1.y
+#define args_weights_strides_1 kiln_i1.z
+#define args_bias_present kiln_i1.w
+#define args_columns kiln_i2.x
 #define args_bias_offset kiln_i2.y
-#define args_kernel_w kiln_i2.z
-#define args_kernel_h kiln_i2.w
-#define args_weights_offset kiln_i3.x
-#define args_biases_offset kiln_i3.y
+#define args_biases_offset kiln_i2.z
+#define args_kernel_w kiln_i2.w
+#define args_kernel_h kiln_i3.x
+#define args_weights_offset kiln_i3.y
 #define args_packed_rows kiln_i3.z
 #define args_packed_offset kiln_i3.w
 
@@ -32,18 +32,22 @@ int s = (int)get_global_id(0);
 int k = (int)get_global_id(1);
 int set = 0;
 float value[4] = {0.0f};
-float offset[4] = {0.0f};
-const int tap = k / max(1, 1), i = k - tap * 1;
-for (int j = 0; j < min(4, args_columns - 4 * s); ++j) {
-    const int n = 4 * s + j, o = n + set * args_columns;
-    if (k == 0 && args_bias_present) offset[j] = (*(args_bias + args_bias_offset + (o * args_bias_strides_1)));
-    if (i >= 1) continue;
-    int at = o * args_weights_strides_0 + i * args_weights_strides_1;
-    at += tap % args_kernel_w * args_weights_strides_2;
-    at += tap / args_kernel_w % args_kernel_h * args_weights_strides_3;
-    value[j] = (*(args_weights + args_weights_offset + at));
+if (k == 0) {
+    float bias[4] = {0.0f};
+    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
+        bias[j] = (*(args_bias + args_bias_offset + ((set * args_columns + 4 * s + j) * args_bias_strides_1)));
+    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_s_count * 1 + s))));
 }
-if (k == 0) (vstore4((float4)(vload4(0, offset)), 0, args_biases + args_biases_offset + (4 * (set * args_s_count * 1 + s))));
+const int tap = k / max(1, 1), i = k - tap * 1;
+int tap_at = 0, rest = tap;
+tap_at += rest % args_kernel_w * args_weights_strides_2;
+rest /= args_kernel_w;
+tap_at += rest % args_kernel_h * args_weights_strides_3;
+rest /= args_kernel_h;
+for (int j = 0; i < 1 && j < min(4, args_columns - 4 * s); ++j) {
+    const int first = set * args_columns + 4 * s + j, last = i;
+    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
+}
 if (k < args_packed_rows) {
     const int place = (set * args_s_count + s / 1) * args_packed_rows + k;
     (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 1 + s % 1))) = (float4)(vload4(0, value)));
@@ -62,12 +66,12 @@ if (k < args_packed_rows) {
 #define args_kernel_h kiln_i1.z
 #define args_kernel_w kiln_i1.w
 #define args_packed_offset kiln_i2.x
-#define args_stride_x kiln_i2.y
-#define args_dilation_x kiln_i2.z
-#define args_pad_left kiln_i2.w
-#define args_stride_y kiln_i3.x
-#define args_dilation_y kiln_i3.y
-#define args_pad_top kiln_i3.z
+#define args_stride_y kiln_i2.y
+#define args_dilation_y kiln_i2.z
+#define args_pad_top kiln_i2.w
+#define args_stride_x kiln_i3.x
+#define args_dilation_x kiln_i3.y
+#define args_pad_left kiln_i3.z
 #define args_src_width kiln_i3.w
 #define args_src_height kiln_i4.x
 #define args_src_batch kiln_i4.y
@@ -121,17 +125,20 @@ int s = (int)(kiln_rest - kiln_rest / args_s_count * args_s_count);
 kiln_rest /= args_s_count;
 if (kiln_rest >= (uint)args_b_count) return;
 int b = (int)kiln_rest;
+const int x = u * 2;
 const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * s)));
 float4 sum0 = bias;
 float4 sum1 = bias;
 int tap = s * args_taps;
-for (int ky = 0; ky < args_kernel_h; ++ky) for (int kx = 0; kx < args_kernel_w; ++kx) {
-    const float4 weight = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * tap++)));
-    sum0 += weight * kiln_src_ReadOrZero(KILN_ARGS, (u * 2 + 0) * args_stride_x + kx * args_dilation_x - args_pad_left, y * args_stride_y + ky * args_dilation_y - args_pad_top, s, b);
-    sum1 += weight * kiln_src_ReadOrZero(KILN_ARGS, (u * 2 + 1) * args_stride_x + kx * args_dilation_x - args_pad_left, y * args_stride_y + ky * args_dilation_y - args_pad_top, s, b);
-}
-if ((u * 2 + 0) < args_dst_width) kiln_dst_Write(KILN_ARGS, sum0, (u * 2 + 0), y, s, b);
-if ((u * 2 + 1) < args_dst_width) kiln_dst_Write(KILN_ARGS, sum1, (u * 2 + 1), y, s, b);
+for (int ky = 0; ky < args_kernel_h; ++ky)
+    for (int kx = 0; kx < args_kernel_w; ++kx) {
+        const float4 weight = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * tap++)));
+        const int from_y = y * args_stride_y + ky * args_dilation_y - args_pad_top;
+        sum0 += weight * kiln_src_ReadOrZero(KILN_ARGS, (x + 0) * args_stride_x + kx * args_dilation_x - args_pad_left, from_y, s, b);
+        sum1 += weight * kiln_src_ReadOrZero(KILN_ARGS, (x + 1) * args_stride_x + kx * args_dilation_x - args_pad_left, from_y, s, b);
+    }
+if (x + 0 < args_dst_width) kiln_dst_Write(KILN_ARGS, sum0, x + 0, y, s, b);
+if (x + 1 < args_dst_width) kiln_dst_Write(KILN_ARGS, sum1, x + 1, y, s, b);
 }
 #endif
 
@@ -141,18 +148,18 @@ if ((u * 2 + 1) < args_dst_width) kiln_dst_Write(KILN_ARGS, sum1, (u * 2 + 1), y
 #define args_k_count kiln_i0.y
 #define args_set_count kiln_i0.z
 #define args_bias_strides_1 kiln_i0.w
-#define args_weights_strides_0 kiln_i1.x
-#define args_weights_strides_1 kiln_i1.y
-#define args_weights_strides_2 kiln_i1.z
-#define args_weights_strides_3 kiln_i1.w
-#define args_columns kiln_i2.x
-#define args_bias_present kiln_i2.y
+#define args_weights_strides_2 kiln_i1.x
+#define args_weights_strides_3 kiln_i1.y
+#define args_weights_strides_0 kiln_i1.z
+#define args_weights_strides_1 kiln_i1.w
+#define args_bias_present kiln_i2.x
+#define args_columns kiln_i2.y
 #define args_bias_offset kiln_i2.z
-#define args_kernel_w kiln_i2.w
-#define args_kernel_h kiln_i3.x
-#define args_weights_offset kiln_i3.y
-#define args_panels kiln_i3.z
-#define args_biases_offset kiln_i3.w
+#define args_panels kiln_i2.w
+#define args_biases_offset kiln_i3.x
+#define args_kernel_w kiln_i3.y
+#define args_kernel_h kiln_i3.z
+#define args_weights_offset kiln_i3.w
 #define args_packed_rows kiln_i4.x
 #define args_packed_offset kiln_i4.y
 
@@ -163,18 +170,22 @@ int s = (int)get_global_id(0);
 int k = (int)get_global_id(1);
 int set = (int)get_global_id(2);
 float value[4] = {0.0f};
-float offset[4] = {0.0f};
-const int tap = k / max(4, 1), i = k - tap * 4;
-for (int j = 0; j < min(4, args_columns - 4 * s); ++j) {
-    const int n = 4 * s + j, o = n + set * args_columns;
-    if (k == 0 && args_bias_present) offset[j] = (*(args_bias + args_bias_offset + (o * args_bias_strides_1)));
-    if (i >= 1) continue;
-    int at = o * args_weights_strides_0 + i * args_weights_strides_1;
-    at += tap % args_kernel_w * args_weights_strides_2;
-    at += tap / args_kernel_w % args_kernel_h * args_weights_strides_3;
-    value[j] = (*(args_weights + args_weights_offset + at));
+if (k == 0) {
+    float bias[4] = {0.0f};
+    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
+        bias[j] = (*(args_bias + args_bias_offset + ((set * args_columns + 4 * s + j) * args_bias_strides_1)));
+    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
 }
-if (k == 0) (vstore4((float4)(vload4(0, offset)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
+const int tap = k / max(4, 1), i = k - tap * 4;
+int tap_at = 0, rest = tap;
+tap_at += rest % args_kernel_w * args_weights_strides_2;
+rest /= args_kernel_w;
+tap_at += rest % args_kernel_h * args_weights_strides_3;
+rest /= args_kernel_h;
+for (int j = 0; i < 1 && j < min(4, args_columns - 4 * s); ++j) {
+    const int first = set * args_columns + 4 * s + j, last = i;
+    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
+}
 if (k < args_packed_rows) {
     const int place = (set * args_panels + s / 2) * args_packed_rows + k;
     (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 2 + s % 2))) = (float4)(vload4(0, value)));
@@ -186,23 +197,23 @@ if (k < args_packed_rows) {
  * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
 #define args_s_count kiln_i0.x
 #define args_pixel_count kiln_i0.y
-#define args_dst_width kiln_i0.z
-#define args_dst_height kiln_i0.w
-#define args_dst_channels kiln_i1.x
-#define args_columns kiln_i1.y
-#define args_panels kiln_i1.z
-#define args_packed_rows kiln_i1.w
-#define args_biases_offset kiln_i2.x
-#define args_kernel_h kiln_i2.y
-#define args_kernel_w kiln_i2.z
-#define args_stride_x kiln_i2.w
-#define args_dilation_x kiln_i3.x
-#define args_pad_left kiln_i3.y
-#define args_src_width kiln_i3.z
-#define args_stride_y kiln_i3.w
-#define args_dilation_y kiln_i4.x
-#define args_pad_top kiln_i4.y
-#define args_src_height kiln_i4.z
+#define args_stride_x kiln_i0.z
+#define args_dilation_x kiln_i0.w
+#define args_pad_left kiln_i1.x
+#define args_stride_y kiln_i1.y
+#define args_dilation_y kiln_i1.z
+#define args_pad_top kiln_i1.w
+#define args_src_width kiln_i2.x
+#define args_src_height kiln_i2.y
+#define args_dst_width kiln_i2.z
+#define args_dst_height kiln_i2.w
+#define args_dst_channels kiln_i3.x
+#define args_columns kiln_i3.y
+#define args_panels kiln_i3.z
+#define args_packed_rows kiln_i3.w
+#define args_biases_offset kiln_i4.x
+#define args_kernel_h kiln_i4.y
+#define args_kernel_w kiln_i4.z
 #define args_src_stride_x kiln_i4.w
 #define args_src_stride_y kiln_i5.x
 #define args_src_stride_z kiln_i5.y
@@ -218,6 +229,25 @@ if (k < args_packed_rows) {
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7
 #define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
+  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      (uint)p.x < (uint)args_src_width &&
+      (uint)p.y < (uint)args_src_height &&
+      true;
+}
 
 KILN_INLINE float kiln_src_ReadPerChannel(KILN_PARAMS, int x, int y, int s, int b)
 {
@@ -240,22 +270,24 @@ __kernel void kiln_depthwise_conv2d_direct(__global const float *args_src, __glo
 if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_pixel_count) return;
 int s = (int)get_global_id(0);
 int pixel = (int)get_global_id(1);
-const int x = pixel % args_dst_width, y = pixel / args_dst_width % args_dst_height, b = pixel / args_dst_width / args_dst_height;
+const gemm_pixel here = pixel_in_line(pixel % args_dst_width, pixel / args_dst_width, args_dst_height, 1);
 float sums[4] = {0.0f};
 for (int j = 0; j < min(4, args_dst_channels - 4 * s); ++j) {
     const int set = (4 * s + j) / args_columns, n = (4 * s + j) % args_columns;
     const int panel = set * args_panels + n / 8;
     int at = 8 * panel * args_packed_rows + n % 8;
     float sum = (*(args_biases + args_biases_offset + (8 * panel + n % 8)));
-    for (int ky = 0; ky < args_kernel_h; ++ky) for (int kx = 0; kx < args_kernel_w; ++kx) {
-        if ((uint)(x * args_stride_x + kx * args_dilation_x - args_pad_left) < (uint)args_src_width && (uint)(y * args_stride_y + ky * args_dilation_y - args_pad_top) < (uint)args_src_height)
-            for (int i = 0; i < 1; ++i) {
-                sum += kiln_src_ReadPerChannel(KILN_ARGS, x * args_stride_x + kx * args_dilation_x - args_pad_left, y * args_stride_y + ky * args_dilation_y - args_pad_top, i + set * 1, b) * (*(args_packed + args_packed_offset + (at + 8 * i)));
-            }
+    for (int kz = 0; kz < 1; ++kz)
+    for (int ky = 0; ky < args_kernel_h; ++ky)
+    for (int kx = 0; kx < args_kernel_w; ++kx) {
+        const gemm_pixel from = tap_source(KILN_ARGS, here, kx, ky, kz);
+        if (inside_source(KILN_ARGS, from))
+            for (int i = 0; i < 1; ++i)
+                sum += kiln_src_ReadPerChannel(KILN_ARGS, from.x, from.y, i + set * 1, from.b) * (*(args_packed + args_packed_offset + (at + 8 * i)));
         at += 8 * 4;
     }
     sums[j] = sum;
 }
-kiln_dst_Write(KILN_ARGS, vload4(0, sums), x, y, s, b);
+kiln_dst_Write(KILN_ARGS, vload4(0, sums), here.x, here.y, s, here.b);
 }
 #endif

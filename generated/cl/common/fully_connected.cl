@@ -13,13 +13,13 @@
 #define args_bias_strides_1 kiln_i0.z
 #define args_weights_strides_0 kiln_i0.w
 #define args_weights_strides_1 kiln_i1.x
-#define args_packed_depth kiln_i1.y
+#define args_bias_present kiln_i1.y
 #define args_columns kiln_i1.z
-#define args_bias_present kiln_i1.w
-#define args_bias_offset kiln_i2.x
-#define args_tap_depth kiln_i2.y
-#define args_weights_offset kiln_i2.z
-#define args_biases_offset kiln_i2.w
+#define args_bias_offset kiln_i1.w
+#define args_biases_offset kiln_i2.x
+#define args_packed_depth kiln_i2.y
+#define args_tap_depth kiln_i2.z
+#define args_weights_offset kiln_i2.w
 #define args_packed_offset kiln_i3.x
 
 __kernel void kiln_fully_connected_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
@@ -29,16 +29,18 @@ int s = (int)get_global_id(0);
 int k = (int)get_global_id(1);
 int set = 0;
 float value[4] = {0.0f};
-float offset[4] = {0.0f};
-const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
-for (int j = 0; j < min(4, args_columns - 4 * s); ++j) {
-    const int n = 4 * s + j, o = n;
-    if (k == 0 && args_bias_present) offset[j] = (*(args_bias + args_bias_offset + (o * args_bias_strides_1)));
-    if (i >= args_tap_depth) continue;
-    int at = o * args_weights_strides_0 + i * args_weights_strides_1;
-    value[j] = (*(args_weights + args_weights_offset + at));
+if (k == 0) {
+    float bias[4] = {0.0f};
+    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
+        bias[j] = (*(args_bias + args_bias_offset + ((0 * args_columns + 4 * s + j) * args_bias_strides_1)));
+    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_s_count * 1 + s))));
 }
-if (k == 0) (vstore4((float4)(vload4(0, offset)), 0, args_biases + args_biases_offset + (4 * (set * args_s_count * 1 + s))));
+const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
+int tap_at = 0, rest = tap;
+for (int j = 0; i < args_tap_depth && j < min(4, args_columns - 4 * s); ++j) {
+    const int first = 0 * args_columns + 4 * s + j, last = i;
+    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
+}
 if (k < args_packed_depth) {
     const int place = (set * args_s_count + s / 1) * args_packed_depth + k;
     (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 1 + s % 1))) = (float4)(vload4(0, value)));
@@ -49,20 +51,20 @@ if (k < args_packed_depth) {
 #if KILN_KERNEL == 2 /* fully_connected.few_rows.multiply.f32.dense
  * Classes: generic nvidia amd intel apple mali powervr */
 #define args_v_count kiln_i0.x
-#define args_rows kiln_i0.y
-#define args_dst_width kiln_i0.z
-#define args_dst_height kiln_i0.w
-#define args_dst_depth kiln_i1.x
-#define args_packed_depth kiln_i1.y
-#define args_src_channels kiln_i1.z
-#define args_src_stride_x kiln_i1.w
-#define args_src_stride_y kiln_i2.x
-#define args_src_stride_z kiln_i2.y
-#define args_src_stride_b kiln_i2.z
-#define args_src_stride_c kiln_i2.w
-#define args_src_offset kiln_i3.x
-#define args_src_aligned kiln_i3.y
-#define args_packed_offset kiln_i3.z
+#define args_dst_width kiln_i0.y
+#define args_dst_height kiln_i0.z
+#define args_dst_depth kiln_i0.w
+#define args_packed_offset kiln_i1.x
+#define args_rows kiln_i1.y
+#define args_packed_depth kiln_i1.z
+#define args_src_channels kiln_i1.w
+#define args_src_stride_x kiln_i2.x
+#define args_src_stride_y kiln_i2.y
+#define args_src_stride_z kiln_i2.z
+#define args_src_stride_b kiln_i2.w
+#define args_src_stride_c kiln_i3.x
+#define args_src_offset kiln_i3.y
+#define args_src_aligned kiln_i3.z
 #define args_biases_offset kiln_i3.w
 #define args_dst_stride_x kiln_i4.x
 #define args_dst_stride_y kiln_i4.y
@@ -75,6 +77,34 @@ if (k < args_packed_depth) {
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5
 #define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row % args_dst_width, line = row / args_dst_width;
+  return pixel_in_line(x, line, args_dst_height, args_dst_depth);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      true;
+}
+
+typedef int step_weights;
+
+KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 4; }
+
+KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
+    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 1 + j)))));
+}
 
 KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
 {
@@ -101,32 +131,37 @@ __kernel void kiln_fully_connected_multiply(__global const float *args_src, __gl
 int u = (int)get_global_id(0);
 int v = (int)get_global_id(1);
 int set = (int)get_global_id(2);
-const int panel = min(v, args_v_count - 1);
-const int row1 = min(u / 16, args_rows - 1);
-const int x1 = row1 % args_dst_width, y1 = row1 / args_dst_width % args_dst_height, z1 = row1 / args_dst_width / args_dst_height % args_dst_depth, b1 = row1 / args_dst_width / args_dst_height / args_dst_depth;
-const int slices = args_packed_depth / 4, weight_set = set;
-float4 sum1_1 = 0.0f;
+const int panel = min(v, args_v_count - 1), row = u / 16 * 1;
+const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_rows - 1), set);
+float4 sum0_0 = 0.0f;
+const int weight_set = set;
+const int slices = args_packed_depth / 4;
 int step = (weight_set * args_v_count + panel) * 1 * slices;
-{
+for (int kz = 0; kz < 1; ++kz)
+for (int ky = 0; ky < 1; ++ky)
+for (int kx = 0; kx < 1; ++kx, step += slices) {
+    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
     for (int s = u % 16; s < slices; s += 16) {
-        const int w = (step + s) * 4;
-        const float4 in1 = kiln_src_Read(KILN_ARGS, x1, y1, z1, s, b1);
-        {
-            const float4 w0 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 0)))), w1 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 1)))), w2 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 2)))), w3 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 3))));
-            sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-        }
-    }
-    step += slices;
+        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
+const int slice = s + 0 * slices;
+const float4 in0 = kiln_src_Read(KILN_ARGS, from0.x, from0.y, from0.z, slice, from0.b);
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
+    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
 }
+    }
+}
+
 __local float4 parts[4][16];
-parts[get_local_id(1)][get_local_id(0)] = sum1_1;
+parts[get_local_id(1)][get_local_id(0)] = sum0_0;
 barrier(CLK_LOCAL_MEM_FENCE);
 if (get_local_id(0) > 0 || v >= args_v_count) return;
-for (int part = 1; part < 16; ++part) sum1_1 += parts[get_local_id(1)][part];
+for (int part = 1; part < 16; ++part) sum0_0 += parts[get_local_id(1)][part];
+const bool valid0 = row + 0 < args_rows;
 if (panel * 1 + 0 < args_v_count) {
-    const int own = panel * 1 + 0, s = own;
+    const int own = panel * 1 + 0, s = own + 0 * args_v_count;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_v_count * 1 + own))));
-    if (u / 16 < args_rows) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, x1, y1, z1, s, b1);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
 }
 }
 #endif
@@ -138,14 +173,14 @@ if (panel * 1 + 0 < args_v_count) {
 #define args_bias_strides_1 kiln_i0.z
 #define args_weights_strides_0 kiln_i0.w
 #define args_weights_strides_1 kiln_i1.x
-#define args_packed_depth kiln_i1.y
+#define args_bias_present kiln_i1.y
 #define args_columns kiln_i1.z
-#define args_bias_present kiln_i1.w
-#define args_bias_offset kiln_i2.x
-#define args_tap_depth kiln_i2.y
-#define args_weights_offset kiln_i2.z
-#define args_panels kiln_i2.w
-#define args_biases_offset kiln_i3.x
+#define args_bias_offset kiln_i1.w
+#define args_panels kiln_i2.x
+#define args_biases_offset kiln_i2.y
+#define args_packed_depth kiln_i2.z
+#define args_tap_depth kiln_i2.w
+#define args_weights_offset kiln_i3.x
 #define args_packed_offset kiln_i3.y
 
 __kernel void kiln_fully_connected_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
@@ -155,16 +190,18 @@ int s = (int)get_global_id(0);
 int k = (int)get_global_id(1);
 int set = 0;
 float value[4] = {0.0f};
-float offset[4] = {0.0f};
-const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
-for (int j = 0; j < min(4, args_columns - 4 * s); ++j) {
-    const int n = 4 * s + j, o = n;
-    if (k == 0 && args_bias_present) offset[j] = (*(args_bias + args_bias_offset + (o * args_bias_strides_1)));
-    if (i >= args_tap_depth) continue;
-    int at = o * args_weights_strides_0 + i * args_weights_strides_1;
-    value[j] = (*(args_weights + args_weights_offset + at));
+if (k == 0) {
+    float bias[4] = {0.0f};
+    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
+        bias[j] = (*(args_bias + args_bias_offset + ((0 * args_columns + 4 * s + j) * args_bias_strides_1)));
+    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
 }
-if (k == 0) (vstore4((float4)(vload4(0, offset)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
+const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
+int tap_at = 0, rest = tap;
+for (int j = 0; i < args_tap_depth && j < min(4, args_columns - 4 * s); ++j) {
+    const int first = 0 * args_columns + 4 * s + j, last = i;
+    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
+}
 if (k < args_packed_depth) {
     const int place = (set * args_panels + s / 2) * args_packed_depth + k;
     (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 2 + s % 2))) = (float4)(vload4(0, value)));
@@ -176,20 +213,20 @@ if (k < args_packed_depth) {
  * Classes: generic nvidia amd intel apple adreno mali powervr */
 #define args_u_count kiln_i0.x
 #define args_v_count kiln_i0.y
-#define args_rows kiln_i0.z
-#define args_dst_width kiln_i0.w
-#define args_dst_height kiln_i1.x
-#define args_dst_depth kiln_i1.y
-#define args_packed_depth kiln_i1.z
-#define args_src_channels kiln_i1.w
-#define args_src_stride_x kiln_i2.x
-#define args_src_stride_y kiln_i2.y
-#define args_src_stride_z kiln_i2.z
-#define args_src_stride_b kiln_i2.w
-#define args_src_stride_c kiln_i3.x
-#define args_src_offset kiln_i3.y
-#define args_src_aligned kiln_i3.z
-#define args_packed_offset kiln_i3.w
+#define args_dst_width kiln_i0.z
+#define args_dst_height kiln_i0.w
+#define args_dst_depth kiln_i1.x
+#define args_packed_offset kiln_i1.y
+#define args_rows kiln_i1.z
+#define args_packed_depth kiln_i1.w
+#define args_src_channels kiln_i2.x
+#define args_src_stride_x kiln_i2.y
+#define args_src_stride_y kiln_i2.z
+#define args_src_stride_z kiln_i2.w
+#define args_src_stride_b kiln_i3.x
+#define args_src_stride_c kiln_i3.y
+#define args_src_offset kiln_i3.z
+#define args_src_aligned kiln_i3.w
 #define args_column_slices kiln_i4.x
 #define args_biases_offset kiln_i4.y
 #define args_dst_stride_x kiln_i4.z
@@ -203,6 +240,34 @@ if (k < args_packed_depth) {
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6
 #define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row % args_dst_width, line = row / args_dst_width;
+  return pixel_in_line(x, line, args_dst_height, args_dst_depth);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      true;
+}
+
+typedef int step_weights;
+
+KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 8; }
+
+KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
+    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 2 + j)))));
+}
 
 KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
 {
@@ -229,44 +294,52 @@ if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args
 int u = (int)get_global_id(0);
 int v = (int)get_global_id(1);
 int set = 0;
-const int panel = min(v, args_v_count - 1);
-const int row1 = min(u * 2 + 0, args_rows - 1);
-const int x1 = row1 % args_dst_width, y1 = row1 / args_dst_width % args_dst_height, z1 = row1 / args_dst_width / args_dst_height % args_dst_depth, b1 = row1 / args_dst_width / args_dst_height / args_dst_depth;
-const int row2 = min(u * 2 + 1, args_rows - 1);
-const int x2 = row2 % args_dst_width, y2 = row2 / args_dst_width % args_dst_height, z2 = row2 / args_dst_width / args_dst_height % args_dst_depth, b2 = row2 / args_dst_width / args_dst_height / args_dst_depth;
-const int slices = args_packed_depth / 4, weight_set = set;
-float4 sum1_1 = 0.0f, sum1_2 = 0.0f;
-float4 sum2_1 = 0.0f, sum2_2 = 0.0f;
+const int panel = min(v, args_v_count - 1), row = u / 1 * 2;
+const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_rows - 1), set);
+const gemm_pixel pixel1 = locate_row(KILN_ARGS, min(row + 1, args_rows - 1), set);
+float4 sum0_0 = 0.0f;
+float4 sum0_1 = 0.0f;
+float4 sum1_0 = 0.0f;
+float4 sum1_1 = 0.0f;
+const int weight_set = set;
+const int slices = args_packed_depth / 4;
 int step = (weight_set * args_v_count + panel) * 1 * slices;
+for (int kz = 0; kz < 1; ++kz)
+for (int ky = 0; ky < 1; ++ky)
+for (int kx = 0; kx < 1; ++kx, step += slices) {
+    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
+    const gemm_pixel from1 = tap_source(KILN_ARGS, pixel1, kx, ky, kz);
+    for (int s = u % 1; s < slices; s += 1) {
+        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
+const int slice = s + 0 * slices;
+const float4 in0 = kiln_src_Read(KILN_ARGS, from0.x, from0.y, from0.z, slice, from0.b);
+const float4 in1 = kiln_src_Read(KILN_ARGS, from1.x, from1.y, from1.z, slice, from1.b);
 {
-    for (int s = 0; s < slices; s += 1) {
-        const int w = (step + s) * 8;
-        const float4 in1 = kiln_src_Read(KILN_ARGS, x1, y1, z1, s, b1);
-        const float4 in2 = kiln_src_Read(KILN_ARGS, x2, y2, z2, s, b2);
-        {
-            const float4 w0 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 0)))), w1 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 2)))), w2 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 4)))), w3 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 6))));
-            sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-            sum2_1 = sum2_1 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-        }
-        {
-            const float4 w0 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 1)))), w1 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 3)))), w2 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 5)))), w3 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 7))));
-            sum1_2 = sum1_2 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-            sum2_2 = sum2_2 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-        }
-    }
-    step += slices;
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
+    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+    sum1_0 = sum1_0 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
 }
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 1), w1 = weight_at(KILN_ARGS, w, 1, 1), w2 = weight_at(KILN_ARGS, w, 2, 1), w3 = weight_at(KILN_ARGS, w, 3, 1);
+    sum0_1 = sum0_1 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+    sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
+}
+    }
+}
+
+const bool valid0 = row + 0 < args_rows;
+const bool valid1 = row + 1 < args_rows;
 if (panel * 2 + 0 < args_column_slices) {
-    const int own = panel * 2 + 0, s = own;
+    const int own = panel * 2 + 0, s = own + 0 * args_column_slices;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_v_count * 2 + own))));
-    if (u * 2 + 0 < args_rows) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, x1, y1, z1, s, b1);
-    if (u * 2 + 1 < args_rows) kiln_dst_Write(KILN_ARGS, sum2_1 + bias, x2, y2, z2, s, b2);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
+    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_0 + bias, pixel1.x, pixel1.y, pixel1.z, s, pixel1.b);
 }
 if (panel * 2 + 1 < args_column_slices) {
-    const int own = panel * 2 + 1, s = own;
+    const int own = panel * 2 + 1, s = own + 0 * args_column_slices;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_v_count * 2 + own))));
-    if (u * 2 + 0 < args_rows) kiln_dst_Write(KILN_ARGS, sum1_2 + bias, x1, y1, z1, s, b1);
-    if (u * 2 + 1 < args_rows) kiln_dst_Write(KILN_ARGS, sum2_2 + bias, x2, y2, z2, s, b2);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_1 + bias, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
+    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, pixel1.x, pixel1.y, pixel1.z, s, pixel1.b);
 }
 }
 #endif

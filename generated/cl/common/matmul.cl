@@ -68,25 +68,25 @@ if (k < args_packed_rows) {
 #if KILN_KERNEL == 2 /* matmul.few_rows.multiply.f32.dense
  * Classes: generic nvidia amd intel apple mali powervr */
 #define args_v_count kiln_i0.x
-#define args_rows kiln_i0.y
-#define args_dst_height kiln_i0.z
-#define args_dst_depth kiln_i0.w
-#define args_packed_depth kiln_i1.x
-#define args_b_batch kiln_i1.y
-#define args_b_depth kiln_i1.z
+#define args_dst_height kiln_i0.y
+#define args_dst_depth kiln_i0.z
+#define args_a_height kiln_i0.w
+#define args_a_depth kiln_i1.x
+#define args_a_batch kiln_i1.y
+#define args_packed_offset kiln_i1.z
 #define args_b_height kiln_i1.w
-#define args_a_height kiln_i2.x
-#define args_a_depth kiln_i2.y
-#define args_a_batch kiln_i2.z
-#define args_a_channels kiln_i2.w
-#define args_a_stride_x kiln_i3.x
-#define args_a_stride_y kiln_i3.y
-#define args_a_stride_z kiln_i3.z
-#define args_a_stride_b kiln_i3.w
-#define args_a_stride_c kiln_i4.x
-#define args_a_offset kiln_i4.y
-#define args_a_aligned kiln_i4.z
-#define args_packed_offset kiln_i4.w
+#define args_b_depth kiln_i2.x
+#define args_b_batch kiln_i2.y
+#define args_rows kiln_i2.z
+#define args_packed_depth kiln_i2.w
+#define args_a_channels kiln_i3.x
+#define args_a_stride_x kiln_i3.y
+#define args_a_stride_y kiln_i3.z
+#define args_a_stride_z kiln_i3.w
+#define args_a_stride_b kiln_i4.x
+#define args_a_stride_c kiln_i4.y
+#define args_a_offset kiln_i4.z
+#define args_a_aligned kiln_i4.w
 #define args_dst_stride_x kiln_i5.x
 #define args_dst_stride_y kiln_i5.y
 #define args_dst_stride_z kiln_i5.z
@@ -98,6 +98,46 @@ if (k < args_packed_rows) {
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_a, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6
 #define KILN_ARGS args_a, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row, line = set;
+  return pixel_in_line(x, line, args_dst_height, args_dst_depth);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  p.y = min(p.y, args_a_height - 1);
+  p.z = min(p.z, args_a_depth - 1);
+  p.b = min(p.b, args_a_batch - 1);
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      true;
+}
+
+typedef int step_weights;
+
+KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 4; }
+
+KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
+    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 1 + j)))));
+}
+
+KILN_INLINE gemm_pixel pixel_of_b(KILN_PARAMS, gemm_pixel p) {
+  return (gemm_pixel){p.x, min(p.y, args_b_height - 1), min(p.z, args_b_depth - 1), min(p.b, args_b_batch - 1)};
+}
+
+KILN_INLINE int matrix_of_b(KILN_PARAMS, gemm_pixel p) {
+  p = pixel_of_b(KILN_ARGS, p);
+  return (p.b * args_b_depth + p.z) * args_b_height + p.y;
+}
 
 KILN_INLINE float4 kiln_a_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
 {
@@ -124,31 +164,36 @@ __kernel void kiln_matmul_multiply(__global const float *args_a, __global float 
 int u = (int)get_global_id(0);
 int v = (int)get_global_id(1);
 int set = (int)get_global_id(2);
-const int panel = min(v, args_v_count - 1);
-const int row1 = min(u / 16, args_rows - 1);
-const int x1 = row1, y1 = set % args_dst_height, z1 = set / args_dst_height % args_dst_depth, b1 = set / args_dst_height / args_dst_depth;
-const int slices = args_packed_depth / 4, weight_set = ((min(set / args_dst_height / args_dst_depth, args_b_batch - 1) * args_b_depth + min(set / args_dst_height % args_dst_depth, args_b_depth - 1)) * args_b_height + min(set % args_dst_height, args_b_height - 1));
-float4 sum1_1 = 0.0f;
+const int panel = min(v, args_v_count - 1), row = u / 16 * 1;
+const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_rows - 1), set);
+float4 sum0_0 = 0.0f;
+const int weight_set = matrix_of_b(KILN_ARGS, locate_row(KILN_ARGS, 0, set));
+const int slices = args_packed_depth / 4;
 int step = (weight_set * args_v_count + panel) * 1 * slices;
-{
+for (int kz = 0; kz < 1; ++kz)
+for (int ky = 0; ky < 1; ++ky)
+for (int kx = 0; kx < 1; ++kx, step += slices) {
+    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
     for (int s = u % 16; s < slices; s += 16) {
-        const int w = (step + s) * 4;
-        const float4 in1 = kiln_a_Read(KILN_ARGS, x1, min(y1, args_a_height - 1), min(z1, args_a_depth - 1), s, min(b1, args_a_batch - 1));
-        {
-            const float4 w0 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 0)))), w1 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 1)))), w2 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 2)))), w3 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 3))));
-            sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-        }
-    }
-    step += slices;
+        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
+const int slice = s + 0 * slices;
+const float4 in0 = kiln_a_Read(KILN_ARGS, from0.x, from0.y, from0.z, slice, from0.b);
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
+    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
 }
+    }
+}
+
 __local float4 parts[4][16];
-parts[get_local_id(1)][get_local_id(0)] = sum1_1;
+parts[get_local_id(1)][get_local_id(0)] = sum0_0;
 barrier(CLK_LOCAL_MEM_FENCE);
 if (get_local_id(0) > 0 || v >= args_v_count) return;
-for (int part = 1; part < 16; ++part) sum1_1 += parts[get_local_id(1)][part];
+for (int part = 1; part < 16; ++part) sum0_0 += parts[get_local_id(1)][part];
+const bool valid0 = row + 0 < args_rows;
 if (panel * 1 + 0 < args_v_count) {
-    const int own = panel * 1 + 0, s = own;
-    if (u / 16 < args_rows) kiln_dst_Write(KILN_ARGS, sum1_1, x1, y1, z1, s, b1);
+    const int own = panel * 1 + 0, s = own + 0 * args_v_count;
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
 }
 }
 #endif
@@ -219,25 +264,25 @@ if (k < args_packed_rows) {
 #define args_u_count kiln_i0.x
 #define args_v_count kiln_i0.y
 #define args_set_count kiln_i0.z
-#define args_rows kiln_i0.w
-#define args_dst_height kiln_i1.x
-#define args_dst_depth kiln_i1.y
-#define args_packed_depth kiln_i1.z
-#define args_b_batch kiln_i1.w
-#define args_b_depth kiln_i2.x
+#define args_dst_height kiln_i0.w
+#define args_dst_depth kiln_i1.x
+#define args_a_height kiln_i1.y
+#define args_a_depth kiln_i1.z
+#define args_a_batch kiln_i1.w
+#define args_packed_offset kiln_i2.x
 #define args_b_height kiln_i2.y
-#define args_a_height kiln_i2.z
-#define args_a_depth kiln_i2.w
-#define args_a_batch kiln_i3.x
-#define args_a_channels kiln_i3.y
-#define args_a_stride_x kiln_i3.z
-#define args_a_stride_y kiln_i3.w
-#define args_a_stride_z kiln_i4.x
-#define args_a_stride_b kiln_i4.y
-#define args_a_stride_c kiln_i4.z
-#define args_a_offset kiln_i4.w
-#define args_a_aligned kiln_i5.x
-#define args_packed_offset kiln_i5.y
+#define args_b_depth kiln_i2.z
+#define args_b_batch kiln_i2.w
+#define args_rows kiln_i3.x
+#define args_packed_depth kiln_i3.y
+#define args_a_channels kiln_i3.z
+#define args_a_stride_x kiln_i3.w
+#define args_a_stride_y kiln_i4.x
+#define args_a_stride_z kiln_i4.y
+#define args_a_stride_b kiln_i4.z
+#define args_a_stride_c kiln_i4.w
+#define args_a_offset kiln_i5.x
+#define args_a_aligned kiln_i5.y
 #define args_column_slices kiln_i5.z
 #define args_dst_stride_x kiln_i5.w
 #define args_dst_stride_y kiln_i6.x
@@ -250,6 +295,46 @@ if (k < args_packed_rows) {
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_a, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7
 #define KILN_ARGS args_a, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row, line = set;
+  return pixel_in_line(x, line, args_dst_height, args_dst_depth);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  p.y = min(p.y, args_a_height - 1);
+  p.z = min(p.z, args_a_depth - 1);
+  p.b = min(p.b, args_a_batch - 1);
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      true;
+}
+
+typedef int step_weights;
+
+KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 8; }
+
+KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
+    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 2 + j)))));
+}
+
+KILN_INLINE gemm_pixel pixel_of_b(KILN_PARAMS, gemm_pixel p) {
+  return (gemm_pixel){p.x, min(p.y, args_b_height - 1), min(p.z, args_b_depth - 1), min(p.b, args_b_batch - 1)};
+}
+
+KILN_INLINE int matrix_of_b(KILN_PARAMS, gemm_pixel p) {
+  p = pixel_of_b(KILN_ARGS, p);
+  return (p.b * args_b_depth + p.z) * args_b_height + p.y;
+}
 
 KILN_INLINE float4 kiln_a_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
 {
@@ -276,42 +361,50 @@ if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args
 int u = (int)get_global_id(0);
 int v = (int)get_global_id(1);
 int set = (int)get_global_id(2);
-const int panel = min(v, args_v_count - 1);
-const int row1 = min(u * 2 + 0, args_rows - 1);
-const int x1 = row1, y1 = set % args_dst_height, z1 = set / args_dst_height % args_dst_depth, b1 = set / args_dst_height / args_dst_depth;
-const int row2 = min(u * 2 + 1, args_rows - 1);
-const int x2 = row2, y2 = set % args_dst_height, z2 = set / args_dst_height % args_dst_depth, b2 = set / args_dst_height / args_dst_depth;
-const int slices = args_packed_depth / 4, weight_set = ((min(set / args_dst_height / args_dst_depth, args_b_batch - 1) * args_b_depth + min(set / args_dst_height % args_dst_depth, args_b_depth - 1)) * args_b_height + min(set % args_dst_height, args_b_height - 1));
-float4 sum1_1 = 0.0f, sum1_2 = 0.0f;
-float4 sum2_1 = 0.0f, sum2_2 = 0.0f;
+const int panel = min(v, args_v_count - 1), row = u / 1 * 2;
+const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_rows - 1), set);
+const gemm_pixel pixel1 = locate_row(KILN_ARGS, min(row + 1, args_rows - 1), set);
+float4 sum0_0 = 0.0f;
+float4 sum0_1 = 0.0f;
+float4 sum1_0 = 0.0f;
+float4 sum1_1 = 0.0f;
+const int weight_set = matrix_of_b(KILN_ARGS, locate_row(KILN_ARGS, 0, set));
+const int slices = args_packed_depth / 4;
 int step = (weight_set * args_v_count + panel) * 1 * slices;
+for (int kz = 0; kz < 1; ++kz)
+for (int ky = 0; ky < 1; ++ky)
+for (int kx = 0; kx < 1; ++kx, step += slices) {
+    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
+    const gemm_pixel from1 = tap_source(KILN_ARGS, pixel1, kx, ky, kz);
+    for (int s = u % 1; s < slices; s += 1) {
+        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
+const int slice = s + 0 * slices;
+const float4 in0 = kiln_a_Read(KILN_ARGS, from0.x, from0.y, from0.z, slice, from0.b);
+const float4 in1 = kiln_a_Read(KILN_ARGS, from1.x, from1.y, from1.z, slice, from1.b);
 {
-    for (int s = 0; s < slices; s += 1) {
-        const int w = (step + s) * 8;
-        const float4 in1 = kiln_a_Read(KILN_ARGS, x1, min(y1, args_a_height - 1), min(z1, args_a_depth - 1), s, min(b1, args_a_batch - 1));
-        const float4 in2 = kiln_a_Read(KILN_ARGS, x2, min(y2, args_a_height - 1), min(z2, args_a_depth - 1), s, min(b2, args_a_batch - 1));
-        {
-            const float4 w0 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 0)))), w1 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 2)))), w2 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 4)))), w3 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 6))));
-            sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-            sum2_1 = sum2_1 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-        }
-        {
-            const float4 w0 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 1)))), w1 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 3)))), w2 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 5)))), w3 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 7))));
-            sum1_2 = sum1_2 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-            sum2_2 = sum2_2 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-        }
-    }
-    step += slices;
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
+    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+    sum1_0 = sum1_0 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
 }
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 1), w1 = weight_at(KILN_ARGS, w, 1, 1), w2 = weight_at(KILN_ARGS, w, 2, 1), w3 = weight_at(KILN_ARGS, w, 3, 1);
+    sum0_1 = sum0_1 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+    sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
+}
+    }
+}
+
+const bool valid0 = row + 0 < args_rows;
+const bool valid1 = row + 1 < args_rows;
 if (panel * 2 + 0 < args_column_slices) {
-    const int own = panel * 2 + 0, s = own;
-    if (u * 2 + 0 < args_rows) kiln_dst_Write(KILN_ARGS, sum1_1, x1, y1, z1, s, b1);
-    if (u * 2 + 1 < args_rows) kiln_dst_Write(KILN_ARGS, sum2_1, x2, y2, z2, s, b2);
+    const int own = panel * 2 + 0, s = own + 0 * args_column_slices;
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
+    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_0, pixel1.x, pixel1.y, pixel1.z, s, pixel1.b);
 }
 if (panel * 2 + 1 < args_column_slices) {
-    const int own = panel * 2 + 1, s = own;
-    if (u * 2 + 0 < args_rows) kiln_dst_Write(KILN_ARGS, sum1_2, x1, y1, z1, s, b1);
-    if (u * 2 + 1 < args_rows) kiln_dst_Write(KILN_ARGS, sum2_2, x2, y2, z2, s, b2);
+    const int own = panel * 2 + 1, s = own + 0 * args_column_slices;
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_1, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
+    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_1, pixel1.x, pixel1.y, pixel1.z, s, pixel1.b);
 }
 }
 #endif
@@ -344,6 +437,12 @@ if (panel * 2 + 1 < args_column_slices) {
 #define KILN_PARAMS __global const float *args_a, __global float *args_staged, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5
 #define KILN_ARGS args_a, args_staged, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5
 
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
 KILN_INLINE float kiln_a_ReadPerChannel(KILN_PARAMS, int x, int y, int z, int s, int b)
 {
   return *(args_a + args_a_offset + (x * args_a_stride_x + y * args_a_stride_y + z * args_a_stride_z + b * args_a_stride_b + s * args_a_stride_c));
@@ -374,17 +473,15 @@ if (get_global_id(0) >= (size_t)args_first_count || get_global_id(1) >= (size_t)
 int first = (int)get_global_id(0);
 int x = (int)get_global_id(1);
 int line = (int)get_global_id(2);
-const int y = line % args_staged_height;
-const int z = line / args_staged_height % args_staged_depth;
-const int b = line / args_staged_height / args_staged_depth;
+const gemm_pixel here = pixel_in_line(x, line, args_staged_height, args_staged_depth);
 for (int s = first; s < min(first + 1, args_first_count); ++s) {
     float value[4] = {0.0f};
     if (args_source_transposed)
         for (int j = 0; j < min(4, args_source_channels - 4 * s); ++j)
-            value[j] = kiln_a_ReadPerChannel(KILN_ARGS, 4 * s + j, y, z, x, b);
+            value[j] = kiln_a_ReadPerChannel(KILN_ARGS, 4 * s + j, here.y, here.z, x, here.b);
     else
-    vstore4(kiln_a_Read(KILN_ARGS, x, y, z, s, b), 0, value);
-    kiln_staged_Write(KILN_ARGS, vload4(0, value), x, y, z, s, b);
+    vstore4(kiln_a_Read(KILN_ARGS, here.x, here.y, here.z, s, here.b), 0, value);
+    kiln_staged_Write(KILN_ARGS, vload4(0, value), here.x, here.y, here.z, s, here.b);
 }
 }
 #endif
@@ -394,24 +491,24 @@ for (int s = first; s < min(first + 1, args_first_count); ++s) {
 #define args_u_count kiln_i0.x
 #define args_v_count kiln_i0.y
 #define args_set_count kiln_i0.z
-#define args_rows kiln_i0.w
-#define args_dst_height kiln_i1.x
-#define args_dst_depth kiln_i1.y
-#define args_packed_depth kiln_i1.z
-#define args_b_batch kiln_i1.w
-#define args_b_depth kiln_i2.x
+#define args_dst_height kiln_i0.w
+#define args_dst_depth kiln_i1.x
+#define args_staged_height kiln_i1.y
+#define args_staged_depth kiln_i1.z
+#define args_staged_batch kiln_i1.w
+#define args_packed_offset kiln_i2.x
 #define args_b_height kiln_i2.y
-#define args_staged_height kiln_i2.z
-#define args_staged_depth kiln_i2.w
-#define args_staged_batch kiln_i3.x
-#define args_staged_channels kiln_i3.y
-#define args_staged_stride_x kiln_i3.z
-#define args_staged_stride_y kiln_i3.w
-#define args_staged_stride_z kiln_i4.x
-#define args_staged_stride_b kiln_i4.y
-#define args_staged_offset kiln_i4.z
-#define args_staged_aligned kiln_i4.w
-#define args_packed_offset kiln_i5.x
+#define args_b_depth kiln_i2.z
+#define args_b_batch kiln_i2.w
+#define args_rows kiln_i3.x
+#define args_packed_depth kiln_i3.y
+#define args_staged_channels kiln_i3.z
+#define args_staged_stride_x kiln_i3.w
+#define args_staged_stride_y kiln_i4.x
+#define args_staged_stride_z kiln_i4.y
+#define args_staged_stride_b kiln_i4.z
+#define args_staged_offset kiln_i4.w
+#define args_staged_aligned kiln_i5.x
 #define args_column_slices kiln_i5.y
 #define args_dst_stride_x kiln_i5.z
 #define args_dst_stride_y kiln_i5.w
@@ -424,6 +521,46 @@ for (int s = first; s < min(first + 1, args_first_count); ++s) {
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global float *args_dst, __global const float *args_packed, __global const float *args_staged, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7
 #define KILN_ARGS args_dst, args_packed, args_staged, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row, line = set;
+  return pixel_in_line(x, line, args_dst_height, args_dst_depth);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  p.y = min(p.y, args_staged_height - 1);
+  p.z = min(p.z, args_staged_depth - 1);
+  p.b = min(p.b, args_staged_batch - 1);
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      true;
+}
+
+typedef int step_weights;
+
+KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 8; }
+
+KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
+    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 2 + j)))));
+}
+
+KILN_INLINE gemm_pixel pixel_of_b(KILN_PARAMS, gemm_pixel p) {
+  return (gemm_pixel){p.x, min(p.y, args_b_height - 1), min(p.z, args_b_depth - 1), min(p.b, args_b_batch - 1)};
+}
+
+KILN_INLINE int matrix_of_b(KILN_PARAMS, gemm_pixel p) {
+  p = pixel_of_b(KILN_ARGS, p);
+  return (p.b * args_b_depth + p.z) * args_b_height + p.y;
+}
 
 KILN_INLINE float4 kiln_staged_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
 {
@@ -450,42 +587,50 @@ if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args
 int u = (int)get_global_id(0);
 int v = (int)get_global_id(1);
 int set = (int)get_global_id(2);
-const int panel = min(v, args_v_count - 1);
-const int row1 = min(u * 2 + 0, args_rows - 1);
-const int x1 = row1, y1 = set % args_dst_height, z1 = set / args_dst_height % args_dst_depth, b1 = set / args_dst_height / args_dst_depth;
-const int row2 = min(u * 2 + 1, args_rows - 1);
-const int x2 = row2, y2 = set % args_dst_height, z2 = set / args_dst_height % args_dst_depth, b2 = set / args_dst_height / args_dst_depth;
-const int slices = args_packed_depth / 4, weight_set = ((min(set / args_dst_height / args_dst_depth, args_b_batch - 1) * args_b_depth + min(set / args_dst_height % args_dst_depth, args_b_depth - 1)) * args_b_height + min(set % args_dst_height, args_b_height - 1));
-float4 sum1_1 = 0.0f, sum1_2 = 0.0f;
-float4 sum2_1 = 0.0f, sum2_2 = 0.0f;
+const int panel = min(v, args_v_count - 1), row = u / 1 * 2;
+const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_rows - 1), set);
+const gemm_pixel pixel1 = locate_row(KILN_ARGS, min(row + 1, args_rows - 1), set);
+float4 sum0_0 = 0.0f;
+float4 sum0_1 = 0.0f;
+float4 sum1_0 = 0.0f;
+float4 sum1_1 = 0.0f;
+const int weight_set = matrix_of_b(KILN_ARGS, locate_row(KILN_ARGS, 0, set));
+const int slices = args_packed_depth / 4;
 int step = (weight_set * args_v_count + panel) * 1 * slices;
+for (int kz = 0; kz < 1; ++kz)
+for (int ky = 0; ky < 1; ++ky)
+for (int kx = 0; kx < 1; ++kx, step += slices) {
+    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
+    const gemm_pixel from1 = tap_source(KILN_ARGS, pixel1, kx, ky, kz);
+    for (int s = u % 1; s < slices; s += 1) {
+        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
+const int slice = s + 0 * slices;
+const float4 in0 = kiln_staged_Read(KILN_ARGS, from0.x, from0.y, from0.z, slice, from0.b);
+const float4 in1 = kiln_staged_Read(KILN_ARGS, from1.x, from1.y, from1.z, slice, from1.b);
 {
-    for (int s = 0; s < slices; s += 1) {
-        const int w = (step + s) * 8;
-        const float4 in1 = kiln_staged_Read(KILN_ARGS, x1, min(y1, args_staged_height - 1), min(z1, args_staged_depth - 1), s, min(b1, args_staged_batch - 1));
-        const float4 in2 = kiln_staged_Read(KILN_ARGS, x2, min(y2, args_staged_height - 1), min(z2, args_staged_depth - 1), s, min(b2, args_staged_batch - 1));
-        {
-            const float4 w0 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 0)))), w1 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 2)))), w2 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 4)))), w3 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 6))));
-            sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-            sum2_1 = sum2_1 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-        }
-        {
-            const float4 w0 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 1)))), w1 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 3)))), w2 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 5)))), w3 = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + 7))));
-            sum1_2 = sum1_2 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-            sum2_2 = sum2_2 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-        }
-    }
-    step += slices;
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
+    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+    sum1_0 = sum1_0 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
 }
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 1), w1 = weight_at(KILN_ARGS, w, 1, 1), w2 = weight_at(KILN_ARGS, w, 2, 1), w3 = weight_at(KILN_ARGS, w, 3, 1);
+    sum0_1 = sum0_1 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+    sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
+}
+    }
+}
+
+const bool valid0 = row + 0 < args_rows;
+const bool valid1 = row + 1 < args_rows;
 if (panel * 2 + 0 < args_column_slices) {
-    const int own = panel * 2 + 0, s = own;
-    if (u * 2 + 0 < args_rows) kiln_dst_Write(KILN_ARGS, sum1_1, x1, y1, z1, s, b1);
-    if (u * 2 + 1 < args_rows) kiln_dst_Write(KILN_ARGS, sum2_1, x2, y2, z2, s, b2);
+    const int own = panel * 2 + 0, s = own + 0 * args_column_slices;
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
+    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_0, pixel1.x, pixel1.y, pixel1.z, s, pixel1.b);
 }
 if (panel * 2 + 1 < args_column_slices) {
-    const int own = panel * 2 + 1, s = own;
-    if (u * 2 + 0 < args_rows) kiln_dst_Write(KILN_ARGS, sum1_2, x1, y1, z1, s, b1);
-    if (u * 2 + 1 < args_rows) kiln_dst_Write(KILN_ARGS, sum2_2, x2, y2, z2, s, b2);
+    const int own = panel * 2 + 1, s = own + 0 * args_column_slices;
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_1, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
+    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_1, pixel1.x, pixel1.y, pixel1.z, s, pixel1.b);
 }
 }
 #endif

@@ -16,21 +16,32 @@
 #define args_weights_strides_1 kiln_i1.y
 #define args_weights_strides_3 kiln_i1.z
 #define args_weights_strides_2 kiln_i1.w
-#define args_packed_depth kiln_i2.x
+#define args_bias_present kiln_i2.x
 #define args_columns kiln_i2.y
-#define args_bias_present kiln_i2.z
-#define args_bias_offset kiln_i2.w
-#define args_tap_depth kiln_i3.x
+#define args_bias_offset kiln_i2.z
+#define args_panels kiln_i2.w
+#define args_biases_offset kiln_i3.x
 #define args_tile_w kiln_i3.y
-#define args_weights_offset kiln_i3.z
-#define args_panels kiln_i3.w
-#define args_biases_offset kiln_i4.x
+#define args_tap_depth kiln_i3.z
+#define args_weights_offset kiln_i3.w
+#define args_packed_rows kiln_i4.x
 #define args_packed_offset kiln_i4.y
 
-__constant float factors1[] = {(-1.0f), (-0.0f), (-0.0f), 0.5f, 0.5f, 0.5f, 0.5f, (-0.5f), 0.5f, 0.0f, 0.0f, 1.0f};
-__constant float factors2[] = {0.25f, 0.0f, 0.0f, (-0.166666672f), (-0.166666672f), (-0.166666672f), (-0.166666672f), 0.166666672f, (-0.166666672f), 0.0416666679f, 0.0833333358f, 0.166666672f, 0.0416666679f, (-0.0833333358f), 0.166666672f, 0.0f, 0.0f, 1.0f};
-float factor(int tile, int taps, int point, int tap)
-{
+__constant float factors1[] = {
+    (-1.0f), (-0.0f), (-0.0f),
+    0.5f, 0.5f, 0.5f,
+    0.5f, (-0.5f), 0.5f,
+    0.0f, 0.0f, 1.0f,
+};
+__constant float factors2[] = {
+    0.25f, 0.0f, 0.0f,
+    (-0.166666672f), (-0.166666672f), (-0.166666672f),
+    (-0.166666672f), 0.166666672f, (-0.166666672f),
+    0.0416666679f, 0.0833333358f, 0.166666672f,
+    0.0416666679f, (-0.0833333358f), 0.166666672f,
+    0.0f, 0.0f, 1.0f,
+};
+float factor(int tile, int taps, int point, int tap) {
     if (tile == 2 && taps == 3) return factors1[point * taps + tap];
     return factors2[point * taps + tap];
 }
@@ -42,22 +53,22 @@ int s = (int)get_global_id(0);
 int k = (int)get_global_id(1);
 int set = (int)get_global_id(2);
 float value[4] = {0.0f};
-float offset[4] = {0.0f};
-const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
-for (int j = 0; j < min(4, args_columns - 4 * s); ++j) {
-    const int n = 4 * s + j, o = n;
-    if (k == 0 && args_bias_present) offset[j] = (*(args_bias + args_bias_offset + (o * args_bias_strides_1)));
-    if (i >= args_tap_depth) continue;
-    int at = o * args_weights_strides_0 + i * args_weights_strides_1;
-    const int side = args_tile_w + 3 - 1;
+if (k == 0) {
+    float bias[4] = {0.0f};
+    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
+        bias[j] = (*(args_bias + args_bias_offset + ((0 + 4 * s + j) * args_bias_strides_1)));
+    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 4 + s))));
+}
+const int side = args_tile_w + 3 - 1;
+for (int j = 0; k < args_tap_depth && j < min(4, args_columns - 4 * s); ++j) {
+    const int at = (4 * s + j) * args_weights_strides_0 + k * args_weights_strides_1;
     for (int ky = 0; ky < 3; ++ky)
         for (int kx = 0; kx < 3; ++kx)
             value[j] += factor(args_tile_w, 3, set / side, ky) * factor(args_tile_w, 3, set % side, kx) *
                 (*(args_weights + args_weights_offset + (at + ky * args_weights_strides_3 + kx * args_weights_strides_2)));
 }
-if (k == 0) (vstore4((float4)(vload4(0, offset)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 4 + s))));
-if (k < args_packed_depth) {
-    const int place = (set * args_panels + s / 4) * args_packed_depth + k;
+if (k < args_packed_rows) {
+    const int place = (set * args_panels + s / 4) * args_packed_rows + k;
     (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 4 + s % 4))) = (float4)(vload4(0, value)));
 }
 }
@@ -67,10 +78,10 @@ if (k < args_packed_depth) {
  * Classes: cpu */
 #define args_s_count kiln_i0.x
 #define args_tile_count kiln_i0.y
-#define args_src_strides_2 kiln_i0.z
-#define args_src_strides_3 kiln_i0.w
-#define args_src_strides_4 kiln_i1.x
-#define args_tile_w kiln_i1.y
+#define args_tile_w kiln_i0.z
+#define args_src_strides_2 kiln_i0.w
+#define args_src_strides_3 kiln_i1.x
+#define args_src_strides_4 kiln_i1.y
 #define args_tiles_x kiln_i1.z
 #define args_tiles_y kiln_i1.w
 #define args_pad_left kiln_i2.x
@@ -80,18 +91,28 @@ if (k < args_packed_depth) {
 #define args_src_offset kiln_i3.x
 #define args_tiles_in_channels kiln_i3.y
 #define args_tiles_in_offset kiln_i3.z
+#define KILN_INLINE __attribute__((always_inline))
+#define KILN_PARAMS __global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
+#define KILN_ARGS args_src, args_tiles_in, kiln_i0, kiln_i1, kiln_i2, kiln_i3
 
-__attribute__((always_inline)) void apply(float16 *d, int step, int tile, int taps)
-{
+KILN_INLINE void transform_line(float16 *d, int step, int tile, int taps) {
     if (tile == 2 && taps == 3) {
-        const float16 d0 = d[0 * step], d1 = d[1 * step], d2 = d[2 * step], d3 = d[3 * step];
+        const float16 d0 = d[0 * step];
+        const float16 d1 = d[1 * step];
+        const float16 d2 = d[2 * step];
+        const float16 d3 = d[3 * step];
         d[0 * step] = - d0 + d2;
         d[1 * step] = d1 + d2;
         d[2 * step] = - d1 + d2;
         d[3 * step] = - d1 + d3;
     }
     if (tile == 4 && taps == 3) {
-        const float16 d0 = d[0 * step], d1 = d[1 * step], d2 = d[2 * step], d3 = d[3 * step], d4 = d[4 * step], d5 = d[5 * step];
+        const float16 d0 = d[0 * step];
+        const float16 d1 = d[1 * step];
+        const float16 d2 = d[2 * step];
+        const float16 d3 = d[3 * step];
+        const float16 d4 = d[4 * step];
+        const float16 d5 = d[5 * step];
         d[0 * step] = 4.0f * d0 - 5.0f * d2 + d4;
         d[1 * step] = - 4.0f * d1 - 4.0f * d2 + d3 + d4;
         d[2 * step] = 4.0f * d1 - 4.0f * d2 - d3 + d4;
@@ -99,6 +120,13 @@ __attribute__((always_inline)) void apply(float16 *d, int step, int tile, int ta
         d[4 * step] = 2.0f * d1 - d2 - 2.0f * d3 + d4;
         d[5 * step] = 4.0f * d1 - 5.0f * d3 + d5;
     }
+}
+
+KILN_INLINE void transform_tile(KILN_PARAMS, float16 *d, int rows) {
+
+    for (int i = 0; i < args_tile_w + 3 - 1; ++i) transform_line(d + i, 6, args_tile_w, 3);
+
+    for (int j = 0; j < rows; ++j) transform_line(d + j * 6, 1, args_tile_w, 3);
 }
 
 __kernel void kiln_conv2d_winograd_transform(__global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
@@ -111,23 +139,22 @@ const int left = tile % args_tiles_x * args_tile_w, top = tile / args_tiles_x % 
 const int b = tile / args_tiles_x / args_tiles_y;
 float16 d[36];
 
-for (int j = 0; j < side_y; ++j)
+for (int j = 0; j < side_y; ++j) {
 
-for (int i = 0; i < side_x; ++i)
-{
-    const int x = left + i - args_pad_left, y = top + j - args_pad_top;
-    const bool inside = (uint)x < (uint)args_src_width && (uint)y < (uint)args_src_height;
-    d[j * 6 + i] = inside ? (vload16(0, args_src + args_src_offset + ((x) * args_src_strides_2 + (y) * args_src_strides_3 + (b) * args_src_strides_4 + 4 * s))) : (float16)0.0f;
+    for (int i = 0; i < side_x; ++i) {
+        const int x = left + i - args_pad_left, y = top + j - args_pad_top;
+        const bool inside = (uint)x < (uint)args_src_width && (uint)y < (uint)args_src_height;
+        const int at = x * args_src_strides_2 + y * args_src_strides_3 + b * args_src_strides_4;
+        d[j * 6 + i] = inside ? (vload16(0, args_src + args_src_offset + (at + 4 * s))) : (float16)0.0f;
+    }
 }
+transform_tile(KILN_ARGS, d, side_y);
 
-for (int i = 0; i < side_x; ++i) apply(d + i, 6, args_tile_w, 3);
+for (int j = 0; j < side_y; ++j) {
 
-for (int j = 0; j < side_y; ++j) apply(d + j * 6, 1, args_tile_w, 3);
-
-for (int j = 0; j < side_y; ++j)
-
-for (int i = 0; i < side_x; ++i)
-    (vstore16((float16)(d[j * 6 + i]), 0, args_tiles_in + args_tiles_in_offset + (((j * side_x + i) * args_tile_count + tile) * args_tiles_in_channels + 4 * s)));
+    for (int i = 0; i < side_x; ++i)
+        (vstore16((float16)(d[j * 6 + i]), 0, args_tiles_in + args_tiles_in_offset + (((j * side_x + i) * args_tile_count + tile) * args_tiles_in_channels + 4 * s)));
+}
 }
 #endif
 
@@ -136,26 +163,54 @@ for (int i = 0; i < side_x; ++i)
 #define args_row_task_count kiln_i0.x
 #define args_panel_task_count kiln_i0.y
 #define args_set_count kiln_i0.z
-#define args_tiles_in_strides_2 kiln_i0.w
-#define args_tiles_in_strides_3 kiln_i1.x
-#define args_tiles_out_strides_2 kiln_i1.y
-#define args_tiles_out_strides_3 kiln_i1.z
-#define args_task_panels kiln_i1.w
-#define args_panels kiln_i2.x
-#define args_rows kiln_i2.y
-#define args_tiles_in_offset kiln_i2.z
-#define args_tiles_out_height kiln_i2.w
+#define args_tiles_out_height kiln_i0.w
+#define args_tiles_in_strides_2 kiln_i1.x
+#define args_tiles_in_strides_3 kiln_i1.y
+#define args_tiles_out_strides_2 kiln_i1.z
+#define args_tiles_out_strides_3 kiln_i1.w
+#define args_task_panels kiln_i2.x
+#define args_panels kiln_i2.y
+#define args_rows kiln_i2.z
+#define args_tiles_in_offset kiln_i2.w
 #define args_tap_depth kiln_i3.x
 #define args_packed_offset kiln_i3.y
 #define args_packed_rows kiln_i3.z
-#define args_columns kiln_i3.w
-#define args_tiles_out_offset kiln_i4.x
-#define args_column_slices kiln_i4.y
+#define args_column_slices kiln_i3.w
+#define args_columns kiln_i4.x
+#define args_tiles_out_offset kiln_i4.y
 #define args_tiles_out_channels kiln_i4.z
 #define args_tiles_out_aligned kiln_i4.w
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_packed, __global const float *args_tiles_in, __global float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4
 #define KILN_ARGS args_packed, args_tiles_in, args_tiles_out, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row, line = set;
+  return pixel_in_line(x, line, args_tiles_out_height, 1);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      true;
+}
+
+KILN_INLINE int offset_in_tiles_in(KILN_PARAMS, gemm_pixel p) {
+  return p.x * args_tiles_in_strides_2 + p.y * args_tiles_in_strides_3 + p.b * 0;
+}
+
+KILN_INLINE int offset_in_tiles_out(KILN_PARAMS, gemm_pixel p) {
+  return p.x * args_tiles_out_strides_2 + p.y * args_tiles_out_strides_3 + p.b * 0;
+}
 
 KILN_INLINE void kiln_tiles_out_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
 {
@@ -174,59 +229,66 @@ if (get_global_id(0) >= (size_t)args_row_task_count || get_global_id(1) >= (size
 int row_task = (int)get_global_id(0);
 int panel_task = (int)get_global_id(1);
 int set = (int)get_global_id(2);
+const int weight_set = set;
 const int first_panel = panel_task * args_task_panels, end_panel = min(first_panel + args_task_panels, args_panels);
 const int first_row = row_task * 24, end_row = min(first_row + 24, args_rows);
-const __global float *image = (args_tiles_in + args_tiles_in_offset);
+const __global float *image = (args_tiles_in + args_tiles_in_offset) + 0 * args_tap_depth;
 for (int row = first_row; row < end_row; row += 6) {
-    int x[6], y[6], b[6];
+    gemm_pixel here[6];
 #pragma unroll
-for (int i = 0; i < 6; ++i)
-    {
-        const int at = min(row + i, end_row - 1);
-        x[i] = at;
-        y[i] = set % args_tiles_out_height;
-        b[i] = set / args_tiles_out_height;
-    }
-    const int run = args_tap_depth;
+    for (int i = 0; i < 6; ++i) here[i] = locate_row(KILN_ARGS, min(row + i, end_row - 1), set);
+    int run = args_tap_depth, runs = 1;
     for (int panel = first_panel; panel < end_panel; ++panel) {
-        const int index = set * args_panels + panel;
+        const int index = weight_set * args_panels + panel;
         const __global float16 *w = (const __global float16 *)(args_packed + args_packed_offset) + index * args_packed_rows * 1;
         float16 sum[6][1];
 #pragma unroll
-for (int i = 0; i < 6; ++i)
+        for (int i = 0; i < 6; ++i)
             for (int j = 0; j < 1; ++j)
                 sum[i][j] = 0.0f;
-        {
+        for (int kz = 0; kz < 1; ++kz)
+        for (int ky = 0; ky < 1; ++ky)
+        for (int kx = 0; kx < runs; ++kx) {
             const __global float *a[6];
+            bool needed = false;
 #pragma unroll
-for (int i = 0; i < 6; ++i)
-                a[i] = image + ((x[i]) * args_tiles_in_strides_2 + (y[i]) * args_tiles_in_strides_3 + (b[i]) * 0);
+            for (int i = 0; i < 6; ++i) {
+                const gemm_pixel from = tap_source(KILN_ARGS, here[i], kx, ky, kz);
+                const bool inside = inside_source(KILN_ARGS, from);
+                a[i] = image + offset_in_tiles_in(KILN_ARGS, from);
+                needed |= inside;
+            }
+            if (needed) {
 #pragma unroll 4
-            for (long k = 0; k < run; ++k) {
+                for (long k = 0; k < run; ++k) {
 #pragma unroll
-for (int i = 0; i < 6; ++i)
-                    for (int j = 0; j < 1; ++j) sum[i][j] += a[i][k] * w[k * 1 + j];
+                    for (int i = 0; i < 6; ++i)
+                        for (int j = 0; j < 1; ++j) sum[i][j] += a[i][k] * w[k * 1 + j];
+                }
             }
             w += run * 1;
         }
-        const int own = panel * 4, s = own;
-        if (4 * own + 16 <= args_columns && 1 == 1) {
+
+        const int own = panel * 4, s = own + 0 * args_column_slices;
+        if (4 * (own + 4) <= args_columns && 1 == 1) {
 #pragma unroll
-for (int i = 0; i < 6; ++i)
-                if (row + i < end_row) {
-                    float16 value0 = sum[i][0];
-                    ((void)0);
-                    (vstore16((float16)value0, 0, args_tiles_out + args_tiles_out_offset + ((x[i]) * args_tiles_out_strides_2 + (y[i]) * args_tiles_out_strides_3 + (b[i]) * 0 + 4 * s + 0)));
-                }
+            for (int i = 0; i < 6; ++i) {
+                if (row + i >= end_row) continue;
+                float16 value0 = sum[i][0];
+                ((void)0);
+                (vstore16((float16)value0, 0, args_tiles_out + args_tiles_out_offset + (offset_in_tiles_out(KILN_ARGS, here[i]) + 4 * s + 0)));
+            }
         } else {
             union { float16 whole[1]; float4 slice[4]; } tile[6];
 #pragma unroll
-for (int i = 0; i < 6; ++i)
+            for (int i = 0; i < 6; ++i)
                 for (int j = 0; j < 1; ++j) tile[i].whole[j] = sum[i][j];
 #pragma nounroll
-            for (int i = 0; i < min(6, end_row - row); ++i)
+            for (int i = 0; i < min(6, end_row - row); ++i) {
+                const gemm_pixel to = locate_row(KILN_ARGS, row + i, set);
                 for (int j = 0; j < min(4, args_column_slices - own); ++j)
-                    kiln_tiles_out_Write(KILN_ARGS, tile[i].slice[j], (row + i), set % args_tiles_out_height, s + j, set / args_tiles_out_height);
+                    kiln_tiles_out_Write(KILN_ARGS, tile[i].slice[j], to.x, to.y, s + j, to.b);
+            }
         }
     }
 }
@@ -237,10 +299,10 @@ for (int i = 0; i < 6; ++i)
  * Classes: cpu */
 #define args_s_count kiln_i0.x
 #define args_tile_count kiln_i0.y
-#define args_dst_strides_2 kiln_i0.z
-#define args_dst_strides_3 kiln_i0.w
-#define args_dst_strides_4 kiln_i1.x
-#define args_tile_w kiln_i1.y
+#define args_tile_w kiln_i0.z
+#define args_dst_strides_2 kiln_i0.w
+#define args_dst_strides_3 kiln_i1.x
+#define args_dst_strides_4 kiln_i1.y
 #define args_tiles_x kiln_i1.z
 #define args_tiles_y kiln_i1.w
 #define args_tiles_out_channels kiln_i2.x
@@ -249,21 +311,38 @@ for (int i = 0; i < 6; ++i)
 #define args_dst_width kiln_i2.w
 #define args_dst_height kiln_i3.x
 #define args_dst_offset kiln_i3.y
+#define KILN_INLINE __attribute__((always_inline))
+#define KILN_PARAMS __global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
+#define KILN_ARGS args_dst, args_biases, args_tiles_out, kiln_i0, kiln_i1, kiln_i2, kiln_i3
 
-__attribute__((always_inline)) void apply(float16 *d, int step, int tile, int taps)
-{
+KILN_INLINE void transform_line(float16 *d, int step, int tile, int taps) {
     if (tile == 2 && taps == 3) {
-        const float16 d0 = d[0 * step], d1 = d[1 * step], d2 = d[2 * step], d3 = d[3 * step];
+        const float16 d0 = d[0 * step];
+        const float16 d1 = d[1 * step];
+        const float16 d2 = d[2 * step];
+        const float16 d3 = d[3 * step];
         d[0 * step] = d0 + d1 + d2;
         d[1 * step] = d1 - d2 + d3;
     }
     if (tile == 4 && taps == 3) {
-        const float16 d0 = d[0 * step], d1 = d[1 * step], d2 = d[2 * step], d3 = d[3 * step], d4 = d[4 * step], d5 = d[5 * step];
+        const float16 d0 = d[0 * step];
+        const float16 d1 = d[1 * step];
+        const float16 d2 = d[2 * step];
+        const float16 d3 = d[3 * step];
+        const float16 d4 = d[4 * step];
+        const float16 d5 = d[5 * step];
         d[0 * step] = d0 + d1 + d2 + d3 + d4;
         d[1 * step] = d1 - d2 + 2.0f * d3 - 2.0f * d4;
         d[2 * step] = d1 + d2 + 4.0f * d3 + 4.0f * d4;
         d[3 * step] = d1 - d2 + 8.0f * d3 - 8.0f * d4 + d5;
     }
+}
+
+KILN_INLINE void transform_tile(KILN_PARAMS, float16 *d, int rows) {
+
+    for (int i = 0; i < args_tile_w + 3 - 1; ++i) transform_line(d + i, 6, args_tile_w, 3);
+
+    for (int j = 0; j < rows; ++j) transform_line(d + j * 6, 1, args_tile_w, 3);
 }
 
 __kernel void kiln_conv2d_winograd_restore(__global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
@@ -276,25 +355,24 @@ const int left = tile % args_tiles_x * args_tile_w, top = tile / args_tiles_x % 
 const int b = tile / args_tiles_x / args_tiles_y;
 float16 d[36];
 
-for (int j = 0; j < side_y; ++j)
+for (int j = 0; j < side_y; ++j) {
 
-for (int i = 0; i < side_x; ++i)
-    d[j * 6 + i] = (vload16(0, args_tiles_out + args_tiles_out_offset + (((j * side_x + i) * args_tile_count + tile) * args_tiles_out_channels + 4 * s)));
-
-for (int i = 0; i < side_x; ++i) apply(d + i, 6, args_tile_w, 3);
-
-for (int j = 0; j < args_tile_w; ++j) apply(d + j * 6, 1, args_tile_w, 3);
+    for (int i = 0; i < side_x; ++i)
+        d[j * 6 + i] = (vload16(0, args_tiles_out + args_tiles_out_offset + (((j * side_x + i) * args_tile_count + tile) * args_tiles_out_channels + 4 * s)));
+}
+transform_tile(KILN_ARGS, d, args_tile_w);
 const float16 bias = (vload16(0, args_biases + args_biases_offset + (4 * s)));
 
-for (int j = 0; j < args_tile_w; ++j)
+for (int j = 0; j < args_tile_w; ++j) {
 
-for (int i = 0; i < args_tile_w; ++i)
-{
-    const int x = left + i, y = top + j;
-    if (x >= args_dst_width || y >= args_dst_height) continue;
-    float16 value = d[j * 6 + i] + bias;
-    ((void)0);
-    (vstore16((float16)value, 0, args_dst + args_dst_offset + ((x) * args_dst_strides_2 + (y) * args_dst_strides_3 + (b) * args_dst_strides_4 + 4 * s)));
+    for (int i = 0; i < args_tile_w; ++i) {
+        const int x = left + i, y = top + j;
+        if (x >= args_dst_width || y >= args_dst_height) continue;
+        float16 value = d[j * 6 + i] + bias;
+        const int at = x * args_dst_strides_2 + y * args_dst_strides_3 + b * args_dst_strides_4;
+        ((void)0);
+        (vstore16((float16)value, 0, args_dst + args_dst_offset + (at + 4 * s)));
+    }
 }
 }
 #endif

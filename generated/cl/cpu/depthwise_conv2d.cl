@@ -11,18 +11,18 @@
 #define args_s_count kiln_i0.x
 #define args_k_count kiln_i0.y
 #define args_bias_strides_1 kiln_i0.z
-#define args_weights_strides_0 kiln_i0.w
-#define args_weights_strides_1 kiln_i1.x
-#define args_weights_strides_2 kiln_i1.y
-#define args_weights_strides_3 kiln_i1.z
-#define args_columns kiln_i1.w
-#define args_bias_present kiln_i2.x
+#define args_weights_strides_2 kiln_i0.w
+#define args_weights_strides_3 kiln_i1.x
+#define args_weights_strides_0 kiln_i1.y
+#define args_weights_strides_1 kiln_i1.z
+#define args_bias_present kiln_i1.w
+#define args_columns kiln_i2.x
 #define args_bias_offset kiln_i2.y
-#define args_kernel_w kiln_i2.z
-#define args_kernel_h kiln_i2.w
-#define args_weights_offset kiln_i3.x
-#define args_panels kiln_i3.y
-#define args_biases_offset kiln_i3.z
+#define args_panels kiln_i2.z
+#define args_biases_offset kiln_i2.w
+#define args_kernel_w kiln_i3.x
+#define args_kernel_h kiln_i3.y
+#define args_weights_offset kiln_i3.z
 #define args_packed_rows kiln_i3.w
 #define args_packed_offset kiln_i4.x
 
@@ -33,18 +33,22 @@ int s = (int)get_global_id(0);
 int k = (int)get_global_id(1);
 int set = 0;
 float value[4] = {0.0f};
-float offset[4] = {0.0f};
-const int tap = k / max(1, 1), i = k - tap * 1;
-for (int j = 0; j < min(4, args_columns - 4 * s); ++j) {
-    const int n = 4 * s + j, o = n + set * args_columns;
-    if (k == 0 && args_bias_present) offset[j] = (*(args_bias + args_bias_offset + (o * args_bias_strides_1)));
-    if (i >= 1) continue;
-    int at = o * args_weights_strides_0 + i * args_weights_strides_1;
-    at += tap % args_kernel_w * args_weights_strides_2;
-    at += tap / args_kernel_w % args_kernel_h * args_weights_strides_3;
-    value[j] = (*(args_weights + args_weights_offset + at));
+if (k == 0) {
+    float bias[4] = {0.0f};
+    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
+        bias[j] = (*(args_bias + args_bias_offset + ((set * args_columns + 4 * s + j) * args_bias_strides_1)));
+    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
 }
-if (k == 0) (vstore4((float4)(vload4(0, offset)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
+const int tap = k / max(1, 1), i = k - tap * 1;
+int tap_at = 0, rest = tap;
+tap_at += rest % args_kernel_w * args_weights_strides_2;
+rest /= args_kernel_w;
+tap_at += rest % args_kernel_h * args_weights_strides_3;
+rest /= args_kernel_h;
+for (int j = 0; i < 1 && j < min(4, args_columns - 4 * s); ++j) {
+    const int first = set * args_columns + 4 * s + j, last = i;
+    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
+}
 if (k < args_packed_rows) {
     const int place = (set * args_panels + s / 2) * args_packed_rows + k;
     (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 2 + s % 2))) = (float4)(vload4(0, value)));
@@ -79,6 +83,23 @@ if (k < args_packed_rows) {
 #define args_src_width kiln_i5.z
 #define args_src_offset kiln_i5.w
 #define args_dst_offset kiln_i6.x
+#define KILN_INLINE __attribute__((always_inline))
+#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6
+#define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE int offset_in_src(KILN_PARAMS, gemm_pixel p) {
+  return p.x * args_src_strides_2 + p.y * args_src_strides_3 + p.b * args_src_strides_4;
+}
+
+KILN_INLINE int offset_in_dst(KILN_PARAMS, gemm_pixel p) {
+  return p.x * args_dst_strides_2 + p.y * args_dst_strides_3 + p.b * args_dst_strides_4;
+}
 
 __kernel void kiln_depthwise_conv2d_depthwise(__global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)
 {
@@ -93,13 +114,16 @@ for (int x = 0; x < args_dst_width; x += 7)
 #pragma unroll
         for (int i = 0; i < 7; ++i) sum[i] = biases[panel];
         for (int ky = 0; ky < args_kernel_h; ++ky) {
-            if ((uint)(y * args_stride_y + ky * args_dilation_y - args_pad_top) >= (uint)args_src_height) continue;
+            const int from_y = y * args_stride_y + ky * args_dilation_y - args_pad_top;
+            if ((uint)from_y >= (uint)args_src_height) continue;
             for (int kx = 0; kx < args_kernel_w; ++kx) {
                 const float8 weight = w[ky * args_kernel_w + kx];
 #pragma unroll
-                for (int i = 0; i < 7; ++i)
-                    if ((uint)((x + i) * args_stride_x + kx * args_dilation_x - args_pad_left) < (uint)args_src_width)
-                        sum[i] += weight * (vload8(0, args_src + args_src_offset + (((x + i) * args_stride_x + kx * args_dilation_x - args_pad_left) * args_src_strides_2 + (y * args_stride_y + ky * args_dilation_y - args_pad_top) * args_src_strides_3 + (b) * args_src_strides_4 + 8 * panel)));
+                for (int i = 0; i < 7; ++i) {
+                    const gemm_pixel from = {(x + i) * args_stride_x + kx * args_dilation_x - args_pad_left, from_y, 0, b};
+                    if ((uint)from.x < (uint)args_src_width)
+                        sum[i] += weight * (vload8(0, args_src + args_src_offset + (offset_in_src(KILN_ARGS, from) + 8 * panel)));
+                }
             }
         }
 #pragma unroll
@@ -107,7 +131,7 @@ for (int x = 0; x < args_dst_width; x += 7)
             if (x + i < args_dst_width) {
                 float8 value = sum[i];
                 ((void)0);
-                (vstore8((float8)value, 0, args_dst + args_dst_offset + (((x + i)) * args_dst_strides_2 + (y) * args_dst_strides_3 + (b) * args_dst_strides_4 + 8 * panel)));
+                (vstore8((float8)value, 0, args_dst + args_dst_offset + (offset_in_dst(KILN_ARGS, (gemm_pixel){x + i, y, 0, b}) + 8 * panel)));
             }
     }
 }

@@ -14,29 +14,29 @@
 #define args_set_start kiln_i0.w
 #define args_set_count kiln_i1.x
 #define args_set_step kiln_i1.y
-#define args_a_strides_2 kiln_i1.z
-#define args_a_strides_3 kiln_i1.w
-#define args_a_strides_4 kiln_i2.x
-#define args_a_strides_5 kiln_i2.y
-#define args_b_strides_2 kiln_i2.z
-#define args_b_strides_3 kiln_i2.w
-#define args_b_strides_4 kiln_i3.x
-#define args_b_strides_5 kiln_i3.y
-#define args_dst_height kiln_i3.z
-#define args_dst_depth kiln_i3.w
-#define args_a_height kiln_i4.x
-#define args_a_depth kiln_i4.y
-#define args_a_batch kiln_i4.z
-#define args_b_height kiln_i4.w
-#define args_b_depth kiln_i5.x
-#define args_b_batch kiln_i5.y
-#define args_columns kiln_i5.z
-#define args_rows kiln_i5.w
-#define args_reduction kiln_i6.x
-#define args_a_row_stride kiln_i6.y
-#define args_a_k_stride kiln_i6.z
-#define args_a_offset kiln_i6.w
-#define args_b_offset kiln_i7.x
+#define args_a_height kiln_i1.z
+#define args_a_depth kiln_i1.w
+#define args_a_batch kiln_i2.x
+#define args_a_strides_2 kiln_i2.y
+#define args_a_strides_3 kiln_i2.z
+#define args_a_strides_4 kiln_i2.w
+#define args_a_strides_5 kiln_i3.x
+#define args_b_height kiln_i3.y
+#define args_b_depth kiln_i3.z
+#define args_b_batch kiln_i3.w
+#define args_b_strides_2 kiln_i4.x
+#define args_b_strides_3 kiln_i4.y
+#define args_b_strides_4 kiln_i4.z
+#define args_b_strides_5 kiln_i4.w
+#define args_a_k_stride kiln_i5.x
+#define args_a_offset kiln_i5.y
+#define args_b_offset kiln_i5.z
+#define args_dst_height kiln_i5.w
+#define args_dst_depth kiln_i6.x
+#define args_columns kiln_i6.y
+#define args_rows kiln_i6.z
+#define args_reduction kiln_i6.w
+#define args_a_row_stride kiln_i7.x
 #define args_dst_stride_x kiln_i7.y
 #define args_dst_stride_y kiln_i7.z
 #define args_dst_stride_z kiln_i7.w
@@ -48,6 +48,67 @@
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_a, __global const float *args_b, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9
 #define KILN_ARGS args_a, args_b, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel pixel_of_a(KILN_PARAMS, gemm_pixel p) {
+  return (gemm_pixel){p.x, min(p.y, args_a_height - 1), min(p.z, args_a_depth - 1), min(p.b, args_a_batch - 1)};
+}
+
+KILN_INLINE int matrix_of_a(KILN_PARAMS, gemm_pixel p) {
+  p = pixel_of_a(KILN_ARGS, p);
+  return (p.b * args_a_depth + p.z) * args_a_height + p.y;
+}
+
+KILN_INLINE int offset_in_a(KILN_PARAMS, gemm_pixel p) {
+  return p.x * args_a_strides_2 + p.y * args_a_strides_3 + p.z * args_a_strides_4 + p.b * args_a_strides_5;
+}
+
+KILN_INLINE gemm_pixel pixel_of_b(KILN_PARAMS, gemm_pixel p) {
+  return (gemm_pixel){p.x, min(p.y, args_b_height - 1), min(p.z, args_b_depth - 1), min(p.b, args_b_batch - 1)};
+}
+
+KILN_INLINE int matrix_of_b(KILN_PARAMS, gemm_pixel p) {
+  p = pixel_of_b(KILN_ARGS, p);
+  return (p.b * args_b_depth + p.z) * args_b_height + p.y;
+}
+
+KILN_INLINE int offset_in_b(KILN_PARAMS, gemm_pixel p) {
+  return p.x * args_b_strides_2 + p.y * args_b_strides_3 + p.z * args_b_strides_4 + p.b * args_b_strides_5;
+}
+
+KILN_INLINE void add_8_rows(KILN_PARAMS, float *sums, int a_at, int b_at, int count) {
+    float factors[8];
+    for (int j = 0; j < 8; ++j) factors[j] = (*(args_a + args_a_offset + (a_at + j * args_a_k_stride)));
+    for (int n = 0; n < (count & ~15); n += 16) {
+        float16 sum = *(float16 *)&sums[n];
+#pragma unroll
+        for (int j = 0; j < 8; ++j) sum += factors[j] * (vload16(0, args_b + args_b_offset + (b_at + j * args_b_strides_2 + n)));
+        *(float16 *)&sums[n] = sum;
+    }
+    for (int n = count & ~15; n < count; ++n) {
+#pragma unroll
+        for (int j = 0; j < 8; ++j) sums[n] += factors[j] * (*(args_b + args_b_offset + (b_at + j * args_b_strides_2 + n)));
+    }
+}
+KILN_INLINE void add_1_rows(KILN_PARAMS, float *sums, int a_at, int b_at, int count) {
+    float factors[1];
+    for (int j = 0; j < 1; ++j) factors[j] = (*(args_a + args_a_offset + (a_at + j * args_a_k_stride)));
+    for (int n = 0; n < (count & ~15); n += 16) {
+        float16 sum = *(float16 *)&sums[n];
+#pragma unroll
+        for (int j = 0; j < 1; ++j) sum += factors[j] * (vload16(0, args_b + args_b_offset + (b_at + j * args_b_strides_2 + n)));
+        *(float16 *)&sums[n] = sum;
+    }
+    for (int n = count & ~15; n < count; ++n) {
+#pragma unroll
+        for (int j = 0; j < 1; ++j) sums[n] += factors[j] * (*(args_b + args_b_offset + (b_at + j * args_b_strides_2 + n)));
+    }
+}
 
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
 {
@@ -65,49 +126,22 @@ __kernel void kiln_matmul(__global const float *args_a, __global const float *ar
 if (get_global_id(0) >= (size_t)args_first_count || get_global_id(1) >= (size_t)args_set_count) return;
 int first = args_first_start + (int)get_global_id(0) * args_first_step;
 int set = args_set_start + (int)get_global_id(1) * args_set_step;
-const int x = 0, y = set % args_dst_height, z = set / args_dst_height % args_dst_depth, b = set / args_dst_height / args_dst_depth;
-const int a_at = (x) * args_a_strides_2 + (min(y, args_a_height - 1)) * args_a_strides_3 + (min(z, args_a_depth - 1)) * args_a_strides_4 + (min(b, args_a_batch - 1)) * args_a_strides_5;
-const int b_at = (x) * args_b_strides_2 + (min(y, args_b_height - 1)) * args_b_strides_3 + (min(z, args_b_depth - 1)) * args_b_strides_4 + (min(b, args_b_batch - 1)) * args_b_strides_5 + first;
-const int count = min(512, args_columns - first), whole = count & ~15;
+const gemm_pixel here = pixel_in_line(0, set, args_dst_height, args_dst_depth);
+const int a_at = offset_in_a(KILN_ARGS, pixel_of_a(KILN_ARGS, here));
+const int b_at = offset_in_b(KILN_ARGS, pixel_of_b(KILN_ARGS, here)) + first;
+const int count = min(512, args_columns - first);
 float sums[4][512] __attribute__((aligned(64)));
 for (int i = 0; i < args_rows; ++i)
     for (int n = 0; n < 512; ++n) sums[i][n] = 0.0f;
-for (int k = 0; k + 8 <= args_reduction; k += 8)
-    for (int i = 0; i < args_rows; ++i) {
-        float factors[8];
-        for (int j = 0; j < 8; ++j) factors[j] = (*(args_a + args_a_offset + (a_at + i * args_a_row_stride + (k + j) * args_a_k_stride)));
-        for (int n = 0; n < whole; n += 16) {
-            float16 sum = *(float16 *)&sums[i][n];
-#pragma unroll
-            for (int j = 0; j < 8; ++j) sum += factors[j] * (vload16(0, args_b + args_b_offset + (b_at + (k + j) * args_b_strides_2 + n)));
-            *(float16 *)&sums[i][n] = sum;
-        }
-        for (int n = whole; n < count; ++n) {
-            float sum = *(float *)&sums[i][n];
-#pragma unroll
-            for (int j = 0; j < 8; ++j) sum += factors[j] * (*(args_b + args_b_offset + (b_at + (k + j) * args_b_strides_2 + n)));
-            *(float *)&sums[i][n] = sum;
-        }
-    }
-for (int k = args_reduction & ~7; k + 1 <= args_reduction; k += 1)
-    for (int i = 0; i < args_rows; ++i) {
-        float factors[1];
-        for (int j = 0; j < 1; ++j) factors[j] = (*(args_a + args_a_offset + (a_at + i * args_a_row_stride + (k + j) * args_a_k_stride)));
-        for (int n = 0; n < whole; n += 16) {
-            float16 sum = *(float16 *)&sums[i][n];
-#pragma unroll
-            for (int j = 0; j < 1; ++j) sum += factors[j] * (vload16(0, args_b + args_b_offset + (b_at + (k + j) * args_b_strides_2 + n)));
-            *(float16 *)&sums[i][n] = sum;
-        }
-        for (int n = whole; n < count; ++n) {
-            float sum = *(float *)&sums[i][n];
-#pragma unroll
-            for (int j = 0; j < 1; ++j) sum += factors[j] * (*(args_b + args_b_offset + (b_at + (k + j) * args_b_strides_2 + n)));
-            *(float *)&sums[i][n] = sum;
-        }
-    }
+int k = 0;
+for (; k + 8 <= args_reduction; k += 8)
+    for (int i = 0; i < args_rows; ++i)
+        add_8_rows(KILN_ARGS, sums[i], a_at + i * args_a_row_stride + k * args_a_k_stride, b_at + k * args_b_strides_2, count);
+for (; k < args_reduction; ++k)
+    for (int i = 0; i < args_rows; ++i)
+        add_1_rows(KILN_ARGS, sums[i], a_at + i * args_a_row_stride + k * args_a_k_stride, b_at + k * args_b_strides_2, count);
 for (int i = 0; i < args_rows; ++i)
-    for (int n = 0; n < count; n += 4) kiln_dst_Write(KILN_ARGS, vload4(0, &sums[i][n]), i, y, z, (first + n) / 4, b);
+    for (int n = 0; n < count; n += 4) kiln_dst_Write(KILN_ARGS, vload4(0, &sums[i][n]), i, here.y, here.z, (first + n) / 4, here.b);
 }
 #endif
 
@@ -121,14 +155,27 @@ for (int i = 0; i < args_rows; ++i)
 #define args_b_strides_4 kiln_i1.y
 #define args_b_strides_5 kiln_i1.z
 #define args_panels kiln_i1.w
-#define args_reduction kiln_i2.x
-#define args_columns kiln_i2.y
-#define args_b_height kiln_i2.z
-#define args_b_depth kiln_i2.w
+#define args_b_height kiln_i2.x
+#define args_b_depth kiln_i2.y
+#define args_reduction kiln_i2.z
+#define args_columns kiln_i2.w
 #define args_b_k_stride kiln_i3.x
 #define args_b_column_stride kiln_i3.y
 #define args_b_offset kiln_i3.z
 #define args_packed_offset kiln_i3.w
+#define KILN_INLINE __attribute__((always_inline))
+#define KILN_PARAMS __global const float *args_b, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
+#define KILN_ARGS args_b, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE int offset_in_b(KILN_PARAMS, gemm_pixel p) {
+  return p.x * args_b_strides_2 + p.y * args_b_strides_3 + p.z * args_b_strides_4 + p.b * args_b_strides_5;
+}
 
 __kernel void kiln_matmul_pack(__global const float *args_b, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
 {
@@ -137,8 +184,9 @@ int first_panel = (int)get_global_id(0) * 64;
 int first_k = (int)get_global_id(1) * 16;
 int set = (int)get_global_id(2);
 for (int panel = first_panel; panel < min(first_panel + 64, args_panels); ++panel) {
+    const int matrix = offset_in_b(KILN_ARGS, pixel_in_line(0, set, args_b_height, args_b_depth));
     const int count = min(16, args_reduction - first_k), left = args_columns - panel * 32;
-    const int from = (0) * args_b_strides_2 + (set % args_b_height) * args_b_strides_3 + (set / args_b_height % args_b_depth) * args_b_strides_4 + (set / args_b_height / args_b_depth) * args_b_strides_5 + first_k * args_b_k_stride + panel * 32 * args_b_column_stride;
+    const int from = matrix + first_k * args_b_k_stride + panel * 32 * args_b_column_stride;
     const int into = ((set * args_panels + panel) * args_reduction + first_k) * 32;
     if (args_b_column_stride == 1 && left >= 32)
         for (int k = 0; k < count; ++k)
@@ -157,38 +205,78 @@ for (int panel = first_panel; panel < min(first_panel + 64, args_panels); ++pane
 #define args_row_task_count kiln_i0.x
 #define args_panel_task_count kiln_i0.y
 #define args_set_count kiln_i0.z
-#define args_a_strides_2 kiln_i0.w
-#define args_a_strides_3 kiln_i1.x
-#define args_a_strides_4 kiln_i1.y
-#define args_a_strides_5 kiln_i1.z
-#define args_dst_strides_1 kiln_i1.w
-#define args_dst_strides_2 kiln_i2.x
-#define args_dst_strides_3 kiln_i2.y
-#define args_dst_strides_4 kiln_i2.z
-#define args_dst_strides_5 kiln_i2.w
-#define args_task_panels kiln_i3.x
-#define args_panels kiln_i3.y
-#define args_task_rows kiln_i3.z
-#define args_rows kiln_i3.w
-#define args_a_offset kiln_i4.x
-#define args_dst_height kiln_i4.y
-#define args_dst_depth kiln_i4.z
-#define args_tap_depth kiln_i4.w
-#define args_b_batch kiln_i5.x
-#define args_b_depth kiln_i5.y
-#define args_b_height kiln_i5.z
-#define args_packed_offset kiln_i5.w
-#define args_a_height kiln_i6.x
-#define args_a_depth kiln_i6.y
-#define args_a_batch kiln_i6.z
-#define args_columns kiln_i6.w
-#define args_dst_offset kiln_i7.x
-#define args_column_slices kiln_i7.y
+#define args_dst_height kiln_i0.w
+#define args_dst_depth kiln_i1.x
+#define args_a_height kiln_i1.y
+#define args_a_depth kiln_i1.z
+#define args_a_batch kiln_i1.w
+#define args_a_strides_2 kiln_i2.x
+#define args_a_strides_3 kiln_i2.y
+#define args_a_strides_4 kiln_i2.z
+#define args_a_strides_5 kiln_i2.w
+#define args_dst_strides_2 kiln_i3.x
+#define args_dst_strides_3 kiln_i3.y
+#define args_dst_strides_4 kiln_i3.z
+#define args_dst_strides_5 kiln_i3.w
+#define args_b_height kiln_i4.x
+#define args_b_depth kiln_i4.y
+#define args_b_batch kiln_i4.z
+#define args_dst_strides_1 kiln_i4.w
+#define args_task_panels kiln_i5.x
+#define args_panels kiln_i5.y
+#define args_task_rows kiln_i5.z
+#define args_rows kiln_i5.w
+#define args_a_offset kiln_i6.x
+#define args_tap_depth kiln_i6.y
+#define args_packed_offset kiln_i6.z
+#define args_column_slices kiln_i6.w
+#define args_columns kiln_i7.x
+#define args_dst_offset kiln_i7.y
 #define args_dst_channels kiln_i7.z
 #define args_dst_aligned kiln_i7.w
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_a, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7
 #define KILN_ARGS args_a, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row, line = set;
+  return pixel_in_line(x, line, args_dst_height, args_dst_depth);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  p.y = min(p.y, args_a_height - 1);
+  p.z = min(p.z, args_a_depth - 1);
+  p.b = min(p.b, args_a_batch - 1);
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      true;
+}
+
+KILN_INLINE int offset_in_a(KILN_PARAMS, gemm_pixel p) {
+  return p.x * args_a_strides_2 + p.y * args_a_strides_3 + p.z * args_a_strides_4 + p.b * args_a_strides_5;
+}
+
+KILN_INLINE int offset_in_dst(KILN_PARAMS, gemm_pixel p) {
+  return p.x * args_dst_strides_2 + p.y * args_dst_strides_3 + p.z * args_dst_strides_4 + p.b * args_dst_strides_5;
+}
+
+KILN_INLINE gemm_pixel pixel_of_b(KILN_PARAMS, gemm_pixel p) {
+  return (gemm_pixel){p.x, min(p.y, args_b_height - 1), min(p.z, args_b_depth - 1), min(p.b, args_b_batch - 1)};
+}
+
+KILN_INLINE int matrix_of_b(KILN_PARAMS, gemm_pixel p) {
+  p = pixel_of_b(KILN_ARGS, p);
+  return (p.b * args_b_depth + p.z) * args_b_height + p.y;
+}
 
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
 {
@@ -207,63 +295,69 @@ if (get_global_id(0) >= (size_t)args_row_task_count || get_global_id(1) >= (size
 int row_task = (int)get_global_id(0);
 int panel_task = (int)get_global_id(1);
 int set = (int)get_global_id(2);
+const int weight_set = matrix_of_b(KILN_ARGS, locate_row(KILN_ARGS, 0, set));
 const int first_panel = panel_task * args_task_panels, end_panel = min(first_panel + args_task_panels, args_panels);
 const int first_row = row_task * args_task_rows, end_row = min(first_row + args_task_rows, args_rows);
-const __global float *image = (args_a + args_a_offset);
+const __global float *image = (args_a + args_a_offset) + 0 * args_tap_depth;
 for (int row = first_row; row < end_row; row += 8) {
-    int x[8], y[8], z[8], b[8];
+    gemm_pixel here[8];
 #pragma unroll
-for (int i = 0; i < 8; ++i)
-    {
-        const int at = min(row + i, end_row - 1);
-        x[i] = at;
-        y[i] = set % args_dst_height;
-        z[i] = set / args_dst_height % args_dst_depth;
-        b[i] = set / args_dst_height / args_dst_depth;
-    }
-    const int run = args_tap_depth;
+    for (int i = 0; i < 8; ++i) here[i] = locate_row(KILN_ARGS, min(row + i, end_row - 1), set);
+    int run = args_tap_depth, runs = 1;
     for (int panel = first_panel; panel < end_panel; ++panel) {
-        const int index = ((min(set / args_dst_height / args_dst_depth, args_b_batch - 1) * args_b_depth + min(set / args_dst_height % args_dst_depth, args_b_depth - 1)) * args_b_height + min(set % args_dst_height, args_b_height - 1)) * args_panels + panel;
+        const int index = weight_set * args_panels + panel;
         const __global float16 *w = (const __global float16 *)(args_packed + args_packed_offset) + index * args_tap_depth * 2;
         float16 sum[8][2];
 #pragma unroll
-for (int i = 0; i < 8; ++i)
+        for (int i = 0; i < 8; ++i)
             for (int j = 0; j < 2; ++j)
                 sum[i][j] = 0.0f;
-        {
+        for (int kz = 0; kz < 1; ++kz)
+        for (int ky = 0; ky < 1; ++ky)
+        for (int kx = 0; kx < runs; ++kx) {
             const __global float *a[8];
+            bool needed = false;
 #pragma unroll
-for (int i = 0; i < 8; ++i)
-                a[i] = image + ((x[i]) * args_a_strides_2 + (min(y[i], args_a_height - 1)) * args_a_strides_3 + (min(z[i], args_a_depth - 1)) * args_a_strides_4 + (min(b[i], args_a_batch - 1)) * args_a_strides_5);
+            for (int i = 0; i < 8; ++i) {
+                const gemm_pixel from = tap_source(KILN_ARGS, here[i], kx, ky, kz);
+                const bool inside = inside_source(KILN_ARGS, from);
+                a[i] = image + offset_in_a(KILN_ARGS, from);
+                needed |= inside;
+            }
+            if (needed) {
 #pragma unroll 4
-            for (long k = 0; k < run; ++k) {
+                for (long k = 0; k < run; ++k) {
 #pragma unroll
-for (int i = 0; i < 8; ++i)
-                    for (int j = 0; j < 2; ++j) sum[i][j] += a[i][k] * w[k * 2 + j];
+                    for (int i = 0; i < 8; ++i)
+                        for (int j = 0; j < 2; ++j) sum[i][j] += a[i][k] * w[k * 2 + j];
+                }
             }
             w += run * 2;
         }
-        const int own = panel * 8, s = own;
-        if (4 * own + 32 <= args_columns && args_dst_strides_1 == 1) {
+
+        const int own = panel * 8, s = own + 0 * args_column_slices;
+        if (4 * (own + 8) <= args_columns && args_dst_strides_1 == 1) {
 #pragma unroll
-for (int i = 0; i < 8; ++i)
-                if (row + i < end_row) {
-                    float16 value0 = sum[i][0];
-                    ((void)0);
-                    (vstore16((float16)value0, 0, args_dst + args_dst_offset + ((x[i]) * args_dst_strides_2 + (y[i]) * args_dst_strides_3 + (z[i]) * args_dst_strides_4 + (b[i]) * args_dst_strides_5 + 4 * s + 0)));
-                    float16 value1 = sum[i][1];
-                    ((void)0);
-                    (vstore16((float16)value1, 0, args_dst + args_dst_offset + ((x[i]) * args_dst_strides_2 + (y[i]) * args_dst_strides_3 + (z[i]) * args_dst_strides_4 + (b[i]) * args_dst_strides_5 + 4 * s + 16)));
-                }
+            for (int i = 0; i < 8; ++i) {
+                if (row + i >= end_row) continue;
+                float16 value0 = sum[i][0];
+                ((void)0);
+                (vstore16((float16)value0, 0, args_dst + args_dst_offset + (offset_in_dst(KILN_ARGS, here[i]) + 4 * s + 0)));
+                float16 value1 = sum[i][1];
+                ((void)0);
+                (vstore16((float16)value1, 0, args_dst + args_dst_offset + (offset_in_dst(KILN_ARGS, here[i]) + 4 * s + 16)));
+            }
         } else {
             union { float16 whole[2]; float4 slice[8]; } tile[8];
 #pragma unroll
-for (int i = 0; i < 8; ++i)
+            for (int i = 0; i < 8; ++i)
                 for (int j = 0; j < 2; ++j) tile[i].whole[j] = sum[i][j];
 #pragma nounroll
-            for (int i = 0; i < min(8, end_row - row); ++i)
+            for (int i = 0; i < min(8, end_row - row); ++i) {
+                const gemm_pixel to = locate_row(KILN_ARGS, row + i, set);
                 for (int j = 0; j < min(8, args_column_slices - own); ++j)
-                    kiln_dst_Write(KILN_ARGS, tile[i].slice[j], (row + i), set % args_dst_height, set / args_dst_height % args_dst_depth, s + j, set / args_dst_height / args_dst_depth);
+                    kiln_dst_Write(KILN_ARGS, tile[i].slice[j], to.x, to.y, to.z, s + j, to.b);
+            }
         }
     }
 }
@@ -280,14 +374,27 @@ for (int i = 0; i < 8; ++i)
 #define args_b_strides_4 kiln_i1.y
 #define args_b_strides_5 kiln_i1.z
 #define args_panels kiln_i1.w
-#define args_reduction kiln_i2.x
-#define args_columns kiln_i2.y
-#define args_b_height kiln_i2.z
-#define args_b_depth kiln_i2.w
+#define args_b_height kiln_i2.x
+#define args_b_depth kiln_i2.y
+#define args_reduction kiln_i2.z
+#define args_columns kiln_i2.w
 #define args_b_k_stride kiln_i3.x
 #define args_b_column_stride kiln_i3.y
 #define args_b_offset kiln_i3.z
 #define args_packed_offset kiln_i3.w
+#define KILN_INLINE __attribute__((always_inline))
+#define KILN_PARAMS __global const float *args_b, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
+#define KILN_ARGS args_b, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE int offset_in_b(KILN_PARAMS, gemm_pixel p) {
+  return p.x * args_b_strides_2 + p.y * args_b_strides_3 + p.z * args_b_strides_4 + p.b * args_b_strides_5;
+}
 
 __kernel void kiln_matmul_pack(__global const float *args_b, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
 {
@@ -296,8 +403,9 @@ int first_panel = (int)get_global_id(0) * 64;
 int first_k = (int)get_global_id(1) * 16;
 int set = (int)get_global_id(2);
 for (int panel = first_panel; panel < min(first_panel + 64, args_panels); ++panel) {
+    const int matrix = offset_in_b(KILN_ARGS, pixel_in_line(0, set, args_b_height, args_b_depth));
     const int count = min(16, args_reduction - first_k), left = args_columns - panel * 16;
-    const int from = (0) * args_b_strides_2 + (set % args_b_height) * args_b_strides_3 + (set / args_b_height % args_b_depth) * args_b_strides_4 + (set / args_b_height / args_b_depth) * args_b_strides_5 + first_k * args_b_k_stride + panel * 16 * args_b_column_stride;
+    const int from = matrix + first_k * args_b_k_stride + panel * 16 * args_b_column_stride;
     const int into = ((set * args_panels + panel) * args_reduction + first_k) * 16;
     if (args_b_column_stride == 1 && left >= 16)
         for (int k = 0; k < count; ++k)
@@ -316,38 +424,78 @@ for (int panel = first_panel; panel < min(first_panel + 64, args_panels); ++pane
 #define args_row_task_count kiln_i0.x
 #define args_panel_task_count kiln_i0.y
 #define args_set_count kiln_i0.z
-#define args_a_strides_2 kiln_i0.w
-#define args_a_strides_3 kiln_i1.x
-#define args_a_strides_4 kiln_i1.y
-#define args_a_strides_5 kiln_i1.z
-#define args_dst_strides_1 kiln_i1.w
-#define args_dst_strides_2 kiln_i2.x
-#define args_dst_strides_3 kiln_i2.y
-#define args_dst_strides_4 kiln_i2.z
-#define args_dst_strides_5 kiln_i2.w
-#define args_task_panels kiln_i3.x
-#define args_panels kiln_i3.y
-#define args_task_rows kiln_i3.z
-#define args_rows kiln_i3.w
-#define args_a_offset kiln_i4.x
-#define args_dst_height kiln_i4.y
-#define args_dst_depth kiln_i4.z
-#define args_tap_depth kiln_i4.w
-#define args_b_batch kiln_i5.x
-#define args_b_depth kiln_i5.y
-#define args_b_height kiln_i5.z
-#define args_packed_offset kiln_i5.w
-#define args_a_height kiln_i6.x
-#define args_a_depth kiln_i6.y
-#define args_a_batch kiln_i6.z
-#define args_columns kiln_i6.w
-#define args_dst_offset kiln_i7.x
-#define args_column_slices kiln_i7.y
+#define args_dst_height kiln_i0.w
+#define args_dst_depth kiln_i1.x
+#define args_a_height kiln_i1.y
+#define args_a_depth kiln_i1.z
+#define args_a_batch kiln_i1.w
+#define args_a_strides_2 kiln_i2.x
+#define args_a_strides_3 kiln_i2.y
+#define args_a_strides_4 kiln_i2.z
+#define args_a_strides_5 kiln_i2.w
+#define args_dst_strides_2 kiln_i3.x
+#define args_dst_strides_3 kiln_i3.y
+#define args_dst_strides_4 kiln_i3.z
+#define args_dst_strides_5 kiln_i3.w
+#define args_b_height kiln_i4.x
+#define args_b_depth kiln_i4.y
+#define args_b_batch kiln_i4.z
+#define args_dst_strides_1 kiln_i4.w
+#define args_task_panels kiln_i5.x
+#define args_panels kiln_i5.y
+#define args_task_rows kiln_i5.z
+#define args_rows kiln_i5.w
+#define args_a_offset kiln_i6.x
+#define args_tap_depth kiln_i6.y
+#define args_packed_offset kiln_i6.z
+#define args_column_slices kiln_i6.w
+#define args_columns kiln_i7.x
+#define args_dst_offset kiln_i7.y
 #define args_dst_channels kiln_i7.z
 #define args_dst_aligned kiln_i7.w
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_a, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7
 #define KILN_ARGS args_a, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row, line = set;
+  return pixel_in_line(x, line, args_dst_height, args_dst_depth);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  p.y = min(p.y, args_a_height - 1);
+  p.z = min(p.z, args_a_depth - 1);
+  p.b = min(p.b, args_a_batch - 1);
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      true;
+}
+
+KILN_INLINE int offset_in_a(KILN_PARAMS, gemm_pixel p) {
+  return p.x * args_a_strides_2 + p.y * args_a_strides_3 + p.z * args_a_strides_4 + p.b * args_a_strides_5;
+}
+
+KILN_INLINE int offset_in_dst(KILN_PARAMS, gemm_pixel p) {
+  return p.x * args_dst_strides_2 + p.y * args_dst_strides_3 + p.z * args_dst_strides_4 + p.b * args_dst_strides_5;
+}
+
+KILN_INLINE gemm_pixel pixel_of_b(KILN_PARAMS, gemm_pixel p) {
+  return (gemm_pixel){p.x, min(p.y, args_b_height - 1), min(p.z, args_b_depth - 1), min(p.b, args_b_batch - 1)};
+}
+
+KILN_INLINE int matrix_of_b(KILN_PARAMS, gemm_pixel p) {
+  p = pixel_of_b(KILN_ARGS, p);
+  return (p.b * args_b_depth + p.z) * args_b_height + p.y;
+}
 
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
 {
@@ -366,60 +514,66 @@ if (get_global_id(0) >= (size_t)args_row_task_count || get_global_id(1) >= (size
 int row_task = (int)get_global_id(0);
 int panel_task = (int)get_global_id(1);
 int set = (int)get_global_id(2);
+const int weight_set = matrix_of_b(KILN_ARGS, locate_row(KILN_ARGS, 0, set));
 const int first_panel = panel_task * args_task_panels, end_panel = min(first_panel + args_task_panels, args_panels);
 const int first_row = row_task * args_task_rows, end_row = min(first_row + args_task_rows, args_rows);
-const __global float *image = (args_a + args_a_offset);
+const __global float *image = (args_a + args_a_offset) + 0 * args_tap_depth;
 for (int row = first_row; row < end_row; row += 6) {
-    int x[6], y[6], z[6], b[6];
+    gemm_pixel here[6];
 #pragma unroll
-for (int i = 0; i < 6; ++i)
-    {
-        const int at = min(row + i, end_row - 1);
-        x[i] = at;
-        y[i] = set % args_dst_height;
-        z[i] = set / args_dst_height % args_dst_depth;
-        b[i] = set / args_dst_height / args_dst_depth;
-    }
-    const int run = args_tap_depth;
+    for (int i = 0; i < 6; ++i) here[i] = locate_row(KILN_ARGS, min(row + i, end_row - 1), set);
+    int run = args_tap_depth, runs = 1;
     for (int panel = first_panel; panel < end_panel; ++panel) {
-        const int index = ((min(set / args_dst_height / args_dst_depth, args_b_batch - 1) * args_b_depth + min(set / args_dst_height % args_dst_depth, args_b_depth - 1)) * args_b_height + min(set % args_dst_height, args_b_height - 1)) * args_panels + panel;
+        const int index = weight_set * args_panels + panel;
         const __global float16 *w = (const __global float16 *)(args_packed + args_packed_offset) + index * args_tap_depth * 1;
         float16 sum[6][1];
 #pragma unroll
-for (int i = 0; i < 6; ++i)
+        for (int i = 0; i < 6; ++i)
             for (int j = 0; j < 1; ++j)
                 sum[i][j] = 0.0f;
-        {
+        for (int kz = 0; kz < 1; ++kz)
+        for (int ky = 0; ky < 1; ++ky)
+        for (int kx = 0; kx < runs; ++kx) {
             const __global float *a[6];
+            bool needed = false;
 #pragma unroll
-for (int i = 0; i < 6; ++i)
-                a[i] = image + ((x[i]) * args_a_strides_2 + (min(y[i], args_a_height - 1)) * args_a_strides_3 + (min(z[i], args_a_depth - 1)) * args_a_strides_4 + (min(b[i], args_a_batch - 1)) * args_a_strides_5);
+            for (int i = 0; i < 6; ++i) {
+                const gemm_pixel from = tap_source(KILN_ARGS, here[i], kx, ky, kz);
+                const bool inside = inside_source(KILN_ARGS, from);
+                a[i] = image + offset_in_a(KILN_ARGS, from);
+                needed |= inside;
+            }
+            if (needed) {
 #pragma unroll 4
-            for (long k = 0; k < run; ++k) {
+                for (long k = 0; k < run; ++k) {
 #pragma unroll
-for (int i = 0; i < 6; ++i)
-                    for (int j = 0; j < 1; ++j) sum[i][j] += a[i][k] * w[k * 1 + j];
+                    for (int i = 0; i < 6; ++i)
+                        for (int j = 0; j < 1; ++j) sum[i][j] += a[i][k] * w[k * 1 + j];
+                }
             }
             w += run * 1;
         }
-        const int own = panel * 4, s = own;
-        if (4 * own + 16 <= args_columns && args_dst_strides_1 == 1) {
+
+        const int own = panel * 4, s = own + 0 * args_column_slices;
+        if (4 * (own + 4) <= args_columns && args_dst_strides_1 == 1) {
 #pragma unroll
-for (int i = 0; i < 6; ++i)
-                if (row + i < end_row) {
-                    float16 value0 = sum[i][0];
-                    ((void)0);
-                    (vstore16((float16)value0, 0, args_dst + args_dst_offset + ((x[i]) * args_dst_strides_2 + (y[i]) * args_dst_strides_3 + (z[i]) * args_dst_strides_4 + (b[i]) * args_dst_strides_5 + 4 * s + 0)));
-                }
+            for (int i = 0; i < 6; ++i) {
+                if (row + i >= end_row) continue;
+                float16 value0 = sum[i][0];
+                ((void)0);
+                (vstore16((float16)value0, 0, args_dst + args_dst_offset + (offset_in_dst(KILN_ARGS, here[i]) + 4 * s + 0)));
+            }
         } else {
             union { float16 whole[1]; float4 slice[4]; } tile[6];
 #pragma unroll
-for (int i = 0; i < 6; ++i)
+            for (int i = 0; i < 6; ++i)
                 for (int j = 0; j < 1; ++j) tile[i].whole[j] = sum[i][j];
 #pragma nounroll
-            for (int i = 0; i < min(6, end_row - row); ++i)
+            for (int i = 0; i < min(6, end_row - row); ++i) {
+                const gemm_pixel to = locate_row(KILN_ARGS, row + i, set);
                 for (int j = 0; j < min(4, args_column_slices - own); ++j)
-                    kiln_dst_Write(KILN_ARGS, tile[i].slice[j], (row + i), set % args_dst_height, set / args_dst_height % args_dst_depth, s + j, set / args_dst_height / args_dst_depth);
+                    kiln_dst_Write(KILN_ARGS, tile[i].slice[j], to.x, to.y, to.z, s + j, to.b);
+            }
         }
     }
 }
@@ -431,15 +585,15 @@ for (int i = 0; i < 6; ++i)
 #define args_x_count kiln_i0.x
 #define args_first_count kiln_i0.y
 #define args_line_count kiln_i0.z
-#define args_a_strides_1 kiln_i0.w
-#define args_a_strides_2 kiln_i1.x
-#define args_a_strides_3 kiln_i1.y
-#define args_a_strides_4 kiln_i1.z
-#define args_a_strides_5 kiln_i1.w
-#define args_staged_strides_2 kiln_i2.x
-#define args_staged_strides_3 kiln_i2.y
-#define args_staged_strides_4 kiln_i2.z
-#define args_staged_strides_5 kiln_i2.w
+#define args_a_strides_2 kiln_i0.w
+#define args_a_strides_3 kiln_i1.x
+#define args_a_strides_4 kiln_i1.y
+#define args_a_strides_5 kiln_i1.z
+#define args_staged_strides_2 kiln_i1.w
+#define args_staged_strides_3 kiln_i2.x
+#define args_staged_strides_4 kiln_i2.y
+#define args_staged_strides_5 kiln_i2.z
+#define args_a_strides_1 kiln_i2.w
 #define args_staged_height kiln_i3.x
 #define args_staged_depth kiln_i3.y
 #define args_source_transposed kiln_i3.z
@@ -454,6 +608,20 @@ for (int i = 0; i < 6; ++i)
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_a, __global float *args_staged, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5
 #define KILN_ARGS args_a, args_staged, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE int offset_in_a(KILN_PARAMS, gemm_pixel p) {
+  return p.x * args_a_strides_2 + p.y * args_a_strides_3 + p.z * args_a_strides_4 + p.b * args_a_strides_5;
+}
+
+KILN_INLINE int offset_in_staged(KILN_PARAMS, gemm_pixel p) {
+  return p.x * args_staged_strides_2 + p.y * args_staged_strides_3 + p.z * args_staged_strides_4 + p.b * args_staged_strides_5;
+}
 
 KILN_INLINE float kiln_a_ReadPerChannel(KILN_PARAMS, int x, int y, int z, int s, int b)
 {
@@ -485,22 +653,21 @@ if (get_global_id(0) >= (size_t)args_x_count || get_global_id(1) >= (size_t)args
 int x = (int)get_global_id(0);
 int first = (int)get_global_id(1) * 16;
 int line = (int)get_global_id(2);
-const int y = line % args_staged_height;
-const int z = line / args_staged_height % args_staged_depth;
-const int b = line / args_staged_height / args_staged_depth;
+const gemm_pixel here = pixel_in_line(x, line, args_staged_height, args_staged_depth);
 if (!args_source_transposed && args_a_strides_1 == 1 && 4 * (first + 16) <= args_source_channels) {
+    const int from = offset_in_a(KILN_ARGS, here), to = offset_in_staged(KILN_ARGS, here);
     for (int c = 4 * first; c < 4 * (first + 16); c += 16)
-        (vstore16((float16)((vload16(0, args_a + args_a_offset + ((x) * args_a_strides_2 + (y) * args_a_strides_3 + (z) * args_a_strides_4 + (b) * args_a_strides_5 + c)))), 0, args_staged + args_staged_offset + ((x) * args_staged_strides_2 + (y) * args_staged_strides_3 + (z) * args_staged_strides_4 + (b) * args_staged_strides_5 + c)));
+        (vstore16((float16)((vload16(0, args_a + args_a_offset + (from + c)))), 0, args_staged + args_staged_offset + (to + c)));
     return;
 }
 for (int s = first; s < min(first + 16, args_staged_slices); ++s) {
     float value[4] = {0.0f};
     if (args_source_transposed)
         for (int j = 0; j < min(4, args_source_channels - 4 * s); ++j)
-            value[j] = kiln_a_ReadPerChannel(KILN_ARGS, 4 * s + j, y, z, x, b);
+            value[j] = kiln_a_ReadPerChannel(KILN_ARGS, 4 * s + j, here.y, here.z, x, here.b);
     else
-    vstore4(kiln_a_Read(KILN_ARGS, x, y, z, s, b), 0, value);
-    kiln_staged_Write(KILN_ARGS, vload4(0, value), x, y, z, s, b);
+    vstore4(kiln_a_Read(KILN_ARGS, here.x, here.y, here.z, s, here.b), 0, value);
+    kiln_staged_Write(KILN_ARGS, vload4(0, value), here.x, here.y, here.z, s, here.b);
 }
 }
 #endif
@@ -510,38 +677,78 @@ for (int s = first; s < min(first + 16, args_staged_slices); ++s) {
 #define args_row_task_count kiln_i0.x
 #define args_panel_task_count kiln_i0.y
 #define args_set_count kiln_i0.z
-#define args_staged_strides_2 kiln_i0.w
-#define args_staged_strides_3 kiln_i1.x
-#define args_staged_strides_4 kiln_i1.y
-#define args_staged_strides_5 kiln_i1.z
-#define args_dst_strides_1 kiln_i1.w
-#define args_dst_strides_2 kiln_i2.x
-#define args_dst_strides_3 kiln_i2.y
-#define args_dst_strides_4 kiln_i2.z
-#define args_dst_strides_5 kiln_i2.w
-#define args_task_panels kiln_i3.x
-#define args_panels kiln_i3.y
-#define args_task_rows kiln_i3.z
-#define args_rows kiln_i3.w
-#define args_staged_offset kiln_i4.x
-#define args_dst_height kiln_i4.y
-#define args_dst_depth kiln_i4.z
-#define args_tap_depth kiln_i4.w
-#define args_b_batch kiln_i5.x
-#define args_b_depth kiln_i5.y
-#define args_b_height kiln_i5.z
-#define args_packed_offset kiln_i5.w
-#define args_staged_height kiln_i6.x
-#define args_staged_depth kiln_i6.y
-#define args_staged_batch kiln_i6.z
-#define args_columns kiln_i6.w
-#define args_dst_offset kiln_i7.x
-#define args_column_slices kiln_i7.y
+#define args_dst_height kiln_i0.w
+#define args_dst_depth kiln_i1.x
+#define args_staged_height kiln_i1.y
+#define args_staged_depth kiln_i1.z
+#define args_staged_batch kiln_i1.w
+#define args_staged_strides_2 kiln_i2.x
+#define args_staged_strides_3 kiln_i2.y
+#define args_staged_strides_4 kiln_i2.z
+#define args_staged_strides_5 kiln_i2.w
+#define args_dst_strides_2 kiln_i3.x
+#define args_dst_strides_3 kiln_i3.y
+#define args_dst_strides_4 kiln_i3.z
+#define args_dst_strides_5 kiln_i3.w
+#define args_b_height kiln_i4.x
+#define args_b_depth kiln_i4.y
+#define args_b_batch kiln_i4.z
+#define args_dst_strides_1 kiln_i4.w
+#define args_task_panels kiln_i5.x
+#define args_panels kiln_i5.y
+#define args_task_rows kiln_i5.z
+#define args_rows kiln_i5.w
+#define args_staged_offset kiln_i6.x
+#define args_tap_depth kiln_i6.y
+#define args_packed_offset kiln_i6.z
+#define args_column_slices kiln_i6.w
+#define args_columns kiln_i7.x
+#define args_dst_offset kiln_i7.y
 #define args_dst_channels kiln_i7.z
 #define args_dst_aligned kiln_i7.w
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global float *args_dst, __global const float *args_packed, __global const float *args_staged, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7
 #define KILN_ARGS args_dst, args_packed, args_staged, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row, line = set;
+  return pixel_in_line(x, line, args_dst_height, args_dst_depth);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  p.y = min(p.y, args_staged_height - 1);
+  p.z = min(p.z, args_staged_depth - 1);
+  p.b = min(p.b, args_staged_batch - 1);
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      true;
+}
+
+KILN_INLINE int offset_in_staged(KILN_PARAMS, gemm_pixel p) {
+  return p.x * args_staged_strides_2 + p.y * args_staged_strides_3 + p.z * args_staged_strides_4 + p.b * args_staged_strides_5;
+}
+
+KILN_INLINE int offset_in_dst(KILN_PARAMS, gemm_pixel p) {
+  return p.x * args_dst_strides_2 + p.y * args_dst_strides_3 + p.z * args_dst_strides_4 + p.b * args_dst_strides_5;
+}
+
+KILN_INLINE gemm_pixel pixel_of_b(KILN_PARAMS, gemm_pixel p) {
+  return (gemm_pixel){p.x, min(p.y, args_b_height - 1), min(p.z, args_b_depth - 1), min(p.b, args_b_batch - 1)};
+}
+
+KILN_INLINE int matrix_of_b(KILN_PARAMS, gemm_pixel p) {
+  p = pixel_of_b(KILN_ARGS, p);
+  return (p.b * args_b_depth + p.z) * args_b_height + p.y;
+}
 
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
 {
@@ -560,60 +767,66 @@ if (get_global_id(0) >= (size_t)args_row_task_count || get_global_id(1) >= (size
 int row_task = (int)get_global_id(0);
 int panel_task = (int)get_global_id(1);
 int set = (int)get_global_id(2);
+const int weight_set = matrix_of_b(KILN_ARGS, locate_row(KILN_ARGS, 0, set));
 const int first_panel = panel_task * args_task_panels, end_panel = min(first_panel + args_task_panels, args_panels);
 const int first_row = row_task * args_task_rows, end_row = min(first_row + args_task_rows, args_rows);
-const __global float *image = (args_staged + args_staged_offset);
+const __global float *image = (args_staged + args_staged_offset) + 0 * args_tap_depth;
 for (int row = first_row; row < end_row; row += 6) {
-    int x[6], y[6], z[6], b[6];
+    gemm_pixel here[6];
 #pragma unroll
-for (int i = 0; i < 6; ++i)
-    {
-        const int at = min(row + i, end_row - 1);
-        x[i] = at;
-        y[i] = set % args_dst_height;
-        z[i] = set / args_dst_height % args_dst_depth;
-        b[i] = set / args_dst_height / args_dst_depth;
-    }
-    const int run = args_tap_depth;
+    for (int i = 0; i < 6; ++i) here[i] = locate_row(KILN_ARGS, min(row + i, end_row - 1), set);
+    int run = args_tap_depth, runs = 1;
     for (int panel = first_panel; panel < end_panel; ++panel) {
-        const int index = ((min(set / args_dst_height / args_dst_depth, args_b_batch - 1) * args_b_depth + min(set / args_dst_height % args_dst_depth, args_b_depth - 1)) * args_b_height + min(set % args_dst_height, args_b_height - 1)) * args_panels + panel;
+        const int index = weight_set * args_panels + panel;
         const __global float16 *w = (const __global float16 *)(args_packed + args_packed_offset) + index * args_tap_depth * 1;
         float16 sum[6][1];
 #pragma unroll
-for (int i = 0; i < 6; ++i)
+        for (int i = 0; i < 6; ++i)
             for (int j = 0; j < 1; ++j)
                 sum[i][j] = 0.0f;
-        {
+        for (int kz = 0; kz < 1; ++kz)
+        for (int ky = 0; ky < 1; ++ky)
+        for (int kx = 0; kx < runs; ++kx) {
             const __global float *a[6];
+            bool needed = false;
 #pragma unroll
-for (int i = 0; i < 6; ++i)
-                a[i] = image + ((x[i]) * args_staged_strides_2 + (min(y[i], args_staged_height - 1)) * args_staged_strides_3 + (min(z[i], args_staged_depth - 1)) * args_staged_strides_4 + (min(b[i], args_staged_batch - 1)) * args_staged_strides_5);
+            for (int i = 0; i < 6; ++i) {
+                const gemm_pixel from = tap_source(KILN_ARGS, here[i], kx, ky, kz);
+                const bool inside = inside_source(KILN_ARGS, from);
+                a[i] = image + offset_in_staged(KILN_ARGS, from);
+                needed |= inside;
+            }
+            if (needed) {
 #pragma unroll 4
-            for (long k = 0; k < run; ++k) {
+                for (long k = 0; k < run; ++k) {
 #pragma unroll
-for (int i = 0; i < 6; ++i)
-                    for (int j = 0; j < 1; ++j) sum[i][j] += a[i][k] * w[k * 1 + j];
+                    for (int i = 0; i < 6; ++i)
+                        for (int j = 0; j < 1; ++j) sum[i][j] += a[i][k] * w[k * 1 + j];
+                }
             }
             w += run * 1;
         }
-        const int own = panel * 4, s = own;
-        if (4 * own + 16 <= args_columns && args_dst_strides_1 == 1) {
+
+        const int own = panel * 4, s = own + 0 * args_column_slices;
+        if (4 * (own + 4) <= args_columns && args_dst_strides_1 == 1) {
 #pragma unroll
-for (int i = 0; i < 6; ++i)
-                if (row + i < end_row) {
-                    float16 value0 = sum[i][0];
-                    ((void)0);
-                    (vstore16((float16)value0, 0, args_dst + args_dst_offset + ((x[i]) * args_dst_strides_2 + (y[i]) * args_dst_strides_3 + (z[i]) * args_dst_strides_4 + (b[i]) * args_dst_strides_5 + 4 * s + 0)));
-                }
+            for (int i = 0; i < 6; ++i) {
+                if (row + i >= end_row) continue;
+                float16 value0 = sum[i][0];
+                ((void)0);
+                (vstore16((float16)value0, 0, args_dst + args_dst_offset + (offset_in_dst(KILN_ARGS, here[i]) + 4 * s + 0)));
+            }
         } else {
             union { float16 whole[1]; float4 slice[4]; } tile[6];
 #pragma unroll
-for (int i = 0; i < 6; ++i)
+            for (int i = 0; i < 6; ++i)
                 for (int j = 0; j < 1; ++j) tile[i].whole[j] = sum[i][j];
 #pragma nounroll
-            for (int i = 0; i < min(6, end_row - row); ++i)
+            for (int i = 0; i < min(6, end_row - row); ++i) {
+                const gemm_pixel to = locate_row(KILN_ARGS, row + i, set);
                 for (int j = 0; j < min(4, args_column_slices - own); ++j)
-                    kiln_dst_Write(KILN_ARGS, tile[i].slice[j], (row + i), set % args_dst_height, set / args_dst_height % args_dst_depth, s + j, set / args_dst_height / args_dst_depth);
+                    kiln_dst_Write(KILN_ARGS, tile[i].slice[j], to.x, to.y, to.z, s + j, to.b);
+            }
         }
     }
 }

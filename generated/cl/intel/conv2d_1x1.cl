@@ -14,18 +14,18 @@
 #define args_k_count kiln_i0.y
 #define args_set_count kiln_i0.z
 #define args_bias_strides_1 kiln_i0.w
-#define args_weights_strides_0 kiln_i1.x
-#define args_weights_strides_1 kiln_i1.y
-#define args_weights_strides_2 kiln_i1.z
-#define args_weights_strides_3 kiln_i1.w
-#define args_packed_depth kiln_i2.x
+#define args_weights_strides_2 kiln_i1.x
+#define args_weights_strides_3 kiln_i1.y
+#define args_weights_strides_0 kiln_i1.z
+#define args_weights_strides_1 kiln_i1.w
+#define args_bias_present kiln_i2.x
 #define args_columns kiln_i2.y
-#define args_bias_present kiln_i2.z
-#define args_bias_offset kiln_i2.w
-#define args_tap_depth kiln_i3.x
-#define args_weights_offset kiln_i3.y
-#define args_panels kiln_i3.z
-#define args_biases_offset kiln_i3.w
+#define args_bias_offset kiln_i2.z
+#define args_panels kiln_i2.w
+#define args_biases_offset kiln_i3.x
+#define args_packed_depth kiln_i3.y
+#define args_tap_depth kiln_i3.z
+#define args_weights_offset kiln_i3.w
 #define args_packed_offset kiln_i4.x
 
 __attribute__((intel_reqd_sub_group_size(16)))
@@ -36,18 +36,22 @@ int s = (int)get_global_id(0);
 int k = (int)get_global_id(1);
 int set = (int)get_global_id(2);
 float value[4] = {0.0f};
-float offset[4] = {0.0f};
-const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
-for (int j = 0; j < min(4, args_columns - 4 * s); ++j) {
-    const int n = 4 * s + j, o = n + set * args_columns;
-    if (k == 0 && args_bias_present) offset[j] = (*(args_bias + args_bias_offset + (o * args_bias_strides_1)));
-    if (i >= args_tap_depth) continue;
-    int at = o * args_weights_strides_0 + i * args_weights_strides_1;
-    at += tap % 1 * args_weights_strides_2;
-    at += tap / 1 % 1 * args_weights_strides_3;
-    value[j] = (*(args_weights + args_weights_offset + at));
+if (k == 0) {
+    float bias[4] = {0.0f};
+    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
+        bias[j] = (*(args_bias + args_bias_offset + ((set * args_columns + 4 * s + j) * args_bias_strides_1)));
+    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 4 + s))));
 }
-if (k == 0) (vstore4((float4)(vload4(0, offset)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 4 + s))));
+const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
+int tap_at = 0, rest = tap;
+tap_at += rest % 1 * args_weights_strides_2;
+rest /= 1;
+tap_at += rest % 1 * args_weights_strides_3;
+rest /= 1;
+for (int j = 0; i < args_tap_depth && j < min(4, args_columns - 4 * s); ++j) {
+    const int first = set * args_columns + 4 * s + j, last = i;
+    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
+}
 if (k < args_packed_depth) {
     const int place = (set * args_panels + s / 4) * args_packed_depth + k;
     (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 4 + s % 4))) = (float4)(vload4(0, value)));
@@ -63,16 +67,16 @@ if (k < args_packed_depth) {
 #define args_v_count kiln_i0.y
 #define args_dst_width kiln_i0.z
 #define args_dst_height kiln_i0.w
-#define args_packed_depth kiln_i1.x
-#define args_packed_offset kiln_i1.y
-#define args_stride_x kiln_i1.z
-#define args_dilation_x kiln_i1.w
-#define args_pad_left kiln_i2.x
-#define args_stride_y kiln_i2.y
-#define args_dilation_y kiln_i2.z
-#define args_pad_top kiln_i2.w
-#define args_src_width kiln_i3.x
-#define args_src_height kiln_i3.y
+#define args_stride_x kiln_i1.x
+#define args_dilation_x kiln_i1.y
+#define args_pad_left kiln_i1.z
+#define args_stride_y kiln_i1.w
+#define args_dilation_y kiln_i2.x
+#define args_pad_top kiln_i2.y
+#define args_src_width kiln_i2.z
+#define args_src_height kiln_i2.w
+#define args_packed_offset kiln_i3.x
+#define args_packed_depth kiln_i3.y
 #define args_src_batch kiln_i3.z
 #define args_src_slices kiln_i3.w
 #define args_src_channels kiln_i4.x
@@ -95,9 +99,39 @@ if (k < args_packed_depth) {
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7
 #define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7
 
-float4 broadcast(float4 v, uint lane)
-{
-    return (float4)(sub_group_broadcast(v.x, lane), sub_group_broadcast(v.y, lane), sub_group_broadcast(v.z, lane), sub_group_broadcast(v.w, lane));
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row % args_dst_width, line = row / args_dst_width;
+  return pixel_in_line(x, line, args_dst_height, 1);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
+  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      (uint)p.x < (uint)args_src_width &&
+      (uint)p.y < (uint)args_src_height &&
+      true;
+}
+
+typedef float4 step_weights;
+
+KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) {
+    return (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (step * 16 + (int)get_sub_group_local_id() % 16))));
+}
+
+KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
+    const uint owner = k * 4 + j;
+    return (float4)(sub_group_broadcast(w.x, owner), sub_group_broadcast(w.y, owner), sub_group_broadcast(w.z, owner), sub_group_broadcast(w.w, owner));
 }
 
 KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
@@ -126,55 +160,62 @@ __kernel void kiln_conv2d_1x1_multiply(__global const float *args_src, __global 
 int u = (int)get_global_id(0);
 int v = (int)get_global_id(1);
 int set = (int)get_global_id(2);
-const int panel = min(v, args_v_count - 1);
-const int row1 = min(u * 1 + 0, args_u_count - 1);
-const int x1 = row1 % args_dst_width, y1 = row1 / args_dst_width % args_dst_height, b1 = row1 / args_dst_width / args_dst_height;
-const int slices = args_packed_depth / 4, weight_set = set;
-float4 sum1_1 = 0.0f, sum1_2 = 0.0f, sum1_3 = 0.0f, sum1_4 = 0.0f;
+const int panel = min(v, args_v_count - 1), row = u / 1 * 1;
+const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_u_count - 1), set);
+float4 sum0_0 = 0.0f;
+float4 sum0_1 = 0.0f;
+float4 sum0_2 = 0.0f;
+float4 sum0_3 = 0.0f;
+const int weight_set = set;
+const int slices = args_packed_depth / 4;
 int step = (weight_set * args_v_count + panel) * 1 * slices;
-for (int ky = 0; ky < 1; ++ky) for (int kx = 0; kx < 1; ++kx) {
-    for (int s = 0; s < slices; s += 1) {
-        const int w = (step + s) * 16;
-        const float4 mine = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + (int)get_sub_group_local_id() % 16))));
-        const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, x1 * args_stride_x + kx * args_dilation_x - args_pad_left, y1 * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b1);
-        {
-            const float4 w0 = broadcast(mine, 0), w1 = broadcast(mine, 4), w2 = broadcast(mine, 8), w3 = broadcast(mine, 12);
-            sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-        }
-        {
-            const float4 w0 = broadcast(mine, 1), w1 = broadcast(mine, 5), w2 = broadcast(mine, 9), w3 = broadcast(mine, 13);
-            sum1_2 = sum1_2 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-        }
-        {
-            const float4 w0 = broadcast(mine, 2), w1 = broadcast(mine, 6), w2 = broadcast(mine, 10), w3 = broadcast(mine, 14);
-            sum1_3 = sum1_3 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-        }
-        {
-            const float4 w0 = broadcast(mine, 3), w1 = broadcast(mine, 7), w2 = broadcast(mine, 11), w3 = broadcast(mine, 15);
-            sum1_4 = sum1_4 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-        }
-    }
-    step += slices;
+for (int kz = 0; kz < 1; ++kz)
+for (int ky = 0; ky < 1; ++ky)
+for (int kx = 0; kx < 1; ++kx, step += slices) {
+    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
+    for (int s = u % 1; s < slices; s += 1) {
+        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
+const int slice = s + set * slices;
+const float4 in0 = kiln_src_ReadOrZero(KILN_ARGS, from0.x, from0.y, slice, from0.b);
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
+    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
 }
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 1), w1 = weight_at(KILN_ARGS, w, 1, 1), w2 = weight_at(KILN_ARGS, w, 2, 1), w3 = weight_at(KILN_ARGS, w, 3, 1);
+    sum0_1 = sum0_1 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+}
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 2), w1 = weight_at(KILN_ARGS, w, 1, 2), w2 = weight_at(KILN_ARGS, w, 2, 2), w3 = weight_at(KILN_ARGS, w, 3, 2);
+    sum0_2 = sum0_2 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+}
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 3), w1 = weight_at(KILN_ARGS, w, 1, 3), w2 = weight_at(KILN_ARGS, w, 2, 3), w3 = weight_at(KILN_ARGS, w, 3, 3);
+    sum0_3 = sum0_3 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+}
+    }
+}
+
+const bool valid0 = row + 0 < args_u_count;
 if (panel * 4 + 0 < args_column_slices) {
     const int own = panel * 4 + 0, s = own + set * args_column_slices;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_v_count * 4 + own))));
-    if (u * 1 + 0 < args_u_count) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, x1, y1, s, b1);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, s, pixel0.b);
 }
 if (panel * 4 + 1 < args_column_slices) {
     const int own = panel * 4 + 1, s = own + set * args_column_slices;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_v_count * 4 + own))));
-    if (u * 1 + 0 < args_u_count) kiln_dst_Write(KILN_ARGS, sum1_2 + bias, x1, y1, s, b1);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_1 + bias, pixel0.x, pixel0.y, s, pixel0.b);
 }
 if (panel * 4 + 2 < args_column_slices) {
     const int own = panel * 4 + 2, s = own + set * args_column_slices;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_v_count * 4 + own))));
-    if (u * 1 + 0 < args_u_count) kiln_dst_Write(KILN_ARGS, sum1_3 + bias, x1, y1, s, b1);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_2 + bias, pixel0.x, pixel0.y, s, pixel0.b);
 }
 if (panel * 4 + 3 < args_column_slices) {
     const int own = panel * 4 + 3, s = own + set * args_column_slices;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_v_count * 4 + own))));
-    if (u * 1 + 0 < args_u_count) kiln_dst_Write(KILN_ARGS, sum1_4 + bias, x1, y1, s, b1);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_3 + bias, pixel0.x, pixel0.y, s, pixel0.b);
 }
 }
 #endif
@@ -185,18 +226,18 @@ if (panel * 4 + 3 < args_column_slices) {
 #define args_k_count kiln_i0.y
 #define args_set_count kiln_i0.z
 #define args_bias_strides_1 kiln_i0.w
-#define args_weights_strides_0 kiln_i1.x
-#define args_weights_strides_1 kiln_i1.y
-#define args_weights_strides_2 kiln_i1.z
-#define args_weights_strides_3 kiln_i1.w
-#define args_packed_depth kiln_i2.x
+#define args_weights_strides_2 kiln_i1.x
+#define args_weights_strides_3 kiln_i1.y
+#define args_weights_strides_0 kiln_i1.z
+#define args_weights_strides_1 kiln_i1.w
+#define args_bias_present kiln_i2.x
 #define args_columns kiln_i2.y
-#define args_bias_present kiln_i2.z
-#define args_bias_offset kiln_i2.w
-#define args_tap_depth kiln_i3.x
-#define args_weights_offset kiln_i3.y
-#define args_panels kiln_i3.z
-#define args_biases_offset kiln_i3.w
+#define args_bias_offset kiln_i2.z
+#define args_panels kiln_i2.w
+#define args_biases_offset kiln_i3.x
+#define args_packed_depth kiln_i3.y
+#define args_tap_depth kiln_i3.z
+#define args_weights_offset kiln_i3.w
 #define args_packed_offset kiln_i4.x
 
 __kernel void kiln_conv2d_1x1_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)
@@ -206,18 +247,22 @@ int s = (int)get_global_id(0);
 int k = (int)get_global_id(1);
 int set = (int)get_global_id(2);
 float value[4] = {0.0f};
-float offset[4] = {0.0f};
-const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
-for (int j = 0; j < min(4, args_columns - 4 * s); ++j) {
-    const int n = 4 * s + j, o = n + set * args_columns;
-    if (k == 0 && args_bias_present) offset[j] = (*(args_bias + args_bias_offset + (o * args_bias_strides_1)));
-    if (i >= args_tap_depth) continue;
-    int at = o * args_weights_strides_0 + i * args_weights_strides_1;
-    at += tap % 1 * args_weights_strides_2;
-    at += tap / 1 % 1 * args_weights_strides_3;
-    value[j] = (*(args_weights + args_weights_offset + at));
+if (k == 0) {
+    float bias[4] = {0.0f};
+    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
+        bias[j] = (*(args_bias + args_bias_offset + ((set * args_columns + 4 * s + j) * args_bias_strides_1)));
+    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 4 + s))));
 }
-if (k == 0) (vstore4((float4)(vload4(0, offset)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 4 + s))));
+const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
+int tap_at = 0, rest = tap;
+tap_at += rest % 1 * args_weights_strides_2;
+rest /= 1;
+tap_at += rest % 1 * args_weights_strides_3;
+rest /= 1;
+for (int j = 0; i < args_tap_depth && j < min(4, args_columns - 4 * s); ++j) {
+    const int first = set * args_columns + 4 * s + j, last = i;
+    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
+}
 if (k < args_packed_depth) {
     const int place = (set * args_panels + s / 4) * args_packed_depth + k;
     (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 4 + s % 4))) = (float4)(vload4(0, value)));
@@ -231,16 +276,16 @@ if (k < args_packed_depth) {
 #define args_v_count kiln_i0.y
 #define args_dst_width kiln_i0.z
 #define args_dst_height kiln_i0.w
-#define args_packed_depth kiln_i1.x
-#define args_packed_offset kiln_i1.y
-#define args_stride_x kiln_i1.z
-#define args_dilation_x kiln_i1.w
-#define args_pad_left kiln_i2.x
-#define args_stride_y kiln_i2.y
-#define args_dilation_y kiln_i2.z
-#define args_pad_top kiln_i2.w
-#define args_src_width kiln_i3.x
-#define args_src_height kiln_i3.y
+#define args_stride_x kiln_i1.x
+#define args_dilation_x kiln_i1.y
+#define args_pad_left kiln_i1.z
+#define args_stride_y kiln_i1.w
+#define args_dilation_y kiln_i2.x
+#define args_pad_top kiln_i2.y
+#define args_src_width kiln_i2.z
+#define args_src_height kiln_i2.w
+#define args_packed_offset kiln_i3.x
+#define args_packed_depth kiln_i3.y
 #define args_src_batch kiln_i3.z
 #define args_src_slices kiln_i3.w
 #define args_src_channels kiln_i4.x
@@ -262,6 +307,42 @@ if (k < args_packed_depth) {
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7
 #define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row % args_dst_width, line = row / args_dst_width;
+  return pixel_in_line(x, line, args_dst_height, 1);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
+  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      (uint)p.x < (uint)args_src_width &&
+      (uint)p.y < (uint)args_src_height &&
+      true;
+}
+
+typedef float4 cache_vector;
+typedef const __local cache_vector *step_weights;
+
+KILN_INLINE void fill_cache(KILN_PARAMS, __local cache_vector *cache, int step, int steps) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int i = get_local_id(0); i < steps * 16; i += 16)
+        cache[i] = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (step * 16 + i))));
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) { return convert_float4(w[k * 4 + j]); }
 
 KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
 {
@@ -289,62 +370,67 @@ __kernel void kiln_conv2d_1x1_multiply(__global const float *args_src, __global 
 int u = (int)get_global_id(0);
 int v = (int)get_global_id(1);
 int set = (int)get_global_id(2);
-const int panel = min(v, args_v_count - 1);
-const int row1 = min(u * 1 + 0, args_u_count - 1);
-const int x1 = row1 % args_dst_width, y1 = row1 / args_dst_width % args_dst_height, b1 = row1 / args_dst_width / args_dst_height;
-const int slices = args_packed_depth / 4, weight_set = set;
-float4 sum1_1 = 0.0f, sum1_2 = 0.0f, sum1_3 = 0.0f, sum1_4 = 0.0f;
+const int panel = min(v, args_v_count - 1), row = u / 1 * 1;
+const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_u_count - 1), set);
+float4 sum0_0 = 0.0f;
+float4 sum0_1 = 0.0f;
+float4 sum0_2 = 0.0f;
+float4 sum0_3 = 0.0f;
+const int weight_set = set;
+const int slices = args_packed_depth / 4;
 int step = (weight_set * args_v_count + panel) * 1 * slices;
-__local float4 cache[64];
-for (int ky = 0; ky < 1; ++ky) for (int kx = 0; kx < 1; ++kx) {
+__local cache_vector cache[64];
+for (int kz = 0; kz < 1; ++kz)
+for (int ky = 0; ky < 1; ++ky)
+for (int kx = 0; kx < 1; ++kx, step += slices) {
+    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
     for (int first = 0; first < slices; first += 4) {
-    const int cached = min(4, slices - first);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (int i = get_local_id(0); i < cached * 16; i += 16)
-        cache[i] = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * ((step + first) * 16 + i))));
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (int s = first; s < first + cached; ++s) {
-        const int w = (s - first) * 16;
-        const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, x1 * args_stride_x + kx * args_dilation_x - args_pad_left, y1 * args_stride_y + ky * args_dilation_y - args_pad_top, s + set * slices, b1);
-        {
-            const float4 w0 = cache[w + 0], w1 = cache[w + 4], w2 = cache[w + 8], w3 = cache[w + 12];
-            sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-        }
-        {
-            const float4 w0 = cache[w + 1], w1 = cache[w + 5], w2 = cache[w + 9], w3 = cache[w + 13];
-            sum1_2 = sum1_2 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-        }
-        {
-            const float4 w0 = cache[w + 2], w1 = cache[w + 6], w2 = cache[w + 10], w3 = cache[w + 14];
-            sum1_3 = sum1_3 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-        }
-        {
-            const float4 w0 = cache[w + 3], w1 = cache[w + 7], w2 = cache[w + 11], w3 = cache[w + 15];
-            sum1_4 = sum1_4 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-        }
-    }
-    }
-    step += slices;
+        const int steps = min(4, slices - first);
+        fill_cache(KILN_ARGS, cache, step + first, steps);
+        for (int s = first; s < first + steps; ++s) {
+            const step_weights w = cache + (s - first) * 16;
+const int slice = s + set * slices;
+const float4 in0 = kiln_src_ReadOrZero(KILN_ARGS, from0.x, from0.y, slice, from0.b);
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
+    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
 }
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 1), w1 = weight_at(KILN_ARGS, w, 1, 1), w2 = weight_at(KILN_ARGS, w, 2, 1), w3 = weight_at(KILN_ARGS, w, 3, 1);
+    sum0_1 = sum0_1 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+}
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 2), w1 = weight_at(KILN_ARGS, w, 1, 2), w2 = weight_at(KILN_ARGS, w, 2, 2), w3 = weight_at(KILN_ARGS, w, 3, 2);
+    sum0_2 = sum0_2 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+}
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 3), w1 = weight_at(KILN_ARGS, w, 1, 3), w2 = weight_at(KILN_ARGS, w, 2, 3), w3 = weight_at(KILN_ARGS, w, 3, 3);
+    sum0_3 = sum0_3 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+}
+        }
+    }
+}
+
+const bool valid0 = row + 0 < args_u_count;
 if (panel * 4 + 0 < args_column_slices) {
     const int own = panel * 4 + 0, s = own + set * args_column_slices;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_v_count * 4 + own))));
-    if (u * 1 + 0 < args_u_count) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, x1, y1, s, b1);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, s, pixel0.b);
 }
 if (panel * 4 + 1 < args_column_slices) {
     const int own = panel * 4 + 1, s = own + set * args_column_slices;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_v_count * 4 + own))));
-    if (u * 1 + 0 < args_u_count) kiln_dst_Write(KILN_ARGS, sum1_2 + bias, x1, y1, s, b1);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_1 + bias, pixel0.x, pixel0.y, s, pixel0.b);
 }
 if (panel * 4 + 2 < args_column_slices) {
     const int own = panel * 4 + 2, s = own + set * args_column_slices;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_v_count * 4 + own))));
-    if (u * 1 + 0 < args_u_count) kiln_dst_Write(KILN_ARGS, sum1_3 + bias, x1, y1, s, b1);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_2 + bias, pixel0.x, pixel0.y, s, pixel0.b);
 }
 if (panel * 4 + 3 < args_column_slices) {
     const int own = panel * 4 + 3, s = own + set * args_column_slices;
     const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_v_count * 4 + own))));
-    if (u * 1 + 0 < args_u_count) kiln_dst_Write(KILN_ARGS, sum1_4 + bias, x1, y1, s, b1);
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_3 + bias, pixel0.x, pixel0.y, s, pixel0.b);
 }
 }
 #endif

@@ -78,14 +78,14 @@ if (k < args_packed_rows) {
 #define args_v_count kiln_i0.y
 #define args_dst_height kiln_i0.z
 #define args_dst_depth kiln_i0.w
-#define args_packed_depth kiln_i1.x
-#define args_b_batch kiln_i1.y
-#define args_b_depth kiln_i1.z
-#define args_b_height kiln_i1.w
-#define args_packed_offset kiln_i2.x
-#define args_a_height kiln_i2.y
-#define args_a_depth kiln_i2.z
-#define args_a_batch kiln_i2.w
+#define args_a_height kiln_i1.x
+#define args_a_depth kiln_i1.y
+#define args_a_batch kiln_i1.z
+#define args_packed_offset kiln_i1.w
+#define args_b_height kiln_i2.x
+#define args_b_depth kiln_i2.y
+#define args_b_batch kiln_i2.z
+#define args_packed_depth kiln_i2.w
 #define args_a_channels kiln_i3.x
 #define args_a_stride_x kiln_i3.y
 #define args_a_stride_y kiln_i3.z
@@ -107,9 +107,47 @@ if (k < args_packed_rows) {
 #define KILN_PARAMS __global const float *args_a, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7
 #define KILN_ARGS args_a, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7
 
-float4 broadcast(float4 v, uint lane)
-{
-    return (float4)(sub_group_broadcast(v.x, lane), sub_group_broadcast(v.y, lane), sub_group_broadcast(v.z, lane), sub_group_broadcast(v.w, lane));
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row, line = set;
+  return pixel_in_line(x, line, args_dst_height, args_dst_depth);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  p.y = min(p.y, args_a_height - 1);
+  p.z = min(p.z, args_a_depth - 1);
+  p.b = min(p.b, args_a_batch - 1);
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      true;
+}
+
+typedef float4 step_weights;
+
+KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) {
+    return (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (step * 16 + (int)get_sub_group_local_id() % 16))));
+}
+
+KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
+    const uint owner = k * 4 + j;
+    return (float4)(sub_group_broadcast(w.x, owner), sub_group_broadcast(w.y, owner), sub_group_broadcast(w.z, owner), sub_group_broadcast(w.w, owner));
+}
+
+KILN_INLINE gemm_pixel pixel_of_b(KILN_PARAMS, gemm_pixel p) {
+  return (gemm_pixel){p.x, min(p.y, args_b_height - 1), min(p.z, args_b_depth - 1), min(p.b, args_b_batch - 1)};
+}
+
+KILN_INLINE int matrix_of_b(KILN_PARAMS, gemm_pixel p) {
+  p = pixel_of_b(KILN_ARGS, p);
+  return (p.b * args_b_depth + p.z) * args_b_height + p.y;
 }
 
 KILN_INLINE float4 kiln_a_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
@@ -137,51 +175,58 @@ __kernel void kiln_matmul_multiply(__global const float *args_a, __global float 
 int u = (int)get_global_id(0);
 int v = (int)get_global_id(1);
 int set = (int)get_global_id(2);
-const int panel = min(v, args_v_count - 1);
-const int row1 = min(u * 1 + 0, args_u_count - 1);
-const int x1 = row1, y1 = set % args_dst_height, z1 = set / args_dst_height % args_dst_depth, b1 = set / args_dst_height / args_dst_depth;
-const int slices = args_packed_depth / 4, weight_set = ((min(set / args_dst_height / args_dst_depth, args_b_batch - 1) * args_b_depth + min(set / args_dst_height % args_dst_depth, args_b_depth - 1)) * args_b_height + min(set % args_dst_height, args_b_height - 1));
-float4 sum1_1 = 0.0f, sum1_2 = 0.0f, sum1_3 = 0.0f, sum1_4 = 0.0f;
+const int panel = min(v, args_v_count - 1), row = u / 1 * 1;
+const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_u_count - 1), set);
+float4 sum0_0 = 0.0f;
+float4 sum0_1 = 0.0f;
+float4 sum0_2 = 0.0f;
+float4 sum0_3 = 0.0f;
+const int weight_set = matrix_of_b(KILN_ARGS, locate_row(KILN_ARGS, 0, set));
+const int slices = args_packed_depth / 4;
 int step = (weight_set * args_v_count + panel) * 1 * slices;
+for (int kz = 0; kz < 1; ++kz)
+for (int ky = 0; ky < 1; ++ky)
+for (int kx = 0; kx < 1; ++kx, step += slices) {
+    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
+    for (int s = u % 1; s < slices; s += 1) {
+        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
+const int slice = s + 0 * slices;
+const float4 in0 = kiln_a_Read(KILN_ARGS, from0.x, from0.y, from0.z, slice, from0.b);
 {
-    for (int s = 0; s < slices; s += 1) {
-        const int w = (step + s) * 16;
-        const float4 mine = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + (int)get_sub_group_local_id() % 16))));
-        const float4 in1 = kiln_a_Read(KILN_ARGS, x1, min(y1, args_a_height - 1), min(z1, args_a_depth - 1), s, min(b1, args_a_batch - 1));
-        {
-            const float4 w0 = broadcast(mine, 0), w1 = broadcast(mine, 4), w2 = broadcast(mine, 8), w3 = broadcast(mine, 12);
-            sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-        }
-        {
-            const float4 w0 = broadcast(mine, 1), w1 = broadcast(mine, 5), w2 = broadcast(mine, 9), w3 = broadcast(mine, 13);
-            sum1_2 = sum1_2 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-        }
-        {
-            const float4 w0 = broadcast(mine, 2), w1 = broadcast(mine, 6), w2 = broadcast(mine, 10), w3 = broadcast(mine, 14);
-            sum1_3 = sum1_3 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-        }
-        {
-            const float4 w0 = broadcast(mine, 3), w1 = broadcast(mine, 7), w2 = broadcast(mine, 11), w3 = broadcast(mine, 15);
-            sum1_4 = sum1_4 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-        }
-    }
-    step += slices;
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
+    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
 }
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 1), w1 = weight_at(KILN_ARGS, w, 1, 1), w2 = weight_at(KILN_ARGS, w, 2, 1), w3 = weight_at(KILN_ARGS, w, 3, 1);
+    sum0_1 = sum0_1 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+}
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 2), w1 = weight_at(KILN_ARGS, w, 1, 2), w2 = weight_at(KILN_ARGS, w, 2, 2), w3 = weight_at(KILN_ARGS, w, 3, 2);
+    sum0_2 = sum0_2 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+}
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 3), w1 = weight_at(KILN_ARGS, w, 1, 3), w2 = weight_at(KILN_ARGS, w, 2, 3), w3 = weight_at(KILN_ARGS, w, 3, 3);
+    sum0_3 = sum0_3 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+}
+    }
+}
+
+const bool valid0 = row + 0 < args_u_count;
 if (panel * 4 + 0 < args_column_slices) {
-    const int own = panel * 4 + 0, s = own;
-    if (u * 1 + 0 < args_u_count) kiln_dst_Write(KILN_ARGS, sum1_1, x1, y1, z1, s, b1);
+    const int own = panel * 4 + 0, s = own + 0 * args_column_slices;
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
 }
 if (panel * 4 + 1 < args_column_slices) {
-    const int own = panel * 4 + 1, s = own;
-    if (u * 1 + 0 < args_u_count) kiln_dst_Write(KILN_ARGS, sum1_2, x1, y1, z1, s, b1);
+    const int own = panel * 4 + 1, s = own + 0 * args_column_slices;
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_1, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
 }
 if (panel * 4 + 2 < args_column_slices) {
-    const int own = panel * 4 + 2, s = own;
-    if (u * 1 + 0 < args_u_count) kiln_dst_Write(KILN_ARGS, sum1_3, x1, y1, z1, s, b1);
+    const int own = panel * 4 + 2, s = own + 0 * args_column_slices;
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_2, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
 }
 if (panel * 4 + 3 < args_column_slices) {
-    const int own = panel * 4 + 3, s = own;
-    if (u * 1 + 0 < args_u_count) kiln_dst_Write(KILN_ARGS, sum1_4, x1, y1, z1, s, b1);
+    const int own = panel * 4 + 3, s = own + 0 * args_column_slices;
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_3, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
 }
 }
 #endif
@@ -253,14 +298,14 @@ if (k < args_packed_rows) {
 #define args_v_count kiln_i0.y
 #define args_dst_height kiln_i0.z
 #define args_dst_depth kiln_i0.w
-#define args_packed_depth kiln_i1.x
-#define args_b_batch kiln_i1.y
-#define args_b_depth kiln_i1.z
-#define args_b_height kiln_i1.w
-#define args_packed_offset kiln_i2.x
-#define args_a_height kiln_i2.y
-#define args_a_depth kiln_i2.z
-#define args_a_batch kiln_i2.w
+#define args_a_height kiln_i1.x
+#define args_a_depth kiln_i1.y
+#define args_a_batch kiln_i1.z
+#define args_packed_offset kiln_i1.w
+#define args_b_height kiln_i2.x
+#define args_b_depth kiln_i2.y
+#define args_b_batch kiln_i2.z
+#define args_packed_depth kiln_i2.w
 #define args_a_channels kiln_i3.x
 #define args_a_stride_x kiln_i3.y
 #define args_a_stride_y kiln_i3.z
@@ -281,6 +326,50 @@ if (k < args_packed_rows) {
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_a, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7
 #define KILN_ARGS args_a, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7
+
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
+  const int x = row, line = set;
+  return pixel_in_line(x, line, args_dst_height, args_dst_depth);
+}
+
+KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
+  p.y = min(p.y, args_a_height - 1);
+  p.z = min(p.z, args_a_depth - 1);
+  p.b = min(p.b, args_a_batch - 1);
+  return p;
+}
+
+KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
+  return
+      true;
+}
+
+typedef float4 cache_vector;
+typedef const __local cache_vector *step_weights;
+
+KILN_INLINE void fill_cache(KILN_PARAMS, __local cache_vector *cache, int step, int steps) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int i = get_local_id(0); i < steps * 16; i += 16)
+        cache[i] = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (step * 16 + i))));
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) { return convert_float4(w[k * 4 + j]); }
+
+KILN_INLINE gemm_pixel pixel_of_b(KILN_PARAMS, gemm_pixel p) {
+  return (gemm_pixel){p.x, min(p.y, args_b_height - 1), min(p.z, args_b_depth - 1), min(p.b, args_b_batch - 1)};
+}
+
+KILN_INLINE int matrix_of_b(KILN_PARAMS, gemm_pixel p) {
+  p = pixel_of_b(KILN_ARGS, p);
+  return (p.b * args_b_depth + p.z) * args_b_height + p.y;
+}
 
 KILN_INLINE float4 kiln_a_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
 {
@@ -307,58 +396,63 @@ __kernel void kiln_matmul_multiply(__global const float *args_a, __global float 
 int u = (int)get_global_id(0);
 int v = (int)get_global_id(1);
 int set = (int)get_global_id(2);
-const int panel = min(v, args_v_count - 1);
-const int row1 = min(u * 1 + 0, args_u_count - 1);
-const int x1 = row1, y1 = set % args_dst_height, z1 = set / args_dst_height % args_dst_depth, b1 = set / args_dst_height / args_dst_depth;
-const int slices = args_packed_depth / 4, weight_set = ((min(set / args_dst_height / args_dst_depth, args_b_batch - 1) * args_b_depth + min(set / args_dst_height % args_dst_depth, args_b_depth - 1)) * args_b_height + min(set % args_dst_height, args_b_height - 1));
-float4 sum1_1 = 0.0f, sum1_2 = 0.0f, sum1_3 = 0.0f, sum1_4 = 0.0f;
+const int panel = min(v, args_v_count - 1), row = u / 1 * 1;
+const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_u_count - 1), set);
+float4 sum0_0 = 0.0f;
+float4 sum0_1 = 0.0f;
+float4 sum0_2 = 0.0f;
+float4 sum0_3 = 0.0f;
+const int weight_set = matrix_of_b(KILN_ARGS, locate_row(KILN_ARGS, 0, set));
+const int slices = args_packed_depth / 4;
 int step = (weight_set * args_v_count + panel) * 1 * slices;
-__local float4 cache[64];
-{
+__local cache_vector cache[64];
+for (int kz = 0; kz < 1; ++kz)
+for (int ky = 0; ky < 1; ++ky)
+for (int kx = 0; kx < 1; ++kx, step += slices) {
+    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
     for (int first = 0; first < slices; first += 4) {
-    const int cached = min(4, slices - first);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (int i = get_local_id(0); i < cached * 16; i += 16)
-        cache[i] = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * ((step + first) * 16 + i))));
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (int s = first; s < first + cached; ++s) {
-        const int w = (s - first) * 16;
-        const float4 in1 = kiln_a_Read(KILN_ARGS, x1, min(y1, args_a_height - 1), min(z1, args_a_depth - 1), s, min(b1, args_a_batch - 1));
-        {
-            const float4 w0 = cache[w + 0], w1 = cache[w + 4], w2 = cache[w + 8], w3 = cache[w + 12];
-            sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-        }
-        {
-            const float4 w0 = cache[w + 1], w1 = cache[w + 5], w2 = cache[w + 9], w3 = cache[w + 13];
-            sum1_2 = sum1_2 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-        }
-        {
-            const float4 w0 = cache[w + 2], w1 = cache[w + 6], w2 = cache[w + 10], w3 = cache[w + 14];
-            sum1_3 = sum1_3 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-        }
-        {
-            const float4 w0 = cache[w + 3], w1 = cache[w + 7], w2 = cache[w + 11], w3 = cache[w + 15];
-            sum1_4 = sum1_4 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-        }
-    }
-    }
-    step += slices;
+        const int steps = min(4, slices - first);
+        fill_cache(KILN_ARGS, cache, step + first, steps);
+        for (int s = first; s < first + steps; ++s) {
+            const step_weights w = cache + (s - first) * 16;
+const int slice = s + 0 * slices;
+const float4 in0 = kiln_a_Read(KILN_ARGS, from0.x, from0.y, from0.z, slice, from0.b);
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
+    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
 }
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 1), w1 = weight_at(KILN_ARGS, w, 1, 1), w2 = weight_at(KILN_ARGS, w, 2, 1), w3 = weight_at(KILN_ARGS, w, 3, 1);
+    sum0_1 = sum0_1 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+}
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 2), w1 = weight_at(KILN_ARGS, w, 1, 2), w2 = weight_at(KILN_ARGS, w, 2, 2), w3 = weight_at(KILN_ARGS, w, 3, 2);
+    sum0_2 = sum0_2 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+}
+{
+    const float4 w0 = weight_at(KILN_ARGS, w, 0, 3), w1 = weight_at(KILN_ARGS, w, 1, 3), w2 = weight_at(KILN_ARGS, w, 2, 3), w3 = weight_at(KILN_ARGS, w, 3, 3);
+    sum0_3 = sum0_3 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
+}
+        }
+    }
+}
+
+const bool valid0 = row + 0 < args_u_count;
 if (panel * 4 + 0 < args_column_slices) {
-    const int own = panel * 4 + 0, s = own;
-    if (u * 1 + 0 < args_u_count) kiln_dst_Write(KILN_ARGS, sum1_1, x1, y1, z1, s, b1);
+    const int own = panel * 4 + 0, s = own + 0 * args_column_slices;
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
 }
 if (panel * 4 + 1 < args_column_slices) {
-    const int own = panel * 4 + 1, s = own;
-    if (u * 1 + 0 < args_u_count) kiln_dst_Write(KILN_ARGS, sum1_2, x1, y1, z1, s, b1);
+    const int own = panel * 4 + 1, s = own + 0 * args_column_slices;
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_1, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
 }
 if (panel * 4 + 2 < args_column_slices) {
-    const int own = panel * 4 + 2, s = own;
-    if (u * 1 + 0 < args_u_count) kiln_dst_Write(KILN_ARGS, sum1_3, x1, y1, z1, s, b1);
+    const int own = panel * 4 + 2, s = own + 0 * args_column_slices;
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_2, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
 }
 if (panel * 4 + 3 < args_column_slices) {
-    const int own = panel * 4 + 3, s = own;
-    if (u * 1 + 0 < args_u_count) kiln_dst_Write(KILN_ARGS, sum1_4, x1, y1, z1, s, b1);
+    const int own = panel * 4 + 3, s = own + 0 * args_column_slices;
+    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_3, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
 }
 }
 #endif

@@ -39,7 +39,8 @@ __kernel void kiln_matmul_int8_pack_b(__global const char *args_b, __global int 
 if (get_global_id(0) >= (size_t)args_line_count || get_global_id(1) >= (size_t)args_set_count) return;
 int line = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int y = set % args_b_height, z = set / args_b_height % args_b_depth, b = set / args_b_height / args_b_depth;
+const int plane = set / args_b_height;
+const int y = set % args_b_height, z = plane % args_b_depth, b = plane / args_b_depth;
 const int first = 4 * (set * args_b_quads + line / 4) * (args_words + 1) + line % 4;
 const int length = line < args_columns ? args_reduction : 0;
 int sum = 0;
@@ -86,7 +87,8 @@ __kernel void kiln_matmul_int8_pack_a(__global const char *args_a, __global int 
 if (get_global_id(0) >= (size_t)args_line_count || get_global_id(1) >= (size_t)args_set_count) return;
 int line = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int y = set % args_a_height, z = set / args_a_height % args_a_depth, b = set / args_a_height / args_a_depth;
+const int plane = set / args_a_height;
+const int y = set % args_a_height, z = plane % args_a_depth, b = plane / args_a_depth;
 const int first = 4 * (set * args_a_quads + line / 4) * (args_words + 1) + line % 4;
 const int length = line < args_rows ? args_reduction : 0;
 int sum = 0;
@@ -107,15 +109,15 @@ for (int word = 0; word < args_words; ++word) {
 #define args_s_count kiln_i0.x
 #define args_quad_count kiln_i0.y
 #define args_batch_count kiln_i0.z
-#define args_dst_height kiln_i0.w
-#define args_dst_depth kiln_i1.x
+#define args_a_height kiln_i0.w
+#define args_a_depth kiln_i1.x
 #define args_a_batch kiln_i1.y
-#define args_a_depth kiln_i1.z
-#define args_a_height kiln_i1.w
-#define args_words kiln_i2.x
-#define args_b_batch kiln_i2.y
-#define args_b_depth kiln_i2.z
-#define args_b_height kiln_i2.w
+#define args_b_height kiln_i1.z
+#define args_b_depth kiln_i1.w
+#define args_b_batch kiln_i2.x
+#define args_dst_height kiln_i2.y
+#define args_dst_depth kiln_i2.z
+#define args_words kiln_i2.w
 #define args_a_words_offset kiln_i3.x
 #define args_b_words_offset kiln_i3.y
 #define args_a_zero_point kiln_i3.z
@@ -134,14 +136,41 @@ for (int word = 0; word < args_words; ++word) {
 #define KILN_PARAMS __global int *args_dst, __global const int *args_a_words, __global const int *args_b_words, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6
 #define KILN_ARGS args_dst, args_a_words, args_b_words, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6
 
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel pixel_of_a(KILN_PARAMS, gemm_pixel p) {
+  return (gemm_pixel){p.x, min(p.y, args_a_height - 1), min(p.z, args_a_depth - 1), min(p.b, args_a_batch - 1)};
+}
+
+KILN_INLINE int matrix_of_a(KILN_PARAMS, gemm_pixel p) {
+  p = pixel_of_a(KILN_ARGS, p);
+  return (p.b * args_a_depth + p.z) * args_a_height + p.y;
+}
+
+KILN_INLINE gemm_pixel pixel_of_b(KILN_PARAMS, gemm_pixel p) {
+  return (gemm_pixel){p.x, min(p.y, args_b_height - 1), min(p.z, args_b_depth - 1), min(p.b, args_b_batch - 1)};
+}
+
+KILN_INLINE int matrix_of_b(KILN_PARAMS, gemm_pixel p) {
+  p = pixel_of_b(KILN_ARGS, p);
+  return (p.b * args_b_depth + p.z) * args_b_height + p.y;
+}
+
 #pragma OPENCL EXTENSION cl_arm_integer_dot_product_accumulate_int8 : enable
 int dot8(int sum, char4 a, char4 b) { return arm_dot_acc(a, b, sum); }
-int4 add_products(int4 sum, int row, int4 columns)
-{
+typedef int4 row_sums;
+
+row_sums add_products(row_sums sum, int row, int4 columns) {
     const char4 a = as_char4(row);
     return (int4)(dot8(sum.x, a, as_char4(columns.x)), dot8(sum.y, a, as_char4(columns.y)),
                   dot8(sum.z, a, as_char4(columns.z)), dot8(sum.w, a, as_char4(columns.w)));
 }
+
+uint4 column_sums(row_sums sum) { return as_uint4(sum); }
 
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, int4 value, int x, int y, int z, int s, int b)
 {
@@ -160,10 +189,10 @@ if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args
 int s = (int)get_global_id(0);
 int quad = (int)get_global_id(1);
 int batch = (int)get_global_id(2);
-const int y = batch % args_dst_height, z = batch / args_dst_height % args_dst_depth, b = batch / args_dst_height / args_dst_depth;
-const int a_at = 4 * (((min(b, args_a_batch - 1) * args_a_depth + min(z, args_a_depth - 1)) * args_a_height + min(y, args_a_height - 1)) * args_quad_count + quad) * (args_words + 1);
-const int b_at = 4 * (((min(b, args_b_batch - 1) * args_b_depth + min(z, args_b_depth - 1)) * args_b_height + min(y, args_b_height - 1)) * args_s_count + s) * (args_words + 1);
-int4 sum0 = 0, sum1 = 0, sum2 = 0, sum3 = 0;
+const gemm_pixel here = pixel_in_line(0, batch, args_dst_height, args_dst_depth);
+const int a_at = 4 * (matrix_of_a(KILN_ARGS, here) * args_quad_count + quad) * (args_words + 1);
+const int b_at = 4 * (matrix_of_b(KILN_ARGS, here) * args_s_count + s) * (args_words + 1);
+row_sums sum0 = 0, sum1 = 0, sum2 = 0, sum3 = 0;
 for (int word = 0; word < args_words; ++word) {
     const int4 rows = (*(__global const int4 *)(args_a_words + args_a_words_offset + (a_at + 4 * word)));
     const int4 columns = (*(__global const int4 *)(args_b_words + args_b_words_offset + (b_at + 4 * word)));
@@ -172,13 +201,14 @@ for (int word = 0; word < args_words; ++word) {
     sum2 = add_products(sum2, rows.s2, columns);
     sum3 = add_products(sum3, rows.s3, columns);
 }
-const uint a_zero = (uint)args_a_zero_point - 0u, b_zero = (uint)args_b_zero_point - 0u;
+const uint a_zero = (uint)args_a_zero_point - 0u;
+const uint b_zero = (uint)args_b_zero_point - 0u;
 const uint4 row_terms = b_zero * as_uint4((*(__global const int4 *)(args_a_words + args_a_words_offset + (a_at + 4 * args_words))));
 const uint4 column_terms = a_zero * (as_uint4((*(__global const int4 *)(args_b_words + args_b_words_offset + (b_at + 4 * args_words)))) - b_zero * (uint)args_reduction);
-if (4 * quad + 0 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(as_uint4(sum0) - row_terms.s0 - column_terms), 4 * quad + 0, y, z, s, b);
-if (4 * quad + 1 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(as_uint4(sum1) - row_terms.s1 - column_terms), 4 * quad + 1, y, z, s, b);
-if (4 * quad + 2 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(as_uint4(sum2) - row_terms.s2 - column_terms), 4 * quad + 2, y, z, s, b);
-if (4 * quad + 3 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(as_uint4(sum3) - row_terms.s3 - column_terms), 4 * quad + 3, y, z, s, b);
+if (4 * quad + 0 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(column_sums(sum0) - row_terms.s0 - column_terms), 4 * quad + 0, here.y, here.z, s, here.b);
+if (4 * quad + 1 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(column_sums(sum1) - row_terms.s1 - column_terms), 4 * quad + 1, here.y, here.z, s, here.b);
+if (4 * quad + 2 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(column_sums(sum2) - row_terms.s2 - column_terms), 4 * quad + 2, here.y, here.z, s, here.b);
+if (4 * quad + 3 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(column_sums(sum3) - row_terms.s3 - column_terms), 4 * quad + 3, here.y, here.z, s, here.b);
 }
 #endif
 
@@ -215,7 +245,8 @@ __kernel void kiln_matmul_int8_pack_b(__global const char *args_b, __global int 
 if (get_global_id(0) >= (size_t)args_line_count || get_global_id(1) >= (size_t)args_set_count) return;
 int line = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int y = set % args_b_height, z = set / args_b_height % args_b_depth, b = set / args_b_height / args_b_depth;
+const int plane = set / args_b_height;
+const int y = set % args_b_height, z = plane % args_b_depth, b = plane / args_b_depth;
 const int first = 4 * (set * args_b_quads + line / 4) * (args_words + 1) + line % 4;
 const int length = line < args_columns ? args_reduction : 0;
 int sum = 0;
@@ -262,7 +293,8 @@ __kernel void kiln_matmul_int8_pack_a(__global const char *args_a, __global int 
 if (get_global_id(0) >= (size_t)args_line_count || get_global_id(1) >= (size_t)args_set_count) return;
 int line = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int y = set % args_a_height, z = set / args_a_height % args_a_depth, b = set / args_a_height / args_a_depth;
+const int plane = set / args_a_height;
+const int y = set % args_a_height, z = plane % args_a_depth, b = plane / args_a_depth;
 const int first = 4 * (set * args_a_quads + line / 4) * (args_words + 1) + line % 4;
 const int length = line < args_rows ? args_reduction : 0;
 int sum = 0;
@@ -283,15 +315,15 @@ for (int word = 0; word < args_words; ++word) {
 #define args_s_count kiln_i0.x
 #define args_quad_count kiln_i0.y
 #define args_batch_count kiln_i0.z
-#define args_dst_height kiln_i0.w
-#define args_dst_depth kiln_i1.x
+#define args_a_height kiln_i0.w
+#define args_a_depth kiln_i1.x
 #define args_a_batch kiln_i1.y
-#define args_a_depth kiln_i1.z
-#define args_a_height kiln_i1.w
-#define args_words kiln_i2.x
-#define args_b_batch kiln_i2.y
-#define args_b_depth kiln_i2.z
-#define args_b_height kiln_i2.w
+#define args_b_height kiln_i1.z
+#define args_b_depth kiln_i1.w
+#define args_b_batch kiln_i2.x
+#define args_dst_height kiln_i2.y
+#define args_dst_depth kiln_i2.z
+#define args_words kiln_i2.w
 #define args_a_words_offset kiln_i3.x
 #define args_b_words_offset kiln_i3.y
 #define args_a_zero_point kiln_i3.z
@@ -310,14 +342,41 @@ for (int word = 0; word < args_words; ++word) {
 #define KILN_PARAMS __global int *args_dst, __global const int *args_a_words, __global const int *args_b_words, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6
 #define KILN_ARGS args_dst, args_a_words, args_b_words, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6
 
+typedef struct { int x, y, z, b; } gemm_pixel;
+
+KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
+  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+}
+
+KILN_INLINE gemm_pixel pixel_of_a(KILN_PARAMS, gemm_pixel p) {
+  return (gemm_pixel){p.x, min(p.y, args_a_height - 1), min(p.z, args_a_depth - 1), min(p.b, args_a_batch - 1)};
+}
+
+KILN_INLINE int matrix_of_a(KILN_PARAMS, gemm_pixel p) {
+  p = pixel_of_a(KILN_ARGS, p);
+  return (p.b * args_a_depth + p.z) * args_a_height + p.y;
+}
+
+KILN_INLINE gemm_pixel pixel_of_b(KILN_PARAMS, gemm_pixel p) {
+  return (gemm_pixel){p.x, min(p.y, args_b_height - 1), min(p.z, args_b_depth - 1), min(p.b, args_b_batch - 1)};
+}
+
+KILN_INLINE int matrix_of_b(KILN_PARAMS, gemm_pixel p) {
+  p = pixel_of_b(KILN_ARGS, p);
+  return (p.b * args_b_depth + p.z) * args_b_height + p.y;
+}
+
 #pragma OPENCL EXTENSION cl_arm_integer_dot_product_int8 : enable
 int dot8(int sum, char4 a, char4 b) { return sum + arm_dot(a, b); }
-int4 add_products(int4 sum, int row, int4 columns)
-{
+typedef int4 row_sums;
+
+row_sums add_products(row_sums sum, int row, int4 columns) {
     const char4 a = as_char4(row);
     return (int4)(dot8(sum.x, a, as_char4(columns.x)), dot8(sum.y, a, as_char4(columns.y)),
                   dot8(sum.z, a, as_char4(columns.z)), dot8(sum.w, a, as_char4(columns.w)));
 }
+
+uint4 column_sums(row_sums sum) { return as_uint4(sum); }
 
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, int4 value, int x, int y, int z, int s, int b)
 {
@@ -336,10 +395,10 @@ if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args
 int s = (int)get_global_id(0);
 int quad = (int)get_global_id(1);
 int batch = (int)get_global_id(2);
-const int y = batch % args_dst_height, z = batch / args_dst_height % args_dst_depth, b = batch / args_dst_height / args_dst_depth;
-const int a_at = 4 * (((min(b, args_a_batch - 1) * args_a_depth + min(z, args_a_depth - 1)) * args_a_height + min(y, args_a_height - 1)) * args_quad_count + quad) * (args_words + 1);
-const int b_at = 4 * (((min(b, args_b_batch - 1) * args_b_depth + min(z, args_b_depth - 1)) * args_b_height + min(y, args_b_height - 1)) * args_s_count + s) * (args_words + 1);
-int4 sum0 = 0, sum1 = 0, sum2 = 0, sum3 = 0;
+const gemm_pixel here = pixel_in_line(0, batch, args_dst_height, args_dst_depth);
+const int a_at = 4 * (matrix_of_a(KILN_ARGS, here) * args_quad_count + quad) * (args_words + 1);
+const int b_at = 4 * (matrix_of_b(KILN_ARGS, here) * args_s_count + s) * (args_words + 1);
+row_sums sum0 = 0, sum1 = 0, sum2 = 0, sum3 = 0;
 for (int word = 0; word < args_words; ++word) {
     const int4 rows = (*(__global const int4 *)(args_a_words + args_a_words_offset + (a_at + 4 * word)));
     const int4 columns = (*(__global const int4 *)(args_b_words + args_b_words_offset + (b_at + 4 * word)));
@@ -348,12 +407,13 @@ for (int word = 0; word < args_words; ++word) {
     sum2 = add_products(sum2, rows.s2, columns);
     sum3 = add_products(sum3, rows.s3, columns);
 }
-const uint a_zero = (uint)args_a_zero_point - 0u, b_zero = (uint)args_b_zero_point - 0u;
+const uint a_zero = (uint)args_a_zero_point - 0u;
+const uint b_zero = (uint)args_b_zero_point - 0u;
 const uint4 row_terms = b_zero * as_uint4((*(__global const int4 *)(args_a_words + args_a_words_offset + (a_at + 4 * args_words))));
 const uint4 column_terms = a_zero * (as_uint4((*(__global const int4 *)(args_b_words + args_b_words_offset + (b_at + 4 * args_words)))) - b_zero * (uint)args_reduction);
-if (4 * quad + 0 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(as_uint4(sum0) - row_terms.s0 - column_terms), 4 * quad + 0, y, z, s, b);
-if (4 * quad + 1 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(as_uint4(sum1) - row_terms.s1 - column_terms), 4 * quad + 1, y, z, s, b);
-if (4 * quad + 2 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(as_uint4(sum2) - row_terms.s2 - column_terms), 4 * quad + 2, y, z, s, b);
-if (4 * quad + 3 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(as_uint4(sum3) - row_terms.s3 - column_terms), 4 * quad + 3, y, z, s, b);
+if (4 * quad + 0 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(column_sums(sum0) - row_terms.s0 - column_terms), 4 * quad + 0, here.y, here.z, s, here.b);
+if (4 * quad + 1 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(column_sums(sum1) - row_terms.s1 - column_terms), 4 * quad + 1, here.y, here.z, s, here.b);
+if (4 * quad + 2 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(column_sums(sum2) - row_terms.s2 - column_terms), 4 * quad + 2, here.y, here.z, s, here.b);
+if (4 * quad + 3 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(column_sums(sum3) - row_terms.s3 - column_terms), 4 * quad + 3, here.y, here.z, s, here.b);
 }
 #endif

@@ -1,12 +1,12 @@
 % -- The work of pack.cl in blocks of rows by panels, so that a CPU uses whole runs of cache lines.
-% local problem = require("kernels.gemm.problems").new(_ENV)
 % local width = 4 * block_s
 for (int panel = first_panel; panel < min(first_panel + ${pack_panels}, args.panels); ++panel) {
 % if params.problem == "matmul" then
-%   local at = problem:unflatten("b", "set", 2)
-%   at.x = "0"
+%   include("kernels/gemm/pixels/pixel.cl")
+%   include("kernels/gemm/pixels/offset.cl", { name = "b" })
+    const int matrix = offset_in_b(KILN_ARGS, pixel_in_line(0, set, args.b.Height(), args.b.Depth()));
     const int count = min(${pack_rows}, args.reduction - first_k), left = args.columns - panel * ${width};
-    const int from = ${problem:offset("b", at)} + first_k * args.b_k_stride + panel * ${width} * args.b_column_stride;
+    const int from = matrix + first_k * args.b_k_stride + panel * ${width} * args.b_column_stride;
     const int into = ((set * args.panels + panel) * args.packed_rows + first_k) * ${width};
     if (args.b_column_stride == 1 && left >= ${width})
         for (int k = 0; k < count; ++k)

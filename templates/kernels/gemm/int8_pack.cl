@@ -1,9 +1,8 @@
 % -- Packs one row of a, or one column of b, as words of four signed bytes, and last their sum. Four
 % -- lines are interleaved. Unsigned bytes are lowered by 128, and int8.cl does so to the zero point.
-% local problem = require("kernels.gemm.problems").new(_ENV)
-% local at = problem:unflatten(side, "set", 2)
-% local shift = types[tostring(args[side].element)].signed and 0 or 128
-const int y = ${at.y}, z = ${at.z}, b = ${at.b};
+% local shift = args[side].element.signed and 0 or 128
+const int plane = set / args.${side}.Height();
+const int y = set % args.${side}.Height(), z = plane % args.${side}.Depth(), b = plane / args.${side}.Depth();
 const int first = 4 * (set * args.${side}_quads + line / 4) * (args.words + 1) + line % 4;
 const int length = line < args.${side == "a" and "rows" or "columns"} ? args.reduction : 0;
 int sum = 0;

@@ -1,76 +1,103 @@
-% -- The GPU core: a block of pixels by `block_s` slices, a source slice at a time. A step of the
-% -- loop takes 4 x block_s vectors of weights, from where `weights_in` says.
-% local problem = require("kernels.gemm.problems").new(_ENV)
+% -- The GPU core: a block of pixels by `block_s` slices, a source slice at a time. A step takes
+% -- 4 x block_s vectors of weights, in the way that `weights_in` names. Its file in weights/ defines:
+% --   step_weights                 what reaches the weights of one step
+% --   find_weights                 gives that, from the number of the step; or, for a cache in local memory,
+% --   cache_vector, fill_cache     its element, and what copies some steps into it
+% --   weight_at(w, k, j)           the vector for lane k of the source slice and slice j of the panel
+% local P = include("kernels/gemm/pixels/pixel.cl")
+% include("kernels/gemm/pixels/locate.cl", P)
+% include("kernels/gemm/pixels/taps.cl", P)
 % local T = args[weights_in == "images" and "packed0" or "packed"].compute
-% local V = ("%s4"):format(T)
-% local weights = include("kernels/gemm/weights.cl", { T = T, V = V })
-% -- Operands may wait in registers as halves, but a product of two halves need not fit one.
-% local function weight(k, j) return (V == "half4" and "convert_float4(%s)" or "%s"):format(weights.at(k, j - 1)) end
-% local pixels = {}
+% prelude(function() include("kernels/gemm/weights/" .. weights_in .. ".cl", { T = T }) end)
+% local cached = weights_in == "local" or weights_in == "async"
+% local pixels = flat == 1 and block_x or block_x * block_y
 % if flat == 1 then
-const int panel = min(v, args.panels - 1);
-%   for i = 1, block_x do
-%     local row = split > 1 and ("u / %d"):format(split) or ("u * %d + %d"):format(block_x, i - 1)
-%     pixels[i] = problem:pixel("%s" .. i)
-%     pixels[i].valid = row .. " < args.rows" .. (problem.transposed and (" && x%d < args.dst.Width()"):format(i) or "")
-const int row${i} = min(${row}, args.rows - 1);
-${problem:declare(pixels[i], problem:locate("row" .. i))}
+%   -- The block is of consecutive rows. With `split`, that many work-items share one.
+const int panel = min(v, args.panels - 1), row = u / ${split} * ${block_x};
+%   for i = 0, pixels - 1 do
+const gemm_pixel pixel${i} = locate_row(KILN_ARGS, min(row + ${i}, args.rows - 1), set);
 %   end
 % else
+%   -- The block is a rectangle.
 const int lines = (args.dst.Height() + ${block_y - 1}) / ${block_y};
 const int x = u * ${block_x}, y = v % lines * ${block_y}, b = v / lines;
-%   for j = 0, block_y - 1 do
-%     for i = 0, block_x - 1 do
-%       local x, y = ("(x + %d)"):format(i), ("(y + %d)"):format(j)
-%       pixels[#pixels + 1] = { x = x, y = y, b = "b", valid = x .. " < args.dst.Width() && " .. y .. " < args.dst.Height()" }
-%     end
+%   for i = 0, pixels - 1 do
+const gemm_pixel pixel${i} = {x + ${i % block_x}, y + ${i // block_x}, 0, b};
 %   end
 % end
-const int slices = args.packed_depth / 4, weight_set = ${problem:weight_set()};
-% for i in ipairs(pixels) do
-%   local sums = {}
-%   for j = 1, block_s do sums[j] = ("sum%d_%d = 0.0f"):format(i, j) end
-float4 ${table.concat(sums, ", ")};
-% end
-% weights.start()
-${problem:tap_loops()}{
-% if problem.transposed and not weights.shared then
-%   local inside = {}
-%   for i, pixel in ipairs(pixels) do inside[i] = "(" .. problem:inside(problem:reads(pixel)) .. ")" end
-    if (${table.concat(inside, " || ")})
-% end
-% weights.each_slice(function()
-%   for i, pixel in ipairs(pixels) do
-%     local at = problem:at(problem:reads(pixel), "s" .. problem:group_start("slices"))
-        const ${V} in${i} = args.${problem.source}.${#problem.spatial > 0 and "ReadOrZero" or "Read"}<${T}>(${at});
+% for i = 0, pixels - 1 do
+%   for j = 0, block_s - 1 do
+float4 sum${i}_${j} = 0.0f;
 %   end
-%   for j = 1, block_s do
-        {
-            const float4 w0 = ${weight(0, j)}, w1 = ${weight(1, j)}, w2 = ${weight(2, j)}, w3 = ${weight(3, j)};
-%     for i in ipairs(pixels) do
-            sum${i}_${j} = sum${i}_${j} + w0 * in${i}.x + w1 * in${i}.y + w2 * in${i}.z + w3 * in${i}.w;
-%     end
+% end
+
+% -- `step` counts the source slices of earlier taps.
+% include("kernels/gemm/pixels/weight_set.cl")
+const int slices = args.packed_depth / 4;
+% if weights_in == "images" then
+int step = weight_set * args.taps * slices;
+% else
+int step = (weight_set * args.panels + panel) * args.taps * slices;
+% end
+% local CACHED_STEPS = 4
+% if cached then
+__local cache_vector cache[${CACHED_STEPS * 4 * block_s}];
+% end
+for (int kz = 0; kz < ${P.taps.z}; ++kz)
+for (int ky = 0; ky < ${P.taps.y}; ++ky)
+for (int kx = 0; kx < ${P.taps.x}; ++kx, step += slices) {
+% for i = 0, pixels - 1 do
+    const gemm_pixel from${i} = tap_source(KILN_ARGS, pixel${i}, kx, ky, kz);
+% end
+% if P.transposed and not cached and weights_in ~= "subgroup" then
+%   -- Most taps of a transpose fall between the pixels. Work-items that share weights cannot skip them.
+    bool needed = false;
+%   for i = 0, pixels - 1 do
+    needed = needed || inside_source(KILN_ARGS, from${i});
+%   end
+    if (!needed) continue;
+% end
+% if cached then
+    for (int first = 0; first < slices; first += ${CACHED_STEPS}) {
+        const int steps = min(${CACHED_STEPS}, slices - first);
+        fill_cache(KILN_ARGS, cache, step + first, steps);
+        for (int s = first; s < first + steps; ++s) {
+            const step_weights w = cache + (s - first) * ${4 * block_s};
+%   include("kernels/gemm/sliced_step.cl", { P = P, T = T, pixels = pixels })
         }
-%   end
-% end)
-    step += slices;
+    }
+% else
+    for (int s = u % ${split}; s < slices; s += ${split}) {
+        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
+%   include("kernels/gemm/sliced_step.cl", { P = P, T = T, pixels = pixels })
+    }
+% end
 }
+
 % if split > 1 then
 __local float4 parts[${group_y}][${split}];
-parts[get_local_id(1)][get_local_id(0)] = sum1_1;
+parts[get_local_id(1)][get_local_id(0)] = sum0_0;
 barrier(CLK_LOCAL_MEM_FENCE);
 if (get_local_id(0) > 0 || v >= args.panels) return;
-for (int part = 1; part < ${split}; ++part) sum1_1 += parts[get_local_id(1)][part];
+for (int part = 1; part < ${split}; ++part) sum0_0 += parts[get_local_id(1)][part];
 % end
-% for j = 1, block_s do
-if (panel * ${block_s} + ${j - 1} < args.column_slices) {
-    const int own = panel * ${block_s} + ${j - 1}, s = own${problem:group_start("args.column_slices")};
-%   local bias = problem.grouped and " + bias" or ""
-%   if problem.grouped then
+% for i = 0, pixels - 1 do
+%   if flat ~= 1 then
+const bool valid${i} = pixel${i}.x < args.dst.Width() && pixel${i}.y < args.dst.Height();
+%   elseif P.transposed then
+const bool valid${i} = row + ${i} < args.rows && pixel${i}.x < args.dst.Width();
+%   else
+const bool valid${i} = row + ${i} < args.rows;
+%   end
+% end
+% for j = 0, block_s - 1 do
+if (panel * ${block_s} + ${j} < args.column_slices) {
+    const int own = panel * ${block_s} + ${j}, s = own + ${P.group} * args.column_slices;
+%   if P.grouped then
     const float4 bias = args.biases.LoadAligned<float4>(4 * (set * args.panels * ${block_s} + own));
 %   end
-%   for i, pixel in ipairs(pixels) do
-    if (${pixel.valid}) args.${problem.target}.Write<float>(sum${i}_${j}${bias}, ${problem:at(pixel, "s")});
+%   for i = 0, pixels - 1 do
+    if (valid${i}) args.${P.target}.Write<float>(sum${i}_${j}${P.grouped and " + bias" or ""}, ${P.at("pixel" .. i, "s")});
 %   end
 }
 % end

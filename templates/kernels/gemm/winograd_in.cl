@@ -1,17 +1,23 @@
 % -- Transforms `lanes` channels of one tile of the input.
-% local problem = require("kernels.gemm.problems").new(_ENV)
-% local winograd = include("kernels/gemm/winograd.cl")
-% winograd.start()
-% winograd.each("side_x", "side_y")
-{
-    const int x = left + i - args.pad_left, y = top + j - args.pad_top;
+% local W = include("kernels/gemm/winograd.cl", { matrix = "BT" })
+${W.unroll}
+for (int j = 0; j < side_y; ++j) {
+${W.unroll}
+    for (int i = 0; i < side_x; ++i) {
+        const int x = left + i - args.pad_left, y = top + j - args.pad_top;
 % if lanes == 4 then
-    ${winograd.element} = args.src.ReadOrZero<float>(x, y, s, b);
+        d[j * ${W.size} + i] = args.src.ReadOrZero<float>(x, y, s, b);
 % else
-    const bool inside = (uint)x < (uint)args.src.Width() && (uint)y < (uint)args.src.Height();
-    ${winograd.element} = inside ? args.src.Load<${winograd.V}>(${problem:offset("src", problem:pixel("%s"))} + 4 * s) : (${winograd.V})0.0f;
+        const bool inside = (uint)x < (uint)args.src.Width() && (uint)y < (uint)args.src.Height();
+        const int at = x * ${uniform("src.strides[-2]")} + y * ${uniform("src.strides[-3]")} + b * ${uniform("src.strides[-4]")};
+        d[j * ${W.size} + i] = inside ? args.src.Load<float${lanes}>(at + 4 * s) : (float${lanes})0.0f;
 % end
+    }
 }
-% winograd.apply("BT")
-% winograd.each("side_x", "side_y")
-    args.tiles_in.StoreAligned<${winograd.V}>(${winograd.element}, ${winograd.address("tiles_in")});
+transform_tile(KILN_ARGS, d, side_y);
+${W.unroll}
+for (int j = 0; j < side_y; ++j) {
+${W.unroll}
+    for (int i = 0; i < side_x; ++i)
+        args.tiles_in.StoreAligned<float${lanes}>(d[j * ${W.size} + i], ((j * side_x + i) * args.tiles + tile) * args.tiles_in.Channels() + 4 * s);
+}

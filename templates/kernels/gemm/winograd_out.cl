@@ -1,20 +1,26 @@
 % -- Transforms `lanes` channels of one tile back, and adds the bias.
-% local problem = require("kernels.gemm.problems").new(_ENV)
-% local winograd = include("kernels/gemm/winograd.cl")
-% winograd.start()
-% winograd.each("side_x", "side_y")
-    ${winograd.element} = args.tiles_out.LoadAligned<${winograd.V}>(${winograd.address("tiles_out")});
-% winograd.apply("AT")
-const ${winograd.V} bias = args.biases.LoadAligned<${winograd.V}>(4 * s);
-% winograd.each("args.tile_w", "args.tile_h")
-{
-    const int x = left + i, y = top + j;
-    if (x >= args.dst.Width() || y >= args.dst.Height()) continue;
-    ${winograd.V} value = ${winograd.element} + bias;
+% local W = include("kernels/gemm/winograd.cl", { matrix = "AT" })
+${W.unroll}
+for (int j = 0; j < side_y; ++j) {
+${W.unroll}
+    for (int i = 0; i < side_x; ++i)
+        d[j * ${W.size} + i] = args.tiles_out.LoadAligned<float${lanes}>(((j * side_x + i) * args.tiles + tile) * args.tiles_out.Channels() + 4 * s);
+}
+transform_tile(KILN_ARGS, d, args.tile_h);
+const float${lanes} bias = args.biases.LoadAligned<float${lanes}>(4 * s);
+${W.unroll}
+for (int j = 0; j < args.tile_h; ++j) {
+${W.unroll}
+    for (int i = 0; i < args.tile_w; ++i) {
+        const int x = left + i, y = top + j;
+        if (x >= args.dst.Width() || y >= args.dst.Height()) continue;
+        float${lanes} value = d[j * ${W.size} + i] + bias;
 % if lanes == 4 then
-    args.dst.Write<float>(value, x, y, s, b);
+        args.dst.Write<float>(value, x, y, s, b);
 % else
-    args.dst.Linking<${winograd.V}>(value, x, y, s, b);
-    args.dst.Store<${winograd.V}>(value, ${problem:offset("dst", problem:pixel("%s"))} + 4 * s);
+        const int at = x * ${uniform("dst.strides[-2]")} + y * ${uniform("dst.strides[-3]")} + b * ${uniform("dst.strides[-4]")};
+        args.dst.Linking<float${lanes}>(value, x, y, s, b);
+        args.dst.Store<float${lanes}>(value, at + 4 * s);
 % end
+    }
 }
