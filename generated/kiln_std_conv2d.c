@@ -77,912 +77,917 @@ static const char *const pieces36[] = {text34, text1, text35};
 static const kiln_source source37[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces36, .piece_count = 3}};
 static const kiln_uniform uniforms38[] = {{1664,3,0,0},{1740,3,4,0},{75,3,8,0},{1674,3,12,0},{1338,4,0,0},{115,4,4,0},{53,4,8,0},{439,4,12,0},{443,5,0,0},{447,5,4,0},{451,5,8,0},{459,5,12,0},{122,6,0,0},{455,6,4,0},{461,6,8,0}};
 static const kiln_axis axes39[] = {{"column", 1664, 1}, {"k", 1740, 1}};
-static const char text40[] = L1161 L1162 L1163 L1164 L1165 L1166 L1167 L1168 L1169 L1170 L1171 L1172 L1129 L1173 L1158
-L1174 L1175 L1176 L1177 L1178 L1179 L72 L1180 L1181 L1182 L1183 L1184 L1185 L1186 L6 L1187
-L1188 L9;
-static const char text41[] = L1189 L1190 L11 L1191 L1192 L1193 L1194 L1195 L1196 L1197 L1198 L1199 L1200 L1201 L1202
-L1203 L1204 L1009 L1205 L1011 L1206 L1207 L1208 L826 L1209 L1210 L1211 L1212 L1213 L1214 L1215
-L1024 L1216 L1217 L18 L1218 L826 L1209 L1219 L1220 L18 L1221 L1222 L1223 L1224 L826 L1225
-L1226 L1227 L1228 L18 L1229 L826 L1225 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L18 L1229
-L826 L1225 L1230 L1237 L1238 L1239 L1240 L1241 L1242 L1243 L1234 L1244 L1245 L18 L18 L1246
-L826 L1247 L732 L1248 L1249 L1250 L1100 L1251 L1252 L18 L1253 L1248 L1254 L1255 L1256 L1257
-L822 L1100 L1258;
-static const char text42[] = L1259 L1260 L1261 L1262 L1263 L844 L1264 L1265 L1266 L26 L18 L18;
-static const char *const pieces43[] = {text40, text9, text41, text42};
-static const kiln_source source44[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces43, .piece_count = 4}};
-static const kiln_slot slots45[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms46[] = {{496,3,0,0},{500,3,4,0},{504,3,8,0},{508,3,12,0},{546,4,0,0},{862,4,4,0},{464,4,8,0},{470,4,12,0},{15,5,0,0},{161,5,4,0},{17,5,8,0},{184,5,12,0},{1664,6,0,0},{1338,6,4,0},{461,6,8,0},{115,6,12,0},{53,7,0,0},{19,7,4,0},{21,7,8,0},{157,7,12,0},{180,8,0,0},{512,8,4,0},{516,8,8,0},{520,8,12,0},{524,9,0,0},{528,9,4,0},{532,9,8,0},{475,9,12,0},{534,10,0,0}};
-static const kiln_axis axes47[] = {{"worker", 1753, 1}, {"set", 69, 1}};
-static const kiln_arg args48[] = {
+static const char text40[] = L1161 L1162 L1163 L1164 L1165 L1166 L1167 L1168 L1169 L321 L1170 L1171 L1172 L1173 L1174
+L1175 L1176 L1177 L1178 L1179 L1180 L1181 L1182 L1183 L1184 L1185 L1186 L1187 L1188 L6 L1189
+L1190 L9;
+static const char text41[] = L1191 L1192 L9 L1193 L1194 L1195 L1196 L18 L9;
+static const char text42[] = L1197 L1198 L1199 L1200 L1201 L18 L9;
+static const char text43[] = L1202 L1203 L9 L1204 L1205 L1206 L1207 L18 L9;
+static const char text44[] = L1208 L1209 L1210 L1211 L1212 L18 L9;
+static const char text45[] = L1213 L1214 L9 L1215 L1216 L18 L9;
+static const char text46[] = L1217 L1218 L1219 L18 L9;
+static const char text47[] = L1220 L1221 L1222 L1223 L1224 L1225 L1226 L826 L1227 L1228 L26 L18 L9;
+static const char text48[] = L27 L1229 L1230 L11 L1231 L1232 L1233 L1234 L1235 L1236 L1237 L1017 L1238 L1239 L1240
+L1241 L1242 L1243 L1009 L1244 L1011 L1245 L1246 L1247 L826 L1248 L1249 L1250 L18 L826 L1251
+L822 L1252 L1253 L1254 L826 L1255 L1256 L1257 L1258 L26 L1259 L826 L1255 L1256 L1260 L1261
+L1262 L26 L826 L1255 L1256 L1260 L1263 L1264 L26 L18 L1265 L826 L1266 L1267 L1268 L1269
+L1270 L1100 L1271 L1272 L18 L1273 L1274 L18;
+static const char *const pieces49[] = {text40, text9, text41, text42, text43, text44, text45, text46, text47, text48};
+static const kiln_source source50[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces49, .piece_count = 10}};
+static const kiln_slot slots51[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms52[] = {{464,3,0,0},{470,3,4,0},{1338,3,8,0},{1664,3,12,0},{461,4,0,0},{516,4,4,0},{520,4,8,0},{524,4,12,0},{528,5,0,0},{532,5,4,0},{475,5,8,0},{534,5,12,0},{496,6,0,0},{500,6,4,0},{504,6,8,0},{508,6,12,0},{862,7,0,0},{15,7,4,0},{161,7,8,0},{17,7,12,0},{184,8,0,0},{115,8,4,0},{53,8,8,0},{19,8,12,0},{21,9,0,0},{157,9,4,0},{180,9,8,0},{546,9,12,0},{512,10,0,0}};
+static const kiln_axis axes53[] = {{"worker", 1753, 1}, {"set", 69, 1}};
+static const kiln_arg args54[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1739}};
-static const kiln_dispatch dispatches49[] = {
+static const kiln_dispatch dispatches55[] = {
     {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
-    {.name = "multiply", .source = source44, .slots = slots45, .slot_count = 11, .uniforms = uniforms46, .uniform_count = 29, .axes = axes47, .axis_count = 2, .workgroup = {1768, 27, 27}}};
-static const char text50[] = L1161 L1162 L1163 L1267 L1268 L1066 L1067 L1068 L1069 L1070 L1071 L1072 L1269 L1270 L1271
-L1272 L1273 L1274 L1275 L1276 L1277 L1137 L1138 L1139 L1140 L1141 L1142 L1143 L6 L1086 L1087
+    {.name = "multiply", .source = source50, .slots = slots51, .slot_count = 11, .uniforms = uniforms52, .uniform_count = 29, .axes = axes53, .axis_count = 2, .workgroup = {1768, 27, 27}}};
+static const char text56[] = L1161 L1162 L1163 L1164 L1165 L1166 L1167 L1168 L1169 L321 L1170 L1171 L1172 L1173 L1174
+L1275 L1276 L1277 L1278 L1279 L1280 L1281 L1282 L1283 L1284 L1285 L1286 L1187 L6 L1086 L1087
 L9;
-static const char text51[] = L1278 L1279 L11 L1191 L1192 L1193 L1194 L1195 L1196 L1197 L1198 L1280 L1200 L1201 L1281
-L1282 L1283 L1284 L1285 L1286 L1287 L1288 L826 L1289 L1211 L1290 L1213 L1214 L1215 L1024 L1216
-L1217 L18 L1291 L1292 L1285 L1293 L1294 L1295 L826 L1296 L1219 L1297 L18 L1298 L1299 L1300
-L1301 L1302 L1303 L1304 L1305 L1306 L1307 L826 L1308 L1229 L826 L1289 L1309 L1237 L1238 L1239
-L1310 L1311 L1312 L1313 L1314 L1315 L18 L1229 L826 L1296 L1316 L1231 L1317 L1233 L1314 L1318
-L18 L1319 L1320 L1321 L826 L1289 L732 L1322 L1323 L1324 L18 L1321 L826 L1296 L1325 L1326;
-static const char text52[] = L1327 L1328 L1329 L18 L18 L1330 L1248 L1331 L826 L1332 L1333 L826 L1332 L1334 L1335
-L1336 L826 L1337 L1338 L826 L1339 L1340 L1341 L1342 L18 L1331 L826 L1332 L1343 L826 L1332
-L1344 L18 L1345 L1346 L1321 L826 L1289 L732 L1322 L1323 L1324 L18 L1321 L826 L1296 L1325
-L1326 L1327 L1328 L1329 L18 L1229 L826 L1289 L1347 L1237 L1238 L1239 L1310 L1311 L1312 L1313
-L1314 L1315 L18 L1229 L826 L1296 L1348 L1231 L1317 L1233 L1314 L1318 L18 L1349 L1248 L1350
-L1331 L826 L1332 L1333 L826 L1332 L1334 L1338 L826 L1339 L1340 L1351 L1342 L18 L18 L1352
-L826 L1353 L1354 L826 L1225 L1355 L1356 L1357 L1358 L1260 L1261 L1262 L1263 L844 L1264 L1265
-L1266 L26 L18 L18 L18;
-static const char *const pieces53[] = {text50, text9, text51, text52};
-static const kiln_source source54[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces53, .piece_count = 4}};
-static const kiln_uniform uniforms55[] = {{496,3,0,0},{500,3,4,0},{504,3,8,0},{546,3,12,0},{862,4,0,0},{464,4,4,0},{470,4,8,0},{15,4,12,0},{161,5,0,0},{17,5,4,0},{184,5,8,0},{1664,5,12,0},{115,6,0,0},{53,6,4,0},{19,6,8,0},{21,6,12,0},{1338,7,0,0},{157,7,4,0},{180,7,8,0},{512,7,12,0},{461,8,0,0},{516,8,4,0},{520,8,8,0},{524,8,12,0},{528,9,0,0},{532,9,4,0},{475,9,8,0},{534,9,12,0}};
-static const kiln_axis axes56[] = {{"worker", 1820, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches57[] = {
-    {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
-    {.name = "multiply", .source = source54, .slots = slots13, .slot_count = 10, .uniforms = uniforms55, .uniform_count = 28, .axes = axes56, .axis_count = 2, .workgroup = {1694, 27, 27}}};
-static const char text58[] = L1278 L1279 L11 L1191 L1192 L1193 L1194 L1195 L1196 L1197 L1198 L1359 L1200 L1201 L1360
-L1282 L1283 L1284 L1285 L1361 L1362 L1363 L826 L1296 L1211 L1290 L1213 L1214 L1215 L1024 L1216
-L1217 L18 L1291 L1292 L1285 L1364 L1294 L1295 L826 L1296 L1219 L1297 L18 L1298 L1365 L1300
-L1366 L1367 L1368 L1369 L1370 L1306 L1307 L826 L1308 L1229 L826 L1296 L1309 L1237 L1238 L1239
-L1310 L1311 L1312 L1313 L1314 L1315 L18 L1229 L826 L1296 L1316 L1231 L1317 L1233 L1314 L1318
-L18 L1319 L1320 L1321 L826 L1296 L732 L1322 L1323 L1371 L18 L1321 L826 L1296 L1325 L1326;
-static const char text59[] = L1327 L1328 L1329 L18 L18 L1330 L1248 L1331 L826 L1332 L1372 L826 L1332 L1373 L1335
-L1336 L826 L1374 L1338 L826 L1339 L1340 L1341 L1342 L18 L1331 L826 L1332 L1375 L826 L1332
-L1376 L18 L1345 L1377 L1321 L826 L1296 L732 L1322 L1323 L1371 L18 L1321 L826 L1296 L1325
-L1326 L1327 L1328 L1329 L18 L1229 L826 L1296 L1347 L1237 L1238 L1239 L1310 L1311 L1312 L1313
-L1314 L1315 L18 L1229 L826 L1296 L1348 L1231 L1317 L1233 L1314 L1318 L18 L1349 L1248 L1350
-L1331 L826 L1332 L1372 L826 L1332 L1373 L1338 L826 L1339 L1340 L1351 L1342 L18 L18 L1352
-L826 L1353 L1378 L1248 L1354 L826 L1225 L1355 L1356 L1379 L1380 L18 L1253 L1248 L1381 L1382
-L1383 L1384 L822 L1100 L1385 L1259 L1260 L1261;
-static const char text60[] = L1262 L1263 L844 L1264 L1265 L1266 L26 L18 L18 L18;
-static const char *const pieces61[] = {text50, text9, text58, text59, text60};
-static const kiln_source source62[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces61, .piece_count = 5}};
-static const kiln_axis axes63[] = {{"worker", 1911, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches64[] = {
-    {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
-    {.name = "multiply", .source = source62, .slots = slots13, .slot_count = 10, .uniforms = uniforms55, .uniform_count = 28, .axes = axes63, .axis_count = 2, .workgroup = {1694, 27, 27}}};
-static const char text65[] = L1278 L1279 L11 L1191 L1192 L1193 L1194 L1195 L1196 L1197 L1198 L1386 L1200 L1201 L1387
-L1282 L1388 L1389 L1285 L1390 L1362 L1363 L826 L1296 L1211 L1391 L1213 L1214 L1215 L1024 L1216
-L1217 L18 L1291 L1292 L1285 L1392 L1393 L1394 L826 L1289 L1219 L1297 L18 L1298 L1299 L1300
-L1366 L1395 L1396 L1397 L1370 L1398 L1307 L826 L1399 L1229 L826 L1296 L1309 L1237 L1238 L1239
-L1310 L1311 L1312 L1313 L1314 L1315 L18 L1229 L826 L1289 L1316 L1231 L1317 L1233 L1314 L1318
-L18 L1319 L1320 L1321 L826 L1296 L732 L1400 L1323 L1371 L18 L1321 L826 L1289 L1325 L1326;
-static const char text66[] = L1401 L1328 L1329 L18 L18 L1330 L1248 L1331 L826 L1332 L1402 L826 L1403 L1404 L1335
-L1405 L826 L1337 L1338 L826 L1406 L1407 L1341 L1342 L18 L1331 L826 L1332 L1408 L826 L1403
-L1409 L18 L1345 L1346 L1321 L826 L1296 L732 L1400 L1323 L1371 L18 L1321 L826 L1289 L1325
-L1326 L1401 L1328 L1329 L18 L1229 L826 L1296 L1410 L1237 L1238 L1239 L1310 L1311 L1312 L1313
-L1314 L1315 L18 L1229 L826 L1289 L1411 L1231 L1317 L1233 L1314 L1318 L18 L1349 L1248 L1412
-L1331 L826 L1332 L1402 L826 L1403 L1404 L1338 L826 L1406 L1407 L1351 L1342 L18 L18 L1352
-L826 L1353 L1378 L1248 L1354 L826 L1289 L1413 L1414 L1379 L1415 L18 L1253 L1248 L1416 L1382
-L1417 L1384 L822 L1100 L1418 L1259 L1260 L1261 L1262;
-static const char text67[] = L1263 L844 L1264 L1265 L1266 L26 L18 L18 L18;
-static const char *const pieces68[] = {text50, text9, text65, text66, text67};
-static const kiln_source source69[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces68, .piece_count = 5}};
-static const kiln_axis axes70[] = {{"worker", 1972, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches71[] = {
-    {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
-    {.name = "multiply", .source = source69, .slots = slots13, .slot_count = 10, .uniforms = uniforms55, .uniform_count = 28, .axes = axes70, .axis_count = 2, .workgroup = {1694, 27, 27}}};
-static const char text72[] = L1189 L1279 L11 L1191 L1192 L1193 L1194 L1195 L1196 L1197 L1198 L1419 L1200 L1201 L1420
-L1282 L1421 L1422 L1285 L1423 L1362 L1363 L826 L1296 L1211 L1391 L1213 L1214 L1215 L1024 L1216
-L1217 L18 L1291 L1424 L1285 L1425 L1294 L1295 L826 L1296 L1219 L1297 L18 L1298 L1426 L1300
-L1366 L1367 L1368 L1397 L1427 L1428 L1307 L826 L1429 L1229 L826 L1296 L1309 L1237 L1238 L1239
-L1310 L1311 L1312 L1313 L1314 L1315 L18 L1229 L826 L1296 L1430 L1231 L1317 L1233 L1314 L1318
-L18 L1319 L1320 L1321 L826 L1296 L732 L1400 L1323 L1431 L18 L1321 L826 L1296 L1325 L1326;
-static const char text73[] = L1432 L1328 L1329 L18 L18 L1330 L1248 L1331 L826 L1403 L1372 L826 L1403 L1373 L1335
-L1433 L826 L1337 L1338 L826 L1434 L1407 L1341 L1342 L18 L1331 L826 L1403 L1375 L826 L1403
-L1376 L18 L1345 L1435 L1321 L826 L1296 L732 L1400 L1323 L1431 L18 L1321 L826 L1296 L1325
-L1326 L1432 L1328 L1329 L18 L1229 L826 L1296 L1436 L1237 L1238 L1239 L1310 L1311 L1312 L1313
-L1314 L1315 L18 L1229 L826 L1296 L1437 L1231 L1317 L1233 L1314 L1318 L18 L1349 L1248 L1438
-L1331 L826 L1403 L1372 L826 L1403 L1373 L1338 L826 L1434 L1407 L1351 L1342 L18 L18 L1352
-L826 L1439 L1378 L1248 L1354 L826 L1289 L1440 L1414 L1379 L1441 L18 L1253 L1248 L1442 L1443
-L1383 L1444 L822 L1100 L1445 L1259 L1260 L1261 L1262;
-static const char *const pieces74[] = {text50, text9, text72, text73, text67};
-static const kiln_source source75[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces74, .piece_count = 5}};
-static const kiln_axis axes76[] = {{"worker", 2033, 1}, {"set", 69, 1}};
+static const char text57[] = L1208 L1209 L1210 L1287 L1212 L18 L9;
+static const char text58[] = L1288 L1289 L9 L1290 L1291 L1292 L1293 L1294 L1295 L9;
+static const char text59[] = L1296 L1297 L1021 L1298 L1299 L1300 L1301 L1302 L826 L1303 L1304 L18 L9;
+static const char text60[] = L1305 L826 L1306 L1260 L1307 L1308 L26 L18 L9;
+static const char text61[] = L1309 L826 L1306 L1310 L1311 L1312 L1313 L26 L18 L9;
+static const char text62[] = L1011 L1291 L1292 L1314 L1315 L1316 L9;
+static const char text63[] = L1317 L1297 L813 L1318 L1300 L1301 L1319 L826 L1320 L1321 L18 L9;
+static const char text64[] = L1322 L826 L1323 L1260 L1324 L1325 L26 L18 L9;
+static const char text65[] = L1326 L826 L1323 L1327 L1311 L1328 L1329 L26 L18 L9;
+static const char text66[] = L1330 L1331 L9 L1332 L826 L1333 L826 L1334 L18 L9;
+static const char text67[] = L1335 L826 L1336 L1337 L1338 L1339 L26 L18 L9;
+static const char text68[] = L27 L1340 L1341 L11 L1231 L1232 L1233 L1234 L1235 L1236 L1237 L1017 L1342 L1239 L1240
+L1343 L1344 L1345 L1346 L1347 L1348 L1349 L9;
+static const char text69[] = L844 L1350 L1351 L1352 L1353 L1354 L1355 L1356 L9;
+static const char text70[] = L1357 L1358 L1359 L1360 L1361 L1362 L1268 L1363 L9;
+static const char text71[] = L1364 L1365 L826 L1366 L1367 L1368 L26 L1369 L1370 L1371 L1372 L1373 L1374 L1375 L1222
+L1376 L1377 L1378 L18 L9;
+static const char text72[] = L1379 L826 L1380 L826 L1255 L1381 L1382 L1383 L1384 L26 L18 L18;
+static const char *const pieces73[] = {text56, text9, text41, text42, text43, text57, text45, text46, text58, text59, text60, text61, text62, text63, text64, text65, text66, text67, text68, text69, text70, text71, text72};
+static const kiln_source source74[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces73, .piece_count = 23}};
+static const kiln_uniform uniforms75[] = {{464,3,0,0},{470,3,4,0},{1338,3,8,0},{1664,3,12,0},{461,4,0,0},{516,4,4,0},{520,4,8,0},{524,4,12,0},{528,5,0,0},{532,5,4,0},{475,5,8,0},{534,5,12,0},{496,6,0,0},{500,6,4,0},{504,6,8,0},{862,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{53,8,4,0},{19,8,8,0},{21,8,12,0},{157,9,0,0},{180,9,4,0},{512,9,8,0},{546,9,12,0}};
+static const kiln_axis axes76[] = {{"worker", 1820, 1}, {"set", 69, 1}};
 static const kiln_dispatch dispatches77[] = {
     {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
-    {.name = "multiply", .source = source75, .slots = slots13, .slot_count = 10, .uniforms = uniforms55, .uniform_count = 28, .axes = axes76, .axis_count = 2, .workgroup = {1768, 27, 27}}};
-static const char text78[] = L1189 L1279 L11 L1191 L1192 L1193 L1194 L1195 L1196 L1197 L1198 L1446 L1200 L1201 L1447
-L1282 L1448 L1449 L1285 L1450 L1362 L1363 L826 L1296 L1211 L1451 L1213 L1214 L1215 L1024 L1216
-L1217 L18 L1291 L1424 L1285 L1452 L1393 L1394 L826 L1289 L1219 L1297 L18 L1298 L1453 L1300
-L1454 L1455 L1456 L1457 L1458 L1398 L1307 L826 L1459 L1229 L826 L1296 L1309 L1237 L1238 L1239
-L1310 L1311 L1312 L1313 L1314 L1315 L18 L1229 L826 L1289 L1430 L1231 L1317 L1233 L1314 L1318
-L18 L1319 L1320 L1321 L826 L1296 L732 L1460 L1323 L1461 L18 L1321 L826 L1289 L1325 L1326;
-static const char text79[] = L1462 L1328 L1329 L18 L18 L1330 L1248 L1331 L826 L1332 L1463 L826 L1403 L1464 L1335
-L1465 L826 L1374 L1338 L826 L1406 L1407 L1341 L1342 L18 L1331 L826 L1332 L1466 L826 L1403
-L1467 L18 L1468 L1248 L1321 L826 L1296 L732 L1460 L1323 L1461 L18 L1321 L826 L1289 L1325
-L1326 L1462 L1328 L1329 L18 L1229 L826 L1296 L1469 L1237 L1238 L1239 L1310 L1311 L1312 L1313
-L1314 L1315 L18 L1229 L826 L1289 L1470 L1231 L1317 L1233 L1314 L1318 L18 L1349 L1248 L1412
-L1331 L826 L1332 L1463 L826 L1403 L1464 L1338 L826 L1406 L1407 L1351 L1342 L18 L18 L1352
-L826 L1353 L1378 L1248 L1354 L826 L1289 L1440 L1414 L1379 L1471 L18 L1253 L1248 L1472 L1443
-L1473 L1444 L822 L1100 L1474 L1259 L1260 L1261;
-static const char *const pieces80[] = {text50, text9, text78, text79, text60};
-static const kiln_source source81[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces80, .piece_count = 5}};
-static const kiln_axis axes82[] = {{"worker", 2080, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches83[] = {
+    {.name = "multiply", .source = source74, .slots = slots13, .slot_count = 10, .uniforms = uniforms75, .uniform_count = 28, .axes = axes76, .axis_count = 2, .workgroup = {1694, 27, 27}}};
+static const char text78[] = L1288 L1289 L9 L1290 L1291 L1292 L1385 L1315 L1295 L9;
+static const char text79[] = L1296 L1297 L1021 L1298 L1299 L1300 L1301 L1386 L826 L1320 L1304 L18 L9;
+static const char text80[] = L1305 L826 L1323 L1260 L1307 L1308 L26 L18 L9;
+static const char text81[] = L1309 L826 L1323 L1387 L1311 L1312 L1388 L26 L18 L9;
+static const char text82[] = L1317 L1297 L813 L1318 L1300 L1301 L1389 L826 L1320 L1321 L18 L9;
+static const char text83[] = L1330 L1331 L9 L1332 L826 L1390 L826 L1391 L18 L9;
+static const char text84[] = L1220 L1221 L1222 L1392 L1393 L1225 L1394 L826 L1395 L1228 L26 L18 L9;
+static const char text85[] = L27 L1340 L1341 L11 L1231 L1232 L1233 L1234 L1235 L1236 L1237 L1017 L1396 L1239 L1240
+L1397 L1344 L1398 L1346 L1347 L1348 L1349 L9;
+static const char text86[] = L844 L1399 L1400 L1401 L1402 L1354 L1355 L1356 L9;
+static const char text87[] = L1364 L1365 L826 L1403 L1367 L1368 L26 L1369 L1404 L1371 L1372 L1373 L1374 L1375 L1222
+L1376 L1377 L1378 L18 L9;
+static const char text88[] = L1405 L826 L1380 L1222 L826 L1255 L1381 L1406 L26 L1407 L18 L18;
+static const char *const pieces89[] = {text56, text9, text41, text42, text43, text57, text45, text46, text78, text79, text80, text81, text62, text82, text64, text65, text83, text67, text84, text85, text86, text70, text87, text88};
+static const kiln_source source90[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces89, .piece_count = 24}};
+static const kiln_axis axes91[] = {{"worker", 1911, 1}, {"set", 69, 1}};
+static const kiln_dispatch dispatches92[] = {
     {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
-    {.name = "multiply", .source = source81, .slots = slots13, .slot_count = 10, .uniforms = uniforms55, .uniform_count = 28, .axes = axes82, .axis_count = 2, .workgroup = {1768, 27, 27}}};
-static const char text84[] = L1189 L1279 L11 L1191 L1192 L1193 L1194 L1195 L1196 L1197 L1198 L1475 L1200 L1201 L1476
-L1282 L1448 L1449 L1285 L1477 L1478 L1206 L826 L1209 L1211 L1451 L1213 L1214 L1215 L1024 L1216
-L1217 L18 L1291 L1424 L1285 L1479 L1393 L1394 L826 L1289 L1219 L1297 L18 L1298 L1480 L1300
-L1454 L1455 L1456 L1481 L1482 L1428 L1307 L826 L1459 L1229 L826 L1209 L1309 L1237 L1238 L1239
-L1310 L1311 L1312 L1313 L1314 L1315 L18 L1229 L826 L1289 L1430 L1231 L1317 L1233 L1314 L1318
-L18 L1319 L1320 L1321 L826 L1209 L732 L1460 L1323 L1483 L18 L1321 L826 L1289 L1325 L1326;
-static const char text85[] = L1462 L1328 L1329 L18 L18 L1330 L1248 L1331 L826 L1403 L1484 L826 L1403 L1464 L1335
-L1465 L826 L1374 L1338 L826 L1434 L1407 L1341 L1342 L18 L1331 L826 L1403 L1485 L826 L1403
-L1467 L18 L1345 L1486 L1321 L826 L1209 L732 L1460 L1323 L1483 L18 L1321 L826 L1289 L1325
-L1326 L1462 L1328 L1329 L18 L1229 L826 L1209 L1469 L1237 L1238 L1239 L1310 L1311 L1312 L1313
-L1314 L1315 L18 L1229 L826 L1289 L1470 L1231 L1317 L1233 L1314 L1318 L18 L1349 L1248 L1438
-L1331 L826 L1403 L1484 L826 L1403 L1464 L1338 L826 L1434 L1407 L1351 L1342 L18 L18 L1352
-L826 L1439 L1378 L1248 L1354 L826 L1289 L1440 L1414 L1379 L1471 L18 L1253 L1248 L1472 L1443
-L1473 L1444 L822 L1100 L1474 L1259 L1260 L1261 L1262;
-static const char *const pieces86[] = {text50, text9, text84, text85, text67};
-static const kiln_source source87[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces86, .piece_count = 5}};
-static const kiln_axis axes88[] = {{"worker", 2130, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches89[] = {
+    {.name = "multiply", .source = source90, .slots = slots13, .slot_count = 10, .uniforms = uniforms75, .uniform_count = 28, .axes = axes91, .axis_count = 2, .workgroup = {1694, 27, 27}}};
+static const char text93[] = L1288 L1408 L9 L1290 L1291 L1292 L1385 L1315 L1295 L9;
+static const char text94[] = L1296 L1297 L1021 L1409 L1410 L1300 L1301 L1411 L826 L1320 L1412 L18 L9;
+static const char text95[] = L1309 L826 L1323 L1413 L1311 L1312 L1388 L26 L18 L9;
+static const char text96[] = L1011 L1291 L1292 L1414 L1294 L1316 L9;
+static const char text97[] = L1317 L1297 L813 L1318 L1300 L1301 L1389 L826 L1303 L1321 L18 L9;
+static const char text98[] = L1322 L826 L1306 L1260 L1324 L1325 L26 L18 L9;
+static const char text99[] = L1326 L826 L1306 L1327 L1311 L1328 L1329 L26 L18 L9;
+static const char text100[] = L1330 L1415 L9 L1332 L826 L1416 L826 L1417 L18 L9;
+static const char text101[] = L1418 L826 L1419 L1420 L1338 L1339 L26 L18 L9;
+static const char text102[] = L1220 L1221 L1222 L1421 L1393 L1225 L1394 L826 L1422 L1228 L26 L18 L9;
+static const char text103[] = L27 L1340 L1341 L11 L1231 L1232 L1233 L1234 L1235 L1236 L1237 L1017 L1423 L1239 L1240
+L1424 L1344 L1345 L1346 L1347 L1348 L1349 L9;
+static const char text104[] = L844 L1399 L1425 L1426 L1427 L1428 L1355 L1356 L9;
+static const char text105[] = L1357 L1358 L1359 L1360 L1429 L1430 L1268 L1363 L9;
+static const char text106[] = L1364 L1431 L826 L1366 L1367 L1368 L26 L1369 L1370 L1371 L1372 L1373 L1432 L1433 L1222
+L1376 L1377 L1378 L18 L9;
+static const char text107[] = L1405 L826 L1380 L1222 L826 L1306 L1434 L1435 L26 L1436 L18 L18;
+static const char *const pieces108[] = {text56, text9, text41, text42, text43, text57, text45, text46, text93, text94, text80, text95, text96, text97, text98, text99, text100, text101, text102, text103, text104, text105, text106, text107};
+static const kiln_source source109[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces108, .piece_count = 24}};
+static const kiln_axis axes110[] = {{"worker", 1972, 1}, {"set", 69, 1}};
+static const kiln_dispatch dispatches111[] = {
     {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
-    {.name = "multiply", .source = source87, .slots = slots13, .slot_count = 10, .uniforms = uniforms55, .uniform_count = 28, .axes = axes88, .axis_count = 2, .workgroup = {1768, 27, 27}}};
-static const char text90[] = L1161 L1162 L1163 L1164 L1165 L1166 L1167 L1168 L1169 L1170 L1171 L1172 L1129 L1487 L1488
-L1489 L1490 L1491 L1134 L1135 L1136 L1492 L1180 L1181 L1182 L1183 L1184 L1185 L1186 L6 L1187
-L1188 L9;
-static const char text91[] = L1189 L1190 L11 L1191 L1192 L1193 L1194 L1195 L1196 L1197 L1198 L1386 L1200 L1201 L1387
-L1282 L1493 L1449 L1285 L1494 L1495 L1288 L826 L1289 L1211 L1451 L1213 L1214 L1215 L1024 L1216
-L1217 L18 L1291 L1292 L1285 L1496 L1294 L1295 L826 L1296 L1219 L1297 L18 L1298 L1299 L1300
-L1301 L1367 L1368 L1397 L1370 L1428 L1307 L826 L1399 L1229 L826 L1289 L1309 L1237 L1238 L1239
-L1310 L1241 L1312 L1313 L1314 L1497 L18 L1229 L826 L1296 L1498 L1231 L1317 L1233 L1314 L1318
-L18 L1319 L1320 L1321 L826 L1289 L732 L1460 L1328 L1499 L18 L1321 L826 L1296 L1325 L1326
-L1500 L1328 L1329 L18 L18 L1330 L1248;
-static const char text92[] = L1331 L826 L1403 L1501 L826 L1403 L1404 L1335 L1405 L826 L1337 L1338 L826 L1434 L1407
-L1341 L1342 L18 L1331 L826 L1403 L1502 L826 L1403 L1409 L18 L1345 L1346 L1321 L826 L1289
-L732 L1460 L1328 L1499 L18 L1321 L826 L1296 L1325 L1326 L1500 L1328 L1329 L18 L1229 L826
-L1289 L1410 L1237 L1238 L1239 L1310 L1241 L1312 L1313 L1314 L1497 L18 L1229 L826 L1296 L1503
-L1231 L1317 L1233 L1314 L1318 L18 L1349 L1248 L1438 L1331 L826 L1403 L1501 L826 L1403 L1404
-L1338 L826 L1434 L1407 L1351 L1342 L18 L18 L1352 L826 L1439 L1378 L1248 L1354 L826 L1289
-L1413 L1414 L1379 L1380 L18 L1253 L1248 L1504 L1382 L1383 L1384 L822 L1100 L1385 L1259 L1260
-L1261 L1262 L1263 L844 L1264 L1265;
-static const char text93[] = L1266 L26 L18 L18 L18;
-static const char *const pieces94[] = {text90, text9, text91, text92, text93};
-static const kiln_source source95[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces94, .piece_count = 5}};
-static const kiln_uniform uniforms96[] = {{496,3,0,0},{500,3,4,0},{504,3,8,0},{508,3,12,0},{546,4,0,0},{862,4,4,0},{464,4,8,0},{470,4,12,0},{15,5,0,0},{161,5,4,0},{17,5,8,0},{184,5,12,0},{1664,6,0,0},{115,6,4,0},{53,6,8,0},{19,6,12,0},{21,7,0,0},{1338,7,4,0},{157,7,8,0},{180,7,12,0},{512,8,0,0},{461,8,4,0},{516,8,8,0},{520,8,12,0},{524,9,0,0},{528,9,4,0},{532,9,8,0},{475,9,12,0},{534,10,0,0}};
-static const kiln_axis axes97[] = {{"worker", 2150, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches98[] = {
+    {.name = "multiply", .source = source109, .slots = slots13, .slot_count = 10, .uniforms = uniforms75, .uniform_count = 28, .axes = axes110, .axis_count = 2, .workgroup = {1694, 27, 27}}};
+static const char text112[] = L1288 L1437 L9 L1290 L1291 L1292 L1385 L1315 L1295 L9;
+static const char text113[] = L1296 L1297 L1021 L1438 L1439 L1300 L1301 L1411 L826 L1320 L1412 L18 L9;
+static const char text114[] = L1309 L826 L1323 L1413 L1311 L1312 L1440 L26 L18 L9;
+static const char text115[] = L1317 L1297 L813 L1441 L1300 L1301 L1442 L826 L1320 L1321 L18 L9;
+static const char text116[] = L1322 L826 L1323 L1260 L1443 L1325 L26 L18 L9;
+static const char text117[] = L1326 L826 L1323 L1444 L1311 L1328 L1329 L26 L18 L9;
+static const char text118[] = L1330 L1445 L9 L1332 L826 L1446 L826 L1447 L18 L9;
+static const char text119[] = L1418 L826 L1448 L1420 L1338 L1339 L26 L18 L9;
+static const char text120[] = L1220 L1221 L1222 L1449 L1450 L1225 L1451 L826 L1452 L1228 L26 L18 L9;
+static const char text121[] = L27 L1229 L1341 L11 L1231 L1232 L1233 L1234 L1235 L1236 L1237 L1017 L1453 L1239 L1240
+L1454 L1344 L1455 L1346 L1347 L1348 L1349 L9;
+static const char text122[] = L844 L1399 L1400 L1401 L1456 L1457 L1355 L1356 L9;
+static const char text123[] = L1357 L1358 L1359 L1360 L1458 L1459 L1268 L1363 L9;
+static const char text124[] = L1364 L1460 L826 L1366 L1367 L1368 L26 L1369 L1461 L1371 L1372 L1373 L1462 L1463 L1222
+L1376 L1377 L1378 L18 L9;
+static const char text125[] = L1405 L826 L1464 L1222 L826 L1306 L1465 L1466 L26 L1407 L18 L18;
+static const char *const pieces126[] = {text56, text9, text41, text42, text43, text57, text45, text46, text112, text113, text80, text114, text62, text115, text116, text117, text118, text119, text120, text121, text122, text123, text124, text125};
+static const kiln_source source127[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces126, .piece_count = 24}};
+static const kiln_axis axes128[] = {{"worker", 2033, 1}, {"set", 69, 1}};
+static const kiln_dispatch dispatches129[] = {
     {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
-    {.name = "multiply", .source = source95, .slots = slots45, .slot_count = 11, .uniforms = uniforms96, .uniform_count = 29, .axes = axes97, .axis_count = 2, .workgroup = {1768, 27, 27}}};
-static const char text99[] = L1505 L1109 L1506 L1507 L1508 L1509 L1510 L1511 L1512 L1042 L1513 L1514 L1515 L1516 L1517
-L1518 L1519 L9;
-static const char text100[] = L1520 L11 L1521 L1522 L1051 L1523 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1531 L18
-L1532 L1533 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L1540 L1198 L1541 L807 L1542 L18
-L1543 L1544 L1017 L1545 L1546 L18 L18;
-static const char *const pieces101[] = {text99, text100};
-static const kiln_source source102[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces101, .piece_count = 2}};
-static const kiln_slot slots103[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms104[] = {{666,4,0,0},{427,4,4,0},{435,4,8,0},{439,4,12,0},{443,5,0,0},{447,5,4,0},{451,5,8,0},{122,5,12,0},{75,6,0,0},{455,6,4,0},{564,6,8,0},{457,6,12,0},{53,7,0,0},{57,7,4,0},{459,7,8,0},{52,7,12,0},{461,8,0,0}};
-static const kiln_axis axes105[] = {{"s", 666, 1}, {"k", 427, 1}, {"set", 27, 1}};
-static const char text106[] = L1547 L1548 L1549 L1550 L1551 L1552 L1553 L1554 L1555 L1556 L1513 L1557 L1558 L1516 L1559
-L1272 L1560 L1561 L1562 L1563 L1564 L1565 L1566 L1567 L1568 L6 L1569 L1570 L9;
-static const char text107[] = L1571 L1572 L9 L1213 L1573 L1574 L18 L9;
-static const char text108[] = L1575 L1576 L1577 L1578 L18 L9;
-static const char text109[] = L1579 L1580 L1577 L1581 L18 L9;
-static const char text110[] = L27 L1582 L11 L1583 L1584 L1585 L1586 L1587 L1588 L1589 L1590 L1591 L826 L1592 L1593
-L1594 L1595 L1596 L1597 L826 L1598 L1599 L1600 L1601 L1602 L1603 L1604 L826 L1605 L1606 L1607
-L1608 L1609 L1603 L842 L18;
-static const char *const pieces111[] = {text106, text107, text108, text109, text110};
-static const kiln_source source112[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces111, .piece_count = 5}};
-static const kiln_slot slots113[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms114[] = {{470,4,0,0},{481,4,4,0},{496,4,8,0},{500,4,12,0},{504,5,0,0},{516,5,4,0},{520,5,8,0},{524,5,12,0},{457,6,0,0},{464,6,4,0},{564,6,8,0},{461,6,12,0},{52,7,0,0},{57,7,4,0},{17,7,8,0},{21,7,12,0},{184,8,0,0},{180,8,4,0},{53,8,8,0},{15,8,12,0},{19,9,0,0},{161,9,4,0},{157,9,8,0},{512,9,12,0},{532,10,0,0}};
-static const kiln_axis axes115[] = {{"y", 470, 1}, {"b", 481, 1}};
-static const kiln_format formats116[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1},{1,1}};
-static const kiln_arg args117[] = {
+    {.name = "multiply", .source = source127, .slots = slots13, .slot_count = 10, .uniforms = uniforms75, .uniform_count = 28, .axes = axes128, .axis_count = 2, .workgroup = {1768, 27, 27}}};
+static const char text130[] = L1288 L1467 L9 L1290 L1291 L1292 L1385 L1315 L1295 L9;
+static const char text131[] = L1296 L1297 L1021 L1468 L1469 L1300 L1301 L1470 L826 L1320 L1471 L18 L9;
+static const char text132[] = L1309 L826 L1323 L1472 L1311 L1312 L1473 L26 L18 L9;
+static const char text133[] = L1317 L1297 L813 L1441 L1300 L1301 L1474 L826 L1303 L1321 L18 L9;
+static const char text134[] = L1322 L826 L1306 L1260 L1443 L1325 L26 L18 L9;
+static const char text135[] = L1326 L826 L1306 L1444 L1311 L1328 L1329 L26 L18 L9;
+static const char text136[] = L1330 L1415 L9 L1332 L826 L1475 L826 L1476 L18 L9;
+static const char text137[] = L1220 L1221 L1222 L1477 L1450 L1225 L1451 L826 L1478 L1228 L26 L18 L9;
+static const char text138[] = L27 L1229 L1341 L11 L1231 L1232 L1233 L1234 L1235 L1236 L1237 L1017 L1479 L1239 L1240
+L1480 L1344 L1481 L1346 L1347 L1348 L1349 L9;
+static const char text139[] = L844 L1482 L1483 L1484 L1485 L1428 L1355 L1356 L9;
+static const char text140[] = L1357 L1358 L1359 L1360 L1486 L1487 L1268 L1363 L9;
+static const char text141[] = L1364 L1488 L826 L1403 L1367 L1368 L26 L1489 L1222 L1371 L1372 L1373 L1490 L1491 L1222
+L1376 L1377 L1378 L18 L9;
+static const char text142[] = L1405 L826 L1380 L1222 L826 L1306 L1465 L1492 L26 L1493 L18 L18;
+static const char *const pieces143[] = {text56, text9, text41, text42, text43, text57, text45, text46, text130, text131, text80, text132, text96, text133, text134, text135, text136, text101, text137, text138, text139, text140, text141, text142};
+static const kiln_source source144[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces143, .piece_count = 24}};
+static const kiln_axis axes145[] = {{"worker", 2080, 1}, {"set", 69, 1}};
+static const kiln_dispatch dispatches146[] = {
+    {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
+    {.name = "multiply", .source = source144, .slots = slots13, .slot_count = 10, .uniforms = uniforms75, .uniform_count = 28, .axes = axes145, .axis_count = 2, .workgroup = {1768, 27, 27}}};
+static const char text147[] = L1288 L1467 L9 L1290 L1291 L1292 L1494 L1495 L1295 L9;
+static const char text148[] = L1296 L1297 L1021 L1468 L1469 L1300 L1301 L1496 L826 L1497 L1471 L18 L9;
+static const char text149[] = L1305 L826 L1498 L1260 L1307 L1308 L26 L18 L9;
+static const char text150[] = L1309 L826 L1498 L1499 L1311 L1312 L1500 L26 L18 L9;
+static const char text151[] = L1317 L1297 L813 L1441 L1300 L1301 L1501 L826 L1303 L1321 L18 L9;
+static const char text152[] = L1330 L1445 L9 L1332 L826 L1502 L826 L1476 L18 L9;
+static const char text153[] = L27 L1229 L1341 L11 L1231 L1232 L1233 L1234 L1235 L1236 L1237 L1017 L1503 L1239 L1240
+L1504 L1344 L1505 L1346 L1347 L1348 L1349 L9;
+static const char text154[] = L844 L1482 L1483 L1484 L1506 L1457 L1355 L1356 L9;
+static const char text155[] = L1364 L1488 L826 L1403 L1367 L1368 L26 L1369 L1507 L1371 L1372 L1373 L1490 L1491 L1222
+L1376 L1377 L1378 L18 L9;
+static const char text156[] = L1405 L826 L1464 L1222 L826 L1306 L1465 L1492 L26 L1493 L18 L18;
+static const char *const pieces157[] = {text56, text9, text41, text42, text43, text57, text45, text46, text147, text148, text149, text150, text96, text151, text134, text135, text152, text119, text137, text153, text154, text140, text155, text156};
+static const kiln_source source158[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces157, .piece_count = 24}};
+static const kiln_axis axes159[] = {{"worker", 2130, 1}, {"set", 69, 1}};
+static const kiln_dispatch dispatches160[] = {
+    {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
+    {.name = "multiply", .source = source158, .slots = slots13, .slot_count = 10, .uniforms = uniforms75, .uniform_count = 28, .axes = axes159, .axis_count = 2, .workgroup = {1768, 27, 27}}};
+static const char text161[] = L1161 L1162 L1163 L1164 L1165 L1166 L1167 L1168 L1169 L321 L1170 L1171 L1172 L1173 L1174
+L1175 L1176 L1177 L1178 L1179 L1180 L1181 L1182 L1183 L1184 L1185 L1186 L1508 L1509 L6 L1189
+L1190 L9;
+static const char text162[] = L1510 L1511 L9 L1290 L1291 L1292 L1293 L1512 L1295 L9;
+static const char text163[] = L1296 L1297 L1021 L1513 L1469 L1300 L1301 L1411 L826 L1303 L1471 L18 L9;
+static const char text164[] = L1305 L826 L1306 L1260 L1307 L1514 L26 L18 L9;
+static const char text165[] = L1309 L826 L1306 L1515 L1516 L1328 L1517 L26 L18 L9;
+static const char text166[] = L1322 L826 L1323 L1260 L1518 L1325 L26 L18 L9;
+static const char text167[] = L1326 L826 L1323 L1519 L1311 L1328 L1329 L26 L18 L9;
+static const char text168[] = L1330 L1445 L9 L1332 L826 L1520 L826 L1417 L18 L9;
+static const char text169[] = L1220 L1221 L1222 L1521 L1393 L1225 L1394 L826 L1395 L1228 L26 L18 L9;
+static const char text170[] = L27 L1229 L1230 L11 L1231 L1232 L1233 L1234 L1235 L1236 L1237 L1017 L1423 L1239 L1240
+L1424 L1344 L1345 L1346 L1347 L1348 L1349 L9;
+static const char text171[] = L844 L1350 L1400 L1401 L1427 L1457 L1355 L1356 L9;
+static const char text172[] = L1405 L826 L1464 L1222 L826 L1306 L1434 L1522 L26 L1407 L18 L18;
+static const char *const pieces173[] = {text161, text9, text41, text42, text43, text44, text45, text46, text162, text163, text164, text165, text62, text82, text166, text167, text168, text119, text169, text170, text171, text105, text106, text172};
+static const kiln_source source174[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces173, .piece_count = 24}};
+static const kiln_uniform uniforms175[] = {{464,3,0,0},{470,3,4,0},{1338,3,8,0},{1664,3,12,0},{461,4,0,0},{516,4,4,0},{520,4,8,0},{524,4,12,0},{528,5,0,0},{532,5,4,0},{475,5,8,0},{534,5,12,0},{496,6,0,0},{500,6,4,0},{504,6,8,0},{508,6,12,0},{862,7,0,0},{15,7,4,0},{161,7,8,0},{17,7,12,0},{184,8,0,0},{115,8,4,0},{53,8,8,0},{19,8,12,0},{21,9,0,0},{157,9,4,0},{180,9,8,0},{512,9,12,0},{546,10,0,0}};
+static const kiln_axis axes176[] = {{"worker", 2150, 1}, {"set", 69, 1}};
+static const kiln_dispatch dispatches177[] = {
+    {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
+    {.name = "multiply", .source = source174, .slots = slots51, .slot_count = 11, .uniforms = uniforms175, .uniform_count = 29, .axes = axes176, .axis_count = 2, .workgroup = {1768, 27, 27}}};
+static const char text178[] = L1523 L1109 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1042 L1531 L1532 L1533 L1534 L1535
+L1536 L1537 L9;
+static const char text179[] = L1538 L11 L1539 L1540 L1051 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1549 L18
+L1550 L1551 L1552 L1001 L1553 L1554 L1001 L1555 L1556 L1557 L1558 L1559 L1560 L807 L1561 L18
+L1562 L1563 L1017 L1564 L1565 L18 L18;
+static const char *const pieces180[] = {text178, text179};
+static const kiln_source source181[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces180, .piece_count = 2}};
+static const kiln_slot slots182[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms183[] = {{666,4,0,0},{427,4,4,0},{435,4,8,0},{439,4,12,0},{443,5,0,0},{447,5,4,0},{451,5,8,0},{122,5,12,0},{75,6,0,0},{455,6,4,0},{564,6,8,0},{457,6,12,0},{53,7,0,0},{57,7,4,0},{459,7,8,0},{52,7,12,0},{461,8,0,0}};
+static const kiln_axis axes184[] = {{"s", 666, 1}, {"k", 427, 1}, {"set", 27, 1}};
+static const char text185[] = L1566 L1567 L1568 L1569 L1570 L1571 L1572 L1573 L1574 L1575 L1531 L1576 L1577 L1534 L1578
+L1579 L1580 L1581 L1582 L1583 L1584 L1585 L1586 L1587 L1588 L6 L1589 L1590 L9;
+static const char text186[] = L1591 L1592 L9 L1593 L1594 L1595 L18 L9;
+static const char text187[] = L1596 L1597 L1193 L1598 L18 L9;
+static const char text188[] = L1599 L1600 L1193 L1601 L18 L9;
+static const char text189[] = L27 L1602 L11 L1603 L1604 L1605 L1606 L1607 L1608 L1609 L1610 L1611 L826 L1612 L1613
+L1614 L1615 L1616 L1617 L826 L1618 L1619 L1620 L1621 L1622 L1623 L1624 L826 L1625 L1626 L1627
+L1628 L1629 L1623 L842 L18;
+static const char *const pieces190[] = {text185, text186, text187, text188, text189};
+static const kiln_source source191[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces190, .piece_count = 5}};
+static const kiln_slot slots192[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms193[] = {{470,4,0,0},{481,4,4,0},{496,4,8,0},{500,4,12,0},{504,5,0,0},{516,5,4,0},{520,5,8,0},{524,5,12,0},{457,6,0,0},{464,6,4,0},{564,6,8,0},{461,6,12,0},{52,7,0,0},{57,7,4,0},{17,7,8,0},{21,7,12,0},{184,8,0,0},{180,8,4,0},{53,8,8,0},{15,8,12,0},{19,9,0,0},{161,9,4,0},{157,9,8,0},{512,9,12,0},{532,10,0,0}};
+static const kiln_axis axes194[] = {{"y", 470, 1}, {"b", 481, 1}};
+static const kiln_format formats195[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1},{1,1}};
+static const kiln_arg args196[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1076},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1096}};
-static const kiln_dispatch dispatches118[] = {
-    {.name = "pack", .source = source102, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms104, .uniform_count = 17, .axes = axes105, .axis_count = 3},
-    {.name = "depthwise", .source = source112, .flags = 1, .slots = slots113, .slot_count = 11, .uniforms = uniforms114, .uniform_count = 25, .axes = axes115, .axis_count = 2, .workgroup = {27, 27, 27}}};
-static const char text119[] = L1505 L1109 L1506 L1507 L1508 L1509 L1510 L1511 L1512 L1042 L1610 L1611 L1612 L1613 L1614
-L1615 L9;
-static const char text120[] = L1616 L11 L1521 L1522 L1051 L1523 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1617 L18
-L1532 L1533 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L1540 L1198 L1541 L807 L1542 L18
-L1543 L1544 L1017 L1618 L1619 L18 L18;
-static const char *const pieces121[] = {text119, text120};
-static const kiln_source source122[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces121, .piece_count = 2}};
-static const kiln_slot slots123[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms124[] = {{400,4,0,0},{427,4,4,0},{435,4,8,0},{439,4,12,0},{443,5,0,0},{447,5,4,0},{451,5,8,0},{122,5,12,0},{75,6,0,0},{455,6,4,0},{457,6,8,0},{53,6,12,0},{57,7,0,0},{459,7,4,0},{52,7,8,0},{461,7,12,0}};
-static const kiln_axis axes125[] = {{"s", 400, 1}, {"k", 427, 1}, {"set", 27, 1}};
-static const char text126[] = L1620 L1621 L1622 L1623 L1624 L1625 L1626 L1627 L1628 L1070 L1629 L1172 L1630 L1074 L1631
-L1076 L1077 L1632 L1633 L1634 L1635 L1636 L1637 L1638 L1639 L1640 L1641 L1642 L1643 L1644 L1645
-L1646 L1647 L1648 L6 L1649 L1650 L9;
-static const char text127[] = L1651 L11 L1652 L1653 L86 L935 L88 L18 L9;
-static const char text128[] = L1654 L11 L1655 L1656 L1657 L103 L1658 L1659 L108 L1660 L1661 L1662 L1663 L486 L1664
-L486 L1665 L1213 L1666 L1667 L1668 L1669 L1670 L1011 L1671 L1011 L1672 L842 L1673 L1674 L1673
-L1675 L18;
-static const char *const pieces129[] = {text126, text127, text9, text128};
-static const kiln_source source130[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces129, .piece_count = 4}};
-static const kiln_slot slots131[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms132[] = {{463,4,0,0},{470,4,4,0},{474,4,8,0},{481,4,12,0},{457,5,0,0},{52,5,4,0},{57,5,8,0},{53,5,12,0},{461,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{15,7,0,0},{19,7,4,0},{161,7,8,0},{157,7,12,0},{180,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{464,10,8,0},{516,10,12,0},{520,11,0,0},{524,11,4,0},{528,11,8,0},{532,11,12,0},{475,12,0,0},{534,12,4,0}};
-static const kiln_axis axes133[] = {{"u", 463, 1}, {"y", 470, 1}, {"s", 474, 1}, {"b", 481, 1}};
-static const kiln_arg args134[] = {
+static const kiln_dispatch dispatches197[] = {
+    {.name = "pack", .source = source181, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms183, .uniform_count = 17, .axes = axes184, .axis_count = 3},
+    {.name = "depthwise", .source = source191, .flags = 1, .slots = slots192, .slot_count = 11, .uniforms = uniforms193, .uniform_count = 25, .axes = axes194, .axis_count = 2, .workgroup = {27, 27, 27}}};
+static const char text198[] = L1523 L1109 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1042 L1630 L1631 L1632 L1633 L1634
+L1635 L9;
+static const char text199[] = L1636 L11 L1539 L1540 L1051 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1637 L18
+L1550 L1551 L1552 L1001 L1553 L1554 L1001 L1555 L1556 L1557 L1558 L1559 L1560 L807 L1561 L18
+L1562 L1563 L1017 L1638 L1639 L18 L18;
+static const char *const pieces200[] = {text198, text199};
+static const kiln_source source201[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces200, .piece_count = 2}};
+static const kiln_slot slots202[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms203[] = {{400,4,0,0},{427,4,4,0},{435,4,8,0},{439,4,12,0},{443,5,0,0},{447,5,4,0},{451,5,8,0},{122,5,12,0},{75,6,0,0},{455,6,4,0},{457,6,8,0},{53,6,12,0},{57,7,0,0},{459,7,4,0},{52,7,8,0},{461,7,12,0}};
+static const kiln_axis axes204[] = {{"s", 400, 1}, {"k", 427, 1}, {"set", 27, 1}};
+static const char text205[] = L1640 L1641 L1642 L1643 L1644 L1645 L1646 L1647 L1648 L1070 L1649 L1650 L1651 L1074 L1652
+L1076 L1077 L1653 L1654 L1655 L1656 L1657 L1658 L1659 L1660 L1661 L1662 L1663 L1664 L1665 L1666
+L1667 L1668 L1669 L6 L1670 L1671 L9;
+static const char text206[] = L1672 L11 L1673 L1674 L86 L935 L88 L18 L9;
+static const char text207[] = L1675 L11 L1676 L1677 L1678 L103 L1679 L1680 L108 L1681 L1682 L1683 L1684 L486 L1685
+L486 L1686 L1593 L1687 L1688 L1689 L1690 L1691 L1011 L1692 L1011 L1693 L842 L1694 L1695 L1694
+L1696 L18;
+static const char *const pieces208[] = {text205, text206, text9, text207};
+static const kiln_source source209[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces208, .piece_count = 4}};
+static const kiln_slot slots210[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms211[] = {{463,4,0,0},{470,4,4,0},{474,4,8,0},{481,4,12,0},{457,5,0,0},{52,5,4,0},{57,5,8,0},{53,5,12,0},{461,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{15,7,0,0},{19,7,4,0},{161,7,8,0},{157,7,12,0},{180,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{464,10,8,0},{516,10,12,0},{520,11,0,0},{524,11,4,0},{528,11,8,0},{532,11,12,0},{475,12,0,0},{534,12,4,0}};
+static const kiln_axis axes212[] = {{"u", 463, 1}, {"y", 470, 1}, {"s", 474, 1}, {"b", 481, 1}};
+static const kiln_arg args213[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 397},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 416}};
-static const kiln_dispatch dispatches135[] = {
-    {.name = "pack", .source = source122, .flags = 5, .slots = slots123, .slot_count = 8, .uniforms = uniforms124, .uniform_count = 16, .axes = axes125, .axis_count = 3},
-    {.name = "depthwise", .source = source130, .flags = 1, .slots = slots131, .slot_count = 13, .uniforms = uniforms132, .uniform_count = 34, .axes = axes133, .axis_count = 4}};
-static const char text136[] = L1505 L1109 L1506 L1676 L1677 L1678 L1679 L1511 L1512 L1042 L1513 L1514 L1269 L1613 L1614
-L1615 L9;
-static const char text137[] = L1680 L1681 L1682 L1683 L1682 L1684 L1682 L1685 L1682 L1686 L1682 L1687 L1682 L1688 L1539
-L1689 L1198 L1690 L1691 L1692 L18 L9;
-static const char text138[] = L27 L1616 L11 L1693 L1522 L1051 L1694 L1524 L1525 L1526 L1527 L1528 L1529 L1695 L1696
-L18 L1697 L1698 L1699 L1700 L1701 L1702 L1703 L1704 L18 L1543 L1544 L1017 L1705 L1706 L18
+static const kiln_dispatch dispatches214[] = {
+    {.name = "pack", .source = source201, .flags = 5, .slots = slots202, .slot_count = 8, .uniforms = uniforms203, .uniform_count = 16, .axes = axes204, .axis_count = 3},
+    {.name = "depthwise", .source = source209, .flags = 1, .slots = slots210, .slot_count = 13, .uniforms = uniforms211, .uniform_count = 34, .axes = axes212, .axis_count = 4}};
+static const char text215[] = L1523 L1109 L1524 L1697 L1698 L1699 L1700 L1529 L1530 L1042 L1531 L1532 L1701 L1633 L1634
+L1635 L9;
+static const char text216[] = L1702 L1703 L1704 L1705 L1704 L1706 L1704 L1707 L1704 L1708 L1704 L1709 L1704 L1710 L1557
+L1711 L1559 L1712 L1713 L1714 L18 L9;
+static const char text217[] = L27 L1636 L11 L1715 L1540 L1051 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1717 L1718
+L18 L1719 L1720 L1721 L1722 L1723 L1724 L1725 L1726 L18 L1562 L1563 L1017 L1727 L1728 L18
 L18;
-static const char *const pieces139[] = {text136, text137, text138};
-static const kiln_source source140[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces139, .piece_count = 3}};
-static const kiln_uniform uniforms141[] = {{1188,4,0,0},{674,4,4,0},{435,4,8,0},{447,4,12,0},{451,5,0,0},{443,5,4,0},{439,5,8,0},{122,5,12,0},{75,6,0,0},{455,6,4,0},{1155,6,8,0},{457,6,12,0},{71,7,0,0},{459,7,4,0},{572,7,8,0},{461,7,12,0}};
-static const kiln_axis axes142[] = {{"s", 1188, 1}, {"k", 674, 1}, {"set", 562, 1}};
-static const char text143[] = L1505 L1707 L1549 L1550 L1551 L1708 L1709 L1710 L1711 L1712 L1713 L1714 L1715 L1716 L6
-L1717 L1718 L9;
-static const char text144[] = L1719 L1720 L1009 L1721 L1011 L1722 L1011 L1723 L1011 L1724 L1011 L1725 L1011 L1726 L1011
-L1727 L1198 L1728 L1198 L1729 L1198 L1730 L1198 L1731 L1198 L1732 L1198 L1733 L842 L18 L9;
-static const char text145[] = L1734 L1735 L826 L1736 L826 L1737 L18 L9;
-static const char text146[] = L27 L1738 L11 L1739 L1740 L1741 L1742 L1743 L1744 L1745 L1746 L1747 L826 L1748 L826
-L1749 L1750 L1009 L1751 L1752 L1753 L842 L18 L1673 L1754 L826 L1748 L826 L1755 L1756 L18
+static const char *const pieces218[] = {text215, text216, text217};
+static const kiln_source source219[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces218, .piece_count = 3}};
+static const kiln_uniform uniforms220[] = {{1188,4,0,0},{674,4,4,0},{435,4,8,0},{447,4,12,0},{451,5,0,0},{443,5,4,0},{439,5,8,0},{122,5,12,0},{75,6,0,0},{455,6,4,0},{1155,6,8,0},{457,6,12,0},{71,7,0,0},{459,7,4,0},{572,7,8,0},{461,7,12,0}};
+static const kiln_axis axes221[] = {{"s", 1188, 1}, {"k", 674, 1}, {"set", 562, 1}};
+static const char text222[] = L1523 L1729 L1568 L1569 L1570 L1730 L1731 L1732 L1733 L1734 L1735 L1736 L1737 L1738 L6
+L1739 L1740 L9;
+static const char text223[] = L1741 L1742 L1009 L1743 L1011 L1744 L1011 L1745 L1011 L1746 L1011 L1747 L1011 L1748 L1011
+L1749 L1559 L1750 L1559 L1751 L1559 L1752 L1559 L1753 L1559 L1754 L1559 L1755 L842 L18 L9;
+static const char text224[] = L1756 L1757 L826 L1758 L826 L1759 L18 L9;
+static const char text225[] = L27 L1760 L11 L1761 L1762 L1763 L1764 L1765 L1766 L1767 L1768 L1769 L826 L1770 L826
+L1771 L1772 L1009 L1773 L1774 L1775 L842 L18 L1694 L1776 L826 L1770 L826 L1777 L1778 L18
 L18;
-static const char *const pieces147[] = {text143, text144, text145, text146};
-static const kiln_source source148[] = {{.kernel = "kiln_conv2d_transform", .options = "", .pieces = pieces147, .piece_count = 4}};
-static const kiln_slot slots149[] = {{0, 1, 0}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms150[] = {{1196,2,0,0},{614,2,4,0},{496,2,8,0},{500,2,12,0},{504,3,0,0},{616,3,4,0},{623,3,8,0},{161,3,12,0},{184,4,0,0},{157,4,4,0},{180,4,8,0},{512,4,12,0},{682,5,0,0},{686,5,4,0}};
-static const kiln_axis axes151[] = {{"s", 489, 4}, {"tile", 614, 1}};
-static const char text152[] = L1757 L1758 L1759 L1760 L1761 L1762 L1763 L1764 L1765 L1766 L1767 L1557 L1768 L1769 L1770
-L1771 L1772 L1773 L6 L1774 L1775 L9;
-static const char text153[] = L1776 L1777 L486 L1778 L1011 L1779 L18 L9;
-static const char text154[] = L1780 L1781 L1691 L1782 L18 L9;
-static const char text155[] = L1783 L1784 L822 L1785 L18 L9 L1575 L1786 L1577 L1787 L18 L9;
-static const char text156[] = L1579 L1788 L1577 L1789 L18 L9;
-static const char text157[] = L27 L1790 L11 L1791 L1792 L1793 L95 L1794 L1795 L1796 L18 L9;
-static const char text158[] = L1797 L11 L1798 L1799 L1800 L1694 L1801 L1802 L1803 L1804 L1805 L1806 L1807 L1808 L826
-L1809 L1810 L1811 L1812 L1813 L1814 L1815 L826 L1816 L1817 L1818 L1819 L1820 L1821 L1822 L1823
-L1824 L1825 L826 L1826 L1827 L1828 L174 L1829 L1246 L1830 L1603 L1831 L1832 L1833 L826 L1834
-L1835 L1602 L1603 L1836 L1604 L9;
-static const char text159[] = L1837 L1838 L1839 L826 L1826 L1840 L1841 L1842 L1608 L1843 L1603 L1844 L1845 L1846 L826
-L1847 L1848 L1849 L1850 L1851 L1852 L1853 L1854 L1603 L1604 L842 L18 L18;
-static const char *const pieces160[] = {text152, text107, text153, text154, text155, text156, text157, text158, text159};
-static const kiln_source source161[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces160, .piece_count = 9}};
-static const kiln_slot slots162[] = {{0, 1, 13}, {0, 1, 15}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms163[] = {{1204,3,0,0},{1212,3,4,0},{698,3,8,0},{702,3,12,0},{708,4,0,0},{712,4,4,0},{1218,4,8,0},{1155,4,12,0},{614,5,0,0},{686,5,4,0},{71,5,8,0},{461,5,12,0},{572,6,0,0},{400,6,4,0},{75,6,8,0},{716,6,12,0},{718,7,0,0},{722,7,4,0}};
-static const kiln_axis axes164[] = {{"row_task", 1204, 1}, {"panel_task", 1212, 1}, {"set", 562, 1}};
-static const char text165[] = L1505 L1707 L1855 L1856 L1857 L1708 L1709 L1858 L1859 L1860 L1861 L1862 L1863 L6 L1864
-L1865 L9;
-static const char text166[] = L1719 L1720 L1009 L1721 L1011 L1722 L1011 L1723 L1011 L1724 L1011 L1725 L1011 L1726 L1011
-L1727 L1198 L1866 L1198 L1867 L1198 L1868 L1198 L1869 L842 L18 L9;
-static const char text167[] = L27 L1870 L11 L1739 L1740 L1741 L1742 L1743 L1744 L1745 L1746 L1871 L826 L1748 L826
-L1755 L1872 L18 L1873 L1874 L826 L1875 L826 L1876 L1877 L1878 L1879 L810 L1880 L1881 L1882
+static const char *const pieces226[] = {text222, text223, text224, text225};
+static const kiln_source source227[] = {{.kernel = "kiln_conv2d_transform", .options = "", .pieces = pieces226, .piece_count = 4}};
+static const kiln_slot slots228[] = {{0, 1, 0}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms229[] = {{1196,2,0,0},{614,2,4,0},{496,2,8,0},{500,2,12,0},{504,3,0,0},{616,3,4,0},{623,3,8,0},{161,3,12,0},{184,4,0,0},{157,4,4,0},{180,4,8,0},{512,4,12,0},{682,5,0,0},{686,5,4,0}};
+static const kiln_axis axes230[] = {{"s", 489, 4}, {"tile", 614, 1}};
+static const char text231[] = L1779 L1780 L1781 L1782 L1783 L1784 L1785 L1786 L1787 L1788 L1789 L1576 L1790 L1791 L1792
+L1793 L1794 L1795 L6 L1796 L1797 L9;
+static const char text232[] = L1798 L1799 L486 L1800 L1011 L1801 L18 L9;
+static const char text233[] = L1802 L1803 L1713 L1804 L18 L9;
+static const char text234[] = L1805 L1806 L822 L1807 L18 L9 L1596 L1808 L1193 L1809 L18 L9;
+static const char text235[] = L1599 L1810 L1193 L1811 L18 L9;
+static const char text236[] = L27 L1812 L11 L1813 L1814 L1815 L95 L1816 L1817 L1818 L18 L9;
+static const char text237[] = L1819 L11 L1820 L1821 L1822 L1716 L1823 L1824 L1825 L1826 L1827 L1828 L1829 L1830 L826
+L1831 L1832 L1833 L1834 L1835 L1836 L1837 L826 L1838 L1839 L1257 L1840 L1259 L1841 L1842 L1843
+L1844 L1845 L826 L1846 L1847 L1848 L174 L1849 L1850 L1851 L1623 L1852 L1853 L1854 L826 L1855
+L1856 L1622 L1623 L1857 L1624 L9;
+static const char text238[] = L1858 L1859 L1860 L826 L1846 L1861 L1371 L1862 L1628 L1863 L1623 L1864 L1865 L1866 L826
+L1867 L1868 L1869 L1870 L1871 L1872 L1873 L1874 L1623 L1624 L842 L18 L18;
+static const char *const pieces239[] = {text231, text186, text232, text233, text234, text235, text236, text237, text238};
+static const kiln_source source240[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces239, .piece_count = 9}};
+static const kiln_slot slots241[] = {{0, 1, 13}, {0, 1, 15}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms242[] = {{1204,3,0,0},{1212,3,4,0},{698,3,8,0},{702,3,12,0},{708,4,0,0},{712,4,4,0},{1218,4,8,0},{1155,4,12,0},{614,5,0,0},{686,5,4,0},{71,5,8,0},{461,5,12,0},{572,6,0,0},{400,6,4,0},{75,6,8,0},{716,6,12,0},{718,7,0,0},{722,7,4,0}};
+static const kiln_axis axes243[] = {{"row_task", 1204, 1}, {"panel_task", 1212, 1}, {"set", 562, 1}};
+static const char text244[] = L1523 L1729 L1875 L1876 L1877 L1730 L1731 L1878 L1879 L1880 L1881 L1882 L1883 L6 L1884
+L1885 L9;
+static const char text245[] = L1741 L1742 L1009 L1743 L1011 L1744 L1011 L1745 L1011 L1746 L1011 L1747 L1011 L1748 L1011
+L1749 L1559 L1886 L1559 L1887 L1559 L1888 L1559 L1889 L842 L18 L9;
+static const char text246[] = L27 L1890 L11 L1761 L1762 L1763 L1764 L1765 L1766 L1767 L1768 L1891 L826 L1770 L826
+L1777 L1892 L18 L1893 L1894 L826 L1895 L826 L1896 L1897 L1898 L1899 L810 L1900 L1901 L1902
 L842 L18 L18;
-static const char *const pieces168[] = {text165, text166, text145, text167};
-static const kiln_source source169[] = {{.kernel = "kiln_conv2d_restore", .options = "", .pieces = pieces168, .piece_count = 4}};
-static const kiln_slot slots170[] = {{0, 2, 11}, {0, 1, 14}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms171[] = {{1246,3,0,0},{614,3,4,0},{516,3,8,0},{520,3,12,0},{524,4,0,0},{616,4,4,0},{623,4,8,0},{718,4,12,0},{716,5,0,0},{457,5,4,0},{464,5,8,0},{470,5,12,0},{532,6,0,0}};
-static const kiln_axis axes172[] = {{"s", 474, 4}, {"tile", 614, 1}};
-static const kiln_format formats173[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1},{1,1},{1,1},{1,1}};
-static const kiln_arg args174[] = {
+static const char *const pieces247[] = {text244, text245, text224, text246};
+static const kiln_source source248[] = {{.kernel = "kiln_conv2d_restore", .options = "", .pieces = pieces247, .piece_count = 4}};
+static const kiln_slot slots249[] = {{0, 2, 11}, {0, 1, 14}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms250[] = {{1246,3,0,0},{614,3,4,0},{516,3,8,0},{520,3,12,0},{524,4,0,0},{616,4,4,0},{623,4,8,0},{718,4,12,0},{716,5,0,0},{457,5,4,0},{464,5,8,0},{470,5,12,0},{532,6,0,0}};
+static const kiln_axis axes251[] = {{"s", 474, 4}, {"tile", 614, 1}};
+static const kiln_format formats252[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1},{1,1},{1,1},{1,1}};
+static const kiln_arg args253[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1148},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1174},
     {.name = "tiles_in", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 344, .shape = 600},
     {.name = "tiles_out", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 344, .shape = 639}};
-static const kiln_dispatch dispatches175[] = {
-    {.name = "pack", .source = source140, .flags = 5, .slots = slots123, .slot_count = 8, .uniforms = uniforms141, .uniform_count = 16, .axes = axes142, .axis_count = 3},
-    {.name = "transform", .source = source148, .flags = 1, .slots = slots149, .slot_count = 6, .uniforms = uniforms150, .uniform_count = 14, .axes = axes151, .axis_count = 2, .workgroup = {27, 27, 27}},
-    {.name = "multiply", .source = source161, .flags = 1, .slots = slots162, .slot_count = 8, .uniforms = uniforms163, .uniform_count = 18, .axes = axes164, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "restore", .source = source169, .flags = 1, .slots = slots170, .slot_count = 7, .uniforms = uniforms171, .uniform_count = 13, .axes = axes172, .axis_count = 2, .workgroup = {27, 27, 27}}};
-static const char text176[] = L27 L1616 L11 L1693 L1522 L1051 L1694 L1524 L1525 L1526 L1527 L1528 L1529 L1695 L1531
-L18 L1697 L1698 L1699 L1700 L1701 L1702 L1703 L1704 L18 L1543 L1544 L1017 L1545 L1546 L18
+static const kiln_dispatch dispatches254[] = {
+    {.name = "pack", .source = source219, .flags = 5, .slots = slots202, .slot_count = 8, .uniforms = uniforms220, .uniform_count = 16, .axes = axes221, .axis_count = 3},
+    {.name = "transform", .source = source227, .flags = 1, .slots = slots228, .slot_count = 6, .uniforms = uniforms229, .uniform_count = 14, .axes = axes230, .axis_count = 2, .workgroup = {27, 27, 27}},
+    {.name = "multiply", .source = source240, .flags = 1, .slots = slots241, .slot_count = 8, .uniforms = uniforms242, .uniform_count = 18, .axes = axes243, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "restore", .source = source248, .flags = 1, .slots = slots249, .slot_count = 7, .uniforms = uniforms250, .uniform_count = 13, .axes = axes251, .axis_count = 2, .workgroup = {27, 27, 27}}};
+static const char text255[] = L27 L1636 L11 L1715 L1540 L1051 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1717 L1549
+L18 L1719 L1720 L1721 L1722 L1723 L1724 L1725 L1726 L18 L1562 L1563 L1017 L1564 L1565 L18
 L18;
-static const char *const pieces177[] = {text136, text137, text176};
-static const kiln_source source178[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces177, .piece_count = 3}};
-static const kiln_uniform uniforms179[] = {{666,4,0,0},{674,4,4,0},{435,4,8,0},{447,4,12,0},{451,5,0,0},{443,5,4,0},{439,5,8,0},{122,5,12,0},{75,6,0,0},{455,6,4,0},{564,6,8,0},{457,6,12,0},{71,7,0,0},{459,7,4,0},{572,7,8,0},{461,7,12,0}};
-static const kiln_axis axes180[] = {{"s", 666, 1}, {"k", 674, 1}, {"set", 562, 1}};
-static const char text181[] = L1505 L1707 L1883 L1884 L1885 L1886 L1887 L1888 L1889 L1890 L1891 L1892 L1893 L1894 L1895
-L1896 L1897 L1898 L6 L1899 L1900 L9;
-static const char text182[] = L1719 L1901 L1009 L1721 L1011 L1902 L1011 L1903 L1011 L1904 L1011 L1905 L1011 L1906 L1011
-L1907 L1198 L1728 L1198 L1729 L1198 L1730 L1198 L1731 L1198 L1732 L1198 L1733 L842 L18 L9;
-static const char text183[] = L1734 L1908 L826 L1736 L826 L1737 L18 L9;
-static const char text184[] = L27 L1651 L11 L1909 L1653 L86 L935 L88 L18 L9;
-static const char text185[] = L1910 L11 L1739 L1522 L1741 L1742 L1743 L1744 L1745 L1911 L1747 L826 L1748 L826 L1749
-L1750 L1001 L1912 L842 L18 L1673 L1754 L826 L1748 L826 L1755 L1913 L18 L18;
-static const char *const pieces186[] = {text181, text182, text183, text184, text185};
-static const kiln_source source187[] = {{.kernel = "kiln_conv2d_transform", .options = "", .pieces = pieces186, .piece_count = 5}};
-static const kiln_slot slots188[] = {{0, 1, 0}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms189[] = {{489,2,0,0},{614,2,4,0},{616,2,8,0},{623,2,12,0},{161,3,0,0},{184,3,4,0},{157,3,8,0},{180,3,12,0},{485,4,0,0},{71,4,4,0},{496,4,8,0},{500,4,12,0},{504,5,0,0},{508,5,4,0},{512,5,8,0},{514,5,12,0},{682,6,0,0},{686,6,4,0}};
-static const kiln_axis axes190[] = {{"s", 489, 1}, {"tile", 614, 1}};
-static const char text191[] = L1620 L1914 L1915 L1916 L1917 L1918 L1919 L1920 L1921 L1922 L1923 L1924 L1925 L1926 L1927
-L1928 L6 L1929 L1930 L9;
-static const char text192[] = L1783 L1784 L822 L1785 L18 L9 L1931 L1932 L9;
-static const char text193[] = L1933 L9 L1934 L1935 L18 L9;
-static const char text194[] = L27 L1936 L11 L1937 L1938 L1939 L1940 L18 L9;
-static const char text195[] = L1790 L11 L1941 L1792 L1793 L95 L1794 L1795 L1796 L18 L9;
-static const char text196[] = L1942 L11 L1943 L1656 L1944 L1694 L1945 L1946 L807 L1947 L807 L1948 L807 L1949 L807
-L1950 L1024 L1951 L1024 L1952 L1024 L1953 L1024 L1954 L1024 L1955 L1024 L1956 L1024 L1957 L1024
-L1958 L1801 L1802 L1959 L1960 L831 L1961 L1229 L1962 L1963 L1964 L1965 L1966 L1965 L1967 L1965
-L1968 L1965 L1969 L1837 L1970 L1971 L1972 L1973 L486 L1974 L486 L1975 L486 L1976 L486 L1977
-L1577 L11 L1978 L1009 L1979 L1009 L1980 L1009 L1981 L1009 L1982 L18 L1577 L11 L1983 L1009
-L1984 L1009 L1985 L1009 L1986 L1009 L1987 L18 L842 L18 L9;
-static const char text197[] = L1988 L1989 L1990 L1991 L1990 L1992 L1990 L1993 L1994 L1995 L1996 L1997 L1998 L1997 L1999
-L1997 L2000 L1997 L2001 L18 L1994 L2002 L2003 L1997 L2004 L1997 L2005 L1997 L2006 L1997 L2007
+static const char *const pieces256[] = {text215, text216, text255};
+static const kiln_source source257[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces256, .piece_count = 3}};
+static const kiln_uniform uniforms258[] = {{666,4,0,0},{674,4,4,0},{435,4,8,0},{447,4,12,0},{451,5,0,0},{443,5,4,0},{439,5,8,0},{122,5,12,0},{75,6,0,0},{455,6,4,0},{564,6,8,0},{457,6,12,0},{71,7,0,0},{459,7,4,0},{572,7,8,0},{461,7,12,0}};
+static const kiln_axis axes259[] = {{"s", 666, 1}, {"k", 674, 1}, {"set", 562, 1}};
+static const char text260[] = L1523 L1729 L1903 L1904 L1905 L1906 L1907 L1908 L1909 L1910 L1911 L1912 L1913 L1914 L1915
+L1916 L1917 L1918 L6 L1919 L1920 L9;
+static const char text261[] = L1741 L1921 L1009 L1743 L1011 L1922 L1011 L1923 L1011 L1924 L1011 L1925 L1011 L1926 L1011
+L1927 L1559 L1750 L1559 L1751 L1559 L1752 L1559 L1753 L1559 L1754 L1559 L1755 L842 L18 L9;
+static const char text262[] = L1756 L1928 L826 L1758 L826 L1759 L18 L9;
+static const char text263[] = L27 L1672 L11 L1929 L1674 L86 L935 L88 L18 L9;
+static const char text264[] = L1930 L11 L1761 L1540 L1763 L1764 L1765 L1766 L1767 L1931 L1769 L826 L1770 L826 L1771
+L1772 L1001 L1932 L842 L18 L1694 L1776 L826 L1770 L826 L1777 L1933 L18 L18;
+static const char *const pieces265[] = {text260, text261, text262, text263, text264};
+static const kiln_source source266[] = {{.kernel = "kiln_conv2d_transform", .options = "", .pieces = pieces265, .piece_count = 5}};
+static const kiln_slot slots267[] = {{0, 1, 0}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms268[] = {{489,2,0,0},{614,2,4,0},{616,2,8,0},{623,2,12,0},{161,3,0,0},{184,3,4,0},{157,3,8,0},{180,3,12,0},{485,4,0,0},{71,4,4,0},{496,4,8,0},{500,4,12,0},{504,5,0,0},{508,5,4,0},{512,5,8,0},{514,5,12,0},{682,6,0,0},{686,6,4,0}};
+static const kiln_axis axes269[] = {{"s", 489, 1}, {"tile", 614, 1}};
+static const char text270[] = L1640 L1934 L1935 L1936 L1937 L1938 L1939 L1940 L1941 L1942 L1943 L1944 L1945 L1946 L1947
+L1948 L6 L1949 L1950 L9;
+static const char text271[] = L1805 L1806 L822 L1807 L18 L9 L1951 L1952 L9;
+static const char text272[] = L1953 L9 L1954 L1955 L18 L9;
+static const char text273[] = L27 L1956 L11 L1957 L1958 L1959 L1960 L18 L9;
+static const char text274[] = L1812 L11 L1961 L1814 L1815 L95 L1816 L1817 L1818 L18 L9;
+static const char text275[] = L1962 L11 L1963 L1677 L1964 L1716 L1965 L1966 L807 L1967 L807 L1968 L807 L1969 L807
+L1970 L1024 L1971 L1024 L1972 L1024 L1973 L1024 L1974 L1024 L1975 L1024 L1976 L1024 L1977 L1024
+L1978 L1823 L1824 L1979 L1980 L831 L1981 L1982 L1983 L1984 L1985 L1312 L1986 L1312 L1987 L1312
+L1988 L1312 L1989 L1858 L1990 L1991 L1992 L1993 L486 L1994 L486 L1995 L486 L1996 L486 L1997
+L1193 L11 L1998 L1009 L1999 L1009 L2000 L1009 L2001 L1009 L2002 L18 L1193 L11 L2003 L1009
+L2004 L1009 L2005 L1009 L2006 L1009 L2007 L18 L842 L18 L9;
+static const char text276[] = L2008 L2009 L2010 L2011 L2010 L2012 L2010 L2013 L2014 L2015 L2016 L2017 L2018 L2017 L2019
+L2017 L2020 L2017 L2021 L18 L2014 L2022 L2023 L2017 L2024 L2017 L2025 L2017 L2026 L2017 L2027
 L18 L18;
-static const char *const pieces198[] = {text191, text107, text153, text154, text192, text193, text194, text195, text196, text197};
-static const kiln_source source199[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces198, .piece_count = 10}};
-static const kiln_slot slots200[] = {{0, 1, 13}, {0, 1, 15}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms201[] = {{688,3,0,0},{564,3,4,0},{461,3,8,0},{614,3,12,0},{572,4,0,0},{682,4,4,0},{698,4,8,0},{702,4,12,0},{686,5,0,0},{706,5,4,0},{400,5,8,0},{708,5,12,0},{712,6,0,0},{716,6,4,0},{718,6,8,0},{722,6,12,0}};
-static const kiln_axis axes202[] = {{"u", 688, 1}, {"v", 564, 1}, {"set", 562, 1}};
-static const char text203[] = L1505 L1707 L1883 L1884 L2008 L2009 L2010 L2011 L2012 L2013 L2014 L2015 L2016 L2017 L2018
-L2019 L6 L1864 L1865 L9;
-static const char text204[] = L1719 L1901 L1009 L1721 L1011 L1902 L1011 L1903 L1011 L1904 L1011 L1905 L1011 L1906 L1011
-L1907 L1198 L1866 L1198 L1867 L1198 L1868 L1198 L1869 L842 L18 L9;
-static const char text205[] = L27 L1088 L11 L1089 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text206[] = L1870 L11 L1739 L1522 L1741 L1742 L1743 L1744 L1745 L1911 L1871 L826 L1748 L826 L1755
-L2020 L18 L1873 L1663 L826 L1875 L826 L1876 L1877 L1878 L2021 L2022 L2023 L842 L18 L18;
-static const char *const pieces207[] = {text203, text204, text183, text205, text206};
-static const kiln_source source208[] = {{.kernel = "kiln_conv2d_restore", .options = "", .pieces = pieces207, .piece_count = 5}};
-static const kiln_uniform uniforms209[] = {{474,3,0,0},{614,3,4,0},{616,3,8,0},{623,3,12,0},{718,4,0,0},{716,4,4,0},{457,4,8,0},{464,4,12,0},{470,5,0,0},{516,5,4,0},{520,5,8,0},{524,5,12,0},{528,6,0,0},{532,6,4,0},{475,6,8,0},{534,6,12,0}};
-static const kiln_axis axes210[] = {{"s", 474, 1}, {"tile", 614, 1}};
-static const kiln_arg args211[] = {
+static const char *const pieces277[] = {text270, text186, text232, text233, text271, text272, text273, text274, text275, text276};
+static const kiln_source source278[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces277, .piece_count = 10}};
+static const kiln_slot slots279[] = {{0, 1, 13}, {0, 1, 15}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms280[] = {{688,3,0,0},{564,3,4,0},{461,3,8,0},{614,3,12,0},{572,4,0,0},{682,4,4,0},{698,4,8,0},{702,4,12,0},{686,5,0,0},{706,5,4,0},{400,5,8,0},{708,5,12,0},{712,6,0,0},{716,6,4,0},{718,6,8,0},{722,6,12,0}};
+static const kiln_axis axes281[] = {{"u", 688, 1}, {"v", 564, 1}, {"set", 562, 1}};
+static const char text282[] = L1523 L1729 L1903 L1904 L2028 L2029 L2030 L2031 L2032 L2033 L2034 L2035 L2036 L2037 L2038
+L2039 L6 L1884 L1885 L9;
+static const char text283[] = L1741 L1921 L1009 L1743 L1011 L1922 L1011 L1923 L1011 L1924 L1011 L1925 L1011 L1926 L1011
+L1927 L1559 L1886 L1559 L1887 L1559 L1888 L1559 L1889 L842 L18 L9;
+static const char text284[] = L27 L1088 L11 L1089 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text285[] = L1890 L11 L1761 L1540 L1763 L1764 L1765 L1766 L1767 L1931 L1891 L826 L1770 L826 L1777
+L2040 L18 L1893 L1684 L826 L1895 L826 L1896 L1897 L1898 L2041 L1200 L2042 L842 L18 L18;
+static const char *const pieces286[] = {text282, text283, text262, text284, text285};
+static const kiln_source source287[] = {{.kernel = "kiln_conv2d_restore", .options = "", .pieces = pieces286, .piece_count = 5}};
+static const kiln_uniform uniforms288[] = {{474,3,0,0},{614,3,4,0},{616,3,8,0},{623,3,12,0},{718,4,0,0},{716,4,4,0},{457,4,8,0},{464,4,12,0},{470,5,0,0},{516,5,4,0},{520,5,8,0},{524,5,12,0},{528,6,0,0},{532,6,4,0},{475,6,8,0},{534,6,12,0}};
+static const kiln_axis axes289[] = {{"s", 474, 1}, {"tile", 614, 1}};
+static const kiln_arg args290[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 557},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 586},
     {.name = "tiles_in", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 344, .shape = 600},
     {.name = "tiles_out", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 344, .shape = 639}};
-static const kiln_dispatch dispatches212[] = {
-    {.name = "pack", .source = source178, .flags = 5, .slots = slots123, .slot_count = 8, .uniforms = uniforms179, .uniform_count = 16, .axes = axes180, .axis_count = 3},
-    {.name = "transform", .source = source187, .flags = 1, .slots = slots188, .slot_count = 7, .uniforms = uniforms189, .uniform_count = 18, .axes = axes190, .axis_count = 2},
-    {.name = "multiply", .source = source199, .flags = 1, .slots = slots200, .slot_count = 7, .uniforms = uniforms201, .uniform_count = 16, .axes = axes202, .axis_count = 3, .workgroup = {696, 4, 27}},
-    {.name = "restore", .source = source208, .flags = 1, .slots = slots170, .slot_count = 7, .uniforms = uniforms209, .uniform_count = 16, .axes = axes210, .axis_count = 2}};
-static const char text213[] = L2024 L2025 L2026 L2027 L2028 L1678 L2029 L2030 L2031 L2032 L2033 L2034 L1120 L2035 L2036
-L1131 L2037 L2038 L2039 L2040 L9;
-static const char text214[] = L2041 L11 L2042 L2043 L2044 L1694 L2045 L2046 L1691 L2047 L2048 L1524 L1525 L1526 L1527
-L1528 L1529 L1530 L2049 L18 L1532 L2050 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L2051
-L1198 L1541 L807 L1542 L18 L1543 L1544 L1213 L2052 L1017 L2053 L2054 L18 L1604 L18 L18;
-static const char *const pieces215[] = {text213, text214};
-static const kiln_source source216[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces215, .piece_count = 2}};
-static const kiln_slot slots217[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms218[] = {{1377,5,0,0},{1385,5,4,0},{69,5,8,0},{435,5,12,0},{439,6,0,0},{443,6,4,0},{447,6,8,0},{451,6,12,0},{1330,7,0,0},{1338,7,4,0},{122,7,8,0},{546,7,12,0},{455,8,0,0},{457,8,4,0},{115,8,8,0},{53,8,12,0},{57,9,0,0},{459,9,4,0},{686,9,8,0},{461,9,12,0}};
-static const kiln_axis axes219[] = {{"first_panel", 1330, 64}, {"first_k", 1369, 16}, {"set", 69, 1}};
-static const char text220[] = L1757 L1758 L2026 L2055 L2056 L2057 L2058 L1710 L2059 L2060 L1071 L2061 L2062 L2063 L2064
-L2065 L2066 L2067 L2068 L2069 L2070 L2071 L2072 L2073 L1639 L2074 L2075 L2076 L2077 L2078 L2079
-L2080 L2081 L2082 L2083 L2084 L2085 L6 L2086 L2087 L9;
-static const char text221[] = L1776 L1777 L1213 L2088 L1011 L2089 L18 L9;
-static const char text222[] = L1780 L1781 L1009 L2090 L1009 L2091 L1691 L1782 L18 L9;
-static const char text223[] = L1783 L1784 L338 L2092 L338 L2093 L822 L1785 L18 L9;
-static const char text224[] = L27 L1088 L11 L2094 L93 L94 L95 L2095 L2096 L2097 L18 L9;
-static const char text225[] = L2098 L11 L2099 L1799 L1800 L1694 L1801 L1802 L1803 L1804 L2100 L2101 L2102 L2103 L826
-L2104 L2105 L1691 L2106 L826 L2107 L2108 L2109 L842 L2110 L1811 L1812 L1813 L2111 L2112 L826
-L2113 L2114 L2115 L2116 L1820 L1821 L2117 L1823 L2118 L1825 L826 L2119 L1827 L1828 L2120 L2121
-L1246 L1830 L1603 L1831 L1832 L1833 L826 L2122 L2123 L1602 L1603 L2124 L1604 L9;
-static const char text226[] = L1837 L2125 L2126 L826 L2119 L1840 L1841 L1842 L1608 L2127 L1841 L2128 L1608 L2129 L1603
-L1844 L1845 L2130 L826 L2131 L2132 L1849 L2133 L1851 L1852 L2134 L2135 L1603 L1604 L842 L18
+static const kiln_dispatch dispatches291[] = {
+    {.name = "pack", .source = source257, .flags = 5, .slots = slots202, .slot_count = 8, .uniforms = uniforms258, .uniform_count = 16, .axes = axes259, .axis_count = 3},
+    {.name = "transform", .source = source266, .flags = 1, .slots = slots267, .slot_count = 7, .uniforms = uniforms268, .uniform_count = 18, .axes = axes269, .axis_count = 2},
+    {.name = "multiply", .source = source278, .flags = 1, .slots = slots279, .slot_count = 7, .uniforms = uniforms280, .uniform_count = 16, .axes = axes281, .axis_count = 3, .workgroup = {696, 4, 27}},
+    {.name = "restore", .source = source287, .flags = 1, .slots = slots249, .slot_count = 7, .uniforms = uniforms288, .uniform_count = 16, .axes = axes289, .axis_count = 2}};
+static const char text292[] = L2043 L2044 L2045 L2046 L2047 L1699 L2048 L2049 L2050 L2051 L2052 L2053 L1120 L2054 L2055
+L1131 L2056 L2057 L2058 L2059 L9;
+static const char text293[] = L2060 L11 L2061 L2062 L2063 L1716 L2064 L2065 L1713 L2066 L2067 L1542 L1543 L1544 L1545
+L1546 L1547 L1548 L2068 L18 L1550 L2069 L1552 L1001 L1553 L1554 L1001 L1555 L1556 L1557 L2070
+L1559 L1560 L807 L1561 L18 L1562 L1563 L1593 L2071 L1017 L2072 L2073 L18 L1624 L18 L18;
+static const char *const pieces294[] = {text292, text293};
+static const kiln_source source295[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces294, .piece_count = 2}};
+static const kiln_slot slots296[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms297[] = {{1377,5,0,0},{1385,5,4,0},{69,5,8,0},{435,5,12,0},{439,6,0,0},{443,6,4,0},{447,6,8,0},{451,6,12,0},{1330,7,0,0},{1338,7,4,0},{122,7,8,0},{546,7,12,0},{455,8,0,0},{457,8,4,0},{115,8,8,0},{53,8,12,0},{57,9,0,0},{459,9,4,0},{686,9,8,0},{461,9,12,0}};
+static const kiln_axis axes298[] = {{"first_panel", 1330, 64}, {"first_k", 1369, 16}, {"set", 69, 1}};
+static const char text299[] = L1779 L1780 L2045 L2074 L2075 L2076 L2077 L1732 L2078 L2079 L1071 L2080 L2081 L2082 L2083
+L2084 L2085 L2086 L2087 L2088 L2089 L2090 L2091 L2092 L1660 L2093 L2094 L2095 L2096 L2097 L2098
+L2099 L2100 L2101 L2102 L2103 L2104 L6 L2105 L2106 L9;
+static const char text300[] = L1798 L1799 L1593 L2107 L1011 L2108 L18 L9;
+static const char text301[] = L1802 L1803 L1009 L2109 L1009 L2110 L1713 L1804 L18 L9;
+static const char text302[] = L1805 L1806 L338 L2111 L338 L2112 L822 L1807 L18 L9;
+static const char text303[] = L27 L1088 L11 L2113 L93 L94 L95 L2114 L2115 L2116 L18 L9;
+static const char text304[] = L2117 L11 L2118 L1821 L1822 L1716 L1823 L1824 L1825 L1826 L2119 L2120 L2121 L2122 L826
+L2123 L2124 L1713 L2125 L826 L2126 L2127 L2128 L842 L2129 L1833 L1834 L1835 L2130 L2131 L826
+L2132 L2133 L2134 L2135 L1259 L1841 L2136 L1843 L2137 L1845 L826 L2138 L1847 L1848 L1328 L2139
+L1850 L1851 L1623 L1852 L1853 L1854 L826 L2140 L2141 L1622 L1623 L2142 L1624 L9;
+static const char text305[] = L1858 L2143 L2144 L826 L2138 L1861 L1371 L1862 L1628 L2145 L1371 L2146 L1628 L2147 L1623
+L1864 L1865 L2148 L826 L2149 L2150 L1869 L2151 L1871 L1872 L2152 L2153 L1623 L1624 L842 L18
 L18;
-static const char *const pieces227[] = {text220, text107, text221, text222, text223, text108, text109, text224, text225, text226};
-static const kiln_source source228[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces227, .piece_count = 10}};
-static const kiln_slot slots229[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {0, 1, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms230[] = {{1393,5,0,0},{1455,5,4,0},{69,5,8,0},{464,5,12,0},{470,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{496,8,4,0},{500,8,8,0},{504,8,12,0},{516,9,0,0},{520,9,4,0},{524,9,8,0},{528,9,12,0},{1423,10,0,0},{1330,10,4,0},{1399,10,8,0},{862,10,12,0},{512,11,0,0},{115,11,4,0},{53,11,8,0},{461,11,12,0},{1338,12,0,0},{457,12,4,0},{57,12,8,0},{686,12,12,0},{813,13,0,0},{546,13,4,0},{532,13,8,0},{475,13,12,0},{534,14,0,0}};
-static const kiln_axis axes231[] = {{"row_task", 1393, 1}, {"panel_task", 1455, 1}, {"set", 69, 1}};
-static const kiln_format formats232[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1},{1,1},{1,1}};
-static const kiln_arg args233[] = {
+static const char *const pieces306[] = {text299, text186, text300, text301, text302, text187, text188, text303, text304, text305};
+static const kiln_source source307[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces306, .piece_count = 10}};
+static const kiln_slot slots308[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {0, 1, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms309[] = {{1393,5,0,0},{1455,5,4,0},{69,5,8,0},{464,5,12,0},{470,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{496,8,4,0},{500,8,8,0},{504,8,12,0},{516,9,0,0},{520,9,4,0},{524,9,8,0},{528,9,12,0},{1423,10,0,0},{1330,10,4,0},{1399,10,8,0},{862,10,12,0},{512,11,0,0},{115,11,4,0},{53,11,8,0},{461,11,12,0},{1338,12,0,0},{457,12,4,0},{57,12,8,0},{686,12,12,0},{813,13,0,0},{546,13,4,0},{532,13,8,0},{475,13,12,0},{534,14,0,0}};
+static const kiln_axis axes310[] = {{"row_task", 1393, 1}, {"panel_task", 1455, 1}, {"set", 69, 1}};
+static const kiln_format formats311[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1},{1,1},{1,1}};
+static const kiln_arg args312[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1323},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1355},
     {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1369}};
-static const kiln_dispatch dispatches234[] = {
-    {.name = "pack", .source = source216, .flags = 5, .slots = slots217, .slot_count = 10, .uniforms = uniforms218, .uniform_count = 20, .axes = axes219, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "multiply", .source = source228, .flags = 1, .slots = slots229, .slot_count = 15, .uniforms = uniforms230, .uniform_count = 37, .axes = axes231, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text235[] = L2041 L11 L2042 L2043 L2044 L1694 L2045 L2046 L1691 L2047 L2136 L1524 L1525 L1526 L1527
-L1528 L1529 L1530 L1696 L18 L1532 L2050 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L2051
-L1198 L1541 L807 L1542 L18 L1543 L1544 L1213 L2052 L1017 L1705 L1706 L18 L1604 L18 L18;
-static const char *const pieces236[] = {text213, text235};
-static const kiln_source source237[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces236, .piece_count = 2}};
-static const kiln_uniform uniforms238[] = {{1518,5,0,0},{1385,5,4,0},{69,5,8,0},{435,5,12,0},{439,6,0,0},{443,6,4,0},{447,6,8,0},{451,6,12,0},{940,7,0,0},{1338,7,4,0},{122,7,8,0},{546,7,12,0},{455,8,0,0},{457,8,4,0},{115,8,8,0},{53,8,12,0},{57,9,0,0},{459,9,4,0},{686,9,8,0},{461,9,12,0}};
-static const kiln_axis axes239[] = {{"first_panel", 940, 64}, {"first_k", 1369, 16}, {"set", 69, 1}};
-static const char text240[] = L2098 L11 L2099 L1799 L1800 L1694 L1801 L1802 L1803 L1804 L2100 L2101 L1807 L1808 L826
-L1809 L2105 L1691 L2106 L826 L2137 L2108 L2109 L842 L2110 L1811 L1812 L1813 L1814 L1815 L826
-L1816 L1817 L2115 L2138 L1820 L1821 L2117 L1823 L1824 L1825 L826 L1826 L1827 L1828 L2120 L2121
-L1246 L1830 L1603 L1831 L1832 L1833 L826 L1834 L1835 L1602 L1603 L1836 L1604 L9;
-static const char text241[] = L1837 L2139 L2140 L826 L1826 L1840 L1841 L1842 L1608 L2127 L1603 L1844 L1845 L1846 L826
-L1847 L1848 L1849 L1850 L1851 L1852 L1853 L2135 L1603 L1604 L842 L18 L18;
-static const char *const pieces242[] = {text220, text107, text221, text222, text223, text108, text109, text224, text240, text241};
-static const kiln_source source243[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces242, .piece_count = 10}};
-static const kiln_uniform uniforms244[] = {{1526,5,0,0},{1588,5,4,0},{69,5,8,0},{464,5,12,0},{470,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{496,8,4,0},{500,8,8,0},{504,8,12,0},{516,9,0,0},{520,9,4,0},{524,9,8,0},{528,9,12,0},{1556,10,0,0},{940,10,4,0},{1532,10,8,0},{862,10,12,0},{512,11,0,0},{115,11,4,0},{53,11,8,0},{461,11,12,0},{1338,12,0,0},{457,12,4,0},{57,12,8,0},{686,12,12,0},{813,13,0,0},{546,13,4,0},{532,13,8,0},{475,13,12,0},{534,14,0,0}};
-static const kiln_axis axes245[] = {{"row_task", 1526, 1}, {"panel_task", 1588, 1}, {"set", 69, 1}};
-static const kiln_arg args246[] = {
+static const kiln_dispatch dispatches313[] = {
+    {.name = "pack", .source = source295, .flags = 5, .slots = slots296, .slot_count = 10, .uniforms = uniforms297, .uniform_count = 20, .axes = axes298, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "multiply", .source = source307, .flags = 1, .slots = slots308, .slot_count = 15, .uniforms = uniforms309, .uniform_count = 37, .axes = axes310, .axis_count = 3, .workgroup = {27, 27, 27}}};
+static const char text314[] = L2060 L11 L2061 L2062 L2063 L1716 L2064 L2065 L1713 L2066 L2154 L1542 L1543 L1544 L1545
+L1546 L1547 L1548 L1718 L18 L1550 L2069 L1552 L1001 L1553 L1554 L1001 L1555 L1556 L1557 L2070
+L1559 L1560 L807 L1561 L18 L1562 L1563 L1593 L2071 L1017 L1727 L1728 L18 L1624 L18 L18;
+static const char *const pieces315[] = {text292, text314};
+static const kiln_source source316[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces315, .piece_count = 2}};
+static const kiln_uniform uniforms317[] = {{1518,5,0,0},{1385,5,4,0},{69,5,8,0},{435,5,12,0},{439,6,0,0},{443,6,4,0},{447,6,8,0},{451,6,12,0},{940,7,0,0},{1338,7,4,0},{122,7,8,0},{546,7,12,0},{455,8,0,0},{457,8,4,0},{115,8,8,0},{53,8,12,0},{57,9,0,0},{459,9,4,0},{686,9,8,0},{461,9,12,0}};
+static const kiln_axis axes318[] = {{"first_panel", 940, 64}, {"first_k", 1369, 16}, {"set", 69, 1}};
+static const char text319[] = L2117 L11 L2118 L1821 L1822 L1716 L1823 L1824 L1825 L1826 L2119 L2120 L1829 L1830 L826
+L1831 L2124 L1713 L2125 L826 L2155 L2127 L2128 L842 L2129 L1833 L1834 L1835 L1836 L1837 L826
+L1838 L1839 L2134 L2156 L1259 L1841 L2136 L1843 L1844 L1845 L826 L1846 L1847 L1848 L1328 L2139
+L1850 L1851 L1623 L1852 L1853 L1854 L826 L1855 L1856 L1622 L1623 L1857 L1624 L9;
+static const char text320[] = L1858 L2157 L2158 L826 L1846 L1861 L1371 L1862 L1628 L2145 L1623 L1864 L1865 L1866 L826
+L1867 L1868 L1869 L1870 L1871 L1872 L1873 L2153 L1623 L1624 L842 L18 L18;
+static const char *const pieces321[] = {text299, text186, text300, text301, text302, text187, text188, text303, text319, text320};
+static const kiln_source source322[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces321, .piece_count = 10}};
+static const kiln_uniform uniforms323[] = {{1526,5,0,0},{1588,5,4,0},{69,5,8,0},{464,5,12,0},{470,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{496,8,4,0},{500,8,8,0},{504,8,12,0},{516,9,0,0},{520,9,4,0},{524,9,8,0},{528,9,12,0},{1556,10,0,0},{940,10,4,0},{1532,10,8,0},{862,10,12,0},{512,11,0,0},{115,11,4,0},{53,11,8,0},{461,11,12,0},{1338,12,0,0},{457,12,4,0},{57,12,8,0},{686,12,12,0},{813,13,0,0},{546,13,4,0},{532,13,8,0},{475,13,12,0},{534,14,0,0}};
+static const kiln_axis axes324[] = {{"row_task", 1526, 1}, {"panel_task", 1588, 1}, {"set", 69, 1}};
+static const kiln_arg args325[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1498},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 959},
     {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1369}};
-static const kiln_dispatch dispatches247[] = {
-    {.name = "pack", .source = source237, .flags = 5, .slots = slots217, .slot_count = 10, .uniforms = uniforms238, .uniform_count = 20, .axes = axes239, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "multiply", .source = source243, .flags = 1, .slots = slots229, .slot_count = 15, .uniforms = uniforms244, .uniform_count = 37, .axes = axes245, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text248[] = L2141 L2142 L2143 L2144 L2145 L2146 L2147 L2148 L2149 L2150 L2151 L2152 L2153 L2154 L2155
-L1896 L2156 L2157 L6 L2158 L2159 L9;
-static const char text249[] = L1579 L2160 L1577 L2161 L18 L9;
-static const char text250[] = L27 L2162 L11 L2163 L86 L2164 L2165 L18 L9;
-static const char text251[] = L2166 L11 L2167 L2168 L2169 L95 L1794 L1795 L1796 L18 L9;
-static const char text252[] = L2170 L11 L2171 L2172 L2173 L2174 L2175 L2176 L1213 L2177 L2178 L2179 L2180 L2181 L18
-L2182 L2183 L2184 L1021 L2185 L2186 L18 L18;
-static const char *const pieces253[] = {text248, text107, text108, text249, text250, text251, text252};
-static const kiln_source source254[] = {{.kernel = "kiln_conv2d_stage", .options = "", .pieces = pieces253, .piece_count = 7}};
-static const kiln_slot slots255[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms256[] = {{1629,2,0,0},{1649,2,4,0},{1640,2,8,0},{496,2,12,0},{500,3,0,0},{504,3,4,0},{708,3,8,0},{712,3,12,0},{1657,4,0,0},{508,4,4,0},{1645,4,8,0},{71,4,12,0},{512,5,0,0},{716,5,4,0},{1633,5,8,0},{514,5,12,0},{718,6,0,0},{722,6,4,0}};
-static const kiln_axis axes257[] = {{"x", 1629, 1}, {"first", 1633, 16}, {"line", 1640, 1}};
-static const char text258[] = L1757 L1758 L2026 L2055 L2056 L2057 L2058 L1710 L2059 L2060 L1071 L2187 L2188 L2189 L2190
-L2191 L2066 L2067 L2068 L2069 L2070 L2071 L2072 L2073 L2192 L2074 L2075 L2076 L2077 L2078 L2079
-L2080 L2081 L2082 L2083 L2084 L2085 L6 L2193 L2194 L9;
-static const char text259[] = L1783 L1784 L338 L2195 L338 L2196 L822 L1785 L18 L9;
-static const char text260[] = L1575 L2160 L1577 L2161 L18 L9;
-static const char text261[] = L2197 L11 L2099 L1799 L1800 L1694 L1801 L1802 L1803 L1804 L2100 L2198 L1807 L1808 L826
-L1809 L2105 L1691 L2199 L826 L2137 L2108 L2200 L842 L2110 L1811 L1812 L1813 L1814 L1815 L826
-L1816 L1817 L2115 L2138 L1820 L1821 L2117 L1823 L1824 L1825 L826 L1826 L1827 L1828 L2120 L2201
-L1246 L1830 L1603 L1831 L1832 L1833 L826 L1834 L1835 L1602 L1603 L1836 L1604 L9;
-static const char *const pieces262[] = {text258, text107, text221, text222, text259, text260, text109, text224, text261, text241};
-static const kiln_source source263[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces262, .piece_count = 10}};
-static const kiln_slot slots264[] = {{0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {0, 1, 15}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms265[] = {{1526,5,0,0},{1588,5,4,0},{69,5,8,0},{464,5,12,0},{470,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{1629,7,12,0},{1645,8,0,0},{708,8,4,0},{712,8,8,0},{1657,8,12,0},{516,9,0,0},{520,9,4,0},{524,9,8,0},{528,9,12,0},{1556,10,0,0},{940,10,4,0},{1532,10,8,0},{862,10,12,0},{716,11,0,0},{115,11,4,0},{53,11,8,0},{461,11,12,0},{1338,12,0,0},{457,12,4,0},{57,12,8,0},{686,12,12,0},{813,13,0,0},{546,13,4,0},{532,13,8,0},{475,13,12,0},{534,14,0,0}};
-static const kiln_arg args266[] = {
+static const kiln_dispatch dispatches326[] = {
+    {.name = "pack", .source = source316, .flags = 5, .slots = slots296, .slot_count = 10, .uniforms = uniforms317, .uniform_count = 20, .axes = axes318, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "multiply", .source = source322, .flags = 1, .slots = slots308, .slot_count = 15, .uniforms = uniforms323, .uniform_count = 37, .axes = axes324, .axis_count = 3, .workgroup = {27, 27, 27}}};
+static const char text327[] = L2159 L2160 L2161 L2162 L2163 L2164 L2165 L2166 L2167 L2168 L2169 L2170 L2171 L2172 L2173
+L1916 L2174 L2175 L6 L2176 L2177 L9;
+static const char text328[] = L1599 L2178 L1193 L2179 L18 L9;
+static const char text329[] = L27 L2180 L11 L2181 L86 L2182 L2183 L18 L9;
+static const char text330[] = L2184 L11 L2185 L2186 L2187 L95 L1816 L1817 L1818 L18 L9;
+static const char text331[] = L2188 L11 L2189 L2190 L2191 L2192 L2193 L2194 L1593 L2195 L2196 L2197 L2198 L2199 L18
+L2200 L2201 L2202 L1021 L2203 L2204 L18 L18;
+static const char *const pieces332[] = {text327, text186, text187, text328, text329, text330, text331};
+static const kiln_source source333[] = {{.kernel = "kiln_conv2d_stage", .options = "", .pieces = pieces332, .piece_count = 7}};
+static const kiln_slot slots334[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms335[] = {{1629,2,0,0},{1649,2,4,0},{1640,2,8,0},{496,2,12,0},{500,3,0,0},{504,3,4,0},{708,3,8,0},{712,3,12,0},{1657,4,0,0},{508,4,4,0},{1645,4,8,0},{71,4,12,0},{512,5,0,0},{716,5,4,0},{1633,5,8,0},{514,5,12,0},{718,6,0,0},{722,6,4,0}};
+static const kiln_axis axes336[] = {{"x", 1629, 1}, {"first", 1633, 16}, {"line", 1640, 1}};
+static const char text337[] = L1779 L1780 L2045 L2074 L2075 L2076 L2077 L1732 L2078 L2079 L1071 L2205 L2206 L2207 L2208
+L2209 L2085 L2086 L2087 L2088 L2089 L2090 L2091 L2092 L2210 L2093 L2094 L2095 L2096 L2097 L2098
+L2099 L2100 L2101 L2102 L2103 L2104 L6 L2211 L2212 L9;
+static const char text338[] = L1805 L1806 L338 L2213 L338 L2214 L822 L1807 L18 L9;
+static const char text339[] = L1596 L2178 L1193 L2179 L18 L9;
+static const char text340[] = L2215 L11 L2118 L1821 L1822 L1716 L1823 L1824 L1825 L1826 L2119 L2216 L1829 L1830 L826
+L1831 L2124 L1713 L2217 L826 L2155 L2127 L2218 L842 L2129 L1833 L1834 L1835 L1836 L1837 L826
+L1838 L1839 L2134 L2156 L1259 L1841 L2136 L1843 L1844 L1845 L826 L1846 L1847 L1848 L1328 L2219
+L1850 L1851 L1623 L1852 L1853 L1854 L826 L1855 L1856 L1622 L1623 L1857 L1624 L9;
+static const char *const pieces341[] = {text337, text186, text300, text301, text338, text339, text188, text303, text340, text320};
+static const kiln_source source342[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces341, .piece_count = 10}};
+static const kiln_slot slots343[] = {{0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {0, 1, 15}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms344[] = {{1526,5,0,0},{1588,5,4,0},{69,5,8,0},{464,5,12,0},{470,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{1629,7,12,0},{1645,8,0,0},{708,8,4,0},{712,8,8,0},{1657,8,12,0},{516,9,0,0},{520,9,4,0},{524,9,8,0},{528,9,12,0},{1556,10,0,0},{940,10,4,0},{1532,10,8,0},{862,10,12,0},{716,11,0,0},{115,11,4,0},{53,11,8,0},{461,11,12,0},{1338,12,0,0},{457,12,4,0},{57,12,8,0},{686,12,12,0},{813,13,0,0},{546,13,4,0},{532,13,8,0},{475,13,12,0},{534,14,0,0}};
+static const kiln_arg args345[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1498},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 959},
     {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1369},
     {.name = "staged", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 6, .shape = 1599}};
-static const kiln_dispatch dispatches267[] = {
-    {.name = "pack", .source = source237, .flags = 5, .slots = slots217, .slot_count = 10, .uniforms = uniforms238, .uniform_count = 20, .axes = axes239, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "stage", .source = source254, .flags = 1, .slots = slots255, .slot_count = 7, .uniforms = uniforms256, .uniform_count = 18, .axes = axes257, .axis_count = 3},
-    {.name = "multiply", .source = source263, .flags = 1, .slots = slots264, .slot_count = 15, .uniforms = uniforms265, .uniform_count = 37, .axes = axes245, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text268[] = L1505 L1109 L2026 L2027 L2028 L1678 L2029 L2030 L1041 L2202 L2203 L1514 L2204 L1270 L1130
-L1174 L2205 L2206 L2207 L9;
-static const char text269[] = L1520 L11 L2208 L1522 L1051 L1694 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1617 L18
-L1532 L2050 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L2209 L1198 L1541 L807 L1542 L18
-L1543 L1544 L1017 L1618 L1619 L18 L18;
-static const char *const pieces270[] = {text268, text269};
-static const kiln_source source271[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces270, .piece_count = 2}};
-static const kiln_uniform uniforms272[] = {{813,4,0,0},{853,4,4,0},{69,4,8,0},{435,4,12,0},{439,5,0,0},{443,5,4,0},{447,5,8,0},{451,5,12,0},{122,6,0,0},{546,6,4,0},{455,6,8,0},{457,6,12,0},{827,7,0,0},{53,7,4,0},{57,7,8,0},{115,7,12,0},{459,8,0,0},{821,8,4,0},{461,8,8,0}};
-static const kiln_axis axes273[] = {{"s", 813, 1}, {"k", 853, 1}, {"set", 69, 1}};
-static const char text274[] = L2210 L2211 L2212 L2213 L2214 L2215 L2216 L2217 L1711 L1712 L1713 L1557 L2218 L2219 L2220
-L2221 L1175 L1632 L1633 L1634 L1635 L1636 L1637 L1638 L1639 L1640 L2222 L1642 L1643 L1644 L1645
-L1646 L1647 L1648 L6 L1649 L1650 L9;
-static const char text275[] = L1931 L1932 L9 L2223 L9;
-static const char text276[] = L1934 L2224 L18 L9;
-static const char text277[] = L27 L1651 L11 L1652 L1653 L86 L935 L88 L18 L9;
-static const char text278[] = L2225 L2226 L11 L1656 L1944 L1694 L1945 L2227 L807 L1947 L1024 L1951 L1801 L1802 L1959
-L1960 L831 L2228 L1229 L1962 L1667 L2229 L1965 L1966 L1837 L2230 L1971 L1972 L2231 L486 L2232
-L1577 L11 L1978 L1009 L1979 L18 L842 L18 L9;
-static const char text279[] = L2233 L2234 L2235 L1248 L2236 L2237 L1990 L1989 L1994 L2238 L2239 L2240 L2241 L1997 L2242
+static const kiln_dispatch dispatches346[] = {
+    {.name = "pack", .source = source316, .flags = 5, .slots = slots296, .slot_count = 10, .uniforms = uniforms317, .uniform_count = 20, .axes = axes318, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "stage", .source = source333, .flags = 1, .slots = slots334, .slot_count = 7, .uniforms = uniforms335, .uniform_count = 18, .axes = axes336, .axis_count = 3},
+    {.name = "multiply", .source = source342, .flags = 1, .slots = slots343, .slot_count = 15, .uniforms = uniforms344, .uniform_count = 37, .axes = axes324, .axis_count = 3, .workgroup = {27, 27, 27}}};
+static const char text347[] = L1523 L1109 L2045 L2046 L2047 L1699 L2048 L2049 L1041 L2220 L2221 L1532 L2222 L2223 L1130
+L2224 L2225 L2226 L2227 L9;
+static const char text348[] = L1538 L11 L2228 L1540 L1051 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1637 L18
+L1550 L2069 L1552 L1001 L1553 L1554 L1001 L1555 L1556 L1557 L2229 L1559 L1560 L807 L1561 L18
+L1562 L1563 L1017 L1638 L1639 L18 L18;
+static const char *const pieces349[] = {text347, text348};
+static const kiln_source source350[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces349, .piece_count = 2}};
+static const kiln_uniform uniforms351[] = {{813,4,0,0},{853,4,4,0},{69,4,8,0},{435,4,12,0},{439,5,0,0},{443,5,4,0},{447,5,8,0},{451,5,12,0},{122,6,0,0},{546,6,4,0},{455,6,8,0},{457,6,12,0},{827,7,0,0},{53,7,4,0},{57,7,8,0},{115,7,12,0},{459,8,0,0},{821,8,4,0},{461,8,8,0}};
+static const kiln_axis axes352[] = {{"s", 813, 1}, {"k", 853, 1}, {"set", 69, 1}};
+static const char text353[] = L2230 L2231 L2232 L2233 L2234 L2235 L2236 L2237 L1733 L1734 L1735 L1576 L2238 L2239 L2240
+L2241 L2242 L1653 L1654 L1655 L1656 L1657 L1658 L1659 L1660 L1661 L2243 L1663 L1664 L1665 L1666
+L1667 L1668 L1669 L6 L1670 L1671 L9;
+static const char text354[] = L1951 L1952 L9 L2244 L9;
+static const char text355[] = L1954 L2245 L18 L9;
+static const char text356[] = L27 L1672 L11 L1673 L1674 L86 L935 L88 L18 L9;
+static const char text357[] = L2246 L2247 L11 L1677 L1964 L1716 L1965 L2248 L807 L1967 L1024 L1971 L1823 L1824 L1979
+L1980 L831 L2249 L1982 L1983 L1688 L2250 L1312 L1986 L1858 L2251 L1991 L1992 L2252 L486 L2253
+L1193 L11 L1998 L1009 L1999 L18 L842 L18 L9;
+static const char text358[] = L2254 L2255 L2256 L1268 L2257 L2258 L2010 L2009 L2014 L2259 L2260 L2261 L2262 L2017 L2263
 L18 L18;
-static const char *const pieces280[] = {text274, text107, text221, text222, text223, text275, text276, text277, text9, text278, text279};
-static const kiln_source source281[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces280, .piece_count = 11}};
-static const kiln_uniform uniforms282[] = {{813,4,0,0},{464,4,4,0},{470,4,8,0},{15,4,12,0},{19,5,0,0},{161,5,4,0},{17,5,8,0},{21,5,12,0},{184,6,0,0},{157,6,4,0},{180,6,8,0},{461,6,12,0},{862,7,0,0},{827,7,4,0},{52,7,8,0},{57,7,12,0},{53,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{457,10,8,0},{516,10,12,0},{520,11,0,0},{524,11,4,0},{528,11,8,0},{532,11,12,0},{475,12,0,0},{534,12,4,0}};
-static const kiln_axis axes283[] = {{"u", 861, 1}, {"v", 813, 1}, {"set", 69, 1}};
-static const kiln_arg args284[] = {
+static const char *const pieces359[] = {text353, text186, text300, text301, text302, text354, text355, text356, text9, text357, text358};
+static const kiln_source source360[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces359, .piece_count = 11}};
+static const kiln_uniform uniforms361[] = {{813,4,0,0},{464,4,4,0},{470,4,8,0},{15,4,12,0},{19,5,0,0},{161,5,4,0},{17,5,8,0},{21,5,12,0},{184,6,0,0},{157,6,4,0},{180,6,8,0},{461,6,12,0},{862,7,0,0},{827,7,4,0},{52,7,8,0},{57,7,12,0},{53,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{457,10,8,0},{516,10,12,0},{520,11,0,0},{524,11,4,0},{528,11,8,0},{532,11,12,0},{475,12,0,0},{534,12,4,0}};
+static const kiln_axis axes362[] = {{"u", 861, 1}, {"v", 813, 1}, {"set", 69, 1}};
+static const kiln_arg args363[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 807},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 842}};
-static const kiln_dispatch dispatches285[] = {
-    {.name = "pack", .source = source271, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms272, .uniform_count = 19, .axes = axes273, .axis_count = 3},
-    {.name = "multiply", .source = source281, .slots = slots131, .slot_count = 13, .uniforms = uniforms282, .uniform_count = 34, .axes = axes283, .axis_count = 3, .workgroup = {259, 4, 27}}};
-static const char text286[] = L2226 L11 L1656 L1944 L1694 L1945 L2227 L807 L1947 L1024 L1951 L1801 L1802 L1959 L1960
-L831 L2228 L1229 L1962 L1667 L2229 L1965 L1966 L1837 L2230 L1971 L1972 L2231 L486 L2232 L1577
-L11 L1978 L1009 L1979 L18 L842 L18 L9;
-static const char *const pieces287[] = {text274, text107, text221, text222, text223, text275, text276, text277, text9, text286, text279};
-static const kiln_source source288[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces287, .piece_count = 11}};
-static const kiln_dispatch dispatches289[] = {
-    {.name = "pack", .source = source271, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms272, .uniform_count = 19, .axes = axes273, .axis_count = 3},
-    {.name = "multiply", .source = source288, .slots = slots131, .slot_count = 13, .uniforms = uniforms282, .uniform_count = 34, .axes = axes283, .axis_count = 3, .workgroup = {259, 4, 27}}};
-static const char text290[] = L2243 L1505 L1109 L2026 L2027 L2028 L1678 L2029 L2030 L1041 L2202 L2203 L2244 L2245 L2219
-L1488 L2221 L2246 L2038 L2247 L2040 L9;
-static const char text291[] = L2248 L1520 L11 L2208 L1522 L1051 L1694 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1696
-L18 L1532 L2050 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L2209 L1198 L1541 L807 L1542
-L18 L1543 L1544 L1017 L1705 L1706 L18 L18;
-static const char *const pieces292[] = {text290, text291};
-static const kiln_source source293[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces292, .piece_count = 2}};
-static const kiln_uniform uniforms294[] = {{973,4,0,0},{853,4,4,0},{69,4,8,0},{435,4,12,0},{439,5,0,0},{443,5,4,0},{447,5,8,0},{451,5,12,0},{122,6,0,0},{546,6,4,0},{455,6,8,0},{940,6,12,0},{457,7,0,0},{827,7,4,0},{53,7,8,0},{57,7,12,0},{115,8,0,0},{459,8,4,0},{821,8,8,0},{461,8,12,0}};
-static const kiln_axis axes295[] = {{"s", 973, 1}, {"k", 853, 1}, {"set", 69, 1}};
-static const char text296[] = L2243 L1620 L1914 L2249 L2250 L2251 L2252 L2253 L2254 L2255 L2256 L2257 L2258 L1073 L2219
-L2220 L2221 L1175 L1632 L1633 L1634 L1635 L1636 L1637 L1638 L1639 L1640 L2259 L2260 L2261 L2262
-L2263 L2264 L2265 L2266 L2267 L6 L1649 L1650 L9;
-static const char text297[] = L2268 L2269 L9 L2270 L2271 L18 L9;
-static const char text298[] = L1934 L2272 L2273 L18 L9;
-static const char text299[] = L2274 L2226 L11 L1656 L1944 L1694 L1945 L2275 L807 L2276 L1024 L1951 L1024 L1952 L1024
-L2277 L1024 L2278 L1801 L1802 L1959 L1960 L831 L2228 L1229 L1962 L1667 L2229 L1965 L1966 L1837
-L1970 L1971 L1972 L2231 L486 L2232 L1577 L11 L1978 L1009 L1979 L18 L1577 L11 L1983 L1009
-L1984 L18 L1577 L11 L2279 L1009 L2280 L18 L1577 L11 L2281 L1009 L2282 L18 L842 L18
+static const kiln_dispatch dispatches364[] = {
+    {.name = "pack", .source = source350, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms351, .uniform_count = 19, .axes = axes352, .axis_count = 3},
+    {.name = "multiply", .source = source360, .slots = slots210, .slot_count = 13, .uniforms = uniforms361, .uniform_count = 34, .axes = axes362, .axis_count = 3, .workgroup = {259, 4, 27}}};
+static const char text365[] = L2247 L11 L1677 L1964 L1716 L1965 L2248 L807 L1967 L1024 L1971 L1823 L1824 L1979 L1980
+L831 L2249 L1982 L1983 L1688 L2250 L1312 L1986 L1858 L2251 L1991 L1992 L2252 L486 L2253 L1193
+L11 L1998 L1009 L1999 L18 L842 L18 L9;
+static const char *const pieces366[] = {text353, text186, text300, text301, text302, text354, text355, text356, text9, text365, text358};
+static const kiln_source source367[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces366, .piece_count = 11}};
+static const kiln_dispatch dispatches368[] = {
+    {.name = "pack", .source = source350, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms351, .uniform_count = 19, .axes = axes352, .axis_count = 3},
+    {.name = "multiply", .source = source367, .slots = slots210, .slot_count = 13, .uniforms = uniforms361, .uniform_count = 34, .axes = axes362, .axis_count = 3, .workgroup = {259, 4, 27}}};
+static const char text369[] = L2264 L1523 L1109 L2045 L2046 L2047 L1699 L2048 L2049 L1041 L2220 L2221 L2265 L2266 L2239
+L2267 L2241 L2268 L2057 L2269 L2059 L9;
+static const char text370[] = L2270 L1538 L11 L2228 L1540 L1051 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1718
+L18 L1550 L2069 L1552 L1001 L1553 L1554 L1001 L1555 L1556 L1557 L2229 L1559 L1560 L807 L1561
+L18 L1562 L1563 L1017 L1727 L1728 L18 L18;
+static const char *const pieces371[] = {text369, text370};
+static const kiln_source source372[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces371, .piece_count = 2}};
+static const kiln_uniform uniforms373[] = {{973,4,0,0},{853,4,4,0},{69,4,8,0},{435,4,12,0},{439,5,0,0},{443,5,4,0},{447,5,8,0},{451,5,12,0},{122,6,0,0},{546,6,4,0},{455,6,8,0},{940,6,12,0},{457,7,0,0},{827,7,4,0},{53,7,8,0},{57,7,12,0},{115,8,0,0},{459,8,4,0},{821,8,8,0},{461,8,12,0}};
+static const kiln_axis axes374[] = {{"s", 973, 1}, {"k", 853, 1}, {"set", 69, 1}};
+static const char text375[] = L2264 L1640 L1934 L2271 L2272 L2273 L2274 L2275 L2276 L2277 L2278 L2279 L2280 L1073 L2239
+L2240 L2241 L2242 L1653 L1654 L1655 L1656 L1657 L1658 L1659 L1660 L1661 L2281 L2282 L2283 L2284
+L2285 L2286 L2287 L2288 L2289 L6 L1670 L1671 L9;
+static const char text376[] = L2290 L2291 L9 L2292 L2293 L18 L9;
+static const char text377[] = L1954 L2294 L2295 L18 L9;
+static const char text378[] = L2296 L2247 L11 L1677 L1964 L1716 L1965 L2297 L807 L2298 L1024 L1971 L1024 L1972 L1024
+L2299 L1024 L2300 L1823 L1824 L1979 L1980 L831 L2249 L1982 L1983 L1688 L2250 L1312 L1986 L1858
+L1990 L1991 L1992 L2252 L486 L2253 L1193 L11 L1998 L1009 L1999 L18 L1193 L11 L2003 L1009
+L2004 L18 L1193 L11 L2301 L1009 L2302 L18 L1193 L11 L2303 L1009 L2304 L18 L842 L18
 L9;
-static const char text300[] = L1988 L2283 L1994 L2284 L2285 L2240 L2286 L1997 L2242 L18 L1994 L2287 L2288 L2240 L2286
-L1997 L2289 L18 L1994 L2290 L2291 L2240 L2286 L1997 L2292 L18 L1994 L2293 L2294 L2240 L2286
-L1997 L2295 L18 L18;
-static const char *const pieces301[] = {text296, text107, text221, text222, text223, text297, text298, text277, text9, text299, text300};
-static const kiln_source source302[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces301, .piece_count = 11}};
-static const kiln_uniform uniforms303[] = {{862,4,0,0},{940,4,4,0},{464,4,8,0},{470,4,12,0},{15,5,0,0},{19,5,4,0},{161,5,8,0},{17,5,12,0},{21,6,0,0},{184,6,4,0},{157,6,8,0},{180,6,12,0},{461,7,0,0},{827,7,4,0},{52,7,8,0},{57,7,12,0},{53,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{813,10,8,0},{457,10,12,0},{516,11,0,0},{520,11,4,0},{524,11,8,0},{528,11,12,0},{532,12,0,0},{475,12,4,0},{534,12,8,0}};
-static const kiln_axis axes304[] = {{"u", 862, 1}, {"v", 940, 1}, {"set", 69, 1}};
-static const kiln_arg args305[] = {
+static const char text379[] = L2008 L2305 L2014 L2306 L2307 L2261 L2308 L2017 L2263 L18 L2014 L2309 L2310 L2261 L2308
+L2017 L2311 L18 L2014 L2312 L2313 L2261 L2308 L2017 L2314 L18 L2014 L2315 L2316 L2261 L2308
+L2017 L2317 L18 L18;
+static const char *const pieces380[] = {text375, text186, text300, text301, text302, text376, text377, text356, text9, text378, text379};
+static const kiln_source source381[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces380, .piece_count = 11}};
+static const kiln_uniform uniforms382[] = {{862,4,0,0},{940,4,4,0},{464,4,8,0},{470,4,12,0},{15,5,0,0},{19,5,4,0},{161,5,8,0},{17,5,12,0},{21,6,0,0},{184,6,4,0},{157,6,8,0},{180,6,12,0},{461,7,0,0},{827,7,4,0},{52,7,8,0},{57,7,12,0},{53,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{813,10,8,0},{457,10,12,0},{516,11,0,0},{520,11,4,0},{524,11,8,0},{528,11,12,0},{532,12,0,0},{475,12,4,0},{534,12,8,0}};
+static const kiln_axis axes383[] = {{"u", 862, 1}, {"v", 940, 1}, {"set", 69, 1}};
+static const kiln_arg args384[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 933},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 959}};
-static const kiln_dispatch dispatches306[] = {
-    {.name = "pack", .source = source293, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms294, .uniform_count = 20, .axes = axes295, .axis_count = 3},
-    {.name = "multiply", .source = source302, .slots = slots131, .slot_count = 13, .uniforms = uniforms303, .uniform_count = 35, .axes = axes304, .axis_count = 3, .workgroup = {259, 27, 27}}};
-static const char text307[] = L1505 L1109 L2026 L2027 L2028 L1678 L2029 L2030 L1041 L2202 L2203 L2244 L2245 L2219 L1488
-L2221 L2246 L2038 L2247 L2040 L9;
-static const char text308[] = L1520 L11 L2208 L1522 L1051 L1694 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1696 L18
-L1532 L2050 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L2209 L1198 L1541 L807 L1542 L18
-L1543 L1544 L1017 L1705 L1706 L18 L18;
-static const char *const pieces309[] = {text307, text308};
-static const kiln_source source310[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces309, .piece_count = 2}};
-static const char text311[] = L1620 L1914 L2249 L2250 L2251 L2252 L2253 L2254 L2255 L2256 L2257 L2258 L1073 L2219 L2220
-L2221 L1175 L1632 L1633 L1634 L1635 L1636 L1637 L1638 L1639 L1640 L2259 L2260 L2261 L2262 L2263
-L2264 L2265 L2266 L2267 L6 L1649 L1650 L9;
-static const char text312[] = L2296 L2297 L2298 L9;
-static const char text313[] = L2299 L2300 L2301 L2302 L2300 L18 L9;
-static const char text314[] = L2303 L9 L27 L1651 L11 L1652 L1653 L86 L935 L88 L18 L9;
-static const char text315[] = L2304 L2226 L11 L1656 L1944 L1694 L1945 L2275 L807 L2276 L1024 L1951 L1024 L1952 L1024
-L2277 L1024 L2278 L1801 L1802 L1959 L1960 L831 L2228 L2305 L2306 L1229 L1962 L1667 L2229 L1965
-L1966 L2307 L2308 L2309 L2310 L2311 L2312 L1972 L2231 L486 L2232 L1577 L11 L1978 L1009 L1979
-L18 L1577 L11 L1983 L1009 L1984 L18 L1577 L11 L2279 L1009 L2280 L18 L1577 L11 L2281
-L1009 L2282 L18 L1604 L842 L18 L9;
-static const char *const pieces316[] = {text311, text107, text221, text222, text223, text312, text313, text314, text9, text315, text300};
-static const kiln_source source317[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces316, .piece_count = 11}};
-static const kiln_dispatch dispatches318[] = {
-    {.name = "pack", .source = source310, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms294, .uniform_count = 20, .axes = axes295, .axis_count = 3},
-    {.name = "multiply", .source = source317, .slots = slots131, .slot_count = 13, .uniforms = uniforms303, .uniform_count = 35, .axes = axes304, .axis_count = 3, .workgroup = {259, 27, 27}}};
-static const char text319[] = L1520 L11 L2208 L1522 L1051 L1694 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L2049 L18
-L1532 L2050 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L2209 L1198 L1541 L807 L1542 L18
-L1543 L1544 L1017 L2053 L2054 L18 L18;
-static const char *const pieces320[] = {text307, text319};
-static const kiln_source source321[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces320, .piece_count = 2}};
-static const kiln_uniform uniforms322[] = {{2652,4,0,0},{853,4,4,0},{69,4,8,0},{435,4,12,0},{439,5,0,0},{443,5,4,0},{447,5,8,0},{451,5,12,0},{122,6,0,0},{546,6,4,0},{455,6,8,0},{1330,6,12,0},{457,7,0,0},{827,7,4,0},{53,7,8,0},{57,7,12,0},{115,8,0,0},{459,8,4,0},{821,8,8,0},{461,8,12,0}};
-static const kiln_axis axes323[] = {{"s", 2652, 1}, {"k", 853, 1}, {"set", 69, 1}};
-static const char text324[] = L2313 L2314 L2298 L9;
-static const char text325[] = L2299 L2315 L2300 L2316 L2317 L18 L9;
-static const char text326[] = L1934 L1017 L2318 L18 L9;
-static const char text327[] = L2319 L2226 L11 L1656 L1944 L1694 L1945 L2275 L807 L2276 L1024 L1951 L1024 L1952 L1024
-L2277 L1024 L2278 L1024 L2320 L1024 L2321 L1024 L2322 L1024 L2323 L1801 L1802 L1959 L1960 L831
-L2228 L2305 L2324 L1229 L1962 L1667 L2229 L1965 L1966 L2307 L2308 L2309 L2310 L2311 L2325 L1972
-L2231 L486 L2232 L1577 L11 L1978 L1009 L1979 L18 L1577 L11 L1983 L1009 L1984 L18 L1577
-L11 L2279 L1009 L2280 L18 L1577 L11 L2281 L1009 L2282 L18 L1577 L11 L2326 L1009 L2327
-L18 L1577 L11 L2328 L1009 L2329 L18 L1577 L11 L2330 L1009 L2331 L18 L1577 L11 L2332
-L1009 L2333 L18 L1604 L842 L18 L9;
-static const char text328[] = L1988 L2283 L1994 L2334 L2335 L2240 L2336 L1997 L2242 L18 L1994 L2337 L2338 L2240 L2336
-L1997 L2289 L18 L1994 L2339 L2340 L2240 L2336 L1997 L2292 L18 L1994 L2341 L2342 L2240 L2336
-L1997 L2295 L18 L1994 L2343 L2344 L2240 L2336 L1997 L2345 L18 L1994 L2346 L2347 L2240 L2336
-L1997 L2348 L18 L1994 L2349 L2350 L2240 L2336 L1997 L2351 L18 L1994 L2352 L2353 L2240 L2336
-L1997 L2354 L18 L18;
-static const char *const pieces329[] = {text311, text107, text221, text222, text223, text324, text325, text326, text277, text9, text327, text328};
-static const kiln_source source330[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces329, .piece_count = 12}};
-static const kiln_uniform uniforms331[] = {{862,4,0,0},{1330,4,4,0},{464,4,8,0},{470,4,12,0},{15,5,0,0},{19,5,4,0},{161,5,8,0},{17,5,12,0},{21,6,0,0},{184,6,4,0},{157,6,8,0},{180,6,12,0},{461,7,0,0},{827,7,4,0},{52,7,8,0},{57,7,12,0},{53,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{813,10,8,0},{457,10,12,0},{516,11,0,0},{520,11,4,0},{524,11,8,0},{528,11,12,0},{532,12,0,0},{475,12,4,0},{534,12,8,0}};
-static const kiln_axis axes332[] = {{"u", 862, 1}, {"v", 1330, 1}, {"set", 69, 1}};
-static const kiln_arg args333[] = {
+static const kiln_dispatch dispatches385[] = {
+    {.name = "pack", .source = source372, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms373, .uniform_count = 20, .axes = axes374, .axis_count = 3},
+    {.name = "multiply", .source = source381, .slots = slots210, .slot_count = 13, .uniforms = uniforms382, .uniform_count = 35, .axes = axes383, .axis_count = 3, .workgroup = {259, 27, 27}}};
+static const char text386[] = L1523 L1109 L2045 L2046 L2047 L1699 L2048 L2049 L1041 L2220 L2221 L2265 L2266 L2239 L2267
+L2241 L2268 L2057 L2269 L2059 L9;
+static const char text387[] = L1538 L11 L2228 L1540 L1051 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1718 L18
+L1550 L2069 L1552 L1001 L1553 L1554 L1001 L1555 L1556 L1557 L2229 L1559 L1560 L807 L1561 L18
+L1562 L1563 L1017 L1727 L1728 L18 L18;
+static const char *const pieces388[] = {text386, text387};
+static const kiln_source source389[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces388, .piece_count = 2}};
+static const char text390[] = L1640 L1934 L2271 L2272 L2273 L2274 L2275 L2276 L2277 L2278 L2279 L2280 L1073 L2239 L2240
+L2241 L2242 L1653 L1654 L1655 L1656 L1657 L1658 L1659 L1660 L1661 L2281 L2282 L2283 L2284 L2285
+L2286 L2287 L2288 L2289 L6 L1670 L1671 L9;
+static const char text391[] = L2318 L2319 L2320 L9;
+static const char text392[] = L2321 L2322 L2323 L2324 L2322 L18 L9;
+static const char text393[] = L2325 L9 L27 L1672 L11 L1673 L1674 L86 L935 L88 L18 L9;
+static const char text394[] = L2326 L2247 L11 L1677 L1964 L1716 L1965 L2297 L807 L2298 L1024 L1971 L1024 L1972 L1024
+L2299 L1024 L2300 L1823 L1824 L1979 L1980 L831 L2249 L2327 L2328 L1982 L1983 L1688 L2250 L1312
+L1986 L2329 L2330 L2331 L2332 L2333 L2334 L1992 L2252 L486 L2253 L1193 L11 L1998 L1009 L1999
+L18 L1193 L11 L2003 L1009 L2004 L18 L1193 L11 L2301 L1009 L2302 L18 L1193 L11 L2303
+L1009 L2304 L18 L1624 L842 L18 L9;
+static const char *const pieces395[] = {text390, text186, text300, text301, text302, text391, text392, text393, text9, text394, text379};
+static const kiln_source source396[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces395, .piece_count = 11}};
+static const kiln_dispatch dispatches397[] = {
+    {.name = "pack", .source = source389, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms373, .uniform_count = 20, .axes = axes374, .axis_count = 3},
+    {.name = "multiply", .source = source396, .slots = slots210, .slot_count = 13, .uniforms = uniforms382, .uniform_count = 35, .axes = axes383, .axis_count = 3, .workgroup = {259, 27, 27}}};
+static const char text398[] = L1538 L11 L2228 L1540 L1051 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L2068 L18
+L1550 L2069 L1552 L1001 L1553 L1554 L1001 L1555 L1556 L1557 L2229 L1559 L1560 L807 L1561 L18
+L1562 L1563 L1017 L2072 L2073 L18 L18;
+static const char *const pieces399[] = {text386, text398};
+static const kiln_source source400[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces399, .piece_count = 2}};
+static const kiln_uniform uniforms401[] = {{2652,4,0,0},{853,4,4,0},{69,4,8,0},{435,4,12,0},{439,5,0,0},{443,5,4,0},{447,5,8,0},{451,5,12,0},{122,6,0,0},{546,6,4,0},{455,6,8,0},{1330,6,12,0},{457,7,0,0},{827,7,4,0},{53,7,8,0},{57,7,12,0},{115,8,0,0},{459,8,4,0},{821,8,8,0},{461,8,12,0}};
+static const kiln_axis axes402[] = {{"s", 2652, 1}, {"k", 853, 1}, {"set", 69, 1}};
+static const char text403[] = L2335 L2336 L2320 L9;
+static const char text404[] = L2321 L2337 L2322 L2338 L2339 L18 L9;
+static const char text405[] = L1954 L1017 L2340 L18 L9;
+static const char text406[] = L2341 L2247 L11 L1677 L1964 L1716 L1965 L2297 L807 L2298 L1024 L1971 L1024 L1972 L1024
+L2299 L1024 L2300 L1024 L2342 L1024 L2343 L1024 L2344 L1024 L2345 L1823 L1824 L1979 L1980 L831
+L2249 L2327 L2346 L1982 L1983 L1688 L2250 L1312 L1986 L2329 L2330 L2331 L2332 L2333 L2347 L1992
+L2252 L486 L2253 L1193 L11 L1998 L1009 L1999 L18 L1193 L11 L2003 L1009 L2004 L18 L1193
+L11 L2301 L1009 L2302 L18 L1193 L11 L2303 L1009 L2304 L18 L1193 L11 L2348 L1009 L2349
+L18 L1193 L11 L2350 L1009 L2351 L18 L1193 L11 L2352 L1009 L2353 L18 L1193 L11 L2354
+L1009 L2355 L18 L1624 L842 L18 L9;
+static const char text407[] = L2008 L2305 L2014 L2356 L2357 L2261 L2358 L2017 L2263 L18 L2014 L2359 L2360 L2261 L2358
+L2017 L2311 L18 L2014 L2361 L2362 L2261 L2358 L2017 L2314 L18 L2014 L2363 L2364 L2261 L2358
+L2017 L2317 L18 L2014 L2365 L2366 L2261 L2358 L2017 L2367 L18 L2014 L2368 L2369 L2261 L2358
+L2017 L2370 L18 L2014 L2371 L2372 L2261 L2358 L2017 L2373 L18 L2014 L2374 L2375 L2261 L2358
+L2017 L2376 L18 L18;
+static const char *const pieces408[] = {text390, text186, text300, text301, text302, text403, text404, text405, text356, text9, text406, text407};
+static const kiln_source source409[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces408, .piece_count = 12}};
+static const kiln_uniform uniforms410[] = {{862,4,0,0},{1330,4,4,0},{464,4,8,0},{470,4,12,0},{15,5,0,0},{19,5,4,0},{161,5,8,0},{17,5,12,0},{21,6,0,0},{184,6,4,0},{157,6,8,0},{180,6,12,0},{461,7,0,0},{827,7,4,0},{52,7,8,0},{57,7,12,0},{53,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{813,10,8,0},{457,10,12,0},{516,11,0,0},{520,11,4,0},{524,11,8,0},{528,11,12,0},{532,12,0,0},{475,12,4,0},{534,12,8,0}};
+static const kiln_axis axes411[] = {{"u", 862, 1}, {"v", 1330, 1}, {"set", 69, 1}};
+static const kiln_arg args412[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 2632},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1355}};
-static const kiln_dispatch dispatches334[] = {
-    {.name = "pack", .source = source321, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms322, .uniform_count = 20, .axes = axes323, .axis_count = 3},
-    {.name = "multiply", .source = source330, .slots = slots131, .slot_count = 13, .uniforms = uniforms331, .uniform_count = 35, .axes = axes332, .axis_count = 3, .workgroup = {1264, 27, 27}}};
-static const char text335[] = L1505 L1109 L2026 L2027 L2028 L1678 L2029 L2030 L1041 L2202 L2203 L2244 L2245 L2219 L1488
-L2221 L2246 L2038 L2247 L9;
-static const char text336[] = L2355 L11 L2208 L1522 L1051 L1694 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1531 L18
-L1532 L2050 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L2209 L1198 L1541 L807 L1542 L18
-L1543 L1544 L1682 L2356 L1539 L2357 L1539 L2358 L1539 L2359 L1539 L2360 L18 L18;
-static const char *const pieces337[] = {text335, text336};
-static const kiln_source source338[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces337, .piece_count = 2}};
-static const kiln_slot slots339[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {2, 2, 13}, {2, 2, 14}, {2, 2, 15}, {2, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms340[] = {{1060,7,0,0},{853,7,4,0},{69,7,8,0},{435,7,12,0},{439,8,0,0},{443,8,4,0},{447,8,8,0},{451,8,12,0},{122,9,0,0},{546,9,4,0},{455,9,8,0},{1027,9,12,0},{2302,10,0,0},{827,10,4,0},{53,10,8,0},{57,10,12,0},{115,11,0,0},{459,11,4,0},{821,11,8,0}};
-static const kiln_axis axes341[] = {{"s", 1060, 1}, {"k", 853, 1}, {"set", 69, 1}};
-static const char text342[] = L1620 L1914 L2361 L2362 L2363 L2364 L2365 L2366 L1069 L1070 L1629 L1172 L2367 L2368 L2036
-L2369 L2037 L2370 L2371 L2372 L2373 L2374 L2375 L2376 L2377 L2378 L2379 L2380 L2381 L2382 L2383
-L2384 L2385 L2386 L2387 L2388 L6 L2389 L2390 L9;
-static const char text343[] = L27 L2391 L9;
-static const char text344[] = L2392 L2393 L9 L2394 L9;
-static const char text345[] = L1934 L1577 L2395 L1577 L2396 L1577 L2397 L1682 L2398 L18 L9;
-static const char text346[] = L2399 L11 L2400 L1656 L1944 L103 L2401 L2402 L2403 L2404 L2405 L2406 L2407 L813 L2408
-L813 L2409 L813 L2410 L813 L2411 L1024 L1951 L1024 L1952 L1024 L1953 L1024 L1954 L1024 L1955
-L1024 L1956 L1024 L1957 L1024 L1958 L1801 L1802 L1959 L1960 L2412 L2413 L1229 L1962 L1667 L2229
-L1965 L1966 L1965 L1967 L1965 L1968 L1965 L1969 L1837 L1970 L1971 L1972 L2231 L486 L2232 L486
-L2414 L486 L2415 L486 L2416 L1577 L11 L1978 L1009 L1979 L1009 L1980 L1009 L1981 L1009 L1982
-L18 L1577 L11 L1983 L1009 L1984 L1009 L1985 L1009 L1986 L1009 L1987 L18 L842 L18 L9;
-static const char text347[] = L2417 L2418 L2419 L2420 L2419 L2421 L2419 L2422 L1994 L1995 L2423 L2240 L2424 L1997 L2242
-L1997 L2425 L1997 L2426 L1997 L2427 L18 L1994 L2002 L2428 L2240 L2424 L1997 L2289 L1997 L2429
-L1997 L2430 L1997 L2431 L18 L18;
-static const char *const pieces348[] = {text342, text107, text221, text222, text223, text343, text344, text345, text277, text9, text346, text347};
-static const kiln_source source349[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces348, .piece_count = 12}};
-static const kiln_slot slots350[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {2, 1, 13}, {2, 1, 14}, {2, 1, 15}, {2, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms351[] = {{463,7,0,0},{2174,7,4,0},{1027,7,8,0},{69,7,12,0},{464,8,0,0},{470,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{827,10,8,0},{52,10,12,0},{57,11,0,0},{53,11,4,0},{485,11,8,0},{489,11,12,0},{71,12,0,0},{496,12,4,0},{500,12,8,0},{504,12,12,0},{508,13,0,0},{512,13,4,0},{514,13,8,0},{813,13,12,0},{2302,14,0,0},{516,14,4,0},{520,14,8,0},{524,14,12,0},{528,15,0,0},{532,15,4,0},{475,15,8,0},{534,15,12,0}};
-static const kiln_axis axes352[] = {{"u", 463, 1}, {"v", 2174, 1}, {"panel", 1027, 1}, {"set", 69, 1}};
-static const kiln_format formats353[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,4},{1,4},{1,4},{1,4},{1,1}};
-static const kiln_arg args354[] = {
+static const kiln_dispatch dispatches413[] = {
+    {.name = "pack", .source = source400, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms401, .uniform_count = 20, .axes = axes402, .axis_count = 3},
+    {.name = "multiply", .source = source409, .slots = slots210, .slot_count = 13, .uniforms = uniforms410, .uniform_count = 35, .axes = axes411, .axis_count = 3, .workgroup = {1264, 27, 27}}};
+static const char text414[] = L1523 L1109 L2045 L2046 L2047 L1699 L2048 L2049 L1041 L2220 L2221 L2265 L2266 L2239 L2267
+L2241 L2268 L2057 L2269 L9;
+static const char text415[] = L2377 L11 L2228 L1540 L1051 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1549 L18
+L1550 L2069 L1552 L1001 L1553 L1554 L1001 L1555 L1556 L1557 L2229 L1559 L1560 L807 L1561 L18
+L1562 L1563 L1704 L2378 L1557 L2379 L1557 L2380 L1557 L2381 L1557 L2382 L18 L18;
+static const char *const pieces416[] = {text414, text415};
+static const kiln_source source417[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces416, .piece_count = 2}};
+static const kiln_slot slots418[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {2, 2, 13}, {2, 2, 14}, {2, 2, 15}, {2, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms419[] = {{1060,7,0,0},{853,7,4,0},{69,7,8,0},{435,7,12,0},{439,8,0,0},{443,8,4,0},{447,8,8,0},{451,8,12,0},{122,9,0,0},{546,9,4,0},{455,9,8,0},{1027,9,12,0},{2302,10,0,0},{827,10,4,0},{53,10,8,0},{57,10,12,0},{115,11,0,0},{459,11,4,0},{821,11,8,0}};
+static const kiln_axis axes420[] = {{"s", 1060, 1}, {"k", 853, 1}, {"set", 69, 1}};
+static const char text421[] = L1640 L1934 L2383 L2384 L2385 L2386 L2387 L2388 L1069 L1070 L1649 L1650 L2389 L2390 L2055
+L2391 L2056 L2392 L2393 L2394 L2395 L2396 L2397 L2398 L2399 L2400 L2401 L2402 L2403 L2404 L2405
+L2406 L2407 L2408 L2409 L2410 L6 L2411 L2412 L9;
+static const char text422[] = L27 L2413 L9;
+static const char text423[] = L2414 L2415 L9 L2416 L9;
+static const char text424[] = L1954 L1193 L2417 L1193 L2418 L1193 L2419 L1704 L2420 L18 L9;
+static const char text425[] = L2421 L11 L2422 L1677 L1964 L103 L2423 L2424 L2425 L2426 L2427 L2428 L2429 L813 L2430
+L813 L2431 L813 L2432 L813 L2433 L1024 L1971 L1024 L1972 L1024 L1973 L1024 L1974 L1024 L1975
+L1024 L1976 L1024 L1977 L1024 L1978 L1823 L1824 L1979 L1980 L2434 L2435 L1982 L1983 L1688 L2250
+L1312 L1986 L1312 L1987 L1312 L1988 L1312 L1989 L1858 L1990 L1991 L1992 L2252 L486 L2253 L486
+L2436 L486 L2437 L486 L2438 L1193 L11 L1998 L1009 L1999 L1009 L2000 L1009 L2001 L1009 L2002
+L18 L1193 L11 L2003 L1009 L2004 L1009 L2005 L1009 L2006 L1009 L2007 L18 L842 L18 L9;
+static const char text426[] = L2439 L2440 L2441 L2442 L2441 L2443 L2441 L2444 L2014 L2015 L2445 L2261 L2446 L2017 L2263
+L2017 L2447 L2017 L2448 L2017 L2449 L18 L2014 L2022 L2450 L2261 L2446 L2017 L2311 L2017 L2451
+L2017 L2452 L2017 L2453 L18 L18;
+static const char *const pieces427[] = {text421, text186, text300, text301, text302, text422, text423, text424, text356, text9, text425, text426};
+static const kiln_source source428[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces427, .piece_count = 12}};
+static const kiln_slot slots429[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {2, 1, 13}, {2, 1, 14}, {2, 1, 15}, {2, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms430[] = {{463,7,0,0},{2174,7,4,0},{1027,7,8,0},{69,7,12,0},{464,8,0,0},{470,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{827,10,8,0},{52,10,12,0},{57,11,0,0},{53,11,4,0},{485,11,8,0},{489,11,12,0},{71,12,0,0},{496,12,4,0},{500,12,8,0},{504,12,12,0},{508,13,0,0},{512,13,4,0},{514,13,8,0},{813,13,12,0},{2302,14,0,0},{516,14,4,0},{520,14,8,0},{524,14,12,0},{528,15,0,0},{532,15,4,0},{475,15,8,0},{534,15,12,0}};
+static const kiln_axis axes431[] = {{"u", 463, 1}, {"v", 2174, 1}, {"panel", 1027, 1}, {"set", 69, 1}};
+static const kiln_format formats432[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,4},{1,4},{1,4},{1,4},{1,1}};
+static const kiln_arg args433[] = {
     {.name = "packed0", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 2266},
     {.name = "packed1", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 2266},
     {.name = "packed2", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 2266},
     {.name = "packed3", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 2266},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1046}};
-static const kiln_dispatch dispatches355[] = {
-    {.name = "pack", .source = source338, .flags = 5, .slots = slots339, .slot_count = 12, .uniforms = uniforms340, .uniform_count = 19, .axes = axes341, .axis_count = 3},
-    {.name = "multiply", .source = source349, .flags = 1, .slots = slots350, .slot_count = 16, .uniforms = uniforms351, .uniform_count = 36, .axes = axes352, .axis_count = 4, .workgroup = {696, 8, 27}}};
-static const char text356[] = L1505 L1109 L2026 L2027 L2028 L1678 L2029 L2030 L1041 L2202 L2203 L1514 L2204 L1270 L1130
-L1174 L2205 L2206 L9;
-static const char text357[] = L2355 L11 L2208 L1522 L1051 L1694 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1617 L18
-L1532 L2050 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L2209 L1198 L1541 L807 L1542 L18
-L1543 L1544 L1682 L2356 L1539 L2357 L1539 L2358 L1539 L2359 L1539 L2360 L18 L18;
-static const char *const pieces358[] = {text356, text357};
-static const kiln_source source359[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces358, .piece_count = 2}};
-static const kiln_uniform uniforms360[] = {{813,7,0,0},{853,7,4,0},{69,7,8,0},{435,7,12,0},{439,8,0,0},{443,8,4,0},{447,8,8,0},{451,8,12,0},{122,9,0,0},{546,9,4,0},{455,9,8,0},{2302,9,12,0},{827,10,0,0},{53,10,4,0},{57,10,8,0},{115,10,12,0},{459,11,0,0},{821,11,4,0}};
-static const char text361[] = L1620 L1914 L2361 L2362 L2363 L2364 L2365 L2366 L1069 L1070 L1629 L1172 L2367 L2368 L2036
-L2369 L2037 L2370 L2371 L2372 L2373 L2374 L2375 L2376 L2377 L2378 L2379 L2260 L2261 L2262 L2263
-L2264 L2265 L2266 L2267 L6 L2389 L2390 L9;
-static const char text362[] = L2392 L2393 L9 L2432 L9;
-static const char text363[] = L2399 L11 L2400 L1656 L1944 L103 L2401 L2402 L2403 L2404 L2405 L2406 L2407 L813 L2408
-L813 L2409 L813 L2410 L813 L2411 L1024 L1951 L1024 L1953 L1024 L1955 L1024 L1957 L1801 L1802
-L1959 L1960 L2412 L2413 L1229 L1962 L1667 L2229 L1965 L1966 L1965 L1967 L1965 L1968 L1965 L1969
-L1837 L1970 L1971 L1972 L2231 L486 L2232 L486 L2414 L486 L2415 L486 L2416 L1577 L11 L1978
-L1009 L1979 L1009 L1980 L1009 L1981 L1009 L1982 L18 L842 L18 L9;
-static const char text364[] = L2417 L2418 L2419 L2420 L2419 L2421 L2419 L2422 L1994 L2433 L2434 L2240 L2435 L1997 L2242
-L1997 L2425 L1997 L2426 L1997 L2427 L18 L18;
-static const char *const pieces365[] = {text361, text107, text221, text222, text223, text343, text362, text345, text277, text9, text363, text364};
-static const kiln_source source366[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces365, .piece_count = 12}};
-static const kiln_uniform uniforms367[] = {{463,7,0,0},{2174,7,4,0},{813,7,8,0},{69,7,12,0},{464,8,0,0},{470,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{827,10,8,0},{52,10,12,0},{57,11,0,0},{53,11,4,0},{485,11,8,0},{489,11,12,0},{71,12,0,0},{496,12,4,0},{500,12,8,0},{504,12,12,0},{508,13,0,0},{512,13,4,0},{514,13,8,0},{2302,13,12,0},{516,14,0,0},{520,14,4,0},{524,14,8,0},{528,14,12,0},{532,15,0,0},{475,15,4,0},{534,15,8,0}};
-static const kiln_axis axes368[] = {{"u", 463, 1}, {"v", 2174, 1}, {"panel", 813, 1}, {"set", 69, 1}};
-static const kiln_arg args369[] = {
+static const kiln_dispatch dispatches434[] = {
+    {.name = "pack", .source = source417, .flags = 5, .slots = slots418, .slot_count = 12, .uniforms = uniforms419, .uniform_count = 19, .axes = axes420, .axis_count = 3},
+    {.name = "multiply", .source = source428, .flags = 1, .slots = slots429, .slot_count = 16, .uniforms = uniforms430, .uniform_count = 36, .axes = axes431, .axis_count = 4, .workgroup = {696, 8, 27}}};
+static const char text435[] = L1523 L1109 L2045 L2046 L2047 L1699 L2048 L2049 L1041 L2220 L2221 L1532 L2222 L2223 L1130
+L2224 L2225 L2226 L9;
+static const char text436[] = L2377 L11 L2228 L1540 L1051 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1637 L18
+L1550 L2069 L1552 L1001 L1553 L1554 L1001 L1555 L1556 L1557 L2229 L1559 L1560 L807 L1561 L18
+L1562 L1563 L1704 L2378 L1557 L2379 L1557 L2380 L1557 L2381 L1557 L2382 L18 L18;
+static const char *const pieces437[] = {text435, text436};
+static const kiln_source source438[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces437, .piece_count = 2}};
+static const kiln_uniform uniforms439[] = {{813,7,0,0},{853,7,4,0},{69,7,8,0},{435,7,12,0},{439,8,0,0},{443,8,4,0},{447,8,8,0},{451,8,12,0},{122,9,0,0},{546,9,4,0},{455,9,8,0},{2302,9,12,0},{827,10,0,0},{53,10,4,0},{57,10,8,0},{115,10,12,0},{459,11,0,0},{821,11,4,0}};
+static const char text440[] = L1640 L1934 L2383 L2384 L2385 L2386 L2387 L2388 L1069 L1070 L1649 L1650 L2389 L2390 L2055
+L2391 L2056 L2392 L2393 L2394 L2395 L2396 L2397 L2398 L2399 L2400 L2401 L2282 L2283 L2284 L2285
+L2286 L2287 L2288 L2289 L6 L2411 L2412 L9;
+static const char text441[] = L2414 L2415 L9 L2454 L9;
+static const char text442[] = L2421 L11 L2422 L1677 L1964 L103 L2423 L2424 L2425 L2426 L2427 L2428 L2429 L813 L2430
+L813 L2431 L813 L2432 L813 L2433 L1024 L1971 L1024 L1973 L1024 L1975 L1024 L1977 L1823 L1824
+L1979 L1980 L2434 L2435 L1982 L1983 L1688 L2250 L1312 L1986 L1312 L1987 L1312 L1988 L1312 L1989
+L1858 L1990 L1991 L1992 L2252 L486 L2253 L486 L2436 L486 L2437 L486 L2438 L1193 L11 L1998
+L1009 L1999 L1009 L2000 L1009 L2001 L1009 L2002 L18 L842 L18 L9;
+static const char text443[] = L2439 L2440 L2441 L2442 L2441 L2443 L2441 L2444 L2014 L2455 L2456 L2261 L2457 L2017 L2263
+L2017 L2447 L2017 L2448 L2017 L2449 L18 L18;
+static const char *const pieces444[] = {text440, text186, text300, text301, text302, text422, text441, text424, text356, text9, text442, text443};
+static const kiln_source source445[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces444, .piece_count = 12}};
+static const kiln_uniform uniforms446[] = {{463,7,0,0},{2174,7,4,0},{813,7,8,0},{69,7,12,0},{464,8,0,0},{470,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{827,10,8,0},{52,10,12,0},{57,11,0,0},{53,11,4,0},{485,11,8,0},{489,11,12,0},{71,12,0,0},{496,12,4,0},{500,12,8,0},{504,12,12,0},{508,13,0,0},{512,13,4,0},{514,13,8,0},{2302,13,12,0},{516,14,0,0},{520,14,4,0},{524,14,8,0},{528,14,12,0},{532,15,0,0},{475,15,4,0},{534,15,8,0}};
+static const kiln_axis axes447[] = {{"u", 463, 1}, {"v", 2174, 1}, {"panel", 813, 1}, {"set", 69, 1}};
+static const kiln_arg args448[] = {
     {.name = "packed0", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 2361},
     {.name = "packed1", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 2361},
     {.name = "packed2", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 2361},
     {.name = "packed3", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 2361},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 842}};
-static const kiln_dispatch dispatches370[] = {
-    {.name = "pack", .source = source359, .flags = 5, .slots = slots339, .slot_count = 12, .uniforms = uniforms360, .uniform_count = 18, .axes = axes273, .axis_count = 3},
-    {.name = "multiply", .source = source366, .flags = 1, .slots = slots350, .slot_count = 16, .uniforms = uniforms367, .uniform_count = 35, .axes = axes368, .axis_count = 4, .workgroup = {696, 8, 27}}};
-static const char text371[] = L2399 L11 L2400 L1656 L1944 L103 L2401 L2402 L2403 L2404 L2405 L2436 L2437 L813 L2408
-L813 L2409 L1024 L1951 L1024 L1952 L1024 L1953 L1024 L1954 L1801 L1802 L1959 L1960 L2412 L2413
-L1229 L1962 L1667 L2229 L1965 L1966 L1965 L1967 L1837 L1970 L1971 L1972 L2231 L486 L2232 L486
-L2414 L1577 L11 L1978 L1009 L1979 L1009 L1980 L18 L1577 L11 L1983 L1009 L1984 L1009 L1985
+static const kiln_dispatch dispatches449[] = {
+    {.name = "pack", .source = source438, .flags = 5, .slots = slots418, .slot_count = 12, .uniforms = uniforms439, .uniform_count = 18, .axes = axes352, .axis_count = 3},
+    {.name = "multiply", .source = source445, .flags = 1, .slots = slots429, .slot_count = 16, .uniforms = uniforms446, .uniform_count = 35, .axes = axes447, .axis_count = 4, .workgroup = {696, 8, 27}}};
+static const char text450[] = L2421 L11 L2422 L1677 L1964 L103 L2423 L2424 L2425 L2426 L2427 L2458 L2459 L813 L2430
+L813 L2431 L1024 L1971 L1024 L1972 L1024 L1973 L1024 L1974 L1823 L1824 L1979 L1980 L2434 L2435
+L1982 L1983 L1688 L2250 L1312 L1986 L1312 L1987 L1858 L1990 L1991 L1992 L2252 L486 L2253 L486
+L2436 L1193 L11 L1998 L1009 L1999 L1009 L2000 L18 L1193 L11 L2003 L1009 L2004 L1009 L2005
 L18 L842 L18 L9;
-static const char text372[] = L2417 L2418 L2419 L2420 L1994 L1995 L2423 L2240 L2424 L1997 L2242 L1997 L2425 L18 L1994
-L2002 L2428 L2240 L2424 L1997 L2289 L1997 L2429 L18 L18;
-static const char *const pieces373[] = {text342, text107, text221, text222, text223, text343, text344, text345, text277, text9, text371, text372};
-static const kiln_source source374[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces373, .piece_count = 12}};
-static const kiln_uniform uniforms375[] = {{463,7,0,0},{981,7,4,0},{1027,7,8,0},{69,7,12,0},{464,8,0,0},{470,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{827,10,8,0},{52,10,12,0},{57,11,0,0},{53,11,4,0},{485,11,8,0},{489,11,12,0},{71,12,0,0},{496,12,4,0},{500,12,8,0},{504,12,12,0},{508,13,0,0},{512,13,4,0},{514,13,8,0},{813,13,12,0},{2302,14,0,0},{516,14,4,0},{520,14,8,0},{524,14,12,0},{528,15,0,0},{532,15,4,0},{475,15,8,0},{534,15,12,0}};
-static const kiln_axis axes376[] = {{"u", 463, 1}, {"v", 981, 1}, {"panel", 1027, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches377[] = {
-    {.name = "pack", .source = source338, .flags = 5, .slots = slots339, .slot_count = 12, .uniforms = uniforms340, .uniform_count = 19, .axes = axes341, .axis_count = 3},
-    {.name = "multiply", .source = source374, .flags = 1, .slots = slots350, .slot_count = 16, .uniforms = uniforms375, .uniform_count = 36, .axes = axes376, .axis_count = 4, .workgroup = {696, 8, 27}}};
-static const char text378[] = L2399 L11 L2400 L1656 L1944 L103 L2401 L2402 L2403 L2404 L2405 L2436 L2437 L813 L2408
-L813 L2409 L1024 L1951 L1024 L1953 L1801 L1802 L1959 L1960 L2412 L2413 L1229 L1962 L1667 L2229
-L1965 L1966 L1965 L1967 L1837 L1970 L1971 L1972 L2231 L486 L2232 L486 L2414 L1577 L11 L1978
-L1009 L1979 L1009 L1980 L18 L842 L18 L9;
-static const char text379[] = L2417 L2418 L2419 L2420 L1994 L2433 L2434 L2240 L2435 L1997 L2242 L1997 L2425 L18 L18;
-static const char *const pieces380[] = {text361, text107, text221, text222, text223, text343, text362, text345, text277, text9, text378, text379};
-static const kiln_source source381[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces380, .piece_count = 12}};
-static const kiln_uniform uniforms382[] = {{463,7,0,0},{981,7,4,0},{813,7,8,0},{69,7,12,0},{464,8,0,0},{470,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{827,10,8,0},{52,10,12,0},{57,11,0,0},{53,11,4,0},{485,11,8,0},{489,11,12,0},{71,12,0,0},{496,12,4,0},{500,12,8,0},{504,12,12,0},{508,13,0,0},{512,13,4,0},{514,13,8,0},{2302,13,12,0},{516,14,0,0},{520,14,4,0},{524,14,8,0},{528,14,12,0},{532,15,0,0},{475,15,4,0},{534,15,8,0}};
-static const kiln_axis axes383[] = {{"u", 463, 1}, {"v", 981, 1}, {"panel", 813, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches384[] = {
-    {.name = "pack", .source = source359, .flags = 5, .slots = slots339, .slot_count = 12, .uniforms = uniforms360, .uniform_count = 18, .axes = axes273, .axis_count = 3},
-    {.name = "multiply", .source = source381, .flags = 1, .slots = slots350, .slot_count = 16, .uniforms = uniforms382, .uniform_count = 35, .axes = axes383, .axis_count = 4, .workgroup = {696, 8, 27}}};
-static const char text385[] = L1620 L1914 L2361 L2362 L2056 L2057 L2058 L1710 L2059 L2060 L1071 L2061 L2062 L2219 L2220
-L2221 L1175 L1632 L1633 L1634 L1635 L1636 L1637 L1638 L1639 L1640 L2222 L1642 L1643 L1644 L1645
-L1646 L1647 L1648 L6 L2389 L2390 L9;
-static const char text386[] = L1776 L1777 L1213 L2438 L1011 L2089 L18 L9;
-static const char text387[] = L2399 L11 L2400 L1656 L1944 L103 L2401 L2402 L2403 L2404 L2405 L2436 L2439 L813 L2408
-L1024 L1951 L1801 L1802 L1959 L1960 L2412 L2413 L1229 L1962 L1667 L2229 L1965 L1966 L1837 L1970
-L1971 L1972 L2231 L486 L2232 L1577 L11 L1978 L1009 L1979 L18 L842 L18 L9;
-static const char text388[] = L2417 L2440 L1994 L2433 L2434 L2240 L2435 L1997 L2242 L18 L18;
-static const char *const pieces389[] = {text385, text107, text386, text222, text223, text343, text362, text345, text277, text9, text387, text388};
-static const kiln_source source390[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces389, .piece_count = 12}};
-static const kiln_uniform uniforms391[] = {{464,7,0,0},{981,7,4,0},{813,7,8,0},{69,7,12,0},{470,8,0,0},{15,8,4,0},{19,8,8,0},{161,8,12,0},{17,9,0,0},{21,9,4,0},{184,9,8,0},{157,9,12,0},{180,10,0,0},{827,10,4,0},{52,10,8,0},{57,10,12,0},{53,11,0,0},{485,11,4,0},{489,11,8,0},{71,11,12,0},{496,12,0,0},{500,12,4,0},{504,12,8,0},{508,12,12,0},{512,13,0,0},{514,13,4,0},{2302,13,8,0},{516,13,12,0},{520,14,0,0},{524,14,4,0},{528,14,8,0},{532,14,12,0},{475,15,0,0},{534,15,4,0}};
-static const kiln_axis axes392[] = {{"u", 464, 1}, {"v", 981, 1}, {"panel", 813, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches393[] = {
-    {.name = "pack", .source = source359, .flags = 5, .slots = slots339, .slot_count = 12, .uniforms = uniforms360, .uniform_count = 18, .axes = axes273, .axis_count = 3},
-    {.name = "multiply", .source = source390, .flags = 1, .slots = slots350, .slot_count = 16, .uniforms = uniforms391, .uniform_count = 34, .axes = axes392, .axis_count = 4, .workgroup = {696, 8, 27}}};
-static const char text394[] = L1520 L11 L2208 L1522 L1051 L1694 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1531 L18
-L1532 L2050 L1534 L1001 L1535 L1536 L1001 L1537 L1538 L1539 L2209 L1198 L1541 L807 L1542 L18
-L1543 L1544 L1017 L1545 L1546 L18 L18;
-static const char *const pieces395[] = {text307, text394};
-static const kiln_source source396[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces395, .piece_count = 2}};
-static const kiln_uniform uniforms397[] = {{1060,4,0,0},{853,4,4,0},{69,4,8,0},{435,4,12,0},{439,5,0,0},{443,5,4,0},{447,5,8,0},{451,5,12,0},{122,6,0,0},{546,6,4,0},{455,6,8,0},{1027,6,12,0},{457,7,0,0},{827,7,4,0},{53,7,8,0},{57,7,12,0},{115,8,0,0},{459,8,4,0},{821,8,8,0},{461,8,12,0}};
-static const char text398[] = L1620 L1914 L2361 L2362 L2363 L2364 L2365 L2366 L1069 L1070 L1629 L1172 L2367 L2368 L1158
-L2441 L2442 L2443 L1562 L2444 L2445 L2446 L2447 L2448 L2449 L2450 L2451 L2452 L2453 L2078 L2454
-L2455 L2456 L2457 L2083 L2084 L2085 L6 L2458 L2459 L9;
-static const char text399[] = L1931 L1932 L9 L1933 L9;
-static const char text400[] = L1934 L2460 L18 L9;
-static const char text401[] = L2461 L11 L2400 L1656 L1944 L103 L2401 L2402 L2403 L2404 L2405 L2406 L2407 L813 L2408
-L813 L2409 L813 L2410 L813 L2411 L1024 L1951 L1024 L1952 L1024 L1953 L1024 L1954 L1024 L1955
-L1024 L1956 L1024 L1957 L1024 L1958 L1801 L1802 L1959 L1960 L831 L2462 L1229 L1962 L1667 L2229
-L1965 L1966 L1965 L1967 L1965 L1968 L1965 L1969 L1837 L1970 L1971 L1972 L2231 L486 L2232 L486
-L2414 L486 L2415 L486 L2416 L1577 L11 L1978 L1009 L1979 L1009 L1980 L1009 L1981 L1009 L1982
-L18 L1577 L11 L1983 L1009 L1984 L1009 L1985 L1009 L1986 L1009 L1987 L18 L842 L18 L9;
-static const char *const pieces402[] = {text398, text107, text221, text222, text223, text399, text400, text277, text9, text401, text347};
-static const kiln_source source403[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces402, .piece_count = 11}};
-static const kiln_slot slots404[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms405[] = {{463,4,0,0},{2174,4,4,0},{1027,4,8,0},{69,4,12,0},{464,5,0,0},{470,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{461,7,8,0},{827,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{485,8,12,0},{489,9,0,0},{71,9,4,0},{496,9,8,0},{500,9,12,0},{504,10,0,0},{508,10,4,0},{512,10,8,0},{514,10,12,0},{813,11,0,0},{457,11,4,0},{516,11,8,0},{520,11,12,0},{524,12,0,0},{528,12,4,0},{532,12,8,0},{475,12,12,0},{534,13,0,0}};
-static const kiln_arg args406[] = {
+static const char text451[] = L2439 L2440 L2441 L2442 L2014 L2015 L2445 L2261 L2446 L2017 L2263 L2017 L2447 L18 L2014
+L2022 L2450 L2261 L2446 L2017 L2311 L2017 L2451 L18 L18;
+static const char *const pieces452[] = {text421, text186, text300, text301, text302, text422, text423, text424, text356, text9, text450, text451};
+static const kiln_source source453[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces452, .piece_count = 12}};
+static const kiln_uniform uniforms454[] = {{463,7,0,0},{981,7,4,0},{1027,7,8,0},{69,7,12,0},{464,8,0,0},{470,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{827,10,8,0},{52,10,12,0},{57,11,0,0},{53,11,4,0},{485,11,8,0},{489,11,12,0},{71,12,0,0},{496,12,4,0},{500,12,8,0},{504,12,12,0},{508,13,0,0},{512,13,4,0},{514,13,8,0},{813,13,12,0},{2302,14,0,0},{516,14,4,0},{520,14,8,0},{524,14,12,0},{528,15,0,0},{532,15,4,0},{475,15,8,0},{534,15,12,0}};
+static const kiln_axis axes455[] = {{"u", 463, 1}, {"v", 981, 1}, {"panel", 1027, 1}, {"set", 69, 1}};
+static const kiln_dispatch dispatches456[] = {
+    {.name = "pack", .source = source417, .flags = 5, .slots = slots418, .slot_count = 12, .uniforms = uniforms419, .uniform_count = 19, .axes = axes420, .axis_count = 3},
+    {.name = "multiply", .source = source453, .flags = 1, .slots = slots429, .slot_count = 16, .uniforms = uniforms454, .uniform_count = 36, .axes = axes455, .axis_count = 4, .workgroup = {696, 8, 27}}};
+static const char text457[] = L2421 L11 L2422 L1677 L1964 L103 L2423 L2424 L2425 L2426 L2427 L2458 L2459 L813 L2430
+L813 L2431 L1024 L1971 L1024 L1973 L1823 L1824 L1979 L1980 L2434 L2435 L1982 L1983 L1688 L2250
+L1312 L1986 L1312 L1987 L1858 L1990 L1991 L1992 L2252 L486 L2253 L486 L2436 L1193 L11 L1998
+L1009 L1999 L1009 L2000 L18 L842 L18 L9;
+static const char text458[] = L2439 L2440 L2441 L2442 L2014 L2455 L2456 L2261 L2457 L2017 L2263 L2017 L2447 L18 L18;
+static const char *const pieces459[] = {text440, text186, text300, text301, text302, text422, text441, text424, text356, text9, text457, text458};
+static const kiln_source source460[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces459, .piece_count = 12}};
+static const kiln_uniform uniforms461[] = {{463,7,0,0},{981,7,4,0},{813,7,8,0},{69,7,12,0},{464,8,0,0},{470,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{827,10,8,0},{52,10,12,0},{57,11,0,0},{53,11,4,0},{485,11,8,0},{489,11,12,0},{71,12,0,0},{496,12,4,0},{500,12,8,0},{504,12,12,0},{508,13,0,0},{512,13,4,0},{514,13,8,0},{2302,13,12,0},{516,14,0,0},{520,14,4,0},{524,14,8,0},{528,14,12,0},{532,15,0,0},{475,15,4,0},{534,15,8,0}};
+static const kiln_axis axes462[] = {{"u", 463, 1}, {"v", 981, 1}, {"panel", 813, 1}, {"set", 69, 1}};
+static const kiln_dispatch dispatches463[] = {
+    {.name = "pack", .source = source438, .flags = 5, .slots = slots418, .slot_count = 12, .uniforms = uniforms439, .uniform_count = 18, .axes = axes352, .axis_count = 3},
+    {.name = "multiply", .source = source460, .flags = 1, .slots = slots429, .slot_count = 16, .uniforms = uniforms461, .uniform_count = 35, .axes = axes462, .axis_count = 4, .workgroup = {696, 8, 27}}};
+static const char text464[] = L1640 L1934 L2383 L2384 L2075 L2076 L2077 L1732 L2078 L2079 L1071 L2080 L2081 L2239 L2240
+L2241 L2242 L1653 L1654 L1655 L1656 L1657 L1658 L1659 L1660 L1661 L2243 L1663 L1664 L1665 L1666
+L1667 L1668 L1669 L6 L2411 L2412 L9;
+static const char text465[] = L1798 L1799 L1593 L2460 L1011 L2108 L18 L9;
+static const char text466[] = L2421 L11 L2422 L1677 L1964 L103 L2423 L2424 L2425 L2426 L2427 L2458 L2461 L813 L2430
+L1024 L1971 L1823 L1824 L1979 L1980 L2434 L2435 L1982 L1983 L1688 L2250 L1312 L1986 L1858 L1990
+L1991 L1992 L2252 L486 L2253 L1193 L11 L1998 L1009 L1999 L18 L842 L18 L9;
+static const char text467[] = L2439 L2462 L2014 L2455 L2456 L2261 L2457 L2017 L2263 L18 L18;
+static const char *const pieces468[] = {text464, text186, text465, text301, text302, text422, text441, text424, text356, text9, text466, text467};
+static const kiln_source source469[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces468, .piece_count = 12}};
+static const kiln_uniform uniforms470[] = {{464,7,0,0},{981,7,4,0},{813,7,8,0},{69,7,12,0},{470,8,0,0},{15,8,4,0},{19,8,8,0},{161,8,12,0},{17,9,0,0},{21,9,4,0},{184,9,8,0},{157,9,12,0},{180,10,0,0},{827,10,4,0},{52,10,8,0},{57,10,12,0},{53,11,0,0},{485,11,4,0},{489,11,8,0},{71,11,12,0},{496,12,0,0},{500,12,4,0},{504,12,8,0},{508,12,12,0},{512,13,0,0},{514,13,4,0},{2302,13,8,0},{516,13,12,0},{520,14,0,0},{524,14,4,0},{528,14,8,0},{532,14,12,0},{475,15,0,0},{534,15,4,0}};
+static const kiln_axis axes471[] = {{"u", 464, 1}, {"v", 981, 1}, {"panel", 813, 1}, {"set", 69, 1}};
+static const kiln_dispatch dispatches472[] = {
+    {.name = "pack", .source = source438, .flags = 5, .slots = slots418, .slot_count = 12, .uniforms = uniforms439, .uniform_count = 18, .axes = axes352, .axis_count = 3},
+    {.name = "multiply", .source = source469, .flags = 1, .slots = slots429, .slot_count = 16, .uniforms = uniforms470, .uniform_count = 34, .axes = axes471, .axis_count = 4, .workgroup = {696, 8, 27}}};
+static const char text473[] = L1538 L11 L2228 L1540 L1051 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1549 L18
+L1550 L2069 L1552 L1001 L1553 L1554 L1001 L1555 L1556 L1557 L2229 L1559 L1560 L807 L1561 L18
+L1562 L1563 L1017 L1564 L1565 L18 L18;
+static const char *const pieces474[] = {text386, text473};
+static const kiln_source source475[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces474, .piece_count = 2}};
+static const kiln_uniform uniforms476[] = {{1060,4,0,0},{853,4,4,0},{69,4,8,0},{435,4,12,0},{439,5,0,0},{443,5,4,0},{447,5,8,0},{451,5,12,0},{122,6,0,0},{546,6,4,0},{455,6,8,0},{1027,6,12,0},{457,7,0,0},{827,7,4,0},{53,7,8,0},{57,7,12,0},{115,8,0,0},{459,8,4,0},{821,8,8,0},{461,8,12,0}};
+static const char text477[] = L1640 L1934 L2383 L2384 L2385 L2386 L2387 L2388 L1069 L1070 L1649 L1650 L2389 L2390 L1158
+L2463 L2464 L2465 L1582 L2466 L2467 L2468 L2469 L2470 L2471 L2472 L1286 L2473 L2474 L2097 L2475
+L2476 L2477 L2478 L2102 L2103 L2104 L6 L2479 L2480 L9;
+static const char text478[] = L1951 L1952 L9 L1953 L9;
+static const char text479[] = L1954 L2481 L18 L9;
+static const char text480[] = L2482 L11 L2422 L1677 L1964 L103 L2423 L2424 L2425 L2426 L2427 L2428 L2429 L813 L2430
+L813 L2431 L813 L2432 L813 L2433 L1024 L1971 L1024 L1972 L1024 L1973 L1024 L1974 L1024 L1975
+L1024 L1976 L1024 L1977 L1024 L1978 L1823 L1824 L1979 L1980 L831 L2483 L1982 L1983 L1688 L2250
+L1312 L1986 L1312 L1987 L1312 L1988 L1312 L1989 L1858 L1990 L1991 L1992 L2252 L486 L2253 L486
+L2436 L486 L2437 L486 L2438 L1193 L11 L1998 L1009 L1999 L1009 L2000 L1009 L2001 L1009 L2002
+L18 L1193 L11 L2003 L1009 L2004 L1009 L2005 L1009 L2006 L1009 L2007 L18 L842 L18 L9;
+static const char *const pieces481[] = {text477, text186, text300, text301, text302, text478, text479, text356, text9, text480, text426};
+static const kiln_source source482[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces481, .piece_count = 11}};
+static const kiln_slot slots483[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms484[] = {{463,4,0,0},{2174,4,4,0},{1027,4,8,0},{69,4,12,0},{464,5,0,0},{470,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{461,7,8,0},{827,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{485,8,12,0},{489,9,0,0},{71,9,4,0},{496,9,8,0},{500,9,12,0},{504,10,0,0},{508,10,4,0},{512,10,8,0},{514,10,12,0},{813,11,0,0},{457,11,4,0},{516,11,8,0},{520,11,12,0},{524,12,0,0},{528,12,4,0},{532,12,8,0},{475,12,12,0},{534,13,0,0}};
+static const kiln_arg args485[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 274, .rank = 27, .shape = 1020},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1046}};
-static const kiln_dispatch dispatches407[] = {
-    {.name = "pack", .source = source396, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms397, .uniform_count = 20, .axes = axes341, .axis_count = 3},
-    {.name = "multiply", .source = source403, .flags = 1, .slots = slots404, .slot_count = 14, .uniforms = uniforms405, .uniform_count = 37, .axes = axes352, .axis_count = 4, .workgroup = {696, 4, 27}}};
-static const char text408[] = L1620 L1914 L2361 L2362 L2363 L2364 L2365 L2366 L1069 L1070 L1629 L1172 L2367 L2368 L1158
-L2441 L2442 L2443 L1562 L2444 L2445 L2446 L2447 L2448 L2449 L2450 L2451 L2452 L2453 L2078 L2454
-L2455 L2456 L2457 L2083 L2084 L2085 L6 L2463 L2459 L9;
-static const char text409[] = L1934 L1935 L18 L9;
-static const char text410[] = L2464 L11 L2400 L1656 L1944 L103 L2401 L2402 L2403 L2404 L2405 L2406 L2407 L813 L2408
-L813 L2409 L813 L2410 L813 L2411 L1024 L1951 L1024 L1952 L1024 L1953 L1024 L1954 L1024 L1955
-L1024 L1956 L1024 L1957 L1024 L1958 L1801 L1802 L1959 L1960 L831 L2462 L1229 L1962 L1667 L2229
-L1965 L1966 L1965 L1967 L1965 L1968 L1965 L1969 L1837 L1970 L1971 L1972 L2231 L486 L2232 L486
-L2414 L486 L2415 L486 L2416 L1577 L11 L1978 L1009 L1979 L1009 L1980 L1009 L1981 L1009 L1982
-L18 L1577 L11 L1983 L1009 L1984 L1009 L1985 L1009 L1986 L1009 L1987 L18 L842 L18 L9;
-static const char *const pieces411[] = {text408, text107, text221, text222, text223, text399, text409, text277, text9, text410, text347};
-static const kiln_source source412[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces411, .piece_count = 11}};
-static const kiln_arg args413[] = {
+static const kiln_dispatch dispatches486[] = {
+    {.name = "pack", .source = source475, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms476, .uniform_count = 20, .axes = axes420, .axis_count = 3},
+    {.name = "multiply", .source = source482, .flags = 1, .slots = slots483, .slot_count = 14, .uniforms = uniforms484, .uniform_count = 37, .axes = axes431, .axis_count = 4, .workgroup = {696, 4, 27}}};
+static const char text487[] = L1640 L1934 L2383 L2384 L2385 L2386 L2387 L2388 L1069 L1070 L1649 L1650 L2389 L2390 L1158
+L2463 L2464 L2465 L1582 L2466 L2467 L2468 L2469 L2470 L2471 L2472 L1286 L2473 L2474 L2097 L2475
+L2476 L2477 L2478 L2102 L2103 L2104 L6 L2484 L2480 L9;
+static const char text488[] = L1954 L1955 L18 L9;
+static const char text489[] = L2485 L11 L2422 L1677 L1964 L103 L2423 L2424 L2425 L2426 L2427 L2428 L2429 L813 L2430
+L813 L2431 L813 L2432 L813 L2433 L1024 L1971 L1024 L1972 L1024 L1973 L1024 L1974 L1024 L1975
+L1024 L1976 L1024 L1977 L1024 L1978 L1823 L1824 L1979 L1980 L831 L2483 L1982 L1983 L1688 L2250
+L1312 L1986 L1312 L1987 L1312 L1988 L1312 L1989 L1858 L1990 L1991 L1992 L2252 L486 L2253 L486
+L2436 L486 L2437 L486 L2438 L1193 L11 L1998 L1009 L1999 L1009 L2000 L1009 L2001 L1009 L2002
+L18 L1193 L11 L2003 L1009 L2004 L1009 L2005 L1009 L2006 L1009 L2007 L18 L842 L18 L9;
+static const char *const pieces490[] = {text487, text186, text300, text301, text302, text478, text488, text356, text9, text489, text426};
+static const kiln_source source491[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces490, .piece_count = 11}};
+static const kiln_arg args492[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1020},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1046}};
-static const kiln_dispatch dispatches414[] = {
-    {.name = "pack", .source = source396, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms397, .uniform_count = 20, .axes = axes341, .axis_count = 3},
-    {.name = "multiply", .source = source412, .flags = 1, .slots = slots404, .slot_count = 14, .uniforms = uniforms405, .uniform_count = 37, .axes = axes352, .axis_count = 4, .workgroup = {696, 4, 27}}};
-static const char text415[] = L1620 L1914 L2361 L2362 L2363 L2364 L2365 L2366 L1069 L1070 L1629 L1172 L2367 L2368 L1158
-L2441 L2442 L2443 L1562 L2444 L2445 L2446 L2447 L2448 L2449 L2450 L2451 L2452 L2381 L2382 L2383
-L2384 L2385 L2386 L2387 L2388 L6 L1649 L1650 L9;
-static const char text416[] = L2226 L11 L2400 L1656 L1944 L103 L2401 L2402 L2403 L2404 L2405 L2406 L2407 L813 L2408
-L813 L2409 L813 L2410 L813 L2411 L1024 L1951 L1024 L1953 L1024 L1955 L1024 L1957 L1801 L1802
-L1959 L1960 L831 L2462 L1229 L1962 L1667 L2229 L1965 L1966 L1965 L1967 L1965 L1968 L1965 L1969
-L1837 L1970 L1971 L1972 L2231 L486 L2232 L486 L2414 L486 L2415 L486 L2416 L1577 L11 L1978
-L1009 L1979 L1009 L1980 L1009 L1981 L1009 L1982 L18 L842 L18 L9;
-static const char *const pieces417[] = {text415, text107, text221, text222, text223, text275, text276, text277, text9, text416, text364};
-static const kiln_source source418[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces417, .piece_count = 11}};
-static const kiln_uniform uniforms419[] = {{463,4,0,0},{2174,4,4,0},{813,4,8,0},{69,4,12,0},{464,5,0,0},{470,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{461,7,8,0},{827,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{485,8,12,0},{489,9,0,0},{71,9,4,0},{496,9,8,0},{500,9,12,0},{504,10,0,0},{508,10,4,0},{512,10,8,0},{514,10,12,0},{457,11,0,0},{516,11,4,0},{520,11,8,0},{524,11,12,0},{528,12,0,0},{532,12,4,0},{475,12,8,0},{534,12,12,0}};
-static const kiln_dispatch dispatches420[] = {
-    {.name = "pack", .source = source271, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms272, .uniform_count = 19, .axes = axes273, .axis_count = 3},
-    {.name = "multiply", .source = source418, .flags = 1, .slots = slots131, .slot_count = 13, .uniforms = uniforms419, .uniform_count = 36, .axes = axes368, .axis_count = 4, .workgroup = {4, 4, 27}}};
-static const char text421[] = L2464 L11 L2400 L1656 L1944 L103 L2401 L2402 L2403 L2404 L2405 L2436 L2437 L813 L2408
-L813 L2409 L1024 L1951 L1024 L1952 L1024 L1953 L1024 L1954 L1801 L1802 L1959 L1960 L831 L2462
-L1229 L1962 L1667 L2229 L1965 L1966 L1965 L1967 L1837 L1970 L1971 L1972 L2231 L486 L2232 L486
-L2414 L1577 L11 L1978 L1009 L1979 L1009 L1980 L18 L1577 L11 L1983 L1009 L1984 L1009 L1985
+static const kiln_dispatch dispatches493[] = {
+    {.name = "pack", .source = source475, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms476, .uniform_count = 20, .axes = axes420, .axis_count = 3},
+    {.name = "multiply", .source = source491, .flags = 1, .slots = slots483, .slot_count = 14, .uniforms = uniforms484, .uniform_count = 37, .axes = axes431, .axis_count = 4, .workgroup = {696, 4, 27}}};
+static const char text494[] = L1640 L1934 L2383 L2384 L2385 L2386 L2387 L2388 L1069 L1070 L1649 L1650 L2389 L2390 L1158
+L2463 L2464 L2465 L1582 L2466 L2467 L2468 L2469 L2470 L2471 L2472 L1286 L2473 L2403 L2404 L2405
+L2406 L2407 L2408 L2409 L2410 L6 L1670 L1671 L9;
+static const char text495[] = L2247 L11 L2422 L1677 L1964 L103 L2423 L2424 L2425 L2426 L2427 L2428 L2429 L813 L2430
+L813 L2431 L813 L2432 L813 L2433 L1024 L1971 L1024 L1973 L1024 L1975 L1024 L1977 L1823 L1824
+L1979 L1980 L831 L2483 L1982 L1983 L1688 L2250 L1312 L1986 L1312 L1987 L1312 L1988 L1312 L1989
+L1858 L1990 L1991 L1992 L2252 L486 L2253 L486 L2436 L486 L2437 L486 L2438 L1193 L11 L1998
+L1009 L1999 L1009 L2000 L1009 L2001 L1009 L2002 L18 L842 L18 L9;
+static const char *const pieces496[] = {text494, text186, text300, text301, text302, text354, text355, text356, text9, text495, text443};
+static const kiln_source source497[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces496, .piece_count = 11}};
+static const kiln_uniform uniforms498[] = {{463,4,0,0},{2174,4,4,0},{813,4,8,0},{69,4,12,0},{464,5,0,0},{470,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{461,7,8,0},{827,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{485,8,12,0},{489,9,0,0},{71,9,4,0},{496,9,8,0},{500,9,12,0},{504,10,0,0},{508,10,4,0},{512,10,8,0},{514,10,12,0},{457,11,0,0},{516,11,4,0},{520,11,8,0},{524,11,12,0},{528,12,0,0},{532,12,4,0},{475,12,8,0},{534,12,12,0}};
+static const kiln_dispatch dispatches499[] = {
+    {.name = "pack", .source = source350, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms351, .uniform_count = 19, .axes = axes352, .axis_count = 3},
+    {.name = "multiply", .source = source497, .flags = 1, .slots = slots210, .slot_count = 13, .uniforms = uniforms498, .uniform_count = 36, .axes = axes447, .axis_count = 4, .workgroup = {4, 4, 27}}};
+static const char text500[] = L2485 L11 L2422 L1677 L1964 L103 L2423 L2424 L2425 L2426 L2427 L2458 L2459 L813 L2430
+L813 L2431 L1024 L1971 L1024 L1972 L1024 L1973 L1024 L1974 L1823 L1824 L1979 L1980 L831 L2483
+L1982 L1983 L1688 L2250 L1312 L1986 L1312 L1987 L1858 L1990 L1991 L1992 L2252 L486 L2253 L486
+L2436 L1193 L11 L1998 L1009 L1999 L1009 L2000 L18 L1193 L11 L2003 L1009 L2004 L1009 L2005
 L18 L842 L18 L9;
-static const char *const pieces422[] = {text408, text107, text221, text222, text223, text399, text409, text277, text9, text421, text372};
-static const kiln_source source423[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces422, .piece_count = 11}};
-static const kiln_uniform uniforms424[] = {{463,4,0,0},{981,4,4,0},{1027,4,8,0},{69,4,12,0},{464,5,0,0},{470,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{461,7,8,0},{827,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{485,8,12,0},{489,9,0,0},{71,9,4,0},{496,9,8,0},{500,9,12,0},{504,10,0,0},{508,10,4,0},{512,10,8,0},{514,10,12,0},{813,11,0,0},{457,11,4,0},{516,11,8,0},{520,11,12,0},{524,12,0,0},{528,12,4,0},{532,12,8,0},{475,12,12,0},{534,13,0,0}};
-static const kiln_dispatch dispatches425[] = {
-    {.name = "pack", .source = source396, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms397, .uniform_count = 20, .axes = axes341, .axis_count = 3},
-    {.name = "multiply", .source = source423, .flags = 1, .slots = slots404, .slot_count = 14, .uniforms = uniforms424, .uniform_count = 37, .axes = axes376, .axis_count = 4, .workgroup = {4, 4, 27}}};
-static const char text426[] = L2226 L11 L2400 L1656 L1944 L103 L2401 L2402 L2403 L2404 L2405 L2436 L2437 L813 L2408
-L813 L2409 L1024 L1951 L1024 L1953 L1801 L1802 L1959 L1960 L831 L2462 L1229 L1962 L1667 L2229
-L1965 L1966 L1965 L1967 L1837 L1970 L1971 L1972 L2231 L486 L2232 L486 L2414 L1577 L11 L1978
-L1009 L1979 L1009 L1980 L18 L842 L18 L9;
-static const char *const pieces427[] = {text415, text107, text221, text222, text223, text275, text276, text277, text9, text426, text379};
-static const kiln_source source428[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces427, .piece_count = 11}};
-static const kiln_uniform uniforms429[] = {{463,4,0,0},{981,4,4,0},{813,4,8,0},{69,4,12,0},{464,5,0,0},{470,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{461,7,8,0},{827,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{485,8,12,0},{489,9,0,0},{71,9,4,0},{496,9,8,0},{500,9,12,0},{504,10,0,0},{508,10,4,0},{512,10,8,0},{514,10,12,0},{457,11,0,0},{516,11,4,0},{520,11,8,0},{524,11,12,0},{528,12,0,0},{532,12,4,0},{475,12,8,0},{534,12,12,0}};
-static const kiln_dispatch dispatches430[] = {
-    {.name = "pack", .source = source271, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms272, .uniform_count = 19, .axes = axes273, .axis_count = 3},
-    {.name = "multiply", .source = source428, .flags = 1, .slots = slots131, .slot_count = 13, .uniforms = uniforms429, .uniform_count = 36, .axes = axes383, .axis_count = 4, .workgroup = {4, 4, 27}}};
-static const char text431[] = L1620 L1914 L2361 L2362 L2056 L2057 L2058 L1710 L2059 L2060 L1071 L2061 L2062 L1121 L2036
-L2369 L2037 L2370 L2371 L2372 L2373 L2374 L2375 L2376 L2377 L2378 L2379 L2260 L2261 L2262 L2263
-L2264 L2265 L2266 L2267 L6 L1649 L1650 L9;
-static const char text432[] = L2226 L11 L2400 L1656 L1944 L103 L2401 L2402 L2403 L2404 L2405 L2436 L2439 L813 L2408
-L1024 L1951 L1801 L1802 L1959 L1960 L831 L2462 L1229 L1962 L1667 L2229 L1965 L1966 L1837 L1970
-L1971 L1972 L2231 L486 L2232 L1577 L11 L1978 L1009 L1979 L18 L842 L18 L9;
-static const char *const pieces433[] = {text431, text107, text386, text222, text223, text275, text276, text277, text9, text432, text388};
-static const kiln_source source434[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces433, .piece_count = 11}};
-static const kiln_uniform uniforms435[] = {{464,4,0,0},{981,4,4,0},{813,4,8,0},{69,4,12,0},{470,5,0,0},{15,5,4,0},{19,5,8,0},{161,5,12,0},{17,6,0,0},{21,6,4,0},{184,6,8,0},{157,6,12,0},{180,7,0,0},{461,7,4,0},{827,7,8,0},{52,7,12,0},{57,8,0,0},{53,8,4,0},{485,8,8,0},{489,8,12,0},{71,9,0,0},{496,9,4,0},{500,9,8,0},{504,9,12,0},{508,10,0,0},{512,10,4,0},{514,10,8,0},{457,10,12,0},{516,11,0,0},{520,11,4,0},{524,11,8,0},{528,11,12,0},{532,12,0,0},{475,12,4,0},{534,12,8,0}};
-static const kiln_dispatch dispatches436[] = {
-    {.name = "pack", .source = source271, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms272, .uniform_count = 19, .axes = axes273, .axis_count = 3},
-    {.name = "multiply", .source = source434, .flags = 1, .slots = slots131, .slot_count = 13, .uniforms = uniforms435, .uniform_count = 35, .axes = axes392, .axis_count = 4, .workgroup = {4, 4, 27}}};
-static const char text437[] = L1620 L1914 L2361 L2362 L2056 L2057 L2058 L1710 L2059 L2060 L1071 L2061 L2062 L1121 L2036
-L2369 L2037 L2370 L2371 L2372 L2373 L2374 L2375 L2376 L2377 L2378 L2379 L2380 L2381 L2382 L2383
-L2384 L2385 L2386 L2387 L2388 L6 L1649 L1650 L9;
-static const char text438[] = L1931 L1932 L9 L2465 L9;
-static const char text439[] = L1934 L2466 L18 L9;
-static const char text440[] = L2226 L11 L2400 L1656 L1944 L103 L2401 L2402 L2403 L2404 L2405 L2436 L2439 L813 L2408
-L1024 L1951 L1024 L1952 L1024 L2277 L1024 L2278 L1801 L1802 L1959 L1960 L831 L2462 L1229 L1962
-L1667 L2229 L1965 L1966 L1837 L1970 L1971 L1972 L2231 L486 L2232 L1577 L11 L1978 L1009 L1979
-L18 L1577 L11 L1983 L1009 L1984 L18 L1577 L11 L2279 L1009 L2280 L18 L1577 L11 L2281
-L1009 L2282 L18 L842 L18 L9;
-static const char text441[] = L2417 L2440 L1994 L2284 L2285 L2240 L2467 L1997 L2242 L18 L1994 L2287 L2288 L2240 L2467
-L1997 L2289 L18 L1994 L2290 L2291 L2240 L2467 L1997 L2292 L18 L1994 L2293 L2294 L2240 L2467
-L1997 L2295 L18 L18;
-static const char *const pieces442[] = {text437, text107, text386, text222, text223, text438, text439, text277, text9, text440, text441};
-static const kiln_source source443[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces442, .piece_count = 11}};
-static const kiln_uniform uniforms444[] = {{464,4,0,0},{981,4,4,0},{940,4,8,0},{69,4,12,0},{470,5,0,0},{15,5,4,0},{19,5,8,0},{161,5,12,0},{17,6,0,0},{21,6,4,0},{184,6,8,0},{157,6,12,0},{180,7,0,0},{461,7,4,0},{827,7,8,0},{52,7,12,0},{57,8,0,0},{53,8,4,0},{485,8,8,0},{489,8,12,0},{71,9,0,0},{496,9,4,0},{500,9,8,0},{504,9,12,0},{508,10,0,0},{512,10,4,0},{514,10,8,0},{813,10,12,0},{457,11,0,0},{516,11,4,0},{520,11,8,0},{524,11,12,0},{528,12,0,0},{532,12,4,0},{475,12,8,0},{534,12,12,0}};
-static const kiln_axis axes445[] = {{"u", 464, 1}, {"v", 981, 1}, {"panel", 940, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches446[] = {
-    {.name = "pack", .source = source310, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms294, .uniform_count = 20, .axes = axes295, .axis_count = 3},
-    {.name = "multiply", .source = source443, .flags = 1, .slots = slots131, .slot_count = 13, .uniforms = uniforms444, .uniform_count = 36, .axes = axes445, .axis_count = 4, .workgroup = {696, 8, 27}}};
-static const char text447[] = L1620 L1914 L2026 L2055 L2056 L2057 L2058 L1710 L2059 L2060 L1071 L2061 L2062 L1121 L2468
-L2441 L2442 L2443 L1562 L2444 L2445 L2446 L2447 L2448 L2449 L2450 L2451 L2452 L2453 L2078 L2454
-L2455 L2456 L2457 L2083 L2084 L2085 L6 L2463 L2459 L9;
-static const char text448[] = L2464 L11 L2469 L1656 L1944 L1694 L1945 L2470 L807 L1947 L807 L1948 L1024 L1951 L1024
-L1952 L1024 L1953 L1024 L1954 L1801 L1802 L1959 L1960 L831 L2228 L1229 L1962 L1667 L2229 L1965
-L1966 L1965 L1967 L1837 L1970 L1971 L1972 L2231 L486 L2232 L486 L2414 L1577 L11 L1978 L1009
-L1979 L1009 L1980 L18 L1577 L11 L1983 L1009 L1984 L1009 L1985 L18 L842 L18 L9;
-static const char text449[] = L1988 L1989 L1990 L1991 L1994 L1995 L2423 L2240 L2471 L1997 L2242 L1997 L2425 L18 L1994
-L2002 L2428 L2240 L2471 L1997 L2289 L1997 L2429 L18 L18;
-static const char *const pieces450[] = {text447, text107, text221, text222, text223, text399, text409, text277, text9, text448, text449};
-static const kiln_source source451[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces450, .piece_count = 11}};
-static const kiln_uniform uniforms452[] = {{1068,4,0,0},{1027,4,4,0},{69,4,8,0},{464,4,12,0},{470,5,0,0},{15,5,4,0},{19,5,8,0},{161,5,12,0},{17,6,0,0},{21,6,4,0},{184,6,8,0},{157,6,12,0},{180,7,0,0},{461,7,4,0},{862,7,8,0},{827,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{485,8,12,0},{489,9,0,0},{71,9,4,0},{496,9,8,0},{500,9,12,0},{504,10,0,0},{508,10,4,0},{512,10,8,0},{514,10,12,0},{813,11,0,0},{457,11,4,0},{516,11,8,0},{520,11,12,0},{524,12,0,0},{528,12,4,0},{532,12,8,0},{475,12,12,0},{534,13,0,0}};
-static const kiln_axis axes453[] = {{"u", 1068, 1}, {"v", 1027, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches454[] = {
-    {.name = "pack", .source = source396, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms397, .uniform_count = 20, .axes = axes341, .axis_count = 3},
-    {.name = "multiply", .source = source451, .flags = 1, .slots = slots404, .slot_count = 14, .uniforms = uniforms452, .uniform_count = 37, .axes = axes453, .axis_count = 3, .workgroup = {696, 4, 27}}};
-static const char text455[] = L1505 L2472 L2473 L2474 L1885 L2475 L2476 L2477 L2478 L2479 L1861 L1862 L2480 L2481 L2482
-L1518 L2483 L2443 L1562 L2484 L1635 L1636 L1637 L1638 L1639 L2485 L2486 L1642 L1643 L1644 L1645
-L1646 L2487 L6 L1649 L1650 L9;
-static const char text456[] = L27 L2488 L11 L2489 L18 L9;
-static const char text457[] = L2490 L11 L2491 L1522 L2492 L2493 L2494 L2495 L2496 L2497 L2498 L2499 L2500 L2501 L2502
-L1668 L2503 L2504 L2505 L2506 L2507 L842 L2508 L18 L2509 L18;
-static const char *const pieces458[] = {text455, text107, text222, text223, text456, text9, text457};
-static const kiln_source source459[] = {{.kernel = "kiln_conv2d_direct", .options = "", .pieces = pieces458, .piece_count = 7}};
-static const kiln_uniform uniforms460[] = {{474,4,0,0},{862,4,4,0},{15,4,8,0},{19,4,12,0},{161,5,0,0},{17,5,4,0},{21,5,8,0},{184,5,12,0},{157,6,0,0},{180,6,4,0},{464,6,8,0},{470,6,12,0},{475,7,0,0},{546,7,4,0},{1027,7,8,0},{821,7,12,0},{457,8,0,0},{57,8,4,0},{53,8,8,0},{115,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{461,10,4,0},{827,10,8,0},{516,10,12,0},{520,11,0,0},{524,11,4,0},{528,11,8,0},{532,11,12,0},{534,12,0,0}};
-static const kiln_axis axes461[] = {{"s", 474, 1}, {"pixel", 862, 1}};
-static const kiln_dispatch dispatches462[] = {
-    {.name = "pack", .source = source396, .flags = 5, .slots = slots103, .slot_count = 9, .uniforms = uniforms397, .uniform_count = 20, .axes = axes341, .axis_count = 3},
-    {.name = "direct", .source = source459, .flags = 1, .slots = slots131, .slot_count = 13, .uniforms = uniforms460, .uniform_count = 33, .axes = axes461, .axis_count = 2}};
-static const int32_t data463[] = {1};
-static const int32_t data464[] = {0};
-static const kiln_arg args465[] = {
+static const char *const pieces501[] = {text487, text186, text300, text301, text302, text478, text488, text356, text9, text500, text451};
+static const kiln_source source502[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces501, .piece_count = 11}};
+static const kiln_uniform uniforms503[] = {{463,4,0,0},{981,4,4,0},{1027,4,8,0},{69,4,12,0},{464,5,0,0},{470,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{461,7,8,0},{827,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{485,8,12,0},{489,9,0,0},{71,9,4,0},{496,9,8,0},{500,9,12,0},{504,10,0,0},{508,10,4,0},{512,10,8,0},{514,10,12,0},{813,11,0,0},{457,11,4,0},{516,11,8,0},{520,11,12,0},{524,12,0,0},{528,12,4,0},{532,12,8,0},{475,12,12,0},{534,13,0,0}};
+static const kiln_dispatch dispatches504[] = {
+    {.name = "pack", .source = source475, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms476, .uniform_count = 20, .axes = axes420, .axis_count = 3},
+    {.name = "multiply", .source = source502, .flags = 1, .slots = slots483, .slot_count = 14, .uniforms = uniforms503, .uniform_count = 37, .axes = axes455, .axis_count = 4, .workgroup = {4, 4, 27}}};
+static const char text505[] = L2247 L11 L2422 L1677 L1964 L103 L2423 L2424 L2425 L2426 L2427 L2458 L2459 L813 L2430
+L813 L2431 L1024 L1971 L1024 L1973 L1823 L1824 L1979 L1980 L831 L2483 L1982 L1983 L1688 L2250
+L1312 L1986 L1312 L1987 L1858 L1990 L1991 L1992 L2252 L486 L2253 L486 L2436 L1193 L11 L1998
+L1009 L1999 L1009 L2000 L18 L842 L18 L9;
+static const char *const pieces506[] = {text494, text186, text300, text301, text302, text354, text355, text356, text9, text505, text458};
+static const kiln_source source507[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces506, .piece_count = 11}};
+static const kiln_uniform uniforms508[] = {{463,4,0,0},{981,4,4,0},{813,4,8,0},{69,4,12,0},{464,5,0,0},{470,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{461,7,8,0},{827,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{485,8,12,0},{489,9,0,0},{71,9,4,0},{496,9,8,0},{500,9,12,0},{504,10,0,0},{508,10,4,0},{512,10,8,0},{514,10,12,0},{457,11,0,0},{516,11,4,0},{520,11,8,0},{524,11,12,0},{528,12,0,0},{532,12,4,0},{475,12,8,0},{534,12,12,0}};
+static const kiln_dispatch dispatches509[] = {
+    {.name = "pack", .source = source350, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms351, .uniform_count = 19, .axes = axes352, .axis_count = 3},
+    {.name = "multiply", .source = source507, .flags = 1, .slots = slots210, .slot_count = 13, .uniforms = uniforms508, .uniform_count = 36, .axes = axes462, .axis_count = 4, .workgroup = {4, 4, 27}}};
+static const char text510[] = L1640 L1934 L2383 L2384 L2075 L2076 L2077 L1732 L2078 L2079 L1071 L2080 L2081 L1121 L2055
+L2391 L2056 L2392 L2393 L2394 L2395 L2396 L2397 L2398 L2399 L2400 L2401 L2282 L2283 L2284 L2285
+L2286 L2287 L2288 L2289 L6 L1670 L1671 L9;
+static const char text511[] = L2247 L11 L2422 L1677 L1964 L103 L2423 L2424 L2425 L2426 L2427 L2458 L2461 L813 L2430
+L1024 L1971 L1823 L1824 L1979 L1980 L831 L2483 L1982 L1983 L1688 L2250 L1312 L1986 L1858 L1990
+L1991 L1992 L2252 L486 L2253 L1193 L11 L1998 L1009 L1999 L18 L842 L18 L9;
+static const char *const pieces512[] = {text510, text186, text465, text301, text302, text354, text355, text356, text9, text511, text467};
+static const kiln_source source513[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces512, .piece_count = 11}};
+static const kiln_uniform uniforms514[] = {{464,4,0,0},{981,4,4,0},{813,4,8,0},{69,4,12,0},{470,5,0,0},{15,5,4,0},{19,5,8,0},{161,5,12,0},{17,6,0,0},{21,6,4,0},{184,6,8,0},{157,6,12,0},{180,7,0,0},{461,7,4,0},{827,7,8,0},{52,7,12,0},{57,8,0,0},{53,8,4,0},{485,8,8,0},{489,8,12,0},{71,9,0,0},{496,9,4,0},{500,9,8,0},{504,9,12,0},{508,10,0,0},{512,10,4,0},{514,10,8,0},{457,10,12,0},{516,11,0,0},{520,11,4,0},{524,11,8,0},{528,11,12,0},{532,12,0,0},{475,12,4,0},{534,12,8,0}};
+static const kiln_dispatch dispatches515[] = {
+    {.name = "pack", .source = source350, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms351, .uniform_count = 19, .axes = axes352, .axis_count = 3},
+    {.name = "multiply", .source = source513, .flags = 1, .slots = slots210, .slot_count = 13, .uniforms = uniforms514, .uniform_count = 35, .axes = axes471, .axis_count = 4, .workgroup = {4, 4, 27}}};
+static const char text516[] = L1640 L1934 L2383 L2384 L2075 L2076 L2077 L1732 L2078 L2079 L1071 L2080 L2081 L1121 L2055
+L2391 L2056 L2392 L2393 L2394 L2395 L2396 L2397 L2398 L2399 L2400 L2401 L2402 L2403 L2404 L2405
+L2406 L2407 L2408 L2409 L2410 L6 L1670 L1671 L9;
+static const char text517[] = L1951 L1952 L9 L2486 L9;
+static const char text518[] = L1954 L2487 L18 L9;
+static const char text519[] = L2247 L11 L2422 L1677 L1964 L103 L2423 L2424 L2425 L2426 L2427 L2458 L2461 L813 L2430
+L1024 L1971 L1024 L1972 L1024 L2299 L1024 L2300 L1823 L1824 L1979 L1980 L831 L2483 L1982 L1983
+L1688 L2250 L1312 L1986 L1858 L1990 L1991 L1992 L2252 L486 L2253 L1193 L11 L1998 L1009 L1999
+L18 L1193 L11 L2003 L1009 L2004 L18 L1193 L11 L2301 L1009 L2302 L18 L1193 L11 L2303
+L1009 L2304 L18 L842 L18 L9;
+static const char text520[] = L2439 L2462 L2014 L2306 L2307 L2261 L2488 L2017 L2263 L18 L2014 L2309 L2310 L2261 L2488
+L2017 L2311 L18 L2014 L2312 L2313 L2261 L2488 L2017 L2314 L18 L2014 L2315 L2316 L2261 L2488
+L2017 L2317 L18 L18;
+static const char *const pieces521[] = {text516, text186, text465, text301, text302, text517, text518, text356, text9, text519, text520};
+static const kiln_source source522[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces521, .piece_count = 11}};
+static const kiln_uniform uniforms523[] = {{464,4,0,0},{981,4,4,0},{940,4,8,0},{69,4,12,0},{470,5,0,0},{15,5,4,0},{19,5,8,0},{161,5,12,0},{17,6,0,0},{21,6,4,0},{184,6,8,0},{157,6,12,0},{180,7,0,0},{461,7,4,0},{827,7,8,0},{52,7,12,0},{57,8,0,0},{53,8,4,0},{485,8,8,0},{489,8,12,0},{71,9,0,0},{496,9,4,0},{500,9,8,0},{504,9,12,0},{508,10,0,0},{512,10,4,0},{514,10,8,0},{813,10,12,0},{457,11,0,0},{516,11,4,0},{520,11,8,0},{524,11,12,0},{528,12,0,0},{532,12,4,0},{475,12,8,0},{534,12,12,0}};
+static const kiln_axis axes524[] = {{"u", 464, 1}, {"v", 981, 1}, {"panel", 940, 1}, {"set", 69, 1}};
+static const kiln_dispatch dispatches525[] = {
+    {.name = "pack", .source = source389, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms373, .uniform_count = 20, .axes = axes374, .axis_count = 3},
+    {.name = "multiply", .source = source522, .flags = 1, .slots = slots210, .slot_count = 13, .uniforms = uniforms523, .uniform_count = 36, .axes = axes524, .axis_count = 4, .workgroup = {696, 8, 27}}};
+static const char text526[] = L1640 L1934 L2045 L2074 L2075 L2076 L2077 L1732 L2078 L2079 L1071 L2080 L2081 L1121 L2489
+L2463 L2464 L2465 L1582 L2466 L2467 L2468 L2469 L2470 L2471 L2472 L1286 L2473 L2474 L2097 L2475
+L2476 L2477 L2478 L2102 L2103 L2104 L6 L2484 L2480 L9;
+static const char text527[] = L2485 L11 L2490 L1677 L1964 L1716 L1965 L2491 L807 L1967 L807 L1968 L1024 L1971 L1024
+L1972 L1024 L1973 L1024 L1974 L1823 L1824 L1979 L1980 L831 L2249 L1982 L1983 L1688 L2250 L1312
+L1986 L1312 L1987 L1858 L1990 L1991 L1992 L2252 L486 L2253 L486 L2436 L1193 L11 L1998 L1009
+L1999 L1009 L2000 L18 L1193 L11 L2003 L1009 L2004 L1009 L2005 L18 L842 L18 L9;
+static const char text528[] = L2008 L2009 L2010 L2011 L2014 L2015 L2445 L2261 L2492 L2017 L2263 L2017 L2447 L18 L2014
+L2022 L2450 L2261 L2492 L2017 L2311 L2017 L2451 L18 L18;
+static const char *const pieces529[] = {text526, text186, text300, text301, text302, text478, text488, text356, text9, text527, text528};
+static const kiln_source source530[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces529, .piece_count = 11}};
+static const kiln_uniform uniforms531[] = {{1068,4,0,0},{1027,4,4,0},{69,4,8,0},{464,4,12,0},{470,5,0,0},{15,5,4,0},{19,5,8,0},{161,5,12,0},{17,6,0,0},{21,6,4,0},{184,6,8,0},{157,6,12,0},{180,7,0,0},{461,7,4,0},{862,7,8,0},{827,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{485,8,12,0},{489,9,0,0},{71,9,4,0},{496,9,8,0},{500,9,12,0},{504,10,0,0},{508,10,4,0},{512,10,8,0},{514,10,12,0},{813,11,0,0},{457,11,4,0},{516,11,8,0},{520,11,12,0},{524,12,0,0},{528,12,4,0},{532,12,8,0},{475,12,12,0},{534,13,0,0}};
+static const kiln_axis axes532[] = {{"u", 1068, 1}, {"v", 1027, 1}, {"set", 69, 1}};
+static const kiln_dispatch dispatches533[] = {
+    {.name = "pack", .source = source475, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms476, .uniform_count = 20, .axes = axes420, .axis_count = 3},
+    {.name = "multiply", .source = source530, .flags = 1, .slots = slots483, .slot_count = 14, .uniforms = uniforms531, .uniform_count = 37, .axes = axes532, .axis_count = 3, .workgroup = {696, 4, 27}}};
+static const char text534[] = L1523 L2493 L2494 L2495 L1905 L2496 L2497 L2498 L2499 L2500 L1881 L1882 L2501 L2502 L2503
+L1536 L2504 L2465 L1582 L2505 L1656 L1657 L1658 L1659 L1660 L2506 L2507 L1663 L1664 L1665 L1666
+L1667 L2508 L6 L1670 L1671 L9;
+static const char text535[] = L27 L2509 L11 L2510 L18 L9;
+static const char text536[] = L2511 L11 L2512 L1540 L2513 L2514 L2515 L2516 L2517 L2518 L2519 L2520 L2521 L2522 L2523
+L1689 L2524 L2525 L2526 L2527 L2528 L842 L2529 L18 L2530 L18;
+static const char *const pieces537[] = {text534, text186, text301, text302, text535, text9, text536};
+static const kiln_source source538[] = {{.kernel = "kiln_conv2d_direct", .options = "", .pieces = pieces537, .piece_count = 7}};
+static const kiln_uniform uniforms539[] = {{474,4,0,0},{862,4,4,0},{15,4,8,0},{19,4,12,0},{161,5,0,0},{17,5,4,0},{21,5,8,0},{184,5,12,0},{157,6,0,0},{180,6,4,0},{464,6,8,0},{470,6,12,0},{475,7,0,0},{546,7,4,0},{1027,7,8,0},{821,7,12,0},{457,8,0,0},{57,8,4,0},{53,8,8,0},{115,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{461,10,4,0},{827,10,8,0},{516,10,12,0},{520,11,0,0},{524,11,4,0},{528,11,8,0},{532,11,12,0},{534,12,0,0}};
+static const kiln_axis axes540[] = {{"s", 474, 1}, {"pixel", 862, 1}};
+static const kiln_dispatch dispatches541[] = {
+    {.name = "pack", .source = source475, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms476, .uniform_count = 20, .axes = axes420, .axis_count = 3},
+    {.name = "direct", .source = source538, .flags = 1, .slots = slots210, .slot_count = 13, .uniforms = uniforms539, .uniform_count = 33, .axes = axes540, .axis_count = 2}};
+static const int32_t data542[] = {1};
+static const int32_t data543[] = {0};
+static const kiln_arg args544[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 1, .offset = offsetof(kiln_std_conv2d_args, src)},
     {.name = "weights", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 5, .offset = offsetof(kiln_std_conv2d_args, weights)},
     {.name = "bias", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 13, .offset = offsetof(kiln_std_conv2d_args, bias)},
-    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, stride_x), .data = data463},
-    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, stride_y), .data = data463},
-    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, dilation_x), .data = data463},
-    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, dilation_y), .data = data463},
-    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, pad_left), .data = data464},
-    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, pad_right), .data = data464},
-    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, pad_top), .data = data464},
-    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, pad_bottom), .data = data464},
+    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, stride_x), .data = data542},
+    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, stride_y), .data = data542},
+    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, dilation_x), .data = data542},
+    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, dilation_y), .data = data542},
+    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, pad_left), .data = data543},
+    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, pad_right), .data = data543},
+    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, pad_top), .data = data543},
+    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, pad_bottom), .data = data543},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 2, .offset = offsetof(kiln_std_conv2d_args, dst), .rank = 273, .shape = 346},
-    {.name = "groups", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, groups), .data = data463}};
-static const uint16_t outputs466[] = {11};
-static const kiln_term terms467[] = {{"weights.shape", 2, 1}};
-static const kiln_term terms468[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
-static const kiln_term terms469[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
-static const kiln_term terms470[] = {{"taps", 0, 52}};
-static const kiln_term terms471[] = {{"groups", 0, 69}, {"src.channels", 0, 71}, {"outputs", 0, 75}};
-static const kiln_term terms472[] = {{"weights_fit", 0, 110}};
-static const kiln_term terms473[] = {{"bias.present", 0, 122}, {"bias.rank", 0, 124}, {"bias.channels", 0, 126}, {"outputs", 0, 75}};
-static const kiln_term terms474[] = {{"padded_w", 0, 155}, {"span_x", 0, 165}, {"padded_h", 0, 178}, {"span_y", 0, 188}};
-static const kiln_term terms475[] = {{"padded_w", 0, 155}, {"padded_h", 0, 178}, {"pad_left", 0, 161}, {"pad_top", 0, 184}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
-static const kiln_requirement requirements476[] = {
-    {.text = "weights.rank == 4", .code = 1, .terms = terms467, .term_count = 1},
-    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms468, .term_count = 2},
-    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms469, .term_count = 4},
-    {.text = "the kernel must not be empty", .code = 61, .terms = terms470, .term_count = 1},
-    {.text = "groups must divide both the input and the output channels", .code = 79, .terms = terms471, .term_count = 3},
-    {.text = "the channels of weights must match those of src", .code = 110, .terms = terms472, .term_count = 1},
-    {.text = "bias must hold one value for each output channel", .code = 130, .terms = terms473, .term_count = 4},
-    {.text = "the kernel must fit inside the padded input", .code = 201, .terms = terms474, .term_count = 4},
-    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 226, .terms = terms475, .term_count = 6}};
-static const kiln_variant variants477[] = {
+    {.name = "groups", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, groups), .data = data542}};
+static const uint16_t outputs545[] = {11};
+static const kiln_term terms546[] = {{"weights.shape", 2, 1}};
+static const kiln_term terms547[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
+static const kiln_term terms548[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
+static const kiln_term terms549[] = {{"taps", 0, 52}};
+static const kiln_term terms550[] = {{"groups", 0, 69}, {"src.channels", 0, 71}, {"outputs", 0, 75}};
+static const kiln_term terms551[] = {{"weights_fit", 0, 110}};
+static const kiln_term terms552[] = {{"bias.present", 0, 122}, {"bias.rank", 0, 124}, {"bias.channels", 0, 126}, {"outputs", 0, 75}};
+static const kiln_term terms553[] = {{"padded_w", 0, 155}, {"span_x", 0, 165}, {"padded_h", 0, 178}, {"span_y", 0, 188}};
+static const kiln_term terms554[] = {{"padded_w", 0, 155}, {"padded_h", 0, 178}, {"pad_left", 0, 161}, {"pad_top", 0, 184}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
+static const kiln_requirement requirements555[] = {
+    {.text = "weights.rank == 4", .code = 1, .terms = terms546, .term_count = 1},
+    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms547, .term_count = 2},
+    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms548, .term_count = 4},
+    {.text = "the kernel must not be empty", .code = 61, .terms = terms549, .term_count = 1},
+    {.text = "groups must divide both the input and the output channels", .code = 79, .terms = terms550, .term_count = 3},
+    {.text = "the channels of weights must match those of src", .code = 110, .terms = terms551, .term_count = 1},
+    {.text = "bias must hold one value for each output channel", .code = 130, .terms = terms552, .term_count = 4},
+    {.text = "the kernel must fit inside the padded input", .code = 201, .terms = terms553, .term_count = 4},
+    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 226, .terms = terms554, .term_count = 6}};
+static const kiln_variant variants556[] = {
     {.name = "depthwise_vectors_3x3", .params = "", .classes = 8, .precisions = 2, .storage = 1, .when = 1699, .formats = formats16, .scratch = args17, .scratch_count = 1, .dispatches = dispatches18, .dispatch_count = 2},
     {.name = "depthwise_vectors", .params = "", .classes = 8, .precisions = 2, .storage = 1, .when = 1701, .formats = formats16, .scratch = args32, .scratch_count = 1, .dispatches = dispatches33, .dispatch_count = 2},
-    {.name = "thin", .params = "core=thin wide=false tile_m=1 tile_n=16 tile_k=512 threads=256", .classes = 8, .precisions = 2, .storage = 1, .when = 1773, .formats = formats16, .scratch = args48, .scratch_count = 1, .dispatches = dispatches49, .dispatch_count = 2},
-    {.name = "fma_128x64", .params = "core=fma wide=true tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1846, .formats = formats16, .scratch = args48, .scratch_count = 1, .dispatches = dispatches57, .dispatch_count = 2},
-    {.name = "fma_64x64", .params = "core=fma wide=true tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1931, .formats = formats16, .scratch = args48, .scratch_count = 1, .dispatches = dispatches64, .dispatch_count = 2},
-    {.name = "fma_32x64", .params = "core=fma wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1992, .formats = formats16, .scratch = args48, .scratch_count = 1, .dispatches = dispatches71, .dispatch_count = 2},
-    {.name = "fma_32x32", .params = "core=fma wide=true tile_m=32 tile_n=32 tile_k=64 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2053, .formats = formats16, .scratch = args48, .scratch_count = 1, .dispatches = dispatches77, .dispatch_count = 2},
-    {.name = "fma_16x32", .params = "core=fma wide=true tile_m=16 tile_n=32 tile_k=128 item_m=8 item_n=4 threads=256 stages=1", .classes = 8, .precisions = 2, .storage = 1, .when = 2100, .formats = formats16, .scratch = args48, .scratch_count = 1, .dispatches = dispatches83, .dispatch_count = 2},
-    {.name = "fma_8x32", .params = "core=fma wide=true tile_m=8 tile_n=32 tile_k=128 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1847, .formats = formats16, .scratch = args48, .scratch_count = 1, .dispatches = dispatches89, .dispatch_count = 2},
-    {.name = "any_32x64", .params = "core=fma wide=false tile_m=32 tile_n=64 tile_k=32 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2161, .formats = formats16, .scratch = args48, .scratch_count = 1, .dispatches = dispatches98, .dispatch_count = 2},
-    {.name = "cpu_depthwise", .params = "block_x=7 block_s=2 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1110, .formats = formats116, .scratch = args117, .scratch_count = 2, .dispatches = dispatches118, .dispatch_count = 2},
-    {.name = "depthwise", .params = "block_x=2 block_s=1 depth_step=1", .classes = 1022, .precisions = 2, .storage = 1, .when = 536, .formats = formats116, .scratch = args134, .scratch_count = 2, .dispatches = dispatches135, .dispatch_count = 2},
-    {.name = "cpu_winograd", .params = "problem=winograd lanes=16 block_x=6 block_s=4 least_channels=32 least_tiles=16", .classes = 4, .precisions = 2, .storage = 1, .when = 1254, .formats = formats173, .scratch = args174, .scratch_count = 4, .dispatches = dispatches175, .dispatch_count = 4},
-    {.name = "winograd", .params = "problem=winograd lanes=4 block_x=4 block_s=2 least_channels=64 least_tiles=64", .classes = 1010, .precisions = 2, .storage = 1, .when = 724, .formats = formats173, .scratch = args211, .scratch_count = 4, .dispatches = dispatches212, .dispatch_count = 4},
-    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1466, .formats = formats232, .scratch = args233, .scratch_count = 3, .dispatches = dispatches234, .dispatch_count = 2},
-    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1468, .formats = formats232, .scratch = args246, .scratch_count = 3, .dispatches = dispatches247, .dispatch_count = 2},
-    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 880, .formats = formats173, .scratch = args266, .scratch_count = 4, .dispatches = dispatches267, .dispatch_count = 3},
-    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 890, .precisions = 2, .storage = 1, .when = 878, .formats = formats116, .scratch = args284, .scratch_count = 2, .dispatches = dispatches285, .dispatch_count = 2},
-    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 128, .precisions = 2, .storage = 1, .when = 878, .formats = formats116, .scratch = args284, .scratch_count = 2, .dispatches = dispatches289, .dispatch_count = 2},
-    {.name = "subgroup", .params = "block_x=1 block_s=4 group_x=16 weights_in=subgroup", .classes = 32, .precisions = 2, .needs = 24576, .storage = 1, .when = 990, .formats = formats116, .scratch = args305, .scratch_count = 2, .dispatches = dispatches306, .dispatch_count = 2},
-    {.name = "local_1x4", .params = "block_x=1 block_s=4 group_x=16 weights_in=local", .classes = 32, .precisions = 2, .storage = 1, .when = 990, .formats = formats116, .scratch = args305, .scratch_count = 2, .dispatches = dispatches318, .dispatch_count = 2},
-    {.name = "async_1x8", .params = "block_x=1 block_s=8 group_x=32 weights_in=async", .classes = 512, .precisions = 2, .needs = 512, .storage = 1, .when = 2660, .formats = formats116, .scratch = args333, .scratch_count = 2, .dispatches = dispatches334, .dispatch_count = 2},
-    {.name = "images_2x2x2", .params = "rung=2x2x2 block_x=2 block_y=2 block_s=2 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 2304, .formats = formats353, .scratch = args354, .scratch_count = 5, .dispatches = dispatches355, .dispatch_count = 2},
-    {.name = "images_2x2x1", .params = "rung=2x2x1 block_x=2 block_y=2 block_s=1 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 2388, .formats = formats353, .scratch = args369, .scratch_count = 5, .dispatches = dispatches370, .dispatch_count = 2},
-    {.name = "images_2x1x2", .params = "rung=2x1x2 block_x=2 block_s=2 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 2420, .formats = formats353, .scratch = args354, .scratch_count = 5, .dispatches = dispatches377, .dispatch_count = 2},
-    {.name = "images_2x1x1", .params = "rung=2x1x1 block_x=2 block_s=1 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 2450, .formats = formats353, .scratch = args369, .scratch_count = 5, .dispatches = dispatches384, .dispatch_count = 2},
-    {.name = "images_1x1x1", .params = "rung=1x1x1 block_x=1 block_s=1 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 2389, .formats = formats353, .scratch = args369, .scratch_count = 5, .dispatches = dispatches393, .dispatch_count = 2},
-    {.name = "constant_2x2x2", .params = "block_x=2 block_y=2 block_s=2 group_x=8 group_y=4 flat=0", .classes = 16, .precisions = 2, .storage = 1, .when = 2186, .formats = formats116, .scratch = args406, .scratch_count = 2, .dispatches = dispatches407, .dispatch_count = 2},
-    {.name = "global_2x2x2", .params = "rung=2x2x2 block_x=2 block_y=2 block_s=2 group_y=4 flat=0", .classes = 16, .precisions = 2, .storage = 1, .when = 2253, .formats = formats116, .scratch = args413, .scratch_count = 2, .dispatches = dispatches414, .dispatch_count = 2},
-    {.name = "global_2x2x2", .params = "rung=2x2x2 block_x=2 block_y=2 block_s=2 group_y=4 flat=0", .classes = 64, .precisions = 2, .storage = 1, .when = 2188, .formats = formats116, .scratch = args413, .scratch_count = 2, .dispatches = dispatches414, .dispatch_count = 2},
-    {.name = "global_2x2x1", .params = "rung=2x2x1 block_x=2 block_y=2 block_s=1 group_y=4 flat=0", .classes = 256, .precisions = 2, .storage = 1, .when = 2480, .formats = formats116, .scratch = args284, .scratch_count = 2, .dispatches = dispatches420, .dispatch_count = 2},
-    {.name = "global_2x1x2", .params = "rung=2x1x2 block_x=2 block_s=2 group_y=4 flat=0", .classes = 256, .precisions = 2, .storage = 1, .when = 2555, .formats = formats116, .scratch = args413, .scratch_count = 2, .dispatches = dispatches425, .dispatch_count = 2},
-    {.name = "global_2x1x1", .params = "rung=2x1x1 block_x=2 block_s=1 group_y=4 flat=0", .classes = 256, .precisions = 2, .storage = 1, .when = 2568, .formats = formats116, .scratch = args284, .scratch_count = 2, .dispatches = dispatches430, .dispatch_count = 2},
-    {.name = "global_1x1x1", .params = "rung=1x1x1 block_x=1 block_s=1 group_y=4 flat=0", .classes = 256, .precisions = 2, .storage = 1, .when = 880, .formats = formats116, .scratch = args284, .scratch_count = 2, .dispatches = dispatches436, .dispatch_count = 2},
-    {.name = "global_1x1x4", .params = "block_x=1 block_s=4 group_x=8 group_y=2 flat=0", .classes = 514, .precisions = 2, .storage = 1, .when = 990, .formats = formats116, .scratch = args305, .scratch_count = 2, .dispatches = dispatches446, .dispatch_count = 2},
-    {.name = "blocked", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 880, .formats = formats116, .scratch = args413, .scratch_count = 2, .dispatches = dispatches454, .dispatch_count = 2},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats116, .scratch = args413, .scratch_count = 2, .dispatches = dispatches462, .dispatch_count = 2}};
-static const uint8_t code478[] = {
+    {.name = "thin", .params = "core=thin wide=false tile_m=1 tile_n=16 tile_k=512 threads=256", .classes = 8, .precisions = 2, .storage = 1, .when = 1773, .formats = formats16, .scratch = args54, .scratch_count = 1, .dispatches = dispatches55, .dispatch_count = 2},
+    {.name = "fma_128x64", .params = "core=fma wide=true tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1846, .formats = formats16, .scratch = args54, .scratch_count = 1, .dispatches = dispatches77, .dispatch_count = 2},
+    {.name = "fma_64x64", .params = "core=fma wide=true tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1931, .formats = formats16, .scratch = args54, .scratch_count = 1, .dispatches = dispatches92, .dispatch_count = 2},
+    {.name = "fma_32x64", .params = "core=fma wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1992, .formats = formats16, .scratch = args54, .scratch_count = 1, .dispatches = dispatches111, .dispatch_count = 2},
+    {.name = "fma_32x32", .params = "core=fma wide=true tile_m=32 tile_n=32 tile_k=64 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2053, .formats = formats16, .scratch = args54, .scratch_count = 1, .dispatches = dispatches129, .dispatch_count = 2},
+    {.name = "fma_16x32", .params = "core=fma wide=true tile_m=16 tile_n=32 tile_k=128 item_m=8 item_n=4 threads=256 stages=1", .classes = 8, .precisions = 2, .storage = 1, .when = 2100, .formats = formats16, .scratch = args54, .scratch_count = 1, .dispatches = dispatches146, .dispatch_count = 2},
+    {.name = "fma_8x32", .params = "core=fma wide=true tile_m=8 tile_n=32 tile_k=128 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1847, .formats = formats16, .scratch = args54, .scratch_count = 1, .dispatches = dispatches160, .dispatch_count = 2},
+    {.name = "any_32x64", .params = "core=fma wide=false tile_m=32 tile_n=64 tile_k=32 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2161, .formats = formats16, .scratch = args54, .scratch_count = 1, .dispatches = dispatches177, .dispatch_count = 2},
+    {.name = "cpu_depthwise", .params = "block_x=7 block_s=2 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1110, .formats = formats195, .scratch = args196, .scratch_count = 2, .dispatches = dispatches197, .dispatch_count = 2},
+    {.name = "depthwise", .params = "block_x=2 block_s=1 depth_step=1", .classes = 1022, .precisions = 2, .storage = 1, .when = 536, .formats = formats195, .scratch = args213, .scratch_count = 2, .dispatches = dispatches214, .dispatch_count = 2},
+    {.name = "cpu_winograd", .params = "problem=winograd lanes=16 block_x=6 block_s=4 least_channels=32 least_tiles=16", .classes = 4, .precisions = 2, .storage = 1, .when = 1254, .formats = formats252, .scratch = args253, .scratch_count = 4, .dispatches = dispatches254, .dispatch_count = 4},
+    {.name = "winograd", .params = "problem=winograd lanes=4 block_x=4 block_s=2 least_channels=64 least_tiles=64", .classes = 1010, .precisions = 2, .storage = 1, .when = 724, .formats = formats252, .scratch = args290, .scratch_count = 4, .dispatches = dispatches291, .dispatch_count = 4},
+    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1466, .formats = formats311, .scratch = args312, .scratch_count = 3, .dispatches = dispatches313, .dispatch_count = 2},
+    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1468, .formats = formats311, .scratch = args325, .scratch_count = 3, .dispatches = dispatches326, .dispatch_count = 2},
+    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 880, .formats = formats252, .scratch = args345, .scratch_count = 4, .dispatches = dispatches346, .dispatch_count = 3},
+    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 890, .precisions = 2, .storage = 1, .when = 878, .formats = formats195, .scratch = args363, .scratch_count = 2, .dispatches = dispatches364, .dispatch_count = 2},
+    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 128, .precisions = 2, .storage = 1, .when = 878, .formats = formats195, .scratch = args363, .scratch_count = 2, .dispatches = dispatches368, .dispatch_count = 2},
+    {.name = "subgroup", .params = "block_x=1 block_s=4 group_x=16 weights_in=subgroup", .classes = 32, .precisions = 2, .needs = 24576, .storage = 1, .when = 990, .formats = formats195, .scratch = args384, .scratch_count = 2, .dispatches = dispatches385, .dispatch_count = 2},
+    {.name = "local_1x4", .params = "block_x=1 block_s=4 group_x=16 weights_in=local", .classes = 32, .precisions = 2, .storage = 1, .when = 990, .formats = formats195, .scratch = args384, .scratch_count = 2, .dispatches = dispatches397, .dispatch_count = 2},
+    {.name = "async_1x8", .params = "block_x=1 block_s=8 group_x=32 weights_in=async", .classes = 512, .precisions = 2, .needs = 512, .storage = 1, .when = 2660, .formats = formats195, .scratch = args412, .scratch_count = 2, .dispatches = dispatches413, .dispatch_count = 2},
+    {.name = "images_2x2x2", .params = "rung=2x2x2 block_x=2 block_y=2 block_s=2 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 2304, .formats = formats432, .scratch = args433, .scratch_count = 5, .dispatches = dispatches434, .dispatch_count = 2},
+    {.name = "images_2x2x1", .params = "rung=2x2x1 block_x=2 block_y=2 block_s=1 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 2388, .formats = formats432, .scratch = args448, .scratch_count = 5, .dispatches = dispatches449, .dispatch_count = 2},
+    {.name = "images_2x1x2", .params = "rung=2x1x2 block_x=2 block_s=2 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 2420, .formats = formats432, .scratch = args433, .scratch_count = 5, .dispatches = dispatches456, .dispatch_count = 2},
+    {.name = "images_2x1x1", .params = "rung=2x1x1 block_x=2 block_s=1 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 2450, .formats = formats432, .scratch = args448, .scratch_count = 5, .dispatches = dispatches463, .dispatch_count = 2},
+    {.name = "images_1x1x1", .params = "rung=1x1x1 block_x=1 block_s=1 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 2389, .formats = formats432, .scratch = args448, .scratch_count = 5, .dispatches = dispatches472, .dispatch_count = 2},
+    {.name = "constant_2x2x2", .params = "block_x=2 block_y=2 block_s=2 group_x=8 group_y=4 flat=0", .classes = 16, .precisions = 2, .storage = 1, .when = 2186, .formats = formats195, .scratch = args485, .scratch_count = 2, .dispatches = dispatches486, .dispatch_count = 2},
+    {.name = "global_2x2x2", .params = "rung=2x2x2 block_x=2 block_y=2 block_s=2 group_y=4 flat=0", .classes = 16, .precisions = 2, .storage = 1, .when = 2253, .formats = formats195, .scratch = args492, .scratch_count = 2, .dispatches = dispatches493, .dispatch_count = 2},
+    {.name = "global_2x2x2", .params = "rung=2x2x2 block_x=2 block_y=2 block_s=2 group_y=4 flat=0", .classes = 64, .precisions = 2, .storage = 1, .when = 2188, .formats = formats195, .scratch = args492, .scratch_count = 2, .dispatches = dispatches493, .dispatch_count = 2},
+    {.name = "global_2x2x1", .params = "rung=2x2x1 block_x=2 block_y=2 block_s=1 group_y=4 flat=0", .classes = 256, .precisions = 2, .storage = 1, .when = 2480, .formats = formats195, .scratch = args363, .scratch_count = 2, .dispatches = dispatches499, .dispatch_count = 2},
+    {.name = "global_2x1x2", .params = "rung=2x1x2 block_x=2 block_s=2 group_y=4 flat=0", .classes = 256, .precisions = 2, .storage = 1, .when = 2555, .formats = formats195, .scratch = args492, .scratch_count = 2, .dispatches = dispatches504, .dispatch_count = 2},
+    {.name = "global_2x1x1", .params = "rung=2x1x1 block_x=2 block_s=1 group_y=4 flat=0", .classes = 256, .precisions = 2, .storage = 1, .when = 2568, .formats = formats195, .scratch = args363, .scratch_count = 2, .dispatches = dispatches509, .dispatch_count = 2},
+    {.name = "global_1x1x1", .params = "rung=1x1x1 block_x=1 block_s=1 group_y=4 flat=0", .classes = 256, .precisions = 2, .storage = 1, .when = 880, .formats = formats195, .scratch = args363, .scratch_count = 2, .dispatches = dispatches515, .dispatch_count = 2},
+    {.name = "global_1x1x4", .params = "block_x=1 block_s=4 group_x=8 group_y=2 flat=0", .classes = 514, .precisions = 2, .storage = 1, .when = 990, .formats = formats195, .scratch = args384, .scratch_count = 2, .dispatches = dispatches525, .dispatch_count = 2},
+    {.name = "blocked", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 880, .formats = formats195, .scratch = args492, .scratch_count = 2, .dispatches = dispatches533, .dispatch_count = 2},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats195, .scratch = args492, .scratch_count = 2, .dispatches = dispatches541, .dispatch_count = 2}};
+static const uint8_t code557[] = {
     0,37,11,1,0,4,11,0,0,2,38,0,2,11,0,9,3,9,4,9,5,9,6,25,25,25,39,0,1,9,3,39,0,1,9,4,0,0,39,0,
     1,9,5,0,0,39,0,1,9,6,0,0,30,19,1,0,254,19,1,0,253,39,0,1,3,52,0,0,0,9,12,19,0,0,255,19,1,0,252,25,
     25,39,0,1,9,12,37,32,19,0,0,255,9,12,0,0,0,0,37,32,19,1,0,252,9,12,0,0,0,0,37,19,1,0,255,31,19,0,0,255,
@@ -1051,7 +1056,7 @@ static const uint8_t code478[] = {
     1,0,0,3,189,8,0,0,25,3,215,9,0,0,38,1,128,0,0,0,3,189,8,0,0,3,37,10,0,0,0,0,30,30,35,30,3,47,5,0,
     0,3,53,3,0,0,0,1,0,8,0,4,30,3,50,5,0,0,0,8,25,3,112,3,0,0,25,37,32,3,45,3,0,0,0,8,0,0,0,1,
     39,0,32,3,45,3,0,0,0,0,};
-const kiln_op_table kiln_std_conv2d_table = {.version = 2, .name = "conv2d", .args_size = sizeof(kiln_std_conv2d_args), .args = args465, .arg_count = 13, .outputs = outputs466, .output_count = 1, .requirements = requirements476, .requirement_count = 9, .variants = variants477, .variant_count = 37, .code = code478};
+const kiln_op_table kiln_std_conv2d_table = {.version = 2, .name = "conv2d", .args_size = sizeof(kiln_std_conv2d_args), .args = args544, .arg_count = 13, .outputs = outputs545, .output_count = 1, .requirements = requirements555, .requirement_count = 9, .variants = variants556, .variant_count = 37, .code = code557};
 
 _Static_assert(sizeof(((kiln_std_conv2d_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_conv2d_args *)0)->stride_y) == 4, "the table's width");

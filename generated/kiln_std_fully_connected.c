@@ -13,499 +13,508 @@
 #undef weights
 #undef bias
 #undef dst
-static const char text0[] = L1033 L1109 L1110 L1111 L1112 L4004 L1039 L1040 L1041 L1042 L1043 L6 L1044 L1045 L9;
-static const char text1[] = L4005 L11 L4006 L18 L9;
-static const char text2[] = L4007 L11 L1125 L1050 L1051 L1052 L1053 L1054 L1126 L1213 L4008 L1011 L1058 L1059 L26
+static const char text0[] = L1033 L1109 L1110 L1111 L1112 L4022 L1039 L1040 L1041 L1042 L1043 L6 L1044 L1045 L9;
+static const char text1[] = L4023 L11 L4024 L18 L9;
+static const char text2[] = L4025 L11 L1125 L1050 L1051 L1052 L1053 L1054 L1126 L1593 L4026 L1011 L1058 L1059 L26
 L18 L1060 L18;
 static const char *const pieces3[] = {text0, text1, text2};
 static const kiln_source source4[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces3, .piece_count = 3}};
 static const kiln_slot slots5[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms6[] = {{686,3,0,0},{679,3,4,0},{38,3,8,0},{696,3,12,0},{17,4,0,0},{152,4,4,0},{156,4,8,0},{164,4,12,0},{30,5,0,0},{160,5,4,0},{166,5,8,0}};
 static const kiln_axis axes7[] = {{"column", 686, 1}, {"k", 679, 1}};
-static const char text8[] = L1161 L1162 L1163 L4009 L4010 L4011 L3302 L2011 L2012 L4012 L4013 L3179 L1073 L4014 L4015
-L4016 L4017 L4018 L4019 L3187 L4020 L4021 L6 L4022 L4023 L9;
+static const char text8[] = L1161 L1162 L1163 L1164 L1165 L2700 L3777 L3778 L3779 L3780 L3781 L3782 L2501 L3783 L4027
+L4028 L4029 L4030 L4031 L2788 L4032 L72 L6 L4033 L4034 L9;
 static const char text9[] = L798 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text10[] = L1189 L4024 L11 L1191 L1192 L1193 L4025 L1195 L1196 L1197 L1198 L1199 L1200 L1201 L1202
-L1203 L1204 L1009 L1205 L1011 L3193 L1207 L1208 L826 L1209 L1210 L4026 L1212 L1213 L1214 L1215
-L807 L4027 L4028 L18 L1218 L826 L1209 L1219 L1220 L18 L1221 L1222 L1223 L1224 L826 L1225
-L1226 L1227 L1228 L18 L1229 L826 L1225 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L18 L1229
-L826 L1225 L1230 L4029 L4030 L1233 L1234 L1244 L1245 L18 L18 L1246 L826 L1247 L732 L1248
-L1249 L1250 L1100 L1251 L1252 L18 L1253 L1248 L1254 L1255 L1256 L1257 L822 L1100 L1258 L1259
-L1260 L1261 L1262 L1263 L844 L1264 L4031;
-static const char text11[] = L4032 L26 L18 L18;
-static const char *const pieces12[] = {text8, text9, text10, text11};
-static const kiln_source source13[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces12, .piece_count = 4}};
-static const kiln_slot slots14[] = {{0, 1, 0}, {0, 2, 3}, {0, 1, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms15[] = {{202,3,0,0},{206,3,4,0},{210,3,8,0},{214,3,12,0},{218,4,0,0},{38,4,4,0},{169,4,8,0},{190,4,12,0},{194,5,0,0},{198,5,4,0},{686,5,8,0},{17,5,12,0},{166,6,0,0},{222,6,4,0},{226,6,8,0},{230,6,12,0},{234,7,0,0},{238,7,4,0},{242,7,8,0},{246,7,12,0},{248,8,0,0},{252,8,4,0}};
-static const kiln_axis axes16[] = {{"worker", 705, 1}, {"set", 9, 1}};
-static const kiln_format formats17[] = {{1,1},{1,1},{1,1},{1,1},{1,1}};
-static const kiln_arg args18[] = {
+static const char text10[] = L1191 L1192 L9 L1193 L1194 L1195 L1196 L18 L9;
+static const char text11[] = L1197 L1198 L1199 L1694 L4035 L18 L9;
+static const char text12[] = L4036 L3154 L9 L1204 L1205 L4037 L4038 L18 L9;
+static const char text13[] = L1208 L4039 L1219 L18 L9;
+static const char text14[] = L1213 L1214 L9 L1215 L1216 L18 L9;
+static const char text15[] = L1217 L1218 L1219 L18 L9;
+static const char text16[] = L1220 L1221 L1222 L1223 L1224 L1225 L1226 L826 L1227 L1228 L26 L18 L9;
+static const char text17[] = L27 L1229 L4040 L11 L1231 L1232 L1233 L4041 L1235 L1236 L1237 L1017 L1238 L1239 L1240
+L1241 L1242 L1243 L1009 L1244 L1011 L1245 L1246 L1247 L826 L1248 L1249 L1250 L18 L826 L1251
+L822 L1252 L1253 L1254 L826 L1255 L1256 L1257 L1258 L26 L1259 L826 L1255 L1256 L1260 L1261
+L1262 L26 L826 L1255 L1256 L1260 L1263 L1264 L26 L18 L1265 L826 L1266 L1267 L1268 L1269
+L1270 L1100 L1271 L1272 L18 L1273 L1274 L18;
+static const char *const pieces18[] = {text8, text9, text10, text11, text12, text13, text14, text15, text16, text17};
+static const kiln_source source19[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces18, .piece_count = 10}};
+static const kiln_slot slots20[] = {{0, 1, 0}, {0, 2, 3}, {0, 1, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms21[] = {{190,3,0,0},{194,3,4,0},{17,3,8,0},{686,3,12,0},{166,4,0,0},{198,4,4,0},{226,4,8,0},{230,4,12,0},{234,5,0,0},{238,5,4,0},{242,5,8,0},{246,5,12,0},{248,6,0,0},{252,6,4,0},{202,6,8,0},{206,6,12,0},{210,7,0,0},{214,7,4,0},{218,7,8,0},{169,7,12,0},{38,8,0,0},{222,8,4,0}};
+static const kiln_axis axes22[] = {{"worker", 705, 1}, {"set", 9, 1}};
+static const kiln_format formats23[] = {{1,1},{1,1},{1,1},{1,1},{1,1}};
+static const kiln_arg args24[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 678}};
-static const kiln_dispatch dispatches19[] = {
+static const kiln_dispatch dispatches25[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
-    {.name = "multiply", .source = source13, .slots = slots14, .slot_count = 9, .uniforms = uniforms15, .uniform_count = 22, .axes = axes16, .axis_count = 2, .workgroup = {719, 9, 9}}};
-static const char text20[] = L1161 L1162 L1163 L4009 L1165 L1166 L1167 L1168 L4033 L4034 L1767 L1714 L1073 L3356 L3357
-L3358 L3359 L3360 L3361 L3362 L3363 L6 L4022 L4023 L9;
-static const char text21[] = L1278 L4024 L11 L1191 L1192 L1193 L4025 L1195 L1196 L1197 L1198 L1280 L1200 L1201 L1281
-L1282 L1283 L1284 L1285 L1286 L1287 L3148 L826 L1289 L4026 L1290 L1213 L1214 L1215 L807 L4027
-L4028 L18 L1291 L1292 L1285 L1293 L1294 L1295 L826 L1296 L1219 L1297 L18 L1298 L1299 L1300
-L1301 L1302 L1303 L1304 L1305 L1306 L1307 L826 L1308 L1229 L826 L1289 L1309 L4029 L4035 L2533
-L1314 L1315 L18 L1229 L826 L1296 L1316 L1231 L1317 L2533 L1314 L1318 L18 L1319 L1320 L1321
-L826 L1289 L732 L1322 L1323 L1324 L18 L1321 L826 L1296 L1325 L1326 L1327 L1328 L1329 L18
-L18 L1330 L1248 L1331 L826 L1332 L1333 L826 L1332 L1334 L1335 L2534 L826;
-static const char text22[] = L1337 L1338 L826 L1339 L1340 L1341 L1342 L18 L1331 L826 L1332 L1343 L826 L1332 L1344
-L18 L1345 L1346 L1321 L826 L1289 L732 L1322 L1323 L1324 L18 L1321 L826 L1296 L1325 L1326
-L1327 L1328 L1329 L18 L1229 L826 L1289 L1347 L4029 L4035 L2533 L1314 L1315 L18 L1229 L826
-L1296 L1348 L1231 L1317 L2533 L1314 L1318 L18 L1349 L1248 L1350 L1331 L826 L1332 L1333 L826
-L1332 L1334 L1338 L826 L1339 L1340 L1351 L1342 L18 L18 L1352 L826 L1353 L1354 L826 L1225
-L1355 L1356 L1357 L1358 L1260 L1261 L1262 L1263 L844 L2535 L4031 L4032 L26 L18 L18 L18;
-static const char *const pieces23[] = {text20, text9, text21, text22};
-static const kiln_source source24[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces23, .piece_count = 4}};
-static const kiln_uniform uniforms25[] = {{202,3,0,0},{206,3,4,0},{210,3,8,0},{214,3,12,0},{38,4,0,0},{169,4,4,0},{190,4,8,0},{194,4,12,0},{198,5,0,0},{686,5,4,0},{17,5,8,0},{222,5,12,0},{166,6,0,0},{226,6,4,0},{230,6,8,0},{234,6,12,0},{238,7,0,0},{242,7,4,0},{246,7,8,0},{248,7,12,0},{252,8,0,0}};
-static const kiln_axis axes26[] = {{"worker", 761, 1}, {"set", 9, 1}};
-static const kiln_dispatch dispatches27[] = {
+    {.name = "multiply", .source = source19, .slots = slots20, .slot_count = 9, .uniforms = uniforms21, .uniform_count = 22, .axes = axes22, .axis_count = 2, .workgroup = {719, 9, 9}}};
+static const char text26[] = L1161 L1162 L1163 L1164 L1165 L2700 L3777 L3778 L3779 L3780 L3781 L3782 L2501 L3783 L4027
+L4028 L4029 L4030 L4042 L4043 L4032 L6 L4033 L4034 L9;
+static const char text27[] = L1208 L4044 L1219 L18 L9;
+static const char text28[] = L1288 L1289 L9 L1290 L1291 L1292 L1293 L1294 L1295 L9;
+static const char text29[] = L1296 L1297 L1021 L1298 L1299 L1300 L1301 L1302 L826 L1303 L1304 L18 L9;
+static const char text30[] = L1305 L826 L1306 L1260 L1307 L1308 L26 L18 L9;
+static const char text31[] = L1309 L826 L1306 L1310 L1311 L1312 L1313 L26 L18 L9;
+static const char text32[] = L1011 L1291 L1292 L1314 L1315 L1316 L9;
+static const char text33[] = L1317 L1297 L813 L1318 L1300 L1301 L1319 L826 L1320 L1321 L18 L9;
+static const char text34[] = L1322 L826 L1323 L1260 L1324 L1325 L26 L18 L9;
+static const char text35[] = L1326 L826 L1323 L1327 L1311 L1328 L1329 L26 L18 L9;
+static const char text36[] = L1330 L1331 L9 L1332 L826 L1333 L826 L1334 L18 L9;
+static const char text37[] = L1335 L826 L1336 L1337 L1338 L1339 L26 L18 L9;
+static const char text38[] = L27 L1340 L4040 L11 L1231 L1232 L1233 L4041 L1235 L1236 L1237 L1017 L1342 L1239 L1240
+L1343 L1344 L1345 L1346 L1347 L1348 L1349 L9;
+static const char text39[] = L844 L1350 L1351 L1352 L1353 L1354 L1355 L1356 L9;
+static const char text40[] = L1357 L1358 L1359 L1360 L1361 L1362 L1268 L1363 L9;
+static const char text41[] = L1364 L1365 L826 L1366 L1367 L1368 L26 L1369 L1370 L1371 L1372 L1373 L1374 L1375 L1222
+L1376 L1377 L1378 L18 L9;
+static const char text42[] = L1379 L826 L1380 L826 L1255 L1381 L1382 L1383 L1384 L26 L18 L18;
+static const char *const pieces43[] = {text26, text9, text10, text11, text12, text27, text14, text15, text28, text29, text30, text31, text32, text33, text34, text35, text36, text37, text38, text39, text40, text41, text42};
+static const kiln_source source44[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces43, .piece_count = 23}};
+static const kiln_uniform uniforms45[] = {{190,3,0,0},{194,3,4,0},{17,3,8,0},{686,3,12,0},{166,4,0,0},{198,4,4,0},{226,4,8,0},{230,4,12,0},{234,5,0,0},{238,5,4,0},{242,5,8,0},{246,5,12,0},{248,6,0,0},{252,6,4,0},{202,6,8,0},{206,6,12,0},{210,7,0,0},{214,7,4,0},{169,7,8,0},{222,7,12,0},{38,8,0,0}};
+static const kiln_axis axes46[] = {{"worker", 761, 1}, {"set", 9, 1}};
+static const kiln_dispatch dispatches47[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
-    {.name = "multiply", .source = source24, .slots = slots14, .slot_count = 9, .uniforms = uniforms25, .uniform_count = 21, .axes = axes26, .axis_count = 2, .workgroup = {769, 9, 9}}};
-static const char text28[] = L1278 L4024 L11 L1191 L1192 L1193 L4025 L1195 L1196 L1197 L1198 L1359 L1200 L1201 L1360
-L1282 L1283 L1284 L1285 L1361 L1362 L3229 L826 L1296 L4026 L1290 L1213 L1214 L1215 L807 L4027
-L4028 L18 L1291 L1292 L1285 L1364 L1294 L1295 L826 L1296 L1219 L1297 L18 L1298 L1365 L1300
-L1366 L1367 L1368 L1369 L1370 L1306 L1307 L826 L1308 L1229 L826 L1296 L1309 L4029 L4035 L2533
-L1314 L1315 L18 L1229 L826 L1296 L1316 L1231 L1317 L2533 L1314 L1318 L18 L1319 L1320 L1321
-L826 L1296 L732 L1322 L1323 L1371 L18 L1321 L826 L1296 L1325 L1326 L1327 L1328 L1329 L18
-L18 L1330 L1248 L1331 L826 L1332 L1372 L826 L1332 L1373 L1335 L2534 L826;
-static const char text29[] = L1374 L1338 L826 L1339 L1340 L1341 L1342 L18 L1331 L826 L1332 L1375 L826 L1332 L1376
-L18 L1345 L1377 L1321 L826 L1296 L732 L1322 L1323 L1371 L18 L1321 L826 L1296 L1325 L1326
-L1327 L1328 L1329 L18 L1229 L826 L1296 L1347 L4029 L4035 L2533 L1314 L1315 L18 L1229 L826
-L1296 L1348 L1231 L1317 L2533 L1314 L1318 L18 L1349 L1248 L1350 L1331 L826 L1332 L1372 L826
-L1332 L1373 L1338 L826 L1339 L1340 L1351 L1342 L18 L18 L1352 L826 L1353 L1378 L1248 L1354
-L826 L1225 L1355 L1356 L1379 L1380 L18 L1253 L1248 L1381 L1382 L1383 L1384 L822 L1100 L1385
-L1259 L1260 L1261 L1262 L1263 L844 L2535 L4031 L4032 L26 L18 L18 L18;
-static const char *const pieces30[] = {text20, text9, text28, text29};
-static const kiln_source source31[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces30, .piece_count = 4}};
-static const kiln_axis axes32[] = {{"worker", 839, 1}, {"set", 9, 1}};
-static const kiln_dispatch dispatches33[] = {
+    {.name = "multiply", .source = source44, .slots = slots20, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 21, .axes = axes46, .axis_count = 2, .workgroup = {769, 9, 9}}};
+static const char text48[] = L1288 L1289 L9 L1290 L1291 L1292 L1385 L1315 L1295 L9;
+static const char text49[] = L1296 L1297 L1021 L1298 L1299 L1300 L1301 L1386 L826 L1320 L1304 L18 L9;
+static const char text50[] = L1305 L826 L1323 L1260 L1307 L1308 L26 L18 L9;
+static const char text51[] = L1309 L826 L1323 L1387 L1311 L1312 L1388 L26 L18 L9;
+static const char text52[] = L1317 L1297 L813 L1318 L1300 L1301 L1389 L826 L1320 L1321 L18 L9;
+static const char text53[] = L1330 L1331 L9 L1332 L826 L1390 L826 L1391 L18 L9;
+static const char text54[] = L1220 L1221 L1222 L1392 L1393 L1225 L1394 L826 L1395 L1228 L26 L18 L9;
+static const char text55[] = L27 L1340 L4040 L11 L1231 L1232 L1233 L4041 L1235 L1236 L1237 L1017 L1396 L1239 L1240
+L1397 L1344 L1398 L1346 L1347 L1348 L1349 L9;
+static const char text56[] = L844 L1399 L1400 L1401 L1402 L1354 L1355 L1356 L9;
+static const char text57[] = L1364 L1365 L826 L1403 L1367 L1368 L26 L1369 L1404 L1371 L1372 L1373 L1374 L1375 L1222
+L1376 L1377 L1378 L18 L9;
+static const char text58[] = L1405 L826 L1380 L1222 L826 L1255 L1381 L1406 L26 L1407 L18 L18;
+static const char *const pieces59[] = {text26, text9, text10, text11, text12, text27, text14, text15, text48, text49, text50, text51, text32, text52, text34, text35, text53, text37, text54, text55, text56, text40, text57, text58};
+static const kiln_source source60[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces59, .piece_count = 24}};
+static const kiln_axis axes61[] = {{"worker", 839, 1}, {"set", 9, 1}};
+static const kiln_dispatch dispatches62[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
-    {.name = "multiply", .source = source31, .slots = slots14, .slot_count = 9, .uniforms = uniforms25, .uniform_count = 21, .axes = axes32, .axis_count = 2, .workgroup = {769, 9, 9}}};
-static const char text34[] = L1278 L4024 L11 L1191 L1192 L1193 L4025 L1195 L1196 L1197 L1198 L1386 L1200 L1201 L1387
-L1282 L1388 L1389 L1285 L1390 L1362 L3229 L826 L1296 L4026 L1391 L1213 L1214 L1215 L807 L4027
-L4028 L18 L1291 L1292 L1285 L1392 L1393 L1394 L826 L1289 L1219 L1297 L18 L1298 L1299 L1300
-L1366 L1395 L1396 L1397 L1370 L1398 L1307 L826 L1399 L1229 L826 L1296 L1309 L4029 L4035 L2533
-L1314 L1315 L18 L1229 L826 L1289 L1316 L1231 L1317 L2533 L1314 L1318 L18 L1319 L1320 L1321
-L826 L1296 L732 L1400 L1323 L1371 L18 L1321 L826 L1289 L1325 L1326 L1401 L1328 L1329 L18
-L18 L1330 L1248 L1331 L826 L1332 L1402 L826 L1403 L1404 L1335 L2536 L826;
-static const char text35[] = L1337 L1338 L826 L1406 L1407 L1341 L1342 L18 L1331 L826 L1332 L1408 L826 L1403 L1409
-L18 L1345 L1346 L1321 L826 L1296 L732 L1400 L1323 L1371 L18 L1321 L826 L1289 L1325 L1326
-L1401 L1328 L1329 L18 L1229 L826 L1296 L1410 L4029 L4035 L2533 L1314 L1315 L18 L1229 L826
-L1289 L1411 L1231 L1317 L2533 L1314 L1318 L18 L1349 L1248 L1412 L1331 L826 L1332 L1402 L826
-L1403 L1404 L1338 L826 L1406 L1407 L1351 L1342 L18 L18 L1352 L826 L1353 L1378 L1248 L1354
-L826 L1289 L1413 L1414 L1379 L1415 L18 L1253 L1248 L1416 L1382 L1417 L1384 L822 L1100 L1418
-L1259 L1260 L1261 L1262 L1263 L844 L2535 L4031 L4032 L26 L18 L18 L18;
-static const char *const pieces36[] = {text20, text9, text34, text35};
-static const kiln_source source37[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces36, .piece_count = 4}};
-static const kiln_axis axes38[] = {{"worker", 897, 1}, {"set", 9, 1}};
-static const kiln_dispatch dispatches39[] = {
+    {.name = "multiply", .source = source60, .slots = slots20, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 21, .axes = axes61, .axis_count = 2, .workgroup = {769, 9, 9}}};
+static const char text63[] = L1288 L1408 L9 L1290 L1291 L1292 L1385 L1315 L1295 L9;
+static const char text64[] = L1296 L1297 L1021 L1409 L1410 L1300 L1301 L1411 L826 L1320 L1412 L18 L9;
+static const char text65[] = L1309 L826 L1323 L1413 L1311 L1312 L1388 L26 L18 L9;
+static const char text66[] = L1011 L1291 L1292 L1414 L1294 L1316 L9;
+static const char text67[] = L1317 L1297 L813 L1318 L1300 L1301 L1389 L826 L1303 L1321 L18 L9;
+static const char text68[] = L1322 L826 L1306 L1260 L1324 L1325 L26 L18 L9;
+static const char text69[] = L1326 L826 L1306 L1327 L1311 L1328 L1329 L26 L18 L9;
+static const char text70[] = L1330 L1415 L9 L1332 L826 L1416 L826 L1417 L18 L9;
+static const char text71[] = L1418 L826 L1419 L1420 L1338 L1339 L26 L18 L9;
+static const char text72[] = L1220 L1221 L1222 L1421 L1393 L1225 L1394 L826 L1422 L1228 L26 L18 L9;
+static const char text73[] = L27 L1340 L4040 L11 L1231 L1232 L1233 L4041 L1235 L1236 L1237 L1017 L1423 L1239 L1240
+L1424 L1344 L1345 L1346 L1347 L1348 L1349 L9;
+static const char text74[] = L844 L1399 L1425 L1426 L1427 L1428 L1355 L1356 L9;
+static const char text75[] = L1357 L1358 L1359 L1360 L1429 L1430 L1268 L1363 L9;
+static const char text76[] = L1364 L1431 L826 L1366 L1367 L1368 L26 L1369 L1370 L1371 L1372 L1373 L1432 L1433 L1222
+L1376 L1377 L1378 L18 L9;
+static const char text77[] = L1405 L826 L1380 L1222 L826 L1306 L1434 L1435 L26 L1436 L18 L18;
+static const char *const pieces78[] = {text26, text9, text10, text11, text12, text27, text14, text15, text63, text64, text50, text65, text66, text67, text68, text69, text70, text71, text72, text73, text74, text75, text76, text77};
+static const kiln_source source79[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces78, .piece_count = 24}};
+static const kiln_axis axes80[] = {{"worker", 897, 1}, {"set", 9, 1}};
+static const kiln_dispatch dispatches81[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
-    {.name = "multiply", .source = source37, .slots = slots14, .slot_count = 9, .uniforms = uniforms25, .uniform_count = 21, .axes = axes38, .axis_count = 2, .workgroup = {769, 9, 9}}};
-static const char text40[] = L1189 L4024 L11 L1191 L1192 L1193 L4025 L1195 L1196 L1197 L1198 L1419 L1200 L1201 L1420
-L1282 L1421 L1422 L1285 L1423 L1362 L3229 L826 L1296 L4026 L1391 L1213 L1214 L1215 L807 L4027
-L4028 L18 L1291 L1424 L1285 L1425 L1294 L1295 L826 L1296 L1219 L1297 L18 L1298 L1426 L1300
-L1366 L1367 L1368 L1397 L1427 L1428 L1307 L826 L1429 L1229 L826 L1296 L1309 L4029 L4035 L2533
-L1314 L1315 L18 L1229 L826 L1296 L1430 L1231 L1317 L2533 L1314 L1318 L18 L1319 L1320 L1321
-L826 L1296 L732 L1400 L1323 L1431 L18 L1321 L826 L1296 L1325 L1326 L1432 L1328 L1329 L18
-L18 L1330 L1248 L1331 L826 L1403 L1372 L826 L1403 L1373 L1335 L2537 L826;
-static const char text41[] = L1337 L1338 L826 L1434 L1407 L1341 L1342 L18 L1331 L826 L1403 L1375 L826 L1403 L1376
-L18 L1345 L1435 L1321 L826 L1296 L732 L1400 L1323 L1431 L18 L1321 L826 L1296 L1325 L1326
-L1432 L1328 L1329 L18 L1229 L826 L1296 L1436 L4029 L4035 L2533 L1314 L1315 L18 L1229 L826
-L1296 L1437 L1231 L1317 L2533 L1314 L1318 L18 L1349 L1248 L1438 L1331 L826 L1403 L1372 L826
-L1403 L1373 L1338 L826 L1434 L1407 L1351 L1342 L18 L18 L1352 L826 L1439 L1378 L1248 L1354
-L826 L1289 L1440 L1414 L1379 L1441 L18 L1253 L1248 L1442 L1443 L1383 L1444 L822 L1100 L1445
-L1259 L1260 L1261 L1262 L1263 L844 L2535 L4031 L4032 L26 L18 L18 L18;
-static const char *const pieces42[] = {text20, text9, text40, text41};
-static const kiln_source source43[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces42, .piece_count = 4}};
-static const kiln_axis axes44[] = {{"worker", 955, 1}, {"set", 9, 1}};
-static const kiln_dispatch dispatches45[] = {
+    {.name = "multiply", .source = source79, .slots = slots20, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 21, .axes = axes80, .axis_count = 2, .workgroup = {769, 9, 9}}};
+static const char text82[] = L1288 L1437 L9 L1290 L1291 L1292 L1385 L1315 L1295 L9;
+static const char text83[] = L1296 L1297 L1021 L1438 L1439 L1300 L1301 L1411 L826 L1320 L1412 L18 L9;
+static const char text84[] = L1309 L826 L1323 L1413 L1311 L1312 L1440 L26 L18 L9;
+static const char text85[] = L1317 L1297 L813 L1441 L1300 L1301 L1442 L826 L1320 L1321 L18 L9;
+static const char text86[] = L1322 L826 L1323 L1260 L1443 L1325 L26 L18 L9;
+static const char text87[] = L1326 L826 L1323 L1444 L1311 L1328 L1329 L26 L18 L9;
+static const char text88[] = L1330 L1445 L9 L1332 L826 L1446 L826 L1447 L18 L9;
+static const char text89[] = L1418 L826 L1448 L1420 L1338 L1339 L26 L18 L9;
+static const char text90[] = L1220 L1221 L1222 L1449 L1450 L1225 L1451 L826 L1452 L1228 L26 L18 L9;
+static const char text91[] = L27 L1229 L4040 L11 L1231 L1232 L1233 L4041 L1235 L1236 L1237 L1017 L1453 L1239 L1240
+L1454 L1344 L1455 L1346 L1347 L1348 L1349 L9;
+static const char text92[] = L844 L1399 L1400 L1401 L1456 L1457 L1355 L1356 L9;
+static const char text93[] = L1357 L1358 L1359 L1360 L1458 L1459 L1268 L1363 L9;
+static const char text94[] = L1364 L1460 L826 L1366 L1367 L1368 L26 L1369 L1461 L1371 L1372 L1373 L1462 L1463 L1222
+L1376 L1377 L1378 L18 L9;
+static const char text95[] = L1405 L826 L1464 L1222 L826 L1306 L1465 L1466 L26 L1407 L18 L18;
+static const char *const pieces96[] = {text26, text9, text10, text11, text12, text27, text14, text15, text82, text83, text50, text84, text32, text85, text86, text87, text88, text89, text90, text91, text92, text93, text94, text95};
+static const kiln_source source97[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces96, .piece_count = 24}};
+static const kiln_axis axes98[] = {{"worker", 955, 1}, {"set", 9, 1}};
+static const kiln_dispatch dispatches99[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
-    {.name = "multiply", .source = source43, .slots = slots14, .slot_count = 9, .uniforms = uniforms25, .uniform_count = 21, .axes = axes44, .axis_count = 2, .workgroup = {719, 9, 9}}};
-static const char text46[] = L1189 L4024 L11 L1191 L1192 L1193 L4025 L1195 L1196 L1197 L1198 L1446 L1200 L1201 L1447
-L1282 L1448 L1449 L1285 L1450 L1362 L3229 L826 L1296 L4026 L1451 L1213 L1214 L1215 L807 L4027
-L4028 L18 L1291 L1424 L1285 L1452 L1393 L1394 L826 L1289 L1219 L1297 L18 L1298 L1453 L1300
-L1454 L1455 L1456 L1457 L1458 L1398 L1307 L826 L1459 L1229 L826 L1296 L1309 L4029 L4035 L2533
-L1314 L1315 L18 L1229 L826 L1289 L1430 L1231 L1317 L2533 L1314 L1318 L18 L1319 L1320 L1321
-L826 L1296 L732 L1460 L1323 L1461 L18 L1321 L826 L1289 L1325 L1326 L1462 L1328 L1329 L18
-L18 L1330 L1248 L1331 L826 L1332 L1463 L826 L1403 L1464 L1335 L2538 L826;
-static const char text47[] = L1374 L1338 L826 L1406 L1407 L1341 L1342 L18 L1331 L826 L1332 L1466 L826 L1403 L1467
-L18 L1468 L1248 L1321 L826 L1296 L732 L1460 L1323 L1461 L18 L1321 L826 L1289 L1325 L1326
-L1462 L1328 L1329 L18 L1229 L826 L1296 L1469 L4029 L4035 L2533 L1314 L1315 L18 L1229 L826
-L1289 L1470 L1231 L1317 L2533 L1314 L1318 L18 L1349 L1248 L1412 L1331 L826 L1332 L1463 L826
-L1403 L1464 L1338 L826 L1406 L1407 L1351 L1342 L18 L18 L1352 L826 L1353 L1378 L1248 L1354
-L826 L1289 L1440 L1414 L1379 L1471 L18 L1253 L1248 L1472 L1443 L1473 L1444 L822 L1100 L1474
-L1259 L1260 L1261 L1262 L1263 L844 L2535 L4031 L4032 L26 L18 L18 L18;
-static const char *const pieces48[] = {text20, text9, text46, text47};
-static const kiln_source source49[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces48, .piece_count = 4}};
-static const kiln_axis axes50[] = {{"worker", 998, 1}, {"set", 9, 1}};
-static const kiln_dispatch dispatches51[] = {
+    {.name = "multiply", .source = source97, .slots = slots20, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 21, .axes = axes98, .axis_count = 2, .workgroup = {719, 9, 9}}};
+static const char text100[] = L1288 L1467 L9 L1290 L1291 L1292 L1385 L1315 L1295 L9;
+static const char text101[] = L1296 L1297 L1021 L1468 L1469 L1300 L1301 L1470 L826 L1320 L1471 L18 L9;
+static const char text102[] = L1309 L826 L1323 L1472 L1311 L1312 L1473 L26 L18 L9;
+static const char text103[] = L1317 L1297 L813 L1441 L1300 L1301 L1474 L826 L1303 L1321 L18 L9;
+static const char text104[] = L1322 L826 L1306 L1260 L1443 L1325 L26 L18 L9;
+static const char text105[] = L1326 L826 L1306 L1444 L1311 L1328 L1329 L26 L18 L9;
+static const char text106[] = L1330 L1415 L9 L1332 L826 L1475 L826 L1476 L18 L9;
+static const char text107[] = L1220 L1221 L1222 L1477 L1450 L1225 L1451 L826 L1478 L1228 L26 L18 L9;
+static const char text108[] = L27 L1229 L4040 L11 L1231 L1232 L1233 L4041 L1235 L1236 L1237 L1017 L1479 L1239 L1240
+L1480 L1344 L1481 L1346 L1347 L1348 L1349 L9;
+static const char text109[] = L844 L1482 L1483 L1484 L1485 L1428 L1355 L1356 L9;
+static const char text110[] = L1357 L1358 L1359 L1360 L1486 L1487 L1268 L1363 L9;
+static const char text111[] = L1364 L1488 L826 L1403 L1367 L1368 L26 L1489 L1222 L1371 L1372 L1373 L1490 L1491 L1222
+L1376 L1377 L1378 L18 L9;
+static const char text112[] = L1405 L826 L1380 L1222 L826 L1306 L1465 L1492 L26 L1493 L18 L18;
+static const char *const pieces113[] = {text26, text9, text10, text11, text12, text27, text14, text15, text100, text101, text50, text102, text66, text103, text104, text105, text106, text71, text107, text108, text109, text110, text111, text112};
+static const kiln_source source114[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces113, .piece_count = 24}};
+static const kiln_axis axes115[] = {{"worker", 998, 1}, {"set", 9, 1}};
+static const kiln_dispatch dispatches116[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
-    {.name = "multiply", .source = source49, .slots = slots14, .slot_count = 9, .uniforms = uniforms25, .uniform_count = 21, .axes = axes50, .axis_count = 2, .workgroup = {719, 9, 9}}};
-static const char text52[] = L1189 L4024 L11 L1191 L1192 L1193 L4025 L1195 L1196 L1197 L1198 L1475 L1200 L1201 L1476
-L1282 L1448 L1449 L1285 L1477 L1478 L3193 L826 L1209 L4026 L1451 L1213 L1214 L1215 L807 L4027
-L4028 L18 L1291 L1424 L1285 L1479 L1393 L1394 L826 L1289 L1219 L1297 L18 L1298 L1480 L1300
-L1454 L1455 L1456 L1481 L1482 L1428 L1307 L826 L1459 L1229 L826 L1209 L1309 L4029 L4035 L2533
-L1314 L1315 L18 L1229 L826 L1289 L1430 L1231 L1317 L2533 L1314 L1318 L18 L1319 L1320 L1321
-L826 L1209 L732 L1460 L1323 L1483 L18 L1321 L826 L1289 L1325 L1326 L1462 L1328 L1329 L18
-L18 L1330 L1248 L1331 L826 L1403 L1484 L826 L1403 L1464 L1335 L2538 L826;
-static const char text53[] = L1374 L1338 L826 L1434 L1407 L1341 L1342 L18 L1331 L826 L1403 L1485 L826 L1403 L1467
-L18 L1345 L1486 L1321 L826 L1209 L732 L1460 L1323 L1483 L18 L1321 L826 L1289 L1325 L1326
-L1462 L1328 L1329 L18 L1229 L826 L1209 L1469 L4029 L4035 L2533 L1314 L1315 L18 L1229 L826
-L1289 L1470 L1231 L1317 L2533 L1314 L1318 L18 L1349 L1248 L1438 L1331 L826 L1403 L1484 L826
-L1403 L1464 L1338 L826 L1434 L1407 L1351 L1342 L18 L18 L1352 L826 L1439 L1378 L1248 L1354
-L826 L1289 L1440 L1414 L1379 L1471 L18 L1253 L1248 L1472 L1443 L1473 L1444 L822 L1100 L1474
-L1259 L1260 L1261 L1262 L1263 L844 L2535 L4031 L4032 L26 L18 L18 L18;
-static const char *const pieces54[] = {text20, text9, text52, text53};
-static const kiln_source source55[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces54, .piece_count = 4}};
-static const kiln_axis axes56[] = {{"worker", 1045, 1}, {"set", 9, 1}};
-static const kiln_dispatch dispatches57[] = {
+    {.name = "multiply", .source = source114, .slots = slots20, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 21, .axes = axes115, .axis_count = 2, .workgroup = {719, 9, 9}}};
+static const char text117[] = L1288 L1467 L9 L1290 L1291 L1292 L1494 L1495 L1295 L9;
+static const char text118[] = L1296 L1297 L1021 L1468 L1469 L1300 L1301 L1496 L826 L1497 L1471 L18 L9;
+static const char text119[] = L1305 L826 L1498 L1260 L1307 L1308 L26 L18 L9;
+static const char text120[] = L1309 L826 L1498 L1499 L1311 L1312 L1500 L26 L18 L9;
+static const char text121[] = L1317 L1297 L813 L1441 L1300 L1301 L1501 L826 L1303 L1321 L18 L9;
+static const char text122[] = L1330 L1445 L9 L1332 L826 L1502 L826 L1476 L18 L9;
+static const char text123[] = L27 L1229 L4040 L11 L1231 L1232 L1233 L4041 L1235 L1236 L1237 L1017 L1503 L1239 L1240
+L1504 L1344 L1505 L1346 L1347 L1348 L1349 L9;
+static const char text124[] = L844 L1482 L1483 L1484 L1506 L1457 L1355 L1356 L9;
+static const char text125[] = L1364 L1488 L826 L1403 L1367 L1368 L26 L1369 L1507 L1371 L1372 L1373 L1490 L1491 L1222
+L1376 L1377 L1378 L18 L9;
+static const char text126[] = L1405 L826 L1464 L1222 L826 L1306 L1465 L1492 L26 L1493 L18 L18;
+static const char *const pieces127[] = {text26, text9, text10, text11, text12, text27, text14, text15, text117, text118, text119, text120, text66, text121, text104, text105, text122, text89, text107, text123, text124, text110, text125, text126};
+static const kiln_source source128[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces127, .piece_count = 24}};
+static const kiln_axis axes129[] = {{"worker", 1045, 1}, {"set", 9, 1}};
+static const kiln_dispatch dispatches130[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
-    {.name = "multiply", .source = source55, .slots = slots14, .slot_count = 9, .uniforms = uniforms25, .uniform_count = 21, .axes = axes56, .axis_count = 2, .workgroup = {719, 9, 9}}};
-static const char text58[] = L1161 L1162 L1163 L4009 L4010 L4011 L3302 L2011 L2012 L4012 L4013 L4036 L2153 L1121 L4015
-L4016 L4017 L4018 L4019 L3187 L4020 L4021 L6 L4022 L4023 L9;
-static const char text59[] = L1189 L4024 L11 L1191 L1192 L1193 L4025 L1195 L1196 L1197 L1198 L1386 L1200 L1201 L1387
-L1282 L1493 L1449 L1285 L1494 L1495 L3148 L826 L1289 L4026 L1451 L1213 L1214 L1215 L807 L4027
-L4028 L18 L1291 L1292 L1285 L1496 L1294 L1295 L826 L1296 L1219 L1297 L18 L1298 L1299 L1300
-L1301 L1367 L1368 L1397 L1370 L1428 L1307 L826 L1399 L1229 L826 L1289 L1309 L4029 L4037 L2533
-L1314 L1497 L18 L1229 L826 L1296 L1498 L1231 L1317 L2533 L1314 L1318 L18 L1319 L1320 L1321
-L826 L1289 L732 L1460 L1328 L1499 L18 L1321 L826 L1296 L1325 L1326 L1500 L1328 L1329 L18
-L18 L1330 L1248 L1331 L826 L1403 L1501 L826 L1403 L1404 L1335 L2536 L826 L1337 L1338 L826
-L1434 L1407;
-static const char text60[] = L1341 L1342 L18 L1331 L826 L1403 L1502 L826 L1403 L1409 L18 L1345 L1346 L1321 L826
-L1289 L732 L1460 L1328 L1499 L18 L1321 L826 L1296 L1325 L1326 L1500 L1328 L1329 L18 L1229
-L826 L1289 L1410 L4029 L4037 L2533 L1314 L1497 L18 L1229 L826 L1296 L1503 L1231 L1317 L2533
-L1314 L1318 L18 L1349 L1248 L1438 L1331 L826 L1403 L1501 L826 L1403 L1404 L1338 L826 L1434
-L1407 L1351 L1342 L18 L18 L1352 L826 L1439 L1378 L1248 L1354 L826 L1289 L1413 L1414 L1379
-L1380 L18 L1253 L1248 L1504 L1382 L1383 L1384 L822 L1100 L1385 L1259 L1260 L1261 L1262 L1263
-L844 L2535 L4031 L4032 L26 L18 L18 L18;
-static const char *const pieces61[] = {text58, text9, text59, text60};
-static const kiln_source source62[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces61, .piece_count = 4}};
-static const kiln_uniform uniforms63[] = {{202,3,0,0},{206,3,4,0},{210,3,8,0},{214,3,12,0},{218,4,0,0},{38,4,4,0},{169,4,8,0},{190,4,12,0},{194,5,0,0},{198,5,4,0},{686,5,8,0},{17,5,12,0},{222,6,0,0},{166,6,4,0},{226,6,8,0},{230,6,12,0},{234,7,0,0},{238,7,4,0},{242,7,8,0},{246,7,12,0},{248,8,0,0},{252,8,4,0}};
-static const kiln_axis axes64[] = {{"worker", 1065, 1}, {"set", 9, 1}};
-static const kiln_dispatch dispatches65[] = {
+    {.name = "multiply", .source = source128, .slots = slots20, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 21, .axes = axes129, .axis_count = 2, .workgroup = {719, 9, 9}}};
+static const char text131[] = L1161 L1162 L1163 L1164 L1165 L2700 L3777 L3778 L3779 L3780 L3781 L3782 L2501 L3783 L4027
+L4028 L4029 L4030 L4031 L2788 L1136 L4045 L6 L4033 L4034 L9;
+static const char text132[] = L1510 L1511 L9 L1290 L1291 L1292 L1293 L1512 L1295 L9;
+static const char text133[] = L1296 L1297 L1021 L1513 L1469 L1300 L1301 L1411 L826 L1303 L1471 L18 L9;
+static const char text134[] = L1305 L826 L1306 L1260 L1307 L1514 L26 L18 L9;
+static const char text135[] = L1309 L826 L1306 L1515 L1516 L1328 L1517 L26 L18 L9;
+static const char text136[] = L1322 L826 L1323 L1260 L1518 L1325 L26 L18 L9;
+static const char text137[] = L1326 L826 L1323 L1519 L1311 L1328 L1329 L26 L18 L9;
+static const char text138[] = L1330 L1445 L9 L1332 L826 L1520 L826 L1417 L18 L9;
+static const char text139[] = L1220 L1221 L1222 L1521 L1393 L1225 L1394 L826 L1395 L1228 L26 L18 L9;
+static const char text140[] = L27 L1229 L4040 L11 L1231 L1232 L1233 L4041 L1235 L1236 L1237 L1017 L1423 L1239 L1240
+L1424 L1344 L1345 L1346 L1347 L1348 L1349 L9;
+static const char text141[] = L844 L1350 L1400 L1401 L1427 L1457 L1355 L1356 L9;
+static const char text142[] = L1405 L826 L1464 L1222 L826 L1306 L1434 L1522 L26 L1407 L18 L18;
+static const char *const pieces143[] = {text131, text9, text10, text11, text12, text13, text14, text15, text132, text133, text134, text135, text32, text52, text136, text137, text138, text89, text139, text140, text141, text75, text76, text142};
+static const kiln_source source144[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces143, .piece_count = 24}};
+static const kiln_uniform uniforms145[] = {{190,3,0,0},{194,3,4,0},{17,3,8,0},{686,3,12,0},{166,4,0,0},{198,4,4,0},{226,4,8,0},{230,4,12,0},{234,5,0,0},{238,5,4,0},{242,5,8,0},{246,5,12,0},{248,6,0,0},{252,6,4,0},{202,6,8,0},{206,6,12,0},{210,7,0,0},{214,7,4,0},{218,7,8,0},{169,7,12,0},{222,8,0,0},{38,8,4,0}};
+static const kiln_axis axes146[] = {{"worker", 1065, 1}, {"set", 9, 1}};
+static const kiln_dispatch dispatches147[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
-    {.name = "multiply", .source = source62, .slots = slots14, .slot_count = 9, .uniforms = uniforms63, .uniform_count = 22, .axes = axes64, .axis_count = 2, .workgroup = {719, 9, 9}}};
-static const char text66[] = L2024 L2025 L1506 L1676 L1677 L4038 L4039 L1511 L1512 L1042 L1610 L1155 L1073 L9;
-static const char text67[] = L4040 L11 L4041 L2043 L2044 L1523 L2045 L2046 L1691 L2047 L2048 L1524 L1525 L1526 L1527
-L1528 L1529 L4042 L2049 L18 L1532 L2543 L1534 L1539 L2547 L1198 L4043 L807 L1542 L18 L1543
-L1544 L1017 L2053 L2054 L18 L1604 L18 L18;
-static const char *const pieces68[] = {text66, text67};
-static const kiln_source source69[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces68, .piece_count = 2}};
-static const kiln_slot slots70[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms71[] = {{368,4,0,0},{376,4,4,0},{148,4,8,0},{152,4,12,0},{156,5,0,0},{329,5,4,0},{17,5,8,0},{30,5,12,0},{38,6,0,0},{160,6,4,0},{162,6,8,0},{164,6,12,0},{166,7,0,0}};
-static const kiln_axis axes72[] = {{"first_panel", 329, 64}, {"first_k", 361, 16}, {"set", 9, 1}};
-static const char text73[] = L1757 L1758 L2249 L2250 L3540 L4044 L4045 L4046 L4047 L4048 L4049 L4050 L4051 L4052 L4053
-L4054 L4055 L3954 L2540 L2484 L1277 L2823 L3740 L4056 L1568 L2518 L2519 L6 L1569 L1570 L9;
-static const char text74[] = L1571 L1572 L9 L1213 L1573 L1574 L18 L9;
-static const char text75[] = L1776 L1777 L1213 L2088 L1011 L2725 L18 L9;
-static const char text76[] = L1780 L1781 L1691 L1782 L18 L9;
-static const char text77[] = L1783 L1784 L822 L1785 L18 L9 L1575 L1576 L2728 L2729 L18 L9;
-static const char text78[] = L1579 L1580 L2728 L2730 L18 L9;
-static const char text79[] = L27 L798 L11 L2731 L93 L94 L95 L2095 L2096 L2097 L18 L9;
-static const char text80[] = L4057 L11 L4058 L1799 L1800 L1523 L1801 L1802 L1803 L1804 L2100 L4059 L2102 L2103 L826
-L2104 L1810 L1811 L1812 L1813 L2556 L2112 L826 L2113 L2114 L2115 L2116 L1820 L1821 L1822 L1823
-L2118 L1825 L826 L2119 L1827 L1828 L174 L4060 L1246 L1830 L1603 L1831 L1832 L1833 L826 L2122
-L2123 L1602 L1603 L2124 L1604 L9;
-static const char text81[] = L1837 L3567 L2126 L826 L2119 L1840 L1841 L1842 L1608 L2127 L1841 L2128 L1608 L2129 L1603
-L1844 L1845 L2130 L826 L2131 L2132 L1849 L2133 L1851 L1852 L2134 L2734 L1603 L1604 L842 L18
+    {.name = "multiply", .source = source144, .slots = slots20, .slot_count = 9, .uniforms = uniforms145, .uniform_count = 22, .axes = axes146, .axis_count = 2, .workgroup = {719, 9, 9}}};
+static const char text148[] = L2043 L2044 L1524 L1697 L1698 L4046 L4047 L1529 L1530 L1042 L1630 L1155 L1073 L9;
+static const char text149[] = L4048 L11 L4049 L2062 L2063 L1541 L2064 L2065 L1713 L2066 L2067 L1542 L1543 L1544 L1545
+L1546 L1547 L4050 L2068 L18 L1550 L2550 L1552 L1557 L2554 L1559 L4051 L807 L1561 L18 L1562
+L1563 L1017 L2072 L2073 L18 L1624 L18 L18;
+static const char *const pieces150[] = {text148, text149};
+static const kiln_source source151[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces150, .piece_count = 2}};
+static const kiln_slot slots152[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms153[] = {{368,4,0,0},{376,4,4,0},{148,4,8,0},{152,4,12,0},{156,5,0,0},{329,5,4,0},{17,5,8,0},{30,5,12,0},{38,6,0,0},{160,6,4,0},{162,6,8,0},{164,6,12,0},{166,7,0,0}};
+static const kiln_axis axes154[] = {{"first_panel", 329, 64}, {"first_k", 361, 16}, {"set", 9, 1}};
+static const char text155[] = L1779 L1780 L2271 L2272 L3514 L4052 L4053 L4054 L4055 L4056 L4057 L4058 L4059 L4060 L4061
+L4062 L4063 L3967 L4064 L2505 L4065 L2832 L3721 L4066 L1588 L4067 L4068 L6 L1589 L1590 L9;
+static const char text156[] = L1591 L1592 L9 L1593 L1594 L1595 L18 L9;
+static const char text157[] = L1798 L1799 L1593 L2107 L1011 L2734 L18 L9;
+static const char text158[] = L1802 L1803 L1713 L1804 L18 L9;
+static const char text159[] = L1805 L1806 L822 L1807 L18 L9 L1596 L1597 L2737 L2738 L18 L9;
+static const char text160[] = L1599 L1600 L2737 L2739 L18 L9;
+static const char text161[] = L27 L798 L11 L2740 L93 L94 L95 L2114 L2115 L2116 L18 L9;
+static const char text162[] = L4069 L11 L4070 L1821 L1822 L1541 L1823 L1824 L1825 L1826 L2119 L4071 L2121 L2122 L826
+L2123 L1832 L1833 L1834 L1835 L2563 L2131 L826 L2132 L2133 L2134 L2135 L1259 L1841 L1842 L1843
+L2137 L1845 L826 L2138 L1847 L1848 L174 L4072 L1850 L1851 L1623 L1852 L1853 L1854 L826 L2140
+L2141 L1622 L1623 L2142 L1624 L9;
+static const char text163[] = L1858 L3540 L2144 L826 L2138 L1861 L1371 L1862 L1628 L2145 L1371 L2146 L1628 L2147 L1623
+L1864 L1865 L2148 L826 L2149 L2150 L1869 L2151 L1871 L1872 L2152 L2743 L1623 L1624 L842 L18
 L18;
-static const char *const pieces82[] = {text73, text74, text75, text76, text77, text78, text79, text80, text81};
-static const kiln_source source83[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces82, .piece_count = 9}};
-static const kiln_slot slots84[] = {{0, 1, 0}, {0, 2, 3}, {0, 1, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms85[] = {{384,4,0,0},{444,4,4,0},{190,4,8,0},{194,4,12,0},{198,5,0,0},{202,5,4,0},{206,5,8,0},{210,5,12,0},{214,6,0,0},{226,6,4,0},{230,6,8,0},{234,6,12,0},{238,7,0,0},{242,7,4,0},{413,7,8,0},{329,7,12,0},{390,8,0,0},{169,8,4,0},{222,8,8,0},{17,8,12,0},{166,9,0,0},{162,9,4,0},{108,9,8,0},{38,9,12,0},{246,10,0,0},{248,10,4,0},{252,10,8,0}};
-static const kiln_axis axes86[] = {{"row_task", 384, 1}, {"panel_task", 444, 1}, {"set", 9, 1}};
-static const kiln_format formats87[] = {{1,1},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1}};
-static const kiln_arg args88[] = {
+static const char *const pieces164[] = {text155, text156, text157, text158, text159, text160, text161, text162, text163};
+static const kiln_source source165[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces164, .piece_count = 9}};
+static const kiln_slot slots166[] = {{0, 1, 0}, {0, 2, 3}, {0, 1, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms167[] = {{384,4,0,0},{444,4,4,0},{190,4,8,0},{194,4,12,0},{198,5,0,0},{202,5,4,0},{206,5,8,0},{210,5,12,0},{214,6,0,0},{226,6,4,0},{230,6,8,0},{234,6,12,0},{238,7,0,0},{242,7,4,0},{413,7,8,0},{329,7,12,0},{390,8,0,0},{169,8,4,0},{222,8,8,0},{17,8,12,0},{166,9,0,0},{162,9,4,0},{108,9,8,0},{38,9,12,0},{246,10,0,0},{248,10,4,0},{252,10,8,0}};
+static const kiln_axis axes168[] = {{"row_task", 384, 1}, {"panel_task", 444, 1}, {"set", 9, 1}};
+static const kiln_format formats169[] = {{1,1},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1}};
+static const kiln_arg args170[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 325},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 347},
     {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 361}};
-static const kiln_dispatch dispatches89[] = {
-    {.name = "pack", .source = source69, .flags = 5, .slots = slots70, .slot_count = 8, .uniforms = uniforms71, .uniform_count = 13, .axes = axes72, .axis_count = 3, .workgroup = {9, 9, 9}},
-    {.name = "multiply", .source = source83, .flags = 1, .slots = slots84, .slot_count = 11, .uniforms = uniforms85, .uniform_count = 27, .axes = axes86, .axis_count = 3, .workgroup = {9, 9, 9}}};
-static const char text90[] = L4040 L11 L4041 L2043 L2044 L1523 L2045 L2046 L1691 L2047 L2136 L1524 L1525 L1526 L1527
-L1528 L1529 L4042 L1696 L18 L1532 L2543 L1534 L1539 L2547 L1198 L4043 L807 L1542 L18 L1543
-L1544 L1017 L1705 L1706 L18 L1604 L18 L18;
-static const char *const pieces91[] = {text66, text90};
-static const kiln_source source92[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces91, .piece_count = 2}};
-static const kiln_uniform uniforms93[] = {{516,4,0,0},{376,4,4,0},{148,4,8,0},{152,4,12,0},{156,5,0,0},{484,5,4,0},{17,5,8,0},{30,5,12,0},{38,6,0,0},{160,6,4,0},{162,6,8,0},{164,6,12,0},{166,7,0,0}};
-static const kiln_axis axes94[] = {{"first_panel", 484, 64}, {"first_k", 361, 16}, {"set", 9, 1}};
-static const char text95[] = L4057 L11 L4058 L1799 L1800 L1523 L1801 L1802 L1803 L1804 L2100 L4059 L1807 L1808 L826
-L1809 L1810 L1811 L1812 L1813 L2557 L1815 L826 L1816 L1817 L2115 L2138 L1820 L1821 L1822 L1823
-L1824 L1825 L826 L1826 L1827 L1828 L174 L4060 L1246 L1830 L1603 L1831 L1832 L1833 L826 L1834
-L1835 L1602 L1603 L1836 L1604 L9;
-static const char text96[] = L1837 L1838 L2140 L826 L1826 L1840 L1841 L1842 L1608 L2127 L1603 L1844 L1845 L1846 L826
-L1847 L1848 L1849 L1850 L1851 L1852 L1853 L2734 L1603 L1604 L842 L18 L18;
-static const char *const pieces97[] = {text73, text74, text75, text76, text77, text78, text79, text95, text96};
-static const kiln_source source98[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces97, .piece_count = 9}};
-static const kiln_uniform uniforms99[] = {{524,4,0,0},{584,4,4,0},{190,4,8,0},{194,4,12,0},{198,5,0,0},{202,5,4,0},{206,5,8,0},{210,5,12,0},{214,6,0,0},{226,6,4,0},{230,6,8,0},{234,6,12,0},{238,7,0,0},{242,7,4,0},{553,7,8,0},{484,7,12,0},{530,8,0,0},{169,8,4,0},{222,8,8,0},{17,8,12,0},{166,9,0,0},{162,9,4,0},{108,9,8,0},{38,9,12,0},{246,10,0,0},{248,10,4,0},{252,10,8,0}};
-static const kiln_axis axes100[] = {{"row_task", 524, 1}, {"panel_task", 584, 1}, {"set", 9, 1}};
-static const kiln_arg args101[] = {
+static const kiln_dispatch dispatches171[] = {
+    {.name = "pack", .source = source151, .flags = 5, .slots = slots152, .slot_count = 8, .uniforms = uniforms153, .uniform_count = 13, .axes = axes154, .axis_count = 3, .workgroup = {9, 9, 9}},
+    {.name = "multiply", .source = source165, .flags = 1, .slots = slots166, .slot_count = 11, .uniforms = uniforms167, .uniform_count = 27, .axes = axes168, .axis_count = 3, .workgroup = {9, 9, 9}}};
+static const char text172[] = L4048 L11 L4049 L2062 L2063 L1541 L2064 L2065 L1713 L2066 L2154 L1542 L1543 L1544 L1545
+L1546 L1547 L4050 L1718 L18 L1550 L2550 L1552 L1557 L2554 L1559 L4051 L807 L1561 L18 L1562
+L1563 L1017 L1727 L1728 L18 L1624 L18 L18;
+static const char *const pieces173[] = {text148, text172};
+static const kiln_source source174[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces173, .piece_count = 2}};
+static const kiln_uniform uniforms175[] = {{516,4,0,0},{376,4,4,0},{148,4,8,0},{152,4,12,0},{156,5,0,0},{484,5,4,0},{17,5,8,0},{30,5,12,0},{38,6,0,0},{160,6,4,0},{162,6,8,0},{164,6,12,0},{166,7,0,0}};
+static const kiln_axis axes176[] = {{"first_panel", 484, 64}, {"first_k", 361, 16}, {"set", 9, 1}};
+static const char text177[] = L4069 L11 L4070 L1821 L1822 L1541 L1823 L1824 L1825 L1826 L2119 L4071 L1829 L1830 L826
+L1831 L1832 L1833 L1834 L1835 L2564 L1837 L826 L1838 L1839 L2134 L2156 L1259 L1841 L1842 L1843
+L1844 L1845 L826 L1846 L1847 L1848 L174 L4072 L1850 L1851 L1623 L1852 L1853 L1854 L826 L1855
+L1856 L1622 L1623 L1857 L1624 L9;
+static const char text178[] = L1858 L1859 L2158 L826 L1846 L1861 L1371 L1862 L1628 L2145 L1623 L1864 L1865 L1866 L826
+L1867 L1868 L1869 L1870 L1871 L1872 L1873 L2743 L1623 L1624 L842 L18 L18;
+static const char *const pieces179[] = {text155, text156, text157, text158, text159, text160, text161, text177, text178};
+static const kiln_source source180[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces179, .piece_count = 9}};
+static const kiln_uniform uniforms181[] = {{524,4,0,0},{584,4,4,0},{190,4,8,0},{194,4,12,0},{198,5,0,0},{202,5,4,0},{206,5,8,0},{210,5,12,0},{214,6,0,0},{226,6,4,0},{230,6,8,0},{234,6,12,0},{238,7,0,0},{242,7,4,0},{553,7,8,0},{484,7,12,0},{530,8,0,0},{169,8,4,0},{222,8,8,0},{17,8,12,0},{166,9,0,0},{162,9,4,0},{108,9,8,0},{38,9,12,0},{246,10,0,0},{248,10,4,0},{252,10,8,0}};
+static const kiln_axis axes182[] = {{"row_task", 524, 1}, {"panel_task", 584, 1}, {"set", 9, 1}};
+static const kiln_arg args183[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 480},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 502},
     {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 361}};
-static const kiln_dispatch dispatches102[] = {
-    {.name = "pack", .source = source92, .flags = 5, .slots = slots70, .slot_count = 8, .uniforms = uniforms93, .uniform_count = 13, .axes = axes94, .axis_count = 3, .workgroup = {9, 9, 9}},
-    {.name = "multiply", .source = source98, .flags = 1, .slots = slots84, .slot_count = 11, .uniforms = uniforms99, .uniform_count = 27, .axes = axes100, .axis_count = 3, .workgroup = {9, 9, 9}}};
-static const char text103[] = L2141 L2142 L2143 L2144 L2145 L2146 L2735 L2736 L2737 L2738 L2739 L2740 L2188 L2741 L2742
-L2743 L2744 L2745 L2746 L2747 L2748 L6 L2749 L2750 L9;
-static const char text104[] = L1575 L1576 L2728 L2729 L18 L9;
-static const char text105[] = L1579 L2160 L2728 L2751 L18 L9;
-static const char text106[] = L27 L934 L11 L2752 L86 L2164 L2165 L18 L9;
-static const char text107[] = L2753 L11 L2754 L2168 L2169 L95 L1794 L1795 L1796 L18 L9;
-static const char text108[] = L4061 L11 L2171 L2172 L2173 L2174 L2175 L2756 L1213 L2177 L2178 L2179 L2180 L2181 L18
-L2182 L2183 L2184 L1021 L2757 L2758 L18 L18;
-static const char *const pieces109[] = {text103, text74, text104, text105, text106, text107, text108};
-static const kiln_source source110[] = {{.kernel = "kiln_fully_connected_stage", .options = "", .pieces = pieces109, .piece_count = 7}};
-static const kiln_slot slots111[] = {{0, 1, 0}, {0, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms112[] = {{625,2,0,0},{650,2,4,0},{636,2,8,0},{202,2,12,0},{206,3,0,0},{210,3,4,0},{214,3,8,0},{658,3,12,0},{662,4,0,0},{666,4,4,0},{670,4,8,0},{218,4,12,0},{646,5,0,0},{642,5,4,0},{13,5,8,0},{222,5,12,0},{674,6,0,0},{629,6,4,0},{224,6,8,0},{630,6,12,0},{676,7,0,0}};
-static const kiln_axis axes113[] = {{"x", 625, 1}, {"first", 629, 16}, {"line", 636, 1}};
-static const char text114[] = L1757 L1758 L2249 L2250 L3540 L4062 L4063 L4064 L4065 L4048 L4049 L4050 L4051 L4052 L4053
-L4054 L4055 L3954 L4066 L2484 L1277 L2823 L3740 L4056 L1568 L2518 L2519 L6 L4067 L4068 L9;
-static const char text115[] = L1783 L1784 L822 L1785 L18 L9 L1575 L2160 L2728 L2751 L18 L9;
-static const char text116[] = L4069 L11 L4058 L1799 L1800 L1523 L1801 L1802 L1803 L1804 L2100 L3616 L1807 L1808 L826
-L1809 L1810 L1811 L1812 L1813 L2557 L1815 L826 L1816 L1817 L2115 L2138 L1820 L1821 L1822 L1823
-L1824 L1825 L826 L1826 L1827 L1828 L174 L3617 L1246 L1830 L1603 L1831 L1832 L1833 L826 L1834
-L1835 L1602 L1603 L1836 L1604 L9;
-static const char *const pieces117[] = {text114, text74, text75, text76, text115, text78, text79, text116, text96};
-static const kiln_source source118[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces117, .piece_count = 9}};
-static const kiln_slot slots119[] = {{0, 2, 3}, {0, 1, 4}, {0, 1, 5}, {0, 1, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms120[] = {{524,4,0,0},{584,4,4,0},{190,4,8,0},{194,4,12,0},{198,5,0,0},{658,5,4,0},{662,5,8,0},{666,5,12,0},{670,6,0,0},{226,6,4,0},{230,6,8,0},{234,6,12,0},{238,7,0,0},{242,7,4,0},{553,7,8,0},{484,7,12,0},{530,8,0,0},{169,8,4,0},{674,8,8,0},{17,8,12,0},{166,9,0,0},{162,9,4,0},{108,9,8,0},{38,9,12,0},{246,10,0,0},{248,10,4,0},{252,10,8,0}};
-static const kiln_format formats121[] = {{1,1},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1}};
-static const kiln_arg args122[] = {
+static const kiln_dispatch dispatches184[] = {
+    {.name = "pack", .source = source174, .flags = 5, .slots = slots152, .slot_count = 8, .uniforms = uniforms175, .uniform_count = 13, .axes = axes176, .axis_count = 3, .workgroup = {9, 9, 9}},
+    {.name = "multiply", .source = source180, .flags = 1, .slots = slots166, .slot_count = 11, .uniforms = uniforms181, .uniform_count = 27, .axes = axes182, .axis_count = 3, .workgroup = {9, 9, 9}}};
+static const char text185[] = L2159 L2160 L2161 L2162 L2163 L2164 L2744 L2745 L2746 L2747 L2748 L2749 L2206 L2750 L2751
+L2752 L2753 L2754 L2755 L2756 L2757 L6 L2758 L2759 L9;
+static const char text186[] = L1596 L1597 L2737 L2738 L18 L9;
+static const char text187[] = L1599 L2178 L2737 L2760 L18 L9;
+static const char text188[] = L27 L934 L11 L2761 L86 L2182 L2183 L18 L9;
+static const char text189[] = L2762 L11 L2763 L2186 L2187 L95 L1816 L1817 L1818 L18 L9;
+static const char text190[] = L4073 L11 L2189 L2190 L2191 L2192 L2193 L2765 L1593 L2195 L2196 L2197 L2198 L2199 L18
+L2200 L2201 L2202 L1021 L2766 L2767 L18 L18;
+static const char *const pieces191[] = {text185, text156, text186, text187, text188, text189, text190};
+static const kiln_source source192[] = {{.kernel = "kiln_fully_connected_stage", .options = "", .pieces = pieces191, .piece_count = 7}};
+static const kiln_slot slots193[] = {{0, 1, 0}, {0, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms194[] = {{625,2,0,0},{650,2,4,0},{636,2,8,0},{202,2,12,0},{206,3,0,0},{210,3,4,0},{214,3,8,0},{658,3,12,0},{662,4,0,0},{666,4,4,0},{670,4,8,0},{218,4,12,0},{646,5,0,0},{642,5,4,0},{13,5,8,0},{222,5,12,0},{674,6,0,0},{629,6,4,0},{224,6,8,0},{630,6,12,0},{676,7,0,0}};
+static const kiln_axis axes195[] = {{"x", 625, 1}, {"first", 629, 16}, {"line", 636, 1}};
+static const char text196[] = L1779 L1780 L2271 L2272 L3514 L4074 L4075 L4076 L4077 L4056 L4057 L4058 L4059 L4060 L4061
+L4062 L4063 L3967 L4078 L2505 L4065 L2832 L3721 L4066 L1588 L4067 L4068 L6 L4079 L4080 L9;
+static const char text197[] = L1805 L1806 L822 L1807 L18 L9 L1596 L2178 L2737 L2760 L18 L9;
+static const char text198[] = L4081 L11 L4070 L1821 L1822 L1541 L1823 L1824 L1825 L1826 L2119 L3588 L1829 L1830 L826
+L1831 L1832 L1833 L1834 L1835 L2564 L1837 L826 L1838 L1839 L2134 L2156 L1259 L1841 L1842 L1843
+L1844 L1845 L826 L1846 L1847 L1848 L174 L3589 L1850 L1851 L1623 L1852 L1853 L1854 L826 L1855
+L1856 L1622 L1623 L1857 L1624 L9;
+static const char *const pieces199[] = {text196, text156, text157, text158, text197, text160, text161, text198, text178};
+static const kiln_source source200[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces199, .piece_count = 9}};
+static const kiln_slot slots201[] = {{0, 2, 3}, {0, 1, 4}, {0, 1, 5}, {0, 1, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms202[] = {{524,4,0,0},{584,4,4,0},{190,4,8,0},{194,4,12,0},{198,5,0,0},{658,5,4,0},{662,5,8,0},{666,5,12,0},{670,6,0,0},{226,6,4,0},{230,6,8,0},{234,6,12,0},{238,7,0,0},{242,7,4,0},{553,7,8,0},{484,7,12,0},{530,8,0,0},{169,8,4,0},{674,8,8,0},{17,8,12,0},{166,9,0,0},{162,9,4,0},{108,9,8,0},{38,9,12,0},{246,10,0,0},{248,10,4,0},{252,10,8,0}};
+static const kiln_format formats203[] = {{1,1},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1}};
+static const kiln_arg args204[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 480},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 502},
     {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 361},
     {.name = "staged", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 5, .flags = 18, .rank = 6, .shape = 595}};
-static const kiln_dispatch dispatches123[] = {
-    {.name = "pack", .source = source92, .flags = 5, .slots = slots70, .slot_count = 8, .uniforms = uniforms93, .uniform_count = 13, .axes = axes94, .axis_count = 3, .workgroup = {9, 9, 9}},
-    {.name = "stage", .source = source110, .flags = 1, .slots = slots111, .slot_count = 8, .uniforms = uniforms112, .uniform_count = 21, .axes = axes113, .axis_count = 3},
-    {.name = "multiply", .source = source118, .flags = 1, .slots = slots119, .slot_count = 11, .uniforms = uniforms120, .uniform_count = 27, .axes = axes100, .axis_count = 3, .workgroup = {9, 9, 9}}};
-static const char text124[] = L1505 L1109 L1506 L1676 L1677 L4070 L3334 L4071 L1555 L4072 L1767 L1155 L1073 L9;
-static const char text125[] = L4040 L11 L1521 L1522 L1051 L1523 L1524 L1525 L1526 L1527 L1528 L1529 L4042 L1617 L18
-L1532 L2050 L1534 L1539 L2209 L1198 L4043 L807 L1542 L18 L1543 L2564 L1017 L2565 L1619 L18
+static const kiln_dispatch dispatches205[] = {
+    {.name = "pack", .source = source174, .flags = 5, .slots = slots152, .slot_count = 8, .uniforms = uniforms175, .uniform_count = 13, .axes = axes176, .axis_count = 3, .workgroup = {9, 9, 9}},
+    {.name = "stage", .source = source192, .flags = 1, .slots = slots193, .slot_count = 8, .uniforms = uniforms194, .uniform_count = 21, .axes = axes195, .axis_count = 3},
+    {.name = "multiply", .source = source200, .flags = 1, .slots = slots201, .slot_count = 11, .uniforms = uniforms202, .uniform_count = 27, .axes = axes182, .axis_count = 3, .workgroup = {9, 9, 9}}};
+static const char text206[] = L1523 L1109 L1524 L1697 L1698 L4082 L3320 L4083 L1574 L4084 L1789 L1155 L1073 L9;
+static const char text207[] = L4048 L11 L1539 L1540 L1051 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L4050 L1637 L18
+L1550 L2069 L1552 L1557 L2229 L1559 L4051 L807 L1561 L18 L1562 L2572 L1017 L2573 L1639 L18
 L18;
-static const char *const pieces126[] = {text124, text125};
-static const kiln_source source127[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces126, .piece_count = 2}};
-static const kiln_uniform uniforms128[] = {{108,4,0,0},{140,4,4,0},{148,4,8,0},{152,4,12,0},{156,5,0,0},{30,5,4,0},{38,5,8,0},{160,5,12,0},{162,6,0,0},{115,6,4,0},{17,6,8,0},{164,6,12,0},{166,7,0,0}};
-static const kiln_axis axes129[] = {{"s", 108, 1}, {"k", 140, 1}, {"set", 9, 1}};
-static const char text130[] = L2210 L2211 L2212 L3675 L4073 L1166 L4074 L4075 L4076 L4077 L4078 L4079 L4080 L4014 L4081
-L4082 L3383 L3384 L3385 L3386 L3387 L3388 L3389 L3390 L6 L4083 L4084 L9;
-static const char text131[] = L1783 L1784 L822 L1785 L18 L9 L1931 L1932 L9;
-static const char text132[] = L2223 L9 L1934 L2224 L18 L9;
-static const char text133[] = L27 L934 L11 L85 L86 L935 L88 L18 L9;
-static const char text134[] = L2225 L4085 L11 L1656 L1944 L1694 L1945 L2227 L807 L1947 L1024 L1951 L1801 L1802 L1959
-L1960 L831 L1961 L1229 L1962 L1963 L1964 L1965 L1966 L1837 L2230 L1971 L1972 L1973 L486 L4086
-L1577 L11 L1978 L1009 L1979 L18 L842 L18 L9;
-static const char text135[] = L2233 L2234 L2235 L1248 L2236 L2237 L1990 L1989 L1994 L2238 L3661 L2240 L2241 L1997 L2809
+static const char *const pieces208[] = {text206, text207};
+static const kiln_source source209[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces208, .piece_count = 2}};
+static const kiln_uniform uniforms210[] = {{108,4,0,0},{140,4,4,0},{148,4,8,0},{152,4,12,0},{156,5,0,0},{30,5,4,0},{38,5,8,0},{160,5,12,0},{162,6,0,0},{115,6,4,0},{17,6,8,0},{164,6,12,0},{166,7,0,0}};
+static const kiln_axis axes211[] = {{"s", 108, 1}, {"k", 140, 1}, {"set", 9, 1}};
+static const char text212[] = L2230 L2231 L2232 L3651 L1165 L3139 L4085 L4086 L4087 L4088 L4089 L4090 L4091 L4092 L4093
+L4094 L4095 L4096 L4097 L4098 L4099 L4100 L4101 L4102 L6 L4103 L4104 L9;
+static const char text213[] = L1805 L1806 L822 L1807 L18 L9 L1951 L1952 L9;
+static const char text214[] = L2244 L9 L1954 L2245 L18 L9;
+static const char text215[] = L27 L934 L11 L85 L86 L935 L88 L18 L9;
+static const char text216[] = L2246 L4105 L11 L1677 L1964 L1716 L1965 L2248 L807 L1967 L1024 L1971 L1823 L1824 L1979
+L1980 L831 L1981 L1982 L1983 L1984 L1985 L1312 L1986 L1858 L2251 L1991 L1992 L1993 L486 L4106
+L1193 L11 L1998 L1009 L1999 L18 L842 L18 L9;
+static const char text217[] = L2254 L2255 L2256 L1268 L2257 L2258 L2010 L2009 L2014 L2259 L3637 L2261 L2262 L2017 L2818
 L18 L18;
-static const char *const pieces136[] = {text130, text74, text75, text76, text131, text132, text133, text9, text134, text135};
-static const kiln_source source137[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces136, .piece_count = 10}};
-static const kiln_slot slots138[] = {{0, 1, 0}, {0, 2, 3}, {0, 1, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms139[] = {{108,4,0,0},{190,4,4,0},{194,4,8,0},{198,4,12,0},{166,5,0,0},{169,5,4,0},{115,5,8,0},{13,5,12,0},{202,6,0,0},{206,6,4,0},{210,6,8,0},{214,6,12,0},{218,7,0,0},{222,7,4,0},{224,7,8,0},{162,7,12,0},{226,8,0,0},{230,8,4,0},{234,8,8,0},{238,8,12,0},{242,9,0,0},{246,9,4,0},{248,9,8,0},{252,9,12,0}};
-static const kiln_axis axes140[] = {{"u", 168, 1}, {"v", 108, 1}, {"set", 9, 1}};
-static const kiln_format formats141[] = {{1,1},{1,1},{1,1},{1,1},{1,1},{1,1}};
-static const kiln_arg args142[] = {
+static const char *const pieces218[] = {text212, text156, text157, text158, text213, text214, text215, text9, text216, text217};
+static const kiln_source source219[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces218, .piece_count = 10}};
+static const kiln_slot slots220[] = {{0, 1, 0}, {0, 2, 3}, {0, 1, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms221[] = {{108,4,0,0},{190,4,4,0},{194,4,8,0},{198,4,12,0},{166,5,0,0},{169,5,4,0},{115,5,8,0},{13,5,12,0},{202,6,0,0},{206,6,4,0},{210,6,8,0},{214,6,12,0},{218,7,0,0},{222,7,4,0},{224,7,8,0},{162,7,12,0},{226,8,0,0},{230,8,4,0},{234,8,8,0},{238,8,12,0},{242,9,0,0},{246,9,4,0},{248,9,8,0},{252,9,12,0}};
+static const kiln_axis axes222[] = {{"u", 168, 1}, {"v", 108, 1}, {"set", 9, 1}};
+static const kiln_format formats223[] = {{1,1},{1,1},{1,1},{1,1},{1,1},{1,1}};
+static const kiln_arg args224[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 105},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 129}};
-static const kiln_dispatch dispatches143[] = {
-    {.name = "pack", .source = source127, .flags = 5, .slots = slots70, .slot_count = 8, .uniforms = uniforms128, .uniform_count = 13, .axes = axes129, .axis_count = 3},
-    {.name = "multiply", .source = source137, .slots = slots138, .slot_count = 10, .uniforms = uniforms139, .uniform_count = 24, .axes = axes140, .axis_count = 3, .workgroup = {188, 113, 9}}};
-static const char text144[] = L4085 L11 L1656 L1944 L1694 L1945 L2227 L807 L1947 L1024 L1951 L1801 L1802 L1959 L1960
-L831 L1961 L1229 L1962 L1963 L1964 L1965 L1966 L1837 L2230 L1971 L1972 L1973 L486 L4086 L1577
-L11 L1978 L1009 L1979 L18 L842 L18 L9;
-static const char *const pieces145[] = {text130, text74, text75, text76, text131, text132, text133, text9, text144, text135};
-static const kiln_source source146[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces145, .piece_count = 10}};
-static const kiln_dispatch dispatches147[] = {
-    {.name = "pack", .source = source127, .flags = 5, .slots = slots70, .slot_count = 8, .uniforms = uniforms128, .uniform_count = 13, .axes = axes129, .axis_count = 3},
-    {.name = "multiply", .source = source146, .slots = slots138, .slot_count = 10, .uniforms = uniforms139, .uniform_count = 24, .axes = axes140, .axis_count = 3, .workgroup = {188, 113, 9}}};
-static const char text148[] = L2243 L1505 L1109 L1506 L1676 L1677 L4070 L3334 L4071 L2031 L1860 L4087 L4036 L4088 L1121
+static const kiln_dispatch dispatches225[] = {
+    {.name = "pack", .source = source209, .flags = 5, .slots = slots152, .slot_count = 8, .uniforms = uniforms210, .uniform_count = 13, .axes = axes211, .axis_count = 3},
+    {.name = "multiply", .source = source219, .slots = slots220, .slot_count = 10, .uniforms = uniforms221, .uniform_count = 24, .axes = axes222, .axis_count = 3, .workgroup = {188, 113, 9}}};
+static const char text226[] = L4105 L11 L1677 L1964 L1716 L1965 L2248 L807 L1967 L1024 L1971 L1823 L1824 L1979 L1980
+L831 L1981 L1982 L1983 L1984 L1985 L1312 L1986 L1858 L2251 L1991 L1992 L1993 L486 L4106 L1193
+L11 L1998 L1009 L1999 L18 L842 L18 L9;
+static const char *const pieces227[] = {text212, text156, text157, text158, text213, text214, text215, text9, text226, text217};
+static const kiln_source source228[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces227, .piece_count = 10}};
+static const kiln_dispatch dispatches229[] = {
+    {.name = "pack", .source = source209, .flags = 5, .slots = slots152, .slot_count = 8, .uniforms = uniforms210, .uniform_count = 13, .axes = axes211, .axis_count = 3},
+    {.name = "multiply", .source = source228, .slots = slots220, .slot_count = 10, .uniforms = uniforms221, .uniform_count = 24, .axes = axes222, .axis_count = 3, .workgroup = {188, 113, 9}}};
+static const char text230[] = L2264 L1523 L1109 L1524 L1697 L1698 L4082 L3320 L4083 L2050 L1880 L4107 L4108 L4109 L1121
 L9;
-static const char text149[] = L2248 L4040 L11 L1521 L1522 L1051 L1523 L1524 L1525 L1526 L1527 L1528 L1529 L4042 L1696
-L18 L1532 L2050 L1534 L1539 L2209 L1198 L4043 L807 L1542 L18 L1543 L2564 L1017 L2579 L1706
+static const char text231[] = L2270 L4048 L11 L1539 L1540 L1051 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L4050 L1718
+L18 L1550 L2069 L1552 L1557 L2229 L1559 L4051 L807 L1561 L18 L1562 L2572 L1017 L2587 L1728
 L18 L18;
-static const char *const pieces150[] = {text148, text149};
-static const kiln_source source151[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces150, .piece_count = 2}};
-static const kiln_uniform uniforms152[] = {{1096,4,0,0},{140,4,4,0},{148,4,8,0},{152,4,12,0},{156,5,0,0},{30,5,4,0},{38,5,8,0},{160,5,12,0},{484,6,0,0},{162,6,4,0},{115,6,8,0},{17,6,12,0},{164,7,0,0},{166,7,4,0}};
-static const kiln_axis axes153[] = {{"s", 1096, 1}, {"k", 140, 1}, {"set", 9, 1}};
-static const char text154[] = L2243 L1620 L1914 L2249 L2250 L3540 L4089 L4074 L4075 L4076 L4077 L4078 L4079 L4080 L4014
-L4081 L4090 L2483 L3408 L3409 L3410 L3411 L1082 L1083 L1084 L1085 L6 L1569 L1570 L9;
-static const char text155[] = L1783 L1784 L822 L1785 L18 L9 L2268 L2269 L9;
-static const char text156[] = L2270 L2271 L18 L9;
-static const char text157[] = L1934 L2272 L2273 L18 L9;
-static const char text158[] = L2274 L4057 L11 L1656 L1944 L1694 L1945 L2275 L807 L2276 L1024 L1951 L1024 L1952 L1024
-L2277 L1024 L2278 L1801 L1802 L1959 L1960 L831 L1961 L1229 L1962 L1963 L1964 L1965 L1966 L1837
-L1970 L1971 L1972 L1973 L486 L4086 L1577 L11 L1978 L1009 L1979 L18 L1577 L11 L1983 L1009
-L1984 L18 L1577 L11 L2279 L1009 L2280 L18 L1577 L11 L2281 L1009 L2282 L18 L842 L18
+static const char *const pieces232[] = {text230, text231};
+static const kiln_source source233[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces232, .piece_count = 2}};
+static const kiln_uniform uniforms234[] = {{1096,4,0,0},{140,4,4,0},{148,4,8,0},{152,4,12,0},{156,5,0,0},{30,5,4,0},{38,5,8,0},{160,5,12,0},{484,6,0,0},{162,6,4,0},{115,6,8,0},{17,6,12,0},{164,7,0,0},{166,7,4,0}};
+static const kiln_axis axes235[] = {{"s", 1096, 1}, {"k", 140, 1}, {"set", 9, 1}};
+static const char text236[] = L2264 L1640 L1934 L2271 L2272 L3514 L4110 L4085 L4086 L4087 L4088 L4089 L4090 L4091 L4092
+L4093 L4111 L2504 L4112 L4113 L4114 L4115 L1082 L1083 L1084 L1085 L6 L1589 L1590 L9;
+static const char text237[] = L1805 L1806 L822 L1807 L18 L9 L2290 L2291 L9;
+static const char text238[] = L2292 L2293 L18 L9;
+static const char text239[] = L1954 L2294 L2295 L18 L9;
+static const char text240[] = L2296 L4069 L11 L1677 L1964 L1716 L1965 L2297 L807 L2298 L1024 L1971 L1024 L1972 L1024
+L2299 L1024 L2300 L1823 L1824 L1979 L1980 L831 L1981 L1982 L1983 L1984 L1985 L1312 L1986 L1858
+L1990 L1991 L1992 L1993 L486 L4106 L1193 L11 L1998 L1009 L1999 L18 L1193 L11 L2003 L1009
+L2004 L18 L1193 L11 L2301 L1009 L2302 L18 L1193 L11 L2303 L1009 L2304 L18 L842 L18
 L9;
-static const char text159[] = L1988 L2283 L1994 L2284 L3682 L2240 L2286 L1997 L2809 L18 L1994 L2287 L3683 L2240 L2286
-L1997 L2811 L18 L1994 L2290 L3685 L2240 L2286 L1997 L4091 L18 L1994 L2293 L3687 L2240 L2286
-L1997 L4092 L18 L18;
-static const char *const pieces160[] = {text154, text74, text75, text76, text155, text156, text157, text133, text9, text158, text159};
-static const kiln_source source161[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces160, .piece_count = 11}};
-static const kiln_uniform uniforms162[] = {{169,4,0,0},{484,4,4,0},{190,4,8,0},{194,4,12,0},{198,5,0,0},{166,5,4,0},{115,5,8,0},{13,5,12,0},{202,6,0,0},{206,6,4,0},{210,6,8,0},{214,6,12,0},{218,7,0,0},{222,7,4,0},{224,7,8,0},{108,7,12,0},{162,8,0,0},{226,8,4,0},{230,8,8,0},{234,8,12,0},{238,9,0,0},{242,9,4,0},{246,9,8,0},{248,9,12,0},{252,10,0,0}};
-static const kiln_axis axes163[] = {{"u", 169, 1}, {"v", 484, 1}, {"set", 9, 1}};
-static const kiln_arg args164[] = {
+static const char text241[] = L2008 L2305 L2014 L2306 L3662 L2261 L2308 L2017 L2818 L18 L2014 L2309 L3663 L2261 L2308
+L2017 L2820 L18 L2014 L2312 L3665 L2261 L2308 L2017 L4116 L18 L2014 L2315 L3667 L2261 L2308
+L2017 L4117 L18 L18;
+static const char *const pieces242[] = {text236, text156, text157, text158, text237, text238, text239, text215, text9, text240, text241};
+static const kiln_source source243[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces242, .piece_count = 11}};
+static const kiln_uniform uniforms244[] = {{169,4,0,0},{484,4,4,0},{190,4,8,0},{194,4,12,0},{198,5,0,0},{166,5,4,0},{115,5,8,0},{13,5,12,0},{202,6,0,0},{206,6,4,0},{210,6,8,0},{214,6,12,0},{218,7,0,0},{222,7,4,0},{224,7,8,0},{108,7,12,0},{162,8,0,0},{226,8,4,0},{230,8,8,0},{234,8,12,0},{238,9,0,0},{242,9,4,0},{246,9,8,0},{248,9,12,0},{252,10,0,0}};
+static const kiln_axis axes245[] = {{"u", 169, 1}, {"v", 484, 1}, {"set", 9, 1}};
+static const kiln_arg args246[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 1076},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 502}};
-static const kiln_dispatch dispatches165[] = {
-    {.name = "pack", .source = source151, .flags = 5, .slots = slots70, .slot_count = 8, .uniforms = uniforms152, .uniform_count = 14, .axes = axes153, .axis_count = 3},
-    {.name = "multiply", .source = source161, .slots = slots84, .slot_count = 11, .uniforms = uniforms162, .uniform_count = 25, .axes = axes163, .axis_count = 3, .workgroup = {188, 9, 9}}};
-static const char text166[] = L1505 L1109 L1506 L1676 L1677 L4070 L3334 L4071 L2031 L1860 L4087 L4036 L4088 L1121 L9;
-static const char text167[] = L4040 L11 L1521 L1522 L1051 L1523 L1524 L1525 L1526 L1527 L1528 L1529 L4042 L1696 L18
-L1532 L2050 L1534 L1539 L2209 L1198 L4043 L807 L1542 L18 L1543 L2564 L1017 L2579 L1706 L18
+static const kiln_dispatch dispatches247[] = {
+    {.name = "pack", .source = source233, .flags = 5, .slots = slots152, .slot_count = 8, .uniforms = uniforms234, .uniform_count = 14, .axes = axes235, .axis_count = 3},
+    {.name = "multiply", .source = source243, .slots = slots166, .slot_count = 11, .uniforms = uniforms244, .uniform_count = 25, .axes = axes245, .axis_count = 3, .workgroup = {188, 9, 9}}};
+static const char text248[] = L1523 L1109 L1524 L1697 L1698 L4082 L3320 L4083 L2050 L1880 L4107 L4108 L4109 L1121 L9;
+static const char text249[] = L4048 L11 L1539 L1540 L1051 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L4050 L1718 L18
+L1550 L2069 L1552 L1557 L2229 L1559 L4051 L807 L1561 L18 L1562 L2572 L1017 L2587 L1728 L18
 L18;
-static const char *const pieces168[] = {text166, text167};
-static const kiln_source source169[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces168, .piece_count = 2}};
-static const char text170[] = L1620 L1914 L2249 L2250 L3540 L4089 L4074 L4075 L4076 L4077 L4078 L4079 L4080 L4014 L4081
-L4090 L2483 L3408 L3409 L3410 L3411 L1082 L1083 L1084 L1085 L6 L1569 L1570 L9;
-static const char text171[] = L1783 L1784 L822 L1785 L18 L9 L2296 L2297 L2298 L9;
-static const char text172[] = L2299 L2300 L2301 L2302 L2300 L18 L9;
-static const char text173[] = L2303 L9 L27 L934 L11 L85 L86 L935 L88 L18 L9;
-static const char text174[] = L2304 L4057 L11 L1656 L1944 L1694 L1945 L2275 L807 L2276 L1024 L1951 L1024 L1952 L1024
-L2277 L1024 L2278 L1801 L1802 L1959 L1960 L831 L1961 L2305 L2306 L1229 L1962 L1963 L1964 L1965
-L1966 L2307 L2308 L2309 L2310 L2311 L2312 L1972 L1973 L486 L4086 L1577 L11 L1978 L1009 L1979
-L18 L1577 L11 L1983 L1009 L1984 L18 L1577 L11 L2279 L1009 L2280 L18 L1577 L11 L2281
-L1009 L2282 L18 L1604 L842 L18 L9;
-static const char *const pieces175[] = {text170, text74, text75, text76, text171, text172, text173, text9, text174, text159};
-static const kiln_source source176[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces175, .piece_count = 10}};
-static const kiln_dispatch dispatches177[] = {
-    {.name = "pack", .source = source169, .flags = 5, .slots = slots70, .slot_count = 8, .uniforms = uniforms152, .uniform_count = 14, .axes = axes153, .axis_count = 3},
-    {.name = "multiply", .source = source176, .slots = slots84, .slot_count = 11, .uniforms = uniforms162, .uniform_count = 25, .axes = axes163, .axis_count = 3, .workgroup = {188, 9, 9}}};
-static const char text178[] = L4040 L11 L1521 L1522 L1051 L1523 L1524 L1525 L1526 L1527 L1528 L1529 L4042 L2049 L18
-L1532 L2050 L1534 L1539 L2209 L1198 L4043 L807 L1542 L18 L1543 L2564 L1017 L2585 L2054 L18
+static const char *const pieces250[] = {text248, text249};
+static const kiln_source source251[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces250, .piece_count = 2}};
+static const char text252[] = L1640 L1934 L2271 L2272 L3514 L4110 L4085 L4086 L4087 L4088 L4089 L4090 L4091 L4092 L4093
+L4111 L2504 L4112 L4113 L4114 L4115 L1082 L1083 L1084 L1085 L6 L1589 L1590 L9;
+static const char text253[] = L1805 L1806 L822 L1807 L18 L9 L2318 L2319 L2320 L9;
+static const char text254[] = L2321 L2322 L2323 L2324 L2322 L18 L9;
+static const char text255[] = L2325 L9 L27 L934 L11 L85 L86 L935 L88 L18 L9;
+static const char text256[] = L2326 L4069 L11 L1677 L1964 L1716 L1965 L2297 L807 L2298 L1024 L1971 L1024 L1972 L1024
+L2299 L1024 L2300 L1823 L1824 L1979 L1980 L831 L1981 L2327 L2328 L1982 L1983 L1984 L1985 L1312
+L1986 L2329 L2330 L2331 L2332 L2333 L2334 L1992 L1993 L486 L4106 L1193 L11 L1998 L1009 L1999
+L18 L1193 L11 L2003 L1009 L2004 L18 L1193 L11 L2301 L1009 L2302 L18 L1193 L11 L2303
+L1009 L2304 L18 L1624 L842 L18 L9;
+static const char *const pieces257[] = {text252, text156, text157, text158, text253, text254, text255, text9, text256, text241};
+static const kiln_source source258[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces257, .piece_count = 10}};
+static const kiln_dispatch dispatches259[] = {
+    {.name = "pack", .source = source251, .flags = 5, .slots = slots152, .slot_count = 8, .uniforms = uniforms234, .uniform_count = 14, .axes = axes235, .axis_count = 3},
+    {.name = "multiply", .source = source258, .slots = slots166, .slot_count = 11, .uniforms = uniforms244, .uniform_count = 25, .axes = axes245, .axis_count = 3, .workgroup = {188, 9, 9}}};
+static const char text260[] = L4048 L11 L1539 L1540 L1051 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L4050 L2068 L18
+L1550 L2069 L1552 L1557 L2229 L1559 L4051 L807 L1561 L18 L1562 L2572 L1017 L2593 L2073 L18
 L18;
-static const char *const pieces179[] = {text166, text178};
-static const kiln_source source180[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces179, .piece_count = 2}};
-static const kiln_uniform uniforms181[] = {{1235,4,0,0},{140,4,4,0},{148,4,8,0},{152,4,12,0},{156,5,0,0},{30,5,4,0},{38,5,8,0},{160,5,12,0},{329,6,0,0},{162,6,4,0},{115,6,8,0},{17,6,12,0},{164,7,0,0},{166,7,4,0}};
-static const kiln_axis axes182[] = {{"s", 1235, 1}, {"k", 140, 1}, {"set", 9, 1}};
-static const char text183[] = L1783 L1784 L822 L1785 L18 L9 L2313 L2314 L2298 L9;
-static const char text184[] = L2299 L2315 L2300 L2316 L2317 L18 L9;
-static const char text185[] = L1934 L1017 L2318 L18 L9;
-static const char text186[] = L2319 L4057 L11 L1656 L1944 L1694 L1945 L2275 L807 L2276 L1024 L1951 L1024 L1952 L1024
-L2277 L1024 L2278 L1024 L2320 L1024 L2321 L1024 L2322 L1024 L2323 L1801 L1802 L1959 L1960 L831
-L1961 L2305 L2324 L1229 L1962 L1963 L1964 L1965 L1966 L2307 L2308 L2309 L2310 L2311 L2325 L1972
-L1973 L486 L4086 L1577 L11 L1978 L1009 L1979 L18 L1577 L11 L1983 L1009 L1984 L18 L1577
-L11 L2279 L1009 L2280 L18 L1577 L11 L2281 L1009 L2282 L18 L1577 L11 L2326 L1009 L2327
-L18 L1577 L11 L2328 L1009 L2329 L18 L1577 L11 L2330 L1009 L2331 L18 L1577 L11 L2332
-L1009 L2333 L18 L1604 L842 L18 L9;
-static const char text187[] = L1988 L2283 L1994 L2334 L3689 L2240 L2336 L1997 L2809 L18 L1994 L2337 L3690 L2240 L2336
-L1997 L2811 L18 L1994 L2339 L3691 L2240 L2336 L1997 L4091 L18 L1994 L2341 L3692 L2240 L2336
-L1997 L4092 L18 L1994 L2343 L3693 L2240 L2336 L1997 L4093 L18 L1994 L2346 L3695 L2240 L2336
-L1997 L4094 L18 L1994 L2349 L3697 L2240 L2336 L1997 L4095 L18 L1994 L2352 L3699 L2240 L2336
-L1997 L4096 L18 L18;
-static const char *const pieces188[] = {text170, text74, text75, text76, text183, text184, text185, text133, text9, text186, text187};
-static const kiln_source source189[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces188, .piece_count = 11}};
-static const kiln_uniform uniforms190[] = {{169,4,0,0},{329,4,4,0},{190,4,8,0},{194,4,12,0},{198,5,0,0},{166,5,4,0},{115,5,8,0},{13,5,12,0},{202,6,0,0},{206,6,4,0},{210,6,8,0},{214,6,12,0},{218,7,0,0},{222,7,4,0},{224,7,8,0},{108,7,12,0},{162,8,0,0},{226,8,4,0},{230,8,8,0},{234,8,12,0},{238,9,0,0},{242,9,4,0},{246,9,8,0},{248,9,12,0},{252,10,0,0}};
-static const kiln_axis axes191[] = {{"u", 169, 1}, {"v", 329, 1}, {"set", 9, 1}};
-static const kiln_arg args192[] = {
+static const char *const pieces261[] = {text248, text260};
+static const kiln_source source262[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces261, .piece_count = 2}};
+static const kiln_uniform uniforms263[] = {{1235,4,0,0},{140,4,4,0},{148,4,8,0},{152,4,12,0},{156,5,0,0},{30,5,4,0},{38,5,8,0},{160,5,12,0},{329,6,0,0},{162,6,4,0},{115,6,8,0},{17,6,12,0},{164,7,0,0},{166,7,4,0}};
+static const kiln_axis axes264[] = {{"s", 1235, 1}, {"k", 140, 1}, {"set", 9, 1}};
+static const char text265[] = L1805 L1806 L822 L1807 L18 L9 L2335 L2336 L2320 L9;
+static const char text266[] = L2321 L2337 L2322 L2338 L2339 L18 L9;
+static const char text267[] = L1954 L1017 L2340 L18 L9;
+static const char text268[] = L2341 L4069 L11 L1677 L1964 L1716 L1965 L2297 L807 L2298 L1024 L1971 L1024 L1972 L1024
+L2299 L1024 L2300 L1024 L2342 L1024 L2343 L1024 L2344 L1024 L2345 L1823 L1824 L1979 L1980 L831
+L1981 L2327 L2346 L1982 L1983 L1984 L1985 L1312 L1986 L2329 L2330 L2331 L2332 L2333 L2347 L1992
+L1993 L486 L4106 L1193 L11 L1998 L1009 L1999 L18 L1193 L11 L2003 L1009 L2004 L18 L1193
+L11 L2301 L1009 L2302 L18 L1193 L11 L2303 L1009 L2304 L18 L1193 L11 L2348 L1009 L2349
+L18 L1193 L11 L2350 L1009 L2351 L18 L1193 L11 L2352 L1009 L2353 L18 L1193 L11 L2354
+L1009 L2355 L18 L1624 L842 L18 L9;
+static const char text269[] = L2008 L2305 L2014 L2356 L3669 L2261 L2358 L2017 L2818 L18 L2014 L2359 L3670 L2261 L2358
+L2017 L2820 L18 L2014 L2361 L3671 L2261 L2358 L2017 L4116 L18 L2014 L2363 L3672 L2261 L2358
+L2017 L4117 L18 L2014 L2365 L3673 L2261 L2358 L2017 L4118 L18 L2014 L2368 L3675 L2261 L2358
+L2017 L4119 L18 L2014 L2371 L3677 L2261 L2358 L2017 L4120 L18 L2014 L2374 L3679 L2261 L2358
+L2017 L4121 L18 L18;
+static const char *const pieces270[] = {text252, text156, text157, text158, text265, text266, text267, text215, text9, text268, text269};
+static const kiln_source source271[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces270, .piece_count = 11}};
+static const kiln_uniform uniforms272[] = {{169,4,0,0},{329,4,4,0},{190,4,8,0},{194,4,12,0},{198,5,0,0},{166,5,4,0},{115,5,8,0},{13,5,12,0},{202,6,0,0},{206,6,4,0},{210,6,8,0},{214,6,12,0},{218,7,0,0},{222,7,4,0},{224,7,8,0},{108,7,12,0},{162,8,0,0},{226,8,4,0},{230,8,8,0},{234,8,12,0},{238,9,0,0},{242,9,4,0},{246,9,8,0},{248,9,12,0},{252,10,0,0}};
+static const kiln_axis axes273[] = {{"u", 169, 1}, {"v", 329, 1}, {"set", 9, 1}};
+static const kiln_arg args274[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 1215},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 347}};
-static const kiln_dispatch dispatches193[] = {
-    {.name = "pack", .source = source180, .flags = 5, .slots = slots70, .slot_count = 8, .uniforms = uniforms181, .uniform_count = 14, .axes = axes182, .axis_count = 3},
-    {.name = "multiply", .source = source189, .slots = slots84, .slot_count = 11, .uniforms = uniforms190, .uniform_count = 25, .axes = axes191, .axis_count = 3, .workgroup = {829, 9, 9}}};
-static const char text194[] = L1505 L1109 L1506 L1676 L1677 L4070 L3334 L4071 L2031 L1860 L4087 L4036 L4088 L9;
-static const char text195[] = L4097 L11 L1521 L1522 L1051 L1523 L1524 L1525 L1526 L1527 L1528 L1529 L4042 L1531 L18
-L1532 L2050 L1534 L1539 L2209 L1198 L4043 L807 L1542 L18 L1543 L2564 L1682 L2587 L1539 L2357
-L1539 L2358 L1539 L2359 L1539 L2360 L18 L18;
-static const char *const pieces196[] = {text194, text195};
-static const kiln_source source197[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces196, .piece_count = 2}};
-static const kiln_slot slots198[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 8}, {2, 2, 4}, {2, 2, 5}, {2, 2, 6}, {2, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms199[] = {{309,7,0,0},{140,7,4,0},{148,7,8,0},{152,7,12,0},{156,8,0,0},{30,8,4,0},{38,8,8,0},{160,8,12,0},{276,9,0,0},{1161,9,4,0},{115,9,8,0},{17,9,12,0},{164,10,0,0}};
-static const kiln_axis axes200[] = {{"s", 309, 1}, {"k", 140, 1}, {"set", 9, 1}};
-static const char text201[] = L1620 L1914 L2249 L2250 L3540 L1166 L4074 L4075 L4076 L4077 L4078 L4079 L4080 L4014 L4081
-L4090 L2483 L3408 L3409 L3410 L3411 L1082 L1083 L1084 L1085 L6 L4098 L4099 L9;
-static const char text202[] = L1783 L1784 L822 L1785 L18 L9 L27 L2391 L9;
-static const char text203[] = L2392 L2393 L9 L2394 L9;
-static const char text204[] = L1934 L1577 L2395 L1577 L2396 L1577 L2397 L1682 L2398 L18 L9;
-static const char text205[] = L4100 L11 L4101 L1656 L1944 L1523 L1945 L1946 L807 L1947 L807 L1948 L807 L1949 L807
-L1950 L1024 L1951 L1024 L1952 L1024 L1953 L1024 L1954 L1024 L1955 L1024 L1956 L1024 L1957 L1024
-L1958 L1801 L1802 L1959 L1960 L2412 L2607 L1229 L1962 L1963 L1964 L1965 L1966 L1965 L1967 L1965
-L1968 L1965 L1969 L1837 L1970 L1971 L1972 L1973 L486 L4086 L486 L4102 L486 L4103 L486 L4104
-L1577 L11 L1978 L1009 L1979 L1009 L1980 L1009 L1981 L1009 L1982 L18 L1577 L11 L1983 L1009
-L1984 L1009 L1985 L1009 L1986 L1009 L1987 L18 L842 L18 L9;
-static const char text206[] = L1988 L1989 L1990 L1991 L1990 L1992 L1990 L1993 L1994 L1995 L1996 L2240 L2471 L1997 L2809
-L1997 L2810 L1997 L4105 L1997 L4106 L18 L1994 L2002 L2003 L2240 L2471 L1997 L2811 L1997 L2812
-L1997 L4107 L1997 L4108 L18 L18;
-static const char *const pieces207[] = {text201, text74, text75, text76, text202, text203, text204, text133, text9, text205, text206};
-static const kiln_source source208[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces207, .piece_count = 11}};
-static const kiln_slot slots209[] = {{0, 1, 0}, {0, 2, 3}, {0, 1, 8}, {2, 1, 4}, {2, 1, 5}, {2, 1, 6}, {2, 1, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms210[] = {{1163,7,0,0},{276,7,4,0},{190,7,8,0},{194,7,12,0},{198,8,0,0},{169,8,4,0},{115,8,8,0},{13,8,12,0},{202,9,0,0},{206,9,4,0},{210,9,8,0},{214,9,12,0},{218,10,0,0},{222,10,4,0},{224,10,8,0},{108,10,12,0},{1161,11,0,0},{226,11,4,0},{230,11,8,0},{234,11,12,0},{238,12,0,0},{242,12,4,0},{246,12,8,0},{248,12,12,0},{252,13,0,0}};
-static const kiln_axis axes211[] = {{"u", 1163, 1}, {"v", 276, 1}, {"set", 9, 1}};
-static const kiln_format formats212[] = {{1,1},{1,1},{1,1},{1,1},{1,4},{1,4},{1,4},{1,4},{1,1}};
-static const kiln_arg args213[] = {
+static const kiln_dispatch dispatches275[] = {
+    {.name = "pack", .source = source262, .flags = 5, .slots = slots152, .slot_count = 8, .uniforms = uniforms263, .uniform_count = 14, .axes = axes264, .axis_count = 3},
+    {.name = "multiply", .source = source271, .slots = slots166, .slot_count = 11, .uniforms = uniforms272, .uniform_count = 25, .axes = axes273, .axis_count = 3, .workgroup = {829, 9, 9}}};
+static const char text276[] = L1523 L1109 L1524 L1697 L1698 L4082 L3320 L4083 L2050 L1880 L4107 L4108 L4109 L9;
+static const char text277[] = L4122 L11 L1539 L1540 L1051 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L4050 L1549 L18
+L1550 L2069 L1552 L1557 L2229 L1559 L4051 L807 L1561 L18 L1562 L2572 L1704 L2595 L1557 L2379
+L1557 L2380 L1557 L2381 L1557 L2382 L18 L18;
+static const char *const pieces278[] = {text276, text277};
+static const kiln_source source279[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces278, .piece_count = 2}};
+static const kiln_slot slots280[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 8}, {2, 2, 4}, {2, 2, 5}, {2, 2, 6}, {2, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms281[] = {{309,7,0,0},{140,7,4,0},{148,7,8,0},{152,7,12,0},{156,8,0,0},{30,8,4,0},{38,8,8,0},{160,8,12,0},{276,9,0,0},{1161,9,4,0},{115,9,8,0},{17,9,12,0},{164,10,0,0}};
+static const kiln_axis axes282[] = {{"s", 309, 1}, {"k", 140, 1}, {"set", 9, 1}};
+static const char text283[] = L1640 L1934 L2271 L2272 L3514 L3139 L4085 L4086 L4087 L4088 L4089 L4090 L4091 L4092 L4093
+L4111 L2504 L4112 L4113 L4114 L4115 L1082 L1083 L1084 L1085 L6 L4123 L4124 L9;
+static const char text284[] = L1805 L1806 L822 L1807 L18 L9 L27 L2413 L9;
+static const char text285[] = L2414 L2415 L9 L2416 L9;
+static const char text286[] = L1954 L1193 L2417 L1193 L2418 L1193 L2419 L1704 L2420 L18 L9;
+static const char text287[] = L4125 L11 L4126 L1677 L1964 L1541 L1965 L1966 L807 L1967 L807 L1968 L807 L1969 L807
+L1970 L1024 L1971 L1024 L1972 L1024 L1973 L1024 L1974 L1024 L1975 L1024 L1976 L1024 L1977 L1024
+L1978 L1823 L1824 L1979 L1980 L2434 L2615 L1982 L1983 L1984 L1985 L1312 L1986 L1312 L1987 L1312
+L1988 L1312 L1989 L1858 L1990 L1991 L1992 L1993 L486 L4106 L486 L4127 L486 L4128 L486 L4129
+L1193 L11 L1998 L1009 L1999 L1009 L2000 L1009 L2001 L1009 L2002 L18 L1193 L11 L2003 L1009
+L2004 L1009 L2005 L1009 L2006 L1009 L2007 L18 L842 L18 L9;
+static const char text288[] = L2008 L2009 L2010 L2011 L2010 L2012 L2010 L2013 L2014 L2015 L2016 L2261 L2492 L2017 L2818
+L2017 L2819 L2017 L4130 L2017 L4131 L18 L2014 L2022 L2023 L2261 L2492 L2017 L2820 L2017 L2821
+L2017 L4132 L2017 L4133 L18 L18;
+static const char *const pieces289[] = {text283, text156, text157, text158, text284, text285, text286, text215, text9, text287, text288};
+static const kiln_source source290[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces289, .piece_count = 11}};
+static const kiln_slot slots291[] = {{0, 1, 0}, {0, 2, 3}, {0, 1, 8}, {2, 1, 4}, {2, 1, 5}, {2, 1, 6}, {2, 1, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms292[] = {{1163,7,0,0},{276,7,4,0},{190,7,8,0},{194,7,12,0},{198,8,0,0},{169,8,4,0},{115,8,8,0},{13,8,12,0},{202,9,0,0},{206,9,4,0},{210,9,8,0},{214,9,12,0},{218,10,0,0},{222,10,4,0},{224,10,8,0},{108,10,12,0},{1161,11,0,0},{226,11,4,0},{230,11,8,0},{234,11,12,0},{238,12,0,0},{242,12,4,0},{246,12,8,0},{248,12,12,0},{252,13,0,0}};
+static const kiln_axis axes293[] = {{"u", 1163, 1}, {"v", 276, 1}, {"set", 9, 1}};
+static const kiln_format formats294[] = {{1,1},{1,1},{1,1},{1,1},{1,4},{1,4},{1,4},{1,4},{1,1}};
+static const kiln_arg args295[] = {
     {.name = "packed0", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 1126, .shape = 1128},
     {.name = "packed1", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 1126, .shape = 1128},
     {.name = "packed2", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 1126, .shape = 1128},
     {.name = "packed3", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 1126, .shape = 1128},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 295}};
-static const kiln_dispatch dispatches214[] = {
-    {.name = "pack", .source = source197, .flags = 5, .slots = slots198, .slot_count = 11, .uniforms = uniforms199, .uniform_count = 13, .axes = axes200, .axis_count = 3},
-    {.name = "multiply", .source = source208, .flags = 1, .slots = slots209, .slot_count = 14, .uniforms = uniforms210, .uniform_count = 25, .axes = axes211, .axis_count = 3, .workgroup = {335, 4, 9}}};
-static const char text215[] = L4040 L11 L1521 L1522 L1051 L1523 L1524 L1525 L1526 L1527 L1528 L1529 L4042 L1531 L18
-L1532 L2050 L1534 L1539 L2209 L1198 L4043 L807 L1542 L18 L1543 L2564 L1017 L2608 L1546 L18
+static const kiln_dispatch dispatches296[] = {
+    {.name = "pack", .source = source279, .flags = 5, .slots = slots280, .slot_count = 11, .uniforms = uniforms281, .uniform_count = 13, .axes = axes282, .axis_count = 3},
+    {.name = "multiply", .source = source290, .flags = 1, .slots = slots291, .slot_count = 14, .uniforms = uniforms292, .uniform_count = 25, .axes = axes293, .axis_count = 3, .workgroup = {335, 4, 9}}};
+static const char text297[] = L4048 L11 L1539 L1540 L1051 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L4050 L1549 L18
+L1550 L2069 L1552 L1557 L2229 L1559 L4051 L807 L1561 L18 L1562 L2572 L1017 L2616 L1565 L18
 L18;
-static const char *const pieces216[] = {text166, text215};
-static const kiln_source source217[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces216, .piece_count = 2}};
-static const kiln_uniform uniforms218[] = {{309,4,0,0},{140,4,4,0},{148,4,8,0},{152,4,12,0},{156,5,0,0},{30,5,4,0},{38,5,8,0},{160,5,12,0},{276,6,0,0},{162,6,4,0},{115,6,8,0},{17,6,12,0},{164,7,0,0},{166,7,4,0}};
-static const char text219[] = L1620 L1914 L2249 L2250 L3540 L4089 L3302 L4109 L4110 L4111 L4112 L4113 L4114 L1894 L1895
-L1896 L4115 L4116 L1079 L1080 L1081 L3795 L2527 L2528 L2529 L2530 L6 L1569 L1570 L9;
-static const char text220[] = L1933 L9 L1934 L1935 L18 L9;
-static const char text221[] = L4057 L11 L4101 L1656 L1944 L1523 L1945 L2470 L807 L1947 L807 L1948 L1024 L1951 L1024
-L1952 L1024 L1953 L1024 L1954 L1801 L1802 L1959 L1960 L831 L1961 L1229 L1962 L1963 L1964 L1965
-L1966 L1965 L1967 L1837 L1970 L1971 L1972 L1973 L486 L4086 L486 L4102 L1577 L11 L1978 L1009
-L1979 L1009 L1980 L18 L1577 L11 L1983 L1009 L1984 L1009 L1985 L18 L842 L18 L9;
-static const char text222[] = L1988 L1989 L1990 L1991 L1994 L1995 L1996 L2240 L2471 L1997 L2809 L1997 L2810 L18 L1994
-L2002 L2003 L2240 L2471 L1997 L2811 L1997 L2812 L18 L18;
-static const char *const pieces223[] = {text219, text74, text75, text76, text131, text220, text133, text9, text221, text222};
-static const kiln_source source224[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces223, .piece_count = 10}};
-static const kiln_uniform uniforms225[] = {{317,4,0,0},{276,4,4,0},{190,4,8,0},{194,4,12,0},{198,5,0,0},{166,5,4,0},{169,5,8,0},{115,5,12,0},{13,6,0,0},{202,6,4,0},{206,6,8,0},{210,6,12,0},{214,7,0,0},{218,7,4,0},{222,7,8,0},{224,7,12,0},{108,8,0,0},{162,8,4,0},{226,8,8,0},{230,8,12,0},{234,9,0,0},{238,9,4,0},{242,9,8,0},{246,9,12,0},{248,10,0,0},{252,10,4,0}};
-static const kiln_axis axes226[] = {{"u", 317, 1}, {"v", 276, 1}, {"set", 9, 1}};
-static const kiln_arg args227[] = {
+static const char *const pieces298[] = {text248, text297};
+static const kiln_source source299[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces298, .piece_count = 2}};
+static const kiln_uniform uniforms300[] = {{309,4,0,0},{140,4,4,0},{148,4,8,0},{152,4,12,0},{156,5,0,0},{30,5,4,0},{38,5,8,0},{160,5,12,0},{276,6,0,0},{162,6,4,0},{115,6,8,0},{17,6,12,0},{164,7,0,0},{166,7,4,0}};
+static const char text301[] = L1640 L1934 L2271 L2272 L3514 L4110 L3289 L4134 L4135 L4136 L4137 L4138 L4139 L1914 L1915
+L1916 L4140 L4141 L1079 L1080 L1081 L3968 L3969 L3970 L3971 L3972 L6 L1589 L1590 L9;
+static const char text302[] = L1953 L9 L1954 L1955 L18 L9;
+static const char text303[] = L4069 L11 L4126 L1677 L1964 L1541 L1965 L2491 L807 L1967 L807 L1968 L1024 L1971 L1024
+L1972 L1024 L1973 L1024 L1974 L1823 L1824 L1979 L1980 L831 L1981 L1982 L1983 L1984 L1985 L1312
+L1986 L1312 L1987 L1858 L1990 L1991 L1992 L1993 L486 L4106 L486 L4127 L1193 L11 L1998 L1009
+L1999 L1009 L2000 L18 L1193 L11 L2003 L1009 L2004 L1009 L2005 L18 L842 L18 L9;
+static const char text304[] = L2008 L2009 L2010 L2011 L2014 L2015 L2016 L2261 L2492 L2017 L2818 L2017 L2819 L18 L2014
+L2022 L2023 L2261 L2492 L2017 L2820 L2017 L2821 L18 L18;
+static const char *const pieces305[] = {text301, text156, text157, text158, text213, text302, text215, text9, text303, text304};
+static const kiln_source source306[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces305, .piece_count = 10}};
+static const kiln_uniform uniforms307[] = {{317,4,0,0},{276,4,4,0},{190,4,8,0},{194,4,12,0},{198,5,0,0},{166,5,4,0},{169,5,8,0},{115,5,12,0},{13,6,0,0},{202,6,4,0},{206,6,8,0},{210,6,12,0},{214,7,0,0},{218,7,4,0},{222,7,8,0},{224,7,12,0},{108,8,0,0},{162,8,4,0},{226,8,8,0},{230,8,12,0},{234,9,0,0},{238,9,4,0},{242,9,8,0},{246,9,12,0},{248,10,0,0},{252,10,4,0}};
+static const kiln_axis axes308[] = {{"u", 317, 1}, {"v", 276, 1}, {"set", 9, 1}};
+static const kiln_arg args309[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 272},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 295}};
-static const kiln_dispatch dispatches228[] = {
-    {.name = "pack", .source = source217, .flags = 5, .slots = slots70, .slot_count = 8, .uniforms = uniforms218, .uniform_count = 14, .axes = axes200, .axis_count = 3},
-    {.name = "multiply", .source = source224, .flags = 1, .slots = slots84, .slot_count = 11, .uniforms = uniforms225, .uniform_count = 26, .axes = axes226, .axis_count = 3}};
-static const kiln_arg args229[] = {
+static const kiln_dispatch dispatches310[] = {
+    {.name = "pack", .source = source299, .flags = 5, .slots = slots152, .slot_count = 8, .uniforms = uniforms300, .uniform_count = 14, .axes = axes282, .axis_count = 3},
+    {.name = "multiply", .source = source306, .flags = 1, .slots = slots166, .slot_count = 11, .uniforms = uniforms307, .uniform_count = 26, .axes = axes308, .axis_count = 3}};
+static const kiln_arg args311[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_fully_connected_args, src)},
     {.name = "weights", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 5, .offset = offsetof(kiln_std_fully_connected_args, weights)},
     {.name = "bias", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 13, .offset = offsetof(kiln_std_fully_connected_args, bias)},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_fully_connected_args, dst), .rank = 67, .shape = 82}};
-static const uint16_t outputs230[] = {3};
-static const kiln_term terms231[] = {{"weights.shape", 2, 1}};
-static const kiln_term terms232[] = {{"src.rank", 0, 6}};
-static const kiln_term terms233[] = {{"src.channels", 0, 13}, {"reduction", 0, 17}};
-static const kiln_term terms234[] = {{"bias.present", 0, 30}, {"bias.rank", 0, 32}, {"bias.channels", 0, 34}, {"columns", 0, 38}};
-static const kiln_requirement requirements235[] = {
-    {.text = "weights.rank == 2", .code = 1, .terms = terms231, .term_count = 1},
-    {.text = "src must have at least one axis", .code = 8, .terms = terms232, .term_count = 1},
-    {.text = "src and weights must agree in their last axis", .code = 21, .terms = terms233, .term_count = 2},
-    {.text = "bias must hold one value for each output", .code = 42, .terms = terms234, .term_count = 4}};
-static const kiln_variant variants236[] = {
-    {.name = "thin", .params = "core=thin wide=false tile_m=1 tile_n=16 tile_k=512 threads=256", .classes = 8, .precisions = 2, .storage = 1, .when = 724, .formats = formats17, .scratch = args18, .scratch_count = 1, .dispatches = dispatches19, .dispatch_count = 2},
-    {.name = "fma_128x64", .params = "core=fma wide=true tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 786, .formats = formats17, .scratch = args18, .scratch_count = 1, .dispatches = dispatches27, .dispatch_count = 2},
-    {.name = "fma_64x64", .params = "core=fma wide=true tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 859, .formats = formats17, .scratch = args18, .scratch_count = 1, .dispatches = dispatches33, .dispatch_count = 2},
-    {.name = "fma_32x64", .params = "core=fma wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 917, .formats = formats17, .scratch = args18, .scratch_count = 1, .dispatches = dispatches39, .dispatch_count = 2},
-    {.name = "fma_32x32", .params = "core=fma wide=true tile_m=32 tile_n=32 tile_k=64 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 974, .formats = formats17, .scratch = args18, .scratch_count = 1, .dispatches = dispatches45, .dispatch_count = 2},
-    {.name = "fma_16x32", .params = "core=fma wide=true tile_m=16 tile_n=32 tile_k=128 item_m=8 item_n=4 threads=256 stages=1", .classes = 8, .precisions = 2, .storage = 1, .when = 1018, .formats = formats17, .scratch = args18, .scratch_count = 1, .dispatches = dispatches51, .dispatch_count = 2},
-    {.name = "fma_8x32", .params = "core=fma wide=true tile_m=8 tile_n=32 tile_k=128 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 787, .formats = formats17, .scratch = args18, .scratch_count = 1, .dispatches = dispatches57, .dispatch_count = 2},
-    {.name = "any_32x64", .params = "core=fma wide=false tile_m=32 tile_n=64 tile_k=32 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 725, .formats = formats17, .scratch = args18, .scratch_count = 1, .dispatches = dispatches65, .dispatch_count = 2},
-    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 455, .formats = formats87, .scratch = args88, .scratch_count = 3, .dispatches = dispatches89, .dispatch_count = 2},
-    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 457, .formats = formats87, .scratch = args101, .scratch_count = 3, .dispatches = dispatches102, .dispatch_count = 2},
-    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .formats = formats121, .scratch = args122, .scratch_count = 4, .dispatches = dispatches123, .dispatch_count = 3},
-    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 890, .precisions = 2, .storage = 1, .when = 254, .formats = formats141, .scratch = args142, .scratch_count = 2, .dispatches = dispatches143, .dispatch_count = 2},
-    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 128, .precisions = 2, .storage = 1, .when = 254, .formats = formats141, .scratch = args142, .scratch_count = 2, .dispatches = dispatches147, .dispatch_count = 2},
-    {.name = "subgroup", .params = "block_x=1 block_s=4 group_x=16 weights_in=subgroup", .classes = 32, .precisions = 2, .needs = 24576, .storage = 1, .when = 1104, .formats = formats141, .scratch = args164, .scratch_count = 2, .dispatches = dispatches165, .dispatch_count = 2},
-    {.name = "local_1x4", .params = "block_x=1 block_s=4 group_x=16 weights_in=local", .classes = 32, .precisions = 2, .storage = 1, .when = 1104, .formats = formats141, .scratch = args164, .scratch_count = 2, .dispatches = dispatches177, .dispatch_count = 2},
-    {.name = "async_1x8", .params = "block_x=1 block_s=8 group_x=32 weights_in=async", .classes = 512, .precisions = 2, .needs = 512, .storage = 1, .when = 1243, .formats = formats141, .scratch = args192, .scratch_count = 2, .dispatches = dispatches193, .dispatch_count = 2},
-    {.name = "images_4x2", .params = "block_x=4 block_s=2 weights_in=images", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 1171, .formats = formats212, .scratch = args213, .scratch_count = 5, .dispatches = dispatches214, .dispatch_count = 2},
-    {.name = "default", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .formats = formats141, .scratch = args227, .scratch_count = 2, .dispatches = dispatches228, .dispatch_count = 2}};
-static const uint8_t code237[] = {
+static const uint16_t outputs312[] = {3};
+static const kiln_term terms313[] = {{"weights.shape", 2, 1}};
+static const kiln_term terms314[] = {{"src.rank", 0, 6}};
+static const kiln_term terms315[] = {{"src.channels", 0, 13}, {"reduction", 0, 17}};
+static const kiln_term terms316[] = {{"bias.present", 0, 30}, {"bias.rank", 0, 32}, {"bias.channels", 0, 34}, {"columns", 0, 38}};
+static const kiln_requirement requirements317[] = {
+    {.text = "weights.rank == 2", .code = 1, .terms = terms313, .term_count = 1},
+    {.text = "src must have at least one axis", .code = 8, .terms = terms314, .term_count = 1},
+    {.text = "src and weights must agree in their last axis", .code = 21, .terms = terms315, .term_count = 2},
+    {.text = "bias must hold one value for each output", .code = 42, .terms = terms316, .term_count = 4}};
+static const kiln_variant variants318[] = {
+    {.name = "thin", .params = "core=thin wide=false tile_m=1 tile_n=16 tile_k=512 threads=256", .classes = 8, .precisions = 2, .storage = 1, .when = 724, .formats = formats23, .scratch = args24, .scratch_count = 1, .dispatches = dispatches25, .dispatch_count = 2},
+    {.name = "fma_128x64", .params = "core=fma wide=true tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 786, .formats = formats23, .scratch = args24, .scratch_count = 1, .dispatches = dispatches47, .dispatch_count = 2},
+    {.name = "fma_64x64", .params = "core=fma wide=true tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 859, .formats = formats23, .scratch = args24, .scratch_count = 1, .dispatches = dispatches62, .dispatch_count = 2},
+    {.name = "fma_32x64", .params = "core=fma wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 917, .formats = formats23, .scratch = args24, .scratch_count = 1, .dispatches = dispatches81, .dispatch_count = 2},
+    {.name = "fma_32x32", .params = "core=fma wide=true tile_m=32 tile_n=32 tile_k=64 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 974, .formats = formats23, .scratch = args24, .scratch_count = 1, .dispatches = dispatches99, .dispatch_count = 2},
+    {.name = "fma_16x32", .params = "core=fma wide=true tile_m=16 tile_n=32 tile_k=128 item_m=8 item_n=4 threads=256 stages=1", .classes = 8, .precisions = 2, .storage = 1, .when = 1018, .formats = formats23, .scratch = args24, .scratch_count = 1, .dispatches = dispatches116, .dispatch_count = 2},
+    {.name = "fma_8x32", .params = "core=fma wide=true tile_m=8 tile_n=32 tile_k=128 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 787, .formats = formats23, .scratch = args24, .scratch_count = 1, .dispatches = dispatches130, .dispatch_count = 2},
+    {.name = "any_32x64", .params = "core=fma wide=false tile_m=32 tile_n=64 tile_k=32 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 725, .formats = formats23, .scratch = args24, .scratch_count = 1, .dispatches = dispatches147, .dispatch_count = 2},
+    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 455, .formats = formats169, .scratch = args170, .scratch_count = 3, .dispatches = dispatches171, .dispatch_count = 2},
+    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 457, .formats = formats169, .scratch = args183, .scratch_count = 3, .dispatches = dispatches184, .dispatch_count = 2},
+    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .formats = formats203, .scratch = args204, .scratch_count = 4, .dispatches = dispatches205, .dispatch_count = 3},
+    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 890, .precisions = 2, .storage = 1, .when = 254, .formats = formats223, .scratch = args224, .scratch_count = 2, .dispatches = dispatches225, .dispatch_count = 2},
+    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 128, .precisions = 2, .storage = 1, .when = 254, .formats = formats223, .scratch = args224, .scratch_count = 2, .dispatches = dispatches229, .dispatch_count = 2},
+    {.name = "subgroup", .params = "block_x=1 block_s=4 group_x=16 weights_in=subgroup", .classes = 32, .precisions = 2, .needs = 24576, .storage = 1, .when = 1104, .formats = formats223, .scratch = args246, .scratch_count = 2, .dispatches = dispatches247, .dispatch_count = 2},
+    {.name = "local_1x4", .params = "block_x=1 block_s=4 group_x=16 weights_in=local", .classes = 32, .precisions = 2, .storage = 1, .when = 1104, .formats = formats223, .scratch = args246, .scratch_count = 2, .dispatches = dispatches259, .dispatch_count = 2},
+    {.name = "async_1x8", .params = "block_x=1 block_s=8 group_x=32 weights_in=async", .classes = 512, .precisions = 2, .needs = 512, .storage = 1, .when = 1243, .formats = formats223, .scratch = args274, .scratch_count = 2, .dispatches = dispatches275, .dispatch_count = 2},
+    {.name = "images_4x2", .params = "block_x=4 block_s=2 weights_in=images", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 1171, .formats = formats294, .scratch = args295, .scratch_count = 5, .dispatches = dispatches296, .dispatch_count = 2},
+    {.name = "default", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .formats = formats223, .scratch = args309, .scratch_count = 2, .dispatches = dispatches310, .dispatch_count = 2}};
+static const uint8_t code319[] = {
     0,37,11,1,0,2,11,0,39,0,1,11,0,19,0,0,255,19,1,0,255,37,19,0,0,255,19,1,0,255,10,2,11,2,19,2,0,255,19,1,
     0,254,25,37,10,2,0,0,0,1,25,37,11,2,0,1,37,19,2,0,255,19,1,0,254,0,0,25,37,19,1,0,254,0,1,11,0,35,11,0,
     0,1,25,37,29,4,0,3,67,0,0,0,0,255,19,1,0,254,19,0,3,84,0,0,0,30,35,30,33,19,1,0,254,0,4,30,33,19,1,0,
@@ -538,7 +547,7 @@ static const uint8_t code237[] = {
     4,13,8,33,3,169,0,0,0,0,4,25,25,25,37,32,3,108,0,0,0,0,2,0,0,0,1,39,0,4,3,108,0,0,0,39,3,53,1,0,
     0,5,7,0,0,39,3,111,4,0,0,5,8,0,0,30,30,35,30,3,73,1,0,0,3,115,0,0,0,0,1,0,8,0,4,30,3,73,1,0,
     0,0,8,25,37,32,3,108,0,0,0,0,8,0,0,0,1,39,0,32,3,108,0,0,0,};
-const kiln_op_table kiln_std_fully_connected_table = {.version = 2, .name = "fully_connected", .args_size = sizeof(kiln_std_fully_connected_args), .args = args229, .arg_count = 4, .outputs = outputs230, .output_count = 1, .requirements = requirements235, .requirement_count = 4, .variants = variants236, .variant_count = 18, .code = code237};
+const kiln_op_table kiln_std_fully_connected_table = {.version = 2, .name = "fully_connected", .args_size = sizeof(kiln_std_fully_connected_args), .args = args311, .arg_count = 4, .outputs = outputs312, .output_count = 1, .requirements = requirements317, .requirement_count = 4, .variants = variants318, .variant_count = 18, .code = code319};
 
 
 kiln_std_fully_connected_args kiln_std_fully_connected_defaults(void)

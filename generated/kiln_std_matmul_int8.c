@@ -14,196 +14,211 @@
 #undef a_zero_point
 #undef b_zero_point
 #undef dst
-static const char text0[] = L3296 L3297 L3298 L3299 L3300 L3301 L3302 L3303 L3304 L3305 L3306 L3307 L3308 L3771 L9;
-static const char text1[] = L1189 L3772 L11 L1191 L1192 L3313 L3314 L3315 L3316 L3317 L3318 L3319 L3320 L3321 L807
-L3773 L3774 L810 L3775 L3776 L1100 L3777 L3325 L3778 L822 L3779 L26 L1259 L3780 L18 L3781
-L3782 L1248 L3783 L3784 L3785 L18 L18;
+static const char text0[] = L3283 L3284 L3285 L3286 L3287 L3288 L3289 L3290 L3291 L3292 L3259 L3293 L3294 L3753 L9;
+static const char text1[] = L1229 L3754 L11 L1231 L1232 L3299 L3300 L3301 L3302 L3303 L3304 L3305 L3306 L3307 L807
+L3755 L3756 L810 L3757 L3758 L1100 L3383 L3310 L3759 L822 L3760 L26 L3312 L3761 L18 L3762
+L3763 L1268 L3764 L3765 L3766 L18 L18;
 static const char *const pieces2[] = {text0, text1};
 static const kiln_source source3[] = {{.kernel = "kiln_matmul_int8_pad_a", .options = "", .pieces = pieces2, .piece_count = 2}};
 static const kiln_slot slots4[] = {{0, 1, 0}, {0, 2, 5}, {0, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms5[] = {{308,3,0,0},{312,3,4,0},{316,3,8,0},{40,3,12,0},{320,4,0,0},{69,4,4,0},{161,4,8,0},{304,4,12,0},{470,5,0,0},{383,5,4,0},{18,5,8,0},{324,5,12,0},{326,6,0,0},{481,6,4,0}};
 static const kiln_axis axes6[] = {{"worker", 469, 1}, {"set", 199, 1}};
-static const char text7[] = L3328 L3329 L3330 L3331 L3332 L3333 L3334 L3335 L3336 L3305 L3306 L3337 L3338 L3786 L9;
-static const char text8[] = L1189 L3787 L11 L1191 L1192 L3313 L3340 L3341 L3316 L3317 L3342 L3343 L3344 L3345 L807
-L3773 L3774 L810 L3775 L3776 L1100 L3777 L3325 L3788 L822 L3779 L26 L1259 L3789 L18 L3781
-L3782 L1248 L3783 L3784 L3790 L18 L18;
+static const char text7[] = L3314 L3315 L3316 L3317 L3318 L3319 L3320 L3321 L3322 L3292 L3259 L3144 L3323 L3767 L9;
+static const char text8[] = L1229 L3768 L11 L1231 L1232 L3299 L3325 L3326 L3302 L3303 L3327 L3328 L3329 L3330 L807
+L3755 L3756 L810 L3757 L3758 L1100 L3383 L3310 L3769 L822 L3760 L26 L3312 L3770 L18 L3762
+L3763 L1268 L3764 L3765 L3771 L18 L18;
 static const char *const pieces9[] = {text7, text8};
 static const kiln_source source10[] = {{.kernel = "kiln_matmul_int8_pad_b", .options = "", .pieces = pieces9, .piece_count = 2}};
 static const kiln_slot slots11[] = {{0, 1, 1}, {0, 2, 6}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms12[] = {{276,3,0,0},{280,3,4,0},{284,3,8,0},{44,3,12,0},{272,4,0,0},{73,4,4,0},{145,4,8,0},{288,4,12,0},{484,5,0,0},{383,5,4,0},{18,5,8,0},{292,5,12,0},{294,6,0,0},{490,6,4,0}};
 static const kiln_axis axes13[] = {{"worker", 483, 1}, {"set", 238, 1}};
-static const char text14[] = L3348 L3349 L3350 L3351 L3352 L3353 L1067 L3177 L1765 L2202 L3354 L3355 L3338 L3791 L3792
-L3793 L3794 L1491 L1079 L1080 L1081 L3795 L2527 L2528 L2529 L2530 L6 L3796 L3797 L9;
-static const char text15[] = L3798 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
-static const char text16[] = L1278 L3799 L11 L1191 L1192 L3140 L3141 L3142 L1577 L3367 L1577 L3368 L1196 L1197 L1198
-L3800 L1200 L1201 L3801 L3802 L3803 L3804 L1285 L3805 L3806 L3807 L3148 L826 L1289 L3808 L1219
-L3809 L18 L3810 L3811 L3812 L3813 L1394 L826 L1289 L3814 L1219 L3815 L18 L3816 L3817 L3818
-L3819 L3820 L826 L3821 L3089 L826 L1289 L3822 L1231 L3158 L3374 L3823 L3824 L3825 L3826 L18
-L3089 L826 L1289 L3822 L1231 L3238 L3374 L3823 L3824 L3827 L3828 L18 L1321 L3829 L3830 L18
-L2307 L3831 L1248 L3832 L826;
-static const char text17[] = L1289 L3833 L3834 L3835 L3836 L3837 L18 L3832 L826 L1289 L3833 L3834 L3838 L3836 L3839
-L18 L499 L3840 L826 L3841 L2657 L826 L3842 L2657 L826 L3843 L3844 L3845 L2307 L3846 L1248
-L3089 L826 L1289 L3847 L1231 L3158 L3374 L3823 L3824 L3825 L3826 L18 L3089 L826 L1289 L3847
-L1231 L3238 L3374 L3823 L3824 L3827 L3828 L18 L1321 L3829 L3830 L18 L3832 L826 L1289 L3833
-L3834 L3848 L3836 L3837 L18 L3832 L826 L1289 L3833 L3834 L3849 L3836 L3839 L18 L3850 L826
-L3851 L3852 L3853 L3854 L3855 L3856 L3857 L3858 L18 L18 L18 L826 L3859 L2307 L3860 L1248
-L1335 L826 L3399 L3861 L3862 L3863 L3864 L18 L1253 L1248 L3865 L3866 L1383 L3867 L1259 L1260;
-static const char text18[] = L3868 L3869 L3870 L3871 L3872 L3873 L26 L18 L18 L18;
-static const char *const pieces19[] = {text14, text15, text16, text17, text18};
-static const kiln_source source20[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces19, .piece_count = 5}};
-static const kiln_slot slots21[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {0, 1, 7}, {0, 1, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms22[] = {{519,5,0,0},{533,5,4,0},{547,5,8,0},{561,5,12,0},{575,6,0,0},{589,6,4,0},{338,6,8,0},{334,6,12,0},{161,7,0,0},{145,7,4,0},{383,7,8,0},{326,7,12,0},{294,8,0,0},{342,8,4,0},{344,8,8,0},{490,8,12,0},{481,9,0,0},{18,9,4,0},{346,9,8,0},{350,9,12,0},{354,10,0,0},{358,10,4,0},{362,10,8,0},{366,10,12,0},{368,11,0,0},{372,11,4,0}};
-static const kiln_axis axes23[] = {{"worker", 492, 1}, {"set", 328, 1}};
-static const kiln_format formats24[] = {{3,1},{3,1},{0,0},{0,0},{7,1},{3,1},{3,1},{8,1},{8,1}};
-static const kiln_arg args25[] = {
+static const char text14[] = L3772 L3773 L3774 L3775 L3776 L3591 L3777 L3778 L3779 L3780 L3781 L3782 L2501 L3783 L2489
+L3601 L3784 L3785 L3786 L3787 L3788 L3789 L3790 L3791 L3792 L3793 L6 L3794 L3795 L9;
+static const char text15[] = L3796 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
+static const char text16[] = L3151 L3152 L9 L1557 L3797 L3798 L3799 L3800 L3801 L3802 L18 L9;
+static const char text17[] = L1213 L3154 L9 L1204 L3345 L18 L9;
+static const char text18[] = L1208 L3156 L3346 L18 L9;
+static const char text19[] = L3157 L1214 L9 L1215 L3347 L18 L9;
+static const char text20[] = L1217 L3156 L3346 L18 L9;
+static const char text21[] = L3803 L1291 L3804 L1293 L1295 L9;
+static const char text22[] = L1017 L3805 L3806 L18 L9 L1713 L3807 L3808 L1756 L3809 L1300 L826 L1306 L3810 L3811
+L824 L3812 L26 L18 L9;
+static const char text23[] = L1257 L3813 L1297 L826 L1306 L2327 L3814 L3098 L1260 L3815 L3816 L3817 L26 L18 L9;
+static const char text24[] = L3818 L826 L1306 L3819 L3820 L3821 L3822 L3823 L3824 L3825 L26 L18 L9;
+static const char text25[] = L1193 L1291 L3804 L1414 L1316 L9;
+static const char text26[] = L1017 L3826 L3806 L18 L9 L1713 L3827 L3808 L1756 L3828 L1300 L826 L1306 L3810 L3829
+L824 L3830 L26 L18 L9;
+static const char text27[] = L1257 L3831 L1297 L826 L1306 L2327 L3814 L3098 L1260 L3832 L3816 L3833 L26 L18 L9;
+static const char text28[] = L3834 L826 L1306 L3819 L3820 L3821 L3822 L3823 L3835 L3825 L26 L18 L9;
+static const char text29[] = L1220 L3836 L1222 L3837 L3838 L1225 L3839 L826 L3840 L1228 L26 L18 L9;
+static const char text30[] = L3841 L3842 L3843 L3844 L3845 L3846 L18 L9;
+static const char text31[] = L3847 L822 L3848 L3849 L18 L9;
+static const char text32[] = L27 L1340 L3850 L11 L1231 L1232 L3170 L3171 L3172 L3173 L3174 L3175 L3353 L3354 L1236
+L1237 L1017 L3851 L1239 L1240 L3852 L3853 L3854 L3855 L1346 L1347 L3856 L3857 L9;
+static const char text33[] = L3858 L3859 L3860 L3861 L3862 L826 L3863 L3864 L1268 L3865 L3866 L9;
+static const char text34[] = L3867 L826 L3868 L826 L3869 L826 L3870 L3871 L3872 L3873 L3874 L842 L3875 L3876 L826
+L3877 L3878 L3879 L3880 L842 L26 L18 L9;
+static const char text35[] = L826 L3881 L3882 L1222 L826 L3383 L3883 L3884 L3885 L26 L1407 L18 L18;
+static const char *const pieces36[] = {text14, text15, text16, text17, text18, text19, text20, text21, text22, text23, text24, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35};
+static const kiln_source source37[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces36, .piece_count = 22}};
+static const kiln_slot slots38[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {0, 1, 7}, {0, 1, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms39[] = {{342,5,0,0},{344,5,4,0},{383,5,8,0},{490,5,12,0},{481,6,0,0},{18,6,4,0},{346,6,8,0},{350,6,12,0},{354,7,0,0},{358,7,4,0},{362,7,8,0},{366,7,12,0},{368,8,0,0},{372,8,4,0},{161,8,8,0},{145,8,12,0},{519,9,0,0},{533,9,4,0},{547,9,8,0},{561,9,12,0},{575,10,0,0},{589,10,4,0},{326,10,8,0},{294,10,12,0},{338,11,0,0},{334,11,4,0}};
+static const kiln_axis axes40[] = {{"worker", 492, 1}, {"set", 328, 1}};
+static const kiln_format formats41[] = {{3,1},{3,1},{0,0},{0,0},{7,1},{3,1},{3,1},{8,1},{8,1}};
+static const kiln_arg args42[] = {
     {.name = "a_padded", .kind = KILN_KIND_TENSOR, .type = KILN_I8, .lanes = 1, .max_rank = 5, .flags = 18, .rank = 1, .shape = 374},
     {.name = "b_padded", .kind = KILN_KIND_TENSOR, .type = KILN_I8, .lanes = 1, .max_rank = 5, .flags = 18, .rank = 3, .shape = 416},
     {.name = "a_sums", .kind = KILN_KIND_BUFFER, .type = KILN_U32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 48, .shape = 453},
     {.name = "b_sums", .kind = KILN_KIND_BUFFER, .type = KILN_U32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 48, .shape = 461}};
-static const kiln_dispatch dispatches26[] = {
+static const kiln_dispatch dispatches43[] = {
     {.name = "pad_a", .source = source3, .slots = slots4, .slot_count = 7, .uniforms = uniforms5, .uniform_count = 14, .axes = axes6, .axis_count = 2, .workgroup = {476, 48, 48}},
     {.name = "pad_b", .source = source10, .slots = slots11, .slot_count = 7, .uniforms = uniforms12, .uniform_count = 14, .axes = axes13, .axis_count = 2, .workgroup = {476, 48, 48}},
-    {.name = "multiply", .source = source20, .slots = slots21, .slot_count = 12, .uniforms = uniforms22, .uniform_count = 26, .axes = axes23, .axis_count = 2, .workgroup = {499, 48, 48}}};
-static const char text27[] = L1278 L3799 L11 L1191 L1192 L3140 L3141 L3142 L1577 L3367 L1577 L3368 L1196 L1197 L1198
-L1359 L1200 L1201 L1360 L3802 L3803 L3804 L1285 L3805 L3874 L3875 L3229 L826 L1296 L3808 L1219
-L3809 L18 L3810 L3811 L3876 L3877 L1295 L826 L1296 L3814 L1219 L3815 L18 L3816 L3878 L3818
-L3819 L3879 L826 L3880 L3089 L826 L1296 L3822 L1231 L3158 L3374 L3823 L3824 L3825 L3826 L18
-L3089 L826 L1296 L3822 L1231 L3238 L3374 L3823 L3824 L3881 L3828 L18 L1321 L3829 L3882 L18
-L2307 L3883 L1248 L3832 L826;
-static const char text28[] = L1296 L3833 L3834 L3835 L3836 L3837 L18 L3832 L826 L1296 L3833 L3834 L3884 L3836 L3839
-L18 L499 L3840 L826 L3841 L2657 L826 L3885 L2657 L826 L3886 L3844 L3845 L2307 L3831 L1248
-L3089 L826 L1296 L3887 L1231 L3158 L3374 L3823 L3824 L3825 L3826 L18 L3089 L826 L1296 L3887
-L1231 L3238 L3374 L3823 L3824 L3881 L3828 L18 L1321 L3829 L3882 L18 L3832 L826 L1296 L3833
-L3834 L3848 L3836 L3837 L18 L3832 L826 L1296 L3833 L3834 L3888 L3836 L3839 L18 L3850 L826
-L1225 L3889 L3890 L3854 L3855 L3856 L3857 L3858 L18 L18 L18 L826 L1353 L2307 L3860 L1248
-L1335 L826 L1225 L3861 L3862 L3891 L3864 L18 L1253 L1248 L1381 L1382 L1383 L3892 L1259 L1260;
-static const char *const pieces29[] = {text14, text15, text27, text28, text18};
-static const kiln_source source30[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces29, .piece_count = 5}};
-static const kiln_axis axes31[] = {{"worker", 668, 1}, {"set", 328, 1}};
-static const kiln_dispatch dispatches32[] = {
+    {.name = "multiply", .source = source37, .slots = slots38, .slot_count = 12, .uniforms = uniforms39, .uniform_count = 26, .axes = axes40, .axis_count = 2, .workgroup = {499, 48, 48}}};
+static const char text44[] = L3803 L1291 L3886 L1385 L1295 L9;
+static const char text45[] = L1017 L3805 L3806 L18 L9 L1713 L3807 L3808 L1756 L3809 L1300 L826 L1323 L3810 L3811
+L824 L3812 L26 L18 L9;
+static const char text46[] = L1257 L3813 L1297 L826 L1323 L2327 L3814 L3098 L1260 L3815 L3816 L3817 L26 L18 L9;
+static const char text47[] = L3818 L826 L1323 L3819 L3820 L3821 L3822 L3823 L3824 L3825 L26 L18 L9;
+static const char text48[] = L1193 L1291 L3886 L1314 L1316 L9;
+static const char text49[] = L1017 L3826 L3806 L18 L9 L1713 L3827 L3808 L1756 L3828 L1300 L826 L1323 L3810 L3829
+L824 L3830 L26 L18 L9;
+static const char text50[] = L1257 L3831 L1297 L826 L1323 L2327 L3814 L3098 L1260 L3832 L3816 L3887 L26 L18 L9;
+static const char text51[] = L3834 L826 L1323 L3819 L3820 L3821 L3822 L3823 L3888 L3825 L26 L18 L9;
+static const char text52[] = L1220 L3836 L1222 L1392 L1393 L1225 L3889 L826 L3890 L1228 L26 L18 L9;
+static const char text53[] = L3841 L3842 L3843 L3844 L3845 L3891 L18 L9;
+static const char text54[] = L27 L1340 L3850 L11 L1231 L1232 L3170 L3171 L3172 L3173 L3174 L3175 L3353 L3354 L1236
+L1237 L1017 L1396 L1239 L1240 L1397 L3853 L3854 L3855 L1346 L1347 L3856 L3857 L9;
+static const char text55[] = L3892 L3859 L3860 L3893 L3894 L826 L3895 L3896 L1268 L3865 L3866 L9;
+static const char text56[] = L3867 L826 L3868 L826 L3897 L826 L3898 L3871 L3899 L3873 L3900 L842 L3875 L3876 L826
+L3901 L3902 L3903 L3880 L842 L26 L18 L9;
+static const char text57[] = L826 L1380 L3882 L1222 L826 L1255 L3883 L3884 L3904 L26 L1407 L18 L18;
+static const char *const pieces58[] = {text14, text15, text16, text17, text18, text19, text20, text44, text45, text46, text47, text48, text49, text50, text51, text52, text53, text31, text54, text55, text56, text57};
+static const kiln_source source59[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces58, .piece_count = 22}};
+static const kiln_axis axes60[] = {{"worker", 668, 1}, {"set", 328, 1}};
+static const kiln_dispatch dispatches61[] = {
     {.name = "pad_a", .source = source3, .slots = slots4, .slot_count = 7, .uniforms = uniforms5, .uniform_count = 14, .axes = axes6, .axis_count = 2, .workgroup = {476, 48, 48}},
     {.name = "pad_b", .source = source10, .slots = slots11, .slot_count = 7, .uniforms = uniforms12, .uniform_count = 14, .axes = axes13, .axis_count = 2, .workgroup = {476, 48, 48}},
-    {.name = "multiply", .source = source30, .slots = slots21, .slot_count = 12, .uniforms = uniforms22, .uniform_count = 26, .axes = axes31, .axis_count = 2, .workgroup = {499, 48, 48}}};
-static const char text33[] = L3893 L3894 L3895 L3896 L3897 L3898 L3899 L3334 L3900 L3621 L3622 L3623 L3624 L3625 L3181
-L3901 L6 L3902 L3903 L9;
-static const char text34[] = L3904 L11 L3905 L18 L9;
-static const char text35[] = L3906 L11 L3907 L3908 L1192 L3909 L3910 L3911 L3912 L3913 L3914 L3915 L3916 L3917 L3918
-L3919 L18 L3920 L18;
-static const char *const pieces36[] = {text33, text34, text35};
-static const kiln_source source37[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces36, .piece_count = 3}};
-static const kiln_slot slots38[] = {{0, 1, 1}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms39[] = {{264,2,0,0},{238,2,4,0},{44,2,8,0},{73,2,12,0},{252,3,0,0},{221,3,4,0},{145,3,8,0},{18,3,12,0},{272,4,0,0},{276,4,4,0},{280,4,8,0},{284,4,12,0},{288,5,0,0},{292,5,4,0},{294,5,8,0}};
-static const kiln_axis axes40[] = {{"line", 264, 1}, {"set", 238, 1}};
-static const char text41[] = L3893 L3894 L3895 L3921 L3922 L3923 L3899 L3302 L3900 L3924 L3925 L3926 L3927 L3928 L3231
-L3929 L6 L3930 L3931 L9;
-static const char text42[] = L3932 L11 L3933 L18 L9;
-static const char text43[] = L3934 L11 L3907 L3908 L1192 L3909 L3935 L3936 L3937 L3938 L3914 L3915 L3916 L3917 L3939
-L3940 L18 L3941 L18;
-static const char *const pieces44[] = {text41, text42, text43};
-static const kiln_source source45[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces44, .piece_count = 3}};
-static const kiln_slot slots46[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms47[] = {{296,2,0,0},{199,2,4,0},{40,2,8,0},{69,2,12,0},{213,3,0,0},{221,3,4,0},{161,3,8,0},{18,3,12,0},{304,4,0,0},{308,4,4,0},{312,4,8,0},{316,4,12,0},{320,5,0,0},{324,5,4,0},{326,5,8,0}};
-static const kiln_axis axes48[] = {{"line", 296, 1}, {"set", 199, 1}};
-static const char text49[] = L3893 L1505 L3942 L3943 L3299 L3640 L3641 L3944 L3945 L3946 L3947 L3948 L3949 L3950 L3951
-L3952 L3953 L1273 L3954 L1079 L1080 L1081 L3795 L2527 L2528 L2529 L2530 L6 L3955 L3956 L9;
-static const char text50[] = L1571 L1572 L9 L1213 L1573 L1574 L18 L9;
-static const char text51[] = L3469 L3470 L3471 L18 L9;
-static const char text52[] = L3472 L3473 L3474 L18 L9;
-static const char text53[] = L1579 L3477 L3478 L18 L9;
-static const char text54[] = L3479 L3480 L3481 L18 L9;
-static const char text55[] = L3957 L3893 L3958 L1011 L3959 L9;
-static const char text56[] = L3960 L3961 L3962 L3963 L18 L9;
-static const char text57[] = L3964 L9 L27 L3798 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
-static const char text58[] = L3965 L11 L3966 L1522 L3967 L3968 L3969 L3970 L3971 L3972 L3973 L3915 L3974 L3975 L1017
-L3976 L1017 L3977 L1017 L3978 L1017 L3979 L18 L807 L3980 L3981 L3982 L3983 L1734 L3984 L1734
-L3985 L1734 L3986 L1734 L3987 L18;
-static const char *const pieces59[] = {text49, text50, text51, text52, text53, text54, text55, text56, text57, text58};
-static const kiln_source source60[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces59, .piece_count = 10}};
-static const kiln_slot slots61[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms62[] = {{252,3,0,0},{213,3,4,0},{328,3,8,0},{40,3,12,0},{69,4,0,0},{100,4,4,0},{44,4,8,0},{73,4,12,0},{104,5,0,0},{338,5,4,0},{334,5,8,0},{221,5,12,0},{326,6,0,0},{294,6,4,0},{342,6,8,0},{344,6,12,0},{18,7,0,0},{161,7,4,0},{346,7,8,0},{350,7,12,0},{354,8,0,0},{358,8,4,0},{362,8,8,0},{366,8,12,0},{368,9,0,0},{372,9,4,0}};
-static const kiln_axis axes63[] = {{"s", 252, 1}, {"quad", 213, 1}, {"batch", 328, 1}};
-static const kiln_format formats64[] = {{3,1},{3,1},{0,0},{0,0},{7,1},{7,1},{7,1}};
-static const kiln_arg args65[] = {
+    {.name = "multiply", .source = source59, .slots = slots38, .slot_count = 12, .uniforms = uniforms39, .uniform_count = 26, .axes = axes60, .axis_count = 2, .workgroup = {499, 48, 48}}};
+static const char text62[] = L3905 L3906 L3907 L3908 L3909 L3910 L3911 L3320 L3141 L3594 L3595 L3596 L3597 L3598 L3599
+L3912 L6 L3913 L3914 L9;
+static const char text63[] = L3915 L11 L3916 L18 L9;
+static const char text64[] = L3917 L11 L3918 L3919 L1232 L3920 L3921 L3922 L3923 L3924 L3925 L3926 L3927 L3928 L3929
+L3930 L18 L3931 L18;
+static const char *const pieces65[] = {text62, text63, text64};
+static const kiln_source source66[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces65, .piece_count = 3}};
+static const kiln_slot slots67[] = {{0, 1, 1}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms68[] = {{264,2,0,0},{238,2,4,0},{44,2,8,0},{73,2,12,0},{252,3,0,0},{221,3,4,0},{145,3,8,0},{18,3,12,0},{272,4,0,0},{276,4,4,0},{280,4,8,0},{284,4,12,0},{288,5,0,0},{292,5,4,0},{294,5,8,0}};
+static const kiln_axis axes69[] = {{"line", 264, 1}, {"set", 238, 1}};
+static const char text70[] = L3905 L3906 L3907 L3932 L3933 L3934 L3911 L3289 L3141 L3935 L3936 L3937 L3938 L3939 L3940
+L3941 L6 L3942 L3943 L9;
+static const char text71[] = L3944 L11 L3945 L18 L9;
+static const char text72[] = L3946 L11 L3918 L3919 L1232 L3920 L3947 L3948 L3949 L3950 L3925 L3926 L3927 L3928 L3951
+L3952 L18 L3953 L18;
+static const char *const pieces73[] = {text70, text71, text72};
+static const kiln_source source74[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces73, .piece_count = 3}};
+static const kiln_slot slots75[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms76[] = {{296,2,0,0},{199,2,4,0},{40,2,8,0},{69,2,12,0},{213,3,0,0},{221,3,4,0},{161,3,8,0},{18,3,12,0},{304,4,0,0},{308,4,4,0},{312,4,8,0},{316,4,12,0},{320,5,0,0},{324,5,4,0},{326,5,8,0}};
+static const kiln_axis axes77[] = {{"line", 296, 1}, {"set", 199, 1}};
+static const char text78[] = L3905 L1523 L3954 L3955 L3286 L3613 L3614 L3956 L3957 L3958 L3959 L3960 L3961 L3962 L3963
+L3964 L3965 L3966 L3967 L1079 L1080 L1081 L3968 L3969 L3970 L3971 L3972 L6 L3973 L3974 L9;
+static const char text79[] = L1591 L1592 L9 L1593 L1594 L1595 L18 L9;
+static const char text80[] = L3443 L3444 L3445 L18 L9;
+static const char text81[] = L3446 L3447 L3448 L18 L9;
+static const char text82[] = L1599 L3451 L3452 L18 L9;
+static const char text83[] = L3453 L3454 L3455 L18 L9;
+static const char text84[] = L3975 L3905 L3976 L1011 L3977 L9;
+static const char text85[] = L3978 L3979 L3980 L3981 L18 L9;
+static const char text86[] = L3982 L9 L27 L3796 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
+static const char text87[] = L3983 L11 L3984 L1540 L3985 L3986 L3987 L3988 L3989 L3990 L3991 L3926 L3992 L3993 L1017
+L3994 L1017 L3995 L1017 L3996 L1017 L3997 L18 L807 L3998 L3999 L4000 L4001 L1756 L4002 L1756
+L4003 L1756 L4004 L1756 L4005 L18;
+static const char *const pieces88[] = {text78, text79, text80, text81, text82, text83, text84, text85, text86, text87};
+static const kiln_source source89[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces88, .piece_count = 10}};
+static const kiln_slot slots90[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms91[] = {{252,3,0,0},{213,3,4,0},{328,3,8,0},{40,3,12,0},{69,4,0,0},{100,4,4,0},{44,4,8,0},{73,4,12,0},{104,5,0,0},{338,5,4,0},{334,5,8,0},{221,5,12,0},{326,6,0,0},{294,6,4,0},{342,6,8,0},{344,6,12,0},{18,7,0,0},{161,7,4,0},{346,7,8,0},{350,7,12,0},{354,8,0,0},{358,8,4,0},{362,8,8,0},{366,8,12,0},{368,9,0,0},{372,9,4,0}};
+static const kiln_axis axes92[] = {{"s", 252, 1}, {"quad", 213, 1}, {"batch", 328, 1}};
+static const kiln_format formats93[] = {{3,1},{3,1},{0,0},{0,0},{7,1},{7,1},{7,1}};
+static const kiln_arg args94[] = {
     {.name = "a_words", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 48, .shape = 191},
     {.name = "b_words", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 48, .shape = 230}};
-static const kiln_dispatch dispatches66[] = {
-    {.name = "pack_b", .source = source37, .flags = 1, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 15, .axes = axes40, .axis_count = 2},
-    {.name = "pack_a", .source = source45, .flags = 1, .slots = slots46, .slot_count = 6, .uniforms = uniforms47, .uniform_count = 15, .axes = axes48, .axis_count = 2},
-    {.name = "multiply", .source = source60, .flags = 1, .slots = slots61, .slot_count = 10, .uniforms = uniforms62, .uniform_count = 26, .axes = axes63, .axis_count = 3}};
-static const char text67[] = L3988 L3894 L3895 L3896 L3897 L3898 L3899 L3334 L3900 L3621 L3622 L3623 L3624 L3625 L3181
-L3901 L6 L3902 L3903 L9;
-static const char *const pieces68[] = {text67, text34, text35};
-static const kiln_source source69[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces68, .piece_count = 3}};
-static const char text70[] = L3988 L3894 L3895 L3921 L3922 L3923 L3899 L3302 L3900 L3924 L3925 L3926 L3927 L3928 L3231
-L3929 L6 L3930 L3931 L9;
-static const char *const pieces71[] = {text70, text42, text43};
-static const kiln_source source72[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces71, .piece_count = 3}};
-static const char text73[] = L3988 L1505 L3942 L3943 L3299 L3640 L3641 L3944 L3945 L3946 L3947 L3948 L3949 L3950 L3951
-L3952 L3953 L1273 L3954 L1079 L1080 L1081 L3795 L2527 L2528 L2529 L2530 L6 L3955 L3956 L9;
-static const char text74[] = L3989 L3988 L3990 L1011 L3959 L9;
-static const char *const pieces75[] = {text73, text50, text51, text52, text53, text54, text74, text56, text57, text58};
-static const kiln_source source76[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces75, .piece_count = 10}};
-static const kiln_dispatch dispatches77[] = {
-    {.name = "pack_b", .source = source69, .flags = 1, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 15, .axes = axes40, .axis_count = 2},
-    {.name = "pack_a", .source = source72, .flags = 1, .slots = slots46, .slot_count = 6, .uniforms = uniforms47, .uniform_count = 15, .axes = axes48, .axis_count = 2},
-    {.name = "multiply", .source = source76, .flags = 1, .slots = slots61, .slot_count = 10, .uniforms = uniforms62, .uniform_count = 26, .axes = axes63, .axis_count = 3}};
-static const char text78[] = L3894 L3895 L3896 L3897 L3898 L3899 L3334 L3900 L3621 L3622 L3623 L3624 L3625 L3181 L3901
-L6 L3902 L3903 L9;
-static const char *const pieces79[] = {text78, text34, text35};
-static const kiln_source source80[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces79, .piece_count = 3}};
-static const char text81[] = L3894 L3895 L3921 L3922 L3923 L3899 L3302 L3900 L3924 L3925 L3926 L3927 L3928 L3231 L3929
-L6 L3930 L3931 L9;
-static const char *const pieces82[] = {text81, text42, text43};
-static const kiln_source source83[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces82, .piece_count = 3}};
-static const char text84[] = L1505 L3942 L3943 L3299 L3640 L3641 L3944 L3945 L3946 L3947 L3948 L3949 L3950 L3951 L3952
-L3953 L1273 L3954 L1079 L1080 L1081 L3795 L2527 L2528 L2529 L2530 L6 L3955 L3956 L9;
-static const char text85[] = L3991 L3992 L1011 L3959 L9;
-static const char *const pieces86[] = {text84, text50, text51, text52, text53, text54, text85, text56, text57, text58};
-static const kiln_source source87[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces86, .piece_count = 10}};
-static const kiln_dispatch dispatches88[] = {
-    {.name = "pack_b", .source = source80, .flags = 1, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 15, .axes = axes40, .axis_count = 2},
-    {.name = "pack_a", .source = source83, .flags = 1, .slots = slots46, .slot_count = 6, .uniforms = uniforms47, .uniform_count = 15, .axes = axes48, .axis_count = 2},
-    {.name = "multiply", .source = source87, .flags = 1, .slots = slots61, .slot_count = 10, .uniforms = uniforms62, .uniform_count = 26, .axes = axes63, .axis_count = 3}};
-static const char text89[] = L3993 L3994 L3995 L3996 L18 L9;
-static const char text90[] = L3997 L9 L1682 L3998 L3999 L4000 L9;
-static const char text91[] = L27 L3798 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
-static const char *const pieces92[] = {text84, text50, text51, text52, text53, text54, text89, text90, text91, text58};
-static const kiln_source source93[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces92, .piece_count = 10}};
-static const kiln_dispatch dispatches94[] = {
-    {.name = "pack_b", .source = source80, .flags = 1, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 15, .axes = axes40, .axis_count = 2},
-    {.name = "pack_a", .source = source83, .flags = 1, .slots = slots46, .slot_count = 6, .uniforms = uniforms47, .uniform_count = 15, .axes = axes48, .axis_count = 2},
-    {.name = "multiply", .source = source93, .flags = 1, .slots = slots61, .slot_count = 10, .uniforms = uniforms62, .uniform_count = 26, .axes = axes63, .axis_count = 3}};
-static const char text95[] = L3997 L9 L1017 L4001 L4002 L4003 L9;
-static const char *const pieces96[] = {text84, text50, text51, text52, text53, text54, text89, text95, text91, text58};
-static const kiln_source source97[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces96, .piece_count = 10}};
-static const kiln_dispatch dispatches98[] = {
-    {.name = "pack_b", .source = source80, .flags = 1, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 15, .axes = axes40, .axis_count = 2},
-    {.name = "pack_a", .source = source83, .flags = 1, .slots = slots46, .slot_count = 6, .uniforms = uniforms47, .uniform_count = 15, .axes = axes48, .axis_count = 2},
-    {.name = "multiply", .source = source97, .flags = 1, .slots = slots61, .slot_count = 10, .uniforms = uniforms62, .uniform_count = 26, .axes = axes63, .axis_count = 3}};
-static const int32_t data99[] = {0};
-static const kiln_arg args100[] = {
+static const kiln_dispatch dispatches95[] = {
+    {.name = "pack_b", .source = source66, .flags = 1, .slots = slots67, .slot_count = 6, .uniforms = uniforms68, .uniform_count = 15, .axes = axes69, .axis_count = 2},
+    {.name = "pack_a", .source = source74, .flags = 1, .slots = slots75, .slot_count = 6, .uniforms = uniforms76, .uniform_count = 15, .axes = axes77, .axis_count = 2},
+    {.name = "multiply", .source = source89, .flags = 1, .slots = slots90, .slot_count = 10, .uniforms = uniforms91, .uniform_count = 26, .axes = axes92, .axis_count = 3}};
+static const char text96[] = L4006 L3906 L3907 L3908 L3909 L3910 L3911 L3320 L3141 L3594 L3595 L3596 L3597 L3598 L3599
+L3912 L6 L3913 L3914 L9;
+static const char *const pieces97[] = {text96, text63, text64};
+static const kiln_source source98[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces97, .piece_count = 3}};
+static const char text99[] = L4006 L3906 L3907 L3932 L3933 L3934 L3911 L3289 L3141 L3935 L3936 L3937 L3938 L3939 L3940
+L3941 L6 L3942 L3943 L9;
+static const char *const pieces100[] = {text99, text71, text72};
+static const kiln_source source101[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces100, .piece_count = 3}};
+static const char text102[] = L4006 L1523 L3954 L3955 L3286 L3613 L3614 L3956 L3957 L3958 L3959 L3960 L3961 L3962 L3963
+L3964 L3965 L3966 L3967 L1079 L1080 L1081 L3968 L3969 L3970 L3971 L3972 L6 L3973 L3974 L9;
+static const char text103[] = L4007 L4006 L4008 L1011 L3977 L9;
+static const char *const pieces104[] = {text102, text79, text80, text81, text82, text83, text103, text85, text86, text87};
+static const kiln_source source105[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces104, .piece_count = 10}};
+static const kiln_dispatch dispatches106[] = {
+    {.name = "pack_b", .source = source98, .flags = 1, .slots = slots67, .slot_count = 6, .uniforms = uniforms68, .uniform_count = 15, .axes = axes69, .axis_count = 2},
+    {.name = "pack_a", .source = source101, .flags = 1, .slots = slots75, .slot_count = 6, .uniforms = uniforms76, .uniform_count = 15, .axes = axes77, .axis_count = 2},
+    {.name = "multiply", .source = source105, .flags = 1, .slots = slots90, .slot_count = 10, .uniforms = uniforms91, .uniform_count = 26, .axes = axes92, .axis_count = 3}};
+static const char text107[] = L3906 L3907 L3908 L3909 L3910 L3911 L3320 L3141 L3594 L3595 L3596 L3597 L3598 L3599 L3912
+L6 L3913 L3914 L9;
+static const char *const pieces108[] = {text107, text63, text64};
+static const kiln_source source109[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces108, .piece_count = 3}};
+static const char text110[] = L3906 L3907 L3932 L3933 L3934 L3911 L3289 L3141 L3935 L3936 L3937 L3938 L3939 L3940 L3941
+L6 L3942 L3943 L9;
+static const char *const pieces111[] = {text110, text71, text72};
+static const kiln_source source112[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces111, .piece_count = 3}};
+static const char text113[] = L1523 L3954 L3955 L3286 L3613 L3614 L3956 L3957 L3958 L3959 L3960 L3961 L3962 L3963 L3964
+L3965 L3966 L3967 L1079 L1080 L1081 L3968 L3969 L3970 L3971 L3972 L6 L3973 L3974 L9;
+static const char text114[] = L4009 L4010 L1011 L3977 L9;
+static const char *const pieces115[] = {text113, text79, text80, text81, text82, text83, text114, text85, text86, text87};
+static const kiln_source source116[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces115, .piece_count = 10}};
+static const kiln_dispatch dispatches117[] = {
+    {.name = "pack_b", .source = source109, .flags = 1, .slots = slots67, .slot_count = 6, .uniforms = uniforms68, .uniform_count = 15, .axes = axes69, .axis_count = 2},
+    {.name = "pack_a", .source = source112, .flags = 1, .slots = slots75, .slot_count = 6, .uniforms = uniforms76, .uniform_count = 15, .axes = axes77, .axis_count = 2},
+    {.name = "multiply", .source = source116, .flags = 1, .slots = slots90, .slot_count = 10, .uniforms = uniforms91, .uniform_count = 26, .axes = axes92, .axis_count = 3}};
+static const char text118[] = L4011 L4012 L4013 L4014 L18 L9;
+static const char text119[] = L4015 L9 L1704 L4016 L4017 L4018 L9;
+static const char text120[] = L27 L3796 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
+static const char *const pieces121[] = {text113, text79, text80, text81, text82, text83, text118, text119, text120, text87};
+static const kiln_source source122[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces121, .piece_count = 10}};
+static const kiln_dispatch dispatches123[] = {
+    {.name = "pack_b", .source = source109, .flags = 1, .slots = slots67, .slot_count = 6, .uniforms = uniforms68, .uniform_count = 15, .axes = axes69, .axis_count = 2},
+    {.name = "pack_a", .source = source112, .flags = 1, .slots = slots75, .slot_count = 6, .uniforms = uniforms76, .uniform_count = 15, .axes = axes77, .axis_count = 2},
+    {.name = "multiply", .source = source122, .flags = 1, .slots = slots90, .slot_count = 10, .uniforms = uniforms91, .uniform_count = 26, .axes = axes92, .axis_count = 3}};
+static const char text124[] = L4015 L9 L1017 L4019 L4020 L4021 L9;
+static const char *const pieces125[] = {text113, text79, text80, text81, text82, text83, text118, text124, text120, text87};
+static const kiln_source source126[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces125, .piece_count = 10}};
+static const kiln_dispatch dispatches127[] = {
+    {.name = "pack_b", .source = source109, .flags = 1, .slots = slots67, .slot_count = 6, .uniforms = uniforms68, .uniform_count = 15, .axes = axes69, .axis_count = 2},
+    {.name = "pack_a", .source = source112, .flags = 1, .slots = slots75, .slot_count = 6, .uniforms = uniforms76, .uniform_count = 15, .axes = axes77, .axis_count = 2},
+    {.name = "multiply", .source = source126, .flags = 1, .slots = slots90, .slot_count = 10, .uniforms = uniforms91, .uniform_count = 26, .axes = axes92, .axis_count = 3}};
+static const int32_t data128[] = {0};
+static const kiln_arg args129[] = {
     {.name = "a", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_matmul_int8_args, a)},
     {.name = "b", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_matmul_int8_args, b)},
-    {.name = "a_zero_point", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .offset = offsetof(kiln_std_matmul_int8_args, a_zero_point), .data = data99},
-    {.name = "b_zero_point", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .offset = offsetof(kiln_std_matmul_int8_args, b_zero_point), .data = data99},
+    {.name = "a_zero_point", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .offset = offsetof(kiln_std_matmul_int8_args, a_zero_point), .data = data128},
+    {.name = "b_zero_point", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .offset = offsetof(kiln_std_matmul_int8_args, b_zero_point), .data = data128},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .type = KILN_I32, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_matmul_int8_args, dst), .rank = 128, .shape = 133}};
-static const uint16_t outputs101[] = {4};
-static const kiln_term terms102[] = {{"a.rank", 0, 1}, {"b.rank", 0, 3}};
-static const kiln_term terms103[] = {{"reduction", 0, 18}, {"b_reduction", 0, 22}};
-static const kiln_term terms104[] = {{"a.shape", 2, 0}, {"b.shape", 2, 1}};
-static const kiln_requirement requirements105[] = {
-    {.text = "a and b must have at least two axes", .code = 5, .terms = terms102, .term_count = 2},
-    {.text = "the inner sizes of a and b must be equal", .code = 26, .terms = terms103, .term_count = 2},
-    {.text = "the batch axes of a and b must broadcast", .code = 35, .terms = terms104, .term_count = 2}};
-static const kiln_variant variants106[] = {
-    {.name = "mma_128x128", .params = "core=mma padded=true tile_m=128 tile_n=128 tile_k=64 item_m=64 item_n=64 threads=128 stages=3", .classes = 8, .precisions = 2, .needs = 4718592, .storage = 1, .when = 603, .formats = formats24, .scratch = args25, .scratch_count = 4, .dispatches = dispatches26, .dispatch_count = 3},
-    {.name = "mma_64x64", .params = "core=mma padded=true tile_m=64 tile_n=64 tile_k=64 item_m=32 item_n=32 threads=128 stages=4", .classes = 8, .precisions = 2, .needs = 4718592, .storage = 1, .when = 604, .formats = formats24, .scratch = args25, .scratch_count = 4, .dispatches = dispatches32, .dispatch_count = 3},
-    {.name = "arm_dot8_accumulate", .params = "dot=arm_accumulate", .classes = 256, .precisions = 2, .needs = 131072, .storage = 1, .formats = formats64, .scratch = args65, .scratch_count = 2, .dispatches = dispatches66, .dispatch_count = 3},
-    {.name = "arm_dot8", .params = "dot=arm", .classes = 256, .precisions = 2, .needs = 65536, .storage = 1, .formats = formats64, .scratch = args65, .scratch_count = 2, .dispatches = dispatches77, .dispatch_count = 3},
-    {.name = "dot8", .params = "dot=khr", .classes = 1022, .precisions = 2, .needs = 32768, .storage = 1, .formats = formats64, .scratch = args65, .scratch_count = 2, .dispatches = dispatches88, .dispatch_count = 3},
-    {.name = "default", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .formats = formats64, .scratch = args65, .scratch_count = 2, .dispatches = dispatches94, .dispatch_count = 3},
-    {.name = "default", .params = "", .classes = 4, .precisions = 2, .storage = 1, .formats = formats64, .scratch = args65, .scratch_count = 2, .dispatches = dispatches98, .dispatch_count = 3}};
-static const uint8_t code107[] = {
+static const uint16_t outputs130[] = {4};
+static const kiln_term terms131[] = {{"a.rank", 0, 1}, {"b.rank", 0, 3}};
+static const kiln_term terms132[] = {{"reduction", 0, 18}, {"b_reduction", 0, 22}};
+static const kiln_term terms133[] = {{"a.shape", 2, 0}, {"b.shape", 2, 1}};
+static const kiln_requirement requirements134[] = {
+    {.text = "a and b must have at least two axes", .code = 5, .terms = terms131, .term_count = 2},
+    {.text = "the inner sizes of a and b must be equal", .code = 26, .terms = terms132, .term_count = 2},
+    {.text = "the batch axes of a and b must broadcast", .code = 35, .terms = terms133, .term_count = 2}};
+static const kiln_variant variants135[] = {
+    {.name = "mma_128x128", .params = "core=mma padded=true tile_m=128 tile_n=128 tile_k=64 item_m=64 item_n=64 threads=128 stages=3", .classes = 8, .precisions = 2, .needs = 4718592, .storage = 1, .when = 603, .formats = formats41, .scratch = args42, .scratch_count = 4, .dispatches = dispatches43, .dispatch_count = 3},
+    {.name = "mma_64x64", .params = "core=mma padded=true tile_m=64 tile_n=64 tile_k=64 item_m=32 item_n=32 threads=128 stages=4", .classes = 8, .precisions = 2, .needs = 4718592, .storage = 1, .when = 604, .formats = formats41, .scratch = args42, .scratch_count = 4, .dispatches = dispatches61, .dispatch_count = 3},
+    {.name = "arm_dot8_accumulate", .params = "dot=arm_accumulate", .classes = 256, .precisions = 2, .needs = 131072, .storage = 1, .formats = formats93, .scratch = args94, .scratch_count = 2, .dispatches = dispatches95, .dispatch_count = 3},
+    {.name = "arm_dot8", .params = "dot=arm", .classes = 256, .precisions = 2, .needs = 65536, .storage = 1, .formats = formats93, .scratch = args94, .scratch_count = 2, .dispatches = dispatches106, .dispatch_count = 3},
+    {.name = "dot8", .params = "dot=khr", .classes = 1022, .precisions = 2, .needs = 32768, .storage = 1, .formats = formats93, .scratch = args94, .scratch_count = 2, .dispatches = dispatches117, .dispatch_count = 3},
+    {.name = "default", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .formats = formats93, .scratch = args94, .scratch_count = 2, .dispatches = dispatches123, .dispatch_count = 3},
+    {.name = "default", .params = "", .classes = 4, .precisions = 2, .storage = 1, .formats = formats93, .scratch = args94, .scratch_count = 2, .dispatches = dispatches127, .dispatch_count = 3}};
+static const uint8_t code136[] = {
     0,11,0,11,1,25,39,0,2,11,0,39,0,2,11,1,0,0,19,0,0,255,19,1,0,254,37,19,0,0,255,19,1,0,254,25,25,25,25,37,
     19,0,0,253,19,1,0,253,0,1,37,19,0,0,253,0,1,0,1,37,19,1,0,253,0,1,25,25,37,19,0,0,252,19,1,0,252,0,1,37,
     19,0,0,252,0,1,0,1,37,19,1,0,252,0,1,0,0,25,25,37,19,0,0,251,19,1,0,251,0,1,37,19,0,0,251,0,1,0,1,37,
@@ -222,7 +237,7 @@ static const uint8_t code107[] = {
     6,0,251,25,25,38,0,0,19,0,0,255,38,35,19,0,0,254,19,1,0,255,1,0,0,0,2,0,0,25,25,39,1,200,0,0,0,30,3,237,
     1,0,0,3,72,1,0,0,38,0,64,19,0,0,254,0,0,38,0,64,19,1,0,255,0,0,0,0,30,30,33,19,0,0,254,0,64,33,19,1,
     0,255,0,64,1,128,0,0,0,};
-const kiln_op_table kiln_std_matmul_int8_table = {.version = 2, .name = "matmul_int8", .args_size = sizeof(kiln_std_matmul_int8_args), .args = args100, .arg_count = 5, .outputs = outputs101, .output_count = 1, .requirements = requirements105, .requirement_count = 3, .variants = variants106, .variant_count = 7, .code = code107};
+const kiln_op_table kiln_std_matmul_int8_table = {.version = 2, .name = "matmul_int8", .args_size = sizeof(kiln_std_matmul_int8_args), .args = args129, .arg_count = 5, .outputs = outputs130, .output_count = 1, .requirements = requirements134, .requirement_count = 3, .variants = variants135, .variant_count = 7, .code = code136};
 
 _Static_assert(sizeof(((kiln_std_matmul_int8_args *)0)->a_zero_point) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_matmul_int8_args *)0)->b_zero_point) == 4, "the table's width");

@@ -113,32 +113,32 @@ if (run == 0) {
 #if KILN_KERNEL == 3 /* matmul_int8.mma_128x128.multiply.f32.dense
  * Classes: nvidia
  * Needs: ptx sm80 */
-#define args_a_padded_broadcast_strides_3 kiln_i0.x
-#define args_a_padded_broadcast_strides_4 kiln_i0.y
-#define args_a_padded_broadcast_strides_5 kiln_i0.z
-#define args_b_padded_broadcast_strides_3 kiln_i0.w
-#define args_b_padded_broadcast_strides_4 kiln_i1.x
-#define args_b_padded_broadcast_strides_5 kiln_i1.y
-#define args_dst_height kiln_i1.z
-#define args_dst_depth kiln_i1.w
-#define args_rows kiln_i2.x
-#define args_columns kiln_i2.y
-#define args_padded_k kiln_i2.z
-#define args_a_padded_offset kiln_i2.w
-#define args_b_padded_offset kiln_i3.x
-#define args_a_zero_point kiln_i3.y
-#define args_b_zero_point kiln_i3.z
-#define args_b_sums_offset kiln_i3.w
-#define args_a_sums_offset kiln_i4.x
-#define args_reduction kiln_i4.y
-#define args_dst_stride_x kiln_i4.z
-#define args_dst_stride_y kiln_i4.w
-#define args_dst_stride_z kiln_i5.x
-#define args_dst_stride_b kiln_i5.y
-#define args_dst_stride_c kiln_i5.z
-#define args_dst_offset kiln_i5.w
-#define args_dst_channels kiln_i6.x
-#define args_dst_aligned kiln_i6.y
+#define args_a_zero_point kiln_i0.x
+#define args_b_zero_point kiln_i0.y
+#define args_padded_k kiln_i0.z
+#define args_b_sums_offset kiln_i0.w
+#define args_a_sums_offset kiln_i1.x
+#define args_reduction kiln_i1.y
+#define args_dst_stride_x kiln_i1.z
+#define args_dst_stride_y kiln_i1.w
+#define args_dst_stride_z kiln_i2.x
+#define args_dst_stride_b kiln_i2.y
+#define args_dst_stride_c kiln_i2.z
+#define args_dst_offset kiln_i2.w
+#define args_dst_channels kiln_i3.x
+#define args_dst_aligned kiln_i3.y
+#define args_rows kiln_i3.z
+#define args_columns kiln_i3.w
+#define args_a_padded_broadcast_strides_3 kiln_i4.x
+#define args_a_padded_broadcast_strides_4 kiln_i4.y
+#define args_a_padded_broadcast_strides_5 kiln_i4.z
+#define args_b_padded_broadcast_strides_3 kiln_i4.w
+#define args_b_padded_broadcast_strides_4 kiln_i5.x
+#define args_b_padded_broadcast_strides_5 kiln_i5.y
+#define args_a_padded_offset kiln_i5.z
+#define args_b_padded_offset kiln_i5.w
+#define args_dst_height kiln_i6.x
+#define args_dst_depth kiln_i6.y
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global int *args_dst, __global const char *args_a_padded, __global const char *args_b_padded, __global const uint *args_a_sums, __global const uint *args_b_sums, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6
 #define KILN_ARGS args_dst, args_a_padded, args_b_padded, args_a_sums, args_b_sums, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6
@@ -154,168 +154,218 @@ KILN_INLINE void kiln_dst_Write(KILN_PARAMS, int4 value, int x, int y, int z, in
   if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
 }
 
+typedef struct { int y, z, b, a_origin, b_origin; } product_set;
+
+KILN_INLINE void store_sums(KILN_PARAMS, product_set which, uint4 value, int row, int column) {
+  const uint p = (uint)args_a_zero_point - 0;
+  const uint q = (uint)args_b_zero_point - 0;
+  value -= p * (*(__global const uint4 *)(args_b_sums + args_b_sums_offset + (which.b_origin / args_padded_k + column)));
+  value -= q * ((*(args_a_sums + args_a_sums_offset + (which.a_origin / args_padded_k + row))) - p * args_reduction);
+  kiln_dst_Write(KILN_ARGS, as_int4(value), row, which.y, which.z, column / 4, which.b);
+}
+
+typedef int a_row;
+
+KILN_INLINE a_row a_locate(KILN_PARAMS, product_set which, int row, int lanes) {
+  return which.a_origin + min(row, args_rows - lanes) * args_padded_k;
+}
+
+KILN_INLINE bool a_find(KILN_PARAMS, product_set which, a_row row, int k, int *at) {
+  *at = row + k * 1;
+  return k < args_padded_k;
+}
+
+typedef int b_row;
+
+KILN_INLINE b_row b_locate(KILN_PARAMS, product_set which, int row, int lanes) {
+  return which.b_origin + min(row, args_columns - lanes) * args_padded_k;
+}
+
+KILN_INLINE bool b_find(KILN_PARAMS, product_set which, b_row row, int k, int *at) {
+  *at = row + k * 1;
+  return k < args_padded_k;
+}
+
+typedef struct {
+  uint get, put[4]; // Where in the tile the item reads, and where its copies go.
+  a_row rows[4];
+} a_loader;
+
+KILN_INLINE uint a_place(int line, int run) {
+  return (line * 4 + (run ^ line / 2 % 4)) * 16;
+}
+
+KILN_INLINE void a_start(KILN_PARAMS, product_set which, a_loader *self, int first_row, int matrix_row, int matrix_k) {
+  const int lid = get_local_id(0), run = lid % 4;
+  self->get = a_place(matrix_row * 8 + lid % 32 % 8, matrix_k);
+#pragma unroll
+  for (int i = 0; i < 4; i++) {
+    const int line = lid / 4 + i * 32;
+    self->put[i] = a_place(line, run);
+    self->rows[i] = a_locate(KILN_ARGS, which, first_row + line, 1);
+  }
+}
+
+KILN_INLINE void a_fetch(KILN_PARAMS, product_set which, const a_loader *self, uint page, int first_k) {
+  const int lid = get_local_id(0);
+#pragma unroll
+  for (int i = 0; i < 4; i++) {
+    const int k = first_k + lid % 4 * 16;
+    int at;
+    const bool inside = a_find(KILN_ARGS, which, self->rows[i], k, &at);
+    __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+      :: "r"(page + 0 + self->put[i]), "l"((ulong)((args_a_padded + args_a_padded_offset) + at)), "r"(inside ? 16 : 0) : "memory");
+  }
+}
+
+KILN_INLINE void a_read(const a_loader *self, uint page, int step, uint4 *matrices) {
+#pragma unroll
+  for (int i = 0; i < 4; i++) {
+    const int line = i * 2, run = step * 1;
+    uint x, y, z, w;
+    __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
+      : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "r"(page + 0 + (self->get ^ run * 32) + line * 1024) : "memory");
+    matrices[i] = (uint4)(x, y, z, w);
+  }
+}
+
+typedef struct {
+  uint get, put[4]; // Where in the tile the item reads, and where its copies go.
+  b_row rows[4];
+} b_loader;
+
+KILN_INLINE uint b_place(int line, int run) {
+  return (line * 4 + (run ^ line / 2 % 4)) * 16;
+}
+
+KILN_INLINE void b_start(KILN_PARAMS, product_set which, b_loader *self, int first_row, int matrix_row, int matrix_k) {
+  const int lid = get_local_id(0), run = lid % 4;
+  self->get = b_place(matrix_row * 8 + lid % 32 % 8, matrix_k);
+#pragma unroll
+  for (int i = 0; i < 4; i++) {
+    const int line = lid / 4 + i * 32;
+    self->put[i] = b_place(line, run);
+    self->rows[i] = b_locate(KILN_ARGS, which, first_row + line, 1);
+  }
+}
+
+KILN_INLINE void b_fetch(KILN_PARAMS, product_set which, const b_loader *self, uint page, int first_k) {
+  const int lid = get_local_id(0);
+#pragma unroll
+  for (int i = 0; i < 4; i++) {
+    const int k = first_k + lid % 4 * 16;
+    int at;
+    const bool inside = b_find(KILN_ARGS, which, self->rows[i], k, &at);
+    __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+      :: "r"(page + 8192 + self->put[i]), "l"((ulong)((args_b_padded + args_b_padded_offset) + at)), "r"(inside ? 16 : 0) : "memory");
+  }
+}
+
+KILN_INLINE void b_read(const b_loader *self, uint page, int step, uint4 *matrices) {
+#pragma unroll
+  for (int i = 0; i < 4; i++) {
+    const int line = i * 2, run = step * 1;
+    uint x, y, z, w;
+    __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
+      : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "r"(page + 8192 + (self->get ^ run * 32) + line * 1024) : "memory");
+    matrices[i] = (uint4)(x, y, z, w);
+  }
+}
+
+KILN_INLINE void collect(KILN_PARAMS, product_set which, const __local uint4 *sums, int first_row, int first_column) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int i = get_local_id(0); i < 1024; i += 128) {
+    const int line = i / 32, quad = i % 32;
+    const int row = first_row + line, column = first_column + quad * 4;
+    uint4 value = sums[line * 34 + quad];
+#pragma unroll
+    for (int j = 1; j < 1; j++) value += sums[(j * 32 + line) * 34 + quad];
+    if (row < args_rows && column < args_columns) store_sums(KILN_ARGS, which, value, row, column);
+  }
+}
+
+KILN_INLINE uint fetch_tiles(KILN_PARAMS, product_set which, const a_loader *a_side, const b_loader *b_side, uint base, uint page, int first_k) {
+  a_fetch(KILN_ARGS, which, a_side, page, first_k);
+  b_fetch(KILN_ARGS, which, b_side, page, first_k);
+  __asm__ volatile("cp.async.commit_group;" ::: "memory");
+  return page == base + 32768 ? base : page + 16384;
+}
+
+KILN_INLINE void multiply(uint *sum, uint4 u, uint2 v) {
+  __asm__ volatile("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+    : "+r"(sum[0]), "+r"(sum[1]), "+r"(sum[2]), "+r"(sum[3]) : "r"(u.x), "r"(u.y), "r"(u.z), "r"(u.w), "r"(v.x), "r"(v.y));
+}
+
 __attribute__((reqd_work_group_size(128, 1, 1)))
 __kernel void kiln_matmul_int8_multiply(__global int *args_dst, __global const char *args_a_padded, __global const char *args_b_padded, __global const uint *args_a_sums, __global const uint *args_b_sums, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)
 {
 int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int dst_y = (int)get_group_id(1) % args_dst_height, plane = (int)get_group_id(1) / args_dst_height;
-const int dst_z = plane % args_dst_depth, dst_b = plane / args_dst_depth;
-const int a_padded_origin = dst_y * args_a_padded_broadcast_strides_3 + dst_z * args_a_padded_broadcast_strides_4 + dst_b * args_a_padded_broadcast_strides_5;
-const int b_padded_origin = dst_y * args_b_padded_broadcast_strides_3 + dst_z * args_b_padded_broadcast_strides_4 + dst_b * args_b_padded_broadcast_strides_5;
+const int plane = (int)get_group_id(1) / args_dst_height;
+product_set which;
+which.y = (int)get_group_id(1) % args_dst_height;
+which.z = plane % args_dst_depth;
+which.b = plane / args_dst_depth;
+which.a_origin = which.y * args_a_padded_broadcast_strides_3 + which.z * args_a_padded_broadcast_strides_4 + which.b * args_a_padded_broadcast_strides_5;
+which.b_origin = which.y * args_b_padded_broadcast_strides_3 + which.z * args_b_padded_broadcast_strides_4 + which.b * args_b_padded_broadcast_strides_5;
 const int lid = get_local_id(0);
 const int tiles_m = (args_rows + 127) / 128, band_tiles = (args_columns + 127) / 128 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
 const int band_rows = min(tiles_m - band, 8);
 const int m0 = (band + in_band % band_rows) * 128, n0 = in_band / band_rows * 128;
-const int lane = lid % 32, warp_x = lid / 32 % 2, warp_y = lid / 64 % 2,
-  part = lid / 128;
-const uint a_get = (((warp_y * 2 + lane / 8 % 2) * 8 + lane % 8) * 4 + ((part * 2 + lane / 16) ^ ((warp_y * 2 + lane / 8 % 2) * 8 + lane % 8) / 2 % 4)) * 16;
-uint a_put[4];
-uint4 a_now[4], a_ahead[4];
-int a_rows[4];
-#pragma unroll
-for (int i = 0; i < 4; i++) {
-  a_put[i] = ((lid / 4 + i * 32) * 4 + ((lid % 4) ^ (lid / 4 + i * 32) / 2 % 4)) * 16;
-  a_rows[i] = a_padded_origin + min(m0 + lid / 4 + i * 32, args_rows - 1) * args_padded_k;
-}
-const uint b_get = (((warp_x * 2 + lane / 16) * 8 + lane % 8) * 4 + ((part * 2 + lane / 8 % 2) ^ ((warp_x * 2 + lane / 16) * 8 + lane % 8) / 2 % 4)) * 16;
-uint b_put[4];
-uint4 b_now[4], b_ahead[4];
-int b_rows[4];
-#pragma unroll
-for (int i = 0; i < 4; i++) {
-  b_put[i] = ((lid / 4 + i * 32) * 4 + ((lid % 4) ^ (lid / 4 + i * 32) / 2 % 4)) * 16;
-  b_rows[i] = b_padded_origin + min(n0 + lid / 4 + i * 32, args_columns - 1) * args_padded_k;
-}
+const int lane = lid % 32, warp_x = lid / 32 % 2, warp_y = lid / 64 % 2;
+const int part = lid / 128;
+a_loader a_side;
+b_loader b_side;
+a_start(KILN_ARGS, which, &a_side, m0, warp_y * 2 + lane / 8 % 2, part * 2 + lane / 16);
+b_start(KILN_ARGS, which, &b_side, n0, warp_x * 2 + lane / 16, part * 2 + lane / 8 % 2);
+
 __local uint4 tiles[3072] __attribute__((aligned(128)));
 const uint base = (uint)(size_t)tiles;
 uint page = base;
+uint4 a_now[4], a_ahead[4], b_now[4], b_ahead[4];
 uint sums[4][8][4] = {{{0}}};
 #pragma unroll
-for (int stage = 0; stage < 3; stage++) {
-#pragma unroll
-for (int i = 0; i < 4; i++) {
-  const int k = stage * 64 + lid % 4 * 16;
-  const int at = a_rows[i] + k * 1;
-  const bool inside = k < args_padded_k;
-  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
-    :: "r"(page + 0 + a_put[i]),
-    "l"((ulong)((args_a_padded + args_a_padded_offset) + at)), "r"(inside ? 16 : 0) : "memory");
-}
-#pragma unroll
-for (int i = 0; i < 4; i++) {
-  const int k = stage * 64 + lid % 4 * 16;
-  const int at = b_rows[i] + k * 1;
-  const bool inside = k < args_padded_k;
-  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
-    :: "r"(page + 8192 + b_put[i]),
-    "l"((ulong)((args_b_padded + args_b_padded_offset) + at)), "r"(inside ? 16 : 0) : "memory");
-}
-__asm__ volatile("cp.async.commit_group;" ::: "memory");
-page = page == base + 32768 ? base : page + 16384;
-}
+for (int stage = 0; stage < 3; stage++) page = fetch_tiles(KILN_ARGS, which, &a_side, &b_side, base, page, stage * 64);
 __asm__ volatile("cp.async.wait_group 2;" ::: "memory");
 barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll
-for (int i = 0; i < 4; i++) {
-  uint x, y, z, w;
-  __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];" : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
-    : "r"(page + 0 + (a_get ^ 0 * 1 * 32) +
-      i * 2 * 1024) : "memory");
-  a_ahead[i] = (uint4)(x, y, z, w);
-}
-#pragma unroll
-for (int i = 0; i < 4; i++) {
-  uint x, y, z, w;
-  __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];" : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
-    : "r"(page + 8192 + (b_get ^ 0 * 1 * 32) +
-      i * 2 * 1024) : "memory");
-  b_ahead[i] = (uint4)(x, y, z, w);
-}
+a_read(&a_side, page, 0, a_ahead);
+b_read(&b_side, page, 0, b_ahead);
+
 for (int k0 = 0; k0 < args_padded_k; k0 += 64) {
 #pragma unroll
-for (int step = 1; step <= 2; step++) {
+  for (int step = 1; step <= 2; step++) {
 #pragma unroll
-for (int i = 0; i < 4; i++) a_now[i] = a_ahead[i];
+    for (int i = 0; i < 4; i++) a_now[i] = a_ahead[i];
 #pragma unroll
-for (int i = 0; i < 4; i++) b_now[i] = b_ahead[i];
-if (step == 2) {
-__asm__ volatile("cp.async.wait_group 1;" ::: "memory");
-barrier(CLK_LOCAL_MEM_FENCE);
+    for (int i = 0; i < 4; i++) b_now[i] = b_ahead[i];
+    if (step == 2) {
+      __asm__ volatile("cp.async.wait_group 1;" ::: "memory");
+      barrier(CLK_LOCAL_MEM_FENCE);
+      page = fetch_tiles(KILN_ARGS, which, &a_side, &b_side, base, page, k0 + 192);
+    }
+    a_read(&a_side, page, step % 2, a_ahead);
+    b_read(&b_side, page, step % 2, b_ahead);
 #pragma unroll
-for (int i = 0; i < 4; i++) {
-  const int k = k0 + 192 + lid % 4 * 16;
-  const int at = a_rows[i] + k * 1;
-  const bool inside = k < args_padded_k;
-  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
-    :: "r"(page + 0 + a_put[i]),
-    "l"((ulong)((args_a_padded + args_a_padded_offset) + at)), "r"(inside ? 16 : 0) : "memory");
-}
-#pragma unroll
-for (int i = 0; i < 4; i++) {
-  const int k = k0 + 192 + lid % 4 * 16;
-  const int at = b_rows[i] + k * 1;
-  const bool inside = k < args_padded_k;
-  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
-    :: "r"(page + 8192 + b_put[i]),
-    "l"((ulong)((args_b_padded + args_b_padded_offset) + at)), "r"(inside ? 16 : 0) : "memory");
-}
-__asm__ volatile("cp.async.commit_group;" ::: "memory");
-page = page == base + 32768 ? base : page + 16384;
-}
-#pragma unroll
-for (int i = 0; i < 4; i++) {
-  uint x, y, z, w;
-  __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];" : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
-    : "r"(page + 0 + (a_get ^ step % 2 * 1 * 32) +
-      i * 2 * 1024) : "memory");
-  a_ahead[i] = (uint4)(x, y, z, w);
-}
-#pragma unroll
-for (int i = 0; i < 4; i++) {
-  uint x, y, z, w;
-  __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];" : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
-    : "r"(page + 8192 + (b_get ^ step % 2 * 1 * 32) +
-      i * 2 * 1024) : "memory");
-  b_ahead[i] = (uint4)(x, y, z, w);
-}
-#pragma unroll
-for (int i = 0; i < 32; i++) {
-  const int y = i / 8;
-  const int x = y % 2 ? 7 - i % 8 : i % 8;
-  const uint2 pair = x % 2 ? b_now[x / 2].hi : b_now[x / 2].lo;
-  __asm__ volatile("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-    : "+r"(sums[y][x][0]), "+r"(sums[y][x][1]), "+r"(sums[y][x][2]),
-      "+r"(sums[y][x][3])
-    : "r"(a_now[y].x), "r"(a_now[y].y), "r"(a_now[y].z), "r"(a_now[y].w), "r"(pair.x), "r"(pair.y));
-}
-}
-}
-#pragma unroll
-for (int block = 0; block < 4; block++) {
-__asm__ volatile("cp.async.wait_group 0;" ::: "memory");
-barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll
-for (int i = 0; i < 16; i++) {
-  const int line = (part * 2 + warp_y) * 16 + i % 2 * 8 + lane / 4;
-  const int pair = (i / 4 * 2 + warp_x) * 8 + i / 2 % 2 * 4 + lane % 4;
-  ((__local uint2 *)tiles)[line * 68 + pair] =
-    (uint2)(sums[block][i / 2][i % 2 * 2], sums[block][i / 2][i % 2 * 2 + 1]);
-}
-barrier(CLK_LOCAL_MEM_FENCE);
-for (int i = lid; i < 1024; i += 128) {
-  const int line = i / 32, quad = i % 32;
-  const int row = m0 + block * 32 + line, column = n0 + quad * 4;
-  uint4 value = tiles[line * 34 + quad];
-  if (row < args_rows && column < args_columns) {
-    const uint p = (uint)args_a_zero_point - 0,
-      q = (uint)args_b_zero_point - 0;
-    value -= p * (*(__global const uint4 *)(args_b_sums + args_b_sums_offset + (b_padded_origin / args_padded_k + column)));
-    value -= q * ((*(args_a_sums + args_a_sums_offset + (a_padded_origin / args_padded_k + row))) - p * args_reduction);
-    kiln_dst_Write(KILN_ARGS, as_int4(value), row, dst_y, dst_z, column / 4, dst_b);
+    for (int i = 0; i < 32; i++) {
+      const int y = i / 8;
+      const int x = y % 2 ? 7 - i % 8 : i % 8;
+      multiply(sums[y][x], a_now[y], x % 2 ? b_now[x / 2].hi : b_now[x / 2].lo);
+    }
   }
 }
+
+#pragma unroll
+for (int block = 0; block < 4; block++) {
+  __asm__ volatile("cp.async.wait_group 0;" ::: "memory");
+  barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+  for (int i = 0; i < 16; i++) {
+    const int line = (part * 2 + warp_y) * 16 + i % 2 * 8 + lane / 4;
+    const int pair = (i / 4 * 2 + warp_x) * 8 + i / 2 % 2 * 4 + lane % 4;
+    ((__local uint2 *)tiles)[line * 68 + pair] = (uint2)(sums[block][i / 2][i % 2 * 2], sums[block][i / 2][i % 2 * 2 + 1]);
+  }
+  collect(KILN_ARGS, which, tiles, m0 + block * 32, n0);
 }
 }
 #endif
@@ -323,32 +373,32 @@ for (int i = lid; i < 1024; i += 128) {
 #if KILN_KERNEL == 4 /* matmul_int8.mma_64x64.multiply.f32.dense
  * Classes: nvidia
  * Needs: ptx sm80 */
-#define args_a_padded_broadcast_strides_3 kiln_i0.x
-#define args_a_padded_broadcast_strides_4 kiln_i0.y
-#define args_a_padded_broadcast_strides_5 kiln_i0.z
-#define args_b_padded_broadcast_strides_3 kiln_i0.w
-#define args_b_padded_broadcast_strides_4 kiln_i1.x
-#define args_b_padded_broadcast_strides_5 kiln_i1.y
-#define args_dst_height kiln_i1.z
-#define args_dst_depth kiln_i1.w
-#define args_rows kiln_i2.x
-#define args_columns kiln_i2.y
-#define args_padded_k kiln_i2.z
-#define args_a_padded_offset kiln_i2.w
-#define args_b_padded_offset kiln_i3.x
-#define args_a_zero_point kiln_i3.y
-#define args_b_zero_point kiln_i3.z
-#define args_b_sums_offset kiln_i3.w
-#define args_a_sums_offset kiln_i4.x
-#define args_reduction kiln_i4.y
-#define args_dst_stride_x kiln_i4.z
-#define args_dst_stride_y kiln_i4.w
-#define args_dst_stride_z kiln_i5.x
-#define args_dst_stride_b kiln_i5.y
-#define args_dst_stride_c kiln_i5.z
-#define args_dst_offset kiln_i5.w
-#define args_dst_channels kiln_i6.x
-#define args_dst_aligned kiln_i6.y
+#define args_a_zero_point kiln_i0.x
+#define args_b_zero_point kiln_i0.y
+#define args_padded_k kiln_i0.z
+#define args_b_sums_offset kiln_i0.w
+#define args_a_sums_offset kiln_i1.x
+#define args_reduction kiln_i1.y
+#define args_dst_stride_x kiln_i1.z
+#define args_dst_stride_y kiln_i1.w
+#define args_dst_stride_z kiln_i2.x
+#define args_dst_stride_b kiln_i2.y
+#define args_dst_stride_c kiln_i2.z
+#define args_dst_offset kiln_i2.w
+#define args_dst_channels kiln_i3.x
+#define args_dst_aligned kiln_i3.y
+#define args_rows kiln_i3.z
+#define args_columns kiln_i3.w
+#define args_a_padded_broadcast_strides_3 kiln_i4.x
+#define args_a_padded_broadcast_strides_4 kiln_i4.y
+#define args_a_padded_broadcast_strides_5 kiln_i4.z
+#define args_b_padded_broadcast_strides_3 kiln_i4.w
+#define args_b_padded_broadcast_strides_4 kiln_i5.x
+#define args_b_padded_broadcast_strides_5 kiln_i5.y
+#define args_a_padded_offset kiln_i5.z
+#define args_b_padded_offset kiln_i5.w
+#define args_dst_height kiln_i6.x
+#define args_dst_depth kiln_i6.y
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global int *args_dst, __global const char *args_a_padded, __global const char *args_b_padded, __global const uint *args_a_sums, __global const uint *args_b_sums, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6
 #define KILN_ARGS args_dst, args_a_padded, args_b_padded, args_a_sums, args_b_sums, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6
@@ -364,168 +414,218 @@ KILN_INLINE void kiln_dst_Write(KILN_PARAMS, int4 value, int x, int y, int z, in
   if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
 }
 
+typedef struct { int y, z, b, a_origin, b_origin; } product_set;
+
+KILN_INLINE void store_sums(KILN_PARAMS, product_set which, uint4 value, int row, int column) {
+  const uint p = (uint)args_a_zero_point - 0;
+  const uint q = (uint)args_b_zero_point - 0;
+  value -= p * (*(__global const uint4 *)(args_b_sums + args_b_sums_offset + (which.b_origin / args_padded_k + column)));
+  value -= q * ((*(args_a_sums + args_a_sums_offset + (which.a_origin / args_padded_k + row))) - p * args_reduction);
+  kiln_dst_Write(KILN_ARGS, as_int4(value), row, which.y, which.z, column / 4, which.b);
+}
+
+typedef int a_row;
+
+KILN_INLINE a_row a_locate(KILN_PARAMS, product_set which, int row, int lanes) {
+  return which.a_origin + min(row, args_rows - lanes) * args_padded_k;
+}
+
+KILN_INLINE bool a_find(KILN_PARAMS, product_set which, a_row row, int k, int *at) {
+  *at = row + k * 1;
+  return k < args_padded_k;
+}
+
+typedef int b_row;
+
+KILN_INLINE b_row b_locate(KILN_PARAMS, product_set which, int row, int lanes) {
+  return which.b_origin + min(row, args_columns - lanes) * args_padded_k;
+}
+
+KILN_INLINE bool b_find(KILN_PARAMS, product_set which, b_row row, int k, int *at) {
+  *at = row + k * 1;
+  return k < args_padded_k;
+}
+
+typedef struct {
+  uint get, put[2]; // Where in the tile the item reads, and where its copies go.
+  a_row rows[2];
+} a_loader;
+
+KILN_INLINE uint a_place(int line, int run) {
+  return (line * 4 + (run ^ line / 2 % 4)) * 16;
+}
+
+KILN_INLINE void a_start(KILN_PARAMS, product_set which, a_loader *self, int first_row, int matrix_row, int matrix_k) {
+  const int lid = get_local_id(0), run = lid % 4;
+  self->get = a_place(matrix_row * 8 + lid % 32 % 8, matrix_k);
+#pragma unroll
+  for (int i = 0; i < 2; i++) {
+    const int line = lid / 4 + i * 32;
+    self->put[i] = a_place(line, run);
+    self->rows[i] = a_locate(KILN_ARGS, which, first_row + line, 1);
+  }
+}
+
+KILN_INLINE void a_fetch(KILN_PARAMS, product_set which, const a_loader *self, uint page, int first_k) {
+  const int lid = get_local_id(0);
+#pragma unroll
+  for (int i = 0; i < 2; i++) {
+    const int k = first_k + lid % 4 * 16;
+    int at;
+    const bool inside = a_find(KILN_ARGS, which, self->rows[i], k, &at);
+    __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+      :: "r"(page + 0 + self->put[i]), "l"((ulong)((args_a_padded + args_a_padded_offset) + at)), "r"(inside ? 16 : 0) : "memory");
+  }
+}
+
+KILN_INLINE void a_read(const a_loader *self, uint page, int step, uint4 *matrices) {
+#pragma unroll
+  for (int i = 0; i < 2; i++) {
+    const int line = i * 2, run = step * 1;
+    uint x, y, z, w;
+    __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
+      : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "r"(page + 0 + (self->get ^ run * 32) + line * 1024) : "memory");
+    matrices[i] = (uint4)(x, y, z, w);
+  }
+}
+
+typedef struct {
+  uint get, put[2]; // Where in the tile the item reads, and where its copies go.
+  b_row rows[2];
+} b_loader;
+
+KILN_INLINE uint b_place(int line, int run) {
+  return (line * 4 + (run ^ line / 2 % 4)) * 16;
+}
+
+KILN_INLINE void b_start(KILN_PARAMS, product_set which, b_loader *self, int first_row, int matrix_row, int matrix_k) {
+  const int lid = get_local_id(0), run = lid % 4;
+  self->get = b_place(matrix_row * 8 + lid % 32 % 8, matrix_k);
+#pragma unroll
+  for (int i = 0; i < 2; i++) {
+    const int line = lid / 4 + i * 32;
+    self->put[i] = b_place(line, run);
+    self->rows[i] = b_locate(KILN_ARGS, which, first_row + line, 1);
+  }
+}
+
+KILN_INLINE void b_fetch(KILN_PARAMS, product_set which, const b_loader *self, uint page, int first_k) {
+  const int lid = get_local_id(0);
+#pragma unroll
+  for (int i = 0; i < 2; i++) {
+    const int k = first_k + lid % 4 * 16;
+    int at;
+    const bool inside = b_find(KILN_ARGS, which, self->rows[i], k, &at);
+    __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+      :: "r"(page + 4096 + self->put[i]), "l"((ulong)((args_b_padded + args_b_padded_offset) + at)), "r"(inside ? 16 : 0) : "memory");
+  }
+}
+
+KILN_INLINE void b_read(const b_loader *self, uint page, int step, uint4 *matrices) {
+#pragma unroll
+  for (int i = 0; i < 2; i++) {
+    const int line = i * 2, run = step * 1;
+    uint x, y, z, w;
+    __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
+      : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "r"(page + 4096 + (self->get ^ run * 32) + line * 1024) : "memory");
+    matrices[i] = (uint4)(x, y, z, w);
+  }
+}
+
+KILN_INLINE void collect(KILN_PARAMS, product_set which, const __local uint4 *sums, int first_row, int first_column) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int i = get_local_id(0); i < 512; i += 128) {
+    const int line = i / 16, quad = i % 16;
+    const int row = first_row + line, column = first_column + quad * 4;
+    uint4 value = sums[line * 18 + quad];
+#pragma unroll
+    for (int j = 1; j < 1; j++) value += sums[(j * 32 + line) * 18 + quad];
+    if (row < args_rows && column < args_columns) store_sums(KILN_ARGS, which, value, row, column);
+  }
+}
+
+KILN_INLINE uint fetch_tiles(KILN_PARAMS, product_set which, const a_loader *a_side, const b_loader *b_side, uint base, uint page, int first_k) {
+  a_fetch(KILN_ARGS, which, a_side, page, first_k);
+  b_fetch(KILN_ARGS, which, b_side, page, first_k);
+  __asm__ volatile("cp.async.commit_group;" ::: "memory");
+  return page == base + 24576 ? base : page + 8192;
+}
+
+KILN_INLINE void multiply(uint *sum, uint4 u, uint2 v) {
+  __asm__ volatile("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+    : "+r"(sum[0]), "+r"(sum[1]), "+r"(sum[2]), "+r"(sum[3]) : "r"(u.x), "r"(u.y), "r"(u.z), "r"(u.w), "r"(v.x), "r"(v.y));
+}
+
 __attribute__((reqd_work_group_size(128, 1, 1)))
 __kernel void kiln_matmul_int8_multiply(__global int *args_dst, __global const char *args_a_padded, __global const char *args_b_padded, __global const uint *args_a_sums, __global const uint *args_b_sums, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)
 {
 int worker = (int)get_global_id(0);
 int set = (int)get_global_id(1);
-const int dst_y = (int)get_group_id(1) % args_dst_height, plane = (int)get_group_id(1) / args_dst_height;
-const int dst_z = plane % args_dst_depth, dst_b = plane / args_dst_depth;
-const int a_padded_origin = dst_y * args_a_padded_broadcast_strides_3 + dst_z * args_a_padded_broadcast_strides_4 + dst_b * args_a_padded_broadcast_strides_5;
-const int b_padded_origin = dst_y * args_b_padded_broadcast_strides_3 + dst_z * args_b_padded_broadcast_strides_4 + dst_b * args_b_padded_broadcast_strides_5;
+const int plane = (int)get_group_id(1) / args_dst_height;
+product_set which;
+which.y = (int)get_group_id(1) % args_dst_height;
+which.z = plane % args_dst_depth;
+which.b = plane / args_dst_depth;
+which.a_origin = which.y * args_a_padded_broadcast_strides_3 + which.z * args_a_padded_broadcast_strides_4 + which.b * args_a_padded_broadcast_strides_5;
+which.b_origin = which.y * args_b_padded_broadcast_strides_3 + which.z * args_b_padded_broadcast_strides_4 + which.b * args_b_padded_broadcast_strides_5;
 const int lid = get_local_id(0);
 const int tiles_m = (args_rows + 63) / 64, band_tiles = (args_columns + 63) / 64 * 8;
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
 const int band_rows = min(tiles_m - band, 8);
 const int m0 = (band + in_band % band_rows) * 64, n0 = in_band / band_rows * 64;
-const int lane = lid % 32, warp_x = lid / 32 % 2, warp_y = lid / 64 % 2,
-  part = lid / 128;
-const uint a_get = (((warp_y * 2 + lane / 8 % 2) * 8 + lane % 8) * 4 + ((part * 2 + lane / 16) ^ ((warp_y * 2 + lane / 8 % 2) * 8 + lane % 8) / 2 % 4)) * 16;
-uint a_put[2];
-uint4 a_now[2], a_ahead[2];
-int a_rows[2];
-#pragma unroll
-for (int i = 0; i < 2; i++) {
-  a_put[i] = ((lid / 4 + i * 32) * 4 + ((lid % 4) ^ (lid / 4 + i * 32) / 2 % 4)) * 16;
-  a_rows[i] = a_padded_origin + min(m0 + lid / 4 + i * 32, args_rows - 1) * args_padded_k;
-}
-const uint b_get = (((warp_x * 2 + lane / 16) * 8 + lane % 8) * 4 + ((part * 2 + lane / 8 % 2) ^ ((warp_x * 2 + lane / 16) * 8 + lane % 8) / 2 % 4)) * 16;
-uint b_put[2];
-uint4 b_now[2], b_ahead[2];
-int b_rows[2];
-#pragma unroll
-for (int i = 0; i < 2; i++) {
-  b_put[i] = ((lid / 4 + i * 32) * 4 + ((lid % 4) ^ (lid / 4 + i * 32) / 2 % 4)) * 16;
-  b_rows[i] = b_padded_origin + min(n0 + lid / 4 + i * 32, args_columns - 1) * args_padded_k;
-}
+const int lane = lid % 32, warp_x = lid / 32 % 2, warp_y = lid / 64 % 2;
+const int part = lid / 128;
+a_loader a_side;
+b_loader b_side;
+a_start(KILN_ARGS, which, &a_side, m0, warp_y * 2 + lane / 8 % 2, part * 2 + lane / 16);
+b_start(KILN_ARGS, which, &b_side, n0, warp_x * 2 + lane / 16, part * 2 + lane / 8 % 2);
+
 __local uint4 tiles[2048] __attribute__((aligned(128)));
 const uint base = (uint)(size_t)tiles;
 uint page = base;
+uint4 a_now[2], a_ahead[2], b_now[2], b_ahead[2];
 uint sums[2][4][4] = {{{0}}};
 #pragma unroll
-for (int stage = 0; stage < 4; stage++) {
-#pragma unroll
-for (int i = 0; i < 2; i++) {
-  const int k = stage * 64 + lid % 4 * 16;
-  const int at = a_rows[i] + k * 1;
-  const bool inside = k < args_padded_k;
-  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
-    :: "r"(page + 0 + a_put[i]),
-    "l"((ulong)((args_a_padded + args_a_padded_offset) + at)), "r"(inside ? 16 : 0) : "memory");
-}
-#pragma unroll
-for (int i = 0; i < 2; i++) {
-  const int k = stage * 64 + lid % 4 * 16;
-  const int at = b_rows[i] + k * 1;
-  const bool inside = k < args_padded_k;
-  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
-    :: "r"(page + 4096 + b_put[i]),
-    "l"((ulong)((args_b_padded + args_b_padded_offset) + at)), "r"(inside ? 16 : 0) : "memory");
-}
-__asm__ volatile("cp.async.commit_group;" ::: "memory");
-page = page == base + 24576 ? base : page + 8192;
-}
+for (int stage = 0; stage < 4; stage++) page = fetch_tiles(KILN_ARGS, which, &a_side, &b_side, base, page, stage * 64);
 __asm__ volatile("cp.async.wait_group 3;" ::: "memory");
 barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll
-for (int i = 0; i < 2; i++) {
-  uint x, y, z, w;
-  __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];" : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
-    : "r"(page + 0 + (a_get ^ 0 * 1 * 32) +
-      i * 2 * 1024) : "memory");
-  a_ahead[i] = (uint4)(x, y, z, w);
-}
-#pragma unroll
-for (int i = 0; i < 2; i++) {
-  uint x, y, z, w;
-  __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];" : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
-    : "r"(page + 4096 + (b_get ^ 0 * 1 * 32) +
-      i * 2 * 1024) : "memory");
-  b_ahead[i] = (uint4)(x, y, z, w);
-}
+a_read(&a_side, page, 0, a_ahead);
+b_read(&b_side, page, 0, b_ahead);
+
 for (int k0 = 0; k0 < args_padded_k; k0 += 64) {
 #pragma unroll
-for (int step = 1; step <= 2; step++) {
+  for (int step = 1; step <= 2; step++) {
 #pragma unroll
-for (int i = 0; i < 2; i++) a_now[i] = a_ahead[i];
+    for (int i = 0; i < 2; i++) a_now[i] = a_ahead[i];
 #pragma unroll
-for (int i = 0; i < 2; i++) b_now[i] = b_ahead[i];
-if (step == 2) {
-__asm__ volatile("cp.async.wait_group 2;" ::: "memory");
-barrier(CLK_LOCAL_MEM_FENCE);
+    for (int i = 0; i < 2; i++) b_now[i] = b_ahead[i];
+    if (step == 2) {
+      __asm__ volatile("cp.async.wait_group 2;" ::: "memory");
+      barrier(CLK_LOCAL_MEM_FENCE);
+      page = fetch_tiles(KILN_ARGS, which, &a_side, &b_side, base, page, k0 + 256);
+    }
+    a_read(&a_side, page, step % 2, a_ahead);
+    b_read(&b_side, page, step % 2, b_ahead);
 #pragma unroll
-for (int i = 0; i < 2; i++) {
-  const int k = k0 + 256 + lid % 4 * 16;
-  const int at = a_rows[i] + k * 1;
-  const bool inside = k < args_padded_k;
-  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
-    :: "r"(page + 0 + a_put[i]),
-    "l"((ulong)((args_a_padded + args_a_padded_offset) + at)), "r"(inside ? 16 : 0) : "memory");
-}
-#pragma unroll
-for (int i = 0; i < 2; i++) {
-  const int k = k0 + 256 + lid % 4 * 16;
-  const int at = b_rows[i] + k * 1;
-  const bool inside = k < args_padded_k;
-  __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
-    :: "r"(page + 4096 + b_put[i]),
-    "l"((ulong)((args_b_padded + args_b_padded_offset) + at)), "r"(inside ? 16 : 0) : "memory");
-}
-__asm__ volatile("cp.async.commit_group;" ::: "memory");
-page = page == base + 24576 ? base : page + 8192;
-}
-#pragma unroll
-for (int i = 0; i < 2; i++) {
-  uint x, y, z, w;
-  __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];" : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
-    : "r"(page + 0 + (a_get ^ step % 2 * 1 * 32) +
-      i * 2 * 1024) : "memory");
-  a_ahead[i] = (uint4)(x, y, z, w);
-}
-#pragma unroll
-for (int i = 0; i < 2; i++) {
-  uint x, y, z, w;
-  __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];" : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
-    : "r"(page + 4096 + (b_get ^ step % 2 * 1 * 32) +
-      i * 2 * 1024) : "memory");
-  b_ahead[i] = (uint4)(x, y, z, w);
-}
-#pragma unroll
-for (int i = 0; i < 8; i++) {
-  const int y = i / 4;
-  const int x = y % 2 ? 3 - i % 4 : i % 4;
-  const uint2 pair = x % 2 ? b_now[x / 2].hi : b_now[x / 2].lo;
-  __asm__ volatile("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-    : "+r"(sums[y][x][0]), "+r"(sums[y][x][1]), "+r"(sums[y][x][2]),
-      "+r"(sums[y][x][3])
-    : "r"(a_now[y].x), "r"(a_now[y].y), "r"(a_now[y].z), "r"(a_now[y].w), "r"(pair.x), "r"(pair.y));
-}
-}
-}
-#pragma unroll
-for (int block = 0; block < 2; block++) {
-__asm__ volatile("cp.async.wait_group 0;" ::: "memory");
-barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll
-for (int i = 0; i < 8; i++) {
-  const int line = (part * 2 + warp_y) * 16 + i % 2 * 8 + lane / 4;
-  const int pair = (i / 4 * 2 + warp_x) * 8 + i / 2 % 2 * 4 + lane % 4;
-  ((__local uint2 *)tiles)[line * 36 + pair] =
-    (uint2)(sums[block][i / 2][i % 2 * 2], sums[block][i / 2][i % 2 * 2 + 1]);
-}
-barrier(CLK_LOCAL_MEM_FENCE);
-for (int i = lid; i < 512; i += 128) {
-  const int line = i / 16, quad = i % 16;
-  const int row = m0 + block * 32 + line, column = n0 + quad * 4;
-  uint4 value = tiles[line * 18 + quad];
-  if (row < args_rows && column < args_columns) {
-    const uint p = (uint)args_a_zero_point - 0,
-      q = (uint)args_b_zero_point - 0;
-    value -= p * (*(__global const uint4 *)(args_b_sums + args_b_sums_offset + (b_padded_origin / args_padded_k + column)));
-    value -= q * ((*(args_a_sums + args_a_sums_offset + (a_padded_origin / args_padded_k + row))) - p * args_reduction);
-    kiln_dst_Write(KILN_ARGS, as_int4(value), row, dst_y, dst_z, column / 4, dst_b);
+    for (int i = 0; i < 8; i++) {
+      const int y = i / 4;
+      const int x = y % 2 ? 3 - i % 4 : i % 4;
+      multiply(sums[y][x], a_now[y], x % 2 ? b_now[x / 2].hi : b_now[x / 2].lo);
+    }
   }
 }
+
+#pragma unroll
+for (int block = 0; block < 2; block++) {
+  __asm__ volatile("cp.async.wait_group 0;" ::: "memory");
+  barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+  for (int i = 0; i < 8; i++) {
+    const int line = (part * 2 + warp_y) * 16 + i % 2 * 8 + lane / 4;
+    const int pair = (i / 4 * 2 + warp_x) * 8 + i / 2 % 2 * 4 + lane % 4;
+    ((__local uint2 *)tiles)[line * 36 + pair] = (uint2)(sums[block][i / 2][i % 2 * 2], sums[block][i / 2][i % 2 * 2 + 1]);
+  }
+  collect(KILN_ARGS, which, tiles, m0 + block * 32, n0);
 }
 }
 #endif

@@ -10,18 +10,16 @@ const int part = lid % ${split}, quad = lid / ${split};
 % else
 const int part = lid / ${across}, quad = lid % ${across};
 % end
-${a.state} a_rows[${tile_m}];
-${b.state} b_rows[${lanes}];
+a_row a_rows[${tile_m}];
+b_row b_rows[${lanes}];
 float4 sums[${tile_m}];
 #pragma unroll
 for (int i = 0; i < ${tile_m}; i++) {
   sums[i] = 0.0f;
-% a.locate("a_rows[i]", "m0 + i", 1)
+  a_rows[i] = a_locate(KILN_ARGS, which, m0 + i, 1);
 }
 #pragma unroll
-for (int i = 0; i < ${lanes}; i++) {
-% b.locate("b_rows[i]", "n0 + quad * 4 + i", 4 // lanes)
-}
+for (int i = 0; i < ${lanes}; i++) b_rows[i] = b_locate(KILN_ARGS, which, n0 + quad * 4 + i, ${4 // lanes});
 % -- A round sums what the last one loaded. Otherwise the compiler pairs each load with its sum, and
 % -- they wait for memory one by one.
 % local count = tile_k // (split * lanes)
@@ -29,28 +27,32 @@ for (int i = 0; i < ${lanes}; i++) {
 % local a_type = deep and "float4" or "float"
 float4 b_values[${count}][${lanes}] = {{(float4)(0.0f)}};
 ${a_type} a_values[${count}][${tile_m}] = {{(${a_type})(0.0f)}};
-for (int k0 = 0; k0 < ${k} + ${tile_k}; k0 += ${tile_k}) {
+for (int k0 = 0; k0 < ${depth} + ${tile_k}; k0 += ${tile_k}) {
 #pragma unroll
-for (int i = 0; i < ${count * tile_m}; i++) {
-  const int j = i / ${tile_m}, row = i % ${tile_m};
+  for (int i = 0; i < ${count * tile_m}; i++) {
+    const int j = i / ${tile_m}, row = i % ${tile_m};
 % if deep then
 %   for lane = 0, 3 do
-  sums[row].s${lane} += dot(a_values[j][row], b_values[j][${lane}]);
+    sums[row].s${lane} += dot(a_values[j][row], b_values[j][${lane}]);
 %   end
 % else
-  sums[row] += a_values[j][row] * b_values[j][0];
+    sums[row] += a_values[j][row] * b_values[j][0];
 % end
-}
-% for _, side in ipairs({ { "b", b, lanes, "float4" }, { "a", a, tile_m, a_type } }) do
-%   local name, operand, rows, type = table.unpack(side)
+  }
 #pragma unroll
-for (int i = 0; i < ${count * rows}; i++) {
-  const int k = k0 + part * ${lanes} + i / ${rows} * ${split * lanes};
-%   operand.find(("%s_rows[i %% %d]"):format(name, rows))
-  ${name}_values[i / ${rows}][i % ${rows}] = inside ?
-    args.${operand.object}.LoadAligned<${type}>(at) : (${type})(0.0f);
-}
-% end
+  for (int i = 0; i < ${count * lanes}; i++) {
+    const int j = i / ${lanes}, row = i % ${lanes};
+    int at;
+    const bool inside = b_find(KILN_ARGS, which, b_rows[row], k0 + part * ${lanes} + j * ${split * lanes}, &at);
+    b_values[j][row] = inside ? args.${b.object}.LoadAligned<float4>(at) : (float4)(0.0f);
+  }
+#pragma unroll
+  for (int i = 0; i < ${count * tile_m}; i++) {
+    const int j = i / ${tile_m}, row = i % ${tile_m};
+    int at;
+    const bool inside = a_find(KILN_ARGS, which, a_rows[row], k0 + part * ${lanes} + j * ${split * lanes}, &at);
+    a_values[j][row] = inside ? args.${a.object}.LoadAligned<${a_type}>(at) : (${a_type})(0.0f);
+  }
 }
 % local block = tile_m * across
 #pragma unroll
@@ -65,4 +67,5 @@ for (int i = lid; i < ${left * block}; i += ${threads}) {
   shares[i] = sum;
 }
 % end
-% collect("shares", "float4", left, tile_m, across, "m0")
+% include("kernels/nvidia/collect.cl", { T = "float", split = left, rows = tile_m, pitch = across })
+collect(KILN_ARGS, which, shares, m0, n0);

@@ -1,13 +1,13 @@
-% -- Returns a function that makes an operand of product.cl from a strided matrix. It takes `object`,
-% -- `along` and `wide`, and as code: `origin`, `rows`, `depth`, `row_stride` and `k_stride`.
-% return function(matrix)
-%   matrix.state = "int"
-%   function matrix.locate(variable, row, lanes)
-  ${variable} = ${matrix.origin} + min(${row}, ${matrix.rows} - ${lanes}) * ${matrix.row_stride};
-%   end
-%   function matrix.find(variable)
-  const int at = ${variable} + k * ${matrix.k_stride};
-  const bool inside = k < ${matrix.depth};
-%   end
-%   return matrix
-% end
+% -- Makes the operand `name` of product.cl from a strided matrix. The other names are pieces of code.
+% prelude(function()
+typedef int ${name}_row;
+
+KILN_INLINE ${name}_row ${name}_locate(KILN_PARAMS, product_set which, int row, int lanes) {
+  return which.${name}_origin + min(row, ${rows} - lanes) * ${row_stride};
+}
+
+KILN_INLINE bool ${name}_find(KILN_PARAMS, product_set which, ${name}_row row, int k, int *at) {
+  *at = row + k * ${k_stride};
+  return k < ${depth};
+}
+% end)
