@@ -50,13 +50,13 @@ static size_t word_size(const char *at)
     return size;
 }
 
-static bool accept(parser *p, const char *symbol)
+static inline bool accept(parser *p, const char *symbol)
 {
     const char *at = rest(p);
-    if (*at != *symbol) return false;
-    const size_t size = strlen(symbol);
-    if (strncmp(at, symbol, size) != 0 || (word_size(symbol) && word_size(at) != size))
-        return false;
+    size_t size = 0;
+    for (; symbol[size]; size++)
+        if (at[size] != symbol[size]) return false;
+    if (*symbol >= 'a' && *symbol <= 'z' && word_size(at) != size) return false;
     p->at += size;
     return true;
 }
@@ -444,6 +444,7 @@ static const expr *parse_binary(parser *p, int level)
     if (has_not) left = negated ? expr_not(&p->in, left) : expr_truth(&p->in, left);
     while (left) {
         const char next = *rest(p);
+        if (!next || next == ')' || next == ']' || next == ',' || next == '?' || next == ':') break;
         const size_t start = p->at;
         const struct binary *b = binaries;
         while (b < binaries + COUNT_OF(binaries) && (*b->symbol != next || !accept(p, b->symbol)))
