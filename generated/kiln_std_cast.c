@@ -13,10 +13,10 @@
 #undef dst
 static const char text0[] = L0 L1 L2 L3 L4 L5 L6 L7 L8 L9;
 static const char text1[] = L10 L11 L12 L13 L14 L15 L16 L17 L18 L9;
-static const char text2[] = L19 L11 L20 L21 L22 L23 L2888 L21 L2889 L2890 L9;
-static const char text3[] = L26 L27 L2891 L26 L29 L18 L9 L30 L11 L31 L13 L32 L33 L34 L18
+static const char text2[] = L19 L11 L20 L21 L22 L23 L2890 L21 L2891 L2892 L9;
+static const char text3[] = L26 L27 L2893 L26 L29 L18 L9 L30 L11 L31 L13 L32 L33 L34 L18
 L9;
-static const char text4[] = L2892 L11 L36 L37 L38 L39 L18;
+static const char text4[] = L2894 L11 L36 L37 L38 L39 L18;
 static const char *const pieces5[] = {text0, text1, text2, text3, text4};
 static const kiln_source source6[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces5, .piece_count = 5}};
 static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}};
@@ -26,70 +26,70 @@ static const kiln_format formats10[] = {{1,1},{1,1}};
 static const kiln_dispatch dispatches11[] = {
     {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
 static const char text12[] = L40 L11 L12 L13 L41 L42 L16 L17 L18 L9;
-static const char text13[] = L43 L11 L44 L21 L45 L46 L2893 L21 L2889 L2894 L9;
-static const char text14[] = L26 L27 L2891 L26 L29 L18 L9 L48 L11 L31 L13 L49 L50 L34 L18
+static const char text13[] = L43 L11 L44 L21 L45 L46 L2895 L21 L2891 L2896 L9;
+static const char text14[] = L26 L27 L2893 L26 L29 L18 L9 L48 L11 L31 L13 L49 L50 L34 L18
 L9;
 static const char *const pieces15[] = {text0, text12, text13, text14, text4};
 static const kiln_source source16[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces15, .piece_count = 5}};
 static const kiln_axis axes17[] = {{"i", 65, 16}};
 static const kiln_dispatch dispatches18[] = {
     {.name = "", .source = source16, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text19[] = L0 L1 L2 L3 L4 L5 L6 L2895 L8 L9;
-static const char text20[] = L2896 L11 L420 L421 L2897 L18 L9;
-static const char text21[] = L26 L27 L2898 L26 L29 L18 L9 L419 L11 L420 L421 L422 L18 L9;
-static const char text22[] = L30 L11 L304 L13 L2899 L33 L307 L18 L9;
-static const char text23[] = L2900 L11 L36 L37 L38 L39 L18;
+static const char text19[] = L0 L1 L2 L3 L4 L5 L6 L2897 L8 L9;
+static const char text20[] = L2898 L11 L420 L421 L2899 L18 L9;
+static const char text21[] = L26 L27 L2900 L26 L29 L18 L9 L419 L11 L420 L421 L422 L18 L9;
+static const char text22[] = L30 L11 L304 L13 L2901 L33 L307 L18 L9;
+static const char text23[] = L2902 L11 L36 L37 L38 L39 L18;
 static const char *const pieces24[] = {text19, text1, text20, text2, text21, text22, text23};
 static const kiln_source source25[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces24, .piece_count = 7}};
 static const kiln_format formats26[] = {{1,1},{2,1}};
 static const kiln_dispatch dispatches27[] = {
     {.name = "", .source = source25, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char text28[] = L2901 L11 L2902 L2903 L2904 L18 L9;
-static const char text29[] = L26 L27 L2905 L26 L29 L18 L9 L48 L11 L304 L13 L319 L50 L307 L18
+static const char text28[] = L2903 L11 L2904 L2905 L2906 L18 L9;
+static const char text29[] = L26 L27 L2907 L26 L29 L18 L9 L48 L11 L304 L13 L319 L50 L307 L18
 L9;
 static const char *const pieces30[] = {text19, text12, text28, text13, text29, text23};
 static const kiln_source source31[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces30, .piece_count = 6}};
 static const kiln_dispatch dispatches32[] = {
     {.name = "", .source = source31, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text33[] = L0 L1 L2 L3 L4 L5 L6 L2906 L8 L9;
-static const char text34[] = L524 L11 L449 L21 L22 L23 L525 L21 L2907 L2908 L9;
-static const char text35[] = L26 L27 L2891 L26 L29 L18 L9 L529 L11 L341 L13 L530 L531 L34 L18
+static const char text33[] = L0 L1 L2 L3 L4 L5 L6 L2908 L8 L9;
+static const char text34[] = L524 L11 L449 L21 L22 L23 L525 L21 L2909 L2910 L9;
+static const char text35[] = L26 L27 L2893 L26 L29 L18 L9 L529 L11 L341 L13 L530 L531 L34 L18
 L9;
-static const char text36[] = L2909 L11 L36 L37 L38 L39 L18;
+static const char text36[] = L2911 L11 L36 L37 L38 L39 L18;
 static const char *const pieces37[] = {text33, text1, text34, text35, text36};
 static const kiln_source source38[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces37, .piece_count = 5}};
 static const kiln_format formats39[] = {{1,1},{4,1}};
 static const kiln_dispatch dispatches40[] = {
     {.name = "", .source = source38, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char text41[] = L331 L11 L332 L21 L45 L46 L533 L21 L2907 L2910 L9;
-static const char text42[] = L26 L27 L2891 L26 L29 L18 L9 L340 L11 L341 L13 L342 L343 L34 L18
+static const char text41[] = L331 L11 L332 L21 L45 L46 L533 L21 L2909 L2912 L9;
+static const char text42[] = L26 L27 L2893 L26 L29 L18 L9 L340 L11 L341 L13 L342 L343 L34 L18
 L9;
 static const char *const pieces43[] = {text33, text12, text41, text42, text36};
 static const kiln_source source44[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces43, .piece_count = 5}};
 static const kiln_dispatch dispatches45[] = {
     {.name = "", .source = source44, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text46[] = L0 L1 L2 L3 L4 L5 L6 L2911 L8 L9;
+static const char text46[] = L0 L1 L2 L3 L4 L5 L6 L2913 L8 L9;
 static const char text47[] = L410 L11 L411 L412 L18 L9;
-static const char text48[] = L10 L11 L2912 L13 L2913 L15 L290 L17 L18 L9;
-static const char text49[] = L2914 L11 L36 L37 L38 L39 L18;
+static const char text48[] = L10 L11 L2914 L13 L2915 L15 L290 L17 L18 L9;
+static const char text49[] = L2916 L11 L36 L37 L38 L39 L18;
 static const char *const pieces50[] = {text46, text47, text48, text2, text3, text49};
 static const kiln_source source51[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces50, .piece_count = 6}};
 static const kiln_format formats52[] = {{2,1},{1,1}};
 static const kiln_dispatch dispatches53[] = {
     {.name = "", .source = source51, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char text54[] = L40 L11 L2912 L13 L317 L42 L290 L17 L18 L9;
+static const char text54[] = L40 L11 L2914 L13 L317 L42 L290 L17 L18 L9;
 static const char *const pieces55[] = {text46, text54, text13, text14, text49};
 static const kiln_source source56[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces55, .piece_count = 5}};
 static const kiln_dispatch dispatches57[] = {
     {.name = "", .source = source56, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text58[] = L0 L1 L2 L3 L4 L5 L6 L2915 L8 L9;
+static const char text58[] = L0 L1 L2 L3 L4 L5 L6 L2917 L8 L9;
 static const char text59[] = L282 L11 L283 L284 L18 L9;
-static const char text60[] = L2916 L11 L2912 L13 L288 L289 L290 L17 L18 L9;
-static const char text61[] = L2917 L11 L300 L301 L2918 L18 L9;
-static const char text62[] = L294 L11 L295 L21 L2919 L2920 L2921 L21 L2889 L2922 L9;
-static const char text63[] = L26 L27 L2923 L26 L29 L18 L9 L299 L11 L300 L301 L302 L18 L9;
+static const char text60[] = L2918 L11 L2914 L13 L288 L289 L290 L17 L18 L9;
+static const char text61[] = L2919 L11 L300 L301 L2920 L18 L9;
+static const char text62[] = L294 L11 L295 L21 L2921 L2922 L2923 L21 L2891 L2924 L9;
+static const char text63[] = L26 L27 L2925 L26 L29 L18 L9 L299 L11 L300 L301 L302 L18 L9;
 static const char text64[] = L303 L11 L304 L13 L305 L306 L307 L18 L9;
-static const char text65[] = L2924 L11 L36 L37 L38 L39 L18;
+static const char text65[] = L2926 L11 L36 L37 L38 L39 L18;
 static const char *const pieces66[] = {text58, text59, text60, text61, text62, text63, text64, text65};
 static const kiln_source source67[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces66, .piece_count = 8}};
 static const kiln_axis axes68[] = {{"i", 65, 8}};
@@ -100,11 +100,11 @@ static const char *const pieces71[] = {text58, text54, text28, text13, text29, t
 static const kiln_source source72[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces71, .piece_count = 6}};
 static const kiln_dispatch dispatches73[] = {
     {.name = "", .source = source72, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text74[] = L0 L1 L2 L3 L4 L5 L6 L2925 L8 L9;
-static const char text75[] = L2926 L11 L2927 L21 L2919 L2920 L2928 L21 L2907 L2929 L9;
-static const char text76[] = L26 L27 L2891 L26 L29 L18 L9 L2930 L11 L341 L13 L2931 L2932 L34 L18
+static const char text74[] = L0 L1 L2 L3 L4 L5 L6 L2927 L8 L9;
+static const char text75[] = L2928 L11 L2929 L21 L2921 L2922 L2930 L21 L2909 L2931 L9;
+static const char text76[] = L26 L27 L2893 L26 L29 L18 L9 L2932 L11 L341 L13 L2933 L2934 L34 L18
 L9;
-static const char text77[] = L2933 L11 L36 L37 L38 L39 L18;
+static const char text77[] = L2935 L11 L36 L37 L38 L39 L18;
 static const char *const pieces78[] = {text74, text59, text60, text75, text76, text77};
 static const kiln_source source79[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces78, .piece_count = 6}};
 static const kiln_format formats80[] = {{2,1},{4,1}};
@@ -114,25 +114,25 @@ static const char *const pieces82[] = {text74, text54, text41, text42, text77};
 static const kiln_source source83[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces82, .piece_count = 5}};
 static const kiln_dispatch dispatches84[] = {
     {.name = "", .source = source83, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text85[] = L0 L1 L2 L3 L4 L5 L6 L2934 L8 L9;
-static const char text86[] = L2935 L11 L2936 L13 L595 L596 L16 L17 L18 L9;
-static const char text87[] = L19 L11 L20 L21 L2937 L2938 L2888 L21 L2889 L2890 L9;
-static const char text88[] = L2939 L11 L36 L37 L38 L39 L18;
+static const char text85[] = L0 L1 L2 L3 L4 L5 L6 L2936 L8 L9;
+static const char text86[] = L2937 L11 L2938 L13 L595 L596 L16 L17 L18 L9;
+static const char text87[] = L19 L11 L20 L21 L2939 L2940 L2890 L21 L2891 L2892 L9;
+static const char text88[] = L2941 L11 L36 L37 L38 L39 L18;
 static const char *const pieces89[] = {text85, text86, text87, text3, text88};
 static const kiln_source source90[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces89, .piece_count = 5}};
 static const kiln_format formats91[] = {{4,1},{1,1}};
 static const kiln_dispatch dispatches92[] = {
     {.name = "", .source = source90, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char text93[] = L2940 L11 L2936 L13 L326 L327 L16 L17 L18 L9;
-static const char text94[] = L43 L11 L44 L21 L2941 L2942 L2893 L21 L2889 L2894 L9;
+static const char text93[] = L2942 L11 L2938 L13 L326 L327 L16 L17 L18 L9;
+static const char text94[] = L43 L11 L44 L21 L2943 L2944 L2895 L21 L2891 L2896 L9;
 static const char *const pieces95[] = {text85, text93, text94, text14, text88};
 static const kiln_source source96[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces95, .piece_count = 5}};
 static const kiln_dispatch dispatches97[] = {
     {.name = "", .source = source96, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text98[] = L0 L1 L2 L3 L4 L5 L6 L2943 L8 L9;
-static const char text99[] = L2944 L11 L2936 L13 L2945 L2946 L16 L17 L18 L9;
-static const char text100[] = L294 L11 L295 L21 L2947 L2948 L2921 L21 L2889 L2922 L9;
-static const char text101[] = L2949 L11 L36 L37 L38 L39 L18;
+static const char text98[] = L0 L1 L2 L3 L4 L5 L6 L2945 L8 L9;
+static const char text99[] = L2946 L11 L2938 L13 L2947 L2948 L16 L17 L18 L9;
+static const char text100[] = L294 L11 L295 L21 L2949 L2950 L2923 L21 L2891 L2924 L9;
+static const char text101[] = L2951 L11 L36 L37 L38 L39 L18;
 static const char *const pieces102[] = {text98, text99, text61, text100, text63, text64, text101};
 static const kiln_source source103[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces102, .piece_count = 7}};
 static const kiln_format formats104[] = {{4,1},{2,1}};
@@ -142,9 +142,9 @@ static const char *const pieces106[] = {text98, text93, text28, text94, text29, 
 static const kiln_source source107[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces106, .piece_count = 6}};
 static const kiln_dispatch dispatches108[] = {
     {.name = "", .source = source107, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text109[] = L0 L1 L2 L3 L4 L5 L6 L2950 L8 L9;
-static const char text110[] = L331 L11 L332 L21 L2941 L2942 L533 L21 L2889 L2951 L9;
-static const char text111[] = L2952 L11 L36 L37 L38 L39 L18;
+static const char text109[] = L0 L1 L2 L3 L4 L5 L6 L2952 L8 L9;
+static const char text110[] = L331 L11 L332 L21 L2943 L2944 L533 L21 L2891 L2953 L9;
+static const char text111[] = L2954 L11 L36 L37 L38 L39 L18;
 static const char *const pieces112[] = {text109, text93, text110, text42, text111};
 static const kiln_source source113[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces112, .piece_count = 5}};
 static const kiln_format formats114[] = {{4,1},{4,1}};
@@ -154,10 +154,10 @@ static const char text116[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L6
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
 L6 L82 L83 L9;
 static const char text117[] = L84 L11 L85 L86 L87 L88 L18 L9;
-static const char text118[] = L89 L11 L20 L21 L90 L23 L2888 L21 L2889 L2890 L9;
-static const char text119[] = L26 L27 L2891 L26 L29 L18 L9 L91 L11 L92 L93 L94 L95 L96 L97
+static const char text118[] = L89 L11 L20 L21 L90 L23 L2890 L21 L2891 L2892 L9;
+static const char text119[] = L26 L27 L2893 L26 L29 L18 L9 L91 L11 L92 L93 L94 L95 L96 L97
 L98 L18 L9;
-static const char text120[] = L2953 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char text120[] = L2955 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces121[] = {text116, text117, text118, text119, text120};
 static const kiln_source source122[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces121, .piece_count = 5}};
 static const kiln_slot slots123[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -167,72 +167,72 @@ static const kiln_dispatch dispatches126[] = {
     {.name = "", .source = source122, .flags = 3, .slots = slots123, .slot_count = 10, .uniforms = uniforms124, .uniform_count = 31, .axes = axes125, .axis_count = 5}};
 static const char text127[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L2954 L83 L9;
+L6 L2956 L83 L9;
 static const char text128[] = L91 L11 L423 L424 L94 L425 L426 L427 L428 L18 L9;
-static const char text129[] = L2955 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char text129[] = L2957 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces130[] = {text127, text117, text20, text118, text21, text128, text129};
 static const kiln_source source131[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces130, .piece_count = 7}};
 static const kiln_dispatch dispatches132[] = {
     {.name = "", .source = source131, .flags = 3, .slots = slots123, .slot_count = 10, .uniforms = uniforms124, .uniform_count = 31, .axes = axes125, .axis_count = 5}};
 static const char text133[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L2956 L83 L9;
-static const char text134[] = L448 L11 L449 L21 L90 L23 L525 L21 L2907 L2908 L9;
-static const char text135[] = L26 L27 L2891 L26 L29 L18 L9 L454 L11 L455 L456 L94 L95 L96 L97
+L6 L2958 L83 L9;
+static const char text134[] = L448 L11 L449 L21 L90 L23 L525 L21 L2909 L2910 L9;
+static const char text135[] = L26 L27 L2893 L26 L29 L18 L9 L454 L11 L455 L456 L94 L95 L96 L97
 L98 L18 L9;
-static const char text136[] = L2957 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char text136[] = L2959 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces137[] = {text133, text117, text134, text135, text136};
 static const kiln_source source138[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces137, .piece_count = 5}};
 static const kiln_dispatch dispatches139[] = {
     {.name = "", .source = source138, .flags = 3, .slots = slots123, .slot_count = 10, .uniforms = uniforms124, .uniform_count = 31, .axes = axes125, .axis_count = 5}};
 static const char text140[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L2958 L83 L9;
-static const char text141[] = L84 L11 L2959 L2960 L87 L2961 L18 L9;
-static const char text142[] = L2962 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+L6 L2960 L83 L9;
+static const char text141[] = L84 L11 L2961 L2962 L87 L2963 L18 L9;
+static const char text142[] = L2964 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces143[] = {text140, text47, text141, text118, text119, text142};
 static const kiln_source source144[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces143, .piece_count = 6}};
 static const kiln_dispatch dispatches145[] = {
     {.name = "", .source = source144, .flags = 3, .slots = slots123, .slot_count = 10, .uniforms = uniforms124, .uniform_count = 31, .axes = axes125, .axis_count = 5}};
 static const char text146[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L2963 L83 L9;
-static const char text147[] = L2964 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+L6 L2965 L83 L9;
+static const char text147[] = L2966 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces148[] = {text146, text47, text141, text20, text118, text21, text128, text147};
 static const kiln_source source149[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces148, .piece_count = 8}};
 static const kiln_dispatch dispatches150[] = {
     {.name = "", .source = source149, .flags = 3, .slots = slots123, .slot_count = 10, .uniforms = uniforms124, .uniform_count = 31, .axes = axes125, .axis_count = 5}};
 static const char text151[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L2965 L83 L9;
-static const char text152[] = L2966 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+L6 L2967 L83 L9;
+static const char text152[] = L2968 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces153[] = {text151, text47, text141, text134, text135, text152};
 static const kiln_source source154[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces153, .piece_count = 6}};
 static const kiln_dispatch dispatches155[] = {
     {.name = "", .source = source154, .flags = 3, .slots = slots123, .slot_count = 10, .uniforms = uniforms124, .uniform_count = 31, .axes = axes125, .axis_count = 5}};
 static const char text156[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L2967 L83 L9;
-static const char text157[] = L2968 L11 L2969 L2970 L87 L2971 L18 L9;
-static const char text158[] = L89 L11 L20 L21 L2972 L2938 L2888 L21 L2889 L2890 L9;
-static const char text159[] = L2973 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+L6 L2969 L83 L9;
+static const char text157[] = L2970 L11 L2971 L2972 L87 L2973 L18 L9;
+static const char text158[] = L89 L11 L20 L21 L2974 L2940 L2890 L21 L2891 L2892 L9;
+static const char text159[] = L2975 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces160[] = {text156, text157, text158, text119, text159};
 static const kiln_source source161[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces160, .piece_count = 5}};
 static const kiln_dispatch dispatches162[] = {
     {.name = "", .source = source161, .flags = 3, .slots = slots123, .slot_count = 10, .uniforms = uniforms124, .uniform_count = 31, .axes = axes125, .axis_count = 5}};
 static const char text163[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L2974 L83 L9;
-static const char text164[] = L2975 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+L6 L2976 L83 L9;
+static const char text164[] = L2977 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces165[] = {text163, text157, text20, text158, text21, text128, text164};
 static const kiln_source source166[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces165, .piece_count = 7}};
 static const kiln_dispatch dispatches167[] = {
     {.name = "", .source = source166, .flags = 3, .slots = slots123, .slot_count = 10, .uniforms = uniforms124, .uniform_count = 31, .axes = axes125, .axis_count = 5}};
 static const char text168[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L2976 L83 L9;
-static const char text169[] = L448 L11 L449 L21 L2972 L2938 L525 L21 L2889 L2977 L9;
-static const char text170[] = L2978 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+L6 L2978 L83 L9;
+static const char text169[] = L448 L11 L449 L21 L2974 L2940 L525 L21 L2891 L2979 L9;
+static const char text170[] = L2980 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces171[] = {text168, text157, text169, text135, text170};
 static const kiln_source source172[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces171, .piece_count = 5}};
 static const kiln_dispatch dispatches173[] = {

@@ -27,32 +27,32 @@ L690 L691 L692 L693 L694 L695 L696 L697 L698 L699 L700 L701 L702 L703 L704 L705
 L706 L707 L708 L709 L710 L711 L712 L713 L714 L715 L716 L717 L718 L719 L720 L6
 L721;
 static const char text1[] = L722 L9;
-static const char text2[] = L723 L724 L9 L725 L726 L727 L18 L9;
-static const char text3[] = L728 L729 L730 L731 L732 L733 L732 L734 L732 L735 L732 L736 L732 L737 L732
-L738 L732 L739 L740 L741 L740 L742 L740 L743 L740 L744 L740 L745 L746 L747 L18
+static const char text2[] = L723 L724 L9 L725 L726 L727 L728 L18 L9;
+static const char text3[] = L729 L730 L731 L732 L733 L734 L733 L735 L733 L736 L733 L737 L733 L738 L733
+L739 L733 L740 L741 L742 L741 L743 L741 L744 L741 L745 L741 L746 L747 L748 L18
 L9;
-static const char text4[] = L27 L748 L11 L397 L398 L749 L400 L18 L9;
-static const char text5[] = L750 L11 L402 L403 L751 L405 L18 L9;
-static const char text6[] = L752 L11 L753 L754 L755 L756 L18 L9;
-static const char text7[] = L757 L11 L758 L759 L760 L761 L18 L9;
-static const char text8[] = L762 L11 L763 L764 L765 L766 L18 L9;
-static const char text9[] = L767 L11 L768 L769 L770 L771 L18 L9;
-static const char text10[] = L772 L11 L773 L774 L775 L776 L18 L9;
-static const char text11[] = L777 L11 L778 L779 L780 L781 L18 L9;
-static const char text12[] = L782 L11 L783 L18 L9;
-static const char text13[] = L784 L11 L785 L18 L9;
-static const char text14[] = L786 L11 L787 L18 L9;
-static const char text15[] = L788 L11 L789 L18 L9;
-static const char text16[] = L790 L11 L791 L18 L9;
-static const char text17[] = L792 L11 L793 L18 L9;
-static const char text18[] = L794 L11 L795 L18 L9;
-static const char text19[] = L796 L11 L797 L18 L9;
-static const char text20[] = L798 L11 L92 L93 L799 L95 L96 L97 L98 L18 L9;
-static const char text21[] = L800 L11 L801 L37 L802 L103 L106 L107 L108 L109 L803 L804 L805 L806 L807
-L808 L809 L810 L811 L812 L813 L814 L813 L815 L813 L816 L813 L817 L813 L818 L813
-L819 L813 L820 L813 L821 L822 L823 L18 L824 L825 L826 L827 L828 L829 L830 L831
+static const char text4[] = L27 L749 L11 L397 L398 L750 L400 L18 L9;
+static const char text5[] = L751 L11 L402 L403 L752 L405 L18 L9;
+static const char text6[] = L753 L11 L754 L755 L756 L757 L18 L9;
+static const char text7[] = L758 L11 L759 L760 L761 L762 L18 L9;
+static const char text8[] = L763 L11 L764 L765 L766 L767 L18 L9;
+static const char text9[] = L768 L11 L769 L770 L771 L772 L18 L9;
+static const char text10[] = L773 L11 L774 L775 L776 L777 L18 L9;
+static const char text11[] = L778 L11 L779 L780 L781 L782 L18 L9;
+static const char text12[] = L783 L11 L784 L18 L9;
+static const char text13[] = L785 L11 L786 L18 L9;
+static const char text14[] = L787 L11 L788 L18 L9;
+static const char text15[] = L789 L11 L790 L18 L9;
+static const char text16[] = L791 L11 L792 L18 L9;
+static const char text17[] = L793 L11 L794 L18 L9;
+static const char text18[] = L795 L11 L796 L18 L9;
+static const char text19[] = L797 L11 L798 L18 L9;
+static const char text20[] = L799 L11 L92 L93 L800 L95 L96 L97 L98 L18 L9;
+static const char text21[] = L801 L11 L802 L37 L803 L103 L106 L107 L108 L109 L804 L805 L806 L807 L808
+L809 L810 L811 L812 L813 L814 L338 L815 L338 L816 L338 L817 L338 L818 L338 L819
+L338 L820 L338 L821 L338 L822 L18 L823 L824 L825 L826 L827 L828 L829 L830 L831
 L832 L831 L833 L831 L834 L831 L835 L831 L836 L831 L837 L831 L838 L831 L839 L840
-L841 L842 L843 L26 L18 L844 L845 L18;
+L841 L842 L26 L18 L843 L844 L18;
 static const char *const pieces22[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13, text14, text15, text16, text17, text18, text19, text20, text21};
 static const kiln_source source23[] = {{.kernel = "kiln_concat", .options = "", .pieces = pieces22, .piece_count = 22}};
 static const kiln_slot slots24[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 1, 3}, {0, 1, 4}, {0, 1, 5}, {0, 1, 6}, {0, 1, 7}, {0, 2, 9}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

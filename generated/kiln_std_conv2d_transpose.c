@@ -24,33 +24,33 @@
 #undef groups
 #undef output_pad_x
 #undef output_pad_y
-static const char text0[] = L2043 L2044 L2045 L2046 L2047 L1699 L2048 L2049 L2050 L2051 L2052 L2053 L1120 L2054 L2055
-L1131 L2056 L2057 L2058 L2059 L9;
-static const char text1[] = L2649 L11 L2061 L2062 L2063 L1716 L2064 L2065 L1713 L2066 L2067 L1542 L1543 L1544 L1545
-L1546 L1547 L1548 L2068 L18 L1550 L2069 L1552 L1001 L1553 L1554 L1001 L1555 L1556 L1557 L2070
-L2200 L2650 L807 L1561 L18 L1562 L1563 L1593 L2071 L1017 L2072 L2073 L18 L1624 L18 L18;
+static const char text0[] = L2043 L2044 L2045 L2046 L2047 L1698 L2048 L2049 L2050 L2051 L2052 L2053 L1119 L2054 L2055
+L1130 L2056 L2057 L2058 L2059 L9;
+static const char text1[] = L2649 L11 L2061 L2062 L2063 L1715 L2064 L2065 L1712 L2066 L2067 L1541 L1542 L1543 L1544
+L1545 L1546 L1547 L2068 L18 L1549 L2069 L1551 L1000 L1552 L1553 L1000 L1554 L1555 L1556 L2070
+L2109 L2650 L808 L1560 L18 L1561 L1562 L1592 L2071 L1016 L2072 L2073 L18 L1623 L18 L18;
 static const char *const pieces2[] = {text0, text1};
 static const kiln_source source3[] = {{.kernel = "kiln_conv2d_transpose_pack", .options = "", .pieces = pieces2, .piece_count = 2}};
 static const kiln_slot slots4[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 15}, {0, 2, 16}, {0, 2, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms5[] = {{731,5,0,0},{739,5,4,0},{69,5,8,0},{519,5,12,0},{523,6,0,0},{527,6,4,0},{531,6,8,0},{535,6,12,0},{684,7,0,0},{692,7,4,0},{123,7,8,0},{452,7,12,0},{539,8,0,0},{541,8,4,0},{472,8,8,0},{53,8,12,0},{57,9,0,0},{543,9,4,0},{747,9,8,0},{545,9,12,0}};
 static const kiln_axis axes6[] = {{"first_panel", 684, 64}, {"first_k", 723, 16}, {"set", 69, 1}};
-static const char text7[] = L1779 L1780 L2045 L2651 L2273 L2386 L2275 L2388 L1733 L2079 L2652 L2080 L2081 L2082 L2083
-L2084 L2085 L2086 L2087 L2088 L2089 L2090 L2091 L2092 L1660 L2093 L2094 L2095 L2096 L2097 L2098
+static const char text7[] = L1778 L1779 L2045 L2651 L2273 L2386 L2275 L2388 L1732 L2079 L2652 L2080 L2081 L2082 L2083
+L2084 L2085 L2086 L2087 L2088 L2089 L2090 L2091 L2092 L1659 L2093 L2094 L2095 L2096 L2097 L2098
 L2099 L2100 L2101 L2653 L2654 L2655 L2656 L6 L2105 L2106 L9;
-static const char text8[] = L1591 L1592 L9 L1593 L1594 L1595 L18 L9;
-static const char text9[] = L1798 L1799 L1704 L2657 L2658 L1011 L2108 L18 L9;
-static const char text10[] = L1802 L1803 L1193 L2659 L2660 L1193 L2661 L2662 L1713 L1804 L18 L9;
-static const char text11[] = L1805 L1806 L338 L2111 L338 L2112 L822 L1807 L18 L9;
-static const char text12[] = L1596 L1597 L1193 L1598 L18 L9;
-static const char text13[] = L1599 L1600 L1193 L1601 L18 L9;
-static const char text14[] = L27 L1088 L11 L2113 L93 L94 L95 L2114 L2115 L2116 L18 L9;
-static const char text15[] = L2663 L11 L2118 L1821 L1822 L1716 L1823 L1824 L1825 L1826 L2119 L2120 L2121 L2122 L826
-L2123 L2124 L1833 L1834 L1835 L2130 L2131 L826 L2132 L2133 L2134 L2135 L1259 L1841 L2136 L1843
-L2137 L1845 L826 L2138 L1847 L1848 L1328 L2139 L1850 L1851 L1623 L1852 L1853 L1854 L826 L2140
-L2141 L1622 L1623 L2142 L1624 L9;
-static const char text16[] = L1858 L2143 L2144 L826 L2138 L1861 L2664 L2665 L1371 L1862 L1628 L2145 L1371 L2146 L1628
-L2147 L1623 L1864 L1865 L2148 L826 L2149 L2150 L1869 L2151 L1871 L2666 L2667 L1872 L2152 L2153
-L1623 L1624 L842 L18 L18;
+static const char text8[] = L1590 L1591 L9 L1592 L1593 L1594 L18 L9;
+static const char text9[] = L1797 L1798 L1703 L2657 L2658 L1010 L2108 L18 L9;
+static const char text10[] = L1801 L1802 L1192 L2659 L2660 L1192 L2661 L2662 L1755 L1803 L18 L9;
+static const char text11[] = L1804 L1805 L1833 L2112 L1833 L2113 L1806 L1807 L18 L9;
+static const char text12[] = L1595 L1596 L1192 L1597 L18 L9;
+static const char text13[] = L1598 L1599 L1192 L1600 L18 L9;
+static const char text14[] = L27 L1087 L11 L2114 L93 L94 L95 L2115 L2116 L2117 L18 L9;
+static const char text15[] = L2663 L11 L2119 L1821 L1822 L1715 L1823 L1824 L1825 L1826 L2120 L2121 L2122 L2123 L825
+L2124 L2125 L1833 L1834 L1835 L2131 L2132 L825 L2133 L2134 L2135 L2136 L1259 L1841 L2137 L1843
+L2138 L1845 L825 L2139 L1847 L1848 L1329 L2140 L1850 L1851 L1622 L1852 L1853 L1854 L825 L2141
+L2142 L1621 L1622 L2143 L1623 L9;
+static const char text16[] = L1858 L2144 L2145 L825 L2139 L1861 L2664 L2665 L1371 L1862 L1627 L2146 L1371 L2147 L1627
+L2148 L1622 L1864 L1865 L2149 L825 L2150 L2151 L1869 L2152 L1871 L2666 L2667 L1407 L2153 L2154
+L1622 L1623 L840 L18 L18;
 static const char *const pieces17[] = {text7, text8, text9, text10, text11, text12, text13, text14, text15, text16};
 static const kiln_source source18[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces17, .piece_count = 10}};
 static const kiln_slot slots19[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 15}, {0, 1, 16}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -64,19 +64,19 @@ static const kiln_arg args23[] = {
 static const kiln_dispatch dispatches24[] = {
     {.name = "pack", .source = source3, .flags = 5, .slots = slots4, .slot_count = 10, .uniforms = uniforms5, .uniform_count = 20, .axes = axes6, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "multiply", .source = source18, .flags = 1, .slots = slots19, .slot_count = 15, .uniforms = uniforms20, .uniform_count = 38, .axes = axes21, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text25[] = L2649 L11 L2061 L2062 L2063 L1716 L2064 L2065 L1713 L2066 L2154 L1542 L1543 L1544 L1545
-L1546 L1547 L1548 L1718 L18 L1550 L2069 L1552 L1001 L1553 L1554 L1001 L1555 L1556 L1557 L2070
-L2200 L2650 L807 L1561 L18 L1562 L1563 L1593 L2071 L1017 L1727 L1728 L18 L1624 L18 L18;
+static const char text25[] = L2649 L11 L2061 L2062 L2063 L1715 L2064 L2065 L1712 L2066 L2155 L1541 L1542 L1543 L1544
+L1545 L1546 L1547 L1717 L18 L1549 L2069 L1551 L1000 L1552 L1553 L1000 L1554 L1555 L1556 L2070
+L2109 L2650 L808 L1560 L18 L1561 L1562 L1592 L2071 L1016 L1726 L1727 L18 L1623 L18 L18;
 static const char *const pieces26[] = {text0, text25};
 static const kiln_source source27[] = {{.kernel = "kiln_conv2d_transpose_pack", .options = "", .pieces = pieces26, .piece_count = 2}};
 static const kiln_uniform uniforms28[] = {{896,5,0,0},{739,5,4,0},{69,5,8,0},{519,5,12,0},{523,6,0,0},{527,6,4,0},{531,6,8,0},{535,6,12,0},{863,7,0,0},{692,7,4,0},{123,7,8,0},{452,7,12,0},{539,8,0,0},{541,8,4,0},{472,8,8,0},{53,8,12,0},{57,9,0,0},{543,9,4,0},{747,9,8,0},{545,9,12,0}};
 static const kiln_axis axes29[] = {{"first_panel", 863, 64}, {"first_k", 723, 16}, {"set", 69, 1}};
-static const char text30[] = L2663 L11 L2118 L1821 L1822 L1716 L1823 L1824 L1825 L1826 L2119 L2120 L1829 L1830 L826
-L1831 L2124 L1833 L1834 L1835 L1836 L1837 L826 L1838 L1839 L2134 L2156 L1259 L1841 L2136 L1843
-L1844 L1845 L826 L1846 L1847 L1848 L1328 L2139 L1850 L1851 L1623 L1852 L1853 L1854 L826 L1855
-L1856 L1622 L1623 L1857 L1624 L9;
-static const char text31[] = L1858 L2157 L2158 L826 L1846 L1861 L2664 L2665 L1371 L1862 L1628 L2145 L1623 L1864 L1865
-L1866 L826 L1867 L1868 L1869 L1870 L1871 L2666 L2667 L1872 L1873 L2153 L1623 L1624 L842 L18
+static const char text30[] = L2663 L11 L2119 L1821 L1822 L1715 L1823 L1824 L1825 L1826 L2120 L2121 L1829 L1830 L825
+L1831 L2125 L1833 L1834 L1835 L1836 L1837 L825 L1838 L1839 L2135 L2157 L1259 L1841 L2137 L1843
+L1844 L1845 L825 L1846 L1847 L1848 L1329 L2140 L1850 L1851 L1622 L1852 L1853 L1854 L825 L1855
+L1856 L1621 L1622 L1857 L1623 L9;
+static const char text31[] = L1858 L2158 L2159 L825 L1846 L1861 L2664 L2665 L1371 L1862 L1627 L2146 L1622 L1864 L1865
+L1866 L825 L1867 L1868 L1869 L1870 L1871 L2666 L2667 L1407 L1872 L2154 L1622 L1623 L840 L18
 L18;
 static const char *const pieces32[] = {text7, text8, text9, text10, text11, text12, text13, text14, text30, text31};
 static const kiln_source source33[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces32, .piece_count = 10}};
@@ -89,27 +89,27 @@ static const kiln_arg args36[] = {
 static const kiln_dispatch dispatches37[] = {
     {.name = "pack", .source = source27, .flags = 5, .slots = slots4, .slot_count = 10, .uniforms = uniforms28, .uniform_count = 20, .axes = axes29, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "multiply", .source = source33, .flags = 1, .slots = slots19, .slot_count = 15, .uniforms = uniforms34, .uniform_count = 38, .axes = axes35, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text38[] = L2159 L2160 L2161 L2162 L2163 L2164 L2165 L2166 L2167 L2168 L2169 L2170 L2171 L2172 L2173
-L1916 L2174 L2175 L6 L2176 L2177 L9;
-static const char text39[] = L1599 L2178 L1193 L2179 L18 L9;
-static const char text40[] = L27 L2180 L11 L2181 L86 L2182 L2183 L18 L9;
-static const char text41[] = L2184 L11 L2185 L2186 L2187 L95 L1816 L1817 L1818 L18 L9;
-static const char text42[] = L2668 L11 L2189 L2190 L2191 L2192 L2193 L2194 L1593 L2195 L2196 L2197 L2198 L2199 L18
-L2200 L2201 L2202 L1021 L2203 L2204 L18 L18;
+static const char text38[] = L2160 L2161 L2162 L2163 L2164 L2165 L2166 L2167 L2168 L2169 L2170 L2171 L2172 L2173 L2174
+L1915 L2175 L2176 L6 L2177 L2178 L9;
+static const char text39[] = L1598 L2179 L1192 L2180 L18 L9;
+static const char text40[] = L27 L2181 L11 L2182 L86 L2183 L2184 L18 L9;
+static const char text41[] = L2185 L11 L2186 L2187 L2188 L95 L1816 L1817 L1818 L18 L9;
+static const char text42[] = L2668 L11 L2190 L2191 L2192 L2193 L2194 L2195 L1592 L2196 L2197 L2198 L2199 L2200 L18
+L2109 L2201 L2202 L1020 L2203 L2204 L18 L18;
 static const char *const pieces43[] = {text38, text8, text12, text39, text40, text41, text42};
 static const kiln_source source44[] = {{.kernel = "kiln_conv2d_transpose_stage", .options = "", .pieces = pieces43, .piece_count = 7}};
 static const kiln_slot slots45[] = {{0, 1, 0}, {0, 2, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms46[] = {{1007,2,0,0},{1027,2,4,0},{1018,2,8,0},{583,2,12,0},{587,3,0,0},{591,3,4,0},{1035,3,8,0},{1039,3,12,0},{1043,4,0,0},{595,4,4,0},{1023,4,8,0},{71,4,12,0},{599,5,0,0},{1047,5,4,0},{1011,5,8,0},{601,5,12,0},{1012,6,0,0},{1049,6,4,0}};
 static const kiln_axis axes47[] = {{"x", 1007, 1}, {"first", 1011, 16}, {"line", 1018, 1}};
-static const char text48[] = L1779 L1780 L2045 L2651 L2273 L2386 L2275 L2388 L1733 L2079 L2652 L2205 L2206 L2207 L2208
+static const char text48[] = L1778 L1779 L2045 L2651 L2273 L2386 L2275 L2388 L1732 L2079 L2652 L2205 L2206 L2207 L2208
 L2209 L2085 L2086 L2087 L2088 L2089 L2090 L2091 L2092 L2210 L2093 L2094 L2095 L2096 L2097 L2098
 L2099 L2100 L2101 L2653 L2654 L2655 L2656 L6 L2211 L2212 L9;
-static const char text49[] = L1805 L1806 L338 L2213 L338 L2214 L822 L1807 L18 L9;
-static const char text50[] = L1596 L2178 L1193 L2179 L18 L9;
-static const char text51[] = L2669 L11 L2118 L1821 L1822 L1716 L1823 L1824 L1825 L1826 L2119 L2216 L1829 L1830 L826
-L1831 L2124 L1833 L1834 L1835 L1836 L1837 L826 L1838 L1839 L2134 L2156 L1259 L1841 L2136 L1843
-L1844 L1845 L826 L1846 L1847 L1848 L1328 L2219 L1850 L1851 L1623 L1852 L1853 L1854 L826 L1855
-L1856 L1622 L1623 L1857 L1624 L9;
+static const char text49[] = L1804 L1805 L1833 L2213 L1833 L2214 L1806 L1807 L18 L9;
+static const char text50[] = L1595 L2179 L1192 L2180 L18 L9;
+static const char text51[] = L2669 L11 L2119 L1821 L1822 L1715 L1823 L1824 L1825 L1826 L2120 L2216 L1829 L1830 L825
+L1831 L2125 L1833 L1834 L1835 L1836 L1837 L825 L1838 L1839 L2135 L2157 L1259 L1841 L2137 L1843
+L1844 L1845 L825 L1846 L1847 L1848 L1329 L2219 L1850 L1851 L1622 L1852 L1853 L1854 L825 L1855
+L1856 L1621 L1622 L1857 L1623 L9;
 static const char *const pieces52[] = {text48, text8, text9, text10, text49, text50, text13, text14, text51, text31};
 static const kiln_source source53[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces52, .piece_count = 10}};
 static const kiln_slot slots54[] = {{0, 2, 11}, {0, 1, 15}, {0, 1, 16}, {0, 1, 17}, {0, 1, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -124,28 +124,28 @@ static const kiln_dispatch dispatches58[] = {
     {.name = "pack", .source = source27, .flags = 5, .slots = slots4, .slot_count = 10, .uniforms = uniforms28, .uniform_count = 20, .axes = axes29, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "stage", .source = source44, .flags = 1, .slots = slots45, .slot_count = 7, .uniforms = uniforms46, .uniform_count = 18, .axes = axes47, .axis_count = 3},
     {.name = "multiply", .source = source53, .flags = 1, .slots = slots54, .slot_count = 15, .uniforms = uniforms55, .uniform_count = 38, .axes = axes35, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text59[] = L1523 L1109 L2045 L2046 L2047 L1699 L2048 L2049 L1041 L2220 L2221 L2265 L2266 L2239 L2267
+static const char text59[] = L1522 L1108 L2045 L2046 L2047 L1698 L2048 L2049 L1040 L2220 L2221 L2265 L2266 L2239 L2267
 L2241 L2268 L2057 L2269 L2059 L9;
-static const char text60[] = L2670 L11 L2228 L1540 L1051 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1549 L18
-L1550 L2069 L1552 L1001 L1553 L1554 L1001 L1555 L1556 L1557 L2229 L2200 L2671 L807 L1561 L18
-L1562 L1563 L1017 L1564 L1565 L18 L18;
+static const char text60[] = L2670 L11 L2228 L1539 L1050 L1715 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L18
+L1549 L2069 L1551 L1000 L1552 L1553 L1000 L1554 L1555 L1556 L2229 L2109 L2671 L808 L1560 L18
+L1561 L1562 L1016 L1563 L1564 L18 L18;
 static const char *const pieces61[] = {text59, text60};
 static const kiln_source source62[] = {{.kernel = "kiln_conv2d_transpose_pack", .options = "", .pieces = pieces61, .piece_count = 2}};
 static const kiln_slot slots63[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 15}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms64[] = {{503,4,0,0},{511,4,4,0},{69,4,8,0},{519,4,12,0},{523,5,0,0},{527,5,4,0},{531,5,8,0},{535,5,12,0},{123,6,0,0},{452,6,4,0},{539,6,8,0},{450,6,12,0},{541,7,0,0},{470,7,4,0},{53,7,8,0},{57,7,12,0},{472,8,0,0},{543,8,4,0},{464,8,8,0},{545,8,12,0}};
 static const kiln_axis axes65[] = {{"s", 503, 1}, {"k", 511, 1}, {"set", 69, 1}};
-static const char text66[] = L1640 L1934 L2045 L2651 L2273 L2386 L2275 L2388 L1733 L2079 L2652 L2080 L2081 L1121 L2489
-L2463 L2464 L2465 L1582 L2466 L2467 L2468 L2469 L2470 L2471 L2472 L1286 L2473 L2672 L2557 L2673
+static const char text66[] = L1639 L1933 L2045 L2651 L2273 L2386 L2275 L2388 L1732 L2079 L2652 L2080 L2081 L1120 L2489
+L2463 L2464 L2465 L1581 L2466 L2467 L2468 L2469 L2470 L2471 L2472 L1286 L2473 L2672 L2557 L2673
 L148 L149 L150 L2674 L2654 L2655 L2656 L6 L2484 L2480 L9;
-static const char text67[] = L1951 L1952 L9 L1953 L9;
-static const char text68[] = L1954 L1955 L18 L9;
-static const char text69[] = L27 L1672 L11 L1673 L1674 L86 L935 L88 L18 L9;
-static const char text70[] = L1088 L11 L1089 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text71[] = L2675 L11 L2490 L1677 L1964 L1716 L1965 L2491 L807 L1967 L807 L1968 L1024 L1971 L1024
-L1972 L1024 L1973 L1024 L1974 L1823 L1824 L1979 L1980 L831 L2249 L1982 L1983 L1688 L2250 L1312
+static const char text67[] = L1950 L1951 L9 L1952 L9;
+static const char text68[] = L1953 L1954 L18 L9;
+static const char text69[] = L27 L1671 L11 L1672 L1673 L86 L934 L88 L18 L9;
+static const char text70[] = L1087 L11 L1088 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text71[] = L2675 L11 L2490 L1676 L1963 L1715 L1964 L2491 L808 L1966 L808 L1967 L1023 L1970 L1023
+L1971 L1023 L1972 L1023 L1973 L1823 L1824 L1978 L1979 L1980 L2249 L1982 L1983 L1687 L2250 L1312
 L1986 L1312 L1987 L174 L2676 L1850 L2677 L1850 L2678 L1265 L2679 L1858 L1990 L1991 L1992 L2252
-L486 L2253 L486 L2436 L1193 L11 L1998 L1009 L1999 L1009 L2000 L18 L1193 L11 L2003 L1009
-L2004 L1009 L2005 L18 L842 L18 L9;
+L1556 L2253 L1556 L2436 L1558 L11 L1998 L1199 L1999 L1199 L2000 L18 L1558 L11 L2003 L1199
+L2004 L1199 L2005 L18 L840 L18 L9;
 static const char text72[] = L2680 L2681 L2682 L2683 L2014 L2015 L2445 L2261 L2492 L2017 L2263 L2017 L2447 L18 L2014
 L2022 L2450 L2261 L2492 L2017 L2311 L2017 L2451 L18 L18;
 static const char *const pieces73[] = {text66, text8, text9, text10, text11, text67, text68, text69, text70, text71, text72};
@@ -160,12 +160,12 @@ static const kiln_arg args79[] = {
 static const kiln_dispatch dispatches80[] = {
     {.name = "pack", .source = source62, .flags = 5, .slots = slots63, .slot_count = 9, .uniforms = uniforms64, .uniform_count = 20, .axes = axes65, .axis_count = 3},
     {.name = "multiply", .source = source74, .flags = 1, .slots = slots75, .slot_count = 14, .uniforms = uniforms76, .uniform_count = 38, .axes = axes77, .axis_count = 3, .workgroup = {570, 4, 27}}};
-static const char text81[] = L1523 L2493 L2684 L2495 L2273 L1906 L2497 L2276 L2499 L2500 L1881 L1882 L2501 L2502 L2503
-L1536 L2504 L2465 L1582 L2505 L1656 L1657 L1658 L1659 L1660 L2506 L2507 L1663 L1664 L1665 L1666
-L1667 L2508 L6 L1670 L1671 L9;
+static const char text81[] = L1522 L2493 L2684 L2495 L2273 L1905 L2497 L2276 L2499 L2500 L1880 L1881 L2501 L2502 L2503
+L1535 L2504 L2465 L1581 L2505 L1655 L1656 L1657 L1658 L1659 L2506 L2507 L1662 L1663 L1664 L1665
+L1666 L2508 L6 L1669 L1670 L9;
 static const char text82[] = L27 L2509 L11 L2510 L18 L9;
-static const char text83[] = L2685 L11 L2512 L1540 L2513 L2514 L2515 L2516 L2517 L2518 L2519 L2520 L2521 L2522 L2523
-L1689 L2524 L2525 L2526 L2527 L2528 L842 L2529 L18 L2530 L18;
+static const char text83[] = L2685 L11 L2512 L1539 L2513 L2514 L2515 L2516 L2517 L2518 L2519 L2520 L2521 L2522 L2523
+L1688 L2524 L2525 L2526 L2527 L2528 L840 L2529 L18 L2530 L18;
 static const char *const pieces84[] = {text81, text8, text10, text11, text82, text70, text83};
 static const kiln_source source85[] = {{.kernel = "kiln_conv2d_transpose_direct", .options = "", .pieces = pieces84, .piece_count = 7}};
 static const kiln_slot slots86[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 15}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

@@ -26,137 +26,136 @@
 #undef dilation_z
 #undef pad_front
 #undef pad_back
-static const char text0[] = L2043 L2044 L2045 L2046 L2047 L1699 L2686 L2687 L2688 L2689 L2690 L1119 L2691 L1157 L2692
+static const char text0[] = L2043 L2044 L2045 L2046 L2047 L1698 L2686 L2687 L2688 L2689 L2690 L1118 L2691 L1156 L2692
 L2463 L2242 L2465 L2693 L2694 L2695 L2696 L9;
-static const char text1[] = L2697 L11 L2061 L2062 L2063 L1716 L2064 L2065 L1713 L2066 L2067 L1542 L1543 L1544 L1545
-L1546 L1547 L1548 L2068 L18 L1550 L2069 L1552 L1001 L1553 L1554 L1001 L1555 L1556 L1001 L2698
-L2699 L1557 L2070 L1559 L1560 L807 L1561 L18 L1562 L1563 L1593 L2071 L1017 L2072 L2073 L18
-L1624 L18 L18;
+static const char text1[] = L2697 L11 L2061 L2062 L2063 L1715 L2064 L2065 L1712 L2066 L2067 L1541 L1542 L1543 L1544
+L1545 L1546 L1547 L2068 L18 L1549 L2069 L1551 L1000 L1552 L1553 L1000 L1554 L1555 L1000 L2698
+L2699 L1556 L2070 L1558 L1559 L808 L1560 L18 L1561 L1562 L1592 L2071 L1016 L2072 L2073 L18
+L1623 L18 L18;
 static const char *const pieces2[] = {text0, text1};
 static const kiln_source source3[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces2, .piece_count = 2}};
 static const kiln_slot slots4[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {0, 2, 18}, {0, 2, 19}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms5[] = {{808,5,0,0},{816,5,4,0},{74,5,8,0},{595,5,12,0},{599,6,0,0},{603,6,4,0},{607,6,8,0},{611,6,12,0},{615,7,0,0},{761,7,4,0},{769,7,8,0},{127,7,12,0},{531,8,0,0},{619,8,4,0},{621,8,8,0},{120,8,12,0},{54,9,0,0},{58,9,4,0},{62,9,8,0},{623,9,12,0},{824,10,0,0},{625,10,4,0}};
-static const kiln_axis axes6[] = {{"first_panel", 761, 64}, {"first_k", 800, 16}, {"set", 74, 1}};
-static const char text7[] = L1779 L1780 L2045 L2074 L2075 L2700 L2387 L2388 L1069 L1070 L1649 L1650 L2701 L2702 L2703
-L1076 L1077 L2704 L2705 L2706 L2707 L2708 L2709 L2710 L2711 L2712 L2713 L2714 L2715 L2716 L2717
-L2718 L2719 L2720 L2721 L2722 L2723 L2724 L2725 L2726 L2727 L2728 L2729 L2730 L2731 L6 L2732
-L2733 L9;
-static const char text8[] = L1591 L1592 L9 L1593 L1594 L1595 L18 L9;
-static const char text9[] = L1798 L1799 L1593 L2107 L1011 L2734 L18 L9;
-static const char text10[] = L1802 L1803 L1009 L2109 L1009 L2110 L1009 L2735 L1713 L1804 L18 L9;
-static const char text11[] = L1805 L1806 L338 L2111 L338 L2112 L338 L2736 L822 L1807 L18 L9;
-static const char text12[] = L1596 L1597 L2737 L2738 L18 L9;
-static const char text13[] = L1599 L1600 L2737 L2739 L18 L9;
-static const char text14[] = L27 L798 L11 L2740 L93 L94 L95 L2114 L2115 L2116 L18 L9;
-static const char text15[] = L2741 L11 L2118 L1821 L1822 L1716 L1823 L1824 L1825 L1826 L2119 L2120 L2121 L2122 L826
-L2123 L2124 L1713 L2125 L826 L2126 L2127 L2128 L842 L2129 L1833 L1834 L1835 L2130 L2131 L826
-L2132 L2133 L2134 L2135 L1259 L2742 L2136 L1843 L2137 L1845 L826 L2138 L1847 L1848 L1328 L2139
-L1850 L1851 L1623 L1852 L1853 L1854 L826 L2140 L2141 L1622 L1623 L2142 L1624 L9;
-static const char text16[] = L1858 L2143 L2144 L826 L2138 L1861 L1371 L1862 L1628 L2145 L1371 L2146 L1628 L2147 L1623
-L1864 L1865 L2148 L826 L2149 L2150 L1869 L2151 L1871 L1872 L2152 L2743 L1623 L1624 L842 L18
+static const kiln_uniform uniforms5[] = {{797,5,0,0},{805,5,4,0},{74,5,8,0},{595,5,12,0},{599,6,0,0},{603,6,4,0},{607,6,8,0},{611,6,12,0},{615,7,0,0},{750,7,4,0},{758,7,8,0},{127,7,12,0},{531,8,0,0},{619,8,4,0},{621,8,8,0},{120,8,12,0},{54,9,0,0},{58,9,4,0},{62,9,8,0},{623,9,12,0},{813,10,0,0},{625,10,4,0}};
+static const kiln_axis axes6[] = {{"first_panel", 750, 64}, {"first_k", 789, 16}, {"set", 74, 1}};
+static const char text7[] = L1778 L1779 L2045 L2074 L2075 L2700 L2077 L1731 L2701 L2079 L1070 L2702 L2703 L2704 L2705
+L1075 L1076 L2706 L2707 L2708 L2709 L2710 L2711 L2712 L2713 L2714 L2715 L2716 L2717 L2718 L2719
+L2720 L2721 L2722 L2723 L2724 L2725 L2726 L2727 L2728 L2729 L2730 L2731 L2732 L2733 L6 L2734
+L2735 L9;
+static const char text8[] = L1590 L1591 L9 L1592 L1593 L1594 L18 L9;
+static const char text9[] = L1797 L1798 L1592 L2107 L1010 L2736 L18 L9;
+static const char text10[] = L1801 L1802 L1556 L2737 L1556 L2738 L1556 L2739 L1755 L1803 L18 L9;
+static const char text11[] = L1804 L1805 L1833 L2112 L1833 L2113 L1833 L2740 L1806 L1807 L18 L9;
+static const char text12[] = L1595 L1596 L2741 L2742 L18 L9;
+static const char text13[] = L1598 L1599 L2741 L2743 L18 L9;
+static const char text14[] = L27 L799 L11 L2744 L93 L94 L95 L2115 L2116 L2117 L18 L9;
+static const char text15[] = L2745 L11 L2119 L1821 L1822 L1715 L1823 L1824 L1825 L1826 L2120 L2121 L2122 L2123 L825
+L2124 L2125 L1712 L2126 L825 L2127 L2128 L2129 L840 L2130 L1833 L1834 L1835 L2131 L2132 L825
+L2133 L2134 L2135 L2136 L1259 L2746 L2137 L1843 L2138 L1845 L825 L2139 L1847 L1848 L1329 L2140
+L1850 L1851 L1622 L1852 L1853 L1854 L825 L2141 L2142 L1621 L1622 L2143 L1623 L9;
+static const char text16[] = L1858 L2144 L2145 L825 L2139 L1861 L1371 L1862 L1627 L2146 L1371 L2147 L1627 L2148 L1622
+L1864 L1865 L2149 L825 L2150 L2151 L1869 L2152 L1871 L1407 L2153 L2747 L1622 L1623 L840 L18
 L18;
 static const char *const pieces17[] = {text7, text8, text9, text10, text11, text12, text13, text14, text15, text16};
 static const kiln_source source18[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces17, .piece_count = 10}};
 static const kiln_slot slots19[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {0, 1, 19}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms20[] = {{826,5,0,0},{888,5,4,0},{74,5,8,0},{643,5,12,0},{639,6,0,0},{635,6,4,0},{15,6,8,0},{19,6,12,0},{166,7,0,0},{17,7,4,0},{21,7,8,0},{189,7,12,0},{278,8,0,0},{280,8,4,0},{301,8,8,0},{162,8,12,0},{185,9,0,0},{297,9,4,0},{662,9,8,0},{666,9,12,0},{670,10,0,0},{674,10,4,0},{686,10,8,0},{690,10,12,0},{694,11,0,0},{698,11,4,0},{702,11,8,0},{856,11,12,0},{761,12,0,0},{832,12,4,0},{628,12,8,0},{682,12,12,0},{120,13,0,0},{54,13,4,0},{625,13,8,0},{769,13,12,0},{621,14,0,0},{62,14,4,0},{58,14,8,0},{824,14,12,0},{530,15,0,0},{531,15,4,0},{706,15,8,0},{708,15,12,0},{712,16,0,0}};
-static const kiln_axis axes21[] = {{"row_task", 826, 1}, {"panel_task", 888, 1}, {"set", 74, 1}};
+static const kiln_uniform uniforms20[] = {{815,5,0,0},{877,5,4,0},{74,5,8,0},{643,5,12,0},{639,6,0,0},{635,6,4,0},{19,6,8,0},{166,6,12,0},{15,7,0,0},{21,7,4,0},{189,7,8,0},{17,7,12,0},{280,8,0,0},{301,8,4,0},{278,8,8,0},{162,8,12,0},{185,9,0,0},{297,9,4,0},{651,9,8,0},{655,9,12,0},{659,10,0,0},{663,10,4,0},{675,10,8,0},{679,10,12,0},{683,11,0,0},{687,11,4,0},{691,11,8,0},{845,11,12,0},{750,12,0,0},{821,12,4,0},{628,12,8,0},{671,12,12,0},{120,13,0,0},{54,13,4,0},{625,13,8,0},{758,13,12,0},{621,14,0,0},{62,14,4,0},{58,14,8,0},{813,14,12,0},{530,15,0,0},{531,15,4,0},{695,15,8,0},{697,15,12,0},{701,16,0,0}};
+static const kiln_axis axes21[] = {{"row_task", 815, 1}, {"panel_task", 877, 1}, {"set", 74, 1}};
 static const kiln_format formats22[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1},{1,1}};
 static const kiln_arg args23[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 754},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 786},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 800}};
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 743},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 775},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 789}};
 static const kiln_dispatch dispatches24[] = {
     {.name = "pack", .source = source3, .flags = 5, .slots = slots4, .slot_count = 11, .uniforms = uniforms5, .uniform_count = 22, .axes = axes6, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "multiply", .source = source18, .flags = 1, .slots = slots19, .slot_count = 17, .uniforms = uniforms20, .uniform_count = 45, .axes = axes21, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text25[] = L2697 L11 L2061 L2062 L2063 L1716 L2064 L2065 L1713 L2066 L2154 L1542 L1543 L1544 L1545
-L1546 L1547 L1548 L1718 L18 L1550 L2069 L1552 L1001 L1553 L1554 L1001 L1555 L1556 L1001 L2698
-L2699 L1557 L2070 L1559 L1560 L807 L1561 L18 L1562 L1563 L1593 L2071 L1017 L1727 L1728 L18
-L1624 L18 L18;
+static const char text25[] = L2697 L11 L2061 L2062 L2063 L1715 L2064 L2065 L1712 L2066 L2155 L1541 L1542 L1543 L1544
+L1545 L1546 L1547 L1717 L18 L1549 L2069 L1551 L1000 L1552 L1553 L1000 L1554 L1555 L1000 L2698
+L2699 L1556 L2070 L1558 L1559 L808 L1560 L18 L1561 L1562 L1592 L2071 L1016 L1726 L1727 L18
+L1623 L18 L18;
 static const char *const pieces26[] = {text0, text25};
 static const kiln_source source27[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces26, .piece_count = 2}};
-static const kiln_uniform uniforms28[] = {{973,5,0,0},{816,5,4,0},{74,5,8,0},{595,5,12,0},{599,6,0,0},{603,6,4,0},{607,6,8,0},{611,6,12,0},{615,7,0,0},{940,7,4,0},{769,7,8,0},{127,7,12,0},{531,8,0,0},{619,8,4,0},{621,8,8,0},{120,8,12,0},{54,9,0,0},{58,9,4,0},{62,9,8,0},{623,9,12,0},{824,10,0,0},{625,10,4,0}};
-static const kiln_axis axes29[] = {{"first_panel", 940, 64}, {"first_k", 800, 16}, {"set", 74, 1}};
-static const char text30[] = L2741 L11 L2118 L1821 L1822 L1716 L1823 L1824 L1825 L1826 L2119 L2120 L1829 L1830 L826
-L1831 L2124 L1713 L2125 L826 L2155 L2127 L2128 L842 L2129 L1833 L1834 L1835 L1836 L1837 L826
-L1838 L1839 L2134 L2156 L1259 L2742 L2136 L1843 L1844 L1845 L826 L1846 L1847 L1848 L1328 L2139
-L1850 L1851 L1623 L1852 L1853 L1854 L826 L1855 L1856 L1622 L1623 L1857 L1624 L9;
-static const char text31[] = L1858 L2157 L2158 L826 L1846 L1861 L1371 L1862 L1628 L2145 L1623 L1864 L1865 L1866 L826
-L1867 L1868 L1869 L1870 L1871 L1872 L1873 L2743 L1623 L1624 L842 L18 L18;
+static const kiln_uniform uniforms28[] = {{962,5,0,0},{805,5,4,0},{74,5,8,0},{595,5,12,0},{599,6,0,0},{603,6,4,0},{607,6,8,0},{611,6,12,0},{615,7,0,0},{929,7,4,0},{758,7,8,0},{127,7,12,0},{531,8,0,0},{619,8,4,0},{621,8,8,0},{120,8,12,0},{54,9,0,0},{58,9,4,0},{62,9,8,0},{623,9,12,0},{813,10,0,0},{625,10,4,0}};
+static const kiln_axis axes29[] = {{"first_panel", 929, 64}, {"first_k", 789, 16}, {"set", 74, 1}};
+static const char text30[] = L2745 L11 L2119 L1821 L1822 L1715 L1823 L1824 L1825 L1826 L2120 L2121 L1829 L1830 L825
+L1831 L2125 L1712 L2126 L825 L2156 L2128 L2129 L840 L2130 L1833 L1834 L1835 L1836 L1837 L825
+L1838 L1839 L2135 L2157 L1259 L2746 L2137 L1843 L1844 L1845 L825 L1846 L1847 L1848 L1329 L2140
+L1850 L1851 L1622 L1852 L1853 L1854 L825 L1855 L1856 L1621 L1622 L1857 L1623 L9;
+static const char text31[] = L1858 L2158 L2159 L825 L1846 L1861 L1371 L1862 L1627 L2146 L1622 L1864 L1865 L1866 L825
+L1867 L1868 L1869 L1870 L1871 L1407 L1872 L2747 L1622 L1623 L840 L18 L18;
 static const char *const pieces32[] = {text7, text8, text9, text10, text11, text12, text13, text14, text30, text31};
 static const kiln_source source33[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces32, .piece_count = 10}};
-static const kiln_uniform uniforms34[] = {{981,5,0,0},{1043,5,4,0},{74,5,8,0},{643,5,12,0},{639,6,0,0},{635,6,4,0},{15,6,8,0},{19,6,12,0},{166,7,0,0},{17,7,4,0},{21,7,8,0},{189,7,12,0},{278,8,0,0},{280,8,4,0},{301,8,8,0},{162,8,12,0},{185,9,0,0},{297,9,4,0},{662,9,8,0},{666,9,12,0},{670,10,0,0},{674,10,4,0},{686,10,8,0},{690,10,12,0},{694,11,0,0},{698,11,4,0},{702,11,8,0},{1011,11,12,0},{940,12,0,0},{987,12,4,0},{628,12,8,0},{682,12,12,0},{120,13,0,0},{54,13,4,0},{625,13,8,0},{769,13,12,0},{621,14,0,0},{62,14,4,0},{58,14,8,0},{824,14,12,0},{530,15,0,0},{531,15,4,0},{706,15,8,0},{708,15,12,0},{712,16,0,0}};
-static const kiln_axis axes35[] = {{"row_task", 981, 1}, {"panel_task", 1043, 1}, {"set", 74, 1}};
+static const kiln_uniform uniforms34[] = {{970,5,0,0},{1032,5,4,0},{74,5,8,0},{643,5,12,0},{639,6,0,0},{635,6,4,0},{19,6,8,0},{166,6,12,0},{15,7,0,0},{21,7,4,0},{189,7,8,0},{17,7,12,0},{280,8,0,0},{301,8,4,0},{278,8,8,0},{162,8,12,0},{185,9,0,0},{297,9,4,0},{651,9,8,0},{655,9,12,0},{659,10,0,0},{663,10,4,0},{675,10,8,0},{679,10,12,0},{683,11,0,0},{687,11,4,0},{691,11,8,0},{1000,11,12,0},{929,12,0,0},{976,12,4,0},{628,12,8,0},{671,12,12,0},{120,13,0,0},{54,13,4,0},{625,13,8,0},{758,13,12,0},{621,14,0,0},{62,14,4,0},{58,14,8,0},{813,14,12,0},{530,15,0,0},{531,15,4,0},{695,15,8,0},{697,15,12,0},{701,16,0,0}};
+static const kiln_axis axes35[] = {{"row_task", 970, 1}, {"panel_task", 1032, 1}, {"set", 74, 1}};
 static const kiln_arg args36[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 933},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 959},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 800}};
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 922},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 948},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 789}};
 static const kiln_dispatch dispatches37[] = {
     {.name = "pack", .source = source27, .flags = 5, .slots = slots4, .slot_count = 11, .uniforms = uniforms28, .uniform_count = 22, .axes = axes29, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "multiply", .source = source33, .flags = 1, .slots = slots19, .slot_count = 17, .uniforms = uniforms34, .uniform_count = 45, .axes = axes35, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text38[] = L2159 L2160 L2161 L2162 L2163 L2164 L2744 L2745 L2746 L2747 L2748 L2749 L2206 L2750 L2751
-L2752 L2753 L2754 L2755 L2756 L2757 L6 L2758 L2759 L9;
-static const char text39[] = L1599 L2178 L2737 L2760 L18 L9;
-static const char text40[] = L27 L934 L11 L2761 L86 L2182 L2183 L18 L9;
-static const char text41[] = L2762 L11 L2763 L2186 L2187 L95 L1816 L1817 L1818 L18 L9;
-static const char text42[] = L2764 L11 L2189 L2190 L2191 L2192 L2193 L2765 L1593 L2195 L2196 L2197 L2198 L2199 L18
-L2200 L2201 L2202 L1021 L2766 L2767 L18 L18;
+static const char text38[] = L2160 L2161 L2162 L2163 L2164 L2165 L2748 L2749 L2750 L2751 L2752 L2753 L2206 L2754 L2755
+L2756 L2757 L2758 L2759 L2760 L2761 L6 L2762 L2763 L9;
+static const char text39[] = L1598 L2179 L2741 L2764 L18 L9;
+static const char text40[] = L27 L933 L11 L2765 L86 L2183 L2184 L18 L9;
+static const char text41[] = L2766 L11 L2767 L2187 L2188 L95 L1816 L1817 L1818 L18 L9;
+static const char text42[] = L2768 L11 L2190 L2191 L2192 L2193 L2194 L2769 L1592 L2196 L2197 L2198 L2199 L2200 L18
+L2109 L2201 L2202 L1020 L2770 L2771 L18 L18;
 static const char *const pieces43[] = {text38, text8, text12, text39, text40, text41, text42};
 static const kiln_source source44[] = {{.kernel = "kiln_conv3d_stage", .options = "", .pieces = pieces43, .piece_count = 7}};
 static const kiln_slot slots45[] = {{0, 1, 0}, {0, 2, 20}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms46[] = {{1084,2,0,0},{1109,2,4,0},{1095,2,8,0},{662,2,12,0},{666,3,0,0},{670,3,4,0},{674,3,8,0},{1117,3,12,0},{1121,4,0,0},{1125,4,4,0},{1129,4,8,0},{678,4,12,0},{1105,5,0,0},{1101,5,4,0},{76,5,8,0},{682,5,12,0},{1133,6,0,0},{1088,6,4,0},{684,6,8,0},{1089,6,12,0},{1135,7,0,0}};
-static const kiln_axis axes47[] = {{"x", 1084, 1}, {"first", 1088, 16}, {"line", 1095, 1}};
-static const char text48[] = L1779 L1780 L2045 L2074 L2075 L2700 L2387 L2388 L1069 L1070 L1649 L1650 L2701 L2702 L2703
-L2768 L2769 L2770 L2771 L2772 L2773 L2774 L2709 L2710 L2711 L2712 L2713 L2714 L2715 L2716 L2717
-L2775 L2719 L2720 L2721 L2722 L2723 L2724 L2725 L2726 L2727 L2728 L2729 L2730 L2731 L6 L2776
-L2777 L9;
-static const char text49[] = L1805 L1806 L338 L2213 L338 L2214 L338 L2778 L822 L1807 L18 L9;
-static const char text50[] = L1596 L2178 L2737 L2760 L18 L9;
-static const char text51[] = L2779 L11 L2118 L1821 L1822 L1716 L1823 L1824 L1825 L1826 L2119 L2216 L1829 L1830 L826
-L1831 L2124 L1713 L2217 L826 L2155 L2127 L2218 L842 L2129 L1833 L1834 L1835 L1836 L1837 L826
-L1838 L1839 L2134 L2156 L1259 L2742 L2136 L1843 L1844 L1845 L826 L1846 L1847 L1848 L1328 L2219
-L1850 L1851 L1623 L1852 L1853 L1854 L826 L1855 L1856 L1622 L1623 L1857 L1624 L9;
+static const kiln_uniform uniforms46[] = {{1073,2,0,0},{1098,2,4,0},{1084,2,8,0},{651,2,12,0},{655,3,0,0},{659,3,4,0},{663,3,8,0},{1106,3,12,0},{1110,4,0,0},{1114,4,4,0},{1118,4,8,0},{667,4,12,0},{1094,5,0,0},{1090,5,4,0},{76,5,8,0},{671,5,12,0},{1122,6,0,0},{1077,6,4,0},{673,6,8,0},{1078,6,12,0},{1124,7,0,0}};
+static const kiln_axis axes47[] = {{"x", 1073, 1}, {"first", 1077, 16}, {"line", 1084, 1}};
+static const char text48[] = L1778 L1779 L2045 L2074 L2075 L2700 L2077 L1731 L2701 L2079 L1070 L2702 L2703 L2704 L2705
+L2772 L2773 L2774 L2775 L2776 L2777 L2778 L2711 L2712 L2713 L2714 L2715 L2716 L2717 L2718 L2719
+L2779 L2721 L2722 L2723 L2724 L2725 L2726 L2727 L2728 L2729 L2730 L2731 L2732 L2733 L6 L2780
+L2781 L9;
+static const char text49[] = L1804 L1805 L1833 L2213 L1833 L2214 L1833 L2782 L1806 L1807 L18 L9;
+static const char text50[] = L1595 L2179 L2741 L2764 L18 L9;
+static const char text51[] = L2783 L11 L2119 L1821 L1822 L1715 L1823 L1824 L1825 L1826 L2120 L2216 L1829 L1830 L825
+L1831 L2125 L1712 L2217 L825 L2156 L2128 L2218 L840 L2130 L1833 L1834 L1835 L1836 L1837 L825
+L1838 L1839 L2135 L2157 L1259 L2746 L2137 L1843 L1844 L1845 L825 L1846 L1847 L1848 L1329 L2219
+L1850 L1851 L1622 L1852 L1853 L1854 L825 L1855 L1856 L1621 L1622 L1857 L1623 L9;
 static const char *const pieces52[] = {text48, text8, text9, text10, text49, text50, text13, text14, text51, text31};
 static const kiln_source source53[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces52, .piece_count = 10}};
 static const kiln_slot slots54[] = {{0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {0, 1, 19}, {0, 1, 20}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms55[] = {{981,5,0,0},{1043,5,4,0},{74,5,8,0},{643,5,12,0},{639,6,0,0},{635,6,4,0},{15,6,8,0},{19,6,12,0},{166,7,0,0},{17,7,4,0},{21,7,8,0},{189,7,12,0},{278,8,0,0},{280,8,4,0},{301,8,8,0},{1084,8,12,0},{1105,9,0,0},{1101,9,4,0},{1117,9,8,0},{1121,9,12,0},{1125,10,0,0},{1129,10,4,0},{686,10,8,0},{690,10,12,0},{694,11,0,0},{698,11,4,0},{702,11,8,0},{1011,11,12,0},{940,12,0,0},{987,12,4,0},{628,12,8,0},{1133,12,12,0},{120,13,0,0},{54,13,4,0},{625,13,8,0},{769,13,12,0},{621,14,0,0},{62,14,4,0},{58,14,8,0},{824,14,12,0},{530,15,0,0},{531,15,4,0},{706,15,8,0},{708,15,12,0},{712,16,0,0}};
+static const kiln_uniform uniforms55[] = {{970,5,0,0},{1032,5,4,0},{74,5,8,0},{643,5,12,0},{639,6,0,0},{635,6,4,0},{19,6,8,0},{166,6,12,0},{15,7,0,0},{21,7,4,0},{189,7,8,0},{17,7,12,0},{280,8,0,0},{301,8,4,0},{278,8,8,0},{1073,8,12,0},{1094,9,0,0},{1090,9,4,0},{1106,9,8,0},{1110,9,12,0},{1114,10,0,0},{1118,10,4,0},{675,10,8,0},{679,10,12,0},{683,11,0,0},{687,11,4,0},{691,11,8,0},{1000,11,12,0},{929,12,0,0},{976,12,4,0},{628,12,8,0},{1122,12,12,0},{120,13,0,0},{54,13,4,0},{625,13,8,0},{758,13,12,0},{621,14,0,0},{62,14,4,0},{58,14,8,0},{813,14,12,0},{530,15,0,0},{531,15,4,0},{695,15,8,0},{697,15,12,0},{701,16,0,0}};
 static const kiln_format formats56[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1}};
 static const kiln_arg args57[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 933},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 959},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 800},
-    {.name = "staged", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 5, .flags = 18, .rank = 6, .shape = 1054}};
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 922},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 948},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 789},
+    {.name = "staged", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 5, .flags = 18, .rank = 6, .shape = 1043}};
 static const kiln_dispatch dispatches58[] = {
     {.name = "pack", .source = source27, .flags = 5, .slots = slots4, .slot_count = 11, .uniforms = uniforms28, .uniform_count = 22, .axes = axes29, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "stage", .source = source44, .flags = 1, .slots = slots45, .slot_count = 8, .uniforms = uniforms46, .uniform_count = 21, .axes = axes47, .axis_count = 3},
     {.name = "multiply", .source = source53, .flags = 1, .slots = slots54, .slot_count = 17, .uniforms = uniforms55, .uniform_count = 45, .axes = axes35, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text59[] = L1523 L1109 L2045 L2046 L2047 L1699 L2686 L2687 L2688 L2780 L2781 L2782 L2783 L2054 L2055
-L1131 L2056 L2784 L2785 L2694 L2786 L2696 L9;
-static const char text60[] = L2787 L11 L2228 L1540 L1051 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1549 L18
-L1550 L2069 L1552 L1001 L1553 L1554 L1001 L1555 L1556 L1001 L2698 L2699 L1557 L2229 L1559 L1560
-L807 L1561 L18 L1562 L1563 L1017 L1564 L1565 L18 L18;
+static const char text59[] = L1522 L1108 L2045 L2046 L2047 L1698 L2686 L2687 L2688 L2784 L2785 L2786 L2787 L2054 L2055
+L1130 L2056 L2788 L2789 L2694 L2790 L2696 L9;
+static const char text60[] = L2791 L11 L2228 L1539 L1050 L1715 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L18
+L1549 L2069 L1551 L1000 L1552 L1553 L1000 L1554 L1555 L1000 L2698 L2699 L1556 L2229 L1558 L1559
+L808 L1560 L18 L1561 L1562 L1016 L1563 L1564 L18 L18;
 static const char *const pieces61[] = {text59, text60};
 static const kiln_source source62[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces61, .piece_count = 2}};
 static const kiln_slot slots63[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {0, 2, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms64[] = {{579,4,0,0},{587,4,4,0},{74,4,8,0},{595,4,12,0},{599,5,0,0},{603,5,4,0},{607,5,8,0},{611,5,12,0},{615,6,0,0},{127,6,4,0},{531,6,8,0},{619,6,12,0},{529,7,0,0},{621,7,4,0},{548,7,8,0},{54,7,12,0},{58,8,0,0},{62,8,4,0},{120,8,8,0},{623,8,12,0},{542,9,0,0},{625,9,4,0}};
 static const kiln_axis axes65[] = {{"s", 579, 1}, {"k", 587, 1}, {"set", 74, 1}};
-static const char text66[] = L1640 L1934 L2045 L2074 L2075 L2700 L2387 L2388 L1069 L1070 L1649 L1650 L2701 L2702 L2703
-L1076 L1077 L2704 L2227 L2788 L2789 L2790 L2791 L2792 L2793 L2794 L2795 L2796 L2797 L2798 L2799
-L2800 L2801 L2802 L2803 L2804 L2723 L2805 L2806 L2807 L2808 L2809 L2729 L2730 L2731 L6 L2810
-L2811 L9;
-static const char text67[] = L1951 L1952 L9 L1953 L9;
-static const char text68[] = L1954 L1955 L18 L9;
-static const char text69[] = L27 L2812 L11 L2813 L85 L86 L935 L88 L18 L9;
-static const char text70[] = L798 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text71[] = L2814 L11 L2490 L1677 L1964 L1716 L1965 L2491 L807 L1967 L807 L1968 L1024 L1971 L1024
-L1972 L1024 L1973 L1024 L1974 L1823 L1824 L1979 L1980 L831 L2249 L1982 L2815 L1688 L2250 L1312
-L1986 L1312 L1987 L1858 L1990 L1991 L1992 L2252 L486 L2816 L486 L2817 L1193 L11 L1998 L1009
-L1999 L1009 L2000 L18 L1193 L11 L2003 L1009 L2004 L1009 L2005 L18 L842 L18 L9;
-static const char text72[] = L2008 L2009 L2010 L2011 L2014 L2015 L2445 L2261 L2492 L2017 L2818 L2017 L2819 L18 L2014
-L2022 L2450 L2261 L2492 L2017 L2820 L2017 L2821 L18 L18;
+static const char text66[] = L1639 L1933 L2045 L2074 L2075 L2700 L2077 L1731 L2701 L2079 L1070 L2702 L2703 L2704 L2705
+L1075 L1076 L2706 L2227 L2792 L2793 L2794 L2795 L2796 L2797 L2798 L2799 L2800 L2801 L2802 L2803
+L2720 L2804 L2805 L2806 L2807 L2808 L2809 L2810 L2811 L2812 L2813 L2814 L6 L2815 L2816 L9;
+static const char text67[] = L1950 L1951 L9 L1952 L9;
+static const char text68[] = L1953 L1954 L18 L9;
+static const char text69[] = L27 L933 L11 L85 L86 L934 L88 L18 L9;
+static const char text70[] = L799 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text71[] = L2817 L11 L2490 L1676 L1963 L1715 L1964 L2491 L808 L1966 L808 L1967 L1023 L1970 L1023
+L1971 L1023 L1972 L1023 L1973 L1823 L1824 L1978 L1979 L1980 L2249 L1982 L2818 L1687 L2250 L1312
+L1986 L1312 L1987 L1858 L1990 L1991 L1992 L2252 L1703 L2819 L1703 L2820 L1558 L11 L1998 L1199
+L1999 L1199 L2000 L18 L1558 L11 L2003 L1199 L2004 L1199 L2005 L18 L840 L18 L9;
+static const char text72[] = L2008 L2009 L2010 L2011 L2014 L2015 L2445 L2261 L2492 L2017 L2821 L2017 L2822 L18 L2014
+L2022 L2450 L2261 L2492 L2017 L2823 L2017 L2824 L18 L18;
 static const char *const pieces73[] = {text66, text8, text9, text10, text11, text67, text68, text69, text70, text71, text72};
 static const kiln_source source74[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces73, .piece_count = 11}};
-static const kiln_slot slots75[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms76[] = {{627,4,0,0},{529,4,4,0},{74,4,8,0},{643,4,12,0},{639,5,0,0},{635,5,4,0},{15,5,8,0},{19,5,12,0},{166,6,0,0},{17,6,4,0},{21,6,8,0},{189,6,12,0},{278,7,0,0},{280,7,4,0},{301,7,8,0},{162,7,12,0},{185,8,0,0},{297,8,4,0},{625,8,8,0},{628,8,12,0},{548,9,0,0},{52,9,4,0},{62,9,8,0},{58,9,12,0},{54,10,0,0},{651,10,4,0},{658,10,8,0},{76,10,12,0},{662,11,0,0},{666,11,4,0},{670,11,8,0},{674,11,12,0},{678,12,0,0},{682,12,4,0},{684,12,8,0},{530,12,12,0},{621,13,0,0},{686,13,4,0},{690,13,8,0},{694,13,12,0},{698,14,0,0},{702,14,4,0},{706,14,8,0},{708,14,12,0},{712,15,0,0}};
+static const kiln_slot slots75[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms76[] = {{627,4,0,0},{529,4,4,0},{74,4,8,0},{643,4,12,0},{639,5,0,0},{635,5,4,0},{19,5,8,0},{166,5,12,0},{15,6,0,0},{21,6,4,0},{189,6,8,0},{17,6,12,0},{280,7,0,0},{301,7,4,0},{278,7,8,0},{162,7,12,0},{185,8,0,0},{297,8,4,0},{625,8,8,0},{628,8,12,0},{548,9,0,0},{52,9,4,0},{62,9,8,0},{58,9,12,0},{54,10,0,0},{76,10,4,0},{651,10,8,0},{655,10,12,0},{659,11,0,0},{663,11,4,0},{667,11,8,0},{671,11,12,0},{673,12,0,0},{530,12,4,0},{621,12,8,0},{675,12,12,0},{679,13,0,0},{683,13,4,0},{687,13,8,0},{691,13,12,0},{695,14,0,0},{697,14,4,0},{701,14,8,0}};
 static const kiln_axis axes77[] = {{"u", 627, 1}, {"v", 529, 1}, {"set", 74, 1}};
 static const kiln_format formats78[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1}};
 static const kiln_arg args79[] = {
@@ -164,74 +163,73 @@ static const kiln_arg args79[] = {
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 565}};
 static const kiln_dispatch dispatches80[] = {
     {.name = "pack", .source = source62, .flags = 5, .slots = slots63, .slot_count = 10, .uniforms = uniforms64, .uniform_count = 22, .axes = axes65, .axis_count = 3},
-    {.name = "multiply", .source = source74, .flags = 1, .slots = slots75, .slot_count = 16, .uniforms = uniforms76, .uniform_count = 45, .axes = axes77, .axis_count = 3, .workgroup = {649, 455, 27}}};
-static const char text81[] = L1523 L2493 L2494 L2495 L1905 L2496 L2497 L2498 L2822 L2823 L2824 L2080 L2081 L2825 L2826
-L2827 L2828 L2829 L2830 L2831 L2786 L2832 L2791 L2792 L2793 L2093 L2833 L2834 L2835 L2836 L2837
-L2718 L2838 L2839 L2840 L2841 L2842 L2843 L2844 L2845 L2846 L6 L2847 L2848 L9;
-static const char text82[] = L27 L936 L11 L937 L18 L9;
-static const char text83[] = L2849 L11 L2512 L1540 L2513 L2514 L2850 L2516 L2517 L2518 L2519 L2520 L2521 L2851 L2523
-L1689 L2524 L2525 L2526 L2852 L2528 L842 L2529 L18 L2853 L18;
+    {.name = "multiply", .source = source74, .flags = 1, .slots = slots75, .slot_count = 15, .uniforms = uniforms76, .uniform_count = 43, .axes = axes77, .axis_count = 3, .workgroup = {649, 455, 27}}};
+static const char text81[] = L1522 L2493 L2825 L2826 L2273 L2827 L2828 L2276 L2829 L2830 L2831 L2080 L2081 L2832 L2833
+L2834 L2835 L2836 L2837 L2838 L2790 L2839 L2795 L2796 L2797 L2093 L2799 L2800 L2801 L2802 L2803
+L2720 L2840 L2841 L2842 L2843 L2844 L2845 L2846 L2847 L2848 L6 L2815 L2816 L9;
+static const char text82[] = L27 L935 L11 L936 L18 L9;
+static const char text83[] = L2849 L11 L2512 L1539 L2513 L2514 L2850 L2516 L2517 L2518 L2519 L2520 L2521 L2851 L2523
+L1688 L2524 L2525 L2526 L2852 L2528 L840 L2529 L18 L2853 L18;
 static const char *const pieces84[] = {text81, text8, text10, text11, text82, text70, text83};
 static const kiln_source source85[] = {{.kernel = "kiln_conv3d_direct", .options = "", .pieces = pieces84, .piece_count = 7}};
-static const kiln_slot slots86[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms87[] = {{747,4,0,0},{628,4,4,0},{15,4,8,0},{19,4,12,0},{166,5,0,0},{17,5,4,0},{21,5,8,0},{189,5,12,0},{278,6,0,0},{280,6,4,0},{301,6,8,0},{162,6,12,0},{185,7,0,0},{297,7,4,0},{643,7,8,0},{639,7,12,0},{635,8,0,0},{708,8,4,0},{531,8,8,0},{529,8,12,0},{542,9,0,0},{621,9,4,0},{62,9,8,0},{58,9,12,0},{54,10,0,0},{120,10,4,0},{662,10,8,0},{666,10,12,0},{670,11,0,0},{674,11,4,0},{678,11,8,0},{682,11,12,0},{625,12,0,0},{548,12,4,0},{686,12,8,0},{690,12,12,0},{694,13,0,0},{698,13,4,0},{702,13,8,0},{706,13,12,0},{712,14,0,0}};
-static const kiln_axis axes88[] = {{"s", 747, 1}, {"pixel", 628, 1}};
-static const kiln_dispatch dispatches89[] = {
+static const kiln_uniform uniforms86[] = {{736,4,0,0},{628,4,4,0},{19,4,8,0},{166,4,12,0},{15,5,0,0},{21,5,4,0},{189,5,8,0},{17,5,12,0},{280,6,0,0},{301,6,4,0},{278,6,8,0},{162,6,12,0},{185,7,0,0},{297,7,4,0},{643,7,8,0},{639,7,12,0},{635,8,0,0},{697,8,4,0},{531,8,8,0},{529,8,12,0},{542,9,0,0},{621,9,4,0},{62,9,8,0},{58,9,12,0},{54,10,0,0},{120,10,4,0},{651,10,8,0},{655,10,12,0},{659,11,0,0},{663,11,4,0},{667,11,8,0},{671,11,12,0},{625,12,0,0},{548,12,4,0},{675,12,8,0},{679,12,12,0},{683,13,0,0},{687,13,4,0},{691,13,8,0},{695,13,12,0},{701,14,0,0}};
+static const kiln_axis axes87[] = {{"s", 736, 1}, {"pixel", 628, 1}};
+static const kiln_dispatch dispatches88[] = {
     {.name = "pack", .source = source62, .flags = 5, .slots = slots63, .slot_count = 10, .uniforms = uniforms64, .uniform_count = 22, .axes = axes65, .axis_count = 3},
-    {.name = "direct", .source = source85, .flags = 1, .slots = slots86, .slot_count = 15, .uniforms = uniforms87, .uniform_count = 41, .axes = axes88, .axis_count = 2}};
-static const int32_t data90[] = {1};
-static const int32_t data91[] = {0};
-static const kiln_arg args92[] = {
+    {.name = "direct", .source = source85, .flags = 1, .slots = slots75, .slot_count = 15, .uniforms = uniforms86, .uniform_count = 41, .axes = axes87, .axis_count = 2}};
+static const int32_t data89[] = {1};
+static const int32_t data90[] = {0};
+static const kiln_arg args91[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_conv3d_args, src)},
     {.name = "weights", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 5, .offset = offsetof(kiln_std_conv3d_args, weights)},
     {.name = "bias", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 13, .offset = offsetof(kiln_std_conv3d_args, bias)},
-    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, stride_x), .data = data90},
-    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, stride_y), .data = data90},
-    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, dilation_x), .data = data90},
-    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, dilation_y), .data = data90},
-    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_left), .data = data91},
-    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_right), .data = data91},
-    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_top), .data = data91},
-    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_bottom), .data = data91},
+    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, stride_x), .data = data89},
+    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, stride_y), .data = data89},
+    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, dilation_x), .data = data89},
+    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, dilation_y), .data = data89},
+    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_left), .data = data90},
+    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_right), .data = data90},
+    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_top), .data = data90},
+    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_bottom), .data = data90},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_conv3d_args, dst), .rank = 355, .shape = 457},
-    {.name = "groups", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, groups), .data = data90},
-    {.name = "stride_z", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, stride_z), .data = data90},
-    {.name = "dilation_z", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, dilation_z), .data = data90},
-    {.name = "pad_front", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_front), .data = data91},
-    {.name = "pad_back", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_back), .data = data91}};
-static const uint16_t outputs93[] = {11};
-static const kiln_term terms94[] = {{"weights.shape", 2, 1}};
-static const kiln_term terms95[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
-static const kiln_term terms96[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
-static const kiln_term terms97[] = {{"taps", 0, 52}};
-static const kiln_term terms98[] = {{"groups", 0, 74}, {"src.channels", 0, 76}, {"outputs", 0, 80}};
-static const kiln_term terms99[] = {{"weights_fit", 0, 115}};
-static const kiln_term terms100[] = {{"bias.present", 0, 127}, {"bias.rank", 0, 129}, {"bias.channels", 0, 131}, {"outputs", 0, 80}};
-static const kiln_term terms101[] = {{"padded_w", 0, 160}, {"span_x", 0, 170}, {"padded_h", 0, 183}, {"span_y", 0, 193}};
-static const kiln_term terms102[] = {{"padded_w", 0, 160}, {"padded_h", 0, 183}, {"pad_left", 0, 166}, {"pad_top", 0, 189}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
-static const kiln_term terms103[] = {{"stride_z", 0, 278}, {"dilation_z", 0, 280}};
-static const kiln_term terms104[] = {{"padded_d", 0, 295}, {"span_z", 0, 305}};
-static const kiln_term terms105[] = {{"padded_d", 0, 295}, {"pad_front", 0, 301}, {"stride_z", 0, 278}};
-static const kiln_requirement requirements106[] = {
-    {.text = "weights.rank == 5", .code = 1, .terms = terms94, .term_count = 1},
-    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms95, .term_count = 2},
-    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms96, .term_count = 4},
-    {.text = "the kernel must not be empty", .code = 66, .terms = terms97, .term_count = 1},
-    {.text = "groups must divide both the input and the output channels", .code = 84, .terms = terms98, .term_count = 3},
-    {.text = "the channels of weights must match those of src", .code = 115, .terms = terms99, .term_count = 1},
-    {.text = "bias must hold one value for each output channel", .code = 135, .terms = terms100, .term_count = 4},
-    {.text = "the kernel must fit inside the padded input", .code = 206, .terms = terms101, .term_count = 4},
-    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 231, .terms = terms102, .term_count = 6},
-    {.text = "strides and dilations must be at least 1", .code = 282, .terms = terms103, .term_count = 2},
-    {.text = "the kernel must fit inside the padded input", .code = 318, .terms = terms104, .term_count = 2},
-    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 329, .terms = terms105, .term_count = 3}};
-static const kiln_variant variants107[] = {
-    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 899, .formats = formats22, .scratch = args23, .scratch_count = 3, .dispatches = dispatches24, .dispatch_count = 2},
-    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 901, .formats = formats22, .scratch = args36, .scratch_count = 3, .dispatches = dispatches37, .dispatch_count = 2},
-    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 714, .formats = formats56, .scratch = args57, .scratch_count = 4, .dispatches = dispatches58, .dispatch_count = 3},
-    {.name = "blocked", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 714, .formats = formats78, .scratch = args79, .scratch_count = 2, .dispatches = dispatches80, .dispatch_count = 2},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats78, .scratch = args79, .scratch_count = 2, .dispatches = dispatches89, .dispatch_count = 2}};
-static const uint8_t code108[] = {
+    {.name = "groups", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, groups), .data = data89},
+    {.name = "stride_z", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, stride_z), .data = data89},
+    {.name = "dilation_z", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, dilation_z), .data = data89},
+    {.name = "pad_front", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_front), .data = data90},
+    {.name = "pad_back", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_back), .data = data90}};
+static const uint16_t outputs92[] = {11};
+static const kiln_term terms93[] = {{"weights.shape", 2, 1}};
+static const kiln_term terms94[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
+static const kiln_term terms95[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
+static const kiln_term terms96[] = {{"taps", 0, 52}};
+static const kiln_term terms97[] = {{"groups", 0, 74}, {"src.channels", 0, 76}, {"outputs", 0, 80}};
+static const kiln_term terms98[] = {{"weights_fit", 0, 115}};
+static const kiln_term terms99[] = {{"bias.present", 0, 127}, {"bias.rank", 0, 129}, {"bias.channels", 0, 131}, {"outputs", 0, 80}};
+static const kiln_term terms100[] = {{"padded_w", 0, 160}, {"span_x", 0, 170}, {"padded_h", 0, 183}, {"span_y", 0, 193}};
+static const kiln_term terms101[] = {{"padded_w", 0, 160}, {"padded_h", 0, 183}, {"pad_left", 0, 166}, {"pad_top", 0, 189}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
+static const kiln_term terms102[] = {{"stride_z", 0, 278}, {"dilation_z", 0, 280}};
+static const kiln_term terms103[] = {{"padded_d", 0, 295}, {"span_z", 0, 305}};
+static const kiln_term terms104[] = {{"padded_d", 0, 295}, {"pad_front", 0, 301}, {"stride_z", 0, 278}};
+static const kiln_requirement requirements105[] = {
+    {.text = "weights.rank == 5", .code = 1, .terms = terms93, .term_count = 1},
+    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms94, .term_count = 2},
+    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms95, .term_count = 4},
+    {.text = "the kernel must not be empty", .code = 66, .terms = terms96, .term_count = 1},
+    {.text = "groups must divide both the input and the output channels", .code = 84, .terms = terms97, .term_count = 3},
+    {.text = "the channels of weights must match those of src", .code = 115, .terms = terms98, .term_count = 1},
+    {.text = "bias must hold one value for each output channel", .code = 135, .terms = terms99, .term_count = 4},
+    {.text = "the kernel must fit inside the padded input", .code = 206, .terms = terms100, .term_count = 4},
+    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 231, .terms = terms101, .term_count = 6},
+    {.text = "strides and dilations must be at least 1", .code = 282, .terms = terms102, .term_count = 2},
+    {.text = "the kernel must fit inside the padded input", .code = 318, .terms = terms103, .term_count = 2},
+    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 329, .terms = terms104, .term_count = 3}};
+static const kiln_variant variants106[] = {
+    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 888, .formats = formats22, .scratch = args23, .scratch_count = 3, .dispatches = dispatches24, .dispatch_count = 2},
+    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 890, .formats = formats22, .scratch = args36, .scratch_count = 3, .dispatches = dispatches37, .dispatch_count = 2},
+    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 703, .formats = formats56, .scratch = args57, .scratch_count = 4, .dispatches = dispatches58, .dispatch_count = 3},
+    {.name = "blocked", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 703, .formats = formats78, .scratch = args79, .scratch_count = 2, .dispatches = dispatches80, .dispatch_count = 2},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats78, .scratch = args79, .scratch_count = 2, .dispatches = dispatches88, .dispatch_count = 2}};
+static const uint8_t code107[] = {
     0,37,11,1,0,5,11,0,0,3,38,0,3,11,0,9,3,9,4,9,5,9,6,25,25,25,39,0,1,9,3,39,0,1,9,4,0,0,39,0,
     1,9,5,0,0,39,0,1,9,6,0,0,30,30,19,1,0,254,19,1,0,253,19,1,0,252,39,0,1,3,52,0,0,0,9,12,19,0,0,255,
     19,1,0,251,25,25,39,0,1,9,12,37,32,19,0,0,255,9,12,0,0,0,0,37,32,19,1,0,251,9,12,0,0,0,0,37,19,1,0,255,
@@ -248,20 +246,20 @@ static const uint8_t code108[] = {
     0,0,30,30,35,30,30,9,12,33,33,31,19,1,0,251,9,12,0,4,0,2,30,3,52,0,0,0,30,33,3,120,0,0,0,0,4,0,4,0,
     1,0,2,0,4,30,30,35,3,14,2,0,0,0,1,0,2,0,4,30,3,17,2,0,0,0,2,35,3,30,2,0,0,0,1,20,2,0,255,20,
     1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,13,2,13,18,13,1,13,17,33,30,30,30,19,11,0,251,19,11,0,252,19,
-    11,0,253,19,11,0,254,0,2,0,8,33,19,0,0,255,0,4,19,0,0,251,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,
-    0,255,13,0,17,0,20,11,0,254,20,11,0,253,20,11,0,252,20,11,0,251,20,11,0,255,13,11,19,11,0,255,17,11,25,37,9,12,0,1,
-    0,1,25,37,32,3,120,0,0,0,0,4,0,0,37,32,3,19,2,0,0,0,4,0,0,0,0,33,19,11,0,255,0,4,30,30,35,30,30,9,
-    12,33,3,18,2,0,0,0,8,30,3,52,0,0,0,3,120,0,0,0,0,1,0,8,0,4,30,30,35,3,246,2,0,0,0,1,0,8,0,4,
-    35,3,1,3,0,0,0,1,33,3,249,2,0,0,0,64,33,3,32,3,0,0,0,16,13,19,33,3,116,2,0,0,30,0,8,35,0,1,34,0,
-    16,31,1,0,8,0,0,35,0,1,30,3,1,3,0,0,35,0,1,34,33,3,249,2,0,0,0,2,31,1,0,0,1,0,35,0,1,30,30,3,
-    1,3,0,0,0,8,0,4,33,3,249,2,0,0,3,88,3,0,0,25,25,25,3,202,2,0,0,37,20,0,0,255,0,1,0,0,39,0,16,5,
-    1,0,0,38,0,16,3,19,2,0,0,0,0,30,30,35,30,30,9,12,33,3,18,2,0,0,0,4,3,1,3,0,0,0,1,0,4,0,4,30,
-    30,35,3,169,3,0,0,0,1,0,4,0,4,33,3,172,3,0,0,0,64,33,3,116,2,0,0,30,0,6,35,0,1,34,0,16,31,1,0,8,
-    0,0,35,0,1,30,3,1,3,0,0,35,0,1,34,33,3,172,3,0,0,0,2,31,1,0,0,1,0,35,0,1,30,30,3,1,3,0,0,0,
-    4,0,4,33,3,172,3,0,0,3,243,3,0,0,25,37,4,0,29,11,0,0,1,19,0,0,255,25,37,4,0,29,11,0,0,2,19,0,0,254,
-    19,0,4,0,19,20,0,254,33,19,20,0,255,0,4,30,30,19,20,0,251,19,20,0,252,19,20,0,253,33,3,64,4,0,0,0,16,20,20,0,
-    254,20,20,0,253,20,20,0,252,20,20,0,251,13,20,17,20,};
-const kiln_op_table kiln_std_conv3d_table = {.version = 2, .name = "conv3d", .args_size = sizeof(kiln_std_conv3d_args), .args = args92, .arg_count = 17, .outputs = outputs93, .output_count = 1, .requirements = requirements106, .requirement_count = 12, .variants = variants107, .variant_count = 5, .code = code108};
+    11,0,253,19,11,0,254,0,2,0,8,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,20,11,0,254,20,
+    11,0,253,20,11,0,252,20,11,0,251,20,11,0,255,13,11,19,11,0,255,17,11,25,37,9,12,0,1,0,1,25,37,32,3,120,0,0,0,0,
+    4,0,0,37,32,3,19,2,0,0,0,4,0,0,0,0,33,19,11,0,255,0,4,30,30,35,30,30,9,12,33,3,18,2,0,0,0,8,30,3,
+    52,0,0,0,3,120,0,0,0,0,1,0,8,0,4,30,30,35,3,235,2,0,0,0,1,0,8,0,4,35,3,246,2,0,0,0,1,33,3,238,
+    2,0,0,0,64,33,3,21,3,0,0,0,16,13,19,33,3,116,2,0,0,30,0,8,35,0,1,34,0,16,31,1,0,8,0,0,35,0,1,30,
+    3,246,2,0,0,35,0,1,34,33,3,238,2,0,0,0,2,31,1,0,0,1,0,35,0,1,30,30,3,246,2,0,0,0,8,0,4,33,3,238,
+    2,0,0,3,77,3,0,0,25,25,25,3,191,2,0,0,37,20,0,0,255,0,1,0,0,39,0,16,5,1,0,0,38,0,16,3,19,2,0,0,
+    0,0,30,30,35,30,30,9,12,33,3,18,2,0,0,0,4,3,246,2,0,0,0,1,0,4,0,4,30,30,35,3,158,3,0,0,0,1,0,4,
+    0,4,33,3,161,3,0,0,0,64,33,3,116,2,0,0,30,0,6,35,0,1,34,0,16,31,1,0,8,0,0,35,0,1,30,3,246,2,0,0,
+    35,0,1,34,33,3,161,3,0,0,0,2,31,1,0,0,1,0,35,0,1,30,30,3,246,2,0,0,0,4,0,4,33,3,161,3,0,0,3,232,
+    3,0,0,25,37,4,0,29,11,0,0,1,19,0,0,255,25,37,4,0,29,11,0,0,2,19,0,0,254,19,0,4,0,19,20,0,254,33,19,20,
+    0,255,0,4,30,30,19,20,0,251,19,20,0,252,19,20,0,253,33,3,53,4,0,0,0,16,20,20,0,254,20,20,0,253,20,20,0,252,20,20,
+    0,251,13,20,17,20,};
+const kiln_op_table kiln_std_conv3d_table = {.version = 2, .name = "conv3d", .args_size = sizeof(kiln_std_conv3d_args), .args = args91, .arg_count = 17, .outputs = outputs92, .output_count = 1, .requirements = requirements105, .requirement_count = 12, .variants = variants106, .variant_count = 5, .code = code107};
 
 _Static_assert(sizeof(((kiln_std_conv3d_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_conv3d_args *)0)->stride_y) == 4, "the table's width");

@@ -53,7 +53,7 @@ body: |
   % include("kernels/move/along.cl")
   % prelude(function()
   KILN_INLINE int find_source(KILN_PARAMS, move_place to, move_place *from) {
-    const int position = position_along(to, args.along);
+    const int position = position_along(to, args.along, -1);
     int source = 1, start = 0;
   % for k = 2, #sources do
   %   if known(sources[k] .. ".present") ~= 0 then

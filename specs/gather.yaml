@@ -43,7 +43,7 @@ body: |
   % for axis, name in pairs(axes.names) do
   %   -- The axis of dst that this one of indices becomes.
   %   local becomes = ("indices.rank < %d ? 0 : along - %d"):format(-axis, -axis - 1)
-    at.${name} = position_along(to, ${uniform(becomes)});
+    at.${name} = position_along(to, ${uniform(becomes)}, ${axis});
   % end
     const ${args.indices.compute} index = args.indices.ReadPerChannel(at.x, at.y, at.z, at.c, at.b);
     if (index < -args.size || index >= args.size) return 0;
@@ -51,7 +51,7 @@ body: |
   % for axis, name in pairs(axes.names) do
   %   -- The same for src.
   %   local becomes = ("along < %d ? %d : %d - indices.rank"):format(axis, axis, axis + 1)
-    from->${name} = args.along == ${axis} ? entry : position_along(to, ${uniform(becomes)});
+    from->${name} = args.along == ${axis} ? entry : position_along(to, ${uniform(becomes)}, ${axis + 1});
   % end
     return 1;
   }

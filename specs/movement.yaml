@@ -81,7 +81,7 @@ prelude: |
   /* Where position p of an axis comes from, if its elements are first to first + n - 1. */
   int padded_from(int p, int first, int n, int mode)
   {
-    if (p >= 0 && p < n) return first + p;
+    if ((uint)p < (uint)n) return first + p;
     if (mode == 0) return -1;
     if (mode == 2 || n == 1) return first + clamp(p, 0, n - 1);
     if (mode == 3) return first + (p < 0 ? n - 1 - (-1 - p) % n : p % n);
@@ -125,7 +125,7 @@ body: |
   % for axis, name in pairs(axes.names) do
   %   -- The axis of dst that this one of src becomes.
   %   local becomes = ("sum(j, src.rank, perm[j] == @ || perm[j] == %d ? j - src.rank : 0)"):format(axis)
-    from->${name} = position_along(to, ${uniform(axes.of_src(axis, becomes, 0))});
+    from->${name} = position_along(to, ${uniform(axes.of_src(axis, becomes, 0))}, -1);
   % end
     return 1;
   }

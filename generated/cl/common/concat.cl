@@ -108,12 +108,13 @@
 
 typedef struct { int b, z, y, x, c; } move_place;
 
-KILN_INLINE int position_along(move_place at, int axis) {
-  return axis == -1 ? at.c : axis == -2 ? at.x : axis == -3 ? at.y : axis == -4 ? at.z : axis == -5 ? at.b : 0;
+KILN_INLINE int position_along(move_place at, int axis, int last) {
+  return last >= -1 && axis == -1 ? at.c : last >= -2 && axis == -2 ? at.x : last >= -3 && axis == -3 ? at.y :
+      last >= -4 && axis == -4 ? at.z : axis == -5 ? at.b : 0;
 }
 
 KILN_INLINE int find_source(KILN_PARAMS, move_place to, move_place *from) {
-  const int position = position_along(to, args_along);
+  const int position = position_along(to, args_along, -1);
   int source = 1, start = 0;
   if (position >= args_end_a) source = 2, start = args_end_a;
   if (position >= args_end_b) source = 3, start = args_end_b;
@@ -261,15 +262,15 @@ float4 value = 0;
 move_place from;
 if (args_whole) {
   const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, 4 * s}, &from);
-  if (source == 1) value = kiln_a_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b); else
-  if (source == 2) value = kiln_b_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b); else
-  if (source == 3) value = kiln_c_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b); else
-  if (source == 4) value = kiln_d_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b); else
-  if (source == 5) value = kiln_e_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b); else
-  if (source == 6) value = kiln_f_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b); else
-  if (source == 7) value = kiln_g_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b); else
-  if (source == 8) value = kiln_h_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b); else
-  value = fill;
+  if (source == 0) value = fill;
+  else if (source <= 1) value = kiln_a_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b);
+  else if (source <= 2) value = kiln_b_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b);
+  else if (source <= 3) value = kiln_c_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b);
+  else if (source <= 4) value = kiln_d_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b);
+  else if (source <= 5) value = kiln_e_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b);
+  else if (source <= 6) value = kiln_f_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b);
+  else if (source <= 7) value = kiln_g_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b);
+  else if (source <= 8) value = kiln_h_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b);
 }
 if (!args_whole) {
 #pragma unroll
@@ -277,15 +278,15 @@ if (!args_whole) {
     float element = 0;
     if (c < args_row_channels) {
       const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, c}, &from);
-      if (source == 1) element = kiln_a_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
-      if (source == 2) element = kiln_b_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
-      if (source == 3) element = kiln_c_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
-      if (source == 4) element = kiln_d_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
-      if (source == 5) element = kiln_e_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
-      if (source == 6) element = kiln_f_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
-      if (source == 7) element = kiln_g_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
-      if (source == 8) element = kiln_h_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
-      element = fill;
+      if (source == 0) element = fill;
+      else if (source <= 1) element = kiln_a_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b);
+      else if (source <= 2) element = kiln_b_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b);
+      else if (source <= 3) element = kiln_c_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b);
+      else if (source <= 4) element = kiln_d_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b);
+      else if (source <= 5) element = kiln_e_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b);
+      else if (source <= 6) element = kiln_f_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b);
+      else if (source <= 7) element = kiln_g_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b);
+      else if (source <= 8) element = kiln_h_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b);
     }
     value = (float4)(value.yzw, element);
   }

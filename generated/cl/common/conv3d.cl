@@ -71,15 +71,15 @@ if (k < args_packed_rows) {
 #define args_dst_width kiln_i0.w
 #define args_dst_height kiln_i1.x
 #define args_dst_depth kiln_i1.y
-#define args_stride_x kiln_i1.z
-#define args_dilation_x kiln_i1.w
-#define args_pad_left kiln_i2.x
-#define args_stride_y kiln_i2.y
-#define args_dilation_y kiln_i2.z
-#define args_pad_top kiln_i2.w
-#define args_stride_z kiln_i3.x
-#define args_dilation_z kiln_i3.y
-#define args_pad_front kiln_i3.z
+#define args_dilation_x kiln_i1.z
+#define args_pad_left kiln_i1.w
+#define args_stride_x kiln_i2.x
+#define args_dilation_y kiln_i2.y
+#define args_pad_top kiln_i2.z
+#define args_stride_y kiln_i2.w
+#define args_dilation_z kiln_i3.x
+#define args_pad_front kiln_i3.y
+#define args_stride_z kiln_i3.z
 #define args_src_width kiln_i3.w
 #define args_src_height kiln_i4.x
 #define args_src_depth kiln_i4.y
@@ -90,29 +90,27 @@ if (k < args_packed_rows) {
 #define args_kernel_d kiln_i5.z
 #define args_kernel_h kiln_i5.w
 #define args_kernel_w kiln_i6.x
-#define args_src_slices kiln_i6.y
-#define args_src_batch kiln_i6.z
-#define args_src_channels kiln_i6.w
-#define args_src_stride_x kiln_i7.x
-#define args_src_stride_y kiln_i7.y
-#define args_src_stride_z kiln_i7.z
-#define args_src_stride_b kiln_i7.w
-#define args_src_stride_c kiln_i8.x
-#define args_src_offset kiln_i8.y
-#define args_src_aligned kiln_i8.z
-#define args_column_slices kiln_i8.w
-#define args_biases_offset kiln_i9.x
-#define args_dst_stride_x kiln_i9.y
-#define args_dst_stride_y kiln_i9.z
-#define args_dst_stride_z kiln_i9.w
-#define args_dst_stride_b kiln_i10.x
-#define args_dst_stride_c kiln_i10.y
-#define args_dst_offset kiln_i10.z
-#define args_dst_channels kiln_i10.w
-#define args_dst_aligned kiln_i11.x
+#define args_src_channels kiln_i6.y
+#define args_src_stride_x kiln_i6.z
+#define args_src_stride_y kiln_i6.w
+#define args_src_stride_z kiln_i7.x
+#define args_src_stride_b kiln_i7.y
+#define args_src_stride_c kiln_i7.z
+#define args_src_offset kiln_i7.w
+#define args_src_aligned kiln_i8.x
+#define args_column_slices kiln_i8.y
+#define args_biases_offset kiln_i8.z
+#define args_dst_stride_x kiln_i8.w
+#define args_dst_stride_y kiln_i9.x
+#define args_dst_stride_z kiln_i9.y
+#define args_dst_stride_b kiln_i9.z
+#define args_dst_stride_c kiln_i9.w
+#define args_dst_offset kiln_i10.x
+#define args_dst_channels kiln_i10.y
+#define args_dst_aligned kiln_i10.z
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11
-#define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10, kiln_i11
+#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10
+#define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10
 
 typedef struct { int x, y, z, b; } gemm_pixel;
 
@@ -126,9 +124,9 @@ KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
 }
 
 KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
-  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
-  p.z = p.z * args_stride_z + kz * args_dilation_z - args_pad_front;
+  p.x = kx * args_dilation_x - args_pad_left + p.x * args_stride_x;
+  p.y = ky * args_dilation_y - args_pad_top + p.y * args_stride_y;
+  p.z = kz * args_dilation_z - args_pad_front + p.z * args_stride_z;
   return p;
 }
 
@@ -148,9 +146,8 @@ KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
     return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 2 + j)))));
 }
 
-KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int z, int s, int b)
+KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
 {
-  if ((uint)x >= (uint)args_src_width || (uint)y >= (uint)args_src_height || (uint)z >= (uint)args_src_depth || (uint)s >= (uint)args_src_slices || (uint)b >= (uint)args_src_batch) return 0;
   __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + z * args_src_stride_z + b * args_src_stride_b + 4 * s * args_src_stride_c);
   if (args_src_aligned) return *(__global const float4 *)(p);
   const int left = args_src_channels - 4 * s;
@@ -168,7 +165,7 @@ KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, 
   if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
 }
 
-__kernel void kiln_conv3d_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11)
+__kernel void kiln_conv3d_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10)
 {
 if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args_v_count || get_global_id(2) >= (size_t)args_set_count) return;
 int u = (int)get_global_id(0);
@@ -192,8 +189,8 @@ for (int kx = 0; kx < args_kernel_w; ++kx, step += slices) {
     for (int s = u % 1; s < slices; s += 1) {
         const step_weights w = find_weights(KILN_ARGS, step + s, panel);
 const int slice = s + set * slices;
-const float4 in0 = kiln_src_ReadOrZero(KILN_ARGS, from0.x, from0.y, from0.z, slice, from0.b);
-const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, from1.x, from1.y, from1.z, slice, from1.b);
+const float4 in0 = inside_source(KILN_ARGS, from0) ? kiln_src_Read(KILN_ARGS, from0.x, from0.y, from0.z, slice, from0.b) : (float4)(0);
+const float4 in1 = inside_source(KILN_ARGS, from1) ? kiln_src_Read(KILN_ARGS, from1.x, from1.y, from1.z, slice, from1.b) : (float4)(0);
 {
     const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
     sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
@@ -228,15 +225,15 @@ if (panel * 2 + 1 < args_column_slices) {
  * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
 #define args_s_count kiln_i0.x
 #define args_pixel_count kiln_i0.y
-#define args_stride_x kiln_i0.z
-#define args_dilation_x kiln_i0.w
-#define args_pad_left kiln_i1.x
-#define args_stride_y kiln_i1.y
-#define args_dilation_y kiln_i1.z
-#define args_pad_top kiln_i1.w
-#define args_stride_z kiln_i2.x
-#define args_dilation_z kiln_i2.y
-#define args_pad_front kiln_i2.z
+#define args_dilation_x kiln_i0.z
+#define args_pad_left kiln_i0.w
+#define args_stride_x kiln_i1.x
+#define args_dilation_y kiln_i1.y
+#define args_pad_top kiln_i1.z
+#define args_stride_y kiln_i1.w
+#define args_dilation_z kiln_i2.x
+#define args_pad_front kiln_i2.y
+#define args_stride_z kiln_i2.z
 #define args_src_width kiln_i2.w
 #define args_src_height kiln_i3.x
 #define args_src_depth kiln_i3.y
@@ -278,9 +275,9 @@ KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
 }
 
 KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
-  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
-  p.z = p.z * args_stride_z + kz * args_dilation_z - args_pad_front;
+  p.x = kx * args_dilation_x - args_pad_left + p.x * args_stride_x;
+  p.y = ky * args_dilation_y - args_pad_top + p.y * args_stride_y;
+  p.z = kz * args_dilation_z - args_pad_front + p.z * args_stride_z;
   return p;
 }
 

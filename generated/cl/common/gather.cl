@@ -62,8 +62,9 @@
 
 typedef struct { int b, z, y, x, c; } move_place;
 
-KILN_INLINE int position_along(move_place at, int axis) {
-  return axis == -1 ? at.c : axis == -2 ? at.x : axis == -3 ? at.y : axis == -4 ? at.z : axis == -5 ? at.b : 0;
+KILN_INLINE int position_along(move_place at, int axis, int last) {
+  return last >= -1 && axis == -1 ? at.c : last >= -2 && axis == -2 ? at.x : last >= -3 && axis == -3 ? at.y :
+      last >= -4 && axis == -4 ? at.z : axis == -5 ? at.b : 0;
 }
 
 KILN_INLINE int kiln_indices_ReadPerChannel(KILN_PARAMS, int x, int y, int z, int s, int b)
@@ -73,19 +74,19 @@ KILN_INLINE int kiln_indices_ReadPerChannel(KILN_PARAMS, int x, int y, int z, in
 
 KILN_INLINE int find_source(KILN_PARAMS, move_place to, move_place *from) {
   move_place at;
-  at.b = position_along(to, args_indices_rank_5_0_along_4);
-  at.z = position_along(to, args_indices_rank_4_0_along_3);
-  at.y = position_along(to, args_indices_rank_3_0_along_2);
-  at.x = position_along(to, args_indices_rank_2_0_along_1);
-  at.c = position_along(to, args_indices_rank_1_0_along_0);
+  at.b = position_along(to, args_indices_rank_5_0_along_4, -5);
+  at.z = position_along(to, args_indices_rank_4_0_along_3, -4);
+  at.y = position_along(to, args_indices_rank_3_0_along_2, -3);
+  at.x = position_along(to, args_indices_rank_2_0_along_1, -2);
+  at.c = position_along(to, args_indices_rank_1_0_along_0, -1);
   const int index = kiln_indices_ReadPerChannel(KILN_ARGS, at.x, at.y, at.z, at.c, at.b);
   if (index < -args_size || index >= args_size) return 0;
   const int entry = index < 0 ? index + args_size : index;
-  from->b = args_along == -5 ? entry : position_along(to, args_value);
-  from->z = args_along == -4 ? entry : position_along(to, args_value_2);
-  from->y = args_along == -3 ? entry : position_along(to, args_value_3);
-  from->x = args_along == -2 ? entry : position_along(to, args_value_4);
-  from->c = args_along == -1 ? entry : position_along(to, args_value_5);
+  from->b = args_along == -5 ? entry : position_along(to, args_value, -4);
+  from->z = args_along == -4 ? entry : position_along(to, args_value_2, -3);
+  from->y = args_along == -3 ? entry : position_along(to, args_value_3, -2);
+  from->x = args_along == -2 ? entry : position_along(to, args_value_4, -1);
+  from->c = args_along == -1 ? entry : position_along(to, args_value_5, 0);
   return 1;
 }
 
@@ -129,8 +130,8 @@ float4 value = 0;
 move_place from;
 if (args_whole) {
   const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, 4 * s}, &from);
-  if (source == 1) value = kiln_src_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b); else
-  value = fill;
+  if (source == 0) value = fill;
+  else if (source <= 1) value = kiln_src_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b);
 }
 if (!args_whole) {
 #pragma unroll
@@ -138,8 +139,8 @@ if (!args_whole) {
     float element = 0;
     if (c < args_row_channels) {
       const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, c}, &from);
-      if (source == 1) element = kiln_src_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
-      element = fill;
+      if (source == 0) element = fill;
+      else if (source <= 1) element = kiln_src_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b);
     }
     value = (float4)(value.yzw, element);
   }

@@ -102,8 +102,8 @@ if (!0) {
     float element = 0;
     if (c < args_row_channels) {
       const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, c}, &from);
-      if (source == 1) element = kiln_src_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
-      element = fill;
+      if (source == 0) element = fill;
+      else if (source <= 1) element = kiln_src_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b);
     }
     value = (float4)(value.yzw, element);
   }

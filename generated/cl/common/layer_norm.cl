@@ -1109,7 +1109,7 @@ KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
 typedef struct { int s, x, y, z, b; } line_place;
 
 KILN_INLINE line_place line_extent(KILN_PARAMS) {
-  return (line_place){(args_value + 3) / 4, args_value_2, args_value_3, args_value_4, args_value_5};
+  return (line_place){args_value, args_value_2, args_value_3, args_value_4, args_value_5};
 }
 
 KILN_INLINE line_place line_start(KILN_PARAMS, int line) {
@@ -1130,7 +1130,7 @@ KILN_INLINE fold_state fold_line(KILN_PARAMS, line_place at, bool along) {
     for (int z = 0; z < extent.z; z++)
       for (int y = 0; y < extent.y; y++)
         for (int x = 0; x < extent.x; x++)
-          for (int s = 0; s < extent.s; s++, step++) {
+          for (int s = 0; s * 4 < extent.s; s++, step++) {
             const fold_vector value = kiln_src_Read(KILN_ARGS, at.x + x, at.y + y, at.z + z, at.s + s, at.b + b);
             a = fold_add(KILN_ARGS, a, value, args_src_channels - (at.s + s) * 4, step, along);
             if (true && step % 1024 == 1023) earlier = fold_merge(earlier, a), a = FOLD_EMPTY;
@@ -1179,7 +1179,7 @@ for (int b = 0; b < extent.b; b++)
   for (int z = 0; z < extent.z; z++)
     for (int y = 0; y < extent.y; y++)
       for (int x = 0; x < extent.x; x++)
-        for (int s = 0; s < extent.s; s++) {
+        for (int s = 0; s * 4 < extent.s; s++) {
           float4 value = fold_apply(a, factor, kiln_src_Read(KILN_ARGS, at.x + x, at.y + y, at.z + z, at.s + s, at.b + b));
           if (args_scale_present) value *= kiln_scale_Read(KILN_ARGS, x, y, z, s, b);
           if (args_bias_present) value += kiln_bias_Read(KILN_ARGS, x, y, z, s, b);

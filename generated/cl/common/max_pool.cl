@@ -7,7 +7,7 @@
 #endif
 
 #if KILN_KERNEL == 1 /* max_pool.f32.dense
- * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
+ * Classes: generic nvidia amd intel apple adreno mali powervr */
 #define args_column_start kiln_i0.x
 #define args_column_count kiln_i0.y
 #define args_column_step kiln_i0.z
@@ -95,6 +95,7 @@ for (int kz = 0; kz < window.z; kz++) {
   const int z0 = z * stride.z + kz * dilation.z - pad_before.z;
   for (int ky = 0; ky < window.y; ky++) {
     const int y0 = y * stride.y + ky * dilation.y - pad_before.y;
+#pragma unroll 2
     for (int kx = 0; kx < window.x; kx++) {
       const int x0 = x * stride.x + kx * dilation.x - pad_before.x;
       float4 value = (float4)((-INFINITY));

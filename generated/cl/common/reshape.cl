@@ -101,8 +101,8 @@ float4 value = 0;
 move_place from;
 if (args_whole) {
   const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, 4 * s}, &from);
-  if (source == 1) value = kiln_src_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b); else
-  value = fill;
+  if (source == 0) value = fill;
+  else if (source <= 1) value = kiln_src_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b);
 }
 if (!args_whole) {
 #pragma unroll
@@ -110,8 +110,8 @@ if (!args_whole) {
     float element = 0;
     if (c < args_dst_channels) {
       const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, c}, &from);
-      if (source == 1) element = kiln_src_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
-      element = fill;
+      if (source == 0) element = fill;
+      else if (source <= 1) element = kiln_src_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b);
     }
     value = (float4)(value.yzw, element);
   }

@@ -112,8 +112,9 @@
 
 typedef struct { int b, z, y, x, c; } move_place;
 
-KILN_INLINE int position_along(move_place at, int axis) {
-  return axis == -1 ? at.c : axis == -2 ? at.x : axis == -3 ? at.y : axis == -4 ? at.z : axis == -5 ? at.b : 0;
+KILN_INLINE int position_along(move_place at, int axis, int last) {
+  return last >= -1 && axis == -1 ? at.c : last >= -2 && axis == -2 ? at.x : last >= -3 && axis == -3 ? at.y :
+      last >= -4 && axis == -4 ? at.z : axis == -5 ? at.b : 0;
 }
 
 KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
@@ -244,7 +245,7 @@ if (args_along == -4) from.z += start;
 if (args_along == -3) from.y += start;
 if (args_along == -2) from.x += start;
 if (args_along == -1) from.c += start;
-if (position_along(from, args_along) >= end) return;
+if (position_along(from, args_along, -1) >= end) return;
 
 float4 value = 0;
 if (args_whole) {

@@ -106,16 +106,17 @@ for (int k = 0; k < 16; k++) {
 
 typedef struct { int b, z, y, x, c; } move_place;
 
-KILN_INLINE int position_along(move_place at, int axis) {
-  return axis == -1 ? at.c : axis == -2 ? at.x : axis == -3 ? at.y : axis == -4 ? at.z : axis == -5 ? at.b : 0;
+KILN_INLINE int position_along(move_place at, int axis, int last) {
+  return last >= -1 && axis == -1 ? at.c : last >= -2 && axis == -2 ? at.x : last >= -3 && axis == -3 ? at.y :
+      last >= -4 && axis == -4 ? at.z : axis == -5 ? at.b : 0;
 }
 
 KILN_INLINE int find_source(KILN_PARAMS, move_place to, move_place *from) {
-  from->b = position_along(to, args_value);
-  from->z = position_along(to, args_value_2);
-  from->y = position_along(to, args_value_3);
-  from->x = position_along(to, args_value_4);
-  from->c = position_along(to, args_value_5);
+  from->b = position_along(to, args_value, -1);
+  from->z = position_along(to, args_value_2, -1);
+  from->y = position_along(to, args_value_3, -1);
+  from->x = position_along(to, args_value_4, -1);
+  from->c = position_along(to, args_value_5, -1);
   return 1;
 }
 
@@ -159,8 +160,8 @@ float4 value = 0;
 move_place from;
 if (args_whole) {
   const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, 4 * s}, &from);
-  if (source == 1) value = kiln_src_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b); else
-  value = fill;
+  if (source == 0) value = fill;
+  else if (source <= 1) value = kiln_src_Read(KILN_ARGS, from.x, from.y, from.z, from.c >> 2, from.b);
 }
 if (!args_whole) {
 #pragma unroll
@@ -168,8 +169,8 @@ if (!args_whole) {
     float element = 0;
     if (c < args_row_channels) {
       const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, c}, &from);
-      if (source == 1) element = kiln_src_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b); else
-      element = fill;
+      if (source == 0) element = fill;
+      else if (source <= 1) element = kiln_src_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, from.c, from.b);
     }
     value = (float4)(value.yzw, element);
   }

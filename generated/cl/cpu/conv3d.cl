@@ -77,15 +77,15 @@ if (k < args_packed_rows) {
 #define args_dst_width kiln_i0.w
 #define args_dst_height kiln_i1.x
 #define args_dst_depth kiln_i1.y
-#define args_stride_x kiln_i1.z
-#define args_dilation_x kiln_i1.w
-#define args_pad_left kiln_i2.x
-#define args_stride_y kiln_i2.y
-#define args_dilation_y kiln_i2.z
-#define args_pad_top kiln_i2.w
-#define args_stride_z kiln_i3.x
-#define args_dilation_z kiln_i3.y
-#define args_pad_front kiln_i3.z
+#define args_dilation_x kiln_i1.z
+#define args_pad_left kiln_i1.w
+#define args_stride_x kiln_i2.x
+#define args_dilation_y kiln_i2.y
+#define args_pad_top kiln_i2.z
+#define args_stride_y kiln_i2.w
+#define args_dilation_z kiln_i3.x
+#define args_pad_front kiln_i3.y
+#define args_stride_z kiln_i3.z
 #define args_src_width kiln_i3.w
 #define args_src_height kiln_i4.x
 #define args_src_depth kiln_i4.y
@@ -132,9 +132,9 @@ KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
 }
 
 KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
-  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
-  p.z = p.z * args_stride_z + kz * args_dilation_z - args_pad_front;
+  p.x = kx * args_dilation_x - args_pad_left + p.x * args_stride_x;
+  p.y = ky * args_dilation_y - args_pad_top + p.y * args_stride_y;
+  p.z = kz * args_dilation_z - args_pad_front + p.z * args_stride_z;
   return p;
 }
 
@@ -318,15 +318,15 @@ if (k < args_packed_rows) {
 #define args_dst_width kiln_i0.w
 #define args_dst_height kiln_i1.x
 #define args_dst_depth kiln_i1.y
-#define args_stride_x kiln_i1.z
-#define args_dilation_x kiln_i1.w
-#define args_pad_left kiln_i2.x
-#define args_stride_y kiln_i2.y
-#define args_dilation_y kiln_i2.z
-#define args_pad_top kiln_i2.w
-#define args_stride_z kiln_i3.x
-#define args_dilation_z kiln_i3.y
-#define args_pad_front kiln_i3.z
+#define args_dilation_x kiln_i1.z
+#define args_pad_left kiln_i1.w
+#define args_stride_x kiln_i2.x
+#define args_dilation_y kiln_i2.y
+#define args_pad_top kiln_i2.z
+#define args_stride_y kiln_i2.w
+#define args_dilation_z kiln_i3.x
+#define args_pad_front kiln_i3.y
+#define args_stride_z kiln_i3.z
 #define args_src_width kiln_i3.w
 #define args_src_height kiln_i4.x
 #define args_src_depth kiln_i4.y
@@ -373,9 +373,9 @@ KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
 }
 
 KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
-  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
-  p.z = p.z * args_stride_z + kz * args_dilation_z - args_pad_front;
+  p.x = kx * args_dilation_x - args_pad_left + p.x * args_stride_x;
+  p.y = ky * args_dilation_y - args_pad_top + p.y * args_stride_y;
+  p.z = kz * args_dilation_z - args_pad_front + p.z * args_stride_z;
   return p;
 }
 
@@ -574,15 +574,15 @@ for (int s = first; s < min(first + 16, args_staged_slices); ++s) {
 #define args_dst_width kiln_i0.w
 #define args_dst_height kiln_i1.x
 #define args_dst_depth kiln_i1.y
-#define args_stride_x kiln_i1.z
-#define args_dilation_x kiln_i1.w
-#define args_pad_left kiln_i2.x
-#define args_stride_y kiln_i2.y
-#define args_dilation_y kiln_i2.z
-#define args_pad_top kiln_i2.w
-#define args_stride_z kiln_i3.x
-#define args_dilation_z kiln_i3.y
-#define args_pad_front kiln_i3.z
+#define args_dilation_x kiln_i1.z
+#define args_pad_left kiln_i1.w
+#define args_stride_x kiln_i2.x
+#define args_dilation_y kiln_i2.y
+#define args_pad_top kiln_i2.z
+#define args_stride_y kiln_i2.w
+#define args_dilation_z kiln_i3.x
+#define args_pad_front kiln_i3.y
+#define args_stride_z kiln_i3.z
 #define args_staged_width kiln_i3.w
 #define args_staged_height kiln_i4.x
 #define args_staged_depth kiln_i4.y
@@ -629,9 +629,9 @@ KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
 }
 
 KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
-  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
-  p.z = p.z * args_stride_z + kz * args_dilation_z - args_pad_front;
+  p.x = kx * args_dilation_x - args_pad_left + p.x * args_stride_x;
+  p.y = ky * args_dilation_y - args_pad_top + p.y * args_stride_y;
+  p.z = kz * args_dilation_z - args_pad_front + p.z * args_stride_z;
   return p;
 }
 

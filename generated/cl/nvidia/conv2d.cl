@@ -628,12 +628,14 @@ float4 sums[2][4][2] = {{{(float4)(0.0f)}}};
 factors ahead;
 int page = 0;
 
-a_fetch(KILN_ARGS, which, &a_side, 0);
-b_fetch(KILN_ARGS, which, &b_side, 0);
-a_put(&a_side, (__local float *)tiles);
-b_put(&b_side, (__local float *)tiles);
-a_fetch(KILN_ARGS, which, &a_side, 16);
-b_fetch(KILN_ARGS, which, &b_side, 16);
+#pragma unroll
+for (int k0 = 0; k0 <= 16; k0 += 16) {
+  a_fetch(KILN_ARGS, which, &a_side, k0);
+  b_fetch(KILN_ARGS, which, &b_side, k0);
+  if (k0) break;
+  a_put(&a_side, (__local float *)tiles);
+  b_put(&b_side, (__local float *)tiles);
+}
 barrier(CLK_LOCAL_MEM_FENCE);
 read_factors(&ahead, tiles, a_get, b_get, 0);
 
@@ -878,12 +880,14 @@ float4 sums[2][4][2] = {{{(float4)(0.0f)}}};
 factors ahead;
 int page = 0;
 
-a_fetch(KILN_ARGS, which, &a_side, 0);
-b_fetch(KILN_ARGS, which, &b_side, 0);
-a_put(&a_side, (__local float *)tiles);
-b_put(&b_side, (__local float *)tiles);
-a_fetch(KILN_ARGS, which, &a_side, 16);
-b_fetch(KILN_ARGS, which, &b_side, 16);
+#pragma unroll
+for (int k0 = 0; k0 <= 16; k0 += 16) {
+  a_fetch(KILN_ARGS, which, &a_side, k0);
+  b_fetch(KILN_ARGS, which, &b_side, k0);
+  if (k0) break;
+  a_put(&a_side, (__local float *)tiles);
+  b_put(&b_side, (__local float *)tiles);
+}
 barrier(CLK_LOCAL_MEM_FENCE);
 read_factors(&ahead, tiles, a_get, b_get, 0);
 
@@ -1128,12 +1132,14 @@ float4 sums[2][4][1] = {{{(float4)(0.0f)}}};
 factors ahead;
 int page = 0;
 
-a_fetch(KILN_ARGS, which, &a_side, 0);
-b_fetch(KILN_ARGS, which, &b_side, 0);
-a_put(&a_side, (__local float *)tiles);
-b_put(&b_side, (__local float *)tiles);
-a_fetch(KILN_ARGS, which, &a_side, 32);
-b_fetch(KILN_ARGS, which, &b_side, 32);
+#pragma unroll
+for (int k0 = 0; k0 <= 32; k0 += 32) {
+  a_fetch(KILN_ARGS, which, &a_side, k0);
+  b_fetch(KILN_ARGS, which, &b_side, k0);
+  if (k0) break;
+  a_put(&a_side, (__local float *)tiles);
+  b_put(&b_side, (__local float *)tiles);
+}
 barrier(CLK_LOCAL_MEM_FENCE);
 read_factors(&ahead, tiles, a_get, b_get, 0);
 
@@ -1378,12 +1384,14 @@ float4 sums[1][4][1] = {{{(float4)(0.0f)}}};
 factors ahead;
 int page = 0;
 
-a_fetch(KILN_ARGS, which, &a_side, 0);
-b_fetch(KILN_ARGS, which, &b_side, 0);
-a_put(&a_side, (__local float *)tiles);
-b_put(&b_side, (__local float *)tiles);
-a_fetch(KILN_ARGS, which, &a_side, 64);
-b_fetch(KILN_ARGS, which, &b_side, 64);
+#pragma unroll
+for (int k0 = 0; k0 <= 64; k0 += 64) {
+  a_fetch(KILN_ARGS, which, &a_side, k0);
+  b_fetch(KILN_ARGS, which, &b_side, k0);
+  if (k0) break;
+  a_put(&a_side, (__local float *)tiles);
+  b_put(&b_side, (__local float *)tiles);
+}
 barrier(CLK_LOCAL_MEM_FENCE);
 read_factors(&ahead, tiles, a_get, b_get, 0);
 
@@ -1628,12 +1636,14 @@ float4 sums[2][4][1] = {{{(float4)(0.0f)}}};
 factors ahead;
 int page = 0;
 
-a_fetch(KILN_ARGS, which, &a_side, 0);
-b_fetch(KILN_ARGS, which, &b_side, 0);
-a_put(&a_side, (__local float *)tiles);
-b_put(&b_side, (__local float *)tiles);
-a_fetch(KILN_ARGS, which, &a_side, 128);
-b_fetch(KILN_ARGS, which, &b_side, 128);
+#pragma unroll
+for (int k0 = 0; k0 <= 128; k0 += 128) {
+  a_fetch(KILN_ARGS, which, &a_side, k0);
+  b_fetch(KILN_ARGS, which, &b_side, k0);
+  if (k0) break;
+  a_put(&a_side, (__local float *)tiles);
+  b_put(&b_side, (__local float *)tiles);
+}
 barrier(CLK_LOCAL_MEM_FENCE);
 read_factors(&ahead, tiles, a_get, b_get, 0);
 
@@ -1878,12 +1888,14 @@ float4 sums[1][4][1] = {{{(float4)(0.0f)}}};
 factors ahead;
 int page = 0;
 
-a_fetch(KILN_ARGS, which, &a_side, 0);
-b_fetch(KILN_ARGS, which, &b_side, 0);
-a_put(&a_side, (__local float *)tiles);
-b_put(&b_side, (__local float *)tiles);
-a_fetch(KILN_ARGS, which, &a_side, 128);
-b_fetch(KILN_ARGS, which, &b_side, 128);
+#pragma unroll
+for (int k0 = 0; k0 <= 128; k0 += 128) {
+  a_fetch(KILN_ARGS, which, &a_side, k0);
+  b_fetch(KILN_ARGS, which, &b_side, k0);
+  if (k0) break;
+  a_put(&a_side, (__local float *)tiles);
+  b_put(&b_side, (__local float *)tiles);
+}
 barrier(CLK_LOCAL_MEM_FENCE);
 read_factors(&ahead, tiles, a_get, b_get, 0);
 
@@ -2129,12 +2141,14 @@ float4 sums[1][4][1] = {{{(float4)(0.0f)}}};
 factors ahead;
 int page = 0;
 
-a_fetch(KILN_ARGS, which, &a_side, 0);
-b_fetch(KILN_ARGS, which, &b_side, 0);
-a_put(&a_side, (__local float *)tiles);
-b_put(&b_side, (__local float *)tiles);
-a_fetch(KILN_ARGS, which, &a_side, 32);
-b_fetch(KILN_ARGS, which, &b_side, 32);
+#pragma unroll
+for (int k0 = 0; k0 <= 32; k0 += 32) {
+  a_fetch(KILN_ARGS, which, &a_side, k0);
+  b_fetch(KILN_ARGS, which, &b_side, k0);
+  if (k0) break;
+  a_put(&a_side, (__local float *)tiles);
+  b_put(&b_side, (__local float *)tiles);
+}
 barrier(CLK_LOCAL_MEM_FENCE);
 read_factors(&ahead, tiles, a_get, b_get, 0);
 

@@ -192,12 +192,14 @@ float4 sums[2][4][2] = {{{(float4)(0.0f)}}};
 factors ahead;
 int page = 0;
 
-a_fetch(KILN_ARGS, which, &a_side, 0);
-b_fetch(KILN_ARGS, which, &b_side, 0);
-a_put(&a_side, (__local float *)tiles);
-b_put(&b_side, (__local float *)tiles);
-a_fetch(KILN_ARGS, which, &a_side, 64);
-b_fetch(KILN_ARGS, which, &b_side, 64);
+#pragma unroll
+for (int k0 = 0; k0 <= 64; k0 += 64) {
+  a_fetch(KILN_ARGS, which, &a_side, k0);
+  b_fetch(KILN_ARGS, which, &b_side, k0);
+  if (k0) break;
+  a_put(&a_side, (__local float *)tiles);
+  b_put(&b_side, (__local float *)tiles);
+}
 barrier(CLK_LOCAL_MEM_FENCE);
 read_factors(&ahead, tiles, a_get, b_get, 0);
 
@@ -688,12 +690,14 @@ float4 sums[2][4][2] = {{{(float4)(0.0f)}}};
 factors ahead;
 int page = 0;
 
-a_fetch(KILN_ARGS, which, &a_side, 0);
-b_fetch(KILN_ARGS, which, &b_side, 0);
-a_put(&a_side, (__local float *)tiles);
-b_put(&b_side, (__local float *)tiles);
-a_fetch(KILN_ARGS, which, &a_side, 16);
-b_fetch(KILN_ARGS, which, &b_side, 16);
+#pragma unroll
+for (int k0 = 0; k0 <= 16; k0 += 16) {
+  a_fetch(KILN_ARGS, which, &a_side, k0);
+  b_fetch(KILN_ARGS, which, &b_side, k0);
+  if (k0) break;
+  a_put(&a_side, (__local float *)tiles);
+  b_put(&b_side, (__local float *)tiles);
+}
 barrier(CLK_LOCAL_MEM_FENCE);
 read_factors(&ahead, tiles, a_get, b_get, 0);
 
@@ -919,12 +923,14 @@ float4 sums[2][4][2] = {{{(float4)(0.0f)}}};
 factors ahead;
 int page = 0;
 
-a_fetch(KILN_ARGS, which, &a_side, 0);
-b_fetch(KILN_ARGS, which, &b_side, 0);
-a_put(&a_side, (__local float *)tiles);
-b_put(&b_side, (__local float *)tiles);
-a_fetch(KILN_ARGS, which, &a_side, 16);
-b_fetch(KILN_ARGS, which, &b_side, 16);
+#pragma unroll
+for (int k0 = 0; k0 <= 16; k0 += 16) {
+  a_fetch(KILN_ARGS, which, &a_side, k0);
+  b_fetch(KILN_ARGS, which, &b_side, k0);
+  if (k0) break;
+  a_put(&a_side, (__local float *)tiles);
+  b_put(&b_side, (__local float *)tiles);
+}
 barrier(CLK_LOCAL_MEM_FENCE);
 read_factors(&ahead, tiles, a_get, b_get, 0);
 
@@ -1150,12 +1156,14 @@ float4 sums[2][4][1] = {{{(float4)(0.0f)}}};
 factors ahead;
 int page = 0;
 
-a_fetch(KILN_ARGS, which, &a_side, 0);
-b_fetch(KILN_ARGS, which, &b_side, 0);
-a_put(&a_side, (__local float *)tiles);
-b_put(&b_side, (__local float *)tiles);
-a_fetch(KILN_ARGS, which, &a_side, 32);
-b_fetch(KILN_ARGS, which, &b_side, 32);
+#pragma unroll
+for (int k0 = 0; k0 <= 32; k0 += 32) {
+  a_fetch(KILN_ARGS, which, &a_side, k0);
+  b_fetch(KILN_ARGS, which, &b_side, k0);
+  if (k0) break;
+  a_put(&a_side, (__local float *)tiles);
+  b_put(&b_side, (__local float *)tiles);
+}
 barrier(CLK_LOCAL_MEM_FENCE);
 read_factors(&ahead, tiles, a_get, b_get, 0);
 
@@ -1381,12 +1389,14 @@ float4 sums[1][4][1] = {{{(float4)(0.0f)}}};
 factors ahead;
 int page = 0;
 
-a_fetch(KILN_ARGS, which, &a_side, 0);
-b_fetch(KILN_ARGS, which, &b_side, 0);
-a_put(&a_side, (__local float *)tiles);
-b_put(&b_side, (__local float *)tiles);
-a_fetch(KILN_ARGS, which, &a_side, 64);
-b_fetch(KILN_ARGS, which, &b_side, 64);
+#pragma unroll
+for (int k0 = 0; k0 <= 64; k0 += 64) {
+  a_fetch(KILN_ARGS, which, &a_side, k0);
+  b_fetch(KILN_ARGS, which, &b_side, k0);
+  if (k0) break;
+  a_put(&a_side, (__local float *)tiles);
+  b_put(&b_side, (__local float *)tiles);
+}
 barrier(CLK_LOCAL_MEM_FENCE);
 read_factors(&ahead, tiles, a_get, b_get, 0);
 
@@ -1612,12 +1622,14 @@ float4 sums[1][4][1] = {{{(float4)(0.0f)}}};
 factors ahead;
 int page = 0;
 
-a_fetch(KILN_ARGS, which, &a_side, 0);
-b_fetch(KILN_ARGS, which, &b_side, 0);
-a_put(&a_side, (__local float *)tiles);
-b_put(&b_side, (__local float *)tiles);
-a_fetch(KILN_ARGS, which, &a_side, 128);
-b_fetch(KILN_ARGS, which, &b_side, 128);
+#pragma unroll
+for (int k0 = 0; k0 <= 128; k0 += 128) {
+  a_fetch(KILN_ARGS, which, &a_side, k0);
+  b_fetch(KILN_ARGS, which, &b_side, k0);
+  if (k0) break;
+  a_put(&a_side, (__local float *)tiles);
+  b_put(&b_side, (__local float *)tiles);
+}
 barrier(CLK_LOCAL_MEM_FENCE);
 read_factors(&ahead, tiles, a_get, b_get, 0);
 
@@ -1832,12 +1844,14 @@ float4 sums[2][4][2] = {{{(float4)(0.0f)}}};
 factors ahead;
 int page = 0;
 
-a_fetch(KILN_ARGS, which, &a_side, 0);
-b_fetch(KILN_ARGS, which, &b_side, 0);
-a_put(&a_side, (__local float *)tiles);
-b_put(&b_side, (__local float *)tiles);
-a_fetch(KILN_ARGS, which, &a_side, 16);
-b_fetch(KILN_ARGS, which, &b_side, 16);
+#pragma unroll
+for (int k0 = 0; k0 <= 16; k0 += 16) {
+  a_fetch(KILN_ARGS, which, &a_side, k0);
+  b_fetch(KILN_ARGS, which, &b_side, k0);
+  if (k0) break;
+  a_put(&a_side, (__local float *)tiles);
+  b_put(&b_side, (__local float *)tiles);
+}
 barrier(CLK_LOCAL_MEM_FENCE);
 read_factors(&ahead, tiles, a_get, b_get, 0);
 
@@ -2064,12 +2078,14 @@ float4 sums[2][4][1] = {{{(float4)(0.0f)}}};
 factors ahead;
 int page = 0;
 
-a_fetch(KILN_ARGS, which, &a_side, 0);
-b_fetch(KILN_ARGS, which, &b_side, 0);
-a_put(&a_side, (__local float *)tiles);
-b_put(&b_side, (__local float *)tiles);
-a_fetch(KILN_ARGS, which, &a_side, 32);
-b_fetch(KILN_ARGS, which, &b_side, 32);
+#pragma unroll
+for (int k0 = 0; k0 <= 32; k0 += 32) {
+  a_fetch(KILN_ARGS, which, &a_side, k0);
+  b_fetch(KILN_ARGS, which, &b_side, k0);
+  if (k0) break;
+  a_put(&a_side, (__local float *)tiles);
+  b_put(&b_side, (__local float *)tiles);
+}
 barrier(CLK_LOCAL_MEM_FENCE);
 read_factors(&ahead, tiles, a_get, b_get, 0);
 
@@ -2296,12 +2312,14 @@ float4 sums[1][4][1] = {{{(float4)(0.0f)}}};
 factors ahead;
 int page = 0;
 
-a_fetch(KILN_ARGS, which, &a_side, 0);
-b_fetch(KILN_ARGS, which, &b_side, 0);
-a_put(&a_side, (__local float *)tiles);
-b_put(&b_side, (__local float *)tiles);
-a_fetch(KILN_ARGS, which, &a_side, 64);
-b_fetch(KILN_ARGS, which, &b_side, 64);
+#pragma unroll
+for (int k0 = 0; k0 <= 64; k0 += 64) {
+  a_fetch(KILN_ARGS, which, &a_side, k0);
+  b_fetch(KILN_ARGS, which, &b_side, k0);
+  if (k0) break;
+  a_put(&a_side, (__local float *)tiles);
+  b_put(&b_side, (__local float *)tiles);
+}
 barrier(CLK_LOCAL_MEM_FENCE);
 read_factors(&ahead, tiles, a_get, b_get, 0);
 
@@ -2534,12 +2552,14 @@ float4 sums[2][4][2] = {{{(float4)(0.0f)}}};
 factors ahead;
 int page = 0;
 
-a_fetch(KILN_ARGS, which, &a_side, 0);
-b_fetch(KILN_ARGS, which, &b_side, 0);
-a_put(&a_side, (__local float *)tiles);
-b_put(&b_side, (__local float *)tiles);
-a_fetch(KILN_ARGS, which, &a_side, 16);
-b_fetch(KILN_ARGS, which, &b_side, 16);
+#pragma unroll
+for (int k0 = 0; k0 <= 16; k0 += 16) {
+  a_fetch(KILN_ARGS, which, &a_side, k0);
+  b_fetch(KILN_ARGS, which, &b_side, k0);
+  if (k0) break;
+  a_put(&a_side, (__local float *)tiles);
+  b_put(&b_side, (__local float *)tiles);
+}
 barrier(CLK_LOCAL_MEM_FENCE);
 read_factors(&ahead, tiles, a_get, b_get, 0);
 
@@ -2868,12 +2888,14 @@ float4 sums[2][4][2] = {{{(float4)(0.0f)}}};
 factors ahead;
 int page = 0;
 
-a_fetch(KILN_ARGS, which, &a_side, 0);
-b_fetch(KILN_ARGS, which, &b_side, 0);
-a_put(&a_side, (__local float *)tiles);
-b_put(&b_side, (__local float *)tiles);
-a_fetch(KILN_ARGS, which, &a_side, 16);
-b_fetch(KILN_ARGS, which, &b_side, 16);
+#pragma unroll
+for (int k0 = 0; k0 <= 16; k0 += 16) {
+  a_fetch(KILN_ARGS, which, &a_side, k0);
+  b_fetch(KILN_ARGS, which, &b_side, k0);
+  if (k0) break;
+  a_put(&a_side, (__local float *)tiles);
+  b_put(&b_side, (__local float *)tiles);
+}
 barrier(CLK_LOCAL_MEM_FENCE);
 read_factors(&ahead, tiles, a_get, b_get, 0);
 
@@ -3109,12 +3131,14 @@ float4 sums[2][4][1] = {{{(float4)(0.0f)}}};
 factors ahead;
 int page = 0;
 
-a_fetch(KILN_ARGS, which, &a_side, 0);
-b_fetch(KILN_ARGS, which, &b_side, 0);
-a_put(&a_side, (__local float *)tiles);
-b_put(&b_side, (__local float *)tiles);
-a_fetch(KILN_ARGS, which, &a_side, 32);
-b_fetch(KILN_ARGS, which, &b_side, 32);
+#pragma unroll
+for (int k0 = 0; k0 <= 32; k0 += 32) {
+  a_fetch(KILN_ARGS, which, &a_side, k0);
+  b_fetch(KILN_ARGS, which, &b_side, k0);
+  if (k0) break;
+  a_put(&a_side, (__local float *)tiles);
+  b_put(&b_side, (__local float *)tiles);
+}
 barrier(CLK_LOCAL_MEM_FENCE);
 read_factors(&ahead, tiles, a_get, b_get, 0);
 
@@ -3350,12 +3374,14 @@ float4 sums[2][4][2] = {{{(float4)(0.0f)}}};
 factors ahead;
 int page = 0;
 
-a_fetch(KILN_ARGS, which, &a_side, 0);
-b_fetch(KILN_ARGS, which, &b_side, 0);
-a_put(&a_side, (__local float *)tiles);
-b_put(&b_side, (__local float *)tiles);
-a_fetch(KILN_ARGS, which, &a_side, 16);
-b_fetch(KILN_ARGS, which, &b_side, 16);
+#pragma unroll
+for (int k0 = 0; k0 <= 16; k0 += 16) {
+  a_fetch(KILN_ARGS, which, &a_side, k0);
+  b_fetch(KILN_ARGS, which, &b_side, k0);
+  if (k0) break;
+  a_put(&a_side, (__local float *)tiles);
+  b_put(&b_side, (__local float *)tiles);
+}
 barrier(CLK_LOCAL_MEM_FENCE);
 read_factors(&ahead, tiles, a_get, b_get, 0);
 
@@ -3591,12 +3617,14 @@ float4 sums[2][4][1] = {{{(float4)(0.0f)}}};
 factors ahead;
 int page = 0;
 
-a_fetch(KILN_ARGS, which, &a_side, 0);
-b_fetch(KILN_ARGS, which, &b_side, 0);
-a_put(&a_side, (__local float *)tiles);
-b_put(&b_side, (__local float *)tiles);
-a_fetch(KILN_ARGS, which, &a_side, 32);
-b_fetch(KILN_ARGS, which, &b_side, 32);
+#pragma unroll
+for (int k0 = 0; k0 <= 32; k0 += 32) {
+  a_fetch(KILN_ARGS, which, &a_side, k0);
+  b_fetch(KILN_ARGS, which, &b_side, k0);
+  if (k0) break;
+  a_put(&a_side, (__local float *)tiles);
+  b_put(&b_side, (__local float *)tiles);
+}
 barrier(CLK_LOCAL_MEM_FENCE);
 read_factors(&ahead, tiles, a_get, b_get, 0);
 
@@ -3832,12 +3860,14 @@ float4 sums[1][4][1] = {{{(float4)(0.0f)}}};
 factors ahead;
 int page = 0;
 
-a_fetch(KILN_ARGS, which, &a_side, 0);
-b_fetch(KILN_ARGS, which, &b_side, 0);
-a_put(&a_side, (__local float *)tiles);
-b_put(&b_side, (__local float *)tiles);
-a_fetch(KILN_ARGS, which, &a_side, 64);
-b_fetch(KILN_ARGS, which, &b_side, 64);
+#pragma unroll
+for (int k0 = 0; k0 <= 64; k0 += 64) {
+  a_fetch(KILN_ARGS, which, &a_side, k0);
+  b_fetch(KILN_ARGS, which, &b_side, k0);
+  if (k0) break;
+  a_put(&a_side, (__local float *)tiles);
+  b_put(&b_side, (__local float *)tiles);
+}
 barrier(CLK_LOCAL_MEM_FENCE);
 read_factors(&ahead, tiles, a_get, b_get, 0);
 

@@ -2,7 +2,15 @@
 % -- Operands may wait in registers as halves, but a product of two halves need not fit one.
 const int slice = s + ${P.group} * slices;
 % for i = 0, pixels - 1 do
-const ${T}4 in${i} = args.${P.source}.${#P.spatial > 0 and "ReadOrZero" or "Read"}<${T}>(${P.at("from" .. i, "slice")});
+%   local at = P.at("from" .. i, "slice")
+%   if #P.spatial == 0 then
+const ${T}4 in${i} = args.${P.source}.Read<${T}>(${at});
+%   elseif #P.spatial == 3 and args[P.source].storage == "dense" then
+%     -- ReadOrZero would also test the slice and the batch, in every step.
+const ${T}4 in${i} = inside_source(KILN_ARGS, from${i}) ? args.${P.source}.Read<${T}>(${at}) : (${T}4)(0);
+%   else
+const ${T}4 in${i} = args.${P.source}.ReadOrZero<${T}>(${at});
+%   end
 % end
 % for j = 0, block_s - 1 do
 {

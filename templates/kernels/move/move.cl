@@ -20,12 +20,12 @@ move_place from;
 % if whole ~= 0 then
 if (args.whole) {
   const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, 4 * s}, &from);
+  if (source == 0) value = fill;
 %   for k, name in ipairs(sources) do
 %     if known(name .. ".present") ~= 0 then
-  if (source == ${k}) value = args.${name}.Read<${T}>(from.x, from.y, from.z, from.c >> 2, from.b); else
+  else if (source <= ${k}) value = args.${name}.Read<${T}>(from.x, from.y, from.z, from.c >> 2, from.b);
 %     end
 %   end
-  value = fill;
 }
 % end
 % if whole == nil or whole == 0 then
@@ -35,12 +35,12 @@ if (!args.whole) {
     ${T} element = 0;
     if (c < args.row_channels) {
       const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, c}, &from);
+      if (source == 0) element = fill;
 %   for k, name in ipairs(sources) do
 %     if known(name .. ".present") ~= 0 then
-      if (source == ${k}) element = args.${name}.ReadPerChannel<${T}>(from.x, from.y, from.z, from.c, from.b); else
+      else if (source <= ${k}) element = args.${name}.ReadPerChannel<${T}>(from.x, from.y, from.z, from.c, from.b);
 %     end
 %   end
-      element = fill;
     }
     value = (${T}4)(value.yzw, element);
   }

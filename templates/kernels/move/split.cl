@@ -12,7 +12,7 @@ move_place from = {b, z, y, x, 4 * s};
 % for axis, name in pairs(axes.names) do
 if (args.along == ${axis}) from.${name} += start;
 % end
-if (position_along(from, args.along) >= end) return;
+if (position_along(from, args.along, -1) >= end) return;
 
 ${T}4 value = 0;
 if (args.whole) {

@@ -6,9 +6,9 @@
 % prelude(function()
 typedef struct { int s, x, y, z, b; } line_place;
 
-% -- How far a line goes along each axis; in slices, along the channels.
+% -- How far a line goes along each axis. Along the channels that is in elements.
 KILN_INLINE line_place line_extent(KILN_PARAMS) {
-  return (line_place){(${folded(0)} + 3) / 4, ${folded(1)}, ${folded(2)}, ${folded(3)}, ${folded(4)}};
+  return (line_place){${folded(0)}, ${folded(1)}, ${folded(2)}, ${folded(3)}, ${folded(4)}};
 }
 
 % -- Where a line starts. Lines are counted in row-major order over the axes that are kept.
@@ -31,7 +31,7 @@ KILN_INLINE fold_state fold_line(KILN_PARAMS, line_place at, bool along) {
     for (int z = 0; z < extent.z; z++)
       for (int y = 0; y < extent.y; y++)
         for (int x = 0; x < extent.x; x++)
-          for (int s = 0; s < extent.s; s++, step++) {
+          for (int s = 0; s * 4 < extent.s; s++, step++) {
             const fold_vector value = args.src.Read<${F.scalar}>(at.x + x, at.y + y, at.z + z, at.s + s, at.b + b);
             a = fold_add(KILN_ARGS, a, value, args.src.Channels() - (at.s + s) * 4, step, along);
 % -- A long run is folded in pieces: a float stops growing after 2^24 equal terms.

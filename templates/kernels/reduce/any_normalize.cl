@@ -9,7 +9,7 @@ for (int b = 0; b < extent.b; b++)
   for (int z = 0; z < extent.z; z++)
     for (int y = 0; y < extent.y; y++)
       for (int x = 0; x < extent.x; x++)
-        for (int s = 0; s < extent.s; s++) {
+        for (int s = 0; s * 4 < extent.s; s++) {
           float4 value = fold_apply(a, factor, args.src.Read<float>(at.x + x, at.y + y, at.z + z, at.s + s, at.b + b));
 % -- The scale and the bias have a value for each element of a line, or for each channel.
 % local coordinates = params.affine == "line" and "x, y, z, s, b" or "0, 0, 0, at.s, 0"

@@ -6,6 +6,10 @@ for (int kz = 0; kz < window.z; kz++) {
   const int z0 = z * stride.z + kz * dilation.z - pad_before.z;
   for (int ky = 0; ky < window.y; ky++) {
     const int y0 = y * stride.y + ky * dilation.y - pad_before.y;
+% if class.gpu then
+%   -- A window is seldom wider than 3, so unrolling further only costs registers.
+#pragma unroll 2
+% end
     for (int kx = 0; kx < window.x; kx++) {
       const int x0 = x * stride.x + kx * dilation.x - pad_before.x;
       ${T}4 value = (${T}4)(${lowest});

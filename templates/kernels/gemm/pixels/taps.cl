@@ -7,6 +7,9 @@ KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int
 %   if transposed then
   p.${axis} += args.${PADS[axis]} - k${axis} * args.dilation_${axis};
   p.${axis} = p.${axis} % args.stride_${axis} ? -1 : p.${axis} / args.stride_${axis};
+%   elseif #spatial == 3 then
+%     -- The order of the terms moves the speed by up to a tenth on an H100 or H200, and 2D likes the other.
+  p.${axis} = k${axis} * args.dilation_${axis} - args.${PADS[axis]} + p.${axis} * args.stride_${axis};
 %   else
   p.${axis} = p.${axis} * args.stride_${axis} + k${axis} * args.dilation_${axis} - args.${PADS[axis]};
 %   end
