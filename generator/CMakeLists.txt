@@ -16,7 +16,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 file(GLOB_RECURSE builtin CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/templates/* ${PROJECT_SOURCE_DIR}/specs/*
-     ${CMAKE_CURRENT_SOURCE_DIR}/import/*.lua)
+     ${CMAKE_CURRENT_SOURCE_DIR}/import/*.lua ${CMAKE_CURRENT_SOURCE_DIR}/lang/*.txt)
 list(FILTER builtin EXCLUDE REGEX "/[.#]|~$") # What editors leave behind.
 list(TRANSFORM builtin PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE builtin_paths)
 add_custom_command(OUTPUT builtin.c

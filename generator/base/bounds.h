@@ -20,6 +20,11 @@ enum {
     LIMIT_VARIANTS = 20000,
     LIMIT_UNIFORMS = 1000,
     LIMIT_KERNEL_BYTES = 2 << 20,
+    /* In a kernel: of brackets, statements, types and macro calls; of its tree, where each operator
+     * of a chain is a level; and of what its macros expand to. */
+    LIMIT_CODE_NESTING = 1024,
+    LIMIT_TREE_HEIGHT = 10000,
+    LIMIT_MACRO_TOKENS = 4000000,
     /* Of all distinct kernels together. */
     LIMIT_OUTPUT_BYTES = 128 << 20,
     /* For Lua, and again for what it has the generator work on. */

@@ -30,11 +30,18 @@ static size_t size_until(const char *at, char close)
     return close == '\n' ? size : at[size] == close ? size + 1 : 0;
 }
 
-/* Size 0 for a comment that never ends. */
-static token next_token(const char *at, bool generated)
+static size_t symbol_size(const char *at)
+{
+    const bool doubled = at[1] == *at;
+    if (doubled && at[2] == (*at == '.' ? '.' : '=') && strchr("<>.", *at)) return 3;
+    if (doubled) return strchr("+-<>&|#=", *at) ? 2 : 1;
+    return (at[1] == '=' && strchr("!<>+-*/%&|^", *at)) || (*at == '-' && at[1] == '>') ? 2 : 1;
+}
+
+token token_first(const char *at, bool generated)
 {
     token t = {.kind = TOKEN_SPACE, .text = at, .size = 1};
-    if (*at == ' ' || *at == '\t') {
+    if (*at == ' ' || *at == '\t' || *at == '\f' || *at == '\v' || *at == '\r') {
         while (at[t.size] == ' ' || at[t.size] == '\t') t.size++;
     } else if (*at == '\n') {
         t.kind = TOKEN_NEWLINE;
@@ -56,17 +63,16 @@ static token next_token(const char *at, bool generated)
         t.size = size_until(at, *at);
     } else {
         t.kind = TOKEN_SYMBOL;
-        if ((at[1] == '=' && strchr("=!<>", *at)) || (at[1] == *at && strchr("+-<>", *at)) ||
-            (at[0] == '-' && at[1] == '>'))
-            t.size = 2;
+        t.size = symbol_size(at);
     }
     return t;
 }
 
-bool lex(sources *all, arena *pool, const snippet *in, bool generated, token_list *out)
+bool lex(sources *all, arena *pool, const snippet *in, int part, token_list *out)
 {
     for (size_t at = 0; at < in->size;) {
-        token t = next_token(in->text + at, generated);
+        token t = token_first(in->text + at, part == PART_GENERATED);
+        t.part = (uint8_t)part;
         t.at = snippet_origin(in, at);
         if (!t.size) return fault(all, t.at, "this comment never ends");
         PUSH(pool, *out, t);

@@ -16,16 +16,24 @@ typedef enum token_kind {
     TOKEN_FRAGMENT /* `n`: stands for tokens that Lua was given and has put back. */
 } token_kind;
 
+/* Whose code a token is. The n-th linked op's is PART_KERNEL + n. */
+enum { PART_GENERATED, PART_KERNEL, PART_LIMIT = 64 };
+
 typedef struct token {
-    token_kind kind;
+    uint8_t kind; /* token_kind. */
+    uint8_t part;
+    bool plain; /* From an #include, where none of Kiln's words has a meaning. */
     origin at;
     const char *text;
     size_t size;
 } token;
 typedef LIST(token) token_list;
 
-/* Only text that Lua `generated` can hold fragments. False after a fault. */
-bool lex(sources *all, arena *pool, const snippet *in, bool generated, token_list *out);
+/* The token that the text starts with. Its size is 0 for a comment that never ends. Only text that
+ * Lua `generated` can hold fragments. */
+token token_first(const char *at, bool generated);
+/* Appends the tokens of the text. False after a fault. */
+bool lex(sources *all, arena *pool, const snippet *in, int part, token_list *out);
 
 /* Writes the tokens, with a #line wherever the compiler would otherwise lose the spec's lines. */
 void print_tokens(const sources *all, const token_list *tokens, text *out);

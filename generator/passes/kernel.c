@@ -12,7 +12,7 @@ static bool expand_and_resolve(build *b, const node *written, token_list *out)
     token_list tokens = {0};
     lua_pushvalue(b->g->box.lua, -1);
     return expand_snippet(b, written, true, &expanded) &&
-           lex(&b->g->all, &b->pool, &expanded, false, &tokens) && resolve(b, 0, &tokens, out);
+           lex(&b->g->all, &b->pool, &expanded, PART_KERNEL, &tokens) && resolve(b, 0, &tokens, out);
 }
 
 static bool build_code(build *b, const step_spec *step, token_list *body)
@@ -197,7 +197,7 @@ bool kernel_build(build *b, const step_spec *step, kiln_dispatch *out)
     bool ok = build_grid(b, step, out, &body) && read_workgroup(b, step->workgroup, out, fixed) &&
               build_code(b, step, &body);
     if (ok && body.items[body.count - 1].kind != TOKEN_NEWLINE)
-        PUSH(&b->pool, body, (token){TOKEN_NEWLINE, 0, "\n", 1});
+        PUSH(&b->pool, body, token_first("\n", true));
     ok = ok && assemble(b, step, &body, fixed, out);
     b->root.params = outer;
     return ok;

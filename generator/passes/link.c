@@ -53,7 +53,7 @@ static bool expand_tokens(build *b, const node *written, token_list *out)
     snippet expanded;
     lua_pushvalue(b->g->box.lua, -1);
     return expand_snippet(b, written, true, &expanded) &&
-           lex(&b->g->all, &b->pool, &expanded, false, out);
+           lex(&b->g->all, &b->pool, &expanded, PART_KERNEL, out);
 }
 
 /* A macro of the producer's would change what linked code means. */

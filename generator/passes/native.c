@@ -229,7 +229,7 @@ static int native_prelude(lua_State *lua)
     snippet emitted;
     token_list tokens = {0};
     if (!expand_capture(b, 0, sandbox_caller(&b->g->box), &emitted) ||
-        !lex(&b->g->all, &b->pool, &emitted, false, &tokens))
+        !lex(&b->g->all, &b->pool, &emitted, PART_KERNEL, &tokens))
         return sandbox_abandon(lua);
     if (b->current.held_preludes)
         PUSH(&b->pool, *b->current.held_preludes, tokens);

@@ -48,13 +48,19 @@ static bool append(build *b, token_list *out, const token_list *tokens, origin a
     return true;
 }
 
+static bool assigns(const token *t)
+{
+    return t->kind == TOKEN_SYMBOL && t->text[t->size - 1] == '=' &&
+           (t->size != 2 || !strchr("=!<>", *t->text));
+}
+
 /* Whether evaluating the tokens twice, or never, could differ from once. */
 static bool has_effects(const token_list *tokens)
 {
     for (size_t i = 0; i < tokens->count; i++) {
         const token *t = &tokens->items[i];
         const size_t next = token_skip(tokens->items, i + 1, tokens->count);
-        if (token_is(t, "=") || token_is(t, "++") || token_is(t, "--")) return true;
+        if (assigns(t) || token_is(t, "++") || token_is(t, "--")) return true;
         if (t->kind == TOKEN_WORD && next < tokens->count && token_is(&tokens->items[next], "("))
             return true;
     }
@@ -74,7 +80,7 @@ bool resolve_generated(build *b, const char *generated, origin at, token_list *o
 {
     const snippet in = {generated, strlen(generated), NULL, at};
     token_list tokens = {0};
-    return lex(&b->g->all, &b->pool, &in, true, &tokens) && resolve(b, 0, &tokens, out);
+    return lex(&b->g->all, &b->pool, &in, PART_GENERATED, &tokens) && resolve(b, 0, &tokens, out);
 }
 
 /* Calls the function that is pushed, and resolves its result in place of the token `t`. */
@@ -238,7 +244,7 @@ bool resolve(build *b, int link, const token_list *in, token_list *out)
 
 void resolve_add_definition(build *b, const token_list *resolved)
 {
-    static const token newline = {TOKEN_NEWLINE, 0, "\n", 1};
+    const token newline = token_first("\n", true);
     kernel *k = &b->current;
     text key = {.pool = &b->pool};
     for (size_t i = 0; i < resolved->count; i++)

@@ -20,6 +20,7 @@ function(add_fuzz_target name runs)
 endfunction()
 
 add_fuzz_target(lexer 2000)
+add_fuzz_target(kernel 3000)
 add_fuzz_target(expression 5000)
 add_fuzz_target(spec 300)
 add_fuzz_target(npy 3000 kiln_arrays)

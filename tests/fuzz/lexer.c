@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const source *file = source_text(&all, "fuzz.cl", arena_copy(&pool, data, size));
     const snippet whole = source_snippet(&pool, file);
     token_list tokens = {0};
-    if (lex(&all, &pool, &whole, size % 2, &tokens)) {
+    if (lex(&all, &pool, &whole, size % 2 ? PART_GENERATED : PART_KERNEL, &tokens)) {
         size_t at = 0;
         for (size_t i = 0; i < tokens.count; at += tokens.items[i++].size)
             FUZZ_CHECK(tokens.items[i].text == file->text + at &&

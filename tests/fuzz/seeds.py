@@ -7,6 +7,9 @@ from pathlib import Path
 import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
+sys.path.insert(0, str(ROOT / "tests" / "lang"))
+import test_rules  # noqa: E402
+
 ONNX_TESTS = Path("/usr/share/libonnx-testdata/data")
 
 EXPRESSIONS = [
@@ -39,9 +42,20 @@ def specs():
         yield from [text] if b"\npipeline:" in text else text.split(b"\n---\n")
 
 
+def kernels():
+    yield from small(ROOT.glob("tests/lang/corpus/*.cl"), 8192)
+    yield from small(ROOT.glob("generated/cl/nvidia/*.cl"), 8192)
+    yield from small(ROOT.glob("generated/cl/common/s*.cl"), 8192)
+    frame = "``typedef struct {float4 a;} t; __constant t c = {1}; float4 g(t *p) {return p->a;}``"
+    frame += "__kernel void k(__global float *p, int4 kiln_i0) { float4 v; `` { %s } `` }"
+    for body in [*test_rules.RIGHT, *test_rules.RIGHT_ON_SOME_DRIVER, "t w = c; v = exp(g(&w));"]:
+        yield (frame % f"float f; int i; int4 n; char4 c;\n{body}\n").encode()
+
+
 def main(folder):
     seeds = {
         "lexer": small(ROOT.glob("templates/kernels/**/*.cl"), 4096),
+        "kernel": list(kernels()),
         "expression": [text.encode() for text in EXPRESSIONS],
         "spec": list(specs()),
         "npy": list(arrays()),

@@ -12,9 +12,9 @@ import harness
 import native
 
 CLANG = shutil.which("clang")
-# Values that are known at build time become literals, so constant conditions are expected.
 FLAGS = ["-fsyntax-only", "-x", "cl", "-finclude-default-header", "-fdeclare-opencl-builtins"]
-FLAGS += ["-Werror", "-Wno-constant-logical-operand", "-Wno-tautological-compare"]
+# Values that are known at build time become literals, so constant conditions are expected.
+STRICT = ["-Werror", "-Wno-constant-logical-operand", "-Wno-tautological-compare"]
 # What a feature adds to the language, where clang must be told.
 FEATURE_FLAGS = {
     "ptx": ["-triple", "nvptx64-nvidia-nvcl", "-fgnu-keywords"],
@@ -50,17 +50,35 @@ def flags_for(needs, options):
     )
 
 
-def front_end(flags, sources):
-    """What clang says against these sources, which map text to a name. One process takes all."""
+def standard_sources():
+    """For each set of clang's flags, a map from the text of a source to a name for it."""
+    batches = defaultdict(dict)
+    for precision, storage, types in choices():
+        for table in native.compile_specs(("std",), None, precision, storage, types=types):
+            for variant in table.variants:
+                for options, text in variant.sources:
+                    name = f"{table.name}.{variant.name}.{precision}.{storage}"
+                    batches[flags_for(variant.needs, options)].setdefault(text, name)
+                    assert "fp16" in variant.needs or "cl_khr_fp16" not in text, name
+    return batches
+
+
+def run_clang(flags, files):
+    """One process takes all the files, which map a name to its text."""
     resources = subprocess.check_output([CLANG, "-print-resource-dir"], text=True).strip()
     with tempfile.TemporaryDirectory() as folder:
-        names = [f"{name}.{i}.cl" for i, name in enumerate(sources.values())]
-        for name, text in [*zip(names, sources), *HEADERS.items()]:
+        for name, text in {**files, **HEADERS}.items():
             Path(folder, name).write_text(text, encoding="utf-8")
         command = [CLANG, "-cc1", "-internal-isystem", f"{resources}/include", *FLAGS, *flags]
-        done = subprocess.run(
-            command + names, cwd=folder, capture_output=True, text=True, check=False
+        return subprocess.run(
+            [*command, *files], cwd=folder, capture_output=True, text=True, check=False
         )
+
+
+def front_end(flags, sources):
+    """What clang says against these sources, which map text to a name."""
+    files = {f"{name}.{i}.cl": text for i, (text, name) in enumerate(sources.items())}
+    done = run_clang([*STRICT, *flags], files)
     errors = dict.fromkeys(line for line in done.stderr.splitlines() if "error: " in line)
     return "\n".join([f"exit status {done.returncode}", *errors])[:4000] if done.returncode else ""
 
@@ -68,14 +86,7 @@ def front_end(flags, sources):
 @unittest.skipUnless(CLANG, "clang is not installed")
 class Sources(unittest.TestCase):
     def test_standard_library(self):
-        batches = defaultdict(dict)
-        for precision, storage, types in choices():
-            for table in native.compile_specs(("std",), None, precision, storage, types=types):
-                for variant in table.variants:
-                    for options, text in variant.sources:
-                        name = f"{table.name}.{variant.name}.{precision}.{storage}"
-                        batches[flags_for(variant.needs, options)].setdefault(text, name)
-                        self.assertTrue("fp16" in variant.needs or "cl_khr_fp16" not in text, name)
+        batches = standard_sources()
         count = sum(map(len, batches.values()))
         print(count, "distinct sources")
         self.assertGreater(count, 100)

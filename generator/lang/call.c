@@ -1,0 +1,237 @@
+#include "lang/call.h"
+
+#include "lang/bind.h"
+#include "lang/convert.h"
+
+enum { MOST_RANKED = 16 }; /* Arguments that take part in choosing an overload. */
+
+static const ctype unknown = {.kind = C_UNKNOWN};
+
+typedef struct site {
+    unit *u;
+    const lexeme *name;
+    size_t count;
+    const tree *arguments[MOST_RANKED];
+    ctype types[MOST_RANKED];
+    bool has_unknown;
+} site;
+
+typedef struct candidate {
+    const signature *of;
+    uint8_t fits[MOST_RANKED];
+} candidate;
+typedef LIST(candidate) candidate_list;
+
+static bool takes_count(const signature *f, size_t count)
+{
+    return f->variadic ? count >= f->parameters.count : count == f->parameters.count;
+}
+
+/* KILN_PARAMS and KILN_ARGS are left out of the count, as their author does not see them. */
+static ctype refuse_count(unit *u, const tree *call, const signature *f)
+{
+    size_t wanted = 0, given = 0, hidden = 0;
+    for (size_t i = 0; i < f->parameters.count; i++) {
+        const lexeme *name = f->parameters.items[i].name;
+        wanted += !name || !bind_is_kilns(name);
+    }
+    for (const tree *a = call->first->next; a; a = a->next) {
+        const bool is_hidden =
+            wanted < f->parameters.count && a->kind == T_NAME && bind_is_kilns(a->at);
+        *(is_hidden ? &hidden : &given) += 1;
+    }
+    const char *name = unit_spelling(u, call->start);
+    if (wanted < f->parameters.count && !hidden)
+        unit_error(u, call->start, "'%s' takes KILN_PARAMS, so call it with KILN_ARGS", name);
+    else
+        unit_error(u, call->start, "'%s' takes %zu argument%s, not %zu", name, wanted,
+                   wanted == 1 ? "" : "s", given);
+    return unknown;
+}
+
+static ctype check_arguments(unit *u, const tree *call, const signature *f, size_t count)
+{
+    /* A driver's macro may stand for several arguments. */
+    if (!takes_count(f, count)) return u->doubt ? unknown : refuse_count(u, call, f);
+    const tree *argument = call->first->next;
+    for (size_t i = 0; i < f->parameters.count; i++, argument = argument->next) {
+        const field *wanted = &f->parameters.items[i];
+        if (convert_fit(wanted->type, convert_read(u, argument), argument) < FIT_DOUBTFUL) continue;
+        const char *role = wanted->name
+                               ? arena_format(u->pool, "for '%s' of", wanted->name->is->text)
+                               : arena_format(u->pool, "for argument %zu of", i + 1);
+        convert_check(u, wanted->type, argument, role, call->start);
+    }
+    return f->result;
+}
+
+/* Gives the number of arguments that do not fit, and stops counting past `most`. */
+static size_t rank(const site *s, const signature *f, size_t most, candidate *out)
+{
+    size_t misses = 0;
+    *out = (candidate){.of = f};
+    for (size_t i = 0; i < s->count && i < f->parameters.count && misses <= most; i++) {
+        out->fits[i] =
+            (uint8_t)convert_fit(f->parameters.items[i].type, s->types[i], s->arguments[i]);
+        misses += out->fits[i] == FIT_NONE;
+    }
+    return misses;
+}
+
+static bool beats(const candidate *a, const candidate *b, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (a->fits[i] > b->fits[i]) return false;
+    return memcmp(a->fits, b->fits, count) != 0;
+}
+
+/* The one that beats all others, or NULL. */
+static const signature *best_of(const candidate_list *viable, size_t count)
+{
+    const candidate *best = viable->items;
+    for (size_t i = 1; i < viable->count; i++)
+        if (beats(&viable->items[i], best, count)) best = &viable->items[i];
+    for (size_t i = 0; i < viable->count; i++)
+        if (&viable->items[i] != best && !beats(best, &viable->items[i], count)) return NULL;
+    return best && viable->count ? best->of : NULL;
+}
+
+/* A device without half or double has fewer overloads to hesitate between. */
+static bool device_has(unit *u, const signature *f)
+{
+    for (size_t i = 0; i < f->parameters.count; i++) {
+        const int kind = f->parameters.items[i].type.kind;
+        if (kind == C_HALF || kind == C_DOUBLE)
+            return unit_guess_defined(u, kind == C_HALF ? u->lang->fp16 : u->lang->fp64);
+    }
+    return true;
+}
+
+static const char *list_types(const site *s, const signature *f)
+{
+    text out = {.pool = s->u->pool};
+    for (size_t i = 0; i < s->count; i++)
+        text_join(&out, ", ", unit_type(s->u, f ? f->parameters.items[i].type : s->types[i]));
+    return text_string(&out);
+}
+
+static void refuse_types(const site *s, const tree *call, const signature *all, size_t count)
+{
+    const signature *nearest = NULL;
+    size_t least = SIZE_MAX;
+    for (const signature *f = all; f < all + count; f++) {
+        candidate ranked;
+        if (f->parameters.count != s->count) continue;
+        size_t cost = rank(s, f, MOST_RANKED, &ranked);
+        for (size_t i = 0; i < s->count; i++)
+            cost += (ranked.fits[i] ? 2 * s->count - i : 0) +
+                    (f->parameters.items[i].type.lanes != s->types[i].lanes);
+        if (cost < least) nearest = f;
+        if (cost < least) least = cost;
+    }
+    if (nearest)
+        unit_error(s->u, s->name, "'%s' cannot take (%s); the nearest form takes (%s)",
+                   unit_spelling(s->u, s->name), list_types(s, NULL), list_types(s, nearest));
+    else if (!s->u->doubt)
+        refuse_count(s->u, call, all + count - 1);
+}
+
+/* NULL after an error, or if an argument's type is not known. */
+static const signature *choose(const site *s, const tree *call, const signature *all, size_t count)
+{
+    static const uint8_t exact[MOST_RANKED] = {FIT_EXACT};
+    candidate_list viable = {0};
+    for (const signature *f = all; f < all + count; f++) {
+        candidate ranked;
+        if (!takes_count(f, s->count) || rank(s, f, 0, &ranked)) continue;
+        if (s->has_unknown) return NULL;
+        if (!memcmp(ranked.fits, exact, sizeof exact)) return f;
+        PUSH(s->u->pool, viable, ranked);
+    }
+    if (!viable.count) {
+        refuse_types(s, call, all, count);
+        return NULL;
+    }
+    const signature *best = best_of(&viable, s->count);
+    if (best) return best;
+    const size_t before = viable.count;
+    viable.count = 0;
+    for (size_t i = 0; i < before; i++)
+        if (device_has(s->u, viable.items[i].of)) viable.items[viable.count++] = viable.items[i];
+    if (!(best = best_of(&viable, s->count)))
+        unit_error(s->u, s->name, "'%s' has several forms that suit (%s) equally; add a cast",
+                   unit_spelling(s->u, s->name), list_types(s, NULL));
+    return best;
+}
+
+static int bytes_of(ctype t)
+{
+    return ctype_lane_size(t) * (t.lanes == 3 ? 4 : t.lanes ? t.lanes : 1);
+}
+
+static ctype reinterpret(const site *s, ctype to)
+{
+    const ctype from = s->types[0];
+    if (ctype_is_number(from) && bytes_of(from) != bytes_of(to))
+        unit_error(s->u, s->arguments[0]->start, "'%s' needs %d bytes, and %s has %d",
+                   s->name->is->text, bytes_of(to), unit_type(s->u, from), bytes_of(from));
+    return to;
+}
+
+static ctype call_builtin(const site *s, const tree *call, builtin *function)
+{
+    language_list_overloads(s->u->lang, function);
+    const signature *f = function->overloads.items;
+    if (function->tags & BUILTIN_BITS && s->count == 1) return reinterpret(s, f->result);
+    if (function->overloads.count > 1 && s->count <= MOST_RANKED)
+        f = choose(s, call, f, function->overloads.count);
+    return f ? check_arguments(s->u, call, f, s->count) : unknown;
+}
+
+/* The kernel's own overloads may also add to a built-in's. */
+static ctype call_overloaded(const site *s, tree *call)
+{
+    LIST(signature) all = {0};
+    LIST(binding *) owners = {0};
+    for (binding *b = call->first->binding; b && b->kind == B_FUNCTION; b = b->outer) {
+        unit_meet(s->u, s->name, b->name->part);
+        PUSH(s->u->pool, all, *b->type.signature);
+        PUSH(s->u->pool, owners, b);
+    }
+    builtin *more = s->name->is->builtin;
+    if (more) language_list_overloads(s->u->lang, more);
+    for (size_t i = 0; more && i < more->overloads.count; i++)
+        PUSH(s->u->pool, all, more->overloads.items[i]);
+    if (more && !more->forms) return unknown;
+    const signature *f = choose(s, call, all.items, all.count);
+    if (f && (size_t)(f - all.items) < owners.count) call->binding = owners.items[f - all.items];
+    return f ? check_arguments(s->u, call, f, s->count) : unknown;
+}
+
+ctype call_type(unit *u, tree *call)
+{
+    const tree *callee = call->first;
+    site s = {.u = u, .name = callee->at};
+    for (const tree *a = callee->next; a; a = a->next, s.count++) {
+        if (s.count >= MOST_RANKED) continue;
+        s.arguments[s.count] = a;
+        s.types[s.count] = convert_read(u, a);
+        s.has_unknown |= !a->type.kind;
+    }
+    binding *own = callee->kind == T_NAME ? callee->binding : NULL;
+    if (own && own->kind == B_FUNCTION && !own->overloadable) {
+        call->binding = own;
+        return check_arguments(u, call, own->type.signature, s.count);
+    }
+    if (callee->type.kind && callee->type.kind != C_FUNCTION) {
+        unit_error(u, call->at, "%s cannot be called%s", unit_type(u, callee->type),
+                   own && s.name->is->builtin ? "; this variable hides the built-in" : "");
+        return unknown;
+    }
+    if (callee->kind != T_NAME) return unknown;
+    if (own)
+        return own->kind == B_FUNCTION && s.count <= MOST_RANKED ? call_overloaded(&s, call)
+                                                                 : unknown;
+    builtin *function = s.name->is->builtin;
+    return function && function->forms ? call_builtin(&s, call, function) : unknown;
+}
