@@ -8,7 +8,6 @@ return {
   ["opencl.frame"] = "targets.opencl.frame",
   ["opencl.images"] = "lang.images",
   ["opencl.kernel"] = "targets.opencl.kernel",
-  ["opencl.lanes"] = "lang.lanes",
   ["opencl.link"] = "objects.tensor.link",
   ["opencl.memory"] = "lang.memory",
   ["opencl.rules"] = "kernels.rules",

@@ -28,7 +28,7 @@ function native.value(name) end
 ---@return table
 function native.links() end
 
----Expands a linked op's code. Also says whether that uses `out_value`.
+---Expands a linked op's code, as a block. Also says whether that uses `out_value`.
 ---@param link integer
 ---@param environment table
 ---@return string code, boolean has_out_value

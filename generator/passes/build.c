@@ -11,6 +11,7 @@ void build_open(build *b, gen *g, instance *in, const variant_spec *variant, con
     for (size_t i = 0; variant && i < variant->scratch.count; i++)
         PUSH(&b->pool, b->values, variant->scratch.items[i]);
     b->filled = NEW(&b->pool, bool, b->values.count);
+    b->stored = NEW(&b->pool, bool, b->values.count);
     b->root = (scope){.all = &g->all,
                       .pool = &b->pool,
                       .values = &b->values,
@@ -50,7 +51,7 @@ scope build_scope(build *b, int link)
 const char *build_precision_name(const instance *in, kiln_precision precision)
 {
     const spec *op = in->op;
-    const bool in_float = op->elementwise && (op->standard || in->is_node) && !op->names_half;
+    const bool in_float = op->elementwise && (op->standard || in->is_node) && !in->counts_on_halves;
     return names_precisions
         .names[precision == KILN_PRECISION_F16 && in_float ? KILN_PRECISION_MIXED : precision];
 }

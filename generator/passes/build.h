@@ -40,7 +40,15 @@ typedef struct kernel {
     map defined;
     token_lists *held_preludes; /* While a link expands: preludes, kept back to be renamed. */
     int link_count;
+    uint64_t linked; /* A bit for each link whose code is in it. */
+    bool renamed;    /* Some of their names were changed. */
 } kernel;
+
+/* A build hopes for the best, and starts again where the front end shows that it was wrong. */
+typedef struct lessons {
+    uint64_t mixing; /* A bit for each link that may mix its lanes. */
+    bool own_names;  /* Linked code does not survive being renamed. */
+} lessons;
 
 typedef struct build {
     gen *g;
@@ -50,12 +58,16 @@ typedef struct build {
     target goal;
     arg_list values; /* Arguments, then scratch. */
     scope root;
-    bool *filled; /* Values that an earlier step wrote. */
+    bool *filled; /* Values that an earlier step may have written, */
+    bool *stored; /* and those of them that its code does reach. */
     kernel current;
 
     uint64_t needs, asked_quirks;
-    bool begun;   /* Lua knows of this build. */
-    bool skipped; /* The variant is left out, which is no fault. */
+    bool begun;                   /* Lua knows of this build. */
+    bool skipped;                 /* The variant is left out, which is no fault. */
+    const finding_list *mistakes; /* If that is because a body is wrong for this target. */
+    lessons lessons;
+    bool learned; /* Or because there is a new one. */
     expansion *output;
     origin at; /* Of the selector being resolved, for faults in generated text. */
     int depth;
@@ -70,7 +82,7 @@ void build_close(build *b);
 scope build_scope(build *b, int link);
 
 /* What the instance's templates take the precision to be. Elementwise code gains nothing from half
- * arithmetic, so it has that only where a user's op runs alone, or names the type. */
+ * arithmetic, so it has that only where a user's op runs alone, or counts on halves. */
 const char *build_precision_name(const instance *in, kiln_precision precision);
 
 /* As script_push, once Lua has been told of the build. NULL after a fault. */

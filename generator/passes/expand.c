@@ -183,7 +183,7 @@ bool expand_expression(const scope *in, const node *written, snippet *out)
     return expand_push_environment(b, link, in->params) && expand_snippet(b, written, false, out);
 }
 
-const node *expand_find(gen *g, const char *path, origin at)
+const source *expand_locate(gen *g, const char *path, origin at)
 {
     const source *from = source_at(&g->all, at), *file = NULL;
     arena pool = {0};
@@ -193,8 +193,13 @@ const node *expand_find(gen *g, const char *path, origin at)
             file = source_read(&g->all, beside, *path == '/' ? path_name(path) : path, at);
     }
     arena_free(&pool);
+    return file ? file : sandbox_find(&g->box, path, at);
+}
+
+const node *expand_find(gen *g, const char *path, origin at)
+{
     const int faults = g->all.fault_count;
-    if (!file) file = sandbox_find(&g->box, path, at);
+    const source *file = expand_locate(g, path, at);
     if (!file && faults == g->all.fault_count)
         fault(&g->all, at, "no template '%s' beside the spec or in an include folder", path);
     if (!file) return NULL;

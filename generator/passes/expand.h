@@ -13,7 +13,9 @@ bool expand_capture(build *b, int argument_count, origin at, snippet *out);
 /* Expands in the environment on top of the stack, which it pops. */
 bool expand_snippet(build *b, const node *written, bool lua_lines, snippet *out);
 bool expand_expression(const scope *in, const node *written, snippet *out);
-/* A template file, as a node. NULL after a fault. */
+/* A file beside the one that `at` is in, or in the template folders. NULL if there is none. */
+const source *expand_locate(gen *g, const char *path, origin at);
+/* The same as a node. NULL after a fault. */
 const node *expand_find(gen *g, const char *path, origin at);
 
 #endif

@@ -22,7 +22,7 @@ typedef struct gen {
     catalog known;
     class_defaults classes[KILN_CLASS_END];
     uint32_t storage_types[KILN_STORAGE_END]; /* The element types that each can hold. */
-    map words;                                /* Identifiers that Lua resolves or checks. */
+    map words;                                /* Identifiers that Lua resolves. */
 
     map templates;  /* Files as nodes, by their base. */
     map instances;  /* By the address of their table. */
@@ -30,6 +30,10 @@ typedef struct gen {
     map data_sizes; /* Bytes of an owned object's data, by its address. */
     map kernels;    /* kiln_source by text and options. */
     size_t kernel_bytes;
+
+    struct language *lang; /* Of the front end, once a kernel has needed it. */
+    map verdicts;          /* Its verdict on each distinct kernel. */
+    map probes;            /* By the address of an op: whether it counts on halves. */
 } gen;
 
 /* Sets of KILN_BIT, as in compile_request. */

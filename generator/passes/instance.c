@@ -26,6 +26,17 @@ const instance *instance_find(const gen *g, const kiln_op_table *table)
     return map_get(&g->instances, &key, sizeof key);
 }
 
+void instance_narrow_types(instance *in, uint32_t types)
+{
+    for (size_t i = 0; types && i < in->args.count; i++) {
+        arg *a = &in->args.items[i];
+        size_t kept = 0;
+        for (size_t j = 0; j < a->type_count; j++)
+            if (types & KILN_BIT(a->types[j])) a->types[kept++] = a->types[j];
+        if (a->type_count) a->type_count = kept ? kept : 1;
+    }
+}
+
 kiln_code instance_encode(instance *in, const expr *e)
 {
     expr_mark_reads(e, in->shaping);

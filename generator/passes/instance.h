@@ -2,6 +2,7 @@
 #ifndef KILN_PASSES_INSTANCE_H
 #define KILN_PASSES_INSTANCE_H
 
+#include "lang/unit.h"
 #include "passes/gen.h"
 
 #define NO_CHAIN (-1)
@@ -25,6 +26,7 @@ typedef struct instance {
     fact_list facts;
     targets wanted;
     bool is_node;
+    bool counts_on_halves; /* A node whose code needs FLT to be half. */
 
     int linked; /* -1 if there are no links. */
     LIST(op_link) links;
@@ -40,10 +42,14 @@ typedef struct instance {
     bool shaping[UINT8_MAX + 1];        /* Values that some expression reads. */
     const char *refusal; /* Why links cannot be applied, or why no variant could be made. */
     bool declined;
+    const finding_list *mistakes; /* Of the first body that was wrong for some target. */
+    bool bare_halves;             /* Some kernel has values of half, and has not enabled them. */
 } instance;
 
 /* An op with its own arguments, and its own code linked if it is elementwise. */
 instance *instance_create(gen *g, const spec *op);
+/* Of each `of` list keeps these types, a set as in compile_request, or else its first. */
+void instance_narrow_types(instance *in, uint32_t types);
 /* The finished instance that a table was made for. */
 const instance *instance_find(const gen *g, const kiln_op_table *table);
 /* Adds the expression to the instance's code. The scalars that it reads become shaping. */
@@ -56,5 +62,11 @@ void instance_finish(gen *g, instance *in);
 /* False unless that argument's rank and every size are known. */
 bool instance_fixed_shape(const instance *in, size_t index, int *rank,
                           int64_t shape[KILN_MAX_RANK]);
+
+/* Whether it holds the code of more than one op. */
+static inline bool instance_is_fused(const instance *in)
+{
+    return in->links.count > (in->op->elementwise != NULL);
+}
 
 #endif

@@ -2,20 +2,33 @@
 
 #include "base/bounds.h"
 #include "passes/expand.h"
+#include "passes/include.h"
 #include "passes/layout.h"
 #include "passes/resolve.h"
 #include "passes/script.h"
+#include "passes/verify.h"
 
 static bool expand_and_resolve(build *b, const node *written, token_list *out)
 {
-    snippet expanded;
     token_list tokens = {0};
-    lua_pushvalue(b->g->box.lua, -1);
-    return expand_snippet(b, written, true, &expanded) &&
-           lex(&b->g->all, &b->pool, &expanded, PART_KERNEL, &tokens) && resolve(b, 0, &tokens, out);
+    return include_expand(b, written, 0, &tokens) && resolve(b, 0, &tokens, out);
 }
 
-static bool build_code(build *b, const step_spec *step, token_list *body)
+static bool build_attributes(build *b, const node *written, token_list *out)
+{
+    for (size_t i = 0; i < node_count(written); i++) {
+        if (i) PUSH(&b->pool, *out, token_first(",", true));
+        if (i) PUSH(&b->pool, *out, token_first(" ", true));
+        if (!expand_and_resolve(b, node_item(written, i), out)) return false;
+    }
+    for (size_t i = 0; i < out->count; i++)
+        if (token_is(&out->items[i], "reqd_work_group_size"))
+            return fault(&b->g->all, out->items[i].at,
+                         "the runtime must know this size; give 'workgroup' and 'guard: false'");
+    return true;
+}
+
+static bool build_code(build *b, const step_spec *step, token_list *body, token_list *attributes)
 {
     const node *path = step->template_path;
     const node *written = path ? expand_find(b->g, path->value.text, path->at) : step->body;
@@ -23,7 +36,8 @@ static bool build_code(build *b, const step_spec *step, token_list *body)
     token_list prelude = {0};
     bool ok = !step->prelude || expand_and_resolve(b, step->prelude, &prelude);
     resolve_add_definition(b, &prelude);
-    ok = ok && expand_and_resolve(b, written, body);
+    ok = ok && expand_and_resolve(b, written, body) &&
+         build_attributes(b, step->attributes, attributes);
     lua_pop(b->g->box.lua, 1);
     return ok;
 }
@@ -128,7 +142,7 @@ static void cut_pieces(gen *g, const text *all, kiln_source *out)
 }
 
 static const kiln_source *intern_source(build *b, const step_spec *step, const char *name,
-                                        const token_list *tokens)
+                                        const token_list *tokens, const kiln_dispatch *dispatch)
 {
     gen *g = b->g;
     text all = {.pool = &b->pool}, options = {.pool = &b->pool};
@@ -138,6 +152,7 @@ static const kiln_source *intern_source(build *b, const step_spec *step, const c
     const uint64_t key[] = {all.size, kiln_hash(0, all.bytes, all.size),
                             kiln_hash(1, all.bytes, all.size),
                             kiln_hash(0, text_string(&options), options.size)};
+    if (!verify_kernel(b, step, tokens, key, sizeof key, dispatch)) return NULL;
     kiln_source *made = map_get(&g->kernels, key, sizeof key);
     if (made) return made;
     if ((g->kernel_bytes += all.size) > LIMIT_OUTPUT_BYTES) {
@@ -154,7 +169,7 @@ static const kiln_source *intern_source(build *b, const step_spec *step, const c
 }
 
 static bool assemble(build *b, const step_spec *step, const token_list *body,
-                     const int64_t fixed[3], kiln_dispatch *out)
+                     const token_list *attributes, const int64_t fixed[3], kiln_dispatch *out)
 {
     const char *name =
         arena_format(&b->pool, "kiln_%s%s%s", b->in->op->name, *step->name ? "_" : "", step->name);
@@ -166,11 +181,12 @@ static bool assemble(build *b, const step_spec *step, const token_list *body,
     lua_pushstring(lua, name);
     lua_pushstring(lua, resolve_fragment(b, &b->current.definitions));
     lua_pushstring(lua, resolve_fragment(b, body));
+    lua_pushstring(lua, attributes->count ? resolve_fragment(b, attributes) : NULL);
     for (int i = 0; i < 3; i++) lua_pushinteger(lua, fixed[i]);
-    const char *generated = build_call_text(b, 7, step->at);
+    const char *generated = build_call_text(b, 8, step->at);
     token_list whole = {0};
     if (!generated || !resolve_generated(b, generated, 0, &whole)) return false;
-    out->source = intern_source(b, step, name, &whole);
+    out->source = intern_source(b, step, name, &whole, out);
     return out->source != NULL;
 }
 
@@ -192,13 +208,13 @@ bool kernel_build(build *b, const step_spec *step, kiln_dispatch *out)
     if (step->params)
         b->root.params = node_merge(&b->pool, node_merge(&b->pool, outer, step->params),
                                     b->variant->tuned_params);
-    token_list body = {0};
+    token_list body = {0}, attributes = {0};
     int64_t fixed[3] = {0};
     bool ok = build_grid(b, step, out, &body) && read_workgroup(b, step->workgroup, out, fixed) &&
-              build_code(b, step, &body);
+              build_code(b, step, &body, &attributes);
     if (ok && body.items[body.count - 1].kind != TOKEN_NEWLINE)
         PUSH(&b->pool, body, token_first("\n", true));
-    ok = ok && assemble(b, step, &body, fixed, out);
+    ok = ok && assemble(b, step, &body, &attributes, fixed, out);
     b->root.params = outer;
     return ok;
 }

@@ -1,4 +1,4 @@
-/* Takes one step of a variant through the passes: expand, lex, resolve, lay out, print. */
+/* Takes one step of a variant through the passes: expand, lex, resolve, lay out, verify, print. */
 #ifndef KILN_PASSES_KERNEL_H
 #define KILN_PASSES_KERNEL_H
 

@@ -1,6 +1,6 @@
 #include "passes/link.h"
 
-#include "passes/expand.h"
+#include "passes/include.h"
 #include "passes/resolve.h"
 
 /* Notes the macros, and the functions, variables and types at file scope. */
@@ -48,27 +48,37 @@ static void rename_defined(build *b, const map *names, token_list *tokens)
     }
 }
 
-static bool expand_tokens(build *b, const node *written, token_list *out)
+/* Labels belong to the whole function, which other links share. */
+static void find_labels(const token_list *code, map *names)
 {
-    snippet expanded;
-    lua_pushvalue(b->g->box.lua, -1);
-    return expand_snippet(b, written, true, &expanded) &&
-           lex(&b->g->all, &b->pool, &expanded, PART_KERNEL, out);
+    for (size_t i = 0; i < code->count; i++) {
+        const token *next = &code->items[token_skip(code->items, i + 1, code->count - 1)];
+        if (token_is(&code->items[i], "goto")) map_put(names, next->text, next->size, names);
+    }
 }
 
-/* A macro of the producer's would change what linked code means. */
-static bool meets_macro(const build *b, const token_list *code)
+static void add_text(build *b, int link, const char *written, token_list *out)
 {
-    const token_list *before = &b->current.definitions;
-    for (size_t i = 0; i < before->count; i++) {
-        if (!token_is(&before->items[i], "define")) continue;
-        const token *name = &before->items[token_skip(before->items, i + 1, before->count - 1)];
-        for (const token *t = code->items; t && t < code->items + code->count; t++)
-            if (t->size == name->size && !memcmp(t->text, name->text, t->size) &&
-                strncmp(t->text, "kiln_", 5) != 0)
-                return true;
+    lex(&b->g->all, &b->pool, &(snippet){written, strlen(written), NULL, 0}, PART_KERNEL + link,
+        out);
+}
+
+/* Its braces tell the front end where the link's code is, and its macros end with it. */
+static bool resolve_block(build *b, int link, const token_list *code, token_list *out)
+{
+    add_text(b, link, "{\n", out);
+    if (!resolve(b, link, code, out)) return false;
+    if (out->items[out->count - 1].kind != TOKEN_NEWLINE) add_text(b, link, "\n", out);
+    for (size_t i = 0; i < code->count; i++) {
+        const size_t word = token_skip(code->items, i + 1, code->count - 1);
+        const token *name = &code->items[token_skip(code->items, word + 1, code->count - 1)];
+        if (token_is(&code->items[i], "#") && token_is(&code->items[word], "define") &&
+            name->kind == TOKEN_WORD)
+            add_text(b, link, arena_format(&b->pool, "#undef %.*s\n", (int)name->size, name->text),
+                     out);
     }
-    return false;
+    add_text(b, link, "}", out);
+    return true;
 }
 
 bool link_code(build *b, int link, token_list *out)
@@ -78,15 +88,20 @@ bool link_code(build *b, int link, token_list *out)
     token_lists preludes = {0};
     token_list own = {0}, code = {0};
     b->current.held_preludes = &preludes;
-    bool ok = !prelude || expand_tokens(b, prelude, &own);
+    bool ok = !prelude || include_expand(b, prelude, link, &own);
     PUSH(&b->pool, preludes, own);
-    ok = ok && expand_tokens(b, op->elementwise, &code);
+    ok = ok && include_expand(b, op->elementwise, link, &code);
     b->current.held_preludes = NULL;
     lua_pop(b->g->box.lua, 1);
 
     map names = {.pool = &b->pool};
     b->current.link_count++;
-    for (size_t i = 0; i < preludes.count; i++) find_defined(&preludes.items[i], &names);
+    b->current.linked |= UINT64_C(1) << link;
+    if (!b->lessons.own_names) {
+        for (size_t i = 0; i < preludes.count; i++) find_defined(&preludes.items[i], &names);
+        find_labels(&code, &names);
+        b->current.renamed |= names.count > 0;
+    }
     for (size_t i = 0; ok && i < preludes.count; i++) {
         rename_defined(b, &names, &preludes.items[i]);
         ok = resolve_definition(b, link, &preludes.items[i]);
@@ -96,9 +111,5 @@ bool link_code(build *b, int link, token_list *out)
         if (token_is(&code.items[i], "return"))
             ok = fault(&b->g->all, code.items[i].at,
                        "elementwise code cannot return; it updates in_out_value");
-    if (ok && !b->in->op->elementwise && meets_macro(b, &code)) {
-        b->skipped = b->in->declined = true;
-        return false;
-    }
-    return ok && resolve(b, link, &code, out);
+    return ok && resolve_block(b, link, &code, out);
 }

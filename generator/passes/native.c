@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "passes/expand.h"
+#include "passes/include.h"
 #include "passes/layout.h"
 #include "passes/link.h"
 #include "passes/resolve.h"
@@ -159,9 +160,11 @@ static void push_link(lua_State *lua, const build *b, const op_link *link)
     set_string(lua, "op", op->name);
     set_string(lua, "axes", names_axes.names[op->args.items[0].axes]);
     set_string(lua, "store", link->store < 0 ? NULL : b->values.items[link->store].name);
-    set_string(lua, "code", op->elementwise->value.text);
-    set_boolean(lua, "has_prelude", node_get(op->keys, "prelude") != NULL);
-    set_boolean(lua, "any_width", op->any_width);
+    const bool lanewise = !(b->lessons.mixing >> (link - b->in->links.items + 1) & 1);
+    set_boolean(lua, "lanewise", lanewise);
+    set_boolean(lua, "any_width", op->any_width && lanewise);
+    set_boolean(lua, "states_shape", op->states_shape);
+    set_boolean(lua, "reshapes", op->reshapes);
     set_boolean(lua, "coordinates", op->uses_coordinates);
     script_push_node(lua, op->params);
     lua_setfield(lua, -2, "params");
@@ -229,7 +232,7 @@ static int native_prelude(lua_State *lua)
     snippet emitted;
     token_list tokens = {0};
     if (!expand_capture(b, 0, sandbox_caller(&b->g->box), &emitted) ||
-        !lex(&b->g->all, &b->pool, &emitted, PART_KERNEL, &tokens))
+        !include_lex(b, &emitted, link, &tokens))
         return sandbox_abandon(lua);
     if (b->current.held_preludes)
         PUSH(&b->pool, *b->current.held_preludes, tokens);

@@ -202,11 +202,39 @@ static bool add_written(gatherer *r, const node *item)
     return add(r, condition, arena_copy(in.pool, shown, size), check->at);
 }
 
+/* An elementwise op whose output has a shape of its own reads its operands at each place of that.
+ */
+static bool add_coverage(gatherer *r)
+{
+    const scope *in = &r->b->root;
+    const spec *op = r->b->in->op;
+    for (int a = 0; a < (int)op->args.count; a++, r->terms.count = 0) {
+        if (!op->args.items[a].broadcast || !r->b->values.items[a].object) continue;
+        const expr *covers = expr_integer(in, 1);
+        for (int axis = -1; axis >= -KILN_MAX_RANK; axis--) {
+            const expr *own = expr_size(in, a, axis), *wanted = expr_size(in, op->output, axis);
+            const expr *reach = axis < -1
+                                    ? own
+                                    : expr_with(in, KILN_OP_MULTIPLY,
+                                                expr_with(in, KILN_OP_CEIL_DIVIDE, own, 4), 4);
+            covers = expr_and(in, covers,
+                              expr_or(in, expr_with(in, KILN_OP_EQUAL, own, 1),
+                                      expr_apply(in, KILN_OP_LESS_EQUAL, wanted, reach)));
+        }
+        show_shape(r, a);
+        show_shape(r, op->output);
+        const char *shown = arena_format(in->pool, "%s has a value at each place and slice of dst",
+                                         op->args.items[a].name);
+        if (!add(r, covers, shown, op->args.items[op->output].at)) return false;
+    }
+    return true;
+}
+
 bool requirements_read(build *b, bool after_outputs, requirement_list *out)
 {
     gatherer r = {b, after_outputs, out, {0}};
     const spec *op = b->in->op;
-    bool ok = after_outputs || add_broadcasts(&r);
+    bool ok = after_outputs ? !op->reshapes || add_coverage(&r) : add_broadcasts(&r);
     for (size_t i = 0; i < op->args.count; i++, r.terms.count = 0)
         if (arg_has_elements(&b->values.items[i]) && !arg_is_made(&b->values.items[i]))
             ok &= add_declared(&r, (int)i);

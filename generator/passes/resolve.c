@@ -135,6 +135,11 @@ static size_t resolve_selector(resolver *r, const token *start, size_t name, con
     }
     if (!is_at(r, at, "(")) return name;
 
+    /* To a link, what is passed along the chain is a value, and not yet in memory. */
+    if (r->link && instance_is_fused(b->in) && object == &b->values.items[b->in->linked]) {
+        b->skipped = b->in->declined = true;
+        return 0;
+    }
     token_lists arguments = {0};
     if (!read_arguments(r, &at, &arguments)) return 0;
     lua_State *lua = build_push(b, "select");
@@ -203,7 +208,7 @@ static bool resolve_tokens(resolver *r, size_t at)
     build *b = r->b;
     for (bool is_member = false; at < r->end;) {
         const token *t = &r->tokens[at];
-        const bool is_name = t->kind == TOKEN_WORD && !is_member;
+        const bool is_name = t->kind == TOKEN_WORD && !is_member && !t->plain;
         if (!token_is_blank(t)) is_member = token_is(t, ".") || token_is(t, "->");
         if (is_name && token_is(t, "args") && is_at(r, after(r, at), ".")) {
             if (!(at = resolve_use(r, at))) return false;

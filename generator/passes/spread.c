@@ -1,6 +1,7 @@
 #include "passes/spread.h"
 
 #include "base/bounds.h"
+#include "passes/losses.h"
 #include "passes/script.h"
 #include "passes/variant.h"
 
@@ -26,6 +27,7 @@ typedef struct spreader {
     LIST(entry *) entries;
     LIST(int) references;
     bool *failed; /* For each variant: stop at its first fault. */
+    losses *lost; /* For each variant. */
     size_t build_count;
     /* A variant of the user's that suits every device hid those after it. They are built last, as
      * spares for a driver that will not compile it. */
@@ -79,8 +81,7 @@ static const memo *obtain(spreader *s, size_t index, const target *goal, size_t 
     text_add(&key, goal->types, value_count);
     text_add(&key, goal->formats, value_count * sizeof *goal->formats);
     /* A linked op's values follow the precision even where no argument does. */
-    if (s->in->links.count > 1 || (s->in->links.count && !s->in->op->elementwise))
-        text_add(&key, &goal->precision, sizeof goal->precision);
+    if (instance_is_fused(s->in)) text_add(&key, &goal->precision, sizeof goal->precision);
     memo *first = map_get(&s->memos, key.bytes, key.size), *found = first;
     while (found && !still_holds(s, &found->built, goal)) found = found->next;
     if (!found) {
@@ -97,6 +98,7 @@ static const memo *obtain(spreader *s, size_t index, const target *goal, size_t 
         if (found->built.exists) found->shared = share(s, index, &found->built);
         map_put(&s->memos, key.bytes, key.size, found);
     }
+    if (!s->sparing) losses_note(&s->lost[index], &s->pool, s->in, &found->built, goal);
     if (found->shared) found->shared->classes[goal->precision] |= KILN_BIT(goal->device_class);
     return found;
 }
@@ -298,9 +300,11 @@ static void spread_choices(spreader *s)
 /* A spare need not work for the targets that another serves, so it may fail, or refuse links. */
 static bool spread_spares(spreader *s)
 {
+    const bool muted = s->g->all.muted;
     s->g->all.muted = s->sparing = true;
     spread_choices(s);
-    s->g->all.muted = s->in->declined = false;
+    s->g->all.muted = muted;
+    s->in->declined = false;
     return !s->g->box.exceeded || fault(&s->g->all, s->in->op->at,
                                         "a variant of '%s' passes a limit of Lua's", s->in->name);
 }
@@ -316,8 +320,11 @@ bool instance_build_variants(gen *g, instance *in)
     spreader s = {.g = g, .in = in};
     s.memos.pool = s.by_content.pool = &s.pool;
     s.failed = NEW(&s.pool, bool, in->op->variants.count);
+    s.lost = NEW(&s.pool, losses, in->op->variants.count);
     spread_choices(&s);
     bool ok = !memchr(s.failed, true, in->op->variants.count);
+    for (size_t i = 0; i < in->op->variants.count && !in->is_node; i++)
+        ok &= losses_report(&s.lost[i], g, in->op, &in->op->variants.items[i]);
     if (ok && !in->declined && s.wants_spares) ok = spread_spares(&s);
     if (ok && !in->declined) collect(&s);
     for (size_t i = 0; i < s.references.count; i++)

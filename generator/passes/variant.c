@@ -124,6 +124,21 @@ static const char *describe_condition(build *b)
     return out.bytes;
 }
 
+static void check_outputs(const build *b)
+{
+    const spec *op = b->in->op;
+    const bool alone = op->variants.count == 1;
+    for (size_t i = 0; i < op->args.count && !b->in->is_node && !b->g->all.muted; i++) {
+        const arg *a = &op->args.items[i];
+        /* An output with a `when` may be another variant's work. */
+        if (b->stored[i] || a->flags & KILN_ARG_READ || !(a->flags & KILN_ARG_WRITE) ||
+            (!alone && node_get(a->keys, "when")))
+            continue;
+        warning(&b->g->all, a->at, "nothing writes the output '%s'%s", a->name,
+                alone ? "" : arena_format(b->root.pool, " in the variant '%s'", b->variant->name));
+    }
+}
+
 static bool build_all(build *b, built_variant *result)
 {
     const variant_spec *written = b->variant;
@@ -143,6 +158,7 @@ static bool build_all(build *b, built_variant *result)
                 b->filled[steps[i].slots[j].value] = true;
         result->certain &= written->steps.items[i].guard;
     }
+    check_outputs(b);
     mark_once(b, steps, written->steps.count);
     /* An image or constant memory may be more than a device has. */
     for (size_t i = b->in->args.count; i < b->values.count; i++)
@@ -170,10 +186,16 @@ static bool build_all(build *b, built_variant *result)
 bool variant_build(gen *g, instance *in, const variant_spec *variant, const target *goal,
                    built_variant *out)
 {
-    memset(out, 0, sizeof *out); /* Padding too, since variants are compared as bytes. */
-    build b;
-    build_open(&b, g, in, variant, goal, expand_expression);
-    out->exists = build_all(&b, out);
+    build b = {0};
+    do {
+        const lessons known = b.lessons;
+        if (b.learned) build_close(&b);
+        memset(out, 0, sizeof *out); /* Padding too, since variants are compared as bytes. */
+        build_open(&b, g, in, variant, goal, expand_expression);
+        b.lessons = known;
+        out->exists = build_all(&b, out);
+    } while (b.learned);
+    out->mistakes = b.mistakes;
     out->asked_quirks = b.asked_quirks;
     out->policy_reads = LUA_NOREF;
     if (b.begun) {

@@ -76,17 +76,6 @@ static choices choices_for(gen *g, const spec *op, bool *extra_used)
     return wanted;
 }
 
-static void narrow_types(uint32_t types, instance *in)
-{
-    for (size_t i = 0; types && i < in->args.count; i++) {
-        arg *a = &in->args.items[i];
-        size_t kept = 0;
-        for (size_t j = 0; j < a->type_count; j++)
-            if (types & KILN_BIT(a->types[j])) a->types[kept++] = a->types[j];
-        if (a->type_count) a->type_count = kept ? kept : 1;
-    }
-}
-
 static instance *compile_op_spec(gen *g, const spec *op, const choices *wanted)
 {
     if (op->abstract) {
@@ -96,7 +85,7 @@ static instance *compile_op_spec(gen *g, const spec *op, const choices *wanted)
     instance *in = instance_create(g, op);
     in->wanted = gen_targets(g, wanted);
     if (!instance_describe(g, in)) return NULL;
-    narrow_types(wanted->types, in);
+    instance_narrow_types(in, wanted->types);
     if (!instance_build_variants(g, in)) return NULL;
     if (!in->table.variant_count && !g->request->may_be_empty) {
         fault(&g->all, op->at,
@@ -120,7 +109,7 @@ bool compile(const compile_request *request, compile_result *out)
     if (!g) return false;
     g->request = request;
     g->all.pool = g->words.pool = g->templates.pool = g->interned.pool = g->kernels.pool =
-        g->instances.pool = g->data_sizes.pool = &g->pool;
+        g->instances.pool = g->data_sizes.pool = g->verdicts.pool = g->probes.pool = &g->pool;
     tuning measured = {.all = &g->all};
     g->specs = (registry){&g->all, &g->known, .amend = apply_tuning, .context = &measured};
     g->box = (sandbox){

@@ -1,5 +1,6 @@
 /* Links runs of elementwise steps into their producers. A group runs where its last step stood. */
 #include "base/bounds.h"
+#include "passes/probe.h"
 #include "pipeline/plan.h"
 
 /* Keeps a fused kernel well inside the parameters and images that every device allows. */
@@ -58,10 +59,11 @@ static bool depends_on(const plan *p, const plan_step *step, const group *made)
     return false;
 }
 
-/* Linked code is expanded with FLT as float, which code that names halves may not survive. */
+/* Linked code is expanded with FLT as float, which code that counts on halves does not survive. */
 static bool stands_alone(const plan *p, const spec *op)
 {
-    return op->stands_alone || (op->names_half && p->precision == KILN_PRECISION_F16);
+    return op->stands_alone || (p->precision == KILN_PRECISION_F16 && op->elementwise &&
+                                probe_counts_on_halves(p->source->g, op));
 }
 
 /* SURELY if the step cannot be linked at all. Adds the objects that it would bring. */

@@ -1,5 +1,6 @@
 /* Narrows an op to a step's types, storages, shapes and literals, and links other steps into it. */
 #include "passes/describe.h"
+#include "passes/probe.h"
 #include "passes/rules.h"
 #include "passes/spread.h"
 #include "pipeline/plan.h"
@@ -245,6 +246,8 @@ static instance *compile_node(const maker *m, origin at)
     in->code.pool = in->encoded.pool = &g->pool;
     in->args.items = arena_copy(&g->pool, in->args.items, in->args.count * sizeof(arg));
     in->wanted.classes[m->precision][m->p->storage] = m->p->classes;
+    in->counts_on_halves = m->precision == KILN_PRECISION_F16 && in->op->elementwise &&
+                           probe_counts_on_halves(g, in->op);
     if (!check_ranks(m, at)) return NULL;
     g->all.note = "in this step";
     g->all.note_at = at;

@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "passes/describe.h"
 #include "passes/rules.h"
+#include "passes/verify.h"
 #include "pipeline/plan.h"
 
 typedef struct assembler {
@@ -13,6 +14,7 @@ typedef struct assembler {
     LIST(kiln_node) nodes;
     const plan_step *refused; /* A step with no kernel in this plan, */
     const char *refusal;      /* and why. */
+    bool is_wrong;            /* It has none because its code is wrong. */
 } assembler;
 
 static bool add_node(assembler *a, const group *steps, bool with_variants)
@@ -22,7 +24,9 @@ static bool add_node(assembler *a, const group *steps, bool with_variants)
     instance *in = node_instance(p, steps, with_variants, bound);
     if (!in) return false;
     const plan_step *head = &p->steps.items[steps->steps.items[0]];
+    if (in->mistakes && !p->mistakes) p->mistakes = in->mistakes;
     if (with_variants && !in->table.variant_count) {
+        a->is_wrong |= in->mistakes != NULL;
         a->refused = head;
         a->refusal = in->refusal;
         /* Floats spread only to ops that work in f32. */
@@ -112,7 +116,7 @@ static bool add_values(assembler *a, kiln_variant *out)
     return true;
 }
 
-/* Leaves `out` with no nodes if a step cannot run in this plan's storage. */
+/* Leaves `out` with no nodes if a step cannot run in this plan. */
 static bool assemble(plan *p, kiln_variant *out)
 {
     assembler a = {.p = p, .g = p->source->g};
@@ -120,7 +124,7 @@ static bool assemble(plan *p, kiln_variant *out)
     if (!plan_lay_out(p) || !plan_fuse(p, &groups) || !add_values(&a, out)) return false;
     for (size_t i = 0; i < groups.count; i++)
         if (!add_group(&a, &groups.items[i])) return false;
-    if (p->try_again) return true;
+    if (p->try_again || a.is_wrong) return true;
     const uint32_t asked = a.g->request->storages;
     if (a.refused && p->storage != KILN_STORAGE_DENSE &&
         (!asked || asked & KILN_BIT(KILN_STORAGE_DENSE) || a.g->request->may_be_empty))
@@ -141,7 +145,10 @@ static bool assemble(plan *p, kiln_variant *out)
     return true;
 }
 
-typedef LIST(kiln_variant) plan_list;
+typedef struct plan_list {
+    LIST(kiln_variant) made;
+    const finding_list *mistakes[KILN_PRECISION_END]; /* Of a step that cost it a plan. */
+} plan_list;
 
 /* Where an op's FLT output has become float, a second plan serves callers who pass halves. */
 static bool add_plan(plan blank, plan_list *plans)
@@ -154,12 +161,31 @@ static bool add_plan(plan blank, plan_list *plans)
         const bool ok = assemble(&p, &made);
         arena_free(&p.pool);
         if (ok && p.try_again) continue;
+        if (!made.node_count && p.mistakes) plans->mistakes[p.precision] = p.mistakes;
         if (!made.node_count) return ok;
-        PUSH(&g->pool, *plans, made);
+        PUSH(&g->pool, plans->made, made);
         PUSH(&g->pool, p.whole->sources, p.sources);
         if (!p.has_widened_output) return true;
         blank.half_outputs = true;
     }
+}
+
+/* As an op does, a pipeline loses a precision in which a step is wrong. False after a fault. */
+static bool report_mistakes(gen *g, const spec *pipeline, const plan_list *plans)
+{
+    uint32_t served = 0;
+    for (size_t i = 0; i < plans->made.count; i++) served |= plans->made.items[i].precisions;
+    for (int precision = 1; precision < KILN_PRECISION_END; precision++) {
+        if (!plans->mistakes[precision]) continue;
+        const bool lost = !(served & KILN_BIT(precision));
+        const bool is_error = !served || (lost && g->request->precisions);
+        const char *where = arena_format(&g->pool, "in %s: ", names_precisions.names[precision]);
+        verify_report(g, plans->mistakes[precision], is_error, served ? where : "",
+                      arena_format(&g->pool, "'%s' is left out there%s", pipeline->name,
+                                   lost ? "" : " in some storages"));
+        if (is_error) return false;
+    }
+    return true;
 }
 
 /* The args struct has the inputs, then the outputs, then the weights. */
@@ -228,8 +254,9 @@ instance *pipeline_compile(gen *g, const spec *pipeline, const choices *asked,
             if (!add_plan(blank, &plans)) return NULL;
         }
     }
-    whole->table.variants = plans.items;
-    whole->table.variant_count = (uint32_t)plans.count;
+    if (!report_mistakes(g, pipeline, &plans)) return NULL;
+    whole->table.variants = plans.made.items;
+    whole->table.variant_count = (uint32_t)plans.made.count;
     instance_finish(g, whole);
     return whole;
 }

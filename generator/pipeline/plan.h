@@ -48,8 +48,9 @@ typedef struct plan {
     bool half_outputs;  /* Widened values are rounded on their way into outputs with no `of`. */
     bool *keeps_halves; /* For each of the graph's steps: its op has no kernel in f32. */
     bool has_widened_output, try_again;
-    value_source *sources; /* By the table's numbers. */
-    int *placed;           /* For each of the graph's values, the plan's; NONE for data. */
+    const finding_list *mistakes; /* Of the first step whose code is wrong in it. */
+    value_source *sources;        /* By the table's numbers. */
+    int *placed;                  /* For each of the graph's values, the plan's; NONE for data. */
     LIST(plan_value) values;
     LIST(plan_step) steps;
 } plan;

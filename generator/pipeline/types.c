@@ -1,4 +1,5 @@
 /* Chooses the types of a step's arguments, and whether the step leaves halves for floats. */
+#include "passes/probe.h"
 #include "pipeline/plan.h"
 
 static const char *type_name(int type)
@@ -116,10 +117,9 @@ static bool float_reaches(const plan *p, const graph_step *step, const uint8_t *
 {
     unsigned found = 0;
     for (size_t i = 0; i < step->op->args.count; i++) found |= evidence_of(p, step, i, types[i]);
-    if (found & STAYS_HALF || step->op->names_half) return false;
-    if (found & STAYS_FLOAT) return true;
-    if (found & OTHER_RESULT) return false;
-    return found & FLOAT_RESULT || (found & FLOAT_INPUT && !(found & HALF_INPUT));
+    const bool wanted = found & FLOAT_RESULT || (found & FLOAT_INPUT && !(found & HALF_INPUT));
+    return !(found & STAYS_HALF) && (found & STAYS_FLOAT || (wanted && !(found & OTHER_RESULT))) &&
+           !probe_counts_on_halves(p->source->g, step->op);
 }
 
 bool plan_choose_types(plan *p, const graph_step *written, plan_step *out)

@@ -2,8 +2,6 @@
 #include "base/bounds.h"
 #include "spec/spec.h"
 
-#include <ctype.h>
-
 #define OP_KEYS "kiln op doc args let require params axes storages extends abstract prelude "
 
 /* The arguments as written, with the implicit input first and the implicit output filled in. */
@@ -26,6 +24,19 @@ static const node *elementwise_args(sources *all, const node *keys, const char *
                      own && own->kind == NODE_MAP ? node_merge(pool, out, own) : out);
 }
 
+static void read_own_shape(spec *out)
+{
+    static const char *const sizes[] = {"rank",   "shape", "batch",   "depth",
+                                        "height", "width", "channels"};
+    const node *keys = out->args.items[out->output].keys, *like = node_get(keys, "like");
+    out->reshapes =
+        like && like->kind == NODE_SCALAR && arg_find(&out->args, like->value.text) != 0;
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) out->reshapes |= node_get(keys, sizes[i]) != NULL;
+    out->states_shape = out->reshapes;
+    for (size_t i = 1; like && i < out->args.count; i++)
+        out->states_shape |= out->args.items[i].broadcast;
+}
+
 static void load_elementwise(registry *specs, spec *out, axes_form axes)
 {
     sources *all = specs->all;
@@ -36,6 +47,7 @@ static void load_elementwise(registry *specs, spec *out, axes_form axes)
     spec_load_args(specs, elementwise_args(all, out->keys, input ? input : "src", out->at),
                    ROLE_ARGUMENT, axes, &out->args);
     out->output = arg_find(&out->args, "dst");
+    if (out->output >= 0) read_own_shape(out);
     out->any_width = node_flag(all, out->keys, "any_width", false);
     out->uses_coordinates = strstr(out->elementwise->value.text, "_COORD") != NULL;
     for (size_t i = 0; i < out->args.count; i++) {
@@ -60,33 +72,9 @@ static void load_elementwise(registry *specs, spec *out, axes_form axes)
         if (node_get(out->keys, passed[i]))
             kernels.keys =
                 node_with(all->pool, kernels.keys, passed[i], node_get(out->keys, passed[i]));
-    out->stands_alone = out->storages || kernels.keys != specs->elementwise;
+    out->stands_alone = out->storages || out->reshapes || kernels.keys != specs->elementwise;
     spec_load_variants(specs, &kernels);
     out->variants = kernels.variants;
-}
-
-/* Whether a word starts with `stem` and then a vector's width. */
-static bool names_vector(const char *code, const char *stem)
-{
-    for (const char *at = code; (at = strstr(at, stem)); at++) {
-        const bool starts = at == code || !(isalnum((unsigned char)at[-1]) || at[-1] == '_');
-        if (starts && isdigit((unsigned char)at[strlen(stem)])) return true;
-    }
-    return false;
-}
-
-/* Finds a vector of halves, the mask that comparing them gives, or their bits as another type. */
-static bool counts_on_halves(const node *written)
-{
-    static const char *const vectors[] = {"half", "convert_half", "short"};
-    static const char *const bits[] = {"as_half", "as_short", "as_ushort", "as_char8", "as_uchar8",
-                                       "as_int2", "as_uint2", "as_float2", "as_long(", "as_ulong("};
-    const char *code = written && written->kind == NODE_SCALAR ? written->value.text : "";
-    bool found =
-        names_vector(code, "ushort") && (strstr(code, "select") || strstr(code, "shuffle"));
-    for (size_t i = 0; i < COUNT_OF(vectors); i++) found |= names_vector(code, vectors[i]);
-    for (size_t i = 0; i < COUNT_OF(bits); i++) found |= strstr(code, bits[i]) != NULL;
-    return found;
 }
 
 static void load_op(registry *specs, spec *out)
@@ -101,15 +89,12 @@ static void load_op(registry *specs, spec *out)
     out->let = node_get(keys, "let");
     out->params = node_get(keys, "params");
     out->elementwise = node_get(keys, "elementwise");
-    out->names_half = counts_on_halves(out->elementwise) ||
-                      counts_on_halves(node_get(keys, "body")) ||
-                      counts_on_halves(node_get(keys, "prelude"));
     if (out->elementwise) {
         load_elementwise(specs, out, form);
     } else {
         node_check_keys(all, keys,
                         OP_KEYS "variants view elementwise grid guard workgroup body template "
-                                "options needs steps scratch padding tune");
+                                "options attributes needs steps scratch padding tune");
         spec_load_args(specs, node_get(keys, "args"), ROLE_ARGUMENT, form, &out->args);
         spec_load_variants(specs, out);
     }

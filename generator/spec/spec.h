@@ -61,7 +61,7 @@ typedef LIST(arg) arg_list;
 typedef struct step_spec {
     const char *name;
     origin at;
-    const node *grid, *workgroup, *body, *template_path, *prelude, *options, *params;
+    const node *grid, *workgroup, *body, *template_path, *prelude, *options, *attributes, *params;
     bool guard;
 } step_spec;
 
@@ -86,9 +86,8 @@ typedef struct spec {
     origin at;
     const node *keys; /* With `extends` applied. */
     bool standard, pipeline, abstract, view;
-    bool in_f32;     /* A pipeline with `precision: f32`. */
-    bool names_half; /* An op whose code may need FLT to be half. */
-    arg_list args;   /* Of a pipeline: its inputs. */
+    bool in_f32;   /* A pipeline with `precision: f32`. */
+    arg_list args; /* Of a pipeline: its inputs. */
     const node *let, *require, *params;
     uint32_t storages;
     variant_list variants;
@@ -97,6 +96,8 @@ typedef struct spec {
     const node *elementwise;
     int output;
     bool any_width, uses_coordinates;
+    bool states_shape; /* Its output may not have the broadcast shape of its operands, */
+    bool reshapes;     /* nor that of its input. */
     bool stands_alone; /* It has demands that another op's kernel may not meet: never fuse it. */
 } spec;
 

@@ -3,7 +3,7 @@
 #include "base/classes.h"
 #include "spec/spec.h"
 
-#define KERNEL_KEYS "grid guard workgroup body template prelude options "
+#define KERNEL_KEYS "grid guard workgroup body template prelude options attributes "
 
 static bool has_code(const node *keys)
 {
@@ -49,7 +49,8 @@ static step_spec load_step(sources *all, const node *keys, const char *name)
                       .body = node_get(keys, "body"),
                       .template_path = node_get(keys, "template"),
                       .prelude = node_get(keys, "prelude"),
-                      .options = node_get(keys, "options")};
+                      .options = node_get(keys, "options"),
+                      .attributes = node_get(keys, "attributes")};
     step.guard = node_flag(all, step.grid, "guard", node_flag(all, keys, "guard", true));
     if (!step.body == !step.template_path)
         fault(all, keys->at, "a kernel needs exactly one of 'body' and 'template'");
@@ -62,6 +63,8 @@ static step_spec load_step(sources *all, const node *keys, const char *name)
     node_expect(all, step.prelude, NODE_SCALAR, "'prelude'");
     for (size_t i = 0; i < node_count(step.options); i++)
         node_expect(all, node_item(step.options, i), NODE_SCALAR, "an option");
+    for (size_t i = 0; i < node_count(step.attributes); i++)
+        node_expect(all, node_item(step.attributes, i), NODE_SCALAR, "an attribute");
     if (node_count(step.workgroup) > 3)
         fault(all, step.workgroup->at, "'workgroup' has at most three sizes");
     return step;
@@ -87,7 +90,7 @@ static void load_steps(sources *all, const spec *op, const node *keys, variant_s
         node_check_keys(all, item, KERNEL_KEYS "name doc params");
         if (name && !spec_check_name(all, name, "step")) continue;
         step_spec step =
-            load_step(all, inherit(all->pool, item, keys, "grid prelude options "),
+            load_step(all, inherit(all->pool, item, keys, "grid prelude options attributes "),
                       name ? name->value.text : arena_format(all->pool, "step%zu", i + 1));
         step.params = node_get(item, "params");
         spec_check_names(all, op, step.params, "'params'");

@@ -1,7 +1,6 @@
 -- The kernels that run elementwise code alone: flat over contiguous tensors, or by position.
 
 local code = require("lang.code")
-local lanes_of = require("lang.lanes")
 local link = require("objects.tensor.link")
 local memory = require("lang.memory")
 local native = require("native")
@@ -45,10 +44,11 @@ end
 ---Every tensor is contiguous and as large as the result, or is an input with one element.
 ---@return string expression
 function M.flat_condition()
-  local terms = {}
+  local terms, states_shape = {}, false
   for _, linked in ipairs(objects.links()) do
     if linked.coordinates then return "false" end
-    if not lanes_of.are_independent(linked) then terms[1] = "dst.channels % 4 == 0" end
+    if not linked.lanewise then terms[1] = "dst.channels % 4 == 0" end
+    states_shape = states_shape or linked.states_shape
   end
   local inputs, outputs = tensors()
   for _, group in ipairs({ outputs, inputs }) do
@@ -58,9 +58,11 @@ function M.flat_condition()
       if memory.casts(object, M.lanes()) then
         term = term .. " && @.alignment >= " .. math.min(16, M.lanes() * object.stored.bits // 8)
       end
-      if group == inputs and #inputs > 1 then
-        term = "(@.count == 1 || @.count == dst.count && " .. term .. ")"
+      -- Among shapes that broadcast to it, only the result's own has as many elements.
+      if group == inputs and (states_shape or #inputs > 1) then
+        term = (states_shape and "@.shape == dst.shape && " or "@.count == dst.count && ") .. term
       end
+      if group == inputs and #inputs > 1 then term = "(@.count == 1 || " .. term .. ")" end
       terms[#terms + 1] = term:gsub("@", object.name)
     end
   end

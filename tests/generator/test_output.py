@@ -153,7 +153,7 @@ class Output(SpecTest):
             "kernels.": "gemm.blocks gemm.problems gemm.transforms move.axes reduce.folds",
             "objects.": "buffer common linear shape storages storages.dense storages.sliced "
             "tensor texture",
-            "opencl.": "code elementwise environment frame images kernel lanes link memory rules "
+            "opencl.": "code elementwise environment frame images kernel link memory rules "
             "scalars target types",
         }
         lines = [f"% require('{at}{name}')" for at in released for name in released[at].split()]

@@ -2,7 +2,6 @@
 
 local code = require("lang.code")
 local environment = require("lang.environment")
-local lanes_of = require("lang.lanes")
 local native = require("native")
 local objects = require("objects")
 local scalars = require("lang.scalars")
@@ -101,6 +100,18 @@ local function link_environment(index, link, lanes)
   return env
 end
 
+---Clears the lanes of an operand that the output lacks, where they hold no channel of its own.
+---@param link table
+---@param argument table
+---@param value string
+---@param access kiln.LinkAccess
+---@return string
+local function trimmed(link, argument, value, access)
+  local source, cleared = objects.get(argument.value), access.trim(value, compute_type(argument))
+  if not link.reshapes or source.kind == "scalar" then return cleared end
+  return ("%s == 1 ? %s : %s"):format(shape.size(source, "c"), cleared, value)
+end
+
 ---Declares the link's operands, runs its code, and sets its chain value.
 ---@param index integer
 ---@param link table
@@ -112,9 +123,7 @@ local function link_block(index, link, access)
   for _, argument in ipairs(link) do
     if argument.operand then
       local held, value = compute_type(argument), operand_value(argument, access)
-      if access.trim and not lanes_of.are_independent(link) then
-        value = access.trim(value, held)
-      end
+      if access.trim and not link.lanewise then value = trimmed(link, argument, value, access) end
       local form = "const %s kiln_operand_%s = %s;"
       lines[#lines + 1] = form:format(held:vector(lanes), argument.name, value)
     end
@@ -134,7 +143,7 @@ local function link_block(index, link, access)
     table.concat(lines, "\n"),
     ("%s in_out_value = kiln_operand_%s;"):format(T:vector(lanes), link[1].name),
     has_out_value and OUT:vector(lanes) .. " out_value;",
-    "{\n" .. body .. "\n}",
+    body,
     ("kiln_value%d = %s;\n}"):format(index, rounded(result, output, lanes))
   )
 end
@@ -227,9 +236,7 @@ end
 function M.apply_to_element(self, value, T, at)
   local links = objects.links()
   for index = 0, #links do
-    if
-      (links[index] or links).store or index > 0 and not lanes_of.are_independent(links[index])
-    then
+    if (links[index] or links).store or index > 0 and not links[index].lanewise then
       native.skip("it writes single elements, where whole slices are needed", true)
     end
   end

@@ -87,6 +87,7 @@ end
 ---@field parameters kiln.Parameter[]
 ---@field definitions string
 ---@field body string
+---@field attributes? string Those that the spec gives, parted by commas.
 ---@field workgroup? integer[] If it is exact, and known.
 ---@field words table<string, boolean> Those of Kiln's own macros that it uses.
 
@@ -111,6 +112,7 @@ function M.assemble(parts)
       table.concat(parts.workgroup, ", ")
     )
   end
+  attributes[#attributes + 1] = parts.attributes and "__attribute__((" .. parts.attributes .. "))"
   local words = parts.words
   local macros = code.lines(
     table.concat(head, "\n"),

@@ -37,19 +37,6 @@ for _, macro in ipairs({ "KILN_INLINE", "KILN_PARAMS", "KILN_ARGS" }) do
     return word
   end
 end
-for _, together in ipairs({
-  "barrier",
-  "work_group_barrier",
-  "sub_group_barrier",
-  "wait_group_events",
-}) do
-  words[together] = function(word)
-    if not guarded then return word end
-    error(
-      ("'%s' under a guard would wait for work-items that left; set 'guard: false'"):format(word)
-    )
-  end
-end
 
 ---What the loader and the passes need to know.
 ---@param class_names string[]
@@ -171,14 +158,16 @@ end
 ---@param name string
 ---@param definitions string
 ---@param body string
+---@param attributes? string
 ---@param ... integer The work-group's sizes: zero where one is not known.
 ---@return string
-function M.assemble(parameters, name, definitions, body, ...)
+function M.assemble(parameters, name, definitions, body, attributes, ...)
   return frame.assemble({
     name = name,
     parameters = parameters,
     definitions = definitions,
     body = body,
+    attributes = attributes,
     workgroup = not guarded and math.min(...) > 0 and { ... } or nil,
     words = used,
   })
