@@ -64,6 +64,9 @@ class Manual(CommandTest):
     def test_tutorial(self):
         self.follow("docs/tutorial.md")
 
+    def test_checks(self):
+        self.follow("docs/checks.md")
+
     def test_porting(self):
         self.follow("docs/porting.md")
 
@@ -73,8 +76,11 @@ class Manual(CommandTest):
             specs = [
                 text for text in blocks(page, "yaml") if re.match("kiln: 1\n(op|pipeline):", text)
             ]
-            if not specs or any("\nweights:" in text for text in specs):
+            if not specs or any("\nweights:" in text for text in specs) or page.name == "checks.md":
                 continue
+            for name, _, text in blocks(page):
+                if name.endswith(".cl"):
+                    self.write(name, text)
             count += len(specs)
             self.write("all.yaml", "---\n".join(specs))
             self.shell(
