@@ -16,9 +16,9 @@
 static const char text0[] = L0 L1 L2 L263 L264 L122 L265 L266 L125 L6 L267 L268 L9;
 static const char text1[] = L269 L11 L270 L271 L13 L14 L15 L16 L17 L18 L9;
 static const char text2[] = L272 L11 L273 L274 L13 L14 L15 L16 L17 L18 L9;
-static const char text3[] = L19 L11 L20 L21 L275 L276 L277 L21 L278 L279 L9;
-static const char text4[] = L26 L27 L28 L26 L29 L18 L9 L30 L11 L31 L13 L32 L33 L34 L18
-L9;
+static const char text3[] = L19 L11 L20 L21 L275 L276 L277 L21 L278 L279 L18 L26 L27 L28 L29
+L18 L9;
+static const char text4[] = L30 L11 L31 L13 L32 L33 L34 L18 L9;
 static const char text5[] = L280 L11 L36 L37 L38 L39 L18;
 static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
 static const kiln_source source7[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces6, .piece_count = 6}};
@@ -32,8 +32,9 @@ static const char text13[] = L0 L1 L2 L263 L264 L122 L265 L266 L125 L6 L281 L268
 static const char text14[] = L282 L11 L283 L284 L18 L9;
 static const char text15[] = L285 L11 L286 L287 L13 L288 L289 L290 L17 L18 L9;
 static const char text16[] = L291 L11 L292 L293 L13 L288 L289 L290 L17 L18 L9;
-static const char text17[] = L294 L11 L295 L21 L296 L297 L298 L21 L278 L279 L9;
-static const char text18[] = L26 L27 L28 L26 L29 L18 L9 L299 L11 L300 L301 L302 L18 L9;
+static const char text17[] = L294 L11 L295 L21 L296 L297 L298 L21 L278 L279 L18 L26 L27 L28 L29
+L18 L9;
+static const char text18[] = L299 L11 L300 L301 L302 L18 L9;
 static const char text19[] = L303 L11 L304 L13 L305 L306 L307 L18 L9;
 static const char text20[] = L308 L11 L36 L37 L38 L39 L18;
 static const char *const pieces21[] = {text13, text14, text15, text16, text17, text18, text19, text20};
@@ -44,9 +45,9 @@ static const kiln_dispatch dispatches25[] = {
     {.name = "", .source = source22, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes23, .axis_count = 1}};
 static const char text26[] = L309 L11 L310 L271 L13 L41 L42 L16 L17 L18 L9;
 static const char text27[] = L311 L11 L312 L274 L13 L41 L42 L16 L17 L18 L9;
-static const char text28[] = L43 L11 L44 L21 L313 L314 L315 L21 L278 L279 L9;
-static const char text29[] = L26 L27 L28 L26 L29 L18 L9 L48 L11 L31 L13 L49 L50 L34 L18
-L9;
+static const char text28[] = L43 L11 L44 L21 L313 L314 L315 L21 L278 L279 L18 L26 L27 L28 L29
+L18 L9;
+static const char text29[] = L48 L11 L31 L13 L49 L50 L34 L18 L9;
 static const char *const pieces30[] = {text0, text26, text27, text28, text29, text5};
 static const kiln_source source31[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces30, .piece_count = 6}};
 static const kiln_axis axes32[] = {{"i", 299, 16}};
@@ -54,8 +55,7 @@ static const kiln_dispatch dispatches33[] = {
     {.name = "", .source = source31, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes32, .axis_count = 1}};
 static const char text34[] = L309 L11 L316 L287 L13 L317 L42 L290 L17 L18 L9;
 static const char text35[] = L311 L11 L318 L293 L13 L317 L42 L290 L17 L18 L9;
-static const char text36[] = L26 L27 L28 L26 L29 L18 L9 L48 L11 L304 L13 L319 L50 L307 L18
-L9;
+static const char text36[] = L48 L11 L304 L13 L319 L50 L307 L18 L9;
 static const char *const pieces37[] = {text13, text34, text35, text28, text36, text20};
 static const kiln_source source38[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces37, .piece_count = 6}};
 static const kiln_dispatch dispatches39[] = {
@@ -63,9 +63,9 @@ static const kiln_dispatch dispatches39[] = {
 static const char text40[] = L0 L1 L2 L263 L264 L122 L265 L266 L320 L321 L6 L322 L268 L9;
 static const char text41[] = L323 L11 L324 L325 L13 L326 L327 L16 L17 L18 L9;
 static const char text42[] = L328 L11 L329 L330 L13 L326 L327 L16 L17 L18 L9;
-static const char text43[] = L331 L11 L332 L21 L333 L334 L335 L21 L336 L337 L250 L338 L339 L9;
-static const char text44[] = L26 L27 L28 L26 L29 L18 L9 L340 L11 L341 L13 L342 L343 L34 L18
-L9;
+static const char text43[] = L331 L11 L332 L21 L333 L334 L335 L21 L336 L337 L250 L338 L339 L18 L26
+L27 L28 L29 L18 L9;
+static const char text44[] = L340 L11 L341 L13 L342 L343 L34 L18 L9;
 static const char text45[] = L344 L11 L36 L37 L38 L39 L18;
 static const char *const pieces46[] = {text40, text41, text42, text43, text44, text45};
 static const kiln_source source47[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces46, .piece_count = 6}};
@@ -76,9 +76,9 @@ static const kiln_dispatch dispatches50[] = {
 static const char text51[] = L0 L1 L2 L263 L264 L122 L265 L266 L320 L321 L6 L345 L268 L9;
 static const char text52[] = L346 L11 L347 L348 L13 L349 L350 L16 L17 L18 L9;
 static const char text53[] = L351 L11 L352 L353 L13 L349 L350 L16 L17 L18 L9;
-static const char text54[] = L354 L11 L355 L21 L356 L357 L358 L21 L336 L337 L250 L338 L359 L9;
-static const char text55[] = L26 L27 L28 L26 L29 L18 L9 L360 L11 L361 L13 L362 L363 L34 L18
-L9;
+static const char text54[] = L354 L11 L355 L21 L356 L357 L358 L21 L336 L337 L250 L338 L359 L18 L26
+L27 L28 L29 L18 L9;
+static const char text55[] = L360 L11 L361 L13 L362 L363 L34 L18 L9;
 static const char text56[] = L364 L11 L36 L37 L38 L39 L18;
 static const char *const pieces57[] = {text51, text52, text53, text54, text55, text56};
 static const kiln_source source58[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces57, .piece_count = 6}};
@@ -87,9 +87,9 @@ static const kiln_dispatch dispatches60[] = {
     {.name = "", .source = source58, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms48, .uniform_count = 10, .axes = axes10, .axis_count = 1}};
 static const char text61[] = L365 L11 L366 L348 L13 L41 L367 L16 L17 L18 L9;
 static const char text62[] = L368 L11 L369 L353 L13 L41 L367 L16 L17 L18 L9;
-static const char text63[] = L370 L11 L371 L21 L372 L373 L374 L21 L336 L337 L250 L338 L375 L9;
-static const char text64[] = L26 L27 L28 L26 L29 L18 L9 L376 L11 L361 L13 L49 L377 L34 L18
-L9;
+static const char text63[] = L370 L11 L371 L21 L372 L373 L374 L21 L336 L337 L250 L338 L375 L18 L26
+L27 L28 L29 L18 L9;
+static const char text64[] = L376 L11 L361 L13 L49 L377 L34 L18 L9;
 static const char *const pieces65[] = {text51, text61, text62, text63, text64, text56};
 static const kiln_source source66[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces65, .piece_count = 6}};
 static const kiln_dispatch dispatches67[] = {
@@ -99,9 +99,9 @@ L378 L379 L380 L381 L382 L383 L384 L385 L386 L387 L388 L389 L390 L391 L392 L393
 L148 L149 L150 L151 L152 L153 L154 L155 L6 L394 L395 L9;
 static const char text69[] = L396 L11 L397 L398 L399 L400 L18 L9;
 static const char text70[] = L401 L11 L402 L403 L404 L405 L18 L9;
-static const char text71[] = L89 L11 L20 L21 L406 L407 L277 L21 L278 L279 L9;
-static const char text72[] = L26 L27 L28 L26 L29 L18 L9 L91 L11 L92 L93 L94 L95 L96 L97
-L98 L18 L9;
+static const char text71[] = L89 L11 L20 L21 L406 L407 L277 L21 L278 L279 L18 L26 L27 L28 L29
+L18 L9;
+static const char text72[] = L91 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
 static const char text73[] = L408 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces74[] = {text68, text69, text70, text71, text72, text73};
 static const kiln_source source75[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces74, .piece_count = 6}};
@@ -116,7 +116,7 @@ L148 L149 L150 L151 L152 L153 L154 L155 L6 L409 L395 L9;
 static const char text81[] = L410 L11 L411 L412 L18 L9;
 static const char text82[] = L396 L11 L413 L414 L399 L415 L18 L9;
 static const char text83[] = L401 L11 L416 L417 L404 L418 L18 L9;
-static const char text84[] = L26 L27 L28 L26 L29 L18 L9 L419 L11 L420 L421 L422 L18 L9;
+static const char text84[] = L419 L11 L420 L421 L422 L18 L9;
 static const char text85[] = L91 L11 L423 L424 L94 L425 L426 L427 L428 L18 L9;
 static const char text86[] = L429 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces87[] = {text80, text81, text82, text83, text71, text84, text85, text86};
@@ -128,9 +128,9 @@ L378 L379 L380 L381 L382 L383 L384 L385 L386 L387 L388 L389 L390 L391 L392 L393
 L430 L431 L432 L433 L434 L435 L436 L437 L438 L6 L439 L395 L9;
 static const char text91[] = L440 L11 L441 L442 L399 L443 L18 L9;
 static const char text92[] = L444 L11 L445 L446 L404 L447 L18 L9;
-static const char text93[] = L448 L11 L449 L21 L450 L451 L452 L21 L336 L337 L250 L338 L453 L9;
-static const char text94[] = L26 L27 L28 L26 L29 L18 L9 L454 L11 L455 L456 L94 L95 L96 L97
-L98 L18 L9;
+static const char text93[] = L448 L11 L449 L21 L450 L451 L452 L21 L336 L337 L250 L338 L453 L18 L26
+L27 L28 L29 L18 L9;
+static const char text94[] = L454 L11 L455 L456 L94 L95 L96 L97 L98 L18 L9;
 static const char text95[] = L457 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces96[] = {text90, text91, text92, text93, text94, text95};
 static const kiln_source source97[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces96, .piece_count = 6}};
@@ -142,9 +142,9 @@ L378 L379 L380 L381 L382 L383 L384 L385 L386 L387 L388 L389 L390 L391 L392 L393
 L430 L431 L432 L433 L434 L435 L436 L437 L438 L6 L458 L395 L9;
 static const char text101[] = L459 L11 L460 L461 L399 L462 L18 L9;
 static const char text102[] = L463 L11 L464 L465 L404 L466 L18 L9;
-static const char text103[] = L467 L11 L355 L21 L468 L469 L358 L21 L336 L337 L250 L338 L359 L9;
-static const char text104[] = L26 L27 L28 L26 L29 L18 L9 L470 L11 L471 L472 L94 L95 L96 L97
-L98 L18 L9;
+static const char text103[] = L467 L11 L355 L21 L468 L469 L358 L21 L336 L337 L250 L338 L359 L18 L26
+L27 L28 L29 L18 L9;
+static const char text104[] = L470 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
 static const char text105[] = L473 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces106[] = {text100, text101, text102, text103, text104, text105};
 static const kiln_source source107[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces106, .piece_count = 6}};

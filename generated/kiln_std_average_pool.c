@@ -25,7 +25,7 @@ static const char text1[] = L933 L11 L85 L86 L934 L88 L18 L9;
 static const char text2[] = L799 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
 static const char text3[] = L4998 L11 L4953 L4954 L803 L103 L106 L107 L4955 L4956 L4957 L4958 L4959 L4960 L9;
 static const char text4[] = L808 L4961 L4999 L5000 L5001 L5002 L4964 L4965 L4966 L4967 L4969 L4970 L5003 L5004 L5005
-L5006 L1558 L5007 L840 L26 L18 L5008 L18;
+L5006 L1558 L5007 L840 L28 L18 L5008 L18;
 static const char *const pieces5[] = {text0, text1, text2, text3, text4};
 static const kiln_source source6[] = {{.kernel = "kiln_average_pool", .options = "", .pieces = pieces5, .piece_count = 5}};
 static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

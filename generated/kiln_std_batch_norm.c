@@ -23,9 +23,9 @@ static const char text2[] = L2987 L11 L2988 L2989 L13 L14 L15 L16 L17 L18 L9;
 static const char text3[] = L4868 L11 L4869 L4870 L13 L14 L15 L16 L17 L18 L9;
 static const char text4[] = L4871 L11 L4872 L4873 L13 L14 L15 L16 L17 L18 L9;
 static const char text5[] = L4874 L11 L4875 L4876 L13 L14 L15 L16 L17 L18 L9;
-static const char text6[] = L19 L11 L20 L21 L22 L2993 L4877 L4878 L4879 L23 L21 L4880 L4881 L4882 L9;
-static const char text7[] = L26 L27 L28 L26 L29 L18 L9 L30 L11 L31 L13 L32 L33 L34 L18
-L9;
+static const char text6[] = L19 L11 L20 L21 L22 L2993 L4877 L4878 L4879 L23 L21 L4880 L4881 L4882 L18
+L26 L27 L28 L29 L18 L9;
+static const char text7[] = L30 L11 L31 L13 L32 L33 L34 L18 L9;
 static const char text8[] = L4883 L11 L36 L37 L38 L39 L18;
 static const char *const pieces9[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8};
 static const kiln_source source10[] = {{.kernel = "kiln_batch_norm", .options = "", .pieces = pieces9, .piece_count = 9}};
@@ -45,9 +45,9 @@ static const char text18[] = L3029 L11 L3030 L3031 L3032 L3033 L18 L9;
 static const char text19[] = L4918 L11 L4804 L4805 L4919 L4807 L18 L9;
 static const char text20[] = L4920 L11 L4921 L4922 L4923 L4924 L18 L9;
 static const char text21[] = L4925 L11 L4926 L4927 L4928 L4929 L18 L9;
-static const char text22[] = L89 L11 L20 L21 L90 L3039 L4930 L4931 L4932 L23 L21 L4880 L4881 L4882 L9;
-static const char text23[] = L26 L27 L28 L26 L29 L18 L9 L91 L11 L92 L93 L94 L95 L96 L97
-L98 L18 L9;
+static const char text22[] = L89 L11 L20 L21 L90 L3039 L4930 L4931 L4932 L23 L21 L4880 L4881 L4882 L18
+L26 L27 L28 L29 L18 L9;
+static const char text23[] = L91 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
 static const char text24[] = L4933 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces25[] = {text16, text17, text18, text19, text20, text21, text22, text23, text24};
 static const kiln_source source26[] = {{.kernel = "kiln_batch_norm", .options = "", .pieces = pieces25, .piece_count = 9}};

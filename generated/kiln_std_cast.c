@@ -13,9 +13,9 @@
 #undef dst
 static const char text0[] = L0 L1 L2 L3 L4 L5 L6 L7 L8 L9;
 static const char text1[] = L10 L11 L12 L13 L14 L15 L16 L17 L18 L9;
-static const char text2[] = L19 L11 L20 L21 L22 L23 L2890 L21 L2891 L2892 L9;
-static const char text3[] = L26 L27 L2893 L26 L29 L18 L9 L30 L11 L31 L13 L32 L33 L34 L18
-L9;
+static const char text2[] = L19 L11 L20 L21 L22 L23 L2890 L21 L2891 L2892 L18 L26 L2893 L28 L29
+L18 L9;
+static const char text3[] = L30 L11 L31 L13 L32 L33 L34 L18 L9;
 static const char text4[] = L2894 L11 L36 L37 L38 L39 L18;
 static const char *const pieces5[] = {text0, text1, text2, text3, text4};
 static const kiln_source source6[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces5, .piece_count = 5}};
@@ -26,9 +26,9 @@ static const kiln_format formats10[] = {{1,1},{1,1}};
 static const kiln_dispatch dispatches11[] = {
     {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
 static const char text12[] = L40 L11 L12 L13 L41 L42 L16 L17 L18 L9;
-static const char text13[] = L43 L11 L44 L21 L45 L46 L2895 L21 L2891 L2896 L9;
-static const char text14[] = L26 L27 L2893 L26 L29 L18 L9 L48 L11 L31 L13 L49 L50 L34 L18
-L9;
+static const char text13[] = L43 L11 L44 L21 L45 L46 L2895 L21 L2891 L2896 L18 L26 L2893 L28 L29
+L18 L9;
+static const char text14[] = L48 L11 L31 L13 L49 L50 L34 L18 L9;
 static const char *const pieces15[] = {text0, text12, text13, text14, text4};
 static const kiln_source source16[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces15, .piece_count = 5}};
 static const kiln_axis axes17[] = {{"i", 65, 16}};
@@ -36,239 +36,255 @@ static const kiln_dispatch dispatches18[] = {
     {.name = "", .source = source16, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
 static const char text19[] = L0 L1 L2 L3 L4 L5 L6 L2897 L8 L9;
 static const char text20[] = L2898 L11 L420 L421 L2899 L18 L9;
-static const char text21[] = L26 L27 L2900 L26 L29 L18 L9 L419 L11 L420 L421 L422 L18 L9;
-static const char text22[] = L30 L11 L304 L13 L2901 L33 L307 L18 L9;
-static const char text23[] = L2902 L11 L36 L37 L38 L39 L18;
-static const char *const pieces24[] = {text19, text1, text20, text2, text21, text22, text23};
-static const kiln_source source25[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces24, .piece_count = 7}};
-static const kiln_format formats26[] = {{1,1},{2,1}};
-static const kiln_dispatch dispatches27[] = {
-    {.name = "", .source = source25, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char text28[] = L2903 L11 L2904 L2905 L2906 L18 L9;
-static const char text29[] = L26 L27 L2907 L26 L29 L18 L9 L48 L11 L304 L13 L319 L50 L307 L18
-L9;
-static const char *const pieces30[] = {text19, text12, text28, text13, text29, text23};
-static const kiln_source source31[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces30, .piece_count = 6}};
-static const kiln_dispatch dispatches32[] = {
-    {.name = "", .source = source31, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text33[] = L0 L1 L2 L3 L4 L5 L6 L2908 L8 L9;
-static const char text34[] = L524 L11 L449 L21 L22 L23 L525 L21 L2909 L2910 L9;
-static const char text35[] = L26 L27 L2893 L26 L29 L18 L9 L529 L11 L341 L13 L530 L531 L34 L18
-L9;
-static const char text36[] = L2911 L11 L36 L37 L38 L39 L18;
-static const char *const pieces37[] = {text33, text1, text34, text35, text36};
-static const kiln_source source38[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces37, .piece_count = 5}};
-static const kiln_format formats39[] = {{1,1},{4,1}};
-static const kiln_dispatch dispatches40[] = {
-    {.name = "", .source = source38, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char text41[] = L331 L11 L332 L21 L45 L46 L533 L21 L2909 L2912 L9;
-static const char text42[] = L26 L27 L2893 L26 L29 L18 L9 L340 L11 L341 L13 L342 L343 L34 L18
-L9;
-static const char *const pieces43[] = {text33, text12, text41, text42, text36};
-static const kiln_source source44[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces43, .piece_count = 5}};
-static const kiln_dispatch dispatches45[] = {
-    {.name = "", .source = source44, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text46[] = L0 L1 L2 L3 L4 L5 L6 L2913 L8 L9;
-static const char text47[] = L410 L11 L411 L412 L18 L9;
-static const char text48[] = L10 L11 L2914 L13 L2915 L15 L290 L17 L18 L9;
-static const char text49[] = L2916 L11 L36 L37 L38 L39 L18;
-static const char *const pieces50[] = {text46, text47, text48, text2, text3, text49};
-static const kiln_source source51[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces50, .piece_count = 6}};
-static const kiln_format formats52[] = {{2,1},{1,1}};
-static const kiln_dispatch dispatches53[] = {
-    {.name = "", .source = source51, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char text54[] = L40 L11 L2914 L13 L317 L42 L290 L17 L18 L9;
-static const char *const pieces55[] = {text46, text54, text13, text14, text49};
-static const kiln_source source56[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces55, .piece_count = 5}};
-static const kiln_dispatch dispatches57[] = {
-    {.name = "", .source = source56, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text58[] = L0 L1 L2 L3 L4 L5 L6 L2917 L8 L9;
-static const char text59[] = L282 L11 L283 L284 L18 L9;
-static const char text60[] = L2918 L11 L2914 L13 L288 L289 L290 L17 L18 L9;
-static const char text61[] = L2919 L11 L300 L301 L2920 L18 L9;
-static const char text62[] = L294 L11 L295 L21 L2921 L2922 L2923 L21 L2891 L2924 L9;
-static const char text63[] = L26 L27 L2925 L26 L29 L18 L9 L299 L11 L300 L301 L302 L18 L9;
-static const char text64[] = L303 L11 L304 L13 L305 L306 L307 L18 L9;
-static const char text65[] = L2926 L11 L36 L37 L38 L39 L18;
-static const char *const pieces66[] = {text58, text59, text60, text61, text62, text63, text64, text65};
-static const kiln_source source67[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces66, .piece_count = 8}};
-static const kiln_axis axes68[] = {{"i", 65, 8}};
-static const kiln_format formats69[] = {{2,1},{2,1}};
-static const kiln_dispatch dispatches70[] = {
-    {.name = "", .source = source67, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes68, .axis_count = 1}};
-static const char *const pieces71[] = {text58, text54, text28, text13, text29, text65};
-static const kiln_source source72[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces71, .piece_count = 6}};
-static const kiln_dispatch dispatches73[] = {
-    {.name = "", .source = source72, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text74[] = L0 L1 L2 L3 L4 L5 L6 L2927 L8 L9;
-static const char text75[] = L2928 L11 L2929 L21 L2921 L2922 L2930 L21 L2909 L2931 L9;
-static const char text76[] = L26 L27 L2893 L26 L29 L18 L9 L2932 L11 L341 L13 L2933 L2934 L34 L18
-L9;
-static const char text77[] = L2935 L11 L36 L37 L38 L39 L18;
-static const char *const pieces78[] = {text74, text59, text60, text75, text76, text77};
-static const kiln_source source79[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces78, .piece_count = 6}};
-static const kiln_format formats80[] = {{2,1},{4,1}};
-static const kiln_dispatch dispatches81[] = {
-    {.name = "", .source = source79, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes68, .axis_count = 1}};
-static const char *const pieces82[] = {text74, text54, text41, text42, text77};
-static const kiln_source source83[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces82, .piece_count = 5}};
-static const kiln_dispatch dispatches84[] = {
-    {.name = "", .source = source83, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text85[] = L0 L1 L2 L3 L4 L5 L6 L2936 L8 L9;
-static const char text86[] = L2937 L11 L2938 L13 L595 L596 L16 L17 L18 L9;
-static const char text87[] = L19 L11 L20 L21 L2939 L2940 L2890 L21 L2891 L2892 L9;
-static const char text88[] = L2941 L11 L36 L37 L38 L39 L18;
-static const char *const pieces89[] = {text85, text86, text87, text3, text88};
-static const kiln_source source90[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces89, .piece_count = 5}};
-static const kiln_format formats91[] = {{4,1},{1,1}};
-static const kiln_dispatch dispatches92[] = {
-    {.name = "", .source = source90, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char text93[] = L2942 L11 L2938 L13 L326 L327 L16 L17 L18 L9;
-static const char text94[] = L43 L11 L44 L21 L2943 L2944 L2895 L21 L2891 L2896 L9;
-static const char *const pieces95[] = {text85, text93, text94, text14, text88};
-static const kiln_source source96[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces95, .piece_count = 5}};
-static const kiln_dispatch dispatches97[] = {
-    {.name = "", .source = source96, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text98[] = L0 L1 L2 L3 L4 L5 L6 L2945 L8 L9;
-static const char text99[] = L2946 L11 L2938 L13 L2947 L2948 L16 L17 L18 L9;
-static const char text100[] = L294 L11 L295 L21 L2949 L2950 L2923 L21 L2891 L2924 L9;
-static const char text101[] = L2951 L11 L36 L37 L38 L39 L18;
-static const char *const pieces102[] = {text98, text99, text61, text100, text63, text64, text101};
-static const kiln_source source103[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces102, .piece_count = 7}};
-static const kiln_format formats104[] = {{4,1},{2,1}};
-static const kiln_dispatch dispatches105[] = {
-    {.name = "", .source = source103, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes68, .axis_count = 1}};
-static const char *const pieces106[] = {text98, text93, text28, text94, text29, text101};
-static const kiln_source source107[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces106, .piece_count = 6}};
-static const kiln_dispatch dispatches108[] = {
-    {.name = "", .source = source107, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text109[] = L0 L1 L2 L3 L4 L5 L6 L2952 L8 L9;
-static const char text110[] = L331 L11 L332 L21 L2943 L2944 L533 L21 L2891 L2953 L9;
-static const char text111[] = L2954 L11 L36 L37 L38 L39 L18;
-static const char *const pieces112[] = {text109, text93, text110, text42, text111};
-static const kiln_source source113[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces112, .piece_count = 5}};
-static const kiln_format formats114[] = {{4,1},{4,1}};
-static const kiln_dispatch dispatches115[] = {
-    {.name = "", .source = source113, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text116[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
+static const char text21[] = L19 L11 L20 L21 L22 L23 L2890 L21 L2891 L2892 L18 L26 L2900 L28 L29
+L18 L9;
+static const char text22[] = L419 L11 L420 L421 L422 L18 L9;
+static const char text23[] = L30 L11 L304 L13 L2901 L33 L307 L18 L9;
+static const char text24[] = L2902 L11 L36 L37 L38 L39 L18;
+static const char *const pieces25[] = {text19, text1, text20, text21, text22, text23, text24};
+static const kiln_source source26[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces25, .piece_count = 7}};
+static const kiln_format formats27[] = {{1,1},{2,1}};
+static const kiln_dispatch dispatches28[] = {
+    {.name = "", .source = source26, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
+static const char text29[] = L2903 L11 L2904 L2905 L2906 L18 L9;
+static const char text30[] = L43 L11 L44 L21 L45 L46 L2895 L21 L2891 L2896 L18 L26 L2907 L28 L29
+L18 L9;
+static const char text31[] = L48 L11 L304 L13 L319 L50 L307 L18 L9;
+static const char *const pieces32[] = {text19, text12, text29, text30, text31, text24};
+static const kiln_source source33[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces32, .piece_count = 6}};
+static const kiln_dispatch dispatches34[] = {
+    {.name = "", .source = source33, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
+static const char text35[] = L0 L1 L2 L3 L4 L5 L6 L2908 L8 L9;
+static const char text36[] = L524 L11 L449 L21 L22 L23 L525 L21 L2909 L2910 L18 L26 L2893 L28 L29
+L18 L9;
+static const char text37[] = L529 L11 L341 L13 L530 L531 L34 L18 L9;
+static const char text38[] = L2911 L11 L36 L37 L38 L39 L18;
+static const char *const pieces39[] = {text35, text1, text36, text37, text38};
+static const kiln_source source40[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces39, .piece_count = 5}};
+static const kiln_format formats41[] = {{1,1},{4,1}};
+static const kiln_dispatch dispatches42[] = {
+    {.name = "", .source = source40, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
+static const char text43[] = L331 L11 L332 L21 L45 L46 L533 L21 L2909 L2912 L18 L26 L2893 L28 L29
+L18 L9;
+static const char text44[] = L340 L11 L341 L13 L342 L343 L34 L18 L9;
+static const char *const pieces45[] = {text35, text12, text43, text44, text38};
+static const kiln_source source46[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces45, .piece_count = 5}};
+static const kiln_dispatch dispatches47[] = {
+    {.name = "", .source = source46, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
+static const char text48[] = L0 L1 L2 L3 L4 L5 L6 L2913 L8 L9;
+static const char text49[] = L410 L11 L411 L412 L18 L9;
+static const char text50[] = L10 L11 L2914 L13 L2915 L15 L290 L17 L18 L9;
+static const char text51[] = L2916 L11 L36 L37 L38 L39 L18;
+static const char *const pieces52[] = {text48, text49, text50, text2, text3, text51};
+static const kiln_source source53[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces52, .piece_count = 6}};
+static const kiln_format formats54[] = {{2,1},{1,1}};
+static const kiln_dispatch dispatches55[] = {
+    {.name = "", .source = source53, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
+static const char text56[] = L40 L11 L2914 L13 L317 L42 L290 L17 L18 L9;
+static const char *const pieces57[] = {text48, text56, text13, text14, text51};
+static const kiln_source source58[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces57, .piece_count = 5}};
+static const kiln_dispatch dispatches59[] = {
+    {.name = "", .source = source58, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
+static const char text60[] = L0 L1 L2 L3 L4 L5 L6 L2917 L8 L9;
+static const char text61[] = L282 L11 L283 L284 L18 L9;
+static const char text62[] = L2918 L11 L2914 L13 L288 L289 L290 L17 L18 L9;
+static const char text63[] = L2919 L11 L300 L301 L2920 L18 L9;
+static const char text64[] = L294 L11 L295 L21 L2921 L2922 L2923 L21 L2891 L2924 L18 L26 L2925 L28 L29
+L18 L9;
+static const char text65[] = L299 L11 L300 L301 L302 L18 L9;
+static const char text66[] = L303 L11 L304 L13 L305 L306 L307 L18 L9;
+static const char text67[] = L2926 L11 L36 L37 L38 L39 L18;
+static const char *const pieces68[] = {text60, text61, text62, text63, text64, text65, text66, text67};
+static const kiln_source source69[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces68, .piece_count = 8}};
+static const kiln_axis axes70[] = {{"i", 65, 8}};
+static const kiln_format formats71[] = {{2,1},{2,1}};
+static const kiln_dispatch dispatches72[] = {
+    {.name = "", .source = source69, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes70, .axis_count = 1}};
+static const char *const pieces73[] = {text60, text56, text29, text30, text31, text67};
+static const kiln_source source74[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces73, .piece_count = 6}};
+static const kiln_dispatch dispatches75[] = {
+    {.name = "", .source = source74, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
+static const char text76[] = L0 L1 L2 L3 L4 L5 L6 L2927 L8 L9;
+static const char text77[] = L2928 L11 L2929 L21 L2921 L2922 L2930 L21 L2909 L2931 L18 L26 L2893 L28 L29
+L18 L9;
+static const char text78[] = L2932 L11 L341 L13 L2933 L2934 L34 L18 L9;
+static const char text79[] = L2935 L11 L36 L37 L38 L39 L18;
+static const char *const pieces80[] = {text76, text61, text62, text77, text78, text79};
+static const kiln_source source81[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces80, .piece_count = 6}};
+static const kiln_format formats82[] = {{2,1},{4,1}};
+static const kiln_dispatch dispatches83[] = {
+    {.name = "", .source = source81, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes70, .axis_count = 1}};
+static const char *const pieces84[] = {text76, text56, text43, text44, text79};
+static const kiln_source source85[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces84, .piece_count = 5}};
+static const kiln_dispatch dispatches86[] = {
+    {.name = "", .source = source85, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
+static const char text87[] = L0 L1 L2 L3 L4 L5 L6 L2936 L8 L9;
+static const char text88[] = L2937 L11 L2938 L13 L595 L596 L16 L17 L18 L9;
+static const char text89[] = L19 L11 L20 L21 L2939 L2940 L2890 L21 L2891 L2892 L18 L26 L2893 L28 L29
+L18 L9;
+static const char text90[] = L2941 L11 L36 L37 L38 L39 L18;
+static const char *const pieces91[] = {text87, text88, text89, text3, text90};
+static const kiln_source source92[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces91, .piece_count = 5}};
+static const kiln_format formats93[] = {{4,1},{1,1}};
+static const kiln_dispatch dispatches94[] = {
+    {.name = "", .source = source92, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
+static const char text95[] = L2942 L11 L2938 L13 L326 L327 L16 L17 L18 L9;
+static const char text96[] = L43 L11 L44 L21 L2943 L2944 L2895 L21 L2891 L2896 L18 L26 L2893 L28 L29
+L18 L9;
+static const char *const pieces97[] = {text87, text95, text96, text14, text90};
+static const kiln_source source98[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces97, .piece_count = 5}};
+static const kiln_dispatch dispatches99[] = {
+    {.name = "", .source = source98, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
+static const char text100[] = L0 L1 L2 L3 L4 L5 L6 L2945 L8 L9;
+static const char text101[] = L2946 L11 L2938 L13 L2947 L2948 L16 L17 L18 L9;
+static const char text102[] = L294 L11 L295 L21 L2949 L2950 L2923 L21 L2891 L2924 L18 L26 L2925 L28 L29
+L18 L9;
+static const char text103[] = L2951 L11 L36 L37 L38 L39 L18;
+static const char *const pieces104[] = {text100, text101, text63, text102, text65, text66, text103};
+static const kiln_source source105[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces104, .piece_count = 7}};
+static const kiln_format formats106[] = {{4,1},{2,1}};
+static const kiln_dispatch dispatches107[] = {
+    {.name = "", .source = source105, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes70, .axis_count = 1}};
+static const char text108[] = L43 L11 L44 L21 L2943 L2944 L2895 L21 L2891 L2896 L18 L26 L2907 L28 L29
+L18 L9;
+static const char *const pieces109[] = {text100, text95, text29, text108, text31, text103};
+static const kiln_source source110[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces109, .piece_count = 6}};
+static const kiln_dispatch dispatches111[] = {
+    {.name = "", .source = source110, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
+static const char text112[] = L0 L1 L2 L3 L4 L5 L6 L2952 L8 L9;
+static const char text113[] = L331 L11 L332 L21 L2943 L2944 L533 L21 L2891 L2953 L18 L26 L2893 L28 L29
+L18 L9;
+static const char text114[] = L2954 L11 L36 L37 L38 L39 L18;
+static const char *const pieces115[] = {text112, text95, text113, text44, text114};
+static const kiln_source source116[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces115, .piece_count = 5}};
+static const kiln_format formats117[] = {{4,1},{4,1}};
+static const kiln_dispatch dispatches118[] = {
+    {.name = "", .source = source116, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
+static const char text119[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
 L6 L82 L83 L9;
-static const char text117[] = L84 L11 L85 L86 L87 L88 L18 L9;
-static const char text118[] = L89 L11 L20 L21 L90 L23 L2890 L21 L2891 L2892 L9;
-static const char text119[] = L26 L27 L2893 L26 L29 L18 L9 L91 L11 L92 L93 L94 L95 L96 L97
-L98 L18 L9;
-static const char text120[] = L2955 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces121[] = {text116, text117, text118, text119, text120};
-static const kiln_source source122[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces121, .piece_count = 5}};
-static const kiln_slot slots123[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms124[] = {{67,2,0,0},{69,2,4,0},{71,2,8,0},{123,2,12,0},{125,3,0,0},{127,3,4,0},{129,3,8,0},{131,3,12,0},{133,4,0,0},{135,4,4,0},{137,4,8,0},{139,4,12,0},{141,5,0,0},{143,5,4,0},{145,5,8,0},{147,5,12,0},{151,6,0,0},{165,6,4,0},{179,6,8,0},{193,6,12,0},{207,7,0,0},{73,7,4,0},{221,7,8,0},{223,7,12,0},{227,8,0,0},{231,8,4,0},{235,8,8,0},{239,8,12,0},{75,9,0,0},{101,9,4,0},{243,9,8,0}};
-static const kiln_axis axes125[] = {{"s", 100, 1}, {"x", 107, 1}, {"y", 111, 1}, {"z", 115, 1}, {"b", 119, 1}};
-static const kiln_dispatch dispatches126[] = {
-    {.name = "", .source = source122, .flags = 3, .slots = slots123, .slot_count = 10, .uniforms = uniforms124, .uniform_count = 31, .axes = axes125, .axis_count = 5}};
-static const char text127[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
+static const char text120[] = L84 L11 L85 L86 L87 L88 L18 L9;
+static const char text121[] = L89 L11 L20 L21 L90 L23 L2890 L21 L2891 L2892 L18 L26 L2893 L28 L29
+L18 L9;
+static const char text122[] = L91 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text123[] = L2955 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char *const pieces124[] = {text119, text120, text121, text122, text123};
+static const kiln_source source125[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces124, .piece_count = 5}};
+static const kiln_slot slots126[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms127[] = {{67,2,0,0},{69,2,4,0},{71,2,8,0},{123,2,12,0},{125,3,0,0},{127,3,4,0},{129,3,8,0},{131,3,12,0},{133,4,0,0},{135,4,4,0},{137,4,8,0},{139,4,12,0},{141,5,0,0},{143,5,4,0},{145,5,8,0},{147,5,12,0},{151,6,0,0},{165,6,4,0},{179,6,8,0},{193,6,12,0},{207,7,0,0},{73,7,4,0},{221,7,8,0},{223,7,12,0},{227,8,0,0},{231,8,4,0},{235,8,8,0},{239,8,12,0},{75,9,0,0},{101,9,4,0},{243,9,8,0}};
+static const kiln_axis axes128[] = {{"s", 100, 1}, {"x", 107, 1}, {"y", 111, 1}, {"z", 115, 1}, {"b", 119, 1}};
+static const kiln_dispatch dispatches129[] = {
+    {.name = "", .source = source125, .flags = 3, .slots = slots126, .slot_count = 10, .uniforms = uniforms127, .uniform_count = 31, .axes = axes128, .axis_count = 5}};
+static const char text130[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
 L6 L2956 L83 L9;
-static const char text128[] = L91 L11 L423 L424 L94 L425 L426 L427 L428 L18 L9;
-static const char text129[] = L2957 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces130[] = {text127, text117, text20, text118, text21, text128, text129};
-static const kiln_source source131[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces130, .piece_count = 7}};
-static const kiln_dispatch dispatches132[] = {
-    {.name = "", .source = source131, .flags = 3, .slots = slots123, .slot_count = 10, .uniforms = uniforms124, .uniform_count = 31, .axes = axes125, .axis_count = 5}};
-static const char text133[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
+static const char text131[] = L89 L11 L20 L21 L90 L23 L2890 L21 L2891 L2892 L18 L26 L2900 L28 L29
+L18 L9;
+static const char text132[] = L91 L11 L423 L424 L94 L425 L426 L427 L428 L18 L9;
+static const char text133[] = L2957 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char *const pieces134[] = {text130, text120, text20, text131, text22, text132, text133};
+static const kiln_source source135[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces134, .piece_count = 7}};
+static const kiln_dispatch dispatches136[] = {
+    {.name = "", .source = source135, .flags = 3, .slots = slots126, .slot_count = 10, .uniforms = uniforms127, .uniform_count = 31, .axes = axes128, .axis_count = 5}};
+static const char text137[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
 L6 L2958 L83 L9;
-static const char text134[] = L448 L11 L449 L21 L90 L23 L525 L21 L2909 L2910 L9;
-static const char text135[] = L26 L27 L2893 L26 L29 L18 L9 L454 L11 L455 L456 L94 L95 L96 L97
-L98 L18 L9;
-static const char text136[] = L2959 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces137[] = {text133, text117, text134, text135, text136};
-static const kiln_source source138[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces137, .piece_count = 5}};
-static const kiln_dispatch dispatches139[] = {
-    {.name = "", .source = source138, .flags = 3, .slots = slots123, .slot_count = 10, .uniforms = uniforms124, .uniform_count = 31, .axes = axes125, .axis_count = 5}};
-static const char text140[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
+static const char text138[] = L448 L11 L449 L21 L90 L23 L525 L21 L2909 L2910 L18 L26 L2893 L28 L29
+L18 L9;
+static const char text139[] = L454 L11 L455 L456 L94 L95 L96 L97 L98 L18 L9;
+static const char text140[] = L2959 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char *const pieces141[] = {text137, text120, text138, text139, text140};
+static const kiln_source source142[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces141, .piece_count = 5}};
+static const kiln_dispatch dispatches143[] = {
+    {.name = "", .source = source142, .flags = 3, .slots = slots126, .slot_count = 10, .uniforms = uniforms127, .uniform_count = 31, .axes = axes128, .axis_count = 5}};
+static const char text144[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
 L6 L2960 L83 L9;
-static const char text141[] = L84 L11 L2961 L2962 L87 L2963 L18 L9;
-static const char text142[] = L2964 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces143[] = {text140, text47, text141, text118, text119, text142};
-static const kiln_source source144[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces143, .piece_count = 6}};
-static const kiln_dispatch dispatches145[] = {
-    {.name = "", .source = source144, .flags = 3, .slots = slots123, .slot_count = 10, .uniforms = uniforms124, .uniform_count = 31, .axes = axes125, .axis_count = 5}};
-static const char text146[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
+static const char text145[] = L84 L11 L2961 L2962 L87 L2963 L18 L9;
+static const char text146[] = L2964 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char *const pieces147[] = {text144, text49, text145, text121, text122, text146};
+static const kiln_source source148[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces147, .piece_count = 6}};
+static const kiln_dispatch dispatches149[] = {
+    {.name = "", .source = source148, .flags = 3, .slots = slots126, .slot_count = 10, .uniforms = uniforms127, .uniform_count = 31, .axes = axes128, .axis_count = 5}};
+static const char text150[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
 L6 L2965 L83 L9;
-static const char text147[] = L2966 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces148[] = {text146, text47, text141, text20, text118, text21, text128, text147};
-static const kiln_source source149[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces148, .piece_count = 8}};
-static const kiln_dispatch dispatches150[] = {
-    {.name = "", .source = source149, .flags = 3, .slots = slots123, .slot_count = 10, .uniforms = uniforms124, .uniform_count = 31, .axes = axes125, .axis_count = 5}};
-static const char text151[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
+static const char text151[] = L2966 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char *const pieces152[] = {text150, text49, text145, text20, text131, text22, text132, text151};
+static const kiln_source source153[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces152, .piece_count = 8}};
+static const kiln_dispatch dispatches154[] = {
+    {.name = "", .source = source153, .flags = 3, .slots = slots126, .slot_count = 10, .uniforms = uniforms127, .uniform_count = 31, .axes = axes128, .axis_count = 5}};
+static const char text155[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
 L6 L2967 L83 L9;
-static const char text152[] = L2968 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces153[] = {text151, text47, text141, text134, text135, text152};
-static const kiln_source source154[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces153, .piece_count = 6}};
-static const kiln_dispatch dispatches155[] = {
-    {.name = "", .source = source154, .flags = 3, .slots = slots123, .slot_count = 10, .uniforms = uniforms124, .uniform_count = 31, .axes = axes125, .axis_count = 5}};
-static const char text156[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
+static const char text156[] = L2968 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char *const pieces157[] = {text155, text49, text145, text138, text139, text156};
+static const kiln_source source158[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces157, .piece_count = 6}};
+static const kiln_dispatch dispatches159[] = {
+    {.name = "", .source = source158, .flags = 3, .slots = slots126, .slot_count = 10, .uniforms = uniforms127, .uniform_count = 31, .axes = axes128, .axis_count = 5}};
+static const char text160[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
 L6 L2969 L83 L9;
-static const char text157[] = L2970 L11 L2971 L2972 L87 L2973 L18 L9;
-static const char text158[] = L89 L11 L20 L21 L2974 L2940 L2890 L21 L2891 L2892 L9;
-static const char text159[] = L2975 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces160[] = {text156, text157, text158, text119, text159};
-static const kiln_source source161[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces160, .piece_count = 5}};
-static const kiln_dispatch dispatches162[] = {
-    {.name = "", .source = source161, .flags = 3, .slots = slots123, .slot_count = 10, .uniforms = uniforms124, .uniform_count = 31, .axes = axes125, .axis_count = 5}};
-static const char text163[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
+static const char text161[] = L2970 L11 L2971 L2972 L87 L2973 L18 L9;
+static const char text162[] = L89 L11 L20 L21 L2974 L2940 L2890 L21 L2891 L2892 L18 L26 L2893 L28 L29
+L18 L9;
+static const char text163[] = L2975 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char *const pieces164[] = {text160, text161, text162, text122, text163};
+static const kiln_source source165[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces164, .piece_count = 5}};
+static const kiln_dispatch dispatches166[] = {
+    {.name = "", .source = source165, .flags = 3, .slots = slots126, .slot_count = 10, .uniforms = uniforms127, .uniform_count = 31, .axes = axes128, .axis_count = 5}};
+static const char text167[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
 L6 L2976 L83 L9;
-static const char text164[] = L2977 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces165[] = {text163, text157, text20, text158, text21, text128, text164};
-static const kiln_source source166[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces165, .piece_count = 7}};
-static const kiln_dispatch dispatches167[] = {
-    {.name = "", .source = source166, .flags = 3, .slots = slots123, .slot_count = 10, .uniforms = uniforms124, .uniform_count = 31, .axes = axes125, .axis_count = 5}};
-static const char text168[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
+static const char text168[] = L89 L11 L20 L21 L2974 L2940 L2890 L21 L2891 L2892 L18 L26 L2900 L28 L29
+L18 L9;
+static const char text169[] = L2977 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char *const pieces170[] = {text167, text161, text20, text168, text22, text132, text169};
+static const kiln_source source171[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces170, .piece_count = 7}};
+static const kiln_dispatch dispatches172[] = {
+    {.name = "", .source = source171, .flags = 3, .slots = slots126, .slot_count = 10, .uniforms = uniforms127, .uniform_count = 31, .axes = axes128, .axis_count = 5}};
+static const char text173[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
 L6 L2978 L83 L9;
-static const char text169[] = L448 L11 L449 L21 L2974 L2940 L525 L21 L2891 L2979 L9;
-static const char text170[] = L2980 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces171[] = {text168, text157, text169, text135, text170};
-static const kiln_source source172[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces171, .piece_count = 5}};
-static const kiln_dispatch dispatches173[] = {
-    {.name = "", .source = source172, .flags = 3, .slots = slots123, .slot_count = 10, .uniforms = uniforms124, .uniform_count = 31, .axes = axes125, .axis_count = 5}};
-static const kiln_arg args174[] = {
+static const char text174[] = L448 L11 L449 L21 L2974 L2940 L525 L21 L2891 L2979 L18 L26 L2893 L28 L29
+L18 L9;
+static const char text175[] = L2980 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char *const pieces176[] = {text173, text161, text174, text139, text175};
+static const kiln_source source177[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces176, .piece_count = 5}};
+static const kiln_dispatch dispatches178[] = {
+    {.name = "", .source = source177, .flags = 3, .slots = slots126, .slot_count = 10, .uniforms = uniforms127, .uniform_count = 31, .axes = axes128, .axis_count = 5}};
+static const kiln_arg args179[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_cast_args, src)},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 514, .offset = offsetof(kiln_std_cast_args, dst), .rank = 1, .shape = 3, .invalid_before = 10, .invalid_after = 41}};
-static const uint16_t outputs175[] = {1};
-static const kiln_variant variants176[] = {
+static const uint16_t outputs180[] = {1};
+static const kiln_variant variants181[] = {
     {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 77, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
     {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 245, .formats = formats10, .dispatches = dispatches18, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 252, .formats = formats26, .dispatches = dispatches27, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 245, .formats = formats26, .dispatches = dispatches32, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 275, .formats = formats39, .dispatches = dispatches40, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 78, .formats = formats39, .dispatches = dispatches45, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 298, .formats = formats52, .dispatches = dispatches53, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 245, .formats = formats52, .dispatches = dispatches57, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 77, .formats = formats69, .dispatches = dispatches70, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 245, .formats = formats69, .dispatches = dispatches73, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 252, .formats = formats80, .dispatches = dispatches81, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 78, .formats = formats80, .dispatches = dispatches84, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 311, .formats = formats91, .dispatches = dispatches92, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 324, .formats = formats91, .dispatches = dispatches97, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 298, .formats = formats104, .dispatches = dispatches105, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 324, .formats = formats104, .dispatches = dispatches108, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 77, .formats = formats114, .dispatches = dispatches115, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches126, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats26, .dispatches = dispatches132, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats39, .dispatches = dispatches139, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats52, .dispatches = dispatches145, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats69, .dispatches = dispatches150, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats80, .dispatches = dispatches155, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats91, .dispatches = dispatches162, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats104, .dispatches = dispatches167, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats114, .dispatches = dispatches173, .dispatch_count = 1}};
-static const uint8_t code177[] = {
+    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 252, .formats = formats27, .dispatches = dispatches28, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 245, .formats = formats27, .dispatches = dispatches34, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 275, .formats = formats41, .dispatches = dispatches42, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 78, .formats = formats41, .dispatches = dispatches47, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 298, .formats = formats54, .dispatches = dispatches55, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 245, .formats = formats54, .dispatches = dispatches59, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 77, .formats = formats71, .dispatches = dispatches72, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 245, .formats = formats71, .dispatches = dispatches75, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 252, .formats = formats82, .dispatches = dispatches83, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 78, .formats = formats82, .dispatches = dispatches86, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 311, .formats = formats93, .dispatches = dispatches94, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 324, .formats = formats93, .dispatches = dispatches99, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 298, .formats = formats106, .dispatches = dispatches107, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 324, .formats = formats106, .dispatches = dispatches111, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 77, .formats = formats117, .dispatches = dispatches118, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches129, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats27, .dispatches = dispatches136, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats41, .dispatches = dispatches143, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats54, .dispatches = dispatches149, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats71, .dispatches = dispatches154, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats82, .dispatches = dispatches159, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats93, .dispatches = dispatches166, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats106, .dispatches = dispatches172, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats117, .dispatches = dispatches178, .dispatch_count = 1}};
+static const uint8_t code182[] = {
     0,11,0,19,0,29,4,0,11,0,25,37,19,0,29,4,0,11,1,0,1,30,21,0,3,14,0,0,0,19,1,3,14,0,0,0,3,22,0,0,
     0,25,3,11,0,0,0,30,22,0,3,14,0,0,0,3,29,0,0,0,3,48,0,0,0,12,1,6,0,7,0,8,0,13,0,13,1,25,25,25,
     14,1,39,0,16,15,1,0,0,14,0,0,0,39,0,16,15,0,0,0,33,19,1,0,255,0,4,19,1,0,254,19,1,0,253,19,1,0,252,19,
@@ -278,7 +294,7 @@ static const uint8_t code177[] = {
     1,0,255,17,1,25,14,1,14,0,0,0,25,25,25,14,1,39,0,8,15,1,0,0,14,0,0,0,3,93,0,0,0,0,0,25,25,25,14,1,
     39,0,4,15,1,0,0,14,0,0,0,3,93,0,0,0,0,0,25,3,78,0,0,0,39,0,8,15,0,0,0,25,3,78,0,0,0,39,0,4,
     15,0,0,0,25,3,245,0,0,0,3,93,0,0,0,0,0,};
-const kiln_op_table kiln_std_cast_table = {.version = 2, .name = "cast", .args_size = sizeof(kiln_std_cast_args), .args = args174, .arg_count = 2, .outputs = outputs175, .output_count = 1, .variants = variants176, .variant_count = 26, .code = code177};
+const kiln_op_table kiln_std_cast_table = {.version = 2, .name = "cast", .args_size = sizeof(kiln_std_cast_args), .args = args179, .arg_count = 2, .outputs = outputs180, .output_count = 1, .variants = variants181, .variant_count = 26, .code = code182};
 
 
 kiln_std_cast_args kiln_std_cast_defaults(void)

@@ -31,7 +31,7 @@ static const char text2[] = L723 L724 L9 L725 L726 L727 L728 L18 L9;
 static const char text3[] = L729 L730 L731 L732 L733 L734 L733 L735 L733 L736 L733 L737 L733 L738 L733
 L739 L733 L740 L741 L742 L741 L743 L741 L744 L741 L745 L741 L746 L747 L748 L18
 L9;
-static const char text4[] = L27 L749 L11 L397 L398 L750 L400 L18 L9;
+static const char text4[] = L26 L749 L11 L397 L398 L750 L400 L18 L9;
 static const char text5[] = L751 L11 L402 L403 L752 L405 L18 L9;
 static const char text6[] = L753 L11 L754 L755 L756 L757 L18 L9;
 static const char text7[] = L758 L11 L759 L760 L761 L762 L18 L9;
@@ -52,7 +52,7 @@ static const char text21[] = L801 L11 L802 L37 L803 L103 L106 L107 L108 L109 L80
 L809 L810 L811 L812 L813 L814 L338 L815 L338 L816 L338 L817 L338 L818 L338 L819
 L338 L820 L338 L821 L338 L822 L18 L823 L824 L825 L826 L827 L828 L829 L830 L831
 L832 L831 L833 L831 L834 L831 L835 L831 L836 L831 L837 L831 L838 L831 L839 L840
-L841 L842 L26 L18 L843 L844 L18;
+L841 L842 L28 L18 L843 L844 L18;
 static const char *const pieces22[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13, text14, text15, text16, text17, text18, text19, text20, text21};
 static const kiln_source source23[] = {{.kernel = "kiln_concat", .options = "", .pieces = pieces22, .piece_count = 22}};
 static const kiln_slot slots24[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 1, 3}, {0, 1, 4}, {0, 1, 5}, {0, 1, 6}, {0, 1, 7}, {0, 2, 9}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

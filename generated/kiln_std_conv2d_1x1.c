@@ -25,7 +25,7 @@
 static const char text0[] = L1032 L1108 L1109 L1110 L1111 L1037 L1038 L1039 L1040 L1041 L1042 L6 L1043 L1044 L9;
 static const char text1[] = L1045 L11 L2531 L18 L9;
 static const char text2[] = L2532 L11 L1124 L1049 L1050 L1051 L1052 L1053 L1125 L1000 L2533 L2534 L1010 L1057 L1058
-L26 L18 L1059 L18;
+L28 L18 L1059 L18;
 static const char *const pieces3[] = {text0, text1, text2};
 static const kiln_source source4[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces3, .piece_count = 3}};
 static const kiln_slot slots5[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -40,11 +40,11 @@ static const char text12[] = L1201 L1202 L9 L1203 L1204 L1205 L1206 L18 L9;
 static const char text13[] = L1207 L2540 L2541 L2542 L1211 L18 L9;
 static const char text14[] = L1212 L1213 L9 L1214 L1215 L18 L9;
 static const char text15[] = L1216 L1217 L1218 L18 L9;
-static const char text16[] = L1219 L1220 L1221 L1222 L1223 L1224 L1225 L825 L1226 L1227 L26 L18 L9;
-static const char text17[] = L27 L1228 L2543 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1237 L1238 L1239
+static const char text16[] = L1219 L1220 L1221 L1222 L1223 L1224 L1225 L825 L1226 L1227 L28 L18 L9;
+static const char text17[] = L26 L1228 L2543 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1237 L1238 L1239
 L1240 L1241 L1242 L1008 L1243 L1010 L1244 L1245 L1246 L825 L1247 L1248 L1249 L18 L825 L1250
-L1251 L1252 L1253 L1254 L825 L1255 L1256 L1257 L1258 L26 L1259 L825 L1255 L1256 L1260 L1261
-L1262 L26 L825 L1255 L1256 L1260 L1263 L1264 L26 L18 L1265 L825 L1266 L1267 L1268 L1269
+L1251 L1252 L1253 L1254 L825 L1255 L1256 L1257 L1258 L28 L1259 L825 L1255 L1256 L1260 L1261
+L1262 L28 L825 L1255 L1256 L1260 L1263 L1264 L28 L18 L1265 L825 L1266 L1267 L1268 L1269
 L1270 L1099 L1271 L1272 L18 L1273 L1274 L18;
 static const char *const pieces18[] = {text8, text9, text10, text11, text12, text13, text14, text15, text16, text17};
 static const kiln_source source19[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces18, .piece_count = 10}};
@@ -62,21 +62,21 @@ L1275 L1276 L1277 L1278 L1279 L1583 L2544 L1585 L2545 L1659 L2539 L6 L1085 L1086
 static const char text27[] = L1207 L2540 L2541 L2546 L1211 L18 L9;
 static const char text28[] = L1288 L1289 L9 L1290 L1291 L1292 L1293 L1294 L1295 L9;
 static const char text29[] = L1296 L1297 L1020 L1298 L1299 L1300 L1301 L1302 L825 L1303 L1304 L18 L9;
-static const char text30[] = L1305 L825 L1306 L1260 L1307 L1308 L26 L18 L9;
-static const char text31[] = L1309 L825 L1306 L1310 L1311 L1312 L1313 L26 L18 L9;
+static const char text30[] = L1305 L825 L1306 L1260 L1307 L1308 L28 L18 L9;
+static const char text31[] = L1309 L825 L1306 L1310 L1311 L1312 L1313 L28 L18 L9;
 static const char text32[] = L1010 L1291 L1292 L1314 L1315 L1316 L9;
 static const char text33[] = L1317 L1297 L1318 L1319 L1300 L1301 L1320 L825 L1321 L1322 L18 L9;
-static const char text34[] = L1323 L825 L1324 L1260 L1325 L1326 L26 L18 L9;
-static const char text35[] = L1327 L825 L1324 L1328 L1311 L1329 L1330 L26 L18 L9;
+static const char text34[] = L1323 L825 L1324 L1260 L1325 L1326 L28 L18 L9;
+static const char text35[] = L1327 L825 L1324 L1328 L1311 L1329 L1330 L28 L18 L9;
 static const char text36[] = L1331 L1332 L9 L1333 L825 L1334 L825 L1335 L18 L9;
-static const char text37[] = L1336 L825 L1337 L1338 L1339 L1340 L26 L18 L9;
-static const char text38[] = L27 L1341 L2543 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1343 L1238 L1239
+static const char text37[] = L1336 L825 L1337 L1338 L1339 L1340 L28 L18 L9;
+static const char text38[] = L26 L1341 L2543 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1343 L1238 L1239
 L1344 L1345 L1346 L1347 L1348 L1349 L1350 L9;
 static const char text39[] = L843 L1351 L1352 L1353 L1354 L1355 L1356 L1357 L9;
 static const char text40[] = L1358 L825 L1359 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text41[] = L1366 L1367 L825 L1368 L1369 L1370 L26 L1371 L1372 L1373 L1374 L1375 L1376 L1377 L1221
+static const char text41[] = L1366 L1367 L825 L1368 L1369 L1370 L28 L1371 L1372 L1373 L1374 L1375 L1376 L1377 L1221
 L1378 L1379 L1380 L18 L9;
-static const char text42[] = L1381 L825 L1382 L825 L1255 L1383 L1384 L1385 L1386 L26 L18 L18;
+static const char text42[] = L1381 L825 L1382 L825 L1255 L1383 L1384 L1385 L1386 L28 L18 L18;
 static const char *const pieces43[] = {text26, text9, text10, text11, text12, text27, text14, text15, text28, text29, text30, text31, text32, text33, text34, text35, text36, text37, text38, text39, text40, text41, text42};
 static const kiln_source source44[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces43, .piece_count = 23}};
 static const kiln_uniform uniforms45[] = {{497,3,0,0},{493,3,4,0},{115,3,8,0},{1055,3,12,0},{484,4,0,0},{534,4,4,0},{538,4,8,0},{542,4,12,0},{546,5,0,0},{550,5,4,0},{552,5,8,0},{556,5,12,0},{514,6,0,0},{518,6,4,0},{522,6,8,0},{487,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{19,8,0,0},{21,8,4,0},{157,8,8,0},{180,8,12,0},{530,9,0,0},{415,9,4,0}};
@@ -86,17 +86,17 @@ static const kiln_dispatch dispatches47[] = {
     {.name = "multiply", .source = source44, .slots = slots20, .slot_count = 10, .uniforms = uniforms45, .uniform_count = 26, .axes = axes46, .axis_count = 2, .workgroup = {1149, 27, 27}}};
 static const char text48[] = L1288 L1289 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
 static const char text49[] = L1296 L1297 L1020 L1298 L1299 L1300 L1301 L1388 L825 L1321 L1304 L18 L9;
-static const char text50[] = L1305 L825 L1324 L1260 L1307 L1308 L26 L18 L9;
-static const char text51[] = L1309 L825 L1324 L1389 L1311 L1312 L1390 L26 L18 L9;
+static const char text50[] = L1305 L825 L1324 L1260 L1307 L1308 L28 L18 L9;
+static const char text51[] = L1309 L825 L1324 L1389 L1311 L1312 L1390 L28 L18 L9;
 static const char text52[] = L1317 L1297 L1318 L1319 L1300 L1301 L1391 L825 L1321 L1322 L18 L9;
 static const char text53[] = L1331 L1332 L9 L1333 L825 L1392 L825 L1393 L18 L9;
-static const char text54[] = L1219 L1220 L1221 L1394 L1395 L1224 L1396 L825 L1397 L1227 L26 L18 L9;
-static const char text55[] = L27 L1341 L2543 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1398 L1238 L1239
+static const char text54[] = L1219 L1220 L1221 L1394 L1395 L1224 L1396 L825 L1397 L1227 L28 L18 L9;
+static const char text55[] = L26 L1341 L2543 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1398 L1238 L1239
 L1399 L1345 L1400 L1347 L1348 L1349 L1350 L9;
 static const char text56[] = L843 L1401 L1402 L1403 L1404 L1355 L1356 L1357 L9;
-static const char text57[] = L1366 L1367 L825 L1405 L1369 L1370 L26 L1371 L1406 L1373 L1374 L1375 L1376 L1377 L1221
+static const char text57[] = L1366 L1367 L825 L1405 L1369 L1370 L28 L1371 L1406 L1373 L1374 L1375 L1376 L1377 L1221
 L1378 L1379 L1380 L18 L9;
-static const char text58[] = L1407 L825 L1382 L1221 L825 L1255 L1383 L1408 L26 L1409 L18 L18;
+static const char text58[] = L1407 L825 L1382 L1221 L825 L1255 L1383 L1408 L28 L1409 L18 L18;
 static const char *const pieces59[] = {text26, text9, text10, text11, text12, text27, text14, text15, text48, text49, text50, text51, text32, text52, text34, text35, text53, text37, text54, text55, text56, text40, text57, text58};
 static const kiln_source source60[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces59, .piece_count = 24}};
 static const kiln_axis axes61[] = {{"worker", 1232, 1}, {"set", 69, 1}};
@@ -105,21 +105,21 @@ static const kiln_dispatch dispatches62[] = {
     {.name = "multiply", .source = source60, .slots = slots20, .slot_count = 10, .uniforms = uniforms45, .uniform_count = 26, .axes = axes61, .axis_count = 2, .workgroup = {1149, 27, 27}}};
 static const char text63[] = L1288 L1410 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
 static const char text64[] = L1296 L1297 L1020 L1411 L1412 L1300 L1301 L1413 L825 L1321 L1414 L18 L9;
-static const char text65[] = L1309 L825 L1324 L1415 L1311 L1312 L1390 L26 L18 L9;
+static const char text65[] = L1309 L825 L1324 L1415 L1311 L1312 L1390 L28 L18 L9;
 static const char text66[] = L1010 L1291 L1292 L1416 L1294 L1316 L9;
 static const char text67[] = L1317 L1297 L1318 L1319 L1300 L1301 L1391 L825 L1303 L1322 L18 L9;
-static const char text68[] = L1323 L825 L1306 L1260 L1325 L1326 L26 L18 L9;
-static const char text69[] = L1327 L825 L1306 L1328 L1311 L1329 L1330 L26 L18 L9;
+static const char text68[] = L1323 L825 L1306 L1260 L1325 L1326 L28 L18 L9;
+static const char text69[] = L1327 L825 L1306 L1328 L1311 L1329 L1330 L28 L18 L9;
 static const char text70[] = L1331 L1417 L9 L1333 L825 L1418 L825 L1419 L18 L9;
-static const char text71[] = L1420 L825 L1421 L1422 L1339 L1340 L26 L18 L9;
-static const char text72[] = L1219 L1220 L1221 L1423 L1395 L1224 L1396 L825 L1424 L1227 L26 L18 L9;
-static const char text73[] = L27 L1341 L2543 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1425 L1238 L1239
+static const char text71[] = L1420 L825 L1421 L1422 L1339 L1340 L28 L18 L9;
+static const char text72[] = L1219 L1220 L1221 L1423 L1395 L1224 L1396 L825 L1424 L1227 L28 L18 L9;
+static const char text73[] = L26 L1341 L2543 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1425 L1238 L1239
 L1426 L1345 L1346 L1347 L1348 L1349 L1350 L9;
 static const char text74[] = L843 L1401 L1427 L1428 L1429 L1430 L1356 L1357 L9;
 static const char text75[] = L1358 L825 L1431 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text76[] = L1366 L1432 L825 L1368 L1369 L1370 L26 L1371 L1372 L1373 L1374 L1375 L1433 L1434 L1221
+static const char text76[] = L1366 L1432 L825 L1368 L1369 L1370 L28 L1371 L1372 L1373 L1374 L1375 L1433 L1434 L1221
 L1378 L1379 L1380 L18 L9;
-static const char text77[] = L1407 L825 L1382 L1221 L825 L1306 L1435 L1436 L26 L1437 L18 L18;
+static const char text77[] = L1407 L825 L1382 L1221 L825 L1306 L1435 L1436 L28 L1437 L18 L18;
 static const char *const pieces78[] = {text26, text9, text10, text11, text12, text27, text14, text15, text63, text64, text50, text65, text66, text67, text68, text69, text70, text71, text72, text73, text74, text75, text76, text77};
 static const kiln_source source79[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces78, .piece_count = 24}};
 static const kiln_axis axes80[] = {{"worker", 1293, 1}, {"set", 69, 1}};
@@ -128,20 +128,20 @@ static const kiln_dispatch dispatches81[] = {
     {.name = "multiply", .source = source79, .slots = slots20, .slot_count = 10, .uniforms = uniforms45, .uniform_count = 26, .axes = axes80, .axis_count = 2, .workgroup = {1149, 27, 27}}};
 static const char text82[] = L1288 L1438 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
 static const char text83[] = L1296 L1297 L1020 L1439 L1440 L1300 L1301 L1413 L825 L1321 L1414 L18 L9;
-static const char text84[] = L1309 L825 L1324 L1415 L1311 L1312 L1441 L26 L18 L9;
+static const char text84[] = L1309 L825 L1324 L1415 L1311 L1312 L1441 L28 L18 L9;
 static const char text85[] = L1317 L1297 L1318 L1442 L1300 L1301 L1443 L825 L1321 L1322 L18 L9;
-static const char text86[] = L1323 L825 L1324 L1260 L1444 L1326 L26 L18 L9;
-static const char text87[] = L1327 L825 L1324 L1445 L1311 L1329 L1330 L26 L18 L9;
+static const char text86[] = L1323 L825 L1324 L1260 L1444 L1326 L28 L18 L9;
+static const char text87[] = L1327 L825 L1324 L1445 L1311 L1329 L1330 L28 L18 L9;
 static const char text88[] = L1331 L1446 L9 L1333 L825 L1447 L825 L1448 L18 L9;
-static const char text89[] = L1420 L825 L1449 L1422 L1339 L1340 L26 L18 L9;
-static const char text90[] = L1219 L1220 L1221 L1450 L1451 L1224 L1452 L825 L1453 L1227 L26 L18 L9;
-static const char text91[] = L27 L1228 L2543 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1454 L1238 L1239
+static const char text89[] = L1420 L825 L1449 L1422 L1339 L1340 L28 L18 L9;
+static const char text90[] = L1219 L1220 L1221 L1450 L1451 L1224 L1452 L825 L1453 L1227 L28 L18 L9;
+static const char text91[] = L26 L1228 L2543 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1454 L1238 L1239
 L1455 L1345 L1456 L1347 L1348 L1349 L1350 L9;
 static const char text92[] = L843 L1401 L1402 L1403 L1457 L1458 L1356 L1357 L9;
 static const char text93[] = L1358 L825 L1459 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text94[] = L1366 L1460 L825 L1368 L1369 L1370 L26 L1371 L1461 L1373 L1374 L1375 L1462 L1463 L1221
+static const char text94[] = L1366 L1460 L825 L1368 L1369 L1370 L28 L1371 L1461 L1373 L1374 L1375 L1462 L1463 L1221
 L1378 L1379 L1380 L18 L9;
-static const char text95[] = L1407 L825 L1464 L1221 L825 L1306 L1465 L1466 L26 L1409 L18 L18;
+static const char text95[] = L1407 L825 L1464 L1221 L825 L1306 L1465 L1466 L28 L1409 L18 L18;
 static const char *const pieces96[] = {text26, text9, text10, text11, text12, text27, text14, text15, text82, text83, text50, text84, text32, text85, text86, text87, text88, text89, text90, text91, text92, text93, text94, text95};
 static const kiln_source source97[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces96, .piece_count = 24}};
 static const kiln_axis axes98[] = {{"worker", 1354, 1}, {"set", 69, 1}};
@@ -150,19 +150,19 @@ static const kiln_dispatch dispatches99[] = {
     {.name = "multiply", .source = source97, .slots = slots20, .slot_count = 10, .uniforms = uniforms45, .uniform_count = 26, .axes = axes98, .axis_count = 2, .workgroup = {1089, 27, 27}}};
 static const char text100[] = L1288 L1467 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
 static const char text101[] = L1296 L1297 L1020 L1468 L1469 L1300 L1301 L1470 L825 L1321 L1471 L18 L9;
-static const char text102[] = L1309 L825 L1324 L1472 L1311 L1312 L1473 L26 L18 L9;
+static const char text102[] = L1309 L825 L1324 L1472 L1311 L1312 L1473 L28 L18 L9;
 static const char text103[] = L1317 L1297 L1318 L1442 L1300 L1301 L1474 L825 L1303 L1322 L18 L9;
-static const char text104[] = L1323 L825 L1306 L1260 L1444 L1326 L26 L18 L9;
-static const char text105[] = L1327 L825 L1306 L1445 L1311 L1329 L1330 L26 L18 L9;
+static const char text104[] = L1323 L825 L1306 L1260 L1444 L1326 L28 L18 L9;
+static const char text105[] = L1327 L825 L1306 L1445 L1311 L1329 L1330 L28 L18 L9;
 static const char text106[] = L1331 L1417 L9 L1333 L825 L1475 L825 L1476 L18 L9;
-static const char text107[] = L1219 L1220 L1221 L1477 L1451 L1224 L1452 L825 L1478 L1227 L26 L18 L9;
-static const char text108[] = L27 L1228 L2543 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1479 L1238 L1239
+static const char text107[] = L1219 L1220 L1221 L1477 L1451 L1224 L1452 L825 L1478 L1227 L28 L18 L9;
+static const char text108[] = L26 L1228 L2543 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1479 L1238 L1239
 L1480 L1345 L1481 L1347 L1348 L1349 L1350 L9;
 static const char text109[] = L843 L1482 L1483 L1484 L1485 L1430 L1356 L1357 L9;
 static const char text110[] = L1358 L825 L1486 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text111[] = L1366 L1487 L825 L1405 L1369 L1370 L26 L1488 L1221 L1373 L1374 L1375 L1489 L1490 L1221
+static const char text111[] = L1366 L1487 L825 L1405 L1369 L1370 L28 L1488 L1221 L1373 L1374 L1375 L1489 L1490 L1221
 L1378 L1379 L1380 L18 L9;
-static const char text112[] = L1407 L825 L1382 L1221 L825 L1306 L1465 L1491 L26 L1492 L18 L18;
+static const char text112[] = L1407 L825 L1382 L1221 L825 L1306 L1465 L1491 L28 L1492 L18 L18;
 static const char *const pieces113[] = {text26, text9, text10, text11, text12, text27, text14, text15, text100, text101, text50, text102, text66, text103, text104, text105, text106, text71, text107, text108, text109, text110, text111, text112};
 static const kiln_source source114[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces113, .piece_count = 24}};
 static const kiln_axis axes115[] = {{"worker", 1401, 1}, {"set", 69, 1}};
@@ -171,16 +171,16 @@ static const kiln_dispatch dispatches116[] = {
     {.name = "multiply", .source = source114, .slots = slots20, .slot_count = 10, .uniforms = uniforms45, .uniform_count = 26, .axes = axes115, .axis_count = 2, .workgroup = {1089, 27, 27}}};
 static const char text117[] = L1288 L1467 L9 L1290 L1291 L1292 L1493 L1494 L1295 L9;
 static const char text118[] = L1296 L1297 L1020 L1468 L1469 L1300 L1301 L1495 L825 L1496 L1471 L18 L9;
-static const char text119[] = L1305 L825 L1497 L1260 L1307 L1308 L26 L18 L9;
-static const char text120[] = L1309 L825 L1497 L1498 L1311 L1312 L1499 L26 L18 L9;
+static const char text119[] = L1305 L825 L1497 L1260 L1307 L1308 L28 L18 L9;
+static const char text120[] = L1309 L825 L1497 L1498 L1311 L1312 L1499 L28 L18 L9;
 static const char text121[] = L1317 L1297 L1318 L1442 L1300 L1301 L1500 L825 L1303 L1322 L18 L9;
 static const char text122[] = L1331 L1446 L9 L1333 L825 L1501 L825 L1476 L18 L9;
-static const char text123[] = L27 L1228 L2543 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1502 L1238 L1239
+static const char text123[] = L26 L1228 L2543 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1502 L1238 L1239
 L1503 L1345 L1504 L1347 L1348 L1349 L1350 L9;
 static const char text124[] = L843 L1482 L1483 L1484 L1505 L1458 L1356 L1357 L9;
-static const char text125[] = L1366 L1487 L825 L1405 L1369 L1370 L26 L1371 L1506 L1373 L1374 L1375 L1489 L1490 L1221
+static const char text125[] = L1366 L1487 L825 L1405 L1369 L1370 L28 L1371 L1506 L1373 L1374 L1375 L1489 L1490 L1221
 L1378 L1379 L1380 L18 L9;
-static const char text126[] = L1407 L825 L1464 L1221 L825 L1306 L1465 L1491 L26 L1492 L18 L18;
+static const char text126[] = L1407 L825 L1464 L1221 L825 L1306 L1465 L1491 L28 L1492 L18 L18;
 static const char *const pieces127[] = {text26, text9, text10, text11, text12, text27, text14, text15, text117, text118, text119, text120, text66, text121, text104, text105, text122, text89, text107, text123, text124, text110, text125, text126};
 static const kiln_source source128[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces127, .piece_count = 24}};
 static const kiln_axis axes129[] = {{"worker", 1451, 1}, {"set", 69, 1}};
@@ -191,16 +191,16 @@ static const char text131[] = L1160 L1161 L1162 L1163 L1164 L1165 L1166 L1167 L1
 L1174 L1175 L1176 L1177 L1178 L1179 L2535 L2536 L2537 L2538 L2400 L2547 L6 L1085 L1086 L9;
 static const char text132[] = L1509 L1510 L9 L1290 L1291 L1292 L1293 L1511 L1295 L9;
 static const char text133[] = L1296 L1297 L1020 L1512 L1469 L1300 L1301 L1413 L825 L1303 L1471 L18 L9;
-static const char text134[] = L1305 L825 L1306 L1260 L1307 L1513 L26 L18 L9;
-static const char text135[] = L1309 L825 L1306 L1514 L1515 L1329 L1516 L26 L18 L9;
-static const char text136[] = L1323 L825 L1324 L1260 L1517 L1326 L26 L18 L9;
-static const char text137[] = L1327 L825 L1324 L1518 L1311 L1329 L1330 L26 L18 L9;
+static const char text134[] = L1305 L825 L1306 L1260 L1307 L1513 L28 L18 L9;
+static const char text135[] = L1309 L825 L1306 L1514 L1515 L1329 L1516 L28 L18 L9;
+static const char text136[] = L1323 L825 L1324 L1260 L1517 L1326 L28 L18 L9;
+static const char text137[] = L1327 L825 L1324 L1518 L1311 L1329 L1330 L28 L18 L9;
 static const char text138[] = L1331 L1446 L9 L1333 L825 L1519 L825 L1419 L18 L9;
-static const char text139[] = L1219 L1220 L1221 L1520 L1395 L1224 L1396 L825 L1397 L1227 L26 L18 L9;
-static const char text140[] = L27 L1228 L2543 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1425 L1238 L1239
+static const char text139[] = L1219 L1220 L1221 L1520 L1395 L1224 L1396 L825 L1397 L1227 L28 L18 L9;
+static const char text140[] = L26 L1228 L2543 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1425 L1238 L1239
 L1426 L1345 L1346 L1347 L1348 L1349 L1350 L9;
 static const char text141[] = L843 L1351 L1402 L1403 L1429 L1458 L1356 L1357 L9;
-static const char text142[] = L1407 L825 L1464 L1221 L825 L1306 L1435 L1521 L26 L1409 L18 L18;
+static const char text142[] = L1407 L825 L1464 L1221 L825 L1306 L1435 L1521 L28 L1409 L18 L18;
 static const char *const pieces143[] = {text131, text9, text10, text11, text12, text13, text14, text15, text132, text133, text134, text135, text32, text52, text136, text137, text138, text89, text139, text140, text141, text75, text76, text142};
 static const kiln_source source144[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces143, .piece_count = 24}};
 static const kiln_uniform uniforms145[] = {{497,3,0,0},{493,3,4,0},{115,3,8,0},{1055,3,12,0},{484,4,0,0},{534,4,4,0},{538,4,8,0},{542,4,12,0},{546,5,0,0},{550,5,4,0},{552,5,8,0},{556,5,12,0},{514,6,0,0},{518,6,4,0},{522,6,8,0},{526,6,12,0},{487,7,0,0},{15,7,4,0},{161,7,8,0},{17,7,12,0},{184,8,0,0},{19,8,4,0},{21,8,8,0},{157,8,12,0},{180,9,0,0},{530,9,4,0},{415,9,8,0}};
@@ -227,7 +227,7 @@ static const char text158[] = L1801 L1802 L2109 L2110 L2109 L2111 L1755 L1803 L1
 static const char text159[] = L1804 L1805 L1833 L2112 L1833 L2113 L1806 L1807 L18 L9;
 static const char text160[] = L1595 L1596 L1192 L1597 L18 L9;
 static const char text161[] = L1598 L1599 L1192 L1600 L18 L9;
-static const char text162[] = L27 L1087 L11 L2114 L93 L94 L95 L2115 L2116 L2117 L18 L9;
+static const char text162[] = L26 L1087 L11 L2114 L93 L94 L95 L2115 L2116 L2117 L18 L9;
 static const char text163[] = L2561 L11 L2119 L1821 L1822 L1715 L1823 L1824 L1825 L1826 L2120 L2121 L2122 L2123 L825
 L2124 L1832 L1712 L2126 L825 L2127 L2128 L2562 L840 L2130 L1833 L1834 L1835 L2563 L2132 L825
 L2133 L2134 L2135 L2136 L1259 L1841 L1842 L1843 L2138 L1845 L825 L2139 L1847 L1848 L1329 L2140
@@ -275,7 +275,7 @@ static const kiln_dispatch dispatches185[] = {
 static const char text186[] = L2160 L2161 L2162 L2163 L2164 L2165 L2166 L2167 L2168 L2169 L2170 L2171 L2172 L2173 L2174
 L1915 L2175 L2176 L6 L2177 L2178 L9;
 static const char text187[] = L1598 L2179 L1192 L2180 L18 L9;
-static const char text188[] = L27 L2181 L11 L2182 L86 L2183 L2184 L18 L9;
+static const char text188[] = L26 L2181 L11 L2182 L86 L2183 L2184 L18 L9;
 static const char text189[] = L2185 L11 L2186 L2187 L2188 L95 L1816 L1817 L1818 L18 L9;
 static const char text190[] = L2565 L11 L2190 L2191 L2192 L2193 L2194 L2195 L1592 L2196 L2197 L2198 L2199 L2200 L18
 L2109 L2201 L2202 L1020 L2203 L2204 L18 L18;
@@ -322,7 +322,7 @@ L2575 L2576 L2577 L2578 L2579 L71 L72 L73 L2580 L254 L255 L256 L78 L79 L80 L81
 L6 L2581 L2582 L9;
 static const char text215[] = L1950 L1951 L9 L2244 L9;
 static const char text216[] = L1953 L2245 L18 L9;
-static const char text217[] = L27 L1671 L11 L1672 L1673 L86 L934 L88 L18 L9;
+static const char text217[] = L26 L1671 L11 L1672 L1673 L86 L934 L88 L18 L9;
 static const char text218[] = L2246 L2583 L11 L1676 L1963 L1715 L1964 L2248 L808 L1966 L1023 L1970 L1823 L1824 L1978
 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1312 L1986 L1858 L2251 L1991 L1992 L2252 L1556 L2253
 L1558 L11 L1998 L1199 L1999 L18 L840 L18 L9;
@@ -393,7 +393,7 @@ L2575 L2576 L2577 L2578 L2579 L71 L72 L73 L2588 L2589 L2590 L2591 L2592 L258 L25
 L261 L6 L2581 L2582 L9;
 static const char text255[] = L2318 L2319 L2320 L9;
 static const char text256[] = L2321 L2322 L2323 L2324 L2322 L18 L9;
-static const char text257[] = L2325 L9 L27 L1671 L11 L1672 L1673 L86 L934 L88 L18 L9;
+static const char text257[] = L2325 L9 L26 L1671 L11 L1672 L1673 L86 L934 L88 L18 L9;
 static const char text258[] = L2326 L2583 L11 L1676 L1963 L1715 L1964 L2297 L808 L2298 L1023 L1970 L1023 L1971 L1023
 L2299 L1023 L2300 L1823 L1824 L1978 L1979 L1980 L1981 L2327 L2328 L1982 L1983 L1984 L1985 L1312
 L1986 L2329 L2330 L2331 L2332 L2333 L2334 L1992 L2252 L1556 L2253 L1558 L11 L1998 L1199 L1999
@@ -449,7 +449,7 @@ static const kiln_axis axes284[] = {{"s", 653, 1}, {"k", 450, 1}, {"set", 69, 1}
 static const char text285[] = L1639 L1933 L2045 L2074 L2075 L2076 L2077 L1731 L2078 L2079 L1070 L2080 L2081 L2596 L2055
 L2597 L2598 L2599 L2600 L2601 L2602 L2603 L2604 L2605 L2606 L2607 L2608 L2609 L2610 L2611 L2612
 L2613 L2508 L6 L2411 L2412 L9;
-static const char text286[] = L27 L2413 L9;
+static const char text286[] = L26 L2413 L9;
 static const char text287[] = L2414 L2415 L9 L2416 L9;
 static const char text288[] = L1953 L1192 L2417 L1192 L2418 L1192 L2419 L1703 L2420 L18 L9;
 static const char text289[] = L2614 L11 L2490 L1676 L1963 L1715 L1964 L1965 L808 L1966 L808 L1967 L808 L1968 L808
@@ -507,7 +507,7 @@ static const kiln_dispatch dispatches314[] = {
 static const char text315[] = L1522 L2493 L2494 L2495 L1904 L2496 L2497 L2498 L2499 L2500 L1880 L1881 L2501 L2502 L2503
 L1535 L2504 L2627 L2600 L2601 L2602 L2603 L2604 L2628 L254 L255 L256 L78 L79 L2629 L6
 L2581 L2582 L9;
-static const char text316[] = L27 L2509 L11 L2510 L18 L9;
+static const char text316[] = L26 L2509 L11 L2510 L18 L9;
 static const char text317[] = L2630 L11 L2512 L1539 L2513 L2514 L2515 L2516 L2517 L2518 L2519 L2520 L2521 L2522 L2631
 L2632 L2524 L2525 L2526 L2527 L2633 L840 L2529 L18 L2530 L18;
 static const char *const pieces318[] = {text315, text156, text158, text159, text316, text9, text317};

@@ -18,8 +18,8 @@ static const char text0[] = L1160 L1161 L4439 L5181 L121 L5182 L2855 L5183 L5184
 L5189 L9;
 static const char text1[] = L5190 L11 L5191 L18 L9;
 static const char text2[] = L1341 L5192 L11 L4506 L5193 L5194 L5195 L5196 L5197 L5198 L5199 L5200 L5201 L5202 L5203
-L26 L5204 L1221 L5205 L5206 L2322 L5207 L2322 L26 L5208 L5209 L5210 L5202 L5211 L1251 L5212
-L26 L1221 L18 L18;
+L28 L5204 L1221 L5205 L5206 L2322 L5207 L2322 L28 L5208 L5209 L5210 L5202 L5211 L1251 L5212
+L28 L1221 L18 L18;
 static const char *const pieces3[] = {text0, text1, text2};
 static const kiln_source source4[] = {{.kernel = "kiln_cumsum", .options = "", .pieces = pieces3, .piece_count = 3}};
 static const kiln_slot slots5[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -28,8 +28,8 @@ static const kiln_axis axes7[] = {{"item", 28, 1}};
 static const kiln_format formats8[] = {{1,1},{0,0},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches9[] = {
     {.name = "", .source = source4, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 13, .axes = axes7, .axis_count = 1, .workgroup = {36, 41, 41}}};
-static const char text10[] = L5192 L11 L4506 L5193 L5194 L5195 L5196 L5197 L5198 L5199 L5200 L5201 L5202 L5203 L26
-L5204 L1221 L5205 L5206 L2322 L5207 L2322 L26 L5208 L5209 L5210 L5202 L5211 L1251 L5212 L26
+static const char text10[] = L5192 L11 L4506 L5193 L5194 L5195 L5196 L5197 L5198 L5199 L5200 L5201 L5202 L5203 L28
+L5204 L1221 L5205 L5206 L2322 L5207 L2322 L28 L5208 L5209 L5210 L5202 L5211 L1251 L5212 L28
 L1221 L18 L18;
 static const char *const pieces11[] = {text0, text1, text10};
 static const kiln_source source12[] = {{.kernel = "kiln_cumsum", .options = "", .pieces = pieces11, .piece_count = 3}};
@@ -41,7 +41,7 @@ L3124 L2407 L2408 L2409 L2410 L6 L4257 L4258 L9;
 static const char text15[] = L933 L11 L85 L86 L934 L88 L18 L9;
 static const char text16[] = L799 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
 static const char text17[] = L5217 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L5218 L5219 L5220
-L5221 L5222 L5223 L5224 L5225 L5226 L5227 L5228 L5229 L5230 L5231 L5232 L26 L5233 L18 L18;
+L5221 L5222 L5223 L5224 L5225 L5226 L5227 L5228 L5229 L5230 L5231 L5232 L28 L5233 L18 L18;
 static const char *const pieces18[] = {text14, text15, text16, text17};
 static const kiln_source source19[] = {{.kernel = "kiln_cumsum", .options = "", .pieces = pieces18, .piece_count = 4}};
 static const kiln_slot slots20[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

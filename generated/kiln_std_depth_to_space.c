@@ -17,12 +17,12 @@ static const char text0[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L63
 L4300 L4301 L2599 L2600 L2601 L2602 L4302 L2623 L1586 L2624 L2590 L2591 L2592 L4303 L2611 L2612
 L261 L6 L82 L83 L9;
 static const char text1[] = L723 L724 L9 L4304 L730 L4305 L4306 L4307 L3109 L18 L9;
-static const char text2[] = L27 L933 L11 L85 L86 L934 L88 L18 L9;
+static const char text2[] = L26 L933 L11 L85 L86 L934 L88 L18 L9;
 static const char text3[] = L935 L11 L936 L18 L9;
 static const char text4[] = L799 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
 static const char text5[] = L4308 L11 L802 L37 L803 L103 L106 L107 L108 L109 L804 L805 L806 L807 L808
 L809 L810 L811 L812 L813 L814 L338 L3111 L18 L823 L824 L825 L826 L827 L4284 L829
-L830 L831 L3112 L840 L841 L842 L26 L18 L843 L844 L18;
+L830 L831 L3112 L840 L841 L842 L28 L18 L843 L844 L18;
 static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
 static const kiln_source source7[] = {{.kernel = "kiln_depth_to_space", .options = "", .pieces = pieces6, .piece_count = 6}};
 static const kiln_slot slots8[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

@@ -24,7 +24,7 @@
 static const char text0[] = L1032 L1033 L1034 L1035 L1036 L1037 L1038 L1039 L1040 L1041 L1042 L6 L1043 L1044 L9;
 static const char text1[] = L1045 L11 L1046 L18 L9;
 static const char text2[] = L2634 L11 L1048 L1049 L1050 L1051 L1052 L1053 L1054 L1000 L1055 L1056 L1010 L1057 L1058
-L26 L18 L1059 L18;
+L28 L18 L1059 L18;
 static const char *const pieces3[] = {text0, text1, text2};
 static const kiln_source source4[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces3, .piece_count = 3}};
 static const kiln_slot slots5[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -34,7 +34,7 @@ static const char text8[] = L1060 L1061 L1062 L1063 L1064 L1065 L1066 L1067 L106
 L1075 L1076 L1077 L1078 L1079 L1080 L1081 L1082 L1083 L1084 L6 L1085 L1086 L9;
 static const char text9[] = L1087 L11 L1088 L93 L94 L95 L96 L97 L98 L18 L9;
 static const char text10[] = L2635 L11 L36 L1090 L1091 L1092 L1093 L1094 L1095 L1096 L1097 L825 L1098 L1099 L1100
-L1101 L1102 L1103 L1104 L1105 L1106 L26 L18 L1107 L18;
+L1101 L1102 L1103 L1104 L1105 L1106 L28 L18 L1107 L18;
 static const char *const pieces11[] = {text8, text9, text10};
 static const kiln_source source12[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces11, .piece_count = 3}};
 static const kiln_slot slots13[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -49,7 +49,7 @@ static const kiln_dispatch dispatches18[] = {
 static const char text19[] = L1032 L1108 L1109 L1110 L1111 L1112 L1113 L1114 L1115 L1116 L1117 L1118 L1119 L1120 L6
 L1121 L1122 L9;
 static const char text20[] = L2636 L11 L1124 L1049 L1050 L1051 L1052 L1053 L1125 L1000 L1055 L1126 L1010 L1057 L1058
-L26 L18 L1059 L18;
+L28 L18 L1059 L18;
 static const char *const pieces21[] = {text19, text1, text20};
 static const kiln_source source22[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces21, .piece_count = 3}};
 static const kiln_slot slots23[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -59,7 +59,7 @@ static const char text26[] = L1060 L1061 L1062 L1063 L1064 L1065 L1066 L1067 L10
 L1130 L1131 L1132 L1133 L1134 L1135 L1136 L1137 L1138 L1139 L1140 L1141 L1142 L6 L1085 L1086
 L9;
 static const char text27[] = L2635 L11 L36 L1090 L1091 L1092 L1093 L1094 L1095 L1096 L1143 L9;
-static const char text28[] = L1144 L1145 L1146 L1101 L1102 L1103 L1104 L1105 L1147 L26 L18 L1107 L18;
+static const char text28[] = L1144 L1145 L1146 L1101 L1102 L1103 L1104 L1105 L1147 L28 L18 L1107 L18;
 static const char *const pieces29[] = {text26, text9, text27, text28};
 static const kiln_source source30[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces29, .piece_count = 4}};
 static const kiln_uniform uniforms31[] = {{738,3,0,0},{501,3,4,0},{505,3,8,0},{509,3,12,0},{479,4,0,0},{469,4,4,0},{475,4,8,0},{15,4,12,0},{166,5,0,0},{17,5,4,0},{189,5,8,0},{52,5,12,0},{719,6,0,0},{466,6,4,0},{57,6,8,0},{53,6,12,0},{19,7,0,0},{21,7,4,0},{162,7,8,0},{185,7,12,0},{517,8,0,0},{521,8,4,0},{525,8,8,0},{529,8,12,0},{533,9,0,0},{537,9,4,0},{480,9,8,0},{539,9,12,0}};
@@ -83,7 +83,7 @@ L1578 L1579 L1580 L1581 L1582 L1583 L1584 L1585 L1586 L1587 L6 L1588 L1589 L9;
 static const char text42[] = L1590 L1591 L9 L1592 L1593 L1594 L18 L9;
 static const char text43[] = L1595 L1596 L1192 L1597 L18 L9;
 static const char text44[] = L1598 L1599 L1192 L1600 L18 L9;
-static const char text45[] = L27 L2638 L11 L1602 L1603 L1604 L1605 L1606 L1607 L1608 L1609 L1610 L825 L1611 L1612
+static const char text45[] = L26 L2638 L11 L1602 L1603 L1604 L1605 L1606 L1607 L1608 L1609 L1610 L825 L1611 L1612
 L1613 L1614 L1615 L1616 L825 L1617 L1618 L1619 L1620 L1621 L1622 L1623 L825 L1624 L1625 L1626
 L1627 L1628 L1622 L840 L18;
 static const char *const pieces46[] = {text41, text42, text43, text44, text45};
@@ -140,7 +140,7 @@ L1535 L2504 L2465 L1581 L2620 L2621 L2622 L2623 L1586 L2644 L2590 L2591 L2592 L2
 L6 L2581 L2582 L9;
 static const char text78[] = L1801 L1802 L2109 L2110 L2109 L2111 L1755 L1803 L18 L9;
 static const char text79[] = L1804 L1805 L1833 L2112 L1833 L2113 L1806 L1807 L18 L9;
-static const char text80[] = L27 L2509 L11 L2510 L18 L9;
+static const char text80[] = L26 L2509 L11 L2510 L18 L9;
 static const char text81[] = L2645 L11 L2512 L1539 L2513 L2514 L2515 L2516 L2517 L2518 L2519 L2520 L2521 L2522 L2523
 L1688 L2524 L2525 L2646 L2647 L2648 L840 L2529 L18 L2530 L18;
 static const char *const pieces82[] = {text77, text42, text78, text79, text80, text9, text81};

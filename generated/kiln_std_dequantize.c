@@ -17,9 +17,9 @@ static const char text0[] = L0 L1 L2 L120 L121 L122 L2981 L2982 L2983 L2984 L589
 static const char text1[] = L2937 L11 L3043 L2938 L13 L595 L596 L16 L17 L18 L9;
 static const char text2[] = L2987 L11 L2988 L2989 L13 L14 L15 L16 L17 L18 L9;
 static const char text3[] = L2990 L11 L2991 L2992 L13 L595 L596 L16 L17 L18 L9;
-static const char text4[] = L19 L11 L20 L21 L2939 L2993 L2994 L2940 L2890 L21 L3044 L3045 L3046 L9;
-static const char text5[] = L26 L27 L2893 L26 L29 L18 L9 L30 L11 L31 L13 L32 L33 L34 L18
-L9;
+static const char text4[] = L19 L11 L20 L21 L2939 L2993 L2994 L2940 L2890 L21 L3044 L3045 L3046 L18 L26
+L2893 L28 L29 L18 L9;
+static const char text5[] = L30 L11 L31 L13 L32 L33 L34 L18 L9;
 static const char text6[] = L3047 L11 L36 L37 L38 L39 L18;
 static const char *const pieces7[] = {text0, text1, text2, text3, text4, text5, text6};
 static const kiln_source source8[] = {{.kernel = "kiln_dequantize", .options = "", .pieces = pieces7, .piece_count = 7}};
@@ -32,9 +32,9 @@ static const kiln_dispatch dispatches13[] = {
 static const char text14[] = L2942 L11 L3048 L2938 L13 L326 L327 L16 L17 L18 L9;
 static const char text15[] = L3001 L11 L3002 L2989 L13 L41 L42 L16 L17 L18 L9;
 static const char text16[] = L3003 L11 L3004 L2992 L13 L326 L327 L16 L17 L18 L9;
-static const char text17[] = L43 L11 L44 L21 L2943 L3005 L3006 L2944 L2895 L21 L3044 L3049 L3050 L9;
-static const char text18[] = L26 L27 L2893 L26 L29 L18 L9 L48 L11 L31 L13 L49 L50 L34 L18
-L9;
+static const char text17[] = L43 L11 L44 L21 L2943 L3005 L3006 L2944 L2895 L21 L3044 L3049 L3050 L18 L26
+L2893 L28 L29 L18 L9;
+static const char text18[] = L48 L11 L31 L13 L49 L50 L34 L18 L9;
 static const char *const pieces19[] = {text0, text14, text15, text16, text17, text18, text6};
 static const kiln_source source20[] = {{.kernel = "kiln_dequantize", .options = "", .pieces = pieces19, .piece_count = 7}};
 static const kiln_axis axes21[] = {{"i", 657, 16}};
@@ -47,9 +47,9 @@ L6 L3051 L3028 L9;
 static const char text24[] = L2970 L11 L2971 L2972 L87 L2973 L18 L9;
 static const char text25[] = L3029 L11 L3030 L3031 L3032 L3033 L18 L9;
 static const char text26[] = L3034 L11 L3035 L3036 L3037 L3038 L18 L9;
-static const char text27[] = L89 L11 L20 L21 L2974 L3039 L3040 L2940 L2890 L21 L3044 L3045 L3046 L9;
-static const char text28[] = L26 L27 L2893 L26 L29 L18 L9 L91 L11 L92 L93 L94 L95 L96 L97
-L98 L18 L9;
+static const char text27[] = L89 L11 L20 L21 L2974 L3039 L3040 L2940 L2890 L21 L3044 L3045 L3046 L18 L26
+L2893 L28 L29 L18 L9;
+static const char text28[] = L91 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
 static const char text29[] = L3052 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces30[] = {text23, text24, text25, text26, text27, text28, text29};
 static const kiln_source source31[] = {{.kernel = "kiln_dequantize", .options = "", .pieces = pieces30, .piece_count = 7}};

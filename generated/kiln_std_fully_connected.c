@@ -15,7 +15,7 @@
 #undef dst
 static const char text0[] = L1032 L1108 L1109 L1110 L1111 L4022 L1038 L1039 L1040 L1041 L1042 L6 L1043 L1044 L9;
 static const char text1[] = L4023 L11 L4024 L18 L9;
-static const char text2[] = L4025 L11 L1124 L1049 L1050 L1051 L1052 L1053 L1125 L1592 L4026 L1010 L1057 L1058 L26
+static const char text2[] = L4025 L11 L1124 L1049 L1050 L1051 L1052 L1053 L1125 L1592 L4026 L1010 L1057 L1058 L28
 L18 L1059 L18;
 static const char *const pieces3[] = {text0, text1, text2};
 static const kiln_source source4[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces3, .piece_count = 3}};
@@ -31,11 +31,11 @@ static const char text12[] = L4036 L3156 L9 L1203 L1204 L4037 L4038 L18 L9;
 static const char text13[] = L1207 L4039 L1218 L18 L9;
 static const char text14[] = L1212 L1213 L9 L1214 L1215 L18 L9;
 static const char text15[] = L1216 L1217 L1218 L18 L9;
-static const char text16[] = L1219 L1220 L1221 L1222 L1223 L1224 L1225 L825 L1226 L1227 L26 L18 L9;
-static const char text17[] = L27 L1228 L4040 L11 L1230 L1231 L1232 L4041 L1234 L1235 L1236 L1016 L1237 L1238 L1239
+static const char text16[] = L1219 L1220 L1221 L1222 L1223 L1224 L1225 L825 L1226 L1227 L28 L18 L9;
+static const char text17[] = L26 L1228 L4040 L11 L1230 L1231 L1232 L4041 L1234 L1235 L1236 L1016 L1237 L1238 L1239
 L1240 L1241 L1242 L1008 L1243 L1010 L1244 L1245 L1246 L825 L1247 L1248 L1249 L18 L825 L1250
-L1251 L1252 L1253 L1254 L825 L1255 L1256 L1257 L1258 L26 L1259 L825 L1255 L1256 L1260 L1261
-L1262 L26 L825 L1255 L1256 L1260 L1263 L1264 L26 L18 L1265 L825 L1266 L1267 L1268 L1269
+L1251 L1252 L1253 L1254 L825 L1255 L1256 L1257 L1258 L28 L1259 L825 L1255 L1256 L1260 L1261
+L1262 L28 L825 L1255 L1256 L1260 L1263 L1264 L28 L18 L1265 L825 L1266 L1267 L1268 L1269
 L1270 L1099 L1271 L1272 L18 L1273 L1274 L18;
 static const char *const pieces18[] = {text8, text9, text10, text11, text12, text13, text14, text15, text16, text17};
 static const kiln_source source19[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces18, .piece_count = 10}};
@@ -53,21 +53,21 @@ L4028 L4029 L4030 L4042 L4043 L4032 L6 L4033 L4034 L9;
 static const char text27[] = L1207 L4044 L1218 L18 L9;
 static const char text28[] = L1288 L1289 L9 L1290 L1291 L1292 L1293 L1294 L1295 L9;
 static const char text29[] = L1296 L1297 L1020 L1298 L1299 L1300 L1301 L1302 L825 L1303 L1304 L18 L9;
-static const char text30[] = L1305 L825 L1306 L1260 L1307 L1308 L26 L18 L9;
-static const char text31[] = L1309 L825 L1306 L1310 L1311 L1312 L1313 L26 L18 L9;
+static const char text30[] = L1305 L825 L1306 L1260 L1307 L1308 L28 L18 L9;
+static const char text31[] = L1309 L825 L1306 L1310 L1311 L1312 L1313 L28 L18 L9;
 static const char text32[] = L1010 L1291 L1292 L1314 L1315 L1316 L9;
 static const char text33[] = L1317 L1297 L1318 L1319 L1300 L1301 L1320 L825 L1321 L1322 L18 L9;
-static const char text34[] = L1323 L825 L1324 L1260 L1325 L1326 L26 L18 L9;
-static const char text35[] = L1327 L825 L1324 L1328 L1311 L1329 L1330 L26 L18 L9;
+static const char text34[] = L1323 L825 L1324 L1260 L1325 L1326 L28 L18 L9;
+static const char text35[] = L1327 L825 L1324 L1328 L1311 L1329 L1330 L28 L18 L9;
 static const char text36[] = L1331 L1332 L9 L1333 L825 L1334 L825 L1335 L18 L9;
-static const char text37[] = L1336 L825 L1337 L1338 L1339 L1340 L26 L18 L9;
-static const char text38[] = L27 L1341 L4040 L11 L1230 L1231 L1232 L4041 L1234 L1235 L1236 L1016 L1343 L1238 L1239
+static const char text37[] = L1336 L825 L1337 L1338 L1339 L1340 L28 L18 L9;
+static const char text38[] = L26 L1341 L4040 L11 L1230 L1231 L1232 L4041 L1234 L1235 L1236 L1016 L1343 L1238 L1239
 L1344 L1345 L1346 L1347 L1348 L1349 L1350 L9;
 static const char text39[] = L843 L1351 L1352 L1353 L1354 L1355 L1356 L1357 L9;
 static const char text40[] = L1358 L825 L1359 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text41[] = L1366 L1367 L825 L1368 L1369 L1370 L26 L1371 L1372 L1373 L1374 L1375 L1376 L1377 L1221
+static const char text41[] = L1366 L1367 L825 L1368 L1369 L1370 L28 L1371 L1372 L1373 L1374 L1375 L1376 L1377 L1221
 L1378 L1379 L1380 L18 L9;
-static const char text42[] = L1381 L825 L1382 L825 L1255 L1383 L1384 L1385 L1386 L26 L18 L18;
+static const char text42[] = L1381 L825 L1382 L825 L1255 L1383 L1384 L1385 L1386 L28 L18 L18;
 static const char *const pieces43[] = {text26, text9, text10, text11, text12, text27, text14, text15, text28, text29, text30, text31, text32, text33, text34, text35, text36, text37, text38, text39, text40, text41, text42};
 static const kiln_source source44[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces43, .piece_count = 23}};
 static const kiln_uniform uniforms45[] = {{190,3,0,0},{194,3,4,0},{17,3,8,0},{686,3,12,0},{166,4,0,0},{198,4,4,0},{226,4,8,0},{230,4,12,0},{234,5,0,0},{238,5,4,0},{242,5,8,0},{246,5,12,0},{248,6,0,0},{252,6,4,0},{202,6,8,0},{206,6,12,0},{210,7,0,0},{214,7,4,0},{169,7,8,0},{222,7,12,0},{38,8,0,0}};
@@ -77,17 +77,17 @@ static const kiln_dispatch dispatches47[] = {
     {.name = "multiply", .source = source44, .slots = slots20, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 21, .axes = axes46, .axis_count = 2, .workgroup = {769, 9, 9}}};
 static const char text48[] = L1288 L1289 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
 static const char text49[] = L1296 L1297 L1020 L1298 L1299 L1300 L1301 L1388 L825 L1321 L1304 L18 L9;
-static const char text50[] = L1305 L825 L1324 L1260 L1307 L1308 L26 L18 L9;
-static const char text51[] = L1309 L825 L1324 L1389 L1311 L1312 L1390 L26 L18 L9;
+static const char text50[] = L1305 L825 L1324 L1260 L1307 L1308 L28 L18 L9;
+static const char text51[] = L1309 L825 L1324 L1389 L1311 L1312 L1390 L28 L18 L9;
 static const char text52[] = L1317 L1297 L1318 L1319 L1300 L1301 L1391 L825 L1321 L1322 L18 L9;
 static const char text53[] = L1331 L1332 L9 L1333 L825 L1392 L825 L1393 L18 L9;
-static const char text54[] = L1219 L1220 L1221 L1394 L1395 L1224 L1396 L825 L1397 L1227 L26 L18 L9;
-static const char text55[] = L27 L1341 L4040 L11 L1230 L1231 L1232 L4041 L1234 L1235 L1236 L1016 L1398 L1238 L1239
+static const char text54[] = L1219 L1220 L1221 L1394 L1395 L1224 L1396 L825 L1397 L1227 L28 L18 L9;
+static const char text55[] = L26 L1341 L4040 L11 L1230 L1231 L1232 L4041 L1234 L1235 L1236 L1016 L1398 L1238 L1239
 L1399 L1345 L1400 L1347 L1348 L1349 L1350 L9;
 static const char text56[] = L843 L1401 L1402 L1403 L1404 L1355 L1356 L1357 L9;
-static const char text57[] = L1366 L1367 L825 L1405 L1369 L1370 L26 L1371 L1406 L1373 L1374 L1375 L1376 L1377 L1221
+static const char text57[] = L1366 L1367 L825 L1405 L1369 L1370 L28 L1371 L1406 L1373 L1374 L1375 L1376 L1377 L1221
 L1378 L1379 L1380 L18 L9;
-static const char text58[] = L1407 L825 L1382 L1221 L825 L1255 L1383 L1408 L26 L1409 L18 L18;
+static const char text58[] = L1407 L825 L1382 L1221 L825 L1255 L1383 L1408 L28 L1409 L18 L18;
 static const char *const pieces59[] = {text26, text9, text10, text11, text12, text27, text14, text15, text48, text49, text50, text51, text32, text52, text34, text35, text53, text37, text54, text55, text56, text40, text57, text58};
 static const kiln_source source60[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces59, .piece_count = 24}};
 static const kiln_axis axes61[] = {{"worker", 839, 1}, {"set", 9, 1}};
@@ -96,21 +96,21 @@ static const kiln_dispatch dispatches62[] = {
     {.name = "multiply", .source = source60, .slots = slots20, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 21, .axes = axes61, .axis_count = 2, .workgroup = {769, 9, 9}}};
 static const char text63[] = L1288 L1410 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
 static const char text64[] = L1296 L1297 L1020 L1411 L1412 L1300 L1301 L1413 L825 L1321 L1414 L18 L9;
-static const char text65[] = L1309 L825 L1324 L1415 L1311 L1312 L1390 L26 L18 L9;
+static const char text65[] = L1309 L825 L1324 L1415 L1311 L1312 L1390 L28 L18 L9;
 static const char text66[] = L1010 L1291 L1292 L1416 L1294 L1316 L9;
 static const char text67[] = L1317 L1297 L1318 L1319 L1300 L1301 L1391 L825 L1303 L1322 L18 L9;
-static const char text68[] = L1323 L825 L1306 L1260 L1325 L1326 L26 L18 L9;
-static const char text69[] = L1327 L825 L1306 L1328 L1311 L1329 L1330 L26 L18 L9;
+static const char text68[] = L1323 L825 L1306 L1260 L1325 L1326 L28 L18 L9;
+static const char text69[] = L1327 L825 L1306 L1328 L1311 L1329 L1330 L28 L18 L9;
 static const char text70[] = L1331 L1417 L9 L1333 L825 L1418 L825 L1419 L18 L9;
-static const char text71[] = L1420 L825 L1421 L1422 L1339 L1340 L26 L18 L9;
-static const char text72[] = L1219 L1220 L1221 L1423 L1395 L1224 L1396 L825 L1424 L1227 L26 L18 L9;
-static const char text73[] = L27 L1341 L4040 L11 L1230 L1231 L1232 L4041 L1234 L1235 L1236 L1016 L1425 L1238 L1239
+static const char text71[] = L1420 L825 L1421 L1422 L1339 L1340 L28 L18 L9;
+static const char text72[] = L1219 L1220 L1221 L1423 L1395 L1224 L1396 L825 L1424 L1227 L28 L18 L9;
+static const char text73[] = L26 L1341 L4040 L11 L1230 L1231 L1232 L4041 L1234 L1235 L1236 L1016 L1425 L1238 L1239
 L1426 L1345 L1346 L1347 L1348 L1349 L1350 L9;
 static const char text74[] = L843 L1401 L1427 L1428 L1429 L1430 L1356 L1357 L9;
 static const char text75[] = L1358 L825 L1431 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text76[] = L1366 L1432 L825 L1368 L1369 L1370 L26 L1371 L1372 L1373 L1374 L1375 L1433 L1434 L1221
+static const char text76[] = L1366 L1432 L825 L1368 L1369 L1370 L28 L1371 L1372 L1373 L1374 L1375 L1433 L1434 L1221
 L1378 L1379 L1380 L18 L9;
-static const char text77[] = L1407 L825 L1382 L1221 L825 L1306 L1435 L1436 L26 L1437 L18 L18;
+static const char text77[] = L1407 L825 L1382 L1221 L825 L1306 L1435 L1436 L28 L1437 L18 L18;
 static const char *const pieces78[] = {text26, text9, text10, text11, text12, text27, text14, text15, text63, text64, text50, text65, text66, text67, text68, text69, text70, text71, text72, text73, text74, text75, text76, text77};
 static const kiln_source source79[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces78, .piece_count = 24}};
 static const kiln_axis axes80[] = {{"worker", 897, 1}, {"set", 9, 1}};
@@ -119,20 +119,20 @@ static const kiln_dispatch dispatches81[] = {
     {.name = "multiply", .source = source79, .slots = slots20, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 21, .axes = axes80, .axis_count = 2, .workgroup = {769, 9, 9}}};
 static const char text82[] = L1288 L1438 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
 static const char text83[] = L1296 L1297 L1020 L1439 L1440 L1300 L1301 L1413 L825 L1321 L1414 L18 L9;
-static const char text84[] = L1309 L825 L1324 L1415 L1311 L1312 L1441 L26 L18 L9;
+static const char text84[] = L1309 L825 L1324 L1415 L1311 L1312 L1441 L28 L18 L9;
 static const char text85[] = L1317 L1297 L1318 L1442 L1300 L1301 L1443 L825 L1321 L1322 L18 L9;
-static const char text86[] = L1323 L825 L1324 L1260 L1444 L1326 L26 L18 L9;
-static const char text87[] = L1327 L825 L1324 L1445 L1311 L1329 L1330 L26 L18 L9;
+static const char text86[] = L1323 L825 L1324 L1260 L1444 L1326 L28 L18 L9;
+static const char text87[] = L1327 L825 L1324 L1445 L1311 L1329 L1330 L28 L18 L9;
 static const char text88[] = L1331 L1446 L9 L1333 L825 L1447 L825 L1448 L18 L9;
-static const char text89[] = L1420 L825 L1449 L1422 L1339 L1340 L26 L18 L9;
-static const char text90[] = L1219 L1220 L1221 L1450 L1451 L1224 L1452 L825 L1453 L1227 L26 L18 L9;
-static const char text91[] = L27 L1228 L4040 L11 L1230 L1231 L1232 L4041 L1234 L1235 L1236 L1016 L1454 L1238 L1239
+static const char text89[] = L1420 L825 L1449 L1422 L1339 L1340 L28 L18 L9;
+static const char text90[] = L1219 L1220 L1221 L1450 L1451 L1224 L1452 L825 L1453 L1227 L28 L18 L9;
+static const char text91[] = L26 L1228 L4040 L11 L1230 L1231 L1232 L4041 L1234 L1235 L1236 L1016 L1454 L1238 L1239
 L1455 L1345 L1456 L1347 L1348 L1349 L1350 L9;
 static const char text92[] = L843 L1401 L1402 L1403 L1457 L1458 L1356 L1357 L9;
 static const char text93[] = L1358 L825 L1459 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text94[] = L1366 L1460 L825 L1368 L1369 L1370 L26 L1371 L1461 L1373 L1374 L1375 L1462 L1463 L1221
+static const char text94[] = L1366 L1460 L825 L1368 L1369 L1370 L28 L1371 L1461 L1373 L1374 L1375 L1462 L1463 L1221
 L1378 L1379 L1380 L18 L9;
-static const char text95[] = L1407 L825 L1464 L1221 L825 L1306 L1465 L1466 L26 L1409 L18 L18;
+static const char text95[] = L1407 L825 L1464 L1221 L825 L1306 L1465 L1466 L28 L1409 L18 L18;
 static const char *const pieces96[] = {text26, text9, text10, text11, text12, text27, text14, text15, text82, text83, text50, text84, text32, text85, text86, text87, text88, text89, text90, text91, text92, text93, text94, text95};
 static const kiln_source source97[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces96, .piece_count = 24}};
 static const kiln_axis axes98[] = {{"worker", 955, 1}, {"set", 9, 1}};
@@ -141,19 +141,19 @@ static const kiln_dispatch dispatches99[] = {
     {.name = "multiply", .source = source97, .slots = slots20, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 21, .axes = axes98, .axis_count = 2, .workgroup = {719, 9, 9}}};
 static const char text100[] = L1288 L1467 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
 static const char text101[] = L1296 L1297 L1020 L1468 L1469 L1300 L1301 L1470 L825 L1321 L1471 L18 L9;
-static const char text102[] = L1309 L825 L1324 L1472 L1311 L1312 L1473 L26 L18 L9;
+static const char text102[] = L1309 L825 L1324 L1472 L1311 L1312 L1473 L28 L18 L9;
 static const char text103[] = L1317 L1297 L1318 L1442 L1300 L1301 L1474 L825 L1303 L1322 L18 L9;
-static const char text104[] = L1323 L825 L1306 L1260 L1444 L1326 L26 L18 L9;
-static const char text105[] = L1327 L825 L1306 L1445 L1311 L1329 L1330 L26 L18 L9;
+static const char text104[] = L1323 L825 L1306 L1260 L1444 L1326 L28 L18 L9;
+static const char text105[] = L1327 L825 L1306 L1445 L1311 L1329 L1330 L28 L18 L9;
 static const char text106[] = L1331 L1417 L9 L1333 L825 L1475 L825 L1476 L18 L9;
-static const char text107[] = L1219 L1220 L1221 L1477 L1451 L1224 L1452 L825 L1478 L1227 L26 L18 L9;
-static const char text108[] = L27 L1228 L4040 L11 L1230 L1231 L1232 L4041 L1234 L1235 L1236 L1016 L1479 L1238 L1239
+static const char text107[] = L1219 L1220 L1221 L1477 L1451 L1224 L1452 L825 L1478 L1227 L28 L18 L9;
+static const char text108[] = L26 L1228 L4040 L11 L1230 L1231 L1232 L4041 L1234 L1235 L1236 L1016 L1479 L1238 L1239
 L1480 L1345 L1481 L1347 L1348 L1349 L1350 L9;
 static const char text109[] = L843 L1482 L1483 L1484 L1485 L1430 L1356 L1357 L9;
 static const char text110[] = L1358 L825 L1486 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text111[] = L1366 L1487 L825 L1405 L1369 L1370 L26 L1488 L1221 L1373 L1374 L1375 L1489 L1490 L1221
+static const char text111[] = L1366 L1487 L825 L1405 L1369 L1370 L28 L1488 L1221 L1373 L1374 L1375 L1489 L1490 L1221
 L1378 L1379 L1380 L18 L9;
-static const char text112[] = L1407 L825 L1382 L1221 L825 L1306 L1465 L1491 L26 L1492 L18 L18;
+static const char text112[] = L1407 L825 L1382 L1221 L825 L1306 L1465 L1491 L28 L1492 L18 L18;
 static const char *const pieces113[] = {text26, text9, text10, text11, text12, text27, text14, text15, text100, text101, text50, text102, text66, text103, text104, text105, text106, text71, text107, text108, text109, text110, text111, text112};
 static const kiln_source source114[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces113, .piece_count = 24}};
 static const kiln_axis axes115[] = {{"worker", 998, 1}, {"set", 9, 1}};
@@ -162,16 +162,16 @@ static const kiln_dispatch dispatches116[] = {
     {.name = "multiply", .source = source114, .slots = slots20, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 21, .axes = axes115, .axis_count = 2, .workgroup = {719, 9, 9}}};
 static const char text117[] = L1288 L1467 L9 L1290 L1291 L1292 L1493 L1494 L1295 L9;
 static const char text118[] = L1296 L1297 L1020 L1468 L1469 L1300 L1301 L1495 L825 L1496 L1471 L18 L9;
-static const char text119[] = L1305 L825 L1497 L1260 L1307 L1308 L26 L18 L9;
-static const char text120[] = L1309 L825 L1497 L1498 L1311 L1312 L1499 L26 L18 L9;
+static const char text119[] = L1305 L825 L1497 L1260 L1307 L1308 L28 L18 L9;
+static const char text120[] = L1309 L825 L1497 L1498 L1311 L1312 L1499 L28 L18 L9;
 static const char text121[] = L1317 L1297 L1318 L1442 L1300 L1301 L1500 L825 L1303 L1322 L18 L9;
 static const char text122[] = L1331 L1446 L9 L1333 L825 L1501 L825 L1476 L18 L9;
-static const char text123[] = L27 L1228 L4040 L11 L1230 L1231 L1232 L4041 L1234 L1235 L1236 L1016 L1502 L1238 L1239
+static const char text123[] = L26 L1228 L4040 L11 L1230 L1231 L1232 L4041 L1234 L1235 L1236 L1016 L1502 L1238 L1239
 L1503 L1345 L1504 L1347 L1348 L1349 L1350 L9;
 static const char text124[] = L843 L1482 L1483 L1484 L1505 L1458 L1356 L1357 L9;
-static const char text125[] = L1366 L1487 L825 L1405 L1369 L1370 L26 L1371 L1506 L1373 L1374 L1375 L1489 L1490 L1221
+static const char text125[] = L1366 L1487 L825 L1405 L1369 L1370 L28 L1371 L1506 L1373 L1374 L1375 L1489 L1490 L1221
 L1378 L1379 L1380 L18 L9;
-static const char text126[] = L1407 L825 L1464 L1221 L825 L1306 L1465 L1491 L26 L1492 L18 L18;
+static const char text126[] = L1407 L825 L1464 L1221 L825 L1306 L1465 L1491 L28 L1492 L18 L18;
 static const char *const pieces127[] = {text26, text9, text10, text11, text12, text27, text14, text15, text117, text118, text119, text120, text66, text121, text104, text105, text122, text89, text107, text123, text124, text110, text125, text126};
 static const kiln_source source128[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces127, .piece_count = 24}};
 static const kiln_axis axes129[] = {{"worker", 1045, 1}, {"set", 9, 1}};
@@ -182,16 +182,16 @@ static const char text131[] = L1160 L1161 L1162 L1163 L1164 L2700 L3778 L3779 L3
 L4028 L4029 L4030 L4031 L2792 L1135 L4045 L6 L4033 L4034 L9;
 static const char text132[] = L1509 L1510 L9 L1290 L1291 L1292 L1293 L1511 L1295 L9;
 static const char text133[] = L1296 L1297 L1020 L1512 L1469 L1300 L1301 L1413 L825 L1303 L1471 L18 L9;
-static const char text134[] = L1305 L825 L1306 L1260 L1307 L1513 L26 L18 L9;
-static const char text135[] = L1309 L825 L1306 L1514 L1515 L1329 L1516 L26 L18 L9;
-static const char text136[] = L1323 L825 L1324 L1260 L1517 L1326 L26 L18 L9;
-static const char text137[] = L1327 L825 L1324 L1518 L1311 L1329 L1330 L26 L18 L9;
+static const char text134[] = L1305 L825 L1306 L1260 L1307 L1513 L28 L18 L9;
+static const char text135[] = L1309 L825 L1306 L1514 L1515 L1329 L1516 L28 L18 L9;
+static const char text136[] = L1323 L825 L1324 L1260 L1517 L1326 L28 L18 L9;
+static const char text137[] = L1327 L825 L1324 L1518 L1311 L1329 L1330 L28 L18 L9;
 static const char text138[] = L1331 L1446 L9 L1333 L825 L1519 L825 L1419 L18 L9;
-static const char text139[] = L1219 L1220 L1221 L1520 L1395 L1224 L1396 L825 L1397 L1227 L26 L18 L9;
-static const char text140[] = L27 L1228 L4040 L11 L1230 L1231 L1232 L4041 L1234 L1235 L1236 L1016 L1425 L1238 L1239
+static const char text139[] = L1219 L1220 L1221 L1520 L1395 L1224 L1396 L825 L1397 L1227 L28 L18 L9;
+static const char text140[] = L26 L1228 L4040 L11 L1230 L1231 L1232 L4041 L1234 L1235 L1236 L1016 L1425 L1238 L1239
 L1426 L1345 L1346 L1347 L1348 L1349 L1350 L9;
 static const char text141[] = L843 L1351 L1402 L1403 L1429 L1458 L1356 L1357 L9;
-static const char text142[] = L1407 L825 L1464 L1221 L825 L1306 L1435 L1521 L26 L1409 L18 L18;
+static const char text142[] = L1407 L825 L1464 L1221 L825 L1306 L1435 L1521 L28 L1409 L18 L18;
 static const char *const pieces143[] = {text131, text9, text10, text11, text12, text13, text14, text15, text132, text133, text134, text135, text32, text52, text136, text137, text138, text89, text139, text140, text141, text75, text76, text142};
 static const kiln_source source144[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces143, .piece_count = 24}};
 static const kiln_uniform uniforms145[] = {{190,3,0,0},{194,3,4,0},{17,3,8,0},{686,3,12,0},{166,4,0,0},{198,4,4,0},{226,4,8,0},{230,4,12,0},{234,5,0,0},{238,5,4,0},{242,5,8,0},{246,5,12,0},{248,6,0,0},{252,6,4,0},{202,6,8,0},{206,6,12,0},{210,7,0,0},{214,7,4,0},{218,7,8,0},{169,7,12,0},{222,8,0,0},{38,8,4,0}};
@@ -215,7 +215,7 @@ static const char text157[] = L1797 L1798 L1592 L2107 L1010 L2736 L18 L9;
 static const char text158[] = L1801 L1802 L1755 L1803 L18 L9;
 static const char text159[] = L1804 L1805 L1806 L1807 L18 L9 L1595 L1596 L2741 L2742 L18 L9;
 static const char text160[] = L1598 L1599 L2741 L2743 L18 L9;
-static const char text161[] = L27 L799 L11 L2744 L93 L94 L95 L2115 L2116 L2117 L18 L9;
+static const char text161[] = L26 L799 L11 L2744 L93 L94 L95 L2115 L2116 L2117 L18 L9;
 static const char text162[] = L4069 L11 L4070 L1821 L1822 L1540 L1823 L1824 L1825 L1826 L2120 L4071 L2122 L2123 L825
 L2124 L1832 L1833 L1834 L1835 L2563 L2132 L825 L2133 L2134 L2135 L2136 L1259 L1841 L1842 L1843
 L2138 L1845 L825 L2139 L1847 L1848 L174 L4072 L1850 L1851 L1622 L1852 L1853 L1854 L825 L2141
@@ -264,7 +264,7 @@ static const char text185[] = L2160 L2161 L2162 L2163 L2164 L2165 L2748 L2749 L2
 L2756 L2757 L2758 L2759 L2760 L2761 L6 L2762 L2763 L9;
 static const char text186[] = L1595 L1596 L2741 L2742 L18 L9;
 static const char text187[] = L1598 L2179 L2741 L2764 L18 L9;
-static const char text188[] = L27 L933 L11 L2765 L86 L2183 L2184 L18 L9;
+static const char text188[] = L26 L933 L11 L2765 L86 L2183 L2184 L18 L9;
 static const char text189[] = L2766 L11 L2767 L2187 L2188 L95 L1816 L1817 L1818 L18 L9;
 static const char text190[] = L4073 L11 L2190 L2191 L2192 L2193 L2194 L2769 L1592 L2196 L2197 L2198 L2199 L2200 L18
 L2109 L2201 L2202 L1020 L2770 L2771 L18 L18;
@@ -306,7 +306,7 @@ static const char text212[] = L2230 L2231 L2232 L3652 L1164 L3141 L4085 L4086 L4
 L4094 L4095 L4096 L4097 L4098 L4099 L4100 L4101 L4102 L6 L4103 L4104 L9;
 static const char text213[] = L1804 L1805 L1806 L1807 L18 L9 L1950 L1951 L9;
 static const char text214[] = L2244 L9 L1953 L2245 L18 L9;
-static const char text215[] = L27 L933 L11 L85 L86 L934 L88 L18 L9;
+static const char text215[] = L26 L933 L11 L85 L86 L934 L88 L18 L9;
 static const char text216[] = L2246 L4105 L11 L1676 L1963 L1715 L1964 L2248 L808 L1966 L1023 L1970 L1823 L1824 L1978
 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1312 L1986 L1858 L2251 L1991 L1992 L1993 L1592 L4106
 L1558 L11 L1998 L1199 L1999 L18 L840 L18 L9;
@@ -374,7 +374,7 @@ static const char text252[] = L1639 L1933 L2271 L2272 L3515 L4110 L4085 L4086 L4
 L4111 L2504 L4112 L4113 L4114 L4115 L1081 L1082 L1083 L1084 L6 L1588 L1589 L9;
 static const char text253[] = L1804 L1805 L1806 L1807 L18 L9 L2318 L2319 L2320 L9;
 static const char text254[] = L2321 L2322 L2323 L2324 L2322 L18 L9;
-static const char text255[] = L2325 L9 L27 L933 L11 L85 L86 L934 L88 L18 L9;
+static const char text255[] = L2325 L9 L26 L933 L11 L85 L86 L934 L88 L18 L9;
 static const char text256[] = L2326 L4069 L11 L1676 L1963 L1715 L1964 L2297 L808 L2298 L1023 L1970 L1023 L1971 L1023
 L2299 L1023 L2300 L1823 L1824 L1978 L1979 L1980 L1981 L2327 L2328 L1982 L1983 L1984 L1985 L1312
 L1986 L2329 L2330 L2331 L2332 L2333 L2334 L1992 L1993 L1592 L4106 L1558 L11 L1998 L1199 L1999
@@ -428,7 +428,7 @@ static const kiln_uniform uniforms281[] = {{309,7,0,0},{140,7,4,0},{148,7,8,0},{
 static const kiln_axis axes282[] = {{"s", 309, 1}, {"k", 140, 1}, {"set", 9, 1}};
 static const char text283[] = L1639 L1933 L2271 L2272 L3515 L3141 L4085 L4086 L4087 L4088 L4089 L4090 L4091 L4092 L4093
 L4111 L2504 L4112 L4113 L4114 L4115 L1081 L1082 L1083 L1084 L6 L4123 L4124 L9;
-static const char text284[] = L1804 L1805 L1806 L1807 L18 L9 L27 L2413 L9;
+static const char text284[] = L1804 L1805 L1806 L1807 L18 L9 L26 L2413 L9;
 static const char text285[] = L2414 L2415 L9 L2416 L9;
 static const char text286[] = L1953 L1192 L2417 L1192 L2418 L1192 L2419 L1703 L2420 L18 L9;
 static const char text287[] = L4125 L11 L4126 L1676 L1963 L1540 L1964 L1965 L808 L1966 L808 L1967 L808 L1968 L808

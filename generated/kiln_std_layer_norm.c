@@ -20,7 +20,7 @@ L4708 L9;
 static const char text1[] = L4328 L4329 L4330 L4709 L4710 L4711 L4712 L9;
 static const char text2[] = L4341 L4713 L1008 L4714 L1010 L4715 L4716 L4717 L4345 L18 L9;
 static const char text3[] = L1806 L4718 L4719 L4348 L4349 L4350 L4351 L1833 L4352 L1806 L4353 L4354 L4720 L4354 L4721
-L4354 L4722 L26 L3220 L4357 L18 L9;
+L4354 L4722 L28 L3220 L4357 L18 L9;
 static const char text4[] = L831 L4358 L4359 L1982 L4723 L1982 L4724 L1982 L4725 L3100 L4362 L1982 L4726 L1982 L4727
 L1982 L4728 L3100 L4362 L1982 L4729 L1982 L4730 L1982 L4731 L3100 L4362 L1982 L4732 L1982 L4733
 L1982 L4734 L3100 L4362 L1312 L4345 L18 L9;
@@ -29,14 +29,14 @@ static const char text6[] = L1020 L4377 L4378 L4379 L4380 L4381 L4382 L4458 L465
 L9;
 static const char text7[] = L4390 L4656 L18 L9 L1259 L4392 L4657 L18 L9;
 static const char text8[] = L4394 L4395 L1192 L4396 L1703 L4397 L4398 L4399 L18 L9;
-static const char text9[] = L4400 L4401 L4402 L4403 L4404 L4658 L1000 L4406 L26 L4407 L4494 L4345 L18 L9;
+static const char text9[] = L4400 L4401 L4402 L4403 L4404 L4658 L1000 L4406 L28 L4407 L4494 L4345 L18 L9;
 static const char text10[] = L4394 L4659 L1192 L4660 L1703 L4397 L4661 L4399 L18 L9;
 static const char text11[] = L3159 L4735 L1192 L4736 L1703 L4397 L4737 L4399 L18 L9;
-static const char text12[] = L4409 L4410 L1008 L4411 L1010 L4412 L1199 L4413 L2200 L26 L4397 L4414 L4415 L4416 L1806
-L4417 L26 L18 L9;
-static const char text13[] = L4418 L4419 L825 L4420 L4404 L4421 L1556 L4662 L4663 L1558 L4738 L808 L4422 L26 L18
+static const char text12[] = L4409 L4410 L1008 L4411 L1010 L4412 L1199 L4413 L2200 L28 L4397 L4414 L4415 L4416 L1806
+L4417 L28 L18 L9;
+static const char text13[] = L4418 L4419 L825 L4420 L4404 L4421 L1556 L4662 L4663 L1558 L4738 L808 L4422 L28 L18
 L9;
-static const char text14[] = L27 L4739 L11 L4424 L4425 L4426 L4427 L4428 L4429 L4430 L4431 L4432 L4433 L18 L18;
+static const char text14[] = L26 L4739 L11 L4424 L4425 L4426 L4427 L4428 L4429 L4430 L4431 L4432 L4433 L18 L18;
 static const char *const pieces15[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13, text14};
 static const kiln_source source16[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces15, .piece_count = 15}};
 static const kiln_slot slots17[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
@@ -49,7 +49,7 @@ static const char text22[] = L4434 L4435 L4436 L4665 L4525 L4666 L4440 L4441 L44
 L6 L4707 L4708 L9;
 static const char text23[] = L4328 L4443 L4444 L4709 L4710 L4711 L4712 L9;
 static const char text24[] = L1712 L4446 L4740 L4741 L4742 L4743 L4744 L4745 L4345 L18 L1806 L4718 L4719 L4348 L4349
-L4350 L4450 L1833 L4352 L1806 L4451 L4354 L4720 L4354 L4721 L4354 L4722 L26 L3220 L4357 L18
+L4350 L4450 L1833 L4352 L1806 L4451 L4354 L4720 L4354 L4721 L4354 L4722 L28 L3220 L4357 L18
 L9;
 static const char text25[] = L831 L4358 L4359 L1982 L4746 L1982 L4747 L1982 L4748 L3100 L4362 L1982 L4749 L1982 L4750
 L1982 L4751 L3100 L4362 L1312 L4345 L18 L9;
@@ -60,17 +60,17 @@ static const char text28[] = L4394 L4395 L2741 L4464 L1703 L4465 L4466 L4467 L18
 static const char text29[] = L4468 L4469 L825 L4470 L4471 L18 L9;
 static const char text30[] = L4472 L825 L4470 L4473 L4345 L18 L9;
 static const char text31[] = L4474 L1291 L1192 L4752 L1192 L4753 L1192 L4754 L1703 L4477 L9;
-static const char text32[] = L1016 L4478 L4479 L4480 L18 L823 L4481 L4359 L4482 L841 L4483 L4484 L4485 L26 L1312
+static const char text32[] = L1016 L4478 L4479 L4480 L18 L823 L4481 L4359 L4482 L841 L4483 L4484 L4485 L28 L1312
 L4486 L1329 L4755 L1329 L4756 L1329 L4757 L174 L2322 L1850 L4758 L1850 L4759 L1850 L4760 L1265
-L2322 L4491 L26 L4345 L18 L9;
+L2322 L4491 L28 L4345 L18 L9;
 static const char text33[] = L4492 L4493 L4494 L4495 L4761 L4495 L4762 L4495 L4763 L1858 L4498 L18 L9;
 static const char text34[] = L4394 L4659 L2741 L4670 L1703 L4465 L4671 L4467 L18 L9;
 static const char text35[] = L3159 L4735 L2741 L4764 L1703 L4465 L4765 L4467 L18 L9;
-static const char text36[] = L4409 L4499 L486 L4500 L1010 L4412 L1199 L4501 L2200 L26 L4465 L4502 L4503 L4416 L1806
-L4417 L26 L18 L9;
-static const char text37[] = L4418 L4419 L825 L4504 L4404 L4421 L1556 L4672 L4663 L1558 L4738 L808 L4422 L26 L18
+static const char text36[] = L4409 L4499 L486 L4500 L1010 L4412 L1199 L4501 L2200 L28 L4465 L4502 L4503 L4416 L1806
+L4417 L28 L18 L9;
+static const char text37[] = L4418 L4419 L825 L4504 L4404 L4421 L1556 L4672 L4663 L1558 L4738 L808 L4422 L28 L18
 L9;
-static const char text38[] = L27 L1228 L4739 L11 L4506 L4507 L4508 L4509 L4510 L9;
+static const char text38[] = L26 L1228 L4739 L11 L4506 L4507 L4508 L4509 L4510 L9;
 static const char text39[] = L4511 L4512 L4513 L4514 L4515 L18;
 static const char *const pieces40[] = {text22, text23, text2, text24, text25, text5, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35, text36, text37, text38, text39};
 static const kiln_source source41[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces40, .piece_count = 20}};
@@ -82,21 +82,21 @@ static const char text45[] = L4665 L4525 L4666 L4440 L4441 L4442 L4667 L4083 L12
 L9;
 static const char text46[] = L4341 L4713 L1000 L4766 L1010 L4715 L4716 L4717 L4345 L18 L9;
 static const char text47[] = L1806 L4718 L4719 L4348 L4349 L4350 L4450 L1833 L4352 L1806 L4451 L4354 L4720 L4354 L4721
-L4354 L4722 L26 L3220 L4357 L18 L9;
+L4354 L4722 L28 L3220 L4357 L18 L9;
 static const char text48[] = L1712 L4517 L1318 L4518 L4519 L4520 L18 L823 L4481 L4359 L4482 L3220 L4521 L1257 L4767
-L1257 L4768 L1257 L4769 L1259 L4491 L26 L1312 L4486 L1329 L4755 L1329 L4756 L1329 L4757 L174
-L2322 L1850 L4758 L1850 L4759 L1850 L4760 L1265 L2322 L4491 L26 L4345 L18 L9;
+L1257 L4768 L1257 L4769 L1259 L4491 L28 L1312 L4486 L1329 L4755 L1329 L4756 L1329 L4757 L174
+L2322 L1850 L4758 L1850 L4759 L1850 L4760 L1265 L2322 L4491 L28 L4345 L18 L9;
 static const char *const pieces49[] = {text45, text23, text46, text47, text25, text5, text26, text27, text28, text29, text30, text31, text48, text33, text34, text35, text36, text37, text38, text39};
 static const kiln_source source50[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces49, .piece_count = 20}};
 static const kiln_dispatch dispatches51[] = {
     {.name = "", .source = source50, .slots = slots17, .slot_count = 8, .uniforms = uniforms42, .uniform_count = 12, .axes = axes43, .axis_count = 1, .workgroup = {249, 29, 29}}};
 static const char text52[] = L1712 L4517 L823 L4481 L4359 L4482 L1312 L4486 L1329 L4755 L1329 L4756 L1329 L4757 L174
-L2322 L1850 L4758 L1850 L4759 L1850 L4760 L1265 L2322 L4491 L26 L4345 L18 L9;
+L2322 L1850 L4758 L1850 L4759 L1850 L4760 L1265 L2322 L4491 L28 L4345 L18 L9;
 static const char *const pieces53[] = {text45, text23, text2, text47, text25, text5, text26, text27, text28, text29, text30, text31, text52, text33, text34, text35, text36, text37, text38, text39};
 static const kiln_source source54[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces53, .piece_count = 20}};
 static const kiln_dispatch dispatches55[] = {
     {.name = "", .source = source54, .slots = slots17, .slot_count = 8, .uniforms = uniforms42, .uniform_count = 12, .axes = axes43, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text56[] = L27 L4739 L11 L4506 L4507 L4508 L4509 L4510 L9;
+static const char text56[] = L26 L4739 L11 L4506 L4507 L4508 L4509 L4510 L9;
 static const char *const pieces57[] = {text45, text23, text2, text47, text25, text5, text26, text27, text28, text29, text30, text31, text52, text33, text34, text35, text36, text37, text56, text39};
 static const kiln_source source58[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces57, .piece_count = 20}};
 static const kiln_dispatch dispatches59[] = {
@@ -107,8 +107,8 @@ L9;
 static const char text62[] = L4468 L4469 L825 L4778 L4471 L18 L9;
 static const char text63[] = L4472 L825 L4778 L4473 L4345 L18 L9;
 static const char text64[] = L1712 L4517 L823 L4481 L4359 L4482 L1312 L4779 L1329 L4755 L1329 L4756 L1329 L4757 L174
-L2322 L1850 L4758 L1850 L4759 L1850 L4760 L1265 L2322 L4491 L26 L4345 L18 L9;
-static const char text65[] = L27 L1228 L4780 L11 L4506 L4548 L4508 L4509 L4549 L9;
+L2322 L1850 L4758 L1850 L4759 L1850 L4760 L1265 L2322 L4491 L28 L4345 L18 L9;
+static const char text65[] = L26 L1228 L4780 L11 L4506 L4548 L4508 L4509 L4549 L9;
 static const char text66[] = L4550 L4551 L4781 L4553 L4554 L18 L4514 L9;
 static const char text67[] = L4555 L4782 L18;
 static const char *const pieces68[] = {text60, text23, text2, text47, text25, text5, text61, text27, text28, text62, text63, text31, text64, text33, text65, text66, text67};
@@ -118,9 +118,9 @@ static const kiln_uniform uniforms71[] = {{264,2,0,0},{467,2,4,0},{234,2,8,0},{2
 static const kiln_axis axes72[] = {{"item", 455, 1}};
 static const char text73[] = L4665 L4770 L4666 L4440 L4441 L4442 L4667 L4083 L125 L4644 L2052 L4529 L4530 L4645 L6
 L4783 L4784 L9;
-static const char text74[] = L4418 L4419 L825 L4785 L4404 L4421 L1556 L4672 L4663 L1558 L4738 L808 L4422 L26 L18
+static const char text74[] = L4418 L4419 L825 L4785 L4404 L4421 L1556 L4672 L4663 L1558 L4738 L808 L4422 L28 L18
 L9;
-static const char text75[] = L27 L1228 L4786 L11 L4506 L4563 L4508 L4509 L1000 L4564 L4565 L1016 L4566 L4551 L4787
+static const char text75[] = L26 L1228 L4786 L11 L4506 L4563 L4508 L4509 L1000 L4564 L4565 L1016 L4566 L4551 L4787
 L4788 L4569 L9;
 static const char text76[] = L4350 L4550 L4430 L4789 L4571 L4553 L4572 L18 L18;
 static const char *const pieces77[] = {text73, text23, text2, text47, text25, text5, text61, text27, text31, text64, text33, text28, text62, text63, text34, text35, text36, text74, text75, text76};
@@ -133,10 +133,10 @@ static const kiln_arg args82[] = {
 static const kiln_dispatch dispatches83[] = {
     {.name = "gather", .source = source69, .slots = slots70, .slot_count = 5, .uniforms = uniforms71, .uniform_count = 9, .axes = axes72, .axis_count = 1, .workgroup = {249, 29, 29}},
     {.name = "finish", .source = source78, .slots = slots79, .slot_count = 10, .uniforms = uniforms80, .uniform_count = 14, .axes = axes72, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text84[] = L27 L4780 L11 L4506 L4548 L4508 L4509 L4549 L9;
+static const char text84[] = L26 L4780 L11 L4506 L4548 L4508 L4509 L4549 L9;
 static const char *const pieces85[] = {text60, text23, text2, text47, text25, text5, text61, text27, text28, text62, text63, text31, text64, text33, text84, text66, text67};
 static const kiln_source source86[] = {{.kernel = "kiln_layer_norm_gather", .options = "", .pieces = pieces85, .piece_count = 17}};
-static const char text87[] = L27 L4786 L11 L4506 L4563 L4508 L4509 L1000 L4564 L4565 L1016 L4566 L4551 L4787 L4788
+static const char text87[] = L26 L4786 L11 L4506 L4563 L4508 L4509 L1000 L4564 L4565 L1016 L4566 L4551 L4787 L4788
 L4569 L9;
 static const char *const pieces88[] = {text73, text23, text2, text47, text25, text5, text61, text27, text31, text64, text33, text28, text62, text63, text34, text35, text36, text74, text87, text76};
 static const kiln_source source89[] = {{.kernel = "kiln_layer_norm_finish", .options = "", .pieces = pieces88, .piece_count = 20}};
@@ -145,9 +145,9 @@ static const kiln_dispatch dispatches90[] = {
     {.name = "finish", .source = source89, .slots = slots79, .slot_count = 10, .uniforms = uniforms80, .uniform_count = 14, .axes = axes72, .axis_count = 1, .workgroup = {249, 29, 29}}};
 static const char text91[] = L4468 L4469 L825 L4539 L4471 L18 L9;
 static const char text92[] = L4472 L825 L4539 L4473 L4345 L18 L9;
-static const char text93[] = L4418 L4419 L825 L4561 L4404 L4421 L1556 L4672 L4663 L1558 L4738 L808 L4422 L26 L18
+static const char text93[] = L4418 L4419 L825 L4561 L4404 L4421 L1556 L4672 L4663 L1558 L4738 L808 L4422 L28 L18
 L9;
-static const char text94[] = L27 L1228 L4739 L11 L4506 L4581 L4508 L4509 L4510 L9;
+static const char text94[] = L26 L1228 L4739 L11 L4506 L4581 L4508 L4509 L4510 L9;
 static const char text95[] = L4550 L4551 L4552 L4553 L4554 L18 L4514 L9;
 static const char text96[] = L1199 L4430 L4552 L4553 L4572 L18 L18;
 static const char *const pieces97[] = {text45, text23, text2, text47, text25, text5, text26, text27, text28, text91, text92, text31, text52, text33, text34, text35, text36, text93, text94, text95, text96};
@@ -156,7 +156,7 @@ static const kiln_uniform uniforms99[] = {{264,4,0,0},{542,4,4,0},{234,4,8,0},{2
 static const kiln_axis axes100[] = {{"item", 536, 1}};
 static const kiln_dispatch dispatches101[] = {
     {.name = "", .source = source98, .slots = slots17, .slot_count = 8, .uniforms = uniforms99, .uniform_count = 12, .axes = axes100, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text102[] = L27 L4739 L11 L4506 L4581 L4508 L4509 L4510 L9;
+static const char text102[] = L26 L4739 L11 L4506 L4581 L4508 L4509 L4510 L9;
 static const char *const pieces103[] = {text45, text23, text2, text47, text25, text5, text26, text27, text28, text91, text92, text31, text52, text33, text34, text35, text36, text93, text102, text95, text96};
 static const kiln_source source104[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces103, .piece_count = 21}};
 static const kiln_dispatch dispatches105[] = {
@@ -165,12 +165,12 @@ static const char text106[] = L4317 L4318 L4319 L4641 L4673 L4674 L4675 L4676 L4
 L4683 L4684 L4685 L4686 L4687 L1135 L4688 L4689 L4690 L4691 L4692 L4693 L4694 L4695 L4696 L4697
 L4698 L4790 L4791 L4792 L4793 L4794 L4795 L4796 L4797 L4798 L3082 L3083 L3084 L3085 L3086 L3087
 L4799 L4800 L4645 L6 L4801 L4802 L9;
-static const char text107[] = L27 L933 L11 L85 L86 L934 L88 L18 L9;
+static const char text107[] = L26 L933 L11 L85 L86 L934 L88 L18 L9;
 static const char text108[] = L4599 L4600 L9 L1703 L4601 L4602 L18 L9;
 static const char text109[] = L1016 L4603 L4604 L4605 L4606 L4607 L4608 L4609 L4610 L18 L9;
 static const char text110[] = L338 L4611 L4612 L4402 L4613 L4614 L4615 L4616 L4617 L4618 L4619 L4620 L2434 L4621 L4622
 L4407 L4623 L4345 L18 L9;
-static const char text111[] = L27 L4701 L11 L3030 L3031 L4702 L3033 L18 L9;
+static const char text111[] = L26 L4701 L11 L3030 L3031 L4702 L3033 L18 L9;
 static const char text112[] = L4803 L11 L4804 L4805 L4806 L4807 L18 L9;
 static const char text113[] = L799 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
 static const char text114[] = L4808 L11 L4424 L4425 L4625 L4626 L4627 L4628 L4430 L4629 L4630 L4631 L4632 L4633 L4634

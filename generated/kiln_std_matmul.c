@@ -24,22 +24,22 @@ static const char text5[] = L3159 L1213 L9 L1214 L3160 L18 L9;
 static const char text6[] = L1216 L3161 L1218 L18 L9;
 static const char text7[] = L1288 L1438 L9 L1290 L1291 L1292 L1293 L1294 L1295 L9;
 static const char text8[] = L1296 L1297 L1020 L1439 L1440 L1300 L1301 L3162 L825 L1303 L1414 L18 L9;
-static const char text9[] = L1305 L825 L1306 L1260 L1307 L3163 L26 L18 L9;
-static const char text10[] = L1309 L825 L1306 L3164 L1311 L1312 L3165 L26 L18 L9;
+static const char text9[] = L1305 L825 L1306 L1260 L1307 L3163 L28 L18 L9;
+static const char text10[] = L1309 L825 L1306 L3164 L1311 L1312 L3165 L28 L18 L9;
 static const char text11[] = L1010 L1291 L1292 L1314 L1315 L1316 L9;
 static const char text12[] = L1317 L1297 L1318 L1442 L1300 L1301 L3166 L825 L1321 L1322 L18 L9;
-static const char text13[] = L1323 L825 L1324 L1260 L1444 L3167 L26 L18 L9;
-static const char text14[] = L1327 L825 L1324 L1445 L1311 L1329 L1330 L26 L18 L9;
+static const char text13[] = L1323 L825 L1324 L1260 L1444 L3167 L28 L18 L9;
+static const char text14[] = L1327 L825 L1324 L1445 L1311 L1329 L1330 L28 L18 L9;
 static const char text15[] = L1331 L1332 L9 L1333 L825 L3168 L825 L3169 L18 L9;
-static const char text16[] = L1336 L825 L1337 L1338 L1339 L1340 L26 L18 L9;
-static const char text17[] = L1219 L1220 L1221 L1450 L1451 L1224 L1452 L825 L3170 L1227 L26 L18 L9;
-static const char text18[] = L27 L1228 L3171 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3178 L3179 L1235
+static const char text16[] = L1336 L825 L1337 L1338 L1339 L1340 L28 L18 L9;
+static const char text17[] = L1219 L1220 L1221 L1450 L1451 L1224 L1452 L825 L3170 L1227 L28 L18 L9;
+static const char text18[] = L26 L1228 L3171 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3178 L3179 L1235
 L1236 L1016 L3180 L1238 L1239 L3181 L1345 L3182 L1347 L1348 L1349 L1350 L9;
 static const char text19[] = L843 L3183 L3184 L3185 L3186 L1355 L1356 L1357 L9;
 static const char text20[] = L1358 L825 L1459 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text21[] = L1366 L1460 L825 L1405 L1369 L1370 L26 L1488 L1221 L1373 L1374 L1375 L1462 L1463 L1221
+static const char text21[] = L1366 L1460 L825 L1405 L1369 L1370 L28 L1488 L1221 L1373 L1374 L1375 L1462 L1463 L1221
 L1378 L1379 L1380 L18 L9;
-static const char text22[] = L1407 L825 L1382 L1221 L825 L1255 L3187 L3188 L26 L1409 L18 L18;
+static const char text22[] = L1407 L825 L1382 L1221 L825 L1255 L3187 L3188 L28 L1409 L18 L18;
 static const char *const pieces23[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13, text14, text15, text16, text17, text18, text19, text20, text21, text22};
 static const kiln_source source24[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces23, .piece_count = 23}};
 static const kiln_slot slots25[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -50,11 +50,11 @@ static const kiln_dispatch dispatches29[] = {
     {.name = "multiply", .source = source24, .slots = slots25, .slot_count = 7, .uniforms = uniforms26, .uniform_count = 14, .axes = axes27, .axis_count = 2, .workgroup = {1187, 64, 64}}};
 static const char text30[] = L3136 L3137 L3138 L3139 L3140 L3141 L3142 L3143 L1529 L3144 L3189 L3190 L3191 L3192 L3193
 L3194 L3195 L3196 L3197 L3198 L6 L3199 L3200 L9;
-static const char text31[] = L1219 L1220 L1221 L1222 L1223 L1224 L1225 L825 L1226 L1227 L26 L18 L9;
-static const char text32[] = L27 L1228 L3201 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
+static const char text31[] = L1219 L1220 L1221 L1222 L1223 L1224 L1225 L825 L1226 L1227 L28 L18 L9;
+static const char text32[] = L26 L1228 L3201 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
 L1236 L1016 L1237 L1238 L1239 L1240 L1241 L1242 L1008 L1243 L1010 L1244 L1245 L1246 L825 L1247
-L1248 L1249 L18 L825 L1250 L1251 L1252 L1253 L1254 L825 L1255 L1256 L1257 L1258 L26 L1259
-L825 L1255 L1256 L1260 L1261 L3204 L26 L825 L1255 L1256 L1260 L1263 L3205 L26 L18 L1265
+L1248 L1249 L18 L825 L1250 L1251 L1252 L1253 L1254 L825 L1255 L1256 L1257 L1258 L28 L1259
+L825 L1255 L1256 L1260 L1261 L3204 L28 L825 L1255 L1256 L1260 L1263 L3205 L28 L18 L1265
 L825 L1266 L1267 L1268 L1269 L1270 L1099 L1271 L1272 L18 L1273 L1274 L18;
 static const char *const pieces33[] = {text30, text1, text2, text3, text4, text5, text6, text31, text32};
 static const kiln_source source34[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces33, .piece_count = 9}};
@@ -67,12 +67,12 @@ static const char text39[] = L3136 L3137 L3138 L3139 L3140 L3141 L3142 L3143 L15
 L3194 L3195 L3196 L3197 L3198 L6 L3199 L3200 L9;
 static const char text40[] = L3159 L1213 L9 L1214 L3207 L18 L9;
 static const char text41[] = L1216 L3158 L1218 L18 L9;
-static const char text42[] = L1219 L1220 L1221 L3208 L3209 L1224 L3210 L825 L3211 L1227 L26 L18 L9;
-static const char text43[] = L27 L1228 L3201 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
+static const char text42[] = L1219 L1220 L1221 L3208 L3209 L1224 L3210 L825 L3211 L1227 L28 L18 L9;
+static const char text43[] = L26 L1228 L3201 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
 L1236 L1016 L3212 L1238 L1239 L3213 L1241 L1242 L1000 L3214 L1010 L1244 L3215 L1246 L825 L1247
 L1248 L1249 L18 L825 L3216 L1251 L3217 L3218 L3219 L825 L1324 L1256 L3220 L3221 L3220 L3222
-L3220 L3223 L3220 L3224 L26 L1259 L825 L1255 L3225 L1260 L3226 L3204 L26 L825 L1324 L1256
-L1260 L3227 L3228 L26 L18 L1265 L825 L3229 L1267 L1268 L3230 L1270 L1099 L3231 L1272 L18
+L3220 L3223 L3220 L3224 L28 L1259 L825 L1255 L3225 L1260 L3226 L3204 L28 L825 L1324 L1256
+L1260 L3227 L3228 L28 L18 L1265 L825 L3229 L1267 L1268 L3230 L1270 L1099 L3231 L1272 L18
 L1273 L1274 L18;
 static const char *const pieces44[] = {text39, text1, text2, text3, text4, text40, text41, text42, text43};
 static const kiln_source source45[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces44, .piece_count = 9}};
@@ -84,18 +84,18 @@ static const char text49[] = L3136 L3137 L3138 L3139 L3140 L3141 L3142 L3143 L15
 L3194 L3232 L3233 L3234 L3235 L6 L3199 L3200 L9;
 static const char text50[] = L1288 L1289 L9 L1290 L1291 L1292 L1293 L1294 L1295 L9;
 static const char text51[] = L1296 L1297 L1020 L1298 L1299 L1300 L1301 L1302 L825 L1303 L1304 L18 L9;
-static const char text52[] = L1309 L825 L1306 L1310 L1311 L1312 L1313 L26 L18 L9;
+static const char text52[] = L1309 L825 L1306 L1310 L1311 L1312 L1313 L28 L18 L9;
 static const char text53[] = L1317 L1297 L1318 L1319 L1300 L1301 L1320 L825 L1321 L1322 L18 L9;
-static const char text54[] = L1323 L825 L1324 L1260 L1325 L3167 L26 L18 L9;
-static const char text55[] = L1327 L825 L1324 L1328 L1311 L1329 L1330 L26 L18 L9;
+static const char text54[] = L1323 L825 L1324 L1260 L1325 L3167 L28 L18 L9;
+static const char text55[] = L1327 L825 L1324 L1328 L1311 L1329 L1330 L28 L18 L9;
 static const char text56[] = L1331 L1332 L9 L1333 L825 L1334 L825 L1335 L18 L9;
-static const char text57[] = L27 L1341 L3201 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
+static const char text57[] = L26 L1341 L3201 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
 L1236 L1016 L1343 L1238 L1239 L1344 L1345 L1346 L1347 L1348 L1349 L1350 L9;
 static const char text58[] = L843 L1351 L1352 L1353 L1354 L1355 L1356 L1357 L9;
 static const char text59[] = L1358 L825 L1359 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text60[] = L1366 L1367 L825 L1368 L1369 L1370 L26 L1371 L1372 L1373 L1374 L1375 L1376 L1377 L1221
+static const char text60[] = L1366 L1367 L825 L1368 L1369 L1370 L28 L1371 L1372 L1373 L1374 L1375 L1376 L1377 L1221
 L1378 L1379 L1380 L18 L9;
-static const char text61[] = L1381 L825 L1382 L825 L1255 L1383 L1384 L1385 L1386 L26 L18 L18;
+static const char text61[] = L1381 L825 L1382 L825 L1255 L1383 L1384 L1385 L1386 L28 L18 L18;
 static const char *const pieces62[] = {text49, text1, text2, text3, text4, text5, text6, text50, text51, text9, text52, text11, text53, text54, text55, text56, text16, text57, text58, text59, text60, text61};
 static const kiln_source source63[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces62, .piece_count = 22}};
 static const kiln_uniform uniforms64[] = {{351,3,0,0},{355,3,4,0},{359,3,8,0},{363,3,12,0},{371,4,0,0},{21,4,4,0},{327,4,8,0},{25,4,12,0},{32,5,0,0},{280,5,4,0},{1440,5,8,0},{1452,5,12,0},{1464,6,0,0},{1476,6,4,0},{1488,6,8,0},{1500,6,12,0},{347,7,0,0},{300,7,4,0},{323,7,8,0},{319,7,12,0}};
@@ -104,17 +104,17 @@ static const kiln_dispatch dispatches66[] = {
     {.name = "multiply", .source = source63, .slots = slots35, .slot_count = 8, .uniforms = uniforms64, .uniform_count = 20, .axes = axes65, .axis_count = 2, .workgroup = {1597, 64, 64}}};
 static const char text67[] = L1288 L1289 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
 static const char text68[] = L1296 L1297 L1020 L1298 L1299 L1300 L1301 L1388 L825 L1321 L1304 L18 L9;
-static const char text69[] = L1305 L825 L1324 L1260 L1307 L3163 L26 L18 L9;
-static const char text70[] = L1309 L825 L1324 L1389 L1311 L1312 L1390 L26 L18 L9;
+static const char text69[] = L1305 L825 L1324 L1260 L1307 L3163 L28 L18 L9;
+static const char text70[] = L1309 L825 L1324 L1389 L1311 L1312 L1390 L28 L18 L9;
 static const char text71[] = L1317 L1297 L1318 L1319 L1300 L1301 L1391 L825 L1321 L1322 L18 L9;
 static const char text72[] = L1331 L1332 L9 L1333 L825 L1392 L825 L1393 L18 L9;
-static const char text73[] = L1219 L1220 L1221 L1394 L1395 L1224 L1396 L825 L1397 L1227 L26 L18 L9;
-static const char text74[] = L27 L1341 L3201 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
+static const char text73[] = L1219 L1220 L1221 L1394 L1395 L1224 L1396 L825 L1397 L1227 L28 L18 L9;
+static const char text74[] = L26 L1341 L3201 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
 L1236 L1016 L1398 L1238 L1239 L1399 L1345 L1400 L1347 L1348 L1349 L1350 L9;
 static const char text75[] = L843 L1401 L1402 L1403 L1404 L1355 L1356 L1357 L9;
-static const char text76[] = L1366 L1367 L825 L1405 L1369 L1370 L26 L1371 L1406 L1373 L1374 L1375 L1376 L1377 L1221
+static const char text76[] = L1366 L1367 L825 L1405 L1369 L1370 L28 L1371 L1406 L1373 L1374 L1375 L1376 L1377 L1221
 L1378 L1379 L1380 L18 L9;
-static const char text77[] = L1407 L825 L1382 L1221 L825 L1255 L1383 L1408 L26 L1409 L18 L18;
+static const char text77[] = L1407 L825 L1382 L1221 L825 L1255 L1383 L1408 L28 L1409 L18 L18;
 static const char *const pieces78[] = {text49, text1, text2, text3, text4, text5, text6, text67, text68, text69, text70, text11, text71, text54, text55, text72, text16, text73, text74, text75, text59, text76, text77};
 static const kiln_source source79[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces78, .piece_count = 23}};
 static const kiln_axis axes80[] = {{"worker", 1659, 1}, {"set", 313, 1}};
@@ -122,21 +122,21 @@ static const kiln_dispatch dispatches81[] = {
     {.name = "multiply", .source = source79, .slots = slots35, .slot_count = 8, .uniforms = uniforms64, .uniform_count = 20, .axes = axes80, .axis_count = 2, .workgroup = {1597, 64, 64}}};
 static const char text82[] = L1288 L1410 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
 static const char text83[] = L1296 L1297 L1020 L1411 L1412 L1300 L1301 L1413 L825 L1321 L1414 L18 L9;
-static const char text84[] = L1309 L825 L1324 L1415 L1311 L1312 L1390 L26 L18 L9;
+static const char text84[] = L1309 L825 L1324 L1415 L1311 L1312 L1390 L28 L18 L9;
 static const char text85[] = L1010 L1291 L1292 L1416 L1294 L1316 L9;
 static const char text86[] = L1317 L1297 L1318 L1319 L1300 L1301 L1391 L825 L1303 L1322 L18 L9;
-static const char text87[] = L1323 L825 L1306 L1260 L1325 L3167 L26 L18 L9;
-static const char text88[] = L1327 L825 L1306 L1328 L1311 L1329 L1330 L26 L18 L9;
+static const char text87[] = L1323 L825 L1306 L1260 L1325 L3167 L28 L18 L9;
+static const char text88[] = L1327 L825 L1306 L1328 L1311 L1329 L1330 L28 L18 L9;
 static const char text89[] = L1331 L1417 L9 L1333 L825 L1418 L825 L1419 L18 L9;
-static const char text90[] = L1420 L825 L1421 L1422 L1339 L1340 L26 L18 L9;
-static const char text91[] = L1219 L1220 L1221 L1423 L1395 L1224 L1396 L825 L1424 L1227 L26 L18 L9;
-static const char text92[] = L27 L1341 L3201 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
+static const char text90[] = L1420 L825 L1421 L1422 L1339 L1340 L28 L18 L9;
+static const char text91[] = L1219 L1220 L1221 L1423 L1395 L1224 L1396 L825 L1424 L1227 L28 L18 L9;
+static const char text92[] = L26 L1341 L3201 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
 L1236 L1016 L1425 L1238 L1239 L1426 L1345 L1346 L1347 L1348 L1349 L1350 L9;
 static const char text93[] = L843 L1401 L1427 L1428 L1429 L1430 L1356 L1357 L9;
 static const char text94[] = L1358 L825 L1431 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text95[] = L1366 L1432 L825 L1368 L1369 L1370 L26 L1371 L1372 L1373 L1374 L1375 L1433 L1434 L1221
+static const char text95[] = L1366 L1432 L825 L1368 L1369 L1370 L28 L1371 L1372 L1373 L1374 L1375 L1433 L1434 L1221
 L1378 L1379 L1380 L18 L9;
-static const char text96[] = L1407 L825 L1382 L1221 L825 L1306 L1435 L1436 L26 L1437 L18 L18;
+static const char text96[] = L1407 L825 L1382 L1221 L825 L1306 L1435 L1436 L28 L1437 L18 L18;
 static const char *const pieces97[] = {text49, text1, text2, text3, text4, text5, text6, text82, text83, text69, text84, text85, text86, text87, text88, text89, text90, text91, text92, text93, text94, text95, text96};
 static const kiln_source source98[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces97, .piece_count = 23}};
 static const kiln_axis axes99[] = {{"worker", 1719, 1}, {"set", 313, 1}};
@@ -144,17 +144,17 @@ static const kiln_dispatch dispatches100[] = {
     {.name = "multiply", .source = source98, .slots = slots35, .slot_count = 8, .uniforms = uniforms64, .uniform_count = 20, .axes = axes99, .axis_count = 2, .workgroup = {1597, 64, 64}}};
 static const char text101[] = L1288 L1438 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
 static const char text102[] = L1296 L1297 L1020 L1439 L1440 L1300 L1301 L1413 L825 L1321 L1414 L18 L9;
-static const char text103[] = L1309 L825 L1324 L1415 L1311 L1312 L1441 L26 L18 L9;
+static const char text103[] = L1309 L825 L1324 L1415 L1311 L1312 L1441 L28 L18 L9;
 static const char text104[] = L1317 L1297 L1318 L1442 L1300 L1301 L1443 L825 L1321 L1322 L18 L9;
 static const char text105[] = L1331 L1446 L9 L1333 L825 L1447 L825 L1448 L18 L9;
-static const char text106[] = L1420 L825 L1449 L1422 L1339 L1340 L26 L18 L9;
-static const char text107[] = L1219 L1220 L1221 L1450 L1451 L1224 L1452 L825 L1453 L1227 L26 L18 L9;
-static const char text108[] = L27 L1228 L3201 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
+static const char text106[] = L1420 L825 L1449 L1422 L1339 L1340 L28 L18 L9;
+static const char text107[] = L1219 L1220 L1221 L1450 L1451 L1224 L1452 L825 L1453 L1227 L28 L18 L9;
+static const char text108[] = L26 L1228 L3201 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
 L1236 L1016 L1454 L1238 L1239 L1455 L1345 L1456 L1347 L1348 L1349 L1350 L9;
 static const char text109[] = L843 L1401 L1402 L1403 L1457 L1458 L1356 L1357 L9;
-static const char text110[] = L1366 L1460 L825 L1368 L1369 L1370 L26 L1371 L1461 L1373 L1374 L1375 L1462 L1463 L1221
+static const char text110[] = L1366 L1460 L825 L1368 L1369 L1370 L28 L1371 L1461 L1373 L1374 L1375 L1462 L1463 L1221
 L1378 L1379 L1380 L18 L9;
-static const char text111[] = L1407 L825 L1464 L1221 L825 L1306 L1465 L1466 L26 L1409 L18 L18;
+static const char text111[] = L1407 L825 L1464 L1221 L825 L1306 L1465 L1466 L28 L1409 L18 L18;
 static const char *const pieces112[] = {text49, text1, text2, text3, text4, text5, text6, text101, text102, text69, text103, text11, text104, text13, text14, text105, text106, text107, text108, text109, text20, text110, text111};
 static const kiln_source source113[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces112, .piece_count = 23}};
 static const kiln_axis axes114[] = {{"worker", 1777, 1}, {"set", 313, 1}};
@@ -162,20 +162,20 @@ static const kiln_dispatch dispatches115[] = {
     {.name = "multiply", .source = source113, .slots = slots35, .slot_count = 8, .uniforms = uniforms64, .uniform_count = 20, .axes = axes114, .axis_count = 2, .workgroup = {1187, 64, 64}}};
 static const char text116[] = L1288 L1467 L9 L1290 L1291 L1292 L1493 L1494 L1295 L9;
 static const char text117[] = L1296 L1297 L1020 L1468 L1469 L1300 L1301 L1495 L825 L1496 L1471 L18 L9;
-static const char text118[] = L1305 L825 L1497 L1260 L1307 L3163 L26 L18 L9;
-static const char text119[] = L1309 L825 L1497 L1498 L1311 L1312 L1499 L26 L18 L9;
+static const char text118[] = L1305 L825 L1497 L1260 L1307 L3163 L28 L18 L9;
+static const char text119[] = L1309 L825 L1497 L1498 L1311 L1312 L1499 L28 L18 L9;
 static const char text120[] = L1317 L1297 L1318 L1442 L1300 L1301 L1500 L825 L1303 L1322 L18 L9;
-static const char text121[] = L1323 L825 L1306 L1260 L1444 L3167 L26 L18 L9;
-static const char text122[] = L1327 L825 L1306 L1445 L1311 L1329 L1330 L26 L18 L9;
+static const char text121[] = L1323 L825 L1306 L1260 L1444 L3167 L28 L18 L9;
+static const char text122[] = L1327 L825 L1306 L1445 L1311 L1329 L1330 L28 L18 L9;
 static const char text123[] = L1331 L1446 L9 L1333 L825 L1501 L825 L1476 L18 L9;
-static const char text124[] = L1219 L1220 L1221 L1477 L1451 L1224 L1452 L825 L1478 L1227 L26 L18 L9;
-static const char text125[] = L27 L1228 L3201 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
+static const char text124[] = L1219 L1220 L1221 L1477 L1451 L1224 L1452 L825 L1478 L1227 L28 L18 L9;
+static const char text125[] = L26 L1228 L3201 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
 L1236 L1016 L1502 L1238 L1239 L1503 L1345 L1504 L1347 L1348 L1349 L1350 L9;
 static const char text126[] = L843 L1482 L1483 L1484 L1505 L1458 L1356 L1357 L9;
 static const char text127[] = L1358 L825 L1486 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text128[] = L1366 L1487 L825 L1405 L1369 L1370 L26 L1371 L1506 L1373 L1374 L1375 L1489 L1490 L1221
+static const char text128[] = L1366 L1487 L825 L1405 L1369 L1370 L28 L1371 L1506 L1373 L1374 L1375 L1489 L1490 L1221
 L1378 L1379 L1380 L18 L9;
-static const char text129[] = L1407 L825 L1464 L1221 L825 L1306 L1465 L1491 L26 L1492 L18 L18;
+static const char text129[] = L1407 L825 L1464 L1221 L825 L1306 L1465 L1491 L28 L1492 L18 L18;
 static const char *const pieces130[] = {text49, text1, text2, text3, text4, text5, text6, text116, text117, text118, text119, text85, text120, text121, text122, text123, text106, text124, text125, text126, text127, text128, text129};
 static const kiln_source source131[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces130, .piece_count = 23}};
 static const kiln_axis axes132[] = {{"worker", 1788, 1}, {"set", 313, 1}};
@@ -184,13 +184,13 @@ static const kiln_dispatch dispatches133[] = {
 static const char text134[] = L3136 L3137 L3138 L3139 L3140 L3141 L3142 L3143 L1529 L3206 L3189 L3190 L3191 L3192 L3193
 L3194 L3232 L3233 L3234 L3235 L6 L3199 L3200 L9;
 static const char text135[] = L1317 L1297 L1020 L1298 L1299 L1300 L1301 L3236 L825 L1321 L3237 L18 L9;
-static const char text136[] = L1323 L825 L1324 L1260 L3238 L3167 L26 L18 L9;
-static const char text137[] = L1327 L825 L1324 L1389 L1311 L1312 L1390 L26 L18 L9;
+static const char text136[] = L1323 L825 L1324 L1260 L3238 L3167 L28 L18 L9;
+static const char text137[] = L1327 L825 L1324 L1389 L1311 L1312 L1390 L28 L18 L9;
 static const char text138[] = L1331 L1332 L9 L1333 L825 L1334 L825 L3239 L18 L9;
-static const char text139[] = L27 L1341 L3201 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
+static const char text139[] = L26 L1341 L3201 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
 L1236 L1016 L1343 L1238 L1239 L1344 L1345 L1481 L1347 L1348 L1349 L1350 L9;
 static const char text140[] = L843 L1351 L1352 L1353 L3240 L1355 L1356 L1357 L9;
-static const char text141[] = L1366 L1367 L825 L1368 L1369 L1370 L26 L1371 L3241 L1373 L1374 L1375 L1376 L1377 L1221
+static const char text141[] = L1366 L1367 L825 L1368 L1369 L1370 L28 L1371 L3241 L1373 L1374 L1375 L1376 L1377 L1221
 L1378 L1379 L1380 L18 L9;
 static const char *const pieces142[] = {text134, text1, text2, text3, text4, text40, text41, text50, text51, text9, text52, text11, text135, text136, text137, text138, text16, text139, text140, text59, text141, text61};
 static const kiln_source source143[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces142, .piece_count = 22}};
@@ -199,13 +199,13 @@ static const kiln_axis axes145[] = {{"worker", 1807, 1}, {"set", 313, 1}};
 static const kiln_dispatch dispatches146[] = {
     {.name = "multiply", .source = source143, .slots = slots35, .slot_count = 8, .uniforms = uniforms144, .uniform_count = 20, .axes = axes145, .axis_count = 2, .workgroup = {1597, 64, 64}}};
 static const char text147[] = L1317 L1297 L1020 L1411 L1412 L1300 L1301 L3242 L825 L1303 L3243 L18 L9;
-static const char text148[] = L1323 L825 L1306 L1260 L3238 L3167 L26 L18 L9;
-static const char text149[] = L1327 L825 L1306 L3164 L1311 L1312 L1313 L26 L18 L9;
+static const char text148[] = L1323 L825 L1306 L1260 L3238 L3167 L28 L18 L9;
+static const char text149[] = L1327 L825 L1306 L3164 L1311 L1312 L1313 L28 L18 L9;
 static const char text150[] = L1331 L1417 L9 L1333 L825 L1418 L825 L3244 L18 L9;
-static const char text151[] = L27 L1341 L3201 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
+static const char text151[] = L26 L1341 L3201 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
 L1236 L1016 L1425 L1238 L1239 L1426 L1345 L1481 L1347 L1348 L1349 L1350 L9;
 static const char text152[] = L843 L1401 L1427 L1428 L3245 L1430 L1356 L1357 L9;
-static const char text153[] = L1366 L1432 L825 L1368 L1369 L1370 L26 L1371 L3241 L1373 L1374 L1375 L1433 L1434 L1221
+static const char text153[] = L1366 L1432 L825 L1368 L1369 L1370 L28 L1371 L3241 L1373 L1374 L1375 L1433 L1434 L1221
 L1378 L1379 L1380 L18 L9;
 static const char *const pieces154[] = {text134, text1, text2, text3, text4, text40, text41, text82, text83, text69, text84, text85, text147, text148, text149, text150, text90, text91, text151, text152, text94, text153, text96};
 static const kiln_source source155[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces154, .piece_count = 23}};
@@ -214,17 +214,17 @@ static const kiln_dispatch dispatches157[] = {
     {.name = "multiply", .source = source155, .slots = slots35, .slot_count = 8, .uniforms = uniforms144, .uniform_count = 20, .axes = axes156, .axis_count = 2, .workgroup = {1597, 64, 64}}};
 static const char text158[] = L1288 L1438 L9 L1290 L1291 L1292 L1493 L1494 L1295 L9;
 static const char text159[] = L1296 L1297 L1020 L1439 L1440 L1300 L1301 L1470 L825 L1496 L1414 L18 L9;
-static const char text160[] = L1309 L825 L1497 L3246 L1311 L1312 L3247 L26 L18 L9;
+static const char text160[] = L1309 L825 L1497 L3246 L1311 L1312 L3247 L28 L18 L9;
 static const char text161[] = L1317 L1297 L1020 L1439 L1440 L1300 L1301 L3248 L825 L1321 L3243 L18 L9;
-static const char text162[] = L1327 L825 L1324 L1415 L1311 L1312 L1441 L26 L18 L9;
+static const char text162[] = L1327 L825 L1324 L1415 L1311 L1312 L1441 L28 L18 L9;
 static const char text163[] = L1331 L1446 L9 L1333 L825 L3249 L825 L3250 L18 L9;
-static const char text164[] = L1219 L1220 L1221 L3251 L1451 L1224 L1452 L825 L3252 L1227 L26 L18 L9;
-static const char text165[] = L27 L1228 L3201 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
+static const char text164[] = L1219 L1220 L1221 L3251 L1451 L1224 L1452 L825 L3252 L1227 L28 L18 L9;
+static const char text165[] = L26 L1228 L3201 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
 L1236 L1016 L1479 L1238 L1239 L1480 L1345 L3253 L1347 L1348 L1349 L1350 L9;
 static const char text166[] = L843 L3183 L1427 L1428 L3254 L1458 L1356 L1357 L9;
-static const char text167[] = L1366 L1460 L825 L1405 L1369 L1370 L26 L1371 L3255 L1373 L1374 L1375 L1462 L1463 L1221
+static const char text167[] = L1366 L1460 L825 L1405 L1369 L1370 L28 L1371 L3255 L1373 L1374 L1375 L1462 L1463 L1221
 L1378 L1379 L1380 L18 L9;
-static const char text168[] = L1407 L825 L1464 L1221 L825 L1306 L1465 L3256 L26 L1437 L18 L18;
+static const char text168[] = L1407 L825 L1464 L1221 L825 L1306 L1465 L3256 L28 L1437 L18 L18;
 static const char *const pieces169[] = {text134, text1, text2, text3, text4, text40, text41, text158, text159, text118, text160, text11, text161, text136, text162, text163, text106, text164, text165, text166, text20, text167, text168};
 static const kiln_source source170[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces169, .piece_count = 23}};
 static const kiln_axis axes171[] = {{"worker", 1927, 1}, {"set", 313, 1}};
@@ -237,14 +237,14 @@ static const char text175[] = L1212 L3156 L9 L1203 L3274 L18 L9;
 static const char text176[] = L1207 L3275 L1218 L18 L9;
 static const char text177[] = L1509 L1510 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
 static const char text178[] = L1296 L1297 L1318 L1319 L1300 L1301 L3276 L825 L1321 L3277 L18 L9;
-static const char text179[] = L1305 L825 L1324 L1260 L3278 L3163 L26 L18 L9;
-static const char text180[] = L1309 L825 L1324 L1328 L1311 L1329 L1330 L26 L18 L9;
+static const char text179[] = L1305 L825 L1324 L1260 L3278 L3163 L28 L18 L9;
+static const char text180[] = L1309 L825 L1324 L1328 L1311 L1329 L1330 L28 L18 L9;
 static const char text181[] = L1317 L1297 L1318 L1319 L1300 L1301 L3279 L825 L1321 L1322 L18 L9;
 static const char text182[] = L1331 L1332 L9 L1333 L825 L3280 L825 L1393 L18 L9;
-static const char text183[] = L27 L1341 L3281 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
+static const char text183[] = L26 L1341 L3281 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
 L1236 L1016 L1398 L1238 L1239 L1399 L1345 L3282 L1347 L1348 L1349 L1350 L9;
 static const char text184[] = L843 L1401 L1402 L1403 L3283 L1355 L1356 L1357 L9;
-static const char text185[] = L1366 L1367 L825 L1405 L1369 L1370 L26 L1371 L3284 L1373 L1374 L1375 L1376 L1377 L1221
+static const char text185[] = L1366 L1367 L825 L1405 L1369 L1370 L28 L1371 L3284 L1373 L1374 L1375 L1376 L1377 L1221
 L1378 L1379 L1380 L18 L9;
 static const char *const pieces186[] = {text173, text174, text2, text175, text176, text5, text6, text177, text178, text179, text180, text11, text181, text54, text55, text182, text16, text73, text183, text184, text59, text185, text77};
 static const kiln_source source187[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces186, .piece_count = 23}};
@@ -256,7 +256,7 @@ static const kiln_dispatch dispatches191[] = {
 static const char text192[] = L3285 L3286 L3287 L3288 L3289 L3290 L3291 L3292 L3293 L3294 L3261 L3295 L3296 L6 L9;
 static const char text193[] = L3297 L11 L3298 L3299 L18 L9;
 static const char text194[] = L1228 L3300 L11 L1230 L1231 L3301 L3302 L3303 L3304 L3305 L3306 L3307 L3308 L3309 L811
-L3310 L3311 L1099 L1255 L3312 L3313 L26 L1806 L3314 L18 L18;
+L3310 L3311 L1099 L1255 L3312 L3313 L28 L1806 L3314 L18 L18;
 static const char *const pieces195[] = {text192, text193, text194};
 static const kiln_source source196[] = {{.kernel = "kiln_matmul_pad_a", .options = "", .pieces = pieces195, .piece_count = 3}};
 static const kiln_slot slots197[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -264,7 +264,7 @@ static const kiln_uniform uniforms198[] = {{331,2,0,0},{335,2,4,0},{339,2,8,0},{
 static const kiln_axis axes199[] = {{"worker", 2123, 1}, {"set", 2130, 1}};
 static const char text200[] = L3315 L3316 L3317 L3318 L3319 L3320 L3321 L3322 L3323 L3294 L3261 L3146 L3324 L6 L9;
 static const char text201[] = L1228 L3325 L11 L1230 L1231 L3301 L3326 L3327 L3304 L3305 L3328 L3329 L3330 L3331 L811
-L3310 L3311 L1099 L1255 L3312 L3332 L26 L1806 L3333 L18 L18;
+L3310 L3311 L1099 L1255 L3312 L3332 L28 L1806 L3333 L18 L18;
 static const char *const pieces202[] = {text200, text193, text201};
 static const kiln_source source203[] = {{.kernel = "kiln_matmul_pad_b", .options = "", .pieces = pieces202, .piece_count = 3}};
 static const kiln_slot slots204[] = {{0, 1, 1}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -276,14 +276,14 @@ static const char text208[] = L1212 L3156 L9 L1203 L3346 L18 L9;
 static const char text209[] = L1207 L3158 L3347 L18 L9;
 static const char text210[] = L3159 L1213 L9 L1214 L3348 L18 L9;
 static const char text211[] = L1216 L3158 L3347 L18 L9;
-static const char text212[] = L1305 L825 L1324 L1260 L1307 L3349 L26 L18 L9;
+static const char text212[] = L1305 L825 L1324 L1260 L1307 L3349 L28 L18 L9;
 static const char text213[] = L1317 L1297 L1020 L1298 L1299 L1300 L1301 L3350 L825 L1321 L3237 L18 L9;
-static const char text214[] = L1323 L825 L1324 L1260 L3238 L3351 L26 L18 L9;
+static const char text214[] = L1323 L825 L1324 L1260 L3238 L3351 L28 L18 L9;
 static const char text215[] = L1331 L1332 L9 L1333 L825 L1392 L825 L3352 L18 L9;
-static const char text216[] = L27 L1341 L3353 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3354 L3355 L1235
+static const char text216[] = L26 L1341 L3353 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3354 L3355 L1235
 L1236 L1016 L1398 L1238 L1239 L1399 L1345 L3356 L1347 L1348 L1349 L1350 L9;
 static const char text217[] = L843 L1401 L1402 L1403 L3357 L1355 L1356 L1357 L9;
-static const char text218[] = L1366 L3358 L825 L1405 L1369 L1370 L26 L1371 L3359 L1373 L1374 L1375 L1376 L1377 L1221
+static const char text218[] = L1366 L3358 L825 L1405 L1369 L1370 L28 L1371 L3359 L1373 L1374 L1375 L1376 L1377 L1221
 L1378 L1379 L1380 L18 L9;
 static const char *const pieces219[] = {text207, text174, text2, text208, text209, text210, text211, text67, text68, text212, text70, text11, text213, text214, text137, text215, text16, text73, text216, text217, text59, text218, text77};
 static const kiln_source source220[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces219, .piece_count = 23}};
@@ -302,13 +302,13 @@ static const char text227[] = L3136 L3137 L3138 L3139 L3257 L5 L3258 L3259 L1786
 L3365 L3366 L3367 L3368 L3369 L3370 L3371 L3372 L3373 L6 L3272 L3273 L9;
 static const char text228[] = L1509 L1510 L9 L1290 L1291 L1292 L3374 L3375 L1295 L9;
 static const char text229[] = L1296 L1297 L1020 L1512 L1469 L1300 L1301 L1413 L825 L3376 L3377 L18 L9;
-static const char text230[] = L1305 L825 L1255 L1260 L1307 L3378 L26 L18 L9;
-static const char text231[] = L1309 L825 L1255 L3379 L1515 L1329 L1516 L26 L18 L9;
+static const char text230[] = L1305 L825 L1255 L1260 L1307 L3378 L28 L18 L9;
+static const char text231[] = L1309 L825 L1255 L3379 L1515 L1329 L1516 L28 L18 L9;
 static const char text232[] = L1010 L1291 L1292 L3380 L3381 L1316 L9;
 static const char text233[] = L1317 L1297 L1020 L1512 L1469 L1300 L1301 L3242 L825 L3382 L3383 L18 L9;
-static const char text234[] = L1323 L825 L3384 L1260 L3238 L3385 L26 L18 L9;
-static const char text235[] = L1327 L825 L3384 L3386 L1515 L1329 L1516 L26 L18 L9;
-static const char text236[] = L27 L1341 L3281 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
+static const char text234[] = L1323 L825 L3384 L1260 L3238 L3385 L28 L18 L9;
+static const char text235[] = L1327 L825 L3384 L3386 L1515 L1329 L1516 L28 L18 L9;
+static const char text236[] = L26 L1341 L3281 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
 L1236 L1016 L1425 L1238 L1239 L1426 L1345 L1481 L1347 L1348 L1349 L1350 L9;
 static const char *const pieces237[] = {text227, text174, text2, text3, text176, text40, text41, text228, text229, text230, text231, text232, text233, text234, text235, text150, text90, text91, text236, text152, text94, text153, text96};
 static const kiln_source source238[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces237, .piece_count = 23}};
@@ -319,16 +319,16 @@ static const kiln_dispatch dispatches241[] = {
 static const char text242[] = L3136 L3137 L3138 L3139 L3257 L5 L3258 L3259 L1786 L3360 L3361 L3362 L2691 L3363 L3387
 L3388 L3389 L3390 L3391 L3392 L3393 L384 L3394 L3395 L3396 L6 L3397 L3398 L9;
 static const char text243[] = L1296 L1297 L1020 L3399 L1440 L1300 L1301 L3162 L825 L3376 L1471 L18 L9;
-static const char text244[] = L1309 L825 L1255 L3400 L1515 L1329 L1516 L26 L18 L9;
+static const char text244[] = L1309 L825 L1255 L3400 L1515 L1329 L1516 L28 L18 L9;
 static const char text245[] = L1010 L1291 L1292 L3401 L3375 L1316 L9;
 static const char text246[] = L1317 L1297 L1318 L3402 L1300 L1301 L3403 L825 L3376 L3404 L18 L9;
-static const char text247[] = L1323 L825 L1255 L1260 L3405 L3385 L26 L18 L9;
-static const char text248[] = L1327 L825 L1255 L3406 L1515 L1329 L1516 L26 L18 L9;
+static const char text247[] = L1323 L825 L1255 L1260 L3405 L3385 L28 L18 L9;
+static const char text248[] = L1327 L825 L1255 L3406 L1515 L1329 L1516 L28 L18 L9;
 static const char text249[] = L1331 L1332 L9 L1333 L825 L3407 L825 L1393 L18 L9;
-static const char text250[] = L27 L1341 L3408 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
+static const char text250[] = L26 L1341 L3408 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
 L1236 L1016 L1398 L1238 L1239 L1399 L1345 L3409 L1347 L1348 L1349 L1350 L9;
 static const char text251[] = L843 L1401 L1402 L1403 L3410 L1355 L1356 L1357 L9;
-static const char text252[] = L1366 L1367 L825 L1405 L1369 L1370 L26 L1371 L3411 L1373 L1374 L1375 L1376 L1377 L1221
+static const char text252[] = L1366 L1367 L825 L1405 L1369 L1370 L28 L1371 L3411 L1373 L1374 L1375 L1376 L1377 L1221
 L1378 L1379 L1380 L18 L9;
 static const char *const pieces253[] = {text242, text174, text2, text3, text176, text40, text6, text228, text243, text230, text244, text245, text246, text247, text248, text249, text16, text73, text250, text251, text59, text252, text77};
 static const kiln_source source254[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces253, .piece_count = 23}};
@@ -337,9 +337,9 @@ static const kiln_uniform uniforms256[] = {{351,3,0,0},{355,3,4,0},{359,3,8,0},{
 static const kiln_dispatch dispatches257[] = {
     {.name = "multiply", .source = source254, .slots = slots255, .slot_count = 10, .uniforms = uniforms256, .uniform_count = 25, .axes = axes223, .axis_count = 2, .workgroup = {1597, 64, 64}}};
 static const char text258[] = L1317 L1297 L1318 L3402 L1300 L1301 L1391 L825 L3382 L3404 L18 L9;
-static const char text259[] = L1323 L825 L3384 L1260 L3405 L3385 L26 L18 L9;
-static const char text260[] = L1327 L825 L3384 L3406 L1515 L1329 L1516 L26 L18 L9;
-static const char text261[] = L27 L1341 L3408 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
+static const char text259[] = L1323 L825 L3384 L1260 L3405 L3385 L28 L18 L9;
+static const char text260[] = L1327 L825 L3384 L3406 L1515 L1329 L1516 L28 L18 L9;
+static const char text261[] = L26 L1341 L3408 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
 L1236 L1016 L1425 L1238 L1239 L1426 L1345 L1346 L1347 L1348 L1349 L1350 L9;
 static const char *const pieces262[] = {text242, text174, text2, text3, text176, text40, text6, text228, text229, text230, text231, text232, text258, text259, text260, text89, text90, text91, text261, text93, text94, text95, text96};
 static const kiln_source source263[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces262, .piece_count = 23}};
@@ -347,16 +347,16 @@ static const kiln_dispatch dispatches264[] = {
     {.name = "multiply", .source = source263, .slots = slots255, .slot_count = 10, .uniforms = uniforms256, .uniform_count = 25, .axes = axes240, .axis_count = 2, .workgroup = {1597, 64, 64}}};
 static const char text265[] = L1509 L1510 L9 L1290 L1291 L1292 L1293 L1511 L1295 L9;
 static const char text266[] = L1296 L1297 L1020 L3412 L3413 L1300 L1301 L1470 L825 L1303 L3377 L18 L9;
-static const char text267[] = L1305 L825 L1306 L1260 L1307 L3378 L26 L18 L9;
-static const char text268[] = L1309 L825 L1306 L3414 L1515 L1329 L1516 L26 L18 L9;
+static const char text267[] = L1305 L825 L1306 L1260 L1307 L3378 L28 L18 L9;
+static const char text268[] = L1309 L825 L1306 L3414 L1515 L1329 L1516 L28 L18 L9;
 static const char text269[] = L1317 L1297 L1318 L3415 L1300 L1301 L3416 L825 L3376 L3404 L18 L9;
-static const char text270[] = L1323 L825 L1255 L1260 L1325 L3385 L26 L18 L9;
-static const char text271[] = L1327 L825 L1255 L3417 L1515 L1329 L1516 L26 L18 L9;
+static const char text270[] = L1323 L825 L1255 L1260 L1325 L3385 L28 L18 L9;
+static const char text271[] = L1327 L825 L1255 L3417 L1515 L1329 L1516 L28 L18 L9;
 static const char text272[] = L1331 L1446 L9 L1333 L825 L3249 L825 L3418 L18 L9;
-static const char text273[] = L27 L1228 L3408 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
+static const char text273[] = L26 L1228 L3408 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1235
 L1236 L1016 L1479 L1238 L1239 L1480 L1345 L1481 L1347 L1348 L1349 L1350 L9;
 static const char text274[] = L843 L3183 L1427 L1428 L3419 L1458 L1356 L1357 L9;
-static const char text275[] = L1366 L1460 L825 L1405 L1369 L1370 L26 L1371 L3241 L1373 L1374 L1375 L1462 L1463 L1221
+static const char text275[] = L1366 L1460 L825 L1405 L1369 L1370 L28 L1371 L3241 L1373 L1374 L1375 L1462 L1463 L1221
 L1378 L1379 L1380 L18 L9;
 static const char *const pieces276[] = {text242, text174, text2, text3, text176, text40, text6, text265, text266, text267, text268, text245, text269, text270, text271, text272, text106, text164, text273, text274, text20, text275, text168};
 static const kiln_source source277[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces276, .piece_count = 23}};
@@ -375,7 +375,7 @@ static const char text286[] = L3454 L3455 L3456 L18 L9;
 static const char text287[] = L1595 L3457 L2741 L3458 L18 L9;
 static const char text288[] = L3459 L3460 L3461 L3462 L3463 L3464 L825 L3465 L3466 L840 L3467 L825 L3468 L840 L18
 L1008 L3469 L3470 L3471 L3463 L3464 L825 L3472 L3466 L840 L3467 L825 L3473 L840 L18 L9;
-static const char text289[] = L27 L799 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text289[] = L26 L799 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
 static const char text290[] = L3474 L11 L3475 L3476 L3477 L3478 L3479 L3480 L3481 L3482 L3483 L3484 L3485 L3486 L3487
 L3488 L3489 L3490 L3488 L3491 L3484 L3492 L18;
 static const char *const pieces291[] = {text280, text281, text282, text283, text284, text285, text286, text287, text288, text289, text290};
@@ -387,7 +387,7 @@ static const kiln_dispatch dispatches296[] = {
     {.name = "", .source = source292, .flags = 3, .slots = slots293, .slot_count = 13, .uniforms = uniforms294, .uniform_count = 37, .axes = axes295, .axis_count = 2, .workgroup = {64, 64, 64}}};
 static const char text297[] = L2043 L2044 L2045 L3493 L3494 L3495 L3496 L1785 L3497 L3498 L3261 L2053 L3262 L3363 L3499
 L1634 L6 L3500 L3501 L9;
-static const char text298[] = L27 L3502 L11 L2061 L2062 L2063 L1715 L2064 L2065 L1592 L3503 L3504 L3505 L3506 L3507
+static const char text298[] = L26 L3502 L11 L2061 L2062 L2063 L1715 L2064 L2065 L1592 L3503 L3504 L3505 L3506 L3507
 L3508 L3509 L3510 L3511 L3512 L3513 L3514 L18 L18;
 static const char *const pieces299[] = {text297, text281, text287, text298};
 static const kiln_source source300[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces299, .piece_count = 4}};
@@ -401,7 +401,7 @@ static const char text305[] = L1797 L1798 L486 L1799 L1010 L2736 L18 L9;
 static const char text306[] = L1801 L1802 L1199 L3533 L3534 L3535 L1755 L1803 L18 L9;
 static const char text307[] = L1804 L1805 L1806 L1807 L18 L9 L1595 L3450 L2741 L3451 L18 L9;
 static const char text308[] = L1598 L1599 L2741 L2743 L18 L9;
-static const char text309[] = L27 L799 L11 L2744 L93 L94 L95 L2115 L2116 L2117 L18 L9;
+static const char text309[] = L26 L799 L11 L2744 L93 L94 L95 L2115 L2116 L2117 L18 L9;
 static const char text310[] = L3536 L11 L2119 L1821 L1822 L1715 L3537 L3538 L1825 L1826 L2120 L3539 L2122 L2123 L825
 L2124 L1832 L1833 L1834 L1835 L2563 L2132 L825 L2133 L2134 L1257 L1840 L1259 L1841 L1842 L1843
 L2138 L1845 L825 L2139 L1847 L1848 L174 L3540 L1850 L1851 L1622 L1852 L1853 L1854 L825 L2141
@@ -422,7 +422,7 @@ static const kiln_arg args318[] = {
 static const kiln_dispatch dispatches319[] = {
     {.name = "pack", .source = source300, .flags = 1, .slots = slots301, .slot_count = 6, .uniforms = uniforms302, .uniform_count = 16, .axes = axes303, .axis_count = 3, .workgroup = {64, 64, 64}},
     {.name = "multiply", .source = source313, .flags = 1, .slots = slots314, .slot_count = 11, .uniforms = uniforms315, .uniform_count = 32, .axes = axes316, .axis_count = 3, .workgroup = {64, 64, 64}}};
-static const char text320[] = L27 L3502 L11 L2061 L2062 L2063 L1715 L2064 L2065 L1592 L3503 L3542 L3543 L3544 L3545
+static const char text320[] = L26 L3502 L11 L2061 L2062 L2063 L1715 L2064 L2065 L1592 L3503 L3542 L3543 L3544 L3545
 L3508 L3546 L3547 L3511 L3548 L3513 L3549 L18 L18;
 static const char *const pieces321[] = {text297, text281, text287, text320};
 static const kiln_source source322[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces321, .piece_count = 4}};
@@ -450,7 +450,7 @@ static const kiln_axis axes334[] = {{"first_panel", 870, 64}, {"first_k", 1000, 
 static const char text335[] = L2160 L2161 L2162 L3550 L3551 L3552 L3553 L2749 L2750 L2751 L2752 L3554 L2206 L2754 L3555
 L3556 L3232 L3557 L3558 L3559 L3560 L3561 L3562 L6 L3563 L3564 L9;
 static const char text336[] = L1598 L2179 L2741 L2764 L18 L9;
-static const char text337[] = L27 L783 L11 L3565 L18 L9;
+static const char text337[] = L26 L783 L11 L3565 L18 L9;
 static const char text338[] = L749 L11 L3566 L398 L750 L3567 L18 L9;
 static const char text339[] = L2766 L11 L2767 L2187 L2188 L95 L1816 L1817 L1818 L18 L9;
 static const char text340[] = L3568 L11 L2190 L2191 L2192 L2193 L2194 L2769 L1592 L3569 L3570 L2198 L3571 L2200 L18
@@ -500,7 +500,7 @@ L3625 L3626 L3627 L3628 L3629 L3630 L3631 L3632 L3633 L1139 L1140 L1141 L1142 L6
 L9;
 static const char text368[] = L1804 L1805 L1806 L1807 L18 L9 L1950 L1951 L9;
 static const char text369[] = L2244 L9 L1953 L2245 L18 L9;
-static const char text370[] = L27 L749 L11 L397 L398 L750 L400 L18 L9;
+static const char text370[] = L26 L749 L11 L397 L398 L750 L400 L18 L9;
 static const char text371[] = L2246 L3636 L11 L1676 L1963 L1715 L1964 L2248 L808 L1966 L1023 L1970 L3537 L3538 L1978
 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1312 L1986 L1858 L2251 L1991 L1992 L1993 L1592 L3637
 L1558 L11 L1998 L1199 L1999 L18 L840 L18 L9;
@@ -619,7 +619,7 @@ static const kiln_axis axes436[] = {{"s", 447, 1}, {"k", 272, 1}, {"set", 225, 1
 static const char text437[] = L1639 L1933 L2045 L2272 L3515 L3516 L3517 L3518 L3497 L3498 L3656 L3685 L2222 L3686 L3687
 L3688 L3689 L3690 L3691 L3198 L3560 L3692 L3693 L3694 L3695 L3696 L3697 L3698 L3699 L2629 L6
 L3700 L3701 L9;
-static const char text438[] = L1804 L1805 L1806 L1807 L18 L9 L27 L2413 L9;
+static const char text438[] = L1804 L1805 L1806 L1807 L18 L9 L26 L2413 L9;
 static const char text439[] = L2414 L2415 L9 L2416 L9;
 static const char text440[] = L1953 L1192 L2417 L1192 L2418 L1192 L2419 L1703 L2420 L18 L9;
 static const char text441[] = L3702 L11 L2490 L1676 L1963 L1715 L1964 L1965 L808 L1966 L808 L1967 L808 L1968 L808
@@ -675,7 +675,7 @@ static const kiln_uniform uniforms465[] = {{447,2,0,0},{538,2,4,0},{225,2,8,0},{
 static const kiln_axis axes466[] = {{"s", 447, 1}, {"k", 538, 1}, {"set", 225, 1}};
 static const char text467[] = L3723 L3724 L2162 L3725 L3726 L3727 L3728 L3729 L3730 L3731 L3732 L3733 L3734 L3686 L3735
 L3736 L3737 L3738 L3739 L3740 L3741 L3742 L6 L3563 L3564 L9;
-static const char text468[] = L27 L783 L11 L784 L18 L9;
+static const char text468[] = L26 L783 L11 L784 L18 L9;
 static const char text469[] = L749 L11 L397 L398 L750 L400 L18 L9;
 static const char text470[] = L2766 L11 L3743 L2187 L2188 L95 L1816 L1817 L1818 L18 L9;
 static const char text471[] = L3568 L11 L3744 L3745 L3746 L2193 L2194 L2769 L2109 L3747 L2202 L1693 L3572 L3573 L3574
@@ -688,7 +688,7 @@ static const kiln_axis axes476[] = {{"first", 546, 1}, {"x", 553, 1}, {"line", 5
 static const char text477[] = L1639 L1933 L2045 L2272 L3515 L3576 L3577 L3578 L1647 L3712 L3713 L3714 L2238 L2239 L3748
 L3736 L3737 L3738 L3739 L3740 L2761 L3692 L3693 L3694 L3695 L3696 L3697 L3698 L3699 L2629 L6
 L3583 L3584 L9;
-static const char text478[] = L27 L3749 L11 L3750 L3751 L2188 L1959 L18 L9;
+static const char text478[] = L26 L3749 L11 L3750 L3751 L2188 L1959 L18 L9;
 static const char text479[] = L3588 L11 L2490 L1676 L1963 L1715 L1964 L2491 L808 L1966 L808 L1967 L1023 L1970 L1023
 L1971 L1023 L1972 L1023 L1973 L3537 L3538 L1978 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1312
 L1986 L1312 L1987 L1858 L1990 L1991 L1992 L1993 L1592 L3752 L1592 L3753 L1558 L11 L1998 L1199

@@ -16,7 +16,7 @@
 #undef dst
 static const char text0[] = L3285 L3286 L3287 L3288 L3289 L3290 L3291 L3292 L3293 L3294 L3261 L3295 L3296 L3754 L9;
 static const char text1[] = L1228 L3755 L11 L1230 L1231 L3301 L3302 L3303 L3304 L3305 L3306 L3307 L3308 L3309 L808
-L3756 L3757 L811 L3758 L3759 L1099 L3384 L3312 L3760 L1251 L3761 L26 L1806 L3762 L18 L3763
+L3756 L3757 L811 L3758 L3759 L1099 L3384 L3312 L3760 L1251 L3761 L28 L1806 L3762 L18 L3763
 L3764 L1268 L3765 L3766 L3767 L18 L18;
 static const char *const pieces2[] = {text0, text1};
 static const kiln_source source3[] = {{.kernel = "kiln_matmul_int8_pad_a", .options = "", .pieces = pieces2, .piece_count = 2}};
@@ -25,7 +25,7 @@ static const kiln_uniform uniforms5[] = {{308,3,0,0},{312,3,4,0},{316,3,8,0},{40
 static const kiln_axis axes6[] = {{"worker", 469, 1}, {"set", 199, 1}};
 static const char text7[] = L3315 L3316 L3317 L3318 L3319 L3320 L3321 L3322 L3323 L3294 L3261 L3146 L3324 L3768 L9;
 static const char text8[] = L1228 L3769 L11 L1230 L1231 L3301 L3326 L3327 L3304 L3305 L3328 L3329 L3330 L3331 L808
-L3756 L3757 L811 L3758 L3759 L1099 L3384 L3312 L3770 L1251 L3761 L26 L1806 L3771 L18 L3763
+L3756 L3757 L811 L3758 L3759 L1099 L3384 L3312 L3770 L1251 L3761 L28 L1806 L3771 L18 L3763
 L3764 L1268 L3765 L3766 L3772 L18 L18;
 static const char *const pieces9[] = {text7, text8};
 static const kiln_source source10[] = {{.kernel = "kiln_matmul_int8_pad_b", .options = "", .pieces = pieces9, .piece_count = 2}};
@@ -42,23 +42,23 @@ static const char text19[] = L3159 L1213 L9 L1214 L3348 L18 L9;
 static const char text20[] = L1216 L3158 L3347 L18 L9;
 static const char text21[] = L3804 L1291 L3805 L1293 L1295 L9;
 static const char text22[] = L1016 L3806 L3807 L18 L9 L1712 L3808 L3809 L1755 L3810 L1300 L825 L1306 L3811 L3812
-L823 L3813 L26 L18 L9;
-static const char text23[] = L1257 L3814 L1297 L825 L1306 L2327 L3815 L3100 L1260 L3816 L3817 L3818 L26 L18 L9;
-static const char text24[] = L3819 L825 L1306 L1358 L3820 L3821 L3822 L3823 L3824 L3825 L26 L18 L9;
+L823 L3813 L28 L18 L9;
+static const char text23[] = L1257 L3814 L1297 L825 L1306 L2327 L3815 L3100 L1260 L3816 L3817 L3818 L28 L18 L9;
+static const char text24[] = L3819 L825 L1306 L1358 L3820 L3821 L3822 L3823 L3824 L3825 L28 L18 L9;
 static const char text25[] = L1192 L1291 L3805 L1416 L1316 L9;
 static const char text26[] = L1016 L3826 L3807 L18 L9 L1712 L3827 L3809 L1755 L3828 L1300 L825 L1306 L3811 L3829
-L823 L3830 L26 L18 L9;
-static const char text27[] = L1257 L3831 L1297 L825 L1306 L2327 L3815 L3100 L1260 L3832 L3817 L3833 L26 L18 L9;
-static const char text28[] = L3834 L825 L1306 L1358 L3820 L3821 L3822 L3823 L3835 L3825 L26 L18 L9;
-static const char text29[] = L1219 L3836 L1221 L3837 L3838 L1224 L3839 L825 L3840 L1227 L26 L18 L9;
+L823 L3830 L28 L18 L9;
+static const char text27[] = L1257 L3831 L1297 L825 L1306 L2327 L3815 L3100 L1260 L3832 L3817 L3833 L28 L18 L9;
+static const char text28[] = L3834 L825 L1306 L1358 L3820 L3821 L3822 L3823 L3835 L3825 L28 L18 L9;
+static const char text29[] = L1219 L3836 L1221 L3837 L3838 L1224 L3839 L825 L3840 L1227 L28 L18 L9;
 static const char text30[] = L3841 L3842 L3843 L3844 L3845 L3846 L18 L9;
 static const char text31[] = L3847 L1251 L3848 L3849 L18 L9;
-static const char text32[] = L27 L1341 L3850 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3354 L3355 L1235
+static const char text32[] = L26 L1341 L3850 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3354 L3355 L1235
 L1236 L1016 L3851 L1238 L1239 L3852 L3853 L3854 L3855 L1347 L1348 L3856 L3857 L9;
 static const char text33[] = L3858 L3859 L3860 L3861 L3862 L825 L3863 L3864 L1268 L3865 L3866 L9;
 static const char text34[] = L3867 L825 L3868 L825 L3869 L825 L3870 L3871 L3872 L3873 L3874 L840 L3875 L3876 L825
-L3877 L3878 L3879 L3880 L840 L26 L18 L9;
-static const char text35[] = L825 L3881 L3882 L1221 L825 L3384 L3883 L3884 L3885 L26 L1409 L18 L18;
+L3877 L3878 L3879 L3880 L840 L28 L18 L9;
+static const char text35[] = L825 L3881 L3882 L1221 L825 L3384 L3883 L3884 L3885 L28 L1409 L18 L18;
 static const char *const pieces36[] = {text14, text15, text16, text17, text18, text19, text20, text21, text22, text23, text24, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35};
 static const kiln_source source37[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces36, .piece_count = 22}};
 static const kiln_slot slots38[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {0, 1, 7}, {0, 1, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -76,22 +76,22 @@ static const kiln_dispatch dispatches43[] = {
     {.name = "multiply", .source = source37, .slots = slots38, .slot_count = 12, .uniforms = uniforms39, .uniform_count = 26, .axes = axes40, .axis_count = 2, .workgroup = {499, 48, 48}}};
 static const char text44[] = L3804 L1291 L3886 L1387 L1295 L9;
 static const char text45[] = L1016 L3806 L3807 L18 L9 L1712 L3808 L3809 L1755 L3810 L1300 L825 L1324 L3811 L3812
-L823 L3813 L26 L18 L9;
-static const char text46[] = L1257 L3814 L1297 L825 L1324 L2327 L3815 L3100 L1260 L3816 L3817 L3818 L26 L18 L9;
-static const char text47[] = L3819 L825 L1324 L1358 L3820 L3821 L3822 L3823 L3824 L3825 L26 L18 L9;
+L823 L3813 L28 L18 L9;
+static const char text46[] = L1257 L3814 L1297 L825 L1324 L2327 L3815 L3100 L1260 L3816 L3817 L3818 L28 L18 L9;
+static const char text47[] = L3819 L825 L1324 L1358 L3820 L3821 L3822 L3823 L3824 L3825 L28 L18 L9;
 static const char text48[] = L1192 L1291 L3886 L1314 L1316 L9;
 static const char text49[] = L1016 L3826 L3807 L18 L9 L1712 L3827 L3809 L1755 L3828 L1300 L825 L1324 L3811 L3829
-L823 L3830 L26 L18 L9;
-static const char text50[] = L1257 L3831 L1297 L825 L1324 L2327 L3815 L3100 L1260 L3832 L3817 L3887 L26 L18 L9;
-static const char text51[] = L3834 L825 L1324 L1358 L3820 L3821 L3822 L3823 L3888 L3825 L26 L18 L9;
-static const char text52[] = L1219 L3836 L1221 L1394 L1395 L1224 L3889 L825 L3890 L1227 L26 L18 L9;
+L823 L3830 L28 L18 L9;
+static const char text50[] = L1257 L3831 L1297 L825 L1324 L2327 L3815 L3100 L1260 L3832 L3817 L3887 L28 L18 L9;
+static const char text51[] = L3834 L825 L1324 L1358 L3820 L3821 L3822 L3823 L3888 L3825 L28 L18 L9;
+static const char text52[] = L1219 L3836 L1221 L1394 L1395 L1224 L3889 L825 L3890 L1227 L28 L18 L9;
 static const char text53[] = L3841 L3842 L3843 L3844 L3845 L3891 L18 L9;
-static const char text54[] = L27 L1341 L3850 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3354 L3355 L1235
+static const char text54[] = L26 L1341 L3850 L11 L1230 L1231 L3172 L3173 L3174 L3175 L3176 L3177 L3354 L3355 L1235
 L1236 L1016 L1398 L1238 L1239 L1399 L3853 L3854 L3855 L1347 L1348 L3856 L3857 L9;
 static const char text55[] = L3892 L3859 L3860 L3893 L3894 L825 L3895 L3896 L1268 L3865 L3866 L9;
 static const char text56[] = L3867 L825 L3868 L825 L3897 L825 L3898 L3871 L3899 L3873 L3900 L840 L3875 L3876 L825
-L3901 L3902 L3903 L3880 L840 L26 L18 L9;
-static const char text57[] = L825 L1382 L3882 L1221 L825 L1255 L3883 L3884 L3904 L26 L1409 L18 L18;
+L3901 L3902 L3903 L3880 L840 L28 L18 L9;
+static const char text57[] = L825 L1382 L3882 L1221 L825 L1255 L3883 L3884 L3904 L28 L1409 L18 L18;
 static const char *const pieces58[] = {text14, text15, text16, text17, text18, text19, text20, text44, text45, text46, text47, text48, text49, text50, text51, text52, text53, text31, text54, text55, text56, text57};
 static const kiln_source source59[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces58, .piece_count = 22}};
 static const kiln_axis axes60[] = {{"worker", 668, 1}, {"set", 328, 1}};
@@ -128,7 +128,7 @@ static const char text82[] = L1598 L3452 L3453 L18 L9;
 static const char text83[] = L3454 L3455 L3456 L18 L9;
 static const char text84[] = L3975 L3905 L3976 L1010 L3977 L9;
 static const char text85[] = L3978 L3979 L3980 L3981 L18 L9;
-static const char text86[] = L3982 L9 L27 L3797 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
+static const char text86[] = L3982 L9 L26 L3797 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
 static const char text87[] = L3983 L11 L3984 L1539 L3985 L3986 L3987 L3988 L3989 L3990 L3991 L3926 L3992 L3993 L1016
 L3994 L1016 L3995 L1016 L3996 L1016 L3997 L18 L808 L3998 L3999 L4000 L4001 L1755 L4002 L1755
 L4003 L1755 L4004 L1755 L4005 L18;
@@ -181,7 +181,7 @@ static const kiln_dispatch dispatches117[] = {
     {.name = "multiply", .source = source116, .flags = 1, .slots = slots90, .slot_count = 10, .uniforms = uniforms91, .uniform_count = 26, .axes = axes92, .axis_count = 3}};
 static const char text118[] = L4011 L4012 L4013 L4014 L18 L9;
 static const char text119[] = L4015 L9 L1703 L4016 L4017 L4018 L9;
-static const char text120[] = L27 L3797 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
+static const char text120[] = L26 L3797 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
 static const char *const pieces121[] = {text113, text79, text80, text81, text82, text83, text118, text119, text120, text87};
 static const kiln_source source122[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces121, .piece_count = 10}};
 static const kiln_dispatch dispatches123[] = {

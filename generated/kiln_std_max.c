@@ -15,9 +15,9 @@
 static const char text0[] = L0 L1 L2 L263 L264 L122 L265 L266 L125 L6 L267 L268 L9;
 static const char text1[] = L269 L11 L270 L271 L13 L14 L15 L16 L17 L18 L9;
 static const char text2[] = L272 L11 L273 L274 L13 L14 L15 L16 L17 L18 L9;
-static const char text3[] = L19 L11 L20 L21 L275 L276 L277 L21 L514 L515 L520 L9;
-static const char text4[] = L26 L27 L28 L26 L29 L18 L9 L30 L11 L31 L13 L32 L33 L34 L18
-L9;
+static const char text3[] = L19 L11 L20 L21 L275 L276 L277 L21 L514 L515 L520 L18 L26 L27 L28
+L29 L18 L9;
+static const char text4[] = L30 L11 L31 L13 L32 L33 L34 L18 L9;
 static const char text5[] = L521 L11 L36 L37 L38 L39 L18;
 static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
 static const kiln_source source7[] = {{.kernel = "kiln_max", .options = "", .pieces = pieces6, .piece_count = 6}};
@@ -29,9 +29,9 @@ static const kiln_dispatch dispatches12[] = {
     {.name = "", .source = source7, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes10, .axis_count = 1}};
 static const char text13[] = L309 L11 L310 L271 L13 L41 L42 L16 L17 L18 L9;
 static const char text14[] = L311 L11 L312 L274 L13 L41 L42 L16 L17 L18 L9;
-static const char text15[] = L43 L11 L44 L21 L313 L314 L315 L21 L514 L518 L520 L9;
-static const char text16[] = L26 L27 L28 L26 L29 L18 L9 L48 L11 L31 L13 L49 L50 L34 L18
-L9;
+static const char text15[] = L43 L11 L44 L21 L313 L314 L315 L21 L514 L518 L520 L18 L26 L27 L28
+L29 L18 L9;
+static const char text16[] = L48 L11 L31 L13 L49 L50 L34 L18 L9;
 static const char *const pieces17[] = {text0, text13, text14, text15, text16, text5};
 static const kiln_source source18[] = {{.kernel = "kiln_max", .options = "", .pieces = pieces17, .piece_count = 6}};
 static const kiln_axis axes19[] = {{"i", 299, 16}};
@@ -42,9 +42,9 @@ L378 L379 L380 L381 L382 L383 L384 L385 L386 L387 L388 L389 L390 L391 L392 L393
 L148 L149 L150 L151 L152 L153 L154 L155 L6 L394 L395 L9;
 static const char text22[] = L396 L11 L397 L398 L399 L400 L18 L9;
 static const char text23[] = L401 L11 L402 L403 L404 L405 L18 L9;
-static const char text24[] = L89 L11 L20 L21 L406 L407 L277 L21 L514 L515 L520 L9;
-static const char text25[] = L26 L27 L28 L26 L29 L18 L9 L91 L11 L92 L93 L94 L95 L96 L97
-L98 L18 L9;
+static const char text24[] = L89 L11 L20 L21 L406 L407 L277 L21 L514 L515 L520 L18 L26 L27 L28
+L29 L18 L9;
+static const char text25[] = L91 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
 static const char text26[] = L522 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces27[] = {text21, text22, text23, text24, text25, text26};
 static const kiln_source source28[] = {{.kernel = "kiln_max", .options = "", .pieces = pieces27, .piece_count = 6}};

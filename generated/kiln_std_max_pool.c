@@ -24,7 +24,7 @@ static const char text1[] = L933 L11 L85 L86 L934 L88 L18 L9;
 static const char text2[] = L799 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
 static const char text3[] = L4952 L11 L4953 L4954 L803 L103 L106 L107 L4955 L4956 L4957 L4958 L4959 L4960 L9;
 static const char text4[] = L808 L4961 L4962 L4963 L4964 L4965 L4966 L4967 L1008 L4968 L1010 L4969 L4970 L4971 L4972
-L4973 L1199 L4974 L840 L26 L18 L338 L4975 L18;
+L4973 L1199 L4974 L840 L28 L18 L338 L4975 L18;
 static const char *const pieces5[] = {text0, text1, text2, text3, text4};
 static const kiln_source source6[] = {{.kernel = "kiln_max_pool", .options = "", .pieces = pieces5, .piece_count = 5}};
 static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -34,7 +34,7 @@ static const kiln_format formats10[] = {{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1
 static const kiln_dispatch dispatches11[] = {
     {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 13, .uniforms = uniforms8, .uniform_count = 44, .axes = axes9, .axis_count = 4}};
 static const char text12[] = L808 L4961 L4962 L4963 L4964 L4965 L4966 L4967 L1010 L4969 L4970 L4971 L4972 L4973 L1199
-L4974 L840 L26 L18 L338 L4975 L18;
+L4974 L840 L28 L18 L338 L4975 L18;
 static const char *const pieces13[] = {text0, text1, text2, text3, text12};
 static const kiln_source source14[] = {{.kernel = "kiln_max_pool", .options = "", .pieces = pieces13, .piece_count = 5}};
 static const kiln_dispatch dispatches15[] = {

@@ -15,7 +15,7 @@
 static const char text0[] = L0 L1 L2 L263 L264 L122 L265 L266 L125 L6 L523 L268 L9;
 static const char text1[] = L269 L11 L270 L271 L13 L14 L15 L16 L17 L18 L9;
 static const char text2[] = L272 L11 L273 L274 L13 L14 L15 L16 L17 L18 L9;
-static const char text3[] = L524 L11 L449 L21 L275 L276 L277 L525 L21 L526 L538 L26 L27 L528 L26
+static const char text3[] = L524 L11 L449 L21 L275 L276 L277 L525 L21 L526 L538 L18 L26 L528 L28
 L29 L18 L9;
 static const char text4[] = L529 L11 L341 L13 L530 L531 L34 L18 L9;
 static const char text5[] = L539 L11 L36 L37 L38 L39 L18;
@@ -29,7 +29,7 @@ static const kiln_dispatch dispatches12[] = {
     {.name = "", .source = source7, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes10, .axis_count = 1}};
 static const char text13[] = L309 L11 L310 L271 L13 L41 L42 L16 L17 L18 L9;
 static const char text14[] = L311 L11 L312 L274 L13 L41 L42 L16 L17 L18 L9;
-static const char text15[] = L331 L11 L332 L21 L313 L314 L315 L533 L21 L526 L540 L26 L27 L535 L26
+static const char text15[] = L331 L11 L332 L21 L313 L314 L315 L533 L21 L526 L540 L18 L26 L535 L28
 L29 L18 L9;
 static const char text16[] = L340 L11 L341 L13 L342 L343 L34 L18 L9;
 static const char *const pieces17[] = {text0, text13, text14, text15, text16, text5};
@@ -42,7 +42,7 @@ L378 L379 L380 L381 L382 L383 L384 L385 L386 L387 L388 L389 L390 L391 L392 L393
 L148 L149 L150 L151 L152 L153 L154 L155 L6 L536 L395 L9;
 static const char text22[] = L396 L11 L397 L398 L399 L400 L18 L9;
 static const char text23[] = L401 L11 L402 L403 L404 L405 L18 L9;
-static const char text24[] = L448 L11 L449 L21 L406 L407 L277 L525 L21 L526 L538 L26 L27 L528 L26
+static const char text24[] = L448 L11 L449 L21 L406 L407 L277 L525 L21 L526 L538 L18 L26 L528 L28
 L29 L18 L9;
 static const char text25[] = L454 L11 L455 L456 L94 L95 L96 L97 L98 L18 L9;
 static const char text26[] = L541 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;

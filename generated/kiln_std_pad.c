@@ -21,12 +21,12 @@ L6 L4197 L4198 L9;
 static const char text1[] = L4199 L4200 L4201 L11 L4202 L4203 L4204 L4205 L4206 L4207 L18 L9;
 static const char text2[] = L723 L724 L9 L4208 L730 L4209 L4210 L4209 L4211 L4209 L4212 L4209 L4213 L4209 L4214
 L4215 L4216 L18 L9;
-static const char text3[] = L27 L933 L11 L85 L86 L934 L88 L18 L9;
+static const char text3[] = L26 L933 L11 L85 L86 L934 L88 L18 L9;
 static const char text4[] = L935 L11 L936 L18 L9;
 static const char text5[] = L799 L11 L92 L93 L800 L95 L96 L97 L98 L18 L9;
 static const char text6[] = L4217 L11 L802 L37 L803 L103 L106 L107 L108 L109 L804 L805 L4218 L4219 L808
 L809 L810 L811 L812 L813 L814 L338 L3111 L18 L823 L824 L825 L826 L827 L828 L829
-L830 L831 L3112 L840 L841 L842 L26 L18 L843 L844 L18;
+L830 L831 L3112 L840 L841 L842 L28 L18 L843 L844 L18;
 static const char *const pieces7[] = {text0, text1, text2, text3, text4, text5, text6};
 static const kiln_source source8[] = {{.kernel = "kiln_pad", .options = "", .pieces = pieces7, .piece_count = 7}};
 static const kiln_slot slots9[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};

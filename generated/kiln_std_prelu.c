@@ -15,9 +15,9 @@
 static const char text0[] = L0 L1 L2 L120 L121 L122 L123 L124 L125 L6 L126 L127 L9;
 static const char text1[] = L10 L11 L128 L12 L13 L14 L15 L16 L17 L18 L9;
 static const char text2[] = L129 L11 L130 L131 L13 L14 L15 L16 L17 L18 L9;
-static const char text3[] = L19 L11 L20 L21 L22 L132 L23 L21 L133 L134 L9;
-static const char text4[] = L26 L27 L28 L26 L29 L18 L9 L30 L11 L31 L13 L32 L33 L34 L18
-L9;
+static const char text3[] = L19 L11 L20 L21 L22 L132 L23 L21 L133 L134 L18 L26 L27 L28 L29
+L18 L9;
+static const char text4[] = L30 L11 L31 L13 L32 L33 L34 L18 L9;
 static const char text5[] = L135 L11 L36 L37 L38 L39 L18;
 static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
 static const kiln_source source7[] = {{.kernel = "kiln_prelu", .options = "", .pieces = pieces6, .piece_count = 6}};
@@ -29,9 +29,9 @@ static const kiln_dispatch dispatches12[] = {
     {.name = "", .source = source7, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes10, .axis_count = 1}};
 static const char text13[] = L40 L11 L136 L12 L13 L41 L42 L16 L17 L18 L9;
 static const char text14[] = L137 L11 L138 L131 L13 L41 L42 L16 L17 L18 L9;
-static const char text15[] = L43 L11 L44 L21 L45 L139 L46 L21 L133 L134 L9;
-static const char text16[] = L26 L27 L28 L26 L29 L18 L9 L48 L11 L31 L13 L49 L50 L34 L18
-L9;
+static const char text15[] = L43 L11 L44 L21 L45 L139 L46 L21 L133 L134 L18 L26 L27 L28 L29
+L18 L9;
+static const char text16[] = L48 L11 L31 L13 L49 L50 L34 L18 L9;
 static const char *const pieces17[] = {text0, text13, text14, text15, text16, text5};
 static const kiln_source source18[] = {{.kernel = "kiln_prelu", .options = "", .pieces = pieces17, .piece_count = 6}};
 static const kiln_axis axes19[] = {{"i", 299, 16}};
@@ -42,9 +42,9 @@ L66 L67 L68 L69 L70 L71 L72 L73 L140 L141 L142 L143 L144 L145 L146 L147
 L148 L149 L150 L151 L152 L153 L154 L155 L6 L156 L157 L9;
 static const char text22[] = L84 L11 L85 L86 L87 L88 L18 L9;
 static const char text23[] = L158 L11 L159 L160 L161 L162 L18 L9;
-static const char text24[] = L89 L11 L20 L21 L90 L163 L23 L21 L133 L134 L9;
-static const char text25[] = L26 L27 L28 L26 L29 L18 L9 L91 L11 L92 L93 L94 L95 L96 L97
-L98 L18 L9;
+static const char text24[] = L89 L11 L20 L21 L90 L163 L23 L21 L133 L134 L18 L26 L27 L28 L29
+L18 L9;
+static const char text25[] = L91 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
 static const char text26[] = L164 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces27[] = {text21, text22, text23, text24, text25, text26};
 static const kiln_source source28[] = {{.kernel = "kiln_prelu", .options = "", .pieces = pieces27, .piece_count = 6}};

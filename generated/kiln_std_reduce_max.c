@@ -16,7 +16,7 @@
 static const char text0[] = L4317 L4318 L4319 L4320 L4321 L4322 L4323 L4324 L1786 L4325 L589 L6 L4326 L4327 L9;
 static const char text1[] = L4328 L4329 L4330 L5092 L5093 L5094 L5013 L9;
 static const char text2[] = L4341 L1703 L5095 L2109 L4345 L18 L9;
-static const char text3[] = L5096 L4348 L4349 L4350 L4351 L1833 L4352 L1806 L4353 L4354 L5097 L26 L3220 L4357 L18
+static const char text3[] = L5096 L4348 L4349 L4350 L4351 L1833 L4352 L1806 L4353 L4354 L5097 L28 L3220 L4357 L18
 L9;
 static const char text4[] = L831 L4358 L4359 L1982 L5098 L3100 L4362 L1982 L5099 L3100 L4362 L1982 L5100 L3100 L4362
 L1982 L5101 L3100 L4362 L1312 L4345 L18 L9;
@@ -26,11 +26,11 @@ L9;
 static const char text7[] = L4390 L4391 L18 L9;
 static const char text8[] = L1259 L4392 L4393 L18 L9;
 static const char text9[] = L4394 L4395 L1192 L4396 L1703 L4397 L4398 L4399 L18 L9;
-static const char text10[] = L4400 L4401 L4402 L4403 L4404 L4405 L1000 L5082 L26 L5083 L4408 L4345 L18 L9;
-static const char text11[] = L4409 L4410 L1008 L4411 L1010 L4412 L1199 L4413 L2200 L26 L4397 L4414 L4415 L4416 L1806
-L4417 L26 L18 L9;
+static const char text10[] = L4400 L4401 L4402 L4403 L4404 L4405 L1000 L5082 L28 L5083 L4408 L4345 L18 L9;
+static const char text11[] = L4409 L4410 L1008 L4411 L1010 L4412 L1199 L4413 L2200 L28 L4397 L4414 L4415 L4416 L1806
+L4417 L28 L18 L9;
 static const char text12[] = L5022 L5023 L5024 L5025 L18 L9;
-static const char text13[] = L27 L5102 L11 L4424 L4425 L4426 L4427 L4428 L5030 L5031 L18;
+static const char text13[] = L26 L5102 L11 L4424 L4425 L4426 L4427 L4428 L5030 L5031 L18;
 static const char *const pieces14[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13};
 static const kiln_source source15[] = {{.kernel = "kiln_reduce_max", .options = "", .pieces = pieces14, .piece_count = 14}};
 static const kiln_slot slots16[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -42,7 +42,7 @@ static const kiln_dispatch dispatches20[] = {
 static const char text21[] = L4524 L4525 L4526 L4320 L4321 L4322 L4323 L4324 L1786 L4527 L4528 L4529 L4530 L6 L4531
 L4532 L9;
 static const char text22[] = L4328 L4443 L4444 L5092 L5093 L5094 L5013 L9;
-static const char text23[] = L5096 L4348 L4349 L4350 L4450 L1833 L4352 L1806 L4451 L4354 L5097 L26 L3220 L4357 L18
+static const char text23[] = L5096 L4348 L4349 L4350 L4450 L1833 L4352 L1806 L4451 L4354 L5097 L28 L3220 L4357 L18
 L9;
 static const char text24[] = L831 L4358 L4359 L1982 L5103 L3100 L4362 L1982 L5104 L3100 L4362 L1312 L4345 L18 L9;
 static const char text25[] = L1020 L4377 L4378 L4533 L4534 L4381 L4535 L4383 L4536 L4385 L4386 L4387 L4388 L4389 L18
@@ -53,9 +53,9 @@ static const char text28[] = L4394 L4395 L2741 L4464 L1703 L4465 L4466 L4467 L18
 static const char text29[] = L4468 L4469 L825 L4539 L4471 L18 L9;
 static const char text30[] = L4472 L825 L4539 L4540 L4345 L18 L9;
 static const char text31[] = L4474 L1291 L1192 L5105 L1703 L4477 L9 L1712 L4517 L823 L4481 L4359 L4543 L1312 L4544
-L1329 L5106 L174 L2322 L1850 L5107 L1265 L2322 L4491 L26 L4345 L18 L9;
+L1329 L5106 L174 L2322 L1850 L5107 L1265 L2322 L4491 L28 L4345 L18 L9;
 static const char text32[] = L4492 L4493 L4408 L1858 L4498 L18 L9;
-static const char text33[] = L27 L1228 L5108 L11 L4506 L4548 L4508 L4509 L4549 L9;
+static const char text33[] = L26 L1228 L5108 L11 L4506 L4548 L4508 L4509 L4549 L9;
 static const char text34[] = L4550 L4551 L4552 L4553 L4554 L18 L4514 L9;
 static const char text35[] = L4555 L4556 L18;
 static const char *const pieces36[] = {text21, text22, text2, text23, text24, text5, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35};
@@ -65,10 +65,10 @@ static const kiln_uniform uniforms39[] = {{448,2,0,0},{532,2,4,0},{482,2,8,0},{4
 static const kiln_axis axes40[] = {{"item", 384, 1}};
 static const char text41[] = L4524 L4525 L4526 L4320 L4321 L4322 L4323 L4324 L1786 L4527 L589 L5034 L6 L5020 L5021
 L9;
-static const char text42[] = L4409 L4499 L486 L4500 L1010 L4412 L1199 L4501 L2200 L26 L4465 L4502 L4503 L4416 L1806
-L4417 L26 L18 L9;
+static const char text42[] = L4409 L4499 L486 L4500 L1010 L4412 L1199 L4501 L2200 L28 L4465 L4502 L4503 L4416 L1806
+L4417 L28 L18 L9;
 static const char text43[] = L5022 L5023 L5024 L5035 L18 L9;
-static const char text44[] = L27 L1228 L5109 L11 L4506 L4563 L4508 L4509 L1556 L4510 L1016 L4566 L4551 L4567 L4568
+static const char text44[] = L26 L1228 L5109 L11 L4506 L4563 L4508 L4509 L1556 L4510 L1016 L4566 L4551 L4567 L4568
 L4569 L9;
 static const char text45[] = L4354 L5031 L18;
 static const char *const pieces46[] = {text41, text22, text2, text23, text24, text5, text25, text26, text27, text31, text32, text42, text43, text44, text45};
@@ -82,10 +82,10 @@ static const kiln_arg args52[] = {
 static const kiln_dispatch dispatches53[] = {
     {.name = "gather", .source = source37, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 13, .axes = axes40, .axis_count = 1, .workgroup = {370, 82, 82}},
     {.name = "finish", .source = source47, .slots = slots48, .slot_count = 5, .uniforms = uniforms49, .uniform_count = 12, .axes = axes50, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char text54[] = L27 L5108 L11 L4506 L4548 L4508 L4509 L4549 L9;
+static const char text54[] = L26 L5108 L11 L4506 L4548 L4508 L4509 L4549 L9;
 static const char *const pieces55[] = {text21, text22, text2, text23, text24, text5, text25, text26, text27, text28, text29, text30, text31, text32, text54, text34, text35};
 static const kiln_source source56[] = {{.kernel = "kiln_reduce_max_gather", .options = "", .pieces = pieces55, .piece_count = 17}};
-static const char text57[] = L27 L5109 L11 L4506 L4563 L4508 L4509 L1556 L4510 L1016 L4566 L4551 L4567 L4568 L4569
+static const char text57[] = L26 L5109 L11 L4506 L4563 L4508 L4509 L1556 L4510 L1016 L4566 L4551 L4567 L4568 L4569
 L9;
 static const char *const pieces58[] = {text41, text22, text2, text23, text24, text5, text25, text26, text27, text31, text32, text42, text43, text57, text45};
 static const kiln_source source59[] = {{.kernel = "kiln_reduce_max_finish", .options = "", .pieces = pieces58, .piece_count = 15}};
@@ -95,7 +95,7 @@ static const kiln_dispatch dispatches60[] = {
 static const char text61[] = L4524 L4525 L4573 L4574 L4575 L4576 L4577 L4578 L4579 L4325 L589 L6 L4326 L4327 L9;
 static const char text62[] = L1020 L4377 L4378 L4533 L4534 L4381 L4580 L4383 L4536 L4385 L4386 L4387 L4388 L4389 L18
 L9;
-static const char text63[] = L27 L1228 L5102 L11 L4506 L4581 L4508 L4509 L4510 L9;
+static const char text63[] = L26 L1228 L5102 L11 L4506 L4581 L4508 L4509 L4510 L9;
 static const char text64[] = L338 L5031 L18;
 static const char *const pieces65[] = {text61, text22, text2, text23, text24, text5, text62, text26, text27, text28, text29, text30, text31, text32, text42, text43, text63, text34, text64};
 static const kiln_source source66[] = {{.kernel = "kiln_reduce_max", .options = "", .pieces = pieces65, .piece_count = 19}};
@@ -103,7 +103,7 @@ static const kiln_uniform uniforms67[] = {{659,2,0,0},{690,2,4,0},{652,2,8,0},{3
 static const kiln_axis axes68[] = {{"item", 644, 1}};
 static const kiln_dispatch dispatches69[] = {
     {.name = "", .source = source66, .slots = slots16, .slot_count = 5, .uniforms = uniforms67, .uniform_count = 11, .axes = axes68, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char text70[] = L27 L5102 L11 L4506 L4581 L4508 L4509 L4510 L9;
+static const char text70[] = L26 L5102 L11 L4506 L4581 L4508 L4509 L4510 L9;
 static const char *const pieces71[] = {text61, text22, text2, text23, text24, text5, text62, text26, text27, text28, text29, text30, text31, text32, text42, text43, text70, text34, text64};
 static const kiln_source source72[] = {{.kernel = "kiln_reduce_max", .options = "", .pieces = pieces71, .piece_count = 19}};
 static const kiln_dispatch dispatches73[] = {
@@ -111,12 +111,12 @@ static const kiln_dispatch dispatches73[] = {
 static const char text74[] = L4317 L4318 L4319 L1110 L4582 L4583 L4584 L4585 L4586 L4587 L4588 L4589 L4590 L4591 L4592
 L4593 L4594 L4595 L4596 L4043 L4597 L4598 L5044 L5045 L3793 L3794 L2608 L2609 L2610 L5046 L1665
 L1666 L2508 L6 L4257 L4258 L9;
-static const char text75[] = L27 L933 L11 L85 L86 L934 L88 L18 L9;
+static const char text75[] = L26 L933 L11 L85 L86 L934 L88 L18 L9;
 static const char text76[] = L4599 L4600 L9 L1703 L4601 L4602 L18 L9;
 static const char text77[] = L1016 L4603 L4604 L4605 L4606 L4607 L4608 L4609 L4610 L18 L9;
 static const char text78[] = L338 L4611 L4612 L4402 L4613 L4614 L4615 L4616 L4617 L4618 L4619 L4620 L2434 L5090 L4622
 L5083 L4623 L4345 L18 L9;
-static const char text79[] = L27 L799 L11 L92 L93 L5047 L95 L96 L97 L98 L18 L9;
+static const char text79[] = L26 L799 L11 L92 L93 L5047 L95 L96 L97 L98 L18 L9;
 static const char text80[] = L5110 L11 L4424 L4425 L5049 L5050 L5051 L5052 L5053 L5054 L5055 L5056 L5057 L18 L5058
 L5059 L18;
 static const char *const pieces81[] = {text74, text22, text2, text23, text24, text75, text76, text77, text78, text79, text80};

@@ -17,9 +17,9 @@ static const char text0[] = L0 L1 L2 L263 L264 L122 L265 L266 L587 L588 L589 L6 
 static const char text1[] = L269 L11 L270 L271 L13 L14 L15 L16 L17 L18 L9;
 static const char text2[] = L272 L11 L273 L274 L13 L14 L15 L16 L17 L18 L9;
 static const char text3[] = L592 L11 L593 L594 L13 L595 L596 L16 L17 L18 L9;
-static const char text4[] = L19 L11 L20 L21 L275 L276 L597 L277 L21 L598 L599 L9;
-static const char text5[] = L26 L27 L28 L26 L29 L18 L9 L30 L11 L31 L13 L32 L33 L34 L18
-L9;
+static const char text4[] = L19 L11 L20 L21 L275 L276 L597 L277 L21 L598 L599 L18 L26 L27 L28
+L29 L18 L9;
+static const char text5[] = L30 L11 L31 L13 L32 L33 L34 L18 L9;
 static const char text6[] = L600 L11 L36 L37 L38 L39 L18;
 static const char *const pieces7[] = {text0, text1, text2, text3, text4, text5, text6};
 static const kiln_source source8[] = {{.kernel = "kiln_select", .options = "", .pieces = pieces7, .piece_count = 7}};
@@ -32,9 +32,9 @@ static const kiln_dispatch dispatches13[] = {
 static const char text14[] = L309 L11 L310 L271 L13 L41 L42 L16 L17 L18 L9;
 static const char text15[] = L311 L11 L312 L274 L13 L41 L42 L16 L17 L18 L9;
 static const char text16[] = L601 L11 L602 L594 L13 L326 L327 L16 L17 L18 L9;
-static const char text17[] = L43 L11 L44 L21 L313 L314 L603 L315 L21 L598 L604 L9;
-static const char text18[] = L26 L27 L28 L26 L29 L18 L9 L48 L11 L31 L13 L49 L50 L34 L18
-L9;
+static const char text17[] = L43 L11 L44 L21 L313 L314 L603 L315 L21 L598 L604 L18 L26 L27 L28
+L29 L18 L9;
+static const char text18[] = L48 L11 L31 L13 L49 L50 L34 L18 L9;
 static const char *const pieces19[] = {text0, text14, text15, text16, text17, text18, text6};
 static const kiln_source source20[] = {{.kernel = "kiln_select", .options = "", .pieces = pieces19, .piece_count = 7}};
 static const kiln_axis axes21[] = {{"i", 657, 16}};
@@ -47,9 +47,9 @@ L6 L621 L622 L9;
 static const char text24[] = L396 L11 L397 L398 L399 L400 L18 L9;
 static const char text25[] = L401 L11 L402 L403 L404 L405 L18 L9;
 static const char text26[] = L623 L11 L624 L625 L626 L627 L18 L9;
-static const char text27[] = L89 L11 L20 L21 L406 L407 L628 L277 L21 L598 L599 L9;
-static const char text28[] = L26 L27 L28 L26 L29 L18 L9 L91 L11 L92 L93 L94 L95 L96 L97
-L98 L18 L9;
+static const char text27[] = L89 L11 L20 L21 L406 L407 L628 L277 L21 L598 L599 L18 L26 L27 L28
+L29 L18 L9;
+static const char text28[] = L91 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
 static const char text29[] = L629 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces30[] = {text23, text24, text25, text26, text27, text28, text29};
 static const kiln_source source31[] = {{.kernel = "kiln_select", .options = "", .pieces = pieces30, .piece_count = 7}};

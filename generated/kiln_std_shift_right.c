@@ -15,9 +15,9 @@
 static const char text0[] = L0 L1 L2 L263 L264 L122 L265 L266 L125 L6 L345 L268 L9;
 static const char text1[] = L346 L11 L347 L348 L13 L349 L350 L16 L17 L18 L9;
 static const char text2[] = L351 L11 L352 L353 L13 L349 L350 L16 L17 L18 L9;
-static const char text3[] = L354 L11 L355 L21 L356 L357 L358 L21 L576 L577 L583 L9;
-static const char text4[] = L26 L27 L28 L26 L29 L18 L9 L360 L11 L361 L13 L362 L363 L34 L18
-L9;
+static const char text3[] = L354 L11 L355 L21 L356 L357 L358 L21 L576 L577 L583 L18 L26 L27 L28
+L29 L18 L9;
+static const char text4[] = L360 L11 L361 L13 L362 L363 L34 L18 L9;
 static const char text5[] = L584 L11 L36 L37 L38 L39 L18;
 static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
 static const kiln_source source7[] = {{.kernel = "kiln_shift_right", .options = "", .pieces = pieces6, .piece_count = 6}};
@@ -29,9 +29,9 @@ static const kiln_dispatch dispatches12[] = {
     {.name = "", .source = source7, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes10, .axis_count = 1}};
 static const char text13[] = L365 L11 L366 L348 L13 L41 L367 L16 L17 L18 L9;
 static const char text14[] = L368 L11 L369 L353 L13 L41 L367 L16 L17 L18 L9;
-static const char text15[] = L370 L11 L371 L21 L372 L373 L374 L21 L576 L580 L585 L9;
-static const char text16[] = L26 L27 L28 L26 L29 L18 L9 L376 L11 L361 L13 L49 L377 L34 L18
-L9;
+static const char text15[] = L370 L11 L371 L21 L372 L373 L374 L21 L576 L580 L585 L18 L26 L27 L28
+L29 L18 L9;
+static const char text16[] = L376 L11 L361 L13 L49 L377 L34 L18 L9;
 static const char *const pieces17[] = {text0, text13, text14, text15, text16, text5};
 static const kiln_source source18[] = {{.kernel = "kiln_shift_right", .options = "", .pieces = pieces17, .piece_count = 6}};
 static const kiln_axis axes19[] = {{"i", 299, 16}};
@@ -42,9 +42,9 @@ L378 L379 L380 L381 L382 L383 L384 L385 L386 L387 L388 L389 L390 L391 L392 L393
 L148 L149 L150 L151 L152 L153 L154 L155 L6 L458 L395 L9;
 static const char text22[] = L459 L11 L460 L461 L399 L462 L18 L9;
 static const char text23[] = L463 L11 L464 L465 L404 L466 L18 L9;
-static const char text24[] = L467 L11 L355 L21 L468 L469 L358 L21 L576 L577 L583 L9;
-static const char text25[] = L26 L27 L28 L26 L29 L18 L9 L470 L11 L471 L472 L94 L95 L96 L97
-L98 L18 L9;
+static const char text24[] = L467 L11 L355 L21 L468 L469 L358 L21 L576 L577 L583 L18 L26 L27 L28
+L29 L18 L9;
+static const char text25[] = L470 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
 static const char text26[] = L586 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces27[] = {text21, text22, text23, text24, text25, text26};
 static const kiln_source source28[] = {{.kernel = "kiln_shift_right", .options = "", .pieces = pieces27, .piece_count = 6}};

@@ -19,12 +19,12 @@ L4145 L4146 L4147 L4148 L4149 L4150 L4151 L4152 L4153 L4154 L4155 L4156 L4157 L4
 L4161 L4162 L4163 L4164 L4165 L4166 L4167 L4168 L438 L6 L4169 L4170 L9;
 static const char text1[] = L723 L724 L9 L4171 L730 L4172 L4173 L4172 L4174 L4172 L4175 L4172 L4176 L4172 L4177
 L843 L3109 L18 L9;
-static const char text2[] = L27 L933 L11 L85 L86 L934 L88 L18 L9;
+static const char text2[] = L26 L933 L11 L85 L86 L934 L88 L18 L9;
 static const char text3[] = L935 L11 L936 L18 L9;
 static const char text4[] = L799 L11 L92 L93 L800 L95 L96 L97 L98 L18 L9;
 static const char text5[] = L4178 L11 L802 L37 L803 L103 L106 L107 L108 L109 L804 L805 L806 L807 L808
 L809 L810 L811 L812 L813 L814 L338 L3111 L18 L823 L824 L825 L826 L827 L828 L829
-L830 L831 L3112 L840 L841 L842 L26 L18 L843 L844 L18;
+L830 L831 L3112 L840 L841 L842 L28 L18 L843 L844 L18;
 static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
 static const kiln_source source7[] = {{.kernel = "kiln_slice", .options = "", .pieces = pieces6, .piece_count = 6}};
 static const kiln_slot slots8[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

@@ -29,7 +29,7 @@ L912 L913 L914 L915 L916 L917 L918 L919 L920 L921 L922 L923 L924 L925 L926 L927
 L928 L929 L930 L6;
 static const char text1[] = L931 L932 L9;
 static const char text2[] = L723 L724 L9 L725 L726 L727 L728 L18 L9;
-static const char text3[] = L27 L933 L11 L85 L86 L934 L88 L18 L9;
+static const char text3[] = L26 L933 L11 L85 L86 L934 L88 L18 L9;
 static const char text4[] = L935 L11 L936 L18 L9;
 static const char text5[] = L937 L11 L938 L939 L940 L95 L941 L942 L943 L18 L9;
 static const char text6[] = L944 L11 L945 L946 L947 L95 L948 L949 L950 L18 L9;
@@ -42,7 +42,7 @@ static const char text12[] = L986 L11 L987 L988 L989 L95 L990 L991 L992 L18 L9;
 static const char text13[] = L993 L11 L802 L37 L803 L103 L106 L107 L994 L995 L996 L997 L804 L805 L998
 L999 L1000 L1001 L1000 L1002 L1000 L1003 L1000 L1004 L1000 L1005 L1000 L1006 L1000 L1007 L1008
 L1009 L1010 L1011 L1010 L1012 L1010 L1013 L1010 L1014 L1010 L1015 L1016 L1017 L9;
-static const char text14[] = L809 L812 L1018 L1019 L1020 L825 L1021 L827 L1022 L842 L26 L18 L1023 L1024 L1023
+static const char text14[] = L809 L812 L1018 L1019 L1020 L825 L1021 L827 L1022 L842 L28 L18 L1023 L1024 L1023
 L1025 L1023 L1026 L1023 L1027 L1023 L1028 L1023 L1029 L1023 L1030 L1023 L1031 L18;
 static const char *const pieces15[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13, text14};
 static const kiln_source source16[] = {{.kernel = "kiln_split", .options = "", .pieces = pieces15, .piece_count = 15}};

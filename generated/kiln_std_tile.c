@@ -16,12 +16,12 @@ static const char text0[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L63
 L1075 L2576 L4253 L4254 L2620 L2621 L2622 L4287 L1658 L1659 L1660 L4288 L1662 L1663 L1664 L4289
 L2286 L2287 L1668 L6 L4257 L4258 L9;
 static const char text1[] = L723 L724 L9 L4290 L730 L4291 L4292 L4293 L4294 L4295 L3109 L18 L9;
-static const char text2[] = L27 L933 L11 L85 L86 L934 L88 L18 L9;
+static const char text2[] = L26 L933 L11 L85 L86 L934 L88 L18 L9;
 static const char text3[] = L935 L11 L936 L18 L9;
 static const char text4[] = L799 L11 L92 L93 L800 L95 L96 L97 L98 L18 L9;
 static const char text5[] = L4296 L11 L802 L37 L803 L103 L106 L107 L108 L109 L804 L805 L806 L807 L808
 L809 L810 L811 L812 L813 L814 L338 L3111 L18 L823 L824 L825 L826 L827 L828 L829
-L830 L831 L3112 L840 L841 L842 L26 L18 L843 L844 L18;
+L830 L831 L3112 L840 L841 L842 L28 L18 L843 L844 L18;
 static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
 static const kiln_source source7[] = {{.kernel = "kiln_tile", .options = "", .pieces = pieces6, .piece_count = 6}};
 static const kiln_slot slots8[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

@@ -1,5 +1,6 @@
 #include "lang/bind.h"
 
+#include "base/bounds.h"
 #include "base/names.h"
 
 enum { MOST_HINTED = 50 }; /* Of a driver's names, since each search takes long. */
@@ -27,7 +28,8 @@ void bind_leave(unit *u)
 /* The declaration of the same function, among those that the name has. */
 static binding *find_function(binding *known, const binding *wanted)
 {
-    for (; known && known->kind == B_FUNCTION; known = known->outer)
+    for (int tried = 0; known && known->kind == B_FUNCTION && tried++ < LIMIT_CODE_NESTING;
+         known = known->outer)
         if (ctype_same(known->type, wanted->type)) return known;
     return NULL;
 }

@@ -3,7 +3,7 @@
 #include "lang/bind.h"
 #include "lang/convert.h"
 
-enum { MOST_RANKED = 16 }; /* Arguments that take part in choosing an overload. */
+enum { MOST_RANKED = 16, MOST_OVERLOADS = 512 }; /* Arguments, and forms to choose among. */
 
 static const ctype unknown = {.kind = C_UNKNOWN};
 
@@ -20,7 +20,11 @@ typedef struct candidate {
     const signature *of;
     uint8_t fits[MOST_RANKED];
 } candidate;
-typedef LIST(candidate) candidate_list;
+
+typedef struct candidate_list {
+    candidate items[MOST_OVERLOADS];
+    size_t count;
+} candidate_list;
 
 static bool takes_count(const signature *f, size_t count)
 {
@@ -65,21 +69,22 @@ static ctype check_arguments(unit *u, const tree *call, const signature *f, size
     return f->result;
 }
 
-/* Gives the number of arguments that do not fit, and stops counting past `most`. */
-static size_t rank(const site *s, const signature *f, size_t most, candidate *out)
+/* False if an argument does not fit. */
+static bool rank(const site *s, candidate *c)
 {
-    size_t misses = 0;
-    *out = (candidate){.of = f};
-    for (size_t i = 0; i < s->count && i < f->parameters.count && misses <= most; i++) {
-        out->fits[i] =
-            (uint8_t)convert_fit(f->parameters.items[i].type, s->types[i], s->arguments[i]);
-        misses += out->fits[i] == FIT_NONE;
+    if (!takes_count(c->of, s->count)) return false;
+    for (size_t i = 0; i < s->count && i < c->of->parameters.count; i++) {
+        const fit how = convert_fit(c->of->parameters.items[i].type, s->types[i], s->arguments[i]);
+        if (how == FIT_NONE) return false;
+        c->fits[i] = (uint8_t)how;
     }
-    return misses;
+    return true;
 }
 
 static bool beats(const candidate *a, const candidate *b, size_t count)
 {
+    const bool doubtful = memchr(a->fits, FIT_DOUBTFUL, count);
+    if (doubtful != (memchr(b->fits, FIT_DOUBTFUL, count) != NULL)) return !doubtful;
     for (size_t i = 0; i < count; i++)
         if (a->fits[i] > b->fits[i]) return false;
     return memcmp(a->fits, b->fits, count) != 0;
@@ -93,7 +98,7 @@ static const signature *best_of(const candidate_list *viable, size_t count)
         if (beats(&viable->items[i], best, count)) best = &viable->items[i];
     for (size_t i = 0; i < viable->count; i++)
         if (&viable->items[i] != best && !beats(best, &viable->items[i], count)) return NULL;
-    return best && viable->count ? best->of : NULL;
+    return viable->count ? best->of : NULL;
 }
 
 /* A device without half or double has fewer overloads to hesitate between. */
@@ -115,17 +120,26 @@ static const char *list_types(const site *s, const signature *f)
     return text_string(&out);
 }
 
-static void refuse_types(const site *s, const tree *call, const signature *all, size_t count)
+/* How unlike the arguments the parameters are. Earlier ones count for more. */
+static size_t distance(const site *s, const signature *f)
+{
+    size_t cost = 0;
+    for (size_t i = 0; i < s->count; i++) {
+        const ctype wanted = f->parameters.items[i].type, given = s->types[i];
+        const fit how = convert_fit(wanted, given, s->arguments[i]);
+        cost += (how ? 2 * s->count - i : 0) + (how == FIT_NONE) + (wanted.lanes != given.lanes) +
+                (wanted.kind != given.kind);
+    }
+    return cost;
+}
+
+static void refuse_types(const site *s, const tree *call, const candidate_list *all)
 {
     const signature *nearest = NULL;
     size_t least = SIZE_MAX;
-    for (const signature *f = all; f < all + count; f++) {
-        candidate ranked;
-        if (f->parameters.count != s->count) continue;
-        size_t cost = rank(s, f, MOST_RANKED, &ranked);
-        for (size_t i = 0; i < s->count; i++)
-            cost += (ranked.fits[i] ? 2 * s->count - i : 0) +
-                    (f->parameters.items[i].type.lanes != s->types[i].lanes);
+    for (size_t i = 0; i < all->count; i++) {
+        const signature *f = all->items[i].of;
+        const size_t cost = f->parameters.count == s->count ? distance(s, f) : SIZE_MAX;
         if (cost < least) nearest = f;
         if (cost < least) least = cost;
     }
@@ -133,32 +147,31 @@ static void refuse_types(const site *s, const tree *call, const signature *all, 
         unit_error(s->u, s->name, "'%s' cannot take (%s); the nearest form takes (%s)",
                    unit_spelling(s->u, s->name), list_types(s, NULL), list_types(s, nearest));
     else if (!s->u->doubt)
-        refuse_count(s->u, call, all + count - 1);
+        refuse_count(s->u, call, all->items[all->count - 1].of);
 }
 
 /* NULL after an error, or if an argument's type is not known. */
-static const signature *choose(const site *s, const tree *call, const signature *all, size_t count)
+static const signature *choose(const site *s, const tree *call, candidate_list *all)
 {
     static const uint8_t exact[MOST_RANKED] = {FIT_EXACT};
-    candidate_list viable = {0};
-    for (const signature *f = all; f < all + count; f++) {
-        candidate ranked;
-        if (!takes_count(f, s->count) || rank(s, f, 0, &ranked)) continue;
+    size_t viable = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        if (!rank(s, &all->items[i])) continue;
         if (s->has_unknown) return NULL;
-        if (!memcmp(ranked.fits, exact, sizeof exact)) return f;
-        PUSH(s->u->pool, viable, ranked);
+        if (!memcmp(all->items[i].fits, exact, sizeof exact)) return all->items[i].of;
+        all->items[viable++] = all->items[i];
     }
-    if (!viable.count) {
-        refuse_types(s, call, all, count);
+    if (!viable) {
+        refuse_types(s, call, all);
         return NULL;
     }
-    const signature *best = best_of(&viable, s->count);
+    all->count = viable;
+    const signature *best = best_of(all, s->count);
     if (best) return best;
-    const size_t before = viable.count;
-    viable.count = 0;
-    for (size_t i = 0; i < before; i++)
-        if (device_has(s->u, viable.items[i].of)) viable.items[viable.count++] = viable.items[i];
-    if (!(best = best_of(&viable, s->count)))
+    all->count = 0;
+    for (size_t i = 0; i < viable; i++)
+        if (device_has(s->u, all->items[i].of)) all->items[all->count++] = all->items[i];
+    if (!(best = best_of(all, s->count)))
         unit_error(s->u, s->name, "'%s' has several forms that suit (%s) equally; add a cast",
                    unit_spelling(s->u, s->name), list_types(s, NULL));
     return best;
@@ -178,33 +191,23 @@ static ctype reinterpret(const site *s, ctype to)
     return to;
 }
 
-static ctype call_builtin(const site *s, const tree *call, builtin *function)
+/* Among the kernel's own overloads, from `own` outward, and those of a built-in. */
+static ctype call_overloaded(const site *s, tree *call, binding *own, const builtin *function)
 {
-    language_list_overloads(s->u->lang, function);
-    const signature *f = function->overloads.items;
-    if (function->tags & BUILTIN_BITS && s->count == 1) return reinterpret(s, f->result);
-    if (function->overloads.count > 1 && s->count <= MOST_RANKED)
-        f = choose(s, call, f, function->overloads.count);
-    return f ? check_arguments(s->u, call, f, s->count) : unknown;
-}
-
-/* The kernel's own overloads may also add to a built-in's. */
-static ctype call_overloaded(const site *s, tree *call)
-{
-    LIST(signature) all = {0};
-    LIST(binding *) owners = {0};
-    for (binding *b = call->first->binding; b && b->kind == B_FUNCTION; b = b->outer) {
+    candidate_list all;
+    all.count = 0;
+    for (size_t i = 0; function && i < function->overloads.count; i++)
+        all.items[all.count++] = (candidate){.of = &function->overloads.items[i]};
+    for (const binding *b = own; b && b->kind == B_FUNCTION; b = b->outer) {
+        if (all.count == MOST_OVERLOADS) return unknown;
         unit_meet(s->u, s->name, b->name->part);
-        PUSH(s->u->pool, all, *b->type.signature);
-        PUSH(s->u->pool, owners, b);
+        all.items[all.count++] = (candidate){.of = b->type.signature};
     }
-    builtin *more = s->name->is->builtin;
-    if (more) language_list_overloads(s->u->lang, more);
-    for (size_t i = 0; more && i < more->overloads.count; i++)
-        PUSH(s->u->pool, all, more->overloads.items[i]);
-    if (more && !more->forms) return unknown;
-    const signature *f = choose(s, call, all.items, all.count);
-    if (f && (size_t)(f - all.items) < owners.count) call->binding = owners.items[f - all.items];
+    if (s->count > MOST_RANKED && own) return unknown;
+    const signature *f =
+        all.count == 1 || s->count > MOST_RANKED ? all.items->of : choose(s, call, &all);
+    for (binding *b = own; f && b && b->kind == B_FUNCTION; b = b->outer)
+        if (b->type.signature == f) call->binding = b;
     return f ? check_arguments(s->u, call, f, s->count) : unknown;
 }
 
@@ -228,10 +231,12 @@ ctype call_type(unit *u, tree *call)
                    own && s.name->is->builtin ? "; this variable hides the built-in" : "");
         return unknown;
     }
-    if (callee->kind != T_NAME) return unknown;
-    if (own)
-        return own->kind == B_FUNCTION && s.count <= MOST_RANKED ? call_overloaded(&s, call)
-                                                                 : unknown;
     builtin *function = s.name->is->builtin;
-    return function && function->forms ? call_builtin(&s, call, function) : unknown;
+    if (callee->kind != T_NAME || (own && own->kind != B_FUNCTION) ||
+        (function ? !function->forms : !own))
+        return unknown;
+    if (function) language_list_overloads(u->lang, function);
+    if (!own && function->tags & BUILTIN_BITS && s.count == 1)
+        return reinterpret(&s, function->overloads.items->result);
+    return call_overloaded(&s, call, own, function);
 }

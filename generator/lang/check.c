@@ -1,5 +1,6 @@
 #include "lang/check.h"
 
+#include "base/bounds.h"
 #include "lang/bind.h"
 #include "lang/lanes.h"
 #include "lang/macro.h"
@@ -8,13 +9,17 @@
 #include "lang/preprocess.h"
 #include "lang/reach.h"
 
-enum { MOST_READINGS = 32 };
+enum { MOST_READINGS = 32 }; /* In one dialect. */
+
+/* The usual dialect is 0. Others are tried only for a kernel that is wrong in it. */
+enum { NARROW = 1, LOOSE = 2, DIALECT_END = 4 };
 
 typedef struct reading {
     guess_list guesses;
     finding_list findings;
     ending ending;
-    bool narrow, wrong;
+    int dialect;
+    bool wrong;
 } reading;
 
 typedef struct checker {
@@ -33,11 +38,12 @@ static void judge_tree(checker *c, unit *u, binding *kernel)
     reach_find(u, kernel, &found);
     for (int part = 0; part < PART_LIMIT; part++) {
         const lexeme *call = found.collective[part];
-        if (call && (part > PART_KERNEL || c->request->guard_advice))
-            unit_error(u, call, "'%s' under a guard would wait for work-items that left; %s",
-                       call->is->text,
-                       part > PART_KERNEL ? "elementwise code always runs under one"
-                                          : c->request->guard_advice);
+        if (!call || (part <= PART_KERNEL && !c->request->guard_advice)) continue;
+        c->out.stalls = true;
+        unit_error(u, call, "'%s' under a guard would wait for work-items that left; %s",
+                   call->is->text,
+                   part > PART_KERNEL ? "elementwise code always runs under one"
+                                      : c->request->guard_advice);
     }
     if (u->error_count) return;
     for (int part = 0; part < PART_LIMIT; part++)
@@ -61,7 +67,7 @@ static void read_through(checker *c, unit *u)
 }
 
 /* Everything that outlasts the reading is copied from its own pool. */
-static void read_once(checker *c, guess_list *guesses, bool narrow)
+static void read_once(checker *c, guess_list *guesses, int dialect)
 {
     arena pool = {0};
     guess_list own = {arena_copy(&pool, guesses->items, guesses->count * sizeof(guess)),
@@ -73,13 +79,13 @@ static void read_once(checker *c, guess_list *guesses, bool narrow)
                 c->request->as_argument,
                 c->request->context,
                 .modern = c->request->modern,
-                .narrow = narrow,
-                .expanded = c->expanded};
+                .loose = dialect & LOOSE,
+                .narrow = dialect & NARROW};
     read_through(c, u);
     while (u->scope_depth >= 0) bind_leave(u);
     macro_restore(u);
 
-    reading made = {.ending = u->ending, .narrow = narrow, .wrong = u->error_count};
+    reading made = {.ending = u->ending, .dialect = dialect, .wrong = u->error_count};
     for (size_t i = 0; i < own.count; i++) {
         own.items[i].condition = arena_format(c->pool, "%s", own.items[i].condition);
         PUSH(c->pool, made.guesses, own.items[i]);
@@ -89,7 +95,7 @@ static void read_once(checker *c, guess_list *guesses, bool narrow)
         PUSH(c->pool, made.findings, u->findings.items[i]);
     }
     PUSH(c->pool, c->readings, made);
-    c->expanded = u->expanded;
+    c->expanded += u->expanded;
     c->out.passed_limit |= u->ending == PASSED_LIMIT;
     c->out.understood &= u->ending != GAVE_UP;
     c->out.hygienic &= !u->crossed;
@@ -98,11 +104,12 @@ static void read_once(checker *c, guess_list *guesses, bool narrow)
 }
 
 /* Goes through the answers depth first. False if there are too many. */
-static bool read_all(checker *c, bool narrow)
+static bool read_all(checker *c, int dialect)
 {
     guess_list next = {0};
-    for (int count = 0; count < MOST_READINGS; count++) {
-        read_once(c, &next, narrow);
+    c->expanded = 0;
+    for (int count = 0; count < MOST_READINGS && c->expanded < 2 * LIMIT_MACRO_TOKENS; count++) {
+        read_once(c, &next, dialect);
         next = c->readings.items[c->readings.count - 1].guesses;
         while (next.count && !next.items[next.count - 1].holds) next.count--;
         if (!next.count || c->out.passed_limit) return true;
@@ -124,7 +131,9 @@ static const reading *find_right(const checker *c)
 static const char *describe(const checker *c, const reading *wrong, const reading *right)
 {
     if (!right) return "";
-    if (wrong->narrow != right->narrow) return "on a device with 64-bit addresses: ";
+    if (right->dialect & ~wrong->dialect & LOOSE) return "on a driver that keeps to OpenCL C 1.2: ";
+    if (right->dialect & ~wrong->dialect) return "on a device with 64-bit addresses: ";
+    if (right->dialect != wrong->dialect) return NULL;
     size_t conditions = 0, i = 0;
     for (size_t j = 0; j < wrong->guesses.count; j++) conditions += !wrong->guesses.items[j].macro;
     while (wrong->guesses.items[i].holds == right->guesses.items[i].holds) i++;
@@ -182,8 +191,10 @@ verdict check_kernel(language *lang, arena *pool, const check_request *request)
     checker c = {lang, pool, request,
                  .out = {.understood = true, .hygienic = true, .lanewise = UINT64_MAX}};
     words_read(&lang->words, pool, request->tokens, &c.code);
-    bool complete = read_all(&c, false);
-    if (complete && !find_right(&c) && !c.out.passed_limit) complete = read_all(&c, true);
+    bool complete = true;
+    for (int dialect = 0;
+         dialect < DIALECT_END && complete && !find_right(&c) && !c.out.passed_limit; dialect++)
+        complete = read_all(&c, dialect);
 
     const reading *right = find_right(&c);
     c.out.wrong = c.out.passed_limit || (complete && !right);
@@ -194,6 +205,11 @@ verdict check_kernel(language *lang, arena *pool, const check_request *request)
     } else {
         collect_warnings(&c, right);
     }
+    if (!complete)
+        PUSH(pool, c.out.findings,
+             (finding){
+                 0, PART_KERNEL, false,
+                 "this depends on a driver's macros in too many ways, so it is not fully checked"});
     c.out.understood &= complete;
     c.out.hygienic &= c.out.understood;
     if (!c.out.understood || !right) c.out.lanewise = 0;

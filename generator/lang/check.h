@@ -22,13 +22,14 @@ typedef struct check_request {
 
 typedef struct verdict {
     finding_list findings;
-    bool wrong;              /* The findings hold an error. */
-    bool passed_limit;       /* That error is of size or nesting. */
-    bool ruled_out;          /* Or it is an #error. */
-    bool understood;         /* Every reading came to the end, or to a mistake. */
-    bool hygienic;           /* No part depends on another, or changes what it means. */
-    bool bare_halves;        /* It has values of half, and has not enabled them. */
-    uint64_t lanewise;       /* A bit for each linked part whose lanes are independent. */
+    bool wrong;        /* The findings hold an error. */
+    bool passed_limit; /* That error is of size or nesting. */
+    bool ruled_out;    /* Or it is an #error. */
+    bool stalls;       /* One is a collective under a guard, which no compiler would refuse. */
+    bool understood;   /* Every reading came to the end, or to a mistake. */
+    bool hygienic;     /* No part depends on another, or changes what it means. */
+    bool bare_halves;  /* It has values of half, and has not enabled them. */
+    uint64_t lanewise; /* A bit for each linked part whose lanes are independent. */
     LIST(const char *) used; /* If it is understood: those of Kiln's parameters that it works on. */
 } verdict;
 

@@ -14,7 +14,7 @@ static int storage_of(const specifiers *given)
 /* Why a variable cannot be here, or NULL. */
 static const char *misplaced(const parser *p, const specifiers *given, ctype type, bool has_value)
 {
-    const bool in_function = p->function != NULL, modern = p->u->modern;
+    const bool in_function = p->function != NULL, modern = p->u->modern || p->u->loose;
     const int storage = storage_of(given);
     if (given->function) return "is not a function";
     if (!type.kind || storage == K_EXTERN) return NULL;

@@ -193,7 +193,7 @@ static ctype pointer_to(const parser *p, ctype to)
 {
     if (to.kind == C_FUNCTION || to.kind == C_IMAGE || to.kind == C_SAMPLER)
         unit_error(p->u, p->at - 1, "there are no pointers to %s", unit_type(p->u, to));
-    if (!to.space) to.space = p->u->modern ? SPACE_GENERIC : SPACE_PRIVATE;
+    if (!to.space) to.space = p->u->modern || p->u->loose ? SPACE_GENERIC : SPACE_PRIVATE;
     return ctype_pointer(p->u->pool, to);
 }
 

@@ -30,6 +30,7 @@ static void apply(unit *u, const char *option, const lexeme *place)
         u->has_include_folders = true;
     } else if (starts_with(option, "-cl-std=CL") && !strchr(option, '+')) {
         u->modern = option[strlen("-cl-std=CL")] > '1';
+        u->loose = false;
     } else if (starts_with(option, "-cl-std") || starts_with(option, "-include") ||
                starts_with(option, "-imacros") || starts_with(option, "-x") ||
                starts_with(option, "-X") || starts_with(option, "-U")) {

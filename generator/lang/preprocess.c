@@ -175,8 +175,9 @@ static bool is_exotic(const lexeme *l)
     const int left = l->is->code, right = l[1].is->code;
     if (left >= W_NAME || left == W_NUMBER)
         return right >= W_NAME || right == '$' || (right == W_NUMBER && *l[1].is->text != '.');
-    return left == '$' || (left == '<' && (right == ':' || right == '%')) ||
-           (left == '%' && right == ':') || (left == '?' && right == '?');
+    return left == '$' || (left == '\\' && right == W_NAME) ||
+           (left == '<' && (right == ':' || right == '%')) || (left == '%' && right == ':') ||
+           (left == '?' && right == '?');
 }
 
 static bool starts_directive(const lexeme *l)

@@ -1,6 +1,6 @@
 #include "lang/unit.h"
 
-enum { MOST_FINDINGS = 20 };
+enum { MOST_FINDINGS = 20, MOST_GUESSES = 100 };
 
 static void add(unit *u, const lexeme *at, bool is_error, const char *format, va_list values)
     PRINTF_LIKE(4, 0);
@@ -62,6 +62,7 @@ static bool settle(unit *u, guess wanted)
         if (made->macro == wanted.macro && !strcmp(made->condition, wanted.condition))
             return made->holds;
     }
+    if (u->guesses->count == MOST_GUESSES) return wanted.holds; /* Far too many to go through. */
     PUSH(u->pool, *u->guesses, wanted);
     return wanted.holds;
 }

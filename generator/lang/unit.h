@@ -39,6 +39,7 @@ typedef struct unit {
     void *context;
 
     bool modern;              /* OpenCL C 2.0 or later. */
+    bool loose;               /* 1.2 with the address spaces of 2.0, as NVIDIA has it. */
     bool narrow;              /* Addresses have 32 bits. */
     bool single_constants;    /* 1.0 is a float. */
     bool extended;            /* An extension that is not known may declare any name. */

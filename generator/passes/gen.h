@@ -51,4 +51,10 @@ targets gen_targets(const gen *g, const choices *asked);
 #define GEN_INTERN(g, items, count) map_intern(&(g)->interned, items, (count) * sizeof *(items))
 const char *gen_intern_name(gen *g, const char *name);
 
+/* Not of work that is only tried. */
+static inline bool gen_warns(const gen *g)
+{
+    return !g->all.muted && !g->request->trial;
+}
+
 #endif

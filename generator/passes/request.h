@@ -20,6 +20,7 @@ typedef struct compile_request {
     bool only_last;    /* or just the last one. */
     bool keep_unfused; /* Pipelines keep every step's own kernels beside the fused ones. */
     bool may_be_empty; /* An op or a pipeline with no variant for what is asked is no fault. */
+    bool tolerant;     /* Nor is a variant whose code is wrong, where the op has others. */
     const char *trial; /* A tuning file's text. Its entries become their ops' only variants. */
 } compile_request;
 

@@ -128,7 +128,7 @@ static void check_outputs(const build *b)
 {
     const spec *op = b->in->op;
     const bool alone = op->variants.count == 1;
-    for (size_t i = 0; i < op->args.count && !b->in->is_node && !b->g->all.muted; i++) {
+    for (size_t i = 0; i < op->args.count && !b->in->is_node && gen_warns(b->g); i++) {
         const arg *a = &op->args.items[i];
         /* An output with a `when` may be another variant's work. */
         if (b->stored[i] || a->flags & KILN_ARG_READ || !(a->flags & KILN_ARG_WRITE) ||

@@ -45,9 +45,6 @@ static const verdict *judge(build *b, const step_spec *step, const token_list *t
         &(check_request){tokens, options, node_count(step->options), b->needs & newer_features,
                          step->guard ? advice : NULL, as_argument, b});
     verdict *kept = arena_copy(&g->pool, &found, sizeof found);
-    /* Where there are other variants, an #error is a way to have the driver pass one over. */
-    if (found.ruled_out && !b->in->op->elementwise && b->in->op->variants.count > 1)
-        *kept = (verdict){0};
     kept->findings = (finding_list){0};
     for (size_t i = 0; i < found.findings.count; i++)
         PUSH(&g->pool, kept->findings, place(b, step, found.findings.items[i]));
@@ -73,11 +70,20 @@ static void note_stores(build *b, const verdict *found, const kiln_dispatch *mad
     for (size_t i = 0; i < made->slot_count; i++) {
         if (!(made->slots[i].access & KILN_ARG_WRITE)) continue;
         const size_t value = made->slots[i].value;
-        b->stored[value] |= !found->understood;
+        b->stored[value] |= !found->understood || found->wrong;
         for (size_t j = 0; j < found->used.count; j++)
             b->stored[value] |=
                 names_equal(found->used.items[j] + strlen("args_"), b->values.items[value].name);
     }
+}
+
+/* Whether a wrong kernel stays in the table, for the driver to refuse and the runtime to pass over.
+ * An #error asks for that, and a tuning file may be older than the code that it was made for. */
+static bool is_left_to_driver(const build *b, const verdict *found)
+{
+    const spec *op = b->in->op;
+    return !op->elementwise && op->variants.count > 1 && !found->stalls && !b->g->all.muted &&
+           (found->ruled_out || b->variant->tuned || b->g->request->tolerant);
 }
 
 bool verify_kernel(build *b, const step_spec *step, const token_list *tokens, const void *key,
@@ -103,13 +109,13 @@ bool verify_kernel(build *b, const step_spec *step, const token_list *tokens, co
         b->in->declined = true; /* If a step is at fault, it is found once it runs alone. */
     } else if (found->wrong && b->current.renamed) {
         b->lessons.own_names = b->learned = true;
-    } else if (found->wrong) {
+    } else if (found->wrong && !is_left_to_driver(b, found)) {
         b->mistakes = &found->findings;
     } else if (unproved) {
         b->lessons.mixing |= unproved;
         b->learned = true;
     } else {
-        for (size_t i = 0; i < found->findings.count && !g->all.muted; i++)
+        for (size_t i = 0; i < found->findings.count && gen_warns(g); i++)
             warning(&g->all, found->findings.items[i].at, "%s", found->findings.items[i].message);
         note_stores(b, found, made);
         return true;

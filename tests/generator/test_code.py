@@ -11,6 +11,7 @@ ELEMENTWISE = "kiln: 1\nop: own\nargs: {gain: float}\n"
 COPY = "args.dst.Write(args.src.Read(i), i);"
 ONLY_FLOAT = ELEMENTWISE + "elementwise: float4 v = in_out_value; in_out_value = v;\n"
 ONLY_HALF = ELEMENTWISE + "elementwise: in_out_value = as_half4(as_uint2(in_out_value));\n"
+TUNING = "kiln: 1\ntuning: [{op: scale, class: cpu, variant: default, params: {n: -1}}]\n"
 STEP = """---
 kiln: 1
 pipeline: chain
@@ -64,7 +65,7 @@ class Mistakes(CodeTest):
             ("float f(int i) { return ‸args.src.Read(i); }", "must take KILN_PARAMS"),
             ("float f(KILN_PARAMS) { return 1; } float g(void) { return ‸f(); }", "with KILN_ARGS"),
             ("float f(void) ‸{ return 1;", "this '{' is never closed"),
-            ("float ‸table[2] = {1, 2};", "'table' must be __constant"),
+            ("__local float ‸table[2];", "'table' must be __constant"),
         ]:
             with self.subTest(line):
                 self.assert_fault(with_prelude(BUFFERS, line), message)
@@ -88,6 +89,18 @@ class Mistakes(CodeTest):
     def test_an_error_directive_is_left_to_the_driver_where_another_variant_can_run(self):
         self.assert_fault(with_body(BUFFERS, "#‸error no"), "#error no")
         self.generate(BUFFERS + "variants: [{body: '#error no'}]\n", says="warning: #error no")
+
+    def test_kiln_run_goes_on_with_another_variant_unless_this_one_would_hang(self):
+        spec = self.write("spec.yaml", BUFFERS + "variants: [{body: nosuch;}]\n")
+        self.assert_same(self.compute(spec, src=np.ones(2, "f4")), np.full(2, 2, "f4"))
+        self.assertIn("warning: undeclared name 'nosuch'", self.errors)
+        self.write(spec, BUFFERS + "variants: [{body: barrier(1);}]\n")
+        self.refuse("under a guard", spec, src=np.ones(2, "f4"))
+
+    def test_a_tuning_file_that_makes_one_still_opens(self):
+        spec = with_body(BUFFERS, "float t[${n}];", COPY) + "params: {n: 1}\n"
+        self.write("t.yaml", TUNING)
+        self.generate(spec, "--tuning=t.yaml", says="warning: an array's length cannot be negative")
 
     def test_in_a_step_that_is_fused(self):
         self.write("spec.yaml", ELEMENTWISE + "elementwise: in_out_value *= nosuch;\n")

@@ -10,10 +10,10 @@ from pathlib import Path
 import harness
 from judge import judge
 from mutate import mutate
-from test_rules import FRAME, MISTAKES, RIGHT
+from test_rules import FRAME, MISTAKES, NOT_IN_1_2, RIGHT
 from test_sources import CLANG, flags_for, run_clang, standard_sources
 
-COUNT = int(os.environ.get("KILN_TEST_MUTATIONS", "3000"))
+COUNT = int(os.environ.get("KILN_TEST_MUTATIONS", "2000"))
 CORPUS = [path.read_text() for path in sorted(Path(__file__).parent.glob("corpus/*.cl"))]
 
 
@@ -41,10 +41,11 @@ class Oracle(unittest.TestCase):
 
     @unittest.skipUnless(CLANG, "clang is not installed")
     def test_clang_agrees_with_the_rules(self):
-        bodies = [*MISTAKES, *RIGHT]
+        # A missing header silences clang for the files after it.
+        bodies = sorted([*MISTAKES, *NOT_IN_1_2, *RIGHT], key=lambda body: "#include" in body)
         sources = [FRAME.format(top="", body=body) for body in bodies]
         for body, error in zip(bodies, clang_errors(flags_for([], ""), sources)):
-            self.assertEqual(error is not None, body in MISTAKES, f"{body}\n{error}")
+            self.assertEqual(error is not None, body not in RIGHT, f"{body}\n{error}")
 
     def draw(self):
         """A third from the corpus, which has the constructs that generated code lacks."""

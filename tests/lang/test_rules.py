@@ -68,7 +68,7 @@ MISTAKES = {
     "clamp(v, 0.0f);": "'clamp' takes 3 arguments, not 2",
     "dot(v, n);": "'dot' cannot take (float4, int4); the nearest form takes (float4, float4)",
     "max(i, 1u);": "'max' has several forms that suit (int, uint) equally",
-    "convert_int2(v);": "'convert_int2' cannot take (float4)",
+    "convert_int2(v);": "'convert_int2' cannot take (float4); the nearest form takes (float2)",
     "as_int(v);": "'as_int' needs 4 bytes, and float4 has 16",
     "write_imagef(picture, (int2)(0), v);": "cannot take (__read_only image2d_t, int2, float4)",
     "vstore4(v, 0, table);": "'vstore4' cannot take (float4, int, __constant float *)",
@@ -80,7 +80,7 @@ MISTAKES = {
     "table[0] += 1;": "it is in constant memory",
     "const item fixed = it; fixed.colour.x = 1;": "cannot write to this part of 'fixed'",
     "i + 1 = 2;": "it is not a variable",
-    "float *own = p;": "expected float * for 'own', not __global float *",
+    "__local float *own = p;": "expected __local float * for 'own', not __global float *",
     "(__local float *)p;": "which is in another address space",
     "if (i) { __local float t[4]; }": "must be declared in the kernel's outermost block",
     "__local int t = 0;": "cannot have a value yet",
@@ -103,9 +103,11 @@ RIGHT = [
     "float4 w[2] = {0}; item all[] = {1, 2, {v, 3}, [4].count = 1}; f = (float4)(1, 2, 3, 4).w;",
     "v = n ? 1.0f : f; n = v > 0 && !n; c = c << 1; v.hi = v.even; f = v[i]; v.rgb = v.S012;",
     "max(c, 0); clamp(v, 0, 1); mad(v, 1, 2); as_float3(v); fract(v, &v); select(f, f, i);",
+    "atomic_add((__global int *)p, 1u);",
     "typedef int flt; { float flt = 1; flt * f; } flt *r = &i; float (*rows)[2] = 0; rows[1][0];",
     "i = ({ int t = i; t * 2; }); __typeof__(v) w = v; unsigned long int u = 1ul << 40;",
     '_Pragma("unroll") for (;;) break; __attribute__((opencl_unroll_hint(2))) while (i) i--;',
+    "f\u00a0=\u2003f;\n#define ONE \\ \n1\nf = ONE;",
     "#define f(x) f + x\n#define g f\nf = g(g(1));",
     "#define CALL(name, ...) name(f, ##__VA_ARGS__)\nCALL(fabs); CALL(fma, f, f);",
     "#define E\n#define J(a, b) a##b\n#define K(a, b) J(a, b)\nK(E, f) = J(, 1) + K(0x, 1);",
@@ -122,7 +124,14 @@ RIGHT_ON_SOME_DRIVER = [
     "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\ndouble d = fmax(1.0, 2.0); as_ulong(1.0);",
 ]
 
+# NVIDIA's driver takes these.
+NOT_IN_1_2 = {
+    "float *own = p;": "keeps to OpenCL C 1.2: expected float * for 'own', not __global float *",
+    "static const int once = 1;": "keeps to OpenCL C 1.2: 'once' cannot be static",
+}
+
 WARNINGS = {
+    **NOT_IN_1_2,
     "v * 2.0;": "on a device with cl_khr_fp64: '*' cannot take float4 and double",
     "double d;": "on a device without cl_khr_fp64: 'double' values need 'needs: [fp64]'",
     "half4 h;": "on a device without cl_khr_fp16: 'half' values need the precision f16",
@@ -193,7 +202,9 @@ class Rules(unittest.TestCase):
 
     def test_too_many_questions_for_the_driver(self):
         asks = "".join(f"#ifdef cl_ext_{n}\n#endif\n" for n in range(40))
-        self.assertEqual([found[0] for _, found in judged([asks + "nosuch;"])], ["unchecked"])
+        [(_, found)] = judged([asks + "nosuch;"])
+        self.assertEqual(found[0], "unchecked")
+        self.assertIn("not fully checked", found[-1])
 
     def test_overloads_of_the_kernel(self):
         top = "".join(
@@ -209,6 +220,7 @@ class Rules(unittest.TestCase):
             ("-DN=2", "M;", "refused"),
             ("-cl-std=CL2.0", "float *any = p; any = &f;", "accepted"),
             ("-cl-std=CL2.0", "float *any = table;", "refused"),
+            ("-cl-std=CL1.2", "float *any = p;", "refused"),
             ("-cl-std=CLC++", "auto x = 1;", "unchecked"),
             ("-I somewhere", '#include "none.h"', "unchecked"),
             ("-qcom-magic", "magic();", "accepted"),

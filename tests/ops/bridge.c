@@ -64,6 +64,7 @@ KILN_API bool bridge_compile(const char *const *specs, size_t spec_count, const 
                                      .storages = storages,
                                      .types = types,
                                      .only = only,
+                                     .tolerant = true,
                                      .keep_unfused = true};
     compile_result result = {0};
     if (!compile(&request, &result)) {

@@ -51,9 +51,8 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int i)
   const float4 kiln_operand_b = kiln_b_flat_float(KILN_ARGS, i);
   float4 in_out_value = kiln_operand_a;
   {
-  in_out_value += kiln_operand_b;
-
-  }
+in_out_value += kiln_operand_b;
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -127,9 +126,8 @@ KILN_INLINE float8 kiln_link(KILN_PARAMS, int i)
   const float8 kiln_operand_b = kiln_b_flat_float(KILN_ARGS, i);
   float8 in_out_value = kiln_operand_a;
   {
-  in_out_value += kiln_operand_b;
-
-  }
+in_out_value += kiln_operand_b;
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -205,11 +203,10 @@ KILN_INLINE uchar16 kiln_link(KILN_PARAMS, int i)
   const uchar16 kiln_operand_b = kiln_b_flat_uchar(KILN_ARGS, i);
   uchar16 in_out_value = kiln_operand_a;
   {
-  if (args_saturate) in_out_value = add_sat(in_out_value, kiln_operand_b);
+if (args_saturate) in_out_value = add_sat(in_out_value, kiln_operand_b);
 else
 in_out_value = convert_uchar16(convert_uchar16(in_out_value) + convert_uchar16(kiln_operand_b));
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -278,11 +275,10 @@ KILN_INLINE int4 kiln_link(KILN_PARAMS, int i)
   const int4 kiln_operand_b = kiln_b_flat_int(KILN_ARGS, i);
   int4 in_out_value = kiln_operand_a;
   {
-  if (args_saturate) in_out_value = add_sat(in_out_value, kiln_operand_b);
+if (args_saturate) in_out_value = add_sat(in_out_value, kiln_operand_b);
 else
 in_out_value = convert_int4(convert_uint4(in_out_value) + convert_uint4(kiln_operand_b));
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -374,9 +370,8 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   const float4 kiln_operand_b = kiln_b_broadcast_float(KILN_ARGS, x, y, z, s, b);
   float4 in_out_value = kiln_operand_a;
   {
-  in_out_value += kiln_operand_b;
-
-  }
+in_out_value += kiln_operand_b;
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -484,9 +479,8 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   const float4 kiln_operand_b = kiln_b_broadcast_float(KILN_ARGS, x, y, z, s, b);
   float4 in_out_value = kiln_operand_a;
   {
-  in_out_value += kiln_operand_b;
-
-  }
+in_out_value += kiln_operand_b;
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -596,11 +590,10 @@ KILN_INLINE uchar4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   const uchar4 kiln_operand_b = kiln_b_broadcast_uchar(KILN_ARGS, x, y, z, s, b);
   uchar4 in_out_value = kiln_operand_a;
   {
-  if (args_saturate) in_out_value = add_sat(in_out_value, kiln_operand_b);
+if (args_saturate) in_out_value = add_sat(in_out_value, kiln_operand_b);
 else
 in_out_value = convert_uchar4(convert_uchar4(in_out_value) + convert_uchar4(kiln_operand_b));
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -703,11 +696,10 @@ KILN_INLINE int4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   const int4 kiln_operand_b = kiln_b_broadcast_int(KILN_ARGS, x, y, z, s, b);
   int4 in_out_value = kiln_operand_a;
   {
-  if (args_saturate) in_out_value = add_sat(in_out_value, kiln_operand_b);
+if (args_saturate) in_out_value = add_sat(in_out_value, kiln_operand_b);
 else
 in_out_value = convert_int4(convert_uint4(in_out_value) + convert_uint4(kiln_operand_b));
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

@@ -35,8 +35,8 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int i)
   const float4 kiln_operand_src = kiln_src_flat_float(KILN_ARGS, i);
   float4 in_out_value = kiln_operand_src;
   {
-  in_out_value = asin(in_out_value);
-  }
+in_out_value = asin(in_out_value);
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -111,8 +111,8 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   const float4 kiln_operand_src = kiln_src_broadcast_float(KILN_ARGS, x, y, z, s, b);
   float4 in_out_value = kiln_operand_src;
   {
-  in_out_value = asin(in_out_value);
-  }
+in_out_value = asin(in_out_value);
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

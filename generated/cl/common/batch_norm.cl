@@ -94,10 +94,9 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int i)
   const float4 kiln_operand_variance = kiln_variance_flat_float(KILN_ARGS, i);
   float4 in_out_value = kiln_operand_src;
   {
-  const float4 factor = convert_float4(kiln_operand_scale) * rsqrt(convert_float4(kiln_operand_variance) + args_epsilon);
+const float4 factor = convert_float4(kiln_operand_scale) * rsqrt(convert_float4(kiln_operand_variance) + args_epsilon);
 in_out_value = convert_float4((convert_float4(in_out_value) - convert_float4(kiln_operand_mean)) * factor + convert_float4(kiln_operand_bias));
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -241,10 +240,9 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   const float4 kiln_operand_variance = kiln_variance_broadcast_float(KILN_ARGS, x, y, z, s, b);
   float4 in_out_value = kiln_operand_src;
   {
-  const float4 factor = convert_float4(kiln_operand_scale) * rsqrt(convert_float4(kiln_operand_variance) + args_epsilon);
+const float4 factor = convert_float4(kiln_operand_scale) * rsqrt(convert_float4(kiln_operand_variance) + args_epsilon);
 in_out_value = convert_float4((convert_float4(in_out_value) - convert_float4(kiln_operand_mean)) * factor + convert_float4(kiln_operand_bias));
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

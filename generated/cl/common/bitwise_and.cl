@@ -51,8 +51,8 @@ KILN_INLINE int4 kiln_link(KILN_PARAMS, int i)
   const int4 kiln_operand_b = kiln_b_flat_int(KILN_ARGS, i);
   int4 in_out_value = kiln_operand_a;
   {
-  in_out_value &= kiln_operand_b;
-  }
+in_out_value &= kiln_operand_b;
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -144,8 +144,8 @@ KILN_INLINE int4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   const int4 kiln_operand_b = kiln_b_broadcast_int(KILN_ARGS, x, y, z, s, b);
   int4 in_out_value = kiln_operand_a;
   {
-  in_out_value &= kiln_operand_b;
-  }
+in_out_value &= kiln_operand_b;
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

@@ -35,8 +35,8 @@ KILN_INLINE int4 kiln_link(KILN_PARAMS, int i)
   const int4 kiln_operand_src = kiln_src_flat_int(KILN_ARGS, i);
   int4 in_out_value = kiln_operand_src;
   {
-  in_out_value = ~in_out_value;
-  }
+in_out_value = ~in_out_value;
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -111,8 +111,8 @@ KILN_INLINE int4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   const int4 kiln_operand_src = kiln_src_broadcast_int(KILN_ARGS, x, y, z, s, b);
   int4 in_out_value = kiln_operand_src;
   {
-  in_out_value = ~in_out_value;
-  }
+in_out_value = ~in_out_value;
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

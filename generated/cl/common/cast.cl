@@ -36,9 +36,8 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int i)
   float4 in_out_value = kiln_operand_src;
   float4 out_value;
   {
-  out_value = convert_float4(in_out_value);
-
-  }
+out_value = convert_float4(in_out_value);
+}
   kiln_value1 = out_value;
   }
   return kiln_value1;
@@ -98,9 +97,8 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int i)
   float4 in_out_value = kiln_operand_src;
   float4 out_value;
   {
-  out_value = convert_float4(in_out_value);
-
-  }
+out_value = convert_float4(in_out_value);
+}
   kiln_value1 = kiln_round_to_half4(out_value);
   }
   return kiln_value1;
@@ -160,9 +158,8 @@ KILN_INLINE uchar4 kiln_link(KILN_PARAMS, int i)
   float4 in_out_value = kiln_operand_src;
   uchar4 out_value;
   {
-  out_value = convert_uchar4_sat(isnan(in_out_value) ? (float4)0 : in_out_value);
-
-  }
+out_value = convert_uchar4_sat(isnan(in_out_value) ? (float4)0 : in_out_value);
+}
   kiln_value1 = out_value;
   }
   return kiln_value1;
@@ -221,9 +218,8 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int i)
   float4 in_out_value = kiln_operand_src;
   float4 out_value;
   {
-  out_value = convert_float4(in_out_value);
-
-  }
+out_value = convert_float4(in_out_value);
+}
   kiln_value1 = out_value;
   }
   return kiln_value1;
@@ -289,9 +285,8 @@ KILN_INLINE float8 kiln_link(KILN_PARAMS, int i)
   float8 in_out_value = kiln_operand_src;
   float8 out_value;
   {
-  out_value = convert_float8(in_out_value);
-
-  }
+out_value = convert_float8(in_out_value);
+}
   kiln_value1 = kiln_round_to_half8(out_value);
   }
   return kiln_value1;
@@ -357,9 +352,8 @@ KILN_INLINE uchar8 kiln_link(KILN_PARAMS, int i)
   float8 in_out_value = kiln_operand_src;
   uchar8 out_value;
   {
-  out_value = convert_uchar8_sat(isnan(in_out_value) ? (float8)0 : in_out_value);
-
-  }
+out_value = convert_uchar8_sat(isnan(in_out_value) ? (float8)0 : in_out_value);
+}
   kiln_value1 = out_value;
   }
   return kiln_value1;
@@ -412,9 +406,8 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int i)
   uchar4 in_out_value = kiln_operand_src;
   float4 out_value;
   {
-  out_value = convert_float4(in_out_value);
-
-  }
+out_value = convert_float4(in_out_value);
+}
   kiln_value1 = out_value;
   }
   return kiln_value1;
@@ -474,9 +467,8 @@ KILN_INLINE float8 kiln_link(KILN_PARAMS, int i)
   uchar8 in_out_value = kiln_operand_src;
   float8 out_value;
   {
-  out_value = convert_float8(in_out_value);
-
-  }
+out_value = convert_float8(in_out_value);
+}
   kiln_value1 = kiln_round_to_half8(out_value);
   }
   return kiln_value1;
@@ -536,9 +528,8 @@ KILN_INLINE uchar16 kiln_link(KILN_PARAMS, int i)
   uchar16 in_out_value = kiln_operand_src;
   uchar16 out_value;
   {
-  out_value = convert_uchar16(in_out_value);
-
-  }
+out_value = convert_uchar16(in_out_value);
+}
   kiln_value1 = out_value;
   }
   return kiln_value1;
@@ -614,9 +605,8 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   float4 in_out_value = kiln_operand_src;
   float4 out_value;
   {
-  out_value = convert_float4(in_out_value);
-
-  }
+out_value = convert_float4(in_out_value);
+}
   kiln_value1 = out_value;
   }
   return kiln_value1;
@@ -709,9 +699,8 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   float4 in_out_value = kiln_operand_src;
   float4 out_value;
   {
-  out_value = convert_float4(in_out_value);
-
-  }
+out_value = convert_float4(in_out_value);
+}
   kiln_value1 = kiln_round_to_half4(out_value);
   }
   return kiln_value1;
@@ -804,9 +793,8 @@ KILN_INLINE uchar4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   float4 in_out_value = kiln_operand_src;
   uchar4 out_value;
   {
-  out_value = convert_uchar4_sat(isnan(in_out_value) ? (float4)0 : in_out_value);
-
-  }
+out_value = convert_uchar4_sat(isnan(in_out_value) ? (float4)0 : in_out_value);
+}
   kiln_value1 = out_value;
   }
   return kiln_value1;
@@ -898,9 +886,8 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   float4 in_out_value = kiln_operand_src;
   float4 out_value;
   {
-  out_value = convert_float4(in_out_value);
-
-  }
+out_value = convert_float4(in_out_value);
+}
   kiln_value1 = out_value;
   }
   return kiln_value1;
@@ -999,9 +986,8 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   float4 in_out_value = kiln_operand_src;
   float4 out_value;
   {
-  out_value = convert_float4(in_out_value);
-
-  }
+out_value = convert_float4(in_out_value);
+}
   kiln_value1 = kiln_round_to_half4(out_value);
   }
   return kiln_value1;
@@ -1100,9 +1086,8 @@ KILN_INLINE uchar4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   float4 in_out_value = kiln_operand_src;
   uchar4 out_value;
   {
-  out_value = convert_uchar4_sat(isnan(in_out_value) ? (float4)0 : in_out_value);
-
-  }
+out_value = convert_uchar4_sat(isnan(in_out_value) ? (float4)0 : in_out_value);
+}
   kiln_value1 = out_value;
   }
   return kiln_value1;
@@ -1188,9 +1173,8 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   uchar4 in_out_value = kiln_operand_src;
   float4 out_value;
   {
-  out_value = convert_float4(in_out_value);
-
-  }
+out_value = convert_float4(in_out_value);
+}
   kiln_value1 = out_value;
   }
   return kiln_value1;
@@ -1283,9 +1267,8 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   uchar4 in_out_value = kiln_operand_src;
   float4 out_value;
   {
-  out_value = convert_float4(in_out_value);
-
-  }
+out_value = convert_float4(in_out_value);
+}
   kiln_value1 = kiln_round_to_half4(out_value);
   }
   return kiln_value1;
@@ -1378,9 +1361,8 @@ KILN_INLINE uchar4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   uchar4 in_out_value = kiln_operand_src;
   uchar4 out_value;
   {
-  out_value = convert_uchar4(in_out_value);
-
-  }
+out_value = convert_uchar4(in_out_value);
+}
   kiln_value1 = out_value;
   }
   return kiln_value1;

@@ -36,10 +36,9 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int i)
   const float4 kiln_operand_src = kiln_src_flat_float(KILN_ARGS, i);
   float4 in_out_value = kiln_operand_src;
   {
-  const float4 x = in_out_value, alpha = (float)args_alpha;
+const float4 x = in_out_value, alpha = (float)args_alpha;
 in_out_value = x < 0 ? alpha * expm1(x / alpha) : x;
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -115,10 +114,9 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   const float4 kiln_operand_src = kiln_src_broadcast_float(KILN_ARGS, x, y, z, s, b);
   float4 in_out_value = kiln_operand_src;
   {
-  const float4 x = in_out_value, alpha = (float)args_alpha;
+const float4 x = in_out_value, alpha = (float)args_alpha;
 in_out_value = x < 0 ? alpha * expm1(x / alpha) : x;
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

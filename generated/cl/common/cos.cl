@@ -35,11 +35,10 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int i)
   const float4 kiln_operand_src = kiln_src_flat_float(KILN_ARGS, i);
   float4 in_out_value = kiln_operand_src;
   {
-  const float4 x = in_out_value, limit = (float)0x1p23f;
+const float4 x = in_out_value, limit = (float)0x1p23f;
 in_out_value = cos(fabs(x) < limit ? x : (float4)0);
 if (!all(fabs(x) < limit)) in_out_value = fabs(x) < limit ? in_out_value : cos(x);
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -114,11 +113,10 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   const float4 kiln_operand_src = kiln_src_broadcast_float(KILN_ARGS, x, y, z, s, b);
   float4 in_out_value = kiln_operand_src;
   {
-  const float4 x = in_out_value, limit = (float)0x1p23f;
+const float4 x = in_out_value, limit = (float)0x1p23f;
 in_out_value = cos(fabs(x) < limit ? x : (float4)0);
 if (!all(fabs(x) < limit)) in_out_value = fabs(x) < limit ? in_out_value : cos(x);
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

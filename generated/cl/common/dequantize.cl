@@ -66,10 +66,9 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int i)
   uchar4 in_out_value = kiln_operand_src;
   float4 out_value;
   {
-  const float4 steps = convert_float4(in_out_value) - convert_float4(kiln_operand_zero_point);
+const float4 steps = convert_float4(in_out_value) - convert_float4(kiln_operand_zero_point);
 out_value = convert_float4(steps * kiln_operand_scale);
-
-  }
+}
   kiln_value1 = out_value;
   }
   return kiln_value1;
@@ -179,10 +178,9 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   uchar4 in_out_value = kiln_operand_src;
   float4 out_value;
   {
-  const float4 steps = convert_float4(in_out_value) - convert_float4(kiln_operand_zero_point);
+const float4 steps = convert_float4(in_out_value) - convert_float4(kiln_operand_zero_point);
 out_value = convert_float4(steps * kiln_operand_scale);
-
-  }
+}
   kiln_value1 = out_value;
   }
   return kiln_value1;

@@ -51,10 +51,9 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int i)
   const float4 kiln_operand_b = kiln_b_flat_float(KILN_ARGS, i);
   float4 in_out_value = kiln_operand_a;
   {
-  float4 quotient = in_out_value / kiln_operand_b;
+float4 quotient = in_out_value / kiln_operand_b;
 in_out_value = quotient;
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -122,12 +121,11 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int i)
   const float4 kiln_operand_b = kiln_b_flat_float(KILN_ARGS, i);
   float4 in_out_value = kiln_operand_a;
   {
-  float4 quotient = in_out_value / kiln_operand_b;
+float4 quotient = in_out_value / kiln_operand_b;
 const float4 mended = quotient + fma(-quotient, kiln_operand_b, in_out_value) / kiln_operand_b;
 quotient = select(quotient, mended, isfinite(mended) & isnormal(quotient));
 in_out_value = quotient;
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -219,10 +217,9 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   const float4 kiln_operand_b = kiln_b_broadcast_float(KILN_ARGS, x, y, z, s, b);
   float4 in_out_value = kiln_operand_a;
   {
-  float4 quotient = in_out_value / kiln_operand_b;
+float4 quotient = in_out_value / kiln_operand_b;
 in_out_value = quotient;
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -324,12 +321,11 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   const float4 kiln_operand_b = kiln_b_broadcast_float(KILN_ARGS, x, y, z, s, b);
   float4 in_out_value = kiln_operand_a;
   {
-  float4 quotient = in_out_value / kiln_operand_b;
+float4 quotient = in_out_value / kiln_operand_b;
 const float4 mended = quotient + fma(-quotient, kiln_operand_b, in_out_value) / kiln_operand_b;
 quotient = select(quotient, mended, isfinite(mended) & isnormal(quotient));
 in_out_value = quotient;
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

@@ -36,13 +36,12 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int i)
   const float4 kiln_operand_src = kiln_src_flat_float(KILN_ARGS, i);
   float4 in_out_value = kiln_operand_src;
   {
-  const float4 x = in_out_value < -100 ? (float4)(-100) : in_out_value;
+const float4 x = in_out_value < -100 ? (float4)(-100) : in_out_value;
 if (args_approximate)
   in_out_value = x / (1 + exp(x * ((float)-1.59576912f - (float)0.0713548163f * x * x)));
 else
   in_out_value = x * ((float)0.5f * erfc(x * (float)-0.707106781f));
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -118,13 +117,12 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   const float4 kiln_operand_src = kiln_src_broadcast_float(KILN_ARGS, x, y, z, s, b);
   float4 in_out_value = kiln_operand_src;
   {
-  const float4 x = in_out_value < -100 ? (float4)(-100) : in_out_value;
+const float4 x = in_out_value < -100 ? (float4)(-100) : in_out_value;
 if (args_approximate)
   in_out_value = x / (1 + exp(x * ((float)-1.59576912f - (float)0.0713548163f * x * x)));
 else
   in_out_value = x * ((float)0.5f * erfc(x * (float)-0.707106781f));
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

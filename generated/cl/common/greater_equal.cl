@@ -52,8 +52,8 @@ KILN_INLINE uchar4 kiln_link(KILN_PARAMS, int i)
   float4 in_out_value = kiln_operand_a;
   uchar4 out_value;
   {
-  out_value = convert_uchar4(in_out_value >= kiln_operand_b) & (uchar4)1;
-  }
+out_value = convert_uchar4(in_out_value >= kiln_operand_b) & (uchar4)1;
+}
   kiln_value1 = convert_uchar4(-(out_value != (uchar4)0));
   }
   return kiln_value1;
@@ -146,8 +146,8 @@ KILN_INLINE uchar4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   float4 in_out_value = kiln_operand_a;
   uchar4 out_value;
   {
-  out_value = convert_uchar4(in_out_value >= kiln_operand_b) & (uchar4)1;
-  }
+out_value = convert_uchar4(in_out_value >= kiln_operand_b) & (uchar4)1;
+}
   kiln_value1 = convert_uchar4(-(out_value != (uchar4)0));
   }
   return kiln_value1;

@@ -37,10 +37,9 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int i)
   const float4 kiln_operand_src = kiln_src_flat_float(KILN_ARGS, i);
   float4 in_out_value = kiln_operand_src;
   {
-  const float4 y = in_out_value * (float)args_alpha + (float)args_beta;
+const float4 y = in_out_value * (float)args_alpha + (float)args_beta;
 in_out_value = y < 0 ? (float4)0 : y > 1 ? (float4)1 : y;
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -117,10 +116,9 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   const float4 kiln_operand_src = kiln_src_broadcast_float(KILN_ARGS, x, y, z, s, b);
   float4 in_out_value = kiln_operand_src;
   {
-  const float4 y = in_out_value * (float)args_alpha + (float)args_beta;
+const float4 y = in_out_value * (float)args_alpha + (float)args_beta;
 in_out_value = y < 0 ? (float4)0 : y > 1 ? (float4)1 : y;
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

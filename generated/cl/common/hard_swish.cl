@@ -35,10 +35,9 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int i)
   const float4 kiln_operand_src = kiln_src_flat_float(KILN_ARGS, i);
   float4 in_out_value = kiln_operand_src;
   {
-  const float4 x = in_out_value;
+const float4 x = in_out_value;
 in_out_value = x < -3 ? (float4)0 : x > 3 ? x : x * (x + 3) * (float)(1.0f / 6);
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -113,10 +112,9 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   const float4 kiln_operand_src = kiln_src_broadcast_float(KILN_ARGS, x, y, z, s, b);
   float4 in_out_value = kiln_operand_src;
   {
-  const float4 x = in_out_value;
+const float4 x = in_out_value;
 in_out_value = x < -3 ? (float4)0 : x > 3 ? x : x * (x + 3) * (float)(1.0f / 6);
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

@@ -38,10 +38,9 @@ KILN_INLINE uchar4 kiln_link(KILN_PARAMS, int i)
   float4 in_out_value = kiln_operand_src;
   uchar4 out_value;
   {
-  const float4 above = args_positive ? INFINITY : NAN, below = args_negative ? -INFINITY : NAN;
+const float4 above = args_positive ? INFINITY : NAN, below = args_negative ? -INFINITY : NAN;
 out_value = convert_uchar4(in_out_value == above || in_out_value == below) & (uchar4)1;
-
-  }
+}
   kiln_value1 = convert_uchar4(-(out_value != (uchar4)0));
   }
   return kiln_value1;
@@ -119,10 +118,9 @@ KILN_INLINE uchar4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   float4 in_out_value = kiln_operand_src;
   uchar4 out_value;
   {
-  const float4 above = args_positive ? INFINITY : NAN, below = args_negative ? -INFINITY : NAN;
+const float4 above = args_positive ? INFINITY : NAN, below = args_negative ? -INFINITY : NAN;
 out_value = convert_uchar4(in_out_value == above || in_out_value == below) & (uchar4)1;
-
-  }
+}
   kiln_value1 = convert_uchar4(-(out_value != (uchar4)0));
   }
   return kiln_value1;

@@ -36,8 +36,8 @@ KILN_INLINE uchar4 kiln_link(KILN_PARAMS, int i)
   float4 in_out_value = kiln_operand_src;
   uchar4 out_value;
   {
-  out_value = convert_uchar4(isnan(in_out_value)) & (uchar4)1;
-  }
+out_value = convert_uchar4(isnan(in_out_value)) & (uchar4)1;
+}
   kiln_value1 = convert_uchar4(-(out_value != (uchar4)0));
   }
   return kiln_value1;
@@ -113,8 +113,8 @@ KILN_INLINE uchar4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   float4 in_out_value = kiln_operand_src;
   uchar4 out_value;
   {
-  out_value = convert_uchar4(isnan(in_out_value)) & (uchar4)1;
-  }
+out_value = convert_uchar4(isnan(in_out_value)) & (uchar4)1;
+}
   kiln_value1 = convert_uchar4(-(out_value != (uchar4)0));
   }
   return kiln_value1;

@@ -51,8 +51,8 @@ KILN_INLINE uchar16 kiln_link(KILN_PARAMS, int i)
   const uchar16 kiln_operand_b = kiln_b_flat_uchar(KILN_ARGS, i);
   uchar16 in_out_value = kiln_operand_a;
   {
-  in_out_value &= kiln_operand_b;
-  }
+in_out_value &= kiln_operand_b;
+}
   kiln_value1 = convert_uchar16(-(in_out_value != (uchar16)0));
   }
   return kiln_value1;
@@ -144,8 +144,8 @@ KILN_INLINE uchar4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   const uchar4 kiln_operand_b = kiln_b_broadcast_uchar(KILN_ARGS, x, y, z, s, b);
   uchar4 in_out_value = kiln_operand_a;
   {
-  in_out_value &= kiln_operand_b;
-  }
+in_out_value &= kiln_operand_b;
+}
   kiln_value1 = convert_uchar4(-(in_out_value != (uchar4)0));
   }
   return kiln_value1;

@@ -35,8 +35,8 @@ KILN_INLINE uchar16 kiln_link(KILN_PARAMS, int i)
   const uchar16 kiln_operand_src = kiln_src_flat_uchar(KILN_ARGS, i);
   uchar16 in_out_value = kiln_operand_src;
   {
-  in_out_value ^= (uchar16)1;
-  }
+in_out_value ^= (uchar16)1;
+}
   kiln_value1 = convert_uchar16(-(in_out_value != (uchar16)0));
   }
   return kiln_value1;
@@ -111,8 +111,8 @@ KILN_INLINE uchar4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   const uchar4 kiln_operand_src = kiln_src_broadcast_uchar(KILN_ARGS, x, y, z, s, b);
   uchar4 in_out_value = kiln_operand_src;
   {
-  in_out_value ^= (uchar4)1;
-  }
+in_out_value ^= (uchar4)1;
+}
   kiln_value1 = convert_uchar4(-(in_out_value != (uchar4)0));
   }
   return kiln_value1;

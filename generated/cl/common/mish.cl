@@ -35,11 +35,10 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int i)
   const float4 kiln_operand_src = kiln_src_flat_float(KILN_ARGS, i);
   float4 in_out_value = kiln_operand_src;
   {
-  const float4 x = in_out_value < -100 ? (float4)(-100) : in_out_value;
+const float4 x = in_out_value < -100 ? (float4)(-100) : in_out_value;
 const float4 e = exp(x), n = e * (e + 2);
 in_out_value = x / (1 + 2 / n);
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -114,11 +113,10 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   const float4 kiln_operand_src = kiln_src_broadcast_float(KILN_ARGS, x, y, z, s, b);
   float4 in_out_value = kiln_operand_src;
   {
-  const float4 x = in_out_value < -100 ? (float4)(-100) : in_out_value;
+const float4 x = in_out_value < -100 ? (float4)(-100) : in_out_value;
 const float4 e = exp(x), n = e * (e + 2);
 in_out_value = x / (1 + 2 / n);
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

@@ -52,11 +52,10 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int i)
   const float4 kiln_operand_b = kiln_b_flat_float(KILN_ARGS, i);
   float4 in_out_value = kiln_operand_a;
   {
-  const float4 b = kiln_operand_b, rest = fmod(in_out_value, b), zero = 0;
+const float4 b = kiln_operand_b, rest = fmod(in_out_value, b), zero = 0;
 in_out_value = rest;
 if (!args_fmod) in_out_value += rest != zero && (rest < zero) != (b < zero) ? b : zero;
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -149,11 +148,10 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   const float4 kiln_operand_b = kiln_b_broadcast_float(KILN_ARGS, x, y, z, s, b);
   float4 in_out_value = kiln_operand_a;
   {
-  const float4 b = kiln_operand_b, rest = fmod(in_out_value, b), zero = 0;
+const float4 b = kiln_operand_b, rest = fmod(in_out_value, b), zero = 0;
 in_out_value = rest;
 if (!args_fmod) in_out_value += rest != zero && (rest < zero) != (b < zero) ? b : zero;
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

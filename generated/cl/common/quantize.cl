@@ -66,11 +66,10 @@ KILN_INLINE uchar4 kiln_link(KILN_PARAMS, int i)
   float4 in_out_value = kiln_operand_src;
   uchar4 out_value;
   {
-  const float4 x = convert_float4(in_out_value);
+const float4 x = convert_float4(in_out_value);
 float4 quotient = x / kiln_operand_scale;
 out_value = convert_uchar4_sat(rint(quotient) + convert_float4(kiln_operand_zero_point));
-
-  }
+}
   kiln_value1 = out_value;
   }
   return kiln_value1;
@@ -153,13 +152,12 @@ KILN_INLINE uchar4 kiln_link(KILN_PARAMS, int i)
   float4 in_out_value = kiln_operand_src;
   uchar4 out_value;
   {
-  const float4 x = convert_float4(in_out_value);
+const float4 x = convert_float4(in_out_value);
 float4 quotient = x / kiln_operand_scale;
 const float4 mended = quotient + fma(-quotient, kiln_operand_scale, x) / kiln_operand_scale;
 quotient = select(quotient, mended, isfinite(mended) & isnormal(quotient));
 out_value = convert_uchar4_sat(rint(quotient) + convert_float4(kiln_operand_zero_point));
-
-  }
+}
   kiln_value1 = out_value;
   }
   return kiln_value1;
@@ -269,11 +267,10 @@ KILN_INLINE uchar4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   float4 in_out_value = kiln_operand_src;
   uchar4 out_value;
   {
-  const float4 x = convert_float4(in_out_value);
+const float4 x = convert_float4(in_out_value);
 float4 quotient = x / kiln_operand_scale;
 out_value = convert_uchar4_sat(rint(quotient) + convert_float4(kiln_operand_zero_point));
-
-  }
+}
   kiln_value1 = out_value;
   }
   return kiln_value1;
@@ -393,13 +390,12 @@ KILN_INLINE uchar4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   float4 in_out_value = kiln_operand_src;
   uchar4 out_value;
   {
-  const float4 x = convert_float4(in_out_value);
+const float4 x = convert_float4(in_out_value);
 float4 quotient = x / kiln_operand_scale;
 const float4 mended = quotient + fma(-quotient, kiln_operand_scale, x) / kiln_operand_scale;
 quotient = select(quotient, mended, isfinite(mended) & isnormal(quotient));
 out_value = convert_uchar4_sat(rint(quotient) + convert_float4(kiln_operand_zero_point));
-
-  }
+}
   kiln_value1 = out_value;
   }
   return kiln_value1;

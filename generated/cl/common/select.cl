@@ -65,9 +65,8 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int i)
   const uchar4 kiln_operand_condition = kiln_condition_flat_uchar(KILN_ARGS, i);
   float4 in_out_value = kiln_operand_a;
   {
-  in_out_value = convert_uint4(kiln_operand_condition) != (uint4)0 ? in_out_value : kiln_operand_b;
-
-  }
+in_out_value = convert_uint4(kiln_operand_condition) != (uint4)0 ? in_out_value : kiln_operand_b;
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -176,9 +175,8 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   const uchar4 kiln_operand_condition = kiln_condition_broadcast_uchar(KILN_ARGS, x, y, z, s, b);
   float4 in_out_value = kiln_operand_a;
   {
-  in_out_value = convert_uint4(kiln_operand_condition) != (uint4)0 ? in_out_value : kiln_operand_b;
-
-  }
+in_out_value = convert_uint4(kiln_operand_condition) != (uint4)0 ? in_out_value : kiln_operand_b;
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

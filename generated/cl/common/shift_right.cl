@@ -51,10 +51,9 @@ KILN_INLINE int4 kiln_link(KILN_PARAMS, int i)
   const int4 kiln_operand_b = kiln_b_flat_int(KILN_ARGS, i);
   int4 in_out_value = kiln_operand_a;
   {
-  const int4 top = 31, a = in_out_value;
+const int4 top = 31, a = in_out_value;
 in_out_value = kiln_operand_b < (int4)0 || kiln_operand_b > top ? a >> top >> 1 : a >> kiln_operand_b;
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -146,10 +145,9 @@ KILN_INLINE int4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   const int4 kiln_operand_b = kiln_b_broadcast_int(KILN_ARGS, x, y, z, s, b);
   int4 in_out_value = kiln_operand_a;
   {
-  const int4 top = 31, a = in_out_value;
+const int4 top = 31, a = in_out_value;
 in_out_value = kiln_operand_b < (int4)0 || kiln_operand_b > top ? a >> top >> 1 : a >> kiln_operand_b;
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

@@ -37,10 +37,9 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int i)
   const float4 kiln_operand_src = kiln_src_flat_float(KILN_ARGS, i);
   float4 in_out_value = kiln_operand_src;
   {
-  const float4 x = in_out_value, bias = (float)args_bias;
+const float4 x = in_out_value, bias = (float)args_bias;
 in_out_value = fabs(x) <= (float)args_threshold ? (float4)0 : x < 0 ? x + bias : x - bias;
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -117,10 +116,9 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   const float4 kiln_operand_src = kiln_src_broadcast_float(KILN_ARGS, x, y, z, s, b);
   float4 in_out_value = kiln_operand_src;
   {
-  const float4 x = in_out_value, bias = (float)args_bias;
+const float4 x = in_out_value, bias = (float)args_bias;
 in_out_value = fabs(x) <= (float)args_threshold ? (float4)0 : x < 0 ? x + bias : x - bias;
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

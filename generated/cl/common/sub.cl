@@ -51,9 +51,8 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int i)
   const float4 kiln_operand_b = kiln_b_flat_float(KILN_ARGS, i);
   float4 in_out_value = kiln_operand_a;
   {
-  in_out_value -= kiln_operand_b;
-
-  }
+in_out_value -= kiln_operand_b;
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -145,9 +144,8 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
   const float4 kiln_operand_b = kiln_b_broadcast_float(KILN_ARGS, x, y, z, s, b);
   float4 in_out_value = kiln_operand_a;
   {
-  in_out_value -= kiln_operand_b;
-
-  }
+in_out_value -= kiln_operand_b;
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

@@ -51,9 +51,8 @@ KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
   const float16 kiln_operand_b = kiln_b_flat_float(KILN_ARGS, i);
   float16 in_out_value = kiln_operand_a;
   {
-  in_out_value += kiln_operand_b;
-
-  }
+in_out_value += kiln_operand_b;
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -121,9 +120,8 @@ KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
   const float16 kiln_operand_b = kiln_b_flat_float(KILN_ARGS, i);
   float16 in_out_value = kiln_operand_a;
   {
-  in_out_value += kiln_operand_b;
-
-  }
+in_out_value += kiln_operand_b;
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;
@@ -192,11 +190,10 @@ KILN_INLINE int16 kiln_link(KILN_PARAMS, int i)
   const int16 kiln_operand_b = kiln_b_flat_int(KILN_ARGS, i);
   int16 in_out_value = kiln_operand_a;
   {
-  if (args_saturate) in_out_value = add_sat(in_out_value, kiln_operand_b);
+if (args_saturate) in_out_value = add_sat(in_out_value, kiln_operand_b);
 else
 in_out_value = convert_int16(convert_uint16(in_out_value) + convert_uint16(kiln_operand_b));
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

@@ -35,8 +35,8 @@ KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
   const float16 kiln_operand_src = kiln_src_flat_float(KILN_ARGS, i);
   float16 in_out_value = kiln_operand_src;
   {
-  in_out_value = asinh(in_out_value);
-  }
+in_out_value = asinh(in_out_value);
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

@@ -51,8 +51,8 @@ KILN_INLINE int16 kiln_link(KILN_PARAMS, int i)
   const int16 kiln_operand_b = kiln_b_flat_int(KILN_ARGS, i);
   int16 in_out_value = kiln_operand_a;
   {
-  in_out_value &= kiln_operand_b;
-  }
+in_out_value &= kiln_operand_b;
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

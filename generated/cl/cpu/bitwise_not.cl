@@ -35,8 +35,8 @@ KILN_INLINE int16 kiln_link(KILN_PARAMS, int i)
   const int16 kiln_operand_src = kiln_src_flat_int(KILN_ARGS, i);
   int16 in_out_value = kiln_operand_src;
   {
-  in_out_value = ~in_out_value;
-  }
+in_out_value = ~in_out_value;
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

@@ -36,9 +36,8 @@ KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
   float16 in_out_value = kiln_operand_src;
   float16 out_value;
   {
-  out_value = convert_float16(in_out_value);
-
-  }
+out_value = convert_float16(in_out_value);
+}
   kiln_value1 = out_value;
   }
   return kiln_value1;
@@ -98,9 +97,8 @@ KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
   float16 in_out_value = kiln_operand_src;
   float16 out_value;
   {
-  out_value = convert_float16(in_out_value);
-
-  }
+out_value = convert_float16(in_out_value);
+}
   kiln_value1 = kiln_round_to_half16(out_value);
   }
   return kiln_value1;
@@ -153,9 +151,8 @@ KILN_INLINE uchar16 kiln_link(KILN_PARAMS, int i)
   float16 in_out_value = kiln_operand_src;
   uchar16 out_value;
   {
-  out_value = convert_uchar16_sat(isnan(in_out_value) ? (float16)0 : in_out_value);
-
-  }
+out_value = convert_uchar16_sat(isnan(in_out_value) ? (float16)0 : in_out_value);
+}
   kiln_value1 = out_value;
   }
   return kiln_value1;
@@ -208,9 +205,8 @@ KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
   float16 in_out_value = kiln_operand_src;
   float16 out_value;
   {
-  out_value = convert_float16(in_out_value);
-
-  }
+out_value = convert_float16(in_out_value);
+}
   kiln_value1 = out_value;
   }
   return kiln_value1;
@@ -270,9 +266,8 @@ KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
   float16 in_out_value = kiln_operand_src;
   float16 out_value;
   {
-  out_value = convert_float16(in_out_value);
-
-  }
+out_value = convert_float16(in_out_value);
+}
   kiln_value1 = kiln_round_to_half16(out_value);
   }
   return kiln_value1;
@@ -325,9 +320,8 @@ KILN_INLINE uchar16 kiln_link(KILN_PARAMS, int i)
   float16 in_out_value = kiln_operand_src;
   uchar16 out_value;
   {
-  out_value = convert_uchar16_sat(isnan(in_out_value) ? (float16)0 : in_out_value);
-
-  }
+out_value = convert_uchar16_sat(isnan(in_out_value) ? (float16)0 : in_out_value);
+}
   kiln_value1 = out_value;
   }
   return kiln_value1;
@@ -380,9 +374,8 @@ KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
   uchar16 in_out_value = kiln_operand_src;
   float16 out_value;
   {
-  out_value = convert_float16(in_out_value);
-
-  }
+out_value = convert_float16(in_out_value);
+}
   kiln_value1 = out_value;
   }
   return kiln_value1;
@@ -442,9 +435,8 @@ KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
   uchar16 in_out_value = kiln_operand_src;
   float16 out_value;
   {
-  out_value = convert_float16(in_out_value);
-
-  }
+out_value = convert_float16(in_out_value);
+}
   kiln_value1 = kiln_round_to_half16(out_value);
   }
   return kiln_value1;

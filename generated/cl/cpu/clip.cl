@@ -37,11 +37,10 @@ KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
   const float16 kiln_operand_src = kiln_src_flat_float(KILN_ARGS, i);
   float16 in_out_value = kiln_operand_src;
   {
-  const float16 low = (float)args_min, high = (float)args_max;
+const float16 low = (float)args_min, high = (float)args_max;
 in_out_value = in_out_value < low ? low : in_out_value;
 in_out_value = in_out_value > high ? high : in_out_value;
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

@@ -35,11 +35,10 @@ KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
   const float16 kiln_operand_src = kiln_src_flat_float(KILN_ARGS, i);
   float16 in_out_value = kiln_operand_src;
   {
-  const float16 x = in_out_value, limit = (float)0x1p23f;
+const float16 x = in_out_value, limit = (float)0x1p23f;
 in_out_value = cos(fabs(x) < limit ? x : (float16)0);
 if (!all(fabs(x) < limit)) in_out_value = fabs(x) < limit ? in_out_value : cos(x);
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

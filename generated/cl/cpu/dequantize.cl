@@ -66,10 +66,9 @@ KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
   uchar16 in_out_value = kiln_operand_src;
   float16 out_value;
   {
-  const float16 steps = convert_float16(in_out_value) - convert_float16(kiln_operand_zero_point);
+const float16 steps = convert_float16(in_out_value) - convert_float16(kiln_operand_zero_point);
 out_value = convert_float16(steps * kiln_operand_scale);
-
-  }
+}
   kiln_value1 = out_value;
   }
   return kiln_value1;

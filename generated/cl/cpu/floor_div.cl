@@ -51,10 +51,9 @@ KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
   const float16 kiln_operand_b = kiln_b_flat_float(KILN_ARGS, i);
   float16 in_out_value = kiln_operand_a;
   {
-  const float16 a = in_out_value, b = kiln_operand_b, rest = fmod(a, b), quotient = rint((a - rest) / b);
+const float16 a = in_out_value, b = kiln_operand_b, rest = fmod(a, b), quotient = rint((a - rest) / b);
 in_out_value = b == 0 ? a / b : rest != 0 && (rest < 0) != (b < 0) ? quotient - 1 : quotient;
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

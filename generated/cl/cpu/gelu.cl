@@ -36,13 +36,12 @@ KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
   const float16 kiln_operand_src = kiln_src_flat_float(KILN_ARGS, i);
   float16 in_out_value = kiln_operand_src;
   {
-  const float16 x = in_out_value < -100 ? (float16)(-100) : in_out_value;
+const float16 x = in_out_value < -100 ? (float16)(-100) : in_out_value;
 if (args_approximate)
   in_out_value = x / (1 + exp(x * ((float)-1.59576912f - (float)0.0713548163f * x * x)));
 else
   in_out_value = x * ((float)0.5f * erfc(x * (float)-0.707106781f));
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

@@ -52,8 +52,8 @@ KILN_INLINE uchar16 kiln_link(KILN_PARAMS, int i)
   float16 in_out_value = kiln_operand_a;
   uchar16 out_value;
   {
-  out_value = convert_uchar16(in_out_value >= kiln_operand_b) & (uchar16)1;
-  }
+out_value = convert_uchar16(in_out_value >= kiln_operand_b) & (uchar16)1;
+}
   kiln_value1 = convert_uchar16(-(out_value != (uchar16)0));
   }
   return kiln_value1;

@@ -37,10 +37,9 @@ KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
   const float16 kiln_operand_src = kiln_src_flat_float(KILN_ARGS, i);
   float16 in_out_value = kiln_operand_src;
   {
-  const float16 y = in_out_value * (float)args_alpha + (float)args_beta;
+const float16 y = in_out_value * (float)args_alpha + (float)args_beta;
 in_out_value = y < 0 ? (float16)0 : y > 1 ? (float16)1 : y;
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

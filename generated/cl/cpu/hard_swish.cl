@@ -35,10 +35,9 @@ KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
   const float16 kiln_operand_src = kiln_src_flat_float(KILN_ARGS, i);
   float16 in_out_value = kiln_operand_src;
   {
-  const float16 x = in_out_value;
+const float16 x = in_out_value;
 in_out_value = x < -3 ? (float16)0 : x > 3 ? x : x * (x + 3) * (float)(1.0f / 6);
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

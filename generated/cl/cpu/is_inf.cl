@@ -38,10 +38,9 @@ KILN_INLINE uchar16 kiln_link(KILN_PARAMS, int i)
   float16 in_out_value = kiln_operand_src;
   uchar16 out_value;
   {
-  const float16 above = args_positive ? INFINITY : NAN, below = args_negative ? -INFINITY : NAN;
+const float16 above = args_positive ? INFINITY : NAN, below = args_negative ? -INFINITY : NAN;
 out_value = convert_uchar16(in_out_value == above || in_out_value == below) & (uchar16)1;
-
-  }
+}
   kiln_value1 = convert_uchar16(-(out_value != (uchar16)0));
   }
   return kiln_value1;

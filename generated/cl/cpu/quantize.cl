@@ -66,11 +66,10 @@ KILN_INLINE uchar16 kiln_link(KILN_PARAMS, int i)
   float16 in_out_value = kiln_operand_src;
   uchar16 out_value;
   {
-  const float16 x = convert_float16(in_out_value);
+const float16 x = convert_float16(in_out_value);
 float16 quotient = x / kiln_operand_scale;
 out_value = convert_uchar16_sat(rint(quotient) + convert_float16(kiln_operand_zero_point));
-
-  }
+}
   kiln_value1 = out_value;
   }
   return kiln_value1;

@@ -65,9 +65,8 @@ KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
   const uchar16 kiln_operand_condition = kiln_condition_flat_uchar(KILN_ARGS, i);
   float16 in_out_value = kiln_operand_a;
   {
-  in_out_value = convert_uint16(kiln_operand_condition) != (uint16)0 ? in_out_value : kiln_operand_b;
-
-  }
+in_out_value = convert_uint16(kiln_operand_condition) != (uint16)0 ? in_out_value : kiln_operand_b;
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

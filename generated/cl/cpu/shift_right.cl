@@ -51,10 +51,9 @@ KILN_INLINE int16 kiln_link(KILN_PARAMS, int i)
   const int16 kiln_operand_b = kiln_b_flat_int(KILN_ARGS, i);
   int16 in_out_value = kiln_operand_a;
   {
-  const int16 top = 31, a = in_out_value;
+const int16 top = 31, a = in_out_value;
 in_out_value = kiln_operand_b < (int16)0 || kiln_operand_b > top ? a >> top >> 1 : a >> kiln_operand_b;
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

@@ -37,10 +37,9 @@ KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
   const float16 kiln_operand_src = kiln_src_flat_float(KILN_ARGS, i);
   float16 in_out_value = kiln_operand_src;
   {
-  const float16 x = in_out_value, bias = (float)args_bias;
+const float16 x = in_out_value, bias = (float)args_bias;
 in_out_value = fabs(x) <= (float)args_threshold ? (float16)0 : x < 0 ? x + bias : x - bias;
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

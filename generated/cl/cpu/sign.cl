@@ -35,10 +35,9 @@ KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
   const float16 kiln_operand_src = kiln_src_flat_float(KILN_ARGS, i);
   float16 in_out_value = kiln_operand_src;
   {
-  const float16 x = in_out_value, zero = 0;
+const float16 x = in_out_value, zero = 0;
 in_out_value = select(select(x, (float16)(-1), x < zero), (float16)1, x > zero);
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

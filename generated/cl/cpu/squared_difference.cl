@@ -51,10 +51,9 @@ KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
   const float16 kiln_operand_b = kiln_b_flat_float(KILN_ARGS, i);
   float16 in_out_value = kiln_operand_a;
   {
-  in_out_value -= kiln_operand_b;
+in_out_value -= kiln_operand_b;
 in_out_value *= in_out_value;
-
-  }
+}
   kiln_value1 = in_out_value;
   }
   return kiln_value1;

@@ -35,6 +35,7 @@ compile_request job_compile_request(const job *j)
     only.device_class = (int)kiln_context_get_info(j->context)->device_class;
     compile_request request = sources_request(&j->request->from, &only);
     request.only_last = !only.op;
+    request.tolerant = true;
     request.keep_unfused = j->request->unfused;
     return request;
 }
