@@ -79,7 +79,7 @@ void hint_offer(hint *state, const char *name)
         state->distance = distance;
     }
     state->all.pool = state->pool;
-    if (++state->count <= MOST_LISTED) text_join(&state->all, ", ", name);
+    if (!state->unlisted && ++state->count <= MOST_LISTED) text_join(&state->all, ", ", name);
 }
 
 const char *hint_text(const hint *state)

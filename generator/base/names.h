@@ -35,6 +35,7 @@ int names_type_size(kiln_type type);
 typedef struct hint {
     arena *pool;
     const char *wrong, *nearest;
+    bool unlisted; /* Only the nearest is of interest. */
     size_t distance, count;
     text all;
 } hint;

@@ -75,22 +75,29 @@ const char *bind_argument_hint(unit *u, const lexeme *name)
     return meant ? arena_format(u->pool, "; did you mean '%s'?", meant) : "";
 }
 
+/* There are thousands, and most are too long or too short to be meant. */
+static void offer(hint *meant, const char *name)
+{
+    const size_t wrong = strlen(meant->wrong), own = strlen(name), slack = (wrong + 2) / 3;
+    if (own <= wrong + slack && wrong <= own + slack) hint_offer(meant, name);
+}
+
 /* The kernel's own names are offered first, since the first of equally near ones is taken. */
 static hint nearest(unit *u, const lexeme *name, bool as_type)
 {
-    hint meant = {.pool = u->pool, .wrong = name->is->text};
+    hint meant = {.pool = u->pool, .wrong = name->is->text, .unlisted = true};
     for (size_t i = u->scopes.count; i--;) {
         const binding *b = u->scopes.items[i];
         const bool is_kind = as_type ? b->kind == B_TYPE : b->kind != B_TAG;
         if (is_kind && b->type.kind && !bind_is_kilns(b->name))
-            hint_offer(&meant, unit_spelling(u, b->name));
+            offer(&meant, unit_spelling(u, b->name));
     }
     const words *all = &u->lang->words;
     for (size_t i = 0; i < all->names.count; i++) {
         const word *w = all->names.items[i];
         const bool is_value = w->code > W_NAME || w->macro || (w->builtin && w->builtin->forms);
         if (w->code >= K_VOID || (w->binding && !w->binding->name) || (is_value && !as_type))
-            hint_offer(&meant, w->text);
+            offer(&meant, w->text);
     }
     return meant;
 }

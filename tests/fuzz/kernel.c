@@ -23,16 +23,27 @@ static void mark_parts(token_list *tokens)
     }
 }
 
+/* It serves many kernels, as in the generator, and keeps the words of each. */
+static language *shared_language(void)
+{
+    static arena pool;
+    static sources all;
+    static language *lang;
+    if (lang && pool.bytes < 64 << 20) return lang;
+    arena_free(&pool);
+    all = (sources){.pool = &pool};
+    return lang = language_open(&all);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    language *lang = shared_language();
     arena pool = {0};
-    sources all = {.pool = &pool};
-    const source *file = source_text(&all, "fuzz.cl", arena_copy(&pool, data, size));
+    const source *file = source_text(lang->all, "fuzz.cl", arena_copy(&pool, data, size));
     const snippet whole = source_snippet(&pool, file);
     token_list tokens = {0};
-    if (lex(&all, &pool, &whole, PART_KERNEL, &tokens)) {
+    if (lex(lang->all, &pool, &whole, PART_KERNEL, &tokens)) {
         mark_parts(&tokens);
-        language *lang = language_open(&all);
         const check_request request = {&tokens, .modern = size % 2, .guard_advice = "do not"};
         const verdict first = check_kernel(lang, &pool, &request);
         const verdict again = check_kernel(lang, &pool, &request);

@@ -37,7 +37,9 @@ def choices():
         return itertools.product(harness.PRECISIONS, harness.STORAGES, [()])
     storages = ["dense", "dense", *harness.STORAGES]
     others = harness.some("types", *native.TYPES[3:], count=len(storages))
-    return zip(itertools.cycle(harness.PRECISIONS), storages, (("FLT", name) for name in others))
+    # An op of integers needs some type that an image can hold.
+    types = [("FLT", name, "int" if "long" in name else name) for name in others]
+    return zip(itertools.cycle(harness.PRECISIONS), storages, types)
 
 
 def flags_for(needs, options):
