@@ -35,8 +35,8 @@ L1623 L18 L18;
 static const char *const pieces2[] = {text0, text1};
 static const kiln_source source3[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces2, .piece_count = 2}};
 static const kiln_slot slots4[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {0, 2, 18}, {0, 2, 19}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms5[] = {{797,5,0,0},{805,5,4,0},{74,5,8,0},{595,5,12,0},{599,6,0,0},{603,6,4,0},{607,6,8,0},{611,6,12,0},{615,7,0,0},{750,7,4,0},{758,7,8,0},{127,7,12,0},{531,8,0,0},{619,8,4,0},{621,8,8,0},{120,8,12,0},{54,9,0,0},{58,9,4,0},{62,9,8,0},{623,9,12,0},{813,10,0,0},{625,10,4,0}};
-static const kiln_axis axes6[] = {{"first_panel", 750, 64}, {"first_k", 789, 16}, {"set", 74, 1}};
+static const kiln_uniform uniforms5[] = {{804,5,0,0},{812,5,4,0},{74,5,8,0},{595,5,12,0},{599,6,0,0},{603,6,4,0},{607,6,8,0},{611,6,12,0},{615,7,0,0},{757,7,4,0},{765,7,8,0},{127,7,12,0},{531,8,0,0},{619,8,4,0},{621,8,8,0},{120,8,12,0},{54,9,0,0},{58,9,4,0},{62,9,8,0},{623,9,12,0},{820,10,0,0},{625,10,4,0}};
+static const kiln_axis axes6[] = {{"first_panel", 757, 64}, {"first_k", 796, 16}, {"set", 74, 1}};
 static const char text7[] = L1778 L1779 L2045 L2074 L2075 L2700 L2077 L1731 L2701 L2079 L1070 L2702 L2703 L2704 L2705
 L1075 L1076 L2706 L2707 L2708 L2709 L2710 L2711 L2712 L2713 L2714 L2715 L2716 L2717 L2718 L2719
 L2720 L2721 L2722 L2723 L2724 L2725 L2726 L2727 L2728 L2729 L2730 L2731 L2732 L2733 L6 L2734
@@ -58,13 +58,13 @@ L18;
 static const char *const pieces17[] = {text7, text8, text9, text10, text11, text12, text13, text14, text15, text16};
 static const kiln_source source18[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces17, .piece_count = 10}};
 static const kiln_slot slots19[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {0, 1, 19}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms20[] = {{815,5,0,0},{877,5,4,0},{74,5,8,0},{643,5,12,0},{639,6,0,0},{635,6,4,0},{19,6,8,0},{166,6,12,0},{15,7,0,0},{21,7,4,0},{189,7,8,0},{17,7,12,0},{280,8,0,0},{301,8,4,0},{278,8,8,0},{162,8,12,0},{185,9,0,0},{297,9,4,0},{651,9,8,0},{655,9,12,0},{659,10,0,0},{663,10,4,0},{675,10,8,0},{679,10,12,0},{683,11,0,0},{687,11,4,0},{691,11,8,0},{845,11,12,0},{750,12,0,0},{821,12,4,0},{628,12,8,0},{671,12,12,0},{120,13,0,0},{54,13,4,0},{625,13,8,0},{758,13,12,0},{621,14,0,0},{62,14,4,0},{58,14,8,0},{813,14,12,0},{530,15,0,0},{531,15,4,0},{695,15,8,0},{697,15,12,0},{701,16,0,0}};
-static const kiln_axis axes21[] = {{"row_task", 815, 1}, {"panel_task", 877, 1}, {"set", 74, 1}};
+static const kiln_uniform uniforms20[] = {{822,5,0,0},{884,5,4,0},{74,5,8,0},{643,5,12,0},{639,6,0,0},{635,6,4,0},{19,6,8,0},{166,6,12,0},{15,7,0,0},{21,7,4,0},{189,7,8,0},{17,7,12,0},{280,8,0,0},{301,8,4,0},{278,8,8,0},{162,8,12,0},{185,9,0,0},{297,9,4,0},{658,9,8,0},{662,9,12,0},{666,10,0,0},{670,10,4,0},{682,10,8,0},{686,10,12,0},{690,11,0,0},{694,11,4,0},{698,11,8,0},{852,11,12,0},{757,12,0,0},{828,12,4,0},{628,12,8,0},{678,12,12,0},{120,13,0,0},{54,13,4,0},{625,13,8,0},{765,13,12,0},{621,14,0,0},{62,14,4,0},{58,14,8,0},{820,14,12,0},{530,15,0,0},{531,15,4,0},{702,15,8,0},{704,15,12,0},{708,16,0,0}};
+static const kiln_axis axes21[] = {{"row_task", 822, 1}, {"panel_task", 884, 1}, {"set", 74, 1}};
 static const kiln_format formats22[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1},{1,1}};
 static const kiln_arg args23[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 743},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 775},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 789}};
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 750},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 782},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 796}};
 static const kiln_dispatch dispatches24[] = {
     {.name = "pack", .source = source3, .flags = 5, .slots = slots4, .slot_count = 11, .uniforms = uniforms5, .uniform_count = 22, .axes = axes6, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "multiply", .source = source18, .flags = 1, .slots = slots19, .slot_count = 17, .uniforms = uniforms20, .uniform_count = 45, .axes = axes21, .axis_count = 3, .workgroup = {27, 27, 27}}};
@@ -74,8 +74,8 @@ L2699 L1556 L2070 L1558 L1559 L808 L1560 L18 L1561 L1562 L1592 L2071 L1016 L1726
 L1623 L18 L18;
 static const char *const pieces26[] = {text0, text25};
 static const kiln_source source27[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces26, .piece_count = 2}};
-static const kiln_uniform uniforms28[] = {{962,5,0,0},{805,5,4,0},{74,5,8,0},{595,5,12,0},{599,6,0,0},{603,6,4,0},{607,6,8,0},{611,6,12,0},{615,7,0,0},{929,7,4,0},{758,7,8,0},{127,7,12,0},{531,8,0,0},{619,8,4,0},{621,8,8,0},{120,8,12,0},{54,9,0,0},{58,9,4,0},{62,9,8,0},{623,9,12,0},{813,10,0,0},{625,10,4,0}};
-static const kiln_axis axes29[] = {{"first_panel", 929, 64}, {"first_k", 789, 16}, {"set", 74, 1}};
+static const kiln_uniform uniforms28[] = {{969,5,0,0},{812,5,4,0},{74,5,8,0},{595,5,12,0},{599,6,0,0},{603,6,4,0},{607,6,8,0},{611,6,12,0},{615,7,0,0},{936,7,4,0},{765,7,8,0},{127,7,12,0},{531,8,0,0},{619,8,4,0},{621,8,8,0},{120,8,12,0},{54,9,0,0},{58,9,4,0},{62,9,8,0},{623,9,12,0},{820,10,0,0},{625,10,4,0}};
+static const kiln_axis axes29[] = {{"first_panel", 936, 64}, {"first_k", 796, 16}, {"set", 74, 1}};
 static const char text30[] = L2745 L11 L2119 L1821 L1822 L1715 L1823 L1824 L1825 L1826 L2120 L2121 L1829 L1830 L825
 L1831 L2125 L1712 L2126 L825 L2156 L2128 L2129 L840 L2130 L1833 L1834 L1835 L1836 L1837 L825
 L1838 L1839 L2135 L2157 L1259 L2746 L2137 L1843 L1844 L1845 L825 L1846 L1847 L1848 L1329 L2140
@@ -84,12 +84,12 @@ static const char text31[] = L1858 L2158 L2159 L825 L1846 L1861 L1371 L1862 L162
 L1867 L1868 L1869 L1870 L1871 L1407 L1872 L2747 L1622 L1623 L840 L18 L18;
 static const char *const pieces32[] = {text7, text8, text9, text10, text11, text12, text13, text14, text30, text31};
 static const kiln_source source33[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces32, .piece_count = 10}};
-static const kiln_uniform uniforms34[] = {{970,5,0,0},{1032,5,4,0},{74,5,8,0},{643,5,12,0},{639,6,0,0},{635,6,4,0},{19,6,8,0},{166,6,12,0},{15,7,0,0},{21,7,4,0},{189,7,8,0},{17,7,12,0},{280,8,0,0},{301,8,4,0},{278,8,8,0},{162,8,12,0},{185,9,0,0},{297,9,4,0},{651,9,8,0},{655,9,12,0},{659,10,0,0},{663,10,4,0},{675,10,8,0},{679,10,12,0},{683,11,0,0},{687,11,4,0},{691,11,8,0},{1000,11,12,0},{929,12,0,0},{976,12,4,0},{628,12,8,0},{671,12,12,0},{120,13,0,0},{54,13,4,0},{625,13,8,0},{758,13,12,0},{621,14,0,0},{62,14,4,0},{58,14,8,0},{813,14,12,0},{530,15,0,0},{531,15,4,0},{695,15,8,0},{697,15,12,0},{701,16,0,0}};
-static const kiln_axis axes35[] = {{"row_task", 970, 1}, {"panel_task", 1032, 1}, {"set", 74, 1}};
+static const kiln_uniform uniforms34[] = {{977,5,0,0},{1039,5,4,0},{74,5,8,0},{643,5,12,0},{639,6,0,0},{635,6,4,0},{19,6,8,0},{166,6,12,0},{15,7,0,0},{21,7,4,0},{189,7,8,0},{17,7,12,0},{280,8,0,0},{301,8,4,0},{278,8,8,0},{162,8,12,0},{185,9,0,0},{297,9,4,0},{658,9,8,0},{662,9,12,0},{666,10,0,0},{670,10,4,0},{682,10,8,0},{686,10,12,0},{690,11,0,0},{694,11,4,0},{698,11,8,0},{1007,11,12,0},{936,12,0,0},{983,12,4,0},{628,12,8,0},{678,12,12,0},{120,13,0,0},{54,13,4,0},{625,13,8,0},{765,13,12,0},{621,14,0,0},{62,14,4,0},{58,14,8,0},{820,14,12,0},{530,15,0,0},{531,15,4,0},{702,15,8,0},{704,15,12,0},{708,16,0,0}};
+static const kiln_axis axes35[] = {{"row_task", 977, 1}, {"panel_task", 1039, 1}, {"set", 74, 1}};
 static const kiln_arg args36[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 922},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 948},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 789}};
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 929},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 955},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 796}};
 static const kiln_dispatch dispatches37[] = {
     {.name = "pack", .source = source27, .flags = 5, .slots = slots4, .slot_count = 11, .uniforms = uniforms28, .uniform_count = 22, .axes = axes29, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "multiply", .source = source33, .flags = 1, .slots = slots19, .slot_count = 17, .uniforms = uniforms34, .uniform_count = 45, .axes = axes35, .axis_count = 3, .workgroup = {27, 27, 27}}};
@@ -103,8 +103,8 @@ L2109 L2201 L2202 L1020 L2770 L2771 L18 L18;
 static const char *const pieces43[] = {text38, text8, text12, text39, text40, text41, text42};
 static const kiln_source source44[] = {{.kernel = "kiln_conv3d_stage", .options = "", .pieces = pieces43, .piece_count = 7}};
 static const kiln_slot slots45[] = {{0, 1, 0}, {0, 2, 20}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms46[] = {{1073,2,0,0},{1098,2,4,0},{1084,2,8,0},{651,2,12,0},{655,3,0,0},{659,3,4,0},{663,3,8,0},{1106,3,12,0},{1110,4,0,0},{1114,4,4,0},{1118,4,8,0},{667,4,12,0},{1094,5,0,0},{1090,5,4,0},{76,5,8,0},{671,5,12,0},{1122,6,0,0},{1077,6,4,0},{673,6,8,0},{1078,6,12,0},{1124,7,0,0}};
-static const kiln_axis axes47[] = {{"x", 1073, 1}, {"first", 1077, 16}, {"line", 1084, 1}};
+static const kiln_uniform uniforms46[] = {{1080,2,0,0},{1105,2,4,0},{1091,2,8,0},{658,2,12,0},{662,3,0,0},{666,3,4,0},{670,3,8,0},{1113,3,12,0},{1117,4,0,0},{1121,4,4,0},{1125,4,8,0},{674,4,12,0},{1101,5,0,0},{1097,5,4,0},{76,5,8,0},{678,5,12,0},{1129,6,0,0},{1084,6,4,0},{680,6,8,0},{1085,6,12,0},{1131,7,0,0}};
+static const kiln_axis axes47[] = {{"x", 1080, 1}, {"first", 1084, 16}, {"line", 1091, 1}};
 static const char text48[] = L1778 L1779 L2045 L2074 L2075 L2700 L2077 L1731 L2701 L2079 L1070 L2702 L2703 L2704 L2705
 L2772 L2773 L2774 L2775 L2776 L2777 L2778 L2711 L2712 L2713 L2714 L2715 L2716 L2717 L2718 L2719
 L2779 L2721 L2722 L2723 L2724 L2725 L2726 L2727 L2728 L2729 L2730 L2731 L2732 L2733 L6 L2780
@@ -118,13 +118,13 @@ L1850 L1851 L1622 L1852 L1853 L1854 L825 L1855 L1856 L1621 L1622 L1857 L1623 L9;
 static const char *const pieces52[] = {text48, text8, text9, text10, text49, text50, text13, text14, text51, text31};
 static const kiln_source source53[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces52, .piece_count = 10}};
 static const kiln_slot slots54[] = {{0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {0, 1, 19}, {0, 1, 20}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms55[] = {{970,5,0,0},{1032,5,4,0},{74,5,8,0},{643,5,12,0},{639,6,0,0},{635,6,4,0},{19,6,8,0},{166,6,12,0},{15,7,0,0},{21,7,4,0},{189,7,8,0},{17,7,12,0},{280,8,0,0},{301,8,4,0},{278,8,8,0},{1073,8,12,0},{1094,9,0,0},{1090,9,4,0},{1106,9,8,0},{1110,9,12,0},{1114,10,0,0},{1118,10,4,0},{675,10,8,0},{679,10,12,0},{683,11,0,0},{687,11,4,0},{691,11,8,0},{1000,11,12,0},{929,12,0,0},{976,12,4,0},{628,12,8,0},{1122,12,12,0},{120,13,0,0},{54,13,4,0},{625,13,8,0},{758,13,12,0},{621,14,0,0},{62,14,4,0},{58,14,8,0},{813,14,12,0},{530,15,0,0},{531,15,4,0},{695,15,8,0},{697,15,12,0},{701,16,0,0}};
+static const kiln_uniform uniforms55[] = {{977,5,0,0},{1039,5,4,0},{74,5,8,0},{643,5,12,0},{639,6,0,0},{635,6,4,0},{19,6,8,0},{166,6,12,0},{15,7,0,0},{21,7,4,0},{189,7,8,0},{17,7,12,0},{280,8,0,0},{301,8,4,0},{278,8,8,0},{1080,8,12,0},{1101,9,0,0},{1097,9,4,0},{1113,9,8,0},{1117,9,12,0},{1121,10,0,0},{1125,10,4,0},{682,10,8,0},{686,10,12,0},{690,11,0,0},{694,11,4,0},{698,11,8,0},{1007,11,12,0},{936,12,0,0},{983,12,4,0},{628,12,8,0},{1129,12,12,0},{120,13,0,0},{54,13,4,0},{625,13,8,0},{765,13,12,0},{621,14,0,0},{62,14,4,0},{58,14,8,0},{820,14,12,0},{530,15,0,0},{531,15,4,0},{702,15,8,0},{704,15,12,0},{708,16,0,0}};
 static const kiln_format formats56[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1}};
 static const kiln_arg args57[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 922},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 948},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 789},
-    {.name = "staged", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 5, .flags = 18, .rank = 6, .shape = 1043}};
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 929},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 955},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 796},
+    {.name = "staged", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 5, .flags = 18, .rank = 6, .shape = 1050}};
 static const kiln_dispatch dispatches58[] = {
     {.name = "pack", .source = source27, .flags = 5, .slots = slots4, .slot_count = 11, .uniforms = uniforms28, .uniform_count = 22, .axes = axes29, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "stage", .source = source44, .flags = 1, .slots = slots45, .slot_count = 8, .uniforms = uniforms46, .uniform_count = 21, .axes = axes47, .axis_count = 3},
@@ -140,22 +140,24 @@ static const kiln_slot slots63[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {0, 2, 18}
 static const kiln_uniform uniforms64[] = {{579,4,0,0},{587,4,4,0},{74,4,8,0},{595,4,12,0},{599,5,0,0},{603,5,4,0},{607,5,8,0},{611,5,12,0},{615,6,0,0},{127,6,4,0},{531,6,8,0},{619,6,12,0},{529,7,0,0},{621,7,4,0},{548,7,8,0},{54,7,12,0},{58,8,0,0},{62,8,4,0},{120,8,8,0},{623,8,12,0},{542,9,0,0},{625,9,4,0}};
 static const kiln_axis axes65[] = {{"s", 579, 1}, {"k", 587, 1}, {"set", 74, 1}};
 static const char text66[] = L1639 L1933 L2045 L2074 L2075 L2700 L2077 L1731 L2701 L2079 L1070 L2702 L2703 L2704 L2705
-L1075 L1076 L2706 L2227 L2792 L2793 L2794 L2795 L2796 L2797 L2798 L2799 L2800 L2801 L2802 L2803
-L2720 L2804 L2805 L2806 L2807 L2808 L2809 L2810 L2811 L2812 L2813 L2814 L6 L2815 L2816 L9;
+L1075 L1076 L2706 L2227 L2792 L2793 L2794 L2795 L2796 L2797 L2798 L859 L860 L861 L862 L863
+L864 L865 L866 L2799 L2800 L2801 L2802 L2803 L2804 L2805 L2806 L2807 L2808 L6 L2809 L2810
+L9;
 static const char text67[] = L1950 L1951 L9 L1952 L9;
 static const char text68[] = L1953 L1954 L18 L9;
 static const char text69[] = L26 L933 L11 L85 L86 L934 L88 L18 L9;
 static const char text70[] = L799 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text71[] = L2817 L11 L2490 L1676 L1963 L1715 L1964 L2491 L808 L1966 L808 L1967 L1023 L1970 L1023
-L1971 L1023 L1972 L1023 L1973 L1823 L1824 L1978 L1979 L1980 L2249 L1982 L2818 L1687 L2250 L1312
-L1986 L1312 L1987 L1858 L1990 L1991 L1992 L2252 L1703 L2819 L1703 L2820 L1558 L11 L1998 L1199
-L1999 L1199 L2000 L18 L1558 L11 L2003 L1199 L2004 L1199 L2005 L18 L840 L18 L9;
-static const char text72[] = L2008 L2009 L2010 L2011 L2014 L2015 L2445 L2261 L2492 L2017 L2821 L2017 L2822 L18 L2014
-L2022 L2450 L2261 L2492 L2017 L2823 L2017 L2824 L18 L18;
+static const char text71[] = L2811 L11 L2490 L1676 L1963 L1715 L1964 L2491 L808 L1966 L808 L1967 L1023 L1970 L1023
+L1971 L1023 L1972 L1023 L1973 L1823 L1824 L1978 L1979 L1980 L2249 L1982 L2812 L1687 L2250 L1312
+L1986 L1312 L1987 L1858 L1990 L1991 L1992 L2252 L1008 L2813 L2814 L1008 L2815 L2816 L808 L11
+L1998 L811 L1999 L811 L2000 L18 L808 L11 L2003 L811 L2004 L811 L2005 L18 L840 L18
+L9;
+static const char text72[] = L2008 L2009 L2010 L2011 L2014 L2015 L2445 L2261 L2492 L2017 L2817 L2017 L2818 L18 L2014
+L2022 L2450 L2261 L2492 L2017 L2819 L2017 L2820 L18 L18;
 static const char *const pieces73[] = {text66, text8, text9, text10, text11, text67, text68, text69, text70, text71, text72};
 static const kiln_source source74[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces73, .piece_count = 11}};
 static const kiln_slot slots75[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms76[] = {{627,4,0,0},{529,4,4,0},{74,4,8,0},{643,4,12,0},{639,5,0,0},{635,5,4,0},{19,5,8,0},{166,5,12,0},{15,6,0,0},{21,6,4,0},{189,6,8,0},{17,6,12,0},{280,7,0,0},{301,7,4,0},{278,7,8,0},{162,7,12,0},{185,8,0,0},{297,8,4,0},{625,8,8,0},{628,8,12,0},{548,9,0,0},{52,9,4,0},{62,9,8,0},{58,9,12,0},{54,10,0,0},{76,10,4,0},{651,10,8,0},{655,10,12,0},{659,11,0,0},{663,11,4,0},{667,11,8,0},{671,11,12,0},{673,12,0,0},{530,12,4,0},{621,12,8,0},{675,12,12,0},{679,13,0,0},{683,13,4,0},{687,13,8,0},{691,13,12,0},{695,14,0,0},{697,14,4,0},{701,14,8,0}};
+static const kiln_uniform uniforms76[] = {{627,4,0,0},{529,4,4,0},{74,4,8,0},{643,4,12,0},{639,5,0,0},{635,5,4,0},{19,5,8,0},{166,5,12,0},{15,6,0,0},{21,6,4,0},{189,6,8,0},{17,6,12,0},{280,7,0,0},{301,7,4,0},{278,7,8,0},{162,7,12,0},{185,8,0,0},{297,8,4,0},{625,8,8,0},{628,8,12,0},{548,9,0,0},{52,9,4,0},{62,9,8,0},{58,9,12,0},{54,10,0,0},{651,10,4,0},{76,10,8,0},{658,10,12,0},{662,11,0,0},{666,11,4,0},{670,11,8,0},{674,11,12,0},{678,12,0,0},{680,12,4,0},{530,12,8,0},{621,12,12,0},{682,13,0,0},{686,13,4,0},{690,13,8,0},{694,13,12,0},{698,14,0,0},{702,14,4,0},{704,14,8,0},{708,14,12,0}};
 static const kiln_axis axes77[] = {{"u", 627, 1}, {"v", 529, 1}, {"set", 74, 1}};
 static const kiln_format formats78[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1}};
 static const kiln_arg args79[] = {
@@ -163,17 +165,17 @@ static const kiln_arg args79[] = {
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 565}};
 static const kiln_dispatch dispatches80[] = {
     {.name = "pack", .source = source62, .flags = 5, .slots = slots63, .slot_count = 10, .uniforms = uniforms64, .uniform_count = 22, .axes = axes65, .axis_count = 3},
-    {.name = "multiply", .source = source74, .flags = 1, .slots = slots75, .slot_count = 15, .uniforms = uniforms76, .uniform_count = 43, .axes = axes77, .axis_count = 3, .workgroup = {649, 455, 27}}};
-static const char text81[] = L1522 L2493 L2825 L2826 L2273 L2827 L2828 L2276 L2829 L2830 L2831 L2080 L2081 L2832 L2833
-L2834 L2835 L2836 L2837 L2838 L2790 L2839 L2795 L2796 L2797 L2093 L2799 L2800 L2801 L2802 L2803
-L2720 L2840 L2841 L2842 L2843 L2844 L2845 L2846 L2847 L2848 L6 L2815 L2816 L9;
+    {.name = "multiply", .source = source74, .flags = 1, .slots = slots75, .slot_count = 15, .uniforms = uniforms76, .uniform_count = 44, .axes = axes77, .axis_count = 3, .workgroup = {649, 455, 27}}};
+static const char text81[] = L1522 L2493 L2821 L2822 L2273 L2823 L2824 L2276 L2825 L2826 L2827 L2080 L2081 L2828 L2829
+L2830 L2831 L2832 L2833 L2834 L2790 L2835 L2795 L2796 L2797 L2093 L2836 L2837 L2838 L2839 L2840
+L2720 L2841 L2842 L2843 L2844 L2845 L2846 L2847 L2848 L2849 L6 L2809 L2810 L9;
 static const char text82[] = L26 L935 L11 L936 L18 L9;
-static const char text83[] = L2849 L11 L2512 L1539 L2513 L2514 L2850 L2516 L2517 L2518 L2519 L2520 L2521 L2851 L2523
-L1688 L2524 L2525 L2526 L2852 L2528 L840 L2529 L18 L2853 L18;
+static const char text83[] = L2850 L11 L2512 L1539 L2513 L2514 L2851 L2516 L2517 L2518 L2519 L2520 L2521 L2852 L2523
+L1688 L2524 L2525 L2526 L2853 L2528 L840 L2529 L18 L2854 L18;
 static const char *const pieces84[] = {text81, text8, text10, text11, text82, text70, text83};
 static const kiln_source source85[] = {{.kernel = "kiln_conv3d_direct", .options = "", .pieces = pieces84, .piece_count = 7}};
-static const kiln_uniform uniforms86[] = {{736,4,0,0},{628,4,4,0},{19,4,8,0},{166,4,12,0},{15,5,0,0},{21,5,4,0},{189,5,8,0},{17,5,12,0},{280,6,0,0},{301,6,4,0},{278,6,8,0},{162,6,12,0},{185,7,0,0},{297,7,4,0},{643,7,8,0},{639,7,12,0},{635,8,0,0},{697,8,4,0},{531,8,8,0},{529,8,12,0},{542,9,0,0},{621,9,4,0},{62,9,8,0},{58,9,12,0},{54,10,0,0},{120,10,4,0},{651,10,8,0},{655,10,12,0},{659,11,0,0},{663,11,4,0},{667,11,8,0},{671,11,12,0},{625,12,0,0},{548,12,4,0},{675,12,8,0},{679,12,12,0},{683,13,0,0},{687,13,4,0},{691,13,8,0},{695,13,12,0},{701,14,0,0}};
-static const kiln_axis axes87[] = {{"s", 736, 1}, {"pixel", 628, 1}};
+static const kiln_uniform uniforms86[] = {{743,4,0,0},{628,4,4,0},{19,4,8,0},{166,4,12,0},{15,5,0,0},{21,5,4,0},{189,5,8,0},{17,5,12,0},{280,6,0,0},{301,6,4,0},{278,6,8,0},{162,6,12,0},{185,7,0,0},{297,7,4,0},{643,7,8,0},{639,7,12,0},{635,8,0,0},{704,8,4,0},{531,8,8,0},{529,8,12,0},{542,9,0,0},{621,9,4,0},{62,9,8,0},{58,9,12,0},{54,10,0,0},{120,10,4,0},{658,10,8,0},{662,10,12,0},{666,11,0,0},{670,11,4,0},{674,11,8,0},{678,11,12,0},{625,12,0,0},{548,12,4,0},{682,12,8,0},{686,12,12,0},{690,13,0,0},{694,13,4,0},{698,13,8,0},{702,13,12,0},{708,14,0,0}};
+static const kiln_axis axes87[] = {{"s", 743, 1}, {"pixel", 628, 1}};
 static const kiln_dispatch dispatches88[] = {
     {.name = "pack", .source = source62, .flags = 5, .slots = slots63, .slot_count = 10, .uniforms = uniforms64, .uniform_count = 22, .axes = axes65, .axis_count = 3},
     {.name = "direct", .source = source85, .flags = 1, .slots = slots75, .slot_count = 15, .uniforms = uniforms86, .uniform_count = 41, .axes = axes87, .axis_count = 2}};
@@ -224,10 +226,10 @@ static const kiln_requirement requirements105[] = {
     {.text = "the kernel must fit inside the padded input", .code = 318, .terms = terms103, .term_count = 2},
     {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 329, .terms = terms104, .term_count = 3}};
 static const kiln_variant variants106[] = {
-    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 888, .formats = formats22, .scratch = args23, .scratch_count = 3, .dispatches = dispatches24, .dispatch_count = 2},
-    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 890, .formats = formats22, .scratch = args36, .scratch_count = 3, .dispatches = dispatches37, .dispatch_count = 2},
-    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 703, .formats = formats56, .scratch = args57, .scratch_count = 4, .dispatches = dispatches58, .dispatch_count = 3},
-    {.name = "blocked", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 703, .formats = formats78, .scratch = args79, .scratch_count = 2, .dispatches = dispatches80, .dispatch_count = 2},
+    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 895, .formats = formats22, .scratch = args23, .scratch_count = 3, .dispatches = dispatches24, .dispatch_count = 2},
+    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 897, .formats = formats22, .scratch = args36, .scratch_count = 3, .dispatches = dispatches37, .dispatch_count = 2},
+    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 710, .formats = formats56, .scratch = args57, .scratch_count = 4, .dispatches = dispatches58, .dispatch_count = 3},
+    {.name = "blocked", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 710, .formats = formats78, .scratch = args79, .scratch_count = 2, .dispatches = dispatches80, .dispatch_count = 2},
     {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats78, .scratch = args79, .scratch_count = 2, .dispatches = dispatches88, .dispatch_count = 2}};
 static const uint8_t code107[] = {
     0,37,11,1,0,5,11,0,0,3,38,0,3,11,0,9,3,9,4,9,5,9,6,25,25,25,39,0,1,9,3,39,0,1,9,4,0,0,39,0,
@@ -246,19 +248,19 @@ static const uint8_t code107[] = {
     0,0,30,30,35,30,30,9,12,33,33,31,19,1,0,251,9,12,0,4,0,2,30,3,52,0,0,0,30,33,3,120,0,0,0,0,4,0,4,0,
     1,0,2,0,4,30,30,35,3,14,2,0,0,0,1,0,2,0,4,30,3,17,2,0,0,0,2,35,3,30,2,0,0,0,1,20,2,0,255,20,
     1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,13,2,13,18,13,1,13,17,33,30,30,30,19,11,0,251,19,11,0,252,19,
-    11,0,253,19,11,0,254,0,2,0,8,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,20,11,0,254,20,
-    11,0,253,20,11,0,252,20,11,0,251,20,11,0,255,13,11,19,11,0,255,17,11,25,37,9,12,0,1,0,1,25,37,32,3,120,0,0,0,0,
-    4,0,0,37,32,3,19,2,0,0,0,4,0,0,0,0,33,19,11,0,255,0,4,30,30,35,30,30,9,12,33,3,18,2,0,0,0,8,30,3,
-    52,0,0,0,3,120,0,0,0,0,1,0,8,0,4,30,30,35,3,235,2,0,0,0,1,0,8,0,4,35,3,246,2,0,0,0,1,33,3,238,
-    2,0,0,0,64,33,3,21,3,0,0,0,16,13,19,33,3,116,2,0,0,30,0,8,35,0,1,34,0,16,31,1,0,8,0,0,35,0,1,30,
-    3,246,2,0,0,35,0,1,34,33,3,238,2,0,0,0,2,31,1,0,0,1,0,35,0,1,30,30,3,246,2,0,0,0,8,0,4,33,3,238,
-    2,0,0,3,77,3,0,0,25,25,25,3,191,2,0,0,37,20,0,0,255,0,1,0,0,39,0,16,5,1,0,0,38,0,16,3,19,2,0,0,
-    0,0,30,30,35,30,30,9,12,33,3,18,2,0,0,0,4,3,246,2,0,0,0,1,0,4,0,4,30,30,35,3,158,3,0,0,0,1,0,4,
-    0,4,33,3,161,3,0,0,0,64,33,3,116,2,0,0,30,0,6,35,0,1,34,0,16,31,1,0,8,0,0,35,0,1,30,3,246,2,0,0,
-    35,0,1,34,33,3,161,3,0,0,0,2,31,1,0,0,1,0,35,0,1,30,30,3,246,2,0,0,0,4,0,4,33,3,161,3,0,0,3,232,
-    3,0,0,25,37,4,0,29,11,0,0,1,19,0,0,255,25,37,4,0,29,11,0,0,2,19,0,0,254,19,0,4,0,19,20,0,254,33,19,20,
-    0,255,0,4,30,30,19,20,0,251,19,20,0,252,19,20,0,253,33,3,53,4,0,0,0,16,20,20,0,254,20,20,0,253,20,20,0,252,20,20,
-    0,251,13,20,17,20,};
+    11,0,253,19,11,0,254,0,2,0,8,33,19,0,0,255,0,4,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,
+    17,0,20,11,0,254,20,11,0,253,20,11,0,252,20,11,0,251,20,11,0,255,13,11,19,11,0,255,17,11,25,37,9,12,0,1,0,1,25,37,
+    32,3,120,0,0,0,0,4,0,0,37,32,3,19,2,0,0,0,4,0,0,0,0,33,19,11,0,255,0,4,30,30,35,30,30,9,12,33,3,18,
+    2,0,0,0,8,30,3,52,0,0,0,3,120,0,0,0,0,1,0,8,0,4,30,30,35,3,242,2,0,0,0,1,0,8,0,4,35,3,253,2,
+    0,0,0,1,33,3,245,2,0,0,0,64,33,3,28,3,0,0,0,16,13,19,33,3,116,2,0,0,30,0,8,35,0,1,34,0,16,31,1,0,
+    8,0,0,35,0,1,30,3,253,2,0,0,35,0,1,34,33,3,245,2,0,0,0,2,31,1,0,0,1,0,35,0,1,30,30,3,253,2,0,0,
+    0,8,0,4,33,3,245,2,0,0,3,84,3,0,0,25,25,25,3,198,2,0,0,37,20,0,0,255,0,1,0,0,39,0,16,5,1,0,0,38,
+    0,16,3,19,2,0,0,0,0,30,30,35,30,30,9,12,33,3,18,2,0,0,0,4,3,253,2,0,0,0,1,0,4,0,4,30,30,35,3,165,
+    3,0,0,0,1,0,4,0,4,33,3,168,3,0,0,0,64,33,3,116,2,0,0,30,0,6,35,0,1,34,0,16,31,1,0,8,0,0,35,0,
+    1,30,3,253,2,0,0,35,0,1,34,33,3,168,3,0,0,0,2,31,1,0,0,1,0,35,0,1,30,30,3,253,2,0,0,0,4,0,4,33,
+    3,168,3,0,0,3,239,3,0,0,25,37,4,0,29,11,0,0,1,19,0,0,255,25,37,4,0,29,11,0,0,2,19,0,0,254,19,0,4,0,
+    19,20,0,254,33,19,20,0,255,0,4,30,30,19,20,0,251,19,20,0,252,19,20,0,253,33,3,60,4,0,0,0,16,20,20,0,254,20,20,0,
+    253,20,20,0,252,20,20,0,251,13,20,17,20,};
 const kiln_op_table kiln_std_conv3d_table = {.version = 2, .name = "conv3d", .args_size = sizeof(kiln_std_conv3d_args), .args = args91, .arg_count = 17, .outputs = outputs92, .output_count = 1, .requirements = requirements105, .requirement_count = 12, .variants = variants106, .variant_count = 5, .code = code107};
 
 _Static_assert(sizeof(((kiln_std_conv3d_args *)0)->stride_x) == 4, "the table's width");

@@ -31,27 +31,27 @@
 #undef output_pad_z
 static const char text0[] = L2043 L2044 L2045 L2046 L2047 L1698 L2686 L2687 L2688 L2689 L2690 L1118 L2691 L1156 L2692
 L2463 L2242 L2465 L2693 L2694 L2695 L2696 L9;
-static const char text1[] = L2854 L11 L2061 L2062 L2063 L1715 L2064 L2065 L1712 L2066 L2067 L1541 L1542 L1543 L1544
+static const char text1[] = L2855 L11 L2061 L2062 L2063 L1715 L2064 L2065 L1712 L2066 L2067 L1541 L1542 L1543 L1544
 L1545 L1546 L1547 L2068 L18 L1549 L2069 L1551 L1000 L1552 L1553 L1000 L1554 L1555 L1000 L2698
 L2699 L1556 L2070 L2109 L2650 L808 L1560 L18 L1561 L1562 L1592 L2071 L1016 L2072 L2073 L18
 L1623 L18 L18;
 static const char *const pieces2[] = {text0, text1};
 static const kiln_source source3[] = {{.kernel = "kiln_conv3d_transpose_pack", .options = "", .pieces = pieces2, .piece_count = 2}};
 static const kiln_slot slots4[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 20}, {0, 2, 21}, {0, 2, 22}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms5[] = {{886,5,0,0},{894,5,4,0},{74,5,8,0},{668,5,12,0},{672,6,0,0},{676,6,4,0},{680,6,8,0},{684,6,12,0},{688,7,0,0},{839,7,4,0},{847,7,8,0},{128,7,12,0},{601,8,0,0},{692,8,4,0},{694,8,8,0},{621,8,12,0},{54,9,0,0},{58,9,4,0},{62,9,8,0},{696,9,12,0},{902,10,0,0},{698,10,4,0}};
-static const kiln_axis axes6[] = {{"first_panel", 839, 64}, {"first_k", 878, 16}, {"set", 74, 1}};
-static const char text7[] = L1778 L1779 L2045 L2651 L2273 L2386 L2855 L1731 L2856 L2278 L1648 L2702 L2857 L2858 L2705
+static const kiln_uniform uniforms5[] = {{893,5,0,0},{901,5,4,0},{74,5,8,0},{668,5,12,0},{672,6,0,0},{676,6,4,0},{680,6,8,0},{684,6,12,0},{688,7,0,0},{846,7,4,0},{854,7,8,0},{128,7,12,0},{601,8,0,0},{692,8,4,0},{694,8,8,0},{621,8,12,0},{54,9,0,0},{58,9,4,0},{62,9,8,0},{696,9,12,0},{909,10,0,0},{698,10,4,0}};
+static const kiln_axis axes6[] = {{"first_panel", 846, 64}, {"first_k", 885, 16}, {"set", 74, 1}};
+static const char text7[] = L1778 L1779 L2045 L2651 L2273 L2386 L2856 L1731 L2857 L2278 L1648 L2702 L2858 L2859 L2705
 L1075 L1076 L2706 L2707 L2708 L2709 L2710 L2711 L2712 L2713 L2714 L2715 L2716 L2717 L2718 L2719
-L2720 L2721 L2722 L2723 L2724 L2725 L2726 L2727 L2728 L2729 L2730 L2859 L2860 L2861 L2862 L6
+L2720 L2721 L2722 L2723 L2724 L2725 L2726 L2727 L2728 L2729 L2730 L2860 L2861 L2862 L2863 L6
 L2734 L2735 L9;
 static const char text8[] = L1590 L1591 L9 L1592 L1593 L1594 L18 L9;
 static const char text9[] = L1797 L1798 L1703 L2657 L2658 L1010 L2736 L18 L9;
-static const char text10[] = L1801 L1802 L1192 L2659 L2660 L1192 L2661 L2662 L1192 L2863 L2864 L1755 L1803 L18 L9;
+static const char text10[] = L1801 L1802 L1192 L2659 L2660 L1192 L2661 L2662 L1192 L2864 L2865 L1755 L1803 L18 L9;
 static const char text11[] = L1804 L1805 L1833 L2112 L1833 L2113 L1833 L2740 L1806 L1807 L18 L9;
 static const char text12[] = L1595 L1596 L2741 L2742 L18 L9;
 static const char text13[] = L1598 L1599 L2741 L2743 L18 L9;
 static const char text14[] = L26 L799 L11 L2744 L93 L94 L95 L2115 L2116 L2117 L18 L9;
-static const char text15[] = L2865 L11 L2119 L1821 L1822 L1715 L1823 L1824 L1825 L1826 L2120 L2121 L2122 L2123 L825
+static const char text15[] = L2866 L11 L2119 L1821 L1822 L1715 L1823 L1824 L1825 L1826 L2120 L2121 L2122 L2123 L825
 L2124 L2125 L1833 L1834 L1835 L2131 L2132 L825 L2133 L2134 L2135 L2136 L1259 L2746 L2137 L1843
 L2138 L1845 L825 L2139 L1847 L1848 L1329 L2140 L1850 L1851 L1622 L1852 L1853 L1854 L825 L2141
 L2142 L1621 L1622 L2143 L1623 L9;
@@ -61,25 +61,25 @@ L1622 L1623 L840 L18 L18;
 static const char *const pieces17[] = {text7, text8, text9, text10, text11, text12, text13, text14, text15, text16};
 static const kiln_source source18[] = {{.kernel = "kiln_conv3d_transpose_multiply", .options = "", .pieces = pieces17, .piece_count = 10}};
 static const kiln_slot slots19[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 20}, {0, 1, 21}, {0, 1, 22}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms20[] = {{904,5,0,0},{966,5,4,0},{74,5,8,0},{717,5,12,0},{15,6,0,0},{713,6,4,0},{709,6,8,0},{241,6,12,0},{19,7,0,0},{243,7,4,0},{21,7,8,0},{17,7,12,0},{347,8,0,0},{294,8,4,0},{292,8,8,0},{166,8,12,0},{193,9,0,0},{313,9,4,0},{730,9,8,0},{734,9,12,0},{738,10,0,0},{742,10,4,0},{754,10,8,0},{758,10,12,0},{762,11,0,0},{766,11,4,0},{770,11,8,0},{934,11,12,0},{839,12,0,0},{910,12,4,0},{701,12,8,0},{750,12,12,0},{621,13,0,0},{54,13,4,0},{698,13,8,0},{847,13,12,0},{694,14,0,0},{62,14,4,0},{58,14,8,0},{902,14,12,0},{600,15,0,0},{601,15,4,0},{718,15,8,0},{774,15,12,0},{776,16,0,0},{780,16,4,0}};
-static const kiln_axis axes21[] = {{"row_task", 904, 1}, {"panel_task", 966, 1}, {"set", 74, 1}};
+static const kiln_uniform uniforms20[] = {{911,5,0,0},{973,5,4,0},{74,5,8,0},{717,5,12,0},{15,6,0,0},{713,6,4,0},{709,6,8,0},{241,6,12,0},{19,7,0,0},{243,7,4,0},{21,7,8,0},{17,7,12,0},{347,8,0,0},{294,8,4,0},{292,8,8,0},{166,8,12,0},{193,9,0,0},{313,9,4,0},{737,9,8,0},{741,9,12,0},{745,10,0,0},{749,10,4,0},{761,10,8,0},{765,10,12,0},{769,11,0,0},{773,11,4,0},{777,11,8,0},{941,11,12,0},{846,12,0,0},{917,12,4,0},{701,12,8,0},{757,12,12,0},{621,13,0,0},{54,13,4,0},{698,13,8,0},{854,13,12,0},{694,14,0,0},{62,14,4,0},{58,14,8,0},{909,14,12,0},{600,15,0,0},{601,15,4,0},{718,15,8,0},{781,15,12,0},{783,16,0,0},{787,16,4,0}};
+static const kiln_axis axes21[] = {{"row_task", 911, 1}, {"panel_task", 973, 1}, {"set", 74, 1}};
 static const kiln_format formats22[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1},{1,1}};
 static const kiln_arg args23[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 832},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 864},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 878}};
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 839},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 871},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 885}};
 static const kiln_dispatch dispatches24[] = {
     {.name = "pack", .source = source3, .flags = 5, .slots = slots4, .slot_count = 11, .uniforms = uniforms5, .uniform_count = 22, .axes = axes6, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "multiply", .source = source18, .flags = 1, .slots = slots19, .slot_count = 17, .uniforms = uniforms20, .uniform_count = 46, .axes = axes21, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text25[] = L2854 L11 L2061 L2062 L2063 L1715 L2064 L2065 L1712 L2066 L2155 L1541 L1542 L1543 L1544
+static const char text25[] = L2855 L11 L2061 L2062 L2063 L1715 L2064 L2065 L1712 L2066 L2155 L1541 L1542 L1543 L1544
 L1545 L1546 L1547 L1717 L18 L1549 L2069 L1551 L1000 L1552 L1553 L1000 L1554 L1555 L1000 L2698
 L2699 L1556 L2070 L2109 L2650 L808 L1560 L18 L1561 L1562 L1592 L2071 L1016 L1726 L1727 L18
 L1623 L18 L18;
 static const char *const pieces26[] = {text0, text25};
 static const kiln_source source27[] = {{.kernel = "kiln_conv3d_transpose_pack", .options = "", .pieces = pieces26, .piece_count = 2}};
-static const kiln_uniform uniforms28[] = {{1051,5,0,0},{894,5,4,0},{74,5,8,0},{668,5,12,0},{672,6,0,0},{676,6,4,0},{680,6,8,0},{684,6,12,0},{688,7,0,0},{1018,7,4,0},{847,7,8,0},{128,7,12,0},{601,8,0,0},{692,8,4,0},{694,8,8,0},{621,8,12,0},{54,9,0,0},{58,9,4,0},{62,9,8,0},{696,9,12,0},{902,10,0,0},{698,10,4,0}};
-static const kiln_axis axes29[] = {{"first_panel", 1018, 64}, {"first_k", 878, 16}, {"set", 74, 1}};
-static const char text30[] = L2865 L11 L2119 L1821 L1822 L1715 L1823 L1824 L1825 L1826 L2120 L2121 L1829 L1830 L825
+static const kiln_uniform uniforms28[] = {{1058,5,0,0},{901,5,4,0},{74,5,8,0},{668,5,12,0},{672,6,0,0},{676,6,4,0},{680,6,8,0},{684,6,12,0},{688,7,0,0},{1025,7,4,0},{854,7,8,0},{128,7,12,0},{601,8,0,0},{692,8,4,0},{694,8,8,0},{621,8,12,0},{54,9,0,0},{58,9,4,0},{62,9,8,0},{696,9,12,0},{909,10,0,0},{698,10,4,0}};
+static const kiln_axis axes29[] = {{"first_panel", 1025, 64}, {"first_k", 885, 16}, {"set", 74, 1}};
+static const char text30[] = L2866 L11 L2119 L1821 L1822 L1715 L1823 L1824 L1825 L1826 L2120 L2121 L1829 L1830 L825
 L1831 L2125 L1833 L1834 L1835 L1836 L1837 L825 L1838 L1839 L2135 L2157 L1259 L2746 L2137 L1843
 L1844 L1845 L825 L1846 L1847 L1848 L1329 L2140 L1850 L1851 L1622 L1852 L1853 L1854 L825 L1855
 L1856 L1621 L1622 L1857 L1623 L9;
@@ -88,12 +88,12 @@ L1866 L825 L1867 L1868 L1869 L1870 L1871 L2666 L2667 L1407 L1872 L2747 L1622 L16
 L18;
 static const char *const pieces32[] = {text7, text8, text9, text10, text11, text12, text13, text14, text30, text31};
 static const kiln_source source33[] = {{.kernel = "kiln_conv3d_transpose_multiply", .options = "", .pieces = pieces32, .piece_count = 10}};
-static const kiln_uniform uniforms34[] = {{1059,5,0,0},{1121,5,4,0},{74,5,8,0},{717,5,12,0},{15,6,0,0},{713,6,4,0},{709,6,8,0},{241,6,12,0},{19,7,0,0},{243,7,4,0},{21,7,8,0},{17,7,12,0},{347,8,0,0},{294,8,4,0},{292,8,8,0},{166,8,12,0},{193,9,0,0},{313,9,4,0},{730,9,8,0},{734,9,12,0},{738,10,0,0},{742,10,4,0},{754,10,8,0},{758,10,12,0},{762,11,0,0},{766,11,4,0},{770,11,8,0},{1089,11,12,0},{1018,12,0,0},{1065,12,4,0},{701,12,8,0},{750,12,12,0},{621,13,0,0},{54,13,4,0},{698,13,8,0},{847,13,12,0},{694,14,0,0},{62,14,4,0},{58,14,8,0},{902,14,12,0},{600,15,0,0},{601,15,4,0},{718,15,8,0},{774,15,12,0},{776,16,0,0},{780,16,4,0}};
-static const kiln_axis axes35[] = {{"row_task", 1059, 1}, {"panel_task", 1121, 1}, {"set", 74, 1}};
+static const kiln_uniform uniforms34[] = {{1066,5,0,0},{1128,5,4,0},{74,5,8,0},{717,5,12,0},{15,6,0,0},{713,6,4,0},{709,6,8,0},{241,6,12,0},{19,7,0,0},{243,7,4,0},{21,7,8,0},{17,7,12,0},{347,8,0,0},{294,8,4,0},{292,8,8,0},{166,8,12,0},{193,9,0,0},{313,9,4,0},{737,9,8,0},{741,9,12,0},{745,10,0,0},{749,10,4,0},{761,10,8,0},{765,10,12,0},{769,11,0,0},{773,11,4,0},{777,11,8,0},{1096,11,12,0},{1025,12,0,0},{1072,12,4,0},{701,12,8,0},{757,12,12,0},{621,13,0,0},{54,13,4,0},{698,13,8,0},{854,13,12,0},{694,14,0,0},{62,14,4,0},{58,14,8,0},{909,14,12,0},{600,15,0,0},{601,15,4,0},{718,15,8,0},{781,15,12,0},{783,16,0,0},{787,16,4,0}};
+static const kiln_axis axes35[] = {{"row_task", 1066, 1}, {"panel_task", 1128, 1}, {"set", 74, 1}};
 static const kiln_arg args36[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1011},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1037},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 878}};
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1018},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1044},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 885}};
 static const kiln_dispatch dispatches37[] = {
     {.name = "pack", .source = source27, .flags = 5, .slots = slots4, .slot_count = 11, .uniforms = uniforms28, .uniform_count = 22, .axes = axes29, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "multiply", .source = source33, .flags = 1, .slots = slots19, .slot_count = 17, .uniforms = uniforms34, .uniform_count = 46, .axes = axes35, .axis_count = 3, .workgroup = {27, 27, 27}}};
@@ -102,40 +102,40 @@ L2756 L2757 L2758 L2759 L2760 L2761 L6 L2762 L2763 L9;
 static const char text39[] = L1598 L2179 L2741 L2764 L18 L9;
 static const char text40[] = L26 L933 L11 L2765 L86 L2183 L2184 L18 L9;
 static const char text41[] = L2766 L11 L2767 L2187 L2188 L95 L1816 L1817 L1818 L18 L9;
-static const char text42[] = L2866 L11 L2190 L2191 L2192 L2193 L2194 L2769 L1592 L2196 L2197 L2198 L2199 L2200 L18
+static const char text42[] = L2867 L11 L2190 L2191 L2192 L2193 L2194 L2769 L1592 L2196 L2197 L2198 L2199 L2200 L18
 L2109 L2201 L2202 L1020 L2770 L2771 L18 L18;
 static const char *const pieces43[] = {text38, text8, text12, text39, text40, text41, text42};
 static const kiln_source source44[] = {{.kernel = "kiln_conv3d_transpose_stage", .options = "", .pieces = pieces43, .piece_count = 7}};
 static const kiln_slot slots45[] = {{0, 1, 0}, {0, 2, 23}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms46[] = {{1162,2,0,0},{1187,2,4,0},{1173,2,8,0},{730,2,12,0},{734,3,0,0},{738,3,4,0},{742,3,8,0},{1195,3,12,0},{1199,4,0,0},{1203,4,4,0},{1207,4,8,0},{746,4,12,0},{1183,5,0,0},{1179,5,4,0},{76,5,8,0},{750,5,12,0},{1211,6,0,0},{1166,6,4,0},{752,6,8,0},{1167,6,12,0},{1213,7,0,0}};
-static const kiln_axis axes47[] = {{"x", 1162, 1}, {"first", 1166, 16}, {"line", 1173, 1}};
-static const char text48[] = L1778 L1779 L2045 L2651 L2273 L2386 L2855 L1731 L2856 L2278 L1648 L2702 L2857 L2858 L2705
+static const kiln_uniform uniforms46[] = {{1169,2,0,0},{1194,2,4,0},{1180,2,8,0},{737,2,12,0},{741,3,0,0},{745,3,4,0},{749,3,8,0},{1202,3,12,0},{1206,4,0,0},{1210,4,4,0},{1214,4,8,0},{753,4,12,0},{1190,5,0,0},{1186,5,4,0},{76,5,8,0},{757,5,12,0},{1218,6,0,0},{1173,6,4,0},{759,6,8,0},{1174,6,12,0},{1220,7,0,0}};
+static const kiln_axis axes47[] = {{"x", 1169, 1}, {"first", 1173, 16}, {"line", 1180, 1}};
+static const char text48[] = L1778 L1779 L2045 L2651 L2273 L2386 L2856 L1731 L2857 L2278 L1648 L2702 L2858 L2859 L2705
 L2772 L2773 L2774 L2775 L2776 L2777 L2778 L2711 L2712 L2713 L2714 L2715 L2716 L2717 L2718 L2719
-L2779 L2721 L2722 L2723 L2724 L2725 L2726 L2727 L2728 L2729 L2730 L2859 L2860 L2861 L2862 L6
+L2779 L2721 L2722 L2723 L2724 L2725 L2726 L2727 L2728 L2729 L2730 L2860 L2861 L2862 L2863 L6
 L2780 L2781 L9;
 static const char text49[] = L1804 L1805 L1833 L2213 L1833 L2214 L1833 L2782 L1806 L1807 L18 L9;
 static const char text50[] = L1595 L2179 L2741 L2764 L18 L9;
-static const char text51[] = L2867 L11 L2119 L1821 L1822 L1715 L1823 L1824 L1825 L1826 L2120 L2216 L1829 L1830 L825
+static const char text51[] = L2868 L11 L2119 L1821 L1822 L1715 L1823 L1824 L1825 L1826 L2120 L2216 L1829 L1830 L825
 L1831 L2125 L1833 L1834 L1835 L1836 L1837 L825 L1838 L1839 L2135 L2157 L1259 L2746 L2137 L1843
 L1844 L1845 L825 L1846 L1847 L1848 L1329 L2219 L1850 L1851 L1622 L1852 L1853 L1854 L825 L1855
 L1856 L1621 L1622 L1857 L1623 L9;
 static const char *const pieces52[] = {text48, text8, text9, text10, text49, text50, text13, text14, text51, text31};
 static const kiln_source source53[] = {{.kernel = "kiln_conv3d_transpose_multiply", .options = "", .pieces = pieces52, .piece_count = 10}};
 static const kiln_slot slots54[] = {{0, 2, 11}, {0, 1, 20}, {0, 1, 21}, {0, 1, 22}, {0, 1, 23}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms55[] = {{1059,5,0,0},{1121,5,4,0},{74,5,8,0},{717,5,12,0},{15,6,0,0},{713,6,4,0},{709,6,8,0},{241,6,12,0},{19,7,0,0},{243,7,4,0},{21,7,8,0},{17,7,12,0},{347,8,0,0},{294,8,4,0},{292,8,8,0},{1162,8,12,0},{1183,9,0,0},{1179,9,4,0},{1195,9,8,0},{1199,9,12,0},{1203,10,0,0},{1207,10,4,0},{754,10,8,0},{758,10,12,0},{762,11,0,0},{766,11,4,0},{770,11,8,0},{1089,11,12,0},{1018,12,0,0},{1065,12,4,0},{701,12,8,0},{1211,12,12,0},{621,13,0,0},{54,13,4,0},{698,13,8,0},{847,13,12,0},{694,14,0,0},{62,14,4,0},{58,14,8,0},{902,14,12,0},{600,15,0,0},{601,15,4,0},{718,15,8,0},{774,15,12,0},{776,16,0,0},{780,16,4,0}};
+static const kiln_uniform uniforms55[] = {{1066,5,0,0},{1128,5,4,0},{74,5,8,0},{717,5,12,0},{15,6,0,0},{713,6,4,0},{709,6,8,0},{241,6,12,0},{19,7,0,0},{243,7,4,0},{21,7,8,0},{17,7,12,0},{347,8,0,0},{294,8,4,0},{292,8,8,0},{1169,8,12,0},{1190,9,0,0},{1186,9,4,0},{1202,9,8,0},{1206,9,12,0},{1210,10,0,0},{1214,10,4,0},{761,10,8,0},{765,10,12,0},{769,11,0,0},{773,11,4,0},{777,11,8,0},{1096,11,12,0},{1025,12,0,0},{1072,12,4,0},{701,12,8,0},{1218,12,12,0},{621,13,0,0},{54,13,4,0},{698,13,8,0},{854,13,12,0},{694,14,0,0},{62,14,4,0},{58,14,8,0},{909,14,12,0},{600,15,0,0},{601,15,4,0},{718,15,8,0},{781,15,12,0},{783,16,0,0},{787,16,4,0}};
 static const kiln_format formats56[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1}};
 static const kiln_arg args57[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1011},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1037},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 878},
-    {.name = "staged", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 5, .flags = 18, .rank = 6, .shape = 1132}};
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1018},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1044},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 885},
+    {.name = "staged", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 5, .flags = 18, .rank = 6, .shape = 1139}};
 static const kiln_dispatch dispatches58[] = {
     {.name = "pack", .source = source27, .flags = 5, .slots = slots4, .slot_count = 11, .uniforms = uniforms28, .uniform_count = 22, .axes = axes29, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "stage", .source = source44, .flags = 1, .slots = slots45, .slot_count = 8, .uniforms = uniforms46, .uniform_count = 21, .axes = axes47, .axis_count = 3},
     {.name = "multiply", .source = source53, .flags = 1, .slots = slots54, .slot_count = 17, .uniforms = uniforms55, .uniform_count = 46, .axes = axes35, .axis_count = 3, .workgroup = {27, 27, 27}}};
 static const char text59[] = L1522 L1108 L2045 L2046 L2047 L1698 L2686 L2687 L2688 L2784 L2785 L2786 L2787 L2054 L2055
 L1130 L2056 L2788 L2789 L2694 L2790 L2696 L9;
-static const char text60[] = L2868 L11 L2228 L1539 L1050 L1715 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L18
+static const char text60[] = L2869 L11 L2228 L1539 L1050 L1715 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L18
 L1549 L2069 L1551 L1000 L1552 L1553 L1000 L1554 L1555 L1000 L2698 L2699 L1556 L2229 L2109 L2671
 L808 L1560 L18 L1561 L1562 L1016 L1563 L1564 L18 L18;
 static const char *const pieces61[] = {text59, text60};
@@ -143,25 +143,25 @@ static const kiln_source source62[] = {{.kernel = "kiln_conv3d_transpose_pack", 
 static const kiln_slot slots63[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 20}, {0, 2, 21}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms64[] = {{652,4,0,0},{660,4,4,0},{74,4,8,0},{668,4,12,0},{672,5,0,0},{676,5,4,0},{680,5,8,0},{684,5,12,0},{688,6,0,0},{128,6,4,0},{601,6,8,0},{692,6,12,0},{599,7,0,0},{694,7,4,0},{619,7,8,0},{54,7,12,0},{58,8,0,0},{62,8,4,0},{621,8,8,0},{696,8,12,0},{613,9,0,0},{698,9,4,0}};
 static const kiln_axis axes65[] = {{"s", 652, 1}, {"k", 660, 1}, {"set", 74, 1}};
-static const char text66[] = L1639 L1933 L2045 L2651 L2273 L2386 L2855 L1731 L2856 L2278 L1648 L2702 L2857 L2858 L2705
-L1075 L1076 L2706 L2227 L2792 L2793 L2794 L2795 L2796 L2797 L2798 L2799 L2800 L2801 L2802 L2803
-L2720 L2804 L2869 L2870 L2871 L2872 L2873 L2874 L2875 L2876 L2877 L2878 L2879 L6 L2815 L2816
-L9;
+static const char text66[] = L1639 L1933 L2045 L2651 L2273 L2386 L2856 L1731 L2857 L2278 L1648 L2702 L2858 L2859 L2705
+L1075 L1076 L2706 L2227 L2792 L2793 L2794 L2795 L2796 L2797 L2798 L859 L860 L861 L862 L863
+L864 L865 L866 L2653 L2870 L2725 L2871 L2872 L2873 L2874 L2875 L2731 L2732 L2733 L6 L2876
+L2877 L9;
 static const char text67[] = L1950 L1951 L9 L1952 L9;
 static const char text68[] = L1953 L1954 L18 L9;
 static const char text69[] = L26 L933 L11 L85 L86 L934 L88 L18 L9;
 static const char text70[] = L799 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text71[] = L2880 L11 L2490 L1676 L1963 L1715 L1964 L2491 L808 L1966 L808 L1967 L1023 L1970 L1023
-L1971 L1023 L1972 L1023 L1973 L1823 L1824 L1978 L1979 L1980 L2249 L1982 L2818 L1687 L2250 L1312
+static const char text71[] = L2878 L11 L2490 L1676 L1963 L1715 L1964 L2491 L808 L1966 L808 L1967 L1023 L1970 L1023
+L1971 L1023 L1972 L1023 L1973 L1823 L1824 L1978 L1979 L1980 L2249 L1982 L2812 L1687 L2250 L1312
 L1986 L1312 L1987 L174 L2676 L1850 L2677 L1850 L2678 L1265 L2679 L1858 L1990 L1991 L1992 L2252
-L1703 L2819 L1703 L2820 L1558 L11 L1998 L1199 L1999 L1199 L2000 L18 L1558 L11 L2003 L1199
-L2004 L1199 L2005 L18 L840 L18 L9;
-static const char text72[] = L2680 L2681 L2682 L2683 L2014 L2015 L2445 L2261 L2492 L2017 L2821 L2017 L2822 L18 L2014
-L2022 L2450 L2261 L2492 L2017 L2823 L2017 L2824 L18 L18;
+L1008 L2813 L2814 L1008 L2815 L2816 L808 L11 L1998 L811 L1999 L811 L2000 L18 L808 L11
+L2003 L811 L2004 L811 L2005 L18 L840 L18 L9;
+static const char text72[] = L2680 L2681 L2682 L2683 L2014 L2015 L2445 L2261 L2492 L2017 L2817 L2017 L2818 L18 L2014
+L2022 L2450 L2261 L2492 L2017 L2819 L2017 L2820 L18 L18;
 static const char *const pieces73[] = {text66, text8, text9, text10, text11, text67, text68, text69, text70, text71, text72};
 static const kiln_source source74[] = {{.kernel = "kiln_conv3d_transpose_multiply", .options = "", .pieces = pieces73, .piece_count = 11}};
-static const kiln_slot slots75[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 20}, {0, 1, 21}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms76[] = {{700,4,0,0},{599,4,4,0},{74,4,8,0},{717,4,12,0},{15,5,0,0},{713,5,4,0},{709,5,8,0},{241,5,12,0},{19,6,0,0},{243,6,4,0},{21,6,8,0},{17,6,12,0},{347,7,0,0},{294,7,4,0},{292,7,8,0},{166,7,12,0},{193,8,0,0},{313,8,4,0},{698,8,8,0},{701,8,12,0},{619,9,0,0},{52,9,4,0},{62,9,8,0},{58,9,12,0},{54,10,0,0},{76,10,4,0},{730,10,8,0},{734,10,12,0},{738,11,0,0},{742,11,4,0},{746,11,8,0},{750,11,12,0},{752,12,0,0},{718,12,4,0},{600,12,8,0},{694,12,12,0},{754,13,0,0},{758,13,4,0},{762,13,8,0},{766,13,12,0},{770,14,0,0},{774,14,4,0},{776,14,8,0},{780,14,12,0}};
+static const kiln_slot slots75[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 20}, {0, 1, 21}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms76[] = {{700,4,0,0},{599,4,4,0},{74,4,8,0},{717,4,12,0},{15,5,0,0},{713,5,4,0},{709,5,8,0},{241,5,12,0},{19,6,0,0},{243,6,4,0},{21,6,8,0},{17,6,12,0},{347,7,0,0},{294,7,4,0},{292,7,8,0},{166,7,12,0},{193,8,0,0},{313,8,4,0},{698,8,8,0},{701,8,12,0},{619,9,0,0},{52,9,4,0},{62,9,8,0},{58,9,12,0},{54,10,0,0},{730,10,4,0},{76,10,8,0},{737,10,12,0},{741,11,0,0},{745,11,4,0},{749,11,8,0},{753,11,12,0},{757,12,0,0},{759,12,4,0},{718,12,8,0},{600,12,12,0},{694,13,0,0},{761,13,4,0},{765,13,8,0},{769,13,12,0},{773,14,0,0},{777,14,4,0},{781,14,8,0},{783,14,12,0},{787,15,0,0}};
 static const kiln_axis axes77[] = {{"u", 700, 1}, {"v", 599, 1}, {"set", 74, 1}};
 static const kiln_format formats78[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1}};
 static const kiln_arg args79[] = {
@@ -169,80 +169,81 @@ static const kiln_arg args79[] = {
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 638}};
 static const kiln_dispatch dispatches80[] = {
     {.name = "pack", .source = source62, .flags = 5, .slots = slots63, .slot_count = 10, .uniforms = uniforms64, .uniform_count = 22, .axes = axes65, .axis_count = 3},
-    {.name = "multiply", .source = source74, .flags = 1, .slots = slots75, .slot_count = 15, .uniforms = uniforms76, .uniform_count = 44, .axes = axes77, .axis_count = 3, .workgroup = {728, 524, 27}}};
-static const char text81[] = L1522 L2493 L2684 L2495 L2273 L1905 L2497 L2276 L2881 L2882 L2831 L2080 L2081 L2832 L2833
-L2834 L2835 L2836 L2837 L2838 L2790 L2839 L2795 L2796 L2797 L2093 L2799 L2800 L2801 L2802 L2803
-L2720 L2840 L2841 L2842 L2843 L2844 L2845 L2846 L2847 L2848 L6 L2815 L2816 L9;
+    {.name = "multiply", .source = source74, .flags = 1, .slots = slots75, .slot_count = 16, .uniforms = uniforms76, .uniform_count = 45, .axes = axes77, .axis_count = 3, .workgroup = {728, 524, 27}}};
+static const char text81[] = L1522 L2493 L2684 L2495 L2273 L1905 L2497 L2276 L2879 L2880 L2827 L2080 L2081 L2828 L2829
+L2830 L2831 L2832 L2833 L2834 L2790 L2835 L2795 L2796 L2797 L2093 L2836 L2837 L2838 L2839 L2840
+L2720 L2841 L2842 L2843 L2844 L2845 L2846 L2847 L2848 L2849 L6 L2809 L2810 L9;
 static const char text82[] = L26 L935 L11 L936 L18 L9;
-static const char text83[] = L2883 L11 L2512 L1539 L2513 L2514 L2850 L2516 L2517 L2518 L2519 L2520 L2521 L2851 L2523
-L1688 L2524 L2525 L2526 L2852 L2528 L840 L2529 L18 L2853 L18;
+static const char text83[] = L2881 L11 L2512 L1539 L2513 L2514 L2851 L2516 L2517 L2518 L2519 L2520 L2521 L2852 L2523
+L1688 L2524 L2525 L2526 L2853 L2528 L840 L2529 L18 L2854 L18;
 static const char *const pieces84[] = {text81, text8, text10, text11, text82, text70, text83};
 static const kiln_source source85[] = {{.kernel = "kiln_conv3d_transpose_direct", .options = "", .pieces = pieces84, .piece_count = 7}};
-static const kiln_uniform uniforms86[] = {{815,4,0,0},{822,4,4,0},{241,4,8,0},{19,4,12,0},{15,5,0,0},{243,5,4,0},{21,5,8,0},{17,5,12,0},{347,6,0,0},{294,6,4,0},{292,6,8,0},{166,6,12,0},{193,7,0,0},{313,7,4,0},{718,7,8,0},{713,7,12,0},{709,8,0,0},{776,8,4,0},{601,8,8,0},{599,8,12,0},{613,9,0,0},{694,9,4,0},{62,9,8,0},{58,9,12,0},{54,10,0,0},{621,10,4,0},{730,10,8,0},{734,10,12,0},{738,11,0,0},{742,11,4,0},{746,11,8,0},{750,11,12,0},{698,12,0,0},{619,12,4,0},{754,12,8,0},{758,12,12,0},{762,13,0,0},{766,13,4,0},{770,13,8,0},{774,13,12,0},{780,14,0,0}};
-static const kiln_axis axes87[] = {{"s", 815, 1}, {"pixel", 822, 1}};
-static const kiln_dispatch dispatches88[] = {
+static const kiln_slot slots86[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 20}, {0, 1, 21}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms87[] = {{822,4,0,0},{829,4,4,0},{241,4,8,0},{19,4,12,0},{15,5,0,0},{243,5,4,0},{21,5,8,0},{17,5,12,0},{347,6,0,0},{294,6,4,0},{292,6,8,0},{166,6,12,0},{193,7,0,0},{313,7,4,0},{718,7,8,0},{713,7,12,0},{709,8,0,0},{783,8,4,0},{601,8,8,0},{599,8,12,0},{613,9,0,0},{694,9,4,0},{62,9,8,0},{58,9,12,0},{54,10,0,0},{621,10,4,0},{737,10,8,0},{741,10,12,0},{745,11,0,0},{749,11,4,0},{753,11,8,0},{757,11,12,0},{698,12,0,0},{619,12,4,0},{761,12,8,0},{765,12,12,0},{769,13,0,0},{773,13,4,0},{777,13,8,0},{781,13,12,0},{787,14,0,0}};
+static const kiln_axis axes88[] = {{"s", 822, 1}, {"pixel", 829, 1}};
+static const kiln_dispatch dispatches89[] = {
     {.name = "pack", .source = source62, .flags = 5, .slots = slots63, .slot_count = 10, .uniforms = uniforms64, .uniform_count = 22, .axes = axes65, .axis_count = 3},
-    {.name = "direct", .source = source85, .flags = 1, .slots = slots75, .slot_count = 15, .uniforms = uniforms86, .uniform_count = 41, .axes = axes87, .axis_count = 2}};
-static const int32_t data89[] = {1};
-static const int32_t data90[] = {0};
-static const kiln_arg args91[] = {
+    {.name = "direct", .source = source85, .flags = 1, .slots = slots86, .slot_count = 15, .uniforms = uniforms87, .uniform_count = 41, .axes = axes88, .axis_count = 2}};
+static const int32_t data90[] = {1};
+static const int32_t data91[] = {0};
+static const kiln_arg args92[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_conv3d_transpose_args, src)},
     {.name = "weights", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 5, .offset = offsetof(kiln_std_conv3d_transpose_args, weights)},
     {.name = "bias", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 13, .offset = offsetof(kiln_std_conv3d_transpose_args, bias)},
-    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, stride_x), .data = data89},
-    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, stride_y), .data = data89},
-    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, dilation_x), .data = data89},
-    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, dilation_y), .data = data89},
-    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, pad_left), .data = data90},
-    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, pad_right), .data = data90},
-    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, pad_top), .data = data90},
-    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, pad_bottom), .data = data90},
+    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, stride_x), .data = data90},
+    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, stride_y), .data = data90},
+    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, dilation_x), .data = data90},
+    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, dilation_y), .data = data90},
+    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, pad_left), .data = data91},
+    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, pad_right), .data = data91},
+    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, pad_top), .data = data91},
+    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, pad_bottom), .data = data91},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_conv3d_transpose_args, dst), .rank = 459, .shape = 526},
-    {.name = "groups", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, groups), .data = data89},
-    {.name = "stride_z", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, stride_z), .data = data89},
-    {.name = "dilation_z", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, dilation_z), .data = data89},
-    {.name = "pad_front", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, pad_front), .data = data90},
-    {.name = "pad_back", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, pad_back), .data = data90},
-    {.name = "output_pad_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, output_pad_x), .data = data90},
-    {.name = "output_pad_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, output_pad_y), .data = data90},
-    {.name = "output_pad_z", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, output_pad_z), .data = data90}};
-static const uint16_t outputs92[] = {11};
-static const kiln_term terms93[] = {{"weights.shape", 2, 1}};
-static const kiln_term terms94[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
-static const kiln_term terms95[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
-static const kiln_term terms96[] = {{"taps", 0, 52}};
-static const kiln_term terms97[] = {{"groups", 0, 74}, {"src.channels", 0, 76}, {"outputs", 0, 80}};
-static const kiln_term terms98[] = {{"weights_fit", 0, 119}};
-static const kiln_term terms99[] = {{"bias.present", 0, 128}, {"bias.rank", 0, 130}, {"bias.channels", 0, 132}, {"outputs", 0, 80}};
-static const kiln_term terms100[] = {{"padded_w", 0, 162}, {"span_x", 0, 174}, {"padded_h", 0, 189}, {"span_y", 0, 201}};
-static const kiln_term terms101[] = {{"padded_w", 0, 162}, {"padded_h", 0, 189}, {"pad_left", 0, 241}, {"pad_top", 0, 243}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
-static const kiln_term terms102[] = {{"stride_z", 0, 292}, {"dilation_z", 0, 294}};
-static const kiln_term terms103[] = {{"padded_d", 0, 309}, {"span_z", 0, 321}};
-static const kiln_term terms104[] = {{"padded_d", 0, 309}, {"pad_front", 0, 347}, {"stride_z", 0, 292}};
-static const kiln_term terms105[] = {{"output_pad_x", 0, 187}, {"output_pad_y", 0, 214}, {"output_pad_z", 0, 334}};
-static const kiln_term terms106[] = {{"out_w", 0, 396}, {"out_h", 0, 407}, {"out_d", 0, 418}};
-static const kiln_requirement requirements107[] = {
-    {.text = "weights.rank == 5", .code = 1, .terms = terms93, .term_count = 1},
-    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms94, .term_count = 2},
-    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms95, .term_count = 4},
-    {.text = "the kernel must not be empty", .code = 66, .terms = terms96, .term_count = 1},
-    {.text = "groups must divide both the input and the output channels", .code = 87, .terms = terms97, .term_count = 3},
-    {.text = "the channels of weights must match those of src", .code = 119, .terms = terms98, .term_count = 1},
-    {.text = "bias must hold one value for each output channel", .code = 136, .terms = terms99, .term_count = 4},
-    {.text = "the kernel must fit inside the padded input", .code = 216, .terms = terms100, .term_count = 4},
-    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 245, .terms = terms101, .term_count = 6},
-    {.text = "strides and dilations must be at least 1", .code = 296, .terms = terms102, .term_count = 2},
-    {.text = "the kernel must fit inside the padded input", .code = 336, .terms = terms103, .term_count = 2},
-    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 349, .terms = terms104, .term_count = 3},
-    {.text = "output padding must not be negative", .code = 375, .terms = terms105, .term_count = 3},
-    {.text = "the padding must not exceed the output", .code = 429, .terms = terms106, .term_count = 3}};
-static const kiln_variant variants108[] = {
-    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 977, .formats = formats22, .scratch = args23, .scratch_count = 3, .dispatches = dispatches24, .dispatch_count = 2},
-    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 979, .formats = formats22, .scratch = args36, .scratch_count = 3, .dispatches = dispatches37, .dispatch_count = 2},
-    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 782, .formats = formats56, .scratch = args57, .scratch_count = 4, .dispatches = dispatches58, .dispatch_count = 3},
-    {.name = "blocked", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 782, .formats = formats78, .scratch = args79, .scratch_count = 2, .dispatches = dispatches80, .dispatch_count = 2},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats78, .scratch = args79, .scratch_count = 2, .dispatches = dispatches88, .dispatch_count = 2}};
-static const uint8_t code109[] = {
+    {.name = "groups", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, groups), .data = data90},
+    {.name = "stride_z", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, stride_z), .data = data90},
+    {.name = "dilation_z", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, dilation_z), .data = data90},
+    {.name = "pad_front", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, pad_front), .data = data91},
+    {.name = "pad_back", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, pad_back), .data = data91},
+    {.name = "output_pad_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, output_pad_x), .data = data91},
+    {.name = "output_pad_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, output_pad_y), .data = data91},
+    {.name = "output_pad_z", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_transpose_args, output_pad_z), .data = data91}};
+static const uint16_t outputs93[] = {11};
+static const kiln_term terms94[] = {{"weights.shape", 2, 1}};
+static const kiln_term terms95[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
+static const kiln_term terms96[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
+static const kiln_term terms97[] = {{"taps", 0, 52}};
+static const kiln_term terms98[] = {{"groups", 0, 74}, {"src.channels", 0, 76}, {"outputs", 0, 80}};
+static const kiln_term terms99[] = {{"weights_fit", 0, 119}};
+static const kiln_term terms100[] = {{"bias.present", 0, 128}, {"bias.rank", 0, 130}, {"bias.channels", 0, 132}, {"outputs", 0, 80}};
+static const kiln_term terms101[] = {{"padded_w", 0, 162}, {"span_x", 0, 174}, {"padded_h", 0, 189}, {"span_y", 0, 201}};
+static const kiln_term terms102[] = {{"padded_w", 0, 162}, {"padded_h", 0, 189}, {"pad_left", 0, 241}, {"pad_top", 0, 243}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
+static const kiln_term terms103[] = {{"stride_z", 0, 292}, {"dilation_z", 0, 294}};
+static const kiln_term terms104[] = {{"padded_d", 0, 309}, {"span_z", 0, 321}};
+static const kiln_term terms105[] = {{"padded_d", 0, 309}, {"pad_front", 0, 347}, {"stride_z", 0, 292}};
+static const kiln_term terms106[] = {{"output_pad_x", 0, 187}, {"output_pad_y", 0, 214}, {"output_pad_z", 0, 334}};
+static const kiln_term terms107[] = {{"out_w", 0, 396}, {"out_h", 0, 407}, {"out_d", 0, 418}};
+static const kiln_requirement requirements108[] = {
+    {.text = "weights.rank == 5", .code = 1, .terms = terms94, .term_count = 1},
+    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms95, .term_count = 2},
+    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms96, .term_count = 4},
+    {.text = "the kernel must not be empty", .code = 66, .terms = terms97, .term_count = 1},
+    {.text = "groups must divide both the input and the output channels", .code = 87, .terms = terms98, .term_count = 3},
+    {.text = "the channels of weights must match those of src", .code = 119, .terms = terms99, .term_count = 1},
+    {.text = "bias must hold one value for each output channel", .code = 136, .terms = terms100, .term_count = 4},
+    {.text = "the kernel must fit inside the padded input", .code = 216, .terms = terms101, .term_count = 4},
+    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 245, .terms = terms102, .term_count = 6},
+    {.text = "strides and dilations must be at least 1", .code = 296, .terms = terms103, .term_count = 2},
+    {.text = "the kernel must fit inside the padded input", .code = 336, .terms = terms104, .term_count = 2},
+    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 349, .terms = terms105, .term_count = 3},
+    {.text = "output padding must not be negative", .code = 375, .terms = terms106, .term_count = 3},
+    {.text = "the padding must not exceed the output", .code = 429, .terms = terms107, .term_count = 3}};
+static const kiln_variant variants109[] = {
+    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 984, .formats = formats22, .scratch = args23, .scratch_count = 3, .dispatches = dispatches24, .dispatch_count = 2},
+    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 986, .formats = formats22, .scratch = args36, .scratch_count = 3, .dispatches = dispatches37, .dispatch_count = 2},
+    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 789, .formats = formats56, .scratch = args57, .scratch_count = 4, .dispatches = dispatches58, .dispatch_count = 3},
+    {.name = "blocked", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 789, .formats = formats78, .scratch = args79, .scratch_count = 2, .dispatches = dispatches80, .dispatch_count = 2},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats78, .scratch = args79, .scratch_count = 2, .dispatches = dispatches89, .dispatch_count = 2}};
+static const uint8_t code110[] = {
     0,37,11,1,0,5,11,0,0,3,38,0,3,11,0,9,3,9,4,9,5,9,6,25,25,25,39,0,1,9,3,39,0,1,9,4,0,0,39,0,
     1,9,5,0,0,39,0,1,9,6,0,0,30,30,19,1,0,254,19,1,0,253,19,1,0,252,39,0,1,3,52,0,0,0,9,12,19,0,0,255,
     30,19,1,0,255,9,12,25,25,39,0,1,9,12,37,32,19,0,0,255,9,12,0,0,0,0,37,32,3,80,0,0,0,9,12,0,0,0,0,37,
@@ -261,20 +262,20 @@ static const uint8_t code109[] = {
     33,31,3,80,0,0,0,9,12,0,4,0,2,30,3,52,0,0,0,30,33,31,19,0,0,255,9,12,0,4,0,4,0,1,0,2,0,4,30,30,
     35,3,84,2,0,0,0,1,0,2,0,4,30,3,87,2,0,0,0,2,35,3,101,2,0,0,0,1,20,2,0,255,20,1,0,254,20,1,0,253,
     20,1,0,252,20,1,0,251,20,1,0,255,13,2,13,21,13,1,13,20,33,30,30,30,30,19,11,0,251,19,11,0,252,19,11,0,253,33,19,11,
-    0,254,9,3,9,3,0,2,0,8,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,20,11,0,254,20,11,
-    0,253,20,11,0,252,20,11,0,251,20,11,0,255,13,11,19,11,0,255,17,11,25,37,9,12,0,1,0,1,25,37,32,3,109,2,0,0,0,4,
-    0,0,37,32,3,89,2,0,0,0,4,0,0,0,0,33,19,11,0,255,0,4,30,3,191,2,0,0,19,11,0,254,30,30,35,30,30,9,12,33,
-    3,88,2,0,0,0,8,30,3,52,0,0,0,3,109,2,0,0,0,1,0,8,0,4,30,30,35,3,68,3,0,0,0,1,0,8,0,4,35,3,
-    79,3,0,0,0,1,33,3,71,3,0,0,0,64,33,3,110,3,0,0,0,16,13,22,33,3,189,2,0,0,30,0,8,35,0,1,34,0,16,31,
-    1,0,8,0,0,35,0,1,30,3,79,3,0,0,35,0,1,34,33,3,71,3,0,0,0,2,31,1,0,0,1,0,35,0,1,30,30,3,79,3,
-    0,0,0,8,0,4,33,3,71,3,0,0,3,166,3,0,0,25,25,25,3,14,3,0,0,37,20,0,0,255,0,1,0,0,39,0,16,5,1,0,
-    0,38,0,16,3,89,2,0,0,0,0,30,30,35,30,30,9,12,33,3,88,2,0,0,0,4,3,79,3,0,0,0,1,0,4,0,4,30,30,35,
-    3,247,3,0,0,0,1,0,4,0,4,33,3,250,3,0,0,0,64,33,3,189,2,0,0,30,0,6,35,0,1,34,0,16,31,1,0,8,0,0,
-    35,0,1,30,3,79,3,0,0,35,0,1,34,33,3,250,3,0,0,0,2,31,1,0,0,1,0,35,0,1,30,30,3,79,3,0,0,0,4,0,
-    4,33,3,250,3,0,0,3,65,4,0,0,25,37,4,0,29,11,0,0,1,19,0,0,255,25,37,4,0,29,11,0,0,2,19,0,0,254,19,0,
-    4,0,19,23,0,254,33,19,23,0,255,0,4,30,30,19,23,0,251,19,23,0,252,19,23,0,253,33,3,142,4,0,0,0,16,20,23,0,254,20,
-    23,0,253,20,23,0,252,20,23,0,251,13,23,17,23,};
-const kiln_op_table kiln_std_conv3d_transpose_table = {.version = 2, .name = "conv3d_transpose", .args_size = sizeof(kiln_std_conv3d_transpose_args), .args = args91, .arg_count = 20, .outputs = outputs92, .output_count = 1, .requirements = requirements107, .requirement_count = 14, .variants = variants108, .variant_count = 5, .code = code109};
+    0,254,9,3,9,3,0,2,0,8,33,19,0,0,255,0,4,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,
+    0,20,11,0,254,20,11,0,253,20,11,0,252,20,11,0,251,20,11,0,255,13,11,19,11,0,255,17,11,25,37,9,12,0,1,0,1,25,37,32,
+    3,109,2,0,0,0,4,0,0,37,32,3,89,2,0,0,0,4,0,0,0,0,33,19,11,0,255,0,4,30,3,191,2,0,0,19,11,0,254,30,
+    30,35,30,30,9,12,33,3,88,2,0,0,0,8,30,3,52,0,0,0,3,109,2,0,0,0,1,0,8,0,4,30,30,35,3,75,3,0,0,0,
+    1,0,8,0,4,35,3,86,3,0,0,0,1,33,3,78,3,0,0,0,64,33,3,117,3,0,0,0,16,13,22,33,3,189,2,0,0,30,0,8,
+    35,0,1,34,0,16,31,1,0,8,0,0,35,0,1,30,3,86,3,0,0,35,0,1,34,33,3,78,3,0,0,0,2,31,1,0,0,1,0,35,
+    0,1,30,30,3,86,3,0,0,0,8,0,4,33,3,78,3,0,0,3,173,3,0,0,25,25,25,3,21,3,0,0,37,20,0,0,255,0,1,0,
+    0,39,0,16,5,1,0,0,38,0,16,3,89,2,0,0,0,0,30,30,35,30,30,9,12,33,3,88,2,0,0,0,4,3,86,3,0,0,0,1,
+    0,4,0,4,30,30,35,3,254,3,0,0,0,1,0,4,0,4,33,3,1,4,0,0,0,64,33,3,189,2,0,0,30,0,6,35,0,1,34,0,
+    16,31,1,0,8,0,0,35,0,1,30,3,86,3,0,0,35,0,1,34,33,3,1,4,0,0,0,2,31,1,0,0,1,0,35,0,1,30,30,3,
+    86,3,0,0,0,4,0,4,33,3,1,4,0,0,3,72,4,0,0,25,37,4,0,29,11,0,0,1,19,0,0,255,25,37,4,0,29,11,0,0,
+    2,19,0,0,254,19,0,4,0,19,23,0,254,33,19,23,0,255,0,4,30,30,19,23,0,251,19,23,0,252,19,23,0,253,33,3,149,4,0,0,
+    0,16,20,23,0,254,20,23,0,253,20,23,0,252,20,23,0,251,13,23,17,23,};
+const kiln_op_table kiln_std_conv3d_transpose_table = {.version = 2, .name = "conv3d_transpose", .args_size = sizeof(kiln_std_conv3d_transpose_args), .args = args92, .arg_count = 20, .outputs = outputs93, .output_count = 1, .requirements = requirements108, .requirement_count = 14, .variants = variants109, .variant_count = 5, .code = code110};
 
 _Static_assert(sizeof(((kiln_std_conv3d_transpose_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_conv3d_transpose_args *)0)->stride_y) == 4, "the table's width");

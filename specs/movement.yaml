@@ -81,8 +81,8 @@ prelude: |
   /* Where position p of an axis comes from, if its elements are first to first + n - 1. */
   int padded_from(int p, int first, int n, int mode)
   {
-    if ((uint)p < (uint)n) return first + p;
-    if (mode == 0) return -1;
+    const bool inside = (uint)p < (uint)n;
+    if (inside || mode == 0) return inside ? first + p : -1;
     if (mode == 2 || n == 1) return first + clamp(p, 0, n - 1);
     if (mode == 3) return first + (p < 0 ? n - 1 - (-1 - p) % n : p % n);
     const uint period = 2u * (n - 1), phase = abs(p) % period;

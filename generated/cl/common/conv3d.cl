@@ -90,24 +90,25 @@ if (k < args_packed_rows) {
 #define args_kernel_d kiln_i5.z
 #define args_kernel_h kiln_i5.w
 #define args_kernel_w kiln_i6.x
-#define args_src_channels kiln_i6.y
-#define args_src_stride_x kiln_i6.z
-#define args_src_stride_y kiln_i6.w
-#define args_src_stride_z kiln_i7.x
-#define args_src_stride_b kiln_i7.y
-#define args_src_stride_c kiln_i7.z
-#define args_src_offset kiln_i7.w
-#define args_src_aligned kiln_i8.x
-#define args_column_slices kiln_i8.y
-#define args_biases_offset kiln_i8.z
-#define args_dst_stride_x kiln_i8.w
-#define args_dst_stride_y kiln_i9.x
-#define args_dst_stride_z kiln_i9.y
-#define args_dst_stride_b kiln_i9.z
-#define args_dst_stride_c kiln_i9.w
-#define args_dst_offset kiln_i10.x
-#define args_dst_channels kiln_i10.y
-#define args_dst_aligned kiln_i10.z
+#define args_src_slices kiln_i6.y
+#define args_src_channels kiln_i6.z
+#define args_src_stride_x kiln_i6.w
+#define args_src_stride_y kiln_i7.x
+#define args_src_stride_z kiln_i7.y
+#define args_src_stride_b kiln_i7.z
+#define args_src_stride_c kiln_i7.w
+#define args_src_offset kiln_i8.x
+#define args_src_aligned kiln_i8.y
+#define args_column_slices kiln_i8.z
+#define args_biases_offset kiln_i8.w
+#define args_dst_stride_x kiln_i9.x
+#define args_dst_stride_y kiln_i9.y
+#define args_dst_stride_z kiln_i9.z
+#define args_dst_stride_b kiln_i9.w
+#define args_dst_stride_c kiln_i10.x
+#define args_dst_offset kiln_i10.y
+#define args_dst_channels kiln_i10.z
+#define args_dst_aligned kiln_i10.w
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10
 #define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10
@@ -189,8 +190,10 @@ for (int kx = 0; kx < args_kernel_w; ++kx, step += slices) {
     for (int s = u % 1; s < slices; s += 1) {
         const step_weights w = find_weights(KILN_ARGS, step + s, panel);
 const int slice = s + set * slices;
-const float4 in0 = inside_source(KILN_ARGS, from0) ? kiln_src_Read(KILN_ARGS, from0.x, from0.y, from0.z, slice, from0.b) : (float4)(0);
-const float4 in1 = inside_source(KILN_ARGS, from1) ? kiln_src_Read(KILN_ARGS, from1.x, from1.y, from1.z, slice, from1.b) : (float4)(0);
+float4 in0 = 0;
+if (inside_source(KILN_ARGS, from0) && (uint)slice < (uint)args_src_slices) in0 = kiln_src_Read(KILN_ARGS, from0.x, from0.y, from0.z, slice, from0.b);
+float4 in1 = 0;
+if (inside_source(KILN_ARGS, from1) && (uint)slice < (uint)args_src_slices) in1 = kiln_src_Read(KILN_ARGS, from1.x, from1.y, from1.z, slice, from1.b);
 {
     const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
     sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;

@@ -6,8 +6,10 @@ const int slice = s + ${P.group} * slices;
 %   if #P.spatial == 0 then
 const ${T}4 in${i} = args.${P.source}.Read<${T}>(${at});
 %   elseif #P.spatial == 3 and args[P.source].storage == "dense" then
-%     -- ReadOrZero would also test the slice and the batch, in every step.
-const ${T}4 in${i} = inside_source(KILN_ARGS, from${i}) ? args.${P.source}.Read<${T}>(${at}) : (${T}4)(0);
+%     -- ReadOrZero would also test the batch, in every step. The slice is always in range, yet without that
+%     -- test NVIDIA's compiler makes the loop 5% slower in halves.
+${T}4 in${i} = 0;
+if (inside_source(KILN_ARGS, from${i}) && (uint)slice < (uint)args.${P.source}.Slices()) in${i} = args.${P.source}.Read<${T}>(${at});
 %   else
 const ${T}4 in${i} = args.${P.source}.ReadOrZero<${T}>(${at});
 %   end
