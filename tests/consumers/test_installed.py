@@ -77,8 +77,9 @@ class Installed(ProjectTest):
         )
         project.configure(CMAKE_PREFIX_PATH=self.install())
         self.assertEqual(project.result(), SAXPY_RESULT)
-        project.edit("saxpy.yaml", "args.a * ", "undeclared * ")
-        self.assertRegex(project.build(fails=True), r"saxpy\.yaml:12:\d+: error: .*'undeclared'")
+        # Kiln takes a name with a vendor's prefix on trust, so only clang can refuse this one.
+        project.edit("saxpy.yaml", "args.a * ", "qcom_gain * ")
+        self.assertRegex(project.build(fails=True), r"saxpy\.yaml:12:\d+: error: .*'qcom_gain'")
 
     def test_onnx_model(self):
         if NO_IMPORTER:

@@ -180,7 +180,7 @@ def compile_specs(specs, only, precision, storage, include=None, types=()):
         include and os.fsencode(include),
         1 << PRECISIONS.index(precision),
         1 << STORAGES.index(storage),
-        sum(1 << ["FLT", *TYPES[1:]].index(name) for name in types),
+        sum(1 << ["FLT", *TYPES[1:]].index(name) for name in set(types)),
     ]
     rows, ok = _collect(bridge.bridge_compile, args, lambda *row: row, C.c_void_p, C.c_char_p)
     if not ok:
