@@ -24,7 +24,12 @@ def options_of(flags):
 def clang_errors(flags, sources):
     """For each source, clang's first error, or None."""
     files = {f"{i}.cl": text for i, text in enumerate(sources)}
-    said = run_clang([*flags, "-ferror-limit", "0", "-fno-caret-diagnostics"], files).stderr
+    flags = [*flags, "-ferror-limit", "0", "-fno-caret-diagnostics"]
+    done = run_clang(flags, files, seconds=5 + len(files) // 20)
+    said = done.stderr
+    # After some syntax errors clang loops or crashes, which would hide the files that follow.
+    if done.returncode not in (0, 1):
+        said = "".join(run_clang(flags, {name: files[name]}, seconds=5).stderr for name in files)
     errors = dict(reversed(re.findall(r"^(\d+)\.cl:\d+:\d+: (?:fatal )?error: (.*)", said, re.M)))
     return [errors.get(str(i)) for i in range(len(sources))]
 

@@ -65,16 +65,15 @@ def standard_sources():
     return batches
 
 
-def run_clang(flags, files):
+def run_clang(flags, files, seconds=600):
     """One process takes all the files, which map a name to its text."""
     resources = subprocess.check_output([CLANG, "-print-resource-dir"], text=True).strip()
     with tempfile.TemporaryDirectory() as folder:
         for name, text in {**files, **HEADERS}.items():
             Path(folder, name).write_text(text, encoding="utf-8")
         command = [CLANG, "-cc1", "-internal-isystem", f"{resources}/include", *FLAGS, *flags]
-        return subprocess.run(
-            [*command, *files], cwd=folder, capture_output=True, text=True, check=False
-        )
+        command = ["timeout", str(seconds), *command, *files]
+        return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
 
 
 def front_end(flags, sources):
