@@ -227,6 +227,7 @@ static const expr *parse_arithmetic(parser *p, int function, size_t start)
     case NEXT_POW2: return next_pow2(p, start, a);
     default: break;
     }
+    if (a && *rest(p) == ')') return fail(p, start, "this function needs a second argument");
     if (!a || !expect(p, ",")) return NULL;
     if (function == MIN || function == MAX) {
         do a = expr_apply(in, function == MIN ? KILN_OP_MIN : KILN_OP_MAX, a, operand(p));

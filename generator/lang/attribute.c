@@ -2,7 +2,7 @@
 
 #include "base/names.h"
 
-enum { ANY_COUNT = -1, NEW_TYPE = -2 };
+enum { ANY_COUNT = -1, NEW_TYPE = -2, ONE_TYPE = -3 };
 
 /* With the number of integers that each takes. */
 static const struct {
@@ -13,7 +13,7 @@ static const struct {
              {"intel_reqd_sub_group_size", 1},
              {"qcom_reqd_sub_group_size", ANY_COUNT},
              {"max_constant_size", ANY_COUNT},
-             {"vec_type_hint", ANY_COUNT},
+             {"vec_type_hint", ONE_TYPE},
              {"opencl_unroll_hint", ANY_COUNT},
              {"aligned", ANY_COUNT},
              {"endian", ANY_COUNT},
@@ -55,16 +55,23 @@ static void parse_integers(parser *p, const lexeme *name, int wanted)
 static bool parse_one(parser *p)
 {
     const lexeme *at = p->at++;
+    if (at->is->code == K_ATTRIBUTE)
+        unit_stop(p->u, STOPPED, at, "this is in an attribute already; give only what it holds");
     const char *name = bare_name(p->u, at);
     size_t i = 0;
     while (i < COUNT_OF(known) && !names_equal(known[i].name, name)) i++;
     const int count = i < COUNT_OF(known) ? known[i].count : ANY_COUNT;
     if (count == NEW_TYPE)
         unit_stop(p->u, GAVE_UP, at, "Kiln does not know the type that this makes");
-    if (count >= 0)
+    if (count >= 0) {
         parse_integers(p, at, count);
-    else if (peek(p, 0) == '(')
+    } else if (count == ONE_TYPE) {
+        cursor_expect(p, '(');
+        p->type_name(p);
+        cursor_expect(p, ')');
+    } else if (peek(p, 0) == '(') {
         cursor_skip_group(p);
+    }
     if (i < COUNT_OF(known)) return names_equal(name, "overloadable");
 
     /* Compilers ignore what they do not know, so a slip would go unseen. */

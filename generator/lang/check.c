@@ -46,6 +46,13 @@ static void judge_tree(checker *c, unit *u, binding *kernel)
                                       : c->request->guard_advice);
     }
     if (u->error_count) return;
+    for (int part = PART_KERNEL + 1; part < PART_LIMIT; part++) {
+        if (!found.place[part]) continue;
+        u->crossed = true;
+        unit_warn(u, found.place[part],
+                  "elementwise code has no fixed grid for '%s'; use X_COORD and the like",
+                  found.place[part]->is->text);
+    }
     for (int part = 0; part < PART_LIMIT; part++)
         if (!found.blocks[part] || !lanes_are_independent(u, found.blocks[part]))
             c->out.lanewise &= ~(UINT64_C(1) << part);

@@ -15,6 +15,7 @@ typedef struct parser {
     /* The grammar is a circle: types hold expressions, and those hold blocks. */
     tree *(*expression)(struct parser *p); /* With no comma. */
     tree *(*block)(struct parser *p);
+    ctype (*type_name)(struct parser *p);
 
     struct body *body; /* Of the function that is being read. */
     binding *function;

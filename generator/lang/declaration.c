@@ -29,7 +29,9 @@ static const char *misplaced(const parser *p, const specifiers *given, ctype typ
     if (storage == K_STATIC) return "cannot be static inside a function";
     if (type.space == SPACE_GLOBAL) return "cannot be __global; did you mean a pointer?";
     if (type.space > SPACE_PRIVATE && (!p->function->is_kernel || p->u->scope_depth > 1))
-        return "has an address space, so it must be declared in the kernel's outermost block";
+        return type.space == SPACE_CONSTANT
+                   ? "is __constant, so it belongs in the prelude or the kernel's outermost block"
+                   : "has an address space, so it must be declared in the kernel's outermost block";
     return NULL;
 }
 

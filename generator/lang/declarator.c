@@ -297,6 +297,10 @@ field declarator_parse(parser *p, ctype base)
 
 ctype declarator_type_name(parser *p)
 {
+    if (is_undeclared(p->at)) {
+        bind_unknown(p->u, p->at++, true);
+        return (ctype){0};
+    }
     const specifiers given = declarator_specifiers(p);
     const field made = declarator_parse(p, given.type);
     const lexeme *extra = made.name ? made.name : given.storage ? given.storage : given.function;

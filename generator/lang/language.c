@@ -98,14 +98,14 @@ static void add_names(language *lang, const char *pattern, struct builtin_form f
 /* Reads a `with` line into the form, and gives its tags. */
 static int read_heading(const lexeme *at, const lexeme *end, struct builtin_form *form)
 {
+    static const char *const in_order[] = {"lanewise", "collective", "bits",
+                                           "place",    "defined",    "foreign"};
     int tags = 0;
     *form = (struct builtin_form){0};
     for (; at < end; at++) {
         if (at->is->code == W_NUMBER) form->widths |= 1U << strtol(at->is->text, NULL, 10);
         if (at->is->binding) form->kinds |= 1U << at->is->binding->type.kind;
-        if (lexeme_is(at, "lanewise")) tags |= BUILTIN_LANEWISE;
-        if (lexeme_is(at, "collective")) tags |= BUILTIN_COLLECTIVE;
-        if (lexeme_is(at, "bits")) tags |= BUILTIN_BITS;
+        for (size_t i = 0; i < COUNT_OF(in_order); i++) tags |= lexeme_is(at, in_order[i]) << i;
     }
     if (!form->kinds) form->kinds = 1U << C_INT;
     if (!form->widths) form->widths = 1U << 1;
@@ -138,6 +138,8 @@ language *language_open(sources *all)
     add_types(lang);
     lang->fp16 = word_named(&lang->words, "cl_khr_fp16");
     lang->fp64 = word_named(&lang->words, "cl_khr_fp64");
+    lang->line = word_named(&lang->words, "__LINE__");
+    lang->counter = word_named(&lang->words, "__COUNTER__");
 
     const source *file = source_builtin(all, "generator/lang/builtins.txt");
     arena pool = {0};

@@ -7,7 +7,10 @@
 enum {
     BUILTIN_LANEWISE = 1 << 0,   /* Pure, and each lane of the result is from that lane alone. */
     BUILTIN_COLLECTIVE = 1 << 1, /* Every work-item of a group or a sub-group must reach it. */
-    BUILTIN_BITS = 1 << 2        /* It takes any number of the result's size. */
+    BUILTIN_BITS = 1 << 2,       /* It takes any number of the result's size. */
+    BUILTIN_PLACE = 1 << 3,      /* It tells of the work-item, and so of the kernel's grid. */
+    BUILTIN_DEFINED = 1 << 4,    /* A macro that every driver has, with a value of its own. */
+    BUILTIN_FOREIGN = 1 << 5     /* A macro of another language, which no driver has. */
 };
 
 typedef struct builtin {
@@ -21,7 +24,7 @@ typedef struct language {
     words words;
     LIST(struct builtin_prefix) prefixes;
     lexeme_list definitions; /* Lines of #define, until the preprocessor has read them. */
-    word *fp16, *fp64;
+    word *fp16, *fp64, *line, *counter;
 } language;
 
 /* Lives in the pool of the sources. */

@@ -243,6 +243,18 @@ static bool enter(expander *e, const lexeme *name)
     return true;
 }
 
+/* What __LINE__ or __COUNTER__ stands for. Code pastes them, to make names that differ. */
+static word *count_of(unit *u, const lexeme *name)
+{
+    const source *file = source_at(u->lang->all, u->read_last);
+    size_t number = file ? source_line(file, u->read_last) : 1;
+    if (name->is == u->lang->counter) {
+        number = u->counter++;
+        u->crossed |= name->part > PART_KERNEL;
+    }
+    return word_named(&u->lang->words, arena_format(u->pool, "%zu", number));
+}
+
 static void run(expander e, const lexeme *at, const lexeme *end, lexeme_list *out)
 {
     if (e.depth > LIMIT_CODE_NESTING)
@@ -250,7 +262,9 @@ static void run(expander e, const lexeme *at, const lexeme *end, lexeme_list *ou
                   LIMIT_CODE_NESTING);
     PUSH(e.u->pool, e.frames, (frame){at, end, NULL, 0});
     for (frame *from; (from = current(&e));) {
-        const lexeme l = take(from);
+        lexeme l = take(from);
+        if (!e.depth && !from->of) e.u->read_last = l.at;
+        if (l.is == e.u->lang->line || l.is == e.u->lang->counter) l.is = count_of(e.u, &l);
         if (!l.is->macro || l.painted || !enter(&e, &l)) PUSH(e.u->pool, *out, l);
     }
 }

@@ -130,7 +130,9 @@ static ctype pointer_arithmetic(unit *u, const tree *t, ctype a, ctype b)
     if (t->op == '-' && a.kind == b.kind && ctype_same(*a.of, *b.of))
         return common_pointer(u, t, t->first, a, b).kind ? (ctype){C_LONG, .flags = C_ADDRESS_SIZED}
                                                          : unknown;
-    return refuse(u, t, a, b, "");
+    if (!ctype_is_number(b)) return refuse(u, t, a, b, "");
+    unit_error(u, t->first->next->start, "an offset must be an integer, not %s", unit_type(u, b));
+    return unknown;
 }
 
 ctype operator_binary(unit *u, const tree *t)

@@ -2,6 +2,7 @@
 
 #include "lang/bind.h"
 #include "lang/declaration.h"
+#include "lang/declarator.h"
 #include "lang/expression.h"
 #include "lang/statement.h"
 
@@ -10,8 +11,12 @@ static parser open_parser(unit *u, lexeme_list *in)
 {
     static word end = {"", W_END, NULL, NULL, NULL, NULL};
     for (int i = 0; i < 3; i++) PUSH(u->pool, *in, (lexeme){.is = &end});
-    return (parser){u, in->items + 1, .errors_before = u->error_count,
-                    .expression = expression_assignment, .block = statement_block};
+    return (parser){u,
+                    in->items + 1,
+                    .errors_before = u->error_count,
+                    .expression = expression_assignment,
+                    .block = statement_block,
+                    .type_name = declarator_type_name};
 }
 
 binding *parse_file(unit *u, lexeme_list *in)

@@ -24,12 +24,14 @@ static const lexeme *expect_name(unit *u, const lexeme *at, const lexeme *end)
 static bool is_drivers(unit *u, const lexeme *name)
 {
     const builtin *entry = language_find(u->lang, name->is);
-    return entry ? !entry->forms : u->extended;
+    return entry ? !entry->forms && !(entry->tags & BUILTIN_FOREIGN) : u->extended;
 }
 
 static bool is_defined(unit *u, const lexeme *name)
 {
-    return macro_is_defined(u, name) || (is_drivers(u, name) && unit_guess_defined(u, name->is));
+    const builtin *entry = name->is->builtin;
+    return macro_is_defined(u, name) || (entry && entry->tags & BUILTIN_DEFINED) ||
+           (is_drivers(u, name) && unit_guess_defined(u, name->is));
 }
 
 static lexeme as_number(unit *u, lexeme l, bool value)
@@ -136,6 +138,18 @@ static void obey_pragma(unit *u, const lexeme *at, const lexeme *end)
     if (macro->is == u->lang->fp16 || macro->is == u->lang->fp64) macro_define(u, macro, macro + 1);
 }
 
+/* One that is still here was not embedded. */
+static void stop_at_include(unit *u, const lexeme *directive, const lexeme *file)
+{
+    if (!u->has_include_folders && lexeme_is(directive, "include") && file->is->code == W_STRING)
+        unit_stop(u, STOPPED, file, "no file %s beside this one or in an --include folder",
+                  file->is->text);
+    unit_stop(u, GAVE_UP, directive, "%s is left for the driver to find",
+              u->has_include_folders     ? "with -I in 'options', this file"
+              : file->is->code >= W_NAME ? "a file that is not named in quotes"
+                                         : "this file");
+}
+
 static void obey(reader *r, const lexeme *directive, const lexeme *end)
 {
     static const char *const names[] = {"define", "undef", "include", "if",     "ifdef", "ifndef",
@@ -155,12 +169,8 @@ static void obey(reader *r, const lexeme *directive, const lexeme *end)
         for (; rest < end; rest++)
             text_format(&message, rest->spaced ? " %s" : "%s", rest->is->text);
         unit_stop(u, RULED_OUT, directive, "#error%s", text_string(&message));
-    } else if (lexeme_is(directive, "include") && rest < end && rest->is->code == W_STRING &&
-               !u->has_include_folders) {
-        unit_stop(u, STOPPED, rest, "no file %s beside this one or in an include folder",
-                  rest->is->text);
     } else if (!strncmp(directive->is->text, "include", 7) || lexeme_is(directive, "import")) {
-        unit_stop(u, GAVE_UP, directive, "this file is left for the driver to find");
+        stop_at_include(u, directive, rest < end ? rest : directive);
     } else if (directive->is->code != W_NUMBER &&
                !is_among(directive, harmless, COUNT_OF(harmless))) {
         unit_stop(u, STOPPED, directive, "unknown directive '#%s'%s", directive->is->text,

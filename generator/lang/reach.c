@@ -27,8 +27,10 @@ static void walk_call(walker *w, const tree *call)
     const builtin *function = callee->kind == T_NAME && !callee->binding
                                   ? language_find(w->u->lang, callee->at->is)
                                   : NULL;
-    const lexeme **first = &w->out->collective[callee->at->part];
-    if (function && function->tags & BUILTIN_COLLECTIVE && !*first) *first = callee->at;
+    const int tags = function ? function->tags : 0;
+    const lexeme **first = tags & BUILTIN_PLACE ? w->out->place : w->out->collective;
+    if (tags & (BUILTIN_COLLECTIVE | BUILTIN_PLACE) && !first[callee->at->part])
+        first[callee->at->part] = callee->at;
 
     const field_list *parameters =
         call->binding ? &call->binding->type.signature->parameters : NULL;

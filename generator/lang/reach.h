@@ -7,6 +7,7 @@
 
 typedef struct reach {
     const lexeme *collective[PART_LIMIT]; /* The first that each part calls. */
+    const lexeme *place[PART_LIMIT];      /* The same for the functions of a work-item. */
     const tree *blocks[PART_LIMIT];       /* For a linked op, that of its code. */
     LIST(const word *) used; /* Kiln's parameters, where they are more than passed on. */
 } reach;

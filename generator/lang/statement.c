@@ -92,8 +92,13 @@ static void parse_return(parser *p, tree *t)
 {
     const binding *function = p->function;
     const ctype result = function->type.signature->result;
+    /* A macro can hide one in linked code, which would skip the steps after it. */
+    const bool linked = t->at->part > PART_KERNEL && function->name->part == PART_GENERATED;
+    p->u->crossed |= linked;
     if (peek(p, 0) == ';') {
-        if (result.kind && result.kind != C_VOID)
+        if (linked && result.kind != C_VOID)
+            unit_error(p->u, t->at, "elementwise code cannot return; it updates in_out_value");
+        else if (result.kind && result.kind != C_VOID)
             unit_error(p->u, t->at, "'%s' must return %s", unit_spelling(p->u, function->name),
                        unit_type(p->u, result));
         return;

@@ -55,6 +55,8 @@ typedef struct unit {
     bool bare_halves;  /* It has values of half, and has not enabled them. */
     bool lacks_a_real; /* It has said that half or double is missing. */
     size_t expanded;   /* Work done on macros. */
+    size_t counter;    /* For __COUNTER__, */
+    origin read_last;  /* and for __LINE__: the last lexeme that is in no macro. */
     ending ending;
     jmp_buf stop;
 

@@ -117,16 +117,37 @@ static bool embed_file(embedder *e, const source *file, origin at)
 }
 
 /* What stands in the quotes or the angle brackets, or NULL. */
-static const char *path_of(arena *pool, const directive *line, const token *end)
+static const char *path_of(arena *pool, const token *first, const token *end)
 {
-    const token *t = line->first;
+    const token *t = first;
     if (*t->text == '"' && t->size > 2) return arena_copy(pool, t->text + 1, t->size - 2);
     text path = {.pool = pool};
-    for (t++; token_is(line->first, "<") && t < end; t++) {
+    for (t++; token_is(first, "<") && t < end; t++) {
         if (token_is(t, ">")) return path.bytes;
         text_add(&path, t->text, t->size);
     }
     return NULL;
+}
+
+static const source *locate(embedder *e, const token *first, const token *end)
+{
+    const char *path = path_of(&e->b->pool, first, end);
+    return path ? expand_locate(e->b->g, path, first->at) : NULL;
+}
+
+/* The driver cannot see the files that Kiln finds, so `__has_include` of one becomes 1. */
+static void copy_line(embedder *e, const token *tokens, size_t at, size_t end)
+{
+    for (; at < end; at++) {
+        token t = tokens[at];
+        const size_t open = token_is(&t, "__has_include") ? token_skip(tokens, at + 1, end) : end;
+        if (open + 1 < end && token_is(&tokens[open], "(") &&
+            locate(e, &tokens[token_skip(tokens, open + 1, end - 1)], tokens + end)) {
+            while (at + 1 < end && !token_is(&tokens[at], ")")) at++;
+            t = (token){TOKEN_LITERAL, t.part, t.plain, t.at, "1", 1};
+        }
+        PUSH(&e->b->pool, *e->out, t);
+    }
 }
 
 static bool embed_lines(embedder *e, const token_list *in)
@@ -135,15 +156,14 @@ static bool embed_lines(embedder *e, const token_list *in)
     directive line = {0};
     for (size_t start = 0; start < in->count; start = line.end) {
         const bool is_directive = read_directive(in, start, &line);
-        const char *path = is_directive && token_is(line.name, "include")
-                               ? path_of(&b->pool, &line, in->items + line.end)
-                               : NULL;
         const int faults = b->g->all.fault_count;
-        const source *file = path ? expand_locate(b->g, path, line.first->at) : NULL;
+        const source *file = is_directive && token_is(line.name, "include")
+                                 ? locate(e, line.first, in->items + line.end)
+                                 : NULL;
+        if (!file) copy_line(e, in->items, start, line.end);
         if (faults != b->g->all.fault_count || (file && !embed_file(e, file, line.first->at)))
             return false;
         if (is_directive) e->conditions += nesting_of(&line);
-        for (size_t i = start; !file && i < line.end; i++) PUSH(&b->pool, *e->out, in->items[i]);
     }
     return true;
 }
@@ -151,7 +171,8 @@ static bool embed_lines(embedder *e, const token_list *in)
 bool include_lex(build *b, const snippet *in, int link, token_list *out)
 {
     embedder e = {b, PART_KERNEL + link, out, .done = {.pool = &b->pool}};
-    if (!strstr(in->text, "include")) return lex(&b->g->all, &b->pool, in, e.part, out);
+    if (b->current.searches || !strstr(in->text, "include"))
+        return lex(&b->g->all, &b->pool, in, e.part, out);
     token_list tokens = {0};
     return lex(&b->g->all, &b->pool, in, e.part, &tokens) && embed_lines(&e, &tokens);
 }

@@ -190,6 +190,14 @@ static bool assemble(build *b, const step_spec *step, const token_list *body,
     return out->source != NULL;
 }
 
+static bool has_include_option(build *b, const node *options)
+{
+    text all = {.pool = &b->pool};
+    for (size_t i = 0; i < node_count(options); i++)
+        text_format(&all, " %s", node_item(options, i)->value.text);
+    return strstr(text_string(&all), " -I");
+}
+
 bool kernel_build(build *b, const step_spec *step, kiln_dispatch *out)
 {
     lua_State *lua = build_push(b, "begin_kernel");
@@ -198,6 +206,7 @@ bool kernel_build(build *b, const step_spec *step, kiln_dispatch *out)
     if (!sandbox_call(&b->g->box, 1, 0, step->at)) return false;
     layout_begin(b);
     b->at = step->at;
+    b->current.searches = has_include_option(b, step->options);
 
     out->name = gen_intern_name(b->g, step->name);
     if (step->guard) out->flags |= KILN_DISPATCH_GUARDED;

@@ -7,7 +7,7 @@
 typedef struct compile_request {
     const char *const *specs; /* Paths, or `std/NAME`; `std` alone is every standard op. */
     size_t spec_count;
-    const char *const *includes; /* Folders of templates and Lua modules. */
+    const char *const *includes; /* Folders of templates, headers and Lua modules. */
     size_t include_count;
     const char *const *tunings; /* Tuning files. */
     size_t tuning_count;

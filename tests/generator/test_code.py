@@ -51,6 +51,7 @@ class Mistakes(CodeTest):
             ("int ‸i = 0;", "'i' is already declared, as an axis or by Kiln"),
             ("‸args.src.GetPtr()[i] = 0;", "it is constant"),
             ("args.src.Read(i).‸x;", "float has no member 'x'"),
+            ("args.src.Read(‸i * 0.5f);", "an offset must be an integer, not float"),
         ]:
             with self.subTest(line):
                 self.assert_fault(with_body(BUFFERS, "// é", line), message)
@@ -81,6 +82,14 @@ class Mistakes(CodeTest):
         ]:
             with self.subTest(code):
                 self.assert_fault(f"{spec}elementwise: {code}\n", message)
+
+    def test_a_return_that_a_macro_hides(self):
+        spec = with_prelude(ELEMENTWISE + "elementwise: DONE;\n", "#define DONE ‸return")
+        self.assert_fault(spec, "elementwise code cannot return")
+
+    def test_elementwise_code_that_asks_for_its_work_item(self):
+        spec = ELEMENTWISE + "elementwise: in_out_value += (FLT)get_local_id(0);\n"
+        self.generate(spec, says="4:35: warning: elementwise code has no fixed grid")
 
     def test_in_a_variant_that_one_class_has(self):
         variant = f"variants:\n  - classes: [mali]\n    body: {COPY} ‸nosuch;\n"
@@ -237,6 +246,29 @@ class Headers(CodeTest):
         self.generate(self.spec("#ifdef HOST", '#include "none.h"', "#endif", "#define f(x) x"))
         self.assertEqual(self.errors, "")
 
+    def test_has_include_sees_what_is_embedded(self):
+        self.write("lib/f.h", "#define f(x) (3 * x)")
+        for name in ['"f.h"', "<f.h>"]:
+            test = f'#if __has_include( {name} ) && !__has_include("none.h")'
+            lines = [test, f"#include {name}", "#else", "#define f(x) x", "#endif"]
+            spec = self.write("spec.yaml", self.spec(*lines))
+            got = self.compute(spec, "--include=lib", src=np.ones(2, "f4"))
+            self.assert_same(got, np.full(2, 3, "f4"))
+
+    def test_an_include_option_leaves_the_search_to_the_driver(self):
+        self.write("specs/f.h", "#define f(x) (3 * x)")
+        self.write("lib/f.h", "#define f(x) (5 * x)")
+        spec = self.write("specs/spec.yaml", self.spec('#include "f.h"') + "options: -w -I lib\n")
+        self.assert_same(self.compute(spec, src=np.ones(2, "f4")), np.full(2, 5, "f4"))
+        self.assertIn(
+            "warning: with -I in 'options', this file is left for the driver", self.errors
+        )
+
+    def test_one_that_a_macro_names_draws_a_warning(self):
+        self.generate(
+            self.spec('#define F "f.h"', "#include F"), says="not named in quotes is left"
+        )
+
     def test_guarded_headers_are_embedded_once(self):
         for n in range(25):
             earlier = "".join(f'#include "{m}.h"\n' for m in range(n))
@@ -279,6 +311,8 @@ class Attributes(CodeTest):
         for attribute, message in [
             ("‸intel_reqd_sub_group_size", "takes 1 argument, not 0"),
             ("intel_reqd_sub_group_size(‸n)", "undeclared name 'n'"),
+            ("vec_type_hint(‸flaot4)", "did you mean 'float4'?"),
+            ("‸__attribute__((vec_type_hint(int)))", "give only what it holds"),
             ("‸reqd_work_group_size(8, 1, 1)", "give 'workgroup' and 'guard: false'"),
         ]:
             self.assert_fault(f"{BUFFERS}attributes: {attribute}\n", message)

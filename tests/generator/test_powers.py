@@ -142,6 +142,9 @@ class Powers(SpecTest):
         for marked in ["next_pow2(‸gain)", "bit(‸gain, 1)", "bit(1, ‸0.5)"]:
             self.assert_fault(requiring(marked), "whole number")
 
+    def test_a_missing_argument(self):
+        self.assert_fault(requiring("‸pow(gain) > 1"), "needs a second argument")
+
     def test_the_names_are_free_for_arguments_lets_and_params(self):
         spec = requiring("pow(pow, log2) + sqrt + bit * log2(next_pow2) == 8 + 4 + 2 * 5")
         spec = changed(spec, "  gain:", "  pow: {type: int, default: 2}\n  gain:")

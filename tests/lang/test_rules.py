@@ -83,7 +83,9 @@ MISTAKES = {
     "__local float *own = p;": "expected __local float * for 'own', not __global float *",
     "(__local float *)p;": "which is in another address space",
     "if (i) { __local float t[4]; }": "must be declared in the kernel's outermost block",
+    "if (i) { __constant int t = 0; }": "belongs in the prelude",
     "__local int t = 0;": "cannot have a value yet",
+    "p + f;": "an offset must be an integer, not float",
     "float t[i];": "an array's length must be known at build time",
     "return 1;": "a kernel returns nothing",
     # The preprocessor
@@ -93,7 +95,10 @@ MISTAKES = {
     "#define J(a, b) a##b\nJ(+, /);": "'##' gives '+/', which is not one token",
     "#if 2 > 1 && !defined(X)\n#error too large\n#endif": "#error too large",
     '#include "none.h"': 'no file "none.h"',
+    "#define J(a, b) a##b\n#define K(a) J(v, a)\nint K(__LINE__), K(__LINE__);": "already declared",
     # Wrong whatever the driver says
+    "#if defined(__CUDACC__) || __cplusplus\n#include <host.h>\n#endif\nnosuch;": "name 'nosuch'",
+    "#ifndef __OPENCL_C_VERSION__\n#include <host.h>\n#endif\nnosuch;": "name 'nosuch'",
     "#ifdef cl_khr_fp16\nf = 1;\n#endif\nnosuch;": "undeclared name 'nosuch'",
     "f = intel_magic(f);\nnosuch;": "undeclared name 'nosuch'",
 }
@@ -114,9 +119,13 @@ RIGHT = [
     "#if 0\n#bad ' directive\n#elif (1 << 40) > 0 && -1 > 0u\nf = 1;\n#else\nnosuch\n#endif",
     "#ifndef __OWN_GUARD__\n#define __OWN_GUARD__\nint own;\n#endif\nown = 1;",
     "#if __OPENCL_VERSION__ >= 200\nint a;\n#else\nfloat a;\n#endif\na = 1;",
+    '#ifdef __cplusplus\nextern "C" {\n#endif\ni = __builtin_offsetof(item, count) + __LINE__;',
+    "#define J(a, b) a##b\n#define K(a) J(v, a)\n#define V K(__LINE__)\nint V;\nint V;",
+    "#define J(a, b) a##b\n#define K(a) J(v, a)\nint K(__COUNTER__), K(__COUNTER__); v0 = v1;",
 ]
 
 RIGHT_ON_SOME_DRIVER = [
+    "#ifndef __OPENCL_VERSION__\n#include <stdint.h>\nuint32_t host;\n#endif",
     'asm volatile("mov.b32 %0, %1;" : "=r"(i) : "f"(f) : "memory");',
     "#ifndef cl_khr_subgroups\n#error needs them\n#endif",
     "v = qcom_magic(v, float).xy; __vendor_t t; intel_thing *u; f = __builtin_nan(f) + DBL_MAX;",

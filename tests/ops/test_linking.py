@@ -86,6 +86,15 @@ class Hygiene(unittest.TestCase):
         code = "goto skip;\nin_out_value = 0;\nskip: in_out_value *= (FLT)2;"
         self.check(op("first", elementwise=code), 1, ("first", "first"), 4)
 
+    def test_a_return_that_a_macro_hides(self):
+        first = op("first", elementwise="GIVE(in_out_value * 2);", prelude="#define GIVE return")
+        self.check(first + scaling("second", "3"), 2)
+
+    def test_what_depends_on_the_kernel_around_it(self):
+        counting = [scaling(name, f"{n} + 0 * __COUNTER__") for name, n in ORDER]
+        self.check("".join(counting), 2)
+        self.check(producer("first") + scaling("second", "3 + get_global_offset(0)"), 2)
+
     def test_types_constants_and_functions(self):
         prelude = """typedef {} number; struct pair {{ number a, b; }}; enum {{ ONE = {} }};
             number gain(void) {{ struct pair p = {{ONE, 1.5f}}; return p.a * p.b; }}"""

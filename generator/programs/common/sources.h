@@ -19,7 +19,7 @@ typedef struct selection {
 /* Rows for a command's options. */
 /* clang-format off */
 #define SOURCES_OPTIONS(from) \
-    {"--include", "DIR", "Look here for templates and Lua modules", .list = &(from).includes}, \
+    {"--include", "DIR", "Look here for templates, headers and Lua modules", .list = &(from).includes}, \
     {"--tuning", "FILE", "Use these measured choices", .list = &(from).tunings}
 #define SELECTION_OPTIONS(of, class_help) \
     {"--op", "NAME", "Only the op or pipeline of this name", .text = &(of).op}, \
