@@ -214,6 +214,14 @@ static field parse_parameter(parser *p)
     return made;
 }
 
+/* Old C lists only names, and a driver's macro may stand for any parameters. */
+static bool may_lack_types(const parser *p)
+{
+    int after = 1;
+    while (peek(p, after) == ',' && peek(p, after + 1) == W_NAME) after += 2;
+    return peek(p, after) == ')' || p->u->extended || language_find(p->u->lang, p->at->is);
+}
+
 static ctype parse_function(parser *p, ctype result)
 {
     signature *made = NEW(p->u->pool, signature, 1);
@@ -221,7 +229,7 @@ static ctype parse_function(parser *p, ctype result)
     if (result.kind == C_ARRAY || result.kind == C_FUNCTION || (result.kind && result.space))
         unit_error(p->u, p->at - 1, "a function cannot return this type");
     if (is_undeclared(p->at) && (peek(p, 1) == ',' || peek(p, 1) == ')'))
-        unit_stop(p->u, GAVE_UP, p->at, "this parameter has no type");
+        unit_stop(p->u, may_lack_types(p) ? GAVE_UP : STOPPED, p->at, "this parameter has no type");
     p->at += peek(p, 0) == K_VOID && peek(p, 1) == ')';
     for (bool more = peek(p, 0) != ')'; more; more = take(p, ',')) {
         const field parameter = parse_parameter(p);
@@ -304,6 +312,9 @@ ctype declarator_type_name(parser *p)
     const specifiers given = declarator_specifiers(p);
     const field made = declarator_parse(p, given.type);
     const lexeme *extra = made.name ? made.name : given.storage ? given.storage : given.function;
-    if (extra) unit_stop(p->u, STOPPED, extra, "expected just a type, not '%s'", extra->is->text);
+    if (extra && extra->is->code == K_KERNEL)
+        unit_warn(p->u, extra, "'%s' means nothing in a type", extra->is->text);
+    else if (extra)
+        unit_stop(p->u, STOPPED, extra, "expected just a type, not '%s'", extra->is->text);
     return made.type;
 }

@@ -34,6 +34,11 @@ def clang_errors(flags, sources):
     return [errors.get(str(i)) for i in range(len(sources))]
 
 
+def crashes_clang(flags, source):
+    """Its parser lets a pointer pass as a vector, and a function as a value. It fails later."""
+    return run_clang([*flags, "-emit-llvm-only"], {"0.cl": source}).returncode != 0
+
+
 class Oracle(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
@@ -70,7 +75,10 @@ class Oracle(unittest.TestCase):
             for first in range(0, len(mutants), 500):
                 sources, lines = zip(*mutants[first : first + 500])
                 ours = judge(sources, options_of(flags))
-                for line, error, found in zip(lines, clang_errors(flags, sources), ours):
+                errors = clang_errors(flags, sources)
+                for source, line, error, found in zip(sources, lines, errors, ours):
+                    if not error and found[0] == "refused" and crashes_clang(flags, source):
+                        error = "a crash"
                     faulty += error is not None
                     if error and found[0] != "refused":
                         missed.append(f"{line[:200]}\n    clang: {error}\n    {found}")

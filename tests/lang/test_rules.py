@@ -85,6 +85,7 @@ MISTAKES = {
     "if (i) { __local float t[4]; }": "must be declared in the kernel's outermost block",
     "if (i) { __constant int t = 0; }": "belongs in the prelude",
     "__local int t = 0;": "cannot have a value yet",
+    "float g(KILN_PRAMS, int j);": "this parameter has no type",
     "p + f;": "an offset must be an integer, not float",
     "float t[i];": "an array's length must be known at build time",
     "return 1;": "a kernel returns nothing",
@@ -149,6 +150,7 @@ WARNINGS = {
     "#if __OPENCL_VERSION__ < 200\nnosuch;\n#endif": "where '__OPENCL_VERSION__ < 200' is true",
     "barrier(CLK_LOCAL_MEM_FENC);": "did you mean 'CLK_LOCAL_MEM_FENCE'?",
     "__global int *r = p;": "expected __global int * for 'r', not __global float *",
+    "(float __kernel)i;": "means nothing in a type",
     "int t[1] = {1, 2};": "this is past the end",
     "int t __attribute__((alinged(4)));": "did you mean 'aligned'?",
 }
@@ -158,6 +160,7 @@ UNCHECKED = [
     "__vendor_loop (i) { nosuch; }",
     "#include <vendor.h>\nnosuch;",
     "p<:0:> = 1;",
+    "float g(__VENDOR_PARAMS, int j);",
 ]
 
 LIMITS = {
