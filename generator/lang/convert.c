@@ -94,6 +94,9 @@ void convert_check_cast(unit *u, ctype to, const tree *value)
     const ctype from = convert_read(u, value);
     if (casts(to, from, value)) return;
     const bool pointers = to.kind == C_POINTER && from.kind == C_POINTER;
-    unit_error(u, value->start, "%s cannot be cast to %s%s", unit_type(u, from), unit_type(u, to),
-               pointers ? ", which is in another address space" : convert_advice(u, to, from));
+    /* Clang puts the address in each lane. */
+    const bool spreads = from.kind == C_POINTER && to.lanes && ctype_is_integer(to);
+    (spreads ? unit_warn : unit_error)(
+        u, value->start, "%s cannot be cast to %s%s", unit_type(u, from), unit_type(u, to),
+        pointers ? ", which is in another address space" : convert_advice(u, to, from));
 }

@@ -112,7 +112,7 @@ static tree *parse_size(parser *p, const lexeme *at)
     t->op = (uint8_t)at->is->code;
     if (!parse_bracketed_type(p, &t->type))
         t->type = parse_unary(p)->type;
-    else if (peek(p, 0) == '{')
+    else if (peek(p, 0) == '{' || (peek(p, 0) == '(' && t->type.lanes))
         t->type = parse_typed(p, at + 1, t->type)->type;
     return typing_finish(p->u, t);
 }

@@ -35,7 +35,7 @@ def clang_errors(flags, sources):
 
 
 def crashes_clang(flags, source):
-    """Its parser lets a pointer pass as a vector, and a function as a value. It fails later."""
+    """Its parser lets a pointer pass as floats, and a function as a value. It fails later."""
     return run_clang([*flags, "-emit-llvm-only"], {"0.cl": source}).returncode != 0
 
 
@@ -52,7 +52,7 @@ class Oracle(unittest.TestCase):
     @unittest.skipUnless(CLANG, "clang is not installed")
     def test_clang_agrees_with_the_rules(self):
         # A missing header silences clang for the files after it.
-        bodies = sorted([*MISTAKES, *NOT_IN_1_2, *RIGHT], key=lambda body: "#include" in body)
+        bodies = sorted([*MISTAKES, *NOT_IN_1_2, *RIGHT], key=lambda body: "none.h" in body)
         sources = [FRAME.format(top="", body=body) for body in bodies]
         for body, error in zip(bodies, clang_errors(flags_for([], ""), sources)):
             self.assertEqual(error is not None, body not in RIGHT, f"{body}\n{error}")
