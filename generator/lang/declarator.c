@@ -200,7 +200,9 @@ static ctype pointer_to(const parser *p, ctype to)
 static field parse_parameter(parser *p)
 {
     const lexeme *start = p->at;
-    if (peek(p, 0) != W_NAME && peek(p, 0) < K_VOID) cursor_refuse(p, "a parameter");
+    const int code = peek(p, 0); /* With no type, it is an int to clang. */
+    if (code != W_NAME && code < K_VOID && code != '*' && code != '(' && code != '[')
+        cursor_refuse(p, "a parameter");
     const specifiers given = declarator_specifiers(p);
     field made = declarator_parse(p, given.type);
     attribute_parse(p);

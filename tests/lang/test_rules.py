@@ -151,6 +151,7 @@ WARNINGS = {
     "#if __OPENCL_VERSION__ < 200\nnosuch;\n#endif": "where '__OPENCL_VERSION__ < 200' is true",
     "barrier(CLK_LOCAL_MEM_FENC);": "did you mean 'CLK_LOCAL_MEM_FENCE'?",
     "__global int *r = p;": "expected __global int * for 'r', not __global float *",
+    "void g(int a, *b);": "the type is missing here",
     "(ulong2)(p);": "cannot be cast to ulong2",
     "(float __kernel)i;": "means nothing in a type",
     "int t[1] = {1, 2};": "this is past the end",
