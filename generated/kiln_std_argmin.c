@@ -14,25 +14,25 @@
 #undef keep_dims
 #undef last_index
 #undef dst
-static const char text0[] = L4315 L4316 L4317 L5115 L4808 L4809 L4810 L5116 L5117 L5118 L4526 L3781 L6 L5119 L4325
+static const char text0[] = L4318 L4319 L4320 L5117 L4810 L4811 L4812 L5118 L5119 L5120 L4528 L3783 L6 L5121 L4328
 L9;
-static const char text1[] = L4326 L4327 L4328 L5120 L5121 L5165 L5123 L9;
-static const char text2[] = L1703 L4339 L5124 L5166 L2109 L5126 L1558 L5127 L5128 L4343 L18 L9;
-static const char text3[] = L5129 L4346 L4347 L4348 L4349 L338 L5130 L5131 L1806 L4351 L4352 L5095 L4352 L5132 L28
-L3218 L4355 L18 L9;
-static const char text4[] = L831 L4356 L4357 L1982 L5096 L1982 L5133 L3098 L4360 L1982 L5097 L1982 L5134 L3098 L4360
-L1982 L5098 L1982 L5135 L3098 L4360 L1982 L5099 L1982 L5136 L3098 L4360 L1312 L4343 L18 L9;
-static const char text5[] = L4367 L1291 L4368 L4369 L4370 L4371 L4372 L4373 L4374 L9;
-static const char text6[] = L1020 L4375 L4376 L4377 L4378 L4379 L4380 L4381 L4382 L4383 L4384 L4385 L4386 L4387 L18
+static const char text1[] = L4329 L4330 L4331 L5122 L5123 L5167 L5125 L9;
+static const char text2[] = L1704 L4342 L5126 L5168 L2110 L5128 L1559 L5129 L5130 L4346 L18 L9;
+static const char text3[] = L5131 L4349 L4350 L4351 L4352 L338 L5132 L5133 L1807 L4354 L4355 L5097 L4355 L5134 L28
+L3220 L4358 L18 L9;
+static const char text4[] = L834 L4359 L4360 L1983 L5098 L1983 L5135 L3099 L4363 L1983 L5099 L1983 L5136 L3099 L4363
+L1983 L5100 L1983 L5137 L3099 L4363 L1983 L5101 L1983 L5138 L3099 L4363 L1314 L4346 L18 L9;
+static const char text5[] = L4370 L1293 L4371 L4372 L4373 L4374 L4375 L4376 L4377 L9;
+static const char text6[] = L1023 L4378 L4379 L4380 L4381 L4382 L4383 L4384 L4385 L4386 L4387 L4388 L4389 L4390 L18
 L9;
-static const char text7[] = L4388 L4389 L18 L9;
-static const char text8[] = L1259 L4390 L4391 L18 L9;
-static const char text9[] = L4392 L4393 L1192 L4394 L1703 L4395 L4396 L4397 L18 L9;
-static const char text10[] = L4398 L4399 L4400 L4401 L4402 L4403 L1000 L5080 L28 L5081 L4406 L4343 L18 L9;
-static const char text11[] = L4407 L5137 L1008 L4409 L1010 L4410 L1199 L5138 L2200 L28 L5139 L4412 L4413 L5140 L1806
-L5141 L28 L18 L9;
-static const char text12[] = L5020 L5021 L5022 L5142 L18 L9;
-static const char text13[] = L26 L5167 L11 L4422 L4423 L4424 L4425 L4426 L5028 L5029 L18;
+static const char text7[] = L4391 L4392 L18 L9;
+static const char text8[] = L1262 L4393 L4394 L18 L9;
+static const char text9[] = L4395 L4396 L1195 L4397 L1704 L4398 L4399 L4400 L18 L9;
+static const char text10[] = L4401 L4402 L4403 L4404 L4405 L4406 L1003 L5082 L28 L5083 L4409 L4346 L18 L9;
+static const char text11[] = L4410 L5139 L1011 L4412 L1013 L4413 L1202 L5140 L2201 L28 L5141 L4415 L4416 L5142 L1807
+L5143 L28 L18 L9;
+static const char text12[] = L5022 L5023 L5024 L5144 L18 L9;
+static const char text13[] = L26 L5169 L11 L4425 L4426 L4427 L4428 L4429 L5030 L5031 L18;
 static const char *const pieces14[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13};
 static const kiln_source source15[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces14, .piece_count = 14}};
 static const kiln_slot slots16[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -41,40 +41,40 @@ static const kiln_axis axes18[] = {{"item", 706, 1}};
 static const kiln_format formats19[] = {{1,1},{0,0},{0,0},{0,0},{7,1}};
 static const kiln_dispatch dispatches20[] = {
     {.name = "", .source = source15, .flags = 3, .slots = slots16, .slot_count = 5, .uniforms = uniforms17, .uniform_count = 12, .axes = axes18, .axis_count = 1, .workgroup = {720, 44, 44}}};
-static const char text21[] = L5144 L4823 L4824 L4825 L4808 L4809 L4810 L5116 L5117 L5118 L5145 L1735 L4555 L4556 L6
-L4529 L4530 L9;
-static const char text22[] = L4326 L4441 L4442 L5120 L5121 L5165 L5123 L9;
-static const char text23[] = L5146 L4346 L4347 L4348 L4448 L338 L5147 L5131 L1806 L4449 L4352 L5095 L4352 L5132 L28
-L3218 L4355 L18 L9;
-static const char text24[] = L831 L4356 L4357 L1982 L5101 L1982 L5148 L3098 L4360 L1982 L5102 L1982 L5149 L3098 L4360
-L1312 L4343 L18 L9;
-static const char text25[] = L1020 L4375 L4376 L4531 L4532 L4379 L4533 L4381 L4534 L4383 L4384 L4385 L4386 L4387 L18
+static const char text21[] = L5146 L4825 L4826 L4827 L4810 L4811 L4812 L5118 L5119 L5120 L5147 L1736 L4557 L4558 L6
+L4531 L4532 L9;
+static const char text22[] = L4329 L4444 L4445 L5122 L5123 L5167 L5125 L9;
+static const char text23[] = L5148 L4349 L4350 L4351 L4451 L338 L5149 L5133 L1807 L4452 L4355 L5097 L4355 L5134 L28
+L3220 L4358 L18 L9;
+static const char text24[] = L834 L4359 L4360 L1983 L5103 L1983 L5150 L3099 L4363 L1983 L5104 L1983 L5151 L3099 L4363
+L1314 L4346 L18 L9;
+static const char text25[] = L1023 L4378 L4379 L4533 L4534 L4382 L4535 L4384 L4536 L4386 L4387 L4388 L4389 L4390 L18
 L9;
-static const char text26[] = L4388 L4535 L18 L9;
-static const char text27[] = L1259 L4390 L4536 L18 L9;
-static const char text28[] = L4392 L4393 L2741 L4462 L1703 L4463 L4464 L4465 L18 L9;
-static const char text29[] = L4466 L4467 L825 L4537 L4469 L18 L9;
-static const char text30[] = L4470 L825 L4537 L4538 L4343 L18 L9;
-static const char text31[] = L4472 L1291 L1192 L5103 L1192 L5150 L1703 L4475 L9;
-static const char text32[] = L1712 L4515 L823 L4479 L4357 L4541 L1312 L4542 L1329 L5104 L1329 L5151 L174 L2322 L1850
-L5105 L1850 L5152 L1265 L2322 L4489 L28 L4343 L18 L9;
-static const char text33[] = L4490 L4491 L4406 L1858 L4496 L18 L9;
-static const char text34[] = L26 L1228 L5168 L11 L4504 L4546 L4506 L4507 L4547 L9;
-static const char text35[] = L4548 L4549 L4550 L4551 L4552 L18 L4512 L9;
-static const char text36[] = L4553 L4554 L18;
+static const char text26[] = L4391 L4537 L18 L9;
+static const char text27[] = L1262 L4393 L4538 L18 L9;
+static const char text28[] = L4395 L4396 L2742 L4465 L1704 L4466 L4467 L4468 L18 L9;
+static const char text29[] = L4469 L4470 L828 L4539 L4472 L18 L9;
+static const char text30[] = L4473 L828 L4539 L4540 L4346 L18 L9;
+static const char text31[] = L4475 L1293 L1195 L5105 L1195 L5152 L1704 L4478 L9;
+static const char text32[] = L1713 L4517 L826 L4482 L4360 L4543 L1314 L4544 L1331 L5106 L1331 L5153 L174 L2323 L1851
+L5107 L1851 L5154 L1268 L2323 L4492 L28 L4346 L18 L9;
+static const char text33[] = L4493 L4494 L4409 L1859 L4498 L18 L9;
+static const char text34[] = L26 L1231 L5170 L11 L4506 L4548 L4508 L4509 L4549 L9;
+static const char text35[] = L4550 L4551 L4552 L4553 L4554 L18 L4514 L9;
+static const char text36[] = L4555 L4556 L18;
 static const char *const pieces37[] = {text21, text22, text2, text23, text24, text5, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35, text36};
 static const kiln_source source38[] = {{.kernel = "kiln_argmin_gather", .options = "", .pieces = pieces37, .piece_count = 18}};
 static const kiln_slot slots39[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms40[] = {{321,2,0,0},{242,2,4,0},{310,2,8,0},{276,2,12,0},{226,3,0,0},{215,3,4,0},{227,3,8,0},{24,3,12,0},{289,4,0,0},{295,4,4,0},{323,4,8,0},{338,4,12,0},{340,5,0,0},{351,5,4,0}};
 static const kiln_axis axes41[] = {{"item", 212, 1}};
-static const char text42[] = L5144 L4823 L4824 L4825 L4808 L4809 L4810 L5116 L5117 L5118 L5145 L3781 L4528 L6 L5154
-L5155 L9;
-static const char text43[] = L4407 L5156 L486 L4498 L1010 L4410 L1199 L5157 L2200 L28 L5158 L4500 L4501 L5140 L1806
-L5141 L28 L18 L9;
-static const char text44[] = L5020 L5021 L5022 L5159 L18 L9;
-static const char text45[] = L26 L1228 L5169 L11 L4504 L4561 L4506 L4507 L1556 L4508 L1016 L4564 L4549 L4565 L4566
-L4567 L9;
-static const char text46[] = L4352 L5029 L18;
+static const char text42[] = L5146 L4825 L4826 L4827 L4810 L4811 L4812 L5118 L5119 L5120 L5147 L3783 L4530 L6 L5156
+L5157 L9;
+static const char text43[] = L4410 L5158 L486 L4500 L1013 L4413 L1202 L5159 L2201 L28 L5160 L4502 L4503 L5142 L1807
+L5143 L28 L18 L9;
+static const char text44[] = L5022 L5023 L5024 L5161 L18 L9;
+static const char text45[] = L26 L1231 L5171 L11 L4506 L4563 L4508 L4509 L1557 L4510 L1019 L4566 L4551 L4567 L4568
+L4569 L9;
+static const char text46[] = L4355 L5031 L18;
 static const char *const pieces47[] = {text42, text22, text2, text23, text24, text5, text25, text26, text27, text31, text32, text33, text43, text44, text45, text46};
 static const kiln_source source48[] = {{.kernel = "kiln_argmin_finish", .options = "", .pieces = pieces47, .piece_count = 16}};
 static const kiln_slot slots49[] = {{0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -86,44 +86,44 @@ static const kiln_arg args53[] = {
 static const kiln_dispatch dispatches54[] = {
     {.name = "gather", .source = source38, .slots = slots39, .slot_count = 6, .uniforms = uniforms40, .uniform_count = 14, .axes = axes41, .axis_count = 1, .workgroup = {198, 44, 44}},
     {.name = "finish", .source = source48, .slots = slots49, .slot_count = 6, .uniforms = uniforms50, .uniform_count = 13, .axes = axes51, .axis_count = 1, .workgroup = {198, 44, 44}}};
-static const char text55[] = L26 L5168 L11 L4504 L4546 L4506 L4507 L4547 L9;
+static const char text55[] = L26 L5170 L11 L4506 L4548 L4508 L4509 L4549 L9;
 static const char *const pieces56[] = {text21, text22, text2, text23, text24, text5, text25, text26, text27, text28, text29, text30, text31, text32, text33, text55, text35, text36};
 static const kiln_source source57[] = {{.kernel = "kiln_argmin_gather", .options = "", .pieces = pieces56, .piece_count = 18}};
-static const char text58[] = L26 L5169 L11 L4504 L4561 L4506 L4507 L1556 L4508 L1016 L4564 L4549 L4565 L4566 L4567
+static const char text58[] = L26 L5171 L11 L4506 L4563 L4508 L4509 L1557 L4510 L1019 L4566 L4551 L4567 L4568 L4569
 L9;
 static const char *const pieces59[] = {text42, text22, text2, text23, text24, text5, text25, text26, text27, text31, text32, text33, text43, text44, text58, text46};
 static const kiln_source source60[] = {{.kernel = "kiln_argmin_finish", .options = "", .pieces = pieces59, .piece_count = 16}};
 static const kiln_dispatch dispatches61[] = {
     {.name = "gather", .source = source57, .slots = slots39, .slot_count = 6, .uniforms = uniforms40, .uniform_count = 14, .axes = axes41, .axis_count = 1, .workgroup = {198, 44, 44}},
     {.name = "finish", .source = source60, .slots = slots49, .slot_count = 6, .uniforms = uniforms50, .uniform_count = 13, .axes = axes51, .axis_count = 1, .workgroup = {198, 44, 44}}};
-static const char text62[] = L5144 L4823 L4824 L4318 L4319 L4320 L4321 L4322 L1786 L4525 L4526 L3781 L6 L5119 L4325
+static const char text62[] = L5146 L4825 L4826 L4321 L4322 L4323 L4324 L4325 L1787 L4527 L4528 L3783 L6 L5121 L4328
 L9;
-static const char text63[] = L1020 L4375 L4376 L4531 L4532 L4379 L4578 L4381 L4534 L4383 L4384 L4385 L4386 L4387 L18
+static const char text63[] = L1023 L4378 L4379 L4533 L4534 L4382 L4580 L4384 L4536 L4386 L4387 L4388 L4389 L4390 L18
 L9;
-static const char text64[] = L26 L1228 L5167 L11 L4504 L4579 L4506 L4507 L4508 L9;
-static const char text65[] = L338 L5029 L18;
+static const char text64[] = L26 L1231 L5169 L11 L4506 L4581 L4508 L4509 L4510 L9;
+static const char text65[] = L338 L5031 L18;
 static const char *const pieces66[] = {text62, text22, text2, text23, text24, text5, text63, text26, text27, text28, text29, text30, text31, text32, text33, text43, text44, text64, text35, text65};
 static const kiln_source source67[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces66, .piece_count = 20}};
 static const kiln_uniform uniforms68[] = {{321,2,0,0},{416,2,4,0},{447,2,8,0},{409,2,12,0},{215,3,0,0},{227,3,4,0},{24,3,8,0},{289,3,12,0},{295,4,0,0},{323,4,4,0},{338,4,8,0},{353,4,12,0}};
 static const kiln_axis axes69[] = {{"item", 401, 1}};
 static const kiln_dispatch dispatches70[] = {
     {.name = "", .source = source67, .slots = slots16, .slot_count = 5, .uniforms = uniforms68, .uniform_count = 12, .axes = axes69, .axis_count = 1, .workgroup = {198, 44, 44}}};
-static const char text71[] = L26 L5167 L11 L4504 L4579 L4506 L4507 L4508 L9;
+static const char text71[] = L26 L5169 L11 L4506 L4581 L4508 L4509 L4510 L9;
 static const char *const pieces72[] = {text62, text22, text2, text23, text24, text5, text63, text26, text27, text28, text29, text30, text31, text32, text33, text43, text44, text71, text35, text65};
 static const kiln_source source73[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces72, .piece_count = 20}};
 static const kiln_dispatch dispatches74[] = {
     {.name = "", .source = source73, .slots = slots16, .slot_count = 5, .uniforms = uniforms68, .uniform_count = 12, .axes = axes69, .axis_count = 1, .workgroup = {198, 44, 44}}};
-static const char text75[] = L4315 L4316 L4317 L5115 L4671 L4672 L4673 L4674 L4675 L4676 L4677 L4678 L4679 L4680 L4307
-L4681 L4682 L4683 L4684 L4685 L1135 L4686 L4687 L5065 L5066 L5067 L5068 L1662 L1663 L1664 L4287
-L2286 L2287 L1668 L6 L5161 L4256 L9;
-static const char text76[] = L26 L933 L11 L85 L86 L934 L88 L18 L9;
-static const char text77[] = L4597 L4598 L9 L1703 L4599 L4600 L18 L9;
-static const char text78[] = L1016 L4601 L4602 L4603 L4604 L4605 L4606 L4607 L4608 L18 L9;
-static const char text79[] = L338 L4609 L4610 L4400 L4611 L4612 L4613 L4614 L4615 L4616 L4617 L4618 L2434 L5088 L4620
-L5081 L4621 L4343 L18 L9;
-static const char text80[] = L26 L3795 L11 L471 L472 L5045 L95 L96 L97 L98 L18 L9;
-static const char text81[] = L5170 L11 L4422 L4423 L5047 L5048 L5049 L5163 L5051 L5052 L5164 L5054 L5055 L18 L5056
-L5057 L18;
+static const char text75[] = L4318 L4319 L4320 L5117 L4673 L4674 L4675 L4676 L4677 L4678 L4679 L4680 L4681 L4682 L4310
+L4683 L4684 L4685 L4686 L4687 L1138 L4688 L4689 L5067 L5068 L5069 L5070 L1663 L1664 L1665 L4290
+L2287 L2288 L1669 L6 L5163 L4258 L9;
+static const char text76[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
+static const char text77[] = L4599 L4600 L9 L1704 L4601 L4602 L18 L9;
+static const char text78[] = L1019 L4603 L4604 L4605 L4606 L4607 L4608 L4609 L4610 L18 L9;
+static const char text79[] = L338 L4611 L4612 L4403 L4613 L4614 L4615 L4616 L4617 L4618 L4619 L4620 L2435 L5090 L4622
+L5083 L4623 L4346 L18 L9;
+static const char text80[] = L26 L3797 L11 L471 L472 L5047 L95 L96 L97 L98 L18 L9;
+static const char text81[] = L5172 L11 L4425 L4426 L5049 L5050 L5051 L5165 L5053 L5054 L5166 L5056 L5057 L18 L5058
+L5059 L18;
 static const char *const pieces82[] = {text75, text22, text2, text23, text24, text76, text77, text78, text79, text80, text81};
 static const kiln_source source83[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces82, .piece_count = 11}};
 static const kiln_slot slots84[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

@@ -16,17 +16,17 @@
 #undef variance
 #undef epsilon
 #undef dst
-static const char text0[] = L0 L1 L2 L120 L121 L122 L2979 L2980 L4858 L1041 L4859 L4860 L4861 L4862 L4863
-L4643 L6 L4864 L4865 L9;
+static const char text0[] = L0 L1 L2 L120 L121 L122 L2980 L2981 L4860 L1044 L4861 L4862 L4863 L4864 L4865
+L4645 L6 L4866 L4867 L9;
 static const char text1[] = L10 L11 L128 L12 L13 L14 L15 L16 L17 L18 L9;
-static const char text2[] = L2985 L11 L2986 L2987 L13 L14 L15 L16 L17 L18 L9;
-static const char text3[] = L4866 L11 L4867 L4868 L13 L14 L15 L16 L17 L18 L9;
-static const char text4[] = L4869 L11 L4870 L4871 L13 L14 L15 L16 L17 L18 L9;
-static const char text5[] = L4872 L11 L4873 L4874 L13 L14 L15 L16 L17 L18 L9;
-static const char text6[] = L19 L11 L20 L21 L22 L2991 L4875 L4876 L4877 L23 L21 L4878 L4879 L4880 L18
+static const char text2[] = L2986 L11 L2987 L2988 L13 L14 L15 L16 L17 L18 L9;
+static const char text3[] = L4868 L11 L4869 L4870 L13 L14 L15 L16 L17 L18 L9;
+static const char text4[] = L4871 L11 L4872 L4873 L13 L14 L15 L16 L17 L18 L9;
+static const char text5[] = L4874 L11 L4875 L4876 L13 L14 L15 L16 L17 L18 L9;
+static const char text6[] = L19 L11 L20 L21 L22 L2992 L4877 L4878 L4879 L23 L21 L4880 L4881 L4882 L18
 L26 L27 L28 L29 L18 L9;
 static const char text7[] = L30 L11 L31 L13 L32 L33 L34 L18 L9;
-static const char text8[] = L4881 L11 L36 L37 L38 L39 L18;
+static const char text8[] = L4883 L11 L36 L37 L38 L39 L18;
 static const char *const pieces9[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8};
 static const kiln_source source10[] = {{.kernel = "kiln_batch_norm", .options = "", .pieces = pieces9, .piece_count = 9}};
 static const kiln_slot slots11[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 1, 3}, {0, 1, 4}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
@@ -36,19 +36,19 @@ static const kiln_format formats14[] = {{1,1},{1,1},{1,1},{1,1},{1,1},{0,0},{1,1
 static const kiln_dispatch dispatches15[] = {
     {.name = "", .source = source10, .flags = 3, .slots = slots11, .slot_count = 11, .uniforms = uniforms12, .uniform_count = 16, .axes = axes13, .axis_count = 1}};
 static const char text16[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L66 L67 L68 L69 L70 L71 L72 L73 L3009 L3010 L3011 L3012 L3013 L3014 L3015 L3016
-L4882 L4883 L4884 L4885 L4886 L4887 L4888 L4889 L4890 L4891 L4892 L4893 L4894 L4895 L4896 L4897
-L4898 L4899 L4900 L4901 L4902 L4903 L4904 L4905 L4906 L4907 L4908 L4909 L4910 L4911 L4912 L4913
-L4643 L6 L4914 L4915 L9;
+L66 L67 L68 L69 L70 L71 L72 L73 L3010 L3011 L3012 L3013 L3014 L3015 L3016 L3017
+L4884 L4885 L4886 L4887 L4888 L4889 L4890 L4891 L4892 L4893 L4894 L4895 L4896 L4897 L4898 L4899
+L4900 L4901 L4902 L4903 L4904 L4905 L4906 L4907 L4908 L4909 L4910 L4911 L4912 L4913 L4914 L4915
+L4645 L6 L4916 L4917 L9;
 static const char text17[] = L84 L11 L85 L86 L87 L88 L18 L9;
-static const char text18[] = L3027 L11 L3028 L3029 L3030 L3031 L18 L9;
-static const char text19[] = L4916 L11 L4802 L4803 L4917 L4805 L18 L9;
-static const char text20[] = L4918 L11 L4919 L4920 L4921 L4922 L18 L9;
-static const char text21[] = L4923 L11 L4924 L4925 L4926 L4927 L18 L9;
-static const char text22[] = L89 L11 L20 L21 L90 L3037 L4928 L4929 L4930 L23 L21 L4878 L4879 L4880 L18
+static const char text18[] = L3028 L11 L3029 L3030 L3031 L3032 L18 L9;
+static const char text19[] = L4918 L11 L4804 L4805 L4919 L4807 L18 L9;
+static const char text20[] = L4920 L11 L4921 L4922 L4923 L4924 L18 L9;
+static const char text21[] = L4925 L11 L4926 L4927 L4928 L4929 L18 L9;
+static const char text22[] = L89 L11 L20 L21 L90 L3038 L4930 L4931 L4932 L23 L21 L4880 L4881 L4882 L18
 L26 L27 L28 L29 L18 L9;
 static const char text23[] = L91 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text24[] = L4931 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char text24[] = L4933 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces25[] = {text16, text17, text18, text19, text20, text21, text22, text23, text24};
 static const kiln_source source26[] = {{.kernel = "kiln_batch_norm", .options = "", .pieces = pieces25, .piece_count = 9}};
 static const kiln_slot slots27[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 1, 3}, {0, 1, 4}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};

@@ -11,12 +11,12 @@
 
 #undef src
 #undef dst
-static const char text0[] = L0 L1 L2 L3 L4 L5 L6 L5398 L8 L9;
-static const char text1[] = L5399 L11 L5400 L13 L349 L350 L16 L17 L18 L9;
-static const char text2[] = L354 L11 L355 L21 L5401 L5402 L21 L5403 L5404 L18 L26 L27 L28 L29 L18
+static const char text0[] = L0 L1 L2 L3 L4 L5 L6 L5400 L8 L9;
+static const char text1[] = L5401 L11 L5402 L13 L349 L350 L16 L17 L18 L9;
+static const char text2[] = L354 L11 L355 L21 L5403 L5404 L21 L5405 L5406 L18 L26 L27 L28 L29 L18
 L9;
 static const char text3[] = L360 L11 L361 L13 L362 L363 L34 L18 L9;
-static const char text4[] = L5405 L11 L36 L37 L38 L39 L18;
+static const char text4[] = L5407 L11 L36 L37 L38 L39 L18;
 static const char *const pieces5[] = {text0, text1, text2, text3, text4};
 static const kiln_source source6[] = {{.kernel = "kiln_bitwise_not", .options = "", .pieces = pieces5, .piece_count = 5}};
 static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}};
@@ -25,8 +25,8 @@ static const kiln_axis axes9[] = {{"i", 65, 4}};
 static const kiln_format formats10[] = {{7,1},{7,1}};
 static const kiln_dispatch dispatches11[] = {
     {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char text12[] = L5406 L11 L5400 L13 L41 L367 L16 L17 L18 L9;
-static const char text13[] = L370 L11 L371 L21 L5407 L5408 L21 L5403 L5404 L18 L26 L27 L28 L29 L18
+static const char text12[] = L5408 L11 L5402 L13 L41 L367 L16 L17 L18 L9;
+static const char text13[] = L370 L11 L371 L21 L5409 L5410 L21 L5405 L5406 L18 L26 L27 L28 L29 L18
 L9;
 static const char text14[] = L376 L11 L361 L13 L49 L377 L34 L18 L9;
 static const char *const pieces15[] = {text0, text12, text13, text14, text4};
@@ -36,12 +36,12 @@ static const kiln_dispatch dispatches18[] = {
     {.name = "", .source = source16, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
 static const char text19[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L5409 L83 L9;
-static const char text20[] = L5410 L11 L5411 L5412 L87 L5413 L18 L9;
-static const char text21[] = L467 L11 L355 L21 L5414 L5402 L21 L5403 L5404 L18 L26 L27 L28 L29 L18
+L6 L5411 L83 L9;
+static const char text20[] = L5412 L11 L5413 L5414 L87 L5415 L18 L9;
+static const char text21[] = L467 L11 L355 L21 L5416 L5404 L21 L5405 L5406 L18 L26 L27 L28 L29 L18
 L9;
 static const char text22[] = L470 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
-static const char text23[] = L5415 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char text23[] = L5417 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces24[] = {text19, text20, text21, text22, text23};
 static const kiln_source source25[] = {{.kernel = "kiln_bitwise_not", .options = "", .pieces = pieces24, .piece_count = 5}};
 static const kiln_slot slots26[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

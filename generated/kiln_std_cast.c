@@ -13,10 +13,10 @@
 #undef dst
 static const char text0[] = L0 L1 L2 L3 L4 L5 L6 L7 L8 L9;
 static const char text1[] = L10 L11 L12 L13 L14 L15 L16 L17 L18 L9;
-static const char text2[] = L19 L11 L20 L21 L22 L23 L2888 L21 L2889 L2890 L18 L26 L2891 L28 L29
+static const char text2[] = L19 L11 L20 L21 L22 L23 L2889 L21 L2890 L2891 L18 L26 L2892 L28 L29
 L18 L9;
 static const char text3[] = L30 L11 L31 L13 L32 L33 L34 L18 L9;
-static const char text4[] = L2892 L11 L36 L37 L38 L39 L18;
+static const char text4[] = L2893 L11 L36 L37 L38 L39 L18;
 static const char *const pieces5[] = {text0, text1, text2, text3, text4};
 static const kiln_source source6[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces5, .piece_count = 5}};
 static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}};
@@ -26,7 +26,7 @@ static const kiln_format formats10[] = {{1,1},{1,1}};
 static const kiln_dispatch dispatches11[] = {
     {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
 static const char text12[] = L40 L11 L12 L13 L41 L42 L16 L17 L18 L9;
-static const char text13[] = L43 L11 L44 L21 L45 L46 L2893 L21 L2889 L2894 L18 L26 L2891 L28 L29
+static const char text13[] = L43 L11 L44 L21 L45 L46 L2894 L21 L2890 L2895 L18 L26 L2892 L28 L29
 L18 L9;
 static const char text14[] = L48 L11 L31 L13 L49 L50 L34 L18 L9;
 static const char *const pieces15[] = {text0, text12, text13, text14, text4};
@@ -34,66 +34,66 @@ static const kiln_source source16[] = {{.kernel = "kiln_cast", .options = "", .p
 static const kiln_axis axes17[] = {{"i", 65, 16}};
 static const kiln_dispatch dispatches18[] = {
     {.name = "", .source = source16, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text19[] = L0 L1 L2 L3 L4 L5 L6 L2895 L8 L9;
-static const char text20[] = L2896 L11 L420 L421 L2897 L18 L9;
-static const char text21[] = L19 L11 L20 L21 L22 L23 L2888 L21 L2889 L2890 L18 L26 L2898 L28 L29
+static const char text19[] = L0 L1 L2 L3 L4 L5 L6 L2896 L8 L9;
+static const char text20[] = L2897 L11 L420 L421 L2898 L18 L9;
+static const char text21[] = L19 L11 L20 L21 L22 L23 L2889 L21 L2890 L2891 L18 L26 L2899 L28 L29
 L18 L9;
 static const char text22[] = L419 L11 L420 L421 L422 L18 L9;
-static const char text23[] = L30 L11 L304 L13 L2899 L33 L307 L18 L9;
-static const char text24[] = L2900 L11 L36 L37 L38 L39 L18;
+static const char text23[] = L30 L11 L304 L13 L2900 L33 L307 L18 L9;
+static const char text24[] = L2901 L11 L36 L37 L38 L39 L18;
 static const char *const pieces25[] = {text19, text1, text20, text21, text22, text23, text24};
 static const kiln_source source26[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces25, .piece_count = 7}};
 static const kiln_format formats27[] = {{1,1},{2,1}};
 static const kiln_dispatch dispatches28[] = {
     {.name = "", .source = source26, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char text29[] = L2901 L11 L2902 L2903 L2904 L18 L9;
-static const char text30[] = L43 L11 L44 L21 L45 L46 L2893 L21 L2889 L2894 L18 L26 L2905 L28 L29
+static const char text29[] = L2902 L11 L2903 L2904 L2905 L18 L9;
+static const char text30[] = L43 L11 L44 L21 L45 L46 L2894 L21 L2890 L2895 L18 L26 L2906 L28 L29
 L18 L9;
 static const char text31[] = L48 L11 L304 L13 L319 L50 L307 L18 L9;
 static const char *const pieces32[] = {text19, text12, text29, text30, text31, text24};
 static const kiln_source source33[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces32, .piece_count = 6}};
 static const kiln_dispatch dispatches34[] = {
     {.name = "", .source = source33, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text35[] = L0 L1 L2 L3 L4 L5 L6 L2906 L8 L9;
-static const char text36[] = L524 L11 L449 L21 L22 L23 L525 L21 L2907 L2908 L18 L26 L2891 L28 L29
+static const char text35[] = L0 L1 L2 L3 L4 L5 L6 L2907 L8 L9;
+static const char text36[] = L524 L11 L449 L21 L22 L23 L525 L21 L2908 L2909 L18 L26 L2892 L28 L29
 L18 L9;
 static const char text37[] = L529 L11 L341 L13 L530 L531 L34 L18 L9;
-static const char text38[] = L2909 L11 L36 L37 L38 L39 L18;
+static const char text38[] = L2910 L11 L36 L37 L38 L39 L18;
 static const char *const pieces39[] = {text35, text1, text36, text37, text38};
 static const kiln_source source40[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces39, .piece_count = 5}};
 static const kiln_format formats41[] = {{1,1},{4,1}};
 static const kiln_dispatch dispatches42[] = {
     {.name = "", .source = source40, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char text43[] = L331 L11 L332 L21 L45 L46 L533 L21 L2907 L2910 L18 L26 L2891 L28 L29
+static const char text43[] = L331 L11 L332 L21 L45 L46 L533 L21 L2908 L2911 L18 L26 L2892 L28 L29
 L18 L9;
 static const char text44[] = L340 L11 L341 L13 L342 L343 L34 L18 L9;
 static const char *const pieces45[] = {text35, text12, text43, text44, text38};
 static const kiln_source source46[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces45, .piece_count = 5}};
 static const kiln_dispatch dispatches47[] = {
     {.name = "", .source = source46, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text48[] = L0 L1 L2 L3 L4 L5 L6 L2911 L8 L9;
+static const char text48[] = L0 L1 L2 L3 L4 L5 L6 L2912 L8 L9;
 static const char text49[] = L410 L11 L411 L412 L18 L9;
-static const char text50[] = L10 L11 L2912 L13 L2913 L15 L290 L17 L18 L9;
-static const char text51[] = L2914 L11 L36 L37 L38 L39 L18;
+static const char text50[] = L10 L11 L2913 L13 L2914 L15 L290 L17 L18 L9;
+static const char text51[] = L2915 L11 L36 L37 L38 L39 L18;
 static const char *const pieces52[] = {text48, text49, text50, text2, text3, text51};
 static const kiln_source source53[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces52, .piece_count = 6}};
 static const kiln_format formats54[] = {{2,1},{1,1}};
 static const kiln_dispatch dispatches55[] = {
     {.name = "", .source = source53, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char text56[] = L40 L11 L2912 L13 L317 L42 L290 L17 L18 L9;
+static const char text56[] = L40 L11 L2913 L13 L317 L42 L290 L17 L18 L9;
 static const char *const pieces57[] = {text48, text56, text13, text14, text51};
 static const kiln_source source58[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces57, .piece_count = 5}};
 static const kiln_dispatch dispatches59[] = {
     {.name = "", .source = source58, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text60[] = L0 L1 L2 L3 L4 L5 L6 L2915 L8 L9;
+static const char text60[] = L0 L1 L2 L3 L4 L5 L6 L2916 L8 L9;
 static const char text61[] = L282 L11 L283 L284 L18 L9;
-static const char text62[] = L2916 L11 L2912 L13 L288 L289 L290 L17 L18 L9;
-static const char text63[] = L2917 L11 L300 L301 L2918 L18 L9;
-static const char text64[] = L294 L11 L295 L21 L2919 L2920 L2921 L21 L2889 L2922 L18 L26 L2923 L28 L29
+static const char text62[] = L2917 L11 L2913 L13 L288 L289 L290 L17 L18 L9;
+static const char text63[] = L2918 L11 L300 L301 L2919 L18 L9;
+static const char text64[] = L294 L11 L295 L21 L2920 L2921 L2922 L21 L2890 L2923 L18 L26 L2924 L28 L29
 L18 L9;
 static const char text65[] = L299 L11 L300 L301 L302 L18 L9;
 static const char text66[] = L303 L11 L304 L13 L305 L306 L307 L18 L9;
-static const char text67[] = L2924 L11 L36 L37 L38 L39 L18;
+static const char text67[] = L2925 L11 L36 L37 L38 L39 L18;
 static const char *const pieces68[] = {text60, text61, text62, text63, text64, text65, text66, text67};
 static const kiln_source source69[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces68, .piece_count = 8}};
 static const kiln_axis axes70[] = {{"i", 65, 8}};
@@ -104,11 +104,11 @@ static const char *const pieces73[] = {text60, text56, text29, text30, text31, t
 static const kiln_source source74[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces73, .piece_count = 6}};
 static const kiln_dispatch dispatches75[] = {
     {.name = "", .source = source74, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text76[] = L0 L1 L2 L3 L4 L5 L6 L2925 L8 L9;
-static const char text77[] = L2926 L11 L2927 L21 L2919 L2920 L2928 L21 L2907 L2929 L18 L26 L2891 L28 L29
+static const char text76[] = L0 L1 L2 L3 L4 L5 L6 L2926 L8 L9;
+static const char text77[] = L2927 L11 L2928 L21 L2920 L2921 L2929 L21 L2908 L2930 L18 L26 L2892 L28 L29
 L18 L9;
-static const char text78[] = L2930 L11 L341 L13 L2931 L2932 L34 L18 L9;
-static const char text79[] = L2933 L11 L36 L37 L38 L39 L18;
+static const char text78[] = L2931 L11 L341 L13 L2932 L2933 L34 L18 L9;
+static const char text79[] = L2934 L11 L36 L37 L38 L39 L18;
 static const char *const pieces80[] = {text76, text61, text62, text77, text78, text79};
 static const kiln_source source81[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces80, .piece_count = 6}};
 static const kiln_format formats82[] = {{2,1},{4,1}};
@@ -118,43 +118,43 @@ static const char *const pieces84[] = {text76, text56, text43, text44, text79};
 static const kiln_source source85[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces84, .piece_count = 5}};
 static const kiln_dispatch dispatches86[] = {
     {.name = "", .source = source85, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text87[] = L0 L1 L2 L3 L4 L5 L6 L2934 L8 L9;
-static const char text88[] = L2935 L11 L2936 L13 L595 L596 L16 L17 L18 L9;
-static const char text89[] = L19 L11 L20 L21 L2937 L2938 L2888 L21 L2889 L2890 L18 L26 L2891 L28 L29
+static const char text87[] = L0 L1 L2 L3 L4 L5 L6 L2935 L8 L9;
+static const char text88[] = L2936 L11 L2937 L13 L595 L596 L16 L17 L18 L9;
+static const char text89[] = L19 L11 L20 L21 L2938 L2939 L2889 L21 L2890 L2891 L18 L26 L2892 L28 L29
 L18 L9;
-static const char text90[] = L2939 L11 L36 L37 L38 L39 L18;
+static const char text90[] = L2940 L11 L36 L37 L38 L39 L18;
 static const char *const pieces91[] = {text87, text88, text89, text3, text90};
 static const kiln_source source92[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces91, .piece_count = 5}};
 static const kiln_format formats93[] = {{4,1},{1,1}};
 static const kiln_dispatch dispatches94[] = {
     {.name = "", .source = source92, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char text95[] = L2940 L11 L2936 L13 L326 L327 L16 L17 L18 L9;
-static const char text96[] = L43 L11 L44 L21 L2941 L2942 L2893 L21 L2889 L2894 L18 L26 L2891 L28 L29
+static const char text95[] = L2941 L11 L2937 L13 L326 L327 L16 L17 L18 L9;
+static const char text96[] = L43 L11 L44 L21 L2942 L2943 L2894 L21 L2890 L2895 L18 L26 L2892 L28 L29
 L18 L9;
 static const char *const pieces97[] = {text87, text95, text96, text14, text90};
 static const kiln_source source98[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces97, .piece_count = 5}};
 static const kiln_dispatch dispatches99[] = {
     {.name = "", .source = source98, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text100[] = L0 L1 L2 L3 L4 L5 L6 L2943 L8 L9;
-static const char text101[] = L2944 L11 L2936 L13 L2945 L2946 L16 L17 L18 L9;
-static const char text102[] = L294 L11 L295 L21 L2947 L2948 L2921 L21 L2889 L2922 L18 L26 L2923 L28 L29
+static const char text100[] = L0 L1 L2 L3 L4 L5 L6 L2944 L8 L9;
+static const char text101[] = L2945 L11 L2937 L13 L2946 L2947 L16 L17 L18 L9;
+static const char text102[] = L294 L11 L295 L21 L2948 L2949 L2922 L21 L2890 L2923 L18 L26 L2924 L28 L29
 L18 L9;
-static const char text103[] = L2949 L11 L36 L37 L38 L39 L18;
+static const char text103[] = L2950 L11 L36 L37 L38 L39 L18;
 static const char *const pieces104[] = {text100, text101, text63, text102, text65, text66, text103};
 static const kiln_source source105[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces104, .piece_count = 7}};
 static const kiln_format formats106[] = {{4,1},{2,1}};
 static const kiln_dispatch dispatches107[] = {
     {.name = "", .source = source105, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes70, .axis_count = 1}};
-static const char text108[] = L43 L11 L44 L21 L2941 L2942 L2893 L21 L2889 L2894 L18 L26 L2905 L28 L29
+static const char text108[] = L43 L11 L44 L21 L2942 L2943 L2894 L21 L2890 L2895 L18 L26 L2906 L28 L29
 L18 L9;
 static const char *const pieces109[] = {text100, text95, text29, text108, text31, text103};
 static const kiln_source source110[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces109, .piece_count = 6}};
 static const kiln_dispatch dispatches111[] = {
     {.name = "", .source = source110, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text112[] = L0 L1 L2 L3 L4 L5 L6 L2950 L8 L9;
-static const char text113[] = L331 L11 L332 L21 L2941 L2942 L533 L21 L2889 L2951 L18 L26 L2891 L28 L29
+static const char text112[] = L0 L1 L2 L3 L4 L5 L6 L2951 L8 L9;
+static const char text113[] = L331 L11 L332 L21 L2942 L2943 L533 L21 L2890 L2952 L18 L26 L2892 L28 L29
 L18 L9;
-static const char text114[] = L2952 L11 L36 L37 L38 L39 L18;
+static const char text114[] = L2953 L11 L36 L37 L38 L39 L18;
 static const char *const pieces115[] = {text112, text95, text113, text44, text114};
 static const kiln_source source116[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces115, .piece_count = 5}};
 static const kiln_format formats117[] = {{4,1},{4,1}};
@@ -164,10 +164,10 @@ static const char text119[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L6
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
 L6 L82 L83 L9;
 static const char text120[] = L84 L11 L85 L86 L87 L88 L18 L9;
-static const char text121[] = L89 L11 L20 L21 L90 L23 L2888 L21 L2889 L2890 L18 L26 L2891 L28 L29
+static const char text121[] = L89 L11 L20 L21 L90 L23 L2889 L21 L2890 L2891 L18 L26 L2892 L28 L29
 L18 L9;
 static const char text122[] = L91 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text123[] = L2953 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char text123[] = L2954 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces124[] = {text119, text120, text121, text122, text123};
 static const kiln_source source125[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces124, .piece_count = 5}};
 static const kiln_slot slots126[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -177,78 +177,78 @@ static const kiln_dispatch dispatches129[] = {
     {.name = "", .source = source125, .flags = 3, .slots = slots126, .slot_count = 10, .uniforms = uniforms127, .uniform_count = 31, .axes = axes128, .axis_count = 5}};
 static const char text130[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L2954 L83 L9;
-static const char text131[] = L89 L11 L20 L21 L90 L23 L2888 L21 L2889 L2890 L18 L26 L2898 L28 L29
+L6 L2955 L83 L9;
+static const char text131[] = L89 L11 L20 L21 L90 L23 L2889 L21 L2890 L2891 L18 L26 L2899 L28 L29
 L18 L9;
 static const char text132[] = L91 L11 L423 L424 L94 L425 L426 L427 L428 L18 L9;
-static const char text133[] = L2955 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char text133[] = L2956 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces134[] = {text130, text120, text20, text131, text22, text132, text133};
 static const kiln_source source135[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces134, .piece_count = 7}};
 static const kiln_dispatch dispatches136[] = {
     {.name = "", .source = source135, .flags = 3, .slots = slots126, .slot_count = 10, .uniforms = uniforms127, .uniform_count = 31, .axes = axes128, .axis_count = 5}};
 static const char text137[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L2956 L83 L9;
-static const char text138[] = L448 L11 L449 L21 L90 L23 L525 L21 L2907 L2908 L18 L26 L2891 L28 L29
+L6 L2957 L83 L9;
+static const char text138[] = L448 L11 L449 L21 L90 L23 L525 L21 L2908 L2909 L18 L26 L2892 L28 L29
 L18 L9;
 static const char text139[] = L454 L11 L455 L456 L94 L95 L96 L97 L98 L18 L9;
-static const char text140[] = L2957 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char text140[] = L2958 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces141[] = {text137, text120, text138, text139, text140};
 static const kiln_source source142[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces141, .piece_count = 5}};
 static const kiln_dispatch dispatches143[] = {
     {.name = "", .source = source142, .flags = 3, .slots = slots126, .slot_count = 10, .uniforms = uniforms127, .uniform_count = 31, .axes = axes128, .axis_count = 5}};
 static const char text144[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L2958 L83 L9;
-static const char text145[] = L84 L11 L2959 L2960 L87 L2961 L18 L9;
-static const char text146[] = L2962 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+L6 L2959 L83 L9;
+static const char text145[] = L84 L11 L2960 L2961 L87 L2962 L18 L9;
+static const char text146[] = L2963 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces147[] = {text144, text49, text145, text121, text122, text146};
 static const kiln_source source148[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces147, .piece_count = 6}};
 static const kiln_dispatch dispatches149[] = {
     {.name = "", .source = source148, .flags = 3, .slots = slots126, .slot_count = 10, .uniforms = uniforms127, .uniform_count = 31, .axes = axes128, .axis_count = 5}};
 static const char text150[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L2963 L83 L9;
-static const char text151[] = L2964 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+L6 L2964 L83 L9;
+static const char text151[] = L2965 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces152[] = {text150, text49, text145, text20, text131, text22, text132, text151};
 static const kiln_source source153[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces152, .piece_count = 8}};
 static const kiln_dispatch dispatches154[] = {
     {.name = "", .source = source153, .flags = 3, .slots = slots126, .slot_count = 10, .uniforms = uniforms127, .uniform_count = 31, .axes = axes128, .axis_count = 5}};
 static const char text155[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L2965 L83 L9;
-static const char text156[] = L2966 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+L6 L2966 L83 L9;
+static const char text156[] = L2967 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces157[] = {text155, text49, text145, text138, text139, text156};
 static const kiln_source source158[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces157, .piece_count = 6}};
 static const kiln_dispatch dispatches159[] = {
     {.name = "", .source = source158, .flags = 3, .slots = slots126, .slot_count = 10, .uniforms = uniforms127, .uniform_count = 31, .axes = axes128, .axis_count = 5}};
 static const char text160[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L2967 L83 L9;
-static const char text161[] = L2968 L11 L2969 L2970 L87 L2971 L18 L9;
-static const char text162[] = L89 L11 L20 L21 L2972 L2938 L2888 L21 L2889 L2890 L18 L26 L2891 L28 L29
+L6 L2968 L83 L9;
+static const char text161[] = L2969 L11 L2970 L2971 L87 L2972 L18 L9;
+static const char text162[] = L89 L11 L20 L21 L2973 L2939 L2889 L21 L2890 L2891 L18 L26 L2892 L28 L29
 L18 L9;
-static const char text163[] = L2973 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char text163[] = L2974 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces164[] = {text160, text161, text162, text122, text163};
 static const kiln_source source165[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces164, .piece_count = 5}};
 static const kiln_dispatch dispatches166[] = {
     {.name = "", .source = source165, .flags = 3, .slots = slots126, .slot_count = 10, .uniforms = uniforms127, .uniform_count = 31, .axes = axes128, .axis_count = 5}};
 static const char text167[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L2974 L83 L9;
-static const char text168[] = L89 L11 L20 L21 L2972 L2938 L2888 L21 L2889 L2890 L18 L26 L2898 L28 L29
+L6 L2975 L83 L9;
+static const char text168[] = L89 L11 L20 L21 L2973 L2939 L2889 L21 L2890 L2891 L18 L26 L2899 L28 L29
 L18 L9;
-static const char text169[] = L2975 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char text169[] = L2976 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces170[] = {text167, text161, text20, text168, text22, text132, text169};
 static const kiln_source source171[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces170, .piece_count = 7}};
 static const kiln_dispatch dispatches172[] = {
     {.name = "", .source = source171, .flags = 3, .slots = slots126, .slot_count = 10, .uniforms = uniforms127, .uniform_count = 31, .axes = axes128, .axis_count = 5}};
 static const char text173[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L2976 L83 L9;
-static const char text174[] = L448 L11 L449 L21 L2972 L2938 L525 L21 L2889 L2977 L18 L26 L2891 L28 L29
+L6 L2977 L83 L9;
+static const char text174[] = L448 L11 L449 L21 L2973 L2939 L525 L21 L2890 L2978 L18 L26 L2892 L28 L29
 L18 L9;
-static const char text175[] = L2978 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char text175[] = L2979 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces176[] = {text173, text161, text174, text139, text175};
 static const kiln_source source177[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces176, .piece_count = 5}};
 static const kiln_dispatch dispatches178[] = {

@@ -22,20 +22,20 @@
 #undef pad_bottom
 #undef dst
 #undef groups
-static const char text0[] = L1032 L1033 L1034 L1035 L1036 L1037 L1038 L1039 L1040 L1041 L1042 L6 L1043 L1044 L9;
-static const char text1[] = L1045 L11 L1046 L18 L9;
-static const char text2[] = L1047 L11 L1048 L1049 L1050 L1051 L1052 L1053 L1054 L1000 L1055 L1056 L1010 L1057 L1058
-L28 L18 L1059 L18;
+static const char text0[] = L1035 L1036 L1037 L1038 L1039 L1040 L1041 L1042 L1043 L1044 L1045 L6 L1046 L1047 L9;
+static const char text1[] = L1048 L11 L1049 L18 L9;
+static const char text2[] = L1050 L11 L1051 L1052 L1053 L1054 L1055 L1056 L1057 L1003 L1058 L1059 L1013 L1060 L1061
+L28 L18 L1062 L18;
 static const char *const pieces3[] = {text0, text1, text2};
 static const kiln_source source4[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces3, .piece_count = 3}};
 static const kiln_slot slots5[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms6[] = {{1664,3,0,0},{75,3,4,0},{1674,3,8,0},{439,3,12,0},{443,4,0,0},{447,4,4,0},{451,4,8,0},{459,4,12,0},{122,5,0,0},{455,5,4,0},{461,5,8,0}};
 static const kiln_axis axes7[] = {{"column", 1664, 1}, {"k", 1662, 1}};
-static const char text8[] = L1060 L1061 L1062 L1063 L1064 L1065 L1066 L1067 L1068 L1069 L1070 L1071 L1072 L1073 L1074
-L1075 L1076 L1077 L1078 L1079 L1080 L1081 L1082 L1083 L1084 L6 L1085 L1086 L9;
-static const char text9[] = L1087 L11 L1088 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text10[] = L1089 L11 L36 L1090 L1091 L1092 L1093 L1094 L1095 L1096 L1097 L825 L1098 L1099 L1100
-L1101 L1102 L1103 L1104 L1105 L1106 L28 L18 L1107 L18;
+static const char text8[] = L1063 L1064 L1065 L1066 L1067 L1068 L1069 L1070 L1071 L1072 L1073 L1074 L1075 L1076 L1077
+L1078 L1079 L1080 L1081 L1082 L1083 L1084 L1085 L1086 L1087 L6 L1088 L1089 L9;
+static const char text9[] = L1090 L11 L1091 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text10[] = L1092 L11 L36 L1093 L1094 L1095 L1096 L1097 L1098 L1099 L1100 L828 L1101 L1102 L1103
+L1104 L1105 L1106 L1107 L1108 L1109 L28 L18 L1110 L18;
 static const char *const pieces11[] = {text8, text9, text10};
 static const kiln_source source12[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces11, .piece_count = 3}};
 static const kiln_slot slots13[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -47,20 +47,20 @@ static const kiln_arg args17[] = {
 static const kiln_dispatch dispatches18[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
     {.name = "depthwise", .source = source12, .flags = 1, .slots = slots13, .slot_count = 10, .uniforms = uniforms14, .uniform_count = 25, .axes = axes15, .axis_count = 1, .workgroup = {1694, 27, 27}}};
-static const char text19[] = L1032 L1108 L1109 L1110 L1111 L1112 L1113 L1114 L1115 L1116 L1117 L1118 L1119 L1120 L6
-L1121 L1122 L9;
-static const char text20[] = L1123 L11 L1124 L1049 L1050 L1051 L1052 L1053 L1125 L1000 L1055 L1126 L1010 L1057 L1058
-L28 L18 L1059 L18;
+static const char text19[] = L1035 L1111 L1112 L1113 L1114 L1115 L1116 L1117 L1118 L1119 L1120 L1121 L1122 L1123 L6
+L1124 L1125 L9;
+static const char text20[] = L1126 L11 L1127 L1052 L1053 L1054 L1055 L1056 L1128 L1003 L1058 L1129 L1013 L1060 L1061
+L28 L18 L1062 L18;
 static const char *const pieces21[] = {text19, text1, text20};
 static const kiln_source source22[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces21, .piece_count = 3}};
 static const kiln_slot slots23[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms24[] = {{1664,3,0,0},{1726,3,4,0},{75,3,8,0},{1674,3,12,0},{52,4,0,0},{53,4,4,0},{439,4,8,0},{443,4,12,0},{447,5,0,0},{451,5,4,0},{459,5,8,0},{122,5,12,0},{455,6,0,0},{461,6,4,0}};
 static const kiln_axis axes25[] = {{"column", 1664, 1}, {"k", 1726, 1}};
-static const char text26[] = L1060 L1061 L1062 L1063 L1064 L1065 L1066 L1067 L1068 L1069 L1070 L1127 L1128 L1120 L1129
-L1130 L1131 L1132 L1133 L1134 L1135 L1136 L1137 L1138 L1139 L1140 L1141 L1142 L6 L1085 L1086
+static const char text26[] = L1063 L1064 L1065 L1066 L1067 L1068 L1069 L1070 L1071 L1072 L1073 L1130 L1131 L1123 L1132
+L1133 L1134 L1135 L1136 L1137 L1138 L1139 L1140 L1141 L1142 L1143 L1144 L1145 L6 L1088 L1089
 L9;
-static const char text27[] = L1089 L11 L36 L1090 L1091 L1092 L1093 L1094 L1095 L1096 L1143 L9;
-static const char text28[] = L1144 L1145 L1146 L1101 L1102 L1103 L1104 L1105 L1147 L28 L18 L1107 L18;
+static const char text27[] = L1092 L11 L36 L1093 L1094 L1095 L1096 L1097 L1098 L1099 L1146 L9;
+static const char text28[] = L1147 L1148 L1149 L1104 L1105 L1106 L1107 L1108 L1150 L28 L18 L1110 L18;
 static const char *const pieces29[] = {text26, text9, text27, text28};
 static const kiln_source source30[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces29, .piece_count = 4}};
 static const kiln_uniform uniforms31[] = {{1683,3,0,0},{496,3,4,0},{500,3,8,0},{504,3,12,0},{474,4,0,0},{464,4,4,0},{470,4,8,0},{15,4,12,0},{161,5,0,0},{17,5,4,0},{184,5,8,0},{52,5,12,0},{1664,6,0,0},{461,6,4,0},{57,6,8,0},{53,6,12,0},{19,7,0,0},{21,7,4,0},{157,7,8,0},{180,7,12,0},{512,8,0,0},{516,8,4,0},{520,8,8,0},{524,8,12,0},{528,9,0,0},{532,9,4,0},{475,9,8,0},{534,9,12,0}};
@@ -69,29 +69,29 @@ static const kiln_arg args32[] = {
 static const kiln_dispatch dispatches33[] = {
     {.name = "pack", .source = source22, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms24, .uniform_count = 14, .axes = axes25, .axis_count = 2},
     {.name = "depthwise", .source = source30, .flags = 1, .slots = slots13, .slot_count = 10, .uniforms = uniforms31, .uniform_count = 28, .axes = axes15, .axis_count = 1, .workgroup = {1694, 27, 27}}};
-static const char text34[] = L1032 L1108 L1109 L1110 L1111 L1148 L1149 L1150 L1151 L1152 L1153 L1154 L1155 L1156 L1157
-L6 L1121 L1122 L9;
-static const char text35[] = L1123 L11 L1124 L1049 L1050 L1051 L1052 L1053 L1125 L1000 L1158 L1159 L1010 L1057 L1058
-L28 L18 L1059 L18;
+static const char text34[] = L1035 L1111 L1112 L1113 L1114 L1151 L1152 L1153 L1154 L1155 L1156 L1157 L1158 L1159 L1160
+L6 L1124 L1125 L9;
+static const char text35[] = L1126 L11 L1127 L1052 L1053 L1054 L1055 L1056 L1128 L1003 L1161 L1162 L1013 L1060 L1061
+L28 L18 L1062 L18;
 static const char *const pieces36[] = {text34, text1, text35};
 static const kiln_source source37[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces36, .piece_count = 3}};
 static const kiln_uniform uniforms38[] = {{1664,3,0,0},{1740,3,4,0},{75,3,8,0},{1674,3,12,0},{1338,4,0,0},{115,4,4,0},{53,4,8,0},{439,4,12,0},{443,5,0,0},{447,5,4,0},{451,5,8,0},{459,5,12,0},{122,6,0,0},{455,6,4,0},{461,6,8,0}};
 static const kiln_axis axes39[] = {{"column", 1664, 1}, {"k", 1740, 1}};
-static const char text40[] = L1160 L1161 L1162 L1163 L1164 L1165 L1166 L1167 L1168 L321 L1169 L1170 L1171 L1172 L1173
-L1174 L1175 L1176 L1177 L1178 L1179 L1180 L1181 L1182 L1183 L1184 L1185 L1186 L1187 L6 L1188
-L1189 L9;
-static const char text41[] = L1190 L1191 L9 L1192 L1193 L1194 L1195 L18 L9;
-static const char text42[] = L1196 L1197 L1198 L1199 L1200 L18 L9;
-static const char text43[] = L1201 L1202 L9 L1203 L1204 L1205 L1206 L18 L9;
-static const char text44[] = L1207 L1208 L1209 L1210 L1211 L18 L9;
-static const char text45[] = L1212 L1213 L9 L1214 L1215 L18 L9;
-static const char text46[] = L1216 L1217 L1218 L18 L9;
-static const char text47[] = L1219 L1220 L1221 L1222 L1223 L1224 L1225 L825 L1226 L1227 L28 L18 L9;
-static const char text48[] = L26 L1228 L1229 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1237 L1238 L1239
-L1240 L1241 L1242 L1008 L1243 L1010 L1244 L1245 L1246 L825 L1247 L1248 L1249 L18 L825 L1250
-L1251 L1252 L1253 L1254 L825 L1255 L1256 L1257 L1258 L28 L1259 L825 L1255 L1256 L1260 L1261
-L1262 L28 L825 L1255 L1256 L1260 L1263 L1264 L28 L18 L1265 L825 L1266 L1267 L1268 L1269
-L1270 L1099 L1271 L1272 L18 L1273 L1274 L18;
+static const char text40[] = L1163 L1164 L1165 L1166 L1167 L1168 L1169 L1170 L1171 L321 L1172 L1173 L1174 L1175 L1176
+L1177 L1178 L1179 L1180 L1181 L1182 L1183 L1184 L1185 L1186 L1187 L1188 L1189 L1190 L6 L1191
+L1192 L9;
+static const char text41[] = L1193 L1194 L9 L1195 L1196 L1197 L1198 L18 L9;
+static const char text42[] = L1199 L1200 L1201 L1202 L1203 L18 L9;
+static const char text43[] = L1204 L1205 L9 L1206 L1207 L1208 L1209 L18 L9;
+static const char text44[] = L1210 L1211 L1212 L1213 L1214 L18 L9;
+static const char text45[] = L1215 L1216 L9 L1217 L1218 L18 L9;
+static const char text46[] = L1219 L1220 L1221 L18 L9;
+static const char text47[] = L1222 L1223 L1224 L1225 L1226 L1227 L1228 L828 L1229 L1230 L28 L18 L9;
+static const char text48[] = L26 L1231 L1232 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1240 L1241 L1242
+L1243 L1244 L1245 L1011 L1246 L1013 L1247 L1248 L1249 L828 L1250 L1251 L1252 L18 L828 L1253
+L1254 L1255 L1256 L1257 L828 L1258 L1259 L1260 L1261 L28 L1262 L828 L1258 L1259 L1263 L1264
+L1265 L28 L828 L1258 L1259 L1263 L1266 L1267 L28 L18 L1268 L828 L1269 L736 L1270 L1271
+L1272 L1102 L1273 L1274 L18 L1275 L1276 L18;
 static const char *const pieces49[] = {text40, text9, text41, text42, text43, text44, text45, text46, text47, text48};
 static const kiln_source source50[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces49, .piece_count = 10}};
 static const kiln_slot slots51[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -102,27 +102,27 @@ static const kiln_arg args54[] = {
 static const kiln_dispatch dispatches55[] = {
     {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
     {.name = "multiply", .source = source50, .slots = slots51, .slot_count = 11, .uniforms = uniforms52, .uniform_count = 29, .axes = axes53, .axis_count = 2, .workgroup = {1768, 27, 27}}};
-static const char text56[] = L1160 L1161 L1162 L1163 L1164 L1165 L1166 L1167 L1168 L321 L1169 L1170 L1171 L1172 L1173
-L1275 L1276 L1277 L1278 L1279 L1280 L1281 L1282 L1283 L1284 L1285 L1286 L1186 L6 L1085 L1086
+static const char text56[] = L1163 L1164 L1165 L1166 L1167 L1168 L1169 L1170 L1171 L321 L1172 L1173 L1174 L1175 L1176
+L1277 L1278 L1279 L1280 L1281 L1282 L1283 L1284 L1285 L1286 L1287 L1288 L1189 L6 L1088 L1089
 L9;
-static const char text57[] = L1207 L1208 L1209 L1287 L1211 L18 L9;
-static const char text58[] = L1288 L1289 L9 L1290 L1291 L1292 L1293 L1294 L1295 L9;
-static const char text59[] = L1296 L1297 L1020 L1298 L1299 L1300 L1301 L1302 L825 L1303 L1304 L18 L9;
-static const char text60[] = L1305 L825 L1306 L1260 L1307 L1308 L28 L18 L9;
-static const char text61[] = L1309 L825 L1306 L1310 L1311 L1312 L1313 L28 L18 L9;
-static const char text62[] = L1010 L1291 L1292 L1314 L1315 L1316 L9;
-static const char text63[] = L1317 L1297 L1318 L1319 L1300 L1301 L1320 L825 L1321 L1322 L18 L9;
-static const char text64[] = L1323 L825 L1324 L1260 L1325 L1326 L28 L18 L9;
-static const char text65[] = L1327 L825 L1324 L1328 L1311 L1329 L1330 L28 L18 L9;
-static const char text66[] = L1331 L1332 L9 L1333 L825 L1334 L825 L1335 L18 L9;
-static const char text67[] = L1336 L825 L1337 L1338 L1339 L1340 L28 L18 L9;
-static const char text68[] = L26 L1341 L1342 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1343 L1238 L1239
-L1344 L1345 L1346 L1347 L1348 L1349 L1350 L9;
-static const char text69[] = L843 L1351 L1352 L1353 L1354 L1355 L1356 L1357 L9;
-static const char text70[] = L1358 L825 L1359 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text71[] = L1366 L1367 L825 L1368 L1369 L1370 L28 L1371 L1372 L1373 L1374 L1375 L1376 L1377 L1221
-L1378 L1379 L1380 L18 L9;
-static const char text72[] = L1381 L825 L1382 L825 L1255 L1383 L1384 L1385 L1386 L28 L18 L18;
+static const char text57[] = L1210 L1211 L1212 L1289 L1214 L18 L9;
+static const char text58[] = L1290 L1291 L9 L1292 L1293 L1294 L1295 L1296 L1297 L9;
+static const char text59[] = L1298 L1299 L1023 L1300 L1301 L1302 L1303 L1304 L828 L1305 L1306 L18 L9;
+static const char text60[] = L1307 L828 L1308 L1263 L1309 L1310 L28 L18 L9;
+static const char text61[] = L1311 L828 L1308 L1312 L1313 L1314 L1315 L28 L18 L9;
+static const char text62[] = L1013 L1293 L1294 L1316 L1317 L1318 L9;
+static const char text63[] = L1319 L1299 L1320 L1321 L1302 L1303 L1322 L828 L1323 L1324 L18 L9;
+static const char text64[] = L1325 L828 L1326 L1263 L1327 L1328 L28 L18 L9;
+static const char text65[] = L1329 L828 L1326 L1330 L1313 L1331 L1332 L28 L18 L9;
+static const char text66[] = L1333 L1334 L9 L1335 L828 L1336 L828 L1337 L18 L9;
+static const char text67[] = L1338 L828 L1339 L1340 L1341 L1342 L28 L18 L9;
+static const char text68[] = L26 L1343 L1344 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1345 L1241 L1242
+L1346 L1347 L1348 L1349 L1350 L1351 L1352 L9;
+static const char text69[] = L846 L1353 L1354 L1355 L1356 L1357 L1358 L1359 L9;
+static const char text70[] = L734 L828 L1360 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
+static const char text71[] = L1367 L1368 L828 L1369 L1370 L1371 L28 L1372 L1373 L1374 L1375 L1376 L1377 L1378 L1224
+L1379 L1380 L1381 L18 L9;
+static const char text72[] = L1382 L828 L1383 L828 L1258 L1384 L1385 L1386 L1387 L28 L18 L18;
 static const char *const pieces73[] = {text56, text9, text41, text42, text43, text57, text45, text46, text58, text59, text60, text61, text62, text63, text64, text65, text66, text67, text68, text69, text70, text71, text72};
 static const kiln_source source74[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces73, .piece_count = 23}};
 static const kiln_uniform uniforms75[] = {{464,3,0,0},{470,3,4,0},{1338,3,8,0},{1664,3,12,0},{461,4,0,0},{516,4,4,0},{520,4,8,0},{524,4,12,0},{528,5,0,0},{532,5,4,0},{475,5,8,0},{534,5,12,0},{496,6,0,0},{500,6,4,0},{504,6,8,0},{862,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{53,8,4,0},{19,8,8,0},{21,8,12,0},{157,9,0,0},{180,9,4,0},{512,9,8,0},{546,9,12,0}};
@@ -130,124 +130,124 @@ static const kiln_axis axes76[] = {{"worker", 1820, 1}, {"set", 69, 1}};
 static const kiln_dispatch dispatches77[] = {
     {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
     {.name = "multiply", .source = source74, .slots = slots13, .slot_count = 10, .uniforms = uniforms75, .uniform_count = 28, .axes = axes76, .axis_count = 2, .workgroup = {1694, 27, 27}}};
-static const char text78[] = L1288 L1289 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
-static const char text79[] = L1296 L1297 L1020 L1298 L1299 L1300 L1301 L1388 L825 L1321 L1304 L18 L9;
-static const char text80[] = L1305 L825 L1324 L1260 L1307 L1308 L28 L18 L9;
-static const char text81[] = L1309 L825 L1324 L1389 L1311 L1312 L1390 L28 L18 L9;
-static const char text82[] = L1317 L1297 L1318 L1319 L1300 L1301 L1391 L825 L1321 L1322 L18 L9;
-static const char text83[] = L1331 L1332 L9 L1333 L825 L1392 L825 L1393 L18 L9;
-static const char text84[] = L1219 L1220 L1221 L1394 L1395 L1224 L1396 L825 L1397 L1227 L28 L18 L9;
-static const char text85[] = L26 L1341 L1342 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1398 L1238 L1239
-L1399 L1345 L1400 L1347 L1348 L1349 L1350 L9;
-static const char text86[] = L843 L1401 L1402 L1403 L1404 L1355 L1356 L1357 L9;
-static const char text87[] = L1366 L1367 L825 L1405 L1369 L1370 L28 L1371 L1406 L1373 L1374 L1375 L1376 L1377 L1221
-L1378 L1379 L1380 L18 L9;
-static const char text88[] = L1407 L825 L1382 L1221 L825 L1255 L1383 L1408 L28 L1409 L18 L18;
+static const char text78[] = L1290 L1291 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
+static const char text79[] = L1298 L1299 L1023 L1300 L1301 L1302 L1303 L1389 L828 L1323 L1306 L18 L9;
+static const char text80[] = L1307 L828 L1326 L1263 L1309 L1310 L28 L18 L9;
+static const char text81[] = L1311 L828 L1326 L1390 L1313 L1314 L1391 L28 L18 L9;
+static const char text82[] = L1319 L1299 L1320 L1321 L1302 L1303 L1392 L828 L1323 L1324 L18 L9;
+static const char text83[] = L1333 L1334 L9 L1335 L828 L1393 L828 L1394 L18 L9;
+static const char text84[] = L1222 L1223 L1224 L1395 L1396 L1227 L1397 L828 L1398 L1230 L28 L18 L9;
+static const char text85[] = L26 L1343 L1344 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1399 L1241 L1242
+L1400 L1347 L1401 L1349 L1350 L1351 L1352 L9;
+static const char text86[] = L846 L1402 L1403 L1404 L1405 L1357 L1358 L1359 L9;
+static const char text87[] = L1367 L1368 L828 L1406 L1370 L1371 L28 L1372 L1407 L1374 L1375 L1376 L1377 L1378 L1224
+L1379 L1380 L1381 L18 L9;
+static const char text88[] = L1408 L828 L1383 L1224 L828 L1258 L1384 L1409 L28 L1410 L18 L18;
 static const char *const pieces89[] = {text56, text9, text41, text42, text43, text57, text45, text46, text78, text79, text80, text81, text62, text82, text64, text65, text83, text67, text84, text85, text86, text70, text87, text88};
 static const kiln_source source90[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces89, .piece_count = 24}};
 static const kiln_axis axes91[] = {{"worker", 1911, 1}, {"set", 69, 1}};
 static const kiln_dispatch dispatches92[] = {
     {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
     {.name = "multiply", .source = source90, .slots = slots13, .slot_count = 10, .uniforms = uniforms75, .uniform_count = 28, .axes = axes91, .axis_count = 2, .workgroup = {1694, 27, 27}}};
-static const char text93[] = L1288 L1410 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
-static const char text94[] = L1296 L1297 L1020 L1411 L1412 L1300 L1301 L1413 L825 L1321 L1414 L18 L9;
-static const char text95[] = L1309 L825 L1324 L1415 L1311 L1312 L1390 L28 L18 L9;
-static const char text96[] = L1010 L1291 L1292 L1416 L1294 L1316 L9;
-static const char text97[] = L1317 L1297 L1318 L1319 L1300 L1301 L1391 L825 L1303 L1322 L18 L9;
-static const char text98[] = L1323 L825 L1306 L1260 L1325 L1326 L28 L18 L9;
-static const char text99[] = L1327 L825 L1306 L1328 L1311 L1329 L1330 L28 L18 L9;
-static const char text100[] = L1331 L1417 L9 L1333 L825 L1418 L825 L1419 L18 L9;
-static const char text101[] = L1420 L825 L1421 L1422 L1339 L1340 L28 L18 L9;
-static const char text102[] = L1219 L1220 L1221 L1423 L1395 L1224 L1396 L825 L1424 L1227 L28 L18 L9;
-static const char text103[] = L26 L1341 L1342 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1425 L1238 L1239
-L1426 L1345 L1346 L1347 L1348 L1349 L1350 L9;
-static const char text104[] = L843 L1401 L1427 L1428 L1429 L1430 L1356 L1357 L9;
-static const char text105[] = L1358 L825 L1431 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text106[] = L1366 L1432 L825 L1368 L1369 L1370 L28 L1371 L1372 L1373 L1374 L1375 L1433 L1434 L1221
-L1378 L1379 L1380 L18 L9;
-static const char text107[] = L1407 L825 L1382 L1221 L825 L1306 L1435 L1436 L28 L1437 L18 L18;
+static const char text93[] = L1290 L1411 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
+static const char text94[] = L1298 L1299 L1023 L1412 L1413 L1302 L1303 L1414 L828 L1323 L1415 L18 L9;
+static const char text95[] = L1311 L828 L1326 L1416 L1313 L1314 L1391 L28 L18 L9;
+static const char text96[] = L1013 L1293 L1294 L1417 L1296 L1318 L9;
+static const char text97[] = L1319 L1299 L1320 L1321 L1302 L1303 L1392 L828 L1305 L1324 L18 L9;
+static const char text98[] = L1325 L828 L1308 L1263 L1327 L1328 L28 L18 L9;
+static const char text99[] = L1329 L828 L1308 L1330 L1313 L1331 L1332 L28 L18 L9;
+static const char text100[] = L1333 L1418 L9 L1335 L828 L1419 L828 L1420 L18 L9;
+static const char text101[] = L1421 L828 L1422 L1423 L1341 L1342 L28 L18 L9;
+static const char text102[] = L1222 L1223 L1224 L1424 L1396 L1227 L1397 L828 L1425 L1230 L28 L18 L9;
+static const char text103[] = L26 L1343 L1344 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1426 L1241 L1242
+L1427 L1347 L1348 L1349 L1350 L1351 L1352 L9;
+static const char text104[] = L846 L1402 L1428 L1429 L1430 L1431 L1358 L1359 L9;
+static const char text105[] = L734 L828 L1432 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
+static const char text106[] = L1367 L1433 L828 L1369 L1370 L1371 L28 L1372 L1373 L1374 L1375 L1376 L1434 L1435 L1224
+L1379 L1380 L1381 L18 L9;
+static const char text107[] = L1408 L828 L1383 L1224 L828 L1308 L1436 L1437 L28 L1438 L18 L18;
 static const char *const pieces108[] = {text56, text9, text41, text42, text43, text57, text45, text46, text93, text94, text80, text95, text96, text97, text98, text99, text100, text101, text102, text103, text104, text105, text106, text107};
 static const kiln_source source109[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces108, .piece_count = 24}};
 static const kiln_axis axes110[] = {{"worker", 1972, 1}, {"set", 69, 1}};
 static const kiln_dispatch dispatches111[] = {
     {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
     {.name = "multiply", .source = source109, .slots = slots13, .slot_count = 10, .uniforms = uniforms75, .uniform_count = 28, .axes = axes110, .axis_count = 2, .workgroup = {1694, 27, 27}}};
-static const char text112[] = L1288 L1438 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
-static const char text113[] = L1296 L1297 L1020 L1439 L1440 L1300 L1301 L1413 L825 L1321 L1414 L18 L9;
-static const char text114[] = L1309 L825 L1324 L1415 L1311 L1312 L1441 L28 L18 L9;
-static const char text115[] = L1317 L1297 L1318 L1442 L1300 L1301 L1443 L825 L1321 L1322 L18 L9;
-static const char text116[] = L1323 L825 L1324 L1260 L1444 L1326 L28 L18 L9;
-static const char text117[] = L1327 L825 L1324 L1445 L1311 L1329 L1330 L28 L18 L9;
-static const char text118[] = L1331 L1446 L9 L1333 L825 L1447 L825 L1448 L18 L9;
-static const char text119[] = L1420 L825 L1449 L1422 L1339 L1340 L28 L18 L9;
-static const char text120[] = L1219 L1220 L1221 L1450 L1451 L1224 L1452 L825 L1453 L1227 L28 L18 L9;
-static const char text121[] = L26 L1228 L1342 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1454 L1238 L1239
-L1455 L1345 L1456 L1347 L1348 L1349 L1350 L9;
-static const char text122[] = L843 L1401 L1402 L1403 L1457 L1458 L1356 L1357 L9;
-static const char text123[] = L1358 L825 L1459 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text124[] = L1366 L1460 L825 L1368 L1369 L1370 L28 L1371 L1461 L1373 L1374 L1375 L1462 L1463 L1221
-L1378 L1379 L1380 L18 L9;
-static const char text125[] = L1407 L825 L1464 L1221 L825 L1306 L1465 L1466 L28 L1409 L18 L18;
+static const char text112[] = L1290 L1439 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
+static const char text113[] = L1298 L1299 L1023 L1440 L1441 L1302 L1303 L1414 L828 L1323 L1415 L18 L9;
+static const char text114[] = L1311 L828 L1326 L1416 L1313 L1314 L1442 L28 L18 L9;
+static const char text115[] = L1319 L1299 L1320 L1443 L1302 L1303 L1444 L828 L1323 L1324 L18 L9;
+static const char text116[] = L1325 L828 L1326 L1263 L1445 L1328 L28 L18 L9;
+static const char text117[] = L1329 L828 L1326 L1446 L1313 L1331 L1332 L28 L18 L9;
+static const char text118[] = L1333 L1447 L9 L1335 L828 L1448 L828 L1449 L18 L9;
+static const char text119[] = L1421 L828 L1450 L1423 L1341 L1342 L28 L18 L9;
+static const char text120[] = L1222 L1223 L1224 L1451 L1452 L1227 L1453 L828 L1454 L1230 L28 L18 L9;
+static const char text121[] = L26 L1231 L1344 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1455 L1241 L1242
+L1456 L1347 L1457 L1349 L1350 L1351 L1352 L9;
+static const char text122[] = L846 L1402 L1403 L1404 L1458 L1459 L1358 L1359 L9;
+static const char text123[] = L734 L828 L1460 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
+static const char text124[] = L1367 L1461 L828 L1369 L1370 L1371 L28 L1372 L1462 L1374 L1375 L1376 L1463 L1464 L1224
+L1379 L1380 L1381 L18 L9;
+static const char text125[] = L1408 L828 L1465 L1224 L828 L1308 L1466 L1467 L28 L1410 L18 L18;
 static const char *const pieces126[] = {text56, text9, text41, text42, text43, text57, text45, text46, text112, text113, text80, text114, text62, text115, text116, text117, text118, text119, text120, text121, text122, text123, text124, text125};
 static const kiln_source source127[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces126, .piece_count = 24}};
 static const kiln_axis axes128[] = {{"worker", 2033, 1}, {"set", 69, 1}};
 static const kiln_dispatch dispatches129[] = {
     {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
     {.name = "multiply", .source = source127, .slots = slots13, .slot_count = 10, .uniforms = uniforms75, .uniform_count = 28, .axes = axes128, .axis_count = 2, .workgroup = {1768, 27, 27}}};
-static const char text130[] = L1288 L1467 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
-static const char text131[] = L1296 L1297 L1020 L1468 L1469 L1300 L1301 L1470 L825 L1321 L1471 L18 L9;
-static const char text132[] = L1309 L825 L1324 L1472 L1311 L1312 L1473 L28 L18 L9;
-static const char text133[] = L1317 L1297 L1318 L1442 L1300 L1301 L1474 L825 L1303 L1322 L18 L9;
-static const char text134[] = L1323 L825 L1306 L1260 L1444 L1326 L28 L18 L9;
-static const char text135[] = L1327 L825 L1306 L1445 L1311 L1329 L1330 L28 L18 L9;
-static const char text136[] = L1331 L1417 L9 L1333 L825 L1475 L825 L1476 L18 L9;
-static const char text137[] = L1219 L1220 L1221 L1477 L1451 L1224 L1452 L825 L1478 L1227 L28 L18 L9;
-static const char text138[] = L26 L1228 L1342 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1479 L1238 L1239
-L1480 L1345 L1481 L1347 L1348 L1349 L1350 L9;
-static const char text139[] = L843 L1482 L1483 L1484 L1485 L1430 L1356 L1357 L9;
-static const char text140[] = L1358 L825 L1486 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text141[] = L1366 L1487 L825 L1405 L1369 L1370 L28 L1488 L1221 L1373 L1374 L1375 L1489 L1490 L1221
-L1378 L1379 L1380 L18 L9;
-static const char text142[] = L1407 L825 L1382 L1221 L825 L1306 L1465 L1491 L28 L1492 L18 L18;
+static const char text130[] = L1290 L1468 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
+static const char text131[] = L1298 L1299 L1023 L1469 L1470 L1302 L1303 L1471 L828 L1323 L1472 L18 L9;
+static const char text132[] = L1311 L828 L1326 L1473 L1313 L1314 L1474 L28 L18 L9;
+static const char text133[] = L1319 L1299 L1320 L1443 L1302 L1303 L1475 L828 L1305 L1324 L18 L9;
+static const char text134[] = L1325 L828 L1308 L1263 L1445 L1328 L28 L18 L9;
+static const char text135[] = L1329 L828 L1308 L1446 L1313 L1331 L1332 L28 L18 L9;
+static const char text136[] = L1333 L1418 L9 L1335 L828 L1476 L828 L1477 L18 L9;
+static const char text137[] = L1222 L1223 L1224 L1478 L1452 L1227 L1453 L828 L1479 L1230 L28 L18 L9;
+static const char text138[] = L26 L1231 L1344 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1480 L1241 L1242
+L1481 L1347 L1482 L1349 L1350 L1351 L1352 L9;
+static const char text139[] = L846 L1483 L1484 L1485 L1486 L1431 L1358 L1359 L9;
+static const char text140[] = L734 L828 L1487 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
+static const char text141[] = L1367 L1488 L828 L1406 L1370 L1371 L28 L1489 L1224 L1374 L1375 L1376 L1490 L1491 L1224
+L1379 L1380 L1381 L18 L9;
+static const char text142[] = L1408 L828 L1383 L1224 L828 L1308 L1466 L1492 L28 L1493 L18 L18;
 static const char *const pieces143[] = {text56, text9, text41, text42, text43, text57, text45, text46, text130, text131, text80, text132, text96, text133, text134, text135, text136, text101, text137, text138, text139, text140, text141, text142};
 static const kiln_source source144[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces143, .piece_count = 24}};
 static const kiln_axis axes145[] = {{"worker", 2080, 1}, {"set", 69, 1}};
 static const kiln_dispatch dispatches146[] = {
     {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
     {.name = "multiply", .source = source144, .slots = slots13, .slot_count = 10, .uniforms = uniforms75, .uniform_count = 28, .axes = axes145, .axis_count = 2, .workgroup = {1768, 27, 27}}};
-static const char text147[] = L1288 L1467 L9 L1290 L1291 L1292 L1493 L1494 L1295 L9;
-static const char text148[] = L1296 L1297 L1020 L1468 L1469 L1300 L1301 L1495 L825 L1496 L1471 L18 L9;
-static const char text149[] = L1305 L825 L1497 L1260 L1307 L1308 L28 L18 L9;
-static const char text150[] = L1309 L825 L1497 L1498 L1311 L1312 L1499 L28 L18 L9;
-static const char text151[] = L1317 L1297 L1318 L1442 L1300 L1301 L1500 L825 L1303 L1322 L18 L9;
-static const char text152[] = L1331 L1446 L9 L1333 L825 L1501 L825 L1476 L18 L9;
-static const char text153[] = L26 L1228 L1342 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1502 L1238 L1239
-L1503 L1345 L1504 L1347 L1348 L1349 L1350 L9;
-static const char text154[] = L843 L1482 L1483 L1484 L1505 L1458 L1356 L1357 L9;
-static const char text155[] = L1366 L1487 L825 L1405 L1369 L1370 L28 L1371 L1506 L1373 L1374 L1375 L1489 L1490 L1221
-L1378 L1379 L1380 L18 L9;
-static const char text156[] = L1407 L825 L1464 L1221 L825 L1306 L1465 L1491 L28 L1492 L18 L18;
+static const char text147[] = L1290 L1468 L9 L1292 L1293 L1294 L1494 L1495 L1297 L9;
+static const char text148[] = L1298 L1299 L1023 L1469 L1470 L1302 L1303 L1496 L828 L1497 L1472 L18 L9;
+static const char text149[] = L1307 L828 L1498 L1263 L1309 L1310 L28 L18 L9;
+static const char text150[] = L1311 L828 L1498 L1499 L1313 L1314 L1500 L28 L18 L9;
+static const char text151[] = L1319 L1299 L1320 L1443 L1302 L1303 L1501 L828 L1305 L1324 L18 L9;
+static const char text152[] = L1333 L1447 L9 L1335 L828 L1502 L828 L1477 L18 L9;
+static const char text153[] = L26 L1231 L1344 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1503 L1241 L1242
+L1504 L1347 L1505 L1349 L1350 L1351 L1352 L9;
+static const char text154[] = L846 L1483 L1484 L1485 L1506 L1459 L1358 L1359 L9;
+static const char text155[] = L1367 L1488 L828 L1406 L1370 L1371 L28 L1372 L1507 L1374 L1375 L1376 L1490 L1491 L1224
+L1379 L1380 L1381 L18 L9;
+static const char text156[] = L1408 L828 L1465 L1224 L828 L1308 L1466 L1492 L28 L1493 L18 L18;
 static const char *const pieces157[] = {text56, text9, text41, text42, text43, text57, text45, text46, text147, text148, text149, text150, text96, text151, text134, text135, text152, text119, text137, text153, text154, text140, text155, text156};
 static const kiln_source source158[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces157, .piece_count = 24}};
 static const kiln_axis axes159[] = {{"worker", 2130, 1}, {"set", 69, 1}};
 static const kiln_dispatch dispatches160[] = {
     {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
     {.name = "multiply", .source = source158, .slots = slots13, .slot_count = 10, .uniforms = uniforms75, .uniform_count = 28, .axes = axes159, .axis_count = 2, .workgroup = {1768, 27, 27}}};
-static const char text161[] = L1160 L1161 L1162 L1163 L1164 L1165 L1166 L1167 L1168 L321 L1169 L1170 L1171 L1172 L1173
-L1174 L1175 L1176 L1177 L1178 L1179 L1180 L1181 L1182 L1183 L1184 L1185 L1507 L1508 L6 L1188
-L1189 L9;
-static const char text162[] = L1509 L1510 L9 L1290 L1291 L1292 L1293 L1511 L1295 L9;
-static const char text163[] = L1296 L1297 L1020 L1512 L1469 L1300 L1301 L1413 L825 L1303 L1471 L18 L9;
-static const char text164[] = L1305 L825 L1306 L1260 L1307 L1513 L28 L18 L9;
-static const char text165[] = L1309 L825 L1306 L1514 L1515 L1329 L1516 L28 L18 L9;
-static const char text166[] = L1323 L825 L1324 L1260 L1517 L1326 L28 L18 L9;
-static const char text167[] = L1327 L825 L1324 L1518 L1311 L1329 L1330 L28 L18 L9;
-static const char text168[] = L1331 L1446 L9 L1333 L825 L1519 L825 L1419 L18 L9;
-static const char text169[] = L1219 L1220 L1221 L1520 L1395 L1224 L1396 L825 L1397 L1227 L28 L18 L9;
-static const char text170[] = L26 L1228 L1229 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1425 L1238 L1239
-L1426 L1345 L1346 L1347 L1348 L1349 L1350 L9;
-static const char text171[] = L843 L1351 L1402 L1403 L1429 L1458 L1356 L1357 L9;
-static const char text172[] = L1407 L825 L1464 L1221 L825 L1306 L1435 L1521 L28 L1409 L18 L18;
+static const char text161[] = L1163 L1164 L1165 L1166 L1167 L1168 L1169 L1170 L1171 L321 L1172 L1173 L1174 L1175 L1176
+L1177 L1178 L1179 L1180 L1181 L1182 L1183 L1184 L1185 L1186 L1187 L1188 L1508 L1509 L6 L1191
+L1192 L9;
+static const char text162[] = L1510 L1511 L9 L1292 L1293 L1294 L1295 L1512 L1297 L9;
+static const char text163[] = L1298 L1299 L1023 L1513 L1470 L1302 L1303 L1414 L828 L1305 L1472 L18 L9;
+static const char text164[] = L1307 L828 L1308 L1263 L1309 L1514 L28 L18 L9;
+static const char text165[] = L1311 L828 L1308 L1515 L1516 L1331 L1517 L28 L18 L9;
+static const char text166[] = L1325 L828 L1326 L1263 L1518 L1328 L28 L18 L9;
+static const char text167[] = L1329 L828 L1326 L1519 L1313 L1331 L1332 L28 L18 L9;
+static const char text168[] = L1333 L1447 L9 L1335 L828 L1520 L828 L1420 L18 L9;
+static const char text169[] = L1222 L1223 L1224 L1521 L1396 L1227 L1397 L828 L1398 L1230 L28 L18 L9;
+static const char text170[] = L26 L1231 L1232 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1426 L1241 L1242
+L1427 L1347 L1348 L1349 L1350 L1351 L1352 L9;
+static const char text171[] = L846 L1353 L1403 L1404 L1430 L1459 L1358 L1359 L9;
+static const char text172[] = L1408 L828 L1465 L1224 L828 L1308 L1436 L1522 L28 L1410 L18 L18;
 static const char *const pieces173[] = {text161, text9, text41, text42, text43, text44, text45, text46, text162, text163, text164, text165, text62, text82, text166, text167, text168, text119, text169, text170, text171, text105, text106, text172};
 static const kiln_source source174[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces173, .piece_count = 24}};
 static const kiln_uniform uniforms175[] = {{464,3,0,0},{470,3,4,0},{1338,3,8,0},{1664,3,12,0},{461,4,0,0},{516,4,4,0},{520,4,8,0},{524,4,12,0},{528,5,0,0},{532,5,4,0},{475,5,8,0},{534,5,12,0},{496,6,0,0},{500,6,4,0},{504,6,8,0},{508,6,12,0},{862,7,0,0},{15,7,4,0},{161,7,8,0},{17,7,12,0},{184,8,0,0},{115,8,4,0},{53,8,8,0},{19,8,12,0},{21,9,0,0},{157,9,4,0},{180,9,8,0},{512,9,12,0},{546,10,0,0}};
@@ -255,24 +255,24 @@ static const kiln_axis axes176[] = {{"worker", 2150, 1}, {"set", 69, 1}};
 static const kiln_dispatch dispatches177[] = {
     {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
     {.name = "multiply", .source = source174, .slots = slots51, .slot_count = 11, .uniforms = uniforms175, .uniform_count = 29, .axes = axes176, .axis_count = 2, .workgroup = {1768, 27, 27}}};
-static const char text178[] = L1522 L1108 L1523 L1524 L1525 L1526 L1527 L1528 L1529 L1041 L1530 L1531 L1532 L1533 L1534
-L1535 L1536 L9;
-static const char text179[] = L1537 L11 L1538 L1539 L1050 L1540 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L18
-L1549 L1550 L1551 L1000 L1552 L1553 L1000 L1554 L1555 L1556 L1557 L1558 L1559 L808 L1560 L18
-L1561 L1562 L1016 L1563 L1564 L18 L18;
+static const char text178[] = L1523 L1111 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1044 L1531 L1532 L1533 L1534 L1535
+L1536 L1537 L9;
+static const char text179[] = L1538 L11 L1539 L1540 L1053 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1549 L18
+L1550 L1551 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L1558 L1559 L1560 L811 L1561 L18
+L1562 L1563 L1019 L1564 L1565 L18 L18;
 static const char *const pieces180[] = {text178, text179};
 static const kiln_source source181[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces180, .piece_count = 2}};
 static const kiln_slot slots182[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms183[] = {{666,4,0,0},{427,4,4,0},{435,4,8,0},{439,4,12,0},{443,5,0,0},{447,5,4,0},{451,5,8,0},{122,5,12,0},{75,6,0,0},{455,6,4,0},{564,6,8,0},{457,6,12,0},{53,7,0,0},{57,7,4,0},{459,7,8,0},{52,7,12,0},{461,8,0,0}};
 static const kiln_axis axes184[] = {{"s", 666, 1}, {"k", 427, 1}, {"set", 27, 1}};
-static const char text185[] = L1565 L1566 L1567 L1568 L1569 L1570 L1571 L1572 L1573 L1574 L1530 L1575 L1576 L1533 L1577
-L1578 L1579 L1580 L1581 L1582 L1583 L1584 L1585 L1586 L1587 L6 L1588 L1589 L9;
-static const char text186[] = L1590 L1591 L9 L1592 L1593 L1594 L18 L9;
-static const char text187[] = L1595 L1596 L1192 L1597 L18 L9;
-static const char text188[] = L1598 L1599 L1192 L1600 L18 L9;
-static const char text189[] = L26 L1601 L11 L1602 L1603 L1604 L1605 L1606 L1607 L1608 L1609 L1610 L825 L1611 L1612
-L1613 L1614 L1615 L1616 L825 L1617 L1618 L1619 L1620 L1621 L1622 L1623 L825 L1624 L1625 L1626
-L1627 L1628 L1622 L840 L18;
+static const char text185[] = L1566 L1567 L1568 L1569 L1570 L1571 L1572 L1573 L1574 L1575 L1531 L1576 L1577 L1534 L1578
+L1579 L1580 L1581 L1582 L1583 L1584 L1585 L1586 L1587 L1588 L6 L1589 L1590 L9;
+static const char text186[] = L1591 L1592 L9 L1593 L1594 L1595 L18 L9;
+static const char text187[] = L1596 L1597 L1195 L1598 L18 L9;
+static const char text188[] = L1599 L1600 L1195 L1601 L18 L9;
+static const char text189[] = L26 L1602 L11 L1603 L1604 L1605 L1606 L1607 L1608 L1609 L1610 L1611 L828 L1612 L1613
+L1614 L1615 L1616 L1617 L828 L1618 L1619 L1620 L1621 L1622 L1623 L1624 L828 L1625 L1626 L1627
+L1628 L1629 L1623 L843 L18;
 static const char *const pieces190[] = {text185, text186, text187, text188, text189};
 static const kiln_source source191[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces190, .piece_count = 5}};
 static const kiln_slot slots192[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -285,23 +285,23 @@ static const kiln_arg args196[] = {
 static const kiln_dispatch dispatches197[] = {
     {.name = "pack", .source = source181, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms183, .uniform_count = 17, .axes = axes184, .axis_count = 3},
     {.name = "depthwise", .source = source191, .flags = 1, .slots = slots192, .slot_count = 11, .uniforms = uniforms193, .uniform_count = 25, .axes = axes194, .axis_count = 2, .workgroup = {27, 27, 27}}};
-static const char text198[] = L1522 L1108 L1523 L1524 L1525 L1526 L1527 L1528 L1529 L1041 L1629 L1630 L1631 L1632 L1633
-L1634 L9;
-static const char text199[] = L1635 L11 L1538 L1539 L1050 L1540 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1636 L18
-L1549 L1550 L1551 L1000 L1552 L1553 L1000 L1554 L1555 L1556 L1557 L1558 L1559 L808 L1560 L18
-L1561 L1562 L1016 L1637 L1638 L18 L18;
+static const char text198[] = L1523 L1111 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1044 L1630 L1631 L1632 L1633 L1634
+L1635 L9;
+static const char text199[] = L1636 L11 L1539 L1540 L1053 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1637 L18
+L1550 L1551 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L1558 L1559 L1560 L811 L1561 L18
+L1562 L1563 L1019 L1638 L1639 L18 L18;
 static const char *const pieces200[] = {text198, text199};
 static const kiln_source source201[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces200, .piece_count = 2}};
 static const kiln_slot slots202[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms203[] = {{400,4,0,0},{427,4,4,0},{435,4,8,0},{439,4,12,0},{443,5,0,0},{447,5,4,0},{451,5,8,0},{122,5,12,0},{75,6,0,0},{455,6,4,0},{457,6,8,0},{53,6,12,0},{57,7,0,0},{459,7,4,0},{52,7,8,0},{461,7,12,0}};
 static const kiln_axis axes204[] = {{"s", 400, 1}, {"k", 427, 1}, {"set", 27, 1}};
-static const char text205[] = L1639 L1640 L1641 L1642 L1643 L1644 L1645 L1646 L1647 L1069 L1648 L1649 L1650 L1073 L1651
-L1075 L1076 L1652 L1653 L1654 L1655 L1656 L1657 L1658 L1659 L1660 L1661 L1662 L1663 L1664 L1665
-L1666 L1667 L1668 L6 L1669 L1670 L9;
-static const char text206[] = L1671 L11 L1672 L1673 L86 L934 L88 L18 L9;
-static const char text207[] = L1674 L11 L1675 L1676 L1677 L103 L1678 L1679 L108 L1680 L1681 L1682 L1683 L486 L1684
-L486 L1685 L1592 L1686 L1687 L1688 L1689 L1690 L1010 L1691 L1010 L1692 L840 L1693 L1694 L1693
-L1695 L18;
+static const char text205[] = L1640 L1641 L1642 L1643 L1644 L1645 L1646 L1647 L1648 L1072 L1649 L1650 L1651 L1076 L1652
+L1078 L1079 L1653 L1654 L1655 L1656 L1657 L1658 L1659 L1660 L1661 L1662 L1663 L1664 L1665 L1666
+L1667 L1668 L1669 L6 L1670 L1671 L9;
+static const char text206[] = L1672 L11 L1673 L1674 L86 L937 L88 L18 L9;
+static const char text207[] = L1675 L11 L1676 L1677 L1678 L103 L1679 L1680 L108 L1681 L1682 L1683 L1684 L486 L1685
+L486 L1686 L1593 L1687 L1688 L1689 L1690 L1691 L1013 L1692 L1013 L1693 L843 L1694 L1695 L1694
+L1696 L18;
 static const char *const pieces208[] = {text205, text206, text9, text207};
 static const kiln_source source209[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces208, .piece_count = 4}};
 static const kiln_slot slots210[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -313,55 +313,55 @@ static const kiln_arg args213[] = {
 static const kiln_dispatch dispatches214[] = {
     {.name = "pack", .source = source201, .flags = 5, .slots = slots202, .slot_count = 8, .uniforms = uniforms203, .uniform_count = 16, .axes = axes204, .axis_count = 3},
     {.name = "depthwise", .source = source209, .flags = 1, .slots = slots210, .slot_count = 13, .uniforms = uniforms211, .uniform_count = 34, .axes = axes212, .axis_count = 4}};
-static const char text215[] = L1522 L1108 L1523 L1696 L1697 L1698 L1699 L1528 L1529 L1041 L1530 L1531 L1700 L1632 L1633
-L1634 L9;
-static const char text216[] = L1701 L1702 L1703 L1704 L1703 L1705 L1703 L1706 L1703 L1707 L1703 L1708 L1703 L1709 L1556
-L1710 L1558 L1711 L1712 L1713 L18 L9;
-static const char text217[] = L26 L1635 L11 L1714 L1539 L1050 L1715 L1541 L1542 L1543 L1544 L1545 L1546 L1716 L1717
-L18 L1718 L1719 L1720 L1721 L1722 L1723 L1724 L1725 L18 L1561 L1562 L1016 L1726 L1727 L18
+static const char text215[] = L1523 L1111 L1524 L1697 L1698 L1699 L1700 L1529 L1530 L1044 L1531 L1532 L1701 L1633 L1634
+L1635 L9;
+static const char text216[] = L1702 L1703 L1704 L1705 L1704 L1706 L1704 L1707 L1704 L1708 L1704 L1709 L1704 L1710 L1557
+L1711 L1559 L1712 L1713 L1714 L18 L9;
+static const char text217[] = L26 L1636 L11 L1715 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1717 L1718
+L18 L1719 L1720 L1721 L1722 L1723 L1724 L1725 L1726 L18 L1562 L1563 L1019 L1727 L1728 L18
 L18;
 static const char *const pieces218[] = {text215, text216, text217};
 static const kiln_source source219[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces218, .piece_count = 3}};
 static const kiln_uniform uniforms220[] = {{1188,4,0,0},{674,4,4,0},{435,4,8,0},{447,4,12,0},{451,5,0,0},{443,5,4,0},{439,5,8,0},{122,5,12,0},{75,6,0,0},{455,6,4,0},{1155,6,8,0},{457,6,12,0},{71,7,0,0},{459,7,4,0},{572,7,8,0},{461,7,12,0}};
 static const kiln_axis axes221[] = {{"s", 1188, 1}, {"k", 674, 1}, {"set", 562, 1}};
-static const char text222[] = L1522 L1728 L1567 L1568 L1569 L1729 L1730 L1731 L1732 L1733 L1734 L1735 L1736 L1737 L6
-L1738 L1739 L9;
-static const char text223[] = L1740 L1741 L1008 L1742 L1010 L1743 L1010 L1744 L1010 L1745 L1010 L1746 L1010 L1747 L1010
-L1748 L1558 L1749 L1558 L1750 L1558 L1751 L1558 L1752 L1558 L1753 L1558 L1754 L840 L18 L9;
-static const char text224[] = L1755 L1756 L825 L1757 L825 L1758 L18 L9;
-static const char text225[] = L26 L1759 L11 L1760 L1761 L1762 L1763 L1764 L1765 L1766 L1767 L1768 L825 L1769 L825
-L1770 L1771 L1008 L1772 L1773 L1774 L840 L18 L1693 L1775 L825 L1769 L825 L1776 L1777 L18
+static const char text222[] = L1523 L1729 L1568 L1569 L1570 L1730 L1731 L1732 L1733 L1734 L1735 L1736 L1737 L1738 L6
+L1739 L1740 L9;
+static const char text223[] = L1741 L1742 L1011 L1743 L1013 L1744 L1013 L1745 L1013 L1746 L1013 L1747 L1013 L1748 L1013
+L1749 L1559 L1750 L1559 L1751 L1559 L1752 L1559 L1753 L1559 L1754 L1559 L1755 L843 L18 L9;
+static const char text224[] = L1756 L1757 L828 L1758 L828 L1759 L18 L9;
+static const char text225[] = L26 L1760 L11 L1761 L1762 L1763 L1764 L1765 L1766 L1767 L1768 L1769 L828 L1770 L828
+L1771 L1772 L1011 L1773 L1774 L1775 L843 L18 L1694 L1776 L828 L1770 L828 L1777 L1778 L18
 L18;
 static const char *const pieces226[] = {text222, text223, text224, text225};
 static const kiln_source source227[] = {{.kernel = "kiln_conv2d_transform", .options = "", .pieces = pieces226, .piece_count = 4}};
 static const kiln_slot slots228[] = {{0, 1, 0}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms229[] = {{1196,2,0,0},{614,2,4,0},{496,2,8,0},{500,2,12,0},{504,3,0,0},{616,3,4,0},{623,3,8,0},{161,3,12,0},{184,4,0,0},{157,4,4,0},{180,4,8,0},{512,4,12,0},{682,5,0,0},{686,5,4,0}};
 static const kiln_axis axes230[] = {{"s", 489, 4}, {"tile", 614, 1}};
-static const char text231[] = L1778 L1779 L1780 L1781 L1782 L1783 L1784 L1785 L1786 L1787 L1788 L1575 L1789 L1790 L1791
-L1792 L1793 L1794 L6 L1795 L1796 L9;
-static const char text232[] = L1797 L1798 L486 L1799 L1010 L1800 L18 L9;
-static const char text233[] = L1801 L1802 L1755 L1803 L18 L9;
-static const char text234[] = L1804 L1805 L1806 L1807 L18 L9 L1595 L1808 L1192 L1809 L18 L9;
-static const char text235[] = L1598 L1810 L1192 L1811 L18 L9;
-static const char text236[] = L26 L1812 L11 L1813 L1814 L1815 L95 L1816 L1817 L1818 L18 L9;
-static const char text237[] = L1819 L11 L1820 L1821 L1822 L1715 L1823 L1824 L1825 L1826 L1827 L1828 L1829 L1830 L825
-L1831 L1832 L1833 L1834 L1835 L1836 L1837 L825 L1838 L1839 L1257 L1840 L1259 L1841 L1842 L1843
-L1844 L1845 L825 L1846 L1847 L1848 L174 L1849 L1850 L1851 L1622 L1852 L1853 L1854 L825 L1855
-L1856 L1621 L1622 L1857 L1623 L9;
-static const char text238[] = L1858 L1859 L1860 L825 L1846 L1861 L1371 L1862 L1627 L1863 L1622 L1864 L1865 L1866 L825
-L1867 L1868 L1869 L1870 L1871 L1407 L1872 L1873 L1622 L1623 L840 L18 L18;
+static const char text231[] = L1779 L1780 L1781 L1782 L1783 L1784 L1785 L1786 L1787 L1788 L1789 L1576 L1790 L1791 L1792
+L1793 L1794 L1795 L6 L1796 L1797 L9;
+static const char text232[] = L1798 L1799 L486 L1800 L1013 L1801 L18 L9;
+static const char text233[] = L1802 L1803 L1756 L1804 L18 L9;
+static const char text234[] = L1805 L1806 L1807 L1808 L18 L9 L1596 L1809 L1195 L1810 L18 L9;
+static const char text235[] = L1599 L1811 L1195 L1812 L18 L9;
+static const char text236[] = L26 L1813 L11 L1814 L1815 L1816 L95 L1817 L1818 L1819 L18 L9;
+static const char text237[] = L1820 L11 L1821 L1822 L1823 L1716 L1824 L1825 L1826 L1827 L1828 L1829 L1830 L1831 L828
+L1832 L1833 L1834 L1835 L1836 L1837 L1838 L828 L1839 L1840 L1260 L1841 L1262 L1842 L1843 L1844
+L1845 L1846 L828 L1847 L1848 L1849 L174 L1850 L1851 L1852 L1623 L1853 L1854 L1855 L828 L1856
+L1857 L1622 L1623 L1858 L1624 L9;
+static const char text238[] = L1859 L1860 L1861 L828 L1847 L1862 L1372 L1863 L1628 L1864 L1623 L1865 L1866 L1867 L828
+L1868 L1869 L1870 L1871 L1872 L1408 L1873 L1874 L1623 L1624 L843 L18 L18;
 static const char *const pieces239[] = {text231, text186, text232, text233, text234, text235, text236, text237, text238};
 static const kiln_source source240[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces239, .piece_count = 9}};
 static const kiln_slot slots241[] = {{0, 1, 13}, {0, 1, 15}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms242[] = {{1204,3,0,0},{1212,3,4,0},{698,3,8,0},{702,3,12,0},{708,4,0,0},{712,4,4,0},{1218,4,8,0},{1155,4,12,0},{614,5,0,0},{686,5,4,0},{71,5,8,0},{461,5,12,0},{572,6,0,0},{400,6,4,0},{75,6,8,0},{716,6,12,0},{718,7,0,0},{722,7,4,0}};
 static const kiln_axis axes243[] = {{"row_task", 1204, 1}, {"panel_task", 1212, 1}, {"set", 562, 1}};
-static const char text244[] = L1522 L1728 L1874 L1875 L1876 L1729 L1730 L1877 L1878 L1879 L1880 L1881 L1882 L6 L1883
-L1884 L9;
-static const char text245[] = L1740 L1741 L1008 L1742 L1010 L1743 L1010 L1744 L1010 L1745 L1010 L1746 L1010 L1747 L1010
-L1748 L1558 L1885 L1558 L1886 L1558 L1887 L1558 L1888 L840 L18 L9;
-static const char text246[] = L26 L1889 L11 L1760 L1761 L1762 L1763 L1764 L1765 L1766 L1767 L1890 L825 L1769 L825
-L1776 L1891 L18 L1892 L1893 L825 L1894 L825 L1895 L1896 L1897 L1898 L811 L1899 L1900 L1901
-L840 L18 L18;
+static const char text244[] = L1523 L1729 L1875 L1876 L1877 L1730 L1731 L1878 L1879 L1880 L1881 L1882 L1883 L6 L1884
+L1885 L9;
+static const char text245[] = L1741 L1742 L1011 L1743 L1013 L1744 L1013 L1745 L1013 L1746 L1013 L1747 L1013 L1748 L1013
+L1749 L1559 L1886 L1559 L1887 L1559 L1888 L1559 L1889 L843 L18 L9;
+static const char text246[] = L26 L1890 L11 L1761 L1762 L1763 L1764 L1765 L1766 L1767 L1768 L1891 L828 L1770 L828
+L1777 L1892 L18 L1893 L1894 L828 L1895 L828 L1896 L1897 L1898 L1899 L814 L1900 L1901 L1902
+L843 L18 L18;
 static const char *const pieces247[] = {text244, text245, text224, text246};
 static const kiln_source source248[] = {{.kernel = "kiln_conv2d_restore", .options = "", .pieces = pieces247, .piece_count = 4}};
 static const kiln_slot slots249[] = {{0, 2, 11}, {0, 1, 14}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -378,53 +378,53 @@ static const kiln_dispatch dispatches254[] = {
     {.name = "transform", .source = source227, .flags = 1, .slots = slots228, .slot_count = 6, .uniforms = uniforms229, .uniform_count = 14, .axes = axes230, .axis_count = 2, .workgroup = {27, 27, 27}},
     {.name = "multiply", .source = source240, .flags = 1, .slots = slots241, .slot_count = 8, .uniforms = uniforms242, .uniform_count = 18, .axes = axes243, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "restore", .source = source248, .flags = 1, .slots = slots249, .slot_count = 7, .uniforms = uniforms250, .uniform_count = 13, .axes = axes251, .axis_count = 2, .workgroup = {27, 27, 27}}};
-static const char text255[] = L26 L1635 L11 L1714 L1539 L1050 L1715 L1541 L1542 L1543 L1544 L1545 L1546 L1716 L1548
-L18 L1718 L1719 L1720 L1721 L1722 L1723 L1724 L1725 L18 L1561 L1562 L1016 L1563 L1564 L18
+static const char text255[] = L26 L1636 L11 L1715 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1717 L1549
+L18 L1719 L1720 L1721 L1722 L1723 L1724 L1725 L1726 L18 L1562 L1563 L1019 L1564 L1565 L18
 L18;
 static const char *const pieces256[] = {text215, text216, text255};
 static const kiln_source source257[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces256, .piece_count = 3}};
 static const kiln_uniform uniforms258[] = {{666,4,0,0},{674,4,4,0},{435,4,8,0},{447,4,12,0},{451,5,0,0},{443,5,4,0},{439,5,8,0},{122,5,12,0},{75,6,0,0},{455,6,4,0},{564,6,8,0},{457,6,12,0},{71,7,0,0},{459,7,4,0},{572,7,8,0},{461,7,12,0}};
 static const kiln_axis axes259[] = {{"s", 666, 1}, {"k", 674, 1}, {"set", 562, 1}};
-static const char text260[] = L1522 L1728 L1902 L1903 L1904 L1905 L1906 L1907 L1908 L1909 L1910 L1911 L1912 L1913 L1914
-L1915 L1916 L1917 L6 L1918 L1919 L9;
-static const char text261[] = L1740 L1920 L1008 L1742 L1010 L1921 L1010 L1922 L1010 L1923 L1010 L1924 L1010 L1925 L1010
-L1926 L1558 L1749 L1558 L1750 L1558 L1751 L1558 L1752 L1558 L1753 L1558 L1754 L840 L18 L9;
-static const char text262[] = L1755 L1927 L825 L1757 L825 L1758 L18 L9;
-static const char text263[] = L26 L1671 L11 L1928 L1673 L86 L934 L88 L18 L9;
-static const char text264[] = L1929 L11 L1760 L1539 L1762 L1763 L1764 L1765 L1766 L1930 L1768 L825 L1769 L825 L1770
-L1771 L1000 L1931 L840 L18 L1693 L1775 L825 L1769 L825 L1776 L1932 L18 L18;
+static const char text260[] = L1523 L1729 L1903 L1904 L1905 L1906 L1907 L1908 L1909 L1910 L1911 L1912 L1913 L1914 L1915
+L1916 L1917 L1918 L6 L1919 L1920 L9;
+static const char text261[] = L1741 L1921 L1011 L1743 L1013 L1922 L1013 L1923 L1013 L1924 L1013 L1925 L1013 L1926 L1013
+L1927 L1559 L1750 L1559 L1751 L1559 L1752 L1559 L1753 L1559 L1754 L1559 L1755 L843 L18 L9;
+static const char text262[] = L1756 L1928 L828 L1758 L828 L1759 L18 L9;
+static const char text263[] = L26 L1672 L11 L1929 L1674 L86 L937 L88 L18 L9;
+static const char text264[] = L1930 L11 L1761 L1540 L1763 L1764 L1765 L1766 L1767 L1931 L1769 L828 L1770 L828 L1771
+L1772 L1003 L1932 L843 L18 L1694 L1776 L828 L1770 L828 L1777 L1933 L18 L18;
 static const char *const pieces265[] = {text260, text261, text262, text263, text264};
 static const kiln_source source266[] = {{.kernel = "kiln_conv2d_transform", .options = "", .pieces = pieces265, .piece_count = 5}};
 static const kiln_slot slots267[] = {{0, 1, 0}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms268[] = {{489,2,0,0},{614,2,4,0},{616,2,8,0},{623,2,12,0},{161,3,0,0},{184,3,4,0},{157,3,8,0},{180,3,12,0},{485,4,0,0},{71,4,4,0},{496,4,8,0},{500,4,12,0},{504,5,0,0},{508,5,4,0},{512,5,8,0},{514,5,12,0},{682,6,0,0},{686,6,4,0}};
 static const kiln_axis axes269[] = {{"s", 489, 1}, {"tile", 614, 1}};
-static const char text270[] = L1639 L1933 L1934 L1935 L1936 L1937 L1938 L1939 L1940 L1941 L1942 L1943 L1944 L1945 L1946
-L1947 L6 L1948 L1949 L9;
-static const char text271[] = L1804 L1805 L1806 L1807 L18 L9 L1950 L1951 L9;
-static const char text272[] = L1952 L9 L1953 L1954 L18 L9;
-static const char text273[] = L26 L1955 L11 L1956 L1957 L1958 L1959 L18 L9;
-static const char text274[] = L1812 L11 L1960 L1814 L1815 L95 L1816 L1817 L1818 L18 L9;
-static const char text275[] = L1961 L11 L1962 L1676 L1963 L1715 L1964 L1965 L808 L1966 L808 L1967 L808 L1968 L808
-L1969 L1023 L1970 L1023 L1971 L1023 L1972 L1023 L1973 L1023 L1974 L1023 L1975 L1023 L1976 L1023
-L1977 L1823 L1824 L1978 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1312 L1986 L1312 L1987 L1312
-L1988 L1312 L1989 L1858 L1990 L1991 L1992 L1993 L1592 L1994 L1592 L1995 L1592 L1996 L1592 L1997
-L808 L11 L1998 L811 L1999 L811 L2000 L811 L2001 L811 L2002 L18 L808 L11 L2003 L811
-L2004 L811 L2005 L811 L2006 L811 L2007 L18 L840 L18 L9;
-static const char text276[] = L2008 L2009 L2010 L2011 L2010 L2012 L2010 L2013 L2014 L2015 L2016 L2017 L2018 L2017 L2019
-L2017 L2020 L2017 L2021 L18 L2014 L2022 L2023 L2017 L2024 L2017 L2025 L2017 L2026 L2017 L2027
+static const char text270[] = L1640 L1934 L1935 L1936 L1937 L1938 L1939 L1940 L1941 L1942 L1943 L1944 L1945 L1946 L1947
+L1948 L6 L1949 L1950 L9;
+static const char text271[] = L1805 L1806 L1807 L1808 L18 L9 L1951 L1952 L9;
+static const char text272[] = L1953 L9 L1954 L1955 L18 L9;
+static const char text273[] = L26 L1956 L11 L1957 L1958 L1959 L1960 L18 L9;
+static const char text274[] = L1813 L11 L1961 L1815 L1816 L95 L1817 L1818 L1819 L18 L9;
+static const char text275[] = L1962 L11 L1963 L1677 L1964 L1716 L1965 L1966 L811 L1967 L811 L1968 L811 L1969 L811
+L1970 L1026 L1971 L1026 L1972 L1026 L1973 L1026 L1974 L1026 L1975 L1026 L1976 L1026 L1977 L1026
+L1978 L1824 L1825 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1986 L1314 L1987 L1314 L1988 L1314
+L1989 L1314 L1990 L1859 L1991 L1992 L1993 L1994 L1593 L1995 L1593 L1996 L1593 L1997 L1593 L1998
+L811 L11 L1999 L814 L2000 L814 L2001 L814 L2002 L814 L2003 L18 L811 L11 L2004 L814
+L2005 L814 L2006 L814 L2007 L814 L2008 L18 L843 L18 L9;
+static const char text276[] = L2009 L2010 L2011 L2012 L2011 L2013 L2011 L2014 L2015 L2016 L2017 L2018 L2019 L2018 L2020
+L2018 L2021 L2018 L2022 L18 L2015 L2023 L2024 L2018 L2025 L2018 L2026 L2018 L2027 L2018 L2028
 L18 L18;
 static const char *const pieces277[] = {text270, text186, text232, text233, text271, text272, text273, text274, text275, text276};
 static const kiln_source source278[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces277, .piece_count = 10}};
 static const kiln_slot slots279[] = {{0, 1, 13}, {0, 1, 15}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms280[] = {{688,3,0,0},{564,3,4,0},{461,3,8,0},{614,3,12,0},{572,4,0,0},{682,4,4,0},{698,4,8,0},{702,4,12,0},{686,5,0,0},{706,5,4,0},{400,5,8,0},{708,5,12,0},{712,6,0,0},{716,6,4,0},{718,6,8,0},{722,6,12,0}};
 static const kiln_axis axes281[] = {{"u", 688, 1}, {"v", 564, 1}, {"set", 562, 1}};
-static const char text282[] = L1522 L1728 L1902 L1903 L2028 L2029 L2030 L2031 L2032 L2033 L2034 L2035 L2036 L2037 L2038
-L2039 L6 L1883 L1884 L9;
-static const char text283[] = L1740 L1920 L1008 L1742 L1010 L1921 L1010 L1922 L1010 L1923 L1010 L1924 L1010 L1925 L1010
-L1926 L1558 L1885 L1558 L1886 L1558 L1887 L1558 L1888 L840 L18 L9;
-static const char text284[] = L26 L1087 L11 L1088 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text285[] = L1889 L11 L1760 L1539 L1762 L1763 L1764 L1765 L1766 L1930 L1890 L825 L1769 L825 L1776
-L2040 L18 L1892 L1683 L825 L1894 L825 L1895 L1896 L1897 L2041 L1199 L2042 L840 L18 L18;
+static const char text282[] = L1523 L1729 L1903 L1904 L2029 L2030 L2031 L2032 L2033 L2034 L2035 L2036 L2037 L2038 L2039
+L2040 L6 L1884 L1885 L9;
+static const char text283[] = L1741 L1921 L1011 L1743 L1013 L1922 L1013 L1923 L1013 L1924 L1013 L1925 L1013 L1926 L1013
+L1927 L1559 L1886 L1559 L1887 L1559 L1888 L1559 L1889 L843 L18 L9;
+static const char text284[] = L26 L1090 L11 L1091 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text285[] = L1890 L11 L1761 L1540 L1763 L1764 L1765 L1766 L1767 L1931 L1891 L828 L1770 L828 L1777
+L2041 L18 L1893 L1684 L828 L1895 L828 L1896 L1897 L1898 L2042 L1202 L2043 L843 L18 L18;
 static const char *const pieces286[] = {text282, text283, text262, text284, text285};
 static const kiln_source source287[] = {{.kernel = "kiln_conv2d_restore", .options = "", .pieces = pieces286, .piece_count = 5}};
 static const kiln_uniform uniforms288[] = {{474,3,0,0},{614,3,4,0},{616,3,8,0},{623,3,12,0},{718,4,0,0},{716,4,4,0},{457,4,8,0},{464,4,12,0},{470,5,0,0},{516,5,4,0},{520,5,8,0},{524,5,12,0},{528,6,0,0},{532,6,4,0},{475,6,8,0},{534,6,12,0}};
@@ -439,29 +439,29 @@ static const kiln_dispatch dispatches291[] = {
     {.name = "transform", .source = source266, .flags = 1, .slots = slots267, .slot_count = 7, .uniforms = uniforms268, .uniform_count = 18, .axes = axes269, .axis_count = 2},
     {.name = "multiply", .source = source278, .flags = 1, .slots = slots279, .slot_count = 7, .uniforms = uniforms280, .uniform_count = 16, .axes = axes281, .axis_count = 3, .workgroup = {696, 4, 27}},
     {.name = "restore", .source = source287, .flags = 1, .slots = slots249, .slot_count = 7, .uniforms = uniforms288, .uniform_count = 16, .axes = axes289, .axis_count = 2}};
-static const char text292[] = L2043 L2044 L2045 L2046 L2047 L1698 L2048 L2049 L2050 L2051 L2052 L2053 L1119 L2054 L2055
-L1130 L2056 L2057 L2058 L2059 L9;
-static const char text293[] = L2060 L11 L2061 L2062 L2063 L1715 L2064 L2065 L1712 L2066 L2067 L1541 L1542 L1543 L1544
-L1545 L1546 L1547 L2068 L18 L1549 L2069 L1551 L1000 L1552 L1553 L1000 L1554 L1555 L1556 L2070
-L1558 L1559 L808 L1560 L18 L1561 L1562 L1592 L2071 L1016 L2072 L2073 L18 L1623 L18 L18;
+static const char text292[] = L2044 L2045 L2046 L2047 L2048 L1699 L2049 L2050 L2051 L2052 L2053 L2054 L1122 L2055 L2056
+L1133 L2057 L2058 L2059 L2060 L9;
+static const char text293[] = L2061 L11 L2062 L2063 L2064 L1716 L2065 L2066 L1713 L2067 L2068 L1542 L1543 L1544 L1545
+L1546 L1547 L1548 L2069 L18 L1550 L2070 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L2071
+L1559 L1560 L811 L1561 L18 L1562 L1563 L1593 L2072 L1019 L2073 L2074 L18 L1624 L18 L18;
 static const char *const pieces294[] = {text292, text293};
 static const kiln_source source295[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces294, .piece_count = 2}};
 static const kiln_slot slots296[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms297[] = {{1377,5,0,0},{1385,5,4,0},{69,5,8,0},{435,5,12,0},{439,6,0,0},{443,6,4,0},{447,6,8,0},{451,6,12,0},{1330,7,0,0},{1338,7,4,0},{122,7,8,0},{546,7,12,0},{455,8,0,0},{457,8,4,0},{115,8,8,0},{53,8,12,0},{57,9,0,0},{459,9,4,0},{686,9,8,0},{461,9,12,0}};
 static const kiln_axis axes298[] = {{"first_panel", 1330, 64}, {"first_k", 1369, 16}, {"set", 69, 1}};
-static const char text299[] = L1778 L1779 L2045 L2074 L2075 L2076 L2077 L1731 L2078 L2079 L1070 L2080 L2081 L2082 L2083
-L2084 L2085 L2086 L2087 L2088 L2089 L2090 L2091 L2092 L1659 L2093 L2094 L2095 L2096 L2097 L2098
-L2099 L2100 L2101 L2102 L2103 L2104 L6 L2105 L2106 L9;
-static const char text300[] = L1797 L1798 L1592 L2107 L1010 L2108 L18 L9;
-static const char text301[] = L1801 L1802 L2109 L2110 L2109 L2111 L1755 L1803 L18 L9;
-static const char text302[] = L1804 L1805 L1833 L2112 L1833 L2113 L1806 L1807 L18 L9;
-static const char text303[] = L26 L1087 L11 L2114 L93 L94 L95 L2115 L2116 L2117 L18 L9;
-static const char text304[] = L2118 L11 L2119 L1821 L1822 L1715 L1823 L1824 L1825 L1826 L2120 L2121 L2122 L2123 L825
-L2124 L2125 L1712 L2126 L825 L2127 L2128 L2129 L840 L2130 L1833 L1834 L1835 L2131 L2132 L825
-L2133 L2134 L2135 L2136 L1259 L1841 L2137 L1843 L2138 L1845 L825 L2139 L1847 L1848 L1329 L2140
-L1850 L1851 L1622 L1852 L1853 L1854 L825 L2141 L2142 L1621 L1622 L2143 L1623 L9;
-static const char text305[] = L1858 L2144 L2145 L825 L2139 L1861 L1371 L1862 L1627 L2146 L1371 L2147 L1627 L2148 L1622
-L1864 L1865 L2149 L825 L2150 L2151 L1869 L2152 L1871 L1407 L2153 L2154 L1622 L1623 L840 L18
+static const char text299[] = L1779 L1780 L2046 L2075 L2076 L2077 L2078 L1732 L2079 L2080 L1073 L2081 L2082 L2083 L2084
+L2085 L2086 L2087 L2088 L2089 L2090 L2091 L2092 L2093 L1660 L2094 L2095 L2096 L2097 L2098 L2099
+L2100 L2101 L2102 L2103 L2104 L2105 L6 L2106 L2107 L9;
+static const char text300[] = L1798 L1799 L1593 L2108 L1013 L2109 L18 L9;
+static const char text301[] = L1802 L1803 L2110 L2111 L2110 L2112 L1756 L1804 L18 L9;
+static const char text302[] = L1805 L1806 L1834 L2113 L1834 L2114 L1807 L1808 L18 L9;
+static const char text303[] = L26 L1090 L11 L2115 L93 L94 L95 L2116 L2117 L2118 L18 L9;
+static const char text304[] = L2119 L11 L2120 L1822 L1823 L1716 L1824 L1825 L1826 L1827 L2121 L2122 L2123 L2124 L828
+L2125 L2126 L1713 L2127 L828 L2128 L2129 L2130 L843 L2131 L1834 L1835 L1836 L2132 L2133 L828
+L2134 L2135 L2136 L2137 L1262 L1842 L2138 L1844 L2139 L1846 L828 L2140 L1848 L1849 L1331 L2141
+L1851 L1852 L1623 L1853 L1854 L1855 L828 L2142 L2143 L1622 L1623 L2144 L1624 L9;
+static const char text305[] = L1859 L2145 L2146 L828 L2140 L1862 L1372 L1863 L1628 L2147 L1372 L2148 L1628 L2149 L1623
+L1865 L1866 L2150 L828 L2151 L2152 L1870 L2153 L1872 L1408 L2154 L2155 L1623 L1624 L843 L18
 L18;
 static const char *const pieces306[] = {text299, text186, text300, text301, text302, text187, text188, text303, text304, text305};
 static const kiln_source source307[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces306, .piece_count = 10}};
@@ -476,19 +476,19 @@ static const kiln_arg args312[] = {
 static const kiln_dispatch dispatches313[] = {
     {.name = "pack", .source = source295, .flags = 5, .slots = slots296, .slot_count = 10, .uniforms = uniforms297, .uniform_count = 20, .axes = axes298, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "multiply", .source = source307, .flags = 1, .slots = slots308, .slot_count = 15, .uniforms = uniforms309, .uniform_count = 37, .axes = axes310, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text314[] = L2060 L11 L2061 L2062 L2063 L1715 L2064 L2065 L1712 L2066 L2155 L1541 L1542 L1543 L1544
-L1545 L1546 L1547 L1717 L18 L1549 L2069 L1551 L1000 L1552 L1553 L1000 L1554 L1555 L1556 L2070
-L1558 L1559 L808 L1560 L18 L1561 L1562 L1592 L2071 L1016 L1726 L1727 L18 L1623 L18 L18;
+static const char text314[] = L2061 L11 L2062 L2063 L2064 L1716 L2065 L2066 L1713 L2067 L2156 L1542 L1543 L1544 L1545
+L1546 L1547 L1548 L1718 L18 L1550 L2070 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L2071
+L1559 L1560 L811 L1561 L18 L1562 L1563 L1593 L2072 L1019 L1727 L1728 L18 L1624 L18 L18;
 static const char *const pieces315[] = {text292, text314};
 static const kiln_source source316[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces315, .piece_count = 2}};
 static const kiln_uniform uniforms317[] = {{1518,5,0,0},{1385,5,4,0},{69,5,8,0},{435,5,12,0},{439,6,0,0},{443,6,4,0},{447,6,8,0},{451,6,12,0},{940,7,0,0},{1338,7,4,0},{122,7,8,0},{546,7,12,0},{455,8,0,0},{457,8,4,0},{115,8,8,0},{53,8,12,0},{57,9,0,0},{459,9,4,0},{686,9,8,0},{461,9,12,0}};
 static const kiln_axis axes318[] = {{"first_panel", 940, 64}, {"first_k", 1369, 16}, {"set", 69, 1}};
-static const char text319[] = L2118 L11 L2119 L1821 L1822 L1715 L1823 L1824 L1825 L1826 L2120 L2121 L1829 L1830 L825
-L1831 L2125 L1712 L2126 L825 L2156 L2128 L2129 L840 L2130 L1833 L1834 L1835 L1836 L1837 L825
-L1838 L1839 L2135 L2157 L1259 L1841 L2137 L1843 L1844 L1845 L825 L1846 L1847 L1848 L1329 L2140
-L1850 L1851 L1622 L1852 L1853 L1854 L825 L1855 L1856 L1621 L1622 L1857 L1623 L9;
-static const char text320[] = L1858 L2158 L2159 L825 L1846 L1861 L1371 L1862 L1627 L2146 L1622 L1864 L1865 L1866 L825
-L1867 L1868 L1869 L1870 L1871 L1407 L1872 L2154 L1622 L1623 L840 L18 L18;
+static const char text319[] = L2119 L11 L2120 L1822 L1823 L1716 L1824 L1825 L1826 L1827 L2121 L2122 L1830 L1831 L828
+L1832 L2126 L1713 L2127 L828 L2157 L2129 L2130 L843 L2131 L1834 L1835 L1836 L1837 L1838 L828
+L1839 L1840 L2136 L2158 L1262 L1842 L2138 L1844 L1845 L1846 L828 L1847 L1848 L1849 L1331 L2141
+L1851 L1852 L1623 L1853 L1854 L1855 L828 L1856 L1857 L1622 L1623 L1858 L1624 L9;
+static const char text320[] = L1859 L2159 L2160 L828 L1847 L1862 L1372 L1863 L1628 L2147 L1623 L1865 L1866 L1867 L828
+L1868 L1869 L1870 L1871 L1872 L1408 L1873 L2155 L1623 L1624 L843 L18 L18;
 static const char *const pieces321[] = {text299, text186, text300, text301, text302, text187, text188, text303, text319, text320};
 static const kiln_source source322[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces321, .piece_count = 10}};
 static const kiln_uniform uniforms323[] = {{1526,5,0,0},{1588,5,4,0},{69,5,8,0},{464,5,12,0},{470,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{496,8,4,0},{500,8,8,0},{504,8,12,0},{516,9,0,0},{520,9,4,0},{524,9,8,0},{528,9,12,0},{1556,10,0,0},{940,10,4,0},{1532,10,8,0},{862,10,12,0},{512,11,0,0},{115,11,4,0},{53,11,8,0},{461,11,12,0},{1338,12,0,0},{457,12,4,0},{57,12,8,0},{686,12,12,0},{813,13,0,0},{546,13,4,0},{532,13,8,0},{475,13,12,0},{534,14,0,0}};
@@ -500,27 +500,27 @@ static const kiln_arg args325[] = {
 static const kiln_dispatch dispatches326[] = {
     {.name = "pack", .source = source316, .flags = 5, .slots = slots296, .slot_count = 10, .uniforms = uniforms317, .uniform_count = 20, .axes = axes318, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "multiply", .source = source322, .flags = 1, .slots = slots308, .slot_count = 15, .uniforms = uniforms323, .uniform_count = 37, .axes = axes324, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text327[] = L2160 L2161 L2162 L2163 L2164 L2165 L2166 L2167 L2168 L2169 L2170 L2171 L2172 L2173 L2174
-L1915 L2175 L2176 L6 L2177 L2178 L9;
-static const char text328[] = L1598 L2179 L1192 L2180 L18 L9;
-static const char text329[] = L26 L2181 L11 L2182 L86 L2183 L2184 L18 L9;
-static const char text330[] = L2185 L11 L2186 L2187 L2188 L95 L1816 L1817 L1818 L18 L9;
-static const char text331[] = L2189 L11 L2190 L2191 L2192 L2193 L2194 L2195 L1592 L2196 L2197 L2198 L2199 L2200 L18
-L2109 L2201 L2202 L1020 L2203 L2204 L18 L18;
+static const char text327[] = L2161 L2162 L2163 L2164 L2165 L2166 L2167 L2168 L2169 L2170 L2171 L2172 L2173 L2174 L2175
+L1916 L2176 L2177 L6 L2178 L2179 L9;
+static const char text328[] = L1599 L2180 L1195 L2181 L18 L9;
+static const char text329[] = L26 L2182 L11 L2183 L86 L2184 L2185 L18 L9;
+static const char text330[] = L2186 L11 L2187 L2188 L2189 L95 L1817 L1818 L1819 L18 L9;
+static const char text331[] = L2190 L11 L2191 L2192 L2193 L2194 L2195 L2196 L1593 L2197 L2198 L2199 L2200 L2201 L18
+L2110 L2202 L2203 L1023 L2204 L2205 L18 L18;
 static const char *const pieces332[] = {text327, text186, text187, text328, text329, text330, text331};
 static const kiln_source source333[] = {{.kernel = "kiln_conv2d_stage", .options = "", .pieces = pieces332, .piece_count = 7}};
 static const kiln_slot slots334[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms335[] = {{1629,2,0,0},{1649,2,4,0},{1640,2,8,0},{496,2,12,0},{500,3,0,0},{504,3,4,0},{708,3,8,0},{712,3,12,0},{1657,4,0,0},{508,4,4,0},{1645,4,8,0},{71,4,12,0},{512,5,0,0},{716,5,4,0},{1633,5,8,0},{514,5,12,0},{718,6,0,0},{722,6,4,0}};
 static const kiln_axis axes336[] = {{"x", 1629, 1}, {"first", 1633, 16}, {"line", 1640, 1}};
-static const char text337[] = L1778 L1779 L2045 L2074 L2075 L2076 L2077 L1731 L2078 L2079 L1070 L2205 L2206 L2207 L2208
-L2209 L2085 L2086 L2087 L2088 L2089 L2090 L2091 L2092 L2210 L2093 L2094 L2095 L2096 L2097 L2098
-L2099 L2100 L2101 L2102 L2103 L2104 L6 L2211 L2212 L9;
-static const char text338[] = L1804 L1805 L1833 L2213 L1833 L2214 L1806 L1807 L18 L9;
-static const char text339[] = L1595 L2179 L1192 L2180 L18 L9;
-static const char text340[] = L2215 L11 L2119 L1821 L1822 L1715 L1823 L1824 L1825 L1826 L2120 L2216 L1829 L1830 L825
-L1831 L2125 L1712 L2217 L825 L2156 L2128 L2218 L840 L2130 L1833 L1834 L1835 L1836 L1837 L825
-L1838 L1839 L2135 L2157 L1259 L1841 L2137 L1843 L1844 L1845 L825 L1846 L1847 L1848 L1329 L2219
-L1850 L1851 L1622 L1852 L1853 L1854 L825 L1855 L1856 L1621 L1622 L1857 L1623 L9;
+static const char text337[] = L1779 L1780 L2046 L2075 L2076 L2077 L2078 L1732 L2079 L2080 L1073 L2206 L2207 L2208 L2209
+L2210 L2086 L2087 L2088 L2089 L2090 L2091 L2092 L2093 L2211 L2094 L2095 L2096 L2097 L2098 L2099
+L2100 L2101 L2102 L2103 L2104 L2105 L6 L2212 L2213 L9;
+static const char text338[] = L1805 L1806 L1834 L2214 L1834 L2215 L1807 L1808 L18 L9;
+static const char text339[] = L1596 L2180 L1195 L2181 L18 L9;
+static const char text340[] = L2216 L11 L2120 L1822 L1823 L1716 L1824 L1825 L1826 L1827 L2121 L2217 L1830 L1831 L828
+L1832 L2126 L1713 L2218 L828 L2157 L2129 L2219 L843 L2131 L1834 L1835 L1836 L1837 L1838 L828
+L1839 L1840 L2136 L2158 L1262 L1842 L2138 L1844 L1845 L1846 L828 L1847 L1848 L1849 L1331 L2220
+L1851 L1852 L1623 L1853 L1854 L1855 L828 L1856 L1857 L1622 L1623 L1858 L1624 L9;
 static const char *const pieces341[] = {text337, text186, text300, text301, text338, text339, text188, text303, text340, text320};
 static const kiln_source source342[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces341, .piece_count = 10}};
 static const kiln_slot slots343[] = {{0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {0, 1, 15}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -534,25 +534,25 @@ static const kiln_dispatch dispatches346[] = {
     {.name = "pack", .source = source316, .flags = 5, .slots = slots296, .slot_count = 10, .uniforms = uniforms317, .uniform_count = 20, .axes = axes318, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "stage", .source = source333, .flags = 1, .slots = slots334, .slot_count = 7, .uniforms = uniforms335, .uniform_count = 18, .axes = axes336, .axis_count = 3},
     {.name = "multiply", .source = source342, .flags = 1, .slots = slots343, .slot_count = 15, .uniforms = uniforms344, .uniform_count = 37, .axes = axes324, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text347[] = L1522 L1108 L2045 L2046 L2047 L1698 L2048 L2049 L1040 L2220 L2221 L1531 L2222 L2223 L1129
-L2224 L2225 L2226 L2227 L9;
-static const char text348[] = L1537 L11 L2228 L1539 L1050 L1715 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1636 L18
-L1549 L2069 L1551 L1000 L1552 L1553 L1000 L1554 L1555 L1556 L2229 L1558 L1559 L808 L1560 L18
-L1561 L1562 L1016 L1637 L1638 L18 L18;
+static const char text347[] = L1523 L1111 L2046 L2047 L2048 L1699 L2049 L2050 L1043 L2221 L2222 L1532 L2223 L2224 L1132
+L2225 L2226 L2227 L2228 L9;
+static const char text348[] = L1538 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1637 L18
+L1550 L2070 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L2230 L1559 L1560 L811 L1561 L18
+L1562 L1563 L1019 L1638 L1639 L18 L18;
 static const char *const pieces349[] = {text347, text348};
 static const kiln_source source350[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces349, .piece_count = 2}};
 static const kiln_uniform uniforms351[] = {{813,4,0,0},{853,4,4,0},{69,4,8,0},{435,4,12,0},{439,5,0,0},{443,5,4,0},{447,5,8,0},{451,5,12,0},{122,6,0,0},{546,6,4,0},{455,6,8,0},{457,6,12,0},{827,7,0,0},{53,7,4,0},{57,7,8,0},{115,7,12,0},{459,8,0,0},{821,8,4,0},{461,8,8,0}};
 static const kiln_axis axes352[] = {{"s", 813, 1}, {"k", 853, 1}, {"set", 69, 1}};
-static const char text353[] = L2230 L2231 L2232 L2233 L2234 L2235 L2236 L2237 L1732 L1733 L1734 L1575 L2238 L2239 L2240
-L2241 L2242 L1652 L1653 L1654 L1655 L1656 L1657 L1658 L1659 L1660 L2243 L1662 L1663 L1664 L1665
-L1666 L1667 L1668 L6 L1669 L1670 L9;
-static const char text354[] = L1950 L1951 L9 L2244 L9;
-static const char text355[] = L1953 L2245 L18 L9;
-static const char text356[] = L26 L1671 L11 L1672 L1673 L86 L934 L88 L18 L9;
-static const char text357[] = L2246 L2247 L11 L1676 L1963 L1715 L1964 L2248 L808 L1966 L1023 L1970 L1823 L1824 L1978
-L1979 L1980 L2249 L1982 L1983 L1687 L2250 L1312 L1986 L1858 L2251 L1991 L1992 L2252 L2109 L2253
-L808 L11 L1998 L811 L1999 L18 L840 L18 L9;
-static const char text358[] = L2254 L2255 L2256 L1268 L2257 L2258 L2010 L2009 L2014 L2259 L2260 L2261 L2262 L2017 L2263
+static const char text353[] = L2231 L2232 L2233 L2234 L2235 L2236 L2237 L2238 L1733 L1734 L1735 L1576 L2239 L2240 L2241
+L2242 L2243 L1653 L1654 L1655 L1656 L1657 L1658 L1659 L1660 L1661 L2244 L1663 L1664 L1665 L1666
+L1667 L1668 L1669 L6 L1670 L1671 L9;
+static const char text354[] = L1951 L1952 L9 L2245 L9;
+static const char text355[] = L1954 L2246 L18 L9;
+static const char text356[] = L26 L1672 L11 L1673 L1674 L86 L937 L88 L18 L9;
+static const char text357[] = L2247 L2248 L11 L1677 L1964 L1716 L1965 L2249 L811 L1967 L1026 L1971 L1824 L1825 L1979
+L1980 L1981 L2250 L1983 L1984 L1688 L2251 L1314 L1987 L1859 L2252 L1992 L1993 L2253 L2110 L2254
+L811 L11 L1999 L814 L2000 L18 L843 L18 L9;
+static const char text358[] = L2255 L2256 L2257 L1270 L2258 L2259 L2011 L2010 L2015 L2260 L2261 L2262 L2263 L2018 L2264
 L18 L18;
 static const char *const pieces359[] = {text353, text186, text300, text301, text302, text354, text355, text356, text9, text357, text358};
 static const kiln_source source360[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces359, .piece_count = 11}};
@@ -564,36 +564,36 @@ static const kiln_arg args363[] = {
 static const kiln_dispatch dispatches364[] = {
     {.name = "pack", .source = source350, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms351, .uniform_count = 19, .axes = axes352, .axis_count = 3},
     {.name = "multiply", .source = source360, .slots = slots210, .slot_count = 13, .uniforms = uniforms361, .uniform_count = 34, .axes = axes362, .axis_count = 3, .workgroup = {259, 4, 27}}};
-static const char text365[] = L2247 L11 L1676 L1963 L1715 L1964 L2248 L808 L1966 L1023 L1970 L1823 L1824 L1978 L1979
-L1980 L2249 L1982 L1983 L1687 L2250 L1312 L1986 L1858 L2251 L1991 L1992 L2252 L2109 L2253 L808
-L11 L1998 L811 L1999 L18 L840 L18 L9;
+static const char text365[] = L2248 L11 L1677 L1964 L1716 L1965 L2249 L811 L1967 L1026 L1971 L1824 L1825 L1979 L1980
+L1981 L2250 L1983 L1984 L1688 L2251 L1314 L1987 L1859 L2252 L1992 L1993 L2253 L2110 L2254 L811
+L11 L1999 L814 L2000 L18 L843 L18 L9;
 static const char *const pieces366[] = {text353, text186, text300, text301, text302, text354, text355, text356, text9, text365, text358};
 static const kiln_source source367[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces366, .piece_count = 11}};
 static const kiln_dispatch dispatches368[] = {
     {.name = "pack", .source = source350, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms351, .uniform_count = 19, .axes = axes352, .axis_count = 3},
     {.name = "multiply", .source = source367, .slots = slots210, .slot_count = 13, .uniforms = uniforms361, .uniform_count = 34, .axes = axes362, .axis_count = 3, .workgroup = {259, 4, 27}}};
-static const char text369[] = L2264 L1522 L1108 L2045 L2046 L2047 L1698 L2048 L2049 L1040 L2220 L2221 L2265 L2266 L2239
-L2267 L2241 L2268 L2057 L2269 L2059 L9;
-static const char text370[] = L2270 L1537 L11 L2228 L1539 L1050 L1715 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1717
-L18 L1549 L2069 L1551 L1000 L1552 L1553 L1000 L1554 L1555 L1556 L2229 L1558 L1559 L808 L1560
-L18 L1561 L1562 L1016 L1726 L1727 L18 L18;
+static const char text369[] = L2265 L1523 L1111 L2046 L2047 L2048 L1699 L2049 L2050 L1043 L2221 L2222 L2266 L2267 L2240
+L2268 L2242 L2269 L2058 L2270 L2060 L9;
+static const char text370[] = L2271 L1538 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1718
+L18 L1550 L2070 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L2230 L1559 L1560 L811 L1561
+L18 L1562 L1563 L1019 L1727 L1728 L18 L18;
 static const char *const pieces371[] = {text369, text370};
 static const kiln_source source372[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces371, .piece_count = 2}};
 static const kiln_uniform uniforms373[] = {{973,4,0,0},{853,4,4,0},{69,4,8,0},{435,4,12,0},{439,5,0,0},{443,5,4,0},{447,5,8,0},{451,5,12,0},{122,6,0,0},{546,6,4,0},{455,6,8,0},{940,6,12,0},{457,7,0,0},{827,7,4,0},{53,7,8,0},{57,7,12,0},{115,8,0,0},{459,8,4,0},{821,8,8,0},{461,8,12,0}};
 static const kiln_axis axes374[] = {{"s", 973, 1}, {"k", 853, 1}, {"set", 69, 1}};
-static const char text375[] = L2264 L1639 L1933 L2271 L2272 L2273 L2274 L2275 L2276 L2277 L2278 L2279 L2280 L1072 L2239
-L2240 L2241 L2242 L1652 L1653 L1654 L1655 L1656 L1657 L1658 L1659 L1660 L2281 L2282 L2283 L2284
-L2285 L2286 L2287 L2288 L2289 L6 L1669 L1670 L9;
-static const char text376[] = L2290 L2291 L9 L2292 L2293 L18 L9;
-static const char text377[] = L1953 L2294 L2295 L18 L9;
-static const char text378[] = L2296 L2247 L11 L1676 L1963 L1715 L1964 L2297 L808 L2298 L1023 L1970 L1023 L1971 L1023
-L2299 L1023 L2300 L1823 L1824 L1978 L1979 L1980 L2249 L1982 L1983 L1687 L2250 L1312 L1986 L1858
-L1990 L1991 L1992 L2252 L2109 L2253 L808 L11 L1998 L811 L1999 L18 L808 L11 L2003 L811
-L2004 L18 L808 L11 L2301 L811 L2302 L18 L808 L11 L2303 L811 L2304 L18 L840 L18
+static const char text375[] = L2265 L1640 L1934 L2272 L2273 L2274 L2275 L2276 L2277 L2278 L2279 L2280 L2281 L1075 L2240
+L2241 L2242 L2243 L1653 L1654 L1655 L1656 L1657 L1658 L1659 L1660 L1661 L2282 L2283 L2284 L2285
+L2286 L2287 L2288 L2289 L2290 L6 L1670 L1671 L9;
+static const char text376[] = L2291 L2292 L9 L2293 L2294 L18 L9;
+static const char text377[] = L1954 L2295 L2296 L18 L9;
+static const char text378[] = L2297 L2248 L11 L1677 L1964 L1716 L1965 L2298 L811 L2299 L1026 L1971 L1026 L1972 L1026
+L2300 L1026 L2301 L1824 L1825 L1979 L1980 L1981 L2250 L1983 L1984 L1688 L2251 L1314 L1987 L1859
+L1991 L1992 L1993 L2253 L2110 L2254 L811 L11 L1999 L814 L2000 L18 L811 L11 L2004 L814
+L2005 L18 L811 L11 L2302 L814 L2303 L18 L811 L11 L2304 L814 L2305 L18 L843 L18
 L9;
-static const char text379[] = L2008 L2305 L2014 L2306 L2307 L2261 L2308 L2017 L2263 L18 L2014 L2309 L2310 L2261 L2308
-L2017 L2311 L18 L2014 L2312 L2313 L2261 L2308 L2017 L2314 L18 L2014 L2315 L2316 L2261 L2308
-L2017 L2317 L18 L18;
+static const char text379[] = L2009 L2306 L2015 L2307 L2308 L2262 L2309 L2018 L2264 L18 L2015 L2310 L2311 L2262 L2309
+L2018 L2312 L18 L2015 L2313 L2314 L2262 L2309 L2018 L2315 L18 L2015 L2316 L2317 L2262 L2309
+L2018 L2318 L18 L18;
 static const char *const pieces380[] = {text375, text186, text300, text301, text302, text376, text377, text356, text9, text378, text379};
 static const kiln_source source381[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces380, .piece_count = 11}};
 static const kiln_uniform uniforms382[] = {{862,4,0,0},{940,4,4,0},{464,4,8,0},{470,4,12,0},{15,5,0,0},{19,5,4,0},{161,5,8,0},{17,5,12,0},{21,6,0,0},{184,6,4,0},{157,6,8,0},{180,6,12,0},{461,7,0,0},{827,7,4,0},{52,7,8,0},{57,7,12,0},{53,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{813,10,8,0},{457,10,12,0},{516,11,0,0},{520,11,4,0},{524,11,8,0},{528,11,12,0},{532,12,0,0},{475,12,4,0},{534,12,8,0}};
@@ -604,51 +604,51 @@ static const kiln_arg args384[] = {
 static const kiln_dispatch dispatches385[] = {
     {.name = "pack", .source = source372, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms373, .uniform_count = 20, .axes = axes374, .axis_count = 3},
     {.name = "multiply", .source = source381, .slots = slots210, .slot_count = 13, .uniforms = uniforms382, .uniform_count = 35, .axes = axes383, .axis_count = 3, .workgroup = {259, 27, 27}}};
-static const char text386[] = L1522 L1108 L2045 L2046 L2047 L1698 L2048 L2049 L1040 L2220 L2221 L2265 L2266 L2239 L2267
-L2241 L2268 L2057 L2269 L2059 L9;
-static const char text387[] = L1537 L11 L2228 L1539 L1050 L1715 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1717 L18
-L1549 L2069 L1551 L1000 L1552 L1553 L1000 L1554 L1555 L1556 L2229 L1558 L1559 L808 L1560 L18
-L1561 L1562 L1016 L1726 L1727 L18 L18;
+static const char text386[] = L1523 L1111 L2046 L2047 L2048 L1699 L2049 L2050 L1043 L2221 L2222 L2266 L2267 L2240 L2268
+L2242 L2269 L2058 L2270 L2060 L9;
+static const char text387[] = L1538 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1718 L18
+L1550 L2070 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L2230 L1559 L1560 L811 L1561 L18
+L1562 L1563 L1019 L1727 L1728 L18 L18;
 static const char *const pieces388[] = {text386, text387};
 static const kiln_source source389[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces388, .piece_count = 2}};
-static const char text390[] = L1639 L1933 L2271 L2272 L2273 L2274 L2275 L2276 L2277 L2278 L2279 L2280 L1072 L2239 L2240
-L2241 L2242 L1652 L1653 L1654 L1655 L1656 L1657 L1658 L1659 L1660 L2281 L2282 L2283 L2284 L2285
-L2286 L2287 L2288 L2289 L6 L1669 L1670 L9;
-static const char text391[] = L2318 L2319 L2320 L9;
-static const char text392[] = L2321 L2322 L2323 L2324 L2322 L18 L9;
-static const char text393[] = L2325 L9 L26 L1671 L11 L1672 L1673 L86 L934 L88 L18 L9;
-static const char text394[] = L2326 L2247 L11 L1676 L1963 L1715 L1964 L2297 L808 L2298 L1023 L1970 L1023 L1971 L1023
-L2299 L1023 L2300 L1823 L1824 L1978 L1979 L1980 L2249 L2327 L2328 L1982 L1983 L1687 L2250 L1312
-L1986 L2329 L2330 L2331 L2332 L2333 L2334 L1992 L2252 L2109 L2253 L808 L11 L1998 L811 L1999
-L18 L808 L11 L2003 L811 L2004 L18 L808 L11 L2301 L811 L2302 L18 L808 L11 L2303
-L811 L2304 L18 L1623 L840 L18 L9;
+static const char text390[] = L1640 L1934 L2272 L2273 L2274 L2275 L2276 L2277 L2278 L2279 L2280 L2281 L1075 L2240 L2241
+L2242 L2243 L1653 L1654 L1655 L1656 L1657 L1658 L1659 L1660 L1661 L2282 L2283 L2284 L2285 L2286
+L2287 L2288 L2289 L2290 L6 L1670 L1671 L9;
+static const char text391[] = L2319 L2320 L2321 L9;
+static const char text392[] = L2322 L2323 L2324 L2325 L2323 L18 L9;
+static const char text393[] = L2326 L9 L26 L1672 L11 L1673 L1674 L86 L937 L88 L18 L9;
+static const char text394[] = L2327 L2248 L11 L1677 L1964 L1716 L1965 L2298 L811 L2299 L1026 L1971 L1026 L1972 L1026
+L2300 L1026 L2301 L1824 L1825 L1979 L1980 L1981 L2250 L2328 L2329 L1983 L1984 L1688 L2251 L1314
+L1987 L2330 L2331 L2332 L2333 L2334 L2335 L1993 L2253 L2110 L2254 L811 L11 L1999 L814 L2000
+L18 L811 L11 L2004 L814 L2005 L18 L811 L11 L2302 L814 L2303 L18 L811 L11 L2304
+L814 L2305 L18 L1624 L843 L18 L9;
 static const char *const pieces395[] = {text390, text186, text300, text301, text302, text391, text392, text393, text9, text394, text379};
 static const kiln_source source396[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces395, .piece_count = 11}};
 static const kiln_dispatch dispatches397[] = {
     {.name = "pack", .source = source389, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms373, .uniform_count = 20, .axes = axes374, .axis_count = 3},
     {.name = "multiply", .source = source396, .slots = slots210, .slot_count = 13, .uniforms = uniforms382, .uniform_count = 35, .axes = axes383, .axis_count = 3, .workgroup = {259, 27, 27}}};
-static const char text398[] = L1537 L11 L2228 L1539 L1050 L1715 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L2068 L18
-L1549 L2069 L1551 L1000 L1552 L1553 L1000 L1554 L1555 L1556 L2229 L1558 L1559 L808 L1560 L18
-L1561 L1562 L1016 L2072 L2073 L18 L18;
+static const char text398[] = L1538 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L2069 L18
+L1550 L2070 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L2230 L1559 L1560 L811 L1561 L18
+L1562 L1563 L1019 L2073 L2074 L18 L18;
 static const char *const pieces399[] = {text386, text398};
 static const kiln_source source400[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces399, .piece_count = 2}};
 static const kiln_uniform uniforms401[] = {{2652,4,0,0},{853,4,4,0},{69,4,8,0},{435,4,12,0},{439,5,0,0},{443,5,4,0},{447,5,8,0},{451,5,12,0},{122,6,0,0},{546,6,4,0},{455,6,8,0},{1330,6,12,0},{457,7,0,0},{827,7,4,0},{53,7,8,0},{57,7,12,0},{115,8,0,0},{459,8,4,0},{821,8,8,0},{461,8,12,0}};
 static const kiln_axis axes402[] = {{"s", 2652, 1}, {"k", 853, 1}, {"set", 69, 1}};
-static const char text403[] = L2335 L2336 L2320 L9;
-static const char text404[] = L2321 L2337 L2322 L2338 L2339 L18 L9;
-static const char text405[] = L1953 L1016 L2340 L18 L9;
-static const char text406[] = L2341 L2247 L11 L1676 L1963 L1715 L1964 L2297 L808 L2298 L1023 L1970 L1023 L1971 L1023
-L2299 L1023 L2300 L1023 L2342 L1023 L2343 L1023 L2344 L1023 L2345 L1823 L1824 L1978 L1979 L1980
-L2249 L2327 L2346 L1982 L1983 L1687 L2250 L1312 L1986 L2329 L2330 L2331 L2332 L2333 L2347 L1992
-L2252 L2109 L2253 L808 L11 L1998 L811 L1999 L18 L808 L11 L2003 L811 L2004 L18 L808
-L11 L2301 L811 L2302 L18 L808 L11 L2303 L811 L2304 L18 L808 L11 L2348 L811 L2349
-L18 L808 L11 L2350 L811 L2351 L18 L808 L11 L2352 L811 L2353 L18 L808 L11 L2354
-L811 L2355 L18 L1623 L840 L18 L9;
-static const char text407[] = L2008 L2305 L2014 L2356 L2357 L2261 L2358 L2017 L2263 L18 L2014 L2359 L2360 L2261 L2358
-L2017 L2311 L18 L2014 L2361 L2362 L2261 L2358 L2017 L2314 L18 L2014 L2363 L2364 L2261 L2358
-L2017 L2317 L18 L2014 L2365 L2366 L2261 L2358 L2017 L2367 L18 L2014 L2368 L2369 L2261 L2358
-L2017 L2370 L18 L2014 L2371 L2372 L2261 L2358 L2017 L2373 L18 L2014 L2374 L2375 L2261 L2358
-L2017 L2376 L18 L18;
+static const char text403[] = L2336 L2337 L2321 L9;
+static const char text404[] = L2322 L2338 L2323 L2339 L2340 L18 L9;
+static const char text405[] = L1954 L1019 L2341 L18 L9;
+static const char text406[] = L2342 L2248 L11 L1677 L1964 L1716 L1965 L2298 L811 L2299 L1026 L1971 L1026 L1972 L1026
+L2300 L1026 L2301 L1026 L2343 L1026 L2344 L1026 L2345 L1026 L2346 L1824 L1825 L1979 L1980 L1981
+L2250 L2328 L2347 L1983 L1984 L1688 L2251 L1314 L1987 L2330 L2331 L2332 L2333 L2334 L2348 L1993
+L2253 L2110 L2254 L811 L11 L1999 L814 L2000 L18 L811 L11 L2004 L814 L2005 L18 L811
+L11 L2302 L814 L2303 L18 L811 L11 L2304 L814 L2305 L18 L811 L11 L2349 L814 L2350
+L18 L811 L11 L2351 L814 L2352 L18 L811 L11 L2353 L814 L2354 L18 L811 L11 L2355
+L814 L2356 L18 L1624 L843 L18 L9;
+static const char text407[] = L2009 L2306 L2015 L2357 L2358 L2262 L2359 L2018 L2264 L18 L2015 L2360 L2361 L2262 L2359
+L2018 L2312 L18 L2015 L2362 L2363 L2262 L2359 L2018 L2315 L18 L2015 L2364 L2365 L2262 L2359
+L2018 L2318 L18 L2015 L2366 L2367 L2262 L2359 L2018 L2368 L18 L2015 L2369 L2370 L2262 L2359
+L2018 L2371 L18 L2015 L2372 L2373 L2262 L2359 L2018 L2374 L18 L2015 L2375 L2376 L2262 L2359
+L2018 L2377 L18 L18;
 static const char *const pieces408[] = {text390, text186, text300, text301, text302, text403, text404, text405, text356, text9, text406, text407};
 static const kiln_source source409[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces408, .piece_count = 12}};
 static const kiln_uniform uniforms410[] = {{862,4,0,0},{1330,4,4,0},{464,4,8,0},{470,4,12,0},{15,5,0,0},{19,5,4,0},{161,5,8,0},{17,5,12,0},{21,6,0,0},{184,6,4,0},{157,6,8,0},{180,6,12,0},{461,7,0,0},{827,7,4,0},{52,7,8,0},{57,7,12,0},{53,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{813,10,8,0},{457,10,12,0},{516,11,0,0},{520,11,4,0},{524,11,8,0},{528,11,12,0},{532,12,0,0},{475,12,4,0},{534,12,8,0}};
@@ -659,31 +659,31 @@ static const kiln_arg args412[] = {
 static const kiln_dispatch dispatches413[] = {
     {.name = "pack", .source = source400, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms401, .uniform_count = 20, .axes = axes402, .axis_count = 3},
     {.name = "multiply", .source = source409, .slots = slots210, .slot_count = 13, .uniforms = uniforms410, .uniform_count = 35, .axes = axes411, .axis_count = 3, .workgroup = {1264, 27, 27}}};
-static const char text414[] = L1522 L1108 L2045 L2046 L2047 L1698 L2048 L2049 L1040 L2220 L2221 L2265 L2266 L2239 L2267
-L2241 L2268 L2057 L2269 L9;
-static const char text415[] = L2377 L11 L2228 L1539 L1050 L1715 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L18
-L1549 L2069 L1551 L1000 L1552 L1553 L1000 L1554 L1555 L1556 L2229 L1558 L1559 L808 L1560 L18
-L1561 L1562 L1703 L2378 L1556 L2379 L1556 L2380 L1556 L2381 L1556 L2382 L18 L18;
+static const char text414[] = L1523 L1111 L2046 L2047 L2048 L1699 L2049 L2050 L1043 L2221 L2222 L2266 L2267 L2240 L2268
+L2242 L2269 L2058 L2270 L9;
+static const char text415[] = L2378 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1549 L18
+L1550 L2070 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L2230 L1559 L1560 L811 L1561 L18
+L1562 L1563 L1704 L2379 L1557 L2380 L1557 L2381 L1557 L2382 L1557 L2383 L18 L18;
 static const char *const pieces416[] = {text414, text415};
 static const kiln_source source417[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces416, .piece_count = 2}};
 static const kiln_slot slots418[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {2, 2, 13}, {2, 2, 14}, {2, 2, 15}, {2, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms419[] = {{1060,7,0,0},{853,7,4,0},{69,7,8,0},{435,7,12,0},{439,8,0,0},{443,8,4,0},{447,8,8,0},{451,8,12,0},{122,9,0,0},{546,9,4,0},{455,9,8,0},{1027,9,12,0},{2302,10,0,0},{827,10,4,0},{53,10,8,0},{57,10,12,0},{115,11,0,0},{459,11,4,0},{821,11,8,0}};
 static const kiln_axis axes420[] = {{"s", 1060, 1}, {"k", 853, 1}, {"set", 69, 1}};
-static const char text421[] = L1639 L1933 L2383 L2384 L2385 L2386 L2387 L2388 L1068 L1069 L1648 L1649 L2389 L2390 L2055
-L2391 L2056 L2392 L2393 L2394 L2395 L2396 L2397 L2398 L2399 L2400 L2401 L2402 L2403 L2404 L2405
-L2406 L2407 L2408 L2409 L2410 L6 L2411 L2412 L9;
-static const char text422[] = L26 L2413 L9;
-static const char text423[] = L2414 L2415 L9 L2416 L9;
-static const char text424[] = L1953 L1192 L2417 L1192 L2418 L1192 L2419 L1703 L2420 L18 L9;
-static const char text425[] = L2421 L11 L2422 L1676 L1963 L103 L2423 L2424 L2425 L2426 L2427 L2428 L2429 L1318 L2430
-L1318 L2431 L1318 L2432 L1318 L2433 L1023 L1970 L1023 L1971 L1023 L1972 L1023 L1973 L1023 L1974
-L1023 L1975 L1023 L1976 L1023 L1977 L1823 L1824 L1978 L1979 L2434 L2435 L1982 L1983 L1687 L2250
-L1312 L1986 L1312 L1987 L1312 L1988 L1312 L1989 L1858 L1990 L1991 L1992 L2252 L2109 L2253 L2109
-L2436 L2109 L2437 L2109 L2438 L808 L11 L1998 L811 L1999 L811 L2000 L811 L2001 L811 L2002
-L18 L808 L11 L2003 L811 L2004 L811 L2005 L811 L2006 L811 L2007 L18 L840 L18 L9;
-static const char text426[] = L2439 L2440 L2441 L2442 L2441 L2443 L2441 L2444 L2014 L2015 L2445 L2261 L2446 L2017 L2263
-L2017 L2447 L2017 L2448 L2017 L2449 L18 L2014 L2022 L2450 L2261 L2446 L2017 L2311 L2017 L2451
-L2017 L2452 L2017 L2453 L18 L18;
+static const char text421[] = L1640 L1934 L2384 L2385 L2386 L2387 L2388 L2389 L1071 L1072 L1649 L1650 L2390 L2391 L2056
+L2392 L2057 L2393 L2394 L2395 L2396 L2397 L2398 L2399 L2400 L2401 L2402 L2403 L2404 L2405 L2406
+L2407 L2408 L2409 L2410 L2411 L6 L2412 L2413 L9;
+static const char text422[] = L26 L2414 L9;
+static const char text423[] = L2415 L2416 L9 L2417 L9;
+static const char text424[] = L1954 L1195 L2418 L1195 L2419 L1195 L2420 L1704 L2421 L18 L9;
+static const char text425[] = L2422 L11 L2423 L1677 L1964 L103 L2424 L2425 L2426 L2427 L2428 L2429 L2430 L1320 L2431
+L1320 L2432 L1320 L2433 L1320 L2434 L1026 L1971 L1026 L1972 L1026 L1973 L1026 L1974 L1026 L1975
+L1026 L1976 L1026 L1977 L1026 L1978 L1824 L1825 L1979 L1980 L2435 L2436 L1983 L1984 L1688 L2251
+L1314 L1987 L1314 L1988 L1314 L1989 L1314 L1990 L1859 L1991 L1992 L1993 L2253 L2110 L2254 L2110
+L2437 L2110 L2438 L2110 L2439 L811 L11 L1999 L814 L2000 L814 L2001 L814 L2002 L814 L2003
+L18 L811 L11 L2004 L814 L2005 L814 L2006 L814 L2007 L814 L2008 L18 L843 L18 L9;
+static const char text426[] = L2440 L2441 L2442 L2443 L2442 L2444 L2442 L2445 L2015 L2016 L2446 L2262 L2447 L2018 L2264
+L2018 L2448 L2018 L2449 L2018 L2450 L18 L2015 L2023 L2451 L2262 L2447 L2018 L2312 L2018 L2452
+L2018 L2453 L2018 L2454 L18 L18;
 static const char *const pieces427[] = {text421, text186, text300, text301, text302, text422, text423, text424, text356, text9, text425, text426};
 static const kiln_source source428[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces427, .piece_count = 12}};
 static const kiln_slot slots429[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {2, 1, 13}, {2, 1, 14}, {2, 1, 15}, {2, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -699,25 +699,25 @@ static const kiln_arg args433[] = {
 static const kiln_dispatch dispatches434[] = {
     {.name = "pack", .source = source417, .flags = 5, .slots = slots418, .slot_count = 12, .uniforms = uniforms419, .uniform_count = 19, .axes = axes420, .axis_count = 3},
     {.name = "multiply", .source = source428, .flags = 1, .slots = slots429, .slot_count = 16, .uniforms = uniforms430, .uniform_count = 36, .axes = axes431, .axis_count = 4, .workgroup = {696, 8, 27}}};
-static const char text435[] = L1522 L1108 L2045 L2046 L2047 L1698 L2048 L2049 L1040 L2220 L2221 L1531 L2222 L2223 L1129
-L2224 L2225 L2226 L9;
-static const char text436[] = L2377 L11 L2228 L1539 L1050 L1715 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1636 L18
-L1549 L2069 L1551 L1000 L1552 L1553 L1000 L1554 L1555 L1556 L2229 L1558 L1559 L808 L1560 L18
-L1561 L1562 L1703 L2378 L1556 L2379 L1556 L2380 L1556 L2381 L1556 L2382 L18 L18;
+static const char text435[] = L1523 L1111 L2046 L2047 L2048 L1699 L2049 L2050 L1043 L2221 L2222 L1532 L2223 L2224 L1132
+L2225 L2226 L2227 L9;
+static const char text436[] = L2378 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1637 L18
+L1550 L2070 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L2230 L1559 L1560 L811 L1561 L18
+L1562 L1563 L1704 L2379 L1557 L2380 L1557 L2381 L1557 L2382 L1557 L2383 L18 L18;
 static const char *const pieces437[] = {text435, text436};
 static const kiln_source source438[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces437, .piece_count = 2}};
 static const kiln_uniform uniforms439[] = {{813,7,0,0},{853,7,4,0},{69,7,8,0},{435,7,12,0},{439,8,0,0},{443,8,4,0},{447,8,8,0},{451,8,12,0},{122,9,0,0},{546,9,4,0},{455,9,8,0},{2302,9,12,0},{827,10,0,0},{53,10,4,0},{57,10,8,0},{115,10,12,0},{459,11,0,0},{821,11,4,0}};
-static const char text440[] = L1639 L1933 L2383 L2384 L2385 L2386 L2387 L2388 L1068 L1069 L1648 L1649 L2389 L2390 L2055
-L2391 L2056 L2392 L2393 L2394 L2395 L2396 L2397 L2398 L2399 L2400 L2401 L2282 L2283 L2284 L2285
-L2286 L2287 L2288 L2289 L6 L2411 L2412 L9;
-static const char text441[] = L2414 L2415 L9 L2454 L9;
-static const char text442[] = L2421 L11 L2422 L1676 L1963 L103 L2423 L2424 L2425 L2426 L2427 L2428 L2429 L1318 L2430
-L1318 L2431 L1318 L2432 L1318 L2433 L1023 L1970 L1023 L1972 L1023 L1974 L1023 L1976 L1823 L1824
-L1978 L1979 L2434 L2435 L1982 L1983 L1687 L2250 L1312 L1986 L1312 L1987 L1312 L1988 L1312 L1989
-L1858 L1990 L1991 L1992 L2252 L2109 L2253 L2109 L2436 L2109 L2437 L2109 L2438 L808 L11 L1998
-L811 L1999 L811 L2000 L811 L2001 L811 L2002 L18 L840 L18 L9;
-static const char text443[] = L2439 L2440 L2441 L2442 L2441 L2443 L2441 L2444 L2014 L2455 L2456 L2261 L2457 L2017 L2263
-L2017 L2447 L2017 L2448 L2017 L2449 L18 L18;
+static const char text440[] = L1640 L1934 L2384 L2385 L2386 L2387 L2388 L2389 L1071 L1072 L1649 L1650 L2390 L2391 L2056
+L2392 L2057 L2393 L2394 L2395 L2396 L2397 L2398 L2399 L2400 L2401 L2402 L2283 L2284 L2285 L2286
+L2287 L2288 L2289 L2290 L6 L2412 L2413 L9;
+static const char text441[] = L2415 L2416 L9 L2455 L9;
+static const char text442[] = L2422 L11 L2423 L1677 L1964 L103 L2424 L2425 L2426 L2427 L2428 L2429 L2430 L1320 L2431
+L1320 L2432 L1320 L2433 L1320 L2434 L1026 L1971 L1026 L1973 L1026 L1975 L1026 L1977 L1824 L1825
+L1979 L1980 L2435 L2436 L1983 L1984 L1688 L2251 L1314 L1987 L1314 L1988 L1314 L1989 L1314 L1990
+L1859 L1991 L1992 L1993 L2253 L2110 L2254 L2110 L2437 L2110 L2438 L2110 L2439 L811 L11 L1999
+L814 L2000 L814 L2001 L814 L2002 L814 L2003 L18 L843 L18 L9;
+static const char text443[] = L2440 L2441 L2442 L2443 L2442 L2444 L2442 L2445 L2015 L2456 L2457 L2262 L2458 L2018 L2264
+L2018 L2448 L2018 L2449 L2018 L2450 L18 L18;
 static const char *const pieces444[] = {text440, text186, text300, text301, text302, text422, text441, text424, text356, text9, text442, text443};
 static const kiln_source source445[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces444, .piece_count = 12}};
 static const kiln_uniform uniforms446[] = {{463,7,0,0},{2174,7,4,0},{813,7,8,0},{69,7,12,0},{464,8,0,0},{470,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{827,10,8,0},{52,10,12,0},{57,11,0,0},{53,11,4,0},{485,11,8,0},{489,11,12,0},{71,12,0,0},{496,12,4,0},{500,12,8,0},{504,12,12,0},{508,13,0,0},{512,13,4,0},{514,13,8,0},{2302,13,12,0},{516,14,0,0},{520,14,4,0},{524,14,8,0},{528,14,12,0},{532,15,0,0},{475,15,4,0},{534,15,8,0}};
@@ -731,13 +731,13 @@ static const kiln_arg args448[] = {
 static const kiln_dispatch dispatches449[] = {
     {.name = "pack", .source = source438, .flags = 5, .slots = slots418, .slot_count = 12, .uniforms = uniforms439, .uniform_count = 18, .axes = axes352, .axis_count = 3},
     {.name = "multiply", .source = source445, .flags = 1, .slots = slots429, .slot_count = 16, .uniforms = uniforms446, .uniform_count = 35, .axes = axes447, .axis_count = 4, .workgroup = {696, 8, 27}}};
-static const char text450[] = L2421 L11 L2422 L1676 L1963 L103 L2423 L2424 L2425 L2426 L2427 L2458 L2459 L1318 L2430
-L1318 L2431 L1023 L1970 L1023 L1971 L1023 L1972 L1023 L1973 L1823 L1824 L1978 L1979 L2434 L2435
-L1982 L1983 L1687 L2250 L1312 L1986 L1312 L1987 L1858 L1990 L1991 L1992 L2252 L2109 L2253 L2109
-L2436 L808 L11 L1998 L811 L1999 L811 L2000 L18 L808 L11 L2003 L811 L2004 L811 L2005
-L18 L840 L18 L9;
-static const char text451[] = L2439 L2440 L2441 L2442 L2014 L2015 L2445 L2261 L2446 L2017 L2263 L2017 L2447 L18 L2014
-L2022 L2450 L2261 L2446 L2017 L2311 L2017 L2451 L18 L18;
+static const char text450[] = L2422 L11 L2423 L1677 L1964 L103 L2424 L2425 L2426 L2427 L2428 L2459 L2460 L1320 L2431
+L1320 L2432 L1026 L1971 L1026 L1972 L1026 L1973 L1026 L1974 L1824 L1825 L1979 L1980 L2435 L2436
+L1983 L1984 L1688 L2251 L1314 L1987 L1314 L1988 L1859 L1991 L1992 L1993 L2253 L2110 L2254 L2110
+L2437 L811 L11 L1999 L814 L2000 L814 L2001 L18 L811 L11 L2004 L814 L2005 L814 L2006
+L18 L843 L18 L9;
+static const char text451[] = L2440 L2441 L2442 L2443 L2015 L2016 L2446 L2262 L2447 L2018 L2264 L2018 L2448 L18 L2015
+L2023 L2451 L2262 L2447 L2018 L2312 L2018 L2452 L18 L18;
 static const char *const pieces452[] = {text421, text186, text300, text301, text302, text422, text423, text424, text356, text9, text450, text451};
 static const kiln_source source453[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces452, .piece_count = 12}};
 static const kiln_uniform uniforms454[] = {{463,7,0,0},{981,7,4,0},{1027,7,8,0},{69,7,12,0},{464,8,0,0},{470,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{827,10,8,0},{52,10,12,0},{57,11,0,0},{53,11,4,0},{485,11,8,0},{489,11,12,0},{71,12,0,0},{496,12,4,0},{500,12,8,0},{504,12,12,0},{508,13,0,0},{512,13,4,0},{514,13,8,0},{813,13,12,0},{2302,14,0,0},{516,14,4,0},{520,14,8,0},{524,14,12,0},{528,15,0,0},{532,15,4,0},{475,15,8,0},{534,15,12,0}};
@@ -745,11 +745,11 @@ static const kiln_axis axes455[] = {{"u", 463, 1}, {"v", 981, 1}, {"panel", 1027
 static const kiln_dispatch dispatches456[] = {
     {.name = "pack", .source = source417, .flags = 5, .slots = slots418, .slot_count = 12, .uniforms = uniforms419, .uniform_count = 19, .axes = axes420, .axis_count = 3},
     {.name = "multiply", .source = source453, .flags = 1, .slots = slots429, .slot_count = 16, .uniforms = uniforms454, .uniform_count = 36, .axes = axes455, .axis_count = 4, .workgroup = {696, 8, 27}}};
-static const char text457[] = L2421 L11 L2422 L1676 L1963 L103 L2423 L2424 L2425 L2426 L2427 L2458 L2459 L1318 L2430
-L1318 L2431 L1023 L1970 L1023 L1972 L1823 L1824 L1978 L1979 L2434 L2435 L1982 L1983 L1687 L2250
-L1312 L1986 L1312 L1987 L1858 L1990 L1991 L1992 L2252 L2109 L2253 L2109 L2436 L808 L11 L1998
-L811 L1999 L811 L2000 L18 L840 L18 L9;
-static const char text458[] = L2439 L2440 L2441 L2442 L2014 L2455 L2456 L2261 L2457 L2017 L2263 L2017 L2447 L18 L18;
+static const char text457[] = L2422 L11 L2423 L1677 L1964 L103 L2424 L2425 L2426 L2427 L2428 L2459 L2460 L1320 L2431
+L1320 L2432 L1026 L1971 L1026 L1973 L1824 L1825 L1979 L1980 L2435 L2436 L1983 L1984 L1688 L2251
+L1314 L1987 L1314 L1988 L1859 L1991 L1992 L1993 L2253 L2110 L2254 L2110 L2437 L811 L11 L1999
+L814 L2000 L814 L2001 L18 L843 L18 L9;
+static const char text458[] = L2440 L2441 L2442 L2443 L2015 L2456 L2457 L2262 L2458 L2018 L2264 L2018 L2448 L18 L18;
 static const char *const pieces459[] = {text440, text186, text300, text301, text302, text422, text441, text424, text356, text9, text457, text458};
 static const kiln_source source460[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces459, .piece_count = 12}};
 static const kiln_uniform uniforms461[] = {{463,7,0,0},{981,7,4,0},{813,7,8,0},{69,7,12,0},{464,8,0,0},{470,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{827,10,8,0},{52,10,12,0},{57,11,0,0},{53,11,4,0},{485,11,8,0},{489,11,12,0},{71,12,0,0},{496,12,4,0},{500,12,8,0},{504,12,12,0},{508,13,0,0},{512,13,4,0},{514,13,8,0},{2302,13,12,0},{516,14,0,0},{520,14,4,0},{524,14,8,0},{528,14,12,0},{532,15,0,0},{475,15,4,0},{534,15,8,0}};
@@ -757,14 +757,14 @@ static const kiln_axis axes462[] = {{"u", 463, 1}, {"v", 981, 1}, {"panel", 813,
 static const kiln_dispatch dispatches463[] = {
     {.name = "pack", .source = source438, .flags = 5, .slots = slots418, .slot_count = 12, .uniforms = uniforms439, .uniform_count = 18, .axes = axes352, .axis_count = 3},
     {.name = "multiply", .source = source460, .flags = 1, .slots = slots429, .slot_count = 16, .uniforms = uniforms461, .uniform_count = 35, .axes = axes462, .axis_count = 4, .workgroup = {696, 8, 27}}};
-static const char text464[] = L1639 L1933 L2383 L2384 L2075 L2076 L2077 L1731 L2078 L2079 L1070 L2080 L2081 L2239 L2240
-L2241 L2242 L1652 L1653 L1654 L1655 L1656 L1657 L1658 L1659 L1660 L2243 L1662 L1663 L1664 L1665
-L1666 L1667 L1668 L6 L2411 L2412 L9;
-static const char text465[] = L1797 L1798 L1592 L2460 L1010 L2108 L18 L9;
-static const char text466[] = L2421 L11 L2422 L1676 L1963 L103 L2423 L2424 L2425 L2426 L2427 L2458 L2461 L1318 L2430
-L1023 L1970 L1823 L1824 L1978 L1979 L2434 L2435 L1982 L1983 L1687 L2250 L1312 L1986 L1858 L1990
-L1991 L1992 L2252 L2109 L2253 L808 L11 L1998 L811 L1999 L18 L840 L18 L9;
-static const char text467[] = L2439 L2462 L2014 L2455 L2456 L2261 L2457 L2017 L2263 L18 L18;
+static const char text464[] = L1640 L1934 L2384 L2385 L2076 L2077 L2078 L1732 L2079 L2080 L1073 L2081 L2082 L2240 L2241
+L2242 L2243 L1653 L1654 L1655 L1656 L1657 L1658 L1659 L1660 L1661 L2244 L1663 L1664 L1665 L1666
+L1667 L1668 L1669 L6 L2412 L2413 L9;
+static const char text465[] = L1798 L1799 L1593 L2461 L1013 L2109 L18 L9;
+static const char text466[] = L2422 L11 L2423 L1677 L1964 L103 L2424 L2425 L2426 L2427 L2428 L2459 L2462 L1320 L2431
+L1026 L1971 L1824 L1825 L1979 L1980 L2435 L2436 L1983 L1984 L1688 L2251 L1314 L1987 L1859 L1991
+L1992 L1993 L2253 L2110 L2254 L811 L11 L1999 L814 L2000 L18 L843 L18 L9;
+static const char text467[] = L2440 L2463 L2015 L2456 L2457 L2262 L2458 L2018 L2264 L18 L18;
 static const char *const pieces468[] = {text464, text186, text465, text301, text302, text422, text441, text424, text356, text9, text466, text467};
 static const kiln_source source469[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces468, .piece_count = 12}};
 static const kiln_uniform uniforms470[] = {{464,7,0,0},{981,7,4,0},{813,7,8,0},{69,7,12,0},{470,8,0,0},{15,8,4,0},{19,8,8,0},{161,8,12,0},{17,9,0,0},{21,9,4,0},{184,9,8,0},{157,9,12,0},{180,10,0,0},{827,10,4,0},{52,10,8,0},{57,10,12,0},{53,11,0,0},{485,11,4,0},{489,11,8,0},{71,11,12,0},{496,12,0,0},{500,12,4,0},{504,12,8,0},{508,12,12,0},{512,13,0,0},{514,13,4,0},{2302,13,8,0},{516,13,12,0},{520,14,0,0},{524,14,4,0},{528,14,8,0},{532,14,12,0},{475,15,0,0},{534,15,4,0}};
@@ -772,23 +772,23 @@ static const kiln_axis axes471[] = {{"u", 464, 1}, {"v", 981, 1}, {"panel", 813,
 static const kiln_dispatch dispatches472[] = {
     {.name = "pack", .source = source438, .flags = 5, .slots = slots418, .slot_count = 12, .uniforms = uniforms439, .uniform_count = 18, .axes = axes352, .axis_count = 3},
     {.name = "multiply", .source = source469, .flags = 1, .slots = slots429, .slot_count = 16, .uniforms = uniforms470, .uniform_count = 34, .axes = axes471, .axis_count = 4, .workgroup = {696, 8, 27}}};
-static const char text473[] = L1537 L11 L2228 L1539 L1050 L1715 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L18
-L1549 L2069 L1551 L1000 L1552 L1553 L1000 L1554 L1555 L1556 L2229 L1558 L1559 L808 L1560 L18
-L1561 L1562 L1016 L1563 L1564 L18 L18;
+static const char text473[] = L1538 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1549 L18
+L1550 L2070 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L2230 L1559 L1560 L811 L1561 L18
+L1562 L1563 L1019 L1564 L1565 L18 L18;
 static const char *const pieces474[] = {text386, text473};
 static const kiln_source source475[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces474, .piece_count = 2}};
 static const kiln_uniform uniforms476[] = {{1060,4,0,0},{853,4,4,0},{69,4,8,0},{435,4,12,0},{439,5,0,0},{443,5,4,0},{447,5,8,0},{451,5,12,0},{122,6,0,0},{546,6,4,0},{455,6,8,0},{1027,6,12,0},{457,7,0,0},{827,7,4,0},{53,7,8,0},{57,7,12,0},{115,8,0,0},{459,8,4,0},{821,8,8,0},{461,8,12,0}};
-static const char text477[] = L1639 L1933 L2383 L2384 L2385 L2386 L2387 L2388 L1068 L1069 L1648 L1649 L2389 L2390 L1157
-L2463 L2464 L2465 L1581 L2466 L2467 L2468 L2469 L2470 L2471 L2472 L1286 L2473 L2474 L2097 L2475
-L2476 L2477 L2478 L2102 L2103 L2104 L6 L2479 L2480 L9;
-static const char text478[] = L1950 L1951 L9 L1952 L9;
-static const char text479[] = L1953 L2481 L18 L9;
-static const char text480[] = L2482 L11 L2422 L1676 L1963 L103 L2423 L2424 L2425 L2426 L2427 L2428 L2429 L1318 L2430
-L1318 L2431 L1318 L2432 L1318 L2433 L1023 L1970 L1023 L1971 L1023 L1972 L1023 L1973 L1023 L1974
-L1023 L1975 L1023 L1976 L1023 L1977 L1823 L1824 L1978 L1979 L1980 L2483 L1982 L1983 L1687 L2250
-L1312 L1986 L1312 L1987 L1312 L1988 L1312 L1989 L1858 L1990 L1991 L1992 L2252 L2109 L2253 L2109
-L2436 L2109 L2437 L2109 L2438 L808 L11 L1998 L811 L1999 L811 L2000 L811 L2001 L811 L2002
-L18 L808 L11 L2003 L811 L2004 L811 L2005 L811 L2006 L811 L2007 L18 L840 L18 L9;
+static const char text477[] = L1640 L1934 L2384 L2385 L2386 L2387 L2388 L2389 L1071 L1072 L1649 L1650 L2390 L2391 L1160
+L2464 L2465 L2466 L1582 L2467 L2468 L2469 L2470 L2471 L2472 L2473 L1288 L2474 L2475 L2098 L2476
+L2477 L2478 L2479 L2103 L2104 L2105 L6 L2480 L2481 L9;
+static const char text478[] = L1951 L1952 L9 L1953 L9;
+static const char text479[] = L1954 L2482 L18 L9;
+static const char text480[] = L2483 L11 L2423 L1677 L1964 L103 L2424 L2425 L2426 L2427 L2428 L2429 L2430 L1320 L2431
+L1320 L2432 L1320 L2433 L1320 L2434 L1026 L1971 L1026 L1972 L1026 L1973 L1026 L1974 L1026 L1975
+L1026 L1976 L1026 L1977 L1026 L1978 L1824 L1825 L1979 L1980 L1981 L2484 L1983 L1984 L1688 L2251
+L1314 L1987 L1314 L1988 L1314 L1989 L1314 L1990 L1859 L1991 L1992 L1993 L2253 L2110 L2254 L2110
+L2437 L2110 L2438 L2110 L2439 L811 L11 L1999 L814 L2000 L814 L2001 L814 L2002 L814 L2003
+L18 L811 L11 L2004 L814 L2005 L814 L2006 L814 L2007 L814 L2008 L18 L843 L18 L9;
 static const char *const pieces481[] = {text477, text186, text300, text301, text302, text478, text479, text356, text9, text480, text426};
 static const kiln_source source482[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces481, .piece_count = 11}};
 static const kiln_slot slots483[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -799,16 +799,16 @@ static const kiln_arg args485[] = {
 static const kiln_dispatch dispatches486[] = {
     {.name = "pack", .source = source475, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms476, .uniform_count = 20, .axes = axes420, .axis_count = 3},
     {.name = "multiply", .source = source482, .flags = 1, .slots = slots483, .slot_count = 14, .uniforms = uniforms484, .uniform_count = 37, .axes = axes431, .axis_count = 4, .workgroup = {696, 4, 27}}};
-static const char text487[] = L1639 L1933 L2383 L2384 L2385 L2386 L2387 L2388 L1068 L1069 L1648 L1649 L2389 L2390 L1157
-L2463 L2464 L2465 L1581 L2466 L2467 L2468 L2469 L2470 L2471 L2472 L1286 L2473 L2474 L2097 L2475
-L2476 L2477 L2478 L2102 L2103 L2104 L6 L2484 L2480 L9;
-static const char text488[] = L1953 L1954 L18 L9;
-static const char text489[] = L2485 L11 L2422 L1676 L1963 L103 L2423 L2424 L2425 L2426 L2427 L2428 L2429 L1318 L2430
-L1318 L2431 L1318 L2432 L1318 L2433 L1023 L1970 L1023 L1971 L1023 L1972 L1023 L1973 L1023 L1974
-L1023 L1975 L1023 L1976 L1023 L1977 L1823 L1824 L1978 L1979 L1980 L2483 L1982 L1983 L1687 L2250
-L1312 L1986 L1312 L1987 L1312 L1988 L1312 L1989 L1858 L1990 L1991 L1992 L2252 L2109 L2253 L2109
-L2436 L2109 L2437 L2109 L2438 L808 L11 L1998 L811 L1999 L811 L2000 L811 L2001 L811 L2002
-L18 L808 L11 L2003 L811 L2004 L811 L2005 L811 L2006 L811 L2007 L18 L840 L18 L9;
+static const char text487[] = L1640 L1934 L2384 L2385 L2386 L2387 L2388 L2389 L1071 L1072 L1649 L1650 L2390 L2391 L1160
+L2464 L2465 L2466 L1582 L2467 L2468 L2469 L2470 L2471 L2472 L2473 L1288 L2474 L2475 L2098 L2476
+L2477 L2478 L2479 L2103 L2104 L2105 L6 L2485 L2481 L9;
+static const char text488[] = L1954 L1955 L18 L9;
+static const char text489[] = L2486 L11 L2423 L1677 L1964 L103 L2424 L2425 L2426 L2427 L2428 L2429 L2430 L1320 L2431
+L1320 L2432 L1320 L2433 L1320 L2434 L1026 L1971 L1026 L1972 L1026 L1973 L1026 L1974 L1026 L1975
+L1026 L1976 L1026 L1977 L1026 L1978 L1824 L1825 L1979 L1980 L1981 L2484 L1983 L1984 L1688 L2251
+L1314 L1987 L1314 L1988 L1314 L1989 L1314 L1990 L1859 L1991 L1992 L1993 L2253 L2110 L2254 L2110
+L2437 L2110 L2438 L2110 L2439 L811 L11 L1999 L814 L2000 L814 L2001 L814 L2002 L814 L2003
+L18 L811 L11 L2004 L814 L2005 L814 L2006 L814 L2007 L814 L2008 L18 L843 L18 L9;
 static const char *const pieces490[] = {text487, text186, text300, text301, text302, text478, text488, text356, text9, text489, text426};
 static const kiln_source source491[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces490, .piece_count = 11}};
 static const kiln_arg args492[] = {
@@ -817,66 +817,66 @@ static const kiln_arg args492[] = {
 static const kiln_dispatch dispatches493[] = {
     {.name = "pack", .source = source475, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms476, .uniform_count = 20, .axes = axes420, .axis_count = 3},
     {.name = "multiply", .source = source491, .flags = 1, .slots = slots483, .slot_count = 14, .uniforms = uniforms484, .uniform_count = 37, .axes = axes431, .axis_count = 4, .workgroup = {696, 4, 27}}};
-static const char text494[] = L1639 L1933 L2383 L2384 L2385 L2386 L2387 L2388 L1068 L1069 L1648 L1649 L2389 L2390 L1157
-L2463 L2464 L2465 L1581 L2466 L2467 L2468 L2469 L2470 L2471 L2472 L1286 L2473 L2403 L2404 L2405
-L2406 L2407 L2408 L2409 L2410 L6 L1669 L1670 L9;
-static const char text495[] = L2247 L11 L2422 L1676 L1963 L103 L2423 L2424 L2425 L2426 L2427 L2428 L2429 L1318 L2430
-L1318 L2431 L1318 L2432 L1318 L2433 L1023 L1970 L1023 L1972 L1023 L1974 L1023 L1976 L1823 L1824
-L1978 L1979 L1980 L2483 L1982 L1983 L1687 L2250 L1312 L1986 L1312 L1987 L1312 L1988 L1312 L1989
-L1858 L1990 L1991 L1992 L2252 L2109 L2253 L2109 L2436 L2109 L2437 L2109 L2438 L808 L11 L1998
-L811 L1999 L811 L2000 L811 L2001 L811 L2002 L18 L840 L18 L9;
+static const char text494[] = L1640 L1934 L2384 L2385 L2386 L2387 L2388 L2389 L1071 L1072 L1649 L1650 L2390 L2391 L1160
+L2464 L2465 L2466 L1582 L2467 L2468 L2469 L2470 L2471 L2472 L2473 L1288 L2474 L2404 L2405 L2406
+L2407 L2408 L2409 L2410 L2411 L6 L1670 L1671 L9;
+static const char text495[] = L2248 L11 L2423 L1677 L1964 L103 L2424 L2425 L2426 L2427 L2428 L2429 L2430 L1320 L2431
+L1320 L2432 L1320 L2433 L1320 L2434 L1026 L1971 L1026 L1973 L1026 L1975 L1026 L1977 L1824 L1825
+L1979 L1980 L1981 L2484 L1983 L1984 L1688 L2251 L1314 L1987 L1314 L1988 L1314 L1989 L1314 L1990
+L1859 L1991 L1992 L1993 L2253 L2110 L2254 L2110 L2437 L2110 L2438 L2110 L2439 L811 L11 L1999
+L814 L2000 L814 L2001 L814 L2002 L814 L2003 L18 L843 L18 L9;
 static const char *const pieces496[] = {text494, text186, text300, text301, text302, text354, text355, text356, text9, text495, text443};
 static const kiln_source source497[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces496, .piece_count = 11}};
 static const kiln_uniform uniforms498[] = {{463,4,0,0},{2174,4,4,0},{813,4,8,0},{69,4,12,0},{464,5,0,0},{470,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{461,7,8,0},{827,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{485,8,12,0},{489,9,0,0},{71,9,4,0},{496,9,8,0},{500,9,12,0},{504,10,0,0},{508,10,4,0},{512,10,8,0},{514,10,12,0},{457,11,0,0},{516,11,4,0},{520,11,8,0},{524,11,12,0},{528,12,0,0},{532,12,4,0},{475,12,8,0},{534,12,12,0}};
 static const kiln_dispatch dispatches499[] = {
     {.name = "pack", .source = source350, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms351, .uniform_count = 19, .axes = axes352, .axis_count = 3},
     {.name = "multiply", .source = source497, .flags = 1, .slots = slots210, .slot_count = 13, .uniforms = uniforms498, .uniform_count = 36, .axes = axes447, .axis_count = 4, .workgroup = {4, 4, 27}}};
-static const char text500[] = L2485 L11 L2422 L1676 L1963 L103 L2423 L2424 L2425 L2426 L2427 L2458 L2459 L1318 L2430
-L1318 L2431 L1023 L1970 L1023 L1971 L1023 L1972 L1023 L1973 L1823 L1824 L1978 L1979 L1980 L2483
-L1982 L1983 L1687 L2250 L1312 L1986 L1312 L1987 L1858 L1990 L1991 L1992 L2252 L2109 L2253 L2109
-L2436 L808 L11 L1998 L811 L1999 L811 L2000 L18 L808 L11 L2003 L811 L2004 L811 L2005
-L18 L840 L18 L9;
+static const char text500[] = L2486 L11 L2423 L1677 L1964 L103 L2424 L2425 L2426 L2427 L2428 L2459 L2460 L1320 L2431
+L1320 L2432 L1026 L1971 L1026 L1972 L1026 L1973 L1026 L1974 L1824 L1825 L1979 L1980 L1981 L2484
+L1983 L1984 L1688 L2251 L1314 L1987 L1314 L1988 L1859 L1991 L1992 L1993 L2253 L2110 L2254 L2110
+L2437 L811 L11 L1999 L814 L2000 L814 L2001 L18 L811 L11 L2004 L814 L2005 L814 L2006
+L18 L843 L18 L9;
 static const char *const pieces501[] = {text487, text186, text300, text301, text302, text478, text488, text356, text9, text500, text451};
 static const kiln_source source502[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces501, .piece_count = 11}};
 static const kiln_uniform uniforms503[] = {{463,4,0,0},{981,4,4,0},{1027,4,8,0},{69,4,12,0},{464,5,0,0},{470,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{461,7,8,0},{827,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{485,8,12,0},{489,9,0,0},{71,9,4,0},{496,9,8,0},{500,9,12,0},{504,10,0,0},{508,10,4,0},{512,10,8,0},{514,10,12,0},{813,11,0,0},{457,11,4,0},{516,11,8,0},{520,11,12,0},{524,12,0,0},{528,12,4,0},{532,12,8,0},{475,12,12,0},{534,13,0,0}};
 static const kiln_dispatch dispatches504[] = {
     {.name = "pack", .source = source475, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms476, .uniform_count = 20, .axes = axes420, .axis_count = 3},
     {.name = "multiply", .source = source502, .flags = 1, .slots = slots483, .slot_count = 14, .uniforms = uniforms503, .uniform_count = 37, .axes = axes455, .axis_count = 4, .workgroup = {4, 4, 27}}};
-static const char text505[] = L2247 L11 L2422 L1676 L1963 L103 L2423 L2424 L2425 L2426 L2427 L2458 L2459 L1318 L2430
-L1318 L2431 L1023 L1970 L1023 L1972 L1823 L1824 L1978 L1979 L1980 L2483 L1982 L1983 L1687 L2250
-L1312 L1986 L1312 L1987 L1858 L1990 L1991 L1992 L2252 L2109 L2253 L2109 L2436 L808 L11 L1998
-L811 L1999 L811 L2000 L18 L840 L18 L9;
+static const char text505[] = L2248 L11 L2423 L1677 L1964 L103 L2424 L2425 L2426 L2427 L2428 L2459 L2460 L1320 L2431
+L1320 L2432 L1026 L1971 L1026 L1973 L1824 L1825 L1979 L1980 L1981 L2484 L1983 L1984 L1688 L2251
+L1314 L1987 L1314 L1988 L1859 L1991 L1992 L1993 L2253 L2110 L2254 L2110 L2437 L811 L11 L1999
+L814 L2000 L814 L2001 L18 L843 L18 L9;
 static const char *const pieces506[] = {text494, text186, text300, text301, text302, text354, text355, text356, text9, text505, text458};
 static const kiln_source source507[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces506, .piece_count = 11}};
 static const kiln_uniform uniforms508[] = {{463,4,0,0},{981,4,4,0},{813,4,8,0},{69,4,12,0},{464,5,0,0},{470,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{461,7,8,0},{827,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{485,8,12,0},{489,9,0,0},{71,9,4,0},{496,9,8,0},{500,9,12,0},{504,10,0,0},{508,10,4,0},{512,10,8,0},{514,10,12,0},{457,11,0,0},{516,11,4,0},{520,11,8,0},{524,11,12,0},{528,12,0,0},{532,12,4,0},{475,12,8,0},{534,12,12,0}};
 static const kiln_dispatch dispatches509[] = {
     {.name = "pack", .source = source350, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms351, .uniform_count = 19, .axes = axes352, .axis_count = 3},
     {.name = "multiply", .source = source507, .flags = 1, .slots = slots210, .slot_count = 13, .uniforms = uniforms508, .uniform_count = 36, .axes = axes462, .axis_count = 4, .workgroup = {4, 4, 27}}};
-static const char text510[] = L1639 L1933 L2383 L2384 L2075 L2076 L2077 L1731 L2078 L2079 L1070 L2080 L2081 L1120 L2055
-L2391 L2056 L2392 L2393 L2394 L2395 L2396 L2397 L2398 L2399 L2400 L2401 L2282 L2283 L2284 L2285
-L2286 L2287 L2288 L2289 L6 L1669 L1670 L9;
-static const char text511[] = L2247 L11 L2422 L1676 L1963 L103 L2423 L2424 L2425 L2426 L2427 L2458 L2461 L1318 L2430
-L1023 L1970 L1823 L1824 L1978 L1979 L1980 L2483 L1982 L1983 L1687 L2250 L1312 L1986 L1858 L1990
-L1991 L1992 L2252 L2109 L2253 L808 L11 L1998 L811 L1999 L18 L840 L18 L9;
+static const char text510[] = L1640 L1934 L2384 L2385 L2076 L2077 L2078 L1732 L2079 L2080 L1073 L2081 L2082 L1123 L2056
+L2392 L2057 L2393 L2394 L2395 L2396 L2397 L2398 L2399 L2400 L2401 L2402 L2283 L2284 L2285 L2286
+L2287 L2288 L2289 L2290 L6 L1670 L1671 L9;
+static const char text511[] = L2248 L11 L2423 L1677 L1964 L103 L2424 L2425 L2426 L2427 L2428 L2459 L2462 L1320 L2431
+L1026 L1971 L1824 L1825 L1979 L1980 L1981 L2484 L1983 L1984 L1688 L2251 L1314 L1987 L1859 L1991
+L1992 L1993 L2253 L2110 L2254 L811 L11 L1999 L814 L2000 L18 L843 L18 L9;
 static const char *const pieces512[] = {text510, text186, text465, text301, text302, text354, text355, text356, text9, text511, text467};
 static const kiln_source source513[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces512, .piece_count = 11}};
 static const kiln_uniform uniforms514[] = {{464,4,0,0},{981,4,4,0},{813,4,8,0},{69,4,12,0},{470,5,0,0},{15,5,4,0},{19,5,8,0},{161,5,12,0},{17,6,0,0},{21,6,4,0},{184,6,8,0},{157,6,12,0},{180,7,0,0},{461,7,4,0},{827,7,8,0},{52,7,12,0},{57,8,0,0},{53,8,4,0},{485,8,8,0},{489,8,12,0},{71,9,0,0},{496,9,4,0},{500,9,8,0},{504,9,12,0},{508,10,0,0},{512,10,4,0},{514,10,8,0},{457,10,12,0},{516,11,0,0},{520,11,4,0},{524,11,8,0},{528,11,12,0},{532,12,0,0},{475,12,4,0},{534,12,8,0}};
 static const kiln_dispatch dispatches515[] = {
     {.name = "pack", .source = source350, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms351, .uniform_count = 19, .axes = axes352, .axis_count = 3},
     {.name = "multiply", .source = source513, .flags = 1, .slots = slots210, .slot_count = 13, .uniforms = uniforms514, .uniform_count = 35, .axes = axes471, .axis_count = 4, .workgroup = {4, 4, 27}}};
-static const char text516[] = L1639 L1933 L2383 L2384 L2075 L2076 L2077 L1731 L2078 L2079 L1070 L2080 L2081 L1120 L2055
-L2391 L2056 L2392 L2393 L2394 L2395 L2396 L2397 L2398 L2399 L2400 L2401 L2402 L2403 L2404 L2405
-L2406 L2407 L2408 L2409 L2410 L6 L1669 L1670 L9;
-static const char text517[] = L1950 L1951 L9 L2486 L9;
-static const char text518[] = L1953 L2487 L18 L9;
-static const char text519[] = L2247 L11 L2422 L1676 L1963 L103 L2423 L2424 L2425 L2426 L2427 L2458 L2461 L1318 L2430
-L1023 L1970 L1023 L1971 L1023 L2299 L1023 L2300 L1823 L1824 L1978 L1979 L1980 L2483 L1982 L1983
-L1687 L2250 L1312 L1986 L1858 L1990 L1991 L1992 L2252 L2109 L2253 L808 L11 L1998 L811 L1999
-L18 L808 L11 L2003 L811 L2004 L18 L808 L11 L2301 L811 L2302 L18 L808 L11 L2303
-L811 L2304 L18 L840 L18 L9;
-static const char text520[] = L2439 L2462 L2014 L2306 L2307 L2261 L2488 L2017 L2263 L18 L2014 L2309 L2310 L2261 L2488
-L2017 L2311 L18 L2014 L2312 L2313 L2261 L2488 L2017 L2314 L18 L2014 L2315 L2316 L2261 L2488
-L2017 L2317 L18 L18;
+static const char text516[] = L1640 L1934 L2384 L2385 L2076 L2077 L2078 L1732 L2079 L2080 L1073 L2081 L2082 L1123 L2056
+L2392 L2057 L2393 L2394 L2395 L2396 L2397 L2398 L2399 L2400 L2401 L2402 L2403 L2404 L2405 L2406
+L2407 L2408 L2409 L2410 L2411 L6 L1670 L1671 L9;
+static const char text517[] = L1951 L1952 L9 L2487 L9;
+static const char text518[] = L1954 L2488 L18 L9;
+static const char text519[] = L2248 L11 L2423 L1677 L1964 L103 L2424 L2425 L2426 L2427 L2428 L2459 L2462 L1320 L2431
+L1026 L1971 L1026 L1972 L1026 L2300 L1026 L2301 L1824 L1825 L1979 L1980 L1981 L2484 L1983 L1984
+L1688 L2251 L1314 L1987 L1859 L1991 L1992 L1993 L2253 L2110 L2254 L811 L11 L1999 L814 L2000
+L18 L811 L11 L2004 L814 L2005 L18 L811 L11 L2302 L814 L2303 L18 L811 L11 L2304
+L814 L2305 L18 L843 L18 L9;
+static const char text520[] = L2440 L2463 L2015 L2307 L2308 L2262 L2489 L2018 L2264 L18 L2015 L2310 L2311 L2262 L2489
+L2018 L2312 L18 L2015 L2313 L2314 L2262 L2489 L2018 L2315 L18 L2015 L2316 L2317 L2262 L2489
+L2018 L2318 L18 L18;
 static const char *const pieces521[] = {text516, text186, text465, text301, text302, text517, text518, text356, text9, text519, text520};
 static const kiln_source source522[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces521, .piece_count = 11}};
 static const kiln_uniform uniforms523[] = {{464,4,0,0},{981,4,4,0},{940,4,8,0},{69,4,12,0},{470,5,0,0},{15,5,4,0},{19,5,8,0},{161,5,12,0},{17,6,0,0},{21,6,4,0},{184,6,8,0},{157,6,12,0},{180,7,0,0},{461,7,4,0},{827,7,8,0},{52,7,12,0},{57,8,0,0},{53,8,4,0},{485,8,8,0},{489,8,12,0},{71,9,0,0},{496,9,4,0},{500,9,8,0},{504,9,12,0},{508,10,0,0},{512,10,4,0},{514,10,8,0},{813,10,12,0},{457,11,0,0},{516,11,4,0},{520,11,8,0},{524,11,12,0},{528,12,0,0},{532,12,4,0},{475,12,8,0},{534,12,12,0}};
@@ -884,15 +884,15 @@ static const kiln_axis axes524[] = {{"u", 464, 1}, {"v", 981, 1}, {"panel", 940,
 static const kiln_dispatch dispatches525[] = {
     {.name = "pack", .source = source389, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms373, .uniform_count = 20, .axes = axes374, .axis_count = 3},
     {.name = "multiply", .source = source522, .flags = 1, .slots = slots210, .slot_count = 13, .uniforms = uniforms523, .uniform_count = 36, .axes = axes524, .axis_count = 4, .workgroup = {696, 8, 27}}};
-static const char text526[] = L1639 L1933 L2045 L2074 L2075 L2076 L2077 L1731 L2078 L2079 L1070 L2080 L2081 L1120 L2489
-L2463 L2464 L2465 L1581 L2466 L2467 L2468 L2469 L2470 L2471 L2472 L1286 L2473 L2474 L2097 L2475
-L2476 L2477 L2478 L2102 L2103 L2104 L6 L2484 L2480 L9;
-static const char text527[] = L2485 L11 L2490 L1676 L1963 L1715 L1964 L2491 L808 L1966 L808 L1967 L1023 L1970 L1023
-L1971 L1023 L1972 L1023 L1973 L1823 L1824 L1978 L1979 L1980 L2249 L1982 L1983 L1687 L2250 L1312
-L1986 L1312 L1987 L1858 L1990 L1991 L1992 L2252 L2109 L2253 L2109 L2436 L808 L11 L1998 L811
-L1999 L811 L2000 L18 L808 L11 L2003 L811 L2004 L811 L2005 L18 L840 L18 L9;
-static const char text528[] = L2008 L2009 L2010 L2011 L2014 L2015 L2445 L2261 L2492 L2017 L2263 L2017 L2447 L18 L2014
-L2022 L2450 L2261 L2492 L2017 L2311 L2017 L2451 L18 L18;
+static const char text526[] = L1640 L1934 L2046 L2075 L2076 L2077 L2078 L1732 L2079 L2080 L1073 L2081 L2082 L1123 L2490
+L2464 L2465 L2466 L1582 L2467 L2468 L2469 L2470 L2471 L2472 L2473 L1288 L2474 L2475 L2098 L2476
+L2477 L2478 L2479 L2103 L2104 L2105 L6 L2485 L2481 L9;
+static const char text527[] = L2486 L11 L2491 L1677 L1964 L1716 L1965 L2492 L811 L1967 L811 L1968 L1026 L1971 L1026
+L1972 L1026 L1973 L1026 L1974 L1824 L1825 L1979 L1980 L1981 L2250 L1983 L1984 L1688 L2251 L1314
+L1987 L1314 L1988 L1859 L1991 L1992 L1993 L2253 L2110 L2254 L2110 L2437 L811 L11 L1999 L814
+L2000 L814 L2001 L18 L811 L11 L2004 L814 L2005 L814 L2006 L18 L843 L18 L9;
+static const char text528[] = L2009 L2010 L2011 L2012 L2015 L2016 L2446 L2262 L2493 L2018 L2264 L2018 L2448 L18 L2015
+L2023 L2451 L2262 L2493 L2018 L2312 L2018 L2452 L18 L18;
 static const char *const pieces529[] = {text526, text186, text300, text301, text302, text478, text488, text356, text9, text527, text528};
 static const kiln_source source530[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces529, .piece_count = 11}};
 static const kiln_uniform uniforms531[] = {{1068,4,0,0},{1027,4,4,0},{69,4,8,0},{464,4,12,0},{470,5,0,0},{15,5,4,0},{19,5,8,0},{161,5,12,0},{17,6,0,0},{21,6,4,0},{184,6,8,0},{157,6,12,0},{180,7,0,0},{461,7,4,0},{862,7,8,0},{827,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{485,8,12,0},{489,9,0,0},{71,9,4,0},{496,9,8,0},{500,9,12,0},{504,10,0,0},{508,10,4,0},{512,10,8,0},{514,10,12,0},{813,11,0,0},{457,11,4,0},{516,11,8,0},{520,11,12,0},{524,12,0,0},{528,12,4,0},{532,12,8,0},{475,12,12,0},{534,13,0,0}};
@@ -900,12 +900,12 @@ static const kiln_axis axes532[] = {{"u", 1068, 1}, {"v", 1027, 1}, {"set", 69, 
 static const kiln_dispatch dispatches533[] = {
     {.name = "pack", .source = source475, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms476, .uniform_count = 20, .axes = axes420, .axis_count = 3},
     {.name = "multiply", .source = source530, .flags = 1, .slots = slots483, .slot_count = 14, .uniforms = uniforms531, .uniform_count = 37, .axes = axes532, .axis_count = 3, .workgroup = {696, 4, 27}}};
-static const char text534[] = L1522 L2493 L2494 L2495 L1904 L2496 L2497 L2498 L2499 L2500 L1880 L1881 L2501 L2502 L2503
-L1535 L2504 L2465 L1581 L2505 L1655 L1656 L1657 L1658 L1659 L2506 L2507 L1662 L1663 L1664 L1665
-L1666 L2508 L6 L1669 L1670 L9;
-static const char text535[] = L26 L2509 L11 L2510 L18 L9;
-static const char text536[] = L2511 L11 L2512 L1539 L2513 L2514 L2515 L2516 L2517 L2518 L2519 L2520 L2521 L2522 L2523
-L1688 L2524 L2525 L2526 L2527 L2528 L840 L2529 L18 L2530 L18;
+static const char text534[] = L1523 L2494 L2495 L2496 L1905 L2497 L2498 L2499 L2500 L2501 L1881 L1882 L2502 L2503 L2504
+L1536 L2505 L2466 L1582 L2506 L1656 L1657 L1658 L1659 L1660 L2507 L2508 L1663 L1664 L1665 L1666
+L1667 L2509 L6 L1670 L1671 L9;
+static const char text535[] = L26 L2510 L11 L2511 L18 L9;
+static const char text536[] = L2512 L11 L2513 L1540 L2514 L2515 L2516 L2517 L2518 L2519 L2520 L2521 L2522 L2523 L2524
+L1689 L2525 L2526 L2527 L2528 L2529 L843 L2530 L18 L2531 L18;
 static const char *const pieces537[] = {text534, text186, text301, text302, text535, text9, text536};
 static const kiln_source source538[] = {{.kernel = "kiln_conv2d_direct", .options = "", .pieces = pieces537, .piece_count = 7}};
 static const kiln_uniform uniforms539[] = {{474,4,0,0},{862,4,4,0},{15,4,8,0},{19,4,12,0},{161,5,0,0},{17,5,4,0},{21,5,8,0},{184,5,12,0},{157,6,0,0},{180,6,4,0},{464,6,8,0},{470,6,12,0},{475,7,0,0},{546,7,4,0},{1027,7,8,0},{821,7,12,0},{457,8,0,0},{57,8,4,0},{53,8,8,0},{115,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{461,10,4,0},{827,10,8,0},{516,10,12,0},{520,11,0,0},{524,11,4,0},{528,11,8,0},{532,11,12,0},{534,12,0,0}};

@@ -22,30 +22,30 @@
 #undef pad_bottom
 #undef dst
 #undef groups
-static const char text0[] = L1032 L1108 L1109 L1110 L1111 L1037 L1038 L1039 L1040 L1041 L1042 L6 L1043 L1044 L9;
-static const char text1[] = L1045 L11 L2531 L18 L9;
-static const char text2[] = L2532 L11 L1124 L1049 L1050 L1051 L1052 L1053 L1125 L1000 L2533 L2534 L1010 L1057 L1058
-L28 L18 L1059 L18;
+static const char text0[] = L1035 L1111 L1112 L1113 L1114 L1040 L1041 L1042 L1043 L1044 L1045 L6 L1046 L1047 L9;
+static const char text1[] = L1048 L11 L2532 L18 L9;
+static const char text2[] = L2533 L11 L1127 L1052 L1053 L1054 L1055 L1056 L1128 L1003 L2534 L2535 L1013 L1060 L1061
+L28 L18 L1062 L18;
 static const char *const pieces3[] = {text0, text1, text2};
 static const kiln_source source4[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces3, .piece_count = 3}};
 static const kiln_slot slots5[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms6[] = {{1055,3,0,0},{1047,3,4,0},{75,3,8,0},{1065,3,12,0},{115,4,0,0},{470,4,4,0},{474,4,8,0},{482,4,12,0},{122,5,0,0},{478,5,4,0},{484,5,8,0}};
 static const kiln_axis axes7[] = {{"column", 1055, 1}, {"k", 1047, 1}};
-static const char text8[] = L1160 L1161 L1162 L1163 L1164 L1165 L1166 L1167 L1168 L321 L1169 L1170 L1171 L1172 L1173
-L1174 L1175 L1176 L1177 L1178 L1179 L2535 L2536 L2537 L2538 L2539 L1286 L6 L1085 L1086 L9;
-static const char text9[] = L1087 L11 L1088 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text10[] = L1190 L1191 L9 L1192 L1193 L1194 L1195 L18 L9;
-static const char text11[] = L1196 L1197 L1198 L1199 L1200 L18 L9;
-static const char text12[] = L1201 L1202 L9 L1203 L1204 L1205 L1206 L18 L9;
-static const char text13[] = L1207 L2540 L2541 L2542 L1211 L18 L9;
-static const char text14[] = L1212 L1213 L9 L1214 L1215 L18 L9;
-static const char text15[] = L1216 L1217 L1218 L18 L9;
-static const char text16[] = L1219 L1220 L1221 L1222 L1223 L1224 L1225 L825 L1226 L1227 L28 L18 L9;
-static const char text17[] = L26 L1228 L2543 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1237 L1238 L1239
-L1240 L1241 L1242 L1008 L1243 L1010 L1244 L1245 L1246 L825 L1247 L1248 L1249 L18 L825 L1250
-L1251 L1252 L1253 L1254 L825 L1255 L1256 L1257 L1258 L28 L1259 L825 L1255 L1256 L1260 L1261
-L1262 L28 L825 L1255 L1256 L1260 L1263 L1264 L28 L18 L1265 L825 L1266 L1267 L1268 L1269
-L1270 L1099 L1271 L1272 L18 L1273 L1274 L18;
+static const char text8[] = L1163 L1164 L1165 L1166 L1167 L1168 L1169 L1170 L1171 L321 L1172 L1173 L1174 L1175 L1176
+L1177 L1178 L1179 L1180 L1181 L1182 L2536 L2537 L2538 L2539 L2540 L1288 L6 L1088 L1089 L9;
+static const char text9[] = L1090 L11 L1091 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text10[] = L1193 L1194 L9 L1195 L1196 L1197 L1198 L18 L9;
+static const char text11[] = L1199 L1200 L1201 L1202 L1203 L18 L9;
+static const char text12[] = L1204 L1205 L9 L1206 L1207 L1208 L1209 L18 L9;
+static const char text13[] = L1210 L2541 L2542 L2543 L1214 L18 L9;
+static const char text14[] = L1215 L1216 L9 L1217 L1218 L18 L9;
+static const char text15[] = L1219 L1220 L1221 L18 L9;
+static const char text16[] = L1222 L1223 L1224 L1225 L1226 L1227 L1228 L828 L1229 L1230 L28 L18 L9;
+static const char text17[] = L26 L1231 L2544 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1240 L1241 L1242
+L1243 L1244 L1245 L1011 L1246 L1013 L1247 L1248 L1249 L828 L1250 L1251 L1252 L18 L828 L1253
+L1254 L1255 L1256 L1257 L828 L1258 L1259 L1260 L1261 L28 L1262 L828 L1258 L1259 L1263 L1264
+L1265 L28 L828 L1258 L1259 L1263 L1266 L1267 L28 L18 L1268 L828 L1269 L736 L1270 L1271
+L1272 L1102 L1273 L1274 L18 L1275 L1276 L18;
 static const char *const pieces18[] = {text8, text9, text10, text11, text12, text13, text14, text15, text16, text17};
 static const kiln_source source19[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces18, .piece_count = 10}};
 static const kiln_slot slots20[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -57,26 +57,26 @@ static const kiln_arg args24[] = {
 static const kiln_dispatch dispatches25[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
     {.name = "multiply", .source = source19, .slots = slots20, .slot_count = 10, .uniforms = uniforms21, .uniform_count = 27, .axes = axes22, .axis_count = 2, .workgroup = {1089, 27, 27}}};
-static const char text26[] = L1160 L1161 L1162 L1163 L1164 L1165 L1166 L1167 L1168 L321 L1169 L1170 L1171 L1172 L1173
-L1275 L1276 L1277 L1278 L1279 L1583 L2544 L1585 L2545 L1659 L2539 L6 L1085 L1086 L9;
-static const char text27[] = L1207 L2540 L2541 L2546 L1211 L18 L9;
-static const char text28[] = L1288 L1289 L9 L1290 L1291 L1292 L1293 L1294 L1295 L9;
-static const char text29[] = L1296 L1297 L1020 L1298 L1299 L1300 L1301 L1302 L825 L1303 L1304 L18 L9;
-static const char text30[] = L1305 L825 L1306 L1260 L1307 L1308 L28 L18 L9;
-static const char text31[] = L1309 L825 L1306 L1310 L1311 L1312 L1313 L28 L18 L9;
-static const char text32[] = L1010 L1291 L1292 L1314 L1315 L1316 L9;
-static const char text33[] = L1317 L1297 L1318 L1319 L1300 L1301 L1320 L825 L1321 L1322 L18 L9;
-static const char text34[] = L1323 L825 L1324 L1260 L1325 L1326 L28 L18 L9;
-static const char text35[] = L1327 L825 L1324 L1328 L1311 L1329 L1330 L28 L18 L9;
-static const char text36[] = L1331 L1332 L9 L1333 L825 L1334 L825 L1335 L18 L9;
-static const char text37[] = L1336 L825 L1337 L1338 L1339 L1340 L28 L18 L9;
-static const char text38[] = L26 L1341 L2543 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1343 L1238 L1239
-L1344 L1345 L1346 L1347 L1348 L1349 L1350 L9;
-static const char text39[] = L843 L1351 L1352 L1353 L1354 L1355 L1356 L1357 L9;
-static const char text40[] = L1358 L825 L1359 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text41[] = L1366 L1367 L825 L1368 L1369 L1370 L28 L1371 L1372 L1373 L1374 L1375 L1376 L1377 L1221
-L1378 L1379 L1380 L18 L9;
-static const char text42[] = L1381 L825 L1382 L825 L1255 L1383 L1384 L1385 L1386 L28 L18 L18;
+static const char text26[] = L1163 L1164 L1165 L1166 L1167 L1168 L1169 L1170 L1171 L321 L1172 L1173 L1174 L1175 L1176
+L1277 L1278 L1279 L1280 L1281 L1584 L2545 L1586 L2546 L1660 L2540 L6 L1088 L1089 L9;
+static const char text27[] = L1210 L2541 L2542 L2547 L1214 L18 L9;
+static const char text28[] = L1290 L1291 L9 L1292 L1293 L1294 L1295 L1296 L1297 L9;
+static const char text29[] = L1298 L1299 L1023 L1300 L1301 L1302 L1303 L1304 L828 L1305 L1306 L18 L9;
+static const char text30[] = L1307 L828 L1308 L1263 L1309 L1310 L28 L18 L9;
+static const char text31[] = L1311 L828 L1308 L1312 L1313 L1314 L1315 L28 L18 L9;
+static const char text32[] = L1013 L1293 L1294 L1316 L1317 L1318 L9;
+static const char text33[] = L1319 L1299 L1320 L1321 L1302 L1303 L1322 L828 L1323 L1324 L18 L9;
+static const char text34[] = L1325 L828 L1326 L1263 L1327 L1328 L28 L18 L9;
+static const char text35[] = L1329 L828 L1326 L1330 L1313 L1331 L1332 L28 L18 L9;
+static const char text36[] = L1333 L1334 L9 L1335 L828 L1336 L828 L1337 L18 L9;
+static const char text37[] = L1338 L828 L1339 L1340 L1341 L1342 L28 L18 L9;
+static const char text38[] = L26 L1343 L2544 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1345 L1241 L1242
+L1346 L1347 L1348 L1349 L1350 L1351 L1352 L9;
+static const char text39[] = L846 L1353 L1354 L1355 L1356 L1357 L1358 L1359 L9;
+static const char text40[] = L734 L828 L1360 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
+static const char text41[] = L1367 L1368 L828 L1369 L1370 L1371 L28 L1372 L1373 L1374 L1375 L1376 L1377 L1378 L1224
+L1379 L1380 L1381 L18 L9;
+static const char text42[] = L1382 L828 L1383 L828 L1258 L1384 L1385 L1386 L1387 L28 L18 L18;
 static const char *const pieces43[] = {text26, text9, text10, text11, text12, text27, text14, text15, text28, text29, text30, text31, text32, text33, text34, text35, text36, text37, text38, text39, text40, text41, text42};
 static const kiln_source source44[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces43, .piece_count = 23}};
 static const kiln_uniform uniforms45[] = {{497,3,0,0},{493,3,4,0},{115,3,8,0},{1055,3,12,0},{484,4,0,0},{534,4,4,0},{538,4,8,0},{542,4,12,0},{546,5,0,0},{550,5,4,0},{552,5,8,0},{556,5,12,0},{514,6,0,0},{518,6,4,0},{522,6,8,0},{487,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{19,8,0,0},{21,8,4,0},{157,8,8,0},{180,8,12,0},{530,9,0,0},{415,9,4,0}};
@@ -84,123 +84,123 @@ static const kiln_axis axes46[] = {{"worker", 1141, 1}, {"set", 69, 1}};
 static const kiln_dispatch dispatches47[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
     {.name = "multiply", .source = source44, .slots = slots20, .slot_count = 10, .uniforms = uniforms45, .uniform_count = 26, .axes = axes46, .axis_count = 2, .workgroup = {1149, 27, 27}}};
-static const char text48[] = L1288 L1289 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
-static const char text49[] = L1296 L1297 L1020 L1298 L1299 L1300 L1301 L1388 L825 L1321 L1304 L18 L9;
-static const char text50[] = L1305 L825 L1324 L1260 L1307 L1308 L28 L18 L9;
-static const char text51[] = L1309 L825 L1324 L1389 L1311 L1312 L1390 L28 L18 L9;
-static const char text52[] = L1317 L1297 L1318 L1319 L1300 L1301 L1391 L825 L1321 L1322 L18 L9;
-static const char text53[] = L1331 L1332 L9 L1333 L825 L1392 L825 L1393 L18 L9;
-static const char text54[] = L1219 L1220 L1221 L1394 L1395 L1224 L1396 L825 L1397 L1227 L28 L18 L9;
-static const char text55[] = L26 L1341 L2543 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1398 L1238 L1239
-L1399 L1345 L1400 L1347 L1348 L1349 L1350 L9;
-static const char text56[] = L843 L1401 L1402 L1403 L1404 L1355 L1356 L1357 L9;
-static const char text57[] = L1366 L1367 L825 L1405 L1369 L1370 L28 L1371 L1406 L1373 L1374 L1375 L1376 L1377 L1221
-L1378 L1379 L1380 L18 L9;
-static const char text58[] = L1407 L825 L1382 L1221 L825 L1255 L1383 L1408 L28 L1409 L18 L18;
+static const char text48[] = L1290 L1291 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
+static const char text49[] = L1298 L1299 L1023 L1300 L1301 L1302 L1303 L1389 L828 L1323 L1306 L18 L9;
+static const char text50[] = L1307 L828 L1326 L1263 L1309 L1310 L28 L18 L9;
+static const char text51[] = L1311 L828 L1326 L1390 L1313 L1314 L1391 L28 L18 L9;
+static const char text52[] = L1319 L1299 L1320 L1321 L1302 L1303 L1392 L828 L1323 L1324 L18 L9;
+static const char text53[] = L1333 L1334 L9 L1335 L828 L1393 L828 L1394 L18 L9;
+static const char text54[] = L1222 L1223 L1224 L1395 L1396 L1227 L1397 L828 L1398 L1230 L28 L18 L9;
+static const char text55[] = L26 L1343 L2544 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1399 L1241 L1242
+L1400 L1347 L1401 L1349 L1350 L1351 L1352 L9;
+static const char text56[] = L846 L1402 L1403 L1404 L1405 L1357 L1358 L1359 L9;
+static const char text57[] = L1367 L1368 L828 L1406 L1370 L1371 L28 L1372 L1407 L1374 L1375 L1376 L1377 L1378 L1224
+L1379 L1380 L1381 L18 L9;
+static const char text58[] = L1408 L828 L1383 L1224 L828 L1258 L1384 L1409 L28 L1410 L18 L18;
 static const char *const pieces59[] = {text26, text9, text10, text11, text12, text27, text14, text15, text48, text49, text50, text51, text32, text52, text34, text35, text53, text37, text54, text55, text56, text40, text57, text58};
 static const kiln_source source60[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces59, .piece_count = 24}};
 static const kiln_axis axes61[] = {{"worker", 1232, 1}, {"set", 69, 1}};
 static const kiln_dispatch dispatches62[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
     {.name = "multiply", .source = source60, .slots = slots20, .slot_count = 10, .uniforms = uniforms45, .uniform_count = 26, .axes = axes61, .axis_count = 2, .workgroup = {1149, 27, 27}}};
-static const char text63[] = L1288 L1410 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
-static const char text64[] = L1296 L1297 L1020 L1411 L1412 L1300 L1301 L1413 L825 L1321 L1414 L18 L9;
-static const char text65[] = L1309 L825 L1324 L1415 L1311 L1312 L1390 L28 L18 L9;
-static const char text66[] = L1010 L1291 L1292 L1416 L1294 L1316 L9;
-static const char text67[] = L1317 L1297 L1318 L1319 L1300 L1301 L1391 L825 L1303 L1322 L18 L9;
-static const char text68[] = L1323 L825 L1306 L1260 L1325 L1326 L28 L18 L9;
-static const char text69[] = L1327 L825 L1306 L1328 L1311 L1329 L1330 L28 L18 L9;
-static const char text70[] = L1331 L1417 L9 L1333 L825 L1418 L825 L1419 L18 L9;
-static const char text71[] = L1420 L825 L1421 L1422 L1339 L1340 L28 L18 L9;
-static const char text72[] = L1219 L1220 L1221 L1423 L1395 L1224 L1396 L825 L1424 L1227 L28 L18 L9;
-static const char text73[] = L26 L1341 L2543 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1425 L1238 L1239
-L1426 L1345 L1346 L1347 L1348 L1349 L1350 L9;
-static const char text74[] = L843 L1401 L1427 L1428 L1429 L1430 L1356 L1357 L9;
-static const char text75[] = L1358 L825 L1431 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text76[] = L1366 L1432 L825 L1368 L1369 L1370 L28 L1371 L1372 L1373 L1374 L1375 L1433 L1434 L1221
-L1378 L1379 L1380 L18 L9;
-static const char text77[] = L1407 L825 L1382 L1221 L825 L1306 L1435 L1436 L28 L1437 L18 L18;
+static const char text63[] = L1290 L1411 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
+static const char text64[] = L1298 L1299 L1023 L1412 L1413 L1302 L1303 L1414 L828 L1323 L1415 L18 L9;
+static const char text65[] = L1311 L828 L1326 L1416 L1313 L1314 L1391 L28 L18 L9;
+static const char text66[] = L1013 L1293 L1294 L1417 L1296 L1318 L9;
+static const char text67[] = L1319 L1299 L1320 L1321 L1302 L1303 L1392 L828 L1305 L1324 L18 L9;
+static const char text68[] = L1325 L828 L1308 L1263 L1327 L1328 L28 L18 L9;
+static const char text69[] = L1329 L828 L1308 L1330 L1313 L1331 L1332 L28 L18 L9;
+static const char text70[] = L1333 L1418 L9 L1335 L828 L1419 L828 L1420 L18 L9;
+static const char text71[] = L1421 L828 L1422 L1423 L1341 L1342 L28 L18 L9;
+static const char text72[] = L1222 L1223 L1224 L1424 L1396 L1227 L1397 L828 L1425 L1230 L28 L18 L9;
+static const char text73[] = L26 L1343 L2544 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1426 L1241 L1242
+L1427 L1347 L1348 L1349 L1350 L1351 L1352 L9;
+static const char text74[] = L846 L1402 L1428 L1429 L1430 L1431 L1358 L1359 L9;
+static const char text75[] = L734 L828 L1432 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
+static const char text76[] = L1367 L1433 L828 L1369 L1370 L1371 L28 L1372 L1373 L1374 L1375 L1376 L1434 L1435 L1224
+L1379 L1380 L1381 L18 L9;
+static const char text77[] = L1408 L828 L1383 L1224 L828 L1308 L1436 L1437 L28 L1438 L18 L18;
 static const char *const pieces78[] = {text26, text9, text10, text11, text12, text27, text14, text15, text63, text64, text50, text65, text66, text67, text68, text69, text70, text71, text72, text73, text74, text75, text76, text77};
 static const kiln_source source79[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces78, .piece_count = 24}};
 static const kiln_axis axes80[] = {{"worker", 1293, 1}, {"set", 69, 1}};
 static const kiln_dispatch dispatches81[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
     {.name = "multiply", .source = source79, .slots = slots20, .slot_count = 10, .uniforms = uniforms45, .uniform_count = 26, .axes = axes80, .axis_count = 2, .workgroup = {1149, 27, 27}}};
-static const char text82[] = L1288 L1438 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
-static const char text83[] = L1296 L1297 L1020 L1439 L1440 L1300 L1301 L1413 L825 L1321 L1414 L18 L9;
-static const char text84[] = L1309 L825 L1324 L1415 L1311 L1312 L1441 L28 L18 L9;
-static const char text85[] = L1317 L1297 L1318 L1442 L1300 L1301 L1443 L825 L1321 L1322 L18 L9;
-static const char text86[] = L1323 L825 L1324 L1260 L1444 L1326 L28 L18 L9;
-static const char text87[] = L1327 L825 L1324 L1445 L1311 L1329 L1330 L28 L18 L9;
-static const char text88[] = L1331 L1446 L9 L1333 L825 L1447 L825 L1448 L18 L9;
-static const char text89[] = L1420 L825 L1449 L1422 L1339 L1340 L28 L18 L9;
-static const char text90[] = L1219 L1220 L1221 L1450 L1451 L1224 L1452 L825 L1453 L1227 L28 L18 L9;
-static const char text91[] = L26 L1228 L2543 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1454 L1238 L1239
-L1455 L1345 L1456 L1347 L1348 L1349 L1350 L9;
-static const char text92[] = L843 L1401 L1402 L1403 L1457 L1458 L1356 L1357 L9;
-static const char text93[] = L1358 L825 L1459 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text94[] = L1366 L1460 L825 L1368 L1369 L1370 L28 L1371 L1461 L1373 L1374 L1375 L1462 L1463 L1221
-L1378 L1379 L1380 L18 L9;
-static const char text95[] = L1407 L825 L1464 L1221 L825 L1306 L1465 L1466 L28 L1409 L18 L18;
+static const char text82[] = L1290 L1439 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
+static const char text83[] = L1298 L1299 L1023 L1440 L1441 L1302 L1303 L1414 L828 L1323 L1415 L18 L9;
+static const char text84[] = L1311 L828 L1326 L1416 L1313 L1314 L1442 L28 L18 L9;
+static const char text85[] = L1319 L1299 L1320 L1443 L1302 L1303 L1444 L828 L1323 L1324 L18 L9;
+static const char text86[] = L1325 L828 L1326 L1263 L1445 L1328 L28 L18 L9;
+static const char text87[] = L1329 L828 L1326 L1446 L1313 L1331 L1332 L28 L18 L9;
+static const char text88[] = L1333 L1447 L9 L1335 L828 L1448 L828 L1449 L18 L9;
+static const char text89[] = L1421 L828 L1450 L1423 L1341 L1342 L28 L18 L9;
+static const char text90[] = L1222 L1223 L1224 L1451 L1452 L1227 L1453 L828 L1454 L1230 L28 L18 L9;
+static const char text91[] = L26 L1231 L2544 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1455 L1241 L1242
+L1456 L1347 L1457 L1349 L1350 L1351 L1352 L9;
+static const char text92[] = L846 L1402 L1403 L1404 L1458 L1459 L1358 L1359 L9;
+static const char text93[] = L734 L828 L1460 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
+static const char text94[] = L1367 L1461 L828 L1369 L1370 L1371 L28 L1372 L1462 L1374 L1375 L1376 L1463 L1464 L1224
+L1379 L1380 L1381 L18 L9;
+static const char text95[] = L1408 L828 L1465 L1224 L828 L1308 L1466 L1467 L28 L1410 L18 L18;
 static const char *const pieces96[] = {text26, text9, text10, text11, text12, text27, text14, text15, text82, text83, text50, text84, text32, text85, text86, text87, text88, text89, text90, text91, text92, text93, text94, text95};
 static const kiln_source source97[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces96, .piece_count = 24}};
 static const kiln_axis axes98[] = {{"worker", 1354, 1}, {"set", 69, 1}};
 static const kiln_dispatch dispatches99[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
     {.name = "multiply", .source = source97, .slots = slots20, .slot_count = 10, .uniforms = uniforms45, .uniform_count = 26, .axes = axes98, .axis_count = 2, .workgroup = {1089, 27, 27}}};
-static const char text100[] = L1288 L1467 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
-static const char text101[] = L1296 L1297 L1020 L1468 L1469 L1300 L1301 L1470 L825 L1321 L1471 L18 L9;
-static const char text102[] = L1309 L825 L1324 L1472 L1311 L1312 L1473 L28 L18 L9;
-static const char text103[] = L1317 L1297 L1318 L1442 L1300 L1301 L1474 L825 L1303 L1322 L18 L9;
-static const char text104[] = L1323 L825 L1306 L1260 L1444 L1326 L28 L18 L9;
-static const char text105[] = L1327 L825 L1306 L1445 L1311 L1329 L1330 L28 L18 L9;
-static const char text106[] = L1331 L1417 L9 L1333 L825 L1475 L825 L1476 L18 L9;
-static const char text107[] = L1219 L1220 L1221 L1477 L1451 L1224 L1452 L825 L1478 L1227 L28 L18 L9;
-static const char text108[] = L26 L1228 L2543 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1479 L1238 L1239
-L1480 L1345 L1481 L1347 L1348 L1349 L1350 L9;
-static const char text109[] = L843 L1482 L1483 L1484 L1485 L1430 L1356 L1357 L9;
-static const char text110[] = L1358 L825 L1486 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text111[] = L1366 L1487 L825 L1405 L1369 L1370 L28 L1488 L1221 L1373 L1374 L1375 L1489 L1490 L1221
-L1378 L1379 L1380 L18 L9;
-static const char text112[] = L1407 L825 L1382 L1221 L825 L1306 L1465 L1491 L28 L1492 L18 L18;
+static const char text100[] = L1290 L1468 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
+static const char text101[] = L1298 L1299 L1023 L1469 L1470 L1302 L1303 L1471 L828 L1323 L1472 L18 L9;
+static const char text102[] = L1311 L828 L1326 L1473 L1313 L1314 L1474 L28 L18 L9;
+static const char text103[] = L1319 L1299 L1320 L1443 L1302 L1303 L1475 L828 L1305 L1324 L18 L9;
+static const char text104[] = L1325 L828 L1308 L1263 L1445 L1328 L28 L18 L9;
+static const char text105[] = L1329 L828 L1308 L1446 L1313 L1331 L1332 L28 L18 L9;
+static const char text106[] = L1333 L1418 L9 L1335 L828 L1476 L828 L1477 L18 L9;
+static const char text107[] = L1222 L1223 L1224 L1478 L1452 L1227 L1453 L828 L1479 L1230 L28 L18 L9;
+static const char text108[] = L26 L1231 L2544 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1480 L1241 L1242
+L1481 L1347 L1482 L1349 L1350 L1351 L1352 L9;
+static const char text109[] = L846 L1483 L1484 L1485 L1486 L1431 L1358 L1359 L9;
+static const char text110[] = L734 L828 L1487 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
+static const char text111[] = L1367 L1488 L828 L1406 L1370 L1371 L28 L1489 L1224 L1374 L1375 L1376 L1490 L1491 L1224
+L1379 L1380 L1381 L18 L9;
+static const char text112[] = L1408 L828 L1383 L1224 L828 L1308 L1466 L1492 L28 L1493 L18 L18;
 static const char *const pieces113[] = {text26, text9, text10, text11, text12, text27, text14, text15, text100, text101, text50, text102, text66, text103, text104, text105, text106, text71, text107, text108, text109, text110, text111, text112};
 static const kiln_source source114[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces113, .piece_count = 24}};
 static const kiln_axis axes115[] = {{"worker", 1401, 1}, {"set", 69, 1}};
 static const kiln_dispatch dispatches116[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
     {.name = "multiply", .source = source114, .slots = slots20, .slot_count = 10, .uniforms = uniforms45, .uniform_count = 26, .axes = axes115, .axis_count = 2, .workgroup = {1089, 27, 27}}};
-static const char text117[] = L1288 L1467 L9 L1290 L1291 L1292 L1493 L1494 L1295 L9;
-static const char text118[] = L1296 L1297 L1020 L1468 L1469 L1300 L1301 L1495 L825 L1496 L1471 L18 L9;
-static const char text119[] = L1305 L825 L1497 L1260 L1307 L1308 L28 L18 L9;
-static const char text120[] = L1309 L825 L1497 L1498 L1311 L1312 L1499 L28 L18 L9;
-static const char text121[] = L1317 L1297 L1318 L1442 L1300 L1301 L1500 L825 L1303 L1322 L18 L9;
-static const char text122[] = L1331 L1446 L9 L1333 L825 L1501 L825 L1476 L18 L9;
-static const char text123[] = L26 L1228 L2543 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1502 L1238 L1239
-L1503 L1345 L1504 L1347 L1348 L1349 L1350 L9;
-static const char text124[] = L843 L1482 L1483 L1484 L1505 L1458 L1356 L1357 L9;
-static const char text125[] = L1366 L1487 L825 L1405 L1369 L1370 L28 L1371 L1506 L1373 L1374 L1375 L1489 L1490 L1221
-L1378 L1379 L1380 L18 L9;
-static const char text126[] = L1407 L825 L1464 L1221 L825 L1306 L1465 L1491 L28 L1492 L18 L18;
+static const char text117[] = L1290 L1468 L9 L1292 L1293 L1294 L1494 L1495 L1297 L9;
+static const char text118[] = L1298 L1299 L1023 L1469 L1470 L1302 L1303 L1496 L828 L1497 L1472 L18 L9;
+static const char text119[] = L1307 L828 L1498 L1263 L1309 L1310 L28 L18 L9;
+static const char text120[] = L1311 L828 L1498 L1499 L1313 L1314 L1500 L28 L18 L9;
+static const char text121[] = L1319 L1299 L1320 L1443 L1302 L1303 L1501 L828 L1305 L1324 L18 L9;
+static const char text122[] = L1333 L1447 L9 L1335 L828 L1502 L828 L1477 L18 L9;
+static const char text123[] = L26 L1231 L2544 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1503 L1241 L1242
+L1504 L1347 L1505 L1349 L1350 L1351 L1352 L9;
+static const char text124[] = L846 L1483 L1484 L1485 L1506 L1459 L1358 L1359 L9;
+static const char text125[] = L1367 L1488 L828 L1406 L1370 L1371 L28 L1372 L1507 L1374 L1375 L1376 L1490 L1491 L1224
+L1379 L1380 L1381 L18 L9;
+static const char text126[] = L1408 L828 L1465 L1224 L828 L1308 L1466 L1492 L28 L1493 L18 L18;
 static const char *const pieces127[] = {text26, text9, text10, text11, text12, text27, text14, text15, text117, text118, text119, text120, text66, text121, text104, text105, text122, text89, text107, text123, text124, text110, text125, text126};
 static const kiln_source source128[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces127, .piece_count = 24}};
 static const kiln_axis axes129[] = {{"worker", 1451, 1}, {"set", 69, 1}};
 static const kiln_dispatch dispatches130[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
     {.name = "multiply", .source = source128, .slots = slots20, .slot_count = 10, .uniforms = uniforms45, .uniform_count = 26, .axes = axes129, .axis_count = 2, .workgroup = {1089, 27, 27}}};
-static const char text131[] = L1160 L1161 L1162 L1163 L1164 L1165 L1166 L1167 L1168 L321 L1169 L1170 L1171 L1172 L1173
-L1174 L1175 L1176 L1177 L1178 L1179 L2535 L2536 L2537 L2538 L2400 L2547 L6 L1085 L1086 L9;
-static const char text132[] = L1509 L1510 L9 L1290 L1291 L1292 L1293 L1511 L1295 L9;
-static const char text133[] = L1296 L1297 L1020 L1512 L1469 L1300 L1301 L1413 L825 L1303 L1471 L18 L9;
-static const char text134[] = L1305 L825 L1306 L1260 L1307 L1513 L28 L18 L9;
-static const char text135[] = L1309 L825 L1306 L1514 L1515 L1329 L1516 L28 L18 L9;
-static const char text136[] = L1323 L825 L1324 L1260 L1517 L1326 L28 L18 L9;
-static const char text137[] = L1327 L825 L1324 L1518 L1311 L1329 L1330 L28 L18 L9;
-static const char text138[] = L1331 L1446 L9 L1333 L825 L1519 L825 L1419 L18 L9;
-static const char text139[] = L1219 L1220 L1221 L1520 L1395 L1224 L1396 L825 L1397 L1227 L28 L18 L9;
-static const char text140[] = L26 L1228 L2543 L11 L1230 L1231 L1232 L1233 L1234 L1235 L1236 L1016 L1425 L1238 L1239
-L1426 L1345 L1346 L1347 L1348 L1349 L1350 L9;
-static const char text141[] = L843 L1351 L1402 L1403 L1429 L1458 L1356 L1357 L9;
-static const char text142[] = L1407 L825 L1464 L1221 L825 L1306 L1435 L1521 L28 L1409 L18 L18;
+static const char text131[] = L1163 L1164 L1165 L1166 L1167 L1168 L1169 L1170 L1171 L321 L1172 L1173 L1174 L1175 L1176
+L1177 L1178 L1179 L1180 L1181 L1182 L2536 L2537 L2538 L2539 L2401 L2548 L6 L1088 L1089 L9;
+static const char text132[] = L1510 L1511 L9 L1292 L1293 L1294 L1295 L1512 L1297 L9;
+static const char text133[] = L1298 L1299 L1023 L1513 L1470 L1302 L1303 L1414 L828 L1305 L1472 L18 L9;
+static const char text134[] = L1307 L828 L1308 L1263 L1309 L1514 L28 L18 L9;
+static const char text135[] = L1311 L828 L1308 L1515 L1516 L1331 L1517 L28 L18 L9;
+static const char text136[] = L1325 L828 L1326 L1263 L1518 L1328 L28 L18 L9;
+static const char text137[] = L1329 L828 L1326 L1519 L1313 L1331 L1332 L28 L18 L9;
+static const char text138[] = L1333 L1447 L9 L1335 L828 L1520 L828 L1420 L18 L9;
+static const char text139[] = L1222 L1223 L1224 L1521 L1396 L1227 L1397 L828 L1398 L1230 L28 L18 L9;
+static const char text140[] = L26 L1231 L2544 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1426 L1241 L1242
+L1427 L1347 L1348 L1349 L1350 L1351 L1352 L9;
+static const char text141[] = L846 L1353 L1403 L1404 L1430 L1459 L1358 L1359 L9;
+static const char text142[] = L1408 L828 L1465 L1224 L828 L1308 L1436 L1522 L28 L1410 L18 L18;
 static const char *const pieces143[] = {text131, text9, text10, text11, text12, text13, text14, text15, text132, text133, text134, text135, text32, text52, text136, text137, text138, text89, text139, text140, text141, text75, text76, text142};
 static const kiln_source source144[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces143, .piece_count = 24}};
 static const kiln_uniform uniforms145[] = {{497,3,0,0},{493,3,4,0},{115,3,8,0},{1055,3,12,0},{484,4,0,0},{534,4,4,0},{538,4,8,0},{542,4,12,0},{546,5,0,0},{550,5,4,0},{552,5,8,0},{556,5,12,0},{514,6,0,0},{518,6,4,0},{522,6,8,0},{526,6,12,0},{487,7,0,0},{15,7,4,0},{161,7,8,0},{17,7,12,0},{184,8,0,0},{19,8,4,0},{21,8,8,0},{157,8,12,0},{180,9,0,0},{530,9,4,0},{415,9,8,0}};
@@ -208,32 +208,32 @@ static const kiln_axis axes146[] = {{"worker", 1471, 1}, {"set", 69, 1}};
 static const kiln_dispatch dispatches147[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
     {.name = "multiply", .source = source144, .slots = slots20, .slot_count = 10, .uniforms = uniforms145, .uniform_count = 27, .axes = axes146, .axis_count = 2, .workgroup = {1089, 27, 27}}};
-static const char text148[] = L2043 L2044 L2045 L2046 L2047 L1698 L2048 L2049 L2050 L2051 L2052 L2053 L1119 L2054 L1534
-L2548 L1536 L9;
-static const char text149[] = L2549 L11 L2061 L2062 L2063 L1715 L2064 L2065 L1712 L2066 L2067 L1541 L1542 L1543 L1544
-L1545 L1546 L1547 L2068 L18 L1549 L2550 L1551 L1000 L2551 L2552 L1000 L2553 L2552 L1556 L2554
-L1558 L1559 L808 L1560 L18 L1561 L1562 L1592 L2071 L1016 L2072 L2073 L18 L1623 L18 L18;
+static const char text148[] = L2044 L2045 L2046 L2047 L2048 L1699 L2049 L2050 L2051 L2052 L2053 L2054 L1122 L2055 L1535
+L2549 L1537 L9;
+static const char text149[] = L2550 L11 L2062 L2063 L2064 L1716 L2065 L2066 L1713 L2067 L2068 L1542 L1543 L1544 L1545
+L1546 L1547 L1548 L2069 L18 L1550 L2551 L1552 L1003 L2552 L2553 L1003 L2554 L2553 L1557 L2555
+L1559 L1560 L811 L1561 L18 L1562 L1563 L1593 L2072 L1019 L2073 L2074 L18 L1624 L18 L18;
 static const char *const pieces150[] = {text148, text149};
 static const kiln_source source151[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces150, .piece_count = 2}};
 static const kiln_slot slots152[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms153[] = {{726,5,0,0},{734,5,4,0},{69,5,8,0},{458,5,12,0},{462,6,0,0},{466,6,4,0},{470,6,8,0},{474,6,12,0},{685,7,0,0},{115,7,4,0},{122,7,8,0},{415,7,12,0},{478,8,0,0},{480,8,4,0},{482,8,8,0},{742,8,12,0},{484,9,0,0}};
 static const kiln_axis axes154[] = {{"first_panel", 685, 64}, {"first_k", 718, 16}, {"set", 69, 1}};
-static const char text155[] = L1778 L1779 L2045 L2074 L2075 L2076 L2077 L1731 L2078 L2079 L1070 L2080 L2081 L2082 L2083
-L2084 L2085 L2086 L2087 L2088 L2089 L2090 L2091 L2092 L1659 L2093 L2555 L2282 L2556 L2557 L2558
-L1666 L1667 L1668 L6 L2559 L2560 L9;
-static const char text156[] = L1590 L1591 L9 L1592 L1593 L1594 L18 L9;
-static const char text157[] = L1797 L1798 L1592 L2107 L1010 L2108 L18 L9;
-static const char text158[] = L1801 L1802 L2109 L2110 L2109 L2111 L1755 L1803 L18 L9;
-static const char text159[] = L1804 L1805 L1833 L2112 L1833 L2113 L1806 L1807 L18 L9;
-static const char text160[] = L1595 L1596 L1192 L1597 L18 L9;
-static const char text161[] = L1598 L1599 L1192 L1600 L18 L9;
-static const char text162[] = L26 L1087 L11 L2114 L93 L94 L95 L2115 L2116 L2117 L18 L9;
-static const char text163[] = L2561 L11 L2119 L1821 L1822 L1715 L1823 L1824 L1825 L1826 L2120 L2121 L2122 L2123 L825
-L2124 L1832 L1712 L2126 L825 L2127 L2128 L2562 L840 L2130 L1833 L1834 L1835 L2563 L2132 L825
-L2133 L2134 L2135 L2136 L1259 L1841 L1842 L1843 L2138 L1845 L825 L2139 L1847 L1848 L1329 L2140
-L1850 L1851 L1622 L1852 L1853 L1854 L825 L2141 L2142 L1621 L1622 L2143 L1623 L9;
-static const char text164[] = L1858 L2144 L2145 L825 L2139 L1861 L1371 L1862 L1627 L2146 L1371 L2147 L1627 L2148 L1622
-L1864 L1865 L2149 L825 L2150 L2151 L1869 L2152 L1871 L1407 L2153 L2154 L1622 L1623 L840 L18
+static const char text155[] = L1779 L1780 L2046 L2075 L2076 L2077 L2078 L1732 L2079 L2080 L1073 L2081 L2082 L2083 L2084
+L2085 L2086 L2087 L2088 L2089 L2090 L2091 L2092 L2093 L1660 L2094 L2556 L2283 L2557 L2558 L2559
+L1667 L1668 L1669 L6 L2560 L2561 L9;
+static const char text156[] = L1591 L1592 L9 L1593 L1594 L1595 L18 L9;
+static const char text157[] = L1798 L1799 L1593 L2108 L1013 L2109 L18 L9;
+static const char text158[] = L1802 L1803 L2110 L2111 L2110 L2112 L1756 L1804 L18 L9;
+static const char text159[] = L1805 L1806 L1834 L2113 L1834 L2114 L1807 L1808 L18 L9;
+static const char text160[] = L1596 L1597 L1195 L1598 L18 L9;
+static const char text161[] = L1599 L1600 L1195 L1601 L18 L9;
+static const char text162[] = L26 L1090 L11 L2115 L93 L94 L95 L2116 L2117 L2118 L18 L9;
+static const char text163[] = L2562 L11 L2120 L1822 L1823 L1716 L1824 L1825 L1826 L1827 L2121 L2122 L2123 L2124 L828
+L2125 L1833 L1713 L2127 L828 L2128 L2129 L2563 L843 L2131 L1834 L1835 L1836 L2564 L2133 L828
+L2134 L2135 L2136 L2137 L1262 L1842 L1843 L1844 L2139 L1846 L828 L2140 L1848 L1849 L1331 L2141
+L1851 L1852 L1623 L1853 L1854 L1855 L828 L2142 L2143 L1622 L1623 L2144 L1624 L9;
+static const char text164[] = L1859 L2145 L2146 L828 L2140 L1862 L1372 L1863 L1628 L2147 L1372 L2148 L1628 L2149 L1623
+L1865 L1866 L2150 L828 L2151 L2152 L1870 L2153 L1872 L1408 L2154 L2155 L1623 L1624 L843 L18
 L18;
 static const char *const pieces165[] = {text155, text156, text157, text158, text159, text160, text161, text162, text163, text164};
 static const kiln_source source166[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces165, .piece_count = 10}};
@@ -248,19 +248,19 @@ static const kiln_arg args171[] = {
 static const kiln_dispatch dispatches172[] = {
     {.name = "pack", .source = source151, .flags = 5, .slots = slots152, .slot_count = 10, .uniforms = uniforms153, .uniform_count = 17, .axes = axes154, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "multiply", .source = source166, .flags = 1, .slots = slots167, .slot_count = 14, .uniforms = uniforms168, .uniform_count = 34, .axes = axes169, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text173[] = L2549 L11 L2061 L2062 L2063 L1715 L2064 L2065 L1712 L2066 L2155 L1541 L1542 L1543 L1544
-L1545 L1546 L1547 L1717 L18 L1549 L2550 L1551 L1000 L2551 L2552 L1000 L2553 L2552 L1556 L2554
-L1558 L1559 L808 L1560 L18 L1561 L1562 L1592 L2071 L1016 L1726 L1727 L18 L1623 L18 L18;
+static const char text173[] = L2550 L11 L2062 L2063 L2064 L1716 L2065 L2066 L1713 L2067 L2156 L1542 L1543 L1544 L1545
+L1546 L1547 L1548 L1718 L18 L1550 L2551 L1552 L1003 L2552 L2553 L1003 L2554 L2553 L1557 L2555
+L1559 L1560 L811 L1561 L18 L1562 L1563 L1593 L2072 L1019 L1727 L1728 L18 L1624 L18 L18;
 static const char *const pieces174[] = {text148, text173};
 static const kiln_source source175[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces174, .piece_count = 2}};
 static const kiln_uniform uniforms176[] = {{891,5,0,0},{734,5,4,0},{69,5,8,0},{458,5,12,0},{462,6,0,0},{466,6,4,0},{470,6,8,0},{474,6,12,0},{858,7,0,0},{115,7,4,0},{122,7,8,0},{415,7,12,0},{478,8,0,0},{480,8,4,0},{482,8,8,0},{742,8,12,0},{484,9,0,0}};
 static const kiln_axis axes177[] = {{"first_panel", 858, 64}, {"first_k", 718, 16}, {"set", 69, 1}};
-static const char text178[] = L2561 L11 L2119 L1821 L1822 L1715 L1823 L1824 L1825 L1826 L2120 L2121 L1829 L1830 L825
-L1831 L1832 L1712 L2126 L825 L2156 L2128 L2562 L840 L2130 L1833 L1834 L1835 L2564 L1837 L825
-L1838 L1839 L2135 L2157 L1259 L1841 L1842 L1843 L1844 L1845 L825 L1846 L1847 L1848 L1329 L2140
-L1850 L1851 L1622 L1852 L1853 L1854 L825 L1855 L1856 L1621 L1622 L1857 L1623 L9;
-static const char text179[] = L1858 L2158 L2159 L825 L1846 L1861 L1371 L1862 L1627 L2146 L1622 L1864 L1865 L1866 L825
-L1867 L1868 L1869 L1870 L1871 L1407 L1872 L2154 L1622 L1623 L840 L18 L18;
+static const char text178[] = L2562 L11 L2120 L1822 L1823 L1716 L1824 L1825 L1826 L1827 L2121 L2122 L1830 L1831 L828
+L1832 L1833 L1713 L2127 L828 L2157 L2129 L2563 L843 L2131 L1834 L1835 L1836 L2565 L1838 L828
+L1839 L1840 L2136 L2158 L1262 L1842 L1843 L1844 L1845 L1846 L828 L1847 L1848 L1849 L1331 L2141
+L1851 L1852 L1623 L1853 L1854 L1855 L828 L1856 L1857 L1622 L1623 L1858 L1624 L9;
+static const char text179[] = L1859 L2159 L2160 L828 L1847 L1862 L1372 L1863 L1628 L2147 L1623 L1865 L1866 L1867 L828
+L1868 L1869 L1870 L1871 L1872 L1408 L1873 L2155 L1623 L1624 L843 L18 L18;
 static const char *const pieces180[] = {text155, text156, text157, text158, text159, text160, text161, text162, text178, text179};
 static const kiln_source source181[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces180, .piece_count = 10}};
 static const kiln_uniform uniforms182[] = {{899,5,0,0},{961,5,4,0},{69,5,8,0},{497,5,12,0},{493,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{514,8,4,0},{518,8,8,0},{522,8,12,0},{534,9,0,0},{538,9,4,0},{542,9,8,0},{546,9,12,0},{929,10,0,0},{858,10,4,0},{905,10,8,0},{487,10,12,0},{530,11,0,0},{115,11,4,0},{484,11,8,0},{480,11,12,0},{742,12,0,0},{414,12,4,0},{415,12,8,0},{550,12,12,0},{552,13,0,0},{556,13,4,0}};
@@ -272,27 +272,27 @@ static const kiln_arg args184[] = {
 static const kiln_dispatch dispatches185[] = {
     {.name = "pack", .source = source175, .flags = 5, .slots = slots152, .slot_count = 10, .uniforms = uniforms176, .uniform_count = 17, .axes = axes177, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "multiply", .source = source181, .flags = 1, .slots = slots167, .slot_count = 14, .uniforms = uniforms182, .uniform_count = 34, .axes = axes183, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text186[] = L2160 L2161 L2162 L2163 L2164 L2165 L2166 L2167 L2168 L2169 L2170 L2171 L2172 L2173 L2174
-L1915 L2175 L2176 L6 L2177 L2178 L9;
-static const char text187[] = L1598 L2179 L1192 L2180 L18 L9;
-static const char text188[] = L26 L2181 L11 L2182 L86 L2183 L2184 L18 L9;
-static const char text189[] = L2185 L11 L2186 L2187 L2188 L95 L1816 L1817 L1818 L18 L9;
-static const char text190[] = L2565 L11 L2190 L2191 L2192 L2193 L2194 L2195 L1592 L2196 L2197 L2198 L2199 L2200 L18
-L2109 L2201 L2202 L1020 L2203 L2204 L18 L18;
+static const char text186[] = L2161 L2162 L2163 L2164 L2165 L2166 L2167 L2168 L2169 L2170 L2171 L2172 L2173 L2174 L2175
+L1916 L2176 L2177 L6 L2178 L2179 L9;
+static const char text187[] = L1599 L2180 L1195 L2181 L18 L9;
+static const char text188[] = L26 L2182 L11 L2183 L86 L2184 L2185 L18 L9;
+static const char text189[] = L2186 L11 L2187 L2188 L2189 L95 L1817 L1818 L1819 L18 L9;
+static const char text190[] = L2566 L11 L2191 L2192 L2193 L2194 L2195 L2196 L1593 L2197 L2198 L2199 L2200 L2201 L18
+L2110 L2202 L2203 L1023 L2204 L2205 L18 L18;
 static const char *const pieces191[] = {text186, text156, text160, text187, text188, text189, text190};
 static const kiln_source source192[] = {{.kernel = "kiln_conv2d_1x1_stage", .options = "", .pieces = pieces191, .piece_count = 7}};
 static const kiln_slot slots193[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms194[] = {{1002,2,0,0},{1022,2,4,0},{1013,2,8,0},{514,2,12,0},{518,3,0,0},{522,3,4,0},{1030,3,8,0},{1034,3,12,0},{1038,4,0,0},{526,4,4,0},{1018,4,8,0},{71,4,12,0},{530,5,0,0},{1042,5,4,0},{1006,5,8,0},{532,5,12,0},{1007,6,0,0},{1044,6,4,0}};
 static const kiln_axis axes195[] = {{"x", 1002, 1}, {"first", 1006, 16}, {"line", 1013, 1}};
-static const char text196[] = L1778 L1779 L2045 L2074 L2075 L2076 L2077 L1731 L2078 L2079 L1070 L2205 L2206 L2207 L2208
-L2209 L2085 L2086 L2087 L2088 L2089 L2090 L2091 L2092 L2210 L2093 L2555 L2282 L2556 L2557 L2558
-L1666 L1667 L1668 L6 L2566 L2567 L9;
-static const char text197[] = L1804 L1805 L1833 L2213 L1833 L2214 L1806 L1807 L18 L9;
-static const char text198[] = L1595 L2179 L1192 L2180 L18 L9;
-static const char text199[] = L2568 L11 L2119 L1821 L1822 L1715 L1823 L1824 L1825 L1826 L2120 L2216 L1829 L1830 L825
-L1831 L1832 L1712 L2217 L825 L2156 L2128 L2569 L840 L2130 L1833 L1834 L1835 L2564 L1837 L825
-L1838 L1839 L2135 L2157 L1259 L1841 L1842 L1843 L1844 L1845 L825 L1846 L1847 L1848 L1329 L2219
-L1850 L1851 L1622 L1852 L1853 L1854 L825 L1855 L1856 L1621 L1622 L1857 L1623 L9;
+static const char text196[] = L1779 L1780 L2046 L2075 L2076 L2077 L2078 L1732 L2079 L2080 L1073 L2206 L2207 L2208 L2209
+L2210 L2086 L2087 L2088 L2089 L2090 L2091 L2092 L2093 L2211 L2094 L2556 L2283 L2557 L2558 L2559
+L1667 L1668 L1669 L6 L2567 L2568 L9;
+static const char text197[] = L1805 L1806 L1834 L2214 L1834 L2215 L1807 L1808 L18 L9;
+static const char text198[] = L1596 L2180 L1195 L2181 L18 L9;
+static const char text199[] = L2569 L11 L2120 L1822 L1823 L1716 L1824 L1825 L1826 L1827 L2121 L2217 L1830 L1831 L828
+L1832 L1833 L1713 L2218 L828 L2157 L2129 L2570 L843 L2131 L1834 L1835 L1836 L2565 L1838 L828
+L1839 L1840 L2136 L2158 L1262 L1842 L1843 L1844 L1845 L1846 L828 L1847 L1848 L1849 L1331 L2220
+L1851 L1852 L1623 L1853 L1854 L1855 L828 L1856 L1857 L1622 L1623 L1858 L1624 L9;
 static const char *const pieces200[] = {text196, text156, text157, text158, text197, text198, text161, text162, text199, text179};
 static const kiln_source source201[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces200, .piece_count = 10}};
 static const kiln_slot slots202[] = {{0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {0, 1, 15}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -307,26 +307,26 @@ static const kiln_dispatch dispatches206[] = {
     {.name = "pack", .source = source175, .flags = 5, .slots = slots152, .slot_count = 10, .uniforms = uniforms176, .uniform_count = 17, .axes = axes177, .axis_count = 3, .workgroup = {27, 27, 27}},
     {.name = "stage", .source = source192, .flags = 1, .slots = slots193, .slot_count = 7, .uniforms = uniforms194, .uniform_count = 18, .axes = axes195, .axis_count = 3},
     {.name = "multiply", .source = source201, .flags = 1, .slots = slots202, .slot_count = 14, .uniforms = uniforms203, .uniform_count = 34, .axes = axes183, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text207[] = L1522 L1108 L2045 L2046 L2047 L1698 L2048 L2049 L1040 L2220 L2221 L1531 L2222 L2570 L1534
-L1634 L9;
-static const char text208[] = L2571 L11 L2228 L1539 L1050 L1715 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1636 L18
-L1549 L2069 L1551 L1000 L2551 L2552 L1000 L2553 L2552 L1556 L2229 L1558 L1559 L808 L1560 L18
-L1561 L2572 L1016 L2573 L1638 L18 L18;
+static const char text207[] = L1523 L1111 L2046 L2047 L2048 L1699 L2049 L2050 L1043 L2221 L2222 L1532 L2223 L2571 L1535
+L1635 L9;
+static const char text208[] = L2572 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1637 L18
+L1550 L2070 L1552 L1003 L2552 L2553 L1003 L2554 L2553 L1557 L2230 L1559 L1560 L811 L1561 L18
+L1562 L2573 L1019 L2574 L1639 L18 L18;
 static const char *const pieces209[] = {text207, text208};
 static const kiln_source source210[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces209, .piece_count = 2}};
 static const kiln_slot slots211[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms212[] = {{414,4,0,0},{450,4,4,0},{69,4,8,0},{458,4,12,0},{462,5,0,0},{466,5,4,0},{470,5,8,0},{474,5,12,0},{122,6,0,0},{415,6,4,0},{478,6,8,0},{480,6,12,0},{424,7,0,0},{115,7,4,0},{482,7,8,0},{484,7,12,0}};
 static const kiln_axis axes213[] = {{"s", 414, 1}, {"k", 450, 1}, {"set", 69, 1}};
-static const char text214[] = L2230 L2231 L2232 L2233 L2234 L2235 L2236 L2237 L1732 L1733 L1734 L1575 L2238 L2239 L2574
-L2575 L2576 L2577 L2578 L2579 L71 L72 L73 L2580 L254 L255 L256 L78 L79 L80 L81
-L6 L2581 L2582 L9;
-static const char text215[] = L1950 L1951 L9 L2244 L9;
-static const char text216[] = L1953 L2245 L18 L9;
-static const char text217[] = L26 L1671 L11 L1672 L1673 L86 L934 L88 L18 L9;
-static const char text218[] = L2246 L2583 L11 L1676 L1963 L1715 L1964 L2248 L808 L1966 L1023 L1970 L1823 L1824 L1978
-L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1312 L1986 L1858 L2251 L1991 L1992 L2252 L2109 L2253
-L808 L11 L1998 L811 L1999 L18 L840 L18 L9;
-static const char text219[] = L2254 L2255 L2256 L1268 L2257 L2258 L2010 L2009 L2014 L2259 L2260 L2261 L2262 L2017 L2263
+static const char text214[] = L2231 L2232 L2233 L2234 L2235 L2236 L2237 L2238 L1733 L1734 L1735 L1576 L2239 L2240 L2575
+L2576 L2577 L2578 L2579 L2580 L71 L72 L73 L2581 L254 L255 L256 L78 L79 L80 L81
+L6 L2582 L2583 L9;
+static const char text215[] = L1951 L1952 L9 L2245 L9;
+static const char text216[] = L1954 L2246 L18 L9;
+static const char text217[] = L26 L1672 L11 L1673 L1674 L86 L937 L88 L18 L9;
+static const char text218[] = L2247 L2584 L11 L1677 L1964 L1716 L1965 L2249 L811 L1967 L1026 L1971 L1824 L1825 L1979
+L1980 L1981 L1982 L1983 L1984 L1985 L1986 L1314 L1987 L1859 L2252 L1992 L1993 L2253 L2110 L2254
+L811 L11 L1999 L814 L2000 L18 L843 L18 L9;
+static const char text219[] = L2255 L2256 L2257 L1270 L2258 L2259 L2011 L2010 L2015 L2260 L2261 L2262 L2263 L2018 L2264
 L18 L18;
 static const char *const pieces220[] = {text214, text156, text157, text158, text159, text215, text216, text217, text9, text218, text219};
 static const kiln_source source221[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces220, .piece_count = 11}};
@@ -340,37 +340,37 @@ static const kiln_arg args226[] = {
 static const kiln_dispatch dispatches227[] = {
     {.name = "pack", .source = source210, .flags = 5, .slots = slots211, .slot_count = 8, .uniforms = uniforms212, .uniform_count = 16, .axes = axes213, .axis_count = 3},
     {.name = "multiply", .source = source221, .slots = slots222, .slot_count = 12, .uniforms = uniforms223, .uniform_count = 31, .axes = axes224, .axis_count = 3, .workgroup = {259, 4, 27}}};
-static const char text228[] = L2583 L11 L1676 L1963 L1715 L1964 L2248 L808 L1966 L1023 L1970 L1823 L1824 L1978 L1979
-L1980 L1981 L1982 L1983 L1984 L1985 L1312 L1986 L1858 L2251 L1991 L1992 L2252 L2109 L2253 L808
-L11 L1998 L811 L1999 L18 L840 L18 L9;
+static const char text228[] = L2584 L11 L1677 L1964 L1716 L1965 L2249 L811 L1967 L1026 L1971 L1824 L1825 L1979 L1980
+L1981 L1982 L1983 L1984 L1985 L1986 L1314 L1987 L1859 L2252 L1992 L1993 L2253 L2110 L2254 L811
+L11 L1999 L814 L2000 L18 L843 L18 L9;
 static const char *const pieces229[] = {text214, text156, text157, text158, text159, text215, text216, text217, text9, text228, text219};
 static const kiln_source source230[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces229, .piece_count = 11}};
 static const kiln_dispatch dispatches231[] = {
     {.name = "pack", .source = source210, .flags = 5, .slots = slots211, .slot_count = 8, .uniforms = uniforms212, .uniform_count = 16, .axes = axes213, .axis_count = 3},
     {.name = "multiply", .source = source230, .slots = slots222, .slot_count = 12, .uniforms = uniforms223, .uniform_count = 31, .axes = axes224, .axis_count = 3, .workgroup = {259, 4, 27}}};
-static const char text232[] = L2264 L1522 L1108 L2045 L2046 L2047 L1698 L2048 L2049 L1040 L2220 L2221 L2265 L2266 L2239
-L2584 L2585 L1536 L9;
-static const char text233[] = L2270 L2586 L11 L2228 L1539 L1050 L1715 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1717
-L18 L1549 L2069 L1551 L1000 L2551 L2552 L1000 L2553 L2552 L1556 L2229 L1558 L1559 L808 L1560
-L18 L1561 L2572 L1016 L2587 L1727 L18 L18;
+static const char text232[] = L2265 L1523 L1111 L2046 L2047 L2048 L1699 L2049 L2050 L1043 L2221 L2222 L2266 L2267 L2240
+L2585 L2586 L1537 L9;
+static const char text233[] = L2271 L2587 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1718
+L18 L1550 L2070 L1552 L1003 L2552 L2553 L1003 L2554 L2553 L1557 L2230 L1559 L1560 L811 L1561
+L18 L1562 L2573 L1019 L2588 L1728 L18 L18;
 static const char *const pieces234[] = {text232, text233};
 static const kiln_source source235[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces234, .piece_count = 2}};
 static const kiln_slot slots236[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms237[] = {{1515,4,0,0},{450,4,4,0},{69,4,8,0},{458,4,12,0},{462,5,0,0},{466,5,4,0},{470,5,8,0},{474,5,12,0},{122,6,0,0},{415,6,4,0},{478,6,8,0},{858,6,12,0},{480,7,0,0},{424,7,4,0},{115,7,8,0},{482,7,12,0},{484,8,0,0}};
 static const kiln_axis axes238[] = {{"s", 1515, 1}, {"k", 450, 1}, {"set", 69, 1}};
-static const char text239[] = L2264 L1639 L1933 L2271 L2272 L2273 L2274 L2275 L2276 L2277 L2278 L2279 L2280 L1072 L2239
-L2574 L2575 L2576 L2577 L2578 L2579 L71 L72 L73 L2588 L2589 L2590 L2591 L2592 L258 L259
-L260 L261 L6 L2581 L2582 L9;
-static const char text240[] = L2290 L2291 L9 L2292 L2293 L18 L9;
-static const char text241[] = L1953 L2294 L2295 L18 L9;
-static const char text242[] = L2296 L2583 L11 L1676 L1963 L1715 L1964 L2297 L808 L2298 L1023 L1970 L1023 L1971 L1023
-L2299 L1023 L2300 L1823 L1824 L1978 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1312 L1986 L1858
-L1990 L1991 L1992 L2252 L2109 L2253 L808 L11 L1998 L811 L1999 L18 L808 L11 L2003 L811
-L2004 L18 L808 L11 L2301 L811 L2302 L18 L808 L11 L2303 L811 L2304 L18 L840 L18
+static const char text239[] = L2265 L1640 L1934 L2272 L2273 L2274 L2275 L2276 L2277 L2278 L2279 L2280 L2281 L1075 L2240
+L2575 L2576 L2577 L2578 L2579 L2580 L71 L72 L73 L2589 L2590 L2591 L2592 L2593 L258 L259
+L260 L261 L6 L2582 L2583 L9;
+static const char text240[] = L2291 L2292 L9 L2293 L2294 L18 L9;
+static const char text241[] = L1954 L2295 L2296 L18 L9;
+static const char text242[] = L2297 L2584 L11 L1677 L1964 L1716 L1965 L2298 L811 L2299 L1026 L1971 L1026 L1972 L1026
+L2300 L1026 L2301 L1824 L1825 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1986 L1314 L1987 L1859
+L1991 L1992 L1993 L2253 L2110 L2254 L811 L11 L1999 L814 L2000 L18 L811 L11 L2004 L814
+L2005 L18 L811 L11 L2302 L814 L2303 L18 L811 L11 L2304 L814 L2305 L18 L843 L18
 L9;
-static const char text243[] = L2008 L2305 L2014 L2306 L2307 L2261 L2308 L2017 L2263 L18 L2014 L2309 L2310 L2261 L2308
-L2017 L2311 L18 L2014 L2312 L2313 L2261 L2308 L2017 L2314 L18 L2014 L2315 L2316 L2261 L2308
-L2017 L2317 L18 L18;
+static const char text243[] = L2009 L2306 L2015 L2307 L2308 L2262 L2309 L2018 L2264 L18 L2015 L2310 L2311 L2262 L2309
+L2018 L2312 L18 L2015 L2313 L2314 L2262 L2309 L2018 L2315 L18 L2015 L2316 L2317 L2262 L2309
+L2018 L2318 L18 L18;
 static const char *const pieces244[] = {text239, text156, text157, text158, text159, text240, text241, text217, text9, text242, text243};
 static const kiln_source source245[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces244, .piece_count = 11}};
 static const kiln_uniform uniforms246[] = {{487,4,0,0},{858,4,4,0},{497,4,8,0},{493,4,12,0},{15,5,0,0},{19,5,4,0},{161,5,8,0},{17,5,12,0},{21,6,0,0},{184,6,4,0},{157,6,8,0},{180,6,12,0},{484,7,0,0},{424,7,4,0},{503,7,8,0},{507,7,12,0},{71,8,0,0},{514,8,4,0},{518,8,8,0},{522,8,12,0},{526,9,0,0},{530,9,4,0},{532,9,8,0},{414,9,12,0},{480,10,0,0},{534,10,4,0},{538,10,8,0},{542,10,12,0},{546,11,0,0},{550,11,4,0},{552,11,8,0},{556,11,12,0}};
@@ -381,51 +381,51 @@ static const kiln_arg args248[] = {
 static const kiln_dispatch dispatches249[] = {
     {.name = "pack", .source = source235, .flags = 5, .slots = slots236, .slot_count = 9, .uniforms = uniforms237, .uniform_count = 17, .axes = axes238, .axis_count = 3},
     {.name = "multiply", .source = source245, .slots = slots222, .slot_count = 12, .uniforms = uniforms246, .uniform_count = 32, .axes = axes247, .axis_count = 3, .workgroup = {259, 27, 27}}};
-static const char text250[] = L1522 L1108 L2045 L2046 L2047 L1698 L2048 L2049 L1040 L2220 L2221 L2265 L2266 L2239 L2584
-L2585 L1536 L9;
-static const char text251[] = L2586 L11 L2228 L1539 L1050 L1715 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1717 L18
-L1549 L2069 L1551 L1000 L2551 L2552 L1000 L2553 L2552 L1556 L2229 L1558 L1559 L808 L1560 L18
-L1561 L2572 L1016 L2587 L1727 L18 L18;
+static const char text250[] = L1523 L1111 L2046 L2047 L2048 L1699 L2049 L2050 L1043 L2221 L2222 L2266 L2267 L2240 L2585
+L2586 L1537 L9;
+static const char text251[] = L2587 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1718 L18
+L1550 L2070 L1552 L1003 L2552 L2553 L1003 L2554 L2553 L1557 L2230 L1559 L1560 L811 L1561 L18
+L1562 L2573 L1019 L2588 L1728 L18 L18;
 static const char *const pieces252[] = {text250, text251};
 static const kiln_source source253[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces252, .piece_count = 2}};
-static const char text254[] = L1639 L1933 L2271 L2272 L2273 L2274 L2275 L2276 L2277 L2278 L2279 L2280 L1072 L2239 L2574
-L2575 L2576 L2577 L2578 L2579 L71 L72 L73 L2588 L2589 L2590 L2591 L2592 L258 L259 L260
-L261 L6 L2581 L2582 L9;
-static const char text255[] = L2318 L2319 L2320 L9;
-static const char text256[] = L2321 L2322 L2323 L2324 L2322 L18 L9;
-static const char text257[] = L2325 L9 L26 L1671 L11 L1672 L1673 L86 L934 L88 L18 L9;
-static const char text258[] = L2326 L2583 L11 L1676 L1963 L1715 L1964 L2297 L808 L2298 L1023 L1970 L1023 L1971 L1023
-L2299 L1023 L2300 L1823 L1824 L1978 L1979 L1980 L1981 L2327 L2328 L1982 L1983 L1984 L1985 L1312
-L1986 L2329 L2330 L2331 L2332 L2333 L2334 L1992 L2252 L2109 L2253 L808 L11 L1998 L811 L1999
-L18 L808 L11 L2003 L811 L2004 L18 L808 L11 L2301 L811 L2302 L18 L808 L11 L2303
-L811 L2304 L18 L1623 L840 L18 L9;
+static const char text254[] = L1640 L1934 L2272 L2273 L2274 L2275 L2276 L2277 L2278 L2279 L2280 L2281 L1075 L2240 L2575
+L2576 L2577 L2578 L2579 L2580 L71 L72 L73 L2589 L2590 L2591 L2592 L2593 L258 L259 L260
+L261 L6 L2582 L2583 L9;
+static const char text255[] = L2319 L2320 L2321 L9;
+static const char text256[] = L2322 L2323 L2324 L2325 L2323 L18 L9;
+static const char text257[] = L2326 L9 L26 L1672 L11 L1673 L1674 L86 L937 L88 L18 L9;
+static const char text258[] = L2327 L2584 L11 L1677 L1964 L1716 L1965 L2298 L811 L2299 L1026 L1971 L1026 L1972 L1026
+L2300 L1026 L2301 L1824 L1825 L1979 L1980 L1981 L1982 L2328 L2329 L1983 L1984 L1985 L1986 L1314
+L1987 L2330 L2331 L2332 L2333 L2334 L2335 L1993 L2253 L2110 L2254 L811 L11 L1999 L814 L2000
+L18 L811 L11 L2004 L814 L2005 L18 L811 L11 L2302 L814 L2303 L18 L811 L11 L2304
+L814 L2305 L18 L1624 L843 L18 L9;
 static const char *const pieces259[] = {text254, text156, text157, text158, text159, text255, text256, text257, text9, text258, text243};
 static const kiln_source source260[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces259, .piece_count = 11}};
 static const kiln_dispatch dispatches261[] = {
     {.name = "pack", .source = source253, .flags = 5, .slots = slots236, .slot_count = 9, .uniforms = uniforms237, .uniform_count = 17, .axes = axes238, .axis_count = 3},
     {.name = "multiply", .source = source260, .slots = slots222, .slot_count = 12, .uniforms = uniforms246, .uniform_count = 32, .axes = axes247, .axis_count = 3, .workgroup = {259, 27, 27}}};
-static const char text262[] = L2586 L11 L2228 L1539 L1050 L1715 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L2068 L18
-L1549 L2069 L1551 L1000 L2551 L2552 L1000 L2553 L2552 L1556 L2229 L1558 L1559 L808 L1560 L18
-L1561 L2572 L1016 L2593 L2073 L18 L18;
+static const char text262[] = L2587 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L2069 L18
+L1550 L2070 L1552 L1003 L2552 L2553 L1003 L2554 L2553 L1557 L2230 L1559 L1560 L811 L1561 L18
+L1562 L2573 L1019 L2594 L2074 L18 L18;
 static const char *const pieces263[] = {text250, text262};
 static const kiln_source source264[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces263, .piece_count = 2}};
 static const kiln_uniform uniforms265[] = {{1671,4,0,0},{450,4,4,0},{69,4,8,0},{458,4,12,0},{462,5,0,0},{466,5,4,0},{470,5,8,0},{474,5,12,0},{122,6,0,0},{415,6,4,0},{478,6,8,0},{685,6,12,0},{480,7,0,0},{424,7,4,0},{115,7,8,0},{482,7,12,0},{484,8,0,0}};
 static const kiln_axis axes266[] = {{"s", 1671, 1}, {"k", 450, 1}, {"set", 69, 1}};
-static const char text267[] = L2335 L2336 L2320 L9;
-static const char text268[] = L2321 L2337 L2322 L2338 L2339 L18 L9;
-static const char text269[] = L1953 L1016 L2340 L18 L9;
-static const char text270[] = L2341 L2583 L11 L1676 L1963 L1715 L1964 L2297 L808 L2298 L1023 L1970 L1023 L1971 L1023
-L2299 L1023 L2300 L1023 L2342 L1023 L2343 L1023 L2344 L1023 L2345 L1823 L1824 L1978 L1979 L1980
-L1981 L2327 L2346 L1982 L1983 L1984 L1985 L1312 L1986 L2329 L2330 L2331 L2332 L2333 L2347 L1992
-L2252 L2109 L2253 L808 L11 L1998 L811 L1999 L18 L808 L11 L2003 L811 L2004 L18 L808
-L11 L2301 L811 L2302 L18 L808 L11 L2303 L811 L2304 L18 L808 L11 L2348 L811 L2349
-L18 L808 L11 L2350 L811 L2351 L18 L808 L11 L2352 L811 L2353 L18 L808 L11 L2354
-L811 L2355 L18 L1623 L840 L18 L9;
-static const char text271[] = L2008 L2305 L2014 L2356 L2357 L2261 L2358 L2017 L2263 L18 L2014 L2359 L2360 L2261 L2358
-L2017 L2311 L18 L2014 L2361 L2362 L2261 L2358 L2017 L2314 L18 L2014 L2363 L2364 L2261 L2358
-L2017 L2317 L18 L2014 L2365 L2366 L2261 L2358 L2017 L2367 L18 L2014 L2368 L2369 L2261 L2358
-L2017 L2370 L18 L2014 L2371 L2372 L2261 L2358 L2017 L2373 L18 L2014 L2374 L2375 L2261 L2358
-L2017 L2376 L18 L18;
+static const char text267[] = L2336 L2337 L2321 L9;
+static const char text268[] = L2322 L2338 L2323 L2339 L2340 L18 L9;
+static const char text269[] = L1954 L1019 L2341 L18 L9;
+static const char text270[] = L2342 L2584 L11 L1677 L1964 L1716 L1965 L2298 L811 L2299 L1026 L1971 L1026 L1972 L1026
+L2300 L1026 L2301 L1026 L2343 L1026 L2344 L1026 L2345 L1026 L2346 L1824 L1825 L1979 L1980 L1981
+L1982 L2328 L2347 L1983 L1984 L1985 L1986 L1314 L1987 L2330 L2331 L2332 L2333 L2334 L2348 L1993
+L2253 L2110 L2254 L811 L11 L1999 L814 L2000 L18 L811 L11 L2004 L814 L2005 L18 L811
+L11 L2302 L814 L2303 L18 L811 L11 L2304 L814 L2305 L18 L811 L11 L2349 L814 L2350
+L18 L811 L11 L2351 L814 L2352 L18 L811 L11 L2353 L814 L2354 L18 L811 L11 L2355
+L814 L2356 L18 L1624 L843 L18 L9;
+static const char text271[] = L2009 L2306 L2015 L2357 L2358 L2262 L2359 L2018 L2264 L18 L2015 L2360 L2361 L2262 L2359
+L2018 L2312 L18 L2015 L2362 L2363 L2262 L2359 L2018 L2315 L18 L2015 L2364 L2365 L2262 L2359
+L2018 L2318 L18 L2015 L2366 L2367 L2262 L2359 L2018 L2368 L18 L2015 L2369 L2370 L2262 L2359
+L2018 L2371 L18 L2015 L2372 L2373 L2262 L2359 L2018 L2374 L18 L2015 L2375 L2376 L2262 L2359
+L2018 L2377 L18 L18;
 static const char *const pieces272[] = {text254, text156, text157, text158, text159, text267, text268, text269, text217, text9, text270, text271};
 static const kiln_source source273[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces272, .piece_count = 12}};
 static const kiln_uniform uniforms274[] = {{487,4,0,0},{685,4,4,0},{497,4,8,0},{493,4,12,0},{15,5,0,0},{19,5,4,0},{161,5,8,0},{17,5,12,0},{21,6,0,0},{184,6,4,0},{157,6,8,0},{180,6,12,0},{484,7,0,0},{424,7,4,0},{503,7,8,0},{507,7,12,0},{71,8,0,0},{514,8,4,0},{518,8,8,0},{522,8,12,0},{526,9,0,0},{530,9,4,0},{532,9,8,0},{414,9,12,0},{480,10,0,0},{534,10,4,0},{538,10,8,0},{542,10,12,0},{546,11,0,0},{550,11,4,0},{552,11,8,0},{556,11,12,0}};
@@ -436,31 +436,31 @@ static const kiln_arg args276[] = {
 static const kiln_dispatch dispatches277[] = {
     {.name = "pack", .source = source264, .flags = 5, .slots = slots236, .slot_count = 9, .uniforms = uniforms265, .uniform_count = 17, .axes = axes266, .axis_count = 3},
     {.name = "multiply", .source = source273, .slots = slots222, .slot_count = 12, .uniforms = uniforms274, .uniform_count = 32, .axes = axes275, .axis_count = 3, .workgroup = {1221, 27, 27}}};
-static const char text278[] = L1522 L1108 L2045 L2046 L2047 L1698 L2048 L2049 L1040 L2220 L2221 L2265 L2266 L2239 L2584
-L2585 L9;
-static const char text279[] = L2594 L11 L2228 L1539 L1050 L1715 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L18
-L1549 L2069 L1551 L1000 L2551 L2552 L1000 L2553 L2552 L1556 L2229 L1558 L1559 L808 L1560 L18
-L1561 L2572 L1703 L2595 L1556 L2379 L1556 L2380 L1556 L2381 L1556 L2382 L18 L18;
+static const char text278[] = L1523 L1111 L2046 L2047 L2048 L1699 L2049 L2050 L1043 L2221 L2222 L2266 L2267 L2240 L2585
+L2586 L9;
+static const char text279[] = L2595 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1549 L18
+L1550 L2070 L1552 L1003 L2552 L2553 L1003 L2554 L2553 L1557 L2230 L1559 L1560 L811 L1561 L18
+L1562 L2573 L1704 L2596 L1557 L2380 L1557 L2381 L1557 L2382 L1557 L2383 L18 L18;
 static const char *const pieces280[] = {text278, text279};
 static const kiln_source source281[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces280, .piece_count = 2}};
 static const kiln_slot slots282[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {2, 2, 13}, {2, 2, 14}, {2, 2, 15}, {2, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms283[] = {{653,7,0,0},{450,7,4,0},{69,7,8,0},{458,7,12,0},{462,8,0,0},{466,8,4,0},{470,8,8,0},{474,8,12,0},{122,9,0,0},{415,9,4,0},{478,9,8,0},{620,9,12,0},{1589,10,0,0},{424,10,4,0},{115,10,8,0},{482,10,12,0}};
 static const kiln_axis axes284[] = {{"s", 653, 1}, {"k", 450, 1}, {"set", 69, 1}};
-static const char text285[] = L1639 L1933 L2045 L2074 L2075 L2076 L2077 L1731 L2078 L2079 L1070 L2080 L2081 L2596 L2055
-L2597 L2598 L2599 L2600 L2601 L2602 L2603 L2604 L2605 L2606 L2607 L2608 L2609 L2610 L2611 L2612
-L2613 L2508 L6 L2411 L2412 L9;
-static const char text286[] = L26 L2413 L9;
-static const char text287[] = L2414 L2415 L9 L2416 L9;
-static const char text288[] = L1953 L1192 L2417 L1192 L2418 L1192 L2419 L1703 L2420 L18 L9;
-static const char text289[] = L2614 L11 L2490 L1676 L1963 L1715 L1964 L1965 L808 L1966 L808 L1967 L808 L1968 L808
-L1969 L1023 L1970 L1023 L1971 L1023 L1972 L1023 L1973 L1023 L1974 L1023 L1975 L1023 L1976 L1023
-L1977 L1823 L1824 L1978 L1979 L2434 L2615 L1982 L1983 L1984 L1985 L1312 L1986 L1312 L1987 L1312
-L1988 L1312 L1989 L1858 L1990 L1991 L1992 L2252 L2109 L2253 L2109 L2436 L2109 L2437 L2109 L2438
-L808 L11 L1998 L811 L1999 L811 L2000 L811 L2001 L811 L2002 L18 L808 L11 L2003 L811
-L2004 L811 L2005 L811 L2006 L811 L2007 L18 L840 L18 L9;
-static const char text290[] = L2008 L2009 L2010 L2011 L2010 L2012 L2010 L2013 L2014 L2015 L2445 L2261 L2492 L2017 L2263
-L2017 L2447 L2017 L2448 L2017 L2449 L18 L2014 L2022 L2450 L2261 L2492 L2017 L2311 L2017 L2451
-L2017 L2452 L2017 L2453 L18 L18;
+static const char text285[] = L1640 L1934 L2046 L2075 L2076 L2077 L2078 L1732 L2079 L2080 L1073 L2081 L2082 L2597 L2056
+L2598 L2599 L2600 L2601 L2602 L2603 L2604 L2605 L2606 L2607 L2608 L2609 L2610 L2611 L2612 L2613
+L2614 L2509 L6 L2412 L2413 L9;
+static const char text286[] = L26 L2414 L9;
+static const char text287[] = L2415 L2416 L9 L2417 L9;
+static const char text288[] = L1954 L1195 L2418 L1195 L2419 L1195 L2420 L1704 L2421 L18 L9;
+static const char text289[] = L2615 L11 L2491 L1677 L1964 L1716 L1965 L1966 L811 L1967 L811 L1968 L811 L1969 L811
+L1970 L1026 L1971 L1026 L1972 L1026 L1973 L1026 L1974 L1026 L1975 L1026 L1976 L1026 L1977 L1026
+L1978 L1824 L1825 L1979 L1980 L2435 L2616 L1983 L1984 L1985 L1986 L1314 L1987 L1314 L1988 L1314
+L1989 L1314 L1990 L1859 L1991 L1992 L1993 L2253 L2110 L2254 L2110 L2437 L2110 L2438 L2110 L2439
+L811 L11 L1999 L814 L2000 L814 L2001 L814 L2002 L814 L2003 L18 L811 L11 L2004 L814
+L2005 L814 L2006 L814 L2007 L814 L2008 L18 L843 L18 L9;
+static const char text290[] = L2009 L2010 L2011 L2012 L2011 L2013 L2011 L2014 L2015 L2016 L2446 L2262 L2493 L2018 L2264
+L2018 L2448 L2018 L2449 L2018 L2450 L18 L2015 L2023 L2451 L2262 L2493 L2018 L2312 L2018 L2452
+L2018 L2453 L2018 L2454 L18 L18;
 static const char *const pieces291[] = {text285, text156, text157, text158, text159, text286, text287, text288, text217, text9, text289, text290};
 static const kiln_source source292[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces291, .piece_count = 12}};
 static const kiln_slot slots293[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {2, 1, 13}, {2, 1, 14}, {2, 1, 15}, {2, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -476,23 +476,23 @@ static const kiln_arg args297[] = {
 static const kiln_dispatch dispatches298[] = {
     {.name = "pack", .source = source281, .flags = 5, .slots = slots282, .slot_count = 11, .uniforms = uniforms283, .uniform_count = 16, .axes = axes284, .axis_count = 3},
     {.name = "multiply", .source = source292, .flags = 1, .slots = slots293, .slot_count = 16, .uniforms = uniforms294, .uniform_count = 33, .axes = axes295, .axis_count = 3, .workgroup = {669, 8, 27}}};
-static const char text299[] = L2586 L11 L2228 L1539 L1050 L1715 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L18
-L1549 L2069 L1551 L1000 L2551 L2552 L1000 L2553 L2552 L1556 L2229 L1558 L1559 L808 L1560 L18
-L1561 L2572 L1016 L2616 L1564 L18 L18;
+static const char text299[] = L2587 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1549 L18
+L1550 L2070 L1552 L1003 L2552 L2553 L1003 L2554 L2553 L1557 L2230 L1559 L1560 L811 L1561 L18
+L1562 L2573 L1019 L2617 L1565 L18 L18;
 static const char *const pieces300[] = {text250, text299};
 static const kiln_source source301[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces300, .piece_count = 2}};
 static const kiln_uniform uniforms302[] = {{653,4,0,0},{450,4,4,0},{69,4,8,0},{458,4,12,0},{462,5,0,0},{466,5,4,0},{470,5,8,0},{474,5,12,0},{122,6,0,0},{415,6,4,0},{478,6,8,0},{620,6,12,0},{480,7,0,0},{424,7,4,0},{115,7,8,0},{482,7,12,0},{484,8,0,0}};
-static const char text303[] = L1639 L1933 L2045 L2074 L2075 L2076 L2077 L1731 L2078 L2079 L1070 L2080 L2081 L1120 L2489
-L2463 L2617 L2618 L2619 L2620 L2621 L2622 L2623 L1586 L2624 L2625 L2243 L1662 L1663 L1664 L1665
-L1666 L1667 L1668 L6 L1669 L1670 L9;
-static const char text304[] = L1950 L1951 L9 L1952 L9;
-static const char text305[] = L1953 L1954 L18 L9;
-static const char text306[] = L2626 L11 L2490 L1676 L1963 L1715 L1964 L2491 L808 L1966 L808 L1967 L1023 L1970 L1023
-L1971 L1023 L1972 L1023 L1973 L1823 L1824 L1978 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1312
-L1986 L1312 L1987 L1858 L1990 L1991 L1992 L2252 L2109 L2253 L2109 L2436 L808 L11 L1998 L811
-L1999 L811 L2000 L18 L808 L11 L2003 L811 L2004 L811 L2005 L18 L840 L18 L9;
-static const char text307[] = L2008 L2009 L2010 L2011 L2014 L2015 L2445 L2261 L2492 L2017 L2263 L2017 L2447 L18 L2014
-L2022 L2450 L2261 L2492 L2017 L2311 L2017 L2451 L18 L18;
+static const char text303[] = L1640 L1934 L2046 L2075 L2076 L2077 L2078 L1732 L2079 L2080 L1073 L2081 L2082 L1123 L2490
+L2464 L2618 L2619 L2620 L2621 L2622 L2623 L2624 L1587 L2625 L2626 L2244 L1663 L1664 L1665 L1666
+L1667 L1668 L1669 L6 L1670 L1671 L9;
+static const char text304[] = L1951 L1952 L9 L1953 L9;
+static const char text305[] = L1954 L1955 L18 L9;
+static const char text306[] = L2627 L11 L2491 L1677 L1964 L1716 L1965 L2492 L811 L1967 L811 L1968 L1026 L1971 L1026
+L1972 L1026 L1973 L1026 L1974 L1824 L1825 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1986 L1314
+L1987 L1314 L1988 L1859 L1991 L1992 L1993 L2253 L2110 L2254 L2110 L2437 L811 L11 L1999 L814
+L2000 L814 L2001 L18 L811 L11 L2004 L814 L2005 L814 L2006 L18 L843 L18 L9;
+static const char text307[] = L2009 L2010 L2011 L2012 L2015 L2016 L2446 L2262 L2493 L2018 L2264 L2018 L2448 L18 L2015
+L2023 L2451 L2262 L2493 L2018 L2312 L2018 L2452 L18 L18;
 static const char *const pieces308[] = {text303, text156, text157, text158, text159, text304, text305, text217, text9, text306, text307};
 static const kiln_source source309[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces308, .piece_count = 11}};
 static const kiln_slot slots310[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -504,12 +504,12 @@ static const kiln_arg args313[] = {
 static const kiln_dispatch dispatches314[] = {
     {.name = "pack", .source = source301, .flags = 5, .slots = slots236, .slot_count = 9, .uniforms = uniforms302, .uniform_count = 17, .axes = axes284, .axis_count = 3},
     {.name = "multiply", .source = source309, .flags = 1, .slots = slots310, .slot_count = 13, .uniforms = uniforms311, .uniform_count = 34, .axes = axes312, .axis_count = 3, .workgroup = {669, 4, 27}}};
-static const char text315[] = L1522 L2493 L2494 L2495 L1904 L2496 L2497 L2498 L2499 L2500 L1880 L1881 L2501 L2502 L2503
-L1535 L2504 L2627 L2600 L2601 L2602 L2603 L2604 L2628 L254 L255 L256 L78 L79 L2629 L6
-L2581 L2582 L9;
-static const char text316[] = L26 L2509 L11 L2510 L18 L9;
-static const char text317[] = L2630 L11 L2512 L1539 L2513 L2514 L2515 L2516 L2517 L2518 L2519 L2520 L2521 L2522 L2631
-L2632 L2524 L2525 L2526 L2527 L2633 L840 L2529 L18 L2530 L18;
+static const char text315[] = L1523 L2494 L2495 L2496 L1905 L2497 L2498 L2499 L2500 L2501 L1881 L1882 L2502 L2503 L2504
+L1536 L2505 L2628 L2601 L2602 L2603 L2604 L2605 L2629 L254 L255 L256 L78 L79 L2630 L6
+L2582 L2583 L9;
+static const char text316[] = L26 L2510 L11 L2511 L18 L9;
+static const char text317[] = L2631 L11 L2513 L1540 L2514 L2515 L2516 L2517 L2518 L2519 L2520 L2521 L2522 L2523 L2632
+L2633 L2525 L2526 L2527 L2528 L2634 L843 L2530 L18 L2531 L18;
 static const char *const pieces318[] = {text315, text156, text158, text159, text316, text9, text317};
 static const kiln_source source319[] = {{.kernel = "kiln_conv2d_1x1_direct", .options = "", .pieces = pieces318, .piece_count = 7}};
 static const kiln_uniform uniforms320[] = {{671,4,0,0},{487,4,4,0},{15,4,8,0},{19,4,12,0},{161,5,0,0},{17,5,4,0},{21,5,8,0},{184,5,12,0},{157,6,0,0},{180,6,4,0},{497,6,8,0},{493,6,12,0},{552,7,0,0},{415,7,4,0},{620,7,8,0},{424,7,12,0},{480,8,0,0},{115,8,4,0},{514,8,8,0},{518,8,12,0},{522,9,0,0},{526,9,4,0},{530,9,8,0},{484,9,12,0},{534,10,0,0},{538,10,4,0},{542,10,8,0},{546,10,12,0},{550,11,0,0},{556,11,4,0}};

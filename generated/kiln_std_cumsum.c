@@ -14,12 +14,12 @@
 #undef exclusive
 #undef reverse
 #undef dst
-static const char text0[] = L1160 L1161 L4437 L5179 L121 L5180 L2856 L5181 L5182 L5183 L5184 L5185 L1882 L6 L5186
-L5187 L9;
-static const char text1[] = L5188 L11 L5189 L18 L9;
-static const char text2[] = L1341 L5190 L11 L4504 L5191 L5192 L5193 L5194 L5195 L5196 L5197 L5198 L5199 L5200 L5201
-L28 L5202 L1221 L5203 L5204 L2322 L5205 L2322 L28 L5206 L5207 L5208 L5200 L5209 L1251 L5210
-L28 L1221 L18 L18;
+static const char text0[] = L1163 L1164 L4440 L5181 L121 L5182 L2857 L5183 L5184 L5185 L5186 L5187 L1883 L6 L5188
+L5189 L9;
+static const char text1[] = L5190 L11 L5191 L18 L9;
+static const char text2[] = L1343 L5192 L11 L4506 L5193 L5194 L5195 L5196 L5197 L5198 L5199 L5200 L5201 L5202 L5203
+L28 L5204 L1224 L5205 L5206 L2323 L5207 L2323 L28 L5208 L5209 L5210 L5202 L5211 L1254 L5212
+L28 L1224 L18 L18;
 static const char *const pieces3[] = {text0, text1, text2};
 static const kiln_source source4[] = {{.kernel = "kiln_cumsum", .options = "", .pieces = pieces3, .piece_count = 3}};
 static const kiln_slot slots5[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -28,20 +28,20 @@ static const kiln_axis axes7[] = {{"item", 28, 1}};
 static const kiln_format formats8[] = {{1,1},{0,0},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches9[] = {
     {.name = "", .source = source4, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 13, .axes = axes7, .axis_count = 1, .workgroup = {36, 41, 41}}};
-static const char text10[] = L5190 L11 L4504 L5191 L5192 L5193 L5194 L5195 L5196 L5197 L5198 L5199 L5200 L5201 L28
-L5202 L1221 L5203 L5204 L2322 L5205 L2322 L28 L5206 L5207 L5208 L5200 L5209 L1251 L5210 L28
-L1221 L18 L18;
+static const char text10[] = L5192 L11 L4506 L5193 L5194 L5195 L5196 L5197 L5198 L5199 L5200 L5201 L5202 L5203 L28
+L5204 L1224 L5205 L5206 L2323 L5207 L2323 L28 L5208 L5209 L5210 L5202 L5211 L1254 L5212 L28
+L1224 L18 L18;
 static const char *const pieces11[] = {text0, text1, text10};
 static const kiln_source source12[] = {{.kernel = "kiln_cumsum", .options = "", .pieces = pieces11, .piece_count = 3}};
 static const kiln_dispatch dispatches13[] = {
     {.name = "", .source = source12, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 13, .axes = axes7, .axis_count = 1, .workgroup = {36, 41, 41}}};
 static const char text14[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L5211 L5212 L2618 L5213 L1654 L1655 L1656 L1657 L4253 L2399 L2400 L2401 L5214 L2283 L2284 L2285
-L3122 L2407 L2408 L2409 L2410 L6 L4255 L4256 L9;
-static const char text15[] = L933 L11 L85 L86 L934 L88 L18 L9;
-static const char text16[] = L799 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text17[] = L5215 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L5216 L5217 L5218
-L5219 L5220 L5221 L5222 L5223 L5224 L5225 L5226 L5227 L5228 L5229 L5230 L28 L5231 L18 L18;
+L5213 L5214 L2619 L5215 L1655 L1656 L1657 L1658 L4255 L2400 L2401 L2402 L5216 L2284 L2285 L2286
+L3124 L2408 L2409 L2410 L2411 L6 L4257 L4258 L9;
+static const char text15[] = L936 L11 L85 L86 L937 L88 L18 L9;
+static const char text16[] = L802 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text17[] = L5217 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L5218 L5219 L5220
+L5221 L5222 L5223 L5224 L5225 L5226 L5227 L5228 L5229 L5230 L5231 L5232 L28 L5233 L18 L18;
 static const char *const pieces18[] = {text14, text15, text16, text17};
 static const kiln_source source19[] = {{.kernel = "kiln_cumsum", .options = "", .pieces = pieces18, .piece_count = 4}};
 static const kiln_slot slots20[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

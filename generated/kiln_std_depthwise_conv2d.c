@@ -21,20 +21,20 @@
 #undef pad_top
 #undef pad_bottom
 #undef dst
-static const char text0[] = L1032 L1033 L1034 L1035 L1036 L1037 L1038 L1039 L1040 L1041 L1042 L6 L1043 L1044 L9;
-static const char text1[] = L1045 L11 L1046 L18 L9;
-static const char text2[] = L2634 L11 L1048 L1049 L1050 L1051 L1052 L1053 L1054 L1000 L1055 L1056 L1010 L1057 L1058
-L28 L18 L1059 L18;
+static const char text0[] = L1035 L1036 L1037 L1038 L1039 L1040 L1041 L1042 L1043 L1044 L1045 L6 L1046 L1047 L9;
+static const char text1[] = L1048 L11 L1049 L18 L9;
+static const char text2[] = L2635 L11 L1051 L1052 L1053 L1054 L1055 L1056 L1057 L1003 L1058 L1059 L1013 L1060 L1061
+L28 L18 L1062 L18;
 static const char *const pieces3[] = {text0, text1, text2};
 static const kiln_source source4[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces3, .piece_count = 3}};
 static const kiln_slot slots5[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms6[] = {{719,3,0,0},{76,3,4,0},{729,3,8,0},{444,3,12,0},{448,4,0,0},{452,4,4,0},{456,4,8,0},{464,4,12,0},{127,5,0,0},{460,5,4,0},{466,5,8,0}};
 static const kiln_axis axes7[] = {{"column", 719, 1}, {"k", 717, 1}};
-static const char text8[] = L1060 L1061 L1062 L1063 L1064 L1065 L1066 L1067 L1068 L1069 L1070 L1071 L1072 L1073 L1074
-L1075 L1076 L1077 L1078 L1079 L1080 L1081 L1082 L1083 L1084 L6 L1085 L1086 L9;
-static const char text9[] = L1087 L11 L1088 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text10[] = L2635 L11 L36 L1090 L1091 L1092 L1093 L1094 L1095 L1096 L1097 L825 L1098 L1099 L1100
-L1101 L1102 L1103 L1104 L1105 L1106 L28 L18 L1107 L18;
+static const char text8[] = L1063 L1064 L1065 L1066 L1067 L1068 L1069 L1070 L1071 L1072 L1073 L1074 L1075 L1076 L1077
+L1078 L1079 L1080 L1081 L1082 L1083 L1084 L1085 L1086 L1087 L6 L1088 L1089 L9;
+static const char text9[] = L1090 L11 L1091 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text10[] = L2636 L11 L36 L1093 L1094 L1095 L1096 L1097 L1098 L1099 L1100 L828 L1101 L1102 L1103
+L1104 L1105 L1106 L1107 L1108 L1109 L28 L18 L1110 L18;
 static const char *const pieces11[] = {text8, text9, text10};
 static const kiln_source source12[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces11, .piece_count = 3}};
 static const kiln_slot slots13[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -46,20 +46,20 @@ static const kiln_arg args17[] = {
 static const kiln_dispatch dispatches18[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
     {.name = "depthwise", .source = source12, .flags = 1, .slots = slots13, .slot_count = 10, .uniforms = uniforms14, .uniform_count = 25, .axes = axes15, .axis_count = 1, .workgroup = {749, 27, 27}}};
-static const char text19[] = L1032 L1108 L1109 L1110 L1111 L1112 L1113 L1114 L1115 L1116 L1117 L1118 L1119 L1120 L6
-L1121 L1122 L9;
-static const char text20[] = L2636 L11 L1124 L1049 L1050 L1051 L1052 L1053 L1125 L1000 L1055 L1126 L1010 L1057 L1058
-L28 L18 L1059 L18;
+static const char text19[] = L1035 L1111 L1112 L1113 L1114 L1115 L1116 L1117 L1118 L1119 L1120 L1121 L1122 L1123 L6
+L1124 L1125 L9;
+static const char text20[] = L2637 L11 L1127 L1052 L1053 L1054 L1055 L1056 L1128 L1003 L1058 L1129 L1013 L1060 L1061
+L28 L18 L1062 L18;
 static const char *const pieces21[] = {text19, text1, text20};
 static const kiln_source source22[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces21, .piece_count = 3}};
 static const kiln_slot slots23[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms24[] = {{719,3,0,0},{785,3,4,0},{76,3,8,0},{729,3,12,0},{52,4,0,0},{53,4,4,0},{444,4,8,0},{448,4,12,0},{452,5,0,0},{456,5,4,0},{464,5,8,0},{127,5,12,0},{460,6,0,0},{466,6,4,0}};
 static const kiln_axis axes25[] = {{"column", 719, 1}, {"k", 785, 1}};
-static const char text26[] = L1060 L1061 L1062 L1063 L1064 L1065 L1066 L1067 L1068 L1069 L1070 L1127 L1128 L1120 L1129
-L1130 L1131 L1132 L1133 L1134 L1135 L1136 L1137 L1138 L1139 L1140 L1141 L1142 L6 L1085 L1086
+static const char text26[] = L1063 L1064 L1065 L1066 L1067 L1068 L1069 L1070 L1071 L1072 L1073 L1130 L1131 L1123 L1132
+L1133 L1134 L1135 L1136 L1137 L1138 L1139 L1140 L1141 L1142 L1143 L1144 L1145 L6 L1088 L1089
 L9;
-static const char text27[] = L2635 L11 L36 L1090 L1091 L1092 L1093 L1094 L1095 L1096 L1143 L9;
-static const char text28[] = L1144 L1145 L1146 L1101 L1102 L1103 L1104 L1105 L1147 L28 L18 L1107 L18;
+static const char text27[] = L2636 L11 L36 L1093 L1094 L1095 L1096 L1097 L1098 L1099 L1146 L9;
+static const char text28[] = L1147 L1148 L1149 L1104 L1105 L1106 L1107 L1108 L1150 L28 L18 L1110 L18;
 static const char *const pieces29[] = {text26, text9, text27, text28};
 static const kiln_source source30[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces29, .piece_count = 4}};
 static const kiln_uniform uniforms31[] = {{738,3,0,0},{501,3,4,0},{505,3,8,0},{509,3,12,0},{479,4,0,0},{469,4,4,0},{475,4,8,0},{15,4,12,0},{166,5,0,0},{17,5,4,0},{189,5,8,0},{52,5,12,0},{719,6,0,0},{466,6,4,0},{57,6,8,0},{53,6,12,0},{19,7,0,0},{21,7,4,0},{162,7,8,0},{185,7,12,0},{517,8,0,0},{521,8,4,0},{525,8,8,0},{529,8,12,0},{533,9,0,0},{537,9,4,0},{480,9,8,0},{539,9,12,0}};
@@ -68,24 +68,24 @@ static const kiln_arg args32[] = {
 static const kiln_dispatch dispatches33[] = {
     {.name = "pack", .source = source22, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms24, .uniform_count = 14, .axes = axes25, .axis_count = 2},
     {.name = "depthwise", .source = source30, .flags = 1, .slots = slots13, .slot_count = 10, .uniforms = uniforms31, .uniform_count = 28, .axes = axes15, .axis_count = 1, .workgroup = {749, 27, 27}}};
-static const char text34[] = L1522 L1108 L1523 L1524 L1525 L1526 L1527 L1528 L1529 L1041 L1530 L1531 L1532 L1533 L1534
-L1535 L1536 L9;
-static const char text35[] = L2637 L11 L1538 L1539 L1050 L1540 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L18
-L1549 L1550 L1551 L1000 L1552 L1553 L1000 L1554 L1555 L1556 L1557 L1558 L1559 L808 L1560 L18
-L1561 L1562 L1016 L1563 L1564 L18 L18;
+static const char text34[] = L1523 L1111 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1044 L1531 L1532 L1533 L1534 L1535
+L1536 L1537 L9;
+static const char text35[] = L2638 L11 L1539 L1540 L1053 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1549 L18
+L1550 L1551 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L1558 L1559 L1560 L811 L1561 L18
+L1562 L1563 L1019 L1564 L1565 L18 L18;
 static const char *const pieces36[] = {text34, text35};
 static const kiln_source source37[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces36, .piece_count = 2}};
 static const kiln_slot slots38[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms39[] = {{670,4,0,0},{432,4,4,0},{440,4,8,0},{444,4,12,0},{448,5,0,0},{452,5,4,0},{456,5,8,0},{127,5,12,0},{76,6,0,0},{460,6,4,0},{637,6,8,0},{462,6,12,0},{53,7,0,0},{57,7,4,0},{464,7,8,0},{52,7,12,0},{466,8,0,0}};
 static const kiln_axis axes40[] = {{"s", 670, 1}, {"k", 432, 1}, {"set", 27, 1}};
-static const char text41[] = L1565 L1566 L1567 L1568 L1569 L1570 L1571 L1572 L1573 L1574 L1530 L1575 L1576 L1533 L1577
-L1578 L1579 L1580 L1581 L1582 L1583 L1584 L1585 L1586 L1587 L6 L1588 L1589 L9;
-static const char text42[] = L1590 L1591 L9 L1592 L1593 L1594 L18 L9;
-static const char text43[] = L1595 L1596 L1192 L1597 L18 L9;
-static const char text44[] = L1598 L1599 L1192 L1600 L18 L9;
-static const char text45[] = L26 L2638 L11 L1602 L1603 L1604 L1605 L1606 L1607 L1608 L1609 L1610 L825 L1611 L1612
-L1613 L1614 L1615 L1616 L825 L1617 L1618 L1619 L1620 L1621 L1622 L1623 L825 L1624 L1625 L1626
-L1627 L1628 L1622 L840 L18;
+static const char text41[] = L1566 L1567 L1568 L1569 L1570 L1571 L1572 L1573 L1574 L1575 L1531 L1576 L1577 L1534 L1578
+L1579 L1580 L1581 L1582 L1583 L1584 L1585 L1586 L1587 L1588 L6 L1589 L1590 L9;
+static const char text42[] = L1591 L1592 L9 L1593 L1594 L1595 L18 L9;
+static const char text43[] = L1596 L1597 L1195 L1598 L18 L9;
+static const char text44[] = L1599 L1600 L1195 L1601 L18 L9;
+static const char text45[] = L26 L2639 L11 L1603 L1604 L1605 L1606 L1607 L1608 L1609 L1610 L1611 L828 L1612 L1613
+L1614 L1615 L1616 L1617 L828 L1618 L1619 L1620 L1621 L1622 L1623 L1624 L828 L1625 L1626 L1627
+L1628 L1629 L1623 L843 L18;
 static const char *const pieces46[] = {text41, text42, text43, text44, text45};
 static const kiln_source source47[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces46, .piece_count = 5}};
 static const kiln_slot slots48[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -98,23 +98,23 @@ static const kiln_arg args52[] = {
 static const kiln_dispatch dispatches53[] = {
     {.name = "pack", .source = source37, .flags = 5, .slots = slots38, .slot_count = 9, .uniforms = uniforms39, .uniform_count = 17, .axes = axes40, .axis_count = 3},
     {.name = "depthwise", .source = source47, .flags = 1, .slots = slots48, .slot_count = 11, .uniforms = uniforms49, .uniform_count = 25, .axes = axes50, .axis_count = 2, .workgroup = {27, 27, 27}}};
-static const char text54[] = L1522 L1108 L1523 L1524 L1525 L1526 L1527 L1528 L1529 L1041 L1629 L1630 L1631 L1632 L1633
-L1634 L9;
-static const char text55[] = L2639 L11 L1538 L1539 L1050 L1540 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1636 L18
-L1549 L1550 L1551 L1000 L1552 L1553 L1000 L1554 L1555 L1556 L1557 L1558 L1559 L808 L1560 L18
-L1561 L1562 L1016 L1637 L1638 L18 L18;
+static const char text54[] = L1523 L1111 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1044 L1630 L1631 L1632 L1633 L1634
+L1635 L9;
+static const char text55[] = L2640 L11 L1539 L1540 L1053 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1637 L18
+L1550 L1551 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L1558 L1559 L1560 L811 L1561 L18
+L1562 L1563 L1019 L1638 L1639 L18 L18;
 static const char *const pieces56[] = {text54, text55};
 static const kiln_source source57[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces56, .piece_count = 2}};
 static const kiln_slot slots58[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms59[] = {{405,4,0,0},{432,4,4,0},{440,4,8,0},{444,4,12,0},{448,5,0,0},{452,5,4,0},{456,5,8,0},{127,5,12,0},{76,6,0,0},{460,6,4,0},{462,6,8,0},{53,6,12,0},{57,7,0,0},{464,7,4,0},{52,7,8,0},{466,7,12,0}};
 static const kiln_axis axes60[] = {{"s", 405, 1}, {"k", 432, 1}, {"set", 27, 1}};
-static const char text61[] = L1639 L1640 L1641 L1642 L1643 L1644 L1645 L1646 L1647 L1069 L1648 L1649 L1650 L1073 L1651
-L1075 L1076 L1652 L1653 L1654 L1655 L1656 L1657 L1658 L1659 L1660 L1661 L1662 L1663 L1664 L1665
-L1666 L1667 L1668 L6 L1669 L1670 L9;
-static const char text62[] = L1671 L11 L1672 L1673 L86 L934 L88 L18 L9;
-static const char text63[] = L2640 L11 L1675 L1676 L1677 L103 L1678 L1679 L108 L1680 L1681 L1682 L1683 L486 L1684
-L486 L1685 L1592 L1686 L1687 L1688 L1689 L1690 L1010 L1691 L1010 L1692 L840 L1693 L1694 L1693
-L1695 L18;
+static const char text61[] = L1640 L1641 L1642 L1643 L1644 L1645 L1646 L1647 L1648 L1072 L1649 L1650 L1651 L1076 L1652
+L1078 L1079 L1653 L1654 L1655 L1656 L1657 L1658 L1659 L1660 L1661 L1662 L1663 L1664 L1665 L1666
+L1667 L1668 L1669 L6 L1670 L1671 L9;
+static const char text62[] = L1672 L11 L1673 L1674 L86 L937 L88 L18 L9;
+static const char text63[] = L2641 L11 L1676 L1677 L1678 L103 L1679 L1680 L108 L1681 L1682 L1683 L1684 L486 L1685
+L486 L1686 L1593 L1687 L1688 L1689 L1690 L1691 L1013 L1692 L1013 L1693 L843 L1694 L1695 L1694
+L1696 L18;
 static const char *const pieces64[] = {text61, text62, text9, text63};
 static const kiln_source source65[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces64, .piece_count = 4}};
 static const kiln_slot slots66[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -126,23 +126,23 @@ static const kiln_arg args69[] = {
 static const kiln_dispatch dispatches70[] = {
     {.name = "pack", .source = source57, .flags = 5, .slots = slots58, .slot_count = 8, .uniforms = uniforms59, .uniform_count = 16, .axes = axes60, .axis_count = 3},
     {.name = "depthwise", .source = source65, .flags = 1, .slots = slots66, .slot_count = 13, .uniforms = uniforms67, .uniform_count = 34, .axes = axes68, .axis_count = 4}};
-static const char text71[] = L1522 L1108 L2045 L2046 L2047 L1698 L2048 L2049 L1040 L2220 L2221 L2265 L2266 L2223 L1129
-L2585 L2641 L2642 L9;
-static const char text72[] = L2637 L11 L2228 L1539 L1050 L1715 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L18
-L1549 L2643 L1551 L1000 L1552 L1553 L1000 L1554 L1555 L1556 L1557 L1558 L1559 L808 L1560 L18
-L1561 L1562 L1016 L1563 L1564 L18 L18;
+static const char text71[] = L1523 L1111 L2046 L2047 L2048 L1699 L2049 L2050 L1043 L2221 L2222 L2266 L2267 L2224 L1132
+L2586 L2642 L2643 L9;
+static const char text72[] = L2638 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1549 L18
+L1550 L2644 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L1558 L1559 L1560 L811 L1561 L18
+L1562 L1563 L1019 L1564 L1565 L18 L18;
 static const char *const pieces73[] = {text71, text72};
 static const kiln_source source74[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces73, .piece_count = 2}};
 static const kiln_uniform uniforms75[] = {{603,4,0,0},{611,4,4,0},{69,4,8,0},{440,4,12,0},{444,5,0,0},{448,5,4,0},{452,5,8,0},{456,5,12,0},{127,6,0,0},{542,6,4,0},{460,6,8,0},{564,6,12,0},{462,7,0,0},{53,7,4,0},{57,7,8,0},{464,7,12,0},{575,8,0,0},{466,8,4,0}};
 static const kiln_axis axes76[] = {{"s", 603, 1}, {"k", 611, 1}, {"set", 69, 1}};
-static const char text77[] = L1522 L2493 L2494 L2495 L1904 L2496 L2497 L2498 L2499 L2500 L1880 L1881 L2501 L2502 L2503
-L1535 L2504 L2465 L1581 L2620 L2621 L2622 L2623 L1586 L2644 L2590 L2591 L2592 L258 L259 L81
-L6 L2581 L2582 L9;
-static const char text78[] = L1801 L1802 L2109 L2110 L2109 L2111 L1755 L1803 L18 L9;
-static const char text79[] = L1804 L1805 L1833 L2112 L1833 L2113 L1806 L1807 L18 L9;
-static const char text80[] = L26 L2509 L11 L2510 L18 L9;
-static const char text81[] = L2645 L11 L2512 L1539 L2513 L2514 L2515 L2516 L2517 L2518 L2519 L2520 L2521 L2522 L2523
-L1688 L2524 L2525 L2646 L2647 L2648 L840 L2529 L18 L2530 L18;
+static const char text77[] = L1523 L2494 L2495 L2496 L1905 L2497 L2498 L2499 L2500 L2501 L1881 L1882 L2502 L2503 L2504
+L1536 L2505 L2466 L1582 L2621 L2622 L2623 L2624 L1587 L2645 L2591 L2592 L2593 L258 L259 L81
+L6 L2582 L2583 L9;
+static const char text78[] = L1802 L1803 L2110 L2111 L2110 L2112 L1756 L1804 L18 L9;
+static const char text79[] = L1805 L1806 L1834 L2113 L1834 L2114 L1807 L1808 L18 L9;
+static const char text80[] = L26 L2510 L11 L2511 L18 L9;
+static const char text81[] = L2646 L11 L2513 L1540 L2514 L2515 L2516 L2517 L2518 L2519 L2520 L2521 L2522 L2523 L2524
+L1689 L2525 L2526 L2647 L2648 L2649 L843 L2530 L18 L2531 L18;
 static const char *const pieces82[] = {text77, text42, text78, text79, text80, text9, text81};
 static const kiln_source source83[] = {{.kernel = "kiln_depthwise_conv2d_direct", .options = "", .pieces = pieces82, .piece_count = 7}};
 static const kiln_slot slots84[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

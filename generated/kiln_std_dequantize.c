@@ -13,14 +13,14 @@
 #undef scale
 #undef zero_point
 #undef dst
-static const char text0[] = L0 L1 L2 L120 L121 L122 L2979 L2980 L2981 L2982 L589 L6 L3040 L2984 L9;
-static const char text1[] = L2935 L11 L3041 L2936 L13 L595 L596 L16 L17 L18 L9;
-static const char text2[] = L2985 L11 L2986 L2987 L13 L14 L15 L16 L17 L18 L9;
-static const char text3[] = L2988 L11 L2989 L2990 L13 L595 L596 L16 L17 L18 L9;
-static const char text4[] = L19 L11 L20 L21 L2937 L2991 L2992 L2938 L2888 L21 L3042 L3043 L3044 L18 L26
-L2891 L28 L29 L18 L9;
+static const char text0[] = L0 L1 L2 L120 L121 L122 L2980 L2981 L2982 L2983 L589 L6 L3041 L2985 L9;
+static const char text1[] = L2936 L11 L3042 L2937 L13 L595 L596 L16 L17 L18 L9;
+static const char text2[] = L2986 L11 L2987 L2988 L13 L14 L15 L16 L17 L18 L9;
+static const char text3[] = L2989 L11 L2990 L2991 L13 L595 L596 L16 L17 L18 L9;
+static const char text4[] = L19 L11 L20 L21 L2938 L2992 L2993 L2939 L2889 L21 L3043 L3044 L3045 L18 L26
+L2892 L28 L29 L18 L9;
 static const char text5[] = L30 L11 L31 L13 L32 L33 L34 L18 L9;
-static const char text6[] = L3045 L11 L36 L37 L38 L39 L18;
+static const char text6[] = L3046 L11 L36 L37 L38 L39 L18;
 static const char *const pieces7[] = {text0, text1, text2, text3, text4, text5, text6};
 static const kiln_source source8[] = {{.kernel = "kiln_dequantize", .options = "", .pieces = pieces7, .piece_count = 7}};
 static const kiln_slot slots9[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -29,11 +29,11 @@ static const kiln_axis axes11[] = {{"i", 657, 4}};
 static const kiln_format formats12[] = {{4,1},{1,1},{4,1},{1,1}};
 static const kiln_dispatch dispatches13[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 11, .axes = axes11, .axis_count = 1}};
-static const char text14[] = L2940 L11 L3046 L2936 L13 L326 L327 L16 L17 L18 L9;
-static const char text15[] = L2999 L11 L3000 L2987 L13 L41 L42 L16 L17 L18 L9;
-static const char text16[] = L3001 L11 L3002 L2990 L13 L326 L327 L16 L17 L18 L9;
-static const char text17[] = L43 L11 L44 L21 L2941 L3003 L3004 L2942 L2893 L21 L3042 L3047 L3048 L18 L26
-L2891 L28 L29 L18 L9;
+static const char text14[] = L2941 L11 L3047 L2937 L13 L326 L327 L16 L17 L18 L9;
+static const char text15[] = L3000 L11 L3001 L2988 L13 L41 L42 L16 L17 L18 L9;
+static const char text16[] = L3002 L11 L3003 L2991 L13 L326 L327 L16 L17 L18 L9;
+static const char text17[] = L43 L11 L44 L21 L2942 L3004 L3005 L2943 L2894 L21 L3043 L3048 L3049 L18 L26
+L2892 L28 L29 L18 L9;
 static const char text18[] = L48 L11 L31 L13 L49 L50 L34 L18 L9;
 static const char *const pieces19[] = {text0, text14, text15, text16, text17, text18, text6};
 static const kiln_source source20[] = {{.kernel = "kiln_dequantize", .options = "", .pieces = pieces19, .piece_count = 7}};
@@ -41,16 +41,16 @@ static const kiln_axis axes21[] = {{"i", 657, 16}};
 static const kiln_dispatch dispatches22[] = {
     {.name = "", .source = source20, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 11, .axes = axes21, .axis_count = 1}};
 static const char text23[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L66 L67 L68 L69 L70 L71 L72 L73 L3009 L3010 L3011 L3012 L3013 L3014 L3015 L3016
-L3017 L3018 L3019 L3020 L3021 L3022 L3023 L3024 L613 L614 L615 L616 L617 L618 L619 L620
-L6 L3049 L3026 L9;
-static const char text24[] = L2968 L11 L2969 L2970 L87 L2971 L18 L9;
-static const char text25[] = L3027 L11 L3028 L3029 L3030 L3031 L18 L9;
-static const char text26[] = L3032 L11 L3033 L3034 L3035 L3036 L18 L9;
-static const char text27[] = L89 L11 L20 L21 L2972 L3037 L3038 L2938 L2888 L21 L3042 L3043 L3044 L18 L26
-L2891 L28 L29 L18 L9;
+L66 L67 L68 L69 L70 L71 L72 L73 L3010 L3011 L3012 L3013 L3014 L3015 L3016 L3017
+L3018 L3019 L3020 L3021 L3022 L3023 L3024 L3025 L613 L614 L615 L616 L617 L618 L619 L620
+L6 L3050 L3027 L9;
+static const char text24[] = L2969 L11 L2970 L2971 L87 L2972 L18 L9;
+static const char text25[] = L3028 L11 L3029 L3030 L3031 L3032 L18 L9;
+static const char text26[] = L3033 L11 L3034 L3035 L3036 L3037 L18 L9;
+static const char text27[] = L89 L11 L20 L21 L2973 L3038 L3039 L2939 L2889 L21 L3043 L3044 L3045 L18 L26
+L2892 L28 L29 L18 L9;
 static const char text28[] = L91 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text29[] = L3050 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char text29[] = L3051 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces30[] = {text23, text24, text25, text26, text27, text28, text29};
 static const kiln_source source31[] = {{.kernel = "kiln_dequantize", .options = "", .pieces = pieces30, .piece_count = 7}};
 static const kiln_slot slots32[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

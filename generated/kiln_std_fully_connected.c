@@ -13,30 +13,30 @@
 #undef weights
 #undef bias
 #undef dst
-static const char text0[] = L1032 L1108 L1109 L1110 L1111 L4020 L1038 L1039 L1040 L1041 L1042 L6 L1043 L1044 L9;
-static const char text1[] = L4021 L11 L4022 L18 L9;
-static const char text2[] = L4023 L11 L1124 L1049 L1050 L1051 L1052 L1053 L1125 L1592 L4024 L1010 L1057 L1058 L28
-L18 L1059 L18;
+static const char text0[] = L1035 L1111 L1112 L1113 L1114 L4022 L1041 L1042 L1043 L1044 L1045 L6 L1046 L1047 L9;
+static const char text1[] = L4023 L11 L4024 L18 L9;
+static const char text2[] = L4025 L11 L1127 L1052 L1053 L1054 L1055 L1056 L1128 L1593 L4026 L1013 L1060 L1061 L28
+L18 L1062 L18;
 static const char *const pieces3[] = {text0, text1, text2};
 static const kiln_source source4[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces3, .piece_count = 3}};
 static const kiln_slot slots5[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms6[] = {{686,3,0,0},{679,3,4,0},{38,3,8,0},{696,3,12,0},{17,4,0,0},{152,4,4,0},{156,4,8,0},{164,4,12,0},{30,5,0,0},{160,5,4,0},{166,5,8,0}};
 static const kiln_axis axes7[] = {{"column", 686, 1}, {"k", 679, 1}};
-static const char text8[] = L1160 L1161 L1162 L1163 L1164 L2700 L3776 L3777 L3778 L3779 L3780 L3781 L2501 L3782 L4025
-L4026 L4027 L4028 L4029 L2792 L4030 L72 L6 L4031 L4032 L9;
-static const char text9[] = L799 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text10[] = L1190 L1191 L9 L1192 L1193 L1194 L1195 L18 L9;
-static const char text11[] = L1196 L1197 L1198 L1693 L4033 L18 L9;
-static const char text12[] = L4034 L3154 L9 L1203 L1204 L4035 L4036 L18 L9;
-static const char text13[] = L1207 L4037 L1218 L18 L9;
-static const char text14[] = L1212 L1213 L9 L1214 L1215 L18 L9;
-static const char text15[] = L1216 L1217 L1218 L18 L9;
-static const char text16[] = L1219 L1220 L1221 L1222 L1223 L1224 L1225 L825 L1226 L1227 L28 L18 L9;
-static const char text17[] = L26 L1228 L4038 L11 L1230 L1231 L1232 L4039 L1234 L1235 L1236 L1016 L1237 L1238 L1239
-L1240 L1241 L1242 L1008 L1243 L1010 L1244 L1245 L1246 L825 L1247 L1248 L1249 L18 L825 L1250
-L1251 L1252 L1253 L1254 L825 L1255 L1256 L1257 L1258 L28 L1259 L825 L1255 L1256 L1260 L1261
-L1262 L28 L825 L1255 L1256 L1260 L1263 L1264 L28 L18 L1265 L825 L1266 L1267 L1268 L1269
-L1270 L1099 L1271 L1272 L18 L1273 L1274 L18;
+static const char text8[] = L1163 L1164 L1165 L1166 L1167 L2701 L3778 L3779 L3780 L3781 L3782 L3783 L2502 L3784 L4027
+L4028 L4029 L4030 L4031 L2793 L4032 L72 L6 L4033 L4034 L9;
+static const char text9[] = L802 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text10[] = L1193 L1194 L9 L1195 L1196 L1197 L1198 L18 L9;
+static const char text11[] = L1199 L1200 L1201 L1694 L4035 L18 L9;
+static const char text12[] = L4036 L3156 L9 L1206 L1207 L4037 L4038 L18 L9;
+static const char text13[] = L1210 L4039 L1221 L18 L9;
+static const char text14[] = L1215 L1216 L9 L1217 L1218 L18 L9;
+static const char text15[] = L1219 L1220 L1221 L18 L9;
+static const char text16[] = L1222 L1223 L1224 L1225 L1226 L1227 L1228 L828 L1229 L1230 L28 L18 L9;
+static const char text17[] = L26 L1231 L4040 L11 L1233 L1234 L1235 L4041 L1237 L1238 L1239 L1019 L1240 L1241 L1242
+L1243 L1244 L1245 L1011 L1246 L1013 L1247 L1248 L1249 L828 L1250 L1251 L1252 L18 L828 L1253
+L1254 L1255 L1256 L1257 L828 L1258 L1259 L1260 L1261 L28 L1262 L828 L1258 L1259 L1263 L1264
+L1265 L28 L828 L1258 L1259 L1263 L1266 L1267 L28 L18 L1268 L828 L1269 L736 L1270 L1271
+L1272 L1102 L1273 L1274 L18 L1275 L1276 L18;
 static const char *const pieces18[] = {text8, text9, text10, text11, text12, text13, text14, text15, text16, text17};
 static const kiln_source source19[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces18, .piece_count = 10}};
 static const kiln_slot slots20[] = {{0, 1, 0}, {0, 2, 3}, {0, 1, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -48,26 +48,26 @@ static const kiln_arg args24[] = {
 static const kiln_dispatch dispatches25[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
     {.name = "multiply", .source = source19, .slots = slots20, .slot_count = 9, .uniforms = uniforms21, .uniform_count = 22, .axes = axes22, .axis_count = 2, .workgroup = {719, 9, 9}}};
-static const char text26[] = L1160 L1161 L1162 L1163 L1164 L2700 L3776 L3777 L3778 L3779 L3780 L3781 L2501 L3782 L4025
-L4026 L4027 L4028 L4040 L4041 L4030 L6 L4031 L4032 L9;
-static const char text27[] = L1207 L4042 L1218 L18 L9;
-static const char text28[] = L1288 L1289 L9 L1290 L1291 L1292 L1293 L1294 L1295 L9;
-static const char text29[] = L1296 L1297 L1020 L1298 L1299 L1300 L1301 L1302 L825 L1303 L1304 L18 L9;
-static const char text30[] = L1305 L825 L1306 L1260 L1307 L1308 L28 L18 L9;
-static const char text31[] = L1309 L825 L1306 L1310 L1311 L1312 L1313 L28 L18 L9;
-static const char text32[] = L1010 L1291 L1292 L1314 L1315 L1316 L9;
-static const char text33[] = L1317 L1297 L1318 L1319 L1300 L1301 L1320 L825 L1321 L1322 L18 L9;
-static const char text34[] = L1323 L825 L1324 L1260 L1325 L1326 L28 L18 L9;
-static const char text35[] = L1327 L825 L1324 L1328 L1311 L1329 L1330 L28 L18 L9;
-static const char text36[] = L1331 L1332 L9 L1333 L825 L1334 L825 L1335 L18 L9;
-static const char text37[] = L1336 L825 L1337 L1338 L1339 L1340 L28 L18 L9;
-static const char text38[] = L26 L1341 L4038 L11 L1230 L1231 L1232 L4039 L1234 L1235 L1236 L1016 L1343 L1238 L1239
-L1344 L1345 L1346 L1347 L1348 L1349 L1350 L9;
-static const char text39[] = L843 L1351 L1352 L1353 L1354 L1355 L1356 L1357 L9;
-static const char text40[] = L1358 L825 L1359 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text41[] = L1366 L1367 L825 L1368 L1369 L1370 L28 L1371 L1372 L1373 L1374 L1375 L1376 L1377 L1221
-L1378 L1379 L1380 L18 L9;
-static const char text42[] = L1381 L825 L1382 L825 L1255 L1383 L1384 L1385 L1386 L28 L18 L18;
+static const char text26[] = L1163 L1164 L1165 L1166 L1167 L2701 L3778 L3779 L3780 L3781 L3782 L3783 L2502 L3784 L4027
+L4028 L4029 L4030 L4042 L4043 L4032 L6 L4033 L4034 L9;
+static const char text27[] = L1210 L4044 L1221 L18 L9;
+static const char text28[] = L1290 L1291 L9 L1292 L1293 L1294 L1295 L1296 L1297 L9;
+static const char text29[] = L1298 L1299 L1023 L1300 L1301 L1302 L1303 L1304 L828 L1305 L1306 L18 L9;
+static const char text30[] = L1307 L828 L1308 L1263 L1309 L1310 L28 L18 L9;
+static const char text31[] = L1311 L828 L1308 L1312 L1313 L1314 L1315 L28 L18 L9;
+static const char text32[] = L1013 L1293 L1294 L1316 L1317 L1318 L9;
+static const char text33[] = L1319 L1299 L1320 L1321 L1302 L1303 L1322 L828 L1323 L1324 L18 L9;
+static const char text34[] = L1325 L828 L1326 L1263 L1327 L1328 L28 L18 L9;
+static const char text35[] = L1329 L828 L1326 L1330 L1313 L1331 L1332 L28 L18 L9;
+static const char text36[] = L1333 L1334 L9 L1335 L828 L1336 L828 L1337 L18 L9;
+static const char text37[] = L1338 L828 L1339 L1340 L1341 L1342 L28 L18 L9;
+static const char text38[] = L26 L1343 L4040 L11 L1233 L1234 L1235 L4041 L1237 L1238 L1239 L1019 L1345 L1241 L1242
+L1346 L1347 L1348 L1349 L1350 L1351 L1352 L9;
+static const char text39[] = L846 L1353 L1354 L1355 L1356 L1357 L1358 L1359 L9;
+static const char text40[] = L734 L828 L1360 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
+static const char text41[] = L1367 L1368 L828 L1369 L1370 L1371 L28 L1372 L1373 L1374 L1375 L1376 L1377 L1378 L1224
+L1379 L1380 L1381 L18 L9;
+static const char text42[] = L1382 L828 L1383 L828 L1258 L1384 L1385 L1386 L1387 L28 L18 L18;
 static const char *const pieces43[] = {text26, text9, text10, text11, text12, text27, text14, text15, text28, text29, text30, text31, text32, text33, text34, text35, text36, text37, text38, text39, text40, text41, text42};
 static const kiln_source source44[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces43, .piece_count = 23}};
 static const kiln_uniform uniforms45[] = {{190,3,0,0},{194,3,4,0},{17,3,8,0},{686,3,12,0},{166,4,0,0},{198,4,4,0},{226,4,8,0},{230,4,12,0},{234,5,0,0},{238,5,4,0},{242,5,8,0},{246,5,12,0},{248,6,0,0},{252,6,4,0},{202,6,8,0},{206,6,12,0},{210,7,0,0},{214,7,4,0},{169,7,8,0},{222,7,12,0},{38,8,0,0}};
@@ -75,123 +75,123 @@ static const kiln_axis axes46[] = {{"worker", 761, 1}, {"set", 9, 1}};
 static const kiln_dispatch dispatches47[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
     {.name = "multiply", .source = source44, .slots = slots20, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 21, .axes = axes46, .axis_count = 2, .workgroup = {769, 9, 9}}};
-static const char text48[] = L1288 L1289 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
-static const char text49[] = L1296 L1297 L1020 L1298 L1299 L1300 L1301 L1388 L825 L1321 L1304 L18 L9;
-static const char text50[] = L1305 L825 L1324 L1260 L1307 L1308 L28 L18 L9;
-static const char text51[] = L1309 L825 L1324 L1389 L1311 L1312 L1390 L28 L18 L9;
-static const char text52[] = L1317 L1297 L1318 L1319 L1300 L1301 L1391 L825 L1321 L1322 L18 L9;
-static const char text53[] = L1331 L1332 L9 L1333 L825 L1392 L825 L1393 L18 L9;
-static const char text54[] = L1219 L1220 L1221 L1394 L1395 L1224 L1396 L825 L1397 L1227 L28 L18 L9;
-static const char text55[] = L26 L1341 L4038 L11 L1230 L1231 L1232 L4039 L1234 L1235 L1236 L1016 L1398 L1238 L1239
-L1399 L1345 L1400 L1347 L1348 L1349 L1350 L9;
-static const char text56[] = L843 L1401 L1402 L1403 L1404 L1355 L1356 L1357 L9;
-static const char text57[] = L1366 L1367 L825 L1405 L1369 L1370 L28 L1371 L1406 L1373 L1374 L1375 L1376 L1377 L1221
-L1378 L1379 L1380 L18 L9;
-static const char text58[] = L1407 L825 L1382 L1221 L825 L1255 L1383 L1408 L28 L1409 L18 L18;
+static const char text48[] = L1290 L1291 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
+static const char text49[] = L1298 L1299 L1023 L1300 L1301 L1302 L1303 L1389 L828 L1323 L1306 L18 L9;
+static const char text50[] = L1307 L828 L1326 L1263 L1309 L1310 L28 L18 L9;
+static const char text51[] = L1311 L828 L1326 L1390 L1313 L1314 L1391 L28 L18 L9;
+static const char text52[] = L1319 L1299 L1320 L1321 L1302 L1303 L1392 L828 L1323 L1324 L18 L9;
+static const char text53[] = L1333 L1334 L9 L1335 L828 L1393 L828 L1394 L18 L9;
+static const char text54[] = L1222 L1223 L1224 L1395 L1396 L1227 L1397 L828 L1398 L1230 L28 L18 L9;
+static const char text55[] = L26 L1343 L4040 L11 L1233 L1234 L1235 L4041 L1237 L1238 L1239 L1019 L1399 L1241 L1242
+L1400 L1347 L1401 L1349 L1350 L1351 L1352 L9;
+static const char text56[] = L846 L1402 L1403 L1404 L1405 L1357 L1358 L1359 L9;
+static const char text57[] = L1367 L1368 L828 L1406 L1370 L1371 L28 L1372 L1407 L1374 L1375 L1376 L1377 L1378 L1224
+L1379 L1380 L1381 L18 L9;
+static const char text58[] = L1408 L828 L1383 L1224 L828 L1258 L1384 L1409 L28 L1410 L18 L18;
 static const char *const pieces59[] = {text26, text9, text10, text11, text12, text27, text14, text15, text48, text49, text50, text51, text32, text52, text34, text35, text53, text37, text54, text55, text56, text40, text57, text58};
 static const kiln_source source60[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces59, .piece_count = 24}};
 static const kiln_axis axes61[] = {{"worker", 839, 1}, {"set", 9, 1}};
 static const kiln_dispatch dispatches62[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
     {.name = "multiply", .source = source60, .slots = slots20, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 21, .axes = axes61, .axis_count = 2, .workgroup = {769, 9, 9}}};
-static const char text63[] = L1288 L1410 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
-static const char text64[] = L1296 L1297 L1020 L1411 L1412 L1300 L1301 L1413 L825 L1321 L1414 L18 L9;
-static const char text65[] = L1309 L825 L1324 L1415 L1311 L1312 L1390 L28 L18 L9;
-static const char text66[] = L1010 L1291 L1292 L1416 L1294 L1316 L9;
-static const char text67[] = L1317 L1297 L1318 L1319 L1300 L1301 L1391 L825 L1303 L1322 L18 L9;
-static const char text68[] = L1323 L825 L1306 L1260 L1325 L1326 L28 L18 L9;
-static const char text69[] = L1327 L825 L1306 L1328 L1311 L1329 L1330 L28 L18 L9;
-static const char text70[] = L1331 L1417 L9 L1333 L825 L1418 L825 L1419 L18 L9;
-static const char text71[] = L1420 L825 L1421 L1422 L1339 L1340 L28 L18 L9;
-static const char text72[] = L1219 L1220 L1221 L1423 L1395 L1224 L1396 L825 L1424 L1227 L28 L18 L9;
-static const char text73[] = L26 L1341 L4038 L11 L1230 L1231 L1232 L4039 L1234 L1235 L1236 L1016 L1425 L1238 L1239
-L1426 L1345 L1346 L1347 L1348 L1349 L1350 L9;
-static const char text74[] = L843 L1401 L1427 L1428 L1429 L1430 L1356 L1357 L9;
-static const char text75[] = L1358 L825 L1431 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text76[] = L1366 L1432 L825 L1368 L1369 L1370 L28 L1371 L1372 L1373 L1374 L1375 L1433 L1434 L1221
-L1378 L1379 L1380 L18 L9;
-static const char text77[] = L1407 L825 L1382 L1221 L825 L1306 L1435 L1436 L28 L1437 L18 L18;
+static const char text63[] = L1290 L1411 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
+static const char text64[] = L1298 L1299 L1023 L1412 L1413 L1302 L1303 L1414 L828 L1323 L1415 L18 L9;
+static const char text65[] = L1311 L828 L1326 L1416 L1313 L1314 L1391 L28 L18 L9;
+static const char text66[] = L1013 L1293 L1294 L1417 L1296 L1318 L9;
+static const char text67[] = L1319 L1299 L1320 L1321 L1302 L1303 L1392 L828 L1305 L1324 L18 L9;
+static const char text68[] = L1325 L828 L1308 L1263 L1327 L1328 L28 L18 L9;
+static const char text69[] = L1329 L828 L1308 L1330 L1313 L1331 L1332 L28 L18 L9;
+static const char text70[] = L1333 L1418 L9 L1335 L828 L1419 L828 L1420 L18 L9;
+static const char text71[] = L1421 L828 L1422 L1423 L1341 L1342 L28 L18 L9;
+static const char text72[] = L1222 L1223 L1224 L1424 L1396 L1227 L1397 L828 L1425 L1230 L28 L18 L9;
+static const char text73[] = L26 L1343 L4040 L11 L1233 L1234 L1235 L4041 L1237 L1238 L1239 L1019 L1426 L1241 L1242
+L1427 L1347 L1348 L1349 L1350 L1351 L1352 L9;
+static const char text74[] = L846 L1402 L1428 L1429 L1430 L1431 L1358 L1359 L9;
+static const char text75[] = L734 L828 L1432 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
+static const char text76[] = L1367 L1433 L828 L1369 L1370 L1371 L28 L1372 L1373 L1374 L1375 L1376 L1434 L1435 L1224
+L1379 L1380 L1381 L18 L9;
+static const char text77[] = L1408 L828 L1383 L1224 L828 L1308 L1436 L1437 L28 L1438 L18 L18;
 static const char *const pieces78[] = {text26, text9, text10, text11, text12, text27, text14, text15, text63, text64, text50, text65, text66, text67, text68, text69, text70, text71, text72, text73, text74, text75, text76, text77};
 static const kiln_source source79[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces78, .piece_count = 24}};
 static const kiln_axis axes80[] = {{"worker", 897, 1}, {"set", 9, 1}};
 static const kiln_dispatch dispatches81[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
     {.name = "multiply", .source = source79, .slots = slots20, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 21, .axes = axes80, .axis_count = 2, .workgroup = {769, 9, 9}}};
-static const char text82[] = L1288 L1438 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
-static const char text83[] = L1296 L1297 L1020 L1439 L1440 L1300 L1301 L1413 L825 L1321 L1414 L18 L9;
-static const char text84[] = L1309 L825 L1324 L1415 L1311 L1312 L1441 L28 L18 L9;
-static const char text85[] = L1317 L1297 L1318 L1442 L1300 L1301 L1443 L825 L1321 L1322 L18 L9;
-static const char text86[] = L1323 L825 L1324 L1260 L1444 L1326 L28 L18 L9;
-static const char text87[] = L1327 L825 L1324 L1445 L1311 L1329 L1330 L28 L18 L9;
-static const char text88[] = L1331 L1446 L9 L1333 L825 L1447 L825 L1448 L18 L9;
-static const char text89[] = L1420 L825 L1449 L1422 L1339 L1340 L28 L18 L9;
-static const char text90[] = L1219 L1220 L1221 L1450 L1451 L1224 L1452 L825 L1453 L1227 L28 L18 L9;
-static const char text91[] = L26 L1228 L4038 L11 L1230 L1231 L1232 L4039 L1234 L1235 L1236 L1016 L1454 L1238 L1239
-L1455 L1345 L1456 L1347 L1348 L1349 L1350 L9;
-static const char text92[] = L843 L1401 L1402 L1403 L1457 L1458 L1356 L1357 L9;
-static const char text93[] = L1358 L825 L1459 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text94[] = L1366 L1460 L825 L1368 L1369 L1370 L28 L1371 L1461 L1373 L1374 L1375 L1462 L1463 L1221
-L1378 L1379 L1380 L18 L9;
-static const char text95[] = L1407 L825 L1464 L1221 L825 L1306 L1465 L1466 L28 L1409 L18 L18;
+static const char text82[] = L1290 L1439 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
+static const char text83[] = L1298 L1299 L1023 L1440 L1441 L1302 L1303 L1414 L828 L1323 L1415 L18 L9;
+static const char text84[] = L1311 L828 L1326 L1416 L1313 L1314 L1442 L28 L18 L9;
+static const char text85[] = L1319 L1299 L1320 L1443 L1302 L1303 L1444 L828 L1323 L1324 L18 L9;
+static const char text86[] = L1325 L828 L1326 L1263 L1445 L1328 L28 L18 L9;
+static const char text87[] = L1329 L828 L1326 L1446 L1313 L1331 L1332 L28 L18 L9;
+static const char text88[] = L1333 L1447 L9 L1335 L828 L1448 L828 L1449 L18 L9;
+static const char text89[] = L1421 L828 L1450 L1423 L1341 L1342 L28 L18 L9;
+static const char text90[] = L1222 L1223 L1224 L1451 L1452 L1227 L1453 L828 L1454 L1230 L28 L18 L9;
+static const char text91[] = L26 L1231 L4040 L11 L1233 L1234 L1235 L4041 L1237 L1238 L1239 L1019 L1455 L1241 L1242
+L1456 L1347 L1457 L1349 L1350 L1351 L1352 L9;
+static const char text92[] = L846 L1402 L1403 L1404 L1458 L1459 L1358 L1359 L9;
+static const char text93[] = L734 L828 L1460 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
+static const char text94[] = L1367 L1461 L828 L1369 L1370 L1371 L28 L1372 L1462 L1374 L1375 L1376 L1463 L1464 L1224
+L1379 L1380 L1381 L18 L9;
+static const char text95[] = L1408 L828 L1465 L1224 L828 L1308 L1466 L1467 L28 L1410 L18 L18;
 static const char *const pieces96[] = {text26, text9, text10, text11, text12, text27, text14, text15, text82, text83, text50, text84, text32, text85, text86, text87, text88, text89, text90, text91, text92, text93, text94, text95};
 static const kiln_source source97[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces96, .piece_count = 24}};
 static const kiln_axis axes98[] = {{"worker", 955, 1}, {"set", 9, 1}};
 static const kiln_dispatch dispatches99[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
     {.name = "multiply", .source = source97, .slots = slots20, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 21, .axes = axes98, .axis_count = 2, .workgroup = {719, 9, 9}}};
-static const char text100[] = L1288 L1467 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
-static const char text101[] = L1296 L1297 L1020 L1468 L1469 L1300 L1301 L1470 L825 L1321 L1471 L18 L9;
-static const char text102[] = L1309 L825 L1324 L1472 L1311 L1312 L1473 L28 L18 L9;
-static const char text103[] = L1317 L1297 L1318 L1442 L1300 L1301 L1474 L825 L1303 L1322 L18 L9;
-static const char text104[] = L1323 L825 L1306 L1260 L1444 L1326 L28 L18 L9;
-static const char text105[] = L1327 L825 L1306 L1445 L1311 L1329 L1330 L28 L18 L9;
-static const char text106[] = L1331 L1417 L9 L1333 L825 L1475 L825 L1476 L18 L9;
-static const char text107[] = L1219 L1220 L1221 L1477 L1451 L1224 L1452 L825 L1478 L1227 L28 L18 L9;
-static const char text108[] = L26 L1228 L4038 L11 L1230 L1231 L1232 L4039 L1234 L1235 L1236 L1016 L1479 L1238 L1239
-L1480 L1345 L1481 L1347 L1348 L1349 L1350 L9;
-static const char text109[] = L843 L1482 L1483 L1484 L1485 L1430 L1356 L1357 L9;
-static const char text110[] = L1358 L825 L1486 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text111[] = L1366 L1487 L825 L1405 L1369 L1370 L28 L1488 L1221 L1373 L1374 L1375 L1489 L1490 L1221
-L1378 L1379 L1380 L18 L9;
-static const char text112[] = L1407 L825 L1382 L1221 L825 L1306 L1465 L1491 L28 L1492 L18 L18;
+static const char text100[] = L1290 L1468 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
+static const char text101[] = L1298 L1299 L1023 L1469 L1470 L1302 L1303 L1471 L828 L1323 L1472 L18 L9;
+static const char text102[] = L1311 L828 L1326 L1473 L1313 L1314 L1474 L28 L18 L9;
+static const char text103[] = L1319 L1299 L1320 L1443 L1302 L1303 L1475 L828 L1305 L1324 L18 L9;
+static const char text104[] = L1325 L828 L1308 L1263 L1445 L1328 L28 L18 L9;
+static const char text105[] = L1329 L828 L1308 L1446 L1313 L1331 L1332 L28 L18 L9;
+static const char text106[] = L1333 L1418 L9 L1335 L828 L1476 L828 L1477 L18 L9;
+static const char text107[] = L1222 L1223 L1224 L1478 L1452 L1227 L1453 L828 L1479 L1230 L28 L18 L9;
+static const char text108[] = L26 L1231 L4040 L11 L1233 L1234 L1235 L4041 L1237 L1238 L1239 L1019 L1480 L1241 L1242
+L1481 L1347 L1482 L1349 L1350 L1351 L1352 L9;
+static const char text109[] = L846 L1483 L1484 L1485 L1486 L1431 L1358 L1359 L9;
+static const char text110[] = L734 L828 L1487 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
+static const char text111[] = L1367 L1488 L828 L1406 L1370 L1371 L28 L1489 L1224 L1374 L1375 L1376 L1490 L1491 L1224
+L1379 L1380 L1381 L18 L9;
+static const char text112[] = L1408 L828 L1383 L1224 L828 L1308 L1466 L1492 L28 L1493 L18 L18;
 static const char *const pieces113[] = {text26, text9, text10, text11, text12, text27, text14, text15, text100, text101, text50, text102, text66, text103, text104, text105, text106, text71, text107, text108, text109, text110, text111, text112};
 static const kiln_source source114[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces113, .piece_count = 24}};
 static const kiln_axis axes115[] = {{"worker", 998, 1}, {"set", 9, 1}};
 static const kiln_dispatch dispatches116[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
     {.name = "multiply", .source = source114, .slots = slots20, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 21, .axes = axes115, .axis_count = 2, .workgroup = {719, 9, 9}}};
-static const char text117[] = L1288 L1467 L9 L1290 L1291 L1292 L1493 L1494 L1295 L9;
-static const char text118[] = L1296 L1297 L1020 L1468 L1469 L1300 L1301 L1495 L825 L1496 L1471 L18 L9;
-static const char text119[] = L1305 L825 L1497 L1260 L1307 L1308 L28 L18 L9;
-static const char text120[] = L1309 L825 L1497 L1498 L1311 L1312 L1499 L28 L18 L9;
-static const char text121[] = L1317 L1297 L1318 L1442 L1300 L1301 L1500 L825 L1303 L1322 L18 L9;
-static const char text122[] = L1331 L1446 L9 L1333 L825 L1501 L825 L1476 L18 L9;
-static const char text123[] = L26 L1228 L4038 L11 L1230 L1231 L1232 L4039 L1234 L1235 L1236 L1016 L1502 L1238 L1239
-L1503 L1345 L1504 L1347 L1348 L1349 L1350 L9;
-static const char text124[] = L843 L1482 L1483 L1484 L1505 L1458 L1356 L1357 L9;
-static const char text125[] = L1366 L1487 L825 L1405 L1369 L1370 L28 L1371 L1506 L1373 L1374 L1375 L1489 L1490 L1221
-L1378 L1379 L1380 L18 L9;
-static const char text126[] = L1407 L825 L1464 L1221 L825 L1306 L1465 L1491 L28 L1492 L18 L18;
+static const char text117[] = L1290 L1468 L9 L1292 L1293 L1294 L1494 L1495 L1297 L9;
+static const char text118[] = L1298 L1299 L1023 L1469 L1470 L1302 L1303 L1496 L828 L1497 L1472 L18 L9;
+static const char text119[] = L1307 L828 L1498 L1263 L1309 L1310 L28 L18 L9;
+static const char text120[] = L1311 L828 L1498 L1499 L1313 L1314 L1500 L28 L18 L9;
+static const char text121[] = L1319 L1299 L1320 L1443 L1302 L1303 L1501 L828 L1305 L1324 L18 L9;
+static const char text122[] = L1333 L1447 L9 L1335 L828 L1502 L828 L1477 L18 L9;
+static const char text123[] = L26 L1231 L4040 L11 L1233 L1234 L1235 L4041 L1237 L1238 L1239 L1019 L1503 L1241 L1242
+L1504 L1347 L1505 L1349 L1350 L1351 L1352 L9;
+static const char text124[] = L846 L1483 L1484 L1485 L1506 L1459 L1358 L1359 L9;
+static const char text125[] = L1367 L1488 L828 L1406 L1370 L1371 L28 L1372 L1507 L1374 L1375 L1376 L1490 L1491 L1224
+L1379 L1380 L1381 L18 L9;
+static const char text126[] = L1408 L828 L1465 L1224 L828 L1308 L1466 L1492 L28 L1493 L18 L18;
 static const char *const pieces127[] = {text26, text9, text10, text11, text12, text27, text14, text15, text117, text118, text119, text120, text66, text121, text104, text105, text122, text89, text107, text123, text124, text110, text125, text126};
 static const kiln_source source128[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces127, .piece_count = 24}};
 static const kiln_axis axes129[] = {{"worker", 1045, 1}, {"set", 9, 1}};
 static const kiln_dispatch dispatches130[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
     {.name = "multiply", .source = source128, .slots = slots20, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 21, .axes = axes129, .axis_count = 2, .workgroup = {719, 9, 9}}};
-static const char text131[] = L1160 L1161 L1162 L1163 L1164 L2700 L3776 L3777 L3778 L3779 L3780 L3781 L2501 L3782 L4025
-L4026 L4027 L4028 L4029 L2792 L1135 L4043 L6 L4031 L4032 L9;
-static const char text132[] = L1509 L1510 L9 L1290 L1291 L1292 L1293 L1511 L1295 L9;
-static const char text133[] = L1296 L1297 L1020 L1512 L1469 L1300 L1301 L1413 L825 L1303 L1471 L18 L9;
-static const char text134[] = L1305 L825 L1306 L1260 L1307 L1513 L28 L18 L9;
-static const char text135[] = L1309 L825 L1306 L1514 L1515 L1329 L1516 L28 L18 L9;
-static const char text136[] = L1323 L825 L1324 L1260 L1517 L1326 L28 L18 L9;
-static const char text137[] = L1327 L825 L1324 L1518 L1311 L1329 L1330 L28 L18 L9;
-static const char text138[] = L1331 L1446 L9 L1333 L825 L1519 L825 L1419 L18 L9;
-static const char text139[] = L1219 L1220 L1221 L1520 L1395 L1224 L1396 L825 L1397 L1227 L28 L18 L9;
-static const char text140[] = L26 L1228 L4038 L11 L1230 L1231 L1232 L4039 L1234 L1235 L1236 L1016 L1425 L1238 L1239
-L1426 L1345 L1346 L1347 L1348 L1349 L1350 L9;
-static const char text141[] = L843 L1351 L1402 L1403 L1429 L1458 L1356 L1357 L9;
-static const char text142[] = L1407 L825 L1464 L1221 L825 L1306 L1435 L1521 L28 L1409 L18 L18;
+static const char text131[] = L1163 L1164 L1165 L1166 L1167 L2701 L3778 L3779 L3780 L3781 L3782 L3783 L2502 L3784 L4027
+L4028 L4029 L4030 L4031 L2793 L1138 L4045 L6 L4033 L4034 L9;
+static const char text132[] = L1510 L1511 L9 L1292 L1293 L1294 L1295 L1512 L1297 L9;
+static const char text133[] = L1298 L1299 L1023 L1513 L1470 L1302 L1303 L1414 L828 L1305 L1472 L18 L9;
+static const char text134[] = L1307 L828 L1308 L1263 L1309 L1514 L28 L18 L9;
+static const char text135[] = L1311 L828 L1308 L1515 L1516 L1331 L1517 L28 L18 L9;
+static const char text136[] = L1325 L828 L1326 L1263 L1518 L1328 L28 L18 L9;
+static const char text137[] = L1329 L828 L1326 L1519 L1313 L1331 L1332 L28 L18 L9;
+static const char text138[] = L1333 L1447 L9 L1335 L828 L1520 L828 L1420 L18 L9;
+static const char text139[] = L1222 L1223 L1224 L1521 L1396 L1227 L1397 L828 L1398 L1230 L28 L18 L9;
+static const char text140[] = L26 L1231 L4040 L11 L1233 L1234 L1235 L4041 L1237 L1238 L1239 L1019 L1426 L1241 L1242
+L1427 L1347 L1348 L1349 L1350 L1351 L1352 L9;
+static const char text141[] = L846 L1353 L1403 L1404 L1430 L1459 L1358 L1359 L9;
+static const char text142[] = L1408 L828 L1465 L1224 L828 L1308 L1436 L1522 L28 L1410 L18 L18;
 static const char *const pieces143[] = {text131, text9, text10, text11, text12, text13, text14, text15, text132, text133, text134, text135, text32, text52, text136, text137, text138, text89, text139, text140, text141, text75, text76, text142};
 static const kiln_source source144[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces143, .piece_count = 24}};
 static const kiln_uniform uniforms145[] = {{190,3,0,0},{194,3,4,0},{17,3,8,0},{686,3,12,0},{166,4,0,0},{198,4,4,0},{226,4,8,0},{230,4,12,0},{234,5,0,0},{238,5,4,0},{242,5,8,0},{246,5,12,0},{248,6,0,0},{252,6,4,0},{202,6,8,0},{206,6,12,0},{210,7,0,0},{214,7,4,0},{218,7,8,0},{169,7,12,0},{222,8,0,0},{38,8,4,0}};
@@ -199,29 +199,29 @@ static const kiln_axis axes146[] = {{"worker", 1065, 1}, {"set", 9, 1}};
 static const kiln_dispatch dispatches147[] = {
     {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
     {.name = "multiply", .source = source144, .slots = slots20, .slot_count = 9, .uniforms = uniforms145, .uniform_count = 22, .axes = axes146, .axis_count = 2, .workgroup = {719, 9, 9}}};
-static const char text148[] = L2043 L2044 L1523 L1696 L1697 L4044 L4045 L1528 L1529 L1041 L1629 L1154 L1072 L9;
-static const char text149[] = L4046 L11 L4047 L2062 L2063 L1540 L2064 L2065 L1712 L2066 L2067 L1541 L1542 L1543 L1544
-L1545 L1546 L4048 L2068 L18 L1549 L2550 L1551 L1556 L2554 L1558 L4049 L808 L1560 L18 L1561
-L1562 L1016 L2072 L2073 L18 L1623 L18 L18;
+static const char text148[] = L2044 L2045 L1524 L1697 L1698 L4046 L4047 L1529 L1530 L1044 L1630 L1157 L1075 L9;
+static const char text149[] = L4048 L11 L4049 L2063 L2064 L1541 L2065 L2066 L1713 L2067 L2068 L1542 L1543 L1544 L1545
+L1546 L1547 L4050 L2069 L18 L1550 L2551 L1552 L1557 L2555 L1559 L4051 L811 L1561 L18 L1562
+L1563 L1019 L2073 L2074 L18 L1624 L18 L18;
 static const char *const pieces150[] = {text148, text149};
 static const kiln_source source151[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces150, .piece_count = 2}};
 static const kiln_slot slots152[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms153[] = {{368,4,0,0},{376,4,4,0},{148,4,8,0},{152,4,12,0},{156,5,0,0},{329,5,4,0},{17,5,8,0},{30,5,12,0},{38,6,0,0},{160,6,4,0},{162,6,8,0},{164,6,12,0},{166,7,0,0}};
 static const kiln_axis axes154[] = {{"first_panel", 329, 64}, {"first_k", 361, 16}, {"set", 9, 1}};
-static const char text155[] = L1778 L1779 L2271 L2272 L3513 L4050 L4051 L4052 L4053 L4054 L4055 L4056 L4057 L4058 L4059
-L4060 L4061 L3965 L4062 L2505 L4063 L2835 L3720 L4064 L1587 L4065 L4066 L6 L1588 L1589 L9;
-static const char text156[] = L1590 L1591 L9 L1592 L1593 L1594 L18 L9;
-static const char text157[] = L1797 L1798 L1592 L2107 L1010 L2736 L18 L9;
-static const char text158[] = L1801 L1802 L1755 L1803 L18 L9;
-static const char text159[] = L1804 L1805 L1806 L1807 L18 L9 L1595 L1596 L2741 L2742 L18 L9;
-static const char text160[] = L1598 L1599 L2741 L2743 L18 L9;
-static const char text161[] = L26 L799 L11 L2744 L93 L94 L95 L2115 L2116 L2117 L18 L9;
-static const char text162[] = L4067 L11 L4068 L1821 L1822 L1540 L1823 L1824 L1825 L1826 L2120 L4069 L2122 L2123 L825
-L2124 L1832 L1833 L1834 L1835 L2563 L2132 L825 L2133 L2134 L2135 L2136 L1259 L1841 L1842 L1843
-L2138 L1845 L825 L2139 L1847 L1848 L174 L4070 L1850 L1851 L1622 L1852 L1853 L1854 L825 L2141
-L2142 L1621 L1622 L2143 L1623 L9;
-static const char text163[] = L1858 L3539 L2145 L825 L2139 L1861 L1371 L1862 L1627 L2146 L1371 L2147 L1627 L2148 L1622
-L1864 L1865 L2149 L825 L2150 L2151 L1869 L2152 L1871 L1407 L2153 L2747 L1622 L1623 L840 L18
+static const char text155[] = L1779 L1780 L2272 L2273 L3515 L4052 L4053 L4054 L4055 L4056 L4057 L4058 L4059 L4060 L4061
+L4062 L4063 L3967 L4064 L2506 L4065 L2836 L3722 L4066 L1588 L4067 L4068 L6 L1589 L1590 L9;
+static const char text156[] = L1591 L1592 L9 L1593 L1594 L1595 L18 L9;
+static const char text157[] = L1798 L1799 L1593 L2108 L1013 L2737 L18 L9;
+static const char text158[] = L1802 L1803 L1756 L1804 L18 L9;
+static const char text159[] = L1805 L1806 L1807 L1808 L18 L9 L1596 L1597 L2742 L2743 L18 L9;
+static const char text160[] = L1599 L1600 L2742 L2744 L18 L9;
+static const char text161[] = L26 L802 L11 L2745 L93 L94 L95 L2116 L2117 L2118 L18 L9;
+static const char text162[] = L4069 L11 L4070 L1822 L1823 L1541 L1824 L1825 L1826 L1827 L2121 L4071 L2123 L2124 L828
+L2125 L1833 L1834 L1835 L1836 L2564 L2133 L828 L2134 L2135 L2136 L2137 L1262 L1842 L1843 L1844
+L2139 L1846 L828 L2140 L1848 L1849 L174 L4072 L1851 L1852 L1623 L1853 L1854 L1855 L828 L2142
+L2143 L1622 L1623 L2144 L1624 L9;
+static const char text163[] = L1859 L3541 L2146 L828 L2140 L1862 L1372 L1863 L1628 L2147 L1372 L2148 L1628 L2149 L1623
+L1865 L1866 L2150 L828 L2151 L2152 L1870 L2153 L1872 L1408 L2154 L2748 L1623 L1624 L843 L18
 L18;
 static const char *const pieces164[] = {text155, text156, text157, text158, text159, text160, text161, text162, text163};
 static const kiln_source source165[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces164, .piece_count = 9}};
@@ -236,19 +236,19 @@ static const kiln_arg args170[] = {
 static const kiln_dispatch dispatches171[] = {
     {.name = "pack", .source = source151, .flags = 5, .slots = slots152, .slot_count = 8, .uniforms = uniforms153, .uniform_count = 13, .axes = axes154, .axis_count = 3, .workgroup = {9, 9, 9}},
     {.name = "multiply", .source = source165, .flags = 1, .slots = slots166, .slot_count = 11, .uniforms = uniforms167, .uniform_count = 27, .axes = axes168, .axis_count = 3, .workgroup = {9, 9, 9}}};
-static const char text172[] = L4046 L11 L4047 L2062 L2063 L1540 L2064 L2065 L1712 L2066 L2155 L1541 L1542 L1543 L1544
-L1545 L1546 L4048 L1717 L18 L1549 L2550 L1551 L1556 L2554 L1558 L4049 L808 L1560 L18 L1561
-L1562 L1016 L1726 L1727 L18 L1623 L18 L18;
+static const char text172[] = L4048 L11 L4049 L2063 L2064 L1541 L2065 L2066 L1713 L2067 L2156 L1542 L1543 L1544 L1545
+L1546 L1547 L4050 L1718 L18 L1550 L2551 L1552 L1557 L2555 L1559 L4051 L811 L1561 L18 L1562
+L1563 L1019 L1727 L1728 L18 L1624 L18 L18;
 static const char *const pieces173[] = {text148, text172};
 static const kiln_source source174[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces173, .piece_count = 2}};
 static const kiln_uniform uniforms175[] = {{516,4,0,0},{376,4,4,0},{148,4,8,0},{152,4,12,0},{156,5,0,0},{484,5,4,0},{17,5,8,0},{30,5,12,0},{38,6,0,0},{160,6,4,0},{162,6,8,0},{164,6,12,0},{166,7,0,0}};
 static const kiln_axis axes176[] = {{"first_panel", 484, 64}, {"first_k", 361, 16}, {"set", 9, 1}};
-static const char text177[] = L4067 L11 L4068 L1821 L1822 L1540 L1823 L1824 L1825 L1826 L2120 L4069 L1829 L1830 L825
-L1831 L1832 L1833 L1834 L1835 L2564 L1837 L825 L1838 L1839 L2135 L2157 L1259 L1841 L1842 L1843
-L1844 L1845 L825 L1846 L1847 L1848 L174 L4070 L1850 L1851 L1622 L1852 L1853 L1854 L825 L1855
-L1856 L1621 L1622 L1857 L1623 L9;
-static const char text178[] = L1858 L1859 L2159 L825 L1846 L1861 L1371 L1862 L1627 L2146 L1622 L1864 L1865 L1866 L825
-L1867 L1868 L1869 L1870 L1871 L1407 L1872 L2747 L1622 L1623 L840 L18 L18;
+static const char text177[] = L4069 L11 L4070 L1822 L1823 L1541 L1824 L1825 L1826 L1827 L2121 L4071 L1830 L1831 L828
+L1832 L1833 L1834 L1835 L1836 L2565 L1838 L828 L1839 L1840 L2136 L2158 L1262 L1842 L1843 L1844
+L1845 L1846 L828 L1847 L1848 L1849 L174 L4072 L1851 L1852 L1623 L1853 L1854 L1855 L828 L1856
+L1857 L1622 L1623 L1858 L1624 L9;
+static const char text178[] = L1859 L1860 L2160 L828 L1847 L1862 L1372 L1863 L1628 L2147 L1623 L1865 L1866 L1867 L828
+L1868 L1869 L1870 L1871 L1872 L1408 L1873 L2748 L1623 L1624 L843 L18 L18;
 static const char *const pieces179[] = {text155, text156, text157, text158, text159, text160, text161, text177, text178};
 static const kiln_source source180[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces179, .piece_count = 9}};
 static const kiln_uniform uniforms181[] = {{524,4,0,0},{584,4,4,0},{190,4,8,0},{194,4,12,0},{198,5,0,0},{202,5,4,0},{206,5,8,0},{210,5,12,0},{214,6,0,0},{226,6,4,0},{230,6,8,0},{234,6,12,0},{238,7,0,0},{242,7,4,0},{553,7,8,0},{484,7,12,0},{530,8,0,0},{169,8,4,0},{222,8,8,0},{17,8,12,0},{166,9,0,0},{162,9,4,0},{108,9,8,0},{38,9,12,0},{246,10,0,0},{248,10,4,0},{252,10,8,0}};
@@ -260,26 +260,26 @@ static const kiln_arg args183[] = {
 static const kiln_dispatch dispatches184[] = {
     {.name = "pack", .source = source174, .flags = 5, .slots = slots152, .slot_count = 8, .uniforms = uniforms175, .uniform_count = 13, .axes = axes176, .axis_count = 3, .workgroup = {9, 9, 9}},
     {.name = "multiply", .source = source180, .flags = 1, .slots = slots166, .slot_count = 11, .uniforms = uniforms181, .uniform_count = 27, .axes = axes182, .axis_count = 3, .workgroup = {9, 9, 9}}};
-static const char text185[] = L2160 L2161 L2162 L2163 L2164 L2165 L2748 L2749 L2750 L2751 L2752 L2753 L2206 L2754 L2755
-L2756 L2757 L2758 L2759 L2760 L2761 L6 L2762 L2763 L9;
-static const char text186[] = L1595 L1596 L2741 L2742 L18 L9;
-static const char text187[] = L1598 L2179 L2741 L2764 L18 L9;
-static const char text188[] = L26 L933 L11 L2765 L86 L2183 L2184 L18 L9;
-static const char text189[] = L2766 L11 L2767 L2187 L2188 L95 L1816 L1817 L1818 L18 L9;
-static const char text190[] = L4071 L11 L2190 L2191 L2192 L2193 L2194 L2769 L1592 L2196 L2197 L2198 L2199 L2200 L18
-L2109 L2201 L2202 L1020 L2770 L2771 L18 L18;
+static const char text185[] = L2161 L2162 L2163 L2164 L2165 L2166 L2749 L2750 L2751 L2752 L2753 L2754 L2207 L2755 L2756
+L2757 L2758 L2759 L2760 L2761 L2762 L6 L2763 L2764 L9;
+static const char text186[] = L1596 L1597 L2742 L2743 L18 L9;
+static const char text187[] = L1599 L2180 L2742 L2765 L18 L9;
+static const char text188[] = L26 L936 L11 L2766 L86 L2184 L2185 L18 L9;
+static const char text189[] = L2767 L11 L2768 L2188 L2189 L95 L1817 L1818 L1819 L18 L9;
+static const char text190[] = L4073 L11 L2191 L2192 L2193 L2194 L2195 L2770 L1593 L2197 L2198 L2199 L2200 L2201 L18
+L2110 L2202 L2203 L1023 L2771 L2772 L18 L18;
 static const char *const pieces191[] = {text185, text156, text186, text187, text188, text189, text190};
 static const kiln_source source192[] = {{.kernel = "kiln_fully_connected_stage", .options = "", .pieces = pieces191, .piece_count = 7}};
 static const kiln_slot slots193[] = {{0, 1, 0}, {0, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms194[] = {{625,2,0,0},{650,2,4,0},{636,2,8,0},{202,2,12,0},{206,3,0,0},{210,3,4,0},{214,3,8,0},{658,3,12,0},{662,4,0,0},{666,4,4,0},{670,4,8,0},{218,4,12,0},{646,5,0,0},{642,5,4,0},{13,5,8,0},{222,5,12,0},{674,6,0,0},{629,6,4,0},{224,6,8,0},{630,6,12,0},{676,7,0,0}};
 static const kiln_axis axes195[] = {{"x", 625, 1}, {"first", 629, 16}, {"line", 636, 1}};
-static const char text196[] = L1778 L1779 L2271 L2272 L3513 L4072 L4073 L4074 L4075 L4054 L4055 L4056 L4057 L4058 L4059
-L4060 L4061 L3965 L4076 L2505 L4063 L2835 L3720 L4064 L1587 L4065 L4066 L6 L4077 L4078 L9;
-static const char text197[] = L1804 L1805 L1806 L1807 L18 L9 L1595 L2179 L2741 L2764 L18 L9;
-static const char text198[] = L4079 L11 L4068 L1821 L1822 L1540 L1823 L1824 L1825 L1826 L2120 L3587 L1829 L1830 L825
-L1831 L1832 L1833 L1834 L1835 L2564 L1837 L825 L1838 L1839 L2135 L2157 L1259 L1841 L1842 L1843
-L1844 L1845 L825 L1846 L1847 L1848 L174 L3588 L1850 L1851 L1622 L1852 L1853 L1854 L825 L1855
-L1856 L1621 L1622 L1857 L1623 L9;
+static const char text196[] = L1779 L1780 L2272 L2273 L3515 L4074 L4075 L4076 L4077 L4056 L4057 L4058 L4059 L4060 L4061
+L4062 L4063 L3967 L4078 L2506 L4065 L2836 L3722 L4066 L1588 L4067 L4068 L6 L4079 L4080 L9;
+static const char text197[] = L1805 L1806 L1807 L1808 L18 L9 L1596 L2180 L2742 L2765 L18 L9;
+static const char text198[] = L4081 L11 L4070 L1822 L1823 L1541 L1824 L1825 L1826 L1827 L2121 L3589 L1830 L1831 L828
+L1832 L1833 L1834 L1835 L1836 L2565 L1838 L828 L1839 L1840 L2136 L2158 L1262 L1842 L1843 L1844
+L1845 L1846 L828 L1847 L1848 L1849 L174 L3590 L1851 L1852 L1623 L1853 L1854 L1855 L828 L1856
+L1857 L1622 L1623 L1858 L1624 L9;
 static const char *const pieces199[] = {text196, text156, text157, text158, text197, text160, text161, text198, text178};
 static const kiln_source source200[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces199, .piece_count = 9}};
 static const kiln_slot slots201[] = {{0, 2, 3}, {0, 1, 4}, {0, 1, 5}, {0, 1, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -294,23 +294,23 @@ static const kiln_dispatch dispatches205[] = {
     {.name = "pack", .source = source174, .flags = 5, .slots = slots152, .slot_count = 8, .uniforms = uniforms175, .uniform_count = 13, .axes = axes176, .axis_count = 3, .workgroup = {9, 9, 9}},
     {.name = "stage", .source = source192, .flags = 1, .slots = slots193, .slot_count = 8, .uniforms = uniforms194, .uniform_count = 21, .axes = axes195, .axis_count = 3},
     {.name = "multiply", .source = source200, .flags = 1, .slots = slots201, .slot_count = 11, .uniforms = uniforms202, .uniform_count = 27, .axes = axes182, .axis_count = 3, .workgroup = {9, 9, 9}}};
-static const char text206[] = L1522 L1108 L1523 L1696 L1697 L4080 L3319 L4081 L1573 L4082 L1788 L1154 L1072 L9;
-static const char text207[] = L4046 L11 L1538 L1539 L1050 L1540 L1541 L1542 L1543 L1544 L1545 L1546 L4048 L1636 L18
-L1549 L2069 L1551 L1556 L2229 L1558 L4049 L808 L1560 L18 L1561 L2572 L1016 L2573 L1638 L18
+static const char text206[] = L1523 L1111 L1524 L1697 L1698 L4082 L3321 L4083 L1574 L4084 L1789 L1157 L1075 L9;
+static const char text207[] = L4048 L11 L1539 L1540 L1053 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L4050 L1637 L18
+L1550 L2070 L1552 L1557 L2230 L1559 L4051 L811 L1561 L18 L1562 L2573 L1019 L2574 L1639 L18
 L18;
 static const char *const pieces208[] = {text206, text207};
 static const kiln_source source209[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces208, .piece_count = 2}};
 static const kiln_uniform uniforms210[] = {{108,4,0,0},{140,4,4,0},{148,4,8,0},{152,4,12,0},{156,5,0,0},{30,5,4,0},{38,5,8,0},{160,5,12,0},{162,6,0,0},{115,6,4,0},{17,6,8,0},{164,6,12,0},{166,7,0,0}};
 static const kiln_axis axes211[] = {{"s", 108, 1}, {"k", 140, 1}, {"set", 9, 1}};
-static const char text212[] = L2230 L2231 L2232 L3650 L1164 L3139 L4083 L4084 L4085 L4086 L4087 L4088 L4089 L4090 L4091
-L4092 L4093 L4094 L4095 L4096 L4097 L4098 L4099 L4100 L6 L4101 L4102 L9;
-static const char text213[] = L1804 L1805 L1806 L1807 L18 L9 L1950 L1951 L9;
-static const char text214[] = L2244 L9 L1953 L2245 L18 L9;
-static const char text215[] = L26 L933 L11 L85 L86 L934 L88 L18 L9;
-static const char text216[] = L2246 L4103 L11 L1676 L1963 L1715 L1964 L2248 L808 L1966 L1023 L1970 L1823 L1824 L1978
-L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1312 L1986 L1858 L2251 L1991 L1992 L1993 L1592 L4104
-L808 L11 L1998 L811 L1999 L18 L840 L18 L9;
-static const char text217[] = L2254 L2255 L2256 L1268 L2257 L2258 L2010 L2009 L2014 L2259 L3636 L2261 L2262 L2017 L2817
+static const char text212[] = L2231 L2232 L2233 L3652 L1167 L3141 L4085 L4086 L4087 L4088 L4089 L4090 L4091 L4092 L4093
+L4094 L4095 L4096 L4097 L4098 L4099 L4100 L4101 L4102 L6 L4103 L4104 L9;
+static const char text213[] = L1805 L1806 L1807 L1808 L18 L9 L1951 L1952 L9;
+static const char text214[] = L2245 L9 L1954 L2246 L18 L9;
+static const char text215[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
+static const char text216[] = L2247 L4105 L11 L1677 L1964 L1716 L1965 L2249 L811 L1967 L1026 L1971 L1824 L1825 L1979
+L1980 L1981 L1982 L1983 L1984 L1985 L1986 L1314 L1987 L1859 L2252 L1992 L1993 L1994 L1593 L4106
+L811 L11 L1999 L814 L2000 L18 L843 L18 L9;
+static const char text217[] = L2255 L2256 L2257 L1270 L2258 L2259 L2011 L2010 L2015 L2260 L3638 L2262 L2263 L2018 L2818
 L18 L18;
 static const char *const pieces218[] = {text212, text156, text157, text158, text213, text214, text215, text9, text216, text217};
 static const kiln_source source219[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces218, .piece_count = 10}};
@@ -324,36 +324,36 @@ static const kiln_arg args224[] = {
 static const kiln_dispatch dispatches225[] = {
     {.name = "pack", .source = source209, .flags = 5, .slots = slots152, .slot_count = 8, .uniforms = uniforms210, .uniform_count = 13, .axes = axes211, .axis_count = 3},
     {.name = "multiply", .source = source219, .slots = slots220, .slot_count = 10, .uniforms = uniforms221, .uniform_count = 24, .axes = axes222, .axis_count = 3, .workgroup = {188, 113, 9}}};
-static const char text226[] = L4103 L11 L1676 L1963 L1715 L1964 L2248 L808 L1966 L1023 L1970 L1823 L1824 L1978 L1979
-L1980 L1981 L1982 L1983 L1984 L1985 L1312 L1986 L1858 L2251 L1991 L1992 L1993 L1592 L4104 L808
-L11 L1998 L811 L1999 L18 L840 L18 L9;
+static const char text226[] = L4105 L11 L1677 L1964 L1716 L1965 L2249 L811 L1967 L1026 L1971 L1824 L1825 L1979 L1980
+L1981 L1982 L1983 L1984 L1985 L1986 L1314 L1987 L1859 L2252 L1992 L1993 L1994 L1593 L4106 L811
+L11 L1999 L814 L2000 L18 L843 L18 L9;
 static const char *const pieces227[] = {text212, text156, text157, text158, text213, text214, text215, text9, text226, text217};
 static const kiln_source source228[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces227, .piece_count = 10}};
 static const kiln_dispatch dispatches229[] = {
     {.name = "pack", .source = source209, .flags = 5, .slots = slots152, .slot_count = 8, .uniforms = uniforms210, .uniform_count = 13, .axes = axes211, .axis_count = 3},
     {.name = "multiply", .source = source228, .slots = slots220, .slot_count = 10, .uniforms = uniforms221, .uniform_count = 24, .axes = axes222, .axis_count = 3, .workgroup = {188, 113, 9}}};
-static const char text230[] = L2264 L1522 L1108 L1523 L1696 L1697 L4080 L3319 L4081 L2050 L1879 L4105 L4106 L4107 L1120
+static const char text230[] = L2265 L1523 L1111 L1524 L1697 L1698 L4082 L3321 L4083 L2051 L1880 L4107 L4108 L4109 L1123
 L9;
-static const char text231[] = L2270 L4046 L11 L1538 L1539 L1050 L1540 L1541 L1542 L1543 L1544 L1545 L1546 L4048 L1717
-L18 L1549 L2069 L1551 L1556 L2229 L1558 L4049 L808 L1560 L18 L1561 L2572 L1016 L2587 L1727
+static const char text231[] = L2271 L4048 L11 L1539 L1540 L1053 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L4050 L1718
+L18 L1550 L2070 L1552 L1557 L2230 L1559 L4051 L811 L1561 L18 L1562 L2573 L1019 L2588 L1728
 L18 L18;
 static const char *const pieces232[] = {text230, text231};
 static const kiln_source source233[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces232, .piece_count = 2}};
 static const kiln_uniform uniforms234[] = {{1096,4,0,0},{140,4,4,0},{148,4,8,0},{152,4,12,0},{156,5,0,0},{30,5,4,0},{38,5,8,0},{160,5,12,0},{484,6,0,0},{162,6,4,0},{115,6,8,0},{17,6,12,0},{164,7,0,0},{166,7,4,0}};
 static const kiln_axis axes235[] = {{"s", 1096, 1}, {"k", 140, 1}, {"set", 9, 1}};
-static const char text236[] = L2264 L1639 L1933 L2271 L2272 L3513 L4108 L4083 L4084 L4085 L4086 L4087 L4088 L4089 L4090
-L4091 L4109 L2504 L4110 L4111 L4112 L4113 L1081 L1082 L1083 L1084 L6 L1588 L1589 L9;
-static const char text237[] = L1804 L1805 L1806 L1807 L18 L9 L2290 L2291 L9;
-static const char text238[] = L2292 L2293 L18 L9;
-static const char text239[] = L1953 L2294 L2295 L18 L9;
-static const char text240[] = L2296 L4067 L11 L1676 L1963 L1715 L1964 L2297 L808 L2298 L1023 L1970 L1023 L1971 L1023
-L2299 L1023 L2300 L1823 L1824 L1978 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1312 L1986 L1858
-L1990 L1991 L1992 L1993 L1592 L4104 L808 L11 L1998 L811 L1999 L18 L808 L11 L2003 L811
-L2004 L18 L808 L11 L2301 L811 L2302 L18 L808 L11 L2303 L811 L2304 L18 L840 L18
+static const char text236[] = L2265 L1640 L1934 L2272 L2273 L3515 L4110 L4085 L4086 L4087 L4088 L4089 L4090 L4091 L4092
+L4093 L4111 L2505 L4112 L4113 L4114 L4115 L1084 L1085 L1086 L1087 L6 L1589 L1590 L9;
+static const char text237[] = L1805 L1806 L1807 L1808 L18 L9 L2291 L2292 L9;
+static const char text238[] = L2293 L2294 L18 L9;
+static const char text239[] = L1954 L2295 L2296 L18 L9;
+static const char text240[] = L2297 L4069 L11 L1677 L1964 L1716 L1965 L2298 L811 L2299 L1026 L1971 L1026 L1972 L1026
+L2300 L1026 L2301 L1824 L1825 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1986 L1314 L1987 L1859
+L1991 L1992 L1993 L1994 L1593 L4106 L811 L11 L1999 L814 L2000 L18 L811 L11 L2004 L814
+L2005 L18 L811 L11 L2302 L814 L2303 L18 L811 L11 L2304 L814 L2305 L18 L843 L18
 L9;
-static const char text241[] = L2008 L2305 L2014 L2306 L3661 L2261 L2308 L2017 L2817 L18 L2014 L2309 L3662 L2261 L2308
-L2017 L2819 L18 L2014 L2312 L3664 L2261 L2308 L2017 L4114 L18 L2014 L2315 L3666 L2261 L2308
-L2017 L4115 L18 L18;
+static const char text241[] = L2009 L2306 L2015 L2307 L3663 L2262 L2309 L2018 L2818 L18 L2015 L2310 L3664 L2262 L2309
+L2018 L2820 L18 L2015 L2313 L3666 L2262 L2309 L2018 L4116 L18 L2015 L2316 L3668 L2262 L2309
+L2018 L4117 L18 L18;
 static const char *const pieces242[] = {text236, text156, text157, text158, text237, text238, text239, text215, text9, text240, text241};
 static const kiln_source source243[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces242, .piece_count = 11}};
 static const kiln_uniform uniforms244[] = {{169,4,0,0},{484,4,4,0},{190,4,8,0},{194,4,12,0},{198,5,0,0},{166,5,4,0},{115,5,8,0},{13,5,12,0},{202,6,0,0},{206,6,4,0},{210,6,8,0},{214,6,12,0},{218,7,0,0},{222,7,4,0},{224,7,8,0},{108,7,12,0},{162,8,0,0},{226,8,4,0},{230,8,8,0},{234,8,12,0},{238,9,0,0},{242,9,4,0},{246,9,8,0},{248,9,12,0},{252,10,0,0}};
@@ -364,49 +364,49 @@ static const kiln_arg args246[] = {
 static const kiln_dispatch dispatches247[] = {
     {.name = "pack", .source = source233, .flags = 5, .slots = slots152, .slot_count = 8, .uniforms = uniforms234, .uniform_count = 14, .axes = axes235, .axis_count = 3},
     {.name = "multiply", .source = source243, .slots = slots166, .slot_count = 11, .uniforms = uniforms244, .uniform_count = 25, .axes = axes245, .axis_count = 3, .workgroup = {188, 9, 9}}};
-static const char text248[] = L1522 L1108 L1523 L1696 L1697 L4080 L3319 L4081 L2050 L1879 L4105 L4106 L4107 L1120 L9;
-static const char text249[] = L4046 L11 L1538 L1539 L1050 L1540 L1541 L1542 L1543 L1544 L1545 L1546 L4048 L1717 L18
-L1549 L2069 L1551 L1556 L2229 L1558 L4049 L808 L1560 L18 L1561 L2572 L1016 L2587 L1727 L18
+static const char text248[] = L1523 L1111 L1524 L1697 L1698 L4082 L3321 L4083 L2051 L1880 L4107 L4108 L4109 L1123 L9;
+static const char text249[] = L4048 L11 L1539 L1540 L1053 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L4050 L1718 L18
+L1550 L2070 L1552 L1557 L2230 L1559 L4051 L811 L1561 L18 L1562 L2573 L1019 L2588 L1728 L18
 L18;
 static const char *const pieces250[] = {text248, text249};
 static const kiln_source source251[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces250, .piece_count = 2}};
-static const char text252[] = L1639 L1933 L2271 L2272 L3513 L4108 L4083 L4084 L4085 L4086 L4087 L4088 L4089 L4090 L4091
-L4109 L2504 L4110 L4111 L4112 L4113 L1081 L1082 L1083 L1084 L6 L1588 L1589 L9;
-static const char text253[] = L1804 L1805 L1806 L1807 L18 L9 L2318 L2319 L2320 L9;
-static const char text254[] = L2321 L2322 L2323 L2324 L2322 L18 L9;
-static const char text255[] = L2325 L9 L26 L933 L11 L85 L86 L934 L88 L18 L9;
-static const char text256[] = L2326 L4067 L11 L1676 L1963 L1715 L1964 L2297 L808 L2298 L1023 L1970 L1023 L1971 L1023
-L2299 L1023 L2300 L1823 L1824 L1978 L1979 L1980 L1981 L2327 L2328 L1982 L1983 L1984 L1985 L1312
-L1986 L2329 L2330 L2331 L2332 L2333 L2334 L1992 L1993 L1592 L4104 L808 L11 L1998 L811 L1999
-L18 L808 L11 L2003 L811 L2004 L18 L808 L11 L2301 L811 L2302 L18 L808 L11 L2303
-L811 L2304 L18 L1623 L840 L18 L9;
+static const char text252[] = L1640 L1934 L2272 L2273 L3515 L4110 L4085 L4086 L4087 L4088 L4089 L4090 L4091 L4092 L4093
+L4111 L2505 L4112 L4113 L4114 L4115 L1084 L1085 L1086 L1087 L6 L1589 L1590 L9;
+static const char text253[] = L1805 L1806 L1807 L1808 L18 L9 L2319 L2320 L2321 L9;
+static const char text254[] = L2322 L2323 L2324 L2325 L2323 L18 L9;
+static const char text255[] = L2326 L9 L26 L936 L11 L85 L86 L937 L88 L18 L9;
+static const char text256[] = L2327 L4069 L11 L1677 L1964 L1716 L1965 L2298 L811 L2299 L1026 L1971 L1026 L1972 L1026
+L2300 L1026 L2301 L1824 L1825 L1979 L1980 L1981 L1982 L2328 L2329 L1983 L1984 L1985 L1986 L1314
+L1987 L2330 L2331 L2332 L2333 L2334 L2335 L1993 L1994 L1593 L4106 L811 L11 L1999 L814 L2000
+L18 L811 L11 L2004 L814 L2005 L18 L811 L11 L2302 L814 L2303 L18 L811 L11 L2304
+L814 L2305 L18 L1624 L843 L18 L9;
 static const char *const pieces257[] = {text252, text156, text157, text158, text253, text254, text255, text9, text256, text241};
 static const kiln_source source258[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces257, .piece_count = 10}};
 static const kiln_dispatch dispatches259[] = {
     {.name = "pack", .source = source251, .flags = 5, .slots = slots152, .slot_count = 8, .uniforms = uniforms234, .uniform_count = 14, .axes = axes235, .axis_count = 3},
     {.name = "multiply", .source = source258, .slots = slots166, .slot_count = 11, .uniforms = uniforms244, .uniform_count = 25, .axes = axes245, .axis_count = 3, .workgroup = {188, 9, 9}}};
-static const char text260[] = L4046 L11 L1538 L1539 L1050 L1540 L1541 L1542 L1543 L1544 L1545 L1546 L4048 L2068 L18
-L1549 L2069 L1551 L1556 L2229 L1558 L4049 L808 L1560 L18 L1561 L2572 L1016 L2593 L2073 L18
+static const char text260[] = L4048 L11 L1539 L1540 L1053 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L4050 L2069 L18
+L1550 L2070 L1552 L1557 L2230 L1559 L4051 L811 L1561 L18 L1562 L2573 L1019 L2594 L2074 L18
 L18;
 static const char *const pieces261[] = {text248, text260};
 static const kiln_source source262[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces261, .piece_count = 2}};
 static const kiln_uniform uniforms263[] = {{1235,4,0,0},{140,4,4,0},{148,4,8,0},{152,4,12,0},{156,5,0,0},{30,5,4,0},{38,5,8,0},{160,5,12,0},{329,6,0,0},{162,6,4,0},{115,6,8,0},{17,6,12,0},{164,7,0,0},{166,7,4,0}};
 static const kiln_axis axes264[] = {{"s", 1235, 1}, {"k", 140, 1}, {"set", 9, 1}};
-static const char text265[] = L1804 L1805 L1806 L1807 L18 L9 L2335 L2336 L2320 L9;
-static const char text266[] = L2321 L2337 L2322 L2338 L2339 L18 L9;
-static const char text267[] = L1953 L1016 L2340 L18 L9;
-static const char text268[] = L2341 L4067 L11 L1676 L1963 L1715 L1964 L2297 L808 L2298 L1023 L1970 L1023 L1971 L1023
-L2299 L1023 L2300 L1023 L2342 L1023 L2343 L1023 L2344 L1023 L2345 L1823 L1824 L1978 L1979 L1980
-L1981 L2327 L2346 L1982 L1983 L1984 L1985 L1312 L1986 L2329 L2330 L2331 L2332 L2333 L2347 L1992
-L1993 L1592 L4104 L808 L11 L1998 L811 L1999 L18 L808 L11 L2003 L811 L2004 L18 L808
-L11 L2301 L811 L2302 L18 L808 L11 L2303 L811 L2304 L18 L808 L11 L2348 L811 L2349
-L18 L808 L11 L2350 L811 L2351 L18 L808 L11 L2352 L811 L2353 L18 L808 L11 L2354
-L811 L2355 L18 L1623 L840 L18 L9;
-static const char text269[] = L2008 L2305 L2014 L2356 L3668 L2261 L2358 L2017 L2817 L18 L2014 L2359 L3669 L2261 L2358
-L2017 L2819 L18 L2014 L2361 L3670 L2261 L2358 L2017 L4114 L18 L2014 L2363 L3671 L2261 L2358
-L2017 L4115 L18 L2014 L2365 L3672 L2261 L2358 L2017 L4116 L18 L2014 L2368 L3674 L2261 L2358
-L2017 L4117 L18 L2014 L2371 L3676 L2261 L2358 L2017 L4118 L18 L2014 L2374 L3678 L2261 L2358
-L2017 L4119 L18 L18;
+static const char text265[] = L1805 L1806 L1807 L1808 L18 L9 L2336 L2337 L2321 L9;
+static const char text266[] = L2322 L2338 L2323 L2339 L2340 L18 L9;
+static const char text267[] = L1954 L1019 L2341 L18 L9;
+static const char text268[] = L2342 L4069 L11 L1677 L1964 L1716 L1965 L2298 L811 L2299 L1026 L1971 L1026 L1972 L1026
+L2300 L1026 L2301 L1026 L2343 L1026 L2344 L1026 L2345 L1026 L2346 L1824 L1825 L1979 L1980 L1981
+L1982 L2328 L2347 L1983 L1984 L1985 L1986 L1314 L1987 L2330 L2331 L2332 L2333 L2334 L2348 L1993
+L1994 L1593 L4106 L811 L11 L1999 L814 L2000 L18 L811 L11 L2004 L814 L2005 L18 L811
+L11 L2302 L814 L2303 L18 L811 L11 L2304 L814 L2305 L18 L811 L11 L2349 L814 L2350
+L18 L811 L11 L2351 L814 L2352 L18 L811 L11 L2353 L814 L2354 L18 L811 L11 L2355
+L814 L2356 L18 L1624 L843 L18 L9;
+static const char text269[] = L2009 L2306 L2015 L2357 L3670 L2262 L2359 L2018 L2818 L18 L2015 L2360 L3671 L2262 L2359
+L2018 L2820 L18 L2015 L2362 L3672 L2262 L2359 L2018 L4116 L18 L2015 L2364 L3673 L2262 L2359
+L2018 L4117 L18 L2015 L2366 L3674 L2262 L2359 L2018 L4118 L18 L2015 L2369 L3676 L2262 L2359
+L2018 L4119 L18 L2015 L2372 L3678 L2262 L2359 L2018 L4120 L18 L2015 L2375 L3680 L2262 L2359
+L2018 L4121 L18 L18;
 static const char *const pieces270[] = {text252, text156, text157, text158, text265, text266, text267, text215, text9, text268, text269};
 static const kiln_source source271[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces270, .piece_count = 11}};
 static const kiln_uniform uniforms272[] = {{169,4,0,0},{329,4,4,0},{190,4,8,0},{194,4,12,0},{198,5,0,0},{166,5,4,0},{115,5,8,0},{13,5,12,0},{202,6,0,0},{206,6,4,0},{210,6,8,0},{214,6,12,0},{218,7,0,0},{222,7,4,0},{224,7,8,0},{108,7,12,0},{162,8,0,0},{226,8,4,0},{230,8,8,0},{234,8,12,0},{238,9,0,0},{242,9,4,0},{246,9,8,0},{248,9,12,0},{252,10,0,0}};
@@ -417,29 +417,29 @@ static const kiln_arg args274[] = {
 static const kiln_dispatch dispatches275[] = {
     {.name = "pack", .source = source262, .flags = 5, .slots = slots152, .slot_count = 8, .uniforms = uniforms263, .uniform_count = 14, .axes = axes264, .axis_count = 3},
     {.name = "multiply", .source = source271, .slots = slots166, .slot_count = 11, .uniforms = uniforms272, .uniform_count = 25, .axes = axes273, .axis_count = 3, .workgroup = {829, 9, 9}}};
-static const char text276[] = L1522 L1108 L1523 L1696 L1697 L4080 L3319 L4081 L2050 L1879 L4105 L4106 L4107 L9;
-static const char text277[] = L4120 L11 L1538 L1539 L1050 L1540 L1541 L1542 L1543 L1544 L1545 L1546 L4048 L1548 L18
-L1549 L2069 L1551 L1556 L2229 L1558 L4049 L808 L1560 L18 L1561 L2572 L1703 L2595 L1556 L2379
-L1556 L2380 L1556 L2381 L1556 L2382 L18 L18;
+static const char text276[] = L1523 L1111 L1524 L1697 L1698 L4082 L3321 L4083 L2051 L1880 L4107 L4108 L4109 L9;
+static const char text277[] = L4122 L11 L1539 L1540 L1053 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L4050 L1549 L18
+L1550 L2070 L1552 L1557 L2230 L1559 L4051 L811 L1561 L18 L1562 L2573 L1704 L2596 L1557 L2380
+L1557 L2381 L1557 L2382 L1557 L2383 L18 L18;
 static const char *const pieces278[] = {text276, text277};
 static const kiln_source source279[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces278, .piece_count = 2}};
 static const kiln_slot slots280[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 8}, {2, 2, 4}, {2, 2, 5}, {2, 2, 6}, {2, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms281[] = {{309,7,0,0},{140,7,4,0},{148,7,8,0},{152,7,12,0},{156,8,0,0},{30,8,4,0},{38,8,8,0},{160,8,12,0},{276,9,0,0},{1161,9,4,0},{115,9,8,0},{17,9,12,0},{164,10,0,0}};
 static const kiln_axis axes282[] = {{"s", 309, 1}, {"k", 140, 1}, {"set", 9, 1}};
-static const char text283[] = L1639 L1933 L2271 L2272 L3513 L3139 L4083 L4084 L4085 L4086 L4087 L4088 L4089 L4090 L4091
-L4109 L2504 L4110 L4111 L4112 L4113 L1081 L1082 L1083 L1084 L6 L4121 L4122 L9;
-static const char text284[] = L1804 L1805 L1806 L1807 L18 L9 L26 L2413 L9;
-static const char text285[] = L2414 L2415 L9 L2416 L9;
-static const char text286[] = L1953 L1192 L2417 L1192 L2418 L1192 L2419 L1703 L2420 L18 L9;
-static const char text287[] = L4123 L11 L4124 L1676 L1963 L1540 L1964 L1965 L808 L1966 L808 L1967 L808 L1968 L808
-L1969 L1023 L1970 L1023 L1971 L1023 L1972 L1023 L1973 L1023 L1974 L1023 L1975 L1023 L1976 L1023
-L1977 L1823 L1824 L1978 L1979 L2434 L2615 L1982 L1983 L1984 L1985 L1312 L1986 L1312 L1987 L1312
-L1988 L1312 L1989 L1858 L1990 L1991 L1992 L1993 L1592 L4104 L1592 L4125 L1592 L4126 L1592 L4127
-L808 L11 L1998 L811 L1999 L811 L2000 L811 L2001 L811 L2002 L18 L808 L11 L2003 L811
-L2004 L811 L2005 L811 L2006 L811 L2007 L18 L840 L18 L9;
-static const char text288[] = L2008 L2009 L2010 L2011 L2010 L2012 L2010 L2013 L2014 L2015 L2016 L2261 L2492 L2017 L2817
-L2017 L2818 L2017 L4128 L2017 L4129 L18 L2014 L2022 L2023 L2261 L2492 L2017 L2819 L2017 L2820
-L2017 L4130 L2017 L4131 L18 L18;
+static const char text283[] = L1640 L1934 L2272 L2273 L3515 L3141 L4085 L4086 L4087 L4088 L4089 L4090 L4091 L4092 L4093
+L4111 L2505 L4112 L4113 L4114 L4115 L1084 L1085 L1086 L1087 L6 L4123 L4124 L9;
+static const char text284[] = L1805 L1806 L1807 L1808 L18 L9 L26 L2414 L9;
+static const char text285[] = L2415 L2416 L9 L2417 L9;
+static const char text286[] = L1954 L1195 L2418 L1195 L2419 L1195 L2420 L1704 L2421 L18 L9;
+static const char text287[] = L4125 L11 L4126 L1677 L1964 L1541 L1965 L1966 L811 L1967 L811 L1968 L811 L1969 L811
+L1970 L1026 L1971 L1026 L1972 L1026 L1973 L1026 L1974 L1026 L1975 L1026 L1976 L1026 L1977 L1026
+L1978 L1824 L1825 L1979 L1980 L2435 L2616 L1983 L1984 L1985 L1986 L1314 L1987 L1314 L1988 L1314
+L1989 L1314 L1990 L1859 L1991 L1992 L1993 L1994 L1593 L4106 L1593 L4127 L1593 L4128 L1593 L4129
+L811 L11 L1999 L814 L2000 L814 L2001 L814 L2002 L814 L2003 L18 L811 L11 L2004 L814
+L2005 L814 L2006 L814 L2007 L814 L2008 L18 L843 L18 L9;
+static const char text288[] = L2009 L2010 L2011 L2012 L2011 L2013 L2011 L2014 L2015 L2016 L2017 L2262 L2493 L2018 L2818
+L2018 L2819 L2018 L4130 L2018 L4131 L18 L2015 L2023 L2024 L2262 L2493 L2018 L2820 L2018 L2821
+L2018 L4132 L2018 L4133 L18 L18;
 static const char *const pieces289[] = {text283, text156, text157, text158, text284, text285, text286, text215, text9, text287, text288};
 static const kiln_source source290[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces289, .piece_count = 11}};
 static const kiln_slot slots291[] = {{0, 1, 0}, {0, 2, 3}, {0, 1, 8}, {2, 1, 4}, {2, 1, 5}, {2, 1, 6}, {2, 1, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -455,21 +455,21 @@ static const kiln_arg args295[] = {
 static const kiln_dispatch dispatches296[] = {
     {.name = "pack", .source = source279, .flags = 5, .slots = slots280, .slot_count = 11, .uniforms = uniforms281, .uniform_count = 13, .axes = axes282, .axis_count = 3},
     {.name = "multiply", .source = source290, .flags = 1, .slots = slots291, .slot_count = 14, .uniforms = uniforms292, .uniform_count = 25, .axes = axes293, .axis_count = 3, .workgroup = {335, 4, 9}}};
-static const char text297[] = L4046 L11 L1538 L1539 L1050 L1540 L1541 L1542 L1543 L1544 L1545 L1546 L4048 L1548 L18
-L1549 L2069 L1551 L1556 L2229 L1558 L4049 L808 L1560 L18 L1561 L2572 L1016 L2616 L1564 L18
+static const char text297[] = L4048 L11 L1539 L1540 L1053 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L4050 L1549 L18
+L1550 L2070 L1552 L1557 L2230 L1559 L4051 L811 L1561 L18 L1562 L2573 L1019 L2617 L1565 L18
 L18;
 static const char *const pieces298[] = {text248, text297};
 static const kiln_source source299[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces298, .piece_count = 2}};
 static const kiln_uniform uniforms300[] = {{309,4,0,0},{140,4,4,0},{148,4,8,0},{152,4,12,0},{156,5,0,0},{30,5,4,0},{38,5,8,0},{160,5,12,0},{276,6,0,0},{162,6,4,0},{115,6,8,0},{17,6,12,0},{164,7,0,0},{166,7,4,0}};
-static const char text301[] = L1639 L1933 L2271 L2272 L3513 L4108 L3289 L4132 L4133 L4134 L4135 L4136 L4137 L1913 L1914
-L1915 L4138 L4139 L1078 L1079 L1080 L3966 L3967 L3968 L3969 L3970 L6 L1588 L1589 L9;
-static const char text302[] = L1952 L9 L1953 L1954 L18 L9;
-static const char text303[] = L4067 L11 L4124 L1676 L1963 L1540 L1964 L2491 L808 L1966 L808 L1967 L1023 L1970 L1023
-L1971 L1023 L1972 L1023 L1973 L1823 L1824 L1978 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1312
-L1986 L1312 L1987 L1858 L1990 L1991 L1992 L1993 L1592 L4104 L1592 L4125 L808 L11 L1998 L811
-L1999 L811 L2000 L18 L808 L11 L2003 L811 L2004 L811 L2005 L18 L840 L18 L9;
-static const char text304[] = L2008 L2009 L2010 L2011 L2014 L2015 L2016 L2261 L2492 L2017 L2817 L2017 L2818 L18 L2014
-L2022 L2023 L2261 L2492 L2017 L2819 L2017 L2820 L18 L18;
+static const char text301[] = L1640 L1934 L2272 L2273 L3515 L4110 L3291 L4134 L4135 L4136 L4137 L4138 L4139 L1914 L1915
+L1916 L4140 L4141 L1081 L1082 L1083 L3968 L3969 L3970 L3971 L3972 L6 L1589 L1590 L9;
+static const char text302[] = L1953 L9 L1954 L1955 L18 L9;
+static const char text303[] = L4069 L11 L4126 L1677 L1964 L1541 L1965 L2492 L811 L1967 L811 L1968 L1026 L1971 L1026
+L1972 L1026 L1973 L1026 L1974 L1824 L1825 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1986 L1314
+L1987 L1314 L1988 L1859 L1991 L1992 L1993 L1994 L1593 L4106 L1593 L4127 L811 L11 L1999 L814
+L2000 L814 L2001 L18 L811 L11 L2004 L814 L2005 L814 L2006 L18 L843 L18 L9;
+static const char text304[] = L2009 L2010 L2011 L2012 L2015 L2016 L2017 L2262 L2493 L2018 L2818 L2018 L2819 L18 L2015
+L2023 L2024 L2262 L2493 L2018 L2820 L2018 L2821 L18 L18;
 static const char *const pieces305[] = {text301, text156, text157, text158, text213, text302, text215, text9, text303, text304};
 static const kiln_source source306[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces305, .piece_count = 10}};
 static const kiln_uniform uniforms307[] = {{317,4,0,0},{276,4,4,0},{190,4,8,0},{194,4,12,0},{198,5,0,0},{166,5,4,0},{169,5,8,0},{115,5,12,0},{13,6,0,0},{202,6,4,0},{206,6,8,0},{210,6,12,0},{214,7,0,0},{218,7,4,0},{222,7,8,0},{224,7,12,0},{108,8,0,0},{162,8,4,0},{226,8,8,0},{230,8,12,0},{234,9,0,0},{238,9,4,0},{242,9,8,0},{246,9,12,0},{248,10,0,0},{252,10,4,0}};

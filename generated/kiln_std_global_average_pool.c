@@ -11,23 +11,23 @@
 
 #undef src
 #undef dst
-static const char text0[] = L4315 L4316 L4317 L4639 L4808 L4809 L4810 L4322 L1786 L4323 L589 L6 L4324 L4325 L9;
-static const char text1[] = L4326 L4327 L4328 L5010 L4647 L4648 L5011 L9;
-static const char text2[] = L4339 L4650 L4343 L18 L9 L808 L5012 L1020 L5059 L18 L4346 L4347 L4348 L4349 L1833
-L4350 L1806 L4351 L4352 L4354 L28 L3218 L4355 L18 L9;
-static const char text3[] = L831 L4356 L4357 L1982 L4359 L3098 L4360 L1982 L4362 L3098 L4360 L1982 L4364 L3098 L4360
-L1982 L4366 L3098 L4360 L1312 L4343 L18 L9;
-static const char text4[] = L4367 L1291 L4368 L4369 L4370 L4371 L4372 L4373 L4374 L9;
-static const char text5[] = L1020 L4375 L4376 L4377 L4378 L4379 L4380 L4381 L4382 L4383 L4384 L4385 L4386 L4387 L18
+static const char text0[] = L4318 L4319 L4320 L4641 L4810 L4811 L4812 L4325 L1787 L4326 L589 L6 L4327 L4328 L9;
+static const char text1[] = L4329 L4330 L4331 L5012 L4649 L4650 L5013 L9;
+static const char text2[] = L4342 L4652 L4346 L18 L9 L811 L5014 L1023 L5061 L18 L4349 L4350 L4351 L4352 L1834
+L4353 L1807 L4354 L4355 L4357 L28 L3220 L4358 L18 L9;
+static const char text3[] = L834 L4359 L4360 L1983 L4362 L3099 L4363 L1983 L4365 L3099 L4363 L1983 L4367 L3099 L4363
+L1983 L4369 L3099 L4363 L1314 L4346 L18 L9;
+static const char text4[] = L4370 L1293 L4371 L4372 L4373 L4374 L4375 L4376 L4377 L9;
+static const char text5[] = L1023 L4378 L4379 L4380 L4381 L4382 L4383 L4384 L4385 L4386 L4387 L4388 L4389 L4390 L18
 L9;
-static const char text6[] = L4388 L4389 L18 L9;
-static const char text7[] = L1259 L4390 L4391 L18 L9;
-static const char text8[] = L4392 L4393 L1192 L4394 L1703 L4395 L4396 L4397 L18 L9;
-static const char text9[] = L4398 L4399 L4400 L4401 L4402 L4403 L1000 L4404 L28 L4405 L4406 L4343 L18 L9;
-static const char text10[] = L4407 L4408 L1008 L4409 L1010 L4410 L1199 L4411 L2200 L28 L4395 L4412 L4413 L4414 L1806
-L4415 L28 L18 L9;
-static const char text11[] = L5020 L5021 L5022 L5023 L18 L9;
-static const char text12[] = L26 L5171 L11 L4422 L4423 L4424 L4425 L4426 L5028 L5029 L18;
+static const char text6[] = L4391 L4392 L18 L9;
+static const char text7[] = L1262 L4393 L4394 L18 L9;
+static const char text8[] = L4395 L4396 L1195 L4397 L1704 L4398 L4399 L4400 L18 L9;
+static const char text9[] = L4401 L4402 L4403 L4404 L4405 L4406 L1003 L4407 L28 L4408 L4409 L4346 L18 L9;
+static const char text10[] = L4410 L4411 L1011 L4412 L1013 L4413 L1202 L4414 L2201 L28 L4398 L4415 L4416 L4417 L1807
+L4418 L28 L18 L9;
+static const char text11[] = L5022 L5023 L5024 L5025 L18 L9;
+static const char text12[] = L26 L5173 L11 L4425 L4426 L4427 L4428 L4429 L5030 L5031 L18;
 static const char *const pieces13[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12};
 static const kiln_source source14[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces13, .piece_count = 13}};
 static const kiln_slot slots15[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -36,38 +36,38 @@ static const kiln_axis axes17[] = {{"item", 565, 1}};
 static const kiln_format formats18[] = {{1,1},{1,1}};
 static const kiln_dispatch dispatches19[] = {
     {.name = "", .source = source14, .flags = 3, .slots = slots15, .slot_count = 5, .uniforms = uniforms16, .uniform_count = 11, .axes = axes17, .axis_count = 1, .workgroup = {577, 15, 15}}};
-static const char text20[] = L4663 L4823 L4824 L4825 L4808 L4809 L4810 L4322 L1786 L4525 L4526 L4527 L4528 L6 L4529
-L4530 L9;
-static const char text21[] = L4326 L4441 L4442 L5010 L4647 L4648 L5011 L9;
-static const char text22[] = L4339 L4650 L4343 L18 L9 L808 L5012 L1020 L5059 L18 L4346 L4347 L4348 L4448 L1833
-L4350 L1806 L4449 L4352 L4354 L28 L3218 L4355 L18 L9;
-static const char text23[] = L831 L4356 L4357 L1982 L4451 L3098 L4360 L1982 L4453 L3098 L4360 L1312 L4343 L18 L9;
-static const char text24[] = L1020 L4375 L4376 L4531 L4532 L4379 L4533 L4381 L4534 L4383 L4384 L4385 L4386 L4387 L18
+static const char text20[] = L4665 L4825 L4826 L4827 L4810 L4811 L4812 L4325 L1787 L4527 L4528 L4529 L4530 L6 L4531
+L4532 L9;
+static const char text21[] = L4329 L4444 L4445 L5012 L4649 L4650 L5013 L9;
+static const char text22[] = L4342 L4652 L4346 L18 L9 L811 L5014 L1023 L5061 L18 L4349 L4350 L4351 L4451 L1834
+L4353 L1807 L4452 L4355 L4357 L28 L3220 L4358 L18 L9;
+static const char text23[] = L834 L4359 L4360 L1983 L4454 L3099 L4363 L1983 L4456 L3099 L4363 L1314 L4346 L18 L9;
+static const char text24[] = L1023 L4378 L4379 L4533 L4534 L4382 L4535 L4384 L4536 L4386 L4387 L4388 L4389 L4390 L18
 L9;
-static const char text25[] = L4388 L4535 L18 L9;
-static const char text26[] = L1259 L4390 L4536 L18 L9;
-static const char text27[] = L4392 L4393 L2741 L4462 L1703 L4463 L4464 L4465 L18 L9;
-static const char text28[] = L4466 L4467 L825 L4537 L4469 L18 L9;
-static const char text29[] = L4470 L825 L4537 L4538 L4343 L18 L9;
-static const char text30[] = L4472 L1291 L1192 L4540 L1703 L4475 L9 L1712 L4515 L823 L4479 L4357 L4541 L1312 L4542
-L1329 L4544 L174 L2322 L1850 L4488 L1265 L2322 L4489 L28 L4343 L18 L9;
-static const char text31[] = L4490 L4491 L4406 L1858 L4496 L18 L9;
-static const char text32[] = L26 L1228 L5172 L11 L4504 L4546 L4506 L4507 L4547 L9;
-static const char text33[] = L4548 L4549 L4550 L4551 L4552 L18 L4512 L9;
-static const char text34[] = L4553 L4554 L18;
+static const char text25[] = L4391 L4537 L18 L9;
+static const char text26[] = L1262 L4393 L4538 L18 L9;
+static const char text27[] = L4395 L4396 L2742 L4465 L1704 L4466 L4467 L4468 L18 L9;
+static const char text28[] = L4469 L4470 L828 L4539 L4472 L18 L9;
+static const char text29[] = L4473 L828 L4539 L4540 L4346 L18 L9;
+static const char text30[] = L4475 L1293 L1195 L4542 L1704 L4478 L9 L1713 L4517 L826 L4482 L4360 L4543 L1314 L4544
+L1331 L4546 L174 L2323 L1851 L4491 L1268 L2323 L4492 L28 L4346 L18 L9;
+static const char text31[] = L4493 L4494 L4409 L1859 L4498 L18 L9;
+static const char text32[] = L26 L1231 L5174 L11 L4506 L4548 L4508 L4509 L4549 L9;
+static const char text33[] = L4550 L4551 L4552 L4553 L4554 L18 L4514 L9;
+static const char text34[] = L4555 L4556 L18;
 static const char *const pieces35[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34};
 static const kiln_source source36[] = {{.kernel = "kiln_global_average_pool_gather", .options = "", .pieces = pieces35, .piece_count = 16}};
 static const kiln_slot slots37[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms38[] = {{157,2,0,0},{46,2,4,0},{122,2,8,0},{149,2,12,0},{40,3,0,0},{36,3,4,0},{41,3,8,0},{156,3,12,0},{108,4,0,0},{181,4,4,0},{196,4,8,0},{198,4,12,0},{209,5,0,0}};
 static const kiln_axis axes39[] = {{"item", 137, 1}};
-static const char text40[] = L4663 L4823 L4824 L4825 L4808 L4809 L4810 L4322 L1786 L4525 L589 L5032 L6 L5018 L5019
+static const char text40[] = L4665 L4825 L4826 L4827 L4810 L4811 L4812 L4325 L1787 L4527 L589 L5034 L6 L5020 L5021
 L9;
-static const char text41[] = L4407 L4497 L486 L4498 L1010 L4410 L1199 L4499 L2200 L28 L4463 L4500 L4501 L4414 L1806
-L4415 L28 L18 L9;
-static const char text42[] = L5020 L5021 L5022 L5033 L18 L9;
-static const char text43[] = L26 L1228 L5173 L11 L4504 L4561 L4506 L4507 L1556 L4508 L1016 L4564 L4549 L4565 L4566
-L4567 L9;
-static const char text44[] = L4352 L5029 L18;
+static const char text41[] = L4410 L4499 L486 L4500 L1013 L4413 L1202 L4501 L2201 L28 L4466 L4502 L4503 L4417 L1807
+L4418 L28 L18 L9;
+static const char text42[] = L5022 L5023 L5024 L5035 L18 L9;
+static const char text43[] = L26 L1231 L5175 L11 L4506 L4563 L4508 L4509 L1557 L4510 L1019 L4566 L4551 L4567 L4568
+L4569 L9;
+static const char text44[] = L4355 L5031 L18;
 static const char *const pieces45[] = {text40, text21, text22, text23, text4, text24, text25, text26, text30, text31, text41, text42, text43, text44};
 static const kiln_source source46[] = {{.kernel = "kiln_global_average_pool_finish", .options = "", .pieces = pieces45, .piece_count = 14}};
 static const kiln_slot slots47[] = {{0, 2, 1}, {0, 1, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -79,43 +79,43 @@ static const kiln_arg args51[] = {
 static const kiln_dispatch dispatches52[] = {
     {.name = "gather", .source = source36, .slots = slots37, .slot_count = 6, .uniforms = uniforms38, .uniform_count = 13, .axes = axes39, .axis_count = 1, .workgroup = {123, 15, 15}},
     {.name = "finish", .source = source46, .slots = slots47, .slot_count = 5, .uniforms = uniforms48, .uniform_count = 12, .axes = axes49, .axis_count = 1, .workgroup = {123, 15, 15}}};
-static const char text53[] = L26 L5172 L11 L4504 L4546 L4506 L4507 L4547 L9;
+static const char text53[] = L26 L5174 L11 L4506 L4548 L4508 L4509 L4549 L9;
 static const char *const pieces54[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text29, text30, text31, text53, text33, text34};
 static const kiln_source source55[] = {{.kernel = "kiln_global_average_pool_gather", .options = "", .pieces = pieces54, .piece_count = 16}};
-static const char text56[] = L26 L5173 L11 L4504 L4561 L4506 L4507 L1556 L4508 L1016 L4564 L4549 L4565 L4566 L4567
+static const char text56[] = L26 L5175 L11 L4506 L4563 L4508 L4509 L1557 L4510 L1019 L4566 L4551 L4567 L4568 L4569
 L9;
 static const char *const pieces57[] = {text40, text21, text22, text23, text4, text24, text25, text26, text30, text31, text41, text42, text56, text44};
 static const kiln_source source58[] = {{.kernel = "kiln_global_average_pool_finish", .options = "", .pieces = pieces57, .piece_count = 14}};
 static const kiln_dispatch dispatches59[] = {
     {.name = "gather", .source = source55, .slots = slots37, .slot_count = 6, .uniforms = uniforms38, .uniform_count = 13, .axes = axes39, .axis_count = 1, .workgroup = {123, 15, 15}},
     {.name = "finish", .source = source58, .slots = slots47, .slot_count = 5, .uniforms = uniforms48, .uniform_count = 12, .axes = axes49, .axis_count = 1, .workgroup = {123, 15, 15}}};
-static const char text60[] = L4663 L4823 L4824 L4318 L4319 L4320 L4575 L4576 L4577 L4323 L589 L6 L4324 L4325 L9;
-static const char text61[] = L1020 L4375 L4376 L4531 L4532 L4379 L4578 L4381 L4534 L4383 L4384 L4385 L4386 L4387 L18
+static const char text60[] = L4665 L4825 L4826 L4321 L4322 L4323 L4577 L4578 L4579 L4326 L589 L6 L4327 L4328 L9;
+static const char text61[] = L1023 L4378 L4379 L4533 L4534 L4382 L4580 L4384 L4536 L4386 L4387 L4388 L4389 L4390 L18
 L9;
-static const char text62[] = L26 L1228 L5171 L11 L4504 L4579 L4506 L4507 L4508 L9;
-static const char text63[] = L338 L5029 L18;
+static const char text62[] = L26 L1231 L5173 L11 L4506 L4581 L4508 L4509 L4510 L9;
+static const char text63[] = L338 L5031 L18;
 static const char *const pieces64[] = {text60, text21, text22, text23, text4, text61, text25, text26, text27, text28, text29, text30, text31, text41, text42, text62, text33, text63};
 static const kiln_source source65[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces64, .piece_count = 18}};
 static const kiln_uniform uniforms66[] = {{157,2,0,0},{272,2,4,0},{303,2,8,0},{266,2,12,0},{36,3,0,0},{41,3,4,0},{156,3,8,0},{108,3,12,0},{181,4,0,0},{196,4,4,0},{211,4,8,0}};
 static const kiln_axis axes67[] = {{"item", 259, 1}};
 static const kiln_dispatch dispatches68[] = {
     {.name = "", .source = source65, .slots = slots15, .slot_count = 5, .uniforms = uniforms66, .uniform_count = 11, .axes = axes67, .axis_count = 1, .workgroup = {123, 15, 15}}};
-static const char text69[] = L26 L5171 L11 L4504 L4579 L4506 L4507 L4508 L9;
+static const char text69[] = L26 L5173 L11 L4506 L4581 L4508 L4509 L4510 L9;
 static const char *const pieces70[] = {text60, text21, text22, text23, text4, text61, text25, text26, text27, text28, text29, text30, text31, text41, text42, text69, text33, text63};
 static const kiln_source source71[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces70, .piece_count = 18}};
 static const kiln_dispatch dispatches72[] = {
     {.name = "", .source = source71, .slots = slots15, .slot_count = 5, .uniforms = uniforms66, .uniform_count = 11, .axes = axes67, .axis_count = 1, .workgroup = {123, 15, 15}}};
-static const char text73[] = L4315 L4316 L4317 L4639 L4671 L4672 L4673 L4674 L4675 L4676 L4677 L4678 L4679 L4680 L4307
-L4681 L4682 L4683 L4684 L4685 L1135 L4686 L4687 L5065 L5066 L5067 L5068 L1662 L1663 L1664 L4287
-L2286 L2287 L1668 L6 L4255 L4256 L9;
-static const char text74[] = L26 L933 L11 L85 L86 L934 L88 L18 L9;
-static const char text75[] = L4597 L4598 L9 L1703 L4599 L4600 L18 L9;
-static const char text76[] = L1016 L4601 L4602 L4603 L4604 L4605 L4606 L4607 L4608 L18 L9;
-static const char text77[] = L338 L4609 L4610 L4400 L4611 L4612 L4613 L4614 L4615 L4616 L4617 L4618 L2434 L4619 L4620
-L4405 L4621 L4343 L18 L9;
-static const char text78[] = L26 L799 L11 L92 L93 L5045 L95 L96 L97 L98 L18 L9;
-static const char text79[] = L5174 L11 L4422 L4423 L5047 L5048 L5049 L5050 L5051 L5052 L5053 L5054 L5055 L18 L5056
-L5057 L18;
+static const char text73[] = L4318 L4319 L4320 L4641 L4673 L4674 L4675 L4676 L4677 L4678 L4679 L4680 L4681 L4682 L4310
+L4683 L4684 L4685 L4686 L4687 L1138 L4688 L4689 L5067 L5068 L5069 L5070 L1663 L1664 L1665 L4290
+L2287 L2288 L1669 L6 L4257 L4258 L9;
+static const char text74[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
+static const char text75[] = L4599 L4600 L9 L1704 L4601 L4602 L18 L9;
+static const char text76[] = L1019 L4603 L4604 L4605 L4606 L4607 L4608 L4609 L4610 L18 L9;
+static const char text77[] = L338 L4611 L4612 L4403 L4613 L4614 L4615 L4616 L4617 L4618 L4619 L4620 L2435 L4621 L4622
+L4408 L4623 L4346 L18 L9;
+static const char text78[] = L26 L802 L11 L92 L93 L5047 L95 L96 L97 L98 L18 L9;
+static const char text79[] = L5176 L11 L4425 L4426 L5049 L5050 L5051 L5052 L5053 L5054 L5055 L5056 L5057 L18 L5058
+L5059 L18;
 static const char *const pieces80[] = {text73, text21, text22, text23, text74, text75, text76, text77, text78, text79};
 static const kiln_source source81[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces80, .piece_count = 10}};
 static const kiln_slot slots82[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

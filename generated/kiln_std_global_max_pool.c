@@ -11,24 +11,24 @@
 
 #undef src
 #undef dst
-static const char text0[] = L4315 L4316 L4317 L4318 L4319 L4320 L4321 L4322 L1786 L4323 L589 L6 L4324 L4325 L9;
-static const char text1[] = L4326 L4327 L4328 L5090 L5091 L5092 L5011 L9;
-static const char text2[] = L4339 L1703 L5093 L2109 L4343 L18 L9;
-static const char text3[] = L5094 L4346 L4347 L4348 L4349 L1833 L4350 L1806 L4351 L4352 L5095 L28 L3218 L4355 L18
+static const char text0[] = L4318 L4319 L4320 L4321 L4322 L4323 L4324 L4325 L1787 L4326 L589 L6 L4327 L4328 L9;
+static const char text1[] = L4329 L4330 L4331 L5092 L5093 L5094 L5013 L9;
+static const char text2[] = L4342 L1704 L5095 L2110 L4346 L18 L9;
+static const char text3[] = L5096 L4349 L4350 L4351 L4352 L1834 L4353 L1807 L4354 L4355 L5097 L28 L3220 L4358 L18
 L9;
-static const char text4[] = L831 L4356 L4357 L1982 L5096 L3098 L4360 L1982 L5097 L3098 L4360 L1982 L5098 L3098 L4360
-L1982 L5099 L3098 L4360 L1312 L4343 L18 L9;
-static const char text5[] = L4367 L1291 L4368 L4369 L4370 L4371 L4372 L4373 L4374 L9;
-static const char text6[] = L1020 L4375 L4376 L4377 L4378 L4379 L4380 L4381 L4382 L4383 L4384 L4385 L4386 L4387 L18
+static const char text4[] = L834 L4359 L4360 L1983 L5098 L3099 L4363 L1983 L5099 L3099 L4363 L1983 L5100 L3099 L4363
+L1983 L5101 L3099 L4363 L1314 L4346 L18 L9;
+static const char text5[] = L4370 L1293 L4371 L4372 L4373 L4374 L4375 L4376 L4377 L9;
+static const char text6[] = L1023 L4378 L4379 L4380 L4381 L4382 L4383 L4384 L4385 L4386 L4387 L4388 L4389 L4390 L18
 L9;
-static const char text7[] = L4388 L4389 L18 L9;
-static const char text8[] = L1259 L4390 L4391 L18 L9;
-static const char text9[] = L4392 L4393 L1192 L4394 L1703 L4395 L4396 L4397 L18 L9;
-static const char text10[] = L4398 L4399 L4400 L4401 L4402 L4403 L1000 L5080 L28 L5081 L4406 L4343 L18 L9;
-static const char text11[] = L4407 L4408 L1008 L4409 L1010 L4410 L1199 L4411 L2200 L28 L4395 L4412 L4413 L4414 L1806
-L4415 L28 L18 L9;
-static const char text12[] = L5020 L5021 L5022 L5023 L18 L9;
-static const char text13[] = L26 L5175 L11 L4422 L4423 L4424 L4425 L4426 L5028 L5029 L18;
+static const char text7[] = L4391 L4392 L18 L9;
+static const char text8[] = L1262 L4393 L4394 L18 L9;
+static const char text9[] = L4395 L4396 L1195 L4397 L1704 L4398 L4399 L4400 L18 L9;
+static const char text10[] = L4401 L4402 L4403 L4404 L4405 L4406 L1003 L5082 L28 L5083 L4409 L4346 L18 L9;
+static const char text11[] = L4410 L4411 L1011 L4412 L1013 L4413 L1202 L4414 L2201 L28 L4398 L4415 L4416 L4417 L1807
+L4418 L28 L18 L9;
+static const char text12[] = L5022 L5023 L5024 L5025 L18 L9;
+static const char text13[] = L26 L5177 L11 L4425 L4426 L4427 L4428 L4429 L5030 L5031 L18;
 static const char *const pieces14[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13};
 static const kiln_source source15[] = {{.kernel = "kiln_global_max_pool", .options = "", .pieces = pieces14, .piece_count = 14}};
 static const kiln_slot slots16[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -37,38 +37,38 @@ static const kiln_axis axes18[] = {{"item", 565, 1}};
 static const kiln_format formats19[] = {{1,1},{1,1}};
 static const kiln_dispatch dispatches20[] = {
     {.name = "", .source = source15, .flags = 3, .slots = slots16, .slot_count = 5, .uniforms = uniforms17, .uniform_count = 11, .axes = axes18, .axis_count = 1, .workgroup = {577, 15, 15}}};
-static const char text21[] = L4522 L4523 L4524 L4318 L4319 L4320 L4321 L4322 L1786 L4525 L4526 L4527 L4528 L6 L4529
-L4530 L9;
-static const char text22[] = L4326 L4441 L4442 L5090 L5091 L5092 L5011 L9;
-static const char text23[] = L5094 L4346 L4347 L4348 L4448 L1833 L4350 L1806 L4449 L4352 L5095 L28 L3218 L4355 L18
+static const char text21[] = L4524 L4525 L4526 L4321 L4322 L4323 L4324 L4325 L1787 L4527 L4528 L4529 L4530 L6 L4531
+L4532 L9;
+static const char text22[] = L4329 L4444 L4445 L5092 L5093 L5094 L5013 L9;
+static const char text23[] = L5096 L4349 L4350 L4351 L4451 L1834 L4353 L1807 L4452 L4355 L5097 L28 L3220 L4358 L18
 L9;
-static const char text24[] = L831 L4356 L4357 L1982 L5101 L3098 L4360 L1982 L5102 L3098 L4360 L1312 L4343 L18 L9;
-static const char text25[] = L1020 L4375 L4376 L4531 L4532 L4379 L4533 L4381 L4534 L4383 L4384 L4385 L4386 L4387 L18
+static const char text24[] = L834 L4359 L4360 L1983 L5103 L3099 L4363 L1983 L5104 L3099 L4363 L1314 L4346 L18 L9;
+static const char text25[] = L1023 L4378 L4379 L4533 L4534 L4382 L4535 L4384 L4536 L4386 L4387 L4388 L4389 L4390 L18
 L9;
-static const char text26[] = L4388 L4535 L18 L9;
-static const char text27[] = L1259 L4390 L4536 L18 L9;
-static const char text28[] = L4392 L4393 L2741 L4462 L1703 L4463 L4464 L4465 L18 L9;
-static const char text29[] = L4466 L4467 L825 L4537 L4469 L18 L9;
-static const char text30[] = L4470 L825 L4537 L4538 L4343 L18 L9;
-static const char text31[] = L4472 L1291 L1192 L5103 L1703 L4475 L9 L1712 L4515 L823 L4479 L4357 L4541 L1312 L4542
-L1329 L5104 L174 L2322 L1850 L5105 L1265 L2322 L4489 L28 L4343 L18 L9;
-static const char text32[] = L4490 L4491 L4406 L1858 L4496 L18 L9;
-static const char text33[] = L26 L1228 L5176 L11 L4504 L4546 L4506 L4507 L4547 L9;
-static const char text34[] = L4548 L4549 L4550 L4551 L4552 L18 L4512 L9;
-static const char text35[] = L4553 L4554 L18;
+static const char text26[] = L4391 L4537 L18 L9;
+static const char text27[] = L1262 L4393 L4538 L18 L9;
+static const char text28[] = L4395 L4396 L2742 L4465 L1704 L4466 L4467 L4468 L18 L9;
+static const char text29[] = L4469 L4470 L828 L4539 L4472 L18 L9;
+static const char text30[] = L4473 L828 L4539 L4540 L4346 L18 L9;
+static const char text31[] = L4475 L1293 L1195 L5105 L1704 L4478 L9 L1713 L4517 L826 L4482 L4360 L4543 L1314 L4544
+L1331 L5106 L174 L2323 L1851 L5107 L1268 L2323 L4492 L28 L4346 L18 L9;
+static const char text32[] = L4493 L4494 L4409 L1859 L4498 L18 L9;
+static const char text33[] = L26 L1231 L5178 L11 L4506 L4548 L4508 L4509 L4549 L9;
+static const char text34[] = L4550 L4551 L4552 L4553 L4554 L18 L4514 L9;
+static const char text35[] = L4555 L4556 L18;
 static const char *const pieces36[] = {text21, text22, text2, text23, text24, text5, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35};
 static const kiln_source source37[] = {{.kernel = "kiln_global_max_pool_gather", .options = "", .pieces = pieces36, .piece_count = 17}};
 static const kiln_slot slots38[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms39[] = {{46,2,0,0},{122,2,4,0},{149,2,8,0},{40,2,12,0},{36,3,0,0},{41,3,4,0},{157,3,8,0},{156,3,12,0},{108,4,0,0},{181,4,4,0},{196,4,8,0},{198,4,12,0},{209,5,0,0}};
 static const kiln_axis axes40[] = {{"item", 137, 1}};
-static const char text41[] = L4522 L4523 L4524 L4318 L4319 L4320 L4321 L4322 L1786 L4525 L589 L5032 L6 L5018 L5019
+static const char text41[] = L4524 L4525 L4526 L4321 L4322 L4323 L4324 L4325 L1787 L4527 L589 L5034 L6 L5020 L5021
 L9;
-static const char text42[] = L4407 L4497 L486 L4498 L1010 L4410 L1199 L4499 L2200 L28 L4463 L4500 L4501 L4414 L1806
-L4415 L28 L18 L9;
-static const char text43[] = L5020 L5021 L5022 L5033 L18 L9;
-static const char text44[] = L26 L1228 L5177 L11 L4504 L4561 L4506 L4507 L1556 L4508 L1016 L4564 L4549 L4565 L4566
-L4567 L9;
-static const char text45[] = L4352 L5029 L18;
+static const char text42[] = L4410 L4499 L486 L4500 L1013 L4413 L1202 L4501 L2201 L28 L4466 L4502 L4503 L4417 L1807
+L4418 L28 L18 L9;
+static const char text43[] = L5022 L5023 L5024 L5035 L18 L9;
+static const char text44[] = L26 L1231 L5179 L11 L4506 L4563 L4508 L4509 L1557 L4510 L1019 L4566 L4551 L4567 L4568
+L4569 L9;
+static const char text45[] = L4355 L5031 L18;
 static const char *const pieces46[] = {text41, text22, text2, text23, text24, text5, text25, text26, text27, text31, text32, text42, text43, text44, text45};
 static const kiln_source source47[] = {{.kernel = "kiln_global_max_pool_finish", .options = "", .pieces = pieces46, .piece_count = 15}};
 static const kiln_slot slots48[] = {{0, 2, 1}, {0, 1, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -80,43 +80,43 @@ static const kiln_arg args52[] = {
 static const kiln_dispatch dispatches53[] = {
     {.name = "gather", .source = source37, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 13, .axes = axes40, .axis_count = 1, .workgroup = {123, 15, 15}},
     {.name = "finish", .source = source47, .slots = slots48, .slot_count = 5, .uniforms = uniforms49, .uniform_count = 12, .axes = axes50, .axis_count = 1, .workgroup = {123, 15, 15}}};
-static const char text54[] = L26 L5176 L11 L4504 L4546 L4506 L4507 L4547 L9;
+static const char text54[] = L26 L5178 L11 L4506 L4548 L4508 L4509 L4549 L9;
 static const char *const pieces55[] = {text21, text22, text2, text23, text24, text5, text25, text26, text27, text28, text29, text30, text31, text32, text54, text34, text35};
 static const kiln_source source56[] = {{.kernel = "kiln_global_max_pool_gather", .options = "", .pieces = pieces55, .piece_count = 17}};
-static const char text57[] = L26 L5177 L11 L4504 L4561 L4506 L4507 L1556 L4508 L1016 L4564 L4549 L4565 L4566 L4567
+static const char text57[] = L26 L5179 L11 L4506 L4563 L4508 L4509 L1557 L4510 L1019 L4566 L4551 L4567 L4568 L4569
 L9;
 static const char *const pieces58[] = {text41, text22, text2, text23, text24, text5, text25, text26, text27, text31, text32, text42, text43, text57, text45};
 static const kiln_source source59[] = {{.kernel = "kiln_global_max_pool_finish", .options = "", .pieces = pieces58, .piece_count = 15}};
 static const kiln_dispatch dispatches60[] = {
     {.name = "gather", .source = source56, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 13, .axes = axes40, .axis_count = 1, .workgroup = {123, 15, 15}},
     {.name = "finish", .source = source59, .slots = slots48, .slot_count = 5, .uniforms = uniforms49, .uniform_count = 12, .axes = axes50, .axis_count = 1, .workgroup = {123, 15, 15}}};
-static const char text61[] = L4522 L4523 L4571 L4572 L4573 L4574 L4575 L4576 L4577 L4323 L589 L6 L4324 L4325 L9;
-static const char text62[] = L1020 L4375 L4376 L4531 L4532 L4379 L4578 L4381 L4534 L4383 L4384 L4385 L4386 L4387 L18
+static const char text61[] = L4524 L4525 L4573 L4574 L4575 L4576 L4577 L4578 L4579 L4326 L589 L6 L4327 L4328 L9;
+static const char text62[] = L1023 L4378 L4379 L4533 L4534 L4382 L4580 L4384 L4536 L4386 L4387 L4388 L4389 L4390 L18
 L9;
-static const char text63[] = L26 L1228 L5175 L11 L4504 L4579 L4506 L4507 L4508 L9;
-static const char text64[] = L338 L5029 L18;
+static const char text63[] = L26 L1231 L5177 L11 L4506 L4581 L4508 L4509 L4510 L9;
+static const char text64[] = L338 L5031 L18;
 static const char *const pieces65[] = {text61, text22, text2, text23, text24, text5, text62, text26, text27, text28, text29, text30, text31, text32, text42, text43, text63, text34, text64};
 static const kiln_source source66[] = {{.kernel = "kiln_global_max_pool", .options = "", .pieces = pieces65, .piece_count = 19}};
 static const kiln_uniform uniforms67[] = {{272,2,0,0},{303,2,4,0},{266,2,8,0},{36,2,12,0},{41,3,0,0},{157,3,4,0},{156,3,8,0},{108,3,12,0},{181,4,0,0},{196,4,4,0},{211,4,8,0}};
 static const kiln_axis axes68[] = {{"item", 259, 1}};
 static const kiln_dispatch dispatches69[] = {
     {.name = "", .source = source66, .slots = slots16, .slot_count = 5, .uniforms = uniforms67, .uniform_count = 11, .axes = axes68, .axis_count = 1, .workgroup = {123, 15, 15}}};
-static const char text70[] = L26 L5175 L11 L4504 L4579 L4506 L4507 L4508 L9;
+static const char text70[] = L26 L5177 L11 L4506 L4581 L4508 L4509 L4510 L9;
 static const char *const pieces71[] = {text61, text22, text2, text23, text24, text5, text62, text26, text27, text28, text29, text30, text31, text32, text42, text43, text70, text34, text64};
 static const kiln_source source72[] = {{.kernel = "kiln_global_max_pool", .options = "", .pieces = pieces71, .piece_count = 19}};
 static const kiln_dispatch dispatches73[] = {
     {.name = "", .source = source72, .slots = slots16, .slot_count = 5, .uniforms = uniforms67, .uniform_count = 11, .axes = axes68, .axis_count = 1, .workgroup = {123, 15, 15}}};
-static const char text74[] = L4315 L4316 L4317 L1110 L4580 L4581 L4582 L4583 L4584 L4585 L4586 L4587 L4588 L4589 L4590
-L4591 L4592 L4593 L4594 L4041 L4595 L4596 L5042 L5043 L3791 L3792 L2608 L2609 L2610 L5044 L1665
-L1666 L2508 L6 L4255 L4256 L9;
-static const char text75[] = L26 L933 L11 L85 L86 L934 L88 L18 L9;
-static const char text76[] = L4597 L4598 L9 L1703 L4599 L4600 L18 L9;
-static const char text77[] = L1016 L4601 L4602 L4603 L4604 L4605 L4606 L4607 L4608 L18 L9;
-static const char text78[] = L338 L4609 L4610 L4400 L4611 L4612 L4613 L4614 L4615 L4616 L4617 L4618 L2434 L5088 L4620
-L5081 L4621 L4343 L18 L9;
-static const char text79[] = L26 L799 L11 L92 L93 L5045 L95 L96 L97 L98 L18 L9;
-static const char text80[] = L5178 L11 L4422 L4423 L5047 L5048 L5049 L5050 L5051 L5052 L5053 L5054 L5055 L18 L5056
-L5057 L18;
+static const char text74[] = L4318 L4319 L4320 L1113 L4582 L4583 L4584 L4585 L4586 L4587 L4588 L4589 L4590 L4591 L4592
+L4593 L4594 L4595 L4596 L4043 L4597 L4598 L5044 L5045 L3793 L3794 L2609 L2610 L2611 L5046 L1666
+L1667 L2509 L6 L4257 L4258 L9;
+static const char text75[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
+static const char text76[] = L4599 L4600 L9 L1704 L4601 L4602 L18 L9;
+static const char text77[] = L1019 L4603 L4604 L4605 L4606 L4607 L4608 L4609 L4610 L18 L9;
+static const char text78[] = L338 L4611 L4612 L4403 L4613 L4614 L4615 L4616 L4617 L4618 L4619 L4620 L2435 L5090 L4622
+L5083 L4623 L4346 L18 L9;
+static const char text79[] = L26 L802 L11 L92 L93 L5047 L95 L96 L97 L98 L18 L9;
+static const char text80[] = L5180 L11 L4425 L4426 L5049 L5050 L5051 L5052 L5053 L5054 L5055 L5056 L5057 L18 L5058
+L5059 L18;
 static const char *const pieces81[] = {text74, text22, text2, text23, text24, text75, text76, text77, text78, text79, text80};
 static const kiln_source source82[] = {{.kernel = "kiln_global_max_pool", .options = "", .pieces = pieces81, .piece_count = 11}};
 static const kiln_slot slots83[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

@@ -14,29 +14,29 @@
 #undef bias
 #undef epsilon
 #undef dst
-static const char text0[] = L4315 L4316 L4317 L4639 L4808 L4809 L4810 L4223 L4811 L1041 L589 L4812 L1155 L4643 L6
-L4813 L4814 L9;
-static const char text1[] = L4326 L4327 L4328 L4707 L4708 L4709 L4710 L9;
-static const char text2[] = L4339 L4711 L1008 L4712 L1010 L4713 L4714 L4715 L4343 L18 L9;
-static const char text3[] = L1806 L4716 L4717 L4346 L4347 L4348 L4349 L1833 L4350 L1806 L4351 L4352 L4718 L4352 L4719
-L4352 L4720 L28 L3218 L4355 L18 L9;
-static const char text4[] = L831 L4356 L4357 L1982 L4721 L1982 L4722 L1982 L4723 L3098 L4360 L1982 L4724 L1982 L4725
-L1982 L4726 L3098 L4360 L1982 L4727 L1982 L4728 L1982 L4729 L3098 L4360 L1982 L4730 L1982 L4731
-L1982 L4732 L3098 L4360 L1312 L4343 L18 L9;
-static const char text5[] = L4367 L1291 L4368 L4369 L4370 L4371 L4372 L4373 L4374 L9;
-static const char text6[] = L1020 L4375 L4376 L4377 L4378 L4379 L4380 L4381 L4382 L4383 L4384 L4385 L4815 L4387 L18
+static const char text0[] = L4318 L4319 L4320 L4641 L4810 L4811 L4812 L4225 L4813 L1044 L589 L4814 L1158 L4645 L6
+L4815 L4816 L9;
+static const char text1[] = L4329 L4330 L4331 L4709 L4710 L4711 L4712 L9;
+static const char text2[] = L4342 L4713 L1011 L4714 L1013 L4715 L4716 L4717 L4346 L18 L9;
+static const char text3[] = L1807 L4718 L4719 L4349 L4350 L4351 L4352 L1834 L4353 L1807 L4354 L4355 L4720 L4355 L4721
+L4355 L4722 L28 L3220 L4358 L18 L9;
+static const char text4[] = L834 L4359 L4360 L1983 L4723 L1983 L4724 L1983 L4725 L3099 L4363 L1983 L4726 L1983 L4727
+L1983 L4728 L3099 L4363 L1983 L4729 L1983 L4730 L1983 L4731 L3099 L4363 L1983 L4732 L1983 L4733
+L1983 L4734 L3099 L4363 L1314 L4346 L18 L9;
+static const char text5[] = L4370 L1293 L4371 L4372 L4373 L4374 L4375 L4376 L4377 L9;
+static const char text6[] = L1023 L4378 L4379 L4380 L4381 L4382 L4383 L4384 L4385 L4386 L4387 L4388 L4817 L4390 L18
 L9;
-static const char text7[] = L4388 L4816 L18 L9;
-static const char text8[] = L1259 L4390 L4817 L18 L9;
-static const char text9[] = L4392 L4393 L1192 L4394 L1703 L4395 L4396 L4397 L18 L9;
-static const char text10[] = L4398 L4399 L4400 L4401 L4402 L4818 L1000 L4404 L28 L4405 L4819 L4343 L18 L9;
-static const char text11[] = L4392 L4657 L1192 L4658 L1703 L4395 L4659 L4397 L18 L9;
-static const char text12[] = L3157 L4733 L1192 L4734 L1703 L4395 L4735 L4397 L18 L9;
-static const char text13[] = L4407 L4408 L1008 L4409 L1010 L4410 L1199 L4411 L2200 L28 L4395 L4412 L4413 L4414 L1806
-L4415 L28 L18 L9;
-static const char text14[] = L4416 L4417 L825 L4418 L4402 L4419 L1556 L4820 L4661 L1558 L4736 L808 L4420 L28 L18
+static const char text7[] = L4391 L4818 L18 L9;
+static const char text8[] = L1262 L4393 L4819 L18 L9;
+static const char text9[] = L4395 L4396 L1195 L4397 L1704 L4398 L4399 L4400 L18 L9;
+static const char text10[] = L4401 L4402 L4403 L4404 L4405 L4820 L1003 L4407 L28 L4408 L4821 L4346 L18 L9;
+static const char text11[] = L4395 L4659 L1195 L4660 L1704 L4398 L4661 L4400 L18 L9;
+static const char text12[] = L3159 L4735 L1195 L4736 L1704 L4398 L4737 L4400 L18 L9;
+static const char text13[] = L4410 L4411 L1011 L4412 L1013 L4413 L1202 L4414 L2201 L28 L4398 L4415 L4416 L4417 L1807
+L4418 L28 L18 L9;
+static const char text14[] = L4419 L4420 L828 L4421 L4405 L4422 L1557 L4822 L4663 L1559 L4738 L811 L4423 L28 L18
 L9;
-static const char text15[] = L26 L4821 L11 L4422 L4423 L4424 L4822 L4426 L4427 L4428 L4429 L4430 L4431 L18 L18;
+static const char text15[] = L26 L4823 L11 L4425 L4426 L4427 L4824 L4429 L4430 L4431 L4432 L4433 L4434 L18 L18;
 static const char *const pieces16[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13, text14, text15};
 static const kiln_source source17[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces16, .piece_count = 16}};
 static const kiln_slot slots18[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
@@ -45,43 +45,43 @@ static const kiln_axis axes20[] = {{"item", 694, 1}};
 static const kiln_format formats21[] = {{1,1},{1,1},{1,1},{0,0},{1,1}};
 static const kiln_dispatch dispatches22[] = {
     {.name = "", .source = source17, .flags = 3, .slots = slots18, .slot_count = 9, .uniforms = uniforms19, .uniform_count = 14, .axes = axes20, .axis_count = 1, .workgroup = {706, 26, 26}}};
-static const char text23[] = L4663 L4823 L4824 L4825 L4808 L4809 L4810 L4826 L4827 L4828 L4829 L4643 L6 L4830 L4831
+static const char text23[] = L4665 L4825 L4826 L4827 L4810 L4811 L4812 L4828 L4829 L4830 L4831 L4645 L6 L4832 L4833
 L9;
-static const char text24[] = L4326 L4441 L4442 L4707 L4708 L4709 L4710 L9;
-static const char text25[] = L1806 L4716 L4717 L4346 L4347 L4348 L4448 L1833 L4350 L1806 L4449 L4352 L4718 L4352 L4719
-L4352 L4720 L28 L3218 L4355 L18 L9;
-static const char text26[] = L831 L4356 L4357 L1982 L4744 L1982 L4745 L1982 L4746 L3098 L4360 L1982 L4747 L1982 L4748
-L1982 L4749 L3098 L4360 L1312 L4343 L18 L9;
-static const char text27[] = L1020 L4375 L4376 L4531 L4532 L4379 L4533 L4381 L4534 L4383 L4384 L4385 L4815 L4387 L18
+static const char text24[] = L4329 L4444 L4445 L4709 L4710 L4711 L4712 L9;
+static const char text25[] = L1807 L4718 L4719 L4349 L4350 L4351 L4451 L1834 L4353 L1807 L4452 L4355 L4720 L4355 L4721
+L4355 L4722 L28 L3220 L4358 L18 L9;
+static const char text26[] = L834 L4359 L4360 L1983 L4746 L1983 L4747 L1983 L4748 L3099 L4363 L1983 L4749 L1983 L4750
+L1983 L4751 L3099 L4363 L1314 L4346 L18 L9;
+static const char text27[] = L1023 L4378 L4379 L4533 L4534 L4382 L4535 L4384 L4536 L4386 L4387 L4388 L4817 L4390 L18
 L9;
-static const char text28[] = L4388 L4832 L18 L9;
-static const char text29[] = L1259 L4390 L4833 L18 L9;
-static const char text30[] = L4392 L4393 L2741 L4462 L1703 L4463 L4464 L4465 L18 L9;
-static const char text31[] = L4466 L4467 L825 L4537 L4469 L18 L9;
-static const char text32[] = L4470 L825 L4537 L4834 L4343 L18 L9;
-static const char text33[] = L4472 L1291 L1192 L4835 L1192 L4836 L1192 L4837 L1703 L4475 L9;
-static const char text34[] = L1712 L4515 L823 L4479 L4357 L4541 L1312 L4542 L1329 L4838 L1329 L4839 L1329 L4840 L174
-L2322 L1850 L4756 L1850 L4757 L1850 L4758 L1265 L2322 L4489 L28 L4343 L18 L9;
-static const char text35[] = L4490 L4491 L4819 L1858 L4496 L18 L9;
-static const char text36[] = L26 L1228 L4841 L11 L4504 L4546 L4506 L4507 L4547 L9;
-static const char text37[] = L4548 L4549 L4550 L4551 L4552 L18 L4512 L9;
-static const char text38[] = L4553 L4554 L18;
+static const char text28[] = L4391 L4834 L18 L9;
+static const char text29[] = L1262 L4393 L4835 L18 L9;
+static const char text30[] = L4395 L4396 L2742 L4465 L1704 L4466 L4467 L4468 L18 L9;
+static const char text31[] = L4469 L4470 L828 L4539 L4472 L18 L9;
+static const char text32[] = L4473 L828 L4539 L4836 L4346 L18 L9;
+static const char text33[] = L4475 L1293 L1195 L4837 L1195 L4838 L1195 L4839 L1704 L4478 L9;
+static const char text34[] = L1713 L4517 L826 L4482 L4360 L4543 L1314 L4544 L1331 L4840 L1331 L4841 L1331 L4842 L174
+L2323 L1851 L4758 L1851 L4759 L1851 L4760 L1268 L2323 L4492 L28 L4346 L18 L9;
+static const char text35[] = L4493 L4494 L4821 L1859 L4498 L18 L9;
+static const char text36[] = L26 L1231 L4843 L11 L4506 L4548 L4508 L4509 L4549 L9;
+static const char text37[] = L4550 L4551 L4552 L4553 L4554 L18 L4514 L9;
+static const char text38[] = L4555 L4556 L18;
 static const char *const pieces39[] = {text23, text24, text2, text25, text26, text5, text27, text28, text29, text30, text31, text32, text33, text34, text35, text36, text37, text38};
 static const kiln_source source40[] = {{.kernel = "kiln_instance_norm_gather", .options = "", .pieces = pieces39, .piece_count = 18}};
 static const kiln_slot slots41[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms42[] = {{201,2,0,0},{104,2,4,0},{167,2,8,0},{194,2,12,0},{98,3,0,0},{94,3,4,0},{14,3,8,0},{220,3,12,0},{253,4,0,0},{255,4,4,0},{266,4,8,0},{268,5,0,3}};
 static const kiln_axis axes43[] = {{"item", 182, 1}};
-static const char text44[] = L4663 L4823 L4824 L4825 L4808 L4809 L4810 L4826 L4827 L4842 L2221 L3781 L4843 L4844 L4845
-L4846 L4643 L6 L4847 L4848 L9;
-static const char text45[] = L4392 L4657 L2741 L4668 L1703 L4463 L4669 L4465 L18 L9;
-static const char text46[] = L3157 L4733 L2741 L4762 L1703 L4463 L4763 L4465 L18 L9;
-static const char text47[] = L4407 L4497 L486 L4498 L1010 L4410 L1199 L4499 L2200 L28 L4463 L4500 L4501 L4414 L1806
-L4415 L28 L18 L9;
-static const char text48[] = L4416 L4417 L825 L4559 L4402 L4419 L1556 L4849 L4661 L1558 L4736 L808 L4420 L28 L18
+static const char text44[] = L4665 L4825 L4826 L4827 L4810 L4811 L4812 L4828 L4829 L4844 L2222 L3783 L4845 L4846 L4847
+L4848 L4645 L6 L4849 L4850 L9;
+static const char text45[] = L4395 L4659 L2742 L4670 L1704 L4466 L4671 L4468 L18 L9;
+static const char text46[] = L3159 L4735 L2742 L4764 L1704 L4466 L4765 L4468 L18 L9;
+static const char text47[] = L4410 L4499 L486 L4500 L1013 L4413 L1202 L4501 L2201 L28 L4466 L4502 L4503 L4417 L1807
+L4418 L28 L18 L9;
+static const char text48[] = L4419 L4420 L828 L4561 L4405 L4422 L1557 L4851 L4663 L1559 L4738 L811 L4423 L28 L18
 L9;
-static const char text49[] = L26 L1228 L4850 L11 L4504 L4561 L4506 L4507 L1000 L4562 L4563 L1016 L4564 L4549 L4565
-L4566 L4567 L9;
-static const char text50[] = L4348 L4548 L4428 L4568 L4569 L4551 L4570 L18 L18;
+static const char text49[] = L26 L1231 L4852 L11 L4506 L4563 L4508 L4509 L1003 L4564 L4565 L1019 L4566 L4551 L4567
+L4568 L4569 L9;
+static const char text50[] = L4351 L4550 L4431 L4570 L4571 L4553 L4572 L18 L18;
 static const char *const pieces51[] = {text44, text24, text2, text25, text26, text5, text27, text28, text29, text33, text34, text35, text30, text31, text32, text45, text46, text47, text48, text49, text50};
 static const kiln_source source52[] = {{.kernel = "kiln_instance_norm_finish", .options = "", .pieces = pieces51, .piece_count = 21}};
 static const kiln_slot slots53[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
@@ -92,47 +92,47 @@ static const kiln_arg args56[] = {
 static const kiln_dispatch dispatches57[] = {
     {.name = "gather", .source = source40, .slots = slots41, .slot_count = 6, .uniforms = uniforms42, .uniform_count = 12, .axes = axes43, .axis_count = 1, .workgroup = {168, 26, 26}},
     {.name = "finish", .source = source52, .slots = slots53, .slot_count = 10, .uniforms = uniforms54, .uniform_count = 17, .axes = axes43, .axis_count = 1, .workgroup = {168, 26, 26}}};
-static const char text58[] = L26 L4841 L11 L4504 L4546 L4506 L4507 L4547 L9;
+static const char text58[] = L26 L4843 L11 L4506 L4548 L4508 L4509 L4549 L9;
 static const char *const pieces59[] = {text23, text24, text2, text25, text26, text5, text27, text28, text29, text30, text31, text32, text33, text34, text35, text58, text37, text38};
 static const kiln_source source60[] = {{.kernel = "kiln_instance_norm_gather", .options = "", .pieces = pieces59, .piece_count = 18}};
-static const char text61[] = L26 L4850 L11 L4504 L4561 L4506 L4507 L1000 L4562 L4563 L1016 L4564 L4549 L4565 L4566
-L4567 L9;
+static const char text61[] = L26 L4852 L11 L4506 L4563 L4508 L4509 L1003 L4564 L4565 L1019 L4566 L4551 L4567 L4568
+L4569 L9;
 static const char *const pieces62[] = {text44, text24, text2, text25, text26, text5, text27, text28, text29, text33, text34, text35, text30, text31, text32, text45, text46, text47, text48, text61, text50};
 static const kiln_source source63[] = {{.kernel = "kiln_instance_norm_finish", .options = "", .pieces = pieces62, .piece_count = 21}};
 static const kiln_dispatch dispatches64[] = {
     {.name = "gather", .source = source60, .slots = slots41, .slot_count = 6, .uniforms = uniforms42, .uniform_count = 12, .axes = axes43, .axis_count = 1, .workgroup = {168, 26, 26}},
     {.name = "finish", .source = source63, .slots = slots53, .slot_count = 10, .uniforms = uniforms54, .uniform_count = 17, .axes = axes43, .axis_count = 1, .workgroup = {168, 26, 26}}};
-static const char text65[] = L4663 L4823 L4824 L4318 L4319 L4320 L4851 L4223 L4811 L1041 L589 L4812 L1155 L4643 L6
-L4813 L4814 L9;
-static const char text66[] = L1020 L4375 L4376 L4531 L4532 L4379 L4578 L4381 L4534 L4383 L4384 L4385 L4815 L4387 L18
+static const char text65[] = L4665 L4825 L4826 L4321 L4322 L4323 L4853 L4225 L4813 L1044 L589 L4814 L1158 L4645 L6
+L4815 L4816 L9;
+static const char text66[] = L1023 L4378 L4379 L4533 L4534 L4382 L4580 L4384 L4536 L4386 L4387 L4388 L4817 L4390 L18
 L9;
-static const char text67[] = L26 L1228 L4821 L11 L4504 L4579 L4506 L4507 L4852 L9;
-static const char text68[] = L1199 L4428 L4550 L4551 L4570 L18 L18;
+static const char text67[] = L26 L1231 L4823 L11 L4506 L4581 L4508 L4509 L4854 L9;
+static const char text68[] = L1202 L4431 L4552 L4553 L4572 L18 L18;
 static const char *const pieces69[] = {text65, text24, text2, text25, text26, text5, text66, text28, text29, text30, text31, text32, text33, text34, text35, text45, text46, text47, text48, text67, text37, text68};
 static const kiln_source source70[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces69, .piece_count = 22}};
 static const kiln_uniform uniforms71[] = {{201,4,0,0},{361,4,4,0},{392,4,8,0},{355,4,12,0},{94,5,0,0},{14,5,4,0},{220,5,8,0},{253,5,12,0},{270,6,0,0},{272,6,4,0},{274,6,8,0},{8,6,12,0},{47,7,0,0},{268,8,0,3}};
 static const kiln_axis axes72[] = {{"item", 348, 1}};
 static const kiln_dispatch dispatches73[] = {
     {.name = "", .source = source70, .slots = slots18, .slot_count = 9, .uniforms = uniforms71, .uniform_count = 14, .axes = axes72, .axis_count = 1, .workgroup = {168, 26, 26}}};
-static const char text74[] = L26 L4821 L11 L4504 L4579 L4506 L4507 L4852 L9;
+static const char text74[] = L26 L4823 L11 L4506 L4581 L4508 L4509 L4854 L9;
 static const char *const pieces75[] = {text65, text24, text2, text25, text26, text5, text66, text28, text29, text30, text31, text32, text33, text34, text35, text45, text46, text47, text48, text74, text37, text68};
 static const kiln_source source76[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces75, .piece_count = 22}};
 static const kiln_dispatch dispatches77[] = {
     {.name = "", .source = source76, .slots = slots18, .slot_count = 9, .uniforms = uniforms71, .uniform_count = 14, .axes = axes72, .axis_count = 1, .workgroup = {168, 26, 26}}};
-static const char text78[] = L4315 L4316 L4317 L4639 L4671 L4672 L4673 L4674 L4675 L4676 L4677 L4678 L4679 L4680 L4307
-L4681 L4682 L4683 L4684 L4685 L1135 L4686 L4687 L4688 L4689 L4690 L4691 L4692 L4693 L4694 L4695
-L4696 L4788 L4789 L4790 L4791 L4792 L4793 L4794 L4795 L4796 L3080 L3081 L3082 L3083 L3084 L3085
-L4797 L4798 L4643 L6 L4853 L4854 L9;
-static const char text79[] = L26 L933 L11 L85 L86 L934 L88 L18 L9;
-static const char text80[] = L4597 L4598 L9 L1703 L4599 L4600 L18 L9;
-static const char text81[] = L1016 L4601 L4602 L4603 L4604 L4605 L4606 L4607 L4608 L18 L9;
-static const char text82[] = L338 L4609 L4610 L4400 L4611 L4612 L4613 L4614 L4615 L4616 L4617 L4618 L2434 L4619 L4620
-L4405 L4621 L4343 L18 L9;
-static const char text83[] = L26 L4699 L11 L3028 L3029 L4700 L3031 L18 L9;
-static const char text84[] = L4801 L11 L4802 L4803 L4804 L4805 L18 L9;
-static const char text85[] = L799 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text86[] = L4855 L11 L4422 L4423 L4623 L4624 L4625 L4626 L4428 L4627 L4628 L4629 L4630 L4631 L4632
-L1693 L4856 L1712 L4857 L1020 L4633 L1623 L18;
+static const char text78[] = L4318 L4319 L4320 L4641 L4673 L4674 L4675 L4676 L4677 L4678 L4679 L4680 L4681 L4682 L4310
+L4683 L4684 L4685 L4686 L4687 L1138 L4688 L4689 L4690 L4691 L4692 L4693 L4694 L4695 L4696 L4697
+L4698 L4790 L4791 L4792 L4793 L4794 L4795 L4796 L4797 L4798 L3081 L3082 L3083 L3084 L3085 L3086
+L4799 L4800 L4645 L6 L4855 L4856 L9;
+static const char text79[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
+static const char text80[] = L4599 L4600 L9 L1704 L4601 L4602 L18 L9;
+static const char text81[] = L1019 L4603 L4604 L4605 L4606 L4607 L4608 L4609 L4610 L18 L9;
+static const char text82[] = L338 L4611 L4612 L4403 L4613 L4614 L4615 L4616 L4617 L4618 L4619 L4620 L2435 L4621 L4622
+L4408 L4623 L4346 L18 L9;
+static const char text83[] = L26 L4701 L11 L3029 L3030 L4702 L3032 L18 L9;
+static const char text84[] = L4803 L11 L4804 L4805 L4806 L4807 L18 L9;
+static const char text85[] = L802 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text86[] = L4857 L11 L4425 L4426 L4625 L4626 L4627 L4628 L4431 L4629 L4630 L4631 L4632 L4633 L4634
+L1694 L4858 L1713 L4859 L1023 L4635 L1624 L18;
 static const char *const pieces87[] = {text78, text24, text2, text25, text26, text79, text80, text81, text82, text83, text84, text85, text86};
 static const kiln_source source88[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces87, .piece_count = 13}};
 static const kiln_slot slots89[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};

@@ -13,12 +13,12 @@
 #undef positive
 #undef negative
 #undef dst
-static const char text0[] = L0 L1 L2 L3 L4 L5381 L5382 L4666 L6 L2906 L8 L9;
+static const char text0[] = L0 L1 L2 L3 L4 L5383 L5384 L4668 L6 L2907 L8 L9;
 static const char text1[] = L10 L11 L12 L13 L14 L15 L16 L17 L18 L9;
-static const char text2[] = L524 L11 L449 L21 L22 L23 L525 L21 L5383 L5384 L5385 L18 L26 L528 L28
+static const char text2[] = L524 L11 L449 L21 L22 L23 L525 L21 L5385 L5386 L5387 L18 L26 L528 L28
 L29 L18 L9;
 static const char text3[] = L529 L11 L341 L13 L530 L531 L34 L18 L9;
-static const char text4[] = L5386 L11 L36 L37 L38 L39 L18;
+static const char text4[] = L5388 L11 L36 L37 L38 L39 L18;
 static const char *const pieces5[] = {text0, text1, text2, text3, text4};
 static const kiln_source source6[] = {{.kernel = "kiln_is_inf", .options = "", .pieces = pieces5, .piece_count = 5}};
 static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}};
@@ -28,7 +28,7 @@ static const kiln_format formats10[] = {{1,1},{0,0},{0,0},{11,1}};
 static const kiln_dispatch dispatches11[] = {
     {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 8, .axes = axes9, .axis_count = 1}};
 static const char text12[] = L40 L11 L12 L13 L41 L42 L16 L17 L18 L9;
-static const char text13[] = L331 L11 L332 L21 L45 L46 L533 L21 L5383 L5387 L5388 L18 L26 L535 L28
+static const char text13[] = L331 L11 L332 L21 L45 L46 L533 L21 L5385 L5389 L5390 L18 L26 L535 L28
 L29 L18 L9;
 static const char text14[] = L340 L11 L341 L13 L342 L343 L34 L18 L9;
 static const char *const pieces15[] = {text0, text12, text13, text14, text4};
@@ -37,13 +37,13 @@ static const kiln_axis axes17[] = {{"i", 65, 16}};
 static const kiln_dispatch dispatches18[] = {
     {.name = "", .source = source16, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 8, .axes = axes17, .axis_count = 1}};
 static const char text19[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L66 L67 L68 L69 L70 L71 L72 L73 L5389 L5390 L2590 L2591 L2592 L4301 L2611 L2612
-L2613 L2508 L6 L5391 L4256 L9;
+L66 L67 L68 L69 L70 L71 L72 L73 L5391 L5392 L2591 L2592 L2593 L4304 L2612 L2613
+L2614 L2509 L6 L5393 L4258 L9;
 static const char text20[] = L84 L11 L85 L86 L87 L88 L18 L9;
-static const char text21[] = L448 L11 L449 L21 L90 L23 L525 L21 L5383 L5384 L5385 L18 L26 L528 L28
+static const char text21[] = L448 L11 L449 L21 L90 L23 L525 L21 L5385 L5386 L5387 L18 L26 L528 L28
 L29 L18 L9;
 static const char text22[] = L454 L11 L455 L456 L94 L95 L96 L97 L98 L18 L9;
-static const char text23[] = L5392 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char text23[] = L5394 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces24[] = {text19, text20, text21, text22, text23};
 static const kiln_source source25[] = {{.kernel = "kiln_is_inf", .options = "", .pieces = pieces24, .piece_count = 5}};
 static const kiln_slot slots26[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

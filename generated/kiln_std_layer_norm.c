@@ -15,28 +15,28 @@
 #undef epsilon
 #undef dst
 #undef bias
-static const char text0[] = L4315 L4316 L4317 L4639 L4319 L4640 L4641 L2980 L4703 L321 L4704 L1118 L4643 L6 L4705
-L4706 L9;
-static const char text1[] = L4326 L4327 L4328 L4707 L4708 L4709 L4710 L9;
-static const char text2[] = L4339 L4711 L1008 L4712 L1010 L4713 L4714 L4715 L4343 L18 L9;
-static const char text3[] = L1806 L4716 L4717 L4346 L4347 L4348 L4349 L1833 L4350 L1806 L4351 L4352 L4718 L4352 L4719
-L4352 L4720 L28 L3218 L4355 L18 L9;
-static const char text4[] = L831 L4356 L4357 L1982 L4721 L1982 L4722 L1982 L4723 L3098 L4360 L1982 L4724 L1982 L4725
-L1982 L4726 L3098 L4360 L1982 L4727 L1982 L4728 L1982 L4729 L3098 L4360 L1982 L4730 L1982 L4731
-L1982 L4732 L3098 L4360 L1312 L4343 L18 L9;
-static const char text5[] = L4367 L1291 L4368 L4369 L4370 L4371 L4372 L4373 L4374 L9;
-static const char text6[] = L1020 L4375 L4376 L4377 L4378 L4379 L4380 L4456 L4653 L4458 L4459 L4385 L4386 L4387 L18
+static const char text0[] = L4318 L4319 L4320 L4641 L4322 L4642 L4643 L2981 L4705 L321 L4706 L1121 L4645 L6 L4707
+L4708 L9;
+static const char text1[] = L4329 L4330 L4331 L4709 L4710 L4711 L4712 L9;
+static const char text2[] = L4342 L4713 L1011 L4714 L1013 L4715 L4716 L4717 L4346 L18 L9;
+static const char text3[] = L1807 L4718 L4719 L4349 L4350 L4351 L4352 L1834 L4353 L1807 L4354 L4355 L4720 L4355 L4721
+L4355 L4722 L28 L3220 L4358 L18 L9;
+static const char text4[] = L834 L4359 L4360 L1983 L4723 L1983 L4724 L1983 L4725 L3099 L4363 L1983 L4726 L1983 L4727
+L1983 L4728 L3099 L4363 L1983 L4729 L1983 L4730 L1983 L4731 L3099 L4363 L1983 L4732 L1983 L4733
+L1983 L4734 L3099 L4363 L1314 L4346 L18 L9;
+static const char text5[] = L4370 L1293 L4371 L4372 L4373 L4374 L4375 L4376 L4377 L9;
+static const char text6[] = L1023 L4378 L4379 L4380 L4381 L4382 L4383 L4459 L4655 L4461 L4462 L4388 L4389 L4390 L18
 L9;
-static const char text7[] = L4388 L4654 L18 L9 L1259 L4390 L4655 L18 L9;
-static const char text8[] = L4392 L4393 L1192 L4394 L1703 L4395 L4396 L4397 L18 L9;
-static const char text9[] = L4398 L4399 L4400 L4401 L4402 L4656 L1000 L4404 L28 L4405 L4492 L4343 L18 L9;
-static const char text10[] = L4392 L4657 L1192 L4658 L1703 L4395 L4659 L4397 L18 L9;
-static const char text11[] = L3157 L4733 L1192 L4734 L1703 L4395 L4735 L4397 L18 L9;
-static const char text12[] = L4407 L4408 L1008 L4409 L1010 L4410 L1199 L4411 L2200 L28 L4395 L4412 L4413 L4414 L1806
-L4415 L28 L18 L9;
-static const char text13[] = L4416 L4417 L825 L4418 L4402 L4419 L1556 L4660 L4661 L1558 L4736 L808 L4420 L28 L18
+static const char text7[] = L4391 L4656 L18 L9 L1262 L4393 L4657 L18 L9;
+static const char text8[] = L4395 L4396 L1195 L4397 L1704 L4398 L4399 L4400 L18 L9;
+static const char text9[] = L4401 L4402 L4403 L4404 L4405 L4658 L1003 L4407 L28 L4408 L4495 L4346 L18 L9;
+static const char text10[] = L4395 L4659 L1195 L4660 L1704 L4398 L4661 L4400 L18 L9;
+static const char text11[] = L3159 L4735 L1195 L4736 L1704 L4398 L4737 L4400 L18 L9;
+static const char text12[] = L4410 L4411 L1011 L4412 L1013 L4413 L1202 L4414 L2201 L28 L4398 L4415 L4416 L4417 L1807
+L4418 L28 L18 L9;
+static const char text13[] = L4419 L4420 L828 L4421 L4405 L4422 L1557 L4662 L4663 L1559 L4738 L811 L4423 L28 L18
 L9;
-static const char text14[] = L26 L4737 L11 L4422 L4423 L4424 L4425 L4426 L4427 L4428 L4429 L4430 L4431 L18 L18;
+static const char text14[] = L26 L4739 L11 L4425 L4426 L4427 L4428 L4429 L4430 L4431 L4432 L4433 L4434 L18 L18;
 static const char *const pieces15[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13, text14};
 static const kiln_source source16[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces15, .piece_count = 15}};
 static const kiln_slot slots17[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
@@ -45,84 +45,84 @@ static const kiln_axis axes19[] = {{"item", 234, 1}};
 static const kiln_format formats20[] = {{1,1},{1,1},{0,0},{0,0},{1,1},{1,1}};
 static const kiln_dispatch dispatches21[] = {
     {.name = "", .source = source16, .flags = 3, .slots = slots17, .slot_count = 8, .uniforms = uniforms18, .uniform_count = 13, .axes = axes19, .axis_count = 1, .workgroup = {838, 29, 29}}};
-static const char text22[] = L4432 L4433 L4434 L4663 L4523 L4664 L4438 L4439 L4440 L4665 L4081 L125 L4642 L2052 L4643
-L6 L4705 L4706 L9;
-static const char text23[] = L4326 L4441 L4442 L4707 L4708 L4709 L4710 L9;
-static const char text24[] = L1712 L4444 L4738 L4739 L4740 L4741 L4742 L4743 L4343 L18 L1806 L4716 L4717 L4346 L4347
-L4348 L4448 L1833 L4350 L1806 L4449 L4352 L4718 L4352 L4719 L4352 L4720 L28 L3218 L4355 L18
+static const char text22[] = L4435 L4436 L4437 L4665 L4525 L4666 L4441 L4442 L4443 L4667 L4083 L125 L4644 L2053 L4645
+L6 L4707 L4708 L9;
+static const char text23[] = L4329 L4444 L4445 L4709 L4710 L4711 L4712 L9;
+static const char text24[] = L1713 L4447 L4740 L4741 L4742 L4743 L4744 L4745 L4346 L18 L1807 L4718 L4719 L4349 L4350
+L4351 L4451 L1834 L4353 L1807 L4452 L4355 L4720 L4355 L4721 L4355 L4722 L28 L3220 L4358 L18
 L9;
-static const char text25[] = L831 L4356 L4357 L1982 L4744 L1982 L4745 L1982 L4746 L3098 L4360 L1982 L4747 L1982 L4748
-L1982 L4749 L3098 L4360 L1312 L4343 L18 L9;
-static const char text26[] = L1020 L4375 L4376 L4454 L4455 L4379 L4380 L4456 L4457 L4458 L4459 L4385 L4386 L4387 L18
+static const char text25[] = L834 L4359 L4360 L1983 L4746 L1983 L4747 L1983 L4748 L3099 L4363 L1983 L4749 L1983 L4750
+L1983 L4751 L3099 L4363 L1314 L4346 L18 L9;
+static const char text26[] = L1023 L4378 L4379 L4457 L4458 L4382 L4383 L4459 L4460 L4461 L4462 L4388 L4389 L4390 L18
 L9;
-static const char text27[] = L4388 L4460 L18 L9 L1259 L4390 L4461 L18 L9;
-static const char text28[] = L4392 L4393 L2741 L4462 L1703 L4463 L4464 L4465 L18 L9;
-static const char text29[] = L4466 L4467 L825 L4468 L4469 L18 L9;
-static const char text30[] = L4470 L825 L4468 L4471 L4343 L18 L9;
-static const char text31[] = L4472 L1291 L1192 L4750 L1192 L4751 L1192 L4752 L1703 L4475 L9;
-static const char text32[] = L1016 L4476 L4477 L4478 L18 L823 L4479 L4357 L4480 L841 L4481 L4482 L4483 L28 L1312
-L4484 L1329 L4753 L1329 L4754 L1329 L4755 L174 L2322 L1850 L4756 L1850 L4757 L1850 L4758 L1265
-L2322 L4489 L28 L4343 L18 L9;
-static const char text33[] = L4490 L4491 L4492 L4493 L4759 L4493 L4760 L4493 L4761 L1858 L4496 L18 L9;
-static const char text34[] = L4392 L4657 L2741 L4668 L1703 L4463 L4669 L4465 L18 L9;
-static const char text35[] = L3157 L4733 L2741 L4762 L1703 L4463 L4763 L4465 L18 L9;
-static const char text36[] = L4407 L4497 L486 L4498 L1010 L4410 L1199 L4499 L2200 L28 L4463 L4500 L4501 L4414 L1806
-L4415 L28 L18 L9;
-static const char text37[] = L4416 L4417 L825 L4502 L4402 L4419 L1556 L4670 L4661 L1558 L4736 L808 L4420 L28 L18
+static const char text27[] = L4391 L4463 L18 L9 L1262 L4393 L4464 L18 L9;
+static const char text28[] = L4395 L4396 L2742 L4465 L1704 L4466 L4467 L4468 L18 L9;
+static const char text29[] = L4469 L4470 L828 L4471 L4472 L18 L9;
+static const char text30[] = L4473 L828 L4471 L4474 L4346 L18 L9;
+static const char text31[] = L4475 L1293 L1195 L4752 L1195 L4753 L1195 L4754 L1704 L4478 L9;
+static const char text32[] = L1019 L4479 L4480 L4481 L18 L826 L4482 L4360 L4483 L844 L4484 L4485 L4486 L28 L1314
+L4487 L1331 L4755 L1331 L4756 L1331 L4757 L174 L2323 L1851 L4758 L1851 L4759 L1851 L4760 L1268
+L2323 L4492 L28 L4346 L18 L9;
+static const char text33[] = L4493 L4494 L4495 L750 L4761 L750 L4762 L750 L4763 L1859 L4498 L18 L9;
+static const char text34[] = L4395 L4659 L2742 L4670 L1704 L4466 L4671 L4468 L18 L9;
+static const char text35[] = L3159 L4735 L2742 L4764 L1704 L4466 L4765 L4468 L18 L9;
+static const char text36[] = L4410 L4499 L486 L4500 L1013 L4413 L1202 L4501 L2201 L28 L4466 L4502 L4503 L4417 L1807
+L4418 L28 L18 L9;
+static const char text37[] = L4419 L4420 L828 L4504 L4405 L4422 L1557 L4672 L4663 L1559 L4738 L811 L4423 L28 L18
 L9;
-static const char text38[] = L26 L1228 L4737 L11 L4504 L4505 L4506 L4507 L4508 L9;
-static const char text39[] = L4509 L4510 L4511 L4512 L4513 L18;
+static const char text38[] = L26 L1231 L4739 L11 L4506 L4507 L4508 L4509 L4510 L9;
+static const char text39[] = L4511 L4512 L4513 L4514 L4515 L18;
 static const char *const pieces40[] = {text22, text23, text2, text24, text25, text5, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35, text36, text37, text38, text39};
 static const kiln_source source41[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces40, .piece_count = 20}};
 static const kiln_uniform uniforms42[] = {{264,4,0,0},{248,4,4,0},{234,4,8,0},{263,4,12,0},{304,5,0,0},{337,5,4,0},{339,5,8,0},{341,5,12,0},{343,6,0,0},{21,6,4,0},{154,6,8,0},{345,7,0,3}};
 static const kiln_axis axes43[] = {{"item", 233, 1}};
 static const kiln_dispatch dispatches44[] = {
     {.name = "", .source = source41, .slots = slots17, .slot_count = 8, .uniforms = uniforms42, .uniform_count = 12, .axes = axes43, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text45[] = L4663 L4523 L4664 L4438 L4439 L4440 L4665 L4081 L125 L4642 L2052 L4643 L6 L4705 L4706
+static const char text45[] = L4665 L4525 L4666 L4441 L4442 L4443 L4667 L4083 L125 L4644 L2053 L4645 L6 L4707 L4708
 L9;
-static const char text46[] = L4339 L4711 L1000 L4764 L1010 L4713 L4714 L4715 L4343 L18 L9;
-static const char text47[] = L1806 L4716 L4717 L4346 L4347 L4348 L4448 L1833 L4350 L1806 L4449 L4352 L4718 L4352 L4719
-L4352 L4720 L28 L3218 L4355 L18 L9;
-static const char text48[] = L1712 L4515 L1318 L4516 L4517 L4518 L18 L823 L4479 L4357 L4480 L3218 L4519 L1257 L4765
-L1257 L4766 L1257 L4767 L1259 L4489 L28 L1312 L4484 L1329 L4753 L1329 L4754 L1329 L4755 L174
-L2322 L1850 L4756 L1850 L4757 L1850 L4758 L1265 L2322 L4489 L28 L4343 L18 L9;
+static const char text46[] = L4342 L4713 L1003 L4766 L1013 L4715 L4716 L4717 L4346 L18 L9;
+static const char text47[] = L1807 L4718 L4719 L4349 L4350 L4351 L4451 L1834 L4353 L1807 L4452 L4355 L4720 L4355 L4721
+L4355 L4722 L28 L3220 L4358 L18 L9;
+static const char text48[] = L1713 L4517 L1320 L4518 L4519 L4520 L18 L826 L4482 L4360 L4483 L3220 L4521 L1260 L4767
+L1260 L4768 L1260 L4769 L1262 L4492 L28 L1314 L4487 L1331 L4755 L1331 L4756 L1331 L4757 L174
+L2323 L1851 L4758 L1851 L4759 L1851 L4760 L1268 L2323 L4492 L28 L4346 L18 L9;
 static const char *const pieces49[] = {text45, text23, text46, text47, text25, text5, text26, text27, text28, text29, text30, text31, text48, text33, text34, text35, text36, text37, text38, text39};
 static const kiln_source source50[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces49, .piece_count = 20}};
 static const kiln_dispatch dispatches51[] = {
     {.name = "", .source = source50, .slots = slots17, .slot_count = 8, .uniforms = uniforms42, .uniform_count = 12, .axes = axes43, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text52[] = L1712 L4515 L823 L4479 L4357 L4480 L1312 L4484 L1329 L4753 L1329 L4754 L1329 L4755 L174
-L2322 L1850 L4756 L1850 L4757 L1850 L4758 L1265 L2322 L4489 L28 L4343 L18 L9;
+static const char text52[] = L1713 L4517 L826 L4482 L4360 L4483 L1314 L4487 L1331 L4755 L1331 L4756 L1331 L4757 L174
+L2323 L1851 L4758 L1851 L4759 L1851 L4760 L1268 L2323 L4492 L28 L4346 L18 L9;
 static const char *const pieces53[] = {text45, text23, text2, text47, text25, text5, text26, text27, text28, text29, text30, text31, text52, text33, text34, text35, text36, text37, text38, text39};
 static const kiln_source source54[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces53, .piece_count = 20}};
 static const kiln_dispatch dispatches55[] = {
     {.name = "", .source = source54, .slots = slots17, .slot_count = 8, .uniforms = uniforms42, .uniform_count = 12, .axes = axes43, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text56[] = L26 L4737 L11 L4504 L4505 L4506 L4507 L4508 L9;
+static const char text56[] = L26 L4739 L11 L4506 L4507 L4508 L4509 L4510 L9;
 static const char *const pieces57[] = {text45, text23, text2, text47, text25, text5, text26, text27, text28, text29, text30, text31, text52, text33, text34, text35, text36, text37, text56, text39};
 static const kiln_source source58[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces57, .piece_count = 20}};
 static const kiln_dispatch dispatches59[] = {
     {.name = "", .source = source58, .slots = slots17, .slot_count = 8, .uniforms = uniforms42, .uniform_count = 12, .axes = axes43, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text60[] = L4663 L4768 L4664 L4438 L4439 L4440 L4769 L4770 L4643 L6 L4771 L4772 L9;
-static const char text61[] = L1020 L4375 L4376 L4773 L4774 L4379 L4775 L4456 L4457 L4458 L4459 L4385 L4386 L4387 L18
+static const char text60[] = L4665 L4770 L4666 L4441 L4442 L4443 L4771 L4772 L4645 L6 L4773 L4774 L9;
+static const char text61[] = L1023 L4378 L4379 L4775 L4776 L4382 L4777 L4459 L4460 L4461 L4462 L4388 L4389 L4390 L18
 L9;
-static const char text62[] = L4466 L4467 L825 L4776 L4469 L18 L9;
-static const char text63[] = L4470 L825 L4776 L4471 L4343 L18 L9;
-static const char text64[] = L1712 L4515 L823 L4479 L4357 L4480 L1312 L4777 L1329 L4753 L1329 L4754 L1329 L4755 L174
-L2322 L1850 L4756 L1850 L4757 L1850 L4758 L1265 L2322 L4489 L28 L4343 L18 L9;
-static const char text65[] = L26 L1228 L4778 L11 L4504 L4546 L4506 L4507 L4547 L9;
-static const char text66[] = L4548 L4549 L4779 L4551 L4552 L18 L4512 L9;
-static const char text67[] = L4553 L4780 L18;
+static const char text62[] = L4469 L4470 L828 L4778 L4472 L18 L9;
+static const char text63[] = L4473 L828 L4778 L4474 L4346 L18 L9;
+static const char text64[] = L1713 L4517 L826 L4482 L4360 L4483 L1314 L4779 L1331 L4755 L1331 L4756 L1331 L4757 L174
+L2323 L1851 L4758 L1851 L4759 L1851 L4760 L1268 L2323 L4492 L28 L4346 L18 L9;
+static const char text65[] = L26 L1231 L4780 L11 L4506 L4548 L4508 L4509 L4549 L9;
+static const char text66[] = L4550 L4551 L4781 L4553 L4554 L18 L4514 L9;
+static const char text67[] = L4555 L4782 L18;
 static const char *const pieces68[] = {text60, text23, text2, text47, text25, text5, text61, text27, text28, text62, text63, text31, text64, text33, text65, text66, text67};
 static const kiln_source source69[] = {{.kernel = "kiln_layer_norm_gather", .options = "", .pieces = pieces68, .piece_count = 17}};
 static const kiln_slot slots70[] = {{0, 1, 0}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
 static const kiln_uniform uniforms71[] = {{264,2,0,0},{467,2,4,0},{234,2,8,0},{263,2,12,0},{304,3,0,0},{337,3,4,0},{490,3,8,0},{501,3,12,0},{345,4,0,3}};
 static const kiln_axis axes72[] = {{"item", 455, 1}};
-static const char text73[] = L4663 L4768 L4664 L4438 L4439 L4440 L4665 L4081 L125 L4642 L2052 L4527 L4528 L4643 L6
-L4781 L4782 L9;
-static const char text74[] = L4416 L4417 L825 L4783 L4402 L4419 L1556 L4670 L4661 L1558 L4736 L808 L4420 L28 L18
+static const char text73[] = L4665 L4770 L4666 L4441 L4442 L4443 L4667 L4083 L125 L4644 L2053 L4529 L4530 L4645 L6
+L4783 L4784 L9;
+static const char text74[] = L4419 L4420 L828 L4785 L4405 L4422 L1557 L4672 L4663 L1559 L4738 L811 L4423 L28 L18
 L9;
-static const char text75[] = L26 L1228 L4784 L11 L4504 L4561 L4506 L4507 L1000 L4562 L4563 L1016 L4564 L4549 L4785
-L4786 L4567 L9;
-static const char text76[] = L4348 L4548 L4428 L4787 L4569 L4551 L4570 L18 L18;
+static const char text75[] = L26 L1231 L4786 L11 L4506 L4563 L4508 L4509 L1003 L4564 L4565 L1019 L4566 L4551 L4787
+L4788 L4569 L9;
+static const char text76[] = L4351 L4550 L4431 L4789 L4571 L4553 L4572 L18 L18;
 static const char *const pieces77[] = {text73, text23, text2, text47, text25, text5, text61, text27, text31, text64, text33, text28, text62, text63, text34, text35, text36, text74, text75, text76};
 static const kiln_source source78[] = {{.kernel = "kiln_layer_norm_finish", .options = "", .pieces = pieces77, .piece_count = 20}};
 static const kiln_slot slots79[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
@@ -133,48 +133,48 @@ static const kiln_arg args82[] = {
 static const kiln_dispatch dispatches83[] = {
     {.name = "gather", .source = source69, .slots = slots70, .slot_count = 5, .uniforms = uniforms71, .uniform_count = 9, .axes = axes72, .axis_count = 1, .workgroup = {249, 29, 29}},
     {.name = "finish", .source = source78, .slots = slots79, .slot_count = 10, .uniforms = uniforms80, .uniform_count = 14, .axes = axes72, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text84[] = L26 L4778 L11 L4504 L4546 L4506 L4507 L4547 L9;
+static const char text84[] = L26 L4780 L11 L4506 L4548 L4508 L4509 L4549 L9;
 static const char *const pieces85[] = {text60, text23, text2, text47, text25, text5, text61, text27, text28, text62, text63, text31, text64, text33, text84, text66, text67};
 static const kiln_source source86[] = {{.kernel = "kiln_layer_norm_gather", .options = "", .pieces = pieces85, .piece_count = 17}};
-static const char text87[] = L26 L4784 L11 L4504 L4561 L4506 L4507 L1000 L4562 L4563 L1016 L4564 L4549 L4785 L4786
-L4567 L9;
+static const char text87[] = L26 L4786 L11 L4506 L4563 L4508 L4509 L1003 L4564 L4565 L1019 L4566 L4551 L4787 L4788
+L4569 L9;
 static const char *const pieces88[] = {text73, text23, text2, text47, text25, text5, text61, text27, text31, text64, text33, text28, text62, text63, text34, text35, text36, text74, text87, text76};
 static const kiln_source source89[] = {{.kernel = "kiln_layer_norm_finish", .options = "", .pieces = pieces88, .piece_count = 20}};
 static const kiln_dispatch dispatches90[] = {
     {.name = "gather", .source = source86, .slots = slots70, .slot_count = 5, .uniforms = uniforms71, .uniform_count = 9, .axes = axes72, .axis_count = 1, .workgroup = {249, 29, 29}},
     {.name = "finish", .source = source89, .slots = slots79, .slot_count = 10, .uniforms = uniforms80, .uniform_count = 14, .axes = axes72, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text91[] = L4466 L4467 L825 L4537 L4469 L18 L9;
-static const char text92[] = L4470 L825 L4537 L4471 L4343 L18 L9;
-static const char text93[] = L4416 L4417 L825 L4559 L4402 L4419 L1556 L4670 L4661 L1558 L4736 L808 L4420 L28 L18
+static const char text91[] = L4469 L4470 L828 L4539 L4472 L18 L9;
+static const char text92[] = L4473 L828 L4539 L4474 L4346 L18 L9;
+static const char text93[] = L4419 L4420 L828 L4561 L4405 L4422 L1557 L4672 L4663 L1559 L4738 L811 L4423 L28 L18
 L9;
-static const char text94[] = L26 L1228 L4737 L11 L4504 L4579 L4506 L4507 L4508 L9;
-static const char text95[] = L4548 L4549 L4550 L4551 L4552 L18 L4512 L9;
-static const char text96[] = L1199 L4428 L4550 L4551 L4570 L18 L18;
+static const char text94[] = L26 L1231 L4739 L11 L4506 L4581 L4508 L4509 L4510 L9;
+static const char text95[] = L4550 L4551 L4552 L4553 L4554 L18 L4514 L9;
+static const char text96[] = L1202 L4431 L4552 L4553 L4572 L18 L18;
 static const char *const pieces97[] = {text45, text23, text2, text47, text25, text5, text26, text27, text28, text91, text92, text31, text52, text33, text34, text35, text36, text93, text94, text95, text96};
 static const kiln_source source98[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces97, .piece_count = 21}};
 static const kiln_uniform uniforms99[] = {{264,4,0,0},{542,4,4,0},{234,4,8,0},{263,4,12,0},{304,5,0,0},{337,5,4,0},{339,5,8,0},{341,5,12,0},{343,6,0,0},{21,6,4,0},{154,6,8,0},{345,7,0,3}};
 static const kiln_axis axes100[] = {{"item", 536, 1}};
 static const kiln_dispatch dispatches101[] = {
     {.name = "", .source = source98, .slots = slots17, .slot_count = 8, .uniforms = uniforms99, .uniform_count = 12, .axes = axes100, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text102[] = L26 L4737 L11 L4504 L4579 L4506 L4507 L4508 L9;
+static const char text102[] = L26 L4739 L11 L4506 L4581 L4508 L4509 L4510 L9;
 static const char *const pieces103[] = {text45, text23, text2, text47, text25, text5, text26, text27, text28, text91, text92, text31, text52, text33, text34, text35, text36, text93, text102, text95, text96};
 static const kiln_source source104[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces103, .piece_count = 21}};
 static const kiln_dispatch dispatches105[] = {
     {.name = "", .source = source104, .slots = slots17, .slot_count = 8, .uniforms = uniforms99, .uniform_count = 12, .axes = axes100, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text106[] = L4315 L4316 L4317 L4639 L4671 L4672 L4673 L4674 L4675 L4676 L4677 L4678 L4679 L4680 L4307
-L4681 L4682 L4683 L4684 L4685 L1135 L4686 L4687 L4688 L4689 L4690 L4691 L4692 L4693 L4694 L4695
-L4696 L4788 L4789 L4790 L4791 L4792 L4793 L4794 L4795 L4796 L3080 L3081 L3082 L3083 L3084 L3085
-L4797 L4798 L4643 L6 L4799 L4800 L9;
-static const char text107[] = L26 L933 L11 L85 L86 L934 L88 L18 L9;
-static const char text108[] = L4597 L4598 L9 L1703 L4599 L4600 L18 L9;
-static const char text109[] = L1016 L4601 L4602 L4603 L4604 L4605 L4606 L4607 L4608 L18 L9;
-static const char text110[] = L338 L4609 L4610 L4400 L4611 L4612 L4613 L4614 L4615 L4616 L4617 L4618 L2434 L4619 L4620
-L4405 L4621 L4343 L18 L9;
-static const char text111[] = L26 L4699 L11 L3028 L3029 L4700 L3031 L18 L9;
-static const char text112[] = L4801 L11 L4802 L4803 L4804 L4805 L18 L9;
-static const char text113[] = L799 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text114[] = L4806 L11 L4422 L4423 L4623 L4624 L4625 L4626 L4428 L4627 L4628 L4629 L4630 L4631 L4632
-L1693 L4702 L1712 L4807 L1020 L4633 L1623 L18;
+static const char text106[] = L4318 L4319 L4320 L4641 L4673 L4674 L4675 L4676 L4677 L4678 L4679 L4680 L4681 L4682 L4310
+L4683 L4684 L4685 L4686 L4687 L1138 L4688 L4689 L4690 L4691 L4692 L4693 L4694 L4695 L4696 L4697
+L4698 L4790 L4791 L4792 L4793 L4794 L4795 L4796 L4797 L4798 L3081 L3082 L3083 L3084 L3085 L3086
+L4799 L4800 L4645 L6 L4801 L4802 L9;
+static const char text107[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
+static const char text108[] = L4599 L4600 L9 L1704 L4601 L4602 L18 L9;
+static const char text109[] = L1019 L4603 L4604 L4605 L4606 L4607 L4608 L4609 L4610 L18 L9;
+static const char text110[] = L338 L4611 L4612 L4403 L4613 L4614 L4615 L4616 L4617 L4618 L4619 L4620 L2435 L4621 L4622
+L4408 L4623 L4346 L18 L9;
+static const char text111[] = L26 L4701 L11 L3029 L3030 L4702 L3032 L18 L9;
+static const char text112[] = L4803 L11 L4804 L4805 L4806 L4807 L18 L9;
+static const char text113[] = L802 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text114[] = L4808 L11 L4425 L4426 L4625 L4626 L4627 L4628 L4431 L4629 L4630 L4631 L4632 L4633 L4634
+L1694 L4704 L1713 L4809 L1023 L4635 L1624 L18;
 static const char *const pieces115[] = {text106, text23, text2, text47, text25, text107, text108, text109, text110, text111, text112, text113, text114};
 static const kiln_source source116[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces115, .piece_count = 13}};
 static const kiln_slot slots117[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};

@@ -12,25 +12,25 @@
 #undef src
 #undef axis
 #undef dst
-static const char text0[] = L4315 L4316 L4317 L4318 L4319 L4320 L4321 L4322 L1786 L4323 L589 L6 L4324 L4325 L9;
-static const char text1[] = L4326 L4327 L4328 L4329 L4330 L4331 L4332 L9;
-static const char text2[] = L1000 L4333 L4334 L4335 L4336 L4337 L4338 L18 L1020 L4339 L4340 L4341 L4342 L4343 L18
+static const char text0[] = L4318 L4319 L4320 L4321 L4322 L4323 L4324 L4325 L1787 L4326 L589 L6 L4327 L4328 L9;
+static const char text1[] = L4329 L4330 L4331 L4332 L4333 L4334 L4335 L9;
+static const char text2[] = L1003 L4336 L4337 L4338 L4339 L4340 L4341 L18 L1023 L4342 L4343 L4344 L4345 L4346 L18
 L9;
-static const char text3[] = L1259 L4634 L4635 L4346 L4347 L4348 L4349 L1833 L4350 L1806 L4351 L4352 L4353 L4352 L4354
-L28 L3218 L4355 L18 L9;
-static const char text4[] = L831 L4356 L4357 L1982 L4358 L1982 L4359 L3098 L4360 L1982 L4361 L1982 L4362 L3098 L4360
-L1982 L4363 L1982 L4364 L3098 L4360 L1982 L4365 L1982 L4366 L3098 L4360 L1312 L4343 L18 L9;
-static const char text5[] = L4367 L1291 L4368 L4369 L4370 L4371 L4372 L4373 L4374 L9;
-static const char text6[] = L1020 L4375 L4376 L4377 L4378 L4379 L4380 L4381 L4382 L4383 L4384 L4385 L4386 L4387 L18
+static const char text3[] = L1262 L4636 L4637 L4349 L4350 L4351 L4352 L1834 L4353 L1807 L4354 L4355 L4356 L4355 L4357
+L28 L3220 L4358 L18 L9;
+static const char text4[] = L834 L4359 L4360 L1983 L4361 L1983 L4362 L3099 L4363 L1983 L4364 L1983 L4365 L3099 L4363
+L1983 L4366 L1983 L4367 L3099 L4363 L1983 L4368 L1983 L4369 L3099 L4363 L1314 L4346 L18 L9;
+static const char text5[] = L4370 L1293 L4371 L4372 L4373 L4374 L4375 L4376 L4377 L9;
+static const char text6[] = L1023 L4378 L4379 L4380 L4381 L4382 L4383 L4384 L4385 L4386 L4387 L4388 L4389 L4390 L18
 L9;
-static const char text7[] = L4388 L4389 L18 L9;
-static const char text8[] = L1259 L4390 L4391 L18 L9;
-static const char text9[] = L4392 L4393 L1192 L4394 L1703 L4395 L4396 L4397 L18 L9;
-static const char text10[] = L4398 L4399 L4400 L4401 L4402 L4403 L1000 L4404 L28 L4405 L4406 L4343 L18 L9;
-static const char text11[] = L4407 L4408 L1008 L4409 L1010 L4410 L1199 L4411 L2200 L28 L4395 L4412 L4413 L4414 L1806
-L4415 L28 L18 L9;
-static const char text12[] = L4416 L4417 L825 L4418 L4402 L4419 L808 L4420 L28 L18 L9;
-static const char text13[] = L26 L4636 L11 L4422 L4423 L4424 L4425 L4426 L4427 L4428 L4429 L4430 L4431 L18 L18;
+static const char text7[] = L4391 L4392 L18 L9;
+static const char text8[] = L1262 L4393 L4394 L18 L9;
+static const char text9[] = L4395 L4396 L1195 L4397 L1704 L4398 L4399 L4400 L18 L9;
+static const char text10[] = L4401 L4402 L4403 L4404 L4405 L4406 L1003 L4407 L28 L4408 L4409 L4346 L18 L9;
+static const char text11[] = L4410 L4411 L1011 L4412 L1013 L4413 L1202 L4414 L2201 L28 L4398 L4415 L4416 L4417 L1807
+L4418 L28 L18 L9;
+static const char text12[] = L4419 L4420 L828 L4421 L4405 L4422 L811 L4423 L28 L18 L9;
+static const char text13[] = L26 L4638 L11 L4425 L4426 L4427 L4428 L4429 L4430 L4431 L4432 L4433 L4434 L18 L18;
 static const char *const pieces14[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13};
 static const kiln_source source15[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces14, .piece_count = 14}};
 static const kiln_slot slots16[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -39,29 +39,29 @@ static const kiln_axis axes18[] = {{"item", 483, 1}};
 static const kiln_format formats19[] = {{1,1},{0,0},{1,1}};
 static const kiln_dispatch dispatches20[] = {
     {.name = "", .source = source15, .flags = 3, .slots = slots16, .slot_count = 5, .uniforms = uniforms17, .uniform_count = 11, .axes = axes18, .axis_count = 1, .workgroup = {497, 35, 35}}};
-static const char text21[] = L4435 L4436 L4437 L4438 L4439 L4440 L246 L6 L7 L8 L9;
-static const char text22[] = L4326 L4441 L4442 L4329 L4330 L4331 L4332 L9;
-static const char text23[] = L1693 L4514 L1020 L4339 L4340 L4341 L4342 L4343 L18 L9;
-static const char text24[] = L1259 L4634 L4635 L4346 L4347 L4348 L4448 L1833 L4350 L1806 L4449 L4352 L4353 L4352 L4354
-L28 L3218 L4355 L18 L9;
-static const char text25[] = L831 L4356 L4357 L1982 L4450 L1982 L4451 L3098 L4360 L1982 L4452 L1982 L4453 L3098 L4360
-L1312 L4343 L18 L9;
-static const char text26[] = L1020 L4375 L4376 L4454 L4455 L4379 L4380 L4456 L4457 L4458 L4459 L4385 L4386 L4387 L18
+static const char text21[] = L4438 L4439 L4440 L4441 L4442 L4443 L246 L6 L7 L8 L9;
+static const char text22[] = L4329 L4444 L4445 L4332 L4333 L4334 L4335 L9;
+static const char text23[] = L1694 L4516 L1023 L4342 L4343 L4344 L4345 L4346 L18 L9;
+static const char text24[] = L1262 L4636 L4637 L4349 L4350 L4351 L4451 L1834 L4353 L1807 L4452 L4355 L4356 L4355 L4357
+L28 L3220 L4358 L18 L9;
+static const char text25[] = L834 L4359 L4360 L1983 L4453 L1983 L4454 L3099 L4363 L1983 L4455 L1983 L4456 L3099 L4363
+L1314 L4346 L18 L9;
+static const char text26[] = L1023 L4378 L4379 L4457 L4458 L4382 L4383 L4459 L4460 L4461 L4462 L4388 L4389 L4390 L18
 L9;
-static const char text27[] = L4388 L4460 L18 L9 L1259 L4390 L4461 L18 L9;
-static const char text28[] = L4392 L4393 L2741 L4462 L1703 L4463 L4464 L4465 L18 L9;
-static const char text29[] = L4466 L4467 L825 L4468 L4469 L18 L9;
-static const char text30[] = L4470 L825 L4468 L4471 L4343 L18 L9;
-static const char text31[] = L4472 L1291 L1192 L4473 L1192 L4474 L1703 L4475 L9;
-static const char text32[] = L1712 L4515 L1318 L4516 L4517 L4518 L18 L823 L4479 L4357 L4480 L3218 L4519 L1257 L4520
-L1257 L4521 L1259 L4489 L28 L1312 L4484 L1329 L4485 L1329 L4486 L174 L2322 L1850 L4487 L1850
-L4488 L1265 L2322 L4489 L28 L4343 L18 L9;
-static const char text33[] = L4490 L4491 L4492 L4493 L4494 L4493 L4495 L1858 L4496 L18 L9;
-static const char text34[] = L4407 L4497 L486 L4498 L1010 L4410 L1199 L4499 L2200 L28 L4463 L4500 L4501 L4414 L1806
-L4415 L28 L18 L9;
-static const char text35[] = L4416 L4417 L825 L4502 L4402 L4419 L808 L4420 L28 L18 L9;
-static const char text36[] = L26 L1228 L4637 L11 L4504 L4505 L4506 L4507 L4508 L9;
-static const char text37[] = L4509 L4510 L4511 L4512 L4513 L18;
+static const char text27[] = L4391 L4463 L18 L9 L1262 L4393 L4464 L18 L9;
+static const char text28[] = L4395 L4396 L2742 L4465 L1704 L4466 L4467 L4468 L18 L9;
+static const char text29[] = L4469 L4470 L828 L4471 L4472 L18 L9;
+static const char text30[] = L4473 L828 L4471 L4474 L4346 L18 L9;
+static const char text31[] = L4475 L1293 L1195 L4476 L1195 L4477 L1704 L4478 L9;
+static const char text32[] = L1713 L4517 L1320 L4518 L4519 L4520 L18 L826 L4482 L4360 L4483 L3220 L4521 L1260 L4522
+L1260 L4523 L1262 L4492 L28 L1314 L4487 L1331 L4488 L1331 L4489 L174 L2323 L1851 L4490 L1851
+L4491 L1268 L2323 L4492 L28 L4346 L18 L9;
+static const char text33[] = L4493 L4494 L4495 L750 L4496 L750 L4497 L1859 L4498 L18 L9;
+static const char text34[] = L4410 L4499 L486 L4500 L1013 L4413 L1202 L4501 L2201 L28 L4466 L4502 L4503 L4417 L1807
+L4418 L28 L18 L9;
+static const char text35[] = L4419 L4420 L828 L4504 L4405 L4422 L811 L4423 L28 L18 L9;
+static const char text36[] = L26 L1231 L4639 L11 L4506 L4507 L4508 L4509 L4510 L9;
+static const char text37[] = L4511 L4512 L4513 L4514 L4515 L18;
 static const char *const pieces38[] = {text21, text22, text23, text24, text25, text5, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35, text36, text37};
 static const kiln_source source39[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces38, .piece_count = 18}};
 static const kiln_slot slots40[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}};
@@ -69,55 +69,55 @@ static const kiln_uniform uniforms41[] = {{60,2,0,0},{29,2,4,0},{76,2,8,0},{75,2
 static const kiln_axis axes42[] = {{"item", 28, 1}};
 static const kiln_dispatch dispatches43[] = {
     {.name = "", .source = source39, .slots = slots40, .slot_count = 4, .uniforms = uniforms41, .uniform_count = 7, .axes = axes42, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text44[] = L1199 L4443 L1020 L4339 L4340 L4341 L4342 L4343 L18 L9;
-static const char text45[] = L1712 L4515 L823 L4479 L4357 L4480 L1312 L4484 L1329 L4485 L1329 L4486 L174 L2322 L1850
-L4487 L1850 L4488 L1265 L2322 L4489 L28 L4343 L18 L9;
+static const char text44[] = L1202 L4446 L1023 L4342 L4343 L4344 L4345 L4346 L18 L9;
+static const char text45[] = L1713 L4517 L826 L4482 L4360 L4483 L1314 L4487 L1331 L4488 L1331 L4489 L174 L2323 L1851
+L4490 L1851 L4491 L1268 L2323 L4492 L28 L4346 L18 L9;
 static const char *const pieces46[] = {text21, text22, text44, text24, text25, text5, text26, text27, text28, text29, text30, text31, text45, text33, text34, text35, text36, text37};
 static const kiln_source source47[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces46, .piece_count = 18}};
 static const kiln_dispatch dispatches48[] = {
     {.name = "", .source = source47, .slots = slots40, .slot_count = 4, .uniforms = uniforms41, .uniform_count = 7, .axes = axes42, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text49[] = L26 L4637 L11 L4504 L4505 L4506 L4507 L4508 L9;
+static const char text49[] = L26 L4639 L11 L4506 L4507 L4508 L4509 L4510 L9;
 static const char *const pieces50[] = {text21, text22, text44, text24, text25, text5, text26, text27, text28, text29, text30, text31, text45, text33, text34, text35, text49, text37};
 static const kiln_source source51[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces50, .piece_count = 18}};
 static const kiln_dispatch dispatches52[] = {
     {.name = "", .source = source51, .slots = slots40, .slot_count = 4, .uniforms = uniforms41, .uniform_count = 7, .axes = axes42, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text53[] = L4522 L4523 L4571 L4572 L4573 L4574 L4575 L4576 L4577 L4323 L589 L6 L4324 L4325 L9;
-static const char text54[] = L1020 L4375 L4376 L4531 L4532 L4379 L4578 L4381 L4534 L4383 L4384 L4385 L4386 L4387 L18
+static const char text53[] = L4524 L4525 L4573 L4574 L4575 L4576 L4577 L4578 L4579 L4326 L589 L6 L4327 L4328 L9;
+static const char text54[] = L1023 L4378 L4379 L4533 L4534 L4382 L4580 L4384 L4536 L4386 L4387 L4388 L4389 L4390 L18
 L9;
-static const char text55[] = L4388 L4535 L18 L9;
-static const char text56[] = L1259 L4390 L4536 L18 L9;
-static const char text57[] = L4466 L4467 L825 L4537 L4469 L18 L9;
-static const char text58[] = L4470 L825 L4537 L4538 L4343 L18 L9;
-static const char text59[] = L4472 L1291 L1192 L4539 L1192 L4540 L1703 L4475 L9;
-static const char text60[] = L1712 L4515 L823 L4479 L4357 L4541 L1312 L4542 L1329 L4543 L1329 L4544 L174 L2322 L1850
-L4487 L1850 L4488 L1265 L2322 L4489 L28 L4343 L18 L9;
-static const char text61[] = L4490 L4491 L4406 L1858 L4496 L18 L9;
-static const char text62[] = L4416 L4417 L825 L4559 L4402 L4419 L808 L4420 L28 L18 L9;
-static const char text63[] = L26 L1228 L4636 L11 L4504 L4579 L4506 L4507 L4508 L9;
-static const char text64[] = L4548 L4549 L4550 L4551 L4552 L18 L4512 L9;
-static const char text65[] = L1199 L4428 L4550 L4551 L4570 L18 L18;
+static const char text55[] = L4391 L4537 L18 L9;
+static const char text56[] = L1262 L4393 L4538 L18 L9;
+static const char text57[] = L4469 L4470 L828 L4539 L4472 L18 L9;
+static const char text58[] = L4473 L828 L4539 L4540 L4346 L18 L9;
+static const char text59[] = L4475 L1293 L1195 L4541 L1195 L4542 L1704 L4478 L9;
+static const char text60[] = L1713 L4517 L826 L4482 L4360 L4543 L1314 L4544 L1331 L4545 L1331 L4546 L174 L2323 L1851
+L4490 L1851 L4491 L1268 L2323 L4492 L28 L4346 L18 L9;
+static const char text61[] = L4493 L4494 L4409 L1859 L4498 L18 L9;
+static const char text62[] = L4419 L4420 L828 L4561 L4405 L4422 L811 L4423 L28 L18 L9;
+static const char text63[] = L26 L1231 L4638 L11 L4506 L4581 L4508 L4509 L4510 L9;
+static const char text64[] = L4550 L4551 L4552 L4553 L4554 L18 L4514 L9;
+static const char text65[] = L1202 L4431 L4552 L4553 L4572 L18 L18;
 static const char *const pieces66[] = {text53, text22, text44, text24, text25, text5, text54, text55, text56, text28, text57, text58, text59, text60, text61, text34, text62, text63, text64, text65};
 static const kiln_source source67[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces66, .piece_count = 20}};
 static const kiln_uniform uniforms68[] = {{181,2,0,0},{215,2,4,0},{174,2,8,0},{29,2,12,0},{135,3,0,0},{76,3,4,0},{236,3,8,0},{134,3,12,0},{106,4,0,0},{113,4,4,0},{115,4,8,0}};
 static const kiln_axis axes69[] = {{"item", 166, 1}};
 static const kiln_dispatch dispatches70[] = {
     {.name = "", .source = source67, .slots = slots16, .slot_count = 5, .uniforms = uniforms68, .uniform_count = 11, .axes = axes69, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text71[] = L26 L4636 L11 L4504 L4579 L4506 L4507 L4508 L9;
+static const char text71[] = L26 L4638 L11 L4506 L4581 L4508 L4509 L4510 L9;
 static const char *const pieces72[] = {text53, text22, text44, text24, text25, text5, text54, text55, text56, text28, text57, text58, text59, text60, text61, text34, text62, text71, text64, text65};
 static const kiln_source source73[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces72, .piece_count = 20}};
 static const kiln_dispatch dispatches74[] = {
     {.name = "", .source = source73, .slots = slots16, .slot_count = 5, .uniforms = uniforms68, .uniform_count = 11, .axes = axes69, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text75[] = L4315 L4316 L4317 L1110 L4580 L4581 L4582 L4583 L4584 L4585 L4586 L4587 L4588 L4589 L4590
-L4591 L4592 L4593 L4594 L4041 L4595 L4596 L3691 L3692 L3693 L3694 L3695 L3696 L3697 L2629 L6
+static const char text75[] = L4318 L4319 L4320 L1113 L4582 L4583 L4584 L4585 L4586 L4587 L4588 L4589 L4590 L4591 L4592
+L4593 L4594 L4595 L4596 L4043 L4597 L4598 L3693 L3694 L3695 L3696 L3697 L3698 L3699 L2630 L6
 L82 L83 L9;
-static const char text76[] = L26 L933 L11 L85 L86 L934 L88 L18 L9;
-static const char text77[] = L4597 L4598 L9 L1703 L4599 L4600 L18 L9;
-static const char text78[] = L1016 L4601 L4602 L4603 L4604 L4605 L4606 L4607 L4608 L18 L9;
-static const char text79[] = L338 L4609 L4610 L4400 L4611 L4612 L4613 L4614 L4615 L4616 L4617 L4618 L2434 L4619 L4620
-L4405 L4621 L4343 L18 L9;
-static const char text80[] = L26 L799 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text81[] = L4638 L11 L4422 L4423 L4623 L4624 L4625 L4626 L4428 L4627 L4628 L4629 L4630 L4631 L4632
-L1020 L4633 L1623 L18;
+static const char text76[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
+static const char text77[] = L4599 L4600 L9 L1704 L4601 L4602 L18 L9;
+static const char text78[] = L1019 L4603 L4604 L4605 L4606 L4607 L4608 L4609 L4610 L18 L9;
+static const char text79[] = L338 L4611 L4612 L4403 L4613 L4614 L4615 L4616 L4617 L4618 L4619 L4620 L2435 L4621 L4622
+L4408 L4623 L4346 L18 L9;
+static const char text80[] = L26 L802 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text81[] = L4640 L11 L4425 L4426 L4625 L4626 L4627 L4628 L4431 L4629 L4630 L4631 L4632 L4633 L4634
+L1023 L4635 L1624 L18;
 static const char *const pieces82[] = {text75, text22, text44, text24, text25, text76, text77, text78, text79, text80, text81};
 static const kiln_source source83[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces82, .piece_count = 11}};
 static const kiln_slot slots84[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

@@ -11,12 +11,12 @@
 
 #undef src
 #undef dst
-static const char text0[] = L0 L1 L2 L3 L4 L5 L6 L2950 L8 L9;
-static const char text1[] = L2940 L11 L2936 L13 L326 L327 L16 L17 L18 L9;
-static const char text2[] = L331 L11 L332 L21 L2941 L2942 L21 L5393 L5394 L18 L26 L568 L28 L29 L18
+static const char text0[] = L0 L1 L2 L3 L4 L5 L6 L2951 L8 L9;
+static const char text1[] = L2941 L11 L2937 L13 L326 L327 L16 L17 L18 L9;
+static const char text2[] = L331 L11 L332 L21 L2942 L2943 L21 L5395 L5396 L18 L26 L568 L28 L29 L18
 L9;
 static const char text3[] = L340 L11 L341 L13 L342 L343 L34 L18 L9;
-static const char text4[] = L5395 L11 L36 L37 L38 L39 L18;
+static const char text4[] = L5397 L11 L36 L37 L38 L39 L18;
 static const char *const pieces5[] = {text0, text1, text2, text3, text4};
 static const kiln_source source6[] = {{.kernel = "kiln_logical_not", .options = "", .pieces = pieces5, .piece_count = 5}};
 static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}};
@@ -27,12 +27,12 @@ static const kiln_dispatch dispatches11[] = {
     {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
 static const char text12[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L2976 L83 L9;
-static const char text13[] = L2968 L11 L2969 L2970 L87 L2971 L18 L9;
-static const char text14[] = L448 L11 L449 L21 L2972 L2938 L21 L5393 L5396 L18 L26 L570 L28 L29 L18
+L6 L2977 L83 L9;
+static const char text13[] = L2969 L11 L2970 L2971 L87 L2972 L18 L9;
+static const char text14[] = L448 L11 L449 L21 L2973 L2939 L21 L5395 L5398 L18 L26 L570 L28 L29 L18
 L9;
 static const char text15[] = L454 L11 L455 L456 L94 L95 L96 L97 L98 L18 L9;
-static const char text16[] = L5397 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char text16[] = L5399 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces17[] = {text12, text13, text14, text15, text16};
 static const kiln_source source18[] = {{.kernel = "kiln_logical_not", .options = "", .pieces = pieces17, .piece_count = 5}};
 static const kiln_slot slots19[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

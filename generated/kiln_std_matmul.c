@@ -14,32 +14,32 @@
 #undef transpose_a
 #undef transpose_b
 #undef dst
-static const char text0[] = L3134 L3135 L3136 L3137 L3138 L3139 L3140 L3141 L1529 L3142 L3143 L3144 L3145 L3146 L6
-L3147 L3148 L9;
-static const char text1[] = L799 L11 L3149 L3150 L18 L9;
-static const char text2[] = L3151 L3152 L9 L1592 L1196 L3153 L18 L9;
-static const char text3[] = L1212 L3154 L9 L1203 L3155 L18 L9;
-static const char text4[] = L1207 L3156 L1218 L18 L9;
-static const char text5[] = L3157 L1213 L9 L1214 L3158 L18 L9;
-static const char text6[] = L1216 L3159 L1218 L18 L9;
-static const char text7[] = L1288 L1438 L9 L1290 L1291 L1292 L1293 L1294 L1295 L9;
-static const char text8[] = L1296 L1297 L1020 L1439 L1440 L1300 L1301 L3160 L825 L1303 L1414 L18 L9;
-static const char text9[] = L1305 L825 L1306 L1260 L1307 L3161 L28 L18 L9;
-static const char text10[] = L1309 L825 L1306 L3162 L1311 L1312 L3163 L28 L18 L9;
-static const char text11[] = L1010 L1291 L1292 L1314 L1315 L1316 L9;
-static const char text12[] = L1317 L1297 L1318 L1442 L1300 L1301 L3164 L825 L1321 L1322 L18 L9;
-static const char text13[] = L1323 L825 L1324 L1260 L1444 L3165 L28 L18 L9;
-static const char text14[] = L1327 L825 L1324 L1445 L1311 L1329 L1330 L28 L18 L9;
-static const char text15[] = L1331 L1332 L9 L1333 L825 L3166 L825 L3167 L18 L9;
-static const char text16[] = L1336 L825 L1337 L1338 L1339 L1340 L28 L18 L9;
-static const char text17[] = L1219 L1220 L1221 L1450 L1451 L1224 L1452 L825 L3168 L1227 L28 L18 L9;
-static const char text18[] = L26 L1228 L3169 L11 L1230 L1231 L3170 L3171 L3172 L3173 L3174 L3175 L3176 L3177 L1235
-L1236 L1016 L3178 L1238 L1239 L3179 L1345 L3180 L1347 L1348 L1349 L1350 L9;
-static const char text19[] = L843 L3181 L3182 L3183 L3184 L1355 L1356 L1357 L9;
-static const char text20[] = L1358 L825 L1459 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text21[] = L1366 L1460 L825 L1405 L1369 L1370 L28 L1488 L1221 L1373 L1374 L1375 L1462 L1463 L1221
-L1378 L1379 L1380 L18 L9;
-static const char text22[] = L1407 L825 L1382 L1221 L825 L1255 L3185 L3186 L28 L1409 L18 L18;
+static const char text0[] = L3136 L3137 L3138 L3139 L3140 L3141 L3142 L3143 L1530 L3144 L3145 L3146 L3147 L3148 L6
+L3149 L3150 L9;
+static const char text1[] = L802 L11 L3151 L3152 L18 L9;
+static const char text2[] = L3153 L3154 L9 L1593 L1199 L3155 L18 L9;
+static const char text3[] = L1215 L3156 L9 L1206 L3157 L18 L9;
+static const char text4[] = L1210 L3158 L1221 L18 L9;
+static const char text5[] = L3159 L1216 L9 L1217 L3160 L18 L9;
+static const char text6[] = L1219 L3161 L1221 L18 L9;
+static const char text7[] = L1290 L1439 L9 L1292 L1293 L1294 L1295 L1296 L1297 L9;
+static const char text8[] = L1298 L1299 L1023 L1440 L1441 L1302 L1303 L3162 L828 L1305 L1415 L18 L9;
+static const char text9[] = L1307 L828 L1308 L1263 L1309 L3163 L28 L18 L9;
+static const char text10[] = L1311 L828 L1308 L3164 L1313 L1314 L3165 L28 L18 L9;
+static const char text11[] = L1013 L1293 L1294 L1316 L1317 L1318 L9;
+static const char text12[] = L1319 L1299 L1320 L1443 L1302 L1303 L3166 L828 L1323 L1324 L18 L9;
+static const char text13[] = L1325 L828 L1326 L1263 L1445 L3167 L28 L18 L9;
+static const char text14[] = L1329 L828 L1326 L1446 L1313 L1331 L1332 L28 L18 L9;
+static const char text15[] = L1333 L1334 L9 L1335 L828 L3168 L828 L3169 L18 L9;
+static const char text16[] = L1338 L828 L1339 L1340 L1341 L1342 L28 L18 L9;
+static const char text17[] = L1222 L1223 L1224 L1451 L1452 L1227 L1453 L828 L3170 L1230 L28 L18 L9;
+static const char text18[] = L26 L1231 L3171 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3178 L3179 L1238
+L1239 L1019 L3180 L1241 L1242 L3181 L1347 L3182 L1349 L1350 L1351 L1352 L9;
+static const char text19[] = L846 L3183 L3184 L3185 L3186 L1357 L1358 L1359 L9;
+static const char text20[] = L734 L828 L1460 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
+static const char text21[] = L1367 L1461 L828 L1406 L1370 L1371 L28 L1489 L1224 L1374 L1375 L1376 L1463 L1464 L1224
+L1379 L1380 L1381 L18 L9;
+static const char text22[] = L1408 L828 L1383 L1224 L828 L1258 L3187 L3188 L28 L1410 L18 L18;
 static const char *const pieces23[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13, text14, text15, text16, text17, text18, text19, text20, text21, text22};
 static const kiln_source source24[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces23, .piece_count = 23}};
 static const kiln_slot slots25[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -48,14 +48,14 @@ static const kiln_axis axes27[] = {{"worker", 1171, 1}, {"set", 313, 1}};
 static const kiln_format formats28[] = {{1,1},{1,1},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches29[] = {
     {.name = "multiply", .source = source24, .slots = slots25, .slot_count = 7, .uniforms = uniforms26, .uniform_count = 14, .axes = axes27, .axis_count = 2, .workgroup = {1187, 64, 64}}};
-static const char text30[] = L3134 L3135 L3136 L3137 L3138 L3139 L3140 L3141 L1529 L3142 L3187 L3188 L3189 L3190 L3191
-L3192 L3193 L3194 L3195 L3196 L6 L3197 L3198 L9;
-static const char text31[] = L1219 L1220 L1221 L1222 L1223 L1224 L1225 L825 L1226 L1227 L28 L18 L9;
-static const char text32[] = L26 L1228 L3199 L11 L1230 L1231 L3170 L3171 L3172 L3173 L3174 L3175 L3200 L3201 L1235
-L1236 L1016 L1237 L1238 L1239 L1240 L1241 L1242 L1008 L1243 L1010 L1244 L1245 L1246 L825 L1247
-L1248 L1249 L18 L825 L1250 L1251 L1252 L1253 L1254 L825 L1255 L1256 L1257 L1258 L28 L1259
-L825 L1255 L1256 L1260 L1261 L3202 L28 L825 L1255 L1256 L1260 L1263 L3203 L28 L18 L1265
-L825 L1266 L1267 L1268 L1269 L1270 L1099 L1271 L1272 L18 L1273 L1274 L18;
+static const char text30[] = L3136 L3137 L3138 L3139 L3140 L3141 L3142 L3143 L1530 L3144 L3189 L3190 L3191 L3192 L3193
+L3194 L3195 L3196 L3197 L3198 L6 L3199 L3200 L9;
+static const char text31[] = L1222 L1223 L1224 L1225 L1226 L1227 L1228 L828 L1229 L1230 L28 L18 L9;
+static const char text32[] = L26 L1231 L3201 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
+L1239 L1019 L1240 L1241 L1242 L1243 L1244 L1245 L1011 L1246 L1013 L1247 L1248 L1249 L828 L1250
+L1251 L1252 L18 L828 L1253 L1254 L1255 L1256 L1257 L828 L1258 L1259 L1260 L1261 L28 L1262
+L828 L1258 L1259 L1263 L1264 L3204 L28 L828 L1258 L1259 L1263 L1266 L3205 L28 L18 L1268
+L828 L1269 L736 L1270 L1271 L1272 L1102 L1273 L1274 L18 L1275 L1276 L18;
 static const char *const pieces33[] = {text30, text1, text2, text3, text4, text5, text6, text31, text32};
 static const kiln_source source34[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces33, .piece_count = 9}};
 static const kiln_slot slots35[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -63,189 +63,189 @@ static const kiln_uniform uniforms36[] = {{351,3,0,0},{355,3,4,0},{359,3,8,0},{3
 static const kiln_axis axes37[] = {{"worker", 1422, 1}, {"set", 313, 1}};
 static const kiln_dispatch dispatches38[] = {
     {.name = "multiply", .source = source34, .slots = slots35, .slot_count = 8, .uniforms = uniforms36, .uniform_count = 20, .axes = axes37, .axis_count = 2, .workgroup = {1187, 64, 64}}};
-static const char text39[] = L3134 L3135 L3136 L3137 L3138 L3139 L3140 L3141 L1529 L3204 L3187 L3188 L3189 L3190 L3191
-L3192 L3193 L3194 L3195 L3196 L6 L3197 L3198 L9;
-static const char text40[] = L3157 L1213 L9 L1214 L3205 L18 L9;
-static const char text41[] = L1216 L3156 L1218 L18 L9;
-static const char text42[] = L1219 L1220 L1221 L3206 L3207 L1224 L3208 L825 L3209 L1227 L28 L18 L9;
-static const char text43[] = L26 L1228 L3199 L11 L1230 L1231 L3170 L3171 L3172 L3173 L3174 L3175 L3200 L3201 L1235
-L1236 L1016 L3210 L1238 L1239 L3211 L1241 L1242 L1000 L3212 L1010 L1244 L3213 L1246 L825 L1247
-L1248 L1249 L18 L825 L3214 L1251 L3215 L3216 L3217 L825 L1324 L1256 L3218 L3219 L3218 L3220
-L3218 L3221 L3218 L3222 L28 L1259 L825 L1255 L3223 L1260 L3224 L3202 L28 L825 L1324 L1256
-L1260 L3225 L3226 L28 L18 L1265 L825 L3227 L1267 L1268 L3228 L1270 L1099 L3229 L1272 L18
-L1273 L1274 L18;
+static const char text39[] = L3136 L3137 L3138 L3139 L3140 L3141 L3142 L3143 L1530 L3206 L3189 L3190 L3191 L3192 L3193
+L3194 L3195 L3196 L3197 L3198 L6 L3199 L3200 L9;
+static const char text40[] = L3159 L1216 L9 L1217 L3207 L18 L9;
+static const char text41[] = L1219 L3158 L1221 L18 L9;
+static const char text42[] = L1222 L1223 L1224 L3208 L3209 L1227 L3210 L828 L3211 L1230 L28 L18 L9;
+static const char text43[] = L26 L1231 L3201 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
+L1239 L1019 L3212 L1241 L1242 L3213 L1244 L1245 L1003 L3214 L1013 L1247 L3215 L1249 L828 L1250
+L1251 L1252 L18 L828 L3216 L1254 L3217 L3218 L3219 L828 L1326 L1259 L3220 L3221 L3220 L3222
+L3220 L3223 L3220 L3224 L28 L1262 L828 L1258 L3225 L1263 L3226 L3204 L28 L828 L1326 L1259
+L1263 L3227 L3228 L28 L18 L1268 L828 L3229 L736 L1270 L3230 L1272 L1102 L3231 L1274 L18
+L1275 L1276 L18;
 static const char *const pieces44[] = {text39, text1, text2, text3, text4, text40, text41, text42, text43};
 static const kiln_source source45[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces44, .piece_count = 9}};
 static const kiln_uniform uniforms46[] = {{351,3,0,0},{355,3,4,0},{359,3,8,0},{363,3,12,0},{371,4,0,0},{21,4,4,0},{327,4,8,0},{25,4,12,0},{36,5,0,0},{280,5,4,0},{1440,5,8,0},{1452,5,12,0},{1464,6,0,0},{1476,6,4,0},{1488,6,8,0},{1500,6,12,0},{323,7,0,0},{319,7,4,0},{300,7,8,0},{347,7,12,0}};
 static const kiln_axis axes47[] = {{"worker", 1527, 1}, {"set", 313, 1}};
 static const kiln_dispatch dispatches48[] = {
     {.name = "multiply", .source = source45, .slots = slots35, .slot_count = 8, .uniforms = uniforms46, .uniform_count = 20, .axes = axes47, .axis_count = 2, .workgroup = {1187, 64, 64}}};
-static const char text49[] = L3134 L3135 L3136 L3137 L3138 L3139 L3140 L3141 L1529 L3142 L3187 L3188 L3189 L3190 L3191
-L3192 L3230 L3231 L3232 L3233 L6 L3197 L3198 L9;
-static const char text50[] = L1288 L1289 L9 L1290 L1291 L1292 L1293 L1294 L1295 L9;
-static const char text51[] = L1296 L1297 L1020 L1298 L1299 L1300 L1301 L1302 L825 L1303 L1304 L18 L9;
-static const char text52[] = L1309 L825 L1306 L1310 L1311 L1312 L1313 L28 L18 L9;
-static const char text53[] = L1317 L1297 L1318 L1319 L1300 L1301 L1320 L825 L1321 L1322 L18 L9;
-static const char text54[] = L1323 L825 L1324 L1260 L1325 L3165 L28 L18 L9;
-static const char text55[] = L1327 L825 L1324 L1328 L1311 L1329 L1330 L28 L18 L9;
-static const char text56[] = L1331 L1332 L9 L1333 L825 L1334 L825 L1335 L18 L9;
-static const char text57[] = L26 L1341 L3199 L11 L1230 L1231 L3170 L3171 L3172 L3173 L3174 L3175 L3200 L3201 L1235
-L1236 L1016 L1343 L1238 L1239 L1344 L1345 L1346 L1347 L1348 L1349 L1350 L9;
-static const char text58[] = L843 L1351 L1352 L1353 L1354 L1355 L1356 L1357 L9;
-static const char text59[] = L1358 L825 L1359 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text60[] = L1366 L1367 L825 L1368 L1369 L1370 L28 L1371 L1372 L1373 L1374 L1375 L1376 L1377 L1221
-L1378 L1379 L1380 L18 L9;
-static const char text61[] = L1381 L825 L1382 L825 L1255 L1383 L1384 L1385 L1386 L28 L18 L18;
+static const char text49[] = L3136 L3137 L3138 L3139 L3140 L3141 L3142 L3143 L1530 L3144 L3189 L3190 L3191 L3192 L3193
+L3194 L3232 L3233 L3234 L3235 L6 L3199 L3200 L9;
+static const char text50[] = L1290 L1291 L9 L1292 L1293 L1294 L1295 L1296 L1297 L9;
+static const char text51[] = L1298 L1299 L1023 L1300 L1301 L1302 L1303 L1304 L828 L1305 L1306 L18 L9;
+static const char text52[] = L1311 L828 L1308 L1312 L1313 L1314 L1315 L28 L18 L9;
+static const char text53[] = L1319 L1299 L1320 L1321 L1302 L1303 L1322 L828 L1323 L1324 L18 L9;
+static const char text54[] = L1325 L828 L1326 L1263 L1327 L3167 L28 L18 L9;
+static const char text55[] = L1329 L828 L1326 L1330 L1313 L1331 L1332 L28 L18 L9;
+static const char text56[] = L1333 L1334 L9 L1335 L828 L1336 L828 L1337 L18 L9;
+static const char text57[] = L26 L1343 L3201 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
+L1239 L1019 L1345 L1241 L1242 L1346 L1347 L1348 L1349 L1350 L1351 L1352 L9;
+static const char text58[] = L846 L1353 L1354 L1355 L1356 L1357 L1358 L1359 L9;
+static const char text59[] = L734 L828 L1360 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
+static const char text60[] = L1367 L1368 L828 L1369 L1370 L1371 L28 L1372 L1373 L1374 L1375 L1376 L1377 L1378 L1224
+L1379 L1380 L1381 L18 L9;
+static const char text61[] = L1382 L828 L1383 L828 L1258 L1384 L1385 L1386 L1387 L28 L18 L18;
 static const char *const pieces62[] = {text49, text1, text2, text3, text4, text5, text6, text50, text51, text9, text52, text11, text53, text54, text55, text56, text16, text57, text58, text59, text60, text61};
 static const kiln_source source63[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces62, .piece_count = 22}};
 static const kiln_uniform uniforms64[] = {{351,3,0,0},{355,3,4,0},{359,3,8,0},{363,3,12,0},{371,4,0,0},{21,4,4,0},{327,4,8,0},{25,4,12,0},{32,5,0,0},{280,5,4,0},{1440,5,8,0},{1452,5,12,0},{1464,6,0,0},{1476,6,4,0},{1488,6,8,0},{1500,6,12,0},{347,7,0,0},{300,7,4,0},{323,7,8,0},{319,7,12,0}};
 static const kiln_axis axes65[] = {{"worker", 1590, 1}, {"set", 313, 1}};
 static const kiln_dispatch dispatches66[] = {
     {.name = "multiply", .source = source63, .slots = slots35, .slot_count = 8, .uniforms = uniforms64, .uniform_count = 20, .axes = axes65, .axis_count = 2, .workgroup = {1597, 64, 64}}};
-static const char text67[] = L1288 L1289 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
-static const char text68[] = L1296 L1297 L1020 L1298 L1299 L1300 L1301 L1388 L825 L1321 L1304 L18 L9;
-static const char text69[] = L1305 L825 L1324 L1260 L1307 L3161 L28 L18 L9;
-static const char text70[] = L1309 L825 L1324 L1389 L1311 L1312 L1390 L28 L18 L9;
-static const char text71[] = L1317 L1297 L1318 L1319 L1300 L1301 L1391 L825 L1321 L1322 L18 L9;
-static const char text72[] = L1331 L1332 L9 L1333 L825 L1392 L825 L1393 L18 L9;
-static const char text73[] = L1219 L1220 L1221 L1394 L1395 L1224 L1396 L825 L1397 L1227 L28 L18 L9;
-static const char text74[] = L26 L1341 L3199 L11 L1230 L1231 L3170 L3171 L3172 L3173 L3174 L3175 L3200 L3201 L1235
-L1236 L1016 L1398 L1238 L1239 L1399 L1345 L1400 L1347 L1348 L1349 L1350 L9;
-static const char text75[] = L843 L1401 L1402 L1403 L1404 L1355 L1356 L1357 L9;
-static const char text76[] = L1366 L1367 L825 L1405 L1369 L1370 L28 L1371 L1406 L1373 L1374 L1375 L1376 L1377 L1221
-L1378 L1379 L1380 L18 L9;
-static const char text77[] = L1407 L825 L1382 L1221 L825 L1255 L1383 L1408 L28 L1409 L18 L18;
+static const char text67[] = L1290 L1291 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
+static const char text68[] = L1298 L1299 L1023 L1300 L1301 L1302 L1303 L1389 L828 L1323 L1306 L18 L9;
+static const char text69[] = L1307 L828 L1326 L1263 L1309 L3163 L28 L18 L9;
+static const char text70[] = L1311 L828 L1326 L1390 L1313 L1314 L1391 L28 L18 L9;
+static const char text71[] = L1319 L1299 L1320 L1321 L1302 L1303 L1392 L828 L1323 L1324 L18 L9;
+static const char text72[] = L1333 L1334 L9 L1335 L828 L1393 L828 L1394 L18 L9;
+static const char text73[] = L1222 L1223 L1224 L1395 L1396 L1227 L1397 L828 L1398 L1230 L28 L18 L9;
+static const char text74[] = L26 L1343 L3201 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
+L1239 L1019 L1399 L1241 L1242 L1400 L1347 L1401 L1349 L1350 L1351 L1352 L9;
+static const char text75[] = L846 L1402 L1403 L1404 L1405 L1357 L1358 L1359 L9;
+static const char text76[] = L1367 L1368 L828 L1406 L1370 L1371 L28 L1372 L1407 L1374 L1375 L1376 L1377 L1378 L1224
+L1379 L1380 L1381 L18 L9;
+static const char text77[] = L1408 L828 L1383 L1224 L828 L1258 L1384 L1409 L28 L1410 L18 L18;
 static const char *const pieces78[] = {text49, text1, text2, text3, text4, text5, text6, text67, text68, text69, text70, text11, text71, text54, text55, text72, text16, text73, text74, text75, text59, text76, text77};
 static const kiln_source source79[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces78, .piece_count = 23}};
 static const kiln_axis axes80[] = {{"worker", 1659, 1}, {"set", 313, 1}};
 static const kiln_dispatch dispatches81[] = {
     {.name = "multiply", .source = source79, .slots = slots35, .slot_count = 8, .uniforms = uniforms64, .uniform_count = 20, .axes = axes80, .axis_count = 2, .workgroup = {1597, 64, 64}}};
-static const char text82[] = L1288 L1410 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
-static const char text83[] = L1296 L1297 L1020 L1411 L1412 L1300 L1301 L1413 L825 L1321 L1414 L18 L9;
-static const char text84[] = L1309 L825 L1324 L1415 L1311 L1312 L1390 L28 L18 L9;
-static const char text85[] = L1010 L1291 L1292 L1416 L1294 L1316 L9;
-static const char text86[] = L1317 L1297 L1318 L1319 L1300 L1301 L1391 L825 L1303 L1322 L18 L9;
-static const char text87[] = L1323 L825 L1306 L1260 L1325 L3165 L28 L18 L9;
-static const char text88[] = L1327 L825 L1306 L1328 L1311 L1329 L1330 L28 L18 L9;
-static const char text89[] = L1331 L1417 L9 L1333 L825 L1418 L825 L1419 L18 L9;
-static const char text90[] = L1420 L825 L1421 L1422 L1339 L1340 L28 L18 L9;
-static const char text91[] = L1219 L1220 L1221 L1423 L1395 L1224 L1396 L825 L1424 L1227 L28 L18 L9;
-static const char text92[] = L26 L1341 L3199 L11 L1230 L1231 L3170 L3171 L3172 L3173 L3174 L3175 L3200 L3201 L1235
-L1236 L1016 L1425 L1238 L1239 L1426 L1345 L1346 L1347 L1348 L1349 L1350 L9;
-static const char text93[] = L843 L1401 L1427 L1428 L1429 L1430 L1356 L1357 L9;
-static const char text94[] = L1358 L825 L1431 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text95[] = L1366 L1432 L825 L1368 L1369 L1370 L28 L1371 L1372 L1373 L1374 L1375 L1433 L1434 L1221
-L1378 L1379 L1380 L18 L9;
-static const char text96[] = L1407 L825 L1382 L1221 L825 L1306 L1435 L1436 L28 L1437 L18 L18;
+static const char text82[] = L1290 L1411 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
+static const char text83[] = L1298 L1299 L1023 L1412 L1413 L1302 L1303 L1414 L828 L1323 L1415 L18 L9;
+static const char text84[] = L1311 L828 L1326 L1416 L1313 L1314 L1391 L28 L18 L9;
+static const char text85[] = L1013 L1293 L1294 L1417 L1296 L1318 L9;
+static const char text86[] = L1319 L1299 L1320 L1321 L1302 L1303 L1392 L828 L1305 L1324 L18 L9;
+static const char text87[] = L1325 L828 L1308 L1263 L1327 L3167 L28 L18 L9;
+static const char text88[] = L1329 L828 L1308 L1330 L1313 L1331 L1332 L28 L18 L9;
+static const char text89[] = L1333 L1418 L9 L1335 L828 L1419 L828 L1420 L18 L9;
+static const char text90[] = L1421 L828 L1422 L1423 L1341 L1342 L28 L18 L9;
+static const char text91[] = L1222 L1223 L1224 L1424 L1396 L1227 L1397 L828 L1425 L1230 L28 L18 L9;
+static const char text92[] = L26 L1343 L3201 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
+L1239 L1019 L1426 L1241 L1242 L1427 L1347 L1348 L1349 L1350 L1351 L1352 L9;
+static const char text93[] = L846 L1402 L1428 L1429 L1430 L1431 L1358 L1359 L9;
+static const char text94[] = L734 L828 L1432 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
+static const char text95[] = L1367 L1433 L828 L1369 L1370 L1371 L28 L1372 L1373 L1374 L1375 L1376 L1434 L1435 L1224
+L1379 L1380 L1381 L18 L9;
+static const char text96[] = L1408 L828 L1383 L1224 L828 L1308 L1436 L1437 L28 L1438 L18 L18;
 static const char *const pieces97[] = {text49, text1, text2, text3, text4, text5, text6, text82, text83, text69, text84, text85, text86, text87, text88, text89, text90, text91, text92, text93, text94, text95, text96};
 static const kiln_source source98[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces97, .piece_count = 23}};
 static const kiln_axis axes99[] = {{"worker", 1719, 1}, {"set", 313, 1}};
 static const kiln_dispatch dispatches100[] = {
     {.name = "multiply", .source = source98, .slots = slots35, .slot_count = 8, .uniforms = uniforms64, .uniform_count = 20, .axes = axes99, .axis_count = 2, .workgroup = {1597, 64, 64}}};
-static const char text101[] = L1288 L1438 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
-static const char text102[] = L1296 L1297 L1020 L1439 L1440 L1300 L1301 L1413 L825 L1321 L1414 L18 L9;
-static const char text103[] = L1309 L825 L1324 L1415 L1311 L1312 L1441 L28 L18 L9;
-static const char text104[] = L1317 L1297 L1318 L1442 L1300 L1301 L1443 L825 L1321 L1322 L18 L9;
-static const char text105[] = L1331 L1446 L9 L1333 L825 L1447 L825 L1448 L18 L9;
-static const char text106[] = L1420 L825 L1449 L1422 L1339 L1340 L28 L18 L9;
-static const char text107[] = L1219 L1220 L1221 L1450 L1451 L1224 L1452 L825 L1453 L1227 L28 L18 L9;
-static const char text108[] = L26 L1228 L3199 L11 L1230 L1231 L3170 L3171 L3172 L3173 L3174 L3175 L3200 L3201 L1235
-L1236 L1016 L1454 L1238 L1239 L1455 L1345 L1456 L1347 L1348 L1349 L1350 L9;
-static const char text109[] = L843 L1401 L1402 L1403 L1457 L1458 L1356 L1357 L9;
-static const char text110[] = L1366 L1460 L825 L1368 L1369 L1370 L28 L1371 L1461 L1373 L1374 L1375 L1462 L1463 L1221
-L1378 L1379 L1380 L18 L9;
-static const char text111[] = L1407 L825 L1464 L1221 L825 L1306 L1465 L1466 L28 L1409 L18 L18;
+static const char text101[] = L1290 L1439 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
+static const char text102[] = L1298 L1299 L1023 L1440 L1441 L1302 L1303 L1414 L828 L1323 L1415 L18 L9;
+static const char text103[] = L1311 L828 L1326 L1416 L1313 L1314 L1442 L28 L18 L9;
+static const char text104[] = L1319 L1299 L1320 L1443 L1302 L1303 L1444 L828 L1323 L1324 L18 L9;
+static const char text105[] = L1333 L1447 L9 L1335 L828 L1448 L828 L1449 L18 L9;
+static const char text106[] = L1421 L828 L1450 L1423 L1341 L1342 L28 L18 L9;
+static const char text107[] = L1222 L1223 L1224 L1451 L1452 L1227 L1453 L828 L1454 L1230 L28 L18 L9;
+static const char text108[] = L26 L1231 L3201 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
+L1239 L1019 L1455 L1241 L1242 L1456 L1347 L1457 L1349 L1350 L1351 L1352 L9;
+static const char text109[] = L846 L1402 L1403 L1404 L1458 L1459 L1358 L1359 L9;
+static const char text110[] = L1367 L1461 L828 L1369 L1370 L1371 L28 L1372 L1462 L1374 L1375 L1376 L1463 L1464 L1224
+L1379 L1380 L1381 L18 L9;
+static const char text111[] = L1408 L828 L1465 L1224 L828 L1308 L1466 L1467 L28 L1410 L18 L18;
 static const char *const pieces112[] = {text49, text1, text2, text3, text4, text5, text6, text101, text102, text69, text103, text11, text104, text13, text14, text105, text106, text107, text108, text109, text20, text110, text111};
 static const kiln_source source113[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces112, .piece_count = 23}};
 static const kiln_axis axes114[] = {{"worker", 1777, 1}, {"set", 313, 1}};
 static const kiln_dispatch dispatches115[] = {
     {.name = "multiply", .source = source113, .slots = slots35, .slot_count = 8, .uniforms = uniforms64, .uniform_count = 20, .axes = axes114, .axis_count = 2, .workgroup = {1187, 64, 64}}};
-static const char text116[] = L1288 L1467 L9 L1290 L1291 L1292 L1493 L1494 L1295 L9;
-static const char text117[] = L1296 L1297 L1020 L1468 L1469 L1300 L1301 L1495 L825 L1496 L1471 L18 L9;
-static const char text118[] = L1305 L825 L1497 L1260 L1307 L3161 L28 L18 L9;
-static const char text119[] = L1309 L825 L1497 L1498 L1311 L1312 L1499 L28 L18 L9;
-static const char text120[] = L1317 L1297 L1318 L1442 L1300 L1301 L1500 L825 L1303 L1322 L18 L9;
-static const char text121[] = L1323 L825 L1306 L1260 L1444 L3165 L28 L18 L9;
-static const char text122[] = L1327 L825 L1306 L1445 L1311 L1329 L1330 L28 L18 L9;
-static const char text123[] = L1331 L1446 L9 L1333 L825 L1501 L825 L1476 L18 L9;
-static const char text124[] = L1219 L1220 L1221 L1477 L1451 L1224 L1452 L825 L1478 L1227 L28 L18 L9;
-static const char text125[] = L26 L1228 L3199 L11 L1230 L1231 L3170 L3171 L3172 L3173 L3174 L3175 L3200 L3201 L1235
-L1236 L1016 L1502 L1238 L1239 L1503 L1345 L1504 L1347 L1348 L1349 L1350 L9;
-static const char text126[] = L843 L1482 L1483 L1484 L1505 L1458 L1356 L1357 L9;
-static const char text127[] = L1358 L825 L1486 L1360 L1361 L1362 L1363 L1364 L18 L1268 L1365 L9;
-static const char text128[] = L1366 L1487 L825 L1405 L1369 L1370 L28 L1371 L1506 L1373 L1374 L1375 L1489 L1490 L1221
-L1378 L1379 L1380 L18 L9;
-static const char text129[] = L1407 L825 L1464 L1221 L825 L1306 L1465 L1491 L28 L1492 L18 L18;
+static const char text116[] = L1290 L1468 L9 L1292 L1293 L1294 L1494 L1495 L1297 L9;
+static const char text117[] = L1298 L1299 L1023 L1469 L1470 L1302 L1303 L1496 L828 L1497 L1472 L18 L9;
+static const char text118[] = L1307 L828 L1498 L1263 L1309 L3163 L28 L18 L9;
+static const char text119[] = L1311 L828 L1498 L1499 L1313 L1314 L1500 L28 L18 L9;
+static const char text120[] = L1319 L1299 L1320 L1443 L1302 L1303 L1501 L828 L1305 L1324 L18 L9;
+static const char text121[] = L1325 L828 L1308 L1263 L1445 L3167 L28 L18 L9;
+static const char text122[] = L1329 L828 L1308 L1446 L1313 L1331 L1332 L28 L18 L9;
+static const char text123[] = L1333 L1447 L9 L1335 L828 L1502 L828 L1477 L18 L9;
+static const char text124[] = L1222 L1223 L1224 L1478 L1452 L1227 L1453 L828 L1479 L1230 L28 L18 L9;
+static const char text125[] = L26 L1231 L3201 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
+L1239 L1019 L1503 L1241 L1242 L1504 L1347 L1505 L1349 L1350 L1351 L1352 L9;
+static const char text126[] = L846 L1483 L1484 L1485 L1506 L1459 L1358 L1359 L9;
+static const char text127[] = L734 L828 L1487 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
+static const char text128[] = L1367 L1488 L828 L1406 L1370 L1371 L28 L1372 L1507 L1374 L1375 L1376 L1490 L1491 L1224
+L1379 L1380 L1381 L18 L9;
+static const char text129[] = L1408 L828 L1465 L1224 L828 L1308 L1466 L1492 L28 L1493 L18 L18;
 static const char *const pieces130[] = {text49, text1, text2, text3, text4, text5, text6, text116, text117, text118, text119, text85, text120, text121, text122, text123, text106, text124, text125, text126, text127, text128, text129};
 static const kiln_source source131[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces130, .piece_count = 23}};
 static const kiln_axis axes132[] = {{"worker", 1788, 1}, {"set", 313, 1}};
 static const kiln_dispatch dispatches133[] = {
     {.name = "multiply", .source = source131, .slots = slots35, .slot_count = 8, .uniforms = uniforms64, .uniform_count = 20, .axes = axes132, .axis_count = 2, .workgroup = {1187, 64, 64}}};
-static const char text134[] = L3134 L3135 L3136 L3137 L3138 L3139 L3140 L3141 L1529 L3204 L3187 L3188 L3189 L3190 L3191
-L3192 L3230 L3231 L3232 L3233 L6 L3197 L3198 L9;
-static const char text135[] = L1317 L1297 L1020 L1298 L1299 L1300 L1301 L3234 L825 L1321 L3235 L18 L9;
-static const char text136[] = L1323 L825 L1324 L1260 L3236 L3165 L28 L18 L9;
-static const char text137[] = L1327 L825 L1324 L1389 L1311 L1312 L1390 L28 L18 L9;
-static const char text138[] = L1331 L1332 L9 L1333 L825 L1334 L825 L3237 L18 L9;
-static const char text139[] = L26 L1341 L3199 L11 L1230 L1231 L3170 L3171 L3172 L3173 L3174 L3175 L3200 L3201 L1235
-L1236 L1016 L1343 L1238 L1239 L1344 L1345 L1481 L1347 L1348 L1349 L1350 L9;
-static const char text140[] = L843 L1351 L1352 L1353 L3238 L1355 L1356 L1357 L9;
-static const char text141[] = L1366 L1367 L825 L1368 L1369 L1370 L28 L1371 L3239 L1373 L1374 L1375 L1376 L1377 L1221
-L1378 L1379 L1380 L18 L9;
+static const char text134[] = L3136 L3137 L3138 L3139 L3140 L3141 L3142 L3143 L1530 L3206 L3189 L3190 L3191 L3192 L3193
+L3194 L3232 L3233 L3234 L3235 L6 L3199 L3200 L9;
+static const char text135[] = L1319 L1299 L1023 L1300 L1301 L1302 L1303 L3236 L828 L1323 L3237 L18 L9;
+static const char text136[] = L1325 L828 L1326 L1263 L3238 L3167 L28 L18 L9;
+static const char text137[] = L1329 L828 L1326 L1390 L1313 L1314 L1391 L28 L18 L9;
+static const char text138[] = L1333 L1334 L9 L1335 L828 L1336 L828 L3239 L18 L9;
+static const char text139[] = L26 L1343 L3201 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
+L1239 L1019 L1345 L1241 L1242 L1346 L1347 L1482 L1349 L1350 L1351 L1352 L9;
+static const char text140[] = L846 L1353 L1354 L1355 L3240 L1357 L1358 L1359 L9;
+static const char text141[] = L1367 L1368 L828 L1369 L1370 L1371 L28 L1372 L3241 L1374 L1375 L1376 L1377 L1378 L1224
+L1379 L1380 L1381 L18 L9;
 static const char *const pieces142[] = {text134, text1, text2, text3, text4, text40, text41, text50, text51, text9, text52, text11, text135, text136, text137, text138, text16, text139, text140, text59, text141, text61};
 static const kiln_source source143[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces142, .piece_count = 22}};
 static const kiln_uniform uniforms144[] = {{351,3,0,0},{355,3,4,0},{359,3,8,0},{363,3,12,0},{371,4,0,0},{21,4,4,0},{327,4,8,0},{25,4,12,0},{36,5,0,0},{280,5,4,0},{1440,5,8,0},{1452,5,12,0},{1464,6,0,0},{1476,6,4,0},{1488,6,8,0},{1500,6,12,0},{347,7,0,0},{300,7,4,0},{323,7,8,0},{319,7,12,0}};
 static const kiln_axis axes145[] = {{"worker", 1807, 1}, {"set", 313, 1}};
 static const kiln_dispatch dispatches146[] = {
     {.name = "multiply", .source = source143, .slots = slots35, .slot_count = 8, .uniforms = uniforms144, .uniform_count = 20, .axes = axes145, .axis_count = 2, .workgroup = {1597, 64, 64}}};
-static const char text147[] = L1317 L1297 L1020 L1411 L1412 L1300 L1301 L3240 L825 L1303 L3241 L18 L9;
-static const char text148[] = L1323 L825 L1306 L1260 L3236 L3165 L28 L18 L9;
-static const char text149[] = L1327 L825 L1306 L3162 L1311 L1312 L1313 L28 L18 L9;
-static const char text150[] = L1331 L1417 L9 L1333 L825 L1418 L825 L3242 L18 L9;
-static const char text151[] = L26 L1341 L3199 L11 L1230 L1231 L3170 L3171 L3172 L3173 L3174 L3175 L3200 L3201 L1235
-L1236 L1016 L1425 L1238 L1239 L1426 L1345 L1481 L1347 L1348 L1349 L1350 L9;
-static const char text152[] = L843 L1401 L1427 L1428 L3243 L1430 L1356 L1357 L9;
-static const char text153[] = L1366 L1432 L825 L1368 L1369 L1370 L28 L1371 L3239 L1373 L1374 L1375 L1433 L1434 L1221
-L1378 L1379 L1380 L18 L9;
+static const char text147[] = L1319 L1299 L1023 L1412 L1413 L1302 L1303 L3242 L828 L1305 L3243 L18 L9;
+static const char text148[] = L1325 L828 L1308 L1263 L3238 L3167 L28 L18 L9;
+static const char text149[] = L1329 L828 L1308 L3164 L1313 L1314 L1315 L28 L18 L9;
+static const char text150[] = L1333 L1418 L9 L1335 L828 L1419 L828 L3244 L18 L9;
+static const char text151[] = L26 L1343 L3201 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
+L1239 L1019 L1426 L1241 L1242 L1427 L1347 L1482 L1349 L1350 L1351 L1352 L9;
+static const char text152[] = L846 L1402 L1428 L1429 L3245 L1431 L1358 L1359 L9;
+static const char text153[] = L1367 L1433 L828 L1369 L1370 L1371 L28 L1372 L3241 L1374 L1375 L1376 L1434 L1435 L1224
+L1379 L1380 L1381 L18 L9;
 static const char *const pieces154[] = {text134, text1, text2, text3, text4, text40, text41, text82, text83, text69, text84, text85, text147, text148, text149, text150, text90, text91, text151, text152, text94, text153, text96};
 static const kiln_source source155[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces154, .piece_count = 23}};
 static const kiln_axis axes156[] = {{"worker", 1869, 1}, {"set", 313, 1}};
 static const kiln_dispatch dispatches157[] = {
     {.name = "multiply", .source = source155, .slots = slots35, .slot_count = 8, .uniforms = uniforms144, .uniform_count = 20, .axes = axes156, .axis_count = 2, .workgroup = {1597, 64, 64}}};
-static const char text158[] = L1288 L1438 L9 L1290 L1291 L1292 L1493 L1494 L1295 L9;
-static const char text159[] = L1296 L1297 L1020 L1439 L1440 L1300 L1301 L1470 L825 L1496 L1414 L18 L9;
-static const char text160[] = L1309 L825 L1497 L3244 L1311 L1312 L3245 L28 L18 L9;
-static const char text161[] = L1317 L1297 L1020 L1439 L1440 L1300 L1301 L3246 L825 L1321 L3241 L18 L9;
-static const char text162[] = L1327 L825 L1324 L1415 L1311 L1312 L1441 L28 L18 L9;
-static const char text163[] = L1331 L1446 L9 L1333 L825 L3247 L825 L3248 L18 L9;
-static const char text164[] = L1219 L1220 L1221 L3249 L1451 L1224 L1452 L825 L3250 L1227 L28 L18 L9;
-static const char text165[] = L26 L1228 L3199 L11 L1230 L1231 L3170 L3171 L3172 L3173 L3174 L3175 L3200 L3201 L1235
-L1236 L1016 L1479 L1238 L1239 L1480 L1345 L3251 L1347 L1348 L1349 L1350 L9;
-static const char text166[] = L843 L3181 L1427 L1428 L3252 L1458 L1356 L1357 L9;
-static const char text167[] = L1366 L1460 L825 L1405 L1369 L1370 L28 L1371 L3253 L1373 L1374 L1375 L1462 L1463 L1221
-L1378 L1379 L1380 L18 L9;
-static const char text168[] = L1407 L825 L1464 L1221 L825 L1306 L1465 L3254 L28 L1437 L18 L18;
+static const char text158[] = L1290 L1439 L9 L1292 L1293 L1294 L1494 L1495 L1297 L9;
+static const char text159[] = L1298 L1299 L1023 L1440 L1441 L1302 L1303 L1471 L828 L1497 L1415 L18 L9;
+static const char text160[] = L1311 L828 L1498 L3246 L1313 L1314 L3247 L28 L18 L9;
+static const char text161[] = L1319 L1299 L1023 L1440 L1441 L1302 L1303 L3248 L828 L1323 L3243 L18 L9;
+static const char text162[] = L1329 L828 L1326 L1416 L1313 L1314 L1442 L28 L18 L9;
+static const char text163[] = L1333 L1447 L9 L1335 L828 L3249 L828 L3250 L18 L9;
+static const char text164[] = L1222 L1223 L1224 L3251 L1452 L1227 L1453 L828 L3252 L1230 L28 L18 L9;
+static const char text165[] = L26 L1231 L3201 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
+L1239 L1019 L1480 L1241 L1242 L1481 L1347 L3253 L1349 L1350 L1351 L1352 L9;
+static const char text166[] = L846 L3183 L1428 L1429 L3254 L1459 L1358 L1359 L9;
+static const char text167[] = L1367 L1461 L828 L1406 L1370 L1371 L28 L1372 L3255 L1374 L1375 L1376 L1463 L1464 L1224
+L1379 L1380 L1381 L18 L9;
+static const char text168[] = L1408 L828 L1465 L1224 L828 L1308 L1466 L3256 L28 L1438 L18 L18;
 static const char *const pieces169[] = {text134, text1, text2, text3, text4, text40, text41, text158, text159, text118, text160, text11, text161, text136, text162, text163, text106, text164, text165, text166, text20, text167, text168};
 static const kiln_source source170[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces169, .piece_count = 23}};
 static const kiln_axis axes171[] = {{"worker", 1927, 1}, {"set", 313, 1}};
 static const kiln_dispatch dispatches172[] = {
     {.name = "multiply", .source = source170, .slots = slots35, .slot_count = 8, .uniforms = uniforms144, .uniform_count = 20, .axes = axes171, .axis_count = 2, .workgroup = {1187, 64, 64}}};
-static const char text173[] = L3134 L3135 L3136 L3137 L3255 L5 L3256 L3257 L1786 L3258 L3259 L2053 L3260 L3261 L3262
-L3263 L3264 L3265 L3266 L3196 L3267 L3268 L3269 L6 L3270 L3271 L9;
-static const char text174[] = L799 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text175[] = L1212 L3154 L9 L1203 L3272 L18 L9;
-static const char text176[] = L1207 L3273 L1218 L18 L9;
-static const char text177[] = L1509 L1510 L9 L1290 L1291 L1292 L1387 L1315 L1295 L9;
-static const char text178[] = L1296 L1297 L1318 L1319 L1300 L1301 L3274 L825 L1321 L3275 L18 L9;
-static const char text179[] = L1305 L825 L1324 L1260 L3276 L3161 L28 L18 L9;
-static const char text180[] = L1309 L825 L1324 L1328 L1311 L1329 L1330 L28 L18 L9;
-static const char text181[] = L1317 L1297 L1318 L1319 L1300 L1301 L3277 L825 L1321 L1322 L18 L9;
-static const char text182[] = L1331 L1332 L9 L1333 L825 L3278 L825 L1393 L18 L9;
-static const char text183[] = L26 L1341 L3279 L11 L1230 L1231 L3170 L3171 L3172 L3173 L3174 L3175 L3200 L3201 L1235
-L1236 L1016 L1398 L1238 L1239 L1399 L1345 L3280 L1347 L1348 L1349 L1350 L9;
-static const char text184[] = L843 L1401 L1402 L1403 L3281 L1355 L1356 L1357 L9;
-static const char text185[] = L1366 L1367 L825 L1405 L1369 L1370 L28 L1371 L3282 L1373 L1374 L1375 L1376 L1377 L1221
-L1378 L1379 L1380 L18 L9;
+static const char text173[] = L3136 L3137 L3138 L3139 L3257 L5 L3258 L3259 L1787 L3260 L3261 L2054 L3262 L3263 L3264
+L3265 L3266 L3267 L3268 L3198 L3269 L3270 L3271 L6 L3272 L3273 L9;
+static const char text174[] = L802 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text175[] = L1215 L3156 L9 L1206 L3274 L18 L9;
+static const char text176[] = L1210 L3275 L1221 L18 L9;
+static const char text177[] = L1510 L1511 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
+static const char text178[] = L1298 L1299 L1320 L1321 L1302 L1303 L3276 L828 L1323 L3277 L18 L9;
+static const char text179[] = L1307 L828 L1326 L1263 L3278 L3163 L28 L18 L9;
+static const char text180[] = L1311 L828 L1326 L1330 L1313 L1331 L1332 L28 L18 L9;
+static const char text181[] = L1319 L1299 L1320 L1321 L1302 L1303 L3279 L828 L1323 L1324 L18 L9;
+static const char text182[] = L1333 L1334 L9 L1335 L828 L3280 L828 L1394 L18 L9;
+static const char text183[] = L26 L1343 L3281 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
+L1239 L1019 L1399 L1241 L1242 L1400 L1347 L3282 L1349 L1350 L1351 L1352 L9;
+static const char text184[] = L846 L1402 L1403 L1404 L3283 L1357 L1358 L1359 L9;
+static const char text185[] = L1367 L1368 L828 L1406 L1370 L1371 L28 L1372 L3284 L1374 L1375 L1376 L1377 L1378 L1224
+L1379 L1380 L1381 L18 L9;
 static const char *const pieces186[] = {text173, text174, text2, text175, text176, text5, text6, text177, text178, text179, text180, text11, text181, text54, text55, text182, text16, text73, text183, text184, text59, text185, text77};
 static const kiln_source source187[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces186, .piece_count = 23}};
 static const kiln_slot slots188[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -253,38 +253,38 @@ static const kiln_uniform uniforms189[] = {{351,3,0,0},{355,3,4,0},{359,3,8,0},{
 static const kiln_axis axes190[] = {{"worker", 1948, 1}, {"set", 313, 1}};
 static const kiln_dispatch dispatches191[] = {
     {.name = "multiply", .source = source187, .slots = slots188, .slot_count = 9, .uniforms = uniforms189, .uniform_count = 23, .axes = axes190, .axis_count = 2, .workgroup = {1597, 64, 64}}};
-static const char text192[] = L3283 L3284 L3285 L3286 L3287 L3288 L3289 L3290 L3291 L3292 L3259 L3293 L3294 L6 L9;
-static const char text193[] = L3295 L11 L3296 L3297 L18 L9;
-static const char text194[] = L1228 L3298 L11 L1230 L1231 L3299 L3300 L3301 L3302 L3303 L3304 L3305 L3306 L3307 L811
-L3308 L3309 L1099 L1255 L3310 L3311 L28 L1806 L3312 L18 L18;
+static const char text192[] = L3285 L3286 L3287 L3288 L3289 L3290 L3291 L3292 L3293 L3294 L3261 L3295 L3296 L6 L9;
+static const char text193[] = L3297 L11 L3298 L3299 L18 L9;
+static const char text194[] = L1231 L3300 L11 L1233 L1234 L3301 L3302 L3303 L3304 L3305 L3306 L3307 L3308 L3309 L814
+L3310 L3311 L1102 L1258 L3312 L3313 L28 L1807 L3314 L18 L18;
 static const char *const pieces195[] = {text192, text193, text194};
 static const kiln_source source196[] = {{.kernel = "kiln_matmul_pad_a", .options = "", .pieces = pieces195, .piece_count = 3}};
 static const kiln_slot slots197[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms198[] = {{331,2,0,0},{335,2,4,0},{339,2,8,0},{56,2,12,0},{611,3,0,0},{85,3,4,0},{184,3,8,0},{622,3,12,0},{2124,4,0,0},{2053,4,4,0},{18,4,8,0},{347,4,12,0},{304,5,0,0}};
 static const kiln_axis axes199[] = {{"worker", 2123, 1}, {"set", 2130, 1}};
-static const char text200[] = L3313 L3314 L3315 L3316 L3317 L3318 L3319 L3320 L3321 L3292 L3259 L3144 L3322 L6 L9;
-static const char text201[] = L1228 L3323 L11 L1230 L1231 L3299 L3324 L3325 L3302 L3303 L3326 L3327 L3328 L3329 L811
-L3308 L3309 L1099 L1255 L3310 L3330 L28 L1806 L3331 L18 L18;
+static const char text200[] = L3315 L3316 L3317 L3318 L3319 L3320 L3321 L3322 L3323 L3294 L3261 L3146 L3324 L6 L9;
+static const char text201[] = L1231 L3325 L11 L1233 L1234 L3301 L3326 L3327 L3304 L3305 L3328 L3329 L3330 L3331 L814
+L3310 L3311 L1102 L1258 L3312 L3332 L28 L1807 L3333 L18 L18;
 static const char *const pieces202[] = {text200, text193, text201};
 static const kiln_source source203[] = {{.kernel = "kiln_matmul_pad_b", .options = "", .pieces = pieces202, .piece_count = 3}};
 static const kiln_slot slots204[] = {{0, 1, 1}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms205[] = {{284,2,0,0},{288,2,4,0},{292,2,8,0},{60,2,12,0},{734,3,0,0},{89,3,4,0},{161,3,8,0},{745,3,12,0},{2145,4,0,0},{2053,4,4,0},{18,4,8,0},{300,4,12,0},{2151,5,0,0}};
 static const kiln_axis axes206[] = {{"worker", 2144, 1}, {"set", 225, 1}};
-static const char text207[] = L3134 L3135 L3136 L3137 L3255 L5 L3256 L3257 L1786 L3292 L2785 L3332 L3333 L3334 L3335
-L3336 L3337 L3338 L3339 L3340 L3341 L6 L3342 L3343 L9;
-static const char text208[] = L1212 L3154 L9 L1203 L3344 L18 L9;
-static const char text209[] = L1207 L3156 L3345 L18 L9;
-static const char text210[] = L3157 L1213 L9 L1214 L3346 L18 L9;
-static const char text211[] = L1216 L3156 L3345 L18 L9;
-static const char text212[] = L1305 L825 L1324 L1260 L1307 L3347 L28 L18 L9;
-static const char text213[] = L1317 L1297 L1020 L1298 L1299 L1300 L1301 L3348 L825 L1321 L3235 L18 L9;
-static const char text214[] = L1323 L825 L1324 L1260 L3236 L3349 L28 L18 L9;
-static const char text215[] = L1331 L1332 L9 L1333 L825 L1392 L825 L3350 L18 L9;
-static const char text216[] = L26 L1341 L3351 L11 L1230 L1231 L3170 L3171 L3172 L3173 L3174 L3175 L3352 L3353 L1235
-L1236 L1016 L1398 L1238 L1239 L1399 L1345 L3354 L1347 L1348 L1349 L1350 L9;
-static const char text217[] = L843 L1401 L1402 L1403 L3355 L1355 L1356 L1357 L9;
-static const char text218[] = L1366 L3356 L825 L1405 L1369 L1370 L28 L1371 L3357 L1373 L1374 L1375 L1376 L1377 L1221
-L1378 L1379 L1380 L18 L9;
+static const char text207[] = L3136 L3137 L3138 L3139 L3257 L5 L3258 L3259 L1787 L3294 L2786 L3334 L3335 L3336 L3337
+L3338 L3339 L3340 L3341 L3342 L3343 L6 L3344 L3345 L9;
+static const char text208[] = L1215 L3156 L9 L1206 L3346 L18 L9;
+static const char text209[] = L1210 L3158 L3347 L18 L9;
+static const char text210[] = L3159 L1216 L9 L1217 L3348 L18 L9;
+static const char text211[] = L1219 L3158 L3347 L18 L9;
+static const char text212[] = L1307 L828 L1326 L1263 L1309 L3349 L28 L18 L9;
+static const char text213[] = L1319 L1299 L1023 L1300 L1301 L1302 L1303 L3350 L828 L1323 L3237 L18 L9;
+static const char text214[] = L1325 L828 L1326 L1263 L3238 L3351 L28 L18 L9;
+static const char text215[] = L1333 L1334 L9 L1335 L828 L1393 L828 L3352 L18 L9;
+static const char text216[] = L26 L1343 L3353 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3354 L3355 L1238
+L1239 L1019 L1399 L1241 L1242 L1400 L1347 L3356 L1349 L1350 L1351 L1352 L9;
+static const char text217[] = L846 L1402 L1403 L1404 L3357 L1357 L1358 L1359 L9;
+static const char text218[] = L1367 L3358 L828 L1406 L1370 L1371 L28 L1372 L3359 L1374 L1375 L1376 L1377 L1378 L1224
+L1379 L1380 L1381 L18 L9;
 static const char *const pieces219[] = {text207, text174, text2, text208, text209, text210, text211, text67, text68, text212, text70, text11, text213, text214, text137, text215, text16, text73, text216, text217, text59, text218, text77};
 static const kiln_source source220[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces219, .piece_count = 23}};
 static const kiln_slot slots221[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -298,86 +298,86 @@ static const kiln_dispatch dispatches226[] = {
     {.name = "pad_a", .source = source196, .slots = slots197, .slot_count = 6, .uniforms = uniforms198, .uniform_count = 13, .axes = axes199, .axis_count = 2, .workgroup = {1187, 64, 64}},
     {.name = "pad_b", .source = source203, .slots = slots204, .slot_count = 6, .uniforms = uniforms205, .uniform_count = 13, .axes = axes206, .axis_count = 2, .workgroup = {1187, 64, 64}},
     {.name = "multiply", .source = source220, .slots = slots221, .slot_count = 9, .uniforms = uniforms222, .uniform_count = 21, .axes = axes223, .axis_count = 2, .workgroup = {1597, 64, 64}}};
-static const char text227[] = L3134 L3135 L3136 L3137 L3255 L5 L3256 L3257 L1786 L3358 L3359 L3360 L2691 L3361 L3362
-L3363 L3364 L3365 L3366 L3367 L3368 L3369 L3370 L3371 L6 L3270 L3271 L9;
-static const char text228[] = L1509 L1510 L9 L1290 L1291 L1292 L3372 L3373 L1295 L9;
-static const char text229[] = L1296 L1297 L1020 L1512 L1469 L1300 L1301 L1413 L825 L3374 L3375 L18 L9;
-static const char text230[] = L1305 L825 L1255 L1260 L1307 L3376 L28 L18 L9;
-static const char text231[] = L1309 L825 L1255 L3377 L1515 L1329 L1516 L28 L18 L9;
-static const char text232[] = L1010 L1291 L1292 L3378 L3379 L1316 L9;
-static const char text233[] = L1317 L1297 L1020 L1512 L1469 L1300 L1301 L3240 L825 L3380 L3381 L18 L9;
-static const char text234[] = L1323 L825 L3382 L1260 L3236 L3383 L28 L18 L9;
-static const char text235[] = L1327 L825 L3382 L3384 L1515 L1329 L1516 L28 L18 L9;
-static const char text236[] = L26 L1341 L3279 L11 L1230 L1231 L3170 L3171 L3172 L3173 L3174 L3175 L3200 L3201 L1235
-L1236 L1016 L1425 L1238 L1239 L1426 L1345 L1481 L1347 L1348 L1349 L1350 L9;
+static const char text227[] = L3136 L3137 L3138 L3139 L3257 L5 L3258 L3259 L1787 L3360 L3361 L3362 L2692 L3363 L3364
+L3365 L3366 L3367 L3368 L3369 L3370 L3371 L3372 L3373 L6 L3272 L3273 L9;
+static const char text228[] = L1510 L1511 L9 L1292 L1293 L1294 L3374 L3375 L1297 L9;
+static const char text229[] = L1298 L1299 L1023 L1513 L1470 L1302 L1303 L1414 L828 L3376 L3377 L18 L9;
+static const char text230[] = L1307 L828 L1258 L1263 L1309 L3378 L28 L18 L9;
+static const char text231[] = L1311 L828 L1258 L3379 L1516 L1331 L1517 L28 L18 L9;
+static const char text232[] = L1013 L1293 L1294 L3380 L3381 L1318 L9;
+static const char text233[] = L1319 L1299 L1023 L1513 L1470 L1302 L1303 L3242 L828 L3382 L3383 L18 L9;
+static const char text234[] = L1325 L828 L3384 L1263 L3238 L3385 L28 L18 L9;
+static const char text235[] = L1329 L828 L3384 L3386 L1516 L1331 L1517 L28 L18 L9;
+static const char text236[] = L26 L1343 L3281 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
+L1239 L1019 L1426 L1241 L1242 L1427 L1347 L1482 L1349 L1350 L1351 L1352 L9;
 static const char *const pieces237[] = {text227, text174, text2, text3, text176, text40, text41, text228, text229, text230, text231, text232, text233, text234, text235, text150, text90, text91, text236, text152, text94, text153, text96};
 static const kiln_source source238[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces237, .piece_count = 23}};
 static const kiln_uniform uniforms239[] = {{351,3,0,0},{355,3,4,0},{359,3,8,0},{363,3,12,0},{367,4,0,0},{371,4,4,0},{373,4,8,0},{377,4,12,0},{184,5,0,0},{622,5,4,0},{611,5,8,0},{18,5,12,0},{161,6,0,0},{745,6,4,0},{1440,6,8,0},{1452,6,12,0},{1464,7,0,0},{1476,7,4,0},{1488,7,8,0},{1500,7,12,0},{347,8,0,0},{300,8,4,0},{323,8,8,0},{319,8,12,0}};
 static const kiln_axis axes240[] = {{"worker", 2291, 1}, {"set", 313, 1}};
 static const kiln_dispatch dispatches241[] = {
     {.name = "multiply", .source = source238, .slots = slots188, .slot_count = 9, .uniforms = uniforms239, .uniform_count = 24, .axes = axes240, .axis_count = 2, .workgroup = {1597, 64, 64}}};
-static const char text242[] = L3134 L3135 L3136 L3137 L3255 L5 L3256 L3257 L1786 L3358 L3359 L3360 L2691 L3361 L3385
-L3386 L3387 L3388 L3389 L3390 L3391 L384 L3392 L3393 L3394 L6 L3395 L3396 L9;
-static const char text243[] = L1296 L1297 L1020 L3397 L1440 L1300 L1301 L3160 L825 L3374 L1471 L18 L9;
-static const char text244[] = L1309 L825 L1255 L3398 L1515 L1329 L1516 L28 L18 L9;
-static const char text245[] = L1010 L1291 L1292 L3399 L3373 L1316 L9;
-static const char text246[] = L1317 L1297 L1318 L3400 L1300 L1301 L3401 L825 L3374 L3402 L18 L9;
-static const char text247[] = L1323 L825 L1255 L1260 L3403 L3383 L28 L18 L9;
-static const char text248[] = L1327 L825 L1255 L3404 L1515 L1329 L1516 L28 L18 L9;
-static const char text249[] = L1331 L1332 L9 L1333 L825 L3405 L825 L1393 L18 L9;
-static const char text250[] = L26 L1341 L3406 L11 L1230 L1231 L3170 L3171 L3172 L3173 L3174 L3175 L3200 L3201 L1235
-L1236 L1016 L1398 L1238 L1239 L1399 L1345 L3407 L1347 L1348 L1349 L1350 L9;
-static const char text251[] = L843 L1401 L1402 L1403 L3408 L1355 L1356 L1357 L9;
-static const char text252[] = L1366 L1367 L825 L1405 L1369 L1370 L28 L1371 L3409 L1373 L1374 L1375 L1376 L1377 L1221
-L1378 L1379 L1380 L18 L9;
+static const char text242[] = L3136 L3137 L3138 L3139 L3257 L5 L3258 L3259 L1787 L3360 L3361 L3362 L2692 L3363 L3387
+L3388 L3389 L3390 L3391 L3392 L3393 L384 L3394 L3395 L3396 L6 L3397 L3398 L9;
+static const char text243[] = L1298 L1299 L1023 L3399 L1441 L1302 L1303 L3162 L828 L3376 L1472 L18 L9;
+static const char text244[] = L1311 L828 L1258 L3400 L1516 L1331 L1517 L28 L18 L9;
+static const char text245[] = L1013 L1293 L1294 L3401 L3375 L1318 L9;
+static const char text246[] = L1319 L1299 L1320 L3402 L1302 L1303 L3403 L828 L3376 L3404 L18 L9;
+static const char text247[] = L1325 L828 L1258 L1263 L3405 L3385 L28 L18 L9;
+static const char text248[] = L1329 L828 L1258 L3406 L1516 L1331 L1517 L28 L18 L9;
+static const char text249[] = L1333 L1334 L9 L1335 L828 L3407 L828 L1394 L18 L9;
+static const char text250[] = L26 L1343 L3408 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
+L1239 L1019 L1399 L1241 L1242 L1400 L1347 L3409 L1349 L1350 L1351 L1352 L9;
+static const char text251[] = L846 L1402 L1403 L1404 L3410 L1357 L1358 L1359 L9;
+static const char text252[] = L1367 L1368 L828 L1406 L1370 L1371 L28 L1372 L3411 L1374 L1375 L1376 L1377 L1378 L1224
+L1379 L1380 L1381 L18 L9;
 static const char *const pieces253[] = {text242, text174, text2, text3, text176, text40, text6, text228, text243, text230, text244, text245, text246, text247, text248, text249, text16, text73, text250, text251, text59, text252, text77};
 static const kiln_source source254[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces253, .piece_count = 23}};
 static const kiln_slot slots255[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms256[] = {{351,3,0,0},{355,3,4,0},{359,3,8,0},{363,3,12,0},{367,4,0,0},{371,4,4,0},{373,4,8,0},{377,4,12,0},{184,5,0,0},{622,5,4,0},{611,5,8,0},{18,5,12,0},{161,6,0,0},{745,6,4,0},{734,6,8,0},{1440,6,12,0},{1452,7,0,0},{1464,7,4,0},{1476,7,8,0},{1488,7,12,0},{1500,8,0,0},{347,8,4,0},{300,8,8,0},{323,8,12,0},{319,9,0,0}};
 static const kiln_dispatch dispatches257[] = {
     {.name = "multiply", .source = source254, .slots = slots255, .slot_count = 10, .uniforms = uniforms256, .uniform_count = 25, .axes = axes223, .axis_count = 2, .workgroup = {1597, 64, 64}}};
-static const char text258[] = L1317 L1297 L1318 L3400 L1300 L1301 L1391 L825 L3380 L3402 L18 L9;
-static const char text259[] = L1323 L825 L3382 L1260 L3403 L3383 L28 L18 L9;
-static const char text260[] = L1327 L825 L3382 L3404 L1515 L1329 L1516 L28 L18 L9;
-static const char text261[] = L26 L1341 L3406 L11 L1230 L1231 L3170 L3171 L3172 L3173 L3174 L3175 L3200 L3201 L1235
-L1236 L1016 L1425 L1238 L1239 L1426 L1345 L1346 L1347 L1348 L1349 L1350 L9;
+static const char text258[] = L1319 L1299 L1320 L3402 L1302 L1303 L1392 L828 L3382 L3404 L18 L9;
+static const char text259[] = L1325 L828 L3384 L1263 L3405 L3385 L28 L18 L9;
+static const char text260[] = L1329 L828 L3384 L3406 L1516 L1331 L1517 L28 L18 L9;
+static const char text261[] = L26 L1343 L3408 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
+L1239 L1019 L1426 L1241 L1242 L1427 L1347 L1348 L1349 L1350 L1351 L1352 L9;
 static const char *const pieces262[] = {text242, text174, text2, text3, text176, text40, text6, text228, text229, text230, text231, text232, text258, text259, text260, text89, text90, text91, text261, text93, text94, text95, text96};
 static const kiln_source source263[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces262, .piece_count = 23}};
 static const kiln_dispatch dispatches264[] = {
     {.name = "multiply", .source = source263, .slots = slots255, .slot_count = 10, .uniforms = uniforms256, .uniform_count = 25, .axes = axes240, .axis_count = 2, .workgroup = {1597, 64, 64}}};
-static const char text265[] = L1509 L1510 L9 L1290 L1291 L1292 L1293 L1511 L1295 L9;
-static const char text266[] = L1296 L1297 L1020 L3410 L3411 L1300 L1301 L1470 L825 L1303 L3375 L18 L9;
-static const char text267[] = L1305 L825 L1306 L1260 L1307 L3376 L28 L18 L9;
-static const char text268[] = L1309 L825 L1306 L3412 L1515 L1329 L1516 L28 L18 L9;
-static const char text269[] = L1317 L1297 L1318 L3413 L1300 L1301 L3414 L825 L3374 L3402 L18 L9;
-static const char text270[] = L1323 L825 L1255 L1260 L1325 L3383 L28 L18 L9;
-static const char text271[] = L1327 L825 L1255 L3415 L1515 L1329 L1516 L28 L18 L9;
-static const char text272[] = L1331 L1446 L9 L1333 L825 L3247 L825 L3416 L18 L9;
-static const char text273[] = L26 L1228 L3406 L11 L1230 L1231 L3170 L3171 L3172 L3173 L3174 L3175 L3200 L3201 L1235
-L1236 L1016 L1479 L1238 L1239 L1480 L1345 L1481 L1347 L1348 L1349 L1350 L9;
-static const char text274[] = L843 L3181 L1427 L1428 L3417 L1458 L1356 L1357 L9;
-static const char text275[] = L1366 L1460 L825 L1405 L1369 L1370 L28 L1371 L3239 L1373 L1374 L1375 L1462 L1463 L1221
-L1378 L1379 L1380 L18 L9;
+static const char text265[] = L1510 L1511 L9 L1292 L1293 L1294 L1295 L1512 L1297 L9;
+static const char text266[] = L1298 L1299 L1023 L3412 L3413 L1302 L1303 L1471 L828 L1305 L3377 L18 L9;
+static const char text267[] = L1307 L828 L1308 L1263 L1309 L3378 L28 L18 L9;
+static const char text268[] = L1311 L828 L1308 L3414 L1516 L1331 L1517 L28 L18 L9;
+static const char text269[] = L1319 L1299 L1320 L3415 L1302 L1303 L3416 L828 L3376 L3404 L18 L9;
+static const char text270[] = L1325 L828 L1258 L1263 L1327 L3385 L28 L18 L9;
+static const char text271[] = L1329 L828 L1258 L3417 L1516 L1331 L1517 L28 L18 L9;
+static const char text272[] = L1333 L1447 L9 L1335 L828 L3249 L828 L3418 L18 L9;
+static const char text273[] = L26 L1231 L3408 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
+L1239 L1019 L1480 L1241 L1242 L1481 L1347 L1482 L1349 L1350 L1351 L1352 L9;
+static const char text274[] = L846 L3183 L1428 L1429 L3419 L1459 L1358 L1359 L9;
+static const char text275[] = L1367 L1461 L828 L1406 L1370 L1371 L28 L1372 L3241 L1374 L1375 L1376 L1463 L1464 L1224
+L1379 L1380 L1381 L18 L9;
 static const char *const pieces276[] = {text242, text174, text2, text3, text176, text40, text6, text265, text266, text267, text268, text245, text269, text270, text271, text272, text106, text164, text273, text274, text20, text275, text168};
 static const kiln_source source277[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces276, .piece_count = 23}};
 static const kiln_axis axes278[] = {{"worker", 2415, 1}, {"set", 313, 1}};
 static const kiln_dispatch dispatches279[] = {
     {.name = "multiply", .source = source277, .slots = slots255, .slot_count = 10, .uniforms = uniforms256, .uniform_count = 25, .axes = axes278, .axis_count = 2, .workgroup = {1187, 64, 64}}};
-static const char text280[] = L3418 L2161 L3419 L3420 L3421 L3422 L3423 L3424 L3425 L3426 L3427 L3428 L3429 L3430 L3431
-L3432 L3433 L3434 L3435 L3436 L3437 L384 L3392 L3393 L3394 L2539 L3438 L3439 L3440 L2404 L2405
-L2406 L3441 L2478 L2102 L2103 L2104 L6 L394 L395 L9;
-static const char text281[] = L1590 L1591 L9 L1592 L1593 L1594 L18 L9;
-static const char text282[] = L3442 L3443 L3444 L18 L9;
-static const char text283[] = L3445 L3446 L3447 L18 L9;
-static const char text284[] = L1595 L3448 L2741 L3449 L18 L9;
-static const char text285[] = L3442 L3450 L3451 L18 L9;
-static const char text286[] = L3452 L3453 L3454 L18 L9;
-static const char text287[] = L1595 L3455 L2741 L3456 L18 L9;
-static const char text288[] = L3457 L3458 L3459 L3460 L3461 L3462 L825 L3463 L3464 L840 L3465 L825 L3466 L840 L18
-L1008 L3467 L3468 L3469 L3461 L3462 L825 L3470 L3464 L840 L3465 L825 L3471 L840 L18 L9;
-static const char text289[] = L26 L799 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text290[] = L3472 L11 L3473 L3474 L3475 L3476 L3477 L3478 L3479 L3480 L3481 L3482 L3483 L3484 L3485
-L3486 L3487 L3488 L3486 L3489 L3482 L3490 L18;
+static const char text280[] = L3420 L2162 L3421 L3422 L3423 L3424 L3425 L3426 L3427 L3428 L3429 L3430 L3431 L3432 L3433
+L3434 L3435 L3436 L3437 L3438 L3439 L384 L3394 L3395 L3396 L2540 L3440 L3441 L3442 L2405 L2406
+L2407 L3443 L2479 L2103 L2104 L2105 L6 L394 L395 L9;
+static const char text281[] = L1591 L1592 L9 L1593 L1594 L1595 L18 L9;
+static const char text282[] = L3444 L3445 L3446 L18 L9;
+static const char text283[] = L3447 L3448 L3449 L18 L9;
+static const char text284[] = L1596 L3450 L2742 L3451 L18 L9;
+static const char text285[] = L3444 L3452 L3453 L18 L9;
+static const char text286[] = L3454 L3455 L3456 L18 L9;
+static const char text287[] = L1596 L3457 L2742 L3458 L18 L9;
+static const char text288[] = L3459 L3460 L3461 L3462 L3463 L3464 L828 L3465 L3466 L843 L3467 L828 L3468 L843 L18
+L1011 L3469 L3470 L3471 L3463 L3464 L828 L3472 L3466 L843 L3467 L828 L3473 L843 L18 L9;
+static const char text289[] = L26 L802 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text290[] = L3474 L11 L3475 L3476 L3477 L3478 L3479 L3480 L3481 L3482 L3483 L3484 L3485 L3486 L3487
+L3488 L3489 L3490 L3488 L3491 L3484 L3492 L18;
 static const char *const pieces291[] = {text280, text281, text282, text283, text284, text285, text286, text287, text288, text289, text290};
 static const kiln_source source292[] = {{.kernel = "kiln_matmul", .options = "", .pieces = pieces291, .piece_count = 11}};
 static const kiln_slot slots293[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -385,29 +385,29 @@ static const kiln_uniform uniforms294[] = {{599,3,0,0},{601,3,4,0},{603,3,8,0},{
 static const kiln_axis axes295[] = {{"first", 32, 512}, {"set", 313, 1}};
 static const kiln_dispatch dispatches296[] = {
     {.name = "", .source = source292, .flags = 3, .slots = slots293, .slot_count = 13, .uniforms = uniforms294, .uniform_count = 37, .axes = axes295, .axis_count = 2, .workgroup = {64, 64, 64}}};
-static const char text297[] = L2043 L2044 L2045 L3491 L3492 L3493 L3494 L1785 L3495 L3496 L3259 L2053 L3260 L3361 L3497
-L1634 L6 L3498 L3499 L9;
-static const char text298[] = L26 L3500 L11 L2061 L2062 L2063 L1715 L2064 L2065 L1592 L3501 L3502 L3503 L3504 L3505
-L3506 L3507 L3508 L3509 L3510 L3511 L3512 L18 L18;
+static const char text297[] = L2044 L2045 L2046 L3493 L3494 L3495 L3496 L1786 L3497 L3498 L3261 L2054 L3262 L3363 L3499
+L1635 L6 L3500 L3501 L9;
+static const char text298[] = L26 L3502 L11 L2062 L2063 L2064 L1716 L2065 L2066 L1593 L3503 L3504 L3505 L3506 L3507
+L3508 L3509 L3510 L3511 L3512 L3513 L3514 L18 L18;
 static const char *const pieces299[] = {text297, text281, text287, text298};
 static const kiln_source source300[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces299, .piece_count = 4}};
 static const kiln_slot slots301[] = {{0, 1, 1}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms302[] = {{718,2,0,0},{726,2,4,0},{225,2,8,0},{280,2,12,0},{284,3,0,0},{288,3,4,0},{292,3,8,0},{679,3,12,0},{60,4,0,0},{89,4,4,0},{25,4,8,0},{161,4,12,0},{734,5,0,0},{745,5,4,0},{300,5,8,0},{304,5,12,0}};
 static const kiln_axis axes303[] = {{"first_panel", 679, 64}, {"first_k", 711, 16}, {"set", 225, 1}};
-static const char text304[] = L1778 L1779 L2045 L2272 L3513 L3514 L3515 L3516 L3517 L3518 L3519 L3520 L3521 L3522 L3523
-L3524 L3525 L3526 L3527 L2088 L2089 L2090 L2091 L2092 L3528 L2093 L2555 L2402 L1508 L259 L260
-L261 L6 L3529 L3530 L9;
-static const char text305[] = L1797 L1798 L486 L1799 L1010 L2736 L18 L9;
-static const char text306[] = L1801 L1802 L1199 L3531 L3532 L3533 L1755 L1803 L18 L9;
-static const char text307[] = L1804 L1805 L1806 L1807 L18 L9 L1595 L3448 L2741 L3449 L18 L9;
-static const char text308[] = L1598 L1599 L2741 L2743 L18 L9;
-static const char text309[] = L26 L799 L11 L2744 L93 L94 L95 L2115 L2116 L2117 L18 L9;
-static const char text310[] = L3534 L11 L2119 L1821 L1822 L1715 L3535 L3536 L1825 L1826 L2120 L3537 L2122 L2123 L825
-L2124 L1832 L1833 L1834 L1835 L2563 L2132 L825 L2133 L2134 L1257 L1840 L1259 L1841 L1842 L1843
-L2138 L1845 L825 L2139 L1847 L1848 L174 L3538 L1850 L1851 L1622 L1852 L1853 L1854 L825 L2141
-L2142 L1621 L1622 L2143 L1623 L9;
-static const char text311[] = L1858 L3539 L2145 L825 L2139 L1861 L1371 L1862 L1627 L2146 L1371 L2147 L1627 L2148 L1622
-L1864 L1865 L2149 L825 L2150 L2151 L1869 L2152 L1871 L1407 L2153 L2747 L1622 L1623 L840 L18
+static const char text304[] = L1779 L1780 L2046 L2273 L3515 L3516 L3517 L3518 L3519 L3520 L3521 L3522 L3523 L3524 L3525
+L3526 L3527 L3528 L3529 L2089 L2090 L2091 L2092 L2093 L3530 L2094 L2556 L2403 L1509 L259 L260
+L261 L6 L3531 L3532 L9;
+static const char text305[] = L1798 L1799 L486 L1800 L1013 L2737 L18 L9;
+static const char text306[] = L1802 L1803 L1202 L3533 L3534 L3535 L1756 L1804 L18 L9;
+static const char text307[] = L1805 L1806 L1807 L1808 L18 L9 L1596 L3450 L2742 L3451 L18 L9;
+static const char text308[] = L1599 L1600 L2742 L2744 L18 L9;
+static const char text309[] = L26 L802 L11 L2745 L93 L94 L95 L2116 L2117 L2118 L18 L9;
+static const char text310[] = L3536 L11 L2120 L1822 L1823 L1716 L3537 L3538 L1826 L1827 L2121 L3539 L2123 L2124 L828
+L2125 L1833 L1834 L1835 L1836 L2564 L2133 L828 L2134 L2135 L1260 L1841 L1262 L1842 L1843 L1844
+L2139 L1846 L828 L2140 L1848 L1849 L174 L3540 L1851 L1852 L1623 L1853 L1854 L1855 L828 L2142
+L2143 L1622 L1623 L2144 L1624 L9;
+static const char text311[] = L1859 L3541 L2146 L828 L2140 L1862 L1372 L1863 L1628 L2147 L1372 L2148 L1628 L2149 L1623
+L1865 L1866 L2150 L828 L2151 L2152 L1870 L2153 L1872 L1408 L2154 L2748 L1623 L1624 L843 L18
 L18;
 static const char *const pieces312[] = {text304, text281, text305, text306, text307, text308, text285, text286, text309, text310, text311};
 static const kiln_source source313[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces312, .piece_count = 11}};
@@ -422,18 +422,18 @@ static const kiln_arg args318[] = {
 static const kiln_dispatch dispatches319[] = {
     {.name = "pack", .source = source300, .flags = 1, .slots = slots301, .slot_count = 6, .uniforms = uniforms302, .uniform_count = 16, .axes = axes303, .axis_count = 3, .workgroup = {64, 64, 64}},
     {.name = "multiply", .source = source313, .flags = 1, .slots = slots314, .slot_count = 11, .uniforms = uniforms315, .uniform_count = 32, .axes = axes316, .axis_count = 3, .workgroup = {64, 64, 64}}};
-static const char text320[] = L26 L3500 L11 L2061 L2062 L2063 L1715 L2064 L2065 L1592 L3501 L3540 L3541 L3542 L3543
-L3506 L3544 L3545 L3509 L3546 L3511 L3547 L18 L18;
+static const char text320[] = L26 L3502 L11 L2062 L2063 L2064 L1716 L2065 L2066 L1593 L3503 L3542 L3543 L3544 L3545
+L3508 L3546 L3547 L3511 L3548 L3513 L3549 L18 L18;
 static const char *const pieces321[] = {text297, text281, text287, text320};
 static const kiln_source source322[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces321, .piece_count = 4}};
 static const kiln_uniform uniforms323[] = {{902,2,0,0},{726,2,4,0},{225,2,8,0},{280,2,12,0},{284,3,0,0},{288,3,4,0},{292,3,8,0},{870,3,12,0},{60,4,0,0},{89,4,4,0},{25,4,8,0},{161,4,12,0},{734,5,0,0},{745,5,4,0},{300,5,8,0},{304,5,12,0}};
 static const kiln_axis axes324[] = {{"first_panel", 870, 64}, {"first_k", 711, 16}, {"set", 225, 1}};
-static const char text325[] = L3534 L11 L2119 L1821 L1822 L1715 L3535 L3536 L1825 L1826 L2120 L3537 L1829 L1830 L825
-L1831 L1832 L1833 L1834 L1835 L2564 L1837 L825 L1838 L1839 L1257 L1840 L1259 L1841 L1842 L1843
-L1844 L1845 L825 L1846 L1847 L1848 L174 L3538 L1850 L1851 L1622 L1852 L1853 L1854 L825 L1855
-L1856 L1621 L1622 L1857 L1623 L9;
-static const char text326[] = L1858 L1859 L2159 L825 L1846 L1861 L1371 L1862 L1627 L2146 L1622 L1864 L1865 L1866 L825
-L1867 L1868 L1869 L1870 L1871 L1407 L1872 L2747 L1622 L1623 L840 L18 L18;
+static const char text325[] = L3536 L11 L2120 L1822 L1823 L1716 L3537 L3538 L1826 L1827 L2121 L3539 L1830 L1831 L828
+L1832 L1833 L1834 L1835 L1836 L2565 L1838 L828 L1839 L1840 L1260 L1841 L1262 L1842 L1843 L1844
+L1845 L1846 L828 L1847 L1848 L1849 L174 L3540 L1851 L1852 L1623 L1853 L1854 L1855 L828 L1856
+L1857 L1622 L1623 L1858 L1624 L9;
+static const char text326[] = L1859 L1860 L2160 L828 L1847 L1862 L1372 L1863 L1628 L2147 L1623 L1865 L1866 L1867 L828
+L1868 L1869 L1870 L1871 L1872 L1408 L1873 L2748 L1623 L1624 L843 L18 L18;
 static const char *const pieces327[] = {text304, text281, text305, text306, text307, text308, text285, text286, text309, text325, text326};
 static const kiln_source source328[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces327, .piece_count = 11}};
 static const kiln_uniform uniforms329[] = {{910,3,0,0},{969,3,4,0},{313,3,8,0},{323,3,12,0},{319,4,0,0},{56,4,4,0},{85,4,8,0},{116,4,12,0},{327,5,0,0},{331,5,4,0},{335,5,8,0},{339,5,12,0},{351,6,0,0},{355,6,4,0},{359,6,8,0},{363,6,12,0},{60,7,0,0},{89,7,4,0},{120,7,8,0},{367,7,12,0},{938,8,0,0},{870,8,4,0},{915,8,8,0},{21,8,12,0},{347,9,0,0},{25,9,4,0},{304,9,8,0},{239,9,12,0},{161,10,0,0},{371,10,4,0},{373,10,8,0},{377,10,12,0}};
@@ -447,28 +447,28 @@ static const kiln_dispatch dispatches332[] = {
     {.name = "multiply", .source = source328, .flags = 1, .slots = slots314, .slot_count = 11, .uniforms = uniforms329, .uniform_count = 32, .axes = axes330, .axis_count = 3, .workgroup = {64, 64, 64}}};
 static const kiln_uniform uniforms333[] = {{902,2,0,0},{1040,2,4,0},{225,2,8,0},{280,2,12,0},{284,3,0,0},{288,3,4,0},{292,3,8,0},{870,3,12,0},{60,4,0,0},{89,4,4,0},{18,4,8,0},{161,4,12,0},{734,5,0,0},{745,5,4,0},{300,5,8,0},{304,5,12,0}};
 static const kiln_axis axes334[] = {{"first_panel", 870, 64}, {"first_k", 1000, 16}, {"set", 225, 1}};
-static const char text335[] = L2160 L2161 L2162 L3548 L3549 L3550 L3551 L2749 L2750 L2751 L2752 L3552 L2206 L2754 L3553
-L3554 L3230 L3555 L3556 L3557 L3558 L3559 L3560 L6 L3561 L3562 L9;
-static const char text336[] = L1598 L2179 L2741 L2764 L18 L9;
-static const char text337[] = L26 L783 L11 L3563 L18 L9;
-static const char text338[] = L749 L11 L3564 L398 L750 L3565 L18 L9;
-static const char text339[] = L2766 L11 L2767 L2187 L2188 L95 L1816 L1817 L1818 L18 L9;
-static const char text340[] = L3566 L11 L2190 L2191 L2192 L2193 L2194 L2769 L1592 L3567 L3568 L2198 L3569 L2200 L18
-L2109 L2201 L2202 L1693 L3570 L3571 L3572 L3509 L1020 L3573 L2771 L18 L18;
+static const char text335[] = L2161 L2162 L2163 L3550 L3551 L3552 L3553 L2750 L2751 L2752 L2753 L3554 L2207 L2755 L3555
+L3556 L3232 L3557 L3558 L3559 L3560 L3561 L3562 L6 L3563 L3564 L9;
+static const char text336[] = L1599 L2180 L2742 L2765 L18 L9;
+static const char text337[] = L26 L786 L11 L3565 L18 L9;
+static const char text338[] = L752 L11 L3566 L398 L753 L3567 L18 L9;
+static const char text339[] = L2767 L11 L2768 L2188 L2189 L95 L1817 L1818 L1819 L18 L9;
+static const char text340[] = L3568 L11 L2191 L2192 L2193 L2194 L2195 L2770 L1593 L3569 L3570 L2199 L3571 L2201 L18
+L2110 L2202 L2203 L1694 L3572 L3573 L3574 L3511 L1023 L3575 L2772 L18 L18;
 static const char *const pieces341[] = {text335, text281, text284, text336, text337, text338, text339, text340};
 static const kiln_source source342[] = {{.kernel = "kiln_matmul_stage", .options = "", .pieces = pieces341, .piece_count = 8}};
 static const kiln_slot slots343[] = {{0, 1, 0}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms344[] = {{1048,2,0,0},{1073,2,4,0},{1059,2,8,0},{327,2,12,0},{331,3,0,0},{335,3,4,0},{339,3,8,0},{1081,3,12,0},{1085,4,0,0},{1089,4,4,0},{1093,4,8,0},{343,4,12,0},{1069,5,0,0},{1065,5,4,0},{19,5,8,0},{18,5,12,0},{347,6,0,0},{1097,6,4,0},{1052,6,8,0},{25,6,12,0},{349,7,0,0},{1053,7,4,0},{1099,7,8,0}};
 static const kiln_axis axes345[] = {{"x", 1048, 1}, {"first", 1052, 16}, {"line", 1059, 1}};
-static const char text346[] = L1778 L1779 L2045 L2272 L3513 L3574 L3575 L3576 L3577 L3578 L3579 L3580 L3521 L3522 L3523
-L3524 L3525 L3526 L3527 L2088 L2089 L2090 L2091 L2092 L2210 L2093 L2555 L2402 L1508 L259 L260
-L261 L6 L3581 L3582 L9;
-static const char text347[] = L1801 L1802 L1199 L3583 L3584 L3585 L1755 L1803 L18 L9;
-static const char text348[] = L1804 L1805 L1806 L1807 L18 L9 L1595 L2179 L2741 L2764 L18 L9;
-static const char text349[] = L3586 L11 L2119 L1821 L1822 L1715 L3535 L3536 L1825 L1826 L2120 L3587 L1829 L1830 L825
-L1831 L1832 L1833 L1834 L1835 L2564 L1837 L825 L1838 L1839 L1257 L1840 L1259 L1841 L1842 L1843
-L1844 L1845 L825 L1846 L1847 L1848 L174 L3588 L1850 L1851 L1622 L1852 L1853 L1854 L825 L1855
-L1856 L1621 L1622 L1857 L1623 L9;
+static const char text346[] = L1779 L1780 L2046 L2273 L3515 L3576 L3577 L3578 L3579 L3580 L3581 L3582 L3523 L3524 L3525
+L3526 L3527 L3528 L3529 L2089 L2090 L2091 L2092 L2093 L2211 L2094 L2556 L2403 L1509 L259 L260
+L261 L6 L3583 L3584 L9;
+static const char text347[] = L1802 L1803 L1202 L3585 L3586 L3587 L1756 L1804 L18 L9;
+static const char text348[] = L1805 L1806 L1807 L1808 L18 L9 L1596 L2180 L2742 L2765 L18 L9;
+static const char text349[] = L3588 L11 L2120 L1822 L1823 L1716 L3537 L3538 L1826 L1827 L2121 L3589 L1830 L1831 L828
+L1832 L1833 L1834 L1835 L1836 L2565 L1838 L828 L1839 L1840 L1260 L1841 L1262 L1842 L1843 L1844
+L1845 L1846 L828 L1847 L1848 L1849 L174 L3590 L1851 L1852 L1623 L1853 L1854 L1855 L828 L1856
+L1857 L1622 L1623 L1858 L1624 L9;
 static const char *const pieces350[] = {text346, text281, text305, text347, text348, text308, text285, text286, text309, text349, text326};
 static const kiln_source source351[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces350, .piece_count = 11}};
 static const kiln_slot slots352[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -484,27 +484,27 @@ static const kiln_dispatch dispatches357[] = {
     {.name = "pack", .source = source322, .flags = 1, .slots = slots301, .slot_count = 6, .uniforms = uniforms333, .uniform_count = 16, .axes = axes334, .axis_count = 3, .workgroup = {64, 64, 64}},
     {.name = "stage", .source = source342, .flags = 1, .slots = slots343, .slot_count = 8, .uniforms = uniforms344, .uniform_count = 23, .axes = axes345, .axis_count = 3},
     {.name = "multiply", .source = source351, .flags = 1, .slots = slots352, .slot_count = 11, .uniforms = uniforms353, .uniform_count = 32, .axes = axes354, .axis_count = 3, .workgroup = {64, 64, 64}}};
-static const char text358[] = L1522 L1108 L2045 L3316 L3589 L3590 L3591 L3592 L3593 L3594 L3595 L3596 L3597 L3598 L3599
-L3600 L2641 L2642 L6 L3601 L3602 L9;
-static const char text359[] = L751 L11 L402 L403 L752 L405 L18 L9;
-static const char text360[] = L785 L11 L786 L18 L9;
-static const char text361[] = L3603 L11 L2228 L1539 L1050 L1715 L1541 L1542 L3604 L3605 L3606 L3607 L3608 L3509 L3609
-L3610 L18 L1561 L1562 L1016 L1637 L1638 L18 L18;
+static const char text358[] = L1523 L1111 L2046 L3318 L3591 L3592 L3593 L3594 L3595 L3596 L3597 L3598 L3599 L3600 L3601
+L3602 L2642 L2643 L6 L3603 L3604 L9;
+static const char text359[] = L754 L11 L402 L403 L755 L405 L18 L9;
+static const char text360[] = L788 L11 L789 L18 L9;
+static const char text361[] = L3605 L11 L2229 L1540 L1053 L1716 L1542 L1543 L3606 L3607 L3608 L3609 L3610 L3511 L3611
+L3612 L18 L1562 L1563 L1019 L1638 L1639 L18 L18;
 static const char *const pieces362[] = {text358, text359, text360, text361};
 static const kiln_source source363[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces362, .piece_count = 4}};
 static const kiln_slot slots364[] = {{0, 1, 1}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms365[] = {{239,2,0,0},{272,2,4,0},{225,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{30,3,8,0},{32,3,12,0},{280,4,0,0},{284,4,4,0},{288,4,8,0},{292,4,12,0},{296,5,0,0},{300,5,4,0},{302,5,8,0},{161,5,12,0},{247,6,0,0},{304,6,4,0}};
 static const kiln_axis axes366[] = {{"s", 239, 1}, {"k", 272, 1}, {"set", 225, 1}};
-static const char text367[] = L2230 L1161 L3611 L3286 L3612 L3613 L3614 L3615 L3616 L3617 L3618 L3619 L3620 L3621 L3622
-L3623 L3624 L3625 L3626 L3627 L3628 L3629 L3630 L3631 L1139 L1140 L1141 L1142 L6 L3632 L3633
+static const char text367[] = L2231 L1164 L3613 L3288 L3614 L3615 L3616 L3617 L3618 L3619 L3620 L3621 L3622 L3623 L3624
+L3625 L3626 L3627 L3628 L3629 L3630 L3631 L3632 L3633 L1142 L1143 L1144 L1145 L6 L3634 L3635
 L9;
-static const char text368[] = L1804 L1805 L1806 L1807 L18 L9 L1950 L1951 L9;
-static const char text369[] = L2244 L9 L1953 L2245 L18 L9;
-static const char text370[] = L26 L749 L11 L397 L398 L750 L400 L18 L9;
-static const char text371[] = L2246 L3634 L11 L1676 L1963 L1715 L1964 L2248 L808 L1966 L1023 L1970 L3535 L3536 L1978
-L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1312 L1986 L1858 L2251 L1991 L1992 L1993 L1592 L3635
-L808 L11 L1998 L811 L1999 L18 L840 L18 L9;
-static const char text372[] = L2254 L2255 L2256 L1268 L2257 L2258 L2010 L2009 L2014 L2259 L3636 L2017 L3637 L18 L18;
+static const char text368[] = L1805 L1806 L1807 L1808 L18 L9 L1951 L1952 L9;
+static const char text369[] = L2245 L9 L1954 L2246 L18 L9;
+static const char text370[] = L26 L752 L11 L397 L398 L753 L400 L18 L9;
+static const char text371[] = L2247 L3636 L11 L1677 L1964 L1716 L1965 L2249 L811 L1967 L1026 L1971 L3537 L3538 L1979
+L1980 L1981 L1982 L1983 L1984 L1985 L1986 L1314 L1987 L1859 L2252 L1992 L1993 L1994 L1593 L3637
+L811 L11 L1999 L814 L2000 L18 L843 L18 L9;
+static const char text372[] = L2255 L2256 L2257 L1270 L2258 L2259 L2011 L2010 L2015 L2260 L3638 L2018 L3639 L18 L18;
 static const char *const pieces373[] = {text367, text281, text305, text306, text368, text369, text285, text286, text370, text174, text371, text372};
 static const kiln_source source374[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces373, .piece_count = 12}};
 static const kiln_slot slots375[] = {{0, 1, 0}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -516,35 +516,35 @@ static const kiln_arg args378[] = {
 static const kiln_dispatch dispatches379[] = {
     {.name = "pack", .source = source363, .flags = 1, .slots = slots364, .slot_count = 7, .uniforms = uniforms365, .uniform_count = 18, .axes = axes366, .axis_count = 3},
     {.name = "multiply", .source = source374, .slots = slots375, .slot_count = 10, .uniforms = uniforms376, .uniform_count = 28, .axes = axes377, .axis_count = 3, .workgroup = {311, 245, 64}}};
-static const char text380[] = L3634 L11 L1676 L1963 L1715 L1964 L2248 L808 L1966 L1023 L1970 L3535 L3536 L1978 L1979
-L1980 L1981 L1982 L1983 L1984 L1985 L1312 L1986 L1858 L2251 L1991 L1992 L1993 L1592 L3635 L808
-L11 L1998 L811 L1999 L18 L840 L18 L9;
+static const char text380[] = L3636 L11 L1677 L1964 L1716 L1965 L2249 L811 L1967 L1026 L1971 L3537 L3538 L1979 L1980
+L1981 L1982 L1983 L1984 L1985 L1986 L1314 L1987 L1859 L2252 L1992 L1993 L1994 L1593 L3637 L811
+L11 L1999 L814 L2000 L18 L843 L18 L9;
 static const char *const pieces381[] = {text367, text281, text305, text306, text368, text369, text285, text286, text370, text174, text380, text372};
 static const kiln_source source382[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces381, .piece_count = 12}};
 static const kiln_dispatch dispatches383[] = {
     {.name = "pack", .source = source363, .flags = 1, .slots = slots364, .slot_count = 7, .uniforms = uniforms365, .uniform_count = 18, .axes = axes366, .axis_count = 3},
     {.name = "multiply", .source = source382, .slots = slots375, .slot_count = 10, .uniforms = uniforms376, .uniform_count = 28, .axes = axes377, .axis_count = 3, .workgroup = {311, 245, 64}}};
-static const char text384[] = L2264 L1522 L1108 L2045 L3316 L3589 L3590 L3638 L3639 L3640 L3641 L3642 L3643 L3644 L3645
-L3497 L3646 L3647 L2226 L3648 L2059 L6 L3601 L3602 L9;
-static const char text385[] = L2270 L3603 L11 L2228 L1539 L1050 L1715 L1541 L1542 L3604 L3605 L3649 L3607 L3608 L3509
-L3609 L3610 L18 L1561 L1562 L1016 L1726 L1727 L18 L18;
+static const char text384[] = L2265 L1523 L1111 L2046 L3318 L3591 L3592 L3640 L3641 L3642 L3643 L3644 L3645 L3646 L3647
+L3499 L3648 L3649 L2227 L3650 L2060 L6 L3603 L3604 L9;
+static const char text385[] = L2271 L3605 L11 L2229 L1540 L1053 L1716 L1542 L1543 L3606 L3607 L3651 L3609 L3610 L3511
+L3611 L3612 L18 L1562 L1563 L1019 L1727 L1728 L18 L18;
 static const char *const pieces386[] = {text384, text359, text360, text385};
 static const kiln_source source387[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces386, .piece_count = 4}};
 static const kiln_uniform uniforms388[] = {{2455,2,0,0},{272,2,4,0},{225,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{239,3,8,0},{30,3,12,0},{32,4,0,0},{280,4,4,0},{284,4,8,0},{288,4,12,0},{292,5,0,0},{296,5,4,0},{300,5,8,0},{302,5,12,0},{161,6,0,0},{247,6,4,0},{870,6,8,0},{304,6,12,0}};
 static const kiln_axis axes389[] = {{"s", 2455, 1}, {"k", 272, 1}, {"set", 225, 1}};
-static const char text390[] = L2264 L1639 L1933 L2232 L3650 L3651 L3288 L3652 L3653 L3495 L3496 L3654 L3619 L3620 L3621
-L3622 L3623 L3624 L3625 L3626 L3627 L3655 L1136 L1137 L1138 L3656 L3657 L3658 L3659 L3660 L6
-L3529 L3530 L9;
-static const char text391[] = L1804 L1805 L1806 L1807 L18 L9 L2290 L2291 L9;
-static const char text392[] = L2292 L2293 L18 L9;
-static const char text393[] = L1953 L2294 L2295 L18 L9;
-static const char text394[] = L2296 L3534 L11 L1676 L1963 L1715 L1964 L2297 L808 L2298 L1023 L1970 L1023 L1971 L1023
-L2299 L1023 L2300 L3535 L3536 L1978 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1312 L1986 L1858
-L1990 L1991 L1992 L1993 L1592 L3635 L808 L11 L1998 L811 L1999 L18 L808 L11 L2003 L811
-L2004 L18 L808 L11 L2301 L811 L2302 L18 L808 L11 L2303 L811 L2304 L18 L840 L18
+static const char text390[] = L2265 L1640 L1934 L2233 L3652 L3653 L3290 L3654 L3655 L3497 L3498 L3656 L3621 L3622 L3623
+L3624 L3625 L3626 L3627 L3628 L3629 L3657 L1139 L1140 L1141 L3658 L3659 L3660 L3661 L3662 L6
+L3531 L3532 L9;
+static const char text391[] = L1805 L1806 L1807 L1808 L18 L9 L2291 L2292 L9;
+static const char text392[] = L2293 L2294 L18 L9;
+static const char text393[] = L1954 L2295 L2296 L18 L9;
+static const char text394[] = L2297 L3536 L11 L1677 L1964 L1716 L1965 L2298 L811 L2299 L1026 L1971 L1026 L1972 L1026
+L2300 L1026 L2301 L3537 L3538 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1986 L1314 L1987 L1859
+L1991 L1992 L1993 L1994 L1593 L3637 L811 L11 L1999 L814 L2000 L18 L811 L11 L2004 L814
+L2005 L18 L811 L11 L2302 L814 L2303 L18 L811 L11 L2304 L814 L2305 L18 L843 L18
 L9;
-static const char text395[] = L2008 L2305 L2014 L2306 L3661 L2017 L3637 L18 L2014 L2309 L3662 L2017 L3663 L18 L2014
-L2312 L3664 L2017 L3665 L18 L2014 L2315 L3666 L2017 L3667 L18 L18;
+static const char text395[] = L2009 L2306 L2015 L2307 L3663 L2018 L3639 L18 L2015 L2310 L3664 L2018 L3665 L18 L2015
+L2313 L3666 L2018 L3667 L18 L2015 L2316 L3668 L2018 L3669 L18 L18;
 static const char *const pieces396[] = {text390, text281, text305, text306, text391, text392, text393, text285, text286, text370, text174, text394, text395};
 static const kiln_source source397[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces396, .piece_count = 13}};
 static const kiln_uniform uniforms398[] = {{21,3,0,0},{870,3,4,0},{323,3,8,0},{319,3,12,0},{56,4,0,0},{85,4,4,0},{116,4,8,0},{304,4,12,0},{60,5,0,0},{89,5,4,0},{120,5,8,0},{247,5,12,0},{25,6,0,0},{327,6,4,0},{331,6,8,0},{335,6,12,0},{339,7,0,0},{343,7,4,0},{347,7,8,0},{349,7,12,0},{239,8,0,0},{351,8,4,0},{355,8,8,0},{359,8,12,0},{363,9,0,0},{367,9,4,0},{371,9,8,0},{373,9,12,0},{377,10,0,0}};
@@ -555,48 +555,48 @@ static const kiln_arg args400[] = {
 static const kiln_dispatch dispatches401[] = {
     {.name = "pack", .source = source387, .flags = 1, .slots = slots364, .slot_count = 7, .uniforms = uniforms388, .uniform_count = 20, .axes = axes389, .axis_count = 3},
     {.name = "multiply", .source = source397, .slots = slots314, .slot_count = 11, .uniforms = uniforms398, .uniform_count = 29, .axes = axes399, .axis_count = 3, .workgroup = {311, 64, 64}}};
-static const char text402[] = L1522 L1108 L2045 L3316 L3589 L3590 L3638 L3639 L3640 L3641 L3642 L3643 L3644 L3645 L3497
-L3646 L3647 L2226 L3648 L2059 L6 L3601 L3602 L9;
-static const char text403[] = L3603 L11 L2228 L1539 L1050 L1715 L1541 L1542 L3604 L3605 L3649 L3607 L3608 L3509 L3609
-L3610 L18 L1561 L1562 L1016 L1726 L1727 L18 L18;
+static const char text402[] = L1523 L1111 L2046 L3318 L3591 L3592 L3640 L3641 L3642 L3643 L3644 L3645 L3646 L3647 L3499
+L3648 L3649 L2227 L3650 L2060 L6 L3603 L3604 L9;
+static const char text403[] = L3605 L11 L2229 L1540 L1053 L1716 L1542 L1543 L3606 L3607 L3651 L3609 L3610 L3511 L3611
+L3612 L18 L1562 L1563 L1019 L1727 L1728 L18 L18;
 static const char *const pieces404[] = {text402, text359, text360, text403};
 static const kiln_source source405[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces404, .piece_count = 4}};
-static const char text406[] = L1639 L1933 L2232 L3650 L3651 L3288 L3652 L3653 L3495 L3496 L3654 L3619 L3620 L3621 L3622
-L3623 L3624 L3625 L3626 L3627 L3655 L1136 L1137 L1138 L3656 L3657 L3658 L3659 L3660 L6 L3529
-L3530 L9;
-static const char text407[] = L1804 L1805 L1806 L1807 L18 L9 L2318 L2319 L2320 L9;
-static const char text408[] = L2321 L2322 L2323 L2324 L2322 L18 L9;
-static const char text409[] = L2325 L9 L3442 L3450 L3451 L18 L9;
-static const char text410[] = L2326 L3534 L11 L1676 L1963 L1715 L1964 L2297 L808 L2298 L1023 L1970 L1023 L1971 L1023
-L2299 L1023 L2300 L3535 L3536 L1978 L1979 L1980 L1981 L2327 L2328 L1982 L1983 L1984 L1985 L1312
-L1986 L2329 L2330 L2331 L2332 L2333 L2334 L1992 L1993 L1592 L3635 L808 L11 L1998 L811 L1999
-L18 L808 L11 L2003 L811 L2004 L18 L808 L11 L2301 L811 L2302 L18 L808 L11 L2303
-L811 L2304 L18 L1623 L840 L18 L9;
+static const char text406[] = L1640 L1934 L2233 L3652 L3653 L3290 L3654 L3655 L3497 L3498 L3656 L3621 L3622 L3623 L3624
+L3625 L3626 L3627 L3628 L3629 L3657 L1139 L1140 L1141 L3658 L3659 L3660 L3661 L3662 L6 L3531
+L3532 L9;
+static const char text407[] = L1805 L1806 L1807 L1808 L18 L9 L2319 L2320 L2321 L9;
+static const char text408[] = L2322 L2323 L2324 L2325 L2323 L18 L9;
+static const char text409[] = L2326 L9 L3444 L3452 L3453 L18 L9;
+static const char text410[] = L2327 L3536 L11 L1677 L1964 L1716 L1965 L2298 L811 L2299 L1026 L1971 L1026 L1972 L1026
+L2300 L1026 L2301 L3537 L3538 L1979 L1980 L1981 L1982 L2328 L2329 L1983 L1984 L1985 L1986 L1314
+L1987 L2330 L2331 L2332 L2333 L2334 L2335 L1993 L1994 L1593 L3637 L811 L11 L1999 L814 L2000
+L18 L811 L11 L2004 L814 L2005 L18 L811 L11 L2302 L814 L2303 L18 L811 L11 L2304
+L814 L2305 L18 L1624 L843 L18 L9;
 static const char *const pieces411[] = {text406, text281, text305, text306, text407, text408, text409, text286, text370, text174, text410, text395};
 static const kiln_source source412[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces411, .piece_count = 12}};
 static const kiln_dispatch dispatches413[] = {
     {.name = "pack", .source = source405, .flags = 1, .slots = slots364, .slot_count = 7, .uniforms = uniforms388, .uniform_count = 20, .axes = axes389, .axis_count = 3},
     {.name = "multiply", .source = source412, .slots = slots314, .slot_count = 11, .uniforms = uniforms398, .uniform_count = 29, .axes = axes399, .axis_count = 3, .workgroup = {311, 64, 64}}};
-static const char text414[] = L3603 L11 L2228 L1539 L1050 L1715 L1541 L1542 L3604 L3605 L3649 L3607 L3608 L3509 L3609
-L3610 L18 L1561 L1562 L1016 L2072 L2073 L18 L18;
+static const char text414[] = L3605 L11 L2229 L1540 L1053 L1716 L1542 L1543 L3606 L3607 L3651 L3609 L3610 L3511 L3611
+L3612 L18 L1562 L1563 L1019 L2073 L2074 L18 L18;
 static const char *const pieces415[] = {text402, text359, text360, text414};
 static const kiln_source source416[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces415, .piece_count = 4}};
 static const kiln_uniform uniforms417[] = {{2611,2,0,0},{272,2,4,0},{225,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{239,3,8,0},{30,3,12,0},{32,4,0,0},{280,4,4,0},{284,4,8,0},{288,4,12,0},{292,5,0,0},{296,5,4,0},{300,5,8,0},{302,5,12,0},{161,6,0,0},{247,6,4,0},{679,6,8,0},{304,6,12,0}};
 static const kiln_axis axes418[] = {{"s", 2611, 1}, {"k", 272, 1}, {"set", 225, 1}};
-static const char text419[] = L1804 L1805 L1806 L1807 L18 L9 L2335 L2336 L2320 L9;
-static const char text420[] = L2321 L2337 L2322 L2338 L2339 L18 L9;
-static const char text421[] = L1953 L1016 L2340 L18 L9;
-static const char text422[] = L2341 L3534 L11 L1676 L1963 L1715 L1964 L2297 L808 L2298 L1023 L1970 L1023 L1971 L1023
-L2299 L1023 L2300 L1023 L2342 L1023 L2343 L1023 L2344 L1023 L2345 L3535 L3536 L1978 L1979 L1980
-L1981 L2327 L2346 L1982 L1983 L1984 L1985 L1312 L1986 L2329 L2330 L2331 L2332 L2333 L2347 L1992
-L1993 L1592 L3635 L808 L11 L1998 L811 L1999 L18 L808 L11 L2003 L811 L2004 L18 L808
-L11 L2301 L811 L2302 L18 L808 L11 L2303 L811 L2304 L18 L808 L11 L2348 L811 L2349
-L18 L808 L11 L2350 L811 L2351 L18 L808 L11 L2352 L811 L2353 L18 L808 L11 L2354
-L811 L2355 L18 L1623 L840 L18 L9;
-static const char text423[] = L2008 L2305 L2014 L2356 L3668 L2017 L3637 L18 L2014 L2359 L3669 L2017 L3663 L18 L2014
-L2361 L3670 L2017 L3665 L18 L2014 L2363 L3671 L2017 L3667 L18 L2014 L2365 L3672 L2017 L3673
-L18 L2014 L2368 L3674 L2017 L3675 L18 L2014 L2371 L3676 L2017 L3677 L18 L2014 L2374 L3678
-L2017 L3679 L18 L18;
+static const char text419[] = L1805 L1806 L1807 L1808 L18 L9 L2336 L2337 L2321 L9;
+static const char text420[] = L2322 L2338 L2323 L2339 L2340 L18 L9;
+static const char text421[] = L1954 L1019 L2341 L18 L9;
+static const char text422[] = L2342 L3536 L11 L1677 L1964 L1716 L1965 L2298 L811 L2299 L1026 L1971 L1026 L1972 L1026
+L2300 L1026 L2301 L1026 L2343 L1026 L2344 L1026 L2345 L1026 L2346 L3537 L3538 L1979 L1980 L1981
+L1982 L2328 L2347 L1983 L1984 L1985 L1986 L1314 L1987 L2330 L2331 L2332 L2333 L2334 L2348 L1993
+L1994 L1593 L3637 L811 L11 L1999 L814 L2000 L18 L811 L11 L2004 L814 L2005 L18 L811
+L11 L2302 L814 L2303 L18 L811 L11 L2304 L814 L2305 L18 L811 L11 L2349 L814 L2350
+L18 L811 L11 L2351 L814 L2352 L18 L811 L11 L2353 L814 L2354 L18 L811 L11 L2355
+L814 L2356 L18 L1624 L843 L18 L9;
+static const char text423[] = L2009 L2306 L2015 L2357 L3670 L2018 L3639 L18 L2015 L2360 L3671 L2018 L3665 L18 L2015
+L2362 L3672 L2018 L3667 L18 L2015 L2364 L3673 L2018 L3669 L18 L2015 L2366 L3674 L2018 L3675
+L18 L2015 L2369 L3676 L2018 L3677 L18 L2015 L2372 L3678 L2018 L3679 L18 L2015 L2375 L3680
+L2018 L3681 L18 L18;
 static const char *const pieces424[] = {text406, text281, text305, text306, text419, text420, text421, text285, text286, text370, text174, text422, text423};
 static const kiln_source source425[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces424, .piece_count = 13}};
 static const kiln_uniform uniforms426[] = {{21,3,0,0},{679,3,4,0},{323,3,8,0},{319,3,12,0},{56,4,0,0},{85,4,4,0},{116,4,8,0},{304,4,12,0},{60,5,0,0},{89,5,4,0},{120,5,8,0},{247,5,12,0},{25,6,0,0},{327,6,4,0},{331,6,8,0},{335,6,12,0},{339,7,0,0},{343,7,4,0},{347,7,8,0},{349,7,12,0},{239,8,0,0},{351,8,4,0},{355,8,8,0},{359,8,12,0},{363,9,0,0},{367,9,4,0},{371,9,8,0},{373,9,12,0},{377,10,0,0}};
@@ -607,29 +607,29 @@ static const kiln_arg args428[] = {
 static const kiln_dispatch dispatches429[] = {
     {.name = "pack", .source = source416, .flags = 1, .slots = slots364, .slot_count = 7, .uniforms = uniforms417, .uniform_count = 20, .axes = axes418, .axis_count = 3},
     {.name = "multiply", .source = source425, .slots = slots314, .slot_count = 11, .uniforms = uniforms426, .uniform_count = 29, .axes = axes427, .axis_count = 3, .workgroup = {1185, 64, 64}}};
-static const char text430[] = L1522 L1108 L2045 L3316 L3589 L3590 L3638 L3639 L3640 L3641 L3642 L3643 L3644 L3645 L3497
-L3646 L3647 L2226 L6 L3680 L3681 L9;
-static const char text431[] = L3682 L11 L2228 L1539 L1050 L1715 L1541 L1542 L3604 L3605 L3649 L3607 L3608 L3509 L3609
-L3610 L18 L1561 L1562 L1703 L2378 L1556 L2379 L1556 L2380 L1556 L2381 L1556 L2382 L18 L18;
+static const char text430[] = L1523 L1111 L2046 L3318 L3591 L3592 L3640 L3641 L3642 L3643 L3644 L3645 L3646 L3647 L3499
+L3648 L3649 L2227 L6 L3682 L3683 L9;
+static const char text431[] = L3684 L11 L2229 L1540 L1053 L1716 L1542 L1543 L3606 L3607 L3651 L3609 L3610 L3511 L3611
+L3612 L18 L1562 L1563 L1704 L2379 L1557 L2380 L1557 L2381 L1557 L2382 L1557 L2383 L18 L18;
 static const char *const pieces432[] = {text430, text359, text360, text431};
 static const kiln_source source433[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces432, .piece_count = 4}};
 static const kiln_slot slots434[] = {{0, 1, 1}, {2, 2, 5}, {2, 2, 6}, {2, 2, 7}, {2, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms435[] = {{447,5,0,0},{272,5,4,0},{225,5,8,0},{60,5,12,0},{89,6,0,0},{25,6,4,0},{239,6,8,0},{30,6,12,0},{32,7,0,0},{280,7,4,0},{284,7,8,0},{288,7,12,0},{292,8,0,0},{296,8,4,0},{300,8,8,0},{302,8,12,0},{161,9,0,0},{247,9,4,0}};
 static const kiln_axis axes436[] = {{"s", 447, 1}, {"k", 272, 1}, {"set", 225, 1}};
-static const char text437[] = L1639 L1933 L2045 L2272 L3513 L3514 L3515 L3516 L3495 L3496 L3654 L3683 L2222 L3684 L3685
-L3686 L3687 L3688 L3689 L3196 L3558 L3690 L3691 L3692 L3693 L3694 L3695 L3696 L3697 L2629 L6
-L3698 L3699 L9;
-static const char text438[] = L1804 L1805 L1806 L1807 L18 L9 L26 L2413 L9;
-static const char text439[] = L2414 L2415 L9 L2416 L9;
-static const char text440[] = L1953 L1192 L2417 L1192 L2418 L1192 L2419 L1703 L2420 L18 L9;
-static const char text441[] = L3700 L11 L2490 L1676 L1963 L1715 L1964 L1965 L808 L1966 L808 L1967 L808 L1968 L808
-L1969 L1023 L1970 L1023 L1971 L1023 L1972 L1023 L1973 L1023 L1974 L1023 L1975 L1023 L1976 L1023
-L1977 L3535 L3536 L1978 L1979 L2434 L2615 L1982 L1983 L1984 L1985 L1312 L1986 L1312 L1987 L1312
-L1988 L1312 L1989 L1858 L1990 L1991 L1992 L1993 L1592 L3635 L1592 L3701 L1592 L3702 L1592 L3703
-L808 L11 L1998 L811 L1999 L811 L2000 L811 L2001 L811 L2002 L18 L808 L11 L2003 L811
-L2004 L811 L2005 L811 L2006 L811 L2007 L18 L840 L18 L9;
-static const char text442[] = L2008 L2009 L2010 L2011 L2010 L2012 L2010 L2013 L2014 L2015 L2016 L2017 L3637 L2017 L3704
-L2017 L3705 L2017 L3706 L18 L2014 L2022 L2023 L2017 L3663 L2017 L3707 L2017 L3708 L2017 L3709
+static const char text437[] = L1640 L1934 L2046 L2273 L3515 L3516 L3517 L3518 L3497 L3498 L3656 L3685 L2223 L3686 L3687
+L3688 L3689 L3690 L3691 L3198 L3560 L3692 L3693 L3694 L3695 L3696 L3697 L3698 L3699 L2630 L6
+L3700 L3701 L9;
+static const char text438[] = L1805 L1806 L1807 L1808 L18 L9 L26 L2414 L9;
+static const char text439[] = L2415 L2416 L9 L2417 L9;
+static const char text440[] = L1954 L1195 L2418 L1195 L2419 L1195 L2420 L1704 L2421 L18 L9;
+static const char text441[] = L3702 L11 L2491 L1677 L1964 L1716 L1965 L1966 L811 L1967 L811 L1968 L811 L1969 L811
+L1970 L1026 L1971 L1026 L1972 L1026 L1973 L1026 L1974 L1026 L1975 L1026 L1976 L1026 L1977 L1026
+L1978 L3537 L3538 L1979 L1980 L2435 L2616 L1983 L1984 L1985 L1986 L1314 L1987 L1314 L1988 L1314
+L1989 L1314 L1990 L1859 L1991 L1992 L1993 L1994 L1593 L3637 L1593 L3703 L1593 L3704 L1593 L3705
+L811 L11 L1999 L814 L2000 L814 L2001 L814 L2002 L814 L2003 L18 L811 L11 L2004 L814
+L2005 L814 L2006 L814 L2007 L814 L2008 L18 L843 L18 L9;
+static const char text442[] = L2009 L2010 L2011 L2012 L2011 L2013 L2011 L2014 L2015 L2016 L2017 L2018 L3639 L2018 L3706
+L2018 L3707 L2018 L3708 L18 L2015 L2023 L2024 L2018 L3665 L2018 L3709 L2018 L3710 L2018 L3711
 L18 L18;
 static const char *const pieces443[] = {text437, text281, text305, text306, text438, text439, text440, text285, text286, text370, text174, text441, text442};
 static const kiln_source source444[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces443, .piece_count = 13}};
@@ -646,21 +646,21 @@ static const kiln_arg args449[] = {
 static const kiln_dispatch dispatches450[] = {
     {.name = "pack", .source = source433, .flags = 1, .slots = slots434, .slot_count = 10, .uniforms = uniforms435, .uniform_count = 18, .axes = axes436, .axis_count = 3},
     {.name = "multiply", .source = source444, .flags = 1, .slots = slots445, .slot_count = 14, .uniforms = uniforms446, .uniform_count = 30, .axes = axes447, .axis_count = 3, .workgroup = {462, 7, 64}}};
-static const char text451[] = L3603 L11 L2228 L1539 L1050 L1715 L1541 L1542 L3604 L3605 L3649 L3607 L3608 L3509 L3609
-L3610 L18 L1561 L1562 L1016 L1563 L1564 L18 L18;
+static const char text451[] = L3605 L11 L2229 L1540 L1053 L1716 L1542 L1543 L3606 L3607 L3651 L3609 L3610 L3511 L3611
+L3612 L18 L1562 L1563 L1019 L1564 L1565 L18 L18;
 static const char *const pieces452[] = {text402, text359, text360, text451};
 static const kiln_source source453[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces452, .piece_count = 4}};
 static const kiln_uniform uniforms454[] = {{447,2,0,0},{272,2,4,0},{225,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{239,3,8,0},{30,3,12,0},{32,4,0,0},{280,4,4,0},{284,4,8,0},{288,4,12,0},{292,5,0,0},{296,5,4,0},{300,5,8,0},{302,5,12,0},{161,6,0,0},{247,6,4,0},{414,6,8,0},{304,6,12,0}};
-static const char text455[] = L1639 L1933 L2045 L2272 L3513 L3514 L3515 L3516 L1647 L3710 L3711 L3712 L2238 L2239 L3713
-L3714 L3715 L3716 L3717 L3718 L3368 L3719 L3720 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L3529 L3530 L9;
-static const char text456[] = L1952 L9 L1953 L1954 L18 L9;
-static const char text457[] = L3534 L11 L2490 L1676 L1963 L1715 L1964 L2491 L808 L1966 L808 L1967 L1023 L1970 L1023
-L1971 L1023 L1972 L1023 L1973 L3535 L3536 L1978 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1312
-L1986 L1312 L1987 L1858 L1990 L1991 L1992 L1993 L1592 L3635 L1592 L3701 L808 L11 L1998 L811
-L1999 L811 L2000 L18 L808 L11 L2003 L811 L2004 L811 L2005 L18 L840 L18 L9;
-static const char text458[] = L2008 L2009 L2010 L2011 L2014 L2015 L2016 L2017 L3637 L2017 L3704 L18 L2014 L2022 L2023
-L2017 L3663 L2017 L3707 L18 L18;
+static const char text455[] = L1640 L1934 L2046 L2273 L3515 L3516 L3517 L3518 L1648 L3712 L3713 L3714 L2239 L2240 L3715
+L3716 L3717 L3718 L3719 L3720 L3370 L3721 L3722 L74 L75 L76 L77 L78 L79 L80 L81
+L6 L3531 L3532 L9;
+static const char text456[] = L1953 L9 L1954 L1955 L18 L9;
+static const char text457[] = L3536 L11 L2491 L1677 L1964 L1716 L1965 L2492 L811 L1967 L811 L1968 L1026 L1971 L1026
+L1972 L1026 L1973 L1026 L1974 L3537 L3538 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1986 L1314
+L1987 L1314 L1988 L1859 L1991 L1992 L1993 L1994 L1593 L3637 L1593 L3703 L811 L11 L1999 L814
+L2000 L814 L2001 L18 L811 L11 L2004 L814 L2005 L814 L2006 L18 L843 L18 L9;
+static const char text458[] = L2009 L2010 L2011 L2012 L2015 L2016 L2017 L2018 L3639 L2018 L3706 L18 L2015 L2023 L2024
+L2018 L3665 L2018 L3709 L18 L18;
 static const char *const pieces459[] = {text455, text281, text305, text306, text368, text456, text285, text286, text370, text174, text457, text458};
 static const kiln_source source460[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces459, .piece_count = 12}};
 static const kiln_uniform uniforms461[] = {{455,3,0,0},{414,3,4,0},{313,3,8,0},{323,3,12,0},{319,4,0,0},{56,4,4,0},{85,4,8,0},{116,4,12,0},{304,5,0,0},{60,5,4,0},{89,5,8,0},{120,5,12,0},{21,6,0,0},{247,6,4,0},{25,6,8,0},{327,6,12,0},{331,7,0,0},{335,7,4,0},{339,7,8,0},{343,7,12,0},{347,8,0,0},{349,8,4,0},{239,8,8,0},{351,8,12,0},{355,9,0,0},{359,9,4,0},{363,9,8,0},{367,9,12,0},{371,10,0,0},{373,10,4,0},{377,10,8,0}};
@@ -673,26 +673,26 @@ static const kiln_dispatch dispatches464[] = {
     {.name = "multiply", .source = source460, .flags = 1, .slots = slots314, .slot_count = 11, .uniforms = uniforms461, .uniform_count = 31, .axes = axes462, .axis_count = 3, .workgroup = {462, 245, 64}}};
 static const kiln_uniform uniforms465[] = {{447,2,0,0},{538,2,4,0},{225,2,8,0},{60,2,12,0},{89,3,0,0},{18,3,4,0},{239,3,8,0},{30,3,12,0},{32,4,0,0},{280,4,4,0},{284,4,8,0},{288,4,12,0},{292,5,0,0},{296,5,4,0},{300,5,8,0},{302,5,12,0},{161,6,0,0},{473,6,4,0},{414,6,8,0},{304,6,12,0}};
 static const kiln_axis axes466[] = {{"s", 447, 1}, {"k", 538, 1}, {"set", 225, 1}};
-static const char text467[] = L3721 L3722 L2162 L3723 L3724 L3725 L3726 L3727 L3728 L3729 L3730 L3731 L3732 L3684 L3733
-L3734 L3735 L3736 L3737 L3738 L3739 L3740 L6 L3561 L3562 L9;
-static const char text468[] = L26 L783 L11 L784 L18 L9;
-static const char text469[] = L749 L11 L397 L398 L750 L400 L18 L9;
-static const char text470[] = L2766 L11 L3741 L2187 L2188 L95 L1816 L1817 L1818 L18 L9;
-static const char text471[] = L3566 L11 L3742 L3743 L3744 L2193 L2194 L2769 L2109 L3745 L2202 L1693 L3570 L3571 L3572
-L3509 L1020 L3573 L2771 L18 L18;
+static const char text467[] = L3723 L3724 L2163 L3725 L3726 L3727 L3728 L3729 L3730 L3731 L3732 L3733 L3734 L3686 L3735
+L3736 L3737 L3738 L3739 L3740 L3741 L3742 L6 L3563 L3564 L9;
+static const char text468[] = L26 L786 L11 L787 L18 L9;
+static const char text469[] = L752 L11 L397 L398 L753 L400 L18 L9;
+static const char text470[] = L2767 L11 L3743 L2188 L2189 L95 L1817 L1818 L1819 L18 L9;
+static const char text471[] = L3568 L11 L3744 L3745 L3746 L2194 L2195 L2770 L2110 L3747 L2203 L1694 L3572 L3573 L3574
+L3511 L1023 L3575 L2772 L18 L18;
 static const char *const pieces472[] = {text467, text281, text468, text469, text470, text471};
 static const kiln_source source473[] = {{.kernel = "kiln_matmul_stage", .options = "", .pieces = pieces472, .piece_count = 6}};
 static const kiln_slot slots474[] = {{0, 1, 0}, {0, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms475[] = {{546,2,0,0},{553,2,4,0},{557,2,8,0},{567,2,12,0},{563,3,0,0},{19,3,4,0},{18,3,8,0},{327,3,12,0},{331,4,0,0},{335,4,4,0},{339,4,8,0},{343,4,12,0},{347,5,0,0},{25,5,4,0},{349,5,8,0},{571,5,12,0},{575,6,0,0},{579,6,4,0},{583,6,8,0},{587,6,12,0},{547,7,0,0},{589,7,4,0}};
 static const kiln_axis axes476[] = {{"first", 546, 1}, {"x", 553, 1}, {"line", 557, 1}};
-static const char text477[] = L1639 L1933 L2045 L2272 L3513 L3574 L3575 L3576 L1647 L3710 L3711 L3712 L2238 L2239 L3746
-L3734 L3735 L3736 L3737 L3738 L2761 L3690 L3691 L3692 L3693 L3694 L3695 L3696 L3697 L2629 L6
-L3581 L3582 L9;
-static const char text478[] = L26 L3747 L11 L3748 L3749 L2188 L1959 L18 L9;
-static const char text479[] = L3586 L11 L2490 L1676 L1963 L1715 L1964 L2491 L808 L1966 L808 L1967 L1023 L1970 L1023
-L1971 L1023 L1972 L1023 L1973 L3535 L3536 L1978 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1312
-L1986 L1312 L1987 L1858 L1990 L1991 L1992 L1993 L1592 L3750 L1592 L3751 L808 L11 L1998 L811
-L1999 L811 L2000 L18 L808 L11 L2003 L811 L2004 L811 L2005 L18 L840 L18 L9;
+static const char text477[] = L1640 L1934 L2046 L2273 L3515 L3576 L3577 L3578 L1648 L3712 L3713 L3714 L2239 L2240 L3748
+L3736 L3737 L3738 L3739 L3740 L2762 L3692 L3693 L3694 L3695 L3696 L3697 L3698 L3699 L2630 L6
+L3583 L3584 L9;
+static const char text478[] = L26 L3749 L11 L3750 L3751 L2189 L1960 L18 L9;
+static const char text479[] = L3588 L11 L2491 L1677 L1964 L1716 L1965 L2492 L811 L1967 L811 L1968 L1026 L1971 L1026
+L1972 L1026 L1973 L1026 L1974 L3537 L3538 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1986 L1314
+L1987 L1314 L1988 L1859 L1991 L1992 L1993 L1994 L1593 L3752 L1593 L3753 L811 L11 L1999 L814
+L2000 L814 L2001 L18 L811 L11 L2004 L814 L2005 L814 L2006 L18 L843 L18 L9;
 static const char *const pieces480[] = {text477, text281, text305, text347, text368, text456, text285, text286, text478, text174, text479, text458};
 static const kiln_source source481[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces480, .piece_count = 12}};
 static const kiln_slot slots482[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

@@ -14,51 +14,51 @@
 #undef a_zero_point
 #undef b_zero_point
 #undef dst
-static const char text0[] = L3283 L3284 L3285 L3286 L3287 L3288 L3289 L3290 L3291 L3292 L3259 L3293 L3294 L3752 L9;
-static const char text1[] = L1228 L3753 L11 L1230 L1231 L3299 L3300 L3301 L3302 L3303 L3304 L3305 L3306 L3307 L808
-L3754 L3755 L811 L3756 L3757 L1099 L3382 L3310 L3758 L1251 L3759 L28 L1806 L3760 L18 L3761
-L3762 L1268 L3763 L3764 L3765 L18 L18;
+static const char text0[] = L3285 L3286 L3287 L3288 L3289 L3290 L3291 L3292 L3293 L3294 L3261 L3295 L3296 L3754 L9;
+static const char text1[] = L1231 L3755 L11 L1233 L1234 L3301 L3302 L3303 L3304 L3305 L3306 L3307 L3308 L3309 L811
+L3756 L3757 L814 L3758 L3759 L1102 L3384 L3312 L3760 L1254 L3761 L28 L1807 L3762 L18 L3763
+L3764 L1270 L3765 L3766 L3767 L18 L18;
 static const char *const pieces2[] = {text0, text1};
 static const kiln_source source3[] = {{.kernel = "kiln_matmul_int8_pad_a", .options = "", .pieces = pieces2, .piece_count = 2}};
 static const kiln_slot slots4[] = {{0, 1, 0}, {0, 2, 5}, {0, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms5[] = {{308,3,0,0},{312,3,4,0},{316,3,8,0},{40,3,12,0},{320,4,0,0},{69,4,4,0},{161,4,8,0},{304,4,12,0},{470,5,0,0},{383,5,4,0},{18,5,8,0},{324,5,12,0},{326,6,0,0},{481,6,4,0}};
 static const kiln_axis axes6[] = {{"worker", 469, 1}, {"set", 199, 1}};
-static const char text7[] = L3313 L3314 L3315 L3316 L3317 L3318 L3319 L3320 L3321 L3292 L3259 L3144 L3322 L3766 L9;
-static const char text8[] = L1228 L3767 L11 L1230 L1231 L3299 L3324 L3325 L3302 L3303 L3326 L3327 L3328 L3329 L808
-L3754 L3755 L811 L3756 L3757 L1099 L3382 L3310 L3768 L1251 L3759 L28 L1806 L3769 L18 L3761
-L3762 L1268 L3763 L3764 L3770 L18 L18;
+static const char text7[] = L3315 L3316 L3317 L3318 L3319 L3320 L3321 L3322 L3323 L3294 L3261 L3146 L3324 L3768 L9;
+static const char text8[] = L1231 L3769 L11 L1233 L1234 L3301 L3326 L3327 L3304 L3305 L3328 L3329 L3330 L3331 L811
+L3756 L3757 L814 L3758 L3759 L1102 L3384 L3312 L3770 L1254 L3761 L28 L1807 L3771 L18 L3763
+L3764 L1270 L3765 L3766 L3772 L18 L18;
 static const char *const pieces9[] = {text7, text8};
 static const kiln_source source10[] = {{.kernel = "kiln_matmul_int8_pad_b", .options = "", .pieces = pieces9, .piece_count = 2}};
 static const kiln_slot slots11[] = {{0, 1, 1}, {0, 2, 6}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms12[] = {{276,3,0,0},{280,3,4,0},{284,3,8,0},{44,3,12,0},{272,4,0,0},{73,4,4,0},{145,4,8,0},{288,4,12,0},{484,5,0,0},{383,5,4,0},{18,5,8,0},{292,5,12,0},{294,6,0,0},{490,6,4,0}};
 static const kiln_axis axes13[] = {{"worker", 483, 1}, {"set", 238, 1}};
-static const char text14[] = L3771 L3772 L3773 L3774 L3775 L3590 L3776 L3777 L3778 L3779 L3780 L3781 L2501 L3782 L2489
-L3600 L3783 L3784 L3785 L3786 L3787 L3788 L3789 L3790 L3791 L3792 L6 L3793 L3794 L9;
-static const char text15[] = L3795 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
-static const char text16[] = L3151 L3152 L9 L1556 L3796 L3797 L3798 L3799 L3800 L3801 L18 L9;
-static const char text17[] = L1212 L3154 L9 L1203 L3344 L18 L9;
-static const char text18[] = L1207 L3156 L3345 L18 L9;
-static const char text19[] = L3157 L1213 L9 L1214 L3346 L18 L9;
-static const char text20[] = L1216 L3156 L3345 L18 L9;
-static const char text21[] = L3802 L1291 L3803 L1293 L1295 L9;
-static const char text22[] = L1016 L3804 L3805 L18 L9 L1712 L3806 L3807 L1755 L3808 L1300 L825 L1306 L3809 L3810
-L823 L3811 L28 L18 L9;
-static const char text23[] = L1257 L3812 L1297 L825 L1306 L2327 L3813 L3098 L1260 L3814 L3815 L3816 L28 L18 L9;
-static const char text24[] = L3817 L825 L1306 L1358 L3818 L3819 L3820 L3821 L3822 L3823 L28 L18 L9;
-static const char text25[] = L1192 L1291 L3803 L1416 L1316 L9;
-static const char text26[] = L1016 L3824 L3805 L18 L9 L1712 L3825 L3807 L1755 L3826 L1300 L825 L1306 L3809 L3827
-L823 L3828 L28 L18 L9;
-static const char text27[] = L1257 L3829 L1297 L825 L1306 L2327 L3813 L3098 L1260 L3830 L3815 L3831 L28 L18 L9;
-static const char text28[] = L3832 L825 L1306 L1358 L3818 L3819 L3820 L3821 L3833 L3823 L28 L18 L9;
-static const char text29[] = L1219 L3834 L1221 L3835 L3836 L1224 L3837 L825 L3838 L1227 L28 L18 L9;
-static const char text30[] = L3839 L3840 L3841 L3842 L3843 L3844 L18 L9;
-static const char text31[] = L3845 L1251 L3846 L3847 L18 L9;
-static const char text32[] = L26 L1341 L3848 L11 L1230 L1231 L3170 L3171 L3172 L3173 L3174 L3175 L3352 L3353 L1235
-L1236 L1016 L3849 L1238 L1239 L3850 L3851 L3852 L3853 L1347 L1348 L3854 L3855 L9;
-static const char text33[] = L3856 L3857 L3858 L3859 L3860 L825 L3861 L3862 L1268 L3863 L3864 L9;
-static const char text34[] = L3865 L825 L3866 L825 L3867 L825 L3868 L3869 L3870 L3871 L3872 L840 L3873 L3874 L825
-L3875 L3876 L3877 L3878 L840 L28 L18 L9;
-static const char text35[] = L825 L3879 L3880 L1221 L825 L3382 L3881 L3882 L3883 L28 L1409 L18 L18;
+static const char text14[] = L3773 L3774 L3775 L3776 L3777 L3592 L3778 L3779 L3780 L3781 L3782 L3783 L2502 L3784 L2490
+L3602 L3785 L3786 L3787 L3788 L3789 L3790 L3791 L3792 L3793 L3794 L6 L3795 L3796 L9;
+static const char text15[] = L3797 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
+static const char text16[] = L3153 L3154 L9 L1557 L3798 L3799 L3800 L3801 L3802 L3803 L18 L9;
+static const char text17[] = L1215 L3156 L9 L1206 L3346 L18 L9;
+static const char text18[] = L1210 L3158 L3347 L18 L9;
+static const char text19[] = L3159 L1216 L9 L1217 L3348 L18 L9;
+static const char text20[] = L1219 L3158 L3347 L18 L9;
+static const char text21[] = L3804 L1293 L3805 L1295 L1297 L9;
+static const char text22[] = L1019 L3806 L3807 L18 L9 L1713 L3808 L3809 L1756 L3810 L1302 L828 L1308 L3811 L3812
+L826 L3813 L28 L18 L9;
+static const char text23[] = L1260 L3814 L1299 L828 L1308 L2328 L3815 L3099 L1263 L3816 L3817 L3818 L28 L18 L9;
+static const char text24[] = L3819 L828 L1308 L734 L3820 L3821 L3822 L3823 L3824 L3825 L28 L18 L9;
+static const char text25[] = L1195 L1293 L3805 L1417 L1318 L9;
+static const char text26[] = L1019 L3826 L3807 L18 L9 L1713 L3827 L3809 L1756 L3828 L1302 L828 L1308 L3811 L3829
+L826 L3830 L28 L18 L9;
+static const char text27[] = L1260 L3831 L1299 L828 L1308 L2328 L3815 L3099 L1263 L3832 L3817 L3833 L28 L18 L9;
+static const char text28[] = L3834 L828 L1308 L734 L3820 L3821 L3822 L3823 L3835 L3825 L28 L18 L9;
+static const char text29[] = L1222 L3836 L1224 L3837 L3838 L1227 L3839 L828 L3840 L1230 L28 L18 L9;
+static const char text30[] = L3841 L3842 L3843 L3844 L3845 L3846 L18 L9;
+static const char text31[] = L3847 L1254 L3848 L3849 L18 L9;
+static const char text32[] = L26 L1343 L3850 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3354 L3355 L1238
+L1239 L1019 L3851 L1241 L1242 L3852 L3853 L3854 L3855 L1349 L1350 L3856 L3857 L9;
+static const char text33[] = L3858 L3859 L3860 L3861 L3862 L828 L3863 L3864 L1270 L3865 L3866 L9;
+static const char text34[] = L3867 L828 L3868 L828 L3869 L828 L3870 L3871 L3872 L3873 L3874 L843 L3875 L3876 L828
+L3877 L3878 L3879 L3880 L843 L28 L18 L9;
+static const char text35[] = L828 L3881 L3882 L1224 L828 L3384 L3883 L3884 L3885 L28 L1410 L18 L18;
 static const char *const pieces36[] = {text14, text15, text16, text17, text18, text19, text20, text21, text22, text23, text24, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35};
 static const kiln_source source37[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces36, .piece_count = 22}};
 static const kiln_slot slots38[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {0, 1, 7}, {0, 1, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -74,24 +74,24 @@ static const kiln_dispatch dispatches43[] = {
     {.name = "pad_a", .source = source3, .slots = slots4, .slot_count = 7, .uniforms = uniforms5, .uniform_count = 14, .axes = axes6, .axis_count = 2, .workgroup = {476, 48, 48}},
     {.name = "pad_b", .source = source10, .slots = slots11, .slot_count = 7, .uniforms = uniforms12, .uniform_count = 14, .axes = axes13, .axis_count = 2, .workgroup = {476, 48, 48}},
     {.name = "multiply", .source = source37, .slots = slots38, .slot_count = 12, .uniforms = uniforms39, .uniform_count = 26, .axes = axes40, .axis_count = 2, .workgroup = {499, 48, 48}}};
-static const char text44[] = L3802 L1291 L3884 L1387 L1295 L9;
-static const char text45[] = L1016 L3804 L3805 L18 L9 L1712 L3806 L3807 L1755 L3808 L1300 L825 L1324 L3809 L3810
-L823 L3811 L28 L18 L9;
-static const char text46[] = L1257 L3812 L1297 L825 L1324 L2327 L3813 L3098 L1260 L3814 L3815 L3816 L28 L18 L9;
-static const char text47[] = L3817 L825 L1324 L1358 L3818 L3819 L3820 L3821 L3822 L3823 L28 L18 L9;
-static const char text48[] = L1192 L1291 L3884 L1314 L1316 L9;
-static const char text49[] = L1016 L3824 L3805 L18 L9 L1712 L3825 L3807 L1755 L3826 L1300 L825 L1324 L3809 L3827
-L823 L3828 L28 L18 L9;
-static const char text50[] = L1257 L3829 L1297 L825 L1324 L2327 L3813 L3098 L1260 L3830 L3815 L3885 L28 L18 L9;
-static const char text51[] = L3832 L825 L1324 L1358 L3818 L3819 L3820 L3821 L3886 L3823 L28 L18 L9;
-static const char text52[] = L1219 L3834 L1221 L1394 L1395 L1224 L3887 L825 L3888 L1227 L28 L18 L9;
-static const char text53[] = L3839 L3840 L3841 L3842 L3843 L3889 L18 L9;
-static const char text54[] = L26 L1341 L3848 L11 L1230 L1231 L3170 L3171 L3172 L3173 L3174 L3175 L3352 L3353 L1235
-L1236 L1016 L1398 L1238 L1239 L1399 L3851 L3852 L3853 L1347 L1348 L3854 L3855 L9;
-static const char text55[] = L3890 L3857 L3858 L3891 L3892 L825 L3893 L3894 L1268 L3863 L3864 L9;
-static const char text56[] = L3865 L825 L3866 L825 L3895 L825 L3896 L3869 L3897 L3871 L3898 L840 L3873 L3874 L825
-L3899 L3900 L3901 L3878 L840 L28 L18 L9;
-static const char text57[] = L825 L1382 L3880 L1221 L825 L1255 L3881 L3882 L3902 L28 L1409 L18 L18;
+static const char text44[] = L3804 L1293 L3886 L1388 L1297 L9;
+static const char text45[] = L1019 L3806 L3807 L18 L9 L1713 L3808 L3809 L1756 L3810 L1302 L828 L1326 L3811 L3812
+L826 L3813 L28 L18 L9;
+static const char text46[] = L1260 L3814 L1299 L828 L1326 L2328 L3815 L3099 L1263 L3816 L3817 L3818 L28 L18 L9;
+static const char text47[] = L3819 L828 L1326 L734 L3820 L3821 L3822 L3823 L3824 L3825 L28 L18 L9;
+static const char text48[] = L1195 L1293 L3886 L1316 L1318 L9;
+static const char text49[] = L1019 L3826 L3807 L18 L9 L1713 L3827 L3809 L1756 L3828 L1302 L828 L1326 L3811 L3829
+L826 L3830 L28 L18 L9;
+static const char text50[] = L1260 L3831 L1299 L828 L1326 L2328 L3815 L3099 L1263 L3832 L3817 L3887 L28 L18 L9;
+static const char text51[] = L3834 L828 L1326 L734 L3820 L3821 L3822 L3823 L3888 L3825 L28 L18 L9;
+static const char text52[] = L1222 L3836 L1224 L1395 L1396 L1227 L3889 L828 L3890 L1230 L28 L18 L9;
+static const char text53[] = L3841 L3842 L3843 L3844 L3845 L3891 L18 L9;
+static const char text54[] = L26 L1343 L3850 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3354 L3355 L1238
+L1239 L1019 L1399 L1241 L1242 L1400 L3853 L3854 L3855 L1349 L1350 L3856 L3857 L9;
+static const char text55[] = L3892 L3859 L3860 L3893 L3894 L828 L3895 L3896 L1270 L3865 L3866 L9;
+static const char text56[] = L3867 L828 L3868 L828 L3897 L828 L3898 L3871 L3899 L3873 L3900 L843 L3875 L3876 L828
+L3901 L3902 L3903 L3880 L843 L28 L18 L9;
+static const char text57[] = L828 L1383 L3882 L1224 L828 L1258 L3883 L3884 L3904 L28 L1410 L18 L18;
 static const char *const pieces58[] = {text14, text15, text16, text17, text18, text19, text20, text44, text45, text46, text47, text48, text49, text50, text51, text52, text53, text31, text54, text55, text56, text57};
 static const kiln_source source59[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces58, .piece_count = 22}};
 static const kiln_axis axes60[] = {{"worker", 668, 1}, {"set", 328, 1}};
@@ -99,39 +99,39 @@ static const kiln_dispatch dispatches61[] = {
     {.name = "pad_a", .source = source3, .slots = slots4, .slot_count = 7, .uniforms = uniforms5, .uniform_count = 14, .axes = axes6, .axis_count = 2, .workgroup = {476, 48, 48}},
     {.name = "pad_b", .source = source10, .slots = slots11, .slot_count = 7, .uniforms = uniforms12, .uniform_count = 14, .axes = axes13, .axis_count = 2, .workgroup = {476, 48, 48}},
     {.name = "multiply", .source = source59, .slots = slots38, .slot_count = 12, .uniforms = uniforms39, .uniform_count = 26, .axes = axes60, .axis_count = 2, .workgroup = {499, 48, 48}}};
-static const char text62[] = L3903 L3904 L3905 L3906 L3907 L3908 L3909 L3319 L3141 L3593 L3594 L3595 L3596 L3597 L3598
-L3910 L6 L3911 L3912 L9;
-static const char text63[] = L3913 L11 L3914 L18 L9;
-static const char text64[] = L3915 L11 L3916 L3917 L1231 L3918 L3919 L3920 L3921 L3922 L3923 L3924 L3925 L3926 L3927
-L3928 L18 L3929 L18;
+static const char text62[] = L3905 L3906 L3907 L3908 L3909 L3910 L3911 L3321 L3143 L3595 L3596 L3597 L3598 L3599 L3600
+L3912 L6 L3913 L3914 L9;
+static const char text63[] = L3915 L11 L3916 L18 L9;
+static const char text64[] = L3917 L11 L3918 L3919 L1234 L3920 L3921 L3922 L3923 L3924 L3925 L3926 L3927 L3928 L3929
+L3930 L18 L3931 L18;
 static const char *const pieces65[] = {text62, text63, text64};
 static const kiln_source source66[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces65, .piece_count = 3}};
 static const kiln_slot slots67[] = {{0, 1, 1}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms68[] = {{264,2,0,0},{238,2,4,0},{44,2,8,0},{73,2,12,0},{252,3,0,0},{221,3,4,0},{145,3,8,0},{18,3,12,0},{272,4,0,0},{276,4,4,0},{280,4,8,0},{284,4,12,0},{288,5,0,0},{292,5,4,0},{294,5,8,0}};
 static const kiln_axis axes69[] = {{"line", 264, 1}, {"set", 238, 1}};
-static const char text70[] = L3903 L3904 L3905 L3930 L3931 L3932 L3909 L3289 L3141 L3933 L3934 L3935 L3936 L3937 L3938
-L3939 L6 L3940 L3941 L9;
-static const char text71[] = L3942 L11 L3943 L18 L9;
-static const char text72[] = L3944 L11 L3916 L3917 L1231 L3918 L3945 L3946 L3947 L3948 L3923 L3924 L3925 L3926 L3949
-L3950 L18 L3951 L18;
+static const char text70[] = L3905 L3906 L3907 L3932 L3933 L3934 L3911 L3291 L3143 L3935 L3936 L3937 L3938 L3939 L3940
+L3941 L6 L3942 L3943 L9;
+static const char text71[] = L3944 L11 L3945 L18 L9;
+static const char text72[] = L3946 L11 L3918 L3919 L1234 L3920 L3947 L3948 L3949 L3950 L3925 L3926 L3927 L3928 L3951
+L3952 L18 L3953 L18;
 static const char *const pieces73[] = {text70, text71, text72};
 static const kiln_source source74[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces73, .piece_count = 3}};
 static const kiln_slot slots75[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms76[] = {{296,2,0,0},{199,2,4,0},{40,2,8,0},{69,2,12,0},{213,3,0,0},{221,3,4,0},{161,3,8,0},{18,3,12,0},{304,4,0,0},{308,4,4,0},{312,4,8,0},{316,4,12,0},{320,5,0,0},{324,5,4,0},{326,5,8,0}};
 static const kiln_axis axes77[] = {{"line", 296, 1}, {"set", 199, 1}};
-static const char text78[] = L3903 L1522 L3952 L3953 L3286 L3612 L3613 L3954 L3955 L3956 L3957 L3958 L3959 L3960 L3961
-L3962 L3963 L3964 L3965 L1078 L1079 L1080 L3966 L3967 L3968 L3969 L3970 L6 L3971 L3972 L9;
-static const char text79[] = L1590 L1591 L9 L1592 L1593 L1594 L18 L9;
-static const char text80[] = L3442 L3443 L3444 L18 L9;
-static const char text81[] = L3445 L3446 L3447 L18 L9;
-static const char text82[] = L1598 L3450 L3451 L18 L9;
-static const char text83[] = L3452 L3453 L3454 L18 L9;
-static const char text84[] = L3973 L3903 L3974 L1010 L3975 L9;
-static const char text85[] = L3976 L3977 L3978 L3979 L18 L9;
-static const char text86[] = L3980 L9 L26 L3795 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
-static const char text87[] = L3981 L11 L3982 L1539 L3983 L3984 L3985 L3986 L3987 L3988 L3989 L3924 L3990 L3991 L1016
-L3992 L1016 L3993 L1016 L3994 L1016 L3995 L18 L808 L3996 L3997 L3998 L3999 L1755 L4000 L1755
-L4001 L1755 L4002 L1755 L4003 L18;
+static const char text78[] = L3905 L1523 L3954 L3955 L3288 L3614 L3615 L3956 L3957 L3958 L3959 L3960 L3961 L3962 L3963
+L3964 L3965 L3966 L3967 L1081 L1082 L1083 L3968 L3969 L3970 L3971 L3972 L6 L3973 L3974 L9;
+static const char text79[] = L1591 L1592 L9 L1593 L1594 L1595 L18 L9;
+static const char text80[] = L3444 L3445 L3446 L18 L9;
+static const char text81[] = L3447 L3448 L3449 L18 L9;
+static const char text82[] = L1599 L3452 L3453 L18 L9;
+static const char text83[] = L3454 L3455 L3456 L18 L9;
+static const char text84[] = L3975 L3905 L3976 L1013 L3977 L9;
+static const char text85[] = L3978 L3979 L3980 L3981 L18 L9;
+static const char text86[] = L3982 L9 L26 L3797 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
+static const char text87[] = L3983 L11 L3984 L1540 L3985 L3986 L3987 L3988 L3989 L3990 L3991 L3926 L3992 L3993 L1019
+L3994 L1019 L3995 L1019 L3996 L1019 L3997 L18 L811 L3998 L3999 L4000 L4001 L1756 L4002 L1756
+L4003 L1756 L4004 L1756 L4005 L18;
 static const char *const pieces88[] = {text78, text79, text80, text81, text82, text83, text84, text85, text86, text87};
 static const kiln_source source89[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces88, .piece_count = 10}};
 static const kiln_slot slots90[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -145,50 +145,50 @@ static const kiln_dispatch dispatches95[] = {
     {.name = "pack_b", .source = source66, .flags = 1, .slots = slots67, .slot_count = 6, .uniforms = uniforms68, .uniform_count = 15, .axes = axes69, .axis_count = 2},
     {.name = "pack_a", .source = source74, .flags = 1, .slots = slots75, .slot_count = 6, .uniforms = uniforms76, .uniform_count = 15, .axes = axes77, .axis_count = 2},
     {.name = "multiply", .source = source89, .flags = 1, .slots = slots90, .slot_count = 10, .uniforms = uniforms91, .uniform_count = 26, .axes = axes92, .axis_count = 3}};
-static const char text96[] = L4004 L3904 L3905 L3906 L3907 L3908 L3909 L3319 L3141 L3593 L3594 L3595 L3596 L3597 L3598
-L3910 L6 L3911 L3912 L9;
+static const char text96[] = L4006 L3906 L3907 L3908 L3909 L3910 L3911 L3321 L3143 L3595 L3596 L3597 L3598 L3599 L3600
+L3912 L6 L3913 L3914 L9;
 static const char *const pieces97[] = {text96, text63, text64};
 static const kiln_source source98[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces97, .piece_count = 3}};
-static const char text99[] = L4004 L3904 L3905 L3930 L3931 L3932 L3909 L3289 L3141 L3933 L3934 L3935 L3936 L3937 L3938
-L3939 L6 L3940 L3941 L9;
+static const char text99[] = L4006 L3906 L3907 L3932 L3933 L3934 L3911 L3291 L3143 L3935 L3936 L3937 L3938 L3939 L3940
+L3941 L6 L3942 L3943 L9;
 static const char *const pieces100[] = {text99, text71, text72};
 static const kiln_source source101[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces100, .piece_count = 3}};
-static const char text102[] = L4004 L1522 L3952 L3953 L3286 L3612 L3613 L3954 L3955 L3956 L3957 L3958 L3959 L3960 L3961
-L3962 L3963 L3964 L3965 L1078 L1079 L1080 L3966 L3967 L3968 L3969 L3970 L6 L3971 L3972 L9;
-static const char text103[] = L4005 L4004 L4006 L1010 L3975 L9;
+static const char text102[] = L4006 L1523 L3954 L3955 L3288 L3614 L3615 L3956 L3957 L3958 L3959 L3960 L3961 L3962 L3963
+L3964 L3965 L3966 L3967 L1081 L1082 L1083 L3968 L3969 L3970 L3971 L3972 L6 L3973 L3974 L9;
+static const char text103[] = L4007 L4006 L4008 L1013 L3977 L9;
 static const char *const pieces104[] = {text102, text79, text80, text81, text82, text83, text103, text85, text86, text87};
 static const kiln_source source105[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces104, .piece_count = 10}};
 static const kiln_dispatch dispatches106[] = {
     {.name = "pack_b", .source = source98, .flags = 1, .slots = slots67, .slot_count = 6, .uniforms = uniforms68, .uniform_count = 15, .axes = axes69, .axis_count = 2},
     {.name = "pack_a", .source = source101, .flags = 1, .slots = slots75, .slot_count = 6, .uniforms = uniforms76, .uniform_count = 15, .axes = axes77, .axis_count = 2},
     {.name = "multiply", .source = source105, .flags = 1, .slots = slots90, .slot_count = 10, .uniforms = uniforms91, .uniform_count = 26, .axes = axes92, .axis_count = 3}};
-static const char text107[] = L3904 L3905 L3906 L3907 L3908 L3909 L3319 L3141 L3593 L3594 L3595 L3596 L3597 L3598 L3910
-L6 L3911 L3912 L9;
+static const char text107[] = L3906 L3907 L3908 L3909 L3910 L3911 L3321 L3143 L3595 L3596 L3597 L3598 L3599 L3600 L3912
+L6 L3913 L3914 L9;
 static const char *const pieces108[] = {text107, text63, text64};
 static const kiln_source source109[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces108, .piece_count = 3}};
-static const char text110[] = L3904 L3905 L3930 L3931 L3932 L3909 L3289 L3141 L3933 L3934 L3935 L3936 L3937 L3938 L3939
-L6 L3940 L3941 L9;
+static const char text110[] = L3906 L3907 L3932 L3933 L3934 L3911 L3291 L3143 L3935 L3936 L3937 L3938 L3939 L3940 L3941
+L6 L3942 L3943 L9;
 static const char *const pieces111[] = {text110, text71, text72};
 static const kiln_source source112[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces111, .piece_count = 3}};
-static const char text113[] = L1522 L3952 L3953 L3286 L3612 L3613 L3954 L3955 L3956 L3957 L3958 L3959 L3960 L3961 L3962
-L3963 L3964 L3965 L1078 L1079 L1080 L3966 L3967 L3968 L3969 L3970 L6 L3971 L3972 L9;
-static const char text114[] = L4007 L4008 L1010 L3975 L9;
+static const char text113[] = L1523 L3954 L3955 L3288 L3614 L3615 L3956 L3957 L3958 L3959 L3960 L3961 L3962 L3963 L3964
+L3965 L3966 L3967 L1081 L1082 L1083 L3968 L3969 L3970 L3971 L3972 L6 L3973 L3974 L9;
+static const char text114[] = L4009 L4010 L1013 L3977 L9;
 static const char *const pieces115[] = {text113, text79, text80, text81, text82, text83, text114, text85, text86, text87};
 static const kiln_source source116[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces115, .piece_count = 10}};
 static const kiln_dispatch dispatches117[] = {
     {.name = "pack_b", .source = source109, .flags = 1, .slots = slots67, .slot_count = 6, .uniforms = uniforms68, .uniform_count = 15, .axes = axes69, .axis_count = 2},
     {.name = "pack_a", .source = source112, .flags = 1, .slots = slots75, .slot_count = 6, .uniforms = uniforms76, .uniform_count = 15, .axes = axes77, .axis_count = 2},
     {.name = "multiply", .source = source116, .flags = 1, .slots = slots90, .slot_count = 10, .uniforms = uniforms91, .uniform_count = 26, .axes = axes92, .axis_count = 3}};
-static const char text118[] = L4009 L4010 L4011 L4012 L18 L9;
-static const char text119[] = L4013 L9 L1703 L4014 L4015 L4016 L9;
-static const char text120[] = L26 L3795 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
+static const char text118[] = L4011 L4012 L4013 L4014 L18 L9;
+static const char text119[] = L4015 L9 L1704 L4016 L4017 L4018 L9;
+static const char text120[] = L26 L3797 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
 static const char *const pieces121[] = {text113, text79, text80, text81, text82, text83, text118, text119, text120, text87};
 static const kiln_source source122[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces121, .piece_count = 10}};
 static const kiln_dispatch dispatches123[] = {
     {.name = "pack_b", .source = source109, .flags = 1, .slots = slots67, .slot_count = 6, .uniforms = uniforms68, .uniform_count = 15, .axes = axes69, .axis_count = 2},
     {.name = "pack_a", .source = source112, .flags = 1, .slots = slots75, .slot_count = 6, .uniforms = uniforms76, .uniform_count = 15, .axes = axes77, .axis_count = 2},
     {.name = "multiply", .source = source122, .flags = 1, .slots = slots90, .slot_count = 10, .uniforms = uniforms91, .uniform_count = 26, .axes = axes92, .axis_count = 3}};
-static const char text124[] = L4013 L9 L1016 L4017 L4018 L4019 L9;
+static const char text124[] = L4015 L9 L1019 L4019 L4020 L4021 L9;
 static const char *const pieces125[] = {text113, text79, text80, text81, text82, text83, text118, text124, text120, text87};
 static const kiln_source source126[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces125, .piece_count = 10}};
 static const kiln_dispatch dispatches127[] = {

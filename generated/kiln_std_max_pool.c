@@ -16,15 +16,15 @@
 #undef dilations
 #undef ceil_mode
 #undef dst
-static const char text0[] = L4932 L4933 L4934 L630 L631 L632 L633 L634 L635 L4935 L4936 L4937 L4140 L4141 L4142
-L4143 L4144 L4145 L4146 L4147 L4148 L4149 L4177 L4178 L1284 L1285 L4938 L4939 L4940 L4941 L4942
-L4943 L4944 L4945 L4946 L4947 L2801 L2802 L2803 L2804 L2805 L2806 L2807 L2808 L6 L4948 L4949
+static const char text0[] = L4934 L4935 L4936 L630 L631 L632 L633 L634 L635 L4937 L4938 L4939 L4142 L4143 L4144
+L4145 L4146 L4147 L4148 L4149 L4150 L4151 L4179 L4180 L1286 L1287 L4940 L4941 L4942 L4943 L4944
+L4945 L4946 L4947 L4948 L4949 L2802 L2803 L2804 L2805 L2806 L2807 L2808 L2809 L6 L4950 L4951
 L9;
-static const char text1[] = L933 L11 L85 L86 L934 L88 L18 L9;
-static const char text2[] = L799 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text3[] = L4950 L11 L4951 L4952 L803 L103 L106 L107 L4953 L4954 L4955 L4956 L4957 L4958 L9;
-static const char text4[] = L808 L4959 L4960 L4961 L4962 L4963 L4964 L4965 L1008 L4966 L1010 L4967 L4968 L4969 L4970
-L4971 L1199 L4972 L840 L28 L18 L338 L4973 L18;
+static const char text1[] = L936 L11 L85 L86 L937 L88 L18 L9;
+static const char text2[] = L802 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text3[] = L4952 L11 L4953 L4954 L806 L103 L106 L107 L4955 L4956 L4957 L4958 L4959 L4960 L9;
+static const char text4[] = L811 L4961 L4962 L4963 L4964 L4965 L4966 L4967 L1011 L4968 L1013 L4969 L4970 L4971 L4972
+L4973 L1202 L4974 L843 L28 L18 L338 L4975 L18;
 static const char *const pieces5[] = {text0, text1, text2, text3, text4};
 static const kiln_source source6[] = {{.kernel = "kiln_max_pool", .options = "", .pieces = pieces5, .piece_count = 5}};
 static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -33,8 +33,8 @@ static const kiln_axis axes9[] = {{"column", 368, 1}, {"y", 380, 1}, {"z", 384, 
 static const kiln_format formats10[] = {{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches11[] = {
     {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 13, .uniforms = uniforms8, .uniform_count = 44, .axes = axes9, .axis_count = 4}};
-static const char text12[] = L808 L4959 L4960 L4961 L4962 L4963 L4964 L4965 L1010 L4967 L4968 L4969 L4970 L4971 L1199
-L4972 L840 L28 L18 L338 L4973 L18;
+static const char text12[] = L811 L4961 L4962 L4963 L4964 L4965 L4966 L4967 L1013 L4969 L4970 L4971 L4972 L4973 L1202
+L4974 L843 L28 L18 L338 L4975 L18;
 static const char *const pieces13[] = {text0, text1, text2, text3, text12};
 static const kiln_source source14[] = {{.kernel = "kiln_max_pool", .options = "", .pieces = pieces13, .piece_count = 5}};
 static const kiln_dispatch dispatches15[] = {

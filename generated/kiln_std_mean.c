@@ -13,30 +13,30 @@
 #undef axes
 #undef keep_dims
 #undef dst
-static const char text0[] = L5007 L5058 L4524 L4318 L4319 L4320 L4575 L4576 L4827 L4828 L4829 L6 L5008 L5009 L9;
-static const char text1[] = L4326 L4327 L4328 L5010 L4647 L4648 L5011 L9;
-static const char text2[] = L4339 L4650 L4343 L18 L9 L808 L5012 L1020 L5059 L18 L4346 L4347 L4348 L4349 L1833
-L4350 L1806 L4351 L4352 L4354 L28 L3218 L4355 L18 L9;
-static const char text3[] = L831 L4356 L4357 L1982 L4359 L3098 L4360 L1982 L4362 L3098 L4360 L1982 L4364 L3098 L4360
-L1982 L4366 L3098 L4360 L1312 L4343 L18 L9;
-static const char text4[] = L4367 L1291 L4368 L4369 L4370 L4371 L4372 L4373 L4374 L9;
-static const char text5[] = L1020 L4375 L4376 L4377 L4378 L4379 L4775 L4381 L4382 L4383 L4384 L4385 L4386 L4387 L18
+static const char text0[] = L5009 L5060 L4526 L4321 L4322 L4323 L4577 L4578 L4829 L4830 L4831 L6 L5010 L5011 L9;
+static const char text1[] = L4329 L4330 L4331 L5012 L4649 L4650 L5013 L9;
+static const char text2[] = L4342 L4652 L4346 L18 L9 L811 L5014 L1023 L5061 L18 L4349 L4350 L4351 L4352 L1834
+L4353 L1807 L4354 L4355 L4357 L28 L3220 L4358 L18 L9;
+static const char text3[] = L834 L4359 L4360 L1983 L4362 L3099 L4363 L1983 L4365 L3099 L4363 L1983 L4367 L3099 L4363
+L1983 L4369 L3099 L4363 L1314 L4346 L18 L9;
+static const char text4[] = L4370 L1293 L4371 L4372 L4373 L4374 L4375 L4376 L4377 L9;
+static const char text5[] = L1023 L4378 L4379 L4380 L4381 L4382 L4777 L4384 L4385 L4386 L4387 L4388 L4389 L4390 L18
 L9;
-static const char text6[] = L4388 L4389 L18 L9;
-static const char text7[] = L1259 L4390 L4391 L18 L9;
-static const char text8[] = L4392 L4393 L1192 L4394 L1703 L4395 L4396 L4397 L18 L9;
-static const char text9[] = L4398 L4399 L4400 L4401 L4402 L4403 L1000 L4404 L28 L4405 L4406 L4343 L18 L9;
-static const char text10[] = L26 L5060 L11 L4422 L4504 L5015 L5016 L4426 L5017 L18;
+static const char text6[] = L4391 L4392 L18 L9;
+static const char text7[] = L1262 L4393 L4394 L18 L9;
+static const char text8[] = L4395 L4396 L1195 L4397 L1704 L4398 L4399 L4400 L18 L9;
+static const char text9[] = L4401 L4402 L4403 L4404 L4405 L4406 L1003 L4407 L28 L4408 L4409 L4346 L18 L9;
+static const char text10[] = L26 L5062 L11 L4425 L4506 L5017 L5018 L4429 L5019 L18;
 static const char *const pieces11[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10};
 static const kiln_source source12[] = {{.kernel = "kiln_mean_gather", .options = "", .pieces = pieces11, .piece_count = 11}};
 static const kiln_slot slots13[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms14[] = {{1070,2,0,0},{496,2,4,0},{1085,2,8,0},{1077,2,12,0},{387,3,0,0},{421,3,4,0},{1092,3,8,0},{517,3,12,0},{558,4,0,0},{1113,4,4,0},{571,4,8,0}};
 static const kiln_axis axes15[] = {{"item", 1070, 1}};
-static const char text16[] = L5007 L5058 L4524 L4318 L4319 L4320 L4575 L4576 L125 L4828 L4829 L6 L5018 L5019 L9;
-static const char text17[] = L4407 L4408 L1008 L4409 L1010 L4410 L1199 L4411 L2200 L28 L4395 L4412 L4413 L4414 L1806
-L4415 L28 L18 L9;
-static const char text18[] = L5020 L5021 L5022 L5023 L18 L9;
-static const char text19[] = L26 L5061 L11 L4422 L4504 L5025 L5026 L4564 L4549 L5027 L5028 L5029 L18;
+static const char text16[] = L5009 L5060 L4526 L4321 L4322 L4323 L4577 L4578 L125 L4830 L4831 L6 L5020 L5021 L9;
+static const char text17[] = L4410 L4411 L1011 L4412 L1013 L4413 L1202 L4414 L2201 L28 L4398 L4415 L4416 L4417 L1807
+L4418 L28 L18 L9;
+static const char text18[] = L5022 L5023 L5024 L5025 L18 L9;
+static const char text19[] = L26 L5063 L11 L4425 L4506 L5027 L5028 L4566 L4551 L5029 L5030 L5031 L18;
 static const char *const pieces20[] = {text16, text1, text2, text3, text4, text5, text6, text7, text17, text18, text19};
 static const kiln_source source21[] = {{.kernel = "kiln_mean_finish", .options = "", .pieces = pieces20, .piece_count = 11}};
 static const kiln_slot slots22[] = {{0, 2, 3}, {0, 1, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -48,10 +48,10 @@ static const kiln_arg args26[] = {
 static const kiln_dispatch dispatches27[] = {
     {.name = "gather", .source = source12, .flags = 1, .slots = slots13, .slot_count = 5, .uniforms = uniforms14, .uniform_count = 11, .axes = axes15, .axis_count = 1, .workgroup = {82, 82, 82}},
     {.name = "finish", .source = source21, .flags = 1, .slots = slots22, .slot_count = 5, .uniforms = uniforms23, .uniform_count = 11, .axes = axes24, .axis_count = 1, .workgroup = {82, 82, 82}}};
-static const char text28[] = L4315 L4316 L4317 L4639 L4808 L4809 L4810 L4322 L1786 L4323 L589 L6 L4324 L4325 L9;
-static const char text29[] = L1020 L4375 L4376 L4377 L4378 L4379 L4380 L4381 L4382 L4383 L4384 L4385 L4386 L4387 L18
+static const char text28[] = L4318 L4319 L4320 L4641 L4810 L4811 L4812 L4325 L1787 L4326 L589 L6 L4327 L4328 L9;
+static const char text29[] = L1023 L4378 L4379 L4380 L4381 L4382 L4383 L4384 L4385 L4386 L4387 L4388 L4389 L4390 L18
 L9;
-static const char text30[] = L26 L5062 L11 L4422 L4423 L4424 L4425 L4426 L5028 L5029 L18;
+static const char text30[] = L26 L5064 L11 L4425 L4426 L4427 L4428 L4429 L5030 L5031 L18;
 static const char *const pieces31[] = {text28, text1, text2, text3, text4, text29, text6, text7, text8, text9, text17, text18, text30};
 static const kiln_source source32[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces31, .piece_count = 13}};
 static const kiln_slot slots33[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -59,38 +59,38 @@ static const kiln_uniform uniforms34[] = {{805,2,0,0},{807,2,4,0},{809,2,8,0},{4
 static const kiln_format formats35[] = {{1,1},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches36[] = {
     {.name = "", .source = source32, .flags = 3, .slots = slots33, .slot_count = 5, .uniforms = uniforms34, .uniform_count = 11, .axes = axes24, .axis_count = 1, .workgroup = {1157, 82, 82}}};
-static const char text37[] = L4663 L4823 L4824 L4825 L4808 L4809 L4810 L4322 L1786 L4525 L4526 L4527 L4528 L6 L4529
-L4530 L9;
-static const char text38[] = L4326 L4441 L4442 L5010 L4647 L4648 L5011 L9;
-static const char text39[] = L4339 L4650 L4343 L18 L9 L808 L5012 L1020 L5059 L18 L4346 L4347 L4348 L4448 L1833
-L4350 L1806 L4449 L4352 L4354 L28 L3218 L4355 L18 L9;
-static const char text40[] = L831 L4356 L4357 L1982 L4451 L3098 L4360 L1982 L4453 L3098 L4360 L1312 L4343 L18 L9;
-static const char text41[] = L1020 L4375 L4376 L4531 L4532 L4379 L4533 L4381 L4534 L4383 L4384 L4385 L4386 L4387 L18
+static const char text37[] = L4665 L4825 L4826 L4827 L4810 L4811 L4812 L4325 L1787 L4527 L4528 L4529 L4530 L6 L4531
+L4532 L9;
+static const char text38[] = L4329 L4444 L4445 L5012 L4649 L4650 L5013 L9;
+static const char text39[] = L4342 L4652 L4346 L18 L9 L811 L5014 L1023 L5061 L18 L4349 L4350 L4351 L4451 L1834
+L4353 L1807 L4452 L4355 L4357 L28 L3220 L4358 L18 L9;
+static const char text40[] = L834 L4359 L4360 L1983 L4454 L3099 L4363 L1983 L4456 L3099 L4363 L1314 L4346 L18 L9;
+static const char text41[] = L1023 L4378 L4379 L4533 L4534 L4382 L4535 L4384 L4536 L4386 L4387 L4388 L4389 L4390 L18
 L9;
-static const char text42[] = L4388 L4535 L18 L9;
-static const char text43[] = L1259 L4390 L4536 L18 L9;
-static const char text44[] = L4392 L4393 L2741 L4462 L1703 L4463 L4464 L4465 L18 L9;
-static const char text45[] = L4466 L4467 L825 L4537 L4469 L18 L9;
-static const char text46[] = L4470 L825 L4537 L4538 L4343 L18 L9;
-static const char text47[] = L4472 L1291 L1192 L4540 L1703 L4475 L9 L1712 L4515 L823 L4479 L4357 L4541 L1312 L4542
-L1329 L4544 L174 L2322 L1850 L4488 L1265 L2322 L4489 L28 L4343 L18 L9;
-static const char text48[] = L4490 L4491 L4406 L1858 L4496 L18 L9;
-static const char text49[] = L26 L1228 L5063 L11 L4504 L4546 L4506 L4507 L4547 L9;
-static const char text50[] = L4548 L4549 L4550 L4551 L4552 L18 L4512 L9;
-static const char text51[] = L4553 L4554 L18;
+static const char text42[] = L4391 L4537 L18 L9;
+static const char text43[] = L1262 L4393 L4538 L18 L9;
+static const char text44[] = L4395 L4396 L2742 L4465 L1704 L4466 L4467 L4468 L18 L9;
+static const char text45[] = L4469 L4470 L828 L4539 L4472 L18 L9;
+static const char text46[] = L4473 L828 L4539 L4540 L4346 L18 L9;
+static const char text47[] = L4475 L1293 L1195 L4542 L1704 L4478 L9 L1713 L4517 L826 L4482 L4360 L4543 L1314 L4544
+L1331 L4546 L174 L2323 L1851 L4491 L1268 L2323 L4492 L28 L4346 L18 L9;
+static const char text48[] = L4493 L4494 L4409 L1859 L4498 L18 L9;
+static const char text49[] = L26 L1231 L5065 L11 L4506 L4548 L4508 L4509 L4549 L9;
+static const char text50[] = L4550 L4551 L4552 L4553 L4554 L18 L4514 L9;
+static const char text51[] = L4555 L4556 L18;
 static const char *const pieces52[] = {text37, text38, text39, text40, text4, text41, text42, text43, text44, text45, text46, text47, text48, text49, text50, text51};
 static const kiln_source source53[] = {{.kernel = "kiln_mean_gather", .options = "", .pieces = pieces52, .piece_count = 16}};
 static const kiln_slot slots54[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
 static const kiln_uniform uniforms55[] = {{496,2,0,0},{448,2,4,0},{532,2,8,0},{482,2,12,0},{420,3,0,0},{387,3,4,0},{421,3,8,0},{495,3,12,0},{517,4,0,0},{543,4,4,0},{558,4,8,0},{560,4,12,0},{571,5,0,0}};
 static const kiln_axis axes56[] = {{"item", 384, 1}};
-static const char text57[] = L4663 L4823 L4824 L4825 L4808 L4809 L4810 L4322 L1786 L4525 L589 L5032 L6 L5018 L5019
+static const char text57[] = L4665 L4825 L4826 L4827 L4810 L4811 L4812 L4325 L1787 L4527 L589 L5034 L6 L5020 L5021
 L9;
-static const char text58[] = L4407 L4497 L486 L4498 L1010 L4410 L1199 L4499 L2200 L28 L4463 L4500 L4501 L4414 L1806
-L4415 L28 L18 L9;
-static const char text59[] = L5020 L5021 L5022 L5033 L18 L9;
-static const char text60[] = L26 L1228 L5061 L11 L4504 L4561 L4506 L4507 L1556 L4508 L1016 L4564 L4549 L4565 L4566
-L4567 L9;
-static const char text61[] = L4352 L5029 L18;
+static const char text58[] = L4410 L4499 L486 L4500 L1013 L4413 L1202 L4501 L2201 L28 L4466 L4502 L4503 L4417 L1807
+L4418 L28 L18 L9;
+static const char text59[] = L5022 L5023 L5024 L5035 L18 L9;
+static const char text60[] = L26 L1231 L5063 L11 L4506 L4563 L4508 L4509 L1557 L4510 L1019 L4566 L4551 L4567 L4568
+L4569 L9;
+static const char text61[] = L4355 L5031 L18;
 static const char *const pieces62[] = {text57, text38, text39, text40, text4, text41, text42, text43, text47, text48, text58, text59, text60, text61};
 static const kiln_source source63[] = {{.kernel = "kiln_mean_finish", .options = "", .pieces = pieces62, .piece_count = 14}};
 static const kiln_uniform uniforms64[] = {{496,2,0,0},{448,2,4,0},{532,2,8,0},{482,2,12,0},{420,3,0,0},{387,3,4,0},{421,3,8,0},{495,3,12,0},{517,4,0,0},{543,4,4,0},{573,4,8,0},{571,4,12,0}};
@@ -100,43 +100,43 @@ static const kiln_arg args66[] = {
 static const kiln_dispatch dispatches67[] = {
     {.name = "gather", .source = source53, .slots = slots54, .slot_count = 6, .uniforms = uniforms55, .uniform_count = 13, .axes = axes56, .axis_count = 1, .workgroup = {370, 82, 82}},
     {.name = "finish", .source = source63, .slots = slots22, .slot_count = 5, .uniforms = uniforms64, .uniform_count = 12, .axes = axes65, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char text68[] = L26 L5063 L11 L4504 L4546 L4506 L4507 L4547 L9;
+static const char text68[] = L26 L5065 L11 L4506 L4548 L4508 L4509 L4549 L9;
 static const char *const pieces69[] = {text37, text38, text39, text40, text4, text41, text42, text43, text44, text45, text46, text47, text48, text68, text50, text51};
 static const kiln_source source70[] = {{.kernel = "kiln_mean_gather", .options = "", .pieces = pieces69, .piece_count = 16}};
-static const char text71[] = L26 L5061 L11 L4504 L4561 L4506 L4507 L1556 L4508 L1016 L4564 L4549 L4565 L4566 L4567
+static const char text71[] = L26 L5063 L11 L4506 L4563 L4508 L4509 L1557 L4510 L1019 L4566 L4551 L4567 L4568 L4569
 L9;
 static const char *const pieces72[] = {text57, text38, text39, text40, text4, text41, text42, text43, text47, text48, text58, text59, text71, text61};
 static const kiln_source source73[] = {{.kernel = "kiln_mean_finish", .options = "", .pieces = pieces72, .piece_count = 14}};
 static const kiln_dispatch dispatches74[] = {
     {.name = "gather", .source = source70, .slots = slots54, .slot_count = 6, .uniforms = uniforms55, .uniform_count = 13, .axes = axes56, .axis_count = 1, .workgroup = {370, 82, 82}},
     {.name = "finish", .source = source73, .slots = slots22, .slot_count = 5, .uniforms = uniforms64, .uniform_count = 12, .axes = axes65, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char text75[] = L4663 L4823 L4824 L4318 L4319 L4320 L4575 L4576 L4577 L4323 L589 L6 L4324 L4325 L9;
-static const char text76[] = L1020 L4375 L4376 L4531 L4532 L4379 L4578 L4381 L4534 L4383 L4384 L4385 L4386 L4387 L18
+static const char text75[] = L4665 L4825 L4826 L4321 L4322 L4323 L4577 L4578 L4579 L4326 L589 L6 L4327 L4328 L9;
+static const char text76[] = L1023 L4378 L4379 L4533 L4534 L4382 L4580 L4384 L4536 L4386 L4387 L4388 L4389 L4390 L18
 L9;
-static const char text77[] = L4472 L1291 L1192 L4540 L1703 L4475 L9 L1712 L4515 L1318 L4516 L4517 L4518 L18 L823
-L4479 L4357 L4541 L3218 L5034 L1257 L5035 L1257 L5036 L1257 L5037 L1257 L5038 L1259 L4489 L28
-L1312 L4542 L1329 L4544 L174 L2322 L1850 L4488 L1265 L2322 L4489 L28 L4343 L18 L9;
-static const char text78[] = L26 L1228 L5062 L11 L4504 L4579 L4506 L4507 L4508 L9;
-static const char text79[] = L338 L5029 L18;
+static const char text77[] = L4475 L1293 L1195 L4542 L1704 L4478 L9 L1713 L4517 L1320 L4518 L4519 L4520 L18 L826
+L4482 L4360 L4543 L3220 L5036 L1260 L5037 L1260 L5038 L1260 L5039 L1260 L5040 L1262 L4492 L28
+L1314 L4544 L1331 L4546 L174 L2323 L1851 L4491 L1268 L2323 L4492 L28 L4346 L18 L9;
+static const char text78[] = L26 L1231 L5064 L11 L4506 L4581 L4508 L4509 L4510 L9;
+static const char text79[] = L338 L5031 L18;
 static const char *const pieces80[] = {text75, text38, text39, text40, text4, text76, text42, text43, text44, text45, text46, text77, text48, text58, text59, text78, text50, text79};
 static const kiln_source source81[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces80, .piece_count = 18}};
 static const kiln_uniform uniforms82[] = {{496,2,0,0},{711,2,4,0},{742,2,8,0},{704,2,12,0},{387,3,0,0},{421,3,4,0},{495,3,8,0},{517,3,12,0},{543,4,0,0},{558,4,4,0},{573,4,8,0}};
 static const kiln_axis axes83[] = {{"item", 696, 1}};
 static const kiln_dispatch dispatches84[] = {
     {.name = "", .source = source81, .slots = slots33, .slot_count = 5, .uniforms = uniforms82, .uniform_count = 11, .axes = axes83, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char text85[] = L4432 L4433 L4434 L4663 L4523 L4664 L4438 L4439 L4440 L246 L6 L7 L8 L9;
-static const char text86[] = L4339 L4650 L4343 L18 L9 L1556 L4444 L5039 L4343 L18 L808 L5012 L1020 L5059 L18
-L4346 L4347 L4348 L4448 L1833 L4350 L1806 L4449 L4352 L4354 L28 L3218 L4355 L18 L9;
-static const char text87[] = L1020 L4375 L4376 L4454 L4455 L4379 L4380 L4456 L4457 L4458 L4459 L4385 L4386 L4387 L18
+static const char text85[] = L4435 L4436 L4437 L4665 L4525 L4666 L4441 L4442 L4443 L246 L6 L7 L8 L9;
+static const char text86[] = L4342 L4652 L4346 L18 L9 L1557 L4447 L5041 L4346 L18 L811 L5014 L1023 L5061 L18
+L4349 L4350 L4351 L4451 L1834 L4353 L1807 L4452 L4355 L4357 L28 L3220 L4358 L18 L9;
+static const char text87[] = L1023 L4378 L4379 L4457 L4458 L4382 L4383 L4459 L4460 L4461 L4462 L4388 L4389 L4390 L18
 L9;
-static const char text88[] = L4388 L4460 L18 L9 L1259 L4390 L4461 L18 L9;
-static const char text89[] = L4470 L825 L4537 L4471 L4343 L18 L9;
-static const char text90[] = L4472 L1291 L1192 L4474 L1703 L4475 L9 L1016 L4476 L4477 L4478 L18 L823 L4479 L4357
-L4480 L841 L4481 L4482 L4483 L28 L1312 L4484 L1329 L4486 L174 L2322 L1850 L4488 L1265 L2322
-L4489 L28 L4343 L18 L9;
-static const char text91[] = L4490 L4491 L4492 L4493 L4495 L1858 L4496 L18 L9;
-static const char text92[] = L5020 L5021 L5022 L5040 L18 L9;
-static const char text93[] = L26 L1228 L5064 L11 L4504 L4579 L4506 L4507 L4508 L9;
+static const char text88[] = L4391 L4463 L18 L9 L1262 L4393 L4464 L18 L9;
+static const char text89[] = L4473 L828 L4539 L4474 L4346 L18 L9;
+static const char text90[] = L4475 L1293 L1195 L4477 L1704 L4478 L9 L1019 L4479 L4480 L4481 L18 L826 L4482 L4360
+L4483 L844 L4484 L4485 L4486 L28 L1314 L4487 L1331 L4489 L174 L2323 L1851 L4491 L1268 L2323
+L4492 L28 L4346 L18 L9;
+static const char text91[] = L4493 L4494 L4495 L750 L4497 L1859 L4498 L18 L9;
+static const char text92[] = L5022 L5023 L5024 L5042 L18 L9;
+static const char text93[] = L26 L1231 L5066 L11 L4506 L4581 L4508 L4509 L4510 L9;
 static const char *const pieces94[] = {text85, text38, text86, text40, text4, text87, text88, text44, text45, text89, text90, text91, text58, text92, text93, text50, text79};
 static const kiln_source source95[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces94, .piece_count = 17}};
 static const kiln_slot slots96[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}};
@@ -148,22 +148,22 @@ static const char *const pieces100[] = {text75, text38, text39, text40, text4, t
 static const kiln_source source101[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces100, .piece_count = 18}};
 static const kiln_dispatch dispatches102[] = {
     {.name = "", .source = source101, .slots = slots33, .slot_count = 5, .uniforms = uniforms82, .uniform_count = 11, .axes = axes83, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char text103[] = L26 L5062 L11 L4504 L4579 L4506 L4507 L4508 L9;
+static const char text103[] = L26 L5064 L11 L4506 L4581 L4508 L4509 L4510 L9;
 static const char *const pieces104[] = {text75, text38, text39, text40, text4, text76, text42, text43, text44, text45, text46, text47, text48, text58, text59, text103, text50, text79};
 static const kiln_source source105[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces104, .piece_count = 18}};
 static const kiln_dispatch dispatches106[] = {
     {.name = "", .source = source105, .slots = slots33, .slot_count = 5, .uniforms = uniforms82, .uniform_count = 11, .axes = axes83, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char text107[] = L4315 L4316 L4317 L4639 L4671 L4672 L4673 L4674 L4675 L4676 L4677 L4678 L4679 L4680 L4307
-L4681 L4682 L4683 L4684 L4685 L1135 L4686 L4687 L5065 L5066 L5067 L5068 L1662 L1663 L1664 L4287
-L2286 L2287 L1668 L6 L4255 L4256 L9;
-static const char text108[] = L26 L933 L11 L85 L86 L934 L88 L18 L9;
-static const char text109[] = L4597 L4598 L9 L1703 L4599 L4600 L18 L9;
-static const char text110[] = L1016 L4601 L4602 L4603 L4604 L4605 L4606 L4607 L4608 L18 L9;
-static const char text111[] = L338 L4609 L4610 L4400 L4611 L4612 L4613 L4614 L4615 L4616 L4617 L4618 L2434 L4619 L4620
-L4405 L4621 L4343 L18 L9;
-static const char text112[] = L26 L799 L11 L92 L93 L5045 L95 L96 L97 L98 L18 L9;
-static const char text113[] = L5069 L11 L4422 L4423 L5047 L5048 L5049 L5050 L5051 L5052 L5053 L5054 L5055 L18 L5056
-L5057 L18;
+static const char text107[] = L4318 L4319 L4320 L4641 L4673 L4674 L4675 L4676 L4677 L4678 L4679 L4680 L4681 L4682 L4310
+L4683 L4684 L4685 L4686 L4687 L1138 L4688 L4689 L5067 L5068 L5069 L5070 L1663 L1664 L1665 L4290
+L2287 L2288 L1669 L6 L4257 L4258 L9;
+static const char text108[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
+static const char text109[] = L4599 L4600 L9 L1704 L4601 L4602 L18 L9;
+static const char text110[] = L1019 L4603 L4604 L4605 L4606 L4607 L4608 L4609 L4610 L18 L9;
+static const char text111[] = L338 L4611 L4612 L4403 L4613 L4614 L4615 L4616 L4617 L4618 L4619 L4620 L2435 L4621 L4622
+L4408 L4623 L4346 L18 L9;
+static const char text112[] = L26 L802 L11 L92 L93 L5047 L95 L96 L97 L98 L18 L9;
+static const char text113[] = L5071 L11 L4425 L4426 L5049 L5050 L5051 L5052 L5053 L5054 L5055 L5056 L5057 L18 L5058
+L5059 L18;
 static const char *const pieces114[] = {text107, text38, text39, text40, text108, text109, text110, text111, text112, text113};
 static const kiln_source source115[] = {{.kernel = "kiln_mean", .options = "", .pieces = pieces114, .piece_count = 10}};
 static const kiln_slot slots116[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

@@ -13,14 +13,14 @@
 #undef scale
 #undef zero_point
 #undef dst
-static const char text0[] = L0 L1 L2 L120 L121 L122 L2979 L2980 L2981 L2982 L589 L6 L2983 L2984 L9;
+static const char text0[] = L0 L1 L2 L120 L121 L122 L2980 L2981 L2982 L2983 L589 L6 L2984 L2985 L9;
 static const char text1[] = L10 L11 L128 L12 L13 L14 L15 L16 L17 L18 L9;
-static const char text2[] = L2985 L11 L2986 L2987 L13 L14 L15 L16 L17 L18 L9;
-static const char text3[] = L2988 L11 L2989 L2990 L13 L595 L596 L16 L17 L18 L9;
-static const char text4[] = L524 L11 L449 L21 L22 L2991 L2992 L23 L525 L21 L2993 L2994 L480 L2995 L2996
-L2997 L18 L26 L2891 L28 L29 L18 L9;
+static const char text2[] = L2986 L11 L2987 L2988 L13 L14 L15 L16 L17 L18 L9;
+static const char text3[] = L2989 L11 L2990 L2991 L13 L595 L596 L16 L17 L18 L9;
+static const char text4[] = L524 L11 L449 L21 L22 L2992 L2993 L23 L525 L21 L2994 L2995 L480 L2996 L2997
+L2998 L18 L26 L2892 L28 L29 L18 L9;
 static const char text5[] = L529 L11 L341 L13 L530 L531 L34 L18 L9;
-static const char text6[] = L2998 L11 L36 L37 L38 L39 L18;
+static const char text6[] = L2999 L11 L36 L37 L38 L39 L18;
 static const char *const pieces7[] = {text0, text1, text2, text3, text4, text5, text6};
 static const kiln_source source8[] = {{.kernel = "kiln_quantize", .options = "", .pieces = pieces7, .piece_count = 7}};
 static const kiln_slot slots9[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -30,33 +30,33 @@ static const kiln_format formats12[] = {{1,1},{1,1},{4,1},{4,1}};
 static const kiln_dispatch dispatches13[] = {
     {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 11, .axes = axes11, .axis_count = 1}};
 static const char text14[] = L40 L11 L136 L12 L13 L41 L42 L16 L17 L18 L9;
-static const char text15[] = L2999 L11 L3000 L2987 L13 L41 L42 L16 L17 L18 L9;
-static const char text16[] = L3001 L11 L3002 L2990 L13 L326 L327 L16 L17 L18 L9;
-static const char text17[] = L331 L11 L332 L21 L45 L3003 L3004 L46 L533 L21 L2993 L3005 L480 L3006 L2996
-L3007 L18 L26 L2891 L28 L29 L18 L9;
+static const char text15[] = L3000 L11 L3001 L2988 L13 L41 L42 L16 L17 L18 L9;
+static const char text16[] = L3002 L11 L3003 L2991 L13 L326 L327 L16 L17 L18 L9;
+static const char text17[] = L331 L11 L332 L21 L45 L3004 L3005 L46 L533 L21 L2994 L3006 L480 L3007 L2997
+L3008 L18 L26 L2892 L28 L29 L18 L9;
 static const char text18[] = L340 L11 L341 L13 L342 L343 L34 L18 L9;
 static const char *const pieces19[] = {text0, text14, text15, text16, text17, text18, text6};
 static const kiln_source source20[] = {{.kernel = "kiln_quantize", .options = "", .pieces = pieces19, .piece_count = 7}};
 static const kiln_axis axes21[] = {{"i", 657, 16}};
 static const kiln_dispatch dispatches22[] = {
     {.name = "", .source = source20, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 11, .axes = axes21, .axis_count = 1}};
-static const char text23[] = L524 L11 L449 L21 L22 L2991 L2992 L23 L525 L21 L2993 L2994 L480 L2995 L486
-L3008 L488 L2996 L2997 L18 L26 L2891 L28 L29 L18 L9;
+static const char text23[] = L524 L11 L449 L21 L22 L2992 L2993 L23 L525 L21 L2994 L2995 L480 L2996 L486
+L3009 L488 L2997 L2998 L18 L26 L2892 L28 L29 L18 L9;
 static const char *const pieces24[] = {text0, text1, text2, text3, text23, text5, text6};
 static const kiln_source source25[] = {{.kernel = "kiln_quantize", .options = "", .pieces = pieces24, .piece_count = 7}};
 static const kiln_dispatch dispatches26[] = {
     {.name = "", .source = source25, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 11, .axes = axes11, .axis_count = 1}};
 static const char text27[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L66 L67 L68 L69 L70 L71 L72 L73 L3009 L3010 L3011 L3012 L3013 L3014 L3015 L3016
-L3017 L3018 L3019 L3020 L3021 L3022 L3023 L3024 L613 L614 L615 L616 L617 L618 L619 L620
-L6 L3025 L3026 L9;
+L66 L67 L68 L69 L70 L71 L72 L73 L3010 L3011 L3012 L3013 L3014 L3015 L3016 L3017
+L3018 L3019 L3020 L3021 L3022 L3023 L3024 L3025 L613 L614 L615 L616 L617 L618 L619 L620
+L6 L3026 L3027 L9;
 static const char text28[] = L84 L11 L85 L86 L87 L88 L18 L9;
-static const char text29[] = L3027 L11 L3028 L3029 L3030 L3031 L18 L9;
-static const char text30[] = L3032 L11 L3033 L3034 L3035 L3036 L18 L9;
-static const char text31[] = L448 L11 L449 L21 L90 L3037 L3038 L23 L525 L21 L2993 L2994 L480 L2995 L2996
-L2997 L18 L26 L2891 L28 L29 L18 L9;
+static const char text29[] = L3028 L11 L3029 L3030 L3031 L3032 L18 L9;
+static const char text30[] = L3033 L11 L3034 L3035 L3036 L3037 L18 L9;
+static const char text31[] = L448 L11 L449 L21 L90 L3038 L3039 L23 L525 L21 L2994 L2995 L480 L2996 L2997
+L2998 L18 L26 L2892 L28 L29 L18 L9;
 static const char text32[] = L454 L11 L455 L456 L94 L95 L96 L97 L98 L18 L9;
-static const char text33[] = L3039 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char text33[] = L3040 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces34[] = {text27, text28, text29, text30, text31, text32, text33};
 static const kiln_source source35[] = {{.kernel = "kiln_quantize", .options = "", .pieces = pieces34, .piece_count = 7}};
 static const kiln_slot slots36[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -64,8 +64,8 @@ static const kiln_uniform uniforms37[] = {{659,4,0,0},{661,4,4,0},{663,4,8,0},{8
 static const kiln_axis axes38[] = {{"s", 785, 1}, {"x", 792, 1}, {"y", 796, 1}, {"z", 800, 1}, {"b", 804, 1}};
 static const kiln_dispatch dispatches39[] = {
     {.name = "", .source = source35, .flags = 3, .slots = slots36, .slot_count = 16, .uniforms = uniforms37, .uniform_count = 47, .axes = axes38, .axis_count = 5}};
-static const char text40[] = L448 L11 L449 L21 L90 L3037 L3038 L23 L525 L21 L2993 L2994 L480 L2995 L486
-L3008 L488 L2996 L2997 L18 L26 L2891 L28 L29 L18 L9;
+static const char text40[] = L448 L11 L449 L21 L90 L3038 L3039 L23 L525 L21 L2994 L2995 L480 L2996 L486
+L3009 L488 L2997 L2998 L18 L26 L2892 L28 L29 L18 L9;
 static const char *const pieces41[] = {text27, text28, text29, text30, text40, text32, text33};
 static const kiln_source source42[] = {{.kernel = "kiln_quantize", .options = "", .pieces = pieces41, .piece_count = 7}};
 static const kiln_dispatch dispatches43[] = {

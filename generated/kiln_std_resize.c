@@ -18,15 +18,15 @@
 #undef scale_y
 #undef scale_x
 #undef dst
-static const char text0[] = L0 L1 L2 L630 L631 L632 L5232 L5233 L5234 L5235 L5236 L5237 L2389 L2390 L4307
-L4681 L4682 L4683 L4594 L4041 L4595 L1136 L1137 L1138 L1139 L1140 L1141 L1142 L5238 L5239 L5240
-L5241 L6 L5242 L5243 L9;
-static const char text1[] = L5244 L5245 L5246 L11 L5247 L5248 L5249 L18 L9;
-static const char text2[] = L26 L2181 L11 L1673 L86 L934 L88 L18 L9;
-static const char text3[] = L5250 L11 L5251 L5252 L5253 L18 L9;
-static const char text4[] = L1087 L11 L1088 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text5[] = L5254 L11 L5255 L37 L803 L5256 L804 L805 L5257 L5258 L5259 L3819 L5260 L5261 L5262
-L5263 L250 L5264 L5265 L5266 L5267 L18;
+static const char text0[] = L0 L1 L2 L630 L631 L632 L5234 L5235 L5236 L5237 L5238 L5239 L2390 L2391 L4310
+L4683 L4684 L4685 L4596 L4043 L4597 L1139 L1140 L1141 L1142 L1143 L1144 L1145 L5240 L5241 L5242
+L5243 L6 L5244 L5245 L9;
+static const char text1[] = L5246 L5247 L5248 L11 L5249 L5250 L5251 L18 L9;
+static const char text2[] = L26 L2182 L11 L1674 L86 L937 L88 L18 L9;
+static const char text3[] = L5252 L11 L5253 L5254 L5255 L18 L9;
+static const char text4[] = L1090 L11 L1091 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text5[] = L5256 L11 L5257 L37 L806 L5258 L807 L808 L5259 L5260 L5261 L3821 L5262 L5263 L5264
+L5265 L250 L5266 L5267 L5268 L5269 L18;
 static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
 static const kiln_source source7[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces6, .piece_count = 6}};
 static const kiln_slot slots8[] = {{0, 1, 0}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};

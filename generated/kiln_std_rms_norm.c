@@ -14,23 +14,23 @@
 #undef axis
 #undef epsilon
 #undef dst
-static const char text0[] = L4315 L4316 L4317 L4639 L4319 L4640 L4641 L2980 L125 L4642 L4643 L6 L4644 L4645 L9;
-static const char text1[] = L4326 L4327 L4328 L4646 L4647 L4648 L4649 L9;
-static const char text2[] = L4339 L4650 L4343 L18 L9 L808 L4651 L4652 L4346 L4347 L4348 L4349 L1833 L4350 L1806
-L4351 L4352 L4354 L28 L3218 L4355 L18 L9;
-static const char text3[] = L831 L4356 L4357 L1982 L4359 L3098 L4360 L1982 L4362 L3098 L4360 L1982 L4364 L3098 L4360
-L1982 L4366 L3098 L4360 L1312 L4343 L18 L9;
-static const char text4[] = L4367 L1291 L4368 L4369 L4370 L4371 L4372 L4373 L4374 L9;
-static const char text5[] = L1020 L4375 L4376 L4377 L4378 L4379 L4380 L4456 L4653 L4458 L4459 L4385 L4386 L4387 L18
+static const char text0[] = L4318 L4319 L4320 L4641 L4322 L4642 L4643 L2981 L125 L4644 L4645 L6 L4646 L4647 L9;
+static const char text1[] = L4329 L4330 L4331 L4648 L4649 L4650 L4651 L9;
+static const char text2[] = L4342 L4652 L4346 L18 L9 L811 L4653 L4654 L4349 L4350 L4351 L4352 L1834 L4353 L1807
+L4354 L4355 L4357 L28 L3220 L4358 L18 L9;
+static const char text3[] = L834 L4359 L4360 L1983 L4362 L3099 L4363 L1983 L4365 L3099 L4363 L1983 L4367 L3099 L4363
+L1983 L4369 L3099 L4363 L1314 L4346 L18 L9;
+static const char text4[] = L4370 L1293 L4371 L4372 L4373 L4374 L4375 L4376 L4377 L9;
+static const char text5[] = L1023 L4378 L4379 L4380 L4381 L4382 L4383 L4459 L4655 L4461 L4462 L4388 L4389 L4390 L18
 L9;
-static const char text6[] = L4388 L4654 L18 L9 L1259 L4390 L4655 L18 L9;
-static const char text7[] = L4392 L4393 L1192 L4394 L1703 L4395 L4396 L4397 L18 L9;
-static const char text8[] = L4398 L4399 L4400 L4401 L4402 L4656 L1000 L4404 L28 L4405 L4492 L4343 L18 L9;
-static const char text9[] = L4392 L4657 L1192 L4658 L1703 L4395 L4659 L4397 L18 L9;
-static const char text10[] = L4407 L4408 L1008 L4409 L1010 L4410 L1199 L4411 L2200 L28 L4395 L4412 L4413 L4414 L1806
-L4415 L28 L18 L9;
-static const char text11[] = L4416 L4417 L825 L4418 L4402 L4419 L1556 L4660 L4661 L808 L4420 L28 L18 L9;
-static const char text12[] = L26 L4662 L11 L4422 L4423 L4424 L4425 L4426 L4427 L4428 L4429 L4430 L4431 L18 L18;
+static const char text6[] = L4391 L4656 L18 L9 L1262 L4393 L4657 L18 L9;
+static const char text7[] = L4395 L4396 L1195 L4397 L1704 L4398 L4399 L4400 L18 L9;
+static const char text8[] = L4401 L4402 L4403 L4404 L4405 L4658 L1003 L4407 L28 L4408 L4495 L4346 L18 L9;
+static const char text9[] = L4395 L4659 L1195 L4660 L1704 L4398 L4661 L4400 L18 L9;
+static const char text10[] = L4410 L4411 L1011 L4412 L1013 L4413 L1202 L4414 L2201 L28 L4398 L4415 L4416 L4417 L1807
+L4418 L28 L18 L9;
+static const char text11[] = L4419 L4420 L828 L4421 L4405 L4422 L1557 L4662 L4663 L811 L4423 L28 L18 L9;
+static const char text12[] = L26 L4664 L11 L4425 L4426 L4427 L4428 L4429 L4430 L4431 L4432 L4433 L4434 L18 L18;
 static const char *const pieces13[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12};
 static const kiln_source source14[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces13, .piece_count = 13}};
 static const kiln_slot slots15[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
@@ -39,73 +39,73 @@ static const kiln_axis axes17[] = {{"item", 162, 1}};
 static const kiln_format formats18[] = {{1,1},{1,1},{0,0},{0,0},{1,1}};
 static const kiln_dispatch dispatches19[] = {
     {.name = "", .source = source14, .flags = 3, .slots = slots15, .slot_count = 7, .uniforms = uniforms16, .uniform_count = 11, .axes = axes17, .axis_count = 1, .workgroup = {584, 29, 29}}};
-static const char text20[] = L4663 L4523 L4664 L4438 L4439 L4440 L4665 L4666 L4667 L4643 L6 L4644 L4645 L9;
-static const char text21[] = L4326 L4441 L4442 L4646 L4647 L4648 L4649 L9;
-static const char text22[] = L4339 L4650 L4343 L18 L9 L808 L4651 L4652 L4346 L4347 L4348 L4448 L1833 L4350 L1806
-L4449 L4352 L4354 L28 L3218 L4355 L18 L9;
-static const char text23[] = L831 L4356 L4357 L1982 L4451 L3098 L4360 L1982 L4453 L3098 L4360 L1312 L4343 L18 L9;
-static const char text24[] = L1020 L4375 L4376 L4454 L4455 L4379 L4380 L4456 L4457 L4458 L4459 L4385 L4386 L4387 L18
+static const char text20[] = L4665 L4525 L4666 L4441 L4442 L4443 L4667 L4668 L4669 L4645 L6 L4646 L4647 L9;
+static const char text21[] = L4329 L4444 L4445 L4648 L4649 L4650 L4651 L9;
+static const char text22[] = L4342 L4652 L4346 L18 L9 L811 L4653 L4654 L4349 L4350 L4351 L4451 L1834 L4353 L1807
+L4452 L4355 L4357 L28 L3220 L4358 L18 L9;
+static const char text23[] = L834 L4359 L4360 L1983 L4454 L3099 L4363 L1983 L4456 L3099 L4363 L1314 L4346 L18 L9;
+static const char text24[] = L1023 L4378 L4379 L4457 L4458 L4382 L4383 L4459 L4460 L4461 L4462 L4388 L4389 L4390 L18
 L9;
-static const char text25[] = L4388 L4460 L18 L9 L1259 L4390 L4461 L18 L9;
-static const char text26[] = L4392 L4393 L2741 L4462 L1703 L4463 L4464 L4465 L18 L9;
-static const char text27[] = L4466 L4467 L825 L4468 L4469 L18 L9;
-static const char text28[] = L4470 L825 L4468 L4471 L4343 L18 L9;
-static const char text29[] = L4472 L1291 L1192 L4474 L1703 L4475 L9 L1712 L4515 L1318 L4516 L4517 L4518 L18 L823
-L4479 L4357 L4480 L3218 L4519 L1257 L4521 L1259 L4489 L28 L1312 L4484 L1329 L4486 L174 L2322
-L1850 L4488 L1265 L2322 L4489 L28 L4343 L18 L9;
-static const char text30[] = L4490 L4491 L4492 L4493 L4495 L1858 L4496 L18 L9;
-static const char text31[] = L4392 L4657 L2741 L4668 L1703 L4463 L4669 L4465 L18 L9;
-static const char text32[] = L4407 L4497 L486 L4498 L1010 L4410 L1199 L4499 L2200 L28 L4463 L4500 L4501 L4414 L1806
-L4415 L28 L18 L9;
-static const char text33[] = L4416 L4417 L825 L4502 L4402 L4419 L1556 L4670 L4661 L808 L4420 L28 L18 L9;
-static const char text34[] = L26 L1228 L4662 L11 L4504 L4505 L4506 L4507 L4508 L9;
-static const char text35[] = L4509 L4510 L4511 L4512 L4513 L18;
+static const char text25[] = L4391 L4463 L18 L9 L1262 L4393 L4464 L18 L9;
+static const char text26[] = L4395 L4396 L2742 L4465 L1704 L4466 L4467 L4468 L18 L9;
+static const char text27[] = L4469 L4470 L828 L4471 L4472 L18 L9;
+static const char text28[] = L4473 L828 L4471 L4474 L4346 L18 L9;
+static const char text29[] = L4475 L1293 L1195 L4477 L1704 L4478 L9 L1713 L4517 L1320 L4518 L4519 L4520 L18 L826
+L4482 L4360 L4483 L3220 L4521 L1260 L4523 L1262 L4492 L28 L1314 L4487 L1331 L4489 L174 L2323
+L1851 L4491 L1268 L2323 L4492 L28 L4346 L18 L9;
+static const char text30[] = L4493 L4494 L4495 L750 L4497 L1859 L4498 L18 L9;
+static const char text31[] = L4395 L4659 L2742 L4670 L1704 L4466 L4671 L4468 L18 L9;
+static const char text32[] = L4410 L4499 L486 L4500 L1013 L4413 L1202 L4501 L2201 L28 L4466 L4502 L4503 L4417 L1807
+L4418 L28 L18 L9;
+static const char text33[] = L4419 L4420 L828 L4504 L4405 L4422 L1557 L4672 L4663 L811 L4423 L28 L18 L9;
+static const char text34[] = L26 L1231 L4664 L11 L4506 L4507 L4508 L4509 L4510 L9;
+static const char text35[] = L4511 L4512 L4513 L4514 L4515 L18;
 static const char *const pieces36[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35};
 static const kiln_source source37[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces36, .piece_count = 17}};
 static const kiln_uniform uniforms38[] = {{192,3,0,0},{176,3,4,0},{162,3,8,0},{191,3,12,0},{232,4,0,0},{252,4,4,0},{254,4,8,0},{256,4,12,0},{21,5,0,0},{258,6,0,3}};
 static const kiln_axis axes39[] = {{"item", 161, 1}};
 static const kiln_dispatch dispatches40[] = {
     {.name = "", .source = source37, .slots = slots15, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 10, .axes = axes39, .axis_count = 1, .workgroup = {177, 29, 29}}};
-static const char text41[] = L4472 L1291 L1192 L4474 L1703 L4475 L9 L1712 L4515 L823 L4479 L4357 L4480 L1312 L4484
-L1329 L4486 L174 L2322 L1850 L4488 L1265 L2322 L4489 L28 L4343 L18 L9;
+static const char text41[] = L4475 L1293 L1195 L4477 L1704 L4478 L9 L1713 L4517 L826 L4482 L4360 L4483 L1314 L4487
+L1331 L4489 L174 L2323 L1851 L4491 L1268 L2323 L4492 L28 L4346 L18 L9;
 static const char *const pieces42[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text41, text30, text31, text32, text33, text34, text35};
 static const kiln_source source43[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces42, .piece_count = 17}};
 static const kiln_dispatch dispatches44[] = {
     {.name = "", .source = source43, .slots = slots15, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 10, .axes = axes39, .axis_count = 1, .workgroup = {177, 29, 29}}};
-static const char text45[] = L26 L4662 L11 L4504 L4505 L4506 L4507 L4508 L9;
+static const char text45[] = L26 L4664 L11 L4506 L4507 L4508 L4509 L4510 L9;
 static const char *const pieces46[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text41, text30, text31, text32, text33, text45, text35};
 static const kiln_source source47[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces46, .piece_count = 17}};
 static const kiln_dispatch dispatches48[] = {
     {.name = "", .source = source47, .slots = slots15, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 10, .axes = axes39, .axis_count = 1, .workgroup = {177, 29, 29}}};
-static const char text49[] = L4466 L4467 L825 L4537 L4469 L18 L9;
-static const char text50[] = L4470 L825 L4537 L4471 L4343 L18 L9;
-static const char text51[] = L4416 L4417 L825 L4559 L4402 L4419 L1556 L4670 L4661 L808 L4420 L28 L18 L9;
-static const char text52[] = L26 L1228 L4662 L11 L4504 L4579 L4506 L4507 L4508 L9;
-static const char text53[] = L4548 L4549 L4550 L4551 L4552 L18 L4512 L9;
-static const char text54[] = L1199 L4428 L4550 L4551 L4570 L18 L18;
+static const char text49[] = L4469 L4470 L828 L4539 L4472 L18 L9;
+static const char text50[] = L4473 L828 L4539 L4474 L4346 L18 L9;
+static const char text51[] = L4419 L4420 L828 L4561 L4405 L4422 L1557 L4672 L4663 L811 L4423 L28 L18 L9;
+static const char text52[] = L26 L1231 L4664 L11 L4506 L4581 L4508 L4509 L4510 L9;
+static const char text53[] = L4550 L4551 L4552 L4553 L4554 L18 L4514 L9;
+static const char text54[] = L1202 L4431 L4552 L4553 L4572 L18 L18;
 static const char *const pieces55[] = {text20, text21, text22, text23, text4, text24, text25, text26, text49, text50, text41, text30, text31, text32, text51, text52, text53, text54};
 static const kiln_source source56[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces55, .piece_count = 18}};
 static const kiln_uniform uniforms57[] = {{192,3,0,0},{308,3,4,0},{162,3,8,0},{191,3,12,0},{232,4,0,0},{252,4,4,0},{254,4,8,0},{256,4,12,0},{21,5,0,0},{258,6,0,3}};
 static const kiln_axis axes58[] = {{"item", 302, 1}};
 static const kiln_dispatch dispatches59[] = {
     {.name = "", .source = source56, .slots = slots15, .slot_count = 7, .uniforms = uniforms57, .uniform_count = 10, .axes = axes58, .axis_count = 1, .workgroup = {177, 29, 29}}};
-static const char text60[] = L26 L4662 L11 L4504 L4579 L4506 L4507 L4508 L9;
+static const char text60[] = L26 L4664 L11 L4506 L4581 L4508 L4509 L4510 L9;
 static const char *const pieces61[] = {text20, text21, text22, text23, text4, text24, text25, text26, text49, text50, text41, text30, text31, text32, text51, text60, text53, text54};
 static const kiln_source source62[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces61, .piece_count = 18}};
 static const kiln_dispatch dispatches63[] = {
     {.name = "", .source = source62, .slots = slots15, .slot_count = 7, .uniforms = uniforms57, .uniform_count = 10, .axes = axes58, .axis_count = 1, .workgroup = {177, 29, 29}}};
-static const char text64[] = L4315 L4316 L4317 L4639 L4671 L4672 L4673 L4674 L4675 L4676 L4677 L4678 L4679 L4680 L4307
-L4681 L4682 L4683 L4684 L4685 L1135 L4686 L4687 L4688 L4689 L4690 L4691 L4692 L4693 L4694 L4695
-L4696 L431 L432 L433 L434 L435 L436 L437 L438 L4643 L6 L4697 L4698 L9;
-static const char text65[] = L26 L933 L11 L85 L86 L934 L88 L18 L9;
-static const char text66[] = L4597 L4598 L9 L1703 L4599 L4600 L18 L9;
-static const char text67[] = L1016 L4601 L4602 L4603 L4604 L4605 L4606 L4607 L4608 L18 L9;
-static const char text68[] = L338 L4609 L4610 L4400 L4611 L4612 L4613 L4614 L4615 L4616 L4617 L4618 L2434 L4619 L4620
-L4405 L4621 L4343 L18 L9;
-static const char text69[] = L26 L4699 L11 L3028 L3029 L4700 L3031 L18 L9;
-static const char text70[] = L799 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text71[] = L4701 L11 L4422 L4423 L4623 L4624 L4625 L4626 L4428 L4627 L4628 L4629 L4630 L4631 L4632
-L1693 L4702 L1020 L4633 L1623 L18;
+static const char text64[] = L4318 L4319 L4320 L4641 L4673 L4674 L4675 L4676 L4677 L4678 L4679 L4680 L4681 L4682 L4310
+L4683 L4684 L4685 L4686 L4687 L1138 L4688 L4689 L4690 L4691 L4692 L4693 L4694 L4695 L4696 L4697
+L4698 L431 L432 L433 L434 L435 L436 L437 L438 L4645 L6 L4699 L4700 L9;
+static const char text65[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
+static const char text66[] = L4599 L4600 L9 L1704 L4601 L4602 L18 L9;
+static const char text67[] = L1019 L4603 L4604 L4605 L4606 L4607 L4608 L4609 L4610 L18 L9;
+static const char text68[] = L338 L4611 L4612 L4403 L4613 L4614 L4615 L4616 L4617 L4618 L4619 L4620 L2435 L4621 L4622
+L4408 L4623 L4346 L18 L9;
+static const char text69[] = L26 L4701 L11 L3029 L3030 L4702 L3032 L18 L9;
+static const char text70[] = L802 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
+static const char text71[] = L4703 L11 L4425 L4426 L4625 L4626 L4627 L4628 L4431 L4629 L4630 L4631 L4632 L4633 L4634
+L1694 L4704 L1023 L4635 L1624 L18;
 static const char *const pieces72[] = {text64, text21, text22, text23, text65, text66, text67, text68, text69, text70, text71};
 static const kiln_source source73[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces72, .piece_count = 11}};
 static const kiln_slot slots74[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};

@@ -13,10 +13,10 @@
 #undef dst
 static const char text0[] = L0 L1 L2 L3 L4 L5 L6 L7 L8 L9;
 static const char text1[] = L10 L11 L12 L13 L14 L15 L16 L17 L18 L9;
-static const char text2[] = L19 L11 L20 L21 L22 L23 L21 L5290 L5291 L18 L26 L27 L28 L29 L18
+static const char text2[] = L19 L11 L20 L21 L22 L23 L21 L5292 L5293 L18 L26 L27 L28 L29 L18
 L9;
 static const char text3[] = L30 L11 L31 L13 L32 L33 L34 L18 L9;
-static const char text4[] = L5292 L11 L36 L37 L38 L39 L18;
+static const char text4[] = L5294 L11 L36 L37 L38 L39 L18;
 static const char *const pieces5[] = {text0, text1, text2, text3, text4};
 static const kiln_source source6[] = {{.kernel = "kiln_sqrt", .options = "", .pieces = pieces5, .piece_count = 5}};
 static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}};
@@ -26,7 +26,7 @@ static const kiln_format formats10[] = {{1,1},{1,1}};
 static const kiln_dispatch dispatches11[] = {
     {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
 static const char text12[] = L40 L11 L12 L13 L41 L42 L16 L17 L18 L9;
-static const char text13[] = L43 L11 L44 L21 L45 L46 L21 L5290 L5291 L18 L26 L27 L28 L29 L18
+static const char text13[] = L43 L11 L44 L21 L45 L46 L21 L5292 L5293 L18 L26 L27 L28 L29 L18
 L9;
 static const char text14[] = L48 L11 L31 L13 L49 L50 L34 L18 L9;
 static const char *const pieces15[] = {text0, text12, text13, text14, text4};
@@ -38,10 +38,10 @@ static const char text19[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63
 L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
 L6 L82 L83 L9;
 static const char text20[] = L84 L11 L85 L86 L87 L88 L18 L9;
-static const char text21[] = L89 L11 L20 L21 L90 L23 L21 L5290 L5291 L18 L26 L27 L28 L29 L18
+static const char text21[] = L89 L11 L20 L21 L90 L23 L21 L5292 L5293 L18 L26 L27 L28 L29 L18
 L9;
 static const char text22[] = L91 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text23[] = L5293 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
+static const char text23[] = L5295 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
 static const char *const pieces24[] = {text19, text20, text21, text22, text23};
 static const kiln_source source25[] = {{.kernel = "kiln_sqrt", .options = "", .pieces = pieces24, .piece_count = 5}};
 static const kiln_slot slots26[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

@@ -12,12 +12,12 @@
 #undef src
 #undef perm
 #undef dst
-static const char text0[] = L4218 L4219 L4220 L4221 L4222 L3139 L3319 L4223 L125 L6 L9;
-static const char text1[] = L4224 L4225 L9;
-static const char text2[] = L26 L1228 L4226 L11 L1090 L4227 L4228 L4229 L1010 L4230 L4231 L4232 L4233 L4234 L4235
-L4236 L9;
-static const char text3[] = L1020 L4237 L825 L4238 L4239 L4240 L4241 L18 L825 L4238 L4239 L4242 L18 L1268 L9;
-static const char text4[] = L825 L4238 L4243 L4244 L4245 L4246 L4247 L843 L4248 L4249 L4250 L28 L18 L18;
+static const char text0[] = L4220 L4221 L4222 L4223 L4224 L3141 L3321 L4225 L125 L6 L9;
+static const char text1[] = L4226 L4227 L9;
+static const char text2[] = L26 L1231 L4228 L11 L1093 L4229 L4230 L4231 L1013 L4232 L4233 L4234 L4235 L4236 L4237
+L4238 L9;
+static const char text3[] = L1023 L4239 L828 L4240 L4241 L4242 L4243 L18 L828 L4240 L4241 L4244 L18 L1270 L9;
+static const char text4[] = L828 L4240 L4245 L4246 L4247 L4248 L4249 L846 L4250 L4251 L4252 L28 L18 L18;
 static const char *const pieces5[] = {text0, text1, text2, text3, text4};
 static const kiln_source source6[] = {{.kernel = "kiln_transpose", .options = "", .pieces = pieces5, .piece_count = 5}};
 static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
@@ -26,18 +26,18 @@ static const kiln_axis axes9[] = {{"i", 53, 1}, {"matrix", 182, 1}};
 static const kiln_format formats10[] = {{1,1},{0,0},{1,1}};
 static const kiln_dispatch dispatches11[] = {
     {.name = "", .source = source6, .slots = slots7, .slot_count = 5, .uniforms = uniforms8, .uniform_count = 9, .axes = axes9, .axis_count = 2, .workgroup = {55, 29, 29}}};
-static const char text12[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L4140 L4141 L4142
-L4143 L4144 L4251 L4252 L1654 L1655 L1656 L1657 L4253 L2399 L2400 L2401 L4254 L2283 L2284 L2285
-L3122 L2407 L2408 L2289 L6 L4255 L4256 L9;
-static const char text13[] = L723 L724 L9 L725 L726 L727 L728 L18 L9;
-static const char text14[] = L4257 L730 L4258 L4259 L4258 L4260 L4258 L4261 L4258 L4262 L4258 L4263 L4264 L3107 L18
+static const char text12[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L4142 L4143 L4144
+L4145 L4146 L4253 L4254 L1655 L1656 L1657 L1658 L4255 L2400 L2401 L2402 L4256 L2284 L2285 L2286
+L3124 L2408 L2409 L2290 L6 L4257 L4258 L9;
+static const char text13[] = L724 L725 L9 L726 L727 L728 L729 L18 L9;
+static const char text14[] = L4259 L731 L4260 L4261 L4260 L4262 L4260 L4263 L4260 L4264 L4260 L4265 L4266 L3108 L18
 L9;
-static const char text15[] = L26 L933 L11 L85 L86 L934 L88 L18 L9;
-static const char text16[] = L935 L11 L936 L18 L9;
-static const char text17[] = L799 L11 L92 L93 L800 L95 L96 L97 L98 L18 L9;
-static const char text18[] = L4265 L11 L802 L37 L803 L103 L106 L107 L108 L109 L804 L805 L806 L807 L808
-L809 L810 L811 L812 L813 L814 L338 L3109 L18 L823 L824 L825 L826 L827 L828 L829
-L830 L831 L3110 L840 L841 L842 L28 L18 L843 L844 L18;
+static const char text15[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
+static const char text16[] = L938 L11 L939 L18 L9;
+static const char text17[] = L802 L11 L92 L93 L803 L95 L96 L97 L98 L18 L9;
+static const char text18[] = L4267 L11 L805 L37 L806 L103 L106 L107 L108 L109 L807 L808 L809 L810 L811
+L812 L813 L814 L815 L816 L817 L338 L3110 L18 L826 L827 L828 L829 L830 L831 L832
+L833 L834 L3111 L843 L844 L845 L28 L18 L846 L847 L18;
 static const char *const pieces19[] = {text12, text13, text14, text15, text16, text17, text18};
 static const kiln_source source20[] = {{.kernel = "kiln_transpose", .options = "", .pieces = pieces19, .piece_count = 7}};
 static const kiln_slot slots21[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

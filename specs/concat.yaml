@@ -55,9 +55,11 @@ body: |
   KILN_INLINE int find_source(KILN_PARAMS, move_place to, move_place *from) {
     const int position = position_along(to, args.along, -1);
     int source = 1, start = 0;
+  % -- Compilers merge this chain with the one that reads.
+    if (position < args.end_a) start = 0;
   % for k = 2, #sources do
   %   if known(sources[k] .. ".present") ~= 0 then
-    if (position >= args.end_${sources[k - 1]}) source = ${k}, start = args.end_${sources[k - 1]};
+    else if (position < args.end_${sources[k]}) source = ${k}, start = args.end_${sources[k - 1]};
   %   end
   % end
   % for axis, name in pairs(axes.names) do

@@ -28,80 +28,81 @@
 #define args_end_e kiln_i4.y
 #define args_end_f kiln_i4.z
 #define args_end_g kiln_i4.w
-#define args_row_slices kiln_i5.x
-#define args_whole kiln_i5.y
-#define args_a_channels kiln_i5.z
-#define args_a_stride_x kiln_i5.w
-#define args_a_stride_y kiln_i6.x
-#define args_a_stride_z kiln_i6.y
-#define args_a_stride_b kiln_i6.z
-#define args_a_stride_c kiln_i6.w
-#define args_a_offset kiln_i7.x
-#define args_a_aligned kiln_i7.y
-#define args_b_channels kiln_i7.z
-#define args_b_stride_x kiln_i7.w
-#define args_b_stride_y kiln_i8.x
-#define args_b_stride_z kiln_i8.y
-#define args_b_stride_b kiln_i8.z
-#define args_b_stride_c kiln_i8.w
-#define args_b_offset kiln_i9.x
-#define args_b_aligned kiln_i9.y
-#define args_c_channels kiln_i9.z
-#define args_c_stride_x kiln_i9.w
-#define args_c_stride_y kiln_i10.x
-#define args_c_stride_z kiln_i10.y
-#define args_c_stride_b kiln_i10.z
-#define args_c_stride_c kiln_i10.w
-#define args_c_offset kiln_i11.x
-#define args_c_aligned kiln_i11.y
-#define args_d_channels kiln_i11.z
-#define args_d_stride_x kiln_i11.w
-#define args_d_stride_y kiln_i12.x
-#define args_d_stride_z kiln_i12.y
-#define args_d_stride_b kiln_i12.z
-#define args_d_stride_c kiln_i12.w
-#define args_d_offset kiln_i13.x
-#define args_d_aligned kiln_i13.y
-#define args_e_channels kiln_i13.z
-#define args_e_stride_x kiln_i13.w
-#define args_e_stride_y kiln_i14.x
-#define args_e_stride_z kiln_i14.y
-#define args_e_stride_b kiln_i14.z
-#define args_e_stride_c kiln_i14.w
-#define args_e_offset kiln_i15.x
-#define args_e_aligned kiln_i15.y
-#define args_f_channels kiln_i15.z
-#define args_f_stride_x kiln_i15.w
-#define args_f_stride_y kiln_i16.x
-#define args_f_stride_z kiln_i16.y
-#define args_f_stride_b kiln_i16.z
-#define args_f_stride_c kiln_i16.w
-#define args_f_offset kiln_i17.x
-#define args_f_aligned kiln_i17.y
-#define args_g_channels kiln_i17.z
-#define args_g_stride_x kiln_i17.w
-#define args_g_stride_y kiln_i18.x
-#define args_g_stride_z kiln_i18.y
-#define args_g_stride_b kiln_i18.z
-#define args_g_stride_c kiln_i18.w
-#define args_g_offset kiln_i19.x
-#define args_g_aligned kiln_i19.y
-#define args_h_channels kiln_i19.z
-#define args_h_stride_x kiln_i19.w
-#define args_h_stride_y kiln_i20.x
-#define args_h_stride_z kiln_i20.y
-#define args_h_stride_b kiln_i20.z
-#define args_h_stride_c kiln_i20.w
-#define args_h_offset kiln_i21.x
-#define args_h_aligned kiln_i21.y
-#define args_row_channels kiln_i21.z
-#define args_dst_stride_x kiln_i21.w
-#define args_dst_stride_y kiln_i22.x
-#define args_dst_stride_z kiln_i22.y
-#define args_dst_stride_b kiln_i22.z
-#define args_dst_stride_c kiln_i22.w
-#define args_dst_offset kiln_i23.x
-#define args_dst_aligned kiln_i23.y
+#define args_end_h kiln_i5.x
+#define args_row_slices kiln_i5.y
+#define args_whole kiln_i5.z
+#define args_a_channels kiln_i5.w
+#define args_a_stride_x kiln_i6.x
+#define args_a_stride_y kiln_i6.y
+#define args_a_stride_z kiln_i6.z
+#define args_a_stride_b kiln_i6.w
+#define args_a_stride_c kiln_i7.x
+#define args_a_offset kiln_i7.y
+#define args_a_aligned kiln_i7.z
+#define args_b_channels kiln_i7.w
+#define args_b_stride_x kiln_i8.x
+#define args_b_stride_y kiln_i8.y
+#define args_b_stride_z kiln_i8.z
+#define args_b_stride_b kiln_i8.w
+#define args_b_stride_c kiln_i9.x
+#define args_b_offset kiln_i9.y
+#define args_b_aligned kiln_i9.z
+#define args_c_channels kiln_i9.w
+#define args_c_stride_x kiln_i10.x
+#define args_c_stride_y kiln_i10.y
+#define args_c_stride_z kiln_i10.z
+#define args_c_stride_b kiln_i10.w
+#define args_c_stride_c kiln_i11.x
+#define args_c_offset kiln_i11.y
+#define args_c_aligned kiln_i11.z
+#define args_d_channels kiln_i11.w
+#define args_d_stride_x kiln_i12.x
+#define args_d_stride_y kiln_i12.y
+#define args_d_stride_z kiln_i12.z
+#define args_d_stride_b kiln_i12.w
+#define args_d_stride_c kiln_i13.x
+#define args_d_offset kiln_i13.y
+#define args_d_aligned kiln_i13.z
+#define args_e_channels kiln_i13.w
+#define args_e_stride_x kiln_i14.x
+#define args_e_stride_y kiln_i14.y
+#define args_e_stride_z kiln_i14.z
+#define args_e_stride_b kiln_i14.w
+#define args_e_stride_c kiln_i15.x
+#define args_e_offset kiln_i15.y
+#define args_e_aligned kiln_i15.z
+#define args_f_channels kiln_i15.w
+#define args_f_stride_x kiln_i16.x
+#define args_f_stride_y kiln_i16.y
+#define args_f_stride_z kiln_i16.z
+#define args_f_stride_b kiln_i16.w
+#define args_f_stride_c kiln_i17.x
+#define args_f_offset kiln_i17.y
+#define args_f_aligned kiln_i17.z
+#define args_g_channels kiln_i17.w
+#define args_g_stride_x kiln_i18.x
+#define args_g_stride_y kiln_i18.y
+#define args_g_stride_z kiln_i18.z
+#define args_g_stride_b kiln_i18.w
+#define args_g_stride_c kiln_i19.x
+#define args_g_offset kiln_i19.y
+#define args_g_aligned kiln_i19.z
+#define args_h_channels kiln_i19.w
+#define args_h_stride_x kiln_i20.x
+#define args_h_stride_y kiln_i20.y
+#define args_h_stride_z kiln_i20.z
+#define args_h_stride_b kiln_i20.w
+#define args_h_stride_c kiln_i21.x
+#define args_h_offset kiln_i21.y
+#define args_h_aligned kiln_i21.z
+#define args_row_channels kiln_i21.w
+#define args_dst_stride_x kiln_i22.x
+#define args_dst_stride_y kiln_i22.y
+#define args_dst_stride_z kiln_i22.z
+#define args_dst_stride_b kiln_i22.w
+#define args_dst_stride_c kiln_i23.x
+#define args_dst_offset kiln_i23.y
+#define args_dst_aligned kiln_i23.z
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_a, __global const float *args_b, __global const float *args_c, __global const float *args_d, __global const float *args_e, __global const float *args_f, __global const float *args_g, __global const float *args_h, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12, int4 kiln_i13, int4 kiln_i14, int4 kiln_i15, int4 kiln_i16, int4 kiln_i17, int4 kiln_i18, int4 kiln_i19, int4 kiln_i20, int4 kiln_i21, int4 kiln_i22, int4 kiln_i23
 #define KILN_ARGS args_a, args_b, args_c, args_d, args_e, args_f, args_g, args_h, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10, kiln_i11, kiln_i12, kiln_i13, kiln_i14, kiln_i15, kiln_i16, kiln_i17, kiln_i18, kiln_i19, kiln_i20, kiln_i21, kiln_i22, kiln_i23
@@ -116,13 +117,14 @@ KILN_INLINE int position_along(move_place at, int axis, int last) {
 KILN_INLINE int find_source(KILN_PARAMS, move_place to, move_place *from) {
   const int position = position_along(to, args_along, -1);
   int source = 1, start = 0;
-  if (position >= args_end_a) source = 2, start = args_end_a;
-  if (position >= args_end_b) source = 3, start = args_end_b;
-  if (position >= args_end_c) source = 4, start = args_end_c;
-  if (position >= args_end_d) source = 5, start = args_end_d;
-  if (position >= args_end_e) source = 6, start = args_end_e;
-  if (position >= args_end_f) source = 7, start = args_end_f;
-  if (position >= args_end_g) source = 8, start = args_end_g;
+  if (position < args_end_a) start = 0;
+  else if (position < args_end_b) source = 2, start = args_end_a;
+  else if (position < args_end_c) source = 3, start = args_end_b;
+  else if (position < args_end_d) source = 4, start = args_end_c;
+  else if (position < args_end_e) source = 5, start = args_end_d;
+  else if (position < args_end_f) source = 6, start = args_end_e;
+  else if (position < args_end_g) source = 7, start = args_end_f;
+  else if (position < args_end_h) source = 8, start = args_end_g;
   from->b = args_along == -5 ? to.b - start : to.b;
   from->z = args_along == -4 ? to.z - start : to.z;
   from->y = args_along == -3 ? to.y - start : to.y;
