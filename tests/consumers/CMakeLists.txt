@@ -8,6 +8,7 @@ foreach(suite installed rebuilds sources cross bootstrap)
   set_tests_properties(consumers.${suite} PROPERTIES SKIP_RETURN_CODE 77
     ENVIRONMENT "KILN_BUILD=${PROJECT_BINARY_DIR};KILN=$<TARGET_FILE:Kiln::kiln>")
 endforeach()
+set_tests_properties(consumers.cross PROPERTIES LABELS slow)
 
 add_test(NAME consumers.std_is_fresh
   COMMAND ${CMAKE_COMMAND} "-DCHECK=${KILN_STD_COMMAND};--check" -DFOLDER=generated/

@@ -24,14 +24,18 @@ def options_of(flags):
 def clang_errors(flags, sources):
     """For each source, clang's first error, or None."""
     files = {f"{i}.cl": text for i, text in enumerate(sources)}
-    flags = [*flags, "-ferror-limit", "0", "-fno-caret-diagnostics"]
-    done = run_clang(flags, files, seconds=5 + len(files) // 20)
-    said = done.stderr
-    # After some syntax errors clang loops or crashes, which would hide the files that follow.
-    if done.returncode not in (0, 1):
-        said = "".join(run_clang(flags, {name: files[name]}, seconds=5).stderr for name in files)
-    errors = dict(reversed(re.findall(r"^(\d+)\.cl:\d+:\d+: (?:fatal )?error: (.*)", said, re.M)))
-    return [errors.get(str(i)) for i in range(len(sources))]
+    done = run_clang([*flags, "-ferror-limit", "0", "-fno-caret-diagnostics"], files, seconds=5)
+    found = re.findall(r"^(\d+)\.cl:\d+:\d+: (?:fatal )?error: (.*)", done.stderr, re.M)
+    first = dict(reversed(found))
+    errors = [first.get(str(i)) for i in range(len(sources))]
+    if done.returncode in (0, 1):
+        return errors
+    # Some mistakes make clang loop or crash. The files after the last error get another run.
+    if len(sources) == 1:
+        return [errors[0] or "a crash"]
+    cut = int(found[-1][0]) + 1 if found else 1
+    start = errors[:cut] if found else clang_errors(flags, sources[:1])
+    return start + (clang_errors(flags, sources[cut:]) if sources[cut:] else [])
 
 
 def crashes_clang(flags, source):
