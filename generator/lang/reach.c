@@ -28,9 +28,10 @@ static void walk_call(walker *w, const tree *call)
                                   ? language_find(w->u->lang, callee->at->is)
                                   : NULL;
     const int tags = function ? function->tags : 0;
-    const lexeme **first = tags & BUILTIN_PLACE ? w->out->place : w->out->collective;
-    if (tags & (BUILTIN_COLLECTIVE | BUILTIN_PLACE) && !first[callee->at->part])
-        first[callee->at->part] = callee->at;
+    const int part = callee->at->part;
+    if (tags & BUILTIN_COLLECTIVE && !w->out->collective[part])
+        w->out->collective[part] = callee->at;
+    if (tags & BUILTIN_PLACE && !w->out->place[part]) w->out->place[part] = callee->at;
 
     const field_list *parameters =
         call->binding ? &call->binding->type.signature->parameters : NULL;

@@ -42,7 +42,7 @@ typedef struct kernel {
     int link_count;
     uint64_t linked; /* A bit for each link whose code is in it. */
     bool renamed;    /* Some of their names were changed. */
-    bool searches;   /* Its options have -I, so each #include is the driver's to find. */
+    text options;    /* For the compiler, with spaces between them. */
 } kernel;
 
 /* A build hopes for the best, and starts again where the front end shows that it was wrong. */

@@ -168,10 +168,17 @@ static bool embed_lines(embedder *e, const token_list *in)
     return true;
 }
 
+/* With -I among the options, each #include is the driver's to find. */
+static bool driver_searches(const build *b)
+{
+    const char *options = text_string(&b->current.options);
+    return !strncmp(options, "-I", 2) || strstr(options, " -I");
+}
+
 bool include_lex(build *b, const snippet *in, int link, token_list *out)
 {
     embedder e = {b, PART_KERNEL + link, out, .done = {.pool = &b->pool}};
-    if (b->current.searches || !strstr(in->text, "include"))
+    if (driver_searches(b) || !strstr(in->text, "include"))
         return lex(&b->g->all, &b->pool, in, e.part, out);
     token_list tokens = {0};
     return lex(&b->g->all, &b->pool, in, e.part, &tokens) && embed_lines(&e, &tokens);

@@ -145,10 +145,9 @@ static const kiln_source *intern_source(build *b, const step_spec *step, const c
                                         const token_list *tokens, const kiln_dispatch *dispatch)
 {
     gen *g = b->g;
-    text all = {.pool = &b->pool}, options = {.pool = &b->pool};
+    const text options = b->current.options;
+    text all = {.pool = &b->pool};
     print_tokens(&g->all, tokens, &all);
-    for (size_t i = 0; i < node_count(step->options); i++)
-        text_join(&options, " ", node_item(step->options, i)->value.text);
     const uint64_t key[] = {all.size, kiln_hash(0, all.bytes, all.size),
                             kiln_hash(1, all.bytes, all.size),
                             kiln_hash(0, text_string(&options), options.size)};
@@ -190,14 +189,6 @@ static bool assemble(build *b, const step_spec *step, const token_list *body,
     return out->source != NULL;
 }
 
-static bool has_include_option(build *b, const node *options)
-{
-    text all = {.pool = &b->pool};
-    for (size_t i = 0; i < node_count(options); i++)
-        text_format(&all, " %s", node_item(options, i)->value.text);
-    return strstr(text_string(&all), " -I");
-}
-
 bool kernel_build(build *b, const step_spec *step, kiln_dispatch *out)
 {
     lua_State *lua = build_push(b, "begin_kernel");
@@ -206,7 +197,9 @@ bool kernel_build(build *b, const step_spec *step, kiln_dispatch *out)
     if (!sandbox_call(&b->g->box, 1, 0, step->at)) return false;
     layout_begin(b);
     b->at = step->at;
-    b->current.searches = has_include_option(b, step->options);
+    b->current.options = (text){.pool = &b->pool};
+    for (size_t i = 0; i < node_count(step->options); i++)
+        text_join(&b->current.options, " ", node_item(step->options, i)->value.text);
 
     out->name = gen_intern_name(b->g, step->name);
     if (step->guard) out->flags |= KILN_DISPATCH_GUARDED;
