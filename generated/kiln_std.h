@@ -19,7 +19,7 @@
 
 #include "kiln.h"
 
-#if KILN_TABLE_VERSION < 2
+#if KILN_TABLE_VERSION < 3
 #error "These tables need a newer Kiln runtime"
 #endif
 

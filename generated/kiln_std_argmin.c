@@ -174,7 +174,7 @@ static const uint8_t code96[] = {
     0,253,25,3,59,2,0,0,0,1,19,0,0,252,25,3,77,2,0,0,0,1,19,0,0,251,20,0,0,254,20,0,0,253,20,0,0,252,20,0,
     0,251,20,0,0,255,20,4,0,254,20,4,0,253,20,4,0,252,20,4,0,251,20,4,0,255,30,3,215,0,0,0,33,3,227,0,0,0,0,16,
     35,0,1,34,0,16,31,3,194,2,0,0,30,0,4,5,0,33,19,0,9,1,25,3,39,1,0,0,0,16,0,1,};
-const kiln_op_table kiln_std_argmin_table = {.version = 2, .name = "argmin", .args_size = sizeof(kiln_std_argmin_args), .args = args90, .arg_count = 5, .outputs = outputs91, .output_count = 1, .requirements = requirements94, .requirement_count = 2, .variants = variants95, .variant_count = 8, .code = code96};
+const kiln_op_table kiln_std_argmin_table = {.version = 3, .name = "argmin", .args_size = sizeof(kiln_std_argmin_args), .args = args90, .arg_count = 5, .outputs = outputs91, .output_count = 1, .requirements = requirements94, .requirement_count = 2, .variants = variants95, .variant_count = 8, .code = code96};
 
 _Static_assert(sizeof(((kiln_std_argmin_args *)0)->axis) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_argmin_args *)0)->keep_dims) == 1, "the table's width");

@@ -81,7 +81,7 @@ static const uint8_t code24[] = {
     0,0,0,0,25,3,76,2,0,0,18,3,29,12,3,0,1,0,0,25,3,93,2,0,0,18,3,29,12,3,0,2,0,0,25,3,113,2,0,0,
     18,3,29,12,3,0,3,0,0,19,0,0,254,19,0,0,253,19,0,0,252,19,0,0,255,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,
     251,20,0,0,255,13,0,17,0,9,7,20,6,0,254,20,6,0,253,20,6,0,252,20,6,0,251,20,6,0,255,13,6,17,6,};
-const kiln_op_table kiln_std_average_pool_table = {.version = 2, .name = "average_pool", .args_size = sizeof(kiln_std_average_pool_args), .args = args14, .arg_count = 8, .outputs = outputs15, .output_count = 1, .requirements = requirements22, .requirement_count = 6, .variants = variants23, .variant_count = 1, .code = code24};
+const kiln_op_table kiln_std_average_pool_table = {.version = 3, .name = "average_pool", .args_size = sizeof(kiln_std_average_pool_args), .args = args14, .arg_count = 8, .outputs = outputs15, .output_count = 1, .requirements = requirements22, .requirement_count = 6, .variants = variants23, .variant_count = 1, .code = code24};
 
 _Static_assert(sizeof(((kiln_std_average_pool_args *)0)->ceil_mode) == 1, "the table's width");
 _Static_assert(sizeof(((kiln_std_average_pool_args *)0)->count_include_pad) == 1, "the table's width");

@@ -151,7 +151,7 @@ static const uint8_t code46[] = {
     3,25,3,247,1,0,0,0,0,20,4,0,254,25,3,20,2,0,0,0,0,20,4,0,253,25,3,49,2,0,0,0,0,20,4,0,252,25,3,78,
     2,0,0,0,0,20,4,0,251,25,3,220,1,0,0,0,0,20,4,0,255,17,4,20,6,0,254,20,6,0,253,20,6,0,252,20,6,0,251,20,
     6,0,255,17,6,};
-const kiln_op_table kiln_std_batch_norm_table = {.version = 2, .name = "batch_norm", .args_size = sizeof(kiln_std_batch_norm_args), .args = args32, .arg_count = 7, .outputs = outputs33, .output_count = 1, .requirements = requirements44, .requirement_count = 10, .variants = variants45, .variant_count = 2, .code = code46};
+const kiln_op_table kiln_std_batch_norm_table = {.version = 3, .name = "batch_norm", .args_size = sizeof(kiln_std_batch_norm_args), .args = args32, .arg_count = 7, .outputs = outputs33, .output_count = 1, .requirements = requirements44, .requirement_count = 10, .variants = variants45, .variant_count = 2, .code = code46};
 
 _Static_assert(sizeof(((kiln_std_batch_norm_args *)0)->epsilon) == 4, "the table's width");
 

@@ -294,7 +294,7 @@ static const uint8_t code182[] = {
     1,0,255,17,1,25,14,1,14,0,0,0,25,25,25,14,1,39,0,8,15,1,0,0,14,0,0,0,3,93,0,0,0,0,0,25,25,25,14,1,
     39,0,4,15,1,0,0,14,0,0,0,3,93,0,0,0,0,0,25,3,78,0,0,0,39,0,8,15,0,0,0,25,3,78,0,0,0,39,0,4,
     15,0,0,0,25,3,245,0,0,0,3,93,0,0,0,0,0,};
-const kiln_op_table kiln_std_cast_table = {.version = 2, .name = "cast", .args_size = sizeof(kiln_std_cast_args), .args = args179, .arg_count = 2, .outputs = outputs180, .output_count = 1, .variants = variants181, .variant_count = 26, .code = code182};
+const kiln_op_table kiln_std_cast_table = {.version = 3, .name = "cast", .args_size = sizeof(kiln_std_cast_args), .args = args179, .arg_count = 2, .outputs = outputs180, .output_count = 1, .variants = variants181, .variant_count = 26, .code = code182};
 
 
 kiln_std_cast_args kiln_std_cast_defaults(void)

@@ -115,7 +115,7 @@ static const uint8_t code42[] = {
     13,4,17,4,20,5,0,254,20,5,0,253,20,5,0,252,20,5,0,251,20,5,0,255,13,5,17,5,20,6,0,254,20,6,0,253,20,6,0,252,
     20,6,0,251,20,6,0,255,13,6,17,6,20,7,0,254,20,7,0,253,20,7,0,252,20,7,0,251,20,7,0,255,13,7,17,7,20,9,0,254,
     20,9,0,253,20,9,0,252,20,9,0,251,20,9,0,255,13,9,17,9,};
-const kiln_op_table kiln_std_concat_table = {.version = 2, .name = "concat", .args_size = sizeof(kiln_std_concat_args), .args = args30, .arg_count = 10, .outputs = outputs31, .output_count = 1, .requirements = requirements40, .requirement_count = 8, .variants = variants41, .variant_count = 1, .code = code42};
+const kiln_op_table kiln_std_concat_table = {.version = 3, .name = "concat", .args_size = sizeof(kiln_std_concat_args), .args = args30, .arg_count = 10, .outputs = outputs31, .output_count = 1, .requirements = requirements40, .requirement_count = 8, .variants = variants41, .variant_count = 1, .code = code42};
 
 _Static_assert(sizeof(((kiln_std_concat_args *)0)->axis) == 4, "the table's width");
 

@@ -1056,7 +1056,7 @@ static const uint8_t code557[] = {
     1,0,0,3,189,8,0,0,25,3,215,9,0,0,38,1,128,0,0,0,3,189,8,0,0,3,37,10,0,0,0,0,30,30,35,30,3,47,5,0,
     0,3,53,3,0,0,0,1,0,8,0,4,30,3,50,5,0,0,0,8,25,3,112,3,0,0,25,37,32,3,45,3,0,0,0,8,0,0,0,1,
     39,0,32,3,45,3,0,0,0,0,};
-const kiln_op_table kiln_std_conv2d_table = {.version = 2, .name = "conv2d", .args_size = sizeof(kiln_std_conv2d_args), .args = args544, .arg_count = 13, .outputs = outputs545, .output_count = 1, .requirements = requirements555, .requirement_count = 9, .variants = variants556, .variant_count = 37, .code = code557};
+const kiln_op_table kiln_std_conv2d_table = {.version = 3, .name = "conv2d", .args_size = sizeof(kiln_std_conv2d_args), .args = args544, .arg_count = 13, .outputs = outputs545, .output_count = 1, .requirements = requirements555, .requirement_count = 9, .variants = variants556, .variant_count = 37, .code = code557};
 
 _Static_assert(sizeof(((kiln_std_conv2d_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_conv2d_args *)0)->stride_y) == 4, "the table's width");

@@ -619,7 +619,7 @@ static const uint8_t code339[] = {
     25,25,3,48,2,0,0,25,37,32,3,158,1,0,0,0,2,0,0,0,1,39,0,4,3,158,1,0,0,0,0,39,3,141,2,0,0,5,7,0,
     0,39,3,24,6,0,0,5,8,0,0,30,30,35,30,3,170,2,0,0,3,168,1,0,0,0,1,0,8,0,4,30,3,173,2,0,0,0,8,25,
     3,48,2,0,0,25,37,32,3,158,1,0,0,0,8,0,0,0,1,39,0,32,3,158,1,0,0,0,0,};
-const kiln_op_table kiln_std_conv2d_1x1_table = {.version = 2, .name = "conv2d_1x1", .args_size = sizeof(kiln_std_conv2d_1x1_args), .args = args325, .arg_count = 13, .outputs = outputs326, .output_count = 1, .requirements = requirements337, .requirement_count = 10, .variants = variants338, .variant_count = 19, .code = code339};
+const kiln_op_table kiln_std_conv2d_1x1_table = {.version = 3, .name = "conv2d_1x1", .args_size = sizeof(kiln_std_conv2d_1x1_args), .args = args325, .arg_count = 13, .outputs = outputs326, .output_count = 1, .requirements = requirements337, .requirement_count = 10, .variants = variants338, .variant_count = 19, .code = code339};
 
 _Static_assert(sizeof(((kiln_std_conv2d_1x1_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_conv2d_1x1_args *)0)->stride_y) == 4, "the table's width");

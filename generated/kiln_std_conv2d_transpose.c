@@ -250,7 +250,7 @@ static const uint8_t code107[] = {
     0,0,0,4,0,4,33,3,95,3,0,0,3,166,3,0,0,25,37,4,0,29,11,0,0,1,19,0,0,255,25,37,4,0,29,11,0,0,2,19,
     0,0,254,19,0,4,0,19,18,0,254,33,19,18,0,255,0,4,30,19,18,0,252,19,18,0,253,33,3,243,3,0,0,0,16,20,18,0,254,20,
     18,0,253,20,18,0,252,13,18,17,18,};
-const kiln_op_table kiln_std_conv2d_transpose_table = {.version = 2, .name = "conv2d_transpose", .args_size = sizeof(kiln_std_conv2d_transpose_args), .args = args92, .arg_count = 15, .outputs = outputs93, .output_count = 1, .requirements = requirements105, .requirement_count = 11, .variants = variants106, .variant_count = 5, .code = code107};
+const kiln_op_table kiln_std_conv2d_transpose_table = {.version = 3, .name = "conv2d_transpose", .args_size = sizeof(kiln_std_conv2d_transpose_args), .args = args92, .arg_count = 15, .outputs = outputs93, .output_count = 1, .requirements = requirements105, .requirement_count = 11, .variants = variants106, .variant_count = 5, .code = code107};
 
 _Static_assert(sizeof(((kiln_std_conv2d_transpose_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_conv2d_transpose_args *)0)->stride_y) == 4, "the table's width");

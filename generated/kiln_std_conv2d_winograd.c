@@ -299,7 +299,7 @@ static const uint8_t code137[] = {
     33,3,108,2,0,0,0,24,33,3,7,4,0,0,35,0,1,34,3,7,4,0,0,31,1,0,0,1,0,35,0,1,30,30,19,0,0,255,0,4,
     0,4,33,3,164,2,0,0,0,4,25,25,3,49,3,0,0,25,37,32,19,0,0,255,0,16,0,0,37,32,19,1,0,252,0,16,0,0,0,0,
     0,0,25,37,20,0,0,255,0,1,37,20,11,0,255,0,1,0,0,0,0,};
-const kiln_op_table kiln_std_conv2d_winograd_table = {.version = 2, .name = "conv2d_winograd", .args_size = sizeof(kiln_std_conv2d_winograd_args), .args = args123, .arg_count = 14, .outputs = outputs124, .output_count = 1, .requirements = requirements135, .requirement_count = 10, .variants = variants136, .variant_count = 3, .code = code137};
+const kiln_op_table kiln_std_conv2d_winograd_table = {.version = 3, .name = "conv2d_winograd", .args_size = sizeof(kiln_std_conv2d_winograd_args), .args = args123, .arg_count = 14, .outputs = outputs124, .output_count = 1, .requirements = requirements135, .requirement_count = 10, .variants = variants136, .variant_count = 3, .code = code137};
 
 _Static_assert(sizeof(((kiln_std_conv2d_winograd_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_conv2d_winograd_args *)0)->stride_y) == 4, "the table's width");

@@ -261,7 +261,7 @@ static const uint8_t code107[] = {
     3,168,3,0,0,3,239,3,0,0,25,37,4,0,29,11,0,0,1,19,0,0,255,25,37,4,0,29,11,0,0,2,19,0,0,254,19,0,4,0,
     19,20,0,254,33,19,20,0,255,0,4,30,30,19,20,0,251,19,20,0,252,19,20,0,253,33,3,60,4,0,0,0,16,20,20,0,254,20,20,0,
     253,20,20,0,252,20,20,0,251,13,20,17,20,};
-const kiln_op_table kiln_std_conv3d_table = {.version = 2, .name = "conv3d", .args_size = sizeof(kiln_std_conv3d_args), .args = args91, .arg_count = 17, .outputs = outputs92, .output_count = 1, .requirements = requirements105, .requirement_count = 12, .variants = variants106, .variant_count = 5, .code = code107};
+const kiln_op_table kiln_std_conv3d_table = {.version = 3, .name = "conv3d", .args_size = sizeof(kiln_std_conv3d_args), .args = args91, .arg_count = 17, .outputs = outputs92, .output_count = 1, .requirements = requirements105, .requirement_count = 12, .variants = variants106, .variant_count = 5, .code = code107};
 
 _Static_assert(sizeof(((kiln_std_conv3d_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_conv3d_args *)0)->stride_y) == 4, "the table's width");

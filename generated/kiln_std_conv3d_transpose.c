@@ -275,7 +275,7 @@ static const uint8_t code110[] = {
     86,3,0,0,0,4,0,4,33,3,1,4,0,0,3,72,4,0,0,25,37,4,0,29,11,0,0,1,19,0,0,255,25,37,4,0,29,11,0,0,
     2,19,0,0,254,19,0,4,0,19,23,0,254,33,19,23,0,255,0,4,30,30,19,23,0,251,19,23,0,252,19,23,0,253,33,3,149,4,0,0,
     0,16,20,23,0,254,20,23,0,253,20,23,0,252,20,23,0,251,13,23,17,23,};
-const kiln_op_table kiln_std_conv3d_transpose_table = {.version = 2, .name = "conv3d_transpose", .args_size = sizeof(kiln_std_conv3d_transpose_args), .args = args92, .arg_count = 20, .outputs = outputs93, .output_count = 1, .requirements = requirements108, .requirement_count = 14, .variants = variants109, .variant_count = 5, .code = code110};
+const kiln_op_table kiln_std_conv3d_transpose_table = {.version = 3, .name = "conv3d_transpose", .args_size = sizeof(kiln_std_conv3d_transpose_args), .args = args92, .arg_count = 20, .outputs = outputs93, .output_count = 1, .requirements = requirements108, .requirement_count = 14, .variants = variants109, .variant_count = 5, .code = code110};
 
 _Static_assert(sizeof(((kiln_std_conv3d_transpose_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_conv3d_transpose_args *)0)->stride_y) == 4, "the table's width");

@@ -73,7 +73,7 @@ static const uint8_t code31[] = {
     0,2,0,1,19,0,0,253,25,37,3,88,0,0,0,0,3,0,1,19,0,0,252,25,37,3,88,0,0,0,0,4,0,1,19,0,0,251,6,0,
     7,0,8,0,6,1,7,1,8,1,6,2,7,2,8,2,6,3,7,3,8,3,6,4,7,4,8,4,20,0,0,254,20,0,0,253,20,0,0,252,
     20,0,0,251,20,0,0,255,17,0,19,4,0,255,17,4,};
-const kiln_op_table kiln_std_cumsum_table = {.version = 2, .name = "cumsum", .args_size = sizeof(kiln_std_cumsum_args), .args = args26, .arg_count = 5, .outputs = outputs27, .output_count = 1, .requirements = requirements29, .requirement_count = 1, .variants = variants30, .variant_count = 3, .code = code31};
+const kiln_op_table kiln_std_cumsum_table = {.version = 3, .name = "cumsum", .args_size = sizeof(kiln_std_cumsum_args), .args = args26, .arg_count = 5, .outputs = outputs27, .output_count = 1, .requirements = requirements29, .requirement_count = 1, .variants = variants30, .variant_count = 3, .code = code31};
 
 _Static_assert(sizeof(((kiln_std_cumsum_args *)0)->axis) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_cumsum_args *)0)->exclusive) == 1, "the table's width");

@@ -216,7 +216,7 @@ static const uint8_t code104[] = {
     25,3,29,2,0,0,37,32,19,11,0,255,0,8,0,0,0,0,37,20,0,0,255,0,1,0,0,37,20,11,0,255,0,1,0,0,30,0,10,30,
     33,19,1,0,252,0,8,0,8,25,10,2,20,2,0,255,0,0,30,3,223,1,0,0,3,107,2,0,0,1,128,0,0,0,25,25,25,3,29,2,
     0,0,17,0,0,0,37,19,1,0,254,0,3,0,0,37,19,1,0,253,0,3,0,0,30,28,3,52,0,0,0,0,1,3,207,2,0,0,};
-const kiln_op_table kiln_std_depthwise_conv2d_table = {.version = 2, .name = "depthwise_conv2d", .args_size = sizeof(kiln_std_depthwise_conv2d_args), .args = args91, .arg_count = 12, .outputs = outputs92, .output_count = 1, .requirements = requirements102, .requirement_count = 9, .variants = variants103, .variant_count = 5, .code = code104};
+const kiln_op_table kiln_std_depthwise_conv2d_table = {.version = 3, .name = "depthwise_conv2d", .args_size = sizeof(kiln_std_depthwise_conv2d_args), .args = args91, .arg_count = 12, .outputs = outputs92, .output_count = 1, .requirements = requirements102, .requirement_count = 9, .variants = variants103, .variant_count = 5, .code = code104};
 
 _Static_assert(sizeof(((kiln_std_depthwise_conv2d_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_depthwise_conv2d_args *)0)->stride_y) == 4, "the table's width");

@@ -52,7 +52,7 @@ static const uint8_t code20[] = {
     252,19,0,0,253,19,0,0,254,19,0,0,255,25,37,19,0,0,255,19,2,0,255,0,1,37,32,19,0,0,255,0,4,0,0,20,0,0,254,20,
     0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,13,
     2,17,2,};
-const kiln_op_table kiln_std_expand_table = {.version = 2, .name = "expand", .args_size = sizeof(kiln_std_expand_args), .args = args13, .arg_count = 3, .outputs = outputs14, .output_count = 1, .requirements = requirements18, .requirement_count = 3, .variants = variants19, .variant_count = 1, .code = code20};
+const kiln_op_table kiln_std_expand_table = {.version = 3, .name = "expand", .args_size = sizeof(kiln_std_expand_args), .args = args13, .arg_count = 3, .outputs = outputs14, .output_count = 1, .requirements = requirements18, .requirement_count = 3, .variants = variants19, .variant_count = 1, .code = code20};
 
 
 kiln_std_expand_args kiln_std_expand_defaults(void)

@@ -547,7 +547,7 @@ static const uint8_t code319[] = {
     4,13,8,33,3,169,0,0,0,0,4,25,25,25,37,32,3,108,0,0,0,0,2,0,0,0,1,39,0,4,3,108,0,0,0,39,3,53,1,0,
     0,5,7,0,0,39,3,111,4,0,0,5,8,0,0,30,30,35,30,3,73,1,0,0,3,115,0,0,0,0,1,0,8,0,4,30,3,73,1,0,
     0,0,8,25,37,32,3,108,0,0,0,0,8,0,0,0,1,39,0,32,3,108,0,0,0,};
-const kiln_op_table kiln_std_fully_connected_table = {.version = 2, .name = "fully_connected", .args_size = sizeof(kiln_std_fully_connected_args), .args = args311, .arg_count = 4, .outputs = outputs312, .output_count = 1, .requirements = requirements317, .requirement_count = 4, .variants = variants318, .variant_count = 18, .code = code319};
+const kiln_op_table kiln_std_fully_connected_table = {.version = 3, .name = "fully_connected", .args_size = sizeof(kiln_std_fully_connected_args), .args = args311, .arg_count = 4, .outputs = outputs312, .output_count = 1, .requirements = requirements317, .requirement_count = 4, .variants = variants318, .variant_count = 18, .code = code319};
 
 
 kiln_std_fully_connected_args kiln_std_fully_connected_defaults(void)

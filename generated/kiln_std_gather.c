@@ -60,7 +60,7 @@ static const uint8_t code22[] = {
     38,3,39,0,0,0,0,255,0,255,29,0,0,11,1,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,13,1,19,0,9,
     2,37,37,3,39,0,0,0,0,255,0,0,19,0,0,255,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,
     20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,13,3,17,3,};
-const kiln_op_table kiln_std_gather_table = {.version = 2, .name = "gather", .args_size = sizeof(kiln_std_gather_args), .args = args16, .arg_count = 4, .outputs = outputs17, .output_count = 1, .requirements = requirements20, .requirement_count = 2, .variants = variants21, .variant_count = 1, .code = code22};
+const kiln_op_table kiln_std_gather_table = {.version = 3, .name = "gather", .args_size = sizeof(kiln_std_gather_args), .args = args16, .arg_count = 4, .outputs = outputs17, .output_count = 1, .requirements = requirements20, .requirement_count = 2, .variants = variants21, .variant_count = 1, .code = code22};
 
 _Static_assert(sizeof(((kiln_std_gather_args *)0)->axis) == 4, "the table's width");
 

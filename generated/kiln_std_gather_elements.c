@@ -52,7 +52,7 @@ static const uint8_t code20[] = {
     4,19,3,0,254,19,3,0,253,19,3,0,252,19,3,0,251,6,0,7,0,8,0,6,1,7,1,8,1,6,2,7,2,8,2,6,3,7,3,8,
     3,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,13,1,19,0,9,2,20,0,0,254,20,0,0,253,20,0,0,252,20,
     0,0,251,20,0,0,255,13,0,20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,13,3,17,3,};
-const kiln_op_table kiln_std_gather_elements_table = {.version = 2, .name = "gather_elements", .args_size = sizeof(kiln_std_gather_elements_args), .args = args14, .arg_count = 4, .outputs = outputs15, .output_count = 1, .requirements = requirements18, .requirement_count = 2, .variants = variants19, .variant_count = 1, .code = code20};
+const kiln_op_table kiln_std_gather_elements_table = {.version = 3, .name = "gather_elements", .args_size = sizeof(kiln_std_gather_elements_args), .args = args14, .arg_count = 4, .outputs = outputs15, .output_count = 1, .requirements = requirements18, .requirement_count = 2, .variants = variants19, .variant_count = 1, .code = code20};
 
 _Static_assert(sizeof(((kiln_std_gather_elements_args *)0)->axis) == 4, "the table's width");
 

@@ -68,7 +68,7 @@ static const uint8_t code34[] = {
     1,0,0,20,0,0,254,25,37,19,0,0,253,0,1,0,0,20,0,0,253,25,37,19,0,0,252,0,1,0,0,20,0,0,252,25,37,19,0,0,
     251,0,1,0,0,20,0,0,251,25,37,19,0,0,255,0,1,0,0,20,0,0,255,17,0,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,
     251,20,2,0,255,17,2,25,14,2,14,0,0,0,};
-const kiln_op_table kiln_std_gelu_table = {.version = 2, .name = "gelu", .args_size = sizeof(kiln_std_gelu_args), .args = args31, .arg_count = 3, .outputs = outputs32, .output_count = 1, .variants = variants33, .variant_count = 3, .code = code34};
+const kiln_op_table kiln_std_gelu_table = {.version = 3, .name = "gelu", .args_size = sizeof(kiln_std_gelu_args), .args = args31, .arg_count = 3, .outputs = outputs32, .output_count = 1, .variants = variants33, .variant_count = 3, .code = code34};
 
 _Static_assert(sizeof(((kiln_std_gelu_args *)0)->approximate) == 1, "the table's width");
 

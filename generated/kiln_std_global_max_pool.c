@@ -157,7 +157,7 @@ static const uint8_t code92[] = {
     1,19,0,0,251,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,
     251,20,1,0,255,30,19,0,0,0,33,19,0,0,255,0,16,35,0,1,34,0,16,31,3,53,2,0,0,30,0,4,5,0,33,3,157,0,0,0,
     25,3,108,0,0,0,0,16,0,1,};
-const kiln_op_table kiln_std_global_max_pool_table = {.version = 2, .name = "global_max_pool", .args_size = sizeof(kiln_std_global_max_pool_args), .args = args87, .arg_count = 2, .outputs = outputs88, .output_count = 1, .requirements = requirements90, .requirement_count = 1, .variants = variants91, .variant_count = 8, .code = code92};
+const kiln_op_table kiln_std_global_max_pool_table = {.version = 3, .name = "global_max_pool", .args_size = sizeof(kiln_std_global_max_pool_args), .args = args87, .arg_count = 2, .outputs = outputs88, .output_count = 1, .requirements = requirements90, .requirement_count = 1, .variants = variants91, .variant_count = 8, .code = code92};
 
 
 kiln_std_global_max_pool_args kiln_std_global_max_pool_defaults(void)

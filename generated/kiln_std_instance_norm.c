@@ -184,7 +184,7 @@ static const uint8_t code101[] = {
     0,252,20,1,0,251,20,1,0,255,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,20,4,0,254,20,4,0,253,20,4,
     0,252,20,4,0,251,20,4,0,255,19,4,0,255,30,19,0,0,0,33,19,0,0,255,0,16,35,0,1,34,0,16,31,3,182,2,0,0,30,0,
     4,5,0,};
-const kiln_op_table kiln_std_instance_norm_table = {.version = 2, .name = "instance_norm", .args_size = sizeof(kiln_std_instance_norm_args), .args = args94, .arg_count = 5, .outputs = outputs95, .output_count = 1, .requirements = requirements99, .requirement_count = 3, .variants = variants100, .variant_count = 8, .code = code101};
+const kiln_op_table kiln_std_instance_norm_table = {.version = 3, .name = "instance_norm", .args_size = sizeof(kiln_std_instance_norm_args), .args = args94, .arg_count = 5, .outputs = outputs95, .output_count = 1, .requirements = requirements99, .requirement_count = 3, .variants = variants100, .variant_count = 8, .code = code101};
 
 _Static_assert(sizeof(((kiln_std_instance_norm_args *)0)->epsilon) == 4, "the table's width");
 

@@ -70,7 +70,7 @@ static const uint8_t code34[] = {
     254,0,1,0,0,20,0,0,254,25,37,19,0,0,253,0,1,0,0,20,0,0,253,25,37,19,0,0,252,0,1,0,0,20,0,0,252,25,37,19,
     0,0,251,0,1,0,0,20,0,0,251,25,37,19,0,0,255,0,1,0,0,20,0,0,255,17,0,20,3,0,254,20,3,0,253,20,3,0,252,20,
     3,0,251,20,3,0,255,17,3,25,25,14,3,39,0,16,15,3,0,0,14,0,0,0,};
-const kiln_op_table kiln_std_is_inf_table = {.version = 2, .name = "is_inf", .args_size = sizeof(kiln_std_is_inf_args), .args = args31, .arg_count = 4, .outputs = outputs32, .output_count = 1, .variants = variants33, .variant_count = 3, .code = code34};
+const kiln_op_table kiln_std_is_inf_table = {.version = 3, .name = "is_inf", .args_size = sizeof(kiln_std_is_inf_args), .args = args31, .arg_count = 4, .outputs = outputs32, .output_count = 1, .variants = variants33, .variant_count = 3, .code = code34};
 
 _Static_assert(sizeof(((kiln_std_is_inf_args *)0)->positive) == 1, "the table's width");
 _Static_assert(sizeof(((kiln_std_is_inf_args *)0)->negative) == 1, "the table's width");

@@ -235,7 +235,7 @@ static const uint8_t code130[] = {
     0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,20,5,0,254,20,5,
     0,253,20,5,0,252,20,5,0,251,20,5,0,255,20,4,0,254,20,4,0,253,20,4,0,252,20,4,0,251,20,4,0,255,19,4,0,255,35,0,
     1,34,0,16,31,3,234,0,0,0,30,0,4,5,0,33,3,8,1,0,0,0,16,};
-const kiln_op_table kiln_std_layer_norm_table = {.version = 2, .name = "layer_norm", .args_size = sizeof(kiln_std_layer_norm_args), .args = args123, .arg_count = 6, .outputs = outputs124, .output_count = 1, .requirements = requirements128, .requirement_count = 3, .variants = variants129, .variant_count = 12, .code = code130};
+const kiln_op_table kiln_std_layer_norm_table = {.version = 3, .name = "layer_norm", .args_size = sizeof(kiln_std_layer_norm_args), .args = args123, .arg_count = 6, .outputs = outputs124, .output_count = 1, .requirements = requirements128, .requirement_count = 3, .variants = variants129, .variant_count = 12, .code = code130};
 
 _Static_assert(sizeof(((kiln_std_layer_norm_args *)0)->axis) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_layer_norm_args *)0)->epsilon) == 4, "the table's width");

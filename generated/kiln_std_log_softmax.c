@@ -158,7 +158,7 @@ static const uint8_t code94[] = {
     0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,19,
     2,0,255,30,3,29,0,0,0,33,3,135,0,0,0,0,16,35,0,1,34,0,16,31,3,227,1,0,0,30,0,4,5,0,33,19,0,9,1,25,
     3,134,0,0,0,0,16,0,1,};
-const kiln_op_table kiln_std_log_softmax_table = {.version = 2, .name = "log_softmax", .args_size = sizeof(kiln_std_log_softmax_args), .args = args89, .arg_count = 3, .outputs = outputs90, .output_count = 1, .requirements = requirements92, .requirement_count = 1, .variants = variants93, .variant_count = 8, .code = code94};
+const kiln_op_table kiln_std_log_softmax_table = {.version = 3, .name = "log_softmax", .args_size = sizeof(kiln_std_log_softmax_args), .args = args89, .arg_count = 3, .outputs = outputs90, .output_count = 1, .requirements = requirements92, .requirement_count = 1, .variants = variants93, .variant_count = 8, .code = code94};
 
 _Static_assert(sizeof(((kiln_std_log_softmax_args *)0)->axis) == 4, "the table's width");
 

@@ -70,7 +70,7 @@ static const uint8_t code30[] = {
     0,0,20,0,0,251,25,3,18,0,0,0,0,0,20,0,0,255,17,0,25,3,56,0,0,0,0,0,20,1,0,254,25,3,87,0,0,0,0,0,
     20,1,0,253,25,3,118,0,0,0,0,0,20,1,0,252,25,3,149,0,0,0,0,0,20,1,0,251,25,3,27,0,0,0,0,0,20,1,0,255,
     17,1,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,17,2,};
-const kiln_op_table kiln_std_logical_and_table = {.version = 2, .name = "logical_and", .args_size = sizeof(kiln_std_logical_and_args), .args = args25, .arg_count = 3, .outputs = outputs26, .output_count = 1, .requirements = requirements28, .requirement_count = 1, .variants = variants29, .variant_count = 2, .code = code30};
+const kiln_op_table kiln_std_logical_and_table = {.version = 3, .name = "logical_and", .args_size = sizeof(kiln_std_logical_and_args), .args = args25, .arg_count = 3, .outputs = outputs26, .output_count = 1, .requirements = requirements28, .requirement_count = 1, .variants = variants29, .variant_count = 2, .code = code30};
 
 
 kiln_std_logical_and_args kiln_std_logical_and_defaults(void)

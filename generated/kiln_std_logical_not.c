@@ -55,7 +55,7 @@ static const uint8_t code26[] = {
     0,20,0,0,254,25,37,19,0,0,253,0,1,0,0,20,0,0,253,25,37,19,0,0,252,0,1,0,0,20,0,0,252,25,37,19,0,0,251,0,
     1,0,0,20,0,0,251,25,37,19,0,0,255,0,1,0,0,20,0,0,255,17,0,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,
     1,0,255,17,1,};
-const kiln_op_table kiln_std_logical_not_table = {.version = 2, .name = "logical_not", .args_size = sizeof(kiln_std_logical_not_args), .args = args23, .arg_count = 2, .outputs = outputs24, .output_count = 1, .variants = variants25, .variant_count = 2, .code = code26};
+const kiln_op_table kiln_std_logical_not_table = {.version = 3, .name = "logical_not", .args_size = sizeof(kiln_std_logical_not_args), .args = args23, .arg_count = 2, .outputs = outputs24, .output_count = 1, .variants = variants25, .variant_count = 2, .code = code26};
 
 
 kiln_std_logical_not_args kiln_std_logical_not_defaults(void)

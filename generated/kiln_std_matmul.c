@@ -819,7 +819,7 @@ static const uint8_t code495[] = {
     1,39,0,4,3,239,0,0,0,0,0,39,3,191,1,0,0,5,7,0,0,39,3,196,9,0,0,5,8,0,0,30,30,35,30,3,161,2,0,0,
     3,247,0,0,0,0,1,0,8,0,4,30,3,167,2,0,0,0,8,25,3,125,1,0,0,25,37,32,3,239,0,0,0,0,8,0,0,0,1,39,
     0,32,3,239,0,0,0,0,0,};
-const kiln_op_table kiln_std_matmul_table = {.version = 2, .name = "matmul", .args_size = sizeof(kiln_std_matmul_args), .args = args488, .arg_count = 5, .outputs = outputs489, .output_count = 1, .requirements = requirements493, .requirement_count = 3, .variants = variants494, .variant_count = 29, .code = code495};
+const kiln_op_table kiln_std_matmul_table = {.version = 3, .name = "matmul", .args_size = sizeof(kiln_std_matmul_args), .args = args488, .arg_count = 5, .outputs = outputs489, .output_count = 1, .requirements = requirements493, .requirement_count = 3, .variants = variants494, .variant_count = 29, .code = code495};
 
 _Static_assert(sizeof(((kiln_std_matmul_args *)0)->transpose_a) == 1, "the table's width");
 _Static_assert(sizeof(((kiln_std_matmul_args *)0)->transpose_b) == 1, "the table's width");

@@ -237,7 +237,7 @@ static const uint8_t code136[] = {
     6,0,251,25,25,38,0,0,19,0,0,255,38,35,19,0,0,254,19,1,0,255,1,0,0,0,2,0,0,25,25,39,1,200,0,0,0,30,3,237,
     1,0,0,3,72,1,0,0,38,0,64,19,0,0,254,0,0,38,0,64,19,1,0,255,0,0,0,0,30,30,33,19,0,0,254,0,64,33,19,1,
     0,255,0,64,1,128,0,0,0,};
-const kiln_op_table kiln_std_matmul_int8_table = {.version = 2, .name = "matmul_int8", .args_size = sizeof(kiln_std_matmul_int8_args), .args = args129, .arg_count = 5, .outputs = outputs130, .output_count = 1, .requirements = requirements134, .requirement_count = 3, .variants = variants135, .variant_count = 7, .code = code136};
+const kiln_op_table kiln_std_matmul_int8_table = {.version = 3, .name = "matmul_int8", .args_size = sizeof(kiln_std_matmul_int8_args), .args = args129, .arg_count = 5, .outputs = outputs130, .output_count = 1, .requirements = requirements134, .requirement_count = 3, .variants = variants135, .variant_count = 7, .code = code136};
 
 _Static_assert(sizeof(((kiln_std_matmul_int8_args *)0)->a_zero_point) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_matmul_int8_args *)0)->b_zero_point) == 4, "the table's width");

@@ -85,7 +85,7 @@ static const uint8_t code28[] = {
     0,0,0,0,25,25,12,3,3,181,1,0,0,0,0,18,3,3,190,1,0,0,0,0,25,25,12,3,3,201,1,0,0,0,0,18,3,3,210,1,
     0,0,0,0,19,0,0,254,19,0,0,253,19,0,0,252,19,0,0,255,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,
     13,0,17,0,20,6,0,254,20,6,0,253,20,6,0,252,20,6,0,251,20,6,0,255,13,6,17,6,};
-const kiln_op_table kiln_std_max_pool_table = {.version = 2, .name = "max_pool", .args_size = sizeof(kiln_std_max_pool_args), .args = args18, .arg_count = 7, .outputs = outputs19, .output_count = 1, .requirements = requirements26, .requirement_count = 6, .variants = variants27, .variant_count = 2, .code = code28};
+const kiln_op_table kiln_std_max_pool_table = {.version = 3, .name = "max_pool", .args_size = sizeof(kiln_std_max_pool_args), .args = args18, .arg_count = 7, .outputs = outputs19, .output_count = 1, .requirements = requirements26, .requirement_count = 6, .variants = variants27, .variant_count = 2, .code = code28};
 
 _Static_assert(sizeof(((kiln_std_max_pool_args *)0)->ceil_mode) == 1, "the table's width");
 

@@ -72,7 +72,7 @@ static const uint8_t code24[] = {
     0,0,11,0,0,0,25,37,11,0,0,0,0,1,25,37,3,204,1,0,0,0,0,37,18,1,0,255,0,0,0,0,19,0,0,255,20,0,0,254,
     20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,20,4,0,254,20,4,0,253,20,4,0,252,20,4,0,251,20,4,0,255,
     13,4,17,4,9,3,};
-const kiln_op_table kiln_std_pad_table = {.version = 2, .name = "pad", .args_size = sizeof(kiln_std_pad_args), .args = args16, .arg_count = 5, .outputs = outputs17, .output_count = 1, .requirements = requirements22, .requirement_count = 4, .variants = variants23, .variant_count = 1, .code = code24};
+const kiln_op_table kiln_std_pad_table = {.version = 3, .name = "pad", .args_size = sizeof(kiln_std_pad_args), .args = args16, .arg_count = 5, .outputs = outputs17, .output_count = 1, .requirements = requirements22, .requirement_count = 4, .variants = variants23, .variant_count = 1, .code = code24};
 
 _Static_assert(sizeof(((kiln_std_pad_args *)0)->mode) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_pad_args *)0)->value) == 4, "the table's width");

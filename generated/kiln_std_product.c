@@ -127,7 +127,7 @@ static const uint8_t code67[] = {
     61,2,0,0,0,1,19,0,0,251,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,3,0,254,20,3,0,253,20,3,
     0,252,20,3,0,251,20,3,0,255,30,3,230,0,0,0,33,3,8,1,0,0,0,16,35,0,1,34,0,16,31,3,178,2,0,0,30,0,4,5,
     0,33,3,91,1,0,0,25,3,112,1,0,0,0,16,0,1,};
-const kiln_op_table kiln_std_product_table = {.version = 2, .name = "product", .args_size = sizeof(kiln_std_product_args), .args = args62, .arg_count = 4, .outputs = outputs63, .output_count = 1, .requirements = requirements65, .requirement_count = 2, .variants = variants66, .variant_count = 5, .code = code67};
+const kiln_op_table kiln_std_product_table = {.version = 3, .name = "product", .args_size = sizeof(kiln_std_product_args), .args = args62, .arg_count = 4, .outputs = outputs63, .output_count = 1, .requirements = requirements65, .requirement_count = 2, .variants = variants66, .variant_count = 5, .code = code67};
 
 _Static_assert(sizeof(((kiln_std_product_args *)0)->keep_dims) == 1, "the table's width");
 

@@ -118,7 +118,7 @@ static const uint8_t code51[] = {
     20,2,0,251,25,3,182,0,0,0,0,0,20,2,0,255,17,2,20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,17,3,
     25,25,25,25,14,3,39,0,16,15,3,0,0,25,3,153,2,0,0,0,1,3,198,2,0,0,0,0,25,3,160,2,0,0,0,1,3,226,2,0,
     0,0,0,25,3,167,2,0,0,0,1,25,3,254,2,0,0,39,0,16,15,2,0,0,0,0,};
-const kiln_op_table kiln_std_quantize_table = {.version = 2, .name = "quantize", .args_size = sizeof(kiln_std_quantize_args), .args = args44, .arg_count = 4, .outputs = outputs45, .output_count = 1, .requirements = requirements49, .requirement_count = 3, .variants = variants50, .variant_count = 5, .code = code51};
+const kiln_op_table kiln_std_quantize_table = {.version = 3, .name = "quantize", .args_size = sizeof(kiln_std_quantize_args), .args = args44, .arg_count = 4, .outputs = outputs45, .output_count = 1, .requirements = requirements49, .requirement_count = 3, .variants = variants50, .variant_count = 5, .code = code51};
 
 
 kiln_std_quantize_args kiln_std_quantize_defaults(void)

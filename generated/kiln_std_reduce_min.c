@@ -174,7 +174,7 @@ static const uint8_t code94[] = {
     3,0,0,0,1,19,0,0,251,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,3,0,254,20,3,0,253,20,3,0,
     252,20,3,0,251,20,3,0,255,30,3,131,1,0,0,33,3,165,1,0,0,0,16,35,0,1,34,0,16,31,3,201,3,0,0,30,0,4,5,0,
     33,3,240,1,0,0,25,3,5,2,0,0,0,16,0,1,};
-const kiln_op_table kiln_std_reduce_min_table = {.version = 2, .name = "reduce_min", .args_size = sizeof(kiln_std_reduce_min_args), .args = args89, .arg_count = 4, .outputs = outputs90, .output_count = 1, .requirements = requirements92, .requirement_count = 2, .variants = variants93, .variant_count = 8, .code = code94};
+const kiln_op_table kiln_std_reduce_min_table = {.version = 3, .name = "reduce_min", .args_size = sizeof(kiln_std_reduce_min_args), .args = args89, .arg_count = 4, .outputs = outputs90, .output_count = 1, .requirements = requirements92, .requirement_count = 2, .variants = variants93, .variant_count = 8, .code = code94};
 
 _Static_assert(sizeof(((kiln_std_reduce_min_args *)0)->keep_dims) == 1, "the table's width");
 

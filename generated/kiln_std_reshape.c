@@ -52,7 +52,7 @@ static const uint8_t code20[] = {
     1,7,1,8,1,6,2,7,2,8,2,6,3,7,3,8,3,19,0,0,255,19,0,0,254,19,0,0,253,19,0,0,252,25,37,19,0,0,255,19,
     2,0,255,0,1,25,37,32,19,0,0,255,0,4,0,0,37,32,19,2,0,255,0,4,0,0,0,0,20,0,0,254,20,0,0,253,20,0,0,252,
     20,0,0,251,20,0,0,255,13,0,17,0,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,13,2,17,2,};
-const kiln_op_table kiln_std_reshape_table = {.version = 2, .name = "reshape", .args_size = sizeof(kiln_std_reshape_args), .args = args13, .arg_count = 3, .outputs = outputs14, .output_count = 1, .requirements = requirements18, .requirement_count = 3, .variants = variants19, .variant_count = 1, .code = code20};
+const kiln_op_table kiln_std_reshape_table = {.version = 3, .name = "reshape", .args_size = sizeof(kiln_std_reshape_args), .args = args13, .arg_count = 3, .outputs = outputs14, .output_count = 1, .requirements = requirements18, .requirement_count = 3, .variants = variants19, .variant_count = 1, .code = code20};
 
 
 kiln_std_reshape_args kiln_std_reshape_defaults(void)

@@ -80,7 +80,7 @@ static const uint8_t code26[] = {
     9,6,42,9,6,26,19,0,0,253,26,35,9,1,0,1,2,0,0,0,0,0,0,240,63,43,3,189,1,0,0,3,180,1,0,0,25,25,3,79,
     1,0,0,0,1,25,3,7,1,0,0,3,155,1,0,0,0,0,0,0,41,43,42,2,0,0,0,0,0,0,224,63,3,189,1,0,0,3,180,1,
     0,0,3,131,1,0,0,};
-const kiln_op_table kiln_std_resize_table = {.version = 2, .name = "resize", .args_size = sizeof(kiln_std_resize_args), .args = args15, .arg_count = 9, .outputs = outputs16, .output_count = 1, .requirements = requirements24, .requirement_count = 7, .variants = variants25, .variant_count = 1, .code = code26};
+const kiln_op_table kiln_std_resize_table = {.version = 3, .name = "resize", .args_size = sizeof(kiln_std_resize_args), .args = args15, .arg_count = 9, .outputs = outputs16, .output_count = 1, .requirements = requirements24, .requirement_count = 7, .variants = variants25, .variant_count = 1, .code = code26};
 
 _Static_assert(sizeof(((kiln_std_resize_args *)0)->height) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_resize_args *)0)->width) == 4, "the table's width");

@@ -153,7 +153,7 @@ static const uint8_t code86[] = {
     20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,
     20,4,0,254,20,4,0,253,20,4,0,252,20,4,0,251,20,4,0,255,19,4,0,255,35,0,1,34,0,16,31,3,162,0,0,0,30,0,4,5,
     0,33,3,192,0,0,0,0,16,};
-const kiln_op_table kiln_std_rms_norm_table = {.version = 2, .name = "rms_norm", .args_size = sizeof(kiln_std_rms_norm_args), .args = args80, .arg_count = 5, .outputs = outputs81, .output_count = 1, .requirements = requirements84, .requirement_count = 2, .variants = variants85, .variant_count = 8, .code = code86};
+const kiln_op_table kiln_std_rms_norm_table = {.version = 3, .name = "rms_norm", .args_size = sizeof(kiln_std_rms_norm_args), .args = args80, .arg_count = 5, .outputs = outputs81, .output_count = 1, .requirements = requirements84, .requirement_count = 2, .variants = variants85, .variant_count = 8, .code = code86};
 
 _Static_assert(sizeof(((kiln_std_rms_norm_args *)0)->axis) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_rms_norm_args *)0)->epsilon) == 4, "the table's width");

@@ -104,7 +104,7 @@ static const uint8_t code43[] = {
     20,2,0,251,25,3,182,0,0,0,0,0,20,2,0,255,17,2,20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,17,3,
     25,25,25,14,3,25,3,153,2,0,0,0,1,3,198,2,0,0,0,0,25,3,160,2,0,0,0,1,3,226,2,0,0,0,0,25,3,167,2,0,
     0,0,1,25,3,254,2,0,0,39,0,16,15,2,0,0,0,0,};
-const kiln_op_table kiln_std_select_table = {.version = 2, .name = "select", .args_size = sizeof(kiln_std_select_args), .args = args36, .arg_count = 4, .outputs = outputs37, .output_count = 1, .requirements = requirements41, .requirement_count = 3, .variants = variants42, .variant_count = 3, .code = code43};
+const kiln_op_table kiln_std_select_table = {.version = 3, .name = "select", .args_size = sizeof(kiln_std_select_args), .args = args36, .arg_count = 4, .outputs = outputs37, .output_count = 1, .requirements = requirements41, .requirement_count = 3, .variants = variants42, .variant_count = 3, .code = code43};
 
 
 kiln_std_select_args kiln_std_select_defaults(void)

@@ -65,7 +65,7 @@ static const uint8_t code33[] = {
     0,20,0,0,254,25,37,19,0,0,253,0,1,0,0,20,0,0,253,25,37,19,0,0,252,0,1,0,0,20,0,0,252,25,37,19,0,0,251,0,
     1,0,0,20,0,0,251,25,37,19,0,0,255,0,1,0,0,20,0,0,255,17,0,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,
     1,0,255,17,1,25,14,1,14,0,0,0,};
-const kiln_op_table kiln_std_sigmoid_table = {.version = 2, .name = "sigmoid", .args_size = sizeof(kiln_std_sigmoid_args), .args = args30, .arg_count = 2, .outputs = outputs31, .output_count = 1, .variants = variants32, .variant_count = 3, .code = code33};
+const kiln_op_table kiln_std_sigmoid_table = {.version = 3, .name = "sigmoid", .args_size = sizeof(kiln_std_sigmoid_args), .args = args30, .arg_count = 2, .outputs = outputs31, .output_count = 1, .variants = variants32, .variant_count = 3, .code = code33};
 
 
 kiln_std_sigmoid_args kiln_std_sigmoid_defaults(void)

@@ -72,7 +72,7 @@ static const uint8_t code21[] = {
     30,38,18,1,0,255,0,0,19,0,0,255,29,0,0,25,12,3,38,18,3,0,255,0,0,0,0,29,19,0,0,255,3,223,2,0,0,0,4,0,
     0,0,0,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,20,4,0,254,20,4,0,253,20,4,0,252,20,
     4,0,251,20,4,0,255,13,4,17,4,};
-const kiln_op_table kiln_std_slice_table = {.version = 2, .name = "slice", .args_size = sizeof(kiln_std_slice_args), .args = args14, .arg_count = 5, .outputs = outputs15, .output_count = 1, .requirements = requirements19, .requirement_count = 3, .variants = variants20, .variant_count = 1, .code = code21};
+const kiln_op_table kiln_std_slice_table = {.version = 3, .name = "slice", .args_size = sizeof(kiln_std_slice_args), .args = args14, .arg_count = 5, .outputs = outputs15, .output_count = 1, .requirements = requirements19, .requirement_count = 3, .variants = variants20, .variant_count = 1, .code = code21};
 
 
 kiln_std_slice_args kiln_std_slice_defaults(void)

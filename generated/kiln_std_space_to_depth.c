@@ -56,7 +56,7 @@ static const uint8_t code22[] = {
     3,0,255,0,4,19,3,0,254,19,3,0,253,19,3,0,252,19,3,0,251,6,0,7,0,8,0,6,1,7,1,8,1,6,2,7,2,8,2,6,
     3,7,3,8,3,9,2,25,37,9,2,0,0,37,32,19,0,0,255,0,4,0,0,0,0,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,
     251,20,0,0,255,13,0,17,0,20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,13,3,17,3,};
-const kiln_op_table kiln_std_space_to_depth_table = {.version = 2, .name = "space_to_depth", .args_size = sizeof(kiln_std_space_to_depth_args), .args = args15, .arg_count = 4, .outputs = outputs16, .output_count = 1, .requirements = requirements20, .requirement_count = 3, .variants = variants21, .variant_count = 1, .code = code22};
+const kiln_op_table kiln_std_space_to_depth_table = {.version = 3, .name = "space_to_depth", .args_size = sizeof(kiln_std_space_to_depth_args), .args = args15, .arg_count = 4, .outputs = outputs16, .output_count = 1, .requirements = requirements20, .requirement_count = 3, .variants = variants21, .variant_count = 1, .code = code22};
 
 _Static_assert(sizeof(((kiln_std_space_to_depth_args *)0)->block) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_space_to_depth_args *)0)->crd) == 1, "the table's width");

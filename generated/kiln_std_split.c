@@ -96,7 +96,7 @@ static const uint8_t code31[] = {
     20,7,0,253,20,7,0,252,20,7,0,251,20,7,0,255,13,7,19,7,0,255,17,7,20,8,0,254,20,8,0,253,20,8,0,252,20,8,0,251,
     20,8,0,255,13,8,19,8,0,255,17,8,20,9,0,254,20,9,0,253,20,9,0,252,20,9,0,251,20,9,0,255,13,9,19,9,0,255,17,9,
     20,10,0,254,20,10,0,253,20,10,0,252,20,10,0,251,20,10,0,255,13,10,19,10,0,255,17,10,};
-const kiln_op_table kiln_std_split_table = {.version = 2, .name = "split", .args_size = sizeof(kiln_std_split_args), .args = args23, .arg_count = 11, .outputs = outputs24, .output_count = 8, .requirements = requirements29, .requirement_count = 4, .variants = variants30, .variant_count = 1, .code = code31};
+const kiln_op_table kiln_std_split_table = {.version = 3, .name = "split", .args_size = sizeof(kiln_std_split_args), .args = args23, .arg_count = 11, .outputs = outputs24, .output_count = 8, .requirements = requirements29, .requirement_count = 4, .variants = variants30, .variant_count = 1, .code = code31};
 
 _Static_assert(sizeof(((kiln_std_split_args *)0)->axis) == 4, "the table's width");
 

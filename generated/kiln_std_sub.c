@@ -85,7 +85,7 @@ static const uint8_t code39[] = {
     20,1,0,253,25,3,118,0,0,0,0,0,20,1,0,252,25,3,149,0,0,0,0,0,20,1,0,251,25,3,27,0,0,0,0,0,20,1,0,255,
     17,1,20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,17,3,25,25,14,3,25,3,51,1,0,0,0,1,3,88,1,0,
     0,0,0,25,3,58,1,0,0,0,1,3,116,1,0,0,0,0,};
-const kiln_op_table kiln_std_sub_table = {.version = 2, .name = "sub", .args_size = sizeof(kiln_std_sub_args), .args = args34, .arg_count = 4, .outputs = outputs35, .output_count = 1, .requirements = requirements37, .requirement_count = 1, .variants = variants38, .variant_count = 3, .code = code39};
+const kiln_op_table kiln_std_sub_table = {.version = 3, .name = "sub", .args_size = sizeof(kiln_std_sub_args), .args = args34, .arg_count = 4, .outputs = outputs35, .output_count = 1, .requirements = requirements37, .requirement_count = 1, .variants = variants38, .variant_count = 3, .code = code39};
 
 _Static_assert(sizeof(((kiln_std_sub_args *)0)->saturate) == 1, "the table's width");
 

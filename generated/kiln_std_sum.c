@@ -226,7 +226,7 @@ static const uint8_t code127[] = {
     1,0,0,0,16,34,3,15,4,0,0,31,33,3,240,1,0,0,25,3,5,2,0,0,0,16,0,1,1,0,8,0,0,33,3,68,4,0,0,3,
     61,4,0,0,25,3,64,2,0,0,25,39,1,0,64,0,0,3,68,4,0,0,38,3,47,4,0,0,3,123,2,0,0,0,0,0,0,35,0,1,
     34,0,16,31,3,47,4,0,0,3,15,4,0,0,};
-const kiln_op_table kiln_std_sum_table = {.version = 2, .name = "sum", .args_size = sizeof(kiln_std_sum_args), .args = args122, .arg_count = 4, .outputs = outputs123, .output_count = 1, .requirements = requirements125, .requirement_count = 2, .variants = variants126, .variant_count = 11, .code = code127};
+const kiln_op_table kiln_std_sum_table = {.version = 3, .name = "sum", .args_size = sizeof(kiln_std_sum_args), .args = args122, .arg_count = 4, .outputs = outputs123, .output_count = 1, .requirements = requirements125, .requirement_count = 2, .variants = variants126, .variant_count = 11, .code = code127};
 
 _Static_assert(sizeof(((kiln_std_sum_args *)0)->keep_dims) == 1, "the table's width");
 

@@ -48,7 +48,7 @@ static const uint8_t code19[] = {
     6,0,7,0,8,0,6,1,7,1,8,1,6,2,7,2,8,2,6,3,7,3,8,3,19,0,0,251,19,0,0,252,19,0,0,253,19,0,0,254,
     19,0,0,255,25,37,19,0,0,255,19,2,0,255,0,1,37,32,19,0,0,255,0,4,0,0,20,0,0,254,20,0,0,253,20,0,0,252,20,0,
     0,251,20,0,0,255,13,0,17,0,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,13,2,17,2,};
-const kiln_op_table kiln_std_tile_table = {.version = 2, .name = "tile", .args_size = sizeof(kiln_std_tile_args), .args = args13, .arg_count = 3, .outputs = outputs14, .output_count = 1, .requirements = requirements17, .requirement_count = 2, .variants = variants18, .variant_count = 1, .code = code19};
+const kiln_op_table kiln_std_tile_table = {.version = 3, .name = "tile", .args_size = sizeof(kiln_std_tile_args), .args = args13, .arg_count = 3, .outputs = outputs14, .output_count = 1, .requirements = requirements17, .requirement_count = 2, .variants = variants18, .variant_count = 1, .code = code19};
 
 
 kiln_std_tile_args kiln_std_tile_defaults(void)

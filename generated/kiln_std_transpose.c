@@ -73,7 +73,7 @@ static const uint8_t code30[] = {
     2,33,1,0,0,0,64,3,125,0,0,0,33,1,0,0,0,64,3,97,0,0,0,25,25,25,25,14,0,14,2,0,0,37,3,185,1,0,0,0,
     0,0,0,24,0,11,0,37,18,1,4,0,25,3,77,0,0,0,4,0,28,3,80,0,0,0,32,29,28,4,0,3,134,0,0,0,30,0,2,3,
     80,0,0,0,29,11,0,3,80,0,0,0,0,0,39,1,0,4,0,0,30,3,61,0,0,0,3,126,0,0,0,0,0,};
-const kiln_op_table kiln_std_transpose_table = {.version = 2, .name = "transpose", .args_size = sizeof(kiln_std_transpose_args), .args = args25, .arg_count = 3, .outputs = outputs26, .output_count = 1, .requirements = requirements28, .requirement_count = 1, .variants = variants29, .variant_count = 2, .code = code30};
+const kiln_op_table kiln_std_transpose_table = {.version = 3, .name = "transpose", .args_size = sizeof(kiln_std_transpose_args), .args = args25, .arg_count = 3, .outputs = outputs26, .output_count = 1, .requirements = requirements28, .requirement_count = 1, .variants = variants29, .variant_count = 2, .code = code30};
 
 
 kiln_std_transpose_args kiln_std_transpose_defaults(void)

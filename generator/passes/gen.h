@@ -18,6 +18,7 @@ typedef struct gen {
     sandbox box;
     registry specs;
     const compile_request *request;
+    kiln_backend backend; /* That tables are being made for. */
 
     catalog known;
     class_defaults classes[KILN_CLASS_END];

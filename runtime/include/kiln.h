@@ -74,6 +74,7 @@ typedef struct kiln_context_desc {
     const char *cache_dir;    /* Keep compiled programs in this folder, made if missing. */
     uint64_t cache_limit;     /* Bytes in that folder. Zero: 256 MiB. */
     kiln_cache_callbacks cache; /* Or keep them here. */
+    kiln_backend backend;       /* Zero: OpenCL. */
 } kiln_context_desc;
 
 /* `desc` may be NULL. Free *out with kiln_context_destroy. On failure *out is NULL.

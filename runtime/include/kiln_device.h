@@ -74,6 +74,12 @@ typedef struct kiln_device {
 
     int workgroup_items; /* A good size for a work-group, where the spec names none. */
     int flush_period;    /* Dispatches between flushes. Zero: the driver needs none. */
+
+    kiln_backend backend;
+    int api_version;         /* Of that API. */
+    int max_buffers;         /* Storage buffers that one shader may bind. */
+    uint32_t max_groups[3];  /* In one dispatch of GLES or Vulkan. Kiln splits what has more. */
+    uint64_t max_bound_size; /* Of a buffer that a shader binds. */
 } kiln_device;
 
 /* Describes up to `capacity` devices, in a stable order, and counts all of them in *count. With no

@@ -8,7 +8,7 @@
 
 #include "kiln_code.h"
 
-#define KILN_TABLE_VERSION 2
+#define KILN_TABLE_VERSION 3
 #define KILN_NO_VALUE 0xffff
 
 /* What stands for an argument in the args struct. Expressions see each object as a tensor. */
@@ -119,11 +119,70 @@ typedef struct kiln_axis {
     uint32_t step;
 } kiln_axis;
 
+/* How a shader declares the object in a slot. Texels are fetched whole, so no filter applies. */
+#define KILN_RESOURCES(X)                                                                          \
+    X(KILN_RESOURCE_BUFFER, "buffer")                 /* A storage buffer. */                      \
+    X(KILN_RESOURCE_SHARED, "shared")                 /* Local memory, which only has a size. */   \
+    X(KILN_RESOURCE_TEXTURE, "texture")               /* A sampled image, with no sampler. */      \
+    X(KILN_RESOURCE_IMAGE, "image")                   /* A storage image. */                       \
+    X(KILN_RESOURCE_TEXTURE_BUFFER, "texture_buffer") /* A uniform texel buffer. */                \
+    X(KILN_RESOURCE_IMAGE_BUFFER, "image_buffer")     /* A storage texel buffer. */
+typedef enum kiln_resource_kind {
+    KILN_RESOURCES(KILN_ENUMERATOR) KILN_RESOURCE_END
+} kiln_resource_kind;
+
+typedef struct kiln_resource {
+    uint8_t kind;
+    /* Vulkan: in set 0, and the same as its slot. GLES: buffers, texture units and image units each
+     * count from 0. */
+    uint8_t binding;
+} kiln_resource;
+
+enum {
+    KILN_SHADER_COUNTS_GROUPS = 1 << 0,  /* Its uniforms have a second leading vector. */
+    KILN_SHADER_UNIFORM_BUFFER = 1 << 1, /* Its packed vectors pass 128 bytes of push constants. */
+    KILN_SHADER_STORES_8 = 1 << 2,       /* `narrow` needs 8-bit storage, */
+    KILN_SHADER_STORES_16 = 1 << 3       /* or 16-bit. */
+};
+
+typedef struct kiln_spirv {
+    const uint32_t *words;
+    uint32_t word_count;
+} kiln_spirv;
+
+/* What GLES and Vulkan need to know of a kernel, whose entry point is `main`.
+ *
+ * Uniforms are vectors of 16 bytes. The first holds the number of the first work-group of this part
+ * of the dispatch, on each axis. A second may hold the counts of all its groups. The packed vectors
+ * follow, in the order of their slots. In GLES these are the array `kiln_uniforms`, of uvec4. In
+ * Vulkan they are push constants, but the packed ones may be a uniform buffer, whose binding is
+ * `resource_count`.
+ *
+ * The rest is settled at prepare. GLES puts these macros after the first piece of the source, and
+ * Vulkan has specialisation constants:
+ *
+ *   KILN_GROUP_X, _Y, _Z   0, 1, 2   the work-group's size
+ *   KILN_BYTES_n           3 + n     the size of the local memory in slot n
+ *   KILN_FORMAT_n                    the layout qualifier of the image in slot n, such as rgba8
+ *   KILN_BLOCKS                      the device's limit of storage blocks. Where that allows, a
+ *                                    shader declares a buffer twice, to move whole vectors */
+typedef struct kiln_shader {
+    uint16_t flags;
+    uint16_t resource_count; /* One for each slot before the packed vectors. */
+    uint16_t vector_count;   /* Of those. */
+    uint32_t shared_bytes;   /* Of the local memory that it declares itself. */
+    const kiln_resource *resources;
+    kiln_spirv spirv;
+    kiln_spirv narrow; /* The same, but it stores bytes or halves as they are, with no atomics. */
+} kiln_shader;
+
+/* The pieces are OpenCL C or GLSL. A table that is written for Vulkan has none. */
 typedef struct kiln_source {
     const char *kernel;
     const char *options;
     uint32_t piece_count;
     const char *const *pieces;
+    const kiln_shader *shader; /* Only in tables for GLES and Vulkan; do not read it in others. */
 } kiln_source;
 
 enum {
@@ -202,7 +261,18 @@ typedef struct kiln_op_table {
     /* Since version 2: one for each variant, or NULL if their own fields hold all. It is not part
      * of kiln_variant, since arrays of that are compiled into programs. */
     const kiln_sets *sets;
+    /* Since version 3. An op has a whole table for each back end, and all take one args struct. */
+    uint8_t backend;
+    const struct kiln_op_table *next; /* The table for another back end. */
 } kiln_op_table;
+
+/* Of an op's tables, the one for that back end, or NULL. */
+static inline const kiln_op_table *kiln_table_for(const kiln_op_table *table, kiln_backend backend)
+{
+    if (table->version < 3) return backend == KILN_BACKEND_OPENCL ? table : NULL;
+    while (table && table->backend != backend) table = table->next;
+    return table;
+}
 
 /* The features and quirks that a device must all have, for one of the table's variants. */
 static inline kiln_sets kiln_variant_sets(const kiln_op_table *table, const kiln_variant *variant)

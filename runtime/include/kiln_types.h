@@ -74,6 +74,16 @@ typedef enum kiln_precision {
     KILN_PRECISIONS(KILN_ENUMERATOR) KILN_PRECISION_END
 } kiln_precision;
 
+/* The API that runs the kernels. */
+#define KILN_BACKENDS(X)                                                                           \
+    X(KILN_BACKEND_OPENCL, "opencl")                                                               \
+    X(KILN_BACKEND_GLES, "gles")                                                                   \
+    X(KILN_BACKEND_VULKAN, "vulkan")
+typedef enum kiln_backend {
+    KILN_BACKENDS(KILN_ENUMERATOR) KILN_BACKEND_END,
+    KILN_BACKEND_ANY = 255 /* The first of OpenCL, Vulkan and GLES that has a usable device. */
+} kiln_backend;
+
 /* A class says what is fast. */
 #define KILN_CLASSES(X)                                                                            \
     X(KILN_CLASS_GENERIC, "generic")                                                               \
@@ -115,7 +125,8 @@ typedef enum kiln_class {
     X(KILN_FEATURE_SM61, "sm61")                                                                   \
     X(KILN_FEATURE_SM75, "sm75")                                                                   \
     X(KILN_FEATURE_SM80, "sm80")                                                                   \
-    X(KILN_FEATURE_SM90, "sm90")
+    X(KILN_FEATURE_SM90, "sm90")                                                                   \
+    X(KILN_FEATURE_COOPERATIVE_MATRIX, "cooperative_matrix")
 typedef enum kiln_feature { KILN_FEATURES(KILN_ENUMERATOR) KILN_FEATURE_END } kiln_feature;
 
 /* A quirk says what is broken. Templates ask for one by name; the runtime acts on the rest.

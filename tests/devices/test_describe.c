@@ -205,7 +205,7 @@ static void test_options(void)
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         const kiln_link link = {.device = describe(rows[i].fake), .fast_math = rows[i].fast_math};
         char options[KILN_OPTIONS_SIZE], expected[KILN_OPTIONS_SIZE];
-        kiln_opencl_backend.options(&link, rows[i].needs, options);
+        kiln_opencl_driver.options(&link, rows[i].needs, options);
         snprintf(expected, sizeof expected, "%s-w ", rows[i].options);
         EXPECT_TEXT(options, expected);
     }

@@ -11,7 +11,7 @@ static const char *pick(const char *wanted)
     static char text[512];
     cl_device_id id;
     kiln_device device;
-    if (kiln_device_pick(&kiln_opencl_backend, wanted, &id) != KILN_OK ||
+    if (kiln_device_pick(&kiln_opencl_driver, wanted, &id) != KILN_OK ||
         kiln_device_describe(id, &device) != KILN_OK)
         return kiln_error_message();
     snprintf(text, sizeof text, "%s on %s", device.name, device.platform);
@@ -66,7 +66,7 @@ static void test_no_device(void)
     cl_device_id id;
     size_t count = 1;
     fake_pose(NULL, 0);
-    EXPECT_EQUAL(kiln_device_pick(&kiln_opencl_backend, NULL, &id), KILN_ERR_NO_DEVICE);
+    EXPECT_EQUAL(kiln_device_pick(&kiln_opencl_driver, NULL, &id), KILN_ERR_NO_DEVICE);
     EXPECT_CONTAINS(kiln_error_message(), "install");
     EXPECT_EQUAL(kiln_device_list(NULL, 0, &count), KILN_ERR_NO_DEVICE);
     EXPECT_EQUAL(count, 0);

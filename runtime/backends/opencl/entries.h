@@ -1,4 +1,4 @@
-/* The functions of OpenCL's table, which kiln_backend describes, and the state that they share. */
+/* The functions of OpenCL's table, which kiln_driver describes, and the state that they share. */
 #ifndef KILN_OPENCL_ENTRIES_H
 #define KILN_OPENCL_ENTRIES_H
 

@@ -2,7 +2,7 @@
 
 #include "entries.h"
 
-const kiln_backend kiln_opencl_backend = {
+const kiln_driver kiln_opencl_driver = {
     .link_size = sizeof(kiln_cl_link),
     .find_devices = kiln_cl_find_devices,
     .open = kiln_cl_open,

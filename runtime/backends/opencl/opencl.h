@@ -4,6 +4,6 @@
 
 #include "device/backend.h"
 
-extern const kiln_backend kiln_opencl_backend;
+extern const kiln_driver kiln_opencl_driver;
 
 #endif

@@ -10,7 +10,7 @@ kiln_status kiln_context_create(const kiln_context_desc *desc, kiln_context **ou
 {
     if (!out) return kiln_null_argument();
     *out = NULL;
-    const kiln_backend *backend = &kiln_opencl_backend;
+    const kiln_driver *backend = &kiln_opencl_driver;
     kiln_context *context = calloc(1, offsetof(kiln_context, link) + backend->link_size);
     if (!context) return kiln_out_of_memory();
     kiln_lock_init(&context->lock);

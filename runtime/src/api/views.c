@@ -40,12 +40,12 @@ kiln_status kiln_tensor_alloc(kiln_context *context, kiln_tensor *tensor)
 
 void kiln_buffer_free(kiln_buffer *buffer)
 {
-    if (buffer) kiln_memory_release(&kiln_opencl_backend, &buffer->mem);
+    if (buffer) kiln_memory_release(&kiln_opencl_driver, &buffer->mem);
 }
 
 void kiln_tensor_free(kiln_tensor *tensor)
 {
-    if (tensor) kiln_memory_release(&kiln_opencl_backend, &tensor->mem);
+    if (tensor) kiln_memory_release(&kiln_opencl_driver, &tensor->mem);
 }
 
 static kiln_status copy(const kiln_context *context, unsigned kind, const void *from, void *data,

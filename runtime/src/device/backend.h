@@ -13,11 +13,11 @@
 
 #define KILN_OPTIONS_SIZE 160
 
-typedef struct kiln_backend kiln_backend;
+typedef struct kiln_driver kiln_driver;
 
 /* An open device, its queue, and what ops on it share. A back end keeps its own state after it. */
 typedef struct kiln_link {
-    const kiln_backend *backend;
+    const kiln_driver *backend;
     struct kiln_program *programs;
     kiln_lock lock; /* Guards that list. */
     bool fast_math;
@@ -28,6 +28,19 @@ typedef struct kiln_link {
     kiln_device device;
 } kiln_link;
 
+/* The format of an image's pixels, as one number that is never zero. */
+static inline uint32_t kiln_pixel_format(unsigned type, unsigned channels, bool normalised)
+{
+    return type | channels << 8 | (uint32_t)normalised << 16;
+}
+
+/* What a shader is built for, beside its source. */
+typedef struct kiln_setting {
+    uint32_t group[3];
+    /* One for each resource: the bytes of local memory, or a storage image's pixel format. */
+    const uint32_t *resources;
+} kiln_setting;
+
 /* Where the caller's memory lies. What is made from one buffer has the same root, and so has all
  * memory that lies in the host's. */
 typedef struct kiln_place {
@@ -37,6 +50,7 @@ typedef struct kiln_place {
     /* The lowest bit of its address, where that is below KILN_MAX_ALIGNMENT. */
     unsigned skew;
     unsigned forbidden; /* To kernels: KILN_ARG_READ or KILN_ARG_WRITE. */
+    uint32_t format;    /* Of an image that shaders bind, by kiln_pixel_format. */
 } kiln_place;
 
 /* A program that the driver has built. */
@@ -47,7 +61,7 @@ typedef struct kiln_built {
     uint64_t local_bytes;
 } kiln_built;
 
-struct kiln_backend {
+struct kiln_driver {
     /* ---- Devices ---- */
 
     size_t link_size; /* Of a kiln_link and the state after it. */

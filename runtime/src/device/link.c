@@ -21,7 +21,7 @@ kiln_status kiln_check_choice(const kiln_link *link, const kiln_op_desc *choice)
     return KILN_OK;
 }
 
-kiln_status kiln_link_open(kiln_link *link, const kiln_backend *backend,
+kiln_status kiln_link_open(kiln_link *link, const kiln_driver *backend,
                            const kiln_context_desc *desc)
 {
     link->backend = backend;

@@ -5,7 +5,7 @@
 #include "backend.h"
 
 /* `link` is the back end's `link_size` bytes of zeros. Close it, also after a failure. */
-kiln_status kiln_link_open(kiln_link *link, const kiln_backend *backend,
+kiln_status kiln_link_open(kiln_link *link, const kiln_driver *backend,
                            const kiln_context_desc *desc);
 void kiln_link_close(kiln_link *link);
 /* Refuses a class, precision or storage that is unknown, or that this device cannot use. */

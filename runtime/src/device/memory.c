@@ -9,7 +9,7 @@ kiln_status kiln_memory_create(const kiln_link *link, const kiln_footprint *foot
     return link->backend->create_memory(link, footprint, like, out);
 }
 
-void kiln_memory_release(const kiln_backend *backend, cl_mem *mem)
+void kiln_memory_release(const kiln_driver *backend, cl_mem *mem)
 {
     if (*mem) backend->release_memory(*mem);
     *mem = NULL;

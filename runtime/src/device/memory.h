@@ -8,6 +8,6 @@
 kiln_status kiln_memory_create(const kiln_link *link, const kiln_footprint *footprint, cl_mem like,
                                cl_mem *out);
 /* Accepts a NULL *mem, and clears it. */
-void kiln_memory_release(const kiln_backend *backend, cl_mem *mem);
+void kiln_memory_release(const kiln_driver *backend, cl_mem *mem);
 
 #endif

@@ -59,7 +59,7 @@ static const kiln_device *choose(const kiln_devices *list, const char *wanted)
     return best;
 }
 
-kiln_status kiln_device_pick(const kiln_backend *backend, const char *wanted, cl_device_id *out)
+kiln_status kiln_device_pick(const kiln_driver *backend, const char *wanted, cl_device_id *out)
 {
     if (!wanted) wanted = "";
     kiln_devices list = {0};

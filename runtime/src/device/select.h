@@ -6,6 +6,6 @@
 
 /* `wanted` is a number in its list, or part of a device's name, vendor, platform or class. NULL or
  * "" is any device. Of several that match it takes the best, and the same one each time. */
-kiln_status kiln_device_pick(const kiln_backend *backend, const char *wanted, cl_device_id *out);
+kiln_status kiln_device_pick(const kiln_driver *backend, const char *wanted, cl_device_id *out);
 
 #endif

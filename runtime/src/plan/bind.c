@@ -38,7 +38,7 @@ static bool serves_the_plan(const kiln_plan *plan, const kiln_value *value, cons
 static kiln_status check_and_retain(const kiln_plan *plan, kiln_value *value, cl_mem mem,
                                     kiln_place *place)
 {
-    const kiln_backend *backend = plan->link->backend;
+    const kiln_driver *backend = plan->link->backend;
     const unsigned kind = value->arg->kind;
     if (kind != KILN_KIND_CUSTOM)
         KILN_TRY(backend->check_memory(plan->link, &kiln_home_of(value)->footprint,
@@ -54,7 +54,7 @@ static kiln_status check_and_retain(const kiln_plan *plan, kiln_value *value, cl
 static kiln_status hold(const kiln_plan *plan, kiln_value *value, cl_mem mem)
 {
     kiln_binding *binding = kiln_binding_of(value);
-    const kiln_backend *backend = plan->link->backend;
+    const kiln_driver *backend = plan->link->backend;
     cl_mem *earlier = binding->earlier;
     int at = 0;
     while (at < KILN_EARLIER_MEMS - 1 && earlier[at] != mem) at++;

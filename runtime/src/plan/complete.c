@@ -32,7 +32,7 @@ kiln_status kiln_plan_complete(kiln_plan *plan, kiln_plan *old)
     plan->info.table = plan->scope.table;
     plan->info.variant = plan->scope.variant;
 
-    const kiln_backend *backend = plan->link->backend;
+    const kiln_driver *backend = plan->link->backend;
     bool pending = false;
     KILN_TRY(kiln_make_constants(plan, old, &pending));
     KILN_TRY(kiln_share_memory(plan, old));

@@ -6,7 +6,7 @@
 /* Some drivers keep a copy of each enqueued kernel, so the host may get only one run ahead. */
 static kiln_status throttle(const kiln_link *link, kiln_pace *pace)
 {
-    const kiln_backend *backend = link->backend;
+    const kiln_driver *backend = link->backend;
     if (pace->marker) {
         const kiln_status status = backend->wait(pace->marker);
         backend->release_event(pace->marker);
@@ -19,7 +19,7 @@ static kiln_status throttle(const kiln_link *link, kiln_pace *pace)
 static kiln_status enqueue_all(const kiln_plan *plan, kiln_pace *pace, const kiln_run_desc *desc)
 {
     const kiln_link *link = plan->link;
-    const kiln_backend *backend = link->backend;
+    const kiln_driver *backend = link->backend;
     const kiln_launch *closing = plan->closing;
     unsigned wait_count = desc->wait_count;
     const cl_event *wait_list = desc->wait_list;

@@ -39,7 +39,7 @@ kiln_status kiln_plan_create(kiln_link *link, const kiln_op_table *table, const 
 void kiln_plan_destroy(kiln_plan *plan)
 {
     if (!plan) return;
-    const kiln_backend *backend = plan->link->backend;
+    const kiln_driver *backend = plan->link->backend;
     for (kiln_launch *launch = plan->first; launch; launch = launch->next)
         if (launch->command.kernel) backend->release_kernel(launch->command.kernel);
     for (kiln_block *block = plan->blocks; block; block = block->next)
