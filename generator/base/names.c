@@ -21,6 +21,8 @@ const name_set names_figures = SET("device figure", KILN_FIGURES, NAME, KILN_FIG
 const name_set names_kinds = SET("kind", KILN_KINDS, NAME, KILN_KIND_END);
 const name_set names_slots = SET("slot", KILN_SLOTS, NAME, KILN_SLOT_END);
 const name_set names_lanes = SET("lane", KILN_LANES, NAME, KILN_LANE_END);
+const name_set names_backends = SET("back end", KILN_BACKENDS, NAME, KILN_BACKEND_END);
+const name_set names_resources = SET("resource", KILN_RESOURCES, NAME, KILN_RESOURCE_END);
 
 int names_find(const name_set *set, const char *name)
 {

@@ -14,7 +14,8 @@ typedef struct name_set {
 } name_set;
 
 extern const name_set names_types, names_storages, names_precisions, names_classes, names_features,
-    names_quirks, names_figures, names_kinds, names_slots, names_lanes;
+    names_quirks, names_figures, names_kinds, names_slots, names_lanes, names_backends,
+    names_resources;
 
 /* The types with FLT, the precision's own, as number 0. */
 extern const name_set names_elements;

@@ -1,6 +1,22 @@
-/* Prints variants for a person: what each needs, its argument in, and its resolved source. */
+/* Prints variants for a person: what each needs, its argument table, and its resolved source. */
 #include "emit/emit.h"
 #include "emit/spelling.h"
+
+/* A slot's index and kind. A shader has bindings instead, and numbers its vectors of uniforms. */
+static void put_place(const kiln_dispatch *d, size_t index, text *out)
+{
+    const kiln_shader *shader = d->source->shader;
+    const char *kind = names_slots.names[d->slots[index].kind];
+    if (shader && index < shader->resource_count) {
+        kind = names_resources.names[shader->resources[index].kind];
+        index = shader->resources[index].binding;
+    } else if (shader) {
+        kind = "uniforms";
+        index =
+            index - shader->resource_count + (shader->flags & KILN_SHADER_COUNTS_GROUPS ? 2 : 1);
+    }
+    text_format(out, "//   %-6zu %-14s ", index, kind);
+}
 
 static void put_parameters(const instance *in, const kiln_variant *v, const kiln_dispatch *d,
                            text *out)
@@ -8,7 +24,7 @@ static void put_parameters(const instance *in, const kiln_variant *v, const kiln
     text_put(out, "//   index  kind           argument\n");
     for (size_t i = 0; i < d->slot_count; i++) {
         const kiln_slot *slot = &d->slots[i];
-        text_format(out, "//   %-6zu %-14s ", i, names_slots.names[slot->kind]);
+        put_place(d, i, out);
         if (slot->value != KILN_NO_VALUE) {
             const char *type = names_types.names[v->formats[slot->value].type];
             text_format(out, "%s (%s%s%s%s)\n", table_value(&in->table, v, slot->value)->name,
@@ -40,6 +56,8 @@ static void put_dispatch(const instance *in, const kiln_variant *v, const kiln_d
         text_format(out, "%s%s",
                     i ? ", " : "\n//   work-group: ", code_text(out->pool, in, v, d->workgroup[i]));
     text_format(out, "%s%s\n", *d->source->options ? "\n//   options: " : "", d->source->options);
+    if (d->source->shader && d->source->shader->shared_bytes)
+        text_format(out, "//   shared memory: %u bytes\n", d->source->shader->shared_bytes);
     put_parameters(in, v, d, out);
     text_put(out, "\n");
     put_source(out, d->source);

@@ -66,6 +66,7 @@ void instance_finish(gen *g, instance *in)
         if (field.alignment > widest) widest = field.alignment;
     }
     in->table.version = KILN_TABLE_VERSION;
+    in->table.backend = (uint8_t)g->backend;
     in->table.name = gen_intern_name(g, in->name);
     if (!in->is_node)
         in->table.args_size = (uint32_t)(size ? (size + widest - 1) / widest * widest : 1);

@@ -11,6 +11,7 @@ typedef struct compile_request {
     size_t include_count;
     const char *const *tunings; /* Tuning files. */
     size_t tuning_count;
+    uint32_t backends;                      /* A set of KILN_BIT. Zero: OpenCL alone. */
     uint32_t classes, precisions, storages; /* Sets of KILN_BIT. Zero: the defaults. */
     uint32_t types; /* Of an `of` list keep these, or else its first. Bit 0 is FLT. Zero: all. */
     /* Each is OP=A,B: more precisions, storages and types for that op. */

@@ -97,6 +97,31 @@ static instance *compile_op_spec(gen *g, const spec *op, const choices *wanted)
     return in;
 }
 
+/* Makes a table for each back end. A fault ends that, since the others would mostly repeat it. */
+static bool compile_tables(gen *g, const spec *loaded, const choices *wanted, compile_op *first)
+{
+    const uint32_t asked = g->request->backends;
+    compile_op *op = NULL;
+    instance *last = NULL;
+    for (int backend = 0; backend < KILN_BACKEND_END; backend++) {
+        if (asked ? !(asked & KILN_BIT(backend)) : backend != KILN_BACKEND_OPENCL) continue;
+        g->backend = (kiln_backend)backend;
+        const char *weights_path = NULL;
+        instance *in = loaded->pipeline ? pipeline_compile(g, loaded, wanted, &weights_path)
+                                        : compile_op_spec(g, loaded, wanted);
+        if (!in) return false;
+        compile_op *made = op ? NEW(&g->pool, compile_op, 1) : first;
+        *made = (compile_op){&in->table, weights_path, in->op, in, NULL};
+        if (op) {
+            op->next = made;
+            last->table.next = made->table;
+        }
+        op = made;
+        last = in;
+    }
+    return op != NULL;
+}
+
 static void apply_tuning(void *measured, spec *op)
 {
     tuning_apply(measured, op);
@@ -126,13 +151,7 @@ bool compile(const compile_request *request, compile_result *out)
         const spec *loaded = spec_load(&g->specs, names.items[i]);
         if (!loaded) continue;
         const choices wanted = choices_for(g, loaded, extra_used);
-        compile_op *op = &ops[out->op_count];
-        op->instance = loaded->pipeline ? pipeline_compile(g, loaded, &wanted, &op->weights_path)
-                                        : compile_op_spec(g, loaded, &wanted);
-        if (!op->instance) continue;
-        op->table = &op->instance->table;
-        op->spec = op->instance->op;
-        out->op_count++;
+        if (compile_tables(g, loaded, &wanted, &ops[out->op_count])) out->op_count++;
     }
     for (size_t i = 0; i < request->extra_count && !g->all.fault_count; i++)
         if (!extra_used[i])
@@ -152,8 +171,16 @@ bool compile_fixed_shape(const compile_op *op, size_t index, int *rank,
     return instance_fixed_shape(op->instance, index, rank, shape);
 }
 
+static bool has_variant(const kiln_op_table *table, const kiln_variant *variant)
+{
+    for (size_t i = 0; i < table->variant_count; i++)
+        if (&table->variants[i] == variant) return true;
+    return false;
+}
+
 value_source compile_value_source(const compile_op *op, const kiln_variant *variant, size_t value)
 {
+    while (op->next && !has_variant(op->table, variant)) op = op->next;
     const instance *in = op->instance;
     if (in->op->pipeline) return in->sources.items[variant - op->table->variants][value];
     return (value_source){(int)value, in->args.items[value].name, NULL, in->args.items[value].at};

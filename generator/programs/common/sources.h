@@ -13,7 +13,7 @@ typedef struct spec_sources {
 /* One op in one form. */
 typedef struct selection {
     const char *op;
-    int device_class, precision, storage;
+    int device_class, precision, storage, backend;
 } selection;
 
 /* Rows for a command's options. */
@@ -47,6 +47,7 @@ static inline compile_request sources_request(const spec_sources *from, const se
     };
     if (!only) return request;
     request.only = only->op;
+    request.backends = KILN_BIT(only->backend);
     request.classes = KILN_BIT(only->device_class);
     request.precisions = KILN_BIT(only->precision);
     request.storages = KILN_BIT(only->storage);

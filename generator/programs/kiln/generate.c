@@ -11,13 +11,14 @@ int generate_main(int argc, char **argv)
     spec_sources from = {0};
     emit_request emit = {0};
     class_list classes = {0};
-    uint32_t precisions = 0, storages = 0, types = 0;
+    uint32_t backends = 0, precisions = 0, storages = 0, types = 0;
     text_list extras = {0};
     bool split = false;
     const option options[] = {
         {"--name", "NAME", "Names the files, and starts each C name", .text = &emit.name,
          .required = true},
         {"--out", "DIR", "The folder to write", .text = &emit.out_dir, .required = true},
+        {"--backends", "A,B", "By default opencl", .set = &backends, .among = &names_backends},
         {"--classes", "A,B", "By default all. gpu is all but cpu, and -A leaves A out",
          .classes = &classes, .among = &names_classes},
         {"--precisions", "A,B", "By default f32, mixed and, for mobile classes, f16",
@@ -49,6 +50,7 @@ int generate_main(int argc, char **argv)
     int status = options_parse(&generate, argc, argv);
     if (status == OPTIONS_PARSED) {
         compile_request request = sources_request(&from, NULL);
+        request.backends = backends;
         request.classes = class_list_members(classes);
         request.precisions = precisions;
         request.storages = storages;
@@ -68,10 +70,13 @@ int generate_main(int argc, char **argv)
 int show_main(int argc, char **argv)
 {
     spec_sources from = {0};
-    selection only = {NULL, KILN_CLASS_GENERIC, KILN_PRECISION_F32, KILN_STORAGE_DENSE};
+    selection only = {NULL, KILN_CLASS_GENERIC, KILN_PRECISION_F32, KILN_STORAGE_DENSE,
+                      KILN_BACKEND_OPENCL};
     bool dot = false;
     const option options[] = {
         SELECTION_OPTIONS(only, "By default generic"),
+        {"--backend", "NAME", "By default opencl", .choice = &only.backend,
+         .among = &names_backends},
         SOURCES_OPTIONS(from),
         {"--dot", NULL, "Draw the pipeline's graph instead, for Graphviz", .flag = &dot},
         {0},
