@@ -5,6 +5,20 @@
 #ifndef KILN_H
 #define KILN_H
 
+#include "kiln_table.h"
+#include "kiln_views.h"
+
+/* Every back end's handles have OpenCL's types. Only with OpenCL are they OpenCL's objects. */
+#ifdef KILN_NO_OPENCL
+/* NOLINTBEGIN(bugprone-reserved-identifier): as OpenCL declares them. */
+typedef struct _cl_device_id *cl_device_id;
+typedef struct _cl_context *cl_context;
+typedef struct _cl_command_queue *cl_command_queue;
+typedef struct _cl_kernel *cl_kernel;
+typedef struct _cl_event *cl_event;
+/* NOLINTEND(bugprone-reserved-identifier) */
+typedef uint32_t cl_uint;
+#else
 #ifndef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 120
 #endif
@@ -13,9 +27,7 @@
 #else
 #include <CL/cl.h>
 #endif
-
-#include "kiln_table.h"
-#include "kiln_views.h"
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -27,12 +39,14 @@ typedef enum kiln_status {
     KILN_OK,
     KILN_ERR_ARGUMENT,    /* A bad shape, type, view, name or window, or a failed `require`. */
     KILN_ERR_UNSUPPORTED, /* No variant suits this device, or one of its limits is passed. */
-    KILN_ERR_NO_DEVICE,   /* No OpenCL library, platform or device: fall back to the CPU. */
+    KILN_ERR_NO_DEVICE,   /* No library, driver or device: fall back to the CPU. */
     KILN_ERR_BUILD,       /* No variant that suits would build. The message holds a log. */
     KILN_ERR_OPENCL,      /* Another OpenCL call failed. */
     KILN_ERR_MEMORY,      /* Out of host or device memory. */
     KILN_ERR_VERSION,     /* Tables of a format that this runtime cannot read. */
-    KILN_ERR_STATE        /* The op is not prepared. */
+    KILN_ERR_STATE,       /* The op is not prepared. */
+    KILN_ERR_DRIVER,      /* Another call of EGL, GLES or Vulkan failed. */
+    KILN_ERR_DEVICE_LOST  /* GLES or Vulkan lost the device: make the context anew. */
 } kiln_status;
 
 /* Describes this thread's last failure, until it next calls Kiln. Never NULL. */
@@ -63,18 +77,18 @@ typedef struct kiln_cache_callbacks {
 } kiln_cache_callbacks;
 
 typedef struct kiln_context_desc {
-    cl_command_queue queue;   /* Retained, and used with its context and device. NULL: make one. */
-    cl_device_id device;      /* With no queue: the device to use. NULL: go by `device_name`. */
-    const char *device_name;  /* A number in kiln_device_list, or part of a name. NULL: the best. */
-    kiln_class device_class;  /* Run another class's code. */
-    kiln_precision precision; /* Chooses between mixed and f16 for tensors of halves. */
-    kiln_storage storage;     /* Of a pipeline's intermediate tensors. */
-    bool profiling;           /* A queue that Kiln makes can time its events. */
-    bool fast_math;           /* Allow vendor options that trade accuracy for speed. */
-    const char *cache_dir;    /* Keep compiled programs in this folder, made if missing. */
-    uint64_t cache_limit;     /* Bytes in that folder. Zero: 256 MiB. */
+    cl_command_queue queue;  /* OpenCL's. Retained, with its context and device. NULL: make one. */
+    cl_device_id device;     /* With no queue: the `id` of any device. NULL: go by `device_name`. */
+    const char *device_name; /* Its number in the back end, or part of a name. NULL: the best. */
+    kiln_class device_class; /* Run another class's code. */
+    kiln_precision precision;   /* Chooses between mixed and f16 for tensors of halves. */
+    kiln_storage storage;       /* Of a pipeline's intermediate tensors. */
+    bool profiling;             /* A queue that Kiln makes can time its events. */
+    bool fast_math;             /* Allow vendor options that trade accuracy for speed. */
+    const char *cache_dir;      /* Keep compiled programs in this folder, made if missing. */
+    uint64_t cache_limit;       /* Bytes in that folder. Zero: 256 MiB. */
     kiln_cache_callbacks cache; /* Or keep them here. */
-    kiln_backend backend;       /* Zero: OpenCL. */
+    kiln_backend backend;       /* Zero: OpenCL, or that of `device`. */
 } kiln_context_desc;
 
 /* `desc` may be NULL. Free *out with kiln_context_destroy. On failure *out is NULL.
@@ -90,7 +104,7 @@ KILN_API kiln_status kiln_context_finish(kiln_context *context);
 
 /* What a context works with, defaults resolved. Borrowed: valid as long as the context. */
 typedef struct kiln_context_info {
-    cl_context context;
+    cl_context context; /* This and the queue are NULL unless the back end is OpenCL. */
     cl_command_queue queue;
     const kiln_device *device;
     kiln_class device_class;
@@ -176,6 +190,13 @@ KILN_API kiln_status kiln_op_run(kiln_op *op, const kiln_run_desc *desc);
 /* Accepts NULL. Work that is already enqueued still completes. */
 KILN_API void kiln_op_destroy(kiln_op *op);
 
+/* These take a run's events, from any back end. */
+KILN_API kiln_status kiln_event_wait(cl_event event);
+/* Waits, and gives the device's clock in nanoseconds. The context needs `profiling`. */
+KILN_API kiln_status kiln_event_times(cl_event event, uint64_t *start, uint64_t *end);
+/* Accepts NULL. */
+KILN_API void kiln_event_release(cl_event event);
+
 /* The padding that the fastest variant for these arguments would like around the tensor `name`. */
 KILN_API kiln_status kiln_query_padding(kiln_context *context, const kiln_op_table *table,
                                         const void *args, const char *name, kiln_margins *out);
@@ -243,7 +264,7 @@ KILN_API kiln_status kiln_op_get_dispatch_arg(const kiln_op *op, size_t index, s
 typedef void (*kiln_observer)(void *user, const char *steps, size_t value, const kiln_tensor *view);
 /* Runs the op for debugging: shows each result that reaches memory, before that is used again. */
 KILN_API kiln_status kiln_op_trace(kiln_op *op, kiln_observer observe, void *user);
-/* Binds that dispatch's parameters into a kernel of the caller's, from parameter `first` on. */
+/* Binds that dispatch's parameters into the caller's OpenCL kernel, from parameter `first` on. */
 KILN_API kiln_status kiln_op_bind(const kiln_op *op, size_t index, cl_kernel kernel, cl_uint first);
 
 #ifdef __cplusplus

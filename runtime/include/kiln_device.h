@@ -82,14 +82,20 @@ typedef struct kiln_device {
     uint64_t max_bound_size; /* Of a buffer that a shader binds. */
 } kiln_device;
 
-/* Describes up to `capacity` devices, in a stable order, and counts all of them in *count. With no
- * device at all it fails with KILN_ERR_NO_DEVICE. */
+/* Describes up to `capacity` OpenCL devices, in a stable order, and counts all of them in *count.
+ * With no device at all it fails with KILN_ERR_NO_DEVICE. */
 KILN_API kiln_status kiln_device_list(kiln_device *devices, size_t capacity, size_t *count);
+/* The same for one back end, or with KILN_BACKEND_ANY for all that are linked. */
+KILN_API kiln_status kiln_backend_devices(kiln_backend backend, kiln_device *devices,
+                                          size_t capacity, size_t *count);
+/* This and the next are only for OpenCL's devices. */
 KILN_API kiln_status kiln_device_describe(cl_device_id id, kiln_device *out);
 /* Asks the driver for all of its features and quirks, with those past the first 32. */
 KILN_API kiln_status kiln_device_describe_sets(cl_device_id id, kiln_sets *out);
 /* Whether the driver lists exactly that extension. */
 KILN_API bool kiln_device_has_extension(const kiln_device *device, const char *name);
+/* The length of that list, whose names are parted by spaces. Copies what fits, as snprintf does. */
+KILN_API size_t kiln_device_extensions(const kiln_device *device, char *out, size_t capacity);
 
 /* What a driver says of a device. Any string may be NULL. */
 typedef struct kiln_device_strings {
@@ -104,6 +110,22 @@ typedef struct kiln_device_strings {
 KILN_API void kiln_device_classify(const kiln_device_strings *strings, kiln_device *out);
 /* All the features and quirks of that description. */
 KILN_API void kiln_device_classify_sets(const kiln_device_strings *strings, kiln_sets *out);
+
+/* What GLES or Vulkan says of a device. Any string may be NULL. */
+typedef struct kiln_renderer {
+    kiln_backend backend;
+    kiln_device_type type;         /* Zero: a GPU, unless its name says that it is not. */
+    const char *name;              /* GL_RENDERER, or deviceName. */
+    const char *vendor;            /* GL_VENDOR. */
+    const char *version;           /* GL_VERSION, or such as "Vulkan 1.3.230". */
+    const char *driver;            /* Vulkan's driverName and driverInfo. */
+    uint32_t vendor_id, device_id; /* Vulkan's. */
+} kiln_renderer;
+
+/* As kiln_device_classify and kiln_device_classify_sets. It is in Kiln::gles and in Kiln::vulkan.
+ */
+KILN_API void kiln_renderer_classify(const kiln_renderer *renderer, kiln_device *out,
+                                     kiln_sets *sets);
 
 /* The waves that one Adreno compute unit holds when a work-item takes that many bytes of
  * registers. 1 where the model's figures are not known. */

@@ -18,6 +18,8 @@ LAYERS = {
     "runtime/src/device": ["runtime/src/table"],
     "runtime/src/plan": ["runtime/src/device"],
     "runtime/backends/opencl": ["runtime/src/device"],
+    "runtime/backends/hook.c": [],
+    "runtime/backends/shader": ["runtime/src/device"],
     "runtime/src/api": ["runtime/src/plan", "runtime/backends/opencl"],
     "generator/base": ["runtime/include"],
     "generator/spec": ["generator/base"],

@@ -63,9 +63,10 @@ static kiln_status create(const kiln_link *link, const kiln_source *source,
 
 /* Mali compiles only at clCreateKernel, so a program has no binary until that too is done. */
 kiln_status kiln_cl_build_program(const kiln_link *link, const kiln_source *source,
-                                  const char *options, const kiln_cache_entry *binary,
-                                  kiln_built *out)
+                                  const kiln_setting *setting, const char *options,
+                                  const kiln_cache_entry *binary, kiln_built *out)
 {
+    (void)setting;
     KILN_TRY(create(link, source, binary, &out->handle));
     cl_device_id id = link->device.id;
     cl_int error = clBuildProgram(out->handle, 1, &id, options, NULL, NULL);

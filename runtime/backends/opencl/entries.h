@@ -13,7 +13,8 @@ typedef struct kiln_cl_link {
 kiln_status kiln_cl_order(const kiln_link *link);
 
 kiln_status kiln_cl_find_devices(kiln_devices *out);
-kiln_status kiln_cl_open(kiln_link *link, const kiln_context_desc *desc);
+char *kiln_cl_list_extensions(cl_device_id id);
+kiln_status kiln_cl_open(kiln_link *link, const kiln_context_desc *desc, const void *native);
 void kiln_cl_close(kiln_link *link);
 kiln_status kiln_cl_create_memory(const kiln_link *link, const kiln_footprint *footprint,
                                   cl_mem like, cl_mem *out);
@@ -27,8 +28,8 @@ kiln_status kiln_cl_transfer(const kiln_link *link, const kiln_footprint *part, 
                              size_t start, void *host, bool writing);
 void kiln_cl_options(const kiln_link *link, uint64_t needs, char out[KILN_OPTIONS_SIZE]);
 kiln_status kiln_cl_build_program(const kiln_link *link, const kiln_source *source,
-                                  const char *options, const kiln_cache_entry *binary,
-                                  kiln_built *out);
+                                  const kiln_setting *setting, const char *options,
+                                  const kiln_cache_entry *binary, kiln_built *out);
 kiln_cache_entry *kiln_cl_export_program(const kiln_built *program);
 void kiln_cl_release_program(const kiln_built *program);
 kiln_status kiln_cl_create_kernel(const kiln_built *program, kiln_command *command);
@@ -41,6 +42,7 @@ kiln_status kiln_cl_flush(const kiln_link *link);
 kiln_status kiln_cl_mark(const kiln_link *link, unsigned wait_count, const cl_event *wait_list,
                          cl_event *event);
 kiln_status kiln_cl_wait(cl_event event);
+kiln_status kiln_cl_event_times(cl_event event, uint64_t *start, uint64_t *end);
 kiln_status kiln_cl_retain_event(cl_event event);
 void kiln_cl_release_event(cl_event event);
 kiln_status kiln_cl_finish(const kiln_link *link);

@@ -95,7 +95,6 @@ static kiln_status locate(const kiln_link *link, cl_mem mem, bool image, cl_mem_
 kiln_status kiln_cl_check_memory(const kiln_link *link, const kiln_footprint *footprint,
                                  bool texture, cl_mem mem, kiln_place *out)
 {
-    if (!mem) return kiln_fail(KILN_ERR_ARGUMENT, "its mem is NULL");
     cl_mem_object_type type = 0;
     cl_context owner = NULL;
     cl_mem_flags flags = 0;

@@ -81,17 +81,3 @@ kiln_status kiln_cl_find_devices(kiln_devices *out)
     if (s.failure == KILN_OK) return no_device("device");
     return kiln_error_prefix(KILN_ERR_NO_DEVICE, "no OpenCL device works");
 }
-
-kiln_status kiln_device_list(kiln_device *devices, size_t capacity, size_t *count)
-{
-    if (!count || (capacity && !devices))
-        return kiln_fail(KILN_ERR_ARGUMENT,
-                         "kiln_device_list needs `count`, and `devices` unless `capacity` is 0");
-    kiln_devices list = {0};
-    kiln_status status = kiln_cl_find_devices(&list);
-    for (size_t i = 0; i < list.count && i < capacity && status == KILN_OK; i++)
-        status = kiln_device_describe(list.items[i].id, &devices[i]);
-    *count = status == KILN_OK ? list.count : 0;
-    free(list.items);
-    return status;
-}

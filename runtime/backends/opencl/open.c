@@ -40,8 +40,9 @@ static kiln_status make_queue(kiln_link *link, const kiln_context_desc *desc)
     return kiln_check_cl(error, "clCreateCommandQueue");
 }
 
-kiln_status kiln_cl_open(kiln_link *link, const kiln_context_desc *desc)
+kiln_status kiln_cl_open(kiln_link *link, const kiln_context_desc *desc, const void *native)
 {
+    (void)native;
     KILN_TRY(desc->queue ? adopt_queue(link, desc->queue) : make_queue(link, desc));
     return kiln_cl_query_limits(link);
 }

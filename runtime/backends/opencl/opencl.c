@@ -3,8 +3,11 @@
 #include "entries.h"
 
 const kiln_driver kiln_opencl_driver = {
+    .api = KILN_BACKEND_OPENCL,
     .link_size = sizeof(kiln_cl_link),
     .find_devices = kiln_cl_find_devices,
+    .describe = kiln_device_describe,
+    .list_extensions = kiln_cl_list_extensions,
     .open = kiln_cl_open,
     .close = kiln_cl_close,
     .create_memory = kiln_cl_create_memory,
@@ -25,6 +28,7 @@ const kiln_driver kiln_opencl_driver = {
     .flush = kiln_cl_flush,
     .mark = kiln_cl_mark,
     .wait = kiln_cl_wait,
+    .event_times = kiln_cl_event_times,
     .retain_event = kiln_cl_retain_event,
     .release_event = kiln_cl_release_event,
     .finish = kiln_cl_finish,

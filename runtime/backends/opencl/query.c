@@ -1,7 +1,9 @@
 #include "query.h"
 
+#include "device/handle.h"
 #include "device/knowledge.h"
 #include "device/words.h"
+#include "entries.h"
 #include "format.h"
 #include "status.h"
 
@@ -87,21 +89,9 @@ static char *ask_text(query *q, cl_uint name)
     return ask_list(q, name, &size);
 }
 
-static bool listed(const char *list, const char *name)
+char *kiln_cl_list_extensions(cl_device_id id)
 {
-    const size_t length = strlen(name);
-    for (const char *at = list; at && length && (at = strstr(at, name)) != NULL; at += length)
-        if ((at == list || at[-1] == ' ') && (!at[length] || at[length] == ' ')) return true;
-    return false;
-}
-
-bool kiln_device_has_extension(const kiln_device *device, const char *name)
-{
-    if (!device->id) return false;
-    char *extensions = ask_text(&(query){.id = device->id, .optional = true}, CL_DEVICE_EXTENSIONS);
-    const bool found = listed(extensions, name);
-    free(extensions);
-    return found;
+    return ask_text(&(query){.id = id, .optional = true}, CL_DEVICE_EXTENSIONS);
 }
 
 static void read_identity(query *q, kiln_device *d)
@@ -176,6 +166,7 @@ static void set_feature(query *q, uint64_t feature, bool present)
 
 static void read_language(query *q, kiln_device *d)
 {
+    d->api_version = d->opencl_version;
     if (!d->opencl_c_version) d->opencl_c_version = 100;
     if (d->opencl_version < 300) return;
     /* Such a device may name 1.2 as its version, and have the newer ones only in this list. */
@@ -207,7 +198,7 @@ static void read_images(query *q, kiln_device *d, const char *extensions)
         d->max_image_layers = ask_size(q, CL_DEVICE_IMAGE_MAX_ARRAY_SIZE);
         d->max_image_buffer = ask_size(q, CL_DEVICE_IMAGE_MAX_BUFFER_SIZE);
     }
-    if (d->opencl_version / 100 == 2 || listed(extensions, "cl_khr_image2d_from_buffer")) {
+    if (d->opencl_version / 100 == 2 || kiln_listed(extensions, "cl_khr_image2d_from_buffer")) {
         d->image_pitch_alignment = ask_uint(q, IMAGE_PITCH_ALIGNMENT);
         d->image_base_alignment = ask_uint(q, IMAGE_BASE_ADDRESS_ALIGNMENT);
         set_feature(q, FEATURE(IMAGE_FROM_BUFFER),
@@ -238,12 +229,13 @@ static void read_features(query *q, kiln_device *d, const char *extensions)
     static const uint8_t features[] = {EXTENSIONS(EXTENSION_FEATURE)};
     for (unsigned i = 0; i < COUNT_OF(features); i++)
         set_feature(q, KILN_WIDE_BIT(features[i]),
-                    listed(extensions, kiln_nth_name(EXTENSIONS(EXTENSION_NAME), i)));
+                    kiln_listed(extensions, kiln_nth_name(EXTENSIONS(EXTENSION_NAME), i)));
     char *profile = ask_text(q, CL_DEVICE_PROFILE);
-    const bool full = listed(profile, "FULL_PROFILE");
+    const bool full = kiln_listed(profile, "FULL_PROFILE");
     free(profile);
     set_feature(q, FEATURE(INT64), full);
-    if (!full && d->opencl_version < 200 && !listed(extensions, "cles_khr_2d_image_array_writes"))
+    if (!full && d->opencl_version < 200 &&
+        !kiln_listed(extensions, "cles_khr_2d_image_array_writes"))
         q->sets.quirks |= QUIRK(NO_ARRAY_WRITES);
     set_feature(q, FEATURE(LOCAL_MEMORY), ask_uint(q, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL);
     if (ask_uint(q, CL_DEVICE_HOST_UNIFIED_MEMORY)) d->traits |= TRAIT(INTEGRATED);
@@ -281,13 +273,15 @@ static void read_nvidia(query *q, kiln_device *d)
 
 static void read_vendor_queries(query *q, kiln_device *d, const char *extensions)
 {
-    if (d->device_class == KILN_CLASS_NVIDIA && listed(extensions, "cl_nv_device_attribute_query"))
+    if (d->device_class == KILN_CLASS_NVIDIA &&
+        kiln_listed(extensions, "cl_nv_device_attribute_query"))
         read_nvidia(q, d);
-    if (d->device_class == KILN_CLASS_AMD && listed(extensions, "cl_amd_device_attribute_query")) {
+    if (d->device_class == KILN_CLASS_AMD &&
+        kiln_listed(extensions, "cl_amd_device_attribute_query")) {
         const cl_uint wave = ask_uint(q, WAVEFRONT_WIDTH_AMD);
         if (wave) d->figures[KILN_FIGURE_WAVE_SIZE] = wave;
     }
-    if (listed(extensions, "cl_intel_required_subgroup_size")) {
+    if (kiln_listed(extensions, "cl_intel_required_subgroup_size")) {
         size_t size;
         size_t *sizes = ask_list(q, SUB_GROUP_SIZES_INTEL, &size);
         d->subgroup_sizes = 0;
@@ -365,8 +359,8 @@ kiln_status kiln_cl_query_limits(kiln_link *link)
 
 static kiln_status describe(cl_device_id id, kiln_device *device, kiln_sets *sets)
 {
-    if (id && device && sets) return kiln_cl_query(id, NULL, device, sets);
-    (void)kiln_fail(KILN_ERR_ARGUMENT, "a device and a place to describe it are needed");
+    if (id && !kiln_untag(id) && device && sets) return kiln_cl_query(id, NULL, device, sets);
+    (void)kiln_fail(KILN_ERR_ARGUMENT, "an OpenCL device and a place to describe it are needed");
     return KILN_ERR_ARGUMENT;
 }
 

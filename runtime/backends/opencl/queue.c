@@ -59,6 +59,16 @@ kiln_status kiln_cl_wait(cl_event event)
     return kiln_check_cl(clWaitForEvents(1, &event), "clWaitForEvents");
 }
 
+kiln_status kiln_cl_event_times(cl_event event, uint64_t *start, uint64_t *end)
+{
+    cl_int error =
+        clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof *start, start, NULL);
+    if (error == CL_SUCCESS)
+        error = clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof *end, end, NULL);
+    const kiln_status status = kiln_check_cl(error, "clGetEventProfilingInfo");
+    return error == CL_PROFILING_INFO_NOT_AVAILABLE ? KILN_ERR_UNSUPPORTED : status;
+}
+
 kiln_status kiln_cl_retain_event(cl_event event)
 {
     return kiln_check_cl(clRetainEvent(event), "clRetainEvent");

@@ -69,6 +69,9 @@ kiln_status kiln_op_bind(const kiln_op *op, size_t index, cl_kernel kernel, cl_u
     if (!op || !kernel) return kiln_null_argument();
     const kiln_launch *launch;
     KILN_TRY(find_launch(op, index, &launch));
+    if (kiln_runs_shaders(op->link))
+        return kiln_fail(KILN_ERR_UNSUPPORTED, "%s: kiln_op_bind is only for OpenCL",
+                         op->table->name);
     const kiln_status status =
         launch->once ? kiln_fail(KILN_ERR_STATE, "dispatch %zu ran at prepare, and is over", index)
                      : kiln_set_parameters(op->plan, launch, (kiln_kernel *)kernel, first);
@@ -108,7 +111,9 @@ kiln_status kiln_query_padding(kiln_context *context, const kiln_op_table *table
     kiln_margins padding = {0};
     kiln_status status = kiln_plan_create(&context->link, table, &(kiln_op_desc){0}, args, &plan);
     if (status == KILN_OK) status = kiln_choose(plan, true);
-    if (status == KILN_OK) status = gather_padding(plan, arg, &padding);
+    /* Every table of an op starts with the caller's arguments. */
+    if (status == KILN_OK)
+        status = gather_padding(plan, &plan->scope.table->args[arg - table->args], &padding);
     kiln_plan_destroy(plan);
     if (status == KILN_OK) *out = padding;
     return kiln_error_in(status, table->name);

@@ -1,5 +1,6 @@
 /* Runs an op, whole or on a window. */
 #include "base/error.h"
+#include "device/handle.h"
 #include "op.h"
 #include "plan/bind.h"
 #include "plan/launch.h"
@@ -73,6 +74,8 @@ kiln_status kiln_op_run(kiln_op *op, const kiln_run_desc *desc)
     if (!desc->wait_count) run.wait_list = NULL;
 
     kiln_status status = kiln_check_ready(op);
+    for (cl_uint i = 0; i < run.wait_count && status == KILN_OK; i++)
+        status = kiln_check_handle(op->link, run.wait_list[i], "an event of `wait_list`");
     if (status == KILN_OK) {
         const size_t count = op->plan->info.dispatch_count;
         if (run.dispatch_events) memset((void *)run.dispatch_events, 0, count * sizeof(cl_event));

@@ -4,8 +4,8 @@
 #include "device/link.h"
 #include "device/memory.h"
 #include "device/transfer.h"
+#include "drivers.h"
 #include "handles.h"
-#include "opencl/opencl.h"
 #include "table/view.h"
 
 static kiln_status allocate(const kiln_context *context, kiln_tensor view, cl_mem *out)
@@ -38,14 +38,20 @@ kiln_status kiln_tensor_alloc(kiln_context *context, kiln_tensor *tensor)
     return kiln_error_in(status, "allocating");
 }
 
+static void release(cl_mem *mem)
+{
+    const kiln_driver *driver = kiln_driver_of(*mem);
+    if (driver) kiln_memory_release(driver, mem);
+}
+
 void kiln_buffer_free(kiln_buffer *buffer)
 {
-    if (buffer) kiln_memory_release(&kiln_opencl_driver, &buffer->mem);
+    if (buffer) release(&buffer->mem);
 }
 
 void kiln_tensor_free(kiln_tensor *tensor)
 {
-    if (tensor) kiln_memory_release(&kiln_opencl_driver, &tensor->mem);
+    if (tensor) release(&tensor->mem);
 }
 
 static kiln_status copy(const kiln_context *context, unsigned kind, const void *from, void *data,

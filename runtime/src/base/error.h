@@ -20,20 +20,20 @@
     } while (0)
 
 /* Sets the message, which the format's arguments must not point into. Returns `status`. */
-kiln_status kiln_fail(kiln_status status, const char *format, ...) KILN_PRINTF(2);
+KILN_API kiln_status kiln_fail(kiln_status status, const char *format, ...) KILN_PRINTF(2);
 /* Unless `status` is KILN_OK, puts the text and ": " before the message. Returns `status`. */
-kiln_status kiln_error_prefix(kiln_status status, const char *format, ...) KILN_PRINTF(2);
+KILN_API kiln_status kiln_error_prefix(kiln_status status, const char *format, ...) KILN_PRINTF(2);
 /* The same for a plain name. */
-kiln_status kiln_error_in(kiln_status status, const char *name);
+KILN_API kiln_status kiln_error_in(kiln_status status, const char *name);
 /* Adds to the end of the message. What does not fit is cut. */
-void kiln_error_append(const char *format, ...) KILN_PRINTF(1);
+KILN_API void kiln_error_append(const char *format, ...) KILN_PRINTF(1);
 /* Fails because a function was given a NULL that it cannot take. */
-kiln_status kiln_null_argument(void);
+KILN_API kiln_status kiln_null_argument(void);
 /* Fails with KILN_ERR_MEMORY. */
-kiln_status kiln_out_of_memory(void);
+KILN_API kiln_status kiln_out_of_memory(void);
 
 /* Item `index` of a list of names that each end in a zero byte, or "?" past its end. Unlike an
  * array of pointers, such a list needs no relocations. */
-const char *kiln_nth_name(const char *names, unsigned index);
+KILN_API const char *kiln_nth_name(const char *names, unsigned index);
 
 #endif

@@ -11,6 +11,11 @@ const char kiln_class_names[] = "unset\0" KILN_CLASSES(NAME);
 const char kiln_feature_names[] = KILN_FEATURES(NAME);
 const char kiln_kind_names[] = KILN_KINDS(NAME);
 
+const char *kiln_backend_name(unsigned backend)
+{
+    return kiln_nth_name(KILN_BACKENDS(NAME), backend);
+}
+
 void kiln_append_set(const char *names, uint64_t set)
 {
     for (unsigned member = 0; set; member++, set >>= 1)

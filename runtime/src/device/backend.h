@@ -1,7 +1,9 @@
 /* A back end: all that the runtime asks of a driver. Nothing above it asks which one it has.
  *
  * Memory and events have OpenCL's types, as in the public structs, but only the back end that made
- * one looks into it. A function that fails sets the error message. */
+ * one looks into it: see handle.h. A function that fails sets the error message.
+ *
+ * GLES and Vulkan are libraries of their own, so what they call in the core is marked KILN_API. */
 #ifndef KILN_BACKEND_H
 #define KILN_BACKEND_H
 
@@ -18,6 +20,9 @@ typedef struct kiln_driver kiln_driver;
 /* An open device, its queue, and what ops on it share. A back end keeps its own state after it. */
 typedef struct kiln_link {
     const kiln_driver *backend;
+    /* In the tagged handles that belong here. It starts as the link. `open` should set it to what
+     * lives as long as those do, since a later link may get this one's address. */
+    const void *owner;
     struct kiln_program *programs;
     kiln_lock lock; /* Guards that list. */
     bool fast_math;
@@ -56,20 +61,27 @@ typedef struct kiln_place {
 /* A program that the driver has built. */
 typedef struct kiln_built {
     void *handle;
-    kiln_kernel *spare; /* One that was made to ask for these limits, until an op takes it. */
-    size_t max_items;
-    uint64_t local_bytes;
+    kiln_kernel *spare;   /* One that was made to ask for these limits, until an op takes it. */
+    size_t max_items;     /* In a work-group. Zero: the device's limit. */
+    uint64_t local_bytes; /* Zero for a shader, whose table tells. */
 } kiln_built;
 
 struct kiln_driver {
+    kiln_backend api;
+
     /* ---- Devices ---- */
 
     size_t link_size; /* Of a kiln_link and the state after it. */
     /* Finds at least one, in a stable order. They may lack `image_channels`. `out` starts at zero,
      * and the caller frees its items, also after a failure. */
     kiln_status (*find_devices)(kiln_devices *out);
-    /* `desc` has a queue or a device. Sets `device`, `sets`, `limits` and the handles in `info`. */
-    kiln_status (*open)(kiln_link *link, const kiln_context_desc *desc);
+    /* NULL, or gives the whole description of one of those. */
+    kiln_status (*describe)(cl_device_id id, kiln_device *out);
+    /* Their names, parted by spaces, which the caller frees. NULL if they cannot be had. */
+    char *(*list_extensions)(cl_device_id id);
+    /* Adopts the caller's objects in `native`. With none, `desc` has a device or OpenCL's queue.
+     * Sets `device`, `sets`, `limits`, and OpenCL's handles in `info`. */
+    kiln_status (*open)(kiln_link *link, const kiln_context_desc *desc, const void *native);
     /* Also accepts a link that is not open, or only half. */
     void (*close)(kiln_link *link);
 
@@ -78,8 +90,8 @@ struct kiln_driver {
     /* The footprint is within the device's limits. An image has the format of any `like`. */
     kiln_status (*create_memory)(const kiln_link *link, const kiln_footprint *footprint,
                                  cl_mem like, cl_mem *out);
-    /* Refuses memory of the wrong context, kind, size or format. A texture may have fewer channels,
-     * and normalised integers for floats. */
+    /* Refuses memory of the wrong kind, size or format. A texture may have fewer channels, and
+     * normalised integers for floats. `mem` has passed kiln_check_handle, and is not NULL. */
     kiln_status (*check_memory)(const kiln_link *link, const kiln_footprint *footprint,
                                 bool texture, cl_mem mem, kiln_place *out);
     kiln_status (*retain_memory)(cl_mem mem);
@@ -93,13 +105,14 @@ struct kiln_driver {
 
     /* ---- Programs ---- */
 
-    /* The compiler options that go before a source's own. `needs` is the variant's. */
+    /* NULL, or the compiler options that go before a source's own. `needs` is the variant's. */
     void (*options)(const kiln_link *link, uint64_t needs, char out[KILN_OPTIONS_SIZE]);
     /* Builds from `binary`, or with none from the source. Gives KILN_ERR_BUILD if the fault is the
-     * program's. `out` starts at zero, and the caller releases it, also after a failure. */
+     * program's. `out` starts at zero, and the caller releases it, also after a failure. `setting`
+     * is NULL for OpenCL, and lasts only for the call. */
     kiln_status (*build_program)(const kiln_link *link, const kiln_source *source,
-                                 const char *options, const kiln_cache_entry *binary,
-                                 kiln_built *out);
+                                 const kiln_setting *setting, const char *options,
+                                 const kiln_cache_entry *binary, kiln_built *out);
     /* An entry with its size and its binary, which the caller frees, or NULL. */
     kiln_cache_entry *(*export_program)(const kiln_built *program);
     /* With its spare kernel. Accepts one that is zero. */
@@ -111,7 +124,8 @@ struct kiln_driver {
 
     /* ---- Dispatch. Commands take effect in the order that they are enqueued. ---- */
 
-    /* `bytes` holds a cl_mem or a packed vector, or is NULL for `size` bytes of local memory. */
+    /* `bytes` holds a cl_mem or a packed vector, or is NULL for `size` bytes of local memory. Of a
+     * buffer that passes `max_bound_size`, the shader needs only that much from its start. */
     kiln_status (*set_parameter)(kiln_kernel *kernel, unsigned index, size_t size,
                                  const void *bytes);
     /* Enqueues the command, with its parameters as they are now. `event` may be NULL. It may give
@@ -128,10 +142,23 @@ struct kiln_driver {
     kiln_status (*mark)(const kiln_link *link, unsigned wait_count, const cl_event *wait_list,
                         cl_event *event);
     kiln_status (*wait)(cl_event event);
+    /* In nanoseconds, once it has been waited for. KILN_ERR_UNSUPPORTED if it was not timed. */
+    kiln_status (*event_times)(cl_event event, uint64_t *start, uint64_t *end);
     kiln_status (*retain_event)(cl_event event);
     void (*release_event)(cl_event event);
     kiln_status (*finish)(const kiln_link *link);
 };
+
+/* Lets kiln_context_create and the list of devices find it. */
+KILN_API void kiln_add_driver(const kiln_driver *driver);
+/* As kiln_context_create, on that back end. `native` goes to its `open`, and may be NULL. */
+KILN_API kiln_status kiln_context_open(const kiln_driver *driver, const kiln_context_desc *desc,
+                                       const void *native, kiln_context **out);
+
+static inline bool kiln_runs_shaders(const kiln_link *link)
+{
+    return link->backend->api != KILN_BACKEND_OPENCL;
+}
 
 static inline bool kiln_has_feature(const kiln_link *link, kiln_feature feature)
 {

@@ -14,11 +14,12 @@ typedef struct kiln_footprint {
 
 /* `view` is settled, and `lanes` is the number of elements in one unit of it. */
 void kiln_footprint_of(const kiln_tensor *view, unsigned lanes, kiln_footprint *out);
-uint64_t kiln_footprint_bytes(const kiln_footprint *footprint);
+KILN_API uint64_t kiln_footprint_bytes(const kiln_footprint *footprint);
 /* Names the device's limit that it passes. */
-kiln_status kiln_footprint_check(const kiln_device *device, const kiln_footprint *footprint);
+KILN_API kiln_status kiln_footprint_check(const kiln_device *device,
+                                          const kiln_footprint *footprint);
 
 /* In a pixel of the image that Kiln makes for it: 1, 2 or 4. */
-unsigned kiln_image_channels(const kiln_device *device, const kiln_footprint *footprint);
+KILN_API unsigned kiln_image_channels(const kiln_device *device, const kiln_footprint *footprint);
 
 #endif

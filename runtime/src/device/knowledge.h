@@ -24,7 +24,7 @@ uint64_t kiln_find_quirks(kiln_device *device, int rank, int android_api);
 bool kiln_device_says(const kiln_device *device, const char *pattern);
 
 /* Once features and limits are known: applies the quirks to them, and picks the defaults. */
-void kiln_settle_policy(kiln_device *device, kiln_sets *sets);
+KILN_API void kiln_settle_policy(kiln_device *device, kiln_sets *sets);
 
 /* The features that are usual for the class, for want of a driver to ask. */
 uint64_t kiln_usual_features(const kiln_device *device);

@@ -13,8 +13,8 @@ kiln_status kiln_check_choice(const kiln_link *link, const kiln_op_desc *choice)
         return kiln_fail(KILN_ERR_ARGUMENT, "unknown class, precision or storage");
     if (choice->precision == KILN_PRECISION_F16 && !kiln_has_feature(link, KILN_FEATURE_FP16))
         return kiln_fail(KILN_ERR_UNSUPPORTED,
-                         "precision f16 needs fp16 (cl_khr_fp16), which %s lacks; use mixed",
-                         device->name);
+                         "precision f16 needs fp16%s, which %s lacks; use mixed",
+                         kiln_runs_shaders(link) ? "" : " (cl_khr_fp16)", device->name);
     if (choice->storage && !(device->storages & KILN_BIT(choice->storage)))
         return kiln_fail(KILN_ERR_UNSUPPORTED, "storage %s does not work on %s",
                          kiln_nth_name(kiln_storage_names, choice->storage), device->name);
@@ -22,15 +22,16 @@ kiln_status kiln_check_choice(const kiln_link *link, const kiln_op_desc *choice)
 }
 
 kiln_status kiln_link_open(kiln_link *link, const kiln_driver *backend,
-                           const kiln_context_desc *desc)
+                           const kiln_context_desc *desc, const void *native)
 {
     link->backend = backend;
+    link->owner = link;
     link->fast_math = desc->fast_math;
     kiln_lock_init(&link->lock);
     kiln_context_desc picked = *desc;
-    if (!desc->queue && !desc->device)
+    if (!native && !desc->queue && !desc->device)
         KILN_TRY(kiln_device_pick(backend, desc->device_name, &picked.device));
-    KILN_TRY(backend->open(link, &picked));
+    KILN_TRY(backend->open(link, &picked, native));
     const kiln_op_desc choice = {
         .device_class = desc->device_class, .precision = desc->precision, .storage = desc->storage};
     KILN_TRY(kiln_check_choice(link, &choice));

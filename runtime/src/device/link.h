@@ -6,7 +6,7 @@
 
 /* `link` is the back end's `link_size` bytes of zeros. Close it, also after a failure. */
 kiln_status kiln_link_open(kiln_link *link, const kiln_driver *backend,
-                           const kiln_context_desc *desc);
+                           const kiln_context_desc *desc, const void *native);
 void kiln_link_close(kiln_link *link);
 /* Refuses a class, precision or storage that is unknown, or that this device cannot use. */
 kiln_status kiln_check_choice(const kiln_link *link, const kiln_op_desc *choice);

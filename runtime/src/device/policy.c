@@ -60,7 +60,8 @@ static uint64_t working_features(const kiln_device *d, uint64_t features, uint64
     if (quirks & QUIRK(INACCURATE_FP16)) features &= ~FEATURE(FP16);
     if (!(features & FEATURE(IMAGES))) features &= ~IMAGE_FEATURES;
     /* An embedded profile may have none, and OpenCL 1.1 lacks the call that Kiln makes them by. */
-    if (quirks & QUIRK(NO_3D_IMAGES) || !d->max_image3d[2] || (d->id && d->opencl_version < 120))
+    if (quirks & QUIRK(NO_3D_IMAGES) || !d->max_image3d[2] ||
+        (d->id && d->backend == KILN_BACKEND_OPENCL && d->opencl_version < 120))
         features &= ~FEATURE(IMAGES_3D);
     if (d->subgroup_sizes & 16) features |= FEATURE(SUBGROUP_SIZE_16);
     return features;

@@ -5,27 +5,46 @@
 
 #include <stdlib.h>
 
+/* All that a program is built from. */
+typedef struct recipe {
+    const kiln_source *source;
+    const kiln_setting *setting;
+    const char *options;
+} recipe;
+
+static uint64_t hash_words(uint64_t hash, const uint32_t *words, size_t count)
+{
+    return kiln_hash_bytes(hash, words, count * sizeof *words);
+}
+
 static uint64_t hash_text(uint64_t hash, const char *text)
 {
     return kiln_hash_bytes(hash, text, strlen(text) + 1);
 }
 
-static uint64_t key_of(const kiln_device *device, const kiln_source *source, const char *options)
+static uint64_t key_of(const kiln_device *device, const recipe *from)
 {
-    const char *const parts[] = {source->kernel,           options,       device->platform,
+    const kiln_source *source = from->source;
+    const char *const parts[] = {source->kernel,           from->options, device->platform,
                                  device->platform_version, device->name,  device->vendor,
                                  device->version,          device->driver};
     uint64_t key = sizeof(void *); /* A 32-bit process may get other binaries. */
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) key = hash_text(key, parts[i]);
     for (uint32_t i = 0; i < source->piece_count; i++) key = hash_text(key, source->pieces[i]);
-    return key;
+    if (!from->setting) return key;
+    const kiln_shader *shader = source->shader;
+    key = hash_words(key, shader->spirv.words, shader->spirv.word_count);
+    key = hash_words(key, shader->narrow.words, shader->narrow.word_count);
+    key = hash_words(key, from->setting->group, 3);
+    return hash_words(key, from->setting->resources, shader->resource_count);
 }
 
-static kiln_status build(const kiln_link *link, kiln_program *program, const kiln_source *source,
-                         const char *options, const kiln_cache_entry *binary)
+static kiln_status build(const kiln_link *link, kiln_program *program, const recipe *from,
+                         const kiln_cache_entry *binary)
 {
     kiln_built built = {0};
-    const kiln_status status = link->backend->build_program(link, source, options, binary, &built);
+    const kiln_status status = link->backend->build_program(link, from->source, from->setting,
+                                                            from->options, binary, &built);
     if (status == KILN_OK)
         program->built = built;
     else
@@ -33,11 +52,10 @@ static kiln_status build(const kiln_link *link, kiln_program *program, const kil
     return status;
 }
 
-static bool load_binary(const kiln_link *link, kiln_program *program, const kiln_source *source,
-                        const char *options)
+static bool load_binary(const kiln_link *link, kiln_program *program, const recipe *from)
 {
     kiln_cache_entry *entry = kiln_cache_load(&link->cache, program->key);
-    const bool loaded = entry && build(link, program, source, options, entry) == KILN_OK;
+    const bool loaded = entry && build(link, program, from, entry) == KILN_OK;
     free(entry);
     return loaded;
 }
@@ -52,12 +70,11 @@ static void store_binary(const kiln_link *link, const kiln_program *program)
     free(entry);
 }
 
-static kiln_status load(const kiln_link *link, kiln_program *program, const kiln_source *source,
-                        const char *options)
+static kiln_status load(const kiln_link *link, kiln_program *program, const recipe *from)
 {
     if (program->refusal) return kiln_fail(KILN_ERR_BUILD, "%s", program->refusal);
-    if (program->built.handle || load_binary(link, program, source, options)) return KILN_OK;
-    const kiln_status status = build(link, program, source, options, NULL);
+    if (program->built.handle || load_binary(link, program, from)) return KILN_OK;
+    const kiln_status status = build(link, program, from, NULL);
     if (status == KILN_OK) store_binary(link, program);
     if (status == KILN_ERR_BUILD) {
         const size_t size = strlen(kiln_error_message()) + 1;
@@ -85,21 +102,23 @@ static kiln_program *find_or_add(kiln_link *link, uint64_t key)
     return program;
 }
 
-kiln_status kiln_program_get(kiln_link *link, const kiln_source *source, uint64_t needs,
-                             kiln_program **out)
+kiln_status kiln_program_get(kiln_link *link, const kiln_source *source,
+                             const kiln_setting *setting, uint64_t needs, kiln_program **out)
 {
     const char *own = source->options ? source->options : "";
     const size_t own_size = strlen(own) + 1;
     char *options = malloc(KILN_OPTIONS_SIZE + own_size);
     if (!options) return kiln_out_of_memory();
-    link->backend->options(link, needs, options);
+    *options = 0;
+    if (link->backend->options) link->backend->options(link, needs, options);
     memcpy(options + strlen(options), own, own_size);
 
-    kiln_program *program = *out = find_or_add(link, key_of(&link->device, source, options));
+    const recipe from = {source, setting, options};
+    kiln_program *program = *out = find_or_add(link, key_of(&link->device, &from));
     kiln_status status;
     if (program) {
         kiln_lock_take(&program->lock);
-        status = load(link, program, source, options);
+        status = load(link, program, &from);
         kiln_lock_give(&program->lock);
     } else {
         status = kiln_out_of_memory();

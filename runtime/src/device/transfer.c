@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/number.h"
+#include "handle.h"
 #include "table/view.h"
 
 #include <stdlib.h>
@@ -83,6 +84,7 @@ static kiln_status run(transfer *t)
     if (t->span.low == t->span.high) return KILN_OK;
     kiln_place place;
     kiln_footprint_of(&t->view, 1, &t->footprint);
+    KILN_TRY(kiln_check_handle(t->link, t->view.mem, "its mem"));
     KILN_TRY(t->link->backend->check_memory(t->link, &t->footprint, false, t->view.mem, &place));
     const bool contiguous = kiln_view_contiguous(&t->view);
     if (contiguous && t->packed_type == t->view.type) return move(t, t->packed, t->writing);

@@ -1,6 +1,5 @@
 #include "words.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 #define LARGEST_NUMBER 99999999
@@ -68,6 +67,14 @@ int kiln_find_words(const char *text, const char *pattern, kiln_match *out)
         if (!pattern) return 0;
         pattern++;
     }
+}
+
+bool kiln_listed(const char *list, const char *name)
+{
+    const size_t length = strlen(name);
+    for (const char *at = list; at && length && (at = strstr(at, name)) != NULL; at += length)
+        if ((at == list || at[-1] == ' ') && (!at[length] || at[length] == ' ')) return true;
+    return false;
 }
 
 void kiln_copy_trimmed(char *out, size_t size, const char *text)

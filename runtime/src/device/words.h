@@ -2,7 +2,7 @@
 #ifndef KILN_WORDS_H
 #define KILN_WORDS_H
 
-#include <stddef.h>
+#include "kiln_types.h"
 
 #define KILN_MATCH_NUMBERS 3
 
@@ -20,7 +20,10 @@ typedef struct kiln_match {
  *
  * Returns the place of the first alternative that is found, counting from 1, or 0 for none. An
  * empty alternative is never found. `out` may be NULL. */
-int kiln_find_words(const char *text, const char *pattern, kiln_match *out);
+KILN_API int kiln_find_words(const char *text, const char *pattern, kiln_match *out);
+
+/* Whether `name` is among those that spaces part in `list`, which may be NULL. */
+KILN_API bool kiln_listed(const char *list, const char *name);
 
 /* Whatever the locale. */
 static inline char kiln_lower(char c)
@@ -29,6 +32,6 @@ static inline char kiln_lower(char c)
 }
 
 /* Copies `text`, which may be NULL, without its outer spaces, cut to fit. */
-void kiln_copy_trimmed(char *out, size_t size, const char *text);
+KILN_API void kiln_copy_trimmed(char *out, size_t size, const char *text);
 
 #endif

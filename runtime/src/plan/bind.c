@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/number.h"
 #include "block.h"
+#include "device/handle.h"
 #include "device/memory.h"
 #include "overlap.h"
 #include "table/evaluate.h"
@@ -32,6 +33,8 @@ static bool serves_the_plan(const kiln_plan *plan, const kiln_value *value, cons
     const unsigned access = binding->needs_stand_in ? KILN_ARG_WRITE : binding->access;
     if (place->forbidden & access || (kiln_home_of(value)->alone && place->size > constant_memory))
         return false;
+    /* A shader is built for the format of each image that it writes. */
+    if (access & KILN_ARG_WRITE && place->format != binding->place.format) return false;
     return planned < 16 ? place->skew == planned : place->skew % planned == 0;
 }
 
@@ -40,6 +43,7 @@ static kiln_status check_and_retain(const kiln_plan *plan, kiln_value *value, cl
 {
     const kiln_driver *backend = plan->link->backend;
     const unsigned kind = value->arg->kind;
+    KILN_TRY(kiln_check_handle(plan->link, mem, "its mem"));
     if (kind != KILN_KIND_CUSTOM)
         KILN_TRY(backend->check_memory(plan->link, &kiln_home_of(value)->footprint,
                                        kind == KILN_KIND_TEXTURE, mem, place));
@@ -61,6 +65,7 @@ static kiln_status hold(const kiln_plan *plan, kiln_value *value, cl_mem mem)
     kiln_place place = {0};
     if (mem && earlier[at] == mem) {
         place.root = mem;
+        place.format = binding->place.format;
     } else {
         const kiln_status status = check_and_retain(plan, value, mem, &place);
         if (status != KILN_OK) return kiln_error_in(status, value->arg->name);
@@ -146,8 +151,7 @@ static kiln_status set_parameter(const kiln_plan *plan, const kiln_launch *launc
         value = launch->scope.values[slot->value]->base;
         if (value->count) bytes = (const void *)&value->view.mem;
         if (value->arg->flags & KILN_ARG_LOCAL) {
-            size =
-                value->count ? (size_t)kiln_home_of(value)->footprint.size[0] : KILN_MAX_ALIGNMENT;
+            size = kiln_local_size(value);
             bytes = NULL;
         }
     }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "device/workgroup.h"
 #include "fit.h"
+#include "setting.h"
 #include "table/evaluate.h"
 #include "table/view.h"
 
@@ -75,6 +76,23 @@ static kiln_status check_spare_items(const kiln_launch *launch)
     return KILN_OK;
 }
 
+/* `local_bytes` is what its parameters take. */
+static kiln_status compile(kiln_plan *plan, kiln_launch *launch, uint64_t local_bytes)
+{
+    const kiln_device *device = &plan->link->device;
+    KILN_TRY(kiln_find_program(plan, launch));
+    const kiln_built *built = &launch->program->built;
+    /* NVIDIA adds an array's alignment to its size, yet runs one that takes the whole limit. */
+    const int64_t padding = kiln_has_quirk(plan->link, KILN_QUIRK_PADDED_LOCAL_SIZE) ? 128 : 0;
+    KILN_TRY(kiln_check_space("local", local_bytes + built->local_bytes,
+                              device->figures[KILN_FIGURE_LOCAL_MEMORY] + padding));
+    if (!built->max_items || built->max_items >= (size_t)device->figures[KILN_FIGURE_MAX_WORKGROUP])
+        return KILN_OK;
+    KILN_TRY(size_groups(device, launch, built->max_items));
+    /* A shader has its work-group's size built in. */
+    return kiln_runs_shaders(plan->link) ? kiln_find_program(plan, launch) : KILN_OK;
+}
+
 kiln_status kiln_add_launch(kiln_plan *plan, const kiln_scope *scope, const kiln_dispatch *dispatch,
                             bool compiling)
 {
@@ -96,15 +114,7 @@ kiln_status kiln_add_launch(kiln_plan *plan, const kiln_scope *scope, const kiln
     KILN_TRY(kiln_check_parameters(plan->link, launch, &local_bytes));
     KILN_TRY(kiln_check_space("local", local_bytes, local_limit));
     KILN_TRY(size_groups(device, launch, item_limit));
-    if (compiling) {
-        KILN_TRY(kiln_program_get(plan->link, dispatch->source, needs, &launch->program));
-        /* NVIDIA adds an array's alignment to its size, yet runs one that takes the whole limit. */
-        const int64_t padding = kiln_has_quirk(plan->link, KILN_QUIRK_PADDED_LOCAL_SIZE) ? 128 : 0;
-        local_bytes += launch->program->built.local_bytes;
-        KILN_TRY(kiln_check_space("local", local_bytes, local_limit + padding));
-        if (launch->program->built.max_items < item_limit)
-            KILN_TRY(size_groups(device, launch, launch->program->built.max_items));
-    }
+    if (compiling) KILN_TRY(compile(plan, launch, local_bytes));
     kiln_set_range(launch, &launch->grid);
     KILN_TRY(check_spare_items(launch));
 

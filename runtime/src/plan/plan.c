@@ -1,6 +1,6 @@
 #include "plan.h"
 
-#include "base/error.h"
+#include "base/names.h"
 #include "device/link.h"
 #include "device/memory.h"
 #include "table/validate.h"
@@ -23,6 +23,12 @@ kiln_status kiln_plan_create(kiln_link *link, const kiln_op_table *table, const 
     plan->link = link;
     plan->desc = *desc;
     plan->values.room = sizeof(kiln_operand) - sizeof(kiln_value);
+    table = kiln_table_for(table, link->backend->api);
+    if (!table)
+        return kiln_fail(KILN_ERR_UNSUPPORTED,
+                         "it was not generated for the back end %s; add that to --backends, or to "
+                         "BACKENDS in CMake",
+                         kiln_backend_name(link->backend->api));
     KILN_TRY(kiln_check_choice(link, desc));
     if (!desc->device_class) plan->desc.device_class = link->info.device_class;
     if (!desc->precision) plan->desc.precision = link->info.precision;

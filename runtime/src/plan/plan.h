@@ -57,11 +57,17 @@ static inline size_t kiln_slot_size(const kiln_slot *slot)
     return slot->kind == KILN_SLOT_HALF4 ? 8 : 16;
 }
 
+/* The bytes of a value in local memory, which cannot be empty. */
+static inline size_t kiln_local_size(const kiln_value *value)
+{
+    return value->count ? (size_t)kiln_home_of(value)->footprint.size[0] : KILN_MAX_ALIGNMENT;
+}
+
 /* The value whose memory fills a slot, or NULL if it takes none. */
 kiln_value *kiln_slot_value(const kiln_launch *launch, unsigned slot);
 
-/* Validates the arguments, and makes a plan that has no dispatches yet. Free *out with
- * kiln_plan_destroy, even on failure. */
+/* Takes the op's table for the link's back end, validates the arguments, and makes a plan that has
+ * no dispatches yet. Free *out with kiln_plan_destroy, even on failure. */
 kiln_status kiln_plan_create(kiln_link *link, const kiln_op_table *table, const kiln_op_desc *desc,
                              const void *args, kiln_plan **out);
 /* Accepts NULL. */

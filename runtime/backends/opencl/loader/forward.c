@@ -5,12 +5,6 @@
 #include "kiln.h"
 #include "library.h"
 
-#ifdef _WIN32
-#include <windows.h>
-#else
-#include <pthread.h>
-#endif
-
 #define STATUS(name, parameters, arguments) kiln_function name;
 #define MAKER(type, name, parameters, arguments) kiln_function name;
 static struct {
@@ -29,26 +23,11 @@ static void load(void)
 #undef MAKER
 }
 
-#ifdef _WIN32
-static BOOL CALLBACK load_for_windows(INIT_ONCE *once, void *parameter, void **context)
-{
-    (void)once, (void)parameter, (void)context;
-    load();
-    return TRUE;
-}
-
 static void load_once(void)
 {
-    static INIT_ONCE once = INIT_ONCE_STATIC_INIT;
-    InitOnceExecuteOnce(&once, load_for_windows, NULL, NULL);
+    static kiln_once once = KILN_ONCE_INIT;
+    kiln_call_once(&once, load);
 }
-#else
-static void load_once(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load);
-}
-#endif
 
 /* A function that is missing fails like any other call. With no library at all the first is
  * clGetPlatformIDs, whose failure the runtime reports as KILN_ERR_NO_DEVICE. */

@@ -2,14 +2,6 @@
 
 #include "kiln.h"
 
-#include <stdlib.h>
-
-#ifdef _WIN32
-#include <windows.h>
-#else
-#include <dlfcn.h>
-#endif
-
 #if defined(_WIN32)
 static const char candidates[] = "OpenCL.dll\0";
 #elif defined(__APPLE__)
@@ -37,39 +29,23 @@ static const char candidates[] = "libOpenCL.so.1\0"
 static void *library;
 static void *(*wrapped_function)(const char *name);
 
-#ifdef _WIN32
-static kiln_function symbol(void *handle, const char *name)
-{
-    return (kiln_function)GetProcAddress(handle, name);
-}
-
 static void *open_library(const char *name)
 {
-    /* Never the current folder, where anyone may have left a file of that name. */
-    return LoadLibraryExA(name, NULL, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
-}
-#else
-static kiln_function symbol(void *handle, const char *name)
-{
-    return (kiln_function)dlsym(handle, name);
-}
-
-static void *open_library(const char *name)
-{
-    void *handle = dlopen(name, RTLD_NOW | RTLD_LOCAL);
-    if (handle) return handle;
+    void *handle = kiln_open_library(name);
+#ifndef _WIN32
     /* Android hides its vendor's libraries from dlopen. */
-    void *support = dlopen("libvndksupport.so", RTLD_NOW | RTLD_LOCAL);
-    if (!support) return NULL;
+    void *support = handle ? NULL : kiln_open_library("libvndksupport.so");
+    if (!support) return handle;
     void *(*open_vendors)(const char *, int) =
-        (void *(*)(const char *, int))symbol(support, "android_load_sphal_library");
-    return open_vendors ? open_vendors(name, RTLD_NOW | RTLD_LOCAL) : NULL;
-}
+        (void *(*)(const char *, int))kiln_symbol(support, "android_load_sphal_library");
+    if (open_vendors) handle = open_vendors(name, RTLD_NOW | RTLD_LOCAL);
 #endif
+    return handle;
+}
 
 kiln_function kiln_driver_function(const char *name)
 {
-    return wrapped_function ? (kiln_function)wrapped_function(name) : symbol(library, name);
+    return wrapped_function ? (kiln_function)wrapped_function(name) : kiln_symbol(library, name);
 }
 
 /* One that is passed over stays loaded too: drivers are not written to be unloaded. */
@@ -80,9 +56,9 @@ static bool try_library(const char *name)
 
     /* Older Pixels and cars have a wrapper, which must be switched on and asked for each function.
      */
-    const kiln_function enable = symbol(library, "enableOpenCL");
+    const kiln_function enable = kiln_symbol(library, "enableOpenCL");
     if (enable) enable();
-    wrapped_function = (void *(*)(const char *))symbol(library, "loadOpenCLPointer");
+    wrapped_function = (void *(*)(const char *))kiln_symbol(library, "loadOpenCLPointer");
 
     typedef cl_int(CL_API_CALL * get_platforms)(cl_uint, cl_platform_id *, cl_uint *);
     const get_platforms get = (get_platforms)kiln_driver_function("clGetPlatformIDs");
@@ -92,9 +68,5 @@ static bool try_library(const char *name)
 
 bool kiln_driver_open(void)
 {
-    const char *chosen = getenv("KILN_OPENCL_LIBRARY");
-    if (chosen && *chosen) return try_library(chosen);
-    for (const char *name = candidates; *name; name += strlen(name) + 1)
-        if (try_library(name)) return true;
-    return false;
+    return kiln_search_libraries("KILN_OPENCL_LIBRARY", candidates, try_library);
 }

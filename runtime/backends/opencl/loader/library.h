@@ -2,9 +2,7 @@
 #ifndef KILN_LOADER_LIBRARY_H
 #define KILN_LOADER_LIBRARY_H
 
-#include <stdbool.h>
-
-typedef void (*kiln_function)(void);
+#include "base/dynamic.h"
 
 /* Loads, for good, the first library that has a platform. False if none has. */
 bool kiln_driver_open(void);
