@@ -26,12 +26,17 @@ add_custom_command(OUTPUT builtin.c
   COMMENT "Embedding templates and specs" VERBATIM)
 
 file(GLOB core CONFIGURE_DEPENDS
-     base/*.c spec/*.c expr/*.c lang/*.c passes/*.c pipeline/*.c emit/*.c)
+     base/*.c spec/*.c expr/*.c lang/*.c spirv/*.c passes/*.c pipeline/*.c emit/*.c)
 add_library(kiln_generator STATIC ${core} builtin.c)
 target_include_directories(kiln_generator PUBLIC . ${PROJECT_SOURCE_DIR}/runtime/include)
 target_compile_definitions(kiln_generator PUBLIC _XOPEN_SOURCE=700)
 target_link_libraries(kiln_generator
   PUBLIC PkgConfig::KILN_LUA PkgConfig::KILN_YAML m PRIVATE PkgConfig::KILN_JSON)
+
+add_subdirectory(programs/kiln-spirv)
+if(TARGET kiln-spirv)
+  add_dependencies(kiln_generator kiln-spirv)
+endif()
 
 # Arrays take their conversions of halves from the runtime.
 add_library(kiln_arrays STATIC arrays/array.c arrays/npy.c)

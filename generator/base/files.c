@@ -50,7 +50,7 @@ bool file_is_regular(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-bool file_starts_with(const char *path, const char *start)
+static bool has_text(const char *path, bool on_second_line, const char *start)
 {
     struct stat status;
     FILE *file = lstat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
@@ -59,7 +59,18 @@ bool file_starts_with(const char *path, const char *start)
     const size_t size = fread(head, 1, sizeof head - 1, file);
     fclose(file);
     const size_t mark = size >= 3 && !memcmp(head, "\xef\xbb\xbf", 3) ? 3 : 0;
-    return !strncmp(head + mark, start, strlen(start));
+    const size_t skipped = on_second_line && strchr(head, '\n') ? strcspn(head, "\n") + 1 : mark;
+    return !strncmp(head + skipped, start, strlen(start));
+}
+
+bool file_starts_with(const char *path, const char *start)
+{
+    return has_text(path, false, start);
+}
+
+bool file_goes_on_with(const char *path, const char *start)
+{
+    return has_text(path, true, start);
 }
 
 bool folder_make(const char *path)

@@ -15,6 +15,8 @@ bool file_exists(const char *path);
 bool file_is_regular(const char *path);
 /* Whether it is a regular file, and no link, whose text starts so, after any byte order mark. */
 bool file_starts_with(const char *path, const char *start);
+/* The same for the text after its first line. */
+bool file_goes_on_with(const char *path, const char *start);
 
 /* Makes the folder and those above it. */
 bool folder_make(const char *path);

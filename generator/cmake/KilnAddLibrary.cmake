@@ -12,7 +12,7 @@ endmacro()
 
 function(_kiln_add_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "CHECK_SOURCES;SPLIT;BUNDLE" "PREGENERATED"
-    "SPECS;CLASSES;PRECISIONS;STORAGES;TYPES;INCLUDE;TUNING;SHAPES;CONSTS;F32_STEPS")
+    "SPECS;BACKENDS;CLASSES;PRECISIONS;STORAGES;TYPES;INCLUDE;TUNING;SHAPES;CONSTS;F32_STEPS")
   set(call "kiln_add_library(${name})")
   if(NOT name MATCHES "^[A-Za-z][A-Za-z0-9_]*$")
     message(FATAL_ERROR "${call}: the name starts each C name, so it must be an identifier")
@@ -41,6 +41,7 @@ function(_kiln_add_library name)
     LINKER_LANGUAGE C POSITION_INDEPENDENT_CODE ON KILN_DIRECTORY ${folder})
   target_include_directories(${name} PUBLIC "$<BUILD_INTERFACE:${folder}>")
   target_link_libraries(${name} PUBLIC Kiln::runtime)
+  _kiln_link_backends()
   target_compile_features(${name} PRIVATE c_std_11)
   target_compile_options(${name} PRIVATE
     "$<$<C_COMPILER_ID:GNU,Clang,AppleClang>:-ffunction-sections;-fdata-sections>")
@@ -68,6 +69,19 @@ endfunction()
 
 # The functions below read the variables of _kiln_add_library.
 
+function(_kiln_link_backends)
+  foreach(backend IN LISTS arg_BACKENDS)
+    if(NOT backend MATCHES "^(opencl|gles|vulkan)$")
+      message(FATAL_ERROR "${call}: BACKENDS takes opencl, gles and vulkan, not '${backend}'")
+    elseif(TARGET Kiln::${backend})
+      target_link_libraries(${name} PUBLIC Kiln::${backend})
+    elseif(NOT backend STREQUAL "opencl")
+      message(FATAL_ERROR "${call}: this Kiln was built without the back end '${backend}'. "
+                          "Install that API's headers, and build Kiln again.")
+    endif()
+  endforeach()
+endfunction()
+
 # Sets `generate` to the generator's command line, and `inputs` to the files that it names.
 function(_kiln_generate_command)
   set(depfile_format ninja)
@@ -94,7 +108,7 @@ function(_kiln_generate_command)
     message(FATAL_ERROR "${call}: SHAPES, CONSTS and F32_STEPS need exactly one .onnx among SPECS")
   endif()
 
-  foreach(axis CLASSES PRECISIONS STORAGES TYPES)
+  foreach(axis BACKENDS CLASSES PRECISIONS STORAGES TYPES)
     if(arg_${axis})
       string(TOLOWER ${axis} option)
       list(JOIN arg_${axis} , names)
@@ -194,7 +208,8 @@ function(_kiln_use_pregenerated)
   if(imports)
     add_dependencies(${name}_refresh ${imports})
   endif()
-  file(GLOB committed CONFIGURE_DEPENDS ${folder}/${name}*.h ${folder}/${name}.json ${folder}/cl/*/*.cl)
+  file(GLOB committed CONFIGURE_DEPENDS ${folder}/${name}*.h ${folder}/${name}.json
+       ${folder}/cl/*/*.cl ${folder}/gles/*/*.comp ${folder}/vulkan/*/*.comp)
   set(check ${generate} --check --depfile ${stamp}.d --depfile-target ${stamp})
   add_custom_command(OUTPUT ${stamp}
     COMMAND ${forget}

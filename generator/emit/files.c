@@ -29,10 +29,16 @@ static bool is_current(const char *path, const text *contents)
     return same;
 }
 
+/* Nothing may stand before a shader's #version line. */
+static bool has_mark(const char *path, const char *mark)
+{
+    return (path_ends_with(path, ".comp") ? file_goes_on_with : file_starts_with)(path, mark);
+}
+
 /* Of any library, since two in one folder may have a kernel of the same name. */
 static bool is_generated(const char *path)
 {
-    if (!path_ends_with(path, ".json")) return file_starts_with(path, LIBRARY_MARK);
+    if (!path_ends_with(path, ".json")) return has_mark(path, LIBRARY_MARK);
     arena pool = {0};
     bool found = false;
     for (int version = 1; !found && version <= KILN_TABLE_VERSION; version++)
@@ -56,7 +62,7 @@ static const char *read_generated(const library *lib, const char *path)
 /* A user's copy of a generated file has the banner too, but not a name that Kiln gave. */
 static bool has_given_name(const library *lib, const char *path, const char *manifest)
 {
-    if (path_ends_with(path, ".cl"))
+    if (strchr(path, '/')) /* A kernel. */
         return !manifest || strstr(manifest, arena_format(lib->pool, "\"%s", path));
     const size_t stem = strlen(lib->request->name);
     if (strncmp(path, lib->request->name, stem) != 0 || path[stem] != '_') return false;
@@ -75,14 +81,21 @@ static void add_listing(const library *lib, const char *folder, const char *suff
         PUSH(lib->pool, *out, path_join(lib->pool, folder, names.items[i]));
 }
 
+static void add_kernels(const library *lib, const source_form *form, string_list *out)
+{
+    string_list folders = {0};
+    add_listing(lib, form->folder, "", &folders);
+    for (size_t i = 0; i < folders.count; i++)
+        add_listing(lib, folders.items[i], form->suffix, out);
+}
+
 /* The files that an earlier run wrote for this library, and this one does not. */
 static string_list left_over(const library *lib)
 {
-    string_list found = {0}, folders = {0}, paths = {0};
+    string_list found = {0}, paths = {0};
     add_listing(lib, "", ".c", &found);
     add_listing(lib, "", ".h", &found);
-    add_listing(lib, "cl", "", &folders);
-    for (size_t i = 0; i < folders.count; i++) add_listing(lib, folders.items[i], ".cl", &found);
+    for (size_t i = 0; i < COUNT_OF(source_forms); i++) add_kernels(lib, &source_forms[i], &found);
 
     map written = {.pool = lib->pool};
     for (size_t i = 0; i < lib->files.count; i++)
@@ -91,7 +104,7 @@ static string_list left_over(const library *lib)
         read_generated(lib, in_folder(lib, arena_format(lib->pool, "%s.json", lib->request->name)));
     for (size_t i = 0; i < found.count; i++) {
         const char *path = in_folder(lib, found.items[i]);
-        if (!map_get_name(&written, found.items[i]) && file_starts_with(path, library_mark(lib)) &&
+        if (!map_get_name(&written, found.items[i]) && has_mark(path, library_mark(lib)) &&
             has_given_name(lib, found.items[i], manifest))
             PUSH(lib->pool, paths, path);
     }
@@ -210,7 +223,9 @@ bool emit_files(library *lib)
         return false;
     for (size_t i = 0; i < unwanted.count; i++) {
         remove(unwanted.items[i]);
-        rmdir(path_folder(lib->pool, unwanted.items[i]));
+        const char *folder = path_folder(lib->pool, unwanted.items[i]);
+        /* A class's folder goes with its last kernel, and a back end's with its last class. */
+        if (rmdir(folder) == 0) rmdir(path_folder(lib->pool, folder));
     }
     return true;
 }

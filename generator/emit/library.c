@@ -1,8 +1,21 @@
 #include "emit/library.h"
 
+const source_form source_forms[KILN_BACKEND_END] = {
+    [KILN_BACKEND_OPENCL] = {"cl", ".cl"},
+    [KILN_BACKEND_GLES] = {"gles", ".comp"},
+    [KILN_BACKEND_VULKAN] = {"vulkan", ".comp"},
+};
+
 const char *library_mark(const library *lib)
 {
     return arena_format(lib->pool, LIBRARY_MARK "%s.", lib->request->name);
+}
+
+void library_put_banner(const library *lib, text *out, const char *from, const char *details)
+{
+    text_format(out, "%s\n * Edit ", library_mark(lib));
+    put_comment_text(out, from, " * ");
+    text_format(out, "; this file is overwritten.%s\n */\n", details);
 }
 
 text *library_add_file(library *lib, const char *path, const char *from, const char *details)
@@ -10,10 +23,7 @@ text *library_add_file(library *lib, const char *path, const char *from, const c
     output_file *file = NEW(lib->pool, output_file, 1);
     *file = (output_file){path, {.pool = lib->pool}};
     PUSH(lib->pool, lib->files, file);
-    if (!from) return &file->contents;
-    text_format(&file->contents, "%s\n * Edit ", library_mark(lib));
-    put_comment_text(&file->contents, from, " * ");
-    text_format(&file->contents, "; this file is overwritten.%s\n */\n", details);
+    if (from) library_put_banner(lib, &file->contents, from, details);
     return &file->contents;
 }
 

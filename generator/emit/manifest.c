@@ -57,6 +57,11 @@ static void put_parameter(const instance *in, const kiln_variant *v, const kiln_
     if (slot->value != KILN_NO_VALUE) {
         put_text(out, "object", table_value(&in->table, v, slot->value)->name);
         put_text(out, "access", access_name(slot->access));
+        const kiln_shader *shader = d->source->shader;
+        if (shader)
+            text_format(out, ", \"resource\": \"%s\", \"binding\": %d",
+                        names_resources.names[shader->resources[index].kind],
+                        shader->resources[index].binding);
         text_put(out, "}");
         return;
     }
@@ -69,6 +74,13 @@ static void put_parameter(const instance *in, const kiln_variant *v, const kiln_
                                                        : value);
     }
     text_put(out, "]}");
+}
+
+static void put_shader(const kiln_shader *shader, text *out)
+{
+    if (shader->shared_bytes) text_format(out, ", \"shared_bytes\": %u", shader->shared_bytes);
+    put_flag(out, "counts_groups", shader->flags & KILN_SHADER_COUNTS_GROUPS);
+    put_flag(out, "uniform_buffer", shader->flags & KILN_SHADER_UNIFORM_BUFFER);
 }
 
 static size_t layout_number(writer *w, const instance *in, const kiln_variant *v,
@@ -95,6 +107,7 @@ static size_t layout_number(writer *w, const instance *in, const kiln_variant *v
     put_text(&out, "options", d->source->options);
     put_flag(&out, "guarded", d->flags & KILN_DISPATCH_GUARDED);
     put_flag(&out, "once", d->flags & KILN_DISPATCH_ONCE);
+    if (d->source->shader) put_shader(d->source->shader, &out);
     text_put(&out, "}");
     return number_of(&w->layouts, &out);
 }
@@ -156,7 +169,7 @@ static void put_variant(writer *w, const instance *in, const kiln_variant *v, te
 
 static void put_variants(writer *w, const instance *in, text *out)
 {
-    text_put(out, ",\n  \"variants\": [");
+    text_put(out, out->bytes[out->size - 1] == '{' ? "\"variants\": [" : ",\n  \"variants\": [");
     for (size_t i = 0; i < in->table.variant_count && in->table.variants[i].classes; i++) {
         text_put(out, i ? ",\n   {" : "\n   {");
         put_variant(w, in, &in->table.variants[i], out);
@@ -189,11 +202,24 @@ static void put_arg(const arg *a, const kiln_arg *described, const char *field, 
     put_text(out, "doc", a->doc);
 }
 
-static void put_op(const library *lib, const instance *in, text *out)
+/* OpenCL's keys are the op's own, and each other back end has the same under its name. */
+static void put_table(const library *lib, const instance *in, text *out)
 {
+    const numbered empty = {{.pool = out->pool}, {.pool = out->pool}};
+    writer w = {lib, out->pool, empty, empty, empty};
+    const int backend = in->table.backend;
+    if (backend) text_format(out, ",\n  \"%s\": {", names_backends.names[backend]);
+    put_variants(&w, in, out);
+    if (in->op->pipeline)
+        text_format(out, ",\n  \"implementations\": [%s]", text_string(&w.steps.items));
+    text_format(out, ",\n  \"conditions\": [%s]", text_string(&w.conditions.items));
+    text_format(out, ",\n  \"layouts\": [%s]%s", text_string(&w.layouts.items), backend ? "}" : "");
+}
+
+static void put_op(const library *lib, const compile_op *first, text *out)
+{
+    const instance *in = first->instance;
     arena pool = {0};
-    const numbered empty = {{.pool = &pool}, {.pool = &pool}};
-    writer w = {lib, &pool, empty, empty, empty};
     text op = {.pool = &pool};
     text_put(&op, "{");
     put_text(&op, "name", in->name);
@@ -218,11 +244,9 @@ static void put_op(const library *lib, const instance *in, text *out)
         text_quote_json(&op, in->table.requirements[i].text);
     }
     text_put(&op, "]");
-    put_variants(&w, in, &op);
-    if (in->op->pipeline)
-        text_format(&op, ",\n  \"implementations\": [%s]", text_string(&w.steps.items));
-    text_format(&op, ",\n  \"conditions\": [%s]", text_string(&w.conditions.items));
-    text_format(&op, ",\n  \"layouts\": [%s]}", text_string(&w.layouts.items));
+    for (const compile_op *each = first; each; each = each->next)
+        put_table(lib, each->instance, &op);
+    text_put(&op, "}");
     text_add(out, op.bytes, op.size);
     arena_free(&pool);
 }
@@ -231,11 +255,16 @@ void emit_manifest(library *lib)
 {
     const char *name = lib->request->name;
     text *out = library_add_file(lib, arena_format(lib->pool, "%s.json", name), NULL, NULL);
-    text_format(out, MANIFEST_MARK "\"%s\", \"kernel_count\": %zu, \"ops\": [", KILN_TABLE_VERSION,
-                name, lib->source_places.count);
+    text_format(out, MANIFEST_MARK "\"%s\"", KILN_TABLE_VERSION, name);
+    uint32_t backends = 0;
+    for (const kiln_op_table *table = lib->result->ops[0].table; table; table = table->next)
+        backends |= KILN_BIT(table->backend);
+    if (backends != KILN_BIT(KILN_BACKEND_OPENCL))
+        put_set(out, "backends", &names_backends, backends);
+    text_format(out, ", \"kernel_count\": %zu, \"ops\": [", lib->source_places.count);
     for (size_t i = 0; i < lib->result->op_count; i++) {
         text_put(out, i ? ",\n " : "\n ");
-        put_op(lib, lib->result->ops[i].instance, out);
+        put_op(lib, &lib->result->ops[i], out);
     }
     text_put(out, "\n]}\n");
 }

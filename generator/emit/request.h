@@ -8,7 +8,7 @@ typedef struct emit_request {
     const char *name, *out_dir;
     depfile_request depfile; /* Its target defaults to the header. */
     bool check;              /* Write only the depfile, and fail if the folder is stale. */
-    bool bundle;             /* One .cl for each op in a folder, not one for each kernel. */
+    bool bundle;             /* One file for each op in a folder, not one for each kernel. */
     bool single_source;      /* All tables in NAME.c, not one file for each op. */
 } emit_request;
 

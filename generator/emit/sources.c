@@ -1,6 +1,7 @@
-/* Writes each distinct kernel under cl/: in its class's folder, or in common/ if several share it.
- */
+/* Writes each distinct kernel under its back end's folder: in its class's, or in common/ if several
+ * share it. */
 #include "emit/parts.h"
+#include "emit/settings.h"
 
 typedef struct kernel_use {
     const kiln_source *source;
@@ -8,6 +9,7 @@ typedef struct kernel_use {
     const char *name;
     uint32_t classes;
     uint64_t needs;
+    const char *settings; /* Of a GLES shader. */
 } kernel_use;
 
 typedef struct gatherer {
@@ -39,6 +41,26 @@ static const char *kernel_name(gatherer *all, const instance *owner, const kiln_
     return name.bytes;
 }
 
+static kernel_use *add_use(gatherer *all, const instance *owner, const kiln_op_table *table,
+                           const kiln_variant *v, const kiln_dispatch *d)
+{
+    library *lib = all->lib;
+    text settings = {.pool = lib->pool};
+    if (table->backend == KILN_BACKEND_GLES && d->source->shader)
+        put_settings(&settings, instance_find(lib->g, table), v, d);
+    kernel_use *use = NEW(lib->pool, kernel_use, 1);
+    *use = (kernel_use){d->source,
+                        owner,
+                        kernel_name(all, owner, table, v, d),
+                        0,
+                        kiln_variant_sets(table, v).features,
+                        text_string(&settings)};
+    const void *source = d->source;
+    map_put(&all->by_source, &source, sizeof source, use);
+    PUSH(lib->pool, all->uses, use);
+    return use;
+}
+
 static void gather(gatherer *all, const instance *owner, const kiln_op_table *table,
                    uint32_t classes)
 {
@@ -49,14 +71,7 @@ static void gather(gatherer *all, const instance *owner, const kiln_op_table *ta
         for (size_t j = 0; j < v->dispatch_count; j++) {
             const void *source = v->dispatches[j].source;
             kernel_use *use = map_get(&all->by_source, &source, sizeof source);
-            if (!use) {
-                use = NEW(all->lib->pool, kernel_use, 1);
-                *use = (kernel_use){source, owner,
-                                    kernel_name(all, owner, table, v, &v->dispatches[j]), 0,
-                                    kiln_variant_sets(table, v).features};
-                map_put(&all->by_source, &source, sizeof source, use);
-                PUSH(all->lib->pool, all->uses, use);
-            }
+            if (!use) use = add_use(all, owner, table, v, &v->dispatches[j]);
             use->classes |= v->classes & classes;
         }
     }
@@ -77,6 +92,22 @@ static const char *describe(const library *lib, const kernel_use *use)
     return lines.bytes;
 }
 
+/* A shader's first piece is its #version line, which even the banner must follow. */
+static text *open_file(library *lib, const char *path, const kernel_use *use, const char *details)
+{
+    text *out = library_add_file(lib, path, NULL, NULL);
+    if (use->source->shader) text_put(out, use->source->pieces[0]);
+    library_put_banner(lib, out, spec_label(lib, use->owner), details);
+    return out;
+}
+
+static void put_kernel(text *out, const kernel_use *use)
+{
+    text_put(out, use->settings);
+    for (size_t i = use->source->shader != NULL; i < use->source->piece_count; i++)
+        text_put(out, use->source->pieces[i]);
+}
+
 /* A bundle holds an op's kernels one after another, each under its own number. It is for reading,
  * so it leaves out the #line directives. */
 typedef struct bundle {
@@ -84,21 +115,21 @@ typedef struct bundle {
     size_t count;
 } bundle;
 
-static const char *add_to_bundle(gatherer *all, const kernel_use *use, const char *folder)
+static const char *add_to_bundle(gatherer *all, const kernel_use *use, const char *folder,
+                                 const char *suffix)
 {
     library *lib = all->lib;
-    const char *path = arena_format(lib->pool, "cl/%s/%s.cl", folder, use->owner->name);
+    const char *path = arena_format(lib->pool, "%s/%s%s", folder, use->owner->name, suffix);
     bundle *file = map_get_name(&all->names, path);
     if (!file) {
         file = NEW(lib->pool, bundle, 1);
-        file->contents =
-            library_add_file(lib, path, spec_label(lib, use->owner),
-                             "\n * Define KILN_KERNEL as a kernel's number to compile that one.");
+        file->contents = open_file(
+            lib, path, use, "\n * Define KILN_KERNEL as a kernel's number to compile that one.");
         text_put(file->contents, "#ifndef KILN_KERNEL\n#define KILN_KERNEL 1\n#endif\n");
         map_put_name(&all->names, path, file);
     }
     text whole = {.pool = lib->pool};
-    put_source(&whole, use->source);
+    put_kernel(&whole, use);
     text_format(file->contents, "\n#if KILN_KERNEL == %zu /* %s%s */\n", ++file->count, use->name,
                 describe(lib, use));
     for (const char *line = whole.bytes, *end; (end = strchr(line, '\n')); line = end + 1)
@@ -108,16 +139,16 @@ static const char *add_to_bundle(gatherer *all, const kernel_use *use, const cha
     return arena_format(lib->pool, "%s#%zu", path, file->count);
 }
 
-static const char *add_alone(gatherer *all, const kernel_use *use, const char *folder)
+static const char *add_alone(gatherer *all, const kernel_use *use, const char *folder,
+                             const char *suffix)
 {
     library *lib = all->lib;
-    const char *stem = arena_format(lib->pool, "cl/%s/%s", folder, use->name);
+    const char *stem = arena_format(lib->pool, "%s/%s", folder, use->name);
     size_t *count = map_get_name(&all->names, stem);
     if (!count) map_put_name(&all->names, stem, count = NEW(lib->pool, size_t, 1));
-    const char *path = ++*count > 1 ? arena_format(lib->pool, "%s.%zu.cl", stem, *count)
-                                    : arena_format(lib->pool, "%s.cl", stem);
-    put_source(library_add_file(lib, path, spec_label(lib, use->owner), describe(lib, use)),
-               use->source);
+    const char *path = ++*count > 1 ? arena_format(lib->pool, "%s.%zu%s", stem, *count, suffix)
+                                    : arena_format(lib->pool, "%s%s", stem, suffix);
+    put_kernel(open_file(lib, path, use, describe(lib, use)), use);
     return path;
 }
 
@@ -125,13 +156,17 @@ void emit_sources(library *lib)
 {
     gatherer all = {lib, .by_source = {.pool = lib->pool}, .names = {.pool = lib->pool}};
     for (size_t i = 0; i < lib->result->op_count; i++)
-        gather(&all, lib->result->ops[i].instance, lib->result->ops[i].table, UINT32_MAX);
+        for (const compile_op *op = &lib->result->ops[i]; op; op = op->next)
+            gather(&all, op->instance, op->table, UINT32_MAX);
     for (size_t i = 0; i < all.uses.count; i++) {
         const kernel_use *use = all.uses.items[i];
+        const source_form *form = &source_forms[use->owner->table.backend];
         const bool shared = !use->classes || use->classes & (use->classes - 1);
         const char *folder =
-            shared ? "common" : names_join(lib->pool, &names_classes, use->classes, "");
-        const char *place = (lib->request->bundle ? add_to_bundle : add_alone)(&all, use, folder);
+            path_join(lib->pool, form->folder,
+                      shared ? "common" : names_join(lib->pool, &names_classes, use->classes, ""));
+        const char *place =
+            (lib->request->bundle ? add_to_bundle : add_alone)(&all, use, folder, form->suffix);
         const void *source = use->source;
         map_put(&lib->source_places, &source, sizeof source, (void *)place);
     }

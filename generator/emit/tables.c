@@ -102,11 +102,44 @@ static const char *remember(writer *w, const void *address, const char *name)
     return map_get(&w->by_address, &address, sizeof address);
 }
 
+static void put_spirv(writer *w, text *out, const char *field, kiln_spirv module)
+{
+    if (!module.words) return;
+    const char *name = remember(w, module.words, NULL);
+    if (!name) {
+        text words = {.pool = w->pool};
+        for (size_t i = 0; i < module.word_count; i++)
+            text_format(&words, module.words[i] >> 31 ? "%s%uu," : "%s%u,", i % 24 ? "" : "\n",
+                        module.words[i]);
+        name = remember(w, module.words, define(w, "uint32_t", "spirv", &words, true));
+    }
+    put_field(out, field, arena_format(w->pool, "{%s, %u}", name, module.word_count));
+}
+
+static const char *write_shader(writer *w, const kiln_shader *shader)
+{
+    text resources = {.pool = w->pool}, body = {.pool = w->pool};
+    for (size_t i = 0; i < shader->resource_count; i++)
+        text_format(&resources, "%s{%d,%d}", i ? "," : "", shader->resources[i].kind,
+                    shader->resources[i].binding);
+    text_format(&body, "{.vector_count = %d", shader->vector_count);
+    put_integer(&body, "flags", shader->flags);
+    put_integer(&body, "shared_bytes", shader->shared_bytes);
+    put_array(&body, "resources", "resource_count",
+              define(w, "kiln_resource", "resources", &resources, true), shader->resource_count);
+    put_spirv(w, &body, "spirv", shader->spirv);
+    put_spirv(w, &body, "narrow", shader->narrow);
+    text_put(&body, "}");
+    return define(w, "kiln_shader", "shader", &body, true);
+}
+
 static const char *write_source(writer *w, const kiln_source *source)
 {
     if (remember(w, source, NULL)) return remember(w, source, NULL);
     text pieces = {.pool = w->pool}, body = {.pool = w->pool};
-    for (size_t i = 0; i < source->piece_count; i++) {
+    const size_t piece_count =
+        source->shader && source->shader->spirv.words ? 0 : source->piece_count;
+    for (size_t i = 0; i < piece_count; i++) {
         const char *piece = source->pieces[i], *name = remember(w, piece, NULL);
         text_join(&pieces, ", ", name ? name : remember(w, piece, write_piece(w, piece)));
     }
@@ -114,7 +147,8 @@ static const char *write_source(writer *w, const kiln_source *source)
     put_text(&body, "kernel", source->kernel);
     put_text(&body, "options", source->options);
     put_array(&body, "pieces", "piece_count", define(w, "char *const", "pieces", &pieces, true),
-              source->piece_count);
+              piece_count);
+    if (source->shader) put_field(&body, "shader", write_shader(w, source->shader));
     text_put(&body, "}");
     return remember(w, source, define(w, "kiln_source", "source", &body, true));
 }
@@ -218,18 +252,23 @@ static const char *write_numbers(writer *w, const char *stem, const uint16_t *nu
 
 static void put_table(writer *w, const instance *in, const char *prefix, text *out);
 
+/* A node's table, or an op's for a further back end. */
+static const char *write_table(writer *w, const kiln_op_table *table, const char *prefix)
+{
+    if (remember(w, table, NULL)) return remember(w, table, NULL);
+    text body = {.pool = w->pool};
+    put_table(w, instance_find(w->lib->g, table), prefix, &body);
+    const char *stem = prefix ? names_backends.names[table->backend] : "step";
+    return remember(w, table, define(w, "kiln_op_table", stem, &body, true));
+}
+
 static const char *write_nodes(writer *w, const kiln_variant *v)
 {
     text body = {.pool = w->pool};
     for (const kiln_node *n = v->nodes; n && n < v->nodes + v->node_count; n++) {
-        if (!remember(w, n->table, NULL)) {
-            text table = {.pool = w->pool};
-            put_table(w, instance_find(w->lib->g, n->table), NULL, &table);
-            remember(w, n->table, define(w, "kiln_op_table", "step", &table, true));
-        }
         open_item(&body);
         put_text(&body, "steps", n->steps);
-        put_field(&body, "table", remember(w, n->table, NULL));
+        put_field(&body, "table", write_table(w, n->table, NULL));
         put_field(&body, "bindings",
                   write_numbers(w, "bindings", n->bindings, n->table->arg_count));
         put_integer(&body, "replaces", n->replaces);
@@ -321,6 +360,8 @@ static void put_table(writer *w, const instance *in, const char *prefix, text *o
     put_integer(out, "weights_size", table->weights_size);
     put_integer(out, "weights_hash", table->weights_hash);
     put_field(out, "sets", define(w, "kiln_sets", "sets", &sets, true));
+    if (table->backend) put_field(out, "backend", names_backends.constants[table->backend]);
+    if (table->next) put_field(out, "next", write_table(w, table->next, prefix));
     text_put(out, "}");
 }
 
@@ -404,7 +445,9 @@ void emit_tables(library *lib)
     if (!lib->request->single_source)
         w.lines = library_add_file(
             lib, arena_format(lib->pool, "%s_lines.h", name), library_spec_labels(lib),
-            "\n * The lines of the kernels' sources. To read those, see cl/.");
+            arena_format(lib->pool,
+                         "\n * The lines of the kernels' sources. To read those, see %s/.",
+                         source_forms[lib->result->ops[0].table->backend].folder));
     for (size_t i = 0; i < lib->result->op_count; i++) {
         const instance *in = lib->result->ops[i].instance;
         if (!lib->request->single_source) {

@@ -6,6 +6,8 @@
 #include "passes/spread.h"
 #include "passes/tuning.h"
 #include "pipeline/pipeline.h"
+#include "pipeline/shaders.h"
+#include "spirv/glslang.h"
 
 #include <stdlib.h>
 
@@ -122,6 +124,25 @@ static bool compile_tables(gen *g, const spec *loaded, const choices *wanted, co
     return op != NULL;
 }
 
+static bool wants_spirv(const compile_request *request)
+{
+    return request->backends & KILN_BIT(KILN_BACKEND_VULKAN) && !request->text_only;
+}
+
+static bool check_tools(gen *g)
+{
+    const char *missing = wants_spirv(g->request) ? spirv_missing() : NULL;
+    return !missing || fault(&g->all, 0, "%s", missing);
+}
+
+static void add_spirv(gen *g, const compile_result *result)
+{
+    const instance **ops = NEW(&g->pool, const instance *, result->op_count);
+    for (size_t i = 0; i < result->op_count; i++)
+        ops[i] = instance_find(g, kiln_table_for(result->ops[i].table, KILN_BACKEND_VULKAN));
+    shaders_compile(g, ops, result->op_count);
+}
+
 static void apply_tuning(void *measured, spec *op)
 {
     tuning_apply(measured, op);
@@ -141,8 +162,8 @@ bool compile(const compile_request *request, compile_result *out)
         .all = &g->all, .includes = request->includes, .include_count = request->include_count};
     sandbox_open(&g->box);
 
-    const node_list names =
-        knowledge_load(g) && tuning_load(&measured, request) ? list_specs(g) : (node_list){0};
+    const bool ready = check_tools(g) && knowledge_load(g) && tuning_load(&measured, request);
+    const node_list names = ready ? list_specs(g) : (node_list){0};
     tuning_check_ops(&measured, &g->specs);
     compile_op *ops = NEW(&g->pool, compile_op, names.count);
     bool *extra_used = NEW(&g->pool, bool, request->extra_count);
@@ -160,6 +181,7 @@ bool compile(const compile_request *request, compile_result *out)
     if (!g->all.fault_count && (!names.count || out->op_count < names.count))
         fault(&g->all, 0, "there is no op or pipeline to generate");
     sandbox_close(&g->box);
+    if (!g->all.fault_count && wants_spirv(request)) add_spirv(g, out);
     g->request = NULL;
     g->specs.amend = NULL;
     return !g->all.fault_count;

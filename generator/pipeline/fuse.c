@@ -5,6 +5,8 @@
 
 /* Keeps a fused kernel well inside the parameters and images that every device allows. */
 enum { MOST_LINKS = 32, MOST_LINKED_OBJECTS = 7 };
+/* The storage buffers, and again the storage images, that GLES and Vulkan promise a shader. */
+enum { PROMISED_BINDINGS = 4 };
 
 typedef enum growth { NEVER, PERHAPS, SURELY } growth;
 
@@ -128,6 +130,23 @@ static group longest_chain(plan *p, int start, size_t output, const bool *taken,
     return made;
 }
 
+static bool fits_every_device(const kiln_shader *shader)
+{
+    int counts[KILN_RESOURCE_END] = {0};
+    for (size_t i = 0; shader && i < shader->resource_count; i++)
+        counts[shader->resources[i].kind]++;
+    return counts[KILN_RESOURCE_BUFFER] <= PROMISED_BINDINGS &&
+           counts[KILN_RESOURCE_IMAGE] + counts[KILN_RESOURCE_IMAGE_BUFFER] <= PROMISED_BINDINGS;
+}
+
+static bool runs_on_every_device(const kiln_op_table *table)
+{
+    for (size_t i = 0; i < table->variant_count; i++)
+        for (size_t j = 0; j < table->variants[i].dispatch_count; j++)
+            if (!fits_every_device(table->variants[i].dispatches[j].source->shader)) return false;
+    return true;
+}
+
 /* Only the kernels know whether they can take the links, so a chain is shortened until they do. */
 static bool compile_group(plan *p, int start, const bool *taken, group *out)
 {
@@ -143,9 +162,10 @@ static bool compile_group(plan *p, int start, const bool *taken, group *out)
         bool certain[MOST_LINKS + 2];
         for (*out = longest_chain(p, start, i, taken, certain); out->steps.count > 1;
              out->chain.count = --out->steps.count) {
-            out->certain = certain[out->steps.count - 1];
             if (!(out->compiled = node_instance(p, out, true, NULL))) return false;
-            if (out->compiled->table.variant_count) return true;
+            const kiln_op_table *table = &out->compiled->table;
+            out->certain = certain[out->steps.count - 1] && runs_on_every_device(table);
+            if (table->variant_count) return true;
         }
     }
     *out = (group){.certain = true};

@@ -59,7 +59,8 @@ typedef struct plan {
 typedef struct group {
     LIST(int) steps;
     LIST(int) chain; /* Values: the producer's linked output, then each link's result. */
-    bool certain;    /* No second input can broadcast the result larger. */
+    bool
+        certain; /* No input can broadcast the result larger, and no device has too few bindings. */
     instance *compiled;
 } group;
 typedef LIST(group) group_list;

@@ -32,14 +32,15 @@ int generate_main(int argc, char **argv)
         DEPFILE_OPTIONS(emit.depfile),
         {"--depfile-target", "PATH", "The target of that list", .text = &emit.depfile.target},
         {"--split", NULL, "Put each op's tables in NAME_OP.c", .flag = &split},
-        {"--bundle", NULL, "Put an op's sources in one .cl for each folder", .flag = &emit.bundle},
+        {"--bundle", NULL, "Put an op's sources in one file for each folder", .flag = &emit.bundle},
         {"--check", NULL, "Write nothing, and fail if DIR is stale", .flag = &emit.check},
         {0},
     };
     const command generate = {
         "kiln generate",
         "SPEC... --name NAME --out DIR [OPTION]...",
-        "Writes NAME.h, the tables in NAME.c, the manifest NAME.json and cl/CLASS/*.cl.\n"
+        "Writes NAME.h, the tables in NAME.c, the manifest NAME.json, and the kernels\n"
+        "for reading, under cl/, gles/ and vulkan/.\n"
         "A SPEC is a file, std/NAME for a standard op, or std for all of them.",
         options,
         .operand = "SPEC",
@@ -93,7 +94,8 @@ int show_main(int argc, char **argv)
 
     int status = options_parse(&show, argc, argv);
     if (status == OPTIONS_PARSED) {
-        const compile_request request = sources_request(&from, &only);
+        compile_request request = sources_request(&from, &only);
+        request.text_only = true;
         compile_result result;
         const bool ok = compile(&request, &result) && (dot ? emit_dot : emit_show)(&result, stdout);
         compile_free(&result);
