@@ -1,7 +1,10 @@
 #!/usr/bin/env python3
-"""Runs a command with just one OpenCL or Vulkan driver in sight.
+"""Runs a command with just one driver in sight, and KILN_TEST_BACKEND set to its back end.
 
-    on_driver.py pocl|intel|oclgrind|oclgrind_values|lavapipe|swiftshader COMMAND [ARGUMENT]...
+    on_driver.py DRIVER COMMAND [ARGUMENT]...
+
+OpenCL has pocl, intel, oclgrind and oclgrind_values. GLES has llvmpipe, and Vulkan has lavapipe and
+swiftshader.
 
 Exits with 77 if that driver is not installed, and else as the command does. Intel's CPU runtime is
 looked for in KILN_INTEL_OPENCL, or else in /opt/kiln/intel-opencl. Under Oclgrind, a stray access
@@ -71,6 +74,16 @@ def oclgrind_values(command):
     return oclgrind(["--uninitialized", "--build-options", "-cl-opt-disable", *command])
 
 
+def llvmpipe(command):
+    vendor = Path("/usr/share/glvnd/egl_vendor.d/50_mesa.json")
+    variables = {
+        "__EGL_VENDOR_LIBRARY_FILENAMES": str(vendor),
+        "LIBGL_ALWAYS_SOFTWARE": "true",
+        "GALLIUM_DRIVER": "llvmpipe",
+    }
+    return subprocess.call(command, env=os.environ | variables) if vendor.exists() else None
+
+
 def set_up_layers(folder):
     """The variables that turn the layers on, or None if they are not installed."""
     root = Path(os.environ.get("KILN_VULKAN_LAYERS", "/opt/kiln/vulkan-layers"))
@@ -123,12 +136,14 @@ def swiftshader(command):
 
 
 def main():
-    known = (pocl, intel, oclgrind, oclgrind_values, lavapipe, swiftshader)
-    drivers = {driver.__name__: driver for driver in known}
+    backends = dict.fromkeys((pocl, intel, oclgrind, oclgrind_values), "opencl")
+    backends |= {llvmpipe: "gles", lavapipe: "vulkan", swiftshader: "vulkan"}
+    drivers = {driver.__name__: driver for driver in backends}
     if len(sys.argv) < 3 or sys.argv[1] not in drivers:
         print(__doc__, file=sys.stderr)
         return 2
     os.environ["KILN_TEST_DRIVER"] = sys.argv[1]
+    os.environ["KILN_TEST_BACKEND"] = backends[drivers[sys.argv[1]]]
     status = drivers[sys.argv[1]](sys.argv[2:])
     if status is None:
         print(f"SKIPPED: the driver {sys.argv[1]} is not installed", file=sys.stderr)

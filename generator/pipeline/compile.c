@@ -140,7 +140,7 @@ static void add_spirv(gen *g, const compile_result *result)
     const instance **ops = NEW(&g->pool, const instance *, result->op_count);
     for (size_t i = 0; i < result->op_count; i++)
         ops[i] = instance_find(g, kiln_table_for(result->ops[i].table, KILN_BACKEND_VULKAN));
-    shaders_compile(g, ops, result->op_count);
+    shaders_compile(g, ops, result->op_count, UINT32_MAX);
 }
 
 static void apply_tuning(void *measured, spec *op)

@@ -13,6 +13,7 @@ typedef struct order {
 
 typedef struct batch {
     gen *g;
+    uint32_t classes;
     arena pool;
     map seen;
     LIST(spirv_job) jobs;
@@ -34,7 +35,7 @@ static void add_source(batch *b, const instance *owner, const kiln_variant *v,
                        const kiln_source *source)
 {
     const void *key = source->shader;
-    if (!key || map_get(&b->seen, &key, sizeof key)) return;
+    if (!key || source->shader->spirv.words || map_get(&b->seen, &key, sizeof key)) return;
     map_put(&b->seen, &key, sizeof key, b);
     kiln_shader *shader = (kiln_shader *)source->shader;
     add_job(b, source, "", (order){&shader->spirv, owner, source->kernel, v->name});
@@ -47,6 +48,7 @@ static void add_table(batch *b, const instance *owner, const kiln_op_table *tabl
 {
     for (size_t i = 0; i < table->variant_count; i++) {
         const kiln_variant *v = &table->variants[i];
+        if (!(v->classes & b->classes)) continue;
         for (size_t j = 0; j < v->node_count; j++) add_table(b, owner, v->nodes[j].table);
         for (size_t j = 0; j < v->dispatch_count; j++)
             add_source(b, owner, v, v->dispatches[j].source);
@@ -80,7 +82,7 @@ static const char *explain(arena *pool, const spirv_job *job)
 }
 
 /* An op's kernels mostly fail alike, so only its first refusal is reported. */
-static void deliver(batch *b)
+static bool deliver(batch *b)
 {
     const instance *refused = NULL;
     for (size_t i = 0; i < b->jobs.count; i++) {
@@ -96,17 +98,16 @@ static void deliver(batch *b)
                   refused->name, o->variant, explain(&b->pool, job));
         }
     }
+    return !refused;
 }
 
-void shaders_compile(gen *g, const instance *const *ops, size_t count)
+bool shaders_compile(gen *g, const instance *const *ops, size_t count, uint32_t classes)
 {
-    batch b = {.g = g};
+    batch b = {.g = g, .classes = classes};
     b.seen.pool = &b.pool;
     for (size_t i = 0; i < count; i++) add_table(&b, ops[i], &ops[i]->table);
     const char *problem = b.jobs.count ? spirv_compile(&b.pool, b.jobs.items, b.jobs.count) : NULL;
-    if (problem)
-        fault(&g->all, 0, "%s", problem);
-    else
-        deliver(&b);
+    const bool ok = problem ? fault(&g->all, 0, "%s", problem) : deliver(&b);
     arena_free(&b.pool);
+    return ok;
 }

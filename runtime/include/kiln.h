@@ -110,6 +110,7 @@ typedef struct kiln_context_info {
     kiln_class device_class;
     kiln_precision precision;
     kiln_storage storage;
+    const kiln_sets *sets; /* All the device's features and quirks, with those past the first 32. */
 } kiln_context_info;
 KILN_API const kiln_context_info *kiln_context_get_info(const kiln_context *context);
 

@@ -133,11 +133,11 @@ def main():
     parser.add_argument("--table", action="store_true", help="with --time: show each dispatch")
     parser.add_argument("--jobs", type=int, default=1, help="for the checks; timings run alone")
     parser.add_argument("--precision", default="f32", choices=TOLERANCE)
-    for name in ("class", "storage", "device"):
+    for name in ("class", "storage", "device", "backend"):
         parser.add_argument(f"--{name}", help="as kiln-run's")
     args = parser.parse_args()
-    chosen = {name: vars(args)[name] for name in ("precision", "class", "storage", "device")}
-    options = [f"--{name}={value}" for name, value in chosen.items() if value]
+    names = ("precision", "class", "storage", "device", "backend")
+    options = [f"--{name}={vars(args)[name]}" for name in names if vars(args)[name]]
 
     paths = [
         export_networks.export(name, exporter, args.folder)

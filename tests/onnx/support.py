@@ -1,4 +1,7 @@
-"""Imports and runs models through the two programs, which KILN and KILN_RUN name."""
+"""Imports and runs models through the two programs, which KILN and KILN_RUN name.
+
+KILN_TEST_BACKEND is the back end that they run on, by default opencl.
+"""
 
 import os
 import subprocess
@@ -12,6 +15,7 @@ import onnx
 from onnx import helper, numpy_helper
 
 EVERYTHING = os.environ.get("KILN_TEST_ALL") == "1"
+BACKEND = os.environ.get("KILN_TEST_BACKEND") or "opencl"
 SKIPPED = 77
 
 
@@ -38,7 +42,7 @@ def call(program, *args, **options):
 
 def run_imported(folder, inputs, outputs, *options):
     """Runs folder/model.yaml on arrays by name. Returns the named outputs, and what it printed."""
-    args = []
+    args = ["--backend", BACKEND] if BACKEND != "opencl" else []
     for i, (name, array) in enumerate(inputs.items()):
         np.save(folder / f"in{i}.npy", array)
         args += ["--in", f"{name}={folder}/in{i}.npy"]
@@ -46,7 +50,7 @@ def run_imported(folder, inputs, outputs, *options):
         args += ["--out", f"{name}={folder}/out{i}.npy"]
     done = call("KILN_RUN", folder / "model.yaml", *args, *options)
     if done.returncode:
-        raise RuntimeError(f"kiln-run ended with {done.returncode}: {done.stderr}")
+        raise RuntimeError(f"kiln-run ended with {done.returncode}: {done.stderr}{done.stdout}")
     return [np.load(folder / f"out{i}.npy") for i in range(len(outputs))], done.stdout
 
 

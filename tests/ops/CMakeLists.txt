@@ -4,7 +4,8 @@ endif()
 
 set_target_properties(kiln_generator PROPERTIES POSITION_INDEPENDENT_CODE ON)
 add_library(kiln_test_bridge MODULE bridge.c)
-target_link_libraries(kiln_test_bridge PRIVATE kiln_generator Kiln::runtime)
+target_link_libraries(kiln_test_bridge PRIVATE kiln_generator Kiln::runtime
+                      $<TARGET_NAME_IF_EXISTS:Kiln::gles> $<TARGET_NAME_IF_EXISTS:Kiln::vulkan>)
 
 # Runs test_FILE.py, or the cases of it that follow, with CONFIG as KILN_TEST_CONFIG.
 function(add_op_test name file)

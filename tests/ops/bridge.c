@@ -2,6 +2,7 @@
  * descriptions cross as plain values, so Python mirrors none of their layout. */
 #include "kiln.h"
 #include "pipeline/compile.h"
+#include "pipeline/shaders.h"
 
 #include <string.h>
 
@@ -48,23 +49,27 @@ KILN_API const char *const bridge_precisions = "- " KILN_PRECISIONS(WORD);
 KILN_API const char *const bridge_classes = "- " KILN_CLASSES(WORD);
 KILN_API const char *const bridge_features = KILN_FEATURES(WORD);
 KILN_API const char *const bridge_kinds = KILN_KINDS(WORD);
+KILN_API const char *const bridge_backends = KILN_BACKENDS(WORD);
 
-/* Compiles for every class, and passes on each table. Tables live as long as the process. */
+/* Compiles for every class, and passes on each table with the generator that holds it. Both live
+ * as long as the process. */
 KILN_API bool bridge_compile(const char *const *specs, size_t spec_count, const char *only,
                              const char *include, uint32_t precisions, uint32_t storages,
-                             uint32_t types,
-                             void (*visit)(const kiln_op_table *table, const char *name))
+                             uint32_t types, kiln_backend backend,
+                             void (*visit)(const kiln_op_table *table, const char *name, gen *g))
 {
     const compile_request request = {.specs = specs,
                                      .spec_count = spec_count,
                                      .includes = &include,
                                      .include_count = include != NULL,
+                                     .backends = KILN_BIT(backend),
                                      .classes = KILN_BIT(KILN_CLASS_END) - 2,
                                      .precisions = precisions,
                                      .storages = storages,
                                      .types = types,
                                      .only = only,
                                      .tolerant = true,
+                                     .text_only = true,
                                      .keep_unfused = true};
     compile_result result = {0};
     if (!compile(&request, &result)) {
@@ -72,8 +77,16 @@ KILN_API bool bridge_compile(const char *const *specs, size_t spec_count, const 
         return false;
     }
     for (size_t i = 0; i < result.op_count; i++)
-        visit(result.ops[i].table, result.ops[i].table->name);
+        visit(result.ops[i].table, result.ops[i].table->name, result.gen);
     return true;
+}
+
+/* SPIR-V is slow to make, so a class gets it when it first runs. */
+KILN_API bool bridge_make_ready(gen *g, const kiln_op_table *table, kiln_class device_class)
+{
+    const instance *op = instance_find(g, table);
+    return table->backend != KILN_BACKEND_VULKAN ||
+           shaders_compile(g, &op, 1, KILN_BIT(device_class) | KILN_BIT(KILN_CLASS_GENERIC));
 }
 
 KILN_API void bridge_each_arg(const kiln_op_table *table,
@@ -87,11 +100,11 @@ KILN_API void bridge_each_arg(const kiln_op_table *table,
 KILN_API void bridge_each_variant(const kiln_op_table *table,
                                   void (*visit)(const kiln_variant *variant, const char *name,
                                                 const char *params, uint32_t classes,
-                                                uint32_t needs, const kiln_format *formats))
+                                                uint64_t needs, const kiln_format *formats))
 {
     for (uint32_t i = 0; i < table->variant_count; i++) {
         const kiln_variant *v = &table->variants[i];
-        visit(v, v->name, v->params, v->classes, v->needs, v->formats);
+        visit(v, v->name, v->params, v->classes, kiln_variant_sets(table, v).features, v->formats);
     }
 }
 
@@ -112,13 +125,14 @@ KILN_API void bridge_each_source(const kiln_variant *variant,
 }
 
 /* `facts` receives the device's class, features and storages. NULL on failure. */
-KILN_API kiln_context *bridge_context(uint32_t facts[3], const char **name)
+KILN_API kiln_context *bridge_context(kiln_backend backend, uint64_t facts[3], const char **name)
 {
     kiln_context *context = NULL;
-    if (kiln_context_create(NULL, &context) != KILN_OK) return NULL;
+    if (kiln_context_create(&(kiln_context_desc){.backend = backend}, &context) != KILN_OK)
+        return NULL;
     const kiln_device *device = kiln_context_get_info(context)->device;
-    facts[0] = (uint32_t)device->device_class;
-    facts[1] = device->features;
+    facts[0] = (uint64_t)device->device_class;
+    facts[1] = kiln_context_get_info(context)->sets->features;
     facts[2] = device->storages;
     *name = device->name;
     return context;

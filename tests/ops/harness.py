@@ -17,9 +17,11 @@ An array of expected values gets a wider tolerance instead.
 KILN_TEST_ALL=1     `sweep` runs every class, precision and storage instead of a seeded sample.
 KILN_TEST_CONFIG    What `check` runs in by default, such as `mali,f16,image2d`.
 KILN_TEST_SEED      Draws other samples.
+KILN_TEST_BACKEND   `opencl`, which is the default, `gles` or `vulkan`.
 
-tests/on_driver.py chooses the driver. To test a machine that has no build, copy this folder there
-with libkiln_test_bridge.so, which holds the specs and templates, and the libraries that it needs.
+tests/on_driver.py chooses the driver, and with it the back end. To test a machine that has no
+build, copy this folder there with libkiln_test_bridge.so, which holds the specs and templates, the
+libraries that it needs and, for Vulkan, kiln-spirv.
 """
 
 from __future__ import annotations
@@ -135,6 +137,14 @@ def _table(op, config):
 def _skip(why):
     _not_run.add(why)
     return unittest.SkipTest(why)
+
+
+def only_on(backend, why):
+    """Decorates a test, or a class of them, that means nothing on other back ends."""
+    if backend == native.BACKEND:
+        return lambda test: test
+    _not_run.add(f"what needs {backend}: {why}")
+    return unittest.skip(why)
 
 
 def _lacks(config):

@@ -1,4 +1,5 @@
-"""The generator and the runtime, through bridge.c. KILN_TEST_BRIDGE is that library's path."""
+"""The generator and the runtime, through bridge.c. KILN_TEST_BRIDGE is that library's path, and
+KILN_TEST_BACKEND the back end to use."""
 
 import ctypes as C
 import functools
@@ -11,16 +12,22 @@ import numpy as np
 # PoCL would otherwise compile a kernel again for each work-group size.
 os.environ.setdefault("POCL_WORK_GROUP_SPECIALIZATION", "0")
 
-bridge = C.CDLL(
-    os.environ.get("KILN_TEST_BRIDGE") or str(Path(__file__).with_name("libkiln_test_bridge.so"))
-)
+BACKEND = os.environ.get("KILN_TEST_BACKEND") or "opencl"
+_path = Path(
+    os.environ.get("KILN_TEST_BRIDGE") or Path(__file__).with_name("libkiln_test_bridge.so")
+).resolve()
+# Where the generator looks for kiln-spirv: beside a copy of the bridge, or in the build's bin/.
+_folders = [_path.parent, _path.parent / "../../bin", os.environ.get("PATH", os.defpath)]
+os.environ["PATH"] = os.pathsep.join(map(str, _folders))
+
+bridge = C.CDLL(str(_path))
 bridge.bridge_function.restype = bridge.bridge_context.restype = C.c_void_p
-bridge.bridge_compile.restype = C.c_bool
+bridge.bridge_compile.restype = bridge.bridge_make_ready.restype = C.c_bool
 bridge.bridge_build_failure.restype = C.c_char_p
 
-TYPES, STORAGES, PRECISIONS, CLASSES, FEATURES, KINDS = (
+TYPES, STORAGES, PRECISIONS, CLASSES, FEATURES, KINDS, BACKENDS = (
     C.string_at(C.c_void_p.in_dll(bridge, f"bridge_{name}")).decode().split()
-    for name in ("types", "storages", "precisions", "classes", "features", "kinds")
+    for name in ("types", "storages", "precisions", "classes", "features", "kinds", "backends")
 )
 DTYPES = [None, *map(np.dtype, ["f4", "f2", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "?"])]
 
@@ -106,8 +113,8 @@ class Device(NamedTuple):
 
 @functools.cache
 def device():
-    facts, name = (C.c_uint32 * 3)(), C.c_char_p()
-    context = bridge.bridge_context(facts, C.byref(name))
+    facts, name = (C.c_uint64 * 3)(), C.c_char_p()
+    context = bridge.bridge_context(BACKENDS.index(BACKEND), facts, C.byref(name))
     if not context:
         raise KilnError(None)
     return Device(
@@ -140,13 +147,14 @@ class Table(NamedTuple):
     name: str
     args: dict
     variants: list
+    generator: C.c_void_p
 
 
 def _source(options, pieces, count):
     return (options or b"").decode(), b"".join(pieces[:count]).decode()
 
 
-def _table(pointer, name):
+def _table(pointer, name, generator):
     def arg(name, kind, lanes, written):
         return Arg(name.decode(), KINDS[kind], lanes or 1, written)
 
@@ -165,13 +173,14 @@ def _table(pointer, name):
     args, _ = _collect(
         bridge.bridge_each_arg, [pointer], arg, C.c_char_p, C.c_int, C.c_int, C.c_bool
     )
-    types = (C.c_void_p, C.c_char_p, C.c_char_p, C.c_uint32, C.c_uint32, C.POINTER(C.c_uint8 * 2))
+    types = (C.c_void_p, C.c_char_p, C.c_char_p, C.c_uint32, C.c_uint64, C.POINTER(C.c_uint8 * 2))
     variants, _ = _collect(bridge.bridge_each_variant, [pointer], variant, *types)
-    return Table(pointer, name, {a.name: a for a in args}, [v for v in variants if v.classes])
+    variants = [v for v in variants if v.classes]
+    return Table(pointer, name, {a.name: a for a in args}, variants, generator)
 
 
 @functools.cache
-def compile_specs(specs, only, precision, storage, include=None, types=()):
+def compile_specs(specs, only, precision, storage, include=None, types=(), backend=BACKEND):
     """Tables for every class, in one precision and storage. `types` narrows each `of` list."""
     args = [
         (C.c_char_p * len(specs))(*map(os.fsencode, specs)),
@@ -181,11 +190,13 @@ def compile_specs(specs, only, precision, storage, include=None, types=()):
         1 << PRECISIONS.index(precision),
         1 << STORAGES.index(storage),
         sum(1 << ["FLT", *TYPES[1:]].index(name) for name in set(types)),
+        BACKENDS.index(backend),
     ]
-    rows, ok = _collect(bridge.bridge_compile, args, lambda *row: row, C.c_void_p, C.c_char_p)
+    columns = (C.c_void_p, C.c_char_p, C.c_void_p)
+    rows, ok = _collect(bridge.bridge_compile, args, lambda *row: row, *columns)
     if not ok:
         raise AssertionError(f"{specs} does not generate in {precision}, {storage}")
-    return [_table(C.c_void_p(pointer), name.decode()) for pointer, name in rows]
+    return [_table(C.c_void_p(table), name.decode(), C.c_void_p(g)) for table, name, g in rows]
 
 
 def create_op(table, config):
@@ -195,6 +206,8 @@ def create_op(table, config):
         PRECISIONS.index(config.precision),
         STORAGES.index(config.storage),
     )
+    if not bridge.bridge_make_ready(table.generator, table.pointer, choices[0]):
+        raise AssertionError(f"{table.name} has no SPIR-V for {config}")
     variant = config.variant and config.variant.encode()
     if status := bridge.bridge_op_create(
         device().context, table.pointer, choices, variant, config.unfused, C.byref(op)

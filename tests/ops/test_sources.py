@@ -84,6 +84,7 @@ def front_end(flags, sources):
     return "\n".join([f"exit status {done.returncode}", *errors])[:4000] if done.returncode else ""
 
 
+@harness.only_on("opencl", "clang reads OpenCL C")
 @unittest.skipUnless(CLANG, "clang is not installed")
 class Sources(unittest.TestCase):
     def test_standard_library(self):

@@ -43,6 +43,7 @@ kiln_status kiln_link_open(kiln_link *link, const kiln_driver *backend,
                           ? desc->precision
                           : kiln_device_precision(device, link->sets.features, info->device_class);
     info->storage = desc->storage ? desc->storage : kiln_device_storage(device, info->device_class);
+    info->sets = &link->sets;
     return kiln_cache_open(&link->cache, desc);
 }
 
