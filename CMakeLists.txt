@@ -4,7 +4,7 @@ file(STRINGS runtime/include/kiln_types.h kiln_version REGEX "^#define KILN_VERS
 list(TRANSFORM kiln_version REPLACE "^.* " "")
 list(JOIN kiln_version . kiln_version)
 project(Kiln VERSION ${kiln_version} LANGUAGES C
-        DESCRIPTION "OpenCL kernels, generated at build time for each GPU vendor")
+        DESCRIPTION "GPU kernels, generated at build time for each GPU vendor")
 
 option(KILN_BUILD_GENERATOR "Build kiln and kiln-run, which need Lua 5.4, libyaml and Jansson" ON)
 option(KILN_INSTALL "Build and install all of Kiln, not just what is used" ${PROJECT_IS_TOP_LEVEL})
@@ -49,7 +49,7 @@ if(KILN_INSTALL)
   include(generator/cmake/install.cmake)
 endif()
 
-if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING AND KILN_OPENCL) # The tests compare with OpenCL.
   enable_testing()
   add_subdirectory(tests)
 endif()

@@ -32,6 +32,10 @@ set_target_properties(kiln_runtime_loading_objects PROPERTIES EXPORT_COMPILE_COM
 add_library(kiln_runtime_internal STATIC)
 target_link_libraries(kiln_runtime_internal PUBLIC kiln_runtime_objects)
 
+# What `kiln classify` needs of GLES and Vulkan, whether or not those are built.
+add_library(kiln_renderers STATIC EXCLUDE_FROM_ALL backends/shader/renderer.c)
+target_link_libraries(kiln_renderers PUBLIC kiln_runtime_internal)
+
 if(NOT KILN_OPENCL)
   add_library(kiln_runtime $<TARGET_OBJECTS:kiln_runtime_objects>)
   target_compile_definitions(kiln_runtime PUBLIC KILN_NO_OPENCL)

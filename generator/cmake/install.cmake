@@ -4,6 +4,7 @@ set(here ${CMAKE_CURRENT_LIST_DIR})
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/Kiln)
 
 function(kiln_install_pc pc_name pc_description pc_requires pc_libs)
+  set(pc_flags ${ARGN})
   file(RELATIVE_PATH pc_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
   string(REGEX REPLACE "/$" "" pc_prefix ${pc_prefix})
   file(RELATIVE_PATH pc_libdir ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_LIBDIR})
@@ -15,12 +16,22 @@ endfunction()
 
 install(TARGETS kiln_runtime EXPORT KilnLibraries)
 install(DIRECTORY runtime/include/ TYPE INCLUDE)
-if(KILN_DYNAMIC_OPENCL)
-  list(TRANSFORM CMAKE_DL_LIBS PREPEND -l OUTPUT_VARIABLE loader)
+list(TRANSFORM CMAKE_DL_LIBS PREPEND -l OUTPUT_VARIABLE loader)
+if(NOT KILN_OPENCL)
+  kiln_install_pc(kiln "${PROJECT_DESCRIPTION}" "" "-lkiln -pthread" -DKILN_NO_OPENCL)
+elseif(KILN_DYNAMIC_OPENCL)
   kiln_install_pc(kiln "${PROJECT_DESCRIPTION}" "" "-lkiln -pthread ${loader}")
 else()
   kiln_install_pc(kiln "${PROJECT_DESCRIPTION}" OpenCL "-lkiln -pthread")
 endif()
+set(origin $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
+get_property(backends GLOBAL PROPERTY KILN_BACKENDS)
+foreach(backend IN LISTS backends)
+  set_target_properties(kiln_${backend} PROPERTIES INSTALL_RPATH ${origin})
+  install(TARGETS kiln_${backend} kiln_${backend}_hook EXPORT KilnLibraries
+          OBJECTS DESTINATION ${package})
+  kiln_install_pc(kiln-${backend} "Kiln's back end ${backend}" kiln "-lkiln_${backend} ${loader}")
+endforeach()
 if(TARGET kiln_std)
   install(TARGETS kiln_std EXPORT KilnLibraries)
   install(FILES generated/kiln_std.h TYPE INCLUDE)
@@ -31,8 +42,7 @@ install(EXPORT KilnLibraries NAMESPACE Kiln:: DESTINATION ${package})
 if(TARGET kiln)
   if(BUILD_SHARED_LIBS)
     file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-    set_target_properties(kiln-run PROPERTIES
-      INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/${libraries})
+    set_target_properties(kiln-run PROPERTIES INSTALL_RPATH ${origin}/${libraries})
   endif()
   install(TARGETS kiln kiln-run EXPORT KilnPrograms)
   if(TARGET kiln-spirv)
@@ -44,8 +54,8 @@ endif()
 
 configure_package_config_file(${here}/KilnConfig.cmake.in KilnConfig.cmake
   INSTALL_DESTINATION ${package})
-# A request is met by exactly the releases that have its soname.
-write_basic_package_version_file(KilnConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+# A program for an older release builds with this one. Only its binaries need their own soname.
+write_basic_package_version_file(KilnConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/KilnConfig.cmake ${PROJECT_BINARY_DIR}/KilnConfigVersion.cmake
               ${here}/KilnAddLibrary.cmake ${here}/KilnHostGenerator.cmake
               ${here}/check_fresh.cmake ${here}/check_sources.cmake

@@ -11,7 +11,7 @@ if(PROJECT_IS_TOP_LEVEL AND TARGET Kiln::kiln)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
-if(NOT sources)
+if(NOT sources OR NOT KILN_OPENCL)
   return()
 endif()
 

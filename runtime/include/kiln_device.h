@@ -80,6 +80,7 @@ typedef struct kiln_device {
     int max_buffers;         /* Storage buffers that one shader may bind. */
     uint32_t max_groups[3];  /* In one dispatch of GLES or Vulkan. Kiln splits what has more. */
     uint64_t max_bound_size; /* Of a buffer that a shader binds. */
+    kiln_sets sets;          /* All of `features` and `quirks`, with those past the first 32. */
 } kiln_device;
 
 /* Describes up to `capacity` OpenCL devices, in a stable order, and counts all of them in *count.

@@ -10,8 +10,8 @@
 #include <stdint.h>
 
 #define KILN_VERSION_MAJOR 0
-#define KILN_VERSION_MINOR 1
-#define KILN_VERSION_PATCH 1
+#define KILN_VERSION_MINOR 2
+#define KILN_VERSION_PATCH 0
 
 #if defined(_WIN32) && defined(KILN_BUILDING_SHARED)
 #define KILN_API __declspec(dllexport)

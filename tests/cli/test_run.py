@@ -164,7 +164,7 @@ class Choices(CommandTest):
 
     def test_no_driver(self):
         empty = {**os.environ, "OCL_ICD_VENDORS": str(self.folder)}
-        self.kiln_run("devices", env=empty, status=1, says="install")
+        self.kiln_run("devices", "--backend", "opencl", env=empty, status=1, says="install")
 
     def test_variant(self):
         variants = "variants:\n  - {name: zero, when: y.length > 1, body: 'args.y.Write(0, i);'}\n"

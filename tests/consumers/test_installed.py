@@ -19,12 +19,12 @@ class Installed(ProjectTest):
         project.configure(CMAKE_PREFIX_PATH=prefix)
         self.assertEqual(project.result(), SAXPY_RESULT)
 
-    def test_only_a_version_with_this_soname_is_found(self):
+    def test_older_requests_are_met_and_newer_ones_refused(self):
         prefix = self.install()
         version = run(prefix / "bin/kiln", "--version").split()[1]
         major, minor, _ = map(int, version.split("."))
         accepted = {"0.1", "0.1.0", version}
-        for asked in sorted({f"{major}.{minor - 1}", f"{major}.{minor + 1}", "99", *accepted}):
+        for asked in sorted({f"{major}.{minor + 1}", "99", *accepted}):
             with self.subTest(asked=asked):
                 project = self.project(SAXPY, asked)
                 project.edit("CMakeLists.txt", FIND, f"find_package(Kiln {asked} REQUIRED)")

@@ -68,7 +68,7 @@ static void describe_strings(FILE *out, const kiln_device *d)
     text_line(out, "driver", d->driver);
 }
 
-static void describe_choices(FILE *out, const kiln_device *d, uint64_t quirks)
+static void describe_choices(FILE *out, const kiln_device *d)
 {
     text_line(out, "type", names_device_types.names[d->type]);
     line(out, "class", "%s, because %s", names_classes.names[d->device_class], d->class_reason);
@@ -77,11 +77,15 @@ static void describe_choices(FILE *out, const kiln_device *d, uint64_t quirks)
     number_line(out, "generation", d->figures[KILN_FIGURE_GENERATION], "");
     line(out, "storage", "%s, because %s", names_storages.names[d->storage], d->storage_reason);
     text_line(out, "precision", names_precisions.names[d->precision]);
-    set_line(out, "quirks", quirks, &names_quirks);
+    set_line(out, "quirks", d->sets.quirks, &names_quirks);
     set_line(out, "traits", d->traits, &names_traits);
-    number_line(out, "flush period", d->flush_period, " dispatches");
-    version_line(out, "OpenCL", d->opencl_version);
-    version_line(out, "OpenCL C", d->opencl_c_version);
+    if (d->backend == KILN_BACKEND_OPENCL) {
+        number_line(out, "flush period", d->flush_period, " dispatches");
+        version_line(out, "OpenCL", d->opencl_version);
+        version_line(out, "OpenCL C", d->opencl_c_version);
+    } else {
+        version_line(out, d->backend == KILN_BACKEND_GLES ? "OpenGL ES" : "Vulkan", d->api_version);
+    }
     const int *release = d->driver_release;
     if (release[0] || release[1])
         line(out, "driver release", "%d.%d.%d", release[0], release[1], release[2]);
@@ -106,9 +110,9 @@ static void describe_waves(FILE *out, const kiln_device *d)
     fputs(d->subgroup_sizes ? "\n" : " -\n", out);
 }
 
-static void describe_limits(FILE *out, const kiln_device *d, uint64_t features)
+static void describe_limits(FILE *out, const kiln_device *d)
 {
-    set_line(out, "features", features, &names_features);
+    set_line(out, "features", d->sets.features, &names_features);
     set_line(out, "storages", d->storages, &names_storages);
     line(out, "work-group", "%" PRId64 " items within %zux%zux%zu, %d by default",
          d->figures[KILN_FIGURE_MAX_WORKGROUP], d->max_items[0], d->max_items[1], d->max_items[2],
@@ -119,16 +123,23 @@ static void describe_limits(FILE *out, const kiln_device *d, uint64_t features)
     line(out, "image layers", "%zu", d->max_image_layers);
     line(out, "image buffer", "%zu pixels", d->max_image_buffer);
     number_line(out, "image arguments", d->max_image_args, "");
+    if (d->backend == KILN_BACKEND_OPENCL) return;
+    number_line(out, "storage buffers", d->max_buffers, "");
+    number_line(out, "bound buffer", (int64_t)d->max_bound_size, " bytes");
+    line(out, "work-groups", "%" PRIu32 "x%" PRIu32 "x%" PRIu32 " in one dispatch",
+         d->max_groups[0], d->max_groups[1], d->max_groups[2]);
 }
 
 static void describe_answers(FILE *out, const kiln_device *d)
 {
     number_line(out, "global memory", (int64_t)d->global_memory, " bytes");
     number_line(out, "local memory", d->figures[KILN_FIGURE_LOCAL_MEMORY], " bytes");
-    number_line(out, "constant memory", d->figures[KILN_FIGURE_CONSTANT_MEMORY], " bytes");
-    number_line(out, "sub-buffer alignment", (int64_t)d->base_alignment, " bytes");
-    number_line(out, "image pitch alignment", (int64_t)d->image_pitch_alignment, " pixels");
-    number_line(out, "image base alignment", (int64_t)d->image_base_alignment, " pixels");
+    if (d->backend == KILN_BACKEND_OPENCL) {
+        number_line(out, "constant memory", d->figures[KILN_FIGURE_CONSTANT_MEMORY], " bytes");
+        number_line(out, "sub-buffer alignment", (int64_t)d->base_alignment, " bytes");
+        number_line(out, "image pitch alignment", (int64_t)d->image_pitch_alignment, " pixels");
+        number_line(out, "image base alignment", (int64_t)d->image_base_alignment, " pixels");
+    }
     number_line(out, "vector width", d->figures[KILN_FIGURE_VECTOR_WIDTH], " floats");
     start_line(out, "preferred widths");
     for (int type = KILN_F32; type < KILN_TYPE_END; type++)
@@ -143,12 +154,15 @@ static void describe_answers(FILE *out, const kiln_device *d)
     fputc('\n', out);
 }
 
-void describe_device(FILE *out, const kiln_device *device, kiln_sets sets, bool queried)
+void describe_device(FILE *out, const kiln_device *device, const char *extensions)
 {
+    const bool queried = extensions != NULL;
+    text_line(out, "back end", names_backends.names[device->backend]);
     if (queried) describe_strings(out, device);
-    describe_choices(out, device, sets.quirks);
+    describe_choices(out, device);
     describe_waves(out, device);
     if (!queried) fputs("assumed, with no driver to ask:\n", out);
-    describe_limits(out, device, sets.features);
+    describe_limits(out, device);
     if (queried) describe_answers(out, device);
+    if (queried) text_line(out, "extensions", extensions);
 }

@@ -9,8 +9,8 @@
 
 extern const name_set names_device_types;
 
-/* Prints indented "name: value" lines. `queried` is false for the result of kiln_device_classify,
- * whose limits and features are then marked as assumed. */
-void describe_device(FILE *out, const kiln_device *device, kiln_sets sets, bool queried);
+/* Prints indented "name: value" lines. `extensions` is NULL for a device that was described from
+ * its strings, whose limits and features are then marked as assumed. */
+void describe_device(FILE *out, const kiln_device *device, const char *extensions);
 
 #endif

@@ -11,7 +11,7 @@ double bench_middle(double *times, size_t count);
 /* The median wall time of one warm run, from enqueueing to completion. After a run that is not
  * timed, it repeats for about `seconds`, and at least three times. */
 bool bench_median(kiln_context *context, kiln_op *op, double seconds, double *microseconds);
-/* Prints the device's time for each dispatch, and last the median of a whole run. */
-bool bench_print(const job *j, kiln_op *op);
+/* Prints that time for runs that also upload the inputs and read back the outputs. */
+bool bench_print_with_copies(const job *j, kiln_op *op);
 
 #endif

@@ -9,10 +9,9 @@ bool succeeded(kiln_status status)
     return status == KILN_OK || REPORT_FAILURE("%s", kiln_error_message());
 }
 
-static bool open_device(job *j)
+kiln_context_desc job_context_desc(const job_request *request)
 {
-    const job_request *request = j->request;
-    j->context_desc = (kiln_context_desc){
+    return (kiln_context_desc){
         .queue = request->queue,
         .device_name = request->device,
         .device_class = (kiln_class)request->only.device_class,
@@ -20,10 +19,18 @@ static bool open_device(job *j)
         .storage = (kiln_storage)request->only.storage,
         .fast_math = request->fast_math,
         .cache_dir = request->cache_dir,
+        .backend = (kiln_backend)request->only.backend,
+        /* OpenCL is timed on a second queue. */
+        .profiling = request->profiling && request->only.backend != KILN_BACKEND_OPENCL,
     };
-    if (!succeeded(kiln_context_create(&j->context_desc, &j->context))) return false;
+}
+
+static bool open_device(job *j)
+{
+    const kiln_context_desc desc = job_context_desc(j->request);
+    if (!succeeded(kiln_context_create(&desc, &j->context))) return false;
     const kiln_device *device = kiln_context_get_info(j->context)->device;
-    if (!succeeded(kiln_device_describe_sets(device->id, &j->sets))) return false;
+    j->sets = device->sets;
     if (j->sets.quirks & KILN_WIDE_BIT(KILN_QUIRK_BROKEN_DRIVER))
         report_as("warning", "the driver of %s is known to give wrong results", device->name);
     return true;

@@ -14,6 +14,7 @@ typedef struct job_request {
     text_list inputs, settings, outputs; /* Each item is NAME=TEXT. */
     const char *device, *variant, *cache_dir;
     bool unfused, fast_math;
+    bool profiling;         /* Dispatches will be timed. */
     cl_command_queue queue; /* If set, used instead of opening `device`. */
 } job_request;
 
@@ -30,7 +31,6 @@ typedef struct job_value {
 
 typedef struct job {
     const job_request *request;
-    kiln_context_desc context_desc;
     kiln_context *context;
     kiln_sets sets; /* Of its device. */
     compile_result compiled;
@@ -48,6 +48,8 @@ typedef struct job {
 bool job_create(const job_request *request, job *out);
 void job_close(job *j);
 
+/* What a request opens its device with. */
+kiln_context_desc job_context_desc(const job_request *request);
 /* What the job's op was compiled from. */
 compile_request job_compile_request(const job *j);
 /* Prepares the op as requested, or else as a program with a whole library would get it. That may

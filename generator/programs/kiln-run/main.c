@@ -1,10 +1,10 @@
 /* `kiln-run`: generates one op in memory, and runs it through the runtime. */
 #include "base/files.h"
-#include "programs/common/describe.h"
-#include "programs/kiln-run/bench.h"
 #include "programs/kiln-run/compare.h"
+#include "programs/kiln-run/devices.h"
 #include "programs/kiln-run/open.h"
 #include "programs/kiln-run/plan.h"
+#include "programs/kiln-run/profile.h"
 #include "programs/kiln-run/tune.h"
 
 #include <stdlib.h>
@@ -14,37 +14,6 @@ typedef struct actions {
     bool plan, bench, compare, tune;
     tune_options tuning;
 } actions;
-
-static bool list_devices(void)
-{
-    size_t capacity = 0, count = 0;
-    if (!succeeded(kiln_device_list(NULL, 0, &capacity))) return false;
-    kiln_device *devices = calloc(capacity + 1, sizeof *devices);
-    if (!devices) return REPORT_FAILURE("out of memory");
-    bool ok = succeeded(kiln_device_list(devices, capacity, &count));
-    for (size_t i = 0; ok && i < count && i < capacity; i++) {
-        kiln_sets sets;
-        ok = succeeded(kiln_device_describe_sets(devices[i].id, &sets));
-        if (!ok) break;
-        printf("%s%zu: %s\n", i ? "\n" : "", i, devices[i].name);
-        describe_device(stdout, &devices[i], sets, true);
-    }
-    free(devices);
-    return ok;
-}
-
-static int devices_main(int argc, char **argv)
-{
-    const command devices = {
-        "kiln-run devices",
-        "",
-        "Describes each OpenCL device, with the class and storage that Kiln picks for it.",
-        .options = (const option[]){{0}},
-    };
-    const int status = options_parse(&devices, argc, argv);
-    if (status != OPTIONS_PARSED) return status;
-    return list_devices() ? EXIT_SUCCESS : EXIT_FAILURE;
-}
 
 /* Outputs are those of the first run, since later ones change a read_write argument again. */
 static bool run(const job_request *request, actions wanted)
@@ -56,7 +25,7 @@ static bool run(const job_request *request, actions wanted)
     bool ok = job_open(request, &j) && job_start(&j, &op);
     if (ok && wanted.plan) ok = print_plan(op, NULL);
     if (ok && request->outputs.count) ok = succeeded(kiln_op_run(op, NULL)) && job_draft(&j);
-    if (ok && wanted.bench) ok = bench_print(&j, op);
+    if (ok && wanted.bench) ok = profile_print(&j, op);
     ok = ok && job_commit(&j);
     kiln_op_destroy(op);
     job_close(&j);
@@ -123,6 +92,8 @@ static int run_main(int argc, char **argv)
         {"--out", "ARG=FILE", "Write an output to one", .list = &request.outputs},
         {"--set", "ARG=VALUE", "A number, true, a list 1,2,3, a shape 2x3, or a type",
          .list = &request.settings},
+        {"--backend", "NAME", "The API to run on; by default opencl",
+         .choice = &request.only.backend, .among = &backend_choices},
         {"--device", "N|TEXT", "A number from `kiln-run devices`, or part of a name",
          .text = &request.device},
         SELECTION_OPTIONS(request.only, "By default the device's"),
@@ -146,7 +117,7 @@ static int run_main(int argc, char **argv)
     const command kiln_run = {
         "kiln-run",
         "SPEC... [--in ARG=FILE]... [--set ARG=VALUE]... [--out ARG=FILE]... [OPTION]...",
-        "Runs the last op or pipeline of a spec, or std/NAME, on an OpenCL device.\n"
+        "Runs the last op or pipeline of a spec, or std/NAME, on a device.\n"
         "`kiln-run devices` lists the devices.",
         options,
         .operand = "SPEC",
@@ -158,6 +129,8 @@ static int run_main(int argc, char **argv)
     if (status == OPTIONS_PARSED && !(check_usage(&request, wanted) && tune_settle(&wanted.tuning)))
         status = options_misused(&kiln_run);
     if (status == OPTIONS_PARSED && !check_outputs(&request.outputs, wanted)) status = EXIT_FAILURE;
+    request.profiling = wanted.bench;
+    if (status == OPTIONS_PARSED && !settle_backend(&request)) status = EXIT_FAILURE;
     if (status == OPTIONS_PARSED)
         status = (wanted.tune ? tune_and_run : run)(&request, wanted) ? EXIT_SUCCESS : EXIT_FAILURE;
     options_free(&kiln_run);

@@ -174,6 +174,7 @@ bool tune(const job_request *request, const tune_options *options)
     /* Candidates are measured against the spec alone, so an entry never competes with itself. */
     job_request untuned = *request;
     untuned.from.tunings = untuned.outputs = (text_list){0};
+    untuned.profiling = false;
     job j;
     bool finished = true;
     const bool ok = job_open(&untuned, &j) &&

@@ -5,9 +5,9 @@
 
 #include "device/backend.h"
 
-/* The last step of describing a device, after kiln_renderer_classify and the driver's own limits
- * and features: gives it its id, and settles its defaults. `number` is for the back end to find it
- * by. `extensions` are parted by spaces. */
+/* The last step of describing a device, once the driver's own limits and features have replaced
+ * those that kiln_renderer_classify assumes: gives it its id, and settles its defaults. `number` is
+ * for the back end to find it by. `extensions` are parted by spaces. */
 kiln_status kiln_settle_device(const kiln_driver *driver, uint32_t number, const char *extensions,
                                kiln_device *device, kiln_sets *sets);
 uint32_t kiln_device_number(cl_device_id id);

@@ -83,6 +83,7 @@ void kiln_settle_policy(kiln_device *d, kiln_sets *sets)
 {
     if (sets->features & FEATURE(FP16) && d->id) sets->quirks &= ~QUIRK(UNLISTED_FP16);
     sets->features = working_features(d, sets->features, sets->quirks);
+    d->sets = *sets;
     d->features = (uint32_t)sets->features;
     d->quirks = (uint32_t)sets->quirks;
     d->traits &= ~TRAIT(WAVE_32);

@@ -31,7 +31,8 @@ static bool serves_the_plan(const kiln_plan *plan, const kiln_value *value, cons
     const uint64_t constant_memory =
         (uint64_t)plan->link->device.figures[KILN_FIGURE_CONSTANT_MEMORY];
     const unsigned access = binding->needs_stand_in ? KILN_ARG_WRITE : binding->access;
-    if (place->forbidden & access || (kiln_home_of(value)->alone && place->size > constant_memory))
+    const bool in_constant_memory = kiln_home_of(value)->alone && !kiln_runs_shaders(plan->link);
+    if (place->forbidden & access || (in_constant_memory && place->size > constant_memory))
         return false;
     /* A shader is built for the format of each image that it writes. */
     if (access & KILN_ARG_WRITE && place->format != binding->place.format) return false;

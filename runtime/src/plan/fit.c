@@ -13,7 +13,7 @@ kiln_status kiln_check_space(const char *space, uint64_t bytes, int64_t limit)
                      (unsigned long long)bytes, (long long)limit, space);
 }
 
-static kiln_status check_access(kiln_value *value, unsigned access)
+static kiln_status check_access(const kiln_link *link, kiln_value *value, unsigned access)
 {
     kiln_binding *binding = kiln_binding_of(value);
     const kiln_place *place = &binding->place;
@@ -25,6 +25,9 @@ static kiln_status check_access(kiln_value *value, unsigned access)
         value->arg->kind != KILN_KIND_TEXTURE &&
         (value->view.storage > KILN_STORAGE_DENSE || kiln_view_contiguous(&value->view));
     if (binding->needs_stand_in) return KILN_OK;
+    if (kiln_runs_shaders(link))
+        return kiln_fail(KILN_ERR_ARGUMENT, "a kernel %s it, which its mem does not allow",
+                         place->forbidden & KILN_ARG_READ ? "reads" : "writes");
     return kiln_fail(KILN_ERR_ARGUMENT, "a kernel %s_ONLY; make it CL_MEM_READ_WRITE",
                      place->forbidden & KILN_ARG_READ ? "reads it, but its mem is CL_MEM_WRITE"
                                                       : "writes it, but its mem is CL_MEM_READ");
@@ -42,6 +45,15 @@ static kiln_status check_alignment(const kiln_value *value)
 static bool is_image(const kiln_slot *slot)
 {
     return slot->kind >= KILN_SLOT_IMAGE_BUFFER && slot->kind <= KILN_SLOT_IMAGE3D;
+}
+
+/* A limit of zero is none. */
+static kiln_status check_count(const kiln_launch *launch, const char *what, size_t used,
+                               size_t most)
+{
+    if (!most || used <= most) return KILN_OK;
+    return kiln_fail(KILN_ERR_UNSUPPORTED, "%s has %zu %s, past the device's limit of %zu",
+                     launch->command.dispatch->source->kernel, used, what, most);
 }
 
 static kiln_status check_counts(const kiln_link *link, const kiln_launch *launch)
@@ -64,14 +76,20 @@ static kiln_status check_counts(const kiln_link *link, const kiln_launch *launch
     }
     if (used[KILN_LIMIT_READ_WRITE_IMAGES])
         used[KILN_LIMIT_READ_WRITE_IMAGES] += used[KILN_LIMIT_WRITE_IMAGES];
-    for (unsigned i = 0; i < KILN_LIMIT_END; i++) {
-        const size_t most = link->limits.most[i];
-        if (most && used[i] > most)
-            return kiln_fail(KILN_ERR_UNSUPPORTED, "%s has %zu %s, past the device's limit of %zu",
-                             launch->command.dispatch->source->kernel, used[i],
-                             kiln_nth_name(names, i), most);
-    }
+    for (unsigned i = 0; i < KILN_LIMIT_END; i++)
+        KILN_TRY(check_count(launch, kiln_nth_name(names, i), used[i], link->limits.most[i]));
     return KILN_OK;
+}
+
+static kiln_status check_shader(const kiln_link *link, const kiln_launch *launch,
+                                uint64_t *local_bytes)
+{
+    const kiln_shader *shader = launch->command.dispatch->source->shader;
+    size_t buffers = 0;
+    for (unsigned i = 0; i < shader->resource_count; i++)
+        buffers += shader->resources[i].kind == KILN_RESOURCE_BUFFER;
+    *local_bytes += shader->shared_bytes;
+    return check_count(launch, "storage buffers", buffers, (size_t)link->device.max_buffers);
 }
 
 static kiln_status check_image(const kiln_link *link, const kiln_launch *launch, unsigned index,
@@ -96,6 +114,16 @@ static kiln_status check_image(const kiln_link *link, const kiln_launch *launch,
     return KILN_OK;
 }
 
+/* A buffer is bound from its start, so only the end of the view counts. */
+static kiln_status check_range(const kiln_link *link, uint64_t end)
+{
+    const uint64_t most = link->device.max_bound_size;
+    if (!most || end <= most) return KILN_OK;
+    return kiln_fail(KILN_ERR_UNSUPPORTED,
+                     "it ends %llu bytes into its buffer, and the device binds at most %llu",
+                     (unsigned long long)end, (unsigned long long)most);
+}
+
 static kiln_status check_object(const kiln_link *link, const kiln_launch *launch, unsigned index,
                                 uint64_t *local_bytes)
 {
@@ -109,19 +137,22 @@ static kiln_status check_object(const kiln_link *link, const kiln_launch *launch
     const uint64_t bytes = kiln_footprint_bytes(&home->footprint);
     /* A run's kernels are given a copy of a const input, and all of any other. */
     const bool direct = binding->given && !kiln_lifetime_of(value)->constant;
-    if (direct) KILN_TRY(check_access(value, slot->access));
+    if (direct) KILN_TRY(check_access(link, value, slot->access));
     if (!is_image(slot) && (direct || launch->command.dispatch->flags & KILN_DISPATCH_ONCE))
         KILN_TRY(check_alignment(value));
     if (arg->flags & KILN_ARG_LOCAL) {
         *local_bytes += bytes;
-    } else if (arg->flags & KILN_ARG_CONSTANT_SPACE) {
-        home->alone = true;
-        return kiln_check_space("constant", direct ? binding->place.size : bytes,
-                                link->device.figures[KILN_FIGURE_CONSTANT_MEMORY]);
-    } else if (!binding->given) {
-        KILN_TRY(kiln_footprint_check(&link->device, &home->footprint));
+        return KILN_OK;
     }
-    return is_image(slot) ? check_image(link, launch, index, value) : KILN_OK;
+    if (arg->flags & KILN_ARG_CONSTANT_SPACE) {
+        home->alone = true;
+        /* To a shader it is a storage buffer like any other. */
+        if (!kiln_runs_shaders(link))
+            return kiln_check_space("constant", direct ? binding->place.size : bytes,
+                                    link->device.figures[KILN_FIGURE_CONSTANT_MEMORY]);
+    }
+    if (!binding->given) KILN_TRY(kiln_footprint_check(&link->device, &home->footprint));
+    return is_image(slot) ? check_image(link, launch, index, value) : check_range(link, bytes);
 }
 
 kiln_status kiln_check_parameters(const kiln_link *link, const kiln_launch *launch,
@@ -133,5 +164,6 @@ kiln_status kiln_check_parameters(const kiln_link *link, const kiln_launch *laun
             KILN_TRY(kiln_error_in(check_object(link, launch, i, local_bytes),
                                    launch->scope.values[value]->base->arg->name));
     }
+    if (kiln_runs_shaders(link)) KILN_TRY(check_shader(link, launch, local_bytes));
     return check_counts(link, launch);
 }

@@ -70,6 +70,14 @@ static bool is_shared(const kiln_value *value)
     return lifetime->in_run && !lifetime->constant && !value->external;
 }
 
+/* An offset in an arena must fit an int, even when it counts bytes. A shader binds all of it. */
+static uint64_t largest_arena(const kiln_device *device)
+{
+    const uint64_t bytes = device->max_allocation < INT32_MAX ? device->max_allocation : INT32_MAX;
+    return device->max_bound_size && device->max_bound_size < bytes ? device->max_bound_size
+                                                                    : bytes;
+}
+
 kiln_status kiln_share_memory(kiln_plan *plan, kiln_plan *old)
 {
     size_t count = 0;
@@ -79,9 +87,8 @@ kiln_status kiln_share_memory(kiln_plan *plan, kiln_plan *old)
     kiln_item *items = calloc(count, sizeof *items);
     if (!items) return kiln_out_of_memory();
 
-    /* An offset in an arena must fit an int, even when it counts bytes. */
-    const uint64_t largest = plan->link->device.max_allocation, unit = KILN_MAX_ALIGNMENT;
-    const uint64_t limit = (largest < INT32_MAX ? largest : INT32_MAX) & ~(unit - 1);
+    const uint64_t unit = KILN_MAX_ALIGNMENT,
+                   limit = largest_arena(&plan->link->device) & ~(unit - 1);
     size_t packed = 0, whole = count;
     for (kiln_value *value = plan->values.list; value; value = value->next) {
         if (!is_shared(value)) continue;

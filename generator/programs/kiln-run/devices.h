@@ -1,0 +1,15 @@
+/* The back ends and devices that a command line may name. */
+#ifndef KILN_PROGRAMS_KILN_RUN_DEVICES_H
+#define KILN_PROGRAMS_KILN_RUN_DEVICES_H
+
+#include "programs/kiln-run/job.h"
+
+/* Each kiln_backend, and then "any". */
+extern const name_set backend_choices;
+
+/* Replaces "any" with the first back end that can serve the request. */
+bool settle_backend(job_request *request);
+/* `kiln-run devices`. Returns the status to exit with. */
+int devices_main(int argc, char **argv);
+
+#endif
