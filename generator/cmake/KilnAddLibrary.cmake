@@ -182,8 +182,12 @@ endfunction()
 
 # Unchanged files keep their times, so a stamp is the output.
 function(_kiln_generate)
+  set(modules)
+  if("vulkan" IN_LIST arg_BACKENDS)
+    set(modules ${folder}/spirv/${name}.h)
+  endif()
   add_custom_command(OUTPUT ${stamp}
-    BYPRODUCTS ${folder}/${name}.c ${folder}/${name}.h ${folder}/${name}.json
+    BYPRODUCTS ${folder}/${name}.c ${folder}/${name}.h ${folder}/${name}.json ${modules}
     COMMAND ${forget}
     COMMAND ${generate} --depfile ${stamp}.d --depfile-target ${stamp}
     COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
@@ -209,7 +213,8 @@ function(_kiln_use_pregenerated)
     add_dependencies(${name}_refresh ${imports})
   endif()
   file(GLOB committed CONFIGURE_DEPENDS ${folder}/${name}*.h ${folder}/${name}.json
-       ${folder}/cl/*/*.cl ${folder}/gles/*/*.comp ${folder}/vulkan/*/*.comp)
+       ${folder}/cl/*/*.cl ${folder}/gles/*/*.comp ${folder}/vulkan/*/*.comp
+       ${folder}/spirv/*.h)
   set(check ${generate} --check --depfile ${stamp}.d --depfile-target ${stamp})
   add_custom_command(OUTPUT ${stamp}
     COMMAND ${forget}

@@ -1,6 +1,7 @@
 /* Checks a library's names, then runs the emitters. */
 #include "emit/emit.h"
 
+#include "base/bounds.h"
 #include "emit/parts.h"
 
 /* The compiler looks in the library's folder for system headers too. */
@@ -47,6 +48,21 @@ static bool check_names(library *lib)
         }
     }
     return ok;
+}
+
+bool emit_found_feature(const emit_request *request, kiln_feature feature)
+{
+    arena pool = {0};
+    size_t size = 0;
+    const char *name = arena_format(&pool, "%s.json", request->name);
+    const char *manifest =
+        file_read(&pool, path_join(&pool, request->out_dir, name), LIMIT_OUTPUT_BYTES, &size);
+    const char *wanted = arena_format(&pool, "\"%s\"", names_features.names[feature]);
+    bool found = false;
+    for (const char *at = manifest; !found && at && (at = strstr(at, "\"needs\": [")); at++)
+        found = strstr(arena_copy(&pool, at, strcspn(at, "]")), wanted) != NULL;
+    arena_free(&pool);
+    return found;
 }
 
 bool emit_library(const compile_result *result, const emit_request *request)

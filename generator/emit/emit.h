@@ -9,6 +9,8 @@
 
 /* Writes every file or none, and leaves those that are unchanged alone. False after a fault. */
 bool emit_library(const compile_result *result, const emit_request *request);
+/* Whether the library, as it was last written, has a variant that needs the feature. */
+bool emit_found_feature(const emit_request *request, kiln_feature feature);
 /* Each variant's resolved sources and argument tables. */
 bool emit_show(const compile_result *result, FILE *stream);
 /* Each pipeline as a Graphviz graph. */

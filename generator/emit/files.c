@@ -1,6 +1,7 @@
 /* Brings the output folder up to date, or checks that it is. Only Kiln's own files are touched. */
 #include "base/files.h"
 #include "base/bounds.h"
+#include "emit/modules.h"
 #include "emit/parts.h"
 
 #include <errno.h>
@@ -59,9 +60,18 @@ static const char *read_generated(const library *lib, const char *path)
     return is_generated(path) ? file_read(lib->pool, path, LIMIT_OUTPUT_BYTES, &size) : NULL;
 }
 
+static bool is_included(const library *lib, const char *path)
+{
+    const char *name = path_name(path);
+    const char *owner = arena_format(lib->pool, "%.*s.c", (int)(strlen(name) - strlen(".h")), name);
+    const char *tables = read_generated(lib, in_folder(lib, owner));
+    return tables && strstr(tables, arena_format(lib->pool, "#include \"%s\"", path));
+}
+
 /* A user's copy of a generated file has the banner too, but not a name that Kiln gave. */
 static bool has_given_name(const library *lib, const char *path, const char *manifest)
 {
+    if (!strcmp(path_folder(lib->pool, path), MODULES_FOLDER)) return is_included(lib, path);
     if (strchr(path, '/')) /* A kernel. */
         return !manifest || strstr(manifest, arena_format(lib->pool, "\"%s", path));
     const size_t stem = strlen(lib->request->name);
@@ -95,6 +105,7 @@ static string_list left_over(const library *lib)
     string_list found = {0}, paths = {0};
     add_listing(lib, "", ".c", &found);
     add_listing(lib, "", ".h", &found);
+    add_listing(lib, MODULES_FOLDER, ".h", &found);
     for (size_t i = 0; i < COUNT_OF(source_forms); i++) add_kernels(lib, &source_forms[i], &found);
 
     map written = {.pool = lib->pool};
@@ -213,7 +224,8 @@ bool emit_files(library *lib)
     for (size_t i = 0; i < lib->files.count; i++) {
         const output_file *file = lib->files.items[i];
         const char *path = in_folder(lib, file->path);
-        if (!is_current(path, &file->contents))
+        const bool by_stamp = lib->request->check && file->stamp;
+        if (!(by_stamp ? file_goes_on_with(path, file->stamp) : is_current(path, &file->contents)))
             PUSH(lib->pool, changes, (change){.path = path, &file->contents});
     }
     const string_list unwanted = left_over(lib);

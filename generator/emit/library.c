@@ -21,7 +21,7 @@ void library_put_banner(const library *lib, text *out, const char *from, const c
 text *library_add_file(library *lib, const char *path, const char *from, const char *details)
 {
     output_file *file = NEW(lib->pool, output_file, 1);
-    *file = (output_file){path, {.pool = lib->pool}};
+    *file = (output_file){path, {.pool = lib->pool}, NULL};
     PUSH(lib->pool, lib->files, file);
     if (from) library_put_banner(lib, &file->contents, from, details);
     return &file->contents;

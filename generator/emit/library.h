@@ -10,6 +10,7 @@
 typedef struct output_file {
     const char *path; /* Within the output folder. */
     text contents;
+    const char *stamp; /* If set, a check reads only this: the start of its second line. */
 } output_file;
 
 typedef struct library {

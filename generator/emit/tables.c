@@ -1,4 +1,5 @@
 /* Writes the tables as C. Within a file, equal arrays are written once. */
+#include "emit/modules.h"
 #include "emit/parts.h"
 #include "passes/host.h"
 
@@ -11,6 +12,7 @@ typedef struct writer {
     text *lines;
     map line_names, fields;
     size_t line_count;
+    modules spirv;
 } writer;
 
 /* Defines `static const TYPE name[] = BODY`, unless the file has the same, and gives its name. */
@@ -102,22 +104,9 @@ static const char *remember(writer *w, const void *address, const char *name)
     return map_get(&w->by_address, &address, sizeof address);
 }
 
-static void put_spirv(writer *w, text *out, const char *field, kiln_spirv module)
+static const char *write_shader(writer *w, const kiln_source *source, bool as_spirv)
 {
-    if (!module.words) return;
-    const char *name = remember(w, module.words, NULL);
-    if (!name) {
-        text words = {.pool = w->pool};
-        for (size_t i = 0; i < module.word_count; i++)
-            text_format(&words, module.words[i] >> 31 ? "%s%uu," : "%s%u,", i % 24 ? "" : "\n",
-                        module.words[i]);
-        name = remember(w, module.words, define(w, "uint32_t", "spirv", &words, true));
-    }
-    put_field(out, field, arena_format(w->pool, "{%s, %u}", name, module.word_count));
-}
-
-static const char *write_shader(writer *w, const kiln_shader *shader)
-{
+    const kiln_shader *shader = source->shader;
     text resources = {.pool = w->pool}, body = {.pool = w->pool};
     for (size_t i = 0; i < shader->resource_count; i++)
         text_format(&resources, "%s{%d,%d}", i ? "," : "", shader->resources[i].kind,
@@ -127,18 +116,18 @@ static const char *write_shader(writer *w, const kiln_shader *shader)
     put_integer(&body, "shared_bytes", shader->shared_bytes);
     put_array(&body, "resources", "resource_count",
               define(w, "kiln_resource", "resources", &resources, true), shader->resource_count);
-    put_spirv(w, &body, "spirv", shader->spirv);
-    put_spirv(w, &body, "narrow", shader->narrow);
+    if (as_spirv) put_field(&body, "spirv", modules_add(&w->spirv, source, shader->spirv));
+    if (as_spirv && shader->flags & (KILN_SHADER_STORES_8 | KILN_SHADER_STORES_16))
+        put_field(&body, "narrow", modules_add(&w->spirv, source, shader->narrow));
     text_put(&body, "}");
     return define(w, "kiln_shader", "shader", &body, true);
 }
 
-static const char *write_source(writer *w, const kiln_source *source)
+static const char *write_source(writer *w, const kiln_source *source, bool as_spirv)
 {
     if (remember(w, source, NULL)) return remember(w, source, NULL);
     text pieces = {.pool = w->pool}, body = {.pool = w->pool};
-    const size_t piece_count =
-        source->shader && source->shader->spirv.words ? 0 : source->piece_count;
+    const size_t piece_count = as_spirv ? 0 : source->piece_count;
     for (size_t i = 0; i < piece_count; i++) {
         const char *piece = source->pieces[i], *name = remember(w, piece, NULL);
         text_join(&pieces, ", ", name ? name : remember(w, piece, write_piece(w, piece)));
@@ -148,12 +137,12 @@ static const char *write_source(writer *w, const kiln_source *source)
     put_text(&body, "options", source->options);
     put_array(&body, "pieces", "piece_count", define(w, "char *const", "pieces", &pieces, true),
               piece_count);
-    if (source->shader) put_field(&body, "shader", write_shader(w, source->shader));
+    if (source->shader) put_field(&body, "shader", write_shader(w, source, as_spirv));
     text_put(&body, "}");
     return remember(w, source, define(w, "kiln_source", "source", &body, true));
 }
 
-static void put_dispatch(writer *w, const kiln_dispatch *d, text *out)
+static void put_dispatch(writer *w, const kiln_dispatch *d, bool as_spirv, text *out)
 {
     text slots = {.pool = w->pool}, uniforms = {.pool = w->pool}, axes = {.pool = w->pool};
     for (size_t i = 0; i < d->slot_count; i++)
@@ -169,7 +158,7 @@ static void put_dispatch(writer *w, const kiln_dispatch *d, text *out)
                     d->axes[i].step);
     open_item(out);
     put_text(out, "name", d->name);
-    put_field(out, "source", write_source(w, d->source));
+    put_field(out, "source", write_source(w, d->source, as_spirv));
     put_integer(out, "flags", d->flags);
     put_array(out, "slots", "slot_count", define(w, "kiln_slot", "slots", &slots, true),
               d->slot_count);
@@ -286,7 +275,8 @@ static void put_variant(writer *w, const kiln_op_table *table, const kiln_varian
     for (const kiln_padding_rule *p = v->paddings; p && p < v->paddings + v->padding_count; p++)
         text_format(&paddings, "%s{%d, %d, %u, %u}", paddings.size ? ", " : "", p->value, p->axis,
                     p->before, p->after);
-    for (size_t i = 0; i < v->dispatch_count; i++) put_dispatch(w, &v->dispatches[i], &dispatches);
+    for (size_t i = 0; i < v->dispatch_count; i++)
+        put_dispatch(w, &v->dispatches[i], table->backend == KILN_BACKEND_VULKAN, &dispatches);
     open_item(out);
     put_text(out, "name", v->name);
     put_text(out, "params", v->params);
@@ -433,6 +423,12 @@ static text *open_file(library *lib, const char *stem, const char *from)
     return out;
 }
 
+static void open_modules(writer *w, library *lib, const char *stem)
+{
+    if (kiln_table_for(lib->result->ops[0].table, KILN_BACKEND_VULKAN))
+        w->spirv = modules_open(lib, stem, w->out);
+}
+
 void emit_tables(library *lib)
 {
     const char *name = lib->request->name;
@@ -442,7 +438,9 @@ void emit_tables(library *lib)
     writer w = {lib, &pool, shared, empty, empty, .line_names = lasting, .fields = lasting};
     const string_list exposed = exposed_names(lib, NULL);
     for (size_t i = 0; i < exposed.count; i++) map_put_name(&w.fields, exposed.items[i], &w);
-    if (!lib->request->single_source)
+    if (lib->request->single_source)
+        open_modules(&w, lib, name);
+    else
         w.lines = library_add_file(
             lib, arena_format(lib->pool, "%s_lines.h", name), library_spec_labels(lib),
             arena_format(lib->pool,
@@ -452,14 +450,17 @@ void emit_tables(library *lib)
         const instance *in = lib->result->ops[i].instance;
         if (!lib->request->single_source) {
             arena_free(&pool);
-            w.out = open_file(lib, arena_format(lib->pool, "%s_%s", name, in->name),
-                              spec_label(lib, in));
+            modules_close(lib, &w.spirv);
+            const char *stem = arena_format(lib->pool, "%s_%s", name, in->name);
+            w.out = open_file(lib, stem, spec_label(lib, in));
+            open_modules(&w, lib, stem);
             text_format(w.out, "\n#include \"%s_lines.h\"\n", name);
             w.by_text = w.by_address = empty;
         }
         write_op(&w, in);
     }
     arena_free(&pool);
+    modules_close(lib, &w.spirv);
     text_put(shared, "\nstatic const kiln_op_table *const ops[] = {\n");
     for (size_t i = 0; i < lib->result->op_count; i++)
         text_format(shared, "    &%s_%s_table,\n", name, lib->result->ops[i].table->name);

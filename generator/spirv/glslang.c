@@ -125,16 +125,22 @@ const char *spirv_compile(arena *pool, spirv_job *jobs, size_t count)
                     : arena_format(pool, "'%s' ended before it had compiled every shader", program);
 }
 
+static bool matrices_settled, has_matrices;
+
+void spirv_assume_cooperative_matrix(bool has)
+{
+    matrices_settled = true;
+    has_matrices = has;
+}
+
 bool spirv_has_cooperative_matrix(void)
 {
-    static bool asked, has;
-    if (asked) return has;
+    if (matrices_settled) return has_matrices;
     arena pool = {0};
     spirv_job probe = {.glsl = "#version 450\n"
                                "#extension GL_KHR_cooperative_matrix : require\n"
                                "void main() {}\n"};
-    has = !spirv_compile(&pool, &probe, 1) && !probe.log;
-    asked = true;
+    spirv_assume_cooperative_matrix(!spirv_compile(&pool, &probe, 1) && !probe.log);
     arena_free(&pool);
-    return has;
+    return has_matrices;
 }

@@ -18,5 +18,7 @@ const char *spirv_missing(void);
 const char *spirv_compile(arena *pool, spirv_job *jobs, size_t count);
 /* Whether glslang knows GL_KHR_cooperative_matrix. Only the first call asks it. */
 bool spirv_has_cooperative_matrix(void);
+/* Settles that answer without asking. */
+void spirv_assume_cooperative_matrix(bool has);
 
 #endif

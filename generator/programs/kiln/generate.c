@@ -2,6 +2,7 @@
 
 #include "emit/emit.h"
 #include "programs/common/sources.h"
+#include "spirv/glslang.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -58,6 +59,11 @@ int generate_main(int argc, char **argv)
         request.types = types;
         request.extras = extras.items;
         request.extra_count = extras.count;
+        /* A check gives one answer whichever glslang is here, and with none. */
+        request.text_only = emit.check;
+        if (emit.check && backends & KILN_BIT(KILN_BACKEND_VULKAN))
+            spirv_assume_cooperative_matrix(
+                emit_found_feature(&emit, KILN_FEATURE_COOPERATIVE_MATRIX));
         emit.single_source = !split;
         compile_result result;
         const bool ok = compile(&request, &result) && emit_library(&result, &emit);
