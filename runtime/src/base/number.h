@@ -17,7 +17,7 @@ static inline unsigned kiln_scalar_type(unsigned type)
 }
 
 /* In bytes. An unset type counts as f32. */
-unsigned kiln_type_size(unsigned type);
+KILN_API unsigned kiln_type_size(unsigned type);
 /* Neither needs an aligned address. */
 int64_t kiln_number_load(unsigned type, const void *from);
 void kiln_number_store(unsigned type, void *to, int64_t number);

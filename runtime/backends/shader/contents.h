@@ -1,0 +1,28 @@
+/* What one of GLES's or Vulkan's objects can hold. */
+#ifndef KILN_SHADER_CONTENTS_H
+#define KILN_SHADER_CONTENTS_H
+
+#include "device/backend.h"
+
+typedef struct kiln_contents {
+    uint64_t size[3]; /* As in a footprint. */
+    uint32_t storage; /* By kiln_storage_kind. */
+    uint32_t format;  /* Of an image, by kiln_pixel_format. */
+} kiln_contents;
+
+/* One storage for all that lie in the same kind of object. */
+static inline uint32_t kiln_storage_kind(unsigned storage)
+{
+    if (storage == KILN_STORAGE_SINGLE_IMAGE2D) return KILN_STORAGE_IMAGE2D;
+    return storage < KILN_STORAGE_IMAGE_BUFFER ? KILN_STORAGE_DENSE : storage;
+}
+
+/* Of one pixel in that format. One for zero, which is a buffer's. */
+unsigned kiln_pixel_bytes(uint32_t format);
+
+/* A kiln_driver's `check_memory`, for an object with these contents. It leaves the place's `root`,
+ * `origin`, `skew` and `forbidden` at zero. */
+kiln_status kiln_check_contents(const kiln_contents *contents, const kiln_footprint *footprint,
+                                bool texture, kiln_place *out);
+
+#endif
