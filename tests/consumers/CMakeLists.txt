@@ -10,6 +10,18 @@ foreach(suite installed rebuilds sources cross bootstrap)
 endforeach()
 set_tests_properties(consumers.cross PROPERTIES LABELS slow)
 
+set(backends gles vulkan)
+set(drivers llvmpipe lavapipe)
+foreach(backend driver IN ZIP_LISTS backends drivers)
+  if(TARGET Kiln::${backend})
+    add_test(NAME consumers.${backend} COMMAND ${Python3_EXECUTABLE}
+      ${PROJECT_SOURCE_DIR}/tests/on_driver.py ${driver}
+      ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_backend.py)
+    set_tests_properties(consumers.${backend} PROPERTIES LABELS slow SKIP_RETURN_CODE 77
+      ENVIRONMENT KILN_BUILD=${PROJECT_BINARY_DIR})
+  endif()
+endforeach()
+
 add_test(NAME consumers.std_is_fresh
   COMMAND ${CMAKE_COMMAND} "-DCHECK=${KILN_STD_COMMAND};--check" -DFOLDER=generated/
           -DREFRESH=kiln_std_refresh -P ${PROJECT_SOURCE_DIR}/generator/cmake/check_fresh.cmake)

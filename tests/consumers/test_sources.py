@@ -1,6 +1,7 @@
 """Consumers that build Kiln from its sources."""
 
 import os
+import re
 import shutil
 
 import projects
@@ -35,16 +36,17 @@ class Sources(ProjectTest):
         project.edit("CMakeLists.txt", FIND, fetch)
         project.configure("Unix Makefiles", BUILD_SHARED_LIBS="ON", KILN_BUILD_ONNX="OFF")
         self.assertEqual(project.result(), SAXPY_RESULT)
-        for unused in ("kiln-run", "libkiln_std.a"):
+        for unused in ("kiln-run", "libkiln_std.a", "libkiln_gles.*", "libkiln_vulkan.*"):
             self.assertEqual([p for p in project.binary.rglob(unused) if p.is_file()], [])
 
         (library,) = project.binary.rglob("libkiln.so")
         self.assertRegex(run("readelf", "-d", library), r"SONAME.*libkiln\.so\.\d")
         exported = run("nm", "-D", "--defined-only", "--format=just-symbols", library).split()
-        headers = "".join(path.read_text() for path in ROOT.glob("runtime/include/*.h"))
+        # With the API go the functions that the other back ends call.
+        headers = "".join(path.read_text() for path in ROOT.glob("runtime/**/*.h"))
+        marked = set(re.findall(r"kiln_\w+", " ".join(re.findall(r"KILN_API [^;(]*", headers))))
         self.assertIn("kiln_prepare", exported)
-        public = [name for name in exported if name.startswith("kiln_") and f"{name}(" in headers]
-        self.assertEqual(exported, public)
+        self.assertEqual(set(exported) - marked, set())
 
         # A template that is built into the generator is a dependency too.
         with open(project.binary / "_deps/kiln-src/templates/classes/cpu.lua", "a") as file:

@@ -11,10 +11,12 @@ if(CMAKE_CROSSCOMPILING OR NOT TARGET kiln)
   return()
 endif()
 
-add_test(NAME devices.classify
-         COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_classify.py)
-set_tests_properties(devices.classify PROPERTIES
-  LABELS quick ENVIRONMENT "KILN=$<TARGET_FILE:kiln>")
+foreach(name classify renderers)
+  add_test(NAME devices.${name}
+           COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+  set_tests_properties(devices.${name} PROPERTIES
+    LABELS quick ENVIRONMENT "KILN=$<TARGET_FILE:kiln>")
+endforeach()
 
 # Objects come before any library, so these calls reach the fake driver however Kiln is built.
 kiln_add_library(poses SPECS poses.yaml)

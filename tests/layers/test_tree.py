@@ -33,7 +33,11 @@ LAYERS = {
     "generator/arrays": ["generator/base", "runtime/src/base"],
     "generator/import/onnx": ["generator/pipeline", "generator/arrays"],
     "generator/programs/common": ["generator/emit", "generator/arrays", "runtime/src/api"],
-    "generator/programs/kiln": ["generator/programs/common", "generator/import/onnx", "runtime/backends/shader"],
+    "generator/programs/kiln": [
+        "generator/programs/common",
+        "generator/import/onnx",
+        "runtime/backends/shader",
+    ],
     "generator/programs/kiln-run": ["generator/programs/common"],
     "generator/programs/kiln-spirv": ["generator/spirv"],
     "templates/classes": ["templates/derive_class.lua"],

@@ -41,6 +41,13 @@ foreach(name validation device_limits calls cache)
   add_runtime_test(${name} LIBRARIES runtime_helpers t ${faked})
 endforeach()
 
+add_library(runtime_stub STATIC
+  stub.c stub_tables.c ${PROJECT_SOURCE_DIR}/runtime/backends/shader/device_id.c)
+target_link_libraries(runtime_stub PUBLIC kiln_renderers)
+foreach(name backends shaders)
+  add_runtime_test(${name} LIBRARIES runtime_helpers t runtime_stub ${faked})
+endforeach()
+
 # Ops at the edges of what OpenCL allows.
 kiln_add_library(e SPECS edges.yaml CLASSES generic adreno PRECISIONS f32 mixed f16
   STORAGES dense image2d)
@@ -98,7 +105,14 @@ endforeach()
 
 find_program(KILN_SIZE size)
 if(KILN_SIZE AND CMAKE_SYSTEM_NAME STREQUAL Linux)
-  add_test(NAME runtime.size COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR}
-    -DBUILD=${CMAKE_CURRENT_BINARY_DIR}/smallest -DGENERATOR=${CMAKE_GENERATOR}
-    -DCOMPILER=${CMAKE_C_COMPILER} -DSIZE=${KILN_SIZE} -P ${CMAKE_CURRENT_SOURCE_DIR}/size.cmake)
+  get_property(backends GLOBAL PROPERTY KILN_BACKENDS)
+  foreach(backend opencl ${backends})
+    add_test(NAME runtime.size.${backend} COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR}
+      -DBUILD=${CMAKE_CURRENT_BINARY_DIR}/smallest/${backend} -DGENERATOR=${CMAKE_GENERATOR}
+      -DBACKEND=${backend} -DCOMPILER=${CMAKE_C_COMPILER} -DSIZE=${KILN_SIZE}
+      -P ${CMAKE_CURRENT_SOURCE_DIR}/size.cmake)
+    if(NOT backend STREQUAL opencl)
+      set_tests_properties(runtime.size.${backend} PROPERTIES LABELS slow)
+    endif()
+  endforeach()
 endif()

@@ -24,6 +24,19 @@ steps:
 outputs: [result]
 ---
 kiln: 1
+pipeline: two_offsets
+doc: Fused it binds four buffers, and no step alone more than three.
+inputs:
+  image: {type: tensor}
+  first: {type: tensor}
+  second: {type: tensor}
+steps:
+  - {op: row_sum, with: {src: image, dst: sums}}
+  - {op: plus, with: {src: sums, other: first, dst: once}}
+  - {op: plus, with: {src: once, other: second, dst: result}}
+outputs: [result]
+---
+kiln: 1
 pipeline: flat_sum
 inputs:
   image: {type: tensor}
