@@ -74,7 +74,11 @@ static void test_company(void)
     kiln_context *two = open_own((kiln_context_desc){0});
     CHECK(eglQueryAPI() == EGL_OPENGL_API && eglBindAPI(EGL_OPENGL_ES_API));
     kiln_buffer first = make_buffer(one, 4, 10), second = make_buffer(two, 4, 20);
+    spy_take_count("eglMakeCurrent");
     CHECK(buffer_is(one, &first, 10, 1) && buffer_is(two, &second, 20, 1));
+    CHECK(buffer_is(two, &second, 20, 1) && spy_take_count("eglMakeCurrent") == 2);
+    kiln_context *none;
+    REFUSED(kiln_gles_adopt(NULL, &none), KILN_ERR_STATE, "no current EGL context");
     REFUSED(kiln_buffer_read(one, &second, (float[4]){0}, 16), KILN_ERR_ARGUMENT,
             "another context");
 

@@ -68,7 +68,7 @@ kiln_status kiln_gl_event_times(cl_event event, uint64_t *start, uint64_t *end)
     s->call.glGetQueryObjectui64vEXT(object->queries[1], GL_QUERY_RESULT_EXT, end);
     const kiln_status status =
         kiln_gl_integer(s, GL_GPU_DISJOINT_EXT)
-            ? kiln_fail(KILN_ERR_STATE, "the GPU's clock was disturbed; time the run again")
+            ? kiln_fail(KILN_ERR_UNSUPPORTED, "the GPU's clock was disturbed; time the run again")
             : KILN_OK;
     return kiln_gl_leave(s, status, "reading an event's times");
 }

@@ -88,6 +88,7 @@ static kiln_status attach(kiln_gl_session *s, uint32_t number)
 static kiln_status furnish(kiln_gl_session *s)
 {
     KILN_TRY(kiln_gl_enter(s));
+    if (s->profiling) (void)kiln_gl_integer(s, GL_GPU_DISJOINT_EXT); /* Asking clears it. */
     s->call.glGenSamplers(1, &s->sampler);
     s->call.glSamplerParameteri(s->sampler, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     s->call.glSamplerParameteri(s->sampler, GL_TEXTURE_MAG_FILTER, GL_NEAREST);

@@ -4,6 +4,9 @@
 
 /* The session that this thread has entered. Its address stands for the thread. */
 static _Thread_local kiln_gl_session *entered;
+/* Switching costs far more than a dispatch. So a context of Kiln's stays current, unless it has
+ * displaced one of the caller's. This is the last that did. */
+static _Thread_local EGLContext parked;
 
 static kiln_status egl_failure(const kiln_gl_session *s, const char *call)
 {
@@ -55,8 +58,9 @@ kiln_status kiln_gl_attach(kiln_gl_session *s, EGLDisplay display)
     if (!s->call.eglChooseConfig(display, wanted, &config, 1, &count))
         return egl_failure(s, "eglChooseConfig");
     if (!count) return kiln_fail(KILN_ERR_NO_DEVICE, "the EGL display has no OpenGL ES 3");
-    KILN_TRY(
-        create_context(s, config, kiln_listed(extensions, "EGL_EXT_create_context_robustness")));
+    const bool robust = kiln_listed(extensions, "EGL_EXT_create_context_robustness");
+    if (!robust || create_context(s, config, true) != KILN_OK)
+        KILN_TRY(create_context(s, config, false));
     if (surfaceless) return KILN_OK;
     static const EGLint size[] = {EGL_WIDTH, 1, EGL_HEIGHT, 1, EGL_NONE};
     s->egl.draw = s->egl.read = s->call.eglCreatePbufferSurface(display, config, size);
@@ -66,7 +70,8 @@ kiln_status kiln_gl_attach(kiln_gl_session *s, EGLDisplay display)
 kiln_status kiln_gl_attach_current(kiln_gl_session *s)
 {
     s->egl = current_binding(&s->call);
-    if (s->egl.context) return KILN_OK;
+    if (s->egl.context && s->egl.context != parked) return KILN_OK;
+    s->egl.context = EGL_NO_CONTEXT;
     return kiln_fail(KILN_ERR_STATE, "this thread has no current EGL context to adopt");
 }
 
@@ -75,6 +80,7 @@ void kiln_gl_detach(kiln_gl_session *s)
     if (!s->thread || !s->egl.context) return;
     if (s->call.eglGetCurrentContext() == s->egl.context)
         (void)make_current(s, &(kiln_egl_binding){.display = s->egl.display});
+    if (parked == s->egl.context) parked = EGL_NO_CONTEXT;
     if (s->egl.draw) (void)s->call.eglDestroySurface(s->egl.display, s->egl.draw);
     (void)s->call.eglDestroyContext(s->egl.display, s->egl.context);
 }
@@ -98,6 +104,8 @@ bool kiln_gl_enter_quietly(kiln_gl_session *s)
     if (s->thread && s->call.eglGetCurrentContext() != s->egl.context) {
         s->displaced = current_binding(&s->call);
         if (!make_current(s, &s->egl)) return false;
+        if (s->displaced.context == parked) s->displaced.context = EGL_NO_CONTEXT;
+        if (!s->displaced.context) parked = s->egl.context;
     }
     entered = s;
     s->visit = (struct kiln_gl_visit){0};
@@ -129,7 +137,6 @@ static void tidy(kiln_gl_session *s)
     if (s->visit.must_flush) s->call.glFlush();
 }
 
-/* Switching costs far more than a dispatch, so where it displaced none, Kiln's context stays. */
 static bool give_back(const kiln_gl_session *s)
 {
     entered = NULL;
