@@ -5,7 +5,7 @@
 #include "handles.h"
 
 /* Fails with KILN_ERR_STATE unless the op can run. */
-kiln_status kiln_check_ready(const kiln_op *op);
+KILN_API kiln_status kiln_check_ready(const kiln_op *op);
 void kiln_destroy_ops(kiln_op *list);
 
 #endif

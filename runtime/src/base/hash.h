@@ -2,9 +2,8 @@
 #ifndef KILN_HASH_H
 #define KILN_HASH_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "kiln_types.h"
 
-uint64_t kiln_hash_bytes(uint64_t hash, const void *data, size_t size);
+KILN_API uint64_t kiln_hash_bytes(uint64_t hash, const void *data, size_t size);
 
 #endif

@@ -16,6 +16,7 @@
 #define KILN_OPTIONS_SIZE 160
 
 typedef struct kiln_driver kiln_driver;
+typedef struct kiln_replay kiln_replay; /* The back end's own. */
 
 /* An open device, its queue, and what ops on it share. A back end keeps its own state after it. */
 typedef struct kiln_link {
@@ -135,6 +136,22 @@ struct kiln_driver {
     /* Follows the last dispatch of a run: what the caller enqueues next must come after it. */
     kiln_status (*end_run)(const kiln_link *link);
     kiln_status (*flush)(const kiln_link *link);
+
+    /* ---- Replay. All NULL, or all set: then a run calls no `dispatch`, `end_run` or `flush`. ----
+     */
+
+    /* Memory for those bytes of a buffer, which it keeps alive. `start` is a multiple of the
+     * device's `base_alignment`. Each intermediate gets one, so that the back end sees which
+     * dispatches meet. */
+    kiln_status (*part_of_memory)(cl_mem whole, uint64_t start, uint64_t size, cl_mem *out);
+    /* The commands of a plan, with NULL for those that runs leave out. They and the array last
+     * until the replay is released. The caller releases any *out, also after a failure. */
+    kiln_status (*create_replay)(const kiln_link *link, const kiln_command *const *commands,
+                                 size_t count, kiln_replay **out);
+    /* Enqueues them, with their parameters and ranges as they are now. It reads only the events
+     * that `desc` asks for, which start as NULL. */
+    kiln_status (*run_replay)(kiln_replay *replay, const kiln_run_desc *desc);
+    void (*release_replay)(kiln_replay *replay);
 
     /* ---- Waiting ---- */
 

@@ -24,6 +24,17 @@ static kiln_status create_kernels(kiln_plan *plan, kiln_launch *old)
     return KILN_OK;
 }
 
+static kiln_status create_replay(kiln_plan *plan)
+{
+    const kiln_command **commands =
+        kiln_pool_alloc(&plan->values.pool, plan->info.dispatch_count * sizeof *commands);
+    if (!commands) return KILN_ERR_MEMORY;
+    size_t count = 0;
+    for (const kiln_launch *launch = plan->first; launch; launch = launch->next)
+        commands[count++] = launch->once ? NULL : &launch->command;
+    return plan->link->backend->create_replay(plan->link, commands, count, &plan->replay);
+}
+
 kiln_status kiln_plan_complete(kiln_plan *plan, kiln_plan *old)
 {
     KILN_TRY(kiln_take_weights(plan, old));
@@ -47,5 +58,5 @@ kiln_status kiln_plan_complete(kiln_plan *plan, kiln_plan *old)
     if (pending) KILN_TRY(backend->finish(plan->link));
     for (kiln_block *block = plan->blocks; block; block = block->next)
         if (block->temporary) kiln_memory_release(backend, &block->mem);
-    return KILN_OK;
+    return backend->create_replay ? create_replay(plan) : KILN_OK;
 }

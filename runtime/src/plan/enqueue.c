@@ -26,6 +26,7 @@ static kiln_status enqueue_all(const kiln_plan *plan, kiln_pace *pace, const kil
     if (!closing || kiln_command_is_empty(&closing->command))
         return wait_count || desc->event ? backend->mark(link, wait_count, wait_list, desc->event)
                                          : KILN_OK;
+    if (plan->replay) return backend->run_replay(plan->replay, desc);
     if (kiln_has_quirk(link, KILN_QUIRK_KERNEL_POOL_GROWS)) KILN_TRY(throttle(link, pace));
 
     const int period = link->device.flush_period;

@@ -46,6 +46,7 @@ void kiln_plan_destroy(kiln_plan *plan)
 {
     if (!plan) return;
     const kiln_driver *backend = plan->link->backend;
+    if (plan->replay) backend->release_replay(plan->replay);
     for (kiln_launch *launch = plan->first; launch; launch = launch->next)
         if (launch->command.kernel) backend->release_kernel(launch->command.kernel);
     for (kiln_block *block = plan->blocks; block; block = block->next)

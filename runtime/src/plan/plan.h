@@ -30,13 +30,14 @@ typedef struct kiln_block {
     kiln_footprint footprint;
     uint64_t key;  /* The next plan may take this block if it wants the same key. */
     uint32_t last; /* Of a shared image: the last dispatch that has used it so far. */
-    bool shared, temporary;
+    bool shared, arena, temporary;
 } kiln_block;
 
 typedef struct kiln_plan {
     kiln_link *link;
     kiln_launch *first, *last;
     const kiln_launch *closing; /* The last that a run enqueues. */
+    kiln_replay *replay;        /* On a back end that records runs. */
     kiln_block *blocks;
     const kiln_build_failure *failures;
     const void *args; /* A copy of those that it was made for. */

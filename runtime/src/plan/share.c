@@ -49,7 +49,7 @@ static kiln_status share_arenas(kiln_plan *plan, kiln_item *items, size_t count,
         kiln_block *arena =
             kiln_add_block(plan, &(kiln_footprint){{0, 1, 1}, .storage = KILN_STORAGE_DENSE});
         if (!arena) return KILN_ERR_MEMORY;
-        arena->shared = true;
+        arena->shared = arena->arena = true;
         for (size_t i = 0; i < count; i++) {
             kiln_value *value = items[i].owner;
             const uint64_t offset = items[i].offset - start;
@@ -78,6 +78,29 @@ static uint64_t largest_arena(const kiln_device *device)
                                                                     : bytes;
 }
 
+static uint64_t arena_unit(const kiln_link *link)
+{
+    const size_t wanted = link->backend->part_of_memory ? link->device.base_alignment : 0;
+    return wanted > KILN_MAX_ALIGNMENT ? wanted : KILN_MAX_ALIGNMENT;
+}
+
+static kiln_status give_memory(kiln_plan *plan, kiln_value *value)
+{
+    const kiln_driver *backend = plan->link->backend;
+    const kiln_home *home = kiln_home_of(value);
+    kiln_tensor *view = &value->view;
+    view->mem = home->block->mem;
+    if (!home->block->arena || !backend->part_of_memory) return KILN_OK;
+    /* With no footprint, it is never handed on to the next plan. */
+    kiln_block *part = kiln_add_block(plan, &(kiln_footprint){0});
+    if (!part) return KILN_ERR_MEMORY;
+    const uint64_t start = (uint64_t)view->offset * kiln_type_size(view->type) * value->lanes;
+    KILN_TRY(backend->part_of_memory(view->mem, start, home->footprint.size[0], &part->mem));
+    view->mem = part->mem;
+    view->offset = 0;
+    return KILN_OK;
+}
+
 kiln_status kiln_share_memory(kiln_plan *plan, kiln_plan *old)
 {
     size_t count = 0;
@@ -87,8 +110,8 @@ kiln_status kiln_share_memory(kiln_plan *plan, kiln_plan *old)
     kiln_item *items = calloc(count, sizeof *items);
     if (!items) return kiln_out_of_memory();
 
-    const uint64_t unit = KILN_MAX_ALIGNMENT,
-                   limit = largest_arena(&plan->link->device) & ~(unit - 1);
+    const uint64_t unit = arena_unit(plan->link);
+    const uint64_t limit = largest_arena(&plan->link->device) & ~(unit - 1);
     size_t packed = 0, whole = count;
     for (kiln_value *value = plan->values.list; value; value = value->next) {
         if (!is_shared(value)) continue;
@@ -113,6 +136,6 @@ kiln_status kiln_share_memory(kiln_plan *plan, kiln_plan *old)
         plan->info.shared_bytes += kiln_footprint_bytes(&block->footprint);
     }
     for (kiln_value *value = plan->values.list; value; value = value->next)
-        if (is_shared(value)) value->view.mem = kiln_home_of(value)->block->mem;
+        if (is_shared(value)) KILN_TRY(give_memory(plan, value));
     return KILN_OK;
 }
