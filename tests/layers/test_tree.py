@@ -22,6 +22,7 @@ LAYERS = {
     "runtime/backends/shader": ["runtime/src/device"],
     "runtime/src/api": ["runtime/src/plan", "runtime/backends/opencl"],
     "runtime/backends/gles": ["runtime/backends/shader", "runtime/src/api"],
+    "runtime/backends/vulkan": ["runtime/backends/shader", "runtime/src/api"],
     "generator/base": ["runtime/include"],
     "generator/spec": ["generator/base"],
     "generator/expr": ["generator/spec"],

@@ -1,0 +1,1 @@
+kiln_add_backend(vulkan HEADERS vulkan/vulkan_core.h)
