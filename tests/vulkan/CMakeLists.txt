@@ -1,0 +1,40 @@
+find_library(KILN_TEST_VULKAN vulkan)
+if(NOT TARGET Kiln::vulkan OR NOT KILN_TEST_VULKAN
+   OR NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
+  message(STATUS "The tests of Vulkan are left out: they need its loader on 64-bit Linux")
+  return()
+endif()
+add_compile_definitions(_POSIX_C_SOURCE=200809L KILN_NO_OPENCL)
+
+add_library(vulkan_spy SHARED spy.c)
+target_include_directories(vulkan_spy SYSTEM PUBLIC
+  $<TARGET_PROPERTY:kiln_vulkan_objects,INCLUDE_DIRECTORIES>)
+target_link_libraries(vulkan_spy PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+add_library(vulkan_helpers OBJECT helpers.c)
+target_link_libraries(vulkan_helpers PUBLIC vulkan_spy)
+
+# Runs a command on that driver, under the validation layers. Kiln loads `library`.
+function(add_vulkan_test name driver library)
+  add_test(NAME vulkan.${name}
+    COMMAND ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/tests/on_driver.py ${driver} ${ARGN})
+  set_tests_properties(vulkan.${name} PROPERTIES
+    SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT KILN_VULKAN_LIBRARY=${library})
+endfunction()
+
+# Builds vulkan_NAME from NAME.c and these libraries, and tests it on both drivers.
+function(add_vulkan_program name)
+  add_executable(vulkan_${name} ${name}.c)
+  target_link_libraries(vulkan_${name} PRIVATE ${ARGN} vulkan_helpers)
+  foreach(driver lavapipe swiftshader)
+    add_vulkan_test(${name}.${driver} ${driver} $<TARGET_FILE:vulkan_spy>
+      $<TARGET_FILE:vulkan_${name}>)
+  endforeach()
+  set_tests_properties(vulkan.${name}.swiftshader PROPERTIES LABELS slow)
+endfunction()
+
+add_vulkan_program(devices Kiln::vulkan)
+add_vulkan_test(no_library lavapipe absent.so $<TARGET_FILE:vulkan_devices> "no Vulkan library")
+add_vulkan_test(wrong_library lavapipe libm.so.6 $<TARGET_FILE:vulkan_devices> "no Vulkan library")
+add_vulkan_test(no_driver lavapipe "" ${CMAKE_COMMAND} -E env VK_ICD_FILENAMES=absent.json
+  $<TARGET_FILE:vulkan_devices> "no Vulkan driver")
+add_vulkan_program(memory Kiln::vulkan)
