@@ -3,7 +3,9 @@
 #define KILN_LOCK_H
 
 #ifdef _WIN32
+#ifndef WIN32_LEAN_AND_MEAN
 #define WIN32_LEAN_AND_MEAN
+#endif
 #include <windows.h>
 typedef SRWLOCK kiln_lock;
 #define kiln_lock_init(lock) InitializeSRWLock(lock)
