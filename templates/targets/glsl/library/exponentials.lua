@@ -141,8 +141,8 @@ float kiln_powr_float(float x, float y) {
 
 float kiln_pown_float(float x, int n) {
   float high = kiln_leading(float(n));
-  return n == 0 ? 1.0 : kiln_power(x, vec2(high, float(n / 2 - int(high * 0.5)) * 2.0
-                                                     + float(n - n / 2 * 2)), (n & 1) != 0);
+  KILN_PRECISE float low = (float(n & ~255) - high) + float(n & 255);
+  return n == 0 ? 1.0 : kiln_power(x, vec2(high, low), (n & 1) != 0);
 }
 
 float kiln_rootn_float(float x, int n) {
@@ -152,7 +152,7 @@ float kiln_rootn_float(float x, int n) {
   return kiln_power(x, vec2(high, low), (n & 1) != 0);
 }
 
-// One step of Newton's, on a root of eight bits, whose cube is exact.
+// A series corrects a root of eight bits, whose cube is exact.
 float kiln_cbrt_float(float x) {
   if (!kiln_isnormal_float(x)) return x;
   int n = (kiln_exponent(x) + 129) / 3 - 43;
