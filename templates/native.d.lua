@@ -66,6 +66,9 @@ function native.needs() end
 ---@return boolean
 function native.quirk(name) end
 
+---@return "opencl"|"gles"|"vulkan"
+function native.backend() end
+
 ---Leaves the variant out. With `unfuse`, a pipeline tries again with fewer ops linked.
 ---@param why string
 ---@param unfuse? boolean

@@ -52,6 +52,12 @@ static void parse_integers(parser *p, const lexeme *name, int wanted)
                    wanted == 1 ? "" : "s", count);
 }
 
+void attribute_check_layout(const parser *p)
+{
+    if (p->aligned && p->u->driverless)
+        unit_stop(p->u, STOPPED, p->aligned, "a type cannot be '%s'", p->aligned->is->text);
+}
+
 static bool parse_one(parser *p)
 {
     const lexeme *at = p->at++;
@@ -63,6 +69,8 @@ static bool parse_one(parser *p)
     const int count = i < COUNT_OF(known) ? known[i].count : ANY_COUNT;
     if (count == NEW_TYPE)
         unit_stop(p->u, GAVE_UP, at, "Kiln does not know the type that this makes");
+    if (names_equal(name, "aligned") || names_equal(name, "packed")) p->aligned = at;
+    if (names_equal(name, "packed")) attribute_check_layout(p);
     if (count >= 0) {
         parse_integers(p, at, count);
     } else if (count == ONE_TYPE) {

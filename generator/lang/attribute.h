@@ -8,5 +8,7 @@
 bool attribute_parse(parser *p);
 /* Whether the next lexeme starts assembly. */
 bool attribute_is_assembly(const parser *p);
+/* After a type is defined. Kiln's own layout of types follows no attribute. */
+void attribute_check_layout(const parser *p);
 
 #endif

@@ -53,10 +53,11 @@ static ctype refuse_count(unit *u, const tree *call, const signature *f)
     return unknown;
 }
 
-static ctype check_arguments(unit *u, const tree *call, const signature *f, size_t count)
+static ctype check_arguments(unit *u, tree *call, const signature *f, size_t count)
 {
     /* A driver's macro may stand for several arguments. */
     if (!takes_count(f, count)) return u->doubt ? unknown : refuse_count(u, call, f);
+    call->form = f;
     const tree *argument = call->first->next;
     for (size_t i = 0; i < f->parameters.count; i++, argument = argument->next) {
         const field *wanted = &f->parameters.items[i];
@@ -177,17 +178,13 @@ static const signature *choose(const site *s, const tree *call, candidate_list *
     return best;
 }
 
-static int bytes_of(ctype t)
-{
-    return ctype_lane_size(t) * (t.lanes == 3 ? 4 : t.lanes ? t.lanes : 1);
-}
-
 static ctype reinterpret(const site *s, ctype to)
 {
     const ctype from = s->types[0];
-    if (ctype_is_number(from) && bytes_of(from) != bytes_of(to))
+    if (ctype_is_number(from) && ctype_layout(from).size != ctype_layout(to).size)
         unit_error(s->u, s->arguments[0]->start, "'%s' needs %d bytes, and %s has %d",
-                   s->name->is->text, bytes_of(to), unit_type(s->u, from), bytes_of(from));
+                   s->name->is->text, (int)ctype_layout(to).size, unit_type(s->u, from),
+                   (int)ctype_layout(from).size);
     return to;
 }
 

@@ -30,6 +30,7 @@ typedef struct checker {
     LIST(reading) readings;
     size_t expanded;
     verdict out;
+    void (*visit)(void *context, const binding *kernel);
 } checker;
 
 static void judge_tree(checker *c, unit *u, binding *kernel)
@@ -70,7 +71,8 @@ static void read_through(checker *c, unit *u)
     code.items[0] = (lexeme){.is = word_named(&c->lang->words, ";")};
     preprocess(u, &c->code, &code);
     binding *kernel = parse_file(u, &code);
-    if (kernel) judge_tree(c, u, kernel);
+    if (kernel && !c->visit) judge_tree(c, u, kernel);
+    if (kernel && c->visit && !u->error_count) c->visit(c->request->context, kernel);
 }
 
 /* Everything that outlasts the reading is copied from its own pool. */
@@ -87,7 +89,8 @@ static void read_once(checker *c, guess_list *guesses, int dialect)
                 c->request->context,
                 .modern = c->request->modern,
                 .loose = dialect & LOOSE,
-                .narrow = dialect & NARROW};
+                .narrow = dialect & NARROW,
+                .driverless = c->visit};
     read_through(c, u);
     while (u->scope_depth >= 0) bind_leave(u);
     macro_restore(u);
@@ -189,15 +192,34 @@ static const reading *find_plainest(const checker *c)
     return best;
 }
 
-verdict check_kernel(language *lang, arena *pool, const check_request *request)
+static checker open_checker(language *lang, arena *pool, const check_request *request)
 {
     if (lang->definitions.count) {
-        preprocess(&(unit){.lang = lang, .pool = lang->words.pool}, &lang->definitions, NULL);
+        preprocess(&(unit){.lang = lang, .pool = lang->words.pool}, &lang->definitions,
+                   &(lexeme_list){0});
         lang->definitions.count = 0;
     }
     checker c = {lang, pool, request,
                  .out = {.understood = true, .hygienic = true, .lanewise = UINT64_MAX}};
     words_read(&lang->words, pool, request->tokens, &c.code);
+    return c;
+}
+
+const finding *check_visit(language *lang, arena *pool, const check_request *request,
+                           void (*visit)(void *context, const binding *kernel))
+{
+    checker c = open_checker(lang, pool, request);
+    c.visit = visit;
+    read_once(&c, &(guess_list){0}, NARROW | LOOSE);
+    const finding_list *found = &c.readings.items->findings;
+    for (size_t i = 0; i < found->count; i++)
+        if (found->items[i].is_error) return &found->items[i];
+    return NULL;
+}
+
+verdict check_kernel(language *lang, arena *pool, const check_request *request)
+{
+    checker c = open_checker(lang, pool, request);
     bool complete = true;
     for (int dialect = 0;
          dialect < DIALECT_END && complete && !find_right(&c) && !c.out.passed_limit; dialect++)

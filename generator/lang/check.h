@@ -36,4 +36,9 @@ typedef struct verdict {
 /* The verdict lives in the pool. */
 verdict check_kernel(language *lang, arena *pool, const check_request *request);
 
+/* Reads the kernel as a device with 32-bit addresses and no extensions but those that it enables.
+ * Shows `visit` its tree, with the request's context, or else gives the first mistake. */
+const finding *check_visit(language *lang, arena *pool, const check_request *request,
+                           void (*visit)(void *context, const binding *kernel));
+
 #endif

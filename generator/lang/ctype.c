@@ -70,6 +70,40 @@ bool ctype_is_complete(ctype t)
     return t.kind != C_VOID && (t.kind != C_ARRAY || t.length != LENGTH_NONE);
 }
 
+layout ctype_layout(ctype t)
+{
+    const int64_t largest = INT32_MAX; /* So that no sum or product of sizes overflows. */
+    if (t.kind == C_RECORD) return t.record->layout;
+    if (t.kind == C_ARRAY) {
+        layout whole = ctype_layout(*t.of);
+        whole.size = (whole.size < largest ? whole.size : largest) * (t.length < 0 ? 0 : t.length);
+        if (whole.size > largest) whole.size = largest;
+        return whole;
+    }
+    const int lanes = t.lanes == 3 ? 4 : t.lanes ? t.lanes : 1;
+    const int size = ctype_is_number(t) ? ctype_lane_size(t) * lanes : t.kind > C_VOID ? 4 : 1;
+    return (layout){size, size};
+}
+
+static int64_t round_up(int64_t size, int64_t alignment)
+{
+    return alignment ? (size + alignment - 1) / alignment * alignment : size;
+}
+
+void ctype_complete_record(record *of)
+{
+    layout whole = {0, 1};
+    for (size_t i = 0; i < of->members.count; i++) {
+        field *member = &of->members.items[i];
+        const layout own = ctype_layout(member->type);
+        member->offset = of->is_union ? 0 : round_up(whole.size, own.alignment);
+        if (member->offset + own.size > whole.size) whole.size = member->offset + own.size;
+        if (own.alignment > whole.alignment) whole.alignment = own.alignment;
+    }
+    of->layout = (layout){round_up(whole.size, whole.alignment), whole.alignment};
+    of->complete = true;
+}
+
 int ctype_depth(ctype t)
 {
     int depth = 0;

@@ -60,14 +60,21 @@ typedef struct ctype {
 typedef struct field {
     const lexeme *name; /* May be NULL. */
     ctype type;
+    int64_t offset; /* Of a member, in bytes. */
 } field;
 typedef LIST(field) field_list;
+
+/* In bytes, on a device with 32-bit addresses. */
+typedef struct layout {
+    int64_t size, alignment;
+} layout;
 
 typedef struct record {
     const char *name;
     bool is_union, complete;
     int depth; /* Of the arrays and records within. */
     field_list members;
+    layout layout;
 } record;
 
 typedef struct signature {
@@ -121,6 +128,9 @@ ctype ctype_value(arena *pool, ctype t);
 /* But for their own qualifiers. An unknown type is the same as any. */
 bool ctype_same(ctype a, ctype b);
 bool ctype_is_complete(ctype t);
+layout ctype_layout(ctype t);
+/* Once it has all its members. */
+void ctype_complete_record(record *of);
 /* Of the pointers, arrays, records and functions within. */
 int ctype_depth(ctype t);
 const char *ctype_name(arena *pool, ctype t);

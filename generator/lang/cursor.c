@@ -64,5 +64,5 @@ void cursor_descend(parser *p)
 void cursor_begin(parser *p)
 {
     p->errors_before = p->u->error_count;
-    p->u->doubt = NULL;
+    p->u->doubt = p->aligned = NULL;
 }

@@ -11,6 +11,7 @@ typedef struct parser {
     const lexeme *opened;   /* The brace of the innermost block. */
     int errors_before;      /* This statement. */
     const lexeme *unclosed; /* A brace of the kernel's that is paired with one of Kiln's. */
+    const lexeme *aligned;  /* An attribute in this statement. */
 
     /* The grammar is a circle: types hold expressions, and those hold blocks. */
     tree *(*expression)(struct parser *p); /* With no comma. */

@@ -101,18 +101,20 @@ static void begin_body(parser *p, binding *function, const field *declared)
     p->function = function;
     bind_enter(p->u);
     const field_list *parameters = &declared->type.signature->parameters;
+    function->parameters = NEW(p->u->pool, binding *, parameters->count);
     for (size_t i = 0; i < parameters->count; i++) {
         field own = parameters->items[i];
         own.type.space = SPACE_PRIVATE;
         if (own.name)
-            bind_declare(p->u,
-                         (binding){.kind = B_VARIABLE, own.name, own.type, .is_parameter = true});
+            function->parameters[i] = bind_declare(
+                p->u, (binding){.kind = B_VARIABLE, own.name, own.type, .is_parameter = true});
     }
 }
 
 tree *declaration_parse(parser *p, tree *parent, tree *last)
 {
     specifiers given = declarator_specifiers(p);
+    if (peek(p, 0) == ';') attribute_check_layout(p);
     for (bool more = peek(p, 0) != ';', first = true; more; more = take(p, ','), first = false) {
         attribute_parse(p);
         const field declared = declarator_parse(p, given.type);
@@ -123,6 +125,7 @@ tree *declaration_parse(parser *p, tree *parent, tree *last)
         }
         given.overloadable |= attribute_parse(p);
         if (storage_of(&given) == K_TYPEDEF) {
+            attribute_check_layout(p);
             bind_declare(p->u, (binding){.kind = B_TYPE, declared.name, declared.type});
             record *named = declared.type.kind == C_RECORD ? declared.type.record : NULL;
             if (named && strchr(named->name, '{')) named->name = unit_spelling(p->u, declared.name);

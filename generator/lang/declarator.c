@@ -53,7 +53,7 @@ static void parse_members(parser *p, record *of)
         if (!declarator_starts_declaration(p)) cursor_refuse(p, "a member or '}'");
         const ctype base = declarator_specifiers(p).type;
         if (peek(p, 0) == ';' && base.kind == C_RECORD && p->at[-1].is->code == '}')
-            add_member(p, of, (field){NULL, base}, start);
+            add_member(p, of, (field){.type = base}, start);
         for (bool more = peek(p, 0) != ';'; more; more = take(p, ',')) {
             const field member = declarator_parse(p, base);
             if (!member.name) cursor_refuse(p, "a name");
@@ -62,7 +62,8 @@ static void parse_members(parser *p, record *of)
         }
         if (peek(p, 0) != '}') cursor_expect(p, ';');
     }
-    of->complete = true;
+    attribute_check_layout(p);
+    ctype_complete_record(of);
 }
 
 static void parse_constants(parser *p)
@@ -289,7 +290,7 @@ field declarator_parse(parser *p, ctype base)
     if (peek(p, 0) == '^' && p->u->modern) unit_stop(p->u, GAVE_UP, p->at, "this is a block");
     if (peek(p, 0) != '(' || peek(p, 1) == ')' || declarator_starts_type(p, 1)) {
         const lexeme *name = take(p, W_NAME) ? p->at - 1 : NULL;
-        return (field){name, parse_suffixes(p, base)};
+        return (field){name, .type = parse_suffixes(p, base)};
     }
     /* What follows the parentheses applies before what is in them. */
     const lexeme *inside = p->at + 1;

@@ -23,6 +23,7 @@ static const lexeme *expect_name(unit *u, const lexeme *at, const lexeme *end)
 
 static bool is_drivers(unit *u, const lexeme *name)
 {
+    if (u->driverless) return false;
     const builtin *entry = language_find(u->lang, name->is);
     return entry ? !entry->forms && !(entry->tags & BUILTIN_FOREIGN) : u->extended;
 }
@@ -122,6 +123,7 @@ static bool obey_conditional(reader *r, const lexeme *directive, const lexeme *e
 
 static void obey_pragma(unit *u, const lexeme *at, const lexeme *end)
 {
+    u->unrolls = at + 1 == end && lexeme_is(at, "unroll");
     if (at == end || lexeme_is(at, "unroll") || lexeme_is(at, "nounroll")) return;
     if (end - at < 5 || !lexeme_is(at, "OPENCL") || !lexeme_is(at + 1, "EXTENSION")) {
         u->crossed |= at->part != PART_GENERATED; /* Such as FP_CONTRACT: it holds to the end. */
@@ -206,7 +208,11 @@ void preprocess(unit *u, const lexeme_list *in, lexeme_list *out)
             if (active && is_exotic(end - 1))
                 unit_stop(u, GAVE_UP, end - 1, "Kiln does not read this spelling");
         if (directive && at + 1 < end) obey(&r, at + 1, end);
-        if (!directive && active) macro_expand(u, at, end, end < r.end, out);
+        if (directive || !active) continue;
+        const size_t first = out->count;
+        macro_expand(u, at, end, end < r.end, out);
+        if (first < out->count) out->items[first].unrolled = u->unrolls;
+        u->unrolls = false;
     }
     if (r.sections.count)
         unit_stop(u, STOPPED, r.sections.items[r.sections.count - 1].opened,

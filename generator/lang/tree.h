@@ -51,6 +51,7 @@ typedef struct tree {
     ctype type;
     int64_t value;
     struct binding *binding; /* Of a name, a declaration, or a call to the kernel's own function. */
+    const signature *form;   /* Of a call: the overload that was chosen. */
     struct tree *first, *next;
 } tree;
 
@@ -63,10 +64,11 @@ typedef struct binding {
     ctype type;
     int depth; /* Of its scope. 0 is the file's. */
     bool is_parameter, is_kernel, overloadable;
-    bool tentative;      /* It may be declared again. */
-    const tree *defined; /* An initializer, a constant's value, or a function's body. */
-    bool reached;        /* By the kernel. */
-    uint64_t proofs;     /* A bit for each part whose proof of lanes has been through it. */
+    bool tentative;              /* It may be declared again. */
+    const tree *defined;         /* An initializer, a constant's value, or a function's body. */
+    bool reached;                /* By the kernel. */
+    uint64_t proofs;             /* A bit for each part whose proof of lanes has been through it. */
+    struct binding **parameters; /* Of a function with a body. NULL for one with no name. */
     struct binding *outer;
 } binding;
 

@@ -65,14 +65,11 @@ static void type_size(unit *u, tree *t)
     const bool steps = t->op == K_VEC_STEP;
     if (of.kind && (steps ? !ctype_is_number(of) : !ctype_is_complete(of)))
         unit_error(u, t->at, "'%s' cannot take %s", t->at->is->text, unit_type(u, of));
-    t->constancy = ctype_is_number(of) && of.kind != C_BOOL && !(of.flags & C_ADDRESS_SIZED)
-                       ? KNOWN
-                       : CONSTANT;
+    const bool everywhere =
+        ctype_is_number(of) && of.kind != C_BOOL && !(of.flags & C_ADDRESS_SIZED);
+    t->constancy = everywhere || (u->driverless && of.kind) ? KNOWN : CONSTANT;
     if (t->constancy == KNOWN)
-        t->value = (of.lanes == 3 ? 4
-                    : of.lanes    ? of.lanes
-                                  : 1) *
-                   (steps ? 1 : ctype_lane_size(of));
+        t->value = ctype_layout(of).size / (steps && everywhere ? ctype_lane_size(of) : 1);
     t->type = steps ? ctype_of(C_INT, 1) : (ctype){C_ULONG, .flags = C_ADDRESS_SIZED};
 }
 

@@ -42,6 +42,13 @@ void unit_stop(unit *u, ending why, const lexeme *at, const char *format, ...)
     va_start(values, format);
     const char *message = arena_vformat(u->pool, format, values);
     va_end(values);
+    if (u->driverless) {
+        unit_error(u, u->doubt ? u->doubt : at, "%s",
+                   u->doubt ? arena_format(u->pool, "only an OpenCL driver can know '%s'",
+                                           unit_spelling(u, u->doubt))
+                            : message);
+        unit_leave(u, STOPPED);
+    }
     if (why == STOPPED && u->doubt) {
         unit_warn(u, u->doubt,
                   "only a driver can know '%s', so the kernel is not checked from here",
@@ -57,6 +64,7 @@ void unit_stop(unit *u, ending why, const lexeme *at, const char *format, ...)
 
 static bool settle(unit *u, guess wanted)
 {
+    if (u->driverless) return false;
     for (size_t i = 0; i < u->guesses->count; i++) {
         const guess *made = &u->guesses->items[i];
         if (made->macro == wanted.macro && !strcmp(made->condition, wanted.condition))

@@ -45,6 +45,7 @@ typedef struct unit {
     bool extended;            /* An extension that is not known may declare any name. */
     bool has_include_folders; /* The options give the driver some. */
     bool in_directive;
+    bool driverless; /* Kiln itself compiles it, so nothing is a guess: it has no driver's names. */
 
     finding_list findings;
     int error_count;
@@ -54,6 +55,7 @@ typedef struct unit {
     bool puns;         /* A pointer became one to another type, with no cast. */
     bool bare_halves;  /* It has values of half, and has not enabled them. */
     bool lacks_a_real; /* It has said that half or double is missing. */
+    bool unrolls;      /* The last directive asks to unroll the next loop. */
     size_t expanded;   /* Work done on macros. */
     size_t counter;    /* For __COUNTER__, */
     origin read_last;  /* and for __LINE__: the last lexeme that is in no macro. */

@@ -52,7 +52,7 @@ void words_read(words *all, arena *pool, const token_list *tokens, lexeme_list *
         }
         PUSH(pool, *out,
              (lexeme){word_of(all, t->text, t->size), t->at, t->part, t->plain, spaced, starts_line,
-                      false});
+                      .painted = false});
         spaced = starts_line = false;
     }
 }

@@ -98,7 +98,8 @@ typedef struct lexeme {
     origin at;
     uint8_t part;
     bool plain : 1, spaced : 1, starts_line : 1;
-    bool painted : 1; /* It was met inside the macro of its name, and is never expanded. */
+    bool painted : 1;  /* It was met inside the macro of its name, and is never expanded. */
+    bool unrolled : 1; /* It follows `#pragma unroll`. */
 } lexeme;
 typedef LIST(lexeme) lexeme_list;
 

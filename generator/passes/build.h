@@ -67,6 +67,7 @@ typedef struct build {
     bool begun;                   /* Lua knows of this build. */
     bool skipped;                 /* The variant is left out, which is no fault. */
     const finding_list *mistakes; /* If that is because a body is wrong for this target. */
+    const finding *refusal;       /* Or because GLSL cannot express it. */
     lessons lessons;
     bool learned; /* Or because there is a new one. */
     expansion *output;

@@ -34,6 +34,7 @@ typedef struct gen {
 
     struct language *lang; /* Of the front end, once a kernel has needed it. */
     map verdicts;          /* Its verdict on each distinct kernel. */
+    map refusals;          /* Why GLSL cannot express a kernel, by its key in `kernels`. */
     map probes;            /* By the address of an op: whether it counts on halves. */
 } gen;
 

@@ -6,6 +6,7 @@
 #include "passes/layout.h"
 #include "passes/resolve.h"
 #include "passes/script.h"
+#include "passes/translate.h"
 #include "passes/verify.h"
 
 static bool expand_and_resolve(build *b, const node *written, token_list *out)
@@ -121,10 +122,11 @@ static bool read_workgroup(build *b, const node *written, kiln_dispatch *out, in
 
 /* Cuts at blank lines, so that kernels share the pieces that they have in common, and within the
  * length that C promises for a string literal. */
-static void cut_pieces(gen *g, const text *all, kiln_source *out)
+static void cut_pieces(gen *g, const char *first, const text *all, kiln_source *out)
 {
     enum { SHORTEST = 120, LONGEST = 4000 };
     LIST(const char *) pieces = {0};
+    if (first) PUSH(&g->pool, pieces, gen_intern_name(g, first));
     for (size_t start = 0, end; start < all->size; start = end) {
         const size_t limit = all->size - start > LONGEST ? start + LONGEST : all->size;
         end = limit;
@@ -146,23 +148,29 @@ static const kiln_source *intern_source(build *b, const step_spec *step, const c
 {
     gen *g = b->g;
     const text options = b->current.options;
-    text all = {.pool = &b->pool};
-    print_tokens(&g->all, tokens, &all);
-    const uint64_t key[] = {all.size, kiln_hash(0, all.bytes, all.size),
-                            kiln_hash(1, all.bytes, all.size),
-                            kiln_hash(0, text_string(&options), options.size)};
-    if (!verify_kernel(b, step, tokens, key, sizeof key, dispatch)) return NULL;
+    translation out = {.code = {.pool = &b->pool}};
+    const text *all = &out.code;
+    print_tokens(&g->all, tokens, &out.code);
+    const uint64_t key[] = {all->size, kiln_hash(0, all->bytes, all->size),
+                            kiln_hash(1, all->bytes, all->size),
+                            kiln_hash(0, text_string(&options), options.size),
+                            g->backend == KILN_BACKEND_OPENCL ? 0 : b->needs << 2 | g->backend};
+    /* The verdict is the same for every back end. */
+    if (!verify_kernel(b, step, tokens, key, sizeof key - sizeof *key, dispatch)) return NULL;
     kiln_source *made = map_get(&g->kernels, key, sizeof key);
     if (made) return made;
-    if ((g->kernel_bytes += all.size) > LIMIT_OUTPUT_BYTES) {
+    if (g->backend != KILN_BACKEND_OPENCL && !translate(b, step, tokens, key, sizeof key, &out))
+        return NULL;
+    if ((g->kernel_bytes += all->size) > LIMIT_OUTPUT_BYTES) {
         fault(&g->all, step->at, "the kernels pass the limit of %d MiB in all",
               LIMIT_OUTPUT_BYTES >> 20);
         return NULL;
     }
     made = NEW(&g->pool, kiln_source, 1);
     made->kernel = gen_intern_name(g, name);
-    made->options = gen_intern_name(g, text_string(&options));
-    cut_pieces(g, &all, made);
+    made->options = gen_intern_name(g, out.shader ? "" : text_string(&options));
+    made->shader = out.shader;
+    cut_pieces(g, out.version, all, made);
     map_put(&g->kernels, key, sizeof key, made);
     return made;
 }
@@ -184,7 +192,8 @@ static bool assemble(build *b, const step_spec *step, const token_list *body,
     for (int i = 0; i < 3; i++) lua_pushinteger(lua, fixed[i]);
     const char *generated = build_call_text(b, 8, step->at);
     token_list whole = {0};
-    if (!generated || !resolve_generated(b, generated, 0, &whole)) return false;
+    if (!generated || !resolve_generated(b, generated, 0, &whole) || !translate_allows(b))
+        return false;
     out->source = intern_source(b, step, name, &whole, out);
     return out->source != NULL;
 }

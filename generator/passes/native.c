@@ -309,14 +309,24 @@ static int native_hint(lua_State *lua)
     return 1;
 }
 
+static int native_backend(lua_State *lua)
+{
+    const build *b = sandbox_of(lua)->user;
+    lua_pushstring(lua, b ? names_backends.names[b->g->backend] : NULL);
+    return 1;
+}
+
 int native_open(lua_State *lua)
 {
     static const luaL_Reg functions[] = {
-        {"known", native_known},     {"uniform", native_uniform},     {"value", native_value},
-        {"links", native_links},     {"link_code", native_link_code}, {"define", native_define},
-        {"prelude", native_prelude}, {"include", native_include},     {"declares", native_declares},
-        {"need", native_need},       {"needs", native_needs},         {"quirk", native_quirk},
-        {"skip", native_skip},       {"hint", native_hint},           {NULL, NULL}};
+        {"known", native_known},         {"uniform", native_uniform},
+        {"value", native_value},         {"links", native_links},
+        {"link_code", native_link_code}, {"define", native_define},
+        {"prelude", native_prelude},     {"include", native_include},
+        {"declares", native_declares},   {"need", native_need},
+        {"needs", native_needs},         {"quirk", native_quirk},
+        {"skip", native_skip},           {"hint", native_hint},
+        {"backend", native_backend},     {NULL, NULL}};
     lua_newtable(lua);
     luaL_setfuncs(lua, functions, 0);
     return 1;

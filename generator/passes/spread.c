@@ -26,8 +26,9 @@ typedef struct spreader {
     map memos, by_content;
     LIST(entry *) entries;
     LIST(int) references;
-    bool *failed; /* For each variant: stop at its first fault. */
-    losses *lost; /* For each variant. */
+    bool *failed;           /* For each variant: stop at its first fault. */
+    losses *lost;           /* For each variant. */
+    const finding *refusal; /* Of GLSL, which left some target with no variant. */
     size_t build_count;
     /* A variant of the user's that suits every device hid those after it. They are built last, as
      * spares for a driver that will not compile it. */
@@ -173,6 +174,8 @@ static void spread_target(spreader *s, target goal, uint8_t *types)
     goal.types = types;
     goal.formats = formats;
     const variant_list *variants = &s->in->op->variants;
+    const finding *refusal = NULL;
+    bool served = false;
     for (size_t i = 0; i < variants->count && !s->in->declined; i++) {
         const variant_spec *variant = &variants->items[i];
         if (s->failed[i] || !suits(variant, &goal, used) ||
@@ -183,6 +186,8 @@ static void spread_target(spreader *s, target goal, uint8_t *types)
         const memo *plain = obtain(s, i, &goal, value_count);
         s->failed[i] = !plain;
         if (!plain) continue;
+        served |= plain->built.exists;
+        if (plain->built.refusal) refusal = plain->built.refusal;
         const uint64_t quirks = plain->built.asked_quirks & s->g->classes[goal.device_class].quirks;
         for (goal.quirks = quirks; goal.quirks && !s->failed[i];
              goal.quirks = (goal.quirks - 1) & quirks)
@@ -193,6 +198,7 @@ static void spread_target(spreader *s, target goal, uint8_t *types)
         s->wants_spares |= spared;
         if (!spared || !s->sparing) break;
     }
+    if (refusal && !served && !s->refusal) s->refusal = refusal;
 }
 
 static void spread_types(spreader *s, uint8_t *types)
@@ -325,6 +331,11 @@ bool instance_build_variants(gen *g, instance *in)
     bool ok = !memchr(s.failed, true, in->op->variants.count);
     for (size_t i = 0; i < in->op->variants.count && !in->is_node; i++)
         ok &= losses_report(&s.lost[i], g, in->op, &in->op->variants.items[i]);
+    if (ok && s.refusal && instance_is_fused(in))
+        in->declined = true;
+    else if (ok && s.refusal)
+        ok = fault(&g->all, s.refusal->at, "%s, so '%s' has no variant for %s", s.refusal->message,
+                   in->op->name, names_backends.names[g->backend]);
     if (ok && !in->declined && s.wants_spares) ok = spread_spares(&s);
     if (ok && !in->declined) collect(&s);
     for (size_t i = 0; i < s.references.count; i++)

@@ -4,6 +4,7 @@
 #include "passes/kernel.h"
 #include "passes/rules.h"
 #include "passes/script.h"
+#include "passes/translate.h"
 
 /* NULL after a fault. Each term is read knowing those before it, and none after one that fails. */
 static const expr *read_condition(build *b)
@@ -143,6 +144,7 @@ static bool build_all(build *b, built_variant *result)
 {
     const variant_spec *written = b->variant;
     kiln_variant *out = &result->variant;
+    if (!translate_allows(b)) return false;
     const expr *when = read_condition(b);
     b->skipped |= expr_is(when, 0);
     kiln_arg *scratch = NEW(&b->pool, kiln_arg, written->scratch.count);
@@ -196,6 +198,7 @@ bool variant_build(gen *g, instance *in, const variant_spec *variant, const targ
         out->exists = build_all(&b, out);
     } while (b.learned);
     out->mistakes = b.mistakes;
+    out->refusal = b.refusal;
     out->asked_quirks = b.asked_quirks;
     out->policy_reads = LUA_NOREF;
     if (b.begun) {

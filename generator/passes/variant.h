@@ -8,6 +8,7 @@ typedef struct built_variant {
     bool exists;
     bool certain; /* It suits every device and argument, so only a failed build passes it. */
     const finding_list *mistakes; /* If it does not exist because a body is wrong. */
+    const finding *refusal;       /* Or because GLSL cannot express one. */
     uint64_t asked_quirks;
     int policy_reads; /* In Lua's registry: what it read of the class and precision. */
     kiln_variant variant;

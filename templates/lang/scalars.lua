@@ -11,7 +11,7 @@ local M = {}
 function M.value(self)
   local name, T = self.name, self.compute
   local is_half = T == types.all.half
-  local lane = is_half and target.class.half_scalars and "half"
+  local lane = is_half and target.class.half_scalars and native.backend() == "opencl" and "half"
     or T.float and "float"
     or (T.bits == 64 or T == types.all.uint) and "low"
     or "int"

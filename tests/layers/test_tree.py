@@ -47,6 +47,7 @@ LAYERS = {
     "templates/objects": ["templates/lang"],
     "templates/kernels": ["templates/objects"],
     "templates/targets/opencl": ["templates/kernels"],
+    "templates/targets/glsl": ["templates/lang"],
 }
 DRIVERS = ["runtime/backends", "runtime/include/kiln.h", "generator/programs/kiln-run"]
 

@@ -1,0 +1,133 @@
+-- Places: what can be read and assigned. One is a GLSL variable or a part of one, or memory behind
+-- a pointer, or some lanes of another place.
+
+local convert = require("targets.glsl.convert")
+local memory = require("targets.glsl.memory")
+local pointers = require("targets.glsl.pointers")
+local types = require("targets.glsl.types")
+local unit = require("targets.glsl.unit")
+local values = require("targets.glsl.values")
+
+local M = {}
+
+---@class kiln.glsl.Place
+---@field type kiln.glsl.Type
+---@field code? string
+---@field value? kiln.glsl.Value If it is never assigned, what it holds.
+---@field pointer? kiln.glsl.Value
+---@field of? kiln.glsl.Place
+---@field lanes? integer[]
+---@field holder? kiln.glsl.Holder
+
+---@param pointer kiln.glsl.Value
+---@param holder? kiln.glsl.Holder
+---@return kiln.glsl.Place
+function M.at(pointer, holder)
+  return { type = pointer.type.of, pointer = pointer, holder = holder or pointer.root }
+end
+
+---@param value kiln.glsl.Value
+---@return kiln.glsl.Place
+function M.holding(value) return { type = value.type, code = value.code, value = value } end
+
+---@param place kiln.glsl.Place
+---@return kiln.glsl.Value
+function M.address(place)
+  return place.pointer or unit.refuse("only a variable, or a part of one, has an address")
+end
+
+---@param place kiln.glsl.Place
+---@param member kiln.glsl.Member
+---@return kiln.glsl.Place
+function M.member(place, member)
+  if place.pointer or place.type.union then
+    return M.at(pointers.cast(member.type, M.address(place), member.offset), member)
+  end
+  types.spell(place.type)
+  return { type = member.type, code = place.code .. "." .. types.field(member), holder = member }
+end
+
+---@param place kiln.glsl.Place A vector.
+---@param lanes integer[]
+---@return kiln.glsl.Place
+function M.lanes(place, lanes)
+  local T = types.vector(place.type, #lanes)
+  if place.of then
+    local outer = {}
+    for i, lane in ipairs(lanes) do
+      outer[i] = place.lanes[lane + 1]
+    end
+    return M.lanes(place.of, outer)
+  elseif place.pointer and #lanes == 1 then
+    return M.at(pointers.cast(T, place.pointer, lanes[1] * T.size))
+  end
+  local selector = place.code and values.selector(place.type, lanes)
+  return selector and { type = T, code = place.code .. selector }
+    or { type = T, of = place, lanes = lanes }
+end
+
+---@param place kiln.glsl.Place An array or a vector.
+---@param index kiln.glsl.Value
+---@return kiln.glsl.Place
+function M.element(place, index)
+  local whole = place.type
+  local T = whole.of or whole.lane
+  if whole.lanes and index.numbers then return M.lanes(place, { index.numbers[1] % whole.lanes }) end
+  if place.pointer then
+    return M.at(pointers.add(pointers.cast(T, place.pointer), index), place.holder)
+  elseif whole.lanes and not (whole.native and place.code) then
+    unit.refuse("the lane of a %s must be known at build time", whole.name)
+  end
+  index = convert.to(types.all.int, index)
+  -- GLSL refuses a constant that is out of range, even where it is never reached.
+  if index.numbers then index = values.literal(index.type, index.numbers[1] % whole.length) end
+  local code = ("%s[%s]"):format(place.code, values.bare(index.code))
+  return { type = T, code = code, holder = place.holder }
+end
+
+---An array gives a pointer to its start.
+---@param place kiln.glsl.Place
+---@return kiln.glsl.Value
+function M.load(place)
+  local T = place.type
+  if T.kind == "array" then return pointers.cast(T.of, M.address(place)) end
+  if place.value then return place.value end
+  if place.of then return values.swizzle(M.load(place.of), place.lanes) end
+  local value = place.pointer and memory.load(place.pointer)
+    or { type = T, code = place.code, simple = not place.code:find("[(+=-]") }
+  if T.kind == "pointer" then value.root = place.holder and place.holder.target end
+  return value
+end
+
+---The value as C converts it for a variable of that type.
+---@param T kiln.glsl.Type
+---@param value kiln.glsl.Value
+---@return kiln.glsl.Value
+function M.fit(T, value)
+  local from = value.type
+  if T.lanes and from.lanes then return convert.to(T, value) end
+  if T.kind == "pointer" and from.kind == "pointer" then return pointers.cast(T.of, value) end
+  if T.kind == from.kind or T.kind == "sampler" then return value end
+  if T.kind == "void" then return values.new(T, value.code) end
+  if value.numbers and value.numbers[1] == 0 and T.kind ~= "record" then return values.zero(T) end
+  return unit.refuse("a %s cannot become a %s", from.kind, T.kind)
+end
+
+---Adds the effects that assign the value.
+---@param effects string[]
+---@param place kiln.glsl.Place
+---@param value kiln.glsl.Value Of its type.
+function M.store(effects, place, value)
+  if place.type.kind == "pointer" then pointers.hold(place.holder or {}, value) end
+  if place.of then
+    value = values.keep(effects, value)
+    for i, lane in ipairs(place.lanes) do
+      M.store(effects, M.lanes(place.of, { lane }), values.swizzle(value, { i - 1 }))
+    end
+  else
+    effects[#effects + 1] = place.pointer and memory.store(place.pointer, value)
+      or ("%s = %s"):format(place.code, values.bare(value.code))
+  end
+end
+
+return M

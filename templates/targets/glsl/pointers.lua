@@ -1,0 +1,139 @@
+-- Pointers. Each points into a root that is known at build time, so at run time it is only an int,
+-- which counts in units of its target's alignment. Within an expression its offset is kept as a sum,
+-- so that a cast divides no more than it must, and alignment can be seen.
+
+local convert = require("targets.glsl.convert")
+local types = require("targets.glsl.types")
+local unit = require("targets.glsl.unit")
+local values = require("targets.glsl.values")
+
+local M = {}
+
+---In bytes: the constant, and the product of each pair.
+---@alias kiln.glsl.Offset {constant: integer, [integer]: [integer, string]}
+
+local WIDEST = 16 -- Bytes in one access.
+
+---@param pointer kiln.glsl.Value
+---@return kiln.glsl.Offset
+local function offset_of(pointer)
+  return pointer.offset or { constant = 0, { pointer.type.of.alignment, pointer.code } }
+end
+
+---@param offset kiln.glsl.Offset
+---@return integer A power of two that divides it.
+local function alignment_of(offset)
+  local bits = offset.constant | WIDEST
+  for _, term in ipairs(offset) do
+    bits = bits | term[1]
+  end
+  return bits & -bits
+end
+
+---@param offset kiln.glsl.Offset
+---@param size integer A power of two that divides it at run time.
+---@return string
+local function divide(offset, size)
+  local whole, rest = {}, { constant = offset.constant % size }
+  for _, term in ipairs(offset) do
+    if term[1] % size ~= 0 then
+      rest[#rest + 1] = term
+    else
+      local factor = values.literal(types.all.int, term[1] // size).code
+      whole[#whole + 1] = factor == "1" and term[2] or ("%s * %s"):format(term[2], factor)
+    end
+  end
+  if #rest > 0 then
+    local fine = alignment_of(rest)
+    whole[#whole + 1] = ("(%s >> %d)"):format(divide(rest, fine), math.log(size // fine, 2))
+  end
+  local constant = values.literal(types.all.int, offset.constant // size).code
+  if #whole == 0 then return constant end
+  if constant ~= "0" then whole[#whole + 1] = constant end
+  return ("(%s)"):format(#whole == 1 and values.bare(whole[1]) or table.concat(whole, " + "))
+end
+
+---@param to kiln.glsl.Type
+---@param root kiln.glsl.Root?
+---@param offset kiln.glsl.Offset
+---@return kiln.glsl.Value
+function M.new(to, root, offset)
+  local T = { kind = "pointer", of = to, size = 4, alignment = 4 }
+  return { type = T, code = divide(offset, to.alignment), root = root, offset = offset }
+end
+
+---The same place, or some bytes further, as a pointer to that type.
+---@param to kiln.glsl.Type
+---@param pointer kiln.glsl.Value
+---@param bytes? integer
+---@return kiln.glsl.Value
+function M.cast(to, pointer, bytes)
+  local offset = offset_of(pointer)
+  return M.new(to, pointer.root, { constant = offset.constant + (bytes or 0), table.unpack(offset) })
+end
+
+---@param offset kiln.glsl.Offset
+---@param factor integer
+---@param count kiln.glsl.Value
+local function add_terms(offset, factor, count)
+  if count.numbers then
+    offset.constant = offset.constant + factor * convert.to(types.all.int, count).numbers[1]
+  elseif count.terms and #offset < 64 then
+    for _, term in ipairs(count.terms) do
+      add_terms(offset, factor * term[1], term[2])
+    end
+  else
+    offset[#offset + 1] = { factor, convert.to(types.all.int, count).code }
+  end
+end
+
+---@param pointer kiln.glsl.Value
+---@param count kiln.glsl.Value
+---@param step? integer Elements for each of the count.
+---@return kiln.glsl.Value
+function M.add(pointer, count, step)
+  local to, own = pointer.type.of, offset_of(pointer)
+  local offset = { constant = own.constant, table.unpack(own) }
+  add_terms(offset, to.size * (step or 1), count)
+  return M.new(to, pointer.root, offset)
+end
+
+---The most bytes, up to the widest access, that it is known to be aligned to.
+---@param pointer kiln.glsl.Value
+---@param promised integer
+---@return integer
+function M.alignment(pointer, promised)
+  return math.min(math.max(alignment_of(offset_of(pointer)), promised), WIDEST)
+end
+
+---Where it points, in units of that many bytes.
+---@param pointer kiln.glsl.Value
+---@param size integer
+---@return kiln.glsl.Value
+function M.index(pointer, size) return values.new(types.all.int, divide(offset_of(pointer), size)) end
+
+---The reverse of that.
+---@param like kiln.glsl.Value
+---@param index string
+---@param size integer
+---@return kiln.glsl.Value
+function M.at(like, index, size) return M.new(like.type.of, like.root, { constant = 0, { size, index } }) end
+
+---@param pointer kiln.glsl.Value
+---@return kiln.glsl.Root
+function M.root(pointer)
+  return pointer.root or unit.refuse("a pointer needs a base that is known at build time")
+end
+
+---Notes that the holder has this pointer, unless it is null.
+---@param holder kiln.glsl.Holder
+---@param pointer kiln.glsl.Value
+function M.hold(holder, pointer)
+  local before, now = holder.target, pointer.root
+  if before and now and before ~= now then
+    unit.refuse("a pointer needs one base, and this has '%s' and '%s'", before.written, now.written)
+  end
+  holder.target = before or now
+end
+
+return M

@@ -1,0 +1,61 @@
+---@meta _
+-- The front end's typed tree, as generator/passes/export.c gives it. lang/tree.h lists the children
+-- of each kind of node.
+
+---@class kiln.glsl.Type
+---@field kind string number, void, pointer, array, record, image, sampler, event or unknown.
+---@field name string
+---@field size integer In bytes.
+---@field alignment integer
+---@field lane kiln.glsl.Type Of a number: its scalar type.
+---@field lanes integer
+---@field bits integer Of a lane.
+---@field rank integer
+---@field real boolean
+---@field signed boolean
+---@field native? string GLSL's own type for it. Else a number is a struct of parts,
+---@field part kiln.glsl.Type of this type.
+---@field of kiln.glsl.Type Of a pointer or an array.
+---@field shared? boolean A pointer to local memory.
+---@field length integer
+---@field members kiln.glsl.Member[]
+---@field union? boolean
+---@field reads? boolean Of an image.
+---@field writes? boolean
+
+---What a pointer that is kept here points into. It must be the same throughout.
+---@class kiln.glsl.Holder
+---@field target? kiln.glsl.Root
+
+---@class kiln.glsl.Member: kiln.glsl.Holder
+---@field name? string
+---@field offset integer
+---@field type kiln.glsl.Type
+
+---@alias kiln.glsl.Form {result: kiln.glsl.Type, [integer]: kiln.glsl.Type}
+
+---@class kiln.glsl.Node
+---@field [integer] kiln.glsl.Node
+---@field kind string
+---@field text string Its operator, keyword, name or literal.
+---@field at integer
+---@field type kiln.glsl.Type
+---@field value? integer If it is known. It then has no children.
+---@field binding? kiln.glsl.Binding
+---@field form? kiln.glsl.Form Of a call.
+---@field arrow? boolean
+---@field unrolled? boolean
+---@field changes? boolean From survey.lua: it may have an effect.
+
+---@class kiln.glsl.Binding
+---@field [integer] kiln.glsl.Binding A function's parameters.
+---@field name string
+---@field type kiln.glsl.Type
+---@field form kiln.glsl.Form
+---@field defined? kiln.glsl.Node A function's body, or the value of what is `lasting`.
+---@field shared? boolean
+---@field lasting? boolean
+---@field mutable? boolean
+---@field surveyed? boolean From survey.lua, as are these:
+---@field assigned? boolean
+---@field addressed? boolean

@@ -1,0 +1,105 @@
+-- Variables. One whose address is needed becomes a root, and any other stays a variable.
+
+local initializers = require("targets.glsl.initializers")
+local places = require("targets.glsl.places")
+local pointers = require("targets.glsl.pointers")
+local roots = require("targets.glsl.roots")
+local types = require("targets.glsl.types")
+local unit = require("targets.glsl.unit")
+local values = require("targets.glsl.values")
+
+local M = {}
+
+---@param T kiln.glsl.Type
+---@return boolean
+local function has_union(T)
+  for _, member in ipairs(T.members or {}) do
+    if has_union(member.type) then return true end
+  end
+  return T.union or (T.kind == "array" and has_union(T.of))
+end
+
+---@param binding kiln.glsl.Binding
+---@return kiln.glsl.Place
+local function in_memory(binding)
+  local root = roots.new(binding.name, binding.shared and "shared" or "private", binding.type.size)
+  return places.at(pointers.new(binding.type, root, { constant = 0 }))
+end
+
+---@param effects string[]
+---@return string[]
+local function statements(effects)
+  for i, effect in ipairs(effects) do
+    effects[i] = effect .. ";"
+  end
+  return effects
+end
+
+---A pointer that is never assigned again keeps what is known of its offset.
+---@param binding kiln.glsl.Binding
+---@param pointer kiln.glsl.Value
+---@return kiln.glsl.Place, string[]
+local function declare_pointer(binding, pointer)
+  if pointer.offset and #pointer.offset == 0 then return places.holding(pointer), {} end
+  local name, size = unit.name(binding.name), pointers.alignment(pointer, binding.type.of.alignment)
+  return places.holding(pointers.at(pointer, name, size)),
+    { ("int %s = %s;"):format(name, values.bare(pointers.index(pointer, size).code)) }
+end
+
+---@param binding kiln.glsl.Binding
+---@param read? fun(place: kiln.glsl.Place?): kiln.glsl.Contents Is given the place, if that is known.
+---@return kiln.glsl.Place, string[] statements
+function M.declare(binding, read)
+  local T = binding.type
+  if binding.addressed or binding.shared or has_union(T) then
+    local place = in_memory(binding)
+    return place, read and statements(initializers.stores(place, read(place))) or {}
+  elseif read and not binding.assigned and (T.kind == "pointer" or T.kind == "sampler") then
+    local value = read().value or values.zero(T)
+    if T.kind == "pointer" then return declare_pointer(binding, value) end
+    return places.holding(value), {}
+  end
+  local place = { type = T, code = unit.name(binding.name), holder = {} }
+  local value = read and " = " .. values.bare(initializers.value(T, read(place), place.holder).code)
+  return place, { ("%s %s%s;"):format(types.spell(T), place.code, value or "") }
+end
+
+---Has the start of `main` run the statements that `make` gives.
+---@param name string
+---@param make fun(): string[]
+local function at_startup(name, make)
+  local call = values.helper("start_" .. name, types.all.void, {}, function()
+    return table.concat(statements(make()), "\n")
+  end)
+  unit.startup[#unit.startup + 1] = call.code .. ";"
+end
+
+---A variable of the whole program, which is declared where it is first used.
+---@param binding kiln.glsl.Binding
+---@param evaluate kiln.glsl.Evaluate
+---@return kiln.glsl.Place
+function M.lasting(binding, evaluate)
+  local T = binding.type
+  if not binding.defined or (binding.mutable and T.kind ~= "sampler") then
+    unit.refuse("'%s' cannot outlast a dispatch", binding.name)
+  end
+  local contents = initializers.read(T, binding.defined, evaluate)
+  if contents.value and not binding.addressed then return places.holding(contents.value) end
+  if binding.addressed or has_union(T) then
+    local place = in_memory(binding)
+    local root = pointers.root(place.pointer)
+    root.words = initializers.words(place, contents)
+    if not root.words then
+      at_startup(root.name, function() return initializers.stores(place, contents) end)
+    end
+    return place
+  end
+  local place = { type = T, code = unit.name(binding.name), holder = {} }
+  local value, constant = initializers.value(T, contents, place.holder)
+  local declared = types.spell(T) .. " " .. place.code
+  unit.define(constant and ("const %s = %s;\n"):format(declared, value.code) or declared .. ";\n")
+  if not constant then at_startup(place.code, function() return { place.code .. " = " .. value.code } end) end
+  return place
+end
+
+return M
