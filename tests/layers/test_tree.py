@@ -13,6 +13,8 @@ ROOT = Path(__file__).resolve().parents[2]
 LAYERS = {
     "runtime/include": [],
     "runtime/include/kiln.h": ["runtime/include"],
+    "runtime/include/kiln_gles.h": ["runtime/include/kiln.h"],
+    "runtime/include/kiln_vulkan.h": ["runtime/include/kiln.h"],
     "runtime/src/base": ["runtime/include/kiln.h"],
     "runtime/src/table": ["runtime/src/base"],
     "runtime/src/device": ["runtime/src/table"],
@@ -21,8 +23,16 @@ LAYERS = {
     "runtime/backends/hook.c": [],
     "runtime/backends/shader": ["runtime/src/device"],
     "runtime/src/api": ["runtime/src/plan", "runtime/backends/opencl"],
-    "runtime/backends/gles": ["runtime/backends/shader", "runtime/src/api"],
-    "runtime/backends/vulkan": ["runtime/backends/shader", "runtime/src/api"],
+    "runtime/backends/gles": [
+        "runtime/include/kiln_gles.h",
+        "runtime/backends/shader",
+        "runtime/src/api",
+    ],
+    "runtime/backends/vulkan": [
+        "runtime/include/kiln_vulkan.h",
+        "runtime/backends/shader",
+        "runtime/src/api",
+    ],
     "generator/base": ["runtime/include"],
     "generator/spec": ["generator/base"],
     "generator/expr": ["generator/spec"],
@@ -49,7 +59,12 @@ LAYERS = {
     "templates/targets/opencl": ["templates/kernels"],
     "templates/targets/glsl": ["templates/lang"],
 }
-DRIVERS = ["runtime/backends", "runtime/include/kiln.h", "generator/programs/kiln-run"]
+DRIVERS = [
+    "runtime/backends",
+    "runtime/include/kiln.h",
+    "runtime/include/kiln_vulkan.h",
+    "generator/programs/kiln-run",
+]
 
 
 def sources_of(build, objects):

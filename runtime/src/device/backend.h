@@ -174,7 +174,12 @@ KILN_API kiln_status kiln_context_open(const kiln_driver *driver, const kiln_con
 
 static inline bool kiln_runs_shaders(const kiln_link *link)
 {
+#ifdef KILN_NO_OPENCL
+    (void)link;
+    return true; /* So that the compiler drops what only OpenCL needs. */
+#else
     return link->backend->api != KILN_BACKEND_OPENCL;
+#endif
 }
 
 static inline bool kiln_has_feature(const kiln_link *link, kiln_feature feature)
