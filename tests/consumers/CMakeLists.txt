@@ -22,6 +22,13 @@ foreach(backend driver IN ZIP_LISTS backends drivers)
   endif()
 endforeach()
 
+if(TARGET Kiln::gles AND TARGET Kiln::vulkan AND TARGET kiln-spirv)
+  add_test(NAME consumers.libraries
+    COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_libraries.py)
+  set_tests_properties(consumers.libraries PROPERTIES LABELS slow
+    ENVIRONMENT "KILN_BUILD=${PROJECT_BINARY_DIR};KILN_BUILD_ONNX=$<BOOL:${KILN_BUILD_ONNX}>")
+endif()
+
 add_test(NAME consumers.std_is_fresh
   COMMAND ${CMAKE_COMMAND} "-DCHECK=${KILN_STD_COMMAND};--check" -DFOLDER=generated/
           -DREFRESH=kiln_std_refresh -P ${PROJECT_SOURCE_DIR}/generator/cmake/check_fresh.cmake)

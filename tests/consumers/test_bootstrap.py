@@ -20,6 +20,7 @@ class Bootstrap(ProjectTest):
         said = run(ROOT / "bootstrap", "demo", env=env, fails=True)
         (installed,) = re.findall(r"^apt: install (.*)", said, re.M)
         self.assertLessEqual(set(PARTS.split()), set(installed.split()))
+        self.assertNotRegex(installed, "glslang|vulkan|gles")
 
 
 if __name__ == "__main__":

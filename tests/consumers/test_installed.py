@@ -57,6 +57,7 @@ class Installed(ProjectTest):
                 ("demo saxpy.yaml", "unknown arguments: saxpy.yaml"),
                 ("demo", "SPECS is required"),
                 (f"my-ops {SPECS}", "identifier"),
+                (f"demo {SPECS} BACKENDS metal", "takes opencl, gles and vulkan, not 'metal'"),
                 (f"demo {SPECS} SHAPES x=1", "one .onnx"),
                 ("demo SPECS a/my-net.onnx b/my_net.onnx", "would both be named demo_my_net"),
             ]
