@@ -20,8 +20,13 @@ static void *allocate(size_t count, size_t size)
 
 bench bench_open(int argc, char **argv)
 {
+    return bench_open_on(KILN_BACKEND_OPENCL, argc, argv);
+}
+
+bench bench_open_on(kiln_backend backend, int argc, char **argv)
+{
     bench b = {.only = ""};
-    kiln_context_desc desc = {.precision = KILN_PRECISION_MIXED};
+    kiln_context_desc desc = {.precision = KILN_PRECISION_MIXED, .backend = backend};
     for (int i = 1; i < argc; ++i) {
         if (strcmp(argv[i], "--quick") == 0) {
             b.quick = true;

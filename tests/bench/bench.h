@@ -13,6 +13,7 @@ typedef struct bench {
 
 /* Reads --device, --only and --quick, and prints the device's name and the head of the table. */
 bench bench_open(int argc, char **argv);
+bench bench_open_on(kiln_backend backend, int argc, char **argv);
 void bench_close(bench *b);
 bool bench_wants(const bench *b, const char *name);
 

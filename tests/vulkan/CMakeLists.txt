@@ -38,3 +38,27 @@ add_vulkan_test(wrong_library lavapipe libm.so.6 $<TARGET_FILE:vulkan_devices> "
 add_vulkan_test(no_driver lavapipe "" ${CMAKE_COMMAND} -E env VK_ICD_FILENAMES=absent.json
   $<TARGET_FILE:vulkan_devices> "no Vulkan driver")
 add_vulkan_program(memory Kiln::vulkan)
+
+kiln_add_library(v SPECS ops.yaml BACKENDS vulkan CLASSES generic PRECISIONS f32
+  STORAGES dense buffer image_buffer image2d image2d_array image3d)
+# Each test brings the runtime that it wants.
+set_target_properties(v PROPERTIES LINK_LIBRARIES "" INTERFACE_LINK_LIBRARIES "")
+target_include_directories(v PUBLIC ${PROJECT_SOURCE_DIR}/runtime/include)
+add_vulkan_program(replay v Kiln::vulkan)
+add_vulkan_program(programs v Kiln::vulkan)
+
+# The loader comes before the spy, so that a test's own calls go to it.
+add_library(vulkan_host STATIC host.c)
+target_include_directories(vulkan_host SYSTEM PRIVATE
+  $<TARGET_PROPERTY:kiln_vulkan_objects,INCLUDE_DIRECTORIES>)
+target_link_libraries(vulkan_host PUBLIC ${KILN_TEST_VULKAN})
+add_vulkan_program(adoption v Kiln::vulkan vulkan_host)
+
+add_library(vulkan_watched STATIC $<TARGET_PROPERTY:kiln_vulkan_objects,SOURCES>)
+target_include_directories(vulkan_watched PRIVATE
+  $<TARGET_PROPERTY:kiln_vulkan_objects,INCLUDE_DIRECTORIES>)
+target_compile_definitions(vulkan_watched PRIVATE
+  $<TARGET_PROPERTY:runtime_watched,COMPILE_DEFINITIONS>)
+set_target_properties(vulkan_watched PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+add_vulkan_program(failures v vulkan_watched runtime_watched runtime_heap kiln_fake_driver vulkan_host)
+set_tests_properties(vulkan.failures.lavapipe PROPERTIES LABELS slow)

@@ -16,6 +16,15 @@ void close_context(kiln_context *context)
     memset(&spy, 0, sizeof spy);
 }
 
+/* SwiftShader cannot write a texel buffer unless the shader names its format. */
+bool works(kiln_context *context, kiln_storage storage)
+{
+    const bool listed = kiln_context_get_info(context)->device->storages & KILN_BIT(storage);
+    CHECK(listed || (storage == KILN_STORAGE_IMAGE_BUFFER &&
+                     !strcmp(getenv("KILN_TEST_DRIVER"), "swiftshader")));
+    return listed;
+}
+
 kiln_op *prepare(kiln_context *context, const kiln_op_table *table, const void *args)
 {
     kiln_op *op;

@@ -8,6 +8,7 @@
 kiln_context *open_context(kiln_context_desc desc);
 /* Checks that no device or memory is left, and resets the spy. */
 void close_context(kiln_context *context);
+bool works(kiln_context *context, kiln_storage storage);
 kiln_op *prepare(kiln_context *context, const kiln_op_table *table, const void *args);
 
 /* Holds first, first + step and so on. */

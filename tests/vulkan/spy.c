@@ -69,7 +69,8 @@ static VkResult hold(size_t function, const word *w)
         return VK_SUCCESS;
     }
     if (IS(WaitForFences) && !w[4].number) return VK_TIMEOUT;
-    let_go();
+    for (size_t i = 0; i < spy.held; i++)
+        if (IS(QueueWaitIdle) || held[i].fence == *(VkFence *)w[2].pointer) let_go();
     return forward(function, w);
 }
 
@@ -154,7 +155,7 @@ static void disguise(size_t function, const word *w)
     if ((IS(GetBufferMemoryRequirements) || IS(GetImageMemoryRequirements)) && spy.card)
         ((VkMemoryRequirements *)w[2].pointer)->memoryTypeBits = (1 << SPY_TYPES) - 1;
     if (IS(EnumeratePhysicalDevices) && spy.no_devices) *(uint32_t *)w[1].pointer = 0;
-    if (IS(GetPhysicalDeviceQueueFamilyProperties) && spy.no_timestamps)
+    if (IS(GetPhysicalDeviceQueueFamilyProperties) && spy.no_timestamps && w[2].pointer)
         ((VkQueueFamilyProperties *)w[2].pointer)->timestampValidBits = 0;
     if (IS(EnumerateDeviceExtensionProperties) && spy.portable) {
         const uint32_t count = (*(uint32_t *)w[2].pointer)++;

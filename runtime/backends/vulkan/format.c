@@ -50,9 +50,24 @@ uint32_t kiln_vk_pixel_format(VkFormat format)
     return 0;
 }
 
-VkFormatFeatureFlags kiln_vk_format_features(const kiln_vk_gpu *gpu, VkFormat format, bool buffer)
+VkFlags kiln_vk_format_usage(const kiln_vk_gpu *gpu, VkFormat format, bool buffer)
 {
-    VkFormatProperties can;
-    gpu->vk.GetPhysicalDeviceFormatProperties(gpu->native.physical_device, format, &can);
-    return buffer ? can.bufferFeatures : can.optimalTilingFeatures;
+    enum { DETAILS = 1000360000, WRITE_WITHOUT_FORMAT = 32 }; /* VkFormatProperties3, and a bit. */
+    struct {
+        VkStructureType type;
+        void *next;
+        uint64_t linear, optimal, buffer;
+    } details = {(VkStructureType)DETAILS, NULL, 0, UINT64_MAX, UINT64_MAX};
+    VkFormatProperties2 all = {.sType = VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_2,
+                               .pNext = gpu->details_formats ? &details : NULL};
+    gpu->vk.GetPhysicalDeviceFormatProperties2(gpu->native.physical_device, format, &all);
+    const VkFormatFeatureFlags can =
+        buffer ? all.formatProperties.bufferFeatures : all.formatProperties.optimalTilingFeatures;
+    const bool fetched =
+        can & (VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT | VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT);
+    /* Shaders name no format for what they write. */
+    const bool stored =
+        can & (VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT | VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT) &&
+        (buffer ? details.buffer : details.optimal) >> WRITE_WITHOUT_FORMAT & 1;
+    return (fetched ? KILN_VK_FETCHED : 0) | (stored ? KILN_VK_STORED : 0);
 }

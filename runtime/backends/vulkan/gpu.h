@@ -20,6 +20,7 @@ typedef struct kiln_vk_gpu {
     uint32_t options; /* Those that are enabled, by kiln_vk_option. */
     uint32_t timestamp_bits;
     bool adopted, profiling;
+    bool details_formats; /* It has VK_KHR_format_feature_flags2. */
 
     kiln_lock lock; /* Guards the fields up to `flights`, the queue, and all command buffers. */
     bool exposed;   /* The caller may submit to the queue too. */

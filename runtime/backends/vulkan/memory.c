@@ -3,13 +3,6 @@
 #include "format.h"
 #include "queue.h"
 
-/* Buffers and images have the same bits for these, and texel buffers and images for those. */
-enum {
-    COPIED = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
-    FETCHED = VK_IMAGE_USAGE_SAMPLED_BIT,
-    STORED = VK_IMAGE_USAGE_STORAGE_BIT
-};
-
 static void destroy(kiln_vk_gpu *gpu, void *object)
 {
     const kiln_vk_memory *memory = object;
@@ -33,12 +26,8 @@ static void narrow_usage(const kiln_vk_gpu *gpu, kiln_vk_memory *memory)
 {
     kiln_vulkan_memory *native = &memory->native;
     const bool buffer = is_buffer(memory);
-    const VkFormatFeatureFlags can = kiln_vk_format_features(gpu, native->format, buffer);
-    if (!(can & (VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT | VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT)))
-        native->usage &= ~(VkFlags)FETCHED;
-    if (!(can & (VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT | VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT)))
-        native->usage &= ~(VkFlags)STORED;
-    if (!buffer && native->layout != VK_IMAGE_LAYOUT_GENERAL) native->usage &= FETCHED;
+    native->usage &= kiln_vk_format_usage(gpu, native->format, buffer) | ~(VkFlags)KILN_VK_BOUND;
+    if (!buffer && native->layout != VK_IMAGE_LAYOUT_GENERAL) native->usage &= KILN_VK_FETCHED;
 }
 
 /* One that is only described so far, or NULL. */
@@ -84,7 +73,7 @@ static kiln_status create_view(kiln_vk_gpu *gpu, kiln_vk_memory *memory)
     const kiln_vulkan_memory *native = &memory->native;
     const unsigned storage = memory->contents.storage;
     if (storage == KILN_STORAGE_DENSE) return KILN_OK;
-    if (!(native->usage & (FETCHED | STORED)))
+    if (!(native->usage & KILN_VK_BOUND))
         return kiln_fail(KILN_ERR_UNSUPPORTED,
                          "with that usage, no shader of this device can bind the format %d",
                          (int)native->format);
@@ -200,7 +189,7 @@ kiln_status kiln_vk_create_buffer(kiln_vk_gpu *gpu, VkDeviceSize size, kiln_vk_p
 {
     const VkFlags usage = purpose == KILN_VK_FOR_UNIFORMS
                               ? VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT
-                              : VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | COPIED;
+                              : VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | KILN_VK_COPIED;
     const kiln_vulkan_memory wanted = {.storage = KILN_STORAGE_DENSE, .usage = usage, .size = size};
     return create(gpu, &wanted, purpose, out);
 }
@@ -216,7 +205,7 @@ kiln_status kiln_vk_create_memory(const kiln_link *link, const kiln_footprint *f
     } else {
         kiln_vulkan_memory wanted = {
             .storage = (kiln_storage)footprint->storage,
-            .usage = COPIED | FETCHED | STORED,
+            .usage = KILN_VK_COPIED | KILN_VK_BOUND,
             .format = like ? kiln_vk_memory_of(like)->native.format
                            : kiln_vk_format(footprint->type,
                                             kiln_image_channels(&link->device, footprint)),

@@ -45,9 +45,13 @@ static kiln_status list_extensions(const kiln_vk_gpu *gpu, char **out)
 /* A card's queue for compute alone does not hold up its display. */
 static kiln_status find_queue(kiln_vk_gpu *gpu)
 {
+    VkPhysicalDevice physical = gpu->native.physical_device;
     VkQueueFamilyProperties families[16];
-    uint32_t count = COUNT_OF(families), *chosen = &gpu->native.queue_family;
-    gpu->vk.GetPhysicalDeviceQueueFamilyProperties(gpu->native.physical_device, &count, families);
+    uint32_t count, *chosen = &gpu->native.queue_family;
+    /* SwiftShader would fill all the room that it is given. */
+    gpu->vk.GetPhysicalDeviceQueueFamilyProperties(physical, &count, NULL);
+    if (count > COUNT_OF(families)) count = COUNT_OF(families);
+    gpu->vk.GetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
     const bool card = gpu->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
     for (uint32_t i = 0, best = 0; i < count && !gpu->adopted; i++) {
         const VkQueueFlags flags = families[i].queueFlags;
@@ -169,8 +173,9 @@ static uint64_t read_features(const kiln_vk_gpu *gpu, const answers *a, kiln_dev
         VK_SUBGROUP_FEATURE_SHUFFLE_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT;
 
     /* Without `images`, the policy takes the other kinds away. */
-    uint64_t features =
-        FEATURE(INT64) | FEATURE(IMAGE_BUFFERS) | FEATURE(IMAGE_ARRAYS) | FEATURE(IMAGES_3D);
+    uint64_t features = FEATURE(INT64) | FEATURE(IMAGE_ARRAYS) | FEATURE(IMAGES_3D);
+    if (kiln_vk_format_usage(gpu, VK_FORMAT_R32G32B32A32_SFLOAT, true) == KILN_VK_BOUND)
+        features |= FEATURE(IMAGE_BUFFERS);
     for (size_t i = 0; i < COUNT_OF(given); i++)
         if (gpu->options & KILN_BIT(given[i][0])) features |= KILN_WIDE_BIT(given[i][1]);
     if (a->subgroups.supportedStages & VK_SHADER_STAGE_COMPUTE_BIT &&
@@ -184,12 +189,10 @@ static uint64_t read_features(const kiln_vk_gpu *gpu, const answers *a, kiln_dev
 
 static void read_formats(const kiln_vk_gpu *gpu, kiln_device *d)
 {
-    const VkFormatFeatureFlags wanted =
-        VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT | VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT;
     for (unsigned type = KILN_F32; type < KILN_TYPE_END; type++)
         for (unsigned channels = 1; channels <= 4; channels *= 2) {
             const VkFormat format = kiln_vk_format(type, channels);
-            if (format && !(wanted & ~kiln_vk_format_features(gpu, format, false)))
+            if (format && kiln_vk_format_usage(gpu, format, false) == KILN_VK_BOUND)
                 d->image_channels[type] |= (uint8_t)KILN_BIT(channels);
         }
 }
@@ -209,6 +212,7 @@ kiln_status kiln_vk_query(kiln_vk_gpu *gpu, uint32_t number, kiln_device *out, k
         ask(gpu, extensions, &a);
         gpu->options = gpu->adopted ? kiln_vk_enabled_options(gpu->native.created_with)
                                     : kiln_vk_offered_options(gpu, extensions);
+        gpu->details_formats = kiln_listed(extensions, "VK_KHR_format_feature_flags2");
         read_identity(&a, out, sets);
         read_limits(gpu, &a, out);
         read_figures(&a, out);
