@@ -85,7 +85,7 @@ void kiln_pick_workgroup(const kiln_device *device, const size_t items[3], size_
 {
     const size_t preferred = smaller((size_t)device->workgroup_items, limit);
     local[0] = local[1] = local[2] = 1;
-    if (device->device_class == KILN_CLASS_CPU)
+    if (device->device_class == KILN_CLASS_CPU || device->type == KILN_DEVICE_CPU)
         pick_for_cpu(device, items, preferred, local);
     else
         pick_for_gpu(device, items, preferred, local);

@@ -2,6 +2,7 @@
 
 local convert = require("targets.glsl.convert")
 local types = require("targets.glsl.types")
+local unit = require("targets.glsl.unit")
 local values = require("targets.glsl.values")
 
 local M = {}
@@ -51,6 +52,13 @@ local function calculate_part(op, T, a, b)
   if T.bits == 64 and not op:find("[&|^]") then
     local has_sign = op == "/" or op == "%" or op == ">>"
     return from_library(T, names[op] .. "_" .. (has_sign and T.name or "long"), a, b)
+  elseif op == "-" and T.real and a.simple and a.code == b.code and not a.numbers then
+    -- This tests for infinity, and a compiler of GLSL may take it for zero.
+    local nan = values.literal(all.float, 0 / 0)
+    return values.by_parts("cancel", T, { a }, function(lane, x)
+      local finite = from_library(all.bool, "isfinite_float", convert.to(all.float, x))
+      return convert.to(lane, new(all.float, "mix(%s, 0.0, %s)", nan.code, finite.code))
+    end, 1)
   elseif op == "%" and T.signed then
     -- GLSL's own is undefined for negative numbers.
     return values.helper("rem", T, { a, b }, function() return new(T, "(a - a / b * b)") end)
@@ -111,12 +119,29 @@ local function calculate(op, a, b)
   return made
 end
 
+---GLSL ES lets a compiler assume that there is no NaN, and Mesa then turns `x < 0 ? 0 : x` into a
+---maximum. So NaN is told by its bits.
+---@param op string
+---@param a kiln.glsl.Value
+---@param b kiln.glsl.Value
+---@return string
+local function test_floats(op, a, b)
+  local T = types.vector(all.bool, a.type.lanes)
+  return values.by_parts(comparisons[op], T, { a, b }, function(_, ...)
+    return values.helper(comparisons[op], all.bool, { ... }, function()
+      local nan = "max(floatBitsToUint(a) << 1, floatBitsToUint(b) << 1) > 0xff000000u"
+      return values.new(all.bool, "mix(a %s b, %s, %s)", op, op == "!=", nan)
+    end)
+  end, 1).code
+end
+
 ---@param op string
 ---@param a kiln.glsl.Value
 ---@param b kiln.glsl.Value
 ---@return string
 local function test(op, a, b)
   local T = a.type
+  if T.real and not unit.vulkan then return test_floats(op, a, b) end
   if T.lanes > 1 then return values.call(T, comparisons[op], { a, b }).code end
   if T.bits < 64 or op == "==" or op == "!=" then return ("(%s %s %s)"):format(a.code, op, b.code) end
   if op == ">" or op == "<=" then

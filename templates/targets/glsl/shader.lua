@@ -107,6 +107,7 @@ local gles_head = [[
 #define KILN_PRECISE precise
 #else
 #define KILN_PRECISE
+#define fma(a, b, c) ((a) * (b) + (c))
 #endif
 precision highp float;
 precision highp int;

@@ -18,7 +18,6 @@ local forms = {
   fabs = "abs(%s)",
   rint = "roundEven(%s)",
   mad = "(%s * %s + %s)",
-  fma = "(%s * %s + %s)",
   mad24 = "(%s * %s + %s)",
   mul24 = "(%s * %s)",
 }
@@ -28,7 +27,7 @@ end
 for name in ("min max step"):gmatch("%S+") do
   forms[name] = name .. "(%s, %s)"
 end
-for name in ("clamp mix smoothstep"):gmatch("%S+") do
+for name in ("clamp fma mix smoothstep"):gmatch("%S+") do
   forms[name] = name .. "(%s, %s, %s)"
 end
 for name, form in pairs({
@@ -85,13 +84,12 @@ function M.lanewise(T, arguments, name)
       return call_library(part, own, ...)
     end, 1)
   end
-  local form = name == "fma" and unit.vulkan and "fma(%s, %s, %s)" or forms[name]
   return values.by_parts(name, T, arguments, function(part, ...)
     local codes = {}
     for i, argument in ipairs({ ... }) do
       codes[i] = convert.to(part, argument).code
     end
-    return values.new(part, form, table.unpack(codes))
+    return values.new(part, forms[name], table.unpack(codes))
   end)
 end
 
