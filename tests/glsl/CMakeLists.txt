@@ -1,0 +1,27 @@
+if(KILN_SANITIZE OR NOT KILN_BUILD_GENERATOR)
+  return() # These use the harness in ../ops, which loads Kiln into Python.
+endif()
+
+# Runs test_TOPIC.py on that driver, with the variables that follow.
+function(add_glsl_test name topic driver)
+  add_test(NAME glsl.${name}.${driver}
+           COMMAND ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/tests/on_driver.py ${driver}
+                   ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
+  set(variables KILN=$<TARGET_FILE:Kiln::kiln> KILN_TEST_BRIDGE=$<TARGET_FILE:kiln_test_bridge>
+                PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/ops ${ARGN})
+  set_tests_properties(glsl.${name}.${driver} PROPERTIES SKIP_RETURN_CODE 77
+                       ENVIRONMENT "${variables}")
+endfunction()
+
+set(backends gles vulkan)
+set(drivers llvmpipe lavapipe)
+foreach(backend driver IN ZIP_LISTS backends drivers)
+  if(TARGET Kiln::${backend})
+    foreach(topic builtins memory random refusals)
+      add_glsl_test(${topic} ${topic} ${driver})
+    endforeach()
+    add_glsl_test(random_sweep random ${driver} KILN_TEST_KERNELS=2:40)
+    set_tests_properties(glsl.builtins.${driver} glsl.memory.${driver} glsl.random_sweep.${driver}
+                         PROPERTIES LABELS slow)
+  endif()
+endforeach()
