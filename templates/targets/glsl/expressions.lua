@@ -72,7 +72,13 @@ function Scope:place(node, effects)
     end
     if base.type.kind == "pointer" then return places.at(pointers.add(value(base), value(index))) end
     return places.element(self:place(base, effects), value(index))
+  elseif kind == "list" then
+    local contents = initializers.read(node.type, node, self:evaluator())
+    return variables.unnamed(node.type, contents, effects)
   elseif kind ~= "member" and kind ~= "swizzle" then
+    if variables.has_union(node.type) then
+      return variables.unnamed(node.type, { value = self:value(node) }, effects)
+    end
     return places.holding(value(node))
   end
   local whole = node.arrow and places.at(value(node[1])) or self:place(node[1], effects)
@@ -216,7 +222,9 @@ function rules.vector(self, node)
 end
 
 function rules.list(self, node)
-  if node.type.kind == "array" then unit.refuse("an array must be a variable") end
+  if node.type.kind == "array" or variables.has_union(node.type) then
+    return places.load(self:place(node))
+  end
   return (initializers.value(node.type, initializers.read(node.type, node, self:evaluator()), {}))
 end
 

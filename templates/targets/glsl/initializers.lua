@@ -113,7 +113,6 @@ function M.value(T, contents, holder)
     if T.kind == "pointer" then pointers.hold(holder, value) end
     return value, value.numbers ~= nil and not value.code:find("BitsTo")
   end
-  if T.union then unit.refuse("only a variable that is a union can have an initializer") end
   local parts, constant = {}, true
   for i, member in ipairs(types.members(T)) do
     local known

@@ -12,6 +12,7 @@ local variables = require("targets.glsl.variables")
 ---@field scope kiln.glsl.Scope
 ---@field lines string[]
 ---@field indent string
+---@field cases? {of: kiln.glsl.Value, [integer]: string} A switch on 64 bits numbers its labels.
 local Writer = {}
 Writer.__index = Writer
 
@@ -126,19 +127,31 @@ end
 
 function rules.switch(self, node)
   local value, body = self.scope:value(node[1]), node[2]
-  if value.type.bits == 64 then unit.refuse("a switch cannot take %s", value.type.name) end
   if not body[1] or body[1].kind ~= "label" or has_inner_label(body, 0) then
     unit.refuse("a switch must start with a label, and have none in an inner block")
   end
-  self:line("switch (%s) {", values.bare(places.fit(types.all.int, value).code))
+  local outer, head, effects = self.cases, #self.lines + 1, {}
+  self.cases = value.type.bits == 64 and { of = values.keep(effects, value) } or nil
+  self:line("")
   self:inside(body)
+  if self.cases then
+    value = values.after(effects, values.new(types.all.int, "(%s-1)", table.concat(self.cases)))
+  end
+  local chosen = values.bare(places.fit(types.all.int, value).code)
+  self.lines[head], self.cases = ("%sswitch (%s) {\n"):format(self.indent, chosen), outer
   self:line("  break;")
   self:line("}")
 end
 
 function rules.label(self, node)
   if node.text == "default" then self:line("default:") end
-  if node[1] then self:line("case %s:", places.fit(types.all.int, self.scope:value(node[1])).code) end
+  if not node[1] then return end
+  local cases = self.cases
+  local label = places.fit(cases and cases.of.type or types.all.int, self.scope:value(node[1])).code
+  if cases then
+    table.insert(cases, ("%s == %s ? %d : "):format(cases.of.code, label, #cases + 1))
+  end
+  self:line("case %s:", cases and #cases or label)
 end
 
 function rules.jump(self, node)

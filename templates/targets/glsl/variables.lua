@@ -18,12 +18,29 @@ local function has_union(T)
   end
   return T.union or (T.kind == "array" and has_union(T.of))
 end
+M.has_union = has_union
 
----@param binding kiln.glsl.Binding
+---@param binding {name: string, type: kiln.glsl.Type, shared: boolean?}
 ---@return kiln.glsl.Place
 local function in_memory(binding)
   local root = roots.new(binding.name, binding.shared and "shared" or "private", binding.type.size)
   return places.at(pointers.new(binding.type, root, { constant = 0 }))
+end
+
+---Gives an address to what has no name. With no `effects`, computing the address fills it.
+---@param T kiln.glsl.Type
+---@param contents kiln.glsl.Contents
+---@param effects? string[]
+---@return kiln.glsl.Place
+function M.unnamed(T, contents, effects)
+  local place = in_memory({ name = "unnamed", type = T })
+  local stores = initializers.stores(place, contents)
+  if effects then
+    table.move(stores, 1, #stores, #effects + 1, effects)
+    return place
+  end
+  local start = values.after(stores, values.zero(types.all.int))
+  return places.at(pointers.at(place.pointer, start.code, 16))
 end
 
 ---@param effects string[]

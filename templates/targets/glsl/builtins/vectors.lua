@@ -52,6 +52,13 @@ M.named.shuffle, M.named.shuffle2 = shuffle, shuffle
 local function geometry(T, arguments, name) return values.call(T, name, arguments) end
 M.patterns[1] = { "^fast_(%l+)$", geometry }
 
+---@type kiln.glsl.Builtin
+function M.named.fast_normalize(T, arguments, name)
+  return values.helper(name, T, arguments, function()
+    return values.new(T, "(dot(a, a) == 0.0 ? a : normalize(a))")
+  end)
+end
+
 ---Of a vector that is scaled, so that its squares neither overflow nor vanish.
 ---@param result string Code that uses the vector `a`, its largest size `most`, and `scaled`.
 ---@return kiln.glsl.Builtin
