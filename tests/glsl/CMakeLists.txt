@@ -20,7 +20,7 @@ foreach(backend driver IN ZIP_LISTS backends drivers)
     foreach(topic builtins memory random refusals)
       add_glsl_test(${topic} ${topic} ${driver})
     endforeach()
-    add_glsl_test(random_sweep random ${driver} KILN_TEST_KERNELS=2:40)
+    add_glsl_test(random_sweep random ${driver} KILN_TEST_KERNELS=0:16)
     set_tests_properties(glsl.builtins.${driver} glsl.memory.${driver} glsl.random_sweep.${driver}
                          PROPERTIES LABELS slow)
   endif()

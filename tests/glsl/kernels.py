@@ -364,6 +364,8 @@ class Kernel(Expressions):
         form = f"{aligned}_half{t.width if t.width > 1 else ''}"
         place = f"{self.index(HALVES // (t.size // 4), 1)}, args.halves.GetPtr() + item * {HALVES}"
         if self.chance(0.5):
+            # OpenCL's drivers also write the fourth half of an aligned three.
+            form = form.replace("a_half3", "_half3")
             value = f"fabs({self.value(t, 2)} * 33.25f)"
             self.emit(f"vstore{form}{self.pick(*MODES)}({value}, {place});")
         else:

@@ -27,7 +27,7 @@ CASES = {
     ),
     "double": ("", "float v = args.x.Read(i);\ndouble wide = v; // here\nargs.y.Write(wide, i);"),
     "printf": ("", f'{PLAIN}\nprintf("%d", i); // here'),
-    "recursion": (
+    "call itself": (
         "float down(int n) {\n  return n ? down(n - 1) + 1 : 0; // here\n}",
         "args.y.Write(down(i), i);",
     ),
@@ -62,7 +62,7 @@ class Refusals(unittest.TestCase):
                 np.testing.assert_array_equal(result.outputs["y"], x + 1)
 
     def test_code_that_is_never_called_does_not_count(self):
-        x, prelude = harness.rand(8), "double twice(double v) { return v * 2; }"
+        x, prelude = harness.rand(8), 'void tell(int v) { printf("%d", v); }'
         harness.check(op(ARGS, PLAIN, prelude, "grid: {i: y.length}"), x + 1, x=x, y=x * 0)
 
 
