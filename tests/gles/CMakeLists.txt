@@ -36,3 +36,21 @@ add_gles_program(contexts Kiln::gles)
 add_gles_test(no_library absent.so $<TARGET_FILE:gles_contexts> "no EGL library")
 add_gles_test(wrong_library libm.so.6 $<TARGET_FILE:gles_contexts> "there is no egl")
 add_gles_program(memory Kiln::gles)
+
+kiln_add_library(g SPECS ops.yaml BACKENDS gles CLASSES generic PRECISIONS f32
+  STORAGES dense image_buffer image2d image2d_array image3d)
+# Each test brings the runtime that it wants.
+set_target_properties(g PROPERTIES LINK_LIBRARIES "" INTERFACE_LINK_LIBRARIES "")
+target_link_libraries(g PUBLIC gles_host)
+add_gles_program(dispatch g Kiln::gles)
+add_gles_program(adoption g Kiln::gles)
+target_sources(gles_adoption PRIVATE state.c)
+
+add_library(gles_watched STATIC $<TARGET_PROPERTY:kiln_gles_objects,SOURCES>)
+target_include_directories(gles_watched PRIVATE
+  $<TARGET_PROPERTY:kiln_gles_objects,INCLUDE_DIRECTORIES>)
+target_compile_definitions(gles_watched PRIVATE
+  KILN_NO_OPENCL $<TARGET_PROPERTY:runtime_watched,COMPILE_DEFINITIONS>)
+set_target_properties(gles_watched PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+add_gles_program(failures g gles_watched runtime_watched runtime_heap kiln_fake_driver ${CMAKE_DL_LIBS})
+set_tests_properties(gles.failures PROPERTIES LABELS slow)

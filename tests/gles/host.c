@@ -44,6 +44,32 @@ kiln_context *adopt(kiln_context_desc desc)
     return context;
 }
 
+static struct {
+    char key[64], bytes[1 << 16];
+    size_t size;
+} entry;
+
+static size_t load(void *user, const char *key, void *data, size_t capacity)
+{
+    (void)user;
+    if (strcmp(entry.key, key) != 0) return 0;
+    if (capacity >= entry.size) memcpy(data, entry.bytes, entry.size);
+    return entry.size;
+}
+
+static void store(void *user, const char *key, const void *data, size_t size)
+{
+    (void)user;
+    CHECK(size <= sizeof entry.bytes);
+    snprintf(entry.key, sizeof entry.key, "%s", key);
+    memcpy(entry.bytes, data, entry.size = size);
+}
+
+kiln_cache_callbacks one_entry_cache(void)
+{
+    return (kiln_cache_callbacks){load, store, NULL};
+}
+
 kiln_buffer make_buffer(kiln_context *context, size_t length, float first)
 {
     kiln_buffer buffer = {.length = length};

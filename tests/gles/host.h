@@ -18,6 +18,9 @@ void destroy_gl_context(EGLContext context);
 kiln_context *open_own(kiln_context_desc desc);
 kiln_context *adopt(kiln_context_desc desc);
 
+/* Keeps the last program that it is given, for the whole process. */
+kiln_cache_callbacks one_entry_cache(void);
+
 /* Holds first, first + 1 and so on. */
 kiln_buffer make_buffer(kiln_context *context, size_t length, float first);
 /* Whether it holds first, first + step and so on. */

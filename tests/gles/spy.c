@@ -182,6 +182,8 @@ static word intercept(int number, const word *a)
 {
     const bool of_egl = names[number][0] == 'e';
     note(number, a);
+    if (number == GL_ProgramBinary && spy.spoils_binaries)
+        POINTER(char, a[2])[(GLuint)a[3] / 2] ^= 1;
     if (number == EGL_GetProcAddress) return address_of(POINTER(const char, a[0]));
     if (number == GL_GetError && gl_error) return take(&gl_error);
     if (number == EGL_GetError && egl_error) return take(&egl_error);
@@ -196,6 +198,7 @@ static word intercept(int number, const word *a)
     else {
         const word result = pass_on(number, a);
         spy.objects += objects_made(number, a, result);
+        if (of_egl) spy.egl_objects += objects_made(number, a, result);
         return pose(number, a, result);
     }
     return 0;

@@ -11,6 +11,7 @@ typedef struct spy_state {
     /* ---- What it has seen ---- */
     size_t calls;     /* That can fail. */
     int objects;      /* Of GL and EGL, made and not yet deleted. */
+    int egl_objects;  /* The contexts and surfaces among them. */
     char trace[1024]; /* "D" for a dispatch, and for a barrier its bits: "[2000]D". Cut to fit. */
 
     /* ---- How it behaves ---- */
@@ -19,7 +20,8 @@ typedef struct spy_state {
     bool minimal;        /* It has the limits of ES 3.1 and none of the optional extensions. */
     int most_groups;     /* On each axis. */
     const char *version, *hidden[4]; /* Extensions that are left out of every list. */
-    const char *appended;            /* To each shader. */
+    bool spoils_binaries;
+    const char *appended; /* To each shader. */
 } spy_state;
 
 extern spy_state spy;
