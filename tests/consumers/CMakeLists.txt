@@ -20,6 +20,13 @@ foreach(backend driver IN ZIP_LISTS backends drivers)
     set_tests_properties(consumers.${backend} PROPERTIES LABELS slow SKIP_RETURN_CODE 77
       ENVIRONMENT KILN_BUILD=${PROJECT_BINARY_DIR})
   endif()
+  if(TARGET Kiln::${backend} AND (TARGET kiln-spirv OR backend STREQUAL gles))
+    add_test(NAME consumers.${backend}_example COMMAND ${Python3_EXECUTABLE}
+      ${PROJECT_SOURCE_DIR}/tests/on_driver.py ${driver}
+      ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_example.py)
+    set_tests_properties(consumers.${backend}_example PROPERTIES LABELS slow SKIP_RETURN_CODE 77
+      ENVIRONMENT KILN_BUILD=${PROJECT_BINARY_DIR})
+  endif()
 endforeach()
 
 if(TARGET Kiln::gles AND TARGET Kiln::vulkan AND TARGET kiln-spirv)

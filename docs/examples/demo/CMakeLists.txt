@@ -1,11 +1,24 @@
 cmake_minimum_required(VERSION 3.21)
 project(demo C)
 
-find_package(Kiln 0.1 REQUIRED)
-kiln_add_library(demo_ops SPECS edges.yaml std/matmul PRECISIONS f32 STORAGES dense TYPES FLT)
+find_package(Kiln 0.2 REQUIRED)
+kiln_add_library(demo_ops SPECS std/matmul PRECISIONS f32 STORAGES dense TYPES FLT)
+
+# One spec for every back end that this Kiln has. Vulkan's shaders need kiln-spirv too.
+set(backends opencl)
+if(TARGET Kiln::gles)
+  list(APPEND backends gles)
+endif()
+get_target_property(kiln Kiln::kiln LOCATION)
+cmake_path(GET kiln PARENT_PATH programs)
+find_program(spirv kiln-spirv HINTS ${programs} NO_CACHE)
+if(TARGET Kiln::vulkan AND spirv)
+  list(APPEND backends vulkan)
+endif()
+kiln_add_library(filters SPECS edges.yaml BACKENDS ${backends} PRECISIONS f32 STORAGES dense TYPES FLT)
 
 add_executable(demo main.c matmul.c edges.c)
-target_link_libraries(demo PRIVATE demo_ops m)
+target_link_libraries(demo PRIVATE demo_ops filters m)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)

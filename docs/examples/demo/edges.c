@@ -1,4 +1,5 @@
 #include "demo.h"
+#include "filters.h"
 
 #include <math.h>
 #include <stb_image_write.h>
@@ -71,35 +72,56 @@ static void save_side_by_side(const char *path)
     exit(EXIT_FAILURE);
 }
 
-void show_edges(kiln_context *ctx, const char *png_path)
+/* The same calls on every back end. */
+static void find_edges(kiln_context *ctx)
 {
-    for (int y = 0; y < HEIGHT; y++)
-        for (int x = 0; x < WIDTH; x++) draw(image[y][x], x, y);
-
-    demo_ops_edges_args args = demo_ops_edges_defaults();
+    filters_edges_args args = filters_edges_defaults();
     args.image = (kiln_tensor){.rank = 3, .shape = {HEIGHT, WIDTH, 3}};
     upload(ctx, &args.image, image, sizeof image);
-    check(demo_ops_edges_validate(&args));
+    check(filters_edges_validate(&args));
     check(kiln_tensor_alloc(ctx, &args.edges));
 
     kiln_op *op;
-    check(demo_ops_edges_prepare(ctx, &args, &op));
+    check(filters_edges_prepare(ctx, &args, &op));
     check(kiln_op_run(op, NULL));
     check(kiln_tensor_read(ctx, &args.edges, edges, sizeof edges));
     for (int y = 0; y < HEIGHT; y++)
         for (int x = 0; x < WIDTH; x++)
             expect_near(edges[y][x], reference(x, y, args.gain), "edges");
-    save_side_by_side(png_path);
 
     kiln_op_info info;
     check(kiln_op_get_info(op, &info));
-    printf("\nedges.yaml, result checked and drawn in %s\n", png_path);
+    printf("result checked on %s\n", kiln_context_get_info(ctx)->device->name);
     for (size_t i = 0; i < info.dispatch_count; i++) {
         kiln_dispatch_info dispatch;
         check(kiln_op_get_dispatch(op, i, &dispatch));
-        printf("  dispatch %zu of %zu: %s\n", i + 1, info.dispatch_count, dispatch.steps);
+        printf("           dispatch %zu of %zu: %s\n", i + 1, info.dispatch_count, dispatch.steps);
     }
     kiln_op_destroy(op);
     kiln_tensor_free(&args.image);
     kiln_tensor_free(&args.edges);
+}
+
+static void try_backend(kiln_backend backend, const char *name)
+{
+    printf("  %-8s ", name);
+    kiln_context *ctx = NULL;
+    if (!kiln_table_for(&filters_edges_table, backend))
+        printf("not run: Kiln was built without it; `./bootstrap install` adds what it needs\n");
+    else if (kiln_context_create(&(kiln_context_desc){.backend = backend}, &ctx) != KILN_OK)
+        printf("not run: %s\n", kiln_error_message());
+    else
+        find_edges(ctx);
+    kiln_context_destroy(ctx);
+}
+
+void show_edges(const char *png_path)
+{
+    for (int y = 0; y < HEIGHT; y++)
+        for (int x = 0; x < WIDTH; x++) draw(image[y][x], x, y);
+    printf("\nedges.yaml, drawn in %s\n", png_path);
+    try_backend(KILN_BACKEND_OPENCL, "OpenCL");
+    try_backend(KILN_BACKEND_GLES, "GLES");
+    try_backend(KILN_BACKEND_VULKAN, "Vulkan");
+    save_side_by_side(png_path);
 }

@@ -1,4 +1,5 @@
-/* Runs a standard op beside its peer, then a fused pipeline of this project's own. */
+/* Runs a standard op beside its peer, then a fused pipeline of this project's own on each back end.
+ */
 #include "demo.h"
 
 #include <math.h>
@@ -31,7 +32,7 @@ int main(int argc, char **argv)
     check(kiln_context_create(NULL, &ctx));
     printf("Device: %s\n", kiln_context_get_info(ctx)->device->name);
     show_matmul(ctx);
-    show_edges(ctx, argc > 1 ? argv[1] : "edges.png");
     kiln_context_destroy(ctx);
+    show_edges(argc > 1 ? argv[1] : "edges.png");
     return EXIT_SUCCESS;
 }

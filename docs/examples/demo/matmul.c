@@ -1,4 +1,5 @@
 #include "demo.h"
+#include "demo_ops.h"
 
 #include <math.h>
 #include <stdio.h>
