@@ -29,8 +29,8 @@ typedef struct kiln_vulkan_device {
     /* What made `device`, read only by kiln_vulkan_adopt. Kiln uses the features that it enables.
      * NULL: none. */
     const VkDeviceCreateInfo *created_with;
-    /* Called with true before Kiln uses the queue, and with false after. It must not call Kiln.
-     * NULL: no thread of the caller's uses the queue while another is inside Kiln. */
+    /* Called with true before Kiln uses the queue, and with false after. Never call Kiln while
+     * you hold that lock. NULL: no thread uses the queue while another is inside Kiln. */
     void (*lock_queue)(void *user, bool locked);
     void *user;
 } kiln_vulkan_device;

@@ -113,7 +113,7 @@ static void updates_leave_runs_in_flight_alone(const kiln_op_table *table, bool 
     kiln_buffer other = {.length = 2 * LENGTH};
     OK(kiln_buffer_alloc(context, &other));
     CHECK(spy.held == 6);
-    CHECK(is_ramp(context, &args.y, 21 + 22 + 23 + 24 + 25 + 26 + 27 + 28 + 29 + 30, 20 * 21 / 2));
+    CHECK(is_ramp(context, &args.y, 21 + 22 + 23 + 24 + 25 + 26 + 27 + 28 + 29 + 30, 10 * 21));
     kiln_buffer_free(&other);
     kiln_buffer_free(&args.y);
     close_context(context);
