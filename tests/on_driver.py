@@ -102,6 +102,7 @@ def set_up_layers(folder):
         settings |= {"validate_sync": "true", "syncval_shader_accesses_heuristic": "true"}
         settings["check_shaders_caching"] = "false"
     else:
+        settings["report_flags"] = "error,warn"  # These advise against every copy in GENERAL.
         settings["enables"] = "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"
     file = folder / "vk_layer_settings.txt"
     file.write_text("".join(f"khronos_validation.{k} = {v}\n" for k, v in settings.items()))
