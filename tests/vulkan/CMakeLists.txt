@@ -62,3 +62,10 @@ target_compile_definitions(vulkan_watched PRIVATE
 set_target_properties(vulkan_watched PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_vulkan_program(failures v vulkan_watched runtime_watched runtime_heap kiln_fake_driver vulkan_host)
 set_tests_properties(vulkan.failures.lavapipe PROPERTIES LABELS slow)
+
+# The layers and the driver leak by themselves. Kiln's own blocks are counted in `failures`.
+foreach(name memory replay programs adoption)
+  set_tests_properties(vulkan.${name}.lavapipe PROPERTIES LABELS quick)
+  set_property(TEST vulkan.${name}.lavapipe APPEND PROPERTY
+    ENVIRONMENT ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0)
+endforeach()
