@@ -11,6 +11,15 @@ find_package(Threads REQUIRED)
 if(KILN_DYNAMIC_OPENCL AND OpenCL_LIBRARY AND NOT CMAKE_CROSSCOMPILING)
   link_libraries(${OpenCL_LIBRARY}) # Some tests call OpenCL themselves.
 endif()
+# The drivers of on_driver.py on which whole suites run again, for GLES and Vulkan.
+set(shader_drivers)
+if(TARGET Kiln::gles)
+  list(APPEND shader_drivers llvmpipe)
+endif()
+if(TARGET Kiln::vulkan AND TARGET kiln-spirv)
+  list(APPEND shader_drivers lavapipe)
+endif()
+
 list(TRANSFORM suites REPLACE "/.*" "")
 foreach(suite IN LISTS suites)
   add_subdirectory(${suite})
