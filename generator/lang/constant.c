@@ -36,14 +36,34 @@ static int integer_kind(const unit *u, const char *spelt, int64_t *value)
     return (wide ? C_LONG : C_INT) + (is_unsigned || bits > (wide ? INT64_MAX : INT32_MAX));
 }
 
+/* Just past the character, or the escape, that starts here. */
+static const char *after_character(const char *at)
+{
+    if (*at++ != '\\') return at;
+    if (*at == 'x') return at + 1 + strspn(at + 1, "0123456789abcdefABCDEF");
+    const size_t octal = strspn(at, "01234567");
+    return at + (octal > 3 ? 3 : octal ? octal : 1);
+}
+
+/* The bytes of this string and those that are joined to it, with their zero. */
+static int string_size(const lexeme *first)
+{
+    int size = 1;
+    for (const lexeme *each = first; each->is->code == W_STRING; each++) {
+        const char *at = each->is->text, *end = at + strlen(at) - 1;
+        for (at++; at < end; at = after_character(at)) size++;
+    }
+    return size;
+}
+
 void constant_read(unit *u, tree *literal)
 {
     const word *is = literal->at->is;
     const char *spelt = is->text;
     literal->constancy = CONSTANT;
     if (is->code == W_STRING) {
-        literal->type =
-            ctype_array(u->pool, (ctype){C_CHAR, .space = SPACE_CONSTANT}, LENGTH_UNKNOWN);
+        literal->type = ctype_array(u->pool, (ctype){C_CHAR, .space = SPACE_CONSTANT},
+                                    u->driverless ? string_size(literal->at) : LENGTH_UNKNOWN);
         literal->is_object = true;
         return;
     }

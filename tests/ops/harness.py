@@ -128,9 +128,10 @@ def spec(text, name):
     return str(path), name
 
 
-def _table(op, config):
+def _table(op, config, backend=native.BACKEND):
     path, name, *include = (op, None) if isinstance(op, str) else op
-    tables = native.compile_specs((path,), name, config.precision, config.storage, *include)
+    choices = (config.precision, config.storage, *include)
+    tables = native.compile_specs((path,), name, *choices, backend=backend)
     return tables[-1] if tables and tables[-1].variants else None
 
 
@@ -145,6 +146,11 @@ def only_on(backend, why):
         return lambda test: test
     _not_run.add(f"what needs {backend}: {why}")
     return unittest.skip(why)
+
+
+def is_mesa():
+    """Its software drivers have no fused `fma`, and end a shader's loops after 65,535 rounds."""
+    return native.device().name.startswith("llvmpipe")
 
 
 def _lacks(config):
@@ -282,6 +288,8 @@ def run(op, /, on=None, **args):
     if not table:
         raise _skip(f"{op} does not exist in {config.precision}, {config.storage}")
     named = [v for v in table.variants if v.name == config.variant]
+    if config.variant and not named:  # A back end leaves out what needs a feature that it never has.
+        named = [v for v in _table(op, config, "opencl").variants if v.name == config.variant]
     if named and all(v.needs - native.device().features for v in named):
         raise _skip(f"{table.name}: {config.variant} needs {', '.join(sorted(named[0].needs))}")
     return _execute(table, config, args)
@@ -393,18 +401,21 @@ def _due(runs):
     features = native.device().features
     wanted = dict(word.partition(":")[::2] for word in runs.split())
     assert set(wanted.values()) <= {"", *native.FEATURES}, f"{runs} names an unknown feature"
-    return {name for name, feature in wanted.items() if not feature or feature in features}
+    due = {name for name, feature in wanted.items() if not feature or feature in features}
+    # Those for CPU compilers choose between pointers, and GLSL has only some of them.
+    return {name for name in due if native.BACKEND == "opencl" or not name.startswith("cpu")}
 
 
-def sweep(op, /, expect, sample=2, among=None, tol=1, floor=None, runs="default", **args):
+def sweep(op, /, expect, sample=2, among=None, tol=1, floor=None, runs="default", but="", **args):
     """As `check`, for each variant that suits the arguments, in each of `configs`.
 
     `runs` names the variants that must, as in "cpu warp:ptx", where `warp` is due only on a device
     with the feature `ptx`. Skips sources that it has already run. `among` narrows the choice, as in
-    `{"storages": ["dense"]}`. Returns the names of the variants that ran.
+    `{"storages": ["dense"]}`. `but` names variants to leave out. Returns the names of those that ran.
     """
     seen, names = set(), set()
     key = _summary(op if isinstance(op, str) else op[1], None, args)
+    _not_run.update(f"{name} in {key}" for name in but.split())
     chosen = configs(key, sample, **(among or {}))
     if not chosen:
         raise _skip(f"{native.device().name} cannot run {among}")
@@ -413,7 +424,7 @@ def sweep(op, /, expect, sample=2, among=None, tol=1, floor=None, runs="default"
         for name in dict.fromkeys(variant.name for variant in offered):
             named = [variant for variant in offered if variant.name == name]
             identity = (name, config.precision == "f32", *((v.params, v.sources) for v in named))
-            if identity in seen:
+            if identity in seen or name in but.split():
                 continue
             seen.add(identity)
             try:
@@ -424,9 +435,11 @@ def sweep(op, /, expect, sample=2, among=None, tol=1, floor=None, runs="default"
             except native.KilnError as error:
                 if "image" in config.storage and "passes the device's limit" in str(error):
                     _not_run.add(f"{key} is too large for {config.storage}")
+                elif native.BACKEND != "opencl" and "of local memory" in str(error):
+                    _not_run.add(f"{name} has more local memory than {native.device().name}")
                 elif "`when` holds" not in str(error) or name == "default":
                     raise
-    lost = _due(runs) - names
+    lost = _due(runs) - names - set(but.split())
     assert not lost, f"{sorted(lost)} did not run, only {sorted(names)}\n  in {key}"
     return names
 

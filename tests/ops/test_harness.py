@@ -85,6 +85,7 @@ class Faults(unittest.TestCase):
         with self.assertRaisesRegex(harness.native.KilnError, "work-group"):
             sweep(7, "default")
 
+    @harness.only_on("opencl", "wrong code is not translated, so no driver sees it")
     def test_a_variant_that_does_not_build(self):
         with self.assertRaisesRegex(AssertionError, "(?s)broken did not build.*undeclared"):
             check(harness.spec(PRODUCT, "product"), product, a=rand(9), b=rand(9))

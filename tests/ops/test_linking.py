@@ -82,6 +82,7 @@ class Hygiene(unittest.TestCase):
         self.check(producer("first", options="[-cl-finite-math-only]") + second, 2)
         self.check(scaling("first", "2", prelude="#pragma OPENCL FP_CONTRACT OFF") + second, 2)
 
+    @harness.only_on("opencl", "GLSL has no goto")
     def test_labels(self):
         code = "goto skip;\nin_out_value = 0;\nskip: in_out_value *= (FLT)2;"
         self.check(op("first", elementwise=code), 1, ("first", "first"), 4)

@@ -33,7 +33,8 @@ class Softmax(unittest.TestCase):
         x = rand(2, 3, 5, low=-9, high=-1)
         sweep("std/softmax", softmax, src=x, sample=2, runs=SHORT_ROWS)
         x = rand(300001)
-        sweep("std/softmax", softmax(x), src=x, sample=0, runs="cpu split team default")
+        but = "default" if harness.is_mesa() else ""
+        sweep("std/softmax", softmax(x), src=x, sample=0, runs="cpu split team default", but=but)
 
     def test_a_retired_name(self):
         on = Config("nvidia", storage="dense", variant="held_together")

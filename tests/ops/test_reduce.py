@@ -38,7 +38,8 @@ class Reduce(unittest.TestCase):
         runs = "cpu warp:ptx subgroups:subgroups team default"
         sweep("std/sum", **reduced("sum", rand(2, 3, 5, 7), [-1]), sample=3, runs=runs)
         runs += " cpu_split split"
-        sweep("std/sum", **reduced("sum", rand(300001), []), sample=0, runs=runs)
+        but = "default" if harness.is_mesa() else ""
+        sweep("std/sum", **reduced("sum", rand(300001), []), sample=0, runs=runs, but=but)
 
     def test_subgroups(self):
         on = Config("intel", variant="subgroups")
@@ -82,6 +83,8 @@ class Reduce(unittest.TestCase):
         sweep("std/mean", np.float32(1), src=ones, tol=0, among=among, sample=1, runs=runs)
 
     def test_a_long_run_keeps_growing(self):
+        if harness.is_mesa():
+            self.skipTest("Mesa ends a loop after 65,535 rounds")
         x = np.full((1 << 20, 1), 0.1, "f4")
         check("std/sum", src=x, axes=[0], expect=x.sum(0, "f8"), on=FALLBACK)
 
@@ -145,7 +148,8 @@ class Extremes(unittest.TestCase):
             check("std/argmin", **{**case, "src": -x, "on": GPU}, expect=first)
 
     def test_long_lines_and_long_indices(self):
-        x = rand(2, 70001)
+        # Lines are split only if they are few for the compute units, which shaders may count as 1.
+        x = rand(2 if harness.native.BACKEND == "opencl" else 1, 70001)
         result = check("std/argmax", src=x, dst=View(dtype=np.int64), expect=x.argmax(1), on=GPU)
         self.assertEqual(result.outputs["dst"].dtype, np.int64)
         self.assertEqual(result.dispatches[0].variant, "split")
