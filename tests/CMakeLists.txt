@@ -11,13 +11,16 @@ find_package(Threads REQUIRED)
 if(KILN_DYNAMIC_OPENCL AND OpenCL_LIBRARY AND NOT CMAKE_CROSSCOMPILING)
   link_libraries(${OpenCL_LIBRARY}) # Some tests call OpenCL themselves.
 endif()
-# The drivers of on_driver.py on which whole suites run again, for GLES and Vulkan.
+# The drivers of on_driver.py on which whole suites run again, and their back ends.
 set(shader_drivers)
+set(shader_backends)
 if(TARGET Kiln::gles)
   list(APPEND shader_drivers llvmpipe)
+  list(APPEND shader_backends gles)
 endif()
 if(TARGET Kiln::vulkan AND TARGET kiln-spirv)
   list(APPEND shader_drivers lavapipe)
+  list(APPEND shader_backends vulkan)
 endif()
 
 list(TRANSFORM suites REPLACE "/.*" "")

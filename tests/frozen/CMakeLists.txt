@@ -20,3 +20,23 @@ add_frozen_tests(v1 frozen ${CMAKE_CURRENT_SOURCE_DIR}/v1/model.safetensors)
 
 kiln_add_library(frozen2 SPECS v2/specs.yaml CLASSES generic PRECISIONS f32 STORAGES dense)
 add_frozen_tests(v2 frozen2)
+
+# Its consumer takes the name of a back end.
+add_library(frozen3_tables STATIC v3/generated/frozen3.c)
+target_include_directories(frozen3_tables PUBLIC v3/generated)
+target_link_libraries(frozen3_tables PUBLIC Kiln::runtime
+                      $<TARGET_NAME_IF_EXISTS:Kiln::gles> $<TARGET_NAME_IF_EXISTS:Kiln::vulkan>)
+set(drivers pocl ${shader_drivers})
+set(backends opencl ${shader_backends})
+kiln_add_library(frozen3 SPECS v3/specs.yaml BACKENDS ${backends} CLASSES generic PRECISIONS f32
+                 STORAGES dense image2d)
+foreach(library frozen3_tables frozen3)
+  add_executable(${library}_v3 v3/consumer.c)
+  target_link_libraries(${library}_v3 PRIVATE ${library})
+  foreach(backend driver IN ZIP_LISTS backends drivers)
+    add_test(NAME frozen.v3.${library}.${backend}
+             COMMAND ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/tests/on_driver.py ${driver}
+                     $<TARGET_FILE:${library}_v3> ${backend})
+    set_tests_properties(frozen.v3.${library}.${backend} PROPERTIES SKIP_RETURN_CODE 77)
+  endforeach()
+endforeach()
