@@ -61,7 +61,9 @@ function M.lanes(place, lanes)
   elseif place.pointer and #lanes == 1 then
     return M.at(pointers.cast(T, place.pointer, lanes[1] * T.size))
   end
-  local selector = place.code and values.selector(place.type, lanes)
+  -- `hi` and `odd` of three lanes repeat one, and GLSL would not assign to that.
+  local repeats = #lanes == 2 and lanes[1] == lanes[2]
+  local selector = place.code and not repeats and values.selector(place.type, lanes)
   return selector and { type = T, code = place.code .. selector }
     or { type = T, of = place, lanes = lanes }
 end
@@ -121,8 +123,8 @@ function M.store(effects, place, value)
   if place.type.kind == "pointer" then pointers.hold(place.holder or {}, value) end
   if place.of then
     value = values.keep(effects, value)
-    for i, lane in ipairs(place.lanes) do
-      M.store(effects, M.lanes(place.of, { lane }), values.swizzle(value, { i - 1 }))
+    for i = #place.lanes, 1, -1 do -- Of a lane that is repeated, the first counts.
+      M.store(effects, M.lanes(place.of, { place.lanes[i] }), values.swizzle(value, { i - 1 }))
     end
   else
     effects[#effects + 1] = place.pointer and memory.store(place.pointer, value)
