@@ -14,7 +14,8 @@ TYPES = {
 }
 INTEGERS = list(TYPES)[:-1]
 WIDTHS = [1, 2, 3, 4, 8, 16]
-NAMES = {dtype: name for name, dtype in TYPES.items()}
+STORED = TYPES | {"half": np.dtype("f2")}
+NAMES = {dtype: name for name, dtype in STORED.items()}
 
 
 def vector(scalar, width):
@@ -60,4 +61,4 @@ def evaluate(expressions, width=1, variables="", needs="", **inputs):
     arrays = {f"in_{name}": harness.View(a, dtype=a.dtype) for name, a in inputs.items()}
     out = np.zeros(len(expressions) * count, "u8")
     rows = harness.run(kernel, out=out, **arrays).outputs["out"].reshape(-1, count)
-    return [row.view(TYPES[t])[:count] for row, (t, _) in zip(rows, expressions)]
+    return [row.view(STORED[t])[:count] for row, (t, _) in zip(rows, expressions)]

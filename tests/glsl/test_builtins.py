@@ -102,6 +102,47 @@ class Reals(Judged):
                 self.judge(f"{code} by {width}", got != expect, inputs, got, expect)
 
 
+class Halves(Judged):
+    def setUp(self):
+        if "fp16" not in harness.native.device().features:
+            self.skipTest("the device has no fp16")
+
+    def test_functions(self):
+        inputs = {name: RANDOM.uniform(-3, 3, FEW).astype("f2") for name in "xyz"}
+        inputs["n"] = RANDOM.integers(-4, 5, FEW, "i4")
+        cases = [c for c in reals.ROUNDED + reals.EXACT if not re.match("nextafter|nan", c.code)]
+        cases += [c for c in reals.COMMON if not re.match("half_|native_", c.code)]
+        for width in widths("halves"):
+            batch = cases if width == 1 else harness.some(width, *cases, count=6)
+            codes = [(c.result.replace("float", "half"), c.code) for c in batch]
+            variables = f"{vector('half', width)} part; {vector('int', width)} count;"
+            for case, got in zip(batch, evaluate(codes, width, variables, "fp16", **inputs)):
+                expect = case.reference(
+                    *(a.astype("f8") for a in named(case.code, inputs).values())
+                )
+                slack = (abs(expect) + case.floor) * 2**-8 + 2**-14
+                wrong = (abs(expect) < 6e4) & ~(abs(got - expect) <= slack)
+                self.judge(f"{case.code} by {width}", wrong, inputs, got, expect)
+
+    def test_conversions(self):
+        x = (RANDOM.uniform(-1, 1, FEW) * 2.0 ** RANDOM.integers(0, 16, FEW)).astype("f4")
+        inputs = {"x": x, "n": x.astype("i8"), "h": x.astype("f2")}
+        for width in widths("half conversions"):
+            lanes, cases = vector("", width), {}
+            for name in "xn":
+                exact, near = inputs[name].astype("f8"), inputs[name].astype("f2")
+                below = np.where(near > exact, np.nextafter(near, np.float16(-np.inf)), near)
+                cases["half", f"convert_half{lanes}_rte({name})"] = near
+                cases["half", f"convert_half{lanes}_rtn({name})"] = below
+            whole = np.floor(inputs["h"].astype("f8"))
+            cases["char", f"convert_char{lanes}_sat_rtn(h)"] = np.clip(whole, -128, 127)
+            cases["long", f"convert_long{lanes}(h)"] = np.trunc(inputs["h"])
+            cases["ushort", f"as_ushort{lanes}(-h)"] = (-inputs["h"]).view("u2")
+            results = evaluate(list(cases), width, needs="fp16", **inputs)
+            for ((_, code), expect), got in zip(cases.items(), results):
+                self.judge(code, got != expect, inputs, got, expect)
+
+
 class Integers(Judged):
     def test_every_type(self):
         for scalar in INTEGERS:

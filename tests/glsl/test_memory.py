@@ -5,7 +5,7 @@ import unittest
 
 import harness
 import numpy as np
-from evaluate import TYPES, WIDTHS, op, vector
+from evaluate import NAMES, TYPES, WIDTHS, op, vector
 from harness import View
 
 RANDOM = np.random.default_rng([*harness.SEED.encode()])
@@ -14,8 +14,7 @@ equal = np.testing.assert_array_equal
 
 def run(body, keys, prelude="", **arrays):
     """Each array is a buffer that the body knows by a pointer of its name. Gives them back."""
-    names = {dtype: name for name, dtype in TYPES.items()} | {np.dtype("f2"): "half"}
-    types = {name: names[array.dtype] for name, array in arrays.items()}
+    types = {name: NAMES[array.dtype] for name, array in arrays.items()}
     args = [f"{name}: {{type: buffer, of: {t}, access: read_write}}" for name, t in types.items()]
     lines = [f"__global {t}* {name} = args.{name}.GetPtr();" for name, t in types.items()]
     views = {name: View(array.ravel(), dtype=array.dtype) for name, array in arrays.items()}

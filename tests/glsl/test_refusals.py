@@ -27,6 +27,8 @@ CASES = {
     ),
     "double": ("", "float v = args.x.Read(i);\ndouble wide = v; // here\nargs.y.Write(wide, i);"),
     "printf": ("", f'{PLAIN}\nprintf("%d", i); // here'),
+    "tested": ("", "__global float* p = i ? args.y.GetPtr() : 0;\nif (p) *p = 1; // here"),
+    "packed": ("struct __attribute__((packed)) tight { char a; int b; }; // here", PLAIN),
     "call itself": (
         "float down(int n) {\n  return n ? down(n - 1) + 1 : 0; // here\n}",
         "args.y.Write(down(i), i);",
