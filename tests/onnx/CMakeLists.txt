@@ -22,3 +22,8 @@ endforeach()
 add_onnx_test(onnx.sweep ${here}/sweep.py cosine)
 add_onnx_test(onnx.sweep.f16 ${PROJECT_SOURCE_DIR}/tests/on_driver.py intel
               ${Python3_EXECUTABLE} -B ${here}/sweep.py --precision f16)
+foreach(driver IN LISTS shader_drivers)
+  add_onnx_test(onnx.conformance.${driver} ${PROJECT_SOURCE_DIR}/tests/on_driver.py ${driver}
+                ${Python3_EXECUTABLE} -B ${here}/conformance.py)
+  set_tests_properties(onnx.conformance.${driver} PROPERTIES LABELS slow)
+endforeach()

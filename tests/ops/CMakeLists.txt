@@ -47,6 +47,21 @@ add_op_test(reduce.oclgrind reduce Extremes.test_ties_nan_and_padding_lanes
             Cumsum.test_axes_and_directions DRIVER oclgrind)
 add_op_test(normalize.oclgrind normalize Norms.test_layer_norm_in_every_variant DRIVER oclgrind)
 
+# Every suite runs again on GLES and Vulkan, and a few on SwiftShader, which has the fewest features.
+list(REMOVE_ITEM files sources)
+function(add_shader_tests driver)
+  foreach(file IN LISTS ARGN)
+    add_op_test(${file}.${driver} ${file} DRIVER ${driver})
+    set_tests_properties(ops.${file}.${driver} PROPERTIES LABELS slow)
+  endforeach()
+endfunction()
+foreach(driver IN LISTS shader_drivers)
+  add_shader_tests(${driver} ${files})
+endforeach()
+if(lavapipe IN_LIST shader_drivers)
+  add_shader_tests(swiftshader conversions pipelines pool)
+endif()
+
 set(reference ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/reference.py
               $<TARGET_FILE:Kiln::kiln> ${PROJECT_SOURCE_DIR}/docs/ops.md)
 add_custom_target(kiln_ops_reference COMMAND ${reference} VERBATIM)

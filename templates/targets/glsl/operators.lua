@@ -52,13 +52,6 @@ local function calculate_part(op, T, a, b)
   if T.bits == 64 and not op:find("[&|^]") then
     local has_sign = op == "/" or op == "%" or op == ">>"
     return from_library(T, names[op] .. "_" .. (has_sign and T.name or "long"), a, b)
-  elseif op == "-" and T.real and a.simple and a.code == b.code and not a.numbers then
-    -- This tests for infinity, and a compiler of GLSL may take it for zero.
-    local nan = values.literal(all.float, 0 / 0)
-    return values.by_parts("cancel", T, { a }, function(lane, x)
-      local finite = from_library(all.bool, "isfinite_float", convert.to(all.float, x))
-      return convert.to(lane, new(all.float, "mix(%s, 0.0, %s)", nan.code, finite.code))
-    end, 1)
   elseif op == "%" and T.signed then
     -- GLSL's own is undefined for negative numbers.
     return values.helper("rem", T, { a, b }, function() return new(T, "(a - a / b * b)") end)
@@ -111,6 +104,13 @@ local function calculate(op, a, b)
   a, b = convert.to(T, a), shifts and shift_count(T, b) or convert.to(T, b)
   if T == all.float and a.numbers and b.numbers then
     return values.literal(T, fold(op, a.numbers[1], b.numbers[1]))
+  elseif op == "-" and T.real and a.simple and a.code == b.code and not a.numbers then
+    -- This tests for infinity, and a compiler of GLSL may take it for zero.
+    local nan = values.literal(all.float, 0 / 0)
+    return values.by_parts("cancel", T, { a }, function(lane, x)
+      local finite = from_library(all.bool, "isfinite_float", convert.to(all.float, x))
+      return convert.to(lane, new(all.float, "mix(%s, 0.0, %s)", nan.code, finite.code))
+    end, 1)
   end
   local made = values.by_parts(names[op], T, { a, b }, function(...)
     return calculate_part(op, ...)
