@@ -159,7 +159,7 @@ CORNER(switches) {
   case 1L << 32: switch (n & 4) { case 4: SEE(6); }
   case 2L << 32: SEE(7);
   }
-  switch (n & 1) { default: SEE(8); }
+  switch (n++ & 1) { default: SEE(n); }
 }
 
 int root_of(uint n) { for (int k = 0;; k++) if (k * k > (n & 63)) return k; }
@@ -193,6 +193,12 @@ CORNER(constants) {
   SEE((int)(4 * sum_of(weights + (n & 1), n & 2))); SEE4(convert_int4(vload4(0, weights) * 4));
   SEE(words[n & 1].u); SEE(nests[n & 1].p[n >> 1 & 1].a); SEE(((__constant short*)nests)[n % 4]);
   SEE(big >> (n & 31)); SEE(((__constant uint*)&big)[n & 1]);
+}
+
+CORNER(factors_of_one) {
+  int x = n;
+  SEE(mul_hi(x, 1)); SEE(mul_hi(x, -1)); SEE(mul_hi(~0u, n)); SEE(mad_sat(1, x, 1));
+  SEE((long)x * -1 >> 32); SEE((long)x * 1 >> 32);
 }
 
 CORNER(not_a_number) {

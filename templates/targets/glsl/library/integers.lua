@@ -1,4 +1,5 @@
--- Built-ins on integers of up to 32 bits. `$field` is that field of the type; see types.lua.
+-- Built-ins on integers of up to 32 bits. `$field` is that field of the type in types.lua,
+-- and `$SIGN` is GLSL's letter for its sign.
 
 local types = require("targets.glsl.library.types")
 
@@ -52,11 +53,11 @@ $held kiln_upsample_$name($held high, uint low) { return high << $bits | $held(l
 ]]
 
 local whole = [[
-// The product has 64 bits.
+// The product has 64 bits. The idle lane keeps Mesa from simplifying a factor of 1 or -1 wrongly.
 uvec2 kiln_product_$name($held x, $held y) {
-  $held high, low;
-  $mulExtended(x, y, high, low);
-  return uvec2(low, high);
+  $SIGNvec2 high, low;
+  $SIGNmulExtended($SIGNvec2(x, 0), $SIGNvec2(y, 0), high, low);
+  return uvec2(low.x, high.x);
 }
 
 $held kiln_mul_hi_$name($held x, $held y) { return $held(kiln_product_$name(x, y).y); }
@@ -75,11 +76,11 @@ for _, name in ipairs({ "char", "uchar", "short", "ushort", "int", "uint" }) do
   local parts = { any, t.signed and signed or unsigned, t.bits < 32 and narrow or whole }
   local fields = setmetatable({
     mask = types[t.signed and "u" .. name or name].most,
-    mul = t.signed and "imul" or "umul",
     long = t.signed and "long" or "ulong",
   }, { __index = t })
   sources[#sources + 1] = table.concat(parts, "\n")
     :gsub("%$wrap(%b())", function(value) return t.wrap:format(value) end)
+    :gsub("%$SIGN", t.signed and "i" or "u")
     :gsub("%$(%l+)", fields)
 end
 return table.concat(sources, "\n")
