@@ -171,9 +171,11 @@ class Conversions(Judged):
         for scalar in INTEGERS:
             x = integers.draw(RANDOM, scalar, FEW)
             x[:15] = np.resize(harness.integers(TYPES[scalar]), 15)
-            self.convert(x, forms, 1)
+            # With no rounding mode named, GLSL may take either float beside a word.
+            own = [f for f in forms if f != ("float", "", "") or x.itemsize != 4]
+            self.convert(x, own, 1)
             for width in widths(scalar)[1:]:
-                self.convert(x, harness.some(scalar, *forms, count=3), width)
+                self.convert(x, harness.some(scalar, *own, count=3), width)
 
     def test_from_floats(self):
         powers = np.float32(2) ** np.array([7, 8, 15, 16, 31, 32, 63, 64], "f4")

@@ -96,6 +96,13 @@ float kiln_log10_float(float x) {
   return kiln_log_or(x, result);
 }
 
+// Even these are bound to a relative error, which GLSL's own exceed near 1.
+float kiln_half_log_float(float x) { return kiln_log_float(x); }
+
+float kiln_half_log2_float(float x) { return kiln_log2_float(x); }
+
+float kiln_half_log10_float(float x) { return kiln_log10_float(x); }
+
 float kiln_log1p_float(float x) {
   if (abs(x) < 1e-8) return x;
   KILN_PRECISE float sum = 1.0 + x, lost = x < 1e8 ? (x - (sum - 1.0)) / sum : 0.0;
@@ -177,19 +184,19 @@ float kiln_hypot_float(float x, float y) {
 }
 
 // Half of e to the |x|, which is finite for longer than the whole.
-float kiln_half_exp(float x) {
+float kiln_exp_halved(float x) {
   vec2 t = kiln_wide_product(kiln_wide(min(abs(x), 90.0)), vec2(1.4423828125, 3.122284e-4));
   KILN_PRECISE float less = t.x - 1.0;
   return kiln_isnan_float(x) ? x : kiln_exp2_wide(vec2(less, t.y));
 }
 
 float kiln_cosh_float(float x) {
-  float h = kiln_half_exp(x);
+  float h = kiln_exp_halved(x);
   return h + 0.25 / h;
 }
 
 float kiln_sinh_float(float x) {
-  float h = kiln_half_exp(x), z = x * x;
+  float h = kiln_exp_halved(x), z = x * x;
   float p = POLYNOMIAL(z, 1.0, 0.166666667, 8.33333333e-3, 1.98412698e-4, 2.7557319e-6, 2.52e-8);
   return abs(x) < 1.0 ? x * p : kiln_flip(h - 0.25 / h, x);
 }

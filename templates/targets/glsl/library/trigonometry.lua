@@ -28,7 +28,7 @@ float kiln_reduce(float x, out uint quarters) {
 float kiln_reduce_pi(float x, out uint quarters) {
   float a = min(abs(x), 16777216.0), n = roundEven(2.0 * a);
   quarters = uint(n);
-  KILN_PRECISE float rest = a - 0.5 * n, radians = rest * 3.0 + rest * 0.141592654;
+  KILN_PRECISE float rest = a - 0.5 * n, radians = rest * 3.14159265;
   return kiln_isfinite_float(x) ? radians : NAN;
 }
 
@@ -88,6 +88,13 @@ float kiln_tanpi_float(float x) {
   float exact = kiln_flip((quarters & 1u) == 0u ? 0.0 : INF, uintBitsToFloat(quarters << 30));
   return kiln_flip(kiln_is_zero(r) ? exact : kiln_tangent(r, quarters), x);
 }
+
+// Even these are bound to a relative error, which GLSL's own exceed near their zeros.
+float kiln_half_sin_float(float x) { return kiln_sin_float(x); }
+
+float kiln_half_cos_float(float x) { return kiln_cos_float(x); }
+
+float kiln_half_tan_float(float x) { return kiln_tan_float(x); }
 
 // asin(|x|) up to 1/2, and above that acos(|x|) / 2.
 float kiln_arcsine(float x) {
