@@ -292,7 +292,12 @@ def run(op, /, on=None, **args):
         named = [v for v in _table(op, config, "opencl").variants if v.name == config.variant]
     if named and all(v.needs - native.device().features for v in named):
         raise _skip(f"{table.name}: {config.variant} needs {', '.join(sorted(named[0].needs))}")
-    return _execute(table, config, args)
+    try:
+        return _execute(table, config, args)
+    except native.KilnError as error:
+        if config.variant and native.BACKEND != "opencl" and "of local memory" in str(error):
+            raise _skip(f"{config.variant} is too large here: {error}") from None
+        raise
 
 
 def compare(got, expect, tolerance, floor=None):
@@ -435,8 +440,6 @@ def sweep(op, /, expect, sample=2, among=None, tol=1, floor=None, runs="default"
             except native.KilnError as error:
                 if "image" in config.storage and "passes the device's limit" in str(error):
                     _not_run.add(f"{key} is too large for {config.storage}")
-                elif native.BACKEND != "opencl" and "of local memory" in str(error):
-                    _not_run.add(f"{name} has more local memory than {native.device().name}")
                 elif "`when` holds" not in str(error) or name == "default":
                     raise
     lost = _due(runs) - names - set(but.split())
