@@ -288,7 +288,8 @@ def run(op, /, on=None, **args):
     if not table:
         raise _skip(f"{op} does not exist in {config.precision}, {config.storage}")
     named = [v for v in table.variants if v.name == config.variant]
-    if config.variant and not named:  # A back end leaves out what needs a feature that it never has.
+    if config.variant and not named:
+        # A back end leaves out what needs a feature that it never has.
         named = [v for v in _table(op, config, "opencl").variants if v.name == config.variant]
     if named and all(v.needs - native.device().features for v in named):
         raise _skip(f"{table.name}: {config.variant} needs {', '.join(sorted(named[0].needs))}")
@@ -416,7 +417,7 @@ def sweep(op, /, expect, sample=2, among=None, tol=1, floor=None, runs="default"
 
     `runs` names the variants that must, as in "cpu warp:ptx", where `warp` is due only on a device
     with the feature `ptx`. Skips sources that it has already run. `among` narrows the choice, as in
-    `{"storages": ["dense"]}`. `but` names variants to leave out. Returns the names of those that ran.
+    `{"storages": ["dense"]}`. `but` names variants to leave out. Returns the names that ran.
     """
     seen, names = set(), set()
     key = _summary(op if isinstance(op, str) else op[1], None, args)
