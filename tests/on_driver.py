@@ -3,8 +3,8 @@
 
     on_driver.py DRIVER COMMAND [ARGUMENT]...
 
-OpenCL has pocl, intel, oclgrind and oclgrind_values. GLES has llvmpipe, and Vulkan has lavapipe and
-swiftshader.
+OpenCL has pocl, intel, oclgrind and oclgrind_values. GLES has llvmpipe, and Vulkan has lavapipe,
+new_lavapipe and swiftshader.
 
 Exits with 77 if that driver is not installed, and else as the command does. Intel's CPU runtime is
 looked for in KILN_INTEL_OPENCL, or else in /opt/kiln/intel-opencl. Under Oclgrind, a stray access
@@ -13,8 +13,9 @@ that check does not follow their contents and reports what is read from them at 
 
 Vulkan's drivers run under the validation layers, with synchronisation checks. Their first message
 goes to standard output, and ends the process that caused it with SIGTRAP. SwiftShader is looked for
-in KILN_SWIFTSHADER, or else in /opt/kiln/swiftshader. The layers are those in KILN_VULKAN_LAYERS,
-or else in /opt/kiln/vulkan-layers, or else the system's.
+in KILN_SWIFTSHADER, or else in /opt/kiln/swiftshader, and a lavapipe with cooperative matrices in
+KILN_NEW_LAVAPIPE, or else in /opt/kiln/lavapipe. The layers are those in KILN_VULKAN_LAYERS, or
+else in /opt/kiln/vulkan-layers, or else the system's.
 """
 
 import json
@@ -131,6 +132,11 @@ def lavapipe(command):
     return validated(icd if icd.exists() else icd.with_name("lvp_icd.json"), command)
 
 
+def new_lavapipe(command):
+    root = Path(os.environ.get("KILN_NEW_LAVAPIPE", "/opt/kiln/lavapipe"))
+    return validated(root / f"share/vulkan/icd.d/lvp_icd.{os.uname().machine}.json", command)
+
+
 def swiftshader(command):
     root = Path(os.environ.get("KILN_SWIFTSHADER", "/opt/kiln/swiftshader"))
     return validated(root / "vk_swiftshader_icd.json", command)
@@ -138,7 +144,7 @@ def swiftshader(command):
 
 def main():
     backends = dict.fromkeys((pocl, intel, oclgrind, oclgrind_values), "opencl")
-    backends |= {llvmpipe: "gles", lavapipe: "vulkan", swiftshader: "vulkan"}
+    backends |= {llvmpipe: "gles"} | dict.fromkeys((lavapipe, new_lavapipe, swiftshader), "vulkan")
     drivers = {driver.__name__: driver for driver in backends}
     if len(sys.argv) < 3 or sys.argv[1] not in drivers:
         print(__doc__, file=sys.stderr)

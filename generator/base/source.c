@@ -169,3 +169,11 @@ void warning(sources *all, origin at, const char *format, ...)
     map_put_name(&all->warned, key, message);
     print_at(all, at, "warning", message);
 }
+
+void notice(sources *all, origin at, const char *message)
+{
+    if (map_get_name(&all->warned, message)) return;
+    all->warned.pool = all->pool;
+    map_put_name(&all->warned, message, all);
+    print_at(all, at, "note", message);
+}

@@ -60,5 +60,7 @@ origin snippet_origin(const snippet *in, size_t offset);
 bool fault(sources *all, origin at, const char *format, ...) PRINTF_LIKE(3, 4);
 /* The same with `warning`, for what does not stop the run. */
 void warning(sources *all, origin at, const char *format, ...) PRINTF_LIKE(3, 4);
+/* With `note`, for what is nobody's mistake. Each text is printed only at its first place. */
+void notice(sources *all, origin at, const char *message);
 
 #endif

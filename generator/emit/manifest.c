@@ -81,6 +81,9 @@ static void put_shader(const kiln_shader *shader, text *out)
     if (shader->shared_bytes) text_format(out, ", \"shared_bytes\": %u", shader->shared_bytes);
     put_flag(out, "counts_groups", shader->flags & KILN_SHADER_COUNTS_GROUPS);
     put_flag(out, "uniform_buffer", shader->flags & KILN_SHADER_UNIFORM_BUFFER);
+    const uint32_t *shape = shader->matrix;
+    if (*shape) text_format(out, ", \"matrix\": [%u, %u, %u]", shape[0], shape[1], shape[2]);
+    put_flag(out, "half_sums", shader->flags & KILN_SHADER_HALF_SUMS);
 }
 
 static size_t layout_number(writer *w, const instance *in, const kiln_variant *v,

@@ -114,6 +114,8 @@ static const char *write_shader(writer *w, const kiln_source *source, bool as_sp
     text_format(&body, "{.vector_count = %d", shader->vector_count);
     put_integer(&body, "flags", shader->flags);
     put_integer(&body, "shared_bytes", shader->shared_bytes);
+    const uint32_t *shape = shader->matrix;
+    if (*shape) text_format(&body, ", .matrix = {%u,%u,%u}", shape[0], shape[1], shape[2]);
     put_array(&body, "resources", "resource_count",
               define(w, "kiln_resource", "resources", &resources, true), shader->resource_count);
     if (as_spirv) put_field(&body, "spirv", modules_add(&w->spirv, source, shader->spirv));

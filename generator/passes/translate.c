@@ -2,6 +2,7 @@
 
 #include "lang/check.h"
 #include "passes/export.h"
+#include "spirv/glslang.h"
 
 #define FEATURE(name) KILN_WIDE_BIT(KILN_FEATURE_##name)
 
@@ -12,6 +13,17 @@ static const char macros[] =
     "-DHUGE_VAL=INFINITY -DHALF_MAX=65504.0h -DHALF_MIN=0x1p-14h -DHALF_EPSILON=0x1p-10h "
     "-DFP_ILOGB0=INT_MIN -DFP_ILOGBNAN=INT_MAX -D__builtin_offsetof(type,member)=offsetof";
 
+static bool glslang_has_matrices(build *b)
+{
+    static const char why[] = "variants that need cooperative_matrix are left out, since kiln-spirv "
+                              "must be built with glslang 13 or later for them";
+    if (spirv_has_cooperative_matrix()) return true;
+    if (gen_warns(b->g) && !b->g->request->text_only) notice(&b->g->all, b->variant->at, why);
+    if (!b->in->refusal) b->in->refusal = "glslang has no cooperative_matrix";
+    b->skipped = true;
+    return false;
+}
+
 bool translate_allows(build *b)
 {
     const uint64_t gles = FEATURE(INT64) | FEATURE(IMAGES) | FEATURE(IMAGE_BUFFERS) |
@@ -20,10 +32,10 @@ bool translate_allows(build *b)
     const uint64_t possible[] = {[KILN_BACKEND_OPENCL] = ~FEATURE(COOPERATIVE_MATRIX),
                                  [KILN_BACKEND_GLES] = gles,
                                  [KILN_BACKEND_VULKAN] = gles | FEATURE(FP16) | FEATURE(SUBGROUPS) |
-                                                         FEATURE(SUBGROUP_SIZE_16) | FEATURE(DOT8) |
+                                                         FEATURE(COOPERATIVE_MATRIX) | FEATURE(DOT8) |
                                                          FEATURE(READ_WRITE_IMAGES)};
     const uint64_t lacking = b->needs & ~possible[b->g->backend];
-    if (!lacking) return true;
+    if (!lacking) return !(b->needs & FEATURE(COOPERATIVE_MATRIX)) || glslang_has_matrices(b);
     b->skipped = true;
     if (!b->in->refusal)
         b->in->refusal =
@@ -77,6 +89,13 @@ static void read_shader(lua_State *lua, build *b, translation *out)
                                  .vector_count = (uint16_t)integer_field(lua, "vector_count"),
                                  .shared_bytes = (uint32_t)integer_field(lua, "shared_bytes"),
                                  .resources = GEN_INTERN(b->g, resources, count)};
+    lua_getfield(lua, -1, "matrix");
+    for (int i = 0; i < 3; i++) {
+        lua_rawgeti(lua, -1, i + 1);
+        out->shader->matrix[i] = (uint32_t)lua_tointeger(lua, -1);
+        lua_pop(lua, 1);
+    }
+    lua_pop(lua, 1);
 }
 
 /* Takes the translator, and the module. */
@@ -128,6 +147,9 @@ bool translate(build *b, const step_spec *step, const token_list *tokens, const 
         b->refusal = arena_copy(&g->pool, &why, sizeof why);
         map_put(&g->refusals, key, key_size, (void *)b->refusal);
     }
+    /* No other back end could run this variant, so to leave it out would hide a mistake. */
+    if (b->needs & FEATURE(COOPERATIVE_MATRIX) && !instance_is_fused(b->in))
+        return fault(&g->all, b->refusal->at, "%s", b->refusal->message);
     b->skipped = true;
     return false;
 }

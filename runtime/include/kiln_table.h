@@ -142,7 +142,8 @@ enum {
     KILN_SHADER_COUNTS_GROUPS = 1 << 0,  /* Its uniforms have a second leading vector. */
     KILN_SHADER_UNIFORM_BUFFER = 1 << 1, /* Its packed vectors pass 128 bytes of push constants. */
     KILN_SHADER_STORES_8 = 1 << 2,       /* `narrow` needs 8-bit storage, */
-    KILN_SHADER_STORES_16 = 1 << 3       /* or 16-bit. */
+    KILN_SHADER_STORES_16 = 1 << 3,      /* or 16-bit. */
+    KILN_SHADER_HALF_SUMS = 1 << 4       /* Its matrices' sums are loaded or stored as halves. */
 };
 
 typedef struct kiln_spirv {
@@ -174,6 +175,8 @@ typedef struct kiln_shader {
     const kiln_resource *resources;
     kiln_spirv spirv;
     kiln_spirv narrow; /* The same, but it stores bytes or halves as they are, with no atomics. */
+    /* M, N and K of its cooperative matrices, or zeros. They multiply halves and sum floats. */
+    uint32_t matrix[3];
 } kiln_shader;
 
 /* The pieces are OpenCL C or GLSL. A table that is written for Vulkan has none. */

@@ -63,6 +63,34 @@ set_target_properties(vulkan_watched PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_vulkan_program(failures v vulkan_watched runtime_watched runtime_heap kiln_fake_driver vulkan_host)
 set_tests_properties(vulkan.failures.lavapipe PROPERTIES LABELS slow)
 
+if(TARGET kiln_test_bridge AND TARGET kiln-spirv)
+  # A second kiln-spirv, from the glslang that .ci/install puts beside the new lavapipe.
+  find_library(KILN_TEST_NEW_GLSLANG glslang PATHS ENV KILN_NEW_LAVAPIPE /opt/kiln/lavapipe
+               PATH_SUFFIXES lib NO_DEFAULT_PATH)
+  set(variables KILN=$<TARGET_FILE:Kiln::kiln> KILN_TEST_BRIDGE=$<TARGET_FILE:kiln_test_bridge>
+                PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/ops)
+  if(KILN_TEST_NEW_GLSLANG)
+    cmake_path(GET KILN_TEST_NEW_GLSLANG PARENT_PATH folder)
+    add_executable(new_spirv ${PROJECT_SOURCE_DIR}/generator/programs/kiln-spirv/main.c)
+    set_target_properties(new_spirv PROPERTIES OUTPUT_NAME kiln-spirv EXPORT_COMPILE_COMMANDS OFF
+                          RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/new)
+    target_include_directories(new_spirv PRIVATE ${PROJECT_SOURCE_DIR}/generator)
+    target_include_directories(new_spirv SYSTEM PRIVATE ${folder}/../include)
+    target_link_libraries(new_spirv PRIVATE
+      ${KILN_TEST_NEW_GLSLANG} ${folder}/libglslang-default-resource-limits.so)
+    list(APPEND variables KILN_TEST_SPIRV=$<TARGET_FILE_DIR:new_spirv>)
+  endif()
+  # Runs those cases of test_matrices.py.
+  function(add_matrix_test name driver)
+    add_vulkan_test(matrices.${name} ${driver} ""
+      ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_matrices.py ${ARGN})
+    set_tests_properties(vulkan.matrices.${name} PROPERTIES ENVIRONMENT "${variables}" LABELS slow)
+  endfunction()
+  add_matrix_test(products new_lavapipe Products)
+  add_matrix_test(fallback lavapipe Fallback)
+  add_matrix_test(build lavapipe Build)
+endif()
+
 # The layers and the driver leak by themselves. Kiln's own blocks are counted in `failures`.
 foreach(name memory replay programs adoption)
   set_tests_properties(vulkan.${name}.lavapipe PROPERTIES LABELS quick)

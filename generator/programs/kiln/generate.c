@@ -102,6 +102,7 @@ int show_main(int argc, char **argv)
     if (status == OPTIONS_PARSED) {
         compile_request request = sources_request(&from, &only);
         request.text_only = true;
+        spirv_assume_cooperative_matrix(true);
         compile_result result;
         const bool ok = compile(&request, &result) && (dot ? emit_dot : emit_show)(&result, stdout);
         compile_free(&result);

@@ -19,7 +19,7 @@ static const char errors[] =
     "MEMORY_MAP_FAILED\0LAYER_NOT_PRESENT\0EXTENSION_NOT_PRESENT\0FEATURE_NOT_PRESENT\0"
     "INCOMPATIBLE_DRIVER\0TOO_MANY_OBJECTS\0FORMAT_NOT_SUPPORTED\0FRAGMENTED_POOL\0UNKNOWN\0";
 
-static PFN_vkGetInstanceProcAddr find;
+PFN_vkGetInstanceProcAddr kiln_vk_find;
 static VkInstance own_instance;
 static kiln_lock lock; /* Guards that. */
 
@@ -43,8 +43,8 @@ kiln_status kiln_vk_check_made(VkResult result, unsigned function, void *handle,
 static bool take_library(const char *name)
 {
     void *library = kiln_open_library(name);
-    if (library) find = (PFN_vkGetInstanceProcAddr)kiln_symbol(library, "vkGetInstanceProcAddr");
-    return find != NULL;
+    if (library) kiln_vk_find = (PFN_vkGetInstanceProcAddr)kiln_symbol(library, "vkGetInstanceProcAddr");
+    return kiln_vk_find != NULL;
 }
 
 static void start(void)
@@ -59,7 +59,7 @@ static kiln_status load(VkInstance instance, VkDevice device, size_t first, size
     const char *name = kiln_nth_name(names, (unsigned)first);
     for (size_t i = first; i < end; i++, name += strlen(name) + 1) {
         const PFN_vkVoidFunction found =
-            device ? vk->GetDeviceProcAddr(device, name) : find(instance, name);
+            device ? vk->GetDeviceProcAddr(device, name) : kiln_vk_find(instance, name);
         if (!found)
             return kiln_fail(KILN_ERR_NO_DEVICE, "Vulkan 1.1 is needed, and %s is missing", name);
         memcpy((char *)vk + i * sizeof found, (const void *)&found, sizeof found);
@@ -96,7 +96,7 @@ kiln_status kiln_vk_load_instance(VkInstance *instance, kiln_vk_functions *vk)
 {
     static kiln_once once = KILN_ONCE_INIT;
     kiln_call_once(&once, start);
-    if (!find)
+    if (!kiln_vk_find)
         return kiln_fail(KILN_ERR_NO_DEVICE,
                          "no Vulkan library was found; install one, or set KILN_VULKAN_LIBRARY");
     if (!*instance) {

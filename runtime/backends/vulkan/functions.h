@@ -100,5 +100,7 @@ kiln_status kiln_vk_check_made(VkResult result, unsigned function, void *handle,
  * and lasts as long as the process: making one loads every driver. */
 kiln_status kiln_vk_load_instance(VkInstance *instance, kiln_vk_functions *vk);
 kiln_status kiln_vk_load_device(VkDevice device, kiln_vk_functions *vk);
+/* For an extension's function, once an instance has been loaded. */
+extern PFN_vkGetInstanceProcAddr kiln_vk_find;
 
 #endif

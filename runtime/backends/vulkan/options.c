@@ -15,14 +15,15 @@ static const struct option {
     [KILN_VK_SUBGROUP_TYPES] = {1000175000, 0, IN_1_2, 34}, /* shaderSubgroupExtendedTypes */
     [KILN_VK_DOT8] = {1000280000, 0, IN_1_3, 13},           /* shaderIntegerDotProduct */
     [KILN_VK_MEMORY_MODEL] = {1000211000, 1, IN_1_2, 42},   /* vulkanMemoryModelDeviceScope */
+    [KILN_VK_FULL_SUBGROUPS] = {1000225002, 1, IN_1_3, 8},  /* computeFullSubgroups */
     [KILN_VK_COOPERATIVE_MATRIX] = {1000506000, 0, 0, 0},   /* cooperativeMatrix */
     [KILN_VK_POINTERS] = {1000257000, 0, IN_1_2, 38},       /* bufferDeviceAddress */
 };
 /* In that order. Vulkan 1.1 has the first without its extension. */
 static const char extension_names[] =
     "-\0VK_KHR_8bit_storage\0VK_KHR_shader_float16_int8\0VK_KHR_shader_subgroup_extended_types\0"
-    "VK_KHR_shader_integer_dot_product\0VK_KHR_vulkan_memory_model\0VK_KHR_cooperative_matrix\0"
-    "VK_KHR_buffer_device_address\0";
+    "VK_KHR_shader_integer_dot_product\0VK_KHR_vulkan_memory_model\0VK_EXT_subgroup_size_control\0"
+    "VK_KHR_cooperative_matrix\0VK_KHR_buffer_device_address\0";
 
 typedef struct request {
     VkPhysicalDeviceFeatures2 features;
@@ -65,9 +66,10 @@ static uint32_t read_chain(const void *link)
             if (head.sType == options[i].later_type) set |= flags[options[i].later_flag] << i;
         }
     }
-    /* Kiln needs the memory model only for those. */
-    const uint32_t both = KILN_BIT(KILN_VK_MEMORY_MODEL) | KILN_BIT(KILN_VK_COOPERATIVE_MATRIX);
-    return both & ~set ? set & ~both : set;
+    /* Kiln needs these only together, and their matrices hold halves. */
+    const uint32_t matrices = KILN_BIT(KILN_VK_MEMORY_MODEL) | KILN_BIT(KILN_VK_FULL_SUBGROUPS) |
+                              KILN_BIT(KILN_VK_COOPERATIVE_MATRIX);
+    return (matrices | KILN_BIT(KILN_VK_FP16)) & ~set ? set & ~matrices : set;
 }
 
 uint32_t kiln_vk_offered_options(const kiln_vk_gpu *gpu, const char *extensions)

@@ -12,6 +12,7 @@ typedef enum kiln_vk_option {
     KILN_VK_SUBGROUP_TYPES,
     KILN_VK_DOT8,
     KILN_VK_MEMORY_MODEL,
+    KILN_VK_FULL_SUBGROUPS,
     KILN_VK_COOPERATIVE_MATRIX,
     KILN_VK_POINTERS,
     KILN_VK_WRITES_IMAGES, /* From here on, they are among Vulkan 1.0's features. */

@@ -1,8 +1,10 @@
 #include "program.h"
 
+#include "matrix.h"
 #include "options.h"
 
 #define MOST_RESOURCES 256 /* A binding is one byte. */
+#define FULL_SUBGROUPS 2 /* The stage's flag that requires them. */
 
 const uint8_t kiln_vk_descriptor_types[KILN_RESOURCE_END] = {
     [KILN_RESOURCE_BUFFER] = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
@@ -103,6 +105,7 @@ static kiln_status create_pipeline(const kiln_vk_gpu *gpu, const kiln_shader *sh
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                  .flags = *shader->matrix ? FULL_SUBGROUPS : 0,
                   .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                   .pName = "main",
                   .pSpecializationInfo = &constants},
@@ -123,6 +126,7 @@ static kiln_status build(const kiln_link *link, const kiln_shader *shader,
     if (!shader->spirv.word_count || shader->resource_count > MOST_RESOURCES ||
         kiln_vk_leading_bytes(shader) + kiln_vk_packed_bytes(shader, false) > 128)
         return kiln_fail(KILN_ERR_BUILD, "its table is not one for Vulkan");
+    if (*shader->matrix) KILN_TRY(kiln_vk_check_matrices(link, shader, setting->group[0]));
     if (binary || link->cache.store.store) KILN_TRY(create_cache(gpu, binary, program));
     KILN_TRY(create_layouts(gpu, shader, program));
     KILN_TRY(create_pipeline(gpu, shader, setting, program));

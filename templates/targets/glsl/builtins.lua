@@ -15,6 +15,7 @@ local numbers = require("targets.glsl.builtins.numbers")
 local families = {
   require("targets.glsl.builtins.groups"),
   require("targets.glsl.builtins.images"),
+  require("targets.glsl.builtins.matrices"),
   require("targets.glsl.builtins.transfers"),
   require("targets.glsl.builtins.vectors"),
   numbers,

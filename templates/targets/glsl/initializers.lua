@@ -122,6 +122,24 @@ function M.value(T, contents, holder)
   return values.call(T, types.spell(T), parts), constant
 end
 
+---Adds the effects that fill a variable part by part, as glslang constructs no arrays of matrices.
+---@param effects string[]
+---@param place kiln.glsl.Place
+---@param contents kiln.glsl.Contents?
+---@return string[] effects
+function M.assign(effects, place, contents)
+  local T = place.type
+  if types.matrix_use(T) or not types.holds_matrix(T) or contents and contents.value then
+    places.store(effects, place, (M.value(T, contents, place.holder or {})))
+    return effects
+  end
+  for i, member in ipairs(types.members(T)) do
+    local part = T.of and places.element(place, values.literal(types.all.int, i - 1))
+    M.assign(effects, part or places.member(place, member), contents and contents[i])
+  end
+  return effects
+end
+
 ---Calls `visit` with the place of each value. False if some part has none.
 ---@param place kiln.glsl.Place
 ---@param contents kiln.glsl.Contents

@@ -40,6 +40,7 @@ end
 ---@param member kiln.glsl.Member
 ---@return kiln.glsl.Place
 function M.member(place, member)
+  if types.matrix_use(place.type) then unit.refuse("a matrix has no members") end
   if place.pointer or place.type.union then
     return M.at(pointers.cast(member.type, M.address(place), member.offset), member)
   end

@@ -58,6 +58,9 @@ end
 ---@param offset kiln.glsl.Offset
 ---@return kiln.glsl.Value
 function M.new(to, root, offset)
+  if not to.lanes and types.holds_matrix(to) then
+    unit.refuse("a matrix has no address: keep it in a private variable, and pass it by value")
+  end
   local T = { kind = "pointer", of = to, size = 4, alignment = 4 }
   return { type = T, code = divide(offset, to.alignment), root = root, offset = offset }
 end

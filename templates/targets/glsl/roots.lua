@@ -16,6 +16,7 @@ local M = {}
 ---@field reads table<integer, boolean> By their bytes,
 ---@field writes table<integer, boolean> which may be fewer than a word's here.
 ---@field atomic? boolean
+---@field matrices? boolean
 
 local vectors = { [4] = "uint", [8] = "uvec2", [16] = "uvec4" }
 
@@ -57,6 +58,15 @@ end
 function M.word(root, index)
   root.atomic = true
   return ("%s_x4[%s]"):format(root.name, index)
+end
+
+---Macros, for a cooperative matrix: an array, and how many of its elements make 16 bytes.
+---@param root kiln.glsl.Root
+---@param writes boolean
+---@return string array, string scale
+function M.array(root, writes)
+  root.matrices, root[writes and "writes" or "reads"][16] = true, true
+  return "kiln_array_" .. root.name, "kiln_scale_" .. root.name
 end
 
 ---The sizes of the elements that the root is best declared with, in rising order.
@@ -161,6 +171,11 @@ local function declare(root, views)
   local lines = {}
   for i, view in ipairs(views) do
     lines[i] = declare_view(root, view)
+  end
+  if root.matrices then
+    local name, view = root.name, views[#views]
+    lines[#lines + 1] = ("#define kiln_array_%s %s_x%d\n"):format(name, name, view)
+    lines[#lines + 1] = ("#define kiln_scale_%s %du\n"):format(name, 16 // view)
   end
   for _, size in ipairs({ 1, 2, 4, 8, 16 }) do
     if size < 4 and root.writes[size] and root.space == "buffer" and unit.vulkan then

@@ -12,7 +12,7 @@ local unit = require("targets.glsl.unit")
 local M = { types = types.all }
 
 -- The flags of a kiln_shader.
-local COUNTS_GROUPS, UNIFORM_BUFFER, STORES_8, STORES_16 = 1, 2, 4, 8
+local COUNTS_GROUPS, UNIFORM_BUFFER, STORES_8, STORES_16, HALF_SUMS = 1, 2, 4, 8, 16
 local PUSHED_VECTORS = 8 -- What every Vulkan device has room for.
 
 ---@class kiln.glsl.Shader
@@ -22,6 +22,7 @@ local PUSHED_VECTORS = 8 -- What every Vulkan device has room for.
 ---@field flags integer
 ---@field vector_count integer
 ---@field shared_bytes integer
+---@field matrix integer[]
 
 ---What the kernel's parameters become.
 ---@class kiln.glsl.Interface
@@ -142,6 +143,7 @@ local function translate(kernel)
   table.move(unit.definitions, 1, #unit.definitions, #parts + 1, parts)
   shader.code = table.concat(parts, "\n"):gsub("\n\n\n+", "\n\n") .. "\n" .. main
   shader.shared_bytes = math.min(shared_bytes, 0x7fffffff)
+  shader.matrix, shader.flags = unit.matrix or {}, shader.flags | (unit.half_sums and HALF_SUMS or 0)
   return shader
 end
 

@@ -72,9 +72,42 @@ function M.field(member)
     or "at" .. member.offset
 end
 
+---Of a cooperative matrix: a, b or c.
+---@param T kiln.glsl.Type
+---@return string?
+function M.matrix_use(T) return T.members and T.name:match("kiln_matrix_([abc])_%d") end
+
+---@param T kiln.glsl.Type
+---@return boolean
+function M.holds_matrix(T)
+  for _, member in ipairs(T.members or {}) do
+    if M.holds_matrix(member.type) then return true end
+  end
+  return M.matrix_use(T) ~= nil or T.kind == "array" and M.holds_matrix(T.of)
+end
+
+---@param T kiln.glsl.Type A cooperative matrix.
+---@param element kiln.glsl.Type
+---@return string
+function M.spell_matrix(T, element)
+  local use, m, n, k = T.name:match("([abc])_(%d+)x(%d+)x(%d+)")
+  local name = ("kiln_matrix_%s_%s"):format(use, element.name)
+  local forms = { a = { m, k, "A" }, b = { k, n, "B" }, c = { m, n, "Accumulator" } }
+  unit.matrix = { tonumber(m), tonumber(n), tonumber(k) }
+  unit.extensions.GL_KHR_cooperative_matrix = true
+  unit.extensions.GL_KHR_memory_scope_semantics = true
+  return unit.once(name, function()
+    local form = "#define %s coopmat<%s, gl_ScopeSubgroup, %s, %s, gl_MatrixUse%s>\n"
+    table.insert(unit.structs, form:format(name, M.spell(element), table.unpack(forms[use])))
+    return name
+  end)
+end
+
 ---@param T kiln.glsl.Type
 ---@return string
 local function declare_struct(T)
+  local use = M.matrix_use(T)
+  if use then return M.spell_matrix(T, use == "c" and M.all.float or M.all.half) end
   local name, fields = unit.name(T.lanes and "kiln_" .. T.name or T.name), {}
   for i = 1, T.lanes and T.lanes // T.part.lanes or 0 do
     fields[i] = ("%s p%d;"):format(M.spell(T.part), i - 1)

@@ -12,6 +12,8 @@ local native = require("native")
 ---@field startup string[] Statements for the start of `main`.
 ---@field roots kiln.glsl.Root[]
 ---@field counts_groups boolean
+---@field matrix? integer[] M, N and K, if it has cooperative matrices.
+---@field half_sums? boolean It converts their sums to halves, or from them.
 ---@field coherent boolean Work-items may read each other's writes to buffers.
 local M = {}
 
@@ -23,6 +25,7 @@ local temporaries = {} ---@type string[]
 function M.begin(vulkan)
   M.vulkan, M.at, M.counts_groups, M.coherent = vulkan, 0, false, false
   M.extensions, M.structs, M.definitions, M.startup, M.roots = {}, {}, {}, {}, {}
+  M.matrix, M.half_sums = nil, nil
   counts, made = {}, {}
 end
 

@@ -77,6 +77,10 @@ function M.declare(binding, read)
     return places.holding(value), {}
   end
   local place = { type = T, code = unit.name(binding.name), holder = {} }
+  if read and types.holds_matrix(T) then
+    local declared = types.spell(T) .. " " .. place.code
+    return place, statements(initializers.assign({ declared }, place, read(place)))
+  end
   local value = read and " = " .. values.bare(initializers.value(T, read(place), place.holder).code)
   return place, { ("%s %s%s;"):format(types.spell(T), place.code, value or "") }
 end

@@ -4,6 +4,7 @@ local code = require("lang.code")
 local environment = require("lang.environment")
 local frame = require("targets.opencl.frame")
 local link = require("objects.tensor.link")
+local matrices = require("targets.opencl.matrices")
 local native = require("native")
 local objects = require("objects")
 local scalars = require("lang.scalars")
@@ -23,6 +24,7 @@ local M = {
 
 local guarded = true
 local used = {} ---@type table<string, boolean>
+local kernel_params = {}
 
 ---Identifiers that mean something to Kiln. Each function gives what the word becomes.
 ---@type table<string, fun(word: string): string>
@@ -36,6 +38,9 @@ for _, macro in ipairs({ "KILN_INLINE", "KILN_PARAMS", "KILN_ARGS" }) do
     used[word] = true
     return word
   end
+end
+for _, word in ipairs(matrices.words) do
+  words[word] = function() return matrices.use(word, kernel_params, guarded) end
 end
 
 ---What the loader and the passes need to know.
@@ -102,7 +107,10 @@ end
 ---@param index integer Of the link whose names expressions use, or 0.
 ---@param params table
 ---@return table
-function M.environment(index, params) return environment.new(index, params, objects.get) end
+function M.environment(index, params)
+  if index == 0 then kernel_params = params end
+  return environment.new(index, params, objects.get)
+end
 
 ---@param word string
 ---@return string
