@@ -12,8 +12,10 @@ function(_kiln_compile_as_runtime objects)
     "$<$<AND:$<CONFIG:MinSizeRel>,$<C_COMPILER_ID:GNU,Clang>,$<NOT:$<PLATFORM_ID:Windows>>>:-fno-asynchronous-unwind-tables;-fno-unwind-tables>")
   # GCC's -Os still spends bytes on speed.
   if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
-    target_compile_options(${objects} PRIVATE
-      "$<$<CONFIG:MinSizeRel>:-Oz;-fno-inline-functions-called-once;-fno-move-loop-invariants>")
+    set(smaller -Oz -fno-inline-functions-called-once -fno-move-loop-invariants -fno-caller-saves
+                -fno-optimize-sibling-calls -fno-thread-jumps -fno-tree-dominator-opts
+                -fno-expensive-optimizations)
+    target_compile_options(${objects} PRIVATE "$<$<CONFIG:MinSizeRel>:${smaller}>")
   endif()
 endfunction()
 

@@ -1,5 +1,7 @@
 #include "functions.h"
 
+#include <stdio.h>
+
 #if defined(_WIN32)
 static const char candidates[] = "vulkan-1.dll\0";
 #elif defined(__APPLE__)
@@ -10,7 +12,7 @@ static const char candidates[] = "libvulkan.1.dylib\0/usr/local/lib/libvulkan.1.
 static const char candidates[] = "libvulkan.so.1\0libvulkan.so\0";
 #endif
 
-#define NAME(name) "vk" #name "\0"
+#define NAME(name) #name "\0"
 static const char names[] = KILN_VK_FUNCTIONS(NAME);
 
 /* By negated code. */
@@ -30,7 +32,7 @@ kiln_status kiln_vk_check(VkResult result, unsigned function)
                                : result == VK_ERROR_DEVICE_LOST        ? KILN_ERR_DEVICE_LOST
                                                                        : KILN_ERR_DRIVER;
     const char *name = kiln_nth_name(errors, 0U - (unsigned)result);
-    return kiln_fail(status, "%s failed: %s%s (%d)", kiln_nth_name(names, function),
+    return kiln_fail(status, "vk%s failed: %s%s (%d)", kiln_nth_name(names, function),
                      *name == '?' ? "" : "VK_ERROR_", *name == '?' ? "error" : name, (int)result);
 }
 
@@ -56,8 +58,9 @@ static void start(void)
 static kiln_status load(VkInstance instance, VkDevice device, size_t first, size_t end,
                         kiln_vk_functions *vk)
 {
-    const char *name = kiln_nth_name(names, (unsigned)first);
-    for (size_t i = first; i < end; i++, name += strlen(name) + 1) {
+    for (size_t i = first; i < end; i++) {
+        char name[64];
+        (void)snprintf(name, sizeof name, "vk%s", kiln_nth_name(names, (unsigned)i));
         const PFN_vkVoidFunction found =
             device ? vk->GetDeviceProcAddr(device, name) : kiln_vk_find(instance, name);
         if (!found)

@@ -102,27 +102,29 @@ static kiln_program *find_or_add(kiln_link *link, uint64_t key)
     return program;
 }
 
+static kiln_status get(kiln_link *link, const recipe *from, kiln_program **out)
+{
+    kiln_program *program = *out = find_or_add(link, key_of(&link->device, from));
+    if (!program) return kiln_out_of_memory();
+    kiln_lock_take(&program->lock);
+    const kiln_status status = load(link, program, from);
+    kiln_lock_give(&program->lock);
+    return status;
+}
+
 kiln_status kiln_program_get(kiln_link *link, const kiln_source *source,
                              const kiln_setting *setting, uint64_t needs, kiln_program **out)
 {
+    if (kiln_runs_shaders(link)) return get(link, &(recipe){source, setting, ""}, out);
     const char *own = source->options ? source->options : "";
     const size_t own_size = strlen(own) + 1;
     char *options = malloc(KILN_OPTIONS_SIZE + own_size);
     if (!options) return kiln_out_of_memory();
     *options = 0;
-    if (link->backend->options) link->backend->options(link, needs, options);
+    link->backend->options(link, needs, options);
     memcpy(options + strlen(options), own, own_size);
 
-    const recipe from = {source, setting, options};
-    kiln_program *program = *out = find_or_add(link, key_of(&link->device, &from));
-    kiln_status status;
-    if (program) {
-        kiln_lock_take(&program->lock);
-        status = load(link, program, &from);
-        kiln_lock_give(&program->lock);
-    } else {
-        status = kiln_out_of_memory();
-    }
+    const kiln_status status = get(link, &(recipe){source, setting, options}, out);
     free(options);
     return status;
 }

@@ -16,6 +16,17 @@ static kiln_status throttle(const kiln_link *link, kiln_pace *pace)
     return backend->mark(link, 0, NULL, &pace->marker);
 }
 
+/* Others queue up work until they are told to start it. */
+static kiln_status flush_if_due(const kiln_link *link, kiln_pace *pace, bool last)
+{
+    const int period = link->device.flush_period;
+    pace->unflushed += period != 0;
+    const bool ending = last && kiln_has_quirk(link, KILN_QUIRK_FLUSH_AT_END);
+    if (!ending && !(period && pace->unflushed == period)) return KILN_OK;
+    pace->unflushed = 0;
+    return link->backend->flush(link);
+}
+
 static kiln_status enqueue_all(const kiln_plan *plan, kiln_pace *pace, const kiln_run_desc *desc)
 {
     const kiln_link *link = plan->link;
@@ -27,9 +38,9 @@ static kiln_status enqueue_all(const kiln_plan *plan, kiln_pace *pace, const kil
         return wait_count || desc->event ? backend->mark(link, wait_count, wait_list, desc->event)
                                          : KILN_OK;
     if (plan->replay) return backend->run_replay(plan->replay, desc);
-    if (kiln_has_quirk(link, KILN_QUIRK_KERNEL_POOL_GROWS)) KILN_TRY(throttle(link, pace));
+    const bool paced = !kiln_runs_shaders(link); /* Those drivers are all OpenCL's. */
+    if (paced && kiln_has_quirk(link, KILN_QUIRK_KERNEL_POOL_GROWS)) KILN_TRY(throttle(link, pace));
 
-    const int period = link->device.flush_period;
     size_t index = 0;
     for (kiln_launch *launch = plan->first; launch; launch = launch->next, index++) {
         if (launch->once || kiln_command_is_empty(&launch->command)) continue;
@@ -42,12 +53,7 @@ static kiln_status enqueue_all(const kiln_plan *plan, kiln_pace *pace, const kil
         }
         wait_count = 0;
         wait_list = NULL;
-        pace->unflushed += period != 0;
-        const bool ending = launch == closing && kiln_has_quirk(link, KILN_QUIRK_FLUSH_AT_END);
-        if (ending || (period && pace->unflushed == period)) {
-            pace->unflushed = 0;
-            KILN_TRY(backend->flush(link));
-        }
+        if (paced) KILN_TRY(flush_if_due(link, pace, launch == closing));
     }
     return backend->end_run(link);
 }
