@@ -15,8 +15,9 @@ static const char macros[] =
 
 static bool glslang_has_matrices(build *b)
 {
-    static const char why[] = "variants that need cooperative_matrix are left out, since kiln-spirv "
-                              "must be built with glslang 13 or later for them";
+    static const char why[] =
+        "variants that need cooperative_matrix are left out, since kiln-spirv "
+        "must be built with glslang 13 or later for them";
     if (spirv_has_cooperative_matrix()) return true;
     if (gen_warns(b->g) && !b->g->request->text_only) notice(&b->g->all, b->variant->at, why);
     if (!b->in->refusal) b->in->refusal = "glslang has no cooperative_matrix";
@@ -32,7 +33,8 @@ bool translate_allows(build *b)
     const uint64_t possible[] = {[KILN_BACKEND_OPENCL] = ~FEATURE(COOPERATIVE_MATRIX),
                                  [KILN_BACKEND_GLES] = gles,
                                  [KILN_BACKEND_VULKAN] = gles | FEATURE(FP16) | FEATURE(SUBGROUPS) |
-                                                         FEATURE(COOPERATIVE_MATRIX) | FEATURE(DOT8) |
+                                                         FEATURE(COOPERATIVE_MATRIX) |
+                                                         FEATURE(DOT8) |
                                                          FEATURE(READ_WRITE_IMAGES)};
     const uint64_t lacking = b->needs & ~possible[b->g->backend];
     if (!lacking) return !(b->needs & FEATURE(COOPERATIVE_MATRIX)) || glslang_has_matrices(b);

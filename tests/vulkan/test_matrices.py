@@ -270,7 +270,9 @@ class Build(unittest.TestCase):
         self.assertEqual(said.count(NOTE), 1, said)
         self.assertRegex(said, r"matrices.yaml:\d+:\d+: note: .*glslang 13")
         self.assertNotIn("cooperative_matrix", manifest)
-        self.assertEqual(self.generate(os.environ["KILN"], "--backends", "vulkan", "--check")[0], "")
+        self.assertEqual(
+            self.generate(os.environ["KILN"], "--backends", "vulkan", "--check")[0], ""
+        )
 
     def test_tables_carry_the_shape(self):
         need_glslang()

@@ -45,7 +45,8 @@ kiln_status kiln_vk_check_made(VkResult result, unsigned function, void *handle,
 static bool take_library(const char *name)
 {
     void *library = kiln_open_library(name);
-    if (library) kiln_vk_find = (PFN_vkGetInstanceProcAddr)kiln_symbol(library, "vkGetInstanceProcAddr");
+    if (library)
+        kiln_vk_find = (PFN_vkGetInstanceProcAddr)kiln_symbol(library, "vkGetInstanceProcAddr");
     return kiln_vk_find != NULL;
 }
 

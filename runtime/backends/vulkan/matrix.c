@@ -35,8 +35,9 @@ kiln_status kiln_vk_check_matrices(const kiln_link *link, const kiln_shader *sha
     if (shader->flags & KILN_SHADER_HALF_SUMS) lacking |= KILN_BIT(HALF);
     KILN_TRY(find_sums(kiln_vk_gpu_of(link), shape, &lacking));
     if (lacking)
-        return kiln_fail(KILN_ERR_UNSUPPORTED, "the device has no %ux%ux%u matrices with sums of %s",
-                         (unsigned)shape[0], (unsigned)shape[1], (unsigned)shape[2],
+        return kiln_fail(KILN_ERR_UNSUPPORTED,
+                         "the device has no %ux%ux%u matrices with sums of %s", (unsigned)shape[0],
+                         (unsigned)shape[1], (unsigned)shape[2],
                          lacking & KILN_BIT(FLOAT) ? "float" : "half");
     const unsigned wave = (unsigned)link->device.figures[KILN_FIGURE_WAVE_SIZE];
     if (width % wave == 0) return KILN_OK;

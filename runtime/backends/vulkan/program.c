@@ -4,7 +4,7 @@
 #include "options.h"
 
 #define MOST_RESOURCES 256 /* A binding is one byte. */
-#define FULL_SUBGROUPS 2 /* The stage's flag that requires them. */
+#define FULL_SUBGROUPS 2   /* The stage's flag that requires them. */
 
 const uint8_t kiln_vk_descriptor_types[KILN_RESOURCE_END] = {
     [KILN_RESOURCE_BUFFER] = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,

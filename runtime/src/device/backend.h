@@ -106,7 +106,7 @@ struct kiln_driver {
 
     /* ---- Programs ---- */
 
-    /* Only for OpenCL: the compiler options that go before a source's own. `needs` is the variant's. */
+    /* OpenCL's alone: compiler options that go before a source's own. `needs` is the variant's. */
     void (*options)(const kiln_link *link, uint64_t needs, char out[KILN_OPTIONS_SIZE]);
     /* Builds from `binary`, or with none from the source. Gives KILN_ERR_BUILD if the fault is the
      * program's. `out` starts at zero, and the caller releases it, also after a failure. `setting`

@@ -63,7 +63,8 @@ static uint64_t working_features(const kiln_device *d, uint64_t features, uint64
     if (quirks & QUIRK(NO_3D_IMAGES) || !d->max_image3d[2] ||
         (d->id && d->backend == KILN_BACKEND_OPENCL && d->opencl_version < 120))
         features &= ~FEATURE(IMAGES_3D);
-    if (d->subgroup_sizes & 16 && d->backend == KILN_BACKEND_OPENCL) features |= FEATURE(SUBGROUP_SIZE_16);
+    if (d->subgroup_sizes & 16 && d->backend == KILN_BACKEND_OPENCL)
+        features |= FEATURE(SUBGROUP_SIZE_16);
     return features;
 }
 

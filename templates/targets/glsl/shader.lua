@@ -143,7 +143,8 @@ local function translate(kernel)
   table.move(unit.definitions, 1, #unit.definitions, #parts + 1, parts)
   shader.code = table.concat(parts, "\n"):gsub("\n\n\n+", "\n\n") .. "\n" .. main
   shader.shared_bytes = math.min(shared_bytes, 0x7fffffff)
-  shader.matrix, shader.flags = unit.matrix or {}, shader.flags | (unit.half_sums and HALF_SUMS or 0)
+  shader.matrix = unit.matrix or {}
+  if unit.half_sums then shader.flags = shader.flags | HALF_SUMS end
   return shader
 end
 

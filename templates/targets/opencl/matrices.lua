@@ -26,12 +26,13 @@ typedef struct kiln_matrix_c_SHAPE { float kiln_all; } kiln_matrix_c;
 enum { KILN_ROW_MAJOR, KILN_COLUMN_MAJOR };
 kiln_matrix_c kiln_matrix_mma(kiln_matrix_a a, kiln_matrix_b b, kiln_matrix_c c);]]
 
+local held_as = { { "a", "half" }, { "b", "half" }, { "c", "half" }, { "c", "float" } }
 local transfer = "__attribute__((overloadable)) %s kiln_matrix_%s"
   .. "(%s matrix, %s *start, uint stride, int layout);"
 
 -- A load's first argument only chooses the overload, and is not evaluated.
 local macros = [[
-#define kiln_matrix_load(m, start, stride, layout) ((m) = kiln_matrix_load(m, start, stride, layout))
+#define kiln_matrix_load(m, at, stride, layout) ((m) = kiln_matrix_load(m, at, stride, layout))
 #define kiln_matrix_fill(m, value) ((m) = (kiln_matrix_c){value})]]
 
 ---@param params table
@@ -53,10 +54,12 @@ end
 local function declarations(params)
   local lines = { (structs:gsub("SHAPE", shape_of(params))) }
   for _, space in ipairs({ "__global ", "__local " }) do
-    for _, form in ipairs({ { "a", "half" }, { "b", "half" }, { "c", "half" }, { "c", "float" } }) do
+    for _, form in ipairs(held_as) do
       local matrix, element = "kiln_matrix_" .. form[1], space .. form[2]
       lines[#lines + 1] = transfer:format(matrix, "load", matrix, "const " .. element)
-      lines[#lines + 1] = form[1] == "c" and transfer:format("void", "store", matrix, element) or nil
+      if form[1] == "c" then
+        lines[#lines + 1] = transfer:format("void", "store", matrix, element)
+      end
     end
   end
   return code.lines(table.concat(lines, "\n"), macros)

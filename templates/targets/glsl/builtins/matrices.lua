@@ -47,8 +47,9 @@ local function access(arguments, writes)
   end
   if element == all.half and types.matrix_use(matrix.type) == "c" then unit.half_sums = true end
   local array, scale = roots.array(root, writes)
+  local verb = writes and "store" or "load"
   return {
-    what = ("%s_%s%d_%s"):format(writes and "store" or "load", element.name, order.numbers[1], root.name),
+    what = ("%s_%s%d_%s"):format(verb, element.name, order.numbers[1], root.name),
     given = { pointers.index(start, UNIT), stride },
     stored = types.spell_matrix(matrix.type, element),
     place = ("%s, uint(a) * %s, b / %du * %s, %s"):format(
