@@ -45,7 +45,7 @@ static void test_a_program_for_each_group(void)
     CHECK(stub.builds == 1 && stub.last_build.group[0] == wide && wide > 2);
     args.x.length = args.y.length = 2;
     OK(kiln_update(op, table, &args));
-    CHECK(stub.builds == 2 && stub.last_build.group[0] == 2);
+    CHECK(stub.builds == 2 && stub.last_build.group[0] == 1);
     OK(kiln_op_run(op, NULL));
     args.x.length = args.y.length = 2048;
     OK(kiln_update(op, table, &args));
