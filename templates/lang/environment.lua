@@ -19,6 +19,7 @@ local shared = {
 
 ---@type table<string, fun(): any>
 local computed = {
+  backend = native.backend,
   precision = target.precision,
   FLT = target.flt,
   storage = function() return target.storage end,

@@ -64,6 +64,9 @@ class Manual(CommandTest):
     def test_tutorial(self):
         self.follow("docs/tutorial.md")
 
+    def test_backends(self):
+        self.follow("docs/backends.md")
+
     def test_checks(self):
         self.follow("docs/checks.md")
 
