@@ -87,7 +87,8 @@ class Manual(CommandTest):
             count += len(specs)
             self.write("all.yaml", "---\n".join(specs))
             self.shell(
-                "kiln generate all.yaml --name demo --out out --classes cpu,mali\n"
+                "kiln generate all.yaml --name demo --out out --classes cpu,mali"
+                f" --backends opencl{'' if page.name == 'backends.md' else ',gles'}\n"
                 "clang -x cl -cl-std=CL1.2 -target spir64 -fsyntax-only out/cl/*/*.cl"
             )
         self.assertGreater(count, 5)

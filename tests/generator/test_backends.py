@@ -74,6 +74,12 @@ class Gles(BackendTest):
         self.make(BUFFERS, "opencl,gls", status=2, says="back end 'gls'; did you mean 'gles'?")
         self.kiln("show", "std/relu", "--backend", "any", status=2, says="opencl, gles, vulkan")
 
+    def test_mixed_stands_in_for_f16(self):
+        for asked, expected in {(): {"f32", "mixed"}, ("--precisions", "f16"): {"mixed"}}.items():
+            self.generate(PIPELINE, "--backends", "gles", "--classes", "mali", *asked)
+            variants = self.manifest()["ops"][-1]["gles"]["variants"]
+            self.assertEqual({name for made in variants for name in made["precisions"]}, expected)
+
     def test_opencl_is_the_same_beside_it(self):
         self.generate(BUFFERS, *SMALL)
         plain, (op,) = contents(self.folder / "out"), self.manifest()["ops"]
