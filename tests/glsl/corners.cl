@@ -181,6 +181,15 @@ CORNER(loops_and_scopes) {
   return nothing();
 }
 
+CORNER(tests_that_branch) {
+  uint k = 0, sum = n;
+  int c = 0;
+  do sum = sum * 31 + g[k]; while (++k < 4 && (k < 2 || (g[8] & 1 ? n & 2 : bump(&c) > 1)));
+  SEE(sum); SEE(k);
+  for (k = 0; k < 6; k += n & 1 && bump(&c) & 1 ? 2 : 1) sum = sum * 31 + g[k];
+  SEE(sum); SEE(c);
+}
+
 void forward(int* c) { *c *= 3; }
 
 __constant float weights[] = {0.5f, -1, 1 / 4.0f, 3 * 2};

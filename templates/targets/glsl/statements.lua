@@ -94,10 +94,15 @@ rules["while"] = function(self, node)
   self:line("}")
 end
 
+-- SwiftShader goes wrong where a test at the end of a loop branches, so the test goes to its start.
 rules["do"] = function(self, node)
+  local head, first = #self.lines + 1, unit.name("kiln_first")
   self:line("do {")
   self:inside(node[1])
-  self:line("} while (%s);", self:test(node[2]))
+  if node[2].value then return self:line("} while (%s);", self:test(node[2])) end
+  local form = "%sfor (bool %s = true; %s || (%s); %s = false) {\n"
+  self.lines[head] = form:format(self.indent, first, first, self:test(node[2]), first)
+  self:line("}")
 end
 
 rules["for"] = function(self, node)
