@@ -12,7 +12,7 @@ local all, new = types.all, values.new
 ---@return string
 function M.truth(value)
   local T = value.type
-  if value.test or T == all.bool then return value.test or value.code end
+  if value.test or (T == all.bool and not value.numbers) then return value.test or value.code end
   if value.numbers and T.lanes == 1 then return tostring(value.numbers[1] ~= 0) end
   return (T.lanes == 1 and "(%s != %s)" or "notEqual(%s, %s)"):format(value.code, values.zero(T).code)
 end
@@ -73,7 +73,9 @@ local function convert_part(T, value)
   local fits = from.lane == all.bool or (from.bits < T.bits and (T.signed or not from.signed))
   local made = fits and new(T, code) or M.wrap(T, code)
   if not T.real and (T.lanes == 1 or from.signed) then made.test = value.test end
-  if not T.real and T.bits == 32 then made.terms = value.terms end
+  if not T.real and T.bits == 32 then
+    made.terms, made.natural = value.terms, value.natural
+  end
   if from == all.bool and not T.real then made.test = value.code end
   return made
 end

@@ -190,19 +190,27 @@ function rules.binary(self, node)
 end
 
 function rules.conditional(self, node)
-  local T, known = node.type, node[1].value
+  local T = node.type
   ---@param branch kiln.glsl.Node
   ---@return kiln.glsl.Value
   local function side(branch)
     if T.kind ~= "void" then return places.fit(T, self:value(branch)) end
     return values.after(self:effects(branch, {}), values.zero(all.int))
   end
-  if known then return side(node[known ~= 0 and 2 or 3]) end
   if (node[1].type.lanes or 1) > 1 then
     local mask, chosen = self:value(node[1]), side(node[2])
     return operators.select(side(node[3]), chosen, mask)
   end
-  local test, a, b, base = self:truth(node[1]), side(node[2]), side(node[3]), {}
+  local test = self:truth(node[1])
+  if test == "true" or test == "false" then return side(node[test == "true" and 2 or 3]) end
+  local a, b, base = side(node[2]), side(node[3]), {}
+  if a.only_if and b.simple and not unit.vulkan then
+    -- With a branch around each load, a work-item would wait for them one by one.
+    local effects = {}
+    local holds = values.keep(effects, values.new(all.bool, test))
+    local lanes = values.construct(types.vector(all.bool, T.lanes), { holds })
+    return values.after(effects, values.call(T, "mix", { b, a.only_if(holds.code), lanes }))
+  end
   pointers.hold(base, a)
   pointers.hold(base, b)
   return { type = T, code = ("(%s ? %s : %s)"):format(test, a.code, b.code), root = base.target }

@@ -30,7 +30,11 @@ local function pass(value, T)
   if value.fixed or is_start or T.kind == "sampler" then
     return { key = (root and root.name or "") .. "=" .. value.code, receive = function() return value end }
   elseif T.kind ~= "pointer" then
-    return { key = "", passed = value, receive = function(name) return values.named(T, name) end }
+    return {
+      key = value.natural and "+" or "",
+      passed = value,
+      receive = function(name) return { type = T, code = name, simple = true, natural = value.natural } end,
+    }
   end
   local size = pointers.alignment(value, T.of.alignment)
   return {

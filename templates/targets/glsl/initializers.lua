@@ -166,13 +166,15 @@ function M.stores(place, contents)
   local step = math.max(4, math.min(place.type.alignment, 16))
   local zero = values.zero(types.vector(types.all.uint, step // 4))
   local clear = values.helper("clear_" .. root.name, types.all.void, {}, function()
-    local count = (place.type.size + step - 1) // step
-    return ("%sfor (int i = 0; i < %d; i++) %s(i, %s);"):format(
-      count <= 256 and unit.unroll() or "",
-      count,
-      roots.writer(root, step),
-      zero.code
-    )
+    local count, lines = (place.type.size + step - 1) // step, {}
+    if count > 256 then
+      local store = roots.write(root, step, values.named(types.all.int, "i"), zero.code)
+      return ("for (int i = 0; i < %d; i++) %s;"):format(count, store)
+    end
+    for i = 1, count do
+      lines[i] = roots.write(root, step, values.literal(types.all.int, i - 1), zero.code) .. ";"
+    end
+    return table.concat(lines, "\n")
   end)
   return { clear.code, table.unpack(effects) }
 end

@@ -1,6 +1,7 @@
 -- Loads and stores of any type through a pointer, in the widest words that its alignment allows.
 
 local convert = require("targets.glsl.convert")
+local operators = require("targets.glsl.operators")
 local pointers = require("targets.glsl.pointers")
 local roots = require("targets.glsl.roots")
 local types = require("targets.glsl.types")
@@ -17,14 +18,15 @@ local function stand_in(T)
   return T == all.bool and all.uchar or (T.kind == "pointer" or T.kind == "event") and all.int or nil
 end
 
----The bytes of each access to a number.
+---The bytes of each access, and for a number those of the whole.
 ---@param T kiln.glsl.Type
 ---@param pointer kiln.glsl.Value
----@param alignment integer
----@return integer step, integer whole
+---@param alignment? integer
+---@return integer step, integer? whole
 local function step_of(T, pointer, alignment)
+  if not T.lanes then return T.alignment end
   local whole = T.lanes * T.lane.size
-  local step = math.min(pointers.alignment(pointer, alignment), whole & -whole)
+  local step = math.min(pointers.alignment(pointer, alignment or T.alignment), whole & -whole)
   return step < 4 and T.lane.size or step, whole
 end
 
@@ -41,6 +43,46 @@ local function parts_of(T, step)
   return parts
 end
 
+---Calls a helper that works at the pointer. Into a variable, it is one for each known place.
+---@param verb string
+---@param result kiln.glsl.Type
+---@param pointer kiln.glsl.Value
+---@param step integer What the pointer is aligned to.
+---@param body fun(start: kiln.glsl.Value, value: kiln.glsl.Value): (kiln.glsl.Value|string)
+---@param value? kiln.glsl.Value
+---@return kiln.glsl.Value
+local function helper(verb, result, pointer, step, body, value)
+  local root, index = pointers.root(pointer), pointers.index(pointer, step)
+  local what = ("%s%d_%s"):format(verb, step, root.name)
+  if index.numbers and root.space == "private" then
+    return values.helper(what .. "_" .. index.numbers[1], result, { value }, function(a)
+      return body(pointer, a)
+    end)
+  end
+  return values.helper(what, result, { index, value }, function(a, b)
+    return body(pointers.at(pointer, a.code, step), b)
+  end)
+end
+
+---@param pointer kiln.glsl.Value
+---@param step integer
+---@return kiln.glsl.Index
+local function locate(pointer, step)
+  if pointers.root(pointer).space ~= "shared" or step < 4 then return pointers.index(pointer, step) end
+  local base, bytes = pointers.split(pointer)
+  return { code = pointers.index(base, step).code, vectors = bytes // 16 }
+end
+
+---For what is less than a word: the index of its word, and its first bit there.
+---@param pointer kiln.glsl.Value
+---@param size integer
+---@return kiln.glsl.Value word, string bit
+local function within_word(pointer, size)
+  local index = pointers.index(pointer, size)
+  local lane = operators.binary("&", index, values.literal(all.int, 4 // size - 1))
+  return operators.binary(">>", index, values.literal(all.int, 3 - size)), lane.code .. " * " .. 8 * size
+end
+
 ---@param pointer kiln.glsl.Value
 ---@param alignment? integer What it is sure to have. By default, its target's.
 ---@return kiln.glsl.Value
@@ -50,22 +92,27 @@ function M.load(pointer, alignment)
     local number = M.load(pointers.cast(stand_in(T) or T, pointer))
     return T == all.bool and convert.to(T, number) or values.new(T, number.code)
   end
-  local step, whole = T.alignment, nil
-  if T.lanes then
-    step, whole = step_of(T, pointer, alignment or T.alignment)
-  end
-  local index = pointers.index(pointer, step)
+  local step, whole = step_of(T, pointer, alignment)
   if step == whole and step >= 4 then
-    local words = values.call(types.vector(all.uint, step // 4), roots.reader(root, step), { index })
-    return convert.bits(T, words)
+    ---@param index kiln.glsl.Index
+    ---@return kiln.glsl.Value
+    local function read(index)
+      return convert.bits(T, values.new(types.vector(all.uint, step // 4), roots.read(root, step, index)))
+    end
+    local index = locate(pointer, step)
+    local value = read(index)
+    if root.space == "buffer" and T.native and T.bits < 64 then
+      function value.only_if(test) return read({ code = ("(%s ? %s : 0)"):format(test, index.code) }) end
+    end
+    return value
   end
-  return values.helper(("load%d_%s"):format(step, root.name), T, { index }, function()
+  return helper("load", T, pointer, step, function(start)
     if step == whole then
-      local form = "bitfieldExtract(%s(a >> %d), (a & %d) * %d, %d)"
-      local bits = form:format(roots.reader(root, 4), 3 - step, 4 // step - 1, T.bits, T.bits)
+      local word, bit = within_word(start, step)
+      local bits = ("bitfieldExtract(%s, %s, %d)"):format(roots.read(root, 4, word), bit, T.bits)
       return convert.bits(T, values.new(types.integer(T, false), bits))
     end
-    local start, loaded = pointers.at(pointer, "a", step), {}
+    local loaded = {}
     for i, part in ipairs(parts_of(T, step)) do
       loaded[i] = M.load(pointers.cast(part.type, start, part.offset))
     end
@@ -98,22 +145,26 @@ function M.store(pointer, value, alignment)
     value = T == all.bool and convert.to(number, value) or values.new(number, value.code)
     return M.store(pointers.cast(number, pointer), value)
   end
-  local step, whole = T.alignment, nil
-  if T.lanes then
-    step, whole = step_of(T, pointer, alignment or T.alignment)
-  end
-  local index = pointers.index(pointer, step)
+  local step, whole = step_of(T, pointer, alignment)
   if step == whole then
     local bits = step < 4 and types.integer(T, false) or types.vector(all.uint, step // 4)
-    return values.call(all.void, roots.writer(root, step), { index, convert.bits(bits, value) }).code
+    value = convert.bits(bits, value)
+    if step >= 4 or root.space ~= "private" then
+      return roots.write(root, step, locate(pointer, step), values.bare(value.code))
+    end
   end
-  return values.helper(("store%d_%s"):format(step, root.name), all.void, { index, value }, function(_, b)
-    local parts = store_parts(pointers.at(pointer, "a", step), b, step)
-    if step >= 4 or not whole or whole % 4 ~= 0 then return parts end
+  return helper("store", all.void, pointer, step, function(start, own)
+    if step == whole then
+      local word, bit = within_word(start, step)
+      local form = "bitfieldInsert(%s, %s, %s, %d)"
+      return roots.write(root, 4, word, form:format(roots.read(root, 4, word), own.code, bit, T.bits)) .. ";"
+    end
+    local parts = store_parts(start, own, step)
+    if step >= 4 or not whole or whole % 4 ~= 0 or root.space == "private" then return parts end
     -- Whole words need no atomics.
-    local words = M.store(pointers.at(pointer, ("(a >> %d)"):format(3 - step), 4), b, 4)
-    return ("if ((a & %d) == 0) { %s; return; }\n%s"):format(4 // step - 1, words, parts)
-  end).code
+    local word, bit = within_word(start, step)
+    return ("if (%s == 0) { %s; return; }\n%s"):format(bit, M.store(pointers.at(start, word.code, 4), own, 4), parts)
+  end, value).code
 end
 
 return M

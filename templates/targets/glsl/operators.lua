@@ -1,6 +1,7 @@
 -- C's operators on numbers.
 
 local convert = require("targets.glsl.convert")
+local integers = require("targets.glsl.integers")
 local types = require("targets.glsl.types")
 local unit = require("targets.glsl.unit")
 local values = require("targets.glsl.values")
@@ -112,10 +113,11 @@ local function calculate(op, a, b)
       return convert.to(lane, new(all.float, "mix(%s, 0.0, %s)", nan.code, finite.code))
     end, 1)
   end
-  local made = values.by_parts(names[op], T, { a, b }, function(...)
-    return calculate_part(op, ...)
-  end)
-  if T == all.int or T == all.uint then made.terms = terms_of(op, a, b) end
+  local made = integers.simplify(op, a, b)
+    or values.by_parts(names[op], T, { a, b }, function(...) return calculate_part(op, ...) end)
+  if (T == all.int or T == all.uint) and not made.numbers then
+    made.terms, made.natural = terms_of(op, a, b), integers.stays_natural(op, a, b)
+  end
   return made
 end
 
@@ -172,14 +174,19 @@ function M.binary(op, a, b)
   if names[op] then return calculate(op, a, b) end
   local T = common(a.type, b.type)
   if not comparisons[op] and T.lanes == 1 then
-    return convert.flag(("(%s %s %s)"):format(convert.truth(a), op, convert.truth(b)))
+    local left, right = convert.truth(a), convert.truth(b)
+    if left == "true" or left == "false" then
+      return convert.flag((left == "true") == (op == "&&") and right or left)
+    end
+    return convert.flag(("(%s %s %s)"):format(left, op, right))
   end
   local both = { convert.to(T, a), convert.to(T, b) }
   if not comparisons[op] then
     local zero = values.zero(T)
     return calculate(op:sub(2), M.binary("!=", both[1], zero), M.binary("!=", both[2], zero))
   end
-  return M.relation(comparisons[op], both, function(x, y) return test(op, x, y) end)
+  return integers.simplify(op, both[1], both[2])
+    or M.relation(comparisons[op], both, function(x, y) return test(op, x, y) end)
 end
 
 ---@param op string

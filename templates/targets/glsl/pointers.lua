@@ -113,9 +113,21 @@ end
 ---@param pointer kiln.glsl.Value
 ---@param size integer
 ---@return kiln.glsl.Value
-function M.index(pointer, size) return values.new(types.all.int, divide(offset_of(pointer), size)) end
+function M.index(pointer, size)
+  local offset = offset_of(pointer)
+  if #offset == 0 then return values.literal(types.all.int, offset.constant // size) end
+  return values.new(types.all.int, divide(offset, size))
+end
 
----The reverse of that.
+---The pointer without the whole vectors of its constant part, and the bytes of those.
+---@param pointer kiln.glsl.Value
+---@return kiln.glsl.Value, integer
+function M.split(pointer)
+  local bytes = offset_of(pointer).constant // WIDEST * WIDEST
+  return M.cast(pointer.type.of, pointer, -bytes), bytes
+end
+
+---The reverse of `index`.
 ---@param like kiln.glsl.Value
 ---@param index string
 ---@param size integer

@@ -3,6 +3,7 @@
 -- settled last, by how it was used, so code reaches it only through functions.
 
 local unit = require("targets.glsl.unit")
+local values = require("targets.glsl.values")
 
 local M = {}
 
@@ -15,8 +16,15 @@ local M = {}
 ---@field words? integer[] Its contents, if it is a constant.
 ---@field reads table<integer, boolean> By their bytes,
 ---@field writes table<integer, boolean> which may be fewer than a word's here.
+---@field accessors kiln.glsl.Accessor[]
+---@field indexed? boolean At a place that is not known. Else each element is a variable.
 ---@field atomic? boolean
 ---@field matrices? boolean
+
+---In units of what is accessed. In local memory, so many `vectors` of 16 bytes come on top.
+---@alias kiln.glsl.Index {code: string, numbers: number[]?, vectors: integer?}
+
+---@alias kiln.glsl.Accessor {name: string, verb: string, size: integer, at: integer?}
 
 local vectors = { [4] = "uint", [8] = "uvec2", [16] = "uvec4" }
 
@@ -27,28 +35,49 @@ local vectors = { [4] = "uint", [8] = "uvec2", [16] = "uvec4" }
 function M.new(name, space, bytes)
   local written = name:gsub("^args_", "args.")
   local root = { name = unit.name(name), written = written, space = space, bytes = bytes }
-  root.reads, root.writes = {}, {}
+  root.reads, root.writes, root.accessors = {}, {}, {}
   unit.roots[#unit.roots + 1] = root
   return root
 end
 
----The function that takes an index in units of `size`, and gives those words.
 ---@param root kiln.glsl.Root
+---@param verb "reads"|"writes"
 ---@param size integer
----@return string
-function M.reader(root, size)
-  root.reads[size] = true
-  return ("kiln_read%d_%s"):format(size, root.name)
+---@param index kiln.glsl.Index
+---@return string name, string? argument
+local function accessor(root, verb, size, index)
+  local at = root.space == "private" and index.numbers and index.numbers[1]
+  -- One that is out of range may be in code that never runs.
+  at = at and at % math.max(1, (root.bytes + size - 1) // size)
+  local name = ("kiln_%s%d_%s%s"):format(verb:sub(1, -2), size, root.name, at and "_at" .. at or "")
+  unit.once(name, function()
+    root.accessors[#root.accessors + 1] = { name = name, verb = verb, size = size, at = at }
+  end)
+  root[verb][size], root.indexed = true, root.indexed or not at
+  if at then return name end
+  return name, values.bare(index.code) .. (root.space == "shared" and ", " .. (index.vectors or 0) or "")
 end
 
----The function that takes such an index and such words, or the bits of less than a word.
+---Code for the words at an index, which is in units of their size.
 ---@param root kiln.glsl.Root
 ---@param size integer
+---@param index kiln.glsl.Index
 ---@return string
-function M.writer(root, size)
+function M.read(root, size, index)
+  local name, argument = accessor(root, "reads", size, index)
+  return argument and ("%s(%s)"):format(name, argument) or name
+end
+
+---The effect that stores such words, or the bits of less than a word.
+---@param root kiln.glsl.Root
+---@param size integer
+---@param index kiln.glsl.Index
+---@param words string
+---@return string
+function M.write(root, size, index, words)
   if root.words then unit.refuse("'%s' is a constant", root.written) end
-  root.writes[size] = true
-  return ("kiln_write%d_%s"):format(size, root.name)
+  local name, argument = accessor(root, "writes", size, index)
+  return ("%s(%s%s)"):format(name, argument and argument .. ", " or "", words)
 end
 
 ---A word, for an atomic function.
@@ -56,7 +85,7 @@ end
 ---@param index string
 ---@return string
 function M.word(root, index)
-  root.atomic = true
+  root.atomic, root.indexed = true, true
   return ("%s_x4[%s]"):format(root.name, index)
 end
 
@@ -65,7 +94,7 @@ end
 ---@param writes boolean
 ---@return string array, string scale
 function M.array(root, writes)
-  root.matrices, root[writes and "writes" or "reads"][16] = true, true
+  root.matrices, root.indexed, root[writes and "writes" or "reads"][16] = true, true, true
   return "kiln_array_" .. root.name, "kiln_scale_" .. root.name
 end
 
@@ -105,22 +134,46 @@ local function declare_view(root, size)
     local words = table.concat(root.words, "u, "):gsub(("[^ ]+ "):rep(8), "%0\n  ")
     return ("const uint %s[] = uint[](\n  %su);\n"):format(name, words)
   end
-  local length = type(root.bytes) == "string" and ("(%s + %d) / %d"):format(root.bytes, size - 1, size)
-    or (root.bytes + size - 1) // size
-  return ("%s%s %s[%s];\n"):format(root.space == "shared" and "shared " or "", element, name, length)
+  local bytes, space = root.bytes, root.space == "shared" and "shared " or ""
+  if type(bytes) == "string" then
+    return ("%s%s %s[(%s + %d) / %d];\n"):format(space, element, name, bytes, size - 1, size)
+  end
+  local count, names = (bytes + 15) // 16 * 16 // size, {}
+  if root.indexed then return ("%s%s %s[%d];\n"):format(space, element, name, count) end
+  for _, used in ipairs(root.accessors) do
+    for i = used.at * used.size // size, (used.at + 1) * used.size // size - 1 do
+      names[i] = ("%s %s_%d;\n"):format(element, name, i)
+    end
+  end
+  local lines = {}
+  for _, line in pairs(names) do
+    lines[#lines + 1] = line
+  end
+  return table.concat(lines)
 end
 
----The words of element `i` of that size, in a view of another.
 ---@param root kiln.glsl.Root
----@param size integer
+---@param view integer
+---@param at integer|string
+---@return string
+local function element_of(root, view, at)
+  if root.space == "shared" then at = ("(%s) + %s"):format(at, view == 16 and "n" or 16 // view .. " * n") end
+  return ((root.indexed or root.words) and "%s_x%d[%s]" or "%s_x%d_%s"):format(root.name, view, at)
+end
+
+---The words of an element, in a view of another size.
+---@param root kiln.glsl.Root
+---@param used kiln.glsl.Accessor
 ---@param view integer
 ---@return string[]
-local function words_of(root, size, view)
-  local words, count, held = {}, size // 4, view // 4
-  for word = 0, count - 1 do
-    local at = count == 1 and "i" or ("(%d * i + %d)"):format(count, word)
-    words[word + 1] = held == 1 and ("%s_x4[%s]"):format(root.name, at)
-      or ("%s_x%d[%s >> %d][%s & %d]"):format(root.name, view, at, held // 2, at, held - 1)
+local function words_of(root, used, view)
+  local words, count, held = {}, used.size // 4, view // 4
+  for i = 1, count do
+    local at = used.at and used.at * count + i - 1
+    local code = count == 1 and "i" or ("(%d * i + %d)"):format(count, i - 1)
+    words[i] = held == 1 and element_of(root, 4, at or code)
+      or element_of(root, view, at and at // held or ("%s >> %d"):format(code, held // 2))
+        .. ("[%s & %d]"):format(at or code, held - 1)
   end
   return words
 end
@@ -131,9 +184,6 @@ end
 local function write_bits(root, size)
   local word = ("%s_x4[i >> %d]"):format(root.name, 3 - size)
   local shift = ("(i & %d) * %d"):format(4 // size - 1, 8 * size)
-  if root.space == "private" then
-    return ("%s = bitfieldInsert(%s, v, %s, %d);"):format(word, word, shift, 8 * size)
-  end
   local atomic = ("atomicAnd(%s, bitfieldInsert(~0u, v, %s, %d));\n  atomicOr(%s, v << %s);"):format(
     word,
     shift,
@@ -146,22 +196,53 @@ local function write_bits(root, size)
   return ("\n#ifdef KILN_NARROW\n  %s\n#else\n  %s\n#endif\n"):format(plain, atomic)
 end
 
+---NVIDIA's GLES stores to a lane that is chosen at run time through nested branches.
+---@param word string
+---@param value string
+---@return string
+local function assign(word, value)
+  local vector, lane, last = word:match("^(.*)%[([^[]*i[^[]* & (%d))%]$")
+  if unit.vulkan or not vector then return ("%s = %s;"):format(word, value) end
+  local cases = {}
+  for i = 1, last + 1 do
+    cases[i] = ("\n  if ((%s) == %d) %s.%s = %s;"):format(lane, i - 1, vector, ("xyzw"):sub(i, i), value)
+  end
+  return table.concat(cases)
+end
+
 ---@param root kiln.glsl.Root
----@param size integer
+---@param used kiln.glsl.Accessor
 ---@param views integer[]
 ---@return string read, string write
-local function access(root, size, views)
+local function access(root, used, views)
+  local size = used.size
   if size < 4 then return "", write_bits(root, size) end
   for _, view in ipairs(views) do
-    local element = ("%s_x%d[i]"):format(root.name, size)
-    if view == size then return element, element .. " = v;" end
+    local element = view == size and element_of(root, size, used.at or "i")
+    if element then return element, element .. " = v;" end
   end
-  local words = words_of(root, size, views[1])
+  local words = words_of(root, used, views[1])
   local read = ("%s(%s)"):format(vectors[size], table.concat(words, ", "))
   for i, word in ipairs(words) do
-    words[i] = ("%s = v%s;"):format(word, size == 4 and "" or "." .. ("xyzw"):sub(i, i))
+    words[i] = assign(word, size == 4 and "v" or "v." .. ("xyzw"):sub(i, i))
   end
   return read, table.concat(words, " ")
+end
+
+---@param root kiln.glsl.Root
+---@param used kiln.glsl.Accessor
+---@param views integer[]
+---@return string
+local function define_accessor(root, used, views)
+  local name, T, read, write = used.name, vectors[used.size] or "uint", access(root, used, views)
+  local index = root.space == "shared" and "int i, int n" or "int i"
+  if used.verb == "reads" then
+    if used.at then return ("#define %s %s\n"):format(name, read) end
+    return ("%s %s(%s) { return %s; }\n"):format(T, name, index, read)
+  elseif used.at and used.size == views[1] then
+    return ("#define %s(v) (%s = (v))\n"):format(name, read)
+  end
+  return ("void %s(%s%s v) { %s }\n"):format(name, used.at and "" or index .. ", ", T, write)
 end
 
 ---@param root kiln.glsl.Root
@@ -177,17 +258,11 @@ local function declare(root, views)
     lines[#lines + 1] = ("#define kiln_array_%s %s_x%d\n"):format(name, name, view)
     lines[#lines + 1] = ("#define kiln_scale_%s %du\n"):format(name, 16 // view)
   end
-  for _, size in ipairs({ 1, 2, 4, 8, 16 }) do
-    if size < 4 and root.writes[size] and root.space == "buffer" and unit.vulkan then
-      lines[#lines + 1] = ("#ifdef KILN_NARROW\n%s#endif\n"):format(declare_view(root, size))
+  for _, used in ipairs(root.accessors) do
+    if used.size < 4 and root.space == "buffer" and unit.vulkan then
+      lines[#lines + 1] = ("#ifdef KILN_NARROW\n%s#endif\n"):format(declare_view(root, used.size))
     end
-    if root.reads[size] or root.writes[size] then
-      local T, read, write = vectors[size] or "uint", access(root, size, views)
-      lines[#lines + 1] = root.reads[size]
-        and ("%s %s(int i) { return %s; }\n"):format(T, M.reader(root, size), read)
-      lines[#lines + 1] = root.writes[size]
-        and ("void %s(int i, %s v) { %s }\n"):format(M.writer(root, size), T, write)
-    end
+    lines[#lines + 1] = define_accessor(root, used, views)
   end
   return table.concat(lines)
 end
@@ -206,7 +281,7 @@ function M.declare_all()
       code = ("#if KILN_BLOCKS >= %d\n%s#else\n%s#endif\n"):format(blocks, code, declare(root, { 4 }))
     end
     if root.space == "shared" and views[1] and math.type(root.bytes) then
-      shared = shared + (root.bytes + views[1] - 1) // views[1] * views[1]
+      shared = shared + (root.bytes + 15) // 16 * 16
     end
     parts[#parts + 1] = code ~= "" and code or nil
   end

@@ -1,6 +1,7 @@
 -- Statements of the tree, as lines.
 
 local initializers = require("targets.glsl.initializers")
+local loops = require("targets.glsl.loops")
 local places = require("targets.glsl.places")
 local pointers = require("targets.glsl.pointers")
 local types = require("targets.glsl.types")
@@ -73,17 +74,14 @@ end
 rules["if"] = function(self, node)
   local opened = false
   for i = 1, #node, 2 do
-    local last = not node[i + 1] or (node[i].value or 0) ~= 0
-    if last then
-      self:line(opened and "} else {" or "{")
-    elseif not node[i].value then
-      self:line("%sif (%s) {", opened and "} else " or "", self:test(node[i]))
-    end
-    if last or not node[i].value then
-      opened = true
+    local test = node[i + 1] and self:test(node[i]) or "true"
+    if test ~= "false" then
+      local head = test == "true" and "{" or ("if (%s) {"):format(test)
+      self:line(opened and "} else " .. head or head)
       self:inside(node[i + 1] or node[i])
+      opened = true
     end
-    if last then break end
+    if test == "true" then break end
   end
   if opened then self:line("}") end
 end
@@ -105,7 +103,26 @@ rules["do"] = function(self, node)
   self:line("}")
 end
 
+---@param rounds kiln.glsl.Unrolling
+---@param body kiln.glsl.Node
+function Writer:rounds(rounds, body)
+  if rounds.breaks then self:line("do {") end
+  for _, value in ipairs(rounds) do
+    self.scope.places[rounds.counter] = places.holding(value)
+    self:items(body)
+    for _, step in ipairs(rounds.steps) do
+      self:statement(step)
+    end
+  end
+  if rounds.breaks then self:line("} while (false);") end
+end
+
 rules["for"] = function(self, node)
+  local rounds, declarations = loops.unroll(self.scope, node)
+  for _, declaration in ipairs(declarations or {}) do
+    self:statement(declaration)
+  end
+  if rounds then return self:rounds(rounds, node[4]) end
   local first = #self.lines + 1
   self:items(node[1])
   local start = #self.lines == first and table.remove(self.lines):match("^ *(.*)\n") or ";"

@@ -27,7 +27,8 @@ local function walk(node, indexed)
   if node[1] and (kind == "unary" and text == "&" or kind == "member" and node[1].type.union) then
     variable_of(node[1]).addressed = true
   elseif node[1] and (kind == "assign" or steps) then
-    variable_of(node[1]).assigned = true
+    local variable = variable_of(node[1])
+    variable.assigned = (variable.assigned or 0) + 1
   end
   if node.binding and node.binding.defined then M.binding(node.binding) end
   node.changes = kind == "assign" or steps or kind == "call"

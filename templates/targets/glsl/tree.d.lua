@@ -57,5 +57,5 @@
 ---@field lasting? boolean
 ---@field mutable? boolean
 ---@field surveyed? boolean From survey.lua, as are these:
----@field assigned? boolean
+---@field assigned? integer In how many places.
 ---@field addressed? boolean

@@ -11,6 +11,7 @@ local native = require("native")
 ---@field definitions string[] Each comes after those that it uses.
 ---@field startup string[] Statements for the start of `main`.
 ---@field roots kiln.glsl.Root[]
+---@field rounds integer Of loops that were written out.
 ---@field counts_groups boolean
 ---@field matrix? integer[] M, N and K, if it has cooperative matrices.
 ---@field half_sums? boolean It converts their sums to halves, or from them.
@@ -26,7 +27,7 @@ function M.begin(vulkan)
   M.vulkan, M.at, M.counts_groups, M.coherent = vulkan, 0, false, false
   M.extensions, M.structs, M.definitions, M.startup, M.roots = {}, {}, {}, {}, {}
   M.matrix, M.half_sums = nil, nil
-  counts, made = {}, {}
+  counts, made, M.rounds = {}, {}, 0
 end
 
 ---Whether the variant needs the feature, and so the device has it.

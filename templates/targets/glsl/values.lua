@@ -13,8 +13,10 @@ local M = {}
 ---@field simple? boolean It costs nothing to repeat.
 ---@field fixed? boolean It means the same in every function.
 ---@field numbers? number[] Its lanes, if they are known.
+---@field natural? boolean It is an int or a uint from 0 to 2^31 - 1.
 ---@field test? string Bools that tell the same. In a vector, true is all ones.
 ---@field terms? [integer, kiln.glsl.Value][] An int is the sum of these products.
+---@field only_if? fun(test: string): kiln.glsl.Value For a load: the same, but harmless unless the test holds.
 ---@field root? kiln.glsl.Root What a pointer points into.
 ---@field offset? kiln.glsl.Offset And where.
 ---@field image? kiln.glsl.Image
@@ -137,7 +139,8 @@ function M.literal(T, number)
     code = number == -0x80000000 and "(-2147483647 - 1)"
       or (number < 0 and "(%d)" or T.signed and "%d" or "%du"):format(number)
   end
-  return { type = T, code = code, simple = true, numbers = { number } }
+  local natural = T.bits == 32 and not T.real and number >> 31 == 0
+  return { type = T, code = code, simple = true, numbers = { number }, natural = natural }
 end
 
 ---@param T kiln.glsl.Type

@@ -58,9 +58,10 @@ end
 ---@return kiln.glsl.Place, string[]
 local function declare_pointer(binding, pointer)
   if pointer.offset and #pointer.offset == 0 then return places.holding(pointer), {} end
-  local name, size = unit.name(binding.name), pointers.alignment(pointer, binding.type.of.alignment)
-  return places.holding(pointers.at(pointer, name, size)),
-    { ("int %s = %s;"):format(name, values.bare(pointers.index(pointer, size).code)) }
+  local to, base, bytes = binding.type.of, pointers.split(pointer)
+  local name, size = unit.name(binding.name), pointers.alignment(base, to.alignment)
+  return places.holding(pointers.cast(to, pointers.at(base, name, size), bytes)),
+    { ("int %s = %s;"):format(name, values.bare(pointers.index(base, size).code)) }
 end
 
 ---@param binding kiln.glsl.Binding
@@ -81,8 +82,13 @@ function M.declare(binding, read)
     local declared = types.spell(T) .. " " .. place.code
     return place, statements(initializers.assign({ declared }, place, read(place)))
   end
-  local value = read and " = " .. values.bare(initializers.value(T, read(place), place.holder).code)
-  return place, { ("%s %s%s;"):format(types.spell(T), place.code, value or "") }
+  if not read then return place, { ("%s %s;"):format(types.spell(T), place.code) } end
+  local value = initializers.value(T, read(place), place.holder)
+  if T.lanes == 1 and not T.real and not binding.assigned then
+    if value.numbers then return places.holding(value), {} end
+    place.value = { type = T, code = place.code, simple = true, natural = value.natural }
+  end
+  return place, { ("%s %s = %s;"):format(types.spell(T), place.code, values.bare(value.code)) }
 end
 
 ---Has the start of `main` run the statements that `make` gives.

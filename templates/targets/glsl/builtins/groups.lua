@@ -34,7 +34,10 @@ end
 local function on_axis(T, arguments, name)
   local axis = arguments[1].numbers and arguments[1].numbers[1]
   if axis and axis < 3 then
-    return values.swizzle(values.new(all.uint3, along_axes(name)), { axis })
+    local number = values.swizzle(values.new(all.uint3, along_axes(name)), { axis })
+    -- A grid has 31 bits, which only its size can pass, by being rounded up to whole groups.
+    number.natural = name ~= "get_global_size"
+    return number
   end
   return values.helper(name, T, arguments, function()
     local past = (name:find("_id") or name:find("offset")) and "0u" or "1u"
