@@ -210,6 +210,40 @@ CORNER(factors_of_one) {
   SEE((long)x * -1 >> 32); SEE((long)x * 1 >> 32);
 }
 
+CORNER(constant_products) {
+  int x = 0;
+  x -= 1234567;
+  SEE(mul_hi((uint)x, 0xaaaaaaabu)); SEE(mul_hi(x, x)); SEE((long)x * x >> 32); SEE(x / 7);
+}
+
+CORNER(constant_divisors) {
+  const int edges[] = {n, -n, INT_MIN, INT_MAX, n * 0x01234567u};
+  for (int k = 0; k < 5; k++) {
+    const int x = edges[k], natural = x & INT_MAX;
+    SEE(x / 3); SEE(x % 7); SEE(x / 8); SEE(x % 8); SEE(x / INT_MAX);
+    SEE((uint)x / 7); SEE((uint)x % 65537); SEE(natural / 1000); SEE(natural % 16);
+  }
+}
+
+CORNER(unrolled_loops) {
+  int sums[4] = {0}, count = 0;
+#pragma unroll
+  for (int at = n, k = 3; k >= 0; at += 5, k--) sums[k] = at;
+#pragma unroll
+  for (uint k = 1; k < 20; k *= 3) {
+    if (k > (n & 7)) break;
+    count += sums[k & 3];
+  }
+#pragma unroll
+  for (int k = 0; k < 4; k++) {
+    if (n >> k & 1) continue;
+    count ^= k << 8;
+  }
+#pragma unroll
+  for (int k = 0; k < 8; k++) k += count++ & 1;
+  SEE(count); SEE(sums[0]); SEE(sums[3]);
+}
+
 CORNER(not_a_number) {
   float x = as_float(n & 1 ? 0x7fc00000 : 0x3f800000), y = n & 2;
   float4 v = (float4)(x, y, x, 1);

@@ -38,15 +38,22 @@ local function divide(a, divisor)
     bits = bits + 1
   end
   local what = ("over_%d%s"):format(divisor, a.natural and "_natural" or "")
+  ---@param factor string
+  ---@param inverse integer
+  ---@return string
+  local function high(factor, inverse)
+    local left, right = values.new(all.uint, factor), values.literal(all.uint, inverse)
+    return values.from_library(all.uint, "mul_hi_uint", left, right).code
+  end
   return values.helper(what, T, { a }, function()
-    local product = "uint high, low;\numulExtended(%s, %du, high, low);\nreturn "
-    if not (a.natural or T.signed) then
-      local inverse = (((1 << bits) - divisor) << 32) // divisor + 1
-      return (product .. "(high + ((a - high) >> 1)) >> %d;"):format("a", inverse, bits - 1)
+    if a.natural or T.signed then
+      local size = a.natural and "uint(a)" or "uint(abs(a))"
+      local product = high(size, (1 << (31 + bits)) // divisor + 1)
+      local sign = a.natural and "" or " * sign(a)"
+      return ("return %s(%s >> %d)%s;"):format(T.native, product, bits - 1, sign)
     end
-    local inverse, sign = (1 << (31 + bits)) // divisor + 1, a.natural and "" or " * sign(a)"
-    local size = a.natural and "uint(a)" or "uint(abs(a))"
-    return (product .. "%s(high >> %d)%s;"):format(size, inverse, T.native, bits - 1, sign)
+    local product = high("a", (((1 << bits) - divisor) << 32) // divisor + 1)
+    return ("uint high = %s;\nreturn (high + ((a - high) >> 1)) >> %d;"):format(product, bits - 1)
   end)
 end
 

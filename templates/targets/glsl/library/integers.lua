@@ -53,10 +53,10 @@ $held kiln_upsample_$name($held high, uint low) { return high << $bits | $held(l
 ]]
 
 local whole = [[
-// The product has 64 bits. The idle lane keeps Mesa from simplifying a factor of 1 or -1 wrongly.
+// The product has 64 bits. The idle lane keeps Mesa from simplifying constant factors wrongly.
 uvec2 kiln_product_$name($held x, $held y) {
   $SIGNvec2 high, low;
-  $SIGNmulExtended($SIGNvec2(x, 0), $SIGNvec2(y, 0), high, low);
+  $SIGNmulExtended($SIGNvec2(x, gl_LocalInvocationIndex), $SIGNvec2(y, 0), high, low);
   return uvec2(low.x, high.x);
 }
 
