@@ -14,9 +14,9 @@ float kiln_reduce(float x, out uint quarters) {
   int start = kiln_exponent(x) + 7, i = start >> 5, shift = start & 31;
   uvec3 window = uvec3(bits[i], bits[i + 1], bits[i + 2]) << shift
       | uvec3(bits[i + 1], bits[i + 2], bits[i + 3]) >> 1 >> (31 - shift);
-  uvec3 high, low;
-  umulExtended(uvec3(kiln_significand(x)), window, high, low);
-  uvec2 turns = kiln_add_long(uvec2(low.y, low.x), uvec2(high.z, high.y));
+  uint digits = kiln_significand(x);
+  uvec2 outer = uvec2(kiln_mul_hi_uint(digits, window.z), digits * window.x);
+  uvec2 turns = kiln_add_long(kiln_product_uint(digits, window.y), outer);
   quarters = (turns.y + 0x20000000u) >> 30;
   uvec2 rest = kiln_shl_long(turns, 2u), size = kiln_abs_long(rest);
   int zeros = 31 - findMSB(size.y);
