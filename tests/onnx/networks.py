@@ -83,7 +83,8 @@ def relative_error(actual, expected):
 class Trial:
     """One exported network, imported into a folder of its own."""
 
-    def __init__(self, path, scratch, options):
+    def __init__(self, path, scratch, precision, options):
+        self.precision = precision
         self.path, self.name, self.options = path, path.name.split(".")[0], options
         self.folder = scratch / path.stem
         self.feed = {"input": np.load(path.parent / f"{self.name}.input.npy")}
@@ -109,9 +110,25 @@ class Trial:
         error = relative_error(actual, self.expected)
         return error, f"error {error:.1e}, {len(plan.splitlines())} dispatches"
 
-    def timings(self, precision, table):
-        _, report = self.run("--bench")
-        ours = float(re.findall(r"median ([\d.]+) us", report)[-1]) / 1e3
+    def bench(self, *options):
+        """Returns the milliseconds of a run whose result is right, and the report."""
+        (actual,), report = self.run("--bench", *options)
+        if not relative_error(actual, self.expected) <= TOLERANCE[self.precision]:
+            raise RuntimeError(f"the result is wrong with {options}")
+        return float(re.findall(r"median ([\d.]+) us", report)[-1]) / 1e3, report
+
+    def other_backends(self, backends):
+        opencl, _ = self.bench()
+        times = {name: self.bench(f"--backend={name}")[0] for name in backends}
+        case = f"{self.name} {self.precision}"
+        return "".join(
+            f"\n| {case}, {name} | ms | {ms:.3f} | OpenCL | {opencl:.3f} | {opencl / ms:.2f} |"
+            for name, ms in times.items()
+        )
+
+    def timings(self, table):
+        precision = self.precision
+        ours, report = self.bench()
         session, case = self.session(), f"{self.name} {precision}"
         peers = {"ONNX Runtime (CPU)": median_ms(lambda: session.run(None, self.feed), 30)}
         if torch.cuda.is_available() and self.name in export_networks.MAIN:
@@ -131,6 +148,7 @@ def main():
     export_networks.add_arguments(parser)
     parser.add_argument("--time", action="store_true")
     parser.add_argument("--table", action="store_true", help="with --time: show each dispatch")
+    parser.add_argument("--versus", nargs="+", help="time these back ends beside OpenCL")
     parser.add_argument("--jobs", type=int, default=1, help="for the checks; timings run alone")
     parser.add_argument("--precision", default="f32", choices=TOLERANCE)
     for name in ("class", "storage", "device", "backend"):
@@ -145,12 +163,14 @@ def main():
     ]
     failures = 0
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(args.jobs) as pool:
-        trials = [Trial(path, Path(scratch), options) for path in paths]
+        trials = [Trial(path, Path(scratch), args.precision, options) for path in paths]
         checks = pool.map(Trial.check, trials)
-        for trial, (error, text) in zip(trials, list(checks) if args.time else checks, strict=True):
+        timed = args.time or args.versus
+        for trial, (error, text) in zip(trials, list(checks) if timed else checks, strict=True):
             right = error <= TOLERANCE[args.precision]
             failures += not right
-            times = trial.timings(args.precision, args.table) if right and args.time else ""
+            times = trial.timings(args.table) if right and args.time else ""
+            times += trial.other_backends(args.versus) if right and args.versus else ""
             print(f"{'ok' if right else 'WRONG'} {trial.path.stem}: {text}{times}", flush=True)
     return int(failures > 0)
 
