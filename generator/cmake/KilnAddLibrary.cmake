@@ -42,6 +42,9 @@ function(_kiln_add_library name)
   target_include_directories(${name} PUBLIC "$<BUILD_INTERFACE:${folder}>")
   target_link_libraries(${name} PUBLIC Kiln::runtime)
   _kiln_link_backends()
+  if(arg_BACKENDS)
+    _kiln_declare_backends()
+  endif()
   target_compile_features(${name} PRIVATE c_std_11)
   target_compile_options(${name} PRIVATE
     "$<$<C_COMPILER_ID:GNU,Clang,AppleClang>:-ffunction-sections;-fdata-sections>")
@@ -80,6 +83,29 @@ function(_kiln_link_backends)
                           "Install that API's headers, and build Kiln again.")
     endif()
   endforeach()
+endfunction()
+
+# Has each program that links the library call kiln_declare_backends before main.
+function(_kiln_declare_backends)
+  set(in_order opencl gles vulkan) # As in kiln_backend.
+  set(bits 0)
+  foreach(backend IN LISTS arg_BACKENDS)
+    list(FIND in_order ${backend} number)
+    math(EXPR bits "${bits} | (1 << ${number})")
+  endforeach()
+  set(here ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  set(source ${here}/hook.c)
+  if(NOT EXISTS ${source}) # Only an install has it here.
+    set(source ${here}/../../runtime/backends/hook.c)
+  endif()
+  set(hook ${name}_kiln_hook)
+  add_library(${hook} OBJECT EXCLUDE_FROM_ALL ${source})
+  target_compile_definitions(${hook} PRIVATE KILN_DECLARED=${bits} KILN_HOOK=${hook})
+  set_target_properties(${hook} PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_COMPILE_COMMANDS OFF)
+  add_dependencies(${name} ${hook})
+  # A project that imports the library has no such target.
+  target_link_libraries(${name} INTERFACE
+    $<BUILD_INTERFACE:$<$<TARGET_EXISTS:${hook}>:$<TARGET_OBJECTS:${hook}>>>)
 endfunction()
 
 # Sets `generate` to the generator's command line, and `inputs` to the files that it names.

@@ -178,7 +178,8 @@ static void spread_target(spreader *s, target goal, uint8_t *types)
     bool served = false;
     for (size_t i = 0; i < variants->count && !s->in->declined; i++) {
         const variant_spec *variant = &variants->items[i];
-        if (s->failed[i] || !suits(variant, &goal, used) ||
+        if (s->failed[i] || variant->not_on & KILN_BIT(s->g->backend) ||
+            !suits(variant, &goal, used) ||
             !settle_values(s, variant, used, types, formats, goal.precision))
             continue;
         const size_t value_count = s->in->args.count + variant->scratch.count;

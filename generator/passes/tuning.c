@@ -12,13 +12,14 @@ static void read_entry(tuning *out, const node *keys)
     sources *all = out->all;
     if (!node_expect(all, keys, NODE_MAP, "a tuning entry")) return;
     node_check_keys(all, keys,
-                    "op class family model precision storage when variant params workgroup doc "
-                    "measured");
+                    "op backend class family model precision storage when variant params "
+                    "workgroup doc measured");
     const tuning_entry entry = {
         .keys = keys,
         .op = node_text(all, keys, "op"),
         .family = node_text(all, keys, "family"),
         .model = node_text(all, keys, "model"),
+        .backends = node_members(all, node_get(keys, "backend"), &names_backends),
         .classes = node_members(all, node_get(keys, "class"), &names_classes),
         .precisions = node_members(all, node_get(keys, "precision"), &names_precisions),
         .storages = node_members(all, node_get(keys, "storage"), &names_storages),
@@ -97,6 +98,44 @@ static bool is_for(const tuning_entry *entry, const spec *op)
 {
     const size_t prefix = strncmp(entry->op, "std/", 4) == 0 ? 4 : 0;
     return op->standard == (prefix != 0) && strcmp(entry->op + prefix, op->name) == 0;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the parser allows. */
+static bool same_words(const node *a, const node *b)
+{
+    if (!a || !b || a->kind != b->kind) return a == b;
+    if (a->kind == NODE_SCALAR) return strcmp(a->value.text, b->value.text) == 0;
+    bool same = a->count == b->count;
+    for (size_t i = 0; same && i < a->count; i++) same = same_words(a->items[i], b->items[i]);
+    return same;
+}
+
+static bool same_case(const node *a, const node *b)
+{
+    static const char *const keys[] = {"op",        "class",   "family", "model",
+                                       "precision", "storage", "when"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (!same_words(node_get(a, keys[i]), node_get(b, keys[i]))) return false;
+    return true;
+}
+
+bool tuning_same_scope(const node *a, const node *b)
+{
+    return same_case(a, b) && same_words(node_get(a, "backend"), node_get(b, "backend"));
+}
+
+/* An entry with no back end keeps off those where the same case was measured, even if nothing won
+ * there. Kiln's own entries stay, since the tuner measures against them. */
+static uint32_t other_backends(const tuning *measured, const tuning_entry *entry)
+{
+    if (entry->backends) return ~entry->backends;
+    if (source_at(measured->all, entry->keys->at)->builtin) return 0;
+    uint32_t others = 0;
+    for (size_t i = 0; i < measured->entries.count; i++) {
+        const tuning_entry *rival = &measured->entries.items[i];
+        if (rival->backends && same_case(rival->keys, entry->keys)) others |= rival->backends;
+    }
+    return others;
 }
 
 /* Whether `owner` has the name that `meant` looks for. Offers it the others. */
@@ -216,11 +255,14 @@ void tuning_apply(const tuning *measured, spec *op)
 {
     sources *all = measured->all;
     variant_list out = {0};
-    for (int level = 0; level < REACH_END; level++) {
+    for (int level = 0; level < 2 * REACH_END; level++) {
         for (size_t i = 0; i < measured->entries.count; i++) {
             const tuning_entry *entry = &measured->entries.items[i];
-            if ((int)reach_of(entry) == level && is_for(entry, op))
-                add_copies(all, entry, op, &out);
+            const int own_level = (int)reach_of(entry) + (entry->backends ? 0 : REACH_END);
+            if (own_level != level || !is_for(entry, op)) continue;
+            size_t copy = out.count;
+            add_copies(all, entry, op, &out);
+            while (copy < out.count) out.items[copy++].not_on = other_backends(measured, entry);
         }
     }
     if (!out.count) return;

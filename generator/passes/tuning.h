@@ -8,7 +8,7 @@
 typedef struct tuning_entry {
     const node *keys;
     const char *op, *family, *model;
-    uint32_t classes, precisions, storages; /* Sets of KILN_BIT. Zero: all. */
+    uint32_t backends, classes, precisions, storages; /* Sets of KILN_BIT. Zero: all. */
 } tuning_entry;
 
 /* Start from {.all = ...}. */
@@ -22,7 +22,10 @@ typedef struct tuning {
 bool tuning_read(tuning *out, const source *file);
 /* Reads the request's trial, or else its files and then the built-in ones. */
 bool tuning_load(tuning *out, const compile_request *request);
-/* Puts a variant before the op's own for each of its entries, the narrowest scope first. */
+/* Whether two entries are for the same op, back end, devices and shapes. */
+bool tuning_same_scope(const node *a, const node *b);
+/* Puts a variant before the op's own for each of its entries: first those that name a back end,
+ * and in each group the narrowest scope first. */
 void tuning_apply(const tuning *measured, spec *op);
 /* The variant's or param's name in an entry that the op has retired. NULL if there is none. */
 const node *tuning_retired_name(const spec *op, const node *entry);

@@ -76,6 +76,7 @@ typedef struct variant_spec {
     const node *replaces, *retired_params; /* Names of the past, which still may be given. */
     const node *tuned_params;              /* On top of a step's own. */
     bool tuned;                            /* A copy that a tuning entry made. */
+    uint32_t not_on;                       /* The back ends that such a copy is not for. */
     arg_list scratch;
     LIST(step_spec) steps;
 } variant_spec;

@@ -91,6 +91,11 @@ typedef struct kiln_context_desc {
     kiln_backend backend;       /* Zero: OpenCL, or that of `device`. */
 } kiln_context_desc;
 
+/* Tells that a library of the program's was generated for these back ends, a set of KILN_BIT.
+ * KILN_BACKEND_ANY then prefers those that every such library has, and passes over those that none
+ * has. CMake calls it for each library with BACKENDS. Call it before other threads use Kiln. */
+KILN_API void kiln_declare_backends(uint32_t backends);
+
 /* `desc` may be NULL. Free *out with kiln_context_destroy. On failure *out is NULL.
  * A context may be used from several threads at once. */
 KILN_API kiln_status kiln_context_create(const kiln_context_desc *desc, kiln_context **out);

@@ -31,7 +31,8 @@ typedef enum kiln_device_type {
     X(KILN_TRAIT_ADRENO_6XX_UP, "adreno_6xx_up")                                                   \
     X(KILN_TRAIT_WAVE_32, "wave_32")                                                               \
     X(KILN_TRAIT_POINTERS, "pointers")                                                             \
-    X(KILN_TRAIT_SPARE_ITEMS, "spare_items")
+    X(KILN_TRAIT_SPARE_ITEMS, "spare_items")                                                       \
+    X(KILN_TRAIT_EXPLICIT_FP16, "explicit_fp16")
 typedef enum kiln_trait { KILN_TRAITS(KILN_ENUMERATOR) KILN_TRAIT_END } kiln_trait;
 
 /* Versions are 100 * major + 10 * minor, so 120 is 1.2. Sizes of memory are in bytes, and those of

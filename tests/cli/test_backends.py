@@ -54,6 +54,40 @@ class Backend(CommandTest):
         self.refuse(f"\n{BACKEND}: no device matches", SAXPY, *words, out="y", x=X, y=X)
         self.kiln_run(SAXPY, "--plan", "--backend", "metal", status=2, says="any")
 
+    def test_any_tells_what_it_took(self):
+        words = (SAXPY, "--set", "x=4", "--set", "y=4", "--backend", "any")
+        if BACKEND == "gles":
+            self.env["KILN_VULKAN_LIBRARY"] = "absent.so"
+        for action in ("--plan", "--bench"):
+            self.kiln_run(*words, action, says=f"note: took {BACKEND}, on ")
+
+    def test_a_device_as_it_is_listed(self):
+        device = ("--device", f"{BACKEND} 0")
+        for words in ((), ON, ("--backend", "any")):
+            self.assert_same(self.compute(SAXPY, *device, *words, out="y", x=X, y=X), 3 * X)
+        self.refuse("does not go with", SAXPY, *device, "--backend", "opencl", out="y", x=X, y=X)
+
+    def test_a_variant_that_was_left_out(self):
+        jumps = "variants: [{name: jumps, body: 'goto end; end: args.dst.Write(1.0f, i);'}]\n"
+        words = (self.write("jump.yaml", SLOW + jumps), *ON, "--set", "x=32", "--plan")
+        says = f"no variant named jumps was generated for the back end {BACKEND}; there are: def"
+        self.kiln_run(*words, "--variant", "jumps", status=1, says=says)
+
+    def test_software_has_the_processors(self):
+        self.assertIn(f"compute units: {os.cpu_count()}\n", self.kiln_run("devices", *ON))
+
+    def test_explicit_fp16(self):
+        def has_it():
+            listing = self.kiln_run("devices", *ON)
+            return [bool(re.search(line, listing)) for line in ("traits:.*fp16", "tures:.* fp16")]
+
+        trait, feature = has_it()
+        self.assertEqual(trait, feature)
+        for name in ("EXT_shader_explicit_arithmetic_types_float16", "NV_gpu_shader5"):
+            if BACKEND == "gles":
+                self.env["MESA_EXTENSION_OVERRIDE"] = f"+GL_{name}"
+                self.assertEqual(has_it(), [True, False])
+
     def test_bench(self):
         words = (SAXPY, *ON, *self.inputs({"x": X, "y": X}), "--out", "y=y.npy", "--bench")
         report = r"device us .*\n.*100\.0%  saxpy: .*\n.* copied: .*\nmedian [\d.]+ us\n\Z"
@@ -78,6 +112,11 @@ class Backend(CommandTest):
         words = (self.write("slow.yaml", SLOW), *ON, "--set", "x=256", "--plan")
         self.assertNotIn("turns=1", self.kiln_run(*words))
         self.kiln_run(*words, "--tune")
+        path, other = self.folder / "tuning.yaml", "vulkan" if BACKEND == "gles" else "gles"
+        path.write_text(path.read_text().replace(f"backend: {BACKEND}", f"backend: {other}"))
+        self.assertNotIn("turns=1", self.kiln_run(*words, "--tuning", "tuning.yaml"))
+        self.kiln_run(*words, "--tune")
+        self.assertEqual(re.findall(r"backend: (\w+)", path.read_text()), [other, BACKEND])
         self.assertRegex(self.kiln_run(*words, "--tuning", "tuning.yaml"), r"turns=1\b")
 
     def test_tuning_a_pipeline(self):

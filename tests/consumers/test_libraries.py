@@ -38,6 +38,22 @@ class Backends(ProjectTest):
         project.build()
         self.assertEqual(self.result(project, "vulkan"), "-8 -16 -24\n")
 
+    def test_any_takes_what_was_generated(self):
+        """Though OpenCL has a device, and the library comes in through a private link."""
+        project = self.project(SAXPY)
+        project.edit("CMakeLists.txt", SPECS, f"{SPECS} BACKENDS gles CLASSES generic")
+        project.edit("main.c", "(NULL,", "(&(kiln_context_desc){.backend = KILN_BACKEND_ANY},")
+        project.edit("main.c", "int main(", "int work(")
+        (project.source / "start.c").write_text("int work(void);int main(void){return work();}")
+        (project.source / "CMakeLists.txt").write_text(
+            (project.source / "CMakeLists.txt").read_text().split("add_executable")[0]
+            + "add_library(work STATIC main.c)\ntarget_link_libraries(work PRIVATE demo)\n"
+            + "add_executable(app start.c)\ntarget_link_libraries(app PRIVATE work)\n"
+        )
+        project.configure("Unix Makefiles", CMAKE_PREFIX_PATH=self.install())
+        project.build("app")
+        self.assertEqual(self.result(project, "gles"), SAXPY_RESULT)
+
     def test_committed_kernels_need_no_glslang(self):
         project = self.consumer(f"{SPECS} BACKENDS vulkan PREGENERATED kernels SPLIT")
         prefix = self.install()

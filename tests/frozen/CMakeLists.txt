@@ -29,7 +29,7 @@ target_link_libraries(frozen3_tables PUBLIC Kiln::runtime
 set(drivers pocl ${shader_drivers})
 set(backends opencl ${shader_backends})
 kiln_add_library(frozen3 SPECS v3/specs.yaml BACKENDS ${backends} CLASSES generic PRECISIONS f32
-                 STORAGES dense image2d)
+                 STORAGES dense image2d TUNING v3/tuning.yaml)
 foreach(library frozen3_tables frozen3)
   add_executable(${library}_v3 v3/consumer.c)
   target_link_libraries(${library}_v3 PRIVATE ${library})

@@ -153,6 +153,31 @@ class Gles(BackendTest):
         variants = self.manifest()["ops"][0]["gles"]["variants"]
         self.assertEqual([v.get("params") for v in variants], ["bonus=77", None])
 
+    def tuned(self, *entries):
+        """The params of each variant, on OpenCL and on GLES."""
+        op = with_body(BUFFERS, "args.dst.Write(${bonus}, i);") + "params: {bonus: 1}\n"
+        lines = "".join(f"- {{op: scale, {entry}}}\n" for entry in entries)
+        self.write("tuning.yaml", f"kiln: 1\ntuning:\n{lines}")
+        self.make(op, "opencl,gles", "--tuning", "tuning.yaml")
+        (op,) = self.manifest()["ops"]
+        return [[v.get("params") for v in table["variants"]] for table in (op, op["gles"])]
+
+    def test_an_entry_for_a_back_end_is_only_there_and_first(self):
+        found = self.tuned(
+            "class: generic, variant: default, params: {bonus: 2}",
+            "backend: vulkan, variant: default, params: {bonus: 3}",
+            "backend: gles, variant: default, params: {bonus: 4}",
+        )
+        self.assertEqual(found, [["bonus=2", None], ["bonus=4", "bonus=2", None]])
+
+    def test_a_back_end_where_nothing_won_keeps_the_usual_choice(self):
+        found = self.tuned(
+            "when: [dst.length == 2], variant: default, params: {bonus: 2}",
+            "when: [dst.length == 3], variant: default, params: {bonus: 3}",
+            "when: [dst.length == 2], backend: gles, measured: {us: 1}",
+        )
+        self.assertEqual(found, [["bonus=2", "bonus=3", None], ["bonus=3", None]])
+
     def test_steps_stay_where_the_fused_one_may_have_too_many_buffers(self):
         def have_kernels(table):
             nodes = table["variants"][0]["nodes"]

@@ -87,7 +87,11 @@ static void test_refused_textures(kiln_context *context)
     const GLuint fixed = make_texture(GL_RGBA8, true), loose = make_texture(GL_RGBA8, false);
     g_paint_args args = {
         .src = wrap(context, fixed), .tint = wrap(context, loose), .dst = wrap(context, loose)};
-    REFUSED(g_paint(context, &args), KILN_ERR_ARGUMENT, "dst: a kernel writes it");
+    REFUSED(g_paint(context, &args), KILN_ERR_ARGUMENT,
+            "dst: a kernel writes it, but its mem is a texture that is not from glTexStorage");
+    kiln_gles_release(args.dst.mem);
+    args.dst = wrap(context, make_texture(GL_SRGB8_ALPHA8, true));
+    REFUSED(g_paint(context, &args), KILN_ERR_ARGUMENT, "has a format that shaders cannot write");
     kiln_gles_release(args.dst.mem);
     args.dst = wrap(context, fixed);
     REFUSED(g_paint(context, &args), KILN_ERR_ARGUMENT, "dst overlaps src");

@@ -195,9 +195,37 @@ static void test_tables(void)
     kiln_context_destroy(context);
 }
 
+static kiln_backend any_backend(void)
+{
+    return opened((kiln_context_desc){.backend = ANY}).backend;
+}
+
+/* The last test, since nothing takes a declaration back. */
+static void test_declared(void)
+{
+    kiln_declare_backends(0);
+    CHECK(any_backend() == KILN_BACKEND_OPENCL);
+    kiln_declare_backends(KILN_BIT(GLES) | KILN_BIT(VULKAN));
+    CHECK(any_backend() == VULKAN);
+    kiln_declare_backends(KILN_BIT(GLES));
+    CHECK(any_backend() == GLES);
+    stub.list_failure[GLES] = KILN_ERR_NO_DEVICE;
+    CHECK(any_backend() == VULKAN);
+    stub.list_failure[VULKAN] = KILN_ERR_NO_DEVICE;
+    REFUSED(try_open((kiln_context_desc){.backend = ANY}), KILN_ERR_NO_DEVICE,
+            "opencl: the program's kernels were not generated for it\nvulkan: stub 2 is out");
+
+    size_t count;
+    OK(kiln_backend_devices(ANY, NULL, 0, &count));
+    CHECK(count == 1 && opened((kiln_context_desc){0}).backend == KILN_BACKEND_OPENCL);
+    kiln_declare_backends(KILN_BIT(KILN_BACKEND_OPENCL));
+    CHECK(any_backend() == KILN_BACKEND_OPENCL);
+}
+
 int main(void)
 {
-    void (*const tests[])(void) = {test_unlinked, test_any, test_lists, test_handles, test_tables};
+    void (*const tests[])(void) = {test_unlinked, test_any,    test_lists,
+                                   test_handles,  test_tables, test_declared};
     for (size_t i = 0; i < COUNT(tests); i++) {
         stub_reset();
         fake_pose(&fake_unknown_gpu, 1);

@@ -41,7 +41,7 @@ static void variants_must_fit_the_device(void)
     check_passed_over(crowded, 5, "advised", NULL);
     check_passed_over(roomy, 0, "wide", "`when`");
     check_passed_over(roomy, 0, "narrow",
-                      "no variant named narrow takes these types in class generic; these do: "
+                      "no variant named narrow was generated for the back end opencl; there are: "
                       "halves deep wide roomy advised aligned broken default");
 
     kiln_context *context;

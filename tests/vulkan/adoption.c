@@ -150,6 +150,9 @@ static void images_are_wrapped(kiln_context *context)
             "needs the usage");
     kiln_buffer_free(&(kiln_buffer){.mem = args.src.mem});
     kiln_buffer_free(&(kiln_buffer){.mem = args.dst.mem});
+    kiln_vulkan_memory unset = src;
+    unset.storage = KILN_STORAGE_DEFAULT;
+    REFUSED(kiln_vulkan_wrap(context, &unset, &args.src.mem), KILN_ERR_ARGUMENT, "it is an image");
     src.format = VK_FORMAT_D16_UNORM;
     REFUSED(kiln_vulkan_wrap(context, &src, &args.src.mem), KILN_ERR_UNSUPPORTED, "format 124");
 }
@@ -192,6 +195,45 @@ static void recordings_outlast_their_ops(kiln_context *context)
     kiln_op_destroy(op);
 }
 
+static kiln_tensor one_pixel(void)
+{
+    return (kiln_tensor){.rank = 3, .shape = {1, 1, 4}, .storage = KILN_STORAGE_IMAGE2D};
+}
+
+static void a_tensor_gives_a_texture_its_memory(kiln_context *context)
+{
+    kiln_tensor src = one_pixel(), dst = src;
+    float pixel[] = {0, 0.25F, 0.5F, 1};
+    OK(kiln_tensor_alloc(context, &src));
+    OK(kiln_tensor_alloc(context, &dst));
+    OK(kiln_tensor_write(context, &src, pixel, sizeof pixel));
+    OK(v_invert(context, &(v_invert_args){{src.mem, 1, 1, 0, 0}, {dst.mem, 1, 1, 0, 0}}));
+    OK(kiln_tensor_read(context, &dst, pixel, sizeof pixel));
+    CHECK(pixel[0] == 1 && pixel[1] == 0.75F && pixel[3] == 0);
+    kiln_tensor_free(&src);
+    kiln_tensor_free(&dst);
+}
+
+static void features_that_were_not_enabled_are_named(void)
+{
+    const char *advice = "`created_with` enables, such as shaderStorageImageWriteWithoutFormat";
+    kiln_context *context = adopt(NULL);
+    kiln_tensor tensor = one_pixel();
+    REFUSED(kiln_tensor_alloc(context, &tensor), KILN_ERR_UNSUPPORTED, advice);
+    kiln_vulkan_memory image = {.storage = KILN_STORAGE_IMAGE2D,
+                                .usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT,
+                                .format = VK_FORMAT_R8G8B8A8_UNORM,
+                                .extent = {3, 2, 1}},
+                       other = image;
+    image = host_create(image, NULL);
+    other = host_create(other, NULL);
+    v_invert_args args = {{wrap(context, image), 3, 2, 0, 0}, {wrap(context, other), 3, 2, 0, 0}};
+    REFUSED(v_invert(context, &args), KILN_ERR_UNSUPPORTED, advice);
+    kiln_buffer_free(&(kiln_buffer){.mem = args.src.mem});
+    kiln_buffer_free(&(kiln_buffer){.mem = args.dst.mem});
+    let_go(context);
+}
+
 static void a_wrong_device_is_refused(void)
 {
     kiln_vulkan_device device = host_start(NULL);
@@ -206,10 +248,12 @@ static void a_wrong_device_is_refused(void)
 int main(void)
 {
     only_enabled_features_are_used();
+    features_that_were_not_enabled_are_named();
     a_wrong_device_is_refused();
     kiln_context *context = adopt(&images);
     parts_of_a_buffer_are_wrapped(context);
     images_are_wrapped(context);
+    a_tensor_gives_a_texture_its_memory(context);
     recordings_outlast_their_ops(context);
     let_go(context);
     return 0;

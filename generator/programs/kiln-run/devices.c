@@ -3,6 +3,7 @@
 #include "programs/common/describe.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define NAME_OF(constant, name) name,
 
@@ -11,15 +12,36 @@ enum { CHOICE_ANY = KILN_BACKEND_END };
 static const char *const choices[] = {KILN_BACKENDS(NAME_OF) "any"};
 const name_set backend_choices = {.what = "back end", .names = choices, .count = CHOICE_ANY + 1};
 
-bool settle_backend(job_request *request)
+/* `kiln-run devices` numbers a device as in "vulkan 0". */
+static bool split_device(job_request *request)
 {
+    const char *given = request->device;
+    for (int backend = 0; given && backend < KILN_BACKEND_END; backend++) {
+        const size_t length = strlen(choices[backend]);
+        if (strncmp(given, choices[backend], length) != 0 || given[length] != ' ') continue;
+        const int asked = request->only.backend;
+        if (asked != backend && asked != BACKEND_UNSET && asked != CHOICE_ANY)
+            return REPORT_FAILURE("--device '%s' does not go with --backend %s", given,
+                                  choices[asked]);
+        request->only.backend = backend;
+        request->device = given + length + 1;
+    }
+    return true;
+}
+
+bool settle_backend(job_request *request, bool tell)
+{
+    if (!split_device(request)) return false;
+    if (request->only.backend == BACKEND_UNSET) request->only.backend = KILN_BACKEND_OPENCL;
     if (request->only.backend != CHOICE_ANY) return true;
     kiln_context_desc desc = job_context_desc(request);
     desc.backend = KILN_BACKEND_ANY;
     desc.profiling = false;
     kiln_context *context;
     if (!succeeded(kiln_context_create(&desc, &context))) return false;
-    request->only.backend = (int)kiln_context_get_info(context)->device->backend;
+    const kiln_device *device = kiln_context_get_info(context)->device;
+    request->only.backend = (int)device->backend;
+    if (tell) report_as("note", "took %s, on %s", choices[device->backend], device->name);
     kiln_context_destroy(context);
     return true;
 }

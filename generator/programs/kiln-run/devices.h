@@ -7,8 +7,11 @@
 /* Each kiln_backend, and then "any". */
 extern const name_set backend_choices;
 
-/* Replaces "any" with the first back end that can serve the request. */
-bool settle_backend(job_request *request);
+enum { BACKEND_UNSET = -1 };
+
+/* Takes the back end from the device's name, if that has one. Replaces "any" with the first that
+ * can serve the request, and with `tell` says which that is. */
+bool settle_backend(job_request *request, bool tell);
 /* `kiln-run devices`. Returns the status to exit with. */
 int devices_main(int argc, char **argv);
 

@@ -83,8 +83,9 @@ static bool check_outputs(const text_list *outputs, actions wanted)
 
 static int run_main(int argc, char **argv)
 {
-    job_request request = {
-        .only = {.precision = KILN_PRECISION_F32, .storage = KILN_STORAGE_DENSE}};
+    job_request request = {.only = {.backend = BACKEND_UNSET,
+                                    .precision = KILN_PRECISION_F32,
+                                    .storage = KILN_STORAGE_DENSE}};
     actions wanted = {0};
     const option options[] = {
         {"--in", "ARG=FILE", "Read an input from a .npy file or a picture",
@@ -130,7 +131,8 @@ static int run_main(int argc, char **argv)
         status = options_misused(&kiln_run);
     if (status == OPTIONS_PARSED && !check_outputs(&request.outputs, wanted)) status = EXIT_FAILURE;
     request.profiling = wanted.bench;
-    if (status == OPTIONS_PARSED && !settle_backend(&request)) status = EXIT_FAILURE;
+    const bool reports = wanted.plan || wanted.bench || wanted.tune || wanted.compare;
+    if (status == OPTIONS_PARSED && !settle_backend(&request, reports)) status = EXIT_FAILURE;
     if (status == OPTIONS_PARSED)
         status = (wanted.tune ? tune_and_run : run)(&request, wanted) ? EXIT_SUCCESS : EXIT_FAILURE;
     options_free(&kiln_run);

@@ -6,9 +6,6 @@
 
 #include <inttypes.h>
 
-static const char *const scope_keys[] = {"op",        "class",   "family", "model",
-                                         "precision", "storage", "when"};
-
 const char *tune_op_name(arena *pool, const spec *op)
 {
     return arena_format(pool, "%s%s", op->standard ? "std/" : "", op->name);
@@ -90,19 +87,21 @@ static const node *shape_range(arena *pool, const job *j)
 const node *tune_scope(arena *pool, const job *j, const spec *op)
 {
     const kiln_context_info *info = kiln_context_get_info(j->context);
-    const char *const values[] = {
-        tune_op_name(pool, op),
-        names_classes.names[info->device_class],
-        info->device->family,
-        info->device->model,
-        names_precisions.names[j->request->only.precision],
-        names_storages.names[j->request->only.storage],
+    const kiln_backend backend = info->device->backend;
+    const char *const pairs[][2] = {
+        {"op", tune_op_name(pool, op)},
+        {"backend", backend == KILN_BACKEND_OPENCL ? "" : names_backends.names[backend]},
+        {"class", names_classes.names[info->device_class]},
+        {"family", info->device->family},
+        {"model", info->device->model},
+        {"precision", names_precisions.names[j->request->only.precision]},
+        {"storage", names_storages.names[j->request->only.storage]},
     };
     const node *scope = NULL;
-    for (size_t i = 0; i < COUNT_OF(values); i++)
-        if (*values[i])
-            scope = node_with(pool, scope, scope_keys[i],
-                              node_scalar(pool, arena_format(pool, "%s", values[i]), 0));
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        if (*pairs[i][1])
+            scope = node_with(pool, scope, pairs[i][0],
+                              node_scalar(pool, arena_format(pool, "%s", pairs[i][1]), 0));
     return node_with(pool, scope, "when", shape_range(pool, j));
 }
 
@@ -170,19 +169,10 @@ static bool read_entries(arena *pool, const char *path, node_list *out, text *he
     return true;
 }
 
-static bool same_scope(arena *pool, const node *a, const node *b)
-{
-    for (size_t i = 0; i < COUNT_OF(scope_keys); i++)
-        if (strcmp(tune_node_text(pool, node_get(a, scope_keys[i])),
-                   tune_node_text(pool, node_get(b, scope_keys[i]))) != 0)
-            return false;
-    return true;
-}
-
-static size_t find_entry(arena *pool, const node_list *entries, const node *scope)
+static size_t find_entry(const node_list *entries, const node *scope)
 {
     size_t i = 0;
-    while (i < entries->count && !same_scope(pool, entries->items[i], scope)) i++;
+    while (i < entries->count && !tuning_same_scope(entries->items[i], scope)) i++;
     return i;
 }
 
@@ -190,7 +180,7 @@ bool tune_file_get(arena *pool, const char *path, const node *scope, const node 
 {
     node_list entries = {0};
     if (!read_entries(pool, path, &entries, &(text){.pool = pool})) return false;
-    const size_t place = find_entry(pool, &entries, scope);
+    const size_t place = find_entry(&entries, scope);
     *out = place < entries.count ? entries.items[place] : NULL;
     return true;
 }
@@ -203,7 +193,7 @@ bool tune_file_put(const char *path, const node *entry)
     draft file = {0};
     bool ok = read_entries(&pool, path, &entries, &content) && draft_open(path, &file);
     if (ok) {
-        const size_t place = find_entry(&pool, &entries, entry);
+        const size_t place = find_entry(&entries, entry);
         if (place == entries.count) PUSH(&pool, entries, entry);
         entries.items[place] = entry;
         text_put(&content, tune_file_text(&pool, entries.items, entries.count));

@@ -120,6 +120,7 @@ kiln_status kiln_gl_check_memory(const kiln_link *link, const kiln_footprint *fo
     const kiln_gl_memory *memory = kiln_gl_memory_of(mem);
     KILN_TRY(kiln_check_contents(&memory->contents, footprint, texture, out));
     out->forbidden = memory->read_only ? KILN_ARG_WRITE : 0;
+    out->reason = memory->read_only;
     out->origin = memory->origin;
     /* The caller may wrap one object twice, so its root is its name, with a tag that no mem has. */
     const uintptr_t buffer = memory->object.buffer, image = memory->object.texture;

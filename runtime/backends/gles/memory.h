@@ -10,9 +10,9 @@ typedef struct kiln_gl_memory {
     kiln_gl_object object;
     GLenum target; /* Of its texture. */
     kiln_contents contents;
-    size_t origin, bytes; /* In its buffer. */
-    bool read_only;
-    bool exposed; /* The caller has its name. */
+    size_t origin, bytes;  /* In its buffer. */
+    const char *read_only; /* NULL, or why no kernel can write it. */
+    bool exposed;          /* The caller has its name. */
     kiln_gl_history history;
 } kiln_gl_memory;
 

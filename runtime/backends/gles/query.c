@@ -103,6 +103,14 @@ static void read_abilities(kiln_gl_session *s, const char *extensions)
     s->has_timestamps = bits > 0;
 }
 
+static bool has_explicit_fp16(const char *extensions)
+{
+    return kiln_listed(extensions, "GL_EXT_shader_explicit_arithmetic_types") ||
+           kiln_listed(extensions, "GL_EXT_shader_explicit_arithmetic_types_float16") ||
+           kiln_listed(extensions, "GL_NV_gpu_shader5") ||
+           kiln_listed(extensions, "GL_AMD_gpu_shader_half_float");
+}
+
 /* NVIDIA's driver may answer what its ES contexts do not list, so these errors are dropped. */
 static void read_vendor_queries(const kiln_gl_session *s, kiln_device *d, const char *extensions)
 {
@@ -131,6 +139,7 @@ kiln_status kiln_gl_query(kiln_gl_session *s, uint32_t number, kiln_device *devi
     read_abilities(s, extensions);
     KILN_TRY(kiln_gl_check(s, "describing the device"));
     read_vendor_queries(s, device, extensions);
+    if (has_explicit_fp16(extensions)) device->traits |= TRAIT(EXPLICIT_FP16);
     /* Mali keeps shared variables in global memory. */
     if (device->type == KILN_DEVICE_GPU && device->device_class != KILN_CLASS_MALI)
         sets->features |= FEATURE(LOCAL_MEMORY);

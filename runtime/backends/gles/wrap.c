@@ -75,7 +75,8 @@ static kiln_status inspect_texture(kiln_gl_session *s, kiln_gl_memory *memory)
     for (int i = 0; i < 3; i++) contents->size[i] = ask_level(s, target, sizes[i]);
     if (!contents->size[0]) return refuse(s, "texture", name, "has no storage");
     contents->format = kiln_gl_format_of(ask_level(s, target, GL_TEXTURE_INTERNAL_FORMAT));
-    memory->read_only = !kiln_gl_format_is_writable(s, contents->format);
+    if (!kiln_gl_format_is_writable(s, contents->format))
+        memory->read_only = "has a format that shaders cannot write; use one such as GL_RGBA8";
     bool sampled_as_real = false;
     if (target == GL_TEXTURE_BUFFER_EXT) {
         contents->size[1] = contents->size[2] = 1;
@@ -84,7 +85,8 @@ static kiln_status inspect_texture(kiln_gl_session *s, kiln_gl_memory *memory)
     } else {
         if (ask_texture(s, target, GL_TEXTURE_BASE_LEVEL))
             return refuse(s, "texture", name, "must have the base level 0");
-        memory->read_only |= !ask_texture(s, target, GL_TEXTURE_IMMUTABLE_FORMAT);
+        if (!memory->read_only && !ask_texture(s, target, GL_TEXTURE_IMMUTABLE_FORMAT))
+            memory->read_only = "is a texture that is not from glTexStorage";
         const GLenum type = ask_level(s, target, GL_TEXTURE_RED_TYPE);
         sampled_as_real = type != GL_INT && type != GL_UNSIGNED_INT;
     }

@@ -106,6 +106,8 @@ kiln_status kiln_cl_check_memory(const kiln_link *link, const kiln_footprint *fo
     KILN_TRY(locate(link, mem, type != CL_MEM_OBJECT_BUFFER, flags, out));
     if (flags & CL_MEM_READ_ONLY) out->forbidden = KILN_ARG_WRITE;
     if (flags & CL_MEM_WRITE_ONLY) out->forbidden = KILN_ARG_READ;
+    out->reason = flags & CL_MEM_WRITE_ONLY ? "is CL_MEM_WRITE_ONLY; make it CL_MEM_READ_WRITE"
+                                            : "is CL_MEM_READ_ONLY; make it CL_MEM_READ_WRITE";
 
     if (owner != link->info.context)
         return kiln_fail(KILN_ERR_ARGUMENT, "its mem belongs to another OpenCL context");

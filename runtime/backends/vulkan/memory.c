@@ -232,15 +232,20 @@ kiln_status kiln_vk_part_of_memory(cl_mem whole, uint64_t start, uint64_t size, 
     return KILN_OK;
 }
 
-static kiln_status check_wrapped(const kiln_device *device, const kiln_vk_memory *memory)
+static kiln_status check_wrapped(const kiln_device *device, const kiln_vulkan_memory *given,
+                                 const kiln_vk_memory *memory)
 {
     const kiln_vulkan_memory *native = &memory->native;
     const kiln_contents *contents = &memory->contents;
     if (contents->storage >= KILN_STORAGE_END)
         return kiln_fail(KILN_ERR_ARGUMENT, "unknown storage");
     if (!native->buffer && !native->image)
-        return kiln_fail(KILN_ERR_ARGUMENT, "that storage needs `%s`",
-                         is_buffer(memory) ? "buffer" : "image");
+        return kiln_fail(
+            KILN_ERR_ARGUMENT, "%s",
+            !is_buffer(memory) ? "that storage needs `image`"
+            : given->image
+                ? "it is an image, so set `storage` to its kind, such as KILN_STORAGE_IMAGE2D"
+                : "that storage needs `buffer`");
     if (native->buffer &&
         (native->offset & (device->base_alignment - 1) || native->size % 4 || !contents->size[0]))
         return kiln_fail(KILN_ERR_ARGUMENT,
@@ -248,7 +253,8 @@ static kiln_status check_wrapped(const kiln_device *device, const kiln_vk_memory
                          device->base_alignment);
     if (contents->storage == KILN_STORAGE_DENSE) return KILN_OK;
     if (!contents->format)
-        return kiln_fail(KILN_ERR_UNSUPPORTED, "Kiln has no use for the format %d",
+        return kiln_fail(KILN_ERR_UNSUPPORTED,
+                         "the format %d is not 1, 2 or 4 plain channels of 8, 16 or 32 bits",
                          (int)native->format);
     kiln_footprint footprint = {.storage = (uint16_t)contents->storage};
     memcpy(footprint.size, contents->size, sizeof footprint.size);
@@ -260,7 +266,7 @@ kiln_status kiln_vk_wrap(const kiln_link *link, const kiln_vulkan_memory *native
     kiln_vk_gpu *gpu = kiln_vk_gpu_of(link);
     kiln_vk_memory *memory = describe(gpu, native);
     if (!memory) return KILN_ERR_MEMORY;
-    kiln_status status = check_wrapped(&link->device, memory);
+    kiln_status status = check_wrapped(&link->device, native, memory);
     if (status == KILN_OK) status = create_view(gpu, memory);
     if (status == KILN_OK)
         *out = kiln_tag(&memory->object.handle);

@@ -58,6 +58,8 @@ static const kiln_driver driver = {
     .find_devices = find_devices,
     .list_extensions = kiln_copy_extensions,
     .open = kiln_vk_open,
+    .adoption_note = "; an adopted device has only the features that `created_with` enables, "
+                     "such as shaderStorageImageWriteWithoutFormat for images",
     .close = kiln_vk_close,
     .create_memory = kiln_vk_create_memory,
     .check_memory = kiln_vk_check_memory,

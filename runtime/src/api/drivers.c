@@ -14,6 +14,15 @@ static const kiln_driver *drivers[KILN_BACKEND_END] = {&kiln_opencl_driver};
 
 #define REASON_SIZE 320 /* All of them fit one message. */
 
+/* The back ends that every declared library has, and those that any has. */
+static uint32_t common = UINT32_MAX, declared;
+
+void kiln_declare_backends(uint32_t backends)
+{
+    common &= backends ? backends : UINT32_MAX;
+    declared |= backends;
+}
+
 void kiln_add_driver(const kiln_driver *driver)
 {
     if (drivers[driver->api] != driver) drivers[driver->api] = driver;
@@ -30,7 +39,8 @@ static kiln_status try_driver(unsigned backend, kiln_attempt attempt, void *user
     if (backend >= KILN_BACKEND_END) return kiln_fail(KILN_ERR_ARGUMENT, "unknown back end");
     if (drivers[backend]) return attempt(drivers[backend], user);
     if (backend == KILN_BACKEND_OPENCL)
-        return kiln_fail(KILN_ERR_NO_DEVICE, "Kiln was built without OpenCL");
+        return kiln_fail(KILN_ERR_NO_DEVICE,
+                         "Kiln was built without OpenCL; ask for another backend");
     const char *name = kiln_backend_name(backend);
     return kiln_fail(KILN_ERR_NO_DEVICE,
                      "this program lacks the back end %s: link Kiln::%s, or without CMake link "
@@ -44,8 +54,16 @@ kiln_status kiln_try_drivers(kiln_backend backend, bool all, kiln_attempt attemp
     if (backend != KILN_BACKEND_ANY) return try_driver(backend, attempt, user);
     char reasons[sizeof order][REASON_SIZE];
     bool succeeded = false;
-    for (size_t i = 0; i < sizeof order && (all || !succeeded); i++) {
-        const kiln_status status = try_driver(order[i], attempt, user);
+    const uint32_t first = all ? UINT32_MAX : common;
+    /* Two rounds: the first is for those that all of the program's kernels run on. */
+    for (size_t turn = 0; turn < 2 * sizeof order && (all || !succeeded); turn++) {
+        const size_t i = turn % sizeof order;
+        const uint32_t bit = KILN_BIT(order[i]);
+        if (!(bit & (turn == i ? first : ~first))) continue;
+        const kiln_status status =
+            bit & (first | declared)
+                ? try_driver(order[i], attempt, user)
+                : kiln_fail(KILN_ERR_NO_DEVICE, "the program's kernels were not generated for it");
         /* The caller's mistake is one everywhere, and a list is whole or fails. */
         if (status == KILN_ERR_ARGUMENT || (all && status == KILN_ERR_MEMORY)) return status;
         succeeded |= status == KILN_OK;

@@ -10,7 +10,7 @@ const kiln_driver *kiln_driver_of(const void *handle);
 
 typedef kiln_status (*kiln_attempt)(const kiln_driver *driver, void *user);
 /* Makes the attempt on that back end. For KILN_BACKEND_ANY it goes through them, up to the first
- * that succeeds or with `all` to the end, and fails with every reason if none does. */
+ * declared one that succeeds or with `all` to the end, and fails with every reason if none does. */
 kiln_status kiln_try_drivers(kiln_backend backend, bool all, kiln_attempt attempt, void *user);
 
 #endif

@@ -25,7 +25,8 @@ typedef struct kiln_link {
      * lives as long as those do, since a later link may get this one's address. */
     const void *owner;
     struct kiln_program *programs;
-    kiln_lock lock; /* Guards that list. */
+    kiln_lock lock;            /* Guards that list. */
+    const char *adoption_note; /* The back end's, if the device is the caller's. */
     bool fast_math;
     kiln_sets sets; /* The device's. Its own fields have only a part of them. */
     kiln_context_info info;
@@ -57,6 +58,7 @@ typedef struct kiln_place {
     unsigned skew;
     unsigned forbidden; /* To kernels: KILN_ARG_READ or KILN_ARG_WRITE. */
     uint32_t format;    /* Of an image that shaders bind, by kiln_pixel_format. */
+    const char *reason; /* Why that is forbidden, as the end of "its mem". */
 } kiln_place;
 
 /* A program that the driver has built. */
@@ -83,6 +85,8 @@ struct kiln_driver {
     /* Adopts the caller's objects in `native`. With none, `desc` has a device or OpenCL's queue.
      * Sets `device`, `sets`, `limits`, and OpenCL's handles in `info`. */
     kiln_status (*open)(kiln_link *link, const kiln_context_desc *desc, const void *native);
+    /* NULL, or ends the message when an adopted device lacks something. */
+    const char *adoption_note;
     /* Also accepts a link that is not open, or only half. */
     void (*close)(kiln_link *link);
 

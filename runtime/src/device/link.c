@@ -4,6 +4,12 @@
 #include "program.h"
 #include "select.h"
 
+kiln_status kiln_end_lack(const kiln_link *link)
+{
+    if (link->adoption_note) kiln_error_append("%s", link->adoption_note);
+    return KILN_ERR_UNSUPPORTED;
+}
+
 kiln_status kiln_check_choice(const kiln_link *link, const kiln_op_desc *choice)
 {
     const kiln_device *device = &link->device;
@@ -12,13 +18,15 @@ kiln_status kiln_check_choice(const kiln_link *link, const kiln_op_desc *choice)
         (unsigned)choice->storage >= KILN_STORAGE_END)
         return kiln_fail(KILN_ERR_ARGUMENT, "unknown class, precision or storage");
     if (choice->precision == KILN_PRECISION_F16 && !kiln_has_feature(link, KILN_FEATURE_FP16))
-        return kiln_fail(KILN_ERR_UNSUPPORTED,
-                         "precision f16 needs fp16%s, which %s lacks; use mixed",
-                         kiln_runs_shaders(link) ? "" : " (cl_khr_fp16)", device->name);
-    if (choice->storage && !(device->storages & KILN_BIT(choice->storage)))
-        return kiln_fail(KILN_ERR_UNSUPPORTED, "storage %s does not work on %s",
-                         kiln_nth_name(kiln_storage_names, choice->storage), device->name);
-    return KILN_OK;
+        (void)kiln_fail(KILN_ERR_UNSUPPORTED,
+                        "precision f16 needs fp16%s, which %s lacks; use mixed",
+                        kiln_runs_shaders(link) ? "" : " (cl_khr_fp16)", device->name);
+    else if (choice->storage && !(device->storages & KILN_BIT(choice->storage)))
+        (void)kiln_fail(KILN_ERR_UNSUPPORTED, "storage %s does not work on %s",
+                        kiln_nth_name(kiln_storage_names, choice->storage), device->name);
+    else
+        return KILN_OK;
+    return kiln_end_lack(link);
 }
 
 kiln_status kiln_link_open(kiln_link *link, const kiln_driver *backend,
@@ -26,6 +34,7 @@ kiln_status kiln_link_open(kiln_link *link, const kiln_driver *backend,
 {
     link->backend = backend;
     link->owner = link;
+    if (native) link->adoption_note = backend->adoption_note;
     link->fast_math = desc->fast_math;
     kiln_lock_init(&link->lock);
     kiln_context_desc picked = *desc;

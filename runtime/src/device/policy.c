@@ -82,7 +82,10 @@ static uint32_t working_storages(uint64_t features, uint64_t quirks)
 
 void kiln_settle_policy(kiln_device *d, kiln_sets *sets)
 {
-    if (sets->features & FEATURE(FP16) && d->id) sets->quirks &= ~QUIRK(UNLISTED_FP16);
+    if (sets->features & FEATURE(FP16) && d->id) {
+        sets->quirks &= ~QUIRK(UNLISTED_FP16);
+        d->traits |= TRAIT(EXPLICIT_FP16);
+    }
     sets->features = working_features(d, sets->features, sets->quirks);
     d->sets = *sets;
     d->features = (uint32_t)sets->features;

@@ -25,8 +25,10 @@ bool kiln_shrink_workgroup(const kiln_device *device, size_t limit, size_t local
 static void pick_for_cpu(const kiln_device *device, const size_t items[3], size_t preferred,
                          size_t local[3])
 {
-    const double per_core = (double)items[0] * (double)items[1] * (double)items[2] /
-                            (double)device->figures[KILN_FIGURE_COMPUTE_UNITS];
+    /* A shader's group of one leaves all other lanes idle, which more cores do not make up for. */
+    const int64_t cores =
+        device->backend == KILN_BACKEND_OPENCL ? device->figures[KILN_FIGURE_COMPUTE_UNITS] : 1;
+    const double per_core = (double)items[0] * (double)items[1] * (double)items[2] / (double)cores;
     if (per_core < 512) return;
     int axis = 0;
     while (axis < 2 && items[axis] < 12) axis++;

@@ -1,6 +1,7 @@
 #include "choose.h"
 
 #include "base/names.h"
+#include "device/link.h"
 #include "launch.h"
 #include "table/evaluate.h"
 #include "table/validate.h"
@@ -99,6 +100,13 @@ static unsigned rank_of(const kiln_op_desc *desc, const kiln_variant *variant)
     return rank;
 }
 
+static bool has_variant(const kiln_op_table *table, const char *name)
+{
+    for (uint32_t i = 0; i < table->variant_count; i++)
+        if (!differs(name, table->variants[i].name)) return true;
+    return false;
+}
+
 /* Of the variants that take these types in a class, each name once. */
 static void append_variant_names(const kiln_scope *scope, kiln_class device_class)
 {
@@ -132,8 +140,13 @@ static kiln_status explain(const chooser *c, const kiln_scope *scope, nearest_mi
         return kiln_error_prefix(kiln_refuse_formats(scope, classes, status), "in class %s",
                                  kiln_nth_name(kiln_class_names, desc->device_class));
     case WRONG_NAME:
-        (void)kiln_fail(status, "no variant named %s takes these types in class %s; these do:",
-                        desc->variant, kiln_nth_name(kiln_class_names, desc->device_class));
+        (void)kiln_fail(status, "no variant named %s ", desc->variant);
+        if (has_variant(scope->table, desc->variant))
+            kiln_error_append("takes these types in class %s; these do:",
+                              kiln_nth_name(kiln_class_names, desc->device_class));
+        else
+            kiln_error_append("was generated for the back end %s; there are:",
+                              kiln_backend_name(device->backend));
         append_variant_names(scope, miss.variant->classes & KILN_BIT(desc->device_class)
                                         ? desc->device_class
                                         : KILN_CLASS_GENERIC);
@@ -142,11 +155,11 @@ static kiln_status explain(const chooser *c, const kiln_scope *scope, nearest_mi
     case UNUSABLE_STORAGE:
         (void)kiln_fail(status, "%s cannot use storage ", device->name);
         kiln_append_set(kiln_storage_names, unusable_storages(device, scope, miss.variant));
-        return status;
+        return kiln_end_lack(c->plan->link);
     case MISSING_FEATURE:
         (void)kiln_fail(status, "%s lacks a feature that it needs: ", device->name);
         kiln_append_set(kiln_feature_names, lacking(c->plan->link, scope, miss.variant).features);
-        return status;
+        return kiln_end_lack(c->plan->link);
     default: return kiln_fail(status, "no variant's `when` holds for these arguments");
     }
 }

@@ -13,7 +13,7 @@ kiln_status kiln_check_space(const char *space, uint64_t bytes, int64_t limit)
                      (unsigned long long)bytes, (long long)limit, space);
 }
 
-static kiln_status check_access(const kiln_link *link, kiln_value *value, unsigned access)
+static kiln_status check_access(kiln_value *value, unsigned access)
 {
     kiln_binding *binding = kiln_binding_of(value);
     const kiln_place *place = &binding->place;
@@ -25,12 +25,8 @@ static kiln_status check_access(const kiln_link *link, kiln_value *value, unsign
         value->arg->kind != KILN_KIND_TEXTURE &&
         (value->view.storage > KILN_STORAGE_DENSE || kiln_view_contiguous(&value->view));
     if (binding->needs_stand_in) return KILN_OK;
-    if (kiln_runs_shaders(link))
-        return kiln_fail(KILN_ERR_ARGUMENT, "a kernel %s it, which its mem does not allow",
-                         place->forbidden & KILN_ARG_READ ? "reads" : "writes");
-    return kiln_fail(KILN_ERR_ARGUMENT, "a kernel %s_ONLY; make it CL_MEM_READ_WRITE",
-                     place->forbidden & KILN_ARG_READ ? "reads it, but its mem is CL_MEM_WRITE"
-                                                      : "writes it, but its mem is CL_MEM_READ");
+    return kiln_fail(KILN_ERR_ARGUMENT, "a kernel %s it, but its mem %s",
+                     place->forbidden & KILN_ARG_READ ? "reads" : "writes", place->reason);
 }
 
 /* Kernels load whole vectors of a buffer, and whole slices, in parts of up to 16 bytes. */
@@ -137,7 +133,7 @@ static kiln_status check_object(const kiln_link *link, const kiln_launch *launch
     const uint64_t bytes = kiln_footprint_bytes(&home->footprint);
     /* A run's kernels are given a copy of a const input, and all of any other. */
     const bool direct = binding->given && !kiln_lifetime_of(value)->constant;
-    if (direct) KILN_TRY(check_access(link, value, slot->access));
+    if (direct) KILN_TRY(check_access(value, slot->access));
     if (!is_image(slot) && (direct || launch->command.dispatch->flags & KILN_DISPATCH_ONCE))
         KILN_TRY(check_alignment(value));
     if (arg->flags & KILN_ARG_LOCAL) {
