@@ -3,7 +3,8 @@
 local M = {}
 
 ---Gets the result's type and the arguments. Those of a pattern then get its captures.
----@alias kiln.glsl.Builtin fun(T: kiln.glsl.Type, arguments: kiln.glsl.Value[], ...: string): kiln.glsl.Value
+---@alias kiln.glsl.Builtin
+---| fun(T: kiln.glsl.Type, arguments: kiln.glsl.Value[], ...: string): kiln.glsl.Value
 
 ---@class kiln.glsl.Family
 ---@field named table<string, kiln.glsl.Builtin>

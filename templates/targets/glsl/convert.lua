@@ -14,7 +14,8 @@ function M.truth(value)
   local T = value.type
   if value.test or (T == all.bool and not value.numbers) then return value.test or value.code end
   if value.numbers and T.lanes == 1 then return tostring(value.numbers[1] ~= 0) end
-  return (T.lanes == 1 and "(%s != %s)" or "notEqual(%s, %s)"):format(value.code, values.zero(T).code)
+  local form = T.lanes == 1 and "(%s != %s)" or "notEqual(%s, %s)"
+  return form:format(value.code, values.zero(T).code)
 end
 
 ---A scalar that is 1 where the test holds.
@@ -30,7 +31,8 @@ end
 ---@return kiln.glsl.Value
 function M.mask(T, test)
   if T.bits == 64 then return new(T, "uvec2(-int(%s))", test) end
-  return { type = T, code = ("(-%s(%s))"):format(T.native, test), test = T.lanes > 1 and test or nil }
+  local code = ("(-%s(%s))"):format(T.native, test)
+  return { type = T, code = code, test = T.lanes > 1 and test or nil }
 end
 
 ---Drops the bits that a narrow integer does not have.
@@ -69,7 +71,8 @@ local function convert_part(T, value)
   if from.real and not T.real and T.bits < 32 then
     return convert_part(T, convert_part(types.vector(all.int, T.lanes), value))
   end
-  local code = T.native == from.native and value.code or values.call(T, types.spell(T), { value }).code
+  local code = T.native == from.native and value.code
+    or values.call(T, types.spell(T), { value }).code
   local fits = from.lane == all.bool or (from.bits < T.bits and (T.signed or not from.signed))
   local made = fits and new(T, code) or M.wrap(T, code)
   if not T.real and (T.lanes == 1 or from.signed) then made.test = value.test end
@@ -109,7 +112,8 @@ local function recast_part(T, value)
   if from.real == T.real then return M.to(T, value) end
   if T.bits == 32 then
     local integer = (T.real and from or T).signed and "int" or "uint"
-    local name = T.real and integer .. "BitsToFloat" or "floatBitsTo" .. integer:gsub("^.", string.upper)
+    local name = T.real and integer .. "BitsToFloat"
+      or "floatBitsTo" .. integer:gsub("^.", string.upper)
     return values.call(T, name, { value })
   end
   if T.real then return new(T, "unpackFloat2x16(%s).x", M.to(all.ushort, value).code) end

@@ -70,7 +70,9 @@ function Scope:place(node, effects)
     if base.type.lanes == 1 then
       base, index = index, base
     end
-    if base.type.kind == "pointer" then return places.at(pointers.add(value(base), value(index))) end
+    if base.type.kind == "pointer" then
+      return places.at(pointers.add(value(base), value(index)))
+    end
     return places.element(self:place(base, effects), value(index))
   elseif kind == "list" then
     local contents = initializers.read(node.type, node, self:evaluator())
@@ -101,7 +103,9 @@ end
 local function apply(op, a, b)
   if a.type.lanes and b.type.lanes then return operators.binary(op, a, b) end
   if op == "+" and a.type.lanes then return pointers.add(b, a) end
-  if (op == "+" or op == "-") and b.type.lanes then return pointers.add(a, b, op == "-" and -1 or 1) end
+  if (op == "+" or op == "-") and b.type.lanes then
+    return pointers.add(a, b, op == "-" and -1 or 1)
+  end
   if not a.root or a.root ~= b.root or op == "&&" or op == "||" then
     unit.refuse("'%s' can only take pointers into the same array", op)
   end
@@ -131,7 +135,9 @@ end
 
 ---@param node kiln.glsl.Node
 ---@return boolean
-local function is_change(node) return node.kind == "assign" or node.text == "++" or node.text == "--" end
+local function is_change(node)
+  return node.kind == "assign" or node.text == "++" or node.text == "--"
+end
 
 ---Adds the effects of an expression whose value is not used.
 ---@param node kiln.glsl.Node
@@ -161,7 +167,9 @@ function Scope:truth(node)
   return convert.truth(value)
 end
 
----@type table<string, fun(self: kiln.glsl.Scope, node: kiln.glsl.Node): kiln.glsl.Value>
+---@alias kiln.glsl.Rule fun(scope: kiln.glsl.Scope, node: kiln.glsl.Node): kiln.glsl.Value
+
+---@type table<string, kiln.glsl.Rule>
 local rules = {}
 
 local escapes = { a = 7, b = 8, t = 9, n = 10, v = 11, f = 12, r = 13 }
@@ -169,39 +177,44 @@ local escapes = { a = 7, b = 8, t = 9, n = 10, v = 11, f = 12, r = 13 }
 function rules.literal(_, node)
   local text = node.text
   if text:find('^"') then unit.refuse("there are no strings") end
-  if not text:find("^'") then return values.literal(node.type, tonumber((text:gsub("[fFhH]$", ""))) + 0.0) end
+  if not text:find("^'") then
+    return values.literal(node.type, tonumber((text:gsub("[fFhH]$", ""))) + 0.0)
+  end
   local escape = text:match("^'\\(.+)'$") or unit.refuse("%s is not one character", text)
-  local byte = escapes[escape] or tonumber(escape, 8) or tonumber(escape:sub(2), 16) or escape:byte()
+  local byte = escapes[escape]
+    or tonumber(escape, 8)
+    or tonumber(escape:sub(2), 16)
+    or escape:byte()
   return convert.to(all.int, values.literal(all.char, byte))
 end
 
-function rules.unary(self, node)
-  if node.text == "&" then return places.address(self:place(node[1])) end
-  if node.text == "*" then return places.load(self:place(node)) end
-  local operand = self:value(node[1])
+function rules.unary(scope, node)
+  if node.text == "&" then return places.address(scope:place(node[1])) end
+  if node.text == "*" then return places.load(scope:place(node)) end
+  local operand = scope:value(node[1])
   if not operand.type.lanes then unit.refuse("a pointer cannot be tested") end
   return operators.unary(node.text, operand)
 end
 
-function rules.binary(self, node)
-  if node.text == "," then return values.after(self:effects(node[1], {}), self:value(node[2])) end
-  local left = self:value(node[1])
-  return apply(node.text, left, self:value(node[2]))
+function rules.binary(scope, node)
+  if node.text == "," then return values.after(scope:effects(node[1], {}), scope:value(node[2])) end
+  local left = scope:value(node[1])
+  return apply(node.text, left, scope:value(node[2]))
 end
 
-function rules.conditional(self, node)
+function rules.conditional(scope, node)
   local T = node.type
   ---@param branch kiln.glsl.Node
   ---@return kiln.glsl.Value
   local function side(branch)
-    if T.kind ~= "void" then return places.fit(T, self:value(branch)) end
-    return values.after(self:effects(branch, {}), values.zero(all.int))
+    if T.kind ~= "void" then return places.fit(T, scope:value(branch)) end
+    return values.after(scope:effects(branch, {}), values.zero(all.int))
   end
   if (node[1].type.lanes or 1) > 1 then
-    local mask, chosen = self:value(node[1]), side(node[2])
+    local mask, chosen = scope:value(node[1]), side(node[2])
     return operators.select(side(node[3]), chosen, mask)
   end
-  local test = self:truth(node[1])
+  local test = scope:truth(node[1])
   if test == "true" or test == "false" then return side(node[test == "true" and 2 or 3]) end
   local a, b, base = side(node[2]), side(node[3]), {}
   if a.only_if and b.simple and not unit.vulkan then
@@ -216,41 +229,41 @@ function rules.conditional(self, node)
   return { type = T, code = ("(%s ? %s : %s)"):format(test, a.code, b.code), root = base.target }
 end
 
-function rules.cast(self, node)
-  if node.type.kind ~= "void" then return places.fit(node.type, self:value(node[1])) end
-  return values.after(self:effects(node[1], {}), values.new(node.type, "0"))
+function rules.cast(scope, node)
+  if node.type.kind ~= "void" then return places.fit(node.type, scope:value(node[1])) end
+  return values.after(scope:effects(node[1], {}), values.new(node.type, "0"))
 end
 
-function rules.vector(self, node)
+function rules.vector(scope, node)
   local parts = {}
   for i, part in ipairs(node) do
-    parts[i] = places.fit(types.vector(node.type, part.type.lanes or 1), self:value(part))
+    parts[i] = places.fit(types.vector(node.type, part.type.lanes or 1), scope:value(part))
   end
   return values.construct(node.type, parts)
 end
 
-function rules.list(self, node)
+function rules.list(scope, node)
   if node.type.kind == "array" or variables.has_union(node.type) then
-    return places.load(self:place(node))
+    return places.load(scope:place(node))
   end
-  return (initializers.value(node.type, initializers.read(node.type, node, self:evaluator()), {}))
+  return (initializers.value(node.type, initializers.read(node.type, node, scope:evaluator()), {}))
 end
 
-function rules.call(self, node)
+function rules.call(scope, node)
   local name, form, arguments = node[1].text, node.form, {}
   if not node.binding and not builtins.has(name) then unit.refuse("there is no '%s'", name) end
   for i = 2, #node do
-    local value = self:value(node[i])
+    local value = scope:value(node[i])
     arguments[i - 1] = form and form[i - 1] and places.fit(form[i - 1], value) or value
   end
   if node.at ~= 0 then unit.at = node[1].at end
   if node.binding and not name:find("^kiln_matrix_") then
-    return self.call(node.binding, arguments)
+    return scope.call(node.binding, arguments)
   end
   return builtins.call(name, node.type, arguments)
 end
 
-function rules.name(self, node) return places.load(self:place(node)) end
+function rules.name(scope, node) return places.load(scope:place(node)) end
 rules.index, rules.member, rules.swizzle = rules.name, rules.name, rules.name
 
 ---@param node kiln.glsl.Node

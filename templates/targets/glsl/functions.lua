@@ -25,15 +25,21 @@ local MOST_COPIES = 1000 -- Of one function. Each level of calls can double them
 ---@return kiln.glsl.Passing
 local function pass(value, T)
   local root, offset = value.root, value.offset
-  local is_start = offset and #offset == 0 and (offset.constant == 0 or root and root.space == "private")
+  local known = offset and #offset == 0 and offset.constant
+  local is_start = known == 0 or known and root and root.space == "private"
   if T.kind == "sampler" and not value.numbers then unit.refuse("a sampler must be a constant") end
   if value.fixed or is_start or T.kind == "sampler" then
-    return { key = (root and root.name or "") .. "=" .. value.code, receive = function() return value end }
+    return {
+      key = (root and root.name or "") .. "=" .. value.code,
+      receive = function() return value end,
+    }
   elseif T.kind ~= "pointer" then
     return {
       key = value.natural and "+" or "",
       passed = value,
-      receive = function(name) return { type = T, code = name, simple = true, natural = value.natural } end,
+      receive = function(name)
+        return { type = T, code = name, simple = true, natural = value.natural }
+      end,
     }
   end
   local size = pointers.alignment(value, T.of.alignment)
@@ -53,7 +59,9 @@ local function write(name, called, passings)
   local declared, received = {}, {}
   for i, passing in ipairs(passings) do
     local own = passing.passed and unit.name(called[i] and called[i].name or "unused")
-    if passing.passed then declared[#declared + 1] = types.spell(passing.passed.type) .. " " .. own end
+    if passing.passed then
+      declared[#declared + 1] = types.spell(passing.passed.type) .. " " .. own
+    end
     received[i] = passing.receive(own or "")
   end
   local head = ("%s %s(%s)"):format(types.spell(scope.result), name, table.concat(declared, ", "))
@@ -62,9 +70,8 @@ local function write(name, called, passings)
     for i, value in ipairs(received) do
       local parameter, lines = called[i], {}
       if parameter and (parameter.assigned or parameter.addressed) then
-        scope.places[parameter], lines = variables.declare(parameter, function()
-          return { value = value }
-        end)
+        local function read() return { value = value } end
+        scope.places[parameter], lines = variables.declare(parameter, read)
       elseif parameter then
         scope.places[parameter] = places.holding(value)
       end
@@ -85,9 +92,10 @@ function M.call(called, arguments)
     passings[i] = pass(argument, called.form[i])
     keys[i], passed[#passed + 1] = passings[i].key, passings[i].passed
   end
-  local own, key = unit.once(called, function() return { count = 0 } end), "(" .. table.concat(keys, ",")
+  local own = unit.once(called, function() return { count = 0, copies = {} } end)
+  local key = table.concat(keys, ",")
   if own.open then unit.refuse("'%s' cannot call itself", called.name) end
-  if not own[key] then
+  if not own.copies[key] then
     own.open, own.count = true, own.count + 1
     if own.count > MOST_COPIES then
       unit.refuse("'%s' cannot be called with over %d sets of pointers", called.name, MOST_COPIES)
@@ -95,10 +103,11 @@ function M.call(called, arguments)
     local name, at = unit.name(called.name), unit.at
     local text, scope = write(name, called, passings)
     unit.define(text)
-    own[key], own.open, unit.at = { name = name, root = scope.target }, false, at
+    own.copies[key], own.open, unit.at = { name = name, root = scope.target }, false, at
   end
-  local result = values.call(called.form.result, own[key].name, passed)
-  result.root = own[key].root
+  local copy = own.copies[key]
+  local result = values.call(called.form.result, copy.name, passed)
+  result.root = copy.root
   return result
 end
 

@@ -43,7 +43,8 @@ end
 ---@field next integer
 ---@field evaluate kiln.glsl.Evaluate
 
-local fill_parts ---@type fun(items: kiln.glsl.Items, T: kiln.glsl.Type, braced: boolean): kiln.glsl.Contents
+---@type fun(items: kiln.glsl.Items, T: kiln.glsl.Type, braced: boolean): kiln.glsl.Contents
+local fill_parts
 
 ---@param items kiln.glsl.Items
 ---@param T kiln.glsl.Type
@@ -73,7 +74,8 @@ function fill_parts(items, T, braced)
       within[at] = fill_one(own, part_type(inner, at) or unit.refuse("this is past the end"))
       items.next = items.next + 1
       local after = items.list[items.next]
-      if after and after.kind ~= "designated" and (#item > 2 or within[at][1] and item[1].kind ~= "list") then
+      local is_inner = #item > 2 or within[at][1] and item[1].kind ~= "list"
+      if is_inner and after and after.kind ~= "designated" then
         unit.refuse("an item after an inner designator needs one of its own")
       end
     else
@@ -92,7 +94,9 @@ end
 ---@return kiln.glsl.Contents
 function M.read(T, node, evaluate)
   if node.kind ~= "list" then return { value = places.fit(T, evaluate(node)) } end
-  if has_parts(T) then return fill_parts({ list = node, next = 1, evaluate = evaluate }, T, true) end
+  if has_parts(T) then
+    return fill_parts({ list = node, next = 1, evaluate = evaluate }, T, true)
+  end
   if not node[1] then return { value = values.zero(T) } end
   if not T.lanes or T.lanes == 1 then return M.read(T, node[1], evaluate) end
   local parts = {}
@@ -192,7 +196,8 @@ function M.words(place, contents)
     local T, at = part.type, part.pointer.offset.constant
     known = known and value.numbers ~= nil and T.lane ~= types.all.half
     for _, number in ipairs(known and value.numbers or {}) do
-      for _, byte in ipairs({ string.pack(T.real and "<f" or "<i8", number):byte(1, T.lane.size) }) do
+      local bytes = string.pack(T.real and "<f" or "<i8", number)
+      for _, byte in ipairs({ bytes:byte(1, T.lane.size) }) do
         words[at // 4 + 1], at = words[at // 4 + 1] | byte << at % 4 * 8, at + 1
       end
     end

@@ -1,5 +1,5 @@
--- What can be done at build time for scalar integers. Drivers differ most here: some unroll no loop,
--- and NVIDIA's divides by a constant almost as it does by a variable.
+-- What can be done at build time for scalar integers. Drivers differ most here: some unroll no
+-- loop, and NVIDIA's divides by a constant almost as it does by a variable.
 
 local types = require("targets.glsl.types")
 local values = require("targets.glsl.values")
@@ -65,7 +65,9 @@ local function by_constant(op, a, b)
   local T, divisor = a.type, b.numbers[1] --[[@as integer]]
   if divisor & (divisor - 1) == 0 then
     if T.signed and not a.natural then return nil end
-    if op == "%" then return values.new(T, "(%s & %s)", a.code, values.literal(T, divisor - 1).code) end
+    if op == "%" then
+      return values.new(T, "(%s & %s)", a.code, values.literal(T, divisor - 1).code)
+    end
     return values.new(T, "(%s >> %d)", a.code, math.floor(math.log(divisor, 2) + 0.5))
   end
   if op == "/" then return divide(a, divisor) end

@@ -27,7 +27,9 @@ local words = { NAN = "uintBitsToFloat(0x7fc00000u)", INF = "uintBitsToFloat(0x7
 ---@return string
 local function horner(list)
   local terms = {}
-  for term in list:gmatch("[^%s,()]+") do terms[#terms + 1] = term end
+  for term in list:gmatch("[^%s,()]+") do
+    terms[#terms + 1] = term
+  end
   return table.concat(terms, (" + %s * ("):format(terms[1]), 2) .. (")"):rep(#terms - 2)
 end
 

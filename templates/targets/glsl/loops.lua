@@ -24,7 +24,9 @@ local MOST_ROUNDS, MOST_IN_ALL = 256, 4096 -- Of a loop, and of a kernel.
 local function has_jump(node, jump)
   local kind = node.kind
   if kind == "jump" then return node.text == jump end
-  if kind ~= "block" and kind ~= "if" and (kind ~= "switch" or jump == "break") then return false end
+  if kind ~= "block" and kind ~= "if" and (kind ~= "switch" or jump == "break") then
+    return false
+  end
   for _, child in ipairs(node) do
     if has_jump(child, jump) then return true end
   end
@@ -35,7 +37,9 @@ end
 ---@param list kiln.glsl.Node[]
 ---@return kiln.glsl.Node[] list With each operand of the node's commas.
 local function sequence(node, list)
-  if node.kind == "binary" and node.text == "," then return sequence(node[2], sequence(node[1], list)) end
+  if node.kind == "binary" and node.text == "," then
+    return sequence(node[2], sequence(node[1], list))
+  end
   list[#list + 1] = node
   return list
 end
@@ -64,14 +68,16 @@ function M.unroll(scope, node)
     return nil
   end
   local T, others = counter.type, { table.unpack(start) }
-  local made = { counter = counter, steps = sequence(node[3], {}), breaks = has_jump(body, "break") }
+  local breaks = has_jump(body, "break")
+  local made = { counter = counter, steps = sequence(node[3], {}), breaks = breaks }
   local declared, step = take(others, counter), take(made.steps, counter)
   if not (declared and step and T.lanes == 1 and not T.real) then return nil end
   -- What these name must exist before the loop does.
   for _, other in ipairs(others) do
     scope.places[other.binding] = { type = other.binding.type, code = "" }
   end
-  local op, value = step.text:sub(1, -2), declared[1] and declared[1].kind ~= "list" and scope:value(declared[1])
+  local op, first = step.text:sub(1, -2), declared[1]
+  local value = first and first.kind ~= "list" and scope:value(first)
   while value and value.numbers and #made <= MOST_ROUNDS do
     value = convert.to(T, value)
     scope.places[counter] = places.holding(value)

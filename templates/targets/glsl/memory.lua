@@ -15,7 +15,8 @@ local all = types.all
 ---@param T kiln.glsl.Type
 ---@return kiln.glsl.Type?
 local function stand_in(T)
-  return T == all.bool and all.uchar or (T.kind == "pointer" or T.kind == "event") and all.int or nil
+  if T == all.bool then return all.uchar end
+  return (T.kind == "pointer" or T.kind == "event") and all.int or nil
 end
 
 ---The bytes of each access, and for a number those of the whole.
@@ -55,20 +56,20 @@ local function helper(verb, result, pointer, step, body, value)
   local root, index = pointers.root(pointer), pointers.index(pointer, step)
   local what = ("%s%d_%s"):format(verb, step, root.name)
   if index.numbers and root.space == "private" then
-    return values.helper(what .. "_" .. index.numbers[1], result, { value }, function(a)
-      return body(pointer, a)
-    end)
+    local function at_place(a) return body(pointer, a) end
+    return values.helper(what .. "_" .. index.numbers[1], result, { value }, at_place)
   end
-  return values.helper(what, result, { index, value }, function(a, b)
-    return body(pointers.at(pointer, a.code, step), b)
-  end)
+  local function at_index(a, b) return body(pointers.at(pointer, a.code, step), b) end
+  return values.helper(what, result, { index, value }, at_index)
 end
 
 ---@param pointer kiln.glsl.Value
 ---@param step integer
 ---@return kiln.glsl.Index
 local function locate(pointer, step)
-  if pointers.root(pointer).space ~= "shared" or step < 4 then return pointers.index(pointer, step) end
+  if pointers.root(pointer).space ~= "shared" or step < 4 then
+    return pointers.index(pointer, step)
+  end
   local base, bytes = pointers.split(pointer)
   return { code = pointers.index(base, step).code, vectors = bytes // 16 }
 end
@@ -80,7 +81,8 @@ end
 local function within_word(pointer, size)
   local index = pointers.index(pointer, size)
   local lane = operators.binary("&", index, values.literal(all.int, 4 // size - 1))
-  return operators.binary(">>", index, values.literal(all.int, 3 - size)), lane.code .. " * " .. 8 * size
+  local word = operators.binary(">>", index, values.literal(all.int, 3 - size))
+  return word, lane.code .. " * " .. 8 * size
 end
 
 ---@param pointer kiln.glsl.Value
@@ -97,12 +99,15 @@ function M.load(pointer, alignment)
     ---@param index kiln.glsl.Index
     ---@return kiln.glsl.Value
     local function read(index)
-      return convert.bits(T, values.new(types.vector(all.uint, step // 4), roots.read(root, step, index)))
+      local words = types.vector(all.uint, step // 4)
+      return convert.bits(T, values.new(words, roots.read(root, step, index)))
     end
     local index = locate(pointer, step)
     local value = read(index)
     if root.space == "buffer" and T.native and T.bits < 64 then
-      function value.only_if(test) return read({ code = ("(%s ? %s : 0)"):format(test, index.code) }) end
+      function value.only_if(test)
+        return read({ code = ("(%s ? %s : 0)"):format(test, index.code) })
+      end
     end
     return value
   end
@@ -127,8 +132,14 @@ end
 local function store_parts(start, value, step)
   local T, lines = value.type, {}
   for i, part in ipairs(parts_of(T, step)) do
-    local own = T.lanes and values.swizzle(value, values.range((i - 1) * part.type.lanes, part.type.lanes))
-      or values.named(part.type, value.code .. (T.of and "[" .. i - 1 .. "]" or "." .. types.field(part)))
+    local own
+    if T.lanes then
+      local lanes = part.type.lanes
+      own = values.swizzle(value, values.range((i - 1) * lanes, lanes))
+    else
+      local selector = T.of and "[" .. i - 1 .. "]" or "." .. types.field(part)
+      own = values.named(part.type, value.code .. selector)
+    end
     lines[i] = M.store(pointers.cast(part.type, start, part.offset), own) .. ";"
   end
   return table.concat(lines, "\n")
@@ -157,13 +168,15 @@ function M.store(pointer, value, alignment)
     if step == whole then
       local word, bit = within_word(start, step)
       local form = "bitfieldInsert(%s, %s, %s, %d)"
-      return roots.write(root, 4, word, form:format(roots.read(root, 4, word), own.code, bit, T.bits)) .. ";"
+      local changed = form:format(roots.read(root, 4, word), own.code, bit, T.bits)
+      return roots.write(root, 4, word, changed) .. ";"
     end
     local parts = store_parts(start, own, step)
     if step >= 4 or not whole or whole % 4 ~= 0 or root.space == "private" then return parts end
     -- Whole words need no atomics.
     local word, bit = within_word(start, step)
-    return ("if (%s == 0) { %s; return; }\n%s"):format(bit, M.store(pointers.at(start, word.code, 4), own, 4), parts)
+    local words = M.store(pointers.at(start, word.code, 4), own, 4)
+    return ("if (%s == 0) { %s; return; }\n%s"):format(bit, words, parts)
   end, value).code
 end
 

@@ -145,7 +145,9 @@ local function test(op, a, b)
   local T = a.type
   if T.real and not unit.vulkan then return test_floats(op, a, b) end
   if T.lanes > 1 then return values.call(T, comparisons[op], { a, b }).code end
-  if T.bits < 64 or op == "==" or op == "!=" then return ("(%s %s %s)"):format(a.code, op, b.code) end
+  if T.bits < 64 or op == "==" or op == "!=" then
+    return ("(%s %s %s)"):format(a.code, op, b.code)
+  end
   if op == ">" or op == "<=" then
     a, b = b, a
   end
@@ -161,9 +163,8 @@ end
 function M.relation(what, arguments, holds, width)
   local T = arguments[1].type
   if T.lanes == 1 then return convert.flag(holds(table.unpack(arguments))) end
-  return values.by_parts(what, types.integer(T, true), arguments, function(part, ...)
-    return convert.mask(part, holds(...))
-  end, width)
+  local function mask(part, ...) return convert.mask(part, holds(...)) end
+  return values.by_parts(what, types.integer(T, true), arguments, mask, width)
 end
 
 ---@param op string
@@ -203,7 +204,8 @@ function M.unary(op, a)
   if op == "~" then return calculate("^", a, values.literal(T.lane, -1)) end
   if T.real and T.lanes == 1 and a.numbers then return values.literal(T, -a.numbers[1]) end
   if not T.real then return calculate("-", values.zero(T.lane), a) end
-  return values.by_parts("negate", T, { a }, function(part, x) return new(part, "(-%s)", x.code) end)
+  local function negate(part, x) return new(part, "(-%s)", x.code) end
+  return values.by_parts("negate", T, { a }, negate)
 end
 
 ---Code for whether the top bit of each lane is set.

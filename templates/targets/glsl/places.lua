@@ -75,7 +75,9 @@ end
 function M.element(place, index)
   local whole = place.type
   local T = whole.of or whole.lane
-  if whole.lanes and index.numbers then return M.lanes(place, { index.numbers[1] % whole.lanes }) end
+  if whole.lanes and index.numbers then
+    return M.lanes(place, { index.numbers[1] % whole.lanes })
+  end
   if place.pointer then
     return M.at(pointers.add(pointers.cast(T, place.pointer), index), place.holder)
   elseif whole.lanes and not (whole.native and place.code) then

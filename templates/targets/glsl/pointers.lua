@@ -1,6 +1,6 @@
 -- Pointers. Each points into a root that is known at build time, so at run time it is only an int,
--- which counts in units of its target's alignment. Within an expression its offset is kept as a sum,
--- so that a cast divides no more than it must, and alignment can be seen.
+-- which counts in units of its target's alignment. Within an expression its offset is kept as a
+-- sum, so that a cast divides no more than it must, and alignment can be seen.
 
 local convert = require("targets.glsl.convert")
 local types = require("targets.glsl.types")
@@ -72,7 +72,8 @@ end
 ---@return kiln.glsl.Value
 function M.cast(to, pointer, bytes)
   local offset = offset_of(pointer)
-  return M.new(to, pointer.root, { constant = offset.constant + (bytes or 0), table.unpack(offset) })
+  local moved = { constant = offset.constant + (bytes or 0), table.unpack(offset) }
+  return M.new(to, pointer.root, moved)
 end
 
 ---@param offset kiln.glsl.Offset
@@ -132,7 +133,9 @@ end
 ---@param index string
 ---@param size integer
 ---@return kiln.glsl.Value
-function M.at(like, index, size) return M.new(like.type.of, like.root, { constant = 0, { size, index } }) end
+function M.at(like, index, size)
+  return M.new(like.type.of, like.root, { constant = 0, { size, index } })
+end
 
 ---@param pointer kiln.glsl.Value
 ---@return kiln.glsl.Root

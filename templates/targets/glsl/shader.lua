@@ -5,6 +5,7 @@ local functions = require("targets.glsl.functions")
 local images = require("targets.glsl.builtins.images")
 local pointers = require("targets.glsl.pointers")
 local roots = require("targets.glsl.roots")
+local storage = require("targets.glsl.storage")
 local survey = require("targets.glsl.survey")
 local types = require("targets.glsl.types")
 local unit = require("targets.glsl.unit")
@@ -78,14 +79,18 @@ local function declare_uniforms(vectors, shader)
   shader.vector_count, shader.flags = #vectors, unit.counts_groups and COUNTS_GROUPS or 0
   for i, vector in ipairs(all) do
     local T = vector.type
+    local from_bits = T.real and "uintBitsToFloat" or T.native
     lines[i] = unit.vulkan and ("  %s %s;\n"):format(T.native, vector.code)
-      or ("#define %s %s(kiln_uniforms[%d])\n"):format(vector.code, T.real and "uintBitsToFloat" or T.native, i - 1)
+      or ("#define %s %s(kiln_uniforms[%d])\n"):format(vector.code, from_bits, i - 1)
   end
   if not unit.vulkan then
     return ("uniform uvec4 kiln_uniforms[%d];\n%s"):format(#all, table.concat(lines))
   elseif #all > PUSHED_VECTORS then
     shader.flags = shader.flags | UNIFORM_BUFFER
-    table.insert(lines, leading + 1, ("};\nlayout(std140, binding = %d) uniform kiln_packed {\n"):format(#shader))
+    local second_block = ("};\nlayout(std140, binding = %d) uniform kiln_packed {\n"):format(
+      #shader
+    )
+    table.insert(lines, leading + 1, second_block)
   end
   return ("layout(push_constant) uniform kiln_pushed {\n%s};\n"):format(table.concat(lines))
 end
@@ -138,7 +143,7 @@ local function translate(kernel)
   end
   head[#head + 1] = narrow_extensions(shader)
   head[#head + 1] = unit.vulkan and vulkan_head .. table.concat(interface.constants) or gles_head
-  local memory, shared_bytes = roots.declare_all()
+  local memory, shared_bytes = storage.declare_all()
   local parts = { table.concat(head), table.concat(bound), table.concat(unit.structs), memory }
   table.move(unit.definitions, 1, #unit.definitions, #parts + 1, parts)
   shader.code = table.concat(parts, "\n"):gsub("\n\n\n+", "\n\n") .. "\n" .. main

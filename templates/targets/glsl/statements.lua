@@ -42,23 +42,26 @@ end
 
 ---@param node kiln.glsl.Node
 ---@return string
-function Writer:test(node) return node.kind == "empty" and "" or values.bare(self.scope:truth(node)) end
+function Writer:test(node)
+  if node.kind == "empty" then return "" end
+  return values.bare(self.scope:truth(node))
+end
 
----@type table<string, fun(self: kiln.glsl.Writer, node: kiln.glsl.Node)>
+---@type table<string, fun(writer: kiln.glsl.Writer, node: kiln.glsl.Node)>
 local rules = {}
 
 function rules.empty() end
 
-function rules.block(self, node)
+function rules.block(writer, node)
   -- A statement with labels is a block too, and they must stay in their switch.
-  if node[1] and node[1].kind == "label" then return self:items(node) end
-  self:line("{")
-  self:inside(node)
-  self:line("}")
+  if node[1] and node[1].kind == "label" then return writer:items(node) end
+  writer:line("{")
+  writer:inside(node)
+  writer:line("}")
 end
 
-function rules.declare(self, node)
-  local binding, scope = assert(node.binding), self.scope
+function rules.declare(writer, node)
+  local binding, scope = assert(node.binding), writer.scope
   if binding.lasting then return end
   local place, lines = variables.declare(binding, node[1] and function(early)
     scope.places[binding] = early
@@ -66,41 +69,41 @@ function rules.declare(self, node)
   end)
   scope.places[binding] = place
   for _, line in ipairs(lines) do
-    self:line(line)
+    writer:line(line)
   end
 end
 
 -- A branch that is never taken may hold what GLSL lacks.
-rules["if"] = function(self, node)
+rules["if"] = function(writer, node)
   local opened = false
   for i = 1, #node, 2 do
-    local test = node[i + 1] and self:test(node[i]) or "true"
+    local test = node[i + 1] and writer:test(node[i]) or "true"
     if test ~= "false" then
       local head = test == "true" and "{" or ("if (%s) {"):format(test)
-      self:line(opened and "} else " .. head or head)
-      self:inside(node[i + 1] or node[i])
+      writer:line(opened and "} else " .. head or head)
+      writer:inside(node[i + 1] or node[i])
       opened = true
     end
     if test == "true" then break end
   end
-  if opened then self:line("}") end
+  if opened then writer:line("}") end
 end
 
-rules["while"] = function(self, node)
-  self:line("while (%s) {", self:test(node[1]))
-  self:inside(node[2])
-  self:line("}")
+rules["while"] = function(writer, node)
+  writer:line("while (%s) {", writer:test(node[1]))
+  writer:inside(node[2])
+  writer:line("}")
 end
 
 -- SwiftShader goes wrong where a test at the end of a loop branches, so the test goes to its start.
-rules["do"] = function(self, node)
-  local head, first = #self.lines + 1, unit.name("kiln_first")
-  self:line("do {")
-  self:inside(node[1])
-  if node[2].value then return self:line("} while (%s);", self:test(node[2])) end
+rules["do"] = function(writer, node)
+  local head, first = #writer.lines + 1, unit.name("kiln_first")
+  writer:line("do {")
+  writer:inside(node[1])
+  if node[2].value then return writer:line("} while (%s);", writer:test(node[2])) end
   local form = "%sfor (bool %s = true; %s || (%s); %s = false) {\n"
-  self.lines[head] = form:format(self.indent, first, first, self:test(node[2]), first)
-  self:line("}")
+  writer.lines[head] = form:format(writer.indent, first, first, writer:test(node[2]), first)
+  writer:line("}")
 end
 
 ---@param rounds kiln.glsl.Unrolling
@@ -117,20 +120,20 @@ function Writer:rounds(rounds, body)
   if rounds.breaks then self:line("} while (false);") end
 end
 
-rules["for"] = function(self, node)
-  local rounds, declarations = loops.unroll(self.scope, node)
+rules["for"] = function(writer, node)
+  local rounds, declarations = loops.unroll(writer.scope, node)
   for _, declaration in ipairs(declarations or {}) do
-    self:statement(declaration)
+    writer:statement(declaration)
   end
-  if rounds then return self:rounds(rounds, node[4]) end
-  local first = #self.lines + 1
-  self:items(node[1])
-  local start = #self.lines == first and table.remove(self.lines):match("^ *(.*)\n") or ";"
-  local test = self:test(node[2])
-  local step = table.concat(self.scope:effects(node[3], {}), ", ")
-  self:line("%sfor (%s %s; %s) {", node.unrolled and unit.unroll() or "", start, test, step)
-  self:inside(node[4])
-  self:line("}")
+  if rounds then return writer:rounds(rounds, node[4]) end
+  local first = #writer.lines + 1
+  writer:items(node[1])
+  local start = #writer.lines == first and table.remove(writer.lines):match("^ *(.*)\n") or ";"
+  local test = writer:test(node[2])
+  local step = table.concat(writer.scope:effects(node[3], {}), ", ")
+  writer:line("%sfor (%s %s; %s) {", node.unrolled and unit.unroll() or "", start, test, step)
+  writer:inside(node[4])
+  writer:line("}")
 end
 
 ---@param node kiln.glsl.Node
@@ -147,45 +150,46 @@ local function has_inner_label(node, depth)
   return false
 end
 
-function rules.switch(self, node)
-  local value, body = self.scope:value(node[1]), node[2]
+function rules.switch(writer, node)
+  local value, body = writer.scope:value(node[1]), node[2]
   if not body[1] or body[1].kind ~= "label" or has_inner_label(body, 0) then
     unit.refuse("a switch must start with a label, and have none in an inner block")
   end
-  local outer, head, effects = self.cases, #self.lines + 1, {}
-  self.cases = value.type.bits == 64 and { of = values.keep(effects, value) } or nil
-  self:line("")
-  self:inside(body)
-  if self.cases then
-    value = values.after(effects, values.new(types.all.int, "(%s-1)", table.concat(self.cases)))
+  local outer, head, effects = writer.cases, #writer.lines + 1, {}
+  writer.cases = value.type.bits == 64 and { of = values.keep(effects, value) } or nil
+  writer:line("")
+  writer:inside(body)
+  if writer.cases then
+    value = values.after(effects, values.new(types.all.int, "(%s-1)", table.concat(writer.cases)))
   end
   local chosen = values.bare(places.fit(types.all.int, value).code)
-  self.lines[head], self.cases = ("%sswitch (%s) {\n"):format(self.indent, chosen), outer
-  self:line("  break;")
-  self:line("}")
+  writer.lines[head], writer.cases = ("%sswitch (%s) {\n"):format(writer.indent, chosen), outer
+  writer:line("  break;")
+  writer:line("}")
 end
 
-function rules.label(self, node)
-  if node.text == "default" then self:line("default:") end
+function rules.label(writer, node)
+  if node.text == "default" then writer:line("default:") end
   if not node[1] then return end
-  local cases = self.cases
-  local label = places.fit(cases and cases.of.type or types.all.int, self.scope:value(node[1])).code
+  local cases = writer.cases
+  local label =
+    places.fit(cases and cases.of.type or types.all.int, writer.scope:value(node[1])).code
   if cases then
     table.insert(cases, ("%s == %s ? %d : "):format(cases.of.code, label, #cases + 1))
   end
-  self:line("case %s:", cases and #cases or label)
+  writer:line("case %s:", cases and #cases or label)
 end
 
-function rules.jump(self, node)
-  local scope = self.scope
+function rules.jump(writer, node)
+  local scope = writer.scope
   if node.text == "goto" then unit.refuse("there is no goto") end
   if node[1] and scope.result.kind ~= "void" then
     local value = places.fit(scope.result, scope:value(node[1]))
     pointers.hold(scope, value)
-    return self:line("return %s;", values.bare(value.code))
+    return writer:line("return %s;", values.bare(value.code))
   end
-  if node[1] then self:statement(node[1]) end
-  self:line(node.text .. ";")
+  if node[1] then writer:statement(node[1]) end
+  writer:line(node.text .. ";")
 end
 
 ---@param node kiln.glsl.Node

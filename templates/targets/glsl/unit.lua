@@ -33,7 +33,10 @@ end
 ---Whether the variant needs the feature, and so the device has it.
 ---@param feature string
 ---@return boolean
-function M.has(feature) return (" %s "):format(native.needs()):find(" " .. feature .. " ") ~= nil end
+function M.has(feature)
+  local needs = " " .. native.needs() .. " "
+  return needs:find(" " .. feature .. " ") ~= nil
+end
 
 ---Gives up on this kernel. The message follows "in GLSL, ".
 ---@param message string
@@ -58,6 +61,15 @@ end
 function M.once(key, make)
   if made[key] == nil then made[key] = make() or false end
   return made[key]
+end
+
+---True only the first time that this key is asked for.
+---@param key any
+---@return boolean
+function M.is_new(key)
+  local known = made[key]
+  made[key] = true
+  return not known
 end
 
 ---@param text string

@@ -16,7 +16,7 @@ local M = {}
 ---@field natural? boolean It is an int or a uint from 0 to 2^31 - 1.
 ---@field test? string Bools that tell the same. In a vector, true is all ones.
 ---@field terms? [integer, kiln.glsl.Value][] An int is the sum of these products.
----@field only_if? fun(test: string): kiln.glsl.Value For a load: the same, but harmless unless the test holds.
+---@field only_if? fun(test: string): kiln.glsl.Value A load that is harmless if the test fails.
 ---@field root? kiln.glsl.Root What a pointer points into.
 ---@field offset? kiln.glsl.Offset And where.
 ---@field image? kiln.glsl.Image
@@ -92,7 +92,7 @@ function M.helper(what, result, arguments, body)
     unit.define(unit.function_text(head, function()
       local made = body(table.unpack(parameters))
       if type(made) == "table" then return ("  return %s;\n"):format(M.bare(made.code)) end
-      return (made:gsub("[^\n]+", "  %0")) .. "\n"
+      return (tostring(made):gsub("[^\n]+", "  %0")) .. "\n"
     end))
     return own
   end)
@@ -212,7 +212,8 @@ local function regroup(T, given)
     while used < value.type.lanes do
       local count = math.min(width - filled, value.type.lanes - used)
       if count < value.type.lanes and not value.simple then return nil end
-      open[#open + 1] = count == value.type.lanes and value or M.swizzle(value, M.range(used, count))
+      open[#open + 1] = count == value.type.lanes and value
+        or M.swizzle(value, M.range(used, count))
       used, filled = used + count, (filled + count) % width
       if filled == 0 then
         parts[#parts + 1], open = M.construct(T.part, open), {}

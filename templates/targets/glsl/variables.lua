@@ -65,7 +65,7 @@ local function declare_pointer(binding, pointer)
 end
 
 ---@param binding kiln.glsl.Binding
----@param read? fun(place: kiln.glsl.Place?): kiln.glsl.Contents Is given the place, if that is known.
+---@param read? fun(place: kiln.glsl.Place?): kiln.glsl.Contents Gets the place, if it is known.
 ---@return kiln.glsl.Place, string[] statements
 function M.declare(binding, read)
   local T = binding.type
@@ -95,9 +95,8 @@ end
 ---@param name string
 ---@param make fun(): string[]
 local function at_startup(name, make)
-  local call = values.helper("start_" .. name, types.all.void, {}, function()
-    return table.concat(statements(make()), "\n")
-  end)
+  local function body() return table.concat(statements(make()), "\n") end
+  local call = values.helper("start_" .. name, types.all.void, {}, body)
   unit.startup[#unit.startup + 1] = call.code .. ";"
 end
 
@@ -125,7 +124,9 @@ function M.lasting(binding, evaluate)
   local value, constant = initializers.value(T, contents, place.holder)
   local declared = types.spell(T) .. " " .. place.code
   unit.define(constant and ("const %s = %s;\n"):format(declared, value.code) or declared .. ";\n")
-  if not constant then at_startup(place.code, function() return { place.code .. " = " .. value.code } end) end
+  if not constant then
+    at_startup(place.code, function() return { place.code .. " = " .. value.code } end)
+  end
   return place
 end
 

@@ -92,9 +92,10 @@ local function use_subgroups(part)
   unit.extensions["GL_KHR_shader_subgroup_" .. part] = true
 end
 
+local items_left = M.items .. " - gl_SubgroupID * gl_SubgroupSize"
 for name, code in pairs({
   get_max_sub_group_size = "gl_SubgroupSize",
-  get_sub_group_size = ("min(gl_SubgroupSize, %s - gl_SubgroupID * gl_SubgroupSize)"):format(M.items),
+  get_sub_group_size = ("min(gl_SubgroupSize, %s)"):format(items_left),
   get_num_sub_groups = "gl_NumSubgroups",
   get_enqueued_num_sub_groups = "gl_NumSubgroups",
   get_sub_group_id = "gl_SubgroupID",
@@ -133,7 +134,8 @@ end
 ---@type kiln.glsl.Builtin
 function M.named.sub_group_broadcast(T, arguments, name)
   use_subgroups("shuffle")
-  return values.by_parts(name, T, arguments, function(...) return exchange("subgroupShuffle", ...) end)
+  local function shuffle(...) return exchange("subgroupShuffle", ...) end
+  return values.by_parts(name, T, arguments, shuffle)
 end
 
 ---@type kiln.glsl.Builtin

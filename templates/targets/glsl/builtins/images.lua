@@ -1,5 +1,5 @@
--- Images. Texels are fetched whole, and what a sampler asks for is done in code, so a back end binds
--- no sampler state and any format of texture serves.
+-- Images. Texels are fetched whole, and what a sampler asks for is done in code, so a back end
+-- binds no sampler state and any format of texture serves.
 
 local convert = require("targets.glsl.convert")
 local types = require("targets.glsl.types")
@@ -70,7 +70,9 @@ end
 local function use(value, texel)
   local image = assert(value.image)
   texel = texel and texel.real and all.float4 or texel
-  if texel and (image.texel or texel) ~= texel then unit.refuse("an image has one type of texel") end
+  if texel and (image.texel or texel) ~= texel then
+    unit.refuse("an image has one type of texel")
+  end
   image.used, image.texel = true, image.texel or texel
   return image
 end
@@ -166,7 +168,8 @@ local function read(T, arguments)
   local at = trim(image, arguments[#arguments])
   if sampler and not sampler.numbers then unit.refuse("a sampler must be a constant") end
   local flags = sampler and sampler.numbers[1] or NONE
-  return convert.to(T, at.type.real and sample(image, at, flags) or fetch_anywhere(image, at, flags & ADDRESS))
+  if at.type.real then return convert.to(T, sample(image, at, flags)) end
+  return convert.to(T, fetch_anywhere(image, at, flags & ADDRESS))
 end
 
 ---@type kiln.glsl.Builtin

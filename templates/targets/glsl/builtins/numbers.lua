@@ -52,7 +52,10 @@ end
 ---The type that the library takes or gives for this one.
 ---@param T kiln.glsl.Type
 ---@return kiln.glsl.Type
-local function without_half(T) return T.lane == all.half and types.vector(all.float, T.lanes) or T end
+local function without_half(T)
+  if T.lane ~= all.half then return T end
+  return types.vector(all.float, T.lanes)
+end
 
 ---@param name string
 ---@return boolean
@@ -80,9 +83,8 @@ function M.lanewise(T, arguments, name)
   if T.lane == all.half and (name == "nextafter" or name == "nan") then
     unit.refuse("there is no '%s' for half", name)
   elseif library.find("kiln_" .. own) then
-    return values.by_parts(name, T, arguments, function(part, ...)
-      return call_library(part, own, ...)
-    end, 1)
+    local function on_lane(part, ...) return call_library(part, own, ...) end
+    return values.by_parts(name, T, arguments, on_lane, 1)
   end
   return values.by_parts(name, T, arguments, function(part, ...)
     local codes = {}
@@ -101,9 +103,8 @@ end
 local function classify(_, arguments, name)
   return operators.relation(name, arguments, function(...)
     if name == "isnormal" and arguments[1].type.lane == all.half then
-      return values.helper(name, all.bool, { ... }, function()
-        return "return abs(float(a)) >= 6.103515625e-5 && abs(float(a)) <= 65504.0;"
-      end).code
+      local body = "return abs(float(a)) >= 6.103515625e-5 && abs(float(a)) <= 65504.0;"
+      return values.helper(name, all.bool, { ... }, function() return body end).code
     end
     return call_library(all.bool, name .. "_float", ...).code
   end, 1)
@@ -145,9 +146,8 @@ end
 ---@return kiln.glsl.Value The bits of a half.
 function M.half_bits(value, rounding)
   local name = "half_bits" .. (rounding == "_rte" and "" or rounding)
-  return values.by_parts(name, types.vector(all.ushort, value.type.lanes), { value }, function(T, x)
-    return values.from_library(T, name, x)
-  end, 1)
+  local function on_lane(T, x) return values.from_library(T, name, x) end
+  return values.by_parts(name, types.vector(all.ushort, value.type.lanes), { value }, on_lane, 1)
 end
 
 ---@type kiln.glsl.Builtin
@@ -159,9 +159,8 @@ local function convert_as_asked(T, arguments, suffix)
     return convert.bits(T, M.half_bits(real, suffix))
   end
   local name = ("convert_%s%s_%s"):format(T.lane.name, suffix, without_half(value.type.lane).name)
-  return values.by_parts("convert" .. suffix, T, arguments, function(part, x)
-    return call_library(part, name, x)
-  end, 1)
+  local function on_lane(part, x) return call_library(part, name, x) end
+  return values.by_parts("convert" .. suffix, T, arguments, on_lane, 1)
 end
 M.patterns[2] = { "^convert_%l+%d*(.*)$", convert_as_asked }
 M.patterns[3] = { "^as_%l+%d*$", function(T, arguments) return convert.bits(T, arguments[1]) end }

@@ -22,7 +22,8 @@ local M = { named = {}, patterns = {} }
 ---@param kind string What follows the verb in the name.
 ---@return kiln.glsl.Value pointer, integer alignment
 local function locate(T, count, pointer, kind)
-  local stored, aligned = kind:find("half") and types.vector(all.ushort, T.lanes) or T, kind:find("^a")
+  local stored = kind:find("half") and types.vector(all.ushort, T.lanes) or T
+  local aligned = kind:find("^a")
   local moved = pointers.add(pointer, count, aligned and stored.size // stored.lane.size or T.lanes)
   return pointers.cast(stored, moved), aligned and stored.size or stored.lane.size
 end
@@ -31,9 +32,8 @@ end
 local function load(T, arguments, kind)
   local loaded = memory.load(locate(T, arguments[1], arguments[2], kind))
   if not kind:find("half") then return loaded end
-  return values.by_parts("from_half", T, { loaded }, function(part, bits)
-    return values.new(part, "unpackHalf2x16(%s).x", bits.code)
-  end, 1)
+  local function widen(part, bits) return values.new(part, "unpackHalf2x16(%s).x", bits.code) end
+  return values.by_parts("from_half", T, { loaded }, widen, 1)
 end
 
 ---@type kiln.glsl.Builtin
@@ -76,10 +76,11 @@ local function atomic(T, arguments, verb)
   local loops, word = T.signed and verb:find("^m"), roots.word(root, "a")
   local what = ("atomic_%s%s_%s"):format(loops and "signed_" or "", verb, root.name)
   unit.coherent = true
-  return convert.bits(T, values.helper(what, all.uint, words, function()
+  local before = values.helper(what, all.uint, words, function()
     if loops then return (signed_extreme:format(verb):gsub("WORD", word)) end
     return values.new(all.uint, atomics[verb], word)
-  end))
+  end)
+  return convert.bits(T, before)
 end
 
 ---The group's work-items share the copy, which is done at once.

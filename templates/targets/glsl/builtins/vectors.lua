@@ -20,7 +20,8 @@ local function test_lanes(_, arguments, name)
   return convert.flag(values.helper(name, all.bool, arguments, function(a)
     local tests, width = {}, T.part.lanes
     for first = 0, T.lanes - 1, width do
-      tests[#tests + 1] = test_lanes(T, { values.swizzle(a, values.range(first, width)) }, name).test
+      local part = values.swizzle(a, values.range(first, width))
+      tests[#tests + 1] = test_lanes(T, { part }, name).test
     end
     return values.new(all.bool, table.concat(tests, name == "any" and " || " or " && "))
   end).code)
@@ -54,9 +55,8 @@ M.patterns[1] = { "^fast_(%l+)$", geometry }
 
 ---@type kiln.glsl.Builtin
 function M.named.fast_normalize(T, arguments, name)
-  return values.helper(name, T, arguments, function()
-    return values.new(T, "(dot(a, a) == 0.0 ? a : normalize(a))")
-  end)
+  local result = values.new(T, "(dot(a, a) == 0.0 ? a : normalize(a))")
+  return values.helper(name, T, arguments, function() return result end)
 end
 
 ---Of a vector that is scaled, so that its squares neither overflow nor vanish.
@@ -64,16 +64,18 @@ end
 ---@return kiln.glsl.Builtin
 local function scaled(result)
   return function(T, arguments, name)
-    local vector = arguments[2] and operators.binary("-", arguments[1], arguments[2]) or arguments[1]
+    local vector, other = table.unpack(arguments)
+    if other then vector = operators.binary("-", vector, other) end
     local real = convert.to(types.vector(all.float, vector.type.lanes), vector)
-    return convert.to(T, values.helper(name, types.vector(all.float, T.lanes), { real }, function(a)
+    local made = values.helper(name, types.vector(all.float, T.lanes), { real }, function(a)
       local most = "0.0"
       for lane = 0, a.type.lanes - 1 do
         most = ("max(%s, abs(%s))"):format(most, values.swizzle(a, { lane }).code)
       end
-      local form = "float scale = %s > 1e18 ? exp2(-66.0) : %s < 1e-18 ? exp2(90.0) : 1.0;\nreturn %s;"
-      return form:format(most, most, result:format(a.type.native))
-    end))
+      local scale = ("%s > 1e18 ? exp2(-66.0) : %s < 1e-18 ? exp2(90.0) : 1.0"):format(most, most)
+      return ("float scale = %s;\nreturn %s;"):format(scale, result:format(a.type.native))
+    end)
+    return convert.to(T, made)
   end
 end
 M.named.length = scaled("length(a * scale) / scale")
@@ -82,9 +84,9 @@ M.named.normalize = scaled("a == %s(0.0) ? a : normalize(a * scale)")
 
 ---@type kiln.glsl.Builtin
 function M.named.cross(T, arguments)
-  return values.helper("cross", T, arguments, function()
-    return values.new(T, T.lanes == 3 and "cross(a, b)" or "%s(cross(a.xyz, b.xyz), 0)", types.spell(T))
-  end)
+  local form = T.lanes == 3 and "cross(a, b)" or "%s(cross(a.xyz, b.xyz), 0)"
+  local result = values.new(T, form, types.spell(T))
+  return values.helper("cross", T, arguments, function() return result end)
 end
 
 local dot_instructions = { ss = 4450, uu = 4451, su = 4452 }
@@ -99,12 +101,12 @@ local function dot_bytes(T, a, b, signs, sum)
   if signs == "us" then return dot_bytes(T, b, a, "su", sum) end
   if not unit.has("dot8") then unit.refuse("a dot product of bytes needs 'needs: [dot8]'") end
   local name = "kiln_dot_" .. signs
-  unit.once(name, function()
+  if unit.is_new(name) then
     unit.extensions.GL_EXT_spirv_intrinsics = true
     local form = 'spirv_instruction(extensions = ["SPV_KHR_integer_dot_product"], '
       .. "capabilities = [6018, 6019], id = %d)\n%s %s(uint a, uint b, spirv_literal int format);\n"
     unit.define(form:format(dot_instructions[signs], T.native, name))
-  end)
+  end
   local product = values.call(T, name, { a, b, values.zero(all.int) })
   return sum and values.from_library(T, "add_sat_" .. T.name, product, sum) or product
 end
@@ -120,7 +122,9 @@ M.named.dot_acc_sat = M.named.dot
 
 M.patterns[2] = {
   "^dot_.*4x8packed_(%l%l)_",
-  function(T, arguments, signs) return dot_bytes(T, arguments[1], arguments[2], signs, arguments[3]) end,
+  function(T, arguments, signs)
+    return dot_bytes(T, arguments[1], arguments[2], signs, arguments[3])
+  end,
 }
 
 return M
