@@ -30,7 +30,7 @@ static int integer_kind(const unit *u, const char *spelt, int64_t *value)
     const size_t longs = strspn(suffix + ((*suffix | ' ') == 'u'), "lL");
     if (errno || longs > 2 || longs + is_unsigned != size) return -1;
     *value = (int64_t)bits;
-    if (longs == 2 && !u->in_directive) return C_UNKNOWN;
+    if (longs == 2 && !u->in_directive && !u->driverless) return C_UNKNOWN;
     const bool wide = longs || u->in_directive || bits > UINT32_MAX ||
                       (bits > INT32_MAX && !is_unsigned && *spelt != '0');
     return (wide ? C_LONG : C_INT) + (is_unsigned || bits > (wide ? INT64_MAX : INT32_MAX));

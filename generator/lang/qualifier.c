@@ -39,7 +39,8 @@ void qualifier_add_type(unit *u, type_words *seen, const lexeme *at, ctype type)
 static ctype unqualified(unit *u, const type_words *seen, const lexeme *at)
 {
     const int base = seen->base ? seen->base->is->code : K_INT;
-    if (seen->has_unknown || seen->long_long || (base == K_DOUBLE && seen->size))
+    if (seen->has_unknown || (seen->long_long && !u->driverless) ||
+        (base == K_DOUBLE && seen->size))
         return ctype_of(C_UNKNOWN, 1);
     if (!seen->size && !seen->sign) {
         if (!seen->base) unit_warn(u, at, "the type is missing here, so it is int");

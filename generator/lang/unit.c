@@ -89,6 +89,7 @@ void unit_require(unit *u, const lexeme *at, ctype type)
 {
     if (type.kind != C_HALF && type.kind != C_DOUBLE) return;
     const bool half = type.kind == C_HALF;
+    if (!half && u->driverless) return; /* It is refused only where the kernel reaches it. */
     u->bare_halves |= half && !u->lang->fp16->macro;
     if (u->lacks_a_real || unit_guess_defined(u, half ? u->lang->fp16 : u->lang->fp64)) return;
     u->lacks_a_real = true;

@@ -151,16 +151,19 @@ static const kiln_source *intern_source(build *b, const step_spec *step, const c
     translation out = {.code = {.pool = &b->pool}};
     const text *all = &out.code;
     print_tokens(&g->all, tokens, &out.code);
-    const uint64_t key[] = {all->size, kiln_hash(0, all->bytes, all->size),
+    const bool translates = g->backend != KILN_BACKEND_OPENCL;
+    const uint64_t optional = translates ? translate_optional_slots(b, dispatch) : 0;
+    const uint64_t key[] = {all->size,
+                            kiln_hash(0, all->bytes, all->size),
                             kiln_hash(1, all->bytes, all->size),
                             kiln_hash(0, text_string(&options), options.size),
-                            g->backend == KILN_BACKEND_OPENCL ? 0 : b->needs << 2 | g->backend};
+                            translates ? b->needs << 2 | g->backend : 0,
+                            optional};
     /* The verdict is the same for every back end. */
-    if (!verify_kernel(b, step, tokens, key, sizeof key - sizeof *key, dispatch)) return NULL;
+    if (!verify_kernel(b, step, tokens, key, sizeof key - 2 * sizeof *key, dispatch)) return NULL;
     kiln_source *made = map_get(&g->kernels, key, sizeof key);
     if (made) return made;
-    if (g->backend != KILN_BACKEND_OPENCL && !translate(b, step, tokens, key, sizeof key, &out))
-        return NULL;
+    if (translates && !translate(b, step, tokens, optional, key, sizeof key, &out)) return NULL;
     if ((g->kernel_bytes += all->size) > LIMIT_OUTPUT_BYTES) {
         fault(&g->all, step->at, "the kernels pass the limit of %d MiB in all",
               LIMIT_OUTPUT_BYTES >> 20);

@@ -26,9 +26,10 @@ typedef struct spreader {
     map memos, by_content;
     LIST(entry *) entries;
     LIST(int) references;
-    bool *failed;           /* For each variant: stop at its first fault. */
-    losses *lost;           /* For each variant. */
-    const finding *refusal; /* Of GLSL, which left some target with no variant. */
+    bool *failed;             /* For each variant: stop at its first fault. */
+    losses *lost;             /* For each variant. */
+    const finding *refusal;   /* Of GLSL, which left some target with no variant. */
+    const finding **left_out; /* For each variant: why GLSL cannot express it. */
     size_t build_count;
     /* A variant of the user's that suits every device hid those after it. They are built last, as
      * spares for a driver that will not compile it. */
@@ -188,7 +189,7 @@ static void spread_target(spreader *s, target goal, uint8_t *types)
         s->failed[i] = !plain;
         if (!plain) continue;
         served |= plain->built.exists;
-        if (plain->built.refusal) refusal = plain->built.refusal;
+        if (plain->built.refusal) refusal = s->left_out[i] = plain->built.refusal;
         const uint64_t quirks = plain->built.asked_quirks & s->g->classes[goal.device_class].quirks;
         for (goal.quirks = quirks; goal.quirks && !s->failed[i];
              goal.quirks = (goal.quirks - 1) & quirks)
@@ -200,6 +201,17 @@ static void spread_target(spreader *s, target goal, uint8_t *types)
         if (!spared || !s->sparing) break;
     }
     if (refusal && !served && !s->refusal) s->refusal = refusal;
+}
+
+static void warn_of_refusals(const spreader *s)
+{
+    const variant_list *variants = &s->in->op->variants;
+    for (size_t i = 0; i < variants->count && gen_warns(s->g); i++) {
+        const source *file = source_at(&s->g->all, variants->items[i].at);
+        if (s->left_out[i] && file && !file->builtin)
+            warning(&s->g->all, s->left_out[i]->at, "%s, so the variant '%s' is left out",
+                    s->left_out[i]->message, variants->items[i].name);
+    }
 }
 
 static void spread_types(spreader *s, uint8_t *types)
@@ -328,6 +340,7 @@ bool instance_build_variants(gen *g, instance *in)
     s.memos.pool = s.by_content.pool = &s.pool;
     s.failed = NEW(&s.pool, bool, in->op->variants.count);
     s.lost = NEW(&s.pool, losses, in->op->variants.count);
+    s.left_out = NEW(&s.pool, const finding *, in->op->variants.count);
     spread_choices(&s);
     bool ok = !memchr(s.failed, true, in->op->variants.count);
     for (size_t i = 0; i < in->op->variants.count && !in->is_node; i++)
@@ -337,6 +350,7 @@ bool instance_build_variants(gen *g, instance *in)
     else if (ok && s.refusal)
         ok = fault(&g->all, s.refusal->at, "%s, so '%s' has no variant for %s", s.refusal->message,
                    in->op->name, names_backends.names[g->backend]);
+    if (ok && !in->declined) warn_of_refusals(&s);
     if (ok && !in->declined && s.wants_spares) ok = spread_spares(&s);
     if (ok && !in->declined) collect(&s);
     for (size_t i = 0; i < s.references.count; i++)

@@ -46,10 +46,22 @@ bool translate_allows(build *b)
     return false;
 }
 
+uint64_t translate_optional_slots(const build *b, const kiln_dispatch *dispatch)
+{
+    uint64_t slots = 0;
+    for (size_t i = 0; i < dispatch->slot_count; i++) {
+        const size_t value = dispatch->slots[i].value;
+        if (value < b->in->args.count && b->in->args.items[value].flags & KILN_ARG_OPTIONAL)
+            slots |= UINT64_C(1) << (i < 63 ? i : 63);
+    }
+    return slots;
+}
+
 typedef struct translator {
     build *b;
     const step_spec *step;
     const binding *kernel;
+    uint64_t optional;
     translation *out;
     finding refusal;
 } translator;
@@ -109,7 +121,8 @@ static int call_module(lua_State *lua)
     lua_getfield(lua, 2, "translate");
     lua_insert(lua, -2);
     lua_pushstring(lua, names_backends.names[t->b->g->backend]);
-    lua_call(lua, 2, 1);
+    lua_pushinteger(lua, (lua_Integer)t->optional);
+    lua_call(lua, 3, 1);
     t->refusal.message = text_field(lua, &t->b->pool, "refusal");
     t->refusal.at = (origin)integer_field(lua, "at");
     if (!t->refusal.message) read_shader(lua, t->b, t->out);
@@ -129,8 +142,8 @@ static void visit(void *context, const binding *kernel)
         lua_pop(box->lua, 2);
 }
 
-bool translate(build *b, const step_spec *step, const token_list *tokens, const void *key,
-               size_t key_size, translation *out)
+bool translate(build *b, const step_spec *step, const token_list *tokens, uint64_t optional,
+               const void *key, size_t key_size, translation *out)
 {
     gen *g = b->g;
     b->refusal = map_get(&g->refusals, key, key_size);
@@ -139,7 +152,7 @@ bool translate(build *b, const step_spec *step, const token_list *tokens, const 
         snippet *options = NEW(&b->pool, snippet, count + 1);
         options[0] = (snippet){.text = macros, .size = sizeof macros - 1};
         for (size_t i = 0; i < count; i++) options[i + 1] = node_item(step->options, i)->value;
-        translator t = {.b = b, .step = step, .out = out};
+        translator t = {.b = b, .step = step, .optional = optional, .out = out};
         const check_request request = {tokens, options, count + 1, .modern = true, .context = &t};
         const finding *mistake = check_visit(g->lang, &b->pool, &request, visit);
         finding why = mistake ? *mistake : t.refusal;

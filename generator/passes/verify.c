@@ -115,8 +115,12 @@ bool verify_kernel(build *b, const step_spec *step, const token_list *tokens, co
         b->lessons.mixing |= unproved;
         b->learned = true;
     } else {
-        for (size_t i = 0; i < found->findings.count && gen_warns(g); i++)
-            warning(&g->all, found->findings.items[i].at, "%s", found->findings.items[i].message);
+        for (size_t i = 0; i < found->findings.count && gen_warns(g); i++) {
+            const finding *each = &found->findings.items[i];
+            /* GLSL has no doubles, so advice on that feature helps only OpenCL. */
+            if (g->backend == KILN_BACKEND_OPENCL || !strstr(each->message, "[fp64]"))
+                warning(&g->all, each->at, "%s", each->message);
+        }
         note_stores(b, found, made);
         return true;
     }

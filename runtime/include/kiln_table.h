@@ -164,6 +164,7 @@ typedef struct kiln_spirv {
  *
  *   KILN_GROUP_X, _Y, _Z   0, 1, 2   the work-group's size
  *   KILN_BYTES_n           3 + n     the size of the local memory in slot n
+ *                          1000      a bool: the driver is lavapipe
  *   KILN_FORMAT_n                    the layout qualifier of the image in slot n, such as rgba8
  *   KILN_BLOCKS                      the device's limit of storage blocks. Where that allows, a
  *                                    shader declares a buffer twice, to move whole vectors */

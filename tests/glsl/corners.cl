@@ -250,3 +250,69 @@ CORNER(not_a_number) {
   SEE(x != x); SEE(x == x); SEE(!(x < y)); SEE(!(x >= y)); SEE(!x); SEE(x && y);
   SEE4(v != v); SEE4(!(v > y)); SEE(isnan(x < y ? y : x)); SEE(isnan(x > y ? y : x));
 }
+
+CORNER(halves_beside_literals) {
+  g[0] = 0x2e665cb0 + (n & 15); // About 300, and 0.1.
+  const __global half* h = (const __global half*)g;
+  SEE(vload_half(0, h) * 1000.0f); SEE((int)vload_half(0, h) * 1000);
+  SEE(as_uint(vload_half(1, h) * 1000.0f)); SEE4(vload_half2(0, h).xyxy * 4096.0f);
+  SEE(popcount(n) * 100000); SEE(clz(n) << 20); SEE((n > 5) * 100001); SEE((float)!n + 70001.0f);
+}
+
+CORNER(long_longs) {
+  long long wide = n;
+  unsigned long long state = (ulong)(n * 6364136223846793005ULL + 1LL);
+  SEE(state); SEE(state >> 32); SEE((wide - 5000000000LL) >> 20);
+}
+
+#define FOUR(f, i) f(i), f(i + 1), f(i + 2), f(i + 3)
+#define SIXTEEN(f, i) FOUR(f, i), FOUR(f, i + 4), FOUR(f, i + 8), FOUR(f, i + 12)
+#define SIXTY_FOUR(f, i) SIXTEEN(f, i), SIXTEEN(f, i + 16), SIXTEEN(f, i + 32), SIXTEEN(f, i + 48)
+#define HASH(i) ((i) * 2654435761u >> 7)
+#define BYTE(i) ((i) * 37 % 251)
+#define POINT(i) (float2)((i) * 0.5f, 1000 - (i))
+__constant uint hashes[65] = {SIXTY_FOUR(HASH, 0), 7};
+__constant uchar scattered[3][64] = {SIXTY_FOUR(BYTE, 0), SIXTY_FOUR(BYTE, 64), 9};
+__constant float2 points[] = {SIXTY_FOUR(POINT, 0)};
+
+CORNER(long_tables) {
+  SEE(hashes[n % 65]); SEE(hashes[64 - (n & 1)]); SEE(hashes[5]);
+  SEE(scattered[n % 3][n >> 4 & 63]); SEE4(points[n & 63].xyxy * 2); SEE(points[9].y);
+}
+
+CORNER(lanes_of_wide_vectors) {
+  uint16 v = vload16(0, g);
+  long3 w = (long3)(n, -1, (long)n << 33);
+  int k = n & 7;
+  SEE(v[n & 15]); SEE((v + 1).odd[k]); SEE(w[n % 3] >> 8);
+  v[n & 15] = 5; v.hi[k++ & 7] += 3; v[k]++; w[n % 3] *= 9;
+  SEE4(v.lo.lo); SEE4(v.lo.hi); SEE4(v.hi.lo); SEE4(v.hi.hi); SEE4(w.xyzz >> 16); SEE(k);
+}
+
+typedef struct { __global uchar* start; int stride; } plane;
+typedef struct { int tag; plane inner; } framed;
+plane plane_of(__global uint* p, int stride) {
+  plane made = {.start = (__global uchar*)p, .stride = stride};
+  return made;
+}
+__global uchar* row_of(const plane* p, int y) { return p->start + y * p->stride; }
+uint second_byte(plane p) { return p.start[1]; }
+
+CORNER(a_base_for_each_struct) {
+  plane from = plane_of(g, 8), to = plane_of(out + 32, 4);
+  *row_of(&to, n & 3) = *row_of(&from, n & 7);
+  framed a = {1, from}, b = {2, {(__global uchar*)(out + 32), 4}};
+  SEE(second_byte(a.inner)); SEE(second_byte(n & 1 ? b.inner : to));
+  SEE(second_byte((plane){(__global uchar*)g + 5})); SEE(*plane_of(g + 1, 0).start);
+}
+
+uint halve(uint x, uint* rest) {
+  if (rest) *rest = x & 1;
+  return x / 2 + (rest != 0 && *rest) + !rest;
+}
+
+CORNER(tests_of_pointers) {
+  uint rest = 7, c = 0, pair[2];
+  SEE(halve(n, &rest)); SEE(rest); SEE(halve(n, 0)); SEE(halve(n, pair + (n & 1)));
+  SEE(g ? 1 : 2); SEE((bool)l); SEE(g == 0); SEE(!(g + c++)); SEE(c);
+}

@@ -204,7 +204,7 @@ COMMON = [
         "mix(x, y, fabs(z) / 4)", lambda x, y, z: x + (y - x) * abs(z) / 4, 4, loose=True, floor=4
     ),
     Case("smoothstep(x, y, z)", smoothstep, 84, loose=True, floor=1),
-    Case("step(x, y)", lambda x, y: 1.0 * (y >= x), loose=True),
+    Case("step(x, y)", lambda x, y: 1.0 - (y < x)),
     Case("x / y", np.divide, 2.5, loose=True),
 ]
 QUICK = {

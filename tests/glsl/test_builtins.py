@@ -226,6 +226,12 @@ class Vectors(Judged):
                 wrong = ~(abs(got - expect) < (5e-3 if "fast" in code else 1e-5))
                 self.judge(f"{code} by {width}", wrong, inputs, got, expect)
 
+    def test_normalize_keeps_special_values(self):
+        inf, nan, root = np.inf, np.nan, 0.5**0.5
+        x = np.array([inf, 0, 3, -inf, inf, -inf, nan, 1, inf, nan], "f4")
+        (got,) = evaluate([("float", "normalize(x)")], 2, x=x)
+        np.testing.assert_allclose(got, [1, 0, 0, -1, root, -root, nan, nan, nan, nan], 1e-6)
+
     def test_across_lanes(self):
         for scalar, width in zip(["char", "short", "int", "long"], [16, 8, 4, 2]):
             inputs = integers.arguments(RANDOM, scalar, FEW)

@@ -89,9 +89,12 @@ static const kiln_spirv *choose_code(const kiln_vk_gpu *gpu, const kiln_shader *
 static kiln_status create_pipeline(const kiln_vk_gpu *gpu, const kiln_shader *shader,
                                    const kiln_setting *setting, kiln_vk_program *program)
 {
-    uint32_t values[3 + MOST_RESOURCES];
-    VkSpecializationMapEntry entries[3 + MOST_RESOURCES];
-    uint32_t count = 0;
+    enum { IS_LAVAPIPE = 1000 };
+    uint32_t values[4 + MOST_RESOURCES];
+    VkSpecializationMapEntry entries[4 + MOST_RESOURCES];
+    values[0] = gpu->properties.vendorID == VK_VENDOR_ID_MESA;
+    entries[0] = (VkSpecializationMapEntry){IS_LAVAPIPE, 0, 4};
+    uint32_t count = 1;
     for (uint32_t id = 0; id < 3U + shader->resource_count; id++) {
         if (id >= 3 && shader->resources[id - 3].kind != KILN_RESOURCE_SHARED) continue;
         values[count] = id < 3 ? setting->group[id] : setting->resources[id - 3];

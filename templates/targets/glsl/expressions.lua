@@ -2,6 +2,7 @@
 
 local builtins = require("targets.glsl.builtins")
 local convert = require("targets.glsl.convert")
+local holders = require("targets.glsl.holders")
 local initializers = require("targets.glsl.initializers")
 local operators = require("targets.glsl.operators")
 local places = require("targets.glsl.places")
@@ -49,6 +50,32 @@ local function find_member(whole, name)
   end
 end
 
+---Refuses a node that cannot have a value, naming the first cause.
+---@param node kiln.glsl.Node
+local function vet(node)
+  if node.at ~= 0 then unit.at = node.at end
+  if node.kind == "opaque" then
+    local lacking = {
+      ["("] = "there is no block as an expression, ({ ... })",
+      [":"] = "there is no '?:' without its middle",
+    }
+    unit.refuse(lacking[node.text] or "there is no assembly")
+  elseif node.kind == "name" and not node.binding and not node.value then
+    unit.refuse("there is no '%s'", node.text)
+  elseif types.is_known(node.type) then
+    return
+  end
+  local name = node.kind == "call" and node[1].text
+  if name and not node.binding and not builtins.has(name) then
+    unit.refuse("there is no '%s'", name)
+  end
+  for i = name and 2 or 1, node.kind == "list" and 0 or #node do
+    vet(node[i])
+  end
+  if node.at ~= 0 then unit.at = node.at end
+  types.expect_known(node.type, name or node.text)
+end
+
 ---@param node kiln.glsl.Node
 ---@param effects? string[] For a place that will be used twice: gets what must happen only once.
 ---@return kiln.glsl.Place
@@ -59,6 +86,7 @@ function Scope:place(node, effects)
     local made = self:value(operand)
     return effects and operand.changes and values.keep(effects, made) or made
   end
+  vet(node)
   local kind, binding = node.kind, node.binding
   if kind == "name" and binding then
     return self.places[binding]
@@ -106,7 +134,10 @@ local function apply(op, a, b)
   if (op == "+" or op == "-") and b.type.lanes then
     return pointers.add(a, b, op == "-" and -1 or 1)
   end
-  if not a.root or a.root ~= b.root or op == "&&" or op == "||" then
+  if (op == "==" or op == "!=") and (a.null or b.null or a.numbers or b.numbers) then
+    return operators.binary(op, places.tested(a), places.tested(b))
+  end
+  if not a.root or a.root ~= b.root then
     unit.refuse("'%s' can only take pointers into the same array", op)
   end
   local to = a.type.of
@@ -161,11 +192,7 @@ end
 
 ---@param node kiln.glsl.Node
 ---@return string
-function Scope:truth(node)
-  local value = self:value(node)
-  if not value.type.lanes then unit.refuse("a pointer cannot be tested") end
-  return convert.truth(value)
-end
+function Scope:truth(node) return convert.truth(places.tested(self:value(node))) end
 
 ---@alias kiln.glsl.Rule fun(scope: kiln.glsl.Scope, node: kiln.glsl.Node): kiln.glsl.Value
 
@@ -191,15 +218,22 @@ end
 function rules.unary(scope, node)
   if node.text == "&" then return places.address(scope:place(node[1])) end
   if node.text == "*" then return places.load(scope:place(node)) end
-  local operand = scope:value(node[1])
-  if not operand.type.lanes then unit.refuse("a pointer cannot be tested") end
-  return operators.unary(node.text, operand)
+  return operators.unary(node.text, places.tested(scope:value(node[1])))
 end
 
 function rules.binary(scope, node)
   if node.text == "," then return values.after(scope:effects(node[1], {}), scope:value(node[2])) end
   local left = scope:value(node[1])
-  return apply(node.text, left, scope:value(node[2]))
+  if node.text ~= "&&" and node.text ~= "||" then
+    return apply(node.text, left, scope:value(node[2]))
+  end
+  left = places.tested(left)
+  -- What is never evaluated may go through a null pointer.
+  local decides = node.text == "||"
+  if node.type.lanes == 1 and convert.truth(left) == tostring(decides) then
+    return values.literal(all.int, decides and 1 or 0)
+  end
+  return operators.binary(node.text, left, places.tested(scope:value(node[2])))
 end
 
 function rules.conditional(scope, node)
@@ -224,9 +258,9 @@ function rules.conditional(scope, node)
     local lanes = values.construct(types.vector(all.bool, T.lanes), { holds })
     return values.after(effects, values.call(T, "mix", { b, a.only_if(holds.code), lanes }))
   end
-  pointers.hold(base, a)
-  pointers.hold(base, b)
-  return { type = T, code = ("(%s ? %s : %s)"):format(test, a.code, b.code), root = base.target }
+  holders.hold(base, a)
+  holders.hold(base, b)
+  return holders.release(base, values.new(T, "(%s ? %s : %s)", test, a.code, b.code))
 end
 
 function rules.cast(scope, node)
@@ -246,7 +280,9 @@ function rules.list(scope, node)
   if node.type.kind == "array" or variables.has_union(node.type) then
     return places.load(scope:place(node))
   end
-  return (initializers.value(node.type, initializers.read(node.type, node, scope:evaluator()), {}))
+  local holder, contents = {}, initializers.read(node.type, node, scope:evaluator())
+  local value = initializers.value(node.type, contents, holder)
+  return value.null and value or holders.release(holder, value)
 end
 
 function rules.call(scope, node)
@@ -269,13 +305,9 @@ rules.index, rules.member, rules.swizzle = rules.name, rules.name, rules.name
 ---@param node kiln.glsl.Node
 ---@return kiln.glsl.Value
 function Scope:value(node)
-  if node.at ~= 0 then unit.at = node.at end
+  vet(node)
   if node.value then
     return node.type.lanes and values.literal(node.type, node.value) or values.zero(node.type)
-  elseif node.kind == "opaque" then
-    unit.refuse(node.text:find("asm") and "there is no assembly" or "this is not an expression")
-  elseif node.kind == "name" and not node.binding then
-    unit.refuse("there is no '%s'", node.text)
   elseif is_change(node) then
     local effects = {}
     return values.after(effects, self:change(node, effects, true))

@@ -2,6 +2,7 @@
 -- set of roots, images and samplers that it is called with.
 
 local Scope = require("targets.glsl.expressions")
+local holders = require("targets.glsl.holders")
 local places = require("targets.glsl.places")
 local pointers = require("targets.glsl.pointers")
 local types = require("targets.glsl.types")
@@ -28,23 +29,29 @@ local function pass(value, T)
   local known = offset and #offset == 0 and offset.constant
   local is_start = known == 0 or known and root and root.space == "private"
   if T.kind == "sampler" and not value.numbers then unit.refuse("a sampler must be a constant") end
-  if value.fixed or is_start or T.kind == "sampler" then
+  if value.fixed or value.null or is_start or T.kind == "sampler" then
     return {
       key = (root and root.name or "") .. "=" .. value.code,
       receive = function() return value end,
     }
   elseif T.kind ~= "pointer" then
+    local key, natural, bases = value.natural and "+" or "", value.natural, value.bases
+    for _, base in ipairs(bases or {}) do
+      key = key .. "&" .. (base.root and base.root.name or "")
+    end
     return {
-      key = value.natural and "+" or "",
+      key = key,
       passed = value,
       receive = function(name)
-        return { type = T, code = name, simple = true, natural = value.natural }
+        return { type = T, code = name, simple = true, natural = natural, bases = bases }
       end,
     }
   end
   local size = pointers.alignment(value, T.of.alignment)
+  -- A copy that tests the pointer may have been written while none could be null.
+  local doubt = root and root.tested and root.held and "?" or ""
   return {
-    key = (root and root.name or "") .. "/" .. size,
+    key = (root and root.name or "") .. "/" .. size .. doubt,
     passed = pointers.index(value, size),
     receive = function(name) return pointers.at(value, name, size) end,
   }
@@ -103,12 +110,10 @@ function M.call(called, arguments)
     local name, at = unit.name(called.name), unit.at
     local text, scope = write(name, called, passings)
     unit.define(text)
-    own.copies[key], own.open, unit.at = { name = name, root = scope.target }, false, at
+    own.copies[key], own.open, unit.at = { name = name, scope = scope }, false, at
   end
   local copy = own.copies[key]
-  local result = values.call(called.form.result, copy.name, passed)
-  result.root = copy.root
-  return result
+  return holders.release(copy.scope, values.call(called.form.result, copy.name, passed))
 end
 
 ---The text of `main`.

@@ -1,5 +1,6 @@
 -- Initializers in braces: which part each item is for, and the value or the stores that they make.
 
+local holders = require("targets.glsl.holders")
 local places = require("targets.glsl.places")
 local pointers = require("targets.glsl.pointers")
 local roots = require("targets.glsl.roots")
@@ -114,13 +115,14 @@ function M.value(T, contents, holder)
   if not contents or not next(contents) then return values.zero(T), true end
   local value = contents.value
   if value then
-    if T.kind == "pointer" then pointers.hold(holder, value) end
+    holders.hold(holder, value)
     return value, value.numbers ~= nil and not value.code:find("BitsTo")
   end
   local parts, constant = {}, true
   for i, member in ipairs(types.members(T)) do
     local known
-    parts[i], known = M.value(member.type, contents[i], T.of and holder or member)
+    parts[i], known =
+      M.value(member.type, contents[i], T.of and holder or holders.of_member(holder, member))
     constant = constant and known
   end
   return values.call(T, types.spell(T), parts), constant

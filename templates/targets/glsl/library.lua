@@ -4,6 +4,10 @@
 -- held in an int or a uint, extended by their sign; longer ones in a uvec2, low word first.
 -- The results keep OpenCL's bounds and special values, but denormal floats may count as zero.
 --
+-- In GLSL ES, unpackHalf2x16, bitCount, findLSB and findMSB give less than highp, and so does all
+-- that is computed from them and literals alone. Only the library calls them: what a function
+-- returns is highp.
+--
 -- The files of library/ give GLSL in which an empty line parts the functions. It may use NAN, INF,
 -- and POLYNOMIAL(x, c0, c1, ...), which is c0 + c1 x + ...
 

@@ -143,15 +143,19 @@ function M.root(pointer)
   return pointer.root or unit.refuse("a pointer needs a base that is known at build time")
 end
 
----Notes that the holder has this pointer, unless it is null.
----@param holder kiln.glsl.Holder
+---Whether it is not null, which must be known at build time.
 ---@param pointer kiln.glsl.Value
-function M.hold(holder, pointer)
-  local before, now = holder.target, pointer.root
-  if before and now and before ~= now then
-    unit.refuse("a pointer needs one base, and this has '%s' and '%s'", before.written, now.written)
+---@return boolean
+function M.is_set(pointer)
+  local root = pointer.root
+  if pointer.null then return false end
+  if root and root.optional then
+    unit.refuse("'%s' is optional, so a pointer into it cannot be tested", root.written)
+  elseif not root or root.held and #offset_of(pointer) > 0 then
+    return unit.refuse("a pointer that may change cannot be tested")
   end
-  holder.target = before or now
+  root.tested = true
+  return true
 end
 
 return M

@@ -7,12 +7,17 @@ local values = require("targets.glsl.values")
 
 local M = {}
 
+M.SHORT_TABLE = 128 -- Bytes. Every driver copes with a constant array of this size.
+
 ---@class kiln.glsl.Root: kiln.glsl.Holder
 ---@field name string
 ---@field written string Its name in OpenCL C.
 ---@field space "buffer"|"shared"|"private"
 ---@field bytes? integer|string
 ---@field binding? integer
+---@field optional? boolean An argument that may be absent.
+---@field held? boolean A holder has had a pointer into it, and might have null at other times.
+---@field tested? boolean Some code counts on a pointer into it not being null.
 ---@field words? integer[] Its contents, if it is a constant.
 ---@field reads table<integer, boolean> By their bytes,
 ---@field writes table<integer, boolean> which may be fewer than a word's here.

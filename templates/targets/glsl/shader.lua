@@ -34,8 +34,9 @@ local PUSHED_VECTORS = 8 -- What every Vulkan device has room for.
 
 ---@param kernel kiln.glsl.Binding
 ---@param shader kiln.glsl.Shader Gets the resources.
+---@param optional integer
 ---@return kiln.glsl.Interface
-local function bind_parameters(kernel, shader)
+local function bind_parameters(kernel, shader, optional)
   local made, counts = { arguments = {}, vectors = {}, images = {}, constants = {} }, {}
   ---@param kind string
   ---@return integer
@@ -50,6 +51,7 @@ local function bind_parameters(kernel, shader)
     if T.kind == "pointer" then
       local bytes = T.shared and "KILN_BYTES_" .. i - 1 or nil
       local root = roots.new(name, bytes and "shared" or "buffer", bytes)
+      root.optional = optional >> math.min(i - 1, 63) & 1 == 1
       root.binding, value = bind(root.space), pointers.new(T.of, root, { constant = 0 })
       made.constants[#made.constants + 1] = bytes
         and ("layout(constant_id = %d) const int %s = 16;\n"):format(i + 2, bytes)
@@ -126,11 +128,12 @@ layout(local_size_x_id = 0, local_size_y_id = 1, local_size_z_id = 2) in;
 ]]
 
 ---@param kernel kiln.glsl.Binding
+---@param optional integer
 ---@return kiln.glsl.Shader
-local function translate(kernel)
+local function translate(kernel, optional)
   local shader = { version = unit.vulkan and "#version 450\n" or "#version 310 es\n" }
   survey.binding(kernel)
-  local interface = bind_parameters(kernel, shader)
+  local interface = bind_parameters(kernel, shader, optional)
   local main = functions.main(kernel, interface.arguments)
 
   local bound = { declare_uniforms(interface.vectors, shader) }
@@ -155,10 +158,11 @@ end
 
 ---@param kernel kiln.glsl.Binding
 ---@param backend "gles"|"vulkan"
+---@param optional integer A bit for each parameter that may be null.
 ---@return kiln.glsl.Shader|{refusal: string, at: integer}
-function M.translate(kernel, backend)
+function M.translate(kernel, backend, optional)
   unit.begin(backend == "vulkan")
-  local ok, result = pcall(translate, kernel)
+  local ok, result = pcall(translate, kernel, optional)
   if not ok and type(result) ~= "table" then error(result, 0) end
   return result
 end

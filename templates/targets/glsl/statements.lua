@@ -1,9 +1,9 @@
 -- Statements of the tree, as lines.
 
+local holders = require("targets.glsl.holders")
 local initializers = require("targets.glsl.initializers")
 local loops = require("targets.glsl.loops")
 local places = require("targets.glsl.places")
-local pointers = require("targets.glsl.pointers")
 local types = require("targets.glsl.types")
 local unit = require("targets.glsl.unit")
 local values = require("targets.glsl.values")
@@ -185,7 +185,7 @@ function rules.jump(writer, node)
   if node.text == "goto" then unit.refuse("there is no goto") end
   if node[1] and scope.result.kind ~= "void" then
     local value = places.fit(scope.result, scope:value(node[1]))
-    pointers.hold(scope, value)
+    holders.hold(scope, value)
     return writer:line("return %s;", values.bare(value.code))
   end
   if node[1] then writer:statement(node[1]) end

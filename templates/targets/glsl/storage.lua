@@ -1,5 +1,6 @@
 -- Declares each root by how it was used, with the functions through which code reaches it.
 
+local roots = require("targets.glsl.roots")
 local unit = require("targets.glsl.unit")
 
 local M = {}
@@ -20,6 +21,45 @@ local function views_of(root)
   -- Only a buffer can be declared twice. Wide accesses matter in local memory, and in registers
   -- it matters more that no lane is chosen at run time.
   return { sizes[root.space == "shared" and not by_words and #sizes or 1] }
+end
+
+---@param root kiln.glsl.Root
+---@return boolean
+local function is_looked_up(root)
+  return unit.vulkan
+    and root.words ~= nil
+    and root.indexed == true
+    and root.bytes > roots.SHORT_TABLE
+end
+
+local look_up = [[
+uint kiln_look_up_NAME(int i) {
+  uint word;
+  if (kiln_lavapipe) {
+    uvec4 four = uvec4(0u);
+    switch (i >> 2) {
+CASES    }
+    word = four[i & 3];
+  } else {
+    word = NAME_x4[i];
+  }
+  return word;
+}
+]]
+
+---glslang copies a constant array to index it. A GPU's compiler is expected to undo that. Lavapipe
+---makes the copy for each look-up, and stalls in compiling a long one, so it gets a switch.
+---@param root kiln.glsl.Root
+---@return string
+local function define_look_up(root)
+  local cases, words = {}, assert(root.words)
+  for i = 0, #words // 4 - 1 do
+    local four = table.concat(words, "u, ", 4 * i + 1, 4 * i + 4)
+    cases[i + 1] = ("    case %d: four = uvec4(%su); break;\n"):format(i, four)
+  end
+  local constant = "layout(constant_id = 1000) const bool kiln_lavapipe = false;\n"
+  local text = look_up:gsub("%u+", { NAME = root.name, CASES = table.concat(cases) })
+  return unit.is_new(constant) and constant .. text or text
 end
 
 ---@param root kiln.glsl.Root
@@ -62,6 +102,9 @@ end
 local function element_of(root, view, at)
   if root.space == "shared" then
     at = ("(%s) + %s"):format(at, view == 16 and "n" or 16 // view .. " * n")
+  end
+  if type(at) == "string" and is_looked_up(root) then
+    return ("kiln_look_up_%s(%s)"):format(root.name, at)
   end
   return ((root.indexed or root.words) and "%s_x%d[%s]" or "%s_x%d_%s"):format(root.name, view, at)
 end
@@ -154,6 +197,7 @@ local function declare(root, views)
   for i, view in ipairs(views) do
     lines[i] = declare_view(root, view)
   end
+  if is_looked_up(root) then lines[#lines + 1] = define_look_up(root) end
   if root.matrices then
     local name, view = root.name, views[#views]
     lines[#lines + 1] = ("#define kiln_array_%s %s_x%d\n"):format(name, name, view)

@@ -26,8 +26,10 @@
 ---What a pointer that is kept here points into. It must be the same throughout.
 ---@class kiln.glsl.Holder
 ---@field target? kiln.glsl.Root
+---@field members? table<kiln.glsl.Member, kiln.glsl.Holder> For the pointers in its structs.
+---@field copied? boolean With its struct.
 
----@class kiln.glsl.Member: kiln.glsl.Holder
+---@class kiln.glsl.Member
 ---@field name? string
 ---@field offset integer
 ---@field type kiln.glsl.Type

@@ -9,7 +9,11 @@ local M = {}
 ---@type table<string, kiln.glsl.Type>
 M.all = {}
 local all = M.all --[[@as table<string, table>]]
-all["?"], all.void = { kind = "unknown" }, { kind = "void", name = "void", size = 1, alignment = 1 }
+all.void = { kind = "void", name = "void", size = 1, alignment = 1 }
+all["?"] = { kind = "unknown", name = "?", size = 1, alignment = 1 }
+for _, lanes in ipairs({ "", 2, 3, 4, 8, 16 }) do
+  all["double" .. lanes] = { kind = "unknown", name = "double", size = 8, alignment = 8 }
+end
 
 -- In the order of rank: name, bits, GLSL's scalar, and the start of its vectors' names.
 for rank, row in ipairs({
@@ -37,6 +41,24 @@ for rank, row in ipairs({
   end
 end
 
+---What is left of a type without its pointers and arrays.
+---@param T kiln.glsl.Type
+---@return kiln.glsl.Type
+local function innermost(T) return T.of and innermost(T.of) or T end
+
+---@param T kiln.glsl.Type
+---@return boolean
+function M.is_known(T) return innermost(T).kind ~= "unknown" end
+
+---Refuses a double, and a type that is left to OpenCL's drivers.
+---@param T kiln.glsl.Type
+---@param owner string What has it.
+function M.expect_known(T, owner)
+  if M.is_known(T) then return end
+  if innermost(T).name == "double" then unit.refuse("there is no 'double'") end
+  unit.refuse("'%s' has a type that only an OpenCL driver can know", owner)
+end
+
 ---@param lane kiln.glsl.Type Or a vector of it.
 ---@param lanes integer
 ---@return kiln.glsl.Type
@@ -56,6 +78,9 @@ end
 ---@param T kiln.glsl.Type An array or a record.
 ---@return kiln.glsl.Member[]
 function M.members(T)
+  for _, member in ipairs(T.members or {}) do
+    M.expect_known(member.type, member.name or T.name)
+  end
   if T.kind == "record" and not T.union then return T.members end
   local of = T.of or M.vector(M.all[T.alignment < 4 and "uchar" or "uint"], 1)
   local members = {}
@@ -134,7 +159,8 @@ function M.spell(T)
     local element, lengths = M.spell(T.of):match("^([^[]*)(.*)")
     return ("%s[%d]%s"):format(element, T.length, lengths)
   end
-  if not T.lanes and not T.members then unit.refuse("there is no such type") end
+  M.expect_known(T, "this")
+  if not T.lanes and not T.members then unit.refuse("a value of this type cannot be kept") end
   return unit.once(T, function() return declare_struct(T) end)
 end
 

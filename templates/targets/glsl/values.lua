@@ -19,6 +19,8 @@ local M = {}
 ---@field only_if? fun(test: string): kiln.glsl.Value A load that is harmless if the test fails.
 ---@field root? kiln.glsl.Root What a pointer points into.
 ---@field offset? kiln.glsl.Offset And where.
+---@field null? boolean
+---@field bases? {root: kiln.glsl.Root?}[] Of a struct: those of the pointers in it.
 ---@field image? kiln.glsl.Image
 
 ---@param T kiln.glsl.Type
@@ -56,7 +58,7 @@ end
 function M.after(effects, value)
   if #effects == 0 then return value end
   local code = ("((%s, %s))"):format(table.concat(effects, ", "), value.code)
-  return { type = value.type, code = code, root = value.root }
+  return { type = value.type, code = code, root = value.root, bases = value.bases }
 end
 
 ---Puts the value into a variable, by an effect that is added to the list.
@@ -67,7 +69,7 @@ function M.keep(effects, value)
   if value.numbers then return value end
   local name = unit.temporary(types.spell(value.type))
   effects[#effects + 1] = ("%s = %s"):format(name, M.bare(value.code))
-  return { type = value.type, code = name, simple = true, root = value.root }
+  return { type = value.type, code = name, simple = true, root = value.root, bases = value.bases }
 end
 
 ---Calls a function that is written at its first use. `body` gets the parameters, and gives the
@@ -147,7 +149,9 @@ end
 ---@return kiln.glsl.Value
 function M.zero(T)
   if T.lanes then return M.literal(T, 0) end
-  if T.kind == "pointer" or T.kind == "event" then return M.named(T, "0") end
+  if T.kind == "pointer" then return { type = T, code = "0", simple = true, null = true } end
+  if T.kind == "event" then return M.named(T, "0") end
+  if not T.of and not T.members then unit.refuse("this needs a value") end
   local parts = {}
   for i, member in ipairs(types.members(T)) do
     parts[i] = T.of and parts[1] or M.zero(member.type)

@@ -57,7 +57,9 @@ end
 ---@param pointer kiln.glsl.Value
 ---@return kiln.glsl.Place, string[]
 local function declare_pointer(binding, pointer)
-  if pointer.offset and #pointer.offset == 0 then return places.holding(pointer), {} end
+  if pointer.null or pointer.offset and #pointer.offset == 0 then
+    return places.holding(pointer), {}
+  end
   local to, base, bytes = binding.type.of, pointers.split(pointer)
   local name, size = unit.name(binding.name), pointers.alignment(base, to.alignment)
   return places.holding(pointers.cast(to, pointers.at(base, name, size), bytes)),
@@ -69,6 +71,7 @@ end
 ---@return kiln.glsl.Place, string[] statements
 function M.declare(binding, read)
   local T = binding.type
+  types.expect_known(T, binding.name)
   if binding.addressed or binding.shared or has_union(T) then
     local place = in_memory(binding)
     return place, read and statements(initializers.stores(place, read(place))) or {}
@@ -100,6 +103,17 @@ local function at_startup(name, make)
   unit.startup[#unit.startup + 1] = call.code .. ";"
 end
 
+---Whether storage.lua is to choose how it is looked up. It needs the words, which halves hide.
+---@param T kiln.glsl.Type
+---@return boolean
+local function is_long_table(T)
+  local element = T
+  while element.kind == "array" do
+    element = element.of
+  end
+  return T.size > roots.SHORT_TABLE and element.lane ~= types.all.half
+end
+
 ---A variable of the whole program, which is declared where it is first used.
 ---@param binding kiln.glsl.Binding
 ---@param evaluate kiln.glsl.Evaluate
@@ -111,7 +125,7 @@ function M.lasting(binding, evaluate)
   end
   local contents = initializers.read(T, binding.defined, evaluate)
   if contents.value and not binding.addressed then return places.holding(contents.value) end
-  if binding.addressed or has_union(T) then
+  if binding.addressed or has_union(T) or unit.vulkan and is_long_table(T) then
     local place = in_memory(binding)
     local root = pointers.root(place.pointer)
     root.words = initializers.words(place, contents)

@@ -24,7 +24,7 @@ local forms = {
 for name in ("floor ceil trunc degrees radians"):gmatch("%S+") do
   forms[name] = name .. "(%s)"
 end
-for name in ("min max step"):gmatch("%S+") do
+for name in ("min max"):gmatch("%S+") do
   forms[name] = name .. "(%s, %s)"
 end
 for name in ("clamp fma mix smoothstep"):gmatch("%S+") do

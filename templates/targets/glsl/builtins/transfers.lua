@@ -32,7 +32,7 @@ end
 local function load(T, arguments, kind)
   local loaded = memory.load(locate(T, arguments[1], arguments[2], kind))
   if not kind:find("half") then return loaded end
-  local function widen(part, bits) return values.new(part, "unpackHalf2x16(%s).x", bits.code) end
+  local function widen(part, bits) return values.from_library(part, "from_half", bits) end
   return values.by_parts("from_half", T, { loaded }, widen, 1)
 end
 

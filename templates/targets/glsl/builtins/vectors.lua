@@ -60,9 +60,10 @@ function M.named.fast_normalize(T, arguments, name)
 end
 
 ---Of a vector that is scaled, so that its squares neither overflow nor vanish.
----@param result string Code that uses the vector `a`, its largest size `most`, and `scaled`.
+---@param result string Code that uses the vector `a`, and `scale`. `%s` is the vector's type.
+---@param first? fun(a: kiln.glsl.Value): string Statements that come before.
 ---@return kiln.glsl.Builtin
-local function scaled(result)
+local function scaled(result, first)
   return function(T, arguments, name)
     local vector, other = table.unpack(arguments)
     if other then vector = operators.binary("-", vector, other) end
@@ -73,14 +74,32 @@ local function scaled(result)
         most = ("max(%s, abs(%s))"):format(most, values.swizzle(a, { lane }).code)
       end
       local scale = ("%s > 1e18 ? exp2(-66.0) : %s < 1e-18 ? exp2(90.0) : 1.0"):format(most, most)
-      return ("float scale = %s;\nreturn %s;"):format(scale, result:format(a.type.native))
+      local rest = ("float scale = %s;\nreturn %s;"):format(scale, result:format(a.type.native))
+      return first and first(a) .. rest or rest
     end)
     return convert.to(T, made)
   end
 end
 M.named.length = scaled("length(a * scale) / scale")
 M.named.distance = M.named.length
-M.named.normalize = scaled("a == %s(0.0) ? a : normalize(a * scale)")
+---A NaN spreads to every lane. Else, where some lanes are infinite, only they give the direction.
+---@param a kiln.glsl.Value
+---@return string
+local function settle_special(a)
+  local sizes = "0u"
+  for lane = 0, a.type.lanes - 1 do
+    local size = values.from_library(all.uint, "magnitude", values.swizzle(a, { lane }))
+    sizes = ("max(%s, %s)"):format(sizes, size.code)
+  end
+  local words = types.integer(a.type, false).native
+  return table.concat({
+    ("uint most = %s;\n%s bits = floatBitsToUint(a);\n"):format(sizes, words),
+    ("if (most > 0x7f800000u) return %s(uintBitsToFloat(most));\n"):format(a.type.native),
+    ("%s ones = (bits & 0x7fffffffu) / 0x7f800000u * 0x3f800000u;\n"):format(words),
+    "if (most == 0x7f800000u) a = uintBitsToFloat(bits & 0x80000000u | ones);\n",
+  })
+end
+M.named.normalize = scaled("a == %s(0.0) ? a : normalize(a * scale)", settle_special)
 
 ---@type kiln.glsl.Builtin
 function M.named.cross(T, arguments)

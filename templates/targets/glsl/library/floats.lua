@@ -16,6 +16,15 @@ bool kiln_is_zero(float x) { return kiln_magnitude(x) < 0x00800000u; }
 
 bool kiln_signbit_float(float x) { return floatBitsToInt(x) < 0; }
 
+float kiln_from_half(uint bits) {
+  float x = unpackHalf2x16(bits).x;
+  return x;
+}
+
+float kiln_step_float(float edge, float x) {
+  return float(kiln_isunordered_float(edge, x) || x >= edge);
+}
+
 bool kiln_isunordered_float(float x, float y) {
   return max(kiln_magnitude(x), kiln_magnitude(y)) > 0x7f800000u;
 }
