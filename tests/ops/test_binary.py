@@ -42,8 +42,8 @@ class Floats(unittest.TestCase):
                 run(f"std/{name}", a=a, b=b, **args, expect=expect, floor=0.01)
 
     def test_division_is_exact_where_fma_is_cheap(self):
-        if harness.is_mesa():
-            self.skipTest("Mesa's fma rounds twice")
+        if harness.is_mesa() or harness.native.BACKEND == "vulkan":
+            self.skipTest("Mesa's fma rounds twice, and Vulkan lets a compiler cancel the step")
         draw = np.random.default_rng(1)
         a, b = (draw.standard_normal(4000).astype("f4") for _ in range(2))
         a[:7] = [5, -2.5, 1, 0, np.inf, 1, 3e38]

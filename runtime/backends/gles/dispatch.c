@@ -97,6 +97,9 @@ kiln_status kiln_gl_dispatch(const kiln_link *link, kiln_command *command, unsig
     run_parts(s, command, link->device.max_groups);
     kiln_gl_end_event(s, made);
     if (made) *event = kiln_tag(&made->handle);
+    /* A driver holds work back until it is flushed. The GPU can start on a long run meanwhile. */
+    const unsigned count = ++s->visit.dispatch_count;
+    if (count == 3 || count == 16) s->call.glFlush();
     return KILN_OK;
 }
 

@@ -54,6 +54,7 @@ typedef struct kiln_gl_session {
         unsigned sampler_count; /* The units that have Kiln's sampler. */
         GLbitfield due;         /* The barrier that the next command needs. */
         GLbitfield owed;        /* The barrier that the caller's commands will need. */
+        unsigned dispatch_count;
         bool must_flush;
     } visit;
 

@@ -3,7 +3,6 @@
 local convert = require("targets.glsl.convert")
 local integers = require("targets.glsl.integers")
 local types = require("targets.glsl.types")
-local unit = require("targets.glsl.unit")
 local values = require("targets.glsl.values")
 
 local M = {}
@@ -44,6 +43,15 @@ local function common(a, b)
   return promoted(a.rank > b.rank and a or b)
 end
 
+---@param value kiln.glsl.Value
+---@return boolean Whether it is known to be well within a float's range.
+local function is_moderate(value)
+  for _, number in ipairs(value.numbers or { math.huge }) do
+    if math.abs(number) > 1e37 then return false end
+  end
+  return true
+end
+
 ---@param op string
 ---@param T kiln.glsl.Type
 ---@param a kiln.glsl.Value
@@ -53,6 +61,13 @@ local function calculate_part(op, T, a, b)
   if T.bits == 64 and not op:find("[&|^]") then
     local has_sign = op == "/" or op == "%" or op == ">>"
     return from_library(T, names[op] .. "_" .. (has_sign and T.name or "long"), a, b)
+  elseif op == "/" and T.lane == all.float and not is_moderate(b) then
+    -- GLSL may multiply by a reciprocal, which is zero past 2^126.
+    return values.helper("div", T, { a, b }, function()
+      local large = T.lanes == 1 and "abs(b) > 1e37" or "greaterThan(abs(b), T(1e37))"
+      local body = "T scale = mix(T(1.0), T(0.25), %s);\nreturn (a * scale) / (b * scale);"
+      return (body:format(large):gsub("%f[%w]T%f[%W]", T.native))
+    end)
   elseif op == "%" and T.signed then
     -- GLSL's own is undefined for negative numbers.
     return values.helper("rem", T, { a, b }, function() return new(T, "(a - a / b * b)") end)
@@ -121,7 +136,7 @@ local function calculate(op, a, b)
   return made
 end
 
----GLSL ES lets a compiler assume that there is no NaN, and Mesa then turns `x < 0 ? 0 : x` into a
+---GLSL lets a compiler assume that there is no NaN, and several then turn `x < 0 ? 0 : x` into a
 ---maximum. So NaN is told by its bits.
 ---@param op string
 ---@param a kiln.glsl.Value
@@ -129,8 +144,9 @@ end
 ---@return string
 local function test_floats(op, a, b)
   local T = types.vector(all.bool, a.type.lanes)
-  return values.by_parts(comparisons[op], T, { a, b }, function(_, ...)
-    return values.helper(comparisons[op], all.bool, { ... }, function()
+  return values.by_parts(comparisons[op], T, { a, b }, function(_, x, y)
+    local floats = { convert.to(all.float, x), convert.to(all.float, y) }
+    return values.helper(comparisons[op], all.bool, floats, function()
       local nan = "max(floatBitsToUint(a) << 1, floatBitsToUint(b) << 1) > 0xff000000u"
       return values.new(all.bool, "mix(a %s b, %s, %s)", op, op == "!=", nan)
     end)
@@ -143,7 +159,7 @@ end
 ---@return string
 local function test(op, a, b)
   local T = a.type
-  if T.real and not unit.vulkan then return test_floats(op, a, b) end
+  if T.real then return test_floats(op, a, b) end
   if T.lanes > 1 then return values.call(T, comparisons[op], { a, b }).code end
   if T.bits < 64 or op == "==" or op == "!=" then
     return ("(%s %s %s)"):format(a.code, op, b.code)

@@ -19,8 +19,9 @@ local function views_of(root)
   end
   if root.space == "buffer" then return sizes end
   -- Only a buffer can be declared twice. Wide accesses matter in local memory, and in registers
-  -- it matters more that no lane is chosen at run time.
-  return { sizes[root.space == "shared" and not by_words and #sizes or 1] }
+  -- it matters more that no lane is chosen at run time. NVIDIA's GLES would branch to choose one.
+  local widest = root.space == "shared" and unit.vulkan and not by_words
+  return { sizes[widest and #sizes or 1] }
 end
 
 ---@param root kiln.glsl.Root
@@ -139,21 +140,6 @@ local function write_bits(root, size)
   return ("\n#ifdef KILN_NARROW\n  %s\n#else\n  %s\n#endif\n"):format(plain, atomic)
 end
 
----NVIDIA's GLES stores to a lane that is chosen at run time through nested branches.
----@param word string
----@param value string
----@return string
-local function assign(word, value)
-  local vector, lane, last = word:match("^(.*)%[([^[]*i[^[]* & (%d))%]$")
-  if unit.vulkan or not vector then return ("%s = %s;"):format(word, value) end
-  local cases = {}
-  for i = 1, last + 1 do
-    local store = ("%s.%s = %s;"):format(vector, ("xyzw"):sub(i, i), value)
-    cases[i] = ("\n  if ((%s) == %d) %s"):format(lane, i - 1, store)
-  end
-  return table.concat(cases)
-end
-
 ---@param root kiln.glsl.Root
 ---@param used kiln.glsl.Accessor
 ---@param views integer[]
@@ -168,7 +154,7 @@ local function access(root, used, views)
   local words = words_of(root, used, views[1])
   local read = ("%s(%s)"):format(vectors[size], table.concat(words, ", "))
   for i, word in ipairs(words) do
-    words[i] = assign(word, size == 4 and "v" or "v." .. ("xyzw"):sub(i, i))
+    words[i] = ("%s = v%s;"):format(word, size == 4 and "" or "." .. ("xyzw"):sub(i, i))
   end
   return read, table.concat(words, " ")
 end

@@ -74,9 +74,13 @@ end
 function M.named.barrier(T, arguments, name)
   local waits_for_copy = name == "wait_group_events"
   local global = waits_for_copy and unit.coherent or not waits_for_copy and is_global(arguments[1])
-  -- In Vulkan a barrier orders local memory by itself.
-  local fence = global and "groupMemoryBarrier()" or not unit.vulkan and "memoryBarrierShared()"
-  return values.after({ fence or nil }, values.new(T, "barrier()"))
+  if global then return values.after({ "groupMemoryBarrier()" }, values.new(T, "barrier()")) end
+  if unit.vulkan then return values.new(T, "barrier()") end
+  -- A barrier orders local memory, but early texts of GLSL ES 3.10 denied it. On NVIDIA's driver,
+  -- which does not need the fence, that would wait for every load that is on its way.
+  return values.helper("barrier", T, {}, function()
+    return "#ifndef GL_NV_gpu_shader5\nmemoryBarrierShared();\n#endif\nbarrier();"
+  end)
 end
 M.named.work_group_barrier, M.named.wait_group_events = M.named.barrier, M.named.barrier
 
