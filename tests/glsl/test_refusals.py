@@ -34,6 +34,11 @@ CASES = {
     "block as an expression": ("", "args.y.Write(({ float v = i; v * v; }), i); // here"),
     "its middle": ("", "args.y.Write(i ?: 2, i); // here"),
     "driver can know": ("", "args.y.Write(i * 2.0L, i); // here"),
+    "this index": ("", "int a[2] = {[sizeof(long double) > 1] = 1}; // here\n" + PLAIN),
+    "'v' has a type": (
+        "struct wide { long double d; int n; };",
+        "struct wide v; // here\n" + PLAIN,
+    ),
     "one base": (
         "typedef struct { __global const float* p; } view;",
         "view a = {args.x.GetPtr()}, b = {args.y.GetPtr()};\n"

@@ -31,7 +31,9 @@ end
 ---@param step kiln.glsl.Node
 ---@return integer
 local function designate(T, step)
-  if step.kind == "index" then return step[1].value + 1 end
+  if step.kind == "index" then
+    return (step[1].value or unit.refuse("this index must be known at build time")) + 1
+  end
   for i, member in ipairs(T.members) do
     if member.name == step.text then return i end
   end

@@ -166,6 +166,7 @@ function M.fit(T, value)
   if T.kind == from.kind or T.kind == "sampler" then return value end
   if T.kind == "void" then return values.new(T, value.code) end
   if value.numbers and value.numbers[1] == 0 and T.kind ~= "record" then return values.zero(T) end
+  types.expect_known(T, "this")
   return unit.refuse("a %s cannot become a %s", from.kind, T.kind)
 end
 

@@ -20,6 +20,7 @@
 ---@field length integer
 ---@field members kiln.glsl.Member[]
 ---@field union? boolean
+---@field unknown? kiln.glsl.Type|false Of a record, from types.lua: what GLSL lacks in it.
 ---@field reads? boolean Of an image.
 ---@field writes? boolean
 

@@ -41,21 +41,31 @@ for rank, row in ipairs({
   end
 end
 
----What is left of a type without its pointers and arrays.
+---The first unknown type that this one holds or points to.
 ---@param T kiln.glsl.Type
----@return kiln.glsl.Type
-local function innermost(T) return T.of and innermost(T.of) or T end
+---@return kiln.glsl.Type|false|nil
+local function unknown_in(T)
+  if T.of then return unknown_in(T.of) end
+  if T.members and T.unknown == nil then
+    T.unknown = false -- A member may point to its own struct.
+    for _, member in ipairs(T.members) do
+      T.unknown = T.unknown or unknown_in(member.type) or false
+    end
+  end
+  return T.kind == "unknown" and T or T.unknown
+end
 
 ---@param T kiln.glsl.Type
 ---@return boolean
-function M.is_known(T) return innermost(T).kind ~= "unknown" end
+function M.is_known(T) return not unknown_in(T) end
 
 ---Refuses a double, and a type that is left to OpenCL's drivers.
 ---@param T kiln.glsl.Type
 ---@param owner string What has it.
 function M.expect_known(T, owner)
-  if M.is_known(T) then return end
-  if innermost(T).name == "double" then unit.refuse("there is no 'double'") end
+  local unknown = unknown_in(T)
+  if not unknown then return end
+  if unknown.name == "double" then unit.refuse("there is no 'double'") end
   unit.refuse("'%s' has a type that only an OpenCL driver can know", owner)
 end
 
@@ -78,9 +88,6 @@ end
 ---@param T kiln.glsl.Type An array or a record.
 ---@return kiln.glsl.Member[]
 function M.members(T)
-  for _, member in ipairs(T.members or {}) do
-    M.expect_known(member.type, member.name or T.name)
-  end
   if T.kind == "record" and not T.union then return T.members end
   local of = T.of or M.vector(M.all[T.alignment < 4 and "uchar" or "uint"], 1)
   local members = {}
