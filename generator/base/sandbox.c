@@ -30,6 +30,9 @@ static void *take(sandbox *box, size_t size)
     void **list = &box->spare[(size - 1) / GRAIN], *block = *list;
     if (!block) return arena_raw(&box->small_blocks, (size + GRAIN - 1) / GRAIN * GRAIN);
     *list = *(void **)block;
+#ifdef __GNUC__
+    __builtin_prefetch(*list, 1); /* A spare block has mostly left the cache. */
+#endif
     return block;
 }
 
