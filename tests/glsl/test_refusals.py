@@ -44,7 +44,12 @@ CASES = {
         "view a = {args.x.GetPtr()}, b = {args.y.GetPtr()};\n"
         "if (i) a = b; // here\nargs.y.Write(*a.p, i);",
     ),
-    "before its struct is copied": (
+    "base before it": (
+        "",
+        "__global const float *a = args.x.GetPtr(), *b = 0;\nfor (int k = 0; k < 2; k++) {\n"
+        "if (k) a = b;\nb = args.y.GetPtr(); // here\n}\nargs.y.Write(*a, i);",
+    ),
+    "before it is copied": (
         "typedef struct { __global const float* p; } view;",
         "view a = {args.x.GetPtr()}, b = {0};\nfor (int k = 0; k < 2; k++) {\nif (k) a = b;\n"
         "b.p = args.y.GetPtr(); // here\n}\nargs.y.Write(*a.p, i);",

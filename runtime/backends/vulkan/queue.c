@@ -124,6 +124,18 @@ void kiln_vk_drain(kiln_vk_gpu *gpu)
     gpu->done = gpu->submitted;
 }
 
+/* Waking from a wait takes as long as a few dispatches. Beside a card, the host can afford to poll
+ * for a few milliseconds first. */
+static VkResult wait_eagerly(const kiln_vk_gpu *gpu, const kiln_vk_flight *flight)
+{
+    int polls = gpu->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ? 1 << 14 : 0;
+    VkResult result;
+    do {
+        result = wait_for(gpu, flight, polls ? 0 : UINT64_MAX);
+    } while (result == VK_TIMEOUT && polls--);
+    return result;
+}
+
 /* Other threads can submit meanwhile. One that has reused the flight has waited for it. */
 kiln_status kiln_vk_wait(kiln_vk_gpu *gpu, uint64_t serial)
 {
@@ -133,7 +145,7 @@ kiln_status kiln_vk_wait(kiln_vk_gpu *gpu, uint64_t serial)
         kiln_lock_give(&gpu->lock);
         kiln_vk_flight *flight = flight_of(gpu, serial);
         kiln_lock_take(&flight->lock);
-        if (flight->serial == serial) result = wait_for(gpu, flight, UINT64_MAX);
+        if (flight->serial == serial) result = wait_eagerly(gpu, flight);
         kiln_lock_give(&flight->lock);
         kiln_lock_take(&gpu->lock);
         note_wait(gpu, serial, result);

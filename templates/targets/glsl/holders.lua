@@ -44,7 +44,7 @@ local function aim(holder, root)
       root.written
     )
   elseif not before and holder.copied then
-    unit.refuse("a pointer needs its base before its struct is copied")
+    unit.refuse("a pointer needs its base before it is copied")
   end
   holder.target, root.held = root, true
 end
@@ -64,7 +64,9 @@ end
 ---@param value kiln.glsl.Value
 ---@return kiln.glsl.Value value
 function M.release(holder, value)
-  if value.type.kind == "pointer" then value.root = holder.target end
+  if value.type.kind == "pointer" then
+    value.root, holder.copied = holder.target, true
+  end
   for i, member in ipairs(value.type.members and pointer_members(value.type, {}) or {}) do
     local own = M.of_member(holder, member)
     value.bases, own.copied = value.bases or {}, true
