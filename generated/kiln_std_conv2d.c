@@ -330,7 +330,7 @@ static const char text223[] = L1741 L1742 L1011 L1743 L1013 L1744 L1013 L1745 L1
 L1749 L1559 L1750 L1559 L1751 L1559 L1752 L1559 L1753 L1559 L1754 L1559 L1755 L843 L18 L9;
 static const char text224[] = L1756 L1757 L828 L1758 L828 L1759 L18 L9;
 static const char text225[] = L26 L1760 L11 L1761 L1762 L1763 L1764 L1765 L1766 L1767 L1768 L1769 L828 L1770 L828
-L1771 L1772 L1011 L1773 L1774 L1775 L843 L18 L1694 L1776 L828 L1770 L828 L1777 L1778 L18
+L1771 L1772 L1557 L1773 L1774 L1775 L843 L18 L811 L1776 L828 L1770 L828 L1777 L1778 L18
 L18;
 static const char *const pieces226[] = {text222, text223, text224, text225};
 static const kiln_source source227[] = {{.kernel = "kiln_conv2d_transform", .options = "", .pieces = pieces226, .piece_count = 4}};
@@ -392,7 +392,7 @@ L1927 L1559 L1750 L1559 L1751 L1559 L1752 L1559 L1753 L1559 L1754 L1559 L1755 L8
 static const char text262[] = L1756 L1928 L828 L1758 L828 L1759 L18 L9;
 static const char text263[] = L26 L1672 L11 L1929 L1674 L86 L937 L88 L18 L9;
 static const char text264[] = L1930 L11 L1761 L1540 L1763 L1764 L1765 L1766 L1767 L1931 L1769 L828 L1770 L828 L1771
-L1772 L1003 L1932 L843 L18 L1694 L1776 L828 L1770 L828 L1777 L1933 L18 L18;
+L1772 L1704 L1932 L843 L18 L811 L1776 L828 L1770 L828 L1777 L1933 L18 L18;
 static const char *const pieces265[] = {text260, text261, text262, text263, text264};
 static const kiln_source source266[] = {{.kernel = "kiln_conv2d_transform", .options = "", .pieces = pieces265, .piece_count = 5}};
 static const kiln_slot slots267[] = {{0, 1, 0}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};

@@ -44,7 +44,7 @@ L1013 L1748 L1013 L1749 L1559 L1750 L1559 L1751 L1559 L1752 L1559 L1753 L1559 L1
 L843 L18 L9;
 static const char text10[] = L1756 L1757 L9 L5442 L9;
 static const char text11[] = L5443 L18 L9 L26 L5444 L11 L1761 L1762 L1763 L1764 L5445 L5446 L1767 L1768 L9;
-static const char text12[] = L5447 L1770 L9 L1771 L1772 L1011 L1773 L1774 L1775 L843 L18 L1694 L1776 L9;
+static const char text12[] = L5447 L1770 L9 L1771 L1772 L1557 L1773 L1774 L1775 L843 L18 L811 L1776 L9;
 static const char text13[] = L1770 L9 L1777 L1778 L18 L18;
 static const char *const pieces14[] = {text8, text9, text10, text11, text12, text13};
 static const kiln_source source15[] = {{.kernel = "kiln_conv2d_winograd_transform", .options = "", .pieces = pieces14, .piece_count = 6}};
@@ -110,7 +110,7 @@ L843 L18 L9;
 static const char text53[] = L1756 L1928 L9 L5442 L9;
 static const char text54[] = L5443 L18 L9 L26 L1672 L11 L1929 L1674 L86 L937 L88 L18 L9;
 static const char text55[] = L5486 L11 L1761 L1540 L1763 L1764 L5445 L5446 L1767 L1931 L9;
-static const char text56[] = L5447 L1770 L9 L1771 L1772 L1003 L1932 L843 L18 L1694 L1776 L9;
+static const char text56[] = L5447 L1770 L9 L1771 L1772 L1704 L1932 L843 L18 L811 L1776 L9;
 static const char text57[] = L1770 L9 L1777 L1933 L18 L18;
 static const char *const pieces58[] = {text51, text52, text53, text54, text55, text56, text57};
 static const kiln_source source59[] = {{.kernel = "kiln_conv2d_winograd_transform", .options = "", .pieces = pieces58, .piece_count = 7}};
@@ -189,7 +189,7 @@ L5553 L1559 L5554 L1559 L5555 L1559 L5556 L1559 L5557 L1559 L5558 L1559 L5559 L8
 static const char text97[] = L1756 L1928 L9 L5561 L9;
 static const char text98[] = L5562 L18 L9 L26 L1672 L11 L1929 L1674 L86 L937 L88 L18 L9;
 static const char text99[] = L5563 L11 L1761 L1540 L1763 L1764 L5564 L5565 L1767 L5566 L9;
-static const char text100[] = L5447 L1770 L9 L1771 L1772 L1003 L5567 L843 L18 L1694 L1776 L9;
+static const char text100[] = L5447 L1770 L9 L1771 L1772 L1704 L5567 L843 L18 L811 L1776 L9;
 static const char text101[] = L1770 L9 L1777 L5568 L18 L18;
 static const char *const pieces102[] = {text95, text96, text97, text98, text99, text100, text101};
 static const kiln_source source103[] = {{.kernel = "kiln_conv2d_winograd_transform", .options = "", .pieces = pieces102, .piece_count = 7}};

@@ -209,7 +209,7 @@ class Winograd(unittest.TestCase):
 
     def test_conv2d_takes_it_for_large_layers(self):
         args = case((1, 30, 31, 64), (64, 3, 3, 64), **SAME)
-        for name in ("cpu", "apple"):
+        for name in ("cpu", "apple") if harness.native.BACKEND == "opencl" else ("apple",):
             result = check(
                 "std/conv2d", on=Config(name, storage="dense"), tol=self.TOLERANCE, **args
             )

@@ -1,4 +1,5 @@
 % -- Transforms `lanes` channels of one tile of the input.
+% if lanes > 4 and backend ~= "opencl" then unsupported("a shader so wide takes minutes to compile") end
 % local W = include("kernels/gemm/winograd.cl", { matrix = "BT" })
 ${W.unroll}
 for (int j = 0; j < side_y; ++j) {
