@@ -41,7 +41,8 @@ static kiln_status check_image(const kiln_contents *image, const kiln_footprint 
 kiln_status kiln_check_contents(const kiln_contents *contents, const kiln_footprint *footprint,
                                 bool texture, kiln_place *out)
 {
-    const size_t pixel = kiln_pixel_bytes(contents->format), row = (size_t)contents->size[0] * pixel;
+    const size_t pixel = kiln_pixel_bytes(contents->format),
+                 row = (size_t)contents->size[0] * pixel;
     *out = (kiln_place){.size = row * (size_t)(contents->size[1] * contents->size[2]),
                         .format = contents->format};
     if (contents->storage != kiln_storage_kind(footprint->storage))
