@@ -8,7 +8,7 @@ endforeach()
 set_tests_properties(generator.faults generator.code generator.output generator.backends
                      PROPERTIES LABELS quick)
 if(TARGET kiln-spirv)
-  set_tests_properties(generator.shaders PROPERTIES LABELS slow PROCESSORS 2)
+  set_tests_properties(generator.shaders PROPERTIES LABELS "slow;sweep" PROCESSORS 2)
 else()
   set_tests_properties(generator.shaders PROPERTIES DISABLED ON)
 endif()
