@@ -96,9 +96,6 @@ end
 ---@return kiln.glsl.Value
 local function shift_count(T, count)
   local unsigned = types.vector(all.uint, count.type.lanes)
-  if count.numbers and unsigned.lanes == 1 then
-    return values.literal(unsigned, count.numbers[1] & (T.bits - 1))
-  end
   return M.binary("&", convert.to(unsigned, count), values.literal(all.uint, T.bits - 1))
 end
 
