@@ -111,13 +111,6 @@ kiln_status kiln_gl_end_run(const kiln_link *link)
     return kiln_gl_leave(s, KILN_OK, "a dispatch");
 }
 
-/* Only ever within a run. */
-kiln_status kiln_gl_flush(const kiln_link *link)
-{
-    kiln_gl_session_of(link)->call.glFlush();
-    return KILN_OK;
-}
-
 kiln_status kiln_gl_finish(const kiln_link *link)
 {
     kiln_gl_session *s = kiln_gl_session_of(link);

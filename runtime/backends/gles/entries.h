@@ -38,7 +38,6 @@ kiln_status kiln_gl_set_parameter(kiln_kernel *kernel, unsigned index, size_t si
 kiln_status kiln_gl_dispatch(const kiln_link *link, kiln_command *command, unsigned wait_count,
                              const cl_event *wait_list, cl_event *event);
 kiln_status kiln_gl_end_run(const kiln_link *link);
-kiln_status kiln_gl_flush(const kiln_link *link);
 kiln_status kiln_gl_finish(const kiln_link *link);
 
 /* event.c */

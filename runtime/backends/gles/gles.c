@@ -26,7 +26,6 @@ static const kiln_driver driver = {
     .set_parameter = kiln_gl_set_parameter,
     .dispatch = kiln_gl_dispatch,
     .end_run = kiln_gl_end_run,
-    .flush = kiln_gl_flush,
     .mark = kiln_gl_mark,
     .wait = kiln_gl_wait,
     .event_times = kiln_gl_event_times,

@@ -139,7 +139,7 @@ struct kiln_driver {
                             const cl_event *wait_list, cl_event *event);
     /* Follows the last dispatch of a run: what the caller enqueues next must come after it. */
     kiln_status (*end_run)(const kiln_link *link);
-    kiln_status (*flush)(const kiln_link *link);
+    kiln_status (*flush)(const kiln_link *link); /* NULL on a back end that runs shaders. */
 
     /* ---- Replay. All NULL, or all set: then a run calls no `dispatch`, `end_run` or `flush`. ----
      */
