@@ -1,5 +1,5 @@
 # Variants for the nvidia class, which the ops in matmul.yaml and conv.yaml take in by name. All are
-# kernels/nvidia/product.cl with one of three cores: `thin` for a row or two, `mma` for tensor cores
+# kernels/tiled/product.cl with one of three cores: `thin` for a row or two, `mma` for tensor cores
 # and `fma` for the rest. Each list goes from large tiles to small, and a tile is taken once there
 # are enough of them to keep an H100 busy.
 kiln: 1
@@ -26,7 +26,7 @@ variants:
           set: batches
         guard: false
         workgroup: [threads, 1]
-        template: kernels/nvidia/matmul.cl
+        template: kernels/tiled/matmul.cl
   - name: thin_bt
     classes: [nvidia]
     storages: [dense]
@@ -152,13 +152,13 @@ variants:
         grid: {worker: a_padded.width * 16, set: a.batch * a.depth * a.height}
         guard: false
         workgroup: [256, 1]
-        template: kernels/nvidia/pad.cl
+        template: kernels/tiled/pad.cl
       - name: pad_b
         params: {side: b}
         grid: {worker: b_padded.width * 16, set: b.batch * b.depth * b.height}
         guard: false
         workgroup: [256, 1]
-        template: kernels/nvidia/pad.cl
+        template: kernels/tiled/pad.cl
       - *product
   - name: fma_128x64
     classes: [nvidia]
@@ -392,20 +392,20 @@ variants:
         grid: {worker: a_padded.width * 16, set: a.batch * a.depth * a.height}
         guard: false
         workgroup: [256, 1]
-        template: kernels/nvidia/pad.cl
+        template: kernels/tiled/pad.cl
       - name: pad_b
         params: {side: b}
         grid: {worker: b_padded.width * 16, set: b.batch * b.depth * b.height}
         guard: false
         workgroup: [256, 1]
-        template: kernels/nvidia/pad.cl
+        template: kernels/tiled/pad.cl
       - name: multiply
         grid:
           worker: ceil_div(rows, tile_m) * ceil_div(columns, tile_n) * threads
           set: batches
         guard: false
         workgroup: [threads, 1]
-        template: kernels/nvidia/matmul.cl
+        template: kernels/tiled/matmul.cl
   - name: mma_64x64
     classes: [nvidia]
     storages: [dense]
@@ -437,14 +437,14 @@ variants:
     steps: &steps
       - name: pack
         grid: {column: pitch, k: reduction + 1}
-        template: kernels/nvidia/pack.cl
+        template: kernels/tiled/pack.cl
       - name: multiply
         grid:
           worker: ceil_div(rows, tile_m) * ceil_div(columns, tile_n) * threads
           set: batches
         guard: false
         workgroup: [threads, 1]
-        template: kernels/nvidia/weighted.cl
+        template: kernels/tiled/weighted.cl
   - name: mma_128x128
     classes: [nvidia]
     precisions: [mixed]
@@ -657,11 +657,11 @@ variants:
     steps: &steps
       - name: pack
         grid: {column: pitch, k: reduction + 1}
-        template: kernels/nvidia/pack.cl
+        template: kernels/tiled/pack.cl
       - name: depthwise
         grid: {i: dst.slices * pixels}
         workgroup: [128]
-        template: kernels/nvidia/depthwise.cl
+        template: kernels/tiled/depthwise.cl
   - name: depthwise_vectors
     classes: [nvidia]
     storages: [dense]

@@ -21,10 +21,10 @@ KILN_INLINE void store_sums(KILN_PARAMS, product_set which, float4 value, int ro
 }
 % end)
 % local pointwise = spatial_axes == 0 or known("pointwise") == 1
-% include(pointwise and "kernels/nvidia/pixels.cl" or "kernels/nvidia/windows.cl")
-% include("kernels/nvidia/matrix.cl", { name = "b", rows = "(args.pitch - which.b_origin)",
+% include(pointwise and "kernels/tiled/pixels.cl" or "kernels/tiled/windows.cl")
+% include("kernels/tiled/matrix.cl", { name = "b", rows = "(args.pitch - which.b_origin)",
 %   depth = "args.reduction", row_stride = 1, k_stride = "args.pitch" })
 const int group = ${known("batches == 1") == 1 and 0 or "get_group_id(1)"};
 const product_set which = {group, group * args.columns};
-% include("kernels/nvidia/product.cl", { depth = "args.reduction",
+% include("kernels/tiled/product.cl", { depth = "args.reduction",
 %   a = { object = "src", along = "k", wide = wide }, b = { object = "packed", along = "row", wide = true } })

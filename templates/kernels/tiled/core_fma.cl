@@ -14,9 +14,9 @@ KILN_INLINE int line_of(int k) { return k % 4 * ${tile_k // 4} + k / 4; }
 KILN_INLINE int line_of(int k) { return k; }
 % end
 % end)
-% local a_pitch = include("kernels/nvidia/fma_loader.cl", { name = "a", of = a, rows = tile_m, start = 0 })
+% local a_pitch = include("kernels/tiled/fma_loader.cl", { name = "a", of = a, rows = tile_m, start = 0 })
 % local b_start = tile_k * a_pitch
-% local b_pitch = include("kernels/nvidia/fma_loader.cl", { name = "b", of = b, rows = tile_n, start = b_start })
+% local b_pitch = include("kernels/tiled/fma_loader.cl", { name = "b", of = b, rows = tile_n, start = b_start })
 % local page_size = b_start + tile_k * b_pitch
 % prelude(function()
 % -- What an item multiplies at one k.
@@ -91,7 +91,7 @@ for (int k0 = 0; k0 < ${depth}; k0 += ${tile_k}) {
 }
 
 % if split > 1 then
-%   include("kernels/nvidia/collect.cl", { T = "float", split = split, rows = 4 * down, pitch = tile_n // 4 })
+%   include("kernels/tiled/collect.cl", { T = "float", split = split, rows = 4 * down, pitch = tile_n // 4 })
 #pragma unroll
 for (int block = 0; block < ${quads_m}; block++) {
   barrier(CLK_LOCAL_MEM_FENCE);

@@ -8,12 +8,12 @@
 % local split = threads // (32 * across * down)
 % local blocks_m, blocks_n, steps = item_m // 16, item_n // 16, tile_k // (2 * lanes * split)
 % if steps == 0 then error("tile_k is too shallow for so many threads") end
-% local a_bytes = include("kernels/nvidia/mma_loader.cl",
+% local a_bytes = include("kernels/tiled/mma_loader.cl",
 %   { name = "a", of = a, rows = tile_m, start = 0, blocks = blocks_m, warps = down, lanes = lanes, split = split })
-% local page_bytes = a_bytes + include("kernels/nvidia/mma_loader.cl",
+% local page_bytes = a_bytes + include("kernels/tiled/mma_loader.cl",
 %   { name = "b", of = b, rows = tile_n, start = a_bytes, blocks = blocks_n, warps = across, lanes = lanes, split = split })
 % local pitch = tile_n // 4 + 2
-% include("kernels/nvidia/collect.cl", { T = T, split = split, rows = 16 * down, pitch = pitch })
+% include("kernels/tiled/collect.cl", { T = T, split = split, rows = 16 * down, pitch = pitch })
 % prelude(function()
 % -- Starts to copy both tiles into `page`, and returns the page after it in the ring that begins at `base`.
 KILN_INLINE uint fetch_tiles(KILN_PARAMS, product_set which, const a_loader *a_side, const b_loader *b_side, uint base, uint page, int first_k) {

@@ -67,5 +67,5 @@ for (int i = lid; i < ${left * block}; i += ${threads}) {
   shares[i] = sum;
 }
 % end
-% include("kernels/nvidia/collect.cl", { T = "float", split = left, rows = tile_m, pitch = across })
+% include("kernels/tiled/collect.cl", { T = "float", split = left, rows = tile_m, pitch = across })
 collect(KILN_ARGS, which, shares, m0, n0);

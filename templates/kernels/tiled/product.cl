@@ -16,4 +16,4 @@ const int tiles_m = (args.rows + ${tile_m - 1}) / ${tile_m}, band_tiles = (args.
 const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
 const int band_rows = min(tiles_m - band, 8);
 const int m0 = (band + in_band % band_rows) * ${tile_m}, n0 = in_band / band_rows * ${tile_n};
-% include("kernels/nvidia/core_" .. core .. ".cl")
+% include("kernels/tiled/core_" .. core .. ".cl")

@@ -22,14 +22,14 @@ KILN_INLINE void store_sums(KILN_PARAMS, product_set which, uint4 value, int row
 % if params.padded then
 %   a, b = { object = "a_padded", along = "k", wide = true }, { object = "b_padded", along = "k", wide = true }
 %   depth = "args.padded_k"
-%   include("kernels/nvidia/matrix.cl", { name = "a", rows = "args.rows", depth = depth, row_stride = depth, k_stride = 1 })
-%   include("kernels/nvidia/matrix.cl", { name = "b", rows = "args.columns", depth = depth, row_stride = depth, k_stride = 1 })
+%   include("kernels/tiled/matrix.cl", { name = "a", rows = "args.rows", depth = depth, row_stride = depth, k_stride = 1 })
+%   include("kernels/tiled/matrix.cl", { name = "b", rows = "args.columns", depth = depth, row_stride = depth, k_stride = 1 })
 % else
 %   a, b = { object = "a", along = a_along, wide = wide }, { object = "b", along = b_along, wide = wide }
 %   depth = "args.reduction"
-%   include("kernels/nvidia/matrix.cl", { name = "a", rows = "args.rows", depth = depth,
+%   include("kernels/tiled/matrix.cl", { name = "a", rows = "args.rows", depth = depth,
 %     row_stride = "args.a_row_stride", k_stride = "args.a_k_stride" })
-%   include("kernels/nvidia/matrix.cl", { name = "b", rows = "args.columns", depth = depth,
+%   include("kernels/tiled/matrix.cl", { name = "b", rows = "args.columns", depth = depth,
 %     row_stride = "args.b_column_stride", k_stride = "args.b_k_stride" })
 % end
 % local function stride(operand, axis) return uniform(("%s.broadcast_strides[%d]"):format(operand.object, axis)) end
@@ -40,4 +40,4 @@ which.z = plane % args.dst.Depth();
 which.b = plane / args.dst.Depth();
 which.a_origin = which.y * ${stride(a, -3)} + which.z * ${stride(a, -4)} + which.b * ${stride(a, -5)};
 which.b_origin = which.y * ${stride(b, -3)} + which.z * ${stride(b, -4)} + which.b * ${stride(b, -5)};
-% include("kernels/nvidia/product.cl", { a = a, b = b, depth = depth })
+% include("kernels/tiled/product.cl", { a = a, b = b, depth = depth })
