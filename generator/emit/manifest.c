@@ -86,6 +86,16 @@ static void put_shader(const kiln_shader *shader, text *out)
     put_flag(out, "half_sums", shader->flags & KILN_SHADER_HALF_SUMS);
 }
 
+static void put_substitutions(const char *const *pairs, text *out)
+{
+    text_put(out, ", \"substitutions\": {");
+    for (size_t i = 0; pairs[i]; i++) {
+        text_put(out, i % 2 ? ": " : i ? ", " : "");
+        text_quote_json(out, pairs[i]);
+    }
+    text_put(out, "}");
+}
+
 static size_t layout_number(writer *w, const instance *in, const kiln_variant *v,
                             const kiln_dispatch *d)
 {
@@ -108,6 +118,7 @@ static size_t layout_number(writer *w, const instance *in, const kiln_variant *v
     }
     put_text(&out, "kernel", d->source->kernel);
     put_text(&out, "options", d->source->options);
+    if (d->source->substitutions) put_substitutions(d->source->substitutions, &out);
     put_flag(&out, "guarded", d->flags & KILN_DISPATCH_GUARDED);
     put_flag(&out, "once", d->flags & KILN_DISPATCH_ONCE);
     if (d->source->shader) put_shader(d->source->shader, &out);
@@ -160,6 +171,7 @@ static void put_variant(writer *w, const instance *in, const kiln_variant *v, te
         text_quote_json(&condition, code_text(w->pool, in, v, v->when));
         text_format(out, ", \"when\": %zu", number_of(&w->conditions, &condition));
     }
+    put_text(out, "cost", cost_text(w->pool, in, v));
     for (size_t i = 0; i < v->dispatch_count; i++) {
         const void *source = v->dispatches[i].source;
         text_put(out, i ? ", {" : ", \"dispatches\": [{");

@@ -56,6 +56,13 @@ static void put_dispatch(const instance *in, const kiln_variant *v, const kiln_d
         text_format(out, "%s%s",
                     i ? ", " : "\n//   work-group: ", code_text(out->pool, in, v, d->workgroup[i]));
     text_format(out, "%s%s\n", *d->source->options ? "\n//   options: " : "", d->source->options);
+    for (const char *const *pair = d->source->substitutions; pair && *pair; pair += 2) {
+        text_put(out, "//   in its PTX: ");
+        text_quote_json(out, pair[0]);
+        text_put(out, " becomes ");
+        text_quote_json(out, pair[1]);
+        text_put(out, "\n");
+    }
     if (d->source->shader && d->source->shader->shared_bytes)
         text_format(out, "//   shared memory: %u bytes\n", d->source->shader->shared_bytes);
     put_parameters(in, v, d, out);
@@ -83,6 +90,8 @@ static void put_table(const gen *g, const instance *in, const char *title, text 
         if (v->family || v->model)
             text_format(out, "// only on: %s\n", v->model ? v->model : v->family);
         if (v->when) text_format(out, "// when: %s\n", code_text(out->pool, in, v, v->when));
+        const char *cost = cost_text(out->pool, in, v);
+        if (cost) text_format(out, "// cost: %s\n", cost);
         for (size_t j = 0; j < v->dispatch_count; j++) put_dispatch(in, v, &v->dispatches[j], out);
         for (size_t j = 0; j < v->node_count; j++)
             put_table(g, instance_find(g, v->nodes[j].table), v->nodes[j].steps, out);

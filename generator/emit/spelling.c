@@ -235,12 +235,24 @@ static void decode(decoder *d, bool nested, bool real)
     text_put(&d->out, nested && infix ? ")" : "");
 }
 
-const char *code_text(arena *pool, const instance *in, const kiln_variant *variant, kiln_code code)
+static const char *typed_text(arena *pool, const instance *in, const kiln_variant *variant,
+                              kiln_code code, bool real)
 {
     decoder d = {&in->table, variant, in->table.code + code, {.pool = pool}};
     const char *label = map_get(&in->labels, &code, sizeof code);
     /* A constant or a single property says more than a name would. */
     if (label && *d.at > KILN_OP_STRIDE) return label;
-    decode(&d, false, false);
+    decode(&d, false, real);
     return d.out.bytes;
+}
+
+const char *code_text(arena *pool, const instance *in, const kiln_variant *variant, kiln_code code)
+{
+    return typed_text(pool, in, variant, code, false);
+}
+
+const char *cost_text(arena *pool, const instance *in, const kiln_variant *variant)
+{
+    const kiln_code cost = kiln_variant_cost(&in->table, variant);
+    return cost ? typed_text(pool, in, variant, cost, true) : NULL;
 }

@@ -21,6 +21,8 @@ void put_default(text *out, const kiln_arg *a, bool json);
 const kiln_arg *table_value(const kiln_op_table *table, const kiln_variant *variant, size_t value);
 /* Bytecode as an expression again. */
 const char *code_text(arena *pool, const instance *in, const kiln_variant *variant, kiln_code code);
+/* The same for its cost, or NULL. */
+const char *cost_text(arena *pool, const instance *in, const kiln_variant *variant);
 const char *access_name(unsigned flags);
 void put_source(text *out, const kiln_source *source);
 

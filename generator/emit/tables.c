@@ -125,6 +125,18 @@ static const char *write_shader(writer *w, const kiln_source *source, bool as_sp
     return define(w, "kiln_shader", "shader", &body, true);
 }
 
+static const char *write_substitutions(writer *w, const char *const *texts)
+{
+    if (!texts) return NULL;
+    text body = {.pool = w->pool};
+    for (; *texts; texts++) {
+        put_string(&body, *texts);
+        text_put(&body, ", ");
+    }
+    text_put(&body, "NULL");
+    return define(w, "char *const", "substitutions", &body, true);
+}
+
 static const char *write_source(writer *w, const kiln_source *source, bool as_spirv)
 {
     if (remember(w, source, NULL)) return remember(w, source, NULL);
@@ -140,6 +152,7 @@ static const char *write_source(writer *w, const kiln_source *source, bool as_sp
     put_array(&body, "pieces", "piece_count", define(w, "char *const", "pieces", &pieces, true),
               piece_count);
     if (source->shader) put_field(&body, "shader", write_shader(w, source, as_spirv));
+    put_field(&body, "substitutions", write_substitutions(w, source->substitutions));
     text_put(&body, "}");
     return remember(w, source, define(w, "kiln_source", "source", &body, true));
 }
@@ -323,6 +336,14 @@ static const char *write_requirements(writer *w, const kiln_op_table *table)
     return define(w, "kiln_requirement", "requirements", &body, true);
 }
 
+static const char *write_costs(writer *w, const kiln_op_table *table)
+{
+    text body = {.pool = w->pool};
+    for (size_t i = 0; table->costs && i < table->variant_count; i++)
+        text_format(&body, "%s%u,", i % 20 ? "" : "\n    ", table->costs[i]);
+    return define(w, "kiln_code", "costs", &body, true);
+}
+
 static void put_table(writer *w, const instance *in, const char *prefix, text *out)
 {
     const kiln_op_table *table = &in->table;
@@ -354,6 +375,7 @@ static void put_table(writer *w, const instance *in, const char *prefix, text *o
     put_field(out, "sets", define(w, "kiln_sets", "sets", &sets, true));
     if (table->backend) put_field(out, "backend", names_backends.constants[table->backend]);
     if (table->next) put_field(out, "next", write_table(w, table->next, prefix));
+    put_field(out, "costs", write_costs(w, table));
     text_put(out, "}");
 }
 

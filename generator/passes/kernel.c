@@ -143,6 +143,18 @@ static void cut_pieces(gen *g, const char *first, const text *all, kiln_source *
     out->piece_count = (uint32_t)pieces.count;
 }
 
+/* As in kiln_source. Equal lists have one address. */
+static const char *const *intern_substitutions(build *b, const node *pairs)
+{
+    if (!pairs || !pairs->count) return NULL;
+    const char **texts = NEW(&b->pool, const char *, 2 * pairs->count + 1);
+    for (size_t i = 0; i < pairs->count; i++) {
+        texts[2 * i] = gen_intern_name(b->g, pairs->keys[i]->value.text);
+        texts[2 * i + 1] = gen_intern_name(b->g, pairs->items[i]->value.text);
+    }
+    return GEN_INTERN(b->g, texts, 2 * pairs->count + 1);
+}
+
 static const kiln_source *intern_source(build *b, const step_spec *step, const char *name,
                                         const token_list *tokens, const kiln_dispatch *dispatch)
 {
@@ -153,10 +165,12 @@ static const kiln_source *intern_source(build *b, const step_spec *step, const c
     print_tokens(&g->all, tokens, &out.code);
     const bool translates = g->backend != KILN_BACKEND_OPENCL;
     const uint64_t optional = translates ? translate_optional_slots(b, dispatch) : 0;
+    const char *const *substitutions = intern_substitutions(b, step->substitutions);
     const uint64_t key[] = {all->size,
                             kiln_hash(0, all->bytes, all->size),
                             kiln_hash(1, all->bytes, all->size),
                             kiln_hash(0, text_string(&options), options.size),
+                            (uintptr_t)substitutions,
                             translates ? b->needs << 2 | g->backend : 0,
                             optional};
     /* The verdict is the same for every back end. */
@@ -173,6 +187,7 @@ static const kiln_source *intern_source(build *b, const step_spec *step, const c
     made->kernel = gen_intern_name(g, name);
     made->options = gen_intern_name(g, out.shader ? "" : text_string(&options));
     made->shader = out.shader;
+    made->substitutions = substitutions;
     cut_pieces(g, out.version, all, made);
     map_put(&g->kernels, key, sizeof key, made);
     return made;

@@ -9,6 +9,7 @@
 typedef struct entry {
     kiln_variant variant;
     kiln_sets sets;
+    kiln_code cost;
     size_t rank; /* Its place in the order of choice. */
     uint32_t classes[KILN_PRECISION_END];
 } entry;
@@ -55,11 +56,13 @@ static entry *share(spreader *s, size_t index, const built_variant *built)
     text_add(&key, &index, sizeof index);
     text_add(&key, &built->variant, sizeof built->variant);
     text_add(&key, &built->sets, sizeof built->sets);
+    text_add(&key, &built->cost, sizeof built->cost);
     entry *shared = map_get(&s->by_content, key.bytes, key.size);
     if (shared) return shared;
     shared = NEW(&s->pool, entry, 1);
     shared->variant = built->variant;
     shared->sets = built->sets;
+    shared->cost = built->cost;
     /* A build for a quirk goes before the plain one, and one for more quirks before that. */
     shared->rank = (index + 1) * 64;
     for (uint64_t quirks = built->sets.quirks; quirks; quirks &= quirks - 1) shared->rank--;
@@ -176,9 +179,11 @@ static void spread_target(spreader *s, target goal, uint8_t *types)
     goal.formats = formats;
     const variant_list *variants = &s->in->op->variants;
     const finding *refusal = NULL;
-    bool served = false;
+    /* A variant that always suits hides those after it, but for the rivals of an earlier cost. */
+    bool served = false, hidden = false, weighed = false;
     for (size_t i = 0; i < variants->count && !s->in->declined; i++) {
         const variant_spec *variant = &variants->items[i];
+        if (hidden && !(weighed && variant->cost)) continue;
         if (s->failed[i] || variant->not_on & KILN_BIT(s->g->backend) ||
             !suits(variant, &goal, used) ||
             !settle_values(s, variant, used, types, formats, goal.precision))
@@ -189,6 +194,7 @@ static void spread_target(spreader *s, target goal, uint8_t *types)
         s->failed[i] = !plain;
         if (!plain) continue;
         served |= plain->built.exists;
+        weighed |= plain->built.exists && variant->cost;
         if (plain->built.refusal) refusal = s->left_out[i] = plain->built.refusal;
         const uint64_t quirks = plain->built.asked_quirks & s->g->classes[goal.device_class].quirks;
         for (goal.quirks = quirks; goal.quirks && !s->failed[i];
@@ -198,7 +204,7 @@ static void spread_target(spreader *s, target goal, uint8_t *types)
         const source *file = source_at(&s->g->all, variant->at);
         const bool spared = file && !file->builtin && i + 1 < variants->count;
         s->wants_spares |= spared;
-        if (!spared || !s->sparing) break;
+        hidden |= !spared || !s->sparing;
     }
     if (refusal && !served && !s->refusal) s->refusal = refusal;
 }
@@ -274,7 +280,8 @@ static void collect(spreader *s)
 {
     table_variants variants = {0};
     LIST(kiln_sets) sets = {0};
-    bool wide = false;
+    LIST(kiln_code) costs = {0};
+    bool wide = false, weighed = false;
     for (size_t rank = 0, next; rank != SIZE_MAX; rank = next) {
         next = SIZE_MAX;
         for (size_t i = 0; i < s->entries.count; i++) {
@@ -290,12 +297,16 @@ static void collect(spreader *s)
                 }
                 PUSH(&s->g->pool, variants, variant);
                 PUSH(&s->pool, sets, e->sets);
+                PUSH(&s->pool, costs, e->cost);
+                weighed |= e->cost != 0;
                 wide |= (e->sets.features | e->sets.quirks) > UINT32_MAX;
             }
         }
     }
     add_retired_names(s, &variants);
     while (sets.count < variants.count) PUSH(&s->pool, sets, (kiln_sets){0});
+    while (costs.count < variants.count) PUSH(&s->pool, costs, 0);
+    s->in->table.costs = weighed ? GEN_INTERN(s->g, costs.items, costs.count) : NULL;
     s->in->table.sets = wide ? GEN_INTERN(s->g, sets.items, sets.count) : NULL;
     s->in->table.variants = variants.items;
     s->in->table.variant_count = (uint32_t)variants.count;

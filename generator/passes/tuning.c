@@ -185,6 +185,7 @@ static void add_copy(sources *all, const tuning_entry *entry, const variant_spec
     if (entry->family) copy.family = entry->family;
     copy.model = entry->model;
     copy.tuned = true;
+    copy.cost = NULL; /* A measurement goes before any estimate. */
     copy.tuned_params = node_get(entry->keys, "params");
     copy.params = node_merge(all->pool, copy.params, copy.tuned_params);
 

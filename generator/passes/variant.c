@@ -19,6 +19,18 @@ static const expr *read_condition(build *b)
     return all;
 }
 
+static bool read_cost(build *b, kiln_code *out)
+{
+    const node *written = b->variant->cost;
+    if (!written) return true;
+    const expr *cost = expr_apply(&b->root, KILN_OP_TO_REAL, expr_parse(&b->root, written), NULL);
+    if (!cost) return false;
+    /* What Lua writes is too long to read. */
+    const char *label = strstr(written->value.text, "${") ? "a formula" : written->value.text;
+    *out = instance_label(b->in, instance_encode(b->in, cost), label);
+    return true;
+}
+
 static bool read_paddings(build *b, kiln_variant *out)
 {
     sources *all = &b->g->all;
@@ -148,7 +160,9 @@ static bool build_all(build *b, built_variant *result)
     const expr *when = read_condition(b);
     b->skipped |= expr_is(when, 0);
     kiln_arg *scratch = NEW(&b->pool, kiln_arg, written->scratch.count);
-    if (!when || b->skipped || !read_paddings(b, out) || !read_scratch(b, scratch)) return false;
+    if (!when || b->skipped || !read_paddings(b, out) || !read_scratch(b, scratch) ||
+        !read_cost(b, &result->cost))
+        return false;
 
     kiln_dispatch *steps = NEW(&b->pool, kiln_dispatch, written->steps.count);
     result->certain = expr_known(when) && !written->needs && !written->family && !written->model &&

@@ -13,6 +13,7 @@ typedef struct built_variant {
     int policy_reads; /* In Lua's registry: what it read of the class and precision. */
     kiln_variant variant;
     kiln_sets sets;
+    kiln_code cost;
 } built_variant;
 
 /* False after a fault. */

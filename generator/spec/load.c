@@ -93,8 +93,9 @@ static void load_op(registry *specs, spec *out)
         load_elementwise(specs, out, form);
     } else {
         node_check_keys(all, keys,
-                        OP_KEYS "variants view elementwise grid guard workgroup body template "
-                                "options attributes needs steps scratch padding tune");
+                        OP_KEYS
+                        "variants view elementwise grid guard workgroup body template "
+                        "options attributes substitutions needs steps scratch padding tune");
         spec_load_args(specs, node_get(keys, "args"), ROLE_ARGUMENT, form, &out->args);
         spec_load_variants(specs, out);
     }

@@ -62,6 +62,7 @@ typedef struct step_spec {
     const char *name;
     origin at;
     const node *grid, *workgroup, *body, *template_path, *prelude, *options, *attributes, *params;
+    const node *substitutions;
     bool guard;
 } step_spec;
 
@@ -72,7 +73,7 @@ typedef struct variant_spec {
     uint64_t needs;
     const char *family, *model;
     node_list when;
-    const node *params, *let, *padding, *tune;
+    const node *params, *let, *padding, *tune, *cost;
     const node *replaces, *retired_params; /* Names of the past, which still may be given. */
     const node *tuned_params;              /* On top of a step's own. */
     bool tuned;                            /* A copy that a tuning entry made. */

@@ -3,7 +3,7 @@
 #include "base/classes.h"
 #include "spec/spec.h"
 
-#define KERNEL_KEYS "grid guard workgroup body template prelude options attributes "
+#define KERNEL_KEYS "grid guard workgroup body template prelude options attributes substitutions "
 
 static bool has_code(const node *keys)
 {
@@ -40,6 +40,16 @@ static void check_grid(sources *all, const step_spec *step)
         fault(all, step->grid->at, "a grid has from 1 to %d axes", KILN_MAX_AXES);
 }
 
+static void check_substitutions(sources *all, const node *pairs)
+{
+    if (!pairs || !node_expect(all, pairs, NODE_MAP, "'substitutions'")) return;
+    for (size_t i = 0; i < pairs->count; i++) {
+        if (!*pairs->keys[i]->value.text)
+            fault(all, pairs->keys[i]->at, "the text to replace is empty");
+        node_expect(all, pairs->items[i], NODE_SCALAR, "a replacement");
+    }
+}
+
 static step_spec load_step(sources *all, const node *keys, const char *name)
 {
     step_spec step = {.name = name,
@@ -50,7 +60,8 @@ static step_spec load_step(sources *all, const node *keys, const char *name)
                       .template_path = node_get(keys, "template"),
                       .prelude = node_get(keys, "prelude"),
                       .options = node_get(keys, "options"),
-                      .attributes = node_get(keys, "attributes")};
+                      .attributes = node_get(keys, "attributes"),
+                      .substitutions = node_get(keys, "substitutions")};
     step.guard = node_flag(all, step.grid, "guard", node_flag(all, keys, "guard", true));
     if (!step.body == !step.template_path)
         fault(all, keys->at, "a kernel needs exactly one of 'body' and 'template'");
@@ -65,6 +76,7 @@ static step_spec load_step(sources *all, const node *keys, const char *name)
         node_expect(all, node_item(step.options, i), NODE_SCALAR, "an option");
     for (size_t i = 0; i < node_count(step.attributes); i++)
         node_expect(all, node_item(step.attributes, i), NODE_SCALAR, "an attribute");
+    check_substitutions(all, step.substitutions);
     if (node_count(step.workgroup) > 3)
         fault(all, step.workgroup->at, "'workgroup' has at most three sizes");
     return step;
@@ -80,6 +92,9 @@ static void load_steps(sources *all, const spec *op, const node *keys, variant_s
     if (!node_expect(all, steps, NODE_LIST, "'steps'")) return;
     if (node_get(keys, "body") || node_get(keys, "template"))
         fault(all, node_key_at(keys, "steps"), "with 'steps', each step has the body or template");
+    if (node_get(keys, "substitutions"))
+        fault(all, node_key_at(keys, "substitutions"),
+              "with 'steps', each step has its own substitutions");
     if (!steps->count || steps->count > LIMIT_NESTING) {
         fault(all, steps->at, "a variant has from 1 to %d steps", LIMIT_NESTING);
         return;
@@ -112,6 +127,9 @@ static variant_spec load_variant(registry *specs, const spec *op, const node *ke
                         .tune = node_get(keys, "tune")};
     node_expect(all, out.padding, NODE_MAP, "'padding'");
     load_steps(all, op, keys, &out);
+    /* Only there is a program's binary text. */
+    for (size_t i = 0; i < out.steps.count; i++)
+        if (out.steps.items[i].substitutions) out.needs |= KILN_WIDE_BIT(KILN_FEATURE_PTX);
 
     arg_list values = {0};
     for (size_t i = 0; i < op->args.count; i++) PUSH(all->pool, values, op->args.items[i]);
@@ -156,7 +174,7 @@ static void add_variant(registry *specs, spec *op, const node *keys)
     sources *all = specs->all;
     node_check_keys(all, keys,
                     KERNEL_KEYS "name doc classes families precisions storages needs when params "
-                                "let scratch steps padding tune replaces retired_params");
+                                "cost let scratch steps padding tune replaces retired_params");
     const char *name = node_text(all, keys, "name");
     if (!name) name = arena_format(all->pool, "variant%zu", op->variants.count + 1);
     for (size_t i = 0; i <= op->variants.count; i++)
@@ -176,6 +194,7 @@ static void add_variant(registry *specs, spec *op, const node *keys)
     out.storages = node_members(all, node_get(keys, "storages"), &names_storages);
     out.params = node_get(keys, "params");
     out.let = node_get(keys, "let");
+    out.cost = node_get(keys, "cost");
     out.replaces = read_names(all, keys, "replaces");
     out.retired_params = read_names(all, keys, "retired_params");
     spec_check_names(all, op, out.params, "'params'");

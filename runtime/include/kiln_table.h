@@ -8,7 +8,7 @@
 
 #include "kiln_code.h"
 
-#define KILN_TABLE_VERSION 3
+#define KILN_TABLE_VERSION 4
 #define KILN_NO_VALUE 0xffff
 
 /* What stands for an argument in the args struct. Expressions see each object as a tensor. */
@@ -187,6 +187,9 @@ typedef struct kiln_source {
     uint32_t piece_count;
     const char *const *pieces;
     const kiln_shader *shader; /* Only in tables for GLES and Vulkan; do not read it in others. */
+    /* Since version 4, or NULL: a text of the driver's PTX, then what replaces it, and so on to a
+     * NULL. The program is built again from the result. */
+    const char *const *substitutions;
 } kiln_source;
 
 enum {
@@ -268,6 +271,9 @@ typedef struct kiln_op_table {
     /* Since version 3. An op has a whole table for each back end, and all take one args struct. */
     uint8_t backend;
     const struct kiln_op_table *next; /* The table for another back end. */
+    /* Since version 4, or NULL: for each variant, a real or none. If the first variant that suits
+     * has a cost, all that suit and have one are tried in its place, the cheapest first. */
+    const kiln_code *costs;
 } kiln_op_table;
 
 /* Of an op's tables, the one for that back end, or NULL. */
@@ -283,6 +289,11 @@ static inline kiln_sets kiln_variant_sets(const kiln_op_table *table, const kiln
 {
     const kiln_sets narrow = {variant->needs, variant->quirks};
     return table->version >= 2 && table->sets ? table->sets[variant - table->variants] : narrow;
+}
+
+static inline kiln_code kiln_variant_cost(const kiln_op_table *table, const kiln_variant *variant)
+{
+    return table->version >= 4 && table->costs ? table->costs[variant - table->variants] : 0;
 }
 
 /* Every op of one generated library, for bindings to other languages. */

@@ -126,7 +126,9 @@ typedef enum kiln_class {
     X(KILN_FEATURE_SM75, "sm75")                                                                   \
     X(KILN_FEATURE_SM80, "sm80")                                                                   \
     X(KILN_FEATURE_SM90, "sm90")                                                                   \
-    X(KILN_FEATURE_COOPERATIVE_MATRIX, "cooperative_matrix")
+    X(KILN_FEATURE_COOPERATIVE_MATRIX, "cooperative_matrix")                                       \
+    X(KILN_FEATURE_WGMMA, "wgmma")                                                                 \
+    X(KILN_FEATURE_LARGE_LOCAL_MEMORY, "large_local_memory")
 typedef enum kiln_feature { KILN_FEATURES(KILN_ENUMERATOR) KILN_FEATURE_END } kiln_feature;
 
 /* A quirk says what is broken. Templates ask for one by name; the runtime acts on the rest.

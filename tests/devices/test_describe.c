@@ -88,6 +88,10 @@ static void test_features(void)
     fake_device fake = fake_nvidia_h100;
     fake.compute_capability = 75;
     EXPECT(has(&fake, FEATURE(SM75)) && !has(&fake, FEATURE(SM80)));
+    EXPECT(has(&fake_nvidia_h100, FEATURE(WGMMA) | FEATURE(LARGE_LOCAL_MEMORY)));
+    fake.compute_capability = 120;
+    EXPECT(has(&fake, FEATURE(SM90)) && !has(&fake, FEATURE(WGMMA)) &&
+           !has(&fake, FEATURE(LARGE_LOCAL_MEMORY)));
     fake.compute_capability = 21;
     EXPECT(!has(&fake, FEATURE(PTX)));
     fake.compute_capability = 30;

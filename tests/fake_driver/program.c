@@ -202,6 +202,14 @@ static cl_ulong local_memory_of(const object *kernel)
     return bytes;
 }
 
+/* Of the first array of chars in local memory. */
+static cl_ulong declared_local_memory(const object *kernel)
+{
+    const char *at = strstr(kernel->parent->source, "__local char ");
+    if (at) at = strchr(at, '[');
+    return at ? strtoul(at + 1, NULL, 10) : 0;
+}
+
 /* Leaves `size` alone unless the source declares its work-group. */
 static bool required_group(const object *kernel, size_t size[3])
 {
@@ -220,7 +228,8 @@ static cl_int workgroup_info(const object *kernel, cl_uint name, reply to)
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE: return fake_reply(to, required, sizeof required);
     case CL_KERNEL_WORK_GROUP_SIZE: return REPLY(size_t, kernel->device->kernel_workgroup);
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return REPLY(size_t, 16);
-    case CL_KERNEL_LOCAL_MEM_SIZE: return REPLY(cl_ulong, local_memory_of(kernel));
+    case CL_KERNEL_LOCAL_MEM_SIZE:
+        return REPLY(cl_ulong, local_memory_of(kernel) + declared_local_memory(kernel));
     default: return CL_INVALID_VALUE;
     }
 }

@@ -24,6 +24,7 @@ FEATURE_FLAGS = {
     "arm_dot8": ["-include", "arm_dot8.h", "-Wno-ignored-pragmas"],
 }
 FEATURE_FLAGS["arm_dot8_accumulate"] = FEATURE_FLAGS["arm_dot8"]
+FEATURE_FLAGS["wgmma"] = FEATURE_FLAGS["ptx"]
 FEATURE_FLAGS.update({name: FEATURE_FLAGS["ptx"] for name in native.FEATURES if name[:2] == "sm"})
 HEADERS = {
     "dot8.h": "int dot_4x8packed_ss_int(uint, uint);",

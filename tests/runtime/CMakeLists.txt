@@ -57,6 +57,11 @@ foreach(name fallback parameters memory numbers)
   add_runtime_test(${name} LIBRARIES runtime_helpers e t ${faked})
 endforeach()
 
+kiln_add_library(c SPECS choices.yaml CLASSES generic PRECISIONS f32 STORAGES dense)
+set_target_properties(c PROPERTIES LINK_LIBRARIES "" INTERFACE_LINK_LIBRARIES "")
+target_link_libraries(c PUBLIC t)
+add_runtime_test(choices LIBRARIES runtime_helpers c t ${faked})
+
 add_runtime_copy(runtime_watched)
 foreach(function malloc calloc realloc free)
   target_compile_definitions(runtime_watched PRIVATE ${function}=watched_${function})

@@ -1,6 +1,7 @@
 /* Builds programs, and makes their kernels. */
 #include "entries.h"
 #include "status.h"
+#include "substitute.h"
 
 #include <stdlib.h>
 
@@ -61,16 +62,41 @@ static kiln_status create(const kiln_link *link, const kiln_source *source,
     return kiln_check_cl(error, "clCreateProgramWithBinary");
 }
 
+static kiln_status build(const kiln_link *link, const kiln_source *source, const char *options,
+                         const kiln_cache_entry *binary, kiln_built *out)
+{
+    KILN_TRY(create(link, source, binary, &out->handle));
+    cl_device_id id = link->device.id;
+    const cl_int error = clBuildProgram(out->handle, 1, &id, options, NULL, NULL);
+    return check_build(error, "clBuildProgram", out->handle, id, source->kernel);
+}
+
+/* Replaces the program with one that is built from its own binary, edited. */
+static kiln_status rebuild(const kiln_link *link, const kiln_source *source,
+                           const char *const *substitutions, const char *options, kiln_built *out)
+{
+    kiln_cache_entry *binary = kiln_cl_export_program(out);
+    if (!binary)
+        return kiln_fail(KILN_ERR_BUILD, "the driver gives no binary of %s", source->kernel);
+    kiln_cl_release_program(out);
+    out->handle = NULL;
+    kiln_status status = kiln_error_in(kiln_cl_substitute(&binary, substitutions), source->kernel);
+    if (status == KILN_OK) status = build(link, source, options, binary, out);
+    free(binary);
+    /* A driver may refuse the edited text as soon as it sees it. */
+    return status == KILN_OK || status == KILN_ERR_MEMORY ? status : KILN_ERR_BUILD;
+}
+
 /* Mali compiles only at clCreateKernel, so a program has no binary until that too is done. */
 kiln_status kiln_cl_build_program(const kiln_link *link, const kiln_source *source,
                                   const kiln_setting *setting, const char *options,
                                   const kiln_cache_entry *binary, kiln_built *out)
 {
-    (void)setting;
-    KILN_TRY(create(link, source, binary, &out->handle));
+    KILN_TRY(build(link, source, options, binary, out));
+    if (!binary && setting->substitutions)
+        KILN_TRY(rebuild(link, source, setting->substitutions, options, out));
     cl_device_id id = link->device.id;
-    cl_int error = clBuildProgram(out->handle, 1, &id, options, NULL, NULL);
-    KILN_TRY(check_build(error, "clBuildProgram", out->handle, id, source->kernel));
+    cl_int error;
     cl_kernel kernel = clCreateKernel(out->handle, source->kernel, &error);
     out->spare = (kiln_kernel *)kernel;
     KILN_TRY(check_build(error, "clCreateKernel", out->handle, id, source->kernel));

@@ -269,6 +269,8 @@ static void read_nvidia(query *q, kiln_device *d)
     if (d->driver_release[0] < 384) return;
     for (size_t i = 0; i < COUNT_OF(levels); i++)
         set_feature(q, KILN_WIDE_BIT(levels[i][1]), capability >= levels[i][0]);
+    /* Later capabilities lack wgmma, and nothing tells what local memory their compiler allows. */
+    set_feature(q, FEATURE(WGMMA) | FEATURE(LARGE_LOCAL_MEMORY), capability == 90);
 }
 
 static void read_vendor_queries(query *q, kiln_device *d, const char *extensions)

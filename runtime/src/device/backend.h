@@ -41,9 +41,10 @@ static inline uint32_t kiln_pixel_format(unsigned type, unsigned channels, bool 
     return type | channels << 8 | (uint32_t)normalised << 16;
 }
 
-/* What a shader is built for, beside its source. */
+/* What a program is built for, beside its source. */
 typedef struct kiln_setting {
-    uint32_t group[3];
+    const char *const *substitutions; /* OpenCL's: the source's, if its table can have any. */
+    uint32_t group[3];                /* This and the next are a shader's. */
     /* One for each resource: the bytes of local memory, or a storage image's pixel format. */
     const uint32_t *resources;
 } kiln_setting;
@@ -114,7 +115,7 @@ struct kiln_driver {
     void (*options)(const kiln_link *link, uint64_t needs, char out[KILN_OPTIONS_SIZE]);
     /* Builds from `binary`, or with none from the source. Gives KILN_ERR_BUILD if the fault is the
      * program's. `out` starts at zero, and the caller releases it, also after a failure. `setting`
-     * is NULL for OpenCL, and lasts only for the call. */
+     * lasts only for the call. */
     kiln_status (*build_program)(const kiln_link *link, const kiln_source *source,
                                  const kiln_setting *setting, const char *options,
                                  const kiln_cache_entry *binary, kiln_built *out);

@@ -22,8 +22,9 @@ static uint64_t hash_text(uint64_t hash, const char *text)
     return kiln_hash_bytes(hash, text, strlen(text) + 1);
 }
 
-static uint64_t key_of(const kiln_device *device, const recipe *from)
+static uint64_t key_of(const kiln_link *link, const recipe *from)
 {
+    const kiln_device *device = &link->device;
     const kiln_source *source = from->source;
     const char *const parts[] = {source->kernel,           from->options, device->platform,
                                  device->platform_version, device->name,  device->vendor,
@@ -31,7 +32,11 @@ static uint64_t key_of(const kiln_device *device, const recipe *from)
     uint64_t key = sizeof(void *); /* A 32-bit process may get other binaries. */
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) key = hash_text(key, parts[i]);
     for (uint32_t i = 0; i < source->piece_count; i++) key = hash_text(key, source->pieces[i]);
-    if (!from->setting) return key;
+    if (!kiln_runs_shaders(link)) {
+        for (const char *const *text = from->setting->substitutions; text && *text; text++)
+            key = hash_text(key, *text);
+        return key;
+    }
     const kiln_shader *shader = source->shader;
     key = hash_words(key, shader->spirv.words, shader->spirv.word_count);
     key = hash_words(key, shader->narrow.words, shader->narrow.word_count);
@@ -104,7 +109,7 @@ static kiln_program *find_or_add(kiln_link *link, uint64_t key)
 
 static kiln_status get(kiln_link *link, const recipe *from, kiln_program **out)
 {
-    kiln_program *program = *out = find_or_add(link, key_of(&link->device, from));
+    kiln_program *program = *out = find_or_add(link, key_of(link, from));
     if (!program) return kiln_out_of_memory();
     kiln_lock_take(&program->lock);
     const kiln_status status = load(link, program, from);

@@ -12,8 +12,7 @@ typedef struct kiln_program {
     char *refusal; /* Why it would not build, so that it is tried only once. */
 } kiln_program;
 
-/* Finds or builds the program. `setting` is a shader's, `needs` the variant's. The link owns *out.
- */
+/* Finds or builds the program. `needs` is the variant's. The link owns *out. */
 kiln_status kiln_program_get(kiln_link *link, const kiln_source *source,
                              const kiln_setting *setting, uint64_t needs, kiln_program **out);
 /* Gives the command a kernel of its own. */

@@ -7,6 +7,8 @@
 #include "table/validate.h"
 #include "table/view.h"
 
+#include <float.h>
+
 typedef struct chooser {
     kiln_plan *plan;
     bool survey, compiling;
@@ -20,8 +22,7 @@ typedef enum obstacle {
     WRONG_MODEL,
     UNUSABLE_STORAGE,
     MISSING_FEATURE,
-    FALSE_CONDITION,
-    NO_OBSTACLE
+    NO_OBSTACLE /* But perhaps its `when`. */
 } obstacle;
 
 /* The first variant with the most telling obstacle. */
@@ -29,6 +30,22 @@ typedef struct nearest_miss {
     obstacle obstacle;
     const kiln_variant *variant;
 } nearest_miss;
+
+/* One pass over a table's variants, for an op or for a step. */
+typedef struct search {
+    kiln_scope *scope;
+    const char *name;
+    unsigned rank;
+    nearest_miss miss;
+    kiln_status failure;               /* Of the last variant that suited. */
+    const kiln_build_failure *unbuilt; /* The first, which outweighs any other failure. */
+} search;
+
+/* A variant's place among those that have a cost. */
+typedef struct bid {
+    const kiln_variant *variant;
+    double cost;
+} bid;
 
 #define RANKS 18
 
@@ -233,6 +250,48 @@ static bool may_replace(const kiln_op_desc *desc, const kiln_variant *failed,
     return variant->precisions & (failed->precisions | (2 * KILN_BIT(desc->precision) - 1));
 }
 
+/* If so, the scope is left in the variant. Running out of memory goes to `failure`. */
+static bool suits(const chooser *c, search *s, const kiln_variant *variant)
+{
+    const kiln_op_desc *desc = &c->plan->desc;
+    if (rank_of(desc, variant) != s->rank) return false;
+    if (s->unbuilt && !may_replace(desc, s->unbuilt->variant, variant)) return false;
+    const obstacle found = obstacle_to(c->plan->link, s->scope, variant, s->name);
+    if (found > s->miss.obstacle) s->miss = (nearest_miss){found, variant};
+    if (found != NO_OBSTACLE) return false;
+    if (kiln_scope_enter(&c->plan->values, s->scope, variant) != KILN_OK) {
+        s->failure = KILN_ERR_MEMORY;
+        return false;
+    }
+    int64_t when = 1;
+    return !(variant->when && kiln_try_evaluate(s->scope, variant->when, 0, &when)) && when;
+}
+
+static bool is_before(bid a, bid b)
+{
+    return a.cost < b.cost || (a.cost <= b.cost && a.variant < b.variant);
+}
+
+/* Moves `last`, which starts at zero, to the variant that follows it by cost. False if there is
+ * none. A cost that cannot be computed is the highest. */
+static bool next_cheapest(const chooser *c, search *s, bid *last)
+{
+    const kiln_op_table *table = s->scope->table;
+    bid best = {0};
+    for (uint32_t i = 0; i < table->variant_count; i++) {
+        const kiln_variant *variant = &table->variants[i];
+        const kiln_code cost = kiln_variant_cost(table, variant);
+        if (!cost || !suits(c, s, variant)) continue;
+        int64_t bits;
+        const bool fails = kiln_try_evaluate(s->scope, cost, 0, &bits);
+        const bid made = {variant, fails ? DBL_MAX : kiln_code_real(bits)};
+        if ((!last->variant || is_before(*last, made)) && (!best.variant || is_before(made, best)))
+            best = made;
+    }
+    *last = best;
+    return best.variant && s->failure != KILN_ERR_MEMORY;
+}
+
 static void drop_launches_after(kiln_plan *plan, kiln_launch *last)
 {
     plan->last = last;
@@ -293,13 +352,9 @@ static kiln_status add_nodes(chooser *c, const kiln_scope *scope)
     return KILN_OK;
 }
 
-static kiln_status try_variant(chooser *c, kiln_scope *scope, const kiln_variant *variant,
-                               bool *holds)
+static kiln_status try_variant(chooser *c, kiln_scope *scope, const kiln_variant *variant)
 {
     KILN_TRY(kiln_scope_enter(&c->plan->values, scope, variant));
-    int64_t when = 1;
-    *holds = !(variant->when && kiln_try_evaluate(scope, variant->when, 0, &when)) && when;
-    if (!*holds) return KILN_OK;
     KILN_TRY(kiln_validate_variant(&c->plan->values, scope));
     KILN_TRY(check_padding(c, scope));
     for (unsigned i = 0; i < variant->dispatch_count; i++)
@@ -308,52 +363,57 @@ static kiln_status try_variant(chooser *c, kiln_scope *scope, const kiln_variant
 }
 
 /* Nothing is compiled for a variant until all of it is known to fit the device's limits. */
-static kiln_status rehearse_and_try(chooser *c, kiln_scope *scope, const kiln_variant *variant,
-                                    bool *holds)
+static kiln_status rehearse_and_try(chooser *c, kiln_scope *scope, const kiln_variant *variant)
 {
     kiln_launch *last = c->plan->last;
     if (c->compiling && (variant->node_count || variant->dispatch_count > 1)) {
         chooser rehearsal = {c->plan, c->survey, false};
-        const kiln_status status = try_variant(&rehearsal, scope, variant, holds);
+        const kiln_status status = try_variant(&rehearsal, scope, variant);
         drop_launches_after(c->plan, last);
-        if (status != KILN_OK || !*holds) return status;
+        KILN_TRY(status);
     }
-    const kiln_status status = try_variant(c, scope, variant, holds);
+    const kiln_status status = try_variant(c, scope, variant);
     if (status != KILN_OK) drop_launches_after(c->plan, last);
     return status;
 }
 
+/* Whether the search is over, with `failure` as its result. */
+static bool settles(chooser *c, search *s, const kiln_variant *variant)
+{
+    s->failure = rehearse_and_try(c, s->scope, variant);
+    if (s->failure == KILN_ERR_BUILD) {
+        const kiln_build_failure *noted = note_failure(c->plan, s->scope);
+        if (!noted) s->failure = KILN_ERR_MEMORY;
+        if (!s->unbuilt) s->unbuilt = noted;
+    }
+    return !can_go_on(s->failure);
+}
+
+static bool settles_at_rank(chooser *c, search *s)
+{
+    const kiln_op_table *table = s->scope->table;
+    bool weighed = false;
+    for (uint32_t i = 0; i < table->variant_count && s->failure != KILN_ERR_MEMORY; i++) {
+        const kiln_variant *variant = &table->variants[i];
+        const bool has_cost = kiln_variant_cost(table, variant);
+        if ((has_cost && weighed) || !suits(c, s, variant)) continue;
+        if (!has_cost && settles(c, s, variant)) return true;
+        weighed |= has_cost;
+        for (bid tried = {0}; has_cost && next_cheapest(c, s, &tried);)
+            if (settles(c, s, tried.variant)) return true;
+    }
+    return s->failure == KILN_ERR_MEMORY;
+}
+
 static kiln_status choose(chooser *c, kiln_scope *scope, const char *name)
 {
-    const kiln_op_table *table = scope->table;
-    nearest_miss miss = {WRONG_CLASS, NULL};
-    kiln_status failure = KILN_OK;
-    const kiln_build_failure *unbuilt = NULL; /* The first, which outweighs any other failure. */
-    for (unsigned rank = 0; rank < RANKS; rank++) {
-        if (rank == RANKS / 2 && !unbuilt && (failure != KILN_OK || miss.obstacle > WRONG_FORMATS))
-            break;
-        for (uint32_t i = 0; i < table->variant_count; i++) {
-            const kiln_variant *variant = &table->variants[i];
-            if (rank_of(&c->plan->desc, variant) != rank) continue;
-            if (unbuilt && !may_replace(&c->plan->desc, unbuilt->variant, variant)) continue;
-            obstacle found = obstacle_to(c->plan->link, scope, variant, name);
-            if (found == NO_OBSTACLE) {
-                bool holds = true;
-                const kiln_status status = rehearse_and_try(c, scope, variant, &holds);
-                if (holds && !can_go_on(status)) return status;
-                if (holds) failure = status;
-                if (status == KILN_ERR_BUILD) {
-                    const kiln_build_failure *noted = note_failure(c->plan, scope);
-                    if (!noted) return KILN_ERR_MEMORY;
-                    if (!unbuilt) unbuilt = noted;
-                }
-                found = FALSE_CONDITION;
-            }
-            if (found > miss.obstacle) miss = (nearest_miss){found, variant};
-        }
+    search s = {.scope = scope, .name = name};
+    for (; s.rank < RANKS; s.rank++) {
+        if (s.rank == RANKS / 2 && !s.unbuilt && s.miss.obstacle > WRONG_FORMATS) break;
+        if (settles_at_rank(c, &s)) return s.failure;
     }
-    if (unbuilt) return kiln_fail(KILN_ERR_BUILD, "%s", unbuilt->message);
-    return failure != KILN_OK ? failure : explain(c, scope, miss);
+    if (s.unbuilt) return kiln_fail(KILN_ERR_BUILD, "%s", s.unbuilt->message);
+    return s.failure != KILN_OK ? s.failure : explain(c, scope, s.miss);
 }
 /* NOLINTEND(misc-no-recursion) */
 

@@ -76,16 +76,30 @@ static kiln_status check_spare_items(const kiln_launch *launch)
     return KILN_OK;
 }
 
+static bool needs(const kiln_scope *scope, kiln_feature feature)
+{
+    return kiln_variant_sets(scope->table, scope->variant).features & KILN_WIDE_BIT(feature);
+}
+
+/* For a kernel's own arrays and its parameters together. */
+static int64_t local_limit(const kiln_link *link, const kiln_scope *scope)
+{
+    enum { LARGE = 227 << 10, ALIGNMENT = 128 };
+    const int64_t limit = link->device.figures[KILN_FIGURE_LOCAL_MEMORY];
+    if (kiln_runs_shaders(link)) return limit;
+    /* NVIDIA adds an array's alignment to its size, yet runs one that takes the whole limit. */
+    return (needs(scope, KILN_FEATURE_LARGE_LOCAL_MEMORY) ? LARGE : limit) +
+           (kiln_has_quirk(link, KILN_QUIRK_PADDED_LOCAL_SIZE) ? ALIGNMENT : 0);
+}
+
 /* `local_bytes` is what its parameters take. */
 static kiln_status compile(kiln_plan *plan, kiln_launch *launch, uint64_t local_bytes)
 {
     const kiln_device *device = &plan->link->device;
     KILN_TRY(kiln_find_program(plan, launch));
     const kiln_built *built = &launch->program->built;
-    /* NVIDIA adds an array's alignment to its size, yet runs one that takes the whole limit. */
-    const int64_t padding = kiln_has_quirk(plan->link, KILN_QUIRK_PADDED_LOCAL_SIZE) ? 128 : 0;
     KILN_TRY(kiln_check_space("local", local_bytes + built->local_bytes,
-                              device->figures[KILN_FIGURE_LOCAL_MEMORY] + padding));
+                              local_limit(plan->link, &launch->scope)));
     if (!built->max_items || built->max_items >= (size_t)device->figures[KILN_FIGURE_MAX_WORKGROUP])
         return KILN_OK;
     KILN_TRY(size_groups(device, launch, built->max_items));
@@ -97,7 +111,6 @@ kiln_status kiln_add_launch(kiln_plan *plan, const kiln_scope *scope, const kiln
                             bool compiling)
 {
     const kiln_device *device = &plan->link->device;
-    const int64_t local_limit = device->figures[KILN_FIGURE_LOCAL_MEMORY];
     const size_t item_limit = (size_t)device->figures[KILN_FIGURE_MAX_WORKGROUP];
     kiln_launch *launch = kiln_pool_alloc(
         &plan->values.pool, sizeof *launch + dispatch->slot_count * sizeof *launch->parameters);
@@ -105,14 +118,13 @@ kiln_status kiln_add_launch(kiln_plan *plan, const kiln_scope *scope, const kiln
     launch->scope = *scope;
     launch->command.dispatch = dispatch;
     /* Only on request: a ragged group changes get_local_size, and needs a newer language. */
-    const uint64_t needs = kiln_variant_sets(scope->table, scope->variant).features;
-    launch->command.ragged = needs & KILN_WIDE_BIT(KILN_FEATURE_NON_UNIFORM_GROUPS) &&
-                             dispatch->flags & KILN_DISPATCH_GUARDED;
+    launch->command.ragged =
+        needs(scope, KILN_FEATURE_NON_UNIFORM_GROUPS) && dispatch->flags & KILN_DISPATCH_GUARDED;
 
     uint64_t local_bytes = 0;
     KILN_TRY(measure_grid(launch));
     KILN_TRY(kiln_check_parameters(plan->link, launch, &local_bytes));
-    KILN_TRY(kiln_check_space("local", local_bytes, local_limit));
+    KILN_TRY(kiln_check_space("local", local_bytes, device->figures[KILN_FIGURE_LOCAL_MEMORY]));
     KILN_TRY(size_groups(device, launch, item_limit));
     if (compiling) KILN_TRY(compile(plan, launch, local_bytes));
     kiln_set_range(launch, &launch->grid);

@@ -17,8 +17,12 @@ kiln_status kiln_find_program(kiln_plan *plan, kiln_launch *launch)
 {
     const kiln_dispatch *dispatch = launch->command.dispatch;
     const uint64_t needs = kiln_variant_sets(launch->scope.table, launch->scope.variant).features;
-    if (!kiln_runs_shaders(plan->link))
-        return kiln_program_get(plan->link, dispatch->source, NULL, needs, &launch->program);
+    if (!kiln_runs_shaders(plan->link)) {
+        kiln_setting setting = {0};
+        if (launch->scope.table->version >= 4)
+            setting.substitutions = dispatch->source->substitutions;
+        return kiln_program_get(plan->link, dispatch->source, &setting, needs, &launch->program);
+    }
 
     const kiln_shader *shader = dispatch->source->shader;
     uint32_t *resources =
