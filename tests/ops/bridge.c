@@ -15,6 +15,7 @@ KILN_API any_function bridge_function(const char *name)
 #define FUNCTIONS(X)                                                                               \
     X(kiln_error_message)                                                                          \
     X(kiln_context_destroy)                                                                        \
+    X(kiln_context_finish)                                                                         \
     X(kiln_buffer_alloc)                                                                           \
     X(kiln_buffer_write)                                                                           \
     X(kiln_buffer_read)                                                                            \
@@ -51,11 +52,11 @@ KILN_API const char *const bridge_features = KILN_FEATURES(WORD);
 KILN_API const char *const bridge_kinds = KILN_KINDS(WORD);
 KILN_API const char *const bridge_backends = KILN_BACKENDS(WORD);
 
-/* Compiles for every class, and passes on each table with the generator that holds it. Both live
+/* Compiles, and passes on each table with the generator that holds it. Both live
  * as long as the process. */
 KILN_API bool bridge_compile(const char *const *specs, size_t spec_count, const char *only,
                              const char *include, uint32_t precisions, uint32_t storages,
-                             uint32_t types, kiln_backend backend,
+                             uint32_t types, kiln_backend backend, uint32_t classes,
                              void (*visit)(const kiln_op_table *table, const char *name, gen *g))
 {
     const compile_request request = {.specs = specs,
@@ -63,7 +64,7 @@ KILN_API bool bridge_compile(const char *const *specs, size_t spec_count, const 
                                      .includes = &include,
                                      .include_count = include != NULL,
                                      .backends = KILN_BIT(backend),
-                                     .classes = KILN_BIT(KILN_CLASS_END) - 2,
+                                     .classes = classes,
                                      .precisions = precisions,
                                      .storages = storages,
                                      .types = types,
@@ -125,11 +126,12 @@ KILN_API void bridge_each_source(const kiln_variant *variant,
 }
 
 /* `facts` receives the device's class, features and storages. NULL on failure. */
-KILN_API kiln_context *bridge_context(kiln_backend backend, uint64_t facts[3], const char **name)
+KILN_API kiln_context *bridge_context(kiln_backend backend, const char *cache_dir,
+                                      uint64_t facts[3], const char **name)
 {
     kiln_context *context = NULL;
-    if (kiln_context_create(&(kiln_context_desc){.backend = backend}, &context) != KILN_OK)
-        return NULL;
+    const kiln_context_desc desc = {.backend = backend, .cache_dir = cache_dir};
+    if (kiln_context_create(&desc, &context) != KILN_OK) return NULL;
     const kiln_device *device = kiln_context_get_info(context)->device;
     facts[0] = (uint64_t)device->device_class;
     facts[1] = kiln_context_get_info(context)->sets->features;
@@ -161,6 +163,27 @@ KILN_API kiln_status bridge_each_dispatch(const kiln_op *op,
         if (status == KILN_OK) visit(dispatch.steps, dispatch.variant->name);
     }
     return status;
+}
+
+/* Benchmarks loop here, where Python's cost for each call is left out. */
+KILN_API kiln_status bridge_run_many(kiln_op *op, int count)
+{
+    kiln_status status = KILN_OK;
+    for (int i = 0; status == KILN_OK && i < count; i++) status = kiln_op_run(op, NULL);
+    return status;
+}
+
+/* The name and params of the last dispatch's variant. */
+KILN_API kiln_status bridge_chosen(const kiln_op *op, const char *words[2])
+{
+    kiln_op_info info = {0};
+    kiln_dispatch_info last = {0};
+    kiln_status status = kiln_op_get_info(op, &info);
+    if (status == KILN_OK) status = kiln_op_get_dispatch(op, info.dispatch_count - 1, &last);
+    if (status != KILN_OK) return status;
+    words[0] = last.variant->name;
+    words[1] = last.variant->params;
+    return KILN_OK;
 }
 
 /* Why the first variant that prepare passed over did not build. NULL if there is none. */

@@ -1,5 +1,5 @@
 """The generator and the runtime, through bridge.c. KILN_TEST_BRIDGE is that library's path, and
-KILN_TEST_BACKEND the back end to use."""
+KILN_TEST_BACKEND the back end to use. KILN_TEST_CACHE may name a folder for compiled programs."""
 
 import ctypes as C
 import functools
@@ -114,7 +114,8 @@ class Device(NamedTuple):
 @functools.cache
 def device():
     facts, name = (C.c_uint64 * 3)(), C.c_char_p()
-    context = bridge.bridge_context(BACKENDS.index(BACKEND), facts, C.byref(name))
+    cache = os.environb.get(b"KILN_TEST_CACHE")
+    context = bridge.bridge_context(BACKENDS.index(BACKEND), cache, facts, C.byref(name))
     if not context:
         raise KilnError(None)
     return Device(
@@ -180,8 +181,10 @@ def _table(pointer, name, generator):
 
 
 @functools.cache
-def compile_specs(specs, only, precision, storage, include=None, types=(), backend=BACKEND):
-    """Tables for every class, in one precision and storage. `types` narrows each `of` list."""
+def compile_specs(
+    specs, only, precision, storage, include=None, types=(), backend=BACKEND, classes=()
+):
+    """Tables in one precision and storage. `types` narrows each `of` list, and `classes` those."""
     args = [
         (C.c_char_p * len(specs))(*map(os.fsencode, specs)),
         C.c_size_t(len(specs)),
@@ -191,6 +194,7 @@ def compile_specs(specs, only, precision, storage, include=None, types=(), backe
         1 << STORAGES.index(storage),
         sum(1 << ["FLT", *TYPES[1:]].index(name) for name in set(types)),
         BACKENDS.index(backend),
+        sum(1 << CLASSES.index(name) for name in classes or CLASSES[1:]),
     ]
     columns = (C.c_void_p, C.c_char_p, C.c_void_p)
     rows, ok = _collect(bridge.bridge_compile, args, lambda *row: row, *columns)
@@ -222,6 +226,19 @@ def prepare(op):
     variant = C.c_char_p()
     if message := bridge.bridge_build_failure(op, C.byref(variant)):
         raise AssertionError(f"{variant.value.decode()} did not build: {message.decode()}")
+
+
+def run_many(op, count):
+    if status := bridge.bridge_run_many(op, count):
+        raise KilnError(status)
+
+
+def chosen(op):
+    """The name and params of the last dispatch's variant."""
+    words = (C.c_char_p * 2)()
+    if status := bridge.bridge_chosen(op, words):
+        raise KilnError(status)
+    return [(word or b"").decode() for word in words]
 
 
 class Dispatch(NamedTuple):
