@@ -3,7 +3,8 @@
 ---@type kiln.Class
 return require("derive_class")({
   name = "amd",
-  storage = "image_buffer",
+  storage = "dense",
+  extra_storages = { "image_buffer" },
   aligned_pointers = true,
   local_memory = true,
   mad = true,

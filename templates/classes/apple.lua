@@ -3,6 +3,8 @@
 ---@type kiln.Class
 return require("derive_class")({
   name = "apple",
+  storage = "dense",
+  extra_storages = { "buffer" },
   precisions = { "f32", "mixed", "f16" },
   aligned_pointers = true,
   prefers_dot = true,

@@ -44,9 +44,9 @@ static void test_defaults(void)
         ROW(mali_g710, MALI, IMAGE2D, F16, EVERY_STORAGE),
         ROW(powervr_ge8320, POWERVR, IMAGE2D, MIXED, EVERY_STORAGE & ~STORAGE(IMAGE2D_ARRAY)),
         ROW(powervr_bxe, POWERVR, IMAGE2D, F16, EVERY_STORAGE),
-        ROW(apple_m1, APPLE, BUFFER, MIXED, EVERY_STORAGE),
-        ROW(intel_uhd, INTEL, BUFFER, F32, EVERY_STORAGE),
-        ROW(amd_gfx1100, AMD, IMAGE_BUFFER, F32, BUFFERS | STORAGE(IMAGE_BUFFER)),
+        ROW(apple_m1, APPLE, DENSE, MIXED, EVERY_STORAGE),
+        ROW(intel_uhd, INTEL, DENSE, F32, EVERY_STORAGE),
+        ROW(amd_gfx1100, AMD, DENSE, F32, BUFFERS | STORAGE(IMAGE_BUFFER)),
         ROW(nvidia_h100, NVIDIA, DENSE, F32, EVERY_STORAGE),
         ROW(nvidia_on_pocl, NVIDIA, DENSE, F32, BUFFERS),
         ROW(pocl_cpu, CPU, DENSE, F32, EVERY_STORAGE & ~STORAGE(IMAGE_BUFFER)),
@@ -71,6 +71,10 @@ static void test_fallbacks(void)
     EXPECT_EQUAL(d.storages, BUFFERS);
     EXPECT_EQUAL(d.storage, KILN_STORAGE_DENSE);
     EXPECT_CONTAINS(d.storage_reason, "do not work");
+
+    fake = fake_unknown_gpu;
+    fake.discrete = true; /* It has local memory, for the tiled products. */
+    EXPECT_EQUAL(describe(&fake).storage, KILN_STORAGE_DENSE);
 
     /* Another class's code still goes by what this device can do. */
     d = describe(&fake_pocl_cpu);

@@ -193,7 +193,7 @@ static void test_storages_and_options(void)
         {&fake_adreno_on_clvk, 0, CL_MEM_OBJECT_IMAGE2D, true, false, "CLK_ADDRESS_CLAMP"},
         {&fake_mali_g710, 0, CL_MEM_OBJECT_IMAGE2D, true, false, "CLK_ADDRESS_CLAMP"},
         {&fake_powervr_ge8320, 0, CL_MEM_OBJECT_IMAGE2D, false, false, "CLK_ADDRESS_CLAMP"},
-        {&fake_amd_gfx1100, 0, CL_MEM_OBJECT_IMAGE1D_BUFFER, false, false, NULL},
+        {&fake_amd_gfx1100, 0, CL_MEM_OBJECT_BUFFER, false, false, NULL},
         {&fake_apple_m1, 0, CL_MEM_OBJECT_BUFFER, false, false, NULL},
         {&fake_intel_uhd, 0, CL_MEM_OBJECT_BUFFER, false, false, NULL},
         {&fake_nvidia_h100, 0, CL_MEM_OBJECT_BUFFER, false, false, NULL},

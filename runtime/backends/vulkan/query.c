@@ -181,7 +181,8 @@ static uint64_t read_features(const kiln_vk_gpu *gpu, const answers *a, kiln_dev
     if (a->subgroups.supportedStages & VK_SHADER_STAGE_COMPUTE_BIT &&
         !(operations & ~a->subgroups.supportedOperations))
         features |= FEATURE(SUBGROUPS);
-    if (d->device_class != KILN_CLASS_MALI) features |= FEATURE(LOCAL_MEMORY);
+    if (d->type != KILN_DEVICE_CPU && d->device_class != KILN_CLASS_MALI)
+        features |= FEATURE(LOCAL_MEMORY);
     if (!(d->traits & TRAIT(ROUNDS_TO_ZERO))) features |= FEATURE(ROUND_TO_NEAREST);
     if (gpu->options & KILN_BIT(KILN_VK_POINTERS)) d->traits |= TRAIT(POINTERS);
     return features;

@@ -11,9 +11,9 @@ static const struct class_policy {
     [KILN_CLASS_GENERIC] = {KILN_STORAGE_BUFFER, false, 64},
     [KILN_CLASS_CPU] = {KILN_STORAGE_DENSE, false, 256},
     [KILN_CLASS_NVIDIA] = {KILN_STORAGE_DENSE, false, 256},
-    [KILN_CLASS_AMD] = {KILN_STORAGE_IMAGE_BUFFER, false, 256},
-    [KILN_CLASS_INTEL] = {KILN_STORAGE_BUFFER, false, 128},
-    [KILN_CLASS_APPLE] = {KILN_STORAGE_BUFFER, true, 128},
+    [KILN_CLASS_AMD] = {KILN_STORAGE_DENSE, false, 256},
+    [KILN_CLASS_INTEL] = {KILN_STORAGE_DENSE, false, 128},
+    [KILN_CLASS_APPLE] = {KILN_STORAGE_DENSE, true, 128},
     [KILN_CLASS_ADRENO] = {KILN_STORAGE_IMAGE2D, true, 128},
     [KILN_CLASS_MALI] = {KILN_STORAGE_IMAGE2D, true, 64},
     [KILN_CLASS_POWERVR] = {KILN_STORAGE_IMAGE2D, true, 128},
@@ -30,8 +30,11 @@ static const struct class_policy *policy_of(const kiln_device *device, kiln_clas
 
 kiln_storage kiln_device_storage(const kiln_device *device, kiln_class device_class)
 {
-    /* Dense is the one other storage that every class is generated for. */
+    /* Dense is the one other storage that every class is generated for. The tiled products work
+     * in it, so a device that has the local memory for them takes it in place of `buffer`. */
     const kiln_storage preferred = (kiln_storage)policy_of(device, device_class)->storage;
+    if (preferred == KILN_STORAGE_BUFFER && device->features & FEATURE(LOCAL_MEMORY))
+        return KILN_STORAGE_DENSE;
     return device->storages & KILN_BIT(preferred) ? preferred : KILN_STORAGE_DENSE;
 }
 
@@ -104,7 +107,7 @@ void kiln_settle_policy(kiln_device *d, kiln_sets *sets)
 
     d->storages = working_storages(sets->features, sets->quirks);
     d->storage = kiln_device_storage(d, d->device_class);
-    d->storage_reason = d->storage == policy->storage
+    d->storage_reason = d->storage == policy->storage || policy->storage == KILN_STORAGE_BUFFER
                             ? "its class prefers it"
                             : "the images that its class prefers do not work on this driver";
     d->precision = kiln_device_precision(d, sets->features, d->device_class);
