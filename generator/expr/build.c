@@ -94,6 +94,11 @@ const expr *expr_leaf(const scope *in, kiln_opcode op, int immediate)
     return known ? known : leaf;
 }
 
+const expr *expr_figure(const scope *in, kiln_figure figure)
+{
+    return finish(in, (expr){.op = KILN_OP_DEVICE, .value = figure});
+}
+
 const expr *expr_indexed(const scope *in, kiln_opcode op, int value, const expr *index)
 {
     if (!index) return NULL;
@@ -254,4 +259,17 @@ const expr *expr_and(const scope *in, const expr *a, const expr *b)
 const expr *expr_or(const scope *in, const expr *a, const expr *b)
 {
     return expr_select(in, a, expr_integer(in, 1), expr_truth(in, b));
+}
+
+const expr *expr_refold(const scope *in, const expr *e)
+{
+    if (!e || expr_known(e)) return e;
+    const expr *whole = finish(in, *e);
+    if (expr_known(whole)) return whole;
+    expr made = *e;
+    const expr **operands = made.operands;
+    for (int i = 0; i < 3; i++) operands[i] = expr_refold(in, operands[i]);
+    if (e->op == KILN_OP_SELECT) return expr_select(in, operands[0], operands[1], operands[2]);
+    return e->op >= KILN_OP_TO_REAL ? expr_apply(in, e->op, operands[0], operands[1])
+                                    : finish(in, made);
 }

@@ -55,6 +55,7 @@ typedef struct scope {
 const expr *expr_integer(const scope *in, int64_t value);
 const expr *expr_real(const scope *in, double value);
 const expr *expr_leaf(const scope *in, kiln_opcode op, int immediate);
+const expr *expr_figure(const scope *in, kiln_figure figure);
 /* KILN_OP_ITEM, _SIZE, _STRIDE or _INVALID_ of a value. */
 const expr *expr_indexed(const scope *in, kiln_opcode op, int value, const expr *index);
 const expr *expr_size(const scope *in, int value, int axis);
@@ -70,6 +71,8 @@ const expr *expr_not(const scope *in, const expr *a);
 const expr *expr_truth(const scope *in, const expr *a);
 const expr *expr_and(const scope *in, const expr *a, const expr *b);
 const expr *expr_or(const scope *in, const expr *a, const expr *b);
+/* The same expression, folded against this scope's facts too. It needs none of its names. */
+const expr *expr_refold(const scope *in, const expr *e);
 
 /* Whether an opcode of kiln_code_apply reads its operands as reals. */
 static inline bool expr_takes_reals(kiln_opcode op)

@@ -319,7 +319,7 @@ static const expr *parse_figure(parser *p, size_t start)
     if (!p->in.formats)
         return fail(p, start,
                     "validate has no device, so 'device' is only for variants and kernels");
-    return expr_leaf(&p->in, KILN_OP_DEVICE, figure);
+    return expr_figure(&p->in, (kiln_figure)figure);
 }
 
 static const expr *parse_name(parser *p, size_t start)

@@ -6,10 +6,17 @@
 #include "expr/expr.h"
 #include "passes/request.h"
 
+/* A device that stands for a part of its class, where costs are weighed at build time. */
+typedef struct sample_device {
+    int64_t figures[KILN_FIGURE_END]; /* Zero: not known. */
+    uint64_t lacks;                   /* Features. */
+} sample_device;
+
 /* The part of a class's policy that says what to generate. Sets of KILN_BIT. */
 typedef struct class_defaults {
     uint32_t storages, precisions;
     uint64_t quirks;
+    LIST(sample_device) devices;
 } class_defaults;
 
 typedef struct gen {

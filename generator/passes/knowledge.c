@@ -32,11 +32,30 @@ static int member(lua_State *lua, const name_set *set, const char *name)
 static uint64_t set_field(lua_State *lua, const char *key, const name_set *set)
 {
     uint64_t members = 0;
-    lua_getfield(lua, -1, key);
+    if (lua_getfield(lua, -1, key) == LUA_TNIL) {
+        lua_pop(lua, 1);
+        return 0;
+    }
     for (int i = 1; lua_geti(lua, -1, i) != LUA_TNIL; i++, lua_pop(lua, 1))
         members |= KILN_WIDE_BIT(member(lua, set, lua_tostring(lua, -1)));
     lua_pop(lua, 2);
     return members;
+}
+
+static void read_class(gen *g, lua_State *lua, class_defaults *out)
+{
+    out->storages = (uint32_t)set_field(lua, "storages", &names_storages);
+    out->precisions = (uint32_t)set_field(lua, "precisions", &names_precisions);
+    out->quirks = set_field(lua, "quirks", &names_quirks);
+    lua_getfield(lua, -1, "devices");
+    for (int i = 1; lua_geti(lua, -1, i) != LUA_TNIL; i++, lua_pop(lua, 1)) {
+        sample_device device = {.lacks = set_field(lua, "lacks", &names_features)};
+        for (int figure = 0; figure < KILN_FIGURE_END; figure++, lua_pop(lua, 1))
+            if (lua_getfield(lua, -1, names_figures.names[figure]) != LUA_TNIL)
+                device.figures[figure] = lua_tointeger(lua, -1);
+        PUSH(&g->pool, out->devices, device);
+    }
+    lua_pop(lua, 2);
 }
 
 static void read_entry(gen *g, lua_State *lua)
@@ -54,10 +73,7 @@ static void read_entry(gen *g, lua_State *lua)
                               (kiln_type)member(lua, &names_types, string_field(g, lua, "type")),
                               boolean_field(lua, "zero_point"), boolean_field(lua, "per_channel")});
     } else if (!strcmp(is, "class")) {
-        g->classes[member(lua, &names_classes, name)] =
-            (class_defaults){(uint32_t)set_field(lua, "storages", &names_storages),
-                             (uint32_t)set_field(lua, "precisions", &names_precisions),
-                             set_field(lua, "quirks", &names_quirks)};
+        read_class(g, lua, &g->classes[member(lua, &names_classes, name)]);
     } else if (!strcmp(is, "storage")) {
         g->storage_types[member(lua, &names_storages, name)] =
             (uint32_t)set_field(lua, "types", &names_types);

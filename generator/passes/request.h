@@ -17,9 +17,10 @@ typedef struct compile_request {
     /* Each is OP=A,B: more precisions, storages and types for that op. */
     const char *const *extras;
     size_t extra_count;
-    const char *only;  /* Compile just the op or pipeline of this name, */
-    bool only_last;    /* or just the last one. */
-    bool keep_unfused; /* Pipelines keep every step's own kernels beside the fused ones. */
+    const char *only;         /* Compile just the op or pipeline of this name, */
+    bool only_last;           /* or just the last one. */
+    bool keep_unfused;        /* Pipelines keep every step's own kernels beside the fused ones. */
+    const char *kept_variant; /* And this variant, whatever it costs. */
     bool may_be_empty; /* An op or a pipeline with no variant for what is asked is no fault. */
     bool tolerant;     /* Nor is a variant whose code is wrong, where the op has others. */
     bool text_only;    /* Vulkan's shaders get no SPIR-V, unless shaders_compile is called. */

@@ -169,44 +169,109 @@ static bool suits(const variant_spec *variant, const target *goal, uint32_t used
            (!variant->storages || !(used & ~variant->storages));
 }
 
-/* Goes down the variants for one target and one choice of the arguments' types. */
+/* The way down the variants for one target and one choice of the arguments' types. */
+typedef struct descent {
+    spreader *s;
+    target goal;
+    uint32_t used; /* Storages. */
+    uint8_t *types;
+    kiln_format formats[2 * LIMIT_ARGUMENTS];
+    /* One that always suits hides those after it, but for the rivals of an earlier cost. */
+    const variant_spec *hidden;
+    const finding *refusal;
+    bool served, weighed;
+} descent;
+
+static size_t index_of(const spreader *s, const variant_spec *variant)
+{
+    return (size_t)(variant - s->in->op->variants.items);
+}
+
+/* If so, the goal has its values. */
+static bool applies(descent *d, const variant_spec *variant)
+{
+    spreader *s = d->s;
+    d->goal.quirks = 0;
+    return !s->in->declined && !s->failed[index_of(s, variant)] &&
+           !(variant->not_on & KILN_BIT(s->g->backend)) && suits(variant, &d->goal, d->used) &&
+           settle_values(s, variant, d->used, d->types, d->formats, d->goal.precision);
+}
+
+/* Builds the variant, plain and for each set of quirks. False if the target does not get it. */
+static bool take(void *context, const variant_spec *variant)
+{
+    descent *d = context;
+    spreader *s = d->s;
+    if (!applies(d, variant)) return false;
+    const size_t i = index_of(s, variant), value_count = s->in->args.count + variant->scratch.count;
+    const memo *plain = obtain(s, i, &d->goal, value_count);
+    s->failed[i] = !plain;
+    if (!plain) return false;
+    if (plain->built.refusal) d->refusal = s->left_out[i] = plain->built.refusal;
+    const uint64_t quirks = plain->built.asked_quirks & s->g->classes[d->goal.device_class].quirks;
+    for (d->goal.quirks = quirks; d->goal.quirks && !s->failed[i];
+         d->goal.quirks = (d->goal.quirks - 1) & quirks)
+        s->failed[i] = !obtain(s, i, &d->goal, value_count);
+    if (!plain->built.exists) return false;
+    d->served = true;
+    d->weighed |= variant->cost != NULL;
+    if (!plain->built.certain) return true;
+    const source *file = source_at(&s->g->all, variant->at);
+    const bool spared = file && !file->builtin && i + 1 < s->in->op->variants.count;
+    s->wants_spares |= spared;
+    if ((!spared || !s->sparing) && variant < d->hidden) d->hidden = variant + 1;
+    return true;
+}
+
+static bool weigh(descent *d, arena *pool, rival *out)
+{
+    spreader *s = d->s;
+    if (!variant_weigh(s->g, s->in, &d->goal, pool, out))
+        s->failed[index_of(s, out->variant)] = true;
+    return out->cost != NULL;
+}
+
+/* Takes a step's share of the variants with a cost, if the first may suit. With no fallback after
+ * them, that is all, since any might be the only one that the driver builds. */
+static bool take_rivals(descent *d, const variant_spec *first, const variant_spec *end)
+{
+    arena pool = {0};
+    rival_list rivals = {0};
+    size_t place = 0;
+    for (const variant_spec *variant = first; variant < end; variant++) {
+        rival made = {.variant = variant, .place = place};
+        const bool open = applies(d, variant);
+        place += open && !variant->cost;
+        if (open && variant->cost && weigh(d, &pool, &made)) PUSH(&pool, rivals, made);
+        if (!rivals.count) break;
+    }
+    const char *named = d->s->g->request->kept_variant;
+    const bool spared = rivals.count && place > rivals.items[rivals.count - 1].place;
+    if (spared) shortlist(&d->s->g->classes[d->goal.device_class], rivals, take, d);
+    for (size_t i = 0; i < rivals.count; i++)
+        if (!spared || (named && names_equal(named, rivals.items[i].variant->name)))
+            take(d, rivals.items[i].variant);
+    arena_free(&pool);
+    return rivals.count > 0;
+}
+
 static void spread_target(spreader *s, target goal, uint8_t *types)
 {
-    kiln_format formats[2 * LIMIT_ARGUMENTS];
-    const uint32_t used = storages_in_use(s->in, goal.storage);
-    goal.storage = used & (used - 1) ? KILN_STORAGE_DEFAULT : last_storage(used);
-    goal.types = types;
-    goal.formats = formats;
     const variant_list *variants = &s->in->op->variants;
-    const finding *refusal = NULL;
-    /* A variant that always suits hides those after it, but for the rivals of an earlier cost. */
-    bool served = false, hidden = false, weighed = false;
-    for (size_t i = 0; i < variants->count && !s->in->declined; i++) {
-        const variant_spec *variant = &variants->items[i];
-        if (hidden && !(weighed && variant->cost)) continue;
-        if (s->failed[i] || variant->not_on & KILN_BIT(s->g->backend) ||
-            !suits(variant, &goal, used) ||
-            !settle_values(s, variant, used, types, formats, goal.precision))
-            continue;
-        const size_t value_count = s->in->args.count + variant->scratch.count;
-        goal.quirks = 0;
-        const memo *plain = obtain(s, i, &goal, value_count);
-        s->failed[i] = !plain;
-        if (!plain) continue;
-        served |= plain->built.exists;
-        weighed |= plain->built.exists && variant->cost;
-        if (plain->built.refusal) refusal = s->left_out[i] = plain->built.refusal;
-        const uint64_t quirks = plain->built.asked_quirks & s->g->classes[goal.device_class].quirks;
-        for (goal.quirks = quirks; goal.quirks && !s->failed[i];
-             goal.quirks = (goal.quirks - 1) & quirks)
-            s->failed[i] = !obtain(s, i, &goal, value_count);
-        if (!plain->built.exists || !plain->built.certain) continue;
-        const source *file = source_at(&s->g->all, variant->at);
-        const bool spared = file && !file->builtin && i + 1 < variants->count;
-        s->wants_spares |= spared;
-        hidden |= !spared || !s->sparing;
+    const variant_spec *end = variants->items + variants->count;
+    descent d = {s, goal, storages_in_use(s->in, goal.storage), .types = types, .hidden = end};
+    d.goal.storage = d.used & (d.used - 1) ? KILN_STORAGE_DEFAULT : last_storage(d.used);
+    d.goal.types = types;
+    d.goal.formats = d.formats;
+    bool shortlisted = false;
+    for (const variant_spec *variant = variants->items; variant < end; variant++) {
+        if (variant >= d.hidden && !(d.weighed && variant->cost)) continue;
+        if (!variant->cost || !s->in->is_node)
+            take(&d, variant);
+        else if (!shortlisted)
+            shortlisted = take_rivals(&d, variant, end);
     }
-    if (refusal && !served && !s->refusal) s->refusal = refusal;
+    if (d.refusal && !d.served && !s->refusal) s->refusal = d.refusal;
 }
 
 static void warn_of_refusals(const spreader *s)

@@ -19,11 +19,16 @@ static const expr *read_condition(build *b)
     return all;
 }
 
+static const expr *parse_cost(const build *b)
+{
+    return expr_apply(&b->root, KILN_OP_TO_REAL, expr_parse(&b->root, b->variant->cost), NULL);
+}
+
 static bool read_cost(build *b, kiln_code *out)
 {
     const node *written = b->variant->cost;
     if (!written) return true;
-    const expr *cost = expr_apply(&b->root, KILN_OP_TO_REAL, expr_parse(&b->root, written), NULL);
+    const expr *cost = parse_cost(b);
     if (!cost) return false;
     /* What Lua writes is too long to read. */
     const char *label = strstr(written->value.text, "${") ? "a formula" : written->value.text;
@@ -221,6 +226,19 @@ bool variant_build(gen *g, instance *in, const variant_spec *variant, const targ
             out->policy_reads = luaL_ref(lua, LUA_REGISTRYINDEX);
     }
     const bool ok = out->exists || b.skipped;
+    build_close(&b);
+    return ok;
+}
+
+bool variant_weigh(gen *g, instance *in, const target *goal, arena *pool, rival *out)
+{
+    build b;
+    build_open(&b, g, in, out->variant, goal, expand_expression);
+    b.root.pool = pool;
+    out->when = translate_allows(&b) ? read_condition(&b) : NULL;
+    b.skipped |= expr_is(out->when, 0);
+    out->cost = out->when && !b.skipped ? parse_cost(&b) : NULL;
+    const bool ok = out->cost || b.skipped;
     build_close(&b);
     return ok;
 }

@@ -3,6 +3,7 @@
 #define KILN_PASSES_VARIANT_H
 
 #include "passes/build.h"
+#include "passes/shortlist.h"
 
 typedef struct built_variant {
     bool exists;
@@ -19,5 +20,8 @@ typedef struct built_variant {
 /* False after a fault. */
 bool variant_build(gen *g, instance *in, const variant_spec *variant, const target *goal,
                    built_variant *out);
+/* Reads only the `when` and the `cost` of the rival's variant, into `pool`. Its cost is NULL if it
+ * is ruled out. False after a fault. */
+bool variant_weigh(gen *g, instance *in, const target *goal, arena *pool, rival *out);
 
 #endif

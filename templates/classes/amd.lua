@@ -9,4 +9,9 @@ return require("derive_class")({
   local_memory = true,
   mad = true,
   fma = true,
+  devices = {
+    { compute_units = 104, wave_size = 64, local_memory = 64 << 10 },
+    { compute_units = 48, wave_size = 32, local_memory = 64 << 10 },
+    { compute_units = 6, wave_size = 32, local_memory = 64 << 10 },
+  },
 })

@@ -9,4 +9,8 @@ return require("derive_class")({
   aligned_pointers = true,
   prefers_dot = true,
   fma = true,
+  devices = {
+    { compute_units = 32, wave_size = 32, local_memory = 32 << 10 },
+    { compute_units = 8, wave_size = 32, local_memory = 32 << 10 },
+  },
 })

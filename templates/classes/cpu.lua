@@ -6,4 +6,10 @@ return require("derive_class")({
   storage = "dense",
   gpu = false,
   vector_bytes = 64,
+  devices = {
+    { compute_units = 4, vector_width = 16 },
+    { compute_units = 32, vector_width = 16 },
+    { compute_units = 8, vector_width = 8 },
+    { compute_units = 8, vector_width = 4 },
+  },
 })

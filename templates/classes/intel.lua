@@ -8,4 +8,8 @@ return require("derive_class")({
   aligned_pointers = true,
   local_memory = true,
   fma = true,
+  devices = {
+    { compute_units = 512, wave_size = 16, local_memory = 64 << 10 },
+    { compute_units = 96, wave_size = 16, local_memory = 64 << 10 },
+  },
 })

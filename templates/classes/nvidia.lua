@@ -7,4 +7,9 @@ return require("derive_class")({
   aligned_pointers = true,
   local_memory = true,
   fma = true,
+  devices = {
+    { compute_units = 132, wave_size = 32, local_memory = 48 << 10 },
+    { compute_units = 72, wave_size = 32, local_memory = 48 << 10, lacks = { "wgmma" } },
+    { compute_units = 24, wave_size = 32, local_memory = 48 << 10, lacks = { "wgmma" } },
+  },
 })

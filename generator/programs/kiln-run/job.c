@@ -44,6 +44,7 @@ compile_request job_compile_request(const job *j)
     request.only_last = !only.op;
     request.tolerant = true;
     request.keep_unfused = j->request->unfused;
+    request.kept_variant = j->request->variant;
     return request;
 }
 

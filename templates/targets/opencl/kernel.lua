@@ -68,11 +68,12 @@ function M.catalog(class_names)
   for _, name in ipairs(class_names) do
     local class = require("classes." .. name)
     local generated = { "dense", class.storage, table.unpack(class.extra_storages) }
-    add(
-      "class",
-      name,
-      { storages = generated, precisions = class.precisions, quirks = class.quirks }
-    )
+    add("class", name, {
+      storages = generated,
+      precisions = class.precisions,
+      quirks = class.quirks,
+      devices = class.devices or {},
+    })
   end
   for name, storage in pairs(storages.all) do
     local held = {}
