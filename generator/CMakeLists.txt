@@ -73,3 +73,5 @@ if(KILN_PICTURES)
   target_compile_definitions(kiln-run PRIVATE KILN_HAS_STB)
   target_link_libraries(kiln-run PRIVATE PkgConfig::KILN_STB)
 endif()
+
+configure_file(programs/kiln-figures/figures.py ${PROJECT_BINARY_DIR}/bin/kiln-figures COPYONLY)

@@ -49,6 +49,7 @@ LAYERS = {
         "generator/import/onnx",
         "runtime/backends/shader",
     ],
+    "generator/programs/kiln-figures": [],
     "generator/programs/kiln-run": ["generator/programs/common"],
     "generator/programs/kiln-spirv": ["generator/spirv"],
     "templates/classes": ["templates/derive_class.lua"],
