@@ -72,7 +72,7 @@ doc: x if it is positive, else alpha * (exp(x) - 1).
 args:
   alpha: {type: float, default: 1.0}
 elementwise: |
-  in_out_value = in_out_value < 0 ? (FLT)args.alpha * expm1(in_out_value) : in_out_value;
+  in_out_value = in_out_value < 0 ? (FLT)args.alpha * ${require("kernels.math").expm1(T)}(in_out_value) : in_out_value;
 ---
 kiln: 1
 op: celu
@@ -84,7 +84,7 @@ require:
   - alpha != 0
 elementwise: |
   const ${T} x = in_out_value, alpha = (FLT)args.alpha;
-  in_out_value = x < 0 ? alpha * expm1(x / alpha) : x;
+  in_out_value = x < 0 ? alpha * ${require("kernels.math").expm1(T)}(x / alpha) : x;
 ---
 kiln: 1
 op: selu
@@ -95,13 +95,13 @@ args:
   gamma: {type: float, default: 1.05070099}
 elementwise: |
   const ${T} x = in_out_value;
-  in_out_value = (FLT)args.gamma * (x < 0 ? (FLT)args.alpha * expm1(x) : x);
+  in_out_value = (FLT)args.gamma * (x < 0 ? (FLT)args.alpha * ${require("kernels.math").expm1(T)}(x) : x);
 ---
 kiln: 1
 op: sigmoid
 extends: std/unary
 doc: 1 / (1 + exp(-x))
-elementwise: in_out_value = 1 / (1 + exp(-in_out_value));
+elementwise: in_out_value = 1 / (1 + ${require("kernels.math").exp(T)}(-in_out_value));
 ---
 kiln: 1
 op: hard_sigmoid
@@ -128,15 +128,16 @@ extends: std/unary
 doc: x * sigmoid(x), also called swish.
 elementwise: |
   const ${T} x = in_out_value < -100 ? (${T})(-100) : in_out_value;
-  in_out_value = x / (1 + exp(-x));
+  in_out_value = x / (1 + ${require("kernels.math").exp(T)}(-x));
 ---
 kiln: 1
 op: softplus
 extends: std/unary
 doc: log(1 + exp(x)), without overflow.
 elementwise: |
+  % local functions = require("kernels.math")
   const ${T} x = in_out_value;
-  in_out_value = (x < 0 ? (${T})0 : x) + log1p(exp(-fabs(x)));
+  in_out_value = (x < 0 ? (${T})0 : x) + ${functions.log1p_unit(T)}(${functions.exp(T)}(-fabs(x)));
 ---
 kiln: 1
 op: softsign
@@ -152,7 +153,7 @@ extends: std/unary
 doc: x * tanh(softplus(x))
 elementwise: |
   const ${T} x = in_out_value < -100 ? (${T})(-100) : in_out_value;
-  const ${T} e = exp(x), n = e * (e + 2);
+  const ${T} e = ${require("kernels.math").exp(T)}(x), n = e * (e + 2);
   in_out_value = x / (1 + 2 / n);
 ---
 kiln: 1
@@ -162,8 +163,13 @@ doc: x times the standard normal distribution function at x.
 args:
   approximate: {type: bool, default: false, doc: Use the approximation by tanh.}
 elementwise: |
-  const ${T} x = in_out_value < -100 ? (${T})(-100) : in_out_value;
-  if (args.approximate)
-    in_out_value = x / (1 + exp(x * ((FLT)-1.59576912f - (FLT)0.0713548163f * x * x)));
-  else
-    in_out_value = x * ((FLT)0.5f * erfc(x * (FLT)-0.707106781f));
+  % local functions, approximate = require("kernels.math"), known("approximate")
+  % if approximate ~= 1 then
+  if (!args.approximate) in_out_value = ${functions.gelu(T)}(in_out_value);
+  % end
+  % if approximate ~= 0 then
+  if (args.approximate) {
+    const ${T} x = in_out_value < -100 ? (${T})(-100) : in_out_value;
+    in_out_value = x / (1 + ${functions.exp(T)}(x * ((FLT)-1.59576912f - (FLT)0.0713548163f * x * x)));
+  }
+  % end

@@ -71,13 +71,13 @@ kiln: 1
 op: exp
 extends: unary
 doc: e to the power x.
-elementwise: in_out_value = exp(in_out_value);
+elementwise: in_out_value = ${require("kernels.math").exp(T)}(in_out_value);
 ---
 kiln: 1
 op: log
 extends: unary
 doc: The natural logarithm.
-elementwise: in_out_value = log(in_out_value);
+elementwise: in_out_value = ${require("kernels.math").log(T)}(in_out_value);
 ---
 kiln: 1
 op: periodic
@@ -145,7 +145,7 @@ kiln: 1
 op: tanh
 extends: unary
 doc: The hyperbolic tangent.
-elementwise: in_out_value = tanh(in_out_value);
+elementwise: in_out_value = ${require("kernels.math").tanh(T)}(in_out_value);
 ---
 kiln: 1
 op: asinh
@@ -169,7 +169,7 @@ kiln: 1
 op: erf
 extends: unary
 doc: The error function.
-elementwise: in_out_value = erf(in_out_value);
+elementwise: in_out_value = ${require("kernels.math").erf(T)}(in_out_value);
 ---
 kiln: 1
 op: floor

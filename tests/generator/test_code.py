@@ -320,5 +320,22 @@ class Attributes(CodeTest):
         self.generate(spec, says="did you mean 'intel_reqd_sub_group_size'?")
 
 
+class Functions(CodeTest):
+    LAYER = """kiln: 1
+pipeline: layer
+inputs: {x: {type: tensor, shape: [240, 384]}, w: {type: tensor, shape: [768, 384]}}
+steps:
+  - {op: std/fully_connected, with: {src: x, weights: w, dst: h}}
+  - {op: std/%s, with: {src: h, dst: y}}
+outputs: [y]
+"""
+
+    def test_a_cpu_fuses_them_at_full_width_and_without_the_drivers(self):
+        for name, function in {"gelu": "gelu", "silu": "exp", "tanh": "tanh", "erf": "erf"}.items():
+            self.generate(self.LAYER % name, "--classes", "cpu", "--precisions", "f32")
+            self.assertIn(f"kiln_{function}_float16(", self.sources())
+            self.assertNotRegex(self.sources(), r"\b(erfc?|exp2?|tanh)\(")
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -22,9 +22,17 @@ endfunction()
 
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
 list(TRANSFORM files REPLACE "^test_(.*)\\.py$" "\\1")
-list(REMOVE_ITEM files subgroups)
+list(REMOVE_ITEM files functions subgroups)
 foreach(file IN LISTS files)
   add_op_test(${file} ${file})
+endforeach()
+
+add_op_test(functions functions Sample Gelu Fused)
+add_op_test(functions.more functions Others)
+set_tests_properties(ops.functions.more PROPERTIES LABELS slow)
+foreach(name exp log tanh erf)
+  add_op_test(functions.every_${name} functions Every.test_${name})
+  set_tests_properties(ops.functions.every_${name} PROPERTIES LABELS "slow;sweep")
 endforeach()
 
 add_op_test(precision.f16 precision DRIVER intel CONFIG f16)

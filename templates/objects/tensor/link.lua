@@ -261,6 +261,72 @@ function M.apply_to_element(self, value, T, at)
   )
 end
 
+---Whether one run of the chain should take several slices, so as to fill a CPU's vectors.
+---@param self kiln.Object
+---@param width? integer
+---@return boolean
+local function runs_wide(self, width)
+  if not width or width < 8 or self.storage ~= "dense" then return false end
+  for _, link in ipairs(objects.links()) do
+    if not link.any_width or link.coordinates then return false end
+  end
+  return target.class.vector_bytes >= 4 * width
+end
+
+---Operands are still read slice by slice. One past the last slice repeats that.
+---@param self kiln.Object
+---@param width integer
+---@return kiln.LinkAccess
+local function by_slices(self, width)
+  ---@param each fun(i: integer, exists: string): string
+  ---@return string[]
+  local function slices(each)
+    local parts = {}
+    for i = 0, width // 4 - 1 do
+      parts[i + 1] = each(i, ("s + %d < %s"):format(i, shape.size(self, "s")))
+    end
+    return parts
+  end
+  return {
+    lanes = width,
+    read = function(source, T)
+      local read = M.by_position.read(source, T)
+      local parts = slices(function(i, exists)
+        return i == 0 and read or (read:gsub(" s,", (" %s ? s + %d : s,"):format(exists, i)))
+      end)
+      return ("(%s)(%s)"):format(T:vector(width), table.concat(parts, ", "))
+    end,
+    write = function(kept, value, T)
+      local parts = slices(function(i, exists)
+        local slice = ("%s.s%x%x%x%x"):format(value, 4 * i, 4 * i + 1, 4 * i + 2, 4 * i + 3)
+        local write = M.by_position.write(kept, slice, T):gsub(" s,", (" s + %d,"):format(i))
+        return ("if (%s) %s"):format(exists, write)
+      end)
+      return table.concat(parts, ";\n")
+    end,
+  }
+end
+
+---An expression for `value`, of `width` lanes from the slice `at.s` on, after linked code.
+---@param self kiln.Object
+---@param value string
+---@param T kiln.Type
+---@param width integer
+---@param at kiln.Position
+---@return string
+local function apply_wide(self, value, T, width, at)
+  local sum = target.as_linked(compute_type, objects.links())
+  local helper = code.helper(
+    "kiln_link" .. width,
+    self.final:vector(width),
+    ("KILN_PARAMS, %s kiln_value0, %s"):format(sum:vector(width), POSITION),
+    function() return target.as_linked(M.chain, by_slices(self, width)) end
+  )
+  local given = { types.convert(value, T, sum, width), at.x, at.y, at.z, at.s, at.b }
+  local call = ("%s(KILN_ARGS, %s)"):format(helper, table.concat(given, ", "))
+  return types.convert(call, self.final, T, width)
+end
+
 ---Defines the function behind `Linking`, which updates `lanes` elements at `v`. Every call gives a
 ---constant there, so all but one width compiles away.
 ---@param self kiln.Object
@@ -270,6 +336,14 @@ end
 ---@return string name
 function M.in_place(self, T, width, coordinates)
   local form = shape.forms[self.axes].at
+  local name = ("kiln_linking_%s_%s"):format(T, width or "any")
+  local params = ("KILN_PARAMS, %s *v, int lanes, %s"):format(T, coordinates)
+  if width and runs_wide(self, width) then
+    return code.helper(name, "void", params, function()
+      local whole = ("*(%s *)v"):format(T:vector(width))
+      return ("%s = %s;"):format(whole, apply_wide(self, whole, T, width, form))
+    end)
+  end
   ---@param i integer
   ---@return kiln.Position
   local function shifted(i)
@@ -285,8 +359,7 @@ function M.in_place(self, T, width, coordinates)
       return code.lines(("%s value = %s;"):format(T:vector(4), linked), padding, "*v = value;")
     end
   )
-  local params = ("KILN_PARAMS, %s *v, int lanes, %s"):format(T, coordinates)
-  return code.helper(("kiln_linking_%s_%s"):format(T, width or "any"), "void", params, function()
+  return code.helper(name, "void", params, function()
     local lines = {}
     for i = 0, (not width and 2 or width < 3 and width or 0) - 1 do
       local linked = types.convert(
