@@ -68,7 +68,7 @@ typedef struct kiln_context kiln_context;
 
 /* Keeps compiled programs between runs, in a store of the caller's. `key` is a short name that is
  * safe as a file name. Kiln checks what comes back, so a damaged entry is only a miss.
- * Any thread that prepares may call these, and several at once. */
+ * Any thread that prepares may call these, and several at once. So may any `compile_threads`. */
 typedef struct kiln_cache_callbacks {
     /* Returns the entry's size, or 0 for a miss. Copies it to `data` if `capacity` suffices. */
     size_t (*load)(void *user, const char *key, void *data, size_t capacity);
@@ -89,6 +89,9 @@ typedef struct kiln_context_desc {
     uint64_t cache_limit;       /* Bytes in that folder. Zero: 256 MiB. */
     kiln_cache_callbacks cache; /* Or keep them here. */
     kiln_backend backend;       /* Zero: OpenCL, or that of `device`. */
+    /* The most threads that compile within one prepare, the caller's among them. Zero: one for each
+     * processor up to 16, but just one with `cache`. GLES always has one. */
+    unsigned compile_threads;
 } kiln_context_desc;
 
 /* Tells that a library of the program's was generated for these back ends, a set of KILN_BIT.

@@ -10,7 +10,7 @@
 #include <stdint.h>
 
 #define KILN_VERSION_MAJOR 0
-#define KILN_VERSION_MINOR 2
+#define KILN_VERSION_MINOR 3
 #define KILN_VERSION_PATCH 0
 
 #if defined(_WIN32) && defined(KILN_BUILDING_SHARED)

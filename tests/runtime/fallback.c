@@ -3,6 +3,7 @@
 #include "posing.h"
 
 static kiln_context *context;
+static unsigned threads;
 static e_climb_args climb;
 static e_ladder_args ladder;
 
@@ -14,6 +15,7 @@ static void open_refusing_both(const char *text, const char *also, kiln_context_
     kiln_tensor view = TENSOR(2, 3, 4);
     if (!desc.precision) desc.precision = KILN_PRECISION_F32;
     if (desc.precision != KILN_PRECISION_F32) view.type = KILN_F16;
+    desc.compile_threads = threads;
     context = open_as(device, desc);
     climb.src = ladder.src = climb.other = make_tensor(context, view, NULL);
     climb.dst = ladder.dst = make_tensor(context, view, NULL);
@@ -143,11 +145,13 @@ static void precision_only_rises(void)
 
 int main(void)
 {
-    the_next_variant_is_tried();
-    drivers_refuse_with_many_codes();
-    an_error_remains_where_nothing_else_may_run();
-    steps_fall_back_each_for_itself();
-    a_fused_node_gives_way_to_its_steps();
-    precision_only_rises();
+    for (threads = 1; threads <= 4; threads += 3) {
+        the_next_variant_is_tried();
+        drivers_refuse_with_many_codes();
+        an_error_remains_where_nothing_else_may_run();
+        steps_fall_back_each_for_itself();
+        a_fused_node_gives_way_to_its_steps();
+        precision_only_rises();
+    }
     return 0;
 }

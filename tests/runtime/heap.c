@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-size_t heap_calls, heap_blocks, heap_failing_call;
+_Atomic size_t heap_calls, heap_blocks, heap_failing_call;
 
 void *watched_realloc(void *block, size_t size)
 {

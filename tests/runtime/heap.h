@@ -9,7 +9,7 @@ void *watched_calloc(size_t count, size_t size);
 void *watched_realloc(void *block, size_t size);
 void watched_free(void *block);
 
-extern size_t heap_calls, heap_blocks; /* Requests so far, and blocks that are live. */
-extern size_t heap_failing_call;       /* The request that is refused, counted from 1. */
+extern _Atomic size_t heap_calls, heap_blocks; /* Requests so far, and blocks that are live. */
+extern _Atomic size_t heap_failing_call;       /* The request that is refused, counted from 1. */
 
 #endif

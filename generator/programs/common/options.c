@@ -85,9 +85,22 @@ static bool read_classes(class_list *list, const char *text)
     return !wrong;
 }
 
+static bool read_count(const option *o, const char *text)
+{
+    enum { MOST = 9999 };
+    char *end = NULL;
+    const long count = strtol(text, &end, 10);
+    if (*end || count < 1 || count > MOST)
+        return REPORT_FAILURE("%s takes a whole number from 1 to %d, not '%s'", o->name, MOST,
+                              text);
+    *o->count = (unsigned)count;
+    return true;
+}
+
 static bool store(const option *o, const char *value, int argc)
 {
     if (o->list) return append(o->list, value, argc);
+    if (o->count) return read_count(o, value);
     if (o->set) return read_set(o, value);
     if (o->classes) return read_classes(o->classes, value);
     if (o->choice) return (*o->choice = options_pick(o->among, value, strlen(value))) >= 0;

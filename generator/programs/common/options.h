@@ -12,13 +12,14 @@ typedef struct text_list {
     size_t count;
 } text_list;
 
-/* Set one of the six destinations. It keeps its value unless the option is given. */
+/* Set one of the seven destinations. It keeps its value unless the option is given. */
 typedef struct option {
     const char *name;  /* Such as "--out". */
     const char *value; /* What the help calls its value. NULL for a flag. */
     const char *help;
     bool *flag;
     const char **text;
+    unsigned *count; /* From 1 up. */
     text_list *list; /* The option may be repeated. */
     int *choice;     /* The number of one of `among`. */
     uint32_t *set;   /* The KILN_BIT of each name in a list such as "a,b", or of "all". */

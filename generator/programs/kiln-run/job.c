@@ -18,6 +18,7 @@ kiln_context_desc job_context_desc(const job_request *request)
         .precision = (kiln_precision)request->only.precision,
         .storage = (kiln_storage)request->only.storage,
         .fast_math = request->fast_math,
+        .compile_threads = request->compile_threads,
         .cache_dir = request->cache_dir,
         .backend = (kiln_backend)request->only.backend,
         /* OpenCL is timed on a second queue. */

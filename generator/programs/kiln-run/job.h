@@ -14,6 +14,7 @@ typedef struct job_request {
     text_list inputs, settings, outputs; /* Each item is NAME=TEXT. */
     const char *device, *variant, *cache_dir;
     bool unfused, fast_math;
+    unsigned compile_threads;
     bool profiling;         /* Dispatches will be timed. */
     cl_command_queue queue; /* If set, used instead of opening `device`. */
 } job_request;

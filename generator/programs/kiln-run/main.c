@@ -105,6 +105,8 @@ static int run_main(int argc, char **argv)
         {"--fast-math", NULL, "Let the driver trade accuracy for speed",
          .flag = &request.fast_math},
         {"--cache", "DIR", "Keep compiled programs here", .text = &request.cache_dir},
+        {"--compile-threads", "N", "By default one for each processor, up to 16",
+         .count = &request.compile_threads},
         {"--plan", NULL, "Print one line for each dispatch", .flag = &wanted.plan},
         {"--bench", NULL, "Time each dispatch, and a whole run", .flag = &wanted.bench},
         {"--compare", NULL, "Run in f32 too, and find the first step that halves break",

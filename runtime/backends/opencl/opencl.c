@@ -4,6 +4,7 @@
 
 const kiln_driver kiln_opencl_driver = {
     .api = KILN_BACKEND_OPENCL,
+    .builds_anywhere = true,
     .link_size = sizeof(kiln_cl_link),
     .find_devices = kiln_cl_find_devices,
     .describe = kiln_device_describe,

@@ -2,12 +2,9 @@
 
 #include "base/dynamic.h"
 #include "base/error.h"
+#include "base/threads.h"
 #include "device/handle.h"
 #include "device/knowledge.h"
-
-#ifndef _WIN32
-#include <unistd.h>
-#endif
 
 typedef struct device_id {
     kiln_handle handle;
@@ -38,21 +35,6 @@ static device_id *find_or_add(const kiln_driver *driver, uint32_t number, const 
     return ids = id;
 }
 
-/* Software drivers start a thread for each processor, and have no query for that. */
-static int64_t count_processors(void)
-{
-#ifdef _WIN32
-    SYSTEM_INFO system;
-    GetSystemInfo(&system);
-    return system.dwNumberOfProcessors;
-#elif defined(_SC_NPROCESSORS_ONLN)
-    const long count = sysconf(_SC_NPROCESSORS_ONLN);
-    return count > 0 ? count : 1;
-#else
-    return 1;
-#endif
-}
-
 kiln_status kiln_settle_device(const kiln_driver *driver, uint32_t number, const char *extensions,
                                kiln_device *device, kiln_sets *sets)
 {
@@ -63,8 +45,9 @@ kiln_status kiln_settle_device(const kiln_driver *driver, uint32_t number, const
     kiln_lock_give(&lock);
     if (!id) return kiln_out_of_memory();
     device->id = kiln_tag(&id->handle);
+    /* Software drivers start a thread for each processor, and have no query for that. */
     if (device->type == KILN_DEVICE_CPU)
-        device->figures[KILN_FIGURE_COMPUTE_UNITS] = count_processors();
+        device->figures[KILN_FIGURE_COMPUTE_UNITS] = kiln_count_processors();
     kiln_settle_policy(device, sets);
     return KILN_OK;
 }

@@ -54,6 +54,7 @@ static kiln_status finish(const kiln_link *link)
 
 static const kiln_driver driver = {
     .api = KILN_BACKEND_VULKAN,
+    .builds_anywhere = true,
     .link_size = sizeof(kiln_link),
     .find_devices = find_devices,
     .list_extensions = kiln_copy_extensions,

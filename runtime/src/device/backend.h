@@ -28,6 +28,7 @@ typedef struct kiln_link {
     kiln_lock lock;            /* Guards that list. */
     const char *adoption_note; /* The back end's, if the device is the caller's. */
     bool fast_math;
+    unsigned compile_threads;
     kiln_sets sets; /* The device's. Its own fields have only a part of them. */
     kiln_context_info info;
     kiln_cache cache;
@@ -72,6 +73,7 @@ typedef struct kiln_built {
 
 struct kiln_driver {
     kiln_backend api;
+    bool builds_anywhere; /* Threads of Kiln's own may build and export its programs. */
 
     /* ---- Devices ---- */
 

@@ -1,6 +1,7 @@
 #include "link.h"
 
 #include "base/names.h"
+#include "base/threads.h"
 #include "program.h"
 #include "select.h"
 
@@ -29,6 +30,17 @@ kiln_status kiln_check_choice(const kiln_link *link, const kiln_op_desc *choice)
     return kiln_end_lack(link);
 }
 
+static unsigned count_compile_threads(const kiln_driver *backend, const kiln_context_desc *desc)
+{
+    enum { USUAL_LIMIT = 16 }; /* Each holds a compiler's memory. */
+    if (!backend->builds_anywhere) return 1;
+    if (desc->compile_threads) return desc->compile_threads;
+    /* A caller with one thread need not have made its callbacks safe for more. */
+    if (desc->cache.load || desc->cache.store) return 1;
+    const unsigned processors = kiln_count_processors();
+    return processors < USUAL_LIMIT ? processors : USUAL_LIMIT;
+}
+
 kiln_status kiln_link_open(kiln_link *link, const kiln_driver *backend,
                            const kiln_context_desc *desc, const void *native)
 {
@@ -36,6 +48,7 @@ kiln_status kiln_link_open(kiln_link *link, const kiln_driver *backend,
     link->owner = link;
     if (native) link->adoption_note = backend->adoption_note;
     link->fast_math = desc->fast_math;
+    link->compile_threads = count_compile_threads(backend, desc);
     kiln_lock_init(&link->lock);
     kiln_context_desc picked = *desc;
     if (!native && !desc->queue && !desc->device)

@@ -5,13 +5,6 @@
 
 #include <stdlib.h>
 
-/* All that a program is built from. */
-typedef struct recipe {
-    const kiln_source *source;
-    const kiln_setting *setting;
-    const char *options;
-} recipe;
-
 static uint64_t hash_words(uint64_t hash, const uint32_t *words, size_t count)
 {
     return kiln_hash_bytes(hash, words, count * sizeof *words);
@@ -22,7 +15,7 @@ static uint64_t hash_text(uint64_t hash, const char *text)
     return kiln_hash_bytes(hash, text, strlen(text) + 1);
 }
 
-static uint64_t key_of(const kiln_link *link, const recipe *from)
+static uint64_t key_of(const kiln_link *link, const kiln_recipe *from)
 {
     const kiln_device *device = &link->device;
     const kiln_source *source = from->source;
@@ -33,22 +26,22 @@ static uint64_t key_of(const kiln_link *link, const recipe *from)
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) key = hash_text(key, parts[i]);
     for (uint32_t i = 0; i < source->piece_count; i++) key = hash_text(key, source->pieces[i]);
     if (!kiln_runs_shaders(link)) {
-        for (const char *const *text = from->setting->substitutions; text && *text; text++)
+        for (const char *const *text = from->setting.substitutions; text && *text; text++)
             key = hash_text(key, *text);
         return key;
     }
     const kiln_shader *shader = source->shader;
     key = hash_words(key, shader->spirv.words, shader->spirv.word_count);
     key = hash_words(key, shader->narrow.words, shader->narrow.word_count);
-    key = hash_words(key, from->setting->group, 3);
-    return hash_words(key, from->setting->resources, shader->resource_count);
+    key = hash_words(key, from->setting.group, 3);
+    return hash_words(key, from->setting.resources, shader->resource_count);
 }
 
-static kiln_status build(const kiln_link *link, kiln_program *program, const recipe *from,
+static kiln_status build(const kiln_link *link, kiln_program *program, const kiln_recipe *from,
                          const kiln_cache_entry *binary)
 {
     kiln_built built = {0};
-    const kiln_status status = link->backend->build_program(link, from->source, from->setting,
+    const kiln_status status = link->backend->build_program(link, from->source, &from->setting,
                                                             from->options, binary, &built);
     if (status == KILN_OK)
         program->built = built;
@@ -57,7 +50,7 @@ static kiln_status build(const kiln_link *link, kiln_program *program, const rec
     return status;
 }
 
-static bool load_binary(const kiln_link *link, kiln_program *program, const recipe *from)
+static bool load_binary(const kiln_link *link, kiln_program *program, const kiln_recipe *from)
 {
     kiln_cache_entry *entry = kiln_cache_load(&link->cache, program->key);
     const bool loaded = entry && build(link, program, from, entry) == KILN_OK;
@@ -75,7 +68,7 @@ static void store_binary(const kiln_link *link, const kiln_program *program)
     free(entry);
 }
 
-static kiln_status load(const kiln_link *link, kiln_program *program, const recipe *from)
+static kiln_status load(const kiln_link *link, kiln_program *program, const kiln_recipe *from)
 {
     if (program->refusal) return kiln_fail(KILN_ERR_BUILD, "%s", program->refusal);
     if (program->built.handle || load_binary(link, program, from)) return KILN_OK;
@@ -89,48 +82,30 @@ static kiln_status load(const kiln_link *link, kiln_program *program, const reci
     return status;
 }
 
-static kiln_program *find_or_add(kiln_link *link, uint64_t key)
+bool kiln_program_find(kiln_link *link, const kiln_recipe *from, kiln_program **out)
 {
+    const uint64_t key = key_of(link, from);
     kiln_lock_take(&link->lock);
     kiln_program *program = link->programs;
     while (program && program->key != key) program = program->next;
-    if (!program) {
-        program = calloc(1, sizeof *program);
-        if (program) {
-            kiln_lock_init(&program->lock);
-            program->key = key;
-            program->next = link->programs;
-            link->programs = program;
-        }
+    kiln_program *added = program ? NULL : calloc(1, sizeof *added);
+    if (added) {
+        kiln_lock_init(&added->lock);
+        added->key = key;
+        added->next = link->programs;
+        link->programs = program = added;
     }
     kiln_lock_give(&link->lock);
-    return program;
+    *out = program;
+    return added != NULL;
 }
 
-static kiln_status get(kiln_link *link, const recipe *from, kiln_program **out)
+kiln_status kiln_program_build(const kiln_link *link, kiln_program *program,
+                               const kiln_recipe *from)
 {
-    kiln_program *program = *out = find_or_add(link, key_of(link, from));
-    if (!program) return kiln_out_of_memory();
     kiln_lock_take(&program->lock);
     const kiln_status status = load(link, program, from);
     kiln_lock_give(&program->lock);
-    return status;
-}
-
-kiln_status kiln_program_get(kiln_link *link, const kiln_source *source,
-                             const kiln_setting *setting, uint64_t needs, kiln_program **out)
-{
-    if (kiln_runs_shaders(link)) return get(link, &(recipe){source, setting, ""}, out);
-    const char *own = source->options ? source->options : "";
-    const size_t own_size = strlen(own) + 1;
-    char *options = malloc(KILN_OPTIONS_SIZE + own_size);
-    if (!options) return kiln_out_of_memory();
-    *options = 0;
-    link->backend->options(link, needs, options);
-    memcpy(options + strlen(options), own, own_size);
-
-    const kiln_status status = get(link, &(recipe){source, setting, options}, out);
-    free(options);
     return status;
 }
 

@@ -12,9 +12,18 @@ typedef struct kiln_program {
     char *refusal; /* Why it would not build, so that it is tried only once. */
 } kiln_program;
 
-/* Finds or builds the program. `needs` is the variant's. The link owns *out. */
-kiln_status kiln_program_get(kiln_link *link, const kiln_source *source,
-                             const kiln_setting *setting, uint64_t needs, kiln_program **out);
+/* All that a program is built from. */
+typedef struct kiln_recipe {
+    const kiln_source *source;
+    const char *options;
+    kiln_setting setting;
+} kiln_recipe;
+
+/* True if the link did not have it yet. The link owns *out, which is NULL if out of memory. */
+bool kiln_program_find(kiln_link *link, const kiln_recipe *from, kiln_program **out);
+/* Unless it has been built. */
+kiln_status kiln_program_build(const kiln_link *link, kiln_program *program,
+                               const kiln_recipe *from);
 /* Gives the command a kernel of its own. */
 kiln_status kiln_program_kernel(const kiln_link *link, kiln_program *program,
                                 kiln_command *command);

@@ -3,6 +3,7 @@
 #include "base/names.h"
 #include "device/link.h"
 #include "launch.h"
+#include "programs.h"
 #include "table/evaluate.h"
 #include "table/validate.h"
 #include "table/view.h"
@@ -369,6 +370,7 @@ static kiln_status rehearse_and_try(chooser *c, kiln_scope *scope, const kiln_va
     if (c->compiling && (variant->node_count || variant->dispatch_count > 1)) {
         chooser rehearsal = {c->plan, c->survey, false};
         const kiln_status status = try_variant(&rehearsal, scope, variant);
+        if (status == KILN_OK) kiln_build_ahead(c->plan, last ? last->next : c->plan->first);
         drop_launches_after(c->plan, last);
         KILN_TRY(status);
     }

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "device/workgroup.h"
 #include "fit.h"
-#include "setting.h"
+#include "programs.h"
 #include "table/evaluate.h"
 #include "table/view.h"
 
