@@ -37,7 +37,7 @@ variants:
       - name: transform
         grid: {s: {size: src.slices, step: lanes / 4}, tile: tiles}
         workgroup: [1, 1]
-        template: kernels/gemm/winograd_in.cl
+        template: kernels/gemm/cpu_winograd_in.cl
       - name: multiply
         grid:
           row_task: ceil_div(rows, task_rows)
@@ -48,13 +48,12 @@ variants:
       - name: restore
         grid: {s: {size: dst.slices, step: lanes / 4}, tile: tiles}
         workgroup: [1, 1]
-        template: kernels/gemm/winograd_out.cl
+        template: kernels/gemm/cpu_winograd_out.cl
   - name: winograd
     classes: [gpu, -nvidia]
     when: [*plain_3x3, winograd_pays]
     params:
       problem: winograd
-      lanes: 4
       block_x: 4
       block_s: 2
       least_channels: 64
@@ -65,14 +64,14 @@ variants:
     steps:
       - *pack
       - name: transform
-        grid: {s: src.slices, tile: tiles}
+        grid: {s: src.slices, line: tiles * (tile_h + kernel_h - 1)}
         template: kernels/gemm/winograd_in.cl
       - name: multiply
         grid: {u: "ceil_div(rows, block_x)", v: panels, set: batches}
         workgroup: [8, 4, 1]
         template: kernels/gemm/sliced.cl
       - name: restore
-        grid: {s: dst.slices, tile: tiles}
+        grid: {s: dst.slices, line: tiles * tile_h}
         template: kernels/gemm/winograd_out.cl
 ---
 kiln: 1
@@ -86,7 +85,7 @@ args:
     type: int
     default: 0
     doc: "Outputs along a tile: 2 or 4 for a kernel of 3, 4 for 5, and 2 for 7. Zero: the most."
-params: {problem: winograd, lanes: 4, block_x: 4, block_s: 2}
+params: {problem: winograd, block_x: 4, block_s: 2}
 let:
   tile_length: "tile_size ? tile_size : max(kernel_w, kernel_h) == 7 ? 2 : 4"
   tile_w: "kernel_w == 1 ? 1 : tile_length"
@@ -112,12 +111,12 @@ steps:
     grid: {s: panels * block_s, k: "max(packed_rows, 1)", set: weight_sets}
     template: kernels/gemm/pack.cl
   - name: transform
-    grid: {s: src.slices, tile: tiles}
+    grid: {s: src.slices, line: tiles * (tile_h + kernel_h - 1)}
     template: kernels/gemm/winograd_in.cl
   - name: multiply
     grid: {u: "ceil_div(rows, block_x)", v: panels, set: batches}
     workgroup: [8, 4, 1]
     template: kernels/gemm/sliced.cl
   - name: restore
-    grid: {s: dst.slices, tile: tiles}
+    grid: {s: dst.slices, line: tiles * tile_h}
     template: kernels/gemm/winograd_out.cl

@@ -51,6 +51,8 @@ class Missing(Exception):
 class Failure(Exception):
     """Says why a kernel has no figures."""
 
+    log = ""
+
 
 def described(name: str, comment: str, source: str) -> Kernel:
     notes = dict(re.findall(r"^ \* (Classes|Needs|Options): (.*?)(?: \*/)?$", comment, re.M))
@@ -99,7 +101,9 @@ def run(command: list[str], folder: Path, environment: dict[str, str] | None = N
         raise Failure(f"the compiler took more than {SECONDS} s") from None
     if done.returncode:
         reason = re.search(r"^.*(error|panicked).*$", done.stdout, re.M | re.I)
-        raise Failure(reason[0] if reason else f"{command[0]} ended with {done.returncode}")
+        failure = Failure(reason[0] if reason else f"{command[0]} ended with {done.returncode}")
+        failure.log = done.stdout
+        raise failure
     return done.stdout
 
 
@@ -324,10 +328,18 @@ class Adreno(Mesa):
 
 class Mali(Mesa):
     driver = "panfrost"
-    variables = {"PAN_GPU_ID": "9093", "BIFROST_MESA_DEBUG": "shaderdb"}
+    variables = {"PAN_GPU_ID": "9093", "BIFROST_MESA_DEBUG": "shaders,shaderdb"}
 
     def measure(self, options: list[str], folder: Path) -> Figures:
-        log, private, local = self.build(options, folder)
+        try:
+            log, private, local = self.build(options, folder)
+        except Failure as failure:
+            # A kernel's table of constants is uploaded after compiling, which the shim cannot do.
+            log = failure.log
+            if "export failed" not in log:
+                raise
+            private = number(r"scratch: (\d+)", log, 0) + 4 * number(r"(\d+):\d+ spills", log)
+            local = number(r"shared_size: (\d+)", log, 0)
         # Past 32 registers, a core runs half as many threads.
         registers, threads = (64, "half") if " 1 threads" in log else (32, "full")
         return Figures(registers, number(r"(\d+):\d+ spills", log), private, local, threads)

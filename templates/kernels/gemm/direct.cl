@@ -3,7 +3,7 @@
 % include("kernels/gemm/pixels/taps.cl", P)
 % local width = 4 * block_s
 const gemm_pixel here = pixel_in_line(pixel % args.dst.Width(), pixel / args.dst.Width(), args.dst.Height(), args.dst.Depth());
-float sums[4] = {0.0f};
+float4 sums = 0.0f;
 for (int j = 0; j < min(4, args.dst.Channels() - 4 * s); ++j) {
     const int set = (4 * s + j) / args.columns, n = (4 * s + j) % args.columns;
     const int panel = set * args.panels + n / ${width};
@@ -18,6 +18,6 @@ for (int j = 0; j < min(4, args.dst.Channels() - 4 * s); ++j) {
                 sum += args.src.ReadPerChannel<float>(${P.at("from", "i + set * args.tap_depth")}) * args.packed.Load<float>(at + ${width} * i);
         at += ${width} * args.packed_depth;
     }
-    sums[j] = sum;
+    sums = select(sums, (float4)sum, (int4)(0, 1, 2, 3) == j);
 }
-args.dst.Write<float>(vload4(0, sums), ${P.at("here", "s")});
+args.dst.Write<float>(sums, ${P.at("here", "s")});

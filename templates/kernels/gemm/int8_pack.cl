@@ -7,9 +7,12 @@ const int first = 4 * (set * args.${side}_quads + line / 4) * (args.words + 1) +
 const int length = line < args.${side == "a" and "rows" or "columns"} ? args.reduction : 0;
 int sum = 0;
 for (int word = 0; word < args.words; ++word) {
-    char bytes[4] = {0};
-    for (int k = 4 * word; k < min(4 * word + 4, length); ++k)
-        sum += bytes[k % 4] = (char)(args.${side}.ReadPerChannel<int>(${side == "a" and "line, y, z, k" or "k, y, z, line"}, b) - ${shift});
-    args.${side}_words.Write(as_int(vload4(0, bytes)), first + 4 * word);
+    int4 bytes = 0;
+% for j = 0, 3 do
+%   local k = "4 * word + " .. j
+    if (${k} < length) bytes.s${j} = args.${side}.ReadPerChannel<int>(${(side == "a" and "line, y, z, %s" or "%s, y, z, line"):format(k)}, b) - ${shift};
+% end
+    sum += bytes.x + bytes.y + bytes.z + bytes.w;
+    args.${side}_words.Write(as_int(convert_char4(bytes)), first + 4 * word);
 }
 args.${side}_words.Write(sum, first + 4 * args.words);

@@ -12,13 +12,14 @@ if (!args.source_transposed && ${uniform(source .. ".strides[-1]")} == 1 && 4 * 
 }
 % end
 for (int s = first; s < min(first + ${stage_slices}, args.staged.Slices()); ++s) {
-    float value[4] = {0.0f};
+    float4 value = 0.0f;
 % if known("source_transposed") ~= 0 then
-    if (args.source_transposed)
-        for (int j = 0; j < min(4, args.source_channels - 4 * s); ++j)
-            value[j] = args.${source}.ReadPerChannel<float>(4 * s + j, here.y, here.z, x, here.b);
-    else
+    if (args.source_transposed) {
+%   for j = 0, 3 do
+        if (4 * s + ${j} < args.source_channels) value.s${j} = args.${source}.ReadPerChannel<float>(4 * s + ${j}, here.y, here.z, x, here.b);
+%   end
+    } else
 % end
-    vstore4(args.${source}.Read<float>(${P.at("here", "s")}), 0, value);
-    args.staged.Write<float>(vload4(0, value), ${P.at("here", "s")});
+    value = args.${source}.Read<float>(${P.at("here", "s")});
+    args.staged.Write<float>(value, ${P.at("here", "s")});
 }

@@ -47,7 +47,7 @@ end
 ---@param tile integer
 ---@param kernel integer
 ---@return kiln.Transform
-local function build(tile, kernel)
+function M.build(tile, kernel)
   local size = tile + kernel - 1
   local AT, G, BT = {}, {}, {}
   for i = 1, tile do AT[i] = {} end
@@ -102,7 +102,7 @@ function M.possible(known)
       and (known("kernel_" .. side) or kernel) == kernel
     if fits and not seen[key] then
       seen[key] = true
-      list[#list + 1] = build(tile, kernel)
+      list[#list + 1] = M.build(tile, kernel)
     end
   end
   each_size(function(w, h, kw, kh)

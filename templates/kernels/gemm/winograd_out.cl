@@ -1,26 +1,11 @@
-% -- Transforms `lanes` channels of one tile back, and adds the bias.
-% local W = include("kernels/gemm/winograd.cl", { matrix = "AT" })
-${W.unroll}
-for (int j = 0; j < side_y; ++j) {
-${W.unroll}
-    for (int i = 0; i < side_x; ++i)
-        d[j * ${W.size} + i] = args.tiles_out.LoadAligned<float${lanes}>(((j * side_x + i) * args.tiles + tile) * args.tiles_out.Channels() + 4 * s);
-}
-transform_tile(KILN_ARGS, d, args.tile_h);
-const float${lanes} bias = args.biases.LoadAligned<float${lanes}>(4 * s);
-${W.unroll}
-for (int j = 0; j < args.tile_h; ++j) {
-${W.unroll}
-    for (int i = 0; i < args.tile_w; ++i) {
-        const int x = left + i, y = top + j;
-        if (x >= args.dst.Width() || y >= args.dst.Height()) continue;
-        float${lanes} value = d[j * ${W.size} + i] + bias;
-% if lanes == 4 then
-        args.dst.Write<float>(value, x, y, s, b);
-% else
-        const int at = x * ${uniform("dst.strides[-2]")} + y * ${uniform("dst.strides[-3]")} + b * ${uniform("dst.strides[-4]")};
-        args.dst.Linking<float${lanes}>(value, x, y, s, b);
-        args.dst.Store<float${lanes}>(value, at + 4 * s);
+% -- Transforms one slice of one row of a tile back, and adds the bias. `line` counts the rows of all tiles.
+const int tile = line / args.tile_h, j = line % args.tile_h;
+% local function input(i)
+%   return ("args.tiles_out.LoadAligned<float4>(((k * side_x + %d) * args.tiles + tile) * args.tiles_out.Channels() + 4 * s)"):format(i)
 % end
-    }
-}
+% local outputs = include("kernels/gemm/winograd/row.cl", { matrix = "AT", input = input })
+if (top + j >= args.dst.Height()) return;
+const float4 bias = args.biases.LoadAligned<float4>(4 * s);
+% for i = 0, outputs - 1 do
+if (${i} < args.tile_w && left + ${i} < args.dst.Width()) args.dst.Write<float>(t${i} + bias, left + ${i}, top + j, s, b);
+% end

@@ -1,7 +1,7 @@
 % -- The first row also packs the bias, whose values for this set start at `first_output`.
+% include("kernels/gemm/pack/gather.cl", { name = "bias" })
 if (k == 0) {
-    float bias[4] = {0.0f};
-    for (int j = 0; args.bias.Present() && j < min(4, args.columns - 4 * s); ++j)
-        bias[j] = args.bias.Load<float>((${first_output} + 4 * s + j) * ${uniform("bias.strides[-1]")});
-    args.biases.Store<float4>(vload4(0, bias), 4 * (set * args.panels * ${block_s} + s));
+    const int stride = ${uniform("bias.strides[-1]")}, count = args.bias.Present() ? args.columns - 4 * s : 0;
+    const float4 bias = gather_bias(KILN_ARGS, (${first_output} + 4 * s) * stride, stride, count);
+    args.biases.Store<float4>(bias, 4 * (set * args.panels * ${block_s} + s));
 }
