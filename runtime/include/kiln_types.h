@@ -159,7 +159,8 @@ typedef enum kiln_feature { KILN_FEATURES(KILN_ENUMERATOR) KILN_FEATURE_END } ki
     X(KILN_QUIRK_NO_EXHAUSTIVE_TUNING, "no_exhaustive_tuning")                                     \
     X(KILN_QUIRK_NO_ONE_HALF_PIXELS, "no_one_half_pixels")                                         \
     X(KILN_QUIRK_PADDED_LOCAL_SIZE, "padded_local_size")                                           \
-    X(KILN_QUIRK_NO_ARRAY_WRITES, "no_array_writes")
+    X(KILN_QUIRK_NO_ARRAY_WRITES, "no_array_writes")                                               \
+    X(KILN_QUIRK_SERIAL_BUILDS, "serial_builds")
 typedef enum kiln_quirk { KILN_QUIRKS(KILN_ENUMERATOR) KILN_QUIRK_END } kiln_quirk;
 
 /* The bit that stands for a class, precision, storage, feature or quirk in a 32-bit set. */

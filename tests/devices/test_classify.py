@@ -216,6 +216,7 @@ class Quirks(unittest.TestCase):
             ("no_sub_buffer_images", powervr("23.2@6460340"), powervr("24.1@6554834")),
             ("no_sub_buffer_images", "Mali-G52", "Mali-G57"),
             ("no_sub_buffer_images", "Tesla T4", "Radeon"),
+            ("serial_builds", "Oclgrind Simulator", "Tesla T4"),
             ("padded_local_size", "Tesla T4", "Radeon"),
             ("no_image_tensors", "Samsung Xclipse 940", "Iris"),
             ("no_image_buffers", pocl("3.1+debian"), pocl("7.1")),

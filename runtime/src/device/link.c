@@ -30,10 +30,10 @@ kiln_status kiln_check_choice(const kiln_link *link, const kiln_op_desc *choice)
     return kiln_end_lack(link);
 }
 
-static unsigned count_compile_threads(const kiln_driver *backend, const kiln_context_desc *desc)
+static unsigned count_compile_threads(const kiln_link *link, const kiln_context_desc *desc)
 {
     enum { USUAL_LIMIT = 16 }; /* Each holds a compiler's memory. */
-    if (!backend->builds_anywhere) return 1;
+    if (!link->backend->builds_anywhere || kiln_has_quirk(link, KILN_QUIRK_SERIAL_BUILDS)) return 1;
     if (desc->compile_threads) return desc->compile_threads;
     /* A caller with one thread need not have made its callbacks safe for more. */
     if (desc->cache.load || desc->cache.store) return 1;
@@ -48,7 +48,6 @@ kiln_status kiln_link_open(kiln_link *link, const kiln_driver *backend,
     link->owner = link;
     if (native) link->adoption_note = backend->adoption_note;
     link->fast_math = desc->fast_math;
-    link->compile_threads = count_compile_threads(backend, desc);
     kiln_lock_init(&link->lock);
     kiln_context_desc picked = *desc;
     if (!native && !desc->queue && !desc->device)
@@ -66,6 +65,7 @@ kiln_status kiln_link_open(kiln_link *link, const kiln_driver *backend,
                           : kiln_device_precision(device, link->sets.features, info->device_class);
     info->storage = desc->storage ? desc->storage : kiln_device_storage(device, info->device_class);
     info->sets = &link->sets;
+    link->compile_threads = count_compile_threads(link, desc);
     return kiln_cache_open(&link->cache, desc);
 }
 

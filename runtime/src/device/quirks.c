@@ -1,5 +1,5 @@
 /* What is known to be broken or peculiar, and where. The facts are from TensorFlow Lite's GPU
- * delegate, ML Drift, llama.cpp and ViennaCL; those about PoCL are measured. */
+ * delegate, ML Drift, llama.cpp and ViennaCL; those about PoCL and Oclgrind are measured. */
 #include "base/error.h"
 #include "knowledge.h"
 #include "words.h"
@@ -11,6 +11,7 @@
 /* A row may ask that one of the device's strings has these words. */
 #define WORDS(X)                                                                                   \
     X(POCL, "portable computing")                                                                  \
+    X(OCLGRIND, "oclgrind")                                                                        \
     X(E031, "e031")                                                                                \
     X(DX, "dx")                                                                                    \
     X(G78_AND_KIN, "g78|g710|g715|g925")                                                           \
@@ -43,6 +44,7 @@ static const rule rules[] = {
     {0,       ANY,            ANY,         ALL, .traits = TRAIT(POINTERS) | TRAIT(SPARE_ITEMS)},
     {0,       ANY,            BELOW(701),  POCL, .quirks = QUIRK(NO_IMAGE_BUFFERS)},
     {0,       ANY,            ANY,         POCL, .quirks = QUIRK(NO_ONE_HALF_PIXELS)},
+    {0,       ANY,            ANY,         OCLGRIND, .quirks = QUIRK(SERIAL_BUILDS)},
 
     {ADRENO,  300, 399,       ANY,         ALL, .traits = TRAIT(ROUNDS_TO_ZERO),
         .quirks = QUIRK(SLOW_BORDER_SAMPLER) | QUIRK(BAD_EVENT_TIMES)},
