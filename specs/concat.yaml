@@ -47,6 +47,15 @@ require:
     message: g must have the shape of a, except along the axis
   - check: ${require("kernels.move.axes").joins("h")}
     message: h must have the shape of a, except along the axis
+views:
+  a: {in: dst, strides: 'dst.strides[i]'}
+  b: {in: dst, strides: 'dst.strides[i]', offset: 'end_a * dst.strides[along]'}
+  c: {in: dst, strides: 'dst.strides[i]', offset: 'end_b * dst.strides[along]'}
+  d: {in: dst, strides: 'dst.strides[i]', offset: 'end_c * dst.strides[along]'}
+  e: {in: dst, strides: 'dst.strides[i]', offset: 'end_d * dst.strides[along]'}
+  f: {in: dst, strides: 'dst.strides[i]', offset: 'end_e * dst.strides[along]'}
+  g: {in: dst, strides: 'dst.strides[i]', offset: 'end_f * dst.strides[along]'}
+  h: {in: dst, strides: 'dst.strides[i]', offset: 'end_g * dst.strides[along]'}
 grid: {i: row_slices * row_width, y: dst.height, z: dst.depth, b: dst.batch}
 body: |
   % local axes = include("kernels/move/place.cl")
@@ -99,6 +108,15 @@ require:
   - {check: 'all(i, sizes.length, sizes[i] >= 0)', message: a size cannot be negative}
   - check: sum(i, sizes.length, sizes[i]) == src.shape[axis]
     message: the sizes must add up to the size of the axis
+views:
+  dst0: {in: src, strides: 'src.strides[i]'}
+  dst1: {in: src, strides: 'src.strides[i]', offset: 'sum(j, 1, sizes[j]) * src.strides[along]'}
+  dst2: {in: src, strides: 'src.strides[i]', offset: 'sum(j, 2, sizes[j]) * src.strides[along]'}
+  dst3: {in: src, strides: 'src.strides[i]', offset: 'sum(j, 3, sizes[j]) * src.strides[along]'}
+  dst4: {in: src, strides: 'src.strides[i]', offset: 'sum(j, 4, sizes[j]) * src.strides[along]'}
+  dst5: {in: src, strides: 'src.strides[i]', offset: 'sum(j, 5, sizes[j]) * src.strides[along]'}
+  dst6: {in: src, strides: 'src.strides[i]', offset: 'sum(j, 6, sizes[j]) * src.strides[along]'}
+  dst7: {in: src, strides: 'src.strides[i]', offset: 'sum(j, 7, sizes[j]) * src.strides[along]'}
 grid:
   i: row_slices * row_width
   y: 'along == -3 ? longest : src.height'

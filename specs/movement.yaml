@@ -37,6 +37,11 @@ require:
   - check: ends.length == starts.length && (steps.length == starts.length || steps.length == 0)
     message: starts, ends and steps must be of one length
   - {check: 'all(i, steps.length, steps[i] != 0)', message: a step cannot be 0}
+views:
+  dst:
+    in: src
+    offset: sum(j, starts.length, ${require("kernels.move.axes").slice_bound("starts", "j")} * src.strides[j])
+    strides: 'src.strides[i] * (steps.length && i + src.rank < steps.length ? steps[i + src.rank] : 1)'
 body: |
   % local axes = include("kernels/move/place.cl")
   % prelude(function()
@@ -117,6 +122,9 @@ require:
       perm.length == src.rank &&
       all(i, src.rank, any(j, src.rank, perm[j] == i || perm[j] == i - src.rank))
     message: perm must name each axis of src once
+views:
+  dst: {in: src, strides: 'src.strides[perm[i]]'}
+  src: {in: dst, strides: 'sum(j, src.rank, perm[j] == i || perm[j] == i + src.rank ? dst.strides[j] : 0)'}
 body: |
   % local axes = include("kernels/move/place.cl")
   % include("kernels/move/along.cl")
@@ -175,6 +183,15 @@ require:
     message: only one size may be negative, and it must be -1
   - check: 'any(i, shape.length, shape[i] < 0) ? given > 0 && src.count % given == 0 : given == src.count'
     message: the shape must hold as many elements as src
+views:
+  dst:
+    in: src
+    when: ${require("kernels.move.axes").regroups("dst", "src")}
+    strides: ${require("kernels.move.axes").regrouped_stride("dst", "src")}
+  src:
+    in: dst
+    when: ${require("kernels.move.axes").regroups("src", "dst")}
+    strides: ${require("kernels.move.axes").regrouped_stride("src", "dst")}
 body: |
   % include("kernels/move/place.cl")
   % prelude(function()
@@ -250,6 +267,8 @@ require:
       all(i, shape.length,
       shape[-1 - i] == 1 || src.shape[-1 - i] == 1 || src.shape[-1 - i] == shape[-1 - i])
     message: src does not broadcast with the shape
+views:
+  dst: {in: src, strides: 'src.broadcast_strides[i]'}
 ---
 kiln: 1
 op: blocks

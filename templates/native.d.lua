@@ -74,6 +74,10 @@ function native.backend() end
 ---@param unfuse? boolean
 function native.skip(why, unfuse) end
 
+---Notes that the kernel may address that argument by itself, and so may count on its layout.
+---@param name string
+function native.expose(name) end
+
 ---"; did you mean ...?", or what was expected, or "".
 ---@param wrong string
 ---@param names string[]

@@ -32,6 +32,7 @@ local M = {}
 ---@field calls table<string, {helper: string, count: integer}> Selectors defined so far.
 ---@field read? boolean By this kernel so far.
 ---@field written? boolean
+---@field exposed? boolean The kernel may address it by itself.
 ---@field raw? boolean It may be stored to past linked code,
 ---@field linking? boolean unless the kernel runs that code itself.
 ---@field retyped? boolean That code turns halves to floats or the reverse, which cannot be if
@@ -41,6 +42,7 @@ local M = {}
 ---@field params? string[]|fun(self: kiln.Object, T: kiln.Type): string[]
 ---@field reads? boolean
 ---@field writes? boolean
+---@field any_strides? boolean It is right however a tensor lies in memory.
 ---@field typed? boolean `<T>` may be a vector. `T` then has `scalar` and `lanes`.
 ---@field returns? fun(self: kiln.Object, T: kiln.Type): string|kiln.Type Left out: void.
 ---@field body? fun(self: kiln.Object, T: kiln.Type): string
@@ -187,6 +189,10 @@ local function check_access(self, name, selector)
     )
   end
   if selector.reads and self.linked then native.skip("it reads its output back", true) end
+  if not (selector.any_strides or self.exposed) then
+    self.exposed = true
+    native.expose(self.name)
+  end
   self.read = self.read or selector.reads
   self.written = self.written or selector.writes
 end

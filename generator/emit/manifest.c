@@ -142,6 +142,7 @@ static void put_nodes(writer *w, const kiln_variant *v, text *out)
         put_text(out, "steps", n->steps);
         text_format(out, ", \"implementation\": %zu", number_of(&w->steps, &step));
         if (n->replaces) text_format(out, ", \"replaces\": %d", n->replaces);
+        put_flag(out, "view", n->view || n->table->parts);
         text_put(out, "}");
     }
     text_put(out, "]");

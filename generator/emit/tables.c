@@ -344,6 +344,20 @@ static const char *write_costs(writer *w, const kiln_op_table *table)
     return define(w, "kiln_code", "costs", &body, true);
 }
 
+static const char *write_parts(writer *w, const kiln_op_table *table)
+{
+    text body = {.pool = w->pool};
+    for (size_t i = 0; i < table->part_count; i++) {
+        const kiln_part *part = &table->parts[i];
+        text_format(&body, "%s{%d, %d, %u, {", i ? ", " : "", part->value, part->whole,
+                    part->offset);
+        for (size_t j = 0; j < KILN_MAX_RANK; j++)
+            text_format(&body, "%s%u", j ? ", " : "", part->strides[j]);
+        text_put(&body, "}}");
+    }
+    return define(w, "kiln_part", "parts", &body, true);
+}
+
 static void put_table(writer *w, const instance *in, const char *prefix, text *out)
 {
     const kiln_op_table *table = &in->table;
@@ -375,6 +389,8 @@ static void put_table(writer *w, const instance *in, const char *prefix, text *o
     put_field(out, "sets", define(w, "kiln_sets", "sets", &sets, true));
     if (table->backend) put_field(out, "backend", names_backends.constants[table->backend]);
     if (table->next) put_field(out, "next", write_table(w, table->next, prefix));
+    put_array(out, "parts", "part_count", write_parts(w, table), table->part_count);
+    put_integer(out, "parts_when", table->parts_when);
     put_field(out, "costs", write_costs(w, table));
     text_put(out, "}");
 }

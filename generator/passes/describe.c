@@ -1,6 +1,7 @@
 #include "passes/describe.h"
 
 #include "passes/expand.h"
+#include "passes/parts.h"
 #include "passes/requirements.h"
 #include "passes/rules.h"
 
@@ -47,6 +48,7 @@ static bool describe(build *b)
             ok &= rules_of_value(in, &b->root, (int)i, &args[i], reads[i]);
     }
     ok = ok && order_outputs(b, args, reads) && requirements_read(b, true, &requirements);
+    ok = ok && (in->is_node || parts_check_rules(&b->root, in->op));
     in->described = args;
     in->table.requirements = requirements.items;
     in->table.requirement_count = (uint16_t)requirements.count;

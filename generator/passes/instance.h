@@ -26,6 +26,7 @@ typedef struct instance {
     fact_list facts;
     targets wanted;
     bool is_node;
+    bool conditions_only;  /* Its variants are wanted for their `when` alone, and get no kernels. */
     bool counts_on_halves; /* A node whose code needs FLT to be half. */
 
     int linked; /* -1 if there are no links. */
@@ -40,6 +41,7 @@ typedef struct instance {
     kiln_arg *described;
     LIST(const value_source *) sources; /* Of a pipeline: for each variant, one for each value. */
     bool shaping[UINT8_MAX + 1];        /* Values that some expression reads. */
+    bool exposed[UINT8_MAX + 1];        /* Values that some kernel may address by itself. */
     const char *refusal; /* Why links cannot be applied, or why no variant could be made. */
     bool declined;
     const finding_list *mistakes; /* Of the first body that was wrong for some target. */

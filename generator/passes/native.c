@@ -296,6 +296,14 @@ static int native_skip(lua_State *lua)
     return sandbox_abandon(lua);
 }
 
+static int native_expose(lua_State *lua)
+{
+    build *b = current(lua);
+    const int index = arg_find(&b->in->args, luaL_checkstring(lua, 1));
+    if (index >= 0) b->in->exposed[index] = true;
+    return 0;
+}
+
 static int native_hint(lua_State *lua)
 {
     arena pool = {0};
@@ -318,15 +326,23 @@ static int native_backend(lua_State *lua)
 
 int native_open(lua_State *lua)
 {
-    static const luaL_Reg functions[] = {
-        {"known", native_known},         {"uniform", native_uniform},
-        {"value", native_value},         {"links", native_links},
-        {"link_code", native_link_code}, {"define", native_define},
-        {"prelude", native_prelude},     {"include", native_include},
-        {"declares", native_declares},   {"need", native_need},
-        {"needs", native_needs},         {"quirk", native_quirk},
-        {"skip", native_skip},           {"hint", native_hint},
-        {"backend", native_backend},     {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"known", native_known},
+                                         {"uniform", native_uniform},
+                                         {"value", native_value},
+                                         {"links", native_links},
+                                         {"link_code", native_link_code},
+                                         {"define", native_define},
+                                         {"prelude", native_prelude},
+                                         {"include", native_include},
+                                         {"declares", native_declares},
+                                         {"need", native_need},
+                                         {"needs", native_needs},
+                                         {"quirk", native_quirk},
+                                         {"skip", native_skip},
+                                         {"hint", native_hint},
+                                         {"backend", native_backend},
+                                         {"expose", native_expose},
+                                         {NULL, NULL}};
     lua_newtable(lua);
     luaL_setfuncs(lua, functions, 0);
     return 1;

@@ -164,6 +164,8 @@ static bool build_all(build *b, built_variant *result)
     if (!translate_allows(b)) return false;
     const expr *when = read_condition(b);
     b->skipped |= expr_is(when, 0);
+    out->name = gen_intern_name(b->g, written->name);
+    if (b->in->conditions_only) return when && !b->skipped;
     kiln_arg *scratch = NEW(&b->pool, kiln_arg, written->scratch.count);
     if (!when || b->skipped || !read_paddings(b, out) || !read_scratch(b, scratch) ||
         !read_cost(b, &result->cost))
@@ -186,7 +188,6 @@ static bool build_all(build *b, built_variant *result)
         result->certain &= b->goal.formats[i].storage == KILN_STORAGE_DENSE &&
                            !(b->values.items[i].flags & (KILN_ARG_CONSTANT_SPACE | KILN_ARG_LOCAL));
 
-    out->name = gen_intern_name(b->g, written->name);
     out->params = describe_params(b);
     result->sets = (kiln_sets){b->needs, b->goal.quirks};
     out->needs = (uint32_t)b->needs;

@@ -71,7 +71,7 @@ static bool add_step(plan *p, plan_step step)
         plan_value *value = &p->values.items[step.values[i]];
         const arg *a = &step.op->args.items[i];
         if (a->object && arg_is_made(a)) {
-            varies |= value->argument != NONE || p->source->has_in_place;
+            varies |= value->argument != NONE || value->is_part || p->source->has_in_place;
         } else {
             value->user_count++;
             reads = true;
@@ -106,23 +106,22 @@ static bool add_step(plan *p, plan_step step)
     return shapes != NULL;
 }
 
-static bool add_conversion(placer *in, int from, int to, origin at)
+bool plan_add_conversion(plan *p, int from, int to, origin at)
 {
-    plan *p = in->p;
+    gen *g = p->source->g;
     const arg *source = &p->values.items[from].declared, *result = &p->values.items[to].declared;
     if (source->kind != KILN_KIND_TENSOR)
-        return fault(&in->g->all, at,
+        return fault(&g->all, at,
                      "'%s' would need a copy or a conversion here, which only tensors can have",
                      source->name);
-    const spec *cast = spec_load(&in->g->specs, node_scalar(&in->g->pool, "std/cast", 0));
+    const spec *cast = spec_load(&g->specs, node_scalar(&g->pool, "std/cast", 0));
     if (!cast) return false;
     const bool same =
         type_stored(source->types[0], p->precision) == type_stored(result->types[0], p->precision);
     const char *form = !same ? names_types.names[type_stored(result->types[0], p->precision)]
                        : source->storage != result->storage ? names_storages.names[result->storage]
                                                             : result->name;
-    plan_step step =
-        new_step(p, cast, arena_format(&in->g->pool, "%s to %s", source->name, form), at);
+    plan_step step = new_step(p, cast, arena_format(&g->pool, "%s to %s", source->name, form), at);
     step.values[0] = from;
     step.types[0] = source->types[0];
     step.values[cast->output] = to;
@@ -188,7 +187,7 @@ static int place_input(placer *in, const graph_use *use, const arg *wanted, uint
             return (int)i;
     const int to = add_value(in, use->value, &source, type, choose_storage(in, storages, type));
     p->values.items[to].converted_from = from;
-    return add_conversion(in, from, to, use->at) ? to : NONE;
+    return plan_add_conversion(in->p, from, to, use->at) ? to : NONE;
 }
 
 static uint8_t output_type(const plan *p, const graph_output *out, const plan_value *value)
@@ -278,7 +277,7 @@ static bool convert_results(placer *in, const graph_step *written, const plan_st
             continue;
         const uint8_t type = result_type(step, i, use);
         const int to = place_result(in, use->value, a, type, type != TYPE_FLT, ~0U);
-        if (!add_conversion(in, step->values[i], to, use->at)) return false;
+        if (!plan_add_conversion(in->p, step->values[i], to, use->at)) return false;
     }
     return true;
 }
@@ -320,7 +319,7 @@ static bool deliver(placer *in, size_t index)
     p->values.items[to].declared.name = out->name;
     p->values.items[to].widened = p->values.items[from].widened && type == KILN_F32;
     p->values.items[to].argument = (int)(p->source->inputs.count + index);
-    return add_conversion(in, from, to, out->at);
+    return plan_add_conversion(in->p, from, to, out->at);
 }
 
 bool plan_lay_out(plan *p)

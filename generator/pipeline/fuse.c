@@ -151,8 +151,8 @@ static bool runs_on_every_device(const kiln_op_table *table)
 static bool compile_group(plan *p, int start, const bool *taken, group *out)
 {
     const plan_step *head = &p->steps.items[start];
-    for (size_t i = 0; i < head->op->args.count && !head->op->view && !updates_in_place(head);
-         i++) {
+    const bool takes_links = !head->op->view && !head->parts.count && !updates_in_place(head);
+    for (size_t i = 0; i < head->op->args.count && takes_links; i++) {
         const arg *a = &head->op->args.items[i];
         if (!is_result(head, i) || a->kind != KILN_KIND_TENSOR || node_get(a->keys, "when"))
             continue;
@@ -162,6 +162,8 @@ static bool compile_group(plan *p, int start, const bool *taken, group *out)
         bool certain[MOST_LINKS + 2];
         for (*out = longest_chain(p, start, i, taken, certain); out->steps.count > 1;
              out->chain.count = --out->steps.count) {
+            const plan_value *last = &p->values.items[out->chain.items[out->chain.count - 1]];
+            if (!node_takes_view(p, start, out->chain.items[0], last->view)) continue;
             if (!(out->compiled = node_instance(p, out, true, NULL))) return false;
             const kiln_op_table *table = &out->compiled->table;
             out->certain = certain[out->steps.count - 1] && runs_on_every_device(table);
@@ -170,7 +172,7 @@ static bool compile_group(plan *p, int start, const bool *taken, group *out)
     }
     *out = (group){.certain = true};
     PUSH(&p->pool, out->steps, start);
-    return (out->compiled = node_instance(p, out, true, NULL)) != NULL;
+    return (out->compiled = node_instance(p, out, !plan_step_never_runs(head), NULL)) != NULL;
 }
 
 bool plan_fuse(plan *p, group_list *out)

@@ -9,6 +9,7 @@ typedef struct maker {
     plan *p;
     gen *g;
     instance *in;
+    const plan_step *head;
     bool with_layout;         /* False where only shapes matter, so that more steps are alike. */
     kiln_precision precision; /* That of the first step. */
     LIST(int) bound;          /* The plan's value for each argument. */
@@ -45,9 +46,26 @@ static void know_literal(maker *m, int index, const arg *a)
         scope_know(in, expr_indexed(in, KILN_OP_ITEM, index, expr_integer(in, i)), list->items[i]);
 }
 
-static void know_value(maker *m, int index, const arg *a, const plan_value *value, bool with_shape)
+void node_know_layout(const plan *p, const plan_value *value, bool likely, scope *in, int index)
 {
     static const kiln_opcode layout[] = {KILN_OP_CONTIGUOUS, KILN_OP_ALIGNMENT, KILN_OP_ALIGNED};
+    if (value->view) {
+        known_layout known = likely ? value->view->likely : value->view->sure;
+        if (p->surveying && known.contiguous == LAYOUT_UNKNOWN) known.contiguous = false;
+        parts_know_layout(in, index, &known);
+    } else if (value->argument == NONE || likely) {
+        rules_know_owned(in, index);
+    }
+    /* The caller's memory is known only as far as the pipeline's `require` says. */
+    const scope whole = {.pool = in->pool, .values = &p->whole->args, .facts = p->whole->facts};
+    for (size_t i = 0; value->argument != NONE && i < COUNT_OF(layout); i++) {
+        const expr *fact = expr_leaf(&whole, layout[i], value->argument);
+        if (expr_known(fact)) scope_know(in, expr_leaf(in, layout[i], index), fact->value);
+    }
+}
+
+static void know_value(maker *m, int index, const arg *a, const plan_value *value, bool with_shape)
+{
     scope *in = &m->known;
     if (!(value->declared.flags & KILN_ARG_OPTIONAL) && !arg_is_made(a))
         scope_know(in, expr_leaf(in, KILN_OP_PRESENT, index), 1);
@@ -56,15 +74,8 @@ static void know_value(maker *m, int index, const arg *a, const plan_value *valu
     for (int i = 0; with_shape && i < KILN_MAX_RANK; i++)
         if (value->shape.sizes[i] != UNKNOWN)
             scope_know(in, expr_size(in, index, -1 - i), value->shape.sizes[i]);
-    if (!m->with_layout || value->declared.storage != KILN_STORAGE_DENSE) return;
-    if (value->argument == NONE) rules_know_owned(in, index);
-    /* The caller's memory is known only as far as the pipeline's `require` says. */
-    const scope whole = {
-        .pool = in->pool, .values = &m->p->whole->args, .facts = m->p->whole->facts};
-    for (size_t i = 0; value->argument != NONE && i < COUNT_OF(layout); i++) {
-        const expr *fact = expr_leaf(&whole, layout[i], value->argument);
-        if (expr_known(fact)) scope_know(in, expr_leaf(in, layout[i], index), fact->value);
-    }
+    if (m->with_layout && value->declared.storage == KILN_STORAGE_DENSE)
+        node_know_layout(m->p, value, m->in->conditions_only, in, index);
 }
 
 /* A kernel in f32 still has the plan's FLT values as halves. */
@@ -204,6 +215,7 @@ static text identity(const maker *m)
                              in->linked,
                              in->produced_type,
                              in->produced_store,
+                             m->p->surveying,
                              m->with_layout ? (intptr_t)m->p->classes : 0,
                              m->with_layout ? m->precision : 0};
     text_add(&key, head, sizeof head);
@@ -220,6 +232,7 @@ static text identity(const maker *m)
         text_add(&key, link->chain, link->op->args.count * sizeof *link->chain);
         text_add(&key, link->types, link->op->args.count);
     }
+    parts_add_identity(&m->head->parts, m->head->parts_when, &key);
     text_add(&key, in->facts.items, in->facts.count * sizeof *in->facts.items);
     return key;
 }
@@ -255,6 +268,7 @@ static instance *compile_node(const maker *m, origin at)
     g->all.note = NULL;
     g->all.note_at = 0;
     if (!ok) return NULL;
+    parts_encode(g, in, &m->head->parts, m->head->parts_when);
     instance_finish(g, in);
     in->links.count = 0; /* They live in the plan's memory. */
     return in;
@@ -266,11 +280,13 @@ instance *node_instance(plan *p, const group *steps, bool with_variants, int *bi
     instance draft = {.op = head->op,
                       .name = head->op->name,
                       .is_node = true,
+                      .conditions_only = p->surveying && head->op->standard,
                       .linked = -1,
                       .produced_store = -1};
     maker m = {p,
                p->source->g,
                &draft,
+               head,
                with_variants,
                head->in_f32 ? KILN_PRECISION_F32 : p->precision,
                .known = {.pool = &p->pool, .values = &draft.args}};
@@ -280,4 +296,45 @@ instance *node_instance(plan *p, const group *steps, bool with_variants, int *bi
     instance *in = map_get(p->instances, key.bytes, key.size);
     if (!in && (in = compile_node(&m, head->at))) map_put(p->instances, key.bytes, key.size, in);
     return in;
+}
+
+/* NULL if the step would be wrong. */
+static const instance *survey(plan *p, int step, int value, const strided_view *view)
+{
+    sources *all = &p->source->g->all;
+    const strided_view *own = p->values.items[value].view;
+    const bool muted = all->muted;
+    p->values.items[value].view = view;
+    p->surveying = all->muted = true;
+    const instance *in = node_instance(p, &(group){.steps = {&step, 1, 1}}, true, NULL);
+    p->surveying = false;
+    all->muted = muted;
+    p->values.items[value].view = own;
+    return in;
+}
+
+static bool same_variants(const kiln_op_table *a, const kiln_op_table *b)
+{
+    for (size_t i = 0; a->variant_count == b->variant_count && i < a->variant_count; i++) {
+        const kiln_variant *x = &a->variants[i], *y = &b->variants[i];
+        if (x->name != y->name || x->classes != y->classes || !x->when != !y->when) return false;
+    }
+    return a->variant_count == b->variant_count;
+}
+
+/* Standard ops take any strides. A user's may count on scratch being contiguous, so it must show
+ * that it has no requirement left to fail, and that it leaves all addresses to Kiln. */
+bool node_takes_view(plan *p, int step, int value, const strided_view *view)
+{
+    const plan_step *own = &p->steps.items[step];
+    const spec *op = own->op;
+    if (!view || (op->standard && op->elementwise)) return true;
+    const instance *with = survey(p, step, value, view);
+    if (!with || (!op->standard && with->table.requirement_count)) return false;
+    for (size_t i = 0; !op->standard && i < op->args.count; i++)
+        if (own->values[i] == value && with->exposed[i]) return false;
+    /* Elementwise code is no longer flat, which costs less than the move would. */
+    if (op->elementwise) return with->table.variant_count > 0;
+    const instance *without = survey(p, step, value, NULL);
+    return without && same_variants(&with->table, &without->table);
 }

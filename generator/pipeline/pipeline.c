@@ -17,6 +17,16 @@ typedef struct assembler {
     bool is_wrong;            /* It has none because its code is wrong. */
 } assembler;
 
+/* Whether prepare may give the step's result its input's memory, having none of its own. */
+static bool may_alias(const plan *p, const plan_step *step)
+{
+    for (size_t i = 0; i < step->op->args.count; i++)
+        if (step->values[i] != NONE && arg_is_made(&step->op->args.items[i]) &&
+            p->values.items[step->values[i]].is_part)
+            return false;
+    return step->op->view && !step->parts.count && !p->source->has_in_place;
+}
+
 static bool add_node(assembler *a, const group *steps, bool with_variants)
 {
     plan *p = a->p;
@@ -45,7 +55,7 @@ static bool add_node(assembler *a, const group *steps, bool with_variants)
          (kiln_node){gen_intern_name(a->g, text_string(&names)), &in->table,
                      GEN_INTERN(a->g, bindings, in->args.count),
                      (uint16_t)(steps->steps.count > 1 ? steps->steps.count : 0),
-                     head->op->view && !p->source->has_in_place});
+                     may_alias(p, head)});
     return true;
 }
 
@@ -54,7 +64,7 @@ static bool add_group(assembler *a, const group *steps)
     const bool keep = !steps->certain || a->g->request->keep_unfused;
     for (size_t i = 0; steps->steps.count > 1 && i < steps->steps.count; i++)
         if (!add_node(a, &(group){.steps = {steps->steps.items + i, 1, 1}}, keep)) return false;
-    return add_node(a, steps, true);
+    return add_node(a, steps, !plan_step_never_runs(&a->p->steps.items[steps->steps.items[0]]));
 }
 
 static void describe_scratch(plan *p, const plan_value *value, kiln_arg *out)
@@ -121,7 +131,8 @@ static bool assemble(plan *p, kiln_variant *out)
 {
     assembler a = {.p = p, .g = p->source->g};
     group_list groups = {0};
-    if (!plan_lay_out(p) || !plan_fuse(p, &groups) || !add_values(&a, out)) return false;
+    if (!plan_lay_out(p) || !plan_take_views(p) || !plan_fuse(p, &groups) || !add_values(&a, out))
+        return false;
     for (size_t i = 0; i < groups.count; i++)
         if (!add_group(&a, &groups.items[i])) return false;
     if (p->try_again || a.is_wrong) return true;

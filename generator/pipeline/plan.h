@@ -2,6 +2,7 @@
 #ifndef KILN_PIPELINE_PLAN_H
 #define KILN_PIPELINE_PLAN_H
 
+#include "passes/parts.h"
 #include "pipeline/graph.h"
 
 #define UNKNOWN (-1)
@@ -12,6 +13,12 @@ typedef struct known_shape {
     int64_t sizes[KILN_MAX_RANK]; /* From the last axis, and 1 before the first. */
 } known_shape;
 
+/* How a value lies in another's memory. The two differ where prepare has the last word. */
+typedef struct strided_view {
+    known_layout sure;
+    known_layout likely; /* If the caller's tensors are contiguous, and prepare takes each view. */
+} strided_view;
+
 typedef struct plan_value {
     arg declared; /* With its one type, and its storage. */
     known_shape shape;
@@ -20,7 +27,10 @@ typedef struct plan_value {
     bool constant;
     int converted_from; /* Or NONE. */
     int user_count;
-    bool widened; /* It is a float, though the op that made it says FLT. */
+    bool widened;             /* It is a float, though the op that made it says FLT. */
+    bool is_part;             /* It lies in another value, */
+    bool in_output;           /* and perhaps, in the end, in one of the caller's outputs. */
+    const strided_view *view; /* NULL if it lies as any scratch does. */
 } plan_value;
 
 typedef struct plan_step {
@@ -31,10 +41,12 @@ typedef struct plan_step {
     int *values;
     uint8_t *types;
     const void **literals;
-    bool constant;      /* It runs once. */
-    bool in_f32;        /* FLT is float for it, though the plan is one of halves. */
-    bool *keeps_halves; /* If its inputs alone made it so: its place in the plan's list. */
-    instance *shapes;   /* It alone, with no variants. */
+    bool constant;          /* It runs once. */
+    bool in_f32;            /* FLT is float for it, though the plan is one of halves. */
+    bool *keeps_halves;     /* If its inputs alone made it so: its place in the plan's list. */
+    instance *shapes;       /* It alone, with no variants. */
+    part_list parts;        /* If it has any it needs no dispatch, */
+    const expr *parts_when; /* where this holds. */
 } plan_step;
 
 typedef struct plan {
@@ -48,6 +60,7 @@ typedef struct plan {
     bool half_outputs;  /* Widened values are rounded on their way into outputs with no `of`. */
     bool *keeps_halves; /* For each of the graph's steps: its op has no kernel in f32. */
     bool has_widened_output, try_again;
+    bool surveying;               /* Nodes are made only to see what a view would do to them. */
     const finding_list *mistakes; /* Of the first step whose code is wrong in it. */
     value_source *sources;        /* By the table's numbers. */
     int *placed;                  /* For each of the graph's values, the plan's; NONE for data. */
@@ -72,16 +85,29 @@ static inline const arg *plan_declaration(const plan *p, int value)
                                     : &p->values.items[p->placed[value]].declared;
 }
 
+static inline bool plan_step_never_runs(const plan_step *step)
+{
+    return expr_is(step->parts_when, 1);
+}
+
 /* Fills in the step's `types` and `in_f32`, from the values placed so far. False after a fault. */
 bool plan_choose_types(plan *p, const graph_step *written, plan_step *out);
 /* Gives each value its type, storage and known shape. False after a fault. */
 bool plan_lay_out(plan *p);
+/* Adds a step at the end that copies or converts a tensor. False after a fault. */
+bool plan_add_conversion(plan *p, int from, int to, origin at);
+/* Lets values lie in one another where that spares a step. False after a fault. */
+bool plan_take_views(plan *p);
 /* Groups the steps and compiles each group, in an order in which they can run. */
 bool plan_fuse(plan *p, group_list *out);
 
 /* The instance for these steps, made once for all that are alike. With no variants unless asked.
  * `bindings`, if given, receives the plan's value for each argument. NULL after a fault. */
 instance *node_instance(plan *p, const group *steps, bool with_variants, int *bindings);
+/* Whether the step would be right, and keep its variants, if that value of it lay so. */
+bool node_takes_view(plan *p, int step, int value, const strided_view *view);
+/* Tells the scope how the value lies, which is its argument of that index. */
+void node_know_layout(const plan *p, const plan_value *value, bool likely, scope *in, int index);
 known_shape known_shape_of(const instance *in, int value);
 
 #endif

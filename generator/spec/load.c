@@ -94,10 +94,11 @@ static void load_op(registry *specs, spec *out)
     } else {
         node_check_keys(all, keys,
                         OP_KEYS
-                        "variants view elementwise grid guard workgroup body template "
+                        "variants view views elementwise grid guard workgroup body template "
                         "options attributes substitutions needs steps scratch padding tune");
         spec_load_args(specs, node_get(keys, "args"), ROLE_ARGUMENT, form, &out->args);
         spec_load_variants(specs, out);
+        spec_load_views(all, out);
     }
     spec_check_names(all, out, out->let, "'let'");
     spec_check_names(all, out, out->params, "'params'");

@@ -142,6 +142,8 @@ static const node *extend(arena *pool, const node *base, const node *own)
     static const char *const merged[] = {"args", "let", "params"};
     const node *none = node_scalar(pool, "", own->at);
     const node *out = node_with(pool, base, "abstract", none);
+    /* An op that is made from a move may well do more than move. */
+    if (node_get(base, "views")) out = node_with(pool, out, "views", none);
     if (node_get(own, "body") || node_get(own, "template") || node_get(own, "steps")) {
         static const char *const code[] = {"body", "template", "steps"};
         for (size_t i = 0; i < COUNT_OF(code); i++)

@@ -83,6 +83,12 @@ typedef struct variant_spec {
 } variant_spec;
 typedef LIST(variant_spec) variant_list;
 
+/* An entry of `views`: where one argument's elements lie in another's. */
+typedef struct view_rule {
+    int part, whole;
+    const node *when, *offset, *strides; /* The first two may be NULL. */
+} view_rule;
+
 typedef struct spec {
     const char *name, *doc;
     origin at;
@@ -93,6 +99,7 @@ typedef struct spec {
     const node *let, *require, *params;
     uint32_t storages;
     variant_list variants;
+    LIST(view_rule) views;
 
     /* Of an elementwise op. Its input is argument 0. */
     const node *elementwise;
@@ -138,6 +145,7 @@ bool spec_check_version(sources *all, const node *document);
 const spec *spec_load(registry *specs, const node *name);
 /* The loaders of its parts report faults through specs->all. */
 void spec_load_variants(registry *specs, spec *out);
+void spec_load_views(sources *all, spec *out);
 /* Whether one of these, a variant's `replaces` or `retired_params`, is `name`. */
 bool spec_names_hold(const node *names, const char *name);
 

@@ -235,6 +235,15 @@ typedef struct kiln_node {
     bool view;
 } kiln_node;
 
+/* A dense scratch value of a node that takes no memory, but lies in another of the node's values.
+ * Either it is an output, or the node's one output is made of such parts. */
+typedef struct kiln_part {
+    uint8_t value, whole;
+    kiln_code offset; /* In elements, from the whole's first. */
+    /* From the last axis. With none, an axis has the stride of a contiguous tensor. */
+    kiln_code strides[KILN_MAX_RANK];
+} kiln_part;
+
 /* One implementation. The first that fits is taken. An op's has dispatches; a pipeline's, nodes.
  * Those for no class come last: each records a retired `name`, with a successor's as `params`. */
 typedef struct kiln_variant {
@@ -274,6 +283,10 @@ typedef struct kiln_op_table {
     /* Since version 4, or NULL: for each variant, a real or none. If the first variant that suits
      * has a cost, all that suit and have one are tried in its place, the cheapest first. */
     const kiln_code *costs;
+    /* A node with parts needs no dispatch, unless it has a `parts_when` that fails. */
+    uint8_t part_count;
+    kiln_code parts_when;
+    const kiln_part *parts;
 } kiln_op_table;
 
 /* Of an op's tables, the one for that back end, or NULL. */

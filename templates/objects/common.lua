@@ -10,7 +10,7 @@ local M = {}
 ---@param property string
 ---@return kiln.Selector
 function M.size(property)
-  return { inline = function(self) return code.property(self, property) end }
+  return { any_strides = true, inline = function(self) return code.property(self, property) end }
 end
 
 ---@param _ kiln.Object

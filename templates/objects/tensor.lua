@@ -261,4 +261,7 @@ objects.define("tensor", {
     },
   },
 })
+for _, selector in pairs(objects.types.tensor.selectors) do
+  selector.any_strides = true
+end
 common.add_to("tensor", true)

@@ -11,9 +11,12 @@ static void show_results(const kiln_plan *plan, const kiln_launch *launch, kiln_
         const kiln_arg *arg = &step->table->args[i];
         const kiln_value *value = step->values[i];
         if ((arg->flags & (KILN_ARG_WRITE | KILN_ARG_OWNED)) != KILN_ARG_WRITE ||
-            !kiln_kind_has_elements(arg->kind) || !value->count || !kiln_lifetime_of(value)->in_run)
+            !kiln_kind_has_elements(arg->kind) || !value->count ||
+            !kiln_lifetime_of(value->base)->in_run)
             continue;
         kiln_tensor view = value->view;
+        view.mem = value->base->view.mem;
+        view.offset = kiln_value_offset(value);
         if (view.storage > KILN_STORAGE_DENSE) memset(view.strides, 0, sizeof view.strides);
         if (arg->kind == KILN_KIND_BUFFER) {
             view.shape[0] *= value->lanes;

@@ -307,7 +307,45 @@ static bool alias_view(const kiln_scope *scope)
         !kiln_view_contiguous(&input->view) || kiln_value_alignment(input) != KILN_MAX_ALIGNMENT)
         return false;
     output->base = input->base;
+    output->start = input->start;
     return true;
+}
+
+/* Gives the node's parts their places. False if it needs its dispatch. */
+static bool place_parts(const kiln_scope *scope)
+{
+    const kiln_op_table *table = scope->table;
+    int64_t holds = 1;
+    if (table->version < 4 || !table->parts ||
+        (table->parts_when && kiln_try_evaluate(scope, table->parts_when, 0, &holds)) || !holds)
+        return false;
+    /* What follows cannot fail: unless it is a constant, the condition has computed it. */
+    for (const kiln_part *part = table->parts; part < table->parts + table->part_count; part++) {
+        kiln_value *value = scope->values[part->value], *whole = scope->values[part->whole];
+        if (!value->count) continue;
+        (void)kiln_try_evaluate(scope, part->offset, 0, &value->start);
+        value->start += whole->start;
+        value->base = whole->base;
+        for (int i = 0, last = value->view.rank - 1; i <= last; i++)
+            if (part->strides[i])
+                (void)kiln_try_evaluate(scope, part->strides[i], 0, &value->view.strides[last - i]);
+    }
+    return true;
+}
+
+/* An input that lies in an output is written before its node is reached, and that output may lie
+ * in a later one. So these are placed first, and from the end. */
+static kiln_status place_inputs(chooser *c, const kiln_scope *pipeline)
+{
+    for (unsigned i = pipeline->variant->node_count; i--;) {
+        const kiln_node *node = &pipeline->variant->nodes[i];
+        const kiln_op_table *table = node->table;
+        if (table->version < 4 || !table->parts || table->parts->whole != *table->outputs) continue;
+        kiln_scope scope;
+        KILN_TRY(kiln_scope_of_node(&c->plan->values, pipeline, node, &scope));
+        (void)place_parts(&scope);
+    }
+    return KILN_OK;
 }
 
 /* NOLINTBEGIN(misc-no-recursion): a pipeline's nodes are chosen as the pipeline is. */
@@ -317,7 +355,7 @@ static kiln_status add_node(chooser *c, const kiln_scope *pipeline, const kiln_n
 {
     kiln_scope scope;
     KILN_TRY(kiln_validate_node(&c->plan->values, pipeline, node, &scope));
-    if (node->view && alias_view(&scope)) return KILN_OK;
+    if (place_parts(&scope) || (node->view && alias_view(&scope))) return KILN_OK;
     /* In a pipeline, a variant's name is only a preference: most steps will not have it. */
     const char *name = c->plan->desc.variant;
     kiln_status status = choose(c, &scope, name);
@@ -336,6 +374,7 @@ static kiln_status add_nodes(chooser *c, const kiln_scope *scope)
 {
     const kiln_node *nodes = scope->variant->nodes;
     const unsigned count = scope->variant->node_count;
+    KILN_TRY(place_inputs(c, scope));
     for (unsigned start = 0; start < count; start++) {
         if (nodes[start].replaces) continue;
         /* The node that covers the most steps from here comes first, and the step itself last. */

@@ -38,13 +38,13 @@ static int64_t alignment(const kiln_value *value, int64_t units)
 
 int64_t kiln_value_alignment(const kiln_value *value)
 {
-    return alignment(value, value->base->view.offset);
+    return alignment(value, kiln_value_offset(value));
 }
 
 /* Has a low bit wherever the start of some run of channels has. */
 static int64_t row_starts(const kiln_value *value)
 {
-    int64_t bits = value->base->view.offset;
+    int64_t bits = kiln_value_offset(value);
     for (int i = 0; i < value->view.rank - 1; i++)
         if (value->view.shape[i] > 1) bits |= value->view.strides[i];
     return bits;
@@ -59,7 +59,7 @@ static int64_t property(const kiln_scope *scope, kiln_opcode op, unsigned index)
     case KILN_OP_PRESENT: return value->present;
     case KILN_OP_RANK: return view->rank;
     case KILN_OP_COUNT: return value->count;
-    case KILN_OP_OFFSET: return value->base->view.offset;
+    case KILN_OP_OFFSET: return kiln_value_offset(value);
     case KILN_OP_CONTIGUOUS: return !value->present || kiln_view_contiguous(view);
     case KILN_OP_ALIGNMENT: return kiln_value_alignment(value);
     case KILN_OP_ROW_ALIGNMENT: return alignment(value, row_starts(value));

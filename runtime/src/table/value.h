@@ -9,6 +9,7 @@ typedef struct kiln_value {
     const kiln_arg *arg;     /* Where it is declared. Nodes see it under other names too. */
     struct kiln_value *base; /* Whose memory it uses: itself, unless a view node made it. */
     struct kiln_value *next; /* In its kiln_values. */
+    int64_t start;           /* Its first element, counted from that of its base. */
     int64_t number;
     int64_t count; /* Of its shape or list. Zero if it is absent. */
     unsigned lanes;
@@ -43,6 +44,12 @@ typedef struct kiln_scope {
 static inline bool kiln_kind_has_elements(unsigned kind)
 {
     return kind >= KILN_KIND_BUFFER && kind <= KILN_KIND_TEXTURE;
+}
+
+/* Where the value starts in its base's memory. */
+static inline int64_t kiln_value_offset(const kiln_value *value)
+{
+    return value->base->view.offset + value->start;
 }
 
 /* The declaration of one of a scope's values. */

@@ -31,4 +31,32 @@ function M.joins(name)
   return (("!@.present || @.rank == a.rank && " .. others):gsub("@", name))
 end
 
+---@param tensor string
+---@param count string
+---@return string expression The number of elements in that many axes, from the last.
+local function inner(tensor, count)
+  return ("product(n, %s, %s.shape[-1 - n])"):format(count, tensor)
+end
+
+---An axis of `whole` must start one of `part`, or go on in memory where the next longer one ends.
+---@param part string
+---@param whole string A tensor of the same elements in the same order.
+---@return string condition That strides can walk `whole` in the shape of `part`.
+function M.regroups(part, whole)
+  local starts = ("any(k, %s.rank, %s == %s)"):format(part, inner(part, "k"), inner("@", "j"))
+  local is_next = ("@.shape[-1 - k] > 1 && %s == %s"):format(inner("@", "k + 1"), inner("@", "j"))
+  local adjoins = "@.strides[-1 - k] * @.shape[-1 - k] == @.strides[-1 - j]"
+  local form = "all(j, @.rank, !j || @.shape[-1 - j] == 1 || %s || any(k, j, %s && %s))"
+  return (form:format(starts, is_next, adjoins):gsub("@", whole))
+end
+
+---@param part string
+---@param whole string
+---@return string expression Where `whole` has the element that is one step along the axis `i`.
+function M.regrouped_stride(part, whole)
+  local position = ("%s / %s %% @.shape[-1 - j]"):format(inner(part, "-1 - i"), inner("@", "j"))
+  local form = "i == -1 && @.channels > 1 ? @.strides[-1] : sum(j, @.rank, %s * @.strides[-1 - j])"
+  return (form:format(position):gsub("@", whole))
+end
+
 return M
