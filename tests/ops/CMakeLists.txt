@@ -22,7 +22,7 @@ endfunction()
 
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
 list(TRANSFORM files REPLACE "^test_(.*)\\.py$" "\\1")
-list(REMOVE_ITEM files functions subgroups)
+list(REMOVE_ITEM files functions subgroups views)
 foreach(file IN LISTS files)
   add_op_test(${file} ${file})
 endforeach()
