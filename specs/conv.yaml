@@ -44,6 +44,10 @@ let:
   batches: groups
   weight_sets: groups
   tileable: groups == 1 || (group_in % 4 == 0 && group_out % 4 == 0)
+  # For kernels/tiled/weighted.cl, where a transpose is `phases` products, if it can be.
+  phased: groups == 1 || group_out % 4 == 0
+  phase_rows: pixels
+  phase_depth: reduction
 require:
   - {check: src.rank > spatial_axes, message: src must have an axis for each direction and channels}
   - check: stride_x >= 1 && stride_y >= 1 && dilation_x >= 1 && dilation_y >= 1
@@ -174,10 +178,15 @@ let:
   # Rows go phase by phase along x, so that neighbours use the same taps.
   phase_width: ceil_div(dst.width, stride_x)
   rows: dst.batch * dst.depth * dst.height * phase_width * stride_x
+  phases: stride_x * stride_y
+  phased: >-
+    (groups == 1 || group_out % 4 == 0) && min(stride_x, dilation_x) == 1 && min(stride_y, dilation_y) == 1
+  phase_rows: dst.batch * ceil_div(dst.height, stride_y) * phase_width
+  phase_depth: ceil_div(kernel_w, stride_x) * ceil_div(kernel_h, stride_y) * group_in
 require:
   - {check: output_pad_x >= 0 && output_pad_y >= 0, message: output padding must not be negative}
   - {check: out_w >= 0 && out_h >= 0, message: the padding must not exceed the output}
-variants: [std/cpu_gemm, std/portable_gemm]
+variants: [std/nvidia_conv2d, std/cpu_gemm, std/portable_gemm]
 ---
 kiln: 1
 op: conv3d
@@ -205,7 +214,7 @@ require:
   - {check: padded_d >= span_z, message: the kernel must fit inside the padded input}
   - check: max(padded_d, abs(pad_front), 16 * stride_z) < 1 << 29
     message: padded sizes must be below 2^29, and strides below 2^25
-variants: [std/cpu_gemm, std/portable_gemm]
+variants: [std/nvidia_depthwise_conv2d, std/nvidia_conv2d, std/cpu_gemm, std/portable_gemm]
 ---
 kiln: 1
 op: conv3d_transpose
@@ -228,8 +237,15 @@ let:
   weights_fit: weights.shape[0] == src.channels
   phase_width: ceil_div(dst.width, stride_x)
   rows: dst.batch * dst.depth * dst.height * phase_width * stride_x
+  phases: stride_x * stride_y * stride_z
+  phased: >-
+    (groups == 1 || group_out % 4 == 0) &&
+    min(stride_x, dilation_x) == 1 && min(stride_y, dilation_y) == 1 && min(stride_z, dilation_z) == 1
+  phase_rows: dst.batch * ceil_div(dst.depth, stride_z) * ceil_div(dst.height, stride_y) * phase_width
+  phase_depth: ceil_div(kernel_w, stride_x) * ceil_div(kernel_h, stride_y) * ceil_div(kernel_d, stride_z) * group_in
 require:
   - check: output_pad_x >= 0 && output_pad_y >= 0 && output_pad_z >= 0
     message: output padding must not be negative
   - check: out_w >= 0 && out_h >= 0 && out_d >= 0
     message: the padding must not exceed the output
+variants: [std/nvidia_conv2d, std/cpu_gemm, std/portable_gemm]

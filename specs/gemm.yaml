@@ -10,6 +10,7 @@ params:
 let:
   taps: 1
   batches: 1
+  phases: 1
   weight_sets: 1
   tileable: 1
   source_width: ${source}.width

@@ -137,7 +137,10 @@ args:
   bias: {type: tensor, const: true, optional: true, storage: dense, doc: "[O]"}
   dst: {type: tensor, access: write, like: src, channels: "weights.shape[-2]", doc: "[..., O]"}
 let:
-  rows: src.batch * src.depth * src.height * src.width
+  phase_rows: src.batch * src.depth * src.height * src.width
+  phase_depth: reduction
+  phased: 1
+  rows: phase_rows
   columns: weights.shape[-2]
   reduction: weights.shape[-1]
   tap_depth: reduction

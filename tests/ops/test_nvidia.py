@@ -1,138 +1,105 @@
-"""Each variant of the nvidia class, at a ragged shape that is large enough to choose it.
+"""The nvidia class's tiled variants, each on every ragged case that its `when` admits.
 
-Those on tensor cores run only on an NVIDIA GPU, and are skipped elsewhere.
+Those on tensor cores run only on an NVIDIA GPU, where all run. Elsewhere a sample of the others does.
 """
 
+import re
 import unittest
 
 import harness
-import numpy as np
+import native
 from harness import Config, View, check, halves, rand, some, spec
+from products import conv, conv_transpose
 
-# Variant: the batch axes of a and of b, then M, N and K.
-PRODUCTS = {
-    "thin": ((3,), (1,), 2, 44, 1100),
-    "thin_bt": ((), (3,), 2, 44, 1100),
-    "fma_128x64": ((8, 1), (15,), 131, 68, 52),
-    "fma_64x64": ((4, 1, 2), (7, 1), 67, 68, 52),
-    "fma_32x64": ((64,), (), 35, 68, 100),
-    "fma_32x32": ((), (), 771, 100, 196),
-    "fma_8x32": ((), (), 9, 36, 388),
-    "fma_128x64_bt": ((120,), (), 131, 68, 52),
-    "fma_32x64_bt": ((32,), (32,), 35, 68, 100),
-    "fma_16x32_bt": ((), (), 17, 36, 196),
-    "fma_64x64_at": ((24,), (), 68, 72, 51),
-    "fma_padded": ((), (), 769, 771, 773),
-    "any_32x64_bt": ((2,), (), 35, 67, 99),
-    "any_64x64": ((56,), (), 67, 65, 49),
-    "any_32x64": ((), (32,), 35, 67, 99),
-    "any_16x32": ((), (), 17, 33, 193),
-    "mma_128x128": ((5, 1), (10,), 131, 136, 168),
-    "mma_64x64": ((56,), (), 67, 72, 328),
-    "mma_32x64": ((), (), 35, 72, 392),
-    "mma_128x128_bt": ((50,), (50,), 131, 136, 168),
-    "mma_32x64_bt": ((), (), 35, 72, 8),
-    "mma_padded": ((2, 1), (3,), 259, 387, 515),
-}
-
-# Variant: the shape of src, the outputs, and the kernel's height and width.
-CONVOLUTIONS = {
-    "thin": ((2, 2, 1, 130), 22, 3, 3),
-    "fma_128x64": ((6, 200, 53, 4), 68, 3, 3),
-    "fma_64x64": ((3, 97, 51, 8), 68, 3, 2),
-    "fma_32x64": ((2, 83, 51, 12), 70, 3, 3),
-    "fma_32x32": ((2, 35, 45, 24), 35, 3, 3),
-    "fma_16x32": ((1, 35, 45, 44), 36, 3, 3),
-    "fma_8x32": ((2, 7, 5, 44), 36, 3, 3),
-    "any_32x64": ((2, 15, 9, 3), 67, 7, 5),
-    "mma_128x128": ((3, 170, 53, 16), 132, 3, 3),
-    "mma_64x64": ((3, 97, 51, 40), 68, 3, 2),
-    "mma_32x64": ((2, 35, 45, 40), 70, 3, 3),
-    "mma_16x32": ((2, 7, 5, 72), 35, 3, 3),
-}
+SAME = {"pad_left": 1, "pad_right": 1, "pad_top": 1, "pad_bottom": 1}
 
 
-def cases(table):
-    """Those on tensor cores, which cost nothing to skip, and a sample of the others."""
-    portable = [name for name in table if "mma" not in name]
-    names = [*some("nvidia", *portable, count=len(portable) // 2), *table.keys() - portable]
-    return [(name, table[name]) for name in sorted(names)]
+def tiled(op, precision):
+    """The names of the op's tiled and depthwise variants that this device can run."""
+    table = native.compile_specs((op,), None, precision, "dense")[-1]
+    names = [
+        variant.name
+        for variant in table.variants
+        if "nvidia" in variant.classes
+        and re.search(r"\b(tile_k|span)=", variant.params)
+        and variant.needs <= native.device().features
+    ]
+    return list(dict.fromkeys(names))
 
 
-def forced(variant):
-    return Config("nvidia", "mixed" if "mma" in variant else "f32", "dense", variant)
+def suits(op, on, case):
+    try:
+        check(op, on=on, **case)
+    except native.KilnError as error:
+        if "`when` holds" not in str(error):
+            raise
+        return False
+    return True
 
 
-def draws(variant):
-    return halves if "mma" in variant else rand
-
-
-def convolve(src, weights, bias, stride_y, groups):
-    """With a padding of half the kernel, and a stride of 1 along x."""
-    outputs, height, width, depth = weights.shape
-    padded = np.pad(src, [(0, 0), (height // 2,) * 2, (width // 2,) * 2, (0, 0)]).astype("f8")
-    windows = np.lib.stride_tricks.sliding_window_view(padded, (height, width), (1, 2))
-    windows = windows[:, ::stride_y]
-    windows = windows.reshape(*windows.shape[:3], groups, depth, height, width)
-    kernels = weights.reshape(groups, outputs // groups, height, width, depth)
-    sums = np.einsum("nyxgcij,goijc->nyxgo", windows, kernels, optimize=True)
-    return sums.reshape(*sums.shape[:3], outputs) + bias
-
-
-def check_convolution(variant, shape, outputs, height, width, groups=1):
-    draw = draws(variant)
-    src, bias = draw(*shape), draw(outputs)
-    weights = draw(outputs, height, width, shape[-1] // groups)
-    check(
-        "std/conv2d",
-        convolve(src, weights, bias, 2, groups),
-        forced(variant),
-        src=View(src, gap=8),
-        weights=View(weights, offset=1, order=(0, 3, 1, 2)),
-        bias=bias,
-        groups=groups,
-        stride_y=2,
-        pad_left=width // 2,
-        pad_right=width // 2,
-        pad_top=height // 2,
-        pad_bottom=height // 2,
-    )
-
-
-class Matmul(unittest.TestCase):
-    def test_tiles(self):
-        for variant, (a_batch, b_batch, m, n, k) in cases(PRODUCTS):
-            with self.subTest(variant):
-                a, b = draws(variant)(*a_batch, m, k), draws(variant)(*b_batch, k, n)
-                turn_a, turn_b = variant.endswith("_at"), variant.endswith("_bt")
-                check(
-                    "std/matmul",
-                    a.astype("f8") @ b,
-                    forced(variant),
-                    a=View(a.swapaxes(-1, -2) if turn_a else a, gap=8),
-                    b=View(b.swapaxes(-1, -2) if turn_b else b, offset=8),
-                    transpose_a=turn_a,
-                    transpose_b=turn_b,
-                )
-
-    def test_any_strides(self):
+class Tiles(unittest.TestCase):
+    def each_variant(self, op, cases, sample, all_suit=True):
+        """`cases` gives a list of arguments, from a function that draws arrays."""
+        ran = 0
         for precision, draw in {"f32": rand, "mixed": halves}.items():
-            a, b = draw(2, 70, 19), draw(2, 70, 7)
-            check(
-                "std/matmul",
-                a.astype("f8").swapaxes(1, 2) @ b,
-                Config("nvidia", precision, "dense", "any_16x32"),
-                a=View(a, offset=1, gap=3),
-                b=View(b, order=(2, 1, 0)),
-                dst=View(offset=3, gap=1),
-                transpose_a=True,
-            )
+            names, drawn = tiled(op, precision), cases(draw)
+            if native.device().device_class != "nvidia":
+                names = some(op, *names, count=min(sample if draw is rand else 1, len(names)))
+            for name in names:
+                with self.subTest(name, precision=precision):
+                    on = Config("nvidia", precision, "dense", name)
+                    count = sum(suits(op, on, case) for case in drawn)
+                    self.assertTrue(count or not all_suit, "no case suits it")
+                    ran += count
+        self.assertTrue(ran)
+
+
+def product(a, b, turn_a=False, turn_b=False, gap=8, **dst):
+    return {
+        "expect": a.astype("f8") @ b,
+        "a": View(a.swapaxes(-1, -2) if turn_a else a, gap=gap),
+        "b": View(b.swapaxes(-1, -2) if turn_b else b, offset=gap),
+        "dst": View(**dst),
+        "transpose_a": turn_a,
+        "transpose_b": turn_b,
+    }
+
+
+def layer(draw, shape, weights, reference=conv, gap=8, **options):
+    """Arguments of a convolution, whose weights are in another order than their axes."""
+    outputs = weights[0] if reference is conv else weights[-1] * options.get("groups", 1)
+    src, kernel, bias = draw(*shape), draw(*weights), draw(outputs)
+    order = (0, len(weights) - 1, *range(1, len(weights) - 1))
+    return {
+        "expect": reference(src, kernel, bias, **options),
+        "src": View(src, gap=gap),
+        "weights": View(kernel, offset=1, order=order),
+        "bias": bias,
+        **options,
+    }
+
+
+class Matmul(Tiles):
+    def test_tiles(self):
+        def cases(draw):
+            return [
+                product(draw(2, 1, 139, 584), draw(2, 584, 264)),
+                product(draw(139, 584), draw(2, 584, 268), turn_b=True),
+                product(draw(136, 583), draw(583, 264), turn_a=True, offset=4),
+                product(draw(1100, 24), draw(24, 40)),
+                product(draw(3, 2, 1104), draw(1, 1104, 44)),
+                product(draw(2, 1104), draw(3, 1104, 44), turn_b=True),
+                product(draw(2, 67, 99), draw(99, 35), turn_b=True, gap=3, offset=3),
+                product(draw(2, 19, 70), draw(2, 70, 7), turn_a=True, gap=1, order=(2, 1, 0)),
+            ]
+
+        self.each_variant("std/matmul", cases, sample=5)
 
     def test_more_batches_than_a_cuda_grid_has_rows(self):
         if harness.native.device().device_class != "nvidia":
             self.skipTest("the limit is NVIDIA's")
         a, b = rand(70000, 3, 4), rand(4, 4)
-        check("std/matmul", a.astype("f8") @ b, forced("fma_8x32"), a=a, b=b)
+        check("std/matmul", a.astype("f8") @ b, Config("nvidia", "f32", "dense", "fma_8x32"), a=a, b=b)
 
     def test_zero_points(self):
         tiles = {"mma_128x128": (50, 131, 133, 301), "mma_64x64": (2, 67, 5, 3)}
@@ -152,27 +119,63 @@ class Matmul(unittest.TestCase):
                     )
 
 
-class Convolution(unittest.TestCase):
+class Convolution(Tiles):
     def test_tiles(self):
-        for variant, case in cases(CONVOLUTIONS):
-            with self.subTest(variant):
-                check_convolution(variant, *case)
+        def cases(draw):
+            depthwise = [
+                layer(draw, (2, 9, 17, 12), (12, k, k, 1), groups=12, stride_x=s, stride_y=s, **SAME)
+                for k, s in [(3, 1), (3, 2), (5, 1), (5, 2), (7, 1)]
+            ]
+            return [
+                layer(draw, (2, 19, 9, 72), (264, 3, 3, 72), stride_y=2, **SAME),
+                layer(draw, (1, 33, 35, 8), (35, 1, 2, 8), dilation_x=3, pad_right=-1),
+                layer(draw, (2, 15, 9, 3), (67, 7, 5, 3), gap=1, stride_x=2, **SAME),
+                layer(draw, (2, 7, 9, 48), (120, 3, 3, 16), groups=3, **SAME),
+                layer(draw, (2, 1, 1, 130), (22, 3, 3, 130), **SAME),
+                layer(draw, (1, 2, 37, 8), (8, 1, 11, 1), groups=8, pad_left=5),
+                layer(draw, (1, 9, 7, 6), (6, 5, 2, 1), groups=6, gap=1, dilation_y=2),
+                *depthwise,
+            ]
 
-    def test_groups(self):
-        for variant in ["fma_8x32", "mma_16x32"]:
-            with self.subTest(variant):
-                check_convolution(variant, (2, 7, 5, 48), 120, 3, 3, groups=3)
+        self.each_variant("std/conv2d", cases, sample=6)
 
-    def test_depthwise(self):
-        check_convolution("depthwise_vectors_3x3", (2, 9, 7, 12), 12, 3, 3, groups=12)
-        check_convolution("depthwise_vectors", (2, 9, 7, 12), 12, 5, 2, groups=12)
+    def test_transposed(self):
+        def cases(draw):
+            wide = {"stride_x": 3, "stride_y": 2, "output_pad_y": 1, "pad_left": -2, "pad_top": 3}
+            dilated = {"stride_x": 2, "dilation_y": 2, "groups": 2, **SAME}
+            return [
+                layer(draw, (2, 9, 11, 40), (40, 3, 2, 72), conv_transpose, **wide),
+                layer(draw, (1, 6, 7, 16), (16, 2, 4, 12), conv_transpose, **dilated),
+                layer(draw, (1, 1, 1, 520), (520, 1, 2, 3), conv_transpose),
+            ]
+
+        self.each_variant("std/conv2d_transpose", cases, sample=2)
+
+    def test_three_axes(self):
+        def cases(draw):
+            deep = {"stride_z": 2, "pad_front": 1, **SAME}
+            return [
+                layer(draw, (2, 5, 6, 7, 32), (40, 3, 2, 3, 32), **deep),
+                layer(draw, (2, 5, 6, 7, 8), (8, 3, 3, 3, 1), groups=8, dilation_z=2, **deep),
+                layer(draw, (1, 4, 3, 9, 8), (16, 2, 3, 3, 4), groups=2, **deep),
+            ]
+
+        self.each_variant("std/conv3d", cases, sample=3, all_suit=False)
+
+    def test_three_axes_transposed(self):
+        def cases(draw):
+            deep = {"stride_z": 2, "stride_x": 2, "pad_front": 1, **SAME}
+            return [layer(draw, (2, 3, 4, 5, 16), (16, 3, 2, 4, 24), conv_transpose, **deep)]
+
+        self.each_variant("std/conv3d_transpose", cases, sample=3, all_suit=False)
 
     def test_fully_connected(self):
-        for variant, rows in [("thin", (2,)), ("fma_8x32", (2, 3, 2, 5)), ("mma_16x32", (19,))]:
-            with self.subTest(variant):
-                src, weights = draws(variant)(*rows, 1096), draws(variant)(37, 1096)
-                expect = src.astype("f8") @ weights.T
-                check("std/fully_connected", expect, forced(variant), src=src, weights=weights)
+        def cases(draw):
+            weights = draw(40, 1096)
+            inputs = [draw(2, 1096), draw(2, 3, 2, 13, 1096)]
+            return [{"expect": x.astype("f8") @ weights.T, "src": x, "weights": weights} for x in inputs]
+
+        self.each_variant("std/fully_connected", cases, sample=2)
 
     def test_fixed_shapes_and_a_residual(self):
         block = spec(
@@ -180,7 +183,7 @@ class Convolution(unittest.TestCase):
             kiln: 1
             pipeline: block
             inputs:
-              x: {type: tensor, shape: [1, 7, 7, 136]}
+              x: {type: tensor, shape: [1, 23, 29, 136]}
               w: {type: tensor, shape: [136, 1, 1, 136], const: true}
             steps:
               - {op: std/conv2d, with: {src: x, weights: w, dst: mixed}}
@@ -190,9 +193,9 @@ class Convolution(unittest.TestCase):
             "block",
         )
         for precision, draw in {"f32": rand, "mixed": halves}.items():
-            x, w = draw(1, 7, 7, 136), draw(136, 1, 1, 136)
+            x, w = draw(1, 23, 29, 136), draw(136, 1, 1, 136)
             on = Config("nvidia", precision, "dense")
-            result = check(block, convolve(x, w, x, 1, 1), on, x=x, w=w)
+            result = check(block, conv(x, w, x), on, x=x, w=w)
             self.assertRegex(result.dispatches[-1].steps, "conv2d.*add")
 
 

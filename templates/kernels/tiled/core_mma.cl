@@ -1,28 +1,39 @@
-% -- The tensor-core core of product.cl, for halves or chars. Both operands must be wide, and chars
-% -- must lie along k. `stages` tiles are in flight to local memory, and each warp sums
-% -- item_m x item_n results. Where the group has more warps than the tile needs, they split tile_k
-% -- among them. All sizes are powers of two.
+% -- The core of product.cl for tensor cores since Ampere, on halves or chars. Chars must be wide and lie
+% -- along k. `stages` tiles are in flight to local memory, and each warp sums item_m x item_n results. Where
+% -- the group has more warps than the tile needs, they split tile_k among them. All sizes are powers of two.
 % local chars = args[a.object].element.bits == 8
 % local lanes, T = chars and 16 or 8, chars and "uint" or "float"
 % local across, down = tile_n // item_n, tile_m // item_m
 % local split = threads // (32 * across * down)
 % local blocks_m, blocks_n, steps = item_m // 16, item_n // 16, tile_k // (2 * lanes * split)
 % if steps == 0 then error("tile_k is too shallow for so many threads") end
-% local a_bytes = include("kernels/tiled/mma_loader.cl",
-%   { name = "a", of = a, rows = tile_m, start = 0, blocks = blocks_m, warps = down, lanes = lanes, split = split })
-% local page_bytes = a_bytes + include("kernels/tiled/mma_loader.cl",
-%   { name = "b", of = b, rows = tile_n, start = a_bytes, blocks = blocks_n, warps = across, lanes = lanes, split = split })
-% local pitch = tile_n // 4 + 2
-% include("kernels/tiled/collect.cl", { T = T, split = split, rows = 16 * down, pitch = pitch })
+% local pages = include("kernels/tiled/tensor_pages.cl", { a = a, b = b, depth = depth, lanes = lanes })
+% -- The sums leave in rounds, if all at once would take more than 40 KiB.
+% local rounds = math.max(1, split * tile_m * tile_n // 8192)
+% local round_blocks = blocks_m // rounds
+% local drained = include("kernels/tiled/tensor_drain.cl", { T = T, split = split, rows = tile_m // rounds, partial = partial })
 % prelude(function()
-% -- Starts to copy both tiles into `page`, and returns the page after it in the ring that begins at `base`.
-KILN_INLINE uint fetch_tiles(KILN_PARAMS, product_set which, const a_loader *a_side, const b_loader *b_side, uint base, uint page, int first_k) {
-  a_fetch(KILN_ARGS, which, a_side, page, first_k);
-  b_fetch(KILN_ARGS, which, b_side, page, first_k);
-  __asm__ volatile("cp.async.commit_group;" ::: "memory");
-  return page == base + ${(stages - 1) * page_bytes} ? base : page + ${page_bytes};
+% for _, side in ipairs({ { "a", blocks_m, down }, { "b", blocks_n, across } }) do
+%   local name, blocks, warps = table.unpack(side)
+%   local tile = pages[name]
+% -- An item gives ldmatrix the address of one line of the 8 x 8 matrix at `row` and `k`, which count matrices.
+KILN_INLINE uint ${name}_line(uint row, uint k) {
+  return ${name}_place(${tile.deep and "row" or "k"} * 8 + (uint)get_local_id(0) % 8, ${tile.deep and "k" or "row"});
 }
 
+KILN_INLINE void ${name}_read(uint page, uint line, int step, uint4 *matrices) {
+#pragma unroll
+  for (int i = 0; i < ${blocks}; i++) {
+    const uint row = i * ${2 * warps}, k = step * ${2 * split};
+    const uint apart = ${name}_place(${tile.deep and "row * 8, k" or "k * 8, row"});
+    uint x, y, z, w;
+    __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4${tile.deep and "" or ".trans"}.shared.b16 {%0,%1,%2,%3}, [%4];"
+      : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "r"(page + ${tile.start} + (line ^ apart % 128) + apart / 128 * 128) : "memory");
+    matrices[i] = (uint4)(x, y, z, w);
+  }
+}
+
+% end
 KILN_INLINE void multiply(${T} *sum, uint4 u, uint2 v) {
 % if chars then
   __asm__ volatile("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
@@ -35,22 +46,20 @@ KILN_INLINE void multiply(${T} *sum, uint4 u, uint2 v) {
 % end)
 const int lane = lid % 32, warp_x = lid / 32 % ${across}, warp_y = lid / ${32 * across} % ${down};
 const int part = lid / ${32 * across * down};
-a_loader a_side;
-b_loader b_side;
-a_start(KILN_ARGS, which, &a_side, m0, warp_y * 2 + lane / 8 % 2, part * 2 + lane / 16);
-b_start(KILN_ARGS, which, &b_side, n0, warp_x * 2 + lane / 16, part * 2 + lane / 8 % 2);
+const uint a_get = a_line(warp_y * 2 + lane / 8 % 2, part * 2 + lane / 16);
+const uint b_get = b_line(warp_x * 2 + lane / 16, part * 2 + lane / 8 % 2);
 
-__local ${T}4 tiles[${math.max(stages * page_bytes // 16, split * down * 16 * pitch)}] __attribute__((aligned(128)));
+__local ${T}4 tiles[${math.max(stages * pages.bytes // 16, drained)}] __attribute__((aligned(128)));
 const uint base = (uint)(size_t)tiles;
 uint page = base;
 uint4 a_now[${blocks_m}], a_ahead[${blocks_m}], b_now[${blocks_n}], b_ahead[${blocks_n}];
 ${T} sums[${blocks_m}][${2 * blocks_n}][4] = {{{0}}};
 #pragma unroll
-for (int stage = 0; stage < ${stages}; stage++) page = fetch_tiles(KILN_ARGS, which, &a_side, &b_side, base, page, stage * ${tile_k});
+for (int stage = 0; stage < ${stages}; stage++) fetch_tiles(KILN_ARGS, which, &a_side, &b_side, base + stage * ${pages.bytes}, stage * ${tile_k});
 __asm__ volatile("cp.async.wait_group ${stages - 1};" ::: "memory");
 barrier(CLK_LOCAL_MEM_FENCE);
-a_read(&a_side, page, 0, a_ahead);
-b_read(&b_side, page, 0, b_ahead);
+a_read(page, a_get, 0, a_ahead);
+b_read(page, b_get, 0, b_ahead);
 
 for (int k0 = 0; k0 < ${depth}; k0 += ${tile_k}) {
 #pragma unroll
@@ -62,10 +71,11 @@ for (int k0 = 0; k0 < ${depth}; k0 += ${tile_k}) {
     if (step == ${steps}) {
       __asm__ volatile("cp.async.wait_group ${stages - 2};" ::: "memory");
       barrier(CLK_LOCAL_MEM_FENCE);
-      page = fetch_tiles(KILN_ARGS, which, &a_side, &b_side, base, page, k0 + ${stages * tile_k});
+      fetch_tiles(KILN_ARGS, which, &a_side, &b_side, page, k0 + ${stages * tile_k});
+      page = next_page(base, page);
     }
-    a_read(&a_side, page, step % ${steps}, a_ahead);
-    b_read(&b_side, page, step % ${steps}, b_ahead);
+    a_read(page, a_get, step % ${steps}, a_ahead);
+    b_read(page, b_get, step % ${steps}, b_ahead);
 #pragma unroll
     for (int i = 0; i < ${blocks_m * blocks_n * 2}; i++) {
       const int y = i / ${2 * blocks_n};
@@ -75,15 +85,14 @@ for (int k0 = 0; k0 < ${depth}; k0 += ${tile_k}) {
   }
 }
 
-#pragma unroll
-for (int block = 0; block < ${blocks_m}; block++) {
-  __asm__ volatile("cp.async.wait_group 0;" ::: "memory");
+#pragma unroll 1
+for (int round = 0; round < ${rounds}; round++) {
   barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-  for (int i = 0; i < ${4 * blocks_n}; i++) {
-    const int line = (part * ${down} + warp_y) * 16 + i % 2 * 8 + lane / 4;
-    const int pair = (i / 4 * ${across} + warp_x) * 8 + i / 2 % 2 * 4 + lane % 4;
-    ((__local ${T}2 *)tiles)[line * ${2 * pitch} + pair] = (${T}2)(sums[block][i / 2][i % 2 * 2], sums[block][i / 2][i % 2 * 2 + 1]);
+  for (int i = 0; i < ${2 * blocks_m * blocks_n}; i++) {
+    const int y = i / ${2 * blocks_n}, x = i % ${2 * blocks_n};
+    const int line = ((part * ${round_blocks} + y % ${round_blocks}) * ${down} + warp_y) * 16;
+    if (y / ${round_blocks} == round) stage_sums(tiles, line, (x / 2 * ${across} + warp_x) * 2 + x % 2, sums[y][x]);
   }
-  collect(KILN_ARGS, which, tiles, m0 + block * ${16 * down}, n0);
+  drain(KILN_ARGS, which, tiles, m0 + round * ${tile_m // rounds}, n0);
 }

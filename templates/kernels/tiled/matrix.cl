@@ -7,6 +7,7 @@ KILN_INLINE ${name}_row ${name}_locate(KILN_PARAMS, product_set which, int row, 
 }
 
 KILN_INLINE bool ${name}_find(KILN_PARAMS, product_set which, ${name}_row row, int k, int *at) {
+  k += which.first_k;
   *at = row + k * ${k_stride};
   return k < ${depth};
 }

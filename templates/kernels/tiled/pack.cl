@@ -1,17 +1,40 @@
-% -- Turns the weights into a matrix with a line for each k and a column for each output, padded with
-% -- zeros to whole vectors. The bias is its last line.
+% -- Turns the weights into a matrix for each phase, with args.lines lines for k and a column for each output,
+% -- padded with zeros. With b_along = k it is stored column by column. The bias follows them all.
+% local spatial, phased = require("kernels.tiled.index").spatial(spatial_axes), transposed == 1
+% local function stride(axis) return uniform(("weights.strides[%d]"):format(axis)) end
+% if phased then include("kernels/tiled/phases.cl") end
+const int phase = line / args.lines, k = line % args.lines;
+const bool is_output = column < ${uniform("batches * columns")};
 float value = 0.0f;
-if (column < ${uniform("weights.shape[0]")}) {
-  if (k < args.reduction) {
-% if spatial_axes == 0 then
-    value = args.weights.ReadPerChannel<float>(column, 0, 0, k, 0);
-% else
-    const int tap = k / args.tap_depth;
-    value = args.weights.ReadPerChannel<float>(tap % args.kernel_w, tap / args.kernel_w,
-      k % args.tap_depth, column);
-% end
-  } else if (args.bias.Present()) {
-    value = args.bias.Load<float>(column * ${uniform("bias.present ? bias.strides[-1] : 0")});
-  }
+if (phase == args.phases) {
+  if (is_output && args.bias.Present()) value = args.bias.Load<float>(column * ${uniform("bias.present ? bias.strides[-1] : 0")});
+  args.packed.Store<float>(value, line * args.pitch + column);
+  return;
 }
-args.packed.Store<float>(value, k * args.pitch + column);
+% if phased then
+const phase_taps taps = taps_of_phase(KILN_ARGS, phase);
+% end
+if (is_output && k < ${phased and "taps.depth" or "args.reduction"}) {
+  int tap = k / args.tap_depth;
+% if phased then
+  int at = (column / args.columns * args.tap_depth + k % args.tap_depth) * ${stride(0)} + column % args.columns * ${stride(-1)};
+% else
+  int at = column * ${stride(0)} + k % args.tap_depth * ${stride(-1)};
+% end
+% for i, axis in ipairs(spatial) do
+%   local n = axis.name
+%   if phased then
+  at += (taps.first.${n} + tap % taps.count.${n} * args.stride_${n}) * ${stride(-1 - i)};
+  tap /= taps.count.${n};
+%   else
+  at += tap % args.${axis.kernel} * ${stride(-1 - i)};
+  tap /= args.${axis.kernel};
+%   end
+% end
+  value = args.weights.Load<float>(at);
+}
+% if params.b_along == "k" then
+args.packed.Store<float>(value, (phase * args.pitch + column) * args.lines + k);
+% else
+args.packed.Store<float>(value, line * args.pitch + column);
+% end

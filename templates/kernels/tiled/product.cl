@@ -1,19 +1,45 @@
 % -- dst = A B, one tile for each work-group. A is args.rows by `depth`, and B is `depth` by args.columns.
 % -- Matmul, fully connected and convolution differ only in the C that they define first:
-% --   product_set, which   what differs between the products of one dispatch, and its value for this group
+% --   product_set, which   what differs between the products of one dispatch, and its value for this group.
+% --                        It has the set's `number`, its first `channel` of dst, and the group's `first_k`
+% --   tile                 which tile of that product the group takes
 % --   a_row, a_locate      what depends only on a row of A. A row past the end must give one that exists
-% --   a_find               where element k of such a row is, and whether it exists
+% --   a_find               where element k of such a row is, counted from first_k, and whether it exists
 % --   b_row, b_locate, b_find   the same for B, whose "rows" are its columns
-% --   store_sums           writes four sums of one row
+% --   dst_locate           a row's x, y, z and b in dst, and whether it exists
+% --   complete             makes four results of four sums of one row
 % -- and in the constants `a` and `b`:
 % --   object   the argument to load from
 % --   along    "k" or "row": the direction in which neighbours lie side by side
 % --   wide     whether a run in that direction can be loaded as one aligned vector
-% -- The variant's `core` names the template that multiplies.
+% -- The variant's `core` names the template that multiplies, and gives its sums to store_sums. With the
+% -- param `parted`, each group sums only one of args.parts parts of the depth, and the core `join` adds them.
+% local index = require("kernels.tiled.index")
+% local partial = params.parted and core ~= "join"
+% prelude(function()
+% if params.parted then
+KILN_INLINE int partial_at(KILN_PARAMS, product_set which, int row, int column) {
+  return (which.number * args.rows + row) * ${uniform("round_up(columns, 4)")} + column;
+}
+
+% end
+KILN_INLINE void store_sums(KILN_PARAMS, product_set which, ${args.dst.element.float and "float4" or "uint4"} value, int row, int column) {
+% if partial then
+  const int part = ${index.quotient(_ENV, "which.first_k", "part_depth")};
+  args.partials.StoreAligned<float4>(value, part * args.part_length + partial_at(KILN_ARGS, which, row, column));
+% else
+  int4 p;
+  if (dst_locate(KILN_ARGS, which, row, &p))
+    args.dst.Write<${args.dst.element.float and "float" or "int"}>(complete(KILN_ARGS, which, value, row, column),
+      ${index.coordinates(args.dst, "p", "(uint)(which.channel + column) / 4")});
+% end
+}
+% end)
 const int lid = get_local_id(0);
 % -- Tiles go down bands of 8, so that the groups in flight share both operands in the L2 cache.
-const int tiles_m = (args.rows + ${tile_m - 1}) / ${tile_m}, band_tiles = (args.columns + ${tile_n - 1}) / ${tile_n} * 8;
-const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
-const int band_rows = min(tiles_m - band, 8);
-const int m0 = (band + in_band % band_rows) * ${tile_m}, n0 = in_band / band_rows * ${tile_n};
-% include("kernels/tiled/core_" .. core .. ".cl")
+% local tiles_m, tiles_n = ("ceil_div(rows, %d)"):format(tile_m), ("ceil_div(columns, %d)"):format(tile_n)
+const int band = ${index.quotient(_ENV, "tile", "8 * " .. tiles_n)} * 8, in_band = tile - band * ${uniform(tiles_n)};
+const int band_rows = min(${uniform(tiles_m)} - band, 8);
+const int tile_x = band_rows == 8 ? in_band >> 3 : ${index.quotient(_ENV, "in_band", tiles_m .. " % 8")};
+const int m0 = (band + in_band - tile_x * band_rows) * ${tile_m}, n0 = tile_x * ${tile_n};
+% include("kernels/tiled/core_" .. core .. ".cl", { a = a, b = b, depth = partial and "args.part_depth" or depth, partial = partial or false })

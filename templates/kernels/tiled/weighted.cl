@@ -1,30 +1,54 @@
 % -- Convolution and fully connected through product.cl, with no copy of the input: a row of A is an
-% -- output pixel, and k runs over the taps and their channels. B is what pack.cl made. Dimension 1
-% -- counts the groups. The param `wide` says whether src can be loaded as vectors.
+% -- output pixel, and k runs over the taps and their channels. B is what pack.cl made. There is a
+% -- product for each group and phase, and those of one tile run together, since they read the same pixels.
+% -- The param `wide` says whether src can be loaded as vectors.
+% local index = require("kernels.tiled.index")
+% local spatial, phased = index.spatial(spatial_axes), transposed == 1
+% local sizes = { "dst.width", "dst.height", args.dst.axes == "bdhwc" and "dst.depth" or "1" }
+% if phased then
+%   include("kernels/tiled/phases.cl")
+%   for i, axis in ipairs(spatial) do sizes[i] = ("ceil_div(%s, stride_%s)"):format(sizes[i], axis.name) end
+% end
 % prelude(function()
-typedef struct { int group, b_origin; } product_set;
+typedef struct { int number, channel, first_k, group, b_origin;${phased and " phase_taps taps;" or ""} } product_set;
 
-% -- The x and y of a row, and its place along the axes outside those.
-KILN_INLINE int3 pixel_of_row(KILN_PARAMS, int row) {
-  const int line = row / args.dst.Width();
-  return (int3)(row % args.dst.Width(), line % args.dst.Height(), line / args.dst.Height());
+KILN_INLINE int4 pixel_of_row(KILN_PARAMS, int row) {
+  const int line = ${index.quotient(_ENV, "row", sizes[1])};
+  const int plane = ${index.quotient(_ENV, "line", sizes[2])};
+  const int b = ${index.quotient(_ENV, "plane", sizes[3])};
+  return (int4)(row - line * ${uniform(sizes[1])}, line - plane * ${uniform(sizes[2])}, plane - b * ${uniform(sizes[3])}, b);
 }
 
-KILN_INLINE void store_sums(KILN_PARAMS, product_set which, float4 value, int row, int column) {
-  const int3 p = pixel_of_row(KILN_ARGS, row);
-  value += args.packed.LoadAligned<float4>(args.reduction * args.pitch + which.b_origin + column);
-% if spatial_axes == 0 then
-  args.dst.Write<float>(value, p.x, p.y, p.z % args.dst.Depth(), column / 4, p.z / args.dst.Depth());
-% else
-  args.dst.Write<float>(value, p.x, p.y, (which.b_origin + column) / 4, p.z);
+KILN_INLINE bool dst_locate(KILN_PARAMS, product_set which, int row, int4 *p) {
+  *p = pixel_of_row(KILN_ARGS, row);
+  bool inside = true;
+% for _, axis in ipairs(phased and spatial or {}) do
+  (*p).${axis.name} = (*p).${axis.name} * args.stride_${axis.name} + which.taps.output.${axis.name};
+  inside &= (*p).${axis.name} < ${uniform("dst." .. axis.size)};
 % end
+  return inside;
+}
+
+KILN_INLINE float4 complete(KILN_PARAMS, product_set which, float4 value, int row, int column) {
+  return value + args.packed.LoadAligned<float4>(${uniform("phases * lines * pitch")} + which.channel + column);
 }
 % end)
-% local pointwise = spatial_axes == 0 or known("pointwise") == 1
+% local pointwise = spatial_axes == 0 or not phased and known("pointwise") == 1
 % include(pointwise and "kernels/tiled/pixels.cl" or "kernels/tiled/windows.cl")
-% include("kernels/tiled/matrix.cl", { name = "b", rows = "(args.pitch - which.b_origin)",
-%   depth = "args.reduction", row_stride = 1, k_stride = "args.pitch" })
-const int group = ${known("batches == 1") == 1 and 0 or "get_group_id(1)"};
-const product_set which = {group, group * args.columns};
-% include("kernels/tiled/product.cl", { depth = "args.reduction",
-%   a = { object = "src", along = "k", wide = wide }, b = { object = "packed", along = "row", wide = true } })
+% local deep = params.b_along == "k"
+% include("kernels/tiled/matrix.cl", { name = "b", rows = "(args.pitch - which.channel)", depth = "args.lines",
+%   row_stride = deep and "args.lines" or 1, k_stride = deep and 1 or "args.pitch" })
+const int tile = ${index.quotient(_ENV, "get_group_id(0)", "batches * phases")};
+product_set which;
+which.number = get_group_id(0) - tile * ${uniform("batches * phases")};
+which.group = ${known("batches") == 1 and 0 or index.quotient(_ENV, "which.number", "phases")};
+which.channel = which.group * args.columns;
+which.first_k = ${params.parted and "piece * args.part_depth" or 0};
+which.b_origin = which.channel${deep and " * args.lines" or ""};
+% if phased then
+const int phase = which.number - which.group * args.phases;
+which.taps = taps_of_phase(KILN_ARGS, phase);
+which.b_origin += phase * args.lines * args.pitch;
+% end
+% include("kernels/tiled/product.cl", { depth = phased and "which.taps.depth" or "args.reduction",
+%   a = { object = "src", along = "k", wide = wide }, b = { object = "packed", along = deep and "k" or "row", wide = true } })

@@ -1,18 +1,37 @@
 % -- The operand A of weighted.cl where a row is a window of pixels, which may reach into the padding.
-% local function stride(axis) return uniform(("src.strides[%d]"):format(axis)) end
+% local index = require("kernels.tiled.index")
+% local spatial, phased = index.spatial(spatial_axes), transposed == 1
 % prelude(function()
-typedef struct { int left, top, at; } a_row;
+typedef struct { int x, y, z, at; } a_row; // Of the first tap.
 
 KILN_INLINE a_row a_locate(KILN_PARAMS, product_set which, int row, int lanes) {
-  const int3 p = pixel_of_row(KILN_ARGS, min(row, args.rows - 1));
-  const int left = p.x * args.stride_x - args.pad_left, top = p.y * args.stride_y - args.pad_top;
-  return (a_row){left, top, left * ${stride(-2)} + top * ${stride(-3)} + p.z * ${stride(-4)}};
+  int4 p = pixel_of_row(KILN_ARGS, min(row, args.rows - 1));
+% for _, axis in ipairs(spatial) do
+%   local n = axis.name
+%   if phased then
+  p.${n} += which.taps.input.${n};
+%   else
+  p.${n} = p.${n} * args.stride_${n} - args.${axis.pad};
+%   end
+% end
+  return (a_row){p.x, p.y, p.z, ${index.offset(_ENV, "src", "p")}};
 }
 
 KILN_INLINE bool a_find(KILN_PARAMS, product_set which, a_row row, int k, int *at) {
-  const int tap = (uint)k / args.tap_depth, tap_y = (uint)tap / args.kernel_w;
-  const int dx = (tap - tap_y * args.kernel_w) * args.dilation_x, dy = tap_y * args.dilation_y;
-  *at = row.at + (dx * ${stride(-2)} + dy * ${stride(-3)} + ((which.group - tap) * args.tap_depth + k) * ${stride(-1)});
-  return (k < args.reduction) & ((uint)(row.left + dx) < (uint)args.src.Width()) & ((uint)(row.top + dy) < (uint)args.src.Height());
+  k += which.first_k;
+  int tap = ${index.quotient(_ENV, "k", "tap_depth")}, next;
+  int offset = ((which.group - tap) * args.tap_depth + k) * ${uniform("src.strides[-1]")};
+  bool inside = k < ${phased and "which.taps.depth" or "args.reduction"};
+% for i, axis in ipairs(spatial) do
+%   local n = axis.name
+%   local count = phased and "which.taps.count." .. n or "args." .. axis.kernel
+  next = ${i == #spatial and 0 or phased and ("(uint)tap / max(%s, 1)"):format(count) or index.quotient(_ENV, "tap", axis.kernel)};
+  const int d${n} = (tap - next * ${count}) * ${phased and "-" or ""}args.dilation_${n};
+  offset += d${n} * ${uniform(("src.broadcast_strides[%d]"):format(-1 - i))};
+  inside &= (uint)(row.${n} + d${n}) < (uint)${uniform("src." .. axis.size)};
+  tap = next;
+% end
+  *at = row.at + offset;
+  return inside;
 }
 % end)

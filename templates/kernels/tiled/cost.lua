@@ -1,0 +1,41 @@
+-- Expressions for the `cost` of the tiled kernels, in microseconds.
+local M = {}
+
+---What one work-group of a variant takes. A spec gives it as the param `timing`, in this order.
+---@class kiln.Timing
+---@field [1] integer How many groups a compute unit holds at once.
+---@field [2] number The time that a wave of groups waits, at its start and end together,
+---@field [3] number and in each step.
+---@field [4] number The time for which a group has its compute unit to itself, at its start and end,
+---@field [5] number and in each step.
+
+---The busiest compute unit sets the time, so ragged tiles and a last wave that is half empty both count.
+---@param timing kiln.Timing
+---@param groups string An expression.
+---@param steps string Another: how often a group goes round its loop.
+---@return string
+function M.waves(timing, groups, steps)
+  local resident, start, wait, finish, step = table.unpack(timing)
+  local share = ("ceil_div(%s, device.compute_units)"):format(groups)
+  local form = "ceil_div(%s, %d) * (%s + %s * %s) + %s * (%s + %s * %s)"
+  return form:format(share, resident, start, wait, steps, share, finish, step, steps)
+end
+
+---Of product.cl.
+---@param params {timing: kiln.Timing, tile_m: integer, tile_n: integer, tile_k: integer, parted: boolean?}
+---@return string
+function M.product(params)
+  if not params.parted then
+    return M.waves(params.timing, "tile_count", ("ceil_div(reduction, %d * phases)"):format(params.tile_k))
+  end
+  -- The join is a dispatch, and the partial sums go to the L2 cache and back.
+  return "2.5 + parts * part_length * 2e-6 + "
+    .. M.waves(params.timing, "tile_count * parts", ("(part_depth / %d)"):format(params.tile_k))
+end
+
+---Of depthwise.cl.
+---@param params {timing: kiln.Timing}
+---@return string
+function M.depthwise(params) return M.waves(params.timing, "ceil_div(blocks, 128)", "reduction") end
+
+return M
