@@ -209,6 +209,9 @@ let:
   padded_d: src.depth + pad_front + pad_back
   out_d: (padded_d - span_z) / stride_z + 1
   taps: kernel_w * kernel_h * kernel_d
+  pointwise: >-
+    taps == 1 && max(stride_x, stride_y, stride_z) == 1 &&
+    (pad_left | pad_right | pad_top | pad_bottom | pad_front | pad_back) == 0
 require:
   - {check: stride_z >= 1 && dilation_z >= 1, message: strides and dilations must be at least 1}
   - {check: padded_d >= span_z, message: the kernel must fit inside the padded input}

@@ -10,7 +10,6 @@ params:
 let:
   taps: 1
   batches: 1
-  phases: 1
   weight_sets: 1
   tileable: 1
   source_width: ${source}.width
@@ -24,6 +23,15 @@ let:
   packed_length: max(weight_sets * panels * packed_rows, 1) * block_s * 4
   biases_length: max(weight_sets * panels, 1) * block_s * 4
   block_fits: "column_slices % block_s == 0 || column_slices >= (block_s == 8 ? 32 : 2 * block_s)"
+  # For kernels/tiled/product.cl. With the param `crowd`, the depth is cut into parts until each compute
+  # unit has that many jobs.
+  phases: 1
+  tile_count: ceil_div(rows, tile_m) * ceil_div(columns, tile_n) * batches * phases
+  wanted_parts: max(1, crowd * device.compute_units / max(tile_count, 1))
+  part_depth: tile_k * max(4, ceil_div(ceil_div(reduction, tile_k), wanted_parts))
+  parts: ${params.crowd and "ceil_div(reduction, part_depth)" or 1}
+  part_length: batches * rows * round_up(columns, 4)
+  jobs: tile_count * parts
 ---
 # A tile of 6 x 16 fills the registers of AVX2 and NEON, and one of 8 x 32 suits those of AVX-512. A task
 # takes as many panels as fit 256 KiB of cache, and streams rows past them.

@@ -78,7 +78,7 @@ def work_of(number: int, row: Row, trial: Row, units: int) -> Work | None:
             depth = max(4, up(steps, max(1, int(params["crowd"]) * units // groups)))
             parts, steps = up(steps, depth), depth
             groups *= parts
-            extra = 2.5 + parts * size.sets * size.rows * size.columns * 2e-6
+            extra = 3.5 + parts * size.sets * size.rows * size.columns * 2e-6
         if trial["variant"].endswith("padded"):
             extra = 5 + (size.rows + size.columns) * size.sets * size.reduction * 4e-6
     else:

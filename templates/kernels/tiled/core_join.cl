@@ -1,5 +1,6 @@
 % -- The core of product.cl that adds up a parted product. The groups that made a tile's parts share this work.
-for (int i = piece * ${threads} + lid; i < ${tile_m * tile_n // 4}; i += args.parts * ${threads}) {
+const int part = which.first_k / args.part_depth;
+for (int i = part * ${threads} + lid; i < ${tile_m * tile_n // 4}; i += args.parts * ${threads}) {
   const int row = m0 + i / ${tile_n // 4}, column = n0 + i % ${tile_n // 4} * 4;
   if (row >= args.rows || column >= args.columns) continue;
   const int at = partial_at(KILN_ARGS, which, row, column);

@@ -22,16 +22,21 @@ function M.waves(timing, groups, steps)
 end
 
 ---Of product.cl.
----@param params {timing: kiln.Timing, tile_m: integer, tile_n: integer, tile_k: integer, parted: boolean?}
+---@param params {timing: kiln.Timing, tile_m: integer, tile_n: integer, tile_k: integer, crowd: integer?}
 ---@return string
 function M.product(params)
-  if not params.parted then
+  if not params.crowd then
     return M.waves(params.timing, "tile_count", ("ceil_div(reduction, %d * phases)"):format(params.tile_k))
   end
   -- The join is a dispatch, and the partial sums go to the L2 cache and back.
-  return "2.5 + parts * part_length * 2e-6 + "
-    .. M.waves(params.timing, "tile_count * parts", ("(part_depth / %d)"):format(params.tile_k))
+  return "3.5 + parts * part_length * 2e-6 + "
+    .. M.waves(params.timing, "jobs", ("(part_depth / %d)"):format(params.tile_k))
 end
+
+---Of product.cl, after pad.cl has copied both operands.
+---@param params table
+---@return string
+function M.padded(params) return "5 + (rows + columns) * 4e-6 * batches * reduction + " .. M.product(params) end
 
 ---Of depthwise.cl.
 ---@param params {timing: kiln.Timing}

@@ -6,15 +6,16 @@
 % local apart = span > 1 and known("stride_x") or 1
 % local loads = (block_x - 1) * apart + span
 % local solid, mixes = spatial_axes == 3, known("depthwise") ~= 1
+% local lanes = mixes and 4 or 1
 % local columns, lines = ("ceil_div(dst.width, %d)"):format(block_x), ("ceil_div(dst.height, %d)"):format(block_y)
-% local unroll = not mixes and (known("kernel_w * kernel_h") or math.huge) * block_x * block_y <= 200 and "#pragma unroll" or ""
+% local unroll = not mixes and (known("kernel_w * kernel_h") or math.huge) * block_x * block_y <= (params.most_unrolled or 200) and "#pragma unroll" or ""
 const int block = ${index.quotient(_ENV, "i", "dst.slices")}, s = i - block * args.dst.Slices();
 const int line = ${index.quotient(_ENV, "block", columns)}, x = (block - line * ${uniform(columns)}) * ${block_x};
 const int plane = ${index.quotient(_ENV, "line", lines)}, y = (line - plane * ${uniform(lines)}) * ${block_y};
 const int b = ${index.quotient(_ENV, "plane", solid and "dst.depth" or "1")}, z = plane - b * args.dst.Depth();
 float4 sums[${block_y}][${block_x}];
 #pragma unroll
-for (int j = 0; j < ${block_y * block_x}; j++) sums[j / ${block_x}][j % ${block_x}] = args.packed.LoadAligned<float4>(args.reduction * args.pitch + s * 4);
+for (int j = 0; j < ${block_y * block_x}; j++) sums[j / ${block_x}][j % ${block_x}] = args.packed.LoadAligned<float4>(args.lines * args.pitch + s * 4);
 
 % -- One round for each layer of the kernel, and each slice of a group.
 % local slices = mixes and "group_in / 4" or "1"
@@ -39,16 +40,24 @@ for (int round = 0; round < ${uniform(slices .. (solid and " * kernel_d" or ""))
         const float4 value = args.src.Read<float>(near_x, near_y, ${solid and "from_z, " or ""}from_s, b);
         values[j] = (near_x == from_x) & (near_y == from_y) ? value : (float4)(0.0f);
       }
+      float4 weights[${block_y * span}][${lanes}];
+#pragma unroll
+      for (int j = 0; j < ${block_y * span * lanes}; j++) {
+        const int tap_y = clamp(row - j / ${span * lanes} * args.stride_y, 0, args.kernel_h - 1), tap_x = min(first + j / ${lanes} % ${span}, args.kernel_w - 1);
+        const int tap = (tap_z * args.kernel_h + tap_y) * args.kernel_w + tap_x;
+        weights[j / ${lanes}][j % ${lanes}] = args.packed.LoadAligned<float4>((tap * args.group_in + member * 4 + j % ${lanes}) * args.pitch + s * 4);
+      }
 #pragma unroll
       for (int j = 0; j < ${block_y * span}; j++) {
-        const int down = j / ${span}, along = j % ${span}, tap_y = row - down * args.stride_y;
-        if ((uint)tap_y >= (uint)args.kernel_h || first + along >= args.kernel_w) continue;
-        const int tap = (tap_z * args.kernel_h + tap_y) * args.kernel_w + first + along;
-% for lane = 0, mixes and 3 or 0 do
-        const float4 weight${lane} = args.packed.LoadAligned<float4>((tap * args.group_in + member * 4 + ${lane}) * args.pitch + s * 4);
+        const int down = j / ${span}, along = j % ${span};
+        if ((uint)(row - down * args.stride_y) >= (uint)args.kernel_h || first + along >= args.kernel_w) continue;
 #pragma unroll
-        for (int u = 0; u < ${block_x}; u++) sums[down][u] += values[u * ${apart} + along]${mixes and ".s" .. lane or ""} * weight${lane};
+        for (int u = 0; u < ${block_x}; u++) {
+          const float4 value = values[u * ${apart} + along];
+% for lane = 0, lanes - 1 do
+          sums[down][u] += value${mixes and ".s" .. lane or ""} * weights[j][${lane}];
 % end
+        }
       }
     }
   }

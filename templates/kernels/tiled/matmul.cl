@@ -1,5 +1,6 @@
 % -- Matmul through product.cl. The params a_along and b_along give each operand's direction, and
-% -- `wide` whether both can be loaded as vectors, or only `a`. With `padded`, the operands are pad.cl's copies.
+% -- `wide` whether both can be loaded as vectors, or which. With `padded`, the operands are pad.cl's copies.
+% local index = require("kernels.tiled.index")
 % prelude(function()
 typedef struct { int number, channel, first_k, y, z, b, a_origin, b_origin; } product_set;
 
@@ -28,7 +29,7 @@ KILN_INLINE int4 complete(KILN_PARAMS, product_set which, uint4 value, int row, 
 %   include("kernels/tiled/matrix.cl", { name = "a", rows = "args.rows", depth = depth, row_stride = depth, k_stride = 1 })
 %   include("kernels/tiled/matrix.cl", { name = "b", rows = "args.columns", depth = depth, row_stride = depth, k_stride = 1 })
 % else
-%   a, b = { object = "a", along = a_along, wide = wide ~= false }, { object = "b", along = b_along, wide = wide == true }
+%   a, b = { object = "a", along = a_along, wide = wide == true or wide == "a" }, { object = "b", along = b_along, wide = wide == true or wide == "b" }
 %   depth = "args.reduction"
 %   include("kernels/tiled/matrix.cl", { name = "a", rows = "args.rows", depth = depth,
 %     row_stride = "args.a_row_stride", k_stride = "args.a_k_stride" })
@@ -36,15 +37,13 @@ KILN_INLINE int4 complete(KILN_PARAMS, product_set which, uint4 value, int row, 
 %     row_stride = "args.b_column_stride", k_stride = "args.b_k_stride" })
 % end
 % local function stride(operand, axis) return uniform(("%s.broadcast_strides[%d]"):format(operand.object, axis)) end
-const int tile = get_group_id(0);
-product_set which;
-which.number = get_group_id(1);
-which.channel = 0;
-which.first_k = ${params.parted and "piece * args.part_depth" or 0};
-const int plane = which.number / args.dst.Height();
-which.y = which.number % args.dst.Height();
-which.z = plane % args.dst.Depth();
-which.b = plane / args.dst.Depth();
-which.a_origin = which.y * ${stride(a, -3)} + which.z * ${stride(a, -4)} + which.b * ${stride(a, -5)};
-which.b_origin = which.y * ${stride(b, -3)} + which.z * ${stride(b, -4)} + which.b * ${stride(b, -5)};
-% include("kernels/tiled/product.cl", { a = a, b = b, depth = depth })
+% prelude(function()
+KILN_INLINE product_set set_at(KILN_PARAMS, int number, int first_k) {
+  const int plane = ${index.quotient(_ENV, "number", "dst.height")}, b = ${index.quotient(_ENV, "plane", "dst.depth")};
+  const int y = number - plane * args.dst.Height(), z = plane - b * args.dst.Depth();
+  return (product_set){number, 0, first_k, y, z, b,
+    y * ${stride(a, -3)} + z * ${stride(a, -4)} + b * ${stride(a, -5)},
+    y * ${stride(b, -3)} + z * ${stride(b, -4)} + b * ${stride(b, -5)}};
+}
+% end)
+% include("kernels/tiled/product.cl", { a = a, b = b, depth = depth, sets_first = false })

@@ -7,7 +7,7 @@
 KILN_INLINE uint next_page(uint base, uint page) { return page == base + ${(stages - 1) * page_bytes} ? base : page + ${page_bytes}; }
 
 % -- Starts one group of copies, which is empty past the end.
-KILN_INLINE void fetch_tiles(KILN_PARAMS, product_set which, const a_loader *a_side, const b_loader *b_side, uint page, int first_k) {
+KILN_INLINE void fetch_tiles(KILN_PARAMS, product_set which, a_loader *a_side, b_loader *b_side, uint page, int first_k) {
   if (first_k < ${depth}) {
     b_fetch(KILN_ARGS, which, b_side, page, first_k);
     a_fetch(KILN_ARGS, which, a_side, page, first_k);

@@ -1,6 +1,7 @@
 % -- The tile of the operand `name` in local memory, as tensor cores read it. It has `rows` rows of `lanes`
 % -- elements to a 16-byte run, and starts `start` bytes into a page. Defines NAME_loader, which NAME_start
-% -- sets to a first row, and NAME_fetch, which fills a page. Returns the tile's shape.
+% -- sets to a first row, and NAME_fetch, which fills a page with each tile in turn.
+% -- Returns the tile's shape.
 % --
 % -- A tile is lines of runs: a line for each row if it is `deep`, else for each k. Lines longer than 8 runs are
 % -- cut into panels. A run's place is XORed with its line's number, so that 8 lines lie in different banks.

@@ -38,17 +38,17 @@ KILN_INLINE float4 complete(KILN_PARAMS, product_set which, float4 value, int ro
 % local deep = params.b_along == "k"
 % include("kernels/tiled/matrix.cl", { name = "b", rows = "(args.pitch - which.channel)", depth = "args.lines",
 %   row_stride = deep and "args.lines" or 1, k_stride = deep and 1 or "args.pitch" })
-const int tile = ${index.quotient(_ENV, "get_group_id(0)", "batches * phases")};
-product_set which;
-which.number = get_group_id(0) - tile * ${uniform("batches * phases")};
-which.group = ${known("batches") == 1 and 0 or index.quotient(_ENV, "which.number", "phases")};
-which.channel = which.group * args.columns;
-which.first_k = ${params.parted and "piece * args.part_depth" or 0};
-which.b_origin = which.channel${deep and " * args.lines" or ""};
+% prelude(function()
+KILN_INLINE product_set set_at(KILN_PARAMS, int number, int first_k) {
+  const int group = ${known("batches") == 1 and 0 or index.quotient(_ENV, "number", "phases")};
+  const int channel = group * args.columns, b_origin = channel${deep and " * args.lines" or ""};
 % if phased then
-const int phase = which.number - which.group * args.phases;
-which.taps = taps_of_phase(KILN_ARGS, phase);
-which.b_origin += phase * args.lines * args.pitch;
+  const int phase = number - group * args.phases;
+  return (product_set){number, channel, first_k, group, b_origin + phase * args.lines * args.pitch, taps_of_phase(KILN_ARGS, phase)};
+% else
+  return (product_set){number, channel, first_k, group, b_origin};
 % end
-% include("kernels/tiled/product.cl", { depth = phased and "which.taps.depth" or "args.reduction",
+}
+% end)
+% include("kernels/tiled/product.cl", { depth = phased and "which.taps.depth" or "args.reduction", sets_first = true,
 %   a = { object = "src", along = "k", wide = wide }, b = { object = "packed", along = deep and "k" or "row", wide = true } })
