@@ -86,6 +86,7 @@ class Matmul(Tiles):
                 product(draw(2, 1, 139, 584), draw(2, 584, 264)),
                 product(draw(139, 584), draw(2, 584, 268), turn_b=True),
                 product(draw(136, 583), draw(583, 264), turn_a=True, offset=4),
+                product(draw(40, 583), draw(583, 72), turn_a=True),
                 product(draw(1100, 24), draw(24, 40)),
                 product(draw(3, 2, 1104), draw(1, 1104, 44)),
                 product(draw(2, 1104), draw(3, 1104, 44), turn_b=True),
