@@ -15,7 +15,7 @@ function(add_onnx_test name)
 endfunction()
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
-foreach(script conformance test_attributes test_graphs test_halves test_refusals)
+foreach(script conformance test_attributes test_graphs test_halves test_refusals test_views)
   string(REPLACE test_ "" name onnx.${script})
   add_onnx_test(${name} ${here}/${script}.py)
 endforeach()

@@ -290,7 +290,8 @@ def random_move(g, draw, src):
 def random_work(g, draw, src):
     kind = draw.choice(["smear", "smear", "neg", "neg", "careless", "softmax", "add"])
     if kind == "careless":
-        return g.unary("careless", lambda x: 1 - x, g.neg(src)) if src != "x" else g.neg(src)
+        # It is kept from the caller's tensors, which may well have strides.
+        return g.smear(g.unary("careless", lambda x: 1 - x, g.neg(src) if src == "x" else src))
     if kind == "softmax":
         return g.unary("std/softmax", softmax, src)
     if kind == "add":

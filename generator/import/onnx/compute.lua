@@ -57,6 +57,15 @@ local function broadcasting(operand, order)
   return fits and tensor or tensor:reshape(shape)
 end
 
+---Where no operand broadcasts, a step can take any shape. In that of the transpose which brings the
+---leader into order, it can read the leader with strides, or be fused into the transpose.
+---@return integer[]?
+local function transposed_shape(lead, operands, order)
+  local full = list.all(operands, function(x) return x.tensor and x.count == lead.count end)
+  local tensor = full and lead:raised(#order):arranged(order)
+  return tensor and tensor ~= lead.tensor and tensor.shape or nil
+end
+
 ---Runs an elementwise op of the standard library, with broadcasting.
 ---@param names string[] The op's names for the operands.
 ---@param operands onnx.Value[]
@@ -80,13 +89,16 @@ function M.elementwise(op, names, operands, type, scalars)
       return operand.count == count and runs.same(operand.axes, lead.axes)
     end)
   local order = lead:raised(#shape).order
-  local stored = alike and lead.tensor.shape or {}
+  local moved = not alike and transposed_shape(lead, operands, order)
+  local stored = alike and lead.tensor.shape or moved or {}
   for i, operand in ipairs(operands) do
     local tensor
     if names[i] == "b" and operand:is_float() and operand:number() then
       tensor = operand:number()
     elseif alike then
       tensor = operand.array and operand:laid(nil, {}) or operand.tensor:reshape(stored)
+    elseif moved then
+      tensor = operand:raised(#order):laid(order, moved)
     else
       tensor = broadcasting(operand, order)
       stored = list.broadcast(stored, tensor.shape)
@@ -186,7 +198,10 @@ end
 function M.by_rows(op, x, with, size)
   local order = x:order_ending(x.rank)
   local rows, length = x:arranged(order), x.shape[x.rank]
-  if rows.shape[#rows.shape] ~= length or #rows.shape > 4 then
+  local strided = op == "fully_connected" and rows:transpose_of_rows(length)
+  if strided then
+    rows = strided
+  elseif rows.shape[#rows.shape] ~= length or #rows.shape > 4 then
     local shape = x.rank <= 4 and list.pick(x.shape, order)
     rows = rows:reshape(shape or { list.count(list.part(x.shape, 1, x.rank - 1)), length })
   end

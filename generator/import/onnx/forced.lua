@@ -46,6 +46,7 @@ return function(wishes, names, steps, nodes, inputs)
   end
   for _, result in ipairs(steps) do
     forced[result] = chosen[result.step.node]
+    if forced[result] and result.part_of then forced[result.part_of] = true end
   end
   for _, input in ipairs(inputs) do
     if wished[input.name] and input.tensor:is_real() then

@@ -40,6 +40,22 @@ end
 
 local CONCAT_ARGUMENTS = list.words("a b c d e f g h")
 
+---A value can lie in only one join. So one that goes on from an earlier one, as each layer of a
+---DenseNet does, takes that for its first part.
+---@param parts onnx.Value[]
+---@return onnx.Value[]
+local function after_earlier_join(parts, axis)
+  local joins = parts[1].joins or {}
+  for i = #joins, 1, -1 do
+    local earlier = joins[i]
+    local continues = earlier.axis == axis
+      and #earlier.parts <= #parts
+      and list.equal(earlier.parts, list.part(parts, 1, #earlier.parts))
+    if continues then return list.join({ earlier.result }, list.part(parts, #earlier.parts + 1)) end
+  end
+  return parts
+end
+
 ---@param parts onnx.Value[]
 ---@return onnx.Value
 function M.concat(parts, axis)
@@ -55,6 +71,8 @@ function M.concat(parts, axis)
     return Value.constant(Array.concat(arrays, axis, shape))
   end
   parts = list.filter(parts, function(part) return part.count > 0 end)
+  local given = parts
+  parts = after_earlier_join(parts, axis)
   if #parts == 1 then return parts[1] end
   local most = #CONCAT_ARGUMENTS
   if #parts > most then
@@ -66,11 +84,14 @@ function M.concat(parts, axis)
     )
     return M.concat(groups, axis)
   end
-  local with = { axis = lead:place(axis) }
+  local with = { axis = lead:place(axis) } ---@type table<string, any>
   for i, part in ipairs(parts) do
     with[CONCAT_ARGUMENTS[i]] = part:laid(lead.order)
   end
-  return Value.step("concat", with, lead.type, shape, lead.order)
+  local result = Value.step("concat", with, lead.type, shape, lead.order)
+  given[1].joins = given[1].joins or {}
+  table.insert(given[1].joins, { axis = axis, parts = given, result = result })
+  return result
 end
 
 ---@param shape integer[] One that the value broadcasts to.

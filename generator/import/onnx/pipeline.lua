@@ -3,6 +3,7 @@ local Tensor = require("onnx.tensor")
 local check = require("onnx.check")
 local choose_floats = require("onnx.floats")
 local find_forced = require("onnx.forced")
+local join_siblings = require("onnx.siblings")
 local list = require("onnx.list")
 local safetensors = require("onnx.safetensors")
 local yaml = require("onnx.yaml")
@@ -65,6 +66,17 @@ local function live_steps(self)
     end
   end
   return list.filter(self.made, function(tensor) return live[tensor] end)
+end
+
+---@param outputs onnx.Tensor[]
+local function join_products(self, outputs)
+  local steps = live_steps(self)
+  join_siblings(steps, outputs)
+  self.made = {}
+  for _, tensor in ipairs(steps) do
+    tensor.step.position = nil
+    self:schedule(tensor, tensor.step.node)
+  end
 end
 
 ---@param taken table<string, integer> The last number that was tried after each name.
@@ -152,12 +164,13 @@ end
 ---@return string header
 ---@return onnx.Array[] arrays
 function Pipeline:render(name, f32_steps)
+  local results = list.map(self.outputs, function(output) return output.tensor end)
+  join_products(self, results)
   local steps = live_steps(self)
   check(#steps <= MAX_STEPS, "the model needs %d steps; the limit is %d", #steps, MAX_STEPS)
   local names, weights = name_tensors(self, steps)
   local step_names = name_steps(steps)
   local forced = find_forced(f32_steps, step_names, steps, self.nodes, self.inputs)
-  local results = list.map(self.outputs, function(output) return output.tensor end)
   local in_f32, floats, float_outputs = choose_floats(steps, forced, results)
   local banner = "# Written by `kiln import`. It replaces this file only while this line is here."
   local lines = { banner, "kiln: 1", "pipeline: " .. yaml.value(name) }

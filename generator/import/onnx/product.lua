@@ -51,6 +51,9 @@ local function matrices(x)
   local swapped = list.join(list.range(1, x.rank - 2), { x.rank, x.rank - 1 })
   if x.array or #runs.merged(x.axes) < 2 then return x:laid() end
   if #runs.merged(list.pick(x.axes, swapped)) < 2 then return x:laid(swapped), true end
+  -- Strides can follow any order of the axes, so long as the last lies last.
+  local long = list.filter(x.order, function(axis) return x.shape[axis] > 1 end)
+  if long[#long] == x.rank - 1 then return x:laid(swapped), true end
   return x:laid()
 end
 

@@ -19,6 +19,7 @@ local list = require("onnx.list")
 ---@field label? string A name from the model.
 ---@field input? string The name of the model's input that it is.
 ---@field varies? boolean It depends on an input.
+---@field part_of? onnx.Tensor The product that it is cut from, having been one of its own.
 ---@field forms table<string, onnx.Tensor> Reshapes and transposes of it that exist already.
 local Tensor = { MAX_RANK = 5 }
 Tensor.__index = Tensor
@@ -86,6 +87,19 @@ function Tensor:transpose(order)
   self.forms[key] = self.forms[key]
     or Tensor.computed("transpose", with, self.type, list.pick(self.shape, order))
   return self.forms[key]
+end
+
+---Spares a transpose the reshape after it, which strides could not follow.
+---@param length integer
+---@return onnx.Tensor? # If it is a transpose of whole rows of that length, one with those last.
+function Tensor:transpose_of_rows(length)
+  local with, rank = self.step and self.step.op == "transpose" and self.step.with, #self.shape
+  if not with or with.perm[rank] ~= rank - 1 or self.shape[rank] % length ~= 0 then return nil end
+  if self.shape[rank] == length then return self end
+  if rank == Tensor.MAX_RANK then return nil end
+  local shape = list.join(list.with(with.src.shape, rank, self.shape[rank] // length), { length })
+  local order = list.map(list.join(with.perm, { rank }), function(axis) return axis + 1 end)
+  return with.src:reshape(shape):transpose(order)
 end
 
 return Tensor

@@ -19,6 +19,7 @@ local runs = require("onnx.runs")
 ---@field label? string A constant's name in the model.
 ---@field weights? table<string, onnx.Tensor> The forms in which steps use a constant.
 ---@field origin? onnx.Node The node that computed it.
+---@field joins? {axis: integer, parts: onnx.Value[], result: onnx.Value}[] That start with it.
 ---@field affine? onnx.Affine
 local Value = { MAX_RANK = 10 } -- On its way from one reshape or transpose to the next.
 Value.__index = Value
