@@ -94,6 +94,10 @@ bool parts_read(const scope *in, const view_rule *rule, int element_size, part_r
                                       expr_integer(in, most));
     /* Kernels move a row of less than a slice by single elements, wherever those lie. */
     const bool narrow = expr_known(channels) && channels->value < SLICE;
+    /* At prepare, a host pointer that is aligned to less makes no view `aligned`. */
+    if (!narrow && !expr_known(base))
+        when = expr_and(in, when,
+                        expr_apply(in, KILN_OP_LESS_EQUAL, expr_integer(in, VECTOR_BYTES), base));
     if (!narrow)
         when = expr_and(in, when,
                         expr_and(in, expr_with(in, KILN_OP_EQUAL, place->strides[0], 1),

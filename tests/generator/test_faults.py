@@ -57,6 +57,19 @@ KEYS = [
     ),
 ]
 
+MOVE = changed(TENSORS, "grid:", "views:\n  dst: {in: src, strides: 'src.strides[i]'}\ngrid:")
+PAIR = changed(MOVE, "views:\n", "  more: {type: tensor, access: write, like: src}\nviews:\n")
+VIEWS = [
+    (MOVE, "in: src", "in: ‸scr", "did you mean 'src'"),
+    (MOVE, "in: src", "‸within: src", "unknown key"),
+    (MOVE, "dst: {in: src, ", "‸dst: {", "needs 'in' and 'strides'"),
+    (MOVE, "dst: {in: src", "‸dst: {in: dst", "an output lies in an input"),
+    (MOVE, "strides[i]", "strides[‸j]", "unknown name 'j'"),
+    (MOVE, "in: src", "in: src, offset: ‸0.5", "whole number"),
+    (PAIR, "views:", "‸views:", "if one output is a view, all must be"),
+    (PAIR, "views:\n  dst: {in: src", "‸views:\n  src: {in: dst", "only in an op's one output"),
+    (PAIR, "write, like: src}\nviews:", "read_write}\n‸views:", "cannot update 'more' in place"),
+]
 EXPRESSIONS = [
     (BUFFERS, "dst.length", "dst.‸lenght", "did you mean 'length'"),
     (BUFFERS, "dst.length", "‸dts.length", "did you mean 'dst'"),
@@ -125,7 +138,7 @@ PIPELINES = [
 
 class Faults(SpecTest):
     def test_keys_expressions_and_pipelines(self):
-        for spec, old, new, message in KEYS + EXPRESSIONS + PIPELINES:
+        for spec, old, new, message in KEYS + VIEWS + EXPRESSIONS + PIPELINES:
             with self.subTest(new):
                 self.assert_fault(changed(spec, old, new), message)
 

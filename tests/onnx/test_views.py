@@ -63,6 +63,17 @@ class Views(support.ImportTest):
         _, steps = self.dispatches(g, names[-1], values[-1])
         self.assertEqual(len(steps), 10, steps)
 
+    def test_parts_are_compared_and_timed(self):
+        g = Graph()
+        x = g.input(self.floats(3, 8))
+        self.imports(g.model(g.Softmax(g.Concat(g.Sin(x), g.Cos(x), axis=1))))
+        _, report = support.run_imported(self.out, g.inputs, [], "--precision=mixed", "--compare")
+        rows = [line.split() for line in report.splitlines()[1:]]
+        self.assertEqual([row[3] for row in rows], ["v0.0", "v1.0", "v3.0"])
+        self.assertTrue(all(0 < float(row[0]) < 3e-3 for row in rows), report)
+        _, report = support.run_imported(self.out, g.inputs, [], "--bench")
+        self.assertEqual(report.count(": variant"), 3, report)
+
     def test_windows_are_cut_and_put_back_by_their_neighbours(self):
         g, x, weights = Graph(), self.floats(1, 4, 6, 8), self.floats(8, 8)
         source, swap = g.Neg(g.input(x)), [0, 1, 3, 2, 4, 5]
