@@ -51,16 +51,16 @@ class UNet(nn.Module):
 class Bert(nn.Module):
     """Token 0 is padding, which attention ignores."""
 
-    def __init__(self):
+    def __init__(self, words=100, hidden=64, layers=2, heads=4, inner=128):
         super().__init__()
         import transformers
 
         config = transformers.BertConfig(
-            vocab_size=100,
-            hidden_size=64,
-            num_hidden_layers=2,
-            num_attention_heads=4,
-            intermediate_size=128,
+            vocab_size=words,
+            hidden_size=hidden,
+            num_hidden_layers=layers,
+            num_attention_heads=heads,
+            intermediate_size=inner,
         )
         self.bert = transformers.BertModel(config)
 
@@ -119,8 +119,8 @@ def swin():
     return models.SwinTransformer([4, 4], 24, [2, 2], [2, 4], [4, 4], num_classes=10)
 
 
-def picture(side):
-    return lambda: torch.randn(1, 3, side, side)
+def picture(side, batch=1):
+    return lambda: torch.randn(batch, 3, side, side)
 
 
 MAIN = {
@@ -146,12 +146,23 @@ OTHERS = {
     "recurrent": (Recurrent, lambda: torch.randn(2, 8, 7)),
     "bert": (Bert, lambda: torch.randint(1, 100, (2, 12)) * (torch.arange(12) < 9)),
 }
+FULL_SIZE = {
+    "bert_base": (
+        functools.partial(Bert, 30522, 768, 12, 12, 3072),
+        lambda: torch.randint(1, 30522, (8, 512)) * (torch.arange(512) < 500),
+    ),
+    "vit_b": (models.vit_b_16, picture(224, 16)),
+    "unet_720p": (functools.partial(UNet, 32), lambda: torch.randn(1, 3, 720, 1280)),
+    "efficientnet_b0": (models.efficientnet_b0, picture(224, 32)),
+    "convnext_tiny": (models.convnext_tiny, picture(224, 16)),
+}
+EVERY = MAIN | OTHERS | FULL_SIZE
 
 
 @torch.no_grad()
 def build(name):
     """Returns the network and an input, the same each time."""
-    make_network, make_input = (MAIN | OTHERS)[name]
+    make_network, make_input = EVERY[name]
     torch.manual_seed(0)
     network, example = make_network().eval(), make_input()
     # Fresh layers hold zeros, ones or tiny scales, which would hide whole branches from a test.
@@ -188,7 +199,7 @@ def export(name, exporter, folder):
 
 def add_arguments(parser):
     parser.add_argument("folder", type=Path)
-    parser.add_argument("names", nargs="*", help=f"main (default), others, or {[*MAIN, *OTHERS]}")
+    parser.add_argument("names", nargs="*", help=f"main (default), others, or {list(EVERY)}")
     parser.add_argument("--exporter", choices=EXPORTERS, help="by default, both")
 
 
