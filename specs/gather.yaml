@@ -32,6 +32,7 @@ args:
 let:
   before: along + src.rank
   whole: along != -1
+variants: [std/wide_halves]
 require:
   - {check: src.rank + indices.rank - 1 <= 5, message: the result would have more than 5 axes}
 body: |

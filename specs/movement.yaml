@@ -13,6 +13,22 @@ let:
 grid: {i: row_slices * row_width, y: dst.height, z: dst.depth, b: dst.batch}
 ---
 kiln: 1
+op: wide_halves
+abstract: true
+variants:
+  # For the ops that take kernels/move/slices.cl, and whose `whole` says that runs of channels stay.
+  - name: wide
+    classes: [nvidia, amd, intel, apple, generic]
+    precisions: [mixed, f16]
+    storages: [dense]
+    params: {wide: true}
+    when:
+      - whole
+      - src.aligned && dst.aligned && dst.channels % 8 == 0
+      - src.row_alignment >= 16 && dst.row_alignment >= 16
+    let: {row_slices: dst.channels / 8}
+---
+kiln: 1
 op: slice
 extends: move
 doc: Takes `start:end:step` of each axis, as Python does. Axes past the lists are taken whole.
@@ -140,6 +156,7 @@ body: |
   % end)
   % include("kernels/move/move.cl")
 variants:
+  - wide_halves
   # After the axes that stay, two runs of axes trade places.
   - name: tiled
     storages: [dense]

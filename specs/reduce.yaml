@@ -13,7 +13,7 @@ let:
   flat: src.count > 0 && outer * n * inner == src.count
   # How templates/kernels/reduce/lines/share.cl shares that out.
   rows: inner == 1
-  aligned: src.aligned && (rows || dst.aligned)
+  aligned: "rows ? n % 4 == 0 && src.alignment >= 4 * min(src.element_size, 4) : src.aligned && dst.aligned"
   steps: "ceil_div(n, rows ? lanes : 1)"
   across: next_pow2(min(width, ceil_div(inner, lanes)))
   team: min(group / across, next_pow2(ceil_div(steps, batch)))
@@ -21,6 +21,14 @@ let:
   parts: 1
   chunk: ceil_div(steps, parts)
   items: outer * blocks * across * team
+  reads: 1
+  units: max(device.compute_units, 8) # A driver that does not tell counts as 1.
+  # The forms in templates/kernels/reduce/rows/ move aligned vectors of 16 bytes.
+  vector: 16 / src.element_size
+  in_rows: flat && inner == 1 && src.count >= 4 && src.alignment >= 16 && (reads == 1 || dst.alignment >= 16)
+  whole_vectors: n % vector == 0
+  # With few rows, more work-items share each one. Four keep the accesses of a short one together.
+  row_team: "min(group, next_pow2(max(ceil_div(n, outer < 32 * units ? 8 : 4 * batch), min(n / vector, 4))))"
 grid: {item: "ceil_div(breadth, 4) * lines"}
 # Each op lists those of the next forms that are worth their size to it.
 ---
@@ -71,15 +79,12 @@ variants:
     classes: [gpu]
     precisions: [f32, mixed]
     storages: [dense]
-    when:
-      - src.contiguous
-      - dst.contiguous
-      - flat
-      - steps >= 32 * team && outer * blocks < 2 * device.compute_units
+    when: [src.contiguous, dst.contiguous, flat, steps >= 4 * batch * team]
+    cost: ${require("kernels.reduce.cost").split}
     params: {width: 32, waves: 8}
     let:
       team: group / across
-      parts: min(ceil_div(waves * device.compute_units, outer * blocks), ceil_div(steps, 2 * batch * team))
+      parts: max(1, min(ceil_div(waves * units, outer * blocks), ceil_div(steps, 2 * batch * team)))
       items: outer * blocks * group
     scratch:
       partials: {type: buffer, of: int, length: outer * blocks * across * parts * lanes * 3}
@@ -97,36 +102,6 @@ variants:
     tune: {width: [8, 32], batch: [4, 8], waves: [4, 8, 16]}
 ---
 kiln: 1
-op: fold_warp
-abstract: true
-variants:
-  - name: warp
-    classes: [nvidia]
-    needs: [ptx]
-    storages: [dense]
-    when: [src.contiguous, dst.contiguous, flat]
-    template: kernels/reduce/team.cl
-    grid: {item: items}
-    guard: false
-    workgroup: [group]
-    tune: {group: [64, 128, 256], batch: [2, 4, 8, 16]}
----
-kiln: 1
-op: fold_subgroups
-abstract: true
-variants:
-  - name: subgroups
-    classes: [generic, amd, intel, apple]
-    needs: [subgroups]
-    storages: [dense]
-    when: [src.contiguous, dst.contiguous, flat, inner == 1]
-    let: {rows: 1, across: 1}
-    template: kernels/reduce/team.cl
-    grid: {item: items}
-    guard: false
-    workgroup: [group]
----
-kiln: 1
 op: fold_team
 abstract: true
 variants:
@@ -135,11 +110,67 @@ variants:
     classes: [gpu]
     storages: [dense]
     when: [src.contiguous, dst.contiguous, flat]
+    cost: ${require("kernels.reduce.cost").team}
+    let:
+      # Members cost merges, so a reduction over columns takes no more than fill the device.
+      filling: "rows || reads > 1 ? group : next_pow2(ceil_div(4096 * units, outer * blocks * across))"
+      team: min(group / across, next_pow2(ceil_div(steps, batch)), filling)
     template: kernels/reduce/team.cl
     grid: {item: items}
     guard: false
     workgroup: [group]
     tune: {group: [64, 128, 256], batch: [2, 4, 8]}
+---
+kiln: 1
+op: fold_rows
+abstract: true
+variants:
+  - &streamed
+    name: warp
+    classes: [nvidia]
+    needs: [ptx]
+    storages: [dense]
+    when: [src.contiguous, dst.contiguous, in_rows, n % vector == 0 || n >= 2 * vector]
+    cost: ${require("kernels.reduce.cost").streamed}
+    params: {batch: 8}
+    let: {across: 1, team: row_team}
+    template: kernels/reduce/rows/streamed.cl
+    grid: {item: outer * team}
+    guard: false
+    workgroup: [group]
+    tune: {group: [64, 128, 256], batch: [2, 4, 8, 16]}
+  - {<<: *streamed, name: subgroups, classes: [generic, amd, intel, apple], needs: [subgroups]}
+  - {<<: *streamed, name: streamed, classes: [nvidia, generic, amd, intel, apple], needs: []}
+  - &staged
+    name: staged_warp
+    classes: [nvidia]
+    precisions: [mixed]
+    needs: [ptx]
+    storages: [dense]
+    when: [src.contiguous, dst.contiguous, in_rows, n <= batch * group]
+    cost: ${require("kernels.reduce.cost").staged}
+    params: {group: 128, batch: 8}
+    let:
+      across: 1
+      vector: 4
+      team: next_pow2(ceil_div(n, 4 * batch))
+      turns: 4 * batch * team / max(n, 1)
+      group_rows: max(turns * group / team, 1)
+    template: kernels/reduce/rows/staged.cl
+    grid: {item: "ceil_div(outer, group_rows) * group"}
+    guard: false
+    workgroup: [group]
+  - {<<: *staged, name: staged, classes: [gpu], precisions: [f32, mixed, f16], needs: []}
+---
+kiln: 1
+op: fold_warp
+abstract: true
+variants: [] # Retired, as is the next. Specs that take them in still load.
+---
+kiln: 1
+op: fold_subgroups
+abstract: true
+variants: []
 ---
 kiln: 1
 op: reduction
@@ -152,7 +183,7 @@ let:
   lines: dst.batch * dst.depth * dst.height * dst.width
   finishing_parts: 1
 template: kernels/reduce/any_reduce.cl
-variants: [fold_cpu, fold_split, fold_team]
+variants: [fold_cpu, fold_rows, fold_split, fold_team]
 ---
 kiln: 1
 op: reduction_over_axes
@@ -183,7 +214,7 @@ op: sum
 doc: The sum over some axes. Halves are summed as floats, and integers wrap.
 extends: reduction_over_axes
 params: {fold: sum}
-variants: [fold_cpu_split, fold_cpu, fold_split, fold_warp, fold_subgroups, fold_team]
+variants: [fold_cpu_split, fold_cpu, fold_rows, fold_split, fold_team]
 ---
 kiln: 1
 op: mean

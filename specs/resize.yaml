@@ -21,6 +21,7 @@ args:
   scale_x: {type: float, default: 0.0, doc: The same for the width.}
   dst: {type: tensor, access: write, like: src, height: height, width: width}
 let:
+  whole: 1
   row_width: dst.width
   row_slices: dst.slices
   # Where the pixels of dst lie in src.
@@ -46,6 +47,7 @@ require:
   - {check: rounding >= 0 && rounding <= 3, message: rounding must be from 0 to 3}
   - scale_y >= 0 && scale_x >= 0
   - {check: src.count > 0 || dst.count == 0, message: an empty picture cannot be enlarged}
+variants: [std/wide_halves]
 grid: {i: row_slices * row_width, y: dst.height, b: dst.batch}
 prelude: |
   /* The slack keeps an exact tie from falling either way by rounding error. */
@@ -60,14 +62,24 @@ body: |
   const float from_x = x * args.pixel_step_x + args.first_pixel_x;
   const float from_y = y * args.pixel_step_y + args.first_pixel_y;
   % local T = args.dst.compute.float and types.float or args.dst.compute
-  ${T:vector(4)} value;
-  if (args.mode == 0)
-    value = args.src.Read<${T}>(nearest_pixel(from_x, args.rounding, args.src.Width()),
-                                nearest_pixel(from_y, args.rounding, args.src.Height()), s, b);
-  else
-  % if T.float then
+  % local slices = include("kernels/move/slices.cl", { T = T })
+  ${T:vector(slices.lanes)} value;
+  if (args.mode == 0) {
+    const int x0 = nearest_pixel(from_x, args.rounding, args.src.Width());
+    const int y0 = nearest_pixel(from_y, args.rounding, args.src.Height());
+    value = ${slices.read("x0, y0, s, b")};
+  } else {
+  % if params.wide then
+    const int2 last = (int2)(args.src.Width(), args.src.Height()) - 1;
+    const float2 from = clamp((float2)(from_x, from_y), (float2)(0), convert_float2(last)), part = from - floor(from);
+    const int2 low = convert_int2(from), high = min(low + 1, last);
+    const float8 above = mix(${slices.read("low.x, low.y, s, b")}, ${slices.read("high.x, low.y, s, b")}, part.x);
+    const float8 below = mix(${slices.read("low.x, high.y, s, b")}, ${slices.read("high.x, high.y, s, b")}, part.x);
+    value = mix(above, below, part.y);
+  % elseif T.float then
     value = args.src.ReadBilinear<float>(from_x, from_y, s, b);
   % else
     value = convert_${T:vector(4)}_sat_rte(args.src.ReadBilinear<float>(from_x, from_y, s, b));
   % end
-  args.dst.Write<${T}>(value, x, y, s, b);
+  }
+  ${slices.write("value", "x, y, s, b")};

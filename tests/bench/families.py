@@ -363,6 +363,12 @@ def image_norm(d: Dice) -> Layer:
     return same_shape(d.of("layer_norm", "instance_norm"), src, "scale", "bias")
 
 
+@kind("vision")
+def group_norm(d: Dice) -> Layer:
+    src = (*d.stage()[:3], d.of(32, 64, 128, 256, 320, 512, 640, 1280))
+    return same_shape("group_norm", src, "scale", "bias", groups=d.of(8, 32, 32))
+
+
 @kind("transformer")
 def logits(d: Dice) -> Layer:
     rows = d.of((d.batch(64),), d.tokens()[1:])

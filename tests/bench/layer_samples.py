@@ -59,7 +59,10 @@ def softmax(layer: Layer, at: Shape, src: Window) -> float:
 
 
 def norm(layer: Layer, at: Shape, src: Window, scale: Window, bias: Window | None = None) -> float:
-    line = src[at[0], ALL, ALL, at[3]] if layer.op == "instance_norm" else src[(*at[:-1], ALL)]
+    size = layer.output[-1] // layer.scalars.get("groups", layer.output[-1])
+    first = at[-1] // size * size
+    of_rows = layer.op in ("layer_norm", "rms_norm")
+    line = src[(*at[:-1], ALL)] if of_rows else src[at[0], ALL, ALL, first : first + size]
     mean = 0 if layer.op == "rms_norm" else line.mean()
     standard = (src[at] - mean) / np.sqrt(np.mean((line - mean) ** 2) + 1e-5)
     return standard * scale[at[-1]] + (bias[at[-1]] if bias else 0)
@@ -103,7 +106,7 @@ def transpose(layer: Layer, at: Shape, src: Window) -> float:
 REFERENCES = {
     **dict.fromkeys(["conv2d", "conv2d_transpose", "conv3d"], convolution),
     **dict.fromkeys(["softmax", "log_softmax"], softmax),
-    **dict.fromkeys(["layer_norm", "rms_norm", "instance_norm"], norm),
+    **dict.fromkeys(["layer_norm", "rms_norm", "instance_norm", "group_norm"], norm),
     **dict.fromkeys(["max_pool", "average_pool", "global_max_pool", "global_average_pool"], pool),
     **dict.fromkeys(["sum", "mean", "reduce_max"], reduction),
     **dict.fromkeys(["add", "mul"], binary),

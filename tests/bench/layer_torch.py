@@ -68,6 +68,9 @@ PEERS: dict[str, Callable[..., Tensor]] = {
     "instance_norm": lambda _, src, scale, bias: on_image(
         F.instance_norm, src, None, None, scale, bias
     ),
+    "group_norm": lambda layer, src, scale, bias: on_image(
+        F.group_norm, src, layer.scalars["groups"], scale, bias
+    ),
     "global_average_pool": lambda _, src: src.mean((1, 2), keepdim=True),
     "global_max_pool": lambda _, src: src.amax((1, 2), keepdim=True),
     "sum": lambda layer, src: src.sum(layer.scalars["axes"]),

@@ -39,6 +39,22 @@ class Folding(support.ImportTest):
         ops = self.check(nodes, {"x": x}, {"y": y}, {"w1": w1, "w2": w2, **constants})
         self.assertEqual(ops, ["transpose", "conv2d", "relu", "concat", "conv2d", "transpose"])
 
+    def test_a_group_norm_that_is_spelt_out_keeps_channels_last(self):
+        x, w = self.floats(2, 3, 4, 5), self.floats(6, 3, 1, 1)
+        scale, bias = self.floats(2, 1), self.floats(2, 1)
+        nodes = [
+            node("Conv", "x w", "a"),
+            node("Reshape", "a rows", "b"),
+            node("InstanceNormalization", "b scale bias", "c"),
+            node("Reshape", "c pictures", "y"),
+        ]
+        rows = convolved(x, w).reshape(2, 2, -1)
+        y = (rows - rows.mean(2, keepdims=True)) / np.sqrt(rows.var(2, keepdims=True) + 1e-5)
+        shapes = {"rows": np.array([0, 2, -1]), "pictures": np.array([2, 6, 4, 5])}
+        constants = {"w": w, "scale": scale[:, 0], "bias": bias[:, 0], **shapes}
+        ops = self.check(nodes, {"x": x}, {"y": (y * scale + bias).reshape(2, 6, 4, 5)}, constants)
+        self.assertEqual([op for op in ops if op != "transpose"], ["conv2d", "group_norm"])
+
     def test_batch_norm_leaves_a_shared_convolution_alone(self):
         x, w = self.floats(1, 3, 4, 4), self.floats(5, 3, 1, 1)
         constants, norm = self.norm(5)

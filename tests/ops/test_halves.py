@@ -213,6 +213,7 @@ unary("log_softmax", log_softmax, lambda x: 1e-3)
 unary("rms_norm", root_mean_square)
 unary("layer_norm", lambda x: standardized(x, -1), lambda x: 1e-3)
 unary("instance_norm", lambda x: standardized(x, (1, 2)), lambda x: 1e-3)
+unary("group_norm", lambda x: standardized(x, (1, 2, 3)), lambda x: 1e-3, groups=1)
 case("batch_norm", batch_norm, 2)
 
 product("matmul", [(19, 16), (16, 24)], np.matmul, ("a", "b"), inner=0)

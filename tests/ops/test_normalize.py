@@ -9,7 +9,7 @@ from harness import Config, View, check, rand, refuses, spec, sweep
 
 GPU = Config("nvidia")
 FORMS = (Config("cpu"), GPU, Config(variant="default"))
-SHORT_ROWS = "cpu held_subgroups:subgroups held_warp:ptx held team default"
+SHORT_ROWS = "cpu held_subgroups:subgroups held_warp:ptx held staged streamed team default"
 IMAGES = Config("mali", "mixed", "image2d")
 
 
@@ -30,11 +30,18 @@ def standardized(x, axes, epsilon=1e-5):
 
 class Softmax(unittest.TestCase):
     def test_every_variant(self):
-        x = rand(2, 3, 5, low=-9, high=-1)
+        x = rand(2, 3, 8, low=-9, high=-1)
         sweep("std/softmax", softmax, src=x, sample=2, runs=SHORT_ROWS)
         x = rand(300001)
         but = "default" if harness.is_mesa() else ""
-        sweep("std/softmax", softmax(x), src=x, sample=0, runs="cpu split team default", but=but)
+        sweep(
+            "std/softmax",
+            softmax(x),
+            src=x,
+            sample=0,
+            runs="cpu long_rows:ptx split team default",
+            but=but,
+        )
 
     def test_a_retired_name(self):
         on = Config("nvidia", storage="dense", variant="held_together")
@@ -76,14 +83,14 @@ class Softmax(unittest.TestCase):
 
 class Norms(unittest.TestCase):
     def test_layer_norm_in_every_variant(self):
-        x, scale, bias = rand(2, 3, 5, 7), rand(5, 7), rand(5, 7)
+        x, scale, bias = rand(2, 3, 8, 7), rand(8, 7), rand(8, 7)
         expect = standardized(x, (2, 3)) * scale + bias
         args = {"src": x, "scale": scale, "bias": bias, "axis": 2}
         sweep("std/layer_norm", expect, **args, sample=1, runs=SHORT_ROWS)
 
     def test_subgroups(self):
         on = Config("intel", variant="held_subgroups")
-        for length in (5, 300, 5001):
+        for length in (8, 296, 4000):
             x = rand(3, length)
             check("std/layer_norm", src=x, expect=standardized(x, 1), on=on)
             check("std/softmax", src=x, expect=softmax(x), on=on)
@@ -117,6 +124,19 @@ class Norms(unittest.TestCase):
             x, scale, bias = rand(*shape), rand(shape[-1]), rand(shape[-1])
             expect = standardized(x, tuple(range(1, x.ndim - 1))) * scale + bias
             check("std/instance_norm", src=x, scale=scale, bias=bias, expect=expect, on=on)
+
+    def test_group_norm(self):
+        cases = {(2, 19, 5): 5, (3, 4, 9, 6): 2, (1, 70, 70, 8): 1, (2, 2, 3, 4, 36): 4}
+        for (shape, groups), on in itertools.product(cases.items(), (Config(), IMAGES)):
+            x, scale, bias = rand(*shape, low=1, high=5), rand(shape[-1]), rand(shape[-1])
+            grouped = x.reshape(shape[0], -1, groups, shape[-1] // groups)
+            plain = standardized(grouped, (1, 3)).reshape(shape)
+            args = {"src": x, "groups": groups, "on": on}
+            check("std/group_norm", **args, scale=scale, bias=bias, expect=plain * scale + bias)
+        check("std/group_norm", src=View(x, order=(0, 4, 1, 2, 3)), groups=groups, expect=plain)
+        check("std/group_norm", src=x[:, :0], groups=groups, expect=x[:, :0])
+        refuses("std/group_norm", "groups must divide", src=x, groups=5)
+        refuses("std/group_norm", "groups must divide", src=x, groups=0)
 
     def test_batch_norm(self):
         x, scale, bias, mean = rand(2, 3, 4, 5), rand(5), rand(5), rand(5)

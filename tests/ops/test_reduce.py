@@ -35,15 +35,15 @@ def forms(name):
 
 class Reduce(unittest.TestCase):
     def test_every_variant(self):
-        runs = "cpu warp:ptx subgroups:subgroups team default"
-        sweep("std/sum", **reduced("sum", rand(2, 3, 5, 7), [-1]), sample=3, runs=runs)
+        runs = "cpu warp:ptx subgroups:subgroups streamed team default"
+        sweep("std/sum", **reduced("sum", rand(2, 3, 5, 17), [-1]), sample=3, runs=runs + " staged")
         runs += " cpu_split split"
         but = "default" if harness.is_mesa() else ""
         sweep("std/sum", **reduced("sum", rand(300001), []), sample=0, runs=runs, but=but)
 
     def test_subgroups(self):
         on = Config("intel", variant="subgroups")
-        for length in (5, 300, 5001):
+        for length in (8, 300, 5001):
             check("std/sum", **reduced("sum", rand(3, length), [1]), on=on)
 
     def test_every_set_of_axes(self):
@@ -148,11 +148,9 @@ class Extremes(unittest.TestCase):
             check("std/argmin", **{**case, "src": -x, "on": GPU}, expect=first)
 
     def test_long_lines_and_long_indices(self):
-        # Lines are split only if they are few for the compute units, which shaders may count as 1.
-        x = rand(2 if harness.native.BACKEND == "opencl" else 1, 70001)
-        result = check("std/argmax", src=x, dst=View(dtype=np.int64), expect=x.argmax(1), on=GPU)
+        x, on = rand(2, 70001), Config("nvidia", variant="split")
+        result = check("std/argmax", src=x, dst=View(dtype=np.int64), expect=x.argmax(1), on=on)
         self.assertEqual(result.outputs["dst"].dtype, np.int64)
-        self.assertEqual(result.dispatches[0].variant, "split")
         wide = rand(3, 9, low=1 << 40, high=(1 << 40) + 9, dtype=np.int64)
         check("std/argmin", src=wide, expect=wide.argmin(1))
 

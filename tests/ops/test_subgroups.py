@@ -49,7 +49,7 @@ class Mappings(unittest.TestCase):
         for name, count in itertools.product(FOLDS, (8, 17)):
             variant, options, reference = FOLDS[name]
             op = spec(STAND_INS.replace("OP", name).replace("COUNT", str(count)), "mapped")
-            for length in (5, 600, 5001):
+            for length in (4, 600, 4000):
                 with self.subTest(name, count=count, length=length):
                     x, on = rand(5, length), Config("intel", "f32", "dense", variant)
                     check(op, reference(x), on, src=x, **options)

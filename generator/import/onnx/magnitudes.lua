@@ -18,7 +18,7 @@ local SMALL_INTEGERS = { bool = { 1, 1, 0 }, char = { 128, 128, 0 }, uchar = { 2
 M.MOVES = set("concat expand gather gather_elements pad reshape slice tile transpose")
 M.SUMS = set("cumsum global_average_pool mean sum")
 M.PRODUCTS = set("conv2d conv2d_transpose conv3d conv3d_transpose fully_connected matmul")
-local NORMS = set("instance_norm layer_norm log_softmax softmax")
+local NORMS = set("group_norm instance_norm layer_norm log_softmax softmax")
 
 ---@return boolean # Whether a half holds it with all its digits, and with room to add to it.
 function M.holds(size) return size == 0 or size >= 2 ^ -14 and size <= 2 ^ 15 end
@@ -72,7 +72,7 @@ rule("product", function(size, tensor) return size.src ^ terms(tensor) end)
 rule("cumsum sum", function(size, tensor) return size.src * math.max(terms(tensor), 64) end)
 rule("acos cos hard_sigmoid sigmoid sign softmax", function() return 1 end)
 rule("asin atan erf sin softsign tanh", function(size) return math.min(size.src, 1) end)
-rule("acosh asinh atanh instance_norm layer_norm log", function(_, _, run) return ORDINARY[run] end)
+rule("acosh asinh atanh group_norm instance_norm layer_norm log", function(_, _, run) return ORDINARY[run] end)
 
 function RULES.pow(size, tensor, run)
   local exponent = tensor.step.with.b

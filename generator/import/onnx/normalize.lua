@@ -1,4 +1,5 @@
--- Layer normalisation, which several operators and a pattern come down to.
+-- Layer and group normalisation, which several operators and patterns come down to.
+local Value = require("onnx.value")
 local compute = require("onnx.compute")
 local list = require("onnx.list")
 local move = require("onnx.move")
@@ -24,6 +25,22 @@ function M.layer(x, axis, epsilon, scale, bias)
   local rows = x:reshape(list.join(list.part(x.shape, 1, axis - 1), { length }))
   local with = { scale = row(scale), bias = row(bias), epsilon = epsilon }
   return compute.by_rows("layer_norm", rows, with, length):reshape(x.shape)
+end
+
+---@param x onnx.Value
+---@return boolean # Whether `M.group` takes it as it lies.
+function M.suits_group(x)
+  return x.rank >= 3 and x.rank <= 5 and list.equal(x.order, list.channels_last(x.rank))
+end
+
+---@param x onnx.Value
+---@param scale onnx.Value One number for each channel, as is `bias`.
+---@return onnx.Value
+function M.group(x, groups, epsilon, scale, bias)
+  local order = list.channels_last(x.rank)
+  local with = { src = x:laid(order), scale = scale:laid(), bias = bias:laid() }
+  with.groups, with.epsilon = groups, epsilon
+  return Value.step("group_norm", with, x.type, x.shape, order)
 end
 
 return M

@@ -7,6 +7,7 @@
 % -- Where the op's `whole` holds, slices come from slices.
 % local T = args.dst.linked and args.dst.compute.float and types.float or args.dst.compute
 % local whole, sources = known("whole"), params.sources or { "src" }
+% local slices = include("kernels/move/slices.cl", { T = T })
 % include("kernels/move/row.cl", { out = args.dst })
 % if not params.fills then
 const ${T} fill = 0;
@@ -15,14 +16,16 @@ const ${T} fill = args.value != 0;
 % else
 const ${T} fill = convert_${T}${T.float and "" or "_sat"}(args.value);
 % end
-${T}4 value = 0;
+${T}${slices.lanes} value = 0;
 move_place from;
 % if whole ~= 0 then
 if (args.whole) {
-  const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, 4 * s}, &from);
+  const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, ${slices.lanes} * s}, &from);
   if (source == 0) value = fill;
 %   for k, name in ipairs(sources) do
-%     if known(name .. ".present") ~= 0 then
+%     if params.wide then
+  else value = ${slices.read("from.x, from.y, from.z, from.c >> 3, from.b")};
+%     elseif known(name .. ".present") ~= 0 then
   else if (source <= ${k}) value = args.${name}.Read<${T}>(from.x, from.y, from.z, from.c >> 2, from.b);
 %     end
 %   end
@@ -46,4 +49,4 @@ if (!args.whole) {
   }
 }
 % end
-args.dst.Write<${T}>(value, x, y, z, s, b);
+${slices.write("value", "x, y, z, s, b")};

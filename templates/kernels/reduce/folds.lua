@@ -7,6 +7,8 @@ local M = {}
 ---@field file string Its code in folds/.
 ---@field fields string[] The members of its `fold_state`.
 ---@field normalizes boolean It has `fold_factor` and `fold_apply` in place of `fold_result`.
+---@field surveys boolean It has a `fold_piece`.
+---@field subgroups boolean It has `fold_merge_subgroup`.
 ---@field drifts boolean Rounding errors grow with the length of a run.
 ---@field element kiln.Type
 ---@field scalar kiln.Type What the elements are folded in.
@@ -17,13 +19,20 @@ local FOLDS = {
   product = { file = "product", fields = { "product" } },
   max = { file = "extreme", fields = { "best" } },
   argmax = { file = "position", fields = { "best", "at" } },
-  softmax = { file = "softmax", fields = { "top", "sum" }, drifts = true, normalizes = true },
+  softmax = {
+    file = "softmax",
+    fields = { "top", "sum" },
+    drifts = true,
+    normalizes = true,
+    surveys = true,
+  },
   rms = { file = "squares", fields = { "sum" }, drifts = true, normalizes = true },
   standardize = {
     file = "moments",
     fields = { "count", "mean", "squares" },
     drifts = true,
     normalizes = true,
+    surveys = true,
   },
 }
 FOLDS.mean, FOLDS.min, FOLDS.argmin = FOLDS.sum, FOLDS.max, FOLDS.argmax
@@ -39,6 +48,8 @@ function M.get(name, element)
     file = fold.file,
     fields = fold.fields,
     normalizes = fold.normalizes or false,
+    surveys = fold.surveys or false,
+    subgroups = name == "sum" or name == "mean" or fold.surveys or false,
     drifts = fold.drifts and element.float or false,
     element = element,
     scalar = scalar,

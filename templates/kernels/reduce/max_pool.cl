@@ -1,7 +1,9 @@
 % -- NaN beats any number, as in NumPy.
 % include("kernels/reduce/window.cl")
 % local T, lowest = args.src.element.float and "float" or "int", args.src.element.min
-${T}4 best = (${T}4)(${lowest});
+% local slices = include("kernels/move/slices.cl", { T = T })
+% local V = T .. slices.lanes
+${V} best = (${V})(${lowest});
 for (int kz = 0; kz < window.z; kz++) {
   const int z0 = z * stride.z + kz * dilation.z - pad_before.z;
   for (int ky = 0; ky < window.y; ky++) {
@@ -12,9 +14,9 @@ for (int kz = 0; kz < window.z; kz++) {
 % end
     for (int kx = 0; kx < window.x; kx++) {
       const int x0 = x * stride.x + kx * dilation.x - pad_before.x;
-      ${T}4 value = (${T}4)(${lowest});
+      ${V} value = (${V})(${lowest});
       if ((uint)x0 < (uint)size.x && (uint)y0 < (uint)size.y && (uint)z0 < (uint)size.z)
-        value = args.src.Read<${T}>(x0, y0, z0, s, n);
+        value = ${slices.read("x0, y0, z0, s, n")};
 % if T == "float" then
       best = value > best || isnan(value) ? value : best;
 % else
@@ -23,4 +25,4 @@ for (int kz = 0; kz < window.z; kz++) {
     }
   }
 }
-args.dst.Write<${T}>(best, x, y, z, s, n);
+${slices.write("best", "x, y, z, s, n")};

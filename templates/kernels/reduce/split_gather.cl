@@ -13,7 +13,7 @@ for (int start = mine.first; start < mine.end; start += ${batch} * args.team) {
   load_batch(KILN_ARGS, mine, start, batch);
   a = fold_batch(KILN_ARGS, mine, start, batch, a);
 }
-a = merge_line(KILN_ARGS, a, id, &shared);
+a = merge_team(KILN_ARGS, args.rows ? fold_merge_lanes(a) : a, id, &shared);
 
 __global fold_state *partials = (__global fold_state *)args.partials.GetPtr() + mine.partials;
 if (mine.member == 0 && mine.active) partials[mine.part * args.across] = a;

@@ -1,20 +1,25 @@
-% -- The state of the op's fold, in vectors of `width` lanes. States merge in any order, so one kernel
+% -- The state of the op's fold, in vectors of `width` lanes, or "" for numbers. States merge in any order, so one kernel
 % -- serves every fold, and a line can be shared between lanes, work-items and work-groups.
 % --
 % -- The fold's own file in folds/ defines:
 % --   fold_state                a struct of vectors
 % --   FOLD_EMPTY, FOLD_SINGLE   the state of no elements, and of one in each lane
-% --   fold_merge                and perhaps fold_merge_subgroup, for lane 0 over a sub-group
+% --   fold_merge                and perhaps fold_merge_subgroup, for numbers
 % --   fold_result               a reduction's value; or, for a normalisation,
 % --   fold_factor, fold_apply   what it computes once for a line, and then for each element
+% --   fold_piece, PIECE_EMPTY   where merging each element would be slow. A few dozen elements all pass
+% --                             through piece_survey, then through piece_add, and piece_state ends that
 % --
 % -- Returns the fold's constants from folds.lua, which the other files take as names.
 % local F = require("kernels.reduce.folds").get(fold, args.src.element)
+% F.numbers, F.result = width == "", args.dst.element == F.element and F.scalar or args.dst.element
+% if F.normalizes then F.result = F.scalar end
 % if F.scalar.bits == 64 then require("native").need("int64") end
 % prelude(function()
 typedef ${F.scalar}${width} fold_vector;
 typedef ${F.index}${width} fold_index;
 % include("kernels/reduce/folds/" .. F.file .. ".cl", F)
+% if F.numbers then return end
 
 % -- Adds `x`, the `step`-th vector of a line. Its lanes from `count` on are padding, and take no part.
 % -- `along` says that they all lie on the one line.

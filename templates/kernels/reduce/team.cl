@@ -12,7 +12,7 @@ for (int start = mine.first; start < mine.end; start += ${batch} * args.team) {
   load_batch(KILN_ARGS, mine, start, batch);
   a = fold_batch(KILN_ARGS, mine, start, batch, a);
 }
-a = merge_line(KILN_ARGS, a, id, &shared);
+a = merge_team(KILN_ARGS, args.rows ? fold_merge_lanes(a) : a, id, &shared);
 
 % if F.normalizes then
 %   include("kernels/reduce/lines/normalize.cl", F)

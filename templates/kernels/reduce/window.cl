@@ -15,7 +15,7 @@ const int3 size = (int3)(args.src.Width(), args.src.Height(), args.src.Depth());
 
 % -- Neighbouring work-items take neighbouring memory.
 % if args.dst.storage == "dense" then
-const int s = column % args.dst.Slices(), x = column / args.dst.Slices();
+const int s = column % args.row_slices, x = column / args.row_slices;
 % else
 const int x = column % args.dst.Width(), s = column / args.dst.Width();
 % end

@@ -50,11 +50,31 @@ ops.BatchNormalization = define(BATCH_INPUTS, BATCH, function(node, x, ...)
   return per_channel(x, factor, shift)
 end)
 
+---A vector with a number for each group, as one with a number for each channel of `x`.
+local function each_channel(vector, x)
+  local shape = { vector.count, x.shape[2] // vector.count }
+  return move.expand(vector:along(1, 2), shape):reshape({ x.shape[2] })
+end
+
+---PyTorch writes a group norm as an instance norm of the pictures, reshaped to a row for each group.
+---@return onnx.Value? pictures
+local function before_grouping(x)
+  if not x.origin or x.origin.op_type ~= "Reshape" or x.count == 0 then return nil end
+  local source = x.origin.inputs[1]
+  if not normalize.suits_group(source) or source.shape[1] ~= x.shape[1] then return nil end
+  return source.shape[2] % x.shape[2] == 0 and source or nil
+end
+
 ops.InstanceNormalization = define(
   "x:real scale:same bias:same",
   { epsilon = 1e-5 },
   function(node, x, scale, bias)
     check_channels(x, scale, bias)
+    local source = before_grouping(x)
+    if source then
+      scale, bias = each_channel(scale, source), each_channel(bias, source)
+      return normalize.group(source, x.shape[2], node.epsilon, scale, bias):reshape(x.shape)
+    end
     local order = list.channels_last(x.rank)
     local with =
       { src = x:laid(order), scale = scale:laid(), bias = bias:laid(), epsilon = node.epsilon }
@@ -69,15 +89,13 @@ ops.GroupNormalization = define("x:real scale:same bias:same", GROUP, function(n
     x.rank >= 2 and groups > 0 and x.shape[2] % groups == 0,
     "the groups must divide the channels"
   )
-  local function each_channel(vector) -- Before opset 21, there was one number for each group.
-    if node.opset >= 21 then return vector end
-    check(vector.count == groups, "each parameter needs one number for each group")
-    return move
-      .expand(vector:along(1, 2), { groups, x.shape[2] // groups })
-      :reshape({ x.shape[2] })
+  if node.opset < 21 then
+    local fits = scale.count == groups and bias.count == groups
+    check(fits, "each parameter needs one number for each group")
+    scale, bias = each_channel(scale, x), each_channel(bias, x)
   end
-  scale, bias = each_channel(scale), each_channel(bias)
   check_channels(x, scale, bias)
+  if normalize.suits_group(x) then return normalize.group(x, groups, node.epsilon, scale, bias) end
   local rows = x:reshape({ x.shape[1], groups, list.count(list.part(x.shape, 2)) // groups })
   return per_channel(normalize.layer(rows, 3, node.epsilon):reshape(x.shape), scale, bias)
 end)

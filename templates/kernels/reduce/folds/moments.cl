@@ -16,12 +16,27 @@ fold_state fold_merge(fold_state a, fold_state b) {
   return a;
 }
 
+% if group > 1 then
+% -- Gaps from one of a few elements are small enough for the sum of their squares to stay exact.
+typedef struct { fold_vector pivot, sum, squares; } fold_piece;
+#define PIECE_EMPTY (fold_piece){(fold_vector)(0), (fold_vector)(0), (fold_vector)(0)}
+KILN_INLINE fold_piece piece_survey(fold_piece p, fold_vector x) { return (fold_piece){x, p.sum, p.squares}; }
+KILN_INLINE fold_piece piece_add(fold_piece p, fold_vector x) {
+  const fold_vector gap = x - p.pivot;
+  return (fold_piece){p.pivot, p.sum + gap, p.squares + gap * gap};
+}
+KILN_INLINE fold_state piece_state(fold_piece p, int count) {
+  const fold_vector move = p.sum * (1.0f / max(count, 1));
+  return (fold_state){(fold_vector)(count), p.pivot + move, p.squares - p.sum * move};
+}
+% end
+
 % if needs("subgroups") then
 KILN_INLINE fold_state fold_merge_subgroup(fold_state a) {
-  const float count = sub_group_reduce_add(a.count.s0), pivot = sub_group_broadcast(a.mean.s0, 0);
-  const float mean = pivot + sub_group_reduce_add((a.mean.s0 - pivot) * a.count.s0) / max(count, 1.0f);
-  const float gap = a.mean.s0 - mean;
-  a.squares = sub_group_reduce_add(a.squares.s0 + gap * a.count.s0 * gap);
+  const float count = sub_group_reduce_add(a.count), pivot = sub_group_broadcast(a.mean, 0);
+  const float mean = pivot + sub_group_reduce_add((a.mean - pivot) * a.count) / max(count, 1.0f);
+  const float gap = a.mean - mean;
+  a.squares = sub_group_reduce_add(a.squares + gap * a.count * gap);
   a.mean = mean;
   a.count = count;
   return a;

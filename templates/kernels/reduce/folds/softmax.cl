@@ -14,7 +14,11 @@ fold_vector fold_exp(fold_vector x) {
   return x > -87.0f ? e * as_float${width}((n + 127) << 23) : x == x ? 0.0f : x;
 }
 % elseif needs("ptx") then
-#define fold_exp native_exp
+% -- native_exp takes three more instructions, to keep subnormal results.
+KILN_INLINE float fold_exp(float x) {
+  __asm__("ex2.approx.ftz.f32 %0, %1;" : "=f"(x) : "f"(x * M_LOG2E_F));
+  return x;
+}
 % else
 #define fold_exp exp
 % end
@@ -26,10 +30,18 @@ fold_state fold_merge(fold_state a, fold_state b) {
   return a;
 }
 
+% if group > 1 then
+typedef fold_state fold_piece;
+#define PIECE_EMPTY FOLD_EMPTY
+KILN_INLINE fold_piece piece_survey(fold_piece p, fold_vector x) { return (fold_piece){fmax(p.top, x), p.sum}; }
+KILN_INLINE fold_piece piece_add(fold_piece p, fold_vector x) { return (fold_piece){p.top, p.sum + fold_exp(x - p.top)}; }
+#define piece_state(p, count) (p)
+% end
+
 % if needs("subgroups") then
 KILN_INLINE fold_state fold_merge_subgroup(fold_state a) {
-  const float top = sub_group_reduce_max(a.top.s0);
-  a.sum = sub_group_reduce_add(a.sum.s0 * exp(a.top.s0 - top));
+  const float top = sub_group_reduce_max(a.top);
+  a.sum = sub_group_reduce_add(a.sum * exp(a.top - top));
   a.top = top;
   return a;
 }

@@ -10,7 +10,7 @@ fold_state fold_merge(fold_state a, fold_state b) {
 
 % if needs("subgroups") then
 KILN_INLINE fold_state fold_merge_subgroup(fold_state a) {
-  a.sum = sub_group_reduce_add(a.sum.s0);
+  a.sum = sub_group_reduce_add(a.sum);
   return a;
 }
 % end

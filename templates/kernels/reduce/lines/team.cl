@@ -1,11 +1,9 @@
 % -- Merges states over a team, whose members lie `args.across` apart in a work-group of `group`.
-% -- Where the lanes are known to lie along the line they are all alike by now, and only one is exchanged.
-% local alike = known("rows") == 1
-% local lane = alike and ".s0" or ""
+% -- Warps and sub-groups help only where a state is of single numbers.
 % prelude(function()
 typedef struct {
 % for _, field in ipairs(fields) do
-  ${field == "at" and index or scalar}${alike and "" or lanes} ${field}[${group}];
+  ${field == "at" and index or scalar}${numbers and "" or lanes} ${field}[${group}];
 % end
 } team_memory;
 
@@ -35,9 +33,7 @@ KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local tea
 % if needs("ptx") then
   for (; distance < min(args.across * args.team, 32); distance *= 2) {
 %   for _, field in ipairs(fields) do
-%     for k = 0, alike and 0 or lanes - 1 do
-    b.${field}${alike and "" or ".s" .. k} = as_${field == "at" and index or scalar}(exchange(as_int(a.${field}.s${k}), distance));
-%     end
+    b.${field} = as_${field == "at" and index or scalar}(exchange(as_int(a.${field}), distance));
 %   end
     a = fold_merge(a, b);
   }
@@ -49,7 +45,7 @@ KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local tea
 % end
   for (; distance < args.across * args.team; distance *= 2) {
 % for _, field in ipairs(fields) do
-    shared->${field}[id] = a.${field}${lane};
+    shared->${field}[id] = a.${field};
 % end
     barrier(CLK_LOCAL_MEM_FENCE);
 % for _, field in ipairs(fields) do
@@ -59,14 +55,5 @@ KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local tea
     a = fold_merge(a, b);
   }
   return a;
-}
-
-% -- The same, after merging the lanes that lie on one line.
-KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  if (args.rows) a = fold_merge_lanes(a);
-% for _, field in ipairs(alike and fields or {}) do
-  a.${field} = a.${field}.s0;
-% end
-  return merge_team(KILN_ARGS, a, id, shared);
 }
 % end)
