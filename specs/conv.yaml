@@ -70,9 +70,11 @@ steps:
   - name: pack
     grid: {s: panels * block_s, k: "max(packed_rows, 1)", set: weight_sets}
     template: kernels/gemm/pack.cl
+    largest_literal: 0
   - name: direct
     grid: {s: dst.slices, pixel: dst.batch * dst.depth * dst.height * dst.width}
     template: kernels/gemm/direct.cl
+    largest_literal: 1
 ---
 kiln: 1
 op: depthwise_forms
@@ -93,6 +95,7 @@ variants:
         name: pack
         grid: {s: panels * block_s, k: "max(packed_rows, 1)", set: weight_sets}
         template: kernels/gemm/pack.cl
+        largest_literal: 0
       - name: depthwise
         grid: {y: dst.height, b: dst.batch}
         workgroup: [1, 1]

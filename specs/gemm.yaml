@@ -63,6 +63,7 @@ variants:
           set: weight_sets
         workgroup: [1, 1, 1]
         template: kernels/gemm/cpu_pack.cl
+        largest_literal: 0
       - name: multiply
         grid: &grid
           row_task: ceil_div(rows, task_rows)
@@ -131,11 +132,13 @@ variants:
       - name: pack
         grid: {s: panels * block_s, k: "max(packed_rows, 1)", set: weight_sets}
         template: kernels/gemm/pack.cl
+        largest_literal: 0
       - name: multiply
         grid: {u: rows * split, v: panels, set: batches}
         guard: false
         workgroup: [split, group_y, 1]
         template: kernels/gemm/sliced.cl
+        largest_literal: 1
 ---
 # The work-items of a group share one panel, through local memory or by subgroup broadcast.
 kiln: 1
@@ -156,11 +159,13 @@ variants:
       - name: pack
         grid: {s: panels * block_s, k: "max(packed_rows, 1)", set: weight_sets}
         template: kernels/gemm/pack.cl
+        largest_literal: 0
       - name: multiply
         grid: {u: "ceil_div(rows, block_x)", v: panels, set: batches}
         guard: false
         workgroup: [group_x, 1, 1]
         template: kernels/gemm/sliced.cl
+        largest_literal: 1
   - name: local_1x4
     classes: [intel]
     when: *fits
@@ -218,10 +223,12 @@ variants:
       - name: pack
         grid: {s: panels * block_s, k: "max(packed_rows, 1)", set: weight_sets}
         template: kernels/gemm/pack.cl
+        largest_literal: 0
       - name: multiply
         grid: {u: "ceil_div(rows, block_x)", v: panels, set: batches}
         workgroup: [8, 2, 1]
         template: kernels/gemm/sliced.cl
+        largest_literal: 1
 ---
 # Blocks of neighbouring pixels. They grow with the load: slices of output for each compute unit.
 # `rung` names the block whose load a variant takes, which stays the same when it is tuned.
@@ -256,6 +263,7 @@ variants:
       - name: pack
         grid: {s: panels * block_s, k: "max(packed_rows, 1)", set: weight_sets}
         template: kernels/gemm/pack.cl
+        largest_literal: 0
       - name: multiply
         grid:
           u: ceil_div(dst.width, block_x)
@@ -264,6 +272,7 @@ variants:
           set: batches
         workgroup: [group_x, group_y, 1]
         template: kernels/gemm/sliced.cl
+        largest_literal: 1
   - name: images_2x2x1
     classes: [adreno]
     precisions: [f32]
@@ -390,7 +399,9 @@ variants:
       - name: pack
         grid: {s: panels * block_s, k: "max(packed_rows, 1)", set: weight_sets}
         template: kernels/gemm/pack.cl
+        largest_literal: 0
       - name: multiply
         grid: {u: "ceil_div(rows, block_x)", v: panels, set: batches}
         workgroup: [8, 4, 1]
         template: kernels/gemm/sliced.cl
+        largest_literal: 1

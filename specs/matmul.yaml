@@ -67,6 +67,7 @@ steps:
   - name: pack
     grid: {s: panels * block_s, k: "max(packed_rows, 1)", set: weight_sets}
     template: kernels/gemm/pack.cl
+    largest_literal: 0
   - name: stage
     params: {stage_slices: 1}
     grid: {first: staged.slices, x: staged.width, line: staged.batch * staged.depth * staged.height}
@@ -75,6 +76,7 @@ steps:
     params: {operand: staged}
     grid: {u: "ceil_div(rows, block_x)", v: panels, set: batches}
     template: kernels/gemm/sliced.cl
+    largest_literal: 1
 ---
 kiln: 1
 op: matmul_int8
@@ -157,6 +159,8 @@ steps:
   - name: pack
     grid: {s: panels * block_s, k: "max(packed_rows, 1)", set: weight_sets}
     template: kernels/gemm/pack.cl
+    largest_literal: 0
   - name: multiply
     grid: {u: "ceil_div(rows, block_x)", v: panels, set: batches}
     template: kernels/gemm/sliced.cl
+    largest_literal: 1

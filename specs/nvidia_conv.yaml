@@ -30,6 +30,7 @@ variants:
         name: pack
         grid: {column: pitch, line: phases * lines + 1}
         template: kernels/tiled/pack.cl
+        largest_literal: 0
       - &multiply
         name: multiply
         grid: {worker: jobs * threads}
@@ -242,6 +243,7 @@ variants:
       - name: pack
         grid: {column: pitch, line: lines + 1}
         template: kernels/tiled/pack.cl
+        largest_literal: 0
       - name: depthwise
         grid: {i: blocks}
         workgroup: [128]

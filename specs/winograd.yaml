@@ -34,6 +34,7 @@ variants:
         name: pack
         grid: {s: panels * block_s, k: "max(packed_rows, 1)", set: weight_sets}
         template: kernels/gemm/pack.cl
+        largest_literal: 0
       - name: transform
         grid: {s: {size: src.slices, step: lanes / 4}, tile: tiles}
         workgroup: [1, 1]
@@ -70,6 +71,7 @@ variants:
         grid: {u: "ceil_div(rows, block_x)", v: panels, set: batches}
         workgroup: [8, 4, 1]
         template: kernels/gemm/sliced.cl
+        largest_literal: 1
       - name: restore
         grid: {s: dst.slices, line: tiles * tile_h}
         template: kernels/gemm/winograd_out.cl
@@ -110,6 +112,7 @@ steps:
   - name: pack
     grid: {s: panels * block_s, k: "max(packed_rows, 1)", set: weight_sets}
     template: kernels/gemm/pack.cl
+    largest_literal: 0
   - name: transform
     grid: {s: src.slices, line: tiles * (tile_h + kernel_h - 1)}
     template: kernels/gemm/winograd_in.cl
@@ -117,6 +120,7 @@ steps:
     grid: {u: "ceil_div(rows, block_x)", v: panels, set: batches}
     workgroup: [8, 4, 1]
     template: kernels/gemm/sliced.cl
+    largest_literal: 1
   - name: restore
     grid: {s: dst.slices, line: tiles * tile_h}
     template: kernels/gemm/winograd_out.cl

@@ -14,6 +14,7 @@ static const expr *finish(const scope *in, expr made)
     for (size_t i = 0; made.op != KILN_OP_LONG && i < in->facts.count; i++) {
         if (in->facts.items[i].subject != made.hash) continue;
         const int64_t value = in->facts.items[i].value;
+        if (in->used_fact && !made.real) *in->used_fact = true;
         return made.real ? expr_real(in, kiln_code_real(value)) : expr_integer(in, value);
     }
     return arena_copy(in->pool, &made, sizeof made);

@@ -46,6 +46,7 @@ typedef struct scope {
     loop_index indices[KILN_MAX_INDICES];
     int index_count;
     term_list *terms; /* If set, receives the parts that a failed requirement should show. */
+    bool *used_fact;  /* If set, is made true when a fact gives an integer. */
     /* Expands `${...}`. False after a fault. */
     bool (*expand)(const struct scope *in, const node *written, snippet *out);
     void *context;

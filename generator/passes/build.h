@@ -40,15 +40,21 @@ typedef struct kernel {
     map defined;
     token_lists *held_preludes; /* While a link expands: preludes, kept back to be renamed. */
     int link_count;
-    uint64_t linked; /* A bit for each link whose code is in it. */
-    bool renamed;    /* Some of their names were changed. */
-    text options;    /* For the compiler, with spaces between them. */
+    uint64_t linked;     /* A bit for each link whose code is in it. */
+    bool renamed;        /* Some of their names were changed. */
+    text options;        /* For the compiler, with spaces between them. */
+    LIST(size_t) packed; /* For each of its uniforms, the symbol's index. */
+
+    const step_spec *shared; /* Its own, if sizes past that one's `largest_literal` are uniforms. */
+    struct trail *trail;     /* If it can be recalled: where its answers have led, */
+    map answers;             /* and those, by their questions. */
 } kernel;
 
 /* A build hopes for the best, and starts again where the front end shows that it was wrong. */
 typedef struct lessons {
     uint64_t mixing; /* A bit for each link that may mix its lanes. */
     bool own_names;  /* Linked code does not survive being renamed. */
+    bool literals;   /* The code needs them, so it cannot be shared. */
 } lessons;
 
 typedef struct build {

@@ -26,6 +26,7 @@ typedef struct instance {
     fact_list facts;
     targets wanted;
     bool is_node;
+    const void *form;      /* The same for nodes that differ only in their facts. */
     bool conditions_only;  /* Its variants are wanted for their `when` alone, and get no kernels. */
     bool counts_on_halves; /* A node whose code needs FLT to be half. */
 

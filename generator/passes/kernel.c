@@ -4,6 +4,7 @@
 #include "passes/expand.h"
 #include "passes/include.h"
 #include "passes/layout.h"
+#include "passes/recall.h"
 #include "passes/resolve.h"
 #include "passes/script.h"
 #include "passes/translate.h"
@@ -44,14 +45,16 @@ static bool build_code(build *b, const step_spec *step, token_list *body, token_
 }
 
 /* Sets a field of the table on top of the stack to a number, or to the name of a uniform. */
-static void set_operand(build *b, const char *axis, const char *key, const expr *e)
+static void set_operand(build *b, const char *axis, const char *key, const expr *e, bool fixed)
 {
     lua_State *lua = b->g->box.lua;
-    const char *name = expr_known(e) ? NULL : arena_format(&b->pool, "%s.%s", axis, key);
-    if (!name)
+    const char *name = expr_known(e) && !fixed ? "" : arena_format(&b->pool, "%s.%s", axis, key);
+    const answer given = question_settle(
+        b, &(question){.text = name, .wish = name, .lane = KILN_LANE_INT}, e, fixed);
+    if (given.number)
         lua_pushinteger(lua, e->value);
     else
-        lua_pushstring(lua, layout_uniform(b, e, KILN_LANE_INT, name, name));
+        lua_pushstring(lua, given.name);
     lua_setfield(lua, -2, key);
 }
 
@@ -62,7 +65,10 @@ static bool read_axis(build *b, const node *name, const node *written, int index
     const scope *in = &b->root;
     const node *stride = node_get(written, "step");
     if (written->kind == NODE_MAP) written = node_get(written, "size");
-    const expr *size = expr_parse_integer(in, written);
+    bool fixed = false;
+    scope watched = *in;
+    watched.used_fact = &fixed;
+    const expr *size = expr_parse_integer(&watched, written);
     const expr *step = stride ? expr_parse_integer(in, stride) : expr_integer(in, 1);
     if (!size || !step) return false;
     if (stride && (!expr_known(step) || step->value < 1 || step->value > INT32_MAX))
@@ -76,11 +82,13 @@ static bool read_axis(build *b, const node *name, const node *written, int index
     lua_pushstring(lua, out->name);
     lua_setfield(lua, -2, "name");
     set_operand(b, out->name, "start",
-                windowed ? expr_leaf(in, KILN_OP_WINDOW_START, index) : expr_integer(in, 0));
+                windowed ? expr_leaf(in, KILN_OP_WINDOW_START, index) : expr_integer(in, 0), false);
     set_operand(b, out->name, "count",
                 windowed ? expr_leaf(in, KILN_OP_WINDOW_COUNT, index)
-                         : expr_apply(in, KILN_OP_CEIL_DIVIDE, size, step));
-    set_operand(b, out->name, "step", windowed ? expr_leaf(in, KILN_OP_WINDOW_STEP, index) : step);
+                         : expr_apply(in, KILN_OP_CEIL_DIVIDE, size, step),
+                fixed);
+    set_operand(b, out->name, "step", windowed ? expr_leaf(in, KILN_OP_WINDOW_STEP, index) : step,
+                false);
     lua_rawseti(lua, -2, index + 1);
     return true;
 }
@@ -216,6 +224,19 @@ static bool assemble(build *b, const step_spec *step, const token_list *body,
     return out->source != NULL;
 }
 
+/* `body` starts with the grid's code. */
+static bool build_source(build *b, const step_spec *step, token_list *body, const int64_t fixed[3],
+                         kiln_dispatch *out)
+{
+    token_list attributes = {0};
+    if (!build_code(b, step, body, &attributes)) return false;
+    if (body->items[body->count - 1].kind != TOKEN_NEWLINE)
+        PUSH(&b->pool, *body, token_first("\n", true));
+    if (!assemble(b, step, body, &attributes, fixed, out)) return false;
+    recall_keep(b, out);
+    return true;
+}
+
 bool kernel_build(build *b, const step_spec *step, kiln_dispatch *out)
 {
     lua_State *lua = build_push(b, "begin_kernel");
@@ -224,6 +245,7 @@ bool kernel_build(build *b, const step_spec *step, kiln_dispatch *out)
     if (!sandbox_call(&b->g->box, 1, 0, step->at)) return false;
     layout_begin(b);
     b->at = step->at;
+    if (step->shared && b->in->is_node && !b->lessons.literals) b->current.shared = step;
     b->current.options = (text){.pool = &b->pool};
     for (size_t i = 0; i < node_count(step->options); i++)
         text_join(&b->current.options, " ", node_item(step->options, i)->value.text);
@@ -237,13 +259,12 @@ bool kernel_build(build *b, const step_spec *step, kiln_dispatch *out)
     if (step->params)
         b->root.params = node_merge(&b->pool, node_merge(&b->pool, outer, step->params),
                                     b->variant->tuned_params);
-    token_list body = {0}, attributes = {0};
+    token_list body = {0};
     int64_t fixed[3] = {0};
-    bool ok = build_grid(b, step, out, &body) && read_workgroup(b, step->workgroup, out, fixed) &&
-              build_code(b, step, &body, &attributes);
-    if (ok && body.items[body.count - 1].kind != TOKEN_NEWLINE)
-        PUSH(&b->pool, body, token_first("\n", true));
-    ok = ok && assemble(b, step, &body, &attributes, fixed, out);
+    const bool ok =
+        build_grid(b, step, out, &body) && read_workgroup(b, step->workgroup, out, fixed) &&
+        (recall_kernel(b, step, &body, fixed, out) || build_source(b, step, &body, fixed, out));
+    b->current.trail = NULL;
     b->root.params = outer;
     return ok;
 }

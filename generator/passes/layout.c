@@ -28,8 +28,9 @@ const char *layout_uniform(build *b, const expr *e, kiln_lane lane, const char *
     enum { LONGEST = 32 };
     for (size_t i = 0; i < b->current.symbols.count; i++) {
         const symbol *known = b->current.symbols.items[i];
-        if (known->uniform && known->uniform->hash == e->hash && known->lane == lane)
-            return known->name;
+        if (!known->uniform || known->uniform->hash != e->hash || known->lane != lane) continue;
+        /* Two sizes that are equal in this step may differ in the next that has the kernel. */
+        if (!expr_known(e) || !strcmp(known->written, written)) return known->name;
     }
     text stem = {.pool = &b->pool};
     text_put(&stem, "args_");
@@ -99,6 +100,15 @@ static void push_parameter(build *b, kiln_slot slot, lua_Integer index)
     lua_rawseti(lua, -2, index);
 }
 
+static kiln_code encode(build *b, const symbol *s)
+{
+    /* A scalar that only fills its own lane can change without a new validation. */
+    const kiln_code code = s->uniform->op == KILN_OP_SCALAR
+                               ? expr_encode(&b->in->code, &b->in->encoded, s->uniform)
+                               : instance_encode(b->in, s->uniform);
+    return instance_label(b->in, code, s->written);
+}
+
 bool layout_finish(build *b, const token_list *body, kiln_dispatch *out)
 {
     mark_used(b, &b->current.definitions);
@@ -128,14 +138,11 @@ bool layout_finish(build *b, const token_list *body, kiln_dispatch *out)
             lua_pushstring(lua, s->name);
             lua_rawseti(lua, -2, lane + 1);
             lua_pop(lua, 1);
-            /* A scalar that only fills its own lane can change without a new validation. */
-            const kiln_code code = s->uniform->op == KILN_OP_SCALAR
-                                       ? expr_encode(&b->in->code, &b->in->encoded, s->uniform)
-                                       : instance_encode(b->in, s->uniform);
+            PUSH(&b->pool, b->current.packed, i);
             PUSH(&b->pool, uniforms,
-                 (kiln_uniform){
-                     instance_label(b->in, code, s->written), (uint16_t)(slots.count - 1),
-                     (uint8_t)(lane * (kind == KILN_SLOT_HALF4 ? 2 : 4)), (uint8_t)s->lane});
+                 (kiln_uniform){encode(b, s), (uint16_t)(slots.count - 1),
+                                (uint8_t)(lane * (kind == KILN_SLOT_HALF4 ? 2 : 4)),
+                                (uint8_t)s->lane});
         }
     }
     out->slot_count = (uint16_t)slots.count;
@@ -143,4 +150,16 @@ bool layout_finish(build *b, const token_list *body, kiln_dispatch *out)
     out->uniform_count = (uint16_t)uniforms.count;
     out->uniforms = GEN_INTERN(b->g, uniforms.items, uniforms.count);
     return true;
+}
+
+void layout_repeat(build *b, const kiln_dispatch *model, const size_t *packed, kiln_dispatch *out)
+{
+    const size_t count = model->uniform_count;
+    kiln_uniform *uniforms = arena_copy(&b->pool, model->uniforms, count * sizeof *uniforms);
+    for (size_t i = 0; i < count; i++)
+        uniforms[i].code = encode(b, b->current.symbols.items[packed[i]]);
+    out->slot_count = model->slot_count;
+    out->slots = model->slots;
+    out->uniform_count = model->uniform_count;
+    out->uniforms = GEN_INTERN(b->g, uniforms, count);
 }

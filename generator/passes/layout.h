@@ -11,5 +11,7 @@ const char *layout_uniform(build *b, const expr *e, kiln_lane lane, const char *
 /* Drops what the tokens do not use, and orders and packs the rest. Fills in the dispatch's slots
  * and uniforms, and pushes the same list for Lua. */
 bool layout_finish(build *b, const token_list *body, kiln_dispatch *out);
+/* Gives the parameters of a kernel that had the same symbols, with this one's values. */
+void layout_repeat(build *b, const kiln_dispatch *model, const size_t *packed, kiln_dispatch *out);
 
 #endif

@@ -3,8 +3,8 @@
 #include "base/bounds.h"
 #include "passes/expand.h"
 #include "passes/include.h"
-#include "passes/layout.h"
 #include "passes/link.h"
+#include "passes/recall.h"
 #include "passes/resolve.h"
 #include "passes/script.h"
 
@@ -73,47 +73,36 @@ static void set_type(lua_State *lua, const build *b, uint8_t type)
     set_boolean(lua, "governed", type == TYPE_FLT);
 }
 
-/* (link, text): the expression, or an abandoned call. */
-static const expr *check_expression(lua_State *lua, build *b)
+/* Answers (link, text) with a uniform's name, a number or nil. */
+static int push_answer(lua_State *lua, build *b, const char *wish, kiln_lane lane)
 {
-    const scope in = build_scope(b, check_link(lua, b));
-    snippet written = {.at = sandbox_caller(&b->g->box)};
-    if (!written.at) written.at = b->at;
-    written.text = luaL_checklstring(lua, 2, &written.size);
-    const expr *e = expr_parse_snippet(&in, &written);
-    if (!e) sandbox_abandon(lua);
-    return e;
-}
-
-static int push_known(lua_State *lua, const expr *e)
-{
-    if (!expr_known(e))
-        lua_pushnil(lua);
-    else if (e->real)
-        lua_pushnumber(lua, kiln_code_real(e->value));
+    question asked = {check_link(lua, b), luaL_checkstring(lua, 2), sandbox_caller(&b->g->box),
+                      wish, lane};
+    if (!asked.at) asked.at = b->at;
+    answer given;
+    if (!recall_ask(b, &asked, &given)) return sandbox_abandon(lua);
+    if (!given.number)
+        lua_pushstring(lua, given.name);
+    else if (given.number->real)
+        lua_pushnumber(lua, kiln_code_real(given.number->value));
     else
-        lua_pushinteger(lua, e->value);
+        lua_pushinteger(lua, given.number->value);
     return 1;
 }
 
 static int native_known(lua_State *lua)
 {
-    return push_known(lua, check_expression(lua, current(lua)));
+    return push_answer(lua, current(lua), NULL, ANY_LANE);
 }
 
 static int native_uniform(lua_State *lua)
 {
     build *b = current_kernel(lua);
-    const expr *e = check_expression(lua, b);
-    if (expr_known(e)) return push_known(lua, e);
-    const kiln_lane plain = e->real ? KILN_LANE_FLOAT : KILN_LANE_INT;
     const kiln_lane lane =
-        lua_isnoneornil(lua, 4) ? plain : (kiln_lane)check_member(lua, 4, &names_lanes);
+        lua_isnoneornil(lua, 4) ? ANY_LANE : (kiln_lane)check_member(lua, 4, &names_lanes);
     if (b->current.symbols.count > LIMIT_UNIFORMS)
         return luaL_error(lua, "the kernel passes the limit of %d uniforms", LIMIT_UNIFORMS);
-    const char *written = arena_copy(&b->pool, lua_tostring(lua, 2), (size_t)lua_rawlen(lua, 2));
-    lua_pushstring(lua, layout_uniform(b, e, lane, luaL_optstring(lua, 3, written), written));
-    return 1;
+    return push_answer(lua, b, luaL_optstring(lua, 3, luaL_checkstring(lua, 2)), lane);
 }
 
 static int native_value(lua_State *lua)

@@ -105,7 +105,9 @@ bool verify_kernel(build *b, const step_spec *step, const token_list *tokens, co
     b->in->bare_halves |= found->bare_halves;
 
     const uint64_t unproved = unproved_links(b, found);
-    if (instance_is_fused(b->in) && (found->wrong || !found->hygienic)) {
+    if (found->wrong && b->current.shared) {
+        b->lessons.literals = b->learned = true;
+    } else if (instance_is_fused(b->in) && (found->wrong || !found->hygienic)) {
         b->in->declined = true; /* If a step is at fault, it is found once it runs alone. */
     } else if (found->wrong && b->current.renamed) {
         b->lessons.own_names = b->learned = true;

@@ -232,6 +232,7 @@ static text identity(const maker *m)
         text_add(&key, link->chain, link->op->args.count * sizeof *link->chain);
         text_add(&key, link->types, link->op->args.count);
     }
+    m->in->form = map_intern(&m->g->interned, key.bytes, key.size);
     parts_add_identity(&m->head->parts, m->head->parts_when, &key);
     text_add(&key, in->facts.items, in->facts.count * sizeof *in->facts.items);
     return key;

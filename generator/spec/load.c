@@ -95,7 +95,8 @@ static void load_op(registry *specs, spec *out)
         node_check_keys(all, keys,
                         OP_KEYS
                         "variants view views elementwise grid guard workgroup body template "
-                        "options attributes substitutions needs steps scratch padding tune");
+                        "options attributes substitutions largest_literal "
+                        "needs steps scratch padding tune");
         spec_load_args(specs, node_get(keys, "args"), ROLE_ARGUMENT, form, &out->args);
         spec_load_variants(specs, out);
         spec_load_views(all, out);

@@ -63,6 +63,8 @@ typedef struct step_spec {
     origin at;
     const node *grid, *workgroup, *body, *template_path, *prelude, *options, *attributes, *params;
     const node *substitutions;
+    bool shared; /* Among a pipeline's steps: it has a `largest_literal`. */
+    int64_t largest_literal;
     bool guard;
 } step_spec;
 

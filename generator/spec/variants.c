@@ -3,7 +3,8 @@
 #include "base/classes.h"
 #include "spec/spec.h"
 
-#define KERNEL_KEYS "grid guard workgroup body template prelude options attributes substitutions "
+#define KERNEL_KEYS                                                                                \
+    "grid guard workgroup body template prelude options attributes substitutions largest_literal "
 
 static bool has_code(const node *keys)
 {
@@ -77,6 +78,10 @@ static step_spec load_step(sources *all, const node *keys, const char *name)
     for (size_t i = 0; i < node_count(step.attributes); i++)
         node_expect(all, node_item(step.attributes, i), NODE_SCALAR, "an attribute");
     check_substitutions(all, step.substitutions);
+    const node *most = node_get(keys, "largest_literal");
+    step.shared = most != NULL;
+    if (most && !(node_as_integer(most, &step.largest_literal) && step.largest_literal >= 0))
+        fault(all, most->at, "'largest_literal' is a whole number from 0 up");
     if (node_count(step.workgroup) > 3)
         fault(all, step.workgroup->at, "'workgroup' has at most three sizes");
     return step;
@@ -104,9 +109,9 @@ static void load_steps(sources *all, const spec *op, const node *keys, variant_s
         if (!node_expect(all, item, NODE_MAP, "a step")) continue;
         node_check_keys(all, item, KERNEL_KEYS "name doc params");
         if (name && !spec_check_name(all, name, "step")) continue;
-        step_spec step =
-            load_step(all, inherit(all->pool, item, keys, "grid prelude options attributes "),
-                      name ? name->value.text : arena_format(all->pool, "step%zu", i + 1));
+        step_spec step = load_step(
+            all, inherit(all->pool, item, keys, "grid prelude options attributes largest_literal "),
+            name ? name->value.text : arena_format(all->pool, "step%zu", i + 1));
         step.params = node_get(item, "params");
         spec_check_names(all, op, step.params, "'params'");
         for (size_t j = 0; j < out->steps.count; j++)

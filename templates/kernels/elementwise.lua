@@ -75,7 +75,7 @@ end
 ---@param tail string
 ---@return string
 local function with_tail(lanes, whole, tail)
-  if native.known(0, "dst.count % " .. lanes) == 0 then return whole end
+  if native.known(0, ("dst.count %% %d == 0"):format(lanes)) == 1 then return whole end
   return ("const int left = %s - i;\nif (left >= %d) %s\n%s"):format(
     code.uniform("dst.count"),
     lanes,

@@ -49,6 +49,14 @@ end
 ---@return {key: string, value: any}[]
 function M.reads() return reads end
 
+---Notes what an earlier build read, whose result this one takes.
+---@param earlier {key: string, value: any}[]
+function M.read_again(earlier)
+  for _, item in ipairs(earlier) do
+    read(item.key)
+  end
+end
+
 ---@param earlier {key: string, value: any}[]
 ---@param class_name string
 ---@param precision_name string

@@ -100,7 +100,7 @@ end
 ---@param slice string
 ---@return string
 function M.zero_padding(self, slice)
-  if native.known(0, self.name .. ".shape[-1] % 4") == 0 then return "" end
+  if native.known(0, self.name .. ".shape[-1] % 4 == 0") == 1 then return "" end
   return ("const int left = %s - 4 * %s;\n"):format(M.size(self, "c"), slice)
     .. "if (left < 4) value.w = 0;\nif (left < 3) value.z = 0;\nif (left < 2) value.y = 0;"
 end

@@ -29,7 +29,7 @@ function M.new(env)
     },
     transposed = grouped and params.transposed == 1,
     grouped = grouped,
-    group = grouped and env.known("batches") ~= 1 and "set" or 0,
+    group = grouped and env.known("batches == 1") ~= 1 and "set" or 0,
     at = function(pixel, s) return (form:gsub("@", pixel):format(s)) end,
   }
 end

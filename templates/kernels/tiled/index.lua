@@ -8,7 +8,7 @@ local M = {}
 ---@return string
 function M.quotient(env, value, divisor)
   divisor = ("max(%s, 1)"):format(divisor)
-  local literal = env.known(divisor)
+  local literal = tonumber(env.uniform(divisor))
   if literal then return ("(int)((uint)(%s) / %d)"):format(value, literal) end
   local bits = ("log2(next_pow2(%s))"):format(divisor)
   local multiplier = env.uniform(("ceil_div(1 << 30 + %s, %s)"):format(bits, divisor))

@@ -51,7 +51,7 @@ KILN_INLINE product_set find_tile(KILN_PARAMS, int job, int *m0, int *n0) {
   const int band_rows = min(${uniform(tiles_m)} - band, 8);
   const int tile_x = band_rows == 8 ? in_band >> 3 : ${index.quotient(_ENV, "in_band", tiles_m .. " % 8")};
   *m0 = (band + in_band - tile_x * band_rows) * ${tile_m}, *n0 = tile_x * ${tile_n};
-  return set_at(KILN_ARGS, ${known("batches * phases") == 1 and 0 or "number"}, first_k);
+  return set_at(KILN_ARGS, ${known("batches * phases == 1") == 1 and 0 or "number"}, first_k);
 }
 % end)
 const int lid = get_local_id(0);

@@ -40,7 +40,7 @@ KILN_INLINE float4 complete(KILN_PARAMS, product_set which, float4 value, int ro
 %   row_stride = deep and "args.lines" or 1, k_stride = deep and 1 or "args.pitch" })
 % prelude(function()
 KILN_INLINE product_set set_at(KILN_PARAMS, int number, int first_k) {
-  const int group = ${known("batches") == 1 and 0 or index.quotient(_ENV, "number", "phases")};
+  const int group = ${known("batches == 1") == 1 and 0 or index.quotient(_ENV, "number", "phases")};
   const int channel = group * args.columns, b_origin = channel${deep and " * args.lines" or ""};
 % if phased then
   const int phase = number - group * args.phases;

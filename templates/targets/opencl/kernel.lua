@@ -19,6 +19,7 @@ end
 local M = {
   select = objects.select,
   policy_reads = target.reads,
+  read_again = target.read_again,
   agrees = target.agrees,
 }
 
