@@ -9,7 +9,7 @@
 % if steps == 0 then error("tile_k is too shallow for so many threads") end
 % local pages = include("kernels/tiled/tensor_pages.cl", { a = a, b = b, depth = depth, lanes = lanes })
 % -- The sums leave in rounds, if all at once would take more than 40 KiB.
-% local rounds = math.max(1, split * tile_m * tile_n // 8192)
+% local rounds = math.min(blocks_m, math.max(1, split * tile_m * tile_n // 8192))
 % local round_blocks = blocks_m // rounds
 % local drained = include("kernels/tiled/tensor_drain.cl", { T = T, split = split, rows = tile_m // rounds, partial = partial })
 % prelude(function()
@@ -34,16 +34,8 @@ KILN_INLINE void ${name}_read(uint page, uint line, int step, uint4 *matrices) {
 }
 
 % end
-KILN_INLINE void multiply(${T} *sum, uint4 u, uint2 v) {
-% if chars then
-  __asm__ volatile("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-    : "+r"(sum[0]), "+r"(sum[1]), "+r"(sum[2]), "+r"(sum[3]) : "r"(u.x), "r"(u.y), "r"(u.z), "r"(u.w), "r"(v.x), "r"(v.y));
-% else
-  __asm__ volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-    : "+f"(sum[0]), "+f"(sum[1]), "+f"(sum[2]), "+f"(sum[3]) : "r"(u.x), "r"(u.y), "r"(u.z), "r"(u.w), "r"(v.x), "r"(v.y));
-% end
-}
 % end)
+% include("kernels/tiled/mma.cl", { T = T })
 const int lane = lid % 32, warp_x = lid / 32 % ${across}, warp_y = lid / ${32 * across} % ${down};
 const int part = lid / ${32 * across * down};
 const uint a_get = a_line(warp_y * 2 + lane / 8 % 2, part * 2 + lane / 16);
