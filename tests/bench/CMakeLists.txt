@@ -65,7 +65,7 @@ endif()
 
 if(KILN_BUILD_GENERATOR AND NOT KILN_SANITIZE) # Then ../ops builds the bridge.
   set(layers ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_layers.py)
-  add_test(NAME bench.layers COMMAND ${layers} Drawing Running)
+  add_test(NAME bench.layers COMMAND ${layers} Drawing Fitting Running)
   add_test(NAME bench.layers.every_kind COMMAND ${layers} EveryKind)
   set_tests_properties(bench.layers bench.layers.every_kind PROPERTIES
     ENVIRONMENT KILN_TEST_BRIDGE=$<TARGET_FILE:kiln_test_bridge>)

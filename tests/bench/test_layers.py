@@ -9,6 +9,7 @@ import unittest
 from pathlib import Path
 
 import families
+import fit_costs
 import layer_samples
 import numpy as np
 
@@ -34,6 +35,21 @@ class Drawing(unittest.TestCase):
         self.assertIsNone(samples.fault(samples.values))
         self.assertIn("wrong", samples.fault(samples.values * 1.001) or "")
         self.assertIn("nan", samples.fault(np.append(np.nan, samples.values[1:])) or "")
+
+
+class Fitting(unittest.TestCase):
+    def test_a_timing_is_found_again(self) -> None:
+        def trial(rows: int, depth: int) -> dict:
+            share, steps = -(-rows // 64 * 2 // 132), -(-depth // 16)
+            us = -(-share // 4) * (3 + 0.2 * steps) + share * (0.5 + 0.7 * steps)
+            tried = {"variant": "v", "params": "tile_m=64 tile_n=32 tile_k=16", "us": us}
+            layer = {"op": "matmul", "tensors": {"a": [rows, depth]}, "output": [rows, 33]}
+            return layer | {"scalars": {}, "variants": [tried]}
+
+        rows = [trial(m, k) for m in (100, 9000, 30000, 77777) for k in (16, 100, 999)]
+        works = fit_costs.gather(rows, 132)["matmul v"]
+        timing = fit_costs.fit(works, {work.layer: work.us for work in works})
+        self.assertEqual(timing, [4, 3, 0.2, 0.5, 0.7])
 
 
 class Running(unittest.TestCase):
