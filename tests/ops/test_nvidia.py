@@ -129,7 +129,7 @@ class Convolution(Tiles):
             ]
             return [
                 layer(draw, (2, 19, 9, 72), (264, 3, 3, 72), stride_y=2, **SAME),
-                layer(draw, (1, 33, 35, 8), (35, 1, 2, 8), dilation_x=3, pad_right=-1),
+                layer(draw, (1, 33, 36, 8), (35, 1, 2, 8), dilation_x=3, pad_right=-1),
                 layer(draw, (2, 15, 9, 3), (67, 7, 5, 3), gap=1, stride_x=2, **SAME),
                 layer(draw, (2, 7, 9, 48), (120, 3, 3, 16), groups=3, **SAME),
                 layer(draw, (2, 1, 1, 130), (22, 3, 3, 130), **SAME),

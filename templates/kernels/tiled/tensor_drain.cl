@@ -59,8 +59,8 @@ KILN_INLINE void drain_runs(KILN_PARAMS, product_set which, const __local float4
 KILN_INLINE void drain_elements(KILN_PARAMS, product_set which, __local float4 *sums, int first_row, int first_column) {
   const int lane = (uint)get_local_id(0) % 32, lines = min(${rows}, args.rows - first_row), columns = min(${tile_n}, args.columns - first_column);
 #pragma unroll 2
-  for (uint i = get_local_id(0); i < lines * ${tile_n // 4}; i += ${threads}) {
-    const int line = i / ${tile_n // 4}, quad = i % ${tile_n // 4}, column = first_column + quad * 4;
+  for (int i = get_local_id(0); i < lines * ${tile_n // 4}; i += ${threads}) {
+    const int line = (uint)i / ${tile_n // 4}, quad = (uint)i % ${tile_n // 4}, column = first_column + quad * 4;
     int4 p;
     if (quad * 4 >= columns || !dst_locate(KILN_ARGS, which, first_row + line, &p)) continue;
     float4 value = complete(KILN_ARGS, which, staged_sums(sums, line, quad >> 1, quad & 1), first_row + line, column);
