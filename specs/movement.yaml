@@ -177,6 +177,17 @@ variants:
     guard: false
     workgroup: [items]
     template: kernels/move/transpose_tiled.cl
+  - name: cpu
+    classes: [cpu]
+    storages: [dense]
+    when: [dst.contiguous, dst.count >= 1024]
+    params: {room: 28672}
+    let:
+      workers: min(ceil_div(dst.count, 16384), 8 * device.compute_units)
+      streams: dst.count * dst.element_size >= 1 << 24
+    grid: {worker: workers}
+    workgroup: [1]
+    template: kernels/move/cpu_transpose.cl
 ---
 kiln: 1
 op: reshape

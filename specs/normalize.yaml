@@ -62,7 +62,7 @@ args:
   axis: {type: int, default: -1, doc: Negative counts from the last.}
   dst: {type: tensor, access: write, like: src}
 params: {fold: softmax}
-variants: [fold_cpu, held_rows, fold_rows, fold_split, fold_team]
+variants: [fold_cpu_held, fold_cpu_short, fold_cpu, held_rows, fold_rows, fold_split, fold_team]
 let:
   last: "axis < 0 ? -1 - axis : src.rank - 1 - axis"
   reduced: 1 << last
@@ -78,7 +78,7 @@ op: log_softmax
 doc: x - log(sum(exp(x))) along an axis, without overflow.
 extends: softmax
 params: {fold: log_softmax}
-variants: [fold_cpu, held_rows, fold_rows, fold_split, fold_team]
+variants: [fold_cpu_held, fold_cpu_short, fold_cpu, held_rows, fold_rows, fold_split, fold_team]
 ---
 kiln: 1
 op: rms_norm
@@ -90,7 +90,7 @@ args:
   epsilon: {type: float, default: 1.0e-5}
   dst: {type: tensor, access: write, like: src}
 params: {fold: rms, affine: line}
-variants: [fold_cpu, held_rows, fold_rows, fold_split, fold_team]
+variants: [fold_cpu_held, fold_cpu_short, fold_cpu, held_rows, fold_rows, fold_split, fold_team]
 let:
   normalized: "axis < 0 ? -axis : src.rank - axis"
   reduced: (1 << normalized) - 1
@@ -113,7 +113,7 @@ extends: rms_norm
 args:
   bias: {type: tensor, optional: true, doc: Has the shape of the normalised axes.}
 params: {fold: standardize, biased: true}
-variants: [fold_cpu, held_rows, fold_rows, fold_split, fold_team]
+variants: [fold_cpu_held, fold_cpu_short, fold_cpu, held_rows, fold_rows, fold_split, fold_team]
 let:
   flat: src.count > 0 && (!scale.present || scale.contiguous) && (!bias.present || bias.contiguous)
   aligned: src.aligned && dst.aligned && (!scale.present || scale.aligned) && (!bias.present || bias.aligned)

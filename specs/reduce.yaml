@@ -33,44 +33,6 @@ grid: {item: "ceil_div(breadth, 4) * lines"}
 # Each op lists those of the next forms that are worth their size to it.
 ---
 kiln: 1
-op: fold_cpu_split
-abstract: true
-variants:
-  - name: cpu_split
-    classes: [cpu]
-    storages: [dense]
-    when: [src.contiguous, dst.contiguous, flat, "steps >= 16384 && outer * blocks < 2 * device.compute_units"]
-    params: {lanes: 16, group: 1, width: 1, batch: 1}
-    let: {across: 1, team: 1, parts: "min(4 * device.compute_units, steps / 2048)"}
-    scratch:
-      # A state is at most three vectors.
-      partials: {type: buffer, of: int, length: outer * blocks * across * parts * lanes * 3}
-    steps:
-      - name: gather
-        template: kernels/reduce/cpu_gather.cl
-        grid: {item: items * parts}
-        workgroup: [1]
-      - name: finish
-        template: kernels/reduce/cpu_finish.cl
-        grid: {item: items * finishing_parts}
-        workgroup: [1]
----
-kiln: 1
-op: fold_cpu
-abstract: true
-variants:
-  - name: cpu
-    classes: [cpu]
-    storages: [dense]
-    when: [src.contiguous, dst.contiguous, flat]
-    params: {lanes: 16, group: 1, width: 1, batch: 1}
-    let: {across: 1, team: 1}
-    template: kernels/reduce/cpu.cl
-    grid: {item: items}
-    workgroup: ["max(1, min(16, items / (4 * device.compute_units)))"]
-    tune: {lanes: [8, 16]}
----
-kiln: 1
 op: fold_split
 abstract: true
 variants:
@@ -183,7 +145,7 @@ let:
   lines: dst.batch * dst.depth * dst.height * dst.width
   finishing_parts: 1
 template: kernels/reduce/any_reduce.cl
-variants: [fold_cpu, fold_rows, fold_split, fold_team]
+variants: [fold_cpu_short, fold_cpu, fold_rows, fold_split, fold_team]
 ---
 kiln: 1
 op: reduction_over_axes
@@ -214,7 +176,7 @@ op: sum
 doc: The sum over some axes. Halves are summed as floats, and integers wrap.
 extends: reduction_over_axes
 params: {fold: sum}
-variants: [fold_cpu_split, fold_cpu, fold_rows, fold_split, fold_team]
+variants: [fold_cpu_short, fold_cpu, fold_rows, fold_split, fold_team]
 ---
 kiln: 1
 op: mean
@@ -227,7 +189,7 @@ op: product
 doc: The product over some axes.
 extends: reduction_over_axes
 params: {fold: product}
-variants: [fold_cpu, fold_team]
+variants: [fold_cpu_short, fold_cpu, fold_team]
 ---
 kiln: 1
 op: reduce_max

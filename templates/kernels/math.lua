@@ -92,11 +92,10 @@ x = x < -88.0f ? -88.0f : x;
 return $EXP(r) * as_$T(as_u$I(k + 127) << 23);
 ]])
 
--- For x from -127, which gives zero, to 127.
+-- For x from -127, which gives zero, to 127. The constant is 1.5 * 2^23 + 127.
 on_cpus("exp2_bounded", "exp2", [[
-const $I k = as_$I(x + 0x1.8p23f) - 0x4b400000;
-const $T r = x - convert_$T(k);
-return $EXP2(r) * as_$T(as_u$I(k + 127) << 23);
+const $T biased = x + 0x1.8000fep23f, r = x - (biased - 0x1.8000fep23f);
+return $EXP2(r) * as_$T(as_u$I(biased) << 23);
 ]])
 
 -- 2^k itself could overflow where the result does not.

@@ -1,6 +1,7 @@
 -- Loads and stores through pointers. Halves go through vload_half unless the kernel can hold them.
 
 local code = require("lang.code")
+local native = require("native")
 local target = require("lang.target")
 local types = require("lang.types")
 
@@ -42,6 +43,25 @@ local function helper_name(self, verb, lanes)
   return ("kiln_%s%s_%s"):format(verb, M.space(self):sub(2), self.stored:vector(lanes))
 end
 
+---PoCL makes a wide `vload` of narrow loads, which its compiler does not always join again.
+---@param self kiln.Object
+---@param pointer string
+---@param lanes integer
+---@param const "const "|""
+---@return string? place The vector at any address, as the member of a packed struct.
+local function unaligned(self, pointer, lanes, const)
+  if lanes < 8 or self.stored == half or target.class.gpu or native.backend() ~= "opencl" then
+    return nil
+  end
+  local vector = self.stored:vector(lanes)
+  local name = "kiln_unaligned_" .. vector
+  code.once(
+    name,
+    function() return ("typedef struct __attribute__((packed)) { %s v; } %s;"):format(vector, name) end
+  )
+  return ("((%s %s%s *)(%s))->v"):format(M.space(self), const, name, pointer)
+end
+
 ---@param self kiln.Object
 ---@param pointer string
 ---@param lanes integer
@@ -51,7 +71,8 @@ local function load(self, pointer, lanes, aligned)
   local stored, space, packed = self.stored, M.space(self), held(self) ~= self.stored
   if lanes == 1 then return (packed and "vload_half(0, %s)" or "*(%s)"):format(pointer) end
   if not (aligned and M.casts(self, lanes)) then
-    return ("vload%s%d(0, %s)"):format(packed and "_half" or "", lanes, pointer)
+    return unaligned(self, pointer, lanes, "const ")
+      or ("vload%s%d(0, %s)"):format(packed and "_half" or "", lanes, pointer)
   end
   local whole = stored.bits * lanes <= WIDEST
   if whole and not packed then
@@ -83,6 +104,8 @@ local function store(self, value, pointer, lanes, aligned)
   if lanes == 1 and not packed then return ("*(%s) = %s"):format(pointer, value) end
   if lanes == 1 then return ("vstore_half(%s, 0, %s)"):format(value, pointer) end
   if not (aligned and M.casts(self, lanes)) then
+    local place = unaligned(self, pointer, lanes, "")
+    if place then return place .. " = " .. value end
     return ("vstore%s%d(%s, 0, %s)"):format(packed and "_half" or "", lanes, value, pointer)
   end
   local whole = stored.bits * lanes <= WIDEST

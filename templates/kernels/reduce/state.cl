@@ -21,6 +21,7 @@ typedef ${F.index}${width} fold_index;
 % include("kernels/reduce/folds/" .. F.file .. ".cl", F)
 % if F.numbers then return end
 
+% if group > 1 then
 % -- Adds `x`, the `step`-th vector of a line. Its lanes from `count` on are padding, and take no part.
 % -- `along` says that they all lie on the one line.
 KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
@@ -40,6 +41,7 @@ KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int co
   }
   return fold_merge(a, b);
 }
+% end
 
 % -- Leaves the merge of all lanes in each. Every round swaps lanes that are twice as far apart.
 % local SWAPS = { "1032547698badcfe", "23016745ab89efcd", "45670123cdef89ab", "89abcdef01234567" }

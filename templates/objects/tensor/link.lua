@@ -227,19 +227,24 @@ function M.apply(self, value, T, at)
   return ("kiln_link(KILN_ARGS, %s%s, %s, %s, %s, %s)"):format(value, at.x, at.y, at.z, at.s, at.b)
 end
 
----The same for one element, where `at.s` is its channel. It runs as a slice of four copies.
----@param self kiln.Object
----@param value string
----@param T kiln.Type
----@param at kiln.Position
----@return string
-function M.apply_to_element(self, value, T, at)
+---Unfuses links that mix the lanes of a slice, or store them.
+local function refuse_whole_slices()
   local links = objects.links()
   for index = 0, #links do
     if (links[index] or links).store or index > 0 and not links[index].lanewise then
       native.skip("it writes single elements, where whole slices are needed", true)
     end
   end
+end
+
+---As `apply`, for one element, where `at.s` is its channel. It runs as a slice of four copies.
+---@param self kiln.Object
+---@param value string
+---@param T kiln.Type
+---@param at kiln.Position
+---@return string
+function M.apply_to_element(self, value, T, at)
+  refuse_whole_slices()
   local params = ("KILN_PARAMS, %s value, %s"):format(T, POSITION)
   local helper = code.helper("kiln_link_" .. T, self.final, params, function()
     local slice = { x = "x", y = "y", z = "z", s = "s >> 2", b = "b" }
@@ -325,6 +330,21 @@ local function apply_wide(self, value, T, width, at)
   local given = { types.convert(value, T, sum, width), at.x, at.y, at.z, at.s, at.b }
   local call = ("%s(KILN_ARGS, %s)"):format(helper, table.concat(given, ", "))
   return types.convert(call, self.final, T, width)
+end
+
+---For a kernel that gives `Linking` vectors of which only some lanes count.
+---@param width integer
+---@return boolean # False if the lanes may come from anywhere, whatever the coordinates say.
+function M.needs_position(width)
+  refuse_whole_slices()
+  local links = objects.links()
+  for _, link in ipairs(links) do
+    for _, argument in ipairs(link) do
+      local read = argument.operand and not argument.chain
+      if read and objects.get(argument.value).kind ~= "scalar" then return true end
+    end
+  end
+  return not runs_wide(objects.get(links.output), width)
 end
 
 ---Defines the function behind `Linking`, which updates `lanes` elements at `v`. Every call gives a

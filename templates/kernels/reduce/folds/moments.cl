@@ -16,7 +16,6 @@ fold_state fold_merge(fold_state a, fold_state b) {
   return a;
 }
 
-% if group > 1 then
 % -- Gaps from one of a few elements are small enough for the sum of their squares to stay exact.
 typedef struct { fold_vector pivot, sum, squares; } fold_piece;
 #define PIECE_EMPTY (fold_piece){(fold_vector)(0), (fold_vector)(0), (fold_vector)(0)}
@@ -29,7 +28,6 @@ KILN_INLINE fold_state piece_state(fold_piece p, int count) {
   const fold_vector move = p.sum * (1.0f / max(count, 1));
   return (fold_state){(fold_vector)(count), p.pivot + move, p.squares - p.sum * move};
 }
-% end
 
 % if needs("subgroups") then
 KILN_INLINE fold_state fold_merge_subgroup(fold_state a) {

@@ -4,20 +4,17 @@ typedef struct { fold_vector top, sum; } fold_state;
 #define FOLD_EMPTY (fold_state){(fold_vector)(-FLT_MAX), (fold_vector)(0)}
 #define FOLD_SINGLE(x) (fold_state){x, (fold_vector)(1)}
 
-% if group == 1 then
-% -- exp for x <= 0, to a few ulp. A CPU driver's own is several times slower on wide vectors.
-fold_vector fold_exp(fold_vector x) {
-  const fold_vector y = x > -87.0f ? x : -87.0f;
-  const fold_index n = convert_int${width}(y * M_LOG2E_F - 0.5f);
-  const fold_vector k = convert_float${width}(n), r = y - k * 0.693359375f + k * 2.12194440e-4f;
-  const fold_vector e = 1.0f + r * (1.0f + r * (0.5f + r * (1.0f / 6 + r * (1.0f / 24 + r * (1.0f / 120 + r * (1.0f / 720))))));
-  return x > -87.0f ? e * as_float${width}((n + 127) << 23) : x == x ? 0.0f : x;
-}
-% elseif needs("ptx") then
+% if needs("ptx") then
 % -- native_exp takes three more instructions, to keep subnormal results.
 KILN_INLINE float fold_exp(float x) {
   __asm__("ex2.approx.ftz.f32 %0, %1;" : "=f"(x) : "f"(x * M_LOG2E_F));
   return x;
+}
+% elseif group == 1 and backend == "opencl" then
+% -- The product is rounded no worse than the difference from the top was.
+KILN_INLINE fold_vector fold_exp(fold_vector x) {
+  x *= M_LOG2E_F;
+  return ${require("kernels.math").exp2_bounded("float" .. width)}(x < -127.0f ? -127.0f : x);
 }
 % else
 #define fold_exp exp
@@ -30,13 +27,11 @@ fold_state fold_merge(fold_state a, fold_state b) {
   return a;
 }
 
-% if group > 1 then
 typedef fold_state fold_piece;
 #define PIECE_EMPTY FOLD_EMPTY
-KILN_INLINE fold_piece piece_survey(fold_piece p, fold_vector x) { return (fold_piece){fmax(p.top, x), p.sum}; }
+KILN_INLINE fold_piece piece_survey(fold_piece p, fold_vector x) { return (fold_piece){${group > 1 and "fmax(p.top, x)" or "x > p.top ? x : p.top"}, p.sum}; }
 KILN_INLINE fold_piece piece_add(fold_piece p, fold_vector x) { return (fold_piece){p.top, p.sum + fold_exp(x - p.top)}; }
 #define piece_state(p, count) (p)
-% end
 
 % if needs("subgroups") then
 KILN_INLINE fold_state fold_merge_subgroup(fold_state a) {
@@ -51,6 +46,6 @@ KILN_INLINE fold_state fold_merge_subgroup(fold_state a) {
 KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return 1.0f / (a.sum + (a.top - a.top)); }
 KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return fold_exp(x - a.top) * factor; }
 % else
-KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return log(a.sum + (a.top - a.top)); }
+KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return ${require("kernels.math").log("float" .. width)}(a.sum + (a.top - a.top)); }
 KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return x - a.top - factor; }
 % end

@@ -5,7 +5,6 @@
 % --
 % -- This file says which steps are a work-item's. It returns the fold's constants.
 % local F = include("kernels/reduce/state.cl", { width = lanes })
-% if not F.scalar.float and group == 1 then unsupported("integers take the portable forms") end
 % prelude(function()
 typedef struct {
   int member, part; // Its place in its team, and the team's part of the line.

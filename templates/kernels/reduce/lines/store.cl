@@ -1,22 +1,13 @@
 % -- Stores `count` lanes of a vector of T at a flat index of dst, through the code that is linked to it.
 % prelude(function()
 void store_dst(KILN_PARAMS, ${T}${lanes} value, int i, int count) {
-% if group > 1 then
-  const bool whole = count >= ${lanes} && args.aligned;
-% elseif args.dst.linked then
-%   -- Linked code takes whole slices of one position.
-  const bool whole = count >= ${lanes} && i % args.dst.Channels() % 4 == 0 &&
-      i % args.dst.Channels() + ${lanes} <= args.dst.Channels();
-% else
-  const bool whole = count >= ${lanes};
-% end
-  if (whole) {
+  if (count >= ${lanes} && args.aligned) {
 % if args.dst.linked then
     const int w = i / args.dst.Channels(), h = w / args.dst.Width(), d = h / args.dst.Height();
     args.dst.Linking<${T}>(value, w % args.dst.Width(), h % args.dst.Height(), d % args.dst.Depth(),
         i % args.dst.Channels() / 4, d / args.dst.Depth());
 % end
-    args.dst.${group > 1 and "StoreAligned" or "Store"}<${T}${lanes}>(value, i);
+    args.dst.StoreAligned<${T}${lanes}>(value, i);
     return;
   }
   ${T} x[${lanes}];
