@@ -185,6 +185,7 @@ static void test_adreno(void)
 
 static void test_options(void)
 {
+    static const fake_device adreno_on_mesa = {.platform = "rusticl", .name = "FD630"};
     static const struct {
         const fake_device *fake;
         uint64_t needs;
@@ -198,6 +199,7 @@ static void test_options(void)
         {&fake_adreno750, FEATURE(DOT8), false, "-cl-std=CL3.0 "},
         {&fake_adreno_on_clvk, FEATURE(FP16), false, ""},
         {&fake_adreno_on_clvk, FEATURE(FP16), true, "-cl-native-math "},
+        {&adreno_on_mesa, FEATURE(FP16), false, "-Dalways_inline= "},
         {&fake_mali_g710, FEATURE(FP16), false, ""},
         {&fake_mali_g710, 0, true, "-cl-fast-relaxed-math "},
         {&fake_mali_t628, FEATURE(NON_UNIFORM_GROUPS), false,

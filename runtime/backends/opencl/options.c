@@ -18,7 +18,9 @@ static const char *language_option(const kiln_device *d, uint64_t needs)
 static const char *vendor_option(const kiln_device *d, uint64_t needs)
 {
     const int64_t generation = d->figures[KILN_FIGURE_GENERATION];
-    if (d->traits & TRAIT(LAYERED)) return "";
+    /* Mesa inlines every call itself, but keeps in memory a struct that clang has inlined. */
+    if (d->traits & TRAIT(LAYERED))
+        return kiln_device_says(d, "rusticl") ? "-Dalways_inline= " : "";
     if (d->device_class == KILN_CLASS_ADRENO && needs & FEATURE(FP16) && generation >= 3)
         return generation <= 4 ? "-qcom-accelerate-16-bit " : "-qcom-accelerate-16-bit=true ";
     if (d->device_class == KILN_CLASS_POWERVR && d->opencl_c_version >= 200 &&
