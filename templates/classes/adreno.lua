@@ -8,5 +8,6 @@ return require("derive_class")({
   quirks = { "slow_border_sampler" },
   required_workgroup = false, -- It slows Qualcomm's kernels.
   aligned_pointers = true,
+  private_casts = false, -- Mesa keeps it in memory.
   mad = true,
 })

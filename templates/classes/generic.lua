@@ -18,6 +18,7 @@
 ---@field half_scalars boolean Half arguments may be passed as halves. Else they go as floats.
 ---@field required_workgroup boolean Exact work-groups are declared with `reqd_work_group_size`.
 ---@field aligned_pointers boolean Wide aligned vectors go in 16-byte parts, not by `vload`.
+---@field private_casts boolean A private vector stays in registers when it is read as another type.
 ---@field vector_bytes integer The widest vector that is worth using.
 ---@field local_memory boolean Staging shared data through local memory pays.
 ---@field fma boolean `fma` is one instruction, so a division can be made exact at little cost.
@@ -39,6 +40,7 @@ return {
   half_scalars = true,
   required_workgroup = true,
   aligned_pointers = false,
+  private_casts = true,
   vector_bytes = 16,
   local_memory = false,
   fma = false,

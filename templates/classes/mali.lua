@@ -6,4 +6,5 @@ return require("derive_class")({
   storage = "image2d",
   precisions = { "f32", "mixed", "f16" },
   aligned_pointers = true,
+  private_casts = false, -- Mesa keeps it in memory.
 })

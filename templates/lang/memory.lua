@@ -78,6 +78,9 @@ local function load(self, pointer, lanes, aligned)
   if whole and not packed then
     return ("*(%s const %s *)(%s)"):format(space, stored:vector(lanes), pointer)
   end
+  if whole and not target.class.private_casts then
+    return ("vloada_half%d(0, %s)"):format(lanes, pointer)
+  end
   local vector, params = held(self):vector(lanes), ("%s const %s *p"):format(space, stored)
   return code.helper(helper_name(self, "load", lanes), vector, params, function()
     if whole then
@@ -111,6 +114,9 @@ local function store(self, value, pointer, lanes, aligned)
   local whole = stored.bits * lanes <= WIDEST
   if whole and not packed then
     return ("*(%s %s *)(%s) = %s"):format(space, stored:vector(lanes), pointer, value)
+  end
+  if whole and not target.class.private_casts then
+    return ("vstorea_half%d(%s, 0, %s)"):format(lanes, value, pointer)
   end
   local params = ("%s v, %s %s *p"):format(held(self):vector(lanes), space, stored)
   return code.helper(helper_name(self, "store", lanes), "void", params, function()

@@ -191,6 +191,19 @@ class Linked(unittest.TestCase):
             op = pipeline({"x": FLT}, [step(first, src="x", dst="a"), *steps])
             self.assertEqual(len(check(op, expect, halves(), x=x).dispatches), 1)
 
+    def test_a_declared_half_between_links_is_rounded(self):
+        x = rand(1, 2, 3, 8)
+        steps = [
+            step("std/neg", src="x", dst="a"),
+            step("std/cast", src="a", dst={"name": "narrow", "of": "half"}),
+            step("std/cast", src="narrow", dst={"name": "y", "of": "float"}),
+        ]
+        for name in ("generic", "mali"):  # Mali rounds each lane alone.
+            on = Config(name, "f32", "dense")
+            result = harness.run(pipeline({"x": FLOAT}, steps), on=on, x=x)
+            np.testing.assert_array_equal(result.outputs["y"], as_halves(-x))
+            self.assertEqual(len(result.dispatches), 1)
+
     def test_flt_is_float_there(self):
         x, by = as_halves(rand(1, 2, 3, 8)), as_halves(rand(8))
         steps = [

@@ -45,17 +45,16 @@ end
 ---@return string
 local function rounded(value, described, lanes)
   if described.element ~= "half" or described.governed or target.has_half() then return value end
-  local vector = "float" .. lanes
-  local helper = code.helper(
-    "kiln_round_to_half" .. lanes,
-    vector,
-    vector .. " v",
-    function()
-      return ("ushort%d bits;\nvstore_half%d(v, 0, (half *)&bits);\n"):format(lanes, lanes)
-        .. ("return vload_half%d(0, (half *)&bits);"):format(lanes)
+  local width = lanes > 1 and lanes or ""
+  local vector = "float" .. width
+  return code.helper("kiln_round_to_half" .. width, vector, vector .. " v", function()
+    if lanes > 1 and not target.class.private_casts then
+      local low, high = rounded("v.lo", described, lanes // 2), rounded("v.hi", described, lanes // 2)
+      return ("return (%s)(%s, %s);"):format(vector, low, high)
     end
-  )
-  return helper .. "(" .. value .. ")"
+    return ("ushort%s bits;\nvstore_half%s(v, 0, (half *)&bits);\n"):format(width, width)
+      .. ("return vload_half%s(0, (half *)&bits);"):format(width)
+  end) .. ("(%s)"):format(value)
 end
 
 ---@param argument table
