@@ -260,11 +260,13 @@ variants:
       packed3: *image
       biases: &biases {type: buffer, of: float, length: biases_length}
     steps: &steps
-      - name: pack
+      - &pack
+        name: pack
         grid: {s: panels * block_s, k: "max(packed_rows, 1)", set: weight_sets}
         template: kernels/gemm/pack.cl
         largest_literal: 0
-      - name: multiply
+      - &multiply
+        name: multiply
         grid:
           u: ceil_div(dst.width, block_x)
           v: ceil_div(dst.height, block_y) * dst.batch
@@ -322,14 +324,14 @@ variants:
     scratch: &constant
       packed: {type: buffer, space: constant, length: packed_length}
       biases: *biases
-    steps: *steps
+    steps: &exact_steps [*pack, {<<: *multiply, guard: false, params: {exact_group: 1}}]
   - name: constant_2x2x2
     classes: [amd]
     when: *by_constant_load
     params: {block_x: 2, block_y: 2, block_s: 2, group_x: 8, group_y: 4, flat: 0}
     tune: *candidates
     scratch: *constant
-    steps: *steps
+    steps: *exact_steps
   - name: global_2x2x2
     classes: [mali, apple, amd]
     when: &by_load

@@ -50,15 +50,12 @@ variants:
         grid: {s: {size: dst.slices, step: lanes / 4}, tile: tiles}
         workgroup: [1, 1]
         template: kernels/gemm/cpu_winograd_out.cl
-  - name: winograd
-    classes: [gpu, -nvidia]
+  # Eight sums and their operands would not fit Mali's 64 registers.
+  - &gpu
+    name: winograd_2x2
+    classes: [mali]
     when: [*plain_3x3, winograd_pays]
-    params:
-      problem: winograd
-      block_x: 4
-      block_s: 2
-      least_channels: 64
-      least_tiles: 64
+    params: &block {problem: winograd, block_x: 2, block_s: 2, least_channels: 64, least_tiles: 64}
     tune: {block_x: [2, 4, 8], block_s: [1, 2, 4]}
     let: {rows: tiles, taps: 1, batches: points, weight_sets: points}
     scratch: *scratch
@@ -75,6 +72,7 @@ variants:
       - name: restore
         grid: {s: dst.slices, line: tiles * tile_h}
         template: kernels/gemm/winograd_out.cl
+  - {<<: *gpu, name: winograd, classes: [gpu, -nvidia], params: {<<: *block, block_x: 4}}
 ---
 kiln: 1
 op: conv2d_winograd

@@ -125,8 +125,8 @@ class Blocks(unittest.TestCase):
         self.takes(on, 41, {3072: "global_2x1x1", 3073: "global_2x2x1"})
 
     def test_mali_in_f16(self):
-        self.takes(Config("mali", "f16"), 32, {4096: "global_2x1x2", 4097: "global_2x2x2"})
-        self.takes(Config("mali", "f16"), 21, {4097: "global_2x1x2"})
+        self.takes(Config("mali", "f16"), 32, {1536: "global_2x1x1", 99999: "global_2x1x2"})
+        self.takes(Config("mali", "f16"), 21, {1025: "global_2x1x2"})
 
     def test_amd(self):
         self.takes(Config("amd", "f32"), 10, {2047: "blocked", 2048: "constant_2x2x2"})
@@ -204,7 +204,7 @@ class Winograd(unittest.TestCase):
 
     def test_every_variant(self):
         args = case((2, 9, 14, 16), (32, 3, 3, 16), pad_left=2, pad_bottom=1)
-        runs = "cpu_winograd winograd default"
+        runs = "cpu_winograd winograd_2x2 winograd default"
         sweep("std/conv2d_winograd", **args, tol=self.TOLERANCE, sample=1, runs=runs)
 
     def test_conv2d_takes_it_for_large_layers(self):

@@ -17,23 +17,24 @@ function M.adreno(precision, block)
     waves and ("load > %d * %s"):format(waves, wave) or "0")
 end
 
--- The loads past which Mali takes blocks of 2, 4 and 8, by the last generation that they hold for.
--- Generations are 1x for Midgard, 2x for Bifrost and 3x for Valhall.
+-- The loads past which Mali takes blocks of 2 and 4, by the last generation that they hold for.
+-- Generations are 1x for Midgard, 2x for Bifrost and 3x for Valhall. The float sums of a block of
+-- 8 would spill from its 64 registers.
 local MALI_BOUNDS = {
   { last = 19, f16 = { 1024, 4096 }, mixed = { 1024 }, f32 = { 4096 } },
-  { last = 21, f16 = { 256, 1024, 2048 }, mixed = { 256, 768, 8192 }, f32 = { 256, 1024 } },
-  { last = 22, f16 = { 512, 2048, 4096 }, mixed = { 512, 2048 }, f32 = { 128, 1024 } },
-  { f16 = { 256, 1536, 4096 }, mixed = { 256, 2048 }, f32 = { 256, 3072 } },
+  { last = 21, f16 = { 256, 1024 }, mixed = { 256, 768 }, f32 = { 256, 1024 } },
+  { last = 22, f16 = { 512, 2048 }, mixed = { 512, 2048 }, f32 = { 128, 1024 } },
+  { f16 = { 256, 1536 }, mixed = { 256, 2048 }, f32 = { 256, 3072 } },
 }
 local FIRST_VALHALL = 31
-local MALI_LEVELS = { ["2x1x1"] = 1, ["2x1x2"] = 2, ["2x2x1"] = 2, ["2x2x2"] = 3 }
+local MALI_LEVELS = { ["2x1x1"] = 1, ["2x1x2"] = 2, ["2x2x1"] = 2 }
 
 ---@param precision string
 ---@param block string
 ---@return string condition
 local function mali(precision, block)
   local level = MALI_LEVELS[block]
-  if not level then return "1" end
+  if not level then return block == "1x1x1" and "1" or "0" end
   local choices = {}
   for i, row in ipairs(MALI_BOUNDS) do
     local bound = row[precision][level]
@@ -41,9 +42,7 @@ local function mali(precision, block)
     choices[i] = row.last and ("generation <= %d ? %s"):format(row.last, test) or test
   end
   local loaded = ("(%s)"):format(table.concat(choices, " : "))
-  local valhall = ("generation >= %d"):format(FIRST_VALHALL)
-  if block == "2x2x2" then return ("%s && (%s || taps == 1)"):format(loaded, valhall) end
-  if block == "2x2x1" then return ("%s && %s"):format(loaded, valhall) end
+  if block == "2x2x1" then return ("%s && generation >= %d"):format(loaded, FIRST_VALHALL) end
   return loaded
 end
 

@@ -19,8 +19,14 @@ const gemm_pixel pixel${i} = locate_row(KILN_ARGS, min(row + ${i}, args.rows - 1
 %   end
 % else
 %   -- The block is a rectangle.
+%   if params.exact_group then
+%     -- AMD's compiler then sees that a group shares its weights, and holds them in scalar registers.
+panel = (int)get_group_id(2) % args.panels;
+set = (int)get_group_id(2) / args.panels;
+%   end
 const int lines = (args.dst.Height() + ${block_y - 1}) / ${block_y};
 const int x = u * ${block_x}, y = v % lines * ${block_y}, b = v / lines;
+if (x >= args.dst.Width() || b >= args.dst.Batch()) return;
 %   for i = 0, pixels - 1 do
 const gemm_pixel pixel${i} = {x + ${i % block_x}, y + ${i // block_x}, 0, b};
 %   end
