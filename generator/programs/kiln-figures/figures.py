@@ -9,23 +9,30 @@ docs/figures.md says how to install them.
 from __future__ import annotations
 
 import argparse
-import contextlib
 import hashlib
 import json
 import os
 import re
+import resource
 import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 CACHE_FORMAT = 1
 SECONDS = 600  # For one kernel.
 NEEDS_OPENCL_2 = {"subgroups", "intel_subgroups", "dot8", "read_write_images", "non_uniform_groups"}
+MERGED_TEXT: dict[str, Any] = {
+    "stdout": subprocess.PIPE,
+    "stderr": subprocess.STDOUT,
+    "encoding": "utf-8",
+    "errors": "replace",
+}
 
 
 class Kernel(NamedTuple):
@@ -50,8 +57,6 @@ class Missing(Exception):
 
 class Failure(Exception):
     """Says why a kernel has no figures."""
-
-    log = ""
 
 
 def described(name: str, comment: str, source: str) -> Kernel:
@@ -83,27 +88,22 @@ def find_kernels(path: Path) -> list[Kernel]:
     return [kernel for file in files for kernel in kernels_in(file)]
 
 
-def run(command: list[str], folder: Path, environment: dict[str, str] | None = None) -> str:
+def failure_in(log: str) -> Failure:
+    reason = re.search(r"^.*(error|panicked|signal).*$", log, re.M | re.I)
+    return Failure(reason[0] if reason else "the compiler stopped: " + log[-200:].strip())
+
+
+def run(command: list[str], folder: Path, variables: dict[str, str] | None = None) -> str:
     """Returns both of the command's outputs."""
+    environment = {**os.environ, **(variables or {})}
     try:
         done = subprocess.run(
-            command,
-            cwd=folder,
-            env={**os.environ, **(environment or {})},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-            timeout=SECONDS,
-            check=False,
+            command, cwd=folder, env=environment, timeout=SECONDS, check=False, **MERGED_TEXT
         )
     except subprocess.TimeoutExpired:
         raise Failure(f"the compiler took more than {SECONDS} s") from None
     if done.returncode:
-        reason = re.search(r"^.*(error|panicked).*$", done.stdout, re.M | re.I)
-        failure = Failure(reason[0] if reason else f"{command[0]} ended with {done.returncode}")
-        failure.log = done.stdout
-        raise failure
+        raise failure_in(done.stdout)
     return done.stdout
 
 
@@ -233,9 +233,9 @@ class Nvidia(Compiler):
         )
 
 
-# The arm64 Python runs this. It builds k.cl through Mesa's OpenCL, with its arguments as options.
+# The arm64 Python runs this. For each line that it reads, it builds a file through Mesa's OpenCL.
 MESA_CLIENT = """
-import sys
+import signal, sys
 from ctypes import CDLL, byref, c_char_p, c_uint64, c_void_p, create_string_buffer
 GPU, BUILD_LOG, LOCAL_MEM_SIZE, PRIVATE_MEM_SIZE = 4, 0x1183, 0x11B2, 0x11B4
 cl = CDLL("libOpenCL.so.1")
@@ -245,17 +245,21 @@ cl.clGetPlatformIDs(1, byref(platform), None)
 if cl.clGetDeviceIDs(platform, c_uint64(GPU), 1, byref(device), None):
     sys.exit("error: Mesa offers no device")
 context = c_void_p(cl.clCreateContext(None, 1, byref(device), None, None, None))
-source = c_char_p(open("k.cl", "rb").read())
-program = c_void_p(cl.clCreateProgramWithSource(context, 1, byref(source), None, None))
-if cl.clBuildProgram(program, 1, byref(device), " ".join(sys.argv[1:]).encode(), None, None):
-    log = create_string_buffer(1 << 20)
-    cl.clGetProgramBuildInfo(program, device, BUILD_LOG, c_uint64(len(log)), log, None)
-    sys.exit(log.value.decode(errors="replace"))
-if cl.clCreateKernelsInProgram(program, 1, byref(kernel), None):
-    sys.exit("error: the file must hold one kernel")
-for name, query in ("local", LOCAL_MEM_SIZE), ("private", PRIVATE_MEM_SIZE):
-    cl.clGetKernelWorkGroupInfo(kernel, device, query, c_uint64(8), byref(size), None)
-    print(name, "bytes:", size.value)
+for line in sys.stdin.buffer:
+    signal.alarm(int(sys.argv[1]))
+    path, options = line.rstrip().split(bytes(1))
+    source = c_char_p(open(path, "rb").read())
+    program = c_void_p(cl.clCreateProgramWithSource(context, 1, byref(source), None, None))
+    if cl.clBuildProgram(program, 1, byref(device), options, None, None):
+        log = create_string_buffer(1 << 20)
+        cl.clGetProgramBuildInfo(program, device, BUILD_LOG, c_uint64(len(log)), log, None)
+        sys.exit(log.value.decode(errors="replace"))
+    if cl.clCreateKernelsInProgram(program, 1, byref(kernel), None):
+        sys.exit("error: the file must hold one kernel")
+    for name, query in ("local", LOCAL_MEM_SIZE), ("private", PRIVATE_MEM_SIZE):
+        cl.clGetKernelWorkGroupInfo(kernel, device, query, c_uint64(8), byref(size), None)
+        print(name, "bytes:", size.value, flush=True)
+    signal.alarm(0)
 """
 
 
@@ -280,34 +284,38 @@ class Mesa(Compiler):
         # This core has no pointer authentication, which is very slow to emulate.
         self.command = [program("qemu-aarch64", "qemu-aarch64"), "-cpu", "cortex-a72"]
         self.command += ["-L", str(root), "-E", f"LD_PRELOAD=/{shim}"]
-        self.command += [str(python), "-IS", "-c", MESA_CLIENT]
+        self.command += [str(python), "-IS", "-c", MESA_CLIENT, str(SECONDS)]
         self.environment = {
+            **os.environ,
             "OCL_ICD_VENDORS": str(root / "etc/OpenCL/vendors/rusticl.icd"),
             "RUSTICL_ENABLE": self.driver,
             "RUSTICL_FEATURES": "fp16",
-            "MESA_SHADER_CACHE_DIR": "mesa",
-            "MESA_SHADER_CACHE_DISABLE": "false",
+            "MESA_SHADER_CACHE_DISABLE": "true",  # A cached program prints no figures.
             **self.variables,
         }
+        self.job = threading.local()
 
-    def prime(self, cache: Path) -> Path:
-        """Mesa takes seconds to prepare its library of functions, unless its own cache has that.
-        But a kernel that it finds there prints no figures, so each gets a copy of a fresh one."""
-        primed = cache / f"{self.driver}.{os.stat(self.files[0]).st_mtime_ns}"
-        if not primed.exists():
-            with tempfile.TemporaryDirectory(dir=cache) as name:
-                Path(name, "k.cl").write_text("__kernel void kiln_prime(void) {}", encoding="utf-8")
-                run(self.command, Path(name), self.environment)
-                with contextlib.suppress(OSError):  # Another job was first.
-                    Path(name, "mesa").rename(primed)
-        return primed
-
-    def build(self, options: list[str], folder: Path) -> tuple[str, int, int]:
-        """Returns the log, and the bytes of private and of local memory."""
-        shutil.copytree(self.prime(folder.parent), folder / "mesa")
-        options = [option.replace("CL2.0", "CL3.0") for option in options]
-        log = run([*self.command, *options], folder, self.environment)
-        return log, number(r"private bytes: (\d+)", log), number(r"local bytes: (\d+)", log)
+    def build(self, options: list[str], folder: Path) -> tuple[str, bool]:
+        """Returns the log, and whether the client got through. It is slow to start, so is kept."""
+        client = getattr(self.job, "client", None) or subprocess.Popen(
+            self.command,
+            env=self.environment,
+            stdin=subprocess.PIPE,
+            **MERGED_TEXT,
+        )
+        assert client.stdin and client.stdout
+        # Kiln's runtime also gives Mesa the last option.
+        flags = " ".join(options).replace("CL2.0", "CL3.0") + " -Dalways_inline="
+        print(folder.absolute() / "k.cl", flags, sep="\0", file=client.stdin, flush=True)
+        lines = []
+        for line in client.stdout:
+            lines.append(line)
+            if "private bytes:" in line:
+                self.job.client = client
+                return "".join(lines), True
+        self.job.client = None
+        client.communicate()
+        return "".join(lines), False
 
 
 class Adreno(Mesa):
@@ -315,7 +323,10 @@ class Adreno(Mesa):
     variables = {"FD_GPU_ID": "630", "IR3_SHADER_DEBUG": "cs"}
 
     def measure(self, options: list[str], folder: Path) -> Figures:
-        log, private, local = self.build(options, folder)
+        log, whole = self.build(options, folder)
+        if not whole:
+            raise failure_in(log)
+        private, local = number(r"private bytes: (\d+)", log), number(r"local bytes: (\d+)", log)
         # Registers come in fours, and two of halves share one of floats. A lane has 96 of those.
         fours = max(number(r"(\d+) full,", log), (number(r"(\d+) half,", log) + 1) // 2, 1)
         # The stores to private memory that the allocator added to those of the source.
@@ -331,18 +342,17 @@ class Mali(Mesa):
     variables = {"PAN_GPU_ID": "9093", "BIFROST_MESA_DEBUG": "shaders,shaderdb"}
 
     def measure(self, options: list[str], folder: Path) -> Figures:
-        try:
-            log, private, local = self.build(options, folder)
-        except Failure as failure:
-            # A kernel's table of constants is uploaded after compiling, which the shim cannot do.
-            log = failure.log
-            if "export failed" not in log:
-                raise
-            private = number(r"scratch: (\d+)", log, 0) + 4 * number(r"(\d+):\d+ spills", log)
-            local = number(r"shared_size: (\d+)", log, 0)
+        log, whole = self.build(options, folder)
+        # A kernel's table of constants is uploaded after compiling, which the shim cannot do.
+        if not whole and "export failed" not in log:
+            raise failure_in(log)
+        spills = number(r"(\d+):\d+ spills", log)
+        estimate = number(r"scratch: (\d+)", log, 0) + 4 * spills
+        private = number(r"private bytes: (\d+)", log, estimate)
+        local = number(r"(?:local bytes|shared_size): (\d+)", log, 0)
         # Past 32 registers, a core runs half as many threads.
         registers, threads = (64, "half") if " 1 threads" in log else (32, "full")
-        return Figures(registers, number(r"(\d+):\d+ spills", log), private, local, threads)
+        return Figures(registers, spills, private, local, threads)
 
 
 COMPILERS: dict[str, tuple[type[Compiler], str]] = {
@@ -451,6 +461,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main(args: argparse.Namespace) -> bool:
     kernels = [k for path in args.paths for k in find_kernels(path) if args.match.search(k.name)]
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # A compiler that crashes leaves no file.
     args.cache.mkdir(parents=True, exist_ok=True)
     verdicts = []
     for name in args.classes or COMPILERS:

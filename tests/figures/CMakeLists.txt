@@ -1,0 +1,22 @@
+# add_figures_test(NAME LABELS SCRIPT [ARGUMENT]...)
+function(add_figures_test name labels script)
+  add_test(NAME figures.${name}
+    COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script}.py ${ARGN})
+  set_tests_properties(figures.${name} PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77
+    ENVIRONMENT "KILN=$<TARGET_FILE:Kiln::kiln>;KILN_FIGURES=${PROJECT_BINARY_DIR}/bin/kiln-figures")
+endfunction()
+
+set(cache --cache ${CMAKE_CURRENT_BINARY_DIR}/cache)
+add_figures_test(usage "" test_usage)
+foreach(class amd intel)
+  add_figures_test(compiler.${class} slow test_compiler ${class})
+  add_figures_test(fifty.${class} slow spills ${class} --most 50 ${cache})
+  add_figures_test(all.${class} "slow;sweep" spills ${class} --quiet ${cache})
+  set_tests_properties(figures.fifty.${class} figures.all.${class} PROPERTIES PROCESSORS 2)
+  set_tests_properties(figures.all.${class} PROPERTIES TIMEOUT 7200)
+endforeach()
+foreach(class adreno mali)
+  add_figures_test(compiler.${class} "slow;sweep" test_compiler ${class})
+  add_figures_test(each.${class} "slow;sweep" spills ${class} --each 1 ${cache})
+endforeach()
+add_figures_test(compiler.nvidia "slow;sweep" test_compiler nvidia)
