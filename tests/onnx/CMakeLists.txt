@@ -15,10 +15,12 @@ function(add_onnx_test name)
 endfunction()
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
-foreach(script conformance test_attributes test_graphs test_halves test_refusals test_views)
+foreach(script conformance test_attributes test_graphs test_halves test_refusals)
   string(REPLACE test_ "" name onnx.${script})
   add_onnx_test(${name} ${here}/${script}.py)
 endforeach()
+add_onnx_test(onnx.views ${here}/test_views.py)
+set_tests_properties(onnx.views PROPERTIES LABELS slow)
 add_onnx_test(onnx.sweep ${here}/sweep.py cosine)
 add_onnx_test(onnx.sweep.f16 ${PROJECT_SOURCE_DIR}/tests/on_driver.py intel
               ${Python3_EXECUTABLE} -B ${here}/sweep.py --precision f16)

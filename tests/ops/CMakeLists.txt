@@ -45,8 +45,14 @@ endforeach()
 
 add_op_test(views views Spared.test_a_skip_is_written_into_its_join_and_read_from_there
             Kept.test_such_an_op_does_not_write_a_part_through_a_fused_step)
-add_op_test(views.all views)
-set_tests_properties(ops.views.all PROPERTIES LABELS slow)
+add_op_test(views.spared views Spared)
+add_op_test(views.random views Random)
+set_tests_properties(ops.views.spared PROPERTIES LABELS slow)
+set_tests_properties(ops.views.random PROPERTIES LABELS "slow;sweep")
+set_property(TEST ops.views.random APPEND PROPERTY ENVIRONMENT KILN_TEST_ALL=1)
+set(views_on_llvmpipe Kept Random Spared.test_halves_of_two_producers_share_words)
+set(views_on_lavapipe Spared.test_a_skip_is_written_into_its_join_and_read_from_there
+                      Spared.test_halves_of_two_producers_share_words)
 
 set_tests_properties(ops.bandwidth PROPERTIES LABELS slow)
 add_op_test(bandwidth.oclgrind bandwidth Rows.test_layer_norm WideHalves.test_group_norm
@@ -82,7 +88,7 @@ function(add_shader_tests driver)
 endfunction()
 foreach(driver IN LISTS shader_drivers)
   add_shader_tests(${driver} ${files})
-  add_op_test(views.${driver} views Spared DRIVER ${driver})
+  add_op_test(views.${driver} views ${views_on_${driver}} DRIVER ${driver})
   set_tests_properties(ops.views.${driver} PROPERTIES LABELS slow)
 endforeach()
 if(lavapipe IN_LIST shader_drivers)

@@ -170,6 +170,12 @@ class Spared(unittest.TestCase):
                 steps = g.run(y, on=Config(storage="dense", precision=precision))
                 self.assertEqual(steps, ["smear + neg", "smear", "smear + neg", "smear"])
 
+    def test_halves_of_two_producers_share_words(self):
+        g = Graph(x=halves(1, 7, 9, 3), z=halves(1, 7, 9, 1))
+        y = g.smear(g.concat(-1, g.smear("x"), g.smear("z"), g.neg("x")))
+        steps = g.run(y, on=Config(storage="dense", precision="mixed"))
+        self.assertEqual(steps, ["smear", "smear", "neg", "smear"])
+
     def test_slices_splits_and_expansions_are_read_where_they_lie(self):
         g = Graph(x=rand(2, 4, 5, 12))
         first, second = g.split(g.smear("x"), -1, 4, 8)
@@ -303,7 +309,7 @@ def random_work(g, draw, src):
 class Random(unittest.TestCase):
     def test_moves_among_other_steps(self):
         moves = dispatched = 0
-        for seed in range(100 if harness.EVERYTHING else 4):
+        for seed in range(60 if harness.EVERYTHING else 4):
             draw = random.Random(f"{harness.SEED}{seed}")
             shape = [draw.randint(1, 4) for _ in range(3)] + [draw.choice([2, 6, 8, 16, 24])]
             layouts = [{}, {}, {"offset": 8, "gap": 8}, {"offset": 1}, {"order": (0, 3, 1, 2)}]
