@@ -20,7 +20,8 @@ static int accepted_type(const arg *a, int given, bool flexible)
 }
 
 /* The type that a step's use brings, or NONE. Data only counts in the second round. A widened value
- * brings FLT, so that it is known for one in every step that follows. */
+ * brings FLT, so that it is known for one in every step that follows. An optional input that takes
+ * floats beside FLT, as a mask does, has no bearing on those steps and gets it as it is. */
 static int given_type(const plan *p, const graph_use *use, const arg *a, bool *flexible)
 {
     *flexible = false;
@@ -28,7 +29,8 @@ static int given_type(const plan *p, const graph_use *use, const arg *a, bool *f
     if (use->value == NONE) return NONE;
     const arg *given = plan_declaration(p, use->value);
     *flexible = p->placed[use->value] == NONE;
-    if (!*flexible && p->values.items[p->placed[use->value]].widened) return TYPE_FLT;
+    const bool as_it_is = a->flags & KILN_ARG_OPTIONAL && memchr(a->types, KILN_F32, a->type_count);
+    if (!*flexible && !as_it_is && p->values.items[p->placed[use->value]].widened) return TYPE_FLT;
     return arg_has_elements(given) ? given->types[0] : NONE;
 }
 

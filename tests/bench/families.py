@@ -451,6 +451,25 @@ def embedding(d: Dice) -> Layer:
     return Layer("gather", {"src": (d.vocabulary(), hidden), "indices": tokens}, (*tokens, hidden))
 
 
+@kind("transformer")
+def attention(d: Dice) -> Layer:
+    (items, length), count = d.tokens(), d.of(4, 8, 12, 16, 32)
+    size, window = d.of(32, 40, 48, 64, 64, 64, 72, 80, 96, 128, 128, 160, 256), d.of(49, 64, 144)
+    shared, long = count // d.of(1, 2, 4), d.extent(2048, 8192)
+    items, key_heads, queries, keys, mask, causal = d.of(
+        (items, count, length, length, None, False),
+        (items, count, length, length, (items, 1, d.of(1, length), length), False),
+        (items * 16, count, window, window, (count, window, window), False),
+        (items, count, d.extent(256, 1024, 4096), 77, None, False),
+        (items, shared, length, length, None, True),
+        (items, shared, 1, long, None, False),
+    )
+    q, k = (items, count, queries, size), (items, key_heads, keys, size)
+    tensors = {"q": q, "k": k, "v": k} | ({"mask": mask} if mask else {})
+    flops = math.prod(q) * keys * (2 if causal else 4)
+    return Layer("attention", tensors, q, {"causal": True} if causal else {}, flops)
+
+
 def _is_worth_timing(layer: Layer, small: bool) -> bool:
     """Whether a large GPU might take from 20 us to 2 ms, and its memory stays modest."""
     shapes = [*layer.tensors.values(), layer.output]

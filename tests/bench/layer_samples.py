@@ -53,6 +53,20 @@ def matmul(layer: Layer, at: Shape, a: Window, b: Window) -> float:
     return np.sum(a[(*batch, *row)] * b[(*batch, *column)])
 
 
+def attention(
+    layer: Layer, at: Shape, q: Window, k: Window, v: Window, mask: Window | None = None
+) -> float:
+    item, head, query, channel = at
+    seen = slice(query + 1 if "causal" in layer.scalars else None)
+    keys = (item, head * k.shape[1] // q.shape[1], seen)
+    scores = k[(*keys, ALL)] @ q[item, head, query, ALL] / math.sqrt(q.shape[-1])
+    if mask:
+        scores += mask[
+            (*(p % size for p, size in zip(at[-len(mask.shape) : -1], mask.shape)), seen)
+        ]
+    return np.average(v[(*keys, channel)], weights=np.exp(scores))
+
+
 def softmax(layer: Layer, at: Shape, src: Window) -> float:
     share = np.exp(src[at]) / np.exp(src[(*at[:-1], ALL)]).sum()
     return share if layer.op == "softmax" else np.log(share)
@@ -111,6 +125,7 @@ REFERENCES = {
     **dict.fromkeys(["sum", "mean", "reduce_max"], reduction),
     **dict.fromkeys(["add", "mul"], binary),
     **{function.__name__: function for function in (fully_connected, matmul, resize, transpose)},
+    "attention": attention,
     "gather": lambda _, at, src, indices: src[indices[at[:-1]], at[-1]],
     "gelu": lambda _, at, src: src[at] * (1 + math.erf(src[at] / math.sqrt(2))) / 2,
     "silu": lambda _, at, src: src[at] / (1 + math.exp(-src[at])),

@@ -55,9 +55,18 @@ def resize(layer: Layer, src: Tensor) -> Tensor:
     return on_image(F.interpolate, src, layer.output[1:3], mode=mode)
 
 
+def attention(layer: Layer, q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None = None) -> Tensor:
+    settings = {"is_causal": "causal" in layer.scalars, "enable_gqa": q.shape[1] != k.shape[1]}
+    whole = (
+        None if mask is None else mask[(None,) * (4 - mask.ndim)]
+    )  # The fast kernels need it so.
+    return F.scaled_dot_product_attention(q, k, v, whole, **settings)
+
+
 PEERS: dict[str, Callable[..., Tensor]] = {
     **dict.fromkeys(["conv2d", "conv2d_transpose", "conv3d"], convolution),
     **dict.fromkeys(["max_pool", "average_pool"], pool),
+    "attention": attention,
     "matmul": matmul,
     "resize": resize,
     "fully_connected": lambda _, src, weights, bias: F.linear(src, weights, bias),

@@ -21,6 +21,8 @@ foreach(script conformance test_attributes test_graphs test_halves test_refusals
 endforeach()
 add_onnx_test(onnx.views ${here}/test_views.py)
 set_tests_properties(onnx.views PROPERTIES LABELS slow)
+add_onnx_test(onnx.attention ${here}/test_attention.py)
+set_tests_properties(onnx.attention PROPERTIES LABELS slow)
 add_onnx_test(onnx.sweep ${here}/sweep.py cosine)
 add_onnx_test(onnx.sweep.f16 ${PROJECT_SOURCE_DIR}/tests/on_driver.py intel
               ${Python3_EXECUTABLE} -B ${here}/sweep.py --precision f16)

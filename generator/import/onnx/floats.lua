@@ -105,14 +105,16 @@ return function(steps, forced, outputs)
       if operand:is_real() and needs_float(result, key, risks[operand], floats[result]) then
         local maker = operand.step
         local rounded = maker and maker.typed and operand.type == "half" -- As the model asks.
-        in_f32[result], floats[operand] = true, maker and not rounded
+        floats[operand] = maker and not rounded
+        if key ~= "mask" then in_f32[result] = true end -- Attention reads that beside halves.
       end
     end
   end
   -- Other readers of a float would give floats unless their steps said what they want.
   for _, result in ipairs(steps) do
     for _, source in ipairs(result:sources()) do
-      in_f32[result] = in_f32[result] or floats[source] or forced[source] and not source.step
+      local float = floats[source] or forced[source] and not source.step
+      in_f32[result] = in_f32[result] or float and source ~= result.step.with.mask
     end
   end
   return in_f32, floats, float_outputs

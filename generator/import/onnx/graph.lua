@@ -62,11 +62,12 @@ local function sorted(nodes, values)
   return result
 end
 
-local function count_uses(graph)
+---@param ignored table<string, any> Operators that do not count.
+local function count_uses(graph, ignored)
   local uses = {}
   local function use(name) uses[name] = (uses[name] or 0) + 1 end
   for _, node in ipairs(graph.nodes) do
-    list.map(node.inputs, use)
+    if not ignored[node.op_type] then list.map(node.inputs, use) end
   end
   list.map(graph.outputs, function(output) use(output.name or "") end)
   return uses
@@ -117,7 +118,8 @@ local function convert_node(scope, source, uses)
   for i, name in ipairs(source.outputs) do
     check(outputs[i] or name == "" or not uses[name], "output %d ('%s') is not supported", i, name)
   end
-  if outputs[1] and outputs[1].tensor and not outputs[1].origin then
+  local is_new = outputs[1] and outputs[1] ~= node.inputs[1]
+  if is_new and outputs[1].tensor and not outputs[1].origin then
     outputs[1].origin = node
     outputs[1] = patterns.simplest(outputs[1])
   end
@@ -153,7 +155,7 @@ end
 ---Adds the value of every node's outputs to the scope.
 ---@param scope onnx.Scope
 function M.convert(scope, graph)
-  local uses = count_uses(graph)
+  local uses, reads = count_uses(graph, {}), count_uses(graph, list.set("Shape Size"))
   for _, node in ipairs(sorted(graph.nodes, scope.values)) do
     local name = node_name(node)
     local outputs =
@@ -162,6 +164,8 @@ function M.convert(scope, graph)
       local value = outputs and output ~= "" and outputs[i]
       if output ~= "" and (value or not outputs) then scope.values[output] = value or false end
       if value then
+        -- A node that gives back its input, as Identity does, leaves its own readers in its place.
+        value.readers = (value.readers or 1) - 1 + (reads[output] or 0)
         local named_thing = value.tensor or value
         named_thing.label = named_thing.label or output
         if value.tensor then scope.pipeline:schedule(value.tensor, name) end

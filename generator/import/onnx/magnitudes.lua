@@ -18,7 +18,7 @@ local SMALL_INTEGERS = { bool = { 1, 1, 0 }, char = { 128, 128, 0 }, uchar = { 2
 M.MOVES = set("concat expand gather gather_elements pad reshape slice tile transpose")
 M.SUMS = set("cumsum global_average_pool mean sum")
 M.PRODUCTS = set("conv2d conv2d_transpose conv3d conv3d_transpose fully_connected matmul")
-local NORMS = set("group_norm instance_norm layer_norm log_softmax softmax")
+local NORMS = set("group_norm instance_norm layer_norm log_softmax rms_norm softmax")
 
 ---@return boolean # Whether a half holds it with all its digits, and with room to add to it.
 function M.holds(size) return size == 0 or size >= 2 ^ -14 and size <= 2 ^ 15 end
@@ -72,7 +72,8 @@ rule("product", function(size, tensor) return size.src ^ terms(tensor) end)
 rule("cumsum sum", function(size, tensor) return size.src * math.max(terms(tensor), 64) end)
 rule("acos cos hard_sigmoid sigmoid sign softmax", function() return 1 end)
 rule("asin atan erf sin softsign tanh", function(size) return math.min(size.src, 1) end)
-rule("acosh asinh atanh group_norm instance_norm layer_norm log", function(_, _, run) return ORDINARY[run] end)
+local function ordinary(_, _, run) return ORDINARY[run] end
+rule("acosh asinh atanh group_norm instance_norm layer_norm log rms_norm", ordinary)
 
 function RULES.pow(size, tensor, run)
   local exponent = tensor.step.with.b
@@ -116,7 +117,7 @@ local function layer_inputs(steps)
       or op == "clip"
       or is_sum(step)
       or has_fixed_factor(step)
-    local layer = M.PRODUCTS[op] and "product"
+    local layer = (M.PRODUCTS[op] or op == "attention") and "product"
       or NORMS[op] and "norm"
       or keeps_scale and found[steps[i]]
     for _, source in ipairs(layer and steps[i]:sources() or {}) do
@@ -126,7 +127,7 @@ local function layer_inputs(steps)
   return found
 end
 
-local OPERANDS = list.words("src a b c d e f g h weights bias scale slope value")
+local OPERANDS = list.words("src a b c d e f g h v weights bias scale slope value")
 
 ---@param known table<onnx.Tensor, onnx.Magnitude>
 ---@return table<string, onnx.Magnitude> # Of what the step computes with, as against its indices.

@@ -1,5 +1,6 @@
 -- Finds standard ops that an exporter has spelt out. The steps of the long form stay only if
 -- something else uses them, so a match is safe whatever the rest of the graph does.
+local attention = require("onnx.attention")
 local compute = require("onnx.compute")
 local list = require("onnx.list")
 local normalize = require("onnx.normalize")
@@ -7,7 +8,8 @@ local normalize = require("onnx.normalize")
 local M = {}
 
 -- A pattern is a name, which stands for one value throughout; a number, for a constant of one
--- element; or {OPERATOR, INPUTS...}, perhaps with `where`, a test of the node, or `as`, a name.
+-- element; or {OPERATOR, INPUTS...}, perhaps with `where`, a test of the node, `as`, a name, or
+-- `once`, if nothing else may read it.
 local function over_last_axis(node)
   local axes, rank = node.axes or node.inputs[2] and node.inputs[2]:numbers(), node.inputs[1].rank
   return node.keepdims == 1 and axes and #axes == 1 and axes[1] % rank == rank - 1
@@ -26,6 +28,17 @@ local function layer_norm(found)
   return epsilon and epsilon >= 0 and normalize.layer(found.x, found.x.rank, epsilon)
 end
 
+local function rms_norm(found)
+  local x, epsilon = found.x, found.epsilon:number()
+  if not (epsilon and epsilon >= 0) then return nil end
+  return compute.by_rows("rms_norm", x, { epsilon = epsilon }, x.shape[x.rank])
+end
+
+local function once(pattern)
+  pattern.once = true
+  return pattern
+end
+
 local CENTRED = { "Sub", "x", mean("x"), as = "centred" }
 local RULES = {
   { { "Mul", "x", { "Sigmoid", "x" } }, unary("silu") },
@@ -37,6 +50,16 @@ for _, square in ipairs({ { "Pow", "centred", 2 }, { "Mul", "centred", "centred"
     RULES,
     { { "Div", CENTRED, { "Sqrt", { "Add", mean(square), "epsilon" } } }, layer_norm }
   )
+end
+-- After layer norm, which ends in one of these.
+for _, square in ipairs({ { "Pow", "x", 2 }, { "Mul", "x", "x" } }) do
+  local energy = once({ "Add", once(mean(once(square))), "epsilon" })
+  local root = once({ "Sqrt", energy })
+  table.insert(RULES, { { "Div", "x", root }, rms_norm })
+  local factors = { { "Reciprocal", root }, { "Div", 1, root }, { "Pow", energy, -0.5 } }
+  for _, factor in ipairs(factors) do
+    table.insert(RULES, { { "Mul", "x", once(factor) }, rms_norm })
+  end
 end
 for _, scaled in ipairs({ { "Div", "x", math.sqrt(2) }, { "Mul", "x", math.sqrt(0.5) } }) do
   local gate = { "Add", { "Erf", scaled }, 1 }
@@ -60,6 +83,7 @@ local function match(pattern, value, found)
   local node = value.origin
   -- Before opset 7, an attribute could change how operands line up.
   if not node or node.op_type ~= pattern[1] or node.broadcast == 1 then return nil end
+  if pattern.once and value.readers ~= 1 then return nil end
   if pattern.where and not pattern.where(node) then return nil end
   if pattern.as then found = bind(found, pattern.as, value) end
   local a, b = node.inputs[1], node.inputs[2]
@@ -76,6 +100,7 @@ end
 ---@param value onnx.Value
 ---@return onnx.Value # The same numbers, perhaps by fewer steps.
 function M.simplest(value)
+  if value.origin.op_type == "MatMul" then return attention.fused(value) or value end
   for _, rule in ipairs(value:is_float() and RULES or {}) do
     local found = match(rule[1], value, {})
     local simpler = found and list.equal(found.x.shape, value.shape) and rule[2](found)

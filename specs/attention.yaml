@@ -1,0 +1,159 @@
+kiln: 1
+op: attention
+doc: >-
+  softmax(scale * q k' + mask) v for each head, in one pass that never stores the scores. Sums and the softmax are in
+  float. Heads that lie side by side in a projection need no copy: pass strided views. A query whose mask is all the lowest
+  float gets the mean of v, as when this is spelt out, and one whose scores are all minus infinity gets `unseen`.
+axes: bdhwc
+args:
+  q: {type: tensor, doc: "[..., H, L, D]"}
+  k: {type: tensor, doc: "[..., G, S, D]. G divides H, and each head serves H / G neighbouring heads of q."}
+  v: {type: tensor, doc: "[..., G, S, E]"}
+  mask:
+    type: tensor
+    of: [FLT, float, bool]
+    storage: dense
+    optional: true
+    doc: Broadcasts to [..., H, L, S]. Floats are added to the scores. A float mask may go with halves. A bool hides the keys where it is false.
+  scale: {type: float, default: 0.0, doc: 0 stands for 1 / sqrt(D).}
+  causal: {type: bool, default: false, doc: Query i sees only the keys up to position + i. No later key than the last query's is read.}
+  position: {type: int, default: 0, doc: "S - L aligns the last query with the last key, as after a cache."}
+  fill: {type: float, default: -.inf, doc: The score of a key that a bool mask hides.}
+  unseen: {type: float, default: 0.0, doc: 0 or NaN.}
+  dst: {type: tensor, access: write, like: q, channels: v.channels, doc: "[..., H, L, E]"}
+params: {tile_m: 2, runs: 2}
+let:
+  keys: k.width
+  key_heads: k.height
+  group: q.height / max(key_heads, 1)
+  rows: q.width * group
+  sets: q.batch * q.depth * key_heads
+  tiles: ceil_div(rows, tile_m)
+  gain: "scale == 0 ? 1 / sqrt(max(q.channels, 1)) : scale"
+  horizon: "causal ? max(-q.width, min(position, keys)) + 1 : keys"
+  seen_keys: max(0, min(q.width - 1 + horizon, keys))
+  parts: 1
+  part_keys: keys
+require:
+  - {check: "min(q.rank, k.rank, v.rank) >= 2", message: "q, k and v must have at least two axes"}
+  - {check: q.channels == k.channels && q.channels > 0, message: "q and k must agree in their last axis, which cannot be empty"}
+  - {check: "all(j, 4, k.shape[-2 - j] == v.shape[-2 - j])", message: k and v must agree in all but their last axis}
+  - {check: q.batch == k.batch && q.depth == k.depth, message: q and k must agree in the axes before the heads}
+  - {check: group * key_heads == q.height, message: the heads of k must divide those of q}
+  - check: >-
+      !mask.present || all(j, 5, mask.shape[-1 - j] == 1 || mask.shape[-1 - j] == (j == 0 ? keys : q.shape[-1 - j]))
+    message: mask must broadcast to the scores, [..., H, L, S]
+  - {check: unseen == 0 || unseen != unseen, message: unseen must be 0 or NaN}
+scratch:
+  totals: {type: buffer, of: float4, access: read_write, length: "max(1, sets * tiles * tile_m * v.slices)"}
+grid: {tile: tiles, set: sets}
+template: kernels/attention/direct.cl
+# Each `timing` is a kernels/tiled/cost.lua's, from an H100. Its first number is how many work-groups a compute unit holds.
+variants:
+  - name: cpu
+    classes: [cpu]
+    when: &narrow max(q.channels, v.channels) <= most
+    params: {most: 256, tile_m: 64, tile_n: 48, block: 6}
+    workgroup: [1, 1]
+    template: kernels/attention/cpu.cl
+
+  - &mma
+    name: mma_64
+    classes: [nvidia]
+    precisions: [mixed]
+    storages: [dense]
+    needs: [ptx, sm80]
+    when: [*narrow, gain > 0, &some keys > 0 && v.channels > 0]
+    params: &mma_params
+      {core: mma, most: 64, tile_m: 64, tile_n: 64, threads: 128, stages: 2, timing: [4, 3, 0.3, 0.5, 0.3]}
+    let: &tasks
+      slabs: 1
+      tasks: tiles * sets * slabs
+      band: "causal ? max(1, (1 << 22) / max(1, seen_keys * (q.channels + v.channels))) : 1"
+      # A part must be long enough to repay the writing and merging of its rows.
+      least_part: max(256, 16 * min(rows, tile_m))
+      parts: max(1, min(64, seen_keys / least_part, ${timing[1]} * device.compute_units / max(1, tasks)))
+      part_keys: round_up(ceil_div(seen_keys, parts), tile_n)
+      late_gain: "mask.present ? 1.0 : gain"
+      mask_aligned: >-
+        mask.present && mask.broadcast_strides[-1] == 1 && keys % 8 == 0 &&
+        mask.row_alignment >= min(16, 8 * mask.element_size)
+    cost: ${require("kernels.attention.cost")(params)}
+    scratch:
+      partials: {type: buffer, of: float4, length: "parts == 1 ? 1 : sets * rows * parts * (v.slices + 1)"}
+    steps:
+      - &attend
+        name: attend
+        grid: {worker: tiles * sets * threads, piece: parts * slabs}
+        guard: false
+        workgroup: [threads, 1]
+        template: kernels/attention/tensor.cl
+      - &merge
+        name: merge
+        params: {merging: true}
+        grid: {s: v.slices, row: "parts == 1 ? 0 : rows", set: sets}
+        template: kernels/attention/merge.cl
+  - <<: *mma
+    name: mma_128
+    params: {<<: *mma_params, most: 128, tile_n: 32, stages: 3, timing: [3, 3, 0.3, 1, 0.35]}
+  - <<: *mma
+    name: mma_256
+    params: {<<: *mma_params, most: 256, tile_n: 32, stages: 1, timing: [2, 3, 0.5, 2, 0.7]}
+
+  - &wgmma
+    <<: *mma
+    name: wgmma_32
+    needs: [ptx, sm80, wgmma, large_local_memory]
+    params: &wgmma_params {<<: *mma_params, core: wgmma, most: 32, timing: [5, 2, 0.3, 0.3, 0.25]}
+    steps:
+      - {<<: *attend, substitutions: &uncover {"//wgmma:": "", ".target sm_90": ".target sm_90a"}}
+      - *merge
+  - <<: *wgmma
+    name: wgmma_48_64x128x2
+    params: {<<: *wgmma_params, most: 48, tile_m: 64, tile_n: 128, threads: 128, stages: 2, timing: [3, 2, 0.3, 0.38, 0.35]}
+    steps: &three [{<<: *attend, substitutions: {<<: *uncover, .reqntid: .minnctapersm 3 .reqntid}}, *merge]
+  - <<: *wgmma
+    name: wgmma_64_64x128x2
+    params: {<<: *wgmma_params, most: 64, tile_m: 64, tile_n: 128, threads: 128, stages: 2, timing: [3, 2, 0.3, 0.51, 0.4]}
+    steps: *three
+  - <<: *wgmma
+    name: wgmma_64_64x64x2
+    params: {<<: *wgmma_params, most: 64, tile_m: 64, tile_n: 64, threads: 128, stages: 2, timing: [4, 2, 0.3, 0.51, 0.2]}
+  - <<: *wgmma
+    name: wgmma_80_64x64x2
+    params: {<<: *wgmma_params, most: 80, tile_m: 64, tile_n: 64, threads: 128, stages: 2, timing: [4, 2, 0.3, 0.64, 0.23]}
+  - <<: *wgmma
+    name: wgmma_96_64x64x2
+    params: {<<: *wgmma_params, most: 96, tile_m: 64, tile_n: 64, threads: 128, stages: 2, timing: [3, 2, 0.3, 0.77, 0.25]}
+    steps: *three
+  - <<: *wgmma
+    name: wgmma_128_64x64x2
+    params: {<<: *wgmma_params, most: 128, tile_m: 64, tile_n: 64, threads: 128, stages: 2, timing: [2, 2, 0.3, 1.0, 0.3]}
+  - <<: *wgmma
+    name: wgmma_128_128x64x2
+    params: {<<: *wgmma_params, most: 128, tile_m: 128, tile_n: 64, threads: 256, stages: 2, serial: true, timing: [2, 2, 0.3, 2.0, 0.6]}
+    steps: &two [{<<: *attend, substitutions: {<<: *uncover, .reqntid: .minnctapersm 2 .reqntid}}, *merge]
+  - <<: *wgmma
+    name: wgmma_256_128x64x2
+    params: {<<: *wgmma_params, most: 256, tile_m: 128, tile_n: 64, threads: 256, stages: 2, timing: [1, 2, 0.3, 4.1, 1.0]}
+
+  - &tiled
+    <<: *mma
+    name: tiled_64
+    classes: [nvidia, amd, intel, apple, generic]
+    precisions: [f32, mixed, f16]
+    needs: []
+    when: *some
+    params: &tiled_params
+      {tile_m: 64, tile_n: 64, threads: 128, across: 8, item_s: 2, tile_s: 8, unroll: 2, early: true, timing: [2, 3, 1, 1, 4]}
+    let: {<<: *tasks, slabs: "ceil_div(v.slices, across * item_s)", least_part: 256}
+    steps: [{<<: *attend, template: kernels/attention/tiled.cl}, *merge]
+  - <<: *tiled
+    name: tiled_128
+    params: {<<: *tiled_params, item_s: 4, timing: [2, 3, 1, 2, 7]}
+  - <<: *tiled
+    name: tiled_160
+    params: {<<: *tiled_params, item_s: 5, early: false, unroll: 1, timing: [2, 3, 1, 2, 9]}
+  - <<: *tiled
+    name: tiled_few
+    params: {<<: *tiled_params, tile_m: 8, tile_n: 32, threads: 64, item_s: 2, tile_s: 16, timing: [8, 3, 1, 0.2, 0.8]}

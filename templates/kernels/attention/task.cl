@@ -1,0 +1,40 @@
+% -- What the kernels of attention share. A set is one head of k and v, with every query of every head that
+% -- uses it: those are its rows. A task is `tile_m` rows of a set, over one part of the keys.
+% -- A row's softmax is kept as `top`, its largest score so far, and `sum`, that of exp(score - top).
+% -- An empty top is finite, so that hidden keys make no inf - inf.
+% prelude(function()
+// Mesa keeps a struct in memory if its first member is used.
+typedef struct { int unused, head, z, b, set, part, first_row, first_key, end_key; } attention_task;
+typedef int2 attention_row; // Its x and y in q: the query and the head.
+
+// A row past the end gives the last.
+KILN_INLINE attention_row locate_row(KILN_PARAMS, const attention_task *task, int row) {
+  const int inside = min(row, args.rows - 1);
+  return (int2)(inside / args.group, task->head * args.group + inside % args.group);
+}
+
+// Where the keys end that this row of the task may see.
+KILN_INLINE int end_of_row(KILN_PARAMS, const attention_task *task, attention_row row) {
+  return min(row.x + args.horizon, task->end_key);
+}
+
+KILN_INLINE void start_task(KILN_PARAMS, attention_task *task, int first_row, int part, int set) {
+  const int plane = set / args.key_heads;
+  task->head = set % args.key_heads, task->z = plane % args.q.Depth(), task->b = plane / args.q.Depth();
+  task->set = set, task->part = part, task->first_row = first_row;
+  task->first_key = part * args.part_keys, task->end_key = min(task->first_key + args.part_keys, args.keys);
+  task->end_key = end_of_row(KILN_ARGS, task, locate_row(KILN_ARGS, task, first_row + ${tile_m - 1}));
+}
+
+// Writes slice `s` of a row, from its weighted sum of values.
+KILN_INLINE void write_row(KILN_PARAMS, const attention_task *task, attention_row row, int s, float4 total, float sum) {
+  args.dst.Write<float>(total * (sum == 0.0f ? args.unseen : 1.0f / sum), row.x, row.y, task->z, s, task->b);
+}
+% end)
+% -- Code for where a head of a dense tensor starts, and for the distance to its next position or channel.
+% local dense = {}
+% function dense.stride(name, axis) return uniform(("%s.broadcast_strides[%d]"):format(name, axis)) end
+% function dense.origin(name, head)
+%   return ("%s * %s + task->z * %s + task->b * %s"):format(head, dense.stride(name, -3), dense.stride(name, -4), dense.stride(name, -5))
+% end
+% return dense

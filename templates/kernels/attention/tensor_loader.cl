@@ -1,0 +1,45 @@
+% -- Copies `lines` by `width` halves of the tensor `name` to local memory, with zeros past its ends. A tile is panels side by
+% -- side, each 32, 64 or 128 bytes wide, in which runs of 16 bytes are swizzled as wgmma expects. That suits ldmatrix too.
+% -- Returns the tile's sizes in bytes.
+% local runs = math.min(8, width // 8 & -(width // 8))
+% local count, copiers = lines * width // 8, math.min(threads, 256)
+% while lines * runs % copiers ~= 0 and copiers % (lines * runs) ~= 0 do copiers = copiers // 2 end
+% prelude(function()
+KILN_INLINE uint place_in_${name}(uint line, uint run) {
+  return swizzle((run / ${runs} * ${lines} + line) * ${runs} + run % ${runs}, ${runs});
+}
+
+// Copy `n` of a tile is the run that lies at 16 n before the swizzle.
+KILN_INLINE int line_in_${name}(uint n) { return ${name == "q" and "" or "key_of_line"}(n / ${runs} % ${lines}); }
+KILN_INLINE int channel_in_${name}(uint n) { return 8 * (n / ${runs * lines} * ${runs} + n % ${runs}); }
+
+KILN_INLINE const __global ushort *locate_in_${name}(KILN_PARAMS, const attention_task *task, int line) {
+% if name == "q" then
+  const attention_row row = locate_row(KILN_ARGS, task, line);
+  return (const __global ushort *)args.q.GetPtr() + (${dense.origin("q", "row.y")} + row.x * ${dense.stride("q", -2)});
+% else
+  return (const __global ushort *)args.${name}.GetPtr() + (${dense.origin(name, "task->head")} + line * ${dense.stride(name, -2)});
+% end
+}
+
+KILN_INLINE void fetch_${name}(KILN_PARAMS, const attention_task *task, uint tile, int first_line) {
+  const uint id = get_local_id(0);
+  const int end = ${name == "q" and "args.rows" or "task->end_key"}, channels = args.${name}.Channels();
+  if (!${uniform(("%s.strides[-1] == 1 && %s.row_alignment >= 16 && %s.channels %% 8 == 0"):format(name, name, name))}) {
+#pragma unroll 1
+    for (uint n = id; n < ${count}; n += ${threads}) {
+      const int line = first_line + line_in_${name}(n), channel = channel_in_${name}(n), stride = ${dense.stride(name, -1)};
+      gather_run(tile + swizzle(n, ${runs}), locate_in_${name}(KILN_ARGS, task, line) + channel * stride, stride, line < end ? channels - channel : 0);
+    }
+  } else if (${copiers == threads and "true" or "id < " .. copiers}) {
+    // The bits of `id` and `n` are apart, so their shares of an address add up, and those of `n` are constants.
+    const int line = first_line + line_in_${name}(id), channel = channel_in_${name}(id);
+#pragma unroll
+    for (uint n = 0; n < ${count}; n += ${copiers})
+      if (n + ${copiers} <= ${count} || id < ${count} - n)
+        copy_run(tile + swizzle(id, ${runs}) + 16 * n, locate_in_${name}(KILN_ARGS, task, line + line_in_${name}(n)) + channel + channel_in_${name}(n),
+                 line_in_${name}(n) < end - line && channel_in_${name}(n) < channels - channel);
+  }
+}
+% end)
+% return { bytes = 16 * count, line = 16 * runs, panel = 16 * runs * lines }
