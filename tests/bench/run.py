@@ -78,6 +78,8 @@ def commands(options: argparse.Namespace) -> Iterator[list]:
         networks = [sys.executable, script, options.networks, "--time", "--exporter=script"]
         for precision in ("f32", "mixed"):
             yield [*networks, f"--precision={precision}", f"--jobs={os.cpu_count()}", *device]
+        if importlib.util.find_spec("ncnn"):
+            yield [sys.executable, Path(__file__).with_name("versus_ncnn.py"), options.networks]
 
 
 def main() -> int:
