@@ -51,44 +51,54 @@ const int item_x = item / 2 % ${near} + item / ${near * down} * ${near};
 const int item_y = item % 2 + item / ${2 * near} % ${down // 2} * 2;
 const int a_get = part * ${a_pitch // 4} + item_y, b_get = ${b_start // 4} + part * ${b_pitch // 4} + item_x;
 float4 sums[${quads_m}][4][${quads_n}] = {{{(float4)(0.0f)}}};
-factors ahead;
+factors ahead = {{(float4)(0.0f)}, {(float4)(0.0f)}};
 int page = 0;
-
-% -- The first tiles go to local memory, and the second wait in registers. Written out without the loop,
-% -- this gave a kernel that was 3% slower on an H100.
-#pragma unroll
-for (int k0 = 0; k0 <= ${tile_k}; k0 += ${tile_k}) {
-  a_fetch(KILN_ARGS, which, &a_side, k0);
-  b_fetch(KILN_ARGS, which, &b_side, k0);
-  if (k0) break;
-  a_put(&a_side, (__local float *)tiles);
-  b_put(&b_side, (__local float *)tiles);
-}
-barrier(CLK_LOCAL_MEM_FENCE);
-read_factors(&ahead, tiles, a_get, b_get, 0);
-
-% -- A fetch is used in the next round, where the compiler cannot move it down to its use. The last
-% -- step's sums wait until after the barrier, to cover the first read of the next tile.
-for (int k0 = 0; k0 < ${depth}; k0 += ${tile_k}) {
+% -- A fetch is used in the next round, where the compiler cannot move it down to its use. The last step's
+% -- sums wait until after the barrier, to cover the first read of the next tile.
+% local function turn_page(next_k, is_first)
+%   if stages == 2 then
+  page = ${page_size} - page;
+%   elseif not is_first then
+  barrier(CLK_LOCAL_MEM_FENCE);
+%   end
+  a_put(&a_side, (__local float *)tiles + page);
+  b_put(&b_side, (__local float *)tiles + page);
+  a_fetch(KILN_ARGS, which, &a_side, ${next_k});
+  b_fetch(KILN_ARGS, which, &b_side, ${next_k});
+  barrier(CLK_LOCAL_MEM_FENCE);
+%   if not is_first then
+  const factors last = ahead;
+%   end
+  read_factors(&ahead, tiles, page / 4 + a_get, page / 4 + b_get, 0);
+%   if not is_first then
+  multiply(sums, &last);
+%   end
+% end
+% local function read_page()
 #pragma unroll
   for (int step = 1; step < ${tile_k // split}; step++) {
     multiply(sums, &ahead);
     read_factors(&ahead, tiles, page / 4 + a_get, page / 4 + b_get, step);
   }
-% if stages == 2 then
-  page = ${page_size} - page;
-% else
-  barrier(CLK_LOCAL_MEM_FENCE);
 % end
-  a_put(&a_side, (__local float *)tiles + page);
-  b_put(&b_side, (__local float *)tiles + page);
-  a_fetch(KILN_ARGS, which, &a_side, k0 + ${2 * tile_k});
-  b_fetch(KILN_ARGS, which, &b_side, k0 + ${2 * tile_k});
-  barrier(CLK_LOCAL_MEM_FENCE);
-  const factors last = ahead;
-  read_factors(&ahead, tiles, page / 4 + a_get, page / 4 + b_get, 0);
-  multiply(sums, &last);
+a_fetch(KILN_ARGS, which, &a_side, 0);
+b_fetch(KILN_ARGS, which, &b_side, 0);
+
+% -- The two loops differ only in where a round starts. AMD's OpenCL compiler moves sums down past a fetch's
+% -- branches, and spills their factors. NVIDIA's for shaders waits for a fetch that sums follow in its round.
+% if backend == "opencl" then
+for (int k0 = 0; k0 < ${depth}; k0 += ${tile_k}) {
+%   turn_page("k0 + " .. tile_k)
+%   read_page()
 }
+multiply(sums, &ahead);
+% else
+%   turn_page(tile_k, true)
+for (int k0 = 0; k0 < ${depth}; k0 += ${tile_k}) {
+%   read_page()
+%   turn_page("k0 + " .. 2 * tile_k)
+}
+% end
 
 % if split > 1 then
 %   include("kernels/tiled/collect.cl", { T = "float", split = split, rows = 4 * down, pitch = tile_n // 4 })
