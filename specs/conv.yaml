@@ -136,6 +136,9 @@ let:
 variants:
   - std/nvidia_depthwise_conv2d
   - std/nvidia_conv2d
+  - std/desktop_depthwise_conv2d
+  - std/desktop_conv2d
+  - std/tiled_winograd
   - std/depthwise_forms
   - std/winograd_forms
   - std/cpu_gemm
@@ -148,7 +151,7 @@ extends: conv2d
 doc: 2D convolution with a 1x1 kernel.
 require:
   - {check: kernel_w == 1 && kernel_h == 1, message: the kernel must be 1x1}
-variants: [std/nvidia_conv2d, std/cpu_gemm, std/gpu_gemm, std/portable_gemm]
+variants: [std/nvidia_conv2d, std/desktop_conv2d, std/cpu_gemm, std/gpu_gemm, std/portable_gemm]
 ---
 kiln: 1
 op: depthwise_conv2d
@@ -160,7 +163,7 @@ args:
 let:
   groups: max(src.channels, 1)
   group_in: 1
-variants: [std/nvidia_depthwise_conv2d, std/depthwise_forms]
+variants: [std/nvidia_depthwise_conv2d, std/desktop_depthwise_conv2d, std/depthwise_forms]
 ---
 kiln: 1
 op: conv2d_transpose
@@ -189,7 +192,7 @@ let:
 require:
   - {check: output_pad_x >= 0 && output_pad_y >= 0, message: output padding must not be negative}
   - {check: out_w >= 0 && out_h >= 0, message: the padding must not exceed the output}
-variants: [std/nvidia_conv2d, std/cpu_gemm, std/portable_gemm]
+variants: [std/nvidia_conv2d, std/desktop_conv2d, std/cpu_gemm, std/portable_gemm]
 ---
 kiln: 1
 op: conv3d
@@ -220,7 +223,8 @@ require:
   - {check: padded_d >= span_z, message: the kernel must fit inside the padded input}
   - check: max(padded_d, abs(pad_front), 16 * stride_z) < 1 << 29
     message: padded sizes must be below 2^29, and strides below 2^25
-variants: [std/nvidia_depthwise_conv2d, std/nvidia_conv2d, std/cpu_gemm, std/portable_gemm]
+variants:
+  [std/nvidia_depthwise_conv2d, std/nvidia_conv2d, std/desktop_conv2d, std/cpu_gemm, std/portable_gemm]
 ---
 kiln: 1
 op: conv3d_transpose
@@ -254,4 +258,4 @@ require:
     message: output padding must not be negative
   - check: out_w >= 0 && out_h >= 0 && out_d >= 0
     message: the padding must not exceed the output
-variants: [std/nvidia_conv2d, std/cpu_gemm, std/portable_gemm]
+variants: [std/nvidia_conv2d, std/desktop_conv2d, std/cpu_gemm, std/portable_gemm]

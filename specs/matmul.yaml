@@ -47,6 +47,7 @@ args:
       a.shape[i - product_rank] == 1 ? b.shape[i - product_rank] : a.shape[i - product_rank]
 variants:
   - std/nvidia_matmul
+  - std/desktop_matmul
   # With so few rows, packing b would cost more than the product.
   - name: cpu_few_rows
     classes: [cpu]
@@ -151,7 +152,7 @@ require:
   - {check: src.channels == reduction, message: src and weights must agree in their last axis}
   - check: "!bias.present || (bias.rank == 1 && bias.channels == columns)"
     message: bias must hold one value for each output
-variants: [std/nvidia_fully_connected, std/cpu_gemm, std/gpu_gemm]
+variants: [std/nvidia_fully_connected, std/desktop_conv2d, std/cpu_gemm, std/gpu_gemm]
 scratch:
   packed: {type: buffer, length: packed_length}
   biases: {type: buffer, of: float, length: biases_length}

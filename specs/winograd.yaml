@@ -74,6 +74,52 @@ variants:
         template: kernels/gemm/winograd_out.cl
   - {<<: *gpu, name: winograd, classes: [gpu, -nvidia], params: {<<: *block, block_x: 4}}
 ---
+# The same, where the multiply is kernels/tiled/product.cl. It competes by cost with the direct forms.
+kiln: 1
+op: tiled_winograd
+abstract: true
+variants:
+  - &tiled
+    name: winograd_128x64
+    classes: [nvidia, amd, intel, apple, generic]
+    storages: [dense]
+    needs: [local_memory]
+    when:
+      - ${require("kernels.tiled.desktop").offers_winograd(_ENV)}
+      - kernel_w == 3 && kernel_h == 3 && groups == 1
+      - stride_x == 1 && stride_y == 1 && dilation_x == 1 && dilation_y == 1
+      - winograd_pays && points * tiles * max(src.channels, outputs) < 1 << 28
+    cost: ${require("kernels.tiled.desktop").winograd_cost(_ENV)}
+    params: &large
+      {problem: winograd, block_s: 16, least_channels: 64, least_tiles: 16, sums_in: tiles_out, core: fma,
+       tile_m: 128, tile_n: 64, tile_k: 16, item_m: 8, item_n: 4, threads: 256, stages: 2,
+       timing: [3, 3, 0.05, 0.8, 0.75]}
+    let: {rows: tiles, taps: 1, batches: points, weight_sets: points}
+    scratch:
+      packed: {type: buffer, of: float, length: packed_length}
+      biases: {type: buffer, of: float, length: biases_length}
+      tiles_in: {type: tensor, of: float, storage: dense, shape: [points, tiles, "round_up(src.channels, 4)"]}
+      tiles_out: {type: tensor, of: float, storage: dense, shape: [points, tiles, 4 * dst.slices]}
+    steps:
+      - name: pack
+        grid: {s: panels * block_s, k: "max(packed_rows, 1)", set: weight_sets}
+        template: kernels/gemm/pack.cl
+        largest_literal: 0
+      - name: transform
+        grid: {s: src.slices, line: tiles * (tile_h + kernel_h - 1)}
+        template: kernels/gemm/winograd_in.cl
+      - name: multiply
+        grid: {worker: jobs * threads}
+        guard: false
+        workgroup: [threads]
+        template: kernels/tiled/points.cl
+      - name: restore
+        grid: {s: dst.slices, line: tiles * tile_h}
+        template: kernels/gemm/winograd_out.cl
+  - <<: *tiled
+    name: winograd_32x64
+    params: {<<: *large, tile_m: 32, tile_k: 32, threads: 128, timing: [5, 3, 0.1, 0.3, 0.39]}
+---
 kiln: 1
 op: conv2d_winograd
 extends: std/conv2d

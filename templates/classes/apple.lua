@@ -10,7 +10,7 @@ return require("derive_class")({
   prefers_dot = true,
   fma = true,
   devices = {
-    { compute_units = 32, wave_size = 32, local_memory = 32 << 10 },
+    { compute_units = 76, wave_size = 32, local_memory = 32 << 10 },
     { compute_units = 8, wave_size = 32, local_memory = 32 << 10 },
   },
 })

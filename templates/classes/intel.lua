@@ -9,7 +9,8 @@ return require("derive_class")({
   local_memory = true,
   fma = true,
   devices = {
-    { compute_units = 512, wave_size = 16, local_memory = 64 << 10 },
+    { compute_units = 1024, wave_size = 16, local_memory = 64 << 10 },
+    { compute_units = 1, wave_size = 32, local_memory = 64 << 10 }, -- Vulkan gives no count.
     { compute_units = 96, wave_size = 16, local_memory = 64 << 10 },
   },
 })

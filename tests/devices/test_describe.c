@@ -75,6 +75,8 @@ static void test_fallbacks(void)
     fake = fake_unknown_gpu;
     fake.discrete = true; /* It has local memory, for the tiled products. */
     EXPECT_EQUAL(describe(&fake).storage, KILN_STORAGE_DENSE);
+    fake.local_memory = 16 << 10;
+    EXPECT_EQUAL(describe(&fake).storage, KILN_STORAGE_BUFFER);
 
     /* Another class's code still goes by what this device can do. */
     d = describe(&fake_pocl_cpu);

@@ -140,6 +140,13 @@ KILN_API kiln_context *bridge_context(kiln_backend backend, const char *cache_di
     return context;
 }
 
+/* Has the device claim a feature that only says what is fast, so that its variants can be tested.
+ */
+KILN_API void bridge_claim(kiln_context *context, kiln_feature feature)
+{
+    ((kiln_sets *)kiln_context_get_info(context)->sets)->features |= KILN_WIDE_BIT(feature);
+}
+
 KILN_API kiln_status bridge_op_create(kiln_context *context, const kiln_op_table *table,
                                       const int choices[3], const char *variant, bool unfused,
                                       kiln_op **out)

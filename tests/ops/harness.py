@@ -298,6 +298,8 @@ def run(op, /, on=None, **args):
     except native.KilnError as error:
         if config.variant and native.BACKEND != "opencl" and "of local memory" in str(error):
             raise _skip(f"{config.variant} is too large here: {error}") from None
+        if config.variant and isinstance(op, str) and "matrices with sums of" in str(error):
+            raise _skip(f"{config.variant} has another shape: {error}") from None
         raise
 
 

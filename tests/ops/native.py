@@ -111,6 +111,9 @@ class Device(NamedTuple):
     storages: frozenset
 
 
+CLAIMED: set[str] = set()  # Features to pose as having. Add them before the device is opened.
+
+
 @functools.cache
 def device():
     facts, name = (C.c_uint64 * 3)(), C.c_char_p()
@@ -118,11 +121,13 @@ def device():
     context = bridge.bridge_context(BACKENDS.index(BACKEND), cache, facts, C.byref(name))
     if not context:
         raise KilnError(None)
+    for feature in CLAIMED:
+        bridge.bridge_claim(C.c_void_p(context), FEATURES.index(feature))
     return Device(
         C.c_void_p(context),
         name.value.decode(),
         CLASSES[facts[0]],
-        _members(FEATURES, facts[1]),
+        _members(FEATURES, facts[1]) | CLAIMED,
         _members(STORAGES, facts[2]),
     )
 

@@ -129,7 +129,7 @@ class Blocks(unittest.TestCase):
         self.takes(Config("mali", "f16"), 21, {1025: "global_2x1x2"})
 
     def test_amd(self):
-        self.takes(Config("amd", "f32"), 10, {2047: "blocked", 2048: "constant_2x2x2"})
+        self.takes(Config("amd", "f32", "buffer"), 10, {2047: "blocked", 2048: "constant_2x2x2"})
 
     def test_amd_in_f16(self):
         self.takes(Config("amd", "f16"), 10, {4096: "constant_2x2x4"})
@@ -209,7 +209,7 @@ class Winograd(unittest.TestCase):
 
     def test_conv2d_takes_it_for_large_layers(self):
         args = case((1, 30, 31, 64), (64, 3, 3, 64), **SAME)
-        for name in ("cpu", "apple") if harness.native.BACKEND == "opencl" else ("apple",):
+        for name in ("cpu", "mali") if harness.native.BACKEND == "opencl" else ("mali",):
             result = check(
                 "std/conv2d", on=Config(name, storage="dense"), tol=self.TOLERANCE, **args
             )

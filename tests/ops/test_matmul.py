@@ -1,6 +1,7 @@
 """matmul, matmul_int8 and fully_connected."""
 
 import itertools
+import os
 import unittest
 
 import harness
@@ -149,6 +150,13 @@ class OtherHardware(unittest.TestCase):
                 src, weights = draw(37, 22), draw(45, 22)
                 args = {"src": src, "weights": weights, "on": Config("powervr", precision)}
                 check(spec(ASYNC, "copied"), product(src, weights.T), **args)
+
+    def test_generic_takes_tiles_only_with_enough_local_memory(self):
+        a, b = rand(5, 8), rand(8, 12)
+        result = check("std/matmul", product(a, b), Config("generic", "f32", "dense"), a=a, b=b)
+        has_it = "local_memory" in harness.native.device().features
+        roomy = has_it and int(os.environ.get("OCLGRIND_LOCAL_MEM_SIZE", "32768")) >= 32768
+        self.assertEqual(result.dispatches[-1].variant.startswith("tiled"), roomy)
 
     def test_subgroup_broadcast(self):
         a, b = rand(2, 37, 22), rand(22, 45)

@@ -90,6 +90,9 @@ if(TARGET kiln_test_bridge AND TARGET kiln-spirv)
   add_matrix_test(products new_lavapipe Products)
   add_matrix_test(fallback lavapipe Fallback)
   add_matrix_test(build lavapipe Build)
+  add_vulkan_test(matrices.core new_lavapipe ""
+    ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/tests/ops/test_desktop.py Matrices)
+  set_tests_properties(vulkan.matrices.core PROPERTIES ENVIRONMENT "${variables}" LABELS slow)
 endif()
 
 # The layers and the driver leak by themselves. Kiln's own blocks are counted in `failures`.

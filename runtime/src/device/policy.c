@@ -33,7 +33,8 @@ kiln_storage kiln_device_storage(const kiln_device *device, kiln_class device_cl
     /* Dense is the one other storage that every class is generated for. The tiled products work
      * in it, so a device that has the local memory for them takes it in place of `buffer`. */
     const kiln_storage preferred = (kiln_storage)policy_of(device, device_class)->storage;
-    if (preferred == KILN_STORAGE_BUFFER && device->features & FEATURE(LOCAL_MEMORY))
+    if (preferred == KILN_STORAGE_BUFFER && device->features & FEATURE(LOCAL_MEMORY) &&
+        device->figures[KILN_FIGURE_LOCAL_MEMORY] >= 32 << 10)
         return KILN_STORAGE_DENSE;
     return device->storages & KILN_BIT(preferred) ? preferred : KILN_STORAGE_DENSE;
 }

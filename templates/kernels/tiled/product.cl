@@ -14,10 +14,11 @@
 % -- The sets of one tile run together if `sets_first` is true, and otherwise the tiles of one set.
 % -- The variant's `core` names the template that multiplies, and gives its sums to store_sums. With the
 % -- param `crowd`, each group sums only one of args.parts parts of the depth, and the core `join` adds them.
+% -- With `sums_in`, the sums go to that scratch as they are, and nothing calls dst_locate or complete.
 % local index = require("kernels.tiled.index")
 % local partial = params.crowd and core ~= "join"
 % prelude(function()
-% if params.crowd then
+% if params.crowd or params.sums_in then
 KILN_INLINE int partial_at(KILN_PARAMS, product_set which, int row, int column) {
   return (which.number * args.rows + row) * ${uniform("round_up(columns, 4)")} + column;
 }
@@ -27,6 +28,8 @@ KILN_INLINE void store_sums(KILN_PARAMS, product_set which, ${args.dst.element.f
 % if partial then
   const int part = ${index.quotient(_ENV, "which.first_k", "part_depth")};
   args.partials.StoreAligned<float4>(value, part * args.part_length + partial_at(KILN_ARGS, which, row, column));
+% elseif params.sums_in then
+  args.${sums_in}.StoreAligned<float4>(value, partial_at(KILN_ARGS, which, row, column));
 % else
   int4 p;
   if (dst_locate(KILN_ARGS, which, row, &p))
