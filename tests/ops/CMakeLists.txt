@@ -58,7 +58,7 @@ endforeach()
 add_op_test(views views Spared.test_a_skip_is_written_into_its_join_and_read_from_there
             Kept.test_such_an_op_does_not_write_a_part_through_a_fused_step)
 add_op_test(views.spared views Spared)
-add_op_test(views.random views Random)
+add_op_test(views.random views Layers Random)
 set_tests_properties(ops.views.spared PROPERTIES LABELS slow)
 set_tests_properties(ops.views.random PROPERTIES LABELS "slow;sweep")
 set_property(TEST ops.views.random APPEND PROPERTY ENVIRONMENT KILN_TEST_ALL=1)

@@ -262,6 +262,47 @@ class Kept(unittest.TestCase):
             self.assertEqual(g.run(g.smear(whole), g.smear(part), untouched).count("slice"), 1)
 
 
+def layers(c):
+    """Standard ops on `c` channels, each with its scalars and the shapes of its constants."""
+    same = {"pad_left": 1, "pad_right": 1, "pad_top": 1, "pad_bottom": 1}
+    double = {"stride_x": 2, "stride_y": 2}
+    return [
+        ("conv2d", same, {"weights": (c, 3, 3, c), "bias": (c,)}),
+        ("conv2d", {}, {"weights": (2 * c, 1, 1, c)}),
+        ("conv2d", same | double, {"weights": (c, 3, 3, c)}),
+        ("conv2d", same | {"groups": c}, {"weights": (c, 3, 3, 1)}),
+        ("conv2d_transpose", double, {"weights": (c, 2, 2, c)}),
+        ("fully_connected", {}, {"weights": (c, c), "bias": (c,)}),
+        ("max_pool", {"kernel": [2, 2], "strides": [2, 2]}, {}),
+        ("average_pool", {"kernel": [3, 3]}, {}),
+        ("resize", {"height": 20, "width": 30, "mode": 1}, {}),
+        ("pad", {"pads": [0, 1, 2, 0, 0, 2, 1, 0]}, {}),
+        ("cumsum", {"axis": 1}, {}),
+        ("layer_norm", {}, {"scale": (c,)}),
+        ("global_average_pool", {}, {}),
+    ]
+
+
+class Layers(unittest.TestCase):
+    def test_each_gives_between_views_what_it_gives_alone(self):
+        spared = 0
+        for c in (3, 8, 64):
+            for op, scalars, shapes in layers(c):
+                constants = {name: halves(*shape) / 8 for name, shape in shapes.items()}
+                g = Graph(x=halves(2, 17, 18, 3 * c), **constants)
+                for name in constants:
+                    g.declared[name]["const"] = True
+                part = g.slice(g.slice(g.neg("x"), 3, c, 2 * c), 2, 1, 17)
+                src = np.float32(g.values[part])
+                alone = harness.run(f"std/{op}", on=DENSE, src=src, **scalars, **constants)
+                result = {"dst": np.float64(alone.outputs["dst"])}
+                bindings = scalars | {name: name for name in constants}
+                a, b = (g.add(f"std/{op}", result, src=part, **bindings)[0] for _ in "ab")
+                with self.subTest(op=op, channels=c, **scalars):
+                    spared += "concat" not in g.run(g.smear(g.concat(-1, a, g.neg(b))))
+        self.assertGreater(spared, 20)
+
+
 def random_move(g, draw, src):
     shape = g.values[src].shape
     axis = draw.randrange(4)
