@@ -63,6 +63,15 @@ class Views(support.ImportTest):
         _, steps = self.dispatches(g, names[-1], values[-1])
         self.assertEqual(len(steps), 10, steps)
 
+    def test_patches_are_read_from_the_planes(self):
+        g, x, weights = Graph(), self.floats(2, 3, 9, 16), self.floats(4, 3, 4, 8)
+        bias = self.floats(4)
+        result = g.Conv(g.input(x), weights, bias, strides=[4, 8])
+        patches = x[:, :, :8].reshape(2, 3, 2, 4, 2, 8)
+        expected = np.einsum("nchywx,ocyx->nhwo", patches, weights) + bias
+        ops, steps = self.dispatches(g, g.Transpose(result, perm=[0, 2, 3, 1]), expected)
+        self.assertEqual((ops, len(steps)), (["reshape", "conv3d", "reshape"], 1))
+
     def test_parts_are_compared_and_timed(self):
         g = Graph()
         x = g.input(self.floats(3, 8))

@@ -9,6 +9,8 @@ local window = require("onnx.window")
 
 local ops = {}
 
+local ALIGNED = 8 -- Halves in the 16 bytes that fast kernels load.
+
 -- The ops' names for each spatial axis and its ends, from the last.
 local AXES = { { "x", "left", "right" }, { "y", "top", "bottom" }, { "z", "front", "back" } }
 
@@ -36,16 +38,49 @@ local function stored(shape)
   return result
 end
 
----@param plan {op: string, x: onnx.Value, shape: integer[], scalars: table, scale: function}
-local function convolve(plan, weights, bias)
+---@class onnx.Convolution
+---@field op string
+---@field x onnx.Value
+---@field shape integer[] The result's.
+---@field scalars table<string, integer>
+---@field scale fun(weights: onnx.Value, factors: onnx.Value): onnx.Value
+
+---@param plan onnx.Convolution
+---@return onnx.Tensor
+local function over_pixels(plan, weights, bias)
   local x, order = plan.x, list.channels_last(plan.x.rank)
   local with = { src = x:laid(order, stored(x.shape)), bias = bias and bias:laid() }
   with.weights = weights:laid(order, stored(weights.shape))
   for name, number in pairs(plan.scalars) do
     with[name] = number
   end
-  local result =
-    Value.stored(Tensor.computed(plan.op, with, x.type, stored(plan.shape)), plan.shape, order)
+  return Tensor.computed(plan.op, with, x.type, stored(plan.shape))
+end
+
+---Where a picture in planes is cut into patches, as for a vision transformer, each row of a patch
+---is an aligned run. Those can serve as the channels, and the planes as a third axis.
+---@param plan onnx.Convolution
+---@return onnx.Tensor? # Nil for any other convolution.
+local function over_patches(plan, weights, bias)
+  local x, run, given = plan.x, weights.shape[4], plan.scalars
+  local in_planes = plan.op == "conv2d" and list.equal(x.order, { 1, 2, 3, 4 })
+  local plain = list.equal(list.sorted_keys(given), { "stride_x", "stride_y" })
+  if not (in_planes and plain and given.stride_x == run) then return nil end
+  if run % ALIGNED ~= 0 or x.shape[4] % run ~= 0 then return nil end
+  local function in_runs(value)
+    return value:laid(nil, list.join(list.with(value.shape, 4, value.shape[4] // run), { run }))
+  end
+  local with = { src = in_runs(x), weights = in_runs(weights), stride_y = given.stride_y }
+  with.bias = bias and bias:laid()
+  local shape = stored(plan.shape)
+  table.insert(shape, 2, 1)
+  return Tensor.computed("conv3d", with, x.type, shape)
+end
+
+---@param plan onnx.Convolution
+local function convolve(plan, weights, bias)
+  local tensor = over_patches(plan, weights, bias) or over_pixels(plan, weights, bias)
+  local result = Value.stored(tensor, plan.shape, list.channels_last(plan.x.rank))
   local function apply(scale, shift)
     return convolve(
       plan,
