@@ -45,9 +45,10 @@ typedef struct kernel {
     text options;        /* For the compiler, with spaces between them. */
     LIST(size_t) packed; /* For each of its uniforms, the symbol's index. */
 
-    const step_spec *shared; /* Its own, if sizes past that one's `largest_literal` are uniforms. */
-    struct trail *trail;     /* If it can be recalled: where its answers have led, */
-    map answers;             /* and those, by their questions. */
+    bool shared; /* Among steps, so that sizes past this are uniforms: */
+    int64_t largest_literal;
+    struct trail *trail; /* If it can be recalled: where its answers have led, */
+    map answers;         /* and those, by their questions. */
 } kernel;
 
 /* A build hopes for the best, and starts again where the front end shows that it was wrong. */

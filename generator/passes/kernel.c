@@ -128,6 +128,17 @@ static bool read_workgroup(build *b, const node *written, kiln_dispatch *out, in
     return true;
 }
 
+static bool read_largest_literal(build *b, const node *written)
+{
+    if (!written) return true;
+    const expr *most = expr_parse_integer(&b->root, written);
+    if (!most) return false;
+    b->current.largest_literal = most->value;
+    b->current.shared =
+        b->in->is_node && !b->lessons.literals && expr_known(most) && most->value >= 0;
+    return true;
+}
+
 /* Cuts at blank lines, so that kernels share the pieces that they have in common, and within the
  * length that C promises for a string literal. */
 static void cut_pieces(gen *g, const char *first, const text *all, kiln_source *out)
@@ -245,7 +256,6 @@ bool kernel_build(build *b, const step_spec *step, kiln_dispatch *out)
     if (!sandbox_call(&b->g->box, 1, 0, step->at)) return false;
     layout_begin(b);
     b->at = step->at;
-    if (step->shared && b->in->is_node && !b->lessons.literals) b->current.shared = step;
     b->current.options = (text){.pool = &b->pool};
     for (size_t i = 0; i < node_count(step->options); i++)
         text_join(&b->current.options, " ", node_item(step->options, i)->value.text);
@@ -262,7 +272,8 @@ bool kernel_build(build *b, const step_spec *step, kiln_dispatch *out)
     token_list body = {0};
     int64_t fixed[3] = {0};
     const bool ok =
-        build_grid(b, step, out, &body) && read_workgroup(b, step->workgroup, out, fixed) &&
+        read_largest_literal(b, step->largest_literal) && build_grid(b, step, out, &body) &&
+        read_workgroup(b, step->workgroup, out, fixed) &&
         (recall_kernel(b, step, &body, fixed, out) || build_source(b, step, &body, fixed, out));
     b->current.trail = NULL;
     b->root.params = outer;

@@ -7,7 +7,7 @@ static bool stays_literal(const build *b, const question *asked, const expr *e, 
     if (!fixed || !b->current.shared || asked->link) return true;
     if (asked->lane == KILN_LANE_LOW || asked->lane == KILN_LANE_HIGH) return true;
     if (e->real) return false;
-    const int64_t most = b->current.shared->largest_literal;
+    const int64_t most = b->current.largest_literal;
     return (e->value >= -most && e->value <= most) || e->value < INT32_MIN || e->value > INT32_MAX;
 }
 

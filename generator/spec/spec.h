@@ -62,9 +62,7 @@ typedef struct step_spec {
     const char *name;
     origin at;
     const node *grid, *workgroup, *body, *template_path, *prelude, *options, *attributes, *params;
-    const node *substitutions;
-    bool shared; /* Among a pipeline's steps: it has a `largest_literal`. */
-    int64_t largest_literal;
+    const node *substitutions, *largest_literal;
     bool guard;
 } step_spec;
 

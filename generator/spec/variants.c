@@ -62,7 +62,8 @@ static step_spec load_step(sources *all, const node *keys, const char *name)
                       .prelude = node_get(keys, "prelude"),
                       .options = node_get(keys, "options"),
                       .attributes = node_get(keys, "attributes"),
-                      .substitutions = node_get(keys, "substitutions")};
+                      .substitutions = node_get(keys, "substitutions"),
+                      .largest_literal = node_get(keys, "largest_literal")};
     step.guard = node_flag(all, step.grid, "guard", node_flag(all, keys, "guard", true));
     if (!step.body == !step.template_path)
         fault(all, keys->at, "a kernel needs exactly one of 'body' and 'template'");
@@ -78,10 +79,6 @@ static step_spec load_step(sources *all, const node *keys, const char *name)
     for (size_t i = 0; i < node_count(step.attributes); i++)
         node_expect(all, node_item(step.attributes, i), NODE_SCALAR, "an attribute");
     check_substitutions(all, step.substitutions);
-    const node *most = node_get(keys, "largest_literal");
-    step.shared = most != NULL;
-    if (most && !(node_as_integer(most, &step.largest_literal) && step.largest_literal >= 0))
-        fault(all, most->at, "'largest_literal' is a whole number from 0 up");
     if (node_count(step.workgroup) > 3)
         fault(all, step.workgroup->at, "'workgroup' has at most three sizes");
     return step;

@@ -78,6 +78,11 @@ class Sharing(SpecTest):
     def test_small_numbers_stay_literals(self):
         self.assertEqual(self.count_kernels(TURN, ((5, 5), 2), ((5, 5), -2), ((5, 5), 3)), 3)
 
+    def test_the_limit_may_depend_on_the_step(self):
+        op = changed(TURN, "literal: 2", 'literal: "src.count > 30 ? 2 : -1"')
+        cases = [((5, 5), 5), ((3, 7), 5), ((6, 9), 5), ((8, 8), 5)]
+        self.assertEqual(self.count_kernels(op, *cases), 3)
+
     def test_code_that_needs_a_literal_gets_it(self):
         cases = [((5, 5), 5), ((3, 7), 5)]
         op = TURN + "variants: [{when: by == 5, params: {size: by}}]\n"
@@ -95,8 +100,7 @@ class Sharing(SpecTest):
         self.assertEqual(*made)
 
     def test_faults(self):
-        for wrong in ("-1", "some", "[1]"):
-            self.assert_fault(BUFFERS + f"largest_literal: ‸{wrong}\n", "a whole number from 0 up")
+        self.assert_fault(BUFFERS + "largest_literal: ‸0.5\n", "expected a whole number")
 
 
 if __name__ == "__main__":
