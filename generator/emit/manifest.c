@@ -11,6 +11,7 @@ typedef struct writer {
     const library *lib;
     arena *pool;
     numbered layouts, conditions, steps;
+    map step_numbers; /* By the address of a node's table. */
 } writer;
 
 static size_t number_of(numbered *list, const text *item)
@@ -128,19 +129,29 @@ static size_t layout_number(writer *w, const instance *in, const kiln_variant *v
 
 static void put_variants(writer *w, const instance *in, text *out);
 
+static size_t step_number(writer *w, const kiln_op_table *table)
+{
+    const void *key = table;
+    size_t *number = map_get(&w->step_numbers, &key, sizeof key);
+    if (number) return *number;
+    text step = {.pool = w->pool};
+    text_put(&step, "{");
+    put_text(&step, "op", table->name);
+    put_variants(w, instance_find(w->lib->g, table), &step);
+    text_put(&step, "}");
+    number = NEW(w->pool, size_t, 1);
+    map_put(&w->step_numbers, &key, sizeof key, number);
+    return *number = number_of(&w->steps, &step);
+}
+
 static void put_nodes(writer *w, const kiln_variant *v, text *out)
 {
     text_put(out, ", \"nodes\": [");
     for (size_t i = 0; i < v->node_count; i++) {
         const kiln_node *n = &v->nodes[i];
-        text step = {.pool = w->pool};
-        text_put(&step, "{");
-        put_text(&step, "op", n->table->name);
-        put_variants(w, instance_find(w->lib->g, n->table), &step);
-        text_put(&step, "}");
         text_put(out, i ? ",\n    {" : "\n    {");
         put_text(out, "steps", n->steps);
-        text_format(out, ", \"implementation\": %zu", number_of(&w->steps, &step));
+        text_format(out, ", \"implementation\": %zu", step_number(w, n->table));
         if (n->replaces) text_format(out, ", \"replaces\": %d", n->replaces);
         put_flag(out, "view", n->view || n->table->parts);
         text_put(out, "}");
@@ -222,7 +233,7 @@ static void put_arg(const arg *a, const kiln_arg *described, const char *field, 
 static void put_table(const library *lib, const instance *in, text *out)
 {
     const numbered empty = {{.pool = out->pool}, {.pool = out->pool}};
-    writer w = {lib, out->pool, empty, empty, empty};
+    writer w = {lib, out->pool, empty, empty, empty, {.pool = out->pool}};
     const int backend = in->table.backend;
     if (backend) text_format(out, ",\n  \"%s\": {", names_backends.names[backend]);
     put_variants(&w, in, out);

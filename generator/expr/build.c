@@ -11,7 +11,7 @@ static const expr *finish(const scope *in, expr made)
         if (made.operands[i]->depth >= made.depth) made.depth = made.operands[i]->depth + 1;
     }
     made.hash = kiln_hash(0, parts, sizeof parts);
-    for (size_t i = 0; made.op != KILN_OP_LONG && i < in->facts.count; i++) {
+    for (size_t i = 0; i < in->facts.count; i++) {
         if (in->facts.items[i].subject != made.hash) continue;
         const int64_t value = in->facts.items[i].value;
         if (in->used_fact && !made.real) *in->used_fact = true;
@@ -20,15 +20,28 @@ static const expr *finish(const scope *in, expr made)
     return arena_copy(in->pool, &made, sizeof made);
 }
 
+static const expr *constant(const scope *in, bool real, int64_t value)
+{
+    const uint64_t parts[] = {KILN_OP_LONG << 1 | real, (uint64_t)value};
+    expr *made = arena_raw(in->pool, sizeof *made);
+    *made = (expr){.op = KILN_OP_LONG,
+                   .real = real,
+                   .boolean = !real && (value == 0 || value == 1),
+                   .value = value,
+                   .hash = kiln_hash(0, parts, sizeof parts),
+                   .weight = 1,
+                   .depth = 1};
+    return made;
+}
+
 const expr *expr_integer(const scope *in, int64_t value)
 {
-    return finish(in,
-                  (expr){.op = KILN_OP_LONG, .boolean = value == 0 || value == 1, .value = value});
+    return constant(in, false, value);
 }
 
 const expr *expr_real(const scope *in, double value)
 {
-    return finish(in, (expr){.op = KILN_OP_LONG, .real = true, .value = kiln_code_bits(value)});
+    return constant(in, true, kiln_code_bits(value));
 }
 
 /* The product of the sizes from `axis` to the last, if each is known. */

@@ -125,24 +125,37 @@ static int multiply(lua_State *lua)
     return combine(lua, multiply_row, true);
 }
 
+/* Of the magnitudes that are finite and not zero. */
+typedef struct ends {
+    double largest, least;
+} ends;
+
+static void widen(ends *found, double value)
+{
+    const double size = fabs(value);
+    if (size > found->largest && size < INFINITY) found->largest = size;
+    if (size < found->least && size > 0) found->least = size;
+}
+
 /* extent(array) gives the largest and the least magnitude that is finite and not zero. */
 static int extent(lua_State *lua)
 {
     const view in = check_view(lua, 1);
     const int last = in.rank - 1;
-    double largest = 0, least = 0;
+    ends found = {0, INFINITY};
     for (int64_t i = 0; i < in.count; i += in.shape[last]) {
         const int64_t start = locate(&in, i);
         for (int64_t j = 0; j < in.shape[last]; j++) {
             const size_t at = (size_t)(start + j * in.strides[last]);
-            const double size = fabs(number_real(buffer_get(&in.data, at)));
-            if (size == 0 || !isfinite(size)) continue;
-            if (size > largest) largest = size;
-            if (size < least || least == 0) least = size;
+            float weight; /* Every weight passes through here, so floats take the short way. */
+            if (in.data.type == KILN_F32)
+                memcpy(&weight, in.data.bytes + at * sizeof weight, sizeof weight);
+            widen(&found,
+                  in.data.type == KILN_F32 ? weight : number_real(buffer_get(&in.data, at)));
         }
     }
-    lua_pushnumber(lua, largest);
-    lua_pushnumber(lua, least);
+    lua_pushnumber(lua, found.largest);
+    lua_pushnumber(lua, found.largest > 0 ? found.least : 0);
     return 2;
 }
 
