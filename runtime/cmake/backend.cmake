@@ -14,7 +14,8 @@ function(_kiln_compile_as_runtime objects)
   if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
     set(smaller -Oz -fno-inline-functions-called-once -fno-move-loop-invariants -fno-caller-saves
                 -fno-optimize-sibling-calls -fno-thread-jumps -fno-tree-dominator-opts
-                -fno-expensive-optimizations)
+                -fno-expensive-optimizations -fno-tree-loop-im -fno-tree-fre -fno-tree-sra
+                -fno-tree-tail-merge -fno-guess-branch-probability)
     target_compile_options(${objects} PRIVATE "$<$<CONFIG:MinSizeRel>:${smaller}>")
   endif()
 endfunction()

@@ -27,8 +27,10 @@ typedef struct rule {
     uint8_t flush_period; /* A later row overrides an earlier one. */
     uint8_t android_api;  /* If set, only on that level. */
     uint16_t traits;
-    uint64_t quirks;
+    uint8_t quirks[4]; /* Each by HAS, or zero. */
 } rule;
+
+#define HAS(name) (KILN_QUIRK_##name + 1)
 
 #define ADRENO KILN_CLASS_ADRENO
 #define MALI KILN_CLASS_MALI
@@ -42,39 +44,39 @@ enum { ROGUE = 1, AXT = 4, BXE = 5, BXM = 6, BXT = 8, CXT = 9 };
 // clang-format off
 static const rule rules[] = {
     {0,       ANY,            ANY,         ALL, .traits = TRAIT(POINTERS) | TRAIT(SPARE_ITEMS)},
-    {0,       ANY,            BELOW(701),  POCL, .quirks = QUIRK(NO_IMAGE_BUFFERS)},
-    {0,       ANY,            ANY,         POCL, .quirks = QUIRK(NO_ONE_HALF_PIXELS)},
-    {0,       ANY,            ANY,         OCLGRIND, .quirks = QUIRK(SERIAL_BUILDS)},
+    {0,       ANY,            BELOW(701),  POCL, .quirks = {HAS(NO_IMAGE_BUFFERS)}},
+    {0,       ANY,            ANY,         POCL, .quirks = {HAS(NO_ONE_HALF_PIXELS)}},
+    {0,       ANY,            ANY,         OCLGRIND, .quirks = {HAS(SERIAL_BUILDS)}},
 
     {ADRENO,  300, 399,       ANY,         ALL, .traits = TRAIT(ROUNDS_TO_ZERO),
-        .quirks = QUIRK(SLOW_BORDER_SAMPLER) | QUIRK(BAD_EVENT_TIMES)},
-    {ADRENO,  400, 499,       ANY,         ALL, .quirks = QUIRK(UNLISTED_3D_WRITES)},
-    {ADRENO,  BELOW(600),     ANY,         ALL, .quirks = QUIRK(ONE_LAYER_ARRAYS)},
+        .quirks = {HAS(SLOW_BORDER_SAMPLER), HAS(BAD_EVENT_TIMES)}},
+    {ADRENO,  400, 499,       ANY,         ALL, .quirks = {HAS(UNLISTED_3D_WRITES)}},
+    {ADRENO,  BELOW(600),     ANY,         ALL, .quirks = {HAS(ONE_LAYER_ARRAYS)}},
     {ADRENO,  BELOW(630),     ANY,         ALL, .flush_period = 16},
     {ADRENO,  FROM(600),      ANY,         ALL, .traits = TRAIT(ADRENO_6XX_UP)},
-    {ADRENO,  630, 630,       ANY,         ALL, .quirks = QUIRK(COMPILER_BUGS), .android_api = 26},
-    {ADRENO,  800, 899,       4712, 4712,  E031, .quirks = QUIRK(BROKEN_DRIVER)},
-    {ADRENO,  ANY,            BELOW(4700), E031, .quirks = QUIRK(NO_VECTOR_BROADCAST)},
-    {ADRENO,  ANY,            BELOW(1700), DX, .quirks = QUIRK(NO_VECTOR_BROADCAST)},
-    {ADRENO,  ANY,            BELOW(4500), E031, .quirks = QUIRK(QUANTISED_MATMUL_BUG)},
+    {ADRENO,  630, 630,       ANY,         ALL, .quirks = {HAS(COMPILER_BUGS)}, .android_api = 26},
+    {ADRENO,  800, 899,       4712, 4712,  E031, .quirks = {HAS(BROKEN_DRIVER)}},
+    {ADRENO,  ANY,            BELOW(4700), E031, .quirks = {HAS(NO_VECTOR_BROADCAST)}},
+    {ADRENO,  ANY,            BELOW(1700), DX, .quirks = {HAS(NO_VECTOR_BROADCAST)}},
+    {ADRENO,  ANY,            BELOW(4500), E031, .quirks = {HAS(QUANTISED_MATMUL_BUG)}},
 
     {MALI,    ANY,            ANY,         ALL, .flush_period = 24,
-        .quirks = QUIRK(FLUSH_AT_END) | QUIRK(LATE_COMPILE) | QUIRK(BATCH_TIMING) |
-                  QUIRK(TUNING_LEAKS)},
-    {MALI,    T6XX, T6XX,     ANY,         ALL, .quirks = QUIRK(PROFILING_HANGS)},
-    {MALI,    T6XX, MIDGARD_LAST, ANY,     ALL, .quirks = QUIRK(NO_3D_IMAGES)},
+        .quirks = {HAS(FLUSH_AT_END), HAS(LATE_COMPILE), HAS(BATCH_TIMING),
+                  HAS(TUNING_LEAKS)}},
+    {MALI,    T6XX, T6XX,     ANY,         ALL, .quirks = {HAS(PROFILING_HANGS)}},
+    {MALI,    T6XX, MIDGARD_LAST, ANY,     ALL, .quirks = {HAS(NO_3D_IMAGES)}},
     {MALI,    T6XX, BIFROST_LAST, ANY,     ALL,
-        .quirks = QUIRK(KERNEL_POOL_GROWS) | QUIRK(NO_SUB_BUFFER_IMAGES)},
-    {MALI,    G76, G76,       ANY,         ALL, .quirks = QUIRK(UNLISTED_DOT8)},
-    {MALI,    ANY,            4900, 5099,  G78_AND_KIN, .quirks = QUIRK(PROFILING_ABORTS)},
+        .quirks = {HAS(KERNEL_POOL_GROWS), HAS(NO_SUB_BUFFER_IMAGES)}},
+    {MALI,    G76, G76,       ANY,         ALL, .quirks = {HAS(UNLISTED_DOT8)}},
+    {MALI,    ANY,            4900, 5099,  G78_AND_KIN, .quirks = {HAS(PROFILING_ABORTS)}},
 
     {POWERVR, ANY,            ANY,         ALL, .flush_period = 16,
-        .quirks = QUIRK(FLUSH_AT_END) | QUIRK(UNLISTED_FP16)},
+        .quirks = {HAS(FLUSH_AT_END), HAS(UNLISTED_FP16)}},
     {POWERVR, ANY,            ANY,         GE8XXX, .flush_period = 4,
-        .quirks = QUIRK(INACCURATE_FP16)},
-    {POWERVR, ANY,            BELOW(2400), ALL, .quirks = QUIRK(NO_SUB_BUFFER_IMAGES)},
-    {POWERVR, BELOW(CXT),     ANY,         ALL, .quirks = QUIRK(BATCH_TIMING)},
-    {POWERVR, FROM(CXT),      ANY,         ALL, .quirks = QUIRK(NO_EXHAUSTIVE_TUNING)},
+        .quirks = {HAS(INACCURATE_FP16)}},
+    {POWERVR, ANY,            BELOW(2400), ALL, .quirks = {HAS(NO_SUB_BUFFER_IMAGES)}},
+    {POWERVR, BELOW(CXT),     ANY,         ALL, .quirks = {HAS(BATCH_TIMING)}},
+    {POWERVR, FROM(CXT),      ANY,         ALL, .quirks = {HAS(NO_EXHAUSTIVE_TUNING)}},
     {POWERVR, ROGUE, AXT,     ANY,         ALL, .traits = TRAIT(ROUNDS_TO_ZERO)},
     {POWERVR, BXM, BXM,       ANY,         ALL, .traits = TRAIT(ROUNDS_TO_ZERO)},
     {POWERVR, BXE, BXT,       ANY,         ALL, .traits = TRAIT(PREFERS_DOT)},
@@ -86,10 +88,10 @@ static const rule rules[] = {
     {APPLE,   FROM(14),       ANY,         ALL, .traits = TRAIT(SIMD_MATMUL)},
     {APPLE,   FROM(15),       ANY,         ALL, .traits = TRAIT(FAST_F32_MATMUL)},
 
-    {KILN_CLASS_AMD,    ANY,  ANY,         ALL, .quirks = QUIRK(NO_IMAGE_TENSORS)},
+    {KILN_CLASS_AMD,    ANY,  ANY,         ALL, .quirks = {HAS(NO_IMAGE_TENSORS)}},
     {KILN_CLASS_NVIDIA, ANY,  ANY,         ALL,
-        .quirks = QUIRK(NO_SUB_BUFFER_IMAGES) | QUIRK(UNLISTED_3D_WRITES) |
-                  QUIRK(PADDED_LOCAL_SIZE)},
+        .quirks = {HAS(NO_SUB_BUFFER_IMAGES), HAS(UNLISTED_3D_WRITES),
+                  HAS(PADDED_LOCAL_SIZE)}},
 };
 // clang-format on
 
@@ -125,7 +127,8 @@ uint64_t kiln_find_quirks(kiln_device *d, int rank, int android_api)
         if (row->android_api && row->android_api != android_api) continue;
         if (row->words && !kiln_device_says(d, kiln_nth_name(WORDS(WORDS_TEXT), row->words - 1U)))
             continue;
-        quirks |= row->quirks;
+        for (size_t i = 0; i < COUNT_OF(row->quirks) && row->quirks[i]; i++)
+            quirks |= KILN_WIDE_BIT(row->quirks[i] - 1);
         d->traits |= row->traits;
         if (row->flush_period) d->flush_period = row->flush_period;
     }

@@ -144,24 +144,24 @@ static kiln_status explain(const chooser *c, const kiln_scope *scope, nearest_mi
     const kiln_op_desc *desc = &c->plan->desc;
     const kiln_device *device = &c->plan->link->device;
     const kiln_status status = KILN_ERR_UNSUPPORTED;
+    const char *class_name = kiln_nth_name(kiln_class_names, desc->device_class);
     uint32_t classes = 0;
     switch (miss.obstacle) {
     case WRONG_CLASS:
         for (uint32_t i = 0; i < scope->table->variant_count; i++)
             classes |= scope->table->variants[i].classes;
-        (void)kiln_fail(status, "it was not generated for class %s or generic, only for: ",
-                        kiln_nth_name(kiln_class_names, desc->device_class));
+        (void)kiln_fail(status,
+                        "it was not generated for class %s or generic, only for: ", class_name);
         kiln_append_set(kiln_class_names, classes);
         return status;
     case WRONG_FORMATS:
         classes = KILN_BIT(desc->device_class) | KILN_BIT(KILN_CLASS_GENERIC);
         return kiln_error_prefix(kiln_refuse_formats(scope, classes, status), "in class %s",
-                                 kiln_nth_name(kiln_class_names, desc->device_class));
+                                 class_name);
     case WRONG_NAME:
         (void)kiln_fail(status, "no variant named %s ", desc->variant);
         if (has_variant(scope->table, desc->variant))
-            kiln_error_append("takes these types in class %s; these do:",
-                              kiln_nth_name(kiln_class_names, desc->device_class));
+            kiln_error_append("takes these types in class %s; these do:", class_name);
         else
             kiln_error_append("was generated for the back end %s; there are:",
                               kiln_backend_name(device->backend));

@@ -9,14 +9,14 @@
 
 /* How one of the caller's arguments reaches the kernels. */
 typedef struct kiln_binding {
-    struct kiln_use *uses; /* The kernel parameters that it fills. */
-    cl_mem given;          /* The caller's memory. */
-    uint8_t access;        /* What dispatches do with it: KILN_ARG_READ and KILN_ARG_WRITE. */
-    bool retained;         /* Of `given`. */
-    bool needs_stand_in;
-    bool baked;                        /* A scalar that went into a constant. */
-    kiln_place place;                  /* Of `given`. */
     cl_mem earlier[KILN_EARLIER_MEMS]; /* What it was given before, still retained. */
+    kiln_place place;                  /* Of `given`. */
+    struct kiln_use *uses;             /* The kernel parameters that it fills. */
+    cl_mem given;                      /* The caller's memory. */
+    uint8_t access; /* What dispatches do with it: KILN_ARG_READ and KILN_ARG_WRITE. */
+    bool retained;  /* Of `given`. */
+    bool needs_stand_in;
+    bool baked; /* A scalar that went into a constant. */
 } kiln_binding;
 
 /* When a value's contents matter. */
@@ -35,28 +35,34 @@ typedef struct kiln_home {
     bool alone;               /* It cannot lie in an arena. */
 } kiln_home;
 
+/* The value is long, so the rest goes before it, where code reaches it with short offsets. */
 typedef struct kiln_operand {
-    kiln_value value;
     kiln_binding binding;
     kiln_lifetime lifetime;
     kiln_home home;
+    kiln_value value;
 } kiln_operand;
 
 /* These take only the values of a plan. */
 
+static inline kiln_operand *kiln_operand_of(const kiln_value *value)
+{
+    return (kiln_operand *)((char *)value - offsetof(kiln_operand, value));
+}
+
 static inline kiln_binding *kiln_binding_of(const kiln_value *value)
 {
-    return &((kiln_operand *)value)->binding;
+    return &kiln_operand_of(value)->binding;
 }
 
 static inline kiln_lifetime *kiln_lifetime_of(const kiln_value *value)
 {
-    return &((kiln_operand *)value)->lifetime;
+    return &kiln_operand_of(value)->lifetime;
 }
 
 static inline kiln_home *kiln_home_of(const kiln_value *value)
 {
-    return &((kiln_operand *)value)->home;
+    return &kiln_operand_of(value)->home;
 }
 
 #endif

@@ -22,7 +22,7 @@ kiln_status kiln_plan_create(kiln_link *link, const kiln_op_table *table, const 
     if (!plan) return kiln_out_of_memory();
     plan->link = link;
     plan->desc = *desc;
-    plan->values.room = sizeof(kiln_operand) - sizeof(kiln_value);
+    plan->values.room = offsetof(kiln_operand, value);
     table = kiln_table_for(table, link->backend->api);
     if (!table)
         return kiln_fail(KILN_ERR_UNSUPPORTED,

@@ -14,11 +14,11 @@ typedef union kiln_parameter {
 
 typedef struct kiln_launch {
     struct kiln_launch *next, *previous;
-    kiln_command command;
     kiln_program *program;
     bool once; /* It belongs to prepare, and not to runs. */
     bool due;  /* Of those: its results could not be taken from the last plan. */
     kiln_scope scope;
+    kiln_command command;
     kiln_window grid;
     kiln_parameter parameters[];
 } kiln_launch;
@@ -45,9 +45,9 @@ typedef struct kiln_plan {
     bool weights_checked, has_stand_ins;
 
     kiln_values values;
+    kiln_op_desc desc; /* With defaults resolved. */
     kiln_scope scope;
     kiln_weights weights;
-    kiln_op_desc desc; /* With defaults resolved. */
     kiln_op_info info;
 } kiln_plan;
 

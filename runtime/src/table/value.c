@@ -32,8 +32,9 @@ static void load_plain(kiln_value *value, const void *from)
 
 static kiln_value *declare(kiln_values *owner, const kiln_arg *arg)
 {
-    kiln_value *value = kiln_pool_alloc(&owner->pool, sizeof *value + owner->room);
-    if (!value) return NULL;
+    char *room = kiln_pool_alloc(&owner->pool, owner->room + sizeof(kiln_value));
+    if (!room) return NULL;
+    kiln_value *value = (kiln_value *)(room + owner->room);
     value->next = owner->list;
     owner->list = value->base = value;
     value->arg = arg;

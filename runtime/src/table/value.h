@@ -29,7 +29,7 @@ typedef struct kiln_value {
 typedef struct kiln_values {
     kiln_pool pool;
     kiln_value *list;
-    size_t room; /* Zeroed bytes after each value, for the owner's own use. */
+    size_t room; /* Zeroed bytes before each value, for the owner's own use. */
 } kiln_values;
 
 typedef struct kiln_scope {
