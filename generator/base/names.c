@@ -72,9 +72,17 @@ static size_t edit_distance(const char *a, const char *b)
     return cost[n][m];
 }
 
+static size_t most_edits(size_t length)
+{
+    return (length + 2) / 3;
+}
+
 void hint_offer(hint *state, const char *name)
 {
     if (!name || (state->nearest && !strcmp(state->nearest, name))) return;
+    /* The front end offers thousands of names, and their lengths rule most of them out. */
+    const size_t length = strlen(state->wrong), other = strlen(name), most = most_edits(length);
+    if (state->unlisted && (other > length + most || other + most < length)) return;
     const size_t distance = edit_distance(state->wrong, name);
     if (!state->nearest || distance < state->distance) {
         state->nearest = arena_format(state->pool, "%s", name);
@@ -87,7 +95,7 @@ void hint_offer(hint *state, const char *name)
 const char *hint_text(const hint *state)
 {
     const size_t length = strlen(state->wrong);
-    if (state->nearest && state->distance < length && state->distance <= (length + 2) / 3)
+    if (state->nearest && state->distance < length && state->distance <= most_edits(length))
         return arena_format(state->pool, "; did you mean '%s'?", state->nearest);
     if (!state->count || state->count > MOST_LISTED) return "";
     return arena_format(state->pool, "; expected %s%s", state->count > 1 ? "one of: " : "",

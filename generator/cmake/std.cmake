@@ -3,7 +3,7 @@ set(folder ${PROJECT_SOURCE_DIR}/generated)
 # Every op in f32 for every class fills the 6 MiB that keep the folder browsable. Other precisions,
 # storages and types are for the user's own kiln_add_library().
 set(KILN_STD_COMMAND $<TARGET_FILE:Kiln::kiln> generate std --name kiln_std --out ${folder}
-                     --split --bundle --storages dense --precisions f32 --types FLT
+                     --split --bundle --samples --storages dense --precisions f32 --types FLT
                      --also add=mixed,f16,int,uchar --also cast=half,uchar)
 
 if(PROJECT_IS_TOP_LEVEL AND TARGET Kiln::kiln)

@@ -19,7 +19,8 @@ typedef struct library {
     const compile_result *result;
     const emit_request *request;
     LIST(output_file *) files;
-    map source_places; /* From a kiln_source's address to where its text is. */
+    map source_places; /* From a kiln_source's address to where its text is, if that is written. */
+    size_t kernel_count;
 } library;
 
 /* Where each back end's kernels are written for reading: FOLDER/CLASS/NAME.SUFFIX. */

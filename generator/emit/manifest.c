@@ -187,9 +187,11 @@ static void put_variant(writer *w, const instance *in, const kiln_variant *v, te
     for (size_t i = 0; i < v->dispatch_count; i++) {
         const void *source = v->dispatches[i].source;
         text_put(out, i ? ", {" : ", \"dispatches\": [{");
-        put_text(out, "source", map_get(&w->lib->source_places, &source, sizeof source));
-        text_format(out, ", \"layout\": %zu}%s", layout_number(w, in, v, &v->dispatches[i]),
-                    i + 1 < v->dispatch_count ? "" : "]");
+        const char *place = map_get(&w->lib->source_places, &source, sizeof source);
+        put_text(out, "source", place);
+        if (place)
+            text_format(out, ", \"layout\": %zu", layout_number(w, in, v, &v->dispatches[i]));
+        text_put(out, i + 1 < v->dispatch_count ? "}" : "}]");
     }
     if (v->node_count) put_nodes(w, v, out);
 }
@@ -288,7 +290,7 @@ void emit_manifest(library *lib)
         backends |= KILN_BIT(table->backend);
     if (backends != KILN_BIT(KILN_BACKEND_OPENCL))
         put_set(out, "backends", &names_backends, backends);
-    text_format(out, ", \"kernel_count\": %zu, \"ops\": [", lib->source_places.count);
+    text_format(out, ", \"kernel_count\": %zu, \"ops\": [", lib->kernel_count);
     for (size_t i = 0; i < lib->result->op_count; i++) {
         text_put(out, i ? ",\n " : "\n ");
         put_op(lib, &lib->result->ops[i], out);

@@ -15,7 +15,7 @@ typedef struct kernel_use {
 typedef struct gatherer {
     library *lib;
     LIST(kernel_use *) uses;
-    map by_source, names;
+    map by_source, names, sampled;
 } gatherer;
 
 /* Such as "matmul.tiled.pack.f32.dense". A number tells apart what that leaves equal. */
@@ -152,12 +152,23 @@ static const char *add_alone(gatherer *all, const kernel_use *use, const char *f
     return path;
 }
 
+static bool has_sample(gatherer *all, const kernel_use *use, const char *folder)
+{
+    const char *key =
+        arena_format(all->lib->pool, "%s %s %s", folder, use->owner->name, use->source->kernel);
+    const bool found = map_get_name(&all->sampled, key) != NULL;
+    map_put_name(&all->sampled, key, all);
+    return found;
+}
+
 void emit_sources(library *lib)
 {
-    gatherer all = {lib, .by_source = {.pool = lib->pool}, .names = {.pool = lib->pool}};
+    const map empty = {.pool = lib->pool};
+    gatherer all = {lib, .by_source = empty, .names = empty, .sampled = empty};
     for (size_t i = 0; i < lib->result->op_count; i++)
         for (const compile_op *op = &lib->result->ops[i]; op; op = op->next)
             gather(&all, op->instance, op->table, UINT32_MAX);
+    lib->kernel_count = all.uses.count;
     for (size_t i = 0; i < all.uses.count; i++) {
         const kernel_use *use = all.uses.items[i];
         const source_form *form = &source_forms[use->owner->table.backend];
@@ -165,6 +176,7 @@ void emit_sources(library *lib)
         const char *folder =
             path_join(lib->pool, form->folder,
                       shared ? "common" : names_join(lib->pool, &names_classes, use->classes, ""));
+        if (lib->request->samples && has_sample(&all, use, folder)) continue;
         const char *place =
             (lib->request->bundle ? add_to_bundle : add_alone)(&all, use, folder, form->suffix);
         const void *source = use->source;

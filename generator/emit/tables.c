@@ -8,10 +8,9 @@ typedef struct writer {
     arena *pool;
     text *out;
     map by_text, by_address;
-    /* With a file for each op: the header that holds each distinct line of source once. */
+    /* With a file for each op: the header that holds each distinct line and piece once. */
     text *lines;
-    map line_names, fields;
-    size_t line_count;
+    map line_names, piece_names, fields;
     modules spirv;
 } writer;
 
@@ -69,12 +68,19 @@ static void open_item(text *out)
     text_put(out, out->size ? ",\n    {" : "\n    {");
 }
 
+/* One that no field has. */
+static char *macro_name(writer *w, char letter, size_t number)
+{
+    char *name = arena_format(w->lib->pool, "%c%zu", letter, number);
+    while (map_get_name(&w->fields, name)) name = arena_format(w->lib->pool, "%s_", name);
+    return name;
+}
+
 static const char *line_name(writer *w, const char *line, size_t size)
 {
     char *name = map_get(&w->line_names, line, size);
     if (name) return name;
-    do name = arena_format(w->lib->pool, "L%zu", w->line_count++);
-    while (map_get_name(&w->fields, name));
+    name = macro_name(w, 'L', w->line_names.count);
     map_put(&w->line_names, line, size, name);
     text_format(w->lines, "#define %s ", name);
     text_quote_c(w->lines, line, size);
@@ -82,19 +88,29 @@ static const char *line_name(writer *w, const char *line, size_t size)
     return name;
 }
 
+/* Gives a name that stands for its text. */
 static const char *write_piece(writer *w, const char *piece)
 {
+    char *name = map_get(&w->piece_names, &piece, sizeof piece);
+    if (name) return name;
     text body = {.pool = w->pool};
-    for (size_t size, count = 0; *piece; piece += size, count++) {
-        size = strcspn(piece, "\n");
-        size += piece[size] == '\n';
-        text_put(&body, w->lines && count % 16 != 15 ? " " : "\n");
+    for (size_t at = 0, size, count = 0; piece[at]; at += size, count++) {
+        size = strcspn(piece + at, "\n");
+        size += piece[at + size] == '\n';
+        text_put(&body, !w->lines ? "\n" : count % 16 == 15 ? " \\\n" : " ");
         if (w->lines)
-            text_put(&body, line_name(w, piece, size));
+            text_put(&body, line_name(w, piece + at, size));
         else
-            text_quote_c(&body, piece, size);
+            text_quote_c(&body, piece + at, size);
     }
-    return define(w, "char", "text", &body, false);
+    if (w->lines) {
+        name = macro_name(w, 'P', w->piece_names.count);
+        text_format(w->lines, "#define %s%s\n", name, body.bytes);
+    } else {
+        name = arena_format(w->lib->pool, "%s", define(w, "char", "text", &body, false));
+    }
+    map_put(&w->piece_names, &piece, sizeof piece, name);
+    return name;
 }
 
 /* Notes or recalls the name of something that is reached more than once. */
@@ -142,10 +158,8 @@ static const char *write_source(writer *w, const kiln_source *source, bool as_sp
     if (remember(w, source, NULL)) return remember(w, source, NULL);
     text pieces = {.pool = w->pool}, body = {.pool = w->pool};
     const size_t piece_count = as_spirv ? 0 : source->piece_count;
-    for (size_t i = 0; i < piece_count; i++) {
-        const char *piece = source->pieces[i], *name = remember(w, piece, NULL);
-        text_join(&pieces, ", ", name ? name : remember(w, piece, write_piece(w, piece)));
-    }
+    for (size_t i = 0; i < piece_count; i++)
+        text_join(&pieces, ", ", write_piece(w, source->pieces[i]));
     text_put(&body, "{");
     put_text(&body, "kernel", source->kernel);
     put_text(&body, "options", source->options);
@@ -475,7 +489,14 @@ void emit_tables(library *lib)
     text *shared = open_file(lib, name, library_spec_labels(lib));
     arena pool = {0};
     const map empty = {.pool = &pool}, lasting = {.pool = lib->pool};
-    writer w = {lib, &pool, shared, empty, empty, .line_names = lasting, .fields = lasting};
+    writer w = {lib,
+                &pool,
+                shared,
+                empty,
+                empty,
+                .line_names = lasting,
+                .piece_names = lasting,
+                .fields = lasting};
     const string_list exposed = exposed_names(lib, NULL);
     for (size_t i = 0; i < exposed.count; i++) map_put_name(&w.fields, exposed.items[i], &w);
     if (lib->request->single_source)

@@ -12,9 +12,9 @@ function(_kiln_compile_as_runtime objects)
     "$<$<AND:$<CONFIG:MinSizeRel>,$<C_COMPILER_ID:GNU,Clang>,$<NOT:$<PLATFORM_ID:Windows>>>:-fno-asynchronous-unwind-tables;-fno-unwind-tables>")
   # GCC's -Os still spends bytes on speed.
   if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
-    set(smaller -Oz -fno-inline-functions-called-once -fno-move-loop-invariants -fno-caller-saves
+    set(smaller -Oz -fno-move-loop-invariants -fno-caller-saves
                 -fno-optimize-sibling-calls -fno-thread-jumps -fno-tree-dominator-opts
-                -fno-expensive-optimizations -fno-tree-loop-im -fno-tree-fre -fno-tree-sra
+                -fno-expensive-optimizations -fno-tree-loop-im -fno-tree-sra
                 -fno-tree-tail-merge -fno-guess-branch-probability)
     target_compile_options(${objects} PRIVATE "$<$<CONFIG:MinSizeRel>:${smaller}>")
   endif()

@@ -9,7 +9,8 @@ import tempfile
 import time
 from pathlib import Path
 
-PREGENERATED = ["--split", "--bundle", "--storages=dense", "--precisions=f32", "--types=FLT"]
+PREGENERATED = ["--split", "--bundle", "--samples"]
+PREGENERATED += ["--storages=dense", "--precisions=f32", "--types=FLT"]
 
 
 def measure(*commands: list) -> tuple[float, float]:

@@ -68,6 +68,7 @@ class Output(SpecTest):
             "HUGE_VAL",
             "L1",
             "L2",
+            "P0",
         ]
         names += ["math_errhandling", "st_mtime", "assert", "defined", "offsetof"]
         op = changed(BUFFERS, "args:\n", "args:\n" + "".join(f"  {x}: int\n" for x in names))
@@ -96,6 +97,19 @@ class Output(SpecTest):
     def test_split_tables_compile(self):
         self.generate(BUFFERS + "---\n" + PIPELINE, "--split", "--bundle", "--classes", "cpu,mali")
         self.compile(os.environ["CC"], "-std=c11", "out/t.c", "out/t_scale.c", "out/t_chain.c")
+
+    def test_samples_leave_the_tables_whole(self):
+        spec = BUFFERS + "variants: [{name: own, when: gain > 9, body: 'int other;'}]\n"
+        self.generate(spec, "--precisions=f32")
+        whole = contents(self.folder / "out")
+        self.generate(spec, "--precisions=f32", "--samples")
+        sampled = contents(self.folder / "out")
+        self.assertEqual(set(whole) - set(sampled), {"cl/common/scale.f32.dense.cl"})
+        self.assertEqual(sampled["t.c"], whole["t.c"])
+        manifest = json.loads(sampled["t.json"])
+        dispatches = [variant["dispatches"] for variant in manifest["ops"][0]["variants"]]
+        first = {"source": "cl/common/scale.own.f32.dense.cl", "layout": 0}
+        self.assertEqual((manifest["kernel_count"], dispatches), (2, [[first], [{}]]))
 
     def test_a_shared_source_is_stored_once(self):
         self.generate(BUFFERS + "variants: [{name: own, classes: [mali], body: 'int other;'}]\n")

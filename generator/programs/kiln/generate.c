@@ -34,6 +34,8 @@ int generate_main(int argc, char **argv)
         {"--depfile-target", "PATH", "The target of that list", .text = &emit.depfile.target},
         {"--split", NULL, "Put each op's tables in NAME_OP.c", .flag = &split},
         {"--bundle", NULL, "Put an op's sources in one file for each folder", .flag = &emit.bundle},
+        {"--samples", NULL, "Of the sources of an op's step, write one for each folder",
+         .flag = &emit.samples},
         {"--check", NULL, "Write nothing, and fail if DIR is stale", .flag = &emit.check},
         {0},
     };
