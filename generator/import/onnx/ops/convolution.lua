@@ -49,6 +49,7 @@ end
 ---@return onnx.Tensor
 local function over_pixels(plan, weights, bias)
   local x, order = plan.x, list.channels_last(plan.x.rank)
+  ---@type table<string, any>
   local with = { src = x:laid(order, stored(x.shape)), bias = bias and bias:laid() }
   with.weights = weights:laid(order, stored(weights.shape))
   for name, number in pairs(plan.scalars) do
