@@ -72,6 +72,15 @@ class Views(support.ImportTest):
         ops, steps = self.dispatches(g, g.Transpose(result, perm=[0, 2, 3, 1]), expected)
         self.assertEqual((ops, len(steps)), (["reshape", "conv3d", "reshape"], 1))
 
+    def test_a_join_and_its_shuffle_are_one_step(self):
+        for width in (4, 2):
+            g, a, b = Graph(), self.floats(3, 8 - width), self.floats(3, width)
+            joined = g.Concat(g.Neg(g.input(a)), g.Neg(g.input(b)), axis=1)
+            result = g.Transpose(g.Reshape(joined, [3, 2, 4]), perm=[0, 2, 1])
+            expected = -np.concatenate([a, b], 1).reshape(3, 2, 4).swapaxes(1, 2)
+            ops, steps = self.dispatches(g, result, expected)
+            self.assertEqual(("transpose" in ops, len(steps)), (width != 4, 3), steps)
+
     def test_parts_are_compared_and_timed(self):
         g = Graph()
         x = g.input(self.floats(3, 8))

@@ -80,11 +80,33 @@ function Tensor:reshape(shape)
   return self.forms[key]
 end
 
+---A shuffle of channels that were just joined is itself a join, along a new last axis.
+---@param matrices onnx.Tensor
+---@param order integer[]
+---@return onnx.Tensor? # Their transpose, if each row of them is one part of a join.
+local function interleaved(matrices, order)
+  local rank, step = #order, matrices.step
+  local joined = step and step.op == "reshape" and step.with.src
+  local join = joined and joined.step and joined.step.op == "concat" and joined.step
+  local swap = list.join(list.range(1, rank - 2), { rank, rank - 1 })
+  if not join or join.with.axis ~= #joined.shape - 1 then return nil end
+  if not list.equal(order, swap) then return nil end
+  local keys, shape = Tensor.operands(join), list.pick(matrices.shape, order)
+  local with = { axis = rank - 1 } ---@type table<string, any>
+  for _, key in ipairs(keys) do
+    local part = join.with[key]
+    if #keys ~= shape[rank] or part.shape[#part.shape] ~= shape[rank - 1] then return nil end
+    with[key] = part:reshape(list.with(shape, rank, 1))
+  end
+  return Tensor.computed("concat", with, matrices.type, shape)
+end
+
 ---@return onnx.Tensor
 function Tensor:transpose(order)
   local key = "transpose" .. list.text(order)
   local with = { src = self, perm = list.from_zero(order) }
   self.forms[key] = self.forms[key]
+    or interleaved(self, order)
     or Tensor.computed("transpose", with, self.type, list.pick(self.shape, order))
   return self.forms[key]
 end
