@@ -1,5 +1,5 @@
 # Variants of kernels/tiled/product.cl that need no PTX, which the ops in matmul.yaml and conv.yaml take in by name.
-# Each `timing` was measured on an H100. Those named `tiled` fit 32 KiB of local memory and 256 items, and their items
+# Each `timing` was fitted on NVIDIA's Hopper. Those named `tiled` fit 32 KiB of local memory and 256 items, and their items
 # of 8 x 4 are the largest that fit Intel's registers. Those named `matrix` exist only for Vulkan, where a device that
 # lacks their shape or their local memory takes the next cheapest.
 kiln: 1
@@ -17,7 +17,7 @@ variants:
       - &b_plain b_column_stride == 1 && !transpose_b && b.aligned
     cost: ${require("kernels.tiled.desktop").cost(_ENV)}
     params: &large
-      {core: fma, a_along: k, b_along: row, wide: true, timing: [3, 3, 0.05, 0.8, 0.75],
+      {core: fma, a_along: k, b_along: row, wide: true, timing: [16, 3.1, 0.053, 0.57, 0.77],
        tile_m: 128, tile_n: 64, tile_k: 16, item_m: 8, item_n: 4, threads: 256, stages: 2}
     steps:
       - name: multiply
@@ -27,11 +27,11 @@ variants:
         template: kernels/tiled/matmul.cl
   - <<: *tiled
     name: tiled_32x64
-    params: &medium {<<: *large, tile_m: 32, tile_k: 32, threads: 128, timing: [5, 3, 0.1, 0.3, 0.39]}
+    params: &medium {<<: *large, tile_m: 32, tile_k: 32, threads: 128, timing: [16, 2.9, 0.18, 0.45, 0.4]}
   - <<: *tiled
     name: tiled_16x32
     params: &small
-      {<<: *large, tile_m: 16, tile_n: 32, tile_k: 128, item_m: 4, stages: 1, timing: [4, 3, 0.12, 0.25, 0.54]}
+      {<<: *large, tile_m: 16, tile_n: 32, tile_k: 128, item_m: 4, stages: 1, timing: [16, 3, 0.1, 0.42, 0.58]}
   - <<: *tiled
     name: tiled_32x64_bt
     when: [*offered, *a_plain, &b_turned b_k_stride == 1 && transpose_b && b.aligned]
@@ -43,7 +43,7 @@ variants:
   - <<: *tiled
     name: tiled_any
     when: *offered
-    params: {<<: *medium, wide: false, item_m: 4, threads: 256, timing: [3, 3, 0.1, 0.3, 0.8]}
+    params: {<<: *medium, wide: false, item_m: 4, threads: 256, timing: [16, 2.9, 0.2, 0.72, 0.6]}
   - <<: *tiled
     name: tiled_row
     classes: [amd, intel, apple, generic]
@@ -63,22 +63,22 @@ variants:
       - &runs min(a.row_alignment, b.row_alignment) >= 16 && a.channels % 8 == 0 && b.channels % 8 == 0
     let: {threads: warps * device.wave_size}
     params: &large_matrix
-      {core: cooperative, a_along: k, b_along: row, wide: true, timing: [2, 5, 0.24, 1.5, 0.68],
+      {core: cooperative, a_along: k, b_along: row, wide: true, timing: [4, 4.1, 0.23, 3, 0.6],
        matrix_m: 16, matrix_n: 16, matrix_k: 16, least_wave: 32,
        tile_m: 128, tile_n: 128, tile_k: 64, item_m: 64, item_n: 64, warps: 4}
   - <<: *matrix
     name: matrix_64x64
     params: &medium_matrix
-      {<<: *large_matrix, tile_m: 64, tile_n: 64, item_m: 32, item_n: 32, timing: [4, 3, 0.2, 0.3, 0.27]}
+      {<<: *large_matrix, tile_m: 64, tile_n: 64, item_m: 32, item_n: 32, timing: [16, 3.3, 0.2, 0.75, 0.29]}
   - <<: *matrix
     name: matrix_16x32
     params:
-      {<<: *large_matrix, tile_m: 16, tile_n: 32, tile_k: 128, item_m: 16, item_n: 32, timing: [6, 3, 0.13, 0.1, 0.2]}
-  # Intel's shape, from Xe2 on.
+      {<<: *large_matrix, tile_m: 16, tile_n: 32, tile_k: 128, item_m: 16, item_n: 32, timing: [16, 3.2, 0.11, 0.05, 0.24]}
+  # Intel's shape, from Xe2 on. Its timing is a guess, which only has to beat the tiles.
   - <<: *matrix
     name: matrix_xe2
     classes: [intel]
-    params: {<<: *medium_matrix, matrix_m: 8, item_m: 16, warps: 8, timing: [2, 3, 0.2, 0.3, 0.5]}
+    params: {<<: *medium_matrix, matrix_m: 8, item_m: 16, warps: 8, timing: [16, 3.3, 0.26, 0.75, 0.5]}
   - <<: *matrix
     name: matrix_128x128_bt
     when: &turned_runs [*matrices, *a_plain, *b_turned, *runs]
@@ -109,7 +109,7 @@ variants:
     cost: ${require("kernels.tiled.desktop").cost(_ENV)}
     let: &lets {rows: phase_rows, pitch: "round_up(batches * columns, 8)", lines: phase_depth}
     params: &large
-      {core: fma, wide: true, timing: [3, 3, 0.05, 0.8, 0.8],
+      {core: fma, wide: true, timing: [16, 3.3, 0.094, 0.56, 0.81],
        tile_m: 128, tile_n: 64, tile_k: 16, item_m: 8, item_n: 4, threads: 256, stages: 2}
     scratch:
       packed: {type: buffer, length: (phases * lines + 1) * pitch}
@@ -126,18 +126,18 @@ variants:
   - <<: *tiled
     name: tiled_32x64
     when: [*offered, *vectors]
-    params: &medium {<<: *large, tile_m: 32, tile_k: 32, threads: 128, timing: [5, 3, 0.1, 0.3, 0.42]}
+    params: &medium {<<: *large, tile_m: 32, tile_k: 32, threads: 128, timing: [16, 2.9, 0.35, 0.43, 0.42]}
   - <<: *tiled
     name: tiled_16x32
-    params: {<<: *large, tile_m: 16, tile_n: 32, tile_k: 128, item_m: 4, stages: 1, timing: [4, 3, 0.12, 0.25, 0.58]}
+    params: {<<: *large, tile_m: 16, tile_n: 32, tile_k: 128, item_m: 4, stages: 1, timing: [16, 3.5, 0.13, 0.28, 0.54]}
   - <<: *tiled
     name: tiled_64x16
     when: [*offered, *vectors]
-    params: {<<: *large, tile_m: 64, tile_n: 16, item_m: 4, threads: 64, timing: [12, 3, 0.2, 0.1, 0.15]}
+    params: {<<: *large, tile_m: 64, tile_n: 16, item_m: 4, threads: 64, timing: [8, 3.7, 0.51, 0, 0.061]}
   - <<: *tiled
     name: tiled_any
     when: *offered
-    params: {<<: *medium, wide: false, item_m: 4, threads: 256, timing: [3, 3, 0.1, 0.3, 0.8]}
+    params: {<<: *medium, wide: false, item_m: 4, threads: 256, timing: [16, 3.7, 0.35, 0.5, 0.5]}
   - <<: *tiled
     name: tiled_row
     classes: [amd, intel, apple, generic]
@@ -154,22 +154,22 @@ variants:
       - src.row_alignment >= 16 && tap_depth % 8 == 0 && (batches == 1 || columns % 8 == 0)
     let: {<<: *lets, threads: warps * device.wave_size}
     params: &large_matrix
-      {core: cooperative, wide: true, timing: [2, 5, 0.24, 1.5, 0.75],
+      {core: cooperative, wide: true, timing: [4, 4.1, 0.3, 3, 0.68],
        matrix_m: 16, matrix_n: 16, matrix_k: 16, least_wave: 32,
        tile_m: 128, tile_n: 128, tile_k: 64, item_m: 64, item_n: 64, warps: 4}
   - <<: *matrix
     name: matrix_64x64
     params: &medium_matrix
-      {<<: *large_matrix, tile_m: 64, tile_n: 64, item_m: 32, item_n: 32, timing: [4, 3, 0.2, 0.3, 0.3]}
+      {<<: *large_matrix, tile_m: 64, tile_n: 64, item_m: 32, item_n: 32, timing: [16, 3.3, 0.26, 0.75, 0.32]}
   - <<: *matrix
     name: matrix_16x32
     params:
-      {<<: *large_matrix, tile_m: 16, tile_n: 32, tile_k: 128, item_m: 16, item_n: 32, timing: [6, 3, 0.13, 0.1, 0.25]}
-  # Intel's shape, from Xe2 on.
+      {<<: *large_matrix, tile_m: 16, tile_n: 32, tile_k: 128, item_m: 16, item_n: 32, timing: [16, 3.2, 0.15, 0.05, 0.28]}
+  # Intel's shape, from Xe2 on. Its timing is a guess, which only has to beat the tiles.
   - <<: *matrix
     name: matrix_xe2
     classes: [intel]
-    params: {<<: *medium_matrix, matrix_m: 8, item_m: 16, warps: 8, timing: [2, 3, 0.2, 0.3, 0.5]}
+    params: {<<: *medium_matrix, matrix_m: 8, item_m: 16, warps: 8, timing: [16, 3.3, 0.26, 0.75, 0.5]}
 ---
 kiln: 1
 op: desktop_depthwise_conv2d

@@ -93,7 +93,7 @@ variants:
     params: &large
       {problem: winograd, block_s: 16, least_channels: 64, least_tiles: 16, sums_in: tiles_out, core: fma,
        tile_m: 128, tile_n: 64, tile_k: 16, item_m: 8, item_n: 4, threads: 256, stages: 2,
-       timing: [3, 3, 0.05, 0.8, 0.75]}
+       timing: [8, 4.6, 0.06, 0.6, 0.76]}
     let: {rows: tiles, taps: 1, batches: points, weight_sets: points}
     scratch:
       packed: {type: buffer, of: float, length: packed_length}
@@ -118,7 +118,7 @@ variants:
         template: kernels/gemm/winograd_out.cl
   - <<: *tiled
     name: winograd_32x64
-    params: {<<: *large, tile_m: 32, tile_k: 32, threads: 128, timing: [5, 3, 0.1, 0.3, 0.39]}
+    params: {<<: *large, tile_m: 32, tile_k: 32, threads: 128, timing: [8, 4.6, 0.06, 0, 0.38]}
 ---
 kiln: 1
 op: conv2d_winograd

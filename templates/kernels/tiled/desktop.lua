@@ -52,7 +52,7 @@ function M.cost(env) return on_cores(env, cost.product(env.params)) end
 ---@return string
 function M.winograd_cost(env)
   local floats = "(points + tile_w * tile_h) * tiles * (src.channels + outputs)"
-  return on_cores(env, ("6 + %s * 2.6e-4 / device.compute_units + "):format(floats)) .. M.cost(env)
+  return on_cores(env, ("9 + %s * 1.7e-4 / device.compute_units + "):format(floats)) .. M.cost(env)
 end
 
 return M
