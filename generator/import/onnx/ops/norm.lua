@@ -56,7 +56,7 @@ local function each_channel(vector, x)
   return move.expand(vector:along(1, 2), shape):reshape({ x.shape[2] })
 end
 
----PyTorch writes a group norm as an instance norm of the pictures, reshaped to a row for each group.
+---PyTorch writes a group norm as an instance norm of pictures, reshaped to a row for each group.
 ---@return onnx.Value? pictures
 local function before_grouping(x)
   if not x.origin or x.origin.op_type ~= "Reshape" or x.count == 0 then return nil end
