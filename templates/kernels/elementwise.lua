@@ -5,6 +5,7 @@ local link = require("objects.tensor.link")
 local memory = require("lang.memory")
 local native = require("native")
 local objects = require("objects")
+local repeats = require("kernels.repeats")
 local shape = require("objects.shape")
 local target = require("lang.target")
 local types = require("lang.types")
@@ -41,7 +42,17 @@ function M.lanes()
   return math.max(4, math.min(16, target.class.vector_bytes * 8 // bits))
 end
 
----Every tensor is contiguous and as large as the result, or is an input with one element.
+---Whether a smaller input may be read flat too. That pays for halves on a GPU, whose slices are
+---too short to keep memory busy.
+---@return boolean
+local function may_repeat()
+  for _, linked in ipairs(objects.links()) do
+    if linked.states_shape or not linked.lanewise then return false end
+  end
+  return #tensors() > 1 and objects.get("dst").stored == types.all.half and target.class.gpu
+end
+
+---Every tensor is contiguous and as large as the result, or is an input with one element, or repeats.
 ---@return string expression
 function M.flat_condition()
   local terms, states_shape = {}, false
@@ -61,6 +72,9 @@ function M.flat_condition()
       -- Among shapes that broadcast to it, only the result's own has as many elements.
       if group == inputs and (states_shape or #inputs > 1) then
         term = (states_shape and "@.shape == dst.shape && " or "@.count == dst.count && ") .. term
+      end
+      if group == inputs and may_repeat() then
+        term = ("(@.count == dst.count ? %s : %s)"):format(term, repeats.condition)
       end
       if group == inputs and #inputs > 1 then term = "(@.count == 1 || " .. term .. ")" end
       terms[#terms + 1] = term:gsub("@", object.name)
@@ -108,6 +122,8 @@ local function flat_access(lanes, may_be_single)
             memory.load(self, memory.pointer(self), T, 1)
           )
           if single == "1" then return splat end
+          local smaller = may_repeat() and code.uniform(self.name .. ".count != dst.count") or "0"
+          if smaller == "1" then return repeats.read(self, T, lanes) end
           local tail = union:format(
             vector,
             T,
@@ -116,6 +132,7 @@ local function flat_access(lanes, may_be_single)
           )
           return code.lines(
             single ~= "0" and ("if (%s) %s"):format(single, splat),
+            smaller ~= "0" and ("if (%s) {\n%s\n}"):format(smaller, repeats.read(self, T, lanes)),
             memory.declare_pointer(self, memory.pointer(self, "i")),
             with_tail(
               lanes,

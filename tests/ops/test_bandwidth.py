@@ -127,6 +127,15 @@ class WideHalves(unittest.TestCase):
             doubled = sum(near) / 4
         self.check("std/resize", doubled, x, **size, mode=1)
 
+    def test_broadcasting_stays_flat_where_its_axes_are_adjacent(self):
+        for shape in [(3, 2, 5, 16), (3, 4, 2, 3), (2, 3, 5, 7)]:
+            for kept in itertools.product((0, 1), repeat=4):
+                a, b = halves(*shape), halves(*np.where(kept, shape, 1))
+                adjacent = "1" not in "".join(map(str, kept)).strip("1")
+                for args in ({"a": a, "b": b}, {"a": View(b, offset=not all(kept)), "b": a}):
+                    result = check("std/mul", a * b, self.ON, **args)
+                    self.assertEqual(chosen(result), ["flat" if adjacent else "strided"])
+
     def test_group_norm(self):
         x = halves(2, 3, 11, 24)
         expect = standardized(x.reshape(2, -1, 4, 6), (1, 3)).reshape(x.shape)
