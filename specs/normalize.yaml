@@ -50,7 +50,6 @@ let:
   lines: "src.count ? src.count / n / breadth : 0"
   finishing_parts: parts
   flat: src.count > 0
-  aligned: src.aligned && dst.aligned
   reads: 2
 template: kernels/reduce/any_normalize.cl
 ---
@@ -98,8 +97,7 @@ let:
   inner: 1
   outer: product(p, src.rank - normalized, src.shape[p])
   flat: src.count > 0 && (!scale.present || scale.contiguous)
-  aligned: src.aligned && dst.aligned && (!scale.present || scale.aligned)
-  whole_vectors: n % vector == 0 && (!scale.present || scale.alignment >= 16)
+  vectors_aligned: "!scale.present || scale.alignment >= 16"
 require:
   - check: axis >= -src.rank && axis < src.rank
     message: axis must be an axis of src
@@ -116,8 +114,7 @@ params: {fold: standardize, biased: true}
 variants: [fold_cpu_held, fold_cpu_short, fold_cpu, held_rows, fold_rows, fold_split, fold_team]
 let:
   flat: src.count > 0 && (!scale.present || scale.contiguous) && (!bias.present || bias.contiguous)
-  aligned: src.aligned && dst.aligned && (!scale.present || scale.aligned) && (!bias.present || bias.aligned)
-  whole_vectors: n % vector == 0 && (!scale.present || scale.alignment >= 16) && (!bias.present || bias.alignment >= 16)
+  vectors_aligned: (!scale.present || scale.alignment >= 16) && (!bias.present || bias.alignment >= 16)
 require:
   - check: "!bias.present || all(p, 5, bias.shape[-1 - p] == (p < normalized ? src.shape[-1 - p] : 1))"
     message: bias must have the shape of the normalised axes
@@ -140,7 +137,7 @@ let:
   outer: src.shape[0]
   rows: 0
   flat: src.count > 0 && (!scale.present || scale.contiguous) && (!bias.present || bias.contiguous)
-  aligned: src.aligned && dst.aligned && (!scale.present || scale.aligned) && (!bias.present || bias.aligned)
+  vectors_aligned: (!scale.present || scale.alignment >= 16) && (!bias.present || bias.alignment >= 16)
 require:
   - src.rank >= 2
   - check: "!scale.present || (scale.channels == src.channels && scale.count == src.channels)"

@@ -13,7 +13,8 @@ let:
   flat: src.count > 0 && outer * n * inner == src.count
   # How templates/kernels/reduce/lines/share.cl shares that out.
   rows: inner == 1
-  aligned: "rows ? n % 4 == 0 && src.alignment >= 4 * min(src.element_size, 4) : src.aligned && dst.aligned"
+  aligned: "(rows ? n : inner) % lanes == 0 && src.alignment >= 16 && (rows && reads == 1 || dst.alignment >= 16) && vectors_aligned"
+  vectors_aligned: 1 # Any that an op reads beside src.
   steps: "ceil_div(n, rows ? lanes : 1)"
   across: next_pow2(min(width, ceil_div(inner, lanes)))
   team: min(group / across, next_pow2(ceil_div(steps, batch)))
@@ -26,7 +27,7 @@ let:
   # The forms in templates/kernels/reduce/rows/ move aligned vectors of 16 bytes.
   vector: 16 / src.element_size
   in_rows: flat && inner == 1 && src.count >= 4 && src.alignment >= 16 && (reads == 1 || dst.alignment >= 16)
-  whole_vectors: n % vector == 0
+  whole_vectors: n % vector == 0 && vectors_aligned
   # With few rows, more work-items share each one. Four keep the accesses of a short one together.
   row_team: "min(group, next_pow2(max(ceil_div(n, outer < 32 * units ? 8 : 4 * batch), min(n / vector, 4))))"
 grid: {item: "ceil_div(breadth, 4) * lines"}
@@ -36,7 +37,8 @@ kiln: 1
 op: fold_split
 abstract: true
 variants:
-  - name: split
+  - &split
+    name: split
     replaces: held_together
     classes: [gpu]
     precisions: [f32, mixed]
@@ -62,12 +64,20 @@ variants:
         guard: false
         workgroup: [group]
     tune: {width: [8, 32], batch: [4, 8], waves: [4, 8, 16]}
+  - <<: *split
+    name: split_wide
+    replaces: []
+    classes: [nvidia, amd, intel, apple, generic]
+    precisions: [mixed]
+    when: [src.contiguous, dst.contiguous, flat, steps >= 4 * batch * team, vector == 8, aligned]
+    params: {lanes: 8, width: 32, waves: 8}
 ---
 kiln: 1
 op: fold_team
 abstract: true
 variants:
-  - name: team
+  - &team
+    name: team
     replaces: held_together
     classes: [gpu]
     storages: [dense]
@@ -82,6 +92,13 @@ variants:
     guard: false
     workgroup: [group]
     tune: {group: [64, 128, 256], batch: [2, 4, 8]}
+  - <<: *team
+    name: team_wide
+    replaces: []
+    classes: [nvidia, amd, intel, apple, generic]
+    precisions: [mixed]
+    when: [src.contiguous, dst.contiguous, flat, vector == 8, aligned]
+    params: {lanes: 8}
 ---
 kiln: 1
 op: fold_rows

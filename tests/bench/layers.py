@@ -97,7 +97,8 @@ def measure(bench: Bench, peer: Any, layer: Layer, options: argparse.Namespace) 
     sampled = [lambda: samples.fault(bench.read_at(samples.offsets))]
     whole = [lambda: peer.fault(layer, bench.read_all(layer))] if peer else []
     row = dataclasses.asdict(layer) | {"layer": str(layer), "elements": layer.elements}
-    row |= {"precision": bench.precision} | trial(bench, layer, table, sampled + whole)
+    row |= {"device": native.device().name, "precision": bench.precision}
+    row |= trial(bench, layer, table, sampled + whole)
     if peer:
         row["peer_us"] = round(microseconds(peer.batch(layer)), 2)
     trials = [trial(bench, layer, table, sampled, v) for v in variants_of(bench, layer, options)]
@@ -234,13 +235,15 @@ def main() -> int:
             pool.map(functools.partial(warm, options), range(options.warm), 1)
         return 0
     earlier = map(json.loads, options.against.read_text().splitlines()) if options.against else []
-    peers = {(r["layer"], r["precision"]): r["peer_us"] for r in earlier if "peer_us" in r}
+    peers = {(row["layer"], row["precision"]): row for row in earlier if "peer_us" in row}
     print(f"Device: {native.device().name}", flush=True)
+    if others := {row.get("device") for row in peers.values()} - {native.device().name, None}:
+        print(f"Some of the peer's times are from another device: {', '.join(sorted(others))}")
     rows = []
     with options.json.open("w") if options.json else contextlib.nullcontext() as log:
         for row in measure_all(families.draw_as(options), options):
-            if peer_us := peers.get((row["layer"], row["precision"])):
-                row["peer_us"] = peer_us
+            if known := peers.get((row["layer"], row["precision"])):
+                row["peer_us"] = known["peer_us"]
             rows.append(row)
             if log:
                 print(json.dumps(row), file=log, flush=True)

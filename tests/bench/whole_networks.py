@@ -43,6 +43,7 @@ Timer = Callable[[], tuple[float, str]]  # Gives microseconds, and a profile.
 def build(name: str) -> tuple[torch.nn.Module, torch.Tensor, Callable[[np.ndarray], None]]:
     """The network, its input, and a function that refuses a wrong result."""
     torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
+    torch.backends.mha.set_fastpath_enabled(False)  # Neither the exporter nor the compiler sees in.
     with torch.device(DEVICE):
         network, example = export_networks.build(name)
     expected = network(example).cpu().numpy()

@@ -136,6 +136,19 @@ class WideHalves(unittest.TestCase):
                     result = check("std/mul", a * b, self.ON, **args)
                     self.assertEqual(chosen(result), ["flat" if adjacent else "strided"])
 
+    def test_columns(self):
+        x, scale = halves(2, 150, 8, 40), halves(40)
+        for variant in ("team_wide", "split_wide"):
+            on = Config("nvidia", "mixed", "dense", variant)
+            check("std/reduce_max", x.max(1), on, tol=0, src=x, axes=[1])
+            check("std/instance_norm", standardized(x, (1, 2)) * scale, on, src=x, scale=scale)
+
+    def test_columns_of_pixels_that_are_not_whole_vectors(self):
+        op = spec(RESIDUAL.replace("OP", "mean, with: {src: x, axes: [0]"), "residual")
+        x, other = halves(9, 8, 5), halves(5)
+        on = Config("nvidia", "mixed", "dense", "team_wide")
+        self.assertEqual(chosen(check(op, x.mean(0) + other, on, x=x, other=other)), ["team_wide"])
+
     def test_group_norm(self):
         x = halves(2, 3, 11, 24)
         expect = standardized(x.reshape(2, -1, 4, 6), (1, 3)).reshape(x.shape)

@@ -17,9 +17,9 @@ KILN_INLINE void store_vector(KILN_PARAMS, ${T}${vector} value, int i) {
 %   if args.dst.linked and known("dst.channels % " .. vector) ~= 0 then
 %     -- Linked code takes whole slices of one position.
   if (args.dst.Channels() % ${vector}) {
-    ${T} each[${vector}];
-    vstore${vector}(value, 0, each);
-    for (int k = 0; k < ${vector}; k++) store_element(KILN_ARGS, each[k], i + k);
+%     for k = 0, vector - 1 do
+    store_element(KILN_ARGS, value.s${k}, i + ${k});
+%     end
     return;
   }
 %   end

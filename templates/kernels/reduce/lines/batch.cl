@@ -2,16 +2,19 @@
 % include("kernels/reduce/lines/load.cl", { name = "src" })
 % prelude(function()
 KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
-% -- Nothing parts these loads, since a branch would make each wait for the one before.
-  if (args.aligned && start < mine.end) {
+  if (start >= mine.end) return;
+% -- No branch parts the loads. Past the end they repeat the last step.
+  if (args.aligned) {
 #pragma unroll
     for (int k = 0; k < ${batch}; k++)
-      batch[k] = args.src.LoadAligned<${scalar}${lanes}>(step_address(KILN_ARGS, mine, min(start + k * args.team, mine.end - 1)));
+      batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, min(start + k * args.team, mine.end - 1)), ${lanes});
     return;
   }
 #pragma unroll
-  for (int k = 0, step = start; k < ${batch}; k++, step += args.team)
-    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+  for (int k = 0; k < ${batch}; k++) {
+    const int step = min(start + k * args.team, mine.end - 1);
+    batch[k] = gather_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+  }
 }
 
 KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
