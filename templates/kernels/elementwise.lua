@@ -52,7 +52,7 @@ local function may_repeat()
   return #tensors() > 1 and objects.get("dst").stored == types.all.half and target.class.gpu
 end
 
----Every tensor is contiguous and as large as the result, or is an input with one element, or repeats.
+---Every tensor is contiguous and as large as the result, or is an input that is single or repeats.
 ---@return string expression
 function M.flat_condition()
   local terms, states_shape = {}, false

@@ -13,7 +13,8 @@ local INNER = ("product(p, 5, any(q, p + 1, %s) ? 1 : dst.shape[-1 - p])"):forma
 local SPAN = ("product(p, 5, any(q, 5, q >= p && %s) ? dst.shape[-1 - p] : 1)"):format(BROADCAST)
 
 -- Of the operand `@`. Indices must be small enough to divide by a multiplication.
-M.condition = ("dst.count < 1 << 30 && @.contiguous && @.count * %s == dst.count * %s"):format(SPAN, INNER)
+M.condition = "dst.count < 1 << 30 && @.contiguous && "
+  .. ("@.count * %s == dst.count * %s"):format(SPAN, INNER)
 
 local sizes = {
   known = function(expression) return native.known(0, expression) end,
@@ -46,7 +47,8 @@ function M.read(self, T, lanes)
   )
   for lane = 0, lanes - 1 do
     local place = ("min(i + %d, %s)"):format(lane, code.uniform("dst.count - 1"))
-    each[lane + 1] = memory.load(self, memory.pointer(self, ("%s(KILN_ARGS, %s)"):format(at, place)), T, 1)
+    local pointer = memory.pointer(self, ("%s(KILN_ARGS, %s)"):format(at, place))
+    each[lane + 1] = memory.load(self, pointer, T, 1)
   end
   local first = memory.pointer(self, at .. "(KILN_ARGS, i)")
   return code.lines(
