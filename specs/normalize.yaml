@@ -12,7 +12,7 @@ variants:
     when: [src.contiguous, dst.contiguous, in_rows, whole_vectors, n <= 4 * batch * group]
     cost: ${require("kernels.reduce.cost").held}
     retired_params: held
-    let: {across: 1, team: row_team}
+    let: {team: row_team}
     template: kernels/reduce/rows/held.cl
     grid: {item: outer * team}
     guard: false
@@ -169,7 +169,6 @@ let:
   chunk: min(max(src.count >> 19, 8), 64)
   pieces: ceil_div(src.width, chunk)
   parts: product(p, src.rank - 3, src.shape[p + 1]) * pieces
-  across: 1
   team: min(group, next_pow2(ceil_div(parts * group_size, 4)))
 require:
   - {check: src.rank >= 3, message: src needs an axis between the first and the channels}

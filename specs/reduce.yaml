@@ -83,9 +83,10 @@ variants:
     storages: [dense]
     when: [src.contiguous, dst.contiguous, flat]
     cost: ${require("kernels.reduce.cost").team}
+    params: {fill: 2048}
     let:
       # Members cost merges, so a reduction over columns takes no more than fill the device.
-      filling: "rows || reads > 1 ? group : next_pow2(ceil_div(4096 * units, outer * blocks * across))"
+      filling: "rows || reads > 1 ? group : next_pow2(ceil_div(fill * units, outer * blocks * across))"
       team: min(group / across, next_pow2(ceil_div(steps, batch)), filling)
     template: kernels/reduce/team.cl
     grid: {item: items}
@@ -98,7 +99,7 @@ variants:
     classes: [nvidia, amd, intel, apple, generic]
     precisions: [mixed]
     when: [src.contiguous, dst.contiguous, flat, vector == 8, aligned]
-    params: {lanes: 8}
+    params: {lanes: 8, fill: 2048}
 ---
 kiln: 1
 op: fold_rows
@@ -112,7 +113,7 @@ variants:
     when: [src.contiguous, dst.contiguous, in_rows, n % vector == 0 || n >= 2 * vector]
     cost: ${require("kernels.reduce.cost").streamed}
     params: {batch: 8}
-    let: {across: 1, team: row_team}
+    let: {team: row_team}
     template: kernels/reduce/rows/streamed.cl
     grid: {item: outer * team}
     guard: false
@@ -130,7 +131,6 @@ variants:
     cost: ${require("kernels.reduce.cost").staged}
     params: {group: 128, batch: 8}
     let:
-      across: 1
       vector: 4
       team: next_pow2(ceil_div(n, 4 * batch))
       turns: 4 * batch * team / max(n, 1)

@@ -19,7 +19,7 @@ end
 
 -- The forms for any axis keep a state for each lane, which along a row is wasted. Accesses of under
 -- 16 bytes leave the memory idle at times.
-local ANY_AXIS = "(2 * reads - 1) * (rows ? 1.5 + 64.0 / n : 1.0) * (lanes < vector ? 1.25 : 1.0)"
+local ANY_AXIS = "(2 * reads - 1) * (rows ? 1.5 + 64.0 / n : 1.0) * (lanes > 4 ? 1.25 : 1.0)"
 
 return {
   held = time("2.0", "outer * team / group", "1"),

@@ -12,14 +12,14 @@
 % --
 % -- Returns the fold's constants from folds.lua, which the other files take as names.
 % local F = require("kernels.reduce.folds").get(fold, args.src.element)
-% F.numbers, F.result = width == "", args.dst.element == F.element and F.scalar or args.dst.element
+% F.result = args.dst.element == F.element and F.scalar or args.dst.element
 % if F.normalizes then F.result = F.scalar end
 % if F.scalar.bits == 64 then require("native").need("int64") end
 % prelude(function()
 typedef ${F.scalar}${width} fold_vector;
 typedef ${F.index}${width} fold_index;
 % include("kernels/reduce/folds/" .. F.file .. ".cl", F)
-% if F.numbers then return end
+% if width == "" then return end
 
 % if group > 1 then
 % -- Adds `x`, the `step`-th vector of a line. Its lanes from `count` on are padding, and take no part.

@@ -1,7 +1,7 @@
 % -- The second step. A team merges the pieces of a group's channels, and leaves three numbers for each
 % -- of those: the mean, the factor and the bias.
 % local F = include("kernels/reduce/state.cl", { width = "" })
-% include("kernels/reduce/lines/team.cl", F)
+% include("kernels/reduce/rows/team.cl", F)
 __local team_memory shared;
 const int id = place_in_group(), member = id % args.team, line = (item / ${group} * ${group} + id) / args.team;
 const int picture = line / args.groups, first = line % args.groups * args.group_size;

@@ -18,8 +18,8 @@ typedef struct {
 % -- The line is cut into `parts` of `chunk` steps.
 KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
   line_share mine;
-  const int side = worker % args.across, team = worker / args.across / args.team, block = team / parts;
-  mine.member = worker / args.across % args.team;
+  const int side = worker & (args.across - 1), team = worker >> ${uniform("log2(across * team)")}, block = team / parts;
+  mine.member = (worker >> ${uniform("log2(across)")}) & (args.team - 1);
   mine.part = team % parts;
   mine.partials = block * args.parts * args.across + side;
   mine.row = block / args.blocks;

@@ -3,7 +3,7 @@
 % local F = include("kernels/reduce/state.cl", { width = "" })
 % if not F.scalar.float then unsupported("integers take the portable forms") end
 % if needs("subgroups") and not F.subgroups then unsupported("it has no merge for sub-groups") end
-% include("kernels/reduce/lines/team.cl", F)
+% include("kernels/reduce/rows/team.cl", F)
 % include("kernels/move/flat.cl", { T = F.result, vector = F.normalizes and known("vector") })
 % prelude(function()
 % if not F.surveys then

@@ -1,9 +1,8 @@
-% -- Merges states over a team, whose members lie `args.across` apart in a work-group of `group`.
-% -- Warps and sub-groups help only where a state is of single numbers.
+% -- Merges states of single numbers over a team of neighbours, in a work-group of `group`.
 % prelude(function()
 typedef struct {
 % for _, field in ipairs(fields) do
-  ${field == "at" and index or scalar}${numbers and "" or lanes} ${field}[${group}];
+  ${field == "at" and index or scalar} ${field}[${group}];
 % end
 } team_memory;
 
@@ -29,9 +28,9 @@ int exchange(int value, int distance) {
 % -- Leaves the result with every member. Each round pairs members that are twice as far apart.
 KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
   fold_state b;
-  int distance = args.across;
+  int distance = 1;
 % if needs("ptx") then
-  for (; distance < min(args.across * args.team, 32); distance *= 2) {
+  for (; distance < min(args.team, 32); distance *= 2) {
 %   for _, field in ipairs(fields) do
     b.${field} = as_${field == "at" and index or scalar}(exchange(as_int(a.${field}), distance));
 %   end
@@ -43,7 +42,7 @@ KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local tea
     distance = get_max_sub_group_size();
   }
 % end
-  for (; distance < args.across * args.team; distance *= 2) {
+  for (; distance < args.team; distance *= 2) {
 % for _, field in ipairs(fields) do
     shared->${field}[id] = a.${field};
 % end
