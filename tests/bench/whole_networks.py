@@ -127,10 +127,14 @@ def ready_peer(name: str) -> Timer:
     return timer
 
 
-def take_turn(ready: Callable[[], Timer], all_ready: Any, turn: Any) -> tuple[float, str]:
+def take_turn(
+    label: str, ready: Callable[[], Timer], all_ready: Any, turn: Any
+) -> tuple[float, str]:
     with torch.no_grad():
         try:
+            start = time.time()
             timer = ready()
+            print(f"{label} is ready, in {time.time() - start:.0f} s", file=sys.stderr, flush=True)
         finally:
             all_ready.wait()
         with turn:
@@ -142,7 +146,10 @@ def time_all(jobs: dict[tuple[str, str], Callable[[], Timer]]) -> dict:
     context, results = multiprocessing.get_context("spawn"), {}
     with context.Manager() as manager, ProcessPoolExecutor(len(jobs), context) as pool:
         order = manager.Barrier(len(jobs)), manager.Lock()
-        futures = {key: pool.submit(take_turn, ready, *order) for key, ready in jobs.items()}
+        futures = {
+            key: pool.submit(take_turn, " in ".join(key), ready, *order)
+            for key, ready in jobs.items()
+        }
         for (name, side), future in futures.items():
             if error := future.exception():
                 print(f"FAULT {name} in {side}: {error!r}", flush=True)
