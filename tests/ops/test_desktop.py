@@ -12,6 +12,7 @@ import harness
 import native
 from harness import Config, check, halves, rand, some, spec
 from products import conv, conv_transpose
+from test_conv import BLOCK as RESIDUAL
 from test_nvidia import SAME, layer, product, suits
 
 native.CLAIMED.add("local_memory")
@@ -101,6 +102,23 @@ class Tiles(Variants):
 
     def test_winograd(self):
         self.each("std/conv2d", r"winograd_\d+x64", winograd_layers)
+
+    def test_winograd_is_taken_where_it_pays_and_is_fused_into(self):
+        for name, side, channels, pays in [
+            ("nvidia", 30, 256, True),
+            ("amd", 30, 256, True),
+            ("amd", 30, 32, False),
+            ("amd", 4, 256, False),
+        ]:
+            src, skip = rand(1, side, side, channels), rand(1, side, side, channels)
+            weights, bias = rand(channels, 3, 3, channels), rand(channels)
+            sums = conv(src, weights, bias, **SAME) + skip
+            args = {"src": src, "weights": weights, "bias": bias, "skip": skip, "groups": 1}
+            limits = {"tol": WINOGRAD_TOLERANCE, "floor": abs(sums).mean()}
+            on = Config(name, "f32", "dense")
+            last = check(spec(RESIDUAL, "block"), sums.clip(0), on, **limits, **args).dispatches[-1]
+            self.assertEqual("winograd" in last.variant, pays, f"{name} takes {last.variant}")
+            self.assertRegex(last.steps, "conv2d.*add.*relu")
 
     def test_other_ops(self):
         self.each("std/conv2d_transpose", "tiled_32x64", transposes)
