@@ -44,12 +44,13 @@ variants:
     classes: [cpu]
     storages: [dense]
     when: [src.contiguous, dst.contiguous, flat, height >= 256 && size >= 262144 && strips < shares]
-    params: {group: 1, widest: 2048, batch: 4, split: 1}
+    params: {group: 1, batch: 6, span: 4, split: 1}
     retired_params: lanes
     let: &strips
       size: n * inner
+      widest: ${backend == "opencl" and 4096 or 128} # A shader has little private memory.
       # Enough rows to fill whole vectors, unless merging them afterwards would cost more.
-      stack: "inner >= 64 ? 1 : 1 << log2(min(16 / min(16, inner & -inner), max(1, 16 / inner, n / 16)))"
+      stack: "inner >= min(64, widest / 16) ? 1 : 1 << log2(min(16 / min(16, inner & -inner), max(1, 16 / inner, n / 16)))"
       pitch: stack * inner
       height: ceil_div(n, stack)
       # The rows that are whole, and those whose last vector also lies within the matrix.
@@ -57,6 +58,7 @@ variants:
       safe_rows: "max(0, size - (-pitch & 15)) / pitch"
       strip: round_up(ceil_div(pitch, max(ceil_div(pitch, widest), narrowed)), 16)
       strips: ceil_div(pitch, strip)
+      near: "strip >= 512 ? 128 : pitch * max(span, 512 / strip)"
       ahead: pitch * max(batch, 1024 / strip)
       # The device's threads share few matrices by narrower strips, or by parts of their rows.
       shares: ceil_div(4 * device.compute_units, outer)
@@ -73,7 +75,7 @@ variants:
     classes: [cpu]
     storages: [dense]
     when: [src.contiguous, dst.contiguous, flat]
-    params: {group: 1, widest: 2048, batch: 4, split: 0}
+    params: {group: 1, batch: 6, span: 4, split: 0}
     retired_params: lanes
     let: *strips
     template: kernels/reduce/cpu/whole.cl

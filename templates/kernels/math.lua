@@ -14,7 +14,6 @@ local M = {}
 -- Lowest power first. tests/ops/fit_polynomials.py prints all but a leading 1.
 local POLYNOMIALS = {
   EXPM1 = "0.49999997 0.16666542 0.04166743 0.0083668735 0.0013871859",
-  EXP = "1.0 0.9999997 0.49999118 0.16667649 0.0419023 0.008290742",
   EXP2 = "1.0 0.693147 0.24022247 0.055507112 0.009671294 0.0013269406",
   ATANH = "0.33333206 0.20010869 0.13999279 0.14013556",
   ERF_ABOVE = "1.1283791 0.20548949 0.054526072 0.004347921 0.00028683903 1.7916907e-06",
@@ -23,24 +22,26 @@ local POLYNOMIALS = {
     .. "-0.00017699889 4.7215268e-05 -6.029774e-06 4.0464832e-07 -1.1323956e-08",
 }
 
----Horner's rule. A CPU waits on its long chain, so there the terms go in pairs.
+---@param terms string[]
+---@param x string
+---@return string code
+local function horner(terms, x)
+  return "(" .. table.concat(terms, (" + %s * ("):format(x)) .. (")"):rep(#terms)
+end
+
+---A CPU would wait on one long chain, so there the even and the odd powers go side by side.
 ---@param name string
 ---@param x string
 ---@return string code
 local function polynomial(name, x)
-  local terms, power = {}, x
+  local all, even, odd = {}, {}, {}
   for number in POLYNOMIALS[name]:gmatch("%S+") do
-    terms[#terms + 1] = number .. "f"
+    table.insert(#all % 2 == 0 and even or odd, number .. "f")
+    table.insert(all, number .. "f")
   end
-  if not target.class.gpu then
-    local single = terms
-    terms, power = {}, ("%s * %s"):format(x, x)
-    for i = 1, #single, 2 do
-      terms[#terms + 1] = single[i + 1] and ("(%s + %s * %s)"):format(single[i], single[i + 1], x)
-        or single[i]
-    end
-  end
-  return "(" .. table.concat(terms, (" + %s * ("):format(power)) .. (")"):rep(#terms)
+  if target.class.gpu then return horner(all, x) end
+  local square = ("%s * %s"):format(x, x)
+  return ("(%s + %s * %s)"):format(horner(even, square), x, horner(odd, square))
 end
 
 ---Defines a function of `x`. In its body $T is the type, $I the integer of that width, $NAME(v) a
@@ -85,14 +86,15 @@ const u$I low = as_u$I(k >> 1), high = as_u$I(k) - low;
 return (1.0f + (r + r * r * $EXPM1(r))) * as_$T((low + 127) << 23) * as_$T((high + 127) << 23);
 ]])
 
--- For x <= 0, as in a softmax. Below 1e-38 it may give zero, as k = -127 makes the factor that.
+-- For x <= 0, a difference from the largest element. The error grows with x, as that of the rounded
+-- difference does. The constant is 1.5 * 2^23 + 127, so that k = -127 gives a factor of zero.
 on_cpus("exp_negative", "exp", [[
 x = x < -88.0f ? -88.0f : x;
-]] .. REDUCE .. [[
-return $EXP(r) * as_$T(as_u$I(k + 127) << 23);
+const $T biased = x * M_LOG2E_F + 0x1.8000fep23f, r = x * M_LOG2E_F + (0x1.8000fep23f - biased);
+return $EXP2(r) * as_$T(as_u$I(biased) << 23);
 ]])
 
--- For x from -127, which gives zero, to 127. The constant is 1.5 * 2^23 + 127.
+-- For x from -127, which gives zero, to 127.
 on_cpus("exp2_bounded", "exp2", [[
 const $T biased = x + 0x1.8000fep23f, r = x - (biased - 0x1.8000fep23f);
 return $EXP2(r) * as_$T(as_u$I(biased) << 23);

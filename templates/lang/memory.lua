@@ -55,10 +55,8 @@ local function unaligned(self, pointer, lanes, const)
   end
   local vector = self.stored:vector(lanes)
   local name = "kiln_unaligned_" .. vector
-  code.once(
-    name,
-    function() return ("typedef struct __attribute__((packed)) { %s v; } %s;"):format(vector, name) end
-  )
+  local struct = "typedef struct __attribute__((packed)) { %s v; } %s;"
+  code.once(name, function() return struct:format(vector, name) end)
   return ("((%s %s%s *)(%s))->v"):format(M.space(self), const, name, pointer)
 end
 

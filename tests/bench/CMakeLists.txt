@@ -28,9 +28,9 @@ if(KILN_CLBLAST AND KILN_CLBLAST_INCLUDE)
   target_link_libraries(bench_matmul PRIVATE ${KILN_CLBLAST})
 endif()
 
-kiln_add_library(ops PRECISIONS f32 STORAGES dense
+kiln_add_library(ops PRECISIONS f32 mixed STORAGES dense
   SPECS chain.yaml std/add std/leaky_relu std/square std/neg std/hard_swish
-        std/softmax std/sum std/layer_norm std/transpose)
+        std/softmax std/sum std/layer_norm std/transpose std/gelu std/exp std/tanh std/erf)
 add_benchmark(bandwidth ops)
 
 add_benchmark(startup products)

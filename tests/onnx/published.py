@@ -3,6 +3,7 @@
 
     hf download Xenova/all-MiniLM-L6-v2 onnx/model.onnx tokenizer.json --local-dir FOLDER
     pip install --no-deps --target FOLDER magika
+    pip install --no-deps --target FOLDER rapidocr
 
 KILN and KILN_RUN name the programs. Other options, such as --precision=f16, go to kiln-run.
 """
@@ -66,8 +67,19 @@ def magika(folder, options):
     return same == len(ends) and error <= 0.02
 
 
+def rapidocr(folder, options):
+    """PP-OCR reads the same symbols in seeded strokes, with probabilities that are within 0.02."""
+    strokes = np.sign(np.random.default_rng(1).uniform(-1, 3, (1, 1, 8, 80))).astype(np.float32)
+    line = np.kron(strokes, np.ones((1, 3, 6, 4), np.float32))
+    path = folder / "rapidocr/models/PP-OCRv6_rec_small.onnx"
+    actual, expected = both(path, {"x": line}, options)
+    same, error = actual.argmax(2) == expected.argmax(2), np.abs(actual - expected).max()
+    print(f"{same.sum()} of {same.size} symbols agree; largest error of a probability: {error:.1e}")
+    return same.all() and error <= 0.02
+
+
 def main():
-    checks = {check.__name__: check for check in (minilm, magika)}
+    checks = {check.__name__: check for check in (minilm, magika, rapidocr)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

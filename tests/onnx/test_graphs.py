@@ -353,6 +353,22 @@ class Interface(support.ImportTest):
         self.assertEqual(sorted(results[0]), ["model.safetensors", "model.yaml"])
         self.assertEqual(*results)
 
+    def test_a_longer_sequence_needs_no_more_kernels(self):
+        for op_type, gates, direction in [("LSTM", 4, "forward"), ("GRU", 3, "bidirectional")]:
+            ways, counts = 1 + (direction != "forward"), []
+            for length in (10, 40):
+                g, out = support.Graph(), self.folder / f"{op_type}{length}"
+                x, weights = g.input(self.floats(length, 2, 8)), self.floats(2, ways, 8 * gates, 8)
+                layer = getattr(g, op_type)(x, *weights, hidden_size=8, direction=direction)
+                self.imports(g.model(layer))
+                options = ["--classes=cpu,nvidia", "--precisions=f32", "--storages=dense"]
+                spec = self.out / "model.yaml"
+                done = support.call("KILN", "generate", spec, "--name=n", "--out", out, *options)
+                self.assertEqual(done.returncode, 0, done.stderr)
+                counts.append(len(list(out.rglob("*.cl"))))
+            self.assertLessEqual(counts[1], counts[0] + 2, op_type)
+            self.assertGreater(counts[0], 0)
+
 
 if __name__ == "__main__":
     unittest.main()

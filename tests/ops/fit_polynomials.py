@@ -52,7 +52,6 @@ def fit_quotient(name, x, function):
 def main():
     r = nodes(-0.35, 0.35)
     fit("EXPM1", powers(r, 2, 6), np.expm1(r) - r, np.abs(np.expm1(r)))
-    fit("EXP", powers(r, 1, 5), np.expm1(r), np.exp(r))
     r = nodes(-0.5, 0.5)
     fit("EXP2", powers(r, 1, 5), 2**r - 1, 2**r)
     s = nodes(0, 1 / 3)

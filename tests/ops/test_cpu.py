@@ -90,7 +90,7 @@ class Normalizations(unittest.TestCase):
               - {op: std/mul, with: {a: share, b: %s, dst: y}}
             outputs: [y]
             """
-        for on, x in cases(self.FORMS[:3]):
+        for _, x in cases(self.FORMS[:3]):
             other = rand(*x.shape)
             for name, factor in {"other": other, "3": 3}.items():
                 op, expect = spec(text % name, "scaled"), softmax(x, 1) * factor

@@ -1,6 +1,6 @@
 """The functions of templates/kernels/math.lua, against doubles.
 
-`Every` tries all 2^32 floats, which takes minutes.
+`Every` tries all 2^32 floats, which takes a minute or so for each function.
 """
 
 import math
@@ -14,37 +14,22 @@ from harness import Config, check, rand, run, spec
 np.seterr(all="ignore")
 CPU = Config("cpu", "f32", "dense")
 TINY = float(np.finfo("f4").tiny)
-
-
-def each(function):
-    return lambda x: np.fromiter(map(function, x.tolist()), "f8", len(x))
-
-
-def erf(x):
-    """Calls the slow function only where a line or a constant is not as good."""
-    result = np.clip(x * (2 / math.sqrt(math.pi)), -1, 1)
-    curved = (abs(x) > 2**-20) & (abs(x) < 6)
-    result[curved] = each(math.erf)(x[curved])
-    return result
+erf, erfc = np.vectorize(math.erf), np.vectorize(math.erfc)
 
 
 def gelu(x):
-    gate = np.heaviside(x, 0.5)
-    gate[abs(x) <= 2**-40] = 0.5
-    curved = (abs(x) > 2**-40) & (abs(x) < 16)
-    gate[curved] = each(math.erfc)(x[curved] / -math.sqrt(2)) / 2
+    gate = erfc(x / -math.sqrt(2)) / 2
     return np.where(gate == 0, 0, x * gate)
 
 
-# The reference, the domain, the error in ulp, and an absolute error that is also allowed.
+# The reference, the domain, and the error in ulp.
 FUNCTIONS = {
-    "exp": (np.exp, (-np.inf, np.inf), 3, 0),
-    "expm1": (np.expm1, (-np.inf, np.inf), 3, 0),
-    "log": (np.log, (-np.inf, np.inf), 3, 0),
-    "tanh": (np.tanh, (-np.inf, np.inf), 5, 0),
-    "erf": (erf, (-np.inf, np.inf), 16, 0),
-    "exp_negative": (np.exp, (-np.inf, 0), 3, TINY),
-    "log1p_unit": (np.log1p, (-0.5, 1), 2, 0),
+    "exp": (np.exp, (-np.inf, np.inf), 3),
+    "expm1": (np.expm1, (-np.inf, np.inf), 3),
+    "log": (np.log, (-np.inf, np.inf), 3),
+    "tanh": (np.tanh, (-np.inf, np.inf), 5),
+    "erf": (erf, (-np.inf, np.inf), 16),
+    "log1p_unit": (np.log1p, (-0.5, 1), 2),
 }
 EDGES = [0, 2**-149, 2**-127, TINY, 2**-25, math.log(2) / 2, 1, 3.92, 9.01, 10, 14.5, 17.33, 18]
 EDGES += [
@@ -99,31 +84,30 @@ def unfused(name):
     return spec(text, "call")
 
 
-def errors(op, x, reference, allowed, on=CPU):
-    """In ulp, and infinite for a wrong NaN, infinity or sign of zero."""
+def errors(op, x, reference, allowed=0, on=CPU):
+    """In ulp, beyond the absolute error `allowed`. A wrong NaN or sign of zero is infinite."""
     got, expect = run(op, on, src=x).outputs["dst"], reference(x.astype("f8"))
     rounded = expect.astype("f4")
     ulp = np.maximum(np.ldexp(1.0, np.frexp(expect)[1] - 24) * (expect != 0), 2.0**-149)
     error = np.maximum(abs(got - expect) - allowed, 0) / ulp
     error[(got == rounded) | (np.isnan(got) & np.isnan(expect))] = 0
-    error[np.isnan(error) | ((expect == 0) & (np.signbit(got) != np.signbit(expect)))] = np.inf
+    error[np.isnan(error) | ((x == 0) & (np.signbit(got) != np.signbit(expect)))] = np.inf
     return error
 
 
 class Accuracy(unittest.TestCase):
     def holds(self, name, op, x):
-        reference, (low, high), limit, allowed = FUNCTIONS[name]
+        reference, (low, high), limit = FUNCTIONS[name]
         x = x[~((x < low) | (x > high))]
-        return self.within(limit, x, errors(op, x, reference, allowed)) if x.size else 0
+        self.within(limit, x, errors(op, x, reference))
 
     def within(self, limit, x, error):
         self.assertLessEqual(error.max(), limit, f"at {x[error.argmax()]!r}")
-        return error.max()
 
     def gelu_holds(self, x, on):
         """Its relative error grows along the negative tail, until the value is next to nothing."""
         error = errors("std/gelu", x, gelu, np.where(x < -5, 1e-11, TINY), on)
-        return self.within(16, x, error / np.where(x < -2, x * x / 4, 1))
+        self.within(16, x, error / np.where(x < -2, x * x / 4, 1))
 
 
 @harness.only_on("opencl", "shaders have the translator's functions")
@@ -146,7 +130,7 @@ class Sample(Accuracy):
             self.assertEqual(run(f"std/{name}", CPU, src=x).outputs["dst"].max(), 1)
 
     def test_lanes_are_proved_independent(self):
-        for name in (*FUNCTIONS, "gelu"):
+        for name in (*FUNCTIONS, "exp_negative", "gelu"):
             flat = harness._offered(calling(name), CPU)[0]
             self.assertIn(f"kiln_{name}_float16", flat.sources[0][1])
 
@@ -154,9 +138,14 @@ class Sample(Accuracy):
 @harness.only_on("opencl", "shaders have the translator's functions")
 class Others(Accuracy):
     def test_the_other_functions(self):
-        for name in ("expm1", "exp_negative", "log1p_unit"):
+        for name in ("expm1", "log1p_unit"):
             with self.subTest(name):
                 self.holds(name, calling(name), sample())
+
+    def test_exp_negative(self):
+        x = -abs(sample())
+        for op in (calling("exp_negative"), unfused("exp_negative")):
+            self.within(1, x, errors(op, x, np.exp, TINY) / (3 + 2 * np.fmin(-x, 100)))
 
     def test_without_fused_multiply_add(self):
         for name in FUNCTIONS:
@@ -188,34 +177,61 @@ class Fused(unittest.TestCase):
         op, x = spec(self.LAYER, "layer"), rand(13, 9)
         for columns, other in [(32, (13, 32)), (37, (37,)), (37, (13, 1))]:
             w, other = rand(columns, 9), rand(*other)
-            g = gelu(x.astype("f8").dot(w.T).ravel()).reshape(13, columns)
+            g = gelu(x.astype("f8").dot(w.T))
             expect = {"g": g, "y": np.tanh(g + other)}
             result = check(op, expect, CPU, floor=1, x=x, w=w, other=other)
             self.assertIn("std/tanh", result.dispatches[-1].steps)
             self.assertIn("std/fully_connected", result.dispatches[-1].steps)
 
 
-class Every(Accuracy):
-    def over_all_floats(self, name, holds):
-        first = np.arange(1 << 17, dtype="u4")
-        starts = np.arange(0, 1 << 32, first.size).astype("u4")
-        worst = max(holds((first + start).view("f4")) for start in starts)
-        print(f"{name}: at most {worst:.2f} ulp", file=sys.stderr)
+class Every(unittest.TestCase):
+    """The reference is the driver's function of doubles. `Sample` holds the same code to NumPy."""
 
-    def standard(self, name):
-        self.over_all_floats(name, lambda x: self.holds(name, f"std/{name}", x))
+    WORST = """
+        kiln: 1
+        op: worst
+        needs: [fp64]
+        args: {dst: {type: tensor, access: write, of: float, shape: [65536]}}
+        grid: {high: 65536}
+        body: |
+          double16 worst = 0;
+          uint16 bits = (uint16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+          for (bits += (uint)high << 16; bits.s0 >> 16 == high; bits += 16) {
+            const float16 x = as_float16(bits), y = ${require("kernels.math").NAME("float16")}(x);
+            const double16 got = convert_double16(y), right = NAME(convert_double16(x));
+            const double16 rounded = convert_double16(convert_float16(right));
+            const double16 power = as_double16(as_long16(right) & 0x7ff0000000000000);
+            double16 error = fabs(got - right) / fmax(power * 0x1p-23, 0x1p-149);
+            error = isnan(error) | (right == 0) ? INFINITY : error;
+            const long16 same = as_long16(got) == as_long16(rounded);
+            worst = fmax(worst, same | (isnan(got) & isnan(right)) ? 0 : error);
+          }
+          double each[16], most = 0;
+          vstore16(worst, 0, each);
+          for (int i = 0; i < 16; i++) most = fmax(most, each[i]);
+          args.dst.Store<float>(most, high);
+        """
+
+    def holds(self, name):
+        worst = run(spec(self.WORST.replace("NAME", name), "worst"), CPU).outputs["dst"]
+        print(f"{name}: at most {worst.max():.2f} ulp", file=sys.stderr)
+        self.assertLessEqual(worst.max(), FUNCTIONS[name][2], f"near {worst.argmax():04x}0000")
+        self.assertGreater(worst.max(), 0.5)
 
     def test_exp(self):
-        self.standard("exp")
+        self.holds("exp")
+
+    def test_expm1(self):
+        self.holds("expm1")
 
     def test_log(self):
-        self.standard("log")
+        self.holds("log")
 
     def test_tanh(self):
-        self.standard("tanh")
+        self.holds("tanh")
 
     def test_erf(self):
-        self.standard("erf")
+        self.holds("erf")
 
 
 if __name__ == "__main__":

@@ -1,17 +1,24 @@
 % -- Defines store_dst: `count` lanes of a vector of T, or all `width` of them, at any flat index of the
-% -- contiguous dst, through the code that is linked to it.
+% -- contiguous dst, through the code that is linked to it. With `bits`, T is ushort and holds halves.
 % local placed = args.dst.linked and require("objects.tensor.link").needs_position(width)
+% local function store(lanes, value, i)
+%   if not bits then return ("args.dst.Store<%s>(%s, %s)"):format(T:vector(lanes), value, i) end
+%   return ("((__global bits%d *)(args.dst.GetPtr() + %s))->all = %s"):format(lanes, i, value)
+% end
 % prelude(function()
+% for _, lanes in ipairs(bits and { 1, 2, 4, 8, 16 } or {}) do
+typedef struct __attribute__((packed)) { ${T:vector(lanes)} all; } bits${lanes};
+% end
 KILN_INLINE void store_lanes(KILN_PARAMS, ${T}${width} rest${width}, int i, int count) {
   if (count >= ${width}) {
-    args.dst.Store<${T}${width}>(rest${width}, i);
+    ${store(width, "rest" .. width, "i")};
     return;
   }
 % for _, n in ipairs(width == 16 and { 8, 4, 2 } or { 4, 2 }) do
-  if (count & ${n}) args.dst.Store<${T}${n}>(rest${2 * n}.lo, i + (count & ${-2 * n}));
+  if (count & ${n}) ${store(n, ("rest%d.lo"):format(2 * n), ("i + (count & %d)"):format(-2 * n))};
   const ${T}${n} rest${n} = count & ${n} ? rest${2 * n}.hi : rest${2 * n}.lo;
 % end
-  if (count & 1) args.dst.Store<${T}>(rest2.lo, i + count - 1);
+  if (count & 1) ${store(1, "rest2.lo", "i + count - 1")};
 }
 
 KILN_INLINE void store_dst(KILN_PARAMS, ${T}${width} value, int i, int count) {

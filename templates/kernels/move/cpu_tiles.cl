@@ -53,7 +53,8 @@ KILN_INLINE long shape_tile(tiling *t, int reach) {
   return room;
 }
 
-KILN_INLINE tiling find_tiling(KILN_PARAMS) {
+% -- Unrolling what runs so seldom would only slow the compiler.
+__attribute__((cold, noinline)) tiling find_tiling(KILN_PARAMS) {
   tiling t;
   find_axes(KILN_ARGS, &t);
   for (int reach = 2048; shape_tile(&t, reach) > ${room};) reach /= 2;
@@ -68,7 +69,7 @@ typedef struct {
 } tile_place;
 
 % -- Tiles are numbered in the order of src.
-KILN_INLINE tile_place find_tile(const tiling *t, int number) {
+__attribute__((cold, noinline)) tile_place find_tile(const tiling *t, int number) {
   tile_place place = {0};
   for (int i = 0; i < 5; i++) {
     const tile_axis axis = t->axes[t->order[i]];

@@ -1,15 +1,24 @@
 % -- Any permutation on a CPU. Each tile is read into private memory, in the order of dst, and then written run
 % -- by run. The cache cannot guess where the next run is, so both halves fetch ahead.
 % if backend ~= "opencl" then unsupported("a shader has too little private memory") end
-% local T = args.dst.linked and args.dst.compute.float and types.float or args.dst.compute
+% local bits = args.src.element == types.half and not args.dst.linked
+% local T = bits and types.ushort or args.src.element.float and types.float or args.src.compute
 % include("kernels/move/cpu_tiles.cl")
 % include("kernels/cpu/cache.cl")
 % include("kernels/cpu/square.cl", { T = T })
-% include("kernels/cpu/store.cl", { T = T, width = 16 })
+% include("kernels/cpu/store.cl", { T = T, width = 16, bits = bits })
 % prelude(function()
 typedef struct __attribute__((packed)) { ${T}8 all; } eight;
 typedef struct __attribute__((packed)) { ${T}16 all; } sixteen;
 typedef struct { int count, from, pitch; } tile_loop;
+% if bits then
+%   -- Halves need not be converted to be moved.
+#define READ_ONE(i) ((const __global ushort *)args.src.GetPtr())[i]
+#define READ_EIGHT(i) ((const __global eight *)(args.src.GetPtr() + (i)))->all
+% else
+#define READ_ONE(i) args.src.Load<${T}>(i)
+#define READ_EIGHT(i) args.src.Load<${T}8>(i)
+% end
 
 % -- These three read the planes of `x` by `y` elements. A ragged end overlaps what is before it.
 KILN_INLINE void read_runs(KILN_PARAMS, ${T} *tile, int from, tile_loop x, tile_loop y, int next) {
@@ -17,7 +26,7 @@ KILN_INLINE void read_runs(KILN_PARAMS, ${T} *tile, int from, tile_loop x, tile_
     for (int step = 0; step < x.count; step += 8) {
       const int i = min(step, x.count - 8);
       FETCH(args.src.GetPtr() + from + i + next);
-      ((eight *)(tile + i))->all = args.src.Load<${T}8>(from + i);
+      ((eight *)(tile + i))->all = READ_EIGHT(from + i);
     }
 }
 
@@ -29,7 +38,7 @@ KILN_INLINE void read_squares(KILN_PARAMS, ${T} *tile, int from, tile_loop x, ti
 #pragma unroll
       for (int k = 0; k < 4; k++) FETCH(args.src.GetPtr() + at + (k + (across & 8) / 2) * y.from + next);
 #pragma unroll
-      for (int k = 0; k < 8; k++) square[k] = args.src.Load<${T}8>(at + k * y.from);
+      for (int k = 0; k < 8; k++) square[k] = READ_EIGHT(at + k * y.from);
       transpose_square(square);
 #pragma unroll
       for (int k = 0; k < 8; k++) ((eight *)(tile + (i + k) * x.pitch + j))->all = square[k];
@@ -43,10 +52,10 @@ KILN_INLINE void read_elements(KILN_PARAMS, ${T} *tile, int from, tile_loop x, t
     for (; i + 8 <= x.count; i += 8) {
       FETCH(args.src.GetPtr() + from + (i + (turn + j & 7)) * x.from + next);
 #pragma unroll
-      for (int k = i; k < i + 8; k++) tile[k * x.pitch] = args.src.Load<${T}>(from + k * x.from);
+      for (int k = i; k < i + 8; k++) tile[k * x.pitch] = READ_ONE(from + k * x.from);
     }
 #pragma nounroll
-    for (; i < x.count; i++) tile[i * x.pitch] = args.src.Load<${T}>(from + i * x.from);
+    for (; i < x.count; i++) tile[i * x.pitch] = READ_ONE(from + i * x.from);
   }
 }
 

@@ -53,7 +53,7 @@ KILN_INLINE void fold_rows(KILN_PARAMS, strip_share mine, int row, int end, stri
 KILN_INLINE void fold_strip(KILN_PARAMS, strip_share mine, strip_states *states) {
   strip_states earlier;
   for (int row = mine.first; row < mine.end; row += ${1024 * batch}) {
-    if (row > mine.first) earlier = *states;
+    for (int c = 0; row > mine.first && c < mine.columns; c += 16) put_state(&earlier, c, get_state(states, c));
     clear_states(states, mine.columns);
     fold_rows(KILN_ARGS, mine, row, row + min(mine.end - row, ${1024 * batch}), states);
     for (int c = 0; row > mine.first && c < mine.columns; c += 16)

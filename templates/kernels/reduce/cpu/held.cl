@@ -2,7 +2,7 @@
 % if backend ~= "opencl" then unsupported("a shader has too little private memory") end
 % local F = include("kernels/reduce/cpu/state.cl")
 % include("kernels/reduce/cpu/fold_held.cl", F)
-% include("kernels/cpu/store.cl", { T = "float", width = 16 })
+% include("kernels/cpu/store.cl", { T = types.float, width = 16, bits = false })
 % for _, name in ipairs({ "src", params.affine and "scale", params.biased and "bias" }) do
 %   include("kernels/cpu/load.cl", { name = name, T = "float", width = 16 })
 % end

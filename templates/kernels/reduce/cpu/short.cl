@@ -3,8 +3,8 @@
 % if backend ~= "opencl" then unsupported("a shader has too little private memory") end
 % local F = include("kernels/reduce/cpu/state.cl")
 % include("kernels/reduce/cpu/fold_held.cl", F)
-% include("kernels/cpu/square.cl", { T = "float" })
-% include("kernels/cpu/store.cl", { T = F.result, width = 8 })
+% include("kernels/cpu/square.cl", { T = types.float })
+% include("kernels/cpu/store.cl", { T = F.result, width = 8, bits = false })
 % prelude(function()
 typedef union { fold_vector all[${8 * largest}]; float8 halves[${8 * largest}][2]; } short_tile;
 

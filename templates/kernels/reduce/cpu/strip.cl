@@ -4,6 +4,7 @@
 % -- A matrix of few columns is read as one with `stack` rows side by side, which fills the vectors. Its
 % -- last row may be short. Returns the fold's constants.
 % local F = include("kernels/reduce/cpu/state.cl")
+% F.widest = known("widest")
 % prelude(function()
 typedef struct {
   int matrix, left, columns;
@@ -27,7 +28,7 @@ KILN_INLINE strip_share find_share(KILN_PARAMS, int item, int parts) {
 % -- A vector of states can start at any column.
 typedef struct {
 % for _, field in ipairs(F.fields) do
-  ${field == "at" and F.index or F.scalar} ${field}[${widest + 16}] __attribute__((aligned(64)));
+  ${field == "at" and F.index or F.scalar} ${field}[${F.widest + 16}] __attribute__((aligned(64)));
 % end
 } strip_states;
 
@@ -46,6 +47,7 @@ KILN_INLINE void put_state(strip_states *states, int c, fold_state a) {
 }
 
 KILN_INLINE void clear_states(strip_states *states, int columns) {
+#pragma nounroll
   for (int c = 0; c < columns + 16; c += 16) put_state(states, c, FOLD_EMPTY);
 }
 % end)

@@ -10,14 +10,8 @@ KILN_INLINE float fold_exp(float x) {
   __asm__("ex2.approx.ftz.f32 %0, %1;" : "=f"(x) : "f"(x * M_LOG2E_F));
   return x;
 }
-% elseif group == 1 and backend == "opencl" then
-% -- The product is rounded no worse than the difference from the top was.
-KILN_INLINE fold_vector fold_exp(fold_vector x) {
-  x *= M_LOG2E_F;
-  return ${require("kernels.math").exp2_bounded("float" .. width)}(x < -127.0f ? -127.0f : x);
-}
 % else
-#define fold_exp exp
+#define fold_exp ${require("kernels.math").exp_negative("float" .. width)}
 % end
 
 fold_state fold_merge(fold_state a, fold_state b) {
