@@ -56,6 +56,16 @@ views:
   f: {in: dst, strides: 'dst.strides[i]', offset: 'end_e * dst.strides[along]'}
   g: {in: dst, strides: 'dst.strides[i]', offset: 'end_f * dst.strides[along]'}
   h: {in: dst, strides: 'dst.strides[i]', offset: 'end_g * dst.strides[along]'}
+variants:
+  - name: wide
+    classes: [nvidia, amd, intel, apple, generic]
+    precisions: [mixed, f16]
+    storages: [dense]
+    params: {wide: true}
+    when: >-
+      whole && dst.aligned && dst.row_alignment >= 16
+      ${("abcdefgh"):gsub(".", " && (!%0.present || %0.aligned && %0.channels %% 8 == 0 && %0.row_alignment >= 16)")}
+    let: {row_slices: dst.channels / 8}
 grid: {i: row_slices * row_width, y: dst.height, z: dst.depth, b: dst.batch}
 body: |
   % local axes = include("kernels/move/place.cl")

@@ -10,20 +10,21 @@ let:
   row_width: dst.width
   row_channels: dst.channels
   row_slices: ceil_div(row_channels, 4)
+  paired: 1
 grid: {i: row_slices * row_width, y: dst.height, z: dst.depth, b: dst.batch}
 ---
 kiln: 1
 op: wide_halves
 abstract: true
 variants:
-  # For the ops that take kernels/move/slices.cl, and whose `whole` says that runs of channels stay.
+  # For the ops that take kernels/move/slices.cl. Their `paired` says that whole slices keep their pairs.
   - name: wide
     classes: [nvidia, amd, intel, apple, generic]
     precisions: [mixed, f16]
     storages: [dense]
     params: {wide: true}
     when:
-      - whole
+      - whole && paired
       - src.aligned && dst.aligned && dst.channels % 8 == 0
       - src.row_alignment >= 16 && dst.row_alignment >= 16
     let: {row_slices: dst.channels / 8}
@@ -48,6 +49,8 @@ let:
   whole: >-
     starts.length < max(src.rank, 1) || (!steps.length || steps[-1] == 1) &&
     ${require("kernels.move.axes").slice_bound("starts", "-1")} % 4 == 0
+  paired: starts.length < max(src.rank, 1) || ${require("kernels.move.axes").slice_bound("starts", "-1")} % 8 == 0
+variants: [wide_halves]
 require:
   - {check: starts.length <= src.rank, message: there are more starts than axes}
   - check: ends.length == starts.length && (steps.length == starts.length || steps.length == 0)
@@ -89,6 +92,7 @@ args:
   dst: {type: tensor, access: write, like: src, shape: 'src.shape[i] + pads[i] + pads[i + src.rank]'}
 let:
   whole: src.rank == 0 || pads[src.rank - 1] == 0 && pads[-1] == 0
+variants: [wide_halves]
 require:
   - {check: pads.length == 2 * src.rank, message: pads needs two numbers for each axis}
   - {check: mode >= 0 && mode <= 3, message: 'mode must be 0, 1, 2 or 3'}

@@ -162,6 +162,7 @@ let:
   group_size: src.channels / groups
   n: product(p, src.rank - 2, src.shape[p + 1]) * group_size
   whole: 1
+  paired: 1
   row_width: src.width
   row_slices: src.slices
   padded: src.slices * 4

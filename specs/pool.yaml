@@ -41,7 +41,7 @@ require:
   - check: >-
       all(k, kernel.length, src.shape[k + 1] + (pads.length ? pads[k] + pads[k + kernel.length] : 0) + (strides.length ? strides[k] : 1) < 1 << 31)
     message: the padded input is too large for 32-bit positions
-let: {whole: 1, row_slices: dst.slices}
+let: {whole: 1, paired: 1, row_slices: dst.slices}
 variants: [std/wide_halves]
 grid: {column: dst.width * row_slices, y: dst.height, z: dst.depth, n: dst.batch}
 ---

@@ -22,6 +22,7 @@ args:
   dst: {type: tensor, access: write, like: src, height: height, width: width}
 let:
   whole: 1
+  paired: 1
   row_width: dst.width
   row_slices: dst.slices
   # Where the pixels of dst lie in src.

@@ -445,6 +445,22 @@ def activation(d: Dice) -> Layer:
     return same_shape(d.of("gelu", "silu", "relu", "tanh"), (*d.tokens(), d.hidden()))
 
 
+@kind("vision")
+def join(d: Dice) -> Layer:
+    *pixels, first = a = d.of(d.stage(), d.stage(), d.frames(3, 16, 32))
+    second = d.of(first, first, 2 * first, 32, 3)
+    return Layer("concat", {"a": a, "b": (*pixels, second)}, (*pixels, first + second))
+
+
+@kind("video")
+def pixel_shuffle(d: Dice) -> Layer:
+    block = d.of(2, 2, 3, 4)
+    items, height, width, channels = d.frames(1, 3, 3, 16, 64)
+    src = (items, height // block, width // block, channels * block * block)
+    output = (items, src[1] * block, src[2] * block, channels)
+    return Layer("depth_to_space", {"src": src}, output, {"block": block, "crd": True})
+
+
 @kind("transformer")
 def embedding(d: Dice) -> Layer:
     tokens, hidden = d.tokens(), d.hidden()

@@ -117,7 +117,19 @@ def transpose(layer: Layer, at: Shape, src: Window) -> float:
     return src[tuple(p for _, p in sorted(zip(layer.scalars["perm"], at)))]
 
 
+def concat(_: Layer, at: Shape, a: Window, b: Window) -> float:
+    return a[at] if at[-1] < a.shape[-1] else b[(*at[:-1], at[-1] - a.shape[-1])]
+
+
+def depth_to_space(layer: Layer, at: Shape, src: Window) -> float:
+    block = layer.scalars["block"]
+    (y, row), (x, column) = divmod(at[1], block), divmod(at[2], block)
+    return src[at[0], y, x, (at[3] * block + row) * block + column]
+
+
 REFERENCES = {
+    "concat": concat,
+    "depth_to_space": depth_to_space,
     **dict.fromkeys(["conv2d", "conv2d_transpose", "conv3d"], convolution),
     **dict.fromkeys(["softmax", "log_softmax"], softmax),
     **dict.fromkeys(["layer_norm", "rms_norm", "instance_norm", "group_norm"], norm),

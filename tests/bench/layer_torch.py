@@ -88,6 +88,8 @@ PEERS: dict[str, Callable[..., Tensor]] = {
     "transpose": lambda layer, src: src.permute(layer.scalars["perm"]).clone(
         memory_format=torch.contiguous_format
     ),
+    "concat": lambda _, a, b: torch.cat([a, b], -1),
+    "depth_to_space": lambda layer, src: on_image(F.pixel_shuffle, src, layer.scalars["block"]),
     "gather": lambda _, src, indices: F.embedding(indices, src),
     "add": lambda _, a, b: a + b,
     "mul": lambda _, a, b: a * b,

@@ -110,6 +110,19 @@ class WideHalves(unittest.TestCase):
         self.check("std/gather", taken, x, indices=indices, axis=2, tol=0)
         order = [3, 0, 2, 1, 4]
         self.check("std/transpose", x.transpose(order), x, perm=order, tol=0)
+        part = {"starts": [0, 1, 0, 0, 8], "ends": [2, 3, 5, 1, 24]}
+        self.check("std/slice", x[:, 1:, :, :1, 8:], x, **part, tol=0)
+        padded = np.pad(x, [(0, 0), (0, 0), (1, 2), (0, 0), (0, 0)], constant_values=3)
+        self.check("std/pad", padded, x, pads=[0, 0, 1, 0, 0, 0, 0, 2, 0, 0], value=3.0, tol=0)
+
+    def test_slices_and_joins_that_part_a_pair(self):
+        x = halves(3, 24)
+        result = check("std/slice", x[:, 4:20], self.ON, src=x, starts=[0, 4], ends=[3, 20], tol=0)
+        self.assertEqual(chosen(result), ["default"])
+        for sizes, variant in {(8, 24, 16): "wide", (8, 4, 12): "default"}.items():
+            a, b, d = (halves(2, 3, size) for size in sizes)
+            result = check("std/concat", np.concatenate([a, b, d], 2), self.ON, a=a, b=b, d=d, tol=0)
+            self.assertEqual(chosen(result), [variant])
 
     def test_pools(self):
         x, window = halves(2, 7, 6, 16), {"kernel": [3, 2], "strides": [2, 1], "pads": [1, 0, 1, 1]}

@@ -23,10 +23,8 @@ if (args.whole) {
   const int source = find_source(KILN_ARGS, (move_place){b, z, y, x, ${slices.lanes} * s}, &from);
   if (source == 0) value = fill;
 %   for k, name in ipairs(sources) do
-%     if params.wide then
-  else value = ${slices.read("from.x, from.y, from.z, from.c >> 3, from.b")};
-%     elseif known(name .. ".present") ~= 0 then
-  else if (source <= ${k}) value = args.${name}.Read<${T}>(from.x, from.y, from.z, from.c >> 2, from.b);
+%     if known(name .. ".present") ~= 0 then
+  else if (source <= ${k}) value = ${slices.read("from.x, from.y, from.z, from.c >> " .. (params.wide and 3 or 2) .. ", from.b", name)};
 %     end
 %   end
 }
