@@ -1,7 +1,9 @@
 # Variants of kernels/tiled/product.cl that need no PTX, which the ops in matmul.yaml and conv.yaml take in by name.
-# Each `timing` was fitted on NVIDIA's Hopper. Those named `tiled` fit 32 KiB of local memory and 256 items, and their items
-# of 8 x 4 are the largest that fit Intel's registers. Those named `matrix` exist only for Vulkan, where a device that
-# lacks their shape or their local memory takes the next cheapest.
+# Each `timing` was fitted on NVIDIA's Hopper. `_at` and `_bt` are for a transposed operand.
+#
+# Those named `tiled` fit 32 KiB of local memory and 256 items, and their items of 8 x 4 are the largest that fit
+# Intel's registers. Those named `matrix` exist only for Vulkan, where a device that lacks their shape or their local
+# memory takes the next cheapest.
 kiln: 1
 op: desktop_matmul
 abstract: true
@@ -13,8 +15,8 @@ variants:
     needs: [local_memory]
     when:
       - &offered ${require("kernels.tiled.desktop").offered(_ENV)}
-      - &a_plain a_k_stride == 1 && !transpose_a && a.aligned && dst.aligned
-      - &b_plain b_column_stride == 1 && !transpose_b && b.aligned
+      - &a_plain a_k_stride == 1 && !transpose_a && a.aligned
+      - &b_plain b_column_stride == 1 && !transpose_b && b.aligned && dst.aligned
     cost: ${require("kernels.tiled.desktop").cost(_ENV)}
     params: &large
       {core: fma, a_along: k, b_along: row, wide: true, timing: [16, 3.1, 0.053, 0.57, 0.77],
@@ -30,7 +32,7 @@ variants:
     params: &medium {<<: *large, tile_m: 32, tile_k: 32, threads: 128, timing: [16, 2.9, 0.18, 0.45, 0.4]}
   - <<: *tiled
     name: tiled_16x32
-    params: &small
+    params:
       {<<: *large, tile_m: 16, tile_n: 32, tile_k: 128, item_m: 4, stages: 1, timing: [16, 3, 0.1, 0.42, 0.58]}
   - <<: *tiled
     name: tiled_32x64_bt
@@ -38,12 +40,17 @@ variants:
     params: {<<: *medium, b_along: k}
   - <<: *tiled
     name: tiled_32x64_at
-    when: [*offered, &a_turned a_row_stride == 1 && transpose_a && a.aligned && dst.aligned, *b_plain]
+    when: [*offered, &a_turned a_row_stride == 1 && transpose_a && a.aligned, *b_plain]
     params: {<<: *medium, a_along: row}
+  # These load one element at a time, so they suit any strides.
+  - <<: *tiled
+    name: tiled_any_bt
+    when: [*offered, b_k_stride == 1 && b_column_stride != 1]
+    params: &any {<<: *medium, b_along: k, wide: false, item_m: 4, threads: 256, timing: [16, 2.9, 0.2, 0.72, 0.6]}
   - <<: *tiled
     name: tiled_any
     when: *offered
-    params: {<<: *medium, wide: false, item_m: 4, threads: 256, timing: [16, 2.9, 0.2, 0.72, 0.6]}
+    params: {<<: *any, b_along: row}
   - <<: *tiled
     name: tiled_row
     classes: [amd, intel, apple, generic]

@@ -26,7 +26,7 @@ WINOGRAD_TOLERANCE = 5  # As for the other Winograd, in test_conv.py.
 def products(draw):
     return [
         product(draw(2, 1, 131, 136), draw(2, 136, 72)),
-        product(draw(35, 136), draw(2, 136, 136), turn_b=True, offset=4),
+        product(draw(35, 136), draw(2, 136, 133), turn_b=True, offset=4),
         product(draw(2, 2, 520), draw(520, 20)),
         product(draw(2, 19, 70), draw(2, 70, 7), turn_a=True, gap=1, order=(2, 1, 0)),
     ]
@@ -179,6 +179,17 @@ SMALL_CONV = """\
       - {name: multiply, grid: {worker: jobs * threads}, guard: false, workgroup: [threads],
          template: kernels/tiled/weighted.cl}
 """
+DEEP = """
+kiln: 1
+pipeline: deep
+inputs:
+  x: {type: tensor, shape: [1, 7, 7, 512]}
+  w: {type: tensor, shape: [128, 1, 1, 512], const: true}
+steps:
+  - {op: std/relu, with: {src: x, dst: positive}}
+  - {op: std/conv2d, with: {src: positive, weights: w, dst: y}}
+outputs: [y]
+"""
 
 
 class Matrices(Variants):
@@ -228,6 +239,12 @@ class Matrices(Variants):
             self.skipTest("the device has their shape")
         result = check("std/matmul", on=Config("intel", "mixed", "dense"), **products(halves)[0])
         self.assertRegex(result.dispatches[-1].variant, "tiled_")
+
+    def test_they_leave_a_step_of_fixed_shapes_its_cheapest_tile(self):
+        x, w = halves(1, 7, 7, 512), halves(128, 1, 1, 512)
+        on = Config("amd", "mixed", "dense", "tiled_16x32")
+        result = check(spec(DEEP, "deep"), conv(x.clip(0), w), on, x=x, w=w)
+        self.assertEqual(result.dispatches[-1].variant, "tiled_16x32")
 
 
 if __name__ == "__main__":
