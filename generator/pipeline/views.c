@@ -143,6 +143,25 @@ static bool reader_agrees(viewer *v, int reader, int value, int depth)
     return node_takes_view(v->p, reader, value, view);
 }
 
+/* The value that elementwise steps make this one from, and whose producer they may be fused into. */
+static int chain_start(const viewer *v, int value)
+{
+    const plan *p = v->p;
+    for (;;) {
+        const plan_step *step = &p->steps.items[v->around[value].producer];
+        int latest = NONE;
+        for (size_t i = 0; step->op->elementwise && i < step->op->args.count; i++) {
+            const int operand = step->values[i];
+            if (operand > latest && operand != value && v->around[operand].producer != NONE &&
+                !memcmp(&p->values.items[operand].shape, &p->values.items[value].shape,
+                        sizeof(known_shape)))
+                latest = operand;
+        }
+        if (latest == NONE) return value;
+        value = latest;
+    }
+}
+
 /* A move that is made to write a part can no longer be spared by its own result being one. */
 static bool producer_agrees(viewer *v, int value, int depth)
 {
@@ -150,7 +169,10 @@ static bool producer_agrees(viewer *v, int value, int depth)
     const spec *op = v->p->steps.items[producer].op;
     if (op->view || has_rules(op, RESULTS_IN_INPUT))
         return spare(v, producer, INPUTS_IN_RESULT, depth + 1);
-    return node_takes_view(v->p, producer, value, v->p->values.items[value].view);
+    const strided_view *view = v->p->values.items[value].view;
+    const int start = chain_start(v, value);
+    return node_takes_view(v->p, producer, value, view) &&
+           node_takes_view(v->p, v->around[start].producer, start, view);
 }
 
 static void make_part(viewer *v, const plan_step *step, const candidate *taken)

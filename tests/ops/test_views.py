@@ -234,7 +234,13 @@ class Kept(unittest.TestCase):
         g = Graph(x=rand(1, 2, 3, 8))
         a = g.neg(g.unary("careless", lambda x: 1 - x, g.smear("x")))
         steps = g.run(g.smear(g.concat(-1, a, g.smear("x"))))
-        self.assertEqual(steps, ["smear", "careless", "neg", "smear", "smear"])
+        self.assertEqual(steps, ["smear", "careless + neg", "v3 to v5", "smear", "smear"])
+
+    def test_where_it_would_part_fused_steps(self):
+        g = Graph(x=rand(1, 2, 3, 8))
+        a, b = (g.neg(g.unary("careless", lambda x: 1 - x, g.smear("x"))) for _ in "ab")
+        steps = g.run(g.smear(g.concat(-1, a, b)))
+        self.assertEqual(steps, ["smear", "careless + neg"] * 2 + ["concat", "smear"])
 
     def test_where_a_variant_would_be_lost(self):
         g = Graph(x=rand(1, 2, 3, 64))
@@ -283,23 +289,33 @@ def layers(c):
     ]
 
 
+def with_constants(x, constants):
+    g = Graph(x=x, **constants)
+    for name in constants:
+        g.declared[name]["const"] = True
+    return g
+
+
 class Layers(unittest.TestCase):
+    def between_views(self, c, op, scalars, shapes):
+        """Holds the op to what it gives on contiguous tensors. Gives the steps that ran."""
+        x, constants = halves(2, 17, 18, 3 * c), {n: halves(*s) / 8 for n, s in shapes.items()}
+        bindings = scalars | {name: name for name in constants}
+        g = with_constants(-x[:, :, 1:17, c : 2 * c], constants)
+        (y,) = g.add(f"std/{op}", {"dst": None}, src="x", **bindings)
+        result = {"dst": np.float64(harness.run(g.spec([y]), on=DENSE, **g.inputs).outputs[y])}
+
+        g = with_constants(x, constants)
+        part = g.slice(g.slice(g.neg("x"), 3, c, 2 * c), 2, 1, 17)
+        a, b = (g.add(f"std/{op}", result, src=part, **bindings)[0] for _ in "ab")
+        return g.run(g.smear(g.concat(-1, a, g.neg(b))))
+
     def test_each_gives_between_views_what_it_gives_alone(self):
         spared = 0
         for c in (3, 8, 64):
-            for op, scalars, shapes in layers(c):
-                constants = {name: halves(*shape) / 8 for name, shape in shapes.items()}
-                g = Graph(x=halves(2, 17, 18, 3 * c), **constants)
-                for name in constants:
-                    g.declared[name]["const"] = True
-                part = g.slice(g.slice(g.neg("x"), 3, c, 2 * c), 2, 1, 17)
-                src = np.float32(g.values[part])
-                alone = harness.run(f"std/{op}", on=DENSE, src=src, **scalars, **constants)
-                result = {"dst": np.float64(alone.outputs["dst"])}
-                bindings = scalars | {name: name for name in constants}
-                a, b = (g.add(f"std/{op}", result, src=part, **bindings)[0] for _ in "ab")
-                with self.subTest(op=op, channels=c, **scalars):
-                    spared += "concat" not in g.run(g.smear(g.concat(-1, a, g.neg(b))))
+            for layer in layers(c):
+                with self.subTest(channels=c, layer=layer):
+                    spared += not {"slice", "concat"} & set(self.between_views(c, *layer))
         self.assertGreater(spared, 20)
 
 
