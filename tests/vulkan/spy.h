@@ -13,7 +13,7 @@ enum { SPY_LOCAL, SPY_HOST, SPY_WINDOW, SPY_TYPES }; /* The memory types of a ca
 extern struct spy {
     /* ---- Set by a test. Zero changes nothing. ---- */
 
-    size_t failing_call; /* Counted from 1 among those that can fail. */
+    _Atomic size_t failing_call; /* Counted from 1 among those that can fail. */
     VkResult failure;
     const char *missing; /* The name of a function. */
     /* Submissions reach the device only when something waits for them. Then a command buffer, a
