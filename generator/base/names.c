@@ -72,17 +72,22 @@ static size_t edit_distance(const char *a, const char *b)
     return cost[n][m];
 }
 
-static size_t most_edits(size_t length)
+/* No more than the distance, and far quicker: each letter that only `a` has takes an edit. */
+static size_t letters_lacking(const char *a, const char *b)
 {
-    return (length + 2) / 3;
+    uint64_t has = 0;
+    size_t count = 0;
+    for (; *b; b++) has |= UINT64_C(1) << ((*b | ' ') & 63);
+    for (size_t i = 0; a[i] && i < LONGEST; i++) count += !(has >> ((a[i] | ' ') & 63) & 1);
+    return count;
 }
 
 void hint_offer(hint *state, const char *name)
 {
     if (!name || (state->nearest && !strcmp(state->nearest, name))) return;
-    /* The front end offers thousands of names, and their lengths rule most of them out. */
-    const size_t length = strlen(state->wrong), other = strlen(name), most = most_edits(length);
-    if (state->unlisted && (other > length + most || other + most < length)) return;
+    if (state->most && (letters_lacking(state->wrong, name) > state->most ||
+                        letters_lacking(name, state->wrong) > state->most))
+        return;
     const size_t distance = edit_distance(state->wrong, name);
     if (!state->nearest || distance < state->distance) {
         state->nearest = arena_format(state->pool, "%s", name);
@@ -95,7 +100,7 @@ void hint_offer(hint *state, const char *name)
 const char *hint_text(const hint *state)
 {
     const size_t length = strlen(state->wrong);
-    if (state->nearest && state->distance < length && state->distance <= most_edits(length))
+    if (state->nearest && state->distance < length && state->distance <= (length + 2) / 3)
         return arena_format(state->pool, "; did you mean '%s'?", state->nearest);
     if (!state->count || state->count > MOST_LISTED) return "";
     return arena_format(state->pool, "; expected %s%s", state->count > 1 ? "one of: " : "",

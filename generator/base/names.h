@@ -37,6 +37,7 @@ typedef struct hint {
     arena *pool;
     const char *wrong, *nearest;
     bool unlisted; /* Only the nearest is of interest. */
+    size_t most;   /* If set, with that: names that take more edits need not be looked at. */
     size_t distance, count;
     text all;
 } hint;

@@ -83,9 +83,9 @@ static void offer(hint *meant, const char *name)
 }
 
 /* The kernel's own names are offered first, since the first of equally near ones is taken. */
-static hint nearest(unit *u, const lexeme *name, bool as_type)
+static hint nearest(unit *u, const lexeme *name, bool as_type, size_t most_edits)
 {
-    hint meant = {.pool = u->pool, .wrong = name->is->text, .unlisted = true};
+    hint meant = {.pool = u->pool, .wrong = name->is->text, .unlisted = true, .most = most_edits};
     for (size_t i = u->scopes.count; i--;) {
         const binding *b = u->scopes.items[i];
         const bool is_kind = as_type ? b->kind == B_TYPE : b->kind != B_TAG;
@@ -108,8 +108,8 @@ static void doubt(unit *u, const lexeme *name, const char *what)
     const char *spelt = name->is->text;
     u->doubt = name;
     if (name->is->builtin || u->in_directive || ++u->doubt_count > MOST_HINTED) return;
-    const hint meant = nearest(u, name, false);
-    if (meant.distance <= 1 + (*spelt == '_') && *hint_text(&meant))
+    const hint meant = nearest(u, name, false, 1 + (*spelt == '_'));
+    if (meant.distance <= meant.most && *hint_text(&meant))
         unit_warn(u, name, "%s '%s'%s", what, spelt, hint_text(&meant));
 }
 
@@ -132,7 +132,7 @@ void bind_unknown(unit *u, const lexeme *name, bool as_type)
     if (name->plain && strstr(spelt, "FLT") && !strstr(spelt, "FLT_")) {
         meant = "; an #include is plain C, so use a template's include() for FLT";
     } else if (!*meant) {
-        const hint near = nearest(u, name, as_type);
+        const hint near = nearest(u, name, as_type, 0);
         meant = hint_text(&near);
     }
     (u->doubt ? unit_warn : unit_error)(u, name, "%s '%s'%s", what, spelt, meant);
