@@ -71,6 +71,8 @@ variants:
           set: batches
         workgroup: [1, 1, 1]
         template: kernels/gemm/cpu.cl
+        # Placing a tile's rows takes divisions, which only a long sum for many columns hides.
+        largest_literal: &hidden "rows <= block_x || reduction >= 96 && reduction * columns >= 16384 ? 1 : -1"
   - name: cpu
     classes: [cpu]
     precisions: [f32]
@@ -109,11 +111,13 @@ variants:
           first: {size: staged.slices, step: stage_slices}
           line: staged.batch * staged.depth * staged.height
         template: kernels/gemm/stage.cl
+        largest_literal: 1
       - name: multiply
         params: {operand: staged}
         grid: *grid
         workgroup: [1, 1, 1]
         template: kernels/gemm/cpu.cl
+        largest_literal: *hidden
 ---
 # With few rows, the work-items of a group split the reduction.
 kiln: 1

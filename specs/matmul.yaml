@@ -73,6 +73,7 @@ steps:
     params: {stage_slices: 1}
     grid: {first: staged.slices, x: staged.width, line: staged.batch * staged.depth * staged.height}
     template: kernels/gemm/stage.cl
+    largest_literal: 1
   - name: multiply
     params: {operand: staged}
     grid: {u: "ceil_div(rows, block_x)", v: panels, set: batches}

@@ -46,6 +46,7 @@ variants:
     when: [src.contiguous, dst.contiguous, flat, steps >= 4 * batch * team]
     cost: ${require("kernels.reduce.cost").split}
     params: {width: 32, waves: 8}
+    largest_literal: "src.count <= 1 << 22 ? 1 : -1"
     let:
       team: group / across
       parts: max(1, min(ceil_div(waves * units, outer * blocks), ceil_div(steps, 2 * batch * team)))

@@ -46,6 +46,7 @@ variants:
     when: [src.contiguous, dst.contiguous, flat, height >= 256 && size >= 262144 && strips < shares]
     params: {group: 1, batch: 6, span: 4, split: 1}
     retired_params: lanes
+    largest_literal: 1
     let: &strips
       size: n * inner
       widest: ${backend == "opencl" and 4096 or 128} # A shader has little private memory.
@@ -77,6 +78,7 @@ variants:
     when: [src.contiguous, dst.contiguous, flat]
     params: {group: 1, batch: 6, span: 4, split: 0}
     retired_params: lanes
+    largest_literal: 1
     let: *strips
     template: kernels/reduce/cpu/whole.cl
     grid: {item: outer * strips}

@@ -50,6 +50,7 @@ require:
   - {check: src.count > 0 || dst.count == 0, message: an empty picture cannot be enlarged}
 variants: [std/wide_halves]
 grid: {i: row_slices * row_width, y: dst.height, b: dst.batch}
+largest_literal: "dst.count <= 1 << 22 ? 1 : -1"
 prelude: |
   /* The slack keeps an exact tie from falling either way by rounding error. */
   int nearest_pixel(float p, int rounding, int size)

@@ -39,6 +39,7 @@ variants:
         grid: {s: {size: src.slices, step: lanes / 4}, tile: tiles}
         workgroup: [1, 1]
         template: kernels/gemm/cpu_winograd_in.cl
+        largest_literal: 1
       - name: multiply
         grid:
           row_task: ceil_div(rows, task_rows)
@@ -50,6 +51,7 @@ variants:
         grid: {s: {size: dst.slices, step: lanes / 4}, tile: tiles}
         workgroup: [1, 1]
         template: kernels/gemm/cpu_winograd_out.cl
+        largest_literal: 1
   # Eight sums and their operands would not fit Mali's 64 registers.
   - &gpu
     name: winograd_2x2
@@ -64,6 +66,7 @@ variants:
       - name: transform
         grid: {s: src.slices, line: tiles * (tile_h + kernel_h - 1)}
         template: kernels/gemm/winograd_in.cl
+        largest_literal: 1
       - name: multiply
         grid: {u: "ceil_div(rows, block_x)", v: panels, set: batches}
         workgroup: [8, 4, 1]
@@ -72,6 +75,7 @@ variants:
       - name: restore
         grid: {s: dst.slices, line: tiles * tile_h}
         template: kernels/gemm/winograd_out.cl
+        largest_literal: 1
   - {<<: *gpu, name: winograd, classes: [gpu, -nvidia], params: {<<: *block, block_x: 4}}
 ---
 # The same, where the multiply is kernels/tiled/product.cl. It competes by cost with the direct forms.
@@ -108,6 +112,7 @@ variants:
       - name: transform
         grid: {s: src.slices, line: tiles * (tile_h + kernel_h - 1)}
         template: kernels/gemm/winograd_in.cl
+        largest_literal: 1
       - name: multiply
         grid: {worker: jobs * threads}
         guard: false
@@ -116,6 +121,7 @@ variants:
       - name: restore
         grid: {s: dst.slices, line: tiles * tile_h}
         template: kernels/gemm/winograd_out.cl
+        largest_literal: 1
   - <<: *tiled
     name: winograd_32x64
     params: {<<: *large, tile_m: 32, tile_k: 32, threads: 128, timing: [8, 4.6, 0.06, 0, 0.38]}
@@ -160,6 +166,7 @@ steps:
   - name: transform
     grid: {s: src.slices, line: tiles * (tile_h + kernel_h - 1)}
     template: kernels/gemm/winograd_in.cl
+    largest_literal: 1
   - name: multiply
     grid: {u: "ceil_div(rows, block_x)", v: panels, set: batches}
     workgroup: [8, 4, 1]
@@ -168,3 +175,4 @@ steps:
   - name: restore
     grid: {s: dst.slices, line: tiles * tile_h}
     template: kernels/gemm/winograd_out.cl
+    largest_literal: 1

@@ -15,6 +15,7 @@ typedef struct sample_device {
 /* The part of a class's policy that says what to generate. Sets of KILN_BIT. */
 typedef struct class_defaults {
     uint32_t storages, precisions;
+    uint32_t inner_storages; /* For a pipeline's intermediates, which no caller passes. */
     uint64_t quirks;
     LIST(sample_device) devices;
 } class_defaults;
@@ -57,7 +58,7 @@ typedef struct targets {
 } targets;
 
 /* What is asked for, with each class's defaults filled in. */
-targets gen_targets(const gen *g, const choices *asked);
+targets gen_targets(const gen *g, const choices *asked, bool for_pipeline);
 #define GEN_INTERN(g, items, count) map_intern(&(g)->interned, items, (count) * sizeof *(items))
 const char *gen_intern_name(gen *g, const char *name);
 

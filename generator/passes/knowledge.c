@@ -45,6 +45,7 @@ static uint64_t set_field(lua_State *lua, const char *key, const name_set *set)
 static void read_class(gen *g, lua_State *lua, class_defaults *out)
 {
     out->storages = (uint32_t)set_field(lua, "storages", &names_storages);
+    out->inner_storages = (uint32_t)set_field(lua, "inner_storages", &names_storages);
     out->precisions = (uint32_t)set_field(lua, "precisions", &names_precisions);
     out->quirks = set_field(lua, "quirks", &names_quirks);
     lua_getfield(lua, -1, "devices");

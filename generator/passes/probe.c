@@ -6,8 +6,10 @@
 static bool fails_in_mixed(gen *g, const spec *op)
 {
     instance *in = instance_create(g, op);
-    in->wanted = gen_targets(g, &(choices){g->request->classes, KILN_BIT(KILN_PRECISION_MIXED),
-                                           KILN_BIT(KILN_STORAGE_DENSE), 0});
+    in->wanted = gen_targets(g,
+                             &(choices){g->request->classes, KILN_BIT(KILN_PRECISION_MIXED),
+                                        KILN_BIT(KILN_STORAGE_DENSE), 0},
+                             false);
     instance_narrow_types(in, KILN_BIT(TYPE_FLT));
     g->all.muted = true;
     const bool built = instance_describe(g, in) && instance_build_variants(g, in);

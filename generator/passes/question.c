@@ -2,9 +2,17 @@
 
 #include "passes/layout.h"
 
+/* Elementwise code may divide by its scalars, for every element. */
+static bool is_for_link(const build *b, const question *asked)
+{
+    const int value = arg_find(&b->in->args, asked->text);
+    return asked->link ||
+           (value >= 0 && (b->in->op->elementwise || (size_t)value >= b->in->op->args.count));
+}
+
 static bool stays_literal(const build *b, const question *asked, const expr *e, bool fixed)
 {
-    if (!fixed || !b->current.shared || asked->link) return true;
+    if (!fixed || !b->current.shared || is_for_link(b, asked)) return true;
     if (asked->lane == KILN_LANE_LOW || asked->lane == KILN_LANE_HIGH) return true;
     if (e->real) return false;
     const int64_t most = b->current.largest_literal;

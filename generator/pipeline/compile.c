@@ -85,7 +85,7 @@ static instance *compile_op_spec(gen *g, const spec *op, const choices *wanted)
         return NULL;
     }
     instance *in = instance_create(g, op);
-    in->wanted = gen_targets(g, wanted);
+    in->wanted = gen_targets(g, wanted, false);
     if (!instance_describe(g, in)) return NULL;
     instance_narrow_types(in, wanted->types);
     if (!instance_build_variants(g, in)) return NULL;

@@ -250,7 +250,7 @@ instance *pipeline_compile(gen *g, const spec *pipeline, const choices *asked,
 
     choices fixed = *asked;
     if (pipeline->in_f32) fixed.precisions = KILN_BIT(KILN_PRECISION_F32);
-    const targets wanted = gen_targets(g, &fixed);
+    const targets wanted = gen_targets(g, &fixed, true);
     map instances = {.pool = &g->pool};
     plan_list plans = {0};
     for (int precision = 1; precision < KILN_PRECISION_END; precision++) {

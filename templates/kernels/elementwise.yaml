@@ -8,10 +8,13 @@ variants:
         size: dst.count
         step: ${require("kernels.elementwise").lanes()}
     params: {kiln_flat: true}
+    largest_literal: 1
   # Neighbouring work-items take neighbouring memory: channels in dense, columns in slices.
   - name: strided
     storages: [dense]
     grid: {s: dst.slices, x: dst.width, y: dst.height, z: "dst.shape[-4]", b: "dst.shape[-5]"}
 grid: {x: dst.width, y: dst.height, s: dst.slices, z: "dst.shape[-4]", b: "dst.shape[-5]"}
+# A large step keeps its literal divisors, which are worth a kernel of its own.
+largest_literal: "dst.count <= 1 << 22 ? 1 : -1"
 body: |
   ${require("kernels.elementwise")[params.kiln_flat and "flat" or "by_position"]()};

@@ -89,6 +89,10 @@ class Sharing(SpecTest):
         self.assertEqual(self.count_kernels(op, *cases), 2)
         self.check_results(*cases)
 
+    def test_elementwise_steps_share_unless_their_scalars_differ(self):
+        op = "kiln: 1\nop: turn\nargs: {by: int}\nelementwise: in_out_value /= args.by;\n"
+        self.assertEqual(self.count_kernels(op, ((4, 4), 5), ((4, 8), 5), ((4, 8), 7)), 2)
+
     def test_a_recalled_kernel_is_what_a_build_gives(self):
         """Only a standard op's kernels are recalled, so its copy's are all built."""
         made = []

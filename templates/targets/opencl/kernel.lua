@@ -71,6 +71,7 @@ function M.catalog(class_names)
     local generated = { "dense", class.storage, table.unpack(class.extra_storages) }
     add("class", name, {
       storages = generated,
+      inner_storages = { "dense", class.storage },
       precisions = class.precisions,
       quirks = class.quirks,
       devices = class.devices or {},
