@@ -322,6 +322,39 @@ static const expr *parse_figure(parser *p, size_t start)
     return expr_figure(&p->in, (kiln_figure)figure);
 }
 
+/* All that a let's value depends on, within one variant and outside any loop. */
+typedef struct let_key {
+    const void *written, *params, *own, *facts;
+} let_key;
+
+typedef struct let_value {
+    const expr *value;
+    size_t nodes;
+    bool used_fact;
+} let_value;
+
+/* Lets build on one another, and a kernel asks for each many times. */
+static const expr *parse_let(parser *p, const node *written)
+{
+    scope inner = p->in;
+    inner.terms = NULL;
+    if (!inner.parsed_lets || inner.index_count) return parse_node(&inner, written, p->used);
+    const let_key key = {written, inner.params, inner.own_values, inner.facts.items};
+    let_value *found = map_get(inner.parsed_lets, &key, sizeof key);
+    if (found) {
+        p->used->nodes += found->nodes;
+    } else {
+        found = NEW(inner.pool, let_value, 1);
+        inner.used_fact = &found->used_fact;
+        const size_t before = p->used->nodes;
+        found->value = parse_node(&inner, written, p->used);
+        found->nodes = p->used->nodes - before;
+        if (found->value && !p->used->refused) map_put(inner.parsed_lets, &key, sizeof key, found);
+    }
+    if (p->in.used_fact) *p->in.used_fact |= found->used_fact;
+    return found->value;
+}
+
 static const expr *parse_name(parser *p, size_t start)
 {
     const char *name = parse_word(p);
@@ -337,11 +370,7 @@ static const expr *parse_name(parser *p, size_t start)
 
     const node *named = node_get(p->in.params, name);
     if (!named) named = node_get(p->in.let, name);
-    if (named) {
-        scope inner = p->in;
-        inner.terms = NULL;
-        return note_value(p, start, parse_node(&inner, named, p->used), -1);
-    }
+    if (named) return note_value(p, start, parse_let(p, named), -1);
     if (!strcmp(name, "true") || !strcmp(name, "false")) return expr_integer(&p->in, *name == 't');
     if (!strcmp(name, "args"))
         return fail(p, start, "outside code, name an argument without 'args.'");

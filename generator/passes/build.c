@@ -23,6 +23,9 @@ void build_open(build *b, gen *g, instance *in, const variant_spec *variant, con
                       .context = b};
     if (variant) {
         b->needs = variant->needs;
+        b->parsed_lets.pool = &b->pool;
+        /* A user's `${...}` need not give the same text twice. */
+        if (instance_is_standard(in)) b->root.parsed_lets = &b->parsed_lets;
         b->root.let = node_merge(&b->pool, b->root.let, variant->let);
         b->root.params = node_merge(&b->pool, b->root.params, variant->params);
         b->root.params = node_merge(&b->pool, b->root.params, variant->tuned_params);

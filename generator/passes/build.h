@@ -66,6 +66,7 @@ typedef struct build {
     target goal;
     arg_list values; /* Arguments, then scratch. */
     scope root;
+    map parsed_lets;
     bool *filled; /* Values that an earlier step may have written, */
     bool *stored; /* and those of them that its code does reach. */
     kernel current;

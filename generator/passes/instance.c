@@ -92,3 +92,10 @@ bool instance_fixed_shape(const instance *in, size_t index, int *rank, int64_t s
     arena_free(&pool);
     return fixed;
 }
+
+bool instance_is_standard(const instance *in)
+{
+    bool standard = in->op->standard;
+    for (size_t i = 0; i < in->links.count; i++) standard &= in->links.items[i].op->standard;
+    return standard;
+}

@@ -65,6 +65,8 @@ void instance_finish(gen *g, instance *in);
 /* False unless that argument's rank and every size are known. */
 bool instance_fixed_shape(const instance *in, size_t index, int *rank,
                           int64_t shape[KILN_MAX_RANK]);
+/* Whether it holds only Kiln's own ops. */
+bool instance_is_standard(const instance *in);
 
 /* Whether it holds the code of more than one op. */
 static inline bool instance_is_fused(const instance *in)

@@ -28,14 +28,6 @@ static void go_to(build *b, const text *key)
     b->current.trail = found;
 }
 
-/* A user's Lua may keep state of its own. */
-static bool is_standard(const instance *in)
-{
-    bool standard = in->op->standard;
-    for (size_t i = 0; i < in->links.count; i++) standard &= in->links.items[i].op->standard;
-    return standard;
-}
-
 /* The root stands for all that templates can learn without asking. */
 static void start(build *b, const step_spec *step, const token_list *grid, const int64_t fixed[3])
 {
@@ -116,7 +108,8 @@ static bool restore(build *b, const leaf *end, kiln_dispatch *out)
 bool recall_kernel(build *b, const step_spec *step, const token_list *grid, const int64_t fixed[3],
                    kiln_dispatch *out)
 {
-    if (!b->current.shared || !is_standard(b->in)) return false;
+    /* A user's Lua may keep state of its own. */
+    if (!b->current.shared || !instance_is_standard(b->in)) return false;
     start(b, step, grid, fixed);
     for (const trail *here = NULL; here != b->current.trail && b->current.trail->next;) {
         here = b->current.trail;
