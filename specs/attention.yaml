@@ -140,7 +140,7 @@ variants:
   - &tiled
     <<: *mma
     name: tiled_64
-    classes: [nvidia, amd, intel, apple, generic]
+    classes: [nvidia, apple, generic]
     precisions: [f32, mixed, f16]
     needs: []
     when: *some
@@ -157,3 +157,20 @@ variants:
   - <<: *tiled
     name: tiled_few
     params: {<<: *tiled_params, tile_m: 8, tile_n: 32, threads: 64, item_s: 2, tile_s: 16, timing: [8, 3, 1, 0.2, 0.8]}
+
+  # The above spill on AMD and Intel, so these give a work-item less. Their timings are guessed from the above.
+  # Without `unroll_all`, Intel keeps the totals in memory.
+  - &lean
+    <<: *tiled
+    name: lean_64
+    classes: [amd, intel]
+    params: &lean_params {<<: *tiled_params, threads: 256, unroll_all: true}
+  - <<: *lean
+    name: lean_96
+    params: &late_params {<<: *lean_params, item_s: 3, early: false, unroll: 1, timing: [2, 3, 1, 1.5, 5.5]}
+  - <<: *lean
+    name: lean_128
+    params: {<<: *late_params, tile_n: 32, item_s: 4, timing: [2, 3, 0.5, 2, 3.6]}
+  - <<: *lean
+    name: lean_few
+    params: {<<: *lean_params, tile_m: 8, tile_n: 32, threads: 64, tile_s: 16, timing: [8, 3, 1, 0.2, 0.8]}

@@ -7,7 +7,7 @@ import numpy as np
 from harness import EVERYTHING, Config, View, check, halves, main, rand, refuses, spec, sweep
 
 LOWEST = np.finfo(np.float32).min
-TILED = "tiled_64 tiled_128 tiled_160 tiled_few"
+TILED = "tiled_64 tiled_128 tiled_160 tiled_few lean_64 lean_96 lean_128 lean_few"
 TENSOR_CORES = "mma_64:sm80 wgmma_32:wgmma"
 BY_POSITION = (0, 2, 1, 3)  # Heads side by side in memory, as a projection leaves them.
 GATED = """

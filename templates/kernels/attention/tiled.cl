@@ -35,6 +35,9 @@ float4 total[${item_m}][${item_s}];
 #pragma unroll
 for (int i = 0; i < ${item_m}; i++) {
   top[i] = -FLT_MAX, sum[i] = 0.0f;
+% if params.unroll_all then
+#pragma unroll
+% end
   for (int j = 0; j < ${item_s}; j++) total[i][j] = 0.0f;
 }
 % if early then
