@@ -183,6 +183,15 @@ class Fused(unittest.TestCase):
             self.assertIn("std/tanh", result.dispatches[-1].steps)
             self.assertIn("std/fully_connected", result.dispatches[-1].steps)
 
+    def test_it_calls_none_of_the_drivers_functions(self):
+        """PoCL's take each lane apart, at several times the cost of the product."""
+        path, name = spec(self.LAYER, "layer")
+        table = harness.native.compile_specs((path,), name, "f32", "dense", classes=("cpu",))[-1]
+        texts = [text for variant in table.variants for _, text in variant.sources]
+        self.assertTrue(any("kiln_gelu_float16(" in text for text in texts))
+        for text in texts:
+            self.assertNotRegex(text, r"\b(erfc?|exp|tanh)\(")
+
 
 class Every(unittest.TestCase):
     """The reference is the driver's function of doubles. `Sample` holds the same code to NumPy."""
