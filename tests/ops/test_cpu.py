@@ -13,6 +13,19 @@ from test_reduce import reduced
 CPU = Config("cpu")
 
 
+def scaled(op, arguments, factor):
+    text = f"""
+        kiln: 1
+        pipeline: scaled
+        inputs: {{x: tensor, other: tensor}}
+        steps:
+          - {{op: std/{op}, with: {{src: x, {arguments}, dst: made}}}}
+          - {{op: std/mul, with: {{a: made, b: {factor}, dst: y}}}}
+        outputs: [y]
+        """
+    return spec(text, "scaled")
+
+
 def cases(forms):
     """Shapes are [outer, n, inner]. The values are negative, so that a zero from nowhere shows."""
     largest = 10000 if "Oclgrind" in harness.native.device().name else np.inf
@@ -81,19 +94,10 @@ class Normalizations(unittest.TestCase):
                 check("std/rms_norm", expect, on, src=x, scale=scale)
 
     def test_later_steps_are_fused(self):
-        text = """
-            kiln: 1
-            pipeline: scaled
-            inputs: {x: tensor, other: tensor}
-            steps:
-              - {op: std/softmax, with: {src: x, axis: 1, dst: share}}
-              - {op: std/mul, with: {a: share, b: %s, dst: y}}
-            outputs: [y]
-            """
         for _, x in cases(self.FORMS[:3]):
             other = rand(*x.shape)
             for name, factor in {"other": other, "3": 3}.items():
-                op, expect = spec(text % name, "scaled"), softmax(x, 1) * factor
+                op, expect = scaled("softmax", "axis: 1", name), softmax(x, 1) * factor
                 (only,) = check(op, expect, CPU, x=x, other=other).dispatches
                 self.assertIn("cpu", only.variant)
 
@@ -131,19 +135,11 @@ class Transposes(unittest.TestCase):
             self.moves(rand(*shape), (1, 0), offset=shape[0] % 2)
 
     def test_later_steps_are_fused(self):
-        text = """
-            kiln: 1
-            pipeline: scaled
-            inputs: {x: tensor, other: tensor}
-            steps:
-              - {op: std/transpose, with: {src: x, perm: [0, 2, 1], dst: moved}}
-              - {op: std/mul, with: {a: moved, b: other, dst: y}}
-            outputs: [y]
-            """
+        op = scaled("transpose", "perm: [0, 2, 1]", "other")
         for channels in (3, 21, 32):
             x, other = rand(2, channels, 203), rand(channels)
             expect = x.transpose(0, 2, 1) * other
-            (only,) = check(spec(text, "scaled"), expect, CPU, x=x, other=other).dispatches
+            (only,) = check(op, expect, CPU, x=x, other=other).dispatches
             self.assertEqual(only.variant, "cpu")
 
 

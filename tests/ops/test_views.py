@@ -7,19 +7,9 @@ import unittest
 import harness
 import numpy as np
 from harness import Config, View, check, halves, rand
+from test_pipelines import SMEAR
 
 OWN_OPS = """
-kiln: 1
-op: smear
-doc: Leaves its addresses to Kiln.
-args:
-  src: {type: tensor}
-  dst: {type: tensor, access: write, like: src}
-grid: {x: dst.width, y: dst.height, s: dst.slices, b: dst.batch}
-body: |
-  FLT4 value = args.src.Read(x, y, s, b) + args.src.ReadOrZero(x - 1, y, s, b);
-  args.dst.Write(value * (FLT)0.5f, x, y, s, b);
----
 kiln: 1
 op: careless
 doc: Takes both tensors to be contiguous, and does not say so.
@@ -132,7 +122,8 @@ class Graph:
 
     def spec(self, outputs):
         document = {"kiln": 1, "pipeline": "p", "inputs": self.declared, "steps": self.steps}
-        return harness.spec(f"{OWN_OPS}---\n{json.dumps(document | {'outputs': outputs})}\n", "p")
+        text = json.dumps(document | {"outputs": outputs})
+        return harness.spec(f"{SMEAR}---{OWN_OPS}---\n{text}\n", "p")
 
     def run(self, *outputs, on=DENSE, layout=None):
         """Checks the outputs, and gives the steps that had dispatches."""
