@@ -69,5 +69,5 @@ if(KILN_BUILD_GENERATOR AND NOT KILN_SANITIZE) # Then ../ops builds the bridge.
   add_test(NAME bench.layers.every_kind COMMAND ${layers} EveryKind)
   set_tests_properties(bench.layers bench.layers.every_kind PROPERTIES
     ENVIRONMENT KILN_TEST_BRIDGE=$<TARGET_FILE:kiln_test_bridge>)
-  set_tests_properties(bench.layers.every_kind PROPERTIES LABELS sweep)
+  set_tests_properties(bench.layers.every_kind PROPERTIES LABELS "slow;sweep")
 endif()

@@ -69,7 +69,7 @@ set(views_on_lavapipe Spared.test_a_skip_is_written_into_its_join_and_read_from_
 set_tests_properties(ops.bandwidth PROPERTIES LABELS slow)
 add_op_test(bandwidth.oclgrind bandwidth Rows.test_layer_norm WideHalves.test_group_norm
             DRIVER oclgrind)
-set_tests_properties(ops.bandwidth.oclgrind PROPERTIES LABELS sweep)
+set_tests_properties(ops.bandwidth.oclgrind PROPERTIES LABELS "slow;sweep")
 add_op_test(precision.f16 precision DRIVER intel CONFIG f16)
 add_op_test(halves.f16 halves Range.test_in_f16 DRIVER intel CONFIG mali)
 add_op_test(unary.f16 unary Floats DRIVER intel CONFIG mali,f16)
