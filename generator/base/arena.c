@@ -71,6 +71,14 @@ char *arena_format(arena *pool, const char *format, ...)
     return result;
 }
 
+void *arena_reserve(arena *pool, const void *items, size_t count, size_t more, size_t *capacity,
+                    size_t item_size)
+{
+    *capacity = 2 * count + more;
+    void *grown = arena_raw(pool, *capacity * item_size);
+    return count ? memcpy(grown, items, count * item_size) : grown;
+}
+
 void *arena_grow(arena *pool, const void *items, size_t *capacity, size_t item_size)
 {
     const size_t old = *capacity;

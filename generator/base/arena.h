@@ -47,6 +47,15 @@ void arena_free(arena *pool);
         (list).items[(list).count] = __VA_ARGS__;                                                  \
         (list).count++;                                                                            \
     } while (0)
+/* Makes room for `more` items at once. */
+#define RESERVE(pool, list, more)                                                                  \
+    do {                                                                                           \
+        if ((list).count + (more) > (list).capacity)                                               \
+            (list).items = arena_reserve(pool, (list).items, (list).count, more, &(list).capacity, \
+                                         sizeof *(list).items);                                    \
+    } while (0)
+void *arena_reserve(arena *pool, const void *items, size_t count, size_t more, size_t *capacity,
+                    size_t item_size);
 void *arena_grow(arena *pool, const void *items, size_t *capacity, size_t item_size);
 
 #endif

@@ -9,6 +9,21 @@ struct map_entry {
     void *value;
 };
 
+/* Most keys are short names, whose last bytes kiln_hash would have to copy. */
+static inline uint64_t hash_key(const void *key, size_t size)
+{
+    const unsigned char *bytes = key;
+    uint64_t hash = size, last = 0;
+    if (size >= sizeof last) {
+        hash = kiln_hash(size, key, (size - 1) / sizeof last * sizeof last);
+        memcpy(&last, bytes + size - sizeof last, sizeof last);
+    } else {
+        for (size_t i = 0; i < size; i++) last = last << 8 | bytes[i];
+    }
+    hash = (hash ^ last) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 32;
+}
+
 static struct map_entry *probe(const map *table, const void *key, size_t size, uint64_t hash)
 {
     for (size_t i = (size_t)hash;; i++) {
@@ -30,7 +45,7 @@ static struct map_entry *claim(map *table, const void *key, size_t size)
             if (entry->key) *probe(table, entry->key, entry->size, entry->hash) = *entry;
         }
     }
-    const uint64_t hash = kiln_hash(0, key, size);
+    const uint64_t hash = hash_key(key, size);
     struct map_entry *entry = probe(table, key, size, hash);
     if (!entry->key) {
         *entry = (struct map_entry){arena_copy(table->pool, key, size), size, hash, NULL};
@@ -41,7 +56,7 @@ static struct map_entry *claim(map *table, const void *key, size_t size)
 
 void *map_get(const map *table, const void *key, size_t size)
 {
-    return table->count ? probe(table, key, size, kiln_hash(0, key, size))->value : NULL;
+    return table->count ? probe(table, key, size, hash_key(key, size))->value : NULL;
 }
 
 void map_put(map *table, const void *key, size_t size, void *value)

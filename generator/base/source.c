@@ -102,11 +102,6 @@ snippet source_snippet(arena *pool, const source *file)
     return (snippet){file->text, file->size, origins, file->base};
 }
 
-origin snippet_origin(const snippet *in, size_t offset)
-{
-    return in->origins ? in->origins[offset] : in->at;
-}
-
 static bool starts_character(char byte)
 {
     return ((unsigned char)byte & 0xc0) != 0x80;

@@ -53,7 +53,11 @@ const source *source_at(const sources *all, origin at);
 /* Counts from 1. */
 size_t source_line(const source *file, origin at);
 snippet source_snippet(arena *pool, const source *file);
-origin snippet_origin(const snippet *in, size_t offset);
+
+static inline origin snippet_origin(const snippet *in, size_t offset)
+{
+    return in->origins ? in->origins[offset] : in->at;
+}
 
 /* Prints `file:line:col: error: ...`, the line and a caret, once for each place and text. Always
  * returns false. */

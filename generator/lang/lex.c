@@ -84,6 +84,7 @@ token token_first(const char *at, bool generated)
 
 bool lex(sources *all, arena *pool, const snippet *in, int part, token_list *out)
 {
+    RESERVE(pool, *out, in->size / 2); /* Code seldom has more tokens. */
     for (size_t at = 0; at < in->size;) {
         token t = token_first(in->text + at, part == PART_GENERATED);
         t.part = (uint8_t)part;

@@ -21,6 +21,16 @@ static void move_to(const sources *all, origin at, place *now, text *out)
     *now = (place){file, line};
 }
 
+void print_plain(const token *tokens, size_t count, text *out)
+{
+    /* Most tokens lie side by side in the text that they came from. */
+    for (size_t i = 0; i < count;) {
+        const char *start = tokens[i].text, *end = start;
+        while (i < count && tokens[i].text == end) end += tokens[i++].size;
+        text_add(out, start, (size_t)(end - start));
+    }
+}
+
 void print_tokens(const sources *all, const token_list *tokens, text *out)
 {
     place now = {NULL, 1};
@@ -33,10 +43,9 @@ void print_tokens(const sources *all, const token_list *tokens, text *out)
             if (t->kind != TOKEN_SPACE && !solid++) first = t;
         }
         if (first && !(solid == 1 && token_is(first, "}"))) move_to(all, first->at, &now, out);
-        for (const token *t = tokens->items + start; t < tokens->items + end; t++) {
-            text_add(out, t->text, t->size);
+        print_plain(tokens->items + start, end - start, out);
+        for (const token *t = tokens->items + start; t < tokens->items + end; t++)
             for (size_t i = 0; token_is_blank(t) && i < t->size; i++)
                 now.line += t->text[i] == '\n';
-        }
     }
 }

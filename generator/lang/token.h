@@ -35,6 +35,8 @@ token token_first(const char *at, bool generated);
 /* Appends the tokens of the text. False after a fault. */
 bool lex(sources *all, arena *pool, const snippet *in, int part, token_list *out);
 
+/* Writes the tokens as they are. */
+void print_plain(const token *tokens, size_t count, text *out);
 /* Writes the tokens, with a #line wherever the compiler would otherwise lose the spec's lines. */
 void print_tokens(const sources *all, const token_list *tokens, text *out);
 

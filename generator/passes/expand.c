@@ -15,11 +15,9 @@ static void emit(lua_State *lua, const char *bytes, size_t size, const origin *o
     if (out->bytes.size + size > LIMIT_KERNEL_BYTES)
         sandbox_exceed(lua, "the kernel passes the limit of %d MiB", LIMIT_KERNEL_BYTES >> 20);
     text_add(&out->bytes, bytes, size);
-    while (out->origins.count + size > out->origins.capacity)
-        out->origins.items =
-            arena_grow(&b->pool, out->origins.items, &out->origins.capacity, sizeof at);
-    origin *added = out->origins.items + out->origins.count;
-    for (size_t i = 0; i < size; i++) added[i] = origins ? origins[i] : at;
+    RESERVE(&b->pool, out->origins, size);
+    for (size_t i = 0; i < size; i++)
+        out->origins.items[out->origins.count + i] = origins ? origins[i] : at;
     out->origins.count += size;
 }
 

@@ -39,12 +39,20 @@ static const char *spelling(const resolver *r, size_t at)
     return arena_copy(&r->b->pool, r->tokens[at].text, r->tokens[at].size);
 }
 
+static void add_tokens(build *b, token_list *out, const token_list *tokens)
+{
+    if (!tokens->count) return;
+    RESERVE(&b->pool, *out, tokens->count);
+    memcpy(out->items + out->count, tokens->items, tokens->count * sizeof(token));
+    out->count += tokens->count;
+}
+
 static bool append(build *b, token_list *out, const token_list *tokens, origin at)
 {
     if (out->count + tokens->count > LIMIT_KERNEL_BYTES / 4)
         return fault(&b->g->all, at, "the kernel passes the limit of %d tokens",
                      LIMIT_KERNEL_BYTES / 4);
-    for (size_t i = 0; i < tokens->count; i++) PUSH(&b->pool, *out, tokens->items[i]);
+    add_tokens(b, out, tokens);
     return true;
 }
 
@@ -244,6 +252,7 @@ static bool resolve_range(resolver *r, size_t at)
 
 bool resolve(build *b, int link, const token_list *in, token_list *out)
 {
+    RESERVE(&b->pool, *out, in->count);
     return resolve_range(&(resolver){b, link, in->items, in->count, out}, 0);
 }
 
@@ -252,11 +261,10 @@ void resolve_add_definition(build *b, const token_list *resolved)
     const token newline = token_first("\n", true);
     kernel *k = &b->current;
     text key = {.pool = &b->pool};
-    for (size_t i = 0; i < resolved->count; i++)
-        text_add(&key, resolved->items[i].text, resolved->items[i].size);
+    print_plain(resolved->items, resolved->count, &key);
     if (!key.size || map_get(&k->defined, key.bytes, key.size)) return;
     map_put(&k->defined, key.bytes, key.size, k);
-    for (size_t i = 0; i < resolved->count; i++) PUSH(&b->pool, k->definitions, resolved->items[i]);
+    add_tokens(b, &k->definitions, resolved);
     if (key.bytes[key.size - 1] != '\n') PUSH(&b->pool, k->definitions, newline);
     PUSH(&b->pool, k->definitions, newline);
 }

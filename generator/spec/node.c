@@ -76,6 +76,7 @@ const node *node_item(const node *list, size_t index)
 static bool is_word(const node *in, const char *words)
 {
     if (in->kind != NODE_SCALAR || !in->plain || !in->value.size) return false;
+    if (*in->value.text >= '0' && *in->value.text <= '9') return false; /* No word starts so. */
     for (const char *at = words; (at = strstr(at + 1, in->value.text));)
         if (at[-1] == ' ' && at[in->value.size] == ' ') return !strchr(in->value.text, ' ');
     return false;
