@@ -21,6 +21,7 @@
 ---@field private_casts boolean A private vector stays in registers when it is read as another type.
 ---@field vector_bytes integer The widest vector that is worth using.
 ---@field local_memory boolean Staging shared data through local memory pays.
+---@field own_tiles boolean It has tiled products of its own, in place of most portable ones.
 ---@field fma boolean `fma` is one instruction, so a division can be made exact at little cost.
 ---@field mad boolean `mad` is faster than a multiply and an add.
 ---@field prefers_dot boolean `dot` is faster than a chain of multiply-adds.
@@ -44,6 +45,7 @@ return {
   private_casts = true,
   vector_bytes = 16,
   local_memory = false,
+  own_tiles = false,
   fma = false,
   mad = false,
   prefers_dot = false,

@@ -6,6 +6,7 @@ return require("derive_class")({
   storage = "dense",
   aligned_pointers = true,
   local_memory = true,
+  own_tiles = true,
   fma = true,
   devices = {
     { compute_units = 132, wave_size = 32, local_memory = 48 << 10 },

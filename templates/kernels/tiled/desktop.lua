@@ -11,7 +11,7 @@ local roomy = "device.local_memory >= 32768 && device.max_workgroup >= 256"
 ---@param env table
 ---@return string
 function M.offered(env)
-  if env.class.name == "nvidia" and (env.precision == "f32" or env.backend == "opencl") then
+  if env.class.own_tiles and (env.precision == "f32" or env.backend == "opencl") then
     return "0"
   end
   return "reduction > 0 && max(rows, columns, reduction) < 1 << 29 && " .. roomy
@@ -29,30 +29,30 @@ end
 ---@param env table
 ---@return string
 function M.offers_winograd(env)
-  return env.class.name == "nvidia" and env.precision ~= "f32" and "0" or roomy
+  return env.class.own_tiles and env.precision ~= "f32" and "0" or roomy
 end
 
----Puts in the number of cores that hold work-groups. Intel's OpenCL counts its execution units, of
----which a core has 8 or more. Some drivers of shaders give no count, which Kiln takes for 1.
----@param env table
+---Puts in the number of cores that hold work-groups. Intel's OpenCL, whose waves are of 16, counts
+---execution units, of which a core has 8 or more. Some drivers of shaders give no count, which Kiln
+---takes for 1.
 ---@param formula string
 ---@return string
-local function on_cores(env, formula)
-  local units = env.class.name == "intel" and "device.wave_size == 16 ? ceil_div(@, 8) : @" or "@"
-  local cores = ("(@ == 1 ? 16 : %s)"):format(units):gsub("@", "device.compute_units")
+local function on_cores(formula)
+  local form = "(@ == 1 ? 16 : device.wave_size == 16 ? ceil_div(@, 8) : @)"
+  local cores = form:gsub("@", "device.compute_units")
   return (formula:gsub("device%.compute_units", cores))
 end
 
 ---@param env table
 ---@return string
-function M.cost(env) return on_cores(env, cost.product(env.params)) end
+function M.cost(env) return on_cores(cost.product(env.params)) end
 
 ---The transforms are two more dispatches, whose time goes into moving floats.
 ---@param env table
 ---@return string
 function M.winograd_cost(env)
   local floats = "(points + tile_w * tile_h) * tiles * (src.channels + outputs)"
-  return on_cores(env, ("9 + %s * 1.7e-4 / device.compute_units + "):format(floats)) .. M.cost(env)
+  return on_cores(("9 + %s * 1.7e-4 / device.compute_units + "):format(floats)) .. M.cost(env)
 end
 
 return M
