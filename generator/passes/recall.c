@@ -42,8 +42,10 @@ static void start(build *b, const step_spec *step, const token_list *grid, const
     text_add(&key, goal->types, b->values.count);
     text_add(&key, goal->formats, b->values.count * sizeof *goal->formats);
     text_add(&key, b->filled, b->values.count * sizeof *b->filled);
-    for (size_t i = 0; i < grid->count; i++)
-        text_add(&key, grid->items[i].text, grid->items[i].size);
+    print_plain(grid->items, grid->count, &key);
+    /* A leaf knows its uniforms by their places, and a grid may add some that its code lacks. */
+    for (size_t i = 0; i < b->current.symbols.count; i++)
+        text_join(&key, " ", b->current.symbols.items[i]->name);
     b->current.answers = (map){.pool = &b->pool};
     go_to(b, &key);
 }
@@ -78,7 +80,12 @@ bool recall_ask(build *b, const question *asked, answer *out)
         *out = *earlier;
         return true;
     }
-    if (!question_ask(b, asked, out)) return false;
+    /* What a let asks in turn is no part of the trail, since a let may have been parsed before. */
+    trail *here = b->current.trail;
+    b->current.trail = NULL;
+    const bool ok = question_ask(b, asked, out);
+    b->current.trail = here;
+    if (!ok) return false;
     map_put(&b->current.answers, key.bytes, key.size, arena_copy(&b->pool, out, sizeof *out));
     step_down(b, asked, out);
     return true;

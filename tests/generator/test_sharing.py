@@ -39,9 +39,11 @@ def convolutions(op):
     """Alike in pairs, and each pair differs from the others in something that templates ask."""
     layers = [(8, 8, 1, 1), (16, 24, 1, 1), (12, 32, 3, 1), (16, 20, 3, 1), (7, 9, 3, 2)]
     layers += [(5, 10, 5, 2), (16, 16, 1, 2), (32, 8, 1, 2)]
+    heights = [*range(9, 9 + len(layers)), 2]  # The last has one block of rows.
+    layers += [layers[1]]
     inputs, steps = [], []
     for i, (channels, outputs, kernel, stride) in enumerate(layers):
-        inputs += [f"  x{i}: {{type: tensor, shape: [1, {9 + i}, 12, {channels}]}}\n"]
+        inputs += [f"  x{i}: {{type: tensor, shape: [1, {heights[i]}, 12, {channels}]}}\n"]
         weights = [outputs, kernel, kernel, channels]
         inputs += [f"  w{i}: {{type: tensor, const: true, storage: dense, shape: {weights}}}\n"]
         given = f"src: x{i}, weights: w{i}, stride_x: {stride}, dst: y{i}"
@@ -95,13 +97,14 @@ class Sharing(SpecTest):
 
     def test_a_recalled_kernel_is_what_a_build_gives(self):
         """Only a standard op's kernels are recalled, so its copy's are all built."""
-        made = []
-        for op in ("std/conv2d", "conv2d"):
-            copy = "kiln: 1\nop: conv2d\nextends: std/conv2d\n---\n"
-            self.write("spec.yaml", copy + convolutions(op))
-            words = ["--op=layers", "--class=adreno", "--precision=f16", "--storage=image2d"]
-            made.append(self.kiln("show", "spec.yaml", *words))
-        self.assertEqual(*made)
+        copy = "kiln: 1\nop: conv2d\nextends: std/conv2d\n---\n"
+        targets = ["--class=adreno --precision=f16 --storage=image2d", "--class=amd"]
+        for target in [*targets, "--class=cpu", "--class=nvidia --precision=mixed"]:
+            made = []
+            for op in ("std/conv2d", "conv2d"):
+                self.write("spec.yaml", copy + convolutions(op))
+                made.append(self.kiln("show", "spec.yaml", "--op=layers", *target.split()))
+            self.assertEqual(*made, target)
 
     def test_faults(self):
         self.assert_fault(BUFFERS + "largest_literal: ‸0.5\n", "expected a whole number")
