@@ -14,6 +14,7 @@ import test_resize
 import test_unary
 from harness import Config, check, rand, sweep
 from products import conv, conv_transpose
+from test_attention import attention
 from test_normalize import log_softmax, softmax, standardized
 from test_pool import pooled
 
@@ -92,6 +93,12 @@ def batch_norm(first, other):
     scaled = (x - mean) / np.sqrt(abs(variance) + 1e-5) * scale
     statistics = {"scale": scale, "bias": bias, "mean": mean, "variance": abs(variance)}
     return {"src": x, **statistics, "expect": scaled + bias, "floor": 1e-3 * abs(scaled)}
+
+
+def attend(first, other):
+    """Large scores pass the largest half."""
+    (q, k), v = first(2, 2, 5, 8), other(2, 5, 8)
+    return {"q": q, "k": k, "v": v, "expect": attention(q, k, v), "floor": attention(q, k, abs(v))}
 
 
 def concat(first, other):
@@ -215,6 +222,7 @@ unary("layer_norm", lambda x: standardized(x, -1), lambda x: 1e-3)
 unary("instance_norm", lambda x: standardized(x, (1, 2)), lambda x: 1e-3)
 unary("group_norm", lambda x: standardized(x, (1, 2, 3)), lambda x: 1e-3, groups=1)
 case("batch_norm", batch_norm, 2)
+case("attention", attend, 2)
 
 product("matmul", [(19, 16), (16, 24)], np.matmul, ("a", "b"), inner=0)
 product("fully_connected", [(1, 64), (12, 64)], lambda x, weights: x @ weights.T)
