@@ -143,7 +143,7 @@ static bool reader_agrees(viewer *v, int reader, int value, int depth)
     return node_takes_view(v->p, reader, value, view);
 }
 
-/* The value that elementwise steps make this one from, and whose producer they may be fused into. */
+/* The value that elementwise steps make this one from. They may be fused into its producer. */
 static int chain_start(const viewer *v, int value)
 {
     const plan *p = v->p;

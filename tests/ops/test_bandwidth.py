@@ -121,7 +121,9 @@ class WideHalves(unittest.TestCase):
         self.assertEqual(chosen(result), ["default"])
         for sizes, variant in {(8, 24, 16): "wide", (8, 4, 12): "default"}.items():
             a, b, d = (halves(2, 3, size) for size in sizes)
-            result = check("std/concat", np.concatenate([a, b, d], 2), self.ON, a=a, b=b, d=d, tol=0)
+            result = check(
+                "std/concat", np.concatenate([a, b, d], 2), self.ON, a=a, b=b, d=d, tol=0
+            )
             self.assertEqual(chosen(result), [variant])
 
     def test_pools(self):

@@ -167,7 +167,7 @@ end
 local function gcd(a, b) return b == 0 and a or gcd(b, a % b) end
 
 ---@param result onnx.Value What a MatMul has just made.
----@return onnx.Value? # The same from one step, if it ends attention whose scores have no other use.
+---@return onnx.Value? # The same in one step, if it ends attention whose scores have no other use.
 function M.fused(result)
   local weights, values = table.unpack(result.origin.inputs)
   local scores, guarded = before_softmax(weights)

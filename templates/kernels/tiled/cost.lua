@@ -6,10 +6,10 @@ local M = {}
 ---@field [1] integer How many groups a compute unit holds at once.
 ---@field [2] number The time that a wave of groups waits, at its start and end together,
 ---@field [3] number and in each step.
----@field [4] number The time for which a group has its compute unit to itself, at its start and end,
+---@field [4] number The time that a group has its compute unit to itself, at its start and end,
 ---@field [5] number and in each step.
 
----The busiest compute unit sets the time, so ragged tiles and a last wave that is half empty both count.
+---The busiest compute unit sets the time, so ragged tiles and a half-empty last wave both count.
 ---@param timing kiln.Timing
 ---@param groups string An expression.
 ---@param steps string Another: how often a group goes round its loop.
@@ -22,11 +22,12 @@ function M.waves(timing, groups, steps)
 end
 
 ---Of product.cl.
----@param params {timing: kiln.Timing, tile_m: integer, tile_n: integer, tile_k: integer, crowd: integer?}
+---@param params {timing: kiln.Timing, tile_k: integer, crowd: integer?}
 ---@return string
 function M.product(params)
   if not params.crowd then
-    return M.waves(params.timing, "tile_count", ("ceil_div(reduction, %d * phases)"):format(params.tile_k))
+    local steps = ("ceil_div(reduction, %d * phases)"):format(params.tile_k)
+    return M.waves(params.timing, "tile_count", steps)
   end
   -- The join is a dispatch, and the partial sums go to the L2 cache and back.
   return "3.5 + parts * part_length * 2e-6 + "
@@ -36,11 +37,15 @@ end
 ---Of product.cl, after pad.cl has copied both operands.
 ---@param params table
 ---@return string
-function M.padded(params) return "5 + (rows + columns) * 4e-6 * batches * reduction + " .. M.product(params) end
+function M.padded(params)
+  return "5 + (rows + columns) * 4e-6 * batches * reduction + " .. M.product(params)
+end
 
 ---Of depthwise.cl.
 ---@param params {timing: kiln.Timing}
 ---@return string
-function M.depthwise(params) return M.waves(params.timing, "ceil_div(blocks, 128)", "reduction") end
+function M.depthwise(params)
+  return M.waves(params.timing, "ceil_div(blocks, 128)", "reduction")
+end
 
 return M

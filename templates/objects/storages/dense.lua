@@ -15,7 +15,8 @@ local function locate(self, at, channel, strides)
   local terms = {}
   for _, axis in ipairs(axes) do
     local name, number = axis[1], axis[2]
-    if at[name] ~= "0" and native.known(0, ("%s.shape[%d] == 1"):format(self.name, number)) ~= 1 then
+    local is_single = ("%s.shape[%d] == 1"):format(self.name, number)
+    if at[name] ~= "0" and native.known(0, is_single) ~= 1 then
       local stride = code.property(self, ("%s[%d]"):format(strides, number), "stride_" .. name)
       terms[#terms + 1] = code.times(at[name], stride)
     end

@@ -49,7 +49,8 @@ local function rounded(value, described, lanes)
   local vector = "float" .. width
   return code.helper("kiln_round_to_half" .. width, vector, vector .. " v", function()
     if lanes > 1 and not target.class.private_casts then
-      local low, high = rounded("v.lo", described, lanes // 2), rounded("v.hi", described, lanes // 2)
+      local low = rounded("v.lo", described, lanes // 2)
+      local high = rounded("v.hi", described, lanes // 2)
       return ("return (%s)(%s, %s);"):format(vector, low, high)
     end
     return ("ushort%s bits;\nvstore_half%s(v, 0, (half *)&bits);\n"):format(width, width)
