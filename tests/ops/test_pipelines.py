@@ -9,7 +9,7 @@ import harness
 import numpy as np
 from harness import Config, View, check, rand, sweep
 
-SMEAR = """
+OWN_OPS = """
 kiln: 1
 op: smear
 doc: Stores through Write.
@@ -20,8 +20,7 @@ grid: {x: dst.width, y: dst.height, s: dst.slices, b: dst.batch}
 body: |
   FLT4 value = args.src.Read(x, y, s, b) + args.src.ReadOrZero(x - 1, y, s, b);
   args.dst.Write(value * (FLT)0.5f, x, y, s, b);
-"""
-OWN_OPS = """
+---
 kiln: 1
 op: halve
 doc: Stores through a pointer, after Linking.
@@ -99,7 +98,7 @@ def pipeline(inputs, steps, outputs):
     """`steps` are pairs of an op and its `with`."""
     steps = [{"op": op, "with": bindings} for op, bindings in steps]
     document = {"kiln": 1, "pipeline": "p", "inputs": inputs, "steps": steps, "outputs": outputs}
-    return harness.spec(f"{SMEAR}---{OWN_OPS}---\n{json.dumps(document)}\n", "p")
+    return harness.spec(f"{OWN_OPS}---\n{json.dumps(document)}\n", "p")
 
 
 class RandomPipeline:

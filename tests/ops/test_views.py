@@ -7,7 +7,7 @@ import unittest
 import harness
 import numpy as np
 from harness import Config, View, check, halves, rand
-from test_pipelines import SMEAR
+from test_pipelines import OWN_OPS as SHARED_OPS
 
 OWN_OPS = """
 kiln: 1
@@ -123,7 +123,7 @@ class Graph:
     def spec(self, outputs):
         document = {"kiln": 1, "pipeline": "p", "inputs": self.declared, "steps": self.steps}
         text = json.dumps(document | {"outputs": outputs})
-        return harness.spec(f"{SMEAR}---{OWN_OPS}---\n{text}\n", "p")
+        return harness.spec(f"{SHARED_OPS}---{OWN_OPS}---\n{text}\n", "p")
 
     def run(self, *outputs, on=DENSE, layout=None):
         """Checks the outputs, and gives the steps that had dispatches."""
