@@ -135,7 +135,7 @@ return copysign(e / (e + 2.0f), given);
 
 on_cpus("erf", "erf", [[
 const $T z = x * x, y = x * ($ERF_ABOVE(z) / (1.0f + z * $ERF_BELOW(z)));
-return (fabs(x) > 3.92f) | (fabs(y) > 1.0f) ? copysign(($T)1.0f, x) : y;
+return ((fabs(x) > 3.92f) | (fabs(y) > 1.0f)) ? copysign(($T)1.0f, x) : y;
 ]])
 
 ---x times the normal distribution function, whose tail beyond `a` is a power of two. That is far

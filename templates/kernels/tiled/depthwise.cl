@@ -38,7 +38,7 @@ for (int round = 0; round < ${uniform(slices .. (solid and " * kernel_d" or ""))
         const int from_x = x * args.stride_x - args.pad_left + first * args.dilation_x + j${span > 1 and "" or " * args.stride_x"};
         const int near_x = min((uint)from_x, (uint)args.src.Width() - 1), near_y = min((uint)from_y, (uint)args.src.Height() - 1);
         const float4 value = args.src.Read<float>(near_x, near_y, ${solid and "from_z, " or ""}from_s, b);
-        values[j] = (near_x == from_x) & (near_y == from_y) ? value : (float4)(0.0f);
+        values[j] = ((near_x == from_x) & (near_y == from_y)) ? value : (float4)(0.0f);
       }
       float4 weights[${block_y * span}][${lanes}];
 #pragma unroll

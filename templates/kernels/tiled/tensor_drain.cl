@@ -35,7 +35,7 @@ KILN_INLINE void drain_runs(KILN_PARAMS, product_set which, const __local float4
 #pragma unroll
   for (int i = 0; i < ${batch}; i++) {
     const int line = first_line + i * ${down};
-    lines[i] = dst_locate(KILN_ARGS, which, first_row + line, &p[i]) & (first_row + line < args.rows) ? line : -1;
+    lines[i] = (dst_locate(KILN_ARGS, which, first_row + line, &p[i]) & (first_row + line < args.rows)) ? line : -1;
     if (lines[i] >= 0) sound_line = line, sound = p[i];
   }
   if (sound_line < 0) return;
