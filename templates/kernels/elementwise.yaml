@@ -14,7 +14,7 @@ variants:
     storages: [dense]
     grid: {s: dst.slices, x: dst.width, y: dst.height, z: "dst.shape[-4]", b: "dst.shape[-5]"}
 grid: {x: dst.width, y: dst.height, s: dst.slices, z: "dst.shape[-4]", b: "dst.shape[-5]"}
-# A large step keeps its literal divisors, which are worth a kernel of its own.
-largest_literal: "dst.count <= 1 << 22 ? 1 : -1"
+# A large step is worth a kernel of its own, and much sooner where its grid divides.
+largest_literal: "dst.count <= 1 << (dst.shape[-4] * dst.shape[-5] == 1 ? 22 : 16) ? 1 : -1"
 body: |
   ${require("kernels.elementwise")[params.kiln_flat and "flat" or "by_position"]()};

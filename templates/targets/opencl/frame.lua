@@ -27,23 +27,28 @@ local extensions = {
 ---@return string
 function M.grid(axes, guarded)
   local tests, lines = {}, {}
+  -- Axes of one item at the end cost no division.
+  local last = #axes
+  while guarded and last > 3 and axes[last].count == 1 do
+    last = last - 1
+  end
   for i, axis in ipairs(axes) do
     local item = ("(int)get_global_id(%d)"):format(i - 1)
-    if i < 3 or #axes == 3 then
+    if i < 3 or i == 3 and last == 3 then
       tests[i] = ("get_global_id(%d) >= (size_t)%s"):format(i - 1, axis.count)
-    else
+    elseif i <= last then
       -- The third dimension counts through all the other axes.
       if i == 3 then lines[#lines + 1] = "uint kiln_rest = get_global_id(2);" end
-      item = i == #axes and "(int)kiln_rest"
+      item = i == last and "(int)kiln_rest"
         or ("(int)(%s)"):format(code.remainder("kiln_rest", axis.count == 0 and 1 or axis.count))
-      if i == #axes and guarded then
+      if i == last and guarded then
         lines[#lines + 1] = ("if (kiln_rest >= (uint)%s) return;"):format(axis.count)
       end
     end
     if guarded and axis.count == 1 then item = "0" end
     local position = code.sum(tostring(axis.start), code.times(item, tostring(axis.step)))
     lines[#lines + 1] = ("int %s = %s;"):format(axis.name, position)
-    if i >= 3 and i < #axes and axis.count ~= 0 and axis.count ~= 1 then
+    if i >= 3 and i < last and axis.count ~= 0 and axis.count ~= 1 then
       lines[#lines + 1] = ("kiln_rest /= %s;"):format(axis.count)
     end
   end
