@@ -174,3 +174,6 @@ variants:
   - <<: *lean
     name: lean_few
     params: {<<: *lean_params, tile_m: 8, tile_n: 32, threads: 64, tile_s: 16, timing: [8, 3, 1, 0.2, 0.8]}
+
+  # Mali has 64 registers. Eight keys do not fit them, nor do the addresses of a head that a literal size unrolls.
+  - {name: one_run, classes: [mali], params: {runs: 1}, largest_literal: 1}

@@ -142,7 +142,7 @@ class Uses(unittest.TestCase):
         def expect(gate, **others):
             return attention(**others) * gate
 
-        for on in (Config(), Config(precision="mixed")):
+        for on in (Config(), Config(precision="mixed"), Config("mali")):
             result = check(gated, expect, on, floor=0.5, **given)
             self.assertEqual(
                 {dispatch.steps for dispatch in result.dispatches}, {"std/attention + std/mul"}
