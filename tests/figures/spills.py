@@ -27,7 +27,8 @@ def kiln(*args):
 def write_specs(folder, layers, networks):
     """Returns the specs of each library to generate."""
     families = [sys.executable, "-B", ROOT / "tests/bench/families.py", "--out", folder / "layers"]
-    subprocess.run(families + ["--count", str(layers)], check=True, stdout=subprocess.DEVNULL)
+    families += [] if layers is None else ["--count", str(layers)]
+    subprocess.run(families, check=True, stdout=subprocess.DEVNULL)
     libraries = [sorted(folder.glob("layers/*.yaml"))]
     for network in networks:
         if network.suffix == ".onnx":
@@ -78,7 +79,7 @@ def require_compiler(name, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("name", metavar="CLASS")
-    parser.add_argument("--layers", type=int, default=72, help="how many to draw")
+    parser.add_argument("--layers", type=int, help="how many to draw. By default as the benchmark")
     parser.add_argument("--networks", type=Path, nargs="+", default=[], help="ONNX files or specs")
     parser.add_argument("--each", type=int, help="at most so many kernels of a variant's step")
     parser.add_argument("--most", type=int, help="at most so many kernels in all")
