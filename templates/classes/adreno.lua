@@ -9,5 +9,6 @@ return require("derive_class")({
   required_workgroup = false, -- It slows Qualcomm's kernels.
   aligned_pointers = true,
   private_casts = false, -- Mesa keeps it in memory.
+  unrolls = false, -- Mesa goes by its own limit.
   mad = true,
 })

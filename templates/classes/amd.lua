@@ -6,6 +6,7 @@ return require("derive_class")({
   storage = "dense",
   extra_storages = { "image_buffer" },
   aligned_pointers = true,
+  sinks_sums = true,
   local_memory = true,
   mad = true,
   fma = true,

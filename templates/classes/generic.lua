@@ -19,6 +19,8 @@
 ---@field required_workgroup boolean Exact work-groups are declared with `reqd_work_group_size`.
 ---@field aligned_pointers boolean Wide aligned vectors go in 16-byte parts, not by `vload`.
 ---@field private_casts boolean A private vector stays in registers when it is read as another type.
+---@field unrolls boolean `#pragma unroll` is obeyed, however long the loop's body.
+---@field sinks_sums boolean Unrolling a loop moves its sums past its branches, and spills their factors.
 ---@field vector_bytes integer The widest vector that is worth using.
 ---@field local_memory boolean Staging shared data through local memory pays.
 ---@field own_tiles boolean It has tiled products of its own, in place of most portable ones.
@@ -43,6 +45,8 @@ return {
   required_workgroup = true,
   aligned_pointers = false,
   private_casts = true,
+  unrolls = true,
+  sinks_sums = false,
   vector_bytes = 16,
   local_memory = false,
   own_tiles = false,

@@ -7,4 +7,5 @@ return require("derive_class")({
   precisions = { "f32", "mixed", "f16" },
   aligned_pointers = true,
   private_casts = false, -- Mesa keeps it in memory.
+  unrolls = false, -- Mesa goes by its own limit.
 })

@@ -5,6 +5,9 @@ const float4 bias = args.biases.LoadAligned<float4>(4 * s);
 float4 sum${i} = bias;
 % end
 int tap = s * args.taps;
+% if known("taps > 9") == 1 and backend == "opencl" and class.sinks_sums then
+#pragma unroll 1
+% end
 for (int ky = 0; ky < args.kernel_h; ++ky)
     for (int kx = 0; kx < args.kernel_w; ++kx) {
         const float4 weight = args.packed.LoadAligned<float4>(4 * tap++);

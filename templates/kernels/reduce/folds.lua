@@ -57,4 +57,16 @@ function M.get(name, element)
   }
 end
 
+---Code for `batch[k]` in a loop with a long body. Where that may stay rolled, literal indices
+---keep the array in registers.
+---@param env table The template's `_ENV`.
+---@param count integer The array's length.
+---@return string
+function M.batch_at(env, count)
+  if env.backend ~= "opencl" or env.class.unrolls then return "batch[k]" end
+  local code = ("batch[%d]"):format(count - 1)
+  for k = count - 2, 0, -1 do code = ("k == %d ? batch[%d] : %s"):format(k, k, code) end
+  return "(" .. code .. ")"
+end
+
 return M

@@ -87,6 +87,9 @@ b_fetch(KILN_ARGS, which, &b_side, 0);
 % -- The two loops differ only in where a round starts. AMD's OpenCL compiler moves sums down past a fetch's
 % -- branches, and spills their factors. NVIDIA's for shaders waits for a fetch that sums follow in its round.
 % if backend == "opencl" then
+%   if known("reduction < 256 * phases") == 1 and class.sinks_sums then
+#pragma unroll 1
+%   end
 for (int k0 = 0; k0 < ${depth}; k0 += ${tile_k}) {
 %   turn_page("k0 + " .. tile_k)
 %   read_page()

@@ -7,7 +7,7 @@ KILN_INLINE void normalize_batch(KILN_PARAMS, line_share mine, int start, const 
 #pragma unroll
   for (int k = 0, step = start; k < ${batch}; k++, step += args.team) if (step < mine.end) {
     const int count = step_lanes(KILN_ARGS, mine, step);
-    fold_vector x = fold_apply(a, factor, batch[k]);
+    fold_vector x = fold_apply(a, factor, ${require("kernels.reduce.folds").batch_at(_ENV, batch)});
 % if params.affine then
     const int place = args.rows ? step * ${lanes} : mine.column;
     if (args.scale.Present()) x *= load_scale(KILN_ARGS, place, count);
