@@ -21,6 +21,7 @@
 ---@field private_casts boolean A private vector stays in registers when it is read as another type.
 ---@field unrolls boolean `#pragma unroll` is obeyed, however long the loop's body.
 ---@field sinks_sums boolean Unrolling a loop moves its sums past its branches, and spills their factors.
+---@field halves_as_words boolean Eight halves go as a `uint4`, as the compiler splits a `ushort8`.
 ---@field vector_bytes integer The widest vector that is worth using.
 ---@field local_memory boolean Staging shared data through local memory pays.
 ---@field own_tiles boolean It has tiled products of its own, in place of most portable ones.
@@ -47,6 +48,7 @@ return {
   private_casts = true,
   unrolls = true,
   sinks_sums = false,
+  halves_as_words = false,
   vector_bytes = 16,
   local_memory = false,
   own_tiles = false,

@@ -5,6 +5,7 @@ return require("derive_class")({
   name = "nvidia",
   storage = "dense",
   aligned_pointers = true,
+  halves_as_words = true,
   local_memory = true,
   own_tiles = true,
   fma = true,

@@ -60,6 +60,24 @@ local function unaligned(self, pointer, lanes, const)
   return ("((%s %s%s *)(%s))->v"):format(M.space(self), const, name, pointer)
 end
 
+-- These part and join the words by arithmetic, since a compiler folds a cast back into the access.
+local LOAD_WORDS = [[
+const uint4 words = *(%s const uint4 *)p;
+const ushort4 even = convert_ushort4(words), odd = convert_ushort4(words >> 16);
+float8 v;
+v.even = vload_half4(0, (const half *)&even), v.odd = vload_half4(0, (const half *)&odd);
+return v;]]
+local STORE_WORDS = [[
+ushort8 bits;
+vstore_half8(v, 0, (half *)&bits);
+*(%s uint4 *)p = convert_uint4(bits.even) | convert_uint4(bits.odd) << 16;]]
+
+---@param lanes integer Of halves.
+---@return boolean
+local function as_words(lanes)
+  return lanes == 8 and native.backend() == "opencl" and target.class.halves_as_words
+end
+
 ---@param self kiln.Object
 ---@param pointer string
 ---@param lanes integer
@@ -81,6 +99,7 @@ local function load(self, pointer, lanes, aligned)
   end
   local vector, params = held(self):vector(lanes), ("%s const %s *p"):format(space, stored)
   return code.helper(helper_name(self, "load", lanes), vector, params, function()
+    if whole and as_words(lanes) then return LOAD_WORDS:format(space) end
     if whole then
       return ("const ushort%d bits = *(%s const ushort%d *)p;\n"):format(lanes, space, lanes)
         .. ("return vload_half%d(0, (const half *)&bits);"):format(lanes)
@@ -118,6 +137,7 @@ local function store(self, value, pointer, lanes, aligned)
   end
   local params = ("%s v, %s %s *p"):format(held(self):vector(lanes), space, stored)
   return code.helper(helper_name(self, "store", lanes), "void", params, function()
+    if whole and as_words(lanes) then return STORE_WORDS:format(space) end
     if whole then
       return ("ushort%d bits;\nvstore_half%d(v, 0, (half *)&bits);\n"):format(lanes, lanes)
         .. ("*(%s ushort%d *)p = bits;"):format(space, lanes)
