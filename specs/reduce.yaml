@@ -131,7 +131,7 @@ variants:
     when: [src.contiguous, dst.contiguous, in_rows, n <= batch * group]
     cost: ${require("kernels.reduce.cost").staged}
     params: {group: 128, batch: 8}
-    let:
+    let: &staging
       vector: 4
       team: next_pow2(ceil_div(n, 4 * batch))
       turns: 4 * batch * team / max(n, 1)
@@ -140,6 +140,14 @@ variants:
     grid: {item: "ceil_div(outer, group_rows) * group"}
     guard: false
     workgroup: [group]
+  # Over two classes, the loops cost more than their work unless their length is a literal.
+  - <<: *staged
+    name: staged_pairs
+    precisions: [f32, mixed]
+    needs: []
+    when: [reads > 1, src.contiguous, dst.contiguous, in_rows, src.count == 2 * outer]
+    cost: ${require("kernels.reduce.cost").staged} * 0.8
+    let: {<<: *staging, n: 2}
   - {<<: *staged, name: staged, classes: [gpu], precisions: [f32, mixed, f16], needs: []}
 ---
 kiln: 1

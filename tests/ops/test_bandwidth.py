@@ -78,7 +78,9 @@ class Rows(unittest.TestCase):
     def test_costs_choose_by_the_row(self):
         on = Config("nvidia", "f32", "dense")
         for shape, variant in {
+            (4097, 2): "staged_pairs",
             (4096, 21): "staged",
+            (4096, 191): STREAMED,
             (4096, 96): HELD,
             (512, 2001): STREAMED,
         }.items():

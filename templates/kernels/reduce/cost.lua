@@ -23,8 +23,13 @@ local ANY_AXIS = "(2 * reads - 1) * (rows ? 1.5 + 64.0 / n : 1.0) * (lanes > 4 ?
 
 return {
   held = time("2.0", "outer * team / group", "1"),
-  -- Rows whose length is a multiple of 8 start in the same few banks of local memory.
-  staged = time("1.15 * reads * max(1, min(n & -n, 32) / 4)", "ceil_div(outer, group_rows)", "2"),
+  -- Rows whose length is a multiple of 8 start in the same few banks of local memory. So do the
+  -- members of a wide team, which tells where each goes over the row three times.
+  staged = time(
+    "1.15 * reads * max(n > 64 && reads > 1 ? 2.5 : 1, min(n & -n, 32) / 4)",
+    "ceil_div(outer, group_rows)",
+    "2"
+  ),
   -- Each row costs as much as a few more elements, and many more if its ends are loose.
   streamed = time(
     "(2 * reads - 1) * (1 + (n % vector ? 64.0 : 8.0) / n)",
