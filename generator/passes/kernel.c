@@ -169,7 +169,9 @@ static const char *const *intern_substitutions(build *b, const node *pairs)
     const char **texts = NEW(&b->pool, const char *, 2 * pairs->count + 1);
     for (size_t i = 0; i < pairs->count; i++) {
         texts[2 * i] = gen_intern_name(b->g, pairs->keys[i]->value.text);
-        texts[2 * i + 1] = gen_intern_name(b->g, pairs->items[i]->value.text);
+        snippet replacement = {.text = ""};
+        expand_expression(&b->root, pairs->items[i], &replacement);
+        texts[2 * i + 1] = gen_intern_name(b->g, replacement.text);
     }
     return GEN_INTERN(b->g, texts, 2 * pairs->count + 1);
 }

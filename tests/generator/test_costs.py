@@ -107,6 +107,10 @@ class Costs(SpecTest):
         shown = self.kiln("show", "spec.yaml", "--tuning", "tuning.yaml")
         self.assertRegex(shown, r"(?s)^[^\n]*variant b [^\n]*\n// kernel.*variant b .*// cost: 2\n")
 
+    def test_a_replacement_is_a_template(self):
+        self.generated(op_with({"a": "params: {n: 3}, substitutions: {x: 'y${n + 1}'}"}))
+        self.assertIn('"y4"', (self.folder / "out/t.c").read_text("utf-8"))
+
     def test_faults(self):
         self.assert_fault(BUFFERS + "variants: [{cost: ‸lenght}]\n", "unknown name 'lenght'")
         self.assert_fault(BUFFERS + "substitutions: ‸[a, b]\n", "'substitutions'")
