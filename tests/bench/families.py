@@ -13,7 +13,7 @@ import math
 import random
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -486,29 +486,39 @@ def attention(d: Dice) -> Layer:
     return Layer("attention", tensors, q, {"causal": True} if causal else {}, flops)
 
 
-def _is_worth_timing(layer: Layer, small: bool) -> bool:
-    """Whether a large GPU might take from 20 us to 2 ms, and its memory stays modest."""
+def landmarks() -> list[Layer]:
+    """The shapes that everyone quotes."""
+    layers = {f"matmul_{side}": product((), side, side, side) for side in (2048, 4096)}
+    shape = (1, 16, 4096, 64)
+    flops = 4 * math.prod(shape) * 4096
+    layers["attention_4096"] = Layer("attention", dict.fromkeys("qkv", shape), shape, flops=flops)
+    return [replace(x, family="landmark", kind=x.op, name=name) for name, x in layers.items()]
+
+
+def _has_size(layer: Layer, size: str) -> bool:
+    """A large GPU might take from 20 us to 2 ms for a heavy layer, and less for a light one."""
     shapes = [*layer.tensors.values(), layer.output]
     held = sum(map(math.prod, shapes))
     if min(map(min, shapes)) < 1:
         return False
-    if small:
+    if size == "tiny":
         return held < 1e6 and layer.flops < 1e8
-    return held < 1.5e8 and layer.flops < 8e10 and (layer.flops > 1.5e9 or layer.elements > 1.5e7)
+    heavy = layer.flops > 1.5e9 or layer.elements > 1.5e7
+    return held < 1.5e8 and layer.flops < 8e10 and heavy == (size == "heavy")
 
 
-def draw_one(name: str, number: int, seed: int = 0, small: bool = False) -> Layer:
+def draw_one(name: str, number: int, seed: int = 0, size: str = "heavy") -> Layer:
     family, function = KINDS[name]
     dice = Dice(f"{seed} {name} {number}")
-    dice.small = small
-    while not _is_worth_timing(layer := function(dice), small):
+    dice.small = size == "tiny"
+    while not _has_size(layer := function(dice), size):
         pass
     layer.family, layer.kind, layer.name = family, name, f"{name}_{number}"
     return layer
 
 
 def draw(
-    count: int, seed: int = 0, only: str = "", but: str = "", small: bool = False
+    count: int, seed: int = 0, only: str = "", but: str = "", size: str = "heavy"
 ) -> list[Layer]:
     """Takes the kinds in turn. `only` and `but` are regular expressions for the whole of a layer's
     family, kind, op or name. They change which layers come, and never what a name stands for."""
@@ -518,7 +528,8 @@ def draw(
         return any(re.fullmatch(pattern, word) for word in words)
 
     rounds = itertools.product(range(max(4 * count, 50)), KINDS)
-    every = (draw_one(name, number, seed, small) for number, name in rounds)
+    drawn = (draw_one(name, number, seed, size) for number, name in rounds)
+    every = landmarks() if size == "landmark" else drawn
     wanted = (one for one in every if matches(only or ".*", one) and not matches(but, one))
     return list(itertools.islice(wanted, count))
 
@@ -528,11 +539,16 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", default="", help="families, kinds, ops or names: 'audio|conv.*'")
     parser.add_argument("--but", default="", help="those to leave out, in the same form")
-    parser.add_argument("--small", action="store_true", help="tiny sizes, to try things on a CPU")
+    parser.add_argument(
+        "--size",
+        choices=("heavy", "light", "tiny", "landmark"),
+        default="heavy",
+        help="light as in a network at batch 1, tiny to try things on a CPU, or a few fixed shapes",
+    )
 
 
 def draw_as(options: argparse.Namespace) -> list[Layer]:
-    return draw(options.count, options.seed, options.only, options.but, options.small)
+    return draw(options.count, options.seed, options.only, options.but, options.size)
 
 
 def main() -> None:

@@ -63,13 +63,32 @@ def sizes_of(row: Row) -> Sizes:
     return Sizes(rows, output[-1] // groups, reduction, groups, math.prod(strides))
 
 
+def attention_tasks(row: Row, params: dict[str, str], units: int) -> tuple[int, int]:
+    """The work-groups and the steps of each, as specs/attention.yaml counts them."""
+    (items, heads, queries, size), (_, key_heads, keys, _) = (row["tensors"][x] for x in "qk")
+    rows, m, n = queries * heads // key_heads, int(params["tile_m"]), int(params["tile_n"])
+    tasks, least = up(rows, m) * items * key_heads, max(256, 16 * min(rows, m))
+    if "item_s" in params:
+        tasks, least = tasks * up(size, 4 * int(params["across"]) * int(params["item_s"])), 256
+    parts = max(1, min(64, keys // least, int(params["resident"]) * units // tasks))
+    seen = keys - (queries // 2 if "causal" in row["scalars"] else 0)
+    return tasks * parts, up(min(up(keys, parts), seen), n)
+
+
 def work_of(number: int, row: Row, trial: Row, units: int) -> Work | None:
     params = dict(word.split("=") for word in trial["params"].split())
+    if row["op"] == "attention":
+        if "resident" not in params:
+            return None
+        groups, steps = attention_tasks(row, params, units)
+        return Work(number, up(groups, units), steps, 0, trial["us"])
     size, extra = sizes_of(row), 0.0
     if "span" in params:
         *outer, height, width, channels = row["output"]
         blocks = up(height, int(params["block_y"])) * up(width, int(params["block_x"]))
-        groups, steps = up(math.prod(outer) * blocks * up(channels, 4), 128), size.reduction
+        groups = up(math.prod(outer) * blocks * up(channels, 4), 128)
+        taps = row["tensors"]["weights"][-2]
+        steps = size.reduction // taps * up(taps, int(params["span"]))
     elif "tile_k" in params:
         m, n, k = (int(params[f"tile_{side}"]) for side in "mnk")
         groups = up(size.rows, m) * up(size.columns, n) * size.sets * size.phases
@@ -79,8 +98,8 @@ def work_of(number: int, row: Row, trial: Row, units: int) -> Work | None:
             parts, steps = up(steps, depth), depth
             groups *= parts
             extra = 3.5 + parts * size.sets * size.rows * size.columns * 2e-6
-        if trial["variant"].endswith("padded"):
-            extra = 5 + (size.rows + size.columns) * size.sets * size.reduction * 4e-6
+        if "padded" in params:
+            extra += 4.5 + (size.rows + size.columns) * size.sets * size.reduction * 1.5e-6
     else:
         return None
     return Work(number, up(groups, units), steps, extra, trial["us"])
@@ -96,7 +115,7 @@ def fit(works: list[Work], best: dict[int, float]) -> list[float]:
         for used in itertools.product((0, 1), repeat=4):
             factors = np.linalg.lstsq(terms * used, wanted, rcond=None)[0] * used
             if min(factors) >= 0 and factors[3] > 0:
-                timing = [resident, *(float(f"{factor:.3g}") for factor in factors)]
+                timing = [resident, *(abs(float(f"{factor:.3g}")) for factor in factors)]
                 found.append((float(np.linalg.norm(terms @ factors - wanted)), timing))
     return min(found)[1]
 
@@ -106,7 +125,7 @@ def gather(rows: list[Row], units: int) -> dict[str, list[Work]]:
     for number, row in enumerate(rows):
         for trial in row["variants"]:
             if work := "us" in trial and work_of(number, row, trial, units):
-                kind = "matmul" if row["op"] == "matmul" else "convolution"
+                kind = row["op"] if row["op"] in ("matmul", "attention") else "convolution"
                 works[f"{kind} {trial['variant']}"].append(work)
     return works
 

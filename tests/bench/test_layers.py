@@ -17,7 +17,7 @@ import numpy as np
 def run_layers(*options: str) -> tuple[str, list[dict]]:
     with tempfile.TemporaryDirectory() as folder:
         log, script = Path(folder, "rows.json"), Path(__file__).with_name("layers.py")
-        command = [sys.executable, "-B", str(script), "--small", f"--json={log}", *options]
+        command = [sys.executable, "-B", str(script), "--size=tiny", f"--json={log}", *options]
         printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
         return printed, [json.loads(line) for line in log.read_text().splitlines()]
 
@@ -31,7 +31,7 @@ class Drawing(unittest.TestCase):
         self.assertNotEqual(audio, families.draw(8, seed=2, only="audio", but="vocoder"))
 
     def test_samples_notice_an_error_of_a_thousandth_and_a_gap(self) -> None:
-        samples = layer_samples.Samples(families.draw_one("square", 0, small=True), "f32")
+        samples = layer_samples.Samples(families.draw_one("square", 0, size="tiny"), "f32")
         self.assertIsNone(samples.fault(samples.values))
         self.assertIn("wrong", samples.fault(samples.values * 1.001) or "")
         self.assertIn("nan", samples.fault(np.append(np.nan, samples.values[1:])) or "")
@@ -56,7 +56,7 @@ class Running(unittest.TestCase):
     def test_the_worst_comes_first(self) -> None:
         names = ["activation_0", "activation_1"]
         peers = [
-            {"layer": str(families.draw_one("activation", i, small=True)), "precision": "f32"}
+            {"layer": str(families.draw_one("activation", i, size="tiny")), "precision": "f32"}
             | {"peer_us": us}
             for i, us in enumerate([1e9, 20])
         ]
