@@ -48,7 +48,7 @@ scratch:
   totals: {type: buffer, of: float4, access: read_write, length: "max(1, sets * tiles * tile_m * v.slices)"}
 grid: {tile: tiles, set: sets}
 template: kernels/attention/direct.cl
-# Each `timing` is a kernels/tiled/cost.lua's, from an H100. Its first number is how many work-groups a compute unit holds.
+# Each `timing` was fitted on an H200, by tests/bench/fit_costs.py. A compute unit holds `resident` work-groups.
 variants:
   - name: cpu
     classes: [cpu]
@@ -65,14 +65,14 @@ variants:
     needs: [ptx, sm80]
     when: [*narrow, gain > 0, &some keys > 0 && v.channels > 0]
     params: &mma_params
-      {core: mma, most: 64, tile_m: 64, tile_n: 64, threads: 128, stages: 2, timing: [4, 3, 0.3, 0.5, 0.3]}
+      {core: mma, most: 64, tile_m: 64, tile_n: 64, threads: 128, stages: 2, resident: 4, timing: [8, 5.43, 0.264, 0.383, 0.536]}
     let: &tasks
       slabs: 1
       tasks: tiles * sets * slabs
       band: "causal ? max(1, (1 << 22) / max(1, seen_keys * (q.channels + v.channels))) : 1"
       # A part must be long enough to repay the writing and merging of its rows.
       least_part: max(256, 16 * min(rows, tile_m))
-      parts: max(1, min(64, seen_keys / least_part, ${timing[1]} * device.compute_units / max(1, tasks)))
+      parts: max(1, min(64, seen_keys / least_part, resident * device.compute_units / max(1, tasks)))
       part_keys: round_up(ceil_div(seen_keys, parts), tile_n)
       late_gain: "mask.present ? 1.0 : gain"
       mask_aligned: >-
@@ -95,76 +95,82 @@ variants:
         template: kernels/attention/merge.cl
   - <<: *mma
     name: mma_128
-    params: {<<: *mma_params, most: 128, tile_n: 32, stages: 3, timing: [3, 3, 0.3, 1, 0.35]}
+    params: {<<: *mma_params, most: 128, tile_n: 32, stages: 3, resident: 3, timing: [5, 6.14, 0.452, 0, 0.445]}
   - <<: *mma
     name: mma_256
-    params: {<<: *mma_params, most: 256, tile_n: 32, stages: 1, timing: [2, 3, 0.5, 2, 0.7]}
+    params: {<<: *mma_params, most: 256, tile_n: 32, stages: 1, resident: 2, timing: [4, 4.83, 0.381, 1.24, 1.21]}
 
   - &wgmma
     <<: *mma
     name: wgmma_32
     needs: [ptx, sm80, wgmma, large_local_memory]
-    params: &wgmma_params {<<: *mma_params, core: wgmma, most: 32, timing: [5, 2, 0.3, 0.3, 0.25]}
+    params: &wgmma_params {<<: *mma_params, core: wgmma, most: 32, resident: 4, timing: [8, 3.77, 0.897, 0.304, 0.161]}
     steps:
-      - {<<: *attend, substitutions: &uncover {"//wgmma:": "", ".target sm_90": ".target sm_90a"}}
+      - <<: *attend
+        substitutions:
+          "//wgmma:": ""
+          .target sm_90: .target sm_90a
+          .reqntid: .minnctapersm ${resident} .reqntid
       - *merge
   - <<: *wgmma
-    name: wgmma_48_64x128x2
-    params: {<<: *wgmma_params, most: 48, tile_m: 64, tile_n: 128, threads: 128, stages: 2, timing: [3, 2, 0.3, 0.38, 0.35]}
-    steps: &three [{<<: *attend, substitutions: {<<: *uncover, .reqntid: .minnctapersm 3 .reqntid}}, *merge]
+    name: wgmma_64
+    params: {<<: *wgmma_params, most: 64, resident: 4, timing: [8, 5.63, 0.404, 0.202, 0.335]}
   - <<: *wgmma
-    name: wgmma_64_64x128x2
-    params: {<<: *wgmma_params, most: 64, tile_m: 64, tile_n: 128, threads: 128, stages: 2, timing: [3, 2, 0.3, 0.51, 0.4]}
-    steps: *three
+    name: wgmma_64_long
+    params: {<<: *wgmma_params, most: 64, tile_n: 128, resident: 3, timing: [8, 6.34, 0.374, 0.313, 0.65]}
   - <<: *wgmma
-    name: wgmma_64_64x64x2
-    params: {<<: *wgmma_params, most: 64, tile_m: 64, tile_n: 64, threads: 128, stages: 2, timing: [4, 2, 0.3, 0.51, 0.2]}
+    name: wgmma_96
+    params: {<<: *wgmma_params, most: 96, resident: 3, timing: [8, 5.38, 0.331, 0.527, 0.458]}
   - <<: *wgmma
-    name: wgmma_80_64x64x2
-    params: {<<: *wgmma_params, most: 80, tile_m: 64, tile_n: 64, threads: 128, stages: 2, timing: [4, 2, 0.3, 0.64, 0.23]}
+    name: wgmma_128
+    params: {<<: *wgmma_params, most: 128, stages: 1, resident: 3, timing: [8, 6.47, 0.177, 0.418, 0.586]}
   - <<: *wgmma
-    name: wgmma_96_64x64x2
-    params: {<<: *wgmma_params, most: 96, tile_m: 64, tile_n: 64, threads: 128, stages: 2, timing: [3, 2, 0.3, 0.77, 0.25]}
-    steps: *three
+    name: wgmma_128_long
+    params: {<<: *wgmma_params, most: 128, tile_n: 96, stages: 1, resident: 3, timing: [8, 6.7, 0.351, 0.551, 0.844]}
   - <<: *wgmma
-    name: wgmma_128_64x64x2
-    params: {<<: *wgmma_params, most: 128, tile_m: 64, tile_n: 64, threads: 128, stages: 2, timing: [2, 2, 0.3, 1.0, 0.3]}
+    name: wgmma_160
+    params: {<<: *wgmma_params, most: 160, stages: 1, resident: 3, timing: [16, 5.61, 0.251, 0.844, 0.76]}
   - <<: *wgmma
-    name: wgmma_128_128x64x2
-    params: {<<: *wgmma_params, most: 128, tile_m: 128, tile_n: 64, threads: 256, stages: 2, serial: true, timing: [2, 2, 0.3, 2.0, 0.6]}
-    steps: &two [{<<: *attend, substitutions: {<<: *uncover, .reqntid: .minnctapersm 2 .reqntid}}, *merge]
-  - <<: *wgmma
-    name: wgmma_256_128x64x2
-    params: {<<: *wgmma_params, most: 256, tile_m: 128, tile_n: 64, threads: 256, stages: 2, timing: [1, 2, 0.3, 4.1, 1.0]}
+    name: wgmma_256
+    params: {<<: *wgmma_params, most: 256, tile_n: 32, resident: 2, timing: [12, 5.11, 0, 1.6, 0.808]}
 
   - &tiled
     <<: *mma
     name: tiled_64
     classes: [nvidia, apple, generic]
     precisions: [f32, mixed, f16]
-    needs: []
+    needs: [local_memory]
     when: *some
     params: &tiled_params
-      {tile_m: 64, tile_n: 64, threads: 128, across: 8, item_s: 2, tile_s: 8, unroll: 2, early: true, timing: [2, 3, 1, 1, 4]}
+      {tile_m: 64, tile_n: 64, threads: 128, across: 8, item_s: 2, tile_s: 8, unroll: 2, early: true, resident: 2, timing: [16, 7.41, 0, 0.894, 4.06]}
     let: {<<: *tasks, slabs: "ceil_div(v.slices, across * item_s)", least_part: 256}
     steps: [{<<: *attend, template: kernels/attention/tiled.cl}, *merge]
   - <<: *tiled
+    name: tiled_96
+    params: {<<: *tiled_params, item_s: 3, timing: [16, 9.12, 0.238, 0.851, 4.97]}
+  - <<: *tiled
     name: tiled_128
-    params: {<<: *tiled_params, item_s: 4, timing: [2, 3, 1, 2, 7]}
+    params: {<<: *tiled_params, item_s: 4, timing: [16, 11.4, 0, 0.574, 6.43]}
   - <<: *tiled
     name: tiled_160
-    params: {<<: *tiled_params, item_s: 5, early: false, unroll: 1, timing: [2, 3, 1, 2, 9]}
+    params: {<<: *tiled_params, item_s: 5, early: false, unroll: 1, timing: [2, 4.72, 9.7, 0, 3.62]}
+  - <<: *tiled
+    name: tiled_256
+    params: {<<: *tiled_params, item_s: 8, threads: 256, resident: 1, timing: [2, 0, 10.4, 2.57, 6.68]}
+  - <<: *tiled
+    name: tiled_small
+    params: {<<: *tiled_params, threads: 256, early: false, unroll: 1, timing: [16, 5.93, 0, 1.34, 4.33]}
   - <<: *tiled
     name: tiled_few
-    params: {<<: *tiled_params, tile_m: 8, tile_n: 32, threads: 64, item_s: 2, tile_s: 16, timing: [8, 3, 1, 0.2, 0.8]}
+    params: {<<: *tiled_params, tile_m: 8, tile_n: 32, threads: 64, item_s: 2, tile_s: 16, resident: 8, timing: [6, 2.4, 2.57, 0, 0.072]}
 
-  # The above spill on AMD and Intel, so these give a work-item less. Their timings are guessed from the above.
+  # The above spill on AMD and Intel, so these give a work-item less. Their timings are guesses.
   # Without `unroll_all`, Intel keeps the totals in memory.
   - &lean
     <<: *tiled
     name: lean_64
     classes: [amd, intel]
-    params: &lean_params {<<: *tiled_params, threads: 256, unroll_all: true}
+    params: &lean_params {<<: *tiled_params, threads: 256, unroll_all: true, timing: [2, 3, 1, 1, 4]}
   - <<: *lean
     name: lean_96
     params: &late_params {<<: *lean_params, item_s: 3, early: false, unroll: 1, timing: [2, 3, 1, 1.5, 5.5]}
@@ -173,7 +179,7 @@ variants:
     params: {<<: *late_params, tile_n: 32, item_s: 4, timing: [2, 3, 0.5, 2, 3.6]}
   - <<: *lean
     name: lean_few
-    params: {<<: *lean_params, tile_m: 8, tile_n: 32, threads: 64, tile_s: 16, timing: [8, 3, 1, 0.2, 0.8]}
+    params: {<<: *lean_params, tile_m: 8, tile_n: 32, threads: 64, tile_s: 16, resident: 8, timing: [8, 3, 1, 0.2, 0.8]}
 
   # Mali has 64 registers. Eight keys do not fit them, nor do the addresses of a head that a literal size unrolls.
   - {name: one_run, classes: [mali], params: {runs: 1}, largest_literal: 1}

@@ -7,7 +7,8 @@ import numpy as np
 from harness import EVERYTHING, Config, View, check, halves, main, rand, refuses, spec, sweep
 
 LOWEST = np.finfo(np.float32).min
-TILED = "tiled_64 tiled_128 tiled_160 tiled_few lean_64 lean_96 lean_128 lean_few"
+TILED = "tiled_64 tiled_96 tiled_128 tiled_160 tiled_256 tiled_few tiled_small"
+TILED += " lean_64 lean_96 lean_128 lean_few"
 TENSOR_CORES = "mma_64:sm80 wgmma_32:wgmma"
 BY_POSITION = (0, 2, 1, 3)  # Heads side by side in memory, as a projection leaves them.
 GATED = """
@@ -55,6 +56,8 @@ def every_variant(expect=attention, runs="default cpu", runs_in_halves="default"
     device = native.device()
     is_slow = device.device_class == "cpu" and native.BACKEND == "opencl" and not EVERYTHING
     but = TILED if is_slow and "Oclgrind" not in device.name else ""
+    if device.device_class != "cpu":
+        but = "cpu"  # A GPU would set aside its private memory for every possible work-item.
     # A result is a mean of values near 1, and is as exact as those are.
     sweep("std/attention", expect, 0, floor=0.5, runs=runs, but=but, **args)
     if "sm80" in device.features:

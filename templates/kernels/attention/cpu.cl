@@ -1,5 +1,6 @@
 % -- Attention on a CPU. The lanes of a vector are a strip of 16 rows, so the softmax never crosses lanes. A work-item takes its
 % -- strips past each tile of keys and values, which it first copies into floats. `block` sums at a time stay in registers.
+% if backend ~= "opencl" then unsupported("a shader cannot keep tiles in private memory") end
 % local dense = include("kernels/attention/task.cl")
 % include("kernels/attention/mask.cl", { dense = dense, lanes = 1, applied = 16 })
 % local strips, exp = tile_m // 16, require("kernels.math").exp_negative("float16")

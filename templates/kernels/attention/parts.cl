@@ -13,14 +13,23 @@ KILN_INLINE void start_group(KILN_PARAMS, attention_task *task, int part) {
   start_task(KILN_ARGS, task, (args.tiles - 1 - in_band / sets) * ${tile_m}, part, first_set + in_band % sets);
 }
 
-KILN_INLINE void finish_row(KILN_PARAMS, const attention_task *task, int row, int s, float4 total, float top, float sum) {
-  if (row >= args.rows || s >= args.v.Slices()) return;
+% -- Takes `count` slices of a row: `first_s`, and those `step` apart.
+KILN_INLINE void finish_row(KILN_PARAMS, const attention_task *task, int row, int first_s, const float4 *totals, float top, float sum) {
+  if (row >= args.rows) return;
   if (args.parts == 1) {
-    write_row(KILN_ARGS, task, locate_row(KILN_ARGS, task, row), s, total, sum);
+    const attention_row place = locate_row(KILN_ARGS, task, row);
+    const float factor = row_factor(KILN_ARGS, sum);
+#pragma unroll
+    for (int i = 0; i < ${count}; i++) {
+      if (first_s + i * ${step} >= args.v.Slices()) return;
+      args.dst.Write<float>(totals[i] * factor, place.x, place.y, task->z, first_s + i * ${step}, task->b);
+    }
   } else {
     const int at = locate_partial(KILN_ARGS, task, row, task->part);
-    args.partials.Write(total, at + s);
-    if (s == 0) args.partials.Write((float4)(top, sum, 0.0f, 0.0f), at + args.v.Slices());
+#pragma unroll
+    for (int i = 0; i < ${count}; i++)
+      if (first_s + i * ${step} < args.v.Slices()) args.partials.Write(totals[i], at + first_s + i * ${step});
+    if (first_s == 0) args.partials.Write((float4)(top, sum, 0.0f, 0.0f), at + args.v.Slices());
   }
 }
 % end

@@ -26,9 +26,11 @@ KILN_INLINE void start_task(KILN_PARAMS, attention_task *task, int first_row, in
   task->end_key = end_of_row(KILN_ARGS, task, locate_row(KILN_ARGS, task, first_row + ${tile_m - 1}));
 }
 
+KILN_INLINE float row_factor(KILN_PARAMS, float sum) { return sum == 0.0f ? args.unseen : 1.0f / sum; }
+
 // Writes slice `s` of a row, from its weighted sum of values.
 KILN_INLINE void write_row(KILN_PARAMS, const attention_task *task, attention_row row, int s, float4 total, float sum) {
-  args.dst.Write<float>(total * (sum == 0.0f ? args.unseen : 1.0f / sum), row.x, row.y, task->z, s, task->b);
+  args.dst.Write<float>(total * row_factor(KILN_ARGS, sum), row.x, row.y, task->z, s, task->b);
 }
 % end)
 % -- Code for where a head of a dense tensor starts, and for the distance to its next position or channel.

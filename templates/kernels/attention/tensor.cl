@@ -1,10 +1,11 @@
 % -- Attention on NVIDIA's tensor cores, for heads up to `most` wide. Each warp keeps 16 rows of q, their scores and their
 % -- totals in registers, while `stages` pages of keys and values pass through local memory. `core` names the instructions.
-% local function padded(size) return (math.max(known(size) or most, 1) + 15) // 16 * 16 end
+% -- Widths go in steps of 32, since copies into narrower panels cost more than the zeros do.
+% local function padded(size) return (math.max(known(size) or most, 1) + 31) // 32 * 32 end
 % local shared = { depth = padded("q.channels"), width = padded("v.channels"), dense = include("kernels/attention/task.cl"), lanes = 8, applied = 8 }
 % local depth, width = shared.depth, shared.width
 % include("kernels/attention/mask.cl", shared)
-% include("kernels/attention/parts.cl")
+% include("kernels/attention/parts.cl", { count = width // 16, step = 4 })
 % prelude(function()
 // The order of keys in a tile is free. In this one, a work-item's scores are for runs of eight.
 KILN_INLINE int key_of_line(int line) { return (line & ~30) | (line & 6) << 2 | (line & 24) >> 2; }
@@ -83,11 +84,6 @@ for (int key = task->first_key;; key += ${tile_n}) {
   AWAIT_PAGE(0);
 % end
   start_totals(totals, weights, page + ${v_start});
-% if params.serial then
-  // The scores can then take the registers of the weights.
-  AWAIT_PRODUCTS();
-  pin(totals, ${width // 2});
-% end
   if (key + ${tile_n} >= task->end_key) break;
   start_scores(scores, &queries, page);
   AWAIT_PRODUCTS();

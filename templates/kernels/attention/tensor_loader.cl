@@ -1,9 +1,8 @@
 % -- Copies `lines` by `width` halves of the tensor `name` to local memory, with zeros past its ends. A tile is panels side by
-% -- side, each 32, 64 or 128 bytes wide, in which runs of 16 bytes are swizzled as wgmma expects. That suits ldmatrix too.
+% -- side, each 64 or 128 bytes wide, in which runs of 16 bytes are swizzled as wgmma expects. That suits ldmatrix too.
 % -- Returns the tile's sizes in bytes.
-% local runs = math.min(8, width // 8 & -(width // 8))
-% local count, copiers = lines * width // 8, math.min(threads, 256)
-% while lines * runs % copiers ~= 0 and copiers % (lines * runs) ~= 0 do copiers = copiers // 2 end
+% local runs = width % 64 == 0 and 8 or 4
+% local count = lines * width // 8
 % prelude(function()
 KILN_INLINE uint place_in_${name}(uint line, uint run) {
   return swizzle((run / ${runs} * ${lines} + line) * ${runs} + run % ${runs}, ${runs});
@@ -31,14 +30,13 @@ KILN_INLINE void fetch_${name}(KILN_PARAMS, const attention_task *task, uint til
       const int line = first_line + line_in_${name}(n), channel = channel_in_${name}(n), stride = ${dense.stride(name, -1)};
       gather_run(tile + swizzle(n, ${runs}), locate_in_${name}(KILN_ARGS, task, line) + channel * stride, stride, line < end ? channels - channel : 0);
     }
-  } else if (${copiers == threads and "true" or "id < " .. copiers}) {
+  } else {
     // The bits of `id` and `n` are apart, so their shares of an address add up, and those of `n` are constants.
     const int line = first_line + line_in_${name}(id), channel = channel_in_${name}(id);
 #pragma unroll
-    for (uint n = 0; n < ${count}; n += ${copiers})
-      if (n + ${copiers} <= ${count} || id < ${count} - n)
-        copy_run(tile + swizzle(id, ${runs}) + 16 * n, locate_in_${name}(KILN_ARGS, task, line + line_in_${name}(n)) + channel + channel_in_${name}(n),
-                 line_in_${name}(n) < end - line && channel_in_${name}(n) < channels - channel);
+    for (uint n = 0; n < ${count}; n += ${threads})
+      copy_run(tile + swizzle(id, ${runs}) + 16 * n, locate_in_${name}(KILN_ARGS, task, line + line_in_${name}(n)) + channel + channel_in_${name}(n),
+               line_in_${name}(n) < end - line && channel_in_${name}(n) < channels - channel);
   }
 }
 % end)

@@ -90,13 +90,15 @@ KILN_INLINE void finish_rows(KILN_PARAMS, const attention_task *task, const row_
   for (int h = 0; h < 2; h++) {
     float sum = rows->sum[h] + from_neighbour(rows->sum[h], 1);
     sum += from_neighbour(sum, 2);
+    float4 slices[${width // 16}];
 #pragma unroll
     for (int i = 0; i < ${width // 16}; i++) {
       const float *own = totals + 8 * i + 2 * h;
-      const float a = from_neighbour(odd ? own[0] : own[4], 1), b = from_neighbour(odd ? own[1] : own[5], 1);
-      const float4 slice = odd ? (float4)(a, b, own[4], own[5]) : (float4)(own[0], own[1], a, b);
-      finish_row(KILN_ARGS, task, first_row + 8 * h, 4 * i + 2 * odd + x / 2, slice, rows->top[h] * args.late_gain, sum);
+      const float2 low = (float2)(own[0], own[1]), high = (float2)(own[4], own[5]), given = odd ? low : high;
+      const float2 taken = (float2)(from_neighbour(given.x, 1), from_neighbour(given.y, 1));
+      slices[i] = (float4)(odd ? taken : low, odd ? high : taken);
     }
+    finish_row(KILN_ARGS, task, first_row + 8 * h, 2 * odd + x / 2, slices, rows->top[h] * args.late_gain, sum);
   }
 }
 % end)

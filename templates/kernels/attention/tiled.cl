@@ -3,8 +3,8 @@
 % -- wider values take more work-groups, which each find the scores again.
 % local dense = include("kernels/attention/task.cl")
 % include("kernels/attention/runs.cl", { dense = dense })
-% include("kernels/attention/parts.cl")
 % local item_s = math.min(item_s, math.max(1, ((known("v.slices") or math.maxinteger // 2) + across - 1) // across))
+% include("kernels/attention/parts.cl", { count = item_s, step = across })
 % local down, run_keys, slab = threads // across, 4 * across, across * item_s
 % local item_m, runs = tile_m // down, tile_n // run_keys
 % -- Odd pitches keep neighbouring lines in different banks.
@@ -152,7 +152,5 @@ barrier(CLK_LOCAL_MEM_FENCE);
 for (int i = 0; i < ${item_m}; i++) {
   float whole = 0.0f;
   for (int other = 0; other < ${across}; other++) whole += shares[(i * ${down} + y) * ${across + 1} + other];
-#pragma unroll
-  for (int j = 0; j < ${item_s}; j++)
-    finish_row(KILN_ARGS, task, task->first_row + i * ${down} + y, first_s + j * ${across} + x, total[i][j], top[i], whole);
+  finish_row(KILN_ARGS, task, task->first_row + i * ${down} + y, first_s + x, total[i], top[i], whole);
 }
