@@ -1,6 +1,6 @@
 """The nvidia class's tiled variants, each on every ragged case that its `when` admits.
 
-Those on tensor cores run only on an NVIDIA GPU, where all run. Elsewhere a sample of the others does.
+On an NVIDIA GPU all run. Elsewhere a sample of those that need no tensor cores does.
 """
 
 import re
@@ -22,6 +22,7 @@ def tiled(op, precision):
         for variant in table.variants
         if "nvidia" in variant.classes
         and re.search(r"\b(tile_k|span)=", variant.params)
+        and not variant.name.startswith("winograd")  # In test_desktop.py.
         and variant.needs <= native.device().features
     ]
     return list(dict.fromkeys(names))
@@ -29,17 +30,18 @@ def tiled(op, precision):
 
 def suits(op, on, case):
     try:
-        check(op, on=on, **case)
+        result = check(op, on=on, **case)
     except native.KilnError as error:
         if "`when` holds" not in str(error):
             raise
         return False
-    return True
+    return result.dispatches[-1].variant == on.variant
 
 
 class Tiles(unittest.TestCase):
-    def each_variant(self, op, cases, sample, all_suit=True):
-        """`cases` gives a list of arguments, from a function that draws arrays."""
+    def each_variant(self, op, cases, sample, all_suit=True, within=None):
+        """`cases` gives a list of arguments, from a function that draws arrays. They are those
+        of the pipeline `within`, if there is one."""
         ran = 0
         for precision, draw in {"f32": rand, "mixed": halves}.items():
             names, drawn = tiled(op, precision), cases(draw)
@@ -48,10 +50,10 @@ class Tiles(unittest.TestCase):
             for name in names:
                 with self.subTest(name, precision=precision):
                     on = Config("nvidia", precision, "dense", name)
-                    count = sum(suits(op, on, case) for case in drawn)
+                    count = sum(suits(within or op, on, case) for case in drawn)
                     self.assertTrue(count or not all_suit, "no case suits it")
                     ran += count
-        self.assertTrue(ran)
+        self.assertTrue(ran or not all_suit and native.device().device_class != "nvidia")
 
 
 def product(a, b, turn_a=False, turn_b=False, gap=8, **dst):
@@ -100,7 +102,9 @@ class Matmul(Tiles):
         if harness.native.device().device_class != "nvidia":
             self.skipTest("the limit is NVIDIA's")
         a, b = rand(70000, 3, 4), rand(4, 4)
-        check("std/matmul", a.astype("f8") @ b, Config("nvidia", "f32", "dense", "fma_8x32"), a=a, b=b)
+        check(
+            "std/matmul", a.astype("f8") @ b, Config("nvidia", "f32", "dense", "fma_8x32"), a=a, b=b
+        )
 
     def test_zero_points(self):
         tiles = {"mma_128x128": (50, 131, 133, 301), "mma_64x64": (2, 67, 5, 3)}
@@ -124,7 +128,9 @@ class Convolution(Tiles):
     def test_tiles(self):
         def cases(draw):
             depthwise = [
-                layer(draw, (2, 9, 17, 12), (12, k, k, 1), groups=12, stride_x=s, stride_y=s, **SAME)
+                layer(
+                    draw, (2, 9, 17, 12), (12, k, k, 1), groups=12, stride_x=s, stride_y=s, **SAME
+                )
                 for k, s in [(3, 1), (3, 2), (5, 1), (5, 2), (7, 1)]
             ]
             return [
@@ -174,9 +180,49 @@ class Convolution(Tiles):
         def cases(draw):
             weights = draw(40, 1096)
             inputs = [draw(2, 1096), draw(2, 3, 2, 13, 1096)]
-            return [{"expect": x.astype("f8") @ weights.T, "src": x, "weights": weights} for x in inputs]
+            return [
+                {"expect": x.astype("f8") @ weights.T, "src": x, "weights": weights} for x in inputs
+            ]
 
         self.each_variant("std/fully_connected", cases, sample=2)
+
+    def test_a_resident_group_takes_many_tiles(self):
+        if native.device().device_class != "nvidia":
+            self.skipTest("only wgmma's groups stay")
+        x, weights, bias = halves(40003, 200), halves(264, 200), halves(264)
+        case = {"expect": x.astype("f8") @ weights.T + bias, "src": x, "weights": weights}
+        for name in tiled("std/fully_connected", "mixed"):
+            if name.startswith("wgmma") and "parted" not in name:
+                with self.subTest(name):
+                    on = Config("nvidia", "mixed", "dense", name)
+                    self.assertTrue(suits("std/fully_connected", on, case | {"bias": bias}))
+
+    def test_linked_code(self):
+        block = spec(
+            """
+            kiln: 1
+            pipeline: linked
+            inputs:
+              x: {type: tensor}
+              w: {type: tensor, const: true}
+              other: {type: tensor}
+            steps:
+              - {op: std/fully_connected, with: {src: x, weights: w, dst: product}}
+              - {op: std/add, with: {a: product, b: other, dst: sum}}
+              - {op: std/abs, with: {src: sum, dst: y}}
+            outputs: [sum, y]
+            """,
+            "linked",
+        )
+
+        def case(x, w, other):
+            total = x.astype("f8") @ w.T + other
+            return {"expect": {"sum": total, "y": abs(total)}, "x": x, "w": w, "other": other}
+
+        def cases(draw):
+            return [case(draw(3, 47, 520), draw(n, 520), draw(3, 47, n)) for n in (200, 37)]
+
+        self.each_variant("std/fully_connected", cases, sample=1, all_suit=False, within=block)
 
     def test_fixed_shapes_and_a_residual(self):
         block = spec(

@@ -7,7 +7,7 @@
 % local split = threads // (32 * across * down)
 % local blocks_m, blocks_n, steps = item_m // 16, item_n // 16, tile_k // (2 * lanes * split)
 % if steps == 0 then error("tile_k is too shallow for so many threads") end
-% local pages = include("kernels/tiled/tensor_pages.cl", { a = a, b = b, depth = depth, lanes = lanes })
+% local pages = include("kernels/tiled/tensor_pages.cl", { a = a, b = b, depth = depth, lanes = lanes, interleaved = false })
 % -- The sums leave in rounds, if all at once would take more than 40 KiB.
 % local rounds = math.min(blocks_m, math.max(1, split * tile_m * tile_n // 8192))
 % local round_blocks = blocks_m // rounds
@@ -34,8 +34,17 @@ KILN_INLINE void ${name}_read(uint page, uint line, int step, uint4 *matrices) {
 }
 
 % end
+% -- Starts one group of copies, which is empty past the end.
+KILN_INLINE void fetch_tiles(KILN_PARAMS, product_set which, a_loader *a_side, b_loader *b_side, uint page, int first_k) {
+  if (first_k < ${depth}) fetch_page(KILN_ARGS, which, a_side, b_side, page, first_k);
+  __asm__ volatile("cp.async.commit_group;" ::: "memory");
+}
 % end)
 % include("kernels/tiled/mma.cl", { T = T })
+a_loader a_side;
+b_loader b_side;
+a_start(KILN_ARGS, which, &a_side, m0);
+b_start(KILN_ARGS, which, &b_side, n0);
 const int lane = lid % 32, warp_x = lid / 32 % ${across}, warp_y = lid / ${32 * across} % ${down};
 const int part = lid / ${32 * across * down};
 const uint a_get = a_line(warp_y * 2 + lane / 8 % 2, part * 2 + lane / 16);
@@ -64,7 +73,7 @@ for (int k0 = 0; k0 < ${depth}; k0 += ${tile_k}) {
       __asm__ volatile("cp.async.wait_group ${stages - 2};" ::: "memory");
       barrier(CLK_LOCAL_MEM_FENCE);
       fetch_tiles(KILN_ARGS, which, &a_side, &b_side, page, k0 + ${stages * tile_k});
-      page = next_page(base, page);
+      page = page == base + ${(stages - 1) * pages.bytes} ? base : page + ${pages.bytes};
     }
     a_read(page, a_get, step % ${steps}, a_ahead);
     b_read(page, b_get, step % ${steps}, b_ahead);

@@ -38,14 +38,15 @@ end
 ---@param params table
 ---@return string
 function M.padded(params)
-  return "5 + (rows + columns) * 4e-6 * batches * reduction + " .. M.product(params)
+  return "4.5 + (rows + columns) * 1.5e-6 * batches * reduction + " .. M.product(params)
 end
 
 ---Of depthwise.cl.
 ---@param params {timing: kiln.Timing}
 ---@return string
 function M.depthwise(params)
-  return M.waves(params.timing, "ceil_div(blocks, 128)", "reduction")
+  local steps = "(reduction / kernel_w * ceil_div(kernel_w, span))"
+  return M.waves(params.timing, "ceil_div(blocks, 128)", steps)
 end
 
 return M

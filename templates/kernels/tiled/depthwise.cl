@@ -8,7 +8,7 @@
 % local solid, mixes = spatial_axes == 3, known("depthwise") ~= 1
 % local lanes = mixes and 4 or 1
 % local columns, lines = ("ceil_div(dst.width, %d)"):format(block_x), ("ceil_div(dst.height, %d)"):format(block_y)
-% local unroll = not mixes and (known("kernel_w * kernel_h") or math.huge) * block_x * block_y <= (params.most_unrolled or 200) and "#pragma unroll" or ""
+% local unroll = not mixes and (known("kernel_w * kernel_h") or math.huge) * block_x * block_y <= 200 and "#pragma unroll" or ""
 const int block = ${index.quotient(_ENV, "i", "dst.slices")}, s = i - block * args.dst.Slices();
 const int line = ${index.quotient(_ENV, "block", columns)}, x = (block - line * ${uniform(columns)}) * ${block_x};
 const int plane = ${index.quotient(_ENV, "line", lines)}, y = (line - plane * ${uniform(lines)}) * ${block_y};

@@ -25,11 +25,11 @@ function M.offers_matrices(env)
   return M.offered(env) .. " && device.wave_size >= least_wave && device.max_workgroup >= threads"
 end
 
----Tensor cores outrun it, so the class nvidia has it only in f32.
+---Tensor cores outrun it, so the class nvidia has it in halves only where there is no PTX.
 ---@param env table
 ---@return string
 function M.offers_winograd(env)
-  return env.class.own_tiles and env.precision ~= "f32" and "0" or roomy
+  return env.class.own_tiles and env.precision ~= "f32" and env.backend == "opencl" and "0" or roomy
 end
 
 ---Puts in the number of cores that hold work-groups. Intel's OpenCL, whose waves are of 16, counts

@@ -9,7 +9,7 @@
 % --   complete             makes four results of four sums of one row
 % -- and in the constants `a` and `b`:
 % --   object   the argument to load from
-% --   along    "k" or "row": the direction in which neighbours lie side by side
+% --   along    "k" or "row": the direction in which neighbours lie side by side. Or "slab", as pack.cl has it
 % --   wide     whether a run in that direction can be loaded as one aligned vector
 % -- The sets of one tile run together if `sets_first` is true, and otherwise the tiles of one set.
 % -- The variant's `core` names the template that multiplies, and gives its sums to store_sums. With the
@@ -60,4 +60,5 @@ KILN_INLINE product_set find_tile(KILN_PARAMS, int job, int *m0, int *n0) {
 const int lid = get_local_id(0);
 int m0, n0;
 product_set which = find_tile(KILN_ARGS, get_group_id(0), &m0, &n0);
-% include("kernels/tiled/core_" .. core .. ".cl", { a = a, b = b, depth = partial and "args.part_depth" or depth, partial = partial or false })
+% local own_depth = partial and ("min(args.part_depth, %s - which.first_k)"):format(depth) or depth
+% include("kernels/tiled/core_" .. core .. ".cl", { a = a, b = b, depth = own_depth, partial = partial or false })

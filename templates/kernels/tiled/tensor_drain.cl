@@ -9,7 +9,7 @@
 % local each = (rows + down - 1) // down
 % local batch = math.min(each, rows * tile_n // threads >= 128 and 8 or 4)
 % local direct = not partial and args.dst.stored.float and T == "float"
-% local by_element = direct and tile_n >= 64
+% local in_runs = direct and uniform("dst.strides[-1] == 1 && dst.row_alignment >= 16 && columns % 8 == 0")
 % prelude(function()
 % -- Takes the four sums that an item holds of a block of 16 lines and 8 columns.
 KILN_INLINE void stage_sums(__local ${T}4 *sums, int first_line, int run, const ${T} *held) {
@@ -27,9 +27,9 @@ KILN_INLINE ${T}4 staged_sums(const __local ${T}4 *sums, int line, int run, int 
 }
 
 % if direct then
-% -- Linked code runs on a batch of rows before any is stored, so that its loads wait for memory together.
-% -- For that it must have no branch around it, so a row that does not exist repeats one that does.
-KILN_INLINE void drain_runs(KILN_PARAMS, product_set which, const __local float4 *sums, int first_row, int column, int first_line, int run) {
+% -- Linked code runs on a batch of rows before any is stored, so that its loads wait for memory together. For that it
+% -- must have no branch around it, so a row or a slice that does not exist repeats one that does.
+KILN_INLINE void drain_runs(KILN_PARAMS, product_set which, __local float4 *sums, int first_row, int column, int first_line, int run) {
   int lines[${batch}], sound_line = -1;
   int4 p[${batch}], sound = 0;
 #pragma unroll
@@ -39,71 +39,67 @@ KILN_INLINE void drain_runs(KILN_PARAMS, product_set which, const __local float4
     if (lines[i] >= 0) sound_line = line, sound = p[i];
   }
   if (sound_line < 0) return;
-  const int channel = which.channel + column;
-  float8 values[${batch}];
+  const int second = ${known("columns % 8 == 0") == 1 and 1 or "column + 4 < args.columns"};
+  float4 values[${batch}][2];
 #pragma unroll
-  for (int i = 0; i < ${batch}; i++) {
+  for (int j = 0; j < ${2 * batch}; j++) {
+    const int i = j / 2, side = j % 2 * second, at = column + side * 4;
     if (lines[i] < 0) lines[i] = sound_line, p[i] = sound;
-    float8 value = (float8)(complete(KILN_ARGS, which, staged_sums(sums, lines[i], run, 0), first_row + lines[i], column),
-                            complete(KILN_ARGS, which, staged_sums(sums, lines[i], run, 1), first_row + lines[i], column + 4));
-    args.dst.Linking<float8>(value, ${index.coordinates(args.dst, "p[i]", "(uint)channel / 4")});
-    values[i] = value;
+    float4 value = complete(KILN_ARGS, which, staged_sums(sums, lines[i], run, side), first_row + lines[i], at);
+    args.dst.Linking<float4>(value, ${index.coordinates(args.dst, "p[i]", "(uint)(which.channel + at) / 4")});
+    values[i][j % 2] = value;
   }
+  if (${in_runs}) {
 #pragma unroll
-  for (int i = 0; i < ${batch}; i++) args.dst.StoreAligned<float8>(values[i], ${index.offset(_ENV, "dst", "p[i]")} + channel);
+    for (int i = 0; i < ${batch}; i++)
+      args.dst.StoreAligned<float8>((float8)(values[i][0], values[i][1]), ${index.offset(_ENV, "dst", "p[i]")} + which.channel + column);
+  } else {
+#pragma unroll
+    for (int j = 0; j < ${2 * batch}; j++) sums[j % 2 * ${plane} + lines[j / 2] * ${pitch} + run] = values[j / 2][j % 2];
+  }
 }
-% end
 
-% if by_element then
-% -- Where rows of dst are not aligned, neighbouring items must store neighbouring elements. A warp takes a row.
+% -- Where runs of dst are not aligned, the results go back to local memory, and neighbouring items store neighbouring elements.
+% local side_by_side = math.min(tile_n, 32)
 KILN_INLINE void drain_elements(KILN_PARAMS, product_set which, __local float4 *sums, int first_row, int first_column) {
-  const int lane = (uint)get_local_id(0) % 32, lines = min(${rows}, args.rows - first_row), columns = min(${tile_n}, args.columns - first_column);
-#pragma unroll 2
-  for (int i = get_local_id(0); i < lines * ${tile_n // 4}; i += ${threads}) {
-    const int line = (uint)i / ${tile_n // 4}, quad = (uint)i % ${tile_n // 4}, column = first_column + quad * 4;
+  __local int *starts = (__local int *)(sums + ${2 * plane});
+  const int step = ${uniform("dst.strides[-1]")}, lane = (uint)get_local_id(0) % ${side_by_side}, left = args.columns - first_column - lane;
+  for (int line = (uint)get_local_id(0); line < ${rows}; line += ${threads}) {
     int4 p;
-    if (quad * 4 >= columns || !dst_locate(KILN_ARGS, which, first_row + line, &p)) continue;
-    float4 value = complete(KILN_ARGS, which, staged_sums(sums, line, quad >> 1, quad & 1), first_row + line, column);
-    args.dst.Linking<float4>(value, ${index.coordinates(args.dst, "p", "(uint)(which.channel + column) / 4")});
-    sums[(quad & 1) * ${plane} + line * ${pitch} + (quad >> 1)] = value;
+    const bool exists = dst_locate(KILN_ARGS, which, first_row + line, &p) & (first_row + line < args.rows);
+    starts[line] = exists ? ${index.offset(_ENV, "dst", "p")} : INT_MIN;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   const __local float *own = (const __local float *)(sums + lane / 4 % 2 * ${plane} + lane / 8) + lane % 4;
-#pragma unroll 2
-  for (int line = (uint)get_local_id(0) / 32; line < lines; line += ${threads // 32}) {
-    int4 p;
-    if (!dst_locate(KILN_ARGS, which, first_row + line, &p)) continue;
-    const int step = ${uniform("dst.strides[-1]")}, at = ${index.offset(_ENV, "dst", "p")} + (which.channel + first_column + lane) * step;
+#pragma unroll 4
+  for (int line = (uint)get_local_id(0) / ${side_by_side}; line < ${rows}; line += ${threads // side_by_side}) {
+    const int start = starts[line];
 #pragma unroll
-    for (int j = 0; j < ${tile_n}; j += 32)
-      if (lane + j < columns) args.dst.Store<float>(own[line * ${4 * pitch} + j / 2], at + j * step);
+    for (int j = 0; j < ${tile_n}; j += 32) {
+      const float value = own[line * ${4 * pitch} + j / 2];
+      if (start != INT_MIN && j < left) args.dst.Store<float>(value, start + (which.channel + first_column + lane + j) * step);
+    }
   }
 }
-% end
 
+% end
 KILN_INLINE void drain(KILN_PARAMS, product_set which, __local ${T}4 *sums, int first_row, int first_column) {
   barrier(CLK_LOCAL_MEM_FENCE);
 % if direct then
-  if (${uniform("dst.strides[-1] == 1 && dst.row_alignment >= 16 && columns % 8 == 0")}) {
-    const int first_line = (uint)get_local_id(0) / ${across};
 #pragma unroll 1
-    for (int run = (uint)get_local_id(0) % ${across}; run < ${tile_n // 8} && first_column + run * 8 < args.columns; run += ${across}) {
+  for (int run = (uint)get_local_id(0) % ${across}; run < ${tile_n // 8} && first_column + run * 8 < args.columns; run += ${across}) {
 #pragma unroll 1
-      for (int line = first_line; line < ${rows}; line += ${batch * down})
-        drain_runs(KILN_ARGS, which, sums, first_row, first_column + run * 8, line, run);
-    }
-    return;
+    for (int line = (uint)get_local_id(0) / ${across}; line < ${rows}; line += ${batch * down})
+      drain_runs(KILN_ARGS, which, sums, first_row, first_column + run * 8, line, run);
   }
-% end
-% if by_element then
-  drain_elements(KILN_ARGS, which, sums, first_row, first_column);
+  if (!${in_runs}) drain_elements(KILN_ARGS, which, sums, first_row, first_column);
 % else
 #pragma unroll 1
-  for (uint i = get_local_id(0); i < ${rows * tile_n // 4}; i += ${threads}) {
+  for (uint i = (uint)get_local_id(0); i < ${rows * tile_n // 4}; i += ${threads}) {
     const int line = i / ${tile_n // 4}, quad = i % ${tile_n // 4}, row = first_row + line, column = first_column + quad * 4;
     if (row < args.rows && column < args.columns) store_sums(KILN_ARGS, which, staged_sums(sums, line, quad >> 1, quad & 1), row, column);
   }
 % end
 }
 % end)
-% return 2 * plane
+% return 2 * plane + rows // 4

@@ -35,13 +35,14 @@ KILN_INLINE float4 complete(KILN_PARAMS, product_set which, float4 value, int ro
 % end)
 % local pointwise = spatial_axes == 0 or not phased and known("pointwise") == 1
 % include(pointwise and "kernels/tiled/pixels.cl" or "kernels/tiled/windows.cl")
-% local deep = params.b_along == "k"
-% include("kernels/tiled/matrix.cl", { name = "b", rows = "(args.pitch - which.channel)", depth = "args.lines",
-%   row_stride = deep and "args.lines" or 1, k_stride = deep and 1 or "args.pitch" })
+% local along = params.b_along or "row"
+% local column_stride = ({ row = 1, k = "args.lines", slab = 64 })[along]
+% include("kernels/tiled/matrix.cl", { name = "b", rows = along == "slab" and "args.slab" or "(args.pitch - which.channel)",
+%   depth = "args.lines", row_stride = column_stride, k_stride = along == "k" and 1 or "args.pitch" })
 % prelude(function()
 KILN_INLINE product_set set_at(KILN_PARAMS, int number, int first_k) {
   const int group = ${known("batches == 1") == 1 and 0 or index.quotient(_ENV, "number", "phases")};
-  const int channel = group * args.columns, b_origin = channel${deep and " * args.lines" or ""};
+  const int channel = group * args.columns, b_origin = ${along == "slab" and "group * args.slab" or "channel"} * ${column_stride};
 % if phased then
   const int phase = number - group * args.phases;
   return (product_set){number, channel, first_k, group, b_origin + phase * args.lines * args.pitch, taps_of_phase(KILN_ARGS, phase)};
@@ -51,4 +52,4 @@ KILN_INLINE product_set set_at(KILN_PARAMS, int number, int first_k) {
 }
 % end)
 % include("kernels/tiled/product.cl", { depth = phased and "which.taps.depth" or "args.reduction", sets_first = true,
-%   a = { object = "src", along = "k", wide = wide }, b = { object = "packed", along = deep and "k" or "row", wide = true } })
+%   a = { object = "src", along = "k", wide = wide }, b = { object = "packed", along = along, wide = true } })
