@@ -20,7 +20,7 @@
 ---@field aligned_pointers boolean Wide aligned vectors go in 16-byte parts, not by `vload`.
 ---@field private_casts boolean A private vector stays in registers when it is read as another type.
 ---@field unrolls boolean `#pragma unroll` is obeyed, however long the loop's body.
----@field sinks_sums boolean Unrolling a loop moves its sums past its branches, and spills their factors.
+---@field sinks_sums boolean An unrolled loop's sums move past its branches, so factors spill.
 ---@field halves_as_words boolean Eight halves go as a `uint4`, as the compiler splits a `ushort8`.
 ---@field vector_bytes integer The widest vector that is worth using.
 ---@field local_memory boolean Staging shared data through local memory pays.
