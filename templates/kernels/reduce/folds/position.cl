@@ -6,8 +6,9 @@ typedef struct { fold_vector best; fold_index at; } fold_state;
 #define FOLD_EMPTY (fold_state){(fold_vector)(${worst}), (fold_index)(INT_MAX)}
 #define FOLD_SINGLE(x, position) (fold_state){x, position}
 
-% -- No vector condition is negated, which Oclgrind 21 gets wrong.
-fold_state fold_merge(fold_state a, fold_state b) {
+% -- No vector condition is negated, which Oclgrind 21 gets wrong. Nor can it run a call of
+% -- this from another inlined function that returns a struct.
+KILN_INLINE fold_state fold_merge(fold_state a, fold_state b) {
   const fold_index earlier = b.at < a.at;
   fold_index take = b.best ${beats} a.best || (b.best == a.best && earlier);
 % if scalar.float then
