@@ -23,8 +23,24 @@ endfunction()
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
 list(TRANSFORM files REPLACE "^test_(.*)\\.py$" "\\1")
 list(REMOVE_ITEM files cpu desktop functions subgroups views)
+# PoCL takes a second or more to build a kernel. So the longest files run these cases first, and
+# run whole among the slow tests.
+set(first_of_conv Conv2d.test_every_variant Conv2d.test_refusals Depthwise.test_every_variant
+                  Winograd.test_conv2d_takes_it_for_large_layers)
+set(first_of_matmul Matmul.test_every_variant Matmul.test_ragged_sizes Matmul.test_refusals
+                    Int8.test_every_variant FullyConnected.test_every_rank_without_bias)
+set(first_of_normalize Softmax.test_every_axis Norms.test_layer_norm_in_every_variant
+                       Norms.test_group_norm)
+set(first_of_nvidia Matmul)
+set(first_of_precision Floats Numbers)
+set(first_of_reduce Reduce.test_every_variant Reduce.test_every_set_of_axes Reduce.test_refusals
+                    Extremes.test_long_lines_and_long_indices Cumsum.test_every_variant)
 foreach(file IN LISTS files)
-  add_op_test(${file} ${file})
+  add_op_test(${file} ${file} ${first_of_${file}})
+  if(first_of_${file})
+    add_op_test(${file}.all ${file})
+    set_tests_properties(ops.${file}.all PROPERTIES LABELS slow)
+  endif()
 endforeach()
 
 set(core Reductions.test_sums Normalizations.test_softmax Transposes.test_every_permutation)
@@ -72,6 +88,7 @@ add_op_test(bandwidth.oclgrind bandwidth Rows.test_layer_norm WideHalves.test_gr
 set_tests_properties(ops.bandwidth.oclgrind PROPERTIES LABELS "slow;sweep")
 add_op_test(precision.f16 precision DRIVER intel CONFIG f16)
 add_op_test(halves.f16 halves Range.test_in_f16 DRIVER intel CONFIG mali)
+set_tests_properties(ops.precision.f16 ops.halves.f16 PROPERTIES LABELS slow)
 add_op_test(unary.f16 unary Floats DRIVER intel CONFIG mali,f16)
 add_op_test(binary.f16 binary Floats DRIVER intel CONFIG amd,f16,image_buffer)
 add_op_test(movement.oclgrind movement Gather Pad Transpose DRIVER oclgrind)
