@@ -27,6 +27,7 @@ def products(draw):
     return [
         product(draw(2, 1, 131, 136), draw(2, 136, 72)),
         product(draw(35, 136), draw(2, 136, 133), turn_b=True, offset=4),
+        product(draw(2, 40, 135), draw(135, 72), turn_a=True),
         product(draw(2, 2, 520), draw(520, 20)),
         product(draw(2, 19, 70), draw(2, 70, 7), turn_a=True, gap=1, order=(2, 1, 0)),
     ]
