@@ -107,6 +107,7 @@ add_op_test(reduce.oclgrind reduce Extremes.test_ties_nan_and_padding_lanes
             Cumsum.test_axes_and_directions DRIVER oclgrind)
 add_op_test(attention.oclgrind attention Uses.test_small_enough_for_oclgrind DRIVER oclgrind)
 set_tests_properties(ops.attention.oclgrind PROPERTIES LABELS slow)
+set_property(TEST ops.attention.oclgrind APPEND PROPERTY ENVIRONMENT OCLGRIND_LOCAL_MEM_SIZE=49152)
 add_op_test(normalize.oclgrind normalize Norms.test_layer_norm_in_every_variant DRIVER oclgrind)
 
 # Every suite runs again on GLES and Vulkan, and a few on SwiftShader, which has the fewest features.

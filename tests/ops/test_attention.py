@@ -9,6 +9,7 @@ from harness import EVERYTHING, Config, View, check, halves, main, rand, refuses
 LOWEST = np.finfo(np.float32).min
 TILED = "tiled_64 tiled_96 tiled_128 tiled_160 tiled_256 tiled_few tiled_small"
 TILED += " lean_64 lean_96 lean_128 lean_few"
+PORTABLE = "default cpu " + " ".join(f"{name}:local_memory" for name in TILED.split())
 TENSOR_CORES = "mma_64:sm80 wgmma_32:wgmma"
 BY_POSITION = (0, 2, 1, 3)  # Heads side by side in memory, as a projection leaves them.
 GATED = """
@@ -68,7 +69,7 @@ def every_variant(expect=attention, runs="default cpu", runs_in_halves="default"
 class Shapes(unittest.TestCase):
     def test_ragged_sizes_and_grouped_heads(self):
         given = operands(4, 49, 197, 26, key_heads=2, value_size=19)
-        every_variant(**given, runs=f"default cpu {TILED}", runs_in_halves=TENSOR_CORES)
+        every_variant(**given, runs=PORTABLE, runs_in_halves=TENSOR_CORES)
 
     def test_one_query_and_one_key(self):
         every_variant(**operands(3, 1, 1, 1))
@@ -153,7 +154,7 @@ class Uses(unittest.TestCase):
 
     def test_small_enough_for_oclgrind(self):
         given = operands(2, 9, 70, 10, key_heads=1, value_size=12, batch=())
-        every_variant(**given, mask=rand(9, 70), causal=True, position=58)
+        every_variant(**given, mask=rand(9, 70), causal=True, position=58, runs=PORTABLE)
 
 
 class Refusals(unittest.TestCase):
