@@ -63,7 +63,7 @@ static kiln_status describe(kiln_plan *plan, const kiln_launch *launch, kiln_rec
     const size_t common_size = strlen(common), own_size = strlen(own) + 1;
     char *options = kiln_pool_alloc(&plan->values.pool, common_size + own_size);
     if (!options) return KILN_ERR_MEMORY;
-    out->options = memcpy(options, common, common_size);
+    out->options = memcpy(options, common, common_size + 1);
     memcpy(options + common_size, own, own_size);
     return KILN_OK;
 }
