@@ -40,8 +40,9 @@ static bid *sorted_bids(picker *p, const sample_device *device)
     for (size_t i = 0; i < p->rivals.count; i++) {
         const rival *each = &p->rivals.items[i];
         const expr *cost = expr_refold(&in, each->cost);
+        const bool known = expr_known(cost) && !isnan(kiln_code_real(cost->value));
         const bid made = {each, expr_refold(&in, each->when),
-                          expr_known(cost) ? kiln_code_real(cost->value) : INFINITY, &p->states[i]};
+                          known ? kiln_code_real(cost->value) : INFINITY, &p->states[i]};
         size_t at = i;
         for (; at && made.cost < bids[at - 1].cost; at--) bids[at] = bids[at - 1];
         bids[at] = made;

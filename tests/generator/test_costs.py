@@ -82,6 +82,9 @@ class Costs(SpecTest):
         self.assertEqual(self.kept(variants), "a default")
         self.assertEqual(self.kept(variants, "{type: buffer, of: float}"), "a b default")
 
+    def test_nan_does_not_displace_a_number(self):
+        self.assertEqual(self.kept({"a": "cost: 0.0 / 0.0", "b": "cost: 3"}), "a b default")
+
     def test_a_winner_that_does_not_exist_is_replaced(self):
         absent = "cost: 1, body: \"% unsupported('no')\""
         self.assertEqual(self.kept({"a": absent, "b": "cost: 2", "c": "cost: 3"}), "b default")

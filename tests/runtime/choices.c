@@ -49,6 +49,7 @@ static void the_cheapest_is_taken(void)
         {17, 4, "flat", "flat twin"},
         {8, 4, "costly", "wide flat twin faulty between"},
         {20, 4, "costly", "flat twin wide faulty default"}, /* One cost divides by zero. */
+        {24, 4, "costly", "flat twin faulty wide default"}, /* One is NaN. */
         {1, 4, "word_first", "first wide"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {

@@ -12,7 +12,7 @@ body: |
   args.dst.Write(word_${word}, i);
 variants:
   - {name: first, when: n == 1, params: {word: first}}
-  - {name: wide, when: n < 1000, cost: 2.5 * waves, params: {word: costly_wide}}
+  - {name: wide, when: n < 1000, cost: "n == 24 ? 0.0 / 0.0 : 2.5 * waves", params: {word: costly_wide}}
   - {name: between, when: n == 8 || n == 1000, params: {word: between}}
   - {name: flat, when: n < 2000, cost: 10, params: {word: costly_flat}}
   - {name: twin, when: n < 2000, cost: "${5 + 5}", params: {word: costly_twin}}

@@ -274,7 +274,7 @@ static bool is_before(bid a, bid b)
 }
 
 /* Moves `last`, which starts at zero, to the variant that follows it by cost. False if there is
- * none. A cost that cannot be computed is the highest. */
+ * none. A cost that cannot be computed, or is NaN, is the highest. */
 static bool next_cheapest(const chooser *c, search *s, bid *last)
 {
     const kiln_op_table *table = s->scope->table;
@@ -285,7 +285,8 @@ static bool next_cheapest(const chooser *c, search *s, bid *last)
         if (!cost || !suits(c, s, variant)) continue;
         int64_t bits;
         const bool fails = kiln_try_evaluate(s->scope, cost, 0, &bits);
-        const bid made = {variant, fails ? DBL_MAX : kiln_code_real(bits)};
+        bid made = {variant, DBL_MAX};
+        if (!fails && kiln_code_real(bits) < DBL_MAX) made.cost = kiln_code_real(bits);
         if ((!last->variant || is_before(*last, made)) && (!best.variant || is_before(made, best)))
             best = made;
     }
