@@ -14,7 +14,7 @@ args:
     of: [FLT, float, bool]
     storage: dense
     optional: true
-    doc: Broadcasts to [..., H, L, S]. Floats are added to the scores. A float mask may go with halves. A bool hides the keys where it is false.
+    doc: Broadcasts to [..., H, L, S]. Floats are added to the scores. A float mask may go with halves. A bool hides the keys where it is false, so give a mask of 0 and 1 as bool.
   scale: {type: float, default: 0.0, doc: 0 stands for 1 / sqrt(D).}
   causal: {type: bool, default: false, doc: Query i sees only the keys up to position + i. No later key than the last query's is read.}
   position: {type: int, default: 0, doc: "S - L aligns the last query with the last key, as after a cache."}

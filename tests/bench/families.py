@@ -534,11 +534,22 @@ def draw(
     return list(itertools.islice(wanted, count))
 
 
+def regex(text: str) -> str:
+    try:
+        return re.compile(text).pattern
+    except re.error as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--count", type=int, default=2 * len(KINDS), help="how many layers")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--only", default="", help="families, kinds, ops or names: 'audio|conv.*'")
-    parser.add_argument("--but", default="", help="those to leave out, in the same form")
+    parser.add_argument(
+        "--only", type=regex, default="", help="families, kinds, ops or names: 'audio|conv.*'"
+    )
+    parser.add_argument(
+        "--but", type=regex, default="", help="those to leave out, in the same form"
+    )
     parser.add_argument(
         "--size",
         choices=("heavy", "light", "tiny", "landmark"),

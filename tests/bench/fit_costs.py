@@ -13,7 +13,6 @@ import itertools
 import json
 import math
 import statistics
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -132,11 +131,14 @@ def gather(rows: list[Row], units: int) -> dict[str, list[Work]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", type=Path, nargs="+")
+    parser.add_argument("files", type=argparse.FileType(), nargs="+")
     parser.add_argument("--compute-units", type=int, default=132, help="of the device that ran")
     options = parser.parse_args()
-    rows = [json.loads(line) for file in options.files for line in file.read_text().splitlines()]
-    works = gather(rows, options.compute_units)
+    rows = [json.loads(line) for file in options.files for line in file]
+    if options.compute_units < 1:
+        parser.error("--compute-units must be at least 1")
+    if not (works := gather(rows, options.compute_units)):
+        parser.error("no row has a tiled variant: time a desktop GPU's class, with --variants")
     by_time = sorted(itertools.chain(*works.values()), key=lambda work: -work.us)
     best = {work.layer: work.us for work in by_time}
     offers = collections.defaultdict(list)

@@ -6,7 +6,8 @@ PyTorch in floats. Both sides run a layer many times in a row and then wait, and
 gives the median of five such batches. A ratio is PyTorch's time over Kiln's, and counts only where
 PyTorch takes 20 us or more.
 
-KILN_TEST_BRIDGE is the path of libkiln_test_bridge.so, and KILN_TEST_BACKEND may name a back end.
+It uses the build of the preset `release`, unless KILN_TEST_BRIDGE is the path of another
+libkiln_test_bridge.so. KILN_TEST_BACKEND may name a back end.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ import collections
 import contextlib
 import dataclasses
 import functools
+import importlib.util
 import json
 import multiprocessing
 import os
@@ -212,7 +214,7 @@ def parse_options() -> argparse.Namespace:
     add("--class", dest="device_class", choices=native.CLASSES[1:], help="run that class's code")
     add("--include", help="a folder of templates that override Kiln's")
     add("--fixed", action="store_true", help="run each layer as a pipeline with fixed shapes")
-    add("--variants", nargs="?", const=".*", metavar="REGEX", help="also time each that suits")
+    add("--variants", nargs="?", const=".*", type=families.regex, help="also time each that suits")
     add("--alone", action="store_true", help="without PyTorch: check only the samples")
     add("--against", type=Path, metavar="JSON", help="as --alone, with an earlier run's peer times")
     add("--json", type=Path, help="write each row here as it comes, as a line of JSON")
@@ -223,6 +225,8 @@ def parse_options() -> argparse.Namespace:
     options.end = time.time() + options.seconds
     if not families.draw_as(options):
         parser.error("no layer matches")
+    if not (options.alone or options.against or options.warm or importlib.util.find_spec("torch")):
+        parser.error("the peer needs PyTorch; without it, give --alone")
     return options
 
 

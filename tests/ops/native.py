@@ -1,5 +1,5 @@
-"""The generator and the runtime, through bridge.c. KILN_TEST_BRIDGE is that library's path, and
-KILN_TEST_BACKEND the back end to use. KILN_TEST_CACHE may name a folder for compiled programs."""
+"""The generator and the runtime, through bridge.c. KILN_TEST_BRIDGE may give that library's path,
+KILN_TEST_BACKEND the back end to use, and KILN_TEST_CACHE a folder for compiled programs."""
 
 import ctypes as C
 import functools
@@ -13,9 +13,12 @@ import numpy as np
 os.environ.setdefault("POCL_WORK_GROUP_SPECIALIZATION", "0")
 
 BACKEND = os.environ.get("KILN_TEST_BACKEND") or "opencl"
-_path = Path(
-    os.environ.get("KILN_TEST_BRIDGE") or Path(__file__).with_name("libkiln_test_bridge.so")
-).resolve()
+_beside = Path(__file__).with_name("libkiln_test_bridge.so")
+_built = _beside.parent / "../../build/release/tests/ops" / _beside.name
+_path = Path(os.environ.get("KILN_TEST_BRIDGE") or (_beside if _beside.exists() else _built))
+_path = _path.resolve()
+if not _path.is_file():
+    raise SystemExit(f"{_path} is missing: build the preset `release`, or set KILN_TEST_BRIDGE")
 # Where the generator looks for kiln-spirv: beside a copy of the bridge, or in the build's bin/.
 _folders = [_path.parent, _path.parent / "../../bin", os.environ.get("PATH", os.defpath)]
 os.environ["PATH"] = os.pathsep.join(map(str, _folders))
