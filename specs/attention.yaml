@@ -179,7 +179,7 @@ variants:
     params: {<<: *late_params, tile_n: 32, item_s: 4, timing: [2, 3, 0.5, 2, 3.6]}
   - <<: *lean
     name: lean_few
-    params: {<<: *lean_params, tile_m: 8, tile_n: 32, threads: 64, tile_s: 16, resident: 8, timing: [8, 3, 1, 0.2, 0.8]}
+    params: {<<: *lean_params, tile_m: 8, tile_n: 32, threads: 64, resident: 8, early: false, unroll: 1, timing: [8, 3, 1, 0.2, 0.8]}
 
   # Mali has 64 registers. Eight keys do not fit them, nor do the addresses of a head that a literal size unrolls.
   - {name: one_run, classes: [mali], params: {runs: 1}, largest_literal: 1}
