@@ -83,7 +83,7 @@ function M.flat_condition()
   return table.concat(terms, " && ")
 end
 
----Does `whole` unless this is the last, partial vector, where it loops over `left` elements.
+---Does `whole` unless this is the last, partial vector, which has `left` elements.
 ---@param lanes integer
 ---@param whole string
 ---@param tail string
@@ -98,13 +98,30 @@ local function with_tail(lanes, whole, tail)
   )
 end
 
+---Moves the first `left` lanes of a vector. A GPU's OpenCL would keep an indexed one in memory.
+---@param T kiln.Type
+---@param lanes integer
+---@param initial string
+---@param move fun(lane: string, pointer: string): string
+---@return string code
+---@return string vector
+local function move_tail(T, lanes, initial, move)
+  if native.backend() ~= "opencl" or not target.class.gpu then
+    local form = "union { %s all; %s each[%d]; } part = {%s};\nfor (int n = 0; n < left; n++) %s;"
+    local step = move("part.each[n]", "p + n")
+    return form:format(T:vector(lanes), T, lanes, initial, step), "part.all"
+  end
+  local lines = { ("%s part = %s;"):format(T:vector(lanes), initial) }
+  for n = 0, lanes - 2 do
+    lines[n + 2] = ("if (left > %d) %s;"):format(n, move(("part.s%x"):format(n), "p + " .. n))
+  end
+  return table.concat(lines, "\n"), "part"
+end
+
 ---@param lanes integer
 ---@param may_be_single boolean
 ---@return kiln.LinkAccess
 local function flat_access(lanes, may_be_single)
-  local union = "union { %s all; %s each["
-    .. lanes
-    .. "]; } part = {%s};\nfor (int n = 0; n < left; n++) %s;"
   return {
     lanes = lanes,
     read = function(self, T)
@@ -124,12 +141,8 @@ local function flat_access(lanes, may_be_single)
           if single == "1" then return splat end
           local smaller = may_repeat() and code.uniform(self.name .. ".count != dst.count") or "0"
           if smaller == "1" then return repeats.read(self, T, lanes) end
-          local tail = union:format(
-            vector,
-            T,
-            ("(%s)(0)"):format(vector),
-            "part.each[n] = " .. memory.load(self, "p + n", T, 1)
-          )
+          local function load(lane, at) return lane .. " = " .. memory.load(self, at, T, 1) end
+          local tail, part = move_tail(T, lanes, ("(%s)(0)"):format(vector), load)
           return code.lines(
             single ~= "0" and ("if (%s) %s"):format(single, splat),
             smaller ~= "0" and ("if (%s) {\n%s\n}"):format(smaller, repeats.read(self, T, lanes)),
@@ -137,7 +150,7 @@ local function flat_access(lanes, may_be_single)
             with_tail(
               lanes,
               "return " .. memory.load(self, "p", T, lanes, true) .. ";",
-              tail .. "\nreturn part.all;"
+              ("%s\nreturn %s;"):format(tail, part)
             )
           )
         end
@@ -146,12 +159,8 @@ local function flat_access(lanes, may_be_single)
     write = function(self, value, T)
       local params = ("KILN_PARAMS, %s value, int i"):format(T:vector(lanes))
       return code.helper("kiln_" .. self.name .. "_put", "void", params, function()
-        local tail = union:format(
-          T:vector(lanes),
-          T,
-          "value",
-          memory.store(self, "part.each[n]", "p + n", T, 1)
-        )
+        local function store(lane, at) return memory.store(self, lane, at, T, 1) end
+        local tail = move_tail(T, lanes, "value", store)
         return memory.declare_pointer(self, memory.pointer(self, "i"), true)
           .. "\n"
           .. with_tail(
