@@ -74,6 +74,17 @@ class Figures(unittest.TestCase):
         self.assertRegex(printed, "failed: k: .*k:2:.*error.*nothing")
         self.assertEqual(list(self.cache.iterdir()), [])
 
+    def test_a_file_must_hold_a_kernel(self):
+        status, printed = self.figures(self.written("int one(void) { return 1; }"))
+        self.assertEqual(status, 1)
+        self.assertRegex(printed, "failed: k: .*hold (a|one) kernel")
+
+    def test_a_ragged_end_stays_in_registers(self):
+        options = ["--name", "t", "--out", self.folder / "out", "--precisions", "mixed"]
+        spills.kiln("generate", "std/add", *options, "--storages", "dense", "--types", "FLT")
+        printed = self.figures(self.folder / "out", "--match", "flat")[1]
+        self.assertRegex(printed, r" 0 +0 +0 .* add\.flat")
+
     def test_the_cache_follows_the_source(self):
         self.figures(self.written(STAGED))
         (entry,) = self.cache.iterdir()

@@ -12,6 +12,8 @@ class Usage(unittest.TestCase):
     def check(self, status, words, *args):
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "k.cl").write_text("__kernel void k(void) {}")
+            Path(folder, "two.cl").write_text("kernel void a() {} __kernel void b() {}")
+            Path(folder, "k.json").write_text("{}")
             Path(folder, "empty").mkdir()
             done = subprocess.run(
                 [sys.executable, os.environ["KILN_FIGURES"], "--tools=.", "--cache=cache", *args],
@@ -35,6 +37,11 @@ class Usage(unittest.TestCase):
         self.check(1, "error: absent does not exist", "absent")
         self.check(1, "error: empty holds no .cl file", "empty")
         self.check(1, "error: .*'k.cl'", "k.cl", "--cache=k.cl")
+        self.check(1, "error: k.json is not a .cl file", "k.json")
+        self.check(1, "error: two.cl holds the kernels a, b;", "two.cl")
+
+    def test_a_pattern_must_match(self):
+        self.check(1, "error: no kernel's name matches 'other'", "k.cl", "--match=other")
 
     def test_bad_options(self):
         self.check(2, "unknown name 'apple'; expected amd, intel", "k.cl", "--classes=amd,apple")
