@@ -63,6 +63,21 @@ class Views(support.ImportTest):
         _, steps = self.dispatches(g, names[-1], values[-1])
         self.assertEqual(len(steps), 10, steps)
 
+    def test_the_parts_of_a_split_are_joined_where_they_lie(self):
+        g, x, weights = Graph(), self.floats(3, 12), self.floats(4, 4)
+        a, b, c = g.Split(g.Neg(g.input(x)), axis=1, outputs=3)
+        joined = g.Concat(a, b, c, g.MatMul(c, weights), axis=1)
+        expected = np.concatenate([-x, -x[:, 8:] @ weights], 1).cumsum(1)
+        _, steps = self.dispatches(g, g.CumSum(joined, np.array(1)), expected)
+        self.assertEqual(len(steps), 3, steps)
+
+    def test_only_neighbouring_parts_of_one_value_are_mended(self):
+        g, x, y = Graph(), self.floats(2, 6), self.floats(2, 6)
+        (a, b, c), (_, d, _) = (g.Split(g.input(v), axis=1, outputs=3) for v in (x, y))
+        joined = g.Concat(b, c, a, d, a, c, b, axis=1)
+        columns = [2, 3, 4, 5, 0, 1, 8, 9, 0, 1, 4, 5, 2, 3]
+        self.dispatches(g, joined, np.concatenate([x, y], 1)[:, columns])
+
     def test_patches_are_read_from_the_planes(self):
         g, x, weights = Graph(), self.floats(2, 3, 9, 16), self.floats(4, 3, 4, 8)
         bias = self.floats(4)

@@ -12,24 +12,25 @@ local M = {}
 ---@return onnx.Value
 function M.slice(x, cuts)
   local shape, starts, ends, steps, array = {}, {}, {}, {}, x.array
-  local whole = true
+  local cut_axes = {}
   for place, axis in ipairs(x.order) do
     local cut = cuts[axis] or { start = 0, size = x.shape[axis] }
     local step = cut.size > 1 and cut.step or 1
     local after = cut.start + (cut.size - 1) * step + (step > 0 and 1 or -1)
     shape[axis], starts[place], steps[place] = cut.size, cut.start, step
     ends[place] = after < 0 and -x.shape[axis] - 1 or after
-    whole = whole and step == 1 and cut.size == x.shape[axis]
+    if step ~= 1 or cut.size ~= x.shape[axis] then table.insert(cut_axes, axis) end
     array = array and array:slice(axis, cut.start, cut.size, step)
   end
-  if whole then return x end
+  if #cut_axes == 0 then return x end
   if array then return Value.constant(array) end
   local strided = not list.equal(steps, list.make(x.rank, 1))
-  return x:through(
-    "slice",
-    { starts = starts, ends = ends, steps = strided and steps or nil },
-    shape
-  )
+  local with = { starts = starts, ends = ends, steps = strided and steps or nil }
+  local result, axis = x:through("slice", with, shape), cut_axes[1]
+  if #cut_axes == 1 and not strided then
+    result.cut = { from = x, axis = axis, start = cuts[axis].start }
+  end
+  return result
 end
 
 ---@return onnx.Value # `size` items of one axis.
@@ -56,6 +57,25 @@ local function after_earlier_join(parts, axis)
   return parts
 end
 
+---Neighbours that were cut from one value are one part. If that is all of the value, as in YOLO's
+---blocks, its producer can write it into the join.
+---@param parts onnx.Value[]
+---@return onnx.Value[]
+local function mended(parts, axis)
+  local result = {}
+  for _, part in ipairs(parts) do
+    local last = result[#result]
+    local a, b = last and last.cut or {}, part.cut or {}
+    local along = a.axis == axis and b.axis == axis
+    if along and a.from == b.from and a.start + last.shape[axis] == b.start then
+      result[#result] = M.part(a.from, axis, a.start, last.shape[axis] + part.shape[axis])
+    else
+      table.insert(result, part)
+    end
+  end
+  return result
+end
+
 ---@param parts onnx.Value[]
 ---@return onnx.Value
 function M.concat(parts, axis)
@@ -72,7 +92,7 @@ function M.concat(parts, axis)
   end
   parts = list.filter(parts, function(part) return part.count > 0 end)
   local given = parts
-  parts = after_earlier_join(parts, axis)
+  parts = mended(after_earlier_join(parts, axis), axis)
   if #parts == 1 then return parts[1] end
   local most = #CONCAT_ARGUMENTS
   if #parts > most then

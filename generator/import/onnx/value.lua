@@ -20,6 +20,7 @@ local runs = require("onnx.runs")
 ---@field weights? table<string, onnx.Tensor> The forms in which steps use a constant.
 ---@field origin? onnx.Node The node that computed it.
 ---@field joins? {axis: integer, parts: onnx.Value[], result: onnx.Value}[] That start with it.
+---@field cut? {from: onnx.Value, axis: integer, start: integer} If it is a range of one axis.
 ---@field readers? integer How many inputs of nodes, and outputs of the graph, need its elements.
 ---@field affine? onnx.Affine
 local Value = { MAX_RANK = 10 } -- On its way from one reshape or transpose to the next.
