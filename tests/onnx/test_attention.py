@@ -95,6 +95,24 @@ class Attention(SpeltOut):
         biased = g.Mul(g.Add(self.scores(), self.floats(4, 5, 7)), 0.5)
         self.fuses(self.attend(g.Where(self.padding(), biased, LOWEST)))
 
+    def test_a_bias_that_is_subtracted(self):
+        self.fuses(self.attend(self.g.Sub(self.scores(), self.input(5, 7))))
+
+    def test_products_by_einsum(self):
+        g = self.g
+        q, k, v = (self.input(2, length, 4, 6) for length in (5, 7, 7))
+        weights = g.Softmax(g.Mul(g.Einsum(q, k, equation="bqhd,bkhd->bhqk"), 0.5), axis=-1)
+        self.fuses(g.Einsum(weights, v, equation="bhqk,bkhd->bqhd"))
+
+    def test_heads_that_are_merged_with_the_batch_never_move(self):
+        g = self.g
+        packed = g.Reshape(g.MatMul(self.input(5, 2, 4), self.floats(4, 48)), [5, 2, 3, 16])
+        q, k, v = (g.Reshape(g.Gather(packed, np.array(i), axis=2), [5, 4, 8]) for i in range(3))
+        scores = g.MatMul(g.Transpose(q, perm=[1, 0, 2]), g.Transpose(k, perm=[1, 2, 0]))
+        self.fuses(g.MatMul(g.Softmax(scores, axis=-1), g.Transpose(v, perm=[1, 0, 2])))
+        _, plan = run_imported(self.out, g.inputs, [], "--plan")
+        self.assertEqual(len({line.split(": variant")[0] for line in plan.splitlines()}), 2, plan)
+
     def test_windows_regroup_the_scores(self):
         g = self.g
         scores = g.Add(
@@ -156,13 +174,18 @@ class Attention(SpeltOut):
             self.attend(g.Mul(self.scores(), -1.0)),
             self.attend(g.Add(g.Where(self.padding(), self.scores(), -3.0), self.floats(7))),
             self.attend(g.Tanh(self.scores())),
+            self.attend(g.Sub(self.floats(7), self.scores())),
+            g.Einsum(g.Softmax(self.scores(), axis=-1), self.heads(5), equation="bhqk,bhqd->bhkd"),
         )
-        self.assertEqual((steps, ops.count("softmax")), ([], 7))
+        self.assertEqual((steps, ops.count("softmax")), ([], 9))
 
 
 class RmsNorm(SpeltOut):
     def energy(self, x, axis=-1):
         return self.g.Add(self.g.ReduceMean(self.g.Pow(x, 2.0), axes=[axis]), 1e-3)
+
+    def squares(self, x):
+        return self.g.ReduceSum(self.g.Pow(x, 2.0), [-1])
 
     def test_each_spelling(self):
         g, x = self.g, self.input(2, 3, 10)
@@ -175,12 +198,27 @@ class RmsNorm(SpeltOut):
         self.assertEqual((ops.count("rms_norm"), SPELT_OUT & set(ops)), (4, set()))
         self.agrees()
 
+    def test_a_weight_first_a_sum_and_no_epsilon(self):
+        g, x, w = self.g, self.input(2, 3, 10), self.floats(10)
+        g.inputs[x][0, 0] = 0
+        ops, _ = self.converts(
+            g.Mul(g.Mul(w, x), g.Reciprocal(g.Sqrt(self.energy(x)))),
+            g.Mul(x, g.Mul(w, g.Pow(self.energy(x), -0.5))),
+            g.Div(g.Mul(w, x), g.Sqrt(self.energy(x))),
+            g.Div(g.Mul(x, w), g.Sqrt(g.Add(g.Div(self.squares(x), 10.0), 1e-3))),
+            g.Div(x, g.Sqrt(g.Mul(0.1, self.squares(x)))),
+        )
+        self.assertEqual((ops.count("rms_norm"), set(ops)), (5, {"rms_norm", "mul"}))
+        self.agrees()
+
     def test_what_is_no_norm_stays(self):
         g, x = self.g, self.input(2, 3, 10)
         root = g.Sqrt(self.energy(x))
         ops, _ = self.converts(
             root,
             g.Div(x, root),
+            g.Div(x, g.Sqrt(g.Div(self.squares(x), 9.0))),
+            g.Div(x, g.Sqrt(g.Div(10.0, self.squares(x)))),
             g.Div(x, g.Sqrt(self.energy(x, axis=1))),
             g.Div(self.input(2, 3, 10), g.Sqrt(self.energy(x))),
         )

@@ -103,7 +103,7 @@ class Speed(Case):
     def test_a_table_stays_halves_before_a_norm(self):
         g = Graph()
         x = g.Gather(self.floats(50, 8) / 16, g.input(np.int64([3, 1])))
-        source = g.model(g.Div(x, g.Sqrt(g.ReduceMean(g.Mul(x, x), axes=[1]))))
+        source = g.model(g.Div(x, g.Sqrt(g.ReduceMean(g.Mul(x, x), axes=[0]))))
         self.assertEqual(self.in_f32(source), ["mul", "mean", "sqrt", "div"])
 
 

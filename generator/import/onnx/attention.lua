@@ -4,6 +4,7 @@ local compute = require("onnx.compute")
 local list = require("onnx.list")
 local masks = require("onnx.masks")
 local move = require("onnx.move")
+local runs = require("onnx.runs")
 
 local M = {}
 
@@ -101,6 +102,7 @@ local function changes_to(x)
   if source then return after(source, { factor = factor }) end
   if keeps_matrices(node, x) then return after(a, { regroups = true }) end
   if node.op_type == "Add" then return either(a, { bias = b }, b, { bias = a }) end
+  if node.op_type == "Sub" then return after(a, { bias = compute.sub(0, b) }) end
   if node.op_type == "Where" and c:number() then
     return after(b, { keep = a, fill = c:number() })
   elseif node.op_type == "Where" and b:number() then
@@ -141,6 +143,11 @@ local function common_batch(batches)
   return #sizes <= MAX_BATCH_RANK and list.raised(sizes, math.max(#sizes, 2)) or nil
 end
 
+---@return integer[] # Its batch, grouped as it lies in its tensor.
+local function stored_batch(x)
+  return x.tensor and runs.parted(list.part(x.axes, 1, x.rank - 2), x.tensor.shape) or {}
+end
+
 ---@param batch integer[] The product's, to which `x` broadcasts.
 ---@return onnx.Matrices
 local function operand(x, batch, scalable)
@@ -166,7 +173,7 @@ end
 
 local function gcd(a, b) return b == 0 and a or gcd(b, a % b) end
 
----@param result onnx.Value What a MatMul has just made.
+---@param result onnx.Value What a MatMul, or a product of an Einsum, has just made.
 ---@return onnx.Value? # The same in one step, if it ends attention whose scores have no other use.
 function M.fused(result)
   local weights, values = table.unpack(result.origin.inputs)
@@ -186,7 +193,9 @@ function M.fused(result)
   local batches = list.map(changes, function(change) return change.batch end)
   batches = list.join(batches, { batch_of(product), batch_of(result) })
   -- Heads that were merged with the batch are parted again, since they seldom lie evenly in memory.
-  local batch = common_batch(list.join(batches, { batch_of(q.value) })) or common_batch(batches)
+  local batch = common_batch(list.join(batches, { batch_of(q.value), stored_batch(q.value) }))
+    or common_batch(list.join(batches, { batch_of(q.value) }))
+    or common_batch(batches)
   local with = batch and masks.arguments(changes, batch, matrix_of(product))
   if not (batch and with) then return nil end
 

@@ -58,6 +58,24 @@ function M.regrouped(axes, shape)
   return result
 end
 
+---@param axes onnx.Run[][]
+---@param shape integer[] That of the tensor in which they lie.
+---@return integer[] # The sizes of their runs, each parted where it crosses an axis of the tensor.
+function M.parted(axes, shape)
+  local sizes = {}
+  for _, run in ipairs(list.join(table.unpack(axes))) do
+    local span = run.size * run.stride
+    for _, stride in ipairs(list.strides(shape)) do
+      if span % stride == 0 and stride % run.stride == 0 then
+        table.insert(sizes, span // stride)
+        span = stride
+      end
+    end
+    table.insert(sizes, span // run.stride)
+  end
+  return sizes
+end
+
 ---@return integer[] # The order of the axes that is nearest to how they lie.
 function M.order(axes)
   local all = list.range(1, #axes)

@@ -1,5 +1,6 @@
 local Array = require("onnx.array")
 local Value = require("onnx.value")
+local attention = require("onnx.attention")
 local check = require("onnx.check")
 local compute = require("onnx.compute")
 local list = require("onnx.list")
@@ -59,6 +60,7 @@ local function sizes_of(term, letters)
 end
 
 local function arranged(term, letters)
+  if list.equal(term.letters, letters) then return term.value end
   return term.value:transpose(list.pick(list.positions(term.letters), letters))
 end
 
@@ -85,7 +87,10 @@ local function contracted(a, b, needed)
     )
   end
   check(list.equal(sizes_of(a, inner), sizes_of(b, inner)), "the summed axes differ in size")
-  local value = product.matmul(matrices(a, rows, inner), matrices(b, inner, columns))
+  local left, right = matrices(a, rows, inner), matrices(b, inner, columns)
+  local value = product.matmul(left, right)
+  value.origin = { op_type = "MatMul", inputs = { left, right } } --[[@as table]]
+  value = attention.fused(value) or value
   local shape =
     list.join(list.part(value.shape, 1, #batch), sizes_of(a, rows), sizes_of(b, columns))
   return { value = value:reshape(shape), letters = list.join(batch, rows, columns) }
