@@ -8,7 +8,7 @@ foreach(suite installed rebuilds sources cross bootstrap)
   set_tests_properties(consumers.${suite} PROPERTIES SKIP_RETURN_CODE 77
     ENVIRONMENT "KILN_BUILD=${PROJECT_BINARY_DIR};KILN=$<TARGET_FILE:Kiln::kiln>")
 endforeach()
-set_tests_properties(consumers.cross PROPERTIES LABELS slow)
+set_tests_properties(consumers.rebuilds consumers.sources consumers.cross PROPERTIES LABELS slow)
 
 set(backends gles vulkan)
 set(drivers llvmpipe lavapipe)

@@ -32,6 +32,7 @@ set(first_of_matmul Matmul.test_every_variant Matmul.test_ragged_sizes Matmul.te
 set(first_of_normalize Softmax.test_every_axis Norms.test_layer_norm_in_every_variant
                        Norms.test_group_norm)
 set(first_of_nvidia Matmul)
+set(first_of_pipelines Fusion)
 set(first_of_precision Floats Numbers)
 set(first_of_reduce Reduce.test_every_variant Reduce.test_every_set_of_axes Reduce.test_refusals
                     Extremes.test_long_lines_and_long_indices Cumsum.test_every_variant)
