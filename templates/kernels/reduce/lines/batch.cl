@@ -1,5 +1,6 @@
 % -- A work-item's next `batch` steps are all loaded before any is used, to keep several loads in flight.
 % include("kernels/reduce/lines/load.cl", { name = "src" })
+% local kth = require("kernels.reduce.folds").batch_at(_ENV, batch)
 % prelude(function()
 KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
   if (start >= mine.end) return;
@@ -31,7 +32,7 @@ KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const
 % end
 #pragma unroll
   for (int k = 0, step = start; k < ${batch}; k++, step += args.team)
-    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, args.rows);
+    if (step < mine.end) a = fold_add(KILN_ARGS, a, ${kth}, step_lanes(KILN_ARGS, mine, step), step, args.rows);
   return a;
 }
 % end)
