@@ -37,7 +37,6 @@ variants:
         guard: false
         workgroup: [threads]
         template: kernels/tiled/weighted.cl
-        largest_literal: "batches * rows * columns * reduction <= 1 << 22 ? 1 : -1"
   - <<: *fma
     name: fma_64x64
     params: {<<: *fma_params, tile_m: 64, timing: [16, 3.12, 0.124, 0.646, 0.387]}
@@ -109,7 +108,7 @@ variants:
     name: thin
     params:
       {core: thin, tile_m: 1, tile_n: 16, tile_k: 512, threads: 256, wide: false,
-       timing: [1, 0.435, 0.424, 0, 0.424]}
+       timing: [1, 2.7, 0.424, 0, 0.424]}
     precisions: [f32, mixed, f16]
     when: [*fits, rows <= 2]
   - &mma
@@ -311,7 +310,6 @@ variants:
         grid: {i: blocks}
         workgroup: [128]
         template: kernels/tiled/depthwise.cl
-        largest_literal: "batches * rows * columns * reduction <= 1 << 22 ? 1 : -1"
   - <<: *depthwise
     name: depthwise_vectors_3x3
     params: {block_x: 1, block_y: 1, span: 1, timing: [1, 0, 0, 0, 0.0311]}
