@@ -13,166 +13,109 @@
 #undef b
 #undef saturate
 #undef dst
-static const char text0[] = L0 L1 L2 L263 L264 L122 L265 L266 L125 L6 L267 L268 L9;
-static const char text1[] = L269 L11 L270 L271 L13 L14 L15 L16 L17 L18 L9;
-static const char text2[] = L272 L11 L273 L274 L13 L14 L15 L16 L17 L18 L9;
-static const char text3[] = L19 L11 L20 L21 L275 L276 L277 L21 L278 L279 L18 L26 L27 L28 L29
-L18 L9;
-static const char text4[] = L30 L11 L31 L13 L32 L33 L34 L18 L9;
-static const char text5[] = L280 L11 L36 L37 L38 L39 L18;
-static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
-static const kiln_source source7[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces6, .piece_count = 6}};
-static const kiln_slot slots8[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms9[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{307,3,12,0},{312,4,0,0},{299,4,4,0},{314,4,8,0},{319,4,12,0},{321,5,0,0}};
-static const kiln_axis axes10[] = {{"i", 299, 4}};
-static const kiln_format formats11[] = {{1,1},{1,1},{0,0},{1,1}};
-static const kiln_dispatch dispatches12[] = {
-    {.name = "", .source = source7, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes10, .axis_count = 1}};
-static const char text13[] = L0 L1 L2 L263 L264 L122 L265 L266 L125 L6 L281 L268 L9;
-static const char text14[] = L282 L11 L283 L284 L18 L9;
-static const char text15[] = L285 L11 L286 L287 L13 L288 L289 L290 L17 L18 L9;
-static const char text16[] = L291 L11 L292 L293 L13 L288 L289 L290 L17 L18 L9;
-static const char text17[] = L294 L11 L295 L21 L296 L297 L298 L21 L278 L279 L18 L26 L27 L28 L29
-L18 L9;
-static const char text18[] = L299 L11 L300 L301 L302 L18 L9;
-static const char text19[] = L303 L11 L304 L13 L305 L306 L307 L18 L9;
-static const char text20[] = L308 L11 L36 L37 L38 L39 L18;
-static const char *const pieces21[] = {text13, text14, text15, text16, text17, text18, text19, text20};
-static const kiln_source source22[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces21, .piece_count = 8}};
-static const kiln_axis axes23[] = {{"i", 299, 8}};
-static const kiln_format formats24[] = {{2,1},{2,1},{0,0},{2,1}};
-static const kiln_dispatch dispatches25[] = {
-    {.name = "", .source = source22, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes23, .axis_count = 1}};
-static const char text26[] = L309 L11 L310 L271 L13 L41 L42 L16 L17 L18 L9;
-static const char text27[] = L311 L11 L312 L274 L13 L41 L42 L16 L17 L18 L9;
-static const char text28[] = L43 L11 L44 L21 L313 L314 L315 L21 L278 L279 L18 L26 L27 L28 L29
-L18 L9;
-static const char text29[] = L48 L11 L31 L13 L49 L50 L34 L18 L9;
-static const char *const pieces30[] = {text0, text26, text27, text28, text29, text5};
-static const kiln_source source31[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces30, .piece_count = 6}};
-static const kiln_axis axes32[] = {{"i", 299, 16}};
-static const kiln_dispatch dispatches33[] = {
-    {.name = "", .source = source31, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes32, .axis_count = 1}};
-static const char text34[] = L309 L11 L316 L287 L13 L317 L42 L290 L17 L18 L9;
-static const char text35[] = L311 L11 L318 L293 L13 L317 L42 L290 L17 L18 L9;
-static const char text36[] = L48 L11 L304 L13 L319 L50 L307 L18 L9;
-static const char *const pieces37[] = {text13, text34, text35, text28, text36, text20};
-static const kiln_source source38[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces37, .piece_count = 6}};
-static const kiln_dispatch dispatches39[] = {
-    {.name = "", .source = source38, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes32, .axis_count = 1}};
-static const char text40[] = L0 L1 L2 L263 L264 L122 L265 L266 L320 L321 L6 L322 L268 L9;
-static const char text41[] = L323 L11 L324 L325 L13 L326 L327 L16 L17 L18 L9;
-static const char text42[] = L328 L11 L329 L330 L13 L326 L327 L16 L17 L18 L9;
-static const char text43[] = L331 L11 L332 L21 L333 L334 L335 L21 L336 L337 L250 L338 L339 L18 L26
-L27 L28 L29 L18 L9;
-static const char text44[] = L340 L11 L341 L13 L342 L343 L34 L18 L9;
-static const char text45[] = L344 L11 L36 L37 L38 L39 L18;
-static const char *const pieces46[] = {text40, text41, text42, text43, text44, text45};
-static const kiln_source source47[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces46, .piece_count = 6}};
-static const kiln_uniform uniforms48[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{307,3,12,0},{312,4,0,0},{299,4,4,0},{314,4,8,0},{319,4,12,0},{618,5,0,0},{321,5,4,0}};
-static const kiln_format formats49[] = {{4,1},{4,1},{0,0},{4,1}};
+static const char *const pieces0[] = {P263, P264, P265, P266, P3, P267};
+static const kiln_source source1[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces0, .piece_count = 6}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{307,3,12,0},{312,4,0,0},{299,4,4,0},{314,4,8,0},{319,4,12,0},{321,5,0,0}};
+static const kiln_axis axes4[] = {{"i", 299, 4}};
+static const kiln_format formats5[] = {{1,1},{1,1},{0,0},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 9, .axes = axes4, .axis_count = 1}};
+static const char *const pieces7[] = {P268, P269, P270, P271, P272, P273, P274, P275, P276, P277};
+static const kiln_source source8[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces7, .piece_count = 10}};
+static const kiln_slot slots9[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms10[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{307,3,12,0},{312,4,0,0},{584,4,4,0},{592,4,8,0},{737,4,12,0},{878,5,0,0},{885,5,4,0},{915,5,8,0},{922,5,12,0},{595,6,0,0},{952,6,4,0},{299,6,8,0},{314,6,12,0},{319,7,0,0},{957,7,4,0},{965,7,8,0},{1110,7,12,0},{1251,8,0,0},{1258,8,4,0},{1288,8,8,0},{1295,8,12,0},{968,9,0,0},{321,9,4,0}};
+static const kiln_axis axes11[] = {{"i", 299, 8}};
+static const kiln_format formats12[] = {{2,1},{2,1},{0,0},{2,1}};
+static const kiln_dispatch dispatches13[] = {
+    {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 10, .uniforms = uniforms10, .uniform_count = 26, .axes = axes11, .axis_count = 1}};
+static const char *const pieces14[] = {P263, P278, P279, P280, P7, P267};
+static const kiln_source source15[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces14, .piece_count = 6}};
+static const kiln_axis axes16[] = {{"i", 299, 16}};
+static const kiln_dispatch dispatches17[] = {
+    {.name = "", .source = source15, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 9, .axes = axes16, .axis_count = 1}};
+static const char *const pieces18[] = {P281, P282, P283, P280, P284, P285};
+static const kiln_source source19[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces18, .piece_count = 6}};
+static const kiln_dispatch dispatches20[] = {
+    {.name = "", .source = source19, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 9, .axes = axes16, .axis_count = 1}};
+static const char *const pieces21[] = {P268, P269, P286, P271, P272, P273, P274, P287, P276, P277};
+static const kiln_source source22[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces21, .piece_count = 10}};
+static const kiln_dispatch dispatches23[] = {
+    {.name = "", .source = source22, .flags = 3, .slots = slots9, .slot_count = 10, .uniforms = uniforms10, .uniform_count = 26, .axes = axes11, .axis_count = 1}};
+static const char *const pieces24[] = {P268, P269, P288, P272, P289, P274, P290, P277};
+static const kiln_source source25[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces24, .piece_count = 8}};
+static const kiln_dispatch dispatches26[] = {
+    {.name = "", .source = source25, .flags = 3, .slots = slots9, .slot_count = 10, .uniforms = uniforms10, .uniform_count = 26, .axes = axes11, .axis_count = 1}};
+static const char *const pieces27[] = {P291, P292, P293, P294, P295, P296};
+static const kiln_source source28[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces27, .piece_count = 6}};
+static const kiln_uniform uniforms29[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{307,3,12,0},{312,4,0,0},{299,4,4,0},{314,4,8,0},{319,4,12,0},{1471,5,0,0},{321,5,4,0}};
+static const kiln_format formats30[] = {{4,1},{4,1},{0,0},{4,1}};
+static const kiln_dispatch dispatches31[] = {
+    {.name = "", .source = source28, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms29, .uniform_count = 10, .axes = axes16, .axis_count = 1}};
+static const char *const pieces32[] = {P291, P297, P298, P294, P299, P296};
+static const kiln_source source33[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces32, .piece_count = 6}};
+static const kiln_dispatch dispatches34[] = {
+    {.name = "", .source = source33, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms29, .uniform_count = 10, .axes = axes16, .axis_count = 1}};
+static const char *const pieces35[] = {P300, P301, P302, P303, P304, P305};
+static const kiln_source source36[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces35, .piece_count = 6}};
+static const kiln_format formats37[] = {{7,1},{7,1},{0,0},{7,1}};
+static const kiln_dispatch dispatches38[] = {
+    {.name = "", .source = source36, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms29, .uniform_count = 10, .axes = axes4, .axis_count = 1}};
+static const char *const pieces39[] = {P300, P306, P307, P308, P309, P305};
+static const kiln_source source40[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces39, .piece_count = 6}};
+static const kiln_dispatch dispatches41[] = {
+    {.name = "", .source = source40, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms29, .uniform_count = 10, .axes = axes16, .axis_count = 1}};
+static const char *const pieces42[] = {P310, P311, P312, P313, P11, P314};
+static const kiln_source source43[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces42, .piece_count = 6}};
+static const kiln_slot slots44[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms45[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{414,3,12,0},{416,4,0,0},{418,4,4,0},{420,4,8,0},{422,4,12,0},{424,5,0,0},{426,5,4,0},{428,5,8,0},{430,5,12,0},{432,6,0,0},{434,6,4,0},{436,6,8,0},{7,6,12,0},{438,7,0,0},{450,7,4,0},{462,7,8,0},{474,7,12,0},{486,8,0,0},{312,8,4,0},{498,8,8,0},{11,8,12,0},{500,9,0,0},{512,9,4,0},{524,9,8,0},{536,9,12,0},{548,10,0,0},{319,10,4,0},{560,10,8,0},{562,10,12,0},{566,11,0,0},{570,11,4,0},{574,11,8,0},{578,11,12,0},{321,12,0,0},{392,12,4,0},{582,12,8,0}};
+static const kiln_axis axes46[] = {{"s", 391, 1}, {"x", 398, 1}, {"y", 402, 1}, {"z", 406, 1}, {"b", 410, 1}};
+static const kiln_dispatch dispatches47[] = {
+    {.name = "", .source = source43, .flags = 3, .slots = slots44, .slot_count = 13, .uniforms = uniforms45, .uniform_count = 39, .axes = axes46, .axis_count = 5}};
+static const char *const pieces48[] = {P315, P316, P317, P318, P313, P319, P320, P321};
+static const kiln_source source49[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces48, .piece_count = 8}};
 static const kiln_dispatch dispatches50[] = {
-    {.name = "", .source = source47, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms48, .uniform_count = 10, .axes = axes32, .axis_count = 1}};
-static const char text51[] = L0 L1 L2 L263 L264 L122 L265 L266 L320 L321 L6 L345 L268 L9;
-static const char text52[] = L346 L11 L347 L348 L13 L349 L350 L16 L17 L18 L9;
-static const char text53[] = L351 L11 L352 L353 L13 L349 L350 L16 L17 L18 L9;
-static const char text54[] = L354 L11 L355 L21 L356 L357 L358 L21 L336 L337 L250 L338 L359 L18 L26
-L27 L28 L29 L18 L9;
-static const char text55[] = L360 L11 L361 L13 L362 L363 L34 L18 L9;
-static const char text56[] = L364 L11 L36 L37 L38 L39 L18;
-static const char *const pieces57[] = {text51, text52, text53, text54, text55, text56};
-static const kiln_source source58[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces57, .piece_count = 6}};
-static const kiln_format formats59[] = {{7,1},{7,1},{0,0},{7,1}};
+    {.name = "", .source = source49, .flags = 3, .slots = slots44, .slot_count = 13, .uniforms = uniforms45, .uniform_count = 39, .axes = axes46, .axis_count = 5}};
+static const char *const pieces51[] = {P315, P322, P323, P313, P324, P321};
+static const kiln_source source52[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces51, .piece_count = 6}};
+static const kiln_dispatch dispatches53[] = {
+    {.name = "", .source = source52, .flags = 3, .slots = slots44, .slot_count = 13, .uniforms = uniforms45, .uniform_count = 39, .axes = axes46, .axis_count = 5}};
+static const char *const pieces54[] = {P325, P326, P327, P328, P329, P330};
+static const kiln_source source55[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces54, .piece_count = 6}};
+static const kiln_uniform uniforms56[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{414,3,12,0},{416,4,0,0},{418,4,4,0},{420,4,8,0},{422,4,12,0},{424,5,0,0},{426,5,4,0},{428,5,8,0},{430,5,12,0},{432,6,0,0},{434,6,4,0},{436,6,8,0},{7,6,12,0},{438,7,0,0},{450,7,4,0},{462,7,8,0},{474,7,12,0},{486,8,0,0},{312,8,4,0},{498,8,8,0},{11,8,12,0},{500,9,0,0},{512,9,4,0},{524,9,8,0},{536,9,12,0},{548,10,0,0},{319,10,4,0},{560,10,8,0},{1471,10,12,0},{562,11,0,0},{566,11,4,0},{570,11,8,0},{574,11,12,0},{578,12,0,0},{321,12,4,0},{392,12,8,0},{582,12,12,0}};
+static const kiln_dispatch dispatches57[] = {
+    {.name = "", .source = source55, .flags = 3, .slots = slots44, .slot_count = 13, .uniforms = uniforms56, .uniform_count = 40, .axes = axes46, .axis_count = 5}};
+static const char *const pieces58[] = {P331, P332, P333, P334, P335, P336};
+static const kiln_source source59[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces58, .piece_count = 6}};
 static const kiln_dispatch dispatches60[] = {
-    {.name = "", .source = source58, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms48, .uniform_count = 10, .axes = axes10, .axis_count = 1}};
-static const char text61[] = L365 L11 L366 L348 L13 L41 L367 L16 L17 L18 L9;
-static const char text62[] = L368 L11 L369 L353 L13 L41 L367 L16 L17 L18 L9;
-static const char text63[] = L370 L11 L371 L21 L372 L373 L374 L21 L336 L337 L250 L338 L375 L18 L26
-L27 L28 L29 L18 L9;
-static const char text64[] = L376 L11 L361 L13 L49 L377 L34 L18 L9;
-static const char *const pieces65[] = {text51, text61, text62, text63, text64, text56};
-static const kiln_source source66[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces65, .piece_count = 6}};
-static const kiln_dispatch dispatches67[] = {
-    {.name = "", .source = source66, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms48, .uniform_count = 10, .axes = axes32, .axis_count = 1}};
-static const char text68[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L378 L379 L380 L381 L382 L383 L384 L385 L386 L387 L388 L389 L390 L391 L392 L393
-L148 L149 L150 L151 L152 L153 L154 L155 L6 L394 L395 L9;
-static const char text69[] = L396 L11 L397 L398 L399 L400 L18 L9;
-static const char text70[] = L401 L11 L402 L403 L404 L405 L18 L9;
-static const char text71[] = L89 L11 L20 L21 L406 L407 L277 L21 L278 L279 L18 L26 L27 L28 L29
-L18 L9;
-static const char text72[] = L91 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text73[] = L408 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces74[] = {text68, text69, text70, text71, text72, text73};
-static const kiln_source source75[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces74, .piece_count = 6}};
-static const kiln_slot slots76[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms77[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{414,3,12,0},{416,4,0,0},{418,4,4,0},{420,4,8,0},{422,4,12,0},{424,5,0,0},{426,5,4,0},{428,5,8,0},{430,5,12,0},{432,6,0,0},{434,6,4,0},{436,6,8,0},{7,6,12,0},{438,7,0,0},{450,7,4,0},{462,7,8,0},{474,7,12,0},{486,8,0,0},{312,8,4,0},{498,8,8,0},{11,8,12,0},{500,9,0,0},{512,9,4,0},{524,9,8,0},{536,9,12,0},{548,10,0,0},{319,10,4,0},{560,10,8,0},{562,10,12,0},{566,11,0,0},{570,11,4,0},{574,11,8,0},{578,11,12,0},{321,12,0,0},{392,12,4,0},{582,12,8,0}};
-static const kiln_axis axes78[] = {{"s", 391, 1}, {"x", 398, 1}, {"y", 402, 1}, {"z", 406, 1}, {"b", 410, 1}};
-static const kiln_dispatch dispatches79[] = {
-    {.name = "", .source = source75, .flags = 3, .slots = slots76, .slot_count = 13, .uniforms = uniforms77, .uniform_count = 39, .axes = axes78, .axis_count = 5}};
-static const char text80[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L378 L379 L380 L381 L382 L383 L384 L385 L386 L387 L388 L389 L390 L391 L392 L393
-L148 L149 L150 L151 L152 L153 L154 L155 L6 L409 L395 L9;
-static const char text81[] = L410 L11 L411 L412 L18 L9;
-static const char text82[] = L396 L11 L413 L414 L399 L415 L18 L9;
-static const char text83[] = L401 L11 L416 L417 L404 L418 L18 L9;
-static const char text84[] = L419 L11 L420 L421 L422 L18 L9;
-static const char text85[] = L91 L11 L423 L424 L94 L425 L426 L427 L428 L18 L9;
-static const char text86[] = L429 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces87[] = {text80, text81, text82, text83, text71, text84, text85, text86};
-static const kiln_source source88[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces87, .piece_count = 8}};
-static const kiln_dispatch dispatches89[] = {
-    {.name = "", .source = source88, .flags = 3, .slots = slots76, .slot_count = 13, .uniforms = uniforms77, .uniform_count = 39, .axes = axes78, .axis_count = 5}};
-static const char text90[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L378 L379 L380 L381 L382 L383 L384 L385 L386 L387 L388 L389 L390 L391 L392 L393
-L430 L431 L432 L433 L434 L435 L436 L437 L438 L6 L439 L395 L9;
-static const char text91[] = L440 L11 L441 L442 L399 L443 L18 L9;
-static const char text92[] = L444 L11 L445 L446 L404 L447 L18 L9;
-static const char text93[] = L448 L11 L449 L21 L450 L451 L452 L21 L336 L337 L250 L338 L453 L18 L26
-L27 L28 L29 L18 L9;
-static const char text94[] = L454 L11 L455 L456 L94 L95 L96 L97 L98 L18 L9;
-static const char text95[] = L457 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces96[] = {text90, text91, text92, text93, text94, text95};
-static const kiln_source source97[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces96, .piece_count = 6}};
-static const kiln_uniform uniforms98[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{414,3,12,0},{416,4,0,0},{418,4,4,0},{420,4,8,0},{422,4,12,0},{424,5,0,0},{426,5,4,0},{428,5,8,0},{430,5,12,0},{432,6,0,0},{434,6,4,0},{436,6,8,0},{7,6,12,0},{438,7,0,0},{450,7,4,0},{462,7,8,0},{474,7,12,0},{486,8,0,0},{312,8,4,0},{498,8,8,0},{11,8,12,0},{500,9,0,0},{512,9,4,0},{524,9,8,0},{536,9,12,0},{548,10,0,0},{319,10,4,0},{560,10,8,0},{618,10,12,0},{562,11,0,0},{566,11,4,0},{570,11,8,0},{574,11,12,0},{578,12,0,0},{321,12,4,0},{392,12,8,0},{582,12,12,0}};
-static const kiln_dispatch dispatches99[] = {
-    {.name = "", .source = source97, .flags = 3, .slots = slots76, .slot_count = 13, .uniforms = uniforms98, .uniform_count = 40, .axes = axes78, .axis_count = 5}};
-static const char text100[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L378 L379 L380 L381 L382 L383 L384 L385 L386 L387 L388 L389 L390 L391 L392 L393
-L430 L431 L432 L433 L434 L435 L436 L437 L438 L6 L458 L395 L9;
-static const char text101[] = L459 L11 L460 L461 L399 L462 L18 L9;
-static const char text102[] = L463 L11 L464 L465 L404 L466 L18 L9;
-static const char text103[] = L467 L11 L355 L21 L468 L469 L358 L21 L336 L337 L250 L338 L359 L18 L26
-L27 L28 L29 L18 L9;
-static const char text104[] = L470 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
-static const char text105[] = L473 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces106[] = {text100, text101, text102, text103, text104, text105};
-static const kiln_source source107[] = {{.kernel = "kiln_add", .options = "", .pieces = pieces106, .piece_count = 6}};
-static const kiln_dispatch dispatches108[] = {
-    {.name = "", .source = source107, .flags = 3, .slots = slots76, .slot_count = 13, .uniforms = uniforms98, .uniform_count = 40, .axes = axes78, .axis_count = 5}};
-static const bool data109[] = {false};
-static const kiln_arg args110[] = {
+    {.name = "", .source = source59, .flags = 3, .slots = slots44, .slot_count = 13, .uniforms = uniforms56, .uniform_count = 40, .axes = axes46, .axis_count = 5}};
+static const bool data61[] = {false};
+static const kiln_arg args62[] = {
     {.name = "a", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_add_args, a)},
     {.name = "b", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_add_args, b)},
-    {.name = "saturate", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .offset = offsetof(kiln_std_add_args, saturate), .data = data109},
+    {.name = "saturate", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .offset = offsetof(kiln_std_add_args, saturate), .data = data61},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 514, .offset = offsetof(kiln_std_add_args, dst), .rank = 158, .shape = 163, .invalid_before = 189, .invalid_after = 250}};
-static const uint16_t outputs111[] = {3};
-static const kiln_term terms112[] = {{"a.shape", 2, 0}, {"b.shape", 2, 1}};
-static const kiln_requirement requirements113[] = {
-    {.text = "broadcasts(a, b)", .code = 1, .terms = terms112, .term_count = 2}};
-static const kiln_variant variants114[] = {
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 323, .formats = formats11, .dispatches = dispatches12, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 12, .storage = 1, .when = 323, .formats = formats24, .dispatches = dispatches25, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 584, .formats = formats11, .dispatches = dispatches33, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 12, .storage = 1, .when = 584, .formats = formats24, .dispatches = dispatches39, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1022, .precisions = 14, .storage = 1, .when = 323, .formats = formats49, .dispatches = dispatches50, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 14, .storage = 1, .when = 323, .formats = formats59, .dispatches = dispatches60, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 14, .storage = 1, .when = 584, .formats = formats59, .dispatches = dispatches67, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats11, .dispatches = dispatches79, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 12, .storage = 1, .formats = formats24, .dispatches = dispatches89, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 14, .storage = 1, .formats = formats49, .dispatches = dispatches99, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 14, .storage = 1, .formats = formats59, .dispatches = dispatches108, .dispatch_count = 1}};
-static const uint8_t code115[] = {
+static const uint16_t outputs63[] = {3};
+static const kiln_term terms64[] = {{"a.shape", 2, 0}, {"b.shape", 2, 1}};
+static const kiln_requirement requirements65[] = {
+    {.text = "broadcasts(a, b)", .code = 1, .terms = terms64, .term_count = 2}};
+static const kiln_variant variants66[] = {
+    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 323, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 626, .precisions = 12, .storage = 1, .when = 1325, .formats = formats12, .dispatches = dispatches13, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 1437, .formats = formats5, .dispatches = dispatches17, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 12, .storage = 1, .when = 1437, .formats = formats12, .dispatches = dispatches20, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 8, .precisions = 12, .storage = 1, .when = 1325, .formats = formats12, .dispatches = dispatches23, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 384, .precisions = 12, .storage = 1, .when = 1325, .formats = formats12, .dispatches = dispatches26, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 1018, .precisions = 14, .storage = 1, .when = 323, .formats = formats30, .dispatches = dispatches31, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 14, .storage = 1, .when = 323, .formats = formats30, .dispatches = dispatches34, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 1018, .precisions = 14, .storage = 1, .when = 323, .formats = formats37, .dispatches = dispatches38, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 14, .storage = 1, .when = 1437, .formats = formats37, .dispatches = dispatches41, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches47, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 638, .precisions = 12, .storage = 1, .formats = formats12, .dispatches = dispatches50, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 384, .precisions = 12, .storage = 1, .formats = formats12, .dispatches = dispatches53, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1022, .precisions = 14, .storage = 1, .formats = formats30, .dispatches = dispatches57, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1022, .precisions = 14, .storage = 1, .formats = formats37, .dispatches = dispatches60, .dispatch_count = 1}};
+static const uint8_t code67[] = {
     0,25,25,25,25,25,37,19,0,0,255,19,1,0,255,0,1,25,37,19,0,0,255,0,1,0,1,37,19,1,0,255,0,1,25,37,19,0,0,254,
     19,1,0,254,0,1,25,37,19,0,0,254,0,1,0,1,37,19,1,0,254,0,1,0,0,25,37,19,0,0,253,19,1,0,253,0,1,25,37,19,
     0,0,253,0,1,0,1,37,19,1,0,253,0,1,0,0,25,37,19,0,0,252,19,1,0,252,0,1,25,37,19,0,0,252,0,1,0,1,37,19,
@@ -187,9 +130,30 @@ static const uint8_t code115[] = {
     47,0,0,0,0,0,20,0,0,254,25,3,78,0,0,0,0,0,20,0,0,253,25,3,109,0,0,0,0,0,20,0,0,252,25,3,140,0,0,0,
     0,0,20,0,0,251,25,3,18,0,0,0,0,0,20,0,0,255,17,0,25,3,56,0,0,0,0,0,20,1,0,254,25,3,87,0,0,0,0,0,
     20,1,0,253,25,3,118,0,0,0,0,0,20,1,0,252,25,3,149,0,0,0,0,0,20,1,0,251,25,3,27,0,0,0,0,0,20,1,0,255,
-    17,1,20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,17,3,25,25,14,3,25,3,51,1,0,0,0,1,3,88,1,0,
-    0,0,0,25,3,58,1,0,0,0,1,3,116,1,0,0,0,0,9,2,};
-const kiln_op_table kiln_std_add_table = {.version = 3, .name = "add", .args_size = sizeof(kiln_std_add_args), .args = args110, .arg_count = 4, .outputs = outputs111, .output_count = 1, .requirements = requirements113, .requirement_count = 1, .variants = variants114, .variant_count = 11, .code = code115};
+    17,1,20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,17,3,37,3,89,1,0,0,0,0,25,37,32,30,30,30,30,25,
+    37,37,19,0,0,255,19,3,0,255,0,0,0,1,19,3,0,255,25,37,25,3,89,2,0,0,37,19,0,0,254,19,3,0,254,0,0,0,0,0,
+    1,19,3,0,254,25,37,25,3,108,2,0,0,37,19,0,0,253,19,3,0,253,0,0,0,0,0,1,19,3,0,253,25,37,25,3,135,2,0,0,
+    37,19,0,0,252,19,3,0,252,0,0,0,0,0,1,19,3,0,252,25,37,25,3,162,2,0,0,37,19,0,0,251,19,3,0,251,0,0,0,0,
+    0,1,19,3,0,251,0,8,0,0,3,98,1,0,0,0,0,25,37,3,83,2,0,0,0,1,37,32,30,30,30,30,25,3,188,2,0,0,19,3,
+    0,255,0,1,25,37,25,25,25,3,114,2,0,0,3,141,2,0,0,0,0,3,168,2,0,0,0,0,3,195,2,0,0,0,0,0,0,19,3,0,
+    254,0,1,25,37,25,25,3,141,2,0,0,3,168,2,0,0,0,0,3,195,2,0,0,0,0,0,0,19,3,0,253,0,1,25,37,25,3,168,2,
+    0,0,3,195,2,0,0,0,0,0,0,19,3,0,252,0,1,25,37,3,195,2,0,0,0,0,19,3,0,251,0,1,0,8,0,0,0,0,33,36,
+    0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,83,2,0,0,0,1,0,1,0,1,0,2,0,1,3,126,3,0,0,33,36,0,1,28,
+    0,30,51,36,0,1,51,28,30,29,35,35,3,236,2,0,0,0,1,0,1,0,1,0,2,0,1,3,163,3,0,0,29,12,3,0,1,37,3,117,
+    1,0,0,0,0,25,37,32,30,30,30,30,25,37,37,19,1,0,255,19,3,0,255,0,0,0,1,19,3,0,255,25,37,25,3,206,3,0,0,37,
+    19,1,0,254,19,3,0,254,0,0,0,0,0,1,19,3,0,254,25,37,25,3,225,3,0,0,37,19,1,0,253,19,3,0,253,0,0,0,0,0,
+    1,19,3,0,253,25,37,25,3,252,3,0,0,37,19,1,0,252,19,3,0,252,0,0,0,0,0,1,19,3,0,252,25,37,25,3,23,4,0,0,
+    37,19,1,0,251,19,3,0,251,0,0,0,0,0,1,19,3,0,251,0,8,0,0,3,126,1,0,0,0,0,25,37,3,200,3,0,0,0,1,37,
+    32,30,30,30,30,25,3,49,4,0,0,19,3,0,255,0,1,25,37,25,25,25,3,231,3,0,0,3,2,4,0,0,0,0,3,29,4,0,0,0,
+    0,3,56,4,0,0,0,0,0,0,19,3,0,254,0,1,25,37,25,25,3,2,4,0,0,3,29,4,0,0,0,0,3,56,4,0,0,0,0,0,
+    0,19,3,0,253,0,1,25,37,25,3,29,4,0,0,3,56,4,0,0,0,0,0,0,19,3,0,252,0,1,25,37,3,56,4,0,0,0,0,19,
+    3,0,251,0,1,0,8,0,0,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,200,3,0,0,0,1,0,1,0,1,0,
+    2,0,1,3,243,4,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,97,4,0,0,0,1,0,1,0,1,0,2,0,1,
+    3,24,5,0,0,25,25,3,69,1,0,0,25,3,51,1,0,0,0,1,25,3,89,1,0,0,3,87,1,0,0,25,25,38,12,3,1,0,0,0,
+    64,14,0,0,0,37,30,12,0,3,236,2,0,0,30,12,3,3,83,2,0,0,0,0,0,0,25,3,58,1,0,0,0,1,25,3,117,1,0,0,
+    3,115,1,0,0,25,25,3,73,5,0,0,14,1,0,0,37,30,12,1,3,97,4,0,0,30,12,3,3,200,3,0,0,0,0,0,0,25,25,14,
+    3,25,3,51,1,0,0,0,1,3,88,1,0,0,0,0,25,3,58,1,0,0,0,1,3,116,1,0,0,0,0,9,2,};
+const kiln_op_table kiln_std_add_table = {.version = 4, .name = "add", .args_size = sizeof(kiln_std_add_args), .args = args62, .arg_count = 4, .outputs = outputs63, .output_count = 1, .requirements = requirements65, .requirement_count = 1, .variants = variants66, .variant_count = 15, .code = code67};
 
 _Static_assert(sizeof(((kiln_std_add_args *)0)->saturate) == 1, "the table's width");
 

@@ -14,167 +14,173 @@
 #undef keep_dims
 #undef last_index
 #undef dst
-static const char text0[] = L4318 L4319 L4320 L5117 L4810 L4811 L4812 L5118 L5119 L5120 L4528 L3783 L6 L5121 L4328
-L9;
-static const char text1[] = L4329 L4330 L4331 L5122 L5123 L5167 L5125 L9;
-static const char text2[] = L1704 L4342 L5126 L5168 L2110 L5128 L1559 L5129 L5130 L4346 L18 L9;
-static const char text3[] = L5131 L4349 L4350 L4351 L4352 L338 L5132 L5133 L1807 L4354 L4355 L5097 L4355 L5134 L28
-L3220 L4358 L18 L9;
-static const char text4[] = L834 L4359 L4360 L1983 L5098 L1983 L5135 L3099 L4363 L1983 L5099 L1983 L5136 L3099 L4363
-L1983 L5100 L1983 L5137 L3099 L4363 L1983 L5101 L1983 L5138 L3099 L4363 L1314 L4346 L18 L9;
-static const char text5[] = L4370 L1293 L4371 L4372 L4373 L4374 L4375 L4376 L4377 L9;
-static const char text6[] = L1023 L4378 L4379 L4380 L4381 L4382 L4383 L4384 L4385 L4386 L4387 L4388 L4389 L4390 L18
-L9;
-static const char text7[] = L4391 L4392 L18 L9;
-static const char text8[] = L1262 L4393 L4394 L18 L9;
-static const char text9[] = L4395 L4396 L1195 L4397 L1704 L4398 L4399 L4400 L18 L9;
-static const char text10[] = L4401 L4402 L4403 L4404 L4405 L4406 L1003 L5082 L28 L5083 L4409 L4346 L18 L9;
-static const char text11[] = L4410 L5139 L1011 L4412 L1013 L4413 L1202 L5140 L2201 L28 L5141 L4415 L4416 L5142 L1807
-L5143 L28 L18 L9;
-static const char text12[] = L5022 L5023 L5024 L5144 L18 L9;
-static const char text13[] = L26 L5169 L11 L4425 L4426 L4427 L4428 L4429 L5030 L5031 L18;
-static const char *const pieces14[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13};
-static const kiln_source source15[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces14, .piece_count = 14}};
-static const kiln_slot slots16[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms17[] = {{510,2,0,0},{512,2,4,0},{514,2,8,0},{321,2,12,0},{712,3,0,0},{215,3,4,0},{227,3,8,0},{24,3,12,0},{737,4,0,0},{295,4,4,0},{338,4,8,0},{353,4,12,0}};
-static const kiln_axis axes18[] = {{"item", 706, 1}};
-static const kiln_format formats19[] = {{1,1},{0,0},{0,0},{0,0},{7,1}};
-static const kiln_dispatch dispatches20[] = {
-    {.name = "", .source = source15, .flags = 3, .slots = slots16, .slot_count = 5, .uniforms = uniforms17, .uniform_count = 12, .axes = axes18, .axis_count = 1, .workgroup = {720, 44, 44}}};
-static const char text21[] = L5146 L4825 L4826 L4827 L4810 L4811 L4812 L5118 L5119 L5120 L5147 L1736 L4557 L4558 L6
-L4531 L4532 L9;
-static const char text22[] = L4329 L4444 L4445 L5122 L5123 L5167 L5125 L9;
-static const char text23[] = L5148 L4349 L4350 L4351 L4451 L338 L5149 L5133 L1807 L4452 L4355 L5097 L4355 L5134 L28
-L3220 L4358 L18 L9;
-static const char text24[] = L834 L4359 L4360 L1983 L5103 L1983 L5150 L3099 L4363 L1983 L5104 L1983 L5151 L3099 L4363
-L1314 L4346 L18 L9;
-static const char text25[] = L1023 L4378 L4379 L4533 L4534 L4382 L4535 L4384 L4536 L4386 L4387 L4388 L4389 L4390 L18
-L9;
-static const char text26[] = L4391 L4537 L18 L9;
-static const char text27[] = L1262 L4393 L4538 L18 L9;
-static const char text28[] = L4395 L4396 L2742 L4465 L1704 L4466 L4467 L4468 L18 L9;
-static const char text29[] = L4469 L4470 L828 L4539 L4472 L18 L9;
-static const char text30[] = L4473 L828 L4539 L4540 L4346 L18 L9;
-static const char text31[] = L4475 L1293 L1195 L5105 L1195 L5152 L1704 L4478 L9;
-static const char text32[] = L1713 L4517 L826 L4482 L4360 L4543 L1314 L4544 L1331 L5106 L1331 L5153 L174 L2323 L1851
-L5107 L1851 L5154 L1268 L2323 L4492 L28 L4346 L18 L9;
-static const char text33[] = L4493 L4494 L4409 L1859 L4498 L18 L9;
-static const char text34[] = L26 L1231 L5170 L11 L4506 L4548 L4508 L4509 L4549 L9;
-static const char text35[] = L4550 L4551 L4552 L4553 L4554 L18 L4514 L9;
-static const char text36[] = L4555 L4556 L18;
-static const char *const pieces37[] = {text21, text22, text2, text23, text24, text5, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35, text36};
-static const kiln_source source38[] = {{.kernel = "kiln_argmin_gather", .options = "", .pieces = pieces37, .piece_count = 18}};
-static const kiln_slot slots39[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms40[] = {{321,2,0,0},{242,2,4,0},{310,2,8,0},{276,2,12,0},{226,3,0,0},{215,3,4,0},{227,3,8,0},{24,3,12,0},{289,4,0,0},{295,4,4,0},{323,4,8,0},{338,4,12,0},{340,5,0,0},{351,5,4,0}};
-static const kiln_axis axes41[] = {{"item", 212, 1}};
-static const char text42[] = L5146 L4825 L4826 L4827 L4810 L4811 L4812 L5118 L5119 L5120 L5147 L3783 L4530 L6 L5156
-L5157 L9;
-static const char text43[] = L4410 L5158 L486 L4500 L1013 L4413 L1202 L5159 L2201 L28 L5160 L4502 L4503 L5142 L1807
-L5143 L28 L18 L9;
-static const char text44[] = L5022 L5023 L5024 L5161 L18 L9;
-static const char text45[] = L26 L1231 L5171 L11 L4506 L4563 L4508 L4509 L1557 L4510 L1019 L4566 L4551 L4567 L4568
-L4569 L9;
-static const char text46[] = L4355 L5031 L18;
-static const char *const pieces47[] = {text42, text22, text2, text23, text24, text5, text25, text26, text27, text31, text32, text33, text43, text44, text45, text46};
-static const kiln_source source48[] = {{.kernel = "kiln_argmin_finish", .options = "", .pieces = pieces47, .piece_count = 16}};
-static const kiln_slot slots49[] = {{0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms50[] = {{321,2,0,0},{242,2,4,0},{310,2,8,0},{276,2,12,0},{226,3,0,0},{215,3,4,0},{227,3,8,0},{24,3,12,0},{289,4,0,0},{295,4,4,0},{323,4,8,0},{353,4,12,0},{351,5,0,0}};
-static const kiln_axis axes51[] = {{"item", 213, 1}};
-static const kiln_format formats52[] = {{1,1},{0,0},{0,0},{0,0},{7,1},{7,1}};
-static const kiln_arg args53[] = {
-    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 44, .shape = 97}};
-static const kiln_dispatch dispatches54[] = {
-    {.name = "gather", .source = source38, .slots = slots39, .slot_count = 6, .uniforms = uniforms40, .uniform_count = 14, .axes = axes41, .axis_count = 1, .workgroup = {198, 44, 44}},
-    {.name = "finish", .source = source48, .slots = slots49, .slot_count = 6, .uniforms = uniforms50, .uniform_count = 13, .axes = axes51, .axis_count = 1, .workgroup = {198, 44, 44}}};
-static const char text55[] = L26 L5170 L11 L4506 L4548 L4508 L4509 L4549 L9;
-static const char *const pieces56[] = {text21, text22, text2, text23, text24, text5, text25, text26, text27, text28, text29, text30, text31, text32, text33, text55, text35, text36};
-static const kiln_source source57[] = {{.kernel = "kiln_argmin_gather", .options = "", .pieces = pieces56, .piece_count = 18}};
-static const char text58[] = L26 L5171 L11 L4506 L4563 L4508 L4509 L1557 L4510 L1019 L4566 L4551 L4567 L4568 L4569
-L9;
-static const char *const pieces59[] = {text42, text22, text2, text23, text24, text5, text25, text26, text27, text31, text32, text33, text43, text44, text58, text46};
-static const kiln_source source60[] = {{.kernel = "kiln_argmin_finish", .options = "", .pieces = pieces59, .piece_count = 16}};
-static const kiln_dispatch dispatches61[] = {
-    {.name = "gather", .source = source57, .slots = slots39, .slot_count = 6, .uniforms = uniforms40, .uniform_count = 14, .axes = axes41, .axis_count = 1, .workgroup = {198, 44, 44}},
-    {.name = "finish", .source = source60, .slots = slots49, .slot_count = 6, .uniforms = uniforms50, .uniform_count = 13, .axes = axes51, .axis_count = 1, .workgroup = {198, 44, 44}}};
-static const char text62[] = L5146 L4825 L4826 L4321 L4322 L4323 L4324 L4325 L1787 L4527 L4528 L3783 L6 L5121 L4328
-L9;
-static const char text63[] = L1023 L4378 L4379 L4533 L4534 L4382 L4580 L4384 L4536 L4386 L4387 L4388 L4389 L4390 L18
-L9;
-static const char text64[] = L26 L1231 L5169 L11 L4506 L4581 L4508 L4509 L4510 L9;
-static const char text65[] = L338 L5031 L18;
-static const char *const pieces66[] = {text62, text22, text2, text23, text24, text5, text63, text26, text27, text28, text29, text30, text31, text32, text33, text43, text44, text64, text35, text65};
-static const kiln_source source67[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces66, .piece_count = 20}};
-static const kiln_uniform uniforms68[] = {{321,2,0,0},{416,2,4,0},{447,2,8,0},{409,2,12,0},{215,3,0,0},{227,3,4,0},{24,3,8,0},{289,3,12,0},{295,4,0,0},{323,4,4,0},{338,4,8,0},{353,4,12,0}};
-static const kiln_axis axes69[] = {{"item", 401, 1}};
-static const kiln_dispatch dispatches70[] = {
-    {.name = "", .source = source67, .slots = slots16, .slot_count = 5, .uniforms = uniforms68, .uniform_count = 12, .axes = axes69, .axis_count = 1, .workgroup = {198, 44, 44}}};
-static const char text71[] = L26 L5169 L11 L4506 L4581 L4508 L4509 L4510 L9;
-static const char *const pieces72[] = {text62, text22, text2, text23, text24, text5, text63, text26, text27, text28, text29, text30, text31, text32, text33, text43, text44, text71, text35, text65};
-static const kiln_source source73[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces72, .piece_count = 20}};
-static const kiln_dispatch dispatches74[] = {
-    {.name = "", .source = source73, .slots = slots16, .slot_count = 5, .uniforms = uniforms68, .uniform_count = 12, .axes = axes69, .axis_count = 1, .workgroup = {198, 44, 44}}};
-static const char text75[] = L4318 L4319 L4320 L5117 L4673 L4674 L4675 L4676 L4677 L4678 L4679 L4680 L4681 L4682 L4310
-L4683 L4684 L4685 L4686 L4687 L1138 L4688 L4689 L5067 L5068 L5069 L5070 L1663 L1664 L1665 L4290
-L2287 L2288 L1669 L6 L5163 L4258 L9;
-static const char text76[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
-static const char text77[] = L4599 L4600 L9 L1704 L4601 L4602 L18 L9;
-static const char text78[] = L1019 L4603 L4604 L4605 L4606 L4607 L4608 L4609 L4610 L18 L9;
-static const char text79[] = L338 L4611 L4612 L4403 L4613 L4614 L4615 L4616 L4617 L4618 L4619 L4620 L2435 L5090 L4622
-L5083 L4623 L4346 L18 L9;
-static const char text80[] = L26 L3797 L11 L471 L472 L5047 L95 L96 L97 L98 L18 L9;
-static const char text81[] = L5172 L11 L4425 L4426 L5049 L5050 L5051 L5165 L5053 L5054 L5166 L5056 L5057 L18 L5058
-L5059 L18;
-static const char *const pieces82[] = {text75, text22, text2, text23, text24, text76, text77, text78, text79, text80, text81};
-static const kiln_source source83[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces82, .piece_count = 11}};
-static const kiln_slot slots84[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms85[] = {{510,2,0,0},{512,2,4,0},{514,2,8,0},{321,2,12,0},{516,3,0,0},{534,3,4,0},{552,3,8,0},{570,3,12,0},{588,4,0,0},{606,4,4,0},{618,4,8,0},{630,4,12,0},{642,5,0,0},{654,5,4,0},{528,5,8,0},{666,5,12,0},{670,6,0,0},{674,6,4,0},{678,6,8,0},{682,6,12,0},{338,7,0,0},{324,7,4,0},{517,7,8,0},{485,7,12,0},{506,8,0,0},{502,8,4,0},{498,8,8,0},{686,8,12,0},{690,9,0,0},{694,9,4,0},{698,9,8,0},{702,9,12,0},{353,10,0,0},{334,10,4,0}};
-static const kiln_axis axes86[] = {{"item", 483, 1}};
-static const kiln_dispatch dispatches87[] = {
-    {.name = "", .source = source83, .flags = 3, .slots = slots84, .slot_count = 11, .uniforms = uniforms85, .uniform_count = 34, .axes = axes86, .axis_count = 1}};
-static const int32_t data88[] = {-1};
-static const bool data89[] = {false};
-static const kiln_arg args90[] = {
+static const char *const pieces0[] = {P2446, P2498, P2499, P2449, P1917, P2450, P2500, P1918, P1919, P2452, P2453, P2454, P2323, P2455, P2324, P2501};
+static const kiln_source source1[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces0, .piece_count = 16}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{1327,2,0,0},{1329,2,4,0},{1331,2,8,0},{318,2,12,0},{316,3,0,0},{320,3,4,0},{1573,3,8,0},{346,3,12,0},{24,4,0,0},{1549,4,4,0},{1533,4,8,0},{1527,4,12,0},{189,5,0,0}};
+static const kiln_axis axes4[] = {{"item", 1527, 1}};
+static const kiln_format formats5[] = {{1,1},{0,0},{0,0},{0,0},{7,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 1, .workgroup = {44, 44, 44}}};
+static const char *const pieces7[] = {P2457, P2498, P2499, P2449, P1917, P2450, P1967, P1986, P2458, P2459, P2460, P1972, P1973, P1956, P1974, P2111, P2461, P1977, P1978, P2462, P2463, P2464, P2502};
+static const kiln_source source8[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces7, .piece_count = 23}};
+static const kiln_slot slots9[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms10[] = {{1327,2,0,0},{1329,2,4,0},{1331,2,8,0},{318,2,12,0},{1912,3,0,0},{1918,3,4,0},{1778,3,8,0},{1864,3,12,0},{1549,4,0,0},{156,4,4,0},{1964,4,8,0},{320,4,12,0},{1779,5,0,0},{1969,5,4,0},{189,5,8,0},{1989,5,12,0},{2010,6,0,0},{316,6,4,0},{346,6,8,0}};
+static const kiln_axis axes11[] = {{"item", 1906, 1}};
+static const kiln_dispatch dispatches12[] = {
+    {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 19, .axes = axes11, .axis_count = 1, .workgroup = {44, 44, 44}}};
+static const char *const pieces13[] = {P2466, P2503, P2499, P2468, P2469, P2470, P2471, P2335, P2016, P2132, P2504, P2013, P2337};
+static const kiln_source source14[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces13, .piece_count = 13}};
+static const kiln_slot slots15[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms16[] = {{200,2,0,0},{316,2,4,0},{318,2,8,0},{320,2,12,0},{322,3,0,0},{189,3,4,0},{24,3,8,0}};
+static const kiln_axis axes17[] = {{"item", 188, 1}};
+static const kiln_dispatch dispatches18[] = {
+    {.name = "", .source = source14, .slots = slots15, .slot_count = 4, .uniforms = uniforms16, .uniform_count = 7, .axes = axes17, .axis_count = 1, .workgroup = {201, 44, 44}}};
+static const char *const pieces19[] = {P2466, P2503, P2499, P2468, P2473, P2470, P2471, P2335, P2016, P2132, P2504, P2013, P2337};
+static const kiln_source source20[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces19, .piece_count = 13}};
+static const kiln_dispatch dispatches21[] = {
+    {.name = "", .source = source20, .slots = slots15, .slot_count = 4, .uniforms = uniforms16, .uniform_count = 7, .axes = axes17, .axis_count = 1, .workgroup = {201, 44, 44}}};
+static const char *const pieces22[] = {P2474, P2503, P2499, P2475, P2473, P2470, P2471, P2505, P2029, P2341, P2342};
+static const kiln_source source23[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces22, .piece_count = 11}};
+static const kiln_slot slots24[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms25[] = {{499,2,0,0},{316,2,4,0},{318,2,8,0},{2036,2,12,0},{492,3,0,0},{189,3,4,0},{24,3,8,0},{320,3,12,0},{495,4,0,0}};
+static const kiln_axis axes26[] = {{"item", 570, 1}};
+static const kiln_dispatch dispatches27[] = {
+    {.name = "", .source = source23, .slots = slots24, .slot_count = 5, .uniforms = uniforms25, .uniform_count = 9, .axes = axes26, .axis_count = 1, .workgroup = {529, 44, 44}}};
+static const char *const pieces28[] = {P2477, P2506, P2499, P2479, P2035, P2036, P2037, P2038, P2039, P2040, P2041, P2345, P2480, P2481, P2482, P2046, P2507, P2049, P2050};
+static const kiln_source source29[] = {{.kernel = "kiln_argmin_gather", .options = "", .pieces = pieces28, .piece_count = 19}};
+static const kiln_slot slots30[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms31[] = {{318,2,0,0},{976,2,4,0},{988,2,8,0},{811,2,12,0},{884,3,0,0},{850,3,4,0},{804,3,8,0},{189,3,12,0},{346,4,0,0},{24,4,4,0},{866,4,8,0},{345,4,12,0},{320,5,0,0},{994,5,4,0},{919,5,8,0},{1039,5,12,0}};
+static const kiln_axis axes32[] = {{"item", 965, 1}};
+static const char *const pieces33[] = {P2484, P2506, P2499, P2479, P2035, P2036, P2037, P2038, P2480, P2481, P2482, P2046, P2485, P2486, P2487, P2488, P2508, P2351};
+static const kiln_source source34[] = {{.kernel = "kiln_argmin_finish", .options = "", .pieces = pieces33, .piece_count = 18}};
+static const kiln_slot slots35[] = {{0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms36[] = {{318,2,0,0},{976,2,4,0},{988,2,8,0},{811,2,12,0},{884,3,0,0},{850,3,4,0},{804,3,8,0},{189,3,12,0},{346,4,0,0},{24,4,4,0},{866,4,8,0},{345,4,12,0},{316,5,0,0},{994,5,4,0},{1039,5,8,0}};
+static const kiln_axis axes37[] = {{"item", 797, 1}};
+static const kiln_format formats38[] = {{1,1},{0,0},{0,0},{0,0},{7,1},{7,1}};
+static const kiln_arg args39[] = {
+    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 44, .shape = 581}};
+static const kiln_dispatch dispatches40[] = {
+    {.name = "gather", .source = source29, .slots = slots30, .slot_count = 6, .uniforms = uniforms31, .uniform_count = 16, .axes = axes32, .axis_count = 1, .workgroup = {201, 44, 44}},
+    {.name = "finish", .source = source34, .slots = slots35, .slot_count = 6, .uniforms = uniforms36, .uniform_count = 15, .axes = axes37, .axis_count = 1, .workgroup = {201, 44, 44}}};
+static const char *const pieces41[] = {P2477, P2506, P2499, P2479, P2035, P2036, P2037, P2038, P2039, P2040, P2041, P2352, P2480, P2481, P2482, P2046, P2509, P2049, P2050};
+static const kiln_source source42[] = {{.kernel = "kiln_argmin_gather", .options = "", .pieces = pieces41, .piece_count = 19}};
+static const char *const pieces43[] = {P2484, P2506, P2499, P2479, P2035, P2036, P2037, P2038, P2480, P2481, P2482, P2046, P2485, P2486, P2487, P2488, P2510, P2351};
+static const kiln_source source44[] = {{.kernel = "kiln_argmin_finish", .options = "", .pieces = pieces43, .piece_count = 18}};
+static const kiln_dispatch dispatches45[] = {
+    {.name = "gather", .source = source42, .slots = slots30, .slot_count = 6, .uniforms = uniforms31, .uniform_count = 16, .axes = axes32, .axis_count = 1, .workgroup = {201, 44, 44}},
+    {.name = "finish", .source = source44, .slots = slots35, .slot_count = 6, .uniforms = uniforms36, .uniform_count = 15, .axes = axes37, .axis_count = 1, .workgroup = {201, 44, 44}}};
+static const char *const pieces46[] = {P2477, P2506, P2499, P2479, P2035, P2036, P2037, P2038, P2039, P2040, P2041, P2352, P2480, P2481, P2482, P2046, P2507, P2049, P2050};
+static const kiln_source source47[] = {{.kernel = "kiln_argmin_gather", .options = "", .pieces = pieces46, .piece_count = 19}};
+static const kiln_dispatch dispatches48[] = {
+    {.name = "gather", .source = source47, .slots = slots30, .slot_count = 6, .uniforms = uniforms31, .uniform_count = 16, .axes = axes32, .axis_count = 1, .workgroup = {201, 44, 44}},
+    {.name = "finish", .source = source34, .slots = slots35, .slot_count = 6, .uniforms = uniforms36, .uniform_count = 15, .axes = axes37, .axis_count = 1, .workgroup = {201, 44, 44}}};
+static const char *const pieces49[] = {P2492, P2506, P2499, P2479, P2035, P2061, P2037, P2038, P2039, P2040, P2041, P2345, P2480, P2481, P2482, P2046, P2485, P2486, P2487, P2488, P2511, P2049, P2356};
+static const kiln_source source50[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces49, .piece_count = 23}};
+static const kiln_uniform uniforms51[] = {{318,2,0,0},{1282,2,4,0},{1294,2,8,0},{1110,2,12,0},{1141,3,0,0},{1103,3,4,0},{189,3,8,0},{346,3,12,0},{24,4,0,0},{866,4,4,0},{345,4,8,0},{320,4,12,0},{994,5,0,0},{316,5,4,0}};
+static const kiln_axis axes52[] = {{"item", 1095, 1}};
+static const kiln_dispatch dispatches53[] = {
+    {.name = "", .source = source50, .slots = slots2, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 14, .axes = axes52, .axis_count = 1, .workgroup = {201, 44, 44}}};
+static const char *const pieces54[] = {P2492, P2506, P2499, P2479, P2035, P2061, P2037, P2038, P2039, P2040, P2041, P2352, P2480, P2481, P2482, P2046, P2485, P2486, P2487, P2488, P2512, P2049, P2356};
+static const kiln_source source55[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces54, .piece_count = 23}};
+static const kiln_dispatch dispatches56[] = {
+    {.name = "", .source = source55, .slots = slots2, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 14, .axes = axes52, .axis_count = 1, .workgroup = {201, 44, 44}}};
+static const char *const pieces57[] = {P2492, P2506, P2499, P2479, P2035, P2061, P2037, P2038, P2039, P2040, P2041, P2352, P2480, P2481, P2482, P2046, P2485, P2486, P2487, P2488, P2511, P2049, P2356};
+static const kiln_source source58[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces57, .piece_count = 23}};
+static const kiln_dispatch dispatches59[] = {
+    {.name = "", .source = source58, .slots = slots2, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 14, .axes = axes52, .axis_count = 1, .workgroup = {201, 44, 44}}};
+static const char *const pieces60[] = {P2495, P2506, P2499, P2479, P494, P2066, P2067, P2403, P2496, P2513};
+static const kiln_source source61[] = {{.kernel = "kiln_argmin", .options = "", .pieces = pieces60, .piece_count = 10}};
+static const kiln_slot slots62[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms63[] = {{1327,2,0,0},{1329,2,4,0},{1331,2,8,0},{318,2,12,0},{1333,3,0,0},{1351,3,4,0},{1369,3,8,0},{1387,3,12,0},{1405,4,0,0},{1423,4,4,0},{1435,4,8,0},{1447,4,12,0},{1459,5,0,0},{1471,5,4,0},{1345,5,8,0},{1483,5,12,0},{1487,6,0,0},{1491,6,4,0},{1495,6,8,0},{1499,6,12,0},{320,7,0,0},{1503,7,4,0},{1334,7,8,0},{1302,7,12,0},{1323,8,0,0},{1319,8,4,0},{1315,8,8,0},{1505,8,12,0},{1509,9,0,0},{1513,9,4,0},{1517,9,8,0},{1521,9,12,0},{316,10,0,0},{1525,10,4,0}};
+static const kiln_axis axes64[] = {{"item", 1300, 1}};
+static const kiln_dispatch dispatches65[] = {
+    {.name = "", .source = source61, .flags = 3, .slots = slots62, .slot_count = 11, .uniforms = uniforms63, .uniform_count = 34, .axes = axes64, .axis_count = 1}};
+static const int32_t data66[] = {-1};
+static const bool data67[] = {false};
+static const kiln_arg args68[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_argmin_args, src)},
-    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_argmin_args, axis), .data = data88},
-    {.name = "keep_dims", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_argmin_args, keep_dims), .data = data89},
-    {.name = "last_index", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .offset = offsetof(kiln_std_argmin_args, last_index), .data = data89},
+    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_argmin_args, axis), .data = data66},
+    {.name = "keep_dims", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_argmin_args, keep_dims), .data = data67},
+    {.name = "last_index", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .offset = offsetof(kiln_std_argmin_args, last_index), .data = data67},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_argmin_args, dst), .rank = 28, .shape = 36}};
-static const uint16_t outputs91[] = {4};
-static const kiln_term terms92[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
-static const kiln_term terms93[] = {{"axis", 0, 1}, {"src.shape", 2, 0}};
-static const kiln_requirement requirements94[] = {
-    {.text = "axis must be an axis of src", .code = 5, .terms = terms92, .term_count = 2},
-    {.text = "an empty axis has no extreme", .code = 21, .terms = terms93, .term_count = 2}};
-static const kiln_variant variants95[] = {
-    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 356, .formats = formats19, .dispatches = dispatches20, .dispatch_count = 1},
-    {.name = "split", .params = "width=32 waves=8", .classes = 890, .precisions = 2, .storage = 1, .when = 355, .formats = formats52, .scratch = args53, .scratch_count = 1, .dispatches = dispatches54, .dispatch_count = 2},
-    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 355, .formats = formats52, .scratch = args53, .scratch_count = 1, .dispatches = dispatches61, .dispatch_count = 2},
-    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 356, .formats = formats19, .dispatches = dispatches70, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 356, .formats = formats19, .dispatches = dispatches74, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats19, .dispatches = dispatches87, .dispatch_count = 1},
-    {.name = "held_together", .params = "split", .formats = formats19},
-    {.name = "held_together", .params = "team", .formats = formats19}};
-static const uint8_t code96[] = {
+static const uint16_t outputs69[] = {4};
+static const kiln_term terms70[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
+static const kiln_term terms71[] = {{"axis", 0, 1}, {"src.shape", 2, 0}};
+static const kiln_requirement requirements72[] = {
+    {.text = "axis must be an axis of src", .code = 5, .terms = terms70, .term_count = 2},
+    {.text = "an empty axis has no extreme", .code = 21, .terms = terms71, .term_count = 2}};
+static const kiln_variant variants73[] = {
+    {.name = "cpu_short", .params = "group=1 largest=512", .classes = 4, .precisions = 2, .storage = 1, .when = 1590, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1},
+    {.name = "cpu", .params = "group=1 batch=6 span=4 split=0", .classes = 4, .precisions = 2, .storage = 1, .when = 1042, .formats = formats5, .dispatches = dispatches12, .dispatch_count = 1},
+    {.name = "warp", .params = "batch=8", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 328, .formats = formats5, .dispatches = dispatches18, .dispatch_count = 1},
+    {.name = "streamed", .params = "batch=8", .classes = 122, .precisions = 2, .storage = 1, .when = 328, .formats = formats5, .dispatches = dispatches21, .dispatch_count = 1},
+    {.name = "staged", .params = "group=128 batch=8", .classes = 568, .precisions = 2, .storage = 1, .when = 2042, .formats = formats5, .dispatches = dispatches27, .dispatch_count = 1},
+    {.name = "split", .params = "width=32 waves=8", .classes = 634, .precisions = 2, .storage = 1, .when = 1041, .formats = formats38, .scratch = args39, .scratch_count = 1, .dispatches = dispatches40, .dispatch_count = 2},
+    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 1041, .formats = formats38, .scratch = args39, .scratch_count = 1, .dispatches = dispatches45, .dispatch_count = 2},
+    {.name = "split", .params = "width=32 waves=8", .classes = 256, .precisions = 2, .storage = 1, .when = 1041, .formats = formats38, .scratch = args39, .scratch_count = 1, .dispatches = dispatches48, .dispatch_count = 2},
+    {.name = "team", .params = "fill=2048", .classes = 634, .precisions = 2, .storage = 1, .when = 1042, .formats = formats5, .dispatches = dispatches53, .dispatch_count = 1},
+    {.name = "team", .params = "fill=2048", .classes = 128, .precisions = 2, .storage = 1, .when = 1042, .formats = formats5, .dispatches = dispatches56, .dispatch_count = 1},
+    {.name = "team", .params = "fill=2048", .classes = 256, .precisions = 2, .storage = 1, .when = 1042, .formats = formats5, .dispatches = dispatches59, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches65, .dispatch_count = 1},
+    {.name = "held_together", .params = "split", .formats = formats5},
+    {.name = "held_together", .params = "team", .formats = formats5}};
+static const uint8_t code74[] = {
     0,9,1,11,0,25,39,29,0,0,11,0,9,1,38,9,1,11,0,0,0,38,0,0,19,0,9,1,29,11,0,37,9,2,0,0,25,38,4,0,
     29,29,11,0,0,1,25,38,9,1,0,0,29,0,255,9,1,29,3,41,0,0,0,9,1,19,0,4,0,25,3,31,0,0,0,19,0,28,4,0,
-    0,1,25,37,4,0,3,40,0,0,0,0,1,19,0,4,0,30,30,30,30,30,24,1,3,40,0,0,0,19,0,4,1,33,24,1,3,46,0,0,
-    0,19,0,29,0,255,4,1,30,36,0,1,51,28,30,29,35,34,0,32,33,3,114,0,0,0,0,4,0,1,0,1,0,2,0,1,0,4,3,129,
-    0,0,0,34,33,30,0,8,5,0,3,101,0,0,0,33,33,19,0,9,1,25,37,3,114,0,0,0,0,1,0,4,0,1,30,0,8,31,1,0,
-    1,0,0,3,129,0,0,0,0,4,0,3,30,30,30,24,0,3,40,0,0,0,19,0,4,0,33,24,0,3,46,0,0,0,19,0,29,0,255,4,
-    0,30,36,0,1,51,28,30,29,35,34,0,32,33,3,227,0,0,0,0,4,0,1,0,1,0,2,0,1,0,4,1,0,1,0,0,34,33,3,165,
-    0,0,0,3,214,0,0,0,33,33,19,0,9,1,25,37,3,227,0,0,0,0,1,0,4,0,1,30,0,8,31,1,0,1,0,0,3,242,0,0,
-    0,9,3,25,17,0,25,3,39,1,0,0,0,1,17,4,0,0,13,0,33,3,33,1,0,0,3,20,1,0,0,13,5,13,4,25,25,25,14,0,
-    14,4,0,0,38,0,0,12,0,0,0,25,39,30,0,32,3,54,1,0,0,3,33,1,0,0,38,3,214,0,0,0,30,0,2,5,0,0,0,0,
-    0,30,30,30,3,215,0,0,0,33,3,227,0,0,0,30,36,0,1,51,28,30,29,35,34,0,8,3,253,0,0,0,0,1,0,1,0,2,0,1,
-    0,4,3,160,1,0,0,34,31,1,0,1,0,0,3,160,1,0,0,36,0,1,51,28,30,29,35,33,3,33,1,0,0,0,4,0,1,0,1,0,
-    2,0,1,30,33,19,4,0,255,0,4,30,30,30,19,4,0,251,19,4,0,252,19,4,0,253,19,4,0,254,6,0,7,0,8,0,25,47,36,0,
-    1,3,46,0,0,0,0,1,19,0,0,255,0,1,25,47,50,3,6,2,0,0,0,1,0,1,19,0,0,254,0,1,25,47,50,3,6,2,0,0,
-    0,2,0,1,19,0,0,253,0,1,25,47,50,3,6,2,0,0,0,3,0,1,19,0,0,252,0,1,25,47,50,3,6,2,0,0,0,4,0,1,
-    19,0,0,251,0,1,25,3,5,2,0,0,0,1,19,0,0,255,25,3,23,2,0,0,0,1,19,0,0,254,25,3,41,2,0,0,0,1,19,0,
-    0,253,25,3,59,2,0,0,0,1,19,0,0,252,25,3,77,2,0,0,0,1,19,0,0,251,20,0,0,254,20,0,0,253,20,0,0,252,20,0,
-    0,251,20,0,0,255,20,4,0,254,20,4,0,253,20,4,0,252,20,4,0,251,20,4,0,255,30,3,215,0,0,0,33,3,227,0,0,0,0,16,
-    35,0,1,34,0,16,31,3,194,2,0,0,30,0,4,5,0,33,19,0,9,1,25,3,39,1,0,0,0,16,0,1,};
-const kiln_op_table kiln_std_argmin_table = {.version = 3, .name = "argmin", .args_size = sizeof(kiln_std_argmin_args), .args = args90, .arg_count = 5, .outputs = outputs91, .output_count = 1, .requirements = requirements94, .requirement_count = 2, .variants = variants95, .variant_count = 8, .code = code96};
+    0,1,25,37,4,0,3,40,0,0,0,0,1,19,0,4,0,54,40,54,43,42,42,42,2,0,0,0,0,0,0,240,63,40,2,0,0,0,0,0,
+    0,240,63,43,25,32,19,0,9,1,0,4,2,0,0,0,0,0,0,80,64,2,0,0,0,0,0,0,32,64,26,19,0,9,1,26,12,0,2,0,
+    0,0,0,0,0,16,64,26,34,30,1,240,85,0,0,35,5,0,0,8,30,1,64,156,0,0,35,31,30,24,0,3,40,0,0,0,19,0,4,0,
+    34,1,0,1,0,0,36,0,1,51,28,30,29,35,35,33,19,0,9,1,25,38,3,189,0,0,0,30,0,32,3,175,0,0,0,0,8,0,32,34,
+    31,19,0,9,1,0,4,0,4,0,1,0,1,0,2,0,1,1,0,1,0,0,0,1,2,0,0,0,0,0,0,0,64,54,42,2,205,204,204,204,
+    204,204,236,63,26,33,19,0,9,1,30,0,32,3,200,0,0,0,2,0,0,0,0,0,0,0,64,2,0,0,0,0,0,0,224,63,13,4,9,3,
+    13,0,51,3,200,0,0,0,25,25,25,14,0,14,4,0,0,25,25,25,38,0,0,12,0,37,24,0,3,46,0,0,0,19,0,29,0,255,4,0,
+    0,1,0,0,39,0,4,12,0,0,0,39,0,16,15,0,0,0,0,0,25,37,3,125,0,0,0,0,0,0,1,39,0,8,19,0,9,1,0,0,
+    54,40,54,43,42,42,42,2,102,102,102,102,102,102,242,63,25,45,2,0,0,0,0,0,0,240,63,26,31,34,47,19,0,9,1,29,0,0,19,0,
+    9,1,0,32,0,4,3,171,1,0,0,2,0,0,0,0,0,0,240,63,26,12,0,2,0,0,0,0,0,0,16,64,26,34,3,169,0,0,0,30,
+    1,64,156,0,0,35,33,3,189,0,0,0,35,31,30,31,30,0,32,36,0,1,51,28,30,29,35,33,19,0,9,1,0,32,0,1,0,1,0,2,
+    0,1,35,19,0,9,1,0,1,1,128,0,0,0,3,243,1,0,0,0,1,0,1,2,0,0,0,0,0,0,0,64,2,236,81,184,30,133,235,9,
+    64,2,0,0,0,0,0,0,224,63,30,3,230,1,0,0,1,128,0,0,0,30,30,30,30,30,24,1,3,40,0,0,0,19,0,4,1,33,24,1,
+    3,46,0,0,0,19,0,29,0,255,4,1,30,36,0,1,51,28,30,29,35,34,0,32,33,3,86,2,0,0,0,4,0,1,0,1,0,2,0,1,
+    0,4,3,101,2,0,0,35,0,1,34,33,30,0,8,3,175,0,0,0,3,73,2,0,0,33,33,19,0,9,1,25,37,3,86,2,0,0,0,1,
+    0,4,0,1,30,0,8,31,1,0,1,0,0,3,101,2,0,0,0,4,0,3,40,54,40,54,43,42,42,42,42,2,0,0,0,0,0,0,240,63,
+    25,3,89,1,0,0,40,2,0,0,0,0,0,0,248,63,43,2,0,0,0,0,0,0,80,64,3,150,0,0,0,2,0,0,0,0,0,0,240,63,
+    2,0,0,0,0,0,0,240,63,26,12,0,2,0,0,0,0,0,0,16,64,26,34,3,169,0,0,0,30,1,64,156,0,0,35,30,31,30,30,3,
+    189,0,0,0,33,3,90,1,0,0,30,36,0,1,51,28,30,29,35,34,0,32,33,3,90,1,0,0,0,4,0,1,0,1,0,2,0,1,0,4,
+    1,0,1,0,0,1,0,1,0,0,35,0,1,34,33,3,140,2,0,0,3,30,3,0,0,33,33,19,0,9,1,25,3,89,1,0,0,0,4,0,
+    1,30,0,8,31,1,0,1,0,0,3,43,3,0,0,0,1,2,0,0,0,0,0,0,0,64,54,42,2,205,204,204,204,204,204,236,63,26,33,33,
+    3,98,3,0,0,3,82,3,0,0,30,0,4,3,116,3,0,0,2,0,0,0,0,0,0,0,64,2,0,0,0,0,0,0,224,63,2,0,0,0,
+    0,0,0,16,64,30,3,29,3,0,0,3,82,3,0,0,51,30,3,43,3,0,0,3,116,3,0,0,51,3,43,3,0,0,25,25,37,32,25,3,
+    89,1,0,0,19,0,9,1,3,90,1,0,0,0,4,0,0,3,115,1,0,0,0,0,25,3,89,1,0,0,0,1,39,0,16,15,4,0,0,13,
+    5,25,25,3,74,1,0,0,3,84,1,0,0,0,0,39,30,0,16,3,116,3,0,0,3,98,3,0,0,0,0,54,40,54,43,3,195,2,0,0,
+    26,34,3,169,0,0,0,30,1,64,156,0,0,35,31,30,30,30,3,189,0,0,0,33,3,90,1,0,0,30,36,0,1,51,28,30,29,35,34,0,
+    8,3,54,3,0,0,0,1,0,1,0,2,0,1,0,4,3,86,4,0,0,34,34,31,1,0,1,0,0,3,86,4,0,0,36,0,1,51,28,30,
+    29,35,33,3,98,3,0,0,0,4,0,1,0,1,0,2,0,1,25,3,89,1,0,0,1,0,1,0,0,36,0,1,51,28,30,29,35,33,30,1,
+    0,8,0,0,3,175,0,0,0,3,72,4,0,0,0,1,0,1,0,2,0,1,1,0,1,0,0,0,1,2,0,0,0,0,0,0,0,64,54,42,
+    2,205,204,204,204,204,204,236,63,26,33,3,98,3,0,0,30,0,4,3,117,4,0,0,2,0,0,0,0,0,0,0,64,2,0,0,0,0,0,0,
+    224,63,51,30,3,86,4,0,0,3,117,4,0,0,51,3,86,4,0,0,30,33,19,4,0,255,0,4,30,30,30,19,4,0,251,19,4,0,252,19,
+    4,0,253,19,4,0,254,6,0,7,0,8,0,25,47,36,0,1,3,46,0,0,0,0,1,19,0,0,255,0,1,25,47,50,3,55,5,0,0,0,
+    1,0,1,19,0,0,254,0,1,25,47,50,3,55,5,0,0,0,2,0,1,19,0,0,253,0,1,25,47,50,3,55,5,0,0,0,3,0,1,19,
+    0,0,252,0,1,25,47,50,3,55,5,0,0,0,4,0,1,19,0,0,251,0,1,25,3,54,5,0,0,0,1,19,0,0,255,25,3,72,5,0,
+    0,0,1,19,0,0,254,25,3,90,5,0,0,0,1,19,0,0,253,25,3,108,5,0,0,0,1,19,0,0,252,25,3,126,5,0,0,0,1,19,
+    0,0,251,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,17,0,20,4,0,254,20,4,0,253,20,4,0,252,20,4,0,
+    251,20,4,0,255,17,4,31,3,189,0,0,0,30,1,128,0,0,0,35,0,1,34,31,1,0,1,0,0,30,19,0,9,1,3,90,1,0,0,31,
+    3,189,0,0,0,30,1,0,2,0,0,5,0,35,30,1,128,0,0,0,3,13,6,0,0,1,0,4,0,0,25,3,18,4,0,0,25,39,3,13,
+    6,0,0,1,0,2,0,0,39,1,128,0,0,0,3,189,0,0,0,0,0,0,0,30,30,30,30,3,74,2,0,0,33,30,25,39,0,64,3,86,
+    2,0,0,0,1,36,0,1,51,34,31,0,16,34,0,16,47,3,86,2,0,0,29,0,0,3,86,2,0,0,35,35,0,1,31,0,16,3,86,2,
+    0,0,31,19,0,9,1,0,16,3,86,2,0,0,30,33,33,3,97,6,0,0,35,33,3,97,6,0,0,1,0,16,0,0,0,1,0,16,0,16,
+    33,33,19,0,9,1,3,98,6,0,0,30,33,35,0,64,33,30,3,185,6,0,0,3,96,6,0,0,33,30,0,4,5,0,3,74,2,0,0,0,
+    6,0,6,3,158,6,0,0,0,3,30,30,3,189,0,0,0,33,30,25,39,0,64,3,90,1,0,0,0,1,36,0,1,51,34,31,0,16,34,0,
+    16,47,3,90,1,0,0,29,0,0,3,90,1,0,0,35,35,0,1,31,0,16,3,90,1,0,0,3,146,6,0,0,3,90,1,0,0,30,33,33,
+    3,242,6,0,0,35,33,3,242,6,0,0,1,0,16,0,0,0,1,0,16,0,16,33,33,19,0,9,1,3,243,6,0,0,30,33,35,0,64,33,
+    30,3,72,7,0,0,3,241,6,0,0,33,3,213,6,0,0,3,189,0,0,0,0,6,0,6,30,3,189,0,0,0,33,3,242,6,0,0,30,33,
+    33,3,242,6,0,0,35,3,54,7,0,0,25,38,0,1,3,243,6,0,0,0,1,34,31,3,242,6,0,0,1,128,0,0,0,3,99,7,0,0,
+    0,16,0,16,29,12,0,0,16,30,3,242,6,0,0,35,0,6,31,1,0,4,0,0,3,126,7,0,0,25,38,3,13,6,0,0,0,16,0,0,
+    31,19,0,9,1,3,243,6,0,0,31,35,0,0,29,3,13,6,0,0,47,29,0,0,3,242,6,0,0,0,15,3,242,6,0,0,51,3,243,1,
+    0,0,25,3,73,1,0,0,39,19,0,9,1,1,0,4,0,0,0,0,};
+static const kiln_code costs75[] = {
+    0,0,97,97,400,702,702,702,1071,1071,1071,0,0,0,};
+const kiln_op_table kiln_std_argmin_table = {.version = 4, .name = "argmin", .args_size = sizeof(kiln_std_argmin_args), .args = args68, .arg_count = 5, .outputs = outputs69, .output_count = 1, .requirements = requirements72, .requirement_count = 2, .variants = variants73, .variant_count = 14, .code = code74, .costs = costs75};
 
 _Static_assert(sizeof(((kiln_std_argmin_args *)0)->axis) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_argmin_args *)0)->keep_dims) == 1, "the table's width");

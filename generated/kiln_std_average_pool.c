@@ -17,51 +17,42 @@
 #undef ceil_mode
 #undef dst
 #undef count_include_pad
-static const char text0[] = L4934 L4935 L4936 L630 L631 L632 L633 L634 L635 L4937 L4938 L4939 L4142 L4143 L4144
-L4145 L4146 L4147 L4148 L4149 L4150 L4151 L4179 L4180 L4181 L4182 L4183 L4976 L4977 L4978 L4979
-L4980 L4981 L4982 L4983 L4984 L4985 L4986 L4987 L4988 L4989 L4990 L4991 L4992 L4993 L4994 L4995
-L3087 L6 L4996 L4997 L9;
-static const char text1[] = L936 L11 L85 L86 L937 L88 L18 L9;
-static const char text2[] = L802 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text3[] = L4998 L11 L4953 L4954 L806 L103 L106 L107 L4955 L4956 L4957 L4958 L4959 L4960 L9;
-static const char text4[] = L811 L4961 L4999 L5000 L5001 L5002 L4964 L4965 L4966 L4967 L4969 L4970 L5003 L5004 L5005
-L5006 L1559 L5007 L843 L28 L18 L5008 L18;
-static const char *const pieces5[] = {text0, text1, text2, text3, text4};
-static const kiln_source source6[] = {{.kernel = "kiln_average_pool", .options = "", .pieces = pieces5, .piece_count = 5}};
-static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms8[] = {{392,2,0,0},{394,2,4,0},{396,2,8,0},{398,2,12,0},{400,3,0,0},{402,3,4,0},{404,3,8,0},{406,3,12,0},{408,4,0,0},{410,4,4,0},{412,4,8,0},{414,4,12,0},{416,5,0,0},{433,5,4,0},{453,5,8,0},{473,5,12,0},{490,6,0,0},{510,6,4,0},{530,6,8,0},{547,6,12,0},{567,7,0,0},{587,7,4,0},{604,7,8,0},{624,7,12,0},{644,8,0,0},{659,8,4,0},{674,8,8,0},{689,8,12,0},{693,9,0,0},{697,9,4,0},{373,9,8,0},{701,9,12,0},{705,10,0,0},{709,10,4,0},{713,10,8,0},{717,10,12,0},{721,11,0,0},{725,11,4,0},{727,11,8,0},{729,11,12,0},{731,12,0,0},{735,12,4,0},{739,12,8,0},{743,12,12,0},{747,13,0,0},{751,13,4,0},{374,13,8,0},{753,13,12,0}};
-static const kiln_axis axes9[] = {{"column", 368, 1}, {"y", 380, 1}, {"z", 384, 1}, {"n", 388, 1}};
-static const kiln_format formats10[] = {{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0}};
-static const kiln_dispatch dispatches11[] = {
-    {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 14, .uniforms = uniforms8, .uniform_count = 48, .axes = axes9, .axis_count = 4}};
-static const kiln_ints data12[] = {{0, {0}}};
-static const bool data13[] = {false};
-static const kiln_arg args14[] = {
+static const char *const pieces0[] = {P2316, P1140, P132, P2317, P2318};
+static const kiln_source source1[] = {{.kernel = "kiln_average_pool", .options = "", .pieces = pieces0, .piece_count = 5}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{392,2,0,0},{394,2,4,0},{396,2,8,0},{398,2,12,0},{400,3,0,0},{402,3,4,0},{404,3,8,0},{406,3,12,0},{408,4,0,0},{410,4,4,0},{412,4,8,0},{414,4,12,0},{416,5,0,0},{433,5,4,0},{453,5,8,0},{473,5,12,0},{490,6,0,0},{510,6,4,0},{530,6,8,0},{547,6,12,0},{567,7,0,0},{587,7,4,0},{604,7,8,0},{624,7,12,0},{644,8,0,0},{659,8,4,0},{674,8,8,0},{689,8,12,0},{693,9,0,0},{697,9,4,0},{373,9,8,0},{701,9,12,0},{705,10,0,0},{709,10,4,0},{713,10,8,0},{717,10,12,0},{721,11,0,0},{725,11,4,0},{727,11,8,0},{729,11,12,0},{731,12,0,0},{735,12,4,0},{739,12,8,0},{743,12,12,0},{747,13,0,0},{751,13,4,0},{374,13,8,0},{753,13,12,0}};
+static const kiln_axis axes4[] = {{"column", 368, 1}, {"y", 380, 1}, {"z", 384, 1}, {"n", 388, 1}};
+static const kiln_format formats5[] = {{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 14, .uniforms = uniforms3, .uniform_count = 48, .axes = axes4, .axis_count = 4}};
+static const kiln_ints data7[] = {{0, {0}}};
+static const bool data8[] = {false};
+static const kiln_arg args9[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_average_pool_args, src)},
     {.name = "kernel", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_average_pool_args, kernel)},
-    {.name = "strides", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_average_pool_args, strides), .data = data12},
-    {.name = "pads", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_average_pool_args, pads), .data = data12},
-    {.name = "dilations", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_average_pool_args, dilations), .data = data12},
-    {.name = "ceil_mode", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_average_pool_args, ceil_mode), .data = data13},
+    {.name = "strides", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_average_pool_args, strides), .data = data7},
+    {.name = "pads", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_average_pool_args, pads), .data = data7},
+    {.name = "dilations", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_average_pool_args, dilations), .data = data7},
+    {.name = "ceil_mode", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_average_pool_args, ceil_mode), .data = data8},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_average_pool_args, dst), .rank = 3, .shape = 225},
-    {.name = "count_include_pad", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .offset = offsetof(kiln_std_average_pool_args, count_include_pad), .data = data13}};
-static const uint16_t outputs15[] = {6};
-static const kiln_term terms16[] = {{"kernel.length", 0, 1}, {"src.rank", 0, 3}, {"kernel", 2, 1}};
-static const kiln_term terms17[] = {{"strides.length", 0, 35}, {"kernel.length", 0, 1}, {"strides", 2, 2}};
-static const kiln_term terms18[] = {{"dilations.length", 0, 64}, {"kernel.length", 0, 1}, {"dilations", 2, 4}};
-static const kiln_term terms19[] = {{"pads.length", 0, 93}, {"kernel.length", 0, 1}, {"pads", 2, 3}};
-static const kiln_term terms20[] = {{"kernel.length", 0, 1}, {"kernel", 2, 1}, {"dilations", 2, 4}, {"src.shape", 2, 0}, {"pads", 2, 3}, {"strides", 2, 2}};
-static const kiln_term terms21[] = {{"kernel.length", 0, 1}, {"src.shape", 2, 0}, {"pads", 2, 3}, {"kernel", 2, 1}, {"strides", 2, 2}};
-static const kiln_requirement requirements22[] = {
-    {.text = "kernel must hold a positive size for each axis between the first and the last", .code = 5, .terms = terms16, .term_count = 3},
-    {.text = "strides must be empty, or hold a positive number for each item of kernel", .code = 37, .terms = terms17, .term_count = 3},
-    {.text = "dilations must be empty, or hold a positive number for each item of kernel", .code = 66, .terms = terms18, .term_count = 3},
-    {.text = "pads must be empty, or hold two numbers that are not negative for each item of kernel", .code = 95, .terms = terms19, .term_count = 3},
-    {.text = "the window is larger than the padded input", .code = 125, .terms = terms20, .term_count = 6},
-    {.text = "the padded input is too large for 32-bit positions", .code = 196, .terms = terms21, .term_count = 5}};
-static const kiln_variant variants23[] = {
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1}};
-static const uint8_t code24[] = {
+    {.name = "count_include_pad", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .offset = offsetof(kiln_std_average_pool_args, count_include_pad), .data = data8}};
+static const uint16_t outputs10[] = {6};
+static const kiln_term terms11[] = {{"kernel.length", 0, 1}, {"src.rank", 0, 3}, {"kernel", 2, 1}};
+static const kiln_term terms12[] = {{"strides.length", 0, 35}, {"kernel.length", 0, 1}, {"strides", 2, 2}};
+static const kiln_term terms13[] = {{"dilations.length", 0, 64}, {"kernel.length", 0, 1}, {"dilations", 2, 4}};
+static const kiln_term terms14[] = {{"pads.length", 0, 93}, {"kernel.length", 0, 1}, {"pads", 2, 3}};
+static const kiln_term terms15[] = {{"kernel.length", 0, 1}, {"kernel", 2, 1}, {"dilations", 2, 4}, {"src.shape", 2, 0}, {"pads", 2, 3}, {"strides", 2, 2}};
+static const kiln_term terms16[] = {{"kernel.length", 0, 1}, {"src.shape", 2, 0}, {"pads", 2, 3}, {"kernel", 2, 1}, {"strides", 2, 2}};
+static const kiln_requirement requirements17[] = {
+    {.text = "kernel must hold a positive size for each axis between the first and the last", .code = 5, .terms = terms11, .term_count = 3},
+    {.text = "strides must be empty, or hold a positive number for each item of kernel", .code = 37, .terms = terms12, .term_count = 3},
+    {.text = "dilations must be empty, or hold a positive number for each item of kernel", .code = 66, .terms = terms13, .term_count = 3},
+    {.text = "pads must be empty, or hold two numbers that are not negative for each item of kernel", .code = 95, .terms = terms14, .term_count = 3},
+    {.text = "the window is larger than the padded input", .code = 125, .terms = terms15, .term_count = 6},
+    {.text = "the padded input is too large for 32-bit positions", .code = 196, .terms = terms16, .term_count = 5}};
+static const kiln_variant variants18[] = {
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1}};
+static const uint8_t code19[] = {
     0,12,1,11,0,25,25,39,0,1,12,1,37,12,1,29,11,0,0,2,0,0,24,0,12,1,38,0,0,18,1,4,0,0,0,12,2,25,37,12,
     2,0,0,0,1,25,37,12,2,12,1,24,0,12,2,38,0,0,18,2,4,0,0,0,12,4,25,37,12,4,0,0,0,1,25,37,12,4,12,1,
     24,0,12,4,38,0,0,18,4,4,0,0,0,12,3,25,37,12,3,0,0,0,1,25,37,12,3,30,0,2,12,1,24,0,12,3,39,0,0,18,
@@ -81,7 +72,7 @@ static const uint8_t code24[] = {
     0,0,0,0,25,3,76,2,0,0,18,3,29,12,3,0,1,0,0,25,3,93,2,0,0,18,3,29,12,3,0,2,0,0,25,3,113,2,0,0,
     18,3,29,12,3,0,3,0,0,19,0,0,254,19,0,0,253,19,0,0,252,19,0,0,255,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,
     251,20,0,0,255,13,0,17,0,9,7,20,6,0,254,20,6,0,253,20,6,0,252,20,6,0,251,20,6,0,255,13,6,17,6,};
-const kiln_op_table kiln_std_average_pool_table = {.version = 3, .name = "average_pool", .args_size = sizeof(kiln_std_average_pool_args), .args = args14, .arg_count = 8, .outputs = outputs15, .output_count = 1, .requirements = requirements22, .requirement_count = 6, .variants = variants23, .variant_count = 1, .code = code24};
+const kiln_op_table kiln_std_average_pool_table = {.version = 4, .name = "average_pool", .args_size = sizeof(kiln_std_average_pool_args), .args = args9, .arg_count = 8, .outputs = outputs10, .output_count = 1, .requirements = requirements17, .requirement_count = 6, .variants = variants18, .variant_count = 1, .code = code19};
 
 _Static_assert(sizeof(((kiln_std_average_pool_args *)0)->ceil_mode) == 1, "the table's width");
 _Static_assert(sizeof(((kiln_std_average_pool_args *)0)->count_include_pad) == 1, "the table's width");

@@ -16,81 +16,61 @@
 #undef variance
 #undef epsilon
 #undef dst
-static const char text0[] = L0 L1 L2 L120 L121 L122 L2980 L2981 L4860 L1044 L4861 L4862 L4863 L4864 L4865
-L4645 L6 L4866 L4867 L9;
-static const char text1[] = L10 L11 L128 L12 L13 L14 L15 L16 L17 L18 L9;
-static const char text2[] = L2986 L11 L2987 L2988 L13 L14 L15 L16 L17 L18 L9;
-static const char text3[] = L4868 L11 L4869 L4870 L13 L14 L15 L16 L17 L18 L9;
-static const char text4[] = L4871 L11 L4872 L4873 L13 L14 L15 L16 L17 L18 L9;
-static const char text5[] = L4874 L11 L4875 L4876 L13 L14 L15 L16 L17 L18 L9;
-static const char text6[] = L19 L11 L20 L21 L22 L2992 L4877 L4878 L4879 L23 L21 L4880 L4881 L4882 L18
-L26 L27 L28 L29 L18 L9;
-static const char text7[] = L30 L11 L31 L13 L32 L33 L34 L18 L9;
-static const char text8[] = L4883 L11 L36 L37 L38 L39 L18;
-static const char *const pieces9[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8};
-static const kiln_source source10[] = {{.kernel = "kiln_batch_norm", .options = "", .pieces = pieces9, .piece_count = 9}};
-static const kiln_slot slots11[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 1, 3}, {0, 1, 4}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms12[] = {{1786,6,0,0},{1788,6,4,0},{1790,6,8,0},{1792,6,12,0},{1797,7,0,0},{1784,7,4,0},{1799,7,8,0},{1804,7,12,0},{1806,8,0,0},{1811,8,4,0},{1813,8,8,0},{1818,8,12,0},{1820,9,0,0},{1825,9,4,0},{1827,9,8,0},{1829,10,0,3}};
-static const kiln_axis axes13[] = {{"i", 1784, 4}};
-static const kiln_format formats14[] = {{1,1},{1,1},{1,1},{1,1},{1,1},{0,0},{1,1}};
+static const char *const pieces0[] = {P2294, P21, P1418, P2295, P2296, P2297, P2298, P3, P2299};
+static const kiln_source source1[] = {{.kernel = "kiln_batch_norm", .options = "", .pieces = pieces0, .piece_count = 9}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 1, 3}, {0, 1, 4}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{1786,6,0,0},{1788,6,4,0},{1790,6,8,0},{1792,6,12,0},{1797,7,0,0},{1784,7,4,0},{1799,7,8,0},{1804,7,12,0},{1806,8,0,0},{1811,8,4,0},{1813,8,8,0},{1818,8,12,0},{1820,9,0,0},{1825,9,4,0},{1827,9,8,0},{1829,10,0,3}};
+static const kiln_axis axes4[] = {{"i", 1784, 4}};
+static const kiln_format formats5[] = {{1,1},{1,1},{1,1},{1,1},{1,1},{0,0},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 11, .uniforms = uniforms3, .uniform_count = 16, .axes = axes4, .axis_count = 1}};
+static const char *const pieces7[] = {P2294, P2300, P2301, P2302, P2303, P2304, P2298, P2305, P2299};
+static const kiln_source source8[] = {{.kernel = "kiln_batch_norm", .options = "", .pieces = pieces7, .piece_count = 9}};
+static const kiln_dispatch dispatches9[] = {
+    {.name = "", .source = source8, .flags = 3, .slots = slots2, .slot_count = 11, .uniforms = uniforms3, .uniform_count = 16, .axes = axes4, .axis_count = 1}};
+static const char *const pieces10[] = {P2306, P9, P1427, P2307, P2308, P2309, P2310, P11, P2311};
+static const kiln_source source11[] = {{.kernel = "kiln_batch_norm", .options = "", .pieces = pieces10, .piece_count = 9}};
+static const kiln_slot slots12[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 1, 3}, {0, 1, 4}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms13[] = {{1786,6,0,0},{1788,6,4,0},{1790,6,8,0},{2009,6,12,0},{2011,7,0,0},{2013,7,4,0},{2015,7,8,0},{2017,7,12,0},{2019,8,0,0},{2021,8,4,0},{2023,8,8,0},{2025,8,12,0},{2027,9,0,0},{2029,9,4,0},{2031,9,8,0},{7,9,12,0},{2033,10,0,0},{2045,10,4,0},{2057,10,8,0},{2069,10,12,0},{2081,11,0,0},{1797,11,4,0},{2093,11,8,0},{11,11,12,0},{2095,12,0,0},{2107,12,4,0},{2119,12,8,0},{2131,12,12,0},{2143,13,0,0},{1804,13,4,0},{2155,13,8,0},{168,13,12,0},{2157,14,0,0},{2169,14,4,0},{2181,14,8,0},{2193,14,12,0},{2205,15,0,0},{1811,15,4,0},{2217,15,8,0},{315,15,12,0},{2219,16,0,0},{2231,16,4,0},{2243,16,8,0},{2255,16,12,0},{2267,17,0,0},{1818,17,4,0},{2279,17,8,0},{462,17,12,0},{2281,18,0,0},{2293,18,4,0},{2305,18,8,0},{2317,18,12,0},{2329,19,0,0},{1825,19,4,0},{2341,19,8,0},{2343,19,12,0},{2347,20,0,0},{2351,20,4,0},{2355,20,8,0},{2359,20,12,0},{1827,21,0,0},{1987,21,4,0},{2363,21,8,0},{1829,22,0,3}};
+static const kiln_axis axes14[] = {{"s", 1986, 1}, {"x", 1993, 1}, {"y", 1997, 1}, {"z", 2001, 1}, {"b", 2005, 1}};
 static const kiln_dispatch dispatches15[] = {
-    {.name = "", .source = source10, .flags = 3, .slots = slots11, .slot_count = 11, .uniforms = uniforms12, .uniform_count = 16, .axes = axes13, .axis_count = 1}};
-static const char text16[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L66 L67 L68 L69 L70 L71 L72 L73 L3010 L3011 L3012 L3013 L3014 L3015 L3016 L3017
-L4884 L4885 L4886 L4887 L4888 L4889 L4890 L4891 L4892 L4893 L4894 L4895 L4896 L4897 L4898 L4899
-L4900 L4901 L4902 L4903 L4904 L4905 L4906 L4907 L4908 L4909 L4910 L4911 L4912 L4913 L4914 L4915
-L4645 L6 L4916 L4917 L9;
-static const char text17[] = L84 L11 L85 L86 L87 L88 L18 L9;
-static const char text18[] = L3028 L11 L3029 L3030 L3031 L3032 L18 L9;
-static const char text19[] = L4918 L11 L4804 L4805 L4919 L4807 L18 L9;
-static const char text20[] = L4920 L11 L4921 L4922 L4923 L4924 L18 L9;
-static const char text21[] = L4925 L11 L4926 L4927 L4928 L4929 L18 L9;
-static const char text22[] = L89 L11 L20 L21 L90 L3038 L4930 L4931 L4932 L23 L21 L4880 L4881 L4882 L18
-L26 L27 L28 L29 L18 L9;
-static const char text23[] = L91 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text24[] = L4933 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces25[] = {text16, text17, text18, text19, text20, text21, text22, text23, text24};
-static const kiln_source source26[] = {{.kernel = "kiln_batch_norm", .options = "", .pieces = pieces25, .piece_count = 9}};
-static const kiln_slot slots27[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 1, 3}, {0, 1, 4}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms28[] = {{1786,6,0,0},{1788,6,4,0},{1790,6,8,0},{2009,6,12,0},{2011,7,0,0},{2013,7,4,0},{2015,7,8,0},{2017,7,12,0},{2019,8,0,0},{2021,8,4,0},{2023,8,8,0},{2025,8,12,0},{2027,9,0,0},{2029,9,4,0},{2031,9,8,0},{7,9,12,0},{2033,10,0,0},{2045,10,4,0},{2057,10,8,0},{2069,10,12,0},{2081,11,0,0},{1797,11,4,0},{2093,11,8,0},{11,11,12,0},{2095,12,0,0},{2107,12,4,0},{2119,12,8,0},{2131,12,12,0},{2143,13,0,0},{1804,13,4,0},{2155,13,8,0},{168,13,12,0},{2157,14,0,0},{2169,14,4,0},{2181,14,8,0},{2193,14,12,0},{2205,15,0,0},{1811,15,4,0},{2217,15,8,0},{315,15,12,0},{2219,16,0,0},{2231,16,4,0},{2243,16,8,0},{2255,16,12,0},{2267,17,0,0},{1818,17,4,0},{2279,17,8,0},{462,17,12,0},{2281,18,0,0},{2293,18,4,0},{2305,18,8,0},{2317,18,12,0},{2329,19,0,0},{1825,19,4,0},{2341,19,8,0},{2343,19,12,0},{2347,20,0,0},{2351,20,4,0},{2355,20,8,0},{2359,20,12,0},{1827,21,0,0},{1987,21,4,0},{2363,21,8,0},{1829,22,0,3}};
-static const kiln_axis axes29[] = {{"s", 1986, 1}, {"x", 1993, 1}, {"y", 1997, 1}, {"z", 2001, 1}, {"b", 2005, 1}};
-static const kiln_dispatch dispatches30[] = {
-    {.name = "", .source = source26, .flags = 3, .slots = slots27, .slot_count = 23, .uniforms = uniforms28, .uniform_count = 64, .axes = axes29, .axis_count = 5}};
-static const float data31[] = {1e-05f};
-static const kiln_arg args32[] = {
+    {.name = "", .source = source11, .flags = 3, .slots = slots12, .slot_count = 23, .uniforms = uniforms13, .uniform_count = 64, .axes = axes14, .axis_count = 5}};
+static const float data16[] = {1e-05f};
+static const kiln_arg args17[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_batch_norm_args, src)},
     {.name = "scale", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_batch_norm_args, scale)},
     {.name = "bias", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_batch_norm_args, bias)},
     {.name = "mean", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_batch_norm_args, mean)},
     {.name = "variance", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_batch_norm_args, variance)},
-    {.name = "epsilon", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .offset = offsetof(kiln_std_batch_norm_args, epsilon), .data = data31},
+    {.name = "epsilon", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .offset = offsetof(kiln_std_batch_norm_args, epsilon), .data = data16},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 514, .offset = offsetof(kiln_std_batch_norm_args, dst), .rank = 1421, .shape = 1435, .invalid_before = 1509, .invalid_after = 1660}};
-static const uint16_t outputs33[] = {6};
-static const kiln_term terms34[] = {{"src.shape", 2, 0}, {"scale.shape", 2, 1}};
-static const kiln_term terms35[] = {{"src.shape", 2, 0}, {"bias.shape", 2, 2}};
-static const kiln_term terms36[] = {{"src.shape", 2, 0}, {"mean.shape", 2, 3}};
-static const kiln_term terms37[] = {{"src.shape", 2, 0}, {"variance.shape", 2, 4}};
-static const kiln_term terms38[] = {{"scale.shape", 2, 1}, {"bias.shape", 2, 2}};
-static const kiln_term terms39[] = {{"scale.shape", 2, 1}, {"mean.shape", 2, 3}};
-static const kiln_term terms40[] = {{"scale.shape", 2, 1}, {"variance.shape", 2, 4}};
-static const kiln_term terms41[] = {{"bias.shape", 2, 2}, {"mean.shape", 2, 3}};
-static const kiln_term terms42[] = {{"bias.shape", 2, 2}, {"variance.shape", 2, 4}};
-static const kiln_term terms43[] = {{"mean.shape", 2, 3}, {"variance.shape", 2, 4}};
-static const kiln_requirement requirements44[] = {
-    {.text = "broadcasts(src, scale)", .code = 1, .terms = terms34, .term_count = 2},
-    {.text = "broadcasts(src, bias)", .code = 158, .terms = terms35, .term_count = 2},
-    {.text = "broadcasts(src, mean)", .code = 305, .terms = terms36, .term_count = 2},
-    {.text = "broadcasts(src, variance)", .code = 452, .terms = terms37, .term_count = 2},
-    {.text = "broadcasts(scale, bias)", .code = 599, .terms = terms38, .term_count = 2},
-    {.text = "broadcasts(scale, mean)", .code = 736, .terms = terms39, .term_count = 2},
-    {.text = "broadcasts(scale, variance)", .code = 873, .terms = terms40, .term_count = 2},
-    {.text = "broadcasts(bias, mean)", .code = 1010, .terms = terms41, .term_count = 2},
-    {.text = "broadcasts(bias, variance)", .code = 1147, .terms = terms42, .term_count = 2},
-    {.text = "broadcasts(mean, variance)", .code = 1284, .terms = terms43, .term_count = 2}};
-static const kiln_variant variants45[] = {
-    {.name = "flat", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 1831, .formats = formats14, .dispatches = dispatches15, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats14, .dispatches = dispatches30, .dispatch_count = 1}};
-static const uint8_t code46[] = {
+static const uint16_t outputs18[] = {6};
+static const kiln_term terms19[] = {{"src.shape", 2, 0}, {"scale.shape", 2, 1}};
+static const kiln_term terms20[] = {{"src.shape", 2, 0}, {"bias.shape", 2, 2}};
+static const kiln_term terms21[] = {{"src.shape", 2, 0}, {"mean.shape", 2, 3}};
+static const kiln_term terms22[] = {{"src.shape", 2, 0}, {"variance.shape", 2, 4}};
+static const kiln_term terms23[] = {{"scale.shape", 2, 1}, {"bias.shape", 2, 2}};
+static const kiln_term terms24[] = {{"scale.shape", 2, 1}, {"mean.shape", 2, 3}};
+static const kiln_term terms25[] = {{"scale.shape", 2, 1}, {"variance.shape", 2, 4}};
+static const kiln_term terms26[] = {{"bias.shape", 2, 2}, {"mean.shape", 2, 3}};
+static const kiln_term terms27[] = {{"bias.shape", 2, 2}, {"variance.shape", 2, 4}};
+static const kiln_term terms28[] = {{"mean.shape", 2, 3}, {"variance.shape", 2, 4}};
+static const kiln_requirement requirements29[] = {
+    {.text = "broadcasts(src, scale)", .code = 1, .terms = terms19, .term_count = 2},
+    {.text = "broadcasts(src, bias)", .code = 158, .terms = terms20, .term_count = 2},
+    {.text = "broadcasts(src, mean)", .code = 305, .terms = terms21, .term_count = 2},
+    {.text = "broadcasts(src, variance)", .code = 452, .terms = terms22, .term_count = 2},
+    {.text = "broadcasts(scale, bias)", .code = 599, .terms = terms23, .term_count = 2},
+    {.text = "broadcasts(scale, mean)", .code = 736, .terms = terms24, .term_count = 2},
+    {.text = "broadcasts(scale, variance)", .code = 873, .terms = terms25, .term_count = 2},
+    {.text = "broadcasts(bias, mean)", .code = 1010, .terms = terms26, .term_count = 2},
+    {.text = "broadcasts(bias, variance)", .code = 1147, .terms = terms27, .term_count = 2},
+    {.text = "broadcasts(mean, variance)", .code = 1284, .terms = terms28, .term_count = 2}};
+static const kiln_variant variants30[] = {
+    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 1831, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 1831, .formats = formats5, .dispatches = dispatches9, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches15, .dispatch_count = 1}};
+static const uint8_t code31[] = {
     0,25,25,25,25,25,37,19,0,0,255,19,1,0,255,0,1,25,37,19,0,0,255,0,1,0,1,37,19,1,0,255,0,1,25,37,19,0,0,254,
     19,1,0,254,0,1,25,37,19,0,0,254,0,1,0,1,37,19,1,0,254,0,1,0,0,25,37,19,0,0,253,19,1,0,253,0,1,25,37,19,
     0,0,253,0,1,0,1,37,19,1,0,253,0,1,0,0,25,37,19,0,0,252,19,1,0,252,0,1,25,37,19,0,0,252,0,1,0,1,37,19,
@@ -151,7 +131,7 @@ static const uint8_t code46[] = {
     3,25,3,247,1,0,0,0,0,20,4,0,254,25,3,20,2,0,0,0,0,20,4,0,253,25,3,49,2,0,0,0,0,20,4,0,252,25,3,78,
     2,0,0,0,0,20,4,0,251,25,3,220,1,0,0,0,0,20,4,0,255,17,4,20,6,0,254,20,6,0,253,20,6,0,252,20,6,0,251,20,
     6,0,255,17,6,};
-const kiln_op_table kiln_std_batch_norm_table = {.version = 3, .name = "batch_norm", .args_size = sizeof(kiln_std_batch_norm_args), .args = args32, .arg_count = 7, .outputs = outputs33, .output_count = 1, .requirements = requirements44, .requirement_count = 10, .variants = variants45, .variant_count = 2, .code = code46};
+const kiln_op_table kiln_std_batch_norm_table = {.version = 4, .name = "batch_norm", .args_size = sizeof(kiln_std_batch_norm_args), .args = args17, .arg_count = 7, .outputs = outputs18, .output_count = 1, .requirements = requirements29, .requirement_count = 10, .variants = variants30, .variant_count = 3, .code = code31};
 
 _Static_assert(sizeof(((kiln_std_batch_norm_args *)0)->epsilon) == 4, "the table's width");
 

@@ -11,280 +11,229 @@
 
 #undef src
 #undef dst
-static const char text0[] = L0 L1 L2 L3 L4 L5 L6 L7 L8 L9;
-static const char text1[] = L10 L11 L12 L13 L14 L15 L16 L17 L18 L9;
-static const char text2[] = L19 L11 L20 L21 L22 L23 L2889 L21 L2890 L2891 L18 L26 L2892 L28 L29
-L18 L9;
-static const char text3[] = L30 L11 L31 L13 L32 L33 L34 L18 L9;
-static const char text4[] = L2893 L11 L36 L37 L38 L39 L18;
-static const char *const pieces5[] = {text0, text1, text2, text3, text4};
-static const kiln_source source6[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces5, .piece_count = 5}};
-static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms8[] = {{67,2,0,0},{69,2,4,0},{71,2,8,0},{73,2,12,0},{65,3,0,0},{75,3,4,0}};
-static const kiln_axis axes9[] = {{"i", 65, 4}};
-static const kiln_format formats10[] = {{1,1},{1,1}};
-static const kiln_dispatch dispatches11[] = {
-    {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char text12[] = L40 L11 L12 L13 L41 L42 L16 L17 L18 L9;
-static const char text13[] = L43 L11 L44 L21 L45 L46 L2894 L21 L2890 L2895 L18 L26 L2892 L28 L29
-L18 L9;
-static const char text14[] = L48 L11 L31 L13 L49 L50 L34 L18 L9;
-static const char *const pieces15[] = {text0, text12, text13, text14, text4};
-static const kiln_source source16[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces15, .piece_count = 5}};
-static const kiln_axis axes17[] = {{"i", 65, 16}};
-static const kiln_dispatch dispatches18[] = {
-    {.name = "", .source = source16, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text19[] = L0 L1 L2 L3 L4 L5 L6 L2896 L8 L9;
-static const char text20[] = L2897 L11 L420 L421 L2898 L18 L9;
-static const char text21[] = L19 L11 L20 L21 L22 L23 L2889 L21 L2890 L2891 L18 L26 L2899 L28 L29
-L18 L9;
-static const char text22[] = L419 L11 L420 L421 L422 L18 L9;
-static const char text23[] = L30 L11 L304 L13 L2900 L33 L307 L18 L9;
-static const char text24[] = L2901 L11 L36 L37 L38 L39 L18;
-static const char *const pieces25[] = {text19, text1, text20, text21, text22, text23, text24};
-static const kiln_source source26[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces25, .piece_count = 7}};
-static const kiln_format formats27[] = {{1,1},{2,1}};
-static const kiln_dispatch dispatches28[] = {
-    {.name = "", .source = source26, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char text29[] = L2902 L11 L2903 L2904 L2905 L18 L9;
-static const char text30[] = L43 L11 L44 L21 L45 L46 L2894 L21 L2890 L2895 L18 L26 L2906 L28 L29
-L18 L9;
-static const char text31[] = L48 L11 L304 L13 L319 L50 L307 L18 L9;
-static const char *const pieces32[] = {text19, text12, text29, text30, text31, text24};
-static const kiln_source source33[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces32, .piece_count = 6}};
+static const char *const pieces0[] = {P0, P1, P1341, P3, P1342};
+static const kiln_source source1[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces0, .piece_count = 5}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{67,2,0,0},{69,2,4,0},{71,2,8,0},{73,2,12,0},{65,3,0,0},{75,3,4,0}};
+static const kiln_axis axes4[] = {{"i", 65, 4}};
+static const kiln_format formats5[] = {{1,1},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes4, .axis_count = 1}};
+static const char *const pieces7[] = {P0, P5, P1343, P7, P1342};
+static const kiln_source source8[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces7, .piece_count = 5}};
+static const kiln_axis axes9[] = {{"i", 65, 16}};
+static const kiln_dispatch dispatches10[] = {
+    {.name = "", .source = source8, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
+static const char *const pieces11[] = {P1344, P1, P1345, P1346, P319, P1347, P1348};
+static const kiln_source source12[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces11, .piece_count = 7}};
+static const kiln_format formats13[] = {{1,1},{2,1}};
+static const kiln_dispatch dispatches14[] = {
+    {.name = "", .source = source12, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes4, .axis_count = 1}};
+static const char *const pieces15[] = {P1344, P5, P1349, P1350, P284, P1348};
+static const kiln_source source16[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces15, .piece_count = 6}};
+static const kiln_dispatch dispatches17[] = {
+    {.name = "", .source = source16, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
+static const char *const pieces18[] = {P1344, P1, P1351, P1352, P1353, P1346, P1354, P1348};
+static const kiln_source source19[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces18, .piece_count = 8}};
+static const kiln_dispatch dispatches20[] = {
+    {.name = "", .source = source19, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes4, .axis_count = 1}};
+static const char *const pieces21[] = {P1355, P1, P1356, P388, P1357};
+static const kiln_source source22[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces21, .piece_count = 5}};
+static const kiln_format formats23[] = {{1,1},{4,1}};
+static const kiln_dispatch dispatches24[] = {
+    {.name = "", .source = source22, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes4, .axis_count = 1}};
+static const char *const pieces25[] = {P1355, P5, P1358, P299, P1357};
+static const kiln_source source26[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces25, .piece_count = 5}};
+static const kiln_dispatch dispatches27[] = {
+    {.name = "", .source = source26, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
+static const char *const pieces28[] = {P1359, P316, P1360, P1341, P3, P1361};
+static const kiln_source source29[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces28, .piece_count = 6}};
+static const kiln_format formats30[] = {{2,1},{1,1}};
+static const kiln_dispatch dispatches31[] = {
+    {.name = "", .source = source29, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes4, .axis_count = 1}};
+static const char *const pieces32[] = {P1359, P1362, P1343, P1363, P1361};
+static const kiln_source source33[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces32, .piece_count = 5}};
 static const kiln_dispatch dispatches34[] = {
-    {.name = "", .source = source33, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text35[] = L0 L1 L2 L3 L4 L5 L6 L2907 L8 L9;
-static const char text36[] = L524 L11 L449 L21 L22 L23 L525 L21 L2908 L2909 L18 L26 L2892 L28 L29
-L18 L9;
-static const char text37[] = L529 L11 L341 L13 L530 L531 L34 L18 L9;
-static const char text38[] = L2910 L11 L36 L37 L38 L39 L18;
-static const char *const pieces39[] = {text35, text1, text36, text37, text38};
-static const kiln_source source40[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces39, .piece_count = 5}};
-static const kiln_format formats41[] = {{1,1},{4,1}};
+    {.name = "", .source = source33, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
+static const char *const pieces35[] = {P1359, P1364, P1341, P3, P1361};
+static const kiln_source source36[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces35, .piece_count = 5}};
+static const kiln_dispatch dispatches37[] = {
+    {.name = "", .source = source36, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes4, .axis_count = 1}};
+static const char *const pieces38[] = {P1365, P270, P1366, P1367, P1368, P275, P276, P1369};
+static const kiln_source source39[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces38, .piece_count = 8}};
+static const kiln_axis axes40[] = {{"i", 65, 8}};
+static const kiln_format formats41[] = {{2,1},{2,1}};
 static const kiln_dispatch dispatches42[] = {
-    {.name = "", .source = source40, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char text43[] = L331 L11 L332 L21 L45 L46 L533 L21 L2908 L2911 L18 L26 L2892 L28 L29
-L18 L9;
-static const char text44[] = L340 L11 L341 L13 L342 L343 L34 L18 L9;
-static const char *const pieces45[] = {text35, text12, text43, text44, text38};
-static const kiln_source source46[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces45, .piece_count = 5}};
-static const kiln_dispatch dispatches47[] = {
-    {.name = "", .source = source46, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text48[] = L0 L1 L2 L3 L4 L5 L6 L2912 L8 L9;
-static const char text49[] = L410 L11 L411 L412 L18 L9;
-static const char text50[] = L10 L11 L2913 L13 L2914 L15 L290 L17 L18 L9;
-static const char text51[] = L2915 L11 L36 L37 L38 L39 L18;
-static const char *const pieces52[] = {text48, text49, text50, text2, text3, text51};
+    {.name = "", .source = source39, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes40, .axis_count = 1}};
+static const char *const pieces43[] = {P1365, P1362, P1349, P1350, P284, P1369};
+static const kiln_source source44[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces43, .piece_count = 6}};
+static const kiln_dispatch dispatches45[] = {
+    {.name = "", .source = source44, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
+static const char *const pieces46[] = {P1365, P286, P1366, P1367, P1368, P287, P276, P1369};
+static const kiln_source source47[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces46, .piece_count = 8}};
+static const kiln_dispatch dispatches48[] = {
+    {.name = "", .source = source47, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes40, .axis_count = 1}};
+static const char *const pieces49[] = {P1365, P1370, P1351, P1352, P1353, P1371, P1368, P290, P1369};
+static const kiln_source source50[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces49, .piece_count = 9}};
+static const kiln_dispatch dispatches51[] = {
+    {.name = "", .source = source50, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes40, .axis_count = 1}};
+static const char *const pieces52[] = {P1372, P270, P1366, P1373, P1374, P1375};
 static const kiln_source source53[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces52, .piece_count = 6}};
-static const kiln_format formats54[] = {{2,1},{1,1}};
+static const kiln_format formats54[] = {{2,1},{4,1}};
 static const kiln_dispatch dispatches55[] = {
-    {.name = "", .source = source53, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char text56[] = L40 L11 L2913 L13 L317 L42 L290 L17 L18 L9;
-static const char *const pieces57[] = {text48, text56, text13, text14, text51};
-static const kiln_source source58[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces57, .piece_count = 5}};
-static const kiln_dispatch dispatches59[] = {
-    {.name = "", .source = source58, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text60[] = L0 L1 L2 L3 L4 L5 L6 L2916 L8 L9;
-static const char text61[] = L282 L11 L283 L284 L18 L9;
-static const char text62[] = L2917 L11 L2913 L13 L288 L289 L290 L17 L18 L9;
-static const char text63[] = L2918 L11 L300 L301 L2919 L18 L9;
-static const char text64[] = L294 L11 L295 L21 L2920 L2921 L2922 L21 L2890 L2923 L18 L26 L2924 L28 L29
-L18 L9;
-static const char text65[] = L299 L11 L300 L301 L302 L18 L9;
-static const char text66[] = L303 L11 L304 L13 L305 L306 L307 L18 L9;
-static const char text67[] = L2925 L11 L36 L37 L38 L39 L18;
-static const char *const pieces68[] = {text60, text61, text62, text63, text64, text65, text66, text67};
-static const kiln_source source69[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces68, .piece_count = 8}};
-static const kiln_axis axes70[] = {{"i", 65, 8}};
-static const kiln_format formats71[] = {{2,1},{2,1}};
-static const kiln_dispatch dispatches72[] = {
-    {.name = "", .source = source69, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes70, .axis_count = 1}};
-static const char *const pieces73[] = {text60, text56, text29, text30, text31, text67};
-static const kiln_source source74[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces73, .piece_count = 6}};
+    {.name = "", .source = source53, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes40, .axis_count = 1}};
+static const char *const pieces56[] = {P1372, P1362, P1358, P299, P1375};
+static const kiln_source source57[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces56, .piece_count = 5}};
+static const kiln_dispatch dispatches58[] = {
+    {.name = "", .source = source57, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
+static const char *const pieces59[] = {P1372, P286, P1366, P1373, P1374, P1375};
+static const kiln_source source60[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces59, .piece_count = 6}};
+static const kiln_dispatch dispatches61[] = {
+    {.name = "", .source = source60, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes40, .axis_count = 1}};
+static const char *const pieces62[] = {P1372, P1370, P1373, P1374, P1375};
+static const kiln_source source63[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces62, .piece_count = 5}};
+static const kiln_dispatch dispatches64[] = {
+    {.name = "", .source = source63, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes40, .axis_count = 1}};
+static const char *const pieces65[] = {P1376, P1377, P1378, P3, P1379};
+static const kiln_source source66[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces65, .piece_count = 5}};
+static const kiln_format formats67[] = {{4,1},{1,1}};
+static const kiln_dispatch dispatches68[] = {
+    {.name = "", .source = source66, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes4, .axis_count = 1}};
+static const char *const pieces69[] = {P1376, P1380, P1381, P1363, P1379};
+static const kiln_source source70[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces69, .piece_count = 5}};
+static const kiln_dispatch dispatches71[] = {
+    {.name = "", .source = source70, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
+static const char *const pieces72[] = {P1382, P1383, P1367, P1384, P275, P276, P1385};
+static const kiln_source source73[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces72, .piece_count = 7}};
+static const kiln_format formats74[] = {{4,1},{2,1}};
 static const kiln_dispatch dispatches75[] = {
-    {.name = "", .source = source74, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text76[] = L0 L1 L2 L3 L4 L5 L6 L2926 L8 L9;
-static const char text77[] = L2927 L11 L2928 L21 L2920 L2921 L2929 L21 L2908 L2930 L18 L26 L2892 L28 L29
-L18 L9;
-static const char text78[] = L2931 L11 L341 L13 L2932 L2933 L34 L18 L9;
-static const char text79[] = L2934 L11 L36 L37 L38 L39 L18;
-static const char *const pieces80[] = {text76, text61, text62, text77, text78, text79};
-static const kiln_source source81[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces80, .piece_count = 6}};
-static const kiln_format formats82[] = {{2,1},{4,1}};
-static const kiln_dispatch dispatches83[] = {
-    {.name = "", .source = source81, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes70, .axis_count = 1}};
-static const char *const pieces84[] = {text76, text56, text43, text44, text79};
-static const kiln_source source85[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces84, .piece_count = 5}};
-static const kiln_dispatch dispatches86[] = {
-    {.name = "", .source = source85, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text87[] = L0 L1 L2 L3 L4 L5 L6 L2935 L8 L9;
-static const char text88[] = L2936 L11 L2937 L13 L595 L596 L16 L17 L18 L9;
-static const char text89[] = L19 L11 L20 L21 L2938 L2939 L2889 L21 L2890 L2891 L18 L26 L2892 L28 L29
-L18 L9;
-static const char text90[] = L2940 L11 L36 L37 L38 L39 L18;
-static const char *const pieces91[] = {text87, text88, text89, text3, text90};
-static const kiln_source source92[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces91, .piece_count = 5}};
-static const kiln_format formats93[] = {{4,1},{1,1}};
-static const kiln_dispatch dispatches94[] = {
-    {.name = "", .source = source92, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char text95[] = L2941 L11 L2937 L13 L326 L327 L16 L17 L18 L9;
-static const char text96[] = L43 L11 L44 L21 L2942 L2943 L2894 L21 L2890 L2895 L18 L26 L2892 L28 L29
-L18 L9;
-static const char *const pieces97[] = {text87, text95, text96, text14, text90};
-static const kiln_source source98[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces97, .piece_count = 5}};
-static const kiln_dispatch dispatches99[] = {
-    {.name = "", .source = source98, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text100[] = L0 L1 L2 L3 L4 L5 L6 L2944 L8 L9;
-static const char text101[] = L2945 L11 L2937 L13 L2946 L2947 L16 L17 L18 L9;
-static const char text102[] = L294 L11 L295 L21 L2948 L2949 L2922 L21 L2890 L2923 L18 L26 L2924 L28 L29
-L18 L9;
-static const char text103[] = L2950 L11 L36 L37 L38 L39 L18;
-static const char *const pieces104[] = {text100, text101, text63, text102, text65, text66, text103};
-static const kiln_source source105[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces104, .piece_count = 7}};
-static const kiln_format formats106[] = {{4,1},{2,1}};
-static const kiln_dispatch dispatches107[] = {
-    {.name = "", .source = source105, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes70, .axis_count = 1}};
-static const char text108[] = L43 L11 L44 L21 L2942 L2943 L2894 L21 L2890 L2895 L18 L26 L2906 L28 L29
-L18 L9;
-static const char *const pieces109[] = {text100, text95, text29, text108, text31, text103};
-static const kiln_source source110[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces109, .piece_count = 6}};
-static const kiln_dispatch dispatches111[] = {
-    {.name = "", .source = source110, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text112[] = L0 L1 L2 L3 L4 L5 L6 L2951 L8 L9;
-static const char text113[] = L331 L11 L332 L21 L2942 L2943 L533 L21 L2890 L2952 L18 L26 L2892 L28 L29
-L18 L9;
-static const char text114[] = L2953 L11 L36 L37 L38 L39 L18;
-static const char *const pieces115[] = {text112, text95, text113, text44, text114};
-static const kiln_source source116[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces115, .piece_count = 5}};
-static const kiln_format formats117[] = {{4,1},{4,1}};
+    {.name = "", .source = source73, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes40, .axis_count = 1}};
+static const char *const pieces76[] = {P1382, P1380, P1349, P1386, P284, P1385};
+static const kiln_source source77[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces76, .piece_count = 6}};
+static const kiln_dispatch dispatches78[] = {
+    {.name = "", .source = source77, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
+static const char *const pieces79[] = {P1382, P1383, P1367, P1384, P287, P276, P1385};
+static const kiln_source source80[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces79, .piece_count = 7}};
+static const kiln_dispatch dispatches81[] = {
+    {.name = "", .source = source80, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes40, .axis_count = 1}};
+static const char *const pieces82[] = {P1382, P1383, P1351, P1352, P1353, P1371, P1384, P290, P1385};
+static const kiln_source source83[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces82, .piece_count = 9}};
+static const kiln_dispatch dispatches84[] = {
+    {.name = "", .source = source83, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes40, .axis_count = 1}};
+static const char *const pieces85[] = {P1387, P1388, P1389, P295, P1390};
+static const kiln_source source86[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces85, .piece_count = 5}};
+static const kiln_format formats87[] = {{4,1},{4,1}};
+static const kiln_dispatch dispatches88[] = {
+    {.name = "", .source = source86, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
+static const char *const pieces89[] = {P1387, P1380, P1389, P299, P1390};
+static const kiln_source source90[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces89, .piece_count = 5}};
+static const kiln_dispatch dispatches91[] = {
+    {.name = "", .source = source90, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
+static const char *const pieces92[] = {P8, P9, P1391, P11, P1392};
+static const kiln_source source93[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces92, .piece_count = 5}};
+static const kiln_slot slots94[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms95[] = {{67,2,0,0},{69,2,4,0},{71,2,8,0},{123,2,12,0},{125,3,0,0},{127,3,4,0},{129,3,8,0},{131,3,12,0},{133,4,0,0},{135,4,4,0},{137,4,8,0},{139,4,12,0},{141,5,0,0},{143,5,4,0},{145,5,8,0},{147,5,12,0},{151,6,0,0},{165,6,4,0},{179,6,8,0},{193,6,12,0},{207,7,0,0},{73,7,4,0},{221,7,8,0},{223,7,12,0},{227,8,0,0},{231,8,4,0},{235,8,8,0},{239,8,12,0},{75,9,0,0},{101,9,4,0},{243,9,8,0}};
+static const kiln_axis axes96[] = {{"s", 100, 1}, {"x", 107, 1}, {"y", 111, 1}, {"z", 115, 1}, {"b", 119, 1}};
+static const kiln_dispatch dispatches97[] = {
+    {.name = "", .source = source93, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
+static const char *const pieces98[] = {P1393, P9, P1345, P1394, P319, P320, P1395};
+static const kiln_source source99[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces98, .piece_count = 7}};
+static const kiln_dispatch dispatches100[] = {
+    {.name = "", .source = source99, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
+static const char *const pieces101[] = {P1393, P9, P1351, P1352, P1353, P1394, P324, P1395};
+static const kiln_source source102[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces101, .piece_count = 8}};
+static const kiln_dispatch dispatches103[] = {
+    {.name = "", .source = source102, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
+static const char *const pieces104[] = {P1396, P9, P1397, P329, P1398};
+static const kiln_source source105[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces104, .piece_count = 5}};
+static const kiln_dispatch dispatches106[] = {
+    {.name = "", .source = source105, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
+static const char *const pieces107[] = {P1399, P316, P1400, P1391, P11, P1401};
+static const kiln_source source108[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces107, .piece_count = 6}};
+static const kiln_dispatch dispatches109[] = {
+    {.name = "", .source = source108, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
+static const char *const pieces110[] = {P1399, P1402, P1391, P11, P1401};
+static const kiln_source source111[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces110, .piece_count = 5}};
+static const kiln_dispatch dispatches112[] = {
+    {.name = "", .source = source111, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
+static const char *const pieces113[] = {P1403, P316, P1400, P1345, P1394, P319, P320, P1404};
+static const kiln_source source114[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces113, .piece_count = 8}};
+static const kiln_dispatch dispatches115[] = {
+    {.name = "", .source = source114, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
+static const char *const pieces116[] = {P1403, P1402, P1351, P1352, P1353, P1394, P324, P1404};
+static const kiln_source source117[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces116, .piece_count = 8}};
 static const kiln_dispatch dispatches118[] = {
-    {.name = "", .source = source116, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text119[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L82 L83 L9;
-static const char text120[] = L84 L11 L85 L86 L87 L88 L18 L9;
-static const char text121[] = L89 L11 L20 L21 L90 L23 L2889 L21 L2890 L2891 L18 L26 L2892 L28 L29
-L18 L9;
-static const char text122[] = L91 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text123[] = L2954 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces124[] = {text119, text120, text121, text122, text123};
-static const kiln_source source125[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces124, .piece_count = 5}};
-static const kiln_slot slots126[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms127[] = {{67,2,0,0},{69,2,4,0},{71,2,8,0},{123,2,12,0},{125,3,0,0},{127,3,4,0},{129,3,8,0},{131,3,12,0},{133,4,0,0},{135,4,4,0},{137,4,8,0},{139,4,12,0},{141,5,0,0},{143,5,4,0},{145,5,8,0},{147,5,12,0},{151,6,0,0},{165,6,4,0},{179,6,8,0},{193,6,12,0},{207,7,0,0},{73,7,4,0},{221,7,8,0},{223,7,12,0},{227,8,0,0},{231,8,4,0},{235,8,8,0},{239,8,12,0},{75,9,0,0},{101,9,4,0},{243,9,8,0}};
-static const kiln_axis axes128[] = {{"s", 100, 1}, {"x", 107, 1}, {"y", 111, 1}, {"z", 115, 1}, {"b", 119, 1}};
-static const kiln_dispatch dispatches129[] = {
-    {.name = "", .source = source125, .flags = 3, .slots = slots126, .slot_count = 10, .uniforms = uniforms127, .uniform_count = 31, .axes = axes128, .axis_count = 5}};
-static const char text130[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L2955 L83 L9;
-static const char text131[] = L89 L11 L20 L21 L90 L23 L2889 L21 L2890 L2891 L18 L26 L2899 L28 L29
-L18 L9;
-static const char text132[] = L91 L11 L423 L424 L94 L425 L426 L427 L428 L18 L9;
-static const char text133[] = L2956 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces134[] = {text130, text120, text20, text131, text22, text132, text133};
-static const kiln_source source135[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces134, .piece_count = 7}};
+    {.name = "", .source = source117, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
+static const char *const pieces119[] = {P1405, P316, P1400, P1397, P329, P1406};
+static const kiln_source source120[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces119, .piece_count = 6}};
+static const kiln_dispatch dispatches121[] = {
+    {.name = "", .source = source120, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
+static const char *const pieces122[] = {P1405, P1402, P1397, P329, P1406};
+static const kiln_source source123[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces122, .piece_count = 5}};
+static const kiln_dispatch dispatches124[] = {
+    {.name = "", .source = source123, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
+static const char *const pieces125[] = {P1407, P1408, P1409, P11, P1410};
+static const kiln_source source126[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces125, .piece_count = 5}};
+static const kiln_dispatch dispatches127[] = {
+    {.name = "", .source = source126, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
+static const char *const pieces128[] = {P1411, P1408, P1345, P1412, P319, P320, P1413};
+static const kiln_source source129[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces128, .piece_count = 7}};
+static const kiln_dispatch dispatches130[] = {
+    {.name = "", .source = source129, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
+static const char *const pieces131[] = {P1411, P1408, P1351, P1352, P1353, P1412, P324, P1413};
+static const kiln_source source132[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces131, .piece_count = 8}};
+static const kiln_dispatch dispatches133[] = {
+    {.name = "", .source = source132, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
+static const char *const pieces134[] = {P1414, P1408, P1415, P329, P1416};
+static const kiln_source source135[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces134, .piece_count = 5}};
 static const kiln_dispatch dispatches136[] = {
-    {.name = "", .source = source135, .flags = 3, .slots = slots126, .slot_count = 10, .uniforms = uniforms127, .uniform_count = 31, .axes = axes128, .axis_count = 5}};
-static const char text137[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L2957 L83 L9;
-static const char text138[] = L448 L11 L449 L21 L90 L23 L525 L21 L2908 L2909 L18 L26 L2892 L28 L29
-L18 L9;
-static const char text139[] = L454 L11 L455 L456 L94 L95 L96 L97 L98 L18 L9;
-static const char text140[] = L2958 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces141[] = {text137, text120, text138, text139, text140};
-static const kiln_source source142[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces141, .piece_count = 5}};
-static const kiln_dispatch dispatches143[] = {
-    {.name = "", .source = source142, .flags = 3, .slots = slots126, .slot_count = 10, .uniforms = uniforms127, .uniform_count = 31, .axes = axes128, .axis_count = 5}};
-static const char text144[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L2959 L83 L9;
-static const char text145[] = L84 L11 L2960 L2961 L87 L2962 L18 L9;
-static const char text146[] = L2963 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces147[] = {text144, text49, text145, text121, text122, text146};
-static const kiln_source source148[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces147, .piece_count = 6}};
-static const kiln_dispatch dispatches149[] = {
-    {.name = "", .source = source148, .flags = 3, .slots = slots126, .slot_count = 10, .uniforms = uniforms127, .uniform_count = 31, .axes = axes128, .axis_count = 5}};
-static const char text150[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L2964 L83 L9;
-static const char text151[] = L2965 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces152[] = {text150, text49, text145, text20, text131, text22, text132, text151};
-static const kiln_source source153[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces152, .piece_count = 8}};
-static const kiln_dispatch dispatches154[] = {
-    {.name = "", .source = source153, .flags = 3, .slots = slots126, .slot_count = 10, .uniforms = uniforms127, .uniform_count = 31, .axes = axes128, .axis_count = 5}};
-static const char text155[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L2966 L83 L9;
-static const char text156[] = L2967 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces157[] = {text155, text49, text145, text138, text139, text156};
-static const kiln_source source158[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces157, .piece_count = 6}};
-static const kiln_dispatch dispatches159[] = {
-    {.name = "", .source = source158, .flags = 3, .slots = slots126, .slot_count = 10, .uniforms = uniforms127, .uniform_count = 31, .axes = axes128, .axis_count = 5}};
-static const char text160[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L2968 L83 L9;
-static const char text161[] = L2969 L11 L2970 L2971 L87 L2972 L18 L9;
-static const char text162[] = L89 L11 L20 L21 L2973 L2939 L2889 L21 L2890 L2891 L18 L26 L2892 L28 L29
-L18 L9;
-static const char text163[] = L2974 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces164[] = {text160, text161, text162, text122, text163};
-static const kiln_source source165[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces164, .piece_count = 5}};
-static const kiln_dispatch dispatches166[] = {
-    {.name = "", .source = source165, .flags = 3, .slots = slots126, .slot_count = 10, .uniforms = uniforms127, .uniform_count = 31, .axes = axes128, .axis_count = 5}};
-static const char text167[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L2975 L83 L9;
-static const char text168[] = L89 L11 L20 L21 L2973 L2939 L2889 L21 L2890 L2891 L18 L26 L2899 L28 L29
-L18 L9;
-static const char text169[] = L2976 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces170[] = {text167, text161, text20, text168, text22, text132, text169};
-static const kiln_source source171[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces170, .piece_count = 7}};
-static const kiln_dispatch dispatches172[] = {
-    {.name = "", .source = source171, .flags = 3, .slots = slots126, .slot_count = 10, .uniforms = uniforms127, .uniform_count = 31, .axes = axes128, .axis_count = 5}};
-static const char text173[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L2977 L83 L9;
-static const char text174[] = L448 L11 L449 L21 L2973 L2939 L525 L21 L2890 L2978 L18 L26 L2892 L28 L29
-L18 L9;
-static const char text175[] = L2979 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces176[] = {text173, text161, text174, text139, text175};
-static const kiln_source source177[] = {{.kernel = "kiln_cast", .options = "", .pieces = pieces176, .piece_count = 5}};
-static const kiln_dispatch dispatches178[] = {
-    {.name = "", .source = source177, .flags = 3, .slots = slots126, .slot_count = 10, .uniforms = uniforms127, .uniform_count = 31, .axes = axes128, .axis_count = 5}};
-static const kiln_arg args179[] = {
+    {.name = "", .source = source135, .flags = 3, .slots = slots94, .slot_count = 10, .uniforms = uniforms95, .uniform_count = 31, .axes = axes96, .axis_count = 5}};
+static const kiln_arg args137[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_cast_args, src)},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 514, .offset = offsetof(kiln_std_cast_args, dst), .rank = 1, .shape = 3, .invalid_before = 10, .invalid_after = 41}};
-static const uint16_t outputs180[] = {1};
-static const kiln_variant variants181[] = {
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 77, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 245, .formats = formats10, .dispatches = dispatches18, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 252, .formats = formats27, .dispatches = dispatches28, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 245, .formats = formats27, .dispatches = dispatches34, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 275, .formats = formats41, .dispatches = dispatches42, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 78, .formats = formats41, .dispatches = dispatches47, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 298, .formats = formats54, .dispatches = dispatches55, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 245, .formats = formats54, .dispatches = dispatches59, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 77, .formats = formats71, .dispatches = dispatches72, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 245, .formats = formats71, .dispatches = dispatches75, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 252, .formats = formats82, .dispatches = dispatches83, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 78, .formats = formats82, .dispatches = dispatches86, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 311, .formats = formats93, .dispatches = dispatches94, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 324, .formats = formats93, .dispatches = dispatches99, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 298, .formats = formats106, .dispatches = dispatches107, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 324, .formats = formats106, .dispatches = dispatches111, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 77, .formats = formats117, .dispatches = dispatches118, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches129, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats27, .dispatches = dispatches136, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats41, .dispatches = dispatches143, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats54, .dispatches = dispatches149, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats71, .dispatches = dispatches154, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats82, .dispatches = dispatches159, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats93, .dispatches = dispatches166, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats106, .dispatches = dispatches172, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats117, .dispatches = dispatches178, .dispatch_count = 1}};
-static const uint8_t code182[] = {
+static const uint16_t outputs138[] = {1};
+static const kiln_variant variants139[] = {
+    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 77, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 245, .formats = formats5, .dispatches = dispatches10, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 634, .precisions = 2, .storage = 1, .when = 252, .formats = formats13, .dispatches = dispatches14, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 245, .formats = formats13, .dispatches = dispatches17, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 384, .precisions = 2, .storage = 1, .when = 252, .formats = formats13, .dispatches = dispatches20, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 275, .formats = formats23, .dispatches = dispatches24, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 78, .formats = formats23, .dispatches = dispatches27, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 634, .precisions = 2, .storage = 1, .when = 298, .formats = formats30, .dispatches = dispatches31, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 245, .formats = formats30, .dispatches = dispatches34, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 384, .precisions = 2, .storage = 1, .when = 298, .formats = formats30, .dispatches = dispatches37, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 626, .precisions = 2, .storage = 1, .when = 77, .formats = formats41, .dispatches = dispatches42, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 245, .formats = formats41, .dispatches = dispatches45, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 8, .precisions = 2, .storage = 1, .when = 77, .formats = formats41, .dispatches = dispatches48, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 384, .precisions = 2, .storage = 1, .when = 77, .formats = formats41, .dispatches = dispatches51, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 626, .precisions = 2, .storage = 1, .when = 252, .formats = formats54, .dispatches = dispatches55, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 78, .formats = formats54, .dispatches = dispatches58, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 8, .precisions = 2, .storage = 1, .when = 252, .formats = formats54, .dispatches = dispatches61, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 384, .precisions = 2, .storage = 1, .when = 252, .formats = formats54, .dispatches = dispatches64, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 311, .formats = formats67, .dispatches = dispatches68, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 324, .formats = formats67, .dispatches = dispatches71, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 626, .precisions = 2, .storage = 1, .when = 298, .formats = formats74, .dispatches = dispatches75, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 324, .formats = formats74, .dispatches = dispatches78, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 8, .precisions = 2, .storage = 1, .when = 298, .formats = formats74, .dispatches = dispatches81, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 384, .precisions = 2, .storage = 1, .when = 298, .formats = formats74, .dispatches = dispatches84, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 77, .formats = formats87, .dispatches = dispatches88, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 77, .formats = formats87, .dispatches = dispatches91, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches97, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 638, .precisions = 2, .storage = 1, .formats = formats13, .dispatches = dispatches100, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 384, .precisions = 2, .storage = 1, .formats = formats13, .dispatches = dispatches103, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats23, .dispatches = dispatches106, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 638, .precisions = 2, .storage = 1, .formats = formats30, .dispatches = dispatches109, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 384, .precisions = 2, .storage = 1, .formats = formats30, .dispatches = dispatches112, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 638, .precisions = 2, .storage = 1, .formats = formats41, .dispatches = dispatches115, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 384, .precisions = 2, .storage = 1, .formats = formats41, .dispatches = dispatches118, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 638, .precisions = 2, .storage = 1, .formats = formats54, .dispatches = dispatches121, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 384, .precisions = 2, .storage = 1, .formats = formats54, .dispatches = dispatches124, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats67, .dispatches = dispatches127, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 638, .precisions = 2, .storage = 1, .formats = formats74, .dispatches = dispatches130, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 384, .precisions = 2, .storage = 1, .formats = formats74, .dispatches = dispatches133, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats87, .dispatches = dispatches136, .dispatch_count = 1}};
+static const uint8_t code140[] = {
     0,11,0,19,0,29,4,0,11,0,25,37,19,0,29,4,0,11,1,0,1,30,21,0,3,14,0,0,0,19,1,3,14,0,0,0,3,22,0,0,
     0,25,3,11,0,0,0,30,22,0,3,14,0,0,0,3,29,0,0,0,3,48,0,0,0,12,1,6,0,7,0,8,0,13,0,13,1,25,25,25,
     14,1,39,0,16,15,1,0,0,14,0,0,0,39,0,16,15,0,0,0,33,19,1,0,255,0,4,19,1,0,254,19,1,0,253,19,1,0,252,19,
@@ -294,7 +243,7 @@ static const uint8_t code182[] = {
     1,0,255,17,1,25,14,1,14,0,0,0,25,25,25,14,1,39,0,8,15,1,0,0,14,0,0,0,3,93,0,0,0,0,0,25,25,25,14,1,
     39,0,4,15,1,0,0,14,0,0,0,3,93,0,0,0,0,0,25,3,78,0,0,0,39,0,8,15,0,0,0,25,3,78,0,0,0,39,0,4,
     15,0,0,0,25,3,245,0,0,0,3,93,0,0,0,0,0,};
-const kiln_op_table kiln_std_cast_table = {.version = 3, .name = "cast", .args_size = sizeof(kiln_std_cast_args), .args = args179, .arg_count = 2, .outputs = outputs180, .output_count = 1, .variants = variants181, .variant_count = 26, .code = code182};
+const kiln_op_table kiln_std_cast_table = {.version = 4, .name = "cast", .args_size = sizeof(kiln_std_cast_args), .args = args137, .arg_count = 2, .outputs = outputs138, .output_count = 1, .variants = variants139, .variant_count = 40, .code = code140};
 
 
 kiln_std_cast_args kiln_std_cast_defaults(void)

@@ -12,58 +12,45 @@
 #undef src
 #undef alpha
 #undef dst
-static const char text0[] = L0 L1 L2 L3 L4 L5 L111 L6 L112 L113 L9;
-static const char text1[] = L10 L11 L12 L13 L14 L15 L16 L17 L18 L9;
-static const char text2[] = L19 L11 L20 L21 L22 L23 L21 L193 L194 L195 L18 L26 L27 L28 L29
-L18 L9;
-static const char text3[] = L30 L11 L31 L13 L32 L33 L34 L18 L9;
-static const char text4[] = L196 L11 L36 L37 L38 L39 L18;
-static const char *const pieces5[] = {text0, text1, text2, text3, text4};
-static const kiln_source source6[] = {{.kernel = "kiln_celu", .options = "", .pieces = pieces5, .piece_count = 5}};
-static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms8[] = {{77,2,0,0},{79,2,4,0},{81,2,8,0},{83,2,12,0},{75,3,0,0},{85,3,4,0},{1,4,0,3}};
-static const kiln_axis axes9[] = {{"i", 75, 4}};
-static const kiln_format formats10[] = {{1,1},{0,0},{1,1}};
-static const kiln_dispatch dispatches11[] = {
-    {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 5, .uniforms = uniforms8, .uniform_count = 7, .axes = axes9, .axis_count = 1}};
-static const char text12[] = L40 L11 L12 L13 L41 L42 L16 L17 L18 L9;
-static const char text13[] = L43 L11 L44 L21 L45 L46 L21 L193 L197 L195 L18 L26 L27 L28 L29
-L18 L9;
-static const char text14[] = L48 L11 L31 L13 L49 L50 L34 L18 L9;
-static const char *const pieces15[] = {text0, text12, text13, text14, text4};
-static const kiln_source source16[] = {{.kernel = "kiln_celu", .options = "", .pieces = pieces15, .piece_count = 5}};
-static const kiln_axis axes17[] = {{"i", 75, 16}};
-static const kiln_dispatch dispatches18[] = {
-    {.name = "", .source = source16, .flags = 3, .slots = slots7, .slot_count = 5, .uniforms = uniforms8, .uniform_count = 7, .axes = axes17, .axis_count = 1}};
-static const char text19[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L111 L6 L117 L118 L9;
-static const char text20[] = L84 L11 L85 L86 L87 L88 L18 L9;
-static const char text21[] = L89 L11 L20 L21 L90 L23 L21 L193 L194 L195 L18 L26 L27 L28 L29
-L18 L9;
-static const char text22[] = L91 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text23[] = L198 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces24[] = {text19, text20, text21, text22, text23};
-static const kiln_source source25[] = {{.kernel = "kiln_celu", .options = "", .pieces = pieces24, .piece_count = 5}};
-static const kiln_slot slots26[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms27[] = {{77,2,0,0},{79,2,4,0},{81,2,8,0},{133,2,12,0},{135,3,0,0},{137,3,4,0},{139,3,8,0},{141,3,12,0},{143,4,0,0},{145,4,4,0},{147,4,8,0},{149,4,12,0},{151,5,0,0},{153,5,4,0},{155,5,8,0},{157,5,12,0},{161,6,0,0},{175,6,4,0},{189,6,8,0},{203,6,12,0},{217,7,0,0},{83,7,4,0},{231,7,8,0},{233,7,12,0},{237,8,0,0},{241,8,4,0},{245,8,8,0},{249,8,12,0},{85,9,0,0},{111,9,4,0},{253,9,8,0},{1,10,0,3}};
-static const kiln_axis axes28[] = {{"s", 110, 1}, {"x", 117, 1}, {"y", 121, 1}, {"z", 125, 1}, {"b", 129, 1}};
-static const kiln_dispatch dispatches29[] = {
-    {.name = "", .source = source25, .flags = 3, .slots = slots26, .slot_count = 11, .uniforms = uniforms27, .uniform_count = 32, .axes = axes28, .axis_count = 5}};
-static const float data30[] = {1.0f};
-static const kiln_arg args31[] = {
+static const char *const pieces0[] = {P13, P1, P59, P3, P60};
+static const kiln_source source1[] = {{.kernel = "kiln_celu", .options = "", .pieces = pieces0, .piece_count = 5}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{77,2,0,0},{79,2,4,0},{81,2,8,0},{83,2,12,0},{75,3,0,0},{85,3,4,0},{1,4,0,3}};
+static const kiln_axis axes4[] = {{"i", 75, 4}};
+static const kiln_format formats5[] = {{1,1},{0,0},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 5, .uniforms = uniforms3, .uniform_count = 7, .axes = axes4, .axis_count = 1}};
+static const char *const pieces7[] = {P13, P5, P53, P61, P7, P60};
+static const kiln_source source8[] = {{.kernel = "kiln_celu", .options = "", .pieces = pieces7, .piece_count = 6}};
+static const kiln_axis axes9[] = {{"i", 75, 16}};
+static const kiln_dispatch dispatches10[] = {
+    {.name = "", .source = source8, .flags = 3, .slots = slots2, .slot_count = 5, .uniforms = uniforms3, .uniform_count = 7, .axes = axes9, .axis_count = 1}};
+static const char *const pieces11[] = {P17, P9, P62, P11, P63};
+static const kiln_source source12[] = {{.kernel = "kiln_celu", .options = "", .pieces = pieces11, .piece_count = 5}};
+static const kiln_slot slots13[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms14[] = {{77,2,0,0},{79,2,4,0},{81,2,8,0},{133,2,12,0},{135,3,0,0},{137,3,4,0},{139,3,8,0},{141,3,12,0},{143,4,0,0},{145,4,4,0},{147,4,8,0},{149,4,12,0},{151,5,0,0},{153,5,4,0},{155,5,8,0},{157,5,12,0},{161,6,0,0},{175,6,4,0},{189,6,8,0},{203,6,12,0},{217,7,0,0},{83,7,4,0},{231,7,8,0},{233,7,12,0},{237,8,0,0},{241,8,4,0},{245,8,8,0},{249,8,12,0},{85,9,0,0},{111,9,4,0},{253,9,8,0},{1,10,0,3}};
+static const kiln_axis axes15[] = {{"s", 110, 1}, {"x", 117, 1}, {"y", 121, 1}, {"z", 125, 1}, {"b", 129, 1}};
+static const kiln_dispatch dispatches16[] = {
+    {.name = "", .source = source12, .flags = 3, .slots = slots13, .slot_count = 11, .uniforms = uniforms14, .uniform_count = 32, .axes = axes15, .axis_count = 5}};
+static const char *const pieces17[] = {P17, P9, P57, P64, P11, P63};
+static const kiln_source source18[] = {{.kernel = "kiln_celu", .options = "", .pieces = pieces17, .piece_count = 6}};
+static const kiln_dispatch dispatches19[] = {
+    {.name = "", .source = source18, .flags = 3, .slots = slots13, .slot_count = 11, .uniforms = uniforms14, .uniform_count = 32, .axes = axes15, .axis_count = 5}};
+static const float data20[] = {1.0f};
+static const kiln_arg args21[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_celu_args, src)},
-    {.name = "alpha", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_celu_args, alpha), .data = data30},
+    {.name = "alpha", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_celu_args, alpha), .data = data20},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 514, .offset = offsetof(kiln_std_celu_args, dst), .rank = 11, .shape = 13, .invalid_before = 20, .invalid_after = 51}};
-static const uint16_t outputs32[] = {2};
-static const kiln_term terms33[] = {{"alpha", 1, 1}};
-static const kiln_requirement requirements34[] = {
-    {.text = "alpha != 0", .code = 3, .terms = terms33, .term_count = 1}};
-static const kiln_variant variants35[] = {
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 87, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 255, .formats = formats10, .dispatches = dispatches18, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches29, .dispatch_count = 1}};
-static const uint8_t code36[] = {
+static const uint16_t outputs22[] = {2};
+static const kiln_term terms23[] = {{"alpha", 1, 1}};
+static const kiln_requirement requirements24[] = {
+    {.text = "alpha != 0", .code = 3, .terms = terms23, .term_count = 1}};
+static const kiln_variant variants25[] = {
+    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 87, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 255, .formats = formats5, .dispatches = dispatches10, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches16, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 4, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches19, .dispatch_count = 1}};
+static const uint8_t code26[] = {
     0,9,1,37,44,9,1,0,0,0,0,11,0,19,0,29,4,0,11,0,25,37,19,0,29,4,0,11,2,0,1,30,21,0,3,24,0,0,0,19,
     2,3,24,0,0,0,3,32,0,0,0,25,3,21,0,0,0,30,22,0,3,24,0,0,0,3,39,0,0,0,3,58,0,0,0,12,2,6,0,7,
     0,8,0,13,0,13,2,25,25,25,14,2,39,0,16,15,2,0,0,14,0,0,0,39,0,16,15,0,0,0,33,19,2,0,255,0,4,19,2,0,
@@ -71,7 +58,7 @@ static const uint8_t code36[] = {
     255,25,37,19,0,0,254,0,1,0,0,20,0,0,254,25,37,19,0,0,253,0,1,0,0,20,0,0,253,25,37,19,0,0,252,0,1,0,0,20,
     0,0,252,25,37,19,0,0,251,0,1,0,0,20,0,0,251,25,37,19,0,0,255,0,1,0,0,20,0,0,255,17,0,20,2,0,254,20,2,0,
     253,20,2,0,252,20,2,0,251,20,2,0,255,17,2,25,14,2,14,0,0,0,};
-const kiln_op_table kiln_std_celu_table = {.version = 3, .name = "celu", .args_size = sizeof(kiln_std_celu_args), .args = args31, .arg_count = 3, .outputs = outputs32, .output_count = 1, .requirements = requirements34, .requirement_count = 1, .variants = variants35, .variant_count = 3, .code = code36};
+const kiln_op_table kiln_std_celu_table = {.version = 4, .name = "celu", .args_size = sizeof(kiln_std_celu_args), .args = args21, .arg_count = 3, .outputs = outputs22, .output_count = 1, .requirements = requirements24, .requirement_count = 1, .variants = variants25, .variant_count = 4, .code = code26};
 
 _Static_assert(sizeof(((kiln_std_celu_args *)0)->alpha) == 4, "the table's width");
 

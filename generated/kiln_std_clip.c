@@ -13,57 +13,39 @@
 #undef min
 #undef max
 #undef dst
-static const char text0[] = L0 L1 L2 L3 L4 L5 L170 L171 L6 L112 L113 L9;
-static const char text1[] = L10 L11 L12 L13 L14 L15 L16 L17 L18 L9;
-static const char text2[] = L19 L11 L20 L21 L22 L23 L21 L172 L173 L174 L175 L176 L18 L26 L27
-L28 L29 L18 L9;
-static const char text3[] = L30 L11 L31 L13 L32 L33 L34 L18 L9;
-static const char text4[] = L177 L11 L36 L37 L38 L39 L18;
-static const char *const pieces5[] = {text0, text1, text2, text3, text4};
-static const kiln_source source6[] = {{.kernel = "kiln_clip", .options = "", .pieces = pieces5, .piece_count = 5}};
-static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms8[] = {{67,2,0,0},{69,2,4,0},{71,2,8,0},{73,2,12,0},{65,3,0,0},{75,3,4,0},{77,4,0,3},{79,4,4,3}};
-static const kiln_axis axes9[] = {{"i", 65, 4}};
-static const kiln_format formats10[] = {{1,1},{0,0},{0,0},{1,1}};
-static const kiln_dispatch dispatches11[] = {
-    {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 5, .uniforms = uniforms8, .uniform_count = 8, .axes = axes9, .axis_count = 1}};
-static const char text12[] = L40 L11 L12 L13 L41 L42 L16 L17 L18 L9;
-static const char text13[] = L43 L11 L44 L21 L45 L46 L21 L172 L178 L174 L175 L176 L18 L26 L27
-L28 L29 L18 L9;
-static const char text14[] = L48 L11 L31 L13 L49 L50 L34 L18 L9;
-static const char *const pieces15[] = {text0, text12, text13, text14, text4};
-static const kiln_source source16[] = {{.kernel = "kiln_clip", .options = "", .pieces = pieces15, .piece_count = 5}};
-static const kiln_axis axes17[] = {{"i", 65, 16}};
-static const kiln_dispatch dispatches18[] = {
-    {.name = "", .source = source16, .flags = 3, .slots = slots7, .slot_count = 5, .uniforms = uniforms8, .uniform_count = 8, .axes = axes17, .axis_count = 1}};
-static const char text19[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L170 L171 L6 L117 L118 L9;
-static const char text20[] = L84 L11 L85 L86 L87 L88 L18 L9;
-static const char text21[] = L89 L11 L20 L21 L90 L23 L21 L172 L173 L174 L175 L176 L18 L26 L27
-L28 L29 L18 L9;
-static const char text22[] = L91 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text23[] = L179 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces24[] = {text19, text20, text21, text22, text23};
-static const kiln_source source25[] = {{.kernel = "kiln_clip", .options = "", .pieces = pieces24, .piece_count = 5}};
-static const kiln_slot slots26[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms27[] = {{67,2,0,0},{69,2,4,0},{71,2,8,0},{127,2,12,0},{129,3,0,0},{131,3,4,0},{133,3,8,0},{135,3,12,0},{137,4,0,0},{139,4,4,0},{141,4,8,0},{143,4,12,0},{145,5,0,0},{147,5,4,0},{149,5,8,0},{151,5,12,0},{155,6,0,0},{169,6,4,0},{183,6,8,0},{197,6,12,0},{211,7,0,0},{73,7,4,0},{225,7,8,0},{227,7,12,0},{231,8,0,0},{235,8,4,0},{239,8,8,0},{243,8,12,0},{75,9,0,0},{105,9,4,0},{247,9,8,0},{77,10,0,3},{79,10,4,3}};
-static const kiln_axis axes28[] = {{"s", 104, 1}, {"x", 111, 1}, {"y", 115, 1}, {"z", 119, 1}, {"b", 123, 1}};
-static const kiln_dispatch dispatches29[] = {
-    {.name = "", .source = source25, .flags = 3, .slots = slots26, .slot_count = 11, .uniforms = uniforms27, .uniform_count = 33, .axes = axes28, .axis_count = 5}};
-static const float data30[] = {-INFINITY};
-static const float data31[] = {INFINITY};
-static const kiln_arg args32[] = {
+static const char *const pieces0[] = {P37, P1, P38, P3, P39};
+static const kiln_source source1[] = {{.kernel = "kiln_clip", .options = "", .pieces = pieces0, .piece_count = 5}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{67,2,0,0},{69,2,4,0},{71,2,8,0},{73,2,12,0},{65,3,0,0},{75,3,4,0},{77,4,0,3},{79,4,4,3}};
+static const kiln_axis axes4[] = {{"i", 65, 4}};
+static const kiln_format formats5[] = {{1,1},{0,0},{0,0},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 5, .uniforms = uniforms3, .uniform_count = 8, .axes = axes4, .axis_count = 1}};
+static const char *const pieces7[] = {P37, P5, P40, P7, P39};
+static const kiln_source source8[] = {{.kernel = "kiln_clip", .options = "", .pieces = pieces7, .piece_count = 5}};
+static const kiln_axis axes9[] = {{"i", 65, 16}};
+static const kiln_dispatch dispatches10[] = {
+    {.name = "", .source = source8, .flags = 3, .slots = slots2, .slot_count = 5, .uniforms = uniforms3, .uniform_count = 8, .axes = axes9, .axis_count = 1}};
+static const char *const pieces11[] = {P41, P9, P42, P11, P43};
+static const kiln_source source12[] = {{.kernel = "kiln_clip", .options = "", .pieces = pieces11, .piece_count = 5}};
+static const kiln_slot slots13[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms14[] = {{67,2,0,0},{69,2,4,0},{71,2,8,0},{127,2,12,0},{129,3,0,0},{131,3,4,0},{133,3,8,0},{135,3,12,0},{137,4,0,0},{139,4,4,0},{141,4,8,0},{143,4,12,0},{145,5,0,0},{147,5,4,0},{149,5,8,0},{151,5,12,0},{155,6,0,0},{169,6,4,0},{183,6,8,0},{197,6,12,0},{211,7,0,0},{73,7,4,0},{225,7,8,0},{227,7,12,0},{231,8,0,0},{235,8,4,0},{239,8,8,0},{243,8,12,0},{75,9,0,0},{105,9,4,0},{247,9,8,0},{77,10,0,3},{79,10,4,3}};
+static const kiln_axis axes15[] = {{"s", 104, 1}, {"x", 111, 1}, {"y", 115, 1}, {"z", 119, 1}, {"b", 123, 1}};
+static const kiln_dispatch dispatches16[] = {
+    {.name = "", .source = source12, .flags = 3, .slots = slots13, .slot_count = 11, .uniforms = uniforms14, .uniform_count = 33, .axes = axes15, .axis_count = 5}};
+static const float data17[] = {-INFINITY};
+static const float data18[] = {INFINITY};
+static const kiln_arg args19[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_clip_args, src)},
-    {.name = "min", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .offset = offsetof(kiln_std_clip_args, min), .data = data30},
-    {.name = "max", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .offset = offsetof(kiln_std_clip_args, max), .data = data31},
+    {.name = "min", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .offset = offsetof(kiln_std_clip_args, min), .data = data17},
+    {.name = "max", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .offset = offsetof(kiln_std_clip_args, max), .data = data18},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 514, .offset = offsetof(kiln_std_clip_args, dst), .rank = 1, .shape = 3, .invalid_before = 10, .invalid_after = 41}};
-static const uint16_t outputs33[] = {3};
-static const kiln_variant variants34[] = {
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 81, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 249, .formats = formats10, .dispatches = dispatches18, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches29, .dispatch_count = 1}};
-static const uint8_t code35[] = {
+static const uint16_t outputs20[] = {3};
+static const kiln_variant variants21[] = {
+    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 81, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 249, .formats = formats5, .dispatches = dispatches10, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches16, .dispatch_count = 1}};
+static const uint8_t code22[] = {
     0,11,0,19,0,29,4,0,11,0,25,37,19,0,29,4,0,11,3,0,1,30,21,0,3,14,0,0,0,19,3,3,14,0,0,0,3,22,0,0,
     0,25,3,11,0,0,0,30,22,0,3,14,0,0,0,3,29,0,0,0,3,48,0,0,0,12,3,6,0,7,0,8,0,13,0,13,3,9,1,9,
     2,25,25,25,14,3,39,0,16,15,3,0,0,14,0,0,0,39,0,16,15,0,0,0,33,19,3,0,255,0,4,19,3,0,254,19,3,0,253,19,
@@ -71,7 +53,7 @@ static const uint8_t code35[] = {
     254,0,1,0,0,20,0,0,254,25,37,19,0,0,253,0,1,0,0,20,0,0,253,25,37,19,0,0,252,0,1,0,0,20,0,0,252,25,37,19,
     0,0,251,0,1,0,0,20,0,0,251,25,37,19,0,0,255,0,1,0,0,20,0,0,255,17,0,20,3,0,254,20,3,0,253,20,3,0,252,20,
     3,0,251,20,3,0,255,17,3,25,14,3,14,0,0,0,};
-const kiln_op_table kiln_std_clip_table = {.version = 3, .name = "clip", .args_size = sizeof(kiln_std_clip_args), .args = args32, .arg_count = 4, .outputs = outputs33, .output_count = 1, .variants = variants34, .variant_count = 3, .code = code35};
+const kiln_op_table kiln_std_clip_table = {.version = 4, .name = "clip", .args_size = sizeof(kiln_std_clip_args), .args = args19, .arg_count = 4, .outputs = outputs20, .output_count = 1, .variants = variants21, .variant_count = 3, .code = code22};
 
 _Static_assert(sizeof(((kiln_std_clip_args *)0)->min) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_clip_args *)0)->max) == 4, "the table's width");

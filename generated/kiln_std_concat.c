@@ -19,50 +19,16 @@
 #undef h
 #undef axis
 #undef dst
-static const char text0[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L639 L640 L641
-L642 L643 L644 L645 L646 L647 L648 L649 L650 L651 L652 L653 L654 L655 L656 L657
-L658 L659 L660 L661 L662 L663 L664 L665 L666 L667 L668 L669 L670 L671 L672 L673
-L674 L675 L676 L677 L678 L679 L680 L681 L682 L683 L684 L685 L686 L687 L688 L689
-L690 L691 L692 L693 L694 L695 L696 L697 L698 L699 L700 L701 L702 L703 L704 L705
-L706 L707 L708 L709 L710 L711 L712 L713 L714 L715 L716 L717 L718 L719 L720 L721
-L6 L722;
-static const char text1[] = L723 L9;
-static const char text2[] = L724 L725 L9 L726 L727 L728 L729 L18 L9;
-static const char text3[] = L730 L731 L732 L733 L734 L735 L736 L737 L736 L738 L736 L739 L736 L740 L736
-L741 L736 L742 L736 L743 L744 L745 L744 L746 L744 L747 L744 L748 L744 L749 L750
-L751 L18 L9;
-static const char text4[] = L26 L752 L11 L397 L398 L753 L400 L18 L9;
-static const char text5[] = L754 L11 L402 L403 L755 L405 L18 L9;
-static const char text6[] = L756 L11 L757 L758 L759 L760 L18 L9;
-static const char text7[] = L761 L11 L762 L763 L764 L765 L18 L9;
-static const char text8[] = L766 L11 L767 L768 L769 L770 L18 L9;
-static const char text9[] = L771 L11 L772 L773 L774 L775 L18 L9;
-static const char text10[] = L776 L11 L777 L778 L779 L780 L18 L9;
-static const char text11[] = L781 L11 L782 L783 L784 L785 L18 L9;
-static const char text12[] = L786 L11 L787 L18 L9;
-static const char text13[] = L788 L11 L789 L18 L9;
-static const char text14[] = L790 L11 L791 L18 L9;
-static const char text15[] = L792 L11 L793 L18 L9;
-static const char text16[] = L794 L11 L795 L18 L9;
-static const char text17[] = L796 L11 L797 L18 L9;
-static const char text18[] = L798 L11 L799 L18 L9;
-static const char text19[] = L800 L11 L801 L18 L9;
-static const char text20[] = L802 L11 L92 L93 L803 L95 L96 L97 L98 L18 L9;
-static const char text21[] = L804 L11 L805 L37 L806 L103 L106 L107 L108 L109 L807 L808 L809 L810 L811
-L812 L813 L814 L815 L816 L817 L338 L818 L338 L819 L338 L820 L338 L821 L338 L822
-L338 L823 L338 L824 L338 L825 L18 L826 L827 L828 L829 L830 L831 L832 L833 L834
-L835 L834 L836 L834 L837 L834 L838 L834 L839 L834 L840 L834 L841 L834 L842 L843
-L844 L845 L28 L18 L846 L847 L18;
-static const char *const pieces22[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13, text14, text15, text16, text17, text18, text19, text20, text21};
-static const kiln_source source23[] = {{.kernel = "kiln_concat", .options = "", .pieces = pieces22, .piece_count = 22}};
-static const kiln_slot slots24[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 1, 3}, {0, 1, 4}, {0, 1, 5}, {0, 1, 6}, {0, 1, 7}, {0, 2, 9}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms25[] = {{417,9,0,0},{419,9,4,0},{421,9,8,0},{423,9,12,0},{425,10,0,0},{427,10,4,0},{429,10,8,0},{431,10,12,0},{433,11,0,0},{435,11,4,0},{437,11,8,0},{439,11,12,0},{42,12,0,0},{327,12,4,0},{326,12,8,0},{325,12,12,0},{324,13,0,0},{323,13,4,0},{322,13,8,0},{321,13,12,0},{320,14,0,0},{394,14,4,0},{441,14,8,0},{464,14,12,0},{604,15,0,0},{608,15,4,0},{612,15,8,0},{616,15,12,0},{620,16,0,0},{624,16,4,0},{626,16,8,0},{474,16,12,0},{628,17,0,0},{632,17,4,0},{636,17,8,0},{640,17,12,0},{644,18,0,0},{648,18,4,0},{650,18,8,0},{494,18,12,0},{652,19,0,0},{656,19,4,0},{660,19,8,0},{664,19,12,0},{668,20,0,0},{672,20,4,0},{674,20,8,0},{514,20,12,0},{676,21,0,0},{680,21,4,0},{684,21,8,0},{688,21,12,0},{692,22,0,0},{696,22,4,0},{698,22,8,0},{534,22,12,0},{700,23,0,0},{704,23,4,0},{708,23,8,0},{712,23,12,0},{716,24,0,0},{720,24,4,0},{722,24,8,0},{554,24,12,0},{724,25,0,0},{728,25,4,0},{732,25,8,0},{736,25,12,0},{740,26,0,0},{744,26,4,0},{746,26,8,0},{574,26,12,0},{748,27,0,0},{752,27,4,0},{756,27,8,0},{760,27,12,0},{764,28,0,0},{768,28,4,0},{770,28,8,0},{594,28,12,0},{772,29,0,0},{776,29,4,0},{780,29,8,0},{784,29,12,0},{788,30,0,0},{792,30,4,0},{794,30,8,0},{395,30,12,0},{796,31,0,0},{800,31,4,0},{804,31,8,0},{808,31,12,0},{812,32,0,0},{816,32,4,0},{818,32,8,0}};
-static const kiln_axis axes26[] = {{"i", 393, 1}, {"y", 405, 1}, {"z", 409, 1}, {"b", 413, 1}};
-static const kiln_format formats27[] = {{1,1},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1},{0,0},{1,1}};
-static const kiln_dispatch dispatches28[] = {
-    {.name = "", .source = source23, .flags = 3, .slots = slots24, .slot_count = 33, .uniforms = uniforms25, .uniform_count = 95, .axes = axes26, .axis_count = 4}};
-static const int32_t data29[] = {-1};
-static const kiln_arg args30[] = {
+static const char *const pieces0[] = {P470, P471, P472, P473, P474, P475, P476, P477, P478, P479, P480, P481, P482, P483, P484, P485, P486, P487, P488, P489, P490, P491};
+static const kiln_source source1[] = {{.kernel = "kiln_concat", .options = "", .pieces = pieces0, .piece_count = 22}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 1, 3}, {0, 1, 4}, {0, 1, 5}, {0, 1, 6}, {0, 1, 7}, {0, 2, 9}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{417,9,0,0},{419,9,4,0},{421,9,8,0},{423,9,12,0},{425,10,0,0},{427,10,4,0},{429,10,8,0},{431,10,12,0},{433,11,0,0},{435,11,4,0},{437,11,8,0},{439,11,12,0},{42,12,0,0},{327,12,4,0},{326,12,8,0},{325,12,12,0},{324,13,0,0},{323,13,4,0},{322,13,8,0},{321,13,12,0},{320,14,0,0},{394,14,4,0},{441,14,8,0},{464,14,12,0},{604,15,0,0},{608,15,4,0},{612,15,8,0},{616,15,12,0},{620,16,0,0},{624,16,4,0},{626,16,8,0},{474,16,12,0},{628,17,0,0},{632,17,4,0},{636,17,8,0},{640,17,12,0},{644,18,0,0},{648,18,4,0},{650,18,8,0},{494,18,12,0},{652,19,0,0},{656,19,4,0},{660,19,8,0},{664,19,12,0},{668,20,0,0},{672,20,4,0},{674,20,8,0},{514,20,12,0},{676,21,0,0},{680,21,4,0},{684,21,8,0},{688,21,12,0},{692,22,0,0},{696,22,4,0},{698,22,8,0},{534,22,12,0},{700,23,0,0},{704,23,4,0},{708,23,8,0},{712,23,12,0},{716,24,0,0},{720,24,4,0},{722,24,8,0},{554,24,12,0},{724,25,0,0},{728,25,4,0},{732,25,8,0},{736,25,12,0},{740,26,0,0},{744,26,4,0},{746,26,8,0},{574,26,12,0},{748,27,0,0},{752,27,4,0},{756,27,8,0},{760,27,12,0},{764,28,0,0},{768,28,4,0},{770,28,8,0},{594,28,12,0},{772,29,0,0},{776,29,4,0},{780,29,8,0},{784,29,12,0},{788,30,0,0},{792,30,4,0},{794,30,8,0},{395,30,12,0},{796,31,0,0},{800,31,4,0},{804,31,8,0},{808,31,12,0},{812,32,0,0},{816,32,4,0},{818,32,8,0}};
+static const kiln_axis axes4[] = {{"i", 393, 1}, {"y", 405, 1}, {"z", 409, 1}, {"b", 413, 1}};
+static const kiln_format formats5[] = {{1,1},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1},{0,0},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 33, .uniforms = uniforms3, .uniform_count = 95, .axes = axes4, .axis_count = 4}};
+static const int32_t data7[] = {-1};
+static const kiln_arg args8[] = {
     {.name = "a", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_concat_args, a)},
     {.name = "b", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_concat_args, b)},
     {.name = "c", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 9, .offset = offsetof(kiln_std_concat_args, c)},
@@ -71,29 +37,29 @@ static const kiln_arg args30[] = {
     {.name = "f", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 9, .offset = offsetof(kiln_std_concat_args, f)},
     {.name = "g", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 9, .offset = offsetof(kiln_std_concat_args, g)},
     {.name = "h", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 9, .offset = offsetof(kiln_std_concat_args, h)},
-    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_concat_args, axis), .data = data29},
+    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_concat_args, axis), .data = data7},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_concat_args, dst), .rank = 3, .shape = 314}};
-static const uint16_t outputs31[] = {9};
-static const kiln_term terms32[] = {{"axis", 0, 1}, {"a.rank", 0, 3}};
-static const kiln_term terms33[] = {{"b.present", 0, 21}, {"b.rank", 0, 23}, {"a.rank", 0, 3}, {"a.shape", 2, 0}, {"b.shape", 2, 1}};
-static const kiln_term terms34[] = {{"c.present", 0, 68}, {"c.rank", 0, 70}, {"a.rank", 0, 3}, {"a.shape", 2, 0}, {"c.shape", 2, 2}};
-static const kiln_term terms35[] = {{"d.present", 0, 109}, {"d.rank", 0, 111}, {"a.rank", 0, 3}, {"a.shape", 2, 0}, {"d.shape", 2, 3}};
-static const kiln_term terms36[] = {{"e.present", 0, 150}, {"e.rank", 0, 152}, {"a.rank", 0, 3}, {"a.shape", 2, 0}, {"e.shape", 2, 4}};
-static const kiln_term terms37[] = {{"f.present", 0, 191}, {"f.rank", 0, 193}, {"a.rank", 0, 3}, {"a.shape", 2, 0}, {"f.shape", 2, 5}};
-static const kiln_term terms38[] = {{"g.present", 0, 232}, {"g.rank", 0, 234}, {"a.rank", 0, 3}, {"a.shape", 2, 0}, {"g.shape", 2, 6}};
-static const kiln_term terms39[] = {{"h.present", 0, 273}, {"h.rank", 0, 275}, {"a.rank", 0, 3}, {"a.shape", 2, 0}, {"h.shape", 2, 7}};
-static const kiln_requirement requirements40[] = {
-    {.text = "a has no such axis", .code = 5, .terms = terms32, .term_count = 2},
-    {.text = "b must have the shape of a, except along the axis", .code = 25, .terms = terms33, .term_count = 5},
-    {.text = "c must have the shape of a, except along the axis", .code = 72, .terms = terms34, .term_count = 5},
-    {.text = "d must have the shape of a, except along the axis", .code = 113, .terms = terms35, .term_count = 5},
-    {.text = "e must have the shape of a, except along the axis", .code = 154, .terms = terms36, .term_count = 5},
-    {.text = "f must have the shape of a, except along the axis", .code = 195, .terms = terms37, .term_count = 5},
-    {.text = "g must have the shape of a, except along the axis", .code = 236, .terms = terms38, .term_count = 5},
-    {.text = "h must have the shape of a, except along the axis", .code = 277, .terms = terms39, .term_count = 5}};
-static const kiln_variant variants41[] = {
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats27, .dispatches = dispatches28, .dispatch_count = 1}};
-static const uint8_t code42[] = {
+static const uint16_t outputs9[] = {9};
+static const kiln_term terms10[] = {{"axis", 0, 1}, {"a.rank", 0, 3}};
+static const kiln_term terms11[] = {{"b.present", 0, 21}, {"b.rank", 0, 23}, {"a.rank", 0, 3}, {"a.shape", 2, 0}, {"b.shape", 2, 1}};
+static const kiln_term terms12[] = {{"c.present", 0, 68}, {"c.rank", 0, 70}, {"a.rank", 0, 3}, {"a.shape", 2, 0}, {"c.shape", 2, 2}};
+static const kiln_term terms13[] = {{"d.present", 0, 109}, {"d.rank", 0, 111}, {"a.rank", 0, 3}, {"a.shape", 2, 0}, {"d.shape", 2, 3}};
+static const kiln_term terms14[] = {{"e.present", 0, 150}, {"e.rank", 0, 152}, {"a.rank", 0, 3}, {"a.shape", 2, 0}, {"e.shape", 2, 4}};
+static const kiln_term terms15[] = {{"f.present", 0, 191}, {"f.rank", 0, 193}, {"a.rank", 0, 3}, {"a.shape", 2, 0}, {"f.shape", 2, 5}};
+static const kiln_term terms16[] = {{"g.present", 0, 232}, {"g.rank", 0, 234}, {"a.rank", 0, 3}, {"a.shape", 2, 0}, {"g.shape", 2, 6}};
+static const kiln_term terms17[] = {{"h.present", 0, 273}, {"h.rank", 0, 275}, {"a.rank", 0, 3}, {"a.shape", 2, 0}, {"h.shape", 2, 7}};
+static const kiln_requirement requirements18[] = {
+    {.text = "a has no such axis", .code = 5, .terms = terms10, .term_count = 2},
+    {.text = "b must have the shape of a, except along the axis", .code = 25, .terms = terms11, .term_count = 5},
+    {.text = "c must have the shape of a, except along the axis", .code = 72, .terms = terms12, .term_count = 5},
+    {.text = "d must have the shape of a, except along the axis", .code = 113, .terms = terms13, .term_count = 5},
+    {.text = "e must have the shape of a, except along the axis", .code = 154, .terms = terms14, .term_count = 5},
+    {.text = "f must have the shape of a, except along the axis", .code = 195, .terms = terms15, .term_count = 5},
+    {.text = "g must have the shape of a, except along the axis", .code = 236, .terms = terms16, .term_count = 5},
+    {.text = "h must have the shape of a, except along the axis", .code = 277, .terms = terms17, .term_count = 5}};
+static const kiln_variant variants19[] = {
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1}};
+static const uint8_t code20[] = {
     0,9,8,11,0,25,39,29,0,0,11,0,9,8,38,9,8,11,0,0,0,0,1,11,1,25,37,11,1,11,0,24,0,11,0,25,37,29,4,0,
     11,0,25,38,9,8,0,0,9,8,29,9,8,11,0,0,1,37,19,1,4,0,19,0,4,0,0,0,10,2,11,2,25,37,10,2,0,0,0,1,
     25,37,11,2,11,0,24,0,11,0,25,3,36,0,0,0,0,1,37,19,2,4,0,19,0,4,0,0,0,10,3,11,3,25,37,10,3,0,0,0,
@@ -115,7 +81,7 @@ static const uint8_t code42[] = {
     13,4,17,4,20,5,0,254,20,5,0,253,20,5,0,252,20,5,0,251,20,5,0,255,13,5,17,5,20,6,0,254,20,6,0,253,20,6,0,252,
     20,6,0,251,20,6,0,255,13,6,17,6,20,7,0,254,20,7,0,253,20,7,0,252,20,7,0,251,20,7,0,255,13,7,17,7,20,9,0,254,
     20,9,0,253,20,9,0,252,20,9,0,251,20,9,0,255,13,9,17,9,};
-const kiln_op_table kiln_std_concat_table = {.version = 3, .name = "concat", .args_size = sizeof(kiln_std_concat_args), .args = args30, .arg_count = 10, .outputs = outputs31, .output_count = 1, .requirements = requirements40, .requirement_count = 8, .variants = variants41, .variant_count = 1, .code = code42};
+const kiln_op_table kiln_std_concat_table = {.version = 4, .name = "concat", .args_size = sizeof(kiln_std_concat_args), .args = args8, .arg_count = 10, .outputs = outputs9, .output_count = 1, .requirements = requirements18, .requirement_count = 8, .variants = variants19, .variant_count = 1, .code = code20};
 
 _Static_assert(sizeof(((kiln_std_concat_args *)0)->axis) == 4, "the table's width");
 

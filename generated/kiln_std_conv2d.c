@@ -22,972 +22,718 @@
 #undef pad_bottom
 #undef dst
 #undef groups
-static const char text0[] = L1035 L1036 L1037 L1038 L1039 L1040 L1041 L1042 L1043 L1044 L1045 L6 L1046 L1047 L9;
-static const char text1[] = L1048 L11 L1049 L18 L9;
-static const char text2[] = L1050 L11 L1051 L1052 L1053 L1054 L1055 L1056 L1057 L1003 L1058 L1059 L1013 L1060 L1061
-L28 L18 L1062 L18;
-static const char *const pieces3[] = {text0, text1, text2};
-static const kiln_source source4[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces3, .piece_count = 3}};
-static const kiln_slot slots5[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms6[] = {{1664,3,0,0},{75,3,4,0},{1674,3,8,0},{439,3,12,0},{443,4,0,0},{447,4,4,0},{451,4,8,0},{459,4,12,0},{122,5,0,0},{455,5,4,0},{461,5,8,0}};
-static const kiln_axis axes7[] = {{"column", 1664, 1}, {"k", 1662, 1}};
-static const char text8[] = L1063 L1064 L1065 L1066 L1067 L1068 L1069 L1070 L1071 L1072 L1073 L1074 L1075 L1076 L1077
-L1078 L1079 L1080 L1081 L1082 L1083 L1084 L1085 L1086 L1087 L6 L1088 L1089 L9;
-static const char text9[] = L1090 L11 L1091 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text10[] = L1092 L11 L36 L1093 L1094 L1095 L1096 L1097 L1098 L1099 L1100 L828 L1101 L1102 L1103
-L1104 L1105 L1106 L1107 L1108 L1109 L28 L18 L1110 L18;
-static const char *const pieces11[] = {text8, text9, text10};
-static const kiln_source source12[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces11, .piece_count = 3}};
-static const kiln_slot slots13[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms14[] = {{1683,3,0,0},{496,3,4,0},{500,3,8,0},{504,3,12,0},{474,4,0,0},{464,4,4,0},{470,4,8,0},{15,4,12,0},{161,5,0,0},{17,5,4,0},{184,5,8,0},{1664,5,12,0},{461,6,0,0},{19,6,4,0},{21,6,8,0},{157,6,12,0},{180,7,0,0},{512,7,4,0},{516,7,8,0},{520,7,12,0},{524,8,0,0},{528,8,4,0},{532,8,8,0},{475,8,12,0},{534,9,0,0}};
-static const kiln_axis axes15[] = {{"i", 1683, 1}};
-static const kiln_format formats16[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1}};
-static const kiln_arg args17[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1661}};
-static const kiln_dispatch dispatches18[] = {
-    {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
-    {.name = "depthwise", .source = source12, .flags = 1, .slots = slots13, .slot_count = 10, .uniforms = uniforms14, .uniform_count = 25, .axes = axes15, .axis_count = 1, .workgroup = {1694, 27, 27}}};
-static const char text19[] = L1035 L1111 L1112 L1113 L1114 L1115 L1116 L1117 L1118 L1119 L1120 L1121 L1122 L1123 L6
-L1124 L1125 L9;
-static const char text20[] = L1126 L11 L1127 L1052 L1053 L1054 L1055 L1056 L1128 L1003 L1058 L1129 L1013 L1060 L1061
-L28 L18 L1062 L18;
-static const char *const pieces21[] = {text19, text1, text20};
-static const kiln_source source22[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces21, .piece_count = 3}};
-static const kiln_slot slots23[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms24[] = {{1664,3,0,0},{1726,3,4,0},{75,3,8,0},{1674,3,12,0},{52,4,0,0},{53,4,4,0},{439,4,8,0},{443,4,12,0},{447,5,0,0},{451,5,4,0},{459,5,8,0},{122,5,12,0},{455,6,0,0},{461,6,4,0}};
-static const kiln_axis axes25[] = {{"column", 1664, 1}, {"k", 1726, 1}};
-static const char text26[] = L1063 L1064 L1065 L1066 L1067 L1068 L1069 L1070 L1071 L1072 L1073 L1130 L1131 L1123 L1132
-L1133 L1134 L1135 L1136 L1137 L1138 L1139 L1140 L1141 L1142 L1143 L1144 L1145 L6 L1088 L1089
-L9;
-static const char text27[] = L1092 L11 L36 L1093 L1094 L1095 L1096 L1097 L1098 L1099 L1146 L9;
-static const char text28[] = L1147 L1148 L1149 L1104 L1105 L1106 L1107 L1108 L1150 L28 L18 L1110 L18;
-static const char *const pieces29[] = {text26, text9, text27, text28};
-static const kiln_source source30[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces29, .piece_count = 4}};
-static const kiln_uniform uniforms31[] = {{1683,3,0,0},{496,3,4,0},{500,3,8,0},{504,3,12,0},{474,4,0,0},{464,4,4,0},{470,4,8,0},{15,4,12,0},{161,5,0,0},{17,5,4,0},{184,5,8,0},{52,5,12,0},{1664,6,0,0},{461,6,4,0},{57,6,8,0},{53,6,12,0},{19,7,0,0},{21,7,4,0},{157,7,8,0},{180,7,12,0},{512,8,0,0},{516,8,4,0},{520,8,8,0},{524,8,12,0},{528,9,0,0},{532,9,4,0},{475,9,8,0},{534,9,12,0}};
-static const kiln_arg args32[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1725}};
-static const kiln_dispatch dispatches33[] = {
-    {.name = "pack", .source = source22, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms24, .uniform_count = 14, .axes = axes25, .axis_count = 2},
-    {.name = "depthwise", .source = source30, .flags = 1, .slots = slots13, .slot_count = 10, .uniforms = uniforms31, .uniform_count = 28, .axes = axes15, .axis_count = 1, .workgroup = {1694, 27, 27}}};
-static const char text34[] = L1035 L1111 L1112 L1113 L1114 L1151 L1152 L1153 L1154 L1155 L1156 L1157 L1158 L1159 L1160
-L6 L1124 L1125 L9;
-static const char text35[] = L1126 L11 L1127 L1052 L1053 L1054 L1055 L1056 L1128 L1003 L1161 L1162 L1013 L1060 L1061
-L28 L18 L1062 L18;
-static const char *const pieces36[] = {text34, text1, text35};
-static const kiln_source source37[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces36, .piece_count = 3}};
-static const kiln_uniform uniforms38[] = {{1664,3,0,0},{1740,3,4,0},{75,3,8,0},{1674,3,12,0},{1338,4,0,0},{115,4,4,0},{53,4,8,0},{439,4,12,0},{443,5,0,0},{447,5,4,0},{451,5,8,0},{459,5,12,0},{122,6,0,0},{455,6,4,0},{461,6,8,0}};
-static const kiln_axis axes39[] = {{"column", 1664, 1}, {"k", 1740, 1}};
-static const char text40[] = L1163 L1164 L1165 L1166 L1167 L1168 L1169 L1170 L1171 L321 L1172 L1173 L1174 L1175 L1176
-L1177 L1178 L1179 L1180 L1181 L1182 L1183 L1184 L1185 L1186 L1187 L1188 L1189 L1190 L6 L1191
-L1192 L9;
-static const char text41[] = L1193 L1194 L9 L1195 L1196 L1197 L1198 L18 L9;
-static const char text42[] = L1199 L1200 L1201 L1202 L1203 L18 L9;
-static const char text43[] = L1204 L1205 L9 L1206 L1207 L1208 L1209 L18 L9;
-static const char text44[] = L1210 L1211 L1212 L1213 L1214 L18 L9;
-static const char text45[] = L1215 L1216 L9 L1217 L1218 L18 L9;
-static const char text46[] = L1219 L1220 L1221 L18 L9;
-static const char text47[] = L1222 L1223 L1224 L1225 L1226 L1227 L1228 L828 L1229 L1230 L28 L18 L9;
-static const char text48[] = L26 L1231 L1232 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1240 L1241 L1242
-L1243 L1244 L1245 L1011 L1246 L1013 L1247 L1248 L1249 L828 L1250 L1251 L1252 L18 L828 L1253
-L1254 L1255 L1256 L1257 L828 L1258 L1259 L1260 L1261 L28 L1262 L828 L1258 L1259 L1263 L1264
-L1265 L28 L828 L1258 L1259 L1263 L1266 L1267 L28 L18 L1268 L828 L1269 L736 L1270 L1271
-L1272 L1102 L1273 L1274 L18 L1275 L1276 L18;
-static const char *const pieces49[] = {text40, text9, text41, text42, text43, text44, text45, text46, text47, text48};
-static const kiln_source source50[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces49, .piece_count = 10}};
-static const kiln_slot slots51[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms52[] = {{464,3,0,0},{470,3,4,0},{1338,3,8,0},{1664,3,12,0},{461,4,0,0},{516,4,4,0},{520,4,8,0},{524,4,12,0},{528,5,0,0},{532,5,4,0},{475,5,8,0},{534,5,12,0},{496,6,0,0},{500,6,4,0},{504,6,8,0},{508,6,12,0},{862,7,0,0},{15,7,4,0},{161,7,8,0},{17,7,12,0},{184,8,0,0},{115,8,4,0},{53,8,8,0},{19,8,12,0},{21,9,0,0},{157,9,4,0},{180,9,8,0},{546,9,12,0},{512,10,0,0}};
-static const kiln_axis axes53[] = {{"worker", 1753, 1}, {"set", 69, 1}};
-static const kiln_arg args54[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1739}};
-static const kiln_dispatch dispatches55[] = {
-    {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
-    {.name = "multiply", .source = source50, .slots = slots51, .slot_count = 11, .uniforms = uniforms52, .uniform_count = 29, .axes = axes53, .axis_count = 2, .workgroup = {1768, 27, 27}}};
-static const char text56[] = L1163 L1164 L1165 L1166 L1167 L1168 L1169 L1170 L1171 L321 L1172 L1173 L1174 L1175 L1176
-L1277 L1278 L1279 L1280 L1281 L1282 L1283 L1284 L1285 L1286 L1287 L1288 L1189 L6 L1088 L1089
-L9;
-static const char text57[] = L1210 L1211 L1212 L1289 L1214 L18 L9;
-static const char text58[] = L1290 L1291 L9 L1292 L1293 L1294 L1295 L1296 L1297 L9;
-static const char text59[] = L1298 L1299 L1023 L1300 L1301 L1302 L1303 L1304 L828 L1305 L1306 L18 L9;
-static const char text60[] = L1307 L828 L1308 L1263 L1309 L1310 L28 L18 L9;
-static const char text61[] = L1311 L828 L1308 L1312 L1313 L1314 L1315 L28 L18 L9;
-static const char text62[] = L1013 L1293 L1294 L1316 L1317 L1318 L9;
-static const char text63[] = L1319 L1299 L1320 L1321 L1302 L1303 L1322 L828 L1323 L1324 L18 L9;
-static const char text64[] = L1325 L828 L1326 L1263 L1327 L1328 L28 L18 L9;
-static const char text65[] = L1329 L828 L1326 L1330 L1313 L1331 L1332 L28 L18 L9;
-static const char text66[] = L1333 L1334 L9 L1335 L828 L1336 L828 L1337 L18 L9;
-static const char text67[] = L1338 L828 L1339 L1340 L1341 L1342 L28 L18 L9;
-static const char text68[] = L26 L1343 L1344 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1345 L1241 L1242
-L1346 L1347 L1348 L1349 L1350 L1351 L1352 L9;
-static const char text69[] = L846 L1353 L1354 L1355 L1356 L1357 L1358 L1359 L9;
-static const char text70[] = L734 L828 L1360 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
-static const char text71[] = L1367 L1368 L828 L1369 L1370 L1371 L28 L1372 L1373 L1374 L1375 L1376 L1377 L1378 L1224
-L1379 L1380 L1381 L18 L9;
-static const char text72[] = L1382 L828 L1383 L828 L1258 L1384 L1385 L1386 L1387 L28 L18 L18;
-static const char *const pieces73[] = {text56, text9, text41, text42, text43, text57, text45, text46, text58, text59, text60, text61, text62, text63, text64, text65, text66, text67, text68, text69, text70, text71, text72};
-static const kiln_source source74[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces73, .piece_count = 23}};
-static const kiln_uniform uniforms75[] = {{464,3,0,0},{470,3,4,0},{1338,3,8,0},{1664,3,12,0},{461,4,0,0},{516,4,4,0},{520,4,8,0},{524,4,12,0},{528,5,0,0},{532,5,4,0},{475,5,8,0},{534,5,12,0},{496,6,0,0},{500,6,4,0},{504,6,8,0},{862,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{53,8,4,0},{19,8,8,0},{21,8,12,0},{157,9,0,0},{180,9,4,0},{512,9,8,0},{546,9,12,0}};
-static const kiln_axis axes76[] = {{"worker", 1820, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches77[] = {
-    {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
-    {.name = "multiply", .source = source74, .slots = slots13, .slot_count = 10, .uniforms = uniforms75, .uniform_count = 28, .axes = axes76, .axis_count = 2, .workgroup = {1694, 27, 27}}};
-static const char text78[] = L1290 L1291 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
-static const char text79[] = L1298 L1299 L1023 L1300 L1301 L1302 L1303 L1389 L828 L1323 L1306 L18 L9;
-static const char text80[] = L1307 L828 L1326 L1263 L1309 L1310 L28 L18 L9;
-static const char text81[] = L1311 L828 L1326 L1390 L1313 L1314 L1391 L28 L18 L9;
-static const char text82[] = L1319 L1299 L1320 L1321 L1302 L1303 L1392 L828 L1323 L1324 L18 L9;
-static const char text83[] = L1333 L1334 L9 L1335 L828 L1393 L828 L1394 L18 L9;
-static const char text84[] = L1222 L1223 L1224 L1395 L1396 L1227 L1397 L828 L1398 L1230 L28 L18 L9;
-static const char text85[] = L26 L1343 L1344 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1399 L1241 L1242
-L1400 L1347 L1401 L1349 L1350 L1351 L1352 L9;
-static const char text86[] = L846 L1402 L1403 L1404 L1405 L1357 L1358 L1359 L9;
-static const char text87[] = L1367 L1368 L828 L1406 L1370 L1371 L28 L1372 L1407 L1374 L1375 L1376 L1377 L1378 L1224
-L1379 L1380 L1381 L18 L9;
-static const char text88[] = L1408 L828 L1383 L1224 L828 L1258 L1384 L1409 L28 L1410 L18 L18;
-static const char *const pieces89[] = {text56, text9, text41, text42, text43, text57, text45, text46, text78, text79, text80, text81, text62, text82, text64, text65, text83, text67, text84, text85, text86, text70, text87, text88};
-static const kiln_source source90[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces89, .piece_count = 24}};
-static const kiln_axis axes91[] = {{"worker", 1911, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches92[] = {
-    {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
-    {.name = "multiply", .source = source90, .slots = slots13, .slot_count = 10, .uniforms = uniforms75, .uniform_count = 28, .axes = axes91, .axis_count = 2, .workgroup = {1694, 27, 27}}};
-static const char text93[] = L1290 L1411 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
-static const char text94[] = L1298 L1299 L1023 L1412 L1413 L1302 L1303 L1414 L828 L1323 L1415 L18 L9;
-static const char text95[] = L1311 L828 L1326 L1416 L1313 L1314 L1391 L28 L18 L9;
-static const char text96[] = L1013 L1293 L1294 L1417 L1296 L1318 L9;
-static const char text97[] = L1319 L1299 L1320 L1321 L1302 L1303 L1392 L828 L1305 L1324 L18 L9;
-static const char text98[] = L1325 L828 L1308 L1263 L1327 L1328 L28 L18 L9;
-static const char text99[] = L1329 L828 L1308 L1330 L1313 L1331 L1332 L28 L18 L9;
-static const char text100[] = L1333 L1418 L9 L1335 L828 L1419 L828 L1420 L18 L9;
-static const char text101[] = L1421 L828 L1422 L1423 L1341 L1342 L28 L18 L9;
-static const char text102[] = L1222 L1223 L1224 L1424 L1396 L1227 L1397 L828 L1425 L1230 L28 L18 L9;
-static const char text103[] = L26 L1343 L1344 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1426 L1241 L1242
-L1427 L1347 L1348 L1349 L1350 L1351 L1352 L9;
-static const char text104[] = L846 L1402 L1428 L1429 L1430 L1431 L1358 L1359 L9;
-static const char text105[] = L734 L828 L1432 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
-static const char text106[] = L1367 L1433 L828 L1369 L1370 L1371 L28 L1372 L1373 L1374 L1375 L1376 L1434 L1435 L1224
-L1379 L1380 L1381 L18 L9;
-static const char text107[] = L1408 L828 L1383 L1224 L828 L1308 L1436 L1437 L28 L1438 L18 L18;
-static const char *const pieces108[] = {text56, text9, text41, text42, text43, text57, text45, text46, text93, text94, text80, text95, text96, text97, text98, text99, text100, text101, text102, text103, text104, text105, text106, text107};
-static const kiln_source source109[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces108, .piece_count = 24}};
-static const kiln_axis axes110[] = {{"worker", 1972, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches111[] = {
-    {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
-    {.name = "multiply", .source = source109, .slots = slots13, .slot_count = 10, .uniforms = uniforms75, .uniform_count = 28, .axes = axes110, .axis_count = 2, .workgroup = {1694, 27, 27}}};
-static const char text112[] = L1290 L1439 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
-static const char text113[] = L1298 L1299 L1023 L1440 L1441 L1302 L1303 L1414 L828 L1323 L1415 L18 L9;
-static const char text114[] = L1311 L828 L1326 L1416 L1313 L1314 L1442 L28 L18 L9;
-static const char text115[] = L1319 L1299 L1320 L1443 L1302 L1303 L1444 L828 L1323 L1324 L18 L9;
-static const char text116[] = L1325 L828 L1326 L1263 L1445 L1328 L28 L18 L9;
-static const char text117[] = L1329 L828 L1326 L1446 L1313 L1331 L1332 L28 L18 L9;
-static const char text118[] = L1333 L1447 L9 L1335 L828 L1448 L828 L1449 L18 L9;
-static const char text119[] = L1421 L828 L1450 L1423 L1341 L1342 L28 L18 L9;
-static const char text120[] = L1222 L1223 L1224 L1451 L1452 L1227 L1453 L828 L1454 L1230 L28 L18 L9;
-static const char text121[] = L26 L1231 L1344 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1455 L1241 L1242
-L1456 L1347 L1457 L1349 L1350 L1351 L1352 L9;
-static const char text122[] = L846 L1402 L1403 L1404 L1458 L1459 L1358 L1359 L9;
-static const char text123[] = L734 L828 L1460 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
-static const char text124[] = L1367 L1461 L828 L1369 L1370 L1371 L28 L1372 L1462 L1374 L1375 L1376 L1463 L1464 L1224
-L1379 L1380 L1381 L18 L9;
-static const char text125[] = L1408 L828 L1465 L1224 L828 L1308 L1466 L1467 L28 L1410 L18 L18;
-static const char *const pieces126[] = {text56, text9, text41, text42, text43, text57, text45, text46, text112, text113, text80, text114, text62, text115, text116, text117, text118, text119, text120, text121, text122, text123, text124, text125};
-static const kiln_source source127[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces126, .piece_count = 24}};
-static const kiln_axis axes128[] = {{"worker", 2033, 1}, {"set", 69, 1}};
+static const char *const pieces0[] = {P506, P507};
+static const kiln_source source1[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces0, .piece_count = 2}};
+static const kiln_slot slots2[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{400,3,0,0},{680,3,4,0},{69,3,8,0},{410,3,12,0},{419,4,0,0},{423,4,4,0},{427,4,8,0},{431,4,12,0},{52,5,0,0},{122,5,4,0},{435,5,8,0},{437,5,12,0},{53,6,0,0},{57,6,4,0},{439,6,8,0}};
+static const kiln_axis axes4[] = {{"column", 400, 1}, {"line", 680, 1}};
+static const char *const pieces5[] = {P508, P509, P510, P511, P512};
+static const kiln_source source6[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces5, .piece_count = 5}};
+static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms8[] = {{3638,3,0,0},{468,3,4,0},{475,3,8,0},{505,3,12,0},{512,4,0,0},{459,4,4,0},{541,4,8,0},{548,4,12,0},{455,5,0,0},{442,5,4,0},{52,5,8,0},{400,5,12,0},{437,6,0,0},{17,6,4,0},{57,6,8,0},{184,6,12,0},{21,7,0,0},{53,7,4,0},{15,7,8,0},{161,7,12,0},{19,8,0,0},{157,8,4,0},{180,8,8,0},{577,8,12,0},{581,9,0,0},{585,9,4,0},{589,9,8,0},{591,9,12,0},{595,10,0,0},{599,10,4,0},{603,10,8,0},{607,10,12,0},{443,11,0,0},{609,11,4,0}};
+static const kiln_axis axes9[] = {{"i", 3638, 1}};
+static const kiln_format formats10[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1}};
+static const kiln_arg args11[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 679}};
+static const kiln_dispatch dispatches12[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 15, .axes = axes4, .axis_count = 2},
+    {.name = "depthwise", .source = source6, .flags = 1, .slots = slots7, .slot_count = 12, .uniforms = uniforms8, .uniform_count = 34, .axes = axes9, .axis_count = 1, .workgroup = {463, 27, 27}}};
+static const char *const pieces13[] = {P513, P514};
+static const kiln_source source14[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces13, .piece_count = 2}};
+static const kiln_slot slots15[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms16[] = {{400,3,0,0},{69,3,4,0},{410,3,8,0},{419,3,12,0},{423,4,0,0},{427,4,4,0},{431,4,8,0},{122,4,12,0},{435,5,0,0},{437,5,4,0},{439,5,8,0}};
+static const kiln_axis axes17[] = {{"column", 400, 1}, {"line", 398, 1}};
+static const char *const pieces18[] = {P515, P509, P510, P516, P517};
+static const kiln_source source19[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces18, .piece_count = 5}};
+static const kiln_slot slots20[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms21[] = {{3638,3,0,0},{468,3,4,0},{475,3,8,0},{505,3,12,0},{512,4,0,0},{459,4,4,0},{541,4,8,0},{548,4,12,0},{455,5,0,0},{442,5,4,0},{400,5,8,0},{437,5,12,0},{17,6,0,0},{184,6,4,0},{21,6,8,0},{15,6,12,0},{161,7,0,0},{19,7,4,0},{157,7,8,0},{180,7,12,0},{577,8,0,0},{581,8,4,0},{585,8,8,0},{589,8,12,0},{591,9,0,0},{595,9,4,0},{599,9,8,0},{603,9,12,0},{607,10,0,0},{443,10,4,0},{609,10,8,0}};
+static const kiln_arg args22[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 397}};
+static const kiln_dispatch dispatches23[] = {
+    {.name = "pack", .source = source14, .flags = 5, .slots = slots15, .slot_count = 6, .uniforms = uniforms16, .uniform_count = 11, .axes = axes17, .axis_count = 2},
+    {.name = "depthwise", .source = source19, .flags = 1, .slots = slots20, .slot_count = 11, .uniforms = uniforms21, .uniform_count = 31, .axes = axes9, .axis_count = 1, .workgroup = {463, 27, 27}}};
+static const char *const pieces24[] = {P518, P519, P510, P520, P521};
+static const kiln_source source25[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces24, .piece_count = 5}};
+static const kiln_slot slots26[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms27[] = {{3805,3,0,0},{468,3,4,0},{475,3,8,0},{3885,3,12,0},{3892,4,0,0},{2671,4,4,0},{541,4,8,0},{548,4,12,0},{455,5,0,0},{442,5,4,0},{52,5,8,0},{400,5,12,0},{437,6,0,0},{17,6,4,0},{57,6,8,0},{184,6,12,0},{21,7,0,0},{53,7,4,0},{15,7,8,0},{161,7,12,0},{19,8,0,0},{157,8,4,0},{180,8,8,0},{71,8,12,0},{577,9,0,0},{581,9,4,0},{585,9,8,0},{1169,9,12,0},{589,10,0,0},{657,10,4,0},{459,10,8,0},{591,10,12,0},{595,11,0,0},{599,11,4,0},{603,11,8,0},{607,11,12,0},{443,12,0,0},{609,12,4,0}};
+static const kiln_axis axes28[] = {{"i", 3805, 1}};
+static const kiln_dispatch dispatches29[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 15, .axes = axes4, .axis_count = 2},
+    {.name = "depthwise", .source = source25, .flags = 1, .slots = slots26, .slot_count = 13, .uniforms = uniforms27, .uniform_count = 38, .axes = axes28, .axis_count = 1, .workgroup = {463, 27, 27}}};
+static const char *const pieces30[] = {P522, P509, P523, P524, P525};
+static const kiln_source source31[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces30, .piece_count = 5}};
+static const kiln_slot slots32[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms33[] = {{3955,3,0,0},{468,3,4,0},{475,3,8,0},{4013,3,12,0},{4020,4,0,0},{1964,4,4,0},{4050,4,8,0},{4057,4,12,0},{3968,5,0,0},{442,5,4,0},{400,5,8,0},{437,5,12,0},{184,6,0,0},{161,6,4,0},{157,6,8,0},{180,6,12,0},{577,7,0,0},{581,7,4,0},{585,7,8,0},{589,7,12,0},{455,8,0,0},{459,8,4,0},{591,8,8,0},{595,8,12,0},{599,9,0,0},{607,9,4,0}};
+static const kiln_axis axes34[] = {{"i", 3955, 1}};
+static const kiln_dispatch dispatches35[] = {
+    {.name = "pack", .source = source14, .flags = 5, .slots = slots15, .slot_count = 6, .uniforms = uniforms16, .uniform_count = 11, .axes = axes17, .axis_count = 2},
+    {.name = "depthwise", .source = source31, .flags = 1, .slots = slots32, .slot_count = 10, .uniforms = uniforms33, .uniform_count = 26, .axes = axes34, .axis_count = 1, .workgroup = {463, 27, 27}}};
+static const char *const pieces36[] = {P526, P509, P523, P527, P528};
+static const kiln_source source37[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces36, .piece_count = 5}};
+static const kiln_uniform uniforms38[] = {{4162,3,0,0},{468,3,4,0},{475,3,8,0},{3885,3,12,0},{3892,4,0,0},{2671,4,4,0},{4050,4,8,0},{4057,4,12,0},{3968,5,0,0},{442,5,4,0},{400,5,8,0},{437,5,12,0},{184,6,0,0},{161,6,4,0},{157,6,8,0},{180,6,12,0},{577,7,0,0},{581,7,4,0},{585,7,8,0},{589,7,12,0},{455,8,0,0},{459,8,4,0},{591,8,8,0},{595,8,12,0},{599,9,0,0},{607,9,4,0}};
+static const kiln_axis axes39[] = {{"i", 4162, 1}};
+static const kiln_dispatch dispatches40[] = {
+    {.name = "pack", .source = source14, .flags = 5, .slots = slots15, .slot_count = 6, .uniforms = uniforms16, .uniform_count = 11, .axes = axes17, .axis_count = 2},
+    {.name = "depthwise", .source = source37, .flags = 1, .slots = slots32, .slot_count = 10, .uniforms = uniforms38, .uniform_count = 26, .axes = axes39, .axis_count = 1, .workgroup = {463, 27, 27}}};
+static const char *const pieces41[] = {P513, P529};
+static const kiln_source source42[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces41, .piece_count = 2}};
+static const kiln_axis axes43[] = {{"column", 400, 1}, {"line", 4272, 1}};
+static const char *const pieces44[] = {P530, P509, P523, P531, P532};
+static const kiln_source source45[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces44, .piece_count = 5}};
+static const kiln_uniform uniforms46[] = {{4285,3,0,0},{468,3,4,0},{475,3,8,0},{4342,3,12,0},{4349,4,0,0},{4293,4,4,0},{541,4,8,0},{548,4,12,0},{455,5,0,0},{442,5,4,0},{400,5,8,0},{437,5,12,0},{184,6,0,0},{161,6,4,0},{157,6,8,0},{180,6,12,0},{577,7,0,0},{581,7,4,0},{585,7,8,0},{589,7,12,0},{459,8,0,0},{591,8,4,0},{595,8,8,0},{599,8,12,0},{607,9,0,0}};
+static const kiln_axis axes47[] = {{"i", 4285, 1}};
+static const kiln_arg args48[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 4271}};
+static const kiln_dispatch dispatches49[] = {
+    {.name = "pack", .source = source42, .flags = 5, .slots = slots15, .slot_count = 6, .uniforms = uniforms16, .uniform_count = 11, .axes = axes43, .axis_count = 2},
+    {.name = "depthwise", .source = source45, .flags = 1, .slots = slots32, .slot_count = 10, .uniforms = uniforms46, .uniform_count = 25, .axes = axes47, .axis_count = 1, .workgroup = {463, 27, 27}}};
+static const char *const pieces50[] = {P533, P509, P523, P534, P535};
+static const kiln_source source51[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces50, .piece_count = 5}};
+static const kiln_uniform uniforms52[] = {{4440,3,0,0},{468,3,4,0},{475,3,8,0},{4538,3,12,0},{4545,4,0,0},{4448,4,4,0},{541,4,8,0},{548,4,12,0},{455,5,0,0},{442,5,4,0},{52,5,8,0},{400,5,12,0},{437,6,0,0},{17,6,4,0},{57,6,8,0},{184,6,12,0},{21,7,0,0},{53,7,4,0},{161,7,8,0},{157,7,12,0},{180,8,0,0},{577,8,4,0},{581,8,8,0},{585,8,12,0},{589,9,0,0},{459,9,4,0},{591,9,8,0},{595,9,12,0},{599,10,0,0},{607,10,4,0}};
+static const kiln_axis axes53[] = {{"i", 4440, 1}};
+static const kiln_dispatch dispatches54[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 15, .axes = axes4, .axis_count = 2},
+    {.name = "depthwise", .source = source51, .flags = 1, .slots = slots20, .slot_count = 11, .uniforms = uniforms52, .uniform_count = 30, .axes = axes53, .axis_count = 1, .workgroup = {463, 27, 27}}};
+static const char *const pieces55[] = {P533, P509, P523, P534, P536};
+static const kiln_source source56[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces55, .piece_count = 5}};
+static const kiln_dispatch dispatches57[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 15, .axes = axes4, .axis_count = 2},
+    {.name = "depthwise", .source = source56, .flags = 1, .slots = slots20, .slot_count = 11, .uniforms = uniforms52, .uniform_count = 30, .axes = axes53, .axis_count = 1, .workgroup = {463, 27, 27}}};
+static const char *const pieces58[] = {P537, P509, P523, P538, P539};
+static const kiln_source source59[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces58, .piece_count = 5}};
+static const kiln_uniform uniforms60[] = {{4688,3,0,0},{468,3,4,0},{475,3,8,0},{4013,3,12,0},{4020,4,0,0},{1964,4,4,0},{541,4,8,0},{548,4,12,0},{455,5,0,0},{442,5,4,0},{52,5,8,0},{400,5,12,0},{437,6,0,0},{17,6,4,0},{57,6,8,0},{184,6,12,0},{21,7,0,0},{53,7,4,0},{161,7,8,0},{157,7,12,0},{180,8,0,0},{577,8,4,0},{581,8,8,0},{585,8,12,0},{589,9,0,0},{459,9,4,0},{591,9,8,0},{595,9,12,0},{599,10,0,0},{607,10,4,0}};
+static const kiln_axis axes61[] = {{"i", 4688, 1}};
+static const kiln_dispatch dispatches62[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 15, .axes = axes4, .axis_count = 2},
+    {.name = "depthwise", .source = source59, .flags = 1, .slots = slots20, .slot_count = 11, .uniforms = uniforms60, .uniform_count = 30, .axes = axes61, .axis_count = 1, .workgroup = {463, 27, 27}}};
+static const char *const pieces63[] = {P540, P541};
+static const kiln_source source64[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces63, .piece_count = 2}};
+static const kiln_uniform uniforms65[] = {{400,3,0,0},{694,3,4,0},{710,3,8,0},{410,3,12,0},{419,4,0,0},{423,4,4,0},{427,4,8,0},{431,4,12,0},{695,5,0,0},{122,5,4,0},{435,5,8,0},{437,5,12,0},{115,6,0,0},{53,6,4,0},{57,6,8,0},{439,6,12,0}};
+static const kiln_axis axes66[] = {{"column", 400, 1}, {"line", 694, 1}};
+static const char *const pieces67[] = {P542, P509, P510, P543, P544};
+static const kiln_source source68[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces67, .piece_count = 5}};
+static const kiln_uniform uniforms69[] = {{4688,3,0,0},{468,3,4,0},{475,3,8,0},{4013,3,12,0},{4020,4,0,0},{1964,4,4,0},{541,4,8,0},{548,4,12,0},{455,5,0,0},{4873,5,4,0},{4881,5,8,0},{4888,5,12,0},{442,6,0,0},{695,6,4,0},{400,6,8,0},{437,6,12,0},{17,7,0,0},{57,7,4,0},{184,7,8,0},{21,7,12,0},{53,8,0,0},{15,8,4,0},{161,8,8,0},{19,8,12,0},{157,9,0,0},{180,9,4,0},{577,9,8,0},{581,9,12,0},{585,10,0,0},{589,10,4,0},{115,10,8,0},{459,10,12,0},{591,11,0,0},{595,11,4,0},{599,11,8,0},{603,11,12,0},{607,12,0,0},{443,12,4,0},{609,12,8,0}};
+static const kiln_arg args70[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 4788}};
+static const kiln_dispatch dispatches71[] = {
+    {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms65, .uniform_count = 16, .axes = axes66, .axis_count = 2},
+    {.name = "depthwise", .source = source68, .flags = 1, .slots = slots26, .slot_count = 13, .uniforms = uniforms69, .uniform_count = 39, .axes = axes61, .axis_count = 1, .workgroup = {463, 27, 27}}};
+static const char *const pieces72[] = {P545, P546};
+static const kiln_source source73[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces72, .piece_count = 2}};
+static const kiln_uniform uniforms74[] = {{400,3,0,0},{4956,3,4,0},{710,3,8,0},{410,3,12,0},{419,4,0,0},{423,4,4,0},{427,4,8,0},{431,4,12,0},{4957,5,0,0},{122,5,4,0},{435,5,8,0},{437,5,12,0},{115,6,0,0},{57,6,4,0},{439,6,8,0}};
+static const kiln_axis axes75[] = {{"column", 400, 1}, {"line", 4956, 1}};
+static const char *const pieces76[] = {P547, P509, P523, P548, P549};
+static const kiln_source source77[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces76, .piece_count = 5}};
+static const kiln_uniform uniforms78[] = {{4285,3,0,0},{468,3,4,0},{475,3,8,0},{4342,3,12,0},{4349,4,0,0},{4293,4,4,0},{541,4,8,0},{548,4,12,0},{455,5,0,0},{4873,5,4,0},{4881,5,8,0},{4888,5,12,0},{442,6,0,0},{4957,6,4,0},{400,6,8,0},{437,6,12,0},{17,7,0,0},{57,7,4,0},{184,7,8,0},{21,7,12,0},{161,8,0,0},{157,8,4,0},{180,8,8,0},{577,8,12,0},{581,9,0,0},{585,9,4,0},{589,9,8,0},{115,9,12,0},{459,10,0,0},{591,10,4,0},{595,10,8,0},{599,10,12,0},{607,11,0,0}};
+static const kiln_arg args79[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 4955}};
+static const kiln_dispatch dispatches80[] = {
+    {.name = "pack", .source = source73, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms74, .uniform_count = 15, .axes = axes75, .axis_count = 2},
+    {.name = "depthwise", .source = source77, .flags = 1, .slots = slots7, .slot_count = 12, .uniforms = uniforms78, .uniform_count = 33, .axes = axes47, .axis_count = 1, .workgroup = {463, 27, 27}}};
+static const kiln_uniform uniforms81[] = {{708,3,0,0},{694,3,4,0},{710,3,8,0},{410,3,12,0},{419,4,0,0},{423,4,4,0},{427,4,8,0},{431,4,12,0},{695,5,0,0},{122,5,4,0},{435,5,8,0},{437,5,12,0},{115,6,0,0},{53,6,4,0},{57,6,8,0},{439,6,12,0}};
+static const kiln_axis axes82[] = {{"column", 708, 1}, {"line", 694, 1}};
+static const char *const pieces83[] = {P550, P551, P552, P553, P554, P555, P556, P557, P558, P559, P560, P561, P562, P563, P564, P565, P566, P567, P568, P569, P570, P571, P572, P573, P574, P575};
+static const kiln_source source84[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces83, .piece_count = 26}};
+static const kiln_slot slots85[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms86[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{935,6,4,0},{942,6,8,0},{157,6,12,0},{180,7,0,0},{449,7,4,0},{15,7,8,0},{161,7,12,0},{17,8,0,0},{184,8,4,0},{115,8,8,0},{695,8,12,0},{53,9,0,0},{19,9,4,0},{57,9,8,0},{21,9,12,0},{708,10,0,0},{644,10,4,0},{971,10,8,0},{978,10,12,0},{69,11,0,0},{1005,11,4,0},{1012,11,8,0},{740,11,12,0},{729,12,0,0},{1045,12,4,0},{1052,12,8,0},{591,12,12,0},{595,13,0,0},{599,13,4,0},{603,13,8,0},{607,13,12,0},{443,14,0,0},{609,14,4,0},{589,14,8,0}};
+static const kiln_axis axes87[] = {{"worker", 5154, 1}};
+static const kiln_arg args88[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 693}};
+static const kiln_dispatch dispatches89[] = {
+    {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
+    {.name = "multiply", .source = source84, .slots = slots85, .slot_count = 15, .uniforms = uniforms86, .uniform_count = 47, .axes = axes87, .axis_count = 1, .workgroup = {463, 27, 27}}};
+static const char *const pieces90[] = {P576, P551, P552, P553, P554, P555, P556, P557, P558, P559, P560, P561, P577, P578, P579, P580, P581, P567, P582, P569, P570, P583, P572, P584, P585, P586, P587};
+static const kiln_source source91[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces90, .piece_count = 27}};
+static const kiln_uniform uniforms92[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{935,6,4,0},{942,6,8,0},{157,6,12,0},{180,7,0,0},{449,7,4,0},{15,7,8,0},{161,7,12,0},{17,8,0,0},{184,8,4,0},{115,8,8,0},{695,8,12,0},{53,9,0,0},{19,9,4,0},{57,9,8,0},{21,9,12,0},{708,10,0,0},{644,10,4,0},{971,10,8,0},{978,10,12,0},{69,11,0,0},{1005,11,4,0},{1012,11,8,0},{740,11,12,0},{1527,12,0,0},{1650,12,4,0},{1657,12,8,0},{591,12,12,0},{595,13,0,0},{599,13,4,0},{603,13,8,0},{607,13,12,0},{443,14,0,0},{609,14,4,0},{589,14,8,0}};
+static const kiln_axis axes93[] = {{"worker", 5274, 1}};
+static const kiln_dispatch dispatches94[] = {
+    {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
+    {.name = "multiply", .source = source91, .slots = slots85, .slot_count = 15, .uniforms = uniforms92, .uniform_count = 47, .axes = axes93, .axis_count = 1, .workgroup = {463, 27, 27}}};
+static const char *const pieces95[] = {P588, P551, P552, P553, P554, P555, P556, P557, P558, P559, P560, P561, P589, P590, P591, P580, P592, P593, P594, P595, P596, P597, P598, P599, P573, P600, P601};
+static const kiln_source source96[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces95, .piece_count = 27}};
+static const kiln_uniform uniforms97[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{935,6,4,0},{942,6,8,0},{157,6,12,0},{180,7,0,0},{449,7,4,0},{15,7,8,0},{161,7,12,0},{17,8,0,0},{184,8,4,0},{115,8,8,0},{695,8,12,0},{53,9,0,0},{19,9,4,0},{57,9,8,0},{21,9,12,0},{708,10,0,0},{644,10,4,0},{971,10,8,0},{978,10,12,0},{69,11,0,0},{1005,11,4,0},{1012,11,8,0},{740,11,12,0},{1199,12,0,0},{1293,12,4,0},{1300,12,8,0},{591,12,12,0},{595,13,0,0},{599,13,4,0},{603,13,8,0},{607,13,12,0},{443,14,0,0},{609,14,4,0},{589,14,8,0}};
+static const kiln_axis axes98[] = {{"worker", 1282, 1}};
+static const kiln_dispatch dispatches99[] = {
+    {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
+    {.name = "multiply", .source = source96, .slots = slots85, .slot_count = 15, .uniforms = uniforms97, .uniform_count = 47, .axes = axes98, .axis_count = 1, .workgroup = {463, 27, 27}}};
+static const char *const pieces100[] = {P602, P551, P552, P553, P554, P555, P556, P557, P558, P559, P560, P561, P603, P604, P605, P580, P606, P567, P607, P608, P609, P610, P611, P612, P613, P614, P615};
+static const kiln_source source101[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces100, .piece_count = 27}};
+static const kiln_uniform uniforms102[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{935,6,4,0},{942,6,8,0},{157,6,12,0},{180,7,0,0},{449,7,4,0},{15,7,8,0},{161,7,12,0},{17,8,0,0},{184,8,4,0},{115,8,8,0},{695,8,12,0},{53,9,0,0},{19,9,4,0},{57,9,8,0},{21,9,12,0},{708,10,0,0},{644,10,4,0},{971,10,8,0},{978,10,12,0},{69,11,0,0},{1440,11,4,0},{1447,11,8,0},{1348,11,12,0},{1199,12,0,0},{1293,12,4,0},{1300,12,8,0},{591,12,12,0},{595,13,0,0},{599,13,4,0},{603,13,8,0},{607,13,12,0},{443,14,0,0},{609,14,4,0},{589,14,8,0}};
+static const kiln_axis axes103[] = {{"worker", 5440, 1}};
+static const kiln_dispatch dispatches104[] = {
+    {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
+    {.name = "multiply", .source = source101, .slots = slots85, .slot_count = 15, .uniforms = uniforms102, .uniform_count = 47, .axes = axes103, .axis_count = 1, .workgroup = {840, 27, 27}}};
+static const char *const pieces105[] = {P616, P551, P552, P553, P554, P555, P556, P557, P558, P559, P560, P561, P617, P618, P619, P580, P620, P593, P621, P622, P623, P624, P598, P625, P626, P627, P628};
+static const kiln_source source106[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces105, .piece_count = 27}};
+static const kiln_uniform uniforms107[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{935,6,4,0},{942,6,8,0},{157,6,12,0},{180,7,0,0},{449,7,4,0},{15,7,8,0},{161,7,12,0},{17,8,0,0},{184,8,4,0},{115,8,8,0},{695,8,12,0},{53,9,0,0},{19,9,4,0},{57,9,8,0},{21,9,12,0},{708,10,0,0},{644,10,4,0},{971,10,8,0},{978,10,12,0},{69,11,0,0},{1440,11,4,0},{1447,11,8,0},{1348,11,12,0},{1340,12,0,0},{1480,12,4,0},{1487,12,8,0},{591,12,12,0},{595,13,0,0},{599,13,4,0},{603,13,8,0},{607,13,12,0},{443,14,0,0},{609,14,4,0},{589,14,8,0}};
+static const kiln_axis axes108[] = {{"worker", 1429, 1}};
+static const kiln_dispatch dispatches109[] = {
+    {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
+    {.name = "multiply", .source = source106, .slots = slots85, .slot_count = 15, .uniforms = uniforms107, .uniform_count = 47, .axes = axes108, .axis_count = 1, .workgroup = {840, 27, 27}}};
+static const char *const pieces110[] = {P629, P551, P552, P553, P554, P555, P556, P557, P558, P559, P560, P561, P630, P631, P632, P633, P634, P593, P635, P622, P623, P636, P611, P625, P637, P638, P639};
+static const kiln_source source111[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces110, .piece_count = 27}};
+static const kiln_uniform uniforms112[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{935,6,4,0},{942,6,8,0},{157,6,12,0},{180,7,0,0},{449,7,4,0},{15,7,8,0},{161,7,12,0},{17,8,0,0},{184,8,4,0},{115,8,8,0},{695,8,12,0},{53,9,0,0},{19,9,4,0},{57,9,8,0},{21,9,12,0},{708,10,0,0},{644,10,4,0},{971,10,8,0},{978,10,12,0},{69,11,0,0},{1440,11,4,0},{1447,11,8,0},{1348,11,12,0},{5529,12,0,0},{5616,12,4,0},{5623,12,8,0},{591,12,12,0},{595,13,0,0},{599,13,4,0},{603,13,8,0},{607,13,12,0},{443,14,0,0},{609,14,4,0},{589,14,8,0}};
+static const kiln_axis axes113[] = {{"worker", 5605, 1}};
+static const kiln_dispatch dispatches114[] = {
+    {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
+    {.name = "multiply", .source = source111, .slots = slots85, .slot_count = 15, .uniforms = uniforms112, .uniform_count = 47, .axes = axes113, .axis_count = 1, .workgroup = {840, 27, 27}}};
+static const char *const pieces115[] = {P640, P551, P552, P553, P554, P555, P556, P557, P558, P559, P560, P561, P641, P563, P564, P565, P566, P642, P643, P644, P645, P646, P598, P647, P648, P649};
+static const kiln_source source116[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces115, .piece_count = 26}};
+static const kiln_uniform uniforms117[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{935,6,4,0},{942,6,8,0},{157,6,12,0},{180,7,0,0},{449,7,4,0},{15,7,8,0},{161,7,12,0},{17,8,0,0},{184,8,4,0},{115,8,8,0},{695,8,12,0},{53,9,0,0},{19,9,4,0},{57,9,8,0},{21,9,12,0},{708,10,0,0},{644,10,4,0},{971,10,8,0},{978,10,12,0},{69,11,0,0},{1440,11,4,0},{1447,11,8,0},{1348,11,12,0},{729,12,0,0},{1045,12,4,0},{1052,12,8,0},{591,12,12,0},{595,13,0,0},{599,13,4,0},{603,13,8,0},{607,13,12,0},{443,14,0,0},{609,14,4,0},{589,14,8,0}};
+static const kiln_axis axes118[] = {{"worker", 5736, 1}};
+static const kiln_dispatch dispatches119[] = {
+    {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
+    {.name = "multiply", .source = source116, .slots = slots85, .slot_count = 15, .uniforms = uniforms117, .uniform_count = 47, .axes = axes118, .axis_count = 1, .workgroup = {463, 27, 27}}};
+static const char *const pieces120[] = {P650, P551, P552, P553, P554, P555, P556, P557, P558, P559, P560, P561, P651, P652, P653, P654, P655, P642, P656, P644, P657, P658, P598, P659, P660, P661};
+static const kiln_source source121[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces120, .piece_count = 26}};
+static const kiln_uniform uniforms122[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{935,6,4,0},{942,6,8,0},{157,6,12,0},{180,7,0,0},{449,7,4,0},{15,7,8,0},{161,7,12,0},{17,8,0,0},{184,8,4,0},{115,8,8,0},{695,8,12,0},{53,9,0,0},{19,9,4,0},{57,9,8,0},{21,9,12,0},{708,10,0,0},{644,10,4,0},{971,10,8,0},{978,10,12,0},{69,11,0,0},{1610,11,4,0},{1617,11,8,0},{1535,11,12,0},{729,12,0,0},{1045,12,4,0},{1052,12,8,0},{591,12,12,0},{595,13,0,0},{599,13,4,0},{603,13,8,0},{607,13,12,0},{443,14,0,0},{609,14,4,0},{589,14,8,0}};
+static const kiln_axis axes123[] = {{"worker", 5827, 1}};
+static const kiln_dispatch dispatches124[] = {
+    {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
+    {.name = "multiply", .source = source121, .slots = slots85, .slot_count = 15, .uniforms = uniforms122, .uniform_count = 47, .axes = axes123, .axis_count = 1, .workgroup = {746, 27, 27}}};
+static const char *const pieces125[] = {P662, P551, P552, P553, P554, P555, P556, P557, P558, P559, P560, P561, P663, P652, P664, P654, P665, P642, P666, P644, P667, P668, P611, P669, P670, P671};
+static const kiln_source source126[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces125, .piece_count = 26}};
+static const kiln_uniform uniforms127[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{935,6,4,0},{942,6,8,0},{157,6,12,0},{180,7,0,0},{449,7,4,0},{15,7,8,0},{161,7,12,0},{17,8,0,0},{184,8,4,0},{115,8,8,0},{695,8,12,0},{53,9,0,0},{19,9,4,0},{57,9,8,0},{21,9,12,0},{708,10,0,0},{644,10,4,0},{971,10,8,0},{978,10,12,0},{69,11,0,0},{5919,11,4,0},{5926,11,8,0},{5847,11,12,0},{1527,12,0,0},{1650,12,4,0},{1657,12,8,0},{591,12,12,0},{595,13,0,0},{599,13,4,0},{603,13,8,0},{607,13,12,0},{443,14,0,0},{609,14,4,0},{589,14,8,0}};
+static const kiln_axis axes128[] = {{"worker", 5911, 1}};
 static const kiln_dispatch dispatches129[] = {
-    {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
-    {.name = "multiply", .source = source127, .slots = slots13, .slot_count = 10, .uniforms = uniforms75, .uniform_count = 28, .axes = axes128, .axis_count = 2, .workgroup = {1768, 27, 27}}};
-static const char text130[] = L1290 L1468 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
-static const char text131[] = L1298 L1299 L1023 L1469 L1470 L1302 L1303 L1471 L828 L1323 L1472 L18 L9;
-static const char text132[] = L1311 L828 L1326 L1473 L1313 L1314 L1474 L28 L18 L9;
-static const char text133[] = L1319 L1299 L1320 L1443 L1302 L1303 L1475 L828 L1305 L1324 L18 L9;
-static const char text134[] = L1325 L828 L1308 L1263 L1445 L1328 L28 L18 L9;
-static const char text135[] = L1329 L828 L1308 L1446 L1313 L1331 L1332 L28 L18 L9;
-static const char text136[] = L1333 L1418 L9 L1335 L828 L1476 L828 L1477 L18 L9;
-static const char text137[] = L1222 L1223 L1224 L1478 L1452 L1227 L1453 L828 L1479 L1230 L28 L18 L9;
-static const char text138[] = L26 L1231 L1344 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1480 L1241 L1242
-L1481 L1347 L1482 L1349 L1350 L1351 L1352 L9;
-static const char text139[] = L846 L1483 L1484 L1485 L1486 L1431 L1358 L1359 L9;
-static const char text140[] = L734 L828 L1487 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
-static const char text141[] = L1367 L1488 L828 L1406 L1370 L1371 L28 L1489 L1224 L1374 L1375 L1376 L1490 L1491 L1224
-L1379 L1380 L1381 L18 L9;
-static const char text142[] = L1408 L828 L1383 L1224 L828 L1308 L1466 L1492 L28 L1493 L18 L18;
-static const char *const pieces143[] = {text56, text9, text41, text42, text43, text57, text45, text46, text130, text131, text80, text132, text96, text133, text134, text135, text136, text101, text137, text138, text139, text140, text141, text142};
-static const kiln_source source144[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces143, .piece_count = 24}};
-static const kiln_axis axes145[] = {{"worker", 2080, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches146[] = {
-    {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
-    {.name = "multiply", .source = source144, .slots = slots13, .slot_count = 10, .uniforms = uniforms75, .uniform_count = 28, .axes = axes145, .axis_count = 2, .workgroup = {1768, 27, 27}}};
-static const char text147[] = L1290 L1468 L9 L1292 L1293 L1294 L1494 L1495 L1297 L9;
-static const char text148[] = L1298 L1299 L1023 L1469 L1470 L1302 L1303 L1496 L828 L1497 L1472 L18 L9;
-static const char text149[] = L1307 L828 L1498 L1263 L1309 L1310 L28 L18 L9;
-static const char text150[] = L1311 L828 L1498 L1499 L1313 L1314 L1500 L28 L18 L9;
-static const char text151[] = L1319 L1299 L1320 L1443 L1302 L1303 L1501 L828 L1305 L1324 L18 L9;
-static const char text152[] = L1333 L1447 L9 L1335 L828 L1502 L828 L1477 L18 L9;
-static const char text153[] = L26 L1231 L1344 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1503 L1241 L1242
-L1504 L1347 L1505 L1349 L1350 L1351 L1352 L9;
-static const char text154[] = L846 L1483 L1484 L1485 L1506 L1459 L1358 L1359 L9;
-static const char text155[] = L1367 L1488 L828 L1406 L1370 L1371 L28 L1372 L1507 L1374 L1375 L1376 L1490 L1491 L1224
-L1379 L1380 L1381 L18 L9;
-static const char text156[] = L1408 L828 L1465 L1224 L828 L1308 L1466 L1492 L28 L1493 L18 L18;
-static const char *const pieces157[] = {text56, text9, text41, text42, text43, text57, text45, text46, text147, text148, text149, text150, text96, text151, text134, text135, text152, text119, text137, text153, text154, text140, text155, text156};
-static const kiln_source source158[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces157, .piece_count = 24}};
-static const kiln_axis axes159[] = {{"worker", 2130, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches160[] = {
-    {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
-    {.name = "multiply", .source = source158, .slots = slots13, .slot_count = 10, .uniforms = uniforms75, .uniform_count = 28, .axes = axes159, .axis_count = 2, .workgroup = {1768, 27, 27}}};
-static const char text161[] = L1163 L1164 L1165 L1166 L1167 L1168 L1169 L1170 L1171 L321 L1172 L1173 L1174 L1175 L1176
-L1177 L1178 L1179 L1180 L1181 L1182 L1183 L1184 L1185 L1186 L1187 L1188 L1508 L1509 L6 L1191
-L1192 L9;
-static const char text162[] = L1510 L1511 L9 L1292 L1293 L1294 L1295 L1512 L1297 L9;
-static const char text163[] = L1298 L1299 L1023 L1513 L1470 L1302 L1303 L1414 L828 L1305 L1472 L18 L9;
-static const char text164[] = L1307 L828 L1308 L1263 L1309 L1514 L28 L18 L9;
-static const char text165[] = L1311 L828 L1308 L1515 L1516 L1331 L1517 L28 L18 L9;
-static const char text166[] = L1325 L828 L1326 L1263 L1518 L1328 L28 L18 L9;
-static const char text167[] = L1329 L828 L1326 L1519 L1313 L1331 L1332 L28 L18 L9;
-static const char text168[] = L1333 L1447 L9 L1335 L828 L1520 L828 L1420 L18 L9;
-static const char text169[] = L1222 L1223 L1224 L1521 L1396 L1227 L1397 L828 L1398 L1230 L28 L18 L9;
-static const char text170[] = L26 L1231 L1232 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1426 L1241 L1242
-L1427 L1347 L1348 L1349 L1350 L1351 L1352 L9;
-static const char text171[] = L846 L1353 L1403 L1404 L1430 L1459 L1358 L1359 L9;
-static const char text172[] = L1408 L828 L1465 L1224 L828 L1308 L1436 L1522 L28 L1410 L18 L18;
-static const char *const pieces173[] = {text161, text9, text41, text42, text43, text44, text45, text46, text162, text163, text164, text165, text62, text82, text166, text167, text168, text119, text169, text170, text171, text105, text106, text172};
-static const kiln_source source174[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces173, .piece_count = 24}};
-static const kiln_uniform uniforms175[] = {{464,3,0,0},{470,3,4,0},{1338,3,8,0},{1664,3,12,0},{461,4,0,0},{516,4,4,0},{520,4,8,0},{524,4,12,0},{528,5,0,0},{532,5,4,0},{475,5,8,0},{534,5,12,0},{496,6,0,0},{500,6,4,0},{504,6,8,0},{508,6,12,0},{862,7,0,0},{15,7,4,0},{161,7,8,0},{17,7,12,0},{184,8,0,0},{115,8,4,0},{53,8,8,0},{19,8,12,0},{21,9,0,0},{157,9,4,0},{180,9,8,0},{512,9,12,0},{546,10,0,0}};
-static const kiln_axis axes176[] = {{"worker", 2150, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches177[] = {
-    {.name = "pack", .source = source37, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 15, .axes = axes39, .axis_count = 2},
-    {.name = "multiply", .source = source174, .slots = slots51, .slot_count = 11, .uniforms = uniforms175, .uniform_count = 29, .axes = axes176, .axis_count = 2, .workgroup = {1768, 27, 27}}};
-static const char text178[] = L1523 L1111 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1044 L1531 L1532 L1533 L1534 L1535
-L1536 L1537 L9;
-static const char text179[] = L1538 L11 L1539 L1540 L1053 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1549 L18
-L1550 L1551 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L1558 L1559 L1560 L811 L1561 L18
-L1562 L1563 L1019 L1564 L1565 L18 L18;
-static const char *const pieces180[] = {text178, text179};
-static const kiln_source source181[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces180, .piece_count = 2}};
-static const kiln_slot slots182[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms183[] = {{666,4,0,0},{427,4,4,0},{435,4,8,0},{439,4,12,0},{443,5,0,0},{447,5,4,0},{451,5,8,0},{122,5,12,0},{75,6,0,0},{455,6,4,0},{564,6,8,0},{457,6,12,0},{53,7,0,0},{57,7,4,0},{459,7,8,0},{52,7,12,0},{461,8,0,0}};
-static const kiln_axis axes184[] = {{"s", 666, 1}, {"k", 427, 1}, {"set", 27, 1}};
-static const char text185[] = L1566 L1567 L1568 L1569 L1570 L1571 L1572 L1573 L1574 L1575 L1531 L1576 L1577 L1534 L1578
-L1579 L1580 L1581 L1582 L1583 L1584 L1585 L1586 L1587 L1588 L6 L1589 L1590 L9;
-static const char text186[] = L1591 L1592 L9 L1593 L1594 L1595 L18 L9;
-static const char text187[] = L1596 L1597 L1195 L1598 L18 L9;
-static const char text188[] = L1599 L1600 L1195 L1601 L18 L9;
-static const char text189[] = L26 L1602 L11 L1603 L1604 L1605 L1606 L1607 L1608 L1609 L1610 L1611 L828 L1612 L1613
-L1614 L1615 L1616 L1617 L828 L1618 L1619 L1620 L1621 L1622 L1623 L1624 L828 L1625 L1626 L1627
-L1628 L1629 L1623 L843 L18;
-static const char *const pieces190[] = {text185, text186, text187, text188, text189};
-static const kiln_source source191[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces190, .piece_count = 5}};
-static const kiln_slot slots192[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms193[] = {{470,4,0,0},{481,4,4,0},{496,4,8,0},{500,4,12,0},{504,5,0,0},{516,5,4,0},{520,5,8,0},{524,5,12,0},{457,6,0,0},{464,6,4,0},{564,6,8,0},{461,6,12,0},{52,7,0,0},{57,7,4,0},{17,7,8,0},{21,7,12,0},{184,8,0,0},{180,8,4,0},{53,8,8,0},{15,8,12,0},{19,9,0,0},{161,9,4,0},{157,9,8,0},{512,9,12,0},{532,10,0,0}};
-static const kiln_axis axes194[] = {{"y", 470, 1}, {"b", 481, 1}};
-static const kiln_format formats195[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1},{1,1}};
-static const kiln_arg args196[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1076},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1096}};
-static const kiln_dispatch dispatches197[] = {
-    {.name = "pack", .source = source181, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms183, .uniform_count = 17, .axes = axes184, .axis_count = 3},
-    {.name = "depthwise", .source = source191, .flags = 1, .slots = slots192, .slot_count = 11, .uniforms = uniforms193, .uniform_count = 25, .axes = axes194, .axis_count = 2, .workgroup = {27, 27, 27}}};
-static const char text198[] = L1523 L1111 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1044 L1630 L1631 L1632 L1633 L1634
-L1635 L9;
-static const char text199[] = L1636 L11 L1539 L1540 L1053 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1637 L18
-L1550 L1551 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L1558 L1559 L1560 L811 L1561 L18
-L1562 L1563 L1019 L1638 L1639 L18 L18;
-static const char *const pieces200[] = {text198, text199};
-static const kiln_source source201[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces200, .piece_count = 2}};
-static const kiln_slot slots202[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms203[] = {{400,4,0,0},{427,4,4,0},{435,4,8,0},{439,4,12,0},{443,5,0,0},{447,5,4,0},{451,5,8,0},{122,5,12,0},{75,6,0,0},{455,6,4,0},{457,6,8,0},{53,6,12,0},{57,7,0,0},{459,7,4,0},{52,7,8,0},{461,7,12,0}};
-static const kiln_axis axes204[] = {{"s", 400, 1}, {"k", 427, 1}, {"set", 27, 1}};
-static const char text205[] = L1640 L1641 L1642 L1643 L1644 L1645 L1646 L1647 L1648 L1072 L1649 L1650 L1651 L1076 L1652
-L1078 L1079 L1653 L1654 L1655 L1656 L1657 L1658 L1659 L1660 L1661 L1662 L1663 L1664 L1665 L1666
-L1667 L1668 L1669 L6 L1670 L1671 L9;
-static const char text206[] = L1672 L11 L1673 L1674 L86 L937 L88 L18 L9;
-static const char text207[] = L1675 L11 L1676 L1677 L1678 L103 L1679 L1680 L108 L1681 L1682 L1683 L1684 L486 L1685
-L486 L1686 L1593 L1687 L1688 L1689 L1690 L1691 L1013 L1692 L1013 L1693 L843 L1694 L1695 L1694
-L1696 L18;
-static const char *const pieces208[] = {text205, text206, text9, text207};
-static const kiln_source source209[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces208, .piece_count = 4}};
-static const kiln_slot slots210[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms211[] = {{463,4,0,0},{470,4,4,0},{474,4,8,0},{481,4,12,0},{457,5,0,0},{52,5,4,0},{57,5,8,0},{53,5,12,0},{461,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{15,7,0,0},{19,7,4,0},{161,7,8,0},{157,7,12,0},{180,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{464,10,8,0},{516,10,12,0},{520,11,0,0},{524,11,4,0},{528,11,8,0},{532,11,12,0},{475,12,0,0},{534,12,4,0}};
-static const kiln_axis axes212[] = {{"u", 463, 1}, {"y", 470, 1}, {"s", 474, 1}, {"b", 481, 1}};
-static const kiln_arg args213[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 397},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 416}};
-static const kiln_dispatch dispatches214[] = {
-    {.name = "pack", .source = source201, .flags = 5, .slots = slots202, .slot_count = 8, .uniforms = uniforms203, .uniform_count = 16, .axes = axes204, .axis_count = 3},
-    {.name = "depthwise", .source = source209, .flags = 1, .slots = slots210, .slot_count = 13, .uniforms = uniforms211, .uniform_count = 34, .axes = axes212, .axis_count = 4}};
-static const char text215[] = L1523 L1111 L1524 L1697 L1698 L1699 L1700 L1529 L1530 L1044 L1531 L1532 L1701 L1633 L1634
-L1635 L9;
-static const char text216[] = L1702 L1703 L1704 L1705 L1704 L1706 L1704 L1707 L1704 L1708 L1704 L1709 L1704 L1710 L1557
-L1711 L1559 L1712 L1713 L1714 L18 L9;
-static const char text217[] = L26 L1636 L11 L1715 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1717 L1718
-L18 L1719 L1720 L1721 L1722 L1723 L1724 L1725 L1726 L18 L1562 L1563 L1019 L1727 L1728 L18
-L18;
-static const char *const pieces218[] = {text215, text216, text217};
-static const kiln_source source219[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces218, .piece_count = 3}};
-static const kiln_uniform uniforms220[] = {{1188,4,0,0},{674,4,4,0},{435,4,8,0},{447,4,12,0},{451,5,0,0},{443,5,4,0},{439,5,8,0},{122,5,12,0},{75,6,0,0},{455,6,4,0},{1155,6,8,0},{457,6,12,0},{71,7,0,0},{459,7,4,0},{572,7,8,0},{461,7,12,0}};
-static const kiln_axis axes221[] = {{"s", 1188, 1}, {"k", 674, 1}, {"set", 562, 1}};
-static const char text222[] = L1523 L1729 L1568 L1569 L1570 L1730 L1731 L1732 L1733 L1734 L1735 L1736 L1737 L1738 L6
-L1739 L1740 L9;
-static const char text223[] = L1741 L1742 L1011 L1743 L1013 L1744 L1013 L1745 L1013 L1746 L1013 L1747 L1013 L1748 L1013
-L1749 L1559 L1750 L1559 L1751 L1559 L1752 L1559 L1753 L1559 L1754 L1559 L1755 L843 L18 L9;
-static const char text224[] = L1756 L1757 L828 L1758 L828 L1759 L18 L9;
-static const char text225[] = L26 L1760 L11 L1761 L1762 L1763 L1764 L1765 L1766 L1767 L1768 L1769 L828 L1770 L828
-L1771 L1772 L1557 L1773 L1774 L1775 L843 L18 L811 L1776 L828 L1770 L828 L1777 L1778 L18
-L18;
-static const char *const pieces226[] = {text222, text223, text224, text225};
-static const kiln_source source227[] = {{.kernel = "kiln_conv2d_transform", .options = "", .pieces = pieces226, .piece_count = 4}};
-static const kiln_slot slots228[] = {{0, 1, 0}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms229[] = {{1196,2,0,0},{614,2,4,0},{496,2,8,0},{500,2,12,0},{504,3,0,0},{616,3,4,0},{623,3,8,0},{161,3,12,0},{184,4,0,0},{157,4,4,0},{180,4,8,0},{512,4,12,0},{682,5,0,0},{686,5,4,0}};
-static const kiln_axis axes230[] = {{"s", 489, 4}, {"tile", 614, 1}};
-static const char text231[] = L1779 L1780 L1781 L1782 L1783 L1784 L1785 L1786 L1787 L1788 L1789 L1576 L1790 L1791 L1792
-L1793 L1794 L1795 L6 L1796 L1797 L9;
-static const char text232[] = L1798 L1799 L486 L1800 L1013 L1801 L18 L9;
-static const char text233[] = L1802 L1803 L1756 L1804 L18 L9;
-static const char text234[] = L1805 L1806 L1807 L1808 L18 L9 L1596 L1809 L1195 L1810 L18 L9;
-static const char text235[] = L1599 L1811 L1195 L1812 L18 L9;
-static const char text236[] = L26 L1813 L11 L1814 L1815 L1816 L95 L1817 L1818 L1819 L18 L9;
-static const char text237[] = L1820 L11 L1821 L1822 L1823 L1716 L1824 L1825 L1826 L1827 L1828 L1829 L1830 L1831 L828
-L1832 L1833 L1834 L1835 L1836 L1837 L1838 L828 L1839 L1840 L1260 L1841 L1262 L1842 L1843 L1844
-L1845 L1846 L828 L1847 L1848 L1849 L174 L1850 L1851 L1852 L1623 L1853 L1854 L1855 L828 L1856
-L1857 L1622 L1623 L1858 L1624 L9;
-static const char text238[] = L1859 L1860 L1861 L828 L1847 L1862 L1372 L1863 L1628 L1864 L1623 L1865 L1866 L1867 L828
-L1868 L1869 L1870 L1871 L1872 L1408 L1873 L1874 L1623 L1624 L843 L18 L18;
-static const char *const pieces239[] = {text231, text186, text232, text233, text234, text235, text236, text237, text238};
-static const kiln_source source240[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces239, .piece_count = 9}};
-static const kiln_slot slots241[] = {{0, 1, 13}, {0, 1, 15}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms242[] = {{1204,3,0,0},{1212,3,4,0},{698,3,8,0},{702,3,12,0},{708,4,0,0},{712,4,4,0},{1218,4,8,0},{1155,4,12,0},{614,5,0,0},{686,5,4,0},{71,5,8,0},{461,5,12,0},{572,6,0,0},{400,6,4,0},{75,6,8,0},{716,6,12,0},{718,7,0,0},{722,7,4,0}};
-static const kiln_axis axes243[] = {{"row_task", 1204, 1}, {"panel_task", 1212, 1}, {"set", 562, 1}};
-static const char text244[] = L1523 L1729 L1875 L1876 L1877 L1730 L1731 L1878 L1879 L1880 L1881 L1882 L1883 L6 L1884
-L1885 L9;
-static const char text245[] = L1741 L1742 L1011 L1743 L1013 L1744 L1013 L1745 L1013 L1746 L1013 L1747 L1013 L1748 L1013
-L1749 L1559 L1886 L1559 L1887 L1559 L1888 L1559 L1889 L843 L18 L9;
-static const char text246[] = L26 L1890 L11 L1761 L1762 L1763 L1764 L1765 L1766 L1767 L1768 L1891 L828 L1770 L828
-L1777 L1892 L18 L1893 L1894 L828 L1895 L828 L1896 L1897 L1898 L1899 L814 L1900 L1901 L1902
-L843 L18 L18;
-static const char *const pieces247[] = {text244, text245, text224, text246};
-static const kiln_source source248[] = {{.kernel = "kiln_conv2d_restore", .options = "", .pieces = pieces247, .piece_count = 4}};
-static const kiln_slot slots249[] = {{0, 2, 11}, {0, 1, 14}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms250[] = {{1246,3,0,0},{614,3,4,0},{516,3,8,0},{520,3,12,0},{524,4,0,0},{616,4,4,0},{623,4,8,0},{718,4,12,0},{716,5,0,0},{457,5,4,0},{464,5,8,0},{470,5,12,0},{532,6,0,0}};
-static const kiln_axis axes251[] = {{"s", 474, 4}, {"tile", 614, 1}};
-static const kiln_format formats252[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1},{1,1},{1,1},{1,1}};
-static const kiln_arg args253[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1148},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1174},
-    {.name = "tiles_in", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 344, .shape = 600},
-    {.name = "tiles_out", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 344, .shape = 639}};
-static const kiln_dispatch dispatches254[] = {
-    {.name = "pack", .source = source219, .flags = 5, .slots = slots202, .slot_count = 8, .uniforms = uniforms220, .uniform_count = 16, .axes = axes221, .axis_count = 3},
-    {.name = "transform", .source = source227, .flags = 1, .slots = slots228, .slot_count = 6, .uniforms = uniforms229, .uniform_count = 14, .axes = axes230, .axis_count = 2, .workgroup = {27, 27, 27}},
-    {.name = "multiply", .source = source240, .flags = 1, .slots = slots241, .slot_count = 8, .uniforms = uniforms242, .uniform_count = 18, .axes = axes243, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "restore", .source = source248, .flags = 1, .slots = slots249, .slot_count = 7, .uniforms = uniforms250, .uniform_count = 13, .axes = axes251, .axis_count = 2, .workgroup = {27, 27, 27}}};
-static const char text255[] = L26 L1636 L11 L1715 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1717 L1549
-L18 L1719 L1720 L1721 L1722 L1723 L1724 L1725 L1726 L18 L1562 L1563 L1019 L1564 L1565 L18
-L18;
-static const char *const pieces256[] = {text215, text216, text255};
-static const kiln_source source257[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces256, .piece_count = 3}};
-static const kiln_uniform uniforms258[] = {{666,4,0,0},{674,4,4,0},{435,4,8,0},{447,4,12,0},{451,5,0,0},{443,5,4,0},{439,5,8,0},{122,5,12,0},{75,6,0,0},{455,6,4,0},{564,6,8,0},{457,6,12,0},{71,7,0,0},{459,7,4,0},{572,7,8,0},{461,7,12,0}};
-static const kiln_axis axes259[] = {{"s", 666, 1}, {"k", 674, 1}, {"set", 562, 1}};
-static const char text260[] = L1523 L1729 L1903 L1904 L1905 L1906 L1907 L1908 L1909 L1910 L1911 L1912 L1913 L1914 L1915
-L1916 L1917 L1918 L6 L1919 L1920 L9;
-static const char text261[] = L1741 L1921 L1011 L1743 L1013 L1922 L1013 L1923 L1013 L1924 L1013 L1925 L1013 L1926 L1013
-L1927 L1559 L1750 L1559 L1751 L1559 L1752 L1559 L1753 L1559 L1754 L1559 L1755 L843 L18 L9;
-static const char text262[] = L1756 L1928 L828 L1758 L828 L1759 L18 L9;
-static const char text263[] = L26 L1672 L11 L1929 L1674 L86 L937 L88 L18 L9;
-static const char text264[] = L1930 L11 L1761 L1540 L1763 L1764 L1765 L1766 L1767 L1931 L1769 L828 L1770 L828 L1771
-L1772 L1704 L1932 L843 L18 L811 L1776 L828 L1770 L828 L1777 L1933 L18 L18;
-static const char *const pieces265[] = {text260, text261, text262, text263, text264};
-static const kiln_source source266[] = {{.kernel = "kiln_conv2d_transform", .options = "", .pieces = pieces265, .piece_count = 5}};
-static const kiln_slot slots267[] = {{0, 1, 0}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms268[] = {{489,2,0,0},{614,2,4,0},{616,2,8,0},{623,2,12,0},{161,3,0,0},{184,3,4,0},{157,3,8,0},{180,3,12,0},{485,4,0,0},{71,4,4,0},{496,4,8,0},{500,4,12,0},{504,5,0,0},{508,5,4,0},{512,5,8,0},{514,5,12,0},{682,6,0,0},{686,6,4,0}};
-static const kiln_axis axes269[] = {{"s", 489, 1}, {"tile", 614, 1}};
-static const char text270[] = L1640 L1934 L1935 L1936 L1937 L1938 L1939 L1940 L1941 L1942 L1943 L1944 L1945 L1946 L1947
-L1948 L6 L1949 L1950 L9;
-static const char text271[] = L1805 L1806 L1807 L1808 L18 L9 L1951 L1952 L9;
-static const char text272[] = L1953 L9 L1954 L1955 L18 L9;
-static const char text273[] = L26 L1956 L11 L1957 L1958 L1959 L1960 L18 L9;
-static const char text274[] = L1813 L11 L1961 L1815 L1816 L95 L1817 L1818 L1819 L18 L9;
-static const char text275[] = L1962 L11 L1963 L1677 L1964 L1716 L1965 L1966 L811 L1967 L811 L1968 L811 L1969 L811
-L1970 L1026 L1971 L1026 L1972 L1026 L1973 L1026 L1974 L1026 L1975 L1026 L1976 L1026 L1977 L1026
-L1978 L1824 L1825 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1986 L1314 L1987 L1314 L1988 L1314
-L1989 L1314 L1990 L1859 L1991 L1992 L1993 L1994 L1593 L1995 L1593 L1996 L1593 L1997 L1593 L1998
-L811 L11 L1999 L814 L2000 L814 L2001 L814 L2002 L814 L2003 L18 L811 L11 L2004 L814
-L2005 L814 L2006 L814 L2007 L814 L2008 L18 L843 L18 L9;
-static const char text276[] = L2009 L2010 L2011 L2012 L2011 L2013 L2011 L2014 L2015 L2016 L2017 L2018 L2019 L2018 L2020
-L2018 L2021 L2018 L2022 L18 L2015 L2023 L2024 L2018 L2025 L2018 L2026 L2018 L2027 L2018 L2028
-L18 L18;
-static const char *const pieces277[] = {text270, text186, text232, text233, text271, text272, text273, text274, text275, text276};
-static const kiln_source source278[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces277, .piece_count = 10}};
-static const kiln_slot slots279[] = {{0, 1, 13}, {0, 1, 15}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms280[] = {{688,3,0,0},{564,3,4,0},{461,3,8,0},{614,3,12,0},{572,4,0,0},{682,4,4,0},{698,4,8,0},{702,4,12,0},{686,5,0,0},{706,5,4,0},{400,5,8,0},{708,5,12,0},{712,6,0,0},{716,6,4,0},{718,6,8,0},{722,6,12,0}};
-static const kiln_axis axes281[] = {{"u", 688, 1}, {"v", 564, 1}, {"set", 562, 1}};
-static const char text282[] = L1523 L1729 L1903 L1904 L2029 L2030 L2031 L2032 L2033 L2034 L2035 L2036 L2037 L2038 L2039
-L2040 L6 L1884 L1885 L9;
-static const char text283[] = L1741 L1921 L1011 L1743 L1013 L1922 L1013 L1923 L1013 L1924 L1013 L1925 L1013 L1926 L1013
-L1927 L1559 L1886 L1559 L1887 L1559 L1888 L1559 L1889 L843 L18 L9;
-static const char text284[] = L26 L1090 L11 L1091 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text285[] = L1890 L11 L1761 L1540 L1763 L1764 L1765 L1766 L1767 L1931 L1891 L828 L1770 L828 L1777
-L2041 L18 L1893 L1684 L828 L1895 L828 L1896 L1897 L1898 L2042 L1202 L2043 L843 L18 L18;
-static const char *const pieces286[] = {text282, text283, text262, text284, text285};
-static const kiln_source source287[] = {{.kernel = "kiln_conv2d_restore", .options = "", .pieces = pieces286, .piece_count = 5}};
-static const kiln_uniform uniforms288[] = {{474,3,0,0},{614,3,4,0},{616,3,8,0},{623,3,12,0},{718,4,0,0},{716,4,4,0},{457,4,8,0},{464,4,12,0},{470,5,0,0},{516,5,4,0},{520,5,8,0},{524,5,12,0},{528,6,0,0},{532,6,4,0},{475,6,8,0},{534,6,12,0}};
-static const kiln_axis axes289[] = {{"s", 474, 1}, {"tile", 614, 1}};
-static const kiln_arg args290[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 557},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 586},
-    {.name = "tiles_in", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 344, .shape = 600},
-    {.name = "tiles_out", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 344, .shape = 639}};
-static const kiln_dispatch dispatches291[] = {
-    {.name = "pack", .source = source257, .flags = 5, .slots = slots202, .slot_count = 8, .uniforms = uniforms258, .uniform_count = 16, .axes = axes259, .axis_count = 3},
-    {.name = "transform", .source = source266, .flags = 1, .slots = slots267, .slot_count = 7, .uniforms = uniforms268, .uniform_count = 18, .axes = axes269, .axis_count = 2},
-    {.name = "multiply", .source = source278, .flags = 1, .slots = slots279, .slot_count = 7, .uniforms = uniforms280, .uniform_count = 16, .axes = axes281, .axis_count = 3, .workgroup = {696, 4, 27}},
-    {.name = "restore", .source = source287, .flags = 1, .slots = slots249, .slot_count = 7, .uniforms = uniforms288, .uniform_count = 16, .axes = axes289, .axis_count = 2}};
-static const char text292[] = L2044 L2045 L2046 L2047 L2048 L1699 L2049 L2050 L2051 L2052 L2053 L2054 L1122 L2055 L2056
-L1133 L2057 L2058 L2059 L2060 L9;
-static const char text293[] = L2061 L11 L2062 L2063 L2064 L1716 L2065 L2066 L1713 L2067 L2068 L1542 L1543 L1544 L1545
-L1546 L1547 L1548 L2069 L18 L1550 L2070 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L2071
-L1559 L1560 L811 L1561 L18 L1562 L1563 L1593 L2072 L1019 L2073 L2074 L18 L1624 L18 L18;
-static const char *const pieces294[] = {text292, text293};
-static const kiln_source source295[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces294, .piece_count = 2}};
-static const kiln_slot slots296[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms297[] = {{1377,5,0,0},{1385,5,4,0},{69,5,8,0},{435,5,12,0},{439,6,0,0},{443,6,4,0},{447,6,8,0},{451,6,12,0},{1330,7,0,0},{1338,7,4,0},{122,7,8,0},{546,7,12,0},{455,8,0,0},{457,8,4,0},{115,8,8,0},{53,8,12,0},{57,9,0,0},{459,9,4,0},{686,9,8,0},{461,9,12,0}};
-static const kiln_axis axes298[] = {{"first_panel", 1330, 64}, {"first_k", 1369, 16}, {"set", 69, 1}};
-static const char text299[] = L1779 L1780 L2046 L2075 L2076 L2077 L2078 L1732 L2079 L2080 L1073 L2081 L2082 L2083 L2084
-L2085 L2086 L2087 L2088 L2089 L2090 L2091 L2092 L2093 L1660 L2094 L2095 L2096 L2097 L2098 L2099
-L2100 L2101 L2102 L2103 L2104 L2105 L6 L2106 L2107 L9;
-static const char text300[] = L1798 L1799 L1593 L2108 L1013 L2109 L18 L9;
-static const char text301[] = L1802 L1803 L2110 L2111 L2110 L2112 L1756 L1804 L18 L9;
-static const char text302[] = L1805 L1806 L1834 L2113 L1834 L2114 L1807 L1808 L18 L9;
-static const char text303[] = L26 L1090 L11 L2115 L93 L94 L95 L2116 L2117 L2118 L18 L9;
-static const char text304[] = L2119 L11 L2120 L1822 L1823 L1716 L1824 L1825 L1826 L1827 L2121 L2122 L2123 L2124 L828
-L2125 L2126 L1713 L2127 L828 L2128 L2129 L2130 L843 L2131 L1834 L1835 L1836 L2132 L2133 L828
-L2134 L2135 L2136 L2137 L1262 L1842 L2138 L1844 L2139 L1846 L828 L2140 L1848 L1849 L1331 L2141
-L1851 L1852 L1623 L1853 L1854 L1855 L828 L2142 L2143 L1622 L1623 L2144 L1624 L9;
-static const char text305[] = L1859 L2145 L2146 L828 L2140 L1862 L1372 L1863 L1628 L2147 L1372 L2148 L1628 L2149 L1623
-L1865 L1866 L2150 L828 L2151 L2152 L1870 L2153 L1872 L1408 L2154 L2155 L1623 L1624 L843 L18
-L18;
-static const char *const pieces306[] = {text299, text186, text300, text301, text302, text187, text188, text303, text304, text305};
-static const kiln_source source307[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces306, .piece_count = 10}};
-static const kiln_slot slots308[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {0, 1, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms309[] = {{1393,5,0,0},{1455,5,4,0},{69,5,8,0},{464,5,12,0},{470,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{496,8,4,0},{500,8,8,0},{504,8,12,0},{516,9,0,0},{520,9,4,0},{524,9,8,0},{528,9,12,0},{1423,10,0,0},{1330,10,4,0},{1399,10,8,0},{862,10,12,0},{512,11,0,0},{115,11,4,0},{53,11,8,0},{461,11,12,0},{1338,12,0,0},{457,12,4,0},{57,12,8,0},{686,12,12,0},{813,13,0,0},{546,13,4,0},{532,13,8,0},{475,13,12,0},{534,14,0,0}};
-static const kiln_axis axes310[] = {{"row_task", 1393, 1}, {"panel_task", 1455, 1}, {"set", 69, 1}};
-static const kiln_format formats311[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1},{1,1},{1,1}};
-static const kiln_arg args312[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1323},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1355},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1369}};
-static const kiln_dispatch dispatches313[] = {
-    {.name = "pack", .source = source295, .flags = 5, .slots = slots296, .slot_count = 10, .uniforms = uniforms297, .uniform_count = 20, .axes = axes298, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "multiply", .source = source307, .flags = 1, .slots = slots308, .slot_count = 15, .uniforms = uniforms309, .uniform_count = 37, .axes = axes310, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text314[] = L2061 L11 L2062 L2063 L2064 L1716 L2065 L2066 L1713 L2067 L2156 L1542 L1543 L1544 L1545
-L1546 L1547 L1548 L1718 L18 L1550 L2070 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L2071
-L1559 L1560 L811 L1561 L18 L1562 L1563 L1593 L2072 L1019 L1727 L1728 L18 L1624 L18 L18;
-static const char *const pieces315[] = {text292, text314};
-static const kiln_source source316[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces315, .piece_count = 2}};
-static const kiln_uniform uniforms317[] = {{1518,5,0,0},{1385,5,4,0},{69,5,8,0},{435,5,12,0},{439,6,0,0},{443,6,4,0},{447,6,8,0},{451,6,12,0},{940,7,0,0},{1338,7,4,0},{122,7,8,0},{546,7,12,0},{455,8,0,0},{457,8,4,0},{115,8,8,0},{53,8,12,0},{57,9,0,0},{459,9,4,0},{686,9,8,0},{461,9,12,0}};
-static const kiln_axis axes318[] = {{"first_panel", 940, 64}, {"first_k", 1369, 16}, {"set", 69, 1}};
-static const char text319[] = L2119 L11 L2120 L1822 L1823 L1716 L1824 L1825 L1826 L1827 L2121 L2122 L1830 L1831 L828
-L1832 L2126 L1713 L2127 L828 L2157 L2129 L2130 L843 L2131 L1834 L1835 L1836 L1837 L1838 L828
-L1839 L1840 L2136 L2158 L1262 L1842 L2138 L1844 L1845 L1846 L828 L1847 L1848 L1849 L1331 L2141
-L1851 L1852 L1623 L1853 L1854 L1855 L828 L1856 L1857 L1622 L1623 L1858 L1624 L9;
-static const char text320[] = L1859 L2159 L2160 L828 L1847 L1862 L1372 L1863 L1628 L2147 L1623 L1865 L1866 L1867 L828
-L1868 L1869 L1870 L1871 L1872 L1408 L1873 L2155 L1623 L1624 L843 L18 L18;
-static const char *const pieces321[] = {text299, text186, text300, text301, text302, text187, text188, text303, text319, text320};
-static const kiln_source source322[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces321, .piece_count = 10}};
-static const kiln_uniform uniforms323[] = {{1526,5,0,0},{1588,5,4,0},{69,5,8,0},{464,5,12,0},{470,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{496,8,4,0},{500,8,8,0},{504,8,12,0},{516,9,0,0},{520,9,4,0},{524,9,8,0},{528,9,12,0},{1556,10,0,0},{940,10,4,0},{1532,10,8,0},{862,10,12,0},{512,11,0,0},{115,11,4,0},{53,11,8,0},{461,11,12,0},{1338,12,0,0},{457,12,4,0},{57,12,8,0},{686,12,12,0},{813,13,0,0},{546,13,4,0},{532,13,8,0},{475,13,12,0},{534,14,0,0}};
-static const kiln_axis axes324[] = {{"row_task", 1526, 1}, {"panel_task", 1588, 1}, {"set", 69, 1}};
-static const kiln_arg args325[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1498},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 959},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1369}};
-static const kiln_dispatch dispatches326[] = {
-    {.name = "pack", .source = source316, .flags = 5, .slots = slots296, .slot_count = 10, .uniforms = uniforms317, .uniform_count = 20, .axes = axes318, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "multiply", .source = source322, .flags = 1, .slots = slots308, .slot_count = 15, .uniforms = uniforms323, .uniform_count = 37, .axes = axes324, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text327[] = L2161 L2162 L2163 L2164 L2165 L2166 L2167 L2168 L2169 L2170 L2171 L2172 L2173 L2174 L2175
-L1916 L2176 L2177 L6 L2178 L2179 L9;
-static const char text328[] = L1599 L2180 L1195 L2181 L18 L9;
-static const char text329[] = L26 L2182 L11 L2183 L86 L2184 L2185 L18 L9;
-static const char text330[] = L2186 L11 L2187 L2188 L2189 L95 L1817 L1818 L1819 L18 L9;
-static const char text331[] = L2190 L11 L2191 L2192 L2193 L2194 L2195 L2196 L1593 L2197 L2198 L2199 L2200 L2201 L18
-L2110 L2202 L2203 L1023 L2204 L2205 L18 L18;
-static const char *const pieces332[] = {text327, text186, text187, text328, text329, text330, text331};
-static const kiln_source source333[] = {{.kernel = "kiln_conv2d_stage", .options = "", .pieces = pieces332, .piece_count = 7}};
-static const kiln_slot slots334[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms335[] = {{1629,2,0,0},{1649,2,4,0},{1640,2,8,0},{496,2,12,0},{500,3,0,0},{504,3,4,0},{708,3,8,0},{712,3,12,0},{1657,4,0,0},{508,4,4,0},{1645,4,8,0},{71,4,12,0},{512,5,0,0},{716,5,4,0},{1633,5,8,0},{514,5,12,0},{718,6,0,0},{722,6,4,0}};
-static const kiln_axis axes336[] = {{"x", 1629, 1}, {"first", 1633, 16}, {"line", 1640, 1}};
-static const char text337[] = L1779 L1780 L2046 L2075 L2076 L2077 L2078 L1732 L2079 L2080 L1073 L2206 L2207 L2208 L2209
-L2210 L2086 L2087 L2088 L2089 L2090 L2091 L2092 L2093 L2211 L2094 L2095 L2096 L2097 L2098 L2099
-L2100 L2101 L2102 L2103 L2104 L2105 L6 L2212 L2213 L9;
-static const char text338[] = L1805 L1806 L1834 L2214 L1834 L2215 L1807 L1808 L18 L9;
-static const char text339[] = L1596 L2180 L1195 L2181 L18 L9;
-static const char text340[] = L2216 L11 L2120 L1822 L1823 L1716 L1824 L1825 L1826 L1827 L2121 L2217 L1830 L1831 L828
-L1832 L2126 L1713 L2218 L828 L2157 L2129 L2219 L843 L2131 L1834 L1835 L1836 L1837 L1838 L828
-L1839 L1840 L2136 L2158 L1262 L1842 L2138 L1844 L1845 L1846 L828 L1847 L1848 L1849 L1331 L2220
-L1851 L1852 L1623 L1853 L1854 L1855 L828 L1856 L1857 L1622 L1623 L1858 L1624 L9;
-static const char *const pieces341[] = {text337, text186, text300, text301, text338, text339, text188, text303, text340, text320};
-static const kiln_source source342[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces341, .piece_count = 10}};
-static const kiln_slot slots343[] = {{0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {0, 1, 15}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms344[] = {{1526,5,0,0},{1588,5,4,0},{69,5,8,0},{464,5,12,0},{470,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{1629,7,12,0},{1645,8,0,0},{708,8,4,0},{712,8,8,0},{1657,8,12,0},{516,9,0,0},{520,9,4,0},{524,9,8,0},{528,9,12,0},{1556,10,0,0},{940,10,4,0},{1532,10,8,0},{862,10,12,0},{716,11,0,0},{115,11,4,0},{53,11,8,0},{461,11,12,0},{1338,12,0,0},{457,12,4,0},{57,12,8,0},{686,12,12,0},{813,13,0,0},{546,13,4,0},{532,13,8,0},{475,13,12,0},{534,14,0,0}};
-static const kiln_arg args345[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1498},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 959},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1369},
-    {.name = "staged", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 6, .shape = 1599}};
-static const kiln_dispatch dispatches346[] = {
-    {.name = "pack", .source = source316, .flags = 5, .slots = slots296, .slot_count = 10, .uniforms = uniforms317, .uniform_count = 20, .axes = axes318, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "stage", .source = source333, .flags = 1, .slots = slots334, .slot_count = 7, .uniforms = uniforms335, .uniform_count = 18, .axes = axes336, .axis_count = 3},
-    {.name = "multiply", .source = source342, .flags = 1, .slots = slots343, .slot_count = 15, .uniforms = uniforms344, .uniform_count = 37, .axes = axes324, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text347[] = L1523 L1111 L2046 L2047 L2048 L1699 L2049 L2050 L1043 L2221 L2222 L1532 L2223 L2224 L1132
-L2225 L2226 L2227 L2228 L9;
-static const char text348[] = L1538 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1637 L18
-L1550 L2070 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L2230 L1559 L1560 L811 L1561 L18
-L1562 L1563 L1019 L1638 L1639 L18 L18;
-static const char *const pieces349[] = {text347, text348};
-static const kiln_source source350[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces349, .piece_count = 2}};
-static const kiln_uniform uniforms351[] = {{813,4,0,0},{853,4,4,0},{69,4,8,0},{435,4,12,0},{439,5,0,0},{443,5,4,0},{447,5,8,0},{451,5,12,0},{122,6,0,0},{546,6,4,0},{455,6,8,0},{457,6,12,0},{827,7,0,0},{53,7,4,0},{57,7,8,0},{115,7,12,0},{459,8,0,0},{821,8,4,0},{461,8,8,0}};
-static const kiln_axis axes352[] = {{"s", 813, 1}, {"k", 853, 1}, {"set", 69, 1}};
-static const char text353[] = L2231 L2232 L2233 L2234 L2235 L2236 L2237 L2238 L1733 L1734 L1735 L1576 L2239 L2240 L2241
-L2242 L2243 L1653 L1654 L1655 L1656 L1657 L1658 L1659 L1660 L1661 L2244 L1663 L1664 L1665 L1666
-L1667 L1668 L1669 L6 L1670 L1671 L9;
-static const char text354[] = L1951 L1952 L9 L2245 L9;
-static const char text355[] = L1954 L2246 L18 L9;
-static const char text356[] = L26 L1672 L11 L1673 L1674 L86 L937 L88 L18 L9;
-static const char text357[] = L2247 L2248 L11 L1677 L1964 L1716 L1965 L2249 L811 L1967 L1026 L1971 L1824 L1825 L1979
-L1980 L1981 L2250 L1983 L1984 L1688 L2251 L1314 L1987 L1859 L2252 L1992 L1993 L2253 L2110 L2254
-L811 L11 L1999 L814 L2000 L18 L843 L18 L9;
-static const char text358[] = L2255 L2256 L2257 L1270 L2258 L2259 L2011 L2010 L2015 L2260 L2261 L2262 L2263 L2018 L2264
-L18 L18;
-static const char *const pieces359[] = {text353, text186, text300, text301, text302, text354, text355, text356, text9, text357, text358};
-static const kiln_source source360[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces359, .piece_count = 11}};
-static const kiln_uniform uniforms361[] = {{813,4,0,0},{464,4,4,0},{470,4,8,0},{15,4,12,0},{19,5,0,0},{161,5,4,0},{17,5,8,0},{21,5,12,0},{184,6,0,0},{157,6,4,0},{180,6,8,0},{461,6,12,0},{862,7,0,0},{827,7,4,0},{52,7,8,0},{57,7,12,0},{53,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{457,10,8,0},{516,10,12,0},{520,11,0,0},{524,11,4,0},{528,11,8,0},{532,11,12,0},{475,12,0,0},{534,12,4,0}};
-static const kiln_axis axes362[] = {{"u", 861, 1}, {"v", 813, 1}, {"set", 69, 1}};
-static const kiln_arg args363[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 807},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 842}};
-static const kiln_dispatch dispatches364[] = {
-    {.name = "pack", .source = source350, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms351, .uniform_count = 19, .axes = axes352, .axis_count = 3},
-    {.name = "multiply", .source = source360, .slots = slots210, .slot_count = 13, .uniforms = uniforms361, .uniform_count = 34, .axes = axes362, .axis_count = 3, .workgroup = {259, 4, 27}}};
-static const char text365[] = L2248 L11 L1677 L1964 L1716 L1965 L2249 L811 L1967 L1026 L1971 L1824 L1825 L1979 L1980
-L1981 L2250 L1983 L1984 L1688 L2251 L1314 L1987 L1859 L2252 L1992 L1993 L2253 L2110 L2254 L811
-L11 L1999 L814 L2000 L18 L843 L18 L9;
-static const char *const pieces366[] = {text353, text186, text300, text301, text302, text354, text355, text356, text9, text365, text358};
-static const kiln_source source367[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces366, .piece_count = 11}};
+    {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
+    {.name = "multiply", .source = source126, .slots = slots85, .slot_count = 15, .uniforms = uniforms127, .uniform_count = 47, .axes = axes128, .axis_count = 1, .workgroup = {1205, 27, 27}}};
+static const char *const pieces130[] = {P672, P551, P552, P553, P554, P555, P556, P557, P558, P559, P673, P674, P675, P563, P676, P565, P677, P593, P594, P678, P679, P680, P572, P681, P586, P682};
+static const kiln_source source131[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces130, .piece_count = 26}};
+static const kiln_slot slots132[] = {{0, 1, 0}, {0, 1, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms133[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{935,6,4,0},{942,6,8,0},{157,6,12,0},{180,7,0,0},{449,7,4,0},{15,7,8,0},{161,7,12,0},{17,8,0,0},{184,8,4,0},{115,8,8,0},{695,8,12,0},{53,9,0,0},{19,9,4,0},{57,9,8,0},{21,9,12,0},{708,10,0,0},{644,10,4,0},{6004,10,8,0},{6121,10,12,0},{6128,11,0,0},{6158,11,4,0},{6165,11,8,0},{971,11,12,0},{978,12,0,0},{69,12,4,0},{1005,12,8,0},{1012,12,12,0},{740,13,0,0},{1527,13,4,0},{1650,13,8,0},{1657,13,12,0},{5995,14,0,0},{2171,14,4,0},{5966,14,8,0},{5199,14,12,0},{589,15,0,0}};
+static const kiln_axis axes134[] = {{"worker", 6113, 1}};
+static const char *const pieces135[] = {P683, P551, P552, P553, P554, P555, P556, P557, P558, P559, P560, P673, P684, P685, P686};
+static const kiln_source source136[] = {{.kernel = "kiln_conv2d_join", .options = "", .pieces = pieces135, .piece_count = 15}};
+static const kiln_slot slots137[] = {{0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms138[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{935,6,4,0},{942,6,8,0},{157,6,12,0},{180,7,0,0},{449,7,4,0},{15,7,8,0},{161,7,12,0},{17,8,0,0},{184,8,4,0},{115,8,8,0},{695,8,12,0},{53,9,0,0},{19,9,4,0},{57,9,8,0},{21,9,12,0},{708,10,0,0},{644,10,4,0},{6004,10,8,0},{6158,10,12,0},{6165,11,0,0},{971,11,4,0},{978,11,8,0},{69,11,12,0},{1005,12,0,0},{1012,12,4,0},{740,12,8,0},{1527,12,12,0},{1650,13,0,0},{1657,13,4,0},{591,13,8,0},{595,13,12,0},{599,14,0,0},{603,14,4,0},{607,14,8,0},{443,14,12,0},{609,15,0,0},{5966,15,4,0},{5199,15,8,0},{5960,15,12,0},{5995,16,0,0},{2171,16,4,0}};
+static const kiln_format formats139[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1},{1,1}};
+static const kiln_arg args140[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 693},
+    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 5959}};
+static const kiln_dispatch dispatches141[] = {
+    {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
+    {.name = "multiply", .source = source131, .slots = slots132, .slot_count = 16, .uniforms = uniforms133, .uniform_count = 49, .axes = axes134, .axis_count = 1, .workgroup = {746, 27, 27}},
+    {.name = "join", .source = source136, .slots = slots137, .slot_count = 17, .uniforms = uniforms138, .uniform_count = 54, .axes = axes134, .axis_count = 1, .workgroup = {746, 27, 27}}};
+static const char *const pieces142[] = {P687, P551, P552, P553, P554, P555, P688, P557, P558, P559, P560, P561, P641, P689, P690, P691, P692, P642, P693, P644, P645, P694, P598, P695, P696, P697};
+static const kiln_source source143[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces142, .piece_count = 26}};
+static const kiln_uniform uniforms144[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{1169,6,4,0},{935,6,8,0},{942,6,12,0},{157,7,0,0},{180,7,4,0},{449,7,8,0},{15,7,12,0},{161,8,0,0},{17,8,4,0},{184,8,8,0},{115,8,12,0},{695,9,0,0},{53,9,4,0},{19,9,8,0},{57,9,12,0},{21,10,0,0},{708,10,4,0},{644,10,8,0},{971,10,12,0},{978,11,0,0},{69,11,4,0},{1440,11,8,0},{1447,11,12,0},{1348,12,0,0},{729,12,4,0},{1045,12,8,0},{1052,12,12,0},{591,13,0,0},{595,13,4,0},{599,13,8,0},{603,13,12,0},{607,14,0,0},{443,14,4,0},{609,14,8,0},{589,14,12,0}};
+static const kiln_dispatch dispatches145[] = {
+    {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
+    {.name = "multiply", .source = source143, .slots = slots85, .slot_count = 15, .uniforms = uniforms144, .uniform_count = 48, .axes = axes118, .axis_count = 1, .workgroup = {463, 27, 27}}};
+static const char *const pieces146[] = {P698, P551, P552, P553, P554, P555, P688, P557, P558, P559, P560, P561, P562, P689, P690, P691, P692, P567, P699, P569, P570, P700, P572, P701, P702, P703};
+static const kiln_source source147[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces146, .piece_count = 26}};
+static const kiln_uniform uniforms148[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{1169,6,4,0},{935,6,8,0},{942,6,12,0},{157,7,0,0},{180,7,4,0},{449,7,8,0},{15,7,12,0},{161,8,0,0},{17,8,4,0},{184,8,8,0},{115,8,12,0},{695,9,0,0},{53,9,4,0},{19,9,8,0},{57,9,12,0},{21,10,0,0},{708,10,4,0},{644,10,8,0},{971,10,12,0},{978,11,0,0},{69,11,4,0},{1005,11,8,0},{1012,11,12,0},{740,12,0,0},{729,12,4,0},{1045,12,8,0},{1052,12,12,0},{591,13,0,0},{595,13,4,0},{599,13,8,0},{603,13,12,0},{607,14,0,0},{443,14,4,0},{609,14,8,0},{589,14,12,0}};
+static const kiln_dispatch dispatches149[] = {
+    {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
+    {.name = "multiply", .source = source147, .slots = slots85, .slot_count = 15, .uniforms = uniforms148, .uniform_count = 48, .axes = axes87, .axis_count = 1, .workgroup = {463, 27, 27}}};
+static const char *const pieces150[] = {P704, P551, P552, P553, P554, P555, P688, P557, P558, P559, P560, P561, P651, P705, P706, P707, P708, P642, P709, P644, P657, P710, P598, P711, P712, P713};
+static const kiln_source source151[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces150, .piece_count = 26}};
+static const kiln_uniform uniforms152[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{1169,6,4,0},{935,6,8,0},{942,6,12,0},{157,7,0,0},{180,7,4,0},{449,7,8,0},{15,7,12,0},{161,8,0,0},{17,8,4,0},{184,8,8,0},{115,8,12,0},{695,9,0,0},{53,9,4,0},{19,9,8,0},{57,9,12,0},{21,10,0,0},{708,10,4,0},{644,10,8,0},{971,10,12,0},{978,11,0,0},{69,11,4,0},{1610,11,8,0},{1617,11,12,0},{1535,12,0,0},{729,12,4,0},{1045,12,8,0},{1052,12,12,0},{591,13,0,0},{595,13,4,0},{599,13,8,0},{603,13,12,0},{607,14,0,0},{443,14,4,0},{609,14,8,0},{589,14,12,0}};
+static const kiln_dispatch dispatches153[] = {
+    {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
+    {.name = "multiply", .source = source151, .slots = slots85, .slot_count = 15, .uniforms = uniforms152, .uniform_count = 48, .axes = axes123, .axis_count = 1, .workgroup = {746, 27, 27}}};
+static const char *const pieces154[] = {P714, P551, P552, P553, P554, P555, P688, P557, P558, P559, P560, P561, P589, P715, P716, P717, P718, P567, P582, P719, P720, P721, P611, P722, P723, P724, P725};
+static const kiln_source source155[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces154, .piece_count = 27}};
+static const kiln_uniform uniforms156[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{1169,6,4,0},{935,6,8,0},{942,6,12,0},{157,7,0,0},{180,7,4,0},{449,7,8,0},{15,7,12,0},{161,8,0,0},{17,8,4,0},{184,8,8,0},{115,8,12,0},{695,9,0,0},{53,9,4,0},{19,9,8,0},{57,9,12,0},{21,10,0,0},{708,10,4,0},{644,10,8,0},{971,10,12,0},{978,11,0,0},{69,11,4,0},{1005,11,8,0},{1012,11,12,0},{740,12,0,0},{1199,12,4,0},{1293,12,8,0},{1300,12,12,0},{591,13,0,0},{595,13,4,0},{599,13,8,0},{603,13,12,0},{607,14,0,0},{443,14,4,0},{609,14,8,0},{589,14,12,0}};
+static const kiln_axis axes157[] = {{"worker", 1743, 1}};
+static const kiln_dispatch dispatches158[] = {
+    {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
+    {.name = "multiply", .source = source155, .slots = slots85, .slot_count = 15, .uniforms = uniforms156, .uniform_count = 48, .axes = axes157, .axis_count = 1, .workgroup = {840, 27, 27}}};
+static const char *const pieces159[] = {P726, P551, P552, P553, P554, P555, P688, P557, P558, P559, P560, P561, P727, P728, P729};
+static const kiln_source source160[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces159, .piece_count = 15}};
+static const kiln_uniform uniforms161[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{1169,6,4,0},{935,6,8,0},{942,6,12,0},{157,7,0,0},{180,7,4,0},{449,7,8,0},{15,7,12,0},{161,8,0,0},{17,8,4,0},{184,8,8,0},{115,8,12,0},{695,9,0,0},{53,9,4,0},{19,9,8,0},{57,9,12,0},{21,10,0,0},{708,10,4,0},{644,10,8,0},{971,10,12,0},{978,11,0,0},{69,11,4,0},{1610,11,8,0},{1617,11,12,0},{1535,12,0,0},{1845,12,4,0},{1852,12,8,0},{591,12,12,0},{595,13,0,0},{599,13,4,0},{603,13,8,0},{607,13,12,0},{443,14,0,0},{609,14,4,0},{589,14,8,0}};
+static const kiln_axis axes162[] = {{"worker", 1834, 1}};
+static const kiln_dispatch dispatches163[] = {
+    {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
+    {.name = "multiply", .source = source160, .slots = slots85, .slot_count = 15, .uniforms = uniforms161, .uniform_count = 47, .axes = axes162, .axis_count = 1, .workgroup = {840, 27, 27}}};
+static const kiln_uniform uniforms164[] = {{441,3,0,0},{468,3,4,0},{475,3,8,0},{505,3,12,0},{512,4,0,0},{459,4,4,0},{541,4,8,0},{548,4,12,0},{455,5,0,0},{442,5,4,0},{400,5,8,0},{437,5,12,0},{17,6,0,0},{184,6,4,0},{21,6,8,0},{15,6,12,0},{161,7,0,0},{19,7,4,0},{157,7,8,0},{180,7,12,0},{577,8,0,0},{581,8,4,0},{585,8,8,0},{589,8,12,0},{591,9,0,0},{595,9,4,0},{599,9,8,0},{603,9,12,0},{607,10,0,0},{443,10,4,0},{609,10,8,0}};
+static const kiln_axis axes165[] = {{"i", 441, 1}};
+static const kiln_dispatch dispatches166[] = {
+    {.name = "pack", .source = source14, .flags = 5, .slots = slots15, .slot_count = 6, .uniforms = uniforms16, .uniform_count = 11, .axes = axes17, .axis_count = 2},
+    {.name = "depthwise", .source = source19, .flags = 1, .slots = slots20, .slot_count = 11, .uniforms = uniforms164, .uniform_count = 31, .axes = axes165, .axis_count = 1, .workgroup = {463, 27, 27}}};
+static const kiln_uniform uniforms167[] = {{441,3,0,0},{468,3,4,0},{475,3,8,0},{505,3,12,0},{512,4,0,0},{459,4,4,0},{541,4,8,0},{548,4,12,0},{455,5,0,0},{442,5,4,0},{52,5,8,0},{400,5,12,0},{437,6,0,0},{17,6,4,0},{57,6,8,0},{184,6,12,0},{21,7,0,0},{53,7,4,0},{15,7,8,0},{161,7,12,0},{19,8,0,0},{157,8,4,0},{180,8,8,0},{577,8,12,0},{581,9,0,0},{585,9,4,0},{589,9,8,0},{591,9,12,0},{595,10,0,0},{599,10,4,0},{603,10,8,0},{607,10,12,0},{443,11,0,0},{609,11,4,0}};
+static const kiln_dispatch dispatches168[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 15, .axes = axes4, .axis_count = 2},
+    {.name = "depthwise", .source = source6, .flags = 1, .slots = slots7, .slot_count = 12, .uniforms = uniforms167, .uniform_count = 34, .axes = axes165, .axis_count = 1, .workgroup = {463, 27, 27}}};
+static const char *const pieces169[] = {P550, P551, P552, P553, P554, P555, P556, P557, P558, P559, P560, P561, P562, P578, P730, P580, P731, P642, P732, P644, P733, P734, P598, P723, P735, P736};
+static const kiln_source source170[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces169, .piece_count = 26}};
+static const kiln_axis axes171[] = {{"worker", 834, 1}};
+static const kiln_dispatch dispatches172[] = {
+    {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
+    {.name = "multiply", .source = source170, .slots = slots85, .slot_count = 15, .uniforms = uniforms86, .uniform_count = 47, .axes = axes171, .axis_count = 1, .workgroup = {840, 27, 27}}};
+static const char *const pieces173[] = {P616, P551, P552, P553, P554, P555, P556, P557, P558, P559, P560, P561, P617, P618, P619, P580, P620, P593, P621, P622, P623, P737, P611, P738, P626, P739, P740};
+static const kiln_source source174[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces173, .piece_count = 27}};
+static const kiln_dispatch dispatches175[] = {
+    {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
+    {.name = "multiply", .source = source174, .slots = slots85, .slot_count = 15, .uniforms = uniforms107, .uniform_count = 47, .axes = axes108, .axis_count = 1, .workgroup = {840, 27, 27}}};
+static const char *const pieces176[] = {P741, P551, P552, P553, P554, P555, P556, P557, P558, P559, P560, P561, P742, P563, P676, P565, P677, P642, P743, P644, P657, P744, P611, P745, P746, P747};
+static const kiln_source source177[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces176, .piece_count = 26}};
+static const kiln_uniform uniforms178[] = {{505,3,0,0},{512,3,4,0},{541,3,8,0},{548,3,12,0},{459,4,0,0},{455,4,4,0},{845,4,8,0},{437,4,12,0},{856,5,0,0},{870,5,4,0},{884,5,8,0},{898,5,12,0},{905,6,0,0},{935,6,4,0},{942,6,8,0},{157,6,12,0},{180,7,0,0},{449,7,4,0},{15,7,8,0},{161,7,12,0},{17,8,0,0},{184,8,4,0},{115,8,8,0},{695,8,12,0},{53,9,0,0},{19,9,4,0},{57,9,8,0},{21,9,12,0},{708,10,0,0},{644,10,4,0},{971,10,8,0},{978,10,12,0},{69,11,0,0},{1610,11,4,0},{1617,11,8,0},{1535,11,12,0},{1527,12,0,0},{1650,12,4,0},{1657,12,8,0},{591,12,12,0},{595,13,0,0},{599,13,4,0},{603,13,8,0},{607,13,12,0},{443,14,0,0},{609,14,4,0},{589,14,8,0}};
+static const kiln_axis axes179[] = {{"worker", 1602, 1}};
+static const kiln_dispatch dispatches180[] = {
+    {.name = "pack", .source = source64, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms81, .uniform_count = 16, .axes = axes82, .axis_count = 2},
+    {.name = "multiply", .source = source177, .slots = slots85, .slot_count = 15, .uniforms = uniforms178, .uniform_count = 47, .axes = axes179, .axis_count = 1, .workgroup = {746, 27, 27}}};
+static const char *const pieces181[] = {P748, P749, P750, P751, P752};
+static const kiln_source source182[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces181, .piece_count = 5}};
+static const kiln_slot slots183[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms184[] = {{2155,4,0,0},{2163,4,4,0},{439,4,8,0},{435,4,12,0},{413,5,0,0},{419,5,4,0},{431,5,8,0},{427,5,12,0},{423,6,0,0},{122,6,4,0},{75,6,8,0},{1908,6,12,0},{2171,7,0,0},{71,7,4,0},{1909,7,8,0},{1918,7,12,0},{437,8,0,0}};
+static const kiln_axis axes185[] = {{"s", 2155, 1}, {"k", 2163, 1}, {"set", 1906, 1}};
+static const char *const pieces186[] = {P753, P754, P755, P756, P757};
+static const kiln_source source187[] = {{.kernel = "kiln_conv2d_transform", .options = "", .pieces = pieces186, .piece_count = 5}};
+static const kiln_slot slots188[] = {{0, 1, 0}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms189[] = {{1919,2,0,0},{2173,2,4,0},{1964,2,8,0},{1971,2,12,0},{184,3,0,0},{180,3,4,0},{157,3,8,0},{161,3,12,0},{71,4,0,0},{577,4,4,0},{581,4,8,0},{585,4,12,0},{1169,5,0,0},{589,5,4,0},{657,5,8,0},{1962,5,12,0},{2181,6,0,0},{2185,6,4,0}};
+static const kiln_axis axes190[] = {{"s", 1919, 1}, {"line", 2173, 1}};
+static const char *const pieces191[] = {P758, P759, P760, P761, P762, P763, P764, P673, P765, P766, P578, P730, P767, P731, P642, P732, P644, P733, P734, P598, P768, P735, P769};
+static const kiln_source source192[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces191, .piece_count = 23}};
+static const kiln_slot slots193[] = {{0, 1, 13}, {0, 1, 15}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms194[] = {{1962,3,0,0},{1918,3,4,0},{1908,3,8,0},{2198,3,12,0},{2206,4,0,0},{2213,4,4,0},{2067,4,8,0},{2243,4,12,0},{2250,5,0,0},{2079,5,4,0},{2068,5,8,0},{2283,5,12,0},{2290,6,0,0},{2323,6,4,0},{2185,6,8,0},{437,6,12,0},{75,7,0,0}};
+static const kiln_axis axes195[] = {{"worker", 2187, 1}};
+static const char *const pieces196[] = {P770, P771, P560, P772};
+static const kiln_source source197[] = {{.kernel = "kiln_conv2d_restore", .options = "", .pieces = pieces196, .piece_count = 4}};
+static const kiln_slot slots198[] = {{0, 2, 11}, {0, 1, 14}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms199[] = {{442,3,0,0},{2325,3,4,0},{1964,3,8,0},{1971,3,12,0},{1962,4,0,0},{2333,4,4,0},{2323,4,8,0},{455,4,12,0},{2171,5,0,0},{459,5,4,0},{591,5,8,0},{595,5,12,0},{599,6,0,0},{603,6,4,0},{607,6,8,0},{443,6,12,0},{609,7,0,0}};
+static const kiln_axis axes200[] = {{"s", 442, 1}, {"line", 2325, 1}};
+static const kiln_format formats201[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1},{1,1},{1,1},{1,1}};
+static const kiln_arg args202[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1901},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1934},
+    {.name = "tiles_in", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 344, .shape = 1948},
+    {.name = "tiles_out", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 344, .shape = 1987}};
+static const kiln_dispatch dispatches203[] = {
+    {.name = "pack", .source = source182, .flags = 5, .slots = slots183, .slot_count = 9, .uniforms = uniforms184, .uniform_count = 17, .axes = axes185, .axis_count = 3},
+    {.name = "transform", .source = source187, .flags = 1, .slots = slots188, .slot_count = 7, .uniforms = uniforms189, .uniform_count = 18, .axes = axes190, .axis_count = 2},
+    {.name = "multiply", .source = source192, .slots = slots193, .slot_count = 8, .uniforms = uniforms194, .uniform_count = 17, .axes = axes195, .axis_count = 1, .workgroup = {840, 27, 27}},
+    {.name = "restore", .source = source197, .flags = 1, .slots = slots198, .slot_count = 8, .uniforms = uniforms199, .uniform_count = 17, .axes = axes200, .axis_count = 2}};
+static const char *const pieces204[] = {P773, P759, P760, P761, P762, P763, P764, P673, P765, P774, P590, P591, P767, P592, P593, P594, P595, P596, P597, P598, P599, P775, P600, P776};
+static const kiln_source source205[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces204, .piece_count = 24}};
+static const kiln_uniform uniforms206[] = {{1962,3,0,0},{1918,3,4,0},{1908,3,8,0},{2198,3,12,0},{2558,4,0,0},{2565,4,4,0},{2471,4,8,0},{2243,4,12,0},{2250,5,0,0},{2079,5,4,0},{2472,5,8,0},{2595,5,12,0},{2602,6,0,0},{2323,6,4,0},{2185,6,8,0},{437,6,12,0},{75,7,0,0}};
+static const kiln_axis axes207[] = {{"worker", 2547, 1}};
+static const kiln_dispatch dispatches208[] = {
+    {.name = "pack", .source = source182, .flags = 5, .slots = slots183, .slot_count = 9, .uniforms = uniforms184, .uniform_count = 17, .axes = axes185, .axis_count = 3},
+    {.name = "transform", .source = source187, .flags = 1, .slots = slots188, .slot_count = 7, .uniforms = uniforms189, .uniform_count = 18, .axes = axes190, .axis_count = 2},
+    {.name = "multiply", .source = source205, .slots = slots193, .slot_count = 8, .uniforms = uniforms206, .uniform_count = 17, .axes = axes207, .axis_count = 1, .workgroup = {463, 27, 27}},
+    {.name = "restore", .source = source197, .flags = 1, .slots = slots198, .slot_count = 8, .uniforms = uniforms199, .uniform_count = 17, .axes = axes200, .axis_count = 2}};
+static const char *const pieces209[] = {P777, P750, P751, P778};
+static const kiln_source source210[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces209, .piece_count = 4}};
+static const kiln_uniform uniforms211[] = {{2718,4,0,0},{2663,4,4,0},{439,4,8,0},{435,4,12,0},{413,5,0,0},{427,5,4,0},{431,5,8,0},{419,5,12,0},{423,6,0,0},{122,6,4,0},{75,6,8,0},{2685,6,12,0},{2171,7,0,0},{53,7,4,0},{57,7,8,0},{1909,7,12,0},{52,8,0,0},{437,8,4,0}};
+static const kiln_axis axes212[] = {{"s", 2718, 1}, {"k", 2663, 1}, {"set", 27, 1}};
+static const char *const pieces213[] = {P779, P780, P781, P782, P783};
+static const kiln_source source214[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces213, .piece_count = 5}};
+static const kiln_slot slots215[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms216[] = {{455,4,0,0},{451,4,4,0},{577,4,8,0},{581,4,12,0},{585,5,0,0},{591,5,4,0},{595,5,8,0},{599,5,12,0},{2171,6,0,0},{459,6,4,0},{2685,6,8,0},{437,6,12,0},{52,7,0,0},{57,7,4,0},{17,7,8,0},{21,7,12,0},{184,8,0,0},{180,8,4,0},{53,8,8,0},{15,8,12,0},{19,9,0,0},{161,9,4,0},{157,9,8,0},{589,9,12,0},{607,10,0,0}};
+static const kiln_axis axes217[] = {{"y", 455, 1}, {"b", 451, 1}};
+static const kiln_arg args218[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 3058},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 3078}};
+static const kiln_dispatch dispatches219[] = {
+    {.name = "pack", .source = source210, .flags = 5, .slots = slots183, .slot_count = 9, .uniforms = uniforms211, .uniform_count = 18, .axes = axes212, .axis_count = 3},
+    {.name = "depthwise", .source = source214, .flags = 1, .slots = slots215, .slot_count = 11, .uniforms = uniforms216, .uniform_count = 25, .axes = axes217, .axis_count = 2, .workgroup = {27, 27, 27}}};
+static const char *const pieces220[] = {P784, P750, P751, P785};
+static const kiln_source source221[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces220, .piece_count = 4}};
+static const kiln_slot slots222[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms223[] = {{1909,4,0,0},{2663,4,4,0},{439,4,8,0},{435,4,12,0},{413,5,0,0},{427,5,4,0},{431,5,8,0},{419,5,12,0},{423,6,0,0},{122,6,4,0},{75,6,8,0},{2171,6,12,0},{53,7,0,0},{57,7,4,0},{52,7,8,0},{437,7,12,0}};
+static const kiln_axis axes224[] = {{"s", 1909, 1}, {"k", 2663, 1}, {"set", 27, 1}};
+static const char *const pieces225[] = {P786, P787, P510, P788};
+static const kiln_source source226[] = {{.kernel = "kiln_conv2d_depthwise", .options = "", .pieces = pieces225, .piece_count = 4}};
+static const kiln_slot slots227[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms228[] = {{2671,4,0,0},{455,4,4,0},{442,4,8,0},{451,4,12,0},{2171,5,0,0},{52,5,4,0},{57,5,8,0},{53,5,12,0},{437,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{15,7,0,0},{19,7,4,0},{161,7,8,0},{157,7,12,0},{180,8,0,0},{886,8,4,0},{1919,8,8,0},{71,8,12,0},{577,9,0,0},{581,9,4,0},{585,9,8,0},{1169,9,12,0},{589,10,0,0},{657,10,4,0},{459,10,8,0},{591,10,12,0},{595,11,0,0},{599,11,4,0},{603,11,8,0},{607,11,12,0},{443,12,0,0},{609,12,4,0}};
+static const kiln_axis axes229[] = {{"u", 2671, 1}, {"y", 455, 1}, {"s", 442, 1}, {"b", 451, 1}};
+static const kiln_arg args230[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 2635},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 2652}};
+static const kiln_dispatch dispatches231[] = {
+    {.name = "pack", .source = source221, .flags = 5, .slots = slots222, .slot_count = 8, .uniforms = uniforms223, .uniform_count = 16, .axes = axes224, .axis_count = 3},
+    {.name = "depthwise", .source = source226, .flags = 1, .slots = slots227, .slot_count = 13, .uniforms = uniforms228, .uniform_count = 34, .axes = axes229, .axis_count = 4}};
+static const char *const pieces232[] = {P748, P749, P750, P751, P789};
+static const kiln_source source233[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces232, .piece_count = 5}};
+static const kiln_uniform uniforms234[] = {{3168,4,0,0},{2163,4,4,0},{439,4,8,0},{435,4,12,0},{413,5,0,0},{419,5,4,0},{431,5,8,0},{427,5,12,0},{423,6,0,0},{122,6,4,0},{75,6,8,0},{3135,6,12,0},{2171,7,0,0},{71,7,4,0},{1909,7,8,0},{1918,7,12,0},{437,8,0,0}};
+static const kiln_axis axes235[] = {{"s", 3168, 1}, {"k", 2163, 1}, {"set", 1906, 1}};
+static const char *const pieces236[] = {P790, P791, P792, P793};
+static const kiln_source source237[] = {{.kernel = "kiln_conv2d_transform", .options = "", .pieces = pieces236, .piece_count = 4}};
+static const kiln_slot slots238[] = {{0, 1, 0}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms239[] = {{3176,2,0,0},{1962,2,4,0},{577,2,8,0},{581,2,12,0},{585,3,0,0},{1964,3,4,0},{1971,3,8,0},{161,3,12,0},{184,4,0,0},{157,4,4,0},{180,4,8,0},{589,4,12,0},{2181,5,0,0},{2185,5,4,0}};
+static const kiln_axis axes240[] = {{"s", 1919, 4}, {"tile", 1962, 1}};
+static const char *const pieces241[] = {P794, P780, P795, P796, P797, P798, P799, P800, P801};
+static const kiln_source source242[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces241, .piece_count = 9}};
+static const kiln_uniform uniforms243[] = {{3184,3,0,0},{3192,3,4,0},{2734,3,8,0},{2738,3,12,0},{2744,4,0,0},{2748,4,4,0},{3198,4,8,0},{3135,4,12,0},{1962,5,0,0},{2185,5,4,0},{71,5,8,0},{437,5,12,0},{1918,6,0,0},{1909,6,4,0},{75,6,8,0},{2323,6,12,0},{2333,7,0,0},{2752,7,4,0}};
+static const kiln_axis axes244[] = {{"row_task", 3184, 1}, {"panel_task", 3192, 1}, {"set", 1906, 1}};
+static const char *const pieces245[] = {P802, P803, P804, P805};
+static const kiln_source source246[] = {{.kernel = "kiln_conv2d_restore", .options = "", .pieces = pieces245, .piece_count = 4}};
+static const kiln_slot slots247[] = {{0, 2, 11}, {0, 1, 14}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms248[] = {{3226,3,0,0},{1962,3,4,0},{591,3,8,0},{595,3,12,0},{599,4,0,0},{1964,4,4,0},{1971,4,8,0},{2333,4,12,0},{2323,5,0,0},{2171,5,4,0},{459,5,8,0},{455,5,12,0},{607,6,0,0}};
+static const kiln_axis axes249[] = {{"s", 442, 4}, {"tile", 1962, 1}};
+static const kiln_arg args250[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 3128},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 3154},
+    {.name = "tiles_in", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 344, .shape = 1948},
+    {.name = "tiles_out", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 344, .shape = 1987}};
+static const kiln_dispatch dispatches251[] = {
+    {.name = "pack", .source = source233, .flags = 5, .slots = slots183, .slot_count = 9, .uniforms = uniforms234, .uniform_count = 17, .axes = axes235, .axis_count = 3},
+    {.name = "transform", .source = source237, .flags = 1, .slots = slots238, .slot_count = 6, .uniforms = uniforms239, .uniform_count = 14, .axes = axes240, .axis_count = 2, .workgroup = {27, 27, 27}},
+    {.name = "multiply", .source = source242, .flags = 1, .slots = slots193, .slot_count = 8, .uniforms = uniforms243, .uniform_count = 18, .axes = axes244, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "restore", .source = source246, .flags = 1, .slots = slots247, .slot_count = 7, .uniforms = uniforms248, .uniform_count = 13, .axes = axes249, .axis_count = 2, .workgroup = {27, 27, 27}}};
+static const char *const pieces252[] = {P748, P749, P750, P751, P806};
+static const kiln_source source253[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces252, .piece_count = 5}};
+static const kiln_uniform uniforms254[] = {{2718,4,0,0},{2163,4,4,0},{439,4,8,0},{435,4,12,0},{413,5,0,0},{419,5,4,0},{431,5,8,0},{427,5,12,0},{423,6,0,0},{122,6,4,0},{75,6,8,0},{2685,6,12,0},{2171,7,0,0},{71,7,4,0},{1909,7,8,0},{1918,7,12,0},{437,8,0,0}};
+static const kiln_axis axes255[] = {{"s", 2718, 1}, {"k", 2163, 1}, {"set", 1906, 1}};
+static const char *const pieces256[] = {P807, P780, P795, P796, P808, P809, P810, P811, P812, P813};
+static const kiln_source source257[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces256, .piece_count = 10}};
+static const kiln_slot slots258[] = {{0, 1, 13}, {0, 1, 15}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms259[] = {{6835,3,0,0},{2685,3,4,0},{437,3,8,0},{1962,3,12,0},{1918,4,0,0},{2181,4,4,0},{2734,4,8,0},{2738,4,12,0},{2185,5,0,0},{2742,5,4,0},{1909,5,8,0},{2744,5,12,0},{2748,6,0,0},{2323,6,4,0},{2333,6,8,0},{2752,6,12,0}};
+static const kiln_axis axes260[] = {{"u", 6835, 1}, {"v", 2685, 1}, {"set", 1906, 1}};
+static const kiln_arg args261[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 2678},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 2704},
+    {.name = "tiles_in", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 344, .shape = 1948},
+    {.name = "tiles_out", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 344, .shape = 1987}};
+static const kiln_dispatch dispatches262[] = {
+    {.name = "pack", .source = source253, .flags = 5, .slots = slots183, .slot_count = 9, .uniforms = uniforms254, .uniform_count = 17, .axes = axes255, .axis_count = 3},
+    {.name = "transform", .source = source187, .flags = 1, .slots = slots188, .slot_count = 7, .uniforms = uniforms189, .uniform_count = 18, .axes = axes190, .axis_count = 2},
+    {.name = "multiply", .source = source257, .flags = 1, .slots = slots258, .slot_count = 7, .uniforms = uniforms259, .uniform_count = 16, .axes = axes260, .axis_count = 3, .workgroup = {406, 4, 27}},
+    {.name = "restore", .source = source197, .flags = 1, .slots = slots198, .slot_count = 8, .uniforms = uniforms199, .uniform_count = 17, .axes = axes200, .axis_count = 2}};
+static const char *const pieces263[] = {P807, P780, P795, P796, P808, P809, P810, P811, P814, P815};
+static const kiln_source source264[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces263, .piece_count = 10}};
+static const kiln_uniform uniforms265[] = {{2726,3,0,0},{2685,3,4,0},{437,3,8,0},{1962,3,12,0},{1918,4,0,0},{2181,4,4,0},{2734,4,8,0},{2738,4,12,0},{2185,5,0,0},{2742,5,4,0},{1909,5,8,0},{2744,5,12,0},{2748,6,0,0},{2323,6,4,0},{2333,6,8,0},{2752,6,12,0}};
+static const kiln_axis axes266[] = {{"u", 2726, 1}, {"v", 2685, 1}, {"set", 1906, 1}};
+static const kiln_dispatch dispatches267[] = {
+    {.name = "pack", .source = source253, .flags = 5, .slots = slots183, .slot_count = 9, .uniforms = uniforms254, .uniform_count = 17, .axes = axes255, .axis_count = 3},
+    {.name = "transform", .source = source187, .flags = 1, .slots = slots188, .slot_count = 7, .uniforms = uniforms189, .uniform_count = 18, .axes = axes190, .axis_count = 2},
+    {.name = "multiply", .source = source264, .flags = 1, .slots = slots258, .slot_count = 7, .uniforms = uniforms265, .uniform_count = 16, .axes = axes266, .axis_count = 3, .workgroup = {406, 4, 27}},
+    {.name = "restore", .source = source197, .flags = 1, .slots = slots198, .slot_count = 8, .uniforms = uniforms199, .uniform_count = 17, .axes = axes200, .axis_count = 2}};
+static const char *const pieces268[] = {P816, P750, P751, P817};
+static const kiln_source source269[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces268, .piece_count = 4}};
+static const kiln_slot slots270[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms271[] = {{3348,5,0,0},{3356,5,4,0},{69,5,8,0},{439,5,12,0},{435,6,0,0},{413,6,4,0},{427,6,8,0},{431,6,12,0},{419,7,0,0},{423,7,4,0},{3307,7,8,0},{695,7,12,0},{122,8,0,0},{644,8,4,0},{2171,8,8,0},{115,8,12,0},{53,9,0,0},{57,9,4,0},{2816,9,8,0},{2185,9,12,0},{437,10,0,0}};
+static const kiln_axis axes272[] = {{"first_panel", 3307, 64}, {"first_k", 3340, 16}, {"set", 69, 1}};
+static const char *const pieces273[] = {P818, P780, P819, P820, P821, P781, P782, P822, P823, P824};
+static const kiln_source source274[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces273, .piece_count = 10}};
+static const kiln_slot slots275[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {0, 1, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms276[] = {{3364,5,0,0},{3426,5,4,0},{69,5,8,0},{459,5,12,0},{455,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{577,8,4,0},{581,8,8,0},{585,8,12,0},{591,9,0,0},{595,9,4,0},{599,9,8,0},{603,9,12,0},{3394,10,0,0},{3307,10,4,0},{3370,10,8,0},{449,10,12,0},{589,11,0,0},{115,11,4,0},{53,11,8,0},{437,11,12,0},{695,12,0,0},{2171,12,4,0},{57,12,8,0},{2185,12,12,0},{2816,13,0,0},{644,13,4,0},{607,13,8,0},{443,13,12,0},{609,14,0,0}};
+static const kiln_axis axes277[] = {{"row_task", 3364, 1}, {"panel_task", 3426, 1}, {"set", 69, 1}};
+static const kiln_format formats278[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1},{1,1},{1,1}};
+static const kiln_arg args279[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 3300},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 3326},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 3340}};
+static const kiln_dispatch dispatches280[] = {
+    {.name = "pack", .source = source269, .flags = 5, .slots = slots270, .slot_count = 11, .uniforms = uniforms271, .uniform_count = 21, .axes = axes272, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "multiply", .source = source274, .flags = 1, .slots = slots275, .slot_count = 15, .uniforms = uniforms276, .uniform_count = 37, .axes = axes277, .axis_count = 3, .workgroup = {27, 27, 27}}};
+static const char *const pieces281[] = {P816, P750, P751, P825};
+static const kiln_source source282[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces281, .piece_count = 4}};
+static const kiln_uniform uniforms283[] = {{3489,5,0,0},{3356,5,4,0},{69,5,8,0},{439,5,12,0},{435,6,0,0},{413,6,4,0},{427,6,8,0},{431,6,12,0},{419,7,0,0},{423,7,4,0},{2922,7,8,0},{695,7,12,0},{122,8,0,0},{644,8,4,0},{2171,8,8,0},{115,8,12,0},{53,9,0,0},{57,9,4,0},{2816,9,8,0},{2185,9,12,0},{437,10,0,0}};
+static const kiln_axis axes284[] = {{"first_panel", 2922, 64}, {"first_k", 3340, 16}, {"set", 69, 1}};
+static const char *const pieces285[] = {P818, P780, P819, P820, P821, P781, P782, P822, P826, P827};
+static const kiln_source source286[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces285, .piece_count = 10}};
+static const kiln_uniform uniforms287[] = {{3497,5,0,0},{3559,5,4,0},{69,5,8,0},{459,5,12,0},{455,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{577,8,4,0},{581,8,8,0},{585,8,12,0},{591,9,0,0},{595,9,4,0},{599,9,8,0},{603,9,12,0},{3527,10,0,0},{2922,10,4,0},{3503,10,8,0},{449,10,12,0},{589,11,0,0},{115,11,4,0},{53,11,8,0},{437,11,12,0},{695,12,0,0},{2171,12,4,0},{57,12,8,0},{2185,12,12,0},{2816,13,0,0},{644,13,4,0},{607,13,8,0},{443,13,12,0},{609,14,0,0}};
+static const kiln_axis axes288[] = {{"row_task", 3497, 1}, {"panel_task", 3559, 1}, {"set", 69, 1}};
+static const kiln_arg args289[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 3469},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 2941},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 3340}};
+static const kiln_dispatch dispatches290[] = {
+    {.name = "pack", .source = source282, .flags = 5, .slots = slots270, .slot_count = 11, .uniforms = uniforms283, .uniform_count = 21, .axes = axes284, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "multiply", .source = source286, .flags = 1, .slots = slots275, .slot_count = 15, .uniforms = uniforms287, .uniform_count = 37, .axes = axes288, .axis_count = 3, .workgroup = {27, 27, 27}}};
+static const char *const pieces291[] = {P828, P780, P781, P829, P830, P831, P832};
+static const kiln_source source292[] = {{.kernel = "kiln_conv2d_stage", .options = "", .pieces = pieces291, .piece_count = 7}};
+static const kiln_slot slots293[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms294[] = {{3600,2,0,0},{3620,2,4,0},{3611,2,8,0},{577,2,12,0},{581,3,0,0},{585,3,4,0},{2744,3,8,0},{2748,3,12,0},{3628,4,0,0},{1169,4,4,0},{3616,4,8,0},{71,4,12,0},{589,5,0,0},{2323,5,4,0},{3604,5,8,0},{657,5,12,0},{2333,6,0,0},{2752,6,4,0}};
+static const kiln_axis axes295[] = {{"x", 3600, 1}, {"first", 3604, 16}, {"line", 3611, 1}};
+static const char *const pieces296[] = {P833, P780, P819, P820, P834, P835, P782, P822, P836, P827};
+static const kiln_source source297[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces296, .piece_count = 10}};
+static const kiln_slot slots298[] = {{0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {0, 1, 15}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms299[] = {{3497,5,0,0},{3559,5,4,0},{69,5,8,0},{459,5,12,0},{455,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{3600,7,12,0},{3616,8,0,0},{2744,8,4,0},{2748,8,8,0},{3628,8,12,0},{591,9,0,0},{595,9,4,0},{599,9,8,0},{603,9,12,0},{3527,10,0,0},{2922,10,4,0},{3503,10,8,0},{449,10,12,0},{2323,11,0,0},{115,11,4,0},{53,11,8,0},{437,11,12,0},{695,12,0,0},{2171,12,4,0},{57,12,8,0},{2185,12,12,0},{2816,13,0,0},{644,13,4,0},{607,13,8,0},{443,13,12,0},{609,14,0,0}};
+static const kiln_arg args300[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 3469},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 2941},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 3340},
+    {.name = "staged", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 6, .shape = 3570}};
+static const kiln_dispatch dispatches301[] = {
+    {.name = "pack", .source = source282, .flags = 5, .slots = slots270, .slot_count = 11, .uniforms = uniforms283, .uniform_count = 21, .axes = axes284, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "stage", .source = source292, .flags = 1, .slots = slots293, .slot_count = 7, .uniforms = uniforms294, .uniform_count = 18, .axes = axes295, .axis_count = 3},
+    {.name = "multiply", .source = source297, .flags = 1, .slots = slots298, .slot_count = 15, .uniforms = uniforms299, .uniform_count = 37, .axes = axes288, .axis_count = 3, .workgroup = {27, 27, 27}}};
+static const char *const pieces302[] = {P837, P750, P751, P838};
+static const kiln_source source303[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces302, .piece_count = 4}};
+static const kiln_uniform uniforms304[] = {{2816,4,0,0},{2856,4,4,0},{69,4,8,0},{439,4,12,0},{435,5,0,0},{413,5,4,0},{427,5,8,0},{431,5,12,0},{419,6,0,0},{423,6,4,0},{122,6,8,0},{644,6,12,0},{2171,7,0,0},{2830,7,4,0},{53,7,8,0},{57,7,12,0},{115,8,0,0},{2824,8,4,0},{437,8,8,0}};
+static const kiln_axis axes305[] = {{"s", 2816, 1}, {"k", 2856, 1}, {"set", 69, 1}};
+static const char *const pieces306[] = {P839, P780, P819, P820, P821, P840, P841, P842, P510, P843, P844};
+static const kiln_source source307[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces306, .piece_count = 11}};
+static const kiln_uniform uniforms308[] = {{2816,4,0,0},{459,4,4,0},{455,4,8,0},{15,4,12,0},{19,5,0,0},{161,5,4,0},{17,5,8,0},{21,5,12,0},{184,6,0,0},{157,6,4,0},{180,6,8,0},{437,6,12,0},{449,7,0,0},{2830,7,4,0},{52,7,8,0},{57,7,12,0},{53,8,0,0},{886,8,4,0},{1919,8,8,0},{71,8,12,0},{577,9,0,0},{581,9,4,0},{585,9,8,0},{1169,9,12,0},{589,10,0,0},{657,10,4,0},{2171,10,8,0},{591,10,12,0},{595,11,0,0},{599,11,4,0},{603,11,8,0},{607,11,12,0},{443,12,0,0},{609,12,4,0}};
+static const kiln_axis axes309[] = {{"u", 2864, 1}, {"v", 2816, 1}, {"set", 69, 1}};
+static const kiln_arg args310[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 2810},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 2845}};
+static const kiln_dispatch dispatches311[] = {
+    {.name = "pack", .source = source303, .flags = 5, .slots = slots183, .slot_count = 9, .uniforms = uniforms304, .uniform_count = 19, .axes = axes305, .axis_count = 3},
+    {.name = "multiply", .source = source307, .slots = slots227, .slot_count = 13, .uniforms = uniforms308, .uniform_count = 34, .axes = axes309, .axis_count = 3, .workgroup = {259, 4, 27}}};
+static const char *const pieces312[] = {P839, P780, P819, P820, P821, P840, P841, P842, P510, P845, P844};
+static const kiln_source source313[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces312, .piece_count = 11}};
+static const kiln_dispatch dispatches314[] = {
+    {.name = "pack", .source = source303, .flags = 5, .slots = slots183, .slot_count = 9, .uniforms = uniforms304, .uniform_count = 19, .axes = axes305, .axis_count = 3},
+    {.name = "multiply", .source = source313, .slots = slots227, .slot_count = 13, .uniforms = uniforms308, .uniform_count = 34, .axes = axes309, .axis_count = 3, .workgroup = {259, 4, 27}}};
+static const char *const pieces315[] = {P846, P750, P751, P847};
+static const kiln_source source316[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces315, .piece_count = 4}};
+static const kiln_slot slots317[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms318[] = {{2955,4,0,0},{2856,4,4,0},{69,4,8,0},{439,4,12,0},{435,5,0,0},{413,5,4,0},{427,5,8,0},{431,5,12,0},{419,6,0,0},{423,6,4,0},{122,6,8,0},{644,6,12,0},{2922,7,0,0},{2171,7,4,0},{2830,7,8,0},{53,7,12,0},{57,8,0,0},{115,8,4,0},{2816,8,8,0},{2824,8,12,0},{437,9,0,0}};
+static const kiln_axis axes319[] = {{"s", 2955, 1}, {"k", 2856, 1}, {"set", 69, 1}};
+static const char *const pieces320[] = {P848, P780, P819, P820, P821, P849, P850, P842, P510, P851, P852};
+static const kiln_source source321[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces320, .piece_count = 11}};
+static const kiln_uniform uniforms322[] = {{449,4,0,0},{2922,4,4,0},{459,4,8,0},{455,4,12,0},{15,5,0,0},{19,5,4,0},{161,5,8,0},{17,5,12,0},{21,6,0,0},{184,6,4,0},{157,6,8,0},{180,6,12,0},{437,7,0,0},{2830,7,4,0},{52,7,8,0},{57,7,12,0},{53,8,0,0},{886,8,4,0},{1919,8,8,0},{71,8,12,0},{577,9,0,0},{581,9,4,0},{585,9,8,0},{1169,9,12,0},{589,10,0,0},{657,10,4,0},{2816,10,8,0},{2171,10,12,0},{591,11,0,0},{595,11,4,0},{599,11,8,0},{603,11,12,0},{607,12,0,0},{443,12,4,0},{609,12,8,0}};
+static const kiln_axis axes323[] = {{"u", 449, 1}, {"v", 2922, 1}, {"set", 69, 1}};
+static const kiln_arg args324[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 2915},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 2941}};
+static const kiln_dispatch dispatches325[] = {
+    {.name = "pack", .source = source316, .flags = 5, .slots = slots317, .slot_count = 10, .uniforms = uniforms318, .uniform_count = 21, .axes = axes319, .axis_count = 3},
+    {.name = "multiply", .source = source321, .slots = slots227, .slot_count = 13, .uniforms = uniforms322, .uniform_count = 35, .axes = axes323, .axis_count = 3, .workgroup = {259, 27, 27}}};
+static const char *const pieces326[] = {P853, P750, P751, P854};
+static const kiln_source source327[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces326, .piece_count = 4}};
+static const char *const pieces328[] = {P855, P780, P819, P820, P821, P856, P857, P858, P510, P859, P852};
+static const kiln_source source329[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces328, .piece_count = 11}};
+static const kiln_dispatch dispatches330[] = {
+    {.name = "pack", .source = source327, .flags = 5, .slots = slots317, .slot_count = 10, .uniforms = uniforms318, .uniform_count = 21, .axes = axes319, .axis_count = 3},
+    {.name = "multiply", .source = source329, .slots = slots227, .slot_count = 13, .uniforms = uniforms322, .uniform_count = 35, .axes = axes323, .axis_count = 3, .workgroup = {259, 27, 27}}};
+static const char *const pieces331[] = {P853, P750, P751, P860};
+static const kiln_source source332[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces331, .piece_count = 4}};
+static const kiln_uniform uniforms333[] = {{7015,4,0,0},{2856,4,4,0},{69,4,8,0},{439,4,12,0},{435,5,0,0},{413,5,4,0},{427,5,8,0},{431,5,12,0},{419,6,0,0},{423,6,4,0},{122,6,8,0},{644,6,12,0},{3307,7,0,0},{2171,7,4,0},{2830,7,8,0},{53,7,12,0},{57,8,0,0},{115,8,4,0},{2816,8,8,0},{2824,8,12,0},{437,9,0,0}};
+static const kiln_axis axes334[] = {{"s", 7015, 1}, {"k", 2856, 1}, {"set", 69, 1}};
+static const char *const pieces335[] = {P855, P780, P819, P820, P821, P861, P862, P863, P842, P510, P864, P865};
+static const kiln_source source336[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces335, .piece_count = 12}};
+static const kiln_uniform uniforms337[] = {{449,4,0,0},{3307,4,4,0},{459,4,8,0},{455,4,12,0},{15,5,0,0},{19,5,4,0},{161,5,8,0},{17,5,12,0},{21,6,0,0},{184,6,4,0},{157,6,8,0},{180,6,12,0},{437,7,0,0},{2830,7,4,0},{52,7,8,0},{57,7,12,0},{53,8,0,0},{886,8,4,0},{1919,8,8,0},{71,8,12,0},{577,9,0,0},{581,9,4,0},{585,9,8,0},{1169,9,12,0},{589,10,0,0},{657,10,4,0},{2816,10,8,0},{2171,10,12,0},{591,11,0,0},{595,11,4,0},{599,11,8,0},{603,11,12,0},{607,12,0,0},{443,12,4,0},{609,12,8,0}};
+static const kiln_axis axes338[] = {{"u", 449, 1}, {"v", 3307, 1}, {"set", 69, 1}};
+static const kiln_arg args339[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 6995},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 3326}};
+static const kiln_dispatch dispatches340[] = {
+    {.name = "pack", .source = source332, .flags = 5, .slots = slots317, .slot_count = 10, .uniforms = uniforms333, .uniform_count = 21, .axes = axes334, .axis_count = 3},
+    {.name = "multiply", .source = source336, .slots = slots227, .slot_count = 13, .uniforms = uniforms337, .uniform_count = 35, .axes = axes338, .axis_count = 3, .workgroup = {1205, 27, 27}}};
+static const char *const pieces341[] = {P866, P750, P751, P867};
+static const kiln_source source342[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces341, .piece_count = 4}};
+static const kiln_slot slots343[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {2, 2, 13}, {2, 2, 14}, {2, 2, 15}, {2, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms344[] = {{3042,7,0,0},{2856,7,4,0},{69,7,8,0},{439,7,12,0},{435,8,0,0},{413,8,4,0},{427,8,8,0},{431,8,12,0},{419,9,0,0},{423,9,4,0},{122,9,8,0},{644,9,12,0},{3009,10,0,0},{6657,10,4,0},{2830,10,8,0},{53,10,12,0},{57,11,0,0},{115,11,4,0},{2816,11,8,0},{2824,11,12,0}};
+static const kiln_axis axes345[] = {{"s", 3042, 1}, {"k", 2856, 1}, {"set", 69, 1}};
+static const char *const pieces346[] = {P868, P780, P819, P820, P821, P869, P870, P871, P842, P510, P872, P873};
+static const kiln_source source347[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces346, .piece_count = 12}};
+static const kiln_slot slots348[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {2, 1, 13}, {2, 1, 14}, {2, 1, 15}, {2, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms349[] = {{2671,7,0,0},{6531,7,4,0},{3009,7,8,0},{69,7,12,0},{459,8,0,0},{455,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{451,10,8,0},{2830,10,12,0},{52,11,0,0},{57,11,4,0},{53,11,8,0},{886,11,12,0},{1919,12,0,0},{71,12,4,0},{577,12,8,0},{581,12,12,0},{585,13,0,0},{1169,13,4,0},{589,13,8,0},{657,13,12,0},{2816,14,0,0},{6657,14,4,0},{591,14,8,0},{595,14,12,0},{599,15,0,0},{603,15,4,0},{607,15,8,0},{443,15,12,0},{609,16,0,0}};
+static const kiln_axis axes350[] = {{"u", 2671, 1}, {"v", 6531, 1}, {"panel", 3009, 1}, {"set", 69, 1}};
+static const kiln_format formats351[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,4},{1,4},{1,4},{1,4},{1,1}};
+static const kiln_arg args352[] = {
+    {.name = "packed0", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 6621},
+    {.name = "packed1", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 6621},
+    {.name = "packed2", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 6621},
+    {.name = "packed3", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 6621},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 3028}};
+static const kiln_dispatch dispatches353[] = {
+    {.name = "pack", .source = source342, .flags = 5, .slots = slots343, .slot_count = 12, .uniforms = uniforms344, .uniform_count = 20, .axes = axes345, .axis_count = 3},
+    {.name = "multiply", .source = source347, .flags = 1, .slots = slots348, .slot_count = 17, .uniforms = uniforms349, .uniform_count = 37, .axes = axes350, .axis_count = 4, .workgroup = {406, 8, 27}}};
+static const char *const pieces354[] = {P874, P750, P751, P875};
+static const kiln_source source355[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces354, .piece_count = 4}};
+static const kiln_uniform uniforms356[] = {{2816,7,0,0},{2856,7,4,0},{69,7,8,0},{439,7,12,0},{435,8,0,0},{413,8,4,0},{427,8,8,0},{431,8,12,0},{419,9,0,0},{423,9,4,0},{122,9,8,0},{644,9,12,0},{6657,10,0,0},{2830,10,4,0},{53,10,8,0},{57,10,12,0},{115,11,0,0},{2824,11,4,0}};
+static const char *const pieces357[] = {P876, P780, P819, P820, P821, P869, P877, P871, P842, P510, P878, P879};
+static const kiln_source source358[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces357, .piece_count = 12}};
+static const kiln_slot slots359[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {2, 1, 13}, {2, 1, 14}, {2, 1, 15}, {2, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms360[] = {{2671,7,0,0},{6531,7,4,0},{2816,7,8,0},{69,7,12,0},{459,8,0,0},{455,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{451,10,8,0},{2830,10,12,0},{52,11,0,0},{57,11,4,0},{53,11,8,0},{886,11,12,0},{1919,12,0,0},{71,12,4,0},{577,12,8,0},{581,12,12,0},{585,13,0,0},{1169,13,4,0},{589,13,8,0},{657,13,12,0},{6657,14,0,0},{591,14,4,0},{595,14,8,0},{599,14,12,0},{603,15,0,0},{607,15,4,0},{443,15,8,0},{609,15,12,0}};
+static const kiln_axis axes361[] = {{"u", 2671, 1}, {"v", 6531, 1}, {"panel", 2816, 1}, {"set", 69, 1}};
+static const kiln_arg args362[] = {
+    {.name = "packed0", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 6716},
+    {.name = "packed1", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 6716},
+    {.name = "packed2", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 6716},
+    {.name = "packed3", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 6716},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 2845}};
+static const kiln_dispatch dispatches363[] = {
+    {.name = "pack", .source = source355, .flags = 5, .slots = slots343, .slot_count = 12, .uniforms = uniforms356, .uniform_count = 18, .axes = axes305, .axis_count = 3},
+    {.name = "multiply", .source = source358, .flags = 1, .slots = slots359, .slot_count = 16, .uniforms = uniforms360, .uniform_count = 36, .axes = axes361, .axis_count = 4, .workgroup = {406, 8, 27}}};
+static const char *const pieces364[] = {P868, P780, P819, P820, P821, P869, P870, P871, P842, P510, P880, P881};
+static const kiln_source source365[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces364, .piece_count = 12}};
+static const kiln_uniform uniforms366[] = {{2671,7,0,0},{2963,7,4,0},{3009,7,8,0},{69,7,12,0},{459,8,0,0},{455,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{451,10,8,0},{2830,10,12,0},{52,11,0,0},{57,11,4,0},{53,11,8,0},{886,11,12,0},{1919,12,0,0},{71,12,4,0},{577,12,8,0},{581,12,12,0},{585,13,0,0},{1169,13,4,0},{589,13,8,0},{657,13,12,0},{2816,14,0,0},{6657,14,4,0},{591,14,8,0},{595,14,12,0},{599,15,0,0},{603,15,4,0},{607,15,8,0},{443,15,12,0},{609,16,0,0}};
+static const kiln_axis axes367[] = {{"u", 2671, 1}, {"v", 2963, 1}, {"panel", 3009, 1}, {"set", 69, 1}};
 static const kiln_dispatch dispatches368[] = {
-    {.name = "pack", .source = source350, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms351, .uniform_count = 19, .axes = axes352, .axis_count = 3},
-    {.name = "multiply", .source = source367, .slots = slots210, .slot_count = 13, .uniforms = uniforms361, .uniform_count = 34, .axes = axes362, .axis_count = 3, .workgroup = {259, 4, 27}}};
-static const char text369[] = L2265 L1523 L1111 L2046 L2047 L2048 L1699 L2049 L2050 L1043 L2221 L2222 L2266 L2267 L2240
-L2268 L2242 L2269 L2058 L2270 L2060 L9;
-static const char text370[] = L2271 L1538 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1718
-L18 L1550 L2070 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L2230 L1559 L1560 L811 L1561
-L18 L1562 L1563 L1019 L1727 L1728 L18 L18;
-static const char *const pieces371[] = {text369, text370};
-static const kiln_source source372[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces371, .piece_count = 2}};
-static const kiln_uniform uniforms373[] = {{973,4,0,0},{853,4,4,0},{69,4,8,0},{435,4,12,0},{439,5,0,0},{443,5,4,0},{447,5,8,0},{451,5,12,0},{122,6,0,0},{546,6,4,0},{455,6,8,0},{940,6,12,0},{457,7,0,0},{827,7,4,0},{53,7,8,0},{57,7,12,0},{115,8,0,0},{459,8,4,0},{821,8,8,0},{461,8,12,0}};
-static const kiln_axis axes374[] = {{"s", 973, 1}, {"k", 853, 1}, {"set", 69, 1}};
-static const char text375[] = L2265 L1640 L1934 L2272 L2273 L2274 L2275 L2276 L2277 L2278 L2279 L2280 L2281 L1075 L2240
-L2241 L2242 L2243 L1653 L1654 L1655 L1656 L1657 L1658 L1659 L1660 L1661 L2282 L2283 L2284 L2285
-L2286 L2287 L2288 L2289 L2290 L6 L1670 L1671 L9;
-static const char text376[] = L2291 L2292 L9 L2293 L2294 L18 L9;
-static const char text377[] = L1954 L2295 L2296 L18 L9;
-static const char text378[] = L2297 L2248 L11 L1677 L1964 L1716 L1965 L2298 L811 L2299 L1026 L1971 L1026 L1972 L1026
-L2300 L1026 L2301 L1824 L1825 L1979 L1980 L1981 L2250 L1983 L1984 L1688 L2251 L1314 L1987 L1859
-L1991 L1992 L1993 L2253 L2110 L2254 L811 L11 L1999 L814 L2000 L18 L811 L11 L2004 L814
-L2005 L18 L811 L11 L2302 L814 L2303 L18 L811 L11 L2304 L814 L2305 L18 L843 L18
-L9;
-static const char text379[] = L2009 L2306 L2015 L2307 L2308 L2262 L2309 L2018 L2264 L18 L2015 L2310 L2311 L2262 L2309
-L2018 L2312 L18 L2015 L2313 L2314 L2262 L2309 L2018 L2315 L18 L2015 L2316 L2317 L2262 L2309
-L2018 L2318 L18 L18;
-static const char *const pieces380[] = {text375, text186, text300, text301, text302, text376, text377, text356, text9, text378, text379};
-static const kiln_source source381[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces380, .piece_count = 11}};
-static const kiln_uniform uniforms382[] = {{862,4,0,0},{940,4,4,0},{464,4,8,0},{470,4,12,0},{15,5,0,0},{19,5,4,0},{161,5,8,0},{17,5,12,0},{21,6,0,0},{184,6,4,0},{157,6,8,0},{180,6,12,0},{461,7,0,0},{827,7,4,0},{52,7,8,0},{57,7,12,0},{53,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{813,10,8,0},{457,10,12,0},{516,11,0,0},{520,11,4,0},{524,11,8,0},{528,11,12,0},{532,12,0,0},{475,12,4,0},{534,12,8,0}};
-static const kiln_axis axes383[] = {{"u", 862, 1}, {"v", 940, 1}, {"set", 69, 1}};
-static const kiln_arg args384[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 933},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 959}};
-static const kiln_dispatch dispatches385[] = {
-    {.name = "pack", .source = source372, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms373, .uniform_count = 20, .axes = axes374, .axis_count = 3},
-    {.name = "multiply", .source = source381, .slots = slots210, .slot_count = 13, .uniforms = uniforms382, .uniform_count = 35, .axes = axes383, .axis_count = 3, .workgroup = {259, 27, 27}}};
-static const char text386[] = L1523 L1111 L2046 L2047 L2048 L1699 L2049 L2050 L1043 L2221 L2222 L2266 L2267 L2240 L2268
-L2242 L2269 L2058 L2270 L2060 L9;
-static const char text387[] = L1538 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1718 L18
-L1550 L2070 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L2230 L1559 L1560 L811 L1561 L18
-L1562 L1563 L1019 L1727 L1728 L18 L18;
-static const char *const pieces388[] = {text386, text387};
-static const kiln_source source389[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces388, .piece_count = 2}};
-static const char text390[] = L1640 L1934 L2272 L2273 L2274 L2275 L2276 L2277 L2278 L2279 L2280 L2281 L1075 L2240 L2241
-L2242 L2243 L1653 L1654 L1655 L1656 L1657 L1658 L1659 L1660 L1661 L2282 L2283 L2284 L2285 L2286
-L2287 L2288 L2289 L2290 L6 L1670 L1671 L9;
-static const char text391[] = L2319 L2320 L2321 L9;
-static const char text392[] = L2322 L2323 L2324 L2325 L2323 L18 L9;
-static const char text393[] = L2326 L9 L26 L1672 L11 L1673 L1674 L86 L937 L88 L18 L9;
-static const char text394[] = L2327 L2248 L11 L1677 L1964 L1716 L1965 L2298 L811 L2299 L1026 L1971 L1026 L1972 L1026
-L2300 L1026 L2301 L1824 L1825 L1979 L1980 L1981 L2250 L2328 L2329 L1983 L1984 L1688 L2251 L1314
-L1987 L2330 L2331 L2332 L2333 L2334 L2335 L1993 L2253 L2110 L2254 L811 L11 L1999 L814 L2000
-L18 L811 L11 L2004 L814 L2005 L18 L811 L11 L2302 L814 L2303 L18 L811 L11 L2304
-L814 L2305 L18 L1624 L843 L18 L9;
-static const char *const pieces395[] = {text390, text186, text300, text301, text302, text391, text392, text393, text9, text394, text379};
-static const kiln_source source396[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces395, .piece_count = 11}};
-static const kiln_dispatch dispatches397[] = {
-    {.name = "pack", .source = source389, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms373, .uniform_count = 20, .axes = axes374, .axis_count = 3},
-    {.name = "multiply", .source = source396, .slots = slots210, .slot_count = 13, .uniforms = uniforms382, .uniform_count = 35, .axes = axes383, .axis_count = 3, .workgroup = {259, 27, 27}}};
-static const char text398[] = L1538 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L2069 L18
-L1550 L2070 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L2230 L1559 L1560 L811 L1561 L18
-L1562 L1563 L1019 L2073 L2074 L18 L18;
-static const char *const pieces399[] = {text386, text398};
-static const kiln_source source400[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces399, .piece_count = 2}};
-static const kiln_uniform uniforms401[] = {{2652,4,0,0},{853,4,4,0},{69,4,8,0},{435,4,12,0},{439,5,0,0},{443,5,4,0},{447,5,8,0},{451,5,12,0},{122,6,0,0},{546,6,4,0},{455,6,8,0},{1330,6,12,0},{457,7,0,0},{827,7,4,0},{53,7,8,0},{57,7,12,0},{115,8,0,0},{459,8,4,0},{821,8,8,0},{461,8,12,0}};
-static const kiln_axis axes402[] = {{"s", 2652, 1}, {"k", 853, 1}, {"set", 69, 1}};
-static const char text403[] = L2336 L2337 L2321 L9;
-static const char text404[] = L2322 L2338 L2323 L2339 L2340 L18 L9;
-static const char text405[] = L1954 L1019 L2341 L18 L9;
-static const char text406[] = L2342 L2248 L11 L1677 L1964 L1716 L1965 L2298 L811 L2299 L1026 L1971 L1026 L1972 L1026
-L2300 L1026 L2301 L1026 L2343 L1026 L2344 L1026 L2345 L1026 L2346 L1824 L1825 L1979 L1980 L1981
-L2250 L2328 L2347 L1983 L1984 L1688 L2251 L1314 L1987 L2330 L2331 L2332 L2333 L2334 L2348 L1993
-L2253 L2110 L2254 L811 L11 L1999 L814 L2000 L18 L811 L11 L2004 L814 L2005 L18 L811
-L11 L2302 L814 L2303 L18 L811 L11 L2304 L814 L2305 L18 L811 L11 L2349 L814 L2350
-L18 L811 L11 L2351 L814 L2352 L18 L811 L11 L2353 L814 L2354 L18 L811 L11 L2355
-L814 L2356 L18 L1624 L843 L18 L9;
-static const char text407[] = L2009 L2306 L2015 L2357 L2358 L2262 L2359 L2018 L2264 L18 L2015 L2360 L2361 L2262 L2359
-L2018 L2312 L18 L2015 L2362 L2363 L2262 L2359 L2018 L2315 L18 L2015 L2364 L2365 L2262 L2359
-L2018 L2318 L18 L2015 L2366 L2367 L2262 L2359 L2018 L2368 L18 L2015 L2369 L2370 L2262 L2359
-L2018 L2371 L18 L2015 L2372 L2373 L2262 L2359 L2018 L2374 L18 L2015 L2375 L2376 L2262 L2359
-L2018 L2377 L18 L18;
-static const char *const pieces408[] = {text390, text186, text300, text301, text302, text403, text404, text405, text356, text9, text406, text407};
-static const kiln_source source409[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces408, .piece_count = 12}};
-static const kiln_uniform uniforms410[] = {{862,4,0,0},{1330,4,4,0},{464,4,8,0},{470,4,12,0},{15,5,0,0},{19,5,4,0},{161,5,8,0},{17,5,12,0},{21,6,0,0},{184,6,4,0},{157,6,8,0},{180,6,12,0},{461,7,0,0},{827,7,4,0},{52,7,8,0},{57,7,12,0},{53,8,0,0},{485,8,4,0},{489,8,8,0},{71,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{514,10,4,0},{813,10,8,0},{457,10,12,0},{516,11,0,0},{520,11,4,0},{524,11,8,0},{528,11,12,0},{532,12,0,0},{475,12,4,0},{534,12,8,0}};
-static const kiln_axis axes411[] = {{"u", 862, 1}, {"v", 1330, 1}, {"set", 69, 1}};
-static const kiln_arg args412[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 2632},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1355}};
+    {.name = "pack", .source = source342, .flags = 5, .slots = slots343, .slot_count = 12, .uniforms = uniforms344, .uniform_count = 20, .axes = axes345, .axis_count = 3},
+    {.name = "multiply", .source = source365, .flags = 1, .slots = slots348, .slot_count = 17, .uniforms = uniforms366, .uniform_count = 37, .axes = axes367, .axis_count = 4, .workgroup = {406, 8, 27}}};
+static const char *const pieces369[] = {P876, P780, P819, P820, P821, P869, P877, P871, P842, P510, P882, P883};
+static const kiln_source source370[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces369, .piece_count = 12}};
+static const kiln_uniform uniforms371[] = {{2671,7,0,0},{2963,7,4,0},{2816,7,8,0},{69,7,12,0},{459,8,0,0},{455,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{451,10,8,0},{2830,10,12,0},{52,11,0,0},{57,11,4,0},{53,11,8,0},{886,11,12,0},{1919,12,0,0},{71,12,4,0},{577,12,8,0},{581,12,12,0},{585,13,0,0},{1169,13,4,0},{589,13,8,0},{657,13,12,0},{6657,14,0,0},{591,14,4,0},{595,14,8,0},{599,14,12,0},{603,15,0,0},{607,15,4,0},{443,15,8,0},{609,15,12,0}};
+static const kiln_axis axes372[] = {{"u", 2671, 1}, {"v", 2963, 1}, {"panel", 2816, 1}, {"set", 69, 1}};
+static const kiln_dispatch dispatches373[] = {
+    {.name = "pack", .source = source355, .flags = 5, .slots = slots343, .slot_count = 12, .uniforms = uniforms356, .uniform_count = 18, .axes = axes305, .axis_count = 3},
+    {.name = "multiply", .source = source370, .flags = 1, .slots = slots359, .slot_count = 16, .uniforms = uniforms371, .uniform_count = 36, .axes = axes372, .axis_count = 4, .workgroup = {406, 8, 27}}};
+static const char *const pieces374[] = {P884, P780, P885, P820, P821, P869, P877, P871, P842, P510, P886, P887};
+static const kiln_source source375[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces374, .piece_count = 12}};
+static const kiln_uniform uniforms376[] = {{459,7,0,0},{2963,7,4,0},{2816,7,8,0},{69,7,12,0},{455,8,0,0},{15,8,4,0},{19,8,8,0},{161,8,12,0},{17,9,0,0},{21,9,4,0},{184,9,8,0},{157,9,12,0},{180,10,0,0},{451,10,4,0},{2830,10,8,0},{52,10,12,0},{57,11,0,0},{53,11,4,0},{886,11,8,0},{1919,11,12,0},{71,12,0,0},{577,12,4,0},{581,12,8,0},{585,12,12,0},{1169,13,0,0},{589,13,4,0},{657,13,8,0},{6657,13,12,0},{591,14,0,0},{595,14,4,0},{599,14,8,0},{603,14,12,0},{607,15,0,0},{443,15,4,0},{609,15,8,0}};
+static const kiln_axis axes377[] = {{"u", 459, 1}, {"v", 2963, 1}, {"panel", 2816, 1}, {"set", 69, 1}};
+static const kiln_dispatch dispatches378[] = {
+    {.name = "pack", .source = source355, .flags = 5, .slots = slots343, .slot_count = 12, .uniforms = uniforms356, .uniform_count = 18, .axes = axes305, .axis_count = 3},
+    {.name = "multiply", .source = source375, .flags = 1, .slots = slots359, .slot_count = 16, .uniforms = uniforms376, .uniform_count = 35, .axes = axes377, .axis_count = 4, .workgroup = {406, 8, 27}}};
+static const char *const pieces379[] = {P853, P750, P751, P888};
+static const kiln_source source380[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces379, .piece_count = 4}};
+static const kiln_uniform uniforms381[] = {{3042,4,0,0},{2856,4,4,0},{69,4,8,0},{439,4,12,0},{435,5,0,0},{413,5,4,0},{427,5,8,0},{431,5,12,0},{419,6,0,0},{423,6,4,0},{122,6,8,0},{644,6,12,0},{3009,7,0,0},{2171,7,4,0},{2830,7,8,0},{53,7,12,0},{57,8,0,0},{115,8,4,0},{2816,8,8,0},{2824,8,12,0},{437,9,0,0}};
+static const char *const pieces382[] = {P889, P780, P819, P820, P821, P890, P891, P842, P510, P892, P873};
+static const kiln_source source383[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces382, .piece_count = 11}};
+static const kiln_uniform uniforms384[] = {{3009,4,0,0},{459,4,4,0},{455,4,8,0},{15,4,12,0},{19,5,0,0},{161,5,4,0},{17,5,8,0},{21,5,12,0},{184,6,0,0},{157,6,4,0},{180,6,8,0},{437,6,12,0},{451,7,0,0},{2830,7,4,0},{52,7,8,0},{57,7,12,0},{53,8,0,0},{886,8,4,0},{1919,8,8,0},{71,8,12,0},{577,9,0,0},{581,9,4,0},{585,9,8,0},{1169,9,12,0},{589,10,0,0},{657,10,4,0},{2816,10,8,0},{2171,10,12,0},{591,11,0,0},{595,11,4,0},{599,11,8,0},{603,11,12,0},{607,12,0,0},{443,12,4,0},{609,12,8,0}};
+static const kiln_arg args385[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 274, .rank = 27, .shape = 3002},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 3028}};
+static const kiln_dispatch dispatches386[] = {
+    {.name = "pack", .source = source380, .flags = 5, .slots = slots317, .slot_count = 10, .uniforms = uniforms381, .uniform_count = 21, .axes = axes345, .axis_count = 3},
+    {.name = "multiply", .source = source383, .slots = slots227, .slot_count = 13, .uniforms = uniforms384, .uniform_count = 35, .axes = axes350, .axis_count = 4, .workgroup = {406, 4, 27}}};
+static const char *const pieces387[] = {P893, P780, P819, P820, P821, P890, P894, P842, P510, P895, P873};
+static const kiln_source source388[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces387, .piece_count = 11}};
+static const kiln_slot slots389[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms390[] = {{2671,4,0,0},{6531,4,4,0},{3009,4,8,0},{69,4,12,0},{459,5,0,0},{455,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{437,7,8,0},{451,7,12,0},{2830,8,0,0},{52,8,4,0},{57,8,8,0},{53,8,12,0},{886,9,0,0},{1919,9,4,0},{71,9,8,0},{577,9,12,0},{581,10,0,0},{585,10,4,0},{1169,10,8,0},{589,10,12,0},{657,11,0,0},{2816,11,4,0},{2171,11,8,0},{591,11,12,0},{595,12,0,0},{599,12,4,0},{603,12,8,0},{607,12,12,0},{443,13,0,0},{609,13,4,0}};
+static const kiln_arg args391[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 3002},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 3028}};
+static const kiln_dispatch dispatches392[] = {
+    {.name = "pack", .source = source380, .flags = 5, .slots = slots317, .slot_count = 10, .uniforms = uniforms381, .uniform_count = 21, .axes = axes345, .axis_count = 3},
+    {.name = "multiply", .source = source388, .flags = 1, .slots = slots389, .slot_count = 14, .uniforms = uniforms390, .uniform_count = 38, .axes = axes350, .axis_count = 4, .workgroup = {406, 4, 27}}};
+static const char *const pieces393[] = {P896, P780, P819, P820, P821, P840, P841, P842, P510, P897, P879};
+static const kiln_source source394[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces393, .piece_count = 11}};
+static const kiln_uniform uniforms395[] = {{2671,4,0,0},{6531,4,4,0},{2816,4,8,0},{69,4,12,0},{459,5,0,0},{455,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{437,7,8,0},{451,7,12,0},{2830,8,0,0},{52,8,4,0},{57,8,8,0},{53,8,12,0},{886,9,0,0},{1919,9,4,0},{71,9,8,0},{577,9,12,0},{581,10,0,0},{585,10,4,0},{1169,10,8,0},{589,10,12,0},{657,11,0,0},{2171,11,4,0},{591,11,8,0},{595,11,12,0},{599,12,0,0},{603,12,4,0},{607,12,8,0},{443,12,12,0},{609,13,0,0}};
+static const kiln_dispatch dispatches396[] = {
+    {.name = "pack", .source = source303, .flags = 5, .slots = slots183, .slot_count = 9, .uniforms = uniforms304, .uniform_count = 19, .axes = axes305, .axis_count = 3},
+    {.name = "multiply", .source = source394, .flags = 1, .slots = slots389, .slot_count = 14, .uniforms = uniforms395, .uniform_count = 37, .axes = axes361, .axis_count = 4, .workgroup = {4, 4, 27}}};
+static const char *const pieces397[] = {P893, P780, P819, P820, P821, P890, P894, P842, P510, P898, P881};
+static const kiln_source source398[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces397, .piece_count = 11}};
+static const kiln_uniform uniforms399[] = {{2671,4,0,0},{2963,4,4,0},{3009,4,8,0},{69,4,12,0},{459,5,0,0},{455,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{437,7,8,0},{451,7,12,0},{2830,8,0,0},{52,8,4,0},{57,8,8,0},{53,8,12,0},{886,9,0,0},{1919,9,4,0},{71,9,8,0},{577,9,12,0},{581,10,0,0},{585,10,4,0},{1169,10,8,0},{589,10,12,0},{657,11,0,0},{2816,11,4,0},{2171,11,8,0},{591,11,12,0},{595,12,0,0},{599,12,4,0},{603,12,8,0},{607,12,12,0},{443,13,0,0},{609,13,4,0}};
+static const kiln_dispatch dispatches400[] = {
+    {.name = "pack", .source = source380, .flags = 5, .slots = slots317, .slot_count = 10, .uniforms = uniforms381, .uniform_count = 21, .axes = axes345, .axis_count = 3},
+    {.name = "multiply", .source = source398, .flags = 1, .slots = slots389, .slot_count = 14, .uniforms = uniforms399, .uniform_count = 38, .axes = axes367, .axis_count = 4, .workgroup = {4, 4, 27}}};
+static const char *const pieces401[] = {P896, P780, P819, P820, P821, P840, P841, P842, P510, P899, P883};
+static const kiln_source source402[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces401, .piece_count = 11}};
+static const kiln_uniform uniforms403[] = {{2671,4,0,0},{2963,4,4,0},{2816,4,8,0},{69,4,12,0},{459,5,0,0},{455,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{437,7,8,0},{451,7,12,0},{2830,8,0,0},{52,8,4,0},{57,8,8,0},{53,8,12,0},{886,9,0,0},{1919,9,4,0},{71,9,8,0},{577,9,12,0},{581,10,0,0},{585,10,4,0},{1169,10,8,0},{589,10,12,0},{657,11,0,0},{2171,11,4,0},{591,11,8,0},{595,11,12,0},{599,12,0,0},{603,12,4,0},{607,12,8,0},{443,12,12,0},{609,13,0,0}};
+static const kiln_dispatch dispatches404[] = {
+    {.name = "pack", .source = source303, .flags = 5, .slots = slots183, .slot_count = 9, .uniforms = uniforms304, .uniform_count = 19, .axes = axes305, .axis_count = 3},
+    {.name = "multiply", .source = source402, .flags = 1, .slots = slots389, .slot_count = 14, .uniforms = uniforms403, .uniform_count = 37, .axes = axes372, .axis_count = 4, .workgroup = {4, 4, 27}}};
+static const char *const pieces405[] = {P900, P780, P885, P820, P821, P840, P841, P842, P510, P901, P887};
+static const kiln_source source406[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces405, .piece_count = 11}};
+static const kiln_uniform uniforms407[] = {{459,4,0,0},{2963,4,4,0},{2816,4,8,0},{69,4,12,0},{455,5,0,0},{15,5,4,0},{19,5,8,0},{161,5,12,0},{17,6,0,0},{21,6,4,0},{184,6,8,0},{157,6,12,0},{180,7,0,0},{437,7,4,0},{451,7,8,0},{2830,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{886,8,12,0},{1919,9,0,0},{71,9,4,0},{577,9,8,0},{581,9,12,0},{585,10,0,0},{1169,10,4,0},{589,10,8,0},{657,10,12,0},{2171,11,0,0},{591,11,4,0},{595,11,8,0},{599,11,12,0},{603,12,0,0},{607,12,4,0},{443,12,8,0},{609,12,12,0}};
+static const kiln_dispatch dispatches408[] = {
+    {.name = "pack", .source = source303, .flags = 5, .slots = slots183, .slot_count = 9, .uniforms = uniforms304, .uniform_count = 19, .axes = axes305, .axis_count = 3},
+    {.name = "multiply", .source = source406, .flags = 1, .slots = slots227, .slot_count = 13, .uniforms = uniforms407, .uniform_count = 36, .axes = axes377, .axis_count = 4, .workgroup = {4, 4, 27}}};
+static const char *const pieces409[] = {P902, P780, P885, P820, P821, P903, P904, P842, P510, P905, P906};
+static const kiln_source source410[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces409, .piece_count = 11}};
+static const kiln_uniform uniforms411[] = {{459,4,0,0},{2963,4,4,0},{2922,4,8,0},{69,4,12,0},{455,5,0,0},{15,5,4,0},{19,5,8,0},{161,5,12,0},{17,6,0,0},{21,6,4,0},{184,6,8,0},{157,6,12,0},{180,7,0,0},{437,7,4,0},{451,7,8,0},{2830,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{886,8,12,0},{1919,9,0,0},{71,9,4,0},{577,9,8,0},{581,9,12,0},{585,10,0,0},{1169,10,4,0},{589,10,8,0},{657,10,12,0},{2816,11,0,0},{2171,11,4,0},{591,11,8,0},{595,11,12,0},{599,12,0,0},{603,12,4,0},{607,12,8,0},{443,12,12,0},{609,13,0,0}};
+static const kiln_axis axes412[] = {{"u", 459, 1}, {"v", 2963, 1}, {"panel", 2922, 1}, {"set", 69, 1}};
 static const kiln_dispatch dispatches413[] = {
-    {.name = "pack", .source = source400, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms401, .uniform_count = 20, .axes = axes402, .axis_count = 3},
-    {.name = "multiply", .source = source409, .slots = slots210, .slot_count = 13, .uniforms = uniforms410, .uniform_count = 35, .axes = axes411, .axis_count = 3, .workgroup = {1264, 27, 27}}};
-static const char text414[] = L1523 L1111 L2046 L2047 L2048 L1699 L2049 L2050 L1043 L2221 L2222 L2266 L2267 L2240 L2268
-L2242 L2269 L2058 L2270 L9;
-static const char text415[] = L2378 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1549 L18
-L1550 L2070 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L2230 L1559 L1560 L811 L1561 L18
-L1562 L1563 L1704 L2379 L1557 L2380 L1557 L2381 L1557 L2382 L1557 L2383 L18 L18;
-static const char *const pieces416[] = {text414, text415};
-static const kiln_source source417[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces416, .piece_count = 2}};
-static const kiln_slot slots418[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {2, 2, 13}, {2, 2, 14}, {2, 2, 15}, {2, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms419[] = {{1060,7,0,0},{853,7,4,0},{69,7,8,0},{435,7,12,0},{439,8,0,0},{443,8,4,0},{447,8,8,0},{451,8,12,0},{122,9,0,0},{546,9,4,0},{455,9,8,0},{1027,9,12,0},{2302,10,0,0},{827,10,4,0},{53,10,8,0},{57,10,12,0},{115,11,0,0},{459,11,4,0},{821,11,8,0}};
-static const kiln_axis axes420[] = {{"s", 1060, 1}, {"k", 853, 1}, {"set", 69, 1}};
-static const char text421[] = L1640 L1934 L2384 L2385 L2386 L2387 L2388 L2389 L1071 L1072 L1649 L1650 L2390 L2391 L2056
-L2392 L2057 L2393 L2394 L2395 L2396 L2397 L2398 L2399 L2400 L2401 L2402 L2403 L2404 L2405 L2406
-L2407 L2408 L2409 L2410 L2411 L6 L2412 L2413 L9;
-static const char text422[] = L26 L2414 L9;
-static const char text423[] = L2415 L2416 L9 L2417 L9;
-static const char text424[] = L1954 L1195 L2418 L1195 L2419 L1195 L2420 L1704 L2421 L18 L9;
-static const char text425[] = L2422 L11 L2423 L1677 L1964 L103 L2424 L2425 L2426 L2427 L2428 L2429 L2430 L1320 L2431
-L1320 L2432 L1320 L2433 L1320 L2434 L1026 L1971 L1026 L1972 L1026 L1973 L1026 L1974 L1026 L1975
-L1026 L1976 L1026 L1977 L1026 L1978 L1824 L1825 L1979 L1980 L2435 L2436 L1983 L1984 L1688 L2251
-L1314 L1987 L1314 L1988 L1314 L1989 L1314 L1990 L1859 L1991 L1992 L1993 L2253 L2110 L2254 L2110
-L2437 L2110 L2438 L2110 L2439 L811 L11 L1999 L814 L2000 L814 L2001 L814 L2002 L814 L2003
-L18 L811 L11 L2004 L814 L2005 L814 L2006 L814 L2007 L814 L2008 L18 L843 L18 L9;
-static const char text426[] = L2440 L2441 L2442 L2443 L2442 L2444 L2442 L2445 L2015 L2016 L2446 L2262 L2447 L2018 L2264
-L2018 L2448 L2018 L2449 L2018 L2450 L18 L2015 L2023 L2451 L2262 L2447 L2018 L2312 L2018 L2452
-L2018 L2453 L2018 L2454 L18 L18;
-static const char *const pieces427[] = {text421, text186, text300, text301, text302, text422, text423, text424, text356, text9, text425, text426};
-static const kiln_source source428[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces427, .piece_count = 12}};
-static const kiln_slot slots429[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {2, 1, 13}, {2, 1, 14}, {2, 1, 15}, {2, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms430[] = {{463,7,0,0},{2174,7,4,0},{1027,7,8,0},{69,7,12,0},{464,8,0,0},{470,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{827,10,8,0},{52,10,12,0},{57,11,0,0},{53,11,4,0},{485,11,8,0},{489,11,12,0},{71,12,0,0},{496,12,4,0},{500,12,8,0},{504,12,12,0},{508,13,0,0},{512,13,4,0},{514,13,8,0},{813,13,12,0},{2302,14,0,0},{516,14,4,0},{520,14,8,0},{524,14,12,0},{528,15,0,0},{532,15,4,0},{475,15,8,0},{534,15,12,0}};
-static const kiln_axis axes431[] = {{"u", 463, 1}, {"v", 2174, 1}, {"panel", 1027, 1}, {"set", 69, 1}};
-static const kiln_format formats432[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,4},{1,4},{1,4},{1,4},{1,1}};
-static const kiln_arg args433[] = {
-    {.name = "packed0", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 2266},
-    {.name = "packed1", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 2266},
-    {.name = "packed2", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 2266},
-    {.name = "packed3", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 2266},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1046}};
-static const kiln_dispatch dispatches434[] = {
-    {.name = "pack", .source = source417, .flags = 5, .slots = slots418, .slot_count = 12, .uniforms = uniforms419, .uniform_count = 19, .axes = axes420, .axis_count = 3},
-    {.name = "multiply", .source = source428, .flags = 1, .slots = slots429, .slot_count = 16, .uniforms = uniforms430, .uniform_count = 36, .axes = axes431, .axis_count = 4, .workgroup = {696, 8, 27}}};
-static const char text435[] = L1523 L1111 L2046 L2047 L2048 L1699 L2049 L2050 L1043 L2221 L2222 L1532 L2223 L2224 L1132
-L2225 L2226 L2227 L9;
-static const char text436[] = L2378 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1637 L18
-L1550 L2070 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L2230 L1559 L1560 L811 L1561 L18
-L1562 L1563 L1704 L2379 L1557 L2380 L1557 L2381 L1557 L2382 L1557 L2383 L18 L18;
-static const char *const pieces437[] = {text435, text436};
-static const kiln_source source438[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces437, .piece_count = 2}};
-static const kiln_uniform uniforms439[] = {{813,7,0,0},{853,7,4,0},{69,7,8,0},{435,7,12,0},{439,8,0,0},{443,8,4,0},{447,8,8,0},{451,8,12,0},{122,9,0,0},{546,9,4,0},{455,9,8,0},{2302,9,12,0},{827,10,0,0},{53,10,4,0},{57,10,8,0},{115,10,12,0},{459,11,0,0},{821,11,4,0}};
-static const char text440[] = L1640 L1934 L2384 L2385 L2386 L2387 L2388 L2389 L1071 L1072 L1649 L1650 L2390 L2391 L2056
-L2392 L2057 L2393 L2394 L2395 L2396 L2397 L2398 L2399 L2400 L2401 L2402 L2283 L2284 L2285 L2286
-L2287 L2288 L2289 L2290 L6 L2412 L2413 L9;
-static const char text441[] = L2415 L2416 L9 L2455 L9;
-static const char text442[] = L2422 L11 L2423 L1677 L1964 L103 L2424 L2425 L2426 L2427 L2428 L2429 L2430 L1320 L2431
-L1320 L2432 L1320 L2433 L1320 L2434 L1026 L1971 L1026 L1973 L1026 L1975 L1026 L1977 L1824 L1825
-L1979 L1980 L2435 L2436 L1983 L1984 L1688 L2251 L1314 L1987 L1314 L1988 L1314 L1989 L1314 L1990
-L1859 L1991 L1992 L1993 L2253 L2110 L2254 L2110 L2437 L2110 L2438 L2110 L2439 L811 L11 L1999
-L814 L2000 L814 L2001 L814 L2002 L814 L2003 L18 L843 L18 L9;
-static const char text443[] = L2440 L2441 L2442 L2443 L2442 L2444 L2442 L2445 L2015 L2456 L2457 L2262 L2458 L2018 L2264
-L2018 L2448 L2018 L2449 L2018 L2450 L18 L18;
-static const char *const pieces444[] = {text440, text186, text300, text301, text302, text422, text441, text424, text356, text9, text442, text443};
-static const kiln_source source445[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces444, .piece_count = 12}};
-static const kiln_uniform uniforms446[] = {{463,7,0,0},{2174,7,4,0},{813,7,8,0},{69,7,12,0},{464,8,0,0},{470,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{827,10,8,0},{52,10,12,0},{57,11,0,0},{53,11,4,0},{485,11,8,0},{489,11,12,0},{71,12,0,0},{496,12,4,0},{500,12,8,0},{504,12,12,0},{508,13,0,0},{512,13,4,0},{514,13,8,0},{2302,13,12,0},{516,14,0,0},{520,14,4,0},{524,14,8,0},{528,14,12,0},{532,15,0,0},{475,15,4,0},{534,15,8,0}};
-static const kiln_axis axes447[] = {{"u", 463, 1}, {"v", 2174, 1}, {"panel", 813, 1}, {"set", 69, 1}};
-static const kiln_arg args448[] = {
-    {.name = "packed0", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 2361},
-    {.name = "packed1", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 2361},
-    {.name = "packed2", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 2361},
-    {.name = "packed3", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 344, .shape = 2361},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 842}};
-static const kiln_dispatch dispatches449[] = {
-    {.name = "pack", .source = source438, .flags = 5, .slots = slots418, .slot_count = 12, .uniforms = uniforms439, .uniform_count = 18, .axes = axes352, .axis_count = 3},
-    {.name = "multiply", .source = source445, .flags = 1, .slots = slots429, .slot_count = 16, .uniforms = uniforms446, .uniform_count = 35, .axes = axes447, .axis_count = 4, .workgroup = {696, 8, 27}}};
-static const char text450[] = L2422 L11 L2423 L1677 L1964 L103 L2424 L2425 L2426 L2427 L2428 L2459 L2460 L1320 L2431
-L1320 L2432 L1026 L1971 L1026 L1972 L1026 L1973 L1026 L1974 L1824 L1825 L1979 L1980 L2435 L2436
-L1983 L1984 L1688 L2251 L1314 L1987 L1314 L1988 L1859 L1991 L1992 L1993 L2253 L2110 L2254 L2110
-L2437 L811 L11 L1999 L814 L2000 L814 L2001 L18 L811 L11 L2004 L814 L2005 L814 L2006
-L18 L843 L18 L9;
-static const char text451[] = L2440 L2441 L2442 L2443 L2015 L2016 L2446 L2262 L2447 L2018 L2264 L2018 L2448 L18 L2015
-L2023 L2451 L2262 L2447 L2018 L2312 L2018 L2452 L18 L18;
-static const char *const pieces452[] = {text421, text186, text300, text301, text302, text422, text423, text424, text356, text9, text450, text451};
-static const kiln_source source453[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces452, .piece_count = 12}};
-static const kiln_uniform uniforms454[] = {{463,7,0,0},{981,7,4,0},{1027,7,8,0},{69,7,12,0},{464,8,0,0},{470,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{827,10,8,0},{52,10,12,0},{57,11,0,0},{53,11,4,0},{485,11,8,0},{489,11,12,0},{71,12,0,0},{496,12,4,0},{500,12,8,0},{504,12,12,0},{508,13,0,0},{512,13,4,0},{514,13,8,0},{813,13,12,0},{2302,14,0,0},{516,14,4,0},{520,14,8,0},{524,14,12,0},{528,15,0,0},{532,15,4,0},{475,15,8,0},{534,15,12,0}};
-static const kiln_axis axes455[] = {{"u", 463, 1}, {"v", 981, 1}, {"panel", 1027, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches456[] = {
-    {.name = "pack", .source = source417, .flags = 5, .slots = slots418, .slot_count = 12, .uniforms = uniforms419, .uniform_count = 19, .axes = axes420, .axis_count = 3},
-    {.name = "multiply", .source = source453, .flags = 1, .slots = slots429, .slot_count = 16, .uniforms = uniforms454, .uniform_count = 36, .axes = axes455, .axis_count = 4, .workgroup = {696, 8, 27}}};
-static const char text457[] = L2422 L11 L2423 L1677 L1964 L103 L2424 L2425 L2426 L2427 L2428 L2459 L2460 L1320 L2431
-L1320 L2432 L1026 L1971 L1026 L1973 L1824 L1825 L1979 L1980 L2435 L2436 L1983 L1984 L1688 L2251
-L1314 L1987 L1314 L1988 L1859 L1991 L1992 L1993 L2253 L2110 L2254 L2110 L2437 L811 L11 L1999
-L814 L2000 L814 L2001 L18 L843 L18 L9;
-static const char text458[] = L2440 L2441 L2442 L2443 L2015 L2456 L2457 L2262 L2458 L2018 L2264 L2018 L2448 L18 L18;
-static const char *const pieces459[] = {text440, text186, text300, text301, text302, text422, text441, text424, text356, text9, text457, text458};
-static const kiln_source source460[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces459, .piece_count = 12}};
-static const kiln_uniform uniforms461[] = {{463,7,0,0},{981,7,4,0},{813,7,8,0},{69,7,12,0},{464,8,0,0},{470,8,4,0},{15,8,8,0},{19,8,12,0},{161,9,0,0},{17,9,4,0},{21,9,8,0},{184,9,12,0},{157,10,0,0},{180,10,4,0},{827,10,8,0},{52,10,12,0},{57,11,0,0},{53,11,4,0},{485,11,8,0},{489,11,12,0},{71,12,0,0},{496,12,4,0},{500,12,8,0},{504,12,12,0},{508,13,0,0},{512,13,4,0},{514,13,8,0},{2302,13,12,0},{516,14,0,0},{520,14,4,0},{524,14,8,0},{528,14,12,0},{532,15,0,0},{475,15,4,0},{534,15,8,0}};
-static const kiln_axis axes462[] = {{"u", 463, 1}, {"v", 981, 1}, {"panel", 813, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches463[] = {
-    {.name = "pack", .source = source438, .flags = 5, .slots = slots418, .slot_count = 12, .uniforms = uniforms439, .uniform_count = 18, .axes = axes352, .axis_count = 3},
-    {.name = "multiply", .source = source460, .flags = 1, .slots = slots429, .slot_count = 16, .uniforms = uniforms461, .uniform_count = 35, .axes = axes462, .axis_count = 4, .workgroup = {696, 8, 27}}};
-static const char text464[] = L1640 L1934 L2384 L2385 L2076 L2077 L2078 L1732 L2079 L2080 L1073 L2081 L2082 L2240 L2241
-L2242 L2243 L1653 L1654 L1655 L1656 L1657 L1658 L1659 L1660 L1661 L2244 L1663 L1664 L1665 L1666
-L1667 L1668 L1669 L6 L2412 L2413 L9;
-static const char text465[] = L1798 L1799 L1593 L2461 L1013 L2109 L18 L9;
-static const char text466[] = L2422 L11 L2423 L1677 L1964 L103 L2424 L2425 L2426 L2427 L2428 L2459 L2462 L1320 L2431
-L1026 L1971 L1824 L1825 L1979 L1980 L2435 L2436 L1983 L1984 L1688 L2251 L1314 L1987 L1859 L1991
-L1992 L1993 L2253 L2110 L2254 L811 L11 L1999 L814 L2000 L18 L843 L18 L9;
-static const char text467[] = L2440 L2463 L2015 L2456 L2457 L2262 L2458 L2018 L2264 L18 L18;
-static const char *const pieces468[] = {text464, text186, text465, text301, text302, text422, text441, text424, text356, text9, text466, text467};
-static const kiln_source source469[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces468, .piece_count = 12}};
-static const kiln_uniform uniforms470[] = {{464,7,0,0},{981,7,4,0},{813,7,8,0},{69,7,12,0},{470,8,0,0},{15,8,4,0},{19,8,8,0},{161,8,12,0},{17,9,0,0},{21,9,4,0},{184,9,8,0},{157,9,12,0},{180,10,0,0},{827,10,4,0},{52,10,8,0},{57,10,12,0},{53,11,0,0},{485,11,4,0},{489,11,8,0},{71,11,12,0},{496,12,0,0},{500,12,4,0},{504,12,8,0},{508,12,12,0},{512,13,0,0},{514,13,4,0},{2302,13,8,0},{516,13,12,0},{520,14,0,0},{524,14,4,0},{528,14,8,0},{532,14,12,0},{475,15,0,0},{534,15,4,0}};
-static const kiln_axis axes471[] = {{"u", 464, 1}, {"v", 981, 1}, {"panel", 813, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches472[] = {
-    {.name = "pack", .source = source438, .flags = 5, .slots = slots418, .slot_count = 12, .uniforms = uniforms439, .uniform_count = 18, .axes = axes352, .axis_count = 3},
-    {.name = "multiply", .source = source469, .flags = 1, .slots = slots429, .slot_count = 16, .uniforms = uniforms470, .uniform_count = 34, .axes = axes471, .axis_count = 4, .workgroup = {696, 8, 27}}};
-static const char text473[] = L1538 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1549 L18
-L1550 L2070 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L2230 L1559 L1560 L811 L1561 L18
-L1562 L1563 L1019 L1564 L1565 L18 L18;
-static const char *const pieces474[] = {text386, text473};
-static const kiln_source source475[] = {{.kernel = "kiln_conv2d_pack", .options = "", .pieces = pieces474, .piece_count = 2}};
-static const kiln_uniform uniforms476[] = {{1060,4,0,0},{853,4,4,0},{69,4,8,0},{435,4,12,0},{439,5,0,0},{443,5,4,0},{447,5,8,0},{451,5,12,0},{122,6,0,0},{546,6,4,0},{455,6,8,0},{1027,6,12,0},{457,7,0,0},{827,7,4,0},{53,7,8,0},{57,7,12,0},{115,8,0,0},{459,8,4,0},{821,8,8,0},{461,8,12,0}};
-static const char text477[] = L1640 L1934 L2384 L2385 L2386 L2387 L2388 L2389 L1071 L1072 L1649 L1650 L2390 L2391 L1160
-L2464 L2465 L2466 L1582 L2467 L2468 L2469 L2470 L2471 L2472 L2473 L1288 L2474 L2475 L2098 L2476
-L2477 L2478 L2479 L2103 L2104 L2105 L6 L2480 L2481 L9;
-static const char text478[] = L1951 L1952 L9 L1953 L9;
-static const char text479[] = L1954 L2482 L18 L9;
-static const char text480[] = L2483 L11 L2423 L1677 L1964 L103 L2424 L2425 L2426 L2427 L2428 L2429 L2430 L1320 L2431
-L1320 L2432 L1320 L2433 L1320 L2434 L1026 L1971 L1026 L1972 L1026 L1973 L1026 L1974 L1026 L1975
-L1026 L1976 L1026 L1977 L1026 L1978 L1824 L1825 L1979 L1980 L1981 L2484 L1983 L1984 L1688 L2251
-L1314 L1987 L1314 L1988 L1314 L1989 L1314 L1990 L1859 L1991 L1992 L1993 L2253 L2110 L2254 L2110
-L2437 L2110 L2438 L2110 L2439 L811 L11 L1999 L814 L2000 L814 L2001 L814 L2002 L814 L2003
-L18 L811 L11 L2004 L814 L2005 L814 L2006 L814 L2007 L814 L2008 L18 L843 L18 L9;
-static const char *const pieces481[] = {text477, text186, text300, text301, text302, text478, text479, text356, text9, text480, text426};
-static const kiln_source source482[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces481, .piece_count = 11}};
-static const kiln_slot slots483[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms484[] = {{463,4,0,0},{2174,4,4,0},{1027,4,8,0},{69,4,12,0},{464,5,0,0},{470,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{461,7,8,0},{827,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{485,8,12,0},{489,9,0,0},{71,9,4,0},{496,9,8,0},{500,9,12,0},{504,10,0,0},{508,10,4,0},{512,10,8,0},{514,10,12,0},{813,11,0,0},{457,11,4,0},{516,11,8,0},{520,11,12,0},{524,12,0,0},{528,12,4,0},{532,12,8,0},{475,12,12,0},{534,13,0,0}};
-static const kiln_arg args485[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 274, .rank = 27, .shape = 1020},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1046}};
-static const kiln_dispatch dispatches486[] = {
-    {.name = "pack", .source = source475, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms476, .uniform_count = 20, .axes = axes420, .axis_count = 3},
-    {.name = "multiply", .source = source482, .flags = 1, .slots = slots483, .slot_count = 14, .uniforms = uniforms484, .uniform_count = 37, .axes = axes431, .axis_count = 4, .workgroup = {696, 4, 27}}};
-static const char text487[] = L1640 L1934 L2384 L2385 L2386 L2387 L2388 L2389 L1071 L1072 L1649 L1650 L2390 L2391 L1160
-L2464 L2465 L2466 L1582 L2467 L2468 L2469 L2470 L2471 L2472 L2473 L1288 L2474 L2475 L2098 L2476
-L2477 L2478 L2479 L2103 L2104 L2105 L6 L2485 L2481 L9;
-static const char text488[] = L1954 L1955 L18 L9;
-static const char text489[] = L2486 L11 L2423 L1677 L1964 L103 L2424 L2425 L2426 L2427 L2428 L2429 L2430 L1320 L2431
-L1320 L2432 L1320 L2433 L1320 L2434 L1026 L1971 L1026 L1972 L1026 L1973 L1026 L1974 L1026 L1975
-L1026 L1976 L1026 L1977 L1026 L1978 L1824 L1825 L1979 L1980 L1981 L2484 L1983 L1984 L1688 L2251
-L1314 L1987 L1314 L1988 L1314 L1989 L1314 L1990 L1859 L1991 L1992 L1993 L2253 L2110 L2254 L2110
-L2437 L2110 L2438 L2110 L2439 L811 L11 L1999 L814 L2000 L814 L2001 L814 L2002 L814 L2003
-L18 L811 L11 L2004 L814 L2005 L814 L2006 L814 L2007 L814 L2008 L18 L843 L18 L9;
-static const char *const pieces490[] = {text487, text186, text300, text301, text302, text478, text488, text356, text9, text489, text426};
-static const kiln_source source491[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces490, .piece_count = 11}};
-static const kiln_arg args492[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1020},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1046}};
-static const kiln_dispatch dispatches493[] = {
-    {.name = "pack", .source = source475, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms476, .uniform_count = 20, .axes = axes420, .axis_count = 3},
-    {.name = "multiply", .source = source491, .flags = 1, .slots = slots483, .slot_count = 14, .uniforms = uniforms484, .uniform_count = 37, .axes = axes431, .axis_count = 4, .workgroup = {696, 4, 27}}};
-static const char text494[] = L1640 L1934 L2384 L2385 L2386 L2387 L2388 L2389 L1071 L1072 L1649 L1650 L2390 L2391 L1160
-L2464 L2465 L2466 L1582 L2467 L2468 L2469 L2470 L2471 L2472 L2473 L1288 L2474 L2404 L2405 L2406
-L2407 L2408 L2409 L2410 L2411 L6 L1670 L1671 L9;
-static const char text495[] = L2248 L11 L2423 L1677 L1964 L103 L2424 L2425 L2426 L2427 L2428 L2429 L2430 L1320 L2431
-L1320 L2432 L1320 L2433 L1320 L2434 L1026 L1971 L1026 L1973 L1026 L1975 L1026 L1977 L1824 L1825
-L1979 L1980 L1981 L2484 L1983 L1984 L1688 L2251 L1314 L1987 L1314 L1988 L1314 L1989 L1314 L1990
-L1859 L1991 L1992 L1993 L2253 L2110 L2254 L2110 L2437 L2110 L2438 L2110 L2439 L811 L11 L1999
-L814 L2000 L814 L2001 L814 L2002 L814 L2003 L18 L843 L18 L9;
-static const char *const pieces496[] = {text494, text186, text300, text301, text302, text354, text355, text356, text9, text495, text443};
-static const kiln_source source497[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces496, .piece_count = 11}};
-static const kiln_uniform uniforms498[] = {{463,4,0,0},{2174,4,4,0},{813,4,8,0},{69,4,12,0},{464,5,0,0},{470,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{461,7,8,0},{827,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{485,8,12,0},{489,9,0,0},{71,9,4,0},{496,9,8,0},{500,9,12,0},{504,10,0,0},{508,10,4,0},{512,10,8,0},{514,10,12,0},{457,11,0,0},{516,11,4,0},{520,11,8,0},{524,11,12,0},{528,12,0,0},{532,12,4,0},{475,12,8,0},{534,12,12,0}};
-static const kiln_dispatch dispatches499[] = {
-    {.name = "pack", .source = source350, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms351, .uniform_count = 19, .axes = axes352, .axis_count = 3},
-    {.name = "multiply", .source = source497, .flags = 1, .slots = slots210, .slot_count = 13, .uniforms = uniforms498, .uniform_count = 36, .axes = axes447, .axis_count = 4, .workgroup = {4, 4, 27}}};
-static const char text500[] = L2486 L11 L2423 L1677 L1964 L103 L2424 L2425 L2426 L2427 L2428 L2459 L2460 L1320 L2431
-L1320 L2432 L1026 L1971 L1026 L1972 L1026 L1973 L1026 L1974 L1824 L1825 L1979 L1980 L1981 L2484
-L1983 L1984 L1688 L2251 L1314 L1987 L1314 L1988 L1859 L1991 L1992 L1993 L2253 L2110 L2254 L2110
-L2437 L811 L11 L1999 L814 L2000 L814 L2001 L18 L811 L11 L2004 L814 L2005 L814 L2006
-L18 L843 L18 L9;
-static const char *const pieces501[] = {text487, text186, text300, text301, text302, text478, text488, text356, text9, text500, text451};
-static const kiln_source source502[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces501, .piece_count = 11}};
-static const kiln_uniform uniforms503[] = {{463,4,0,0},{981,4,4,0},{1027,4,8,0},{69,4,12,0},{464,5,0,0},{470,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{461,7,8,0},{827,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{485,8,12,0},{489,9,0,0},{71,9,4,0},{496,9,8,0},{500,9,12,0},{504,10,0,0},{508,10,4,0},{512,10,8,0},{514,10,12,0},{813,11,0,0},{457,11,4,0},{516,11,8,0},{520,11,12,0},{524,12,0,0},{528,12,4,0},{532,12,8,0},{475,12,12,0},{534,13,0,0}};
-static const kiln_dispatch dispatches504[] = {
-    {.name = "pack", .source = source475, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms476, .uniform_count = 20, .axes = axes420, .axis_count = 3},
-    {.name = "multiply", .source = source502, .flags = 1, .slots = slots483, .slot_count = 14, .uniforms = uniforms503, .uniform_count = 37, .axes = axes455, .axis_count = 4, .workgroup = {4, 4, 27}}};
-static const char text505[] = L2248 L11 L2423 L1677 L1964 L103 L2424 L2425 L2426 L2427 L2428 L2459 L2460 L1320 L2431
-L1320 L2432 L1026 L1971 L1026 L1973 L1824 L1825 L1979 L1980 L1981 L2484 L1983 L1984 L1688 L2251
-L1314 L1987 L1314 L1988 L1859 L1991 L1992 L1993 L2253 L2110 L2254 L2110 L2437 L811 L11 L1999
-L814 L2000 L814 L2001 L18 L843 L18 L9;
-static const char *const pieces506[] = {text494, text186, text300, text301, text302, text354, text355, text356, text9, text505, text458};
-static const kiln_source source507[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces506, .piece_count = 11}};
-static const kiln_uniform uniforms508[] = {{463,4,0,0},{981,4,4,0},{813,4,8,0},{69,4,12,0},{464,5,0,0},{470,5,4,0},{15,5,8,0},{19,5,12,0},{161,6,0,0},{17,6,4,0},{21,6,8,0},{184,6,12,0},{157,7,0,0},{180,7,4,0},{461,7,8,0},{827,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{485,8,12,0},{489,9,0,0},{71,9,4,0},{496,9,8,0},{500,9,12,0},{504,10,0,0},{508,10,4,0},{512,10,8,0},{514,10,12,0},{457,11,0,0},{516,11,4,0},{520,11,8,0},{524,11,12,0},{528,12,0,0},{532,12,4,0},{475,12,8,0},{534,12,12,0}};
-static const kiln_dispatch dispatches509[] = {
-    {.name = "pack", .source = source350, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms351, .uniform_count = 19, .axes = axes352, .axis_count = 3},
-    {.name = "multiply", .source = source507, .flags = 1, .slots = slots210, .slot_count = 13, .uniforms = uniforms508, .uniform_count = 36, .axes = axes462, .axis_count = 4, .workgroup = {4, 4, 27}}};
-static const char text510[] = L1640 L1934 L2384 L2385 L2076 L2077 L2078 L1732 L2079 L2080 L1073 L2081 L2082 L1123 L2056
-L2392 L2057 L2393 L2394 L2395 L2396 L2397 L2398 L2399 L2400 L2401 L2402 L2283 L2284 L2285 L2286
-L2287 L2288 L2289 L2290 L6 L1670 L1671 L9;
-static const char text511[] = L2248 L11 L2423 L1677 L1964 L103 L2424 L2425 L2426 L2427 L2428 L2459 L2462 L1320 L2431
-L1026 L1971 L1824 L1825 L1979 L1980 L1981 L2484 L1983 L1984 L1688 L2251 L1314 L1987 L1859 L1991
-L1992 L1993 L2253 L2110 L2254 L811 L11 L1999 L814 L2000 L18 L843 L18 L9;
-static const char *const pieces512[] = {text510, text186, text465, text301, text302, text354, text355, text356, text9, text511, text467};
-static const kiln_source source513[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces512, .piece_count = 11}};
-static const kiln_uniform uniforms514[] = {{464,4,0,0},{981,4,4,0},{813,4,8,0},{69,4,12,0},{470,5,0,0},{15,5,4,0},{19,5,8,0},{161,5,12,0},{17,6,0,0},{21,6,4,0},{184,6,8,0},{157,6,12,0},{180,7,0,0},{461,7,4,0},{827,7,8,0},{52,7,12,0},{57,8,0,0},{53,8,4,0},{485,8,8,0},{489,8,12,0},{71,9,0,0},{496,9,4,0},{500,9,8,0},{504,9,12,0},{508,10,0,0},{512,10,4,0},{514,10,8,0},{457,10,12,0},{516,11,0,0},{520,11,4,0},{524,11,8,0},{528,11,12,0},{532,12,0,0},{475,12,4,0},{534,12,8,0}};
-static const kiln_dispatch dispatches515[] = {
-    {.name = "pack", .source = source350, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms351, .uniform_count = 19, .axes = axes352, .axis_count = 3},
-    {.name = "multiply", .source = source513, .flags = 1, .slots = slots210, .slot_count = 13, .uniforms = uniforms514, .uniform_count = 35, .axes = axes471, .axis_count = 4, .workgroup = {4, 4, 27}}};
-static const char text516[] = L1640 L1934 L2384 L2385 L2076 L2077 L2078 L1732 L2079 L2080 L1073 L2081 L2082 L1123 L2056
-L2392 L2057 L2393 L2394 L2395 L2396 L2397 L2398 L2399 L2400 L2401 L2402 L2403 L2404 L2405 L2406
-L2407 L2408 L2409 L2410 L2411 L6 L1670 L1671 L9;
-static const char text517[] = L1951 L1952 L9 L2487 L9;
-static const char text518[] = L1954 L2488 L18 L9;
-static const char text519[] = L2248 L11 L2423 L1677 L1964 L103 L2424 L2425 L2426 L2427 L2428 L2459 L2462 L1320 L2431
-L1026 L1971 L1026 L1972 L1026 L2300 L1026 L2301 L1824 L1825 L1979 L1980 L1981 L2484 L1983 L1984
-L1688 L2251 L1314 L1987 L1859 L1991 L1992 L1993 L2253 L2110 L2254 L811 L11 L1999 L814 L2000
-L18 L811 L11 L2004 L814 L2005 L18 L811 L11 L2302 L814 L2303 L18 L811 L11 L2304
-L814 L2305 L18 L843 L18 L9;
-static const char text520[] = L2440 L2463 L2015 L2307 L2308 L2262 L2489 L2018 L2264 L18 L2015 L2310 L2311 L2262 L2489
-L2018 L2312 L18 L2015 L2313 L2314 L2262 L2489 L2018 L2315 L18 L2015 L2316 L2317 L2262 L2489
-L2018 L2318 L18 L18;
-static const char *const pieces521[] = {text516, text186, text465, text301, text302, text517, text518, text356, text9, text519, text520};
-static const kiln_source source522[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces521, .piece_count = 11}};
-static const kiln_uniform uniforms523[] = {{464,4,0,0},{981,4,4,0},{940,4,8,0},{69,4,12,0},{470,5,0,0},{15,5,4,0},{19,5,8,0},{161,5,12,0},{17,6,0,0},{21,6,4,0},{184,6,8,0},{157,6,12,0},{180,7,0,0},{461,7,4,0},{827,7,8,0},{52,7,12,0},{57,8,0,0},{53,8,4,0},{485,8,8,0},{489,8,12,0},{71,9,0,0},{496,9,4,0},{500,9,8,0},{504,9,12,0},{508,10,0,0},{512,10,4,0},{514,10,8,0},{813,10,12,0},{457,11,0,0},{516,11,4,0},{520,11,8,0},{524,11,12,0},{528,12,0,0},{532,12,4,0},{475,12,8,0},{534,12,12,0}};
-static const kiln_axis axes524[] = {{"u", 464, 1}, {"v", 981, 1}, {"panel", 940, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches525[] = {
-    {.name = "pack", .source = source389, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms373, .uniform_count = 20, .axes = axes374, .axis_count = 3},
-    {.name = "multiply", .source = source522, .flags = 1, .slots = slots210, .slot_count = 13, .uniforms = uniforms523, .uniform_count = 36, .axes = axes524, .axis_count = 4, .workgroup = {696, 8, 27}}};
-static const char text526[] = L1640 L1934 L2046 L2075 L2076 L2077 L2078 L1732 L2079 L2080 L1073 L2081 L2082 L1123 L2490
-L2464 L2465 L2466 L1582 L2467 L2468 L2469 L2470 L2471 L2472 L2473 L1288 L2474 L2475 L2098 L2476
-L2477 L2478 L2479 L2103 L2104 L2105 L6 L2485 L2481 L9;
-static const char text527[] = L2486 L11 L2491 L1677 L1964 L1716 L1965 L2492 L811 L1967 L811 L1968 L1026 L1971 L1026
-L1972 L1026 L1973 L1026 L1974 L1824 L1825 L1979 L1980 L1981 L2250 L1983 L1984 L1688 L2251 L1314
-L1987 L1314 L1988 L1859 L1991 L1992 L1993 L2253 L2110 L2254 L2110 L2437 L811 L11 L1999 L814
-L2000 L814 L2001 L18 L811 L11 L2004 L814 L2005 L814 L2006 L18 L843 L18 L9;
-static const char text528[] = L2009 L2010 L2011 L2012 L2015 L2016 L2446 L2262 L2493 L2018 L2264 L2018 L2448 L18 L2015
-L2023 L2451 L2262 L2493 L2018 L2312 L2018 L2452 L18 L18;
-static const char *const pieces529[] = {text526, text186, text300, text301, text302, text478, text488, text356, text9, text527, text528};
-static const kiln_source source530[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces529, .piece_count = 11}};
-static const kiln_uniform uniforms531[] = {{1068,4,0,0},{1027,4,4,0},{69,4,8,0},{464,4,12,0},{470,5,0,0},{15,5,4,0},{19,5,8,0},{161,5,12,0},{17,6,0,0},{21,6,4,0},{184,6,8,0},{157,6,12,0},{180,7,0,0},{461,7,4,0},{862,7,8,0},{827,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{485,8,12,0},{489,9,0,0},{71,9,4,0},{496,9,8,0},{500,9,12,0},{504,10,0,0},{508,10,4,0},{512,10,8,0},{514,10,12,0},{813,11,0,0},{457,11,4,0},{516,11,8,0},{520,11,12,0},{524,12,0,0},{528,12,4,0},{532,12,8,0},{475,12,12,0},{534,13,0,0}};
-static const kiln_axis axes532[] = {{"u", 1068, 1}, {"v", 1027, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches533[] = {
-    {.name = "pack", .source = source475, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms476, .uniform_count = 20, .axes = axes420, .axis_count = 3},
-    {.name = "multiply", .source = source530, .flags = 1, .slots = slots483, .slot_count = 14, .uniforms = uniforms531, .uniform_count = 37, .axes = axes532, .axis_count = 3, .workgroup = {696, 4, 27}}};
-static const char text534[] = L1523 L2494 L2495 L2496 L1905 L2497 L2498 L2499 L2500 L2501 L1881 L1882 L2502 L2503 L2504
-L1536 L2505 L2466 L1582 L2506 L1656 L1657 L1658 L1659 L1660 L2507 L2508 L1663 L1664 L1665 L1666
-L1667 L2509 L6 L1670 L1671 L9;
-static const char text535[] = L26 L2510 L11 L2511 L18 L9;
-static const char text536[] = L2512 L11 L2513 L1540 L2514 L2515 L2516 L2517 L2518 L2519 L2520 L2521 L2522 L2523 L2524
-L1689 L2525 L2526 L2527 L2528 L2529 L843 L2530 L18 L2531 L18;
-static const char *const pieces537[] = {text534, text186, text301, text302, text535, text9, text536};
-static const kiln_source source538[] = {{.kernel = "kiln_conv2d_direct", .options = "", .pieces = pieces537, .piece_count = 7}};
-static const kiln_uniform uniforms539[] = {{474,4,0,0},{862,4,4,0},{15,4,8,0},{19,4,12,0},{161,5,0,0},{17,5,4,0},{21,5,8,0},{184,5,12,0},{157,6,0,0},{180,6,4,0},{464,6,8,0},{470,6,12,0},{475,7,0,0},{546,7,4,0},{1027,7,8,0},{821,7,12,0},{457,8,0,0},{57,8,4,0},{53,8,8,0},{115,8,12,0},{496,9,0,0},{500,9,4,0},{504,9,8,0},{508,9,12,0},{512,10,0,0},{461,10,4,0},{827,10,8,0},{516,10,12,0},{520,11,0,0},{524,11,4,0},{528,11,8,0},{532,11,12,0},{534,12,0,0}};
-static const kiln_axis axes540[] = {{"s", 474, 1}, {"pixel", 862, 1}};
-static const kiln_dispatch dispatches541[] = {
-    {.name = "pack", .source = source475, .flags = 5, .slots = slots182, .slot_count = 9, .uniforms = uniforms476, .uniform_count = 20, .axes = axes420, .axis_count = 3},
-    {.name = "direct", .source = source538, .flags = 1, .slots = slots210, .slot_count = 13, .uniforms = uniforms539, .uniform_count = 33, .axes = axes540, .axis_count = 2}};
-static const int32_t data542[] = {1};
-static const int32_t data543[] = {0};
-static const kiln_arg args544[] = {
+    {.name = "pack", .source = source327, .flags = 5, .slots = slots317, .slot_count = 10, .uniforms = uniforms318, .uniform_count = 21, .axes = axes319, .axis_count = 3},
+    {.name = "multiply", .source = source410, .flags = 1, .slots = slots389, .slot_count = 14, .uniforms = uniforms411, .uniform_count = 37, .axes = axes412, .axis_count = 4, .workgroup = {406, 8, 27}}};
+static const char *const pieces414[] = {P907, P780, P819, P820, P821, P890, P894, P842, P510, P908, P909};
+static const kiln_source source415[] = {{.kernel = "kiln_conv2d_multiply", .options = "", .pieces = pieces414, .piece_count = 11}};
+static const kiln_uniform uniforms416[] = {{3050,4,0,0},{3009,4,4,0},{69,4,8,0},{459,4,12,0},{455,5,0,0},{15,5,4,0},{19,5,8,0},{161,5,12,0},{17,6,0,0},{21,6,4,0},{184,6,8,0},{157,6,12,0},{180,7,0,0},{437,7,4,0},{449,7,8,0},{2830,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{886,8,12,0},{1919,9,0,0},{71,9,4,0},{577,9,8,0},{581,9,12,0},{585,10,0,0},{1169,10,4,0},{589,10,8,0},{657,10,12,0},{2816,11,0,0},{2171,11,4,0},{591,11,8,0},{595,11,12,0},{599,12,0,0},{603,12,4,0},{607,12,8,0},{443,12,12,0},{609,13,0,0}};
+static const kiln_axis axes417[] = {{"u", 3050, 1}, {"v", 3009, 1}, {"set", 69, 1}};
+static const kiln_dispatch dispatches418[] = {
+    {.name = "pack", .source = source380, .flags = 5, .slots = slots317, .slot_count = 10, .uniforms = uniforms381, .uniform_count = 21, .axes = axes345, .axis_count = 3},
+    {.name = "multiply", .source = source415, .flags = 1, .slots = slots389, .slot_count = 14, .uniforms = uniforms416, .uniform_count = 37, .axes = axes417, .axis_count = 3, .workgroup = {406, 4, 27}}};
+static const char *const pieces419[] = {P910, P780, P820, P821, P911, P510, P912};
+static const kiln_source source420[] = {{.kernel = "kiln_conv2d_direct", .options = "", .pieces = pieces419, .piece_count = 7}};
+static const kiln_uniform uniforms421[] = {{442,4,0,0},{449,4,4,0},{15,4,8,0},{19,4,12,0},{161,5,0,0},{17,5,4,0},{21,5,8,0},{184,5,12,0},{157,6,0,0},{180,6,4,0},{459,6,8,0},{455,6,12,0},{443,7,0,0},{644,7,4,0},{3009,7,8,0},{2824,7,12,0},{2171,8,0,0},{57,8,4,0},{53,8,8,0},{115,8,12,0},{577,9,0,0},{581,9,4,0},{585,9,8,0},{1169,9,12,0},{589,10,0,0},{437,10,4,0},{2830,10,8,0},{591,10,12,0},{595,11,0,0},{599,11,4,0},{603,11,8,0},{607,11,12,0},{609,12,0,0}};
+static const kiln_axis axes422[] = {{"s", 442, 1}, {"pixel", 449, 1}};
+static const kiln_dispatch dispatches423[] = {
+    {.name = "pack", .source = source380, .flags = 5, .slots = slots317, .slot_count = 10, .uniforms = uniforms381, .uniform_count = 21, .axes = axes345, .axis_count = 3},
+    {.name = "direct", .source = source420, .flags = 1, .slots = slots227, .slot_count = 13, .uniforms = uniforms421, .uniform_count = 33, .axes = axes422, .axis_count = 2}};
+static const int32_t data424[] = {1};
+static const int32_t data425[] = {0};
+static const kiln_arg args426[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 1, .offset = offsetof(kiln_std_conv2d_args, src)},
     {.name = "weights", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 5, .offset = offsetof(kiln_std_conv2d_args, weights)},
     {.name = "bias", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 13, .offset = offsetof(kiln_std_conv2d_args, bias)},
-    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, stride_x), .data = data542},
-    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, stride_y), .data = data542},
-    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, dilation_x), .data = data542},
-    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, dilation_y), .data = data542},
-    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, pad_left), .data = data543},
-    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, pad_right), .data = data543},
-    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, pad_top), .data = data543},
-    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, pad_bottom), .data = data543},
+    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, stride_x), .data = data424},
+    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, stride_y), .data = data424},
+    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, dilation_x), .data = data424},
+    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, dilation_y), .data = data424},
+    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, pad_left), .data = data425},
+    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, pad_right), .data = data425},
+    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, pad_top), .data = data425},
+    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, pad_bottom), .data = data425},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 2, .offset = offsetof(kiln_std_conv2d_args, dst), .rank = 273, .shape = 346},
-    {.name = "groups", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, groups), .data = data542}};
-static const uint16_t outputs545[] = {11};
-static const kiln_term terms546[] = {{"weights.shape", 2, 1}};
-static const kiln_term terms547[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
-static const kiln_term terms548[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
-static const kiln_term terms549[] = {{"taps", 0, 52}};
-static const kiln_term terms550[] = {{"groups", 0, 69}, {"src.channels", 0, 71}, {"outputs", 0, 75}};
-static const kiln_term terms551[] = {{"weights_fit", 0, 110}};
-static const kiln_term terms552[] = {{"bias.present", 0, 122}, {"bias.rank", 0, 124}, {"bias.channels", 0, 126}, {"outputs", 0, 75}};
-static const kiln_term terms553[] = {{"padded_w", 0, 155}, {"span_x", 0, 165}, {"padded_h", 0, 178}, {"span_y", 0, 188}};
-static const kiln_term terms554[] = {{"padded_w", 0, 155}, {"padded_h", 0, 178}, {"pad_left", 0, 161}, {"pad_top", 0, 184}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
-static const kiln_requirement requirements555[] = {
-    {.text = "weights.rank == 4", .code = 1, .terms = terms546, .term_count = 1},
-    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms547, .term_count = 2},
-    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms548, .term_count = 4},
-    {.text = "the kernel must not be empty", .code = 61, .terms = terms549, .term_count = 1},
-    {.text = "groups must divide both the input and the output channels", .code = 79, .terms = terms550, .term_count = 3},
-    {.text = "the channels of weights must match those of src", .code = 110, .terms = terms551, .term_count = 1},
-    {.text = "bias must hold one value for each output channel", .code = 130, .terms = terms552, .term_count = 4},
-    {.text = "the kernel must fit inside the padded input", .code = 201, .terms = terms553, .term_count = 4},
-    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 226, .terms = terms554, .term_count = 6}};
-static const kiln_variant variants556[] = {
-    {.name = "depthwise_vectors_3x3", .params = "", .classes = 8, .precisions = 2, .storage = 1, .when = 1699, .formats = formats16, .scratch = args17, .scratch_count = 1, .dispatches = dispatches18, .dispatch_count = 2},
-    {.name = "depthwise_vectors", .params = "", .classes = 8, .precisions = 2, .storage = 1, .when = 1701, .formats = formats16, .scratch = args32, .scratch_count = 1, .dispatches = dispatches33, .dispatch_count = 2},
-    {.name = "thin", .params = "core=thin wide=false tile_m=1 tile_n=16 tile_k=512 threads=256", .classes = 8, .precisions = 2, .storage = 1, .when = 1773, .formats = formats16, .scratch = args54, .scratch_count = 1, .dispatches = dispatches55, .dispatch_count = 2},
-    {.name = "fma_128x64", .params = "core=fma wide=true tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1846, .formats = formats16, .scratch = args54, .scratch_count = 1, .dispatches = dispatches77, .dispatch_count = 2},
-    {.name = "fma_64x64", .params = "core=fma wide=true tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1931, .formats = formats16, .scratch = args54, .scratch_count = 1, .dispatches = dispatches92, .dispatch_count = 2},
-    {.name = "fma_32x64", .params = "core=fma wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1992, .formats = formats16, .scratch = args54, .scratch_count = 1, .dispatches = dispatches111, .dispatch_count = 2},
-    {.name = "fma_32x32", .params = "core=fma wide=true tile_m=32 tile_n=32 tile_k=64 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2053, .formats = formats16, .scratch = args54, .scratch_count = 1, .dispatches = dispatches129, .dispatch_count = 2},
-    {.name = "fma_16x32", .params = "core=fma wide=true tile_m=16 tile_n=32 tile_k=128 item_m=8 item_n=4 threads=256 stages=1", .classes = 8, .precisions = 2, .storage = 1, .when = 2100, .formats = formats16, .scratch = args54, .scratch_count = 1, .dispatches = dispatches146, .dispatch_count = 2},
-    {.name = "fma_8x32", .params = "core=fma wide=true tile_m=8 tile_n=32 tile_k=128 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1847, .formats = formats16, .scratch = args54, .scratch_count = 1, .dispatches = dispatches160, .dispatch_count = 2},
-    {.name = "any_32x64", .params = "core=fma wide=false tile_m=32 tile_n=64 tile_k=32 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2161, .formats = formats16, .scratch = args54, .scratch_count = 1, .dispatches = dispatches177, .dispatch_count = 2},
-    {.name = "cpu_depthwise", .params = "block_x=7 block_s=2 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1110, .formats = formats195, .scratch = args196, .scratch_count = 2, .dispatches = dispatches197, .dispatch_count = 2},
-    {.name = "depthwise", .params = "block_x=2 block_s=1 depth_step=1", .classes = 1022, .precisions = 2, .storage = 1, .when = 536, .formats = formats195, .scratch = args213, .scratch_count = 2, .dispatches = dispatches214, .dispatch_count = 2},
-    {.name = "cpu_winograd", .params = "problem=winograd lanes=16 block_x=6 block_s=4 least_channels=32 least_tiles=16", .classes = 4, .precisions = 2, .storage = 1, .when = 1254, .formats = formats252, .scratch = args253, .scratch_count = 4, .dispatches = dispatches254, .dispatch_count = 4},
-    {.name = "winograd", .params = "problem=winograd lanes=4 block_x=4 block_s=2 least_channels=64 least_tiles=64", .classes = 1010, .precisions = 2, .storage = 1, .when = 724, .formats = formats252, .scratch = args290, .scratch_count = 4, .dispatches = dispatches291, .dispatch_count = 4},
-    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1466, .formats = formats311, .scratch = args312, .scratch_count = 3, .dispatches = dispatches313, .dispatch_count = 2},
-    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1468, .formats = formats311, .scratch = args325, .scratch_count = 3, .dispatches = dispatches326, .dispatch_count = 2},
-    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 880, .formats = formats252, .scratch = args345, .scratch_count = 4, .dispatches = dispatches346, .dispatch_count = 3},
-    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 890, .precisions = 2, .storage = 1, .when = 878, .formats = formats195, .scratch = args363, .scratch_count = 2, .dispatches = dispatches364, .dispatch_count = 2},
-    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 128, .precisions = 2, .storage = 1, .when = 878, .formats = formats195, .scratch = args363, .scratch_count = 2, .dispatches = dispatches368, .dispatch_count = 2},
-    {.name = "subgroup", .params = "block_x=1 block_s=4 group_x=16 weights_in=subgroup", .classes = 32, .precisions = 2, .needs = 24576, .storage = 1, .when = 990, .formats = formats195, .scratch = args384, .scratch_count = 2, .dispatches = dispatches385, .dispatch_count = 2},
-    {.name = "local_1x4", .params = "block_x=1 block_s=4 group_x=16 weights_in=local", .classes = 32, .precisions = 2, .storage = 1, .when = 990, .formats = formats195, .scratch = args384, .scratch_count = 2, .dispatches = dispatches397, .dispatch_count = 2},
-    {.name = "async_1x8", .params = "block_x=1 block_s=8 group_x=32 weights_in=async", .classes = 512, .precisions = 2, .needs = 512, .storage = 1, .when = 2660, .formats = formats195, .scratch = args412, .scratch_count = 2, .dispatches = dispatches413, .dispatch_count = 2},
-    {.name = "images_2x2x2", .params = "rung=2x2x2 block_x=2 block_y=2 block_s=2 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 2304, .formats = formats432, .scratch = args433, .scratch_count = 5, .dispatches = dispatches434, .dispatch_count = 2},
-    {.name = "images_2x2x1", .params = "rung=2x2x1 block_x=2 block_y=2 block_s=1 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 2388, .formats = formats432, .scratch = args448, .scratch_count = 5, .dispatches = dispatches449, .dispatch_count = 2},
-    {.name = "images_2x1x2", .params = "rung=2x1x2 block_x=2 block_s=2 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 2420, .formats = formats432, .scratch = args433, .scratch_count = 5, .dispatches = dispatches456, .dispatch_count = 2},
-    {.name = "images_2x1x1", .params = "rung=2x1x1 block_x=2 block_s=1 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 2450, .formats = formats432, .scratch = args448, .scratch_count = 5, .dispatches = dispatches463, .dispatch_count = 2},
-    {.name = "images_1x1x1", .params = "rung=1x1x1 block_x=1 block_s=1 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 2389, .formats = formats432, .scratch = args448, .scratch_count = 5, .dispatches = dispatches472, .dispatch_count = 2},
-    {.name = "constant_2x2x2", .params = "block_x=2 block_y=2 block_s=2 group_x=8 group_y=4 flat=0", .classes = 16, .precisions = 2, .storage = 1, .when = 2186, .formats = formats195, .scratch = args485, .scratch_count = 2, .dispatches = dispatches486, .dispatch_count = 2},
-    {.name = "global_2x2x2", .params = "rung=2x2x2 block_x=2 block_y=2 block_s=2 group_y=4 flat=0", .classes = 16, .precisions = 2, .storage = 1, .when = 2253, .formats = formats195, .scratch = args492, .scratch_count = 2, .dispatches = dispatches493, .dispatch_count = 2},
-    {.name = "global_2x2x2", .params = "rung=2x2x2 block_x=2 block_y=2 block_s=2 group_y=4 flat=0", .classes = 64, .precisions = 2, .storage = 1, .when = 2188, .formats = formats195, .scratch = args492, .scratch_count = 2, .dispatches = dispatches493, .dispatch_count = 2},
-    {.name = "global_2x2x1", .params = "rung=2x2x1 block_x=2 block_y=2 block_s=1 group_y=4 flat=0", .classes = 256, .precisions = 2, .storage = 1, .when = 2480, .formats = formats195, .scratch = args363, .scratch_count = 2, .dispatches = dispatches499, .dispatch_count = 2},
-    {.name = "global_2x1x2", .params = "rung=2x1x2 block_x=2 block_s=2 group_y=4 flat=0", .classes = 256, .precisions = 2, .storage = 1, .when = 2555, .formats = formats195, .scratch = args492, .scratch_count = 2, .dispatches = dispatches504, .dispatch_count = 2},
-    {.name = "global_2x1x1", .params = "rung=2x1x1 block_x=2 block_s=1 group_y=4 flat=0", .classes = 256, .precisions = 2, .storage = 1, .when = 2568, .formats = formats195, .scratch = args363, .scratch_count = 2, .dispatches = dispatches509, .dispatch_count = 2},
-    {.name = "global_1x1x1", .params = "rung=1x1x1 block_x=1 block_s=1 group_y=4 flat=0", .classes = 256, .precisions = 2, .storage = 1, .when = 880, .formats = formats195, .scratch = args363, .scratch_count = 2, .dispatches = dispatches515, .dispatch_count = 2},
-    {.name = "global_1x1x4", .params = "block_x=1 block_s=4 group_x=8 group_y=2 flat=0", .classes = 514, .precisions = 2, .storage = 1, .when = 990, .formats = formats195, .scratch = args384, .scratch_count = 2, .dispatches = dispatches525, .dispatch_count = 2},
-    {.name = "blocked", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 880, .formats = formats195, .scratch = args492, .scratch_count = 2, .dispatches = dispatches533, .dispatch_count = 2},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats195, .scratch = args492, .scratch_count = 2, .dispatches = dispatches541, .dispatch_count = 2}};
-static const uint8_t code557[] = {
+    {.name = "groups", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_args, groups), .data = data424}};
+static const uint16_t outputs427[] = {11};
+static const kiln_term terms428[] = {{"weights.shape", 2, 1}};
+static const kiln_term terms429[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
+static const kiln_term terms430[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
+static const kiln_term terms431[] = {{"taps", 0, 52}};
+static const kiln_term terms432[] = {{"groups", 0, 69}, {"src.channels", 0, 71}, {"outputs", 0, 75}};
+static const kiln_term terms433[] = {{"weights_fit", 0, 110}};
+static const kiln_term terms434[] = {{"bias.present", 0, 122}, {"bias.rank", 0, 124}, {"bias.channels", 0, 126}, {"outputs", 0, 75}};
+static const kiln_term terms435[] = {{"padded_w", 0, 155}, {"span_x", 0, 165}, {"padded_h", 0, 178}, {"span_y", 0, 188}};
+static const kiln_term terms436[] = {{"padded_w", 0, 155}, {"padded_h", 0, 178}, {"pad_left", 0, 161}, {"pad_top", 0, 184}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
+static const kiln_requirement requirements437[] = {
+    {.text = "weights.rank == 4", .code = 1, .terms = terms428, .term_count = 1},
+    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms429, .term_count = 2},
+    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms430, .term_count = 4},
+    {.text = "the kernel must not be empty", .code = 61, .terms = terms431, .term_count = 1},
+    {.text = "groups must divide both the input and the output channels", .code = 79, .terms = terms432, .term_count = 3},
+    {.text = "the channels of weights must match those of src", .code = 110, .terms = terms433, .term_count = 1},
+    {.text = "bias must hold one value for each output channel", .code = 130, .terms = terms434, .term_count = 4},
+    {.text = "the kernel must fit inside the padded input", .code = 201, .terms = terms435, .term_count = 4},
+    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 226, .terms = terms436, .term_count = 6}};
+static const kiln_variant variants438[] = {
+    {.name = "depthwise_vectors", .params = "block_x=1 block_y=1 span=1", .classes = 8, .precisions = 2, .storage = 1, .when = 3728, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches12, .dispatch_count = 2},
+    {.name = "depthwise_vectors_3x3", .params = "block_x=1 block_y=1 span=1", .classes = 8, .precisions = 2, .storage = 1, .when = 3778, .formats = formats10, .scratch = args22, .scratch_count = 1, .dispatches = dispatches23, .dispatch_count = 2},
+    {.name = "depthwise_any", .params = "block_x=2 block_y=1 span=1", .classes = 8, .precisions = 2, .storage = 1, .when = 3922, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches29, .dispatch_count = 2},
+    {.name = "depthwise_3x3", .params = "block_x=4 block_y=2 span=3", .classes = 8, .precisions = 2, .storage = 1, .when = 4087, .formats = formats10, .scratch = args22, .scratch_count = 1, .dispatches = dispatches35, .dispatch_count = 2},
+    {.name = "depthwise_3x3_s2", .params = "block_x=2 block_y=2 span=3", .classes = 8, .precisions = 2, .storage = 1, .when = 4212, .formats = formats10, .scratch = args22, .scratch_count = 1, .dispatches = dispatches40, .dispatch_count = 2},
+    {.name = "depthwise_7x7", .params = "block_x=7 block_y=1 span=7", .classes = 8, .precisions = 2, .storage = 1, .when = 4379, .formats = formats10, .scratch = args48, .scratch_count = 1, .dispatches = dispatches49, .dispatch_count = 2},
+    {.name = "depthwise_long", .params = "block_x=8 block_y=1 span=8", .classes = 8, .precisions = 2, .storage = 1, .when = 4575, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches54, .dispatch_count = 2},
+    {.name = "depthwise_1d", .params = "block_x=8 block_y=1 span=4", .classes = 8, .precisions = 2, .storage = 1, .when = 4575, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches57, .dispatch_count = 2},
+    {.name = "depthwise_long_s2", .params = "block_x=4 block_y=1 span=4", .classes = 8, .precisions = 2, .storage = 1, .when = 4753, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches62, .dispatch_count = 2},
+    {.name = "grouped", .params = "block_x=4 block_y=1 span=1", .classes = 8, .precisions = 2, .storage = 1, .when = 4921, .formats = formats10, .scratch = args70, .scratch_count = 1, .dispatches = dispatches71, .dispatch_count = 2},
+    {.name = "grouped_3x3", .params = "block_x=7 block_y=1 span=3", .classes = 8, .precisions = 2, .storage = 1, .when = 5041, .formats = formats10, .scratch = args79, .scratch_count = 1, .dispatches = dispatches80, .dispatch_count = 2},
+    {.name = "fma_128x64", .params = "core=fma wide=true tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 5165, .formats = formats10, .scratch = args88, .scratch_count = 1, .dispatches = dispatches89, .dispatch_count = 2},
+    {.name = "fma_64x64", .params = "core=fma wide=true tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 5165, .formats = formats10, .scratch = args88, .scratch_count = 1, .dispatches = dispatches94, .dispatch_count = 2},
+    {.name = "fma_32x64", .params = "core=fma wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 5165, .formats = formats10, .scratch = args88, .scratch_count = 1, .dispatches = dispatches99, .dispatch_count = 2},
+    {.name = "fma_32x32", .params = "core=fma wide=true tile_m=32 tile_n=32 tile_k=64 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 5165, .formats = formats10, .scratch = args88, .scratch_count = 1, .dispatches = dispatches104, .dispatch_count = 2},
+    {.name = "fma_16x32", .params = "core=fma wide=true tile_m=16 tile_n=32 tile_k=128 item_m=8 item_n=4 threads=256 stages=1", .classes = 8, .precisions = 2, .storage = 1, .when = 5165, .formats = formats10, .scratch = args88, .scratch_count = 1, .dispatches = dispatches109, .dispatch_count = 2},
+    {.name = "fma_8x32", .params = "core=fma wide=true tile_m=8 tile_n=32 tile_k=128 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 5165, .formats = formats10, .scratch = args88, .scratch_count = 1, .dispatches = dispatches114, .dispatch_count = 2},
+    {.name = "fma_128x32", .params = "core=fma wide=true tile_m=128 tile_n=32 tile_k=16 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 5165, .formats = formats10, .scratch = args88, .scratch_count = 1, .dispatches = dispatches119, .dispatch_count = 2},
+    {.name = "fma_128x16", .params = "core=fma wide=true tile_m=128 tile_n=16 tile_k=16 item_m=8 item_n=4 threads=64 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 5165, .formats = formats10, .scratch = args88, .scratch_count = 1, .dispatches = dispatches124, .dispatch_count = 2},
+    {.name = "fma_64x8", .params = "core=fma wide=true tile_m=64 tile_n=8 tile_k=16 item_m=4 item_n=4 threads=32 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 5165, .formats = formats10, .scratch = args88, .scratch_count = 1, .dispatches = dispatches129, .dispatch_count = 2},
+    {.name = "fma_64x64_parted", .params = "core=fma wide=true tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=64 stages=2 crowd=7", .classes = 8, .precisions = 2, .storage = 1, .when = 6192, .formats = formats139, .scratch = args140, .scratch_count = 2, .dispatches = dispatches141, .dispatch_count = 3},
+    {.name = "any_128x32", .params = "core=fma wide=false tile_m=128 tile_n=32 tile_k=16 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 5166, .formats = formats10, .scratch = args88, .scratch_count = 1, .dispatches = dispatches145, .dispatch_count = 2},
+    {.name = "any_128x64", .params = "core=fma wide=false tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 5166, .formats = formats10, .scratch = args88, .scratch_count = 1, .dispatches = dispatches149, .dispatch_count = 2},
+    {.name = "any_128x16", .params = "core=fma wide=false tile_m=128 tile_n=16 tile_k=16 item_m=8 item_n=4 threads=64 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 5166, .formats = formats10, .scratch = args88, .scratch_count = 1, .dispatches = dispatches153, .dispatch_count = 2},
+    {.name = "any_32x64", .params = "core=fma wide=false tile_m=32 tile_n=64 tile_k=32 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 5166, .formats = formats10, .scratch = args88, .scratch_count = 1, .dispatches = dispatches158, .dispatch_count = 2},
+    {.name = "thin", .params = "core=thin tile_m=1 tile_n=16 tile_k=512 threads=256 wide=false", .classes = 8, .precisions = 2, .storage = 1, .when = 6518, .formats = formats10, .scratch = args88, .scratch_count = 1, .dispatches = dispatches163, .dispatch_count = 2},
+    {.name = "dense_depthwise_3x3", .params = "block_x=1 block_y=1 span=1", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 611, .formats = formats10, .scratch = args22, .scratch_count = 1, .dispatches = dispatches166, .dispatch_count = 2},
+    {.name = "dense_depthwise", .params = "block_x=1 block_y=1 span=1", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 613, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches168, .dispatch_count = 2},
+    {.name = "tiled_128x64", .params = "core=fma wide=true tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=4 threads=256 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 1085, .formats = formats10, .scratch = args88, .scratch_count = 1, .dispatches = dispatches172, .dispatch_count = 2},
+    {.name = "tiled_32x64", .params = "core=fma wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 1085, .formats = formats10, .scratch = args88, .scratch_count = 1, .dispatches = dispatches99, .dispatch_count = 2},
+    {.name = "tiled_16x32", .params = "core=fma wide=true tile_m=16 tile_n=32 tile_k=128 item_m=4 item_n=4 threads=256 stages=1", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 1085, .formats = formats10, .scratch = args88, .scratch_count = 1, .dispatches = dispatches175, .dispatch_count = 2},
+    {.name = "tiled_64x16", .params = "core=fma wide=true tile_m=64 tile_n=16 tile_k=16 item_m=4 item_n=4 threads=64 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 1085, .formats = formats10, .scratch = args88, .scratch_count = 1, .dispatches = dispatches180, .dispatch_count = 2},
+    {.name = "tiled_any", .params = "core=fma wide=false tile_m=32 tile_n=64 tile_k=32 item_m=4 item_n=4 threads=256 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 1086, .formats = formats10, .scratch = args88, .scratch_count = 1, .dispatches = dispatches158, .dispatch_count = 2},
+    {.name = "tiled_row", .params = "core=thin wide=false tile_m=1 tile_n=16 tile_k=512 threads=256", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 1885, .formats = formats10, .scratch = args88, .scratch_count = 1, .dispatches = dispatches163, .dispatch_count = 2},
+    {.name = "winograd_128x64", .params = "problem=winograd block_s=16 least_channels=64 least_tiles=16 sums_in=tiles_out core=fma tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=4 threads=256 stages=2", .classes = 122, .precisions = 2, .needs = 512, .storage = 1, .when = 2337, .formats = formats201, .scratch = args202, .scratch_count = 4, .dispatches = dispatches203, .dispatch_count = 4},
+    {.name = "winograd_32x64", .params = "problem=winograd block_s=16 least_channels=64 least_tiles=16 sums_in=tiles_out core=fma tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 122, .precisions = 2, .needs = 512, .storage = 1, .when = 2337, .formats = formats201, .scratch = args202, .scratch_count = 4, .dispatches = dispatches208, .dispatch_count = 4},
+    {.name = "cpu_depthwise", .params = "block_x=7 block_s=2 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 3092, .formats = formats139, .scratch = args218, .scratch_count = 2, .dispatches = dispatches219, .dispatch_count = 2},
+    {.name = "depthwise", .params = "block_x=2 block_s=1 depth_step=1", .classes = 1022, .precisions = 2, .storage = 1, .when = 634, .formats = formats139, .scratch = args230, .scratch_count = 2, .dispatches = dispatches231, .dispatch_count = 2},
+    {.name = "cpu_winograd", .params = "problem=winograd lanes=16 block_x=6 block_s=4 least_channels=32 least_tiles=16", .classes = 4, .precisions = 2, .storage = 1, .when = 3234, .formats = formats201, .scratch = args250, .scratch_count = 4, .dispatches = dispatches251, .dispatch_count = 4},
+    {.name = "winograd_2x2", .params = "problem=winograd block_x=2 block_s=2 least_channels=64 least_tiles=64", .classes = 256, .precisions = 2, .storage = 1, .when = 2754, .formats = formats201, .scratch = args261, .scratch_count = 4, .dispatches = dispatches262, .dispatch_count = 4},
+    {.name = "winograd", .params = "problem=winograd block_x=4 block_s=2 least_channels=64 least_tiles=64", .classes = 1010, .precisions = 2, .storage = 1, .when = 2754, .formats = formats201, .scratch = args261, .scratch_count = 4, .dispatches = dispatches267, .dispatch_count = 4},
+    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 3437, .formats = formats278, .scratch = args279, .scratch_count = 3, .dispatches = dispatches280, .dispatch_count = 2},
+    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 3439, .formats = formats278, .scratch = args289, .scratch_count = 3, .dispatches = dispatches290, .dispatch_count = 2},
+    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 2874, .formats = formats201, .scratch = args300, .scratch_count = 4, .dispatches = dispatches301, .dispatch_count = 3},
+    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 890, .precisions = 2, .storage = 1, .when = 2872, .formats = formats139, .scratch = args310, .scratch_count = 2, .dispatches = dispatches311, .dispatch_count = 2},
+    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 128, .precisions = 2, .storage = 1, .when = 2872, .formats = formats139, .scratch = args310, .scratch_count = 2, .dispatches = dispatches314, .dispatch_count = 2},
+    {.name = "subgroup", .params = "block_x=1 block_s=4 group_x=16 weights_in=subgroup", .classes = 32, .precisions = 2, .needs = 24576, .storage = 1, .when = 2972, .formats = formats139, .scratch = args324, .scratch_count = 2, .dispatches = dispatches325, .dispatch_count = 2},
+    {.name = "local_1x4", .params = "block_x=1 block_s=4 group_x=16 weights_in=local", .classes = 32, .precisions = 2, .storage = 1, .when = 2972, .formats = formats139, .scratch = args324, .scratch_count = 2, .dispatches = dispatches330, .dispatch_count = 2},
+    {.name = "async_1x8", .params = "block_x=1 block_s=8 group_x=32 weights_in=async", .classes = 512, .precisions = 2, .needs = 512, .storage = 1, .when = 7023, .formats = formats139, .scratch = args339, .scratch_count = 2, .dispatches = dispatches340, .dispatch_count = 2},
+    {.name = "images_2x2x2", .params = "rung=2x2x2 block_x=2 block_y=2 block_s=2 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 6659, .formats = formats351, .scratch = args352, .scratch_count = 5, .dispatches = dispatches353, .dispatch_count = 2},
+    {.name = "images_2x2x1", .params = "rung=2x2x1 block_x=2 block_y=2 block_s=1 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 6743, .formats = formats351, .scratch = args362, .scratch_count = 5, .dispatches = dispatches363, .dispatch_count = 2},
+    {.name = "images_2x1x2", .params = "rung=2x1x2 block_x=2 block_s=2 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 6775, .formats = formats351, .scratch = args352, .scratch_count = 5, .dispatches = dispatches368, .dispatch_count = 2},
+    {.name = "images_2x1x1", .params = "rung=2x1x1 block_x=2 block_s=1 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 6805, .formats = formats351, .scratch = args362, .scratch_count = 5, .dispatches = dispatches373, .dispatch_count = 2},
+    {.name = "images_1x1x1", .params = "rung=1x1x1 block_x=1 block_s=1 group_x=8 group_y=2 weights_in=images flat=0", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 6744, .formats = formats351, .scratch = args362, .scratch_count = 5, .dispatches = dispatches378, .dispatch_count = 2},
+    {.name = "constant_2x2x2", .params = "block_x=2 block_y=2 block_s=2 group_x=8 group_y=4 flat=0", .classes = 16, .precisions = 2, .storage = 1, .when = 6541, .formats = formats139, .scratch = args385, .scratch_count = 2, .dispatches = dispatches386, .dispatch_count = 2},
+    {.name = "global_2x2x2", .params = "rung=2x2x2 block_x=2 block_y=2 block_s=2 group_y=4 flat=0", .classes = 16, .precisions = 2, .storage = 1, .when = 6608, .formats = formats139, .scratch = args391, .scratch_count = 2, .dispatches = dispatches392, .dispatch_count = 2},
+    {.name = "global_2x2x2", .params = "rung=2x2x2 block_x=2 block_y=2 block_s=2 group_y=4 flat=0", .classes = 64, .precisions = 2, .storage = 1, .when = 6543, .formats = formats139, .scratch = args391, .scratch_count = 2, .dispatches = dispatches392, .dispatch_count = 2},
+    {.name = "global_2x2x1", .params = "rung=2x2x1 block_x=2 block_y=2 block_s=1 group_y=4 flat=0", .classes = 256, .precisions = 2, .storage = 1, .when = 6843, .formats = formats139, .scratch = args310, .scratch_count = 2, .dispatches = dispatches396, .dispatch_count = 2},
+    {.name = "global_2x1x2", .params = "rung=2x1x2 block_x=2 block_s=2 group_y=4 flat=0", .classes = 256, .precisions = 2, .storage = 1, .when = 6918, .formats = formats139, .scratch = args391, .scratch_count = 2, .dispatches = dispatches400, .dispatch_count = 2},
+    {.name = "global_2x1x1", .params = "rung=2x1x1 block_x=2 block_s=1 group_y=4 flat=0", .classes = 256, .precisions = 2, .storage = 1, .when = 6931, .formats = formats139, .scratch = args310, .scratch_count = 2, .dispatches = dispatches404, .dispatch_count = 2},
+    {.name = "global_1x1x1", .params = "rung=1x1x1 block_x=1 block_s=1 group_y=4 flat=0", .classes = 256, .precisions = 2, .storage = 1, .when = 2874, .formats = formats139, .scratch = args310, .scratch_count = 2, .dispatches = dispatches408, .dispatch_count = 2},
+    {.name = "global_1x1x4", .params = "block_x=1 block_s=4 group_x=8 group_y=2 flat=0", .classes = 514, .precisions = 2, .storage = 1, .when = 2972, .formats = formats139, .scratch = args324, .scratch_count = 2, .dispatches = dispatches413, .dispatch_count = 2},
+    {.name = "blocked", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 2874, .formats = formats139, .scratch = args391, .scratch_count = 2, .dispatches = dispatches418, .dispatch_count = 2},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats139, .scratch = args391, .scratch_count = 2, .dispatches = dispatches423, .dispatch_count = 2}};
+static const uint8_t code439[] = {
     0,37,11,1,0,4,11,0,0,2,38,0,2,11,0,9,3,9,4,9,5,9,6,25,25,25,39,0,1,9,3,39,0,1,9,4,0,0,39,0,
     1,9,5,0,0,39,0,1,9,6,0,0,30,19,1,0,254,19,1,0,253,39,0,1,3,52,0,0,0,9,12,19,0,0,255,19,1,0,252,25,
     25,39,0,1,9,12,37,32,19,0,0,255,9,12,0,0,0,0,37,32,19,1,0,252,9,12,0,0,0,0,37,19,1,0,255,31,19,0,0,255,
@@ -997,66 +743,180 @@ static const uint8_t code557[] = {
     0,0,35,9,7,29,0,0,9,7,35,9,9,29,0,0,9,9,30,0,16,9,3,30,0,16,9,4,1,0,0,0,32,25,37,28,31,29,3,178,
     0,0,0,3,188,0,0,0,9,4,0,1,0,1,25,37,28,31,29,3,155,0,0,0,3,165,0,0,0,9,3,0,1,0,1,25,37,19,1,0,
     252,0,1,11,0,35,11,0,0,1,35,3,59,1,0,0,0,2,35,3,38,1,0,0,0,3,25,37,29,4,0,3,17,1,0,0,0,253,3,19,
-    1,0,0,25,37,3,92,1,0,0,0,254,3,40,1,0,0,25,37,3,92,1,0,0,0,255,19,1,0,252,19,0,3,92,1,0,0,30,35,30,
-    33,19,1,0,252,0,4,3,52,0,0,0,0,1,0,4,30,35,3,144,1,0,0,0,1,0,4,35,3,52,0,0,0,0,1,20,2,0,255,20,
-    1,0,254,20,1,0,253,20,1,0,252,20,1,0,255,13,2,13,14,13,1,13,13,33,19,11,0,254,0,2,19,11,0,253,33,19,11,0,255,0,
-    4,19,11,0,252,19,0,0,252,33,19,0,0,255,0,4,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,255,13,0,17,0,20,11,0,254,
-    20,11,0,253,20,11,0,252,20,11,0,255,13,11,17,11,25,37,3,115,0,0,0,0,1,37,31,19,1,0,252,9,12,0,1,0,0,30,30,35,
-    30,30,0,36,33,3,144,1,0,0,0,2,30,3,233,1,0,0,0,4,0,1,0,2,0,4,30,30,35,3,49,2,0,0,0,1,0,2,0,4,
-    25,37,4,0,0,0,0,36,25,37,4,0,0,1,30,30,33,19,11,0,254,0,4,33,19,11,0,253,0,4,19,11,0,252,3,60,2,0,0,25,
-    3,89,2,0,0,0,36,25,3,97,2,0,0,3,102,2,0,0,30,0,4,3,218,1,0,0,30,3,52,2,0,0,0,2,35,3,60,2,0,0,
-    0,1,19,15,0,255,13,15,33,3,102,2,0,0,0,4,0,8,20,15,0,254,20,15,0,253,17,15,20,16,0,254,20,16,0,253,13,16,19,16,
-    0,255,17,16,25,25,25,25,25,25,25,37,19,1,0,254,0,3,37,19,1,0,253,0,3,0,0,37,9,12,0,1,0,0,37,9,3,0,1,0,
-    0,37,9,4,0,1,0,0,37,9,5,0,1,0,0,37,9,6,0,1,0,0,25,39,0,64,34,19,0,0,255,19,1,0,252,39,0,64,3,102,
-    2,0,0,0,0,0,0,30,35,30,30,9,12,33,3,34,2,0,0,0,4,30,3,52,0,0,0,30,33,3,115,0,0,0,0,4,0,4,0,1,
-    0,4,30,35,3,42,3,0,0,0,1,0,4,35,3,53,3,0,0,0,1,30,30,30,19,11,0,252,19,11,0,253,19,11,0,254,0,16,25,25,
-    25,3,235,2,0,0,0,1,25,37,32,3,115,0,0,0,0,4,0,0,37,32,3,34,2,0,0,0,4,0,0,0,0,39,3,94,3,0,0,0,
-    4,0,0,39,0,64,3,115,0,0,0,0,0,30,30,35,30,30,9,12,33,3,45,3,0,0,0,4,3,53,3,0,0,0,1,0,4,0,4,30,
-    30,35,3,169,3,0,0,0,1,0,4,0,4,30,3,172,3,0,0,0,4,30,19,11,0,253,19,11,0,252,25,3,112,3,0,0,25,37,32,3,
-    45,3,0,0,0,4,0,0,0,1,39,0,8,3,45,3,0,0,0,0,30,30,35,30,30,9,12,33,3,45,3,0,0,0,2,3,53,3,0,0,
-    0,1,0,2,0,4,30,30,35,3,0,4,0,0,0,1,0,2,0,4,30,3,3,4,0,0,0,2,33,3,94,3,0,0,0,2,30,30,35,30,
-    3,52,2,0,0,3,52,0,0,0,0,1,0,2,0,4,30,30,35,3,52,2,0,0,0,1,0,2,0,4,25,25,25,3,24,2,0,0,37,32,
-    19,11,0,255,0,8,0,0,0,0,37,20,0,0,255,0,1,0,0,37,20,11,0,255,0,1,0,0,30,30,35,30,30,0,36,33,3,144,1,0,
-    0,0,4,3,60,2,0,0,0,1,0,4,0,4,30,30,35,3,128,4,0,0,0,1,0,4,0,4,30,3,131,4,0,0,0,4,33,3,233,1,
-    0,0,0,4,33,3,102,2,0,0,0,24,33,3,131,4,0,0,35,0,1,34,3,131,4,0,0,31,1,0,0,1,0,35,0,1,30,30,19,0,
-    0,255,0,4,0,4,33,3,218,1,0,0,0,4,25,25,25,3,213,2,0,0,25,39,0,32,3,18,3,0,0,39,0,16,3,102,2,0,0,0,
-    0,0,0,25,37,32,19,0,0,255,0,16,0,0,37,32,19,1,0,252,0,16,0,0,0,0,0,0,25,3,106,4,0,0,3,115,4,0,0,0,
-    0,0,0,30,30,35,30,30,9,12,33,3,45,3,0,0,0,8,30,3,52,0,0,0,3,115,0,0,0,0,1,0,8,0,4,30,30,35,3,47,
-    5,0,0,0,1,0,8,0,4,35,3,58,5,0,0,0,1,33,3,50,5,0,0,0,64,33,3,89,5,0,0,0,16,33,3,94,3,0,0,30,
-    0,8,35,0,1,34,0,16,31,1,0,8,0,0,35,0,1,30,3,58,5,0,0,35,0,1,34,33,3,50,5,0,0,0,2,31,1,0,0,1,
-    0,35,0,1,30,30,3,58,5,0,0,0,8,0,4,33,3,50,5,0,0,3,143,5,0,0,25,25,25,3,112,3,0,0,3,106,4,0,0,0,
-    0,39,0,16,5,1,0,0,38,0,16,3,34,2,0,0,0,0,30,30,35,30,3,169,3,0,0,3,58,5,0,0,0,1,0,4,0,4,33,3,
-    172,3,0,0,0,64,33,3,94,3,0,0,30,0,6,35,0,1,34,0,16,31,1,0,8,0,0,35,0,1,30,3,58,5,0,0,35,0,1,34,
-    33,3,172,3,0,0,0,2,31,1,0,0,1,0,35,0,1,30,30,3,58,5,0,0,0,4,0,4,33,3,172,3,0,0,3,20,6,0,0,25,
-    37,4,0,29,11,0,0,1,19,0,0,255,25,37,4,0,29,11,0,0,2,19,0,0,254,19,0,4,0,19,16,0,254,33,19,16,0,255,0,4,
-    30,19,16,0,252,19,16,0,253,33,3,97,6,0,0,0,16,20,16,0,252,30,0,10,30,33,19,1,0,252,0,8,0,8,25,10,2,20,2,0,
-    255,0,0,30,3,218,1,0,0,3,94,3,0,0,1,128,0,0,0,25,25,25,3,24,2,0,0,17,0,0,0,3,219,2,0,0,0,0,3,226,
-    2,0,0,0,0,30,28,3,52,0,0,0,0,1,3,128,6,0,0,30,28,3,58,5,0,0,0,1,3,128,6,0,0,30,30,3,94,3,0,0,
-    33,3,34,2,0,0,0,16,1,0,1,0,0,25,25,38,0,0,3,58,5,0,0,38,35,3,94,3,0,0,3,34,2,0,0,1,0,0,0,2,
-    0,0,25,3,112,3,0,0,39,3,94,3,0,0,0,2,0,0,0,0,30,30,33,3,94,3,0,0,1,128,0,0,0,33,3,34,2,0,0,0,
-    64,1,128,0,0,0,25,25,3,238,6,0,0,25,25,3,112,3,0,0,17,0,0,0,3,106,4,0,0,0,0,0,0,25,25,39,1,224,1,0,
-    0,30,3,29,7,0,0,9,12,38,0,64,3,94,3,0,0,0,0,38,0,32,3,34,2,0,0,0,0,0,0,30,30,33,3,94,3,0,0,0,
-    64,3,41,7,0,0,1,128,0,0,0,25,3,55,7,0,0,25,25,39,1,224,0,0,0,30,3,120,7,0,0,9,12,38,0,32,3,94,3,0,
-    0,0,0,3,107,7,0,0,0,0,0,0,30,30,33,3,94,3,0,0,0,32,3,41,7,0,0,1,128,0,0,0,25,3,55,7,0,0,25,25,
-    39,1,0,1,0,0,30,3,181,7,0,0,9,12,38,0,16,3,94,3,0,0,0,0,3,107,7,0,0,0,0,0,0,30,30,3,182,7,0,0,
-    33,3,34,2,0,0,0,32,1,0,1,0,0,25,3,55,7,0,0,25,39,0,96,30,3,242,7,0,0,9,12,3,222,7,0,0,0,0,0,0,
-    30,30,33,3,94,3,0,0,0,16,3,248,7,0,0,1,0,1,0,0,25,3,55,7,0,0,25,39,0,96,30,3,33,8,0,0,9,12,38,0,
-    8,3,94,3,0,0,0,0,0,0,30,30,33,3,94,3,0,0,0,8,3,248,7,0,0,1,0,1,0,0,30,3,181,7,0,0,1,0,1,0,
-    0,25,3,238,6,0,0,3,112,3,0,0,0,0,30,33,19,11,0,253,0,2,19,11,0,252,25,25,25,3,112,3,0,0,25,37,32,3,45,3,
-    0,0,0,2,0,0,0,1,39,0,4,3,45,3,0,0,0,0,39,30,3,252,3,0,0,0,4,5,4,0,0,39,1,0,8,0,0,31,30,3,
-    94,3,0,0,3,218,1,0,0,5,0,0,0,25,3,140,8,0,0,3,183,8,0,0,0,0,25,3,89,2,0,0,35,31,30,9,12,3,53,3,
-    0,0,0,4,0,1,25,3,97,2,0,0,35,3,36,4,0,0,0,1,0,4,13,17,25,25,25,3,140,8,0,0,39,3,36,4,0,0,5,7,
-    0,0,39,3,225,8,0,0,5,8,0,0,25,37,25,5,6,5,6,0,99,0,3,0,0,38,31,30,0,24,5,5,0,2,3,189,8,0,0,0,
-    0,25,3,89,2,0,0,3,224,8,0,0,25,3,97,2,0,0,35,3,45,3,0,0,0,1,0,4,25,25,25,3,112,3,0,0,39,3,45,3,
-    0,0,5,7,0,0,3,18,9,0,0,0,0,3,29,9,0,0,0,0,25,3,1,9,0,0,25,3,29,9,0,0,0,0,38,31,30,0,12,5,
-    5,0,2,3,189,8,0,0,0,0,25,3,85,9,0,0,25,3,29,9,0,0,0,0,38,31,30,0,6,5,5,0,2,3,189,8,0,0,0,0,
-    25,3,112,3,0,0,25,25,39,3,30,9,0,0,0,19,0,0,25,39,3,30,9,0,0,0,21,38,1,0,4,0,0,3,189,8,0,0,25,39,
-    3,30,9,0,0,0,22,3,203,9,0,0,38,1,0,12,0,0,3,189,8,0,0,39,0,31,3,30,9,0,0,0,0,0,0,25,3,140,8,0,
-    0,3,183,9,0,0,0,0,25,3,112,3,0,0,25,3,184,9,0,0,38,1,0,16,0,0,3,189,8,0,0,25,3,195,9,0,0,38,1,0,
-    1,0,0,3,189,8,0,0,25,3,215,9,0,0,38,1,128,0,0,0,3,189,8,0,0,3,37,10,0,0,0,0,30,30,35,30,3,47,5,0,
-    0,3,53,3,0,0,0,1,0,8,0,4,30,3,50,5,0,0,0,8,25,3,112,3,0,0,25,37,32,3,45,3,0,0,0,8,0,0,0,1,
-    39,0,32,3,45,3,0,0,0,0,};
-const kiln_op_table kiln_std_conv2d_table = {.version = 3, .name = "conv2d", .args_size = sizeof(kiln_std_conv2d_args), .args = args544, .arg_count = 13, .outputs = outputs545, .output_count = 1, .requirements = requirements555, .requirement_count = 9, .variants = variants556, .variant_count = 37, .code = code557};
+    1,0,0,25,37,3,92,1,0,0,0,254,3,40,1,0,0,25,37,3,92,1,0,0,0,255,19,1,0,252,19,0,3,92,1,0,0,30,0,10,
+    30,33,19,1,0,252,0,8,0,8,25,10,2,20,2,0,255,0,0,20,1,0,252,20,1,0,255,20,1,0,254,20,1,0,253,13,2,13,13,13,
+    1,30,33,19,11,0,255,0,4,30,30,19,11,0,252,19,11,0,253,19,11,0,254,1,128,0,0,0,33,36,0,1,28,0,30,51,36,0,1,51,
+    28,30,29,35,35,3,186,1,0,0,0,1,0,1,0,1,0,2,0,1,3,228,1,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,
+    35,35,19,11,0,254,0,1,0,1,0,1,0,2,0,1,3,9,2,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,19,11,
+    0,253,0,1,0,1,0,1,0,2,0,1,3,45,2,0,0,20,0,0,254,20,0,0,253,20,0,0,252,13,0,20,11,0,254,20,11,0,253,20,
+    11,0,252,20,11,0,255,13,11,17,11,25,25,25,25,25,38,0,0,12,0,38,3,185,1,0,0,1,0,0,0,32,0,0,25,37,3,115,0,0,
+    0,0,1,37,31,19,1,0,252,9,12,0,1,0,0,0,0,17,0,0,0,37,19,1,0,254,0,3,0,0,37,19,1,0,253,0,3,0,0,30,
+    28,3,52,0,0,0,0,1,3,144,1,0,0,30,28,30,3,52,0,0,0,3,115,0,0,0,0,1,30,33,30,9,12,3,132,2,0,0,0,8,
+    0,8,40,42,26,33,33,30,30,33,3,193,1,0,0,1,128,0,0,0,33,3,132,2,0,0,0,64,9,12,25,37,5,0,0,1,0,16,25,37,
+    5,5,0,16,33,5,0,0,8,5,0,0,16,40,2,102,102,102,102,102,102,10,64,42,2,170,241,210,77,98,16,184,63,26,33,3,183,2,0,0,
+    0,16,42,26,3,214,2,0,0,40,2,236,81,184,30,133,235,225,63,42,2,236,81,184,30,133,235,233,63,3,25,3,0,0,30,3,215,2,0,0,
+    1,0,1,0,0,30,3,183,2,0,0,3,196,2,0,0,25,37,19,0,0,254,0,1,0,0,20,0,0,254,25,37,19,0,0,253,0,1,0,0,
+    20,0,0,253,25,37,19,0,0,252,0,1,0,0,20,0,0,252,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,115,0,0,0,
+    0,1,0,1,0,1,0,2,0,1,3,146,3,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,19,1,0,254,0,1,0,1,
+    0,1,0,2,0,1,3,183,3,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,9,12,0,1,0,1,0,1,0,2,0,1,
+    3,219,3,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,0,8,3,228,2,0,0,0,1,0,1,0,1,0,2,0,1,
+    3,253,3,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,217,2,0,0,0,8,0,1,0,1,0,1,0,2,0,1,
+    3,37,4,0,0,25,25,25,25,25,38,0,0,3,183,2,0,0,38,35,35,3,193,1,0,0,3,132,2,0,0,3,183,2,0,0,1,0,0,0,
+    32,0,0,39,1,0,128,0,0,5,3,0,0,39,1,0,1,0,0,5,2,0,0,25,37,9,12,0,1,0,1,37,32,3,132,2,0,0,0,4,
+    0,0,0,0,25,25,17,0,37,20,0,0,255,0,1,0,0,37,32,3,115,0,0,0,0,4,0,0,0,0,0,0,40,42,26,33,33,30,30,33,
+    3,193,1,0,0,0,32,3,228,2,0,0,9,12,3,238,2,0,0,0,16,40,2,51,51,51,51,51,51,7,64,42,2,102,102,102,102,102,102,214,
+    63,26,33,3,183,2,0,0,0,32,42,26,3,172,4,0,0,40,2,133,235,81,184,30,133,219,63,42,2,225,122,20,174,71,225,218,63,3,217,4,
+    0,0,30,3,173,4,0,0,1,128,0,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,175,4,0,0,0,8,0,1,
+    0,1,0,1,0,2,0,1,3,29,5,0,0,40,42,26,33,33,30,30,33,3,193,1,0,0,0,16,33,3,132,2,0,0,0,32,9,12,3,238,
+    2,0,0,0,16,40,2,0,0,0,0,0,0,12,64,42,2,164,112,61,10,215,163,192,63,26,33,3,183,2,0,0,1,128,0,0,0,42,26,3,
+    57,5,0,0,40,2,236,81,184,30,133,235,209,63,42,2,72,225,122,20,174,71,225,63,3,105,5,0,0,30,3,58,5,0,0,1,0,1,0,0,
+    33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,0,8,3,68,5,0,0,0,1,0,1,0,1,0,2,0,1,3,176,5,0,0,
+    33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,60,5,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,216,5,0,0,
+    40,42,26,33,33,30,30,33,3,193,1,0,0,0,64,33,3,132,2,0,0,0,16,9,12,3,238,2,0,0,0,8,40,2,154,153,153,153,153,153,
+    13,64,42,2,82,184,30,133,235,81,224,63,3,25,3,0,0,42,26,3,244,5,0,0,40,0,0,42,2,8,172,28,90,100,59,175,63,3,25,3,
+    0,0,30,3,245,5,0,0,0,64,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,0,8,3,255,5,0,0,0,1,0,1,0,
+    1,0,2,0,1,3,90,6,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,247,5,0,0,0,8,0,1,0,1,0,
+    1,0,2,0,1,3,130,6,0,0,40,42,3,170,4,0,0,40,2,154,153,153,153,153,153,13,64,3,207,4,0,0,42,3,227,4,0,0,40,2,
+    0,0,0,0,0,0,224,63,42,2,0,0,0,0,0,0,224,63,3,217,4,0,0,30,3,173,4,0,0,1,0,1,0,0,40,42,26,33,33,30,
+    30,3,193,1,0,0,3,255,5,0,0,9,12,3,238,2,0,0,0,3,40,2,0,0,0,0,0,0,0,64,42,2,154,153,153,153,153,153,169,63,
+    26,33,3,183,2,0,0,1,0,2,0,0,42,26,3,222,6,0,0,40,2,154,153,153,153,153,153,169,63,3,8,7,0,0,30,3,223,6,0,0,
+    1,0,1,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,193,1,0,0,0,8,0,1,0,1,0,1,0,2,0,1,
+    3,69,7,0,0,25,3,62,4,0,0,39,3,193,1,0,0,0,2,0,0,30,30,35,30,30,0,36,33,33,19,1,0,252,0,4,0,16,30,33,
+    19,0,0,255,0,4,0,4,0,1,0,16,0,4,30,30,35,3,113,7,0,0,0,1,0,16,0,4,25,37,4,0,0,0,0,36,25,37,4,0,
+    0,1,30,30,33,19,11,0,254,0,4,33,19,11,0,253,0,4,19,11,0,252,3,126,7,0,0,25,3,157,7,0,0,0,36,25,3,165,7,0,
+    0,3,170,7,0,0,30,0,4,3,186,1,0,0,40,40,40,2,0,0,0,0,0,0,34,64,43,42,26,30,30,0,52,3,170,7,0,0,28,19,
+    0,0,255,19,1,0,252,2,128,159,113,225,64,72,38,63,26,3,238,2,0,0,42,26,33,33,30,30,33,3,170,7,0,0,1,128,0,0,0,33,
+    19,1,0,252,0,64,0,36,3,238,2,0,0,0,8,40,2,102,102,102,102,102,102,18,64,42,2,184,30,133,235,81,184,174,63,26,33,19,0,0,
+    255,0,16,42,26,3,17,8,0,0,40,2,51,51,51,51,51,51,227,63,42,2,82,184,30,133,235,81,232,63,3,67,8,0,0,30,3,116,7,0,
+    0,0,16,35,3,126,7,0,0,0,1,13,14,30,3,170,7,0,0,0,6,19,15,0,255,13,15,30,3,18,8,0,0,1,0,1,0,0,30,3,
+    117,7,0,0,0,4,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,19,8,0,0,0,1,0,1,0,1,0,2,0,1,3,174,
+    8,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,0,8,3,31,8,0,0,0,1,0,1,0,1,0,2,0,1,3,211,
+    8,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,20,8,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,251,
+    8,0,0,13,16,30,3,170,7,0,0,0,4,19,16,0,255,25,25,25,25,3,99,4,0,0,3,109,4,0,0,0,0,25,25,3,149,2,0,0,
+    3,158,2,0,0,0,0,3,120,4,0,0,0,0,0,0,25,25,25,37,9,3,0,1,37,9,4,0,1,0,0,37,9,5,0,1,0,0,37,9,
+    6,0,1,0,0,0,0,25,25,39,0,64,34,19,0,0,255,19,1,0,252,39,0,16,3,170,7,0,0,0,0,38,30,30,0,36,3,170,7,0,
+    0,35,19,0,0,255,19,1,0,252,1,0,0,0,16,0,0,0,0,40,40,3,224,7,0,0,42,26,33,33,30,30,33,3,170,7,0,0,0,32,
+    3,31,8,0,0,0,36,3,238,2,0,0,0,8,40,2,102,102,102,102,102,102,18,64,42,2,184,30,133,235,81,184,174,63,26,33,19,0,0,255,
+    0,32,42,26,3,165,9,0,0,40,0,0,42,2,82,184,30,133,235,81,216,63,3,210,9,0,0,30,3,166,9,0,0,1,128,0,0,0,33,36,
+    0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,167,9,0,0,0,1,0,1,0,1,0,2,0,1,3,14,10,0,0,33,36,0,1,28,
+    0,30,51,36,0,1,51,28,30,29,35,35,32,3,168,9,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,51,10,0,0,30,35,30,3,117,
+    7,0,0,3,52,0,0,0,0,1,0,4,30,35,3,117,7,0,0,0,1,0,4,35,3,52,0,0,0,0,1,33,19,11,0,254,0,2,30,30,
+    35,30,30,0,36,33,3,117,7,0,0,0,2,3,126,7,0,0,0,1,0,2,0,4,30,30,35,3,122,10,0,0,0,1,0,2,0,4,30,3,
+    125,10,0,0,0,2,33,3,170,7,0,0,0,4,20,15,0,254,20,15,0,253,17,15,20,16,0,254,20,16,0,253,17,16,25,25,25,25,25,3,
+    49,9,0,0,3,75,9,0,0,0,0,3,80,9,0,0,0,0,3,87,9,0,0,0,0,3,94,9,0,0,0,0,25,3,105,9,0,0,39,0,
+    64,3,170,7,0,0,0,0,0,0,30,35,30,30,9,12,33,3,132,2,0,0,0,4,30,3,52,0,0,0,30,33,3,115,0,0,0,0,4,0,
+    4,0,1,0,4,30,35,3,253,10,0,0,0,1,0,4,35,3,8,11,0,0,0,1,30,3,193,1,0,0,0,16,25,25,25,3,120,4,0,0,
+    0,1,25,3,153,4,0,0,3,127,4,0,0,0,0,39,3,193,1,0,0,0,4,0,0,39,0,64,3,115,0,0,0,0,0,30,30,35,30,30,
+    9,12,33,3,0,11,0,0,0,4,3,8,11,0,0,0,1,0,4,0,4,30,30,35,3,103,11,0,0,0,1,0,4,0,4,30,3,106,11,0,
+    0,0,4,30,19,11,0,253,19,11,0,252,25,3,58,11,0,0,25,37,32,3,0,11,0,0,0,4,0,0,0,1,39,0,8,3,0,11,0,0,
+    0,0,30,30,35,30,30,9,12,33,3,0,11,0,0,0,2,3,8,11,0,0,0,1,0,2,0,4,30,30,35,3,190,11,0,0,0,1,0,2,
+    0,4,30,3,193,11,0,0,0,2,33,3,193,1,0,0,0,2,30,30,35,30,3,125,10,0,0,3,52,0,0,0,0,1,0,2,0,4,30,30,
+    35,3,125,10,0,0,0,1,0,2,0,4,25,25,25,3,122,2,0,0,37,32,19,11,0,255,0,8,0,0,0,0,3,144,4,0,0,0,0,37,
+    20,11,0,255,0,1,0,0,30,30,35,30,30,0,36,33,3,117,7,0,0,0,4,3,126,7,0,0,0,1,0,4,0,4,30,30,35,3,60,12,
+    0,0,0,1,0,4,0,4,30,3,63,12,0,0,0,4,33,3,127,7,0,0,0,4,33,3,170,7,0,0,0,24,33,3,63,12,0,0,35,0,
+    1,34,3,63,12,0,0,31,1,0,0,1,0,35,0,1,30,30,19,0,0,255,0,4,0,4,33,3,186,1,0,0,0,4,25,25,25,3,195,10,
+    0,0,25,39,0,32,3,108,9,0,0,3,117,9,0,0,0,0,0,0,25,37,32,19,0,0,255,0,16,0,0,37,32,19,1,0,252,0,16,0,
+    0,0,0,0,0,25,3,144,4,0,0,3,47,12,0,0,0,0,0,0,30,30,35,30,30,9,12,33,3,0,11,0,0,0,8,3,183,2,0,0,
+    0,1,0,8,0,4,30,30,35,3,232,12,0,0,0,1,0,8,0,4,35,3,183,2,0,0,0,1,33,3,235,12,0,0,0,64,33,3,12,13,
+    0,0,0,16,33,3,193,1,0,0,30,0,8,35,0,1,34,0,16,31,1,0,8,0,0,35,0,1,30,3,183,2,0,0,35,0,1,34,33,3,
+    235,12,0,0,0,2,31,1,0,0,1,0,35,0,1,30,30,3,183,2,0,0,0,8,0,4,33,3,235,12,0,0,3,66,13,0,0,25,25,25,
+    3,58,11,0,0,3,144,4,0,0,0,0,39,0,16,5,1,0,0,38,0,16,3,132,2,0,0,0,0,30,30,35,30,3,103,11,0,0,3,183,
+    2,0,0,0,1,0,4,0,4,33,3,106,11,0,0,0,64,33,3,193,1,0,0,30,0,6,35,0,1,34,0,16,31,1,0,8,0,0,35,0,
+    1,30,3,183,2,0,0,35,0,1,34,33,3,106,11,0,0,0,2,31,1,0,0,1,0,35,0,1,30,30,3,183,2,0,0,0,4,0,4,33,
+    3,106,11,0,0,3,199,13,0,0,25,37,4,0,29,11,0,0,1,19,0,0,255,25,37,4,0,29,11,0,0,2,19,0,0,254,19,0,4,0,
+    19,16,0,254,33,19,16,0,255,0,4,30,19,16,0,252,19,16,0,253,33,3,20,14,0,0,0,16,20,16,0,252,40,42,26,33,33,33,30,30,
+    30,3,186,1,0,0,19,11,0,254,19,11,0,253,19,11,0,252,1,128,0,0,0,5,0,0,16,40,2,41,92,143,194,245,40,6,64,42,2,25,
+    4,86,14,45,178,189,63,26,30,31,3,52,0,0,0,19,1,0,254,19,1,0,254,42,26,3,52,14,0,0,40,0,0,42,2,140,16,30,109,28,
+    177,118,63,3,103,14,0,0,25,25,25,3,104,2,0,0,38,3,54,14,0,0,1,0,0,0,32,0,0,3,122,2,0,0,0,0,17,0,0,0,
+    40,0,0,42,3,120,14,0,0,2,39,160,137,176,225,233,209,63,25,25,3,144,14,0,0,3,149,2,0,0,0,0,3,158,2,0,0,0,0,40,
+    42,26,33,33,33,30,30,30,3,186,1,0,0,3,111,10,0,0,19,11,0,253,19,11,0,252,1,128,0,0,0,5,0,0,16,40,2,92,143,194,
+    245,40,92,16,64,42,2,253,135,244,219,215,129,163,63,3,103,14,0,0,42,26,3,219,14,0,0,40,0,0,42,2,165,78,64,19,97,195,147,63,
+    3,103,14,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,111,10,0,0,0,1,0,1,0,1,0,2,0,1,3,61,15,
+    0,0,25,25,3,104,2,0,0,38,3,221,14,0,0,1,0,0,0,32,0,0,3,122,2,0,0,0,0,40,42,26,33,33,33,30,30,30,3,186,
+    1,0,0,3,172,7,0,0,33,19,11,0,253,0,2,19,11,0,252,1,128,0,0,0,5,0,0,16,2,246,40,92,143,194,245,14,64,42,26,3,
+    113,15,0,0,2,138,176,225,233,149,178,228,63,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,172,7,0,0,0,1,0,1,0,
+    1,0,2,0,1,3,189,15,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,128,15,0,0,0,1,0,1,0,1,0,2,
+    0,1,3,226,15,0,0,25,25,25,25,3,104,2,0,0,38,3,115,15,0,0,1,0,0,0,32,0,0,25,25,25,3,122,2,0,0,17,0,0,
+    0,17,11,0,0,3,87,9,0,0,0,0,0,0,3,50,9,0,0,0,0,25,3,74,9,0,0,3,94,9,0,0,0,0,0,0,40,42,26,33,
+    33,33,30,30,3,223,14,0,0,3,128,15,0,0,19,11,0,252,1,128,0,0,0,5,0,0,8,2,235,81,184,30,133,235,16,64,42,26,3,64,
+    16,0,0,2,164,112,61,10,215,163,224,63,25,25,25,25,3,104,2,0,0,38,3,66,16,0,0,1,0,0,0,32,0,0,3,13,16,0,0,0,
+    0,3,50,9,0,0,0,0,25,25,37,9,3,0,2,37,9,4,0,2,0,0,3,94,9,0,0,0,0,0,0,30,0,50,3,144,1,0,0,40,
+    42,26,33,33,33,30,30,30,3,186,1,0,0,33,19,11,0,254,0,7,19,11,0,253,19,11,0,252,1,128,0,0,0,5,0,0,6,2,209,34,
+    219,249,126,234,24,64,42,26,3,187,16,0,0,2,127,140,185,107,9,249,242,63,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,
+    197,16,0,0,0,1,0,1,0,1,0,2,0,1,3,6,17,0,0,25,25,25,25,3,104,2,0,0,38,3,189,16,0,0,1,0,0,0,32,0,
+    0,3,13,16,0,0,0,0,25,37,19,1,0,254,0,7,37,19,1,0,253,0,7,0,0,0,0,3,45,16,0,0,0,0,40,42,26,33,33,33,
+    30,30,30,3,186,1,0,0,33,19,11,0,254,0,8,19,11,0,253,19,11,0,252,1,128,0,0,0,5,0,0,8,40,2,164,112,61,10,215,163,
+    14,64,42,2,137,65,96,229,208,34,203,63,26,30,3,105,14,0,0,33,19,1,0,254,0,8,42,26,3,86,17,0,0,40,2,152,110,18,131,192,
+    202,193,63,42,2,29,90,100,59,223,79,205,63,3,140,17,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,96,17,0,0,
+    0,1,0,1,0,1,0,2,0,1,3,202,17,0,0,25,25,25,3,104,2,0,0,38,3,88,17,0,0,1,0,0,0,32,0,0,3,13,16,0,
+    0,0,0,3,75,9,0,0,0,0,40,42,3,84,17,0,0,40,2,41,92,143,194,245,40,17,64,42,2,57,180,200,118,190,159,186,63,26,30,3,
+    105,14,0,0,33,19,1,0,254,0,4,42,3,155,17,0,0,40,2,145,237,124,63,53,94,186,63,42,2,88,57,180,200,118,190,191,63,3,29,18,
+    0,0,40,42,26,33,33,33,30,30,3,117,15,0,0,19,11,0,253,19,11,0,252,1,128,0,0,0,5,0,0,8,2,184,30,133,235,81,184,10,
+    64,42,26,3,78,18,0,0,40,2,137,65,96,229,208,34,203,63,42,2,199,75,55,137,65,96,197,63,3,29,18,0,0,25,25,25,3,104,2,0,
+    0,38,3,80,18,0,0,1,0,0,0,32,0,0,3,13,16,0,0,0,0,3,154,16,0,0,0,0,30,3,182,2,0,0,3,144,1,0,0,40,
+    42,3,76,18,0,0,40,2,0,0,0,0,0,0,252,63,42,2,219,249,126,106,188,116,195,63,26,30,31,3,183,2,0,0,19,1,0,254,19,1,
+    0,254,42,3,114,18,0,0,40,2,127,217,61,121,88,168,165,63,42,2,13,142,146,87,231,24,128,63,3,218,18,0,0,31,3,115,0,0,0,0,
+    4,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,31,3,132,2,0,0,0,4,0,1,0,1,0,1,0,2,0,1,3,33,19,0,
+    0,25,3,147,18,0,0,25,25,25,38,0,1,9,12,3,153,4,0,0,0,0,3,127,4,0,0,0,0,17,0,0,0,0,0,30,28,30,30,0,
+    3,19,1,0,253,3,115,0,0,0,0,1,3,144,1,0,0,40,42,26,33,3,187,16,0,0,0,3,40,2,225,122,20,174,71,225,12,64,42,2,
+    184,30,133,235,81,184,190,63,26,31,3,93,19,0,0,0,3,42,3,231,16,0,0,40,0,0,42,2,50,230,174,37,228,131,174,63,3,144,19,0,
+    0,25,25,25,25,25,3,30,17,0,0,3,63,19,0,0,0,0,17,11,0,0,3,149,2,0,0,0,0,3,75,9,0,0,0,0,3,87,9,0,
+    0,0,0,40,42,26,33,33,3,215,2,0,0,5,0,0,5,40,2,41,92,143,194,245,40,14,64,42,2,129,149,67,139,108,231,203,63,3,25,3,
+    0,0,42,26,3,223,19,0,0,40,2,76,55,137,65,96,229,216,63,42,2,106,188,116,147,24,4,230,63,3,25,3,0,0,30,3,215,2,0,0,
+    1,128,0,0,0,25,25,25,3,119,4,0,0,3,66,4,0,0,0,0,3,74,4,0,0,0,0,3,140,4,0,0,0,0,40,42,26,33,33,30,
+    30,3,247,5,0,0,3,228,2,0,0,9,12,5,0,0,16,40,2,246,40,92,143,194,245,8,64,42,2,88,57,180,200,118,190,191,63,3,25,3,
+    0,0,42,26,3,78,20,0,0,40,2,121,233,38,49,8,172,228,63,42,2,248,83,227,165,155,196,216,63,3,25,3,0,0,30,3,79,20,0,0,
+    1,128,0,0,0,40,42,26,33,33,3,173,4,0,0,5,0,0,16,40,2,143,194,245,40,92,143,8,64,42,2,14,45,178,157,239,167,198,63,3,
+    217,4,0,0,42,26,3,169,20,0,0,40,2,244,253,212,120,233,38,217,63,42,2,143,194,245,40,92,143,218,63,3,217,4,0,0,40,42,26,33,
+    33,30,30,3,175,4,0,0,3,68,5,0,0,9,12,5,0,0,16,40,2,195,245,40,92,143,194,5,64,42,2,82,184,30,133,235,81,200,63,26,
+    33,3,183,2,0,0,0,64,42,26,3,240,20,0,0,40,2,123,20,174,71,225,122,220,63,42,2,98,16,88,57,180,200,222,63,3,23,21,0,0,
+    30,3,241,20,0,0,1,0,1,0,0,40,42,26,33,33,3,58,5,0,0,5,0,0,16,40,2,61,10,215,163,112,61,6,64,42,2,174,216,95,
+    118,79,30,182,63,3,105,5,0,0,42,26,3,79,21,0,0,40,2,219,249,126,106,188,116,231,63,42,2,31,133,235,81,184,30,225,63,3,105,5,
+    0,0,40,42,26,33,33,30,30,33,3,193,1,0,0,0,8,3,68,5,0,0,9,12,5,0,0,16,40,2,82,184,30,133,235,81,6,64,42,2,
+    248,83,227,165,155,196,192,63,3,105,5,0,0,42,26,3,150,21,0,0,40,2,31,133,235,81,184,30,213,63,42,2,109,231,251,169,241,210,213,63,
+    3,105,5,0,0,30,3,151,21,0,0,1,0,1,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,153,21,0,0,0,
+    8,0,1,0,1,0,1,0,2,0,1,3,0,22,0,0,40,42,26,33,33,30,30,3,217,2,0,0,3,68,5,0,0,9,12,5,0,0,12,40,
+    2,51,51,51,51,51,51,7,64,42,2,6,129,149,67,139,108,199,63,3,25,3,0,0,42,26,3,28,22,0,0,40,2,147,24,4,86,14,45,218,
+    63,42,2,63,53,94,186,73,12,218,63,3,25,3,0,0,30,3,29,22,0,0,1,128,0,0,0,40,42,26,33,33,30,30,3,217,2,0,0,3,
+    255,5,0,0,9,12,5,0,0,16,40,2,225,122,20,174,71,225,16,64,42,2,37,6,129,149,67,139,204,63,3,25,3,0,0,42,26,3,119,22,
+    0,0,40,2,84,227,165,155,196,32,176,63,42,2,176,114,104,145,237,124,207,63,3,25,3,0,0,30,3,120,22,0,0,0,64,40,42,26,33,33,
+    30,30,3,247,5,0,0,33,3,132,2,0,0,0,8,9,12,5,0,0,16,40,2,0,0,0,0,0,0,2,64,42,2,23,217,206,247,83,227,213,
+    63,3,25,3,0,0,42,26,3,207,22,0,0,40,0,0,42,2,14,190,48,153,42,24,181,63,3,25,3,0,0,30,3,208,22,0,0,0,32,33,
+    36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,0,8,3,215,22,0,0,0,1,0,1,0,1,0,2,0,1,3,47,23,0,0,30,
+    33,3,183,2,0,0,30,0,16,35,0,4,33,3,26,3,0,0,35,0,1,31,30,0,7,5,0,35,3,79,20,0,0,0,1,30,30,9,12,3,
+    193,1,0,0,30,3,0,11,0,0,0,4,40,40,40,2,0,0,0,0,0,0,12,64,42,26,3,71,23,0,0,2,141,237,181,160,247,198,192,62,
+    42,26,33,33,30,3,79,20,0,0,3,72,23,0,0,5,0,0,6,40,2,133,235,81,184,30,133,251,63,42,2,59,223,79,141,151,110,218,63,26,
+    31,3,78,23,0,0,0,16,42,26,3,155,23,0,0,40,0,0,42,2,53,94,186,73,12,2,211,63,3,191,23,0,0,30,3,156,23,0,0,0,
+    64,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,78,23,0,0,0,1,0,1,0,1,0,2,0,1,3,249,23,0,0,33,36,
+    0,1,28,0,30,51,36,0,1,51,28,30,29,35,3,99,23,0,0,0,1,0,1,0,2,0,1,3,99,23,0,0,25,3,45,20,0,0,38,0,
+    1,3,72,23,0,0,0,0,40,42,26,33,3,28,22,0,0,0,16,40,2,123,20,174,71,225,122,12,64,42,2,215,163,112,61,10,215,195,63,3,
+    25,3,0,0,42,3,73,22,0,0,40,2,219,249,126,106,188,116,219,63,42,2,240,167,198,75,55,137,225,63,3,25,3,0,0,40,42,26,33,3,
+    223,19,0,0,0,16,40,2,123,20,174,71,225,122,16,64,42,2,74,12,2,43,135,22,201,63,3,25,3,0,0,42,3,3,20,0,0,40,2,145,
+    237,124,63,53,94,234,63,42,2,168,198,75,55,137,65,236,63,3,25,3,0,0,40,42,3,117,22,0,0,40,2,92,143,194,245,40,92,15,64,42,
+    2,164,112,61,10,215,163,216,63,3,25,3,0,0,42,3,164,22,0,0,40,2,37,6,129,149,67,139,212,63,42,2,168,198,75,55,137,65,216,63,
+    3,25,3,0,0,40,42,3,167,20,0,0,40,2,154,153,153,153,153,153,7,64,42,2,119,190,159,26,47,221,196,63,3,217,4,0,0,42,3,205,
+    20,0,0,40,2,37,6,129,149,67,139,224,63,42,2,172,28,90,100,59,223,223,63,3,217,4,0,0,40,42,26,33,3,223,6,0,0,5,0,40,
+    2,154,153,153,153,153,153,5,64,42,2,137,65,96,229,208,34,219,63,3,8,7,0,0,42,3,70,25,0,0,40,0,0,3,89,25,0,0,25,3,
+    46,20,0,0,3,99,7,0,0,0,0,30,3,128,15,0,0,19,11,0,252,25,25,25,3,58,11,0,0,25,37,32,3,0,11,0,0,0,2,0,
+    0,0,1,39,0,4,3,0,11,0,0,0,0,39,30,3,186,11,0,0,0,4,5,4,0,0,39,1,0,8,0,0,31,30,3,193,1,0,0,3,
+    186,1,0,0,5,0,0,0,25,3,143,25,0,0,3,186,25,0,0,0,0,25,3,157,7,0,0,35,31,30,9,12,3,8,11,0,0,0,4,0,
+    1,25,3,165,7,0,0,35,3,226,11,0,0,0,1,0,4,13,17,25,25,25,3,143,25,0,0,39,3,226,11,0,0,5,7,0,0,39,3,228,
+    25,0,0,5,8,0,0,25,37,25,5,6,5,6,0,99,0,3,0,0,38,31,30,0,24,5,5,0,2,3,192,25,0,0,0,0,25,3,157,7,
+    0,0,3,227,25,0,0,25,3,165,7,0,0,35,3,0,11,0,0,0,1,0,4,25,25,25,3,58,11,0,0,39,3,0,11,0,0,5,7,0,
+    0,3,21,26,0,0,0,0,3,32,26,0,0,0,0,25,3,4,26,0,0,25,3,32,26,0,0,0,0,38,31,30,0,12,5,5,0,2,3,192,
+    25,0,0,0,0,25,3,88,26,0,0,25,3,32,26,0,0,0,0,38,31,30,0,6,5,5,0,2,3,192,25,0,0,0,0,33,3,170,7,0,
+    0,0,2,25,3,58,11,0,0,25,25,39,3,33,26,0,0,0,19,0,0,25,39,3,33,26,0,0,0,21,38,1,0,4,0,0,3,192,25,0,
+    0,25,39,3,33,26,0,0,0,22,3,214,26,0,0,38,1,0,12,0,0,3,192,25,0,0,39,0,31,3,33,26,0,0,0,0,0,0,25,3,
+    143,25,0,0,3,194,26,0,0,0,0,25,3,58,11,0,0,25,3,195,26,0,0,38,1,0,16,0,0,3,192,25,0,0,25,3,206,26,0,0,
+    38,1,0,1,0,0,3,192,25,0,0,25,3,226,26,0,0,38,1,128,0,0,0,3,192,25,0,0,3,48,27,0,0,0,0,30,30,35,30,3,
+    232,12,0,0,3,8,11,0,0,0,1,0,8,0,4,30,3,235,12,0,0,0,8,25,3,58,11,0,0,25,37,32,3,0,11,0,0,0,8,0,
+    0,0,1,39,0,32,3,0,11,0,0,0,0,};
+static const kiln_code costs440[] = {
+    3632,3760,3799,3949,4156,4279,4434,4610,4682,4799,4977,5083,5194,5285,5356,5451,5522,5656,5747,5835,
+    6012,6208,6275,6342,6405,6468,0,0,722,1192,1333,1520,1690,1754,2014,2459,0,0,0,0,
+    0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,
+    0,0,0,0,};
+const kiln_op_table kiln_std_conv2d_table = {.version = 4, .name = "conv2d", .args_size = sizeof(kiln_std_conv2d_args), .args = args426, .arg_count = 13, .outputs = outputs427, .output_count = 1, .requirements = requirements437, .requirement_count = 9, .variants = variants438, .variant_count = 64, .code = code439, .costs = costs440};
 
 _Static_assert(sizeof(((kiln_std_conv2d_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_conv2d_args *)0)->stride_y) == 4, "the table's width");

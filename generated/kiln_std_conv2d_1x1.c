@@ -22,560 +22,367 @@
 #undef pad_bottom
 #undef dst
 #undef groups
-static const char text0[] = L1035 L1111 L1112 L1113 L1114 L1040 L1041 L1042 L1043 L1044 L1045 L6 L1046 L1047 L9;
-static const char text1[] = L1048 L11 L2532 L18 L9;
-static const char text2[] = L2533 L11 L1127 L1052 L1053 L1054 L1055 L1056 L1128 L1003 L2534 L2535 L1013 L1060 L1061
-L28 L18 L1062 L18;
-static const char *const pieces3[] = {text0, text1, text2};
-static const kiln_source source4[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces3, .piece_count = 3}};
-static const kiln_slot slots5[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms6[] = {{1055,3,0,0},{1047,3,4,0},{75,3,8,0},{1065,3,12,0},{115,4,0,0},{470,4,4,0},{474,4,8,0},{482,4,12,0},{122,5,0,0},{478,5,4,0},{484,5,8,0}};
-static const kiln_axis axes7[] = {{"column", 1055, 1}, {"k", 1047, 1}};
-static const char text8[] = L1163 L1164 L1165 L1166 L1167 L1168 L1169 L1170 L1171 L321 L1172 L1173 L1174 L1175 L1176
-L1177 L1178 L1179 L1180 L1181 L1182 L2536 L2537 L2538 L2539 L2540 L1288 L6 L1088 L1089 L9;
-static const char text9[] = L1090 L11 L1091 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text10[] = L1193 L1194 L9 L1195 L1196 L1197 L1198 L18 L9;
-static const char text11[] = L1199 L1200 L1201 L1202 L1203 L18 L9;
-static const char text12[] = L1204 L1205 L9 L1206 L1207 L1208 L1209 L18 L9;
-static const char text13[] = L1210 L2541 L2542 L2543 L1214 L18 L9;
-static const char text14[] = L1215 L1216 L9 L1217 L1218 L18 L9;
-static const char text15[] = L1219 L1220 L1221 L18 L9;
-static const char text16[] = L1222 L1223 L1224 L1225 L1226 L1227 L1228 L828 L1229 L1230 L28 L18 L9;
-static const char text17[] = L26 L1231 L2544 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1240 L1241 L1242
-L1243 L1244 L1245 L1011 L1246 L1013 L1247 L1248 L1249 L828 L1250 L1251 L1252 L18 L828 L1253
-L1254 L1255 L1256 L1257 L828 L1258 L1259 L1260 L1261 L28 L1262 L828 L1258 L1259 L1263 L1264
-L1265 L28 L828 L1258 L1259 L1263 L1266 L1267 L28 L18 L1268 L828 L1269 L736 L1270 L1271
-L1272 L1102 L1273 L1274 L18 L1275 L1276 L18;
-static const char *const pieces18[] = {text8, text9, text10, text11, text12, text13, text14, text15, text16, text17};
-static const kiln_source source19[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces18, .piece_count = 10}};
-static const kiln_slot slots20[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms21[] = {{497,3,0,0},{493,3,4,0},{115,3,8,0},{1055,3,12,0},{484,4,0,0},{534,4,4,0},{538,4,8,0},{542,4,12,0},{546,5,0,0},{550,5,4,0},{552,5,8,0},{556,5,12,0},{514,6,0,0},{518,6,4,0},{522,6,8,0},{526,6,12,0},{487,7,0,0},{15,7,4,0},{161,7,8,0},{17,7,12,0},{184,8,0,0},{19,8,4,0},{21,8,8,0},{157,8,12,0},{180,9,0,0},{415,9,4,0},{530,9,8,0}};
-static const kiln_axis axes22[] = {{"worker", 1074, 1}, {"set", 69, 1}};
-static const kiln_format formats23[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1}};
-static const kiln_arg args24[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1046}};
-static const kiln_dispatch dispatches25[] = {
-    {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
-    {.name = "multiply", .source = source19, .slots = slots20, .slot_count = 10, .uniforms = uniforms21, .uniform_count = 27, .axes = axes22, .axis_count = 2, .workgroup = {1089, 27, 27}}};
-static const char text26[] = L1163 L1164 L1165 L1166 L1167 L1168 L1169 L1170 L1171 L321 L1172 L1173 L1174 L1175 L1176
-L1277 L1278 L1279 L1280 L1281 L1584 L2545 L1586 L2546 L1660 L2540 L6 L1088 L1089 L9;
-static const char text27[] = L1210 L2541 L2542 L2547 L1214 L18 L9;
-static const char text28[] = L1290 L1291 L9 L1292 L1293 L1294 L1295 L1296 L1297 L9;
-static const char text29[] = L1298 L1299 L1023 L1300 L1301 L1302 L1303 L1304 L828 L1305 L1306 L18 L9;
-static const char text30[] = L1307 L828 L1308 L1263 L1309 L1310 L28 L18 L9;
-static const char text31[] = L1311 L828 L1308 L1312 L1313 L1314 L1315 L28 L18 L9;
-static const char text32[] = L1013 L1293 L1294 L1316 L1317 L1318 L9;
-static const char text33[] = L1319 L1299 L1320 L1321 L1302 L1303 L1322 L828 L1323 L1324 L18 L9;
-static const char text34[] = L1325 L828 L1326 L1263 L1327 L1328 L28 L18 L9;
-static const char text35[] = L1329 L828 L1326 L1330 L1313 L1331 L1332 L28 L18 L9;
-static const char text36[] = L1333 L1334 L9 L1335 L828 L1336 L828 L1337 L18 L9;
-static const char text37[] = L1338 L828 L1339 L1340 L1341 L1342 L28 L18 L9;
-static const char text38[] = L26 L1343 L2544 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1345 L1241 L1242
-L1346 L1347 L1348 L1349 L1350 L1351 L1352 L9;
-static const char text39[] = L846 L1353 L1354 L1355 L1356 L1357 L1358 L1359 L9;
-static const char text40[] = L734 L828 L1360 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
-static const char text41[] = L1367 L1368 L828 L1369 L1370 L1371 L28 L1372 L1373 L1374 L1375 L1376 L1377 L1378 L1224
-L1379 L1380 L1381 L18 L9;
-static const char text42[] = L1382 L828 L1383 L828 L1258 L1384 L1385 L1386 L1387 L28 L18 L18;
-static const char *const pieces43[] = {text26, text9, text10, text11, text12, text27, text14, text15, text28, text29, text30, text31, text32, text33, text34, text35, text36, text37, text38, text39, text40, text41, text42};
-static const kiln_source source44[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces43, .piece_count = 23}};
-static const kiln_uniform uniforms45[] = {{497,3,0,0},{493,3,4,0},{115,3,8,0},{1055,3,12,0},{484,4,0,0},{534,4,4,0},{538,4,8,0},{542,4,12,0},{546,5,0,0},{550,5,4,0},{552,5,8,0},{556,5,12,0},{514,6,0,0},{518,6,4,0},{522,6,8,0},{487,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{19,8,0,0},{21,8,4,0},{157,8,8,0},{180,8,12,0},{530,9,0,0},{415,9,4,0}};
-static const kiln_axis axes46[] = {{"worker", 1141, 1}, {"set", 69, 1}};
+static const char *const pieces0[] = {P913, P914};
+static const kiln_source source1[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces0, .piece_count = 2}};
+static const kiln_slot slots2[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{417,3,0,0},{409,3,4,0},{419,3,8,0},{554,3,12,0},{563,4,0,0},{567,4,4,0},{571,4,8,0},{575,4,12,0},{115,5,0,0},{122,5,4,0},{579,5,8,0},{581,5,12,0},{583,6,0,0}};
+static const kiln_axis axes4[] = {{"column", 417, 1}, {"line", 409, 1}};
+static const char *const pieces5[] = {P915, P551, P552, P553, P554, P555, P916, P557, P917, P559, P560, P561, P918, P563, P564, P565, P566, P567, P568, P569, P570, P571, P572, P919, P574, P920};
+static const kiln_source source6[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces5, .piece_count = 26}};
+static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms8[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{157,6,4,0},{180,6,8,0},{441,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{19,8,4,0},{21,8,8,0},{417,8,12,0},{422,9,0,0},{758,9,4,0},{765,9,8,0},{69,9,12,0},{792,10,0,0},{799,10,4,0},{460,10,8,0},{440,10,12,0},{832,11,0,0},{839,11,4,0},{872,11,8,0},{876,11,12,0},{880,12,0,0},{884,12,4,0},{888,12,8,0},{890,12,12,0},{894,13,0,0},{896,13,4,0}};
+static const kiln_axis axes9[] = {{"worker", 2314, 1}};
+static const kiln_format formats10[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1}};
+static const kiln_arg args11[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 408}};
+static const kiln_dispatch dispatches12[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source6, .slots = slots7, .slot_count = 14, .uniforms = uniforms8, .uniform_count = 42, .axes = axes9, .axis_count = 1, .workgroup = {455, 27, 27}}};
+static const char *const pieces13[] = {P921, P551, P552, P553, P554, P555, P916, P557, P917, P559, P560, P561, P922, P578, P579, P580, P581, P567, P582, P569, P570, P583, P572, P584, P923, P586, P924};
+static const kiln_source source14[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces13, .piece_count = 27}};
+static const kiln_uniform uniforms15[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{157,6,4,0},{180,6,8,0},{441,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{19,8,4,0},{21,8,8,0},{417,8,12,0},{422,9,0,0},{758,9,4,0},{765,9,8,0},{69,9,12,0},{792,10,0,0},{799,10,4,0},{460,10,8,0},{1340,10,12,0},{1463,11,0,0},{1470,11,4,0},{872,11,8,0},{876,11,12,0},{880,12,0,0},{884,12,4,0},{888,12,8,0},{890,12,12,0},{894,13,0,0},{896,13,4,0}};
+static const kiln_axis axes16[] = {{"worker", 2434, 1}};
+static const kiln_dispatch dispatches17[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source14, .slots = slots7, .slot_count = 14, .uniforms = uniforms15, .uniform_count = 42, .axes = axes16, .axis_count = 1, .workgroup = {455, 27, 27}}};
+static const char *const pieces18[] = {P925, P551, P552, P553, P554, P555, P916, P557, P917, P559, P560, P561, P926, P590, P591, P580, P592, P593, P594, P595, P596, P597, P598, P599, P919, P600, P927};
+static const kiln_source source19[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces18, .piece_count = 27}};
+static const kiln_uniform uniforms20[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{157,6,4,0},{180,6,8,0},{441,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{19,8,4,0},{21,8,8,0},{417,8,12,0},{422,9,0,0},{758,9,4,0},{765,9,8,0},{69,9,12,0},{792,10,0,0},{799,10,4,0},{460,10,8,0},{1012,10,12,0},{1106,11,0,0},{1113,11,4,0},{872,11,8,0},{876,11,12,0},{880,12,0,0},{884,12,4,0},{888,12,8,0},{890,12,12,0},{894,13,0,0},{896,13,4,0}};
+static const kiln_axis axes21[] = {{"worker", 1095, 1}};
+static const kiln_dispatch dispatches22[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source19, .slots = slots7, .slot_count = 14, .uniforms = uniforms20, .uniform_count = 42, .axes = axes21, .axis_count = 1, .workgroup = {455, 27, 27}}};
+static const char *const pieces23[] = {P928, P551, P552, P553, P554, P555, P916, P557, P917, P559, P560, P561, P929, P604, P605, P580, P606, P567, P607, P608, P609, P610, P611, P612, P930, P614, P931};
+static const kiln_source source24[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces23, .piece_count = 27}};
+static const kiln_uniform uniforms25[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{157,6,4,0},{180,6,8,0},{441,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{19,8,4,0},{21,8,8,0},{417,8,12,0},{422,9,0,0},{758,9,4,0},{765,9,8,0},{69,9,12,0},{1253,10,0,0},{1260,10,4,0},{1161,10,8,0},{1012,10,12,0},{1106,11,0,0},{1113,11,4,0},{872,11,8,0},{876,11,12,0},{880,12,0,0},{884,12,4,0},{888,12,8,0},{890,12,12,0},{894,13,0,0},{896,13,4,0}};
+static const kiln_axis axes26[] = {{"worker", 2600, 1}};
+static const kiln_dispatch dispatches27[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source24, .slots = slots7, .slot_count = 14, .uniforms = uniforms25, .uniform_count = 42, .axes = axes26, .axis_count = 1, .workgroup = {591, 27, 27}}};
+static const char *const pieces28[] = {P932, P551, P552, P553, P554, P555, P916, P557, P917, P559, P560, P561, P933, P618, P619, P580, P620, P593, P621, P622, P623, P624, P598, P625, P934, P627, P935};
+static const kiln_source source29[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces28, .piece_count = 27}};
+static const kiln_uniform uniforms30[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{157,6,4,0},{180,6,8,0},{441,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{19,8,4,0},{21,8,8,0},{417,8,12,0},{422,9,0,0},{758,9,4,0},{765,9,8,0},{69,9,12,0},{1253,10,0,0},{1260,10,4,0},{1161,10,8,0},{1153,10,12,0},{1293,11,0,0},{1300,11,4,0},{872,11,8,0},{876,11,12,0},{880,12,0,0},{884,12,4,0},{888,12,8,0},{890,12,12,0},{894,13,0,0},{896,13,4,0}};
+static const kiln_axis axes31[] = {{"worker", 1242, 1}};
+static const kiln_dispatch dispatches32[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source29, .slots = slots7, .slot_count = 14, .uniforms = uniforms30, .uniform_count = 42, .axes = axes31, .axis_count = 1, .workgroup = {591, 27, 27}}};
+static const char *const pieces33[] = {P936, P551, P552, P553, P554, P555, P916, P557, P917, P559, P560, P561, P937, P631, P632, P633, P634, P593, P635, P622, P623, P636, P611, P625, P938, P638, P939};
+static const kiln_source source34[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces33, .piece_count = 27}};
+static const kiln_uniform uniforms35[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{157,6,4,0},{180,6,8,0},{441,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{19,8,4,0},{21,8,8,0},{417,8,12,0},{422,9,0,0},{758,9,4,0},{765,9,8,0},{69,9,12,0},{1253,10,0,0},{1260,10,4,0},{1161,10,8,0},{2689,10,12,0},{2776,11,0,0},{2783,11,4,0},{872,11,8,0},{876,11,12,0},{880,12,0,0},{884,12,4,0},{888,12,8,0},{890,12,12,0},{894,13,0,0},{896,13,4,0}};
+static const kiln_axis axes36[] = {{"worker", 2765, 1}};
+static const kiln_dispatch dispatches37[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source34, .slots = slots7, .slot_count = 14, .uniforms = uniforms35, .uniform_count = 42, .axes = axes36, .axis_count = 1, .workgroup = {591, 27, 27}}};
+static const char *const pieces38[] = {P940, P551, P552, P553, P554, P555, P916, P557, P917, P559, P560, P561, P941, P563, P564, P565, P566, P642, P643, P644, P645, P646, P598, P942, P648, P943};
+static const kiln_source source39[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces38, .piece_count = 26}};
+static const kiln_uniform uniforms40[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{157,6,4,0},{180,6,8,0},{441,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{19,8,4,0},{21,8,8,0},{417,8,12,0},{422,9,0,0},{758,9,4,0},{765,9,8,0},{69,9,12,0},{1253,10,0,0},{1260,10,4,0},{1161,10,8,0},{440,10,12,0},{832,11,0,0},{839,11,4,0},{872,11,8,0},{876,11,12,0},{880,12,0,0},{884,12,4,0},{888,12,8,0},{890,12,12,0},{894,13,0,0},{896,13,4,0}};
+static const kiln_axis axes41[] = {{"worker", 2896, 1}};
+static const kiln_dispatch dispatches42[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source39, .slots = slots7, .slot_count = 14, .uniforms = uniforms40, .uniform_count = 42, .axes = axes41, .axis_count = 1, .workgroup = {455, 27, 27}}};
+static const char *const pieces43[] = {P944, P551, P552, P553, P554, P555, P916, P557, P917, P559, P560, P561, P945, P652, P653, P654, P655, P642, P656, P644, P657, P658, P598, P946, P660, P947};
+static const kiln_source source44[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces43, .piece_count = 26}};
+static const kiln_uniform uniforms45[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{157,6,4,0},{180,6,8,0},{441,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{19,8,4,0},{21,8,8,0},{417,8,12,0},{422,9,0,0},{758,9,4,0},{765,9,8,0},{69,9,12,0},{1423,10,0,0},{1430,10,4,0},{1348,10,8,0},{440,10,12,0},{832,11,0,0},{839,11,4,0},{872,11,8,0},{876,11,12,0},{880,12,0,0},{884,12,4,0},{888,12,8,0},{890,12,12,0},{894,13,0,0},{896,13,4,0}};
+static const kiln_axis axes46[] = {{"worker", 2987, 1}};
 static const kiln_dispatch dispatches47[] = {
-    {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
-    {.name = "multiply", .source = source44, .slots = slots20, .slot_count = 10, .uniforms = uniforms45, .uniform_count = 26, .axes = axes46, .axis_count = 2, .workgroup = {1149, 27, 27}}};
-static const char text48[] = L1290 L1291 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
-static const char text49[] = L1298 L1299 L1023 L1300 L1301 L1302 L1303 L1389 L828 L1323 L1306 L18 L9;
-static const char text50[] = L1307 L828 L1326 L1263 L1309 L1310 L28 L18 L9;
-static const char text51[] = L1311 L828 L1326 L1390 L1313 L1314 L1391 L28 L18 L9;
-static const char text52[] = L1319 L1299 L1320 L1321 L1302 L1303 L1392 L828 L1323 L1324 L18 L9;
-static const char text53[] = L1333 L1334 L9 L1335 L828 L1393 L828 L1394 L18 L9;
-static const char text54[] = L1222 L1223 L1224 L1395 L1396 L1227 L1397 L828 L1398 L1230 L28 L18 L9;
-static const char text55[] = L26 L1343 L2544 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1399 L1241 L1242
-L1400 L1347 L1401 L1349 L1350 L1351 L1352 L9;
-static const char text56[] = L846 L1402 L1403 L1404 L1405 L1357 L1358 L1359 L9;
-static const char text57[] = L1367 L1368 L828 L1406 L1370 L1371 L28 L1372 L1407 L1374 L1375 L1376 L1377 L1378 L1224
-L1379 L1380 L1381 L18 L9;
-static const char text58[] = L1408 L828 L1383 L1224 L828 L1258 L1384 L1409 L28 L1410 L18 L18;
-static const char *const pieces59[] = {text26, text9, text10, text11, text12, text27, text14, text15, text48, text49, text50, text51, text32, text52, text34, text35, text53, text37, text54, text55, text56, text40, text57, text58};
-static const kiln_source source60[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces59, .piece_count = 24}};
-static const kiln_axis axes61[] = {{"worker", 1232, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches62[] = {
-    {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
-    {.name = "multiply", .source = source60, .slots = slots20, .slot_count = 10, .uniforms = uniforms45, .uniform_count = 26, .axes = axes61, .axis_count = 2, .workgroup = {1149, 27, 27}}};
-static const char text63[] = L1290 L1411 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
-static const char text64[] = L1298 L1299 L1023 L1412 L1413 L1302 L1303 L1414 L828 L1323 L1415 L18 L9;
-static const char text65[] = L1311 L828 L1326 L1416 L1313 L1314 L1391 L28 L18 L9;
-static const char text66[] = L1013 L1293 L1294 L1417 L1296 L1318 L9;
-static const char text67[] = L1319 L1299 L1320 L1321 L1302 L1303 L1392 L828 L1305 L1324 L18 L9;
-static const char text68[] = L1325 L828 L1308 L1263 L1327 L1328 L28 L18 L9;
-static const char text69[] = L1329 L828 L1308 L1330 L1313 L1331 L1332 L28 L18 L9;
-static const char text70[] = L1333 L1418 L9 L1335 L828 L1419 L828 L1420 L18 L9;
-static const char text71[] = L1421 L828 L1422 L1423 L1341 L1342 L28 L18 L9;
-static const char text72[] = L1222 L1223 L1224 L1424 L1396 L1227 L1397 L828 L1425 L1230 L28 L18 L9;
-static const char text73[] = L26 L1343 L2544 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1426 L1241 L1242
-L1427 L1347 L1348 L1349 L1350 L1351 L1352 L9;
-static const char text74[] = L846 L1402 L1428 L1429 L1430 L1431 L1358 L1359 L9;
-static const char text75[] = L734 L828 L1432 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
-static const char text76[] = L1367 L1433 L828 L1369 L1370 L1371 L28 L1372 L1373 L1374 L1375 L1376 L1434 L1435 L1224
-L1379 L1380 L1381 L18 L9;
-static const char text77[] = L1408 L828 L1383 L1224 L828 L1308 L1436 L1437 L28 L1438 L18 L18;
-static const char *const pieces78[] = {text26, text9, text10, text11, text12, text27, text14, text15, text63, text64, text50, text65, text66, text67, text68, text69, text70, text71, text72, text73, text74, text75, text76, text77};
-static const kiln_source source79[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces78, .piece_count = 24}};
-static const kiln_axis axes80[] = {{"worker", 1293, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches81[] = {
-    {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
-    {.name = "multiply", .source = source79, .slots = slots20, .slot_count = 10, .uniforms = uniforms45, .uniform_count = 26, .axes = axes80, .axis_count = 2, .workgroup = {1149, 27, 27}}};
-static const char text82[] = L1290 L1439 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
-static const char text83[] = L1298 L1299 L1023 L1440 L1441 L1302 L1303 L1414 L828 L1323 L1415 L18 L9;
-static const char text84[] = L1311 L828 L1326 L1416 L1313 L1314 L1442 L28 L18 L9;
-static const char text85[] = L1319 L1299 L1320 L1443 L1302 L1303 L1444 L828 L1323 L1324 L18 L9;
-static const char text86[] = L1325 L828 L1326 L1263 L1445 L1328 L28 L18 L9;
-static const char text87[] = L1329 L828 L1326 L1446 L1313 L1331 L1332 L28 L18 L9;
-static const char text88[] = L1333 L1447 L9 L1335 L828 L1448 L828 L1449 L18 L9;
-static const char text89[] = L1421 L828 L1450 L1423 L1341 L1342 L28 L18 L9;
-static const char text90[] = L1222 L1223 L1224 L1451 L1452 L1227 L1453 L828 L1454 L1230 L28 L18 L9;
-static const char text91[] = L26 L1231 L2544 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1455 L1241 L1242
-L1456 L1347 L1457 L1349 L1350 L1351 L1352 L9;
-static const char text92[] = L846 L1402 L1403 L1404 L1458 L1459 L1358 L1359 L9;
-static const char text93[] = L734 L828 L1460 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
-static const char text94[] = L1367 L1461 L828 L1369 L1370 L1371 L28 L1372 L1462 L1374 L1375 L1376 L1463 L1464 L1224
-L1379 L1380 L1381 L18 L9;
-static const char text95[] = L1408 L828 L1465 L1224 L828 L1308 L1466 L1467 L28 L1410 L18 L18;
-static const char *const pieces96[] = {text26, text9, text10, text11, text12, text27, text14, text15, text82, text83, text50, text84, text32, text85, text86, text87, text88, text89, text90, text91, text92, text93, text94, text95};
-static const kiln_source source97[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces96, .piece_count = 24}};
-static const kiln_axis axes98[] = {{"worker", 1354, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches99[] = {
-    {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
-    {.name = "multiply", .source = source97, .slots = slots20, .slot_count = 10, .uniforms = uniforms45, .uniform_count = 26, .axes = axes98, .axis_count = 2, .workgroup = {1089, 27, 27}}};
-static const char text100[] = L1290 L1468 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
-static const char text101[] = L1298 L1299 L1023 L1469 L1470 L1302 L1303 L1471 L828 L1323 L1472 L18 L9;
-static const char text102[] = L1311 L828 L1326 L1473 L1313 L1314 L1474 L28 L18 L9;
-static const char text103[] = L1319 L1299 L1320 L1443 L1302 L1303 L1475 L828 L1305 L1324 L18 L9;
-static const char text104[] = L1325 L828 L1308 L1263 L1445 L1328 L28 L18 L9;
-static const char text105[] = L1329 L828 L1308 L1446 L1313 L1331 L1332 L28 L18 L9;
-static const char text106[] = L1333 L1418 L9 L1335 L828 L1476 L828 L1477 L18 L9;
-static const char text107[] = L1222 L1223 L1224 L1478 L1452 L1227 L1453 L828 L1479 L1230 L28 L18 L9;
-static const char text108[] = L26 L1231 L2544 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1480 L1241 L1242
-L1481 L1347 L1482 L1349 L1350 L1351 L1352 L9;
-static const char text109[] = L846 L1483 L1484 L1485 L1486 L1431 L1358 L1359 L9;
-static const char text110[] = L734 L828 L1487 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
-static const char text111[] = L1367 L1488 L828 L1406 L1370 L1371 L28 L1489 L1224 L1374 L1375 L1376 L1490 L1491 L1224
-L1379 L1380 L1381 L18 L9;
-static const char text112[] = L1408 L828 L1383 L1224 L828 L1308 L1466 L1492 L28 L1493 L18 L18;
-static const char *const pieces113[] = {text26, text9, text10, text11, text12, text27, text14, text15, text100, text101, text50, text102, text66, text103, text104, text105, text106, text71, text107, text108, text109, text110, text111, text112};
-static const kiln_source source114[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces113, .piece_count = 24}};
-static const kiln_axis axes115[] = {{"worker", 1401, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches116[] = {
-    {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
-    {.name = "multiply", .source = source114, .slots = slots20, .slot_count = 10, .uniforms = uniforms45, .uniform_count = 26, .axes = axes115, .axis_count = 2, .workgroup = {1089, 27, 27}}};
-static const char text117[] = L1290 L1468 L9 L1292 L1293 L1294 L1494 L1495 L1297 L9;
-static const char text118[] = L1298 L1299 L1023 L1469 L1470 L1302 L1303 L1496 L828 L1497 L1472 L18 L9;
-static const char text119[] = L1307 L828 L1498 L1263 L1309 L1310 L28 L18 L9;
-static const char text120[] = L1311 L828 L1498 L1499 L1313 L1314 L1500 L28 L18 L9;
-static const char text121[] = L1319 L1299 L1320 L1443 L1302 L1303 L1501 L828 L1305 L1324 L18 L9;
-static const char text122[] = L1333 L1447 L9 L1335 L828 L1502 L828 L1477 L18 L9;
-static const char text123[] = L26 L1231 L2544 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1503 L1241 L1242
-L1504 L1347 L1505 L1349 L1350 L1351 L1352 L9;
-static const char text124[] = L846 L1483 L1484 L1485 L1506 L1459 L1358 L1359 L9;
-static const char text125[] = L1367 L1488 L828 L1406 L1370 L1371 L28 L1372 L1507 L1374 L1375 L1376 L1490 L1491 L1224
-L1379 L1380 L1381 L18 L9;
-static const char text126[] = L1408 L828 L1465 L1224 L828 L1308 L1466 L1492 L28 L1493 L18 L18;
-static const char *const pieces127[] = {text26, text9, text10, text11, text12, text27, text14, text15, text117, text118, text119, text120, text66, text121, text104, text105, text122, text89, text107, text123, text124, text110, text125, text126};
-static const kiln_source source128[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces127, .piece_count = 24}};
-static const kiln_axis axes129[] = {{"worker", 1451, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches130[] = {
-    {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
-    {.name = "multiply", .source = source128, .slots = slots20, .slot_count = 10, .uniforms = uniforms45, .uniform_count = 26, .axes = axes129, .axis_count = 2, .workgroup = {1089, 27, 27}}};
-static const char text131[] = L1163 L1164 L1165 L1166 L1167 L1168 L1169 L1170 L1171 L321 L1172 L1173 L1174 L1175 L1176
-L1177 L1178 L1179 L1180 L1181 L1182 L2536 L2537 L2538 L2539 L2401 L2548 L6 L1088 L1089 L9;
-static const char text132[] = L1510 L1511 L9 L1292 L1293 L1294 L1295 L1512 L1297 L9;
-static const char text133[] = L1298 L1299 L1023 L1513 L1470 L1302 L1303 L1414 L828 L1305 L1472 L18 L9;
-static const char text134[] = L1307 L828 L1308 L1263 L1309 L1514 L28 L18 L9;
-static const char text135[] = L1311 L828 L1308 L1515 L1516 L1331 L1517 L28 L18 L9;
-static const char text136[] = L1325 L828 L1326 L1263 L1518 L1328 L28 L18 L9;
-static const char text137[] = L1329 L828 L1326 L1519 L1313 L1331 L1332 L28 L18 L9;
-static const char text138[] = L1333 L1447 L9 L1335 L828 L1520 L828 L1420 L18 L9;
-static const char text139[] = L1222 L1223 L1224 L1521 L1396 L1227 L1397 L828 L1398 L1230 L28 L18 L9;
-static const char text140[] = L26 L1231 L2544 L11 L1233 L1234 L1235 L1236 L1237 L1238 L1239 L1019 L1426 L1241 L1242
-L1427 L1347 L1348 L1349 L1350 L1351 L1352 L9;
-static const char text141[] = L846 L1353 L1403 L1404 L1430 L1459 L1358 L1359 L9;
-static const char text142[] = L1408 L828 L1465 L1224 L828 L1308 L1436 L1522 L28 L1410 L18 L18;
-static const char *const pieces143[] = {text131, text9, text10, text11, text12, text13, text14, text15, text132, text133, text134, text135, text32, text52, text136, text137, text138, text89, text139, text140, text141, text75, text76, text142};
-static const kiln_source source144[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces143, .piece_count = 24}};
-static const kiln_uniform uniforms145[] = {{497,3,0,0},{493,3,4,0},{115,3,8,0},{1055,3,12,0},{484,4,0,0},{534,4,4,0},{538,4,8,0},{542,4,12,0},{546,5,0,0},{550,5,4,0},{552,5,8,0},{556,5,12,0},{514,6,0,0},{518,6,4,0},{522,6,8,0},{526,6,12,0},{487,7,0,0},{15,7,4,0},{161,7,8,0},{17,7,12,0},{184,8,0,0},{19,8,4,0},{21,8,8,0},{157,8,12,0},{180,9,0,0},{530,9,4,0},{415,9,8,0}};
-static const kiln_axis axes146[] = {{"worker", 1471, 1}, {"set", 69, 1}};
-static const kiln_dispatch dispatches147[] = {
-    {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
-    {.name = "multiply", .source = source144, .slots = slots20, .slot_count = 10, .uniforms = uniforms145, .uniform_count = 27, .axes = axes146, .axis_count = 2, .workgroup = {1089, 27, 27}}};
-static const char text148[] = L2044 L2045 L2046 L2047 L2048 L1699 L2049 L2050 L2051 L2052 L2053 L2054 L1122 L2055 L1535
-L2549 L1537 L9;
-static const char text149[] = L2550 L11 L2062 L2063 L2064 L1716 L2065 L2066 L1713 L2067 L2068 L1542 L1543 L1544 L1545
-L1546 L1547 L1548 L2069 L18 L1550 L2551 L1552 L1003 L2552 L2553 L1003 L2554 L2553 L1557 L2555
-L1559 L1560 L811 L1561 L18 L1562 L1563 L1593 L2072 L1019 L2073 L2074 L18 L1624 L18 L18;
-static const char *const pieces150[] = {text148, text149};
-static const kiln_source source151[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces150, .piece_count = 2}};
-static const kiln_slot slots152[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms153[] = {{726,5,0,0},{734,5,4,0},{69,5,8,0},{458,5,12,0},{462,6,0,0},{466,6,4,0},{470,6,8,0},{474,6,12,0},{685,7,0,0},{115,7,4,0},{122,7,8,0},{415,7,12,0},{478,8,0,0},{480,8,4,0},{482,8,8,0},{742,8,12,0},{484,9,0,0}};
-static const kiln_axis axes154[] = {{"first_panel", 685, 64}, {"first_k", 718, 16}, {"set", 69, 1}};
-static const char text155[] = L1779 L1780 L2046 L2075 L2076 L2077 L2078 L1732 L2079 L2080 L1073 L2081 L2082 L2083 L2084
-L2085 L2086 L2087 L2088 L2089 L2090 L2091 L2092 L2093 L1660 L2094 L2556 L2283 L2557 L2558 L2559
-L1667 L1668 L1669 L6 L2560 L2561 L9;
-static const char text156[] = L1591 L1592 L9 L1593 L1594 L1595 L18 L9;
-static const char text157[] = L1798 L1799 L1593 L2108 L1013 L2109 L18 L9;
-static const char text158[] = L1802 L1803 L2110 L2111 L2110 L2112 L1756 L1804 L18 L9;
-static const char text159[] = L1805 L1806 L1834 L2113 L1834 L2114 L1807 L1808 L18 L9;
-static const char text160[] = L1596 L1597 L1195 L1598 L18 L9;
-static const char text161[] = L1599 L1600 L1195 L1601 L18 L9;
-static const char text162[] = L26 L1090 L11 L2115 L93 L94 L95 L2116 L2117 L2118 L18 L9;
-static const char text163[] = L2562 L11 L2120 L1822 L1823 L1716 L1824 L1825 L1826 L1827 L2121 L2122 L2123 L2124 L828
-L2125 L1833 L1713 L2127 L828 L2128 L2129 L2563 L843 L2131 L1834 L1835 L1836 L2564 L2133 L828
-L2134 L2135 L2136 L2137 L1262 L1842 L1843 L1844 L2139 L1846 L828 L2140 L1848 L1849 L1331 L2141
-L1851 L1852 L1623 L1853 L1854 L1855 L828 L2142 L2143 L1622 L1623 L2144 L1624 L9;
-static const char text164[] = L1859 L2145 L2146 L828 L2140 L1862 L1372 L1863 L1628 L2147 L1372 L2148 L1628 L2149 L1623
-L1865 L1866 L2150 L828 L2151 L2152 L1870 L2153 L1872 L1408 L2154 L2155 L1623 L1624 L843 L18
-L18;
-static const char *const pieces165[] = {text155, text156, text157, text158, text159, text160, text161, text162, text163, text164};
-static const kiln_source source166[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces165, .piece_count = 10}};
-static const kiln_slot slots167[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {0, 1, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms168[] = {{744,5,0,0},{806,5,4,0},{69,5,8,0},{497,5,12,0},{493,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{514,8,4,0},{518,8,8,0},{522,8,12,0},{534,9,0,0},{538,9,4,0},{542,9,8,0},{546,9,12,0},{774,10,0,0},{685,10,4,0},{750,10,8,0},{487,10,12,0},{530,11,0,0},{115,11,4,0},{484,11,8,0},{480,11,12,0},{742,12,0,0},{414,12,4,0},{415,12,8,0},{550,12,12,0},{552,13,0,0},{556,13,4,0}};
-static const kiln_axis axes169[] = {{"row_task", 744, 1}, {"panel_task", 806, 1}, {"set", 69, 1}};
-static const kiln_format formats170[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1},{1,1},{1,1}};
-static const kiln_arg args171[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 678},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 704},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 718}};
-static const kiln_dispatch dispatches172[] = {
-    {.name = "pack", .source = source151, .flags = 5, .slots = slots152, .slot_count = 10, .uniforms = uniforms153, .uniform_count = 17, .axes = axes154, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "multiply", .source = source166, .flags = 1, .slots = slots167, .slot_count = 14, .uniforms = uniforms168, .uniform_count = 34, .axes = axes169, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text173[] = L2550 L11 L2062 L2063 L2064 L1716 L2065 L2066 L1713 L2067 L2156 L1542 L1543 L1544 L1545
-L1546 L1547 L1548 L1718 L18 L1550 L2551 L1552 L1003 L2552 L2553 L1003 L2554 L2553 L1557 L2555
-L1559 L1560 L811 L1561 L18 L1562 L1563 L1593 L2072 L1019 L1727 L1728 L18 L1624 L18 L18;
-static const char *const pieces174[] = {text148, text173};
-static const kiln_source source175[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces174, .piece_count = 2}};
-static const kiln_uniform uniforms176[] = {{891,5,0,0},{734,5,4,0},{69,5,8,0},{458,5,12,0},{462,6,0,0},{466,6,4,0},{470,6,8,0},{474,6,12,0},{858,7,0,0},{115,7,4,0},{122,7,8,0},{415,7,12,0},{478,8,0,0},{480,8,4,0},{482,8,8,0},{742,8,12,0},{484,9,0,0}};
-static const kiln_axis axes177[] = {{"first_panel", 858, 64}, {"first_k", 718, 16}, {"set", 69, 1}};
-static const char text178[] = L2562 L11 L2120 L1822 L1823 L1716 L1824 L1825 L1826 L1827 L2121 L2122 L1830 L1831 L828
-L1832 L1833 L1713 L2127 L828 L2157 L2129 L2563 L843 L2131 L1834 L1835 L1836 L2565 L1838 L828
-L1839 L1840 L2136 L2158 L1262 L1842 L1843 L1844 L1845 L1846 L828 L1847 L1848 L1849 L1331 L2141
-L1851 L1852 L1623 L1853 L1854 L1855 L828 L1856 L1857 L1622 L1623 L1858 L1624 L9;
-static const char text179[] = L1859 L2159 L2160 L828 L1847 L1862 L1372 L1863 L1628 L2147 L1623 L1865 L1866 L1867 L828
-L1868 L1869 L1870 L1871 L1872 L1408 L1873 L2155 L1623 L1624 L843 L18 L18;
-static const char *const pieces180[] = {text155, text156, text157, text158, text159, text160, text161, text162, text178, text179};
-static const kiln_source source181[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces180, .piece_count = 10}};
-static const kiln_uniform uniforms182[] = {{899,5,0,0},{961,5,4,0},{69,5,8,0},{497,5,12,0},{493,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{514,8,4,0},{518,8,8,0},{522,8,12,0},{534,9,0,0},{538,9,4,0},{542,9,8,0},{546,9,12,0},{929,10,0,0},{858,10,4,0},{905,10,8,0},{487,10,12,0},{530,11,0,0},{115,11,4,0},{484,11,8,0},{480,11,12,0},{742,12,0,0},{414,12,4,0},{415,12,8,0},{550,12,12,0},{552,13,0,0},{556,13,4,0}};
-static const kiln_axis axes183[] = {{"row_task", 899, 1}, {"panel_task", 961, 1}, {"set", 69, 1}};
-static const kiln_arg args184[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 851},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 877},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 718}};
-static const kiln_dispatch dispatches185[] = {
-    {.name = "pack", .source = source175, .flags = 5, .slots = slots152, .slot_count = 10, .uniforms = uniforms176, .uniform_count = 17, .axes = axes177, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "multiply", .source = source181, .flags = 1, .slots = slots167, .slot_count = 14, .uniforms = uniforms182, .uniform_count = 34, .axes = axes183, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text186[] = L2161 L2162 L2163 L2164 L2165 L2166 L2167 L2168 L2169 L2170 L2171 L2172 L2173 L2174 L2175
-L1916 L2176 L2177 L6 L2178 L2179 L9;
-static const char text187[] = L1599 L2180 L1195 L2181 L18 L9;
-static const char text188[] = L26 L2182 L11 L2183 L86 L2184 L2185 L18 L9;
-static const char text189[] = L2186 L11 L2187 L2188 L2189 L95 L1817 L1818 L1819 L18 L9;
-static const char text190[] = L2566 L11 L2191 L2192 L2193 L2194 L2195 L2196 L1593 L2197 L2198 L2199 L2200 L2201 L18
-L2110 L2202 L2203 L1023 L2204 L2205 L18 L18;
-static const char *const pieces191[] = {text186, text156, text160, text187, text188, text189, text190};
-static const kiln_source source192[] = {{.kernel = "kiln_conv2d_1x1_stage", .options = "", .pieces = pieces191, .piece_count = 7}};
-static const kiln_slot slots193[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms194[] = {{1002,2,0,0},{1022,2,4,0},{1013,2,8,0},{514,2,12,0},{518,3,0,0},{522,3,4,0},{1030,3,8,0},{1034,3,12,0},{1038,4,0,0},{526,4,4,0},{1018,4,8,0},{71,4,12,0},{530,5,0,0},{1042,5,4,0},{1006,5,8,0},{532,5,12,0},{1007,6,0,0},{1044,6,4,0}};
-static const kiln_axis axes195[] = {{"x", 1002, 1}, {"first", 1006, 16}, {"line", 1013, 1}};
-static const char text196[] = L1779 L1780 L2046 L2075 L2076 L2077 L2078 L1732 L2079 L2080 L1073 L2206 L2207 L2208 L2209
-L2210 L2086 L2087 L2088 L2089 L2090 L2091 L2092 L2093 L2211 L2094 L2556 L2283 L2557 L2558 L2559
-L1667 L1668 L1669 L6 L2567 L2568 L9;
-static const char text197[] = L1805 L1806 L1834 L2214 L1834 L2215 L1807 L1808 L18 L9;
-static const char text198[] = L1596 L2180 L1195 L2181 L18 L9;
-static const char text199[] = L2569 L11 L2120 L1822 L1823 L1716 L1824 L1825 L1826 L1827 L2121 L2217 L1830 L1831 L828
-L1832 L1833 L1713 L2218 L828 L2157 L2129 L2570 L843 L2131 L1834 L1835 L1836 L2565 L1838 L828
-L1839 L1840 L2136 L2158 L1262 L1842 L1843 L1844 L1845 L1846 L828 L1847 L1848 L1849 L1331 L2220
-L1851 L1852 L1623 L1853 L1854 L1855 L828 L1856 L1857 L1622 L1623 L1858 L1624 L9;
-static const char *const pieces200[] = {text196, text156, text157, text158, text197, text198, text161, text162, text199, text179};
-static const kiln_source source201[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces200, .piece_count = 10}};
-static const kiln_slot slots202[] = {{0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {0, 1, 15}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms203[] = {{899,5,0,0},{961,5,4,0},{69,5,8,0},{497,5,12,0},{493,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{1002,7,12,0},{1018,8,0,0},{1030,8,4,0},{1034,8,8,0},{1038,8,12,0},{534,9,0,0},{538,9,4,0},{542,9,8,0},{546,9,12,0},{929,10,0,0},{858,10,4,0},{905,10,8,0},{487,10,12,0},{1042,11,0,0},{115,11,4,0},{484,11,8,0},{480,11,12,0},{742,12,0,0},{414,12,4,0},{415,12,8,0},{550,12,12,0},{552,13,0,0},{556,13,4,0}};
-static const kiln_format formats204[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1},{1,1},{1,1},{1,1}};
-static const kiln_arg args205[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 851},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 877},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 718},
-    {.name = "staged", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 6, .shape = 972}};
-static const kiln_dispatch dispatches206[] = {
-    {.name = "pack", .source = source175, .flags = 5, .slots = slots152, .slot_count = 10, .uniforms = uniforms176, .uniform_count = 17, .axes = axes177, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "stage", .source = source192, .flags = 1, .slots = slots193, .slot_count = 7, .uniforms = uniforms194, .uniform_count = 18, .axes = axes195, .axis_count = 3},
-    {.name = "multiply", .source = source201, .flags = 1, .slots = slots202, .slot_count = 14, .uniforms = uniforms203, .uniform_count = 34, .axes = axes183, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text207[] = L1523 L1111 L2046 L2047 L2048 L1699 L2049 L2050 L1043 L2221 L2222 L1532 L2223 L2571 L1535
-L1635 L9;
-static const char text208[] = L2572 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1637 L18
-L1550 L2070 L1552 L1003 L2552 L2553 L1003 L2554 L2553 L1557 L2230 L1559 L1560 L811 L1561 L18
-L1562 L2573 L1019 L2574 L1639 L18 L18;
-static const char *const pieces209[] = {text207, text208};
-static const kiln_source source210[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces209, .piece_count = 2}};
-static const kiln_slot slots211[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms212[] = {{414,4,0,0},{450,4,4,0},{69,4,8,0},{458,4,12,0},{462,5,0,0},{466,5,4,0},{470,5,8,0},{474,5,12,0},{122,6,0,0},{415,6,4,0},{478,6,8,0},{480,6,12,0},{424,7,0,0},{115,7,4,0},{482,7,8,0},{484,7,12,0}};
-static const kiln_axis axes213[] = {{"s", 414, 1}, {"k", 450, 1}, {"set", 69, 1}};
-static const char text214[] = L2231 L2232 L2233 L2234 L2235 L2236 L2237 L2238 L1733 L1734 L1735 L1576 L2239 L2240 L2575
-L2576 L2577 L2578 L2579 L2580 L71 L72 L73 L2581 L254 L255 L256 L78 L79 L80 L81
-L6 L2582 L2583 L9;
-static const char text215[] = L1951 L1952 L9 L2245 L9;
-static const char text216[] = L1954 L2246 L18 L9;
-static const char text217[] = L26 L1672 L11 L1673 L1674 L86 L937 L88 L18 L9;
-static const char text218[] = L2247 L2584 L11 L1677 L1964 L1716 L1965 L2249 L811 L1967 L1026 L1971 L1824 L1825 L1979
-L1980 L1981 L1982 L1983 L1984 L1985 L1986 L1314 L1987 L1859 L2252 L1992 L1993 L2253 L2110 L2254
-L811 L11 L1999 L814 L2000 L18 L843 L18 L9;
-static const char text219[] = L2255 L2256 L2257 L1270 L2258 L2259 L2011 L2010 L2015 L2260 L2261 L2262 L2263 L2018 L2264
-L18 L18;
-static const char *const pieces220[] = {text214, text156, text157, text158, text159, text215, text216, text217, text9, text218, text219};
-static const kiln_source source221[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces220, .piece_count = 11}};
-static const kiln_slot slots222[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms223[] = {{414,4,0,0},{497,4,4,0},{493,4,8,0},{15,4,12,0},{19,5,0,0},{161,5,4,0},{17,5,8,0},{21,5,12,0},{184,6,0,0},{157,6,4,0},{180,6,8,0},{484,6,12,0},{487,7,0,0},{424,7,4,0},{503,7,8,0},{507,7,12,0},{71,8,0,0},{514,8,4,0},{518,8,8,0},{522,8,12,0},{526,9,0,0},{530,9,4,0},{532,9,8,0},{480,9,12,0},{534,10,0,0},{538,10,4,0},{542,10,8,0},{546,10,12,0},{550,11,0,0},{552,11,4,0},{556,11,8,0}};
-static const kiln_axis axes224[] = {{"u", 486, 1}, {"v", 414, 1}, {"set", 69, 1}};
-static const kiln_format formats225[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1},{1,1}};
-static const kiln_arg args226[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source44, .slots = slots7, .slot_count = 14, .uniforms = uniforms45, .uniform_count = 42, .axes = axes46, .axis_count = 1, .workgroup = {466, 27, 27}}};
+static const char *const pieces48[] = {P948, P551, P552, P553, P554, P555, P916, P557, P917, P559, P560, P561, P949, P652, P664, P654, P665, P642, P666, P644, P667, P668, P611, P950, P670, P951};
+static const kiln_source source49[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces48, .piece_count = 26}};
+static const kiln_uniform uniforms50[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{157,6,4,0},{180,6,8,0},{441,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{19,8,4,0},{21,8,8,0},{417,8,12,0},{422,9,0,0},{758,9,4,0},{765,9,8,0},{69,9,12,0},{3079,10,0,0},{3086,10,4,0},{3007,10,8,0},{1340,10,12,0},{1463,11,0,0},{1470,11,4,0},{872,11,8,0},{876,11,12,0},{880,12,0,0},{884,12,4,0},{888,12,8,0},{890,12,12,0},{894,13,0,0},{896,13,4,0}};
+static const kiln_axis axes51[] = {{"worker", 3071, 1}};
+static const kiln_dispatch dispatches52[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source49, .slots = slots7, .slot_count = 14, .uniforms = uniforms50, .uniform_count = 42, .axes = axes51, .axis_count = 1, .workgroup = {1018, 27, 27}}};
+static const char *const pieces53[] = {P952, P551, P552, P553, P554, P555, P916, P557, P917, P559, P673, P953, P685, P563, P676, P565, P677, P593, P594, P678, P679, P680, P572, P954, P586, P955};
+static const kiln_source source54[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces53, .piece_count = 26}};
+static const kiln_slot slots55[] = {{0, 1, 0}, {0, 1, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms56[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{157,6,4,0},{180,6,8,0},{441,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{19,8,4,0},{21,8,8,0},{417,8,12,0},{422,9,0,0},{3164,9,4,0},{3281,9,8,0},{3288,9,12,0},{3318,10,0,0},{3325,10,4,0},{758,10,8,0},{765,10,12,0},{69,11,0,0},{792,11,4,0},{799,11,8,0},{460,11,12,0},{1340,12,0,0},{1463,12,4,0},{1470,12,8,0},{3155,12,12,0},{1762,13,0,0},{3126,13,4,0},{2359,13,8,0},{896,13,12,0}};
+static const kiln_axis axes57[] = {{"worker", 3273, 1}};
+static const char *const pieces58[] = {P956, P551, P552, P553, P554, P555, P916, P557, P917, P559, P560, P673, P684, P957, P958};
+static const kiln_source source59[] = {{.kernel = "kiln_conv2d_1x1_join", .options = "", .pieces = pieces58, .piece_count = 15}};
+static const kiln_slot slots60[] = {{0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms61[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{157,6,4,0},{180,6,8,0},{441,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{19,8,4,0},{21,8,8,0},{417,8,12,0},{422,9,0,0},{3164,9,4,0},{3318,9,8,0},{3325,9,12,0},{758,10,0,0},{765,10,4,0},{69,10,8,0},{792,10,12,0},{799,11,0,0},{460,11,4,0},{1340,11,8,0},{1463,11,12,0},{1470,12,0,0},{872,12,4,0},{876,12,8,0},{880,12,12,0},{884,13,0,0},{888,13,4,0},{890,13,8,0},{894,13,12,0},{3126,14,0,0},{2359,14,4,0},{3120,14,8,0},{3155,14,12,0},{1762,15,0,0}};
+static const kiln_format formats62[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1},{1,1}};
+static const kiln_arg args63[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 408},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 439}};
-static const kiln_dispatch dispatches227[] = {
-    {.name = "pack", .source = source210, .flags = 5, .slots = slots211, .slot_count = 8, .uniforms = uniforms212, .uniform_count = 16, .axes = axes213, .axis_count = 3},
-    {.name = "multiply", .source = source221, .slots = slots222, .slot_count = 12, .uniforms = uniforms223, .uniform_count = 31, .axes = axes224, .axis_count = 3, .workgroup = {259, 4, 27}}};
-static const char text228[] = L2584 L11 L1677 L1964 L1716 L1965 L2249 L811 L1967 L1026 L1971 L1824 L1825 L1979 L1980
-L1981 L1982 L1983 L1984 L1985 L1986 L1314 L1987 L1859 L2252 L1992 L1993 L2253 L2110 L2254 L811
-L11 L1999 L814 L2000 L18 L843 L18 L9;
-static const char *const pieces229[] = {text214, text156, text157, text158, text159, text215, text216, text217, text9, text228, text219};
-static const kiln_source source230[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces229, .piece_count = 11}};
-static const kiln_dispatch dispatches231[] = {
-    {.name = "pack", .source = source210, .flags = 5, .slots = slots211, .slot_count = 8, .uniforms = uniforms212, .uniform_count = 16, .axes = axes213, .axis_count = 3},
-    {.name = "multiply", .source = source230, .slots = slots222, .slot_count = 12, .uniforms = uniforms223, .uniform_count = 31, .axes = axes224, .axis_count = 3, .workgroup = {259, 4, 27}}};
-static const char text232[] = L2265 L1523 L1111 L2046 L2047 L2048 L1699 L2049 L2050 L1043 L2221 L2222 L2266 L2267 L2240
-L2585 L2586 L1537 L9;
-static const char text233[] = L2271 L2587 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1718
-L18 L1550 L2070 L1552 L1003 L2552 L2553 L1003 L2554 L2553 L1557 L2230 L1559 L1560 L811 L1561
-L18 L1562 L2573 L1019 L2588 L1728 L18 L18;
-static const char *const pieces234[] = {text232, text233};
-static const kiln_source source235[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces234, .piece_count = 2}};
-static const kiln_slot slots236[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms237[] = {{1515,4,0,0},{450,4,4,0},{69,4,8,0},{458,4,12,0},{462,5,0,0},{466,5,4,0},{470,5,8,0},{474,5,12,0},{122,6,0,0},{415,6,4,0},{478,6,8,0},{858,6,12,0},{480,7,0,0},{424,7,4,0},{115,7,8,0},{482,7,12,0},{484,8,0,0}};
-static const kiln_axis axes238[] = {{"s", 1515, 1}, {"k", 450, 1}, {"set", 69, 1}};
-static const char text239[] = L2265 L1640 L1934 L2272 L2273 L2274 L2275 L2276 L2277 L2278 L2279 L2280 L2281 L1075 L2240
-L2575 L2576 L2577 L2578 L2579 L2580 L71 L72 L73 L2589 L2590 L2591 L2592 L2593 L258 L259
-L260 L261 L6 L2582 L2583 L9;
-static const char text240[] = L2291 L2292 L9 L2293 L2294 L18 L9;
-static const char text241[] = L1954 L2295 L2296 L18 L9;
-static const char text242[] = L2297 L2584 L11 L1677 L1964 L1716 L1965 L2298 L811 L2299 L1026 L1971 L1026 L1972 L1026
-L2300 L1026 L2301 L1824 L1825 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1986 L1314 L1987 L1859
-L1991 L1992 L1993 L2253 L2110 L2254 L811 L11 L1999 L814 L2000 L18 L811 L11 L2004 L814
-L2005 L18 L811 L11 L2302 L814 L2303 L18 L811 L11 L2304 L814 L2305 L18 L843 L18
-L9;
-static const char text243[] = L2009 L2306 L2015 L2307 L2308 L2262 L2309 L2018 L2264 L18 L2015 L2310 L2311 L2262 L2309
-L2018 L2312 L18 L2015 L2313 L2314 L2262 L2309 L2018 L2315 L18 L2015 L2316 L2317 L2262 L2309
-L2018 L2318 L18 L18;
-static const char *const pieces244[] = {text239, text156, text157, text158, text159, text240, text241, text217, text9, text242, text243};
-static const kiln_source source245[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces244, .piece_count = 11}};
-static const kiln_uniform uniforms246[] = {{487,4,0,0},{858,4,4,0},{497,4,8,0},{493,4,12,0},{15,5,0,0},{19,5,4,0},{161,5,8,0},{17,5,12,0},{21,6,0,0},{184,6,4,0},{157,6,8,0},{180,6,12,0},{484,7,0,0},{424,7,4,0},{503,7,8,0},{507,7,12,0},{71,8,0,0},{514,8,4,0},{518,8,8,0},{522,8,12,0},{526,9,0,0},{530,9,4,0},{532,9,8,0},{414,9,12,0},{480,10,0,0},{534,10,4,0},{538,10,8,0},{542,10,12,0},{546,11,0,0},{550,11,4,0},{552,11,8,0},{556,11,12,0}};
-static const kiln_axis axes247[] = {{"u", 487, 1}, {"v", 858, 1}, {"set", 69, 1}};
-static const kiln_arg args248[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1495},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 877}};
-static const kiln_dispatch dispatches249[] = {
-    {.name = "pack", .source = source235, .flags = 5, .slots = slots236, .slot_count = 9, .uniforms = uniforms237, .uniform_count = 17, .axes = axes238, .axis_count = 3},
-    {.name = "multiply", .source = source245, .slots = slots222, .slot_count = 12, .uniforms = uniforms246, .uniform_count = 32, .axes = axes247, .axis_count = 3, .workgroup = {259, 27, 27}}};
-static const char text250[] = L1523 L1111 L2046 L2047 L2048 L1699 L2049 L2050 L1043 L2221 L2222 L2266 L2267 L2240 L2585
-L2586 L1537 L9;
-static const char text251[] = L2587 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1718 L18
-L1550 L2070 L1552 L1003 L2552 L2553 L1003 L2554 L2553 L1557 L2230 L1559 L1560 L811 L1561 L18
-L1562 L2573 L1019 L2588 L1728 L18 L18;
-static const char *const pieces252[] = {text250, text251};
-static const kiln_source source253[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces252, .piece_count = 2}};
-static const char text254[] = L1640 L1934 L2272 L2273 L2274 L2275 L2276 L2277 L2278 L2279 L2280 L2281 L1075 L2240 L2575
-L2576 L2577 L2578 L2579 L2580 L71 L72 L73 L2589 L2590 L2591 L2592 L2593 L258 L259 L260
-L261 L6 L2582 L2583 L9;
-static const char text255[] = L2319 L2320 L2321 L9;
-static const char text256[] = L2322 L2323 L2324 L2325 L2323 L18 L9;
-static const char text257[] = L2326 L9 L26 L1672 L11 L1673 L1674 L86 L937 L88 L18 L9;
-static const char text258[] = L2327 L2584 L11 L1677 L1964 L1716 L1965 L2298 L811 L2299 L1026 L1971 L1026 L1972 L1026
-L2300 L1026 L2301 L1824 L1825 L1979 L1980 L1981 L1982 L2328 L2329 L1983 L1984 L1985 L1986 L1314
-L1987 L2330 L2331 L2332 L2333 L2334 L2335 L1993 L2253 L2110 L2254 L811 L11 L1999 L814 L2000
-L18 L811 L11 L2004 L814 L2005 L18 L811 L11 L2302 L814 L2303 L18 L811 L11 L2304
-L814 L2305 L18 L1624 L843 L18 L9;
-static const char *const pieces259[] = {text254, text156, text157, text158, text159, text255, text256, text257, text9, text258, text243};
-static const kiln_source source260[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces259, .piece_count = 11}};
-static const kiln_dispatch dispatches261[] = {
-    {.name = "pack", .source = source253, .flags = 5, .slots = slots236, .slot_count = 9, .uniforms = uniforms237, .uniform_count = 17, .axes = axes238, .axis_count = 3},
-    {.name = "multiply", .source = source260, .slots = slots222, .slot_count = 12, .uniforms = uniforms246, .uniform_count = 32, .axes = axes247, .axis_count = 3, .workgroup = {259, 27, 27}}};
-static const char text262[] = L2587 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L2069 L18
-L1550 L2070 L1552 L1003 L2552 L2553 L1003 L2554 L2553 L1557 L2230 L1559 L1560 L811 L1561 L18
-L1562 L2573 L1019 L2594 L2074 L18 L18;
-static const char *const pieces263[] = {text250, text262};
-static const kiln_source source264[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces263, .piece_count = 2}};
-static const kiln_uniform uniforms265[] = {{1671,4,0,0},{450,4,4,0},{69,4,8,0},{458,4,12,0},{462,5,0,0},{466,5,4,0},{470,5,8,0},{474,5,12,0},{122,6,0,0},{415,6,4,0},{478,6,8,0},{685,6,12,0},{480,7,0,0},{424,7,4,0},{115,7,8,0},{482,7,12,0},{484,8,0,0}};
-static const kiln_axis axes266[] = {{"s", 1671, 1}, {"k", 450, 1}, {"set", 69, 1}};
-static const char text267[] = L2336 L2337 L2321 L9;
-static const char text268[] = L2322 L2338 L2323 L2339 L2340 L18 L9;
-static const char text269[] = L1954 L1019 L2341 L18 L9;
-static const char text270[] = L2342 L2584 L11 L1677 L1964 L1716 L1965 L2298 L811 L2299 L1026 L1971 L1026 L1972 L1026
-L2300 L1026 L2301 L1026 L2343 L1026 L2344 L1026 L2345 L1026 L2346 L1824 L1825 L1979 L1980 L1981
-L1982 L2328 L2347 L1983 L1984 L1985 L1986 L1314 L1987 L2330 L2331 L2332 L2333 L2334 L2348 L1993
-L2253 L2110 L2254 L811 L11 L1999 L814 L2000 L18 L811 L11 L2004 L814 L2005 L18 L811
-L11 L2302 L814 L2303 L18 L811 L11 L2304 L814 L2305 L18 L811 L11 L2349 L814 L2350
-L18 L811 L11 L2351 L814 L2352 L18 L811 L11 L2353 L814 L2354 L18 L811 L11 L2355
-L814 L2356 L18 L1624 L843 L18 L9;
-static const char text271[] = L2009 L2306 L2015 L2357 L2358 L2262 L2359 L2018 L2264 L18 L2015 L2360 L2361 L2262 L2359
-L2018 L2312 L18 L2015 L2362 L2363 L2262 L2359 L2018 L2315 L18 L2015 L2364 L2365 L2262 L2359
-L2018 L2318 L18 L2015 L2366 L2367 L2262 L2359 L2018 L2368 L18 L2015 L2369 L2370 L2262 L2359
-L2018 L2371 L18 L2015 L2372 L2373 L2262 L2359 L2018 L2374 L18 L2015 L2375 L2376 L2262 L2359
-L2018 L2377 L18 L18;
-static const char *const pieces272[] = {text254, text156, text157, text158, text159, text267, text268, text269, text217, text9, text270, text271};
-static const kiln_source source273[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces272, .piece_count = 12}};
-static const kiln_uniform uniforms274[] = {{487,4,0,0},{685,4,4,0},{497,4,8,0},{493,4,12,0},{15,5,0,0},{19,5,4,0},{161,5,8,0},{17,5,12,0},{21,6,0,0},{184,6,4,0},{157,6,8,0},{180,6,12,0},{484,7,0,0},{424,7,4,0},{503,7,8,0},{507,7,12,0},{71,8,0,0},{514,8,4,0},{518,8,8,0},{522,8,12,0},{526,9,0,0},{530,9,4,0},{532,9,8,0},{414,9,12,0},{480,10,0,0},{534,10,4,0},{538,10,8,0},{542,10,12,0},{546,11,0,0},{550,11,4,0},{552,11,8,0},{556,11,12,0}};
-static const kiln_axis axes275[] = {{"u", 487, 1}, {"v", 685, 1}, {"set", 69, 1}};
-static const kiln_arg args276[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1651},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 704}};
-static const kiln_dispatch dispatches277[] = {
-    {.name = "pack", .source = source264, .flags = 5, .slots = slots236, .slot_count = 9, .uniforms = uniforms265, .uniform_count = 17, .axes = axes266, .axis_count = 3},
-    {.name = "multiply", .source = source273, .slots = slots222, .slot_count = 12, .uniforms = uniforms274, .uniform_count = 32, .axes = axes275, .axis_count = 3, .workgroup = {1221, 27, 27}}};
-static const char text278[] = L1523 L1111 L2046 L2047 L2048 L1699 L2049 L2050 L1043 L2221 L2222 L2266 L2267 L2240 L2585
-L2586 L9;
-static const char text279[] = L2595 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1549 L18
-L1550 L2070 L1552 L1003 L2552 L2553 L1003 L2554 L2553 L1557 L2230 L1559 L1560 L811 L1561 L18
-L1562 L2573 L1704 L2596 L1557 L2380 L1557 L2381 L1557 L2382 L1557 L2383 L18 L18;
-static const char *const pieces280[] = {text278, text279};
-static const kiln_source source281[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces280, .piece_count = 2}};
-static const kiln_slot slots282[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {2, 2, 13}, {2, 2, 14}, {2, 2, 15}, {2, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms283[] = {{653,7,0,0},{450,7,4,0},{69,7,8,0},{458,7,12,0},{462,8,0,0},{466,8,4,0},{470,8,8,0},{474,8,12,0},{122,9,0,0},{415,9,4,0},{478,9,8,0},{620,9,12,0},{1589,10,0,0},{424,10,4,0},{115,10,8,0},{482,10,12,0}};
-static const kiln_axis axes284[] = {{"s", 653, 1}, {"k", 450, 1}, {"set", 69, 1}};
-static const char text285[] = L1640 L1934 L2046 L2075 L2076 L2077 L2078 L1732 L2079 L2080 L1073 L2081 L2082 L2597 L2056
-L2598 L2599 L2600 L2601 L2602 L2603 L2604 L2605 L2606 L2607 L2608 L2609 L2610 L2611 L2612 L2613
-L2614 L2509 L6 L2412 L2413 L9;
-static const char text286[] = L26 L2414 L9;
-static const char text287[] = L2415 L2416 L9 L2417 L9;
-static const char text288[] = L1954 L1195 L2418 L1195 L2419 L1195 L2420 L1704 L2421 L18 L9;
-static const char text289[] = L2615 L11 L2491 L1677 L1964 L1716 L1965 L1966 L811 L1967 L811 L1968 L811 L1969 L811
-L1970 L1026 L1971 L1026 L1972 L1026 L1973 L1026 L1974 L1026 L1975 L1026 L1976 L1026 L1977 L1026
-L1978 L1824 L1825 L1979 L1980 L2435 L2616 L1983 L1984 L1985 L1986 L1314 L1987 L1314 L1988 L1314
-L1989 L1314 L1990 L1859 L1991 L1992 L1993 L2253 L2110 L2254 L2110 L2437 L2110 L2438 L2110 L2439
-L811 L11 L1999 L814 L2000 L814 L2001 L814 L2002 L814 L2003 L18 L811 L11 L2004 L814
-L2005 L814 L2006 L814 L2007 L814 L2008 L18 L843 L18 L9;
-static const char text290[] = L2009 L2010 L2011 L2012 L2011 L2013 L2011 L2014 L2015 L2016 L2446 L2262 L2493 L2018 L2264
-L2018 L2448 L2018 L2449 L2018 L2450 L18 L2015 L2023 L2451 L2262 L2493 L2018 L2312 L2018 L2452
-L2018 L2453 L2018 L2454 L18 L18;
-static const char *const pieces291[] = {text285, text156, text157, text158, text159, text286, text287, text288, text217, text9, text289, text290};
-static const kiln_source source292[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces291, .piece_count = 12}};
-static const kiln_slot slots293[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {2, 1, 13}, {2, 1, 14}, {2, 1, 15}, {2, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms294[] = {{1591,7,0,0},{620,7,4,0},{69,7,8,0},{497,7,12,0},{493,8,0,0},{15,8,4,0},{19,8,8,0},{161,8,12,0},{17,9,0,0},{21,9,4,0},{184,9,8,0},{157,9,12,0},{180,10,0,0},{487,10,4,0},{424,10,8,0},{503,10,12,0},{507,11,0,0},{71,11,4,0},{514,11,8,0},{518,11,12,0},{522,12,0,0},{526,12,4,0},{530,12,8,0},{532,12,12,0},{414,13,0,0},{1589,13,4,0},{534,13,8,0},{538,13,12,0},{542,14,0,0},{546,14,4,0},{550,14,8,0},{552,14,12,0},{556,15,0,0}};
-static const kiln_axis axes295[] = {{"u", 1591, 1}, {"v", 620, 1}, {"set", 69, 1}};
-static const kiln_format formats296[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,4},{1,4},{1,4},{1,4},{1,1}};
-static const kiln_arg args297[] = {
-    {.name = "packed0", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 355, .shape = 1553},
-    {.name = "packed1", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 355, .shape = 1553},
-    {.name = "packed2", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 355, .shape = 1553},
-    {.name = "packed3", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 355, .shape = 1553},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 639}};
-static const kiln_dispatch dispatches298[] = {
-    {.name = "pack", .source = source281, .flags = 5, .slots = slots282, .slot_count = 11, .uniforms = uniforms283, .uniform_count = 16, .axes = axes284, .axis_count = 3},
-    {.name = "multiply", .source = source292, .flags = 1, .slots = slots293, .slot_count = 16, .uniforms = uniforms294, .uniform_count = 33, .axes = axes295, .axis_count = 3, .workgroup = {669, 8, 27}}};
-static const char text299[] = L2587 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1549 L18
-L1550 L2070 L1552 L1003 L2552 L2553 L1003 L2554 L2553 L1557 L2230 L1559 L1560 L811 L1561 L18
-L1562 L2573 L1019 L2617 L1565 L18 L18;
-static const char *const pieces300[] = {text250, text299};
-static const kiln_source source301[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces300, .piece_count = 2}};
-static const kiln_uniform uniforms302[] = {{653,4,0,0},{450,4,4,0},{69,4,8,0},{458,4,12,0},{462,5,0,0},{466,5,4,0},{470,5,8,0},{474,5,12,0},{122,6,0,0},{415,6,4,0},{478,6,8,0},{620,6,12,0},{480,7,0,0},{424,7,4,0},{115,7,8,0},{482,7,12,0},{484,8,0,0}};
-static const char text303[] = L1640 L1934 L2046 L2075 L2076 L2077 L2078 L1732 L2079 L2080 L1073 L2081 L2082 L1123 L2490
-L2464 L2618 L2619 L2620 L2621 L2622 L2623 L2624 L1587 L2625 L2626 L2244 L1663 L1664 L1665 L1666
-L1667 L1668 L1669 L6 L1670 L1671 L9;
-static const char text304[] = L1951 L1952 L9 L1953 L9;
-static const char text305[] = L1954 L1955 L18 L9;
-static const char text306[] = L2627 L11 L2491 L1677 L1964 L1716 L1965 L2492 L811 L1967 L811 L1968 L1026 L1971 L1026
-L1972 L1026 L1973 L1026 L1974 L1824 L1825 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1986 L1314
-L1987 L1314 L1988 L1859 L1991 L1992 L1993 L2253 L2110 L2254 L2110 L2437 L811 L11 L1999 L814
-L2000 L814 L2001 L18 L811 L11 L2004 L814 L2005 L814 L2006 L18 L843 L18 L9;
-static const char text307[] = L2009 L2010 L2011 L2012 L2015 L2016 L2446 L2262 L2493 L2018 L2264 L2018 L2448 L18 L2015
-L2023 L2451 L2262 L2493 L2018 L2312 L2018 L2452 L18 L18;
-static const char *const pieces308[] = {text303, text156, text157, text158, text159, text304, text305, text217, text9, text306, text307};
-static const kiln_source source309[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces308, .piece_count = 11}};
-static const kiln_slot slots310[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms311[] = {{661,4,0,0},{620,4,4,0},{69,4,8,0},{497,4,12,0},{493,5,0,0},{15,5,4,0},{19,5,8,0},{161,5,12,0},{17,6,0,0},{21,6,4,0},{184,6,8,0},{157,6,12,0},{180,7,0,0},{484,7,4,0},{487,7,8,0},{424,7,12,0},{503,8,0,0},{507,8,4,0},{71,8,8,0},{514,8,12,0},{518,9,0,0},{522,9,4,0},{526,9,8,0},{530,9,12,0},{532,10,0,0},{414,10,4,0},{480,10,8,0},{534,10,12,0},{538,11,0,0},{542,11,4,0},{546,11,8,0},{550,11,12,0},{552,12,0,0},{556,12,4,0}};
-static const kiln_axis axes312[] = {{"u", 661, 1}, {"v", 620, 1}, {"set", 69, 1}};
-static const kiln_arg args313[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 613},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 639}};
-static const kiln_dispatch dispatches314[] = {
-    {.name = "pack", .source = source301, .flags = 5, .slots = slots236, .slot_count = 9, .uniforms = uniforms302, .uniform_count = 17, .axes = axes284, .axis_count = 3},
-    {.name = "multiply", .source = source309, .flags = 1, .slots = slots310, .slot_count = 13, .uniforms = uniforms311, .uniform_count = 34, .axes = axes312, .axis_count = 3, .workgroup = {669, 4, 27}}};
-static const char text315[] = L1523 L2494 L2495 L2496 L1905 L2497 L2498 L2499 L2500 L2501 L1881 L1882 L2502 L2503 L2504
-L1536 L2505 L2628 L2601 L2602 L2603 L2604 L2605 L2629 L254 L255 L256 L78 L79 L2630 L6
-L2582 L2583 L9;
-static const char text316[] = L26 L2510 L11 L2511 L18 L9;
-static const char text317[] = L2631 L11 L2513 L1540 L2514 L2515 L2516 L2517 L2518 L2519 L2520 L2521 L2522 L2523 L2632
-L2633 L2525 L2526 L2527 L2528 L2634 L843 L2530 L18 L2531 L18;
-static const char *const pieces318[] = {text315, text156, text158, text159, text316, text9, text317};
-static const kiln_source source319[] = {{.kernel = "kiln_conv2d_1x1_direct", .options = "", .pieces = pieces318, .piece_count = 7}};
-static const kiln_uniform uniforms320[] = {{671,4,0,0},{487,4,4,0},{15,4,8,0},{19,4,12,0},{161,5,0,0},{17,5,4,0},{21,5,8,0},{184,5,12,0},{157,6,0,0},{180,6,4,0},{497,6,8,0},{493,6,12,0},{552,7,0,0},{415,7,4,0},{620,7,8,0},{424,7,12,0},{480,8,0,0},{115,8,4,0},{514,8,8,0},{518,8,12,0},{522,9,0,0},{526,9,4,0},{530,9,8,0},{484,9,12,0},{534,10,0,0},{538,10,4,0},{542,10,8,0},{546,10,12,0},{550,11,0,0},{556,11,4,0}};
-static const kiln_axis axes321[] = {{"s", 671, 1}, {"pixel", 487, 1}};
-static const kiln_dispatch dispatches322[] = {
-    {.name = "pack", .source = source301, .flags = 5, .slots = slots236, .slot_count = 9, .uniforms = uniforms302, .uniform_count = 17, .axes = axes284, .axis_count = 3},
-    {.name = "direct", .source = source319, .flags = 1, .slots = slots222, .slot_count = 12, .uniforms = uniforms320, .uniform_count = 30, .axes = axes321, .axis_count = 2}};
-static const int32_t data323[] = {1};
-static const int32_t data324[] = {0};
-static const kiln_arg args325[] = {
+    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 3119}};
+static const kiln_dispatch dispatches64[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source54, .slots = slots55, .slot_count = 14, .uniforms = uniforms56, .uniform_count = 44, .axes = axes57, .axis_count = 1, .workgroup = {466, 27, 27}},
+    {.name = "join", .source = source59, .slots = slots60, .slot_count = 16, .uniforms = uniforms61, .uniform_count = 49, .axes = axes57, .axis_count = 1, .workgroup = {466, 27, 27}}};
+static const char *const pieces65[] = {P959, P551, P552, P553, P554, P555, P960, P557, P917, P559, P560, P561, P941, P689, P690, P691, P692, P642, P693, P644, P645, P694, P598, P961, P696, P962};
+static const kiln_source source66[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces65, .piece_count = 26}};
+static const kiln_uniform uniforms67[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{982,6,4,0},{157,6,8,0},{180,6,12,0},{441,7,0,0},{15,7,4,0},{161,7,8,0},{17,7,12,0},{184,8,0,0},{115,8,4,0},{19,8,8,0},{21,8,12,0},{417,9,0,0},{422,9,4,0},{758,9,8,0},{765,9,12,0},{69,10,0,0},{1253,10,4,0},{1260,10,8,0},{1161,10,12,0},{440,11,0,0},{832,11,4,0},{839,11,8,0},{872,11,12,0},{876,12,0,0},{880,12,4,0},{884,12,8,0},{888,12,12,0},{890,13,0,0},{894,13,4,0},{896,13,8,0}};
+static const kiln_dispatch dispatches68[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source66, .slots = slots7, .slot_count = 14, .uniforms = uniforms67, .uniform_count = 43, .axes = axes41, .axis_count = 1, .workgroup = {455, 27, 27}}};
+static const char *const pieces69[] = {P963, P551, P552, P553, P554, P555, P960, P557, P917, P559, P560, P561, P918, P689, P690, P691, P692, P567, P699, P569, P570, P700, P572, P964, P702, P965};
+static const kiln_source source70[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces69, .piece_count = 26}};
+static const kiln_uniform uniforms71[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{982,6,4,0},{157,6,8,0},{180,6,12,0},{441,7,0,0},{15,7,4,0},{161,7,8,0},{17,7,12,0},{184,8,0,0},{115,8,4,0},{19,8,8,0},{21,8,12,0},{417,9,0,0},{422,9,4,0},{758,9,8,0},{765,9,12,0},{69,10,0,0},{792,10,4,0},{799,10,8,0},{460,10,12,0},{440,11,0,0},{832,11,4,0},{839,11,8,0},{872,11,12,0},{876,12,0,0},{880,12,4,0},{884,12,8,0},{888,12,12,0},{890,13,0,0},{894,13,4,0},{896,13,8,0}};
+static const kiln_dispatch dispatches72[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source70, .slots = slots7, .slot_count = 14, .uniforms = uniforms71, .uniform_count = 43, .axes = axes9, .axis_count = 1, .workgroup = {455, 27, 27}}};
+static const char *const pieces73[] = {P966, P551, P552, P553, P554, P555, P960, P557, P917, P559, P560, P561, P945, P705, P706, P707, P708, P642, P709, P644, P657, P710, P598, P967, P712, P968};
+static const kiln_source source74[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces73, .piece_count = 26}};
+static const kiln_uniform uniforms75[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{982,6,4,0},{157,6,8,0},{180,6,12,0},{441,7,0,0},{15,7,4,0},{161,7,8,0},{17,7,12,0},{184,8,0,0},{115,8,4,0},{19,8,8,0},{21,8,12,0},{417,9,0,0},{422,9,4,0},{758,9,8,0},{765,9,12,0},{69,10,0,0},{1423,10,4,0},{1430,10,8,0},{1348,10,12,0},{440,11,0,0},{832,11,4,0},{839,11,8,0},{872,11,12,0},{876,12,0,0},{880,12,4,0},{884,12,8,0},{888,12,12,0},{890,13,0,0},{894,13,4,0},{896,13,8,0}};
+static const kiln_dispatch dispatches76[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source74, .slots = slots7, .slot_count = 14, .uniforms = uniforms75, .uniform_count = 43, .axes = axes46, .axis_count = 1, .workgroup = {466, 27, 27}}};
+static const char *const pieces77[] = {P969, P551, P552, P553, P554, P555, P960, P557, P917, P559, P560, P561, P926, P715, P716, P717, P718, P567, P582, P719, P720, P721, P611, P722, P970, P724, P971};
+static const kiln_source source78[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces77, .piece_count = 27}};
+static const kiln_uniform uniforms79[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{982,6,4,0},{157,6,8,0},{180,6,12,0},{441,7,0,0},{15,7,4,0},{161,7,8,0},{17,7,12,0},{184,8,0,0},{115,8,4,0},{19,8,8,0},{21,8,12,0},{417,9,0,0},{422,9,4,0},{758,9,8,0},{765,9,12,0},{69,10,0,0},{792,10,4,0},{799,10,8,0},{460,10,12,0},{1012,11,0,0},{1106,11,4,0},{1113,11,8,0},{872,11,12,0},{876,12,0,0},{880,12,4,0},{884,12,8,0},{888,12,12,0},{890,13,0,0},{894,13,4,0},{896,13,8,0}};
+static const kiln_axis axes80[] = {{"worker", 1556, 1}};
+static const kiln_dispatch dispatches81[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source78, .slots = slots7, .slot_count = 14, .uniforms = uniforms79, .uniform_count = 43, .axes = axes80, .axis_count = 1, .workgroup = {591, 27, 27}}};
+static const char *const pieces82[] = {P972, P551, P552, P553, P554, P555, P960, P557, P917, P559, P560, P561, P973, P728, P974};
+static const kiln_source source83[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces82, .piece_count = 15}};
+static const kiln_uniform uniforms84[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{982,6,4,0},{157,6,8,0},{180,6,12,0},{441,7,0,0},{15,7,4,0},{161,7,8,0},{17,7,12,0},{184,8,0,0},{115,8,4,0},{19,8,8,0},{21,8,12,0},{417,9,0,0},{422,9,4,0},{758,9,8,0},{765,9,12,0},{69,10,0,0},{1423,10,4,0},{1430,10,8,0},{1348,10,12,0},{1658,11,0,0},{1665,11,4,0},{872,11,8,0},{876,11,12,0},{880,12,0,0},{884,12,4,0},{888,12,8,0},{890,12,12,0},{894,13,0,0},{896,13,4,0}};
+static const kiln_axis axes85[] = {{"worker", 1647, 1}};
+static const kiln_dispatch dispatches86[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source83, .slots = slots7, .slot_count = 14, .uniforms = uniforms84, .uniform_count = 42, .axes = axes85, .axis_count = 1, .workgroup = {591, 27, 27}}};
+static const char *const pieces87[] = {P915, P551, P552, P553, P554, P555, P916, P557, P917, P559, P560, P561, P918, P578, P730, P580, P731, P642, P732, P644, P733, P734, P598, P970, P735, P975};
+static const kiln_source source88[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces87, .piece_count = 26}};
+static const kiln_axis axes89[] = {{"worker", 585, 1}};
+static const kiln_dispatch dispatches90[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source88, .slots = slots7, .slot_count = 14, .uniforms = uniforms8, .uniform_count = 42, .axes = axes89, .axis_count = 1, .workgroup = {591, 27, 27}}};
+static const char *const pieces91[] = {P932, P551, P552, P553, P554, P555, P916, P557, P917, P559, P560, P561, P933, P618, P619, P580, P620, P593, P621, P622, P623, P737, P611, P738, P934, P739, P976};
+static const kiln_source source92[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces91, .piece_count = 27}};
+static const kiln_dispatch dispatches93[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source92, .slots = slots7, .slot_count = 14, .uniforms = uniforms30, .uniform_count = 42, .axes = axes31, .axis_count = 1, .workgroup = {591, 27, 27}}};
+static const char *const pieces94[] = {P977, P551, P552, P553, P554, P555, P916, P557, P917, P559, P560, P561, P978, P563, P676, P565, P677, P642, P743, P644, P657, P744, P611, P979, P746, P980};
+static const kiln_source source95[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces94, .piece_count = 26}};
+static const kiln_uniform uniforms96[] = {{596,3,0,0},{603,3,4,0},{632,3,8,0},{639,3,12,0},{451,4,0,0},{447,4,4,0},{668,4,8,0},{581,4,12,0},{679,5,0,0},{693,5,4,0},{707,5,8,0},{721,5,12,0},{728,6,0,0},{157,6,4,0},{180,6,8,0},{441,6,12,0},{15,7,0,0},{161,7,4,0},{17,7,8,0},{184,7,12,0},{115,8,0,0},{19,8,4,0},{21,8,8,0},{417,8,12,0},{422,9,0,0},{758,9,4,0},{765,9,8,0},{69,9,12,0},{1423,10,0,0},{1430,10,4,0},{1348,10,8,0},{1340,10,12,0},{1463,11,0,0},{1470,11,4,0},{872,11,8,0},{876,11,12,0},{880,12,0,0},{884,12,4,0},{888,12,8,0},{890,12,12,0},{894,13,0,0},{896,13,4,0}};
+static const kiln_axis axes97[] = {{"worker", 1415, 1}};
+static const kiln_dispatch dispatches98[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source95, .slots = slots7, .slot_count = 14, .uniforms = uniforms96, .uniform_count = 42, .axes = axes97, .axis_count = 1, .workgroup = {466, 27, 27}}};
+static const char *const pieces99[] = {P981, P750, P751, P982};
+static const kiln_source source100[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces99, .piece_count = 4}};
+static const kiln_slot slots101[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms102[] = {{1925,5,0,0},{1933,5,4,0},{69,5,8,0},{583,5,12,0},{579,6,0,0},{557,6,4,0},{571,6,8,0},{575,6,12,0},{563,7,0,0},{567,7,4,0},{1892,7,8,0},{115,7,12,0},{122,8,0,0},{422,8,4,0},{1762,8,8,0},{1720,8,12,0},{1941,9,0,0},{581,9,4,0}};
+static const kiln_axis axes103[] = {{"first_panel", 1892, 64}, {"first_k", 737, 16}, {"set", 69, 1}};
+static const char *const pieces104[] = {P983, P780, P819, P820, P821, P781, P782, P822, P984, P824};
+static const kiln_source source105[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces104, .piece_count = 10}};
+static const kiln_slot slots106[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {0, 1, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms107[] = {{1943,5,0,0},{2005,5,4,0},{69,5,8,0},{451,5,12,0},{447,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{689,8,4,0},{703,8,8,0},{717,8,12,0},{872,9,0,0},{876,9,4,0},{880,9,8,0},{884,9,12,0},{1973,10,0,0},{1892,10,4,0},{1949,10,8,0},{441,10,12,0},{896,11,0,0},{115,11,4,0},{581,11,8,0},{1762,11,12,0},{1941,12,0,0},{1720,12,4,0},{422,12,8,0},{888,12,12,0},{890,13,0,0},{894,13,4,0}};
+static const kiln_axis axes108[] = {{"row_task", 1943, 1}, {"panel_task", 2005, 1}, {"set", 69, 1}};
+static const kiln_format formats109[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1},{1,1},{1,1}};
+static const kiln_arg args110[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1885},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1911},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 737}};
+static const kiln_dispatch dispatches111[] = {
+    {.name = "pack", .source = source100, .flags = 5, .slots = slots101, .slot_count = 10, .uniforms = uniforms102, .uniform_count = 18, .axes = axes103, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "multiply", .source = source105, .flags = 1, .slots = slots106, .slot_count = 14, .uniforms = uniforms107, .uniform_count = 34, .axes = axes108, .axis_count = 3, .workgroup = {27, 27, 27}}};
+static const char *const pieces112[] = {P981, P750, P751, P985};
+static const kiln_source source113[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces112, .piece_count = 4}};
+static const kiln_uniform uniforms114[] = {{2088,5,0,0},{1933,5,4,0},{69,5,8,0},{583,5,12,0},{579,6,0,0},{557,6,4,0},{571,6,8,0},{575,6,12,0},{563,7,0,0},{567,7,4,0},{2055,7,8,0},{115,7,12,0},{122,8,0,0},{422,8,4,0},{1762,8,8,0},{1720,8,12,0},{1941,9,0,0},{581,9,4,0}};
+static const kiln_axis axes115[] = {{"first_panel", 2055, 64}, {"first_k", 737, 16}, {"set", 69, 1}};
+static const char *const pieces116[] = {P983, P780, P819, P820, P821, P781, P782, P822, P986, P827};
+static const kiln_source source117[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces116, .piece_count = 10}};
+static const kiln_uniform uniforms118[] = {{2096,5,0,0},{2158,5,4,0},{69,5,8,0},{451,5,12,0},{447,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{157,7,12,0},{180,8,0,0},{689,8,4,0},{703,8,8,0},{717,8,12,0},{872,9,0,0},{876,9,4,0},{880,9,8,0},{884,9,12,0},{2126,10,0,0},{2055,10,4,0},{2102,10,8,0},{441,10,12,0},{896,11,0,0},{115,11,4,0},{581,11,8,0},{1762,11,12,0},{1941,12,0,0},{1720,12,4,0},{422,12,8,0},{888,12,12,0},{890,13,0,0},{894,13,4,0}};
+static const kiln_axis axes119[] = {{"row_task", 2096, 1}, {"panel_task", 2158, 1}, {"set", 69, 1}};
+static const kiln_arg args120[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 2048},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 2074},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 737}};
+static const kiln_dispatch dispatches121[] = {
+    {.name = "pack", .source = source113, .flags = 5, .slots = slots101, .slot_count = 10, .uniforms = uniforms114, .uniform_count = 18, .axes = axes115, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "multiply", .source = source117, .flags = 1, .slots = slots106, .slot_count = 14, .uniforms = uniforms118, .uniform_count = 34, .axes = axes119, .axis_count = 3, .workgroup = {27, 27, 27}}};
+static const char *const pieces122[] = {P828, P780, P781, P829, P830, P831, P987};
+static const kiln_source source123[] = {{.kernel = "kiln_conv2d_1x1_stage", .options = "", .pieces = pieces122, .piece_count = 7}};
+static const kiln_slot slots124[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms125[] = {{2199,2,0,0},{2219,2,4,0},{2210,2,8,0},{689,2,12,0},{703,3,0,0},{717,3,4,0},{2227,3,8,0},{2231,3,12,0},{2235,4,0,0},{982,4,4,0},{2215,4,8,0},{71,4,12,0},{896,5,0,0},{2239,5,4,0},{2203,5,8,0},{979,5,12,0},{2204,6,0,0},{2241,6,4,0}};
+static const kiln_axis axes126[] = {{"x", 2199, 1}, {"first", 2203, 16}, {"line", 2210, 1}};
+static const char *const pieces127[] = {P988, P780, P819, P820, P834, P835, P782, P822, P989, P827};
+static const kiln_source source128[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces127, .piece_count = 10}};
+static const kiln_slot slots129[] = {{0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {0, 1, 15}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms130[] = {{2096,5,0,0},{2158,5,4,0},{69,5,8,0},{451,5,12,0},{447,6,0,0},{15,6,4,0},{19,6,8,0},{161,6,12,0},{17,7,0,0},{21,7,4,0},{184,7,8,0},{2199,7,12,0},{2215,8,0,0},{2227,8,4,0},{2231,8,8,0},{2235,8,12,0},{872,9,0,0},{876,9,4,0},{880,9,8,0},{884,9,12,0},{2126,10,0,0},{2055,10,4,0},{2102,10,8,0},{441,10,12,0},{2239,11,0,0},{115,11,4,0},{581,11,8,0},{1762,11,12,0},{1941,12,0,0},{1720,12,4,0},{422,12,8,0},{888,12,12,0},{890,13,0,0},{894,13,4,0}};
+static const kiln_format formats131[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,1},{1,1},{1,1},{1,1}};
+static const kiln_arg args132[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 2048},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 2074},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 737},
+    {.name = "staged", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 6, .shape = 2169}};
+static const kiln_dispatch dispatches133[] = {
+    {.name = "pack", .source = source113, .flags = 5, .slots = slots101, .slot_count = 10, .uniforms = uniforms114, .uniform_count = 18, .axes = axes115, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "stage", .source = source123, .flags = 1, .slots = slots124, .slot_count = 7, .uniforms = uniforms125, .uniform_count = 18, .axes = axes126, .axis_count = 3},
+    {.name = "multiply", .source = source128, .flags = 1, .slots = slots129, .slot_count = 14, .uniforms = uniforms130, .uniform_count = 34, .axes = axes119, .axis_count = 3, .workgroup = {27, 27, 27}}};
+static const char *const pieces134[] = {P990, P750, P751, P991};
+static const kiln_source source135[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces134, .piece_count = 4}};
+static const kiln_slot slots136[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms137[] = {{1720,4,0,0},{1754,4,4,0},{69,4,8,0},{583,4,12,0},{579,5,0,0},{557,5,4,0},{571,5,8,0},{575,5,12,0},{563,6,0,0},{567,6,4,0},{122,6,8,0},{422,6,12,0},{1762,7,0,0},{1728,7,4,0},{115,7,8,0},{581,7,12,0}};
+static const kiln_axis axes138[] = {{"s", 1720, 1}, {"k", 1754, 1}, {"set", 69, 1}};
+static const char *const pieces139[] = {P992, P780, P819, P820, P821, P840, P841, P842, P510, P993, P844};
+static const kiln_source source140[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces139, .piece_count = 11}};
+static const kiln_slot slots141[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms142[] = {{1720,4,0,0},{451,4,4,0},{447,4,8,0},{15,4,12,0},{19,5,0,0},{161,5,4,0},{17,5,8,0},{21,5,12,0},{184,6,0,0},{157,6,4,0},{180,6,8,0},{581,6,12,0},{441,7,0,0},{1728,7,4,0},{709,7,8,0},{1772,7,12,0},{71,8,0,0},{689,8,4,0},{703,8,8,0},{717,8,12,0},{982,9,0,0},{896,9,4,0},{979,9,8,0},{1762,9,12,0},{872,10,0,0},{876,10,4,0},{880,10,8,0},{884,10,12,0},{888,11,0,0},{890,11,4,0},{894,11,8,0}};
+static const kiln_axis axes143[] = {{"u", 1764, 1}, {"v", 1720, 1}, {"set", 69, 1}};
+static const kiln_arg args144[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1714},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1743}};
+static const kiln_dispatch dispatches145[] = {
+    {.name = "pack", .source = source135, .flags = 5, .slots = slots136, .slot_count = 8, .uniforms = uniforms137, .uniform_count = 16, .axes = axes138, .axis_count = 3},
+    {.name = "multiply", .source = source140, .slots = slots141, .slot_count = 12, .uniforms = uniforms142, .uniform_count = 31, .axes = axes143, .axis_count = 3, .workgroup = {259, 4, 27}}};
+static const char *const pieces146[] = {P992, P780, P819, P820, P821, P840, P841, P842, P510, P994, P844};
+static const kiln_source source147[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces146, .piece_count = 11}};
+static const kiln_dispatch dispatches148[] = {
+    {.name = "pack", .source = source135, .flags = 5, .slots = slots136, .slot_count = 8, .uniforms = uniforms137, .uniform_count = 16, .axes = axes138, .axis_count = 3},
+    {.name = "multiply", .source = source147, .slots = slots141, .slot_count = 12, .uniforms = uniforms142, .uniform_count = 31, .axes = axes143, .axis_count = 3, .workgroup = {259, 4, 27}}};
+static const char *const pieces149[] = {P995, P750, P751, P996};
+static const kiln_source source150[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces149, .piece_count = 4}};
+static const kiln_slot slots151[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 13}, {0, 2, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms152[] = {{3711,4,0,0},{1754,4,4,0},{69,4,8,0},{583,4,12,0},{579,5,0,0},{557,5,4,0},{571,5,8,0},{575,5,12,0},{563,6,0,0},{567,6,4,0},{122,6,8,0},{422,6,12,0},{2055,7,0,0},{1762,7,4,0},{1728,7,8,0},{115,7,12,0},{1720,8,0,0},{581,8,4,0}};
+static const kiln_axis axes153[] = {{"s", 3711, 1}, {"k", 1754, 1}, {"set", 69, 1}};
+static const char *const pieces154[] = {P997, P780, P819, P820, P821, P849, P850, P842, P510, P998, P852};
+static const kiln_source source155[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces154, .piece_count = 11}};
+static const kiln_uniform uniforms156[] = {{441,4,0,0},{2055,4,4,0},{451,4,8,0},{447,4,12,0},{15,5,0,0},{19,5,4,0},{161,5,8,0},{17,5,12,0},{21,6,0,0},{184,6,4,0},{157,6,8,0},{180,6,12,0},{581,7,0,0},{1728,7,4,0},{709,7,8,0},{1772,7,12,0},{71,8,0,0},{689,8,4,0},{703,8,8,0},{717,8,12,0},{982,9,0,0},{896,9,4,0},{979,9,8,0},{1720,9,12,0},{1762,10,0,0},{872,10,4,0},{876,10,8,0},{880,10,12,0},{884,11,0,0},{888,11,4,0},{890,11,8,0},{894,11,12,0}};
+static const kiln_axis axes157[] = {{"u", 441, 1}, {"v", 2055, 1}, {"set", 69, 1}};
+static const kiln_arg args158[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 3691},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 2074}};
+static const kiln_dispatch dispatches159[] = {
+    {.name = "pack", .source = source150, .flags = 5, .slots = slots151, .slot_count = 9, .uniforms = uniforms152, .uniform_count = 18, .axes = axes153, .axis_count = 3},
+    {.name = "multiply", .source = source155, .slots = slots141, .slot_count = 12, .uniforms = uniforms156, .uniform_count = 32, .axes = axes157, .axis_count = 3, .workgroup = {259, 27, 27}}};
+static const char *const pieces160[] = {P999, P750, P751, P1000};
+static const kiln_source source161[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces160, .piece_count = 4}};
+static const char *const pieces162[] = {P1001, P780, P819, P820, P821, P856, P857, P858, P510, P1002, P852};
+static const kiln_source source163[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces162, .piece_count = 11}};
+static const kiln_dispatch dispatches164[] = {
+    {.name = "pack", .source = source161, .flags = 5, .slots = slots151, .slot_count = 9, .uniforms = uniforms152, .uniform_count = 18, .axes = axes153, .axis_count = 3},
+    {.name = "multiply", .source = source163, .slots = slots141, .slot_count = 12, .uniforms = uniforms156, .uniform_count = 32, .axes = axes157, .axis_count = 3, .workgroup = {259, 27, 27}}};
+static const char *const pieces165[] = {P999, P750, P751, P1003};
+static const kiln_source source166[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces165, .piece_count = 4}};
+static const kiln_uniform uniforms167[] = {{3867,4,0,0},{1754,4,4,0},{69,4,8,0},{583,4,12,0},{579,5,0,0},{557,5,4,0},{571,5,8,0},{575,5,12,0},{563,6,0,0},{567,6,4,0},{122,6,8,0},{422,6,12,0},{1892,7,0,0},{1762,7,4,0},{1728,7,8,0},{115,7,12,0},{1720,8,0,0},{581,8,4,0}};
+static const kiln_axis axes168[] = {{"s", 3867, 1}, {"k", 1754, 1}, {"set", 69, 1}};
+static const char *const pieces169[] = {P1001, P780, P819, P820, P821, P861, P862, P863, P842, P510, P1004, P865};
+static const kiln_source source170[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces169, .piece_count = 12}};
+static const kiln_uniform uniforms171[] = {{441,4,0,0},{1892,4,4,0},{451,4,8,0},{447,4,12,0},{15,5,0,0},{19,5,4,0},{161,5,8,0},{17,5,12,0},{21,6,0,0},{184,6,4,0},{157,6,8,0},{180,6,12,0},{581,7,0,0},{1728,7,4,0},{709,7,8,0},{1772,7,12,0},{71,8,0,0},{689,8,4,0},{703,8,8,0},{717,8,12,0},{982,9,0,0},{896,9,4,0},{979,9,8,0},{1720,9,12,0},{1762,10,0,0},{872,10,4,0},{876,10,8,0},{880,10,12,0},{884,11,0,0},{888,11,4,0},{890,11,8,0},{894,11,12,0}};
+static const kiln_axis axes172[] = {{"u", 441, 1}, {"v", 1892, 1}, {"set", 69, 1}};
+static const kiln_arg args173[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 3847},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1911}};
+static const kiln_dispatch dispatches174[] = {
+    {.name = "pack", .source = source166, .flags = 5, .slots = slots151, .slot_count = 9, .uniforms = uniforms167, .uniform_count = 18, .axes = axes168, .axis_count = 3},
+    {.name = "multiply", .source = source170, .slots = slots141, .slot_count = 12, .uniforms = uniforms171, .uniform_count = 32, .axes = axes172, .axis_count = 3, .workgroup = {1018, 27, 27}}};
+static const char *const pieces175[] = {P1005, P750, P751, P1006};
+static const kiln_source source176[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces175, .piece_count = 4}};
+static const kiln_slot slots177[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {2, 2, 13}, {2, 2, 14}, {2, 2, 15}, {2, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms178[] = {{1862,7,0,0},{1754,7,4,0},{69,7,8,0},{583,7,12,0},{579,8,0,0},{557,8,4,0},{571,8,8,0},{575,8,12,0},{563,9,0,0},{567,9,4,0},{122,9,8,0},{422,9,12,0},{1829,10,0,0},{3785,10,4,0},{1728,10,8,0},{115,10,12,0},{1720,11,0,0}};
+static const kiln_axis axes179[] = {{"s", 1862, 1}, {"k", 1754, 1}, {"set", 69, 1}};
+static const char *const pieces180[] = {P1007, P780, P819, P820, P821, P869, P870, P871, P842, P510, P1008, P1009};
+static const kiln_source source181[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces180, .piece_count = 12}};
+static const kiln_slot slots182[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {2, 1, 13}, {2, 1, 14}, {2, 1, 15}, {2, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms183[] = {{3787,7,0,0},{1829,7,4,0},{69,7,8,0},{451,7,12,0},{447,8,0,0},{15,8,4,0},{19,8,8,0},{161,8,12,0},{17,9,0,0},{21,9,4,0},{184,9,8,0},{157,9,12,0},{180,10,0,0},{441,10,4,0},{1728,10,8,0},{709,10,12,0},{1772,11,0,0},{71,11,4,0},{689,11,8,0},{703,11,12,0},{717,12,0,0},{982,12,4,0},{896,12,8,0},{979,12,12,0},{1720,13,0,0},{3785,13,4,0},{872,13,8,0},{876,13,12,0},{880,14,0,0},{884,14,4,0},{888,14,8,0},{890,14,12,0},{894,15,0,0}};
+static const kiln_axis axes184[] = {{"u", 3787, 1}, {"v", 1829, 1}, {"set", 69, 1}};
+static const kiln_format formats185[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{1,4},{1,4},{1,4},{1,4},{1,1}};
+static const kiln_arg args186[] = {
+    {.name = "packed0", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 355, .shape = 3749},
+    {.name = "packed1", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 355, .shape = 3749},
+    {.name = "packed2", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 355, .shape = 3749},
+    {.name = "packed3", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 355, .shape = 3749},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1848}};
+static const kiln_dispatch dispatches187[] = {
+    {.name = "pack", .source = source176, .flags = 5, .slots = slots177, .slot_count = 12, .uniforms = uniforms178, .uniform_count = 17, .axes = axes179, .axis_count = 3},
+    {.name = "multiply", .source = source181, .flags = 1, .slots = slots182, .slot_count = 16, .uniforms = uniforms183, .uniform_count = 33, .axes = axes184, .axis_count = 3, .workgroup = {429, 8, 27}}};
+static const char *const pieces188[] = {P999, P750, P751, P1010};
+static const kiln_source source189[] = {{.kernel = "kiln_conv2d_1x1_pack", .options = "", .pieces = pieces188, .piece_count = 4}};
+static const kiln_uniform uniforms190[] = {{1862,4,0,0},{1754,4,4,0},{69,4,8,0},{583,4,12,0},{579,5,0,0},{557,5,4,0},{571,5,8,0},{575,5,12,0},{563,6,0,0},{567,6,4,0},{122,6,8,0},{422,6,12,0},{1829,7,0,0},{1762,7,4,0},{1728,7,8,0},{115,7,12,0},{1720,8,0,0},{581,8,4,0}};
+static const char *const pieces191[] = {P1011, P780, P819, P820, P821, P890, P894, P842, P510, P1012, P909};
+static const kiln_source source192[] = {{.kernel = "kiln_conv2d_1x1_multiply", .options = "", .pieces = pieces191, .piece_count = 11}};
+static const kiln_slot slots193[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 13}, {0, 1, 14}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms194[] = {{1870,4,0,0},{1829,4,4,0},{69,4,8,0},{451,4,12,0},{447,5,0,0},{15,5,4,0},{19,5,8,0},{161,5,12,0},{17,6,0,0},{21,6,4,0},{184,6,8,0},{157,6,12,0},{180,7,0,0},{581,7,4,0},{441,7,8,0},{1728,7,12,0},{709,8,0,0},{1772,8,4,0},{71,8,8,0},{689,8,12,0},{703,9,0,0},{717,9,4,0},{982,9,8,0},{896,9,12,0},{979,10,0,0},{1720,10,4,0},{1762,10,8,0},{872,10,12,0},{876,11,0,0},{880,11,4,0},{884,11,8,0},{888,11,12,0},{890,12,0,0},{894,12,4,0}};
+static const kiln_axis axes195[] = {{"u", 1870, 1}, {"v", 1829, 1}, {"set", 69, 1}};
+static const kiln_arg args196[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1822},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1848}};
+static const kiln_dispatch dispatches197[] = {
+    {.name = "pack", .source = source189, .flags = 5, .slots = slots151, .slot_count = 9, .uniforms = uniforms190, .uniform_count = 18, .axes = axes179, .axis_count = 3},
+    {.name = "multiply", .source = source192, .flags = 1, .slots = slots193, .slot_count = 13, .uniforms = uniforms194, .uniform_count = 34, .axes = axes195, .axis_count = 3, .workgroup = {429, 4, 27}}};
+static const char *const pieces198[] = {P1013, P780, P820, P821, P911, P510, P1014};
+static const kiln_source source199[] = {{.kernel = "kiln_conv2d_1x1_direct", .options = "", .pieces = pieces198, .piece_count = 7}};
+static const kiln_uniform uniforms200[] = {{1878,4,0,0},{441,4,4,0},{15,4,8,0},{19,4,12,0},{161,5,0,0},{17,5,4,0},{21,5,8,0},{184,5,12,0},{157,6,0,0},{180,6,4,0},{451,6,8,0},{447,6,12,0},{890,7,0,0},{422,7,4,0},{1829,7,8,0},{1728,7,12,0},{1762,8,0,0},{115,8,4,0},{689,8,8,0},{703,8,12,0},{717,9,0,0},{982,9,4,0},{896,9,8,0},{581,9,12,0},{872,10,0,0},{876,10,4,0},{880,10,8,0},{884,10,12,0},{888,11,0,0},{894,11,4,0}};
+static const kiln_axis axes201[] = {{"s", 1878, 1}, {"pixel", 441, 1}};
+static const kiln_dispatch dispatches202[] = {
+    {.name = "pack", .source = source189, .flags = 5, .slots = slots151, .slot_count = 9, .uniforms = uniforms190, .uniform_count = 18, .axes = axes179, .axis_count = 3},
+    {.name = "direct", .source = source199, .flags = 1, .slots = slots141, .slot_count = 12, .uniforms = uniforms200, .uniform_count = 30, .axes = axes201, .axis_count = 2}};
+static const int32_t data203[] = {1};
+static const int32_t data204[] = {0};
+static const kiln_arg args205[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 1, .offset = offsetof(kiln_std_conv2d_1x1_args, src)},
     {.name = "weights", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 5, .offset = offsetof(kiln_std_conv2d_1x1_args, weights)},
     {.name = "bias", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 13, .offset = offsetof(kiln_std_conv2d_1x1_args, bias)},
-    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_1x1_args, stride_x), .data = data323},
-    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_1x1_args, stride_y), .data = data323},
-    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_1x1_args, dilation_x), .data = data323},
-    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_1x1_args, dilation_y), .data = data323},
-    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_1x1_args, pad_left), .data = data324},
-    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_1x1_args, pad_right), .data = data324},
-    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_1x1_args, pad_top), .data = data324},
-    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_1x1_args, pad_bottom), .data = data324},
+    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_1x1_args, stride_x), .data = data203},
+    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_1x1_args, stride_y), .data = data203},
+    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_1x1_args, dilation_x), .data = data203},
+    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_1x1_args, dilation_y), .data = data203},
+    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_1x1_args, pad_left), .data = data204},
+    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_1x1_args, pad_right), .data = data204},
+    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_1x1_args, pad_top), .data = data204},
+    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_1x1_args, pad_bottom), .data = data204},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 2, .offset = offsetof(kiln_std_conv2d_1x1_args, dst), .rank = 290, .shape = 357},
-    {.name = "groups", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_1x1_args, groups), .data = data323}};
-static const uint16_t outputs326[] = {11};
-static const kiln_term terms327[] = {{"weights.shape", 2, 1}};
-static const kiln_term terms328[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
-static const kiln_term terms329[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
-static const kiln_term terms330[] = {{"taps", 0, 52}};
-static const kiln_term terms331[] = {{"groups", 0, 69}, {"src.channels", 0, 71}, {"outputs", 0, 75}};
-static const kiln_term terms332[] = {{"weights_fit", 0, 110}};
-static const kiln_term terms333[] = {{"bias.present", 0, 122}, {"bias.rank", 0, 124}, {"bias.channels", 0, 126}, {"outputs", 0, 75}};
-static const kiln_term terms334[] = {{"padded_w", 0, 155}, {"span_x", 0, 165}, {"padded_h", 0, 178}, {"span_y", 0, 188}};
-static const kiln_term terms335[] = {{"padded_w", 0, 155}, {"padded_h", 0, 178}, {"pad_left", 0, 161}, {"pad_top", 0, 184}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
-static const kiln_term terms336[] = {{"kernel_w", 0, 53}, {"kernel_h", 0, 57}};
-static const kiln_requirement requirements337[] = {
-    {.text = "weights.rank == 4", .code = 1, .terms = terms327, .term_count = 1},
-    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms328, .term_count = 2},
-    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms329, .term_count = 4},
-    {.text = "the kernel must not be empty", .code = 61, .terms = terms330, .term_count = 1},
-    {.text = "groups must divide both the input and the output channels", .code = 79, .terms = terms331, .term_count = 3},
-    {.text = "the channels of weights must match those of src", .code = 110, .terms = terms332, .term_count = 1},
-    {.text = "bias must hold one value for each output channel", .code = 130, .terms = terms333, .term_count = 4},
-    {.text = "the kernel must fit inside the padded input", .code = 201, .terms = terms334, .term_count = 4},
-    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 226, .terms = terms335, .term_count = 6},
-    {.text = "the kernel must be 1x1", .code = 273, .terms = terms336, .term_count = 2}};
-static const kiln_variant variants338[] = {
-    {.name = "thin", .params = "core=thin wide=false tile_m=1 tile_n=16 tile_k=512 threads=256", .classes = 8, .precisions = 2, .storage = 1, .when = 1094, .formats = formats23, .scratch = args24, .scratch_count = 1, .dispatches = dispatches25, .dispatch_count = 2},
-    {.name = "fma_128x64", .params = "core=fma wide=true tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1167, .formats = formats23, .scratch = args24, .scratch_count = 1, .dispatches = dispatches47, .dispatch_count = 2},
-    {.name = "fma_64x64", .params = "core=fma wide=true tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1252, .formats = formats23, .scratch = args24, .scratch_count = 1, .dispatches = dispatches62, .dispatch_count = 2},
-    {.name = "fma_32x64", .params = "core=fma wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1313, .formats = formats23, .scratch = args24, .scratch_count = 1, .dispatches = dispatches81, .dispatch_count = 2},
-    {.name = "fma_32x32", .params = "core=fma wide=true tile_m=32 tile_n=32 tile_k=64 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1374, .formats = formats23, .scratch = args24, .scratch_count = 1, .dispatches = dispatches99, .dispatch_count = 2},
-    {.name = "fma_16x32", .params = "core=fma wide=true tile_m=16 tile_n=32 tile_k=128 item_m=8 item_n=4 threads=256 stages=1", .classes = 8, .precisions = 2, .storage = 1, .when = 1421, .formats = formats23, .scratch = args24, .scratch_count = 1, .dispatches = dispatches116, .dispatch_count = 2},
-    {.name = "fma_8x32", .params = "core=fma wide=true tile_m=8 tile_n=32 tile_k=128 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1168, .formats = formats23, .scratch = args24, .scratch_count = 1, .dispatches = dispatches130, .dispatch_count = 2},
-    {.name = "any_32x64", .params = "core=fma wide=false tile_m=32 tile_n=64 tile_k=32 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1482, .formats = formats23, .scratch = args24, .scratch_count = 1, .dispatches = dispatches147, .dispatch_count = 2},
-    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 817, .formats = formats170, .scratch = args171, .scratch_count = 3, .dispatches = dispatches172, .dispatch_count = 2},
-    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 819, .formats = formats170, .scratch = args184, .scratch_count = 3, .dispatches = dispatches185, .dispatch_count = 2},
-    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 560, .formats = formats204, .scratch = args205, .scratch_count = 4, .dispatches = dispatches206, .dispatch_count = 3},
-    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 890, .precisions = 2, .storage = 1, .when = 558, .formats = formats225, .scratch = args226, .scratch_count = 2, .dispatches = dispatches227, .dispatch_count = 2},
-    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 128, .precisions = 2, .storage = 1, .when = 558, .formats = formats225, .scratch = args226, .scratch_count = 2, .dispatches = dispatches231, .dispatch_count = 2},
-    {.name = "subgroup", .params = "block_x=1 block_s=4 group_x=16 weights_in=subgroup", .classes = 32, .precisions = 2, .needs = 24576, .storage = 1, .when = 1523, .formats = formats225, .scratch = args248, .scratch_count = 2, .dispatches = dispatches249, .dispatch_count = 2},
-    {.name = "local_1x4", .params = "block_x=1 block_s=4 group_x=16 weights_in=local", .classes = 32, .precisions = 2, .storage = 1, .when = 1523, .formats = formats225, .scratch = args248, .scratch_count = 2, .dispatches = dispatches261, .dispatch_count = 2},
-    {.name = "async_1x8", .params = "block_x=1 block_s=8 group_x=32 weights_in=async", .classes = 512, .precisions = 2, .needs = 512, .storage = 1, .when = 1679, .formats = formats225, .scratch = args276, .scratch_count = 2, .dispatches = dispatches277, .dispatch_count = 2},
-    {.name = "images_4x2", .params = "block_x=4 block_s=2 weights_in=images", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 1599, .formats = formats296, .scratch = args297, .scratch_count = 5, .dispatches = dispatches298, .dispatch_count = 2},
-    {.name = "blocked", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 560, .formats = formats225, .scratch = args313, .scratch_count = 2, .dispatches = dispatches314, .dispatch_count = 2},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats225, .scratch = args313, .scratch_count = 2, .dispatches = dispatches322, .dispatch_count = 2}};
-static const uint8_t code339[] = {
+    {.name = "groups", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_1x1_args, groups), .data = data203}};
+static const uint16_t outputs206[] = {11};
+static const kiln_term terms207[] = {{"weights.shape", 2, 1}};
+static const kiln_term terms208[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
+static const kiln_term terms209[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
+static const kiln_term terms210[] = {{"taps", 0, 52}};
+static const kiln_term terms211[] = {{"groups", 0, 69}, {"src.channels", 0, 71}, {"outputs", 0, 75}};
+static const kiln_term terms212[] = {{"weights_fit", 0, 110}};
+static const kiln_term terms213[] = {{"bias.present", 0, 122}, {"bias.rank", 0, 124}, {"bias.channels", 0, 126}, {"outputs", 0, 75}};
+static const kiln_term terms214[] = {{"padded_w", 0, 155}, {"span_x", 0, 165}, {"padded_h", 0, 178}, {"span_y", 0, 188}};
+static const kiln_term terms215[] = {{"padded_w", 0, 155}, {"padded_h", 0, 178}, {"pad_left", 0, 161}, {"pad_top", 0, 184}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
+static const kiln_term terms216[] = {{"kernel_w", 0, 53}, {"kernel_h", 0, 57}};
+static const kiln_requirement requirements217[] = {
+    {.text = "weights.rank == 4", .code = 1, .terms = terms207, .term_count = 1},
+    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms208, .term_count = 2},
+    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms209, .term_count = 4},
+    {.text = "the kernel must not be empty", .code = 61, .terms = terms210, .term_count = 1},
+    {.text = "groups must divide both the input and the output channels", .code = 79, .terms = terms211, .term_count = 3},
+    {.text = "the channels of weights must match those of src", .code = 110, .terms = terms212, .term_count = 1},
+    {.text = "bias must hold one value for each output channel", .code = 130, .terms = terms213, .term_count = 4},
+    {.text = "the kernel must fit inside the padded input", .code = 201, .terms = terms214, .term_count = 4},
+    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 226, .terms = terms215, .term_count = 6},
+    {.text = "the kernel must be 1x1", .code = 273, .terms = terms216, .term_count = 2}};
+static const kiln_variant variants218[] = {
+    {.name = "fma_128x64", .params = "core=fma wide=true tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2325, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches12, .dispatch_count = 2},
+    {.name = "fma_64x64", .params = "core=fma wide=true tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2325, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches17, .dispatch_count = 2},
+    {.name = "fma_32x64", .params = "core=fma wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2325, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches22, .dispatch_count = 2},
+    {.name = "fma_32x32", .params = "core=fma wide=true tile_m=32 tile_n=32 tile_k=64 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2325, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches27, .dispatch_count = 2},
+    {.name = "fma_16x32", .params = "core=fma wide=true tile_m=16 tile_n=32 tile_k=128 item_m=8 item_n=4 threads=256 stages=1", .classes = 8, .precisions = 2, .storage = 1, .when = 2325, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches32, .dispatch_count = 2},
+    {.name = "fma_8x32", .params = "core=fma wide=true tile_m=8 tile_n=32 tile_k=128 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2325, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches37, .dispatch_count = 2},
+    {.name = "fma_128x32", .params = "core=fma wide=true tile_m=128 tile_n=32 tile_k=16 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2325, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches42, .dispatch_count = 2},
+    {.name = "fma_128x16", .params = "core=fma wide=true tile_m=128 tile_n=16 tile_k=16 item_m=8 item_n=4 threads=64 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2325, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches47, .dispatch_count = 2},
+    {.name = "fma_64x8", .params = "core=fma wide=true tile_m=64 tile_n=8 tile_k=16 item_m=4 item_n=4 threads=32 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2325, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches52, .dispatch_count = 2},
+    {.name = "fma_64x64_parted", .params = "core=fma wide=true tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=64 stages=2 crowd=7", .classes = 8, .precisions = 2, .storage = 1, .when = 3352, .formats = formats62, .scratch = args63, .scratch_count = 2, .dispatches = dispatches64, .dispatch_count = 3},
+    {.name = "any_128x32", .params = "core=fma wide=false tile_m=128 tile_n=32 tile_k=16 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2326, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches68, .dispatch_count = 2},
+    {.name = "any_128x64", .params = "core=fma wide=false tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2326, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches72, .dispatch_count = 2},
+    {.name = "any_128x16", .params = "core=fma wide=false tile_m=128 tile_n=16 tile_k=16 item_m=8 item_n=4 threads=64 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2326, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches76, .dispatch_count = 2},
+    {.name = "any_32x64", .params = "core=fma wide=false tile_m=32 tile_n=64 tile_k=32 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2326, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches81, .dispatch_count = 2},
+    {.name = "thin", .params = "core=thin tile_m=1 tile_n=16 tile_k=512 threads=256 wide=false", .classes = 8, .precisions = 2, .storage = 1, .when = 3678, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches86, .dispatch_count = 2},
+    {.name = "tiled_128x64", .params = "core=fma wide=true tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=4 threads=256 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 898, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches90, .dispatch_count = 2},
+    {.name = "tiled_32x64", .params = "core=fma wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 898, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches22, .dispatch_count = 2},
+    {.name = "tiled_16x32", .params = "core=fma wide=true tile_m=16 tile_n=32 tile_k=128 item_m=4 item_n=4 threads=256 stages=1", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 898, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches93, .dispatch_count = 2},
+    {.name = "tiled_64x16", .params = "core=fma wide=true tile_m=64 tile_n=16 tile_k=16 item_m=4 item_n=4 threads=64 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 898, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches98, .dispatch_count = 2},
+    {.name = "tiled_any", .params = "core=fma wide=false tile_m=32 tile_n=64 tile_k=32 item_m=4 item_n=4 threads=256 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 899, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches81, .dispatch_count = 2},
+    {.name = "tiled_row", .params = "core=thin wide=false tile_m=1 tile_n=16 tile_k=512 threads=256", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 1698, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches86, .dispatch_count = 2},
+    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 2016, .formats = formats109, .scratch = args110, .scratch_count = 3, .dispatches = dispatches111, .dispatch_count = 2},
+    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 2018, .formats = formats109, .scratch = args120, .scratch_count = 3, .dispatches = dispatches121, .dispatch_count = 2},
+    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1781, .formats = formats131, .scratch = args132, .scratch_count = 4, .dispatches = dispatches133, .dispatch_count = 3},
+    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 890, .precisions = 2, .storage = 1, .when = 1779, .formats = formats62, .scratch = args144, .scratch_count = 2, .dispatches = dispatches145, .dispatch_count = 2},
+    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 128, .precisions = 2, .storage = 1, .when = 1779, .formats = formats62, .scratch = args144, .scratch_count = 2, .dispatches = dispatches148, .dispatch_count = 2},
+    {.name = "subgroup", .params = "block_x=1 block_s=4 group_x=16 weights_in=subgroup", .classes = 32, .precisions = 2, .needs = 24576, .storage = 1, .when = 3719, .formats = formats62, .scratch = args158, .scratch_count = 2, .dispatches = dispatches159, .dispatch_count = 2},
+    {.name = "local_1x4", .params = "block_x=1 block_s=4 group_x=16 weights_in=local", .classes = 32, .precisions = 2, .storage = 1, .when = 3719, .formats = formats62, .scratch = args158, .scratch_count = 2, .dispatches = dispatches164, .dispatch_count = 2},
+    {.name = "async_1x8", .params = "block_x=1 block_s=8 group_x=32 weights_in=async", .classes = 512, .precisions = 2, .needs = 512, .storage = 1, .when = 3875, .formats = formats62, .scratch = args173, .scratch_count = 2, .dispatches = dispatches174, .dispatch_count = 2},
+    {.name = "images_4x2", .params = "block_x=4 block_s=2 weights_in=images", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 3795, .formats = formats185, .scratch = args186, .scratch_count = 5, .dispatches = dispatches187, .dispatch_count = 2},
+    {.name = "blocked", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 1781, .formats = formats62, .scratch = args196, .scratch_count = 2, .dispatches = dispatches197, .dispatch_count = 2},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats62, .scratch = args196, .scratch_count = 2, .dispatches = dispatches202, .dispatch_count = 2}};
+static const uint8_t code219[] = {
     0,37,11,1,0,4,11,0,0,2,38,0,2,11,0,9,3,9,4,9,5,9,6,25,25,25,39,0,1,9,3,39,0,1,9,4,0,0,39,0,
     1,9,5,0,0,39,0,1,9,6,0,0,30,19,1,0,254,19,1,0,253,39,0,1,3,52,0,0,0,9,12,19,0,0,255,19,1,0,252,25,
     25,39,0,1,9,12,37,32,19,0,0,255,9,12,0,0,0,0,37,32,19,1,0,252,9,12,0,0,0,0,37,19,1,0,255,31,19,0,0,255,
@@ -586,40 +393,98 @@ static const uint8_t code339[] = {
     1,37,19,1,0,253,0,1,0,0,25,37,28,31,29,3,178,0,0,0,0,1,9,4,0,1,0,1,25,37,28,31,29,3,155,0,0,0,0,1,
     9,3,0,1,0,1,25,37,19,1,0,252,0,1,11,0,35,11,0,0,1,35,3,70,1,0,0,0,2,35,3,52,1,0,0,0,3,25,37,29,
     4,0,3,34,1,0,0,0,253,3,36,1,0,0,25,37,3,103,1,0,0,0,254,3,54,1,0,0,25,37,3,103,1,0,0,0,255,19,1,0,
-    252,19,0,3,103,1,0,0,30,35,30,30,9,12,33,31,19,1,0,252,9,12,0,4,30,33,3,115,0,0,0,0,4,0,4,0,1,0,4,30,
-    35,3,155,1,0,0,0,1,0,4,35,3,168,1,0,0,0,1,20,2,0,255,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,255,13,2,
-    13,14,13,1,13,13,30,30,30,19,11,0,252,19,11,0,253,19,11,0,254,0,16,19,0,0,252,33,19,0,0,255,0,4,20,0,0,254,20,0,
-    0,253,20,0,0,252,20,0,0,255,13,0,17,0,20,11,0,254,20,11,0,253,20,11,0,252,20,11,0,255,13,11,19,11,0,255,17,11,25,25,
-    25,37,9,12,0,1,0,1,25,37,32,3,115,0,0,0,0,4,0,0,37,32,3,159,1,0,0,0,4,0,0,0,0,39,3,231,1,0,0,0,
-    4,0,0,39,0,64,3,115,0,0,0,0,0,30,30,35,30,30,9,12,33,3,158,1,0,0,0,2,3,168,1,0,0,0,1,0,2,0,4,30,
-    30,35,3,105,2,0,0,0,1,0,2,0,4,30,3,108,2,0,0,0,2,33,3,231,1,0,0,0,2,0,8,33,19,11,0,255,0,4,30,30,
-    35,30,30,9,12,33,3,158,1,0,0,0,8,3,115,0,0,0,0,1,0,8,0,4,30,30,35,3,170,2,0,0,0,1,0,8,0,4,35,3,
-    115,0,0,0,0,1,33,3,173,2,0,0,0,64,33,3,206,2,0,0,0,16,13,15,33,3,231,1,0,0,30,0,8,35,0,1,34,0,16,31,
-    1,0,8,0,0,35,0,1,30,3,115,0,0,0,35,0,1,34,33,3,173,2,0,0,0,2,31,1,0,0,1,0,35,0,1,30,30,3,115,0,
-    0,0,0,8,0,4,33,3,173,2,0,0,3,6,3,0,0,25,25,25,3,48,2,0,0,37,20,0,0,255,0,1,0,0,39,0,16,5,1,0,
-    0,38,0,16,3,159,1,0,0,0,0,30,30,35,30,30,9,12,33,3,158,1,0,0,0,4,3,115,0,0,0,0,1,0,4,0,4,30,30,35,
-    3,87,3,0,0,0,1,0,4,0,4,33,3,90,3,0,0,0,64,33,3,231,1,0,0,30,0,6,35,0,1,34,0,16,31,1,0,8,0,0,
-    35,0,1,30,3,115,0,0,0,35,0,1,34,33,3,90,3,0,0,0,2,31,1,0,0,1,0,35,0,1,30,30,3,115,0,0,0,0,4,0,
-    4,33,3,90,3,0,0,3,161,3,0,0,25,37,4,0,29,11,0,0,1,19,0,0,255,25,37,4,0,29,11,0,0,2,19,0,0,254,19,0,
-    4,0,19,16,0,254,33,19,16,0,255,0,4,30,19,16,0,252,19,16,0,253,33,3,238,3,0,0,0,16,20,16,0,254,20,16,0,253,20,16,
-    0,252,13,16,17,16,30,28,3,115,0,0,0,0,1,30,33,19,1,0,252,0,8,0,8,25,10,2,20,2,0,255,0,0,30,30,3,231,1,0,
-    0,33,3,159,1,0,0,0,16,1,0,1,0,0,25,25,38,0,0,3,115,0,0,0,38,35,3,231,1,0,0,3,159,1,0,0,1,0,0,0,
-    2,0,0,25,3,48,2,0,0,39,3,231,1,0,0,0,2,0,0,0,0,30,30,33,3,231,1,0,0,1,128,0,0,0,33,3,159,1,0,0,
-    0,64,1,128,0,0,0,25,25,3,71,4,0,0,25,25,3,48,2,0,0,17,0,0,0,3,57,3,0,0,0,0,0,0,25,25,39,1,224,1,
-    0,0,30,3,118,4,0,0,9,12,38,0,64,3,231,1,0,0,0,0,38,0,32,3,159,1,0,0,0,0,0,0,30,30,33,3,231,1,0,0,
-    0,64,3,130,4,0,0,1,128,0,0,0,25,3,144,4,0,0,25,25,39,1,224,0,0,0,30,3,209,4,0,0,9,12,38,0,32,3,231,1,
-    0,0,0,0,3,196,4,0,0,0,0,0,0,30,30,33,3,231,1,0,0,0,32,3,130,4,0,0,1,128,0,0,0,25,3,144,4,0,0,25,
-    25,39,1,0,1,0,0,30,3,14,5,0,0,9,12,38,0,16,3,231,1,0,0,0,0,3,196,4,0,0,0,0,0,0,30,30,3,15,5,0,
-    0,33,3,159,1,0,0,0,32,1,0,1,0,0,25,3,144,4,0,0,25,39,0,96,30,3,75,5,0,0,9,12,3,55,5,0,0,0,0,0,
-    0,30,30,33,3,231,1,0,0,0,16,3,81,5,0,0,1,0,1,0,0,25,3,144,4,0,0,25,39,0,96,30,3,122,5,0,0,9,12,38,
-    0,8,3,231,1,0,0,0,0,0,0,30,30,33,3,231,1,0,0,0,8,3,81,5,0,0,1,0,1,0,0,30,3,14,5,0,0,1,0,1,
-    0,0,25,3,71,4,0,0,3,48,2,0,0,0,0,30,30,35,30,3,87,3,0,0,3,168,1,0,0,0,1,0,4,0,4,30,3,90,3,0,
-    0,0,4,25,3,48,2,0,0,25,37,32,3,158,1,0,0,0,4,0,0,0,1,39,0,8,3,158,1,0,0,0,0,25,37,4,0,0,0,35,
-    31,30,9,12,3,168,1,0,0,0,4,0,1,25,37,4,0,0,1,35,3,141,2,0,0,0,1,0,4,13,17,33,3,231,1,0,0,0,4,25,
-    25,25,3,48,2,0,0,25,37,32,3,158,1,0,0,0,2,0,0,0,1,39,0,4,3,158,1,0,0,0,0,39,3,141,2,0,0,5,7,0,
-    0,39,3,24,6,0,0,5,8,0,0,30,30,35,30,3,170,2,0,0,3,168,1,0,0,0,1,0,8,0,4,30,3,173,2,0,0,0,8,25,
-    3,48,2,0,0,25,37,32,3,158,1,0,0,0,8,0,0,0,1,39,0,32,3,158,1,0,0,0,0,};
-const kiln_op_table kiln_std_conv2d_1x1_table = {.version = 3, .name = "conv2d_1x1", .args_size = sizeof(kiln_std_conv2d_1x1_args), .args = args325, .arg_count = 13, .outputs = outputs326, .output_count = 1, .requirements = requirements337, .requirement_count = 10, .variants = variants338, .variant_count = 19, .code = code339};
+    252,19,0,3,103,1,0,0,30,28,3,115,0,0,0,0,1,30,33,30,9,12,31,19,1,0,252,9,12,0,8,0,8,40,42,26,33,33,30,30,
+    33,30,30,19,11,0,252,19,11,0,253,19,11,0,254,1,128,0,0,0,33,3,166,1,0,0,0,64,9,12,25,37,5,0,0,1,0,16,25,37,
+    5,5,0,16,33,5,0,0,8,5,0,0,16,40,2,102,102,102,102,102,102,10,64,42,2,170,241,210,77,98,16,184,63,26,33,3,115,0,0,0,
+    0,16,42,26,3,181,1,0,0,40,2,236,81,184,30,133,235,225,63,42,2,236,81,184,30,133,235,233,63,3,1,2,0,0,25,10,2,20,2,0,
+    255,0,0,20,1,0,252,20,1,0,255,20,1,0,254,20,1,0,253,13,2,13,13,13,1,30,3,182,1,0,0,1,0,1,0,0,33,36,0,1,
+    28,0,30,51,36,0,1,51,28,30,29,35,35,19,11,0,254,0,1,0,1,0,1,0,2,0,1,3,100,2,0,0,33,36,0,1,28,0,30,51,
+    36,0,1,51,28,30,29,35,35,19,11,0,253,0,1,0,1,0,1,0,2,0,1,3,136,2,0,0,30,3,115,0,0,0,3,161,1,0,0,25,
+    37,19,0,0,254,0,1,0,0,20,0,0,254,25,37,19,0,0,253,0,1,0,0,20,0,0,253,25,37,19,0,0,252,0,1,0,0,20,0,0,
+    252,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,115,0,0,0,0,1,0,1,0,1,0,2,0,1,3,225,2,0,0,33,36,
+    0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,9,12,0,1,0,1,0,1,0,2,0,1,3,6,3,0,0,33,36,0,1,28,0,30,51,
+    36,0,1,51,28,30,29,35,35,30,0,8,3,204,1,0,0,0,1,0,1,0,1,0,2,0,1,3,40,3,0,0,33,36,0,1,28,0,30,51,
+    36,0,1,51,28,30,29,35,35,32,3,184,1,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,80,3,0,0,20,11,0,254,20,11,0,253,
+    20,11,0,252,20,11,0,255,13,11,19,11,0,255,17,11,13,0,25,25,25,25,25,38,0,0,3,115,0,0,0,38,35,35,3,185,1,0,0,3,
+    166,1,0,0,3,115,0,0,0,1,0,0,0,32,0,0,39,1,0,128,0,0,5,3,0,0,39,1,0,1,0,0,5,2,0,0,25,37,9,12,
+    0,1,0,1,37,32,3,166,1,0,0,0,4,0,0,0,0,25,25,17,0,37,20,0,0,255,0,1,0,0,37,32,3,115,0,0,0,0,4,0,
+    0,0,0,0,0,40,42,26,33,33,30,30,33,3,185,1,0,0,0,32,3,204,1,0,0,9,12,3,214,1,0,0,0,16,40,2,51,51,51,51,
+    51,51,7,64,42,2,102,102,102,102,102,102,214,63,26,33,3,115,0,0,0,0,32,42,26,3,241,3,0,0,40,2,133,235,81,184,30,133,219,63,
+    42,2,225,122,20,174,71,225,218,63,3,30,4,0,0,30,3,242,3,0,0,1,128,0,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,
+    29,35,35,32,3,244,3,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,98,4,0,0,40,42,26,33,33,30,30,33,3,185,1,0,0,0,
+    16,33,3,166,1,0,0,0,32,9,12,3,214,1,0,0,0,16,40,2,0,0,0,0,0,0,12,64,42,2,164,112,61,10,215,163,192,63,26,33,
+    3,115,0,0,0,1,128,0,0,0,42,26,3,126,4,0,0,40,2,236,81,184,30,133,235,209,63,42,2,72,225,122,20,174,71,225,63,3,174,4,
+    0,0,30,3,127,4,0,0,1,0,1,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,0,8,3,137,4,0,0,0,1,
+    0,1,0,1,0,2,0,1,3,245,4,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,129,4,0,0,0,8,0,1,
+    0,1,0,1,0,2,0,1,3,29,5,0,0,40,42,26,33,33,30,30,33,3,185,1,0,0,0,64,33,3,166,1,0,0,0,16,9,12,3,214,
+    1,0,0,0,8,40,2,154,153,153,153,153,153,13,64,42,2,82,184,30,133,235,81,224,63,3,1,2,0,0,42,26,3,57,5,0,0,40,0,0,
+    42,2,8,172,28,90,100,59,175,63,3,1,2,0,0,30,3,58,5,0,0,0,64,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,
+    30,0,8,3,68,5,0,0,0,1,0,1,0,1,0,2,0,1,3,159,5,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,
+    32,3,60,5,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,199,5,0,0,40,42,3,239,3,0,0,40,2,154,153,153,153,153,153,13,64,
+    3,20,4,0,0,42,3,40,4,0,0,40,2,0,0,0,0,0,0,224,63,42,2,0,0,0,0,0,0,224,63,3,30,4,0,0,30,3,242,3,
+    0,0,1,0,1,0,0,40,42,26,33,33,30,30,3,185,1,0,0,3,68,5,0,0,9,12,3,214,1,0,0,0,3,40,2,0,0,0,0,0,
+    0,0,64,42,2,154,153,153,153,153,153,169,63,26,33,3,115,0,0,0,1,0,2,0,0,42,26,3,35,6,0,0,40,2,154,153,153,153,153,153,
+    169,63,3,77,6,0,0,30,3,36,6,0,0,1,0,1,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,185,1,0,
+    0,0,8,0,1,0,1,0,1,0,2,0,1,3,138,6,0,0,25,3,131,3,0,0,39,3,185,1,0,0,0,2,0,0,30,35,30,30,9,12,
+    33,3,166,1,0,0,0,4,30,33,3,115,0,0,0,0,4,0,4,0,1,0,4,30,35,3,181,6,0,0,0,1,0,4,35,3,192,6,0,0,
+    0,1,13,14,30,3,185,1,0,0,0,16,33,19,0,0,255,0,4,25,25,25,3,189,3,0,0,0,1,25,3,222,3,0,0,3,196,3,0,0,
+    0,0,39,3,185,1,0,0,0,4,0,0,39,0,64,3,115,0,0,0,0,0,30,30,35,30,30,9,12,33,3,184,6,0,0,0,2,3,192,6,
+    0,0,0,1,0,2,0,4,30,30,35,3,34,7,0,0,0,1,0,2,0,4,30,3,37,7,0,0,0,2,33,3,185,1,0,0,0,2,33,19,
+    11,0,255,0,4,30,30,35,30,30,9,12,33,3,184,6,0,0,0,8,3,115,0,0,0,0,1,0,8,0,4,30,30,35,3,97,7,0,0,0,
+    1,0,8,0,4,33,3,100,7,0,0,0,64,33,3,225,2,0,0,0,16,13,15,33,3,185,1,0,0,30,0,8,35,0,1,34,0,16,31,1,
+    0,8,0,0,35,0,1,30,3,115,0,0,0,35,0,1,34,33,3,100,7,0,0,0,2,31,1,0,0,1,0,35,0,1,30,30,3,115,0,0,
+    0,0,8,0,4,33,3,100,7,0,0,3,181,7,0,0,25,25,25,3,245,6,0,0,3,213,3,0,0,0,0,39,0,16,5,1,0,0,38,0,
+    16,3,166,1,0,0,0,0,30,30,35,30,30,9,12,33,3,184,6,0,0,0,4,3,115,0,0,0,0,1,0,4,0,4,30,30,35,3,4,8,
+    0,0,0,1,0,4,0,4,33,3,7,8,0,0,0,64,33,3,185,1,0,0,30,0,6,35,0,1,34,0,16,31,1,0,8,0,0,35,0,1,
+    30,3,115,0,0,0,35,0,1,34,33,3,7,8,0,0,0,2,31,1,0,0,1,0,35,0,1,30,30,3,115,0,0,0,0,4,0,4,33,3,
+    7,8,0,0,3,78,8,0,0,25,37,4,0,29,11,0,0,1,19,0,0,255,25,37,4,0,29,11,0,0,2,19,0,0,254,19,0,4,0,19,
+    16,0,254,33,19,16,0,255,0,4,30,19,16,0,252,19,16,0,253,33,3,155,8,0,0,0,16,20,16,0,254,20,16,0,253,20,16,0,252,13,
+    16,17,16,40,42,26,33,33,3,182,1,0,0,5,0,0,5,40,2,41,92,143,194,245,40,14,64,42,2,129,149,67,139,108,231,203,63,3,1,2,
+    0,0,42,26,3,199,8,0,0,40,2,76,55,137,65,96,229,216,63,42,2,106,188,116,147,24,4,230,63,3,1,2,0,0,30,3,182,1,0,0,
+    1,128,0,0,0,25,25,25,3,188,3,0,0,3,135,3,0,0,0,0,3,143,3,0,0,0,0,3,209,3,0,0,0,0,40,42,26,33,33,30,
+    30,3,60,5,0,0,3,204,1,0,0,9,12,5,0,0,16,40,2,246,40,92,143,194,245,8,64,42,2,88,57,180,200,118,190,191,63,3,1,2,
+    0,0,42,26,3,54,9,0,0,40,2,121,233,38,49,8,172,228,63,42,2,248,83,227,165,155,196,216,63,3,1,2,0,0,30,3,55,9,0,0,
+    1,128,0,0,0,40,42,26,33,33,3,242,3,0,0,5,0,0,16,40,2,143,194,245,40,92,143,8,64,42,2,14,45,178,157,239,167,198,63,3,
+    30,4,0,0,42,26,3,145,9,0,0,40,2,244,253,212,120,233,38,217,63,42,2,143,194,245,40,92,143,218,63,3,30,4,0,0,40,42,26,33,
+    33,30,30,3,244,3,0,0,3,137,4,0,0,9,12,5,0,0,16,40,2,195,245,40,92,143,194,5,64,42,2,82,184,30,133,235,81,200,63,26,
+    33,3,115,0,0,0,0,64,42,26,3,216,9,0,0,40,2,123,20,174,71,225,122,220,63,42,2,98,16,88,57,180,200,222,63,3,255,9,0,0,
+    30,3,217,9,0,0,1,0,1,0,0,40,42,26,33,33,3,127,4,0,0,5,0,0,16,40,2,61,10,215,163,112,61,6,64,42,2,174,216,95,
+    118,79,30,182,63,3,174,4,0,0,42,26,3,55,10,0,0,40,2,219,249,126,106,188,116,231,63,42,2,31,133,235,81,184,30,225,63,3,174,4,
+    0,0,40,42,26,33,33,30,30,33,3,185,1,0,0,0,8,3,137,4,0,0,9,12,5,0,0,16,40,2,82,184,30,133,235,81,6,64,42,2,
+    248,83,227,165,155,196,192,63,3,174,4,0,0,42,26,3,126,10,0,0,40,2,31,133,235,81,184,30,213,63,42,2,109,231,251,169,241,210,213,63,
+    3,174,4,0,0,30,3,127,10,0,0,1,0,1,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,129,10,0,0,0,
+    8,0,1,0,1,0,1,0,2,0,1,3,232,10,0,0,40,42,26,33,33,30,30,3,184,1,0,0,3,137,4,0,0,9,12,5,0,0,12,40,
+    2,51,51,51,51,51,51,7,64,42,2,6,129,149,67,139,108,199,63,3,1,2,0,0,42,26,3,4,11,0,0,40,2,147,24,4,86,14,45,218,
+    63,42,2,63,53,94,186,73,12,218,63,3,1,2,0,0,30,3,5,11,0,0,1,128,0,0,0,40,42,26,33,33,30,30,3,184,1,0,0,3,
+    68,5,0,0,9,12,5,0,0,16,40,2,225,122,20,174,71,225,16,64,42,2,37,6,129,149,67,139,204,63,3,1,2,0,0,42,26,3,95,11,
+    0,0,40,2,84,227,165,155,196,32,176,63,42,2,176,114,104,145,237,124,207,63,3,1,2,0,0,30,3,96,11,0,0,0,64,40,42,26,33,33,
+    30,30,3,60,5,0,0,33,3,166,1,0,0,0,8,9,12,5,0,0,16,40,2,0,0,0,0,0,0,2,64,42,2,23,217,206,247,83,227,213,
+    63,3,1,2,0,0,42,26,3,183,11,0,0,40,0,0,42,2,14,190,48,153,42,24,181,63,3,1,2,0,0,30,3,184,11,0,0,0,32,33,
+    36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,0,8,3,191,11,0,0,0,1,0,1,0,1,0,2,0,1,3,23,12,0,0,30,
+    33,3,115,0,0,0,30,0,16,35,0,4,33,3,2,2,0,0,35,0,1,31,30,0,7,5,0,35,3,55,9,0,0,0,1,30,30,9,12,3,
+    185,1,0,0,30,3,184,6,0,0,0,4,40,40,40,2,0,0,0,0,0,0,12,64,42,26,3,47,12,0,0,2,141,237,181,160,247,198,192,62,
+    42,26,33,33,30,3,55,9,0,0,3,48,12,0,0,5,0,0,6,40,2,133,235,81,184,30,133,251,63,42,2,59,223,79,141,151,110,218,63,26,
+    31,3,54,12,0,0,0,16,42,26,3,131,12,0,0,40,0,0,42,2,53,94,186,73,12,2,211,63,3,167,12,0,0,30,3,132,12,0,0,0,
+    64,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,54,12,0,0,0,1,0,1,0,1,0,2,0,1,3,225,12,0,0,33,36,
+    0,1,28,0,30,51,36,0,1,51,28,30,29,35,3,75,12,0,0,0,1,0,1,0,2,0,1,3,75,12,0,0,25,3,21,9,0,0,38,0,
+    1,3,48,12,0,0,0,0,40,42,26,33,3,4,11,0,0,0,16,40,2,123,20,174,71,225,122,12,64,42,2,215,163,112,61,10,215,195,63,3,
+    1,2,0,0,42,3,49,11,0,0,40,2,219,249,126,106,188,116,219,63,42,2,240,167,198,75,55,137,225,63,3,1,2,0,0,40,42,26,33,3,
+    199,8,0,0,0,16,40,2,123,20,174,71,225,122,16,64,42,2,74,12,2,43,135,22,201,63,3,1,2,0,0,42,3,235,8,0,0,40,2,145,
+    237,124,63,53,94,234,63,42,2,168,198,75,55,137,65,236,63,3,1,2,0,0,40,42,3,93,11,0,0,40,2,92,143,194,245,40,92,15,64,42,
+    2,164,112,61,10,215,163,216,63,3,1,2,0,0,42,3,140,11,0,0,40,2,37,6,129,149,67,139,212,63,42,2,168,198,75,55,137,65,216,63,
+    3,1,2,0,0,40,42,3,143,9,0,0,40,2,154,153,153,153,153,153,7,64,42,2,119,190,159,26,47,221,196,63,3,30,4,0,0,42,3,181,
+    9,0,0,40,2,37,6,129,149,67,139,224,63,42,2,172,28,90,100,59,223,223,63,3,30,4,0,0,40,42,26,33,3,36,6,0,0,5,0,40,
+    2,154,153,153,153,153,153,5,64,42,2,137,65,96,229,208,34,219,63,3,77,6,0,0,42,3,46,14,0,0,40,0,0,3,65,14,0,0,25,3,
+    22,9,0,0,3,168,6,0,0,0,0,30,30,35,30,3,4,8,0,0,3,192,6,0,0,0,1,0,4,0,4,30,3,7,8,0,0,0,4,25,
+    3,245,6,0,0,25,37,32,3,184,6,0,0,0,4,0,0,0,1,39,0,8,3,184,6,0,0,0,0,25,37,4,0,0,0,35,31,30,9,12,
+    3,192,6,0,0,0,4,0,1,25,37,4,0,0,1,35,3,70,7,0,0,0,1,0,4,13,17,33,3,185,1,0,0,0,4,25,25,25,3,245,
+    6,0,0,25,37,32,3,184,6,0,0,0,2,0,0,0,1,39,0,4,3,184,6,0,0,0,0,39,3,70,7,0,0,5,7,0,0,39,3,172,
+    14,0,0,5,8,0,0,30,30,35,30,3,97,7,0,0,3,192,6,0,0,0,1,0,8,0,4,30,3,100,7,0,0,0,8,25,3,245,6,0,
+    0,25,37,32,3,184,6,0,0,0,8,0,0,0,1,39,0,32,3,184,6,0,0,0,0,};
+static const kiln_code costs220[] = {
+    2243,2354,2445,2516,2611,2682,2816,2907,2995,3172,3368,3435,3502,3565,3628,433,1005,1146,1333,1503,
+    1567,0,0,0,0,0,0,0,0,0,0,0,};
+const kiln_op_table kiln_std_conv2d_1x1_table = {.version = 4, .name = "conv2d_1x1", .args_size = sizeof(kiln_std_conv2d_1x1_args), .args = args205, .arg_count = 13, .outputs = outputs206, .output_count = 1, .requirements = requirements217, .requirement_count = 10, .variants = variants218, .variant_count = 32, .code = code219, .costs = costs220};
 
 _Static_assert(sizeof(((kiln_std_conv2d_1x1_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_conv2d_1x1_args *)0)->stride_y) == 4, "the table's width");

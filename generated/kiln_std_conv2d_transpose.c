@@ -24,205 +24,281 @@
 #undef groups
 #undef output_pad_x
 #undef output_pad_y
-static const char text0[] = L2044 L2045 L2046 L2047 L2048 L1699 L2049 L2050 L2051 L2052 L2053 L2054 L1122 L2055 L2056
-L1133 L2057 L2058 L2059 L2060 L9;
-static const char text1[] = L2650 L11 L2062 L2063 L2064 L1716 L2065 L2066 L1713 L2067 L2068 L1542 L1543 L1544 L1545
-L1546 L1547 L1548 L2069 L18 L1550 L2070 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L2071
-L2110 L2651 L811 L1561 L18 L1562 L1563 L1593 L2072 L1019 L2073 L2074 L18 L1624 L18 L18;
-static const char *const pieces2[] = {text0, text1};
-static const kiln_source source3[] = {{.kernel = "kiln_conv2d_transpose_pack", .options = "", .pieces = pieces2, .piece_count = 2}};
-static const kiln_slot slots4[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 15}, {0, 2, 16}, {0, 2, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms5[] = {{731,5,0,0},{739,5,4,0},{69,5,8,0},{519,5,12,0},{523,6,0,0},{527,6,4,0},{531,6,8,0},{535,6,12,0},{684,7,0,0},{692,7,4,0},{123,7,8,0},{452,7,12,0},{539,8,0,0},{541,8,4,0},{472,8,8,0},{53,8,12,0},{57,9,0,0},{543,9,4,0},{747,9,8,0},{545,9,12,0}};
-static const kiln_axis axes6[] = {{"first_panel", 684, 64}, {"first_k", 723, 16}, {"set", 69, 1}};
-static const char text7[] = L1779 L1780 L2046 L2652 L2274 L2387 L2276 L2389 L1733 L2080 L2653 L2081 L2082 L2083 L2084
-L2085 L2086 L2087 L2088 L2089 L2090 L2091 L2092 L2093 L1660 L2094 L2095 L2096 L2097 L2098 L2099
-L2100 L2101 L2102 L2654 L2655 L2656 L2657 L6 L2106 L2107 L9;
-static const char text8[] = L1591 L1592 L9 L1593 L1594 L1595 L18 L9;
-static const char text9[] = L1798 L1799 L1704 L2658 L2659 L1013 L2109 L18 L9;
-static const char text10[] = L1802 L1803 L1195 L2660 L2661 L1195 L2662 L2663 L1756 L1804 L18 L9;
-static const char text11[] = L1805 L1806 L1834 L2113 L1834 L2114 L1807 L1808 L18 L9;
-static const char text12[] = L1596 L1597 L1195 L1598 L18 L9;
-static const char text13[] = L1599 L1600 L1195 L1601 L18 L9;
-static const char text14[] = L26 L1090 L11 L2115 L93 L94 L95 L2116 L2117 L2118 L18 L9;
-static const char text15[] = L2664 L11 L2120 L1822 L1823 L1716 L1824 L1825 L1826 L1827 L2121 L2122 L2123 L2124 L828
-L2125 L2126 L1834 L1835 L1836 L2132 L2133 L828 L2134 L2135 L2136 L2137 L1262 L1842 L2138 L1844
-L2139 L1846 L828 L2140 L1848 L1849 L1331 L2141 L1851 L1852 L1623 L1853 L1854 L1855 L828 L2142
-L2143 L1622 L1623 L2144 L1624 L9;
-static const char text16[] = L1859 L2145 L2146 L828 L2140 L1862 L2665 L2666 L1372 L1863 L1628 L2147 L1372 L2148 L1628
-L2149 L1623 L1865 L1866 L2150 L828 L2151 L2152 L1870 L2153 L1872 L2667 L2668 L1408 L2154 L2155
-L1623 L1624 L843 L18 L18;
-static const char *const pieces17[] = {text7, text8, text9, text10, text11, text12, text13, text14, text15, text16};
-static const kiln_source source18[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces17, .piece_count = 10}};
-static const kiln_slot slots19[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 15}, {0, 1, 16}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms20[] = {{749,5,0,0},{811,5,4,0},{69,5,8,0},{559,5,12,0},{15,6,0,0},{555,6,4,0},{236,6,8,0},{19,6,12,0},{238,7,0,0},{21,7,4,0},{17,7,8,0},{161,7,12,0},{188,8,0,0},{583,8,4,0},{587,8,8,0},{591,8,12,0},{603,9,0,0},{607,9,4,0},{611,9,8,0},{615,9,12,0},{779,10,0,0},{684,10,4,0},{755,10,8,0},{548,10,12,0},{599,11,0,0},{472,11,4,0},{53,11,8,0},{545,11,12,0},{692,12,0,0},{541,12,4,0},{57,12,8,0},{747,12,12,0},{451,13,0,0},{452,13,4,0},{560,13,8,0},{619,13,12,0},{621,14,0,0},{625,14,4,0}};
-static const kiln_axis axes21[] = {{"row_task", 749, 1}, {"panel_task", 811, 1}, {"set", 69, 1}};
-static const kiln_format formats22[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{1,1},{1,1},{1,1}};
-static const kiln_arg args23[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 677},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 709},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 723}};
-static const kiln_dispatch dispatches24[] = {
-    {.name = "pack", .source = source3, .flags = 5, .slots = slots4, .slot_count = 10, .uniforms = uniforms5, .uniform_count = 20, .axes = axes6, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "multiply", .source = source18, .flags = 1, .slots = slots19, .slot_count = 15, .uniforms = uniforms20, .uniform_count = 38, .axes = axes21, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text25[] = L2650 L11 L2062 L2063 L2064 L1716 L2065 L2066 L1713 L2067 L2156 L1542 L1543 L1544 L1545
-L1546 L1547 L1548 L1718 L18 L1550 L2070 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L2071
-L2110 L2651 L811 L1561 L18 L1562 L1563 L1593 L2072 L1019 L1727 L1728 L18 L1624 L18 L18;
-static const char *const pieces26[] = {text0, text25};
-static const kiln_source source27[] = {{.kernel = "kiln_conv2d_transpose_pack", .options = "", .pieces = pieces26, .piece_count = 2}};
-static const kiln_uniform uniforms28[] = {{896,5,0,0},{739,5,4,0},{69,5,8,0},{519,5,12,0},{523,6,0,0},{527,6,4,0},{531,6,8,0},{535,6,12,0},{863,7,0,0},{692,7,4,0},{123,7,8,0},{452,7,12,0},{539,8,0,0},{541,8,4,0},{472,8,8,0},{53,8,12,0},{57,9,0,0},{543,9,4,0},{747,9,8,0},{545,9,12,0}};
-static const kiln_axis axes29[] = {{"first_panel", 863, 64}, {"first_k", 723, 16}, {"set", 69, 1}};
-static const char text30[] = L2664 L11 L2120 L1822 L1823 L1716 L1824 L1825 L1826 L1827 L2121 L2122 L1830 L1831 L828
-L1832 L2126 L1834 L1835 L1836 L1837 L1838 L828 L1839 L1840 L2136 L2158 L1262 L1842 L2138 L1844
-L1845 L1846 L828 L1847 L1848 L1849 L1331 L2141 L1851 L1852 L1623 L1853 L1854 L1855 L828 L1856
-L1857 L1622 L1623 L1858 L1624 L9;
-static const char text31[] = L1859 L2159 L2160 L828 L1847 L1862 L2665 L2666 L1372 L1863 L1628 L2147 L1623 L1865 L1866
-L1867 L828 L1868 L1869 L1870 L1871 L1872 L2667 L2668 L1408 L1873 L2155 L1623 L1624 L843 L18
-L18;
-static const char *const pieces32[] = {text7, text8, text9, text10, text11, text12, text13, text14, text30, text31};
-static const kiln_source source33[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces32, .piece_count = 10}};
-static const kiln_uniform uniforms34[] = {{904,5,0,0},{966,5,4,0},{69,5,8,0},{559,5,12,0},{15,6,0,0},{555,6,4,0},{236,6,8,0},{19,6,12,0},{238,7,0,0},{21,7,4,0},{17,7,8,0},{161,7,12,0},{188,8,0,0},{583,8,4,0},{587,8,8,0},{591,8,12,0},{603,9,0,0},{607,9,4,0},{611,9,8,0},{615,9,12,0},{934,10,0,0},{863,10,4,0},{910,10,8,0},{548,10,12,0},{599,11,0,0},{472,11,4,0},{53,11,8,0},{545,11,12,0},{692,12,0,0},{541,12,4,0},{57,12,8,0},{747,12,12,0},{451,13,0,0},{452,13,4,0},{560,13,8,0},{619,13,12,0},{621,14,0,0},{625,14,4,0}};
-static const kiln_axis axes35[] = {{"row_task", 904, 1}, {"panel_task", 966, 1}, {"set", 69, 1}};
-static const kiln_arg args36[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 856},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 882},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 723}};
+static const char *const pieces0[] = {P1034, P1035, P1036, P1037};
+static const kiln_source source1[] = {{.kernel = "kiln_conv2d_transpose_pack", .options = "", .pieces = pieces0, .piece_count = 4}};
+static const kiln_slot slots2[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{476,3,0,0},{444,3,4,0},{635,3,8,0},{642,3,12,0},{669,4,0,0},{676,4,4,0},{683,4,8,0},{694,4,12,0},{705,5,0,0},{712,5,4,0},{739,5,8,0},{746,5,12,0},{753,6,0,0},{764,6,4,0},{467,6,8,0},{15,6,12,0},{17,7,0,0},{478,7,4,0},{775,7,8,0},{784,7,12,0},{788,8,0,0},{792,8,4,0},{796,8,8,0},{451,8,12,0},{446,9,0,0},{123,9,4,0},{800,9,8,0},{802,9,12,0},{481,10,0,0},{804,10,4,0}};
+static const kiln_axis axes4[] = {{"column", 476, 1}, {"line", 444, 1}};
+static const char *const pieces5[] = {P1038, P1035, P1036, P1039, P1040, P1041, P554, P1042, P1043, P557, P1044, P1045, P560, P561, P1046, P563, P564, P565, P566, P567, P568, P569, P570, P571, P572, P1047, P574, P1048};
+static const kiln_source source6[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces5, .piece_count = 28}};
+static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms8[] = {{635,3,0,0},{642,3,4,0},{669,3,8,0},{676,3,12,0},{683,4,0,0},{694,4,4,0},{705,4,8,0},{712,4,12,0},{739,5,0,0},{746,5,4,0},{753,5,8,0},{764,5,12,0},{467,6,0,0},{15,6,4,0},{17,6,8,0},{817,6,12,0},{824,7,0,0},{854,7,4,0},{861,7,8,0},{515,7,12,0},{508,8,0,0},{516,8,4,0},{509,8,8,0},{891,8,12,0},{802,9,0,0},{902,9,4,0},{916,9,8,0},{930,9,12,0},{944,10,0,0},{951,10,4,0},{161,10,8,0},{188,10,12,0},{502,11,0,0},{19,11,4,0},{21,11,8,0},{476,11,12,0},{451,12,0,0},{981,12,4,0},{988,12,8,0},{481,12,12,0},{446,13,0,0},{1018,13,4,0},{1025,13,8,0},{1035,13,12,0},{1058,14,0,0},{1065,14,4,0},{524,14,8,0},{2056,14,12,0},{2151,15,0,0},{2158,15,4,0},{1138,15,8,0},{1142,15,12,0},{1146,16,0,0},{1150,16,4,0},{1154,16,8,0},{1156,16,12,0},{1160,17,0,0},{1162,17,4,0}};
+static const kiln_axis axes9[] = {{"worker", 2140, 1}};
+static const kiln_format formats10[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{1,1}};
+static const kiln_arg args11[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 443}};
+static const kiln_dispatch dispatches12[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 11, .uniforms = uniforms3, .uniform_count = 30, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source6, .slots = slots7, .slot_count = 18, .uniforms = uniforms8, .uniform_count = 58, .axes = axes9, .axis_count = 1, .workgroup = {812, 27, 27}}};
+static const char *const pieces13[] = {P1049, P1035, P1036, P1039, P1040, P1041, P554, P1042, P1043, P557, P1044, P1045, P560, P561, P1050, P578, P579, P580, P581, P567, P582, P569, P570, P583, P572, P584, P1051, P586, P1052};
+static const kiln_source source14[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces13, .piece_count = 29}};
+static const kiln_uniform uniforms15[] = {{635,3,0,0},{642,3,4,0},{669,3,8,0},{676,3,12,0},{683,4,0,0},{694,4,4,0},{705,4,8,0},{712,4,12,0},{739,5,0,0},{746,5,4,0},{753,5,8,0},{764,5,12,0},{467,6,0,0},{15,6,4,0},{17,6,8,0},{817,6,12,0},{824,7,0,0},{854,7,4,0},{861,7,8,0},{515,7,12,0},{508,8,0,0},{516,8,4,0},{509,8,8,0},{891,8,12,0},{802,9,0,0},{902,9,4,0},{916,9,8,0},{930,9,12,0},{944,10,0,0},{951,10,4,0},{161,10,8,0},{188,10,12,0},{502,11,0,0},{19,11,4,0},{21,11,8,0},{476,11,12,0},{451,12,0,0},{981,12,4,0},{988,12,8,0},{481,12,12,0},{446,13,0,0},{1018,13,4,0},{1025,13,8,0},{1035,13,12,0},{1058,14,0,0},{1065,14,4,0},{524,14,8,0},{1301,14,12,0},{1439,15,0,0},{1446,15,4,0},{1138,15,8,0},{1142,15,12,0},{1146,16,0,0},{1150,16,4,0},{1154,16,8,0},{1156,16,12,0},{1160,17,0,0},{1162,17,4,0}};
+static const kiln_axis axes16[] = {{"worker", 2306, 1}};
+static const kiln_dispatch dispatches17[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 11, .uniforms = uniforms3, .uniform_count = 30, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source14, .slots = slots7, .slot_count = 18, .uniforms = uniforms15, .uniform_count = 58, .axes = axes16, .axis_count = 1, .workgroup = {812, 27, 27}}};
+static const char *const pieces18[] = {P1053, P1035, P1036, P1039, P1040, P1041, P554, P1042, P1043, P557, P1044, P1045, P560, P561, P1054, P590, P591, P580, P592, P593, P594, P595, P596, P597, P598, P599, P1047, P600, P1055};
+static const kiln_source source19[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces18, .piece_count = 29}};
+static const kiln_uniform uniforms20[] = {{635,3,0,0},{642,3,4,0},{669,3,8,0},{676,3,12,0},{683,4,0,0},{694,4,4,0},{705,4,8,0},{712,4,12,0},{739,5,0,0},{746,5,4,0},{753,5,8,0},{764,5,12,0},{467,6,0,0},{15,6,4,0},{17,6,8,0},{817,6,12,0},{824,7,0,0},{854,7,4,0},{861,7,8,0},{515,7,12,0},{508,8,0,0},{516,8,4,0},{509,8,8,0},{891,8,12,0},{802,9,0,0},{902,9,4,0},{916,9,8,0},{930,9,12,0},{944,10,0,0},{951,10,4,0},{161,10,8,0},{188,10,12,0},{502,11,0,0},{19,11,4,0},{21,11,8,0},{476,11,12,0},{451,12,0,0},{981,12,4,0},{988,12,8,0},{481,12,12,0},{446,13,0,0},{1018,13,4,0},{1025,13,8,0},{1035,13,12,0},{1058,14,0,0},{1065,14,4,0},{524,14,8,0},{501,14,12,0},{1098,15,0,0},{1105,15,4,0},{1138,15,8,0},{1142,15,12,0},{1146,16,0,0},{1150,16,4,0},{1154,16,8,0},{1156,16,12,0},{1160,17,0,0},{1162,17,4,0}};
+static const kiln_axis axes21[] = {{"worker", 806, 1}};
+static const kiln_dispatch dispatches22[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 11, .uniforms = uniforms3, .uniform_count = 30, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source19, .slots = slots7, .slot_count = 18, .uniforms = uniforms20, .uniform_count = 58, .axes = axes21, .axis_count = 1, .workgroup = {812, 27, 27}}};
+static const char *const pieces23[] = {P1056, P1035, P1036, P1039, P1040, P1041, P554, P1042, P1043, P557, P1044, P1045, P560, P561, P1057, P604, P605, P580, P606, P567, P607, P608, P609, P610, P611, P612, P1058, P614, P1059};
+static const kiln_source source24[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces23, .piece_count = 29}};
+static const kiln_uniform uniforms25[] = {{635,3,0,0},{642,3,4,0},{669,3,8,0},{676,3,12,0},{683,4,0,0},{694,4,4,0},{705,4,8,0},{712,4,12,0},{739,5,0,0},{746,5,4,0},{753,5,8,0},{764,5,12,0},{467,6,0,0},{15,6,4,0},{17,6,8,0},{817,6,12,0},{824,7,0,0},{854,7,4,0},{861,7,8,0},{515,7,12,0},{508,8,0,0},{516,8,4,0},{509,8,8,0},{891,8,12,0},{802,9,0,0},{902,9,4,0},{916,9,8,0},{930,9,12,0},{944,10,0,0},{951,10,4,0},{161,10,8,0},{188,10,12,0},{502,11,0,0},{19,11,4,0},{21,11,8,0},{476,11,12,0},{451,12,0,0},{981,12,4,0},{988,12,8,0},{481,12,12,0},{446,13,0,0},{1018,13,4,0},{1025,13,8,0},{1035,13,12,0},{2498,14,0,0},{2505,14,4,0},{2401,14,8,0},{501,14,12,0},{1098,15,0,0},{1105,15,4,0},{1138,15,8,0},{1142,15,12,0},{1146,16,0,0},{1150,16,4,0},{1154,16,8,0},{1156,16,12,0},{1160,17,0,0},{1162,17,4,0}};
+static const kiln_axis axes26[] = {{"worker", 2487, 1}};
+static const kiln_dispatch dispatches27[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 11, .uniforms = uniforms3, .uniform_count = 30, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source24, .slots = slots7, .slot_count = 18, .uniforms = uniforms25, .uniform_count = 58, .axes = axes26, .axis_count = 1, .workgroup = {1213, 27, 27}}};
+static const char *const pieces28[] = {P1060, P1035, P1036, P1039, P1040, P1041, P554, P1042, P1043, P557, P1044, P1045, P560, P561, P1061, P618, P619, P580, P620, P593, P621, P622, P623, P624, P598, P625, P1062, P627, P1063};
+static const kiln_source source29[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces28, .piece_count = 29}};
+static const kiln_uniform uniforms30[] = {{635,3,0,0},{642,3,4,0},{669,3,8,0},{676,3,12,0},{683,4,0,0},{694,4,4,0},{705,4,8,0},{712,4,12,0},{739,5,0,0},{746,5,4,0},{753,5,8,0},{764,5,12,0},{467,6,0,0},{15,6,4,0},{17,6,8,0},{817,6,12,0},{824,7,0,0},{854,7,4,0},{861,7,8,0},{515,7,12,0},{508,8,0,0},{516,8,4,0},{509,8,8,0},{891,8,12,0},{802,9,0,0},{902,9,4,0},{916,9,8,0},{930,9,12,0},{944,10,0,0},{951,10,4,0},{161,10,8,0},{188,10,12,0},{502,11,0,0},{19,11,4,0},{21,11,8,0},{476,11,12,0},{451,12,0,0},{981,12,4,0},{988,12,8,0},{481,12,12,0},{446,13,0,0},{1018,13,4,0},{1025,13,8,0},{1035,13,12,0},{2498,14,0,0},{2505,14,4,0},{2401,14,8,0},{2546,14,12,0},{2651,15,0,0},{2658,15,4,0},{1138,15,8,0},{1142,15,12,0},{1146,16,0,0},{1150,16,4,0},{1154,16,8,0},{1156,16,12,0},{1160,17,0,0},{1162,17,4,0}};
+static const kiln_axis axes31[] = {{"worker", 2640, 1}};
+static const kiln_dispatch dispatches32[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 11, .uniforms = uniforms3, .uniform_count = 30, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source29, .slots = slots7, .slot_count = 18, .uniforms = uniforms30, .uniform_count = 58, .axes = axes31, .axis_count = 1, .workgroup = {1213, 27, 27}}};
+static const char *const pieces33[] = {P1064, P1035, P1036, P1039, P1040, P1041, P554, P1042, P1043, P557, P1044, P1045, P560, P561, P1065, P631, P632, P633, P634, P593, P635, P622, P623, P636, P611, P625, P1066, P638, P1067};
+static const kiln_source source34[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces33, .piece_count = 29}};
+static const kiln_uniform uniforms35[] = {{635,3,0,0},{642,3,4,0},{669,3,8,0},{676,3,12,0},{683,4,0,0},{694,4,4,0},{705,4,8,0},{712,4,12,0},{739,5,0,0},{746,5,4,0},{753,5,8,0},{764,5,12,0},{467,6,0,0},{15,6,4,0},{17,6,8,0},{817,6,12,0},{824,7,0,0},{854,7,4,0},{861,7,8,0},{515,7,12,0},{508,8,0,0},{516,8,4,0},{509,8,8,0},{891,8,12,0},{802,9,0,0},{902,9,4,0},{916,9,8,0},{930,9,12,0},{944,10,0,0},{951,10,4,0},{161,10,8,0},{188,10,12,0},{502,11,0,0},{19,11,4,0},{21,11,8,0},{476,11,12,0},{451,12,0,0},{981,12,4,0},{988,12,8,0},{481,12,12,0},{446,13,0,0},{1018,13,4,0},{1025,13,8,0},{1035,13,12,0},{2498,14,0,0},{2505,14,4,0},{2401,14,8,0},{2699,14,12,0},{2791,15,0,0},{2798,15,4,0},{1138,15,8,0},{1142,15,12,0},{1146,16,0,0},{1150,16,4,0},{1154,16,8,0},{1156,16,12,0},{1160,17,0,0},{1162,17,4,0}};
+static const kiln_axis axes36[] = {{"worker", 2780, 1}};
 static const kiln_dispatch dispatches37[] = {
-    {.name = "pack", .source = source27, .flags = 5, .slots = slots4, .slot_count = 10, .uniforms = uniforms28, .uniform_count = 20, .axes = axes29, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "multiply", .source = source33, .flags = 1, .slots = slots19, .slot_count = 15, .uniforms = uniforms34, .uniform_count = 38, .axes = axes35, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text38[] = L2161 L2162 L2163 L2164 L2165 L2166 L2167 L2168 L2169 L2170 L2171 L2172 L2173 L2174 L2175
-L1916 L2176 L2177 L6 L2178 L2179 L9;
-static const char text39[] = L1599 L2180 L1195 L2181 L18 L9;
-static const char text40[] = L26 L2182 L11 L2183 L86 L2184 L2185 L18 L9;
-static const char text41[] = L2186 L11 L2187 L2188 L2189 L95 L1817 L1818 L1819 L18 L9;
-static const char text42[] = L2669 L11 L2191 L2192 L2193 L2194 L2195 L2196 L1593 L2197 L2198 L2199 L2200 L2201 L18
-L2110 L2202 L2203 L1023 L2204 L2205 L18 L18;
-static const char *const pieces43[] = {text38, text8, text12, text39, text40, text41, text42};
-static const kiln_source source44[] = {{.kernel = "kiln_conv2d_transpose_stage", .options = "", .pieces = pieces43, .piece_count = 7}};
-static const kiln_slot slots45[] = {{0, 1, 0}, {0, 2, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms46[] = {{1007,2,0,0},{1027,2,4,0},{1018,2,8,0},{583,2,12,0},{587,3,0,0},{591,3,4,0},{1035,3,8,0},{1039,3,12,0},{1043,4,0,0},{595,4,4,0},{1023,4,8,0},{71,4,12,0},{599,5,0,0},{1047,5,4,0},{1011,5,8,0},{601,5,12,0},{1012,6,0,0},{1049,6,4,0}};
-static const kiln_axis axes47[] = {{"x", 1007, 1}, {"first", 1011, 16}, {"line", 1018, 1}};
-static const char text48[] = L1779 L1780 L2046 L2652 L2274 L2387 L2276 L2389 L1733 L2080 L2653 L2206 L2207 L2208 L2209
-L2210 L2086 L2087 L2088 L2089 L2090 L2091 L2092 L2093 L2211 L2094 L2095 L2096 L2097 L2098 L2099
-L2100 L2101 L2102 L2654 L2655 L2656 L2657 L6 L2212 L2213 L9;
-static const char text49[] = L1805 L1806 L1834 L2214 L1834 L2215 L1807 L1808 L18 L9;
-static const char text50[] = L1596 L2180 L1195 L2181 L18 L9;
-static const char text51[] = L2670 L11 L2120 L1822 L1823 L1716 L1824 L1825 L1826 L1827 L2121 L2217 L1830 L1831 L828
-L1832 L2126 L1834 L1835 L1836 L1837 L1838 L828 L1839 L1840 L2136 L2158 L1262 L1842 L2138 L1844
-L1845 L1846 L828 L1847 L1848 L1849 L1331 L2220 L1851 L1852 L1623 L1853 L1854 L1855 L828 L1856
-L1857 L1622 L1623 L1858 L1624 L9;
-static const char *const pieces52[] = {text48, text8, text9, text10, text49, text50, text13, text14, text51, text31};
-static const kiln_source source53[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces52, .piece_count = 10}};
-static const kiln_slot slots54[] = {{0, 2, 11}, {0, 1, 15}, {0, 1, 16}, {0, 1, 17}, {0, 1, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms55[] = {{904,5,0,0},{966,5,4,0},{69,5,8,0},{559,5,12,0},{15,6,0,0},{555,6,4,0},{236,6,8,0},{19,6,12,0},{238,7,0,0},{21,7,4,0},{17,7,8,0},{1007,7,12,0},{1023,8,0,0},{1035,8,4,0},{1039,8,8,0},{1043,8,12,0},{603,9,0,0},{607,9,4,0},{611,9,8,0},{615,9,12,0},{934,10,0,0},{863,10,4,0},{910,10,8,0},{548,10,12,0},{1047,11,0,0},{472,11,4,0},{53,11,8,0},{545,11,12,0},{692,12,0,0},{541,12,4,0},{57,12,8,0},{747,12,12,0},{451,13,0,0},{452,13,4,0},{560,13,8,0},{619,13,12,0},{621,14,0,0},{625,14,4,0}};
-static const kiln_format formats56[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1}};
-static const kiln_arg args57[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 856},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 882},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 723},
-    {.name = "staged", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 6, .shape = 977}};
-static const kiln_dispatch dispatches58[] = {
-    {.name = "pack", .source = source27, .flags = 5, .slots = slots4, .slot_count = 10, .uniforms = uniforms28, .uniform_count = 20, .axes = axes29, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "stage", .source = source44, .flags = 1, .slots = slots45, .slot_count = 7, .uniforms = uniforms46, .uniform_count = 18, .axes = axes47, .axis_count = 3},
-    {.name = "multiply", .source = source53, .flags = 1, .slots = slots54, .slot_count = 15, .uniforms = uniforms55, .uniform_count = 38, .axes = axes35, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text59[] = L1523 L1111 L2046 L2047 L2048 L1699 L2049 L2050 L1043 L2221 L2222 L2266 L2267 L2240 L2268
-L2242 L2269 L2058 L2270 L2060 L9;
-static const char text60[] = L2671 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1549 L18
-L1550 L2070 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L2230 L2110 L2672 L811 L1561 L18
-L1562 L1563 L1019 L1564 L1565 L18 L18;
-static const char *const pieces61[] = {text59, text60};
-static const kiln_source source62[] = {{.kernel = "kiln_conv2d_transpose_pack", .options = "", .pieces = pieces61, .piece_count = 2}};
-static const kiln_slot slots63[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 15}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms64[] = {{503,4,0,0},{511,4,4,0},{69,4,8,0},{519,4,12,0},{523,5,0,0},{527,5,4,0},{531,5,8,0},{535,5,12,0},{123,6,0,0},{452,6,4,0},{539,6,8,0},{450,6,12,0},{541,7,0,0},{470,7,4,0},{53,7,8,0},{57,7,12,0},{472,8,0,0},{543,8,4,0},{464,8,8,0},{545,8,12,0}};
-static const kiln_axis axes65[] = {{"s", 503, 1}, {"k", 511, 1}, {"set", 69, 1}};
-static const char text66[] = L1640 L1934 L2046 L2652 L2274 L2387 L2276 L2389 L1733 L2080 L2653 L2081 L2082 L1123 L2490
-L2464 L2465 L2466 L1582 L2467 L2468 L2469 L2470 L2471 L2472 L2473 L1288 L2474 L2673 L2558 L2674
-L148 L149 L150 L2675 L2655 L2656 L2657 L6 L2485 L2481 L9;
-static const char text67[] = L1951 L1952 L9 L1953 L9;
-static const char text68[] = L1954 L1955 L18 L9;
-static const char text69[] = L26 L1672 L11 L1673 L1674 L86 L937 L88 L18 L9;
-static const char text70[] = L1090 L11 L1091 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text71[] = L2676 L11 L2491 L1677 L1964 L1716 L1965 L2492 L811 L1967 L811 L1968 L1026 L1971 L1026
-L1972 L1026 L1973 L1026 L1974 L1824 L1825 L1979 L1980 L1981 L2250 L1983 L1984 L1688 L2251 L1314
-L1987 L1314 L1988 L174 L2677 L1851 L2678 L1851 L2679 L1268 L2680 L1859 L1991 L1992 L1993 L2253
-L2110 L2254 L2110 L2437 L811 L11 L1999 L814 L2000 L814 L2001 L18 L811 L11 L2004 L814
-L2005 L814 L2006 L18 L843 L18 L9;
-static const char text72[] = L2681 L2682 L2683 L2684 L2015 L2016 L2446 L2262 L2493 L2018 L2264 L2018 L2448 L18 L2015
-L2023 L2451 L2262 L2493 L2018 L2312 L2018 L2452 L18 L18;
-static const char *const pieces73[] = {text66, text8, text9, text10, text11, text67, text68, text69, text70, text71, text72};
-static const kiln_source source74[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces73, .piece_count = 11}};
-static const kiln_slot slots75[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 15}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms76[] = {{547,4,0,0},{450,4,4,0},{69,4,8,0},{559,4,12,0},{15,5,0,0},{555,5,4,0},{236,5,8,0},{19,5,12,0},{238,6,0,0},{21,6,4,0},{17,6,8,0},{161,6,12,0},{188,7,0,0},{545,7,4,0},{548,7,8,0},{470,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{572,8,12,0},{576,9,0,0},{71,9,4,0},{583,9,8,0},{587,9,12,0},{591,10,0,0},{595,10,4,0},{599,10,8,0},{601,10,12,0},{560,11,0,0},{451,11,4,0},{541,11,8,0},{603,11,12,0},{607,12,0,0},{611,12,4,0},{615,12,8,0},{619,12,12,0},{621,13,0,0},{625,13,4,0}};
-static const kiln_axis axes77[] = {{"u", 547, 1}, {"v", 450, 1}, {"set", 69, 1}};
-static const kiln_format formats78[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{1,1},{1,1}};
-static const kiln_arg args79[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 443},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 489}};
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 11, .uniforms = uniforms3, .uniform_count = 30, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source34, .slots = slots7, .slot_count = 18, .uniforms = uniforms35, .uniform_count = 58, .axes = axes36, .axis_count = 1, .workgroup = {1213, 27, 27}}};
+static const char *const pieces38[] = {P1068, P1035, P1036, P1039, P1040, P1041, P554, P1042, P1043, P557, P1044, P1045, P560, P561, P1069, P563, P564, P565, P566, P642, P643, P644, P645, P646, P598, P1070, P648, P1071};
+static const kiln_source source39[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces38, .piece_count = 28}};
+static const kiln_uniform uniforms40[] = {{635,3,0,0},{642,3,4,0},{669,3,8,0},{676,3,12,0},{683,4,0,0},{694,4,4,0},{705,4,8,0},{712,4,12,0},{739,5,0,0},{746,5,4,0},{753,5,8,0},{764,5,12,0},{467,6,0,0},{15,6,4,0},{17,6,8,0},{817,6,12,0},{824,7,0,0},{854,7,4,0},{861,7,8,0},{515,7,12,0},{508,8,0,0},{516,8,4,0},{509,8,8,0},{891,8,12,0},{802,9,0,0},{902,9,4,0},{916,9,8,0},{930,9,12,0},{944,10,0,0},{951,10,4,0},{161,10,8,0},{188,10,12,0},{502,11,0,0},{19,11,4,0},{21,11,8,0},{476,11,12,0},{451,12,0,0},{981,12,4,0},{988,12,8,0},{481,12,12,0},{446,13,0,0},{1018,13,4,0},{1025,13,8,0},{1035,13,12,0},{2498,14,0,0},{2505,14,4,0},{2401,14,8,0},{2056,14,12,0},{2151,15,0,0},{2158,15,4,0},{1138,15,8,0},{1142,15,12,0},{1146,16,0,0},{1150,16,4,0},{1154,16,8,0},{1156,16,12,0},{1160,17,0,0},{1162,17,4,0}};
+static const kiln_axis axes41[] = {{"worker", 2917, 1}};
+static const kiln_dispatch dispatches42[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 11, .uniforms = uniforms3, .uniform_count = 30, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source39, .slots = slots7, .slot_count = 18, .uniforms = uniforms40, .uniform_count = 58, .axes = axes41, .axis_count = 1, .workgroup = {812, 27, 27}}};
+static const char *const pieces43[] = {P1072, P1035, P1036, P1039, P1040, P1041, P554, P1042, P1043, P557, P1044, P1045, P560, P561, P1073, P652, P653, P654, P655, P642, P656, P644, P657, P658, P598, P1074, P660, P1075};
+static const kiln_source source44[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces43, .piece_count = 28}};
+static const kiln_uniform uniforms45[] = {{635,3,0,0},{642,3,4,0},{669,3,8,0},{676,3,12,0},{683,4,0,0},{694,4,4,0},{705,4,8,0},{712,4,12,0},{739,5,0,0},{746,5,4,0},{753,5,8,0},{764,5,12,0},{467,6,0,0},{15,6,4,0},{17,6,8,0},{817,6,12,0},{824,7,0,0},{854,7,4,0},{861,7,8,0},{515,7,12,0},{508,8,0,0},{516,8,4,0},{509,8,8,0},{891,8,12,0},{802,9,0,0},{902,9,4,0},{916,9,8,0},{930,9,12,0},{944,10,0,0},{951,10,4,0},{161,10,8,0},{188,10,12,0},{502,11,0,0},{19,11,4,0},{21,11,8,0},{476,11,12,0},{451,12,0,0},{981,12,4,0},{988,12,8,0},{481,12,12,0},{446,13,0,0},{1018,13,4,0},{1025,13,8,0},{1035,13,12,0},{1399,14,0,0},{1406,14,4,0},{1309,14,8,0},{2056,14,12,0},{2151,15,0,0},{2158,15,4,0},{1138,15,8,0},{1142,15,12,0},{1146,16,0,0},{1150,16,4,0},{1154,16,8,0},{1156,16,12,0},{1160,17,0,0},{1162,17,4,0}};
+static const kiln_axis axes46[] = {{"worker", 3014, 1}};
+static const kiln_dispatch dispatches47[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 11, .uniforms = uniforms3, .uniform_count = 30, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source44, .slots = slots7, .slot_count = 18, .uniforms = uniforms45, .uniform_count = 58, .axes = axes46, .axis_count = 1, .workgroup = {530, 27, 27}}};
+static const char *const pieces48[] = {P1076, P1035, P1036, P1039, P1040, P1041, P554, P1042, P1043, P557, P1044, P1045, P560, P561, P1077, P652, P664, P654, P665, P642, P666, P644, P667, P668, P611, P1078, P670, P1079};
+static const kiln_source source49[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces48, .piece_count = 28}};
+static const kiln_uniform uniforms50[] = {{635,3,0,0},{642,3,4,0},{669,3,8,0},{676,3,12,0},{683,4,0,0},{694,4,4,0},{705,4,8,0},{712,4,12,0},{739,5,0,0},{746,5,4,0},{753,5,8,0},{764,5,12,0},{467,6,0,0},{15,6,4,0},{17,6,8,0},{817,6,12,0},{824,7,0,0},{854,7,4,0},{861,7,8,0},{515,7,12,0},{508,8,0,0},{516,8,4,0},{509,8,8,0},{891,8,12,0},{802,9,0,0},{902,9,4,0},{916,9,8,0},{930,9,12,0},{944,10,0,0},{951,10,4,0},{161,10,8,0},{188,10,12,0},{502,11,0,0},{19,11,4,0},{21,11,8,0},{476,11,12,0},{451,12,0,0},{981,12,4,0},{988,12,8,0},{481,12,12,0},{446,13,0,0},{1018,13,4,0},{1025,13,8,0},{1035,13,12,0},{3112,14,0,0},{3119,14,4,0},{3035,14,8,0},{1301,14,12,0},{1439,15,0,0},{1446,15,4,0},{1138,15,8,0},{1142,15,12,0},{1146,16,0,0},{1150,16,4,0},{1154,16,8,0},{1156,16,12,0},{1160,17,0,0},{1162,17,4,0}};
+static const kiln_axis axes51[] = {{"worker", 3104, 1}};
+static const kiln_dispatch dispatches52[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 11, .uniforms = uniforms3, .uniform_count = 30, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source49, .slots = slots7, .slot_count = 18, .uniforms = uniforms50, .uniform_count = 58, .axes = axes51, .axis_count = 1, .workgroup = {522, 27, 27}}};
+static const char *const pieces53[] = {P1080, P1035, P1036, P1081};
+static const kiln_source source54[] = {{.kernel = "kiln_conv2d_transpose_pack", .options = "", .pieces = pieces53, .piece_count = 4}};
+static const kiln_uniform uniforms55[] = {{476,3,0,0},{3153,3,4,0},{635,3,8,0},{642,3,12,0},{669,4,0,0},{676,4,4,0},{683,4,8,0},{694,4,12,0},{705,5,0,0},{712,5,4,0},{739,5,8,0},{746,5,12,0},{753,6,0,0},{764,6,4,0},{467,6,8,0},{15,6,12,0},{17,7,0,0},{478,7,4,0},{775,7,8,0},{784,7,12,0},{788,8,0,0},{792,8,4,0},{796,8,8,0},{451,8,12,0},{123,9,0,0},{800,9,4,0},{802,9,8,0},{481,9,12,0},{804,10,0,0}};
+static const kiln_axis axes56[] = {{"column", 476, 1}, {"line", 3153, 1}};
+static const char *const pieces57[] = {P1082, P1035, P1036, P1039, P1040, P1041, P554, P1042, P1043, P557, P1044, P1083, P673, P1084, P1085, P563, P676, P565, P677, P593, P594, P678, P679, P680, P572, P1086, P586, P1087};
+static const kiln_source source58[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces57, .piece_count = 28}};
+static const kiln_slot slots59[] = {{0, 1, 0}, {0, 1, 15}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms60[] = {{635,3,0,0},{642,3,4,0},{669,3,8,0},{676,3,12,0},{683,4,0,0},{694,4,4,0},{705,4,8,0},{712,4,12,0},{739,5,0,0},{746,5,4,0},{753,5,8,0},{764,5,12,0},{467,6,0,0},{15,6,4,0},{17,6,8,0},{817,6,12,0},{824,7,0,0},{854,7,4,0},{861,7,8,0},{515,7,12,0},{508,8,0,0},{516,8,4,0},{509,8,8,0},{3331,8,12,0},{802,9,0,0},{902,9,4,0},{916,9,8,0},{930,9,12,0},{944,10,0,0},{951,10,4,0},{161,10,8,0},{188,10,12,0},{502,11,0,0},{19,11,4,0},{21,11,8,0},{476,11,12,0},{451,12,0,0},{481,12,4,0},{3214,12,8,0},{3342,12,12,0},{3349,13,0,0},{3379,13,4,0},{3386,13,8,0},{3413,13,12,0},{3420,14,0,0},{69,14,4,0},{1058,14,8,0},{1065,14,12,0},{524,15,0,0},{1301,15,4,0},{1439,15,8,0},{1446,15,12,0},{3205,16,0,0},{1614,16,4,0},{3173,16,8,0},{2226,16,12,0},{1162,17,0,0}};
+static const kiln_axis axes61[] = {{"worker", 3323, 1}};
+static const char *const pieces62[] = {P1088, P1035, P1036, P1039, P1040, P1041, P554, P1042, P1043, P557, P1044, P1083, P560, P673, P684, P1089, P1090};
+static const kiln_source source63[] = {{.kernel = "kiln_conv2d_transpose_join", .options = "", .pieces = pieces62, .piece_count = 17}};
+static const kiln_slot slots64[] = {{0, 2, 11}, {0, 1, 15}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms65[] = {{635,3,0,0},{642,3,4,0},{669,3,8,0},{676,3,12,0},{683,4,0,0},{694,4,4,0},{705,4,8,0},{712,4,12,0},{739,5,0,0},{746,5,4,0},{753,5,8,0},{764,5,12,0},{467,6,0,0},{15,6,4,0},{17,6,8,0},{817,6,12,0},{824,7,0,0},{854,7,4,0},{861,7,8,0},{515,7,12,0},{508,8,0,0},{516,8,4,0},{509,8,8,0},{3331,8,12,0},{802,9,0,0},{902,9,4,0},{916,9,8,0},{930,9,12,0},{944,10,0,0},{951,10,4,0},{161,10,8,0},{188,10,12,0},{502,11,0,0},{19,11,4,0},{21,11,8,0},{476,11,12,0},{451,12,0,0},{481,12,4,0},{3214,12,8,0},{3379,12,12,0},{3386,13,0,0},{3413,13,4,0},{3420,13,8,0},{69,13,12,0},{1058,14,0,0},{1065,14,4,0},{524,14,8,0},{1301,14,12,0},{1439,15,0,0},{1446,15,4,0},{1138,15,8,0},{1142,15,12,0},{1146,16,0,0},{1150,16,4,0},{1154,16,8,0},{1156,16,12,0},{1160,17,0,0},{3173,17,4,0},{2226,17,8,0},{3167,17,12,0},{3205,18,0,0},{1614,18,4,0}};
+static const kiln_format formats66[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{1,1},{1,1}};
+static const kiln_arg args67[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 3152},
+    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 3166}};
+static const kiln_dispatch dispatches68[] = {
+    {.name = "pack", .source = source54, .flags = 5, .slots = slots2, .slot_count = 11, .uniforms = uniforms55, .uniform_count = 29, .axes = axes56, .axis_count = 2},
+    {.name = "multiply", .source = source58, .slots = slots59, .slot_count = 18, .uniforms = uniforms60, .uniform_count = 57, .axes = axes61, .axis_count = 1, .workgroup = {530, 27, 27}},
+    {.name = "join", .source = source63, .slots = slots64, .slot_count = 19, .uniforms = uniforms65, .uniform_count = 62, .axes = axes61, .axis_count = 1, .workgroup = {530, 27, 27}}};
+static const char *const pieces69[] = {P1091, P1035, P1036, P1039, P1040, P1041, P554, P1042, P1092, P557, P1044, P1045, P560, P561, P1069, P689, P690, P691, P692, P642, P693, P644, P645, P694, P598, P1093, P696, P1094};
+static const kiln_source source70[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces69, .piece_count = 28}};
+static const kiln_uniform uniforms71[] = {{635,3,0,0},{642,3,4,0},{669,3,8,0},{676,3,12,0},{683,4,0,0},{694,4,4,0},{705,4,8,0},{712,4,12,0},{739,5,0,0},{746,5,4,0},{753,5,8,0},{764,5,12,0},{467,6,0,0},{15,6,4,0},{17,6,8,0},{817,6,12,0},{824,7,0,0},{854,7,4,0},{861,7,8,0},{515,7,12,0},{508,8,0,0},{516,8,4,0},{509,8,8,0},{891,8,12,0},{802,9,0,0},{902,9,4,0},{916,9,8,0},{930,9,12,0},{944,10,0,0},{951,10,4,0},{1270,10,8,0},{161,10,12,0},{188,11,0,0},{502,11,4,0},{19,11,8,0},{21,11,12,0},{476,12,0,0},{451,12,4,0},{981,12,8,0},{988,12,12,0},{481,13,0,0},{446,13,4,0},{1018,13,8,0},{1025,13,12,0},{1035,14,0,0},{2498,14,4,0},{2505,14,8,0},{2401,14,12,0},{2056,15,0,0},{2151,15,4,0},{2158,15,8,0},{1138,15,12,0},{1142,16,0,0},{1146,16,4,0},{1150,16,8,0},{1154,16,12,0},{1156,17,0,0},{1160,17,4,0},{1162,17,8,0}};
+static const kiln_dispatch dispatches72[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 11, .uniforms = uniforms3, .uniform_count = 30, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source70, .slots = slots7, .slot_count = 18, .uniforms = uniforms71, .uniform_count = 59, .axes = axes41, .axis_count = 1, .workgroup = {812, 27, 27}}};
+static const char *const pieces73[] = {P1095, P1035, P1036, P1039, P1040, P1041, P554, P1042, P1092, P557, P1044, P1045, P560, P561, P1046, P689, P690, P691, P692, P567, P699, P569, P570, P700, P572, P1096, P702, P1097};
+static const kiln_source source74[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces73, .piece_count = 28}};
+static const kiln_uniform uniforms75[] = {{635,3,0,0},{642,3,4,0},{669,3,8,0},{676,3,12,0},{683,4,0,0},{694,4,4,0},{705,4,8,0},{712,4,12,0},{739,5,0,0},{746,5,4,0},{753,5,8,0},{764,5,12,0},{467,6,0,0},{15,6,4,0},{17,6,8,0},{817,6,12,0},{824,7,0,0},{854,7,4,0},{861,7,8,0},{515,7,12,0},{508,8,0,0},{516,8,4,0},{509,8,8,0},{891,8,12,0},{802,9,0,0},{902,9,4,0},{916,9,8,0},{930,9,12,0},{944,10,0,0},{951,10,4,0},{1270,10,8,0},{161,10,12,0},{188,11,0,0},{502,11,4,0},{19,11,8,0},{21,11,12,0},{476,12,0,0},{451,12,4,0},{981,12,8,0},{988,12,12,0},{481,13,0,0},{446,13,4,0},{1018,13,8,0},{1025,13,12,0},{1035,14,0,0},{1058,14,4,0},{1065,14,8,0},{524,14,12,0},{2056,15,0,0},{2151,15,4,0},{2158,15,8,0},{1138,15,12,0},{1142,16,0,0},{1146,16,4,0},{1150,16,8,0},{1154,16,12,0},{1156,17,0,0},{1160,17,4,0},{1162,17,8,0}};
+static const kiln_dispatch dispatches76[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 11, .uniforms = uniforms3, .uniform_count = 30, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source74, .slots = slots7, .slot_count = 18, .uniforms = uniforms75, .uniform_count = 59, .axes = axes9, .axis_count = 1, .workgroup = {812, 27, 27}}};
+static const char *const pieces77[] = {P1098, P1035, P1036, P1039, P1040, P1041, P554, P1042, P1092, P557, P1044, P1045, P560, P561, P1073, P705, P706, P707, P708, P642, P709, P644, P657, P710, P598, P1099, P712, P1100};
+static const kiln_source source78[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces77, .piece_count = 28}};
+static const kiln_uniform uniforms79[] = {{635,3,0,0},{642,3,4,0},{669,3,8,0},{676,3,12,0},{683,4,0,0},{694,4,4,0},{705,4,8,0},{712,4,12,0},{739,5,0,0},{746,5,4,0},{753,5,8,0},{764,5,12,0},{467,6,0,0},{15,6,4,0},{17,6,8,0},{817,6,12,0},{824,7,0,0},{854,7,4,0},{861,7,8,0},{515,7,12,0},{508,8,0,0},{516,8,4,0},{509,8,8,0},{891,8,12,0},{802,9,0,0},{902,9,4,0},{916,9,8,0},{930,9,12,0},{944,10,0,0},{951,10,4,0},{1270,10,8,0},{161,10,12,0},{188,11,0,0},{502,11,4,0},{19,11,8,0},{21,11,12,0},{476,12,0,0},{451,12,4,0},{981,12,8,0},{988,12,12,0},{481,13,0,0},{446,13,4,0},{1018,13,8,0},{1025,13,12,0},{1035,14,0,0},{1399,14,4,0},{1406,14,8,0},{1309,14,12,0},{2056,15,0,0},{2151,15,4,0},{2158,15,8,0},{1138,15,12,0},{1142,16,0,0},{1146,16,4,0},{1150,16,8,0},{1154,16,12,0},{1156,17,0,0},{1160,17,4,0},{1162,17,8,0}};
 static const kiln_dispatch dispatches80[] = {
-    {.name = "pack", .source = source62, .flags = 5, .slots = slots63, .slot_count = 9, .uniforms = uniforms64, .uniform_count = 20, .axes = axes65, .axis_count = 3},
-    {.name = "multiply", .source = source74, .flags = 1, .slots = slots75, .slot_count = 14, .uniforms = uniforms76, .uniform_count = 38, .axes = axes77, .axis_count = 3, .workgroup = {570, 4, 27}}};
-static const char text81[] = L1523 L2494 L2685 L2496 L2274 L1906 L2498 L2277 L2500 L2501 L1881 L1882 L2502 L2503 L2504
-L1536 L2505 L2466 L1582 L2506 L1656 L1657 L1658 L1659 L1660 L2507 L2508 L1663 L1664 L1665 L1666
-L1667 L2509 L6 L1670 L1671 L9;
-static const char text82[] = L26 L2510 L11 L2511 L18 L9;
-static const char text83[] = L2686 L11 L2513 L1540 L2514 L2515 L2516 L2517 L2518 L2519 L2520 L2521 L2522 L2523 L2524
-L1689 L2525 L2526 L2527 L2528 L2529 L843 L2530 L18 L2531 L18;
-static const char *const pieces84[] = {text81, text8, text10, text11, text82, text70, text83};
-static const kiln_source source85[] = {{.kernel = "kiln_conv2d_transpose_direct", .options = "", .pieces = pieces84, .piece_count = 7}};
-static const kiln_slot slots86[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 15}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms87[] = {{660,4,0,0},{667,4,4,0},{236,4,8,0},{19,4,12,0},{15,5,0,0},{238,5,4,0},{21,5,8,0},{17,5,12,0},{161,6,0,0},{188,6,4,0},{560,6,8,0},{555,6,12,0},{621,7,0,0},{452,7,4,0},{450,7,8,0},{464,7,12,0},{541,8,0,0},{57,8,4,0},{53,8,8,0},{472,8,12,0},{583,9,0,0},{587,9,4,0},{591,9,8,0},{595,9,12,0},{599,10,0,0},{545,10,4,0},{470,10,8,0},{603,10,12,0},{607,11,0,0},{611,11,4,0},{615,11,8,0},{619,11,12,0},{625,12,0,0}};
-static const kiln_axis axes88[] = {{"s", 660, 1}, {"pixel", 667, 1}};
-static const kiln_dispatch dispatches89[] = {
-    {.name = "pack", .source = source62, .flags = 5, .slots = slots63, .slot_count = 9, .uniforms = uniforms64, .uniform_count = 20, .axes = axes65, .axis_count = 3},
-    {.name = "direct", .source = source85, .flags = 1, .slots = slots86, .slot_count = 13, .uniforms = uniforms87, .uniform_count = 33, .axes = axes88, .axis_count = 2}};
-static const int32_t data90[] = {1};
-static const int32_t data91[] = {0};
-static const kiln_arg args92[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 11, .uniforms = uniforms3, .uniform_count = 30, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source78, .slots = slots7, .slot_count = 18, .uniforms = uniforms79, .uniform_count = 59, .axes = axes46, .axis_count = 1, .workgroup = {530, 27, 27}}};
+static const char *const pieces81[] = {P1101, P1035, P1036, P1039, P1040, P1041, P554, P1042, P1092, P557, P1044, P1045, P560, P561, P1054, P715, P716, P717, P718, P567, P582, P719, P720, P721, P611, P722, P1102, P724, P1103};
+static const kiln_source source82[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces81, .piece_count = 29}};
+static const kiln_uniform uniforms83[] = {{635,3,0,0},{642,3,4,0},{669,3,8,0},{676,3,12,0},{683,4,0,0},{694,4,4,0},{705,4,8,0},{712,4,12,0},{739,5,0,0},{746,5,4,0},{753,5,8,0},{764,5,12,0},{467,6,0,0},{15,6,4,0},{17,6,8,0},{817,6,12,0},{824,7,0,0},{854,7,4,0},{861,7,8,0},{515,7,12,0},{508,8,0,0},{516,8,4,0},{509,8,8,0},{891,8,12,0},{802,9,0,0},{902,9,4,0},{916,9,8,0},{930,9,12,0},{944,10,0,0},{951,10,4,0},{1270,10,8,0},{161,10,12,0},{188,11,0,0},{502,11,4,0},{19,11,8,0},{21,11,12,0},{476,12,0,0},{451,12,4,0},{981,12,8,0},{988,12,12,0},{481,13,0,0},{446,13,4,0},{1018,13,8,0},{1025,13,12,0},{1035,14,0,0},{1058,14,4,0},{1065,14,8,0},{524,14,12,0},{501,15,0,0},{1098,15,4,0},{1105,15,8,0},{1138,15,12,0},{1142,16,0,0},{1146,16,4,0},{1150,16,8,0},{1154,16,12,0},{1156,17,0,0},{1160,17,4,0},{1162,17,8,0}};
+static const kiln_axis axes84[] = {{"worker", 1532, 1}};
+static const kiln_dispatch dispatches85[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 11, .uniforms = uniforms3, .uniform_count = 30, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source82, .slots = slots7, .slot_count = 18, .uniforms = uniforms83, .uniform_count = 59, .axes = axes84, .axis_count = 1, .workgroup = {1213, 27, 27}}};
+static const char *const pieces86[] = {P1104, P1035, P1036, P1039, P1040, P1041, P554, P1042, P1092, P557, P1044, P1045, P560, P561, P1105, P728, P1106};
+static const kiln_source source87[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces86, .piece_count = 17}};
+static const kiln_uniform uniforms88[] = {{635,3,0,0},{642,3,4,0},{669,3,8,0},{676,3,12,0},{683,4,0,0},{694,4,4,0},{705,4,8,0},{712,4,12,0},{739,5,0,0},{746,5,4,0},{753,5,8,0},{764,5,12,0},{467,6,0,0},{15,6,4,0},{17,6,8,0},{817,6,12,0},{824,7,0,0},{854,7,4,0},{861,7,8,0},{515,7,12,0},{508,8,0,0},{516,8,4,0},{509,8,8,0},{891,8,12,0},{802,9,0,0},{902,9,4,0},{916,9,8,0},{930,9,12,0},{944,10,0,0},{951,10,4,0},{1270,10,8,0},{161,10,12,0},{188,11,0,0},{502,11,4,0},{19,11,8,0},{21,11,12,0},{476,12,0,0},{451,12,4,0},{981,12,8,0},{988,12,12,0},{481,13,0,0},{446,13,4,0},{1018,13,8,0},{1025,13,12,0},{1035,14,0,0},{1399,14,4,0},{1406,14,8,0},{1309,14,12,0},{3853,15,0,0},{3860,15,4,0},{1138,15,8,0},{1142,15,12,0},{1146,16,0,0},{1150,16,4,0},{1154,16,8,0},{1156,16,12,0},{1160,17,0,0},{1162,17,4,0}};
+static const kiln_axis axes89[] = {{"worker", 3842, 1}};
+static const kiln_dispatch dispatches90[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 11, .uniforms = uniforms3, .uniform_count = 30, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source87, .slots = slots7, .slot_count = 18, .uniforms = uniforms88, .uniform_count = 58, .axes = axes89, .axis_count = 1, .workgroup = {1213, 27, 27}}};
+static const char *const pieces91[] = {P1107, P1035, P1036, P1039, P1040, P1041, P554, P1042, P1043, P557, P1044, P1045, P560, P561, P1108, P563, P676, P565, P677, P642, P743, P644, P657, P744, P611, P1109, P746, P1110};
+static const kiln_source source92[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces91, .piece_count = 28}};
+static const kiln_uniform uniforms93[] = {{635,3,0,0},{642,3,4,0},{669,3,8,0},{676,3,12,0},{683,4,0,0},{694,4,4,0},{705,4,8,0},{712,4,12,0},{739,5,0,0},{746,5,4,0},{753,5,8,0},{764,5,12,0},{467,6,0,0},{15,6,4,0},{17,6,8,0},{817,6,12,0},{824,7,0,0},{854,7,4,0},{861,7,8,0},{515,7,12,0},{508,8,0,0},{516,8,4,0},{509,8,8,0},{891,8,12,0},{802,9,0,0},{902,9,4,0},{916,9,8,0},{930,9,12,0},{944,10,0,0},{951,10,4,0},{161,10,8,0},{188,10,12,0},{502,11,0,0},{19,11,4,0},{21,11,8,0},{476,11,12,0},{451,12,0,0},{981,12,4,0},{988,12,8,0},{481,12,12,0},{446,13,0,0},{1018,13,4,0},{1025,13,8,0},{1035,13,12,0},{1399,14,0,0},{1406,14,4,0},{1309,14,8,0},{1301,14,12,0},{1439,15,0,0},{1446,15,4,0},{1138,15,8,0},{1142,15,12,0},{1146,16,0,0},{1150,16,4,0},{1154,16,8,0},{1156,16,12,0},{1160,17,0,0},{1162,17,4,0}};
+static const kiln_axis axes94[] = {{"worker", 1391, 1}};
+static const kiln_dispatch dispatches95[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 11, .uniforms = uniforms3, .uniform_count = 30, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source92, .slots = slots7, .slot_count = 18, .uniforms = uniforms93, .uniform_count = 58, .axes = axes94, .axis_count = 1, .workgroup = {530, 27, 27}}};
+static const char *const pieces96[] = {P816, P750, P751, P1111};
+static const kiln_source source97[] = {{.kernel = "kiln_conv2d_transpose_pack", .options = "", .pieces = pieces96, .piece_count = 4}};
+static const kiln_slot slots98[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 15}, {0, 2, 16}, {0, 2, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms99[] = {{1730,5,0,0},{1738,5,4,0},{69,5,8,0},{804,5,12,0},{800,6,0,0},{778,6,4,0},{792,6,8,0},{796,6,12,0},{784,7,0,0},{788,7,4,0},{1689,7,8,0},{584,7,12,0},{123,8,0,0},{481,8,4,0},{1614,8,8,0},{467,8,12,0},{53,9,0,0},{57,9,4,0},{1551,9,8,0},{1746,9,12,0},{802,10,0,0}};
+static const kiln_axis axes100[] = {{"first_panel", 1689, 64}, {"first_k", 1722, 16}, {"set", 69, 1}};
+static const char *const pieces101[] = {P1112, P780, P1113, P1114, P821, P781, P782, P822, P1115, P1116};
+static const kiln_source source102[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces101, .piece_count = 10}};
+static const kiln_slot slots103[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 15}, {0, 1, 16}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms104[] = {{1748,5,0,0},{1810,5,4,0},{69,5,8,0},{515,5,12,0},{15,6,0,0},{509,6,4,0},{236,6,8,0},{19,6,12,0},{238,7,0,0},{21,7,4,0},{17,7,8,0},{161,7,12,0},{188,8,0,0},{912,8,4,0},{926,8,8,0},{940,8,12,0},{1138,9,0,0},{1142,9,4,0},{1146,9,8,0},{1150,9,12,0},{1778,10,0,0},{1689,10,4,0},{1754,10,8,0},{1617,10,12,0},{1162,11,0,0},{467,11,4,0},{53,11,8,0},{802,11,12,0},{584,12,0,0},{1614,12,4,0},{57,12,8,0},{1746,12,12,0},{1551,13,0,0},{481,13,4,0},{516,13,8,0},{1154,13,12,0},{1156,14,0,0},{1160,14,4,0}};
+static const kiln_axis axes105[] = {{"row_task", 1748, 1}, {"panel_task", 1810, 1}, {"set", 69, 1}};
+static const kiln_format formats106[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{1,1},{1,1},{1,1}};
+static const kiln_arg args107[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1682},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1708},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1722}};
+static const kiln_dispatch dispatches108[] = {
+    {.name = "pack", .source = source97, .flags = 5, .slots = slots98, .slot_count = 11, .uniforms = uniforms99, .uniform_count = 21, .axes = axes100, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "multiply", .source = source102, .flags = 1, .slots = slots103, .slot_count = 15, .uniforms = uniforms104, .uniform_count = 38, .axes = axes105, .axis_count = 3, .workgroup = {27, 27, 27}}};
+static const char *const pieces109[] = {P816, P750, P751, P1117};
+static const kiln_source source110[] = {{.kernel = "kiln_conv2d_transpose_pack", .options = "", .pieces = pieces109, .piece_count = 4}};
+static const kiln_uniform uniforms111[] = {{1893,5,0,0},{1738,5,4,0},{69,5,8,0},{804,5,12,0},{800,6,0,0},{778,6,4,0},{792,6,8,0},{796,6,12,0},{784,7,0,0},{788,7,4,0},{1860,7,8,0},{584,7,12,0},{123,8,0,0},{481,8,4,0},{1614,8,8,0},{467,8,12,0},{53,9,0,0},{57,9,4,0},{1551,9,8,0},{1746,9,12,0},{802,10,0,0}};
+static const kiln_axis axes112[] = {{"first_panel", 1860, 64}, {"first_k", 1722, 16}, {"set", 69, 1}};
+static const char *const pieces113[] = {P1112, P780, P1113, P1114, P821, P781, P782, P822, P1118, P1119};
+static const kiln_source source114[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces113, .piece_count = 10}};
+static const kiln_uniform uniforms115[] = {{1901,5,0,0},{1963,5,4,0},{69,5,8,0},{515,5,12,0},{15,6,0,0},{509,6,4,0},{236,6,8,0},{19,6,12,0},{238,7,0,0},{21,7,4,0},{17,7,8,0},{161,7,12,0},{188,8,0,0},{912,8,4,0},{926,8,8,0},{940,8,12,0},{1138,9,0,0},{1142,9,4,0},{1146,9,8,0},{1150,9,12,0},{1931,10,0,0},{1860,10,4,0},{1907,10,8,0},{1617,10,12,0},{1162,11,0,0},{467,11,4,0},{53,11,8,0},{802,11,12,0},{584,12,0,0},{1614,12,4,0},{57,12,8,0},{1746,12,12,0},{1551,13,0,0},{481,13,4,0},{516,13,8,0},{1154,13,12,0},{1156,14,0,0},{1160,14,4,0}};
+static const kiln_axis axes116[] = {{"row_task", 1901, 1}, {"panel_task", 1963, 1}, {"set", 69, 1}};
+static const kiln_arg args117[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1853},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1879},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1722}};
+static const kiln_dispatch dispatches118[] = {
+    {.name = "pack", .source = source110, .flags = 5, .slots = slots98, .slot_count = 11, .uniforms = uniforms111, .uniform_count = 21, .axes = axes112, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "multiply", .source = source114, .flags = 1, .slots = slots103, .slot_count = 15, .uniforms = uniforms115, .uniform_count = 38, .axes = axes116, .axis_count = 3, .workgroup = {27, 27, 27}}};
+static const char *const pieces119[] = {P828, P780, P781, P829, P830, P831, P1120};
+static const kiln_source source120[] = {{.kernel = "kiln_conv2d_transpose_stage", .options = "", .pieces = pieces119, .piece_count = 7}};
+static const kiln_slot slots121[] = {{0, 1, 0}, {0, 2, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms122[] = {{2004,2,0,0},{2024,2,4,0},{2015,2,8,0},{912,2,12,0},{926,3,0,0},{940,3,4,0},{2032,3,8,0},{2036,3,12,0},{2040,4,0,0},{1270,4,4,0},{2020,4,8,0},{71,4,12,0},{1162,5,0,0},{2044,5,4,0},{2008,5,8,0},{1267,5,12,0},{2009,6,0,0},{2046,6,4,0}};
+static const kiln_axis axes123[] = {{"x", 2004, 1}, {"first", 2008, 16}, {"line", 2015, 1}};
+static const char *const pieces124[] = {P1121, P780, P1113, P1114, P834, P835, P782, P822, P1122, P1119};
+static const kiln_source source125[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces124, .piece_count = 10}};
+static const kiln_slot slots126[] = {{0, 2, 11}, {0, 1, 15}, {0, 1, 16}, {0, 1, 17}, {0, 1, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms127[] = {{1901,5,0,0},{1963,5,4,0},{69,5,8,0},{515,5,12,0},{15,6,0,0},{509,6,4,0},{236,6,8,0},{19,6,12,0},{238,7,0,0},{21,7,4,0},{17,7,8,0},{2004,7,12,0},{2020,8,0,0},{2032,8,4,0},{2036,8,8,0},{2040,8,12,0},{1138,9,0,0},{1142,9,4,0},{1146,9,8,0},{1150,9,12,0},{1931,10,0,0},{1860,10,4,0},{1907,10,8,0},{1617,10,12,0},{2044,11,0,0},{467,11,4,0},{53,11,8,0},{802,11,12,0},{584,12,0,0},{1614,12,4,0},{57,12,8,0},{1746,12,12,0},{1551,13,0,0},{481,13,4,0},{516,13,8,0},{1154,13,12,0},{1156,14,0,0},{1160,14,4,0}};
+static const kiln_format formats128[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1}};
+static const kiln_arg args129[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1853},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1879},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1722},
+    {.name = "staged", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 6, .shape = 1974}};
+static const kiln_dispatch dispatches130[] = {
+    {.name = "pack", .source = source110, .flags = 5, .slots = slots98, .slot_count = 11, .uniforms = uniforms111, .uniform_count = 21, .axes = axes112, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "stage", .source = source120, .flags = 1, .slots = slots121, .slot_count = 7, .uniforms = uniforms122, .uniform_count = 18, .axes = axes123, .axis_count = 3},
+    {.name = "multiply", .source = source125, .flags = 1, .slots = slots126, .slot_count = 15, .uniforms = uniforms127, .uniform_count = 38, .axes = axes116, .axis_count = 3, .workgroup = {27, 27, 27}}};
+static const char *const pieces131[] = {P853, P750, P751, P1123};
+static const kiln_source source132[] = {{.kernel = "kiln_conv2d_transpose_pack", .options = "", .pieces = pieces131, .piece_count = 4}};
+static const kiln_slot slots133[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 15}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms134[] = {{1598,4,0,0},{1606,4,4,0},{69,4,8,0},{804,4,12,0},{800,5,0,0},{778,5,4,0},{792,5,8,0},{796,5,12,0},{784,6,0,0},{788,6,4,0},{123,6,8,0},{481,6,12,0},{1550,7,0,0},{1614,7,4,0},{1567,7,8,0},{53,7,12,0},{57,8,0,0},{467,8,4,0},{1551,8,8,0},{1561,8,12,0},{802,9,0,0}};
+static const kiln_axis axes135[] = {{"s", 1598, 1}, {"k", 1606, 1}, {"set", 69, 1}};
+static const char *const pieces136[] = {P1124, P780, P1113, P1114, P821, P890, P894, P842, P510, P1125, P1126};
+static const kiln_source source137[] = {{.kernel = "kiln_conv2d_transpose_multiply", .options = "", .pieces = pieces136, .piece_count = 11}};
+static const kiln_slot slots138[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 15}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms139[] = {{1616,4,0,0},{1550,4,4,0},{69,4,8,0},{515,4,12,0},{15,5,0,0},{509,5,4,0},{236,5,8,0},{19,5,12,0},{238,6,0,0},{21,6,4,0},{17,6,8,0},{161,6,12,0},{188,7,0,0},{802,7,4,0},{1617,7,8,0},{1567,7,12,0},{52,8,0,0},{57,8,4,0},{53,8,8,0},{932,8,12,0},{1637,9,0,0},{71,9,4,0},{912,9,8,0},{926,9,12,0},{940,10,0,0},{1270,10,4,0},{1162,10,8,0},{1267,10,12,0},{516,11,0,0},{1551,11,4,0},{1614,11,8,0},{1138,11,12,0},{1142,12,0,0},{1146,12,4,0},{1150,12,8,0},{1154,12,12,0},{1156,13,0,0},{1160,13,4,0}};
+static const kiln_axis axes140[] = {{"u", 1616, 1}, {"v", 1550, 1}, {"set", 69, 1}};
+static const kiln_arg args141[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1543},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1584}};
+static const kiln_dispatch dispatches142[] = {
+    {.name = "pack", .source = source132, .flags = 5, .slots = slots133, .slot_count = 10, .uniforms = uniforms134, .uniform_count = 21, .axes = axes135, .axis_count = 3},
+    {.name = "multiply", .source = source137, .flags = 1, .slots = slots138, .slot_count = 14, .uniforms = uniforms139, .uniform_count = 38, .axes = axes140, .axis_count = 3, .workgroup = {489, 4, 27}}};
+static const char *const pieces143[] = {P1127, P780, P1114, P821, P911, P510, P1128};
+static const kiln_source source144[] = {{.kernel = "kiln_conv2d_transpose_direct", .options = "", .pieces = pieces143, .piece_count = 7}};
+static const kiln_slot slots145[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 15}, {0, 1, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms146[] = {{1665,4,0,0},{1672,4,4,0},{236,4,8,0},{19,4,12,0},{15,5,0,0},{238,5,4,0},{21,5,8,0},{17,5,12,0},{161,6,0,0},{188,6,4,0},{516,6,8,0},{509,6,12,0},{1156,7,0,0},{481,7,4,0},{1550,7,8,0},{1561,7,12,0},{1614,8,0,0},{57,8,4,0},{53,8,8,0},{467,8,12,0},{912,9,0,0},{926,9,4,0},{940,9,8,0},{1270,9,12,0},{1162,10,0,0},{802,10,4,0},{1567,10,8,0},{1138,10,12,0},{1142,11,0,0},{1146,11,4,0},{1150,11,8,0},{1154,11,12,0},{1160,12,0,0}};
+static const kiln_axis axes147[] = {{"s", 1665, 1}, {"pixel", 1672, 1}};
+static const kiln_dispatch dispatches148[] = {
+    {.name = "pack", .source = source132, .flags = 5, .slots = slots133, .slot_count = 10, .uniforms = uniforms134, .uniform_count = 21, .axes = axes135, .axis_count = 3},
+    {.name = "direct", .source = source144, .flags = 1, .slots = slots145, .slot_count = 13, .uniforms = uniforms146, .uniform_count = 33, .axes = axes147, .axis_count = 2}};
+static const int32_t data149[] = {1};
+static const int32_t data150[] = {0};
+static const kiln_arg args151[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 1, .offset = offsetof(kiln_std_conv2d_transpose_args, src)},
     {.name = "weights", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 5, .offset = offsetof(kiln_std_conv2d_transpose_args, weights)},
     {.name = "bias", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 13, .offset = offsetof(kiln_std_conv2d_transpose_args, bias)},
-    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, stride_x), .data = data90},
-    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, stride_y), .data = data90},
-    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, dilation_x), .data = data90},
-    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, dilation_y), .data = data90},
-    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, pad_left), .data = data91},
-    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, pad_right), .data = data91},
-    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, pad_top), .data = data91},
-    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, pad_bottom), .data = data91},
+    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, stride_x), .data = data149},
+    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, stride_y), .data = data149},
+    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, dilation_x), .data = data149},
+    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, dilation_y), .data = data149},
+    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, pad_left), .data = data150},
+    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, pad_right), .data = data150},
+    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, pad_top), .data = data150},
+    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, pad_bottom), .data = data150},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 2, .offset = offsetof(kiln_std_conv2d_transpose_args, dst), .rank = 341, .shape = 391},
-    {.name = "groups", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, groups), .data = data90},
-    {.name = "output_pad_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, output_pad_x), .data = data91},
-    {.name = "output_pad_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, output_pad_y), .data = data91}};
-static const uint16_t outputs93[] = {11};
-static const kiln_term terms94[] = {{"weights.shape", 2, 1}};
-static const kiln_term terms95[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
-static const kiln_term terms96[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
-static const kiln_term terms97[] = {{"taps", 0, 52}};
-static const kiln_term terms98[] = {{"groups", 0, 69}, {"src.channels", 0, 71}, {"outputs", 0, 75}};
-static const kiln_term terms99[] = {{"weights_fit", 0, 114}};
-static const kiln_term terms100[] = {{"bias.present", 0, 123}, {"bias.rank", 0, 125}, {"bias.channels", 0, 127}, {"outputs", 0, 75}};
-static const kiln_term terms101[] = {{"padded_w", 0, 157}, {"span_x", 0, 169}, {"padded_h", 0, 184}, {"span_y", 0, 196}};
-static const kiln_term terms102[] = {{"padded_w", 0, 157}, {"padded_h", 0, 184}, {"pad_left", 0, 236}, {"pad_top", 0, 238}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
-static const kiln_term terms103[] = {{"output_pad_x", 0, 182}, {"output_pad_y", 0, 209}};
-static const kiln_term terms104[] = {{"out_w", 0, 300}, {"out_h", 0, 311}};
-static const kiln_requirement requirements105[] = {
-    {.text = "weights.rank == 4", .code = 1, .terms = terms94, .term_count = 1},
-    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms95, .term_count = 2},
-    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms96, .term_count = 4},
-    {.text = "the kernel must not be empty", .code = 61, .terms = terms97, .term_count = 1},
-    {.text = "groups must divide both the input and the output channels", .code = 82, .terms = terms98, .term_count = 3},
-    {.text = "the channels of weights must match those of src", .code = 114, .terms = terms99, .term_count = 1},
-    {.text = "bias must hold one value for each output channel", .code = 131, .terms = terms100, .term_count = 4},
-    {.text = "the kernel must fit inside the padded input", .code = 211, .terms = terms101, .term_count = 4},
-    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 240, .terms = terms102, .term_count = 6},
-    {.text = "output padding must not be negative", .code = 287, .terms = terms103, .term_count = 2},
-    {.text = "the padding must not exceed the output", .code = 322, .terms = terms104, .term_count = 2}};
-static const kiln_variant variants106[] = {
-    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 822, .formats = formats22, .scratch = args23, .scratch_count = 3, .dispatches = dispatches24, .dispatch_count = 2},
-    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 824, .formats = formats22, .scratch = args36, .scratch_count = 3, .dispatches = dispatches37, .dispatch_count = 2},
-    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 627, .formats = formats56, .scratch = args57, .scratch_count = 4, .dispatches = dispatches58, .dispatch_count = 3},
-    {.name = "blocked", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 627, .formats = formats78, .scratch = args79, .scratch_count = 2, .dispatches = dispatches80, .dispatch_count = 2},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats78, .scratch = args79, .scratch_count = 2, .dispatches = dispatches89, .dispatch_count = 2}};
-static const uint8_t code107[] = {
+    {.name = "groups", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, groups), .data = data149},
+    {.name = "output_pad_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, output_pad_x), .data = data150},
+    {.name = "output_pad_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_transpose_args, output_pad_y), .data = data150}};
+static const uint16_t outputs152[] = {11};
+static const kiln_term terms153[] = {{"weights.shape", 2, 1}};
+static const kiln_term terms154[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
+static const kiln_term terms155[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
+static const kiln_term terms156[] = {{"taps", 0, 52}};
+static const kiln_term terms157[] = {{"groups", 0, 69}, {"src.channels", 0, 71}, {"outputs", 0, 75}};
+static const kiln_term terms158[] = {{"weights_fit", 0, 114}};
+static const kiln_term terms159[] = {{"bias.present", 0, 123}, {"bias.rank", 0, 125}, {"bias.channels", 0, 127}, {"outputs", 0, 75}};
+static const kiln_term terms160[] = {{"padded_w", 0, 157}, {"span_x", 0, 169}, {"padded_h", 0, 184}, {"span_y", 0, 196}};
+static const kiln_term terms161[] = {{"padded_w", 0, 157}, {"padded_h", 0, 184}, {"pad_left", 0, 236}, {"pad_top", 0, 238}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
+static const kiln_term terms162[] = {{"output_pad_x", 0, 182}, {"output_pad_y", 0, 209}};
+static const kiln_term terms163[] = {{"out_w", 0, 300}, {"out_h", 0, 311}};
+static const kiln_requirement requirements164[] = {
+    {.text = "weights.rank == 4", .code = 1, .terms = terms153, .term_count = 1},
+    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms154, .term_count = 2},
+    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms155, .term_count = 4},
+    {.text = "the kernel must not be empty", .code = 61, .terms = terms156, .term_count = 1},
+    {.text = "groups must divide both the input and the output channels", .code = 82, .terms = terms157, .term_count = 3},
+    {.text = "the channels of weights must match those of src", .code = 114, .terms = terms158, .term_count = 1},
+    {.text = "bias must hold one value for each output channel", .code = 131, .terms = terms159, .term_count = 4},
+    {.text = "the kernel must fit inside the padded input", .code = 211, .terms = terms160, .term_count = 4},
+    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 240, .terms = terms161, .term_count = 6},
+    {.text = "output padding must not be negative", .code = 287, .terms = terms162, .term_count = 2},
+    {.text = "the padding must not exceed the output", .code = 322, .terms = terms163, .term_count = 2}};
+static const kiln_variant variants165[] = {
+    {.name = "fma_128x64", .params = "core=fma wide=true tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2191, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches12, .dispatch_count = 2},
+    {.name = "fma_64x64", .params = "core=fma wide=true tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2191, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches17, .dispatch_count = 2},
+    {.name = "fma_32x64", .params = "core=fma wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2191, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches22, .dispatch_count = 2},
+    {.name = "fma_32x32", .params = "core=fma wide=true tile_m=32 tile_n=32 tile_k=64 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2191, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches27, .dispatch_count = 2},
+    {.name = "fma_16x32", .params = "core=fma wide=true tile_m=16 tile_n=32 tile_k=128 item_m=8 item_n=4 threads=256 stages=1", .classes = 8, .precisions = 2, .storage = 1, .when = 2191, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches32, .dispatch_count = 2},
+    {.name = "fma_8x32", .params = "core=fma wide=true tile_m=8 tile_n=32 tile_k=128 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2191, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches37, .dispatch_count = 2},
+    {.name = "fma_128x32", .params = "core=fma wide=true tile_m=128 tile_n=32 tile_k=16 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2191, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches42, .dispatch_count = 2},
+    {.name = "fma_128x16", .params = "core=fma wide=true tile_m=128 tile_n=16 tile_k=16 item_m=8 item_n=4 threads=64 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2191, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches47, .dispatch_count = 2},
+    {.name = "fma_64x8", .params = "core=fma wide=true tile_m=64 tile_n=8 tile_k=16 item_m=4 item_n=4 threads=32 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2191, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches52, .dispatch_count = 2},
+    {.name = "fma_64x64_parted", .params = "core=fma wide=true tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=64 stages=2 crowd=7", .classes = 8, .precisions = 2, .storage = 1, .when = 3447, .formats = formats66, .scratch = args67, .scratch_count = 2, .dispatches = dispatches68, .dispatch_count = 3},
+    {.name = "any_128x32", .params = "core=fma wide=false tile_m=128 tile_n=32 tile_k=16 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2192, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches72, .dispatch_count = 2},
+    {.name = "any_128x64", .params = "core=fma wide=false tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2192, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches76, .dispatch_count = 2},
+    {.name = "any_128x16", .params = "core=fma wide=false tile_m=128 tile_n=16 tile_k=16 item_m=8 item_n=4 threads=64 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2192, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches80, .dispatch_count = 2},
+    {.name = "any_32x64", .params = "core=fma wide=false tile_m=32 tile_n=64 tile_k=32 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2192, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches85, .dispatch_count = 2},
+    {.name = "thin", .params = "core=thin tile_m=1 tile_n=16 tile_k=512 threads=256 wide=false", .classes = 8, .precisions = 2, .storage = 1, .when = 3893, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches90, .dispatch_count = 2},
+    {.name = "tiled_32x64", .params = "core=fma wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 1164, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches22, .dispatch_count = 2},
+    {.name = "tiled_64x16", .params = "core=fma wide=true tile_m=64 tile_n=16 tile_k=16 item_m=4 item_n=4 threads=64 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 1164, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches95, .dispatch_count = 2},
+    {.name = "tiled_any", .params = "core=fma wide=false tile_m=32 tile_n=64 tile_k=32 item_m=4 item_n=4 threads=256 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 1165, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches85, .dispatch_count = 2},
+    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1821, .formats = formats106, .scratch = args107, .scratch_count = 3, .dispatches = dispatches108, .dispatch_count = 2},
+    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1823, .formats = formats106, .scratch = args117, .scratch_count = 3, .dispatches = dispatches118, .dispatch_count = 2},
+    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1644, .formats = formats128, .scratch = args129, .scratch_count = 4, .dispatches = dispatches130, .dispatch_count = 3},
+    {.name = "blocked", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 1644, .formats = formats66, .scratch = args141, .scratch_count = 2, .dispatches = dispatches142, .dispatch_count = 2},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats66, .scratch = args141, .scratch_count = 2, .dispatches = dispatches148, .dispatch_count = 2}};
+static const uint8_t code166[] = {
     0,37,11,1,0,4,11,0,0,2,38,0,2,11,0,9,3,9,4,9,5,9,6,25,25,25,39,0,1,9,3,39,0,1,9,4,0,0,39,0,
     1,9,5,0,0,39,0,1,9,6,0,0,30,19,1,0,254,19,1,0,253,39,0,1,3,52,0,0,0,9,12,19,0,0,255,30,19,1,0,255,
     9,12,25,25,39,0,1,9,12,37,32,19,0,0,255,9,12,0,0,0,0,37,32,3,75,0,0,0,9,12,0,0,0,0,37,19,1,0,252,19,
@@ -234,23 +310,97 @@ static const uint8_t code107[] = {
     9,10,25,39,0,0,3,44,1,0,0,39,0,0,3,55,1,0,0,0,0,25,37,3,55,1,0,0,0,1,25,37,3,44,1,0,0,0,1,25,
     37,3,75,0,0,0,0,1,11,0,35,11,0,0,1,35,3,103,1,0,0,0,2,35,3,94,1,0,0,0,3,25,37,29,4,0,3,85,1,0,
     0,0,253,3,55,1,0,0,25,37,3,137,1,0,0,0,254,3,44,1,0,0,25,37,3,137,1,0,0,0,255,3,75,0,0,0,19,0,3,137,
-    1,0,0,30,30,35,30,30,9,12,33,33,31,3,75,0,0,0,9,12,0,4,0,2,30,3,52,0,0,0,30,33,31,19,0,0,255,9,12,0,
-    4,0,4,0,1,0,2,0,4,30,30,35,3,191,1,0,0,0,1,0,2,0,4,30,3,194,1,0,0,0,2,35,3,208,1,0,0,0,1,20,
-    2,0,255,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,255,13,2,13,16,13,1,13,15,33,30,30,30,19,11,0,252,19,11,0,253,33,
-    19,11,0,254,9,3,9,3,0,2,0,8,19,0,0,252,33,19,0,0,255,0,4,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,255,13,
-    0,17,0,20,11,0,254,20,11,0,253,20,11,0,252,20,11,0,255,13,11,19,11,0,255,17,11,25,37,9,12,0,1,0,1,25,37,32,3,216,
-    1,0,0,0,4,0,0,37,32,3,196,1,0,0,0,4,0,0,0,0,33,19,11,0,255,0,4,30,3,38,2,0,0,19,11,0,254,30,30,35,
-    30,30,9,12,33,3,195,1,0,0,0,8,30,3,52,0,0,0,3,216,1,0,0,0,1,0,8,0,4,30,30,35,3,169,2,0,0,0,1,0,
-    8,0,4,35,3,180,2,0,0,0,1,33,3,172,2,0,0,0,64,33,3,211,2,0,0,0,16,13,17,33,3,36,2,0,0,30,0,8,35,0,
-    1,34,0,16,31,1,0,8,0,0,35,0,1,30,3,180,2,0,0,35,0,1,34,33,3,172,2,0,0,0,2,31,1,0,0,1,0,35,0,1,
-    30,30,3,180,2,0,0,0,8,0,4,33,3,172,2,0,0,3,11,3,0,0,25,25,25,3,115,2,0,0,37,20,0,0,255,0,1,0,0,39,
-    0,16,5,1,0,0,38,0,16,3,196,1,0,0,0,0,30,30,35,30,30,9,12,33,3,195,1,0,0,0,4,3,180,2,0,0,0,1,0,4,
-    0,4,30,30,35,3,92,3,0,0,0,1,0,4,0,4,33,3,95,3,0,0,0,64,33,3,36,2,0,0,30,0,6,35,0,1,34,0,16,31,
-    1,0,8,0,0,35,0,1,30,3,180,2,0,0,35,0,1,34,33,3,95,3,0,0,0,2,31,1,0,0,1,0,35,0,1,30,30,3,180,2,
-    0,0,0,4,0,4,33,3,95,3,0,0,3,166,3,0,0,25,37,4,0,29,11,0,0,1,19,0,0,255,25,37,4,0,29,11,0,0,2,19,
-    0,0,254,19,0,4,0,19,18,0,254,33,19,18,0,255,0,4,30,19,18,0,252,19,18,0,253,33,3,243,3,0,0,0,16,20,18,0,254,20,
-    18,0,253,20,18,0,252,13,18,17,18,};
-const kiln_op_table kiln_std_conv2d_transpose_table = {.version = 3, .name = "conv2d_transpose", .args_size = sizeof(kiln_std_conv2d_transpose_args), .args = args92, .arg_count = 15, .outputs = outputs93, .output_count = 1, .requirements = requirements105, .requirement_count = 11, .variants = variants106, .variant_count = 5, .code = code107};
+    1,0,0,30,28,30,30,9,3,9,4,30,30,33,19,1,0,254,9,3,33,19,1,0,253,9,4,31,19,0,0,255,9,12,0,1,30,33,30,9,
+    12,31,3,75,0,0,0,9,12,0,8,0,8,40,42,26,33,33,30,30,30,33,30,30,19,11,0,252,33,19,11,0,253,9,4,33,19,11,0,254,
+    9,3,0,32,33,3,225,1,0,0,0,64,9,12,3,190,1,0,0,25,37,5,0,0,1,0,16,25,37,5,5,0,16,33,5,0,0,8,5,0,
+    0,16,40,2,51,51,51,51,51,51,7,64,42,2,102,102,102,102,102,102,214,63,26,33,30,3,52,0,0,0,3,211,1,0,0,30,0,32,3,190,
+    1,0,0,42,26,3,241,1,0,0,40,2,133,235,81,184,30,133,219,63,42,2,225,122,20,174,71,225,218,63,3,70,2,0,0,33,36,0,1,28,
+    0,30,51,36,0,1,51,28,30,29,35,35,9,3,0,1,0,1,0,1,0,2,0,1,3,139,2,0,0,31,19,1,0,254,9,3,32,19,1,0,
+    254,9,3,32,28,32,9,7,9,3,9,3,9,3,31,29,9,7,3,171,2,0,0,9,3,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,
+    35,35,9,4,0,1,0,1,0,1,0,2,0,1,3,209,2,0,0,31,19,1,0,253,9,4,32,19,1,0,253,9,4,32,28,32,9,9,9,4,
+    9,4,9,4,31,29,9,9,3,241,2,0,0,9,4,25,10,2,20,2,0,255,0,0,20,1,0,252,20,1,0,255,20,1,0,254,20,1,0,253,
+    13,2,13,15,13,1,30,3,242,1,0,0,1,128,0,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,3,2,0,0,0,
+    1,0,1,0,1,0,2,0,1,3,65,3,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,252,1,0,0,0,1,0,1,
+    0,1,0,2,0,1,3,102,3,0,0,30,3,189,1,0,0,3,220,1,0,0,25,37,19,0,0,254,0,1,0,0,20,0,0,254,25,37,19,0,
+    0,253,0,1,0,0,20,0,0,253,25,37,19,0,0,252,0,1,0,0,20,0,0,252,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,
+    35,3,211,1,0,0,0,1,0,1,0,1,0,2,0,1,3,192,3,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,190,
+    1,0,0,0,1,0,1,0,1,0,2,0,1,3,229,3,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,9,12,3,190,
+    1,0,0,0,1,0,1,0,1,0,2,0,1,3,10,4,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,0,8,3,12,
+    2,0,0,0,1,0,1,0,1,0,2,0,1,3,50,4,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,245,1,0,
+    0,0,8,0,1,0,1,0,1,0,2,0,1,3,90,4,0,0,20,11,0,254,20,11,0,253,20,11,0,252,20,11,0,255,13,11,19,11,0,255,
+    17,11,13,0,25,25,25,25,25,38,0,0,3,72,2,0,0,38,35,35,3,246,1,0,0,3,225,1,0,0,3,72,2,0,0,1,0,0,0,32,
+    0,0,39,1,0,128,0,0,5,3,0,0,39,1,0,1,0,0,5,2,0,0,25,25,25,37,9,12,0,1,0,1,37,32,3,225,1,0,0,0,
+    4,0,0,37,34,9,3,9,5,0,1,0,0,37,34,9,4,9,6,0,1,0,0,0,0,25,25,17,0,37,20,0,0,255,0,1,0,0,37,32,
+    3,211,1,0,0,0,4,0,0,0,0,0,0,40,42,26,33,33,30,30,30,33,3,246,1,0,0,0,64,33,3,225,1,0,0,0,16,9,12,3,
+    190,1,0,0,3,27,2,0,0,0,8,40,2,154,153,153,153,153,153,13,64,42,2,82,184,30,133,235,81,224,63,26,33,3,72,2,0,0,30,0,
+    16,3,190,1,0,0,42,26,3,17,5,0,0,40,0,0,42,2,8,172,28,90,100,59,175,63,3,71,5,0,0,30,3,18,5,0,0,0,64,33,
+    36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,0,8,3,29,5,0,0,0,1,0,1,0,1,0,2,0,1,3,135,5,0,0,33,
+    36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,21,5,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,175,5,0,0,40,
+    42,3,239,1,0,0,40,2,154,153,153,153,153,153,13,64,3,60,2,0,0,42,3,92,2,0,0,40,2,0,0,0,0,0,0,224,63,42,2,0,
+    0,0,0,0,0,224,63,3,70,2,0,0,30,3,242,1,0,0,1,0,1,0,0,30,30,35,30,30,9,12,33,33,3,225,1,0,0,0,4,0,
+    2,30,3,52,0,0,0,30,33,3,211,1,0,0,0,4,0,4,0,1,0,2,0,4,30,30,35,3,11,6,0,0,0,1,0,2,0,4,30,3,
+    14,6,0,0,0,2,35,3,25,6,0,0,0,1,13,16,33,30,30,30,19,11,0,252,19,11,0,253,3,3,2,0,0,9,3,0,2,33,19,0,
+    0,255,0,4,25,3,201,4,0,0,0,1,25,3,254,4,0,0,3,208,4,0,0,0,0,33,19,11,0,255,0,4,30,3,83,6,0,0,19,11,
+    0,254,30,30,35,30,30,9,12,33,3,15,6,0,0,0,8,3,72,2,0,0,0,1,0,8,0,4,30,30,35,3,150,6,0,0,0,1,0,8,
+    0,4,35,3,72,2,0,0,0,1,33,3,153,6,0,0,0,64,33,3,186,6,0,0,0,16,13,17,33,3,81,6,0,0,30,0,8,35,0,1,
+    34,0,16,31,1,0,8,0,0,35,0,1,30,3,72,2,0,0,35,0,1,34,33,3,153,6,0,0,0,2,31,1,0,0,1,0,35,0,1,30,
+    30,3,72,2,0,0,0,8,0,4,33,3,153,6,0,0,3,242,6,0,0,25,25,25,3,108,6,0,0,3,245,4,0,0,0,0,39,0,16,5,
+    1,0,0,38,0,16,3,225,1,0,0,0,0,30,30,35,30,30,9,12,33,3,15,6,0,0,0,4,3,72,2,0,0,0,1,0,4,0,4,30,
+    30,35,3,65,7,0,0,0,1,0,4,0,4,33,3,68,7,0,0,0,64,33,3,81,6,0,0,30,0,6,35,0,1,34,0,16,31,1,0,8,
+    0,0,35,0,1,30,3,72,2,0,0,35,0,1,34,33,3,68,7,0,0,0,2,31,1,0,0,1,0,35,0,1,30,30,3,72,2,0,0,0,
+    4,0,4,33,3,68,7,0,0,3,139,7,0,0,25,37,4,0,29,11,0,0,1,19,0,0,255,25,37,4,0,29,11,0,0,2,19,0,0,254,
+    19,0,4,0,19,18,0,254,33,19,18,0,255,0,4,30,19,18,0,252,19,18,0,253,33,3,216,7,0,0,0,16,20,18,0,254,20,18,0,253,
+    20,18,0,252,13,18,17,18,40,42,26,33,33,30,30,30,33,3,246,1,0,0,1,128,0,0,0,3,12,2,0,0,9,12,3,190,1,0,0,5,
+    0,0,5,40,2,41,92,143,194,245,40,14,64,42,2,129,149,67,139,108,231,203,63,3,71,5,0,0,42,26,3,4,8,0,0,40,2,76,55,137,
+    65,96,229,216,63,42,2,106,188,116,147,24,4,230,63,3,71,5,0,0,30,3,5,8,0,0,1,128,0,0,0,33,36,0,1,28,0,30,51,36,
+    0,1,51,28,30,29,35,35,32,3,8,8,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,119,8,0,0,25,25,25,3,198,4,0,0,3,
+    145,4,0,0,0,0,3,153,4,0,0,0,0,3,241,4,0,0,0,0,40,42,26,33,33,30,30,30,3,21,5,0,0,3,12,2,0,0,9,12,
+    3,190,1,0,0,5,0,0,16,40,2,246,40,92,143,194,245,8,64,42,2,88,57,180,200,118,190,191,63,3,71,5,0,0,42,26,3,176,8,0,
+    0,40,2,121,233,38,49,8,172,228,63,42,2,248,83,227,165,155,196,216,63,3,71,5,0,0,30,3,177,8,0,0,1,128,0,0,0,40,42,26,
+    33,33,3,242,1,0,0,5,0,0,16,40,2,143,194,245,40,92,143,8,64,42,2,14,45,178,157,239,167,198,63,3,70,2,0,0,42,26,3,17,
+    9,0,0,40,2,244,253,212,120,233,38,217,63,42,2,143,194,245,40,92,143,218,63,3,70,2,0,0,40,42,26,33,33,30,30,30,3,245,1,0,
+    0,33,3,225,1,0,0,0,32,9,12,3,190,1,0,0,5,0,0,16,40,2,195,245,40,92,143,194,5,64,42,2,82,184,30,133,235,81,200,63,
+    26,33,3,72,2,0,0,30,0,64,3,190,1,0,0,42,26,3,88,9,0,0,40,2,123,20,174,71,225,122,220,63,42,2,98,16,88,57,180,200,
+    222,63,3,136,9,0,0,30,3,89,9,0,0,1,0,1,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,0,8,3,97,
+    9,0,0,0,1,0,1,0,1,0,2,0,1,3,210,9,0,0,40,42,26,33,33,30,30,30,33,3,246,1,0,0,0,16,3,97,9,0,0,9,
+    12,3,190,1,0,0,5,0,0,16,40,2,61,10,215,163,112,61,6,64,42,2,174,216,95,118,79,30,182,63,26,33,3,72,2,0,0,30,1,128,
+    0,0,0,3,190,1,0,0,42,26,3,238,9,0,0,40,2,219,249,126,106,188,116,231,63,42,2,31,133,235,81,184,30,225,63,3,30,10,0,0,
+    30,3,239,9,0,0,1,0,1,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,242,9,0,0,0,8,0,1,0,1,
+    0,1,0,2,0,1,3,107,10,0,0,40,42,26,33,33,30,30,30,33,3,246,1,0,0,0,8,3,97,9,0,0,9,12,3,190,1,0,0,5,
+    0,0,16,40,2,82,184,30,133,235,81,6,64,42,2,248,83,227,165,155,196,192,63,3,30,10,0,0,42,26,3,135,10,0,0,40,2,31,133,235,
+    81,184,30,213,63,42,2,109,231,251,169,241,210,213,63,3,30,10,0,0,30,3,136,10,0,0,1,0,1,0,0,33,36,0,1,28,0,30,51,36,
+    0,1,51,28,30,29,35,35,32,3,139,10,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,247,10,0,0,40,42,26,33,33,30,30,30,3,
+    8,8,0,0,3,97,9,0,0,9,12,3,190,1,0,0,5,0,0,12,40,2,51,51,51,51,51,51,7,64,42,2,6,129,149,67,139,108,199,63,
+    3,71,5,0,0,42,26,3,19,11,0,0,40,2,147,24,4,86,14,45,218,63,42,2,63,53,94,186,73,12,218,63,3,71,5,0,0,30,3,20,
+    11,0,0,1,128,0,0,0,40,42,26,33,33,30,30,30,3,8,8,0,0,3,29,5,0,0,9,12,3,190,1,0,0,5,0,0,16,40,2,225,
+    122,20,174,71,225,16,64,42,2,37,6,129,149,67,139,204,63,3,71,5,0,0,42,26,3,116,11,0,0,40,2,84,227,165,155,196,32,176,63,42,
+    2,176,114,104,145,237,124,207,63,3,71,5,0,0,30,3,117,11,0,0,0,64,40,42,26,33,33,30,30,30,3,21,5,0,0,33,3,225,1,0,
+    0,0,8,9,12,3,190,1,0,0,5,0,0,16,40,2,0,0,0,0,0,0,2,64,42,2,23,217,206,247,83,227,213,63,3,71,5,0,0,42,
+    26,3,210,11,0,0,40,0,0,42,2,14,190,48,153,42,24,181,63,3,71,5,0,0,30,3,211,11,0,0,0,32,33,36,0,1,28,0,30,51,
+    36,0,1,51,28,30,29,35,35,30,0,8,3,219,11,0,0,0,1,0,1,0,1,0,2,0,1,3,56,12,0,0,30,28,3,195,1,0,0,0,
+    1,3,220,1,0,0,30,33,3,72,2,0,0,30,0,16,35,0,4,33,33,3,72,2,0,0,0,16,35,0,1,31,30,0,7,5,0,35,3,178,
+    8,0,0,0,1,30,30,9,12,3,246,1,0,0,30,3,15,6,0,0,0,4,40,40,40,2,0,0,0,0,0,0,12,64,42,26,3,94,12,0,
+    0,2,141,237,181,160,247,198,192,62,42,26,33,33,30,3,178,8,0,0,3,95,12,0,0,5,0,0,6,40,2,133,235,81,184,30,133,251,63,42,
+    2,59,223,79,141,151,110,218,63,26,31,3,101,12,0,0,0,16,42,26,3,181,12,0,0,40,0,0,42,2,53,94,186,73,12,2,211,63,3,217,
+    12,0,0,30,3,182,12,0,0,0,64,30,3,195,1,0,0,3,220,1,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,
+    101,12,0,0,0,1,0,1,0,1,0,2,0,1,3,30,13,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,3,125,12,0,0,
+    0,1,0,1,0,2,0,1,3,125,12,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,9,12,0,1,0,1,0,1,0,2,
+    0,1,3,101,13,0,0,25,3,143,8,0,0,25,38,0,1,33,3,72,2,0,0,30,0,16,35,0,4,33,3,108,12,0,0,35,0,1,31,3,
+    120,12,0,0,35,3,177,8,0,0,0,1,37,3,190,1,0,0,0,1,0,0,0,0,40,42,26,33,3,19,11,0,0,0,16,40,2,123,20,174,
+    71,225,122,12,64,42,2,215,163,112,61,10,215,195,63,3,71,5,0,0,42,3,70,11,0,0,40,2,219,249,126,106,188,116,219,63,42,2,240,167,
+    198,75,55,137,225,63,3,71,5,0,0,40,42,26,33,3,4,8,0,0,0,16,40,2,123,20,174,71,225,122,16,64,42,2,74,12,2,43,135,22,
+    201,63,3,71,5,0,0,42,3,61,8,0,0,40,2,145,237,124,63,53,94,234,63,42,2,168,198,75,55,137,65,236,63,3,71,5,0,0,40,42,
+    3,114,11,0,0,40,2,92,143,194,245,40,92,15,64,42,2,164,112,61,10,215,163,216,63,3,71,5,0,0,42,3,167,11,0,0,40,2,37,6,
+    129,149,67,139,212,63,42,2,168,198,75,55,137,65,216,63,3,71,5,0,0,40,42,3,15,9,0,0,40,2,154,153,153,153,153,153,7,64,42,2,
+    119,190,159,26,47,221,196,63,3,70,2,0,0,42,3,53,9,0,0,40,2,37,6,129,149,67,139,224,63,42,2,172,28,90,100,59,223,223,63,3,
+    70,2,0,0,40,42,26,33,30,30,30,3,246,1,0,0,3,29,5,0,0,9,12,3,190,1,0,0,5,0,40,2,154,153,153,153,153,153,5,64,
+    42,2,137,65,96,229,208,34,219,63,26,33,3,72,2,0,0,30,1,0,2,0,0,3,190,1,0,0,42,3,182,14,0,0,40,0,0,3,216,14,
+    0,0,30,3,184,14,0,0,1,0,1,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,246,1,0,0,0,8,0,1,
+    0,1,0,1,0,2,0,1,3,29,15,0,0,25,3,144,8,0,0,39,3,246,1,0,0,0,2,0,0,};
+static const kiln_code costs167[] = {
+    2048,2220,2317,2388,2538,2691,2831,2928,3022,3222,3504,3571,3638,3701,3764,493,1293,1479,0,0,
+    0,0,0,};
+const kiln_op_table kiln_std_conv2d_transpose_table = {.version = 4, .name = "conv2d_transpose", .args_size = sizeof(kiln_std_conv2d_transpose_args), .args = args151, .arg_count = 15, .outputs = outputs152, .output_count = 1, .requirements = requirements164, .requirement_count = 11, .variants = variants165, .variant_count = 23, .code = code166, .costs = costs167};
 
 _Static_assert(sizeof(((kiln_std_conv2d_transpose_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_conv2d_transpose_args *)0)->stride_y) == 4, "the table's width");

@@ -23,252 +23,146 @@
 #undef dst
 #undef groups
 #undef tile_size
-static const char text0[] = L1523 L1111 L2046 L2047 L5418 L5419 L5420 L5421 L1043 L2221 L2222 L2266 L2267 L5422 L2585
-L2586 L2642 L2643 L9;
-static const char text1[] = L1702 L1703 L1704 L5423 L1704 L5424 L1704 L5425 L1704 L1710 L1557 L1711 L2742 L5426 L1704
-L1705 L1704 L1706 L1704 L1707 L1704 L1708 L1704 L1709 L1704 L1710 L1557 L1711 L1559 L1712 L811
-L5427 L1713 L5428 L18 L9;
-static const char text2[] = L26 L5429 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1717 L1718
-L18 L1719 L5430 L1721 L1722 L1723 L1724 L5431 L1726 L18 L1562 L1563 L1019 L1727 L1728 L18
-L18;
-static const char *const pieces3[] = {text0, text1, text2};
-static const kiln_source source4[] = {{.kernel = "kiln_conv2d_winograd_pack", .options = "", .pieces = pieces3, .piece_count = 3}};
-static const kiln_slot slots5[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 14}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms6[] = {{1064,4,0,0},{691,4,4,0},{544,4,8,0},{699,4,12,0},{703,5,0,0},{707,5,4,0},{711,5,8,0},{715,5,12,0},{105,6,0,0},{58,6,4,0},{719,6,8,0},{1031,6,12,0},{721,7,0,0},{547,7,4,0},{54,7,8,0},{723,7,12,0},{573,8,0,0},{725,8,4,0}};
-static const kiln_axis axes7[] = {{"s", 1064, 1}, {"k", 691, 1}, {"set", 544, 1}};
-static const char text8[] = L1523 L1729 L5432 L2164 L2165 L2166 L5433 L5434 L1071 L2279 L2280 L2281 L2173 L5435 L5436
-L6 L1739 L1740 L9;
-static const char text9[] = L1741 L1742 L1011 L5437 L1013 L1744 L1013 L1745 L1013 L1746 L1013 L1747 L1559 L5438 L1559
-L5439 L1559 L5440 L1559 L5441 L843 L1011 L1743 L1013 L1744 L1013 L1745 L1013 L1746 L1013 L1747
-L1013 L1748 L1013 L1749 L1559 L1750 L1559 L1751 L1559 L1752 L1559 L1753 L1559 L1754 L1559 L1755
-L843 L18 L9;
-static const char text10[] = L1756 L1757 L9 L5442 L9;
-static const char text11[] = L5443 L18 L9 L26 L5444 L11 L1761 L1762 L1763 L1764 L5445 L5446 L1767 L1768 L9;
-static const char text12[] = L5447 L1770 L9 L1771 L1772 L1557 L1773 L1774 L1775 L843 L18 L811 L1776 L9;
-static const char text13[] = L1770 L9 L1777 L1778 L18 L18;
-static const char *const pieces14[] = {text8, text9, text10, text11, text12, text13};
-static const kiln_source source15[] = {{.kernel = "kiln_conv2d_winograd_transform", .options = "", .pieces = pieces14, .piece_count = 6}};
-static const kiln_slot slots16[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms17[] = {{1072,2,0,0},{620,2,4,0},{547,2,8,0},{731,2,12,0},{735,3,0,0},{739,3,4,0},{622,3,8,0},{632,3,12,0},{144,4,0,0},{167,4,4,0},{140,4,8,0},{163,4,12,0},{747,5,0,0},{751,5,4,0},{755,5,8,0}};
-static const kiln_axis axes18[] = {{"s", 574, 4}, {"tile", 620, 1}};
-static const char text19[] = L1779 L1780 L2046 L5448 L5449 L5450 L5451 L5452 L5453 L2690 L3620 L5454 L1701 L1123 L1634
-L4111 L3649 L5455 L5456 L5457 L6 L1796 L1797 L9;
-static const char text20[] = L1591 L1592 L9 L1593 L1594 L1595 L18 L9;
-static const char text21[] = L1798 L1799 L486 L1800 L1013 L5458 L18 L9;
-static const char text22[] = L1802 L1803 L1756 L1804 L18 L9;
-static const char text23[] = L1805 L1806 L1807 L1808 L18 L9 L1596 L1809 L1195 L1810 L18 L9;
-static const char text24[] = L1599 L1811 L1195 L1812 L18 L9;
-static const char text25[] = L26 L1813 L11 L1814 L1815 L1816 L95 L1817 L1818 L1819 L18 L9;
-static const char text26[] = L5459 L11 L2120 L1822 L1823 L1716 L1824 L1825 L1826 L1827 L1828 L1829 L1830 L1831 L828
-L1832 L1833 L1834 L1835 L1836 L1837 L1838 L828 L1839 L1840 L1260 L1841 L1262 L1842 L1843 L1844
-L1845 L1846 L828 L1847 L1848 L1849 L174 L1850 L1851 L1852 L1623 L1853 L1854 L1855 L828 L1856
-L1857 L1622 L1623 L1858 L1624 L9;
-static const char text27[] = L1859 L1860 L1861 L828 L1847 L1862 L1372 L1863 L1628 L1864 L1623 L1865 L1866 L1867 L828
-L1868 L1869 L1870 L1871 L1872 L1408 L1873 L1874 L1623 L1624 L843 L18 L18;
-static const char *const pieces28[] = {text19, text20, text21, text22, text23, text24, text25, text26, text27};
-static const kiln_source source29[] = {{.kernel = "kiln_conv2d_winograd_multiply", .options = "", .pieces = pieces28, .piece_count = 9}};
-static const kiln_slot slots30[] = {{0, 1, 14}, {0, 1, 16}, {0, 2, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms31[] = {{1080,3,0,0},{1088,3,4,0},{544,3,8,0},{767,3,12,0},{771,4,0,0},{775,4,4,0},{781,4,8,0},{785,4,12,0},{1094,5,0,0},{1031,5,4,0},{620,5,8,0},{755,5,12,0},{54,6,0,0},{725,6,4,0},{573,6,8,0},{564,6,12,0},{58,7,0,0},{789,7,4,0},{791,7,8,0},{795,7,12,0}};
-static const kiln_axis axes32[] = {{"row_task", 1080, 1}, {"panel_task", 1088, 1}, {"set", 544, 1}};
-static const char text33[] = L1523 L1729 L5432 L5460 L5461 L5462 L5433 L5434 L5463 L5464 L1630 L5465 L3147 L2038 L6
-L1884 L1885 L9;
-static const char text34[] = L1741 L1742 L1011 L5437 L1013 L1744 L1013 L1745 L1013 L1746 L1013 L1747 L1559 L5466 L1559
-L5467 L843 L1011 L1743 L1013 L1744 L1013 L1745 L1013 L1746 L1013 L1747 L1013 L1748 L1013 L1749
-L1559 L1886 L1559 L1887 L1559 L1888 L1559 L1889 L843 L18 L9;
-static const char text35[] = L5443 L18 L9 L26 L5468 L11 L1761 L1762 L1763 L1764 L5445 L5446 L1767 L1768 L9;
-static const char text36[] = L5469 L1770 L9 L1777 L1892 L18 L5470 L1894 L9;
-static const char text37[] = L5471 L9 L5472 L1897 L1898 L1899 L814 L1900 L1901 L1902 L843 L18 L18;
-static const char *const pieces38[] = {text33, text34, text10, text35, text36, text37};
-static const kiln_source source39[] = {{.kernel = "kiln_conv2d_winograd_restore", .options = "", .pieces = pieces38, .piece_count = 6}};
-static const kiln_slot slots40[] = {{0, 2, 11}, {0, 1, 15}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms41[] = {{1122,3,0,0},{620,3,4,0},{547,3,8,0},{797,3,12,0},{801,4,0,0},{805,4,4,0},{622,4,8,0},{632,4,12,0},{791,5,0,0},{789,5,4,0},{721,5,8,0},{623,5,12,0},{633,6,0,0},{813,6,4,0}};
-static const kiln_axis axes42[] = {{"s", 676, 4}, {"tile", 620, 1}};
-static const kiln_format formats43[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1}};
-static const kiln_arg args44[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1021},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1050},
+static const char *const pieces0[] = {P2707, P2708, P750, P751, P2709};
+static const kiln_source source1[] = {{.kernel = "kiln_conv2d_winograd_pack", .options = "", .pieces = pieces0, .piece_count = 5}};
+static const kiln_slot slots2[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 14}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{1104,4,0,0},{691,4,4,0},{544,4,8,0},{699,4,12,0},{701,5,0,0},{703,5,4,0},{707,5,8,0},{711,5,12,0},{715,6,0,0},{719,6,4,0},{105,6,8,0},{58,6,12,0},{1071,7,0,0},{723,7,4,0},{547,7,8,0},{54,7,12,0},{564,8,0,0},{573,8,4,0},{725,8,8,0}};
+static const kiln_axis axes4[] = {{"s", 1104, 1}, {"k", 691, 1}, {"set", 544, 1}};
+static const char *const pieces5[] = {P2710, P791, P792, P2711};
+static const kiln_source source6[] = {{.kernel = "kiln_conv2d_winograd_transform", .options = "", .pieces = pieces5, .piece_count = 4}};
+static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms8[] = {{1112,2,0,0},{620,2,4,0},{738,2,8,0},{742,2,12,0},{746,3,0,0},{622,3,4,0},{547,3,8,0},{632,3,12,0},{144,4,0,0},{167,4,4,0},{140,4,8,0},{163,4,12,0},{754,5,0,0},{758,5,4,0},{762,5,8,0}};
+static const kiln_axis axes9[] = {{"s", 574, 4}, {"tile", 620, 1}};
+static const char *const pieces10[] = {P2712, P780, P2713, P796, P797, P798, P799, P2714, P801};
+static const kiln_source source11[] = {{.kernel = "kiln_conv2d_winograd_multiply", .options = "", .pieces = pieces10, .piece_count = 9}};
+static const kiln_slot slots12[] = {{0, 1, 14}, {0, 1, 16}, {0, 2, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms13[] = {{1120,3,0,0},{1128,3,4,0},{544,3,8,0},{774,3,12,0},{778,4,0,0},{782,4,4,0},{788,4,8,0},{792,4,12,0},{1134,5,0,0},{1071,5,4,0},{620,5,8,0},{762,5,12,0},{54,6,0,0},{725,6,4,0},{573,6,8,0},{564,6,12,0},{58,7,0,0},{796,7,4,0},{798,7,8,0},{802,7,12,0}};
+static const kiln_axis axes14[] = {{"row_task", 1120, 1}, {"panel_task", 1128, 1}, {"set", 544, 1}};
+static const char *const pieces15[] = {P2715, P803, P804, P2716};
+static const kiln_source source16[] = {{.kernel = "kiln_conv2d_winograd_restore", .options = "", .pieces = pieces15, .piece_count = 4}};
+static const kiln_slot slots17[] = {{0, 2, 11}, {0, 1, 15}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms18[] = {{1162,3,0,0},{620,3,4,0},{815,3,8,0},{819,3,12,0},{823,4,0,0},{622,4,4,0},{547,4,8,0},{632,4,12,0},{798,5,0,0},{796,5,4,0},{723,5,8,0},{623,5,12,0},{633,6,0,0},{831,6,4,0}};
+static const kiln_axis axes19[] = {{"s", 676, 4}, {"tile", 620, 1}};
+static const kiln_format formats20[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1}};
+static const kiln_arg args21[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1061},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1090},
     {.name = "tiles_in", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 358, .shape = 603},
     {.name = "tiles_out", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 358, .shape = 651}};
-static const kiln_dispatch dispatches45[] = {
-    {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 9, .uniforms = uniforms6, .uniform_count = 18, .axes = axes7, .axis_count = 3},
-    {.name = "transform", .source = source15, .flags = 1, .slots = slots16, .slot_count = 6, .uniforms = uniforms17, .uniform_count = 15, .axes = axes18, .axis_count = 2, .workgroup = {27, 27, 27}},
-    {.name = "multiply", .source = source29, .flags = 1, .slots = slots30, .slot_count = 8, .uniforms = uniforms31, .uniform_count = 20, .axes = axes32, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "restore", .source = source39, .flags = 1, .slots = slots40, .slot_count = 7, .uniforms = uniforms41, .uniform_count = 14, .axes = axes42, .axis_count = 2, .workgroup = {27, 27, 27}}};
-static const char text46[] = L26 L5429 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1717 L1549
-L18 L1719 L5430 L1721 L1722 L1723 L1724 L5431 L1726 L18 L1562 L1563 L1019 L1564 L1565 L18
-L18;
-static const char *const pieces47[] = {text0, text1, text46};
-static const kiln_source source48[] = {{.kernel = "kiln_conv2d_winograd_pack", .options = "", .pieces = pieces47, .piece_count = 3}};
-static const kiln_uniform uniforms49[] = {{683,4,0,0},{691,4,4,0},{544,4,8,0},{699,4,12,0},{703,5,0,0},{707,5,4,0},{711,5,8,0},{715,5,12,0},{105,6,0,0},{58,6,4,0},{719,6,8,0},{563,6,12,0},{721,7,0,0},{547,7,4,0},{54,7,8,0},{723,7,12,0},{573,8,0,0},{725,8,4,0}};
-static const kiln_axis axes50[] = {{"s", 683, 1}, {"k", 691, 1}, {"set", 544, 1}};
-static const char text51[] = L1523 L1729 L5432 L5473 L5474 L2236 L2825 L5475 L5476 L5477 L5478 L5479 L5480 L5481 L5482
-L2757 L5483 L5484 L5485 L6 L1919 L1920 L9;
-static const char text52[] = L1741 L1921 L1011 L5437 L1013 L1922 L1013 L1923 L1013 L1924 L1013 L1925 L1559 L5438 L1559
-L5439 L1559 L5440 L1559 L5441 L843 L1011 L1743 L1013 L1922 L1013 L1923 L1013 L1924 L1013 L1925
-L1013 L1926 L1013 L1927 L1559 L1750 L1559 L1751 L1559 L1752 L1559 L1753 L1559 L1754 L1559 L1755
-L843 L18 L9;
-static const char text53[] = L1756 L1928 L9 L5442 L9;
-static const char text54[] = L5443 L18 L9 L26 L1672 L11 L1929 L1674 L86 L937 L88 L18 L9;
-static const char text55[] = L5486 L11 L1761 L1540 L1763 L1764 L5445 L5446 L1767 L1931 L9;
-static const char text56[] = L5447 L1770 L9 L1771 L1772 L1704 L1932 L843 L18 L811 L1776 L9;
-static const char text57[] = L1770 L9 L1777 L1933 L18 L18;
-static const char *const pieces58[] = {text51, text52, text53, text54, text55, text56, text57};
-static const kiln_source source59[] = {{.kernel = "kiln_conv2d_winograd_transform", .options = "", .pieces = pieces58, .piece_count = 7}};
-static const kiln_slot slots60[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms61[] = {{574,2,0,0},{620,2,4,0},{547,2,8,0},{622,2,12,0},{632,3,0,0},{144,3,4,0},{167,3,8,0},{140,3,12,0},{163,4,0,0},{727,4,4,0},{54,4,8,0},{731,4,12,0},{735,5,0,0},{739,5,4,0},{743,5,8,0},{747,5,12,0},{749,6,0,0},{751,6,4,0},{755,6,8,0}};
-static const kiln_axis axes62[] = {{"s", 574, 1}, {"tile", 620, 1}};
-static const char text63[] = L1640 L1934 L2046 L5448 L1167 L3141 L4085 L5487 L5488 L5489 L5490 L5491 L5492 L5493 L5494
-L1793 L1794 L1795 L6 L1796 L1797 L9;
-static const char text64[] = L1805 L1806 L1807 L1808 L18 L9 L1951 L1952 L9;
-static const char text65[] = L1953 L9 L1954 L1955 L18 L9;
-static const char text66[] = L26 L1956 L11 L1957 L1958 L1959 L1960 L18 L9;
-static const char text67[] = L1813 L11 L1961 L1815 L1816 L95 L1817 L1818 L1819 L18 L9;
-static const char text68[] = L5459 L11 L2491 L1677 L1964 L1716 L1965 L1966 L811 L1967 L811 L1968 L811 L1969 L811
-L1970 L1026 L1971 L1026 L1972 L1026 L1973 L1026 L1974 L1026 L1975 L1026 L1976 L1026 L1977 L1026
-L1978 L1824 L1825 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1986 L1314 L1987 L1314 L1988 L1314
-L1989 L1314 L1990 L1859 L1991 L1992 L1993 L1994 L1593 L1995 L1593 L1996 L1593 L1997 L1593 L1998
-L811 L11 L1999 L814 L2000 L814 L2001 L814 L2002 L814 L2003 L18 L811 L11 L2004 L814
-L2005 L814 L2006 L814 L2007 L814 L2008 L18 L843 L18 L9;
-static const char text69[] = L2009 L2010 L2011 L2012 L2011 L2013 L2011 L2014 L2015 L2016 L2017 L2018 L2019 L2018 L2020
-L2018 L2021 L2018 L2022 L18 L2015 L2023 L2024 L2018 L2025 L2018 L2026 L2018 L2027 L2018 L2028
-L18 L18;
-static const char *const pieces70[] = {text63, text20, text21, text22, text64, text65, text66, text67, text68, text69};
-static const kiln_source source71[] = {{.kernel = "kiln_conv2d_winograd_multiply", .options = "", .pieces = pieces70, .piece_count = 10}};
-static const kiln_uniform uniforms72[] = {{757,3,0,0},{563,3,4,0},{544,3,8,0},{767,3,12,0},{725,4,0,0},{620,4,4,0},{573,4,8,0},{751,4,12,0},{771,5,0,0},{775,5,4,0},{755,5,8,0},{779,5,12,0},{564,6,0,0},{781,6,4,0},{785,6,8,0},{789,6,12,0},{791,7,0,0},{795,7,4,0}};
-static const kiln_axis axes73[] = {{"u", 757, 1}, {"v", 563, 1}, {"set", 544, 1}};
-static const char text74[] = L1523 L1729 L5432 L5473 L5474 L5495 L5496 L5497 L5498 L3959 L5499 L5500 L5501 L5502 L4865
-L4270 L5503 L6 L5504 L5505 L9;
-static const char text75[] = L1741 L1921 L1011 L5437 L1013 L1922 L1013 L1923 L1013 L1924 L1013 L1925 L1559 L5466 L1559
-L5467 L843 L1011 L1743 L1013 L1922 L1013 L1923 L1013 L1924 L1013 L1925 L1013 L1926 L1013 L1927
-L1559 L1886 L1559 L1887 L1559 L1888 L1559 L1889 L843 L18 L9;
-static const char text76[] = L5443 L18 L9 L26 L1090 L11 L1091 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text77[] = L5506 L11 L1761 L1540 L1763 L1764 L5445 L5446 L1767 L1931 L9;
-static const char text78[] = L5469 L1770 L9 L1777 L2041 L18 L5470 L1684 L9;
-static const char text79[] = L5471 L9 L5472 L1897 L1898 L2042 L1202 L2043 L843 L18 L18;
-static const char *const pieces80[] = {text74, text75, text53, text76, text77, text78, text79};
-static const kiln_source source81[] = {{.kernel = "kiln_conv2d_winograd_restore", .options = "", .pieces = pieces80, .piece_count = 7}};
-static const kiln_slot slots82[] = {{0, 2, 11}, {0, 1, 15}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms83[] = {{676,3,0,0},{620,3,4,0},{547,3,8,0},{622,3,12,0},{632,4,0,0},{791,4,4,0},{789,4,8,0},{721,4,12,0},{623,5,0,0},{633,5,4,0},{797,5,8,0},{801,5,12,0},{805,6,0,0},{809,6,4,0},{813,6,8,0},{677,6,12,0},{815,7,0,0}};
-static const kiln_axis axes84[] = {{"s", 676, 1}, {"tile", 620, 1}};
-static const kiln_arg args85[] = {
+static const kiln_dispatch dispatches22[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 9, .uniforms = uniforms3, .uniform_count = 19, .axes = axes4, .axis_count = 3},
+    {.name = "transform", .source = source6, .flags = 1, .slots = slots7, .slot_count = 6, .uniforms = uniforms8, .uniform_count = 15, .axes = axes9, .axis_count = 2, .workgroup = {27, 27, 27}},
+    {.name = "multiply", .source = source11, .flags = 1, .slots = slots12, .slot_count = 8, .uniforms = uniforms13, .uniform_count = 20, .axes = axes14, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "restore", .source = source16, .flags = 1, .slots = slots17, .slot_count = 7, .uniforms = uniforms18, .uniform_count = 14, .axes = axes19, .axis_count = 2, .workgroup = {27, 27, 27}}};
+static const char *const pieces23[] = {P2707, P2708, P750, P751, P2717};
+static const kiln_source source24[] = {{.kernel = "kiln_conv2d_winograd_pack", .options = "", .pieces = pieces23, .piece_count = 5}};
+static const kiln_uniform uniforms25[] = {{683,4,0,0},{691,4,4,0},{544,4,8,0},{699,4,12,0},{701,5,0,0},{703,5,4,0},{707,5,8,0},{711,5,12,0},{715,6,0,0},{719,6,4,0},{105,6,8,0},{58,6,12,0},{563,7,0,0},{723,7,4,0},{547,7,8,0},{54,7,12,0},{564,8,0,0},{573,8,4,0},{725,8,8,0}};
+static const kiln_axis axes26[] = {{"s", 683, 1}, {"k", 691, 1}, {"set", 544, 1}};
+static const char *const pieces27[] = {P2718, P2719, P755, P2720, P2721};
+static const kiln_source source28[] = {{.kernel = "kiln_conv2d_winograd_transform", .options = "", .pieces = pieces27, .piece_count = 5}};
+static const kiln_slot slots29[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms30[] = {{574,2,0,0},{727,2,4,0},{547,2,8,0},{622,2,12,0},{632,3,0,0},{167,3,4,0},{163,3,8,0},{140,3,12,0},{144,4,0,0},{54,4,4,0},{738,4,8,0},{742,4,12,0},{746,5,0,0},{750,5,4,0},{754,5,8,0},{756,5,12,0},{620,6,0,0},{758,6,4,0},{762,6,8,0}};
+static const kiln_axis axes31[] = {{"s", 574, 1}, {"line", 727, 1}};
+static const char *const pieces32[] = {P2722, P780, P2713, P796, P808, P809, P810, P811, P2723, P813};
+static const kiln_source source33[] = {{.kernel = "kiln_conv2d_winograd_multiply", .options = "", .pieces = pieces32, .piece_count = 10}};
+static const kiln_uniform uniforms34[] = {{1221,3,0,0},{563,3,4,0},{544,3,8,0},{774,3,12,0},{725,4,0,0},{620,4,4,0},{573,4,8,0},{758,4,12,0},{778,5,0,0},{782,5,4,0},{762,5,8,0},{786,5,12,0},{564,6,0,0},{788,6,4,0},{792,6,8,0},{796,6,12,0},{798,7,0,0},{802,7,4,0}};
+static const kiln_axis axes35[] = {{"u", 1221, 1}, {"v", 563, 1}, {"set", 544, 1}};
+static const char *const pieces36[] = {P2724, P2725, P560, P2726};
+static const kiln_source source37[] = {{.kernel = "kiln_conv2d_winograd_restore", .options = "", .pieces = pieces36, .piece_count = 4}};
+static const kiln_slot slots38[] = {{0, 2, 11}, {0, 1, 15}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms39[] = {{676,3,0,0},{804,3,4,0},{547,3,8,0},{622,3,12,0},{632,4,0,0},{620,4,4,0},{798,4,8,0},{796,4,12,0},{633,5,0,0},{723,5,4,0},{623,5,8,0},{815,5,12,0},{819,6,0,0},{823,6,4,0},{827,6,8,0},{831,6,12,0},{677,7,0,0},{833,7,4,0}};
+static const kiln_axis axes40[] = {{"s", 676, 1}, {"line", 804, 1}};
+static const kiln_arg args41[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 539},
     {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 589},
     {.name = "tiles_in", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 358, .shape = 603},
     {.name = "tiles_out", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 358, .shape = 651}};
-static const kiln_dispatch dispatches86[] = {
-    {.name = "pack", .source = source48, .flags = 5, .slots = slots5, .slot_count = 9, .uniforms = uniforms49, .uniform_count = 18, .axes = axes50, .axis_count = 3},
-    {.name = "transform", .source = source59, .flags = 1, .slots = slots60, .slot_count = 7, .uniforms = uniforms61, .uniform_count = 19, .axes = axes62, .axis_count = 2},
-    {.name = "multiply", .source = source71, .flags = 1, .slots = slots30, .slot_count = 8, .uniforms = uniforms72, .uniform_count = 18, .axes = axes73, .axis_count = 3, .workgroup = {765, 4, 27}},
-    {.name = "restore", .source = source81, .flags = 1, .slots = slots82, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 17, .axes = axes84, .axis_count = 2}};
-static const char text87[] = L1523 L1111 L2046 L2047 L5418 L5419 L5420 L5421 L1043 L2221 L2222 L2266 L2267 L5422 L2268
-L2225 L2057 L5507 L5508 L5509 L4065 L9;
-static const char text88[] = L1702 L1703 L1704 L5423 L1704 L5424 L1704 L5425 L1704 L1710 L1557 L1711 L2742 L5426 L1704
-L5510 L1557 L1711 L2742 L5511 L1704 L1705 L1704 L1706 L1704 L1707 L1704 L1708 L1704 L1709 L1704
-L1710 L1557 L1711 L2742 L5512 L1704 L5513 L1704 L5514 L1704 L5515 L1704 L5516 L1704 L5517 L1704
-L5518 L1704 L5519 L1704 L5520 L1557 L1711 L2742 L5521 L1704 L5522 L1704 L5523 L1704 L5524 L1704
-L5525 L1704 L5526 L1704 L5527 L1704 L5528 L1704 L5529 L1557 L1711 L1559 L1712 L811 L5427 L811
-L5530 L811 L5531 L811 L5532 L1713 L5533 L18 L9;
-static const char text89[] = L26 L5534 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1717 L1549
-L18 L1719 L5535 L1721 L1722 L2524 L5536 L5537 L1726 L18 L1562 L1563 L1019 L1564 L1565 L18
-L18;
-static const char *const pieces90[] = {text87, text88, text89};
-static const kiln_source source91[] = {{.kernel = "kiln_conv2d_winograd_pack", .options = "", .pieces = pieces90, .piece_count = 3}};
-static const kiln_slot slots92[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 14}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms93[] = {{683,4,0,0},{691,4,4,0},{881,4,8,0},{699,4,12,0},{703,5,0,0},{707,5,4,0},{711,5,8,0},{715,5,12,0},{105,6,0,0},{58,6,4,0},{719,6,8,0},{563,6,12,0},{721,7,0,0},{837,7,4,0},{151,7,8,0},{54,7,12,0},{174,8,0,0},{857,8,4,0},{723,8,8,0},{573,8,12,0},{725,9,0,0}};
-static const kiln_axis axes94[] = {{"s", 683, 1}, {"k", 691, 1}, {"set", 881, 1}};
-static const char text95[] = L1523 L1729 L5432 L5538 L5539 L5540 L5433 L5434 L1071 L2279 L2280 L2281 L4286 L4591 L4592
-L4593 L4594 L5541 L4064 L5542 L5543 L5544 L6 L5545 L5546 L9;
-static const char text96[] = L1741 L1921 L1011 L5437 L1013 L1922 L1013 L1923 L1013 L1924 L1013 L1925 L1559 L5438 L1559
-L5439 L1559 L5440 L1559 L5441 L843 L1011 L5547 L1013 L1922 L1559 L5548 L843 L1011 L1743 L1013
-L1922 L1013 L1923 L1013 L1924 L1013 L1925 L1013 L1926 L1013 L1927 L1559 L1750 L1559 L1751 L1559
-L1752 L1559 L1753 L1559 L1754 L1559 L1755 L843 L1011 L5549 L1013 L1922 L1013 L1923 L1013 L1924
-L1013 L1925 L1013 L1926 L1013 L1927 L1013 L5550 L1013 L5551 L1559 L5552 L1559 L5553 L1559 L5554
-L1559 L5555 L1559 L5556 L1559 L5557 L1559 L5558 L1559 L5559 L843 L1011 L5560 L1013 L1922 L1013
-L1923 L1013 L1924 L1013 L1925 L1013 L1926 L1013 L1927 L1013 L5550 L1013 L5551 L1559 L5552 L1559
-L5553 L1559 L5554 L1559 L5555 L1559 L5556 L1559 L5557 L1559 L5558 L1559 L5559 L843 L18 L9;
-static const char text97[] = L1756 L1928 L9 L5561 L9;
-static const char text98[] = L5562 L18 L9 L26 L1672 L11 L1929 L1674 L86 L937 L88 L18 L9;
-static const char text99[] = L5563 L11 L1761 L1540 L1763 L1764 L5564 L5565 L1767 L5566 L9;
-static const char text100[] = L5447 L1770 L9 L1771 L1772 L1704 L5567 L843 L18 L811 L1776 L9;
-static const char text101[] = L1770 L9 L1777 L5568 L18 L18;
-static const char *const pieces102[] = {text95, text96, text97, text98, text99, text100, text101};
-static const kiln_source source103[] = {{.kernel = "kiln_conv2d_winograd_transform", .options = "", .pieces = pieces102, .piece_count = 7}};
-static const kiln_slot slots104[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms105[] = {{574,2,0,0},{955,2,4,0},{837,2,8,0},{151,2,12,0},{857,3,0,0},{174,3,4,0},{957,3,8,0},{967,3,12,0},{144,4,0,0},{167,4,4,0},{140,4,8,0},{163,4,12,0},{727,5,0,0},{54,5,4,0},{731,5,8,0},{735,5,12,0},{739,6,0,0},{743,6,4,0},{747,6,8,0},{749,6,12,0},{751,7,0,0},{755,7,4,0}};
-static const kiln_axis axes106[] = {{"s", 574, 1}, {"tile", 955, 1}};
-static const kiln_uniform uniforms107[] = {{1013,3,0,0},{563,3,4,0},{881,3,8,0},{767,3,12,0},{725,4,0,0},{955,4,4,0},{573,4,8,0},{751,4,12,0},{771,5,0,0},{775,5,4,0},{755,5,8,0},{779,5,12,0},{564,6,0,0},{781,6,4,0},{785,6,8,0},{789,6,12,0},{791,7,0,0},{795,7,4,0}};
-static const kiln_axis axes108[] = {{"u", 1013, 1}, {"v", 563, 1}, {"set", 881, 1}};
-static const char text109[] = L1523 L1729 L5432 L5538 L5539 L5540 L5433 L5434 L5463 L5464 L1630 L5465 L3147 L5569 L5570
-L5571 L5572 L5573 L5574 L5575 L6 L5504 L5505 L9;
-static const char text110[] = L1741 L1921 L1011 L5437 L1013 L1922 L1013 L1923 L1013 L1924 L1013 L1925 L1559 L5466 L1559
-L5467 L843 L1011 L5547 L1013 L1922 L1559 L5548 L843 L1011 L1743 L1013 L1922 L1013 L1923 L1013
-L1924 L1013 L1925 L1013 L1926 L1013 L1927 L1559 L1886 L1559 L1887 L1559 L1888 L1559 L1889 L843
-L1011 L5549 L1013 L1922 L1013 L1923 L1013 L1924 L1013 L1925 L1013 L1926 L1013 L1927 L1013 L5550
-L1013 L5551 L1559 L5576 L1559 L5577 L1559 L5578 L1559 L5579 L843 L1011 L5560 L1013 L1922 L1013
-L1923 L1013 L1924 L1013 L1925 L1013 L1926 L1013 L1927 L1013 L5550 L1013 L5551 L1559 L5576 L1559
-L5580 L843 L18 L9;
-static const char text111[] = L5562 L18 L9 L26 L1090 L11 L1091 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text112[] = L5506 L11 L1761 L1540 L1763 L1764 L5564 L5565 L1767 L5566 L9;
-static const char text113[] = L5469 L1770 L9 L1777 L5581 L18 L5582 L1684 L9;
-static const char text114[] = L5583 L9 L5472 L1897 L1898 L5584 L1202 L2043 L843 L18 L18;
-static const char *const pieces115[] = {text109, text110, text97, text111, text112, text113, text114};
-static const kiln_source source116[] = {{.kernel = "kiln_conv2d_winograd_restore", .options = "", .pieces = pieces115, .piece_count = 7}};
-static const kiln_uniform uniforms117[] = {{676,3,0,0},{955,3,4,0},{837,3,8,0},{151,3,12,0},{857,4,0,0},{174,4,4,0},{957,4,8,0},{967,4,12,0},{791,5,0,0},{789,5,4,0},{721,5,8,0},{623,5,12,0},{633,6,0,0},{797,6,4,0},{801,6,8,0},{805,6,12,0},{809,7,0,0},{813,7,4,0},{677,7,8,0},{815,7,12,0}};
-static const kiln_axis axes118[] = {{"s", 676, 1}, {"tile", 955, 1}};
-static const kiln_arg args119[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 876},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 924},
-    {.name = "tiles_in", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 358, .shape = 938},
-    {.name = "tiles_out", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 358, .shape = 986}};
-static const kiln_dispatch dispatches120[] = {
-    {.name = "pack", .source = source91, .flags = 5, .slots = slots92, .slot_count = 10, .uniforms = uniforms93, .uniform_count = 21, .axes = axes94, .axis_count = 3},
-    {.name = "transform", .source = source103, .flags = 1, .slots = slots104, .slot_count = 8, .uniforms = uniforms105, .uniform_count = 22, .axes = axes106, .axis_count = 2},
-    {.name = "multiply", .source = source71, .flags = 1, .slots = slots30, .slot_count = 8, .uniforms = uniforms107, .uniform_count = 18, .axes = axes108, .axis_count = 3, .workgroup = {765, 4, 27}},
-    {.name = "restore", .source = source116, .flags = 1, .slots = slots82, .slot_count = 8, .uniforms = uniforms117, .uniform_count = 20, .axes = axes118, .axis_count = 2}};
-static const int32_t data121[] = {1};
-static const int32_t data122[] = {0};
-static const kiln_arg args123[] = {
+static const kiln_dispatch dispatches42[] = {
+    {.name = "pack", .source = source24, .flags = 5, .slots = slots2, .slot_count = 9, .uniforms = uniforms25, .uniform_count = 19, .axes = axes26, .axis_count = 3},
+    {.name = "transform", .source = source28, .flags = 1, .slots = slots29, .slot_count = 7, .uniforms = uniforms30, .uniform_count = 19, .axes = axes31, .axis_count = 2},
+    {.name = "multiply", .source = source33, .flags = 1, .slots = slots12, .slot_count = 8, .uniforms = uniforms34, .uniform_count = 18, .axes = axes35, .axis_count = 3, .workgroup = {772, 4, 27}},
+    {.name = "restore", .source = source37, .flags = 1, .slots = slots38, .slot_count = 8, .uniforms = uniforms39, .uniform_count = 18, .axes = axes40, .axis_count = 2}};
+static const char *const pieces43[] = {P2722, P780, P2713, P796, P808, P809, P810, P811, P2727, P815};
+static const kiln_source source44[] = {{.kernel = "kiln_conv2d_winograd_multiply", .options = "", .pieces = pieces43, .piece_count = 10}};
+static const kiln_uniform uniforms45[] = {{764,3,0,0},{563,3,4,0},{544,3,8,0},{774,3,12,0},{725,4,0,0},{620,4,4,0},{573,4,8,0},{758,4,12,0},{778,5,0,0},{782,5,4,0},{762,5,8,0},{786,5,12,0},{564,6,0,0},{788,6,4,0},{792,6,8,0},{796,6,12,0},{798,7,0,0},{802,7,4,0}};
+static const kiln_axis axes46[] = {{"u", 764, 1}, {"v", 563, 1}, {"set", 544, 1}};
+static const kiln_dispatch dispatches47[] = {
+    {.name = "pack", .source = source24, .flags = 5, .slots = slots2, .slot_count = 9, .uniforms = uniforms25, .uniform_count = 19, .axes = axes26, .axis_count = 3},
+    {.name = "transform", .source = source28, .flags = 1, .slots = slots29, .slot_count = 7, .uniforms = uniforms30, .uniform_count = 19, .axes = axes31, .axis_count = 2},
+    {.name = "multiply", .source = source44, .flags = 1, .slots = slots12, .slot_count = 8, .uniforms = uniforms45, .uniform_count = 18, .axes = axes46, .axis_count = 3, .workgroup = {772, 4, 27}},
+    {.name = "restore", .source = source37, .flags = 1, .slots = slots38, .slot_count = 8, .uniforms = uniforms39, .uniform_count = 18, .axes = axes40, .axis_count = 2}};
+static const char *const pieces48[] = {P2728, P2729, P750, P751, P2730};
+static const kiln_source source49[] = {{.kernel = "kiln_conv2d_winograd_pack", .options = "", .pieces = pieces48, .piece_count = 5}};
+static const kiln_slot slots50[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 14}, {0, 2, 15}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms51[] = {{683,4,0,0},{691,4,4,0},{899,4,8,0},{699,4,12,0},{701,5,0,0},{703,5,4,0},{707,5,8,0},{711,5,12,0},{715,6,0,0},{719,6,4,0},{105,6,8,0},{58,6,12,0},{563,7,0,0},{723,7,4,0},{855,7,8,0},{151,7,12,0},{54,8,0,0},{564,8,4,0},{174,8,8,0},{875,8,12,0},{573,9,0,0},{725,9,4,0}};
+static const kiln_axis axes52[] = {{"s", 683, 1}, {"k", 691, 1}, {"set", 899, 1}};
+static const char *const pieces53[] = {P2731, P2732, P755, P2733, P2734};
+static const kiln_source source54[] = {{.kernel = "kiln_conv2d_winograd_transform", .options = "", .pieces = pieces53, .piece_count = 5}};
+static const kiln_slot slots55[] = {{0, 1, 0}, {0, 2, 16}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms56[] = {{574,2,0,0},{1031,2,4,0},{875,2,8,0},{174,2,12,0},{975,3,0,0},{855,3,4,0},{985,3,8,0},{151,3,12,0},{167,4,0,0},{163,4,4,0},{140,4,8,0},{144,4,12,0},{54,5,0,0},{738,5,4,0},{742,5,8,0},{746,5,12,0},{750,6,0,0},{754,6,4,0},{756,6,8,0},{973,6,12,0},{758,7,0,0},{762,7,4,0}};
+static const kiln_axis axes57[] = {{"s", 574, 1}, {"line", 1031, 1}};
+static const kiln_uniform uniforms58[] = {{1042,3,0,0},{563,3,4,0},{899,3,8,0},{774,3,12,0},{725,4,0,0},{973,4,4,0},{573,4,8,0},{758,4,12,0},{778,5,0,0},{782,5,4,0},{762,5,8,0},{786,5,12,0},{564,6,0,0},{788,6,4,0},{792,6,8,0},{796,6,12,0},{798,7,0,0},{802,7,4,0}};
+static const kiln_axis axes59[] = {{"u", 1042, 1}, {"v", 563, 1}, {"set", 899, 1}};
+static const char *const pieces60[] = {P2735, P2736, P560, P2737, P2738};
+static const kiln_source source61[] = {{.kernel = "kiln_conv2d_winograd_restore", .options = "", .pieces = pieces60, .piece_count = 5}};
+static const kiln_slot slots62[] = {{0, 2, 11}, {0, 1, 15}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms63[] = {{676,3,0,0},{1050,3,4,0},{875,3,8,0},{975,3,12,0},{855,4,0,0},{985,4,4,0},{151,4,8,0},{174,4,12,0},{973,5,0,0},{798,5,4,0},{796,5,8,0},{633,5,12,0},{723,6,0,0},{623,6,4,0},{815,6,8,0},{819,6,12,0},{823,7,0,0},{827,7,4,0},{831,7,8,0},{677,7,12,0},{833,8,0,0}};
+static const kiln_axis axes64[] = {{"s", 676, 1}, {"line", 1050, 1}};
+static const kiln_arg args65[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 894},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 942},
+    {.name = "tiles_in", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 358, .shape = 956},
+    {.name = "tiles_out", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 4, .flags = 18, .rank = 358, .shape = 1004}};
+static const kiln_dispatch dispatches66[] = {
+    {.name = "pack", .source = source49, .flags = 5, .slots = slots50, .slot_count = 10, .uniforms = uniforms51, .uniform_count = 22, .axes = axes52, .axis_count = 3},
+    {.name = "transform", .source = source54, .flags = 1, .slots = slots55, .slot_count = 8, .uniforms = uniforms56, .uniform_count = 22, .axes = axes57, .axis_count = 2},
+    {.name = "multiply", .source = source44, .flags = 1, .slots = slots12, .slot_count = 8, .uniforms = uniforms58, .uniform_count = 18, .axes = axes59, .axis_count = 3, .workgroup = {772, 4, 27}},
+    {.name = "restore", .source = source61, .flags = 1, .slots = slots62, .slot_count = 9, .uniforms = uniforms63, .uniform_count = 21, .axes = axes64, .axis_count = 2}};
+static const int32_t data67[] = {1};
+static const int32_t data68[] = {0};
+static const kiln_arg args69[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 1, .offset = offsetof(kiln_std_conv2d_winograd_args, src)},
     {.name = "weights", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 5, .offset = offsetof(kiln_std_conv2d_winograd_args, weights)},
     {.name = "bias", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 13, .offset = offsetof(kiln_std_conv2d_winograd_args, bias)},
-    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, stride_x), .data = data121},
-    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, stride_y), .data = data121},
-    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, dilation_x), .data = data121},
-    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, dilation_y), .data = data121},
-    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, pad_left), .data = data122},
-    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, pad_right), .data = data122},
-    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, pad_top), .data = data122},
-    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, pad_bottom), .data = data122},
+    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, stride_x), .data = data67},
+    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, stride_y), .data = data67},
+    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, dilation_x), .data = data67},
+    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, dilation_y), .data = data67},
+    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, pad_left), .data = data68},
+    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, pad_right), .data = data68},
+    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, pad_top), .data = data68},
+    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, pad_bottom), .data = data68},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 2, .offset = offsetof(kiln_std_conv2d_winograd_args, dst), .rank = 415, .shape = 488},
-    {.name = "groups", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, groups), .data = data121},
-    {.name = "tile_size", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, tile_size), .data = data122}};
-static const uint16_t outputs124[] = {11};
-static const kiln_term terms125[] = {{"weights.shape", 2, 1}};
-static const kiln_term terms126[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
-static const kiln_term terms127[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
-static const kiln_term terms128[] = {{"groups", 0, 52}, {"src.channels", 0, 54}, {"outputs", 0, 58}};
-static const kiln_term terms129[] = {{"weights_fit", 0, 93}};
-static const kiln_term terms130[] = {{"bias.present", 0, 105}, {"bias.rank", 0, 107}, {"bias.channels", 0, 109}, {"outputs", 0, 58}};
-static const kiln_term terms131[] = {{"padded_w", 0, 138}, {"span_x", 0, 148}, {"padded_h", 0, 161}, {"span_y", 0, 171}};
-static const kiln_term terms132[] = {{"padded_w", 0, 138}, {"padded_h", 0, 161}, {"pad_left", 0, 144}, {"pad_top", 0, 167}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
-static const kiln_term terms133[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}, {"groups", 0, 52}};
-static const kiln_term terms134[] = {{"kernel_w", 0, 151}, {"kernel_h", 0, 174}, {"tile_length", 0, 293}};
-static const kiln_requirement requirements135[] = {
-    {.text = "weights.rank == 4", .code = 1, .terms = terms125, .term_count = 1},
-    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms126, .term_count = 2},
-    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms127, .term_count = 4},
-    {.text = "groups must divide both the input and the output channels", .code = 62, .terms = terms128, .term_count = 3},
-    {.text = "the channels of weights must match those of src", .code = 93, .terms = terms129, .term_count = 1},
-    {.text = "bias must hold one value for each output channel", .code = 113, .terms = terms130, .term_count = 4},
-    {.text = "the kernel must fit inside the padded input", .code = 184, .terms = terms131, .term_count = 4},
-    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 209, .terms = terms132, .term_count = 6},
-    {.text = "strides, dilations and groups must be 1", .code = 256, .terms = terms133, .term_count = 5},
-    {.text = "Winograd does not support this size of tile and kernel", .code = 315, .terms = terms134, .term_count = 3}};
-static const kiln_variant variants136[] = {
-    {.name = "cpu_winograd", .params = "problem=winograd lanes=16 block_x=6 block_s=4 least_channels=32 least_tiles=16", .classes = 4, .precisions = 2, .storage = 1, .when = 1130, .formats = formats43, .scratch = args44, .scratch_count = 4, .dispatches = dispatches45, .dispatch_count = 4},
-    {.name = "winograd", .params = "problem=winograd lanes=4 block_x=4 block_s=2 least_channels=64 least_tiles=64", .classes = 1010, .precisions = 2, .storage = 1, .when = 817, .formats = formats43, .scratch = args85, .scratch_count = 4, .dispatches = dispatches86, .dispatch_count = 4},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats43, .scratch = args119, .scratch_count = 4, .dispatches = dispatches120, .dispatch_count = 4}};
-static const uint8_t code137[] = {
+    {.name = "groups", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, groups), .data = data67},
+    {.name = "tile_size", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv2d_winograd_args, tile_size), .data = data68}};
+static const uint16_t outputs70[] = {11};
+static const kiln_term terms71[] = {{"weights.shape", 2, 1}};
+static const kiln_term terms72[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
+static const kiln_term terms73[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
+static const kiln_term terms74[] = {{"groups", 0, 52}, {"src.channels", 0, 54}, {"outputs", 0, 58}};
+static const kiln_term terms75[] = {{"weights_fit", 0, 93}};
+static const kiln_term terms76[] = {{"bias.present", 0, 105}, {"bias.rank", 0, 107}, {"bias.channels", 0, 109}, {"outputs", 0, 58}};
+static const kiln_term terms77[] = {{"padded_w", 0, 138}, {"span_x", 0, 148}, {"padded_h", 0, 161}, {"span_y", 0, 171}};
+static const kiln_term terms78[] = {{"padded_w", 0, 138}, {"padded_h", 0, 161}, {"pad_left", 0, 144}, {"pad_top", 0, 167}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
+static const kiln_term terms79[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}, {"groups", 0, 52}};
+static const kiln_term terms80[] = {{"kernel_w", 0, 151}, {"kernel_h", 0, 174}, {"tile_length", 0, 293}};
+static const kiln_requirement requirements81[] = {
+    {.text = "weights.rank == 4", .code = 1, .terms = terms71, .term_count = 1},
+    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms72, .term_count = 2},
+    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms73, .term_count = 4},
+    {.text = "groups must divide both the input and the output channels", .code = 62, .terms = terms74, .term_count = 3},
+    {.text = "the channels of weights must match those of src", .code = 93, .terms = terms75, .term_count = 1},
+    {.text = "bias must hold one value for each output channel", .code = 113, .terms = terms76, .term_count = 4},
+    {.text = "the kernel must fit inside the padded input", .code = 184, .terms = terms77, .term_count = 4},
+    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 209, .terms = terms78, .term_count = 6},
+    {.text = "strides, dilations and groups must be 1", .code = 256, .terms = terms79, .term_count = 5},
+    {.text = "Winograd does not support this size of tile and kernel", .code = 315, .terms = terms80, .term_count = 3}};
+static const kiln_variant variants82[] = {
+    {.name = "cpu_winograd", .params = "problem=winograd lanes=16 block_x=6 block_s=4 least_channels=32 least_tiles=16", .classes = 4, .precisions = 2, .storage = 1, .when = 1170, .formats = formats20, .scratch = args21, .scratch_count = 4, .dispatches = dispatches22, .dispatch_count = 4},
+    {.name = "winograd_2x2", .params = "problem=winograd block_x=2 block_s=2 least_channels=64 least_tiles=64", .classes = 256, .precisions = 2, .storage = 1, .when = 835, .formats = formats20, .scratch = args41, .scratch_count = 4, .dispatches = dispatches42, .dispatch_count = 4},
+    {.name = "winograd", .params = "problem=winograd block_x=4 block_s=2 least_channels=64 least_tiles=64", .classes = 1010, .precisions = 2, .storage = 1, .when = 835, .formats = formats20, .scratch = args41, .scratch_count = 4, .dispatches = dispatches47, .dispatch_count = 4},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats20, .scratch = args65, .scratch_count = 4, .dispatches = dispatches66, .dispatch_count = 4}};
+static const uint8_t code83[] = {
     0,37,11,1,0,4,11,0,0,2,38,0,2,11,0,9,3,9,4,9,5,9,6,25,25,25,39,0,1,9,3,39,0,1,9,4,0,0,39,0,
     1,9,5,0,0,39,0,1,9,6,0,0,9,12,19,0,0,255,19,1,0,252,25,25,39,0,1,9,12,37,32,19,0,0,255,9,12,0,0,0,
     0,37,32,19,1,0,252,9,12,0,0,0,0,37,19,1,0,255,31,19,0,0,255,9,12,10,2,11,2,19,2,0,255,25,37,10,2,0,0,0,
@@ -286,20 +180,21 @@ static const uint8_t code137[] = {
     2,0,0,33,33,19,1,0,252,0,4,0,2,30,33,19,0,0,255,0,4,0,4,0,1,0,2,0,4,30,30,35,3,31,2,0,0,0,1,0,
     2,0,4,25,37,4,0,0,0,3,32,2,0,0,25,37,4,0,0,1,30,30,33,19,11,0,254,3,35,2,0,0,33,19,11,0,253,3,35,2,
     0,0,19,11,0,252,3,61,2,0,0,25,3,92,2,0,0,3,32,2,0,0,25,3,103,2,0,0,3,108,2,0,0,30,0,4,33,19,11,0,
-    255,0,4,30,3,51,2,0,0,0,2,35,3,61,2,0,0,0,1,20,2,0,255,20,1,0,252,20,1,0,255,20,1,0,253,20,1,0,254,13,
-    2,13,15,13,1,13,14,19,0,0,252,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,255,13,0,17,0,19,16,0,255,13,16,33,3,108,
-    2,0,0,0,4,0,8,19,17,0,253,20,16,0,254,20,16,0,253,17,16,20,17,0,254,20,17,0,253,13,17,19,17,0,255,17,17,20,11,0,
-    254,20,11,0,253,20,11,0,252,20,11,0,255,13,11,17,11,25,25,25,37,19,1,0,254,0,3,37,19,1,0,253,0,3,0,0,37,25,37,19,
-    1,0,254,0,1,0,1,3,37,1,0,0,0,4,0,0,37,25,37,19,1,0,253,0,1,0,1,3,37,1,0,0,0,4,0,0,30,30,35,30,
-    30,30,29,28,3,69,3,0,0,19,1,0,254,0,1,29,28,3,89,3,0,0,19,1,0,253,0,1,3,51,2,0,0,3,61,2,0,0,0,1,
-    0,2,0,4,30,30,35,3,112,3,0,0,0,1,0,2,0,4,25,3,92,2,0,0,3,113,3,0,0,25,3,103,2,0,0,30,30,33,19,11,
-    0,254,3,69,3,0,0,33,19,11,0,253,3,89,3,0,0,19,11,0,252,3,61,2,0,0,25,3,92,2,0,0,3,113,3,0,0,25,3,103,
-    2,0,0,3,187,3,0,0,3,161,2,0,0,33,3,187,3,0,0,0,4,30,30,35,30,30,3,32,2,0,0,33,3,52,2,0,0,0,4,3,
-    61,2,0,0,0,1,0,4,0,4,30,30,35,3,1,4,0,0,0,1,0,4,0,4,30,3,7,4,0,0,0,4,33,3,62,2,0,0,0,4,
-    33,3,108,2,0,0,0,24,33,3,7,4,0,0,35,0,1,34,3,7,4,0,0,31,1,0,0,1,0,35,0,1,30,30,19,0,0,255,0,4,
-    0,4,33,3,164,2,0,0,0,4,25,25,3,49,3,0,0,25,37,32,19,0,0,255,0,16,0,0,37,32,19,1,0,252,0,16,0,0,0,0,
-    0,0,25,37,20,0,0,255,0,1,37,20,11,0,255,0,1,0,0,0,0,};
-const kiln_op_table kiln_std_conv2d_winograd_table = {.version = 3, .name = "conv2d_winograd", .args_size = sizeof(kiln_std_conv2d_winograd_args), .args = args123, .arg_count = 14, .outputs = outputs124, .output_count = 1, .requirements = requirements135, .requirement_count = 10, .variants = variants136, .variant_count = 3, .code = code137};
+    255,0,4,30,3,51,2,0,0,0,2,35,3,61,2,0,0,0,1,13,1,13,2,20,2,0,255,20,1,0,252,20,1,0,253,20,1,0,254,20,
+    1,0,255,13,15,13,14,30,3,108,2,0,0,3,33,2,0,0,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,255,13,0,17,0,19,16,
+    0,255,13,16,33,3,108,2,0,0,0,4,0,8,19,17,0,253,20,16,0,254,20,16,0,253,17,16,20,17,0,254,20,17,0,253,13,17,19,17,
+    0,255,17,17,30,3,108,2,0,0,3,35,2,0,0,20,11,0,254,20,11,0,253,20,11,0,252,20,11,0,255,13,11,17,11,25,25,25,37,19,
+    1,0,254,0,3,37,19,1,0,253,0,3,0,0,37,25,37,19,1,0,254,0,1,0,1,3,37,1,0,0,0,4,0,0,37,25,37,19,1,0,
+    253,0,1,0,1,3,37,1,0,0,0,4,0,0,30,30,35,30,30,30,29,28,3,87,3,0,0,19,1,0,254,0,1,29,28,3,107,3,0,0,
+    19,1,0,253,0,1,3,51,2,0,0,3,61,2,0,0,0,1,0,2,0,4,30,30,35,3,130,3,0,0,0,1,0,2,0,4,25,3,92,2,
+    0,0,3,131,3,0,0,25,3,103,2,0,0,30,30,33,19,11,0,254,3,87,3,0,0,33,19,11,0,253,3,107,3,0,0,19,11,0,252,3,
+    61,2,0,0,25,3,92,2,0,0,3,131,3,0,0,25,3,103,2,0,0,3,205,3,0,0,3,161,2,0,0,30,3,205,3,0,0,3,145,3,
+    0,0,33,3,205,3,0,0,0,4,30,3,205,3,0,0,3,107,3,0,0,30,30,35,30,30,3,32,2,0,0,33,3,52,2,0,0,0,4,3,
+    61,2,0,0,0,1,0,4,0,4,30,30,35,3,41,4,0,0,0,1,0,4,0,4,30,3,47,4,0,0,0,4,33,3,62,2,0,0,0,4,
+    33,3,108,2,0,0,0,24,33,3,47,4,0,0,35,0,1,34,3,47,4,0,0,31,1,0,0,1,0,35,0,1,30,30,19,0,0,255,0,4,
+    0,4,33,3,164,2,0,0,0,4,25,25,3,67,3,0,0,25,37,32,19,0,0,255,0,16,0,0,37,32,19,1,0,252,0,16,0,0,0,0,
+    0,0,25,37,20,0,0,255,0,1,37,20,11,0,255,0,1,0,0,0,0,33,3,108,2,0,0,0,2,};
+const kiln_op_table kiln_std_conv2d_winograd_table = {.version = 4, .name = "conv2d_winograd", .args_size = sizeof(kiln_std_conv2d_winograd_args), .args = args69, .arg_count = 14, .outputs = outputs70, .output_count = 1, .requirements = requirements81, .requirement_count = 10, .variants = variants82, .variant_count = 4, .code = code83};
 
 _Static_assert(sizeof(((kiln_std_conv2d_winograd_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_conv2d_winograd_args *)0)->stride_y) == 4, "the table's width");

@@ -26,212 +26,397 @@
 #undef dilation_z
 #undef pad_front
 #undef pad_back
-static const char text0[] = L2044 L2045 L2046 L2047 L2048 L1699 L2687 L2688 L2689 L2690 L2691 L1121 L2692 L1159 L2693
-L2464 L2243 L2466 L2694 L2695 L2696 L2697 L9;
-static const char text1[] = L2698 L11 L2062 L2063 L2064 L1716 L2065 L2066 L1713 L2067 L2068 L1542 L1543 L1544 L1545
-L1546 L1547 L1548 L2069 L18 L1550 L2070 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1003 L2699
-L2700 L1557 L2071 L1559 L1560 L811 L1561 L18 L1562 L1563 L1593 L2072 L1019 L2073 L2074 L18
-L1624 L18 L18;
-static const char *const pieces2[] = {text0, text1};
-static const kiln_source source3[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces2, .piece_count = 2}};
-static const kiln_slot slots4[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {0, 2, 18}, {0, 2, 19}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms5[] = {{804,5,0,0},{812,5,4,0},{74,5,8,0},{595,5,12,0},{599,6,0,0},{603,6,4,0},{607,6,8,0},{611,6,12,0},{615,7,0,0},{757,7,4,0},{765,7,8,0},{127,7,12,0},{531,8,0,0},{619,8,4,0},{621,8,8,0},{120,8,12,0},{54,9,0,0},{58,9,4,0},{62,9,8,0},{623,9,12,0},{820,10,0,0},{625,10,4,0}};
-static const kiln_axis axes6[] = {{"first_panel", 757, 64}, {"first_k", 796, 16}, {"set", 74, 1}};
-static const char text7[] = L1779 L1780 L2046 L2075 L2076 L2701 L2078 L1732 L2702 L2080 L1073 L2703 L2704 L2705 L2706
-L1078 L1079 L2707 L2708 L2709 L2710 L2711 L2712 L2713 L2714 L2715 L2716 L2717 L2718 L2719 L2720
-L2721 L2722 L2723 L2724 L2725 L2726 L2727 L2728 L2729 L2730 L2731 L2732 L2733 L2734 L6 L2735
-L2736 L9;
-static const char text8[] = L1591 L1592 L9 L1593 L1594 L1595 L18 L9;
-static const char text9[] = L1798 L1799 L1593 L2108 L1013 L2737 L18 L9;
-static const char text10[] = L1802 L1803 L1557 L2738 L1557 L2739 L1557 L2740 L1756 L1804 L18 L9;
-static const char text11[] = L1805 L1806 L1834 L2113 L1834 L2114 L1834 L2741 L1807 L1808 L18 L9;
-static const char text12[] = L1596 L1597 L2742 L2743 L18 L9;
-static const char text13[] = L1599 L1600 L2742 L2744 L18 L9;
-static const char text14[] = L26 L802 L11 L2745 L93 L94 L95 L2116 L2117 L2118 L18 L9;
-static const char text15[] = L2746 L11 L2120 L1822 L1823 L1716 L1824 L1825 L1826 L1827 L2121 L2122 L2123 L2124 L828
-L2125 L2126 L1713 L2127 L828 L2128 L2129 L2130 L843 L2131 L1834 L1835 L1836 L2132 L2133 L828
-L2134 L2135 L2136 L2137 L1262 L2747 L2138 L1844 L2139 L1846 L828 L2140 L1848 L1849 L1331 L2141
-L1851 L1852 L1623 L1853 L1854 L1855 L828 L2142 L2143 L1622 L1623 L2144 L1624 L9;
-static const char text16[] = L1859 L2145 L2146 L828 L2140 L1862 L1372 L1863 L1628 L2147 L1372 L2148 L1628 L2149 L1623
-L1865 L1866 L2150 L828 L2151 L2152 L1870 L2153 L1872 L1408 L2154 L2748 L1623 L1624 L843 L18
-L18;
-static const char *const pieces17[] = {text7, text8, text9, text10, text11, text12, text13, text14, text15, text16};
-static const kiln_source source18[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces17, .piece_count = 10}};
-static const kiln_slot slots19[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {0, 1, 19}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms20[] = {{822,5,0,0},{884,5,4,0},{74,5,8,0},{643,5,12,0},{639,6,0,0},{635,6,4,0},{19,6,8,0},{166,6,12,0},{15,7,0,0},{21,7,4,0},{189,7,8,0},{17,7,12,0},{280,8,0,0},{301,8,4,0},{278,8,8,0},{162,8,12,0},{185,9,0,0},{297,9,4,0},{658,9,8,0},{662,9,12,0},{666,10,0,0},{670,10,4,0},{682,10,8,0},{686,10,12,0},{690,11,0,0},{694,11,4,0},{698,11,8,0},{852,11,12,0},{757,12,0,0},{828,12,4,0},{628,12,8,0},{678,12,12,0},{120,13,0,0},{54,13,4,0},{625,13,8,0},{765,13,12,0},{621,14,0,0},{62,14,4,0},{58,14,8,0},{820,14,12,0},{530,15,0,0},{531,15,4,0},{702,15,8,0},{704,15,12,0},{708,16,0,0}};
-static const kiln_axis axes21[] = {{"row_task", 822, 1}, {"panel_task", 884, 1}, {"set", 74, 1}};
-static const kiln_format formats22[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1},{1,1}};
-static const kiln_arg args23[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 750},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 782},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 796}};
-static const kiln_dispatch dispatches24[] = {
-    {.name = "pack", .source = source3, .flags = 5, .slots = slots4, .slot_count = 11, .uniforms = uniforms5, .uniform_count = 22, .axes = axes6, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "multiply", .source = source18, .flags = 1, .slots = slots19, .slot_count = 17, .uniforms = uniforms20, .uniform_count = 45, .axes = axes21, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text25[] = L2698 L11 L2062 L2063 L2064 L1716 L2065 L2066 L1713 L2067 L2156 L1542 L1543 L1544 L1545
-L1546 L1547 L1548 L1718 L18 L1550 L2070 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1003 L2699
-L2700 L1557 L2071 L1559 L1560 L811 L1561 L18 L1562 L1563 L1593 L2072 L1019 L1727 L1728 L18
-L1624 L18 L18;
-static const char *const pieces26[] = {text0, text25};
-static const kiln_source source27[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces26, .piece_count = 2}};
-static const kiln_uniform uniforms28[] = {{969,5,0,0},{812,5,4,0},{74,5,8,0},{595,5,12,0},{599,6,0,0},{603,6,4,0},{607,6,8,0},{611,6,12,0},{615,7,0,0},{936,7,4,0},{765,7,8,0},{127,7,12,0},{531,8,0,0},{619,8,4,0},{621,8,8,0},{120,8,12,0},{54,9,0,0},{58,9,4,0},{62,9,8,0},{623,9,12,0},{820,10,0,0},{625,10,4,0}};
-static const kiln_axis axes29[] = {{"first_panel", 936, 64}, {"first_k", 796, 16}, {"set", 74, 1}};
-static const char text30[] = L2746 L11 L2120 L1822 L1823 L1716 L1824 L1825 L1826 L1827 L2121 L2122 L1830 L1831 L828
-L1832 L2126 L1713 L2127 L828 L2157 L2129 L2130 L843 L2131 L1834 L1835 L1836 L1837 L1838 L828
-L1839 L1840 L2136 L2158 L1262 L2747 L2138 L1844 L1845 L1846 L828 L1847 L1848 L1849 L1331 L2141
-L1851 L1852 L1623 L1853 L1854 L1855 L828 L1856 L1857 L1622 L1623 L1858 L1624 L9;
-static const char text31[] = L1859 L2159 L2160 L828 L1847 L1862 L1372 L1863 L1628 L2147 L1623 L1865 L1866 L1867 L828
-L1868 L1869 L1870 L1871 L1872 L1408 L1873 L2748 L1623 L1624 L843 L18 L18;
-static const char *const pieces32[] = {text7, text8, text9, text10, text11, text12, text13, text14, text30, text31};
-static const kiln_source source33[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces32, .piece_count = 10}};
-static const kiln_uniform uniforms34[] = {{977,5,0,0},{1039,5,4,0},{74,5,8,0},{643,5,12,0},{639,6,0,0},{635,6,4,0},{19,6,8,0},{166,6,12,0},{15,7,0,0},{21,7,4,0},{189,7,8,0},{17,7,12,0},{280,8,0,0},{301,8,4,0},{278,8,8,0},{162,8,12,0},{185,9,0,0},{297,9,4,0},{658,9,8,0},{662,9,12,0},{666,10,0,0},{670,10,4,0},{682,10,8,0},{686,10,12,0},{690,11,0,0},{694,11,4,0},{698,11,8,0},{1007,11,12,0},{936,12,0,0},{983,12,4,0},{628,12,8,0},{678,12,12,0},{120,13,0,0},{54,13,4,0},{625,13,8,0},{765,13,12,0},{621,14,0,0},{62,14,4,0},{58,14,8,0},{820,14,12,0},{530,15,0,0},{531,15,4,0},{702,15,8,0},{704,15,12,0},{708,16,0,0}};
-static const kiln_axis axes35[] = {{"row_task", 977, 1}, {"panel_task", 1039, 1}, {"set", 74, 1}};
-static const kiln_arg args36[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 929},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 955},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 796}};
-static const kiln_dispatch dispatches37[] = {
-    {.name = "pack", .source = source27, .flags = 5, .slots = slots4, .slot_count = 11, .uniforms = uniforms28, .uniform_count = 22, .axes = axes29, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "multiply", .source = source33, .flags = 1, .slots = slots19, .slot_count = 17, .uniforms = uniforms34, .uniform_count = 45, .axes = axes35, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text38[] = L2161 L2162 L2163 L2164 L2165 L2166 L2749 L2750 L2751 L2752 L2753 L2754 L2207 L2755 L2756
-L2757 L2758 L2759 L2760 L2761 L2762 L6 L2763 L2764 L9;
-static const char text39[] = L1599 L2180 L2742 L2765 L18 L9;
-static const char text40[] = L26 L936 L11 L2766 L86 L2184 L2185 L18 L9;
-static const char text41[] = L2767 L11 L2768 L2188 L2189 L95 L1817 L1818 L1819 L18 L9;
-static const char text42[] = L2769 L11 L2191 L2192 L2193 L2194 L2195 L2770 L1593 L2197 L2198 L2199 L2200 L2201 L18
-L2110 L2202 L2203 L1023 L2771 L2772 L18 L18;
-static const char *const pieces43[] = {text38, text8, text12, text39, text40, text41, text42};
-static const kiln_source source44[] = {{.kernel = "kiln_conv3d_stage", .options = "", .pieces = pieces43, .piece_count = 7}};
-static const kiln_slot slots45[] = {{0, 1, 0}, {0, 2, 20}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms46[] = {{1080,2,0,0},{1105,2,4,0},{1091,2,8,0},{658,2,12,0},{662,3,0,0},{666,3,4,0},{670,3,8,0},{1113,3,12,0},{1117,4,0,0},{1121,4,4,0},{1125,4,8,0},{674,4,12,0},{1101,5,0,0},{1097,5,4,0},{76,5,8,0},{678,5,12,0},{1129,6,0,0},{1084,6,4,0},{680,6,8,0},{1085,6,12,0},{1131,7,0,0}};
-static const kiln_axis axes47[] = {{"x", 1080, 1}, {"first", 1084, 16}, {"line", 1091, 1}};
-static const char text48[] = L1779 L1780 L2046 L2075 L2076 L2701 L2078 L1732 L2702 L2080 L1073 L2703 L2704 L2705 L2706
-L2773 L2774 L2775 L2776 L2777 L2778 L2779 L2712 L2713 L2714 L2715 L2716 L2717 L2718 L2719 L2720
-L2780 L2722 L2723 L2724 L2725 L2726 L2727 L2728 L2729 L2730 L2731 L2732 L2733 L2734 L6 L2781
-L2782 L9;
-static const char text49[] = L1805 L1806 L1834 L2214 L1834 L2215 L1834 L2783 L1807 L1808 L18 L9;
-static const char text50[] = L1596 L2180 L2742 L2765 L18 L9;
-static const char text51[] = L2784 L11 L2120 L1822 L1823 L1716 L1824 L1825 L1826 L1827 L2121 L2217 L1830 L1831 L828
-L1832 L2126 L1713 L2218 L828 L2157 L2129 L2219 L843 L2131 L1834 L1835 L1836 L1837 L1838 L828
-L1839 L1840 L2136 L2158 L1262 L2747 L2138 L1844 L1845 L1846 L828 L1847 L1848 L1849 L1331 L2220
-L1851 L1852 L1623 L1853 L1854 L1855 L828 L1856 L1857 L1622 L1623 L1858 L1624 L9;
-static const char *const pieces52[] = {text48, text8, text9, text10, text49, text50, text13, text14, text51, text31};
-static const kiln_source source53[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces52, .piece_count = 10}};
-static const kiln_slot slots54[] = {{0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {0, 1, 19}, {0, 1, 20}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms55[] = {{977,5,0,0},{1039,5,4,0},{74,5,8,0},{643,5,12,0},{639,6,0,0},{635,6,4,0},{19,6,8,0},{166,6,12,0},{15,7,0,0},{21,7,4,0},{189,7,8,0},{17,7,12,0},{280,8,0,0},{301,8,4,0},{278,8,8,0},{1080,8,12,0},{1101,9,0,0},{1097,9,4,0},{1113,9,8,0},{1117,9,12,0},{1121,10,0,0},{1125,10,4,0},{682,10,8,0},{686,10,12,0},{690,11,0,0},{694,11,4,0},{698,11,8,0},{1007,11,12,0},{936,12,0,0},{983,12,4,0},{628,12,8,0},{1129,12,12,0},{120,13,0,0},{54,13,4,0},{625,13,8,0},{765,13,12,0},{621,14,0,0},{62,14,4,0},{58,14,8,0},{820,14,12,0},{530,15,0,0},{531,15,4,0},{702,15,8,0},{704,15,12,0},{708,16,0,0}};
-static const kiln_format formats56[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1}};
-static const kiln_arg args57[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 929},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 955},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 796},
-    {.name = "staged", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 5, .flags = 18, .rank = 6, .shape = 1050}};
+static const char *const pieces0[] = {P1129, P1130};
+static const kiln_source source1[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces0, .piece_count = 2}};
+static const kiln_slot slots2[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{1995,3,0,0},{1987,3,4,0},{74,3,8,0},{676,3,12,0},{685,4,0,0},{689,4,4,0},{693,4,8,0},{697,4,12,0},{701,5,0,0},{52,5,4,0},{127,5,8,0},{705,5,12,0},{707,6,0,0},{54,6,4,0},{58,6,8,0},{62,6,12,0},{709,7,0,0}};
+static const kiln_axis axes4[] = {{"column", 1995, 1}, {"line", 1987, 1}};
+static const char *const pieces5[] = {P1131, P1132, P132, P1133, P1134};
+static const kiln_source source6[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces5, .piece_count = 5}};
+static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms8[] = {{2011,3,0,0},{2106,3,4,0},{2113,3,8,0},{722,3,12,0},{729,4,0,0},{576,4,4,0},{758,4,8,0},{765,4,12,0},{572,5,0,0},{794,5,4,0},{801,5,8,0},{62,5,12,0},{1604,6,0,0},{568,6,4,0},{52,6,8,0},{1995,6,12,0},{707,7,0,0},{278,7,4,0},{301,7,8,0},{280,7,12,0},{297,8,0,0},{17,8,4,0},{58,8,8,0},{189,8,12,0},{21,9,0,0},{54,9,4,0},{15,9,8,0},{166,9,12,0},{19,10,0,0},{162,10,4,0},{185,10,8,0},{851,10,12,0},{865,11,0,0},{879,11,4,0},{893,11,8,0},{1148,11,12,0},{1120,12,0,0},{1124,12,4,0},{1128,12,8,0},{1132,12,12,0},{1136,13,0,0},{1140,13,4,0},{1142,13,8,0},{1146,13,12,0}};
+static const kiln_axis axes9[] = {{"i", 2011, 1}};
+static const kiln_format formats10[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1}};
+static const kiln_arg args11[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1986}};
+static const kiln_dispatch dispatches12[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms3, .uniform_count = 17, .axes = axes4, .axis_count = 2},
+    {.name = "depthwise", .source = source6, .flags = 1, .slots = slots7, .slot_count = 14, .uniforms = uniforms8, .uniform_count = 44, .axes = axes9, .axis_count = 1, .workgroup = {717, 27, 27}}};
+static const char *const pieces13[] = {P1135, P1136};
+static const kiln_source source14[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces13, .piece_count = 2}};
+static const kiln_slot slots15[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms16[] = {{1995,3,0,0},{2190,3,4,0},{74,3,8,0},{676,3,12,0},{685,4,0,0},{689,4,4,0},{693,4,8,0},{697,4,12,0},{701,5,0,0},{2191,5,4,0},{127,5,8,0},{705,5,12,0},{707,6,0,0},{62,6,4,0},{709,6,8,0}};
+static const kiln_axis axes17[] = {{"column", 1995, 1}, {"line", 2190, 1}};
+static const char *const pieces18[] = {P1137, P1132, P132, P1133, P1138};
+static const kiln_source source19[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces18, .piece_count = 5}};
+static const kiln_uniform uniforms20[] = {{2011,3,0,0},{2106,3,4,0},{2113,3,8,0},{722,3,12,0},{729,4,0,0},{576,4,4,0},{758,4,8,0},{765,4,12,0},{572,5,0,0},{794,5,4,0},{801,5,8,0},{62,5,12,0},{1604,6,0,0},{568,6,4,0},{2191,6,8,0},{1995,6,12,0},{707,7,0,0},{278,7,4,0},{301,7,8,0},{280,7,12,0},{297,8,0,0},{17,8,4,0},{189,8,8,0},{21,8,12,0},{15,9,0,0},{166,9,4,0},{19,9,8,0},{162,9,12,0},{185,10,0,0},{851,10,4,0},{865,10,8,0},{879,10,12,0},{893,11,0,0},{1148,11,4,0},{1120,11,8,0},{1124,11,12,0},{1128,12,0,0},{1132,12,4,0},{1136,12,8,0},{1140,12,12,0},{1142,13,0,0},{1146,13,4,0}};
+static const kiln_arg args21[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 2189}};
+static const kiln_dispatch dispatches22[] = {
+    {.name = "pack", .source = source14, .flags = 5, .slots = slots15, .slot_count = 7, .uniforms = uniforms16, .uniform_count = 15, .axes = axes17, .axis_count = 2},
+    {.name = "depthwise", .source = source19, .flags = 1, .slots = slots7, .slot_count = 14, .uniforms = uniforms20, .uniform_count = 42, .axes = axes9, .axis_count = 1, .workgroup = {717, 27, 27}}};
+static const char *const pieces23[] = {P1139, P1140, P132, P1141, P1142};
+static const kiln_source source24[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces23, .piece_count = 5}};
+static const kiln_slot slots25[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms26[] = {{2270,3,0,0},{2106,3,4,0},{2113,3,8,0},{2357,3,12,0},{2364,4,0,0},{2279,4,4,0},{758,4,8,0},{765,4,12,0},{572,5,0,0},{794,5,4,0},{801,5,8,0},{62,5,12,0},{1604,6,0,0},{568,6,4,0},{52,6,8,0},{1995,6,12,0},{707,7,0,0},{278,7,4,0},{301,7,8,0},{280,7,12,0},{297,8,0,0},{17,8,4,0},{58,8,8,0},{189,8,12,0},{21,9,0,0},{54,9,4,0},{15,9,8,0},{166,9,12,0},{19,10,0,0},{162,10,4,0},{185,10,8,0},{76,10,12,0},{851,11,0,0},{865,11,4,0},{879,11,8,0},{893,11,12,0},{1234,12,0,0},{1148,12,4,0},{1231,12,8,0},{576,12,12,0},{1120,13,0,0},{1124,13,4,0},{1128,13,8,0},{1132,13,12,0},{1136,14,0,0},{1140,14,4,0},{1142,14,8,0},{1146,14,12,0}};
+static const kiln_axis axes27[] = {{"i", 2270, 1}};
+static const kiln_dispatch dispatches28[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms3, .uniform_count = 17, .axes = axes4, .axis_count = 2},
+    {.name = "depthwise", .source = source24, .flags = 1, .slots = slots25, .slot_count = 15, .uniforms = uniforms26, .uniform_count = 48, .axes = axes27, .axis_count = 1, .workgroup = {717, 27, 27}}};
+static const char *const pieces29[] = {P1143, P1132, P1144, P1145, P1146};
+static const kiln_source source30[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces29, .piece_count = 5}};
+static const kiln_slot slots31[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms32[] = {{2427,3,0,0},{2106,3,4,0},{2113,3,8,0},{2518,3,12,0},{2525,4,0,0},{2436,4,4,0},{2555,4,8,0},{2562,4,12,0},{2443,5,0,0},{794,5,4,0},{801,5,8,0},{62,5,12,0},{1604,6,0,0},{568,6,4,0},{2191,6,8,0},{1995,6,12,0},{707,7,0,0},{278,7,4,0},{301,7,8,0},{280,7,12,0},{297,8,0,0},{189,8,4,0},{166,8,8,0},{162,8,12,0},{185,9,0,0},{851,9,4,0},{865,9,8,0},{879,9,12,0},{893,10,0,0},{1148,10,4,0},{572,10,8,0},{576,10,12,0},{1120,11,0,0},{1124,11,4,0},{1128,11,8,0},{1132,11,12,0},{1140,12,0,0}};
+static const kiln_axis axes33[] = {{"i", 2427, 1}};
+static const kiln_dispatch dispatches34[] = {
+    {.name = "pack", .source = source14, .flags = 5, .slots = slots15, .slot_count = 7, .uniforms = uniforms16, .uniform_count = 15, .axes = axes17, .axis_count = 2},
+    {.name = "depthwise", .source = source30, .flags = 1, .slots = slots31, .slot_count = 13, .uniforms = uniforms32, .uniform_count = 37, .axes = axes33, .axis_count = 1, .workgroup = {717, 27, 27}}};
+static const char *const pieces35[] = {P1147, P1132, P1144, P1148, P1149};
+static const kiln_source source36[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces35, .piece_count = 5}};
+static const kiln_uniform uniforms37[] = {{2683,3,0,0},{2106,3,4,0},{2113,3,8,0},{2357,3,12,0},{2364,4,0,0},{2279,4,4,0},{2555,4,8,0},{2562,4,12,0},{2443,5,0,0},{794,5,4,0},{801,5,8,0},{62,5,12,0},{1604,6,0,0},{568,6,4,0},{2191,6,8,0},{1995,6,12,0},{707,7,0,0},{278,7,4,0},{301,7,8,0},{280,7,12,0},{297,8,0,0},{189,8,4,0},{166,8,8,0},{162,8,12,0},{185,9,0,0},{851,9,4,0},{865,9,8,0},{879,9,12,0},{893,10,0,0},{1148,10,4,0},{572,10,8,0},{576,10,12,0},{1120,11,0,0},{1124,11,4,0},{1128,11,8,0},{1132,11,12,0},{1140,12,0,0}};
+static const kiln_axis axes38[] = {{"i", 2683, 1}};
+static const kiln_dispatch dispatches39[] = {
+    {.name = "pack", .source = source14, .flags = 5, .slots = slots15, .slot_count = 7, .uniforms = uniforms16, .uniform_count = 15, .axes = axes17, .axis_count = 2},
+    {.name = "depthwise", .source = source36, .flags = 1, .slots = slots31, .slot_count = 13, .uniforms = uniforms37, .uniform_count = 37, .axes = axes38, .axis_count = 1, .workgroup = {717, 27, 27}}};
+static const char *const pieces40[] = {P1135, P1150};
+static const kiln_source source41[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces40, .piece_count = 2}};
+static const kiln_uniform uniforms42[] = {{1995,3,0,0},{2823,3,4,0},{74,3,8,0},{676,3,12,0},{685,4,0,0},{689,4,4,0},{693,4,8,0},{697,4,12,0},{701,5,0,0},{2824,5,4,0},{127,5,8,0},{705,5,12,0},{707,6,0,0},{62,6,4,0},{709,6,8,0}};
+static const kiln_axis axes43[] = {{"column", 1995, 1}, {"line", 2823, 1}};
+static const char *const pieces44[] = {P1151, P1132, P1144, P1152, P1153};
+static const kiln_source source45[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces44, .piece_count = 5}};
+static const kiln_slot slots46[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms47[] = {{2844,3,0,0},{2106,3,4,0},{2113,3,8,0},{2942,3,12,0},{2949,4,0,0},{2853,4,4,0},{758,4,8,0},{765,4,12,0},{572,5,0,0},{794,5,4,0},{801,5,8,0},{62,5,12,0},{1604,6,0,0},{568,6,4,0},{2824,6,8,0},{1995,6,12,0},{707,7,0,0},{278,7,4,0},{301,7,8,0},{280,7,12,0},{297,8,0,0},{189,8,4,0},{166,8,8,0},{162,8,12,0},{185,9,0,0},{851,9,4,0},{865,9,8,0},{879,9,12,0},{893,10,0,0},{1148,10,4,0},{576,10,8,0},{1120,10,12,0},{1124,11,0,0},{1128,11,4,0},{1132,11,8,0},{1140,11,12,0}};
+static const kiln_axis axes48[] = {{"i", 2844, 1}};
+static const kiln_arg args49[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 2822}};
+static const kiln_dispatch dispatches50[] = {
+    {.name = "pack", .source = source41, .flags = 5, .slots = slots15, .slot_count = 7, .uniforms = uniforms42, .uniform_count = 15, .axes = axes43, .axis_count = 2},
+    {.name = "depthwise", .source = source45, .flags = 1, .slots = slots46, .slot_count = 12, .uniforms = uniforms47, .uniform_count = 36, .axes = axes48, .axis_count = 1, .workgroup = {717, 27, 27}}};
+static const char *const pieces51[] = {P1154, P1132, P1144, P1155, P1156};
+static const kiln_source source52[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces51, .piece_count = 5}};
+static const kiln_uniform uniforms53[] = {{3040,3,0,0},{2106,3,4,0},{2113,3,8,0},{3143,3,12,0},{3150,4,0,0},{3049,4,4,0},{758,4,8,0},{765,4,12,0},{572,5,0,0},{794,5,4,0},{801,5,8,0},{62,5,12,0},{1604,6,0,0},{568,6,4,0},{52,6,8,0},{1995,6,12,0},{707,7,0,0},{278,7,4,0},{301,7,8,0},{280,7,12,0},{297,8,0,0},{17,8,4,0},{58,8,8,0},{189,8,12,0},{21,9,0,0},{54,9,4,0},{166,9,8,0},{162,9,12,0},{185,10,0,0},{851,10,4,0},{865,10,8,0},{879,10,12,0},{893,11,0,0},{1148,11,4,0},{576,11,8,0},{1120,11,12,0},{1124,12,0,0},{1128,12,4,0},{1132,12,8,0},{1140,12,12,0}};
+static const kiln_axis axes54[] = {{"i", 3040, 1}};
+static const kiln_dispatch dispatches55[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms3, .uniform_count = 17, .axes = axes4, .axis_count = 2},
+    {.name = "depthwise", .source = source52, .flags = 1, .slots = slots31, .slot_count = 13, .uniforms = uniforms53, .uniform_count = 40, .axes = axes54, .axis_count = 1, .workgroup = {717, 27, 27}}};
+static const char *const pieces56[] = {P1154, P1132, P1144, P1155, P1157};
+static const kiln_source source57[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces56, .piece_count = 5}};
 static const kiln_dispatch dispatches58[] = {
-    {.name = "pack", .source = source27, .flags = 5, .slots = slots4, .slot_count = 11, .uniforms = uniforms28, .uniform_count = 22, .axes = axes29, .axis_count = 3, .workgroup = {27, 27, 27}},
-    {.name = "stage", .source = source44, .flags = 1, .slots = slots45, .slot_count = 8, .uniforms = uniforms46, .uniform_count = 21, .axes = axes47, .axis_count = 3},
-    {.name = "multiply", .source = source53, .flags = 1, .slots = slots54, .slot_count = 17, .uniforms = uniforms55, .uniform_count = 45, .axes = axes35, .axis_count = 3, .workgroup = {27, 27, 27}}};
-static const char text59[] = L1523 L1111 L2046 L2047 L2048 L1699 L2687 L2688 L2689 L2785 L2786 L2787 L2788 L2055 L2056
-L1133 L2057 L2789 L2790 L2695 L2791 L2697 L9;
-static const char text60[] = L2792 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1549 L18
-L1550 L2070 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1003 L2699 L2700 L1557 L2230 L1559 L1560
-L811 L1561 L18 L1562 L1563 L1019 L1564 L1565 L18 L18;
-static const char *const pieces61[] = {text59, text60};
-static const kiln_source source62[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces61, .piece_count = 2}};
-static const kiln_slot slots63[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {0, 2, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms64[] = {{579,4,0,0},{587,4,4,0},{74,4,8,0},{595,4,12,0},{599,5,0,0},{603,5,4,0},{607,5,8,0},{611,5,12,0},{615,6,0,0},{127,6,4,0},{531,6,8,0},{619,6,12,0},{529,7,0,0},{621,7,4,0},{548,7,8,0},{54,7,12,0},{58,8,0,0},{62,8,4,0},{120,8,8,0},{623,8,12,0},{542,9,0,0},{625,9,4,0}};
-static const kiln_axis axes65[] = {{"s", 579, 1}, {"k", 587, 1}, {"set", 74, 1}};
-static const char text66[] = L1640 L1934 L2046 L2075 L2076 L2701 L2078 L1732 L2702 L2080 L1073 L2703 L2704 L2705 L2706
-L1078 L1079 L2707 L2228 L2793 L2794 L2795 L2796 L2797 L2798 L2799 L862 L863 L864 L865 L866
-L867 L868 L869 L2800 L2801 L2802 L2803 L2804 L2805 L2806 L2807 L2808 L2809 L6 L2810 L2811
-L9;
-static const char text67[] = L1951 L1952 L9 L1953 L9;
-static const char text68[] = L1954 L1955 L18 L9;
-static const char text69[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
-static const char text70[] = L802 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text71[] = L2812 L11 L2491 L1677 L1964 L1716 L1965 L2492 L811 L1967 L811 L1968 L1026 L1971 L1026
-L1972 L1026 L1973 L1026 L1974 L1824 L1825 L1979 L1980 L1981 L2250 L1983 L2813 L1688 L2251 L1314
-L1987 L1314 L1988 L1859 L1991 L1992 L1993 L2253 L1011 L2814 L2815 L1011 L2816 L2817 L811 L11
-L1999 L814 L2000 L814 L2001 L18 L811 L11 L2004 L814 L2005 L814 L2006 L18 L843 L18
-L9;
-static const char text72[] = L2009 L2010 L2011 L2012 L2015 L2016 L2446 L2262 L2493 L2018 L2818 L2018 L2819 L18 L2015
-L2023 L2451 L2262 L2493 L2018 L2820 L2018 L2821 L18 L18;
-static const char *const pieces73[] = {text66, text8, text9, text10, text11, text67, text68, text69, text70, text71, text72};
-static const kiln_source source74[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces73, .piece_count = 11}};
-static const kiln_slot slots75[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms76[] = {{627,4,0,0},{529,4,4,0},{74,4,8,0},{643,4,12,0},{639,5,0,0},{635,5,4,0},{19,5,8,0},{166,5,12,0},{15,6,0,0},{21,6,4,0},{189,6,8,0},{17,6,12,0},{280,7,0,0},{301,7,4,0},{278,7,8,0},{162,7,12,0},{185,8,0,0},{297,8,4,0},{625,8,8,0},{628,8,12,0},{548,9,0,0},{52,9,4,0},{62,9,8,0},{58,9,12,0},{54,10,0,0},{651,10,4,0},{76,10,8,0},{658,10,12,0},{662,11,0,0},{666,11,4,0},{670,11,8,0},{674,11,12,0},{678,12,0,0},{680,12,4,0},{530,12,8,0},{621,12,12,0},{682,13,0,0},{686,13,4,0},{690,13,8,0},{694,13,12,0},{698,14,0,0},{702,14,4,0},{704,14,8,0},{708,14,12,0}};
-static const kiln_axis axes77[] = {{"u", 627, 1}, {"v", 529, 1}, {"set", 74, 1}};
-static const kiln_format formats78[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1}};
-static const kiln_arg args79[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms3, .uniform_count = 17, .axes = axes4, .axis_count = 2},
+    {.name = "depthwise", .source = source57, .flags = 1, .slots = slots31, .slot_count = 13, .uniforms = uniforms53, .uniform_count = 40, .axes = axes54, .axis_count = 1, .workgroup = {717, 27, 27}}};
+static const char *const pieces59[] = {P1158, P1132, P1144, P1159, P1160};
+static const kiln_source source60[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces59, .piece_count = 5}};
+static const kiln_uniform uniforms61[] = {{3293,3,0,0},{2106,3,4,0},{2113,3,8,0},{2518,3,12,0},{2525,4,0,0},{2436,4,4,0},{758,4,8,0},{765,4,12,0},{572,5,0,0},{794,5,4,0},{801,5,8,0},{62,5,12,0},{1604,6,0,0},{568,6,4,0},{52,6,8,0},{1995,6,12,0},{707,7,0,0},{278,7,4,0},{301,7,8,0},{280,7,12,0},{297,8,0,0},{17,8,4,0},{58,8,8,0},{189,8,12,0},{21,9,0,0},{54,9,4,0},{166,9,8,0},{162,9,12,0},{185,10,0,0},{851,10,4,0},{865,10,8,0},{879,10,12,0},{893,11,0,0},{1148,11,4,0},{576,11,8,0},{1120,11,12,0},{1124,12,0,0},{1128,12,4,0},{1132,12,8,0},{1140,12,12,0}};
+static const kiln_axis axes62[] = {{"i", 3293, 1}};
+static const kiln_dispatch dispatches63[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms3, .uniform_count = 17, .axes = axes4, .axis_count = 2},
+    {.name = "depthwise", .source = source60, .flags = 1, .slots = slots31, .slot_count = 13, .uniforms = uniforms61, .uniform_count = 40, .axes = axes62, .axis_count = 1, .workgroup = {717, 27, 27}}};
+static const char *const pieces64[] = {P1161, P1162};
+static const kiln_source source65[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces64, .piece_count = 2}};
+static const kiln_uniform uniforms66[] = {{1995,3,0,0},{523,3,4,0},{539,3,8,0},{676,3,12,0},{685,4,0,0},{689,4,4,0},{693,4,8,0},{697,4,12,0},{701,5,0,0},{524,5,4,0},{127,5,8,0},{705,5,12,0},{707,6,0,0},{120,6,4,0},{54,6,8,0},{58,6,12,0},{62,7,0,0},{709,7,4,0}};
+static const kiln_axis axes67[] = {{"column", 1995, 1}, {"line", 523, 1}};
+static const char *const pieces68[] = {P1163, P1132, P132, P1164, P1165};
+static const kiln_source source69[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces68, .piece_count = 5}};
+static const kiln_slot slots70[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms71[] = {{3293,3,0,0},{2106,3,4,0},{2113,3,8,0},{2518,3,12,0},{2525,4,0,0},{2436,4,4,0},{758,4,8,0},{765,4,12,0},{572,5,0,0},{794,5,4,0},{801,5,8,0},{3483,5,12,0},{3496,6,0,0},{3503,6,4,0},{3484,6,8,0},{3533,6,12,0},{3540,7,0,0},{1604,7,4,0},{568,7,8,0},{524,7,12,0},{1995,8,0,0},{707,8,4,0},{278,8,8,0},{301,8,12,0},{280,9,0,0},{297,9,4,0},{17,9,8,0},{58,9,12,0},{189,10,0,0},{21,10,4,0},{54,10,8,0},{15,10,12,0},{166,11,0,0},{19,11,4,0},{162,11,8,0},{185,11,12,0},{851,12,0,0},{865,12,4,0},{879,12,8,0},{893,12,12,0},{1148,13,0,0},{120,13,4,0},{576,13,8,0},{1120,13,12,0},{1124,14,0,0},{1128,14,4,0},{1132,14,8,0},{1136,14,12,0},{1140,15,0,0},{1142,15,4,0},{1146,15,8,0}};
+static const kiln_arg args72[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 3398}};
+static const kiln_dispatch dispatches73[] = {
+    {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms66, .uniform_count = 18, .axes = axes67, .axis_count = 2},
+    {.name = "depthwise", .source = source69, .flags = 1, .slots = slots70, .slot_count = 16, .uniforms = uniforms71, .uniform_count = 51, .axes = axes62, .axis_count = 1, .workgroup = {717, 27, 27}}};
+static const char *const pieces74[] = {P1166, P1167};
+static const kiln_source source75[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces74, .piece_count = 2}};
+static const kiln_uniform uniforms76[] = {{1995,3,0,0},{3608,3,4,0},{539,3,8,0},{676,3,12,0},{685,4,0,0},{689,4,4,0},{693,4,8,0},{697,4,12,0},{701,5,0,0},{3609,5,4,0},{127,5,8,0},{705,5,12,0},{707,6,0,0},{120,6,4,0},{58,6,8,0},{62,6,12,0},{709,7,0,0}};
+static const kiln_axis axes77[] = {{"column", 1995, 1}, {"line", 3608, 1}};
+static const char *const pieces78[] = {P1168, P1132, P1144, P1169, P1170};
+static const kiln_source source79[] = {{.kernel = "kiln_conv3d_depthwise", .options = "", .pieces = pieces78, .piece_count = 5}};
+static const kiln_uniform uniforms80[] = {{2844,3,0,0},{2106,3,4,0},{2113,3,8,0},{2942,3,12,0},{2949,4,0,0},{2853,4,4,0},{758,4,8,0},{765,4,12,0},{572,5,0,0},{794,5,4,0},{801,5,8,0},{3483,5,12,0},{3496,6,0,0},{3503,6,4,0},{3484,6,8,0},{3533,6,12,0},{3540,7,0,0},{1604,7,4,0},{568,7,8,0},{3609,7,12,0},{1995,8,0,0},{707,8,4,0},{278,8,8,0},{301,8,12,0},{280,9,0,0},{297,9,4,0},{17,9,8,0},{58,9,12,0},{189,10,0,0},{21,10,4,0},{166,10,8,0},{162,10,12,0},{185,11,0,0},{851,11,4,0},{865,11,8,0},{879,11,12,0},{893,12,0,0},{1148,12,4,0},{120,12,8,0},{576,12,12,0},{1120,13,0,0},{1124,13,4,0},{1128,13,8,0},{1132,13,12,0},{1140,14,0,0}};
+static const kiln_arg args81[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 3607}};
+static const kiln_dispatch dispatches82[] = {
+    {.name = "pack", .source = source75, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms76, .uniform_count = 17, .axes = axes77, .axis_count = 2},
+    {.name = "depthwise", .source = source79, .flags = 1, .slots = slots25, .slot_count = 15, .uniforms = uniforms80, .uniform_count = 45, .axes = axes48, .axis_count = 1, .workgroup = {717, 27, 27}}};
+static const kiln_uniform uniforms83[] = {{537,3,0,0},{523,3,4,0},{539,3,8,0},{676,3,12,0},{685,4,0,0},{689,4,4,0},{693,4,8,0},{697,4,12,0},{701,5,0,0},{524,5,4,0},{127,5,8,0},{705,5,12,0},{707,6,0,0},{120,6,4,0},{54,6,8,0},{58,6,12,0},{62,7,0,0},{709,7,4,0}};
+static const kiln_axis axes84[] = {{"column", 537, 1}, {"line", 523, 1}};
+static const char *const pieces85[] = {P1171, P551, P1172, P553, P554, P1173, P1174, P557, P558, P559, P1175, P1176, P1177, P563, P564, P565, P566, P567, P568, P569, P570, P571, P572, P1178, P574, P575};
+static const kiln_source source86[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces85, .piece_count = 26}};
+static const kiln_slot slots87[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms88[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{1040,14,0,0},{1047,14,4,0},{582,14,8,0},{3747,14,12,0},{3837,15,0,0},{3844,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
+static const kiln_axis axes89[] = {{"worker", 3826, 1}};
+static const kiln_arg args90[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 522}};
+static const kiln_dispatch dispatches91[] = {
+    {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
+    {.name = "multiply", .source = source86, .slots = slots87, .slot_count = 18, .uniforms = uniforms88, .uniform_count = 59, .axes = axes89, .axis_count = 1, .workgroup = {717, 27, 27}}};
+static const char *const pieces92[] = {P1179, P551, P1172, P553, P554, P1173, P1174, P557, P558, P559, P1175, P1176, P1180, P578, P579, P580, P581, P567, P582, P569, P570, P583, P572, P584, P1181, P586, P587};
+static const kiln_source source93[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces92, .piece_count = 27}};
+static const kiln_uniform uniforms94[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{1040,14,0,0},{1047,14,4,0},{582,14,8,0},{1264,14,12,0},{1391,15,0,0},{1398,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
+static const kiln_axis axes95[] = {{"worker", 3986, 1}};
+static const kiln_dispatch dispatches96[] = {
+    {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
+    {.name = "multiply", .source = source93, .slots = slots87, .slot_count = 18, .uniforms = uniforms94, .uniform_count = 59, .axes = axes95, .axis_count = 1, .workgroup = {717, 27, 27}}};
+static const char *const pieces97[] = {P1182, P551, P1172, P553, P554, P1173, P1174, P557, P558, P559, P1175, P1176, P1183, P590, P591, P580, P592, P593, P594, P595, P596, P597, P598, P599, P1178, P600, P601};
+static const kiln_source source98[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces97, .piece_count = 27}};
+static const kiln_uniform uniforms99[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{1040,14,0,0},{1047,14,4,0},{582,14,8,0},{560,14,12,0},{1080,15,0,0},{1087,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
+static const kiln_axis axes100[] = {{"worker", 711, 1}};
+static const kiln_dispatch dispatches101[] = {
+    {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
+    {.name = "multiply", .source = source98, .slots = slots87, .slot_count = 18, .uniforms = uniforms99, .uniform_count = 59, .axes = axes100, .axis_count = 1, .workgroup = {717, 27, 27}}};
+static const char *const pieces102[] = {P1184, P551, P1172, P553, P554, P1173, P1174, P557, P558, P559, P1175, P1176, P1185, P604, P605, P580, P606, P567, P607, P608, P609, P610, P611, P612, P1186, P614, P615};
+static const kiln_source source103[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces102, .piece_count = 27}};
+static const kiln_uniform uniforms104[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{4166,14,0,0},{4173,14,4,0},{4080,14,8,0},{560,14,12,0},{1080,15,0,0},{1087,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
+static const kiln_axis axes105[] = {{"worker", 4155, 1}};
+static const kiln_dispatch dispatches106[] = {
+    {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
+    {.name = "multiply", .source = source103, .slots = slots87, .slot_count = 18, .uniforms = uniforms104, .uniform_count = 59, .axes = axes105, .axis_count = 1, .workgroup = {1199, 27, 27}}};
+static const char *const pieces107[] = {P1187, P551, P1172, P553, P554, P1173, P1174, P557, P558, P559, P1175, P1176, P1188, P618, P619, P580, P620, P593, P621, P622, P623, P624, P598, P625, P1189, P627, P628};
+static const kiln_source source108[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces107, .piece_count = 27}};
+static const kiln_uniform uniforms109[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{4166,14,0,0},{4173,14,4,0},{4080,14,8,0},{4213,14,12,0},{4307,15,0,0},{4314,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
+static const kiln_axis axes110[] = {{"worker", 4296, 1}};
+static const kiln_dispatch dispatches111[] = {
+    {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
+    {.name = "multiply", .source = source108, .slots = slots87, .slot_count = 18, .uniforms = uniforms109, .uniform_count = 59, .axes = axes110, .axis_count = 1, .workgroup = {1199, 27, 27}}};
+static const char *const pieces112[] = {P1190, P551, P1172, P553, P554, P1173, P1174, P557, P558, P559, P1175, P1176, P1191, P631, P632, P633, P634, P593, P635, P622, P623, P636, P611, P625, P1192, P638, P639};
+static const kiln_source source113[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces112, .piece_count = 27}};
+static const kiln_uniform uniforms114[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{4166,14,0,0},{4173,14,4,0},{4080,14,8,0},{4354,14,12,0},{4441,15,0,0},{4448,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
+static const kiln_axis axes115[] = {{"worker", 4430, 1}};
+static const kiln_dispatch dispatches116[] = {
+    {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
+    {.name = "multiply", .source = source113, .slots = slots87, .slot_count = 18, .uniforms = uniforms114, .uniform_count = 59, .axes = axes115, .axis_count = 1, .workgroup = {1199, 27, 27}}};
+static const char *const pieces117[] = {P1193, P551, P1172, P553, P554, P1173, P1174, P557, P558, P559, P1175, P1176, P1194, P563, P564, P565, P566, P642, P643, P644, P645, P646, P598, P1195, P648, P649};
+static const kiln_source source118[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces117, .piece_count = 26}};
+static const kiln_uniform uniforms119[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{4166,14,0,0},{4173,14,4,0},{4080,14,8,0},{3747,14,12,0},{3837,15,0,0},{3844,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
+static const kiln_axis axes120[] = {{"worker", 4561, 1}};
+static const kiln_dispatch dispatches121[] = {
+    {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
+    {.name = "multiply", .source = source118, .slots = slots87, .slot_count = 18, .uniforms = uniforms119, .uniform_count = 59, .axes = axes120, .axis_count = 1, .workgroup = {717, 27, 27}}};
+static const char *const pieces122[] = {P1196, P551, P1172, P553, P554, P1173, P1174, P557, P558, P559, P1175, P1176, P1197, P652, P653, P654, P655, P642, P656, P644, P657, P658, P598, P1198, P660, P661};
+static const kiln_source source123[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces122, .piece_count = 26}};
+static const kiln_uniform uniforms124[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{1351,14,0,0},{1358,14,4,0},{1272,14,8,0},{3747,14,12,0},{3837,15,0,0},{3844,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
+static const kiln_axis axes125[] = {{"worker", 4652, 1}};
+static const kiln_dispatch dispatches126[] = {
+    {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
+    {.name = "multiply", .source = source123, .slots = slots87, .slot_count = 18, .uniforms = uniforms124, .uniform_count = 59, .axes = axes125, .axis_count = 1, .workgroup = {588, 27, 27}}};
+static const char *const pieces127[] = {P1199, P551, P1172, P553, P554, P1173, P1174, P557, P558, P559, P1175, P1176, P1200, P652, P664, P654, P665, P642, P666, P644, P667, P668, P611, P1201, P670, P671};
+static const kiln_source source128[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces127, .piece_count = 26}};
+static const kiln_uniform uniforms129[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{4744,14,0,0},{4751,14,4,0},{4672,14,8,0},{1264,14,12,0},{1391,15,0,0},{1398,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
+static const kiln_axis axes130[] = {{"worker", 4736, 1}};
+static const kiln_dispatch dispatches131[] = {
+    {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
+    {.name = "multiply", .source = source128, .slots = slots87, .slot_count = 18, .uniforms = uniforms129, .uniform_count = 59, .axes = axes130, .axis_count = 1, .workgroup = {580, 27, 27}}};
+static const char *const pieces132[] = {P1202, P551, P1172, P553, P554, P1173, P1174, P557, P558, P559, P673, P1203, P1204, P563, P676, P565, P677, P593, P594, P678, P679, P680, P572, P1205, P586, P682};
+static const kiln_source source133[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces132, .piece_count = 26}};
+static const kiln_slot slots134[] = {{0, 1, 0}, {0, 1, 17}, {0, 2, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms135[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{4829,13,4,0},{4946,13,8,0},{4953,13,12,0},{4983,14,0,0},{4990,14,4,0},{1006,14,8,0},{1013,14,12,0},{74,15,0,0},{1040,15,4,0},{1047,15,8,0},{582,15,12,0},{1264,16,0,0},{1391,16,4,0},{1398,16,8,0},{4820,16,12,0},{1566,17,0,0},{4791,17,4,0},{3911,17,8,0},{1148,17,12,0}};
+static const kiln_axis axes136[] = {{"worker", 4938, 1}};
+static const char *const pieces137[] = {P1206, P551, P1172, P553, P554, P1173, P1174, P557, P558, P559, P1175, P673, P1207, P1208, P1209};
+static const kiln_source source138[] = {{.kernel = "kiln_conv3d_join", .options = "", .pieces = pieces137, .piece_count = 15}};
+static const kiln_slot slots139[] = {{0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms140[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{4829,13,4,0},{4983,13,8,0},{4990,13,12,0},{1006,14,0,0},{1013,14,4,0},{74,14,8,0},{1040,14,12,0},{1047,15,0,0},{582,15,4,0},{1264,15,8,0},{1391,15,12,0},{1398,16,0,0},{1120,16,4,0},{1124,16,8,0},{1128,16,12,0},{1132,17,0,0},{1136,17,4,0},{1140,17,8,0},{1142,17,12,0},{1146,18,0,0},{4791,18,4,0},{3911,18,8,0},{4785,18,12,0},{4820,19,0,0},{1566,19,4,0}};
+static const kiln_format formats141[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1}};
+static const kiln_arg args142[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 522},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 565}};
-static const kiln_dispatch dispatches80[] = {
-    {.name = "pack", .source = source62, .flags = 5, .slots = slots63, .slot_count = 10, .uniforms = uniforms64, .uniform_count = 22, .axes = axes65, .axis_count = 3},
-    {.name = "multiply", .source = source74, .flags = 1, .slots = slots75, .slot_count = 15, .uniforms = uniforms76, .uniform_count = 44, .axes = axes77, .axis_count = 3, .workgroup = {649, 455, 27}}};
-static const char text81[] = L1523 L2494 L2822 L2823 L2274 L2824 L2825 L2277 L2826 L2827 L2828 L2081 L2082 L2829 L2830
-L2831 L2832 L2833 L2834 L2835 L2791 L2836 L2796 L2797 L2798 L2094 L2837 L2838 L2839 L2840 L2841
-L2721 L2842 L2843 L2844 L2845 L2846 L2847 L2848 L2849 L2850 L6 L2810 L2811 L9;
-static const char text82[] = L26 L938 L11 L939 L18 L9;
-static const char text83[] = L2851 L11 L2513 L1540 L2514 L2515 L2852 L2517 L2518 L2519 L2520 L2521 L2522 L2853 L2524
-L1689 L2525 L2526 L2527 L2854 L2529 L843 L2530 L18 L2855 L18;
-static const char *const pieces84[] = {text81, text8, text10, text11, text82, text70, text83};
-static const kiln_source source85[] = {{.kernel = "kiln_conv3d_direct", .options = "", .pieces = pieces84, .piece_count = 7}};
-static const kiln_uniform uniforms86[] = {{743,4,0,0},{628,4,4,0},{19,4,8,0},{166,4,12,0},{15,5,0,0},{21,5,4,0},{189,5,8,0},{17,5,12,0},{280,6,0,0},{301,6,4,0},{278,6,8,0},{162,6,12,0},{185,7,0,0},{297,7,4,0},{643,7,8,0},{639,7,12,0},{635,8,0,0},{704,8,4,0},{531,8,8,0},{529,8,12,0},{542,9,0,0},{621,9,4,0},{62,9,8,0},{58,9,12,0},{54,10,0,0},{120,10,4,0},{658,10,8,0},{662,10,12,0},{666,11,0,0},{670,11,4,0},{674,11,8,0},{678,11,12,0},{625,12,0,0},{548,12,4,0},{682,12,8,0},{686,12,12,0},{690,13,0,0},{694,13,4,0},{698,13,8,0},{702,13,12,0},{708,14,0,0}};
-static const kiln_axis axes87[] = {{"s", 743, 1}, {"pixel", 628, 1}};
-static const kiln_dispatch dispatches88[] = {
-    {.name = "pack", .source = source62, .flags = 5, .slots = slots63, .slot_count = 10, .uniforms = uniforms64, .uniform_count = 22, .axes = axes65, .axis_count = 3},
-    {.name = "direct", .source = source85, .flags = 1, .slots = slots75, .slot_count = 15, .uniforms = uniforms86, .uniform_count = 41, .axes = axes87, .axis_count = 2}};
-static const int32_t data89[] = {1};
-static const int32_t data90[] = {0};
-static const kiln_arg args91[] = {
+    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 4784}};
+static const kiln_dispatch dispatches143[] = {
+    {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
+    {.name = "multiply", .source = source133, .slots = slots134, .slot_count = 18, .uniforms = uniforms135, .uniform_count = 60, .axes = axes136, .axis_count = 1, .workgroup = {588, 27, 27}},
+    {.name = "join", .source = source138, .slots = slots139, .slot_count = 20, .uniforms = uniforms140, .uniform_count = 66, .axes = axes136, .axis_count = 1, .workgroup = {588, 27, 27}}};
+static const char *const pieces144[] = {P1210, P551, P1172, P553, P554, P1173, P1211, P557, P558, P559, P1175, P1176, P1194, P689, P690, P691, P692, P642, P693, P644, P645, P694, P598, P1212, P696, P697};
+static const kiln_source source145[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces144, .piece_count = 26}};
+static const kiln_uniform uniforms146[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{1234,7,4,0},{934,7,8,0},{941,7,12,0},{162,8,0,0},{970,8,4,0},{977,8,8,0},{185,8,12,0},{297,9,0,0},{561,9,4,0},{15,9,8,0},{166,9,12,0},{17,10,0,0},{189,10,4,0},{278,10,8,0},{301,10,12,0},{120,11,0,0},{524,11,4,0},{54,11,8,0},{19,11,12,0},{58,12,0,0},{21,12,4,0},{62,12,8,0},{280,12,12,0},{537,13,0,0},{542,13,4,0},{1006,13,8,0},{1013,13,12,0},{74,14,0,0},{4166,14,4,0},{4173,14,8,0},{4080,14,12,0},{3747,15,0,0},{3837,15,4,0},{3844,15,8,0},{1120,15,12,0},{1124,16,0,0},{1128,16,4,0},{1132,16,8,0},{1136,16,12,0},{1140,17,0,0},{1142,17,4,0},{1146,17,8,0},{1148,17,12,0}};
+static const kiln_dispatch dispatches147[] = {
+    {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
+    {.name = "multiply", .source = source145, .slots = slots87, .slot_count = 18, .uniforms = uniforms146, .uniform_count = 60, .axes = axes120, .axis_count = 1, .workgroup = {717, 27, 27}}};
+static const char *const pieces148[] = {P1213, P551, P1172, P553, P554, P1173, P1211, P557, P558, P559, P1175, P1176, P1177, P689, P690, P691, P692, P567, P699, P569, P570, P700, P572, P1214, P702, P703};
+static const kiln_source source149[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces148, .piece_count = 26}};
+static const kiln_uniform uniforms150[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{1234,7,4,0},{934,7,8,0},{941,7,12,0},{162,8,0,0},{970,8,4,0},{977,8,8,0},{185,8,12,0},{297,9,0,0},{561,9,4,0},{15,9,8,0},{166,9,12,0},{17,10,0,0},{189,10,4,0},{278,10,8,0},{301,10,12,0},{120,11,0,0},{524,11,4,0},{54,11,8,0},{19,11,12,0},{58,12,0,0},{21,12,4,0},{62,12,8,0},{280,12,12,0},{537,13,0,0},{542,13,4,0},{1006,13,8,0},{1013,13,12,0},{74,14,0,0},{1040,14,4,0},{1047,14,8,0},{582,14,12,0},{3747,15,0,0},{3837,15,4,0},{3844,15,8,0},{1120,15,12,0},{1124,16,0,0},{1128,16,4,0},{1132,16,8,0},{1136,16,12,0},{1140,17,0,0},{1142,17,4,0},{1146,17,8,0},{1148,17,12,0}};
+static const kiln_dispatch dispatches151[] = {
+    {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
+    {.name = "multiply", .source = source149, .slots = slots87, .slot_count = 18, .uniforms = uniforms150, .uniform_count = 60, .axes = axes89, .axis_count = 1, .workgroup = {717, 27, 27}}};
+static const char *const pieces152[] = {P1215, P551, P1172, P553, P554, P1173, P1211, P557, P558, P559, P1175, P1176, P1197, P705, P706, P707, P708, P642, P709, P644, P657, P710, P598, P1216, P712, P713};
+static const kiln_source source153[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces152, .piece_count = 26}};
+static const kiln_uniform uniforms154[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{1234,7,4,0},{934,7,8,0},{941,7,12,0},{162,8,0,0},{970,8,4,0},{977,8,8,0},{185,8,12,0},{297,9,0,0},{561,9,4,0},{15,9,8,0},{166,9,12,0},{17,10,0,0},{189,10,4,0},{278,10,8,0},{301,10,12,0},{120,11,0,0},{524,11,4,0},{54,11,8,0},{19,11,12,0},{58,12,0,0},{21,12,4,0},{62,12,8,0},{280,12,12,0},{537,13,0,0},{542,13,4,0},{1006,13,8,0},{1013,13,12,0},{74,14,0,0},{1351,14,4,0},{1358,14,8,0},{1272,14,12,0},{3747,15,0,0},{3837,15,4,0},{3844,15,8,0},{1120,15,12,0},{1124,16,0,0},{1128,16,4,0},{1132,16,8,0},{1136,16,12,0},{1140,17,0,0},{1142,17,4,0},{1146,17,8,0},{1148,17,12,0}};
+static const kiln_dispatch dispatches155[] = {
+    {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
+    {.name = "multiply", .source = source153, .slots = slots87, .slot_count = 18, .uniforms = uniforms154, .uniform_count = 60, .axes = axes125, .axis_count = 1, .workgroup = {588, 27, 27}}};
+static const char *const pieces156[] = {P1217, P551, P1172, P553, P554, P1173, P1211, P557, P558, P559, P1175, P1176, P1183, P715, P716, P717, P718, P567, P582, P719, P720, P721, P611, P722, P1218, P724, P725};
+static const kiln_source source157[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces156, .piece_count = 27}};
+static const kiln_uniform uniforms158[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{1234,7,4,0},{934,7,8,0},{941,7,12,0},{162,8,0,0},{970,8,4,0},{977,8,8,0},{185,8,12,0},{297,9,0,0},{561,9,4,0},{15,9,8,0},{166,9,12,0},{17,10,0,0},{189,10,4,0},{278,10,8,0},{301,10,12,0},{120,11,0,0},{524,11,4,0},{54,11,8,0},{19,11,12,0},{58,12,0,0},{21,12,4,0},{62,12,8,0},{280,12,12,0},{537,13,0,0},{542,13,4,0},{1006,13,8,0},{1013,13,12,0},{74,14,0,0},{1040,14,4,0},{1047,14,8,0},{582,14,12,0},{560,15,0,0},{1080,15,4,0},{1087,15,8,0},{1120,15,12,0},{1124,16,0,0},{1128,16,4,0},{1132,16,8,0},{1136,16,12,0},{1140,17,0,0},{1142,17,4,0},{1146,17,8,0},{1148,17,12,0}};
+static const kiln_axis axes159[] = {{"worker", 1484, 1}};
+static const kiln_dispatch dispatches160[] = {
+    {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
+    {.name = "multiply", .source = source157, .slots = slots87, .slot_count = 18, .uniforms = uniforms158, .uniform_count = 60, .axes = axes159, .axis_count = 1, .workgroup = {1199, 27, 27}}};
+static const char *const pieces161[] = {P1219, P551, P1172, P553, P554, P1173, P1211, P557, P558, P559, P1175, P1176, P1220, P728, P1221};
+static const kiln_source source162[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces161, .piece_count = 15}};
+static const kiln_uniform uniforms163[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{1234,7,4,0},{934,7,8,0},{941,7,12,0},{162,8,0,0},{970,8,4,0},{977,8,8,0},{185,8,12,0},{297,9,0,0},{561,9,4,0},{15,9,8,0},{166,9,12,0},{17,10,0,0},{189,10,4,0},{278,10,8,0},{301,10,12,0},{120,11,0,0},{524,11,4,0},{54,11,8,0},{19,11,12,0},{58,12,0,0},{21,12,4,0},{62,12,8,0},{280,12,12,0},{537,13,0,0},{542,13,4,0},{1006,13,8,0},{1013,13,12,0},{74,14,0,0},{1351,14,4,0},{1358,14,8,0},{1272,14,12,0},{5370,15,0,0},{5377,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
+static const kiln_axis axes164[] = {{"worker", 5359, 1}};
+static const kiln_dispatch dispatches165[] = {
+    {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
+    {.name = "multiply", .source = source162, .slots = slots87, .slot_count = 18, .uniforms = uniforms163, .uniform_count = 59, .axes = axes164, .axis_count = 1, .workgroup = {1199, 27, 27}}};
+static const char *const pieces166[] = {P1222, P551, P1172, P553, P554, P1173, P1174, P557, P558, P559, P1175, P1176, P1223, P563, P676, P565, P677, P642, P743, P644, P657, P744, P611, P1224, P746, P747};
+static const kiln_source source167[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces166, .piece_count = 26}};
+static const kiln_uniform uniforms168[] = {{722,3,0,0},{729,3,4,0},{758,3,8,0},{765,3,12,0},{794,4,0,0},{801,4,4,0},{576,4,8,0},{572,4,12,0},{568,5,0,0},{830,5,4,0},{707,5,8,0},{841,5,12,0},{855,6,0,0},{869,6,4,0},{883,6,8,0},{897,6,12,0},{904,7,0,0},{934,7,4,0},{941,7,8,0},{162,7,12,0},{970,8,0,0},{977,8,4,0},{185,8,8,0},{297,8,12,0},{561,9,0,0},{15,9,4,0},{166,9,8,0},{17,9,12,0},{189,10,0,0},{278,10,4,0},{301,10,8,0},{120,10,12,0},{524,11,0,0},{54,11,4,0},{19,11,8,0},{58,11,12,0},{21,12,0,0},{62,12,4,0},{280,12,8,0},{537,12,12,0},{542,13,0,0},{1006,13,4,0},{1013,13,8,0},{74,13,12,0},{1351,14,0,0},{1358,14,4,0},{1272,14,8,0},{1264,14,12,0},{1391,15,0,0},{1398,15,4,0},{1120,15,8,0},{1124,15,12,0},{1128,16,0,0},{1132,16,4,0},{1136,16,8,0},{1140,16,12,0},{1142,17,0,0},{1146,17,4,0},{1148,17,8,0}};
+static const kiln_axis axes169[] = {{"worker", 1343, 1}};
+static const kiln_dispatch dispatches170[] = {
+    {.name = "pack", .source = source65, .flags = 5, .slots = slots2, .slot_count = 8, .uniforms = uniforms83, .uniform_count = 18, .axes = axes84, .axis_count = 2},
+    {.name = "multiply", .source = source167, .slots = slots87, .slot_count = 18, .uniforms = uniforms168, .uniform_count = 59, .axes = axes169, .axis_count = 1, .workgroup = {588, 27, 27}}};
+static const char *const pieces171[] = {P1225, P750, P751, P1226};
+static const kiln_source source172[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces171, .piece_count = 4}};
+static const kiln_slot slots173[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {0, 2, 18}, {0, 2, 19}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms174[] = {{1659,5,0,0},{1667,5,4,0},{74,5,8,0},{709,5,12,0},{705,6,0,0},{679,6,4,0},{693,6,8,0},{697,6,12,0},{701,7,0,0},{685,7,4,0},{689,7,8,0},{1618,7,12,0},{524,8,0,0},{127,8,4,0},{542,8,8,0},{1566,8,12,0},{120,9,0,0},{54,9,4,0},{58,9,8,0},{62,9,12,0},{1503,10,0,0},{1675,10,4,0},{707,10,8,0}};
+static const kiln_axis axes175[] = {{"first_panel", 1618, 64}, {"first_k", 1651, 16}, {"set", 74, 1}};
+static const char *const pieces176[] = {P1227, P780, P1228, P1229, P1230, P1231, P1232, P1233, P1234, P1235};
+static const kiln_source source177[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces176, .piece_count = 10}};
+static const kiln_slot slots178[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {0, 1, 19}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms179[] = {{1677,5,0,0},{1739,5,4,0},{74,5,8,0},{576,5,12,0},{572,6,0,0},{568,6,4,0},{19,6,8,0},{166,6,12,0},{15,7,0,0},{21,7,4,0},{189,7,8,0},{17,7,12,0},{280,8,0,0},{301,8,4,0},{278,8,8,0},{162,8,12,0},{185,9,0,0},{297,9,4,0},{851,9,8,0},{865,9,12,0},{879,10,0,0},{893,10,4,0},{1120,10,8,0},{1124,10,12,0},{1128,11,0,0},{1132,11,4,0},{1136,11,8,0},{1707,11,12,0},{1618,12,0,0},{1683,12,4,0},{561,12,8,0},{1148,12,12,0},{120,13,0,0},{54,13,4,0},{707,13,8,0},{524,13,12,0},{1566,14,0,0},{62,14,4,0},{58,14,8,0},{1675,14,12,0},{1503,15,0,0},{542,15,4,0},{1140,15,8,0},{1142,15,12,0},{1146,16,0,0}};
+static const kiln_axis axes180[] = {{"row_task", 1677, 1}, {"panel_task", 1739, 1}, {"set", 74, 1}};
+static const kiln_format formats181[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1},{1,1}};
+static const kiln_arg args182[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1611},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1637},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1651}};
+static const kiln_dispatch dispatches183[] = {
+    {.name = "pack", .source = source172, .flags = 5, .slots = slots173, .slot_count = 11, .uniforms = uniforms174, .uniform_count = 23, .axes = axes175, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "multiply", .source = source177, .flags = 1, .slots = slots178, .slot_count = 17, .uniforms = uniforms179, .uniform_count = 45, .axes = axes180, .axis_count = 3, .workgroup = {27, 27, 27}}};
+static const char *const pieces184[] = {P1225, P750, P751, P1236};
+static const kiln_source source185[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces184, .piece_count = 4}};
+static const kiln_uniform uniforms186[] = {{1822,5,0,0},{1667,5,4,0},{74,5,8,0},{709,5,12,0},{705,6,0,0},{679,6,4,0},{693,6,8,0},{697,6,12,0},{701,7,0,0},{685,7,4,0},{689,7,8,0},{1789,7,12,0},{524,8,0,0},{127,8,4,0},{542,8,8,0},{1566,8,12,0},{120,9,0,0},{54,9,4,0},{58,9,8,0},{62,9,12,0},{1503,10,0,0},{1675,10,4,0},{707,10,8,0}};
+static const kiln_axis axes187[] = {{"first_panel", 1789, 64}, {"first_k", 1651, 16}, {"set", 74, 1}};
+static const char *const pieces188[] = {P1227, P780, P1228, P1229, P1230, P1231, P1232, P1233, P1237, P1238};
+static const kiln_source source189[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces188, .piece_count = 10}};
+static const kiln_uniform uniforms190[] = {{1830,5,0,0},{1892,5,4,0},{74,5,8,0},{576,5,12,0},{572,6,0,0},{568,6,4,0},{19,6,8,0},{166,6,12,0},{15,7,0,0},{21,7,4,0},{189,7,8,0},{17,7,12,0},{280,8,0,0},{301,8,4,0},{278,8,8,0},{162,8,12,0},{185,9,0,0},{297,9,4,0},{851,9,8,0},{865,9,12,0},{879,10,0,0},{893,10,4,0},{1120,10,8,0},{1124,10,12,0},{1128,11,0,0},{1132,11,4,0},{1136,11,8,0},{1860,11,12,0},{1789,12,0,0},{1836,12,4,0},{561,12,8,0},{1148,12,12,0},{120,13,0,0},{54,13,4,0},{707,13,8,0},{524,13,12,0},{1566,14,0,0},{62,14,4,0},{58,14,8,0},{1675,14,12,0},{1503,15,0,0},{542,15,4,0},{1140,15,8,0},{1142,15,12,0},{1146,16,0,0}};
+static const kiln_axis axes191[] = {{"row_task", 1830, 1}, {"panel_task", 1892, 1}, {"set", 74, 1}};
+static const kiln_arg args192[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1782},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1808},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1651}};
+static const kiln_dispatch dispatches193[] = {
+    {.name = "pack", .source = source185, .flags = 5, .slots = slots173, .slot_count = 11, .uniforms = uniforms186, .uniform_count = 23, .axes = axes187, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "multiply", .source = source189, .flags = 1, .slots = slots178, .slot_count = 17, .uniforms = uniforms190, .uniform_count = 45, .axes = axes191, .axis_count = 3, .workgroup = {27, 27, 27}}};
+static const char *const pieces194[] = {P1239, P780, P1231, P1240, P1241, P1242, P1243};
+static const kiln_source source195[] = {{.kernel = "kiln_conv3d_stage", .options = "", .pieces = pieces194, .piece_count = 7}};
+static const kiln_slot slots196[] = {{0, 1, 0}, {0, 2, 20}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms197[] = {{1933,2,0,0},{1958,2,4,0},{1944,2,8,0},{851,2,12,0},{865,3,0,0},{879,3,4,0},{893,3,8,0},{1966,3,12,0},{1970,4,0,0},{1974,4,4,0},{1978,4,8,0},{1234,4,12,0},{1954,5,0,0},{1950,5,4,0},{76,5,8,0},{1148,5,12,0},{1982,6,0,0},{1937,6,4,0},{1231,6,8,0},{1938,6,12,0},{1984,7,0,0}};
+static const kiln_axis axes198[] = {{"x", 1933, 1}, {"first", 1937, 16}, {"line", 1944, 1}};
+static const char *const pieces199[] = {P1244, P780, P1228, P1229, P1245, P1246, P1232, P1233, P1247, P1238};
+static const kiln_source source200[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces199, .piece_count = 10}};
+static const kiln_slot slots201[] = {{0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {0, 1, 19}, {0, 1, 20}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms202[] = {{1830,5,0,0},{1892,5,4,0},{74,5,8,0},{576,5,12,0},{572,6,0,0},{568,6,4,0},{19,6,8,0},{166,6,12,0},{15,7,0,0},{21,7,4,0},{189,7,8,0},{17,7,12,0},{280,8,0,0},{301,8,4,0},{278,8,8,0},{1933,8,12,0},{1954,9,0,0},{1950,9,4,0},{1966,9,8,0},{1970,9,12,0},{1974,10,0,0},{1978,10,4,0},{1120,10,8,0},{1124,10,12,0},{1128,11,0,0},{1132,11,4,0},{1136,11,8,0},{1860,11,12,0},{1789,12,0,0},{1836,12,4,0},{561,12,8,0},{1982,12,12,0},{120,13,0,0},{54,13,4,0},{707,13,8,0},{524,13,12,0},{1566,14,0,0},{62,14,4,0},{58,14,8,0},{1675,14,12,0},{1503,15,0,0},{542,15,4,0},{1140,15,8,0},{1142,15,12,0},{1146,16,0,0}};
+static const kiln_format formats203[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1}};
+static const kiln_arg args204[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1782},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1808},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1651},
+    {.name = "staged", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 5, .flags = 18, .rank = 6, .shape = 1903}};
+static const kiln_dispatch dispatches205[] = {
+    {.name = "pack", .source = source185, .flags = 5, .slots = slots173, .slot_count = 11, .uniforms = uniforms186, .uniform_count = 23, .axes = axes187, .axis_count = 3, .workgroup = {27, 27, 27}},
+    {.name = "stage", .source = source195, .flags = 1, .slots = slots196, .slot_count = 8, .uniforms = uniforms197, .uniform_count = 21, .axes = axes198, .axis_count = 3},
+    {.name = "multiply", .source = source200, .flags = 1, .slots = slots201, .slot_count = 17, .uniforms = uniforms202, .uniform_count = 45, .axes = axes191, .axis_count = 3, .workgroup = {27, 27, 27}}};
+static const char *const pieces206[] = {P1248, P750, P751, P1249};
+static const kiln_source source207[] = {{.kernel = "kiln_conv3d_pack", .options = "", .pieces = pieces206, .piece_count = 4}};
+static const kiln_slot slots208[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 17}, {0, 2, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms209[] = {{1550,4,0,0},{1558,4,4,0},{74,4,8,0},{709,4,12,0},{705,5,0,0},{679,5,4,0},{693,5,8,0},{697,5,12,0},{701,6,0,0},{685,6,4,0},{689,6,8,0},{127,6,12,0},{542,7,0,0},{1502,7,4,0},{1566,7,8,0},{1519,7,12,0},{54,8,0,0},{58,8,4,0},{62,8,8,0},{120,8,12,0},{1503,9,0,0},{1513,9,4,0},{707,9,8,0}};
+static const kiln_axis axes210[] = {{"s", 1550, 1}, {"k", 1558, 1}, {"set", 74, 1}};
+static const char *const pieces211[] = {P1250, P780, P1228, P1229, P1230, P890, P894, P494, P132, P1251, P1252};
+static const kiln_source source212[] = {{.kernel = "kiln_conv3d_multiply", .options = "", .pieces = pieces211, .piece_count = 11}};
+static const kiln_slot slots213[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 17}, {0, 1, 18}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms214[] = {{1568,4,0,0},{1502,4,4,0},{74,4,8,0},{576,4,12,0},{572,5,0,0},{568,5,4,0},{19,5,8,0},{166,5,12,0},{15,6,0,0},{21,6,4,0},{189,6,8,0},{17,6,12,0},{280,7,0,0},{301,7,4,0},{278,7,8,0},{162,7,12,0},{185,8,0,0},{297,8,4,0},{707,8,8,0},{561,8,12,0},{1519,9,0,0},{52,9,4,0},{62,9,8,0},{58,9,12,0},{54,10,0,0},{1576,10,4,0},{76,10,8,0},{851,10,12,0},{865,11,0,0},{879,11,4,0},{893,11,8,0},{1234,11,12,0},{1148,12,0,0},{1231,12,4,0},{1503,12,8,0},{1566,12,12,0},{1120,13,0,0},{1124,13,4,0},{1128,13,8,0},{1132,13,12,0},{1136,14,0,0},{1140,14,4,0},{1142,14,8,0},{1146,14,12,0}};
+static const kiln_axis axes215[] = {{"u", 1568, 1}, {"v", 1502, 1}, {"set", 74, 1}};
+static const kiln_arg args216[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1495},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1536}};
+static const kiln_dispatch dispatches217[] = {
+    {.name = "pack", .source = source207, .flags = 5, .slots = slots208, .slot_count = 10, .uniforms = uniforms209, .uniform_count = 23, .axes = axes210, .axis_count = 3},
+    {.name = "multiply", .source = source212, .flags = 1, .slots = slots213, .slot_count = 15, .uniforms = uniforms214, .uniform_count = 44, .axes = axes215, .axis_count = 3, .workgroup = {549, 455, 27}}};
+static const char *const pieces218[] = {P1253, P780, P1229, P1230, P1254, P132, P1255};
+static const kiln_source source219[] = {{.kernel = "kiln_conv3d_direct", .options = "", .pieces = pieces218, .piece_count = 7}};
+static const kiln_uniform uniforms220[] = {{1604,4,0,0},{561,4,4,0},{19,4,8,0},{166,4,12,0},{15,5,0,0},{21,5,4,0},{189,5,8,0},{17,5,12,0},{280,6,0,0},{301,6,4,0},{278,6,8,0},{162,6,12,0},{185,7,0,0},{297,7,4,0},{576,7,8,0},{572,7,12,0},{568,8,0,0},{1142,8,4,0},{542,8,8,0},{1502,8,12,0},{1513,9,0,0},{1566,9,4,0},{62,9,8,0},{58,9,12,0},{54,10,0,0},{120,10,4,0},{851,10,8,0},{865,10,12,0},{879,11,0,0},{893,11,4,0},{1234,11,8,0},{1148,11,12,0},{707,12,0,0},{1519,12,4,0},{1120,12,8,0},{1124,12,12,0},{1128,13,0,0},{1132,13,4,0},{1136,13,8,0},{1140,13,12,0},{1146,14,0,0}};
+static const kiln_axis axes221[] = {{"s", 1604, 1}, {"pixel", 561, 1}};
+static const kiln_dispatch dispatches222[] = {
+    {.name = "pack", .source = source207, .flags = 5, .slots = slots208, .slot_count = 10, .uniforms = uniforms209, .uniform_count = 23, .axes = axes210, .axis_count = 3},
+    {.name = "direct", .source = source219, .flags = 1, .slots = slots213, .slot_count = 15, .uniforms = uniforms220, .uniform_count = 41, .axes = axes221, .axis_count = 2}};
+static const int32_t data223[] = {1};
+static const int32_t data224[] = {0};
+static const kiln_arg args225[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_conv3d_args, src)},
     {.name = "weights", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 5, .offset = offsetof(kiln_std_conv3d_args, weights)},
     {.name = "bias", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 13, .offset = offsetof(kiln_std_conv3d_args, bias)},
-    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, stride_x), .data = data89},
-    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, stride_y), .data = data89},
-    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, dilation_x), .data = data89},
-    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, dilation_y), .data = data89},
-    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_left), .data = data90},
-    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_right), .data = data90},
-    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_top), .data = data90},
-    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_bottom), .data = data90},
+    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, stride_x), .data = data223},
+    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, stride_y), .data = data223},
+    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, dilation_x), .data = data223},
+    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, dilation_y), .data = data223},
+    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_left), .data = data224},
+    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_right), .data = data224},
+    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_top), .data = data224},
+    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_bottom), .data = data224},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_conv3d_args, dst), .rank = 355, .shape = 457},
-    {.name = "groups", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, groups), .data = data89},
-    {.name = "stride_z", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, stride_z), .data = data89},
-    {.name = "dilation_z", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, dilation_z), .data = data89},
-    {.name = "pad_front", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_front), .data = data90},
-    {.name = "pad_back", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_back), .data = data90}};
-static const uint16_t outputs92[] = {11};
-static const kiln_term terms93[] = {{"weights.shape", 2, 1}};
-static const kiln_term terms94[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
-static const kiln_term terms95[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
-static const kiln_term terms96[] = {{"taps", 0, 52}};
-static const kiln_term terms97[] = {{"groups", 0, 74}, {"src.channels", 0, 76}, {"outputs", 0, 80}};
-static const kiln_term terms98[] = {{"weights_fit", 0, 115}};
-static const kiln_term terms99[] = {{"bias.present", 0, 127}, {"bias.rank", 0, 129}, {"bias.channels", 0, 131}, {"outputs", 0, 80}};
-static const kiln_term terms100[] = {{"padded_w", 0, 160}, {"span_x", 0, 170}, {"padded_h", 0, 183}, {"span_y", 0, 193}};
-static const kiln_term terms101[] = {{"padded_w", 0, 160}, {"padded_h", 0, 183}, {"pad_left", 0, 166}, {"pad_top", 0, 189}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
-static const kiln_term terms102[] = {{"stride_z", 0, 278}, {"dilation_z", 0, 280}};
-static const kiln_term terms103[] = {{"padded_d", 0, 295}, {"span_z", 0, 305}};
-static const kiln_term terms104[] = {{"padded_d", 0, 295}, {"pad_front", 0, 301}, {"stride_z", 0, 278}};
-static const kiln_requirement requirements105[] = {
-    {.text = "weights.rank == 5", .code = 1, .terms = terms93, .term_count = 1},
-    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms94, .term_count = 2},
-    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms95, .term_count = 4},
-    {.text = "the kernel must not be empty", .code = 66, .terms = terms96, .term_count = 1},
-    {.text = "groups must divide both the input and the output channels", .code = 84, .terms = terms97, .term_count = 3},
-    {.text = "the channels of weights must match those of src", .code = 115, .terms = terms98, .term_count = 1},
-    {.text = "bias must hold one value for each output channel", .code = 135, .terms = terms99, .term_count = 4},
-    {.text = "the kernel must fit inside the padded input", .code = 206, .terms = terms100, .term_count = 4},
-    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 231, .terms = terms101, .term_count = 6},
-    {.text = "strides and dilations must be at least 1", .code = 282, .terms = terms102, .term_count = 2},
-    {.text = "the kernel must fit inside the padded input", .code = 318, .terms = terms103, .term_count = 2},
-    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 329, .terms = terms104, .term_count = 3}};
-static const kiln_variant variants106[] = {
-    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 895, .formats = formats22, .scratch = args23, .scratch_count = 3, .dispatches = dispatches24, .dispatch_count = 2},
-    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 897, .formats = formats22, .scratch = args36, .scratch_count = 3, .dispatches = dispatches37, .dispatch_count = 2},
-    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 710, .formats = formats56, .scratch = args57, .scratch_count = 4, .dispatches = dispatches58, .dispatch_count = 3},
-    {.name = "blocked", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 710, .formats = formats78, .scratch = args79, .scratch_count = 2, .dispatches = dispatches80, .dispatch_count = 2},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats78, .scratch = args79, .scratch_count = 2, .dispatches = dispatches88, .dispatch_count = 2}};
-static const uint8_t code107[] = {
+    {.name = "groups", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, groups), .data = data223},
+    {.name = "stride_z", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, stride_z), .data = data223},
+    {.name = "dilation_z", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, dilation_z), .data = data223},
+    {.name = "pad_front", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_front), .data = data224},
+    {.name = "pad_back", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_conv3d_args, pad_back), .data = data224}};
+static const uint16_t outputs226[] = {11};
+static const kiln_term terms227[] = {{"weights.shape", 2, 1}};
+static const kiln_term terms228[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
+static const kiln_term terms229[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
+static const kiln_term terms230[] = {{"taps", 0, 52}};
+static const kiln_term terms231[] = {{"groups", 0, 74}, {"src.channels", 0, 76}, {"outputs", 0, 80}};
+static const kiln_term terms232[] = {{"weights_fit", 0, 115}};
+static const kiln_term terms233[] = {{"bias.present", 0, 127}, {"bias.rank", 0, 129}, {"bias.channels", 0, 131}, {"outputs", 0, 80}};
+static const kiln_term terms234[] = {{"padded_w", 0, 160}, {"span_x", 0, 170}, {"padded_h", 0, 183}, {"span_y", 0, 193}};
+static const kiln_term terms235[] = {{"padded_w", 0, 160}, {"padded_h", 0, 183}, {"pad_left", 0, 166}, {"pad_top", 0, 189}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
+static const kiln_term terms236[] = {{"stride_z", 0, 278}, {"dilation_z", 0, 280}};
+static const kiln_term terms237[] = {{"padded_d", 0, 295}, {"span_z", 0, 305}};
+static const kiln_term terms238[] = {{"padded_d", 0, 295}, {"pad_front", 0, 301}, {"stride_z", 0, 278}};
+static const kiln_requirement requirements239[] = {
+    {.text = "weights.rank == 5", .code = 1, .terms = terms227, .term_count = 1},
+    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms228, .term_count = 2},
+    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms229, .term_count = 4},
+    {.text = "the kernel must not be empty", .code = 66, .terms = terms230, .term_count = 1},
+    {.text = "groups must divide both the input and the output channels", .code = 84, .terms = terms231, .term_count = 3},
+    {.text = "the channels of weights must match those of src", .code = 115, .terms = terms232, .term_count = 1},
+    {.text = "bias must hold one value for each output channel", .code = 135, .terms = terms233, .term_count = 4},
+    {.text = "the kernel must fit inside the padded input", .code = 206, .terms = terms234, .term_count = 4},
+    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 231, .terms = terms235, .term_count = 6},
+    {.text = "strides and dilations must be at least 1", .code = 282, .terms = terms236, .term_count = 2},
+    {.text = "the kernel must fit inside the padded input", .code = 318, .terms = terms237, .term_count = 2},
+    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 329, .terms = terms238, .term_count = 3}};
+static const kiln_variant variants240[] = {
+    {.name = "depthwise_vectors", .params = "block_x=1 block_y=1 span=1", .classes = 8, .precisions = 2, .storage = 1, .when = 2143, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches12, .dispatch_count = 2},
+    {.name = "depthwise_vectors_3x3", .params = "block_x=1 block_y=1 span=1", .classes = 8, .precisions = 2, .storage = 1, .when = 2239, .formats = formats10, .scratch = args21, .scratch_count = 1, .dispatches = dispatches22, .dispatch_count = 2},
+    {.name = "depthwise_any", .params = "block_x=2 block_y=1 span=1", .classes = 8, .precisions = 2, .storage = 1, .when = 2394, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches28, .dispatch_count = 2},
+    {.name = "depthwise_3x3", .params = "block_x=4 block_y=2 span=3", .classes = 8, .precisions = 2, .storage = 1, .when = 2592, .formats = formats10, .scratch = args21, .scratch_count = 1, .dispatches = dispatches34, .dispatch_count = 2},
+    {.name = "depthwise_3x3_s2", .params = "block_x=2 block_y=2 span=3", .classes = 8, .precisions = 2, .storage = 1, .when = 2763, .formats = formats10, .scratch = args21, .scratch_count = 1, .dispatches = dispatches39, .dispatch_count = 2},
+    {.name = "depthwise_7x7", .params = "block_x=7 block_y=1 span=7", .classes = 8, .precisions = 2, .storage = 1, .when = 2979, .formats = formats10, .scratch = args49, .scratch_count = 1, .dispatches = dispatches50, .dispatch_count = 2},
+    {.name = "depthwise_long", .params = "block_x=8 block_y=1 span=8", .classes = 8, .precisions = 2, .storage = 1, .when = 3180, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches55, .dispatch_count = 2},
+    {.name = "depthwise_1d", .params = "block_x=8 block_y=1 span=4", .classes = 8, .precisions = 2, .storage = 1, .when = 3180, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches58, .dispatch_count = 2},
+    {.name = "depthwise_long_s2", .params = "block_x=4 block_y=1 span=4", .classes = 8, .precisions = 2, .storage = 1, .when = 3363, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches63, .dispatch_count = 2},
+    {.name = "grouped", .params = "block_x=4 block_y=1 span=1", .classes = 8, .precisions = 2, .storage = 1, .when = 3573, .formats = formats10, .scratch = args72, .scratch_count = 1, .dispatches = dispatches73, .dispatch_count = 2},
+    {.name = "grouped_3x3", .params = "block_x=7 block_y=1 span=3", .classes = 8, .precisions = 2, .storage = 1, .when = 3698, .formats = formats10, .scratch = args81, .scratch_count = 1, .dispatches = dispatches82, .dispatch_count = 2},
+    {.name = "fma_128x64", .params = "core=fma wide=true tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 3877, .formats = formats10, .scratch = args90, .scratch_count = 1, .dispatches = dispatches91, .dispatch_count = 2},
+    {.name = "fma_64x64", .params = "core=fma wide=true tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 3877, .formats = formats10, .scratch = args90, .scratch_count = 1, .dispatches = dispatches96, .dispatch_count = 2},
+    {.name = "fma_32x64", .params = "core=fma wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 3877, .formats = formats10, .scratch = args90, .scratch_count = 1, .dispatches = dispatches101, .dispatch_count = 2},
+    {.name = "fma_32x32", .params = "core=fma wide=true tile_m=32 tile_n=32 tile_k=64 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 3877, .formats = formats10, .scratch = args90, .scratch_count = 1, .dispatches = dispatches106, .dispatch_count = 2},
+    {.name = "fma_16x32", .params = "core=fma wide=true tile_m=16 tile_n=32 tile_k=128 item_m=8 item_n=4 threads=256 stages=1", .classes = 8, .precisions = 2, .storage = 1, .when = 3877, .formats = formats10, .scratch = args90, .scratch_count = 1, .dispatches = dispatches111, .dispatch_count = 2},
+    {.name = "fma_8x32", .params = "core=fma wide=true tile_m=8 tile_n=32 tile_k=128 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 3877, .formats = formats10, .scratch = args90, .scratch_count = 1, .dispatches = dispatches116, .dispatch_count = 2},
+    {.name = "fma_128x32", .params = "core=fma wide=true tile_m=128 tile_n=32 tile_k=16 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 3877, .formats = formats10, .scratch = args90, .scratch_count = 1, .dispatches = dispatches121, .dispatch_count = 2},
+    {.name = "fma_128x16", .params = "core=fma wide=true tile_m=128 tile_n=16 tile_k=16 item_m=8 item_n=4 threads=64 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 3877, .formats = formats10, .scratch = args90, .scratch_count = 1, .dispatches = dispatches126, .dispatch_count = 2},
+    {.name = "fma_64x8", .params = "core=fma wide=true tile_m=64 tile_n=8 tile_k=16 item_m=4 item_n=4 threads=32 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 3877, .formats = formats10, .scratch = args90, .scratch_count = 1, .dispatches = dispatches131, .dispatch_count = 2},
+    {.name = "fma_64x64_parted", .params = "core=fma wide=true tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=64 stages=2 crowd=7", .classes = 8, .precisions = 2, .storage = 1, .when = 5017, .formats = formats141, .scratch = args142, .scratch_count = 2, .dispatches = dispatches143, .dispatch_count = 3},
+    {.name = "any_128x32", .params = "core=fma wide=false tile_m=128 tile_n=32 tile_k=16 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 3878, .formats = formats10, .scratch = args90, .scratch_count = 1, .dispatches = dispatches147, .dispatch_count = 2},
+    {.name = "any_128x64", .params = "core=fma wide=false tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 3878, .formats = formats10, .scratch = args90, .scratch_count = 1, .dispatches = dispatches151, .dispatch_count = 2},
+    {.name = "any_128x16", .params = "core=fma wide=false tile_m=128 tile_n=16 tile_k=16 item_m=8 item_n=4 threads=64 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 3878, .formats = formats10, .scratch = args90, .scratch_count = 1, .dispatches = dispatches155, .dispatch_count = 2},
+    {.name = "any_32x64", .params = "core=fma wide=false tile_m=32 tile_n=64 tile_k=32 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 3878, .formats = formats10, .scratch = args90, .scratch_count = 1, .dispatches = dispatches160, .dispatch_count = 2},
+    {.name = "thin", .params = "core=thin tile_m=1 tile_n=16 tile_k=512 threads=256 wide=false", .classes = 8, .precisions = 2, .storage = 1, .when = 5410, .formats = formats10, .scratch = args90, .scratch_count = 1, .dispatches = dispatches165, .dispatch_count = 2},
+    {.name = "tiled_32x64", .params = "core=fma wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 1150, .formats = formats10, .scratch = args90, .scratch_count = 1, .dispatches = dispatches101, .dispatch_count = 2},
+    {.name = "tiled_64x16", .params = "core=fma wide=true tile_m=64 tile_n=16 tile_k=16 item_m=4 item_n=4 threads=64 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 1150, .formats = formats10, .scratch = args90, .scratch_count = 1, .dispatches = dispatches170, .dispatch_count = 2},
+    {.name = "tiled_any", .params = "core=fma wide=false tile_m=32 tile_n=64 tile_k=32 item_m=4 item_n=4 threads=256 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 1151, .formats = formats10, .scratch = args90, .scratch_count = 1, .dispatches = dispatches160, .dispatch_count = 2},
+    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1750, .formats = formats181, .scratch = args182, .scratch_count = 3, .dispatches = dispatches183, .dispatch_count = 2},
+    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1752, .formats = formats181, .scratch = args192, .scratch_count = 3, .dispatches = dispatches193, .dispatch_count = 2},
+    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1583, .formats = formats203, .scratch = args204, .scratch_count = 4, .dispatches = dispatches205, .dispatch_count = 3},
+    {.name = "blocked", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 1583, .formats = formats141, .scratch = args216, .scratch_count = 2, .dispatches = dispatches217, .dispatch_count = 2},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats141, .scratch = args216, .scratch_count = 2, .dispatches = dispatches222, .dispatch_count = 2}};
+static const uint8_t code241[] = {
     0,37,11,1,0,5,11,0,0,3,38,0,3,11,0,9,3,9,4,9,5,9,6,25,25,25,39,0,1,9,3,39,0,1,9,4,0,0,39,0,
     1,9,5,0,0,39,0,1,9,6,0,0,30,30,19,1,0,254,19,1,0,253,19,1,0,252,39,0,1,3,52,0,0,0,9,12,19,0,0,255,
     19,1,0,251,25,25,39,0,1,9,12,37,32,19,0,0,255,9,12,0,0,0,0,37,32,19,1,0,251,9,12,0,0,0,0,37,19,1,0,255,
@@ -245,23 +430,133 @@ static const uint8_t code107[] = {
     31,29,3,160,0,0,0,3,170,0,0,0,9,3,0,1,0,1,25,37,19,1,0,251,0,1,11,0,35,11,0,0,1,35,3,162,1,0,0,0,
     2,35,3,141,1,0,0,0,3,35,3,120,1,0,0,0,4,25,37,29,4,0,3,99,1,0,0,0,252,3,101,1,0,0,25,37,3,203,1,0,
     0,0,253,3,122,1,0,0,25,37,3,203,1,0,0,0,254,3,143,1,0,0,25,37,3,203,1,0,0,0,255,19,1,0,251,19,0,3,203,1,
-    0,0,30,30,35,30,30,9,12,33,33,31,19,1,0,251,9,12,0,4,0,2,30,3,52,0,0,0,30,33,3,120,0,0,0,0,4,0,4,0,
-    1,0,2,0,4,30,30,35,3,14,2,0,0,0,1,0,2,0,4,30,3,17,2,0,0,0,2,35,3,30,2,0,0,0,1,20,2,0,255,20,
-    1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,13,2,13,18,13,1,13,17,33,30,30,30,19,11,0,251,19,11,0,252,19,
-    11,0,253,19,11,0,254,0,2,0,8,33,19,0,0,255,0,4,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,
-    17,0,20,11,0,254,20,11,0,253,20,11,0,252,20,11,0,251,20,11,0,255,13,11,19,11,0,255,17,11,25,37,9,12,0,1,0,1,25,37,
-    32,3,120,0,0,0,0,4,0,0,37,32,3,19,2,0,0,0,4,0,0,0,0,33,19,11,0,255,0,4,30,30,35,30,30,9,12,33,3,18,
-    2,0,0,0,8,30,3,52,0,0,0,3,120,0,0,0,0,1,0,8,0,4,30,30,35,3,242,2,0,0,0,1,0,8,0,4,35,3,253,2,
-    0,0,0,1,33,3,245,2,0,0,0,64,33,3,28,3,0,0,0,16,13,19,33,3,116,2,0,0,30,0,8,35,0,1,34,0,16,31,1,0,
-    8,0,0,35,0,1,30,3,253,2,0,0,35,0,1,34,33,3,245,2,0,0,0,2,31,1,0,0,1,0,35,0,1,30,30,3,253,2,0,0,
-    0,8,0,4,33,3,245,2,0,0,3,84,3,0,0,25,25,25,3,198,2,0,0,37,20,0,0,255,0,1,0,0,39,0,16,5,1,0,0,38,
-    0,16,3,19,2,0,0,0,0,30,30,35,30,30,9,12,33,3,18,2,0,0,0,4,3,253,2,0,0,0,1,0,4,0,4,30,30,35,3,165,
-    3,0,0,0,1,0,4,0,4,33,3,168,3,0,0,0,64,33,3,116,2,0,0,30,0,6,35,0,1,34,0,16,31,1,0,8,0,0,35,0,
-    1,30,3,253,2,0,0,35,0,1,34,33,3,168,3,0,0,0,2,31,1,0,0,1,0,35,0,1,30,30,3,253,2,0,0,0,4,0,4,33,
-    3,168,3,0,0,3,239,3,0,0,25,37,4,0,29,11,0,0,1,19,0,0,255,25,37,4,0,29,11,0,0,2,19,0,0,254,19,0,4,0,
-    19,20,0,254,33,19,20,0,255,0,4,30,30,19,20,0,251,19,20,0,252,19,20,0,253,33,3,60,4,0,0,0,16,20,20,0,254,20,20,0,
-    253,20,20,0,252,20,20,0,251,13,20,17,20,};
-const kiln_op_table kiln_std_conv3d_table = {.version = 3, .name = "conv3d", .args_size = sizeof(kiln_std_conv3d_args), .args = args91, .arg_count = 17, .outputs = outputs92, .output_count = 1, .requirements = requirements105, .requirement_count = 12, .variants = variants106, .variant_count = 5, .code = code107};
+    0,0,30,28,30,3,52,0,0,0,3,120,0,0,0,0,1,30,33,30,9,12,31,19,1,0,251,9,12,0,8,0,8,40,42,26,33,33,30,30,
+    33,30,30,30,19,11,0,251,19,11,0,252,19,11,0,253,19,11,0,254,0,32,33,3,30,2,0,0,0,64,9,12,25,37,5,0,0,1,0,16,
+    25,37,5,5,0,16,33,5,0,0,8,5,0,0,16,40,2,51,51,51,51,51,51,7,64,42,2,102,102,102,102,102,102,214,63,26,33,3,12,2,
+    0,0,0,32,42,26,3,45,2,0,0,40,2,133,235,81,184,30,133,219,63,42,2,225,122,20,174,71,225,218,63,3,123,2,0,0,25,10,2,20,
+    2,0,255,0,0,20,1,0,251,20,1,0,255,20,1,0,254,20,1,0,253,20,1,0,252,13,2,13,17,13,1,30,3,46,2,0,0,1,128,0,
+    0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,19,11,0,254,0,1,0,1,0,1,0,2,0,1,3,226,2,0,0,33,36,
+    0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,19,11,0,253,0,1,0,1,0,1,0,2,0,1,3,6,3,0,0,33,36,0,1,28,0,
+    30,51,36,0,1,51,28,30,29,35,35,19,11,0,252,0,1,0,1,0,1,0,2,0,1,3,42,3,0,0,30,3,12,2,0,0,3,25,2,0,
+    0,25,37,19,0,0,254,0,1,0,0,20,0,0,254,25,37,19,0,0,253,0,1,0,0,20,0,0,253,25,37,19,0,0,252,0,1,0,0,20,
+    0,0,252,25,37,19,0,0,251,0,1,0,0,20,0,0,251,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,120,0,0,0,0,
+    1,0,1,0,1,0,2,0,1,3,145,3,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,19,1,0,254,0,1,0,1,0,
+    1,0,2,0,1,3,182,3,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,19,1,0,253,0,1,0,1,0,1,0,2,0,
+    1,3,218,3,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,9,12,0,1,0,1,0,1,0,2,0,1,3,254,3,0,0,
+    33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,0,8,3,70,2,0,0,0,1,0,1,0,1,0,2,0,1,3,32,4,0,0,
+    33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,48,2,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,72,4,0,0,
+    20,11,0,254,20,11,0,253,20,11,0,252,20,11,0,251,20,11,0,255,13,11,19,11,0,255,17,11,13,0,25,25,25,25,25,38,0,0,3,12,
+    2,0,0,38,35,35,3,49,2,0,0,3,30,2,0,0,3,12,2,0,0,1,0,0,0,32,0,0,39,1,0,128,0,0,5,3,0,0,39,1,
+    0,1,0,0,5,2,0,0,25,37,9,12,0,1,0,1,37,32,3,30,2,0,0,0,4,0,0,0,0,25,25,17,0,37,20,0,0,255,0,1,
+    0,0,37,32,3,120,0,0,0,0,4,0,0,0,0,0,0,40,42,26,33,33,30,30,33,3,49,2,0,0,0,64,33,3,30,2,0,0,0,16,
+    9,12,3,80,2,0,0,0,8,40,2,154,153,153,153,153,153,13,64,42,2,82,184,30,133,235,81,224,63,26,33,3,12,2,0,0,0,16,42,26,
+    3,237,4,0,0,40,0,0,42,2,8,172,28,90,100,59,175,63,3,29,5,0,0,30,3,238,4,0,0,0,64,33,36,0,1,28,0,30,51,36,
+    0,1,51,28,30,29,35,35,30,0,8,3,248,4,0,0,0,1,0,1,0,1,0,2,0,1,3,87,5,0,0,33,36,0,1,28,0,30,51,36,
+    0,1,51,28,30,29,35,35,32,3,240,4,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,127,5,0,0,40,42,3,43,2,0,0,40,2,
+    154,153,153,153,153,153,13,64,3,113,2,0,0,42,3,133,2,0,0,40,2,0,0,0,0,0,0,224,63,42,2,0,0,0,0,0,0,224,63,3,
+    123,2,0,0,30,3,46,2,0,0,1,0,1,0,0,30,30,35,30,30,9,12,33,33,3,30,2,0,0,0,4,0,2,30,3,52,0,0,0,30,
+    33,3,120,0,0,0,0,4,0,4,0,1,0,2,0,4,30,30,35,3,219,5,0,0,0,1,0,2,0,4,30,3,222,5,0,0,0,2,35,3,
+    233,5,0,0,0,1,13,18,33,3,49,2,0,0,0,2,33,19,0,0,255,0,4,25,3,185,4,0,0,0,1,25,3,218,4,0,0,3,192,4,
+    0,0,0,0,33,19,11,0,255,0,4,30,30,35,30,30,9,12,33,3,223,5,0,0,0,8,3,12,2,0,0,0,1,0,8,0,4,30,30,35,
+    3,79,6,0,0,0,1,0,8,0,4,35,3,12,2,0,0,0,1,33,3,82,6,0,0,0,64,33,3,115,6,0,0,0,16,13,19,33,3,49,
+    2,0,0,30,0,8,35,0,1,34,0,16,31,1,0,8,0,0,35,0,1,30,3,12,2,0,0,35,0,1,34,33,3,82,6,0,0,0,2,31,
+    1,0,0,1,0,35,0,1,30,30,3,12,2,0,0,0,8,0,4,33,3,82,6,0,0,3,171,6,0,0,25,25,25,3,47,6,0,0,3,209,
+    4,0,0,0,0,39,0,16,5,1,0,0,38,0,16,3,30,2,0,0,0,0,30,30,35,30,30,9,12,33,3,223,5,0,0,0,4,3,12,2,
+    0,0,0,1,0,4,0,4,30,30,35,3,250,6,0,0,0,1,0,4,0,4,33,3,253,6,0,0,0,64,33,3,49,2,0,0,30,0,6,35,
+    0,1,34,0,16,31,1,0,8,0,0,35,0,1,30,3,12,2,0,0,35,0,1,34,33,3,253,6,0,0,0,2,31,1,0,0,1,0,35,0,
+    1,30,30,3,12,2,0,0,0,4,0,4,33,3,253,6,0,0,3,68,7,0,0,25,37,4,0,29,11,0,0,1,19,0,0,255,25,37,4,0,
+    29,11,0,0,2,19,0,0,254,19,0,4,0,19,20,0,254,33,19,20,0,255,0,4,30,30,19,20,0,251,19,20,0,252,19,20,0,253,33,3,
+    145,7,0,0,0,16,20,20,0,254,20,20,0,253,20,20,0,252,20,20,0,251,13,20,17,20,30,28,3,52,0,0,0,0,1,30,33,19,1,0,
+    251,0,8,0,8,40,42,26,33,33,33,30,30,30,30,3,68,6,0,0,19,11,0,254,19,11,0,253,19,11,0,252,19,11,0,251,1,128,0,0,
+    0,5,0,0,16,40,2,41,92,143,194,245,40,6,64,42,2,25,4,86,14,45,178,189,63,26,30,31,3,52,0,0,0,19,1,0,254,19,1,0,
+    254,42,26,3,217,7,0,0,40,0,0,42,2,140,16,30,109,28,177,118,63,3,17,8,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,
+    29,35,35,3,68,6,0,0,0,1,0,1,0,1,0,2,0,1,3,74,8,0,0,25,25,25,38,0,0,12,0,38,3,219,7,0,0,1,0,0,
+    0,32,0,0,25,37,3,120,0,0,0,0,1,37,3,30,2,0,0,0,1,0,0,0,0,17,0,0,0,30,28,30,0,9,19,1,0,252,0,1,
+    3,203,7,0,0,40,0,0,42,3,34,8,0,0,40,0,0,42,2,155,85,159,171,173,216,159,63,26,30,31,3,143,8,0,0,0,3,0,3,25,
+    25,3,95,8,0,0,37,19,1,0,254,0,3,0,0,37,19,1,0,253,0,3,0,0,40,42,26,33,33,33,30,30,30,30,3,68,6,0,0,33,
+    19,11,0,254,0,2,19,11,0,253,19,11,0,252,19,11,0,251,1,128,0,0,0,5,0,0,16,40,2,92,143,194,245,40,92,16,64,42,2,253,
+    135,244,219,215,129,163,63,3,17,8,0,0,42,26,3,220,8,0,0,40,0,0,42,2,165,78,64,19,97,195,147,63,3,17,8,0,0,33,36,0,
+    1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,231,8,0,0,0,1,0,1,0,1,0,2,0,1,3,69,9,0,0,25,25,3,98,8,0,
+    0,38,3,222,8,0,0,1,0,0,0,32,0,0,3,116,8,0,0,0,0,40,42,26,33,33,33,30,30,30,30,3,68,6,0,0,33,19,11,0,
+    254,0,4,33,19,11,0,253,0,2,19,11,0,252,19,11,0,251,1,128,0,0,0,5,0,0,16,40,0,0,42,2,164,112,61,10,215,163,244,63,
+    26,3,181,8,0,0,42,26,3,121,9,0,0,40,2,130,226,199,152,187,150,176,63,42,2,162,69,182,243,253,212,200,63,3,176,9,0,0,33,36,
+    0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,132,9,0,0,0,1,0,1,0,1,0,2,0,1,3,230,9,0,0,33,36,0,1,28,
+    0,30,51,36,0,1,51,28,30,29,35,35,3,139,9,0,0,0,1,0,1,0,1,0,2,0,1,3,11,10,0,0,25,25,25,25,3,98,8,0,
+    0,38,3,123,9,0,0,1,0,0,0,32,0,0,25,25,25,3,116,8,0,0,17,0,0,0,17,11,0,0,37,9,5,0,1,0,0,0,0,25,
+    3,198,8,0,0,3,207,8,0,0,0,0,0,0,25,25,37,9,3,0,1,37,9,4,0,1,0,0,37,9,6,0,1,0,0,0,0,40,42,26,
+    33,33,33,30,30,30,3,225,8,0,0,3,139,9,0,0,19,11,0,252,19,11,0,251,1,128,0,0,0,5,0,0,8,40,0,0,42,2,143,194,
+    245,40,92,143,246,63,3,176,9,0,0,42,26,3,121,10,0,0,40,2,57,180,200,118,190,159,170,63,42,2,43,135,22,217,206,247,195,63,3,176,
+    9,0,0,25,25,25,25,3,98,8,0,0,38,3,123,10,0,0,1,0,0,0,32,0,0,3,54,10,0,0,0,0,3,79,10,0,0,0,0,25,
+    25,37,9,3,0,2,37,9,4,0,2,0,0,3,108,10,0,0,0,0,0,0,30,28,30,0,49,19,1,0,252,0,1,3,203,7,0,0,40,42,
+    26,33,33,33,30,30,30,30,3,68,6,0,0,33,19,11,0,254,0,7,19,11,0,253,19,11,0,252,19,11,0,251,1,128,0,0,0,5,0,0,
+    6,40,2,0,0,0,0,0,0,192,63,42,2,129,149,67,139,108,231,235,63,26,31,3,8,11,0,0,0,7,42,26,3,26,11,0,0,40,2,116,
+    70,148,246,6,95,152,63,42,2,115,104,145,237,124,63,197,63,3,85,11,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,
+    37,11,0,0,0,1,0,1,0,1,0,2,0,1,3,142,11,0,0,25,25,25,25,3,98,8,0,0,38,3,28,11,0,0,1,0,0,0,32,0,
+    0,3,54,10,0,0,0,0,25,37,19,1,0,254,0,7,37,19,1,0,253,0,7,0,0,0,0,3,94,10,0,0,0,0,40,42,26,33,33,33,
+    30,30,30,30,3,68,6,0,0,33,19,11,0,254,0,8,19,11,0,253,19,11,0,252,19,11,0,251,1,128,0,0,0,5,0,0,8,40,2,164,
+    112,61,10,215,163,14,64,42,2,137,65,96,229,208,34,203,63,26,30,3,19,8,0,0,33,19,1,0,254,0,8,42,26,3,222,11,0,0,40,2,
+    152,110,18,131,192,202,193,63,42,2,29,90,100,59,223,79,205,63,3,25,12,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,
+    3,233,11,0,0,0,1,0,1,0,1,0,2,0,1,3,87,12,0,0,25,25,25,3,98,8,0,0,38,3,224,11,0,0,1,0,0,0,32,0,
+    0,3,54,10,0,0,0,0,3,96,10,0,0,0,0,40,42,3,220,11,0,0,40,2,41,92,143,194,245,40,17,64,42,2,57,180,200,118,190,159,
+    186,63,26,30,3,19,8,0,0,33,19,1,0,254,0,4,42,3,40,12,0,0,40,2,145,237,124,63,53,94,186,63,42,2,88,57,180,200,118,190,
+    191,63,3,170,12,0,0,40,42,26,33,33,33,30,30,30,3,126,9,0,0,19,11,0,253,19,11,0,252,19,11,0,251,1,128,0,0,0,5,0,
+    0,8,2,184,30,133,235,81,184,10,64,42,26,3,219,12,0,0,40,2,137,65,96,229,208,34,203,63,42,2,199,75,55,137,65,96,197,63,3,170,
+    12,0,0,25,25,25,3,98,8,0,0,38,3,221,12,0,0,1,0,0,0,32,0,0,3,54,10,0,0,0,0,3,241,10,0,0,0,0,30,3,
+    11,2,0,0,3,203,7,0,0,40,42,3,217,12,0,0,40,2,0,0,0,0,0,0,252,63,42,2,219,249,126,106,188,116,195,63,26,30,31,3,
+    12,2,0,0,19,1,0,254,19,1,0,254,42,3,4,13,0,0,40,2,127,217,61,121,88,168,165,63,42,2,13,142,146,87,231,24,128,63,3,108,
+    13,0,0,30,31,3,120,0,0,0,0,4,19,1,0,252,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,156,13,0,0,0,1,
+    0,1,0,1,0,2,0,1,3,184,13,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,31,3,30,2,0,0,0,4,0,1,
+    0,1,0,1,0,2,0,1,3,221,13,0,0,25,3,37,13,0,0,25,25,25,38,0,1,9,12,3,218,4,0,0,0,0,3,192,4,0,0,0,
+    0,17,0,0,0,0,0,30,28,30,30,30,0,3,19,1,0,253,19,1,0,252,3,120,0,0,0,0,1,3,203,7,0,0,40,42,26,33,3,26,
+    11,0,0,0,3,40,2,225,122,20,174,71,225,12,64,42,2,184,30,133,235,81,184,190,63,26,31,3,25,14,0,0,0,3,42,3,95,11,0,0,
+    40,0,0,42,2,50,230,174,37,228,131,174,63,3,81,14,0,0,25,25,25,25,25,3,166,11,0,0,3,251,13,0,0,0,0,17,11,0,0,3,
+    198,8,0,0,0,0,3,96,10,0,0,0,0,3,70,10,0,0,0,0,40,42,26,33,33,30,30,33,3,49,2,0,0,1,128,0,0,0,3,70,
+    2,0,0,9,12,5,0,0,5,40,2,41,92,143,194,245,40,14,64,42,2,129,149,67,139,108,231,203,63,3,29,5,0,0,42,26,3,160,14,0,
+    0,40,2,76,55,137,65,96,229,216,63,42,2,106,188,116,147,24,4,230,63,3,29,5,0,0,30,3,161,14,0,0,1,128,0,0,0,33,36,0,
+    1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,163,14,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,13,15,0,0,25,25,25,
+    3,184,4,0,0,3,131,4,0,0,0,0,3,139,4,0,0,0,0,3,205,4,0,0,0,0,40,42,26,33,33,30,30,3,240,4,0,0,3,70,
+    2,0,0,9,12,5,0,0,16,40,2,246,40,92,143,194,245,8,64,42,2,88,57,180,200,118,190,191,63,3,29,5,0,0,42,26,3,70,15,0,
+    0,40,2,121,233,38,49,8,172,228,63,42,2,248,83,227,165,155,196,216,63,3,29,5,0,0,30,3,71,15,0,0,1,128,0,0,0,40,42,26,
+    33,33,3,46,2,0,0,5,0,0,16,40,2,143,194,245,40,92,143,8,64,42,2,14,45,178,157,239,167,198,63,3,123,2,0,0,42,26,3,161,
+    15,0,0,40,2,244,253,212,120,233,38,217,63,42,2,143,194,245,40,92,143,218,63,3,123,2,0,0,40,42,26,33,33,30,30,3,48,2,0,0,
+    33,3,30,2,0,0,0,32,9,12,5,0,0,16,40,2,195,245,40,92,143,194,5,64,42,2,82,184,30,133,235,81,200,63,26,33,3,12,2,0,
+    0,0,64,42,26,3,232,15,0,0,40,2,123,20,174,71,225,122,220,63,42,2,98,16,88,57,180,200,222,63,3,18,16,0,0,30,3,233,15,0,
+    0,1,0,1,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,0,8,3,240,15,0,0,0,1,0,1,0,1,0,2,0,
+    1,3,86,16,0,0,40,42,26,33,33,30,30,33,3,49,2,0,0,0,16,3,240,15,0,0,9,12,5,0,0,16,40,2,61,10,215,163,112,61,
+    6,64,42,2,174,216,95,118,79,30,182,63,26,33,3,12,2,0,0,1,128,0,0,0,42,26,3,114,16,0,0,40,2,219,249,126,106,188,116,231,
+    63,42,2,31,133,235,81,184,30,225,63,3,156,16,0,0,30,3,115,16,0,0,1,0,1,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,
+    30,29,35,35,32,3,117,16,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,227,16,0,0,40,42,26,33,33,30,30,33,3,49,2,0,0,
+    0,8,3,240,15,0,0,9,12,5,0,0,16,40,2,82,184,30,133,235,81,6,64,42,2,248,83,227,165,155,196,192,63,3,156,16,0,0,42,26,
+    3,255,16,0,0,40,2,31,133,235,81,184,30,213,63,42,2,109,231,251,169,241,210,213,63,3,156,16,0,0,30,3,0,17,0,0,1,0,1,0,
+    0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,2,17,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,105,17,0,
+    0,40,42,26,33,33,30,30,3,163,14,0,0,3,240,15,0,0,9,12,5,0,0,12,40,2,51,51,51,51,51,51,7,64,42,2,6,129,149,67,
+    139,108,199,63,3,29,5,0,0,42,26,3,133,17,0,0,40,2,147,24,4,86,14,45,218,63,42,2,63,53,94,186,73,12,218,63,3,29,5,0,
+    0,30,3,134,17,0,0,1,128,0,0,0,40,42,26,33,33,30,30,3,163,14,0,0,3,248,4,0,0,9,12,5,0,0,16,40,2,225,122,20,
+    174,71,225,16,64,42,2,37,6,129,149,67,139,204,63,3,29,5,0,0,42,26,3,224,17,0,0,40,2,84,227,165,155,196,32,176,63,42,2,176,
+    114,104,145,237,124,207,63,3,29,5,0,0,30,3,225,17,0,0,0,64,40,42,26,33,33,30,30,3,240,4,0,0,33,3,30,2,0,0,0,8,
+    9,12,5,0,0,16,40,2,0,0,0,0,0,0,2,64,42,2,23,217,206,247,83,227,213,63,3,29,5,0,0,42,26,3,56,18,0,0,40,0,
+    0,42,2,14,190,48,153,42,24,181,63,3,29,5,0,0,30,3,57,18,0,0,0,32,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,
+    35,30,0,8,3,64,18,0,0,0,1,0,1,0,1,0,2,0,1,3,152,18,0,0,30,33,3,12,2,0,0,30,0,16,35,0,4,33,3,30,
+    5,0,0,35,0,1,31,30,0,7,5,0,35,3,71,15,0,0,0,1,30,30,9,12,3,49,2,0,0,30,3,223,5,0,0,0,4,40,40,40,
+    2,0,0,0,0,0,0,12,64,42,26,3,176,18,0,0,2,141,237,181,160,247,198,192,62,42,26,33,33,30,3,71,15,0,0,3,177,18,0,0,
+    5,0,0,6,40,2,133,235,81,184,30,133,251,63,42,2,59,223,79,141,151,110,218,63,26,31,3,183,18,0,0,0,16,42,26,3,4,19,0,0,
+    40,0,0,42,2,53,94,186,73,12,2,211,63,3,40,19,0,0,30,3,5,19,0,0,0,64,33,36,0,1,28,0,30,51,36,0,1,51,28,30,
+    29,35,35,3,183,18,0,0,0,1,0,1,0,1,0,2,0,1,3,98,19,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,3,
+    204,18,0,0,0,1,0,1,0,2,0,1,3,204,18,0,0,25,3,37,15,0,0,38,0,1,3,177,18,0,0,0,0,40,42,26,33,3,133,17,
+    0,0,0,16,40,2,123,20,174,71,225,122,12,64,42,2,215,163,112,61,10,215,195,63,3,29,5,0,0,42,3,178,17,0,0,40,2,219,249,126,
+    106,188,116,219,63,42,2,240,167,198,75,55,137,225,63,3,29,5,0,0,40,42,26,33,3,160,14,0,0,0,16,40,2,123,20,174,71,225,122,16,
+    64,42,2,74,12,2,43,135,22,201,63,3,29,5,0,0,42,3,211,14,0,0,40,2,145,237,124,63,53,94,234,63,42,2,168,198,75,55,137,65,
+    236,63,3,29,5,0,0,40,42,3,222,17,0,0,40,2,92,143,194,245,40,92,15,64,42,2,164,112,61,10,215,163,216,63,3,29,5,0,0,42,
+    3,13,18,0,0,40,2,37,6,129,149,67,139,212,63,42,2,168,198,75,55,137,65,216,63,3,29,5,0,0,40,42,3,159,15,0,0,40,2,154,
+    153,153,153,153,153,7,64,42,2,119,190,159,26,47,221,196,63,3,123,2,0,0,42,3,197,15,0,0,40,2,37,6,129,149,67,139,224,63,42,2,
+    172,28,90,100,59,223,223,63,3,123,2,0,0,40,42,26,33,30,30,3,49,2,0,0,3,248,4,0,0,9,12,5,0,40,2,154,153,153,153,153,
+    153,5,64,42,2,137,65,96,229,208,34,219,63,26,33,3,12,2,0,0,1,0,2,0,0,42,3,175,20,0,0,40,0,0,3,203,20,0,0,30,
+    3,177,20,0,0,1,0,1,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,49,2,0,0,0,8,0,1,0,1,0,
+    1,0,2,0,1,3,10,21,0,0,25,3,38,15,0,0,39,3,49,2,0,0,0,2,0,0,};
+static const kiln_code costs242[] = {
+    2005,2205,2264,2421,2677,2838,3034,3215,3287,3409,3634,3740,3906,3997,4068,4206,4347,4481,4572,4660,
+    4837,5033,5100,5167,5230,5293,553,1257,1431,0,0,0,0,0,};
+const kiln_op_table kiln_std_conv3d_table = {.version = 4, .name = "conv3d", .args_size = sizeof(kiln_std_conv3d_args), .args = args225, .arg_count = 17, .outputs = outputs226, .output_count = 1, .requirements = requirements239, .requirement_count = 12, .variants = variants240, .variant_count = 34, .code = code241, .costs = costs242};
 
 _Static_assert(sizeof(((kiln_std_conv3d_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_conv3d_args *)0)->stride_y) == 4, "the table's width");

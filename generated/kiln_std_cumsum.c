@@ -14,58 +14,42 @@
 #undef exclusive
 #undef reverse
 #undef dst
-static const char text0[] = L1163 L1164 L4440 L5181 L121 L5182 L2857 L5183 L5184 L5185 L5186 L5187 L1883 L6 L5188
-L5189 L9;
-static const char text1[] = L5190 L11 L5191 L18 L9;
-static const char text2[] = L1343 L5192 L11 L4506 L5193 L5194 L5195 L5196 L5197 L5198 L5199 L5200 L5201 L5202 L5203
-L28 L5204 L1224 L5205 L5206 L2323 L5207 L2323 L28 L5208 L5209 L5210 L5202 L5211 L1254 L5212
-L28 L1224 L18 L18;
-static const char *const pieces3[] = {text0, text1, text2};
-static const kiln_source source4[] = {{.kernel = "kiln_cumsum", .options = "", .pieces = pieces3, .piece_count = 3}};
-static const kiln_slot slots5[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms6[] = {{43,2,0,0},{47,2,4,0},{32,2,8,0},{51,2,12,0},{53,3,0,0},{55,3,4,0},{57,3,8,0},{61,3,12,0},{65,4,0,0},{69,4,4,0},{73,4,8,0},{77,4,12,0},{81,5,0,0}};
-static const kiln_axis axes7[] = {{"item", 28, 1}};
-static const kiln_format formats8[] = {{1,1},{0,0},{0,0},{0,0},{1,1}};
+static const char *const pieces0[] = {P2538, P2539, P2540};
+static const kiln_source source1[] = {{.kernel = "kiln_cumsum", .options = "", .pieces = pieces0, .piece_count = 3}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{43,2,0,0},{47,2,4,0},{32,2,8,0},{51,2,12,0},{53,3,0,0},{55,3,4,0},{57,3,8,0},{61,3,12,0},{65,4,0,0},{69,4,4,0},{73,4,8,0},{77,4,12,0},{81,5,0,0}};
+static const kiln_axis axes4[] = {{"item", 28, 1}};
+static const kiln_format formats5[] = {{1,1},{0,0},{0,0},{0,0},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 1, .workgroup = {36, 41, 41}}};
+static const char *const pieces7[] = {P2538, P2539, P2541};
+static const kiln_source source8[] = {{.kernel = "kiln_cumsum", .options = "", .pieces = pieces7, .piece_count = 3}};
 static const kiln_dispatch dispatches9[] = {
-    {.name = "", .source = source4, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 13, .axes = axes7, .axis_count = 1, .workgroup = {36, 41, 41}}};
-static const char text10[] = L5192 L11 L4506 L5193 L5194 L5195 L5196 L5197 L5198 L5199 L5200 L5201 L5202 L5203 L28
-L5204 L1224 L5205 L5206 L2323 L5207 L2323 L28 L5208 L5209 L5210 L5202 L5211 L1254 L5212 L28
-L1224 L18 L18;
-static const char *const pieces11[] = {text0, text1, text10};
-static const kiln_source source12[] = {{.kernel = "kiln_cumsum", .options = "", .pieces = pieces11, .piece_count = 3}};
-static const kiln_dispatch dispatches13[] = {
-    {.name = "", .source = source12, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 13, .axes = axes7, .axis_count = 1, .workgroup = {36, 41, 41}}};
-static const char text14[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L5213 L5214 L2619 L5215 L1655 L1656 L1657 L1658 L4255 L2400 L2401 L2402 L5216 L2284 L2285 L2286
-L3124 L2408 L2409 L2410 L2411 L6 L4257 L4258 L9;
-static const char text15[] = L936 L11 L85 L86 L937 L88 L18 L9;
-static const char text16[] = L802 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text17[] = L5217 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L5218 L5219 L5220
-L5221 L5222 L5223 L5224 L5225 L5226 L5227 L5228 L5229 L5230 L5231 L5232 L28 L5233 L18 L18;
-static const char *const pieces18[] = {text14, text15, text16, text17};
-static const kiln_source source19[] = {{.kernel = "kiln_cumsum", .options = "", .pieces = pieces18, .piece_count = 4}};
-static const kiln_slot slots20[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms21[] = {{198,2,0,0},{200,2,4,0},{202,2,8,0},{204,2,12,0},{206,3,0,0},{208,3,4,0},{210,3,8,0},{212,3,12,0},{214,4,0,0},{216,4,4,0},{218,4,8,0},{220,4,12,0},{222,5,0,0},{224,5,4,0},{226,5,8,0},{88,5,12,0},{32,6,0,0},{131,6,4,0},{51,6,8,0},{132,6,12,0},{228,7,0,0},{232,7,4,0},{236,7,8,0},{240,7,12,0},{244,8,0,0},{53,8,4,0},{248,8,8,0},{55,8,12,0},{61,9,0,0},{65,9,4,0},{69,9,8,0},{73,9,12,0},{77,10,0,0},{81,10,4,0},{250,10,8,0},{254,10,12,0}};
-static const kiln_axis axes22[] = {{"s", 123, 1}, {"x", 138, 1}, {"y", 153, 1}, {"z", 168, 1}, {"b", 183, 1}};
-static const kiln_dispatch dispatches23[] = {
-    {.name = "", .source = source19, .flags = 3, .slots = slots20, .slot_count = 11, .uniforms = uniforms21, .uniform_count = 36, .axes = axes22, .axis_count = 5}};
-static const int32_t data24[] = {-1};
-static const bool data25[] = {false};
-static const kiln_arg args26[] = {
+    {.name = "", .source = source8, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 13, .axes = axes4, .axis_count = 1, .workgroup = {36, 41, 41}}};
+static const char *const pieces10[] = {P2542, P1140, P132, P2543};
+static const kiln_source source11[] = {{.kernel = "kiln_cumsum", .options = "", .pieces = pieces10, .piece_count = 4}};
+static const kiln_slot slots12[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms13[] = {{198,2,0,0},{200,2,4,0},{202,2,8,0},{204,2,12,0},{206,3,0,0},{208,3,4,0},{210,3,8,0},{212,3,12,0},{214,4,0,0},{216,4,4,0},{218,4,8,0},{220,4,12,0},{222,5,0,0},{224,5,4,0},{226,5,8,0},{88,5,12,0},{32,6,0,0},{131,6,4,0},{51,6,8,0},{132,6,12,0},{228,7,0,0},{232,7,4,0},{236,7,8,0},{240,7,12,0},{244,8,0,0},{53,8,4,0},{248,8,8,0},{55,8,12,0},{61,9,0,0},{65,9,4,0},{69,9,8,0},{73,9,12,0},{77,10,0,0},{81,10,4,0},{250,10,8,0},{254,10,12,0}};
+static const kiln_axis axes14[] = {{"s", 123, 1}, {"x", 138, 1}, {"y", 153, 1}, {"z", 168, 1}, {"b", 183, 1}};
+static const kiln_dispatch dispatches15[] = {
+    {.name = "", .source = source11, .flags = 3, .slots = slots12, .slot_count = 11, .uniforms = uniforms13, .uniform_count = 36, .axes = axes14, .axis_count = 5}};
+static const int32_t data16[] = {-1};
+static const bool data17[] = {false};
+static const kiln_arg args18[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_cumsum_args, src)},
-    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_cumsum_args, axis), .data = data24},
-    {.name = "exclusive", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .offset = offsetof(kiln_std_cumsum_args, exclusive), .data = data25},
-    {.name = "reverse", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .offset = offsetof(kiln_std_cumsum_args, reverse), .data = data25},
+    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_cumsum_args, axis), .data = data16},
+    {.name = "exclusive", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .offset = offsetof(kiln_std_cumsum_args, exclusive), .data = data17},
+    {.name = "reverse", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .offset = offsetof(kiln_std_cumsum_args, reverse), .data = data17},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_cumsum_args, dst), .rank = 3, .shape = 21}};
-static const uint16_t outputs27[] = {4};
-static const kiln_term terms28[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
-static const kiln_requirement requirements29[] = {
-    {.text = "axis must be an axis of src", .code = 5, .terms = terms28, .term_count = 2}};
-static const kiln_variant variants30[] = {
-    {.name = "scan", .params = "group=128 batch=4", .classes = 890, .precisions = 2, .storage = 1, .when = 83, .formats = formats8, .dispatches = dispatches9, .dispatch_count = 1},
-    {.name = "scan", .params = "group=128 batch=4", .classes = 128, .precisions = 2, .storage = 1, .when = 83, .formats = formats8, .dispatches = dispatches13, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats8, .dispatches = dispatches23, .dispatch_count = 1}};
-static const uint8_t code31[] = {
+static const uint16_t outputs19[] = {4};
+static const kiln_term terms20[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
+static const kiln_requirement requirements21[] = {
+    {.text = "axis must be an axis of src", .code = 5, .terms = terms20, .term_count = 2}};
+static const kiln_variant variants22[] = {
+    {.name = "scan", .params = "group=128 batch=4", .classes = 890, .precisions = 2, .storage = 1, .when = 83, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1},
+    {.name = "scan", .params = "group=128 batch=4", .classes = 128, .precisions = 2, .storage = 1, .when = 83, .formats = formats5, .dispatches = dispatches9, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches15, .dispatch_count = 1}};
+static const uint8_t code23[] = {
     0,9,1,11,0,25,39,29,0,0,11,0,9,1,38,9,1,11,0,0,0,19,0,29,4,0,11,0,30,31,12,0,19,0,9,1,1,128,0,0,
     0,0,1,19,4,0,254,19,4,0,253,9,3,13,0,9,2,19,4,0,252,20,4,0,254,20,4,0,253,20,4,0,252,20,4,0,251,20,4,0,
     255,13,4,25,25,14,0,37,25,38,9,1,0,0,29,0,255,9,1,29,29,11,0,0,1,9,1,0,0,0,0,39,1,128,0,0,0,19,0,9,
@@ -73,7 +57,7 @@ static const uint8_t code31[] = {
     0,2,0,1,19,0,0,253,25,37,3,88,0,0,0,0,3,0,1,19,0,0,252,25,37,3,88,0,0,0,0,4,0,1,19,0,0,251,6,0,
     7,0,8,0,6,1,7,1,8,1,6,2,7,2,8,2,6,3,7,3,8,3,6,4,7,4,8,4,20,0,0,254,20,0,0,253,20,0,0,252,
     20,0,0,251,20,0,0,255,17,0,19,4,0,255,17,4,};
-const kiln_op_table kiln_std_cumsum_table = {.version = 3, .name = "cumsum", .args_size = sizeof(kiln_std_cumsum_args), .args = args26, .arg_count = 5, .outputs = outputs27, .output_count = 1, .requirements = requirements29, .requirement_count = 1, .variants = variants30, .variant_count = 3, .code = code31};
+const kiln_op_table kiln_std_cumsum_table = {.version = 4, .name = "cumsum", .args_size = sizeof(kiln_std_cumsum_args), .args = args18, .arg_count = 5, .outputs = outputs19, .output_count = 1, .requirements = requirements21, .requirement_count = 1, .variants = variants22, .variant_count = 3, .code = code23};
 
 _Static_assert(sizeof(((kiln_std_cumsum_args *)0)->axis) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_cumsum_args *)0)->exclusive) == 1, "the table's width");

@@ -13,42 +13,32 @@
 #undef block
 #undef crd
 #undef dst
-static const char text0[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L4299 L4300 L2039
-L4301 L4302 L2600 L2601 L2602 L2603 L4303 L2624 L1587 L2625 L2591 L2592 L2593 L4304 L2612 L2613
-L261 L6 L82 L83 L9;
-static const char text1[] = L724 L725 L9 L4305 L731 L4306 L4307 L4308 L3108 L18 L9;
-static const char text2[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
-static const char text3[] = L938 L11 L939 L18 L9;
-static const char text4[] = L802 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text5[] = L4309 L11 L805 L37 L806 L103 L106 L107 L108 L109 L807 L808 L809 L810 L811
-L812 L813 L814 L815 L816 L817 L338 L3110 L18 L826 L827 L828 L829 L830 L4285 L832
-L833 L834 L3111 L843 L844 L845 L28 L18 L846 L847 L18;
-static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
-static const kiln_source source7[] = {{.kernel = "kiln_depth_to_space", .options = "", .pieces = pieces6, .piece_count = 6}};
-static const kiln_slot slots8[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms9[] = {{167,2,0,0},{169,2,4,0},{171,2,8,0},{173,2,12,0},{175,3,0,0},{177,3,4,0},{179,3,8,0},{181,3,12,0},{183,4,0,0},{185,4,4,0},{187,4,8,0},{189,4,12,0},{8,5,0,0},{191,5,4,0},{145,5,8,0},{144,5,12,0},{193,6,0,0},{15,6,4,0},{211,6,8,0},{215,6,12,0},{219,7,0,0},{223,7,4,0},{227,7,8,0},{231,7,12,0},{233,8,0,0},{235,8,4,0},{239,8,8,0},{243,8,12,0},{247,9,0,0},{251,9,4,0},{255,9,8,0},{257,9,12,0}};
-static const kiln_axis axes10[] = {{"i", 143, 1}, {"y", 155, 1}, {"z", 159, 1}, {"b", 163, 1}};
-static const kiln_format formats11[] = {{1,1},{0,0},{0,0},{1,1}};
-static const kiln_dispatch dispatches12[] = {
-    {.name = "", .source = source7, .flags = 3, .slots = slots8, .slot_count = 10, .uniforms = uniforms9, .uniform_count = 32, .axes = axes10, .axis_count = 4}};
-static const int32_t data13[] = {2};
-static const bool data14[] = {false};
-static const kiln_arg args15[] = {
+static const char *const pieces0[] = {P1940, P1941, P494, P495, P132, P1942};
+static const kiln_source source1[] = {{.kernel = "kiln_depth_to_space", .options = "", .pieces = pieces0, .piece_count = 6}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{167,2,0,0},{169,2,4,0},{171,2,8,0},{173,2,12,0},{175,3,0,0},{177,3,4,0},{179,3,8,0},{181,3,12,0},{183,4,0,0},{185,4,4,0},{187,4,8,0},{189,4,12,0},{8,5,0,0},{191,5,4,0},{145,5,8,0},{144,5,12,0},{193,6,0,0},{15,6,4,0},{211,6,8,0},{215,6,12,0},{219,7,0,0},{223,7,4,0},{227,7,8,0},{231,7,12,0},{233,8,0,0},{235,8,4,0},{239,8,8,0},{243,8,12,0},{247,9,0,0},{251,9,4,0},{255,9,8,0},{257,9,12,0}};
+static const kiln_axis axes4[] = {{"i", 143, 1}, {"y", 155, 1}, {"z", 159, 1}, {"b", 163, 1}};
+static const kiln_format formats5[] = {{1,1},{0,0},{0,0},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 10, .uniforms = uniforms3, .uniform_count = 32, .axes = axes4, .axis_count = 4}};
+static const int32_t data7[] = {2};
+static const bool data8[] = {false};
+static const kiln_arg args9[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_depth_to_space_args, src)},
-    {.name = "block", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depth_to_space_args, block), .data = data13},
-    {.name = "crd", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depth_to_space_args, crd), .data = data14},
+    {.name = "block", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depth_to_space_args, block), .data = data7},
+    {.name = "crd", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depth_to_space_args, crd), .data = data8},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_depth_to_space_args, dst), .rank = 32, .shape = 91}};
-static const uint16_t outputs16[] = {3};
-static const kiln_term terms17[] = {{"src.rank", 0, 1}};
-static const kiln_term terms18[] = {{"block", 0, 8}};
-static const kiln_term terms19[] = {{"src.channels", 0, 15}, {"block", 0, 8}};
-static const kiln_requirement requirements20[] = {
-    {.text = "src needs a height, a width and channels", .code = 3, .terms = terms17, .term_count = 1},
-    {.text = "block > 0", .code = 10, .terms = terms18, .term_count = 1},
-    {.text = "the channels must fill whole blocks", .code = 19, .terms = terms19, .term_count = 2}};
-static const kiln_variant variants21[] = {
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats11, .dispatches = dispatches12, .dispatch_count = 1}};
-static const uint8_t code22[] = {
+static const uint16_t outputs10[] = {3};
+static const kiln_term terms11[] = {{"src.rank", 0, 1}};
+static const kiln_term terms12[] = {{"block", 0, 8}};
+static const kiln_term terms13[] = {{"src.channels", 0, 15}, {"block", 0, 8}};
+static const kiln_requirement requirements14[] = {
+    {.text = "src needs a height, a width and channels", .code = 3, .terms = terms11, .term_count = 1},
+    {.text = "block > 0", .code = 10, .terms = terms12, .term_count = 1},
+    {.text = "the channels must fill whole blocks", .code = 19, .terms = terms13, .term_count = 2}};
+static const kiln_variant variants15[] = {
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1}};
+static const uint8_t code16[] = {
     0,11,0,39,0,3,11,0,9,1,38,0,0,9,1,19,0,0,255,37,32,19,0,0,255,30,9,1,9,1,0,0,25,37,30,19,0,0,253,9,
     1,0,1,25,37,30,19,0,0,254,9,1,0,1,25,37,31,19,0,0,255,3,25,0,0,0,0,1,11,0,35,11,0,0,1,35,3,54,0,0,
     0,0,2,35,3,43,0,0,0,0,3,25,37,29,4,0,3,32,0,0,0,0,253,3,34,0,0,0,25,37,3,93,0,0,0,0,254,3,45,0,
@@ -56,7 +46,7 @@ static const uint8_t code22[] = {
     3,0,252,19,3,0,251,6,0,7,0,8,0,6,1,7,1,8,1,6,2,7,2,8,2,6,3,7,3,8,3,9,2,25,37,9,2,0,0,37,
     32,19,3,0,255,0,4,0,0,0,0,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,20,3,0,254,20,
     3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,13,3,17,3,};
-const kiln_op_table kiln_std_depth_to_space_table = {.version = 3, .name = "depth_to_space", .args_size = sizeof(kiln_std_depth_to_space_args), .args = args15, .arg_count = 4, .outputs = outputs16, .output_count = 1, .requirements = requirements20, .requirement_count = 3, .variants = variants21, .variant_count = 1, .code = code22};
+const kiln_op_table kiln_std_depth_to_space_table = {.version = 4, .name = "depth_to_space", .args_size = sizeof(kiln_std_depth_to_space_args), .args = args9, .arg_count = 4, .outputs = outputs10, .output_count = 1, .requirements = requirements14, .requirement_count = 3, .variants = variants15, .variant_count = 1, .code = code16};
 
 _Static_assert(sizeof(((kiln_std_depth_to_space_args *)0)->block) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_depth_to_space_args *)0)->crd) == 1, "the table's width");

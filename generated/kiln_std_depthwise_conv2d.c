@@ -21,181 +21,198 @@
 #undef pad_top
 #undef pad_bottom
 #undef dst
-static const char text0[] = L1035 L1036 L1037 L1038 L1039 L1040 L1041 L1042 L1043 L1044 L1045 L6 L1046 L1047 L9;
-static const char text1[] = L1048 L11 L1049 L18 L9;
-static const char text2[] = L2635 L11 L1051 L1052 L1053 L1054 L1055 L1056 L1057 L1003 L1058 L1059 L1013 L1060 L1061
-L28 L18 L1062 L18;
-static const char *const pieces3[] = {text0, text1, text2};
-static const kiln_source source4[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces3, .piece_count = 3}};
-static const kiln_slot slots5[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms6[] = {{719,3,0,0},{76,3,4,0},{729,3,8,0},{444,3,12,0},{448,4,0,0},{452,4,4,0},{456,4,8,0},{464,4,12,0},{127,5,0,0},{460,5,4,0},{466,5,8,0}};
-static const kiln_axis axes7[] = {{"column", 719, 1}, {"k", 717, 1}};
-static const char text8[] = L1063 L1064 L1065 L1066 L1067 L1068 L1069 L1070 L1071 L1072 L1073 L1074 L1075 L1076 L1077
-L1078 L1079 L1080 L1081 L1082 L1083 L1084 L1085 L1086 L1087 L6 L1088 L1089 L9;
-static const char text9[] = L1090 L11 L1091 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text10[] = L2636 L11 L36 L1093 L1094 L1095 L1096 L1097 L1098 L1099 L1100 L828 L1101 L1102 L1103
-L1104 L1105 L1106 L1107 L1108 L1109 L28 L18 L1110 L18;
-static const char *const pieces11[] = {text8, text9, text10};
-static const kiln_source source12[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces11, .piece_count = 3}};
-static const kiln_slot slots13[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms14[] = {{738,3,0,0},{501,3,4,0},{505,3,8,0},{509,3,12,0},{479,4,0,0},{469,4,4,0},{475,4,8,0},{15,4,12,0},{166,5,0,0},{17,5,4,0},{189,5,8,0},{719,5,12,0},{466,6,0,0},{19,6,4,0},{21,6,8,0},{162,6,12,0},{185,7,0,0},{517,7,4,0},{521,7,8,0},{525,7,12,0},{529,8,0,0},{533,8,4,0},{537,8,8,0},{480,8,12,0},{539,9,0,0}};
-static const kiln_axis axes15[] = {{"i", 738, 1}};
-static const kiln_format formats16[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1}};
-static const kiln_arg args17[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 716}};
-static const kiln_dispatch dispatches18[] = {
-    {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
-    {.name = "depthwise", .source = source12, .flags = 1, .slots = slots13, .slot_count = 10, .uniforms = uniforms14, .uniform_count = 25, .axes = axes15, .axis_count = 1, .workgroup = {749, 27, 27}}};
-static const char text19[] = L1035 L1111 L1112 L1113 L1114 L1115 L1116 L1117 L1118 L1119 L1120 L1121 L1122 L1123 L6
-L1124 L1125 L9;
-static const char text20[] = L2637 L11 L1127 L1052 L1053 L1054 L1055 L1056 L1128 L1003 L1058 L1129 L1013 L1060 L1061
-L28 L18 L1062 L18;
-static const char *const pieces21[] = {text19, text1, text20};
-static const kiln_source source22[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces21, .piece_count = 3}};
-static const kiln_slot slots23[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms24[] = {{719,3,0,0},{785,3,4,0},{76,3,8,0},{729,3,12,0},{52,4,0,0},{53,4,4,0},{444,4,8,0},{448,4,12,0},{452,5,0,0},{456,5,4,0},{464,5,8,0},{127,5,12,0},{460,6,0,0},{466,6,4,0}};
-static const kiln_axis axes25[] = {{"column", 719, 1}, {"k", 785, 1}};
-static const char text26[] = L1063 L1064 L1065 L1066 L1067 L1068 L1069 L1070 L1071 L1072 L1073 L1130 L1131 L1123 L1132
-L1133 L1134 L1135 L1136 L1137 L1138 L1139 L1140 L1141 L1142 L1143 L1144 L1145 L6 L1088 L1089
-L9;
-static const char text27[] = L2636 L11 L36 L1093 L1094 L1095 L1096 L1097 L1098 L1099 L1146 L9;
-static const char text28[] = L1147 L1148 L1149 L1104 L1105 L1106 L1107 L1108 L1150 L28 L18 L1110 L18;
-static const char *const pieces29[] = {text26, text9, text27, text28};
-static const kiln_source source30[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces29, .piece_count = 4}};
-static const kiln_uniform uniforms31[] = {{738,3,0,0},{501,3,4,0},{505,3,8,0},{509,3,12,0},{479,4,0,0},{469,4,4,0},{475,4,8,0},{15,4,12,0},{166,5,0,0},{17,5,4,0},{189,5,8,0},{52,5,12,0},{719,6,0,0},{466,6,4,0},{57,6,8,0},{53,6,12,0},{19,7,0,0},{21,7,4,0},{162,7,8,0},{185,7,12,0},{517,8,0,0},{521,8,4,0},{525,8,8,0},{529,8,12,0},{533,9,0,0},{537,9,4,0},{480,9,8,0},{539,9,12,0}};
-static const kiln_arg args32[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 784}};
-static const kiln_dispatch dispatches33[] = {
-    {.name = "pack", .source = source22, .flags = 5, .slots = slots23, .slot_count = 7, .uniforms = uniforms24, .uniform_count = 14, .axes = axes25, .axis_count = 2},
-    {.name = "depthwise", .source = source30, .flags = 1, .slots = slots13, .slot_count = 10, .uniforms = uniforms31, .uniform_count = 28, .axes = axes15, .axis_count = 1, .workgroup = {749, 27, 27}}};
-static const char text34[] = L1523 L1111 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1044 L1531 L1532 L1533 L1534 L1535
-L1536 L1537 L9;
-static const char text35[] = L2638 L11 L1539 L1540 L1053 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1549 L18
-L1550 L1551 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L1558 L1559 L1560 L811 L1561 L18
-L1562 L1563 L1019 L1564 L1565 L18 L18;
-static const char *const pieces36[] = {text34, text35};
-static const kiln_source source37[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces36, .piece_count = 2}};
-static const kiln_slot slots38[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms39[] = {{670,4,0,0},{432,4,4,0},{440,4,8,0},{444,4,12,0},{448,5,0,0},{452,5,4,0},{456,5,8,0},{127,5,12,0},{76,6,0,0},{460,6,4,0},{637,6,8,0},{462,6,12,0},{53,7,0,0},{57,7,4,0},{464,7,8,0},{52,7,12,0},{466,8,0,0}};
-static const kiln_axis axes40[] = {{"s", 670, 1}, {"k", 432, 1}, {"set", 27, 1}};
-static const char text41[] = L1566 L1567 L1568 L1569 L1570 L1571 L1572 L1573 L1574 L1575 L1531 L1576 L1577 L1534 L1578
-L1579 L1580 L1581 L1582 L1583 L1584 L1585 L1586 L1587 L1588 L6 L1589 L1590 L9;
-static const char text42[] = L1591 L1592 L9 L1593 L1594 L1595 L18 L9;
-static const char text43[] = L1596 L1597 L1195 L1598 L18 L9;
-static const char text44[] = L1599 L1600 L1195 L1601 L18 L9;
-static const char text45[] = L26 L2639 L11 L1603 L1604 L1605 L1606 L1607 L1608 L1609 L1610 L1611 L828 L1612 L1613
-L1614 L1615 L1616 L1617 L828 L1618 L1619 L1620 L1621 L1622 L1623 L1624 L828 L1625 L1626 L1627
-L1628 L1629 L1623 L843 L18;
-static const char *const pieces46[] = {text41, text42, text43, text44, text45};
-static const kiln_source source47[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces46, .piece_count = 5}};
-static const kiln_slot slots48[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms49[] = {{475,4,0,0},{486,4,4,0},{501,4,8,0},{505,4,12,0},{509,5,0,0},{521,5,4,0},{525,5,8,0},{529,5,12,0},{462,6,0,0},{469,6,4,0},{637,6,8,0},{466,6,12,0},{52,7,0,0},{57,7,4,0},{17,7,8,0},{21,7,12,0},{189,8,0,0},{185,8,4,0},{53,8,8,0},{15,8,12,0},{19,9,0,0},{166,9,4,0},{162,9,8,0},{517,9,12,0},{537,10,0,0}};
-static const kiln_axis axes50[] = {{"y", 475, 1}, {"b", 486, 1}};
-static const kiln_format formats51[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1},{1,1}};
-static const kiln_arg args52[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 633},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 656}};
-static const kiln_dispatch dispatches53[] = {
-    {.name = "pack", .source = source37, .flags = 5, .slots = slots38, .slot_count = 9, .uniforms = uniforms39, .uniform_count = 17, .axes = axes40, .axis_count = 3},
-    {.name = "depthwise", .source = source47, .flags = 1, .slots = slots48, .slot_count = 11, .uniforms = uniforms49, .uniform_count = 25, .axes = axes50, .axis_count = 2, .workgroup = {27, 27, 27}}};
-static const char text54[] = L1523 L1111 L1524 L1525 L1526 L1527 L1528 L1529 L1530 L1044 L1630 L1631 L1632 L1633 L1634
-L1635 L9;
-static const char text55[] = L2640 L11 L1539 L1540 L1053 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1637 L18
-L1550 L1551 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L1558 L1559 L1560 L811 L1561 L18
-L1562 L1563 L1019 L1638 L1639 L18 L18;
-static const char *const pieces56[] = {text54, text55};
-static const kiln_source source57[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces56, .piece_count = 2}};
-static const kiln_slot slots58[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms59[] = {{405,4,0,0},{432,4,4,0},{440,4,8,0},{444,4,12,0},{448,5,0,0},{452,5,4,0},{456,5,8,0},{127,5,12,0},{76,6,0,0},{460,6,4,0},{462,6,8,0},{53,6,12,0},{57,7,0,0},{464,7,4,0},{52,7,8,0},{466,7,12,0}};
-static const kiln_axis axes60[] = {{"s", 405, 1}, {"k", 432, 1}, {"set", 27, 1}};
-static const char text61[] = L1640 L1641 L1642 L1643 L1644 L1645 L1646 L1647 L1648 L1072 L1649 L1650 L1651 L1076 L1652
-L1078 L1079 L1653 L1654 L1655 L1656 L1657 L1658 L1659 L1660 L1661 L1662 L1663 L1664 L1665 L1666
-L1667 L1668 L1669 L6 L1670 L1671 L9;
-static const char text62[] = L1672 L11 L1673 L1674 L86 L937 L88 L18 L9;
-static const char text63[] = L2641 L11 L1676 L1677 L1678 L103 L1679 L1680 L108 L1681 L1682 L1683 L1684 L486 L1685
-L486 L1686 L1593 L1687 L1688 L1689 L1690 L1691 L1013 L1692 L1013 L1693 L843 L1694 L1695 L1694
-L1696 L18;
-static const char *const pieces64[] = {text61, text62, text9, text63};
-static const kiln_source source65[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces64, .piece_count = 4}};
-static const kiln_slot slots66[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms67[] = {{468,4,0,0},{475,4,4,0},{479,4,8,0},{486,4,12,0},{462,5,0,0},{52,5,4,0},{57,5,8,0},{53,5,12,0},{466,6,0,0},{17,6,4,0},{21,6,8,0},{189,6,12,0},{15,7,0,0},{19,7,4,0},{166,7,8,0},{162,7,12,0},{185,8,0,0},{490,8,4,0},{494,8,8,0},{70,8,12,0},{501,9,0,0},{505,9,4,0},{509,9,8,0},{513,9,12,0},{517,10,0,0},{519,10,4,0},{469,10,8,0},{521,10,12,0},{525,11,0,0},{529,11,4,0},{533,11,8,0},{537,11,12,0},{480,12,0,0},{539,12,4,0}};
-static const kiln_axis axes68[] = {{"u", 468, 1}, {"y", 475, 1}, {"s", 479, 1}, {"b", 486, 1}};
-static const kiln_arg args69[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 402},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 421}};
-static const kiln_dispatch dispatches70[] = {
-    {.name = "pack", .source = source57, .flags = 5, .slots = slots58, .slot_count = 8, .uniforms = uniforms59, .uniform_count = 16, .axes = axes60, .axis_count = 3},
-    {.name = "depthwise", .source = source65, .flags = 1, .slots = slots66, .slot_count = 13, .uniforms = uniforms67, .uniform_count = 34, .axes = axes68, .axis_count = 4}};
-static const char text71[] = L1523 L1111 L2046 L2047 L2048 L1699 L2049 L2050 L1043 L2221 L2222 L2266 L2267 L2224 L1132
-L2586 L2642 L2643 L9;
-static const char text72[] = L2638 L11 L2229 L1540 L1053 L1716 L1542 L1543 L1544 L1545 L1546 L1547 L1548 L1549 L18
-L1550 L2644 L1552 L1003 L1553 L1554 L1003 L1555 L1556 L1557 L1558 L1559 L1560 L811 L1561 L18
-L1562 L1563 L1019 L1564 L1565 L18 L18;
-static const char *const pieces73[] = {text71, text72};
-static const kiln_source source74[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces73, .piece_count = 2}};
-static const kiln_uniform uniforms75[] = {{603,4,0,0},{611,4,4,0},{69,4,8,0},{440,4,12,0},{444,5,0,0},{448,5,4,0},{452,5,8,0},{456,5,12,0},{127,6,0,0},{542,6,4,0},{460,6,8,0},{564,6,12,0},{462,7,0,0},{53,7,4,0},{57,7,8,0},{464,7,12,0},{575,8,0,0},{466,8,4,0}};
-static const kiln_axis axes76[] = {{"s", 603, 1}, {"k", 611, 1}, {"set", 69, 1}};
-static const char text77[] = L1523 L2494 L2495 L2496 L1905 L2497 L2498 L2499 L2500 L2501 L1881 L1882 L2502 L2503 L2504
-L1536 L2505 L2466 L1582 L2621 L2622 L2623 L2624 L1587 L2645 L2591 L2592 L2593 L258 L259 L81
-L6 L2582 L2583 L9;
-static const char text78[] = L1802 L1803 L2110 L2111 L2110 L2112 L1756 L1804 L18 L9;
-static const char text79[] = L1805 L1806 L1834 L2113 L1834 L2114 L1807 L1808 L18 L9;
-static const char text80[] = L26 L2510 L11 L2511 L18 L9;
-static const char text81[] = L2646 L11 L2513 L1540 L2514 L2515 L2516 L2517 L2518 L2519 L2520 L2521 L2522 L2523 L2524
-L1689 L2525 L2526 L2647 L2648 L2649 L843 L2530 L18 L2531 L18;
-static const char *const pieces82[] = {text77, text42, text78, text79, text80, text9, text81};
-static const kiln_source source83[] = {{.kernel = "kiln_depthwise_conv2d_direct", .options = "", .pieces = pieces82, .piece_count = 7}};
-static const kiln_slot slots84[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms85[] = {{479,4,0,0},{619,4,4,0},{15,4,8,0},{19,4,12,0},{166,5,0,0},{17,5,4,0},{21,5,8,0},{189,5,12,0},{162,6,0,0},{185,6,4,0},{469,6,8,0},{475,6,12,0},{480,7,0,0},{542,7,4,0},{564,7,8,0},{575,7,12,0},{462,8,0,0},{57,8,4,0},{53,8,8,0},{501,8,12,0},{505,9,0,0},{509,9,4,0},{513,9,8,0},{517,9,12,0},{466,10,0,0},{521,10,4,0},{525,10,8,0},{529,10,12,0},{533,11,0,0},{537,11,4,0},{539,11,8,0}};
-static const kiln_axis axes86[] = {{"s", 479, 1}, {"pixel", 619, 1}};
-static const kiln_arg args87[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 554},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 589}};
-static const kiln_dispatch dispatches88[] = {
-    {.name = "pack", .source = source74, .flags = 5, .slots = slots38, .slot_count = 9, .uniforms = uniforms75, .uniform_count = 18, .axes = axes76, .axis_count = 3},
-    {.name = "direct", .source = source83, .flags = 1, .slots = slots84, .slot_count = 12, .uniforms = uniforms85, .uniform_count = 31, .axes = axes86, .axis_count = 2}};
-static const int32_t data89[] = {1};
-static const int32_t data90[] = {0};
+static const char *const pieces0[] = {P506, P1015};
+static const kiln_source source1[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces0, .piece_count = 2}};
+static const kiln_slot slots2[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{405,3,0,0},{677,3,4,0},{69,3,8,0},{415,3,12,0},{424,4,0,0},{428,4,4,0},{432,4,8,0},{436,4,12,0},{52,5,0,0},{127,5,4,0},{440,5,8,0},{442,5,12,0},{53,6,0,0},{57,6,4,0},{444,6,8,0}};
+static const kiln_axis axes4[] = {{"column", 405, 1}, {"line", 677, 1}};
+static const char *const pieces5[] = {P508, P509, P510, P1016, P512};
+static const kiln_source source6[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces5, .piece_count = 5}};
+static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms8[] = {{906,3,0,0},{473,3,4,0},{480,3,8,0},{510,3,12,0},{517,4,0,0},{464,4,4,0},{546,4,8,0},{553,4,12,0},{460,5,0,0},{447,5,4,0},{52,5,8,0},{405,5,12,0},{442,6,0,0},{17,6,4,0},{57,6,8,0},{189,6,12,0},{21,7,0,0},{53,7,4,0},{15,7,8,0},{166,7,12,0},{19,8,0,0},{162,8,4,0},{185,8,8,0},{582,8,12,0},{586,9,0,0},{590,9,4,0},{594,9,8,0},{596,9,12,0},{600,10,0,0},{604,10,4,0},{608,10,8,0},{612,10,12,0},{448,11,0,0},{614,11,4,0}};
+static const kiln_axis axes9[] = {{"i", 906, 1}};
+static const kiln_format formats10[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1}};
+static const kiln_arg args11[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 676}};
+static const kiln_dispatch dispatches12[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 15, .axes = axes4, .axis_count = 2},
+    {.name = "depthwise", .source = source6, .flags = 1, .slots = slots7, .slot_count = 12, .uniforms = uniforms8, .uniform_count = 34, .axes = axes9, .axis_count = 1, .workgroup = {468, 27, 27}}};
+static const char *const pieces13[] = {P513, P1017};
+static const kiln_source source14[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces13, .piece_count = 2}};
+static const kiln_slot slots15[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms16[] = {{405,3,0,0},{69,3,4,0},{415,3,8,0},{424,3,12,0},{428,4,0,0},{432,4,4,0},{436,4,8,0},{127,4,12,0},{440,5,0,0},{442,5,4,0},{444,5,8,0}};
+static const kiln_axis axes17[] = {{"column", 405, 1}, {"line", 403, 1}};
+static const char *const pieces18[] = {P515, P509, P510, P1018, P517};
+static const kiln_source source19[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces18, .piece_count = 5}};
+static const kiln_slot slots20[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms21[] = {{906,3,0,0},{473,3,4,0},{480,3,8,0},{510,3,12,0},{517,4,0,0},{464,4,4,0},{546,4,8,0},{553,4,12,0},{460,5,0,0},{447,5,4,0},{405,5,8,0},{442,5,12,0},{17,6,0,0},{189,6,4,0},{21,6,8,0},{15,6,12,0},{166,7,0,0},{19,7,4,0},{162,7,8,0},{185,7,12,0},{582,8,0,0},{586,8,4,0},{590,8,8,0},{594,8,12,0},{596,9,0,0},{600,9,4,0},{604,9,8,0},{608,9,12,0},{612,10,0,0},{448,10,4,0},{614,10,8,0}};
+static const kiln_arg args22[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 402}};
+static const kiln_dispatch dispatches23[] = {
+    {.name = "pack", .source = source14, .flags = 5, .slots = slots15, .slot_count = 6, .uniforms = uniforms16, .uniform_count = 11, .axes = axes17, .axis_count = 2},
+    {.name = "depthwise", .source = source19, .flags = 1, .slots = slots20, .slot_count = 11, .uniforms = uniforms21, .uniform_count = 31, .axes = axes9, .axis_count = 1, .workgroup = {468, 27, 27}}};
+static const char *const pieces24[] = {P518, P519, P510, P1019, P521};
+static const kiln_source source25[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces24, .piece_count = 5}};
+static const kiln_slot slots26[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms27[] = {{1073,3,0,0},{473,3,4,0},{480,3,8,0},{1153,3,12,0},{1160,4,0,0},{730,4,4,0},{546,4,8,0},{553,4,12,0},{460,5,0,0},{447,5,4,0},{52,5,8,0},{405,5,12,0},{442,6,0,0},{17,6,4,0},{57,6,8,0},{189,6,12,0},{21,7,0,0},{53,7,4,0},{15,7,8,0},{166,7,12,0},{19,8,0,0},{162,8,4,0},{185,8,8,0},{70,8,12,0},{582,9,0,0},{586,9,4,0},{590,9,8,0},{748,9,12,0},{594,10,0,0},{654,10,4,0},{464,10,8,0},{596,10,12,0},{600,11,0,0},{604,11,4,0},{608,11,8,0},{612,11,12,0},{448,12,0,0},{614,12,4,0}};
+static const kiln_axis axes28[] = {{"i", 1073, 1}};
+static const kiln_dispatch dispatches29[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 15, .axes = axes4, .axis_count = 2},
+    {.name = "depthwise", .source = source25, .flags = 1, .slots = slots26, .slot_count = 13, .uniforms = uniforms27, .uniform_count = 38, .axes = axes28, .axis_count = 1, .workgroup = {468, 27, 27}}};
+static const char *const pieces30[] = {P522, P509, P523, P1020, P525};
+static const kiln_source source31[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces30, .piece_count = 5}};
+static const kiln_slot slots32[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms33[] = {{1223,3,0,0},{473,3,4,0},{480,3,8,0},{1283,3,12,0},{1290,4,0,0},{1231,4,4,0},{1320,4,8,0},{1327,4,12,0},{1238,5,0,0},{447,5,4,0},{405,5,8,0},{442,5,12,0},{189,6,0,0},{166,6,4,0},{162,6,8,0},{185,6,12,0},{582,7,0,0},{586,7,4,0},{590,7,8,0},{594,7,12,0},{460,8,0,0},{464,8,4,0},{596,8,8,0},{600,8,12,0},{604,9,0,0},{612,9,4,0}};
+static const kiln_axis axes34[] = {{"i", 1223, 1}};
+static const kiln_dispatch dispatches35[] = {
+    {.name = "pack", .source = source14, .flags = 5, .slots = slots15, .slot_count = 6, .uniforms = uniforms16, .uniform_count = 11, .axes = axes17, .axis_count = 2},
+    {.name = "depthwise", .source = source31, .flags = 1, .slots = slots32, .slot_count = 10, .uniforms = uniforms33, .uniform_count = 26, .axes = axes34, .axis_count = 1, .workgroup = {468, 27, 27}}};
+static const char *const pieces36[] = {P526, P509, P523, P1021, P528};
+static const kiln_source source37[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces36, .piece_count = 5}};
+static const kiln_uniform uniforms38[] = {{1448,3,0,0},{473,3,4,0},{480,3,8,0},{1153,3,12,0},{1160,4,0,0},{730,4,4,0},{1320,4,8,0},{1327,4,12,0},{1238,5,0,0},{447,5,4,0},{405,5,8,0},{442,5,12,0},{189,6,0,0},{166,6,4,0},{162,6,8,0},{185,6,12,0},{582,7,0,0},{586,7,4,0},{590,7,8,0},{594,7,12,0},{460,8,0,0},{464,8,4,0},{596,8,8,0},{600,8,12,0},{604,9,0,0},{612,9,4,0}};
+static const kiln_axis axes39[] = {{"i", 1448, 1}};
+static const kiln_dispatch dispatches40[] = {
+    {.name = "pack", .source = source14, .flags = 5, .slots = slots15, .slot_count = 6, .uniforms = uniforms16, .uniform_count = 11, .axes = axes17, .axis_count = 2},
+    {.name = "depthwise", .source = source37, .flags = 1, .slots = slots32, .slot_count = 10, .uniforms = uniforms38, .uniform_count = 26, .axes = axes39, .axis_count = 1, .workgroup = {468, 27, 27}}};
+static const char *const pieces41[] = {P513, P1022};
+static const kiln_source source42[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces41, .piece_count = 2}};
+static const kiln_axis axes43[] = {{"column", 405, 1}, {"line", 1558, 1}};
+static const char *const pieces44[] = {P530, P509, P523, P1023, P532};
+static const kiln_source source45[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces44, .piece_count = 5}};
+static const kiln_uniform uniforms46[] = {{1571,3,0,0},{473,3,4,0},{480,3,8,0},{1628,3,12,0},{1635,4,0,0},{1579,4,4,0},{546,4,8,0},{553,4,12,0},{460,5,0,0},{447,5,4,0},{405,5,8,0},{442,5,12,0},{189,6,0,0},{166,6,4,0},{162,6,8,0},{185,6,12,0},{582,7,0,0},{586,7,4,0},{590,7,8,0},{594,7,12,0},{464,8,0,0},{596,8,4,0},{600,8,8,0},{604,8,12,0},{612,9,0,0}};
+static const kiln_axis axes47[] = {{"i", 1571, 1}};
+static const kiln_arg args48[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 1557}};
+static const kiln_dispatch dispatches49[] = {
+    {.name = "pack", .source = source42, .flags = 5, .slots = slots15, .slot_count = 6, .uniforms = uniforms16, .uniform_count = 11, .axes = axes43, .axis_count = 2},
+    {.name = "depthwise", .source = source45, .flags = 1, .slots = slots32, .slot_count = 10, .uniforms = uniforms46, .uniform_count = 25, .axes = axes47, .axis_count = 1, .workgroup = {468, 27, 27}}};
+static const char *const pieces50[] = {P533, P509, P523, P1024, P535};
+static const kiln_source source51[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces50, .piece_count = 5}};
+static const kiln_uniform uniforms52[] = {{1726,3,0,0},{473,3,4,0},{480,3,8,0},{1824,3,12,0},{1831,4,0,0},{1734,4,4,0},{546,4,8,0},{553,4,12,0},{460,5,0,0},{447,5,4,0},{52,5,8,0},{405,5,12,0},{442,6,0,0},{17,6,4,0},{57,6,8,0},{189,6,12,0},{21,7,0,0},{53,7,4,0},{166,7,8,0},{162,7,12,0},{185,8,0,0},{582,8,4,0},{586,8,8,0},{590,8,12,0},{594,9,0,0},{464,9,4,0},{596,9,8,0},{600,9,12,0},{604,10,0,0},{612,10,4,0}};
+static const kiln_axis axes53[] = {{"i", 1726, 1}};
+static const kiln_dispatch dispatches54[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 15, .axes = axes4, .axis_count = 2},
+    {.name = "depthwise", .source = source51, .flags = 1, .slots = slots20, .slot_count = 11, .uniforms = uniforms52, .uniform_count = 30, .axes = axes53, .axis_count = 1, .workgroup = {468, 27, 27}}};
+static const char *const pieces55[] = {P533, P509, P523, P1024, P536};
+static const kiln_source source56[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces55, .piece_count = 5}};
+static const kiln_dispatch dispatches57[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 15, .axes = axes4, .axis_count = 2},
+    {.name = "depthwise", .source = source56, .flags = 1, .slots = slots20, .slot_count = 11, .uniforms = uniforms52, .uniform_count = 30, .axes = axes53, .axis_count = 1, .workgroup = {468, 27, 27}}};
+static const char *const pieces58[] = {P537, P509, P523, P1025, P539};
+static const kiln_source source59[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces58, .piece_count = 5}};
+static const kiln_uniform uniforms60[] = {{1974,3,0,0},{473,3,4,0},{480,3,8,0},{1283,3,12,0},{1290,4,0,0},{1231,4,4,0},{546,4,8,0},{553,4,12,0},{460,5,0,0},{447,5,4,0},{52,5,8,0},{405,5,12,0},{442,6,0,0},{17,6,4,0},{57,6,8,0},{189,6,12,0},{21,7,0,0},{53,7,4,0},{166,7,8,0},{162,7,12,0},{185,8,0,0},{582,8,4,0},{586,8,8,0},{590,8,12,0},{594,9,0,0},{464,9,4,0},{596,9,8,0},{600,9,12,0},{604,10,0,0},{612,10,4,0}};
+static const kiln_axis axes61[] = {{"i", 1974, 1}};
+static const kiln_dispatch dispatches62[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 15, .axes = axes4, .axis_count = 2},
+    {.name = "depthwise", .source = source59, .flags = 1, .slots = slots20, .slot_count = 11, .uniforms = uniforms60, .uniform_count = 30, .axes = axes61, .axis_count = 1, .workgroup = {468, 27, 27}}};
+static const kiln_uniform uniforms63[] = {{446,3,0,0},{473,3,4,0},{480,3,8,0},{510,3,12,0},{517,4,0,0},{464,4,4,0},{546,4,8,0},{553,4,12,0},{460,5,0,0},{447,5,4,0},{405,5,8,0},{442,5,12,0},{17,6,0,0},{189,6,4,0},{21,6,8,0},{15,6,12,0},{166,7,0,0},{19,7,4,0},{162,7,8,0},{185,7,12,0},{582,8,0,0},{586,8,4,0},{590,8,8,0},{594,8,12,0},{596,9,0,0},{600,9,4,0},{604,9,8,0},{608,9,12,0},{612,10,0,0},{448,10,4,0},{614,10,8,0}};
+static const kiln_axis axes64[] = {{"i", 446, 1}};
+static const kiln_dispatch dispatches65[] = {
+    {.name = "pack", .source = source14, .flags = 5, .slots = slots15, .slot_count = 6, .uniforms = uniforms16, .uniform_count = 11, .axes = axes17, .axis_count = 2},
+    {.name = "depthwise", .source = source19, .flags = 1, .slots = slots20, .slot_count = 11, .uniforms = uniforms63, .uniform_count = 31, .axes = axes64, .axis_count = 1, .workgroup = {468, 27, 27}}};
+static const kiln_uniform uniforms66[] = {{446,3,0,0},{473,3,4,0},{480,3,8,0},{510,3,12,0},{517,4,0,0},{464,4,4,0},{546,4,8,0},{553,4,12,0},{460,5,0,0},{447,5,4,0},{52,5,8,0},{405,5,12,0},{442,6,0,0},{17,6,4,0},{57,6,8,0},{189,6,12,0},{21,7,0,0},{53,7,4,0},{15,7,8,0},{166,7,12,0},{19,8,0,0},{162,8,4,0},{185,8,8,0},{582,8,12,0},{586,9,0,0},{590,9,4,0},{594,9,8,0},{596,9,12,0},{600,10,0,0},{604,10,4,0},{608,10,8,0},{612,10,12,0},{448,11,0,0},{614,11,4,0}};
+static const kiln_dispatch dispatches67[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 15, .axes = axes4, .axis_count = 2},
+    {.name = "depthwise", .source = source6, .flags = 1, .slots = slots7, .slot_count = 12, .uniforms = uniforms66, .uniform_count = 34, .axes = axes64, .axis_count = 1, .workgroup = {468, 27, 27}}};
+static const char *const pieces68[] = {P777, P750, P751, P1026};
+static const kiln_source source69[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces68, .piece_count = 4}};
+static const kiln_slot slots70[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms71[] = {{854,4,0,0},{720,4,4,0},{444,4,8,0},{440,4,12,0},{418,5,0,0},{432,5,4,0},{436,5,8,0},{424,5,12,0},{428,6,0,0},{127,6,4,0},{76,6,8,0},{821,6,12,0},{728,7,0,0},{53,7,4,0},{57,7,8,0},{693,7,12,0},{52,8,0,0},{442,8,4,0}};
+static const kiln_axis axes72[] = {{"s", 854, 1}, {"k", 720, 1}, {"set", 27, 1}};
+static const char *const pieces73[] = {P779, P780, P781, P782, P1027};
+static const kiln_source source74[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces73, .piece_count = 5}};
+static const kiln_slot slots75[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms76[] = {{460,4,0,0},{456,4,4,0},{582,4,8,0},{586,4,12,0},{590,5,0,0},{596,5,4,0},{600,5,8,0},{604,5,12,0},{728,6,0,0},{464,6,4,0},{821,6,8,0},{442,6,12,0},{52,7,0,0},{57,7,4,0},{17,7,8,0},{21,7,12,0},{189,8,0,0},{185,8,4,0},{53,8,8,0},{15,8,12,0},{19,9,0,0},{166,9,4,0},{162,9,8,0},{594,9,12,0},{612,10,0,0}};
+static const kiln_axis axes77[] = {{"y", 460, 1}, {"b", 456, 1}};
+static const kiln_format formats78[] = {{1,1},{1,1},{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1},{1,1},{1,1}};
+static const kiln_arg args79[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 817},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 840}};
+static const kiln_dispatch dispatches80[] = {
+    {.name = "pack", .source = source69, .flags = 5, .slots = slots70, .slot_count = 9, .uniforms = uniforms71, .uniform_count = 18, .axes = axes72, .axis_count = 3},
+    {.name = "depthwise", .source = source74, .flags = 1, .slots = slots75, .slot_count = 11, .uniforms = uniforms76, .uniform_count = 25, .axes = axes77, .axis_count = 2, .workgroup = {27, 27, 27}}};
+static const char *const pieces81[] = {P784, P750, P751, P1028};
+static const kiln_source source82[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces81, .piece_count = 4}};
+static const kiln_slot slots83[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 12}, {0, 2, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms84[] = {{693,4,0,0},{720,4,4,0},{444,4,8,0},{440,4,12,0},{418,5,0,0},{432,5,4,0},{436,5,8,0},{424,5,12,0},{428,6,0,0},{127,6,4,0},{76,6,8,0},{728,6,12,0},{53,7,0,0},{57,7,4,0},{52,7,8,0},{442,7,12,0}};
+static const kiln_axis axes85[] = {{"s", 693, 1}, {"k", 720, 1}, {"set", 27, 1}};
+static const char *const pieces86[] = {P786, P787, P510, P1029};
+static const kiln_source source87[] = {{.kernel = "kiln_depthwise_conv2d_depthwise", .options = "", .pieces = pieces86, .piece_count = 4}};
+static const kiln_slot slots88[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms89[] = {{730,4,0,0},{460,4,4,0},{447,4,8,0},{456,4,12,0},{728,5,0,0},{52,5,4,0},{57,5,8,0},{53,5,12,0},{442,6,0,0},{17,6,4,0},{21,6,8,0},{189,6,12,0},{15,7,0,0},{19,7,4,0},{166,7,8,0},{162,7,12,0},{185,8,0,0},{737,8,4,0},{741,8,8,0},{70,8,12,0},{582,9,0,0},{586,9,4,0},{590,9,8,0},{748,9,12,0},{594,10,0,0},{654,10,4,0},{464,10,8,0},{596,10,12,0},{600,11,0,0},{604,11,4,0},{608,11,8,0},{612,11,12,0},{448,12,0,0},{614,12,4,0}};
+static const kiln_axis axes90[] = {{"u", 730, 1}, {"y", 460, 1}, {"s", 447, 1}, {"b", 456, 1}};
 static const kiln_arg args91[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 690},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 709}};
+static const kiln_dispatch dispatches92[] = {
+    {.name = "pack", .source = source82, .flags = 5, .slots = slots83, .slot_count = 8, .uniforms = uniforms84, .uniform_count = 16, .axes = axes85, .axis_count = 3},
+    {.name = "depthwise", .source = source87, .flags = 1, .slots = slots88, .slot_count = 13, .uniforms = uniforms89, .uniform_count = 34, .axes = axes90, .axis_count = 4}};
+static const char *const pieces93[] = {P1030, P750, P751, P1031};
+static const kiln_source source94[] = {{.kernel = "kiln_depthwise_conv2d_pack", .options = "", .pieces = pieces93, .piece_count = 4}};
+static const kiln_uniform uniforms95[] = {{801,4,0,0},{809,4,4,0},{69,4,8,0},{444,4,12,0},{440,5,0,0},{418,5,4,0},{432,5,8,0},{436,5,12,0},{424,6,0,0},{428,6,4,0},{127,6,8,0},{640,6,12,0},{762,7,0,0},{728,7,4,0},{53,7,8,0},{57,7,12,0},{763,8,0,0},{773,8,4,0},{442,8,8,0}};
+static const kiln_axis axes96[] = {{"s", 801, 1}, {"k", 809, 1}, {"set", 69, 1}};
+static const char *const pieces97[] = {P1032, P780, P820, P821, P911, P510, P1033};
+static const kiln_source source98[] = {{.kernel = "kiln_depthwise_conv2d_direct", .options = "", .pieces = pieces97, .piece_count = 7}};
+static const kiln_slot slots99[] = {{0, 1, 0}, {0, 2, 11}, {0, 1, 12}, {0, 1, 13}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms100[] = {{447,4,0,0},{454,4,4,0},{15,4,8,0},{19,4,12,0},{166,5,0,0},{17,5,4,0},{21,5,8,0},{189,5,12,0},{162,6,0,0},{185,6,4,0},{464,6,8,0},{460,6,12,0},{448,7,0,0},{640,7,4,0},{762,7,8,0},{773,7,12,0},{728,8,0,0},{57,8,4,0},{53,8,8,0},{582,8,12,0},{586,9,0,0},{590,9,4,0},{748,9,8,0},{594,9,12,0},{442,10,0,0},{596,10,4,0},{600,10,8,0},{604,10,12,0},{608,11,0,0},{612,11,4,0},{614,11,8,0}};
+static const kiln_axis axes101[] = {{"s", 447, 1}, {"pixel", 454, 1}};
+static const kiln_arg args102[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 752},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 27, .shape = 787}};
+static const kiln_dispatch dispatches103[] = {
+    {.name = "pack", .source = source94, .flags = 5, .slots = slots70, .slot_count = 9, .uniforms = uniforms95, .uniform_count = 19, .axes = axes96, .axis_count = 3},
+    {.name = "direct", .source = source98, .flags = 1, .slots = slots99, .slot_count = 12, .uniforms = uniforms100, .uniform_count = 31, .axes = axes101, .axis_count = 2}};
+static const int32_t data104[] = {1};
+static const int32_t data105[] = {0};
+static const kiln_arg args106[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 1, .offset = offsetof(kiln_std_depthwise_conv2d_args, src)},
     {.name = "weights", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 5, .offset = offsetof(kiln_std_depthwise_conv2d_args, weights)},
     {.name = "bias", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 13, .offset = offsetof(kiln_std_depthwise_conv2d_args, bias)},
-    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, stride_x), .data = data89},
-    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, stride_y), .data = data89},
-    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, dilation_x), .data = data89},
-    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, dilation_y), .data = data89},
-    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, pad_left), .data = data90},
-    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, pad_right), .data = data90},
-    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, pad_top), .data = data90},
-    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, pad_bottom), .data = data90},
+    {.name = "stride_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, stride_x), .data = data104},
+    {.name = "stride_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, stride_y), .data = data104},
+    {.name = "dilation_x", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, dilation_x), .data = data104},
+    {.name = "dilation_y", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, dilation_y), .data = data104},
+    {.name = "pad_left", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, pad_left), .data = data105},
+    {.name = "pad_right", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, pad_right), .data = data105},
+    {.name = "pad_top", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, pad_top), .data = data105},
+    {.name = "pad_bottom", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_depthwise_conv2d_args, pad_bottom), .data = data105},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 2, .offset = offsetof(kiln_std_depthwise_conv2d_args, dst), .rank = 278, .shape = 351}};
-static const uint16_t outputs92[] = {11};
-static const kiln_term terms93[] = {{"weights.shape", 2, 1}};
-static const kiln_term terms94[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
-static const kiln_term terms95[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
-static const kiln_term terms96[] = {{"taps", 0, 52}};
-static const kiln_term terms97[] = {{"groups", 0, 69}, {"src.channels", 0, 70}, {"outputs", 0, 76}};
-static const kiln_term terms98[] = {{"weights_fit", 0, 120}};
-static const kiln_term terms99[] = {{"bias.present", 0, 127}, {"bias.rank", 0, 129}, {"bias.channels", 0, 131}, {"outputs", 0, 76}};
-static const kiln_term terms100[] = {{"padded_w", 0, 160}, {"span_x", 0, 170}, {"padded_h", 0, 183}, {"span_y", 0, 193}};
-static const kiln_term terms101[] = {{"padded_w", 0, 160}, {"padded_h", 0, 183}, {"pad_left", 0, 166}, {"pad_top", 0, 189}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
-static const kiln_requirement requirements102[] = {
-    {.text = "weights.rank == 4", .code = 1, .terms = terms93, .term_count = 1},
-    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms94, .term_count = 2},
-    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms95, .term_count = 4},
-    {.text = "the kernel must not be empty", .code = 61, .terms = terms96, .term_count = 1},
-    {.text = "groups must divide both the input and the output channels", .code = 80, .terms = terms97, .term_count = 3},
-    {.text = "the channels of weights must match those of src", .code = 120, .terms = terms98, .term_count = 1},
-    {.text = "bias must hold one value for each output channel", .code = 135, .terms = terms99, .term_count = 4},
-    {.text = "the kernel must fit inside the padded input", .code = 206, .terms = terms100, .term_count = 4},
-    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 231, .terms = terms101, .term_count = 6}};
-static const kiln_variant variants103[] = {
-    {.name = "depthwise_vectors_3x3", .params = "", .classes = 8, .precisions = 2, .storage = 1, .when = 754, .formats = formats16, .scratch = args17, .scratch_count = 1, .dispatches = dispatches18, .dispatch_count = 2},
-    {.name = "depthwise_vectors", .params = "", .classes = 8, .precisions = 2, .storage = 1, .when = 756, .formats = formats16, .scratch = args32, .scratch_count = 1, .dispatches = dispatches33, .dispatch_count = 2},
-    {.name = "cpu_depthwise", .params = "block_x=7 block_s=2 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 678, .formats = formats51, .scratch = args52, .scratch_count = 2, .dispatches = dispatches53, .dispatch_count = 2},
-    {.name = "depthwise", .params = "block_x=2 block_s=1 depth_step=1", .classes = 1022, .precisions = 2, .storage = 1, .when = 541, .formats = formats51, .scratch = args69, .scratch_count = 2, .dispatches = dispatches70, .dispatch_count = 2},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats51, .scratch = args87, .scratch_count = 2, .dispatches = dispatches88, .dispatch_count = 2}};
-static const uint8_t code104[] = {
+static const uint16_t outputs107[] = {11};
+static const kiln_term terms108[] = {{"weights.shape", 2, 1}};
+static const kiln_term terms109[] = {{"src.rank", 0, 6}, {"spatial_axes", 0, 8}};
+static const kiln_term terms110[] = {{"stride_x", 0, 15}, {"stride_y", 0, 17}, {"dilation_x", 0, 19}, {"dilation_y", 0, 21}};
+static const kiln_term terms111[] = {{"taps", 0, 52}};
+static const kiln_term terms112[] = {{"groups", 0, 69}, {"src.channels", 0, 70}, {"outputs", 0, 76}};
+static const kiln_term terms113[] = {{"weights_fit", 0, 120}};
+static const kiln_term terms114[] = {{"bias.present", 0, 127}, {"bias.rank", 0, 129}, {"bias.channels", 0, 131}, {"outputs", 0, 76}};
+static const kiln_term terms115[] = {{"padded_w", 0, 160}, {"span_x", 0, 170}, {"padded_h", 0, 183}, {"span_y", 0, 193}};
+static const kiln_term terms116[] = {{"padded_w", 0, 160}, {"padded_h", 0, 183}, {"pad_left", 0, 166}, {"pad_top", 0, 189}, {"stride_x", 0, 15}, {"stride_y", 0, 17}};
+static const kiln_requirement requirements117[] = {
+    {.text = "weights.rank == 4", .code = 1, .terms = terms108, .term_count = 1},
+    {.text = "src must have an axis for each direction and channels", .code = 10, .terms = terms109, .term_count = 2},
+    {.text = "strides and dilations must be at least 1", .code = 23, .terms = terms110, .term_count = 4},
+    {.text = "the kernel must not be empty", .code = 61, .terms = terms111, .term_count = 1},
+    {.text = "groups must divide both the input and the output channels", .code = 80, .terms = terms112, .term_count = 3},
+    {.text = "the channels of weights must match those of src", .code = 120, .terms = terms113, .term_count = 1},
+    {.text = "bias must hold one value for each output channel", .code = 135, .terms = terms114, .term_count = 4},
+    {.text = "the kernel must fit inside the padded input", .code = 206, .terms = terms115, .term_count = 4},
+    {.text = "padded sizes must be below 2^29, and strides below 2^25", .code = 231, .terms = terms116, .term_count = 6}};
+static const kiln_variant variants118[] = {
+    {.name = "depthwise_vectors", .params = "block_x=1 block_y=1 span=1", .classes = 8, .precisions = 2, .storage = 1, .when = 996, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches12, .dispatch_count = 2},
+    {.name = "depthwise_vectors_3x3", .params = "block_x=1 block_y=1 span=1", .classes = 8, .precisions = 2, .storage = 1, .when = 1046, .formats = formats10, .scratch = args22, .scratch_count = 1, .dispatches = dispatches23, .dispatch_count = 2},
+    {.name = "depthwise_any", .params = "block_x=2 block_y=1 span=1", .classes = 8, .precisions = 2, .storage = 1, .when = 1190, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches29, .dispatch_count = 2},
+    {.name = "depthwise_3x3", .params = "block_x=4 block_y=2 span=3", .classes = 8, .precisions = 2, .storage = 1, .when = 1357, .formats = formats10, .scratch = args22, .scratch_count = 1, .dispatches = dispatches35, .dispatch_count = 2},
+    {.name = "depthwise_3x3_s2", .params = "block_x=2 block_y=2 span=3", .classes = 8, .precisions = 2, .storage = 1, .when = 1498, .formats = formats10, .scratch = args22, .scratch_count = 1, .dispatches = dispatches40, .dispatch_count = 2},
+    {.name = "depthwise_7x7", .params = "block_x=7 block_y=1 span=7", .classes = 8, .precisions = 2, .storage = 1, .when = 1665, .formats = formats10, .scratch = args48, .scratch_count = 1, .dispatches = dispatches49, .dispatch_count = 2},
+    {.name = "depthwise_long", .params = "block_x=8 block_y=1 span=8", .classes = 8, .precisions = 2, .storage = 1, .when = 1861, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches54, .dispatch_count = 2},
+    {.name = "depthwise_1d", .params = "block_x=8 block_y=1 span=4", .classes = 8, .precisions = 2, .storage = 1, .when = 1861, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches57, .dispatch_count = 2},
+    {.name = "depthwise_long_s2", .params = "block_x=4 block_y=1 span=4", .classes = 8, .precisions = 2, .storage = 1, .when = 2039, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches62, .dispatch_count = 2},
+    {.name = "dense_depthwise_3x3", .params = "block_x=1 block_y=1 span=1", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 616, .formats = formats10, .scratch = args22, .scratch_count = 1, .dispatches = dispatches65, .dispatch_count = 2},
+    {.name = "dense_depthwise", .params = "block_x=1 block_y=1 span=1", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 618, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches67, .dispatch_count = 2},
+    {.name = "cpu_depthwise", .params = "block_x=7 block_s=2 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 862, .formats = formats78, .scratch = args79, .scratch_count = 2, .dispatches = dispatches80, .dispatch_count = 2},
+    {.name = "depthwise", .params = "block_x=2 block_s=1 depth_step=1", .classes = 1022, .precisions = 2, .storage = 1, .when = 639, .formats = formats78, .scratch = args91, .scratch_count = 2, .dispatches = dispatches92, .dispatch_count = 2},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats78, .scratch = args102, .scratch_count = 2, .dispatches = dispatches103, .dispatch_count = 2}};
+static const uint8_t code119[] = {
     0,37,11,1,0,4,11,0,0,2,38,0,2,11,0,9,3,9,4,9,5,9,6,25,25,25,39,0,1,9,3,39,0,1,9,4,0,0,39,0,
     1,9,5,0,0,39,0,1,9,6,0,0,30,19,1,0,254,19,1,0,253,39,0,1,3,52,0,0,0,35,19,0,0,255,0,1,19,1,0,252,
     25,25,39,0,1,3,69,0,0,0,37,32,19,0,0,255,3,69,0,0,0,0,0,0,0,37,32,19,1,0,252,3,69,0,0,0,0,0,0,0,
@@ -206,17 +223,51 @@ static const uint8_t code104[] = {
     28,31,29,3,183,0,0,0,3,193,0,0,0,9,4,0,1,0,1,25,37,28,31,29,3,160,0,0,0,3,170,0,0,0,9,3,0,1,0,1,
     25,37,19,1,0,252,0,1,11,0,35,11,0,0,1,35,3,64,1,0,0,0,2,35,3,43,1,0,0,0,3,25,37,29,4,0,3,22,1,0,
     0,0,253,3,24,1,0,0,25,37,3,97,1,0,0,0,254,3,45,1,0,0,25,37,3,97,1,0,0,0,255,19,1,0,252,19,0,3,97,1,
-    0,0,30,35,30,33,19,1,0,252,0,4,3,52,0,0,0,0,1,0,4,30,35,3,149,1,0,0,0,1,0,4,35,3,52,0,0,0,0,1,
-    20,2,0,255,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,255,13,2,13,13,13,1,13,12,33,19,11,0,254,0,2,19,11,0,253,33,
-    19,11,0,255,0,4,19,11,0,252,19,0,0,252,33,19,0,0,255,0,4,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,255,13,0,17,
-    0,20,11,0,254,20,11,0,253,20,11,0,252,20,11,0,255,13,11,17,11,37,31,19,1,0,252,3,69,0,0,0,0,1,30,30,35,30,30,3,
-    69,0,0,0,33,33,3,30,2,0,0,0,4,0,2,30,3,52,0,0,0,0,4,0,1,0,2,0,4,30,30,35,3,46,2,0,0,0,1,0,
-    2,0,4,30,3,52,2,0,0,0,2,35,3,63,2,0,0,0,1,30,30,19,11,0,252,19,11,0,253,19,11,0,254,30,30,35,30,33,3,149,
-    1,0,0,0,2,3,52,0,0,0,0,1,0,2,0,4,30,30,35,3,125,2,0,0,0,1,0,2,0,4,30,3,125,2,0,0,0,2,25,25,
-    25,3,29,2,0,0,37,32,19,11,0,255,0,8,0,0,0,0,37,20,0,0,255,0,1,0,0,37,20,11,0,255,0,1,0,0,30,0,10,30,
-    33,19,1,0,252,0,8,0,8,25,10,2,20,2,0,255,0,0,30,3,223,1,0,0,3,107,2,0,0,1,128,0,0,0,25,25,25,3,29,2,
-    0,0,17,0,0,0,37,19,1,0,254,0,3,0,0,37,19,1,0,253,0,3,0,0,30,28,3,52,0,0,0,0,1,3,207,2,0,0,};
-const kiln_op_table kiln_std_depthwise_conv2d_table = {.version = 3, .name = "depthwise_conv2d", .args_size = sizeof(kiln_std_depthwise_conv2d_args), .args = args91, .arg_count = 12, .outputs = outputs92, .output_count = 1, .requirements = requirements102, .requirement_count = 9, .variants = variants103, .variant_count = 5, .code = code104};
+    0,0,30,0,10,30,33,19,1,0,252,0,8,0,8,25,10,2,20,2,0,255,0,0,20,1,0,252,20,1,0,255,20,1,0,254,20,1,0,253,
+    13,2,13,12,13,1,30,33,19,11,0,255,0,4,30,30,19,11,0,252,19,11,0,253,19,11,0,254,1,128,0,0,0,33,36,0,1,28,0,30,
+    51,36,0,1,51,28,30,29,35,35,3,191,1,0,0,0,1,0,1,0,1,0,2,0,1,3,233,1,0,0,33,36,0,1,28,0,30,51,36,0,
+    1,51,28,30,29,35,35,19,11,0,254,0,1,0,1,0,1,0,2,0,1,3,14,2,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,
+    29,35,35,19,11,0,253,0,1,0,1,0,1,0,2,0,1,3,50,2,0,0,20,0,0,254,20,0,0,253,20,0,0,252,13,0,20,11,0,254,
+    20,11,0,253,20,11,0,252,20,11,0,255,13,11,17,11,25,25,25,25,25,38,0,0,12,0,38,3,190,1,0,0,1,0,0,0,32,0,0,37,
+    31,19,1,0,252,3,69,0,0,0,0,1,0,0,17,0,0,0,37,19,1,0,254,0,3,0,0,37,19,1,0,253,0,3,0,0,30,28,3,52,
+    0,0,0,0,1,3,149,1,0,0,30,35,30,33,19,1,0,252,0,4,3,52,0,0,0,0,1,0,4,30,35,3,181,2,0,0,0,1,0,4,
+    35,3,52,0,0,0,0,1,13,13,33,19,11,0,254,0,2,19,0,0,252,33,19,0,0,255,0,4,20,0,0,255,30,30,35,30,30,3,69,0,
+    0,0,33,33,3,128,2,0,0,0,4,0,2,30,3,52,0,0,0,0,4,0,1,0,2,0,4,30,30,35,3,244,2,0,0,0,1,0,2,0,
+    4,30,3,250,2,0,0,0,2,35,3,5,3,0,0,0,1,30,30,35,30,33,3,181,2,0,0,0,2,3,52,0,0,0,0,1,0,2,0,4,
+    30,30,35,3,53,3,0,0,0,1,0,2,0,4,30,3,53,3,0,0,0,2,25,25,25,3,127,2,0,0,37,32,19,11,0,255,0,8,0,0,
+    0,0,37,20,0,0,255,0,1,0,0,37,20,11,0,255,0,1,0,0,40,42,26,33,33,33,30,30,30,3,191,1,0,0,19,11,0,254,19,11,
+    0,253,19,11,0,252,1,128,0,0,0,5,0,0,16,40,2,41,92,143,194,245,40,6,64,42,2,25,4,86,14,45,178,189,63,26,30,31,3,52,
+    0,0,0,19,1,0,254,19,1,0,254,42,26,3,136,3,0,0,40,0,0,42,2,140,16,30,109,28,177,118,63,3,187,3,0,0,25,25,25,3,
+    109,2,0,0,38,3,138,3,0,0,1,0,0,0,32,0,0,3,127,2,0,0,0,0,17,0,0,0,40,0,0,42,3,204,3,0,0,2,39,160,
+    137,176,225,233,209,63,25,25,3,228,3,0,0,3,146,2,0,0,0,0,3,155,2,0,0,0,0,40,42,26,33,33,33,30,30,30,3,191,1,0,
+    0,3,218,2,0,0,19,11,0,253,19,11,0,252,1,128,0,0,0,5,0,0,16,40,2,92,143,194,245,40,92,16,64,42,2,253,135,244,219,215,
+    129,163,63,3,187,3,0,0,42,26,3,47,4,0,0,40,0,0,42,2,165,78,64,19,97,195,147,63,3,187,3,0,0,33,36,0,1,28,0,30,
+    51,36,0,1,51,28,30,29,35,35,3,218,2,0,0,0,1,0,1,0,1,0,2,0,1,3,145,4,0,0,25,25,3,109,2,0,0,38,3,49,
+    4,0,0,1,0,0,0,32,0,0,3,127,2,0,0,0,0,40,42,26,33,33,33,30,30,30,3,191,1,0,0,33,19,11,0,254,0,4,33,19,
+    11,0,253,0,2,19,11,0,252,1,128,0,0,0,5,0,0,16,2,246,40,92,143,194,245,14,64,42,26,3,197,4,0,0,2,138,176,225,233,149,
+    178,228,63,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,207,4,0,0,0,1,0,1,0,1,0,2,0,1,3,19,5,0,0,
+    33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,214,4,0,0,0,1,0,1,0,1,0,2,0,1,3,56,5,0,0,25,25,25,
+    25,3,109,2,0,0,38,3,199,4,0,0,1,0,0,0,32,0,0,25,25,25,3,127,2,0,0,17,0,0,0,17,11,0,0,37,9,5,0,1,
+    0,0,0,0,25,3,146,2,0,0,3,155,2,0,0,0,0,0,0,25,25,37,9,3,0,1,37,9,4,0,1,0,0,37,9,6,0,1,0,0,
+    0,0,40,42,26,33,33,33,30,30,3,51,4,0,0,3,214,4,0,0,19,11,0,252,1,128,0,0,0,5,0,0,8,2,235,81,184,30,133,235,
+    16,64,42,26,3,166,5,0,0,2,164,112,61,10,215,163,224,63,25,25,25,25,3,109,2,0,0,38,3,168,5,0,0,1,0,0,0,32,0,0,
+    3,99,5,0,0,0,0,3,124,5,0,0,0,0,25,25,37,9,3,0,2,37,9,4,0,2,0,0,3,153,5,0,0,0,0,0,0,30,0,50,
+    3,149,1,0,0,40,42,26,33,33,33,30,30,30,3,191,1,0,0,33,19,11,0,254,0,7,19,11,0,253,19,11,0,252,1,128,0,0,0,5,
+    0,0,6,2,209,34,219,249,126,234,24,64,42,26,3,33,6,0,0,2,127,140,185,107,9,249,242,63,33,36,0,1,28,0,30,51,36,0,1,51,
+    28,30,29,35,35,3,43,6,0,0,0,1,0,1,0,1,0,2,0,1,3,108,6,0,0,25,25,25,25,3,109,2,0,0,38,3,35,6,0,0,
+    1,0,0,0,32,0,0,3,99,5,0,0,0,0,25,37,19,1,0,254,0,7,37,19,1,0,253,0,7,0,0,0,0,3,139,5,0,0,0,0,
+    40,42,26,33,33,33,30,30,30,3,191,1,0,0,33,19,11,0,254,0,8,19,11,0,253,19,11,0,252,1,128,0,0,0,5,0,0,8,40,2,
+    164,112,61,10,215,163,14,64,42,2,137,65,96,229,208,34,203,63,26,30,3,189,3,0,0,33,19,1,0,254,0,8,42,26,3,188,6,0,0,40,
+    2,152,110,18,131,192,202,193,63,42,2,29,90,100,59,223,79,205,63,3,242,6,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,
+    35,3,198,6,0,0,0,1,0,1,0,1,0,2,0,1,3,48,7,0,0,25,25,25,3,109,2,0,0,38,3,190,6,0,0,1,0,0,0,32,
+    0,0,3,99,5,0,0,0,0,3,141,5,0,0,0,0,40,42,3,186,6,0,0,40,2,41,92,143,194,245,40,17,64,42,2,57,180,200,118,190,
+    159,186,63,26,30,3,189,3,0,0,33,19,1,0,254,0,4,42,3,1,7,0,0,40,2,145,237,124,63,53,94,186,63,42,2,88,57,180,200,118,
+    190,191,63,3,131,7,0,0,40,42,26,33,33,33,30,30,3,201,4,0,0,19,11,0,253,19,11,0,252,1,128,0,0,0,5,0,0,8,2,184,
+    30,133,235,81,184,10,64,42,26,3,180,7,0,0,40,2,137,65,96,229,208,34,203,63,42,2,199,75,55,137,65,96,197,63,3,131,7,0,0,25,
+    25,25,3,109,2,0,0,38,3,182,7,0,0,1,0,0,0,32,0,0,3,99,5,0,0,0,0,3,0,6,0,0,0,0,};
+static const kiln_code costs120[] = {
+    900,1028,1067,1217,1442,1565,1720,1896,1968,0,0,0,0,0,};
+const kiln_op_table kiln_std_depthwise_conv2d_table = {.version = 4, .name = "depthwise_conv2d", .args_size = sizeof(kiln_std_depthwise_conv2d_args), .args = args106, .arg_count = 12, .outputs = outputs107, .output_count = 1, .requirements = requirements117, .requirement_count = 9, .variants = variants118, .variant_count = 14, .code = code119, .costs = costs120};
 
 _Static_assert(sizeof(((kiln_std_depthwise_conv2d_args *)0)->stride_x) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_depthwise_conv2d_args *)0)->stride_y) == 4, "the table's width");

@@ -12,39 +12,29 @@
 #undef src
 #undef shape
 #undef dst
-static const char text0[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L4286 L2829 L4287
-L1078 L2577 L4253 L4254 L2621 L2622 L2623 L4288 L1659 L1660 L1661 L4289 L1663 L1664 L1665 L4290
-L2287 L2288 L1669 L6 L4257 L4258 L9;
-static const char text1[] = L724 L725 L9 L4291 L731 L4292 L4293 L4294 L4295 L4296 L3108 L18 L9;
-static const char text2[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
-static const char text3[] = L938 L11 L939 L18 L9;
-static const char text4[] = L802 L11 L92 L93 L803 L95 L96 L97 L98 L18 L9;
-static const char text5[] = L4298 L11 L805 L37 L806 L103 L106 L107 L108 L109 L807 L808 L809 L810 L811
-L812 L813 L814 L815 L816 L817 L338 L3110 L18 L826 L827 L828 L829 L830 L831 L832
-L833 L834 L3111 L843 L844 L845 L28 L18 L846 L847 L18;
-static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
-static const kiln_source source7[] = {{.kernel = "kiln_expand", .options = "", .pieces = pieces6, .piece_count = 6}};
-static const kiln_slot slots8[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms9[] = {{129,2,0,0},{131,2,4,0},{133,2,8,0},{135,2,12,0},{137,3,0,0},{139,3,4,0},{141,3,8,0},{143,3,12,0},{145,4,0,0},{147,4,4,0},{149,4,8,0},{151,4,12,0},{153,5,0,0},{157,5,4,0},{161,5,8,0},{165,5,12,0},{169,6,0,0},{106,6,4,0},{173,6,8,0},{195,6,12,0},{199,7,0,0},{203,7,4,0},{207,7,8,0},{211,7,12,0},{215,8,0,0},{217,8,4,0},{107,8,8,0},{219,8,12,0},{223,9,0,0},{227,9,4,0},{231,9,8,0},{235,9,12,0},{239,10,0,0},{241,10,4,0}};
-static const kiln_axis axes10[] = {{"i", 105, 1}, {"y", 117, 1}, {"z", 121, 1}, {"b", 125, 1}};
-static const kiln_format formats11[] = {{1,1},{0,0},{1,1}};
-static const kiln_dispatch dispatches12[] = {
-    {.name = "", .source = source7, .flags = 3, .slots = slots8, .slot_count = 11, .uniforms = uniforms9, .uniform_count = 34, .axes = axes10, .axis_count = 4}};
-static const kiln_arg args13[] = {
+static const char *const pieces0[] = {P1936, P1937, P494, P495, P490, P1939};
+static const kiln_source source1[] = {{.kernel = "kiln_expand", .options = "", .pieces = pieces0, .piece_count = 6}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{129,2,0,0},{131,2,4,0},{133,2,8,0},{135,2,12,0},{137,3,0,0},{139,3,4,0},{141,3,8,0},{143,3,12,0},{145,4,0,0},{147,4,4,0},{149,4,8,0},{151,4,12,0},{153,5,0,0},{157,5,4,0},{161,5,8,0},{165,5,12,0},{169,6,0,0},{106,6,4,0},{173,6,8,0},{195,6,12,0},{199,7,0,0},{203,7,4,0},{207,7,8,0},{211,7,12,0},{215,8,0,0},{217,8,4,0},{107,8,8,0},{219,8,12,0},{223,9,0,0},{227,9,4,0},{231,9,8,0},{235,9,12,0},{239,10,0,0},{241,10,4,0}};
+static const kiln_axis axes4[] = {{"i", 105, 1}, {"y", 117, 1}, {"z", 121, 1}, {"b", 125, 1}};
+static const kiln_format formats5[] = {{1,1},{0,0},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 11, .uniforms = uniforms3, .uniform_count = 34, .axes = axes4, .axis_count = 4}};
+static const kiln_arg args7[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_expand_args, src)},
     {.name = "shape", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_expand_args, shape)},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_expand_args, dst), .rank = 60, .shape = 65}};
-static const uint16_t outputs14[] = {2};
-static const kiln_term terms15[] = {{"shape.length", 0, 1}};
-static const kiln_term terms16[] = {{"shape.length", 0, 1}, {"shape", 2, 1}};
-static const kiln_term terms17[] = {{"shape.length", 0, 1}, {"shape", 2, 1}, {"src.shape", 2, 0}};
-static const kiln_requirement requirements18[] = {
-    {.text = "a tensor has at most 5 axes", .code = 3, .terms = terms15, .term_count = 1},
-    {.text = "a size cannot be negative", .code = 8, .terms = terms16, .term_count = 2},
-    {.text = "src does not broadcast with the shape", .code = 19, .terms = terms17, .term_count = 3}};
-static const kiln_variant variants19[] = {
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats11, .dispatches = dispatches12, .dispatch_count = 1}};
-static const uint8_t code20[] = {
+static const uint16_t outputs8[] = {2};
+static const kiln_term terms9[] = {{"shape.length", 0, 1}};
+static const kiln_term terms10[] = {{"shape.length", 0, 1}, {"shape", 2, 1}};
+static const kiln_term terms11[] = {{"shape.length", 0, 1}, {"shape", 2, 1}, {"src.shape", 2, 0}};
+static const kiln_requirement requirements12[] = {
+    {.text = "a tensor has at most 5 axes", .code = 3, .terms = terms9, .term_count = 1},
+    {.text = "a size cannot be negative", .code = 8, .terms = terms10, .term_count = 2},
+    {.text = "src does not broadcast with the shape", .code = 19, .terms = terms11, .term_count = 3}};
+static const kiln_variant variants13[] = {
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1}};
+static const uint8_t code14[] = {
     0,12,1,39,12,1,0,5,24,0,12,1,39,0,0,18,1,4,0,24,0,12,1,25,25,37,18,1,29,0,255,4,0,0,1,0,1,37,19,0,
     3,28,0,0,0,0,1,0,1,37,3,38,0,0,0,3,26,0,0,0,35,11,0,12,1,25,25,38,12,1,29,3,60,0,0,0,4,0,0,1,
     37,18,1,29,4,0,3,60,0,0,0,0,1,19,0,3,83,0,0,0,3,81,0,0,0,30,33,19,2,0,255,0,4,19,2,0,254,19,2,0,
@@ -52,7 +42,7 @@ static const uint8_t code20[] = {
     252,19,0,0,253,19,0,0,254,19,0,0,255,25,37,19,0,0,255,19,2,0,255,0,1,37,32,19,0,0,255,0,4,0,0,20,0,0,254,20,
     0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,13,
     2,17,2,};
-const kiln_op_table kiln_std_expand_table = {.version = 3, .name = "expand", .args_size = sizeof(kiln_std_expand_args), .args = args13, .arg_count = 3, .outputs = outputs14, .output_count = 1, .requirements = requirements18, .requirement_count = 3, .variants = variants19, .variant_count = 1, .code = code20};
+const kiln_op_table kiln_std_expand_table = {.version = 4, .name = "expand", .args_size = sizeof(kiln_std_expand_args), .args = args7, .arg_count = 3, .outputs = outputs8, .output_count = 1, .requirements = requirements12, .requirement_count = 3, .variants = variants13, .variant_count = 1, .code = code14};
 
 
 kiln_std_expand_args kiln_std_expand_defaults(void)

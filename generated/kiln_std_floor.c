@@ -11,53 +11,35 @@
 
 #undef src
 #undef dst
-static const char text0[] = L0 L1 L2 L3 L4 L5 L6 L7 L8 L9;
-static const char text1[] = L10 L11 L12 L13 L14 L15 L16 L17 L18 L9;
-static const char text2[] = L19 L11 L20 L21 L22 L23 L21 L5366 L5367 L18 L26 L27 L28 L29 L18
-L9;
-static const char text3[] = L30 L11 L31 L13 L32 L33 L34 L18 L9;
-static const char text4[] = L5368 L11 L36 L37 L38 L39 L18;
-static const char *const pieces5[] = {text0, text1, text2, text3, text4};
-static const kiln_source source6[] = {{.kernel = "kiln_floor", .options = "", .pieces = pieces5, .piece_count = 5}};
-static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms8[] = {{67,2,0,0},{69,2,4,0},{71,2,8,0},{73,2,12,0},{65,3,0,0},{75,3,4,0}};
-static const kiln_axis axes9[] = {{"i", 65, 4}};
-static const kiln_format formats10[] = {{1,1},{1,1}};
-static const kiln_dispatch dispatches11[] = {
-    {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
-static const char text12[] = L40 L11 L12 L13 L41 L42 L16 L17 L18 L9;
-static const char text13[] = L43 L11 L44 L21 L45 L46 L21 L5366 L5367 L18 L26 L27 L28 L29 L18
-L9;
-static const char text14[] = L48 L11 L31 L13 L49 L50 L34 L18 L9;
-static const char *const pieces15[] = {text0, text12, text13, text14, text4};
-static const kiln_source source16[] = {{.kernel = "kiln_floor", .options = "", .pieces = pieces15, .piece_count = 5}};
-static const kiln_axis axes17[] = {{"i", 65, 16}};
-static const kiln_dispatch dispatches18[] = {
-    {.name = "", .source = source16, .flags = 3, .slots = slots7, .slot_count = 4, .uniforms = uniforms8, .uniform_count = 6, .axes = axes17, .axis_count = 1}};
-static const char text19[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L66 L67 L68 L69 L70 L71 L72 L73 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L82 L83 L9;
-static const char text20[] = L84 L11 L85 L86 L87 L88 L18 L9;
-static const char text21[] = L89 L11 L20 L21 L90 L23 L21 L5366 L5367 L18 L26 L27 L28 L29 L18
-L9;
-static const char text22[] = L91 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text23[] = L5369 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces24[] = {text19, text20, text21, text22, text23};
-static const kiln_source source25[] = {{.kernel = "kiln_floor", .options = "", .pieces = pieces24, .piece_count = 5}};
-static const kiln_slot slots26[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms27[] = {{67,2,0,0},{69,2,4,0},{71,2,8,0},{123,2,12,0},{125,3,0,0},{127,3,4,0},{129,3,8,0},{131,3,12,0},{133,4,0,0},{135,4,4,0},{137,4,8,0},{139,4,12,0},{141,5,0,0},{143,5,4,0},{145,5,8,0},{147,5,12,0},{151,6,0,0},{165,6,4,0},{179,6,8,0},{193,6,12,0},{207,7,0,0},{73,7,4,0},{221,7,8,0},{223,7,12,0},{227,8,0,0},{231,8,4,0},{235,8,8,0},{239,8,12,0},{75,9,0,0},{101,9,4,0},{243,9,8,0}};
-static const kiln_axis axes28[] = {{"s", 100, 1}, {"x", 107, 1}, {"y", 111, 1}, {"z", 115, 1}, {"b", 119, 1}};
-static const kiln_dispatch dispatches29[] = {
-    {.name = "", .source = source25, .flags = 3, .slots = slots26, .slot_count = 10, .uniforms = uniforms27, .uniform_count = 31, .axes = axes28, .axis_count = 5}};
-static const kiln_arg args30[] = {
+static const char *const pieces0[] = {P0, P1, P2666, P3, P2667};
+static const kiln_source source1[] = {{.kernel = "kiln_floor", .options = "", .pieces = pieces0, .piece_count = 5}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{67,2,0,0},{69,2,4,0},{71,2,8,0},{73,2,12,0},{65,3,0,0},{75,3,4,0}};
+static const kiln_axis axes4[] = {{"i", 65, 4}};
+static const kiln_format formats5[] = {{1,1},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes4, .axis_count = 1}};
+static const char *const pieces7[] = {P0, P5, P2668, P7, P2667};
+static const kiln_source source8[] = {{.kernel = "kiln_floor", .options = "", .pieces = pieces7, .piece_count = 5}};
+static const kiln_axis axes9[] = {{"i", 65, 16}};
+static const kiln_dispatch dispatches10[] = {
+    {.name = "", .source = source8, .flags = 3, .slots = slots2, .slot_count = 4, .uniforms = uniforms3, .uniform_count = 6, .axes = axes9, .axis_count = 1}};
+static const char *const pieces11[] = {P8, P9, P2669, P11, P2670};
+static const kiln_source source12[] = {{.kernel = "kiln_floor", .options = "", .pieces = pieces11, .piece_count = 5}};
+static const kiln_slot slots13[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms14[] = {{67,2,0,0},{69,2,4,0},{71,2,8,0},{123,2,12,0},{125,3,0,0},{127,3,4,0},{129,3,8,0},{131,3,12,0},{133,4,0,0},{135,4,4,0},{137,4,8,0},{139,4,12,0},{141,5,0,0},{143,5,4,0},{145,5,8,0},{147,5,12,0},{151,6,0,0},{165,6,4,0},{179,6,8,0},{193,6,12,0},{207,7,0,0},{73,7,4,0},{221,7,8,0},{223,7,12,0},{227,8,0,0},{231,8,4,0},{235,8,8,0},{239,8,12,0},{75,9,0,0},{101,9,4,0},{243,9,8,0}};
+static const kiln_axis axes15[] = {{"s", 100, 1}, {"x", 107, 1}, {"y", 111, 1}, {"z", 115, 1}, {"b", 119, 1}};
+static const kiln_dispatch dispatches16[] = {
+    {.name = "", .source = source12, .flags = 3, .slots = slots13, .slot_count = 10, .uniforms = uniforms14, .uniform_count = 31, .axes = axes15, .axis_count = 5}};
+static const kiln_arg args17[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_floor_args, src)},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 514, .offset = offsetof(kiln_std_floor_args, dst), .rank = 1, .shape = 3, .invalid_before = 10, .invalid_after = 41}};
-static const uint16_t outputs31[] = {1};
-static const kiln_variant variants32[] = {
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 77, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 245, .formats = formats10, .dispatches = dispatches18, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches29, .dispatch_count = 1}};
-static const uint8_t code33[] = {
+static const uint16_t outputs18[] = {1};
+static const kiln_variant variants19[] = {
+    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 77, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 245, .formats = formats5, .dispatches = dispatches10, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches16, .dispatch_count = 1}};
+static const uint8_t code20[] = {
     0,11,0,19,0,29,4,0,11,0,25,37,19,0,29,4,0,11,1,0,1,30,21,0,3,14,0,0,0,19,1,3,14,0,0,0,3,22,0,0,
     0,25,3,11,0,0,0,30,22,0,3,14,0,0,0,3,29,0,0,0,3,48,0,0,0,12,1,6,0,7,0,8,0,13,0,13,1,25,25,25,
     14,1,39,0,16,15,1,0,0,14,0,0,0,39,0,16,15,0,0,0,33,19,1,0,255,0,4,19,1,0,254,19,1,0,253,19,1,0,252,19,
@@ -65,7 +47,7 @@ static const uint8_t code33[] = {
     0,20,0,0,254,25,37,19,0,0,253,0,1,0,0,20,0,0,253,25,37,19,0,0,252,0,1,0,0,20,0,0,252,25,37,19,0,0,251,0,
     1,0,0,20,0,0,251,25,37,19,0,0,255,0,1,0,0,20,0,0,255,17,0,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,
     1,0,255,17,1,25,14,1,14,0,0,0,};
-const kiln_op_table kiln_std_floor_table = {.version = 3, .name = "floor", .args_size = sizeof(kiln_std_floor_args), .args = args30, .arg_count = 2, .outputs = outputs31, .output_count = 1, .variants = variants32, .variant_count = 3, .code = code33};
+const kiln_op_table kiln_std_floor_table = {.version = 4, .name = "floor", .args_size = sizeof(kiln_std_floor_args), .args = args17, .arg_count = 2, .outputs = outputs18, .output_count = 1, .variants = variants19, .variant_count = 3, .code = code20};
 
 
 kiln_std_floor_args kiln_std_floor_defaults(void)

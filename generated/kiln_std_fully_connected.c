@@ -13,541 +13,423 @@
 #undef weights
 #undef bias
 #undef dst
-static const char text0[] = L1035 L1111 L1112 L1113 L1114 L4022 L1041 L1042 L1043 L1044 L1045 L6 L1046 L1047 L9;
-static const char text1[] = L4023 L11 L4024 L18 L9;
-static const char text2[] = L4025 L11 L1127 L1052 L1053 L1054 L1055 L1056 L1128 L1593 L4026 L1013 L1060 L1061 L28
-L18 L1062 L18;
-static const char *const pieces3[] = {text0, text1, text2};
-static const kiln_source source4[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces3, .piece_count = 3}};
-static const kiln_slot slots5[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms6[] = {{686,3,0,0},{679,3,4,0},{38,3,8,0},{696,3,12,0},{17,4,0,0},{152,4,4,0},{156,4,8,0},{164,4,12,0},{30,5,0,0},{160,5,4,0},{166,5,8,0}};
-static const kiln_axis axes7[] = {{"column", 686, 1}, {"k", 679, 1}};
-static const char text8[] = L1163 L1164 L1165 L1166 L1167 L2701 L3778 L3779 L3780 L3781 L3782 L3783 L2502 L3784 L4027
-L4028 L4029 L4030 L4031 L2793 L4032 L72 L6 L4033 L4034 L9;
-static const char text9[] = L802 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text10[] = L1193 L1194 L9 L1195 L1196 L1197 L1198 L18 L9;
-static const char text11[] = L1199 L1200 L1201 L1694 L4035 L18 L9;
-static const char text12[] = L4036 L3156 L9 L1206 L1207 L4037 L4038 L18 L9;
-static const char text13[] = L1210 L4039 L1221 L18 L9;
-static const char text14[] = L1215 L1216 L9 L1217 L1218 L18 L9;
-static const char text15[] = L1219 L1220 L1221 L18 L9;
-static const char text16[] = L1222 L1223 L1224 L1225 L1226 L1227 L1228 L828 L1229 L1230 L28 L18 L9;
-static const char text17[] = L26 L1231 L4040 L11 L1233 L1234 L1235 L4041 L1237 L1238 L1239 L1019 L1240 L1241 L1242
-L1243 L1244 L1245 L1011 L1246 L1013 L1247 L1248 L1249 L828 L1250 L1251 L1252 L18 L828 L1253
-L1254 L1255 L1256 L1257 L828 L1258 L1259 L1260 L1261 L28 L1262 L828 L1258 L1259 L1263 L1264
-L1265 L28 L828 L1258 L1259 L1263 L1266 L1267 L28 L18 L1268 L828 L1269 L736 L1270 L1271
-L1272 L1102 L1273 L1274 L18 L1275 L1276 L18;
-static const char *const pieces18[] = {text8, text9, text10, text11, text12, text13, text14, text15, text16, text17};
-static const kiln_source source19[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces18, .piece_count = 10}};
-static const kiln_slot slots20[] = {{0, 1, 0}, {0, 2, 3}, {0, 1, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms21[] = {{190,3,0,0},{194,3,4,0},{17,3,8,0},{686,3,12,0},{166,4,0,0},{198,4,4,0},{226,4,8,0},{230,4,12,0},{234,5,0,0},{238,5,4,0},{242,5,8,0},{246,5,12,0},{248,6,0,0},{252,6,4,0},{202,6,8,0},{206,6,12,0},{210,7,0,0},{214,7,4,0},{218,7,8,0},{169,7,12,0},{38,8,0,0},{222,8,4,0}};
-static const kiln_axis axes22[] = {{"worker", 705, 1}, {"set", 9, 1}};
-static const kiln_format formats23[] = {{1,1},{1,1},{1,1},{1,1},{1,1}};
-static const kiln_arg args24[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 678}};
-static const kiln_dispatch dispatches25[] = {
-    {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
-    {.name = "multiply", .source = source19, .slots = slots20, .slot_count = 9, .uniforms = uniforms21, .uniform_count = 22, .axes = axes22, .axis_count = 2, .workgroup = {719, 9, 9}}};
-static const char text26[] = L1163 L1164 L1165 L1166 L1167 L2701 L3778 L3779 L3780 L3781 L3782 L3783 L2502 L3784 L4027
-L4028 L4029 L4030 L4042 L4043 L4032 L6 L4033 L4034 L9;
-static const char text27[] = L1210 L4044 L1221 L18 L9;
-static const char text28[] = L1290 L1291 L9 L1292 L1293 L1294 L1295 L1296 L1297 L9;
-static const char text29[] = L1298 L1299 L1023 L1300 L1301 L1302 L1303 L1304 L828 L1305 L1306 L18 L9;
-static const char text30[] = L1307 L828 L1308 L1263 L1309 L1310 L28 L18 L9;
-static const char text31[] = L1311 L828 L1308 L1312 L1313 L1314 L1315 L28 L18 L9;
-static const char text32[] = L1013 L1293 L1294 L1316 L1317 L1318 L9;
-static const char text33[] = L1319 L1299 L1320 L1321 L1302 L1303 L1322 L828 L1323 L1324 L18 L9;
-static const char text34[] = L1325 L828 L1326 L1263 L1327 L1328 L28 L18 L9;
-static const char text35[] = L1329 L828 L1326 L1330 L1313 L1331 L1332 L28 L18 L9;
-static const char text36[] = L1333 L1334 L9 L1335 L828 L1336 L828 L1337 L18 L9;
-static const char text37[] = L1338 L828 L1339 L1340 L1341 L1342 L28 L18 L9;
-static const char text38[] = L26 L1343 L4040 L11 L1233 L1234 L1235 L4041 L1237 L1238 L1239 L1019 L1345 L1241 L1242
-L1346 L1347 L1348 L1349 L1350 L1351 L1352 L9;
-static const char text39[] = L846 L1353 L1354 L1355 L1356 L1357 L1358 L1359 L9;
-static const char text40[] = L734 L828 L1360 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
-static const char text41[] = L1367 L1368 L828 L1369 L1370 L1371 L28 L1372 L1373 L1374 L1375 L1376 L1377 L1378 L1224
-L1379 L1380 L1381 L18 L9;
-static const char text42[] = L1382 L828 L1383 L828 L1258 L1384 L1385 L1386 L1387 L28 L18 L18;
-static const char *const pieces43[] = {text26, text9, text10, text11, text12, text27, text14, text15, text28, text29, text30, text31, text32, text33, text34, text35, text36, text37, text38, text39, text40, text41, text42};
-static const kiln_source source44[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces43, .piece_count = 23}};
-static const kiln_uniform uniforms45[] = {{190,3,0,0},{194,3,4,0},{17,3,8,0},{686,3,12,0},{166,4,0,0},{198,4,4,0},{226,4,8,0},{230,4,12,0},{234,5,0,0},{238,5,4,0},{242,5,8,0},{246,5,12,0},{248,6,0,0},{252,6,4,0},{202,6,8,0},{206,6,12,0},{210,7,0,0},{214,7,4,0},{169,7,8,0},{222,7,12,0},{38,8,0,0}};
-static const kiln_axis axes46[] = {{"worker", 761, 1}, {"set", 9, 1}};
+static const char *const pieces0[] = {P1807, P1808};
+static const kiln_source source1[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces0, .piece_count = 2}};
+static const kiln_slot slots2[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{113,3,0,0},{106,3,4,0},{38,3,8,0},{244,3,12,0},{253,4,0,0},{257,4,4,0},{17,4,8,0},{30,4,12,0},{261,5,0,0},{263,5,4,0},{265,5,8,0}};
+static const kiln_axis axes4[] = {{"column", 113, 1}, {"line", 106, 1}};
+static const char *const pieces5[] = {P1809, P551, P1172, P553, P554, P1810, P1811, P557, P917, P1812, P1175, P1176, P1813, P563, P564, P565, P566, P567, P568, P569, P570, P571, P572, P1814, P574, P920};
+static const kiln_source source6[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces5, .piece_count = 26}};
+static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 3}, {0, 1, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms8[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{130,6,12,0},{17,7,0,0},{113,7,4,0},{38,7,8,0},{452,7,12,0},{459,8,0,0},{154,8,4,0},{129,8,8,0},{492,8,12,0},{499,9,0,0},{532,9,4,0},{536,9,8,0},{540,9,12,0},{544,10,0,0},{548,10,4,0},{552,10,8,0},{554,10,12,0},{558,11,0,0},{560,11,4,0}};
+static const kiln_axis axes9[] = {{"worker", 1881, 1}};
+static const kiln_format formats10[] = {{1,1},{1,1},{1,1},{1,1},{1,1}};
+static const kiln_arg args11[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 105}};
+static const kiln_dispatch dispatches12[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source6, .slots = slots7, .slot_count = 12, .uniforms = uniforms8, .uniform_count = 34, .axes = axes9, .axis_count = 1, .workgroup = {149, 9, 9}}};
+static const char *const pieces13[] = {P1815, P551, P1172, P553, P554, P1810, P1811, P557, P917, P1812, P1175, P1176, P1816, P578, P579, P580, P581, P567, P582, P569, P570, P583, P572, P584, P1817, P586, P924};
+static const kiln_source source14[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces13, .piece_count = 27}};
+static const kiln_uniform uniforms15[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{130,6,12,0},{17,7,0,0},{113,7,4,0},{38,7,8,0},{452,7,12,0},{459,8,0,0},{154,8,4,0},{968,8,8,0},{1088,8,12,0},{1095,9,0,0},{532,9,4,0},{536,9,8,0},{540,9,12,0},{544,10,0,0},{548,10,4,0},{552,10,8,0},{554,10,12,0},{558,11,0,0},{560,11,4,0}};
+static const kiln_axis axes16[] = {{"worker", 1982, 1}};
+static const kiln_dispatch dispatches17[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source14, .slots = slots7, .slot_count = 12, .uniforms = uniforms15, .uniform_count = 34, .axes = axes16, .axis_count = 1, .workgroup = {149, 9, 9}}};
+static const char *const pieces18[] = {P1818, P551, P1172, P553, P554, P1810, P1811, P557, P917, P1812, P1175, P1176, P1819, P590, P591, P580, P592, P593, P594, P595, P596, P597, P598, P599, P1814, P600, P927};
+static const kiln_source source19[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces18, .piece_count = 27}};
+static const kiln_uniform uniforms20[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{130,6,12,0},{17,7,0,0},{113,7,4,0},{38,7,8,0},{452,7,12,0},{459,8,0,0},{154,8,4,0},{649,8,8,0},{740,8,12,0},{747,9,0,0},{532,9,4,0},{536,9,8,0},{540,9,12,0},{544,10,0,0},{548,10,4,0},{552,10,8,0},{554,10,12,0},{558,11,0,0},{560,11,4,0}};
+static const kiln_axis axes21[] = {{"worker", 729, 1}};
+static const kiln_dispatch dispatches22[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source19, .slots = slots7, .slot_count = 12, .uniforms = uniforms20, .uniform_count = 34, .axes = axes21, .axis_count = 1, .workgroup = {149, 9, 9}}};
+static const char *const pieces23[] = {P1820, P551, P1172, P553, P554, P1810, P1811, P557, P917, P1812, P1175, P1176, P1821, P604, P605, P580, P606, P567, P607, P608, P609, P610, P611, P612, P1822, P614, P931};
+static const kiln_source source24[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces23, .piece_count = 27}};
+static const kiln_uniform uniforms25[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{130,6,12,0},{17,7,0,0},{113,7,4,0},{38,7,8,0},{882,7,12,0},{889,8,0,0},{794,8,4,0},{649,8,8,0},{740,8,12,0},{747,9,0,0},{532,9,4,0},{536,9,8,0},{540,9,12,0},{544,10,0,0},{548,10,4,0},{552,10,8,0},{554,10,12,0},{558,11,0,0},{560,11,4,0}};
+static const kiln_axis axes26[] = {{"worker", 2144, 1}};
+static const kiln_dispatch dispatches27[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source24, .slots = slots7, .slot_count = 12, .uniforms = uniforms25, .uniform_count = 34, .axes = axes26, .axis_count = 1, .workgroup = {273, 9, 9}}};
+static const char *const pieces28[] = {P1823, P551, P1172, P553, P554, P1810, P1811, P557, P917, P1812, P1175, P1176, P1824, P618, P619, P580, P620, P593, P621, P622, P623, P624, P598, P625, P1825, P627, P935};
+static const kiln_source source29[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces28, .piece_count = 27}};
+static const kiln_uniform uniforms30[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{130,6,12,0},{17,7,0,0},{113,7,4,0},{38,7,8,0},{882,7,12,0},{889,8,0,0},{794,8,4,0},{786,8,8,0},{922,8,12,0},{929,9,0,0},{532,9,4,0},{536,9,8,0},{540,9,12,0},{544,10,0,0},{548,10,4,0},{552,10,8,0},{554,10,12,0},{558,11,0,0},{560,11,4,0}};
+static const kiln_axis axes31[] = {{"worker", 871, 1}};
+static const kiln_dispatch dispatches32[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source29, .slots = slots7, .slot_count = 12, .uniforms = uniforms30, .uniform_count = 34, .axes = axes31, .axis_count = 1, .workgroup = {273, 9, 9}}};
+static const char *const pieces33[] = {P1826, P551, P1172, P553, P554, P1810, P1811, P557, P917, P1812, P1175, P1176, P1827, P631, P632, P633, P634, P593, P635, P622, P623, P636, P611, P625, P1828, P638, P939};
+static const kiln_source source34[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces33, .piece_count = 27}};
+static const kiln_uniform uniforms35[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{130,6,12,0},{17,7,0,0},{113,7,4,0},{38,7,8,0},{882,7,12,0},{889,8,0,0},{794,8,4,0},{2232,8,8,0},{2317,8,12,0},{2324,9,0,0},{532,9,4,0},{536,9,8,0},{540,9,12,0},{544,10,0,0},{548,10,4,0},{552,10,8,0},{554,10,12,0},{558,11,0,0},{560,11,4,0}};
+static const kiln_axis axes36[] = {{"worker", 2306, 1}};
+static const kiln_dispatch dispatches37[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source34, .slots = slots7, .slot_count = 12, .uniforms = uniforms35, .uniform_count = 34, .axes = axes36, .axis_count = 1, .workgroup = {273, 9, 9}}};
+static const char *const pieces38[] = {P1829, P551, P1172, P553, P554, P1810, P1811, P557, P917, P1812, P1175, P1176, P1830, P563, P564, P565, P566, P642, P643, P644, P645, P646, P598, P1831, P648, P943};
+static const kiln_source source39[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces38, .piece_count = 26}};
+static const kiln_uniform uniforms40[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{130,6,12,0},{17,7,0,0},{113,7,4,0},{38,7,8,0},{882,7,12,0},{889,8,0,0},{794,8,4,0},{129,8,8,0},{492,8,12,0},{499,9,0,0},{532,9,4,0},{536,9,8,0},{540,9,12,0},{544,10,0,0},{548,10,4,0},{552,10,8,0},{554,10,12,0},{558,11,0,0},{560,11,4,0}};
+static const kiln_axis axes41[] = {{"worker", 2434, 1}};
+static const kiln_dispatch dispatches42[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source39, .slots = slots7, .slot_count = 12, .uniforms = uniforms40, .uniform_count = 34, .axes = axes41, .axis_count = 1, .workgroup = {149, 9, 9}}};
+static const char *const pieces43[] = {P1832, P551, P1172, P553, P554, P1810, P1811, P557, P917, P1812, P1175, P1176, P1833, P652, P653, P654, P655, P642, P656, P644, P657, P658, P598, P1834, P660, P947};
+static const kiln_source source44[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces43, .piece_count = 26}};
+static const kiln_uniform uniforms45[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{130,6,12,0},{17,7,0,0},{113,7,4,0},{38,7,8,0},{1048,7,12,0},{1055,8,0,0},{976,8,4,0},{129,8,8,0},{492,8,12,0},{499,9,0,0},{532,9,4,0},{536,9,8,0},{540,9,12,0},{544,10,0,0},{548,10,4,0},{552,10,8,0},{554,10,12,0},{558,11,0,0},{560,11,4,0}};
+static const kiln_axis axes46[] = {{"worker", 2522, 1}};
 static const kiln_dispatch dispatches47[] = {
-    {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
-    {.name = "multiply", .source = source44, .slots = slots20, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 21, .axes = axes46, .axis_count = 2, .workgroup = {769, 9, 9}}};
-static const char text48[] = L1290 L1291 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
-static const char text49[] = L1298 L1299 L1023 L1300 L1301 L1302 L1303 L1389 L828 L1323 L1306 L18 L9;
-static const char text50[] = L1307 L828 L1326 L1263 L1309 L1310 L28 L18 L9;
-static const char text51[] = L1311 L828 L1326 L1390 L1313 L1314 L1391 L28 L18 L9;
-static const char text52[] = L1319 L1299 L1320 L1321 L1302 L1303 L1392 L828 L1323 L1324 L18 L9;
-static const char text53[] = L1333 L1334 L9 L1335 L828 L1393 L828 L1394 L18 L9;
-static const char text54[] = L1222 L1223 L1224 L1395 L1396 L1227 L1397 L828 L1398 L1230 L28 L18 L9;
-static const char text55[] = L26 L1343 L4040 L11 L1233 L1234 L1235 L4041 L1237 L1238 L1239 L1019 L1399 L1241 L1242
-L1400 L1347 L1401 L1349 L1350 L1351 L1352 L9;
-static const char text56[] = L846 L1402 L1403 L1404 L1405 L1357 L1358 L1359 L9;
-static const char text57[] = L1367 L1368 L828 L1406 L1370 L1371 L28 L1372 L1407 L1374 L1375 L1376 L1377 L1378 L1224
-L1379 L1380 L1381 L18 L9;
-static const char text58[] = L1408 L828 L1383 L1224 L828 L1258 L1384 L1409 L28 L1410 L18 L18;
-static const char *const pieces59[] = {text26, text9, text10, text11, text12, text27, text14, text15, text48, text49, text50, text51, text32, text52, text34, text35, text53, text37, text54, text55, text56, text40, text57, text58};
-static const kiln_source source60[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces59, .piece_count = 24}};
-static const kiln_axis axes61[] = {{"worker", 839, 1}, {"set", 9, 1}};
-static const kiln_dispatch dispatches62[] = {
-    {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
-    {.name = "multiply", .source = source60, .slots = slots20, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 21, .axes = axes61, .axis_count = 2, .workgroup = {769, 9, 9}}};
-static const char text63[] = L1290 L1411 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
-static const char text64[] = L1298 L1299 L1023 L1412 L1413 L1302 L1303 L1414 L828 L1323 L1415 L18 L9;
-static const char text65[] = L1311 L828 L1326 L1416 L1313 L1314 L1391 L28 L18 L9;
-static const char text66[] = L1013 L1293 L1294 L1417 L1296 L1318 L9;
-static const char text67[] = L1319 L1299 L1320 L1321 L1302 L1303 L1392 L828 L1305 L1324 L18 L9;
-static const char text68[] = L1325 L828 L1308 L1263 L1327 L1328 L28 L18 L9;
-static const char text69[] = L1329 L828 L1308 L1330 L1313 L1331 L1332 L28 L18 L9;
-static const char text70[] = L1333 L1418 L9 L1335 L828 L1419 L828 L1420 L18 L9;
-static const char text71[] = L1421 L828 L1422 L1423 L1341 L1342 L28 L18 L9;
-static const char text72[] = L1222 L1223 L1224 L1424 L1396 L1227 L1397 L828 L1425 L1230 L28 L18 L9;
-static const char text73[] = L26 L1343 L4040 L11 L1233 L1234 L1235 L4041 L1237 L1238 L1239 L1019 L1426 L1241 L1242
-L1427 L1347 L1348 L1349 L1350 L1351 L1352 L9;
-static const char text74[] = L846 L1402 L1428 L1429 L1430 L1431 L1358 L1359 L9;
-static const char text75[] = L734 L828 L1432 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
-static const char text76[] = L1367 L1433 L828 L1369 L1370 L1371 L28 L1372 L1373 L1374 L1375 L1376 L1434 L1435 L1224
-L1379 L1380 L1381 L18 L9;
-static const char text77[] = L1408 L828 L1383 L1224 L828 L1308 L1436 L1437 L28 L1438 L18 L18;
-static const char *const pieces78[] = {text26, text9, text10, text11, text12, text27, text14, text15, text63, text64, text50, text65, text66, text67, text68, text69, text70, text71, text72, text73, text74, text75, text76, text77};
-static const kiln_source source79[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces78, .piece_count = 24}};
-static const kiln_axis axes80[] = {{"worker", 897, 1}, {"set", 9, 1}};
-static const kiln_dispatch dispatches81[] = {
-    {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
-    {.name = "multiply", .source = source79, .slots = slots20, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 21, .axes = axes80, .axis_count = 2, .workgroup = {769, 9, 9}}};
-static const char text82[] = L1290 L1439 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
-static const char text83[] = L1298 L1299 L1023 L1440 L1441 L1302 L1303 L1414 L828 L1323 L1415 L18 L9;
-static const char text84[] = L1311 L828 L1326 L1416 L1313 L1314 L1442 L28 L18 L9;
-static const char text85[] = L1319 L1299 L1320 L1443 L1302 L1303 L1444 L828 L1323 L1324 L18 L9;
-static const char text86[] = L1325 L828 L1326 L1263 L1445 L1328 L28 L18 L9;
-static const char text87[] = L1329 L828 L1326 L1446 L1313 L1331 L1332 L28 L18 L9;
-static const char text88[] = L1333 L1447 L9 L1335 L828 L1448 L828 L1449 L18 L9;
-static const char text89[] = L1421 L828 L1450 L1423 L1341 L1342 L28 L18 L9;
-static const char text90[] = L1222 L1223 L1224 L1451 L1452 L1227 L1453 L828 L1454 L1230 L28 L18 L9;
-static const char text91[] = L26 L1231 L4040 L11 L1233 L1234 L1235 L4041 L1237 L1238 L1239 L1019 L1455 L1241 L1242
-L1456 L1347 L1457 L1349 L1350 L1351 L1352 L9;
-static const char text92[] = L846 L1402 L1403 L1404 L1458 L1459 L1358 L1359 L9;
-static const char text93[] = L734 L828 L1460 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
-static const char text94[] = L1367 L1461 L828 L1369 L1370 L1371 L28 L1372 L1462 L1374 L1375 L1376 L1463 L1464 L1224
-L1379 L1380 L1381 L18 L9;
-static const char text95[] = L1408 L828 L1465 L1224 L828 L1308 L1466 L1467 L28 L1410 L18 L18;
-static const char *const pieces96[] = {text26, text9, text10, text11, text12, text27, text14, text15, text82, text83, text50, text84, text32, text85, text86, text87, text88, text89, text90, text91, text92, text93, text94, text95};
-static const kiln_source source97[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces96, .piece_count = 24}};
-static const kiln_axis axes98[] = {{"worker", 955, 1}, {"set", 9, 1}};
-static const kiln_dispatch dispatches99[] = {
-    {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
-    {.name = "multiply", .source = source97, .slots = slots20, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 21, .axes = axes98, .axis_count = 2, .workgroup = {719, 9, 9}}};
-static const char text100[] = L1290 L1468 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
-static const char text101[] = L1298 L1299 L1023 L1469 L1470 L1302 L1303 L1471 L828 L1323 L1472 L18 L9;
-static const char text102[] = L1311 L828 L1326 L1473 L1313 L1314 L1474 L28 L18 L9;
-static const char text103[] = L1319 L1299 L1320 L1443 L1302 L1303 L1475 L828 L1305 L1324 L18 L9;
-static const char text104[] = L1325 L828 L1308 L1263 L1445 L1328 L28 L18 L9;
-static const char text105[] = L1329 L828 L1308 L1446 L1313 L1331 L1332 L28 L18 L9;
-static const char text106[] = L1333 L1418 L9 L1335 L828 L1476 L828 L1477 L18 L9;
-static const char text107[] = L1222 L1223 L1224 L1478 L1452 L1227 L1453 L828 L1479 L1230 L28 L18 L9;
-static const char text108[] = L26 L1231 L4040 L11 L1233 L1234 L1235 L4041 L1237 L1238 L1239 L1019 L1480 L1241 L1242
-L1481 L1347 L1482 L1349 L1350 L1351 L1352 L9;
-static const char text109[] = L846 L1483 L1484 L1485 L1486 L1431 L1358 L1359 L9;
-static const char text110[] = L734 L828 L1487 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
-static const char text111[] = L1367 L1488 L828 L1406 L1370 L1371 L28 L1489 L1224 L1374 L1375 L1376 L1490 L1491 L1224
-L1379 L1380 L1381 L18 L9;
-static const char text112[] = L1408 L828 L1383 L1224 L828 L1308 L1466 L1492 L28 L1493 L18 L18;
-static const char *const pieces113[] = {text26, text9, text10, text11, text12, text27, text14, text15, text100, text101, text50, text102, text66, text103, text104, text105, text106, text71, text107, text108, text109, text110, text111, text112};
-static const kiln_source source114[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces113, .piece_count = 24}};
-static const kiln_axis axes115[] = {{"worker", 998, 1}, {"set", 9, 1}};
-static const kiln_dispatch dispatches116[] = {
-    {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
-    {.name = "multiply", .source = source114, .slots = slots20, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 21, .axes = axes115, .axis_count = 2, .workgroup = {719, 9, 9}}};
-static const char text117[] = L1290 L1468 L9 L1292 L1293 L1294 L1494 L1495 L1297 L9;
-static const char text118[] = L1298 L1299 L1023 L1469 L1470 L1302 L1303 L1496 L828 L1497 L1472 L18 L9;
-static const char text119[] = L1307 L828 L1498 L1263 L1309 L1310 L28 L18 L9;
-static const char text120[] = L1311 L828 L1498 L1499 L1313 L1314 L1500 L28 L18 L9;
-static const char text121[] = L1319 L1299 L1320 L1443 L1302 L1303 L1501 L828 L1305 L1324 L18 L9;
-static const char text122[] = L1333 L1447 L9 L1335 L828 L1502 L828 L1477 L18 L9;
-static const char text123[] = L26 L1231 L4040 L11 L1233 L1234 L1235 L4041 L1237 L1238 L1239 L1019 L1503 L1241 L1242
-L1504 L1347 L1505 L1349 L1350 L1351 L1352 L9;
-static const char text124[] = L846 L1483 L1484 L1485 L1506 L1459 L1358 L1359 L9;
-static const char text125[] = L1367 L1488 L828 L1406 L1370 L1371 L28 L1372 L1507 L1374 L1375 L1376 L1490 L1491 L1224
-L1379 L1380 L1381 L18 L9;
-static const char text126[] = L1408 L828 L1465 L1224 L828 L1308 L1466 L1492 L28 L1493 L18 L18;
-static const char *const pieces127[] = {text26, text9, text10, text11, text12, text27, text14, text15, text117, text118, text119, text120, text66, text121, text104, text105, text122, text89, text107, text123, text124, text110, text125, text126};
-static const kiln_source source128[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces127, .piece_count = 24}};
-static const kiln_axis axes129[] = {{"worker", 1045, 1}, {"set", 9, 1}};
-static const kiln_dispatch dispatches130[] = {
-    {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
-    {.name = "multiply", .source = source128, .slots = slots20, .slot_count = 9, .uniforms = uniforms45, .uniform_count = 21, .axes = axes129, .axis_count = 2, .workgroup = {719, 9, 9}}};
-static const char text131[] = L1163 L1164 L1165 L1166 L1167 L2701 L3778 L3779 L3780 L3781 L3782 L3783 L2502 L3784 L4027
-L4028 L4029 L4030 L4031 L2793 L1138 L4045 L6 L4033 L4034 L9;
-static const char text132[] = L1510 L1511 L9 L1292 L1293 L1294 L1295 L1512 L1297 L9;
-static const char text133[] = L1298 L1299 L1023 L1513 L1470 L1302 L1303 L1414 L828 L1305 L1472 L18 L9;
-static const char text134[] = L1307 L828 L1308 L1263 L1309 L1514 L28 L18 L9;
-static const char text135[] = L1311 L828 L1308 L1515 L1516 L1331 L1517 L28 L18 L9;
-static const char text136[] = L1325 L828 L1326 L1263 L1518 L1328 L28 L18 L9;
-static const char text137[] = L1329 L828 L1326 L1519 L1313 L1331 L1332 L28 L18 L9;
-static const char text138[] = L1333 L1447 L9 L1335 L828 L1520 L828 L1420 L18 L9;
-static const char text139[] = L1222 L1223 L1224 L1521 L1396 L1227 L1397 L828 L1398 L1230 L28 L18 L9;
-static const char text140[] = L26 L1231 L4040 L11 L1233 L1234 L1235 L4041 L1237 L1238 L1239 L1019 L1426 L1241 L1242
-L1427 L1347 L1348 L1349 L1350 L1351 L1352 L9;
-static const char text141[] = L846 L1353 L1403 L1404 L1430 L1459 L1358 L1359 L9;
-static const char text142[] = L1408 L828 L1465 L1224 L828 L1308 L1436 L1522 L28 L1410 L18 L18;
-static const char *const pieces143[] = {text131, text9, text10, text11, text12, text13, text14, text15, text132, text133, text134, text135, text32, text52, text136, text137, text138, text89, text139, text140, text141, text75, text76, text142};
-static const kiln_source source144[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces143, .piece_count = 24}};
-static const kiln_uniform uniforms145[] = {{190,3,0,0},{194,3,4,0},{17,3,8,0},{686,3,12,0},{166,4,0,0},{198,4,4,0},{226,4,8,0},{230,4,12,0},{234,5,0,0},{238,5,4,0},{242,5,8,0},{246,5,12,0},{248,6,0,0},{252,6,4,0},{202,6,8,0},{206,6,12,0},{210,7,0,0},{214,7,4,0},{218,7,8,0},{169,7,12,0},{222,8,0,0},{38,8,4,0}};
-static const kiln_axis axes146[] = {{"worker", 1065, 1}, {"set", 9, 1}};
-static const kiln_dispatch dispatches147[] = {
-    {.name = "pack", .source = source4, .flags = 5, .slots = slots5, .slot_count = 6, .uniforms = uniforms6, .uniform_count = 11, .axes = axes7, .axis_count = 2},
-    {.name = "multiply", .source = source144, .slots = slots20, .slot_count = 9, .uniforms = uniforms145, .uniform_count = 22, .axes = axes146, .axis_count = 2, .workgroup = {719, 9, 9}}};
-static const char text148[] = L2044 L2045 L1524 L1697 L1698 L4046 L4047 L1529 L1530 L1044 L1630 L1157 L1075 L9;
-static const char text149[] = L4048 L11 L4049 L2063 L2064 L1541 L2065 L2066 L1713 L2067 L2068 L1542 L1543 L1544 L1545
-L1546 L1547 L4050 L2069 L18 L1550 L2551 L1552 L1557 L2555 L1559 L4051 L811 L1561 L18 L1562
-L1563 L1019 L2073 L2074 L18 L1624 L18 L18;
-static const char *const pieces150[] = {text148, text149};
-static const kiln_source source151[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces150, .piece_count = 2}};
-static const kiln_slot slots152[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms153[] = {{368,4,0,0},{376,4,4,0},{148,4,8,0},{152,4,12,0},{156,5,0,0},{329,5,4,0},{17,5,8,0},{30,5,12,0},{38,6,0,0},{160,6,4,0},{162,6,8,0},{164,6,12,0},{166,7,0,0}};
-static const kiln_axis axes154[] = {{"first_panel", 329, 64}, {"first_k", 361, 16}, {"set", 9, 1}};
-static const char text155[] = L1779 L1780 L2272 L2273 L3515 L4052 L4053 L4054 L4055 L4056 L4057 L4058 L4059 L4060 L4061
-L4062 L4063 L3967 L4064 L2506 L4065 L2836 L3722 L4066 L1588 L4067 L4068 L6 L1589 L1590 L9;
-static const char text156[] = L1591 L1592 L9 L1593 L1594 L1595 L18 L9;
-static const char text157[] = L1798 L1799 L1593 L2108 L1013 L2737 L18 L9;
-static const char text158[] = L1802 L1803 L1756 L1804 L18 L9;
-static const char text159[] = L1805 L1806 L1807 L1808 L18 L9 L1596 L1597 L2742 L2743 L18 L9;
-static const char text160[] = L1599 L1600 L2742 L2744 L18 L9;
-static const char text161[] = L26 L802 L11 L2745 L93 L94 L95 L2116 L2117 L2118 L18 L9;
-static const char text162[] = L4069 L11 L4070 L1822 L1823 L1541 L1824 L1825 L1826 L1827 L2121 L4071 L2123 L2124 L828
-L2125 L1833 L1834 L1835 L1836 L2564 L2133 L828 L2134 L2135 L2136 L2137 L1262 L1842 L1843 L1844
-L2139 L1846 L828 L2140 L1848 L1849 L174 L4072 L1851 L1852 L1623 L1853 L1854 L1855 L828 L2142
-L2143 L1622 L1623 L2144 L1624 L9;
-static const char text163[] = L1859 L3541 L2146 L828 L2140 L1862 L1372 L1863 L1628 L2147 L1372 L2148 L1628 L2149 L1623
-L1865 L1866 L2150 L828 L2151 L2152 L1870 L2153 L1872 L1408 L2154 L2748 L1623 L1624 L843 L18
-L18;
-static const char *const pieces164[] = {text155, text156, text157, text158, text159, text160, text161, text162, text163};
-static const kiln_source source165[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces164, .piece_count = 9}};
-static const kiln_slot slots166[] = {{0, 1, 0}, {0, 2, 3}, {0, 1, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms167[] = {{384,4,0,0},{444,4,4,0},{190,4,8,0},{194,4,12,0},{198,5,0,0},{202,5,4,0},{206,5,8,0},{210,5,12,0},{214,6,0,0},{226,6,4,0},{230,6,8,0},{234,6,12,0},{238,7,0,0},{242,7,4,0},{413,7,8,0},{329,7,12,0},{390,8,0,0},{169,8,4,0},{222,8,8,0},{17,8,12,0},{166,9,0,0},{162,9,4,0},{108,9,8,0},{38,9,12,0},{246,10,0,0},{248,10,4,0},{252,10,8,0}};
-static const kiln_axis axes168[] = {{"row_task", 384, 1}, {"panel_task", 444, 1}, {"set", 9, 1}};
-static const kiln_format formats169[] = {{1,1},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1}};
-static const kiln_arg args170[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 325},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 347},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 361}};
-static const kiln_dispatch dispatches171[] = {
-    {.name = "pack", .source = source151, .flags = 5, .slots = slots152, .slot_count = 8, .uniforms = uniforms153, .uniform_count = 13, .axes = axes154, .axis_count = 3, .workgroup = {9, 9, 9}},
-    {.name = "multiply", .source = source165, .flags = 1, .slots = slots166, .slot_count = 11, .uniforms = uniforms167, .uniform_count = 27, .axes = axes168, .axis_count = 3, .workgroup = {9, 9, 9}}};
-static const char text172[] = L4048 L11 L4049 L2063 L2064 L1541 L2065 L2066 L1713 L2067 L2156 L1542 L1543 L1544 L1545
-L1546 L1547 L4050 L1718 L18 L1550 L2551 L1552 L1557 L2555 L1559 L4051 L811 L1561 L18 L1562
-L1563 L1019 L1727 L1728 L18 L1624 L18 L18;
-static const char *const pieces173[] = {text148, text172};
-static const kiln_source source174[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces173, .piece_count = 2}};
-static const kiln_uniform uniforms175[] = {{516,4,0,0},{376,4,4,0},{148,4,8,0},{152,4,12,0},{156,5,0,0},{484,5,4,0},{17,5,8,0},{30,5,12,0},{38,6,0,0},{160,6,4,0},{162,6,8,0},{164,6,12,0},{166,7,0,0}};
-static const kiln_axis axes176[] = {{"first_panel", 484, 64}, {"first_k", 361, 16}, {"set", 9, 1}};
-static const char text177[] = L4069 L11 L4070 L1822 L1823 L1541 L1824 L1825 L1826 L1827 L2121 L4071 L1830 L1831 L828
-L1832 L1833 L1834 L1835 L1836 L2565 L1838 L828 L1839 L1840 L2136 L2158 L1262 L1842 L1843 L1844
-L1845 L1846 L828 L1847 L1848 L1849 L174 L4072 L1851 L1852 L1623 L1853 L1854 L1855 L828 L1856
-L1857 L1622 L1623 L1858 L1624 L9;
-static const char text178[] = L1859 L1860 L2160 L828 L1847 L1862 L1372 L1863 L1628 L2147 L1623 L1865 L1866 L1867 L828
-L1868 L1869 L1870 L1871 L1872 L1408 L1873 L2748 L1623 L1624 L843 L18 L18;
-static const char *const pieces179[] = {text155, text156, text157, text158, text159, text160, text161, text177, text178};
-static const kiln_source source180[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces179, .piece_count = 9}};
-static const kiln_uniform uniforms181[] = {{524,4,0,0},{584,4,4,0},{190,4,8,0},{194,4,12,0},{198,5,0,0},{202,5,4,0},{206,5,8,0},{210,5,12,0},{214,6,0,0},{226,6,4,0},{230,6,8,0},{234,6,12,0},{238,7,0,0},{242,7,4,0},{553,7,8,0},{484,7,12,0},{530,8,0,0},{169,8,4,0},{222,8,8,0},{17,8,12,0},{166,9,0,0},{162,9,4,0},{108,9,8,0},{38,9,12,0},{246,10,0,0},{248,10,4,0},{252,10,8,0}};
-static const kiln_axis axes182[] = {{"row_task", 524, 1}, {"panel_task", 584, 1}, {"set", 9, 1}};
-static const kiln_arg args183[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 480},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 502},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 361}};
-static const kiln_dispatch dispatches184[] = {
-    {.name = "pack", .source = source174, .flags = 5, .slots = slots152, .slot_count = 8, .uniforms = uniforms175, .uniform_count = 13, .axes = axes176, .axis_count = 3, .workgroup = {9, 9, 9}},
-    {.name = "multiply", .source = source180, .flags = 1, .slots = slots166, .slot_count = 11, .uniforms = uniforms181, .uniform_count = 27, .axes = axes182, .axis_count = 3, .workgroup = {9, 9, 9}}};
-static const char text185[] = L2161 L2162 L2163 L2164 L2165 L2166 L2749 L2750 L2751 L2752 L2753 L2754 L2207 L2755 L2756
-L2757 L2758 L2759 L2760 L2761 L2762 L6 L2763 L2764 L9;
-static const char text186[] = L1596 L1597 L2742 L2743 L18 L9;
-static const char text187[] = L1599 L2180 L2742 L2765 L18 L9;
-static const char text188[] = L26 L936 L11 L2766 L86 L2184 L2185 L18 L9;
-static const char text189[] = L2767 L11 L2768 L2188 L2189 L95 L1817 L1818 L1819 L18 L9;
-static const char text190[] = L4073 L11 L2191 L2192 L2193 L2194 L2195 L2770 L1593 L2197 L2198 L2199 L2200 L2201 L18
-L2110 L2202 L2203 L1023 L2771 L2772 L18 L18;
-static const char *const pieces191[] = {text185, text156, text186, text187, text188, text189, text190};
-static const kiln_source source192[] = {{.kernel = "kiln_fully_connected_stage", .options = "", .pieces = pieces191, .piece_count = 7}};
-static const kiln_slot slots193[] = {{0, 1, 0}, {0, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms194[] = {{625,2,0,0},{650,2,4,0},{636,2,8,0},{202,2,12,0},{206,3,0,0},{210,3,4,0},{214,3,8,0},{658,3,12,0},{662,4,0,0},{666,4,4,0},{670,4,8,0},{218,4,12,0},{646,5,0,0},{642,5,4,0},{13,5,8,0},{222,5,12,0},{674,6,0,0},{629,6,4,0},{224,6,8,0},{630,6,12,0},{676,7,0,0}};
-static const kiln_axis axes195[] = {{"x", 625, 1}, {"first", 629, 16}, {"line", 636, 1}};
-static const char text196[] = L1779 L1780 L2272 L2273 L3515 L4074 L4075 L4076 L4077 L4056 L4057 L4058 L4059 L4060 L4061
-L4062 L4063 L3967 L4078 L2506 L4065 L2836 L3722 L4066 L1588 L4067 L4068 L6 L4079 L4080 L9;
-static const char text197[] = L1805 L1806 L1807 L1808 L18 L9 L1596 L2180 L2742 L2765 L18 L9;
-static const char text198[] = L4081 L11 L4070 L1822 L1823 L1541 L1824 L1825 L1826 L1827 L2121 L3589 L1830 L1831 L828
-L1832 L1833 L1834 L1835 L1836 L2565 L1838 L828 L1839 L1840 L2136 L2158 L1262 L1842 L1843 L1844
-L1845 L1846 L828 L1847 L1848 L1849 L174 L3590 L1851 L1852 L1623 L1853 L1854 L1855 L828 L1856
-L1857 L1622 L1623 L1858 L1624 L9;
-static const char *const pieces199[] = {text196, text156, text157, text158, text197, text160, text161, text198, text178};
-static const kiln_source source200[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces199, .piece_count = 9}};
-static const kiln_slot slots201[] = {{0, 2, 3}, {0, 1, 4}, {0, 1, 5}, {0, 1, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms202[] = {{524,4,0,0},{584,4,4,0},{190,4,8,0},{194,4,12,0},{198,5,0,0},{658,5,4,0},{662,5,8,0},{666,5,12,0},{670,6,0,0},{226,6,4,0},{230,6,8,0},{234,6,12,0},{238,7,0,0},{242,7,4,0},{553,7,8,0},{484,7,12,0},{530,8,0,0},{169,8,4,0},{674,8,8,0},{17,8,12,0},{166,9,0,0},{162,9,4,0},{108,9,8,0},{38,9,12,0},{246,10,0,0},{248,10,4,0},{252,10,8,0}};
-static const kiln_format formats203[] = {{1,1},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1}};
-static const kiln_arg args204[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 480},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 502},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 361},
-    {.name = "staged", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 5, .flags = 18, .rank = 6, .shape = 595}};
-static const kiln_dispatch dispatches205[] = {
-    {.name = "pack", .source = source174, .flags = 5, .slots = slots152, .slot_count = 8, .uniforms = uniforms175, .uniform_count = 13, .axes = axes176, .axis_count = 3, .workgroup = {9, 9, 9}},
-    {.name = "stage", .source = source192, .flags = 1, .slots = slots193, .slot_count = 8, .uniforms = uniforms194, .uniform_count = 21, .axes = axes195, .axis_count = 3},
-    {.name = "multiply", .source = source200, .flags = 1, .slots = slots201, .slot_count = 11, .uniforms = uniforms202, .uniform_count = 27, .axes = axes182, .axis_count = 3, .workgroup = {9, 9, 9}}};
-static const char text206[] = L1523 L1111 L1524 L1697 L1698 L4082 L3321 L4083 L1574 L4084 L1789 L1157 L1075 L9;
-static const char text207[] = L4048 L11 L1539 L1540 L1053 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L4050 L1637 L18
-L1550 L2070 L1552 L1557 L2230 L1559 L4051 L811 L1561 L18 L1562 L2573 L1019 L2574 L1639 L18
-L18;
-static const char *const pieces208[] = {text206, text207};
-static const kiln_source source209[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces208, .piece_count = 2}};
-static const kiln_uniform uniforms210[] = {{108,4,0,0},{140,4,4,0},{148,4,8,0},{152,4,12,0},{156,5,0,0},{30,5,4,0},{38,5,8,0},{160,5,12,0},{162,6,0,0},{115,6,4,0},{17,6,8,0},{164,6,12,0},{166,7,0,0}};
-static const kiln_axis axes211[] = {{"s", 108, 1}, {"k", 140, 1}, {"set", 9, 1}};
-static const char text212[] = L2231 L2232 L2233 L3652 L1167 L3141 L4085 L4086 L4087 L4088 L4089 L4090 L4091 L4092 L4093
-L4094 L4095 L4096 L4097 L4098 L4099 L4100 L4101 L4102 L6 L4103 L4104 L9;
-static const char text213[] = L1805 L1806 L1807 L1808 L18 L9 L1951 L1952 L9;
-static const char text214[] = L2245 L9 L1954 L2246 L18 L9;
-static const char text215[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
-static const char text216[] = L2247 L4105 L11 L1677 L1964 L1716 L1965 L2249 L811 L1967 L1026 L1971 L1824 L1825 L1979
-L1980 L1981 L1982 L1983 L1984 L1985 L1986 L1314 L1987 L1859 L2252 L1992 L1993 L1994 L1593 L4106
-L811 L11 L1999 L814 L2000 L18 L843 L18 L9;
-static const char text217[] = L2255 L2256 L2257 L1270 L2258 L2259 L2011 L2010 L2015 L2260 L3638 L2262 L2263 L2018 L2818
-L18 L18;
-static const char *const pieces218[] = {text212, text156, text157, text158, text213, text214, text215, text9, text216, text217};
-static const kiln_source source219[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces218, .piece_count = 10}};
-static const kiln_slot slots220[] = {{0, 1, 0}, {0, 2, 3}, {0, 1, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms221[] = {{108,4,0,0},{190,4,4,0},{194,4,8,0},{198,4,12,0},{166,5,0,0},{169,5,4,0},{115,5,8,0},{13,5,12,0},{202,6,0,0},{206,6,4,0},{210,6,8,0},{214,6,12,0},{218,7,0,0},{222,7,4,0},{224,7,8,0},{162,7,12,0},{226,8,0,0},{230,8,4,0},{234,8,8,0},{238,8,12,0},{242,9,0,0},{246,9,4,0},{248,9,8,0},{252,9,12,0}};
-static const kiln_axis axes222[] = {{"u", 168, 1}, {"v", 108, 1}, {"set", 9, 1}};
-static const kiln_format formats223[] = {{1,1},{1,1},{1,1},{1,1},{1,1},{1,1}};
-static const kiln_arg args224[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source44, .slots = slots7, .slot_count = 12, .uniforms = uniforms45, .uniform_count = 34, .axes = axes46, .axis_count = 1, .workgroup = {159, 9, 9}}};
+static const char *const pieces48[] = {P1835, P551, P1172, P553, P554, P1810, P1811, P557, P917, P1812, P1175, P1176, P1836, P652, P664, P654, P665, P642, P666, P644, P667, P668, P611, P1837, P670, P951};
+static const kiln_source source49[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces48, .piece_count = 26}};
+static const kiln_uniform uniforms50[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{130,6,12,0},{17,7,0,0},{113,7,4,0},{38,7,8,0},{2608,7,12,0},{2615,8,0,0},{114,8,4,0},{968,8,8,0},{1088,8,12,0},{1095,9,0,0},{532,9,4,0},{536,9,8,0},{540,9,12,0},{544,10,0,0},{548,10,4,0},{552,10,8,0},{554,10,12,0},{558,11,0,0},{560,11,4,0}};
+static const kiln_axis axes51[] = {{"worker", 2600, 1}};
+static const kiln_dispatch dispatches52[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source49, .slots = slots7, .slot_count = 12, .uniforms = uniforms50, .uniform_count = 34, .axes = axes51, .axis_count = 1, .workgroup = {655, 9, 9}}};
+static const char *const pieces53[] = {P1838, P551, P1172, P553, P554, P1810, P1811, P557, P917, P1812, P673, P953, P1839, P563, P676, P565, P677, P593, P594, P678, P679, P680, P572, P1840, P586, P955};
+static const kiln_source source54[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces53, .piece_count = 26}};
+static const kiln_slot slots55[] = {{0, 1, 0}, {0, 1, 4}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms56[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{130,6,12,0},{17,7,0,0},{113,7,4,0},{38,7,8,0},{2689,7,12,0},{2806,8,0,0},{2813,8,4,0},{2843,8,8,0},{2850,8,12,0},{452,9,0,0},{459,9,4,0},{154,9,8,0},{968,9,12,0},{1088,10,0,0},{1095,10,4,0},{2683,10,8,0},{1378,10,12,0},{2654,11,0,0},{1910,11,4,0},{560,11,8,0}};
+static const kiln_axis axes57[] = {{"worker", 2798, 1}};
+static const char *const pieces58[] = {P1841, P551, P1172, P553, P554, P1810, P1811, P557, P917, P1812, P1175, P673, P1207, P1842, P1843};
+static const kiln_source source59[] = {{.kernel = "kiln_fully_connected_join", .options = "", .pieces = pieces58, .piece_count = 15}};
+static const kiln_slot slots60[] = {{0, 2, 3}, {0, 1, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms61[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{130,6,12,0},{17,7,0,0},{113,7,4,0},{38,7,8,0},{2689,7,12,0},{2843,8,0,0},{2850,8,4,0},{452,8,8,0},{459,8,12,0},{154,9,0,0},{968,9,4,0},{1088,9,8,0},{1095,9,12,0},{532,10,0,0},{536,10,4,0},{540,10,8,0},{544,10,12,0},{548,11,0,0},{552,11,4,0},{554,11,8,0},{558,11,12,0},{2654,12,0,0},{1910,12,4,0},{2649,12,8,0},{2683,12,12,0},{1378,13,0,0}};
+static const kiln_format formats62[] = {{1,1},{1,1},{1,1},{1,1},{1,1},{1,1}};
+static const kiln_arg args63[] = {
     {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 105},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 129}};
-static const kiln_dispatch dispatches225[] = {
-    {.name = "pack", .source = source209, .flags = 5, .slots = slots152, .slot_count = 8, .uniforms = uniforms210, .uniform_count = 13, .axes = axes211, .axis_count = 3},
-    {.name = "multiply", .source = source219, .slots = slots220, .slot_count = 10, .uniforms = uniforms221, .uniform_count = 24, .axes = axes222, .axis_count = 3, .workgroup = {188, 113, 9}}};
-static const char text226[] = L4105 L11 L1677 L1964 L1716 L1965 L2249 L811 L1967 L1026 L1971 L1824 L1825 L1979 L1980
-L1981 L1982 L1983 L1984 L1985 L1986 L1314 L1987 L1859 L2252 L1992 L1993 L1994 L1593 L4106 L811
-L11 L1999 L814 L2000 L18 L843 L18 L9;
-static const char *const pieces227[] = {text212, text156, text157, text158, text213, text214, text215, text9, text226, text217};
-static const kiln_source source228[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces227, .piece_count = 10}};
-static const kiln_dispatch dispatches229[] = {
-    {.name = "pack", .source = source209, .flags = 5, .slots = slots152, .slot_count = 8, .uniforms = uniforms210, .uniform_count = 13, .axes = axes211, .axis_count = 3},
-    {.name = "multiply", .source = source228, .slots = slots220, .slot_count = 10, .uniforms = uniforms221, .uniform_count = 24, .axes = axes222, .axis_count = 3, .workgroup = {188, 113, 9}}};
-static const char text230[] = L2265 L1523 L1111 L1524 L1697 L1698 L4082 L3321 L4083 L2051 L1880 L4107 L4108 L4109 L1123
-L9;
-static const char text231[] = L2271 L4048 L11 L1539 L1540 L1053 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L4050 L1718
-L18 L1550 L2070 L1552 L1557 L2230 L1559 L4051 L811 L1561 L18 L1562 L2573 L1019 L2588 L1728
-L18 L18;
-static const char *const pieces232[] = {text230, text231};
-static const kiln_source source233[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces232, .piece_count = 2}};
-static const kiln_uniform uniforms234[] = {{1096,4,0,0},{140,4,4,0},{148,4,8,0},{152,4,12,0},{156,5,0,0},{30,5,4,0},{38,5,8,0},{160,5,12,0},{484,6,0,0},{162,6,4,0},{115,6,8,0},{17,6,12,0},{164,7,0,0},{166,7,4,0}};
-static const kiln_axis axes235[] = {{"s", 1096, 1}, {"k", 140, 1}, {"set", 9, 1}};
-static const char text236[] = L2265 L1640 L1934 L2272 L2273 L3515 L4110 L4085 L4086 L4087 L4088 L4089 L4090 L4091 L4092
-L4093 L4111 L2505 L4112 L4113 L4114 L4115 L1084 L1085 L1086 L1087 L6 L1589 L1590 L9;
-static const char text237[] = L1805 L1806 L1807 L1808 L18 L9 L2291 L2292 L9;
-static const char text238[] = L2293 L2294 L18 L9;
-static const char text239[] = L1954 L2295 L2296 L18 L9;
-static const char text240[] = L2297 L4069 L11 L1677 L1964 L1716 L1965 L2298 L811 L2299 L1026 L1971 L1026 L1972 L1026
-L2300 L1026 L2301 L1824 L1825 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1986 L1314 L1987 L1859
-L1991 L1992 L1993 L1994 L1593 L4106 L811 L11 L1999 L814 L2000 L18 L811 L11 L2004 L814
-L2005 L18 L811 L11 L2302 L814 L2303 L18 L811 L11 L2304 L814 L2305 L18 L843 L18
-L9;
-static const char text241[] = L2009 L2306 L2015 L2307 L3663 L2262 L2309 L2018 L2818 L18 L2015 L2310 L3664 L2262 L2309
-L2018 L2820 L18 L2015 L2313 L3666 L2262 L2309 L2018 L4116 L18 L2015 L2316 L3668 L2262 L2309
-L2018 L4117 L18 L18;
-static const char *const pieces242[] = {text236, text156, text157, text158, text237, text238, text239, text215, text9, text240, text241};
-static const kiln_source source243[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces242, .piece_count = 11}};
-static const kiln_uniform uniforms244[] = {{169,4,0,0},{484,4,4,0},{190,4,8,0},{194,4,12,0},{198,5,0,0},{166,5,4,0},{115,5,8,0},{13,5,12,0},{202,6,0,0},{206,6,4,0},{210,6,8,0},{214,6,12,0},{218,7,0,0},{222,7,4,0},{224,7,8,0},{108,7,12,0},{162,8,0,0},{226,8,4,0},{230,8,8,0},{234,8,12,0},{238,9,0,0},{242,9,4,0},{246,9,8,0},{248,9,12,0},{252,10,0,0}};
-static const kiln_axis axes245[] = {{"u", 169, 1}, {"v", 484, 1}, {"set", 9, 1}};
-static const kiln_arg args246[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 1076},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 502}};
-static const kiln_dispatch dispatches247[] = {
-    {.name = "pack", .source = source233, .flags = 5, .slots = slots152, .slot_count = 8, .uniforms = uniforms234, .uniform_count = 14, .axes = axes235, .axis_count = 3},
-    {.name = "multiply", .source = source243, .slots = slots166, .slot_count = 11, .uniforms = uniforms244, .uniform_count = 25, .axes = axes245, .axis_count = 3, .workgroup = {188, 9, 9}}};
-static const char text248[] = L1523 L1111 L1524 L1697 L1698 L4082 L3321 L4083 L2051 L1880 L4107 L4108 L4109 L1123 L9;
-static const char text249[] = L4048 L11 L1539 L1540 L1053 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L4050 L1718 L18
-L1550 L2070 L1552 L1557 L2230 L1559 L4051 L811 L1561 L18 L1562 L2573 L1019 L2588 L1728 L18
-L18;
-static const char *const pieces250[] = {text248, text249};
-static const kiln_source source251[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces250, .piece_count = 2}};
-static const char text252[] = L1640 L1934 L2272 L2273 L3515 L4110 L4085 L4086 L4087 L4088 L4089 L4090 L4091 L4092 L4093
-L4111 L2505 L4112 L4113 L4114 L4115 L1084 L1085 L1086 L1087 L6 L1589 L1590 L9;
-static const char text253[] = L1805 L1806 L1807 L1808 L18 L9 L2319 L2320 L2321 L9;
-static const char text254[] = L2322 L2323 L2324 L2325 L2323 L18 L9;
-static const char text255[] = L2326 L9 L26 L936 L11 L85 L86 L937 L88 L18 L9;
-static const char text256[] = L2327 L4069 L11 L1677 L1964 L1716 L1965 L2298 L811 L2299 L1026 L1971 L1026 L1972 L1026
-L2300 L1026 L2301 L1824 L1825 L1979 L1980 L1981 L1982 L2328 L2329 L1983 L1984 L1985 L1986 L1314
-L1987 L2330 L2331 L2332 L2333 L2334 L2335 L1993 L1994 L1593 L4106 L811 L11 L1999 L814 L2000
-L18 L811 L11 L2004 L814 L2005 L18 L811 L11 L2302 L814 L2303 L18 L811 L11 L2304
-L814 L2305 L18 L1624 L843 L18 L9;
-static const char *const pieces257[] = {text252, text156, text157, text158, text253, text254, text255, text9, text256, text241};
-static const kiln_source source258[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces257, .piece_count = 10}};
-static const kiln_dispatch dispatches259[] = {
-    {.name = "pack", .source = source251, .flags = 5, .slots = slots152, .slot_count = 8, .uniforms = uniforms234, .uniform_count = 14, .axes = axes235, .axis_count = 3},
-    {.name = "multiply", .source = source258, .slots = slots166, .slot_count = 11, .uniforms = uniforms244, .uniform_count = 25, .axes = axes245, .axis_count = 3, .workgroup = {188, 9, 9}}};
-static const char text260[] = L4048 L11 L1539 L1540 L1053 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L4050 L2069 L18
-L1550 L2070 L1552 L1557 L2230 L1559 L4051 L811 L1561 L18 L1562 L2573 L1019 L2594 L2074 L18
-L18;
-static const char *const pieces261[] = {text248, text260};
-static const kiln_source source262[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces261, .piece_count = 2}};
-static const kiln_uniform uniforms263[] = {{1235,4,0,0},{140,4,4,0},{148,4,8,0},{152,4,12,0},{156,5,0,0},{30,5,4,0},{38,5,8,0},{160,5,12,0},{329,6,0,0},{162,6,4,0},{115,6,8,0},{17,6,12,0},{164,7,0,0},{166,7,4,0}};
-static const kiln_axis axes264[] = {{"s", 1235, 1}, {"k", 140, 1}, {"set", 9, 1}};
-static const char text265[] = L1805 L1806 L1807 L1808 L18 L9 L2336 L2337 L2321 L9;
-static const char text266[] = L2322 L2338 L2323 L2339 L2340 L18 L9;
-static const char text267[] = L1954 L1019 L2341 L18 L9;
-static const char text268[] = L2342 L4069 L11 L1677 L1964 L1716 L1965 L2298 L811 L2299 L1026 L1971 L1026 L1972 L1026
-L2300 L1026 L2301 L1026 L2343 L1026 L2344 L1026 L2345 L1026 L2346 L1824 L1825 L1979 L1980 L1981
-L1982 L2328 L2347 L1983 L1984 L1985 L1986 L1314 L1987 L2330 L2331 L2332 L2333 L2334 L2348 L1993
-L1994 L1593 L4106 L811 L11 L1999 L814 L2000 L18 L811 L11 L2004 L814 L2005 L18 L811
-L11 L2302 L814 L2303 L18 L811 L11 L2304 L814 L2305 L18 L811 L11 L2349 L814 L2350
-L18 L811 L11 L2351 L814 L2352 L18 L811 L11 L2353 L814 L2354 L18 L811 L11 L2355
-L814 L2356 L18 L1624 L843 L18 L9;
-static const char text269[] = L2009 L2306 L2015 L2357 L3670 L2262 L2359 L2018 L2818 L18 L2015 L2360 L3671 L2262 L2359
-L2018 L2820 L18 L2015 L2362 L3672 L2262 L2359 L2018 L4116 L18 L2015 L2364 L3673 L2262 L2359
-L2018 L4117 L18 L2015 L2366 L3674 L2262 L2359 L2018 L4118 L18 L2015 L2369 L3676 L2262 L2359
-L2018 L4119 L18 L2015 L2372 L3678 L2262 L2359 L2018 L4120 L18 L2015 L2375 L3680 L2262 L2359
-L2018 L4121 L18 L18;
-static const char *const pieces270[] = {text252, text156, text157, text158, text265, text266, text267, text215, text9, text268, text269};
-static const kiln_source source271[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces270, .piece_count = 11}};
-static const kiln_uniform uniforms272[] = {{169,4,0,0},{329,4,4,0},{190,4,8,0},{194,4,12,0},{198,5,0,0},{166,5,4,0},{115,5,8,0},{13,5,12,0},{202,6,0,0},{206,6,4,0},{210,6,8,0},{214,6,12,0},{218,7,0,0},{222,7,4,0},{224,7,8,0},{108,7,12,0},{162,8,0,0},{226,8,4,0},{230,8,8,0},{234,8,12,0},{238,9,0,0},{242,9,4,0},{246,9,8,0},{248,9,12,0},{252,10,0,0}};
-static const kiln_axis axes273[] = {{"u", 169, 1}, {"v", 329, 1}, {"set", 9, 1}};
-static const kiln_arg args274[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 1215},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 347}};
-static const kiln_dispatch dispatches275[] = {
-    {.name = "pack", .source = source262, .flags = 5, .slots = slots152, .slot_count = 8, .uniforms = uniforms263, .uniform_count = 14, .axes = axes264, .axis_count = 3},
-    {.name = "multiply", .source = source271, .slots = slots166, .slot_count = 11, .uniforms = uniforms272, .uniform_count = 25, .axes = axes273, .axis_count = 3, .workgroup = {829, 9, 9}}};
-static const char text276[] = L1523 L1111 L1524 L1697 L1698 L4082 L3321 L4083 L2051 L1880 L4107 L4108 L4109 L9;
-static const char text277[] = L4122 L11 L1539 L1540 L1053 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L4050 L1549 L18
-L1550 L2070 L1552 L1557 L2230 L1559 L4051 L811 L1561 L18 L1562 L2573 L1704 L2596 L1557 L2380
-L1557 L2381 L1557 L2382 L1557 L2383 L18 L18;
-static const char *const pieces278[] = {text276, text277};
-static const kiln_source source279[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces278, .piece_count = 2}};
-static const kiln_slot slots280[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 8}, {2, 2, 4}, {2, 2, 5}, {2, 2, 6}, {2, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms281[] = {{309,7,0,0},{140,7,4,0},{148,7,8,0},{152,7,12,0},{156,8,0,0},{30,8,4,0},{38,8,8,0},{160,8,12,0},{276,9,0,0},{1161,9,4,0},{115,9,8,0},{17,9,12,0},{164,10,0,0}};
-static const kiln_axis axes282[] = {{"s", 309, 1}, {"k", 140, 1}, {"set", 9, 1}};
-static const char text283[] = L1640 L1934 L2272 L2273 L3515 L3141 L4085 L4086 L4087 L4088 L4089 L4090 L4091 L4092 L4093
-L4111 L2505 L4112 L4113 L4114 L4115 L1084 L1085 L1086 L1087 L6 L4123 L4124 L9;
-static const char text284[] = L1805 L1806 L1807 L1808 L18 L9 L26 L2414 L9;
-static const char text285[] = L2415 L2416 L9 L2417 L9;
-static const char text286[] = L1954 L1195 L2418 L1195 L2419 L1195 L2420 L1704 L2421 L18 L9;
-static const char text287[] = L4125 L11 L4126 L1677 L1964 L1541 L1965 L1966 L811 L1967 L811 L1968 L811 L1969 L811
-L1970 L1026 L1971 L1026 L1972 L1026 L1973 L1026 L1974 L1026 L1975 L1026 L1976 L1026 L1977 L1026
-L1978 L1824 L1825 L1979 L1980 L2435 L2616 L1983 L1984 L1985 L1986 L1314 L1987 L1314 L1988 L1314
-L1989 L1314 L1990 L1859 L1991 L1992 L1993 L1994 L1593 L4106 L1593 L4127 L1593 L4128 L1593 L4129
-L811 L11 L1999 L814 L2000 L814 L2001 L814 L2002 L814 L2003 L18 L811 L11 L2004 L814
-L2005 L814 L2006 L814 L2007 L814 L2008 L18 L843 L18 L9;
-static const char text288[] = L2009 L2010 L2011 L2012 L2011 L2013 L2011 L2014 L2015 L2016 L2017 L2262 L2493 L2018 L2818
-L2018 L2819 L2018 L4130 L2018 L4131 L18 L2015 L2023 L2024 L2262 L2493 L2018 L2820 L2018 L2821
-L2018 L4132 L2018 L4133 L18 L18;
-static const char *const pieces289[] = {text283, text156, text157, text158, text284, text285, text286, text215, text9, text287, text288};
-static const kiln_source source290[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces289, .piece_count = 11}};
-static const kiln_slot slots291[] = {{0, 1, 0}, {0, 2, 3}, {0, 1, 8}, {2, 1, 4}, {2, 1, 5}, {2, 1, 6}, {2, 1, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms292[] = {{1163,7,0,0},{276,7,4,0},{190,7,8,0},{194,7,12,0},{198,8,0,0},{169,8,4,0},{115,8,8,0},{13,8,12,0},{202,9,0,0},{206,9,4,0},{210,9,8,0},{214,9,12,0},{218,10,0,0},{222,10,4,0},{224,10,8,0},{108,10,12,0},{1161,11,0,0},{226,11,4,0},{230,11,8,0},{234,11,12,0},{238,12,0,0},{242,12,4,0},{246,12,8,0},{248,12,12,0},{252,13,0,0}};
-static const kiln_axis axes293[] = {{"u", 1163, 1}, {"v", 276, 1}, {"set", 9, 1}};
-static const kiln_format formats294[] = {{1,1},{1,1},{1,1},{1,1},{1,4},{1,4},{1,4},{1,4},{1,1}};
-static const kiln_arg args295[] = {
-    {.name = "packed0", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 1126, .shape = 1128},
-    {.name = "packed1", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 1126, .shape = 1128},
-    {.name = "packed2", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 1126, .shape = 1128},
-    {.name = "packed3", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 1126, .shape = 1128},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 295}};
-static const kiln_dispatch dispatches296[] = {
-    {.name = "pack", .source = source279, .flags = 5, .slots = slots280, .slot_count = 11, .uniforms = uniforms281, .uniform_count = 13, .axes = axes282, .axis_count = 3},
-    {.name = "multiply", .source = source290, .flags = 1, .slots = slots291, .slot_count = 14, .uniforms = uniforms292, .uniform_count = 25, .axes = axes293, .axis_count = 3, .workgroup = {335, 4, 9}}};
-static const char text297[] = L4048 L11 L1539 L1540 L1053 L1541 L1542 L1543 L1544 L1545 L1546 L1547 L4050 L1549 L18
-L1550 L2070 L1552 L1557 L2230 L1559 L4051 L811 L1561 L18 L1562 L2573 L1019 L2617 L1565 L18
-L18;
-static const char *const pieces298[] = {text248, text297};
-static const kiln_source source299[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces298, .piece_count = 2}};
-static const kiln_uniform uniforms300[] = {{309,4,0,0},{140,4,4,0},{148,4,8,0},{152,4,12,0},{156,5,0,0},{30,5,4,0},{38,5,8,0},{160,5,12,0},{276,6,0,0},{162,6,4,0},{115,6,8,0},{17,6,12,0},{164,7,0,0},{166,7,4,0}};
-static const char text301[] = L1640 L1934 L2272 L2273 L3515 L4110 L3291 L4134 L4135 L4136 L4137 L4138 L4139 L1914 L1915
-L1916 L4140 L4141 L1081 L1082 L1083 L3968 L3969 L3970 L3971 L3972 L6 L1589 L1590 L9;
-static const char text302[] = L1953 L9 L1954 L1955 L18 L9;
-static const char text303[] = L4069 L11 L4126 L1677 L1964 L1541 L1965 L2492 L811 L1967 L811 L1968 L1026 L1971 L1026
-L1972 L1026 L1973 L1026 L1974 L1824 L1825 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1986 L1314
-L1987 L1314 L1988 L1859 L1991 L1992 L1993 L1994 L1593 L4106 L1593 L4127 L811 L11 L1999 L814
-L2000 L814 L2001 L18 L811 L11 L2004 L814 L2005 L814 L2006 L18 L843 L18 L9;
-static const char text304[] = L2009 L2010 L2011 L2012 L2015 L2016 L2017 L2262 L2493 L2018 L2818 L2018 L2819 L18 L2015
-L2023 L2024 L2262 L2493 L2018 L2820 L2018 L2821 L18 L18;
-static const char *const pieces305[] = {text301, text156, text157, text158, text213, text302, text215, text9, text303, text304};
-static const kiln_source source306[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces305, .piece_count = 10}};
-static const kiln_uniform uniforms307[] = {{317,4,0,0},{276,4,4,0},{190,4,8,0},{194,4,12,0},{198,5,0,0},{166,5,4,0},{169,5,8,0},{115,5,12,0},{13,6,0,0},{202,6,4,0},{206,6,8,0},{210,6,12,0},{214,7,0,0},{218,7,4,0},{222,7,8,0},{224,7,12,0},{108,8,0,0},{162,8,4,0},{226,8,8,0},{230,8,12,0},{234,9,0,0},{238,9,4,0},{242,9,8,0},{246,9,12,0},{248,10,0,0},{252,10,4,0}};
-static const kiln_axis axes308[] = {{"u", 317, 1}, {"v", 276, 1}, {"set", 9, 1}};
-static const kiln_arg args309[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 272},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 295}};
-static const kiln_dispatch dispatches310[] = {
-    {.name = "pack", .source = source299, .flags = 5, .slots = slots152, .slot_count = 8, .uniforms = uniforms300, .uniform_count = 14, .axes = axes282, .axis_count = 3},
-    {.name = "multiply", .source = source306, .flags = 1, .slots = slots166, .slot_count = 11, .uniforms = uniforms307, .uniform_count = 26, .axes = axes308, .axis_count = 3}};
-static const kiln_arg args311[] = {
+    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 2648}};
+static const kiln_dispatch dispatches64[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source54, .slots = slots55, .slot_count = 12, .uniforms = uniforms56, .uniform_count = 35, .axes = axes57, .axis_count = 1, .workgroup = {159, 9, 9}},
+    {.name = "join", .source = source59, .slots = slots60, .slot_count = 14, .uniforms = uniforms61, .uniform_count = 41, .axes = axes57, .axis_count = 1, .workgroup = {159, 9, 9}}};
+static const char *const pieces65[] = {P1844, P551, P1172, P553, P554, P1810, P1845, P557, P917, P1812, P1175, P1176, P1830, P689, P690, P691, P692, P642, P693, P644, P645, P694, P598, P1846, P696, P962};
+static const kiln_source source66[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces65, .piece_count = 26}};
+static const kiln_uniform uniforms67[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{621,6,12,0},{130,7,0,0},{17,7,4,0},{113,7,8,0},{38,7,12,0},{882,8,0,0},{889,8,4,0},{794,8,8,0},{129,8,12,0},{492,9,0,0},{499,9,4,0},{532,9,8,0},{536,9,12,0},{540,10,0,0},{544,10,4,0},{548,10,8,0},{552,10,12,0},{554,11,0,0},{558,11,4,0},{560,11,8,0}};
+static const kiln_dispatch dispatches68[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source66, .slots = slots7, .slot_count = 12, .uniforms = uniforms67, .uniform_count = 35, .axes = axes41, .axis_count = 1, .workgroup = {149, 9, 9}}};
+static const char *const pieces69[] = {P1847, P551, P1172, P553, P554, P1810, P1845, P557, P917, P1812, P1175, P1176, P1813, P689, P690, P691, P692, P567, P699, P569, P570, P700, P572, P1848, P702, P965};
+static const kiln_source source70[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces69, .piece_count = 26}};
+static const kiln_uniform uniforms71[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{621,6,12,0},{130,7,0,0},{17,7,4,0},{113,7,8,0},{38,7,12,0},{452,8,0,0},{459,8,4,0},{154,8,8,0},{129,8,12,0},{492,9,0,0},{499,9,4,0},{532,9,8,0},{536,9,12,0},{540,10,0,0},{544,10,4,0},{548,10,8,0},{552,10,12,0},{554,11,0,0},{558,11,4,0},{560,11,8,0}};
+static const kiln_dispatch dispatches72[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source70, .slots = slots7, .slot_count = 12, .uniforms = uniforms71, .uniform_count = 35, .axes = axes9, .axis_count = 1, .workgroup = {149, 9, 9}}};
+static const char *const pieces73[] = {P1849, P551, P1172, P553, P554, P1810, P1845, P557, P917, P1812, P1175, P1176, P1833, P705, P706, P707, P708, P642, P709, P644, P657, P710, P598, P1850, P712, P968};
+static const kiln_source source74[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces73, .piece_count = 26}};
+static const kiln_uniform uniforms75[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{621,6,12,0},{130,7,0,0},{17,7,4,0},{113,7,8,0},{38,7,12,0},{1048,8,0,0},{1055,8,4,0},{976,8,8,0},{129,8,12,0},{492,9,0,0},{499,9,4,0},{532,9,8,0},{536,9,12,0},{540,10,0,0},{544,10,4,0},{548,10,8,0},{552,10,12,0},{554,11,0,0},{558,11,4,0},{560,11,8,0}};
+static const kiln_dispatch dispatches76[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source74, .slots = slots7, .slot_count = 12, .uniforms = uniforms75, .uniform_count = 35, .axes = axes46, .axis_count = 1, .workgroup = {159, 9, 9}}};
+static const char *const pieces77[] = {P1851, P551, P1172, P553, P554, P1810, P1845, P557, P917, P1812, P1175, P1176, P1819, P715, P716, P717, P718, P567, P582, P719, P720, P721, P611, P722, P1852, P724, P971};
+static const kiln_source source78[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces77, .piece_count = 27}};
+static const kiln_uniform uniforms79[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{621,6,12,0},{130,7,0,0},{17,7,4,0},{113,7,8,0},{38,7,12,0},{452,8,0,0},{459,8,4,0},{154,8,8,0},{649,8,12,0},{740,9,0,0},{747,9,4,0},{532,9,8,0},{536,9,12,0},{540,10,0,0},{544,10,4,0},{548,10,8,0},{552,10,12,0},{554,11,0,0},{558,11,4,0},{560,11,8,0}};
+static const kiln_axis axes80[] = {{"worker", 1181, 1}};
+static const kiln_dispatch dispatches81[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source78, .slots = slots7, .slot_count = 12, .uniforms = uniforms79, .uniform_count = 35, .axes = axes80, .axis_count = 1, .workgroup = {273, 9, 9}}};
+static const char *const pieces82[] = {P1853, P551, P1172, P553, P554, P1810, P1845, P557, P917, P1812, P1175, P1176, P1854, P728, P1855};
+static const kiln_source source83[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces82, .piece_count = 15}};
+static const kiln_uniform uniforms84[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{621,6,12,0},{130,7,0,0},{17,7,4,0},{113,7,8,0},{38,7,12,0},{1048,8,0,0},{1055,8,4,0},{976,8,8,0},{1279,8,12,0},{1286,9,0,0},{532,9,4,0},{536,9,8,0},{540,9,12,0},{544,10,0,0},{548,10,4,0},{552,10,8,0},{554,10,12,0},{558,11,0,0},{560,11,4,0}};
+static const kiln_axis axes85[] = {{"worker", 1268, 1}};
+static const kiln_dispatch dispatches86[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source83, .slots = slots7, .slot_count = 12, .uniforms = uniforms84, .uniform_count = 34, .axes = axes85, .axis_count = 1, .workgroup = {273, 9, 9}}};
+static const char *const pieces87[] = {P1809, P551, P1172, P553, P554, P1810, P1811, P557, P917, P1812, P1175, P1176, P1813, P578, P730, P580, P731, P642, P732, P644, P733, P734, P598, P1852, P735, P975};
+static const kiln_source source88[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces87, .piece_count = 26}};
+static const kiln_axis axes89[] = {{"worker", 267, 1}};
+static const kiln_dispatch dispatches90[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source88, .slots = slots7, .slot_count = 12, .uniforms = uniforms8, .uniform_count = 34, .axes = axes89, .axis_count = 1, .workgroup = {273, 9, 9}}};
+static const char *const pieces91[] = {P1823, P551, P1172, P553, P554, P1810, P1811, P557, P917, P1812, P1175, P1176, P1824, P618, P619, P580, P620, P593, P621, P622, P623, P737, P611, P738, P1825, P739, P976};
+static const kiln_source source92[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces91, .piece_count = 27}};
+static const kiln_dispatch dispatches93[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source92, .slots = slots7, .slot_count = 12, .uniforms = uniforms30, .uniform_count = 34, .axes = axes31, .axis_count = 1, .workgroup = {273, 9, 9}}};
+static const char *const pieces94[] = {P1856, P551, P1172, P553, P554, P1810, P1811, P557, P917, P1812, P1175, P1176, P1857, P563, P676, P565, P677, P642, P743, P644, P657, P744, P611, P1858, P746, P980};
+static const kiln_source source95[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces94, .piece_count = 26}};
+static const kiln_uniform uniforms96[] = {{278,3,0,0},{285,3,4,0},{314,3,8,0},{321,3,12,0},{350,4,0,0},{357,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{386,5,4,0},{263,5,8,0},{396,5,12,0},{410,6,0,0},{424,6,4,0},{438,6,8,0},{130,6,12,0},{17,7,0,0},{113,7,4,0},{38,7,8,0},{1048,7,12,0},{1055,8,0,0},{976,8,4,0},{968,8,8,0},{1088,8,12,0},{1095,9,0,0},{532,9,4,0},{536,9,8,0},{540,9,12,0},{544,10,0,0},{548,10,4,0},{552,10,8,0},{554,10,12,0},{558,11,0,0},{560,11,4,0}};
+static const kiln_axis axes97[] = {{"worker", 1040, 1}};
+static const kiln_dispatch dispatches98[] = {
+    {.name = "pack", .source = source1, .flags = 5, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 2},
+    {.name = "multiply", .source = source95, .slots = slots7, .slot_count = 12, .uniforms = uniforms96, .uniform_count = 34, .axes = axes97, .axis_count = 1, .workgroup = {159, 9, 9}}};
+static const char *const pieces99[] = {P1859, P750, P751, P1860};
+static const kiln_source source100[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces99, .piece_count = 4}};
+static const kiln_slot slots101[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms102[] = {{1502,4,0,0},{1510,4,4,0},{265,4,8,0},{261,4,12,0},{247,5,0,0},{253,5,4,0},{257,5,8,0},{1463,5,12,0},{17,6,0,0},{30,6,4,0},{38,6,8,0},{1378,6,12,0},{1338,7,0,0},{263,7,4,0}};
+static const kiln_axis axes103[] = {{"first_panel", 1463, 64}, {"first_k", 1495, 16}, {"set", 9, 1}};
+static const char *const pieces104[] = {P1861, P780, P1228, P796, P1862, P1232, P1233, P1863, P1683};
+static const kiln_source source105[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces104, .piece_count = 9}};
+static const kiln_slot slots106[] = {{0, 1, 0}, {0, 2, 3}, {0, 1, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms107[] = {{1518,4,0,0},{1578,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{406,5,4,0},{420,5,8,0},{434,5,12,0},{448,6,0,0},{532,6,4,0},{536,6,8,0},{540,6,12,0},{544,7,0,0},{548,7,4,0},{1547,7,8,0},{1463,7,12,0},{1524,8,0,0},{130,8,4,0},{560,8,8,0},{17,8,12,0},{263,9,0,0},{1378,9,4,0},{1338,9,8,0},{38,9,12,0},{552,10,0,0},{554,10,4,0},{558,10,8,0}};
+static const kiln_axis axes108[] = {{"row_task", 1518, 1}, {"panel_task", 1578, 1}, {"set", 9, 1}};
+static const kiln_format formats109[] = {{1,1},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1}};
+static const kiln_arg args110[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 1459},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 1481},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 1495}};
+static const kiln_dispatch dispatches111[] = {
+    {.name = "pack", .source = source100, .flags = 5, .slots = slots101, .slot_count = 8, .uniforms = uniforms102, .uniform_count = 14, .axes = axes103, .axis_count = 3, .workgroup = {9, 9, 9}},
+    {.name = "multiply", .source = source105, .flags = 1, .slots = slots106, .slot_count = 11, .uniforms = uniforms107, .uniform_count = 27, .axes = axes108, .axis_count = 3, .workgroup = {9, 9, 9}}};
+static const char *const pieces112[] = {P1859, P750, P751, P1864};
+static const kiln_source source113[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces112, .piece_count = 4}};
+static const kiln_uniform uniforms114[] = {{1648,4,0,0},{1510,4,4,0},{265,4,8,0},{261,4,12,0},{247,5,0,0},{253,5,4,0},{257,5,8,0},{1616,5,12,0},{17,6,0,0},{30,6,4,0},{38,6,8,0},{1378,6,12,0},{1338,7,0,0},{263,7,4,0}};
+static const kiln_axis axes115[] = {{"first_panel", 1616, 64}, {"first_k", 1495, 16}, {"set", 9, 1}};
+static const char *const pieces116[] = {P1861, P780, P1228, P796, P1862, P1232, P1233, P1865, P1686};
+static const kiln_source source117[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces116, .piece_count = 9}};
+static const kiln_uniform uniforms118[] = {{1656,4,0,0},{1716,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{406,5,4,0},{420,5,8,0},{434,5,12,0},{448,6,0,0},{532,6,4,0},{536,6,8,0},{540,6,12,0},{544,7,0,0},{548,7,4,0},{1685,7,8,0},{1616,7,12,0},{1662,8,0,0},{130,8,4,0},{560,8,8,0},{17,8,12,0},{263,9,0,0},{1378,9,4,0},{1338,9,8,0},{38,9,12,0},{552,10,0,0},{554,10,4,0},{558,10,8,0}};
+static const kiln_axis axes119[] = {{"row_task", 1656, 1}, {"panel_task", 1716, 1}, {"set", 9, 1}};
+static const kiln_arg args120[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 1612},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 1634},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 1495}};
+static const kiln_dispatch dispatches121[] = {
+    {.name = "pack", .source = source113, .flags = 5, .slots = slots101, .slot_count = 8, .uniforms = uniforms114, .uniform_count = 14, .axes = axes115, .axis_count = 3, .workgroup = {9, 9, 9}},
+    {.name = "multiply", .source = source117, .flags = 1, .slots = slots106, .slot_count = 11, .uniforms = uniforms118, .uniform_count = 27, .axes = axes119, .axis_count = 3, .workgroup = {9, 9, 9}}};
+static const char *const pieces122[] = {P1239, P780, P1231, P1240, P1241, P1242, P1866};
+static const kiln_source source123[] = {{.kernel = "kiln_fully_connected_stage", .options = "", .pieces = pieces122, .piece_count = 7}};
+static const kiln_slot slots124[] = {{0, 1, 0}, {0, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms125[] = {{1757,2,0,0},{1782,2,4,0},{1768,2,8,0},{406,2,12,0},{420,3,0,0},{434,3,4,0},{448,3,8,0},{1790,3,12,0},{1794,4,0,0},{1798,4,4,0},{1802,4,8,0},{621,4,12,0},{1778,5,0,0},{1774,5,4,0},{13,5,8,0},{560,5,12,0},{1806,6,0,0},{1761,6,4,0},{618,6,8,0},{1762,6,12,0},{1808,7,0,0}};
+static const kiln_axis axes126[] = {{"x", 1757, 1}, {"first", 1761, 16}, {"line", 1768, 1}};
+static const char *const pieces127[] = {P1867, P780, P1228, P796, P1693, P1232, P1233, P1868, P1686};
+static const kiln_source source128[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces127, .piece_count = 9}};
+static const kiln_slot slots129[] = {{0, 2, 3}, {0, 1, 4}, {0, 1, 5}, {0, 1, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms130[] = {{1656,4,0,0},{1716,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{1790,5,4,0},{1794,5,8,0},{1798,5,12,0},{1802,6,0,0},{532,6,4,0},{536,6,8,0},{540,6,12,0},{544,7,0,0},{548,7,4,0},{1685,7,8,0},{1616,7,12,0},{1662,8,0,0},{130,8,4,0},{1806,8,8,0},{17,8,12,0},{263,9,0,0},{1378,9,4,0},{1338,9,8,0},{38,9,12,0},{552,10,0,0},{554,10,4,0},{558,10,8,0}};
+static const kiln_format formats131[] = {{1,1},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1}};
+static const kiln_arg args132[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 1612},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 1634},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 1495},
+    {.name = "staged", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 5, .flags = 18, .rank = 6, .shape = 1727}};
+static const kiln_dispatch dispatches133[] = {
+    {.name = "pack", .source = source113, .flags = 5, .slots = slots101, .slot_count = 8, .uniforms = uniforms114, .uniform_count = 14, .axes = axes115, .axis_count = 3, .workgroup = {9, 9, 9}},
+    {.name = "stage", .source = source123, .flags = 1, .slots = slots124, .slot_count = 8, .uniforms = uniforms125, .uniform_count = 21, .axes = axes126, .axis_count = 3},
+    {.name = "multiply", .source = source128, .flags = 1, .slots = slots129, .slot_count = 11, .uniforms = uniforms130, .uniform_count = 27, .axes = axes119, .axis_count = 3, .workgroup = {9, 9, 9}}};
+static const char *const pieces134[] = {P1869, P750, P751, P1870};
+static const kiln_source source135[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces134, .piece_count = 4}};
+static const kiln_uniform uniforms136[] = {{1338,4,0,0},{1370,4,4,0},{265,4,8,0},{261,4,12,0},{247,5,0,0},{253,5,4,0},{257,5,8,0},{30,5,12,0},{38,6,0,0},{1378,6,4,0},{1345,6,8,0},{17,6,12,0},{263,7,0,0}};
+static const kiln_axis axes137[] = {{"s", 1338, 1}, {"k", 1370, 1}, {"set", 9, 1}};
+static const char *const pieces138[] = {P1871, P780, P1228, P796, P808, P1698, P494, P132, P1872, P1873};
+static const kiln_source source139[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces138, .piece_count = 10}};
+static const kiln_slot slots140[] = {{0, 1, 0}, {0, 2, 3}, {0, 1, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms141[] = {{1338,4,0,0},{295,4,4,0},{331,4,8,0},{367,4,12,0},{263,5,0,0},{130,5,4,0},{1345,5,8,0},{13,5,12,0},{406,6,0,0},{420,6,4,0},{434,6,8,0},{448,6,12,0},{621,7,0,0},{560,7,4,0},{618,7,8,0},{1378,7,12,0},{532,8,0,0},{536,8,4,0},{540,8,8,0},{544,8,12,0},{548,9,0,0},{552,9,4,0},{554,9,8,0},{558,9,12,0}};
+static const kiln_axis axes142[] = {{"u", 1380, 1}, {"v", 1338, 1}, {"set", 9, 1}};
+static const kiln_arg args143[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 1335},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 1359}};
+static const kiln_dispatch dispatches144[] = {
+    {.name = "pack", .source = source135, .flags = 5, .slots = slots101, .slot_count = 8, .uniforms = uniforms136, .uniform_count = 13, .axes = axes137, .axis_count = 3},
+    {.name = "multiply", .source = source139, .slots = slots140, .slot_count = 10, .uniforms = uniforms141, .uniform_count = 24, .axes = axes142, .axis_count = 3, .workgroup = {167, 635, 9}}};
+static const char *const pieces145[] = {P1871, P780, P1228, P796, P808, P1698, P494, P132, P1874, P1873};
+static const kiln_source source146[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces145, .piece_count = 10}};
+static const kiln_dispatch dispatches147[] = {
+    {.name = "pack", .source = source135, .flags = 5, .slots = slots101, .slot_count = 8, .uniforms = uniforms136, .uniform_count = 13, .axes = axes137, .axis_count = 3},
+    {.name = "multiply", .source = source146, .slots = slots140, .slot_count = 10, .uniforms = uniforms141, .uniform_count = 24, .axes = axes142, .axis_count = 3, .workgroup = {167, 635, 9}}};
+static const char *const pieces148[] = {P1875, P750, P751, P1876};
+static const kiln_source source149[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces148, .piece_count = 4}};
+static const kiln_uniform uniforms150[] = {{3236,4,0,0},{1370,4,4,0},{265,4,8,0},{261,4,12,0},{247,5,0,0},{253,5,4,0},{257,5,8,0},{30,5,12,0},{38,6,0,0},{1616,6,4,0},{1378,6,8,0},{1345,6,12,0},{17,7,0,0},{1338,7,4,0},{263,7,8,0}};
+static const kiln_axis axes151[] = {{"s", 3236, 1}, {"k", 1370, 1}, {"set", 9, 1}};
+static const char *const pieces152[] = {P1877, P780, P1228, P796, P1705, P1706, P850, P494, P132, P1878, P1879};
+static const kiln_source source153[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces152, .piece_count = 11}};
+static const kiln_uniform uniforms154[] = {{130,4,0,0},{1616,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{263,5,4,0},{1345,5,8,0},{13,5,12,0},{406,6,0,0},{420,6,4,0},{434,6,8,0},{448,6,12,0},{621,7,0,0},{560,7,4,0},{618,7,8,0},{1338,7,12,0},{1378,8,0,0},{532,8,4,0},{536,8,8,0},{540,8,12,0},{544,9,0,0},{548,9,4,0},{552,9,8,0},{554,9,12,0},{558,10,0,0}};
+static const kiln_axis axes155[] = {{"u", 130, 1}, {"v", 1616, 1}, {"set", 9, 1}};
+static const kiln_arg args156[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 3216},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 1634}};
+static const kiln_dispatch dispatches157[] = {
+    {.name = "pack", .source = source149, .flags = 5, .slots = slots101, .slot_count = 8, .uniforms = uniforms150, .uniform_count = 15, .axes = axes151, .axis_count = 3},
+    {.name = "multiply", .source = source153, .slots = slots106, .slot_count = 11, .uniforms = uniforms154, .uniform_count = 25, .axes = axes155, .axis_count = 3, .workgroup = {167, 9, 9}}};
+static const char *const pieces158[] = {P1880, P750, P751, P1881};
+static const kiln_source source159[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces158, .piece_count = 4}};
+static const char *const pieces160[] = {P1882, P780, P1228, P796, P1712, P857, P1883, P132, P1884, P1879};
+static const kiln_source source161[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces160, .piece_count = 10}};
+static const kiln_dispatch dispatches162[] = {
+    {.name = "pack", .source = source159, .flags = 5, .slots = slots101, .slot_count = 8, .uniforms = uniforms150, .uniform_count = 15, .axes = axes151, .axis_count = 3},
+    {.name = "multiply", .source = source161, .slots = slots106, .slot_count = 11, .uniforms = uniforms154, .uniform_count = 25, .axes = axes155, .axis_count = 3, .workgroup = {167, 9, 9}}};
+static const char *const pieces163[] = {P1880, P750, P751, P1885};
+static const kiln_source source164[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces163, .piece_count = 4}};
+static const kiln_uniform uniforms165[] = {{3373,4,0,0},{1370,4,4,0},{265,4,8,0},{261,4,12,0},{247,5,0,0},{253,5,4,0},{257,5,8,0},{30,5,12,0},{38,6,0,0},{1463,6,4,0},{1378,6,8,0},{1345,6,12,0},{17,7,0,0},{1338,7,4,0},{263,7,8,0}};
+static const kiln_axis axes166[] = {{"s", 3373, 1}, {"k", 1370, 1}, {"set", 9, 1}};
+static const char *const pieces167[] = {P1882, P780, P1228, P796, P1716, P862, P863, P494, P132, P1886, P1887};
+static const kiln_source source168[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces167, .piece_count = 11}};
+static const kiln_uniform uniforms169[] = {{130,4,0,0},{1463,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{263,5,4,0},{1345,5,8,0},{13,5,12,0},{406,6,0,0},{420,6,4,0},{434,6,8,0},{448,6,12,0},{621,7,0,0},{560,7,4,0},{618,7,8,0},{1338,7,12,0},{1378,8,0,0},{532,8,4,0},{536,8,8,0},{540,8,12,0},{544,9,0,0},{548,9,4,0},{552,9,8,0},{554,9,12,0},{558,10,0,0}};
+static const kiln_axis axes170[] = {{"u", 130, 1}, {"v", 1463, 1}, {"set", 9, 1}};
+static const kiln_arg args171[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 3353},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 1481}};
+static const kiln_dispatch dispatches172[] = {
+    {.name = "pack", .source = source164, .flags = 5, .slots = slots101, .slot_count = 8, .uniforms = uniforms165, .uniform_count = 15, .axes = axes166, .axis_count = 3},
+    {.name = "multiply", .source = source168, .slots = slots106, .slot_count = 11, .uniforms = uniforms169, .uniform_count = 25, .axes = axes170, .axis_count = 3, .workgroup = {655, 9, 9}}};
+static const char *const pieces173[] = {P1888, P750, P751, P1889};
+static const kiln_source source174[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces173, .piece_count = 4}};
+static const kiln_slot slots175[] = {{0, 1, 1}, {0, 1, 2}, {0, 2, 8}, {2, 2, 4}, {2, 2, 5}, {2, 2, 6}, {2, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms176[] = {{1443,7,0,0},{1370,7,4,0},{265,7,8,0},{261,7,12,0},{247,8,0,0},{253,8,4,0},{257,8,8,0},{30,8,12,0},{38,9,0,0},{1410,9,4,0},{3299,9,8,0},{1345,9,12,0},{17,10,0,0},{1338,10,4,0}};
+static const kiln_axis axes177[] = {{"s", 1443, 1}, {"k", 1370, 1}, {"set", 9, 1}};
+static const char *const pieces178[] = {P1890, P780, P1228, P796, P1722, P870, P871, P494, P132, P1891, P1892};
+static const kiln_source source179[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces178, .piece_count = 11}};
+static const kiln_slot slots180[] = {{0, 1, 0}, {0, 2, 3}, {0, 1, 8}, {2, 1, 4}, {2, 1, 5}, {2, 1, 6}, {2, 1, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms181[] = {{3301,7,0,0},{1410,7,4,0},{295,7,8,0},{331,7,12,0},{367,8,0,0},{130,8,4,0},{1345,8,8,0},{13,8,12,0},{406,9,0,0},{420,9,4,0},{434,9,8,0},{448,9,12,0},{621,10,0,0},{560,10,4,0},{618,10,8,0},{1338,10,12,0},{3299,11,0,0},{532,11,4,0},{536,11,8,0},{540,11,12,0},{544,12,0,0},{548,12,4,0},{552,12,8,0},{554,12,12,0},{558,13,0,0}};
+static const kiln_axis axes182[] = {{"u", 3301, 1}, {"v", 1410, 1}, {"set", 9, 1}};
+static const kiln_format formats183[] = {{1,1},{1,1},{1,1},{1,1},{1,4},{1,4},{1,4},{1,4},{1,1}};
+static const kiln_arg args184[] = {
+    {.name = "packed0", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 1213, .shape = 3266},
+    {.name = "packed1", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 1213, .shape = 3266},
+    {.name = "packed2", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 1213, .shape = 3266},
+    {.name = "packed3", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 1213, .shape = 3266},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 1429}};
+static const kiln_dispatch dispatches185[] = {
+    {.name = "pack", .source = source174, .flags = 5, .slots = slots175, .slot_count = 11, .uniforms = uniforms176, .uniform_count = 14, .axes = axes177, .axis_count = 3},
+    {.name = "multiply", .source = source179, .flags = 1, .slots = slots180, .slot_count = 14, .uniforms = uniforms181, .uniform_count = 25, .axes = axes182, .axis_count = 3, .workgroup = {119, 4, 9}}};
+static const char *const pieces186[] = {P1880, P750, P751, P1893};
+static const kiln_source source187[] = {{.kernel = "kiln_fully_connected_pack", .options = "", .pieces = pieces186, .piece_count = 4}};
+static const kiln_uniform uniforms188[] = {{1443,4,0,0},{1370,4,4,0},{265,4,8,0},{261,4,12,0},{247,5,0,0},{253,5,4,0},{257,5,8,0},{30,5,12,0},{38,6,0,0},{1410,6,4,0},{1378,6,8,0},{1345,6,12,0},{17,7,0,0},{1338,7,4,0},{263,7,8,0}};
+static const char *const pieces189[] = {P1894, P780, P1228, P796, P808, P809, P494, P132, P1895, P1896};
+static const kiln_source source190[] = {{.kernel = "kiln_fully_connected_multiply", .options = "", .pieces = pieces189, .piece_count = 10}};
+static const kiln_uniform uniforms191[] = {{1451,4,0,0},{1410,4,4,0},{295,4,8,0},{331,4,12,0},{367,5,0,0},{263,5,4,0},{130,5,8,0},{1345,5,12,0},{13,6,0,0},{406,6,4,0},{420,6,8,0},{434,6,12,0},{448,7,0,0},{621,7,4,0},{560,7,8,0},{618,7,12,0},{1338,8,0,0},{1378,8,4,0},{532,8,8,0},{536,8,12,0},{540,9,0,0},{544,9,4,0},{548,9,8,0},{552,9,12,0},{554,10,0,0},{558,10,4,0}};
+static const kiln_axis axes192[] = {{"u", 1451, 1}, {"v", 1410, 1}, {"set", 9, 1}};
+static const kiln_arg args193[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 1406},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 9, .shape = 1429}};
+static const kiln_dispatch dispatches194[] = {
+    {.name = "pack", .source = source187, .flags = 5, .slots = slots101, .slot_count = 8, .uniforms = uniforms188, .uniform_count = 15, .axes = axes177, .axis_count = 3},
+    {.name = "multiply", .source = source190, .flags = 1, .slots = slots106, .slot_count = 11, .uniforms = uniforms191, .uniform_count = 26, .axes = axes192, .axis_count = 3}};
+static const kiln_arg args195[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_fully_connected_args, src)},
     {.name = "weights", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 5, .offset = offsetof(kiln_std_fully_connected_args, weights)},
     {.name = "bias", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 13, .offset = offsetof(kiln_std_fully_connected_args, bias)},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_fully_connected_args, dst), .rank = 67, .shape = 82}};
-static const uint16_t outputs312[] = {3};
-static const kiln_term terms313[] = {{"weights.shape", 2, 1}};
-static const kiln_term terms314[] = {{"src.rank", 0, 6}};
-static const kiln_term terms315[] = {{"src.channels", 0, 13}, {"reduction", 0, 17}};
-static const kiln_term terms316[] = {{"bias.present", 0, 30}, {"bias.rank", 0, 32}, {"bias.channels", 0, 34}, {"columns", 0, 38}};
-static const kiln_requirement requirements317[] = {
-    {.text = "weights.rank == 2", .code = 1, .terms = terms313, .term_count = 1},
-    {.text = "src must have at least one axis", .code = 8, .terms = terms314, .term_count = 1},
-    {.text = "src and weights must agree in their last axis", .code = 21, .terms = terms315, .term_count = 2},
-    {.text = "bias must hold one value for each output", .code = 42, .terms = terms316, .term_count = 4}};
-static const kiln_variant variants318[] = {
-    {.name = "thin", .params = "core=thin wide=false tile_m=1 tile_n=16 tile_k=512 threads=256", .classes = 8, .precisions = 2, .storage = 1, .when = 724, .formats = formats23, .scratch = args24, .scratch_count = 1, .dispatches = dispatches25, .dispatch_count = 2},
-    {.name = "fma_128x64", .params = "core=fma wide=true tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 786, .formats = formats23, .scratch = args24, .scratch_count = 1, .dispatches = dispatches47, .dispatch_count = 2},
-    {.name = "fma_64x64", .params = "core=fma wide=true tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 859, .formats = formats23, .scratch = args24, .scratch_count = 1, .dispatches = dispatches62, .dispatch_count = 2},
-    {.name = "fma_32x64", .params = "core=fma wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 917, .formats = formats23, .scratch = args24, .scratch_count = 1, .dispatches = dispatches81, .dispatch_count = 2},
-    {.name = "fma_32x32", .params = "core=fma wide=true tile_m=32 tile_n=32 tile_k=64 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 974, .formats = formats23, .scratch = args24, .scratch_count = 1, .dispatches = dispatches99, .dispatch_count = 2},
-    {.name = "fma_16x32", .params = "core=fma wide=true tile_m=16 tile_n=32 tile_k=128 item_m=8 item_n=4 threads=256 stages=1", .classes = 8, .precisions = 2, .storage = 1, .when = 1018, .formats = formats23, .scratch = args24, .scratch_count = 1, .dispatches = dispatches116, .dispatch_count = 2},
-    {.name = "fma_8x32", .params = "core=fma wide=true tile_m=8 tile_n=32 tile_k=128 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 787, .formats = formats23, .scratch = args24, .scratch_count = 1, .dispatches = dispatches130, .dispatch_count = 2},
-    {.name = "any_32x64", .params = "core=fma wide=false tile_m=32 tile_n=64 tile_k=32 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 725, .formats = formats23, .scratch = args24, .scratch_count = 1, .dispatches = dispatches147, .dispatch_count = 2},
-    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 455, .formats = formats169, .scratch = args170, .scratch_count = 3, .dispatches = dispatches171, .dispatch_count = 2},
-    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 457, .formats = formats169, .scratch = args183, .scratch_count = 3, .dispatches = dispatches184, .dispatch_count = 2},
-    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .formats = formats203, .scratch = args204, .scratch_count = 4, .dispatches = dispatches205, .dispatch_count = 3},
-    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 890, .precisions = 2, .storage = 1, .when = 254, .formats = formats223, .scratch = args224, .scratch_count = 2, .dispatches = dispatches225, .dispatch_count = 2},
-    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 128, .precisions = 2, .storage = 1, .when = 254, .formats = formats223, .scratch = args224, .scratch_count = 2, .dispatches = dispatches229, .dispatch_count = 2},
-    {.name = "subgroup", .params = "block_x=1 block_s=4 group_x=16 weights_in=subgroup", .classes = 32, .precisions = 2, .needs = 24576, .storage = 1, .when = 1104, .formats = formats223, .scratch = args246, .scratch_count = 2, .dispatches = dispatches247, .dispatch_count = 2},
-    {.name = "local_1x4", .params = "block_x=1 block_s=4 group_x=16 weights_in=local", .classes = 32, .precisions = 2, .storage = 1, .when = 1104, .formats = formats223, .scratch = args246, .scratch_count = 2, .dispatches = dispatches259, .dispatch_count = 2},
-    {.name = "async_1x8", .params = "block_x=1 block_s=8 group_x=32 weights_in=async", .classes = 512, .precisions = 2, .needs = 512, .storage = 1, .when = 1243, .formats = formats223, .scratch = args274, .scratch_count = 2, .dispatches = dispatches275, .dispatch_count = 2},
-    {.name = "images_4x2", .params = "block_x=4 block_s=2 weights_in=images", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 1171, .formats = formats294, .scratch = args295, .scratch_count = 5, .dispatches = dispatches296, .dispatch_count = 2},
-    {.name = "default", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .formats = formats223, .scratch = args309, .scratch_count = 2, .dispatches = dispatches310, .dispatch_count = 2}};
-static const uint8_t code319[] = {
+static const uint16_t outputs196[] = {3};
+static const kiln_term terms197[] = {{"weights.shape", 2, 1}};
+static const kiln_term terms198[] = {{"src.rank", 0, 6}};
+static const kiln_term terms199[] = {{"src.channels", 0, 13}, {"reduction", 0, 17}};
+static const kiln_term terms200[] = {{"bias.present", 0, 30}, {"bias.rank", 0, 32}, {"bias.channels", 0, 34}, {"columns", 0, 38}};
+static const kiln_requirement requirements201[] = {
+    {.text = "weights.rank == 2", .code = 1, .terms = terms197, .term_count = 1},
+    {.text = "src must have at least one axis", .code = 8, .terms = terms198, .term_count = 1},
+    {.text = "src and weights must agree in their last axis", .code = 21, .terms = terms199, .term_count = 2},
+    {.text = "bias must hold one value for each output", .code = 42, .terms = terms200, .term_count = 4}};
+static const kiln_variant variants202[] = {
+    {.name = "fma_128x64", .params = "core=fma wide=true tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1892, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches12, .dispatch_count = 2},
+    {.name = "fma_64x64", .params = "core=fma wide=true tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1892, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches17, .dispatch_count = 2},
+    {.name = "fma_32x64", .params = "core=fma wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1892, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches22, .dispatch_count = 2},
+    {.name = "fma_32x32", .params = "core=fma wide=true tile_m=32 tile_n=32 tile_k=64 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1892, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches27, .dispatch_count = 2},
+    {.name = "fma_16x32", .params = "core=fma wide=true tile_m=16 tile_n=32 tile_k=128 item_m=8 item_n=4 threads=256 stages=1", .classes = 8, .precisions = 2, .storage = 1, .when = 1892, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches32, .dispatch_count = 2},
+    {.name = "fma_8x32", .params = "core=fma wide=true tile_m=8 tile_n=32 tile_k=128 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1892, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches37, .dispatch_count = 2},
+    {.name = "fma_128x32", .params = "core=fma wide=true tile_m=128 tile_n=32 tile_k=16 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1892, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches42, .dispatch_count = 2},
+    {.name = "fma_128x16", .params = "core=fma wide=true tile_m=128 tile_n=16 tile_k=16 item_m=8 item_n=4 threads=64 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1892, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches47, .dispatch_count = 2},
+    {.name = "fma_64x8", .params = "core=fma wide=true tile_m=64 tile_n=8 tile_k=16 item_m=4 item_n=4 threads=32 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1892, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches52, .dispatch_count = 2},
+    {.name = "fma_64x64_parted", .params = "core=fma wide=true tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=64 stages=2 crowd=7", .classes = 8, .precisions = 2, .storage = 1, .when = 2877, .formats = formats62, .scratch = args63, .scratch_count = 2, .dispatches = dispatches64, .dispatch_count = 3},
+    {.name = "any_128x32", .params = "core=fma wide=false tile_m=128 tile_n=32 tile_k=16 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 565, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches68, .dispatch_count = 2},
+    {.name = "any_128x64", .params = "core=fma wide=false tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 565, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches72, .dispatch_count = 2},
+    {.name = "any_128x16", .params = "core=fma wide=false tile_m=128 tile_n=16 tile_k=16 item_m=8 item_n=4 threads=64 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 565, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches76, .dispatch_count = 2},
+    {.name = "any_32x64", .params = "core=fma wide=false tile_m=32 tile_n=64 tile_k=32 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 565, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches81, .dispatch_count = 2},
+    {.name = "thin", .params = "core=thin tile_m=1 tile_n=16 tile_k=512 threads=256 wide=false", .classes = 8, .precisions = 2, .storage = 1, .when = 3203, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches86, .dispatch_count = 2},
+    {.name = "tiled_128x64", .params = "core=fma wide=true tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=4 threads=256 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 562, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches90, .dispatch_count = 2},
+    {.name = "tiled_32x64", .params = "core=fma wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 562, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches22, .dispatch_count = 2},
+    {.name = "tiled_16x32", .params = "core=fma wide=true tile_m=16 tile_n=32 tile_k=128 item_m=4 item_n=4 threads=256 stages=1", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 562, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches93, .dispatch_count = 2},
+    {.name = "tiled_64x16", .params = "core=fma wide=true tile_m=64 tile_n=16 tile_k=16 item_m=4 item_n=4 threads=64 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 562, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches98, .dispatch_count = 2},
+    {.name = "tiled_any", .params = "core=fma wide=false tile_m=32 tile_n=64 tile_k=32 item_m=4 item_n=4 threads=256 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 563, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches81, .dispatch_count = 2},
+    {.name = "tiled_row", .params = "core=thin wide=false tile_m=1 tile_n=16 tile_k=512 threads=256", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 1319, .formats = formats10, .scratch = args11, .scratch_count = 1, .dispatches = dispatches86, .dispatch_count = 2},
+    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1589, .formats = formats109, .scratch = args110, .scratch_count = 3, .dispatches = dispatches111, .dispatch_count = 2},
+    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 620, .formats = formats109, .scratch = args120, .scratch_count = 3, .dispatches = dispatches121, .dispatch_count = 2},
+    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .formats = formats131, .scratch = args132, .scratch_count = 4, .dispatches = dispatches133, .dispatch_count = 3},
+    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 890, .precisions = 2, .storage = 1, .when = 1388, .formats = formats62, .scratch = args143, .scratch_count = 2, .dispatches = dispatches144, .dispatch_count = 2},
+    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 128, .precisions = 2, .storage = 1, .when = 1388, .formats = formats62, .scratch = args143, .scratch_count = 2, .dispatches = dispatches147, .dispatch_count = 2},
+    {.name = "subgroup", .params = "block_x=1 block_s=4 group_x=16 weights_in=subgroup", .classes = 32, .precisions = 2, .needs = 24576, .storage = 1, .when = 3244, .formats = formats62, .scratch = args156, .scratch_count = 2, .dispatches = dispatches157, .dispatch_count = 2},
+    {.name = "local_1x4", .params = "block_x=1 block_s=4 group_x=16 weights_in=local", .classes = 32, .precisions = 2, .storage = 1, .when = 3244, .formats = formats62, .scratch = args156, .scratch_count = 2, .dispatches = dispatches162, .dispatch_count = 2},
+    {.name = "async_1x8", .params = "block_x=1 block_s=8 group_x=32 weights_in=async", .classes = 512, .precisions = 2, .needs = 512, .storage = 1, .when = 3381, .formats = formats62, .scratch = args171, .scratch_count = 2, .dispatches = dispatches172, .dispatch_count = 2},
+    {.name = "images_4x2", .params = "block_x=4 block_s=2 weights_in=images", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 3309, .formats = formats183, .scratch = args184, .scratch_count = 5, .dispatches = dispatches185, .dispatch_count = 2},
+    {.name = "default", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .formats = formats62, .scratch = args193, .scratch_count = 2, .dispatches = dispatches194, .dispatch_count = 2}};
+static const uint8_t code203[] = {
     0,37,11,1,0,2,11,0,39,0,1,11,0,19,0,0,255,19,1,0,255,37,19,0,0,255,19,1,0,255,10,2,11,2,19,2,0,255,19,1,
     0,254,25,37,10,2,0,0,0,1,25,37,11,2,0,1,37,19,2,0,255,19,1,0,254,0,0,25,37,19,1,0,254,0,1,11,0,35,11,0,
-    0,1,25,37,29,4,0,3,67,0,0,0,0,255,19,1,0,254,19,0,3,84,0,0,0,30,35,30,33,19,1,0,254,0,4,30,33,19,1,0,
-    255,0,4,0,4,0,1,0,4,30,35,3,108,0,0,0,0,1,0,4,35,3,115,0,0,0,0,1,20,2,0,255,20,1,0,254,20,1,0,255,
-    13,2,13,5,13,1,13,4,30,30,30,30,19,0,0,251,19,0,0,252,19,0,0,253,19,0,0,254,0,16,19,3,0,254,19,3,0,253,19,3,
-    0,252,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,20,3,0,254,20,3,0,253,20,3,0,252,20,3,
-    0,251,20,3,0,255,13,3,19,3,0,255,17,3,25,39,3,169,0,0,0,0,4,39,0,64,19,1,0,255,0,0,30,30,35,30,33,3,108,0,
-    0,0,0,2,3,115,0,0,0,0,1,0,2,0,4,30,30,35,3,20,1,0,0,0,1,0,2,0,4,30,3,20,1,0,0,0,2,33,3,169,
-    0,0,0,0,2,30,30,35,30,33,3,108,0,0,0,0,8,19,1,0,255,0,1,0,8,0,4,30,30,35,3,73,1,0,0,0,1,0,8,0,
-    4,35,19,1,0,255,0,1,33,3,73,1,0,0,0,64,33,3,105,1,0,0,0,16,33,3,169,0,0,0,30,0,8,35,0,1,34,0,16,31,
-    1,0,8,0,0,35,0,1,30,19,1,0,255,35,0,1,34,33,3,73,1,0,0,0,2,31,1,0,0,1,0,35,0,1,30,30,19,1,0,255,
-    0,8,0,4,33,3,73,1,0,0,3,157,1,0,0,25,25,37,20,0,0,255,0,1,39,0,16,5,1,0,0,38,0,16,19,1,0,254,0,0,
-    30,30,35,30,33,3,108,0,0,0,0,4,19,1,0,255,0,1,0,4,0,4,30,30,35,3,228,1,0,0,0,1,0,4,0,4,33,3,228,1,
-    0,0,0,64,33,3,169,0,0,0,30,0,6,35,0,1,34,0,16,31,1,0,8,0,0,35,0,1,30,19,1,0,255,35,0,1,34,33,3,228,
-    1,0,0,0,2,31,1,0,0,1,0,35,0,1,30,30,19,1,0,255,0,4,0,4,33,3,228,1,0,0,3,41,2,0,0,25,37,4,0,29,
-    11,0,0,1,19,0,0,255,25,37,4,0,29,11,0,0,2,19,0,0,254,19,0,4,0,19,7,0,254,33,19,7,0,255,0,4,30,30,19,7,
-    0,251,19,7,0,252,19,7,0,253,33,3,117,2,0,0,0,16,20,7,0,254,20,7,0,253,20,7,0,252,20,7,0,251,13,7,17,7,30,28,
-    19,1,0,255,0,1,30,33,19,1,0,254,0,8,0,8,25,10,2,20,2,0,255,0,0,30,30,3,169,0,0,0,33,19,1,0,254,0,16,1,
-    0,1,0,0,25,25,38,0,0,19,1,0,255,38,35,3,169,0,0,0,19,1,0,254,1,0,0,0,2,0,0,39,3,169,0,0,0,0,2,0,
-    0,30,30,33,3,169,0,0,0,1,128,0,0,0,33,19,1,0,254,0,64,1,128,0,0,0,25,25,3,213,2,0,0,25,17,0,3,201,1,0,
-    0,0,0,0,0,25,25,39,1,224,1,0,0,3,250,2,0,0,38,0,64,3,169,0,0,0,0,0,38,0,32,19,1,0,254,0,0,0,0,30,
-    30,33,3,169,0,0,0,0,64,3,6,3,0,0,1,128,0,0,0,25,3,19,3,0,0,25,25,39,1,224,0,0,0,3,72,3,0,0,38,0,
-    32,3,169,0,0,0,0,0,3,60,3,0,0,0,0,0,0,30,30,33,3,169,0,0,0,0,32,3,6,3,0,0,1,128,0,0,0,25,3,19,
-    3,0,0,25,25,39,1,0,1,0,0,3,130,3,0,0,38,0,16,3,169,0,0,0,0,0,3,60,3,0,0,0,0,0,0,30,30,3,131,3,
-    0,0,33,19,1,0,254,0,32,1,0,1,0,0,25,3,19,3,0,0,25,39,0,96,3,188,3,0,0,3,168,3,0,0,0,0,0,0,30,30,
-    33,3,169,0,0,0,0,16,3,194,3,0,0,1,0,1,0,0,25,3,19,3,0,0,25,39,0,96,3,231,3,0,0,38,0,8,3,169,0,0,
-    0,0,0,0,0,30,30,33,3,169,0,0,0,0,8,3,194,3,0,0,1,0,1,0,0,30,3,130,3,0,0,1,0,1,0,0,30,30,35,30,
-    3,228,1,0,0,3,115,0,0,0,0,1,0,4,0,4,30,3,228,1,0,0,0,4,25,37,32,3,108,0,0,0,0,4,0,0,0,1,39,0,
-    8,3,108,0,0,0,0,3,25,37,4,0,0,0,35,31,3,115,0,0,0,0,4,0,1,25,37,4,0,0,1,35,3,53,1,0,0,0,1,0,
-    4,13,8,33,3,169,0,0,0,0,4,25,25,25,37,32,3,108,0,0,0,0,2,0,0,0,1,39,0,4,3,108,0,0,0,39,3,53,1,0,
-    0,5,7,0,0,39,3,111,4,0,0,5,8,0,0,30,30,35,30,3,73,1,0,0,3,115,0,0,0,0,1,0,8,0,4,30,3,73,1,0,
-    0,0,8,25,37,32,3,108,0,0,0,0,8,0,0,0,1,39,0,32,3,108,0,0,0,};
-const kiln_op_table kiln_std_fully_connected_table = {.version = 3, .name = "fully_connected", .args_size = sizeof(kiln_std_fully_connected_args), .args = args311, .arg_count = 4, .outputs = outputs312, .output_count = 1, .requirements = requirements317, .requirement_count = 4, .variants = variants318, .variant_count = 18, .code = code319};
+    0,1,25,37,29,4,0,3,67,0,0,0,0,255,19,1,0,254,19,0,3,84,0,0,0,30,28,19,1,0,255,0,1,30,33,19,1,0,254,0,
+    8,0,8,40,42,26,33,33,30,33,30,30,30,19,0,0,251,19,0,0,252,19,0,0,253,19,0,0,254,1,128,0,0,0,33,19,1,0,254,0,
+    64,25,37,5,0,0,1,0,16,25,37,5,5,0,16,33,5,0,0,8,5,0,0,16,40,2,102,102,102,102,102,102,10,64,42,2,170,241,210,77,
+    98,16,184,63,26,33,19,1,0,255,0,16,42,26,3,127,0,0,0,40,2,236,81,184,30,133,235,225,63,42,2,236,81,184,30,133,235,233,63,3,
+    204,0,0,0,25,10,2,20,2,0,255,0,0,20,1,0,254,20,1,0,255,13,2,13,4,13,1,30,3,128,0,0,0,1,0,1,0,0,33,36,
+    0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,19,3,0,254,0,1,0,1,0,1,0,2,0,1,3,38,1,0,0,33,36,0,1,28,0,
+    30,51,36,0,1,51,28,30,29,35,35,19,3,0,253,0,1,0,1,0,1,0,2,0,1,3,74,1,0,0,33,36,0,1,28,0,30,51,36,0,
+    1,51,28,30,29,35,35,19,3,0,252,0,1,0,1,0,1,0,2,0,1,3,110,1,0,0,30,19,1,0,255,3,113,0,0,0,25,37,19,0,
+    0,254,0,1,0,0,20,0,0,254,25,37,19,0,0,253,0,1,0,0,20,0,0,253,25,37,19,0,0,252,0,1,0,0,20,0,0,252,25,37,
+    19,0,0,251,0,1,0,0,20,0,0,251,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,0,8,3,154,0,0,0,0,1,0,
+    1,0,1,0,2,0,1,3,212,1,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,129,0,0,0,0,8,0,1,0,
+    1,0,1,0,2,0,1,3,252,1,0,0,20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,13,3,19,3,0,255,17,3,
+    13,0,25,25,25,25,38,0,0,19,1,0,255,38,35,35,3,130,0,0,0,19,1,0,254,19,1,0,255,1,0,0,0,32,0,0,39,1,0,128,
+    0,0,5,3,0,0,39,1,0,1,0,0,5,2,0,0,25,25,17,0,37,20,0,0,255,0,1,0,0,37,32,19,1,0,255,0,4,0,0,0,
+    0,0,0,40,42,26,33,33,30,33,3,130,0,0,0,0,32,3,154,0,0,0,3,161,0,0,0,0,16,40,2,51,51,51,51,51,51,7,64,42,
+    2,102,102,102,102,102,102,214,63,26,33,19,1,0,255,0,32,42,26,3,135,2,0,0,40,2,133,235,81,184,30,133,219,63,42,2,225,122,20,174,
+    71,225,218,63,3,177,2,0,0,30,3,136,2,0,0,1,128,0,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,137,
+    2,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,244,2,0,0,40,42,26,33,33,30,33,3,130,0,0,0,0,16,33,19,1,0,254,0,
+    32,3,161,0,0,0,0,16,40,2,0,0,0,0,0,0,12,64,42,2,164,112,61,10,215,163,192,63,26,33,19,1,0,255,1,128,0,0,0,42,
+    26,3,16,3,0,0,40,2,236,81,184,30,133,235,209,63,42,2,72,225,122,20,174,71,225,63,3,60,3,0,0,30,3,17,3,0,0,1,0,1,
+    0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,0,8,3,26,3,0,0,0,1,0,1,0,1,0,2,0,1,3,130,3,
+    0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,18,3,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,170,3,
+    0,0,40,42,26,33,33,30,33,3,130,0,0,0,0,64,33,19,1,0,254,0,16,3,161,0,0,0,0,8,40,2,154,153,153,153,153,153,13,64,
+    42,2,82,184,30,133,235,81,224,63,3,204,0,0,0,42,26,3,198,3,0,0,40,0,0,42,2,8,172,28,90,100,59,175,63,3,204,0,0,0,
+    30,3,199,3,0,0,0,64,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,0,8,3,208,3,0,0,0,1,0,1,0,1,0,
+    2,0,1,3,40,4,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,200,3,0,0,0,8,0,1,0,1,0,1,0,
+    2,0,1,3,80,4,0,0,40,42,3,133,2,0,0,40,2,154,153,153,153,153,153,13,64,3,167,2,0,0,42,3,186,2,0,0,40,2,0,0,
+    0,0,0,0,224,63,42,2,0,0,0,0,0,0,224,63,3,177,2,0,0,30,3,136,2,0,0,1,0,1,0,0,40,42,26,33,33,30,3,130,
+    0,0,0,3,208,3,0,0,3,161,0,0,0,0,3,40,2,0,0,0,0,0,0,0,64,42,2,154,153,153,153,153,153,169,63,26,33,19,1,0,
+    255,1,0,2,0,0,42,26,3,172,4,0,0,40,2,154,153,153,153,153,153,169,63,3,211,4,0,0,30,3,173,4,0,0,1,0,1,0,0,33,
+    36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,130,0,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,15,5,0,0,25,
+    3,51,2,0,0,39,3,130,0,0,0,0,2,0,0,30,35,30,33,19,1,0,254,0,4,30,33,19,1,0,255,0,4,0,4,0,1,0,4,30,
+    35,3,58,5,0,0,0,1,0,4,35,3,65,5,0,0,0,1,13,5,30,3,130,0,0,0,0,16,25,39,3,130,0,0,0,0,4,39,0,64,
+    19,1,0,255,0,0,30,30,35,30,33,3,58,5,0,0,0,2,3,65,5,0,0,0,1,0,2,0,4,30,30,35,3,130,5,0,0,0,1,0,
+    2,0,4,30,3,130,5,0,0,0,2,33,3,130,0,0,0,0,2,30,30,35,30,33,3,58,5,0,0,0,8,19,1,0,255,0,1,0,8,0,
+    4,30,30,35,3,183,5,0,0,0,1,0,8,0,4,35,19,1,0,255,0,1,33,3,183,5,0,0,0,64,33,3,215,5,0,0,0,16,33,3,
+    130,0,0,0,30,0,8,35,0,1,34,0,16,31,1,0,8,0,0,35,0,1,30,19,1,0,255,35,0,1,34,33,3,183,5,0,0,0,2,31,
+    1,0,0,1,0,35,0,1,30,30,19,1,0,255,0,8,0,4,33,3,183,5,0,0,3,11,6,0,0,25,25,3,108,2,0,0,39,0,16,5,
+    1,0,0,38,0,16,19,1,0,254,0,0,30,30,35,30,33,3,58,5,0,0,0,4,19,1,0,255,0,1,0,4,0,4,30,30,35,3,80,6,
+    0,0,0,1,0,4,0,4,33,3,80,6,0,0,0,64,33,3,130,0,0,0,30,0,6,35,0,1,34,0,16,31,1,0,8,0,0,35,0,1,
+    30,19,1,0,255,35,0,1,34,33,3,80,6,0,0,0,2,31,1,0,0,1,0,35,0,1,30,30,19,1,0,255,0,4,0,4,33,3,80,6,
+    0,0,3,149,6,0,0,25,37,4,0,29,11,0,0,1,19,0,0,255,25,37,4,0,29,11,0,0,2,19,0,0,254,19,0,4,0,19,7,0,
+    254,33,19,7,0,255,0,4,30,30,19,7,0,251,19,7,0,252,19,7,0,253,33,3,225,6,0,0,0,16,20,7,0,254,20,7,0,253,20,7,
+    0,252,20,7,0,251,13,7,17,7,40,42,26,33,33,3,128,0,0,0,5,0,0,5,40,2,41,92,143,194,245,40,14,64,42,2,129,149,67,139,
+    108,231,203,63,3,204,0,0,0,42,26,3,22,7,0,0,40,2,76,55,137,65,96,229,216,63,42,2,106,188,116,147,24,4,230,63,3,204,0,0,
+    0,30,3,128,0,0,0,1,128,0,0,0,25,3,53,2,0,0,3,104,2,0,0,0,0,40,42,26,33,33,30,3,200,3,0,0,3,154,0,0,
+    0,5,0,0,16,40,2,246,40,92,143,194,245,8,64,42,2,88,57,180,200,118,190,191,63,3,204,0,0,0,42,26,3,117,7,0,0,40,2,121,
+    233,38,49,8,172,228,63,42,2,248,83,227,165,155,196,216,63,3,204,0,0,0,30,3,118,7,0,0,1,128,0,0,0,40,42,26,33,33,3,136,
+    2,0,0,5,0,0,16,40,2,143,194,245,40,92,143,8,64,42,2,14,45,178,157,239,167,198,63,3,177,2,0,0,42,26,3,205,7,0,0,40,
+    2,244,253,212,120,233,38,217,63,42,2,143,194,245,40,92,143,218,63,3,177,2,0,0,40,42,26,33,33,30,3,137,2,0,0,3,26,3,0,0,
+    5,0,0,16,40,2,195,245,40,92,143,194,5,64,42,2,82,184,30,133,235,81,200,63,26,33,19,1,0,255,0,64,42,26,3,20,8,0,0,40,
+    2,123,20,174,71,225,122,220,63,42,2,98,16,88,57,180,200,222,63,3,56,8,0,0,30,3,21,8,0,0,1,0,1,0,0,40,42,26,33,33,
+    3,17,3,0,0,5,0,0,16,40,2,61,10,215,163,112,61,6,64,42,2,174,216,95,118,79,30,182,63,3,60,3,0,0,42,26,3,111,8,0,
+    0,40,2,219,249,126,106,188,116,231,63,42,2,31,133,235,81,184,30,225,63,3,60,3,0,0,40,42,26,33,33,30,33,3,130,0,0,0,0,8,
+    3,26,3,0,0,5,0,0,16,40,2,82,184,30,133,235,81,6,64,42,2,248,83,227,165,155,196,192,63,3,60,3,0,0,42,26,3,182,8,0,
+    0,40,2,31,133,235,81,184,30,213,63,42,2,109,231,251,169,241,210,213,63,3,60,3,0,0,30,3,183,8,0,0,1,0,1,0,0,33,36,0,
+    1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,184,8,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,29,9,0,0,40,42,26,
+    33,33,30,3,129,0,0,0,3,26,3,0,0,5,0,0,12,40,2,51,51,51,51,51,51,7,64,42,2,6,129,149,67,139,108,199,63,3,204,0,
+    0,0,42,26,3,57,9,0,0,40,2,147,24,4,86,14,45,218,63,42,2,63,53,94,186,73,12,218,63,3,204,0,0,0,30,3,58,9,0,0,
+    1,128,0,0,0,40,42,26,33,33,30,3,129,0,0,0,3,208,3,0,0,5,0,0,16,40,2,225,122,20,174,71,225,16,64,42,2,37,6,129,
+    149,67,139,204,63,3,204,0,0,0,42,26,3,145,9,0,0,40,2,84,227,165,155,196,32,176,63,42,2,176,114,104,145,237,124,207,63,3,204,0,
+    0,0,30,3,146,9,0,0,0,64,40,42,26,33,33,30,3,200,3,0,0,3,114,0,0,0,5,0,0,16,40,2,0,0,0,0,0,0,2,64,
+    42,2,23,217,206,247,83,227,213,63,3,204,0,0,0,42,26,3,230,9,0,0,40,0,0,42,2,14,190,48,153,42,24,181,63,3,204,0,0,0,
+    30,3,231,9,0,0,0,32,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,0,8,3,114,0,0,0,0,1,0,1,0,1,0,
+    2,0,1,3,64,10,0,0,30,33,19,1,0,255,30,0,16,35,0,4,33,3,205,0,0,0,35,0,1,31,30,0,7,5,0,35,3,118,7,0,
+    0,0,1,30,3,130,0,0,0,30,3,58,5,0,0,0,4,40,40,40,2,0,0,0,0,0,0,12,64,42,26,3,88,10,0,0,2,141,237,181,
+    160,247,198,192,62,42,26,33,33,30,3,118,7,0,0,3,89,10,0,0,5,0,0,6,40,2,133,235,81,184,30,133,251,63,42,2,59,223,79,141,
+    151,110,218,63,26,31,3,94,10,0,0,0,16,42,26,3,168,10,0,0,40,0,0,42,2,53,94,186,73,12,2,211,63,3,204,10,0,0,30,3,
+    169,10,0,0,0,64,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,94,10,0,0,0,1,0,1,0,1,0,2,0,1,3,6,
+    11,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,3,115,10,0,0,0,1,0,1,0,2,0,1,3,115,10,0,0,25,3,100,
+    7,0,0,38,0,1,3,89,10,0,0,0,0,40,42,26,33,3,57,9,0,0,0,16,40,2,123,20,174,71,225,122,12,64,42,2,215,163,112,61,
+    10,215,195,63,3,204,0,0,0,42,3,99,9,0,0,40,2,219,249,126,106,188,116,219,63,42,2,240,167,198,75,55,137,225,63,3,204,0,0,0,
+    40,42,26,33,3,22,7,0,0,0,16,40,2,123,20,174,71,225,122,16,64,42,2,74,12,2,43,135,22,201,63,3,204,0,0,0,42,3,58,7,
+    0,0,40,2,145,237,124,63,53,94,234,63,42,2,168,198,75,55,137,65,236,63,3,204,0,0,0,40,42,3,143,9,0,0,40,2,92,143,194,245,
+    40,92,15,64,42,2,164,112,61,10,215,163,216,63,3,204,0,0,0,42,3,187,9,0,0,40,2,37,6,129,149,67,139,212,63,42,2,168,198,75,
+    55,137,65,216,63,3,204,0,0,0,40,42,3,203,7,0,0,40,2,154,153,153,153,153,153,7,64,42,2,119,190,159,26,47,221,196,63,3,177,2,
+    0,0,42,3,241,7,0,0,40,2,37,6,129,149,67,139,224,63,42,2,172,28,90,100,59,223,223,63,3,177,2,0,0,40,42,26,33,3,173,4,
+    0,0,5,0,40,2,154,153,153,153,153,153,5,64,42,2,137,65,96,229,208,34,219,63,3,211,4,0,0,42,3,83,12,0,0,40,0,0,3,102,
+    12,0,0,25,3,53,2,0,0,3,45,5,0,0,0,0,30,30,35,30,3,80,6,0,0,3,65,5,0,0,0,1,0,4,0,4,30,3,80,6,
+    0,0,0,4,25,37,32,3,58,5,0,0,0,4,0,0,0,1,39,0,8,3,58,5,0,0,25,37,4,0,0,0,35,31,3,65,5,0,0,0,
+    4,0,1,25,37,4,0,0,1,35,3,163,5,0,0,0,1,0,4,13,8,33,3,130,0,0,0,0,4,25,25,25,37,32,3,58,5,0,0,0,
+    2,0,0,0,1,39,0,4,3,58,5,0,0,39,3,163,5,0,0,5,7,0,0,39,3,201,12,0,0,5,8,0,0,30,30,35,30,3,183,5,
+    0,0,3,65,5,0,0,0,1,0,8,0,4,30,3,183,5,0,0,0,8,25,37,32,3,58,5,0,0,0,8,0,0,0,1,39,0,32,3,58,
+    5,0,0,};
+static const kiln_code costs204[] = {
+    1810,1905,1993,2064,2155,2226,2357,2445,2530,2697,2893,2960,3027,3090,3153,123,643,780,962,1128,
+    1192,0,0,0,0,0,0,0,0,0,0,};
+const kiln_op_table kiln_std_fully_connected_table = {.version = 4, .name = "fully_connected", .args_size = sizeof(kiln_std_fully_connected_args), .args = args195, .arg_count = 4, .outputs = outputs196, .output_count = 1, .requirements = requirements201, .requirement_count = 4, .variants = variants202, .variant_count = 31, .code = code203, .costs = costs204};
 
 
 kiln_std_fully_connected_args kiln_std_fully_connected_defaults(void)

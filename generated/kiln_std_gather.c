@@ -13,43 +13,29 @@
 #undef indices
 #undef axis
 #undef dst
-static const char text0[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L3052 L3053 L3054
-L3055 L3056 L3057 L3058 L3059 L3060 L3061 L3062 L3063 L3064 L3065 L3066 L3067 L3068 L3069 L3070
-L3071 L3072 L3073 L3074 L3075 L3076 L3077 L3078 L3079 L3080 L3081 L3082 L3083 L3084 L3085 L3086
-L3087 L6 L3088 L3089 L9;
-static const char text1[] = L724 L725 L9 L726 L727 L728 L729 L18 L9;
-static const char text2[] = L26 L3090 L11 L3091 L18 L9;
-static const char text3[] = L3092 L731 L3093 L1983 L3094 L1983 L3095 L1983 L3096 L1983 L3097 L1983 L3098 L3099 L3100
-L3101 L3102 L174 L3103 L174 L3104 L174 L3105 L174 L3106 L174 L3107 L1851 L3108 L18 L9;
-static const char text4[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
-static const char text5[] = L938 L11 L939 L18 L9;
-static const char text6[] = L802 L11 L92 L93 L803 L95 L96 L97 L98 L18 L9;
-static const char text7[] = L3109 L11 L805 L37 L806 L103 L106 L107 L108 L109 L807 L808 L809 L810 L811
-L812 L813 L814 L815 L816 L817 L338 L3110 L18 L826 L827 L828 L829 L830 L831 L832
-L833 L834 L3111 L843 L844 L845 L28 L18 L846 L847 L18;
-static const char *const pieces8[] = {text0, text1, text2, text3, text4, text5, text6, text7};
-static const kiln_source source9[] = {{.kernel = "kiln_gather", .options = "", .pieces = pieces8, .piece_count = 8}};
-static const kiln_slot slots10[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms11[] = {{114,3,0,0},{116,3,4,0},{118,3,8,0},{120,3,12,0},{122,4,0,0},{124,4,4,0},{126,4,8,0},{128,4,12,0},{130,5,0,0},{132,5,4,0},{134,5,8,0},{136,5,12,0},{138,6,0,0},{154,6,4,0},{170,6,8,0},{186,6,12,0},{202,7,0,0},{215,7,4,0},{231,7,8,0},{247,7,12,0},{263,8,0,0},{279,8,4,0},{295,8,8,0},{299,8,12,0},{303,9,0,0},{307,9,4,0},{311,9,8,0},{315,9,12,0},{317,10,0,0},{39,10,4,0},{91,10,8,0},{321,10,12,0},{332,11,0,0},{336,11,4,0},{340,11,8,0},{344,11,12,0},{348,12,0,0},{352,12,4,0},{356,12,8,0},{358,12,12,0},{92,13,0,0},{360,13,4,0},{364,13,8,0},{368,13,12,0},{372,14,0,0},{376,14,4,0},{380,14,8,0},{382,14,12,0}};
-static const kiln_axis axes12[] = {{"i", 90, 1}, {"y", 102, 1}, {"z", 106, 1}, {"b", 110, 1}};
-static const kiln_format formats13[] = {{1,1},{7,1},{0,0},{1,1}};
-static const kiln_dispatch dispatches14[] = {
-    {.name = "", .source = source9, .flags = 3, .slots = slots10, .slot_count = 15, .uniforms = uniforms11, .uniform_count = 48, .axes = axes12, .axis_count = 4}};
-static const int32_t data15[] = {0};
-static const kiln_arg args16[] = {
+static const char *const pieces0[] = {P1442, P472, P1443, P1444, P494, P495, P490, P1445};
+static const kiln_source source1[] = {{.kernel = "kiln_gather", .options = "", .pieces = pieces0, .piece_count = 8}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{114,3,0,0},{116,3,4,0},{118,3,8,0},{120,3,12,0},{122,4,0,0},{124,4,4,0},{126,4,8,0},{128,4,12,0},{130,5,0,0},{132,5,4,0},{134,5,8,0},{136,5,12,0},{138,6,0,0},{154,6,4,0},{170,6,8,0},{186,6,12,0},{202,7,0,0},{215,7,4,0},{231,7,8,0},{247,7,12,0},{263,8,0,0},{279,8,4,0},{295,8,8,0},{299,8,12,0},{303,9,0,0},{307,9,4,0},{311,9,8,0},{315,9,12,0},{317,10,0,0},{39,10,4,0},{91,10,8,0},{321,10,12,0},{332,11,0,0},{336,11,4,0},{340,11,8,0},{344,11,12,0},{348,12,0,0},{352,12,4,0},{356,12,8,0},{358,12,12,0},{92,13,0,0},{360,13,4,0},{364,13,8,0},{368,13,12,0},{372,14,0,0},{376,14,4,0},{380,14,8,0},{382,14,12,0}};
+static const kiln_axis axes4[] = {{"i", 90, 1}, {"y", 102, 1}, {"z", 106, 1}, {"b", 110, 1}};
+static const kiln_format formats5[] = {{1,1},{7,1},{0,0},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 15, .uniforms = uniforms3, .uniform_count = 48, .axes = axes4, .axis_count = 4}};
+static const int32_t data7[] = {0};
+static const kiln_arg args8[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_gather_args, src)},
     {.name = "indices", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_gather_args, indices)},
-    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_gather_args, axis), .data = data15},
+    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_gather_args, axis), .data = data7},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_gather_args, dst), .rank = 24, .shape = 34}};
-static const uint16_t outputs17[] = {3};
-static const kiln_term terms18[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
-static const kiln_term terms19[] = {{"src.rank", 0, 3}, {"indices.rank", 0, 21}};
-static const kiln_requirement requirements20[] = {
-    {.text = "src has no such axis", .code = 5, .terms = terms18, .term_count = 2},
-    {.text = "the result would have more than 5 axes", .code = 23, .terms = terms19, .term_count = 2}};
-static const kiln_variant variants21[] = {
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats13, .dispatches = dispatches14, .dispatch_count = 1}};
-static const uint8_t code22[] = {
+static const uint16_t outputs9[] = {3};
+static const kiln_term terms10[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
+static const kiln_term terms11[] = {{"src.rank", 0, 3}, {"indices.rank", 0, 21}};
+static const kiln_requirement requirements12[] = {
+    {.text = "src has no such axis", .code = 5, .terms = terms10, .term_count = 2},
+    {.text = "the result would have more than 5 axes", .code = 23, .terms = terms11, .term_count = 2}};
+static const kiln_variant variants13[] = {
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1}};
+static const uint8_t code14[] = {
     0,9,2,11,0,25,39,29,0,0,11,0,9,2,38,9,2,11,0,0,0,11,1,39,29,28,11,0,11,1,0,1,0,5,25,38,4,0,28,25,
     38,9,2,0,0,9,2,29,9,2,11,0,11,0,19,0,4,0,25,38,4,0,28,3,38,0,0,0,11,1,19,1,29,4,0,3,38,0,0,0,
     19,0,29,28,4,0,0,1,11,1,30,33,19,3,0,255,0,4,19,3,0,254,19,3,0,253,19,3,0,252,19,3,0,251,6,0,7,0,8,0,
@@ -60,7 +46,7 @@ static const uint8_t code22[] = {
     38,3,39,0,0,0,0,255,0,255,29,0,0,11,1,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,13,1,19,0,9,
     2,37,37,3,39,0,0,0,0,255,0,0,19,0,0,255,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,
     20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,13,3,17,3,};
-const kiln_op_table kiln_std_gather_table = {.version = 3, .name = "gather", .args_size = sizeof(kiln_std_gather_args), .args = args16, .arg_count = 4, .outputs = outputs17, .output_count = 1, .requirements = requirements20, .requirement_count = 2, .variants = variants21, .variant_count = 1, .code = code22};
+const kiln_op_table kiln_std_gather_table = {.version = 4, .name = "gather", .args_size = sizeof(kiln_std_gather_args), .args = args8, .arg_count = 4, .outputs = outputs9, .output_count = 1, .requirements = requirements12, .requirement_count = 2, .variants = variants13, .variant_count = 1, .code = code14};
 
 _Static_assert(sizeof(((kiln_std_gather_args *)0)->axis) == 4, "the table's width");
 

@@ -13,46 +13,35 @@
 #undef indices
 #undef axis
 #undef dst
-static const char text0[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L3112 L3113 L3114
-L3115 L3116 L3117 L3118 L3119 L3120 L3121 L2470 L2471 L2472 L3122 L3123 L1508 L2284 L2285 L2286
-L3124 L2408 L2409 L2290 L6 L3125 L3126 L9;
-static const char text1[] = L724 L725 L9 L26 L3090 L11 L3091 L18 L9;
-static const char text2[] = L3127 L731 L3128 L3101 L3102 L1865 L3129 L1865 L3130 L1865 L3131 L1865 L3132 L1865 L3133
-L2442 L3108 L18 L9;
-static const char text3[] = L26 L938 L11 L939 L18 L9;
-static const char text4[] = L802 L11 L92 L93 L803 L95 L96 L97 L98 L18 L9;
-static const char text5[] = L3134 L11 L805 L37 L806 L103 L106 L107 L108 L109 L807 L808 L809 L810 L811
-L812 L813 L826 L3135 L828 L829 L830 L831 L832 L833 L834 L3111 L843 L844 L845 L28
-L18 L846 L847 L18;
-static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
-static const kiln_source source7[] = {{.kernel = "kiln_gather_elements", .options = "", .pieces = pieces6, .piece_count = 6}};
-static const kiln_slot slots8[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms9[] = {{97,3,0,0},{99,3,4,0},{101,3,8,0},{103,3,12,0},{105,4,0,0},{107,4,4,0},{109,4,8,0},{111,4,12,0},{113,5,0,0},{115,5,4,0},{117,5,8,0},{119,5,12,0},{121,6,0,0},{125,6,4,0},{129,6,8,0},{133,6,12,0},{137,7,0,0},{141,7,4,0},{143,7,8,0},{40,7,12,0},{74,8,0,0},{75,8,4,0},{147,8,8,0},{151,8,12,0},{155,9,0,0},{159,9,4,0},{163,9,8,0},{167,9,12,0},{169,10,0,0},{173,10,4,0},{177,10,8,0},{181,10,12,0},{185,11,0,0},{189,11,4,0},{191,11,8,0}};
-static const kiln_axis axes10[] = {{"i", 73, 1}, {"y", 85, 1}, {"z", 89, 1}, {"b", 93, 1}};
-static const kiln_format formats11[] = {{1,1},{7,1},{0,0},{1,1}};
-static const kiln_dispatch dispatches12[] = {
-    {.name = "", .source = source7, .flags = 3, .slots = slots8, .slot_count = 12, .uniforms = uniforms9, .uniform_count = 35, .axes = axes10, .axis_count = 4}};
-static const int32_t data13[] = {0};
-static const kiln_arg args14[] = {
+static const char *const pieces0[] = {P1446, P1447, P1448, P1254, P490, P1449};
+static const kiln_source source1[] = {{.kernel = "kiln_gather_elements", .options = "", .pieces = pieces0, .piece_count = 6}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{97,3,0,0},{99,3,4,0},{101,3,8,0},{103,3,12,0},{105,4,0,0},{107,4,4,0},{109,4,8,0},{111,4,12,0},{113,5,0,0},{115,5,4,0},{117,5,8,0},{119,5,12,0},{121,6,0,0},{125,6,4,0},{129,6,8,0},{133,6,12,0},{137,7,0,0},{141,7,4,0},{143,7,8,0},{40,7,12,0},{74,8,0,0},{75,8,4,0},{147,8,8,0},{151,8,12,0},{155,9,0,0},{159,9,4,0},{163,9,8,0},{167,9,12,0},{169,10,0,0},{173,10,4,0},{177,10,8,0},{181,10,12,0},{185,11,0,0},{189,11,4,0},{191,11,8,0}};
+static const kiln_axis axes4[] = {{"i", 73, 1}, {"y", 85, 1}, {"z", 89, 1}, {"b", 93, 1}};
+static const kiln_format formats5[] = {{1,1},{7,1},{0,0},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 12, .uniforms = uniforms3, .uniform_count = 35, .axes = axes4, .axis_count = 4}};
+static const int32_t data7[] = {0};
+static const kiln_arg args8[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_gather_elements_args, src)},
     {.name = "indices", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_gather_elements_args, indices)},
-    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_gather_elements_args, axis), .data = data13},
+    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_gather_elements_args, axis), .data = data7},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_gather_elements_args, dst), .rank = 21, .shape = 66}};
-static const uint16_t outputs15[] = {3};
-static const kiln_term terms16[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
-static const kiln_term terms17[] = {{"indices.rank", 0, 21}, {"src.rank", 0, 3}, {"src.shape", 2, 0}, {"indices.shape", 2, 1}};
-static const kiln_requirement requirements18[] = {
-    {.text = "src has no such axis", .code = 5, .terms = terms16, .term_count = 2},
-    {.text = "indices must have the rank of src, and be no larger on any other axis", .code = 23, .terms = terms17, .term_count = 4}};
-static const kiln_variant variants19[] = {
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats11, .dispatches = dispatches12, .dispatch_count = 1}};
-static const uint8_t code20[] = {
+static const uint16_t outputs9[] = {3};
+static const kiln_term terms10[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
+static const kiln_term terms11[] = {{"indices.rank", 0, 21}, {"src.rank", 0, 3}, {"src.shape", 2, 0}, {"indices.shape", 2, 1}};
+static const kiln_requirement requirements12[] = {
+    {.text = "src has no such axis", .code = 5, .terms = terms10, .term_count = 2},
+    {.text = "indices must have the rank of src, and be no larger on any other axis", .code = 23, .terms = terms11, .term_count = 4}};
+static const kiln_variant variants13[] = {
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1}};
+static const uint8_t code14[] = {
     0,9,2,11,0,25,39,29,0,0,11,0,9,2,38,9,2,11,0,0,0,11,1,25,37,11,1,11,0,24,0,11,0,25,37,29,4,0,11,0,
     25,38,9,2,0,0,9,2,29,9,2,11,0,0,1,39,19,1,4,0,19,0,4,0,0,0,19,1,29,4,0,11,1,30,33,19,3,0,255,0,
     4,19,3,0,254,19,3,0,253,19,3,0,252,19,3,0,251,6,0,7,0,8,0,6,1,7,1,8,1,6,2,7,2,8,2,6,3,7,3,8,
     3,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,13,1,19,0,9,2,20,0,0,254,20,0,0,253,20,0,0,252,20,
     0,0,251,20,0,0,255,13,0,20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,13,3,17,3,};
-const kiln_op_table kiln_std_gather_elements_table = {.version = 3, .name = "gather_elements", .args_size = sizeof(kiln_std_gather_elements_args), .args = args14, .arg_count = 4, .outputs = outputs15, .output_count = 1, .requirements = requirements18, .requirement_count = 2, .variants = variants19, .variant_count = 1, .code = code20};
+const kiln_op_table kiln_std_gather_elements_table = {.version = 4, .name = "gather_elements", .args_size = sizeof(kiln_std_gather_elements_args), .args = args8, .arg_count = 4, .outputs = outputs9, .output_count = 1, .requirements = requirements12, .requirement_count = 2, .variants = variants13, .variant_count = 1, .code = code14};
 
 _Static_assert(sizeof(((kiln_std_gather_elements_args *)0)->axis) == 4, "the table's width");
 

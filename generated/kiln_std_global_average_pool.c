@@ -11,152 +11,184 @@
 
 #undef src
 #undef dst
-static const char text0[] = L4318 L4319 L4320 L4641 L4810 L4811 L4812 L4325 L1787 L4326 L589 L6 L4327 L4328 L9;
-static const char text1[] = L4329 L4330 L4331 L5012 L4649 L4650 L5013 L9;
-static const char text2[] = L4342 L4652 L4346 L18 L9 L811 L5014 L1023 L5061 L18 L4349 L4350 L4351 L4352 L1834
-L4353 L1807 L4354 L4355 L4357 L28 L3220 L4358 L18 L9;
-static const char text3[] = L834 L4359 L4360 L1983 L4362 L3099 L4363 L1983 L4365 L3099 L4363 L1983 L4367 L3099 L4363
-L1983 L4369 L3099 L4363 L1314 L4346 L18 L9;
-static const char text4[] = L4370 L1293 L4371 L4372 L4373 L4374 L4375 L4376 L4377 L9;
-static const char text5[] = L1023 L4378 L4379 L4380 L4381 L4382 L4383 L4384 L4385 L4386 L4387 L4388 L4389 L4390 L18
-L9;
-static const char text6[] = L4391 L4392 L18 L9;
-static const char text7[] = L1262 L4393 L4394 L18 L9;
-static const char text8[] = L4395 L4396 L1195 L4397 L1704 L4398 L4399 L4400 L18 L9;
-static const char text9[] = L4401 L4402 L4403 L4404 L4405 L4406 L1003 L4407 L28 L4408 L4409 L4346 L18 L9;
-static const char text10[] = L4410 L4411 L1011 L4412 L1013 L4413 L1202 L4414 L2201 L28 L4398 L4415 L4416 L4417 L1807
-L4418 L28 L18 L9;
-static const char text11[] = L5022 L5023 L5024 L5025 L18 L9;
-static const char text12[] = L26 L5173 L11 L4425 L4426 L4427 L4428 L4429 L5030 L5031 L18;
-static const char *const pieces13[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12};
-static const kiln_source source14[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces13, .piece_count = 13}};
-static const kiln_slot slots15[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms16[] = {{366,2,0,0},{368,2,4,0},{370,2,8,0},{157,2,12,0},{570,3,0,0},{36,3,4,0},{41,3,8,0},{594,3,12,0},{108,4,0,0},{196,4,4,0},{211,4,8,0}};
-static const kiln_axis axes17[] = {{"item", 565, 1}};
-static const kiln_format formats18[] = {{1,1},{1,1}};
+static const char *const pieces0[] = {P2361, P2320, P2362, P1917, P1952, P2322, P1918, P1919, P1959, P1960, P1961, P2323, P1963, P2324, P2514};
+static const kiln_source source1[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces0, .piece_count = 15}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{1190,2,0,0},{1192,2,4,0},{1194,2,8,0},{60,2,12,0},{256,3,0,0},{258,3,4,0},{1437,3,8,0},{284,3,12,0},{1414,4,0,0},{1398,4,4,0},{1393,4,8,0},{134,4,12,0}};
+static const kiln_axis axes4[] = {{"item", 1393, 1}};
+static const kiln_format formats5[] = {{1,1},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 5, .uniforms = uniforms3, .uniform_count = 12, .axes = axes4, .axis_count = 1, .workgroup = {15, 15, 15}}};
+static const char *const pieces7[] = {P2364, P2320, P2362, P1917, P1952, P1967, P1968, P2108, P2109, P1972, P1973, P1956, P1974, P2111, P2326, P1977, P1978, P2515};
+static const kiln_source source8[] = {{.kernel = "kiln_global_average_pool_gather", .options = "", .pieces = pieces7, .piece_count = 18}};
+static const kiln_slot slots9[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms10[] = {{1628,2,0,0},{60,2,4,0},{1634,2,8,0},{1672,2,12,0},{1635,3,0,0},{1710,3,4,0},{1699,3,8,0},{1414,3,12,0},{101,4,0,0},{1736,4,4,0},{258,4,8,0},{1636,4,12,0},{1741,5,0,0},{134,5,4,0},{1761,5,8,0},{1783,5,12,0},{1698,6,0,0},{904,6,4,0}};
+static const kiln_axis axes11[] = {{"item", 1628, 1}};
+static const char *const pieces12[] = {P2366, P2320, P2362, P1917, P1952, P1967, P1968, P2108, P2109, P1972, P1920, P1921, P1922, P2516};
+static const kiln_source source13[] = {{.kernel = "kiln_global_average_pool_finish", .options = "", .pieces = pieces12, .piece_count = 14}};
+static const kiln_slot slots14[] = {{0, 2, 1}, {0, 1, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms15[] = {{1629,2,0,0},{60,2,4,0},{1634,2,8,0},{1672,2,12,0},{1635,3,0,0},{1710,3,4,0},{1699,3,8,0},{1414,3,12,0},{256,4,0,0},{904,4,4,0},{1698,4,8,0},{284,4,12,0}};
+static const kiln_axis axes16[] = {{"item", 1629, 1}};
+static const kiln_format formats17[] = {{1,1},{1,1},{7,1}};
+static const kiln_arg args18[] = {
+    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 15, .shape = 1486}};
 static const kiln_dispatch dispatches19[] = {
-    {.name = "", .source = source14, .flags = 3, .slots = slots15, .slot_count = 5, .uniforms = uniforms16, .uniform_count = 11, .axes = axes17, .axis_count = 1, .workgroup = {577, 15, 15}}};
-static const char text20[] = L4665 L4825 L4826 L4827 L4810 L4811 L4812 L4325 L1787 L4527 L4528 L4529 L4530 L6 L4531
-L4532 L9;
-static const char text21[] = L4329 L4444 L4445 L5012 L4649 L4650 L5013 L9;
-static const char text22[] = L4342 L4652 L4346 L18 L9 L811 L5014 L1023 L5061 L18 L4349 L4350 L4351 L4451 L1834
-L4353 L1807 L4452 L4355 L4357 L28 L3220 L4358 L18 L9;
-static const char text23[] = L834 L4359 L4360 L1983 L4454 L3099 L4363 L1983 L4456 L3099 L4363 L1314 L4346 L18 L9;
-static const char text24[] = L1023 L4378 L4379 L4533 L4534 L4382 L4535 L4384 L4536 L4386 L4387 L4388 L4389 L4390 L18
-L9;
-static const char text25[] = L4391 L4537 L18 L9;
-static const char text26[] = L1262 L4393 L4538 L18 L9;
-static const char text27[] = L4395 L4396 L2742 L4465 L1704 L4466 L4467 L4468 L18 L9;
-static const char text28[] = L4469 L4470 L828 L4539 L4472 L18 L9;
-static const char text29[] = L4473 L828 L4539 L4540 L4346 L18 L9;
-static const char text30[] = L4475 L1293 L1195 L4542 L1704 L4478 L9 L1713 L4517 L826 L4482 L4360 L4543 L1314 L4544
-L1331 L4546 L174 L2323 L1851 L4491 L1268 L2323 L4492 L28 L4346 L18 L9;
-static const char text31[] = L4493 L4494 L4409 L1859 L4498 L18 L9;
-static const char text32[] = L26 L1231 L5174 L11 L4506 L4548 L4508 L4509 L4549 L9;
-static const char text33[] = L4550 L4551 L4552 L4553 L4554 L18 L4514 L9;
-static const char text34[] = L4555 L4556 L18;
-static const char *const pieces35[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34};
-static const kiln_source source36[] = {{.kernel = "kiln_global_average_pool_gather", .options = "", .pieces = pieces35, .piece_count = 16}};
-static const kiln_slot slots37[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms38[] = {{157,2,0,0},{46,2,4,0},{122,2,8,0},{149,2,12,0},{40,3,0,0},{36,3,4,0},{41,3,8,0},{156,3,12,0},{108,4,0,0},{181,4,4,0},{196,4,8,0},{198,4,12,0},{209,5,0,0}};
-static const kiln_axis axes39[] = {{"item", 137, 1}};
-static const char text40[] = L4665 L4825 L4826 L4827 L4810 L4811 L4812 L4325 L1787 L4527 L589 L5034 L6 L5020 L5021
-L9;
-static const char text41[] = L4410 L4499 L486 L4500 L1013 L4413 L1202 L4501 L2201 L28 L4466 L4502 L4503 L4417 L1807
-L4418 L28 L18 L9;
-static const char text42[] = L5022 L5023 L5024 L5035 L18 L9;
-static const char text43[] = L26 L1231 L5175 L11 L4506 L4563 L4508 L4509 L1557 L4510 L1019 L4566 L4551 L4567 L4568
-L4569 L9;
-static const char text44[] = L4355 L5031 L18;
-static const char *const pieces45[] = {text40, text21, text22, text23, text4, text24, text25, text26, text30, text31, text41, text42, text43, text44};
-static const kiln_source source46[] = {{.kernel = "kiln_global_average_pool_finish", .options = "", .pieces = pieces45, .piece_count = 14}};
-static const kiln_slot slots47[] = {{0, 2, 1}, {0, 1, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms48[] = {{157,2,0,0},{46,2,4,0},{122,2,8,0},{149,2,12,0},{40,3,0,0},{36,3,4,0},{41,3,8,0},{156,3,12,0},{108,4,0,0},{181,4,4,0},{211,4,8,0},{209,4,12,0}};
-static const kiln_axis axes49[] = {{"item", 138, 1}};
-static const kiln_format formats50[] = {{1,1},{1,1},{7,1}};
-static const kiln_arg args51[] = {
-    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 15, .shape = 31}};
-static const kiln_dispatch dispatches52[] = {
-    {.name = "gather", .source = source36, .slots = slots37, .slot_count = 6, .uniforms = uniforms38, .uniform_count = 13, .axes = axes39, .axis_count = 1, .workgroup = {123, 15, 15}},
-    {.name = "finish", .source = source46, .slots = slots47, .slot_count = 5, .uniforms = uniforms48, .uniform_count = 12, .axes = axes49, .axis_count = 1, .workgroup = {123, 15, 15}}};
-static const char text53[] = L26 L5174 L11 L4506 L4548 L4508 L4509 L4549 L9;
-static const char *const pieces54[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text29, text30, text31, text53, text33, text34};
-static const kiln_source source55[] = {{.kernel = "kiln_global_average_pool_gather", .options = "", .pieces = pieces54, .piece_count = 16}};
-static const char text56[] = L26 L5175 L11 L4506 L4563 L4508 L4509 L1557 L4510 L1019 L4566 L4551 L4567 L4568 L4569
-L9;
-static const char *const pieces57[] = {text40, text21, text22, text23, text4, text24, text25, text26, text30, text31, text41, text42, text56, text44};
-static const kiln_source source58[] = {{.kernel = "kiln_global_average_pool_finish", .options = "", .pieces = pieces57, .piece_count = 14}};
+    {.name = "gather", .source = source8, .flags = 1, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 18, .axes = axes11, .axis_count = 1, .workgroup = {15, 15, 15}},
+    {.name = "finish", .source = source13, .flags = 1, .slots = slots14, .slot_count = 5, .uniforms = uniforms15, .uniform_count = 12, .axes = axes16, .axis_count = 1, .workgroup = {15, 15, 15}}};
+static const char *const pieces20[] = {P2368, P2320, P2362, P1917, P1952, P1967, P1986, P2108, P2109, P1972, P1973, P1956, P1974, P2111, P2326, P1977, P1978, P1981, P1922, P2517};
+static const kiln_source source21[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces20, .piece_count = 20}};
+static const kiln_slot slots22[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms23[] = {{1190,2,0,0},{1192,2,4,0},{1194,2,8,0},{60,2,12,0},{1861,3,0,0},{1867,3,4,0},{1635,3,8,0},{1699,3,12,0},{1414,4,0,0},{101,4,4,0},{1736,4,8,0},{258,4,12,0},{1636,5,0,0},{1913,5,4,0},{134,5,8,0},{1761,5,12,0},{1783,6,0,0},{256,6,4,0},{284,6,8,0}};
+static const kiln_axis axes24[] = {{"item", 1856, 1}};
+static const kiln_dispatch dispatches25[] = {
+    {.name = "", .source = source21, .flags = 3, .slots = slots22, .slot_count = 7, .uniforms = uniforms23, .uniform_count = 19, .axes = axes24, .axis_count = 1, .workgroup = {15, 15, 15}}};
+static const char *const pieces26[] = {P2370, P2332, P2371, P2120, P1995, P2334, P2335, P2016, P2132, P2518, P2013, P2337};
+static const kiln_source source27[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces26, .piece_count = 12}};
+static const kiln_slot slots28[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms29[] = {{60,2,0,0},{138,2,4,0},{256,2,8,0},{258,2,12,0},{260,3,0,0},{134,3,4,0}};
+static const kiln_axis axes30[] = {{"item", 133, 1}};
+static const kiln_dispatch dispatches31[] = {
+    {.name = "", .source = source27, .slots = slots28, .slot_count = 4, .uniforms = uniforms29, .uniform_count = 6, .axes = axes30, .axis_count = 1, .workgroup = {139, 15, 15}}};
+static const char *const pieces32[] = {P2373, P2332, P2374, P2339, P1995, P2334, P2335, P2016, P2132, P2518, P2013, P2337};
+static const kiln_source source33[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces32, .piece_count = 12}};
+static const kiln_dispatch dispatches34[] = {
+    {.name = "", .source = source33, .slots = slots28, .slot_count = 4, .uniforms = uniforms29, .uniform_count = 6, .axes = axes30, .axis_count = 1, .workgroup = {139, 15, 15}}};
+static const char *const pieces35[] = {P2370, P2332, P2371, P2126, P1995, P2334, P2335, P2016, P2132, P2518, P2013, P2337};
+static const kiln_source source36[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces35, .piece_count = 12}};
+static const kiln_dispatch dispatches37[] = {
+    {.name = "", .source = source36, .slots = slots28, .slot_count = 4, .uniforms = uniforms29, .uniform_count = 6, .axes = axes30, .axis_count = 1, .workgroup = {139, 15, 15}}};
+static const char *const pieces38[] = {P2375, P2332, P2371, P2141, P1995, P2334, P2519, P2029, P2341, P2342};
+static const kiln_source source39[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces38, .piece_count = 10}};
+static const kiln_uniform uniforms40[] = {{60,2,0,0},{429,2,4,0},{256,2,8,0},{1933,2,12,0},{422,3,0,0},{134,3,4,0},{258,3,8,0},{425,3,12,0}};
+static const kiln_axis axes41[] = {{"item", 502, 1}};
+static const kiln_dispatch dispatches42[] = {
+    {.name = "", .source = source39, .slots = slots28, .slot_count = 4, .uniforms = uniforms40, .uniform_count = 8, .axes = axes41, .axis_count = 1, .workgroup = {461, 15, 15}}};
+static const char *const pieces43[] = {P2377, P2343, P2378, P2035, P2036, P2037, P2038, P2039, P2040, P2041, P2345, P2151, P2152, P2046, P2520, P2049, P2050};
+static const kiln_source source44[] = {{.kernel = "kiln_global_average_pool_gather", .options = "", .pieces = pieces43, .piece_count = 17}};
+static const kiln_slot slots45[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms46[] = {{60,2,0,0},{841,2,4,0},{853,2,8,0},{528,2,12,0},{608,3,0,0},{734,3,4,0},{522,3,8,0},{134,3,12,0},{284,4,0,0},{744,4,4,0},{283,4,8,0},{258,4,12,0},{859,5,0,0},{784,5,4,0},{904,5,8,0}};
+static const kiln_axis axes47[] = {{"item", 830, 1}};
+static const char *const pieces48[] = {P2380, P2343, P2378, P2035, P2036, P2037, P2038, P2151, P2152, P2046, P2348, P1996, P2052, P2349, P2521, P2351};
+static const kiln_source source49[] = {{.kernel = "kiln_global_average_pool_finish", .options = "", .pieces = pieces48, .piece_count = 16}};
+static const kiln_slot slots50[] = {{0, 2, 1}, {0, 1, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms51[] = {{60,2,0,0},{841,2,4,0},{853,2,8,0},{528,2,12,0},{608,3,0,0},{734,3,4,0},{522,3,8,0},{134,3,12,0},{284,4,0,0},{744,4,4,0},{283,4,8,0},{256,4,12,0},{859,5,0,0},{904,5,4,0}};
+static const kiln_axis axes52[] = {{"item", 718, 1}};
+static const kiln_arg args53[] = {
+    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 15, .shape = 513}};
+static const kiln_dispatch dispatches54[] = {
+    {.name = "gather", .source = source44, .slots = slots45, .slot_count = 6, .uniforms = uniforms46, .uniform_count = 15, .axes = axes47, .axis_count = 1, .workgroup = {139, 15, 15}},
+    {.name = "finish", .source = source49, .slots = slots50, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 14, .axes = axes52, .axis_count = 1, .workgroup = {139, 15, 15}}};
+static const char *const pieces55[] = {P2377, P2343, P2378, P2035, P2036, P2037, P2038, P2039, P2040, P2041, P2352, P2151, P2152, P2046, P2522, P2049, P2050};
+static const kiln_source source56[] = {{.kernel = "kiln_global_average_pool_gather", .options = "", .pieces = pieces55, .piece_count = 17}};
+static const char *const pieces57[] = {P2380, P2343, P2378, P2035, P2036, P2037, P2038, P2151, P2152, P2046, P2348, P1996, P2052, P2349, P2523, P2351};
+static const kiln_source source58[] = {{.kernel = "kiln_global_average_pool_finish", .options = "", .pieces = pieces57, .piece_count = 16}};
 static const kiln_dispatch dispatches59[] = {
-    {.name = "gather", .source = source55, .slots = slots37, .slot_count = 6, .uniforms = uniforms38, .uniform_count = 13, .axes = axes39, .axis_count = 1, .workgroup = {123, 15, 15}},
-    {.name = "finish", .source = source58, .slots = slots47, .slot_count = 5, .uniforms = uniforms48, .uniform_count = 12, .axes = axes49, .axis_count = 1, .workgroup = {123, 15, 15}}};
-static const char text60[] = L4665 L4825 L4826 L4321 L4322 L4323 L4577 L4578 L4579 L4326 L589 L6 L4327 L4328 L9;
-static const char text61[] = L1023 L4378 L4379 L4533 L4534 L4382 L4580 L4384 L4536 L4386 L4387 L4388 L4389 L4390 L18
-L9;
-static const char text62[] = L26 L1231 L5173 L11 L4506 L4581 L4508 L4509 L4510 L9;
-static const char text63[] = L338 L5031 L18;
-static const char *const pieces64[] = {text60, text21, text22, text23, text4, text61, text25, text26, text27, text28, text29, text30, text31, text41, text42, text62, text33, text63};
-static const kiln_source source65[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces64, .piece_count = 18}};
-static const kiln_uniform uniforms66[] = {{157,2,0,0},{272,2,4,0},{303,2,8,0},{266,2,12,0},{36,3,0,0},{41,3,4,0},{156,3,8,0},{108,3,12,0},{181,4,0,0},{196,4,4,0},{211,4,8,0}};
-static const kiln_axis axes67[] = {{"item", 259, 1}};
+    {.name = "gather", .source = source56, .slots = slots45, .slot_count = 6, .uniforms = uniforms46, .uniform_count = 15, .axes = axes47, .axis_count = 1, .workgroup = {139, 15, 15}},
+    {.name = "finish", .source = source58, .slots = slots50, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 14, .axes = axes52, .axis_count = 1, .workgroup = {139, 15, 15}}};
+static const char *const pieces60[] = {P2377, P2343, P2378, P2035, P2036, P2037, P2038, P2039, P2040, P2041, P2352, P2151, P2152, P2046, P2520, P2049, P2050};
+static const kiln_source source61[] = {{.kernel = "kiln_global_average_pool_gather", .options = "", .pieces = pieces60, .piece_count = 17}};
+static const kiln_dispatch dispatches62[] = {
+    {.name = "gather", .source = source61, .slots = slots45, .slot_count = 6, .uniforms = uniforms46, .uniform_count = 15, .axes = axes47, .axis_count = 1, .workgroup = {139, 15, 15}},
+    {.name = "finish", .source = source49, .slots = slots50, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 14, .axes = axes52, .axis_count = 1, .workgroup = {139, 15, 15}}};
+static const char *const pieces63[] = {P2384, P2343, P2378, P2035, P2061, P2037, P2038, P2039, P2040, P2041, P2345, P2151, P2152, P2046, P2348, P1996, P2052, P2349, P2524, P2049, P2356};
+static const kiln_source source64[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces63, .piece_count = 21}};
+static const kiln_slot slots65[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms66[] = {{60,2,0,0},{1145,2,4,0},{1157,2,8,0},{973,2,12,0},{1004,3,0,0},{967,3,4,0},{134,3,8,0},{284,3,12,0},{744,4,0,0},{283,4,4,0},{258,4,8,0},{859,4,12,0},{256,5,0,0}};
+static const kiln_axis axes67[] = {{"item", 960, 1}};
 static const kiln_dispatch dispatches68[] = {
-    {.name = "", .source = source65, .slots = slots15, .slot_count = 5, .uniforms = uniforms66, .uniform_count = 11, .axes = axes67, .axis_count = 1, .workgroup = {123, 15, 15}}};
-static const char text69[] = L26 L5173 L11 L4506 L4581 L4508 L4509 L4510 L9;
-static const char *const pieces70[] = {text60, text21, text22, text23, text4, text61, text25, text26, text27, text28, text29, text30, text31, text41, text42, text69, text33, text63};
-static const kiln_source source71[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces70, .piece_count = 18}};
-static const kiln_dispatch dispatches72[] = {
-    {.name = "", .source = source71, .slots = slots15, .slot_count = 5, .uniforms = uniforms66, .uniform_count = 11, .axes = axes67, .axis_count = 1, .workgroup = {123, 15, 15}}};
-static const char text73[] = L4318 L4319 L4320 L4641 L4673 L4674 L4675 L4676 L4677 L4678 L4679 L4680 L4681 L4682 L4310
-L4683 L4684 L4685 L4686 L4687 L1138 L4688 L4689 L5067 L5068 L5069 L5070 L1663 L1664 L1665 L4290
-L2287 L2288 L1669 L6 L4257 L4258 L9;
-static const char text74[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
-static const char text75[] = L4599 L4600 L9 L1704 L4601 L4602 L18 L9;
-static const char text76[] = L1019 L4603 L4604 L4605 L4606 L4607 L4608 L4609 L4610 L18 L9;
-static const char text77[] = L338 L4611 L4612 L4403 L4613 L4614 L4615 L4616 L4617 L4618 L4619 L4620 L2435 L4621 L4622
-L4408 L4623 L4346 L18 L9;
-static const char text78[] = L26 L802 L11 L92 L93 L5047 L95 L96 L97 L98 L18 L9;
-static const char text79[] = L5176 L11 L4425 L4426 L5049 L5050 L5051 L5052 L5053 L5054 L5055 L5056 L5057 L18 L5058
-L5059 L18;
-static const char *const pieces80[] = {text73, text21, text22, text23, text74, text75, text76, text77, text78, text79};
-static const kiln_source source81[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces80, .piece_count = 10}};
-static const kiln_slot slots82[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms83[] = {{366,2,0,0},{368,2,4,0},{370,2,8,0},{157,2,12,0},{372,3,0,0},{393,3,4,0},{411,3,8,0},{429,3,12,0},{447,4,0,0},{465,4,4,0},{477,4,8,0},{489,4,12,0},{501,5,0,0},{513,5,4,0},{41,5,8,0},{525,5,12,0},{529,6,0,0},{533,6,4,0},{537,6,8,0},{541,6,12,0},{196,7,0,0},{182,7,4,0},{373,7,8,0},{341,7,12,0},{362,8,0,0},{358,8,4,0},{354,8,8,0},{545,8,12,0},{549,9,0,0},{553,9,4,0},{557,9,8,0},{561,9,12,0},{211,10,0,0},{192,10,4,0}};
-static const kiln_axis axes84[] = {{"item", 339, 1}};
-static const kiln_dispatch dispatches85[] = {
-    {.name = "", .source = source81, .flags = 3, .slots = slots82, .slot_count = 11, .uniforms = uniforms83, .uniform_count = 34, .axes = axes84, .axis_count = 1}};
-static const kiln_arg args86[] = {
+    {.name = "", .source = source64, .slots = slots65, .slot_count = 6, .uniforms = uniforms66, .uniform_count = 13, .axes = axes67, .axis_count = 1, .workgroup = {139, 15, 15}}};
+static const char *const pieces69[] = {P2384, P2343, P2378, P2035, P2061, P2037, P2038, P2039, P2040, P2041, P2352, P2151, P2152, P2046, P2348, P1996, P2052, P2349, P2525, P2049, P2356};
+static const kiln_source source70[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces69, .piece_count = 21}};
+static const kiln_dispatch dispatches71[] = {
+    {.name = "", .source = source70, .slots = slots65, .slot_count = 6, .uniforms = uniforms66, .uniform_count = 13, .axes = axes67, .axis_count = 1, .workgroup = {139, 15, 15}}};
+static const char *const pieces72[] = {P2384, P2343, P2378, P2035, P2061, P2037, P2038, P2039, P2040, P2041, P2352, P2151, P2152, P2046, P2348, P1996, P2052, P2349, P2524, P2049, P2356};
+static const kiln_source source73[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces72, .piece_count = 21}};
+static const kiln_dispatch dispatches74[] = {
+    {.name = "", .source = source73, .slots = slots65, .slot_count = 6, .uniforms = uniforms66, .uniform_count = 13, .axes = axes67, .axis_count = 1, .workgroup = {139, 15, 15}}};
+static const char *const pieces75[] = {P2387, P2343, P2378, P494, P2066, P2067, P2068, P2359, P2526};
+static const kiln_source source76[] = {{.kernel = "kiln_global_average_pool", .options = "", .pieces = pieces75, .piece_count = 9}};
+static const kiln_slot slots77[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms78[] = {{1190,2,0,0},{1192,2,4,0},{1194,2,8,0},{60,2,12,0},{1196,3,0,0},{1217,3,4,0},{1235,3,8,0},{1253,3,12,0},{1271,4,0,0},{1289,4,4,0},{1301,4,8,0},{1313,4,12,0},{1325,5,0,0},{1337,5,4,0},{284,5,8,0},{1349,5,12,0},{1353,6,0,0},{1357,6,4,0},{1361,6,8,0},{1365,6,12,0},{258,7,0,0},{1369,7,4,0},{1197,7,8,0},{1165,7,12,0},{1186,8,0,0},{1182,8,4,0},{1178,8,8,0},{1371,8,12,0},{1375,9,0,0},{1379,9,4,0},{1383,9,8,0},{1387,9,12,0},{256,10,0,0},{1391,10,4,0}};
+static const kiln_axis axes79[] = {{"item", 1163, 1}};
+static const kiln_dispatch dispatches80[] = {
+    {.name = "", .source = source76, .flags = 3, .slots = slots77, .slot_count = 11, .uniforms = uniforms78, .uniform_count = 34, .axes = axes79, .axis_count = 1}};
+static const kiln_arg args81[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_global_average_pool_args, src)},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_global_average_pool_args, dst), .rank = 1, .shape = 8}};
-static const uint16_t outputs87[] = {1};
-static const kiln_term terms88[] = {{"src.rank", 0, 1}};
-static const kiln_requirement requirements89[] = {
-    {.text = "src.rank >= 2", .code = 3, .terms = terms88, .term_count = 1}};
-static const kiln_variant variants90[] = {
-    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 214, .formats = formats18, .dispatches = dispatches19, .dispatch_count = 1},
-    {.name = "split", .params = "width=32 waves=8", .classes = 890, .precisions = 2, .storage = 1, .when = 213, .formats = formats50, .scratch = args51, .scratch_count = 1, .dispatches = dispatches52, .dispatch_count = 2},
-    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 213, .formats = formats50, .scratch = args51, .scratch_count = 1, .dispatches = dispatches59, .dispatch_count = 2},
-    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 214, .formats = formats18, .dispatches = dispatches68, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 214, .formats = formats18, .dispatches = dispatches72, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats18, .dispatches = dispatches85, .dispatch_count = 1},
-    {.name = "held_together", .params = "split", .formats = formats18},
-    {.name = "held_together", .params = "team", .formats = formats18}};
-static const uint8_t code91[] = {
-    0,11,0,39,0,2,11,0,25,25,37,4,0,0,0,0,1,37,4,0,29,11,0,0,1,19,0,4,0,0,1,30,30,30,30,30,19,0,0,0,
-    33,19,0,0,255,30,36,0,1,51,28,30,29,35,34,0,32,33,19,0,0,255,0,4,0,1,0,1,0,2,0,1,0,4,3,46,0,0,0,34,
-    33,30,0,8,5,0,3,35,0,0,0,33,33,24,1,29,11,0,0,2,19,0,28,4,1,0,1,25,37,19,0,0,255,0,1,0,4,0,1,30,
-    0,8,31,1,0,1,0,0,3,46,0,0,0,0,4,0,3,30,30,3,35,0,0,0,1,0,1,0,0,34,3,80,0,0,0,33,33,24,0,3,
-    95,0,0,0,19,0,28,4,0,0,1,3,107,0,0,0,3,119,0,0,0,25,17,0,25,3,108,0,0,0,0,1,17,1,0,0,13,0,33,3,
-    156,0,0,0,3,149,0,0,0,13,2,13,1,25,25,25,14,0,14,1,0,0,38,0,0,12,0,0,0,25,39,30,0,32,3,122,0,0,0,3,
-    156,0,0,0,38,3,35,0,0,0,30,0,2,5,0,0,0,0,0,30,30,30,19,0,0,0,33,19,0,0,255,30,36,0,1,51,28,30,29,35,
-    34,0,8,3,57,0,0,0,0,1,0,1,0,2,0,1,0,4,3,16,1,0,0,34,31,1,0,1,0,0,3,16,1,0,0,36,0,1,51,28,
-    30,29,35,33,3,156,0,0,0,0,4,0,1,0,1,0,2,0,1,30,33,19,1,0,255,0,4,30,30,30,19,1,0,251,19,1,0,252,19,1,
-    0,253,19,1,0,254,6,0,7,0,8,0,25,47,29,36,0,1,3,20,0,0,0,0,2,0,1,19,0,0,255,0,1,25,47,50,3,118,1,0,
-    0,0,1,0,1,19,0,0,254,0,1,25,47,50,3,118,1,0,0,0,2,0,1,19,0,0,253,0,1,25,47,50,3,118,1,0,0,0,3,0,
-    1,19,0,0,252,0,1,25,47,50,3,118,1,0,0,0,4,0,1,19,0,0,251,0,1,25,3,117,1,0,0,0,1,19,0,0,255,25,3,138,
-    1,0,0,0,1,19,0,0,254,25,3,156,1,0,0,0,1,19,0,0,253,25,3,174,1,0,0,0,1,19,0,0,252,25,3,192,1,0,0,0,
-    1,19,0,0,251,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,
-    251,20,1,0,255,30,19,0,0,0,33,19,0,0,255,0,16,35,0,1,34,0,16,31,3,53,2,0,0,30,0,4,5,0,33,3,157,0,0,0,
-    25,3,108,0,0,0,0,16,0,1,};
-const kiln_op_table kiln_std_global_average_pool_table = {.version = 3, .name = "global_average_pool", .args_size = sizeof(kiln_std_global_average_pool_args), .args = args86, .arg_count = 2, .outputs = outputs87, .output_count = 1, .requirements = requirements89, .requirement_count = 1, .variants = variants90, .variant_count = 8, .code = code91};
+static const uint16_t outputs82[] = {1};
+static const kiln_term terms83[] = {{"src.rank", 0, 1}};
+static const kiln_requirement requirements84[] = {
+    {.text = "src.rank >= 2", .code = 3, .terms = terms83, .term_count = 1}};
+static const kiln_variant variants85[] = {
+    {.name = "cpu_short", .params = "group=1 largest=512", .classes = 4, .precisions = 2, .storage = 1, .when = 1454, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1},
+    {.name = "cpu_split", .params = "group=1 batch=6 span=4 split=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1809, .formats = formats17, .scratch = args18, .scratch_count = 1, .dispatches = dispatches19, .dispatch_count = 2},
+    {.name = "cpu", .params = "group=1 batch=6 span=4 split=0", .classes = 4, .precisions = 2, .storage = 1, .when = 907, .formats = formats5, .dispatches = dispatches25, .dispatch_count = 1},
+    {.name = "warp", .params = "batch=8", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 266, .formats = formats5, .dispatches = dispatches31, .dispatch_count = 1},
+    {.name = "subgroups", .params = "batch=8", .classes = 114, .precisions = 2, .needs = 4096, .storage = 1, .when = 266, .formats = formats5, .dispatches = dispatches34, .dispatch_count = 1},
+    {.name = "streamed", .params = "batch=8", .classes = 122, .precisions = 2, .storage = 1, .when = 266, .formats = formats5, .dispatches = dispatches37, .dispatch_count = 1},
+    {.name = "staged", .params = "group=128 batch=8", .classes = 568, .precisions = 2, .storage = 1, .when = 1939, .formats = formats5, .dispatches = dispatches42, .dispatch_count = 1},
+    {.name = "split", .params = "width=32 waves=8", .classes = 634, .precisions = 2, .storage = 1, .when = 906, .formats = formats17, .scratch = args53, .scratch_count = 1, .dispatches = dispatches54, .dispatch_count = 2},
+    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 906, .formats = formats17, .scratch = args53, .scratch_count = 1, .dispatches = dispatches59, .dispatch_count = 2},
+    {.name = "split", .params = "width=32 waves=8", .classes = 256, .precisions = 2, .storage = 1, .when = 906, .formats = formats17, .scratch = args53, .scratch_count = 1, .dispatches = dispatches62, .dispatch_count = 2},
+    {.name = "team", .params = "fill=2048", .classes = 634, .precisions = 2, .storage = 1, .when = 907, .formats = formats5, .dispatches = dispatches68, .dispatch_count = 1},
+    {.name = "team", .params = "fill=2048", .classes = 128, .precisions = 2, .storage = 1, .when = 907, .formats = formats5, .dispatches = dispatches71, .dispatch_count = 1},
+    {.name = "team", .params = "fill=2048", .classes = 256, .precisions = 2, .storage = 1, .when = 907, .formats = formats5, .dispatches = dispatches74, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches80, .dispatch_count = 1},
+    {.name = "held_together", .params = "split", .formats = formats5},
+    {.name = "held_together", .params = "team", .formats = formats5}};
+static const uint8_t code86[] = {
+    0,11,0,39,0,2,11,0,25,25,37,4,0,0,0,0,1,37,4,0,29,11,0,0,1,19,0,4,0,0,1,54,40,54,43,42,42,42,2,0,
+    0,0,0,0,0,240,63,40,2,0,0,0,0,0,0,240,63,43,25,32,24,0,29,11,0,0,2,19,0,28,4,0,0,1,0,4,2,0,0,0,
+    0,0,0,80,64,2,0,0,0,0,0,0,32,64,26,3,60,0,0,0,26,12,0,2,0,0,0,0,0,0,16,64,26,34,30,1,240,85,0,0,
+    35,5,0,0,8,30,1,64,156,0,0,35,31,30,19,0,0,0,34,1,0,1,0,0,36,0,1,51,28,30,29,35,35,33,3,60,0,0,0,25,
+    38,19,0,0,0,30,0,32,3,120,0,0,0,0,8,0,32,34,31,3,60,0,0,0,0,4,0,4,0,1,0,1,0,2,0,1,1,0,1,0,
+    0,0,1,2,0,0,0,0,0,0,0,64,54,42,2,205,204,204,204,204,204,236,63,26,33,3,60,0,0,0,30,0,32,3,138,0,0,0,2,0,
+    0,0,0,0,0,0,64,2,0,0,0,0,0,0,224,63,13,1,13,0,51,3,138,0,0,0,25,25,25,14,0,14,1,0,0,25,25,25,38,0,
+    0,12,0,37,19,0,0,255,0,1,0,0,39,0,4,12,0,0,0,39,0,16,15,0,0,0,0,0,25,37,3,59,0,0,0,0,0,0,1,39,
+    0,8,3,60,0,0,0,0,0,54,40,54,43,42,42,42,2,102,102,102,102,102,102,242,63,25,45,2,0,0,0,0,0,0,240,63,26,31,34,47,
+    3,60,0,0,0,29,0,0,3,60,0,0,0,0,32,0,4,3,100,1,0,0,2,0,0,0,0,0,0,240,63,26,12,0,2,0,0,0,0,0,
+    0,16,64,26,34,3,114,0,0,0,30,1,64,156,0,0,35,33,19,0,0,0,35,31,30,31,30,0,32,36,0,1,51,28,30,29,35,33,3,60,
+    0,0,0,0,32,0,1,0,1,0,2,0,1,35,3,60,0,0,0,0,1,1,128,0,0,0,3,173,1,0,0,0,1,0,1,2,0,0,0,0,
+    0,0,0,64,2,236,81,184,30,133,235,9,64,2,0,0,0,0,0,0,224,63,30,3,161,1,0,0,1,128,0,0,0,30,30,30,30,30,19,0,
+    0,0,33,19,0,0,255,30,36,0,1,51,28,30,29,35,34,0,32,33,19,0,0,255,0,4,0,1,0,1,0,2,0,1,0,4,3,16,2,0,
+    0,35,0,1,34,33,30,0,8,3,120,0,0,0,3,5,2,0,0,33,33,24,1,3,62,0,0,0,19,0,28,4,1,0,1,25,3,27,1,0,
+    0,0,4,0,1,30,0,8,31,1,0,1,0,0,3,16,2,0,0,0,4,0,3,40,54,40,54,43,42,42,42,42,2,0,0,0,0,0,0,240,
+    63,25,3,27,1,0,0,40,2,0,0,0,0,0,0,248,63,43,2,0,0,0,0,0,0,80,64,3,94,0,0,0,2,0,0,0,0,0,0,240,
+    63,2,0,0,0,0,0,0,240,63,26,12,0,2,0,0,0,0,0,0,16,64,26,34,3,114,0,0,0,30,1,64,156,0,0,35,30,31,30,3,
+    5,2,0,0,1,0,1,0,0,1,0,1,0,0,35,0,1,34,3,53,2,0,0,33,33,3,60,0,0,0,3,83,2,0,0,3,93,2,0,0,
+    0,1,2,0,0,0,0,0,0,0,64,54,42,2,205,204,204,204,204,204,236,63,26,33,33,3,232,2,0,0,3,222,2,0,0,30,0,4,3,96,
+    2,0,0,2,0,0,0,0,0,0,0,64,2,0,0,0,0,0,0,224,63,2,0,0,0,0,0,0,16,64,30,3,206,2,0,0,3,222,2,0,
+    0,51,30,3,16,2,0,0,3,96,2,0,0,51,3,16,2,0,0,25,25,37,32,25,3,27,1,0,0,3,60,0,0,0,19,0,0,255,0,4,
+    0,0,3,43,1,0,0,0,0,25,3,27,1,0,0,0,1,39,0,16,15,1,0,0,13,2,25,25,3,12,1,0,0,3,22,1,0,0,0,0,
+    39,30,0,16,3,96,2,0,0,3,232,2,0,0,0,0,54,40,54,43,3,116,2,0,0,26,34,3,114,0,0,0,30,1,64,156,0,0,35,31,
+    30,30,30,19,0,0,0,33,19,0,0,255,30,36,0,1,51,28,30,29,35,34,0,8,3,27,2,0,0,0,1,0,1,0,2,0,1,0,4,3,
+    205,3,0,0,34,34,31,1,0,1,0,0,3,205,3,0,0,36,0,1,51,28,30,29,35,33,3,232,2,0,0,0,4,0,1,0,1,0,2,0,
+    1,25,3,27,1,0,0,1,0,1,0,0,36,0,1,51,28,30,29,35,33,30,1,0,8,0,0,3,120,0,0,0,3,193,3,0,0,0,1,0,
+    1,0,2,0,1,1,0,1,0,0,0,1,2,0,0,0,0,0,0,0,64,54,42,2,205,204,204,204,204,204,236,63,26,33,3,232,2,0,0,30,
+    0,4,3,236,3,0,0,2,0,0,0,0,0,0,0,64,2,0,0,0,0,0,0,224,63,51,30,3,205,3,0,0,3,236,3,0,0,51,3,205,
+    3,0,0,30,33,19,1,0,255,0,4,30,30,30,19,1,0,251,19,1,0,252,19,1,0,253,19,1,0,254,6,0,7,0,8,0,25,47,29,36,
+    0,1,3,20,0,0,0,0,2,0,1,19,0,0,255,0,1,25,47,50,3,174,4,0,0,0,1,0,1,19,0,0,254,0,1,25,47,50,3,174,
+    4,0,0,0,2,0,1,19,0,0,253,0,1,25,47,50,3,174,4,0,0,0,3,0,1,19,0,0,252,0,1,25,47,50,3,174,4,0,0,0,
+    4,0,1,19,0,0,251,0,1,25,3,173,4,0,0,0,1,19,0,0,255,25,3,194,4,0,0,0,1,19,0,0,254,25,3,212,4,0,0,0,
+    1,19,0,0,253,25,3,230,4,0,0,0,1,19,0,0,252,25,3,248,4,0,0,0,1,19,0,0,251,20,0,0,254,20,0,0,253,20,0,0,
+    252,20,0,0,251,20,0,0,255,17,0,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,17,1,31,19,0,0,0,30,1,
+    128,0,0,0,35,0,1,34,31,1,0,1,0,0,30,3,60,0,0,0,19,0,0,255,31,19,0,0,0,30,1,0,2,0,0,5,0,35,30,1,
+    128,0,0,0,3,134,5,0,0,1,0,4,0,0,25,3,139,3,0,0,25,39,3,134,5,0,0,1,0,2,0,0,39,1,128,0,0,0,19,0,
+    0,0,0,0,0,0,30,30,30,30,19,0,0,0,33,30,25,39,0,64,19,0,0,255,0,1,36,0,1,51,34,31,0,16,34,0,16,47,19,0,
+    0,255,29,0,0,19,0,0,255,35,35,0,1,31,0,16,19,0,0,255,31,3,69,2,0,0,0,16,19,0,0,255,30,33,33,3,215,5,0,0,
+    35,33,3,215,5,0,0,1,0,16,0,0,0,1,0,16,0,16,33,33,3,69,2,0,0,3,216,5,0,0,30,33,35,0,64,33,30,3,43,6,
+    0,0,3,214,5,0,0,33,30,0,4,5,0,19,0,0,0,0,6,0,6,3,16,6,0,0,0,3,30,30,19,0,0,0,33,30,25,3,217,5,
+    0,0,0,1,36,0,1,51,34,3,231,5,0,0,35,3,250,5,0,0,31,3,60,0,0,0,0,16,19,0,0,255,30,33,33,3,99,6,0,0,
+    35,33,3,99,6,0,0,1,0,16,0,0,0,1,0,16,0,16,33,33,3,60,0,0,0,3,100,6,0,0,30,33,35,0,64,33,30,3,163,6,
+    0,0,3,98,6,0,0,3,71,6,0,0,0,6,0,6,29,12,0,0,16,30,3,99,6,0,0,35,0,6,31,1,0,4,0,0,3,136,6,0,
+    0,25,38,3,134,5,0,0,0,16,0,0,31,3,60,0,0,0,3,100,6,0,0,31,35,0,0,29,3,134,5,0,0,47,29,0,0,3,99,6,
+    0,0,0,15,3,99,6,0,0,25,3,139,3,0,0,25,25,39,1,0,1,0,0,3,163,6,0,0,39,1,0,0,4,0,3,134,5,0,0,0,
+    0,38,3,98,6,0,0,3,71,6,0,0,0,0,0,0,30,19,0,0,0,33,3,99,6,0,0,30,33,33,3,99,6,0,0,35,3,145,6,0,
+    0,25,38,0,1,3,100,6,0,0,0,1,34,31,3,99,6,0,0,1,128,0,0,0,3,71,6,0,0,0,16,0,16,30,3,99,6,0,0,35,
+    0,6,31,1,0,4,0,0,3,75,7,0,0,51,3,173,1,0,0,25,3,11,1,0,0,39,3,60,0,0,0,1,0,4,0,0,0,0,};
+static const kiln_code costs87[] = {
+    0,0,0,31,31,31,329,623,623,623,936,936,936,0,0,0,};
+const kiln_op_table kiln_std_global_average_pool_table = {.version = 4, .name = "global_average_pool", .args_size = sizeof(kiln_std_global_average_pool_args), .args = args81, .arg_count = 2, .outputs = outputs82, .output_count = 1, .requirements = requirements84, .requirement_count = 1, .variants = variants85, .variant_count = 16, .code = code86, .costs = costs87};
 
 
 kiln_std_global_average_pool_args kiln_std_global_average_pool_defaults(void)

@@ -11,153 +11,162 @@
 
 #undef src
 #undef dst
-static const char text0[] = L4318 L4319 L4320 L4321 L4322 L4323 L4324 L4325 L1787 L4326 L589 L6 L4327 L4328 L9;
-static const char text1[] = L4329 L4330 L4331 L5092 L5093 L5094 L5013 L9;
-static const char text2[] = L4342 L1704 L5095 L2110 L4346 L18 L9;
-static const char text3[] = L5096 L4349 L4350 L4351 L4352 L1834 L4353 L1807 L4354 L4355 L5097 L28 L3220 L4358 L18
-L9;
-static const char text4[] = L834 L4359 L4360 L1983 L5098 L3099 L4363 L1983 L5099 L3099 L4363 L1983 L5100 L3099 L4363
-L1983 L5101 L3099 L4363 L1314 L4346 L18 L9;
-static const char text5[] = L4370 L1293 L4371 L4372 L4373 L4374 L4375 L4376 L4377 L9;
-static const char text6[] = L1023 L4378 L4379 L4380 L4381 L4382 L4383 L4384 L4385 L4386 L4387 L4388 L4389 L4390 L18
-L9;
-static const char text7[] = L4391 L4392 L18 L9;
-static const char text8[] = L1262 L4393 L4394 L18 L9;
-static const char text9[] = L4395 L4396 L1195 L4397 L1704 L4398 L4399 L4400 L18 L9;
-static const char text10[] = L4401 L4402 L4403 L4404 L4405 L4406 L1003 L5082 L28 L5083 L4409 L4346 L18 L9;
-static const char text11[] = L4410 L4411 L1011 L4412 L1013 L4413 L1202 L4414 L2201 L28 L4398 L4415 L4416 L4417 L1807
-L4418 L28 L18 L9;
-static const char text12[] = L5022 L5023 L5024 L5025 L18 L9;
-static const char text13[] = L26 L5177 L11 L4425 L4426 L4427 L4428 L4429 L5030 L5031 L18;
-static const char *const pieces14[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13};
-static const kiln_source source15[] = {{.kernel = "kiln_global_max_pool", .options = "", .pieces = pieces14, .piece_count = 14}};
-static const kiln_slot slots16[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms17[] = {{366,2,0,0},{368,2,4,0},{370,2,8,0},{570,2,12,0},{36,3,0,0},{41,3,4,0},{157,3,8,0},{594,3,12,0},{108,4,0,0},{196,4,4,0},{211,4,8,0}};
-static const kiln_axis axes18[] = {{"item", 565, 1}};
-static const kiln_format formats19[] = {{1,1},{1,1}};
-static const kiln_dispatch dispatches20[] = {
-    {.name = "", .source = source15, .flags = 3, .slots = slots16, .slot_count = 5, .uniforms = uniforms17, .uniform_count = 11, .axes = axes18, .axis_count = 1, .workgroup = {577, 15, 15}}};
-static const char text21[] = L4524 L4525 L4526 L4321 L4322 L4323 L4324 L4325 L1787 L4527 L4528 L4529 L4530 L6 L4531
-L4532 L9;
-static const char text22[] = L4329 L4444 L4445 L5092 L5093 L5094 L5013 L9;
-static const char text23[] = L5096 L4349 L4350 L4351 L4451 L1834 L4353 L1807 L4452 L4355 L5097 L28 L3220 L4358 L18
-L9;
-static const char text24[] = L834 L4359 L4360 L1983 L5103 L3099 L4363 L1983 L5104 L3099 L4363 L1314 L4346 L18 L9;
-static const char text25[] = L1023 L4378 L4379 L4533 L4534 L4382 L4535 L4384 L4536 L4386 L4387 L4388 L4389 L4390 L18
-L9;
-static const char text26[] = L4391 L4537 L18 L9;
-static const char text27[] = L1262 L4393 L4538 L18 L9;
-static const char text28[] = L4395 L4396 L2742 L4465 L1704 L4466 L4467 L4468 L18 L9;
-static const char text29[] = L4469 L4470 L828 L4539 L4472 L18 L9;
-static const char text30[] = L4473 L828 L4539 L4540 L4346 L18 L9;
-static const char text31[] = L4475 L1293 L1195 L5105 L1704 L4478 L9 L1713 L4517 L826 L4482 L4360 L4543 L1314 L4544
-L1331 L5106 L174 L2323 L1851 L5107 L1268 L2323 L4492 L28 L4346 L18 L9;
-static const char text32[] = L4493 L4494 L4409 L1859 L4498 L18 L9;
-static const char text33[] = L26 L1231 L5178 L11 L4506 L4548 L4508 L4509 L4549 L9;
-static const char text34[] = L4550 L4551 L4552 L4553 L4554 L18 L4514 L9;
-static const char text35[] = L4555 L4556 L18;
-static const char *const pieces36[] = {text21, text22, text2, text23, text24, text5, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35};
-static const kiln_source source37[] = {{.kernel = "kiln_global_max_pool_gather", .options = "", .pieces = pieces36, .piece_count = 17}};
-static const kiln_slot slots38[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms39[] = {{46,2,0,0},{122,2,4,0},{149,2,8,0},{40,2,12,0},{36,3,0,0},{41,3,4,0},{157,3,8,0},{156,3,12,0},{108,4,0,0},{181,4,4,0},{196,4,8,0},{198,4,12,0},{209,5,0,0}};
-static const kiln_axis axes40[] = {{"item", 137, 1}};
-static const char text41[] = L4524 L4525 L4526 L4321 L4322 L4323 L4324 L4325 L1787 L4527 L589 L5034 L6 L5020 L5021
-L9;
-static const char text42[] = L4410 L4499 L486 L4500 L1013 L4413 L1202 L4501 L2201 L28 L4466 L4502 L4503 L4417 L1807
-L4418 L28 L18 L9;
-static const char text43[] = L5022 L5023 L5024 L5035 L18 L9;
-static const char text44[] = L26 L1231 L5179 L11 L4506 L4563 L4508 L4509 L1557 L4510 L1019 L4566 L4551 L4567 L4568
-L4569 L9;
-static const char text45[] = L4355 L5031 L18;
-static const char *const pieces46[] = {text41, text22, text2, text23, text24, text5, text25, text26, text27, text31, text32, text42, text43, text44, text45};
-static const kiln_source source47[] = {{.kernel = "kiln_global_max_pool_finish", .options = "", .pieces = pieces46, .piece_count = 15}};
-static const kiln_slot slots48[] = {{0, 2, 1}, {0, 1, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms49[] = {{46,2,0,0},{122,2,4,0},{149,2,8,0},{40,2,12,0},{36,3,0,0},{41,3,4,0},{157,3,8,0},{156,3,12,0},{108,4,0,0},{181,4,4,0},{211,4,8,0},{209,4,12,0}};
-static const kiln_axis axes50[] = {{"item", 138, 1}};
-static const kiln_format formats51[] = {{1,1},{1,1},{7,1}};
-static const kiln_arg args52[] = {
-    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 15, .shape = 31}};
+static const char *const pieces0[] = {P2319, P2405, P2406, P2407, P1917, P1952, P2322, P1918, P1919, P1959, P1960, P1961, P2323, P1963, P2324, P2527};
+static const kiln_source source1[] = {{.kernel = "kiln_global_max_pool", .options = "", .pieces = pieces0, .piece_count = 16}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{1190,2,0,0},{1192,2,4,0},{1194,2,8,0},{256,2,12,0},{258,3,0,0},{1437,3,4,0},{284,3,8,0},{60,3,12,0},{1414,4,0,0},{1398,4,4,0},{1393,4,8,0},{134,4,12,0}};
+static const kiln_axis axes4[] = {{"item", 1393, 1}};
+static const kiln_format formats5[] = {{1,1},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 5, .uniforms = uniforms3, .uniform_count = 12, .axes = axes4, .axis_count = 1, .workgroup = {15, 15, 15}}};
+static const char *const pieces7[] = {P2330, P2405, P2406, P2407, P1917, P1952, P1967, P1986, P2409, P2410, P1972, P1973, P1956, P1974, P2111, P2411, P1977, P1978, P1981, P1922, P2528};
+static const kiln_source source8[] = {{.kernel = "kiln_global_max_pool", .options = "", .pieces = pieces7, .piece_count = 21}};
+static const kiln_slot slots9[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms10[] = {{1190,2,0,0},{1192,2,4,0},{1194,2,8,0},{1741,2,12,0},{1747,3,0,0},{1635,3,4,0},{1699,3,8,0},{1414,3,12,0},{101,4,0,0},{1793,4,4,0},{258,4,8,0},{1636,4,12,0},{1798,5,0,0},{134,5,4,0},{1818,5,8,0},{1840,5,12,0},{256,6,0,0},{284,6,4,0}};
+static const kiln_axis axes11[] = {{"item", 1736, 1}};
+static const kiln_dispatch dispatches12[] = {
+    {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 18, .axes = axes11, .axis_count = 1, .workgroup = {15, 15, 15}}};
+static const char *const pieces13[] = {P1988, P2413, P2406, P2414, P2415, P1995, P2334, P2335, P2016, P2132, P2529, P2013, P2337};
+static const kiln_source source14[] = {{.kernel = "kiln_global_max_pool", .options = "", .pieces = pieces13, .piece_count = 13}};
+static const kiln_slot slots15[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms16[] = {{138,2,0,0},{256,2,4,0},{258,2,8,0},{260,2,12,0},{134,3,0,0},{60,3,4,0}};
+static const kiln_axis axes17[] = {{"item", 133, 1}};
+static const kiln_dispatch dispatches18[] = {
+    {.name = "", .source = source14, .slots = slots15, .slot_count = 4, .uniforms = uniforms16, .uniform_count = 6, .axes = axes17, .axis_count = 1, .workgroup = {139, 15, 15}}};
+static const char *const pieces19[] = {P1988, P2413, P2406, P2414, P2417, P1995, P2334, P2335, P2016, P2132, P2529, P2013, P2337};
+static const kiln_source source20[] = {{.kernel = "kiln_global_max_pool", .options = "", .pieces = pieces19, .piece_count = 13}};
+static const kiln_dispatch dispatches21[] = {
+    {.name = "", .source = source20, .slots = slots15, .slot_count = 4, .uniforms = uniforms16, .uniform_count = 6, .axes = axes17, .axis_count = 1, .workgroup = {139, 15, 15}}};
+static const char *const pieces22[] = {P2027, P2413, P2406, P2418, P2417, P1995, P2334, P2530, P2029, P2341, P2342};
+static const kiln_source source23[] = {{.kernel = "kiln_global_max_pool", .options = "", .pieces = pieces22, .piece_count = 11}};
+static const kiln_uniform uniforms24[] = {{429,2,0,0},{256,2,4,0},{1866,2,8,0},{422,2,12,0},{134,3,0,0},{60,3,4,0},{258,3,8,0},{425,3,12,0}};
+static const kiln_axis axes25[] = {{"item", 502, 1}};
+static const kiln_dispatch dispatches26[] = {
+    {.name = "", .source = source23, .slots = slots15, .slot_count = 4, .uniforms = uniforms24, .uniform_count = 8, .axes = axes25, .axis_count = 1, .workgroup = {461, 15, 15}}};
+static const char *const pieces27[] = {P2032, P2420, P2406, P2421, P2035, P2036, P2037, P2038, P2039, P2040, P2041, P2345, P2422, P2423, P2046, P2531, P2049, P2050};
+static const kiln_source source28[] = {{.kernel = "kiln_global_max_pool_gather", .options = "", .pieces = pieces27, .piece_count = 18}};
+static const kiln_slot slots29[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms30[] = {{841,2,0,0},{853,2,4,0},{528,2,8,0},{608,2,12,0},{734,3,0,0},{522,3,4,0},{134,3,8,0},{284,3,12,0},{60,4,0,0},{744,4,4,0},{283,4,8,0},{258,4,12,0},{859,5,0,0},{784,5,4,0},{904,5,8,0}};
+static const kiln_axis axes31[] = {{"item", 830, 1}};
+static const char *const pieces32[] = {P2347, P2420, P2406, P2421, P2035, P2036, P2037, P2038, P2422, P2423, P2046, P2348, P1996, P2052, P2349, P2532, P2351};
+static const kiln_source source33[] = {{.kernel = "kiln_global_max_pool_finish", .options = "", .pieces = pieces32, .piece_count = 17}};
+static const kiln_slot slots34[] = {{0, 2, 1}, {0, 1, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms35[] = {{841,2,0,0},{853,2,4,0},{528,2,8,0},{608,2,12,0},{734,3,0,0},{522,3,4,0},{134,3,8,0},{284,3,12,0},{60,4,0,0},{744,4,4,0},{283,4,8,0},{256,4,12,0},{859,5,0,0},{904,5,4,0}};
+static const kiln_axis axes36[] = {{"item", 718, 1}};
+static const kiln_format formats37[] = {{1,1},{1,1},{7,1}};
+static const kiln_arg args38[] = {
+    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 15, .shape = 513}};
+static const kiln_dispatch dispatches39[] = {
+    {.name = "gather", .source = source28, .slots = slots29, .slot_count = 6, .uniforms = uniforms30, .uniform_count = 15, .axes = axes31, .axis_count = 1, .workgroup = {139, 15, 15}},
+    {.name = "finish", .source = source33, .slots = slots34, .slot_count = 6, .uniforms = uniforms35, .uniform_count = 14, .axes = axes36, .axis_count = 1, .workgroup = {139, 15, 15}}};
+static const char *const pieces40[] = {P2032, P2420, P2406, P2421, P2035, P2036, P2037, P2038, P2039, P2040, P2041, P2352, P2422, P2423, P2046, P2533, P2049, P2050};
+static const kiln_source source41[] = {{.kernel = "kiln_global_max_pool_gather", .options = "", .pieces = pieces40, .piece_count = 18}};
+static const char *const pieces42[] = {P2347, P2420, P2406, P2421, P2035, P2036, P2037, P2038, P2422, P2423, P2046, P2348, P1996, P2052, P2349, P2534, P2351};
+static const kiln_source source43[] = {{.kernel = "kiln_global_max_pool_finish", .options = "", .pieces = pieces42, .piece_count = 17}};
+static const kiln_dispatch dispatches44[] = {
+    {.name = "gather", .source = source41, .slots = slots29, .slot_count = 6, .uniforms = uniforms30, .uniform_count = 15, .axes = axes31, .axis_count = 1, .workgroup = {139, 15, 15}},
+    {.name = "finish", .source = source43, .slots = slots34, .slot_count = 6, .uniforms = uniforms35, .uniform_count = 14, .axes = axes36, .axis_count = 1, .workgroup = {139, 15, 15}}};
+static const char *const pieces45[] = {P2032, P2420, P2406, P2421, P2035, P2036, P2037, P2038, P2039, P2040, P2041, P2352, P2422, P2423, P2046, P2531, P2049, P2050};
+static const kiln_source source46[] = {{.kernel = "kiln_global_max_pool_gather", .options = "", .pieces = pieces45, .piece_count = 18}};
+static const kiln_dispatch dispatches47[] = {
+    {.name = "gather", .source = source46, .slots = slots29, .slot_count = 6, .uniforms = uniforms30, .uniform_count = 15, .axes = axes31, .axis_count = 1, .workgroup = {139, 15, 15}},
+    {.name = "finish", .source = source33, .slots = slots34, .slot_count = 6, .uniforms = uniforms35, .uniform_count = 14, .axes = axes36, .axis_count = 1, .workgroup = {139, 15, 15}}};
+static const char *const pieces48[] = {P2060, P2420, P2406, P2421, P2035, P2061, P2037, P2038, P2039, P2040, P2041, P2345, P2422, P2423, P2046, P2348, P1996, P2052, P2349, P2535, P2049, P2356};
+static const kiln_source source49[] = {{.kernel = "kiln_global_max_pool", .options = "", .pieces = pieces48, .piece_count = 22}};
+static const kiln_slot slots50[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms51[] = {{1145,2,0,0},{1157,2,4,0},{973,2,8,0},{1004,2,12,0},{967,3,0,0},{134,3,4,0},{284,3,8,0},{60,3,12,0},{744,4,0,0},{283,4,4,0},{258,4,8,0},{859,4,12,0},{256,5,0,0}};
+static const kiln_axis axes52[] = {{"item", 960, 1}};
 static const kiln_dispatch dispatches53[] = {
-    {.name = "gather", .source = source37, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 13, .axes = axes40, .axis_count = 1, .workgroup = {123, 15, 15}},
-    {.name = "finish", .source = source47, .slots = slots48, .slot_count = 5, .uniforms = uniforms49, .uniform_count = 12, .axes = axes50, .axis_count = 1, .workgroup = {123, 15, 15}}};
-static const char text54[] = L26 L5178 L11 L4506 L4548 L4508 L4509 L4549 L9;
-static const char *const pieces55[] = {text21, text22, text2, text23, text24, text5, text25, text26, text27, text28, text29, text30, text31, text32, text54, text34, text35};
-static const kiln_source source56[] = {{.kernel = "kiln_global_max_pool_gather", .options = "", .pieces = pieces55, .piece_count = 17}};
-static const char text57[] = L26 L5179 L11 L4506 L4563 L4508 L4509 L1557 L4510 L1019 L4566 L4551 L4567 L4568 L4569
-L9;
-static const char *const pieces58[] = {text41, text22, text2, text23, text24, text5, text25, text26, text27, text31, text32, text42, text43, text57, text45};
-static const kiln_source source59[] = {{.kernel = "kiln_global_max_pool_finish", .options = "", .pieces = pieces58, .piece_count = 15}};
-static const kiln_dispatch dispatches60[] = {
-    {.name = "gather", .source = source56, .slots = slots38, .slot_count = 6, .uniforms = uniforms39, .uniform_count = 13, .axes = axes40, .axis_count = 1, .workgroup = {123, 15, 15}},
-    {.name = "finish", .source = source59, .slots = slots48, .slot_count = 5, .uniforms = uniforms49, .uniform_count = 12, .axes = axes50, .axis_count = 1, .workgroup = {123, 15, 15}}};
-static const char text61[] = L4524 L4525 L4573 L4574 L4575 L4576 L4577 L4578 L4579 L4326 L589 L6 L4327 L4328 L9;
-static const char text62[] = L1023 L4378 L4379 L4533 L4534 L4382 L4580 L4384 L4536 L4386 L4387 L4388 L4389 L4390 L18
-L9;
-static const char text63[] = L26 L1231 L5177 L11 L4506 L4581 L4508 L4509 L4510 L9;
-static const char text64[] = L338 L5031 L18;
-static const char *const pieces65[] = {text61, text22, text2, text23, text24, text5, text62, text26, text27, text28, text29, text30, text31, text32, text42, text43, text63, text34, text64};
-static const kiln_source source66[] = {{.kernel = "kiln_global_max_pool", .options = "", .pieces = pieces65, .piece_count = 19}};
-static const kiln_uniform uniforms67[] = {{272,2,0,0},{303,2,4,0},{266,2,8,0},{36,2,12,0},{41,3,0,0},{157,3,4,0},{156,3,8,0},{108,3,12,0},{181,4,0,0},{196,4,4,0},{211,4,8,0}};
-static const kiln_axis axes68[] = {{"item", 259, 1}};
-static const kiln_dispatch dispatches69[] = {
-    {.name = "", .source = source66, .slots = slots16, .slot_count = 5, .uniforms = uniforms67, .uniform_count = 11, .axes = axes68, .axis_count = 1, .workgroup = {123, 15, 15}}};
-static const char text70[] = L26 L5177 L11 L4506 L4581 L4508 L4509 L4510 L9;
-static const char *const pieces71[] = {text61, text22, text2, text23, text24, text5, text62, text26, text27, text28, text29, text30, text31, text32, text42, text43, text70, text34, text64};
-static const kiln_source source72[] = {{.kernel = "kiln_global_max_pool", .options = "", .pieces = pieces71, .piece_count = 19}};
-static const kiln_dispatch dispatches73[] = {
-    {.name = "", .source = source72, .slots = slots16, .slot_count = 5, .uniforms = uniforms67, .uniform_count = 11, .axes = axes68, .axis_count = 1, .workgroup = {123, 15, 15}}};
-static const char text74[] = L4318 L4319 L4320 L1113 L4582 L4583 L4584 L4585 L4586 L4587 L4588 L4589 L4590 L4591 L4592
-L4593 L4594 L4595 L4596 L4043 L4597 L4598 L5044 L5045 L3793 L3794 L2609 L2610 L2611 L5046 L1666
-L1667 L2509 L6 L4257 L4258 L9;
-static const char text75[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
-static const char text76[] = L4599 L4600 L9 L1704 L4601 L4602 L18 L9;
-static const char text77[] = L1019 L4603 L4604 L4605 L4606 L4607 L4608 L4609 L4610 L18 L9;
-static const char text78[] = L338 L4611 L4612 L4403 L4613 L4614 L4615 L4616 L4617 L4618 L4619 L4620 L2435 L5090 L4622
-L5083 L4623 L4346 L18 L9;
-static const char text79[] = L26 L802 L11 L92 L93 L5047 L95 L96 L97 L98 L18 L9;
-static const char text80[] = L5180 L11 L4425 L4426 L5049 L5050 L5051 L5052 L5053 L5054 L5055 L5056 L5057 L18 L5058
-L5059 L18;
-static const char *const pieces81[] = {text74, text22, text2, text23, text24, text75, text76, text77, text78, text79, text80};
-static const kiln_source source82[] = {{.kernel = "kiln_global_max_pool", .options = "", .pieces = pieces81, .piece_count = 11}};
-static const kiln_slot slots83[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms84[] = {{366,2,0,0},{368,2,4,0},{370,2,8,0},{372,2,12,0},{393,3,0,0},{411,3,4,0},{429,3,8,0},{447,3,12,0},{465,4,0,0},{477,4,4,0},{489,4,8,0},{501,4,12,0},{513,5,0,0},{41,5,4,0},{525,5,8,0},{529,5,12,0},{533,6,0,0},{537,6,4,0},{541,6,8,0},{196,6,12,0},{182,7,0,0},{373,7,4,0},{341,7,8,0},{362,7,12,0},{358,8,0,0},{354,8,4,0},{545,8,8,0},{549,8,12,0},{553,9,0,0},{557,9,4,0},{561,9,8,0},{211,9,12,0},{192,10,0,0}};
-static const kiln_axis axes85[] = {{"item", 339, 1}};
-static const kiln_dispatch dispatches86[] = {
-    {.name = "", .source = source82, .flags = 3, .slots = slots83, .slot_count = 11, .uniforms = uniforms84, .uniform_count = 33, .axes = axes85, .axis_count = 1}};
-static const kiln_arg args87[] = {
+    {.name = "", .source = source49, .slots = slots50, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 13, .axes = axes52, .axis_count = 1, .workgroup = {139, 15, 15}}};
+static const char *const pieces54[] = {P2060, P2420, P2406, P2421, P2035, P2061, P2037, P2038, P2039, P2040, P2041, P2352, P2422, P2423, P2046, P2348, P1996, P2052, P2349, P2536, P2049, P2356};
+static const kiln_source source55[] = {{.kernel = "kiln_global_max_pool", .options = "", .pieces = pieces54, .piece_count = 22}};
+static const kiln_dispatch dispatches56[] = {
+    {.name = "", .source = source55, .slots = slots50, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 13, .axes = axes52, .axis_count = 1, .workgroup = {139, 15, 15}}};
+static const char *const pieces57[] = {P2060, P2420, P2406, P2421, P2035, P2061, P2037, P2038, P2039, P2040, P2041, P2352, P2422, P2423, P2046, P2348, P1996, P2052, P2349, P2535, P2049, P2356};
+static const kiln_source source58[] = {{.kernel = "kiln_global_max_pool", .options = "", .pieces = pieces57, .piece_count = 22}};
+static const kiln_dispatch dispatches59[] = {
+    {.name = "", .source = source58, .slots = slots50, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 13, .axes = axes52, .axis_count = 1, .workgroup = {139, 15, 15}}};
+static const char *const pieces60[] = {P2358, P2420, P2406, P2421, P494, P2066, P2067, P2403, P2359, P2537};
+static const kiln_source source61[] = {{.kernel = "kiln_global_max_pool", .options = "", .pieces = pieces60, .piece_count = 10}};
+static const kiln_slot slots62[] = {{0, 1, 0}, {0, 2, 1}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms63[] = {{1190,2,0,0},{1192,2,4,0},{1194,2,8,0},{1196,2,12,0},{1217,3,0,0},{1235,3,4,0},{1253,3,8,0},{1271,3,12,0},{1289,4,0,0},{1301,4,4,0},{1313,4,8,0},{1325,4,12,0},{1337,5,0,0},{284,5,4,0},{1349,5,8,0},{1353,5,12,0},{1357,6,0,0},{1361,6,4,0},{1365,6,8,0},{258,6,12,0},{1369,7,0,0},{1197,7,4,0},{1165,7,8,0},{1186,7,12,0},{1182,8,0,0},{1178,8,4,0},{1371,8,8,0},{1375,8,12,0},{1379,9,0,0},{1383,9,4,0},{1387,9,8,0},{256,9,12,0},{1391,10,0,0}};
+static const kiln_axis axes64[] = {{"item", 1163, 1}};
+static const kiln_dispatch dispatches65[] = {
+    {.name = "", .source = source61, .flags = 3, .slots = slots62, .slot_count = 11, .uniforms = uniforms63, .uniform_count = 33, .axes = axes64, .axis_count = 1}};
+static const kiln_arg args66[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_global_max_pool_args, src)},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_global_max_pool_args, dst), .rank = 1, .shape = 8}};
-static const uint16_t outputs88[] = {1};
-static const kiln_term terms89[] = {{"src.rank", 0, 1}};
-static const kiln_requirement requirements90[] = {
-    {.text = "src.rank >= 2", .code = 3, .terms = terms89, .term_count = 1}};
-static const kiln_variant variants91[] = {
-    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 214, .formats = formats19, .dispatches = dispatches20, .dispatch_count = 1},
-    {.name = "split", .params = "width=32 waves=8", .classes = 890, .precisions = 2, .storage = 1, .when = 213, .formats = formats51, .scratch = args52, .scratch_count = 1, .dispatches = dispatches53, .dispatch_count = 2},
-    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 213, .formats = formats51, .scratch = args52, .scratch_count = 1, .dispatches = dispatches60, .dispatch_count = 2},
-    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 214, .formats = formats19, .dispatches = dispatches69, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 214, .formats = formats19, .dispatches = dispatches73, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats19, .dispatches = dispatches86, .dispatch_count = 1},
-    {.name = "held_together", .params = "split", .formats = formats19},
-    {.name = "held_together", .params = "team", .formats = formats19}};
-static const uint8_t code92[] = {
-    0,11,0,39,0,2,11,0,25,25,37,4,0,0,0,0,1,37,4,0,29,11,0,0,1,19,0,4,0,0,1,30,30,30,30,30,19,0,0,0,
-    33,19,0,0,255,30,36,0,1,51,28,30,29,35,34,0,32,33,19,0,0,255,0,4,0,1,0,1,0,2,0,1,0,4,3,46,0,0,0,34,
-    33,30,0,8,5,0,3,35,0,0,0,33,33,24,1,29,11,0,0,2,19,0,28,4,1,0,1,25,37,19,0,0,255,0,1,0,4,0,1,30,
-    0,8,31,1,0,1,0,0,3,46,0,0,0,0,4,0,3,30,30,3,35,0,0,0,1,0,1,0,0,34,3,80,0,0,0,33,33,24,0,3,
-    95,0,0,0,19,0,28,4,0,0,1,3,107,0,0,0,3,119,0,0,0,25,17,0,25,3,108,0,0,0,0,1,17,1,0,0,13,0,33,3,
-    156,0,0,0,3,149,0,0,0,13,2,13,1,25,25,25,14,0,14,1,0,0,38,0,0,12,0,0,0,25,39,30,0,32,3,122,0,0,0,3,
-    156,0,0,0,38,3,35,0,0,0,30,0,2,5,0,0,0,0,0,30,30,30,19,0,0,0,33,19,0,0,255,30,36,0,1,51,28,30,29,35,
-    34,0,8,3,57,0,0,0,0,1,0,1,0,2,0,1,0,4,3,16,1,0,0,34,31,1,0,1,0,0,3,16,1,0,0,36,0,1,51,28,
-    30,29,35,33,3,156,0,0,0,0,4,0,1,0,1,0,2,0,1,30,33,19,1,0,255,0,4,30,30,30,19,1,0,251,19,1,0,252,19,1,
-    0,253,19,1,0,254,6,0,7,0,8,0,25,47,29,36,0,1,3,20,0,0,0,0,2,0,1,19,0,0,255,0,1,25,47,50,3,118,1,0,
-    0,0,1,0,1,19,0,0,254,0,1,25,47,50,3,118,1,0,0,0,2,0,1,19,0,0,253,0,1,25,47,50,3,118,1,0,0,0,3,0,
-    1,19,0,0,252,0,1,25,47,50,3,118,1,0,0,0,4,0,1,19,0,0,251,0,1,25,3,117,1,0,0,0,1,19,0,0,255,25,3,138,
-    1,0,0,0,1,19,0,0,254,25,3,156,1,0,0,0,1,19,0,0,253,25,3,174,1,0,0,0,1,19,0,0,252,25,3,192,1,0,0,0,
-    1,19,0,0,251,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,
-    251,20,1,0,255,30,19,0,0,0,33,19,0,0,255,0,16,35,0,1,34,0,16,31,3,53,2,0,0,30,0,4,5,0,33,3,157,0,0,0,
-    25,3,108,0,0,0,0,16,0,1,};
-const kiln_op_table kiln_std_global_max_pool_table = {.version = 3, .name = "global_max_pool", .args_size = sizeof(kiln_std_global_max_pool_args), .args = args87, .arg_count = 2, .outputs = outputs88, .output_count = 1, .requirements = requirements90, .requirement_count = 1, .variants = variants91, .variant_count = 8, .code = code92};
+static const uint16_t outputs67[] = {1};
+static const kiln_term terms68[] = {{"src.rank", 0, 1}};
+static const kiln_requirement requirements69[] = {
+    {.text = "src.rank >= 2", .code = 3, .terms = terms68, .term_count = 1}};
+static const kiln_variant variants70[] = {
+    {.name = "cpu_short", .params = "group=1 largest=512", .classes = 4, .precisions = 2, .storage = 1, .when = 1454, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1},
+    {.name = "cpu", .params = "group=1 batch=6 span=4 split=0", .classes = 4, .precisions = 2, .storage = 1, .when = 907, .formats = formats5, .dispatches = dispatches12, .dispatch_count = 1},
+    {.name = "warp", .params = "batch=8", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 266, .formats = formats5, .dispatches = dispatches18, .dispatch_count = 1},
+    {.name = "streamed", .params = "batch=8", .classes = 122, .precisions = 2, .storage = 1, .when = 266, .formats = formats5, .dispatches = dispatches21, .dispatch_count = 1},
+    {.name = "staged", .params = "group=128 batch=8", .classes = 568, .precisions = 2, .storage = 1, .when = 1872, .formats = formats5, .dispatches = dispatches26, .dispatch_count = 1},
+    {.name = "split", .params = "width=32 waves=8", .classes = 634, .precisions = 2, .storage = 1, .when = 906, .formats = formats37, .scratch = args38, .scratch_count = 1, .dispatches = dispatches39, .dispatch_count = 2},
+    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 906, .formats = formats37, .scratch = args38, .scratch_count = 1, .dispatches = dispatches44, .dispatch_count = 2},
+    {.name = "split", .params = "width=32 waves=8", .classes = 256, .precisions = 2, .storage = 1, .when = 906, .formats = formats37, .scratch = args38, .scratch_count = 1, .dispatches = dispatches47, .dispatch_count = 2},
+    {.name = "team", .params = "fill=2048", .classes = 634, .precisions = 2, .storage = 1, .when = 907, .formats = formats5, .dispatches = dispatches53, .dispatch_count = 1},
+    {.name = "team", .params = "fill=2048", .classes = 128, .precisions = 2, .storage = 1, .when = 907, .formats = formats5, .dispatches = dispatches56, .dispatch_count = 1},
+    {.name = "team", .params = "fill=2048", .classes = 256, .precisions = 2, .storage = 1, .when = 907, .formats = formats5, .dispatches = dispatches59, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches65, .dispatch_count = 1},
+    {.name = "held_together", .params = "split", .formats = formats5},
+    {.name = "held_together", .params = "team", .formats = formats5}};
+static const uint8_t code71[] = {
+    0,11,0,39,0,2,11,0,25,25,37,4,0,0,0,0,1,37,4,0,29,11,0,0,1,19,0,4,0,0,1,54,40,54,43,42,42,42,2,0,
+    0,0,0,0,0,240,63,40,2,0,0,0,0,0,0,240,63,43,25,32,24,0,29,11,0,0,2,19,0,28,4,0,0,1,0,4,2,0,0,0,
+    0,0,0,80,64,2,0,0,0,0,0,0,32,64,26,3,60,0,0,0,26,12,0,2,0,0,0,0,0,0,16,64,26,34,30,1,240,85,0,0,
+    35,5,0,0,8,30,1,64,156,0,0,35,31,30,19,0,0,0,34,1,0,1,0,0,36,0,1,51,28,30,29,35,35,33,3,60,0,0,0,25,
+    38,19,0,0,0,30,0,32,3,120,0,0,0,0,8,0,32,34,31,3,60,0,0,0,0,4,0,4,0,1,0,1,0,2,0,1,1,0,1,0,
+    0,0,1,2,0,0,0,0,0,0,0,64,54,42,2,205,204,204,204,204,204,236,63,26,33,3,60,0,0,0,30,0,32,3,138,0,0,0,2,0,
+    0,0,0,0,0,0,64,2,0,0,0,0,0,0,224,63,13,1,13,0,51,3,138,0,0,0,25,25,25,14,0,14,1,0,0,25,25,25,38,0,
+    0,12,0,37,19,0,0,255,0,1,0,0,39,0,4,12,0,0,0,39,0,16,15,0,0,0,0,0,25,37,3,59,0,0,0,0,0,0,1,39,
+    0,8,3,60,0,0,0,0,0,54,40,54,43,42,42,42,2,102,102,102,102,102,102,242,63,25,45,2,0,0,0,0,0,0,240,63,26,31,34,47,
+    3,60,0,0,0,29,0,0,3,60,0,0,0,0,32,0,4,3,100,1,0,0,2,0,0,0,0,0,0,240,63,26,12,0,2,0,0,0,0,0,
+    0,16,64,26,34,3,114,0,0,0,30,1,64,156,0,0,35,33,19,0,0,0,35,31,30,31,30,0,32,36,0,1,51,28,30,29,35,33,3,60,
+    0,0,0,0,32,0,1,0,1,0,2,0,1,35,3,60,0,0,0,0,1,1,128,0,0,0,3,173,1,0,0,0,1,0,1,2,0,0,0,0,
+    0,0,0,64,2,236,81,184,30,133,235,9,64,2,0,0,0,0,0,0,224,63,30,3,161,1,0,0,1,128,0,0,0,30,30,30,30,30,19,0,
+    0,0,33,19,0,0,255,30,36,0,1,51,28,30,29,35,34,0,32,33,19,0,0,255,0,4,0,1,0,1,0,2,0,1,0,4,3,16,2,0,
+    0,35,0,1,34,33,30,0,8,3,120,0,0,0,3,5,2,0,0,33,33,24,1,3,62,0,0,0,19,0,28,4,1,0,1,25,3,27,1,0,
+    0,0,4,0,1,30,0,8,31,1,0,1,0,0,3,16,2,0,0,0,4,0,3,40,54,40,54,43,42,42,42,42,2,0,0,0,0,0,0,240,
+    63,25,3,27,1,0,0,40,2,0,0,0,0,0,0,248,63,43,2,0,0,0,0,0,0,80,64,3,94,0,0,0,2,0,0,0,0,0,0,240,
+    63,2,0,0,0,0,0,0,240,63,26,12,0,2,0,0,0,0,0,0,16,64,26,34,3,114,0,0,0,30,1,64,156,0,0,35,30,31,30,3,
+    5,2,0,0,1,0,1,0,0,1,0,1,0,0,35,0,1,34,3,53,2,0,0,33,33,3,60,0,0,0,3,83,2,0,0,3,93,2,0,0,
+    0,1,2,0,0,0,0,0,0,0,64,54,42,2,205,204,204,204,204,204,236,63,26,33,33,3,232,2,0,0,3,222,2,0,0,30,0,4,3,96,
+    2,0,0,2,0,0,0,0,0,0,0,64,2,0,0,0,0,0,0,224,63,2,0,0,0,0,0,0,16,64,30,3,206,2,0,0,3,222,2,0,
+    0,51,30,3,16,2,0,0,3,96,2,0,0,51,3,16,2,0,0,25,25,37,32,25,3,27,1,0,0,3,60,0,0,0,19,0,0,255,0,4,
+    0,0,3,43,1,0,0,0,0,25,3,27,1,0,0,0,1,39,0,16,15,1,0,0,13,2,25,25,3,12,1,0,0,3,22,1,0,0,0,0,
+    39,30,0,16,3,96,2,0,0,3,232,2,0,0,0,0,54,40,54,43,3,116,2,0,0,26,34,3,114,0,0,0,30,1,64,156,0,0,35,31,
+    30,30,30,19,0,0,0,33,19,0,0,255,30,36,0,1,51,28,30,29,35,34,0,8,3,27,2,0,0,0,1,0,1,0,2,0,1,0,4,3,
+    205,3,0,0,34,34,31,1,0,1,0,0,3,205,3,0,0,36,0,1,51,28,30,29,35,33,3,232,2,0,0,0,4,0,1,0,1,0,2,0,
+    1,25,3,27,1,0,0,1,0,1,0,0,36,0,1,51,28,30,29,35,33,30,1,0,8,0,0,3,120,0,0,0,3,193,3,0,0,0,1,0,
+    1,0,2,0,1,1,0,1,0,0,0,1,2,0,0,0,0,0,0,0,64,54,42,2,205,204,204,204,204,204,236,63,26,33,3,232,2,0,0,30,
+    0,4,3,236,3,0,0,2,0,0,0,0,0,0,0,64,2,0,0,0,0,0,0,224,63,51,30,3,205,3,0,0,3,236,3,0,0,51,3,205,
+    3,0,0,30,33,19,1,0,255,0,4,30,30,30,19,1,0,251,19,1,0,252,19,1,0,253,19,1,0,254,6,0,7,0,8,0,25,47,29,36,
+    0,1,3,20,0,0,0,0,2,0,1,19,0,0,255,0,1,25,47,50,3,174,4,0,0,0,1,0,1,19,0,0,254,0,1,25,47,50,3,174,
+    4,0,0,0,2,0,1,19,0,0,253,0,1,25,47,50,3,174,4,0,0,0,3,0,1,19,0,0,252,0,1,25,47,50,3,174,4,0,0,0,
+    4,0,1,19,0,0,251,0,1,25,3,173,4,0,0,0,1,19,0,0,255,25,3,194,4,0,0,0,1,19,0,0,254,25,3,212,4,0,0,0,
+    1,19,0,0,253,25,3,230,4,0,0,0,1,19,0,0,252,25,3,248,4,0,0,0,1,19,0,0,251,20,0,0,254,20,0,0,253,20,0,0,
+    252,20,0,0,251,20,0,0,255,17,0,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,17,1,31,19,0,0,0,30,1,
+    128,0,0,0,35,0,1,34,31,1,0,1,0,0,30,3,60,0,0,0,19,0,0,255,31,19,0,0,0,30,1,0,2,0,0,5,0,35,30,1,
+    128,0,0,0,3,134,5,0,0,1,0,4,0,0,25,3,139,3,0,0,25,39,3,134,5,0,0,1,0,2,0,0,39,1,128,0,0,0,19,0,
+    0,0,0,0,0,0,30,30,30,30,19,0,0,0,33,30,25,39,0,64,19,0,0,255,0,1,36,0,1,51,34,31,0,16,34,0,16,47,19,0,
+    0,255,29,0,0,19,0,0,255,35,35,0,1,31,0,16,19,0,0,255,31,3,69,2,0,0,0,16,19,0,0,255,30,33,33,3,215,5,0,0,
+    35,33,3,215,5,0,0,1,0,16,0,0,0,1,0,16,0,16,33,33,3,69,2,0,0,3,216,5,0,0,30,33,35,0,64,33,30,3,43,6,
+    0,0,3,214,5,0,0,33,30,0,4,5,0,19,0,0,0,0,6,0,6,3,16,6,0,0,0,3,30,30,19,0,0,0,33,30,25,3,217,5,
+    0,0,0,1,36,0,1,51,34,3,231,5,0,0,35,3,250,5,0,0,31,3,60,0,0,0,0,16,19,0,0,255,30,33,33,3,99,6,0,0,
+    35,33,3,99,6,0,0,1,0,16,0,0,0,1,0,16,0,16,33,33,3,60,0,0,0,3,100,6,0,0,30,33,35,0,64,33,30,3,163,6,
+    0,0,3,98,6,0,0,3,71,6,0,0,0,6,0,6,30,19,0,0,0,33,3,99,6,0,0,30,33,33,3,99,6,0,0,35,3,145,6,0,
+    0,25,38,0,1,3,100,6,0,0,0,1,34,31,3,99,6,0,0,1,128,0,0,0,3,71,6,0,0,0,16,0,16,29,12,0,0,16,30,3,
+    99,6,0,0,35,0,6,31,1,0,4,0,0,3,211,6,0,0,25,38,3,134,5,0,0,0,16,0,0,31,3,60,0,0,0,3,100,6,0,0,
+    31,35,0,0,29,3,134,5,0,0,47,29,0,0,3,99,6,0,0,0,15,3,99,6,0,0,51,3,173,1,0,0,25,3,11,1,0,0,39,3,
+    60,0,0,0,1,0,4,0,0,0,0,};
+static const kiln_code costs72[] = {
+    0,0,31,31,329,623,623,623,936,936,936,0,0,0,};
+const kiln_op_table kiln_std_global_max_pool_table = {.version = 4, .name = "global_max_pool", .args_size = sizeof(kiln_std_global_max_pool_args), .args = args66, .arg_count = 2, .outputs = outputs67, .output_count = 1, .requirements = requirements69, .requirement_count = 1, .variants = variants70, .variant_count = 14, .code = code71, .costs = costs72};
 
 
 kiln_std_global_max_pool_args kiln_std_global_max_pool_defaults(void)

@@ -14,177 +14,148 @@
 #undef bias
 #undef epsilon
 #undef dst
-static const char text0[] = L4318 L4319 L4320 L4641 L4810 L4811 L4812 L4225 L4813 L1044 L589 L4814 L1158 L4645 L6
-L4815 L4816 L9;
-static const char text1[] = L4329 L4330 L4331 L4709 L4710 L4711 L4712 L9;
-static const char text2[] = L4342 L4713 L1011 L4714 L1013 L4715 L4716 L4717 L4346 L18 L9;
-static const char text3[] = L1807 L4718 L4719 L4349 L4350 L4351 L4352 L1834 L4353 L1807 L4354 L4355 L4720 L4355 L4721
-L4355 L4722 L28 L3220 L4358 L18 L9;
-static const char text4[] = L834 L4359 L4360 L1983 L4723 L1983 L4724 L1983 L4725 L3099 L4363 L1983 L4726 L1983 L4727
-L1983 L4728 L3099 L4363 L1983 L4729 L1983 L4730 L1983 L4731 L3099 L4363 L1983 L4732 L1983 L4733
-L1983 L4734 L3099 L4363 L1314 L4346 L18 L9;
-static const char text5[] = L4370 L1293 L4371 L4372 L4373 L4374 L4375 L4376 L4377 L9;
-static const char text6[] = L1023 L4378 L4379 L4380 L4381 L4382 L4383 L4384 L4385 L4386 L4387 L4388 L4817 L4390 L18
-L9;
-static const char text7[] = L4391 L4818 L18 L9;
-static const char text8[] = L1262 L4393 L4819 L18 L9;
-static const char text9[] = L4395 L4396 L1195 L4397 L1704 L4398 L4399 L4400 L18 L9;
-static const char text10[] = L4401 L4402 L4403 L4404 L4405 L4820 L1003 L4407 L28 L4408 L4821 L4346 L18 L9;
-static const char text11[] = L4395 L4659 L1195 L4660 L1704 L4398 L4661 L4400 L18 L9;
-static const char text12[] = L3159 L4735 L1195 L4736 L1704 L4398 L4737 L4400 L18 L9;
-static const char text13[] = L4410 L4411 L1011 L4412 L1013 L4413 L1202 L4414 L2201 L28 L4398 L4415 L4416 L4417 L1807
-L4418 L28 L18 L9;
-static const char text14[] = L4419 L4420 L828 L4421 L4405 L4422 L1557 L4822 L4663 L1559 L4738 L811 L4423 L28 L18
-L9;
-static const char text15[] = L26 L4823 L11 L4425 L4426 L4427 L4824 L4429 L4430 L4431 L4432 L4433 L4434 L18 L18;
-static const char *const pieces16[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13, text14, text15};
-static const kiln_source source17[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces16, .piece_count = 16}};
-static const kiln_slot slots18[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms19[] = {{472,4,0,0},{474,4,4,0},{476,4,8,0},{201,4,12,0},{699,5,0,0},{94,5,4,0},{14,5,8,0},{253,5,12,0},{270,6,0,0},{272,6,4,0},{274,6,8,0},{8,6,12,0},{47,7,0,0},{268,8,0,3}};
-static const kiln_axis axes20[] = {{"item", 694, 1}};
-static const kiln_format formats21[] = {{1,1},{1,1},{1,1},{0,0},{1,1}};
-static const kiln_dispatch dispatches22[] = {
-    {.name = "", .source = source17, .flags = 3, .slots = slots18, .slot_count = 9, .uniforms = uniforms19, .uniform_count = 14, .axes = axes20, .axis_count = 1, .workgroup = {706, 26, 26}}};
-static const char text23[] = L4665 L4825 L4826 L4827 L4810 L4811 L4812 L4828 L4829 L4830 L4831 L4645 L6 L4832 L4833
-L9;
-static const char text24[] = L4329 L4444 L4445 L4709 L4710 L4711 L4712 L9;
-static const char text25[] = L1807 L4718 L4719 L4349 L4350 L4351 L4451 L1834 L4353 L1807 L4452 L4355 L4720 L4355 L4721
-L4355 L4722 L28 L3220 L4358 L18 L9;
-static const char text26[] = L834 L4359 L4360 L1983 L4746 L1983 L4747 L1983 L4748 L3099 L4363 L1983 L4749 L1983 L4750
-L1983 L4751 L3099 L4363 L1314 L4346 L18 L9;
-static const char text27[] = L1023 L4378 L4379 L4533 L4534 L4382 L4535 L4384 L4536 L4386 L4387 L4388 L4817 L4390 L18
-L9;
-static const char text28[] = L4391 L4834 L18 L9;
-static const char text29[] = L1262 L4393 L4835 L18 L9;
-static const char text30[] = L4395 L4396 L2742 L4465 L1704 L4466 L4467 L4468 L18 L9;
-static const char text31[] = L4469 L4470 L828 L4539 L4472 L18 L9;
-static const char text32[] = L4473 L828 L4539 L4836 L4346 L18 L9;
-static const char text33[] = L4475 L1293 L1195 L4837 L1195 L4838 L1195 L4839 L1704 L4478 L9;
-static const char text34[] = L1713 L4517 L826 L4482 L4360 L4543 L1314 L4544 L1331 L4840 L1331 L4841 L1331 L4842 L174
-L2323 L1851 L4758 L1851 L4759 L1851 L4760 L1268 L2323 L4492 L28 L4346 L18 L9;
-static const char text35[] = L4493 L4494 L4821 L1859 L4498 L18 L9;
-static const char text36[] = L26 L1231 L4843 L11 L4506 L4548 L4508 L4509 L4549 L9;
-static const char text37[] = L4550 L4551 L4552 L4553 L4554 L18 L4514 L9;
-static const char text38[] = L4555 L4556 L18;
-static const char *const pieces39[] = {text23, text24, text2, text25, text26, text5, text27, text28, text29, text30, text31, text32, text33, text34, text35, text36, text37, text38};
-static const kiln_source source40[] = {{.kernel = "kiln_instance_norm_gather", .options = "", .pieces = pieces39, .piece_count = 18}};
-static const kiln_slot slots41[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms42[] = {{201,2,0,0},{104,2,4,0},{167,2,8,0},{194,2,12,0},{98,3,0,0},{94,3,4,0},{14,3,8,0},{220,3,12,0},{253,4,0,0},{255,4,4,0},{266,4,8,0},{268,5,0,3}};
-static const kiln_axis axes43[] = {{"item", 182, 1}};
-static const char text44[] = L4665 L4825 L4826 L4827 L4810 L4811 L4812 L4828 L4829 L4844 L2222 L3783 L4845 L4846 L4847
-L4848 L4645 L6 L4849 L4850 L9;
-static const char text45[] = L4395 L4659 L2742 L4670 L1704 L4466 L4671 L4468 L18 L9;
-static const char text46[] = L3159 L4735 L2742 L4764 L1704 L4466 L4765 L4468 L18 L9;
-static const char text47[] = L4410 L4499 L486 L4500 L1013 L4413 L1202 L4501 L2201 L28 L4466 L4502 L4503 L4417 L1807
-L4418 L28 L18 L9;
-static const char text48[] = L4419 L4420 L828 L4561 L4405 L4422 L1557 L4851 L4663 L1559 L4738 L811 L4423 L28 L18
-L9;
-static const char text49[] = L26 L1231 L4852 L11 L4506 L4563 L4508 L4509 L1003 L4564 L4565 L1019 L4566 L4551 L4567
-L4568 L4569 L9;
-static const char text50[] = L4351 L4550 L4431 L4570 L4571 L4553 L4572 L18 L18;
-static const char *const pieces51[] = {text44, text24, text2, text25, text26, text5, text27, text28, text29, text33, text34, text35, text30, text31, text32, text45, text46, text47, text48, text49, text50};
-static const kiln_source source52[] = {{.kernel = "kiln_instance_norm_finish", .options = "", .pieces = pieces51, .piece_count = 21}};
-static const kiln_slot slots53[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms54[] = {{201,5,0,0},{104,5,4,0},{167,5,8,0},{194,5,12,0},{98,6,0,0},{94,6,4,0},{14,6,8,0},{220,6,12,0},{253,7,0,0},{270,7,4,0},{272,7,8,0},{274,7,12,0},{8,8,0,0},{47,8,4,0},{255,8,8,0},{266,8,12,0},{268,9,0,3}};
-static const kiln_format formats55[] = {{1,1},{1,1},{1,1},{0,0},{1,1},{7,1}};
-static const kiln_arg args56[] = {
+static const char *const pieces0[] = {P2254, P2182, P2183, P2184, P2185, P1917, P1952, P1967, P1968, P2194, P2195, P2196, P1972, P1973, P1956, P1974, P1975, P2255, P1977, P1978, P2256};
+static const kiln_source source1[] = {{.kernel = "kiln_instance_norm_gather", .options = "", .pieces = pieces0, .piece_count = 21}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{1114,2,0,0},{264,2,4,0},{1120,2,8,0},{1158,2,12,0},{1121,3,0,0},{1196,3,4,0},{1185,3,8,0},{1222,3,12,0},{205,4,0,0},{1232,4,4,0},{382,4,8,0},{1122,4,12,0},{1237,5,0,0},{94,5,4,0},{1257,5,8,0},{1279,5,12,0},{1184,6,0,0},{442,6,4,0},{444,7,0,3}};
+static const kiln_axis axes4[] = {{"item", 1114, 1}};
+static const char *const pieces5[] = {P2257, P2182, P2183, P2184, P2185, P1917, P1952, P1967, P1968, P2194, P2195, P2196, P1972, P1973, P1956, P1981, P1922, P2114, P2101, P2187, P2188, P1982, P2258, P2259};
+static const kiln_source source6[] = {{.kernel = "kiln_instance_norm_finish", .options = "", .pieces = pieces5, .piece_count = 24}};
+static const kiln_slot slots7[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms8[] = {{1114,5,0,0},{264,5,4,0},{1120,5,8,0},{1158,5,12,0},{1121,6,0,0},{1196,6,4,0},{1185,6,8,0},{1222,6,12,0},{205,7,0,0},{1232,7,4,0},{382,7,8,0},{450,7,12,0},{18,8,0,0},{1305,8,4,0},{446,8,8,0},{53,8,12,0},{1310,9,0,0},{448,9,4,0},{1184,9,8,0},{442,9,12,0},{14,10,0,0},{47,10,4,0},{8,10,8,0},{1315,10,12,0},{444,11,0,3}};
+static const kiln_format formats9[] = {{1,1},{1,1},{1,1},{0,0},{1,1},{7,1}};
+static const kiln_arg args10[] = {
+    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 26, .shape = 972}};
+static const kiln_dispatch dispatches11[] = {
+    {.name = "gather", .source = source1, .flags = 1, .slots = slots2, .slot_count = 8, .uniforms = uniforms3, .uniform_count = 19, .axes = axes4, .axis_count = 1, .workgroup = {26, 26, 26}},
+    {.name = "finish", .source = source6, .flags = 1, .slots = slots7, .slot_count = 12, .uniforms = uniforms8, .uniform_count = 25, .axes = axes4, .axis_count = 1, .workgroup = {26, 26, 26}}};
+static const char *const pieces12[] = {P2260, P2182, P2183, P2184, P2185, P1917, P1952, P1967, P1986, P2194, P2195, P2196, P1972, P1973, P1956, P1974, P1975, P2255, P1977, P1978, P1981, P1922, P2114, P2101, P2187, P2188, P1982, P2261, P2259};
+static const kiln_source source13[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces12, .piece_count = 29}};
+static const kiln_slot slots14[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms15[] = {{742,4,0,0},{744,4,4,0},{746,4,8,0},{264,4,12,0},{1404,5,0,0},{1410,5,4,0},{1121,5,8,0},{1185,5,12,0},{1222,6,0,0},{205,6,4,0},{1232,6,8,0},{382,6,12,0},{1122,7,0,0},{1456,7,4,0},{94,7,8,0},{1257,7,12,0},{1279,8,0,0},{450,8,4,0},{18,8,8,0},{1305,8,12,0},{446,9,0,0},{53,9,4,0},{1310,9,8,0},{448,9,12,0},{14,10,0,0},{47,10,4,0},{8,10,8,0},{1476,10,12,0},{444,11,0,3}};
+static const kiln_axis axes16[] = {{"item", 1399, 1}};
+static const kiln_format formats17[] = {{1,1},{1,1},{1,1},{0,0},{1,1}};
+static const kiln_dispatch dispatches18[] = {
+    {.name = "", .source = source13, .flags = 3, .slots = slots14, .slot_count = 12, .uniforms = uniforms15, .uniform_count = 29, .axes = axes16, .axis_count = 1, .workgroup = {26, 26, 26}}};
+static const char *const pieces19[] = {P2262, P2228, P2183, P2184, P2229, P2035, P2263, P2264, P2265, P2039, P2040, P2041, P2266, P2231, P2232, P2233, P2046, P2047, P2267, P2268, P2050};
+static const kiln_source source20[] = {{.kernel = "kiln_instance_norm_gather", .options = "", .pieces = pieces19, .piece_count = 21}};
+static const kiln_slot slots21[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms22[] = {{264,2,0,0},{364,2,4,0},{376,2,8,0},{104,2,12,0},{173,3,0,0},{254,3,4,0},{98,3,8,0},{94,3,12,0},{14,4,0,0},{382,4,4,0},{384,4,8,0},{307,4,12,0},{442,5,0,0},{444,6,0,3}};
+static const kiln_axis axes23[] = {{"item", 353, 1}};
+static const char *const pieces24[] = {P2269, P2228, P2183, P2184, P2229, P2035, P2263, P2264, P2265, P2231, P2232, P2233, P2046, P2047, P2039, P2040, P2041, P2266, P2159, P2160, P2236, P2237, P1995, P1996, P2052, P2270, P2271, P2055};
+static const kiln_source source25[] = {{.kernel = "kiln_instance_norm_finish", .options = "", .pieces = pieces24, .piece_count = 28}};
+static const kiln_slot slots26[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms27[] = {{264,5,0,0},{364,5,4,0},{376,5,8,0},{104,5,12,0},{173,6,0,0},{254,6,4,0},{98,6,8,0},{94,6,12,0},{14,7,0,0},{382,7,4,0},{384,7,8,0},{446,7,12,0},{448,8,0,0},{450,8,4,0},{8,8,8,0},{47,8,12,0},{307,9,0,0},{442,9,4,0},{444,10,0,3}};
+static const kiln_arg args28[] = {
     {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 26, .shape = 89}};
+static const kiln_dispatch dispatches29[] = {
+    {.name = "gather", .source = source20, .slots = slots21, .slot_count = 7, .uniforms = uniforms22, .uniform_count = 14, .axes = axes23, .axis_count = 1, .workgroup = {174, 26, 26}},
+    {.name = "finish", .source = source25, .slots = slots26, .slot_count = 11, .uniforms = uniforms27, .uniform_count = 19, .axes = axes23, .axis_count = 1, .workgroup = {174, 26, 26}}};
+static const char *const pieces30[] = {P2262, P2228, P2183, P2184, P2229, P2035, P2263, P2264, P2265, P2039, P2040, P2041, P2272, P2231, P2232, P2233, P2046, P2047, P2273, P2268, P2050};
+static const kiln_source source31[] = {{.kernel = "kiln_instance_norm_gather", .options = "", .pieces = pieces30, .piece_count = 21}};
+static const char *const pieces32[] = {P2269, P2228, P2183, P2184, P2229, P2035, P2263, P2264, P2265, P2231, P2232, P2233, P2046, P2047, P2039, P2040, P2041, P2272, P2159, P2160, P2236, P2237, P1995, P1996, P2052, P2274, P2275, P2055};
+static const kiln_source source33[] = {{.kernel = "kiln_instance_norm_finish", .options = "", .pieces = pieces32, .piece_count = 28}};
+static const kiln_dispatch dispatches34[] = {
+    {.name = "gather", .source = source31, .slots = slots21, .slot_count = 7, .uniforms = uniforms22, .uniform_count = 14, .axes = axes23, .axis_count = 1, .workgroup = {174, 26, 26}},
+    {.name = "finish", .source = source33, .slots = slots26, .slot_count = 11, .uniforms = uniforms27, .uniform_count = 19, .axes = axes23, .axis_count = 1, .workgroup = {174, 26, 26}}};
+static const char *const pieces35[] = {P2262, P2228, P2183, P2184, P2229, P2035, P2263, P2264, P2265, P2039, P2040, P2041, P2272, P2231, P2232, P2233, P2046, P2047, P2267, P2268, P2050};
+static const kiln_source source36[] = {{.kernel = "kiln_instance_norm_gather", .options = "", .pieces = pieces35, .piece_count = 21}};
+static const char *const pieces37[] = {P2269, P2228, P2183, P2184, P2229, P2035, P2263, P2264, P2265, P2231, P2232, P2233, P2046, P2047, P2039, P2040, P2041, P2272, P2159, P2160, P2236, P2237, P1995, P1996, P2052, P2274, P2271, P2055};
+static const kiln_source source38[] = {{.kernel = "kiln_instance_norm_finish", .options = "", .pieces = pieces37, .piece_count = 28}};
+static const kiln_dispatch dispatches39[] = {
+    {.name = "gather", .source = source36, .slots = slots21, .slot_count = 7, .uniforms = uniforms22, .uniform_count = 14, .axes = axes23, .axis_count = 1, .workgroup = {174, 26, 26}},
+    {.name = "finish", .source = source38, .slots = slots26, .slot_count = 11, .uniforms = uniforms27, .uniform_count = 19, .axes = axes23, .axis_count = 1, .workgroup = {174, 26, 26}}};
+static const char *const pieces40[] = {P2276, P2228, P2183, P2184, P2229, P2035, P2277, P2264, P2265, P2039, P2040, P2041, P2266, P2231, P2232, P2233, P2046, P2047, P2159, P2160, P2236, P2237, P1995, P1996, P2052, P2270, P2278, P2268, P2063};
+static const kiln_source source41[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces40, .piece_count = 29}};
+static const kiln_slot slots42[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms43[] = {{264,4,0,0},{680,4,4,0},{692,4,8,0},{547,4,12,0},{578,5,0,0},{541,5,4,0},{94,5,8,0},{14,5,12,0},{382,6,0,0},{384,6,4,0},{446,6,8,0},{448,6,12,0},{450,7,0,0},{8,7,4,0},{47,7,8,0},{444,8,0,3}};
+static const kiln_axis axes44[] = {{"item", 534, 1}};
+static const kiln_dispatch dispatches45[] = {
+    {.name = "", .source = source41, .slots = slots42, .slot_count = 9, .uniforms = uniforms43, .uniform_count = 16, .axes = axes44, .axis_count = 1, .workgroup = {174, 26, 26}}};
+static const char *const pieces46[] = {P2276, P2228, P2183, P2184, P2229, P2035, P2277, P2264, P2265, P2039, P2040, P2041, P2272, P2231, P2232, P2233, P2046, P2047, P2159, P2160, P2236, P2237, P1995, P1996, P2052, P2274, P2279, P2268, P2063};
+static const kiln_source source47[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces46, .piece_count = 29}};
+static const kiln_dispatch dispatches48[] = {
+    {.name = "", .source = source47, .slots = slots42, .slot_count = 9, .uniforms = uniforms43, .uniform_count = 16, .axes = axes44, .axis_count = 1, .workgroup = {174, 26, 26}}};
+static const char *const pieces49[] = {P2276, P2228, P2183, P2184, P2229, P2035, P2277, P2264, P2265, P2039, P2040, P2041, P2272, P2231, P2232, P2233, P2046, P2047, P2159, P2160, P2236, P2237, P1995, P1996, P2052, P2274, P2278, P2268, P2063};
+static const kiln_source source50[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces49, .piece_count = 29}};
+static const kiln_dispatch dispatches51[] = {
+    {.name = "", .source = source50, .slots = slots42, .slot_count = 9, .uniforms = uniforms43, .uniform_count = 16, .axes = axes44, .axis_count = 1, .workgroup = {174, 26, 26}}};
+static const char *const pieces52[] = {P2280, P2228, P2183, P2184, P2229, P494, P2066, P2067, P2068, P2179, P2252, P132, P2281};
+static const kiln_source source53[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces52, .piece_count = 13}};
+static const kiln_slot slots54[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms55[] = {{742,4,0,0},{744,4,4,0},{746,4,8,0},{264,4,12,0},{748,5,0,0},{760,5,4,0},{778,5,8,0},{796,5,12,0},{814,6,0,0},{700,6,4,0},{832,6,8,0},{844,6,12,0},{856,7,0,0},{868,7,4,0},{14,7,8,0},{880,7,12,0},{884,8,0,0},{888,8,4,0},{892,8,8,0},{896,8,12,0},{382,9,0,0},{900,9,4,0},{701,9,8,0},{8,9,12,0},{10,10,0,0},{902,10,4,0},{906,10,8,0},{910,10,12,0},{914,11,0,0},{918,11,4,0},{446,11,8,0},{922,11,12,0},{47,12,0,0},{49,12,4,0},{924,12,8,0},{928,12,12,0},{932,13,0,0},{936,13,4,0},{940,13,8,0},{448,13,12,0},{944,14,0,0},{946,14,4,0},{950,14,8,0},{954,14,12,0},{958,15,0,0},{962,15,4,0},{450,15,8,0},{966,15,12,0},{970,16,0,0},{444,17,0,3}};
+static const kiln_axis axes56[] = {{"item", 698, 1}};
 static const kiln_dispatch dispatches57[] = {
-    {.name = "gather", .source = source40, .slots = slots41, .slot_count = 6, .uniforms = uniforms42, .uniform_count = 12, .axes = axes43, .axis_count = 1, .workgroup = {168, 26, 26}},
-    {.name = "finish", .source = source52, .slots = slots53, .slot_count = 10, .uniforms = uniforms54, .uniform_count = 17, .axes = axes43, .axis_count = 1, .workgroup = {168, 26, 26}}};
-static const char text58[] = L26 L4843 L11 L4506 L4548 L4508 L4509 L4549 L9;
-static const char *const pieces59[] = {text23, text24, text2, text25, text26, text5, text27, text28, text29, text30, text31, text32, text33, text34, text35, text58, text37, text38};
-static const kiln_source source60[] = {{.kernel = "kiln_instance_norm_gather", .options = "", .pieces = pieces59, .piece_count = 18}};
-static const char text61[] = L26 L4852 L11 L4506 L4563 L4508 L4509 L1003 L4564 L4565 L1019 L4566 L4551 L4567 L4568
-L4569 L9;
-static const char *const pieces62[] = {text44, text24, text2, text25, text26, text5, text27, text28, text29, text33, text34, text35, text30, text31, text32, text45, text46, text47, text48, text61, text50};
-static const kiln_source source63[] = {{.kernel = "kiln_instance_norm_finish", .options = "", .pieces = pieces62, .piece_count = 21}};
-static const kiln_dispatch dispatches64[] = {
-    {.name = "gather", .source = source60, .slots = slots41, .slot_count = 6, .uniforms = uniforms42, .uniform_count = 12, .axes = axes43, .axis_count = 1, .workgroup = {168, 26, 26}},
-    {.name = "finish", .source = source63, .slots = slots53, .slot_count = 10, .uniforms = uniforms54, .uniform_count = 17, .axes = axes43, .axis_count = 1, .workgroup = {168, 26, 26}}};
-static const char text65[] = L4665 L4825 L4826 L4321 L4322 L4323 L4853 L4225 L4813 L1044 L589 L4814 L1158 L4645 L6
-L4815 L4816 L9;
-static const char text66[] = L1023 L4378 L4379 L4533 L4534 L4382 L4580 L4384 L4536 L4386 L4387 L4388 L4817 L4390 L18
-L9;
-static const char text67[] = L26 L1231 L4823 L11 L4506 L4581 L4508 L4509 L4854 L9;
-static const char text68[] = L1202 L4431 L4552 L4553 L4572 L18 L18;
-static const char *const pieces69[] = {text65, text24, text2, text25, text26, text5, text66, text28, text29, text30, text31, text32, text33, text34, text35, text45, text46, text47, text48, text67, text37, text68};
-static const kiln_source source70[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces69, .piece_count = 22}};
-static const kiln_uniform uniforms71[] = {{201,4,0,0},{361,4,4,0},{392,4,8,0},{355,4,12,0},{94,5,0,0},{14,5,4,0},{220,5,8,0},{253,5,12,0},{270,6,0,0},{272,6,4,0},{274,6,8,0},{8,6,12,0},{47,7,0,0},{268,8,0,3}};
-static const kiln_axis axes72[] = {{"item", 348, 1}};
-static const kiln_dispatch dispatches73[] = {
-    {.name = "", .source = source70, .slots = slots18, .slot_count = 9, .uniforms = uniforms71, .uniform_count = 14, .axes = axes72, .axis_count = 1, .workgroup = {168, 26, 26}}};
-static const char text74[] = L26 L4823 L11 L4506 L4581 L4508 L4509 L4854 L9;
-static const char *const pieces75[] = {text65, text24, text2, text25, text26, text5, text66, text28, text29, text30, text31, text32, text33, text34, text35, text45, text46, text47, text48, text74, text37, text68};
-static const kiln_source source76[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces75, .piece_count = 22}};
-static const kiln_dispatch dispatches77[] = {
-    {.name = "", .source = source76, .slots = slots18, .slot_count = 9, .uniforms = uniforms71, .uniform_count = 14, .axes = axes72, .axis_count = 1, .workgroup = {168, 26, 26}}};
-static const char text78[] = L4318 L4319 L4320 L4641 L4673 L4674 L4675 L4676 L4677 L4678 L4679 L4680 L4681 L4682 L4310
-L4683 L4684 L4685 L4686 L4687 L1138 L4688 L4689 L4690 L4691 L4692 L4693 L4694 L4695 L4696 L4697
-L4698 L4790 L4791 L4792 L4793 L4794 L4795 L4796 L4797 L4798 L3081 L3082 L3083 L3084 L3085 L3086
-L4799 L4800 L4645 L6 L4855 L4856 L9;
-static const char text79[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
-static const char text80[] = L4599 L4600 L9 L1704 L4601 L4602 L18 L9;
-static const char text81[] = L1019 L4603 L4604 L4605 L4606 L4607 L4608 L4609 L4610 L18 L9;
-static const char text82[] = L338 L4611 L4612 L4403 L4613 L4614 L4615 L4616 L4617 L4618 L4619 L4620 L2435 L4621 L4622
-L4408 L4623 L4346 L18 L9;
-static const char text83[] = L26 L4701 L11 L3029 L3030 L4702 L3032 L18 L9;
-static const char text84[] = L4803 L11 L4804 L4805 L4806 L4807 L18 L9;
-static const char text85[] = L802 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text86[] = L4857 L11 L4425 L4426 L4625 L4626 L4627 L4628 L4431 L4629 L4630 L4631 L4632 L4633 L4634
-L1694 L4858 L1713 L4859 L1023 L4635 L1624 L18;
-static const char *const pieces87[] = {text78, text24, text2, text25, text26, text79, text80, text81, text82, text83, text84, text85, text86};
-static const kiln_source source88[] = {{.kernel = "kiln_instance_norm", .options = "", .pieces = pieces87, .piece_count = 13}};
-static const kiln_slot slots89[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms90[] = {{472,4,0,0},{474,4,4,0},{476,4,8,0},{201,4,12,0},{478,5,0,0},{490,5,4,0},{508,5,8,0},{526,5,12,0},{544,6,0,0},{430,6,4,0},{562,6,8,0},{574,6,12,0},{586,7,0,0},{598,7,4,0},{14,7,8,0},{610,7,12,0},{614,8,0,0},{618,8,4,0},{622,8,8,0},{626,8,12,0},{253,9,0,0},{223,9,4,0},{431,9,8,0},{8,9,12,0},{10,10,0,0},{630,10,4,0},{634,10,8,0},{638,10,12,0},{642,11,0,0},{646,11,4,0},{270,11,8,0},{237,11,12,0},{47,12,0,0},{49,12,4,0},{650,12,8,0},{654,12,12,0},{658,13,0,0},{662,13,4,0},{666,13,8,0},{272,13,12,0},{249,14,0,0},{670,14,4,0},{674,14,8,0},{678,14,12,0},{682,15,0,0},{686,15,4,0},{274,15,8,0},{690,15,12,0},{225,16,0,0},{268,17,0,3}};
-static const kiln_axis axes91[] = {{"item", 428, 1}};
-static const kiln_dispatch dispatches92[] = {
-    {.name = "", .source = source88, .flags = 3, .slots = slots89, .slot_count = 18, .uniforms = uniforms90, .uniform_count = 50, .axes = axes91, .axis_count = 1}};
-static const float data93[] = {1e-05f};
-static const kiln_arg args94[] = {
+    {.name = "", .source = source53, .flags = 3, .slots = slots54, .slot_count = 18, .uniforms = uniforms55, .uniform_count = 50, .axes = axes56, .axis_count = 1}};
+static const float data58[] = {1e-05f};
+static const kiln_arg args59[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_instance_norm_args, src)},
     {.name = "scale", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 9, .offset = offsetof(kiln_std_instance_norm_args, scale)},
     {.name = "bias", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 9, .offset = offsetof(kiln_std_instance_norm_args, bias)},
-    {.name = "epsilon", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .offset = offsetof(kiln_std_instance_norm_args, epsilon), .data = data93},
+    {.name = "epsilon", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .offset = offsetof(kiln_std_instance_norm_args, epsilon), .data = data58},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_instance_norm_args, dst), .rank = 1, .shape = 82}};
-static const uint16_t outputs95[] = {4};
-static const kiln_term terms96[] = {{"src.rank", 0, 1}};
-static const kiln_term terms97[] = {{"scale.present", 0, 8}, {"scale.channels", 0, 10}, {"src.channels", 0, 14}, {"scale.count", 0, 18}};
-static const kiln_term terms98[] = {{"bias.present", 0, 47}, {"bias.channels", 0, 49}, {"src.channels", 0, 14}, {"bias.count", 0, 53}};
-static const kiln_requirement requirements99[] = {
-    {.text = "src.rank >= 2", .code = 3, .terms = terms96, .term_count = 1},
-    {.text = "scale must have one element for each channel", .code = 20, .terms = terms97, .term_count = 4},
-    {.text = "bias must have one element for each channel", .code = 55, .terms = terms98, .term_count = 4}};
-static const kiln_variant variants100[] = {
-    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 277, .formats = formats21, .dispatches = dispatches22, .dispatch_count = 1},
-    {.name = "split", .params = "width=32 waves=8", .classes = 890, .precisions = 2, .storage = 1, .when = 276, .formats = formats55, .scratch = args56, .scratch_count = 1, .dispatches = dispatches57, .dispatch_count = 2},
-    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 276, .formats = formats55, .scratch = args56, .scratch_count = 1, .dispatches = dispatches64, .dispatch_count = 2},
-    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 277, .formats = formats21, .dispatches = dispatches73, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 277, .formats = formats21, .dispatches = dispatches77, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats21, .dispatches = dispatches92, .dispatch_count = 1},
-    {.name = "held_together", .params = "split", .formats = formats21},
-    {.name = "held_together", .params = "team", .formats = formats21}};
-static const uint8_t code101[] = {
+static const uint16_t outputs60[] = {4};
+static const kiln_term terms61[] = {{"src.rank", 0, 1}};
+static const kiln_term terms62[] = {{"scale.present", 0, 8}, {"scale.channels", 0, 10}, {"src.channels", 0, 14}, {"scale.count", 0, 18}};
+static const kiln_term terms63[] = {{"bias.present", 0, 47}, {"bias.channels", 0, 49}, {"src.channels", 0, 14}, {"bias.count", 0, 53}};
+static const kiln_requirement requirements64[] = {
+    {.text = "src.rank >= 2", .code = 3, .terms = terms61, .term_count = 1},
+    {.text = "scale must have one element for each channel", .code = 20, .terms = terms62, .term_count = 4},
+    {.text = "bias must have one element for each channel", .code = 55, .terms = terms63, .term_count = 4}};
+static const kiln_variant variants65[] = {
+    {.name = "cpu_split", .params = "group=1 batch=6 span=4 split=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1352, .formats = formats9, .scratch = args10, .scratch_count = 1, .dispatches = dispatches11, .dispatch_count = 2},
+    {.name = "cpu", .params = "group=1 batch=6 span=4 split=0", .classes = 4, .precisions = 2, .storage = 1, .when = 453, .formats = formats17, .dispatches = dispatches18, .dispatch_count = 1},
+    {.name = "split", .params = "width=32 waves=8", .classes = 634, .precisions = 2, .storage = 1, .when = 452, .formats = formats9, .scratch = args28, .scratch_count = 1, .dispatches = dispatches29, .dispatch_count = 2},
+    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 452, .formats = formats9, .scratch = args28, .scratch_count = 1, .dispatches = dispatches34, .dispatch_count = 2},
+    {.name = "split", .params = "width=32 waves=8", .classes = 256, .precisions = 2, .storage = 1, .when = 452, .formats = formats9, .scratch = args28, .scratch_count = 1, .dispatches = dispatches39, .dispatch_count = 2},
+    {.name = "team", .params = "fill=2048", .classes = 634, .precisions = 2, .storage = 1, .when = 453, .formats = formats17, .dispatches = dispatches45, .dispatch_count = 1},
+    {.name = "team", .params = "fill=2048", .classes = 128, .precisions = 2, .storage = 1, .when = 453, .formats = formats17, .dispatches = dispatches48, .dispatch_count = 1},
+    {.name = "team", .params = "fill=2048", .classes = 256, .precisions = 2, .storage = 1, .when = 453, .formats = formats17, .dispatches = dispatches51, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats17, .dispatches = dispatches57, .dispatch_count = 1},
+    {.name = "held_together", .params = "split", .formats = formats17},
+    {.name = "held_together", .params = "team", .formats = formats17}};
+static const uint8_t code66[] = {
     0,11,0,39,0,2,11,0,10,1,19,1,0,255,19,0,0,255,12,1,25,37,10,1,0,0,0,1,25,37,19,1,0,255,19,0,0,255,37,12,
     1,19,0,0,255,0,0,10,2,19,2,0,255,12,2,25,37,10,2,0,0,0,1,25,37,19,2,0,255,19,0,0,255,37,12,2,19,0,0,255,
     0,0,19,0,29,4,0,11,0,30,30,30,30,30,19,0,0,0,33,19,0,0,255,30,36,0,1,51,28,30,29,35,34,0,32,33,19,0,0,255,
-    0,4,0,1,0,1,0,2,0,1,0,4,3,104,0,0,0,34,33,30,0,8,5,0,3,93,0,0,0,33,24,1,29,11,0,0,2,19,0,28,
-    4,1,0,1,30,0,8,31,1,0,1,0,0,3,104,0,0,0,0,4,0,3,30,30,3,93,0,0,0,1,0,1,0,0,34,3,138,0,0,0,
-    33,24,0,3,152,0,0,0,19,0,28,4,0,0,1,3,164,0,0,0,25,25,25,17,0,17,4,0,0,25,3,21,0,0,0,0,1,17,1,0,
-    0,25,3,56,0,0,0,0,1,17,2,0,0,13,0,33,3,201,0,0,0,3,194,0,0,0,13,5,9,3,13,1,13,2,13,4,25,25,25,14,
-    0,14,4,0,0,25,25,38,0,0,12,0,25,3,21,0,0,0,0,1,14,1,0,0,25,3,56,0,0,0,0,1,14,2,0,0,0,0,25,39,
-    30,0,32,3,167,0,0,0,3,201,0,0,0,38,3,93,0,0,0,30,0,2,5,0,0,0,0,0,30,30,30,19,0,0,0,33,19,0,0,255,
-    30,36,0,1,51,28,30,29,35,34,0,8,3,115,0,0,0,0,1,0,1,0,2,0,1,0,4,3,105,1,0,0,34,31,1,0,1,0,0,3,
-    105,1,0,0,36,0,1,51,28,30,29,35,33,3,201,0,0,0,0,4,0,1,0,1,0,2,0,1,30,33,25,47,29,36,0,1,29,11,0,0,
-    1,0,2,0,1,0,1,19,0,0,255,0,4,25,12,0,31,31,12,0,3,201,0,0,0,3,174,1,0,0,0,0,6,0,7,0,8,0,25,3,
-    175,1,0,0,19,0,0,255,0,1,25,47,50,3,176,1,0,0,0,1,0,1,19,0,0,254,0,1,25,47,50,3,176,1,0,0,0,2,0,1,
-    19,0,0,253,0,1,25,47,50,3,176,1,0,0,0,3,0,1,19,0,0,252,0,1,25,47,50,3,176,1,0,0,0,4,0,1,19,0,0,251,
-    0,1,25,3,235,1,0,0,0,1,19,0,0,254,25,3,253,1,0,0,0,1,19,0,0,253,25,3,15,2,0,0,0,1,19,0,0,252,25,3,
-    33,2,0,0,0,1,19,0,0,251,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,1,0,254,20,1,0,253,20,1,
-    0,252,20,1,0,251,20,1,0,255,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,20,4,0,254,20,4,0,253,20,4,
-    0,252,20,4,0,251,20,4,0,255,19,4,0,255,30,19,0,0,0,33,19,0,0,255,0,16,35,0,1,34,0,16,31,3,182,2,0,0,30,0,
-    4,5,0,};
-const kiln_op_table kiln_std_instance_norm_table = {.version = 3, .name = "instance_norm", .args_size = sizeof(kiln_std_instance_norm_args), .args = args94, .arg_count = 5, .outputs = outputs95, .output_count = 1, .requirements = requirements99, .requirement_count = 3, .variants = variants100, .variant_count = 8, .code = code101};
+    0,4,0,1,0,1,0,2,0,1,0,4,3,104,0,0,0,35,0,1,34,33,30,0,8,35,5,0,0,8,3,93,0,0,0,33,24,1,29,11,
+    0,0,2,19,0,28,4,1,0,1,30,0,8,31,1,0,1,0,0,3,104,0,0,0,0,4,0,3,40,54,40,54,43,42,42,2,0,0,0,0,
+    0,0,8,64,26,12,0,2,0,0,0,0,0,0,16,64,26,34,30,1,240,85,0,0,3,145,0,0,0,30,1,64,156,0,0,35,30,31,30,3,
+    93,0,0,0,1,0,1,0,0,1,0,1,0,0,35,0,1,34,3,141,0,0,0,33,24,0,3,158,0,0,0,19,0,28,4,0,0,1,3,170,
+    0,0,0,0,1,2,0,0,0,0,0,0,0,64,54,42,2,205,204,204,204,204,204,252,63,26,33,33,3,8,1,0,0,3,254,0,0,0,30,0,
+    4,3,173,0,0,0,2,0,0,0,0,0,0,0,64,2,0,0,0,0,0,0,224,63,2,0,0,0,0,0,0,16,64,30,3,238,0,0,0,3,
+    254,0,0,0,51,30,3,104,0,0,0,3,173,0,0,0,51,3,104,0,0,0,13,0,25,25,25,37,32,19,0,0,255,0,4,0,0,39,0,16,
+    15,0,0,0,39,0,16,15,4,0,0,25,25,3,21,0,0,0,0,1,39,0,16,15,1,25,3,56,0,0,0,0,1,39,0,16,15,2,0,0,
+    0,0,13,5,9,3,13,1,13,2,13,4,25,25,25,14,0,14,4,0,0,25,25,38,0,0,12,0,25,3,21,0,0,0,0,1,14,1,0,0,
+    25,3,56,0,0,0,0,1,14,2,0,0,0,0,39,30,0,16,3,173,0,0,0,3,8,1,0,0,0,0,54,40,54,43,3,193,0,0,0,26,
+    34,3,218,0,0,0,30,1,64,156,0,0,35,31,30,30,30,19,0,0,0,33,19,0,0,255,30,36,0,1,51,28,30,29,35,34,0,8,3,115,
+    0,0,0,0,1,0,1,0,2,0,1,0,4,3,35,2,0,0,34,34,31,1,0,1,0,0,3,35,2,0,0,36,0,1,51,28,30,29,35,33,
+    3,8,1,0,0,0,4,0,1,0,1,0,2,0,1,1,0,1,0,0,1,0,1,0,0,0,1,2,0,0,0,0,0,0,0,64,54,42,2,205,
+    204,204,204,204,204,252,63,26,33,3,8,1,0,0,30,0,4,3,66,2,0,0,2,0,0,0,0,0,0,0,64,2,0,0,0,0,0,0,224,63,
+    51,30,3,35,2,0,0,3,66,2,0,0,51,3,35,2,0,0,30,33,25,47,29,36,0,1,29,11,0,0,1,0,2,0,1,0,1,19,0,0,
+    255,0,4,25,12,0,31,31,12,0,3,8,1,0,0,3,188,2,0,0,0,0,6,0,7,0,8,0,25,3,189,2,0,0,19,0,0,255,0,1,
+    25,47,50,3,190,2,0,0,0,1,0,1,19,0,0,254,0,1,25,47,50,3,190,2,0,0,0,2,0,1,19,0,0,253,0,1,25,47,50,3,
+    190,2,0,0,0,3,0,1,19,0,0,252,0,1,25,47,50,3,190,2,0,0,0,4,0,1,19,0,0,251,0,1,25,3,249,2,0,0,0,1,
+    19,0,0,254,25,3,11,3,0,0,0,1,19,0,0,253,25,3,29,3,0,0,0,1,19,0,0,252,25,3,47,3,0,0,0,1,19,0,0,251,
+    20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,17,0,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,
+    0,255,17,1,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,17,2,20,4,0,254,20,4,0,253,20,4,0,252,20,4,
+    0,251,20,4,0,255,19,4,0,255,17,4,30,30,30,30,19,0,0,0,33,30,25,39,0,64,19,0,0,255,0,1,36,0,1,51,34,31,0,16,
+    34,0,16,47,19,0,0,255,29,0,0,19,0,0,255,35,35,0,1,31,0,16,19,0,0,255,31,3,156,0,0,0,0,16,19,0,0,255,30,33,
+    33,3,213,3,0,0,35,33,3,213,3,0,0,1,0,16,0,0,0,1,0,16,0,16,33,33,3,156,0,0,0,3,214,3,0,0,30,33,35,0,
+    64,33,30,3,41,4,0,0,3,212,3,0,0,33,30,0,4,5,0,19,0,0,0,0,6,0,6,3,14,4,0,0,0,3,30,30,19,0,0,0,
+    33,30,25,3,215,3,0,0,0,1,36,0,1,51,34,3,229,3,0,0,35,3,248,3,0,0,31,3,8,1,0,0,0,16,19,0,0,255,30,33,
+    33,3,97,4,0,0,35,33,3,97,4,0,0,1,0,16,0,0,0,1,0,16,0,16,33,33,3,8,1,0,0,3,98,4,0,0,30,33,35,0,
+    64,33,30,3,161,4,0,0,3,96,4,0,0,3,69,4,0,0,0,6,0,6,30,3,8,1,0,0,19,0,0,255,29,12,0,0,16,30,3,97,
+    4,0,0,35,0,6,31,1,0,4,0,0,3,134,4,0,0,25,38,3,198,4,0,0,0,16,0,0,31,3,8,1,0,0,3,98,4,0,0,31,
+    35,0,0,29,3,198,4,0,0,47,29,0,0,3,97,4,0,0,0,15,3,97,4,0,0,29,12,1,0,16,29,12,2,0,16,25,39,1,0,2,
+    0,0,3,134,4,0,0,1,128,0,0,0,30,3,97,4,0,0,35,0,4,31,1,0,2,0,0,3,134,4,0,0,25,3,197,1,0,0,25,25,
+    39,1,0,1,0,0,3,161,4,0,0,39,1,0,0,4,0,3,198,4,0,0,0,0,38,3,96,4,0,0,3,69,4,0,0,0,0,0,0,30,
+    19,0,0,0,33,3,97,4,0,0,30,33,33,3,97,4,0,0,35,3,143,4,0,0,25,38,0,1,3,98,4,0,0,0,1,34,31,3,97,4,
+    0,0,1,128,0,0,0,3,69,4,0,0,0,16,0,16,30,3,97,4,0,0,35,0,6,31,1,0,4,0,0,3,130,5,0,0,25,39,1,0,
+    2,0,0,3,130,5,0,0,1,128,0,0,0,30,3,97,4,0,0,35,0,4,31,1,0,2,0,0,3,130,5,0,0,};
+static const kiln_code costs67[] = {
+    0,0,188,188,188,510,510,510,0,0,0,};
+const kiln_op_table kiln_std_instance_norm_table = {.version = 4, .name = "instance_norm", .args_size = sizeof(kiln_std_instance_norm_args), .args = args59, .arg_count = 5, .outputs = outputs60, .output_count = 1, .requirements = requirements64, .requirement_count = 3, .variants = variants65, .variant_count = 11, .code = code66, .costs = costs67};
 
 _Static_assert(sizeof(((kiln_std_instance_norm_args *)0)->epsilon) == 4, "the table's width");
 

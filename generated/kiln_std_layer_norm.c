@@ -15,227 +15,239 @@
 #undef epsilon
 #undef dst
 #undef bias
-static const char text0[] = L4318 L4319 L4320 L4641 L4322 L4642 L4643 L2981 L4705 L321 L4706 L1121 L4645 L6 L4707
-L4708 L9;
-static const char text1[] = L4329 L4330 L4331 L4709 L4710 L4711 L4712 L9;
-static const char text2[] = L4342 L4713 L1011 L4714 L1013 L4715 L4716 L4717 L4346 L18 L9;
-static const char text3[] = L1807 L4718 L4719 L4349 L4350 L4351 L4352 L1834 L4353 L1807 L4354 L4355 L4720 L4355 L4721
-L4355 L4722 L28 L3220 L4358 L18 L9;
-static const char text4[] = L834 L4359 L4360 L1983 L4723 L1983 L4724 L1983 L4725 L3099 L4363 L1983 L4726 L1983 L4727
-L1983 L4728 L3099 L4363 L1983 L4729 L1983 L4730 L1983 L4731 L3099 L4363 L1983 L4732 L1983 L4733
-L1983 L4734 L3099 L4363 L1314 L4346 L18 L9;
-static const char text5[] = L4370 L1293 L4371 L4372 L4373 L4374 L4375 L4376 L4377 L9;
-static const char text6[] = L1023 L4378 L4379 L4380 L4381 L4382 L4383 L4459 L4655 L4461 L4462 L4388 L4389 L4390 L18
-L9;
-static const char text7[] = L4391 L4656 L18 L9 L1262 L4393 L4657 L18 L9;
-static const char text8[] = L4395 L4396 L1195 L4397 L1704 L4398 L4399 L4400 L18 L9;
-static const char text9[] = L4401 L4402 L4403 L4404 L4405 L4658 L1003 L4407 L28 L4408 L4495 L4346 L18 L9;
-static const char text10[] = L4395 L4659 L1195 L4660 L1704 L4398 L4661 L4400 L18 L9;
-static const char text11[] = L3159 L4735 L1195 L4736 L1704 L4398 L4737 L4400 L18 L9;
-static const char text12[] = L4410 L4411 L1011 L4412 L1013 L4413 L1202 L4414 L2201 L28 L4398 L4415 L4416 L4417 L1807
-L4418 L28 L18 L9;
-static const char text13[] = L4419 L4420 L828 L4421 L4405 L4422 L1557 L4662 L4663 L1559 L4738 L811 L4423 L28 L18
-L9;
-static const char text14[] = L26 L4739 L11 L4425 L4426 L4427 L4428 L4429 L4430 L4431 L4432 L4433 L4434 L18 L18;
-static const char *const pieces15[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13, text14};
-static const kiln_source source16[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces15, .piece_count = 15}};
-static const kiln_slot slots17[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms18[] = {{616,4,0,0},{618,4,4,0},{620,4,8,0},{264,4,12,0},{234,5,0,0},{855,5,4,0},{337,5,8,0},{339,5,12,0},{341,6,0,0},{343,6,4,0},{21,6,8,0},{154,6,12,0},{345,7,0,3}};
-static const kiln_axis axes19[] = {{"item", 234, 1}};
-static const kiln_format formats20[] = {{1,1},{1,1},{0,0},{0,0},{1,1},{1,1}};
-static const kiln_dispatch dispatches21[] = {
-    {.name = "", .source = source16, .flags = 3, .slots = slots17, .slot_count = 8, .uniforms = uniforms18, .uniform_count = 13, .axes = axes19, .axis_count = 1, .workgroup = {838, 29, 29}}};
-static const char text22[] = L4435 L4436 L4437 L4665 L4525 L4666 L4441 L4442 L4443 L4667 L4083 L125 L4644 L2053 L4645
-L6 L4707 L4708 L9;
-static const char text23[] = L4329 L4444 L4445 L4709 L4710 L4711 L4712 L9;
-static const char text24[] = L1713 L4447 L4740 L4741 L4742 L4743 L4744 L4745 L4346 L18 L1807 L4718 L4719 L4349 L4350
-L4351 L4451 L1834 L4353 L1807 L4452 L4355 L4720 L4355 L4721 L4355 L4722 L28 L3220 L4358 L18
-L9;
-static const char text25[] = L834 L4359 L4360 L1983 L4746 L1983 L4747 L1983 L4748 L3099 L4363 L1983 L4749 L1983 L4750
-L1983 L4751 L3099 L4363 L1314 L4346 L18 L9;
-static const char text26[] = L1023 L4378 L4379 L4457 L4458 L4382 L4383 L4459 L4460 L4461 L4462 L4388 L4389 L4390 L18
-L9;
-static const char text27[] = L4391 L4463 L18 L9 L1262 L4393 L4464 L18 L9;
-static const char text28[] = L4395 L4396 L2742 L4465 L1704 L4466 L4467 L4468 L18 L9;
-static const char text29[] = L4469 L4470 L828 L4471 L4472 L18 L9;
-static const char text30[] = L4473 L828 L4471 L4474 L4346 L18 L9;
-static const char text31[] = L4475 L1293 L1195 L4752 L1195 L4753 L1195 L4754 L1704 L4478 L9;
-static const char text32[] = L1019 L4479 L4480 L4481 L18 L826 L4482 L4360 L4483 L844 L4484 L4485 L4486 L28 L1314
-L4487 L1331 L4755 L1331 L4756 L1331 L4757 L174 L2323 L1851 L4758 L1851 L4759 L1851 L4760 L1268
-L2323 L4492 L28 L4346 L18 L9;
-static const char text33[] = L4493 L4494 L4495 L750 L4761 L750 L4762 L750 L4763 L1859 L4498 L18 L9;
-static const char text34[] = L4395 L4659 L2742 L4670 L1704 L4466 L4671 L4468 L18 L9;
-static const char text35[] = L3159 L4735 L2742 L4764 L1704 L4466 L4765 L4468 L18 L9;
-static const char text36[] = L4410 L4499 L486 L4500 L1013 L4413 L1202 L4501 L2201 L28 L4466 L4502 L4503 L4417 L1807
-L4418 L28 L18 L9;
-static const char text37[] = L4419 L4420 L828 L4504 L4405 L4422 L1557 L4672 L4663 L1559 L4738 L811 L4423 L28 L18
-L9;
-static const char text38[] = L26 L1231 L4739 L11 L4506 L4507 L4508 L4509 L4510 L9;
-static const char text39[] = L4511 L4512 L4513 L4514 L4515 L18;
-static const char *const pieces40[] = {text22, text23, text2, text24, text25, text5, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35, text36, text37, text38, text39};
-static const kiln_source source41[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces40, .piece_count = 20}};
-static const kiln_uniform uniforms42[] = {{264,4,0,0},{248,4,4,0},{234,4,8,0},{263,4,12,0},{304,5,0,0},{337,5,4,0},{339,5,8,0},{341,5,12,0},{343,6,0,0},{21,6,4,0},{154,6,8,0},{345,7,0,3}};
-static const kiln_axis axes43[] = {{"item", 233, 1}};
-static const kiln_dispatch dispatches44[] = {
-    {.name = "", .source = source41, .slots = slots17, .slot_count = 8, .uniforms = uniforms42, .uniform_count = 12, .axes = axes43, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text45[] = L4665 L4525 L4666 L4441 L4442 L4443 L4667 L4083 L125 L4644 L2053 L4645 L6 L4707 L4708
-L9;
-static const char text46[] = L4342 L4713 L1003 L4766 L1013 L4715 L4716 L4717 L4346 L18 L9;
-static const char text47[] = L1807 L4718 L4719 L4349 L4350 L4351 L4451 L1834 L4353 L1807 L4452 L4355 L4720 L4355 L4721
-L4355 L4722 L28 L3220 L4358 L18 L9;
-static const char text48[] = L1713 L4517 L1320 L4518 L4519 L4520 L18 L826 L4482 L4360 L4483 L3220 L4521 L1260 L4767
-L1260 L4768 L1260 L4769 L1262 L4492 L28 L1314 L4487 L1331 L4755 L1331 L4756 L1331 L4757 L174
-L2323 L1851 L4758 L1851 L4759 L1851 L4760 L1268 L2323 L4492 L28 L4346 L18 L9;
-static const char *const pieces49[] = {text45, text23, text46, text47, text25, text5, text26, text27, text28, text29, text30, text31, text48, text33, text34, text35, text36, text37, text38, text39};
-static const kiln_source source50[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces49, .piece_count = 20}};
-static const kiln_dispatch dispatches51[] = {
-    {.name = "", .source = source50, .slots = slots17, .slot_count = 8, .uniforms = uniforms42, .uniform_count = 12, .axes = axes43, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text52[] = L1713 L4517 L826 L4482 L4360 L4483 L1314 L4487 L1331 L4755 L1331 L4756 L1331 L4757 L174
-L2323 L1851 L4758 L1851 L4759 L1851 L4760 L1268 L2323 L4492 L28 L4346 L18 L9;
-static const char *const pieces53[] = {text45, text23, text2, text47, text25, text5, text26, text27, text28, text29, text30, text31, text52, text33, text34, text35, text36, text37, text38, text39};
-static const kiln_source source54[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces53, .piece_count = 20}};
+static const char *const pieces0[] = {P2181, P2182, P2183, P2184, P2185, P1917, P1952, P1953, P2186, P1920, P1921, P1922, P1955, P1956, P2100, P2101, P2187, P2188, P2189};
+static const kiln_source source1[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces0, .piece_count = 19}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{1458,4,0,0},{1460,4,4,0},{1462,4,8,0},{312,4,12,0},{404,5,0,0},{398,5,4,0},{249,5,8,0},{1723,5,12,0},{1728,6,0,0},{1730,6,4,0},{400,6,8,0},{1735,6,12,0},{1737,7,0,0},{402,7,4,0},{1694,7,8,0},{282,7,12,0},{1704,8,0,0},{1742,8,4,0},{1759,8,8,0},{21,8,12,0},{154,9,0,0},{412,10,0,3}};
+static const kiln_axis axes4[] = {{"item", 1688, 1}};
+static const kiln_format formats5[] = {{1,1},{1,1},{0,0},{0,0},{1,1},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 11, .uniforms = uniforms3, .uniform_count = 22, .axes = axes4, .axis_count = 1, .workgroup = {29, 29, 29}}};
+static const char *const pieces7[] = {P2190, P2182, P2183, P2184, P2185, P1917, P1952, P1953, P2186, P1918, P1919, P1959, P1960, P1961, P1962, P1963, P2191, P2192};
+static const kiln_source source8[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces7, .piece_count = 18}};
+static const kiln_slot slots9[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms10[] = {{1458,4,0,0},{1460,4,4,0},{1462,4,8,0},{312,4,12,0},{404,5,0,0},{398,5,4,0},{21,5,8,0},{400,5,12,0},{154,6,0,0},{402,6,4,0},{1806,6,8,0},{1800,6,12,0},{282,7,0,0},{1841,7,4,0},{412,8,0,3}};
+static const kiln_axis axes11[] = {{"item", 1800, 1}};
+static const kiln_dispatch dispatches12[] = {
+    {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 9, .uniforms = uniforms10, .uniform_count = 15, .axes = axes11, .axis_count = 1, .workgroup = {29, 29, 29}}};
+static const char *const pieces13[] = {P2193, P2182, P2183, P2184, P2185, P1917, P1952, P1967, P2107, P2194, P2195, P2196, P1972, P1973, P1956, P2110, P1975, P2197, P2113, P1978, P1981, P1922, P2114, P2101, P2187, P2188, P1982, P2198, P2199};
+static const kiln_source source14[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces13, .piece_count = 29}};
+static const kiln_slot slots15[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms16[] = {{1458,4,0,0},{1460,4,4,0},{1462,4,8,0},{312,4,12,0},{2098,5,0,0},{2104,5,4,0},{2004,5,8,0},{2049,5,12,0},{249,6,0,0},{1723,6,4,0},{404,6,8,0},{2150,6,12,0},{282,7,0,0},{2170,7,4,0},{2192,7,8,0},{398,7,12,0},{1728,8,0,0},{1730,8,4,0},{400,8,8,0},{1735,8,12,0},{1737,9,0,0},{402,9,4,0},{2218,9,8,0},{21,9,12,0},{154,10,0,0},{412,11,0,3}};
+static const kiln_axis axes17[] = {{"item", 2092, 1}};
+static const kiln_dispatch dispatches18[] = {
+    {.name = "", .source = source14, .flags = 3, .slots = slots15, .slot_count = 12, .uniforms = uniforms16, .uniform_count = 26, .axes = axes17, .axis_count = 1, .workgroup = {29, 29, 29}}};
+static const char *const pieces19[] = {P2200, P2201, P2202, P2184, P2203, P2204, P2205, P1995, P1996, P1997, P2206, P1999, P2000, P2001, P2207, P2208, P2004};
+static const kiln_source source20[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces19, .piece_count = 17}};
+static const kiln_slot slots21[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms22[] = {{312,4,0,0},{296,4,4,0},{398,4,8,0},{21,4,12,0},{400,5,0,0},{154,5,4,0},{402,5,8,0},{404,5,12,0},{406,6,0,0},{282,6,4,0},{412,7,0,3}};
+static const kiln_axis axes23[] = {{"item", 281, 1}};
+static const kiln_dispatch dispatches24[] = {
+    {.name = "", .source = source20, .slots = slots21, .slot_count = 8, .uniforms = uniforms22, .uniform_count = 11, .axes = axes23, .axis_count = 1, .workgroup = {297, 29, 29}}};
+static const char *const pieces25[] = {P2209, P2201, P2183, P2184, P2210, P2204, P2211, P1995, P1996, P1997, P2206, P1999, P2000, P2001, P2207, P2208, P2004};
+static const kiln_source source26[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces25, .piece_count = 17}};
+static const kiln_dispatch dispatches27[] = {
+    {.name = "", .source = source26, .slots = slots21, .slot_count = 8, .uniforms = uniforms22, .uniform_count = 11, .axes = axes23, .axis_count = 1, .workgroup = {297, 29, 29}}};
+static const char *const pieces28[] = {P2200, P2201, P2183, P2184, P2203, P2204, P2212, P1995, P1996, P1997, P2206, P1999, P2000, P2001, P2207, P2208, P2004};
+static const kiln_source source29[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces28, .piece_count = 17}};
+static const kiln_dispatch dispatches30[] = {
+    {.name = "", .source = source29, .slots = slots21, .slot_count = 8, .uniforms = uniforms22, .uniform_count = 11, .axes = axes23, .axis_count = 1, .workgroup = {297, 29, 29}}};
+static const char *const pieces31[] = {P2200, P2201, P2183, P2184, P2203, P2204, P2212, P1995, P1996, P1997, P2206, P1999, P2000, P2001, P2207, P2213, P2004};
+static const kiln_source source32[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces31, .piece_count = 17}};
+static const kiln_dispatch dispatches33[] = {
+    {.name = "", .source = source32, .slots = slots21, .slot_count = 8, .uniforms = uniforms22, .uniform_count = 11, .axes = axes23, .axis_count = 1, .workgroup = {297, 29, 29}}};
+static const char *const pieces34[] = {P2214, P2201, P2202, P2184, P2203, P2215, P2205, P1995, P1996, P1997, P2206, P1999, P2000, P2001, P2216, P2217, P2013, P2014};
+static const kiln_source source35[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces34, .piece_count = 18}};
+static const kiln_uniform uniforms36[] = {{312,4,0,0},{2286,4,4,0},{398,4,8,0},{21,4,12,0},{400,5,0,0},{154,5,4,0},{402,5,8,0},{404,5,12,0},{481,6,0,0},{2366,6,4,0},{282,6,8,0},{412,7,0,3}};
+static const kiln_axis axes37[] = {{"item", 2280, 1}};
+static const kiln_dispatch dispatches38[] = {
+    {.name = "", .source = source35, .slots = slots21, .slot_count = 8, .uniforms = uniforms36, .uniform_count = 12, .axes = axes37, .axis_count = 1, .workgroup = {1181, 29, 29}}};
+static const char *const pieces39[] = {P2214, P2201, P2202, P2184, P2203, P2204, P2205, P1995, P1996, P1997, P2206, P2015, P2016, P2017, P2218, P2219, P2013, P2014};
+static const kiln_source source40[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces39, .piece_count = 18}};
+static const kiln_uniform uniforms41[] = {{312,4,0,0},{629,4,4,0},{398,4,8,0},{21,4,12,0},{400,5,0,0},{154,5,4,0},{402,5,8,0},{404,5,12,0},{481,6,0,0},{733,6,4,0},{282,6,8,0},{412,7,0,3}};
+static const kiln_axis axes42[] = {{"item", 623, 1}};
+static const kiln_dispatch dispatches43[] = {
+    {.name = "", .source = source40, .slots = slots21, .slot_count = 8, .uniforms = uniforms41, .uniform_count = 12, .axes = axes42, .axis_count = 1, .workgroup = {297, 29, 29}}};
+static const char *const pieces44[] = {P2220, P2201, P2183, P2184, P2210, P2204, P2211, P1995, P1996, P1997, P2206, P2015, P2016, P2017, P2218, P2219, P2013, P2014};
+static const kiln_source source45[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces44, .piece_count = 18}};
+static const kiln_dispatch dispatches46[] = {
+    {.name = "", .source = source45, .slots = slots21, .slot_count = 8, .uniforms = uniforms41, .uniform_count = 12, .axes = axes42, .axis_count = 1, .workgroup = {297, 29, 29}}};
+static const char *const pieces47[] = {P2214, P2201, P2183, P2184, P2203, P2204, P2212, P1995, P1996, P1997, P2206, P2015, P2016, P2017, P2218, P2219, P2013, P2014};
+static const kiln_source source48[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces47, .piece_count = 18}};
+static const kiln_dispatch dispatches49[] = {
+    {.name = "", .source = source48, .slots = slots21, .slot_count = 8, .uniforms = uniforms41, .uniform_count = 12, .axes = axes42, .axis_count = 1, .workgroup = {297, 29, 29}}};
+static const char *const pieces50[] = {P2221, P2201, P2183, P2184, P2222, P2223, P2224, P1995, P1996, P1997, P2206, P2225, P2024, P2025, P2026};
+static const kiln_source source51[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces50, .piece_count = 15}};
+static const kiln_slot slots52[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms53[] = {{398,4,0,0},{21,4,4,0},{400,4,8,0},{154,4,12,0},{402,5,0,0},{282,5,4,0},{404,5,8,0},{412,6,0,3}};
+static const kiln_axis axes54[] = {{"item", 2482, 1}};
 static const kiln_dispatch dispatches55[] = {
-    {.name = "", .source = source54, .slots = slots17, .slot_count = 8, .uniforms = uniforms42, .uniform_count = 12, .axes = axes43, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text56[] = L26 L4739 L11 L4506 L4507 L4508 L4509 L4510 L9;
-static const char *const pieces57[] = {text45, text23, text2, text47, text25, text5, text26, text27, text28, text29, text30, text31, text52, text33, text34, text35, text36, text37, text56, text39};
-static const kiln_source source58[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces57, .piece_count = 20}};
-static const kiln_dispatch dispatches59[] = {
-    {.name = "", .source = source58, .slots = slots17, .slot_count = 8, .uniforms = uniforms42, .uniform_count = 12, .axes = axes43, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text60[] = L4665 L4770 L4666 L4441 L4442 L4443 L4771 L4772 L4645 L6 L4773 L4774 L9;
-static const char text61[] = L1023 L4378 L4379 L4775 L4776 L4382 L4777 L4459 L4460 L4461 L4462 L4388 L4389 L4390 L18
-L9;
-static const char text62[] = L4469 L4470 L828 L4778 L4472 L18 L9;
-static const char text63[] = L4473 L828 L4778 L4474 L4346 L18 L9;
-static const char text64[] = L1713 L4517 L826 L4482 L4360 L4483 L1314 L4779 L1331 L4755 L1331 L4756 L1331 L4757 L174
-L2323 L1851 L4758 L1851 L4759 L1851 L4760 L1268 L2323 L4492 L28 L4346 L18 L9;
-static const char text65[] = L26 L1231 L4780 L11 L4506 L4548 L4508 L4509 L4549 L9;
-static const char text66[] = L4550 L4551 L4781 L4553 L4554 L18 L4514 L9;
-static const char text67[] = L4555 L4782 L18;
-static const char *const pieces68[] = {text60, text23, text2, text47, text25, text5, text61, text27, text28, text62, text63, text31, text64, text33, text65, text66, text67};
-static const kiln_source source69[] = {{.kernel = "kiln_layer_norm_gather", .options = "", .pieces = pieces68, .piece_count = 17}};
-static const kiln_slot slots70[] = {{0, 1, 0}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms71[] = {{264,2,0,0},{467,2,4,0},{234,2,8,0},{263,2,12,0},{304,3,0,0},{337,3,4,0},{490,3,8,0},{501,3,12,0},{345,4,0,3}};
-static const kiln_axis axes72[] = {{"item", 455, 1}};
-static const char text73[] = L4665 L4770 L4666 L4441 L4442 L4443 L4667 L4083 L125 L4644 L2053 L4529 L4530 L4645 L6
-L4783 L4784 L9;
-static const char text74[] = L4419 L4420 L828 L4785 L4405 L4422 L1557 L4672 L4663 L1559 L4738 L811 L4423 L28 L18
-L9;
-static const char text75[] = L26 L1231 L4786 L11 L4506 L4563 L4508 L4509 L1003 L4564 L4565 L1019 L4566 L4551 L4787
-L4788 L4569 L9;
-static const char text76[] = L4351 L4550 L4431 L4789 L4571 L4553 L4572 L18 L18;
-static const char *const pieces77[] = {text73, text23, text2, text47, text25, text5, text61, text27, text31, text64, text33, text28, text62, text63, text34, text35, text36, text74, text75, text76};
-static const kiln_source source78[] = {{.kernel = "kiln_layer_norm_finish", .options = "", .pieces = pieces77, .piece_count = 20}};
-static const kiln_slot slots79[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms80[] = {{264,5,0,0},{467,5,4,0},{234,5,8,0},{263,5,12,0},{304,6,0,0},{337,6,4,0},{339,6,8,0},{341,6,12,0},{343,7,0,0},{21,7,4,0},{154,7,8,0},{490,7,12,0},{501,8,0,0},{345,9,0,3}};
-static const kiln_format formats81[] = {{1,1},{1,1},{0,0},{0,0},{1,1},{1,1},{7,1}};
-static const kiln_arg args82[] = {
-    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 29, .shape = 402}};
-static const kiln_dispatch dispatches83[] = {
-    {.name = "gather", .source = source69, .slots = slots70, .slot_count = 5, .uniforms = uniforms71, .uniform_count = 9, .axes = axes72, .axis_count = 1, .workgroup = {249, 29, 29}},
-    {.name = "finish", .source = source78, .slots = slots79, .slot_count = 10, .uniforms = uniforms80, .uniform_count = 14, .axes = axes72, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text84[] = L26 L4780 L11 L4506 L4548 L4508 L4509 L4549 L9;
-static const char *const pieces85[] = {text60, text23, text2, text47, text25, text5, text61, text27, text28, text62, text63, text31, text64, text33, text84, text66, text67};
-static const kiln_source source86[] = {{.kernel = "kiln_layer_norm_gather", .options = "", .pieces = pieces85, .piece_count = 17}};
-static const char text87[] = L26 L4786 L11 L4506 L4563 L4508 L4509 L1003 L4564 L4565 L1019 L4566 L4551 L4787 L4788
-L4569 L9;
-static const char *const pieces88[] = {text73, text23, text2, text47, text25, text5, text61, text27, text31, text64, text33, text28, text62, text63, text34, text35, text36, text74, text87, text76};
-static const kiln_source source89[] = {{.kernel = "kiln_layer_norm_finish", .options = "", .pieces = pieces88, .piece_count = 20}};
+    {.name = "", .source = source51, .slots = slots52, .slot_count = 7, .uniforms = uniforms53, .uniform_count = 8, .axes = axes54, .axis_count = 1, .workgroup = {910, 29, 29}}};
+static const char *const pieces56[] = {P2226, P2201, P2183, P2184, P2203, P2223, P2212, P1995, P1996, P1997, P2206, P2227, P2029, P2030, P2031};
+static const kiln_source source57[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces56, .piece_count = 15}};
+static const kiln_uniform uniforms58[] = {{312,4,0,0},{878,4,4,0},{398,4,8,0},{21,4,12,0},{400,5,0,0},{154,5,4,0},{402,5,8,0},{2512,5,12,0},{871,6,0,0},{282,6,4,0},{404,6,8,0},{874,6,12,0},{412,7,0,3}};
+static const kiln_axis axes59[] = {{"item", 951, 1}};
+static const kiln_dispatch dispatches60[] = {
+    {.name = "", .source = source57, .slots = slots21, .slot_count = 8, .uniforms = uniforms58, .uniform_count = 13, .axes = axes59, .axis_count = 1, .workgroup = {910, 29, 29}}};
+static const char *const pieces61[] = {P2144, P2228, P2183, P2184, P2229, P2035, P2147, P2148, P2039, P2040, P2149, P2230, P2231, P2232, P2233, P2153, P2154, P2234, P2156, P2157};
+static const kiln_source source62[] = {{.kernel = "kiln_layer_norm_gather", .options = "", .pieces = pieces61, .piece_count = 20}};
+static const kiln_slot slots63[] = {{0, 1, 0}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms64[] = {{312,2,0,0},{1117,2,4,0},{282,2,8,0},{1133,2,12,0},{404,3,0,0},{1224,3,4,0},{1170,3,8,0},{1253,3,12,0},{412,4,0,3}};
+static const kiln_axis axes65[] = {{"item", 1213, 1}};
+static const char *const pieces66[] = {P2235, P2228, P2183, P2184, P2229, P2035, P2147, P2148, P2231, P2232, P2233, P2153, P2154, P2039, P2040, P2149, P2230, P2159, P2160, P2236, P2237, P1995, P1996, P2052, P2238, P2239, P2163};
+static const kiln_source source67[] = {{.kernel = "kiln_layer_norm_finish", .options = "", .pieces = pieces66, .piece_count = 27}};
+static const kiln_slot slots68[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms69[] = {{312,5,0,0},{1117,5,4,0},{282,5,8,0},{1133,5,12,0},{404,6,0,0},{1224,6,4,0},{400,6,8,0},{402,6,12,0},{398,7,0,0},{21,7,4,0},{154,7,8,0},{1170,7,12,0},{1253,8,0,0},{412,9,0,3}};
+static const kiln_format formats70[] = {{1,1},{1,1},{0,0},{0,0},{1,1},{1,1},{7,1}};
+static const kiln_arg args71[] = {
+    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 29, .shape = 962}};
+static const kiln_dispatch dispatches72[] = {
+    {.name = "gather", .source = source62, .slots = slots63, .slot_count = 5, .uniforms = uniforms64, .uniform_count = 9, .axes = axes65, .axis_count = 1, .workgroup = {297, 29, 29}},
+    {.name = "finish", .source = source67, .slots = slots68, .slot_count = 10, .uniforms = uniforms69, .uniform_count = 14, .axes = axes65, .axis_count = 1, .workgroup = {297, 29, 29}}};
+static const char *const pieces73[] = {P2144, P2228, P2183, P2184, P2229, P2035, P2147, P2148, P2039, P2040, P2149, P2240, P2231, P2232, P2233, P2153, P2154, P2241, P2156, P2157};
+static const kiln_source source74[] = {{.kernel = "kiln_layer_norm_gather", .options = "", .pieces = pieces73, .piece_count = 20}};
+static const char *const pieces75[] = {P2235, P2228, P2183, P2184, P2229, P2035, P2147, P2148, P2231, P2232, P2233, P2153, P2154, P2039, P2040, P2149, P2240, P2159, P2160, P2236, P2237, P1995, P1996, P2052, P2242, P2243, P2163};
+static const kiln_source source76[] = {{.kernel = "kiln_layer_norm_finish", .options = "", .pieces = pieces75, .piece_count = 27}};
+static const kiln_dispatch dispatches77[] = {
+    {.name = "gather", .source = source74, .slots = slots63, .slot_count = 5, .uniforms = uniforms64, .uniform_count = 9, .axes = axes65, .axis_count = 1, .workgroup = {297, 29, 29}},
+    {.name = "finish", .source = source76, .slots = slots68, .slot_count = 10, .uniforms = uniforms69, .uniform_count = 14, .axes = axes65, .axis_count = 1, .workgroup = {297, 29, 29}}};
+static const char *const pieces78[] = {P2144, P2228, P2183, P2184, P2229, P2035, P2147, P2148, P2039, P2040, P2149, P2240, P2231, P2232, P2233, P2153, P2154, P2234, P2156, P2157};
+static const kiln_source source79[] = {{.kernel = "kiln_layer_norm_gather", .options = "", .pieces = pieces78, .piece_count = 20}};
+static const char *const pieces80[] = {P2235, P2228, P2183, P2184, P2229, P2035, P2147, P2148, P2231, P2232, P2233, P2153, P2154, P2039, P2040, P2149, P2240, P2159, P2160, P2236, P2237, P1995, P1996, P2052, P2242, P2239, P2163};
+static const kiln_source source81[] = {{.kernel = "kiln_layer_norm_finish", .options = "", .pieces = pieces80, .piece_count = 27}};
+static const kiln_dispatch dispatches82[] = {
+    {.name = "gather", .source = source79, .slots = slots63, .slot_count = 5, .uniforms = uniforms64, .uniform_count = 9, .axes = axes65, .axis_count = 1, .workgroup = {297, 29, 29}},
+    {.name = "finish", .source = source81, .slots = slots68, .slot_count = 10, .uniforms = uniforms69, .uniform_count = 14, .axes = axes65, .axis_count = 1, .workgroup = {297, 29, 29}}};
+static const char *const pieces83[] = {P2244, P2228, P2183, P2184, P2229, P2035, P2169, P2148, P2039, P2040, P2041, P2245, P2231, P2232, P2233, P2171, P2154, P2159, P2160, P2236, P2237, P1995, P1996, P2052, P2246, P2247, P2174, P2063};
+static const kiln_source source84[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces83, .piece_count = 28}};
+static const kiln_uniform uniforms85[] = {{312,4,0,0},{1408,4,4,0},{1312,4,8,0},{282,4,12,0},{1133,5,0,0},{404,5,4,0},{1224,5,8,0},{400,5,12,0},{402,6,0,0},{398,6,4,0},{21,6,8,0},{154,6,12,0},{412,7,0,3}};
+static const kiln_axis axes86[] = {{"item", 1306, 1}};
+static const kiln_dispatch dispatches87[] = {
+    {.name = "", .source = source84, .slots = slots21, .slot_count = 8, .uniforms = uniforms85, .uniform_count = 13, .axes = axes86, .axis_count = 1, .workgroup = {297, 29, 29}}};
+static const char *const pieces88[] = {P2244, P2228, P2183, P2184, P2229, P2035, P2169, P2148, P2039, P2040, P2041, P2248, P2231, P2232, P2233, P2171, P2154, P2159, P2160, P2236, P2237, P1995, P1996, P2052, P2249, P2250, P2174, P2063};
+static const kiln_source source89[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces88, .piece_count = 28}};
 static const kiln_dispatch dispatches90[] = {
-    {.name = "gather", .source = source86, .slots = slots70, .slot_count = 5, .uniforms = uniforms71, .uniform_count = 9, .axes = axes72, .axis_count = 1, .workgroup = {249, 29, 29}},
-    {.name = "finish", .source = source89, .slots = slots79, .slot_count = 10, .uniforms = uniforms80, .uniform_count = 14, .axes = axes72, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text91[] = L4469 L4470 L828 L4539 L4472 L18 L9;
-static const char text92[] = L4473 L828 L4539 L4474 L4346 L18 L9;
-static const char text93[] = L4419 L4420 L828 L4561 L4405 L4422 L1557 L4672 L4663 L1559 L4738 L811 L4423 L28 L18
-L9;
-static const char text94[] = L26 L1231 L4739 L11 L4506 L4581 L4508 L4509 L4510 L9;
-static const char text95[] = L4550 L4551 L4552 L4553 L4554 L18 L4514 L9;
-static const char text96[] = L1202 L4431 L4552 L4553 L4572 L18 L18;
-static const char *const pieces97[] = {text45, text23, text2, text47, text25, text5, text26, text27, text28, text91, text92, text31, text52, text33, text34, text35, text36, text93, text94, text95, text96};
-static const kiln_source source98[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces97, .piece_count = 21}};
-static const kiln_uniform uniforms99[] = {{264,4,0,0},{542,4,4,0},{234,4,8,0},{263,4,12,0},{304,5,0,0},{337,5,4,0},{339,5,8,0},{341,5,12,0},{343,6,0,0},{21,6,4,0},{154,6,8,0},{345,7,0,3}};
-static const kiln_axis axes100[] = {{"item", 536, 1}};
-static const kiln_dispatch dispatches101[] = {
-    {.name = "", .source = source98, .slots = slots17, .slot_count = 8, .uniforms = uniforms99, .uniform_count = 12, .axes = axes100, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text102[] = L26 L4739 L11 L4506 L4581 L4508 L4509 L4510 L9;
-static const char *const pieces103[] = {text45, text23, text2, text47, text25, text5, text26, text27, text28, text91, text92, text31, text52, text33, text34, text35, text36, text93, text102, text95, text96};
-static const kiln_source source104[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces103, .piece_count = 21}};
-static const kiln_dispatch dispatches105[] = {
-    {.name = "", .source = source104, .slots = slots17, .slot_count = 8, .uniforms = uniforms99, .uniform_count = 12, .axes = axes100, .axis_count = 1, .workgroup = {249, 29, 29}}};
-static const char text106[] = L4318 L4319 L4320 L4641 L4673 L4674 L4675 L4676 L4677 L4678 L4679 L4680 L4681 L4682 L4310
-L4683 L4684 L4685 L4686 L4687 L1138 L4688 L4689 L4690 L4691 L4692 L4693 L4694 L4695 L4696 L4697
-L4698 L4790 L4791 L4792 L4793 L4794 L4795 L4796 L4797 L4798 L3081 L3082 L3083 L3084 L3085 L3086
-L4799 L4800 L4645 L6 L4801 L4802 L9;
-static const char text107[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
-static const char text108[] = L4599 L4600 L9 L1704 L4601 L4602 L18 L9;
-static const char text109[] = L1019 L4603 L4604 L4605 L4606 L4607 L4608 L4609 L4610 L18 L9;
-static const char text110[] = L338 L4611 L4612 L4403 L4613 L4614 L4615 L4616 L4617 L4618 L4619 L4620 L2435 L4621 L4622
-L4408 L4623 L4346 L18 L9;
-static const char text111[] = L26 L4701 L11 L3029 L3030 L4702 L3032 L18 L9;
-static const char text112[] = L4803 L11 L4804 L4805 L4806 L4807 L18 L9;
-static const char text113[] = L802 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text114[] = L4808 L11 L4425 L4426 L4625 L4626 L4627 L4628 L4431 L4629 L4630 L4631 L4632 L4633 L4634
-L1694 L4704 L1713 L4809 L1023 L4635 L1624 L18;
-static const char *const pieces115[] = {text106, text23, text2, text47, text25, text107, text108, text109, text110, text111, text112, text113, text114};
-static const kiln_source source116[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces115, .piece_count = 13}};
-static const kiln_slot slots117[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms118[] = {{616,4,0,0},{618,4,4,0},{620,4,8,0},{264,4,12,0},{622,5,0,0},{634,5,4,0},{652,5,8,0},{670,5,12,0},{688,6,0,0},{574,6,4,0},{706,6,8,0},{718,6,12,0},{730,7,0,0},{742,7,4,0},{60,7,8,0},{754,7,12,0},{758,8,0,0},{762,8,4,0},{766,8,8,0},{770,8,12,0},{337,9,0,0},{307,9,4,0},{575,9,8,0},{21,9,12,0},{36,10,0,0},{774,10,4,0},{778,10,8,0},{782,10,12,0},{786,11,0,0},{790,11,4,0},{339,11,8,0},{321,11,12,0},{154,12,0,0},{169,12,4,0},{794,12,8,0},{798,12,12,0},{802,13,0,0},{806,13,4,0},{810,13,8,0},{341,13,12,0},{333,14,0,0},{814,14,4,0},{818,14,8,0},{822,14,12,0},{826,15,0,0},{830,15,4,0},{343,15,8,0},{834,15,12,0},{309,16,0,0},{345,17,0,3}};
-static const kiln_axis axes119[] = {{"item", 572, 1}};
-static const kiln_dispatch dispatches120[] = {
-    {.name = "", .source = source116, .flags = 3, .slots = slots117, .slot_count = 18, .uniforms = uniforms118, .uniform_count = 50, .axes = axes119, .axis_count = 1}};
-static const int32_t data121[] = {-1};
-static const float data122[] = {1e-05f};
-static const kiln_arg args123[] = {
+    {.name = "", .source = source89, .slots = slots21, .slot_count = 8, .uniforms = uniforms85, .uniform_count = 13, .axes = axes86, .axis_count = 1, .workgroup = {297, 29, 29}}};
+static const char *const pieces91[] = {P2244, P2228, P2183, P2184, P2229, P2035, P2169, P2148, P2039, P2040, P2041, P2248, P2231, P2232, P2233, P2171, P2154, P2159, P2160, P2236, P2237, P1995, P1996, P2052, P2249, P2247, P2174, P2063};
+static const kiln_source source92[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces91, .piece_count = 28}};
+static const kiln_dispatch dispatches93[] = {
+    {.name = "", .source = source92, .slots = slots21, .slot_count = 8, .uniforms = uniforms85, .uniform_count = 13, .axes = axes86, .axis_count = 1, .workgroup = {297, 29, 29}}};
+static const char *const pieces94[] = {P2251, P2228, P2183, P2184, P2229, P494, P2066, P2067, P2068, P2179, P2252, P132, P2253};
+static const kiln_source source95[] = {{.kernel = "kiln_layer_norm", .options = "", .pieces = pieces94, .piece_count = 13}};
+static const kiln_slot slots96[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms97[] = {{1458,4,0,0},{1460,4,4,0},{1462,4,8,0},{312,4,12,0},{1464,5,0,0},{1476,5,4,0},{1494,5,8,0},{1512,5,12,0},{1530,6,0,0},{1416,6,4,0},{1548,6,8,0},{1560,6,12,0},{1572,7,0,0},{1584,7,4,0},{60,7,8,0},{1596,7,12,0},{1600,8,0,0},{1604,8,4,0},{1608,8,8,0},{1612,8,12,0},{404,9,0,0},{1616,9,4,0},{1417,9,8,0},{21,9,12,0},{36,10,0,0},{1618,10,4,0},{1622,10,8,0},{1626,10,12,0},{1630,11,0,0},{1634,11,4,0},{400,11,8,0},{1638,11,12,0},{154,12,0,0},{169,12,4,0},{1640,12,8,0},{1644,12,12,0},{1648,13,0,0},{1652,13,4,0},{1656,13,8,0},{402,13,12,0},{1660,14,0,0},{1662,14,4,0},{1666,14,8,0},{1670,14,12,0},{1674,15,0,0},{1678,15,4,0},{398,15,8,0},{1682,15,12,0},{1686,16,0,0},{412,17,0,3}};
+static const kiln_axis axes98[] = {{"item", 1414, 1}};
+static const kiln_dispatch dispatches99[] = {
+    {.name = "", .source = source95, .flags = 3, .slots = slots96, .slot_count = 18, .uniforms = uniforms97, .uniform_count = 50, .axes = axes98, .axis_count = 1}};
+static const int32_t data100[] = {-1};
+static const float data101[] = {1e-05f};
+static const kiln_arg args102[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_layer_norm_args, src)},
     {.name = "scale", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 9, .offset = offsetof(kiln_std_layer_norm_args, scale)},
-    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_layer_norm_args, axis), .data = data121},
-    {.name = "epsilon", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .offset = offsetof(kiln_std_layer_norm_args, epsilon), .data = data122},
+    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_layer_norm_args, axis), .data = data100},
+    {.name = "epsilon", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .offset = offsetof(kiln_std_layer_norm_args, epsilon), .data = data101},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_layer_norm_args, dst), .rank = 3, .shape = 226},
     {.name = "bias", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 9, .offset = offsetof(kiln_std_layer_norm_args, bias)}};
-static const uint16_t outputs124[] = {4};
-static const kiln_term terms125[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
-static const kiln_term terms126[] = {{"scale.present", 0, 21}, {"scale.shape", 2, 1}, {"src.shape", 2, 0}};
-static const kiln_term terms127[] = {{"bias.present", 0, 154}, {"bias.shape", 2, 5}, {"src.shape", 2, 0}};
-static const kiln_requirement requirements128[] = {
-    {.text = "axis must be an axis of src", .code = 5, .terms = terms125, .term_count = 2},
-    {.text = "scale must have the shape of the normalised axes", .code = 23, .terms = terms126, .term_count = 3},
-    {.text = "bias must have the shape of the normalised axes", .code = 156, .terms = terms127, .term_count = 3}};
-static const kiln_variant variants129[] = {
-    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 348, .formats = formats20, .dispatches = dispatches21, .dispatch_count = 1},
-    {.name = "held_subgroups", .params = "batch=8", .classes = 114, .precisions = 2, .needs = 4096, .storage = 1, .when = 347, .formats = formats20, .dispatches = dispatches44, .dispatch_count = 1},
-    {.name = "held_warp", .params = "batch=8", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 347, .formats = formats20, .dispatches = dispatches51, .dispatch_count = 1},
-    {.name = "held", .params = "batch=8", .classes = 890, .precisions = 2, .storage = 1, .when = 347, .formats = formats20, .dispatches = dispatches55, .dispatch_count = 1},
-    {.name = "held", .params = "batch=8", .classes = 128, .precisions = 2, .storage = 1, .when = 347, .formats = formats20, .dispatches = dispatches59, .dispatch_count = 1},
-    {.name = "split", .params = "width=32 waves=8", .classes = 890, .precisions = 2, .storage = 1, .when = 503, .formats = formats81, .scratch = args82, .scratch_count = 1, .dispatches = dispatches83, .dispatch_count = 2},
-    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 503, .formats = formats81, .scratch = args82, .scratch_count = 1, .dispatches = dispatches90, .dispatch_count = 2},
-    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 348, .formats = formats20, .dispatches = dispatches101, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 348, .formats = formats20, .dispatches = dispatches105, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats20, .dispatches = dispatches120, .dispatch_count = 1},
-    {.name = "held_together", .params = "split", .formats = formats20},
-    {.name = "held_together", .params = "team", .formats = formats20}};
-static const uint8_t code130[] = {
+static const uint16_t outputs103[] = {4};
+static const kiln_term terms104[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
+static const kiln_term terms105[] = {{"scale.present", 0, 21}, {"scale.shape", 2, 1}, {"src.shape", 2, 0}};
+static const kiln_term terms106[] = {{"bias.present", 0, 154}, {"bias.shape", 2, 5}, {"src.shape", 2, 0}};
+static const kiln_requirement requirements107[] = {
+    {.text = "axis must be an axis of src", .code = 5, .terms = terms104, .term_count = 2},
+    {.text = "scale must have the shape of the normalised axes", .code = 23, .terms = terms105, .term_count = 3},
+    {.text = "bias must have the shape of the normalised axes", .code = 156, .terms = terms106, .term_count = 3}};
+static const kiln_variant variants108[] = {
+    {.name = "cpu_held", .params = "group=1 longest=2048", .classes = 4, .precisions = 2, .storage = 1, .when = 1770, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1},
+    {.name = "cpu_short", .params = "group=1 largest=512", .classes = 4, .precisions = 2, .storage = 1, .when = 1858, .formats = formats5, .dispatches = dispatches12, .dispatch_count = 1},
+    {.name = "cpu", .params = "group=1 batch=6 span=4 split=0", .classes = 4, .precisions = 2, .storage = 1, .when = 1256, .formats = formats5, .dispatches = dispatches18, .dispatch_count = 1},
+    {.name = "held_warp", .params = "", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 414, .formats = formats5, .dispatches = dispatches24, .dispatch_count = 1},
+    {.name = "held_subgroups", .params = "", .classes = 114, .precisions = 2, .needs = 4096, .storage = 1, .when = 414, .formats = formats5, .dispatches = dispatches27, .dispatch_count = 1},
+    {.name = "held", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 414, .formats = formats5, .dispatches = dispatches30, .dispatch_count = 1},
+    {.name = "held", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 414, .formats = formats5, .dispatches = dispatches33, .dispatch_count = 1},
+    {.name = "long_rows", .params = "batch=4 group=1024", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 2372, .formats = formats5, .dispatches = dispatches38, .dispatch_count = 1},
+    {.name = "warp", .params = "batch=8", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 739, .formats = formats5, .dispatches = dispatches43, .dispatch_count = 1},
+    {.name = "subgroups", .params = "batch=8", .classes = 114, .precisions = 2, .needs = 4096, .storage = 1, .when = 739, .formats = formats5, .dispatches = dispatches46, .dispatch_count = 1},
+    {.name = "streamed", .params = "batch=8", .classes = 122, .precisions = 2, .storage = 1, .when = 739, .formats = formats5, .dispatches = dispatches49, .dispatch_count = 1},
+    {.name = "staged_pairs", .params = "group=128 batch=8", .classes = 8, .precisions = 2, .storage = 1, .when = 2493, .formats = formats5, .dispatches = dispatches55, .dispatch_count = 1},
+    {.name = "staged", .params = "group=128 batch=8", .classes = 568, .precisions = 2, .storage = 1, .when = 2518, .formats = formats5, .dispatches = dispatches60, .dispatch_count = 1},
+    {.name = "split", .params = "width=32 waves=8", .classes = 634, .precisions = 2, .storage = 1, .when = 1255, .formats = formats70, .scratch = args71, .scratch_count = 1, .dispatches = dispatches72, .dispatch_count = 2},
+    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 1255, .formats = formats70, .scratch = args71, .scratch_count = 1, .dispatches = dispatches77, .dispatch_count = 2},
+    {.name = "split", .params = "width=32 waves=8", .classes = 256, .precisions = 2, .storage = 1, .when = 1255, .formats = formats70, .scratch = args71, .scratch_count = 1, .dispatches = dispatches82, .dispatch_count = 2},
+    {.name = "team", .params = "fill=2048", .classes = 634, .precisions = 2, .storage = 1, .when = 1256, .formats = formats5, .dispatches = dispatches87, .dispatch_count = 1},
+    {.name = "team", .params = "fill=2048", .classes = 128, .precisions = 2, .storage = 1, .when = 1256, .formats = formats5, .dispatches = dispatches90, .dispatch_count = 1},
+    {.name = "team", .params = "fill=2048", .classes = 256, .precisions = 2, .storage = 1, .when = 1256, .formats = formats5, .dispatches = dispatches93, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches99, .dispatch_count = 1},
+    {.name = "held_together", .params = "split", .formats = formats5},
+    {.name = "held_together", .params = "team", .formats = formats5}};
+static const uint8_t code109[] = {
     0,9,2,11,0,25,39,29,0,0,11,0,9,2,38,9,2,11,0,0,0,10,1,25,37,10,1,0,0,0,1,25,25,25,25,37,19,1,0,255,
     25,38,0,0,25,38,9,2,0,0,29,0,0,9,2,29,11,0,9,2,19,0,0,255,0,1,37,19,1,0,254,25,38,0,1,3,44,0,0,0,
     19,0,0,254,0,1,0,0,37,19,1,0,253,25,38,0,2,3,44,0,0,0,19,0,0,253,0,1,0,0,37,19,1,0,252,25,38,0,3,3,
     44,0,0,0,19,0,0,252,0,1,0,0,37,19,1,0,251,25,38,0,4,3,44,0,0,0,19,0,0,251,0,1,0,0,10,5,25,37,10,5,
     0,0,0,1,25,25,25,25,37,19,5,0,255,3,40,0,0,0,37,19,5,0,254,3,71,0,0,0,0,0,37,19,5,0,253,3,93,0,0,0,
-    0,0,37,19,5,0,252,3,115,0,0,0,0,0,37,19,5,0,251,3,137,0,0,0,0,0,19,0,29,4,0,11,0,30,24,0,29,11,0,3,
-    44,0,0,0,19,0,4,0,34,1,0,1,0,0,36,0,1,51,28,30,29,35,33,33,24,0,3,44,0,0,0,19,0,29,0,255,4,0,0,4,
-    25,38,3,234,0,0,0,30,0,32,5,0,0,2,0,8,0,1,0,1,0,2,0,1,25,25,25,17,0,17,4,0,0,25,3,24,0,0,0,0,
-    1,17,1,0,0,25,3,157,0,0,0,0,1,17,5,0,0,13,0,13,1,13,5,13,4,9,3,25,25,25,14,0,14,4,0,0,25,25,38,0,
-    0,12,0,25,3,24,0,0,0,0,1,14,1,0,0,25,3,157,0,0,0,0,1,14,5,0,0,0,0,39,3,7,1,0,0,1,0,8,0,0,
-    0,0,30,30,30,24,1,3,236,0,0,0,19,0,4,1,34,33,30,0,8,5,0,3,149,1,0,0,33,33,24,1,3,44,0,0,0,19,0,29,
-    0,255,4,1,0,4,1,0,8,0,0,0,4,0,3,30,30,3,234,0,0,0,1,0,1,0,0,34,33,3,162,1,0,0,3,234,0,0,0,33,
-    3,7,1,0,0,1,0,8,0,0,33,3,7,1,0,0,3,211,1,0,0,13,6,25,3,92,1,0,0,25,39,1,0,32,0,0,3,7,1,0,
-    0,38,3,234,0,0,0,30,0,2,5,0,0,0,0,0,30,3,234,0,0,0,34,1,0,1,0,0,36,0,1,51,28,30,29,35,33,3,7,1,
-    0,0,0,4,0,1,0,1,0,2,0,1,30,33,25,47,29,36,0,1,3,44,0,0,0,0,1,0,1,0,1,19,0,0,255,0,4,25,12,0,
-    31,31,12,0,3,8,1,0,0,3,62,2,0,0,0,0,6,0,7,0,8,0,25,3,63,2,0,0,19,0,0,255,0,1,25,47,50,3,64,2,
-    0,0,0,1,0,1,19,0,0,254,0,1,25,47,50,3,64,2,0,0,0,2,0,1,19,0,0,253,0,1,25,47,50,3,64,2,0,0,0,3,
-    0,1,19,0,0,252,0,1,25,47,50,3,64,2,0,0,0,4,0,1,19,0,0,251,0,1,25,3,123,2,0,0,0,1,19,0,0,254,25,3,
-    141,2,0,0,0,1,19,0,0,253,25,3,159,2,0,0,0,1,19,0,0,252,25,3,177,2,0,0,0,1,19,0,0,251,20,0,0,254,20,0,
-    0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,20,5,0,254,20,5,
-    0,253,20,5,0,252,20,5,0,251,20,5,0,255,20,4,0,254,20,4,0,253,20,4,0,252,20,4,0,251,20,4,0,255,19,4,0,255,35,0,
-    1,34,0,16,31,3,234,0,0,0,30,0,4,5,0,33,3,8,1,0,0,0,16,};
-const kiln_op_table kiln_std_layer_norm_table = {.version = 3, .name = "layer_norm", .args_size = sizeof(kiln_std_layer_norm_args), .args = args123, .arg_count = 6, .outputs = outputs124, .output_count = 1, .requirements = requirements128, .requirement_count = 3, .variants = variants129, .variant_count = 12, .code = code130};
+    0,0,37,19,5,0,252,3,115,0,0,0,0,0,37,19,5,0,251,3,137,0,0,0,0,0,19,0,29,4,0,11,0,54,40,54,43,42,42,2,
+    0,0,0,0,0,0,0,64,26,12,0,2,0,0,0,0,0,0,16,64,26,34,30,1,240,85,0,0,35,5,0,0,8,30,1,64,156,0,0,35,
+    31,30,24,0,29,11,0,3,44,0,0,0,19,0,4,0,34,1,0,1,0,0,36,0,1,51,28,30,29,35,35,33,24,0,3,44,0,0,0,19,
+    0,29,0,255,4,0,25,38,3,26,1,0,0,30,0,32,3,12,1,0,0,0,8,0,16,34,31,3,56,1,0,0,0,4,0,4,0,1,0,1,
+    0,2,0,1,1,0,1,0,0,0,1,2,0,0,0,0,0,0,0,64,2,236,81,184,30,133,235,233,63,2,0,0,0,0,0,0,224,63,13,4,
+    13,1,13,5,13,0,51,3,40,1,0,0,9,3,25,25,25,25,14,0,14,4,0,0,25,25,25,25,25,38,0,0,12,0,25,3,24,0,0,0,
+    0,1,14,1,0,0,25,3,157,0,0,0,0,1,14,5,0,0,39,0,4,12,0,0,0,39,0,16,15,0,0,0,39,0,16,15,4,0,0,0,
+    0,25,37,32,3,56,1,0,0,0,4,0,0,25,25,3,24,0,0,0,0,1,39,0,16,15,1,25,3,157,0,0,0,0,1,39,0,16,15,5,
+    0,0,0,0,0,0,39,3,56,1,0,0,1,0,16,0,0,0,0,54,40,54,43,42,42,42,2,0,0,0,0,0,0,8,64,40,2,0,0,0,
+    0,0,0,240,63,43,25,3,227,1,0,0,2,0,0,0,0,0,0,80,64,2,0,0,0,0,0,0,32,64,26,3,56,1,0,0,26,12,0,2,
+    0,0,0,0,0,0,16,64,26,34,3,6,1,0,0,30,1,64,156,0,0,35,31,30,3,26,1,0,0,34,1,0,1,0,0,36,0,1,51,28,
+    30,29,35,35,33,3,56,1,0,0,25,3,71,1,0,0,0,8,0,32,3,89,1,0,0,0,1,0,1,0,2,0,1,1,0,1,0,0,0,1,
+    2,0,0,0,0,0,0,0,64,54,42,2,205,204,204,204,204,204,252,63,26,33,3,56,1,0,0,30,0,32,3,117,2,0,0,2,0,0,0,0,
+    0,0,0,64,2,0,0,0,0,0,0,224,63,51,3,117,2,0,0,25,3,160,1,0,0,25,3,226,1,0,0,0,1,39,0,8,3,56,1,0,
+    0,0,0,54,40,54,43,42,42,42,2,102,102,102,102,102,102,2,64,25,45,25,38,0,64,3,56,1,0,0,2,0,0,0,0,0,0,4,64,2,
+    0,0,0,0,0,0,240,63,26,31,34,47,3,56,1,0,0,29,0,0,3,56,1,0,0,0,32,0,4,3,40,3,0,0,3,13,3,0,0,26,
+    12,0,2,0,0,0,0,0,0,16,64,26,34,3,6,1,0,0,30,1,64,156,0,0,35,33,3,26,1,0,0,35,31,30,31,30,0,32,36,0,
+    1,51,28,30,29,35,33,3,56,1,0,0,0,32,0,1,0,1,0,2,0,1,35,3,56,1,0,0,0,1,1,128,0,0,0,3,110,3,0,0,
+    0,1,0,1,2,0,0,0,0,0,0,0,64,2,236,81,184,30,133,235,9,64,2,0,0,0,0,0,0,224,63,30,3,97,3,0,0,1,128,0,
+    0,0,30,30,30,24,1,3,28,1,0,0,19,0,4,1,35,0,1,34,33,30,0,8,3,12,1,0,0,3,197,3,0,0,33,33,24,1,3,44,
+    0,0,0,19,0,29,0,255,4,1,0,4,1,0,8,0,0,0,4,0,3,40,54,40,54,43,42,42,42,42,2,0,0,0,0,0,0,8,64,40,
+    2,0,0,0,0,0,0,248,63,43,2,0,0,0,0,0,0,80,64,3,78,2,0,0,2,0,0,0,0,0,0,240,63,26,12,0,2,0,0,0,
+    0,0,0,16,64,26,34,3,6,1,0,0,30,1,64,156,0,0,35,30,31,30,3,26,1,0,0,1,0,1,0,0,1,0,1,0,0,35,0,1,
+    34,33,3,213,3,0,0,3,26,1,0,0,33,33,3,56,1,0,0,0,4,1,0,8,0,0,0,1,2,0,0,0,0,0,0,0,64,54,42,2,
+    205,204,204,204,204,204,252,63,26,33,33,3,109,4,0,0,3,93,4,0,0,1,0,4,0,0,2,0,0,0,0,0,0,0,64,2,0,0,0,0,
+    0,0,224,63,2,0,0,0,0,0,0,16,64,30,3,77,4,0,0,3,93,4,0,0,25,25,25,3,226,1,0,0,3,209,1,0,0,0,0,3,
+    216,1,0,0,0,0,3,237,1,0,0,0,0,13,6,25,25,3,161,1,0,0,3,171,1,0,0,0,0,39,1,0,16,0,0,3,109,4,0,0,
+    0,0,54,40,54,43,3,2,4,0,0,26,34,3,6,1,0,0,30,1,64,156,0,0,35,31,30,3,26,1,0,0,34,34,1,0,1,0,0,36,
+    0,1,51,28,30,29,35,33,3,109,4,0,0,0,4,0,1,0,1,0,2,0,1,1,0,1,0,0,1,0,1,0,0,0,1,2,0,0,0,0,
+    0,0,0,64,54,42,2,205,204,204,204,204,204,252,63,26,33,3,109,4,0,0,30,0,4,3,32,5,0,0,2,0,0,0,0,0,0,0,64,2,
+    0,0,0,0,0,0,224,63,51,3,32,5,0,0,30,33,25,47,29,36,0,1,3,44,0,0,0,0,1,0,1,0,1,19,0,0,255,0,4,25,
+    12,0,31,31,12,0,3,56,1,0,0,3,136,5,0,0,0,0,6,0,7,0,8,0,25,3,137,5,0,0,19,0,0,255,0,1,25,47,50,3,
+    138,5,0,0,0,1,0,1,19,0,0,254,0,1,25,47,50,3,138,5,0,0,0,2,0,1,19,0,0,253,0,1,25,47,50,3,138,5,0,0,
+    0,3,0,1,19,0,0,252,0,1,25,47,50,3,138,5,0,0,0,4,0,1,19,0,0,251,0,1,25,3,197,5,0,0,0,1,19,0,0,254,
+    25,3,215,5,0,0,0,1,19,0,0,253,25,3,233,5,0,0,0,1,19,0,0,252,25,3,251,5,0,0,0,1,19,0,0,251,20,0,0,254,
+    20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,17,0,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,17,1,
+    20,5,0,254,20,5,0,253,20,5,0,252,20,5,0,251,20,5,0,255,17,5,20,4,0,254,20,4,0,253,20,4,0,252,20,4,0,251,20,4,
+    0,255,19,4,0,255,17,4,33,3,26,1,0,0,35,0,1,34,31,1,0,16,0,0,33,3,56,1,0,0,0,16,31,3,26,1,0,0,30,0,
+    4,5,0,29,12,0,0,16,12,1,29,12,1,0,16,12,5,29,12,5,0,16,29,3,56,1,0,0,30,0,16,29,3,168,6,0,0,0,1,35,
+    3,56,1,0,0,1,0,2,0,0,25,3,232,4,0,0,25,39,0,48,3,56,1,0,0,39,3,168,6,0,0,1,0,8,0,0,0,0,0,0,
+    31,3,26,1,0,0,30,1,128,0,0,0,35,0,1,34,31,1,0,1,0,0,3,56,1,0,0,31,3,26,1,0,0,30,1,0,2,0,0,5,
+    0,35,30,1,128,0,0,0,3,56,1,0,0,1,0,4,0,0,25,3,232,4,0,0,25,39,3,56,1,0,0,1,0,2,0,0,39,1,128,0,
+    0,0,3,26,1,0,0,0,0,0,0,30,30,30,30,3,197,3,0,0,33,36,0,1,51,34,0,16,35,0,16,31,3,228,3,0,0,0,16,30,
+    33,33,3,109,7,0,0,35,33,3,109,7,0,0,1,0,16,0,0,0,1,0,16,0,16,33,33,3,228,3,0,0,3,109,7,0,0,30,33,35,
+    0,64,33,30,3,154,7,0,0,3,108,7,0,0,33,3,182,6,0,0,3,197,3,0,0,0,6,0,6,3,127,7,0,0,0,3,30,30,3,26,
+    1,0,0,33,36,0,1,51,34,0,16,35,0,16,31,3,56,1,0,0,0,16,30,33,33,3,212,7,0,0,35,33,3,212,7,0,0,1,0,16,
+    0,0,0,1,0,16,0,16,33,33,3,56,1,0,0,3,212,7,0,0,30,33,35,0,64,33,30,3,1,8,0,0,3,211,7,0,0,33,3,182,
+    6,0,0,3,26,1,0,0,0,6,0,6,30,3,26,1,0,0,33,3,212,7,0,0,30,33,33,3,212,7,0,0,35,3,239,7,0,0,25,38,
+    0,1,3,212,7,0,0,0,1,34,31,3,212,7,0,0,1,128,0,0,0,3,29,8,0,0,0,16,0,16,30,3,212,7,0,0,35,0,6,31,
+    1,0,4,0,0,3,56,8,0,0,25,38,3,56,1,0,0,0,16,0,0,31,3,56,1,0,0,3,212,7,0,0,31,35,0,0,29,3,56,1,
+    0,0,47,29,0,0,3,212,7,0,0,0,15,3,212,7,0,0,25,39,1,0,2,0,0,3,56,8,0,0,1,128,0,0,0,30,3,212,7,0,
+    0,35,0,4,31,1,0,2,0,0,3,56,8,0,0,42,54,40,54,43,3,31,2,0,0,26,34,3,6,1,0,0,30,1,64,156,0,0,35,31,
+    30,3,26,1,0,0,34,1,0,4,0,0,3,46,1,0,0,1,0,4,0,0,0,1,2,0,0,0,0,0,0,0,64,54,42,2,205,204,204,204,
+    204,204,252,63,26,33,3,56,1,0,0,30,0,16,3,238,8,0,0,2,0,0,0,0,0,0,0,64,2,0,0,0,0,0,0,224,63,2,205,204,
+    204,204,204,204,236,63,51,3,238,8,0,0,25,3,160,1,0,0,39,1,0,64,0,0,3,56,1,0,0,0,0,42,54,40,54,43,42,42,2,102,
+    102,102,102,102,102,2,64,26,12,0,2,0,0,0,0,0,0,16,64,26,34,3,6,1,0,0,30,1,64,156,0,0,35,33,3,26,1,0,0,1,
+    0,8,0,0,0,1,2,0,0,0,0,0,0,0,64,2,236,81,184,30,133,235,9,64,2,0,0,0,0,0,0,224,63,2,154,153,153,153,153,153,
+    233,63,30,3,129,9,0,0,1,128,0,0,0,25,3,160,1,0,0,37,12,0,30,0,2,3,26,1,0,0,0,0,51,3,110,3,0,0,25,3,
+    160,1,0,0,39,3,56,1,0,0,1,0,4,0,0,0,0,};
+static const kiln_code costs110[] = {
+    0,0,0,233,233,233,233,2255,539,539,539,2391,763,1021,1021,1021,1282,1282,1282,0,
+    0,0,};
+const kiln_op_table kiln_std_layer_norm_table = {.version = 4, .name = "layer_norm", .args_size = sizeof(kiln_std_layer_norm_args), .args = args102, .arg_count = 6, .outputs = outputs103, .output_count = 1, .requirements = requirements107, .requirement_count = 3, .variants = variants108, .variant_count = 22, .code = code109, .costs = costs110};
 
 _Static_assert(sizeof(((kiln_std_layer_norm_args *)0)->axis) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_layer_norm_args *)0)->epsilon) == 4, "the table's width");

@@ -12,153 +12,237 @@
 #undef src
 #undef axis
 #undef dst
-static const char text0[] = L4318 L4319 L4320 L4321 L4322 L4323 L4324 L4325 L1787 L4326 L589 L6 L4327 L4328 L9;
-static const char text1[] = L4329 L4330 L4331 L4332 L4333 L4334 L4335 L9;
-static const char text2[] = L1003 L4336 L4337 L4338 L4339 L4340 L4341 L18 L1023 L4342 L4343 L4344 L4345 L4346 L18
-L9;
-static const char text3[] = L1262 L4636 L4637 L4349 L4350 L4351 L4352 L1834 L4353 L1807 L4354 L4355 L4356 L4355 L4357
-L28 L3220 L4358 L18 L9;
-static const char text4[] = L834 L4359 L4360 L1983 L4361 L1983 L4362 L3099 L4363 L1983 L4364 L1983 L4365 L3099 L4363
-L1983 L4366 L1983 L4367 L3099 L4363 L1983 L4368 L1983 L4369 L3099 L4363 L1314 L4346 L18 L9;
-static const char text5[] = L4370 L1293 L4371 L4372 L4373 L4374 L4375 L4376 L4377 L9;
-static const char text6[] = L1023 L4378 L4379 L4380 L4381 L4382 L4383 L4384 L4385 L4386 L4387 L4388 L4389 L4390 L18
-L9;
-static const char text7[] = L4391 L4392 L18 L9;
-static const char text8[] = L1262 L4393 L4394 L18 L9;
-static const char text9[] = L4395 L4396 L1195 L4397 L1704 L4398 L4399 L4400 L18 L9;
-static const char text10[] = L4401 L4402 L4403 L4404 L4405 L4406 L1003 L4407 L28 L4408 L4409 L4346 L18 L9;
-static const char text11[] = L4410 L4411 L1011 L4412 L1013 L4413 L1202 L4414 L2201 L28 L4398 L4415 L4416 L4417 L1807
-L4418 L28 L18 L9;
-static const char text12[] = L4419 L4420 L828 L4421 L4405 L4422 L811 L4423 L28 L18 L9;
-static const char text13[] = L26 L4638 L11 L4425 L4426 L4427 L4428 L4429 L4430 L4431 L4432 L4433 L4434 L18 L18;
-static const char *const pieces14[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13};
-static const kiln_source source15[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces14, .piece_count = 14}};
-static const kiln_slot slots16[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms17[] = {{301,2,0,0},{303,2,4,0},{305,2,8,0},{489,2,12,0},{29,3,0,0},{135,3,4,0},{76,3,8,0},{514,3,12,0},{134,4,0,0},{113,4,4,0},{115,4,8,0}};
-static const kiln_axis axes18[] = {{"item", 483, 1}};
-static const kiln_format formats19[] = {{1,1},{0,0},{1,1}};
-static const kiln_dispatch dispatches20[] = {
-    {.name = "", .source = source15, .flags = 3, .slots = slots16, .slot_count = 5, .uniforms = uniforms17, .uniform_count = 11, .axes = axes18, .axis_count = 1, .workgroup = {497, 35, 35}}};
-static const char text21[] = L4438 L4439 L4440 L4441 L4442 L4443 L246 L6 L7 L8 L9;
-static const char text22[] = L4329 L4444 L4445 L4332 L4333 L4334 L4335 L9;
-static const char text23[] = L1694 L4516 L1023 L4342 L4343 L4344 L4345 L4346 L18 L9;
-static const char text24[] = L1262 L4636 L4637 L4349 L4350 L4351 L4451 L1834 L4353 L1807 L4452 L4355 L4356 L4355 L4357
-L28 L3220 L4358 L18 L9;
-static const char text25[] = L834 L4359 L4360 L1983 L4453 L1983 L4454 L3099 L4363 L1983 L4455 L1983 L4456 L3099 L4363
-L1314 L4346 L18 L9;
-static const char text26[] = L1023 L4378 L4379 L4457 L4458 L4382 L4383 L4459 L4460 L4461 L4462 L4388 L4389 L4390 L18
-L9;
-static const char text27[] = L4391 L4463 L18 L9 L1262 L4393 L4464 L18 L9;
-static const char text28[] = L4395 L4396 L2742 L4465 L1704 L4466 L4467 L4468 L18 L9;
-static const char text29[] = L4469 L4470 L828 L4471 L4472 L18 L9;
-static const char text30[] = L4473 L828 L4471 L4474 L4346 L18 L9;
-static const char text31[] = L4475 L1293 L1195 L4476 L1195 L4477 L1704 L4478 L9;
-static const char text32[] = L1713 L4517 L1320 L4518 L4519 L4520 L18 L826 L4482 L4360 L4483 L3220 L4521 L1260 L4522
-L1260 L4523 L1262 L4492 L28 L1314 L4487 L1331 L4488 L1331 L4489 L174 L2323 L1851 L4490 L1851
-L4491 L1268 L2323 L4492 L28 L4346 L18 L9;
-static const char text33[] = L4493 L4494 L4495 L750 L4496 L750 L4497 L1859 L4498 L18 L9;
-static const char text34[] = L4410 L4499 L486 L4500 L1013 L4413 L1202 L4501 L2201 L28 L4466 L4502 L4503 L4417 L1807
-L4418 L28 L18 L9;
-static const char text35[] = L4419 L4420 L828 L4504 L4405 L4422 L811 L4423 L28 L18 L9;
-static const char text36[] = L26 L1231 L4639 L11 L4506 L4507 L4508 L4509 L4510 L9;
-static const char text37[] = L4511 L4512 L4513 L4514 L4515 L18;
-static const char *const pieces38[] = {text21, text22, text23, text24, text25, text5, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35, text36, text37};
-static const kiln_source source39[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces38, .piece_count = 18}};
-static const kiln_slot slots40[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms41[] = {{60,2,0,0},{29,2,4,0},{76,2,8,0},{75,2,12,0},{106,3,0,0},{113,3,4,0},{115,3,8,0}};
-static const kiln_axis axes42[] = {{"item", 28, 1}};
+static const char *const pieces0[] = {P1946, P1947, P101, P2072, P1948, P1949, P1950, P2073, P1917, P1952, P1953, P2074, P1920, P1921, P1922, P1955, P1956, P2075};
+static const kiln_source source1[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces0, .piece_count = 18}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{1420,2,0,0},{1422,2,4,0},{1424,2,8,0},{201,2,12,0},{199,3,0,0},{44,3,4,0},{1659,3,8,0},{1621,3,12,0},{77,4,0,0},{1613,4,4,0},{228,4,8,0},{229,4,12,0},{124,5,0,0},{1631,5,4,0},{1664,5,8,0},{1680,5,12,0}};
+static const kiln_axis axes4[] = {{"item", 1606, 1}};
+static const kiln_format formats5[] = {{1,1},{0,0},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 16, .axes = axes4, .axis_count = 1, .workgroup = {83, 83, 83}}};
+static const char *const pieces7[] = {P1958, P1947, P101, P2072, P1948, P1949, P1950, P2073, P1917, P1952, P1953, P2074, P1918, P1919, P1959, P1960, P1961, P1962, P1963, P1964, P2076};
+static const kiln_source source8[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces7, .piece_count = 21}};
+static const kiln_slot slots9[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms10[] = {{1420,2,0,0},{1422,2,4,0},{1424,2,8,0},{201,2,12,0},{199,3,0,0},{229,3,4,0},{124,3,8,0},{1773,3,12,0},{1757,4,0,0},{1751,4,4,0},{77,4,8,0},{1797,4,12,0}};
+static const kiln_axis axes11[] = {{"item", 1751, 1}};
+static const kiln_dispatch dispatches12[] = {
+    {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 5, .uniforms = uniforms10, .uniform_count = 12, .axes = axes11, .axis_count = 1, .workgroup = {83, 83, 83}}};
+static const char *const pieces13[] = {P1985, P1947, P101, P2072, P1948, P1949, P1950, P2073, P1917, P1952, P1967, P1986, P1969, P1970, P1971, P1972, P1973, P1956, P1974, P1975, P1976, P1977, P1978, P1981, P1922, P1982, P2077, P1984};
+static const kiln_source source14[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces13, .piece_count = 28}};
+static const kiln_slot slots15[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms16[] = {{1420,2,0,0},{1422,2,4,0},{1424,2,8,0},{2136,2,12,0},{2142,3,0,0},{2002,3,4,0},{2088,3,8,0},{1773,3,12,0},{44,4,0,0},{1659,4,4,0},{201,4,8,0},{2003,4,12,0},{2188,5,0,0},{77,5,4,0},{2208,5,8,0},{2229,5,12,0},{199,6,0,0},{229,6,4,0},{2255,6,8,0}};
+static const kiln_axis axes17[] = {{"item", 2130, 1}};
+static const kiln_dispatch dispatches18[] = {
+    {.name = "", .source = source14, .flags = 3, .slots = slots15, .slot_count = 7, .uniforms = uniforms16, .uniform_count = 19, .axes = axes17, .axis_count = 1, .workgroup = {83, 83, 83}}};
+static const char *const pieces19[] = {P1988, P1989, P1990, P1991, P2078, P1993, P1994, P1995, P1996, P1997, P1998, P1999, P2000, P2001, P2002, P2079, P2004};
+static const kiln_source source20[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces19, .piece_count = 17}};
+static const kiln_slot slots21[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms22[] = {{108,2,0,0},{199,2,4,0},{201,2,8,0},{203,2,12,0},{77,3,0,0},{124,3,4,0}};
+static const kiln_axis axes23[] = {{"item", 76, 1}};
+static const kiln_dispatch dispatches24[] = {
+    {.name = "", .source = source20, .slots = slots21, .slot_count = 4, .uniforms = uniforms22, .uniform_count = 6, .axes = axes23, .axis_count = 1, .workgroup = {109, 83, 83}}};
+static const char *const pieces25[] = {P2005, P1989, P2006, P1991, P2080, P1993, P2008, P1995, P1996, P1997, P1998, P1999, P2000, P2001, P2002, P2079, P2004};
+static const kiln_source source26[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces25, .piece_count = 17}};
+static const kiln_dispatch dispatches27[] = {
+    {.name = "", .source = source26, .slots = slots21, .slot_count = 4, .uniforms = uniforms22, .uniform_count = 6, .axes = axes23, .axis_count = 1, .workgroup = {109, 83, 83}}};
+static const char *const pieces28[] = {P1988, P1989, P2006, P1991, P2078, P1993, P2009, P1995, P1996, P1997, P1998, P1999, P2000, P2001, P2002, P2079, P2004};
+static const kiln_source source29[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces28, .piece_count = 17}};
+static const kiln_dispatch dispatches30[] = {
+    {.name = "", .source = source29, .slots = slots21, .slot_count = 4, .uniforms = uniforms22, .uniform_count = 6, .axes = axes23, .axis_count = 1, .workgroup = {109, 83, 83}}};
+static const char *const pieces31[] = {P1988, P1989, P2006, P1991, P2078, P1993, P2009, P1995, P1996, P1997, P1998, P1999, P2000, P2001, P2002, P2081, P2004};
+static const kiln_source source32[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces31, .piece_count = 17}};
+static const kiln_dispatch dispatches33[] = {
+    {.name = "", .source = source32, .slots = slots21, .slot_count = 4, .uniforms = uniforms22, .uniform_count = 6, .axes = axes23, .axis_count = 1, .workgroup = {109, 83, 83}}};
+static const char *const pieces34[] = {P1988, P1989, P1990, P1991, P2078, P2011, P1994, P1995, P1996, P1997, P1998, P1999, P2000, P2001, P2002, P2082, P2013, P2014};
+static const kiln_source source35[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces34, .piece_count = 18}};
+static const kiln_uniform uniforms36[] = {{2323,2,0,0},{199,2,4,0},{201,2,8,0},{2402,2,12,0},{77,3,0,0},{124,3,4,0}};
+static const kiln_axis axes37[] = {{"item", 2317, 1}};
+static const kiln_dispatch dispatches38[] = {
+    {.name = "", .source = source35, .slots = slots21, .slot_count = 4, .uniforms = uniforms36, .uniform_count = 6, .axes = axes37, .axis_count = 1, .workgroup = {1809, 83, 83}}};
+static const char *const pieces39[] = {P1988, P1989, P1990, P1991, P2078, P1993, P1994, P1995, P1996, P1997, P1998, P2015, P2016, P2017, P2018, P2083, P2013, P2014};
+static const kiln_source source40[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces39, .piece_count = 18}};
+static const kiln_uniform uniforms41[] = {{383,2,0,0},{199,2,4,0},{201,2,8,0},{485,2,12,0},{77,3,0,0},{124,3,4,0}};
+static const kiln_axis axes42[] = {{"item", 377, 1}};
 static const kiln_dispatch dispatches43[] = {
-    {.name = "", .source = source39, .slots = slots40, .slot_count = 4, .uniforms = uniforms41, .uniform_count = 7, .axes = axes42, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text44[] = L1202 L4446 L1023 L4342 L4343 L4344 L4345 L4346 L18 L9;
-static const char text45[] = L1713 L4517 L826 L4482 L4360 L4483 L1314 L4487 L1331 L4488 L1331 L4489 L174 L2323 L1851
-L4490 L1851 L4491 L1268 L2323 L4492 L28 L4346 L18 L9;
-static const char *const pieces46[] = {text21, text22, text44, text24, text25, text5, text26, text27, text28, text29, text30, text31, text45, text33, text34, text35, text36, text37};
-static const kiln_source source47[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces46, .piece_count = 18}};
-static const kiln_dispatch dispatches48[] = {
-    {.name = "", .source = source47, .slots = slots40, .slot_count = 4, .uniforms = uniforms41, .uniform_count = 7, .axes = axes42, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text49[] = L26 L4639 L11 L4506 L4507 L4508 L4509 L4510 L9;
-static const char *const pieces50[] = {text21, text22, text44, text24, text25, text5, text26, text27, text28, text29, text30, text31, text45, text33, text34, text35, text49, text37};
-static const kiln_source source51[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces50, .piece_count = 18}};
-static const kiln_dispatch dispatches52[] = {
-    {.name = "", .source = source51, .slots = slots40, .slot_count = 4, .uniforms = uniforms41, .uniform_count = 7, .axes = axes42, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text53[] = L4524 L4525 L4573 L4574 L4575 L4576 L4577 L4578 L4579 L4326 L589 L6 L4327 L4328 L9;
-static const char text54[] = L1023 L4378 L4379 L4533 L4534 L4382 L4580 L4384 L4536 L4386 L4387 L4388 L4389 L4390 L18
-L9;
-static const char text55[] = L4391 L4537 L18 L9;
-static const char text56[] = L1262 L4393 L4538 L18 L9;
-static const char text57[] = L4469 L4470 L828 L4539 L4472 L18 L9;
-static const char text58[] = L4473 L828 L4539 L4540 L4346 L18 L9;
-static const char text59[] = L4475 L1293 L1195 L4541 L1195 L4542 L1704 L4478 L9;
-static const char text60[] = L1713 L4517 L826 L4482 L4360 L4543 L1314 L4544 L1331 L4545 L1331 L4546 L174 L2323 L1851
-L4490 L1851 L4491 L1268 L2323 L4492 L28 L4346 L18 L9;
-static const char text61[] = L4493 L4494 L4409 L1859 L4498 L18 L9;
-static const char text62[] = L4419 L4420 L828 L4561 L4405 L4422 L811 L4423 L28 L18 L9;
-static const char text63[] = L26 L1231 L4638 L11 L4506 L4581 L4508 L4509 L4510 L9;
-static const char text64[] = L4550 L4551 L4552 L4553 L4554 L18 L4514 L9;
-static const char text65[] = L1202 L4431 L4552 L4553 L4572 L18 L18;
-static const char *const pieces66[] = {text53, text22, text44, text24, text25, text5, text54, text55, text56, text28, text57, text58, text59, text60, text61, text34, text62, text63, text64, text65};
-static const kiln_source source67[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces66, .piece_count = 20}};
-static const kiln_uniform uniforms68[] = {{181,2,0,0},{215,2,4,0},{174,2,8,0},{29,2,12,0},{135,3,0,0},{76,3,4,0},{236,3,8,0},{134,3,12,0},{106,4,0,0},{113,4,4,0},{115,4,8,0}};
-static const kiln_axis axes69[] = {{"item", 166, 1}};
-static const kiln_dispatch dispatches70[] = {
-    {.name = "", .source = source67, .slots = slots16, .slot_count = 5, .uniforms = uniforms68, .uniform_count = 11, .axes = axes69, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text71[] = L26 L4638 L11 L4506 L4581 L4508 L4509 L4510 L9;
-static const char *const pieces72[] = {text53, text22, text44, text24, text25, text5, text54, text55, text56, text28, text57, text58, text59, text60, text61, text34, text62, text71, text64, text65};
-static const kiln_source source73[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces72, .piece_count = 20}};
-static const kiln_dispatch dispatches74[] = {
-    {.name = "", .source = source73, .slots = slots16, .slot_count = 5, .uniforms = uniforms68, .uniform_count = 11, .axes = axes69, .axis_count = 1, .workgroup = {61, 35, 35}}};
-static const char text75[] = L4318 L4319 L4320 L1113 L4582 L4583 L4584 L4585 L4586 L4587 L4588 L4589 L4590 L4591 L4592
-L4593 L4594 L4595 L4596 L4043 L4597 L4598 L3693 L3694 L3695 L3696 L3697 L3698 L3699 L2630 L6
-L82 L83 L9;
-static const char text76[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
-static const char text77[] = L4599 L4600 L9 L1704 L4601 L4602 L18 L9;
-static const char text78[] = L1019 L4603 L4604 L4605 L4606 L4607 L4608 L4609 L4610 L18 L9;
-static const char text79[] = L338 L4611 L4612 L4403 L4613 L4614 L4615 L4616 L4617 L4618 L4619 L4620 L2435 L4621 L4622
-L4408 L4623 L4346 L18 L9;
-static const char text80[] = L26 L802 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text81[] = L4640 L11 L4425 L4426 L4625 L4626 L4627 L4628 L4431 L4629 L4630 L4631 L4632 L4633 L4634
-L1023 L4635 L1624 L18;
-static const char *const pieces82[] = {text75, text22, text44, text24, text25, text76, text77, text78, text79, text80, text81};
-static const kiln_source source83[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces82, .piece_count = 11}};
-static const kiln_slot slots84[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms85[] = {{301,2,0,0},{303,2,4,0},{305,2,8,0},{307,2,12,0},{319,3,0,0},{337,3,4,0},{355,3,8,0},{373,3,12,0},{263,4,0,0},{391,4,4,0},{403,4,8,0},{415,4,12,0},{427,5,0,0},{277,5,4,0},{439,5,8,0},{443,5,12,0},{447,6,0,0},{451,6,4,0},{455,6,8,0},{113,6,12,0},{107,7,0,0},{264,7,4,0},{459,7,8,0},{463,7,12,0},{467,8,0,0},{471,8,4,0},{475,8,8,0},{115,8,12,0},{479,9,0,0},{109,9,4,0}};
-static const kiln_axis axes86[] = {{"item", 261, 1}};
+    {.name = "", .source = source40, .slots = slots21, .slot_count = 4, .uniforms = uniforms41, .uniform_count = 6, .axes = axes42, .axis_count = 1, .workgroup = {109, 83, 83}}};
+static const char *const pieces44[] = {P2005, P1989, P2006, P1991, P2080, P1993, P2008, P1995, P1996, P1997, P1998, P2015, P2016, P2017, P2018, P2083, P2013, P2014};
+static const kiln_source source45[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces44, .piece_count = 18}};
+static const kiln_dispatch dispatches46[] = {
+    {.name = "", .source = source45, .slots = slots21, .slot_count = 4, .uniforms = uniforms41, .uniform_count = 6, .axes = axes42, .axis_count = 1, .workgroup = {109, 83, 83}}};
+static const char *const pieces47[] = {P1988, P1989, P2006, P1991, P2078, P1993, P2009, P1995, P1996, P1997, P1998, P2015, P2016, P2017, P2018, P2083, P2013, P2014};
+static const kiln_source source48[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces47, .piece_count = 18}};
+static const kiln_dispatch dispatches49[] = {
+    {.name = "", .source = source48, .slots = slots21, .slot_count = 4, .uniforms = uniforms41, .uniform_count = 6, .axes = axes42, .axis_count = 1, .workgroup = {109, 83, 83}}};
+static const char *const pieces50[] = {P2020, P1989, P2006, P1991, P2078, P2021, P2022, P1995, P1996, P1997, P1998, P2084, P2024, P2025, P2026};
+static const kiln_source source51[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces50, .piece_count = 15}};
+static const kiln_slot slots52[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}};
+static const kiln_uniform uniforms53[] = {{199,2,0,0},{77,2,4,0},{201,2,8,0}};
+static const kiln_axis axes54[] = {{"item", 2517, 1}};
+static const kiln_dispatch dispatches55[] = {
+    {.name = "", .source = source51, .slots = slots52, .slot_count = 3, .uniforms = uniforms53, .uniform_count = 3, .axes = axes54, .axis_count = 1, .workgroup = {656, 83, 83}}};
+static const char *const pieces56[] = {P2027, P1989, P2006, P1991, P2078, P2021, P2009, P1995, P1996, P1997, P1998, P2085, P2029, P2030, P2031};
+static const kiln_source source57[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces56, .piece_count = 15}};
+static const kiln_uniform uniforms58[] = {{626,2,0,0},{199,2,4,0},{2547,2,8,0},{619,2,12,0},{77,3,0,0},{124,3,4,0},{201,3,8,0},{622,3,12,0}};
+static const kiln_axis axes59[] = {{"item", 697, 1}};
+static const kiln_dispatch dispatches60[] = {
+    {.name = "", .source = source57, .slots = slots21, .slot_count = 4, .uniforms = uniforms58, .uniform_count = 8, .axes = axes59, .axis_count = 1, .workgroup = {656, 83, 83}}};
+static const char *const pieces61[] = {P2032, P2033, P2006, P1991, P2086, P2035, P2036, P2037, P2038, P2039, P2040, P2041, P2042, P2043, P2044, P2045, P2046, P2047, P2087, P2049, P2050};
+static const kiln_source source62[] = {{.kernel = "kiln_log_softmax_gather", .options = "", .pieces = pieces61, .piece_count = 21}};
+static const kiln_slot slots63[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms64[] = {{1103,2,0,0},{1115,2,4,0},{938,2,8,0},{1011,2,12,0},{977,3,0,0},{931,3,4,0},{77,3,8,0},{229,3,12,0},{124,4,0,0},{993,4,4,0},{228,4,8,0},{201,4,12,0},{1121,5,0,0},{1046,5,4,0},{1158,5,8,0}};
+static const kiln_axis axes65[] = {{"item", 1092, 1}};
+static const char *const pieces66[] = {P2051, P2033, P2006, P1991, P2086, P2035, P2036, P2037, P2038, P2043, P2044, P2045, P2046, P2047, P2039, P2040, P2041, P2042, P1995, P1996, P2052, P2053, P2088, P2055};
+static const kiln_source source67[] = {{.kernel = "kiln_log_softmax_finish", .options = "", .pieces = pieces66, .piece_count = 24}};
+static const kiln_slot slots68[] = {{0, 1, 0}, {0, 2, 2}, {0, 1, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms69[] = {{1103,3,0,0},{1115,3,4,0},{938,3,8,0},{1011,3,12,0},{977,4,0,0},{931,4,4,0},{77,4,8,0},{229,4,12,0},{124,5,0,0},{993,5,4,0},{228,5,8,0},{201,5,12,0},{1121,6,0,0},{199,6,4,0},{1046,6,8,0},{1158,6,12,0}};
+static const kiln_format formats70[] = {{1,1},{0,0},{1,1},{7,1}};
+static const kiln_arg args71[] = {
+    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 83, .shape = 708}};
+static const kiln_dispatch dispatches72[] = {
+    {.name = "gather", .source = source62, .slots = slots63, .slot_count = 6, .uniforms = uniforms64, .uniform_count = 15, .axes = axes65, .axis_count = 1, .workgroup = {109, 83, 83}},
+    {.name = "finish", .source = source67, .slots = slots68, .slot_count = 7, .uniforms = uniforms69, .uniform_count = 16, .axes = axes65, .axis_count = 1, .workgroup = {109, 83, 83}}};
+static const char *const pieces73[] = {P2032, P2033, P2006, P1991, P2086, P2035, P2036, P2037, P2038, P2039, P2040, P2041, P2056, P2043, P2044, P2045, P2046, P2047, P2089, P2049, P2050};
+static const kiln_source source74[] = {{.kernel = "kiln_log_softmax_gather", .options = "", .pieces = pieces73, .piece_count = 21}};
+static const char *const pieces75[] = {P2051, P2033, P2006, P1991, P2086, P2035, P2036, P2037, P2038, P2043, P2044, P2045, P2046, P2047, P2039, P2040, P2041, P2056, P1995, P1996, P2052, P2058, P2090, P2055};
+static const kiln_source source76[] = {{.kernel = "kiln_log_softmax_finish", .options = "", .pieces = pieces75, .piece_count = 24}};
+static const kiln_dispatch dispatches77[] = {
+    {.name = "gather", .source = source74, .slots = slots63, .slot_count = 6, .uniforms = uniforms64, .uniform_count = 15, .axes = axes65, .axis_count = 1, .workgroup = {109, 83, 83}},
+    {.name = "finish", .source = source76, .slots = slots68, .slot_count = 7, .uniforms = uniforms69, .uniform_count = 16, .axes = axes65, .axis_count = 1, .workgroup = {109, 83, 83}}};
+static const char *const pieces78[] = {P2032, P2033, P2006, P1991, P2086, P2035, P2036, P2037, P2038, P2039, P2040, P2041, P2056, P2043, P2044, P2045, P2046, P2047, P2087, P2049, P2050};
+static const kiln_source source79[] = {{.kernel = "kiln_log_softmax_gather", .options = "", .pieces = pieces78, .piece_count = 21}};
+static const char *const pieces80[] = {P2051, P2033, P2006, P1991, P2086, P2035, P2036, P2037, P2038, P2043, P2044, P2045, P2046, P2047, P2039, P2040, P2041, P2056, P1995, P1996, P2052, P2058, P2088, P2055};
+static const kiln_source source81[] = {{.kernel = "kiln_log_softmax_finish", .options = "", .pieces = pieces80, .piece_count = 24}};
+static const kiln_dispatch dispatches82[] = {
+    {.name = "gather", .source = source79, .slots = slots63, .slot_count = 6, .uniforms = uniforms64, .uniform_count = 15, .axes = axes65, .axis_count = 1, .workgroup = {109, 83, 83}},
+    {.name = "finish", .source = source81, .slots = slots68, .slot_count = 7, .uniforms = uniforms69, .uniform_count = 16, .axes = axes65, .axis_count = 1, .workgroup = {109, 83, 83}}};
+static const char *const pieces83[] = {P2060, P2033, P2006, P1991, P2086, P2035, P2061, P2037, P2038, P2039, P2040, P2041, P2042, P2043, P2044, P2045, P2046, P2047, P1995, P1996, P2052, P2053, P2091, P2049, P2063};
+static const kiln_source source84[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces83, .piece_count = 25}};
+static const kiln_uniform uniforms85[] = {{1362,2,0,0},{1374,2,4,0},{1229,2,8,0},{1260,2,12,0},{1222,3,0,0},{77,3,4,0},{229,3,8,0},{124,3,12,0},{993,4,0,0},{228,4,4,0},{201,4,8,0},{1121,4,12,0},{199,5,0,0}};
+static const kiln_axis axes86[] = {{"item", 1214, 1}};
 static const kiln_dispatch dispatches87[] = {
-    {.name = "", .source = source83, .flags = 3, .slots = slots84, .slot_count = 10, .uniforms = uniforms85, .uniform_count = 30, .axes = axes86, .axis_count = 1}};
-static const int32_t data88[] = {-1};
-static const kiln_arg args89[] = {
+    {.name = "", .source = source84, .slots = slots2, .slot_count = 6, .uniforms = uniforms85, .uniform_count = 13, .axes = axes86, .axis_count = 1, .workgroup = {109, 83, 83}}};
+static const char *const pieces88[] = {P2060, P2033, P2006, P1991, P2086, P2035, P2061, P2037, P2038, P2039, P2040, P2041, P2056, P2043, P2044, P2045, P2046, P2047, P1995, P1996, P2052, P2058, P2092, P2049, P2063};
+static const kiln_source source89[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces88, .piece_count = 25}};
+static const kiln_dispatch dispatches90[] = {
+    {.name = "", .source = source89, .slots = slots2, .slot_count = 6, .uniforms = uniforms85, .uniform_count = 13, .axes = axes86, .axis_count = 1, .workgroup = {109, 83, 83}}};
+static const char *const pieces91[] = {P2060, P2033, P2006, P1991, P2086, P2035, P2061, P2037, P2038, P2039, P2040, P2041, P2056, P2043, P2044, P2045, P2046, P2047, P1995, P1996, P2052, P2058, P2091, P2049, P2063};
+static const kiln_source source92[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces91, .piece_count = 25}};
+static const kiln_dispatch dispatches93[] = {
+    {.name = "", .source = source92, .slots = slots2, .slot_count = 6, .uniforms = uniforms85, .uniform_count = 13, .axes = axes86, .axis_count = 1, .workgroup = {109, 83, 83}}};
+static const char *const pieces94[] = {P2065, P2033, P2006, P1991, P2086, P494, P2066, P2067, P2068, P1175, P2093};
+static const kiln_source source95[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces94, .piece_count = 11}};
+static const kiln_slot slots96[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms97[] = {{1420,2,0,0},{1422,2,4,0},{1424,2,8,0},{1426,2,12,0},{1438,3,0,0},{1456,3,4,0},{1474,3,8,0},{1492,3,12,0},{1382,4,0,0},{1510,4,4,0},{1522,4,8,0},{1534,4,12,0},{1546,5,0,0},{1396,5,4,0},{1558,5,8,0},{1562,5,12,0},{1566,6,0,0},{1570,6,4,0},{1574,6,8,0},{201,6,12,0},{1578,7,0,0},{1383,7,4,0},{1580,7,8,0},{1584,7,12,0},{1588,8,0,0},{1592,8,4,0},{1596,8,8,0},{199,8,12,0},{1600,9,0,0},{1604,9,4,0}};
+static const kiln_axis axes98[] = {{"item", 1380, 1}};
+static const kiln_dispatch dispatches99[] = {
+    {.name = "", .source = source95, .flags = 3, .slots = slots96, .slot_count = 10, .uniforms = uniforms97, .uniform_count = 30, .axes = axes98, .axis_count = 1}};
+static const char *const pieces100[] = {P2065, P2070, P105, P2094, P2033, P2071, P1991, P2095, P494, P2066, P2067, P2068, P1175, P2093};
+static const kiln_source source101[] = {{.kernel = "kiln_log_softmax", .options = "", .pieces = pieces100, .piece_count = 14}};
+static const kiln_dispatch dispatches102[] = {
+    {.name = "", .source = source101, .flags = 3, .slots = slots96, .slot_count = 10, .uniforms = uniforms97, .uniform_count = 30, .axes = axes98, .axis_count = 1}};
+static const int32_t data103[] = {-1};
+static const kiln_arg args104[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_log_softmax_args, src)},
-    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_log_softmax_args, axis), .data = data88},
+    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_log_softmax_args, axis), .data = data103},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_log_softmax_args, dst), .rank = 3, .shape = 21}};
-static const uint16_t outputs90[] = {2};
-static const kiln_term terms91[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
-static const kiln_requirement requirements92[] = {
-    {.text = "axis must be an axis of src", .code = 5, .terms = terms91, .term_count = 2}};
-static const kiln_variant variants93[] = {
-    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 119, .formats = formats19, .dispatches = dispatches20, .dispatch_count = 1},
-    {.name = "held_warp", .params = "batch=8", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 117, .formats = formats19, .dispatches = dispatches43, .dispatch_count = 1},
-    {.name = "held", .params = "batch=8", .classes = 890, .precisions = 2, .storage = 1, .when = 117, .formats = formats19, .dispatches = dispatches48, .dispatch_count = 1},
-    {.name = "held", .params = "batch=8", .classes = 128, .precisions = 2, .storage = 1, .when = 117, .formats = formats19, .dispatches = dispatches52, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 119, .formats = formats19, .dispatches = dispatches70, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 119, .formats = formats19, .dispatches = dispatches74, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats19, .dispatches = dispatches87, .dispatch_count = 1},
-    {.name = "held_together", .params = "team", .formats = formats19}};
-static const uint8_t code94[] = {
-    0,9,1,11,0,25,39,29,0,0,11,0,9,1,38,9,1,11,0,0,0,19,0,29,4,0,11,0,30,24,0,29,29,11,0,0,1,25,38,9,
-    1,0,0,29,0,255,9,1,29,3,32,0,0,0,9,1,19,0,4,0,34,1,0,1,0,0,36,0,1,51,28,30,29,35,33,33,19,0,9,1,
-    0,4,25,38,3,29,0,0,0,30,0,32,5,0,0,2,0,8,0,1,0,1,0,2,0,1,25,17,0,17,2,0,0,13,0,13,2,25,25,25,
-    25,14,0,14,2,0,0,38,0,0,12,0,0,0,37,24,0,3,37,0,0,0,19,0,29,0,255,4,0,0,1,0,0,39,3,75,0,0,0,1,
-    0,8,0,0,0,0,30,30,30,3,29,0,0,0,33,3,135,0,0,0,30,36,0,1,51,28,30,29,35,34,0,8,33,3,135,0,0,0,0,4,
-    0,1,0,1,0,2,0,1,0,4,3,181,0,0,0,34,31,1,0,1,0,0,3,181,0,0,0,36,0,1,51,28,30,29,35,33,33,19,0,9,
-    1,25,3,134,0,0,0,0,4,0,1,0,4,0,1,0,1,0,2,0,1,30,33,25,47,36,0,1,3,37,0,0,0,0,1,0,1,19,0,0,
-    255,0,4,25,12,0,31,31,12,0,19,0,9,1,3,7,1,0,0,0,0,6,0,7,0,8,0,25,3,8,1,0,0,19,0,0,255,0,1,25,
-    47,50,3,9,1,0,0,0,1,0,1,19,0,0,254,0,1,25,47,50,3,9,1,0,0,0,2,0,1,19,0,0,253,0,1,25,47,50,3,9,
-    1,0,0,0,3,0,1,19,0,0,252,0,1,25,47,50,3,9,1,0,0,0,4,0,1,19,0,0,251,0,1,25,3,64,1,0,0,0,1,19,
-    0,0,254,25,3,82,1,0,0,0,1,19,0,0,253,25,3,100,1,0,0,0,1,19,0,0,252,25,3,118,1,0,0,0,1,19,0,0,251,20,
-    0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,19,
-    2,0,255,30,3,29,0,0,0,33,3,135,0,0,0,0,16,35,0,1,34,0,16,31,3,227,1,0,0,30,0,4,5,0,33,19,0,9,1,25,
-    3,134,0,0,0,0,16,0,1,};
-const kiln_op_table kiln_std_log_softmax_table = {.version = 3, .name = "log_softmax", .args_size = sizeof(kiln_std_log_softmax_args), .args = args89, .arg_count = 3, .outputs = outputs90, .output_count = 1, .requirements = requirements92, .requirement_count = 1, .variants = variants93, .variant_count = 8, .code = code94};
+static const uint16_t outputs105[] = {2};
+static const kiln_term terms106[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
+static const kiln_requirement requirements107[] = {
+    {.text = "axis must be an axis of src", .code = 5, .terms = terms106, .term_count = 2}};
+static const kiln_variant variants108[] = {
+    {.name = "cpu_held", .params = "group=1 longest=2048", .classes = 4, .precisions = 2, .storage = 1, .when = 1698, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1},
+    {.name = "cpu_short", .params = "group=1 largest=512", .classes = 4, .precisions = 2, .storage = 1, .when = 1814, .formats = formats5, .dispatches = dispatches12, .dispatch_count = 1},
+    {.name = "cpu", .params = "group=1 batch=6 span=4 split=0", .classes = 4, .precisions = 2, .storage = 1, .when = 1161, .formats = formats5, .dispatches = dispatches18, .dispatch_count = 1},
+    {.name = "held_warp", .params = "", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 209, .formats = formats5, .dispatches = dispatches24, .dispatch_count = 1},
+    {.name = "held_subgroups", .params = "", .classes = 114, .precisions = 2, .needs = 4096, .storage = 1, .when = 209, .formats = formats5, .dispatches = dispatches27, .dispatch_count = 1},
+    {.name = "held", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 209, .formats = formats5, .dispatches = dispatches30, .dispatch_count = 1},
+    {.name = "held", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 209, .formats = formats5, .dispatches = dispatches33, .dispatch_count = 1},
+    {.name = "long_rows", .params = "batch=4 group=1024", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 2408, .formats = formats5, .dispatches = dispatches38, .dispatch_count = 1},
+    {.name = "warp", .params = "batch=8", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 491, .formats = formats5, .dispatches = dispatches43, .dispatch_count = 1},
+    {.name = "subgroups", .params = "batch=8", .classes = 114, .precisions = 2, .needs = 4096, .storage = 1, .when = 491, .formats = formats5, .dispatches = dispatches46, .dispatch_count = 1},
+    {.name = "streamed", .params = "batch=8", .classes = 122, .precisions = 2, .storage = 1, .when = 491, .formats = formats5, .dispatches = dispatches49, .dispatch_count = 1},
+    {.name = "staged_pairs", .params = "group=128 batch=8", .classes = 8, .precisions = 2, .storage = 1, .when = 2528, .formats = formats5, .dispatches = dispatches55, .dispatch_count = 1},
+    {.name = "staged", .params = "group=128 batch=8", .classes = 568, .precisions = 2, .storage = 1, .when = 2553, .formats = formats5, .dispatches = dispatches60, .dispatch_count = 1},
+    {.name = "split", .params = "width=32 waves=8", .classes = 634, .precisions = 2, .storage = 1, .when = 1160, .formats = formats70, .scratch = args71, .scratch_count = 1, .dispatches = dispatches72, .dispatch_count = 2},
+    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 1160, .formats = formats70, .scratch = args71, .scratch_count = 1, .dispatches = dispatches77, .dispatch_count = 2},
+    {.name = "split", .params = "width=32 waves=8", .classes = 256, .precisions = 2, .storage = 1, .when = 1160, .formats = formats70, .scratch = args71, .scratch_count = 1, .dispatches = dispatches82, .dispatch_count = 2},
+    {.name = "team", .params = "fill=2048", .classes = 634, .precisions = 2, .storage = 1, .when = 1161, .formats = formats5, .dispatches = dispatches87, .dispatch_count = 1},
+    {.name = "team", .params = "fill=2048", .classes = 128, .precisions = 2, .storage = 1, .when = 1161, .formats = formats5, .dispatches = dispatches90, .dispatch_count = 1},
+    {.name = "team", .params = "fill=2048", .classes = 256, .precisions = 2, .storage = 1, .when = 1161, .formats = formats5, .dispatches = dispatches93, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches99, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 4, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches102, .dispatch_count = 1},
+    {.name = "held_together", .params = "split", .formats = formats5},
+    {.name = "held_together", .params = "team", .formats = formats5}};
+static const uint8_t code109[] = {
+    0,9,1,11,0,25,39,29,0,0,11,0,9,1,38,9,1,11,0,0,0,19,0,29,4,0,11,0,54,40,54,43,42,42,2,0,0,0,0,0,
+    0,0,64,26,12,0,2,0,0,0,0,0,0,16,64,26,34,30,1,240,85,0,0,35,5,0,0,8,30,1,64,156,0,0,35,31,30,24,0,29,
+    29,11,0,0,1,25,38,9,1,0,0,29,0,255,9,1,29,3,80,0,0,0,9,1,19,0,4,0,34,1,0,1,0,0,36,0,1,51,28,30,
+    29,35,35,33,19,0,9,1,25,38,3,77,0,0,0,30,0,32,3,63,0,0,0,0,8,0,16,34,31,19,0,9,1,0,4,0,4,0,1,0,
+    1,0,2,0,1,1,0,1,0,0,0,1,2,0,0,0,0,0,0,0,64,2,236,81,184,30,133,235,233,63,2,0,0,0,0,0,0,224,63,13,
+    2,13,0,51,3,108,0,0,0,25,25,25,25,14,0,14,2,0,0,25,25,25,25,38,0,0,12,0,37,24,0,3,85,0,0,0,19,0,29,0,
+    255,4,0,0,1,0,0,39,0,4,12,0,0,0,39,0,16,15,0,0,0,39,0,16,15,2,0,0,0,0,37,32,19,0,9,1,0,4,0,0,
+    0,0,39,19,0,9,1,1,0,16,0,0,0,0,54,40,54,43,42,42,42,2,0,0,0,0,0,0,8,64,40,2,0,0,0,0,0,0,240,63,
+    43,25,3,15,1,0,0,2,0,0,0,0,0,0,80,64,2,0,0,0,0,0,0,32,64,26,19,0,9,1,26,12,0,2,0,0,0,0,0,0,
+    16,64,26,34,3,57,0,0,0,30,1,64,156,0,0,35,31,30,3,77,0,0,0,34,1,0,1,0,0,36,0,1,51,28,30,29,35,35,33,19,
+    0,9,1,25,3,129,0,0,0,0,8,0,32,3,147,0,0,0,0,1,0,1,0,2,0,1,1,0,1,0,0,0,1,2,0,0,0,0,0,0,
+    0,64,54,42,2,205,204,204,204,204,204,252,63,26,33,19,0,9,1,30,0,32,3,127,1,0,0,2,0,0,0,0,0,0,0,64,2,0,0,0,
+    0,0,0,224,63,51,3,127,1,0,0,25,3,211,0,0,0,25,3,14,1,0,0,0,1,39,0,8,19,0,9,1,0,0,54,40,54,43,42,42,
+    42,2,102,102,102,102,102,102,2,64,25,45,25,38,0,64,19,0,9,1,2,0,0,0,0,0,0,4,64,2,0,0,0,0,0,0,240,63,26,31,
+    34,47,19,0,9,1,29,0,0,19,0,9,1,0,32,0,4,3,46,2,0,0,3,20,2,0,0,26,12,0,2,0,0,0,0,0,0,16,64,26,
+    34,3,57,0,0,0,30,1,64,156,0,0,35,33,3,77,0,0,0,35,31,30,31,30,0,32,36,0,1,51,28,30,29,35,33,19,0,9,1,0,
+    32,0,1,0,1,0,2,0,1,35,19,0,9,1,0,1,1,128,0,0,0,3,114,2,0,0,0,1,0,1,2,0,0,0,0,0,0,0,64,2,
+    236,81,184,30,133,235,9,64,2,0,0,0,0,0,0,224,63,30,3,101,2,0,0,1,128,0,0,0,30,30,30,30,30,24,1,3,79,0,0,0,
+    19,0,4,1,33,24,1,3,85,0,0,0,19,0,29,0,255,4,1,30,36,0,1,51,28,30,29,35,34,0,32,33,3,213,2,0,0,0,4,0,
+    1,0,1,0,2,0,1,0,4,3,228,2,0,0,35,0,1,34,33,30,0,8,3,63,0,0,0,3,200,2,0,0,33,33,19,0,9,1,25,37,
+    3,213,2,0,0,0,1,0,4,0,1,30,0,8,31,1,0,1,0,0,3,228,2,0,0,0,4,0,3,40,54,40,54,43,42,42,42,42,2,0,
+    0,0,0,0,0,8,64,25,3,228,0,0,0,40,2,0,0,0,0,0,0,248,63,43,2,0,0,0,0,0,0,80,64,3,89,1,0,0,2,0,
+    0,0,0,0,0,240,63,2,0,0,0,0,0,0,240,63,26,12,0,2,0,0,0,0,0,0,16,64,26,34,3,57,0,0,0,30,1,64,156,0,
+    0,35,30,31,30,30,3,77,0,0,0,33,3,229,0,0,0,30,36,0,1,51,28,30,29,35,34,0,32,33,3,229,0,0,0,0,4,0,1,0,
+    1,0,2,0,1,0,4,1,0,1,0,0,1,0,1,0,0,35,0,1,34,33,3,11,3,0,0,3,157,3,0,0,33,33,19,0,9,1,25,3,
+    228,0,0,0,0,4,0,1,30,0,8,31,1,0,1,0,0,3,170,3,0,0,0,1,2,0,0,0,0,0,0,0,64,54,42,2,205,204,204,204,
+    204,204,252,63,26,33,33,3,225,3,0,0,3,209,3,0,0,30,0,4,3,243,3,0,0,2,0,0,0,0,0,0,0,64,2,0,0,0,0,0,
+    0,224,63,2,0,0,0,0,0,0,16,64,30,3,156,3,0,0,3,209,3,0,0,51,30,3,170,3,0,0,3,243,3,0,0,51,3,170,3,0,
+    0,25,25,37,32,25,3,228,0,0,0,19,0,9,1,3,229,0,0,0,0,4,0,0,3,254,0,0,0,0,0,3,5,1,0,0,0,0,13,3,
+    25,25,3,212,0,0,0,3,223,0,0,0,0,0,39,30,0,16,3,243,3,0,0,3,225,3,0,0,0,0,54,40,54,43,3,66,3,0,0,26,
+    34,3,57,0,0,0,30,1,64,156,0,0,35,31,30,30,30,3,77,0,0,0,33,3,229,0,0,0,30,36,0,1,51,28,30,29,35,34,0,8,
+    3,181,3,0,0,0,1,0,1,0,2,0,1,0,4,3,205,4,0,0,34,34,31,1,0,1,0,0,3,205,4,0,0,36,0,1,51,28,30,29,
+    35,33,3,225,3,0,0,0,4,0,1,0,1,0,2,0,1,1,0,1,0,0,1,0,1,0,0,0,1,2,0,0,0,0,0,0,0,64,54,42,
+    2,205,204,204,204,204,204,252,63,26,33,3,225,3,0,0,30,0,4,3,236,4,0,0,2,0,0,0,0,0,0,0,64,2,0,0,0,0,0,0,
+    224,63,51,30,3,205,4,0,0,3,236,4,0,0,51,3,205,4,0,0,30,33,25,47,36,0,1,3,85,0,0,0,0,1,0,1,19,0,0,255,
+    0,4,25,12,0,31,31,12,0,19,0,9,1,3,102,5,0,0,0,0,6,0,7,0,8,0,25,3,103,5,0,0,19,0,0,255,0,1,25,47,
+    50,3,104,5,0,0,0,1,0,1,19,0,0,254,0,1,25,47,50,3,104,5,0,0,0,2,0,1,19,0,0,253,0,1,25,47,50,3,104,5,
+    0,0,0,3,0,1,19,0,0,252,0,1,25,47,50,3,104,5,0,0,0,4,0,1,19,0,0,251,0,1,25,3,159,5,0,0,0,1,19,0,
+    0,254,25,3,177,5,0,0,0,1,19,0,0,253,25,3,195,5,0,0,0,1,19,0,0,252,25,3,213,5,0,0,0,1,19,0,0,251,20,0,
+    0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,17,0,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,
+    19,2,0,255,17,2,33,30,3,77,0,0,0,33,3,229,0,0,0,0,16,35,0,1,34,31,1,0,16,0,0,25,3,228,0,0,0,33,19,0,
+    9,1,0,16,19,0,9,1,31,3,71,6,0,0,30,0,4,5,0,29,12,0,0,16,29,19,0,9,1,30,0,16,29,3,95,6,0,0,0,1,
+    25,3,228,0,0,0,35,19,0,9,1,1,0,2,0,0,0,64,25,3,137,4,0,0,25,3,228,0,0,0,25,39,0,48,19,0,9,1,39,3,
+    95,6,0,0,1,0,8,0,0,0,0,25,39,0,48,3,229,0,0,0,39,19,0,9,1,0,32,0,0,0,0,31,3,77,0,0,0,30,1,128,
+    0,0,0,35,0,1,34,31,1,0,1,0,0,30,19,0,9,1,3,229,0,0,0,31,3,77,0,0,0,30,1,0,2,0,0,5,0,35,30,1,
+    128,0,0,0,3,237,6,0,0,1,0,4,0,0,25,3,137,4,0,0,25,39,3,237,6,0,0,1,0,2,0,0,39,1,128,0,0,0,3,77,
+    0,0,0,0,0,0,0,30,30,30,30,3,201,2,0,0,33,30,25,39,0,64,3,213,2,0,0,0,1,36,0,1,51,34,31,0,16,34,0,16,
+    47,3,213,2,0,0,29,0,0,3,213,2,0,0,35,35,0,1,31,0,16,3,213,2,0,0,31,19,0,9,1,0,16,3,213,2,0,0,30,33,
+    33,3,65,7,0,0,35,33,3,65,7,0,0,1,0,16,0,0,0,1,0,16,0,16,33,33,19,0,9,1,3,66,7,0,0,30,33,35,0,64,
+    33,30,3,153,7,0,0,3,64,7,0,0,33,3,118,6,0,0,3,201,2,0,0,0,6,0,6,3,126,7,0,0,0,3,30,30,3,77,0,0,
+    0,33,30,25,39,0,64,3,229,0,0,0,0,1,36,0,1,51,34,31,0,16,34,0,16,47,3,229,0,0,0,29,0,0,3,229,0,0,0,35,
+    35,0,1,31,0,16,3,229,0,0,0,3,114,7,0,0,3,229,0,0,0,30,33,33,3,210,7,0,0,35,33,3,210,7,0,0,1,0,16,0,
+    0,0,1,0,16,0,16,33,33,19,0,9,1,3,211,7,0,0,30,33,35,0,64,33,30,3,40,8,0,0,3,209,7,0,0,33,3,118,6,0,
+    0,3,77,0,0,0,0,6,0,6,30,3,77,0,0,0,33,3,210,7,0,0,30,33,33,3,210,7,0,0,35,3,22,8,0,0,25,38,0,1,
+    3,211,7,0,0,0,1,34,31,3,210,7,0,0,1,128,0,0,0,3,67,8,0,0,0,16,0,16,30,3,210,7,0,0,35,0,6,31,1,0,
+    4,0,0,3,94,8,0,0,25,38,3,237,6,0,0,0,16,0,0,31,19,0,9,1,3,211,7,0,0,31,35,0,0,29,3,237,6,0,0,47,
+    29,0,0,3,210,7,0,0,0,15,3,210,7,0,0,25,39,1,0,2,0,0,3,94,8,0,0,1,128,0,0,0,30,3,210,7,0,0,35,0,
+    4,31,1,0,2,0,0,3,94,8,0,0,42,54,40,54,43,3,42,1,0,0,26,34,3,57,0,0,0,30,1,64,156,0,0,35,31,30,3,77,
+    0,0,0,34,1,0,4,0,0,3,114,0,0,0,1,0,4,0,0,0,1,2,0,0,0,0,0,0,0,64,54,42,2,205,204,204,204,204,204,252,
+    63,26,33,19,0,9,1,30,0,16,3,19,9,0,0,2,0,0,0,0,0,0,0,64,2,0,0,0,0,0,0,224,63,2,205,204,204,204,204,204,
+    236,63,51,3,19,9,0,0,25,3,211,0,0,0,39,1,0,64,0,0,19,0,9,1,0,0,42,54,40,54,43,42,42,2,102,102,102,102,102,102,
+    2,64,26,12,0,2,0,0,0,0,0,0,16,64,26,34,3,57,0,0,0,30,1,64,156,0,0,35,33,3,77,0,0,0,1,0,8,0,0,0,
+    1,2,0,0,0,0,0,0,0,64,2,236,81,184,30,133,235,9,64,2,0,0,0,0,0,0,224,63,2,154,153,153,153,153,153,233,63,30,3,164,
+    9,0,0,1,128,0,0,0,25,3,211,0,0,0,37,12,0,30,0,2,3,77,0,0,0,0,0,51,3,114,2,0,0,25,3,211,0,0,0,39,
+    19,0,9,1,1,0,4,0,0,0,0,};
+static const kiln_code costs110[] = {
+    0,0,0,28,28,28,28,2292,294,294,294,2426,514,829,829,829,1190,1190,1190,0,
+    0,0,0,};
+const kiln_op_table kiln_std_log_softmax_table = {.version = 4, .name = "log_softmax", .args_size = sizeof(kiln_std_log_softmax_args), .args = args104, .arg_count = 3, .outputs = outputs105, .output_count = 1, .requirements = requirements107, .requirement_count = 1, .variants = variants108, .variant_count = 23, .code = code109, .costs = costs110};
 
 _Static_assert(sizeof(((kiln_std_log_softmax_args *)0)->axis) == 4, "the table's width");
 

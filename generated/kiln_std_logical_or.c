@@ -12,49 +12,38 @@
 #undef a
 #undef b
 #undef dst
-static const char text0[] = L0 L1 L2 L263 L264 L122 L265 L266 L125 L6 L322 L268 L9;
-static const char text1[] = L323 L11 L324 L325 L13 L326 L327 L16 L17 L18 L9;
-static const char text2[] = L328 L11 L329 L330 L13 L326 L327 L16 L17 L18 L9;
-static const char text3[] = L331 L11 L332 L21 L333 L334 L335 L21 L558 L562 L18 L26 L568 L28 L29
-L18 L9;
-static const char text4[] = L340 L11 L341 L13 L342 L343 L34 L18 L9;
-static const char text5[] = L572 L11 L36 L37 L38 L39 L18;
-static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
-static const kiln_source source7[] = {{.kernel = "kiln_logical_or", .options = "", .pieces = pieces6, .piece_count = 6}};
-static const kiln_slot slots8[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms9[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{307,3,12,0},{312,4,0,0},{299,4,4,0},{314,4,8,0},{319,4,12,0},{321,5,0,0}};
-static const kiln_axis axes10[] = {{"i", 299, 16}};
-static const kiln_format formats11[] = {{11,1},{11,1},{11,1}};
-static const kiln_dispatch dispatches12[] = {
-    {.name = "", .source = source7, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes10, .axis_count = 1}};
-static const char text13[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L378 L379 L380 L381 L382 L383 L384 L385 L386 L387 L388 L389 L390 L391 L392 L393
-L148 L149 L150 L151 L152 L153 L154 L155 L6 L439 L395 L9;
-static const char text14[] = L440 L11 L441 L442 L399 L443 L18 L9;
-static const char text15[] = L444 L11 L445 L446 L404 L447 L18 L9;
-static const char text16[] = L448 L11 L449 L21 L450 L451 L452 L21 L558 L562 L18 L26 L570 L28 L29
-L18 L9;
-static const char text17[] = L454 L11 L455 L456 L94 L95 L96 L97 L98 L18 L9;
-static const char text18[] = L573 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces19[] = {text13, text14, text15, text16, text17, text18};
-static const kiln_source source20[] = {{.kernel = "kiln_logical_or", .options = "", .pieces = pieces19, .piece_count = 6}};
-static const kiln_slot slots21[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms22[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{414,3,12,0},{416,4,0,0},{418,4,4,0},{420,4,8,0},{422,4,12,0},{424,5,0,0},{426,5,4,0},{428,5,8,0},{430,5,12,0},{432,6,0,0},{434,6,4,0},{436,6,8,0},{7,6,12,0},{438,7,0,0},{450,7,4,0},{462,7,8,0},{474,7,12,0},{486,8,0,0},{312,8,4,0},{498,8,8,0},{11,8,12,0},{500,9,0,0},{512,9,4,0},{524,9,8,0},{536,9,12,0},{548,10,0,0},{319,10,4,0},{560,10,8,0},{562,10,12,0},{566,11,0,0},{570,11,4,0},{574,11,8,0},{578,11,12,0},{321,12,0,0},{392,12,4,0},{582,12,8,0}};
-static const kiln_axis axes23[] = {{"s", 391, 1}, {"x", 398, 1}, {"y", 402, 1}, {"z", 406, 1}, {"b", 410, 1}};
-static const kiln_dispatch dispatches24[] = {
-    {.name = "", .source = source20, .flags = 3, .slots = slots21, .slot_count = 13, .uniforms = uniforms22, .uniform_count = 39, .axes = axes23, .axis_count = 5}};
-static const kiln_arg args25[] = {
+static const char *const pieces0[] = {P436, P292, P293, P442, P295, P443};
+static const kiln_source source1[] = {{.kernel = "kiln_logical_or", .options = "", .pieces = pieces0, .piece_count = 6}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{307,3,12,0},{312,4,0,0},{299,4,4,0},{314,4,8,0},{319,4,12,0},{321,5,0,0}};
+static const kiln_axis axes4[] = {{"i", 299, 16}};
+static const kiln_format formats5[] = {{11,1},{11,1},{11,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 9, .axes = axes4, .axis_count = 1}};
+static const char *const pieces7[] = {P436, P297, P298, P442, P299, P443};
+static const kiln_source source8[] = {{.kernel = "kiln_logical_or", .options = "", .pieces = pieces7, .piece_count = 6}};
+static const kiln_dispatch dispatches9[] = {
+    {.name = "", .source = source8, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 9, .axes = axes4, .axis_count = 1}};
+static const char *const pieces10[] = {P439, P326, P327, P444, P329, P445};
+static const kiln_source source11[] = {{.kernel = "kiln_logical_or", .options = "", .pieces = pieces10, .piece_count = 6}};
+static const kiln_slot slots12[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms13[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{414,3,12,0},{416,4,0,0},{418,4,4,0},{420,4,8,0},{422,4,12,0},{424,5,0,0},{426,5,4,0},{428,5,8,0},{430,5,12,0},{432,6,0,0},{434,6,4,0},{436,6,8,0},{7,6,12,0},{438,7,0,0},{450,7,4,0},{462,7,8,0},{474,7,12,0},{486,8,0,0},{312,8,4,0},{498,8,8,0},{11,8,12,0},{500,9,0,0},{512,9,4,0},{524,9,8,0},{536,9,12,0},{548,10,0,0},{319,10,4,0},{560,10,8,0},{562,10,12,0},{566,11,0,0},{570,11,4,0},{574,11,8,0},{578,11,12,0},{321,12,0,0},{392,12,4,0},{582,12,8,0}};
+static const kiln_axis axes14[] = {{"s", 391, 1}, {"x", 398, 1}, {"y", 402, 1}, {"z", 406, 1}, {"b", 410, 1}};
+static const kiln_dispatch dispatches15[] = {
+    {.name = "", .source = source11, .flags = 3, .slots = slots12, .slot_count = 13, .uniforms = uniforms13, .uniform_count = 39, .axes = axes14, .axis_count = 5}};
+static const kiln_arg args16[] = {
     {.name = "a", .kind = KILN_KIND_TENSOR, .type = KILN_BOOL, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_logical_or_args, a)},
     {.name = "b", .kind = KILN_KIND_TENSOR, .type = KILN_BOOL, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_logical_or_args, b)},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .type = KILN_BOOL, .lanes = 1, .max_rank = 5, .flags = 514, .offset = offsetof(kiln_std_logical_or_args, dst), .rank = 158, .shape = 163, .invalid_before = 189, .invalid_after = 250}};
-static const uint16_t outputs26[] = {2};
-static const kiln_term terms27[] = {{"a.shape", 2, 0}, {"b.shape", 2, 1}};
-static const kiln_requirement requirements28[] = {
-    {.text = "broadcasts(a, b)", .code = 1, .terms = terms27, .term_count = 2}};
-static const kiln_variant variants29[] = {
-    {.name = "flat", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .when = 323, .formats = formats11, .dispatches = dispatches12, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats11, .dispatches = dispatches24, .dispatch_count = 1}};
-static const uint8_t code30[] = {
+static const uint16_t outputs17[] = {2};
+static const kiln_term terms18[] = {{"a.shape", 2, 0}, {"b.shape", 2, 1}};
+static const kiln_requirement requirements19[] = {
+    {.text = "broadcasts(a, b)", .code = 1, .terms = terms18, .term_count = 2}};
+static const kiln_variant variants20[] = {
+    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 323, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 323, .formats = formats5, .dispatches = dispatches9, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches15, .dispatch_count = 1}};
+static const uint8_t code21[] = {
     0,25,25,25,25,25,37,19,0,0,255,19,1,0,255,0,1,25,37,19,0,0,255,0,1,0,1,37,19,1,0,255,0,1,25,37,19,0,0,254,
     19,1,0,254,0,1,25,37,19,0,0,254,0,1,0,1,37,19,1,0,254,0,1,0,0,25,37,19,0,0,253,19,1,0,253,0,1,25,37,19,
     0,0,253,0,1,0,1,37,19,1,0,253,0,1,0,0,25,37,19,0,0,252,19,1,0,252,0,1,25,37,19,0,0,252,0,1,0,1,37,19,
@@ -70,7 +59,7 @@ static const uint8_t code30[] = {
     0,0,20,0,0,251,25,3,18,0,0,0,0,0,20,0,0,255,17,0,25,3,56,0,0,0,0,0,20,1,0,254,25,3,87,0,0,0,0,0,
     20,1,0,253,25,3,118,0,0,0,0,0,20,1,0,252,25,3,149,0,0,0,0,0,20,1,0,251,25,3,27,0,0,0,0,0,20,1,0,255,
     17,1,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,17,2,};
-const kiln_op_table kiln_std_logical_or_table = {.version = 3, .name = "logical_or", .args_size = sizeof(kiln_std_logical_or_args), .args = args25, .arg_count = 3, .outputs = outputs26, .output_count = 1, .requirements = requirements28, .requirement_count = 1, .variants = variants29, .variant_count = 2, .code = code30};
+const kiln_op_table kiln_std_logical_or_table = {.version = 4, .name = "logical_or", .args_size = sizeof(kiln_std_logical_or_args), .args = args16, .arg_count = 3, .outputs = outputs17, .output_count = 1, .requirements = requirements19, .requirement_count = 1, .variants = variants20, .variant_count = 3, .code = code21};
 
 
 kiln_std_logical_or_args kiln_std_logical_or_defaults(void)

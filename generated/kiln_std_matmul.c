@@ -14,812 +14,616 @@
 #undef transpose_a
 #undef transpose_b
 #undef dst
-static const char text0[] = L3136 L3137 L3138 L3139 L3140 L3141 L3142 L3143 L1530 L3144 L3145 L3146 L3147 L3148 L6
-L3149 L3150 L9;
-static const char text1[] = L802 L11 L3151 L3152 L18 L9;
-static const char text2[] = L3153 L3154 L9 L1593 L1199 L3155 L18 L9;
-static const char text3[] = L1215 L3156 L9 L1206 L3157 L18 L9;
-static const char text4[] = L1210 L3158 L1221 L18 L9;
-static const char text5[] = L3159 L1216 L9 L1217 L3160 L18 L9;
-static const char text6[] = L1219 L3161 L1221 L18 L9;
-static const char text7[] = L1290 L1439 L9 L1292 L1293 L1294 L1295 L1296 L1297 L9;
-static const char text8[] = L1298 L1299 L1023 L1440 L1441 L1302 L1303 L3162 L828 L1305 L1415 L18 L9;
-static const char text9[] = L1307 L828 L1308 L1263 L1309 L3163 L28 L18 L9;
-static const char text10[] = L1311 L828 L1308 L3164 L1313 L1314 L3165 L28 L18 L9;
-static const char text11[] = L1013 L1293 L1294 L1316 L1317 L1318 L9;
-static const char text12[] = L1319 L1299 L1320 L1443 L1302 L1303 L3166 L828 L1323 L1324 L18 L9;
-static const char text13[] = L1325 L828 L1326 L1263 L1445 L3167 L28 L18 L9;
-static const char text14[] = L1329 L828 L1326 L1446 L1313 L1331 L1332 L28 L18 L9;
-static const char text15[] = L1333 L1334 L9 L1335 L828 L3168 L828 L3169 L18 L9;
-static const char text16[] = L1338 L828 L1339 L1340 L1341 L1342 L28 L18 L9;
-static const char text17[] = L1222 L1223 L1224 L1451 L1452 L1227 L1453 L828 L3170 L1230 L28 L18 L9;
-static const char text18[] = L26 L1231 L3171 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3178 L3179 L1238
-L1239 L1019 L3180 L1241 L1242 L3181 L1347 L3182 L1349 L1350 L1351 L1352 L9;
-static const char text19[] = L846 L3183 L3184 L3185 L3186 L1357 L1358 L1359 L9;
-static const char text20[] = L734 L828 L1460 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
-static const char text21[] = L1367 L1461 L828 L1406 L1370 L1371 L28 L1489 L1224 L1374 L1375 L1376 L1463 L1464 L1224
-L1379 L1380 L1381 L18 L9;
-static const char text22[] = L1408 L828 L1383 L1224 L828 L1258 L3187 L3188 L28 L1410 L18 L18;
-static const char *const pieces23[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13, text14, text15, text16, text17, text18, text19, text20, text21, text22};
-static const kiln_source source24[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces23, .piece_count = 23}};
-static const kiln_slot slots25[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms26[] = {{351,3,0,0},{355,3,4,0},{359,3,8,0},{363,3,12,0},{371,4,0,0},{21,4,4,0},{327,4,8,0},{25,4,12,0},{32,5,0,0},{280,5,4,0},{347,5,8,0},{300,5,12,0},{323,6,0,0},{319,6,4,0}};
-static const kiln_axis axes27[] = {{"worker", 1171, 1}, {"set", 313, 1}};
-static const kiln_format formats28[] = {{1,1},{1,1},{0,0},{0,0},{1,1}};
-static const kiln_dispatch dispatches29[] = {
-    {.name = "multiply", .source = source24, .slots = slots25, .slot_count = 7, .uniforms = uniforms26, .uniform_count = 14, .axes = axes27, .axis_count = 2, .workgroup = {1187, 64, 64}}};
-static const char text30[] = L3136 L3137 L3138 L3139 L3140 L3141 L3142 L3143 L1530 L3144 L3189 L3190 L3191 L3192 L3193
-L3194 L3195 L3196 L3197 L3198 L6 L3199 L3200 L9;
-static const char text31[] = L1222 L1223 L1224 L1225 L1226 L1227 L1228 L828 L1229 L1230 L28 L18 L9;
-static const char text32[] = L26 L1231 L3201 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
-L1239 L1019 L1240 L1241 L1242 L1243 L1244 L1245 L1011 L1246 L1013 L1247 L1248 L1249 L828 L1250
-L1251 L1252 L18 L828 L1253 L1254 L1255 L1256 L1257 L828 L1258 L1259 L1260 L1261 L28 L1262
-L828 L1258 L1259 L1263 L1264 L3204 L28 L828 L1258 L1259 L1263 L1266 L3205 L28 L18 L1268
-L828 L1269 L736 L1270 L1271 L1272 L1102 L1273 L1274 L18 L1275 L1276 L18;
-static const char *const pieces33[] = {text30, text1, text2, text3, text4, text5, text6, text31, text32};
-static const kiln_source source34[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces33, .piece_count = 9}};
-static const kiln_slot slots35[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms36[] = {{351,3,0,0},{355,3,4,0},{359,3,8,0},{363,3,12,0},{371,4,0,0},{21,4,4,0},{327,4,8,0},{25,4,12,0},{32,5,0,0},{280,5,4,0},{1440,5,8,0},{1452,5,12,0},{1464,6,0,0},{1476,6,4,0},{1488,6,8,0},{1500,6,12,0},{323,7,0,0},{319,7,4,0},{300,7,8,0},{347,7,12,0}};
-static const kiln_axis axes37[] = {{"worker", 1422, 1}, {"set", 313, 1}};
-static const kiln_dispatch dispatches38[] = {
-    {.name = "multiply", .source = source34, .slots = slots35, .slot_count = 8, .uniforms = uniforms36, .uniform_count = 20, .axes = axes37, .axis_count = 2, .workgroup = {1187, 64, 64}}};
-static const char text39[] = L3136 L3137 L3138 L3139 L3140 L3141 L3142 L3143 L1530 L3206 L3189 L3190 L3191 L3192 L3193
-L3194 L3195 L3196 L3197 L3198 L6 L3199 L3200 L9;
-static const char text40[] = L3159 L1216 L9 L1217 L3207 L18 L9;
-static const char text41[] = L1219 L3158 L1221 L18 L9;
-static const char text42[] = L1222 L1223 L1224 L3208 L3209 L1227 L3210 L828 L3211 L1230 L28 L18 L9;
-static const char text43[] = L26 L1231 L3201 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
-L1239 L1019 L3212 L1241 L1242 L3213 L1244 L1245 L1003 L3214 L1013 L1247 L3215 L1249 L828 L1250
-L1251 L1252 L18 L828 L3216 L1254 L3217 L3218 L3219 L828 L1326 L1259 L3220 L3221 L3220 L3222
-L3220 L3223 L3220 L3224 L28 L1262 L828 L1258 L3225 L1263 L3226 L3204 L28 L828 L1326 L1259
-L1263 L3227 L3228 L28 L18 L1268 L828 L3229 L736 L1270 L3230 L1272 L1102 L3231 L1274 L18
-L1275 L1276 L18;
-static const char *const pieces44[] = {text39, text1, text2, text3, text4, text40, text41, text42, text43};
-static const kiln_source source45[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces44, .piece_count = 9}};
-static const kiln_uniform uniforms46[] = {{351,3,0,0},{355,3,4,0},{359,3,8,0},{363,3,12,0},{371,4,0,0},{21,4,4,0},{327,4,8,0},{25,4,12,0},{36,5,0,0},{280,5,4,0},{1440,5,8,0},{1452,5,12,0},{1464,6,0,0},{1476,6,4,0},{1488,6,8,0},{1500,6,12,0},{323,7,0,0},{319,7,4,0},{300,7,8,0},{347,7,12,0}};
-static const kiln_axis axes47[] = {{"worker", 1527, 1}, {"set", 313, 1}};
-static const kiln_dispatch dispatches48[] = {
-    {.name = "multiply", .source = source45, .slots = slots35, .slot_count = 8, .uniforms = uniforms46, .uniform_count = 20, .axes = axes47, .axis_count = 2, .workgroup = {1187, 64, 64}}};
-static const char text49[] = L3136 L3137 L3138 L3139 L3140 L3141 L3142 L3143 L1530 L3144 L3189 L3190 L3191 L3192 L3193
-L3194 L3232 L3233 L3234 L3235 L6 L3199 L3200 L9;
-static const char text50[] = L1290 L1291 L9 L1292 L1293 L1294 L1295 L1296 L1297 L9;
-static const char text51[] = L1298 L1299 L1023 L1300 L1301 L1302 L1303 L1304 L828 L1305 L1306 L18 L9;
-static const char text52[] = L1311 L828 L1308 L1312 L1313 L1314 L1315 L28 L18 L9;
-static const char text53[] = L1319 L1299 L1320 L1321 L1302 L1303 L1322 L828 L1323 L1324 L18 L9;
-static const char text54[] = L1325 L828 L1326 L1263 L1327 L3167 L28 L18 L9;
-static const char text55[] = L1329 L828 L1326 L1330 L1313 L1331 L1332 L28 L18 L9;
-static const char text56[] = L1333 L1334 L9 L1335 L828 L1336 L828 L1337 L18 L9;
-static const char text57[] = L26 L1343 L3201 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
-L1239 L1019 L1345 L1241 L1242 L1346 L1347 L1348 L1349 L1350 L1351 L1352 L9;
-static const char text58[] = L846 L1353 L1354 L1355 L1356 L1357 L1358 L1359 L9;
-static const char text59[] = L734 L828 L1360 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
-static const char text60[] = L1367 L1368 L828 L1369 L1370 L1371 L28 L1372 L1373 L1374 L1375 L1376 L1377 L1378 L1224
-L1379 L1380 L1381 L18 L9;
-static const char text61[] = L1382 L828 L1383 L828 L1258 L1384 L1385 L1386 L1387 L28 L18 L18;
-static const char *const pieces62[] = {text49, text1, text2, text3, text4, text5, text6, text50, text51, text9, text52, text11, text53, text54, text55, text56, text16, text57, text58, text59, text60, text61};
-static const kiln_source source63[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces62, .piece_count = 22}};
-static const kiln_uniform uniforms64[] = {{351,3,0,0},{355,3,4,0},{359,3,8,0},{363,3,12,0},{371,4,0,0},{21,4,4,0},{327,4,8,0},{25,4,12,0},{32,5,0,0},{280,5,4,0},{1440,5,8,0},{1452,5,12,0},{1464,6,0,0},{1476,6,4,0},{1488,6,8,0},{1500,6,12,0},{347,7,0,0},{300,7,4,0},{323,7,8,0},{319,7,12,0}};
-static const kiln_axis axes65[] = {{"worker", 1590, 1}, {"set", 313, 1}};
-static const kiln_dispatch dispatches66[] = {
-    {.name = "multiply", .source = source63, .slots = slots35, .slot_count = 8, .uniforms = uniforms64, .uniform_count = 20, .axes = axes65, .axis_count = 2, .workgroup = {1597, 64, 64}}};
-static const char text67[] = L1290 L1291 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
-static const char text68[] = L1298 L1299 L1023 L1300 L1301 L1302 L1303 L1389 L828 L1323 L1306 L18 L9;
-static const char text69[] = L1307 L828 L1326 L1263 L1309 L3163 L28 L18 L9;
-static const char text70[] = L1311 L828 L1326 L1390 L1313 L1314 L1391 L28 L18 L9;
-static const char text71[] = L1319 L1299 L1320 L1321 L1302 L1303 L1392 L828 L1323 L1324 L18 L9;
-static const char text72[] = L1333 L1334 L9 L1335 L828 L1393 L828 L1394 L18 L9;
-static const char text73[] = L1222 L1223 L1224 L1395 L1396 L1227 L1397 L828 L1398 L1230 L28 L18 L9;
-static const char text74[] = L26 L1343 L3201 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
-L1239 L1019 L1399 L1241 L1242 L1400 L1347 L1401 L1349 L1350 L1351 L1352 L9;
-static const char text75[] = L846 L1402 L1403 L1404 L1405 L1357 L1358 L1359 L9;
-static const char text76[] = L1367 L1368 L828 L1406 L1370 L1371 L28 L1372 L1407 L1374 L1375 L1376 L1377 L1378 L1224
-L1379 L1380 L1381 L18 L9;
-static const char text77[] = L1408 L828 L1383 L1224 L828 L1258 L1384 L1409 L28 L1410 L18 L18;
-static const char *const pieces78[] = {text49, text1, text2, text3, text4, text5, text6, text67, text68, text69, text70, text11, text71, text54, text55, text72, text16, text73, text74, text75, text59, text76, text77};
-static const kiln_source source79[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces78, .piece_count = 23}};
-static const kiln_axis axes80[] = {{"worker", 1659, 1}, {"set", 313, 1}};
-static const kiln_dispatch dispatches81[] = {
-    {.name = "multiply", .source = source79, .slots = slots35, .slot_count = 8, .uniforms = uniforms64, .uniform_count = 20, .axes = axes80, .axis_count = 2, .workgroup = {1597, 64, 64}}};
-static const char text82[] = L1290 L1411 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
-static const char text83[] = L1298 L1299 L1023 L1412 L1413 L1302 L1303 L1414 L828 L1323 L1415 L18 L9;
-static const char text84[] = L1311 L828 L1326 L1416 L1313 L1314 L1391 L28 L18 L9;
-static const char text85[] = L1013 L1293 L1294 L1417 L1296 L1318 L9;
-static const char text86[] = L1319 L1299 L1320 L1321 L1302 L1303 L1392 L828 L1305 L1324 L18 L9;
-static const char text87[] = L1325 L828 L1308 L1263 L1327 L3167 L28 L18 L9;
-static const char text88[] = L1329 L828 L1308 L1330 L1313 L1331 L1332 L28 L18 L9;
-static const char text89[] = L1333 L1418 L9 L1335 L828 L1419 L828 L1420 L18 L9;
-static const char text90[] = L1421 L828 L1422 L1423 L1341 L1342 L28 L18 L9;
-static const char text91[] = L1222 L1223 L1224 L1424 L1396 L1227 L1397 L828 L1425 L1230 L28 L18 L9;
-static const char text92[] = L26 L1343 L3201 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
-L1239 L1019 L1426 L1241 L1242 L1427 L1347 L1348 L1349 L1350 L1351 L1352 L9;
-static const char text93[] = L846 L1402 L1428 L1429 L1430 L1431 L1358 L1359 L9;
-static const char text94[] = L734 L828 L1432 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
-static const char text95[] = L1367 L1433 L828 L1369 L1370 L1371 L28 L1372 L1373 L1374 L1375 L1376 L1434 L1435 L1224
-L1379 L1380 L1381 L18 L9;
-static const char text96[] = L1408 L828 L1383 L1224 L828 L1308 L1436 L1437 L28 L1438 L18 L18;
-static const char *const pieces97[] = {text49, text1, text2, text3, text4, text5, text6, text82, text83, text69, text84, text85, text86, text87, text88, text89, text90, text91, text92, text93, text94, text95, text96};
-static const kiln_source source98[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces97, .piece_count = 23}};
-static const kiln_axis axes99[] = {{"worker", 1719, 1}, {"set", 313, 1}};
+static const char *const pieces0[] = {P1450, P1451, P1452, P1453, P1454, P1455, P1456, P1457, P1458, P1459, P1176, P1460, P563, P564, P1461, P566, P567, P568, P1462, P570, P571, P572, P1463, P574, P575};
+static const kiln_source source1[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces0, .piece_count = 25}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{505,7,4,0},{512,7,8,0},{227,7,12,0},{542,8,0,0},{549,8,4,0},{238,8,8,0},{228,8,12,0},{582,9,0,0},{589,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
+static const kiln_axis axes4[] = {{"worker", 2927, 1}};
+static const kiln_format formats5[] = {{1,1},{1,1},{0,0},{0,0},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "multiply", .source = source1, .slots = slots2, .slot_count = 12, .uniforms = uniforms3, .uniform_count = 33, .axes = axes4, .axis_count = 1, .workgroup = {233, 64, 64}}};
+static const char *const pieces7[] = {P1464, P1451, P1452, P1453, P1454, P1455, P1456, P1457, P1458, P1459, P1176, P1465, P578, P579, P1466, P581, P567, P582, P1462, P570, P583, P572, P584, P1467, P586, P587};
+static const kiln_source source8[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces7, .piece_count = 26}};
+static const kiln_uniform uniforms9[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{3060,7,4,0},{3067,7,8,0},{2970,7,12,0},{542,8,0,0},{549,8,4,0},{238,8,8,0},{2971,8,12,0},{3097,9,0,0},{3104,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
+static const kiln_axis axes10[] = {{"worker", 3049, 1}};
+static const kiln_dispatch dispatches11[] = {
+    {.name = "multiply", .source = source8, .slots = slots2, .slot_count = 12, .uniforms = uniforms9, .uniform_count = 33, .axes = axes10, .axis_count = 1, .workgroup = {233, 64, 64}}};
+static const char *const pieces12[] = {P1468, P1451, P1452, P1453, P1454, P1455, P1456, P1457, P1458, P1459, P1176, P1469, P590, P591, P1466, P592, P593, P594, P1470, P596, P597, P598, P599, P1463, P600, P601};
+static const kiln_source source13[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces12, .piece_count = 26}};
+static const kiln_uniform uniforms14[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{867,7,4,0},{874,7,8,0},{771,7,12,0},{542,8,0,0},{549,8,4,0},{238,8,8,0},{772,8,12,0},{904,9,0,0},{911,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
+static const kiln_axis axes15[] = {{"worker", 856, 1}};
+static const kiln_dispatch dispatches16[] = {
+    {.name = "multiply", .source = source13, .slots = slots2, .slot_count = 12, .uniforms = uniforms14, .uniform_count = 33, .axes = axes15, .axis_count = 1, .workgroup = {233, 64, 64}}};
+static const char *const pieces17[] = {P1471, P1451, P1452, P1453, P1454, P1455, P1456, P1457, P1458, P1459, P1176, P1472, P1473, P1474, P1461, P1475, P567, P1476, P1477, P609, P1478, P572, P1479, P1480, P1481, P1482};
+static const kiln_source source18[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces17, .piece_count = 26}};
+static const kiln_uniform uniforms19[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{3305,7,4,0},{3312,7,8,0},{3214,7,12,0},{1088,8,0,0},{1095,8,4,0},{958,8,8,0},{2971,8,12,0},{3097,9,0,0},{3104,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
+static const kiln_axis axes20[] = {{"worker", 3294, 1}};
+static const kiln_dispatch dispatches21[] = {
+    {.name = "multiply", .source = source18, .slots = slots2, .slot_count = 12, .uniforms = uniforms19, .uniform_count = 33, .axes = axes20, .axis_count = 1, .workgroup = {348, 64, 64}}};
+static const char *const pieces22[] = {P1483, P1451, P1452, P1453, P1454, P1455, P1456, P1457, P1458, P1459, P1176, P1484, P604, P605, P1466, P606, P567, P607, P1477, P609, P610, P611, P612, P1485, P614, P615};
+static const kiln_source source23[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces22, .piece_count = 26}};
+static const kiln_uniform uniforms24[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{3429,7,4,0},{3436,7,8,0},{3348,7,12,0},{1088,8,0,0},{1095,8,4,0},{958,8,8,0},{772,8,12,0},{904,9,0,0},{911,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
+static const kiln_axis axes25[] = {{"worker", 3418, 1}};
+static const kiln_dispatch dispatches26[] = {
+    {.name = "multiply", .source = source23, .slots = slots2, .slot_count = 12, .uniforms = uniforms24, .uniform_count = 33, .axes = axes25, .axis_count = 1, .workgroup = {348, 64, 64}}};
+static const char *const pieces27[] = {P1486, P1451, P1452, P1453, P1454, P1455, P1456, P1457, P1458, P1459, P1176, P1487, P631, P632, P1488, P634, P593, P635, P1489, P623, P636, P611, P625, P1490, P638, P639};
+static const kiln_source source28[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces27, .piece_count = 26}};
+static const kiln_uniform uniforms29[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{3562,7,4,0},{3569,7,8,0},{3472,7,12,0},{1088,8,0,0},{1095,8,4,0},{958,8,8,0},{3473,8,12,0},{3599,9,0,0},{3606,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
+static const kiln_axis axes30[] = {{"worker", 3551, 1}};
+static const kiln_dispatch dispatches31[] = {
+    {.name = "multiply", .source = source28, .slots = slots2, .slot_count = 12, .uniforms = uniforms29, .uniform_count = 33, .axes = axes30, .axis_count = 1, .workgroup = {348, 64, 64}}};
+static const char *const pieces32[] = {P1491, P1451, P1452, P1453, P1454, P1455, P1492, P1493, P1458, P1175, P1176, P1460, P563, P564, P1461, P566, P567, P1494, P1495, P1496, P1497, P572, P1498, P1499, P1500};
+static const kiln_source source33[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces32, .piece_count = 25}};
+static const kiln_uniform uniforms34[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{36,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{3733,7,4,0},{3740,7,8,0},{3645,7,12,0},{1264,8,0,0},{1271,8,4,0},{1180,8,8,0},{228,8,12,0},{582,9,0,0},{589,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{1304,10,8,0},{638,10,12,0},{1308,11,0,0},{759,11,4,0},{640,11,8,0},{642,11,12,0}};
+static const kiln_axis axes35[] = {{"worker", 3722, 1}};
+static const kiln_dispatch dispatches36[] = {
+    {.name = "multiply", .source = source33, .slots = slots2, .slot_count = 12, .uniforms = uniforms34, .uniform_count = 36, .axes = axes35, .axis_count = 1, .workgroup = {233, 64, 64}}};
+static const char *const pieces37[] = {P1501, P1451, P1452, P1453, P1454, P1455, P1492, P1493, P1458, P1175, P1176, P1469, P590, P591, P1466, P592, P593, P1502, P1503, P1504, P1505, P598, P599, P1498, P1506, P1507};
+static const kiln_source source38[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces37, .piece_count = 26}};
+static const kiln_uniform uniforms39[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{36,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{1227,7,4,0},{1234,7,8,0},{1174,7,12,0},{1264,8,0,0},{1271,8,4,0},{1180,8,8,0},{772,8,12,0},{904,9,0,0},{911,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{1304,10,8,0},{638,10,12,0},{1308,11,0,0},{759,11,4,0},{640,11,8,0},{642,11,12,0}};
+static const kiln_axis axes40[] = {{"worker", 1216, 1}};
+static const kiln_dispatch dispatches41[] = {
+    {.name = "multiply", .source = source38, .slots = slots2, .slot_count = 12, .uniforms = uniforms39, .uniform_count = 36, .axes = axes40, .axis_count = 1, .workgroup = {233, 64, 64}}};
+static const char *const pieces42[] = {P1508, P1451, P1452, P1453, P1454, P1455, P1492, P1493, P1458, P1175, P1176, P1509, P1510, P1511, P1488, P1512, P567, P1513, P1495, P1514, P1515, P611, P738, P1516, P1517, P1518};
+static const kiln_source source43[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces42, .piece_count = 26}};
+static const kiln_uniform uniforms44[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{36,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{3950,7,4,0},{3957,7,8,0},{3860,7,12,0},{3987,8,0,0},{3994,8,4,0},{3866,8,8,0},{951,8,12,0},{1128,9,0,0},{1135,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{1304,10,8,0},{638,10,12,0},{1308,11,0,0},{759,11,4,0},{640,11,8,0},{642,11,12,0}};
+static const kiln_axis axes45[] = {{"worker", 3939, 1}};
+static const kiln_dispatch dispatches46[] = {
+    {.name = "multiply", .source = source43, .slots = slots2, .slot_count = 12, .uniforms = uniforms44, .uniform_count = 36, .axes = axes45, .axis_count = 1, .workgroup = {348, 64, 64}}};
+static const char *const pieces47[] = {P1519, P1451, P1452, P1453, P1520, P1521, P1456, P1457, P1458, P1175, P1176, P1465, P1522, P1523, P1524, P1525, P567, P1526, P1462, P570, P1527, P572, P584, P1528, P1529, P1530};
+static const kiln_source source48[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces47, .piece_count = 26}};
+static const kiln_uniform uniforms49[] = {{25,3,0,0},{353,3,4,0},{21,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{4122,7,4,0},{4129,7,8,0},{4033,7,12,0},{542,8,0,0},{549,8,4,0},{238,8,8,0},{3255,8,12,0},{4159,9,0,0},{4166,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{1304,10,8,0},{638,10,12,0},{1308,11,0,0},{759,11,4,0},{640,11,8,0},{642,11,12,0}};
+static const kiln_axis axes50[] = {{"worker", 4111, 1}};
+static const kiln_dispatch dispatches51[] = {
+    {.name = "multiply", .source = source48, .slots = slots2, .slot_count = 12, .uniforms = uniforms49, .uniform_count = 36, .axes = axes50, .axis_count = 1, .workgroup = {233, 64, 64}}};
+static const char *const pieces52[] = {P1531, P1451, P1452, P1453, P1454, P1455, P1456, P1457, P1458, P673, P1532, P1533, P563, P676, P1461, P677, P593, P594, P1534, P679, P680, P572, P1535, P586, P682};
+static const kiln_source source53[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces52, .piece_count = 25}};
+static const kiln_slot slots54[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms55[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{4266,7,4,0},{4385,7,8,0},{4392,7,12,0},{4422,8,0,0},{4429,8,4,0},{3060,8,8,0},{3067,8,12,0},{2970,9,0,0},{542,9,4,0},{549,9,8,0},{238,9,12,0},{2971,10,0,0},{3097,10,4,0},{3104,10,8,0},{4255,10,12,0},{2101,11,0,0},{4226,11,4,0},{2969,11,8,0},{640,11,12,0},{642,12,0,0}};
+static const kiln_axis axes56[] = {{"worker", 4377, 1}};
+static const char *const pieces57[] = {P1536, P1451, P1452, P1453, P1454, P1455, P1456, P1457, P1458, P1175, P673, P1207, P1537, P1538};
+static const kiln_source source58[] = {{.kernel = "kiln_matmul_join", .options = "", .pieces = pieces57, .piece_count = 14}};
+static const kiln_slot slots59[] = {{0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms60[] = {{21,2,0,0},{353,2,4,0},{25,2,8,0},{32,2,12,0},{357,3,0,0},{361,3,4,0},{368,3,8,0},{397,3,12,0},{404,4,0,0},{433,4,4,0},{445,4,8,0},{457,4,12,0},{469,5,0,0},{481,5,4,0},{493,5,8,0},{255,5,12,0},{251,6,0,0},{4266,6,4,0},{4422,6,8,0},{4429,6,12,0},{3060,7,0,0},{3067,7,4,0},{2970,7,8,0},{542,7,12,0},{549,8,0,0},{238,8,4,0},{2971,8,8,0},{3097,8,12,0},{3104,9,0,0},{622,9,4,0},{626,9,8,0},{630,9,12,0},{634,10,0,0},{1304,10,4,0},{638,10,8,0},{1308,10,12,0},{759,11,0,0},{4226,11,4,0},{2969,11,8,0},{4221,11,12,0},{4255,12,0,0},{2101,12,4,0}};
+static const kiln_format formats61[] = {{1,1},{1,1},{0,0},{0,0},{1,1},{1,1}};
+static const kiln_arg args62[] = {
+    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 4220}};
+static const kiln_dispatch dispatches63[] = {
+    {.name = "multiply", .source = source53, .slots = slots54, .slot_count = 13, .uniforms = uniforms55, .uniform_count = 37, .axes = axes56, .axis_count = 1, .workgroup = {243, 64, 64}},
+    {.name = "join", .source = source58, .slots = slots59, .slot_count = 13, .uniforms = uniforms60, .uniform_count = 42, .axes = axes56, .axis_count = 1, .workgroup = {243, 64, 64}}};
+static const char *const pieces64[] = {P1539, P1451, P1452, P1453, P1520, P1521, P1456, P1457, P1458, P673, P1532, P1533, P1540, P1541, P1542, P1543, P593, P1544, P1534, P679, P1545, P572, P1546, P1529, P1547};
+static const kiln_source source65[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces64, .piece_count = 25}};
+static const kiln_uniform uniforms66[] = {{25,3,0,0},{353,3,4,0},{21,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{4266,7,4,0},{4632,7,8,0},{4639,7,12,0},{4669,8,0,0},{4676,8,4,0},{4122,8,8,0},{4129,8,12,0},{4033,9,0,0},{542,9,4,0},{549,9,8,0},{238,9,12,0},{3255,10,0,0},{4159,10,4,0},{4166,10,8,0},{4507,10,12,0},{2101,11,0,0},{4478,11,4,0},{4032,11,8,0},{640,11,12,0},{642,12,0,0}};
+static const kiln_axis axes67[] = {{"worker", 4624, 1}};
+static const char *const pieces68[] = {P1548, P1451, P1452, P1453, P1520, P1521, P1456, P1457, P1458, P1175, P673, P1207, P1537, P1538};
+static const kiln_source source69[] = {{.kernel = "kiln_matmul_join", .options = "", .pieces = pieces68, .piece_count = 14}};
+static const kiln_uniform uniforms70[] = {{25,2,0,0},{353,2,4,0},{21,2,8,0},{32,2,12,0},{357,3,0,0},{361,3,4,0},{368,3,8,0},{397,3,12,0},{404,4,0,0},{433,4,4,0},{445,4,8,0},{457,4,12,0},{469,5,0,0},{481,5,4,0},{493,5,8,0},{255,5,12,0},{251,6,0,0},{4266,6,4,0},{4669,6,8,0},{4676,6,12,0},{4122,7,0,0},{4129,7,4,0},{4033,7,8,0},{542,7,12,0},{549,8,0,0},{238,8,4,0},{3255,8,8,0},{4159,8,12,0},{4166,9,0,0},{622,9,4,0},{626,9,8,0},{630,9,12,0},{634,10,0,0},{1304,10,4,0},{638,10,8,0},{1308,10,12,0},{759,11,0,0},{4478,11,4,0},{4032,11,8,0},{4473,11,12,0},{4507,12,0,0},{2101,12,4,0}};
+static const kiln_arg args71[] = {
+    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 4472}};
+static const kiln_dispatch dispatches72[] = {
+    {.name = "multiply", .source = source65, .slots = slots54, .slot_count = 13, .uniforms = uniforms66, .uniform_count = 37, .axes = axes67, .axis_count = 1, .workgroup = {243, 64, 64}},
+    {.name = "join", .source = source69, .slots = slots59, .slot_count = 13, .uniforms = uniforms70, .uniform_count = 42, .axes = axes67, .axis_count = 1, .workgroup = {243, 64, 64}}};
+static const char *const pieces73[] = {P1549, P1550};
+static const kiln_source source74[] = {{.kernel = "kiln_matmul_pad_a", .options = "", .pieces = pieces73, .piece_count = 2}};
+static const kiln_slot slots75[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms76[] = {{441,2,0,0},{453,2,4,0},{465,2,8,0},{56,2,12,0},{85,3,0,0},{705,3,4,0},{184,3,8,0},{1529,3,12,0},{18,4,0,0},{640,4,4,0},{4725,4,8,0},{2101,4,12,0}};
+static const kiln_axis axes77[] = {{"worker", 4907, 1}, {"band", 4827, 1}, {"set", 4921, 1}};
+static const char *const pieces78[] = {P1551, P1552};
+static const kiln_source source79[] = {{.kernel = "kiln_matmul_pad_b", .options = "", .pieces = pieces78, .piece_count = 2}};
+static const kiln_slot slots80[] = {{0, 1, 1}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms81[] = {{477,2,0,0},{489,2,4,0},{501,2,8,0},{60,2,12,0},{89,3,0,0},{1321,3,4,0},{161,3,8,0},{735,3,12,0},{18,4,0,0},{642,4,4,0},{4725,4,8,0},{4935,4,12,0}};
+static const kiln_axis axes82[] = {{"worker", 4907, 1}, {"band", 1574, 1}, {"set", 2046, 1}};
+static const char *const pieces83[] = {P1553, P1451, P1452, P1453, P1554, P1555, P1556, P1557, P1558, P1175, P1176, P1465, P578, P579, P1559, P581, P567, P1560, P1561, P1496, P1562, P572, P584, P1563, P1564, P1565};
+static const kiln_source source84[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces83, .piece_count = 26}};
+static const kiln_slot slots85[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms86[] = {{184,3,0,0},{4725,3,4,0},{161,3,8,0},{361,3,12,0},{368,4,0,0},{397,4,4,0},{404,4,8,0},{4948,4,12,0},{4962,5,0,0},{4976,5,4,0},{4990,5,8,0},{5004,5,12,0},{5018,6,0,0},{255,6,4,0},{251,6,8,0},{5032,6,12,0},{5039,7,0,0},{4826,7,4,0},{1703,7,8,0},{1710,7,12,0},{1574,8,0,0},{4827,8,4,0},{5069,8,8,0},{5076,8,12,0},{622,9,0,0},{626,9,4,0},{630,9,8,0},{634,9,12,0},{1304,10,0,0},{638,10,4,0},{1308,10,8,0},{759,10,12,0},{2101,11,0,0},{4935,11,4,0}};
+static const kiln_axis axes87[] = {{"worker", 4937, 1}};
+static const kiln_format formats88[] = {{1,1},{1,1},{0,0},{0,0},{1,1},{1,1},{1,1}};
+static const kiln_arg args89[] = {
+    {.name = "a_padded", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 18, .rank = 1, .shape = 4719},
+    {.name = "b_padded", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 18, .rank = 3, .shape = 4741}};
+static const kiln_dispatch dispatches90[] = {
+    {.name = "pad_a", .source = source74, .slots = slots75, .slot_count = 5, .uniforms = uniforms76, .uniform_count = 12, .axes = axes77, .axis_count = 3, .workgroup = {348, 64, 64}},
+    {.name = "pad_b", .source = source79, .slots = slots80, .slot_count = 5, .uniforms = uniforms81, .uniform_count = 12, .axes = axes82, .axis_count = 3, .workgroup = {348, 64, 64}},
+    {.name = "multiply", .source = source84, .slots = slots85, .slot_count = 12, .uniforms = uniforms86, .uniform_count = 34, .axes = axes87, .axis_count = 1, .workgroup = {233, 64, 64}}};
+static const char *const pieces91[] = {P1566, P1451, P1452, P1453, P1554, P1555, P1556, P1557, P1558, P1175, P1176, P1460, P563, P564, P1567, P566, P567, P1494, P1561, P1496, P1497, P572, P1568, P1499, P1569};
+static const kiln_source source92[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces91, .piece_count = 25}};
+static const kiln_uniform uniforms93[] = {{184,3,0,0},{4725,3,4,0},{161,3,8,0},{361,3,12,0},{368,4,0,0},{397,4,4,0},{404,4,8,0},{4948,4,12,0},{4962,5,0,0},{4976,5,4,0},{4990,5,8,0},{5004,5,12,0},{5018,6,0,0},{255,6,4,0},{251,6,8,0},{5215,6,12,0},{5222,7,0,0},{5121,7,4,0},{1703,7,8,0},{1710,7,12,0},{1574,8,0,0},{5122,8,4,0},{5252,8,8,0},{5259,8,12,0},{622,9,0,0},{626,9,4,0},{630,9,8,0},{634,9,12,0},{1304,10,0,0},{638,10,4,0},{1308,10,8,0},{759,10,12,0},{2101,11,0,0},{4935,11,4,0}};
+static const kiln_axis axes94[] = {{"worker", 5204, 1}};
+static const kiln_dispatch dispatches95[] = {
+    {.name = "pad_a", .source = source74, .slots = slots75, .slot_count = 5, .uniforms = uniforms76, .uniform_count = 12, .axes = axes77, .axis_count = 3, .workgroup = {348, 64, 64}},
+    {.name = "pad_b", .source = source79, .slots = slots80, .slot_count = 5, .uniforms = uniforms81, .uniform_count = 12, .axes = axes82, .axis_count = 3, .workgroup = {348, 64, 64}},
+    {.name = "multiply", .source = source92, .slots = slots85, .slot_count = 12, .uniforms = uniforms93, .uniform_count = 34, .axes = axes94, .axis_count = 1, .workgroup = {233, 64, 64}}};
+static const char *const pieces96[] = {P1570, P1451, P1452, P1453, P1454, P1521, P1492, P1457, P1458, P1175, P1176, P1460, P689, P690, P1571, P692, P1572, P1573, P1574, P1575, P700, P572, P1576, P702, P703};
+static const kiln_source source97[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces96, .piece_count = 25}};
+static const kiln_slot slots98[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms99[] = {{184,3,0,0},{1529,3,4,0},{705,3,8,0},{18,3,12,0},{161,4,0,0},{735,4,4,0},{1321,4,8,0},{361,4,12,0},{368,5,0,0},{397,5,4,0},{404,5,8,0},{433,5,12,0},{445,6,0,0},{457,6,4,0},{469,6,8,0},{481,6,12,0},{493,7,0,0},{255,7,4,0},{251,7,8,0},{5215,7,12,0},{5222,8,0,0},{5121,8,4,0},{1703,8,8,0},{1710,8,12,0},{1574,9,0,0},{5122,9,4,0},{5252,9,8,0},{5259,9,12,0},{622,10,0,0},{626,10,4,0},{630,10,8,0},{634,10,12,0},{1304,11,0,0},{638,11,4,0},{1308,11,8,0},{759,11,12,0},{640,12,0,0},{642,12,4,0}};
 static const kiln_dispatch dispatches100[] = {
-    {.name = "multiply", .source = source98, .slots = slots35, .slot_count = 8, .uniforms = uniforms64, .uniform_count = 20, .axes = axes99, .axis_count = 2, .workgroup = {1597, 64, 64}}};
-static const char text101[] = L1290 L1439 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
-static const char text102[] = L1298 L1299 L1023 L1440 L1441 L1302 L1303 L1414 L828 L1323 L1415 L18 L9;
-static const char text103[] = L1311 L828 L1326 L1416 L1313 L1314 L1442 L28 L18 L9;
-static const char text104[] = L1319 L1299 L1320 L1443 L1302 L1303 L1444 L828 L1323 L1324 L18 L9;
-static const char text105[] = L1333 L1447 L9 L1335 L828 L1448 L828 L1449 L18 L9;
-static const char text106[] = L1421 L828 L1450 L1423 L1341 L1342 L28 L18 L9;
-static const char text107[] = L1222 L1223 L1224 L1451 L1452 L1227 L1453 L828 L1454 L1230 L28 L18 L9;
-static const char text108[] = L26 L1231 L3201 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
-L1239 L1019 L1455 L1241 L1242 L1456 L1347 L1457 L1349 L1350 L1351 L1352 L9;
-static const char text109[] = L846 L1402 L1403 L1404 L1458 L1459 L1358 L1359 L9;
-static const char text110[] = L1367 L1461 L828 L1369 L1370 L1371 L28 L1372 L1462 L1374 L1375 L1376 L1463 L1464 L1224
-L1379 L1380 L1381 L18 L9;
-static const char text111[] = L1408 L828 L1465 L1224 L828 L1308 L1466 L1467 L28 L1410 L18 L18;
-static const char *const pieces112[] = {text49, text1, text2, text3, text4, text5, text6, text101, text102, text69, text103, text11, text104, text13, text14, text105, text106, text107, text108, text109, text20, text110, text111};
-static const kiln_source source113[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces112, .piece_count = 23}};
-static const kiln_axis axes114[] = {{"worker", 1777, 1}, {"set", 313, 1}};
-static const kiln_dispatch dispatches115[] = {
-    {.name = "multiply", .source = source113, .slots = slots35, .slot_count = 8, .uniforms = uniforms64, .uniform_count = 20, .axes = axes114, .axis_count = 2, .workgroup = {1187, 64, 64}}};
-static const char text116[] = L1290 L1468 L9 L1292 L1293 L1294 L1494 L1495 L1297 L9;
-static const char text117[] = L1298 L1299 L1023 L1469 L1470 L1302 L1303 L1496 L828 L1497 L1472 L18 L9;
-static const char text118[] = L1307 L828 L1498 L1263 L1309 L3163 L28 L18 L9;
-static const char text119[] = L1311 L828 L1498 L1499 L1313 L1314 L1500 L28 L18 L9;
-static const char text120[] = L1319 L1299 L1320 L1443 L1302 L1303 L1501 L828 L1305 L1324 L18 L9;
-static const char text121[] = L1325 L828 L1308 L1263 L1445 L3167 L28 L18 L9;
-static const char text122[] = L1329 L828 L1308 L1446 L1313 L1331 L1332 L28 L18 L9;
-static const char text123[] = L1333 L1447 L9 L1335 L828 L1502 L828 L1477 L18 L9;
-static const char text124[] = L1222 L1223 L1224 L1478 L1452 L1227 L1453 L828 L1479 L1230 L28 L18 L9;
-static const char text125[] = L26 L1231 L3201 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
-L1239 L1019 L1503 L1241 L1242 L1504 L1347 L1505 L1349 L1350 L1351 L1352 L9;
-static const char text126[] = L846 L1483 L1484 L1485 L1506 L1459 L1358 L1359 L9;
-static const char text127[] = L734 L828 L1487 L1361 L1362 L1363 L1364 L1365 L18 L1270 L1366 L9;
-static const char text128[] = L1367 L1488 L828 L1406 L1370 L1371 L28 L1372 L1507 L1374 L1375 L1376 L1490 L1491 L1224
-L1379 L1380 L1381 L18 L9;
-static const char text129[] = L1408 L828 L1465 L1224 L828 L1308 L1466 L1492 L28 L1493 L18 L18;
-static const char *const pieces130[] = {text49, text1, text2, text3, text4, text5, text6, text116, text117, text118, text119, text85, text120, text121, text122, text123, text106, text124, text125, text126, text127, text128, text129};
-static const kiln_source source131[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces130, .piece_count = 23}};
-static const kiln_axis axes132[] = {{"worker", 1788, 1}, {"set", 313, 1}};
+    {.name = "multiply", .source = source97, .slots = slots98, .slot_count = 13, .uniforms = uniforms99, .uniform_count = 38, .axes = axes94, .axis_count = 1, .workgroup = {233, 64, 64}}};
+static const char *const pieces101[] = {P1577, P1451, P1452, P1453, P1454, P1521, P1492, P1457, P1458, P1175, P1176, P1465, P1578, P1579, P1580, P1581, P1572, P1582, P1574, P1575, P1583, P572, P584, P1584, P1585, P1586};
+static const kiln_source source102[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces101, .piece_count = 26}};
+static const kiln_uniform uniforms103[] = {{184,3,0,0},{1529,3,4,0},{705,3,8,0},{18,3,12,0},{161,4,0,0},{735,4,4,0},{1321,4,8,0},{361,4,12,0},{368,5,0,0},{397,5,4,0},{404,5,8,0},{433,5,12,0},{445,6,0,0},{457,6,4,0},{469,6,8,0},{481,6,12,0},{493,7,0,0},{255,7,4,0},{251,7,8,0},{5032,7,12,0},{5039,8,0,0},{4826,8,4,0},{1703,8,8,0},{1710,8,12,0},{1574,9,0,0},{4827,9,4,0},{5069,9,8,0},{5076,9,12,0},{622,10,0,0},{626,10,4,0},{630,10,8,0},{634,10,12,0},{1304,11,0,0},{638,11,4,0},{1308,11,8,0},{759,11,12,0},{640,12,0,0},{642,12,4,0}};
+static const kiln_dispatch dispatches104[] = {
+    {.name = "multiply", .source = source102, .slots = slots98, .slot_count = 13, .uniforms = uniforms103, .uniform_count = 38, .axes = axes87, .axis_count = 1, .workgroup = {233, 64, 64}}};
+static const char *const pieces105[] = {P1587, P1451, P1452, P1453, P1454, P1521, P1492, P1457, P1458, P1175, P1176, P1469, P1578, P1588, P1580, P1589, P1590, P1591, P1592, P1593, P597, P598, P599, P1594, P600, P601};
+static const kiln_source source106[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces105, .piece_count = 26}};
+static const kiln_uniform uniforms107[] = {{184,3,0,0},{1529,3,4,0},{705,3,8,0},{18,3,12,0},{161,4,0,0},{735,4,4,0},{1321,4,8,0},{361,4,12,0},{368,5,0,0},{397,5,4,0},{404,5,8,0},{433,5,12,0},{445,6,0,0},{457,6,4,0},{469,6,8,0},{481,6,12,0},{493,7,0,0},{255,7,4,0},{251,7,8,0},{1666,7,12,0},{1673,8,0,0},{1565,8,4,0},{1703,8,8,0},{1710,8,12,0},{1574,9,0,0},{1566,9,4,0},{1743,9,8,0},{1750,9,12,0},{622,10,0,0},{626,10,4,0},{630,10,8,0},{634,10,12,0},{1304,11,0,0},{638,11,4,0},{1308,11,8,0},{759,11,12,0},{640,12,0,0},{642,12,4,0}};
+static const kiln_axis axes108[] = {{"worker", 5490, 1}};
+static const kiln_dispatch dispatches109[] = {
+    {.name = "multiply", .source = source106, .slots = slots98, .slot_count = 13, .uniforms = uniforms107, .uniform_count = 38, .axes = axes108, .axis_count = 1, .workgroup = {233, 64, 64}}};
+static const char *const pieces110[] = {P1595, P1451, P1452, P1453, P1454, P1521, P1492, P1457, P1458, P1175, P1176, P1596, P1597, P1598, P1599, P1600, P1590, P1601, P1592, P1593, P1602, P611, P1603, P1604, P1605, P1606};
+static const kiln_source source111[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces110, .piece_count = 26}};
+static const kiln_uniform uniforms112[] = {{184,3,0,0},{1529,3,4,0},{705,3,8,0},{18,3,12,0},{161,4,0,0},{735,4,4,0},{1321,4,8,0},{361,4,12,0},{368,5,0,0},{397,5,4,0},{404,5,8,0},{433,5,12,0},{445,6,0,0},{457,6,4,0},{469,6,8,0},{481,6,12,0},{493,7,0,0},{255,7,4,0},{251,7,8,0},{5598,7,12,0},{5605,8,0,0},{5507,8,4,0},{1703,8,8,0},{1710,8,12,0},{1574,9,0,0},{5508,9,4,0},{5635,9,8,0},{5642,9,12,0},{622,10,0,0},{626,10,4,0},{630,10,8,0},{634,10,12,0},{1304,11,0,0},{638,11,4,0},{1308,11,8,0},{759,11,12,0},{640,12,0,0},{642,12,4,0}};
+static const kiln_axis axes113[] = {{"worker", 5587, 1}};
+static const kiln_dispatch dispatches114[] = {
+    {.name = "multiply", .source = source111, .slots = slots98, .slot_count = 13, .uniforms = uniforms112, .uniform_count = 38, .axes = axes113, .axis_count = 1, .workgroup = {233, 64, 64}}};
+static const char *const pieces115[] = {P1607, P1451, P1452, P1453, P1454, P1521, P1492, P1457, P1458, P1175, P1176, P1509, P715, P1608, P1609, P1610, P1572, P1611, P1612, P1613, P737, P611, P738, P1614, P1615, P1616};
+static const kiln_source source116[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces115, .piece_count = 26}};
+static const kiln_uniform uniforms117[] = {{184,3,0,0},{1529,3,4,0},{705,3,8,0},{18,3,12,0},{161,4,0,0},{735,4,4,0},{1321,4,8,0},{361,4,12,0},{368,5,0,0},{397,5,4,0},{404,5,8,0},{433,5,12,0},{445,6,0,0},{457,6,4,0},{469,6,8,0},{481,6,12,0},{493,7,0,0},{255,7,4,0},{251,7,8,0},{5779,7,12,0},{5786,8,0,0},{5681,8,4,0},{5816,8,8,0},{5823,8,12,0},{5690,9,0,0},{5682,9,4,0},{5856,9,8,0},{5863,9,12,0},{622,10,0,0},{626,10,4,0},{630,10,8,0},{634,10,12,0},{1304,11,0,0},{638,11,4,0},{1308,11,8,0},{759,11,12,0},{640,12,0,0},{642,12,4,0}};
+static const kiln_axis axes118[] = {{"worker", 5768, 1}};
+static const kiln_dispatch dispatches119[] = {
+    {.name = "multiply", .source = source116, .slots = slots98, .slot_count = 13, .uniforms = uniforms117, .uniform_count = 38, .axes = axes118, .axis_count = 1, .workgroup = {348, 64, 64}}};
+static const char *const pieces120[] = {P1617, P1451, P1452, P1453, P1454, P1521, P1492, P1493, P1458, P1175, P1176, P1469, P1578, P1588, P1580, P1589, P1590, P1618, P1619, P1620, P1505, P598, P599, P1621, P1506, P1507};
+static const kiln_source source121[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces120, .piece_count = 26}};
+static const kiln_uniform uniforms122[] = {{184,3,0,0},{1529,3,4,0},{705,3,8,0},{18,3,12,0},{161,4,0,0},{735,4,4,0},{361,4,8,0},{368,4,12,0},{397,5,0,0},{404,5,4,0},{433,5,8,0},{445,5,12,0},{457,6,0,0},{469,6,4,0},{481,6,8,0},{493,6,12,0},{255,7,0,0},{251,7,4,0},{1666,7,8,0},{1673,7,12,0},{1565,8,0,0},{1703,8,4,0},{1710,8,8,0},{1574,8,12,0},{1566,9,0,0},{1743,9,4,0},{1750,9,8,0},{622,9,12,0},{626,10,0,0},{630,10,4,0},{634,10,8,0},{1304,10,12,0},{638,11,0,0},{1308,11,4,0},{759,11,8,0},{640,11,12,0},{642,12,0,0}};
+static const kiln_dispatch dispatches123[] = {
+    {.name = "multiply", .source = source121, .slots = slots98, .slot_count = 13, .uniforms = uniforms122, .uniform_count = 37, .axes = axes108, .axis_count = 1, .workgroup = {233, 64, 64}}};
+static const char *const pieces124[] = {P1622, P1451, P1452, P1453, P1454, P1455, P1492, P1457, P1458, P1175, P1176, P1623, P1624, P1625, P1461, P1626, P1627, P1628, P1629, P1630, P1631, P611, P1632, P1633, P1634, P1635};
+static const kiln_source source125[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces124, .piece_count = 26}};
+static const kiln_uniform uniforms126[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{161,3,12,0},{735,4,0,0},{1321,4,4,0},{361,4,8,0},{368,4,12,0},{397,5,0,0},{404,5,4,0},{433,5,8,0},{445,5,12,0},{457,6,0,0},{469,6,4,0},{481,6,8,0},{493,6,12,0},{255,7,0,0},{251,7,4,0},{6073,7,8,0},{6080,7,12,0},{5982,8,0,0},{6110,8,4,0},{6117,8,8,0},{5988,8,12,0},{2971,9,0,0},{3097,9,4,0},{3104,9,8,0},{622,9,12,0},{626,10,0,0},{630,10,4,0},{634,10,8,0},{1304,10,12,0},{638,11,0,0},{1308,11,4,0},{759,11,8,0},{640,11,12,0},{642,12,0,0}};
+static const kiln_axis axes127[] = {{"worker", 6062, 1}};
+static const kiln_dispatch dispatches128[] = {
+    {.name = "multiply", .source = source125, .slots = slots98, .slot_count = 13, .uniforms = uniforms126, .uniform_count = 37, .axes = axes127, .axis_count = 1, .workgroup = {233, 64, 64}}};
+static const char *const pieces129[] = {P1636, P1451, P1452, P1453, P1454, P1455, P1492, P1457, P1458, P1175, P1176, P1465, P578, P579, P1466, P581, P1572, P1637, P1574, P1575, P583, P572, P584, P1638, P586, P587};
+static const kiln_source source130[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces129, .piece_count = 26}};
+static const kiln_uniform uniforms131[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{161,3,12,0},{735,4,0,0},{1321,4,4,0},{361,4,8,0},{368,4,12,0},{397,5,0,0},{404,5,4,0},{433,5,8,0},{445,5,12,0},{457,6,0,0},{469,6,4,0},{481,6,8,0},{493,6,12,0},{255,7,0,0},{251,7,4,0},{6244,7,8,0},{6251,7,12,0},{6156,8,0,0},{1703,8,4,0},{1710,8,8,0},{1574,8,12,0},{2971,9,0,0},{3097,9,4,0},{3104,9,8,0},{622,9,12,0},{626,10,0,0},{630,10,4,0},{634,10,8,0},{1304,10,12,0},{638,11,0,0},{1308,11,4,0},{759,11,8,0},{640,11,12,0},{642,12,0,0}};
+static const kiln_axis axes132[] = {{"worker", 6233, 1}};
 static const kiln_dispatch dispatches133[] = {
-    {.name = "multiply", .source = source131, .slots = slots35, .slot_count = 8, .uniforms = uniforms64, .uniform_count = 20, .axes = axes132, .axis_count = 2, .workgroup = {1187, 64, 64}}};
-static const char text134[] = L3136 L3137 L3138 L3139 L3140 L3141 L3142 L3143 L1530 L3206 L3189 L3190 L3191 L3192 L3193
-L3194 L3232 L3233 L3234 L3235 L6 L3199 L3200 L9;
-static const char text135[] = L1319 L1299 L1023 L1300 L1301 L1302 L1303 L3236 L828 L1323 L3237 L18 L9;
-static const char text136[] = L1325 L828 L1326 L1263 L3238 L3167 L28 L18 L9;
-static const char text137[] = L1329 L828 L1326 L1390 L1313 L1314 L1391 L28 L18 L9;
-static const char text138[] = L1333 L1334 L9 L1335 L828 L1336 L828 L3239 L18 L9;
-static const char text139[] = L26 L1343 L3201 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
-L1239 L1019 L1345 L1241 L1242 L1346 L1347 L1482 L1349 L1350 L1351 L1352 L9;
-static const char text140[] = L846 L1353 L1354 L1355 L3240 L1357 L1358 L1359 L9;
-static const char text141[] = L1367 L1368 L828 L1369 L1370 L1371 L28 L1372 L3241 L1374 L1375 L1376 L1377 L1378 L1224
-L1379 L1380 L1381 L18 L9;
-static const char *const pieces142[] = {text134, text1, text2, text3, text4, text40, text41, text50, text51, text9, text52, text11, text135, text136, text137, text138, text16, text139, text140, text59, text141, text61};
-static const kiln_source source143[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces142, .piece_count = 22}};
-static const kiln_uniform uniforms144[] = {{351,3,0,0},{355,3,4,0},{359,3,8,0},{363,3,12,0},{371,4,0,0},{21,4,4,0},{327,4,8,0},{25,4,12,0},{36,5,0,0},{280,5,4,0},{1440,5,8,0},{1452,5,12,0},{1464,6,0,0},{1476,6,4,0},{1488,6,8,0},{1500,6,12,0},{347,7,0,0},{300,7,4,0},{323,7,8,0},{319,7,12,0}};
-static const kiln_axis axes145[] = {{"worker", 1807, 1}, {"set", 313, 1}};
-static const kiln_dispatch dispatches146[] = {
-    {.name = "multiply", .source = source143, .slots = slots35, .slot_count = 8, .uniforms = uniforms144, .uniform_count = 20, .axes = axes145, .axis_count = 2, .workgroup = {1597, 64, 64}}};
-static const char text147[] = L1319 L1299 L1023 L1412 L1413 L1302 L1303 L3242 L828 L1305 L3243 L18 L9;
-static const char text148[] = L1325 L828 L1308 L1263 L3238 L3167 L28 L18 L9;
-static const char text149[] = L1329 L828 L1308 L3164 L1313 L1314 L1315 L28 L18 L9;
-static const char text150[] = L1333 L1418 L9 L1335 L828 L1419 L828 L3244 L18 L9;
-static const char text151[] = L26 L1343 L3201 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
-L1239 L1019 L1426 L1241 L1242 L1427 L1347 L1482 L1349 L1350 L1351 L1352 L9;
-static const char text152[] = L846 L1402 L1428 L1429 L3245 L1431 L1358 L1359 L9;
-static const char text153[] = L1367 L1433 L828 L1369 L1370 L1371 L28 L1372 L3241 L1374 L1375 L1376 L1434 L1435 L1224
-L1379 L1380 L1381 L18 L9;
-static const char *const pieces154[] = {text134, text1, text2, text3, text4, text40, text41, text82, text83, text69, text84, text85, text147, text148, text149, text150, text90, text91, text151, text152, text94, text153, text96};
-static const kiln_source source155[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces154, .piece_count = 23}};
-static const kiln_axis axes156[] = {{"worker", 1869, 1}, {"set", 313, 1}};
-static const kiln_dispatch dispatches157[] = {
-    {.name = "multiply", .source = source155, .slots = slots35, .slot_count = 8, .uniforms = uniforms144, .uniform_count = 20, .axes = axes156, .axis_count = 2, .workgroup = {1597, 64, 64}}};
-static const char text158[] = L1290 L1439 L9 L1292 L1293 L1294 L1494 L1495 L1297 L9;
-static const char text159[] = L1298 L1299 L1023 L1440 L1441 L1302 L1303 L1471 L828 L1497 L1415 L18 L9;
-static const char text160[] = L1311 L828 L1498 L3246 L1313 L1314 L3247 L28 L18 L9;
-static const char text161[] = L1319 L1299 L1023 L1440 L1441 L1302 L1303 L3248 L828 L1323 L3243 L18 L9;
-static const char text162[] = L1329 L828 L1326 L1416 L1313 L1314 L1442 L28 L18 L9;
-static const char text163[] = L1333 L1447 L9 L1335 L828 L3249 L828 L3250 L18 L9;
-static const char text164[] = L1222 L1223 L1224 L3251 L1452 L1227 L1453 L828 L3252 L1230 L28 L18 L9;
-static const char text165[] = L26 L1231 L3201 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
-L1239 L1019 L1480 L1241 L1242 L1481 L1347 L3253 L1349 L1350 L1351 L1352 L9;
-static const char text166[] = L846 L3183 L1428 L1429 L3254 L1459 L1358 L1359 L9;
-static const char text167[] = L1367 L1461 L828 L1406 L1370 L1371 L28 L1372 L3255 L1374 L1375 L1376 L1463 L1464 L1224
-L1379 L1380 L1381 L18 L9;
-static const char text168[] = L1408 L828 L1465 L1224 L828 L1308 L1466 L3256 L28 L1438 L18 L18;
-static const char *const pieces169[] = {text134, text1, text2, text3, text4, text40, text41, text158, text159, text118, text160, text11, text161, text136, text162, text163, text106, text164, text165, text166, text20, text167, text168};
-static const kiln_source source170[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces169, .piece_count = 23}};
-static const kiln_axis axes171[] = {{"worker", 1927, 1}, {"set", 313, 1}};
-static const kiln_dispatch dispatches172[] = {
-    {.name = "multiply", .source = source170, .slots = slots35, .slot_count = 8, .uniforms = uniforms144, .uniform_count = 20, .axes = axes171, .axis_count = 2, .workgroup = {1187, 64, 64}}};
-static const char text173[] = L3136 L3137 L3138 L3139 L3257 L5 L3258 L3259 L1787 L3260 L3261 L2054 L3262 L3263 L3264
-L3265 L3266 L3267 L3268 L3198 L3269 L3270 L3271 L6 L3272 L3273 L9;
-static const char text174[] = L802 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text175[] = L1215 L3156 L9 L1206 L3274 L18 L9;
-static const char text176[] = L1210 L3275 L1221 L18 L9;
-static const char text177[] = L1510 L1511 L9 L1292 L1293 L1294 L1388 L1317 L1297 L9;
-static const char text178[] = L1298 L1299 L1320 L1321 L1302 L1303 L3276 L828 L1323 L3277 L18 L9;
-static const char text179[] = L1307 L828 L1326 L1263 L3278 L3163 L28 L18 L9;
-static const char text180[] = L1311 L828 L1326 L1330 L1313 L1331 L1332 L28 L18 L9;
-static const char text181[] = L1319 L1299 L1320 L1321 L1302 L1303 L3279 L828 L1323 L1324 L18 L9;
-static const char text182[] = L1333 L1334 L9 L1335 L828 L3280 L828 L1394 L18 L9;
-static const char text183[] = L26 L1343 L3281 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
-L1239 L1019 L1399 L1241 L1242 L1400 L1347 L3282 L1349 L1350 L1351 L1352 L9;
-static const char text184[] = L846 L1402 L1403 L1404 L3283 L1357 L1358 L1359 L9;
-static const char text185[] = L1367 L1368 L828 L1406 L1370 L1371 L28 L1372 L3284 L1374 L1375 L1376 L1377 L1378 L1224
-L1379 L1380 L1381 L18 L9;
-static const char *const pieces186[] = {text173, text174, text2, text175, text176, text5, text6, text177, text178, text179, text180, text11, text181, text54, text55, text182, text16, text73, text183, text184, text59, text185, text77};
-static const kiln_source source187[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces186, .piece_count = 23}};
-static const kiln_slot slots188[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms189[] = {{351,3,0,0},{355,3,4,0},{359,3,8,0},{363,3,12,0},{367,4,0,0},{371,4,4,0},{373,4,8,0},{377,4,12,0},{25,5,0,0},{327,5,4,0},{21,5,8,0},{32,5,12,0},{280,6,0,0},{1440,6,4,0},{1452,6,8,0},{1464,6,12,0},{1476,7,0,0},{1488,7,4,0},{1500,7,8,0},{347,7,12,0},{300,8,0,0},{323,8,4,0},{319,8,8,0}};
-static const kiln_axis axes190[] = {{"worker", 1948, 1}, {"set", 313, 1}};
-static const kiln_dispatch dispatches191[] = {
-    {.name = "multiply", .source = source187, .slots = slots188, .slot_count = 9, .uniforms = uniforms189, .uniform_count = 23, .axes = axes190, .axis_count = 2, .workgroup = {1597, 64, 64}}};
-static const char text192[] = L3285 L3286 L3287 L3288 L3289 L3290 L3291 L3292 L3293 L3294 L3261 L3295 L3296 L6 L9;
-static const char text193[] = L3297 L11 L3298 L3299 L18 L9;
-static const char text194[] = L1231 L3300 L11 L1233 L1234 L3301 L3302 L3303 L3304 L3305 L3306 L3307 L3308 L3309 L814
-L3310 L3311 L1102 L1258 L3312 L3313 L28 L1807 L3314 L18 L18;
-static const char *const pieces195[] = {text192, text193, text194};
-static const kiln_source source196[] = {{.kernel = "kiln_matmul_pad_a", .options = "", .pieces = pieces195, .piece_count = 3}};
-static const kiln_slot slots197[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms198[] = {{331,2,0,0},{335,2,4,0},{339,2,8,0},{56,2,12,0},{611,3,0,0},{85,3,4,0},{184,3,8,0},{622,3,12,0},{2124,4,0,0},{2053,4,4,0},{18,4,8,0},{347,4,12,0},{304,5,0,0}};
-static const kiln_axis axes199[] = {{"worker", 2123, 1}, {"set", 2130, 1}};
-static const char text200[] = L3315 L3316 L3317 L3318 L3319 L3320 L3321 L3322 L3323 L3294 L3261 L3146 L3324 L6 L9;
-static const char text201[] = L1231 L3325 L11 L1233 L1234 L3301 L3326 L3327 L3304 L3305 L3328 L3329 L3330 L3331 L814
-L3310 L3311 L1102 L1258 L3312 L3332 L28 L1807 L3333 L18 L18;
-static const char *const pieces202[] = {text200, text193, text201};
-static const kiln_source source203[] = {{.kernel = "kiln_matmul_pad_b", .options = "", .pieces = pieces202, .piece_count = 3}};
-static const kiln_slot slots204[] = {{0, 1, 1}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms205[] = {{284,2,0,0},{288,2,4,0},{292,2,8,0},{60,2,12,0},{734,3,0,0},{89,3,4,0},{161,3,8,0},{745,3,12,0},{2145,4,0,0},{2053,4,4,0},{18,4,8,0},{300,4,12,0},{2151,5,0,0}};
-static const kiln_axis axes206[] = {{"worker", 2144, 1}, {"set", 225, 1}};
-static const char text207[] = L3136 L3137 L3138 L3139 L3257 L5 L3258 L3259 L1787 L3294 L2786 L3334 L3335 L3336 L3337
-L3338 L3339 L3340 L3341 L3342 L3343 L6 L3344 L3345 L9;
-static const char text208[] = L1215 L3156 L9 L1206 L3346 L18 L9;
-static const char text209[] = L1210 L3158 L3347 L18 L9;
-static const char text210[] = L3159 L1216 L9 L1217 L3348 L18 L9;
-static const char text211[] = L1219 L3158 L3347 L18 L9;
-static const char text212[] = L1307 L828 L1326 L1263 L1309 L3349 L28 L18 L9;
-static const char text213[] = L1319 L1299 L1023 L1300 L1301 L1302 L1303 L3350 L828 L1323 L3237 L18 L9;
-static const char text214[] = L1325 L828 L1326 L1263 L3238 L3351 L28 L18 L9;
-static const char text215[] = L1333 L1334 L9 L1335 L828 L1393 L828 L3352 L18 L9;
-static const char text216[] = L26 L1343 L3353 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3354 L3355 L1238
-L1239 L1019 L1399 L1241 L1242 L1400 L1347 L3356 L1349 L1350 L1351 L1352 L9;
-static const char text217[] = L846 L1402 L1403 L1404 L3357 L1357 L1358 L1359 L9;
-static const char text218[] = L1367 L3358 L828 L1406 L1370 L1371 L28 L1372 L3359 L1374 L1375 L1376 L1377 L1378 L1224
-L1379 L1380 L1381 L18 L9;
-static const char *const pieces219[] = {text207, text174, text2, text208, text209, text210, text211, text67, text68, text212, text70, text11, text213, text214, text137, text215, text16, text73, text216, text217, text59, text218, text77};
-static const kiln_source source220[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces219, .piece_count = 23}};
-static const kiln_slot slots221[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms222[] = {{351,3,0,0},{355,3,4,0},{359,3,8,0},{363,3,12,0},{367,4,0,0},{371,4,4,0},{373,4,8,0},{377,4,12,0},{184,5,0,0},{2053,5,4,0},{161,5,8,0},{2176,5,12,0},{2190,6,0,0},{2204,6,4,0},{2218,6,8,0},{2232,6,12,0},{2246,7,0,0},{304,7,4,0},{2151,7,8,0},{323,7,12,0},{319,8,0,0}};
-static const kiln_axis axes223[] = {{"worker", 2153, 1}, {"set", 313, 1}};
-static const kiln_format formats224[] = {{1,1},{1,1},{0,0},{0,0},{1,1},{1,1},{1,1}};
-static const kiln_arg args225[] = {
-    {.name = "a_padded", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 18, .rank = 1, .shape = 2047},
-    {.name = "b_padded", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 18, .rank = 3, .shape = 2085}};
-static const kiln_dispatch dispatches226[] = {
-    {.name = "pad_a", .source = source196, .slots = slots197, .slot_count = 6, .uniforms = uniforms198, .uniform_count = 13, .axes = axes199, .axis_count = 2, .workgroup = {1187, 64, 64}},
-    {.name = "pad_b", .source = source203, .slots = slots204, .slot_count = 6, .uniforms = uniforms205, .uniform_count = 13, .axes = axes206, .axis_count = 2, .workgroup = {1187, 64, 64}},
-    {.name = "multiply", .source = source220, .slots = slots221, .slot_count = 9, .uniforms = uniforms222, .uniform_count = 21, .axes = axes223, .axis_count = 2, .workgroup = {1597, 64, 64}}};
-static const char text227[] = L3136 L3137 L3138 L3139 L3257 L5 L3258 L3259 L1787 L3360 L3361 L3362 L2692 L3363 L3364
-L3365 L3366 L3367 L3368 L3369 L3370 L3371 L3372 L3373 L6 L3272 L3273 L9;
-static const char text228[] = L1510 L1511 L9 L1292 L1293 L1294 L3374 L3375 L1297 L9;
-static const char text229[] = L1298 L1299 L1023 L1513 L1470 L1302 L1303 L1414 L828 L3376 L3377 L18 L9;
-static const char text230[] = L1307 L828 L1258 L1263 L1309 L3378 L28 L18 L9;
-static const char text231[] = L1311 L828 L1258 L3379 L1516 L1331 L1517 L28 L18 L9;
-static const char text232[] = L1013 L1293 L1294 L3380 L3381 L1318 L9;
-static const char text233[] = L1319 L1299 L1023 L1513 L1470 L1302 L1303 L3242 L828 L3382 L3383 L18 L9;
-static const char text234[] = L1325 L828 L3384 L1263 L3238 L3385 L28 L18 L9;
-static const char text235[] = L1329 L828 L3384 L3386 L1516 L1331 L1517 L28 L18 L9;
-static const char text236[] = L26 L1343 L3281 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
-L1239 L1019 L1426 L1241 L1242 L1427 L1347 L1482 L1349 L1350 L1351 L1352 L9;
-static const char *const pieces237[] = {text227, text174, text2, text3, text176, text40, text41, text228, text229, text230, text231, text232, text233, text234, text235, text150, text90, text91, text236, text152, text94, text153, text96};
-static const kiln_source source238[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces237, .piece_count = 23}};
-static const kiln_uniform uniforms239[] = {{351,3,0,0},{355,3,4,0},{359,3,8,0},{363,3,12,0},{367,4,0,0},{371,4,4,0},{373,4,8,0},{377,4,12,0},{184,5,0,0},{622,5,4,0},{611,5,8,0},{18,5,12,0},{161,6,0,0},{745,6,4,0},{1440,6,8,0},{1452,6,12,0},{1464,7,0,0},{1476,7,4,0},{1488,7,8,0},{1500,7,12,0},{347,8,0,0},{300,8,4,0},{323,8,8,0},{319,8,12,0}};
-static const kiln_axis axes240[] = {{"worker", 2291, 1}, {"set", 313, 1}};
-static const kiln_dispatch dispatches241[] = {
-    {.name = "multiply", .source = source238, .slots = slots188, .slot_count = 9, .uniforms = uniforms239, .uniform_count = 24, .axes = axes240, .axis_count = 2, .workgroup = {1597, 64, 64}}};
-static const char text242[] = L3136 L3137 L3138 L3139 L3257 L5 L3258 L3259 L1787 L3360 L3361 L3362 L2692 L3363 L3387
-L3388 L3389 L3390 L3391 L3392 L3393 L384 L3394 L3395 L3396 L6 L3397 L3398 L9;
-static const char text243[] = L1298 L1299 L1023 L3399 L1441 L1302 L1303 L3162 L828 L3376 L1472 L18 L9;
-static const char text244[] = L1311 L828 L1258 L3400 L1516 L1331 L1517 L28 L18 L9;
-static const char text245[] = L1013 L1293 L1294 L3401 L3375 L1318 L9;
-static const char text246[] = L1319 L1299 L1320 L3402 L1302 L1303 L3403 L828 L3376 L3404 L18 L9;
-static const char text247[] = L1325 L828 L1258 L1263 L3405 L3385 L28 L18 L9;
-static const char text248[] = L1329 L828 L1258 L3406 L1516 L1331 L1517 L28 L18 L9;
-static const char text249[] = L1333 L1334 L9 L1335 L828 L3407 L828 L1394 L18 L9;
-static const char text250[] = L26 L1343 L3408 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
-L1239 L1019 L1399 L1241 L1242 L1400 L1347 L3409 L1349 L1350 L1351 L1352 L9;
-static const char text251[] = L846 L1402 L1403 L1404 L3410 L1357 L1358 L1359 L9;
-static const char text252[] = L1367 L1368 L828 L1406 L1370 L1371 L28 L1372 L3411 L1374 L1375 L1376 L1377 L1378 L1224
-L1379 L1380 L1381 L18 L9;
-static const char *const pieces253[] = {text242, text174, text2, text3, text176, text40, text6, text228, text243, text230, text244, text245, text246, text247, text248, text249, text16, text73, text250, text251, text59, text252, text77};
-static const kiln_source source254[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces253, .piece_count = 23}};
-static const kiln_slot slots255[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms256[] = {{351,3,0,0},{355,3,4,0},{359,3,8,0},{363,3,12,0},{367,4,0,0},{371,4,4,0},{373,4,8,0},{377,4,12,0},{184,5,0,0},{622,5,4,0},{611,5,8,0},{18,5,12,0},{161,6,0,0},{745,6,4,0},{734,6,8,0},{1440,6,12,0},{1452,7,0,0},{1464,7,4,0},{1476,7,8,0},{1488,7,12,0},{1500,8,0,0},{347,8,4,0},{300,8,8,0},{323,8,12,0},{319,9,0,0}};
-static const kiln_dispatch dispatches257[] = {
-    {.name = "multiply", .source = source254, .slots = slots255, .slot_count = 10, .uniforms = uniforms256, .uniform_count = 25, .axes = axes223, .axis_count = 2, .workgroup = {1597, 64, 64}}};
-static const char text258[] = L1319 L1299 L1320 L3402 L1302 L1303 L1392 L828 L3382 L3404 L18 L9;
-static const char text259[] = L1325 L828 L3384 L1263 L3405 L3385 L28 L18 L9;
-static const char text260[] = L1329 L828 L3384 L3406 L1516 L1331 L1517 L28 L18 L9;
-static const char text261[] = L26 L1343 L3408 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
-L1239 L1019 L1426 L1241 L1242 L1427 L1347 L1348 L1349 L1350 L1351 L1352 L9;
-static const char *const pieces262[] = {text242, text174, text2, text3, text176, text40, text6, text228, text229, text230, text231, text232, text258, text259, text260, text89, text90, text91, text261, text93, text94, text95, text96};
-static const kiln_source source263[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces262, .piece_count = 23}};
-static const kiln_dispatch dispatches264[] = {
-    {.name = "multiply", .source = source263, .slots = slots255, .slot_count = 10, .uniforms = uniforms256, .uniform_count = 25, .axes = axes240, .axis_count = 2, .workgroup = {1597, 64, 64}}};
-static const char text265[] = L1510 L1511 L9 L1292 L1293 L1294 L1295 L1512 L1297 L9;
-static const char text266[] = L1298 L1299 L1023 L3412 L3413 L1302 L1303 L1471 L828 L1305 L3377 L18 L9;
-static const char text267[] = L1307 L828 L1308 L1263 L1309 L3378 L28 L18 L9;
-static const char text268[] = L1311 L828 L1308 L3414 L1516 L1331 L1517 L28 L18 L9;
-static const char text269[] = L1319 L1299 L1320 L3415 L1302 L1303 L3416 L828 L3376 L3404 L18 L9;
-static const char text270[] = L1325 L828 L1258 L1263 L1327 L3385 L28 L18 L9;
-static const char text271[] = L1329 L828 L1258 L3417 L1516 L1331 L1517 L28 L18 L9;
-static const char text272[] = L1333 L1447 L9 L1335 L828 L3249 L828 L3418 L18 L9;
-static const char text273[] = L26 L1231 L3408 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3202 L3203 L1238
-L1239 L1019 L1480 L1241 L1242 L1481 L1347 L1482 L1349 L1350 L1351 L1352 L9;
-static const char text274[] = L846 L3183 L1428 L1429 L3419 L1459 L1358 L1359 L9;
-static const char text275[] = L1367 L1461 L828 L1406 L1370 L1371 L28 L1372 L3241 L1374 L1375 L1376 L1463 L1464 L1224
-L1379 L1380 L1381 L18 L9;
-static const char *const pieces276[] = {text242, text174, text2, text3, text176, text40, text6, text265, text266, text267, text268, text245, text269, text270, text271, text272, text106, text164, text273, text274, text20, text275, text168};
-static const kiln_source source277[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces276, .piece_count = 23}};
-static const kiln_axis axes278[] = {{"worker", 2415, 1}, {"set", 313, 1}};
-static const kiln_dispatch dispatches279[] = {
-    {.name = "multiply", .source = source277, .slots = slots255, .slot_count = 10, .uniforms = uniforms256, .uniform_count = 25, .axes = axes278, .axis_count = 2, .workgroup = {1187, 64, 64}}};
-static const char text280[] = L3420 L2162 L3421 L3422 L3423 L3424 L3425 L3426 L3427 L3428 L3429 L3430 L3431 L3432 L3433
-L3434 L3435 L3436 L3437 L3438 L3439 L384 L3394 L3395 L3396 L2540 L3440 L3441 L3442 L2405 L2406
-L2407 L3443 L2479 L2103 L2104 L2105 L6 L394 L395 L9;
-static const char text281[] = L1591 L1592 L9 L1593 L1594 L1595 L18 L9;
-static const char text282[] = L3444 L3445 L3446 L18 L9;
-static const char text283[] = L3447 L3448 L3449 L18 L9;
-static const char text284[] = L1596 L3450 L2742 L3451 L18 L9;
-static const char text285[] = L3444 L3452 L3453 L18 L9;
-static const char text286[] = L3454 L3455 L3456 L18 L9;
-static const char text287[] = L1596 L3457 L2742 L3458 L18 L9;
-static const char text288[] = L3459 L3460 L3461 L3462 L3463 L3464 L828 L3465 L3466 L843 L3467 L828 L3468 L843 L18
-L1011 L3469 L3470 L3471 L3463 L3464 L828 L3472 L3466 L843 L3467 L828 L3473 L843 L18 L9;
-static const char text289[] = L26 L802 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text290[] = L3474 L11 L3475 L3476 L3477 L3478 L3479 L3480 L3481 L3482 L3483 L3484 L3485 L3486 L3487
-L3488 L3489 L3490 L3488 L3491 L3484 L3492 L18;
-static const char *const pieces291[] = {text280, text281, text282, text283, text284, text285, text286, text287, text288, text289, text290};
-static const kiln_source source292[] = {{.kernel = "kiln_matmul", .options = "", .pieces = pieces291, .piece_count = 11}};
-static const kiln_slot slots293[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms294[] = {{599,3,0,0},{601,3,4,0},{603,3,8,0},{605,3,12,0},{607,4,0,0},{609,4,4,0},{56,4,8,0},{85,4,12,0},{116,5,0,0},{327,5,4,0},{331,5,8,0},{335,5,12,0},{339,6,0,0},{60,6,4,0},{89,6,8,0},{120,6,12,0},{280,7,0,0},{284,7,4,0},{288,7,8,0},{292,7,12,0},{611,8,0,0},{347,8,4,0},{300,8,8,0},{323,8,12,0},{319,9,0,0},{32,9,4,0},{184,9,8,0},{18,9,12,0},{622,10,0,0},{351,10,4,0},{355,10,8,0},{359,10,12,0},{363,11,0,0},{367,11,4,0},{371,11,8,0},{373,11,12,0},{377,12,0,0}};
-static const kiln_axis axes295[] = {{"first", 32, 512}, {"set", 313, 1}};
-static const kiln_dispatch dispatches296[] = {
-    {.name = "", .source = source292, .flags = 3, .slots = slots293, .slot_count = 13, .uniforms = uniforms294, .uniform_count = 37, .axes = axes295, .axis_count = 2, .workgroup = {64, 64, 64}}};
-static const char text297[] = L2044 L2045 L2046 L3493 L3494 L3495 L3496 L1786 L3497 L3498 L3261 L2054 L3262 L3363 L3499
-L1635 L6 L3500 L3501 L9;
-static const char text298[] = L26 L3502 L11 L2062 L2063 L2064 L1716 L2065 L2066 L1593 L3503 L3504 L3505 L3506 L3507
-L3508 L3509 L3510 L3511 L3512 L3513 L3514 L18 L18;
-static const char *const pieces299[] = {text297, text281, text287, text298};
-static const kiln_source source300[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces299, .piece_count = 4}};
-static const kiln_slot slots301[] = {{0, 1, 1}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms302[] = {{718,2,0,0},{726,2,4,0},{225,2,8,0},{280,2,12,0},{284,3,0,0},{288,3,4,0},{292,3,8,0},{679,3,12,0},{60,4,0,0},{89,4,4,0},{25,4,8,0},{161,4,12,0},{734,5,0,0},{745,5,4,0},{300,5,8,0},{304,5,12,0}};
-static const kiln_axis axes303[] = {{"first_panel", 679, 64}, {"first_k", 711, 16}, {"set", 225, 1}};
-static const char text304[] = L1779 L1780 L2046 L2273 L3515 L3516 L3517 L3518 L3519 L3520 L3521 L3522 L3523 L3524 L3525
-L3526 L3527 L3528 L3529 L2089 L2090 L2091 L2092 L2093 L3530 L2094 L2556 L2403 L1509 L259 L260
-L261 L6 L3531 L3532 L9;
-static const char text305[] = L1798 L1799 L486 L1800 L1013 L2737 L18 L9;
-static const char text306[] = L1802 L1803 L1202 L3533 L3534 L3535 L1756 L1804 L18 L9;
-static const char text307[] = L1805 L1806 L1807 L1808 L18 L9 L1596 L3450 L2742 L3451 L18 L9;
-static const char text308[] = L1599 L1600 L2742 L2744 L18 L9;
-static const char text309[] = L26 L802 L11 L2745 L93 L94 L95 L2116 L2117 L2118 L18 L9;
-static const char text310[] = L3536 L11 L2120 L1822 L1823 L1716 L3537 L3538 L1826 L1827 L2121 L3539 L2123 L2124 L828
-L2125 L1833 L1834 L1835 L1836 L2564 L2133 L828 L2134 L2135 L1260 L1841 L1262 L1842 L1843 L1844
-L2139 L1846 L828 L2140 L1848 L1849 L174 L3540 L1851 L1852 L1623 L1853 L1854 L1855 L828 L2142
-L2143 L1622 L1623 L2144 L1624 L9;
-static const char text311[] = L1859 L3541 L2146 L828 L2140 L1862 L1372 L1863 L1628 L2147 L1372 L2148 L1628 L2149 L1623
-L1865 L1866 L2150 L828 L2151 L2152 L1870 L2153 L1872 L1408 L2154 L2748 L1623 L1624 L843 L18
-L18;
-static const char *const pieces312[] = {text304, text281, text305, text306, text307, text308, text285, text286, text309, text310, text311};
-static const kiln_source source313[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces312, .piece_count = 11}};
-static const kiln_slot slots314[] = {{0, 1, 0}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms315[] = {{756,3,0,0},{815,3,4,0},{313,3,8,0},{323,3,12,0},{319,4,0,0},{56,4,4,0},{85,4,8,0},{116,4,12,0},{327,5,0,0},{331,5,4,0},{335,5,8,0},{339,5,12,0},{351,6,0,0},{355,6,4,0},{359,6,8,0},{363,6,12,0},{60,7,0,0},{89,7,4,0},{120,7,8,0},{367,7,12,0},{784,8,0,0},{679,8,4,0},{761,8,8,0},{21,8,12,0},{347,9,0,0},{25,9,4,0},{304,9,8,0},{239,9,12,0},{161,10,0,0},{371,10,4,0},{373,10,8,0},{377,10,12,0}};
-static const kiln_axis axes316[] = {{"row_task", 756, 1}, {"panel_task", 815, 1}, {"set", 313, 1}};
-static const kiln_format formats317[] = {{1,1},{1,1},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1}};
-static const kiln_arg args318[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 669},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 697},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 711}};
-static const kiln_dispatch dispatches319[] = {
-    {.name = "pack", .source = source300, .flags = 1, .slots = slots301, .slot_count = 6, .uniforms = uniforms302, .uniform_count = 16, .axes = axes303, .axis_count = 3, .workgroup = {64, 64, 64}},
-    {.name = "multiply", .source = source313, .flags = 1, .slots = slots314, .slot_count = 11, .uniforms = uniforms315, .uniform_count = 32, .axes = axes316, .axis_count = 3, .workgroup = {64, 64, 64}}};
-static const char text320[] = L26 L3502 L11 L2062 L2063 L2064 L1716 L2065 L2066 L1593 L3503 L3542 L3543 L3544 L3545
-L3508 L3546 L3547 L3511 L3548 L3513 L3549 L18 L18;
-static const char *const pieces321[] = {text297, text281, text287, text320};
-static const kiln_source source322[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces321, .piece_count = 4}};
-static const kiln_uniform uniforms323[] = {{902,2,0,0},{726,2,4,0},{225,2,8,0},{280,2,12,0},{284,3,0,0},{288,3,4,0},{292,3,8,0},{870,3,12,0},{60,4,0,0},{89,4,4,0},{25,4,8,0},{161,4,12,0},{734,5,0,0},{745,5,4,0},{300,5,8,0},{304,5,12,0}};
-static const kiln_axis axes324[] = {{"first_panel", 870, 64}, {"first_k", 711, 16}, {"set", 225, 1}};
-static const char text325[] = L3536 L11 L2120 L1822 L1823 L1716 L3537 L3538 L1826 L1827 L2121 L3539 L1830 L1831 L828
-L1832 L1833 L1834 L1835 L1836 L2565 L1838 L828 L1839 L1840 L1260 L1841 L1262 L1842 L1843 L1844
-L1845 L1846 L828 L1847 L1848 L1849 L174 L3540 L1851 L1852 L1623 L1853 L1854 L1855 L828 L1856
-L1857 L1622 L1623 L1858 L1624 L9;
-static const char text326[] = L1859 L1860 L2160 L828 L1847 L1862 L1372 L1863 L1628 L2147 L1623 L1865 L1866 L1867 L828
-L1868 L1869 L1870 L1871 L1872 L1408 L1873 L2748 L1623 L1624 L843 L18 L18;
-static const char *const pieces327[] = {text304, text281, text305, text306, text307, text308, text285, text286, text309, text325, text326};
-static const kiln_source source328[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces327, .piece_count = 11}};
-static const kiln_uniform uniforms329[] = {{910,3,0,0},{969,3,4,0},{313,3,8,0},{323,3,12,0},{319,4,0,0},{56,4,4,0},{85,4,8,0},{116,4,12,0},{327,5,0,0},{331,5,4,0},{335,5,8,0},{339,5,12,0},{351,6,0,0},{355,6,4,0},{359,6,8,0},{363,6,12,0},{60,7,0,0},{89,7,4,0},{120,7,8,0},{367,7,12,0},{938,8,0,0},{870,8,4,0},{915,8,8,0},{21,8,12,0},{347,9,0,0},{25,9,4,0},{304,9,8,0},{239,9,12,0},{161,10,0,0},{371,10,4,0},{373,10,8,0},{377,10,12,0}};
-static const kiln_axis axes330[] = {{"row_task", 910, 1}, {"panel_task", 969, 1}, {"set", 313, 1}};
-static const kiln_arg args331[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 860},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 888},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 711}};
-static const kiln_dispatch dispatches332[] = {
-    {.name = "pack", .source = source322, .flags = 1, .slots = slots301, .slot_count = 6, .uniforms = uniforms323, .uniform_count = 16, .axes = axes324, .axis_count = 3, .workgroup = {64, 64, 64}},
-    {.name = "multiply", .source = source328, .flags = 1, .slots = slots314, .slot_count = 11, .uniforms = uniforms329, .uniform_count = 32, .axes = axes330, .axis_count = 3, .workgroup = {64, 64, 64}}};
-static const kiln_uniform uniforms333[] = {{902,2,0,0},{1040,2,4,0},{225,2,8,0},{280,2,12,0},{284,3,0,0},{288,3,4,0},{292,3,8,0},{870,3,12,0},{60,4,0,0},{89,4,4,0},{18,4,8,0},{161,4,12,0},{734,5,0,0},{745,5,4,0},{300,5,8,0},{304,5,12,0}};
-static const kiln_axis axes334[] = {{"first_panel", 870, 64}, {"first_k", 1000, 16}, {"set", 225, 1}};
-static const char text335[] = L2161 L2162 L2163 L3550 L3551 L3552 L3553 L2750 L2751 L2752 L2753 L3554 L2207 L2755 L3555
-L3556 L3232 L3557 L3558 L3559 L3560 L3561 L3562 L6 L3563 L3564 L9;
-static const char text336[] = L1599 L2180 L2742 L2765 L18 L9;
-static const char text337[] = L26 L786 L11 L3565 L18 L9;
-static const char text338[] = L752 L11 L3566 L398 L753 L3567 L18 L9;
-static const char text339[] = L2767 L11 L2768 L2188 L2189 L95 L1817 L1818 L1819 L18 L9;
-static const char text340[] = L3568 L11 L2191 L2192 L2193 L2194 L2195 L2770 L1593 L3569 L3570 L2199 L3571 L2201 L18
-L2110 L2202 L2203 L1694 L3572 L3573 L3574 L3511 L1023 L3575 L2772 L18 L18;
-static const char *const pieces341[] = {text335, text281, text284, text336, text337, text338, text339, text340};
-static const kiln_source source342[] = {{.kernel = "kiln_matmul_stage", .options = "", .pieces = pieces341, .piece_count = 8}};
-static const kiln_slot slots343[] = {{0, 1, 0}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms344[] = {{1048,2,0,0},{1073,2,4,0},{1059,2,8,0},{327,2,12,0},{331,3,0,0},{335,3,4,0},{339,3,8,0},{1081,3,12,0},{1085,4,0,0},{1089,4,4,0},{1093,4,8,0},{343,4,12,0},{1069,5,0,0},{1065,5,4,0},{19,5,8,0},{18,5,12,0},{347,6,0,0},{1097,6,4,0},{1052,6,8,0},{25,6,12,0},{349,7,0,0},{1053,7,4,0},{1099,7,8,0}};
-static const kiln_axis axes345[] = {{"x", 1048, 1}, {"first", 1052, 16}, {"line", 1059, 1}};
-static const char text346[] = L1779 L1780 L2046 L2273 L3515 L3576 L3577 L3578 L3579 L3580 L3581 L3582 L3523 L3524 L3525
-L3526 L3527 L3528 L3529 L2089 L2090 L2091 L2092 L2093 L2211 L2094 L2556 L2403 L1509 L259 L260
-L261 L6 L3583 L3584 L9;
-static const char text347[] = L1802 L1803 L1202 L3585 L3586 L3587 L1756 L1804 L18 L9;
-static const char text348[] = L1805 L1806 L1807 L1808 L18 L9 L1596 L2180 L2742 L2765 L18 L9;
-static const char text349[] = L3588 L11 L2120 L1822 L1823 L1716 L3537 L3538 L1826 L1827 L2121 L3589 L1830 L1831 L828
-L1832 L1833 L1834 L1835 L1836 L2565 L1838 L828 L1839 L1840 L1260 L1841 L1262 L1842 L1843 L1844
-L1845 L1846 L828 L1847 L1848 L1849 L174 L3590 L1851 L1852 L1623 L1853 L1854 L1855 L828 L1856
-L1857 L1622 L1623 L1858 L1624 L9;
-static const char *const pieces350[] = {text346, text281, text305, text347, text348, text308, text285, text286, text309, text349, text326};
-static const kiln_source source351[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces350, .piece_count = 11}};
-static const kiln_slot slots352[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms353[] = {{1101,3,0,0},{1160,3,4,0},{313,3,8,0},{323,3,12,0},{319,4,0,0},{1069,4,4,0},{1065,4,8,0},{1061,4,12,0},{1081,5,0,0},{1085,5,4,0},{1089,5,8,0},{1093,5,12,0},{351,6,0,0},{355,6,4,0},{359,6,8,0},{363,6,12,0},{60,7,0,0},{89,7,4,0},{120,7,8,0},{367,7,12,0},{1131,8,0,0},{870,8,4,0},{1107,8,8,0},{184,8,12,0},{1097,9,0,0},{18,9,4,0},{304,9,8,0},{239,9,12,0},{161,10,0,0},{371,10,4,0},{373,10,8,0},{377,10,12,0}};
-static const kiln_axis axes354[] = {{"row_task", 1101, 1}, {"panel_task", 1160, 1}, {"set", 313, 1}};
-static const kiln_format formats355[] = {{1,1},{1,1},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1},{1,1}};
-static const kiln_arg args356[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 980},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 888},
-    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 1000},
-    {.name = "staged", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 5, .flags = 18, .rank = 1, .shape = 1008}};
-static const kiln_dispatch dispatches357[] = {
-    {.name = "pack", .source = source322, .flags = 1, .slots = slots301, .slot_count = 6, .uniforms = uniforms333, .uniform_count = 16, .axes = axes334, .axis_count = 3, .workgroup = {64, 64, 64}},
-    {.name = "stage", .source = source342, .flags = 1, .slots = slots343, .slot_count = 8, .uniforms = uniforms344, .uniform_count = 23, .axes = axes345, .axis_count = 3},
-    {.name = "multiply", .source = source351, .flags = 1, .slots = slots352, .slot_count = 11, .uniforms = uniforms353, .uniform_count = 32, .axes = axes354, .axis_count = 3, .workgroup = {64, 64, 64}}};
-static const char text358[] = L1523 L1111 L2046 L3318 L3591 L3592 L3593 L3594 L3595 L3596 L3597 L3598 L3599 L3600 L3601
-L3602 L2642 L2643 L6 L3603 L3604 L9;
-static const char text359[] = L754 L11 L402 L403 L755 L405 L18 L9;
-static const char text360[] = L788 L11 L789 L18 L9;
-static const char text361[] = L3605 L11 L2229 L1540 L1053 L1716 L1542 L1543 L3606 L3607 L3608 L3609 L3610 L3511 L3611
-L3612 L18 L1562 L1563 L1019 L1638 L1639 L18 L18;
-static const char *const pieces362[] = {text358, text359, text360, text361};
-static const kiln_source source363[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces362, .piece_count = 4}};
-static const kiln_slot slots364[] = {{0, 1, 1}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms365[] = {{239,2,0,0},{272,2,4,0},{225,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{30,3,8,0},{32,3,12,0},{280,4,0,0},{284,4,4,0},{288,4,8,0},{292,4,12,0},{296,5,0,0},{300,5,4,0},{302,5,8,0},{161,5,12,0},{247,6,0,0},{304,6,4,0}};
-static const kiln_axis axes366[] = {{"s", 239, 1}, {"k", 272, 1}, {"set", 225, 1}};
-static const char text367[] = L2231 L1164 L3613 L3288 L3614 L3615 L3616 L3617 L3618 L3619 L3620 L3621 L3622 L3623 L3624
-L3625 L3626 L3627 L3628 L3629 L3630 L3631 L3632 L3633 L1142 L1143 L1144 L1145 L6 L3634 L3635
-L9;
-static const char text368[] = L1805 L1806 L1807 L1808 L18 L9 L1951 L1952 L9;
-static const char text369[] = L2245 L9 L1954 L2246 L18 L9;
-static const char text370[] = L26 L752 L11 L397 L398 L753 L400 L18 L9;
-static const char text371[] = L2247 L3636 L11 L1677 L1964 L1716 L1965 L2249 L811 L1967 L1026 L1971 L3537 L3538 L1979
-L1980 L1981 L1982 L1983 L1984 L1985 L1986 L1314 L1987 L1859 L2252 L1992 L1993 L1994 L1593 L3637
-L811 L11 L1999 L814 L2000 L18 L843 L18 L9;
-static const char text372[] = L2255 L2256 L2257 L1270 L2258 L2259 L2011 L2010 L2015 L2260 L3638 L2018 L3639 L18 L18;
-static const char *const pieces373[] = {text367, text281, text305, text306, text368, text369, text285, text286, text370, text174, text371, text372};
-static const kiln_source source374[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces373, .piece_count = 12}};
-static const kiln_slot slots375[] = {{0, 1, 0}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms376[] = {{239,3,0,0},{323,3,4,0},{319,3,8,0},{56,3,12,0},{85,4,0,0},{116,4,4,0},{304,4,8,0},{60,4,12,0},{89,5,0,0},{120,5,4,0},{21,5,8,0},{247,5,12,0},{25,6,0,0},{327,6,4,0},{331,6,8,0},{335,6,12,0},{339,7,0,0},{343,7,4,0},{347,7,8,0},{349,7,12,0},{351,8,0,0},{355,8,4,0},{359,8,8,0},{363,8,12,0},{367,9,0,0},{371,9,4,0},{373,9,8,0},{377,9,12,0}};
-static const kiln_axis axes377[] = {{"u", 306, 1}, {"v", 239, 1}, {"set", 313, 1}};
-static const kiln_arg args378[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 221},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 261}};
-static const kiln_dispatch dispatches379[] = {
-    {.name = "pack", .source = source363, .flags = 1, .slots = slots364, .slot_count = 7, .uniforms = uniforms365, .uniform_count = 18, .axes = axes366, .axis_count = 3},
-    {.name = "multiply", .source = source374, .slots = slots375, .slot_count = 10, .uniforms = uniforms376, .uniform_count = 28, .axes = axes377, .axis_count = 3, .workgroup = {311, 245, 64}}};
-static const char text380[] = L3636 L11 L1677 L1964 L1716 L1965 L2249 L811 L1967 L1026 L1971 L3537 L3538 L1979 L1980
-L1981 L1982 L1983 L1984 L1985 L1986 L1314 L1987 L1859 L2252 L1992 L1993 L1994 L1593 L3637 L811
-L11 L1999 L814 L2000 L18 L843 L18 L9;
-static const char *const pieces381[] = {text367, text281, text305, text306, text368, text369, text285, text286, text370, text174, text380, text372};
-static const kiln_source source382[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces381, .piece_count = 12}};
-static const kiln_dispatch dispatches383[] = {
-    {.name = "pack", .source = source363, .flags = 1, .slots = slots364, .slot_count = 7, .uniforms = uniforms365, .uniform_count = 18, .axes = axes366, .axis_count = 3},
-    {.name = "multiply", .source = source382, .slots = slots375, .slot_count = 10, .uniforms = uniforms376, .uniform_count = 28, .axes = axes377, .axis_count = 3, .workgroup = {311, 245, 64}}};
-static const char text384[] = L2265 L1523 L1111 L2046 L3318 L3591 L3592 L3640 L3641 L3642 L3643 L3644 L3645 L3646 L3647
-L3499 L3648 L3649 L2227 L3650 L2060 L6 L3603 L3604 L9;
-static const char text385[] = L2271 L3605 L11 L2229 L1540 L1053 L1716 L1542 L1543 L3606 L3607 L3651 L3609 L3610 L3511
-L3611 L3612 L18 L1562 L1563 L1019 L1727 L1728 L18 L18;
-static const char *const pieces386[] = {text384, text359, text360, text385};
-static const kiln_source source387[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces386, .piece_count = 4}};
-static const kiln_uniform uniforms388[] = {{2455,2,0,0},{272,2,4,0},{225,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{239,3,8,0},{30,3,12,0},{32,4,0,0},{280,4,4,0},{284,4,8,0},{288,4,12,0},{292,5,0,0},{296,5,4,0},{300,5,8,0},{302,5,12,0},{161,6,0,0},{247,6,4,0},{870,6,8,0},{304,6,12,0}};
-static const kiln_axis axes389[] = {{"s", 2455, 1}, {"k", 272, 1}, {"set", 225, 1}};
-static const char text390[] = L2265 L1640 L1934 L2233 L3652 L3653 L3290 L3654 L3655 L3497 L3498 L3656 L3621 L3622 L3623
-L3624 L3625 L3626 L3627 L3628 L3629 L3657 L1139 L1140 L1141 L3658 L3659 L3660 L3661 L3662 L6
-L3531 L3532 L9;
-static const char text391[] = L1805 L1806 L1807 L1808 L18 L9 L2291 L2292 L9;
-static const char text392[] = L2293 L2294 L18 L9;
-static const char text393[] = L1954 L2295 L2296 L18 L9;
-static const char text394[] = L2297 L3536 L11 L1677 L1964 L1716 L1965 L2298 L811 L2299 L1026 L1971 L1026 L1972 L1026
-L2300 L1026 L2301 L3537 L3538 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1986 L1314 L1987 L1859
-L1991 L1992 L1993 L1994 L1593 L3637 L811 L11 L1999 L814 L2000 L18 L811 L11 L2004 L814
-L2005 L18 L811 L11 L2302 L814 L2303 L18 L811 L11 L2304 L814 L2305 L18 L843 L18
-L9;
-static const char text395[] = L2009 L2306 L2015 L2307 L3663 L2018 L3639 L18 L2015 L2310 L3664 L2018 L3665 L18 L2015
-L2313 L3666 L2018 L3667 L18 L2015 L2316 L3668 L2018 L3669 L18 L18;
-static const char *const pieces396[] = {text390, text281, text305, text306, text391, text392, text393, text285, text286, text370, text174, text394, text395};
-static const kiln_source source397[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces396, .piece_count = 13}};
-static const kiln_uniform uniforms398[] = {{21,3,0,0},{870,3,4,0},{323,3,8,0},{319,3,12,0},{56,4,0,0},{85,4,4,0},{116,4,8,0},{304,4,12,0},{60,5,0,0},{89,5,4,0},{120,5,8,0},{247,5,12,0},{25,6,0,0},{327,6,4,0},{331,6,8,0},{335,6,12,0},{339,7,0,0},{343,7,4,0},{347,7,8,0},{349,7,12,0},{239,8,0,0},{351,8,4,0},{355,8,8,0},{359,8,12,0},{363,9,0,0},{367,9,4,0},{371,9,8,0},{373,9,12,0},{377,10,0,0}};
-static const kiln_axis axes399[] = {{"u", 21, 1}, {"v", 870, 1}, {"set", 313, 1}};
-static const kiln_arg args400[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2435},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 888}};
-static const kiln_dispatch dispatches401[] = {
-    {.name = "pack", .source = source387, .flags = 1, .slots = slots364, .slot_count = 7, .uniforms = uniforms388, .uniform_count = 20, .axes = axes389, .axis_count = 3},
-    {.name = "multiply", .source = source397, .slots = slots314, .slot_count = 11, .uniforms = uniforms398, .uniform_count = 29, .axes = axes399, .axis_count = 3, .workgroup = {311, 64, 64}}};
-static const char text402[] = L1523 L1111 L2046 L3318 L3591 L3592 L3640 L3641 L3642 L3643 L3644 L3645 L3646 L3647 L3499
-L3648 L3649 L2227 L3650 L2060 L6 L3603 L3604 L9;
-static const char text403[] = L3605 L11 L2229 L1540 L1053 L1716 L1542 L1543 L3606 L3607 L3651 L3609 L3610 L3511 L3611
-L3612 L18 L1562 L1563 L1019 L1727 L1728 L18 L18;
-static const char *const pieces404[] = {text402, text359, text360, text403};
-static const kiln_source source405[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces404, .piece_count = 4}};
-static const char text406[] = L1640 L1934 L2233 L3652 L3653 L3290 L3654 L3655 L3497 L3498 L3656 L3621 L3622 L3623 L3624
-L3625 L3626 L3627 L3628 L3629 L3657 L1139 L1140 L1141 L3658 L3659 L3660 L3661 L3662 L6 L3531
-L3532 L9;
-static const char text407[] = L1805 L1806 L1807 L1808 L18 L9 L2319 L2320 L2321 L9;
-static const char text408[] = L2322 L2323 L2324 L2325 L2323 L18 L9;
-static const char text409[] = L2326 L9 L3444 L3452 L3453 L18 L9;
-static const char text410[] = L2327 L3536 L11 L1677 L1964 L1716 L1965 L2298 L811 L2299 L1026 L1971 L1026 L1972 L1026
-L2300 L1026 L2301 L3537 L3538 L1979 L1980 L1981 L1982 L2328 L2329 L1983 L1984 L1985 L1986 L1314
-L1987 L2330 L2331 L2332 L2333 L2334 L2335 L1993 L1994 L1593 L3637 L811 L11 L1999 L814 L2000
-L18 L811 L11 L2004 L814 L2005 L18 L811 L11 L2302 L814 L2303 L18 L811 L11 L2304
-L814 L2305 L18 L1624 L843 L18 L9;
-static const char *const pieces411[] = {text406, text281, text305, text306, text407, text408, text409, text286, text370, text174, text410, text395};
-static const kiln_source source412[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces411, .piece_count = 12}};
-static const kiln_dispatch dispatches413[] = {
-    {.name = "pack", .source = source405, .flags = 1, .slots = slots364, .slot_count = 7, .uniforms = uniforms388, .uniform_count = 20, .axes = axes389, .axis_count = 3},
-    {.name = "multiply", .source = source412, .slots = slots314, .slot_count = 11, .uniforms = uniforms398, .uniform_count = 29, .axes = axes399, .axis_count = 3, .workgroup = {311, 64, 64}}};
-static const char text414[] = L3605 L11 L2229 L1540 L1053 L1716 L1542 L1543 L3606 L3607 L3651 L3609 L3610 L3511 L3611
-L3612 L18 L1562 L1563 L1019 L2073 L2074 L18 L18;
-static const char *const pieces415[] = {text402, text359, text360, text414};
-static const kiln_source source416[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces415, .piece_count = 4}};
-static const kiln_uniform uniforms417[] = {{2611,2,0,0},{272,2,4,0},{225,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{239,3,8,0},{30,3,12,0},{32,4,0,0},{280,4,4,0},{284,4,8,0},{288,4,12,0},{292,5,0,0},{296,5,4,0},{300,5,8,0},{302,5,12,0},{161,6,0,0},{247,6,4,0},{679,6,8,0},{304,6,12,0}};
-static const kiln_axis axes418[] = {{"s", 2611, 1}, {"k", 272, 1}, {"set", 225, 1}};
-static const char text419[] = L1805 L1806 L1807 L1808 L18 L9 L2336 L2337 L2321 L9;
-static const char text420[] = L2322 L2338 L2323 L2339 L2340 L18 L9;
-static const char text421[] = L1954 L1019 L2341 L18 L9;
-static const char text422[] = L2342 L3536 L11 L1677 L1964 L1716 L1965 L2298 L811 L2299 L1026 L1971 L1026 L1972 L1026
-L2300 L1026 L2301 L1026 L2343 L1026 L2344 L1026 L2345 L1026 L2346 L3537 L3538 L1979 L1980 L1981
-L1982 L2328 L2347 L1983 L1984 L1985 L1986 L1314 L1987 L2330 L2331 L2332 L2333 L2334 L2348 L1993
-L1994 L1593 L3637 L811 L11 L1999 L814 L2000 L18 L811 L11 L2004 L814 L2005 L18 L811
-L11 L2302 L814 L2303 L18 L811 L11 L2304 L814 L2305 L18 L811 L11 L2349 L814 L2350
-L18 L811 L11 L2351 L814 L2352 L18 L811 L11 L2353 L814 L2354 L18 L811 L11 L2355
-L814 L2356 L18 L1624 L843 L18 L9;
-static const char text423[] = L2009 L2306 L2015 L2357 L3670 L2018 L3639 L18 L2015 L2360 L3671 L2018 L3665 L18 L2015
-L2362 L3672 L2018 L3667 L18 L2015 L2364 L3673 L2018 L3669 L18 L2015 L2366 L3674 L2018 L3675
-L18 L2015 L2369 L3676 L2018 L3677 L18 L2015 L2372 L3678 L2018 L3679 L18 L2015 L2375 L3680
-L2018 L3681 L18 L18;
-static const char *const pieces424[] = {text406, text281, text305, text306, text419, text420, text421, text285, text286, text370, text174, text422, text423};
-static const kiln_source source425[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces424, .piece_count = 13}};
-static const kiln_uniform uniforms426[] = {{21,3,0,0},{679,3,4,0},{323,3,8,0},{319,3,12,0},{56,4,0,0},{85,4,4,0},{116,4,8,0},{304,4,12,0},{60,5,0,0},{89,5,4,0},{120,5,8,0},{247,5,12,0},{25,6,0,0},{327,6,4,0},{331,6,8,0},{335,6,12,0},{339,7,0,0},{343,7,4,0},{347,7,8,0},{349,7,12,0},{239,8,0,0},{351,8,4,0},{355,8,8,0},{359,8,12,0},{363,9,0,0},{367,9,4,0},{371,9,8,0},{373,9,12,0},{377,10,0,0}};
-static const kiln_axis axes427[] = {{"u", 21, 1}, {"v", 679, 1}, {"set", 313, 1}};
-static const kiln_arg args428[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2591},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 697}};
-static const kiln_dispatch dispatches429[] = {
-    {.name = "pack", .source = source416, .flags = 1, .slots = slots364, .slot_count = 7, .uniforms = uniforms417, .uniform_count = 20, .axes = axes418, .axis_count = 3},
-    {.name = "multiply", .source = source425, .slots = slots314, .slot_count = 11, .uniforms = uniforms426, .uniform_count = 29, .axes = axes427, .axis_count = 3, .workgroup = {1185, 64, 64}}};
-static const char text430[] = L1523 L1111 L2046 L3318 L3591 L3592 L3640 L3641 L3642 L3643 L3644 L3645 L3646 L3647 L3499
-L3648 L3649 L2227 L6 L3682 L3683 L9;
-static const char text431[] = L3684 L11 L2229 L1540 L1053 L1716 L1542 L1543 L3606 L3607 L3651 L3609 L3610 L3511 L3611
-L3612 L18 L1562 L1563 L1704 L2379 L1557 L2380 L1557 L2381 L1557 L2382 L1557 L2383 L18 L18;
-static const char *const pieces432[] = {text430, text359, text360, text431};
-static const kiln_source source433[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces432, .piece_count = 4}};
-static const kiln_slot slots434[] = {{0, 1, 1}, {2, 2, 5}, {2, 2, 6}, {2, 2, 7}, {2, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms435[] = {{447,5,0,0},{272,5,4,0},{225,5,8,0},{60,5,12,0},{89,6,0,0},{25,6,4,0},{239,6,8,0},{30,6,12,0},{32,7,0,0},{280,7,4,0},{284,7,8,0},{288,7,12,0},{292,8,0,0},{296,8,4,0},{300,8,8,0},{302,8,12,0},{161,9,0,0},{247,9,4,0}};
-static const kiln_axis axes436[] = {{"s", 447, 1}, {"k", 272, 1}, {"set", 225, 1}};
-static const char text437[] = L1640 L1934 L2046 L2273 L3515 L3516 L3517 L3518 L3497 L3498 L3656 L3685 L2223 L3686 L3687
-L3688 L3689 L3690 L3691 L3198 L3560 L3692 L3693 L3694 L3695 L3696 L3697 L3698 L3699 L2630 L6
-L3700 L3701 L9;
-static const char text438[] = L1805 L1806 L1807 L1808 L18 L9 L26 L2414 L9;
-static const char text439[] = L2415 L2416 L9 L2417 L9;
-static const char text440[] = L1954 L1195 L2418 L1195 L2419 L1195 L2420 L1704 L2421 L18 L9;
-static const char text441[] = L3702 L11 L2491 L1677 L1964 L1716 L1965 L1966 L811 L1967 L811 L1968 L811 L1969 L811
-L1970 L1026 L1971 L1026 L1972 L1026 L1973 L1026 L1974 L1026 L1975 L1026 L1976 L1026 L1977 L1026
-L1978 L3537 L3538 L1979 L1980 L2435 L2616 L1983 L1984 L1985 L1986 L1314 L1987 L1314 L1988 L1314
-L1989 L1314 L1990 L1859 L1991 L1992 L1993 L1994 L1593 L3637 L1593 L3703 L1593 L3704 L1593 L3705
-L811 L11 L1999 L814 L2000 L814 L2001 L814 L2002 L814 L2003 L18 L811 L11 L2004 L814
-L2005 L814 L2006 L814 L2007 L814 L2008 L18 L843 L18 L9;
-static const char text442[] = L2009 L2010 L2011 L2012 L2011 L2013 L2011 L2014 L2015 L2016 L2017 L2018 L3639 L2018 L3706
-L2018 L3707 L2018 L3708 L18 L2015 L2023 L2024 L2018 L3665 L2018 L3709 L2018 L3710 L2018 L3711
-L18 L18;
-static const char *const pieces443[] = {text437, text281, text305, text306, text438, text439, text440, text285, text286, text370, text174, text441, text442};
-static const kiln_source source444[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces443, .piece_count = 13}};
-static const kiln_slot slots445[] = {{0, 1, 0}, {0, 2, 4}, {2, 1, 5}, {2, 1, 6}, {2, 1, 7}, {2, 1, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms446[] = {{2532,6,0,0},{414,6,4,0},{313,6,8,0},{323,6,12,0},{319,7,0,0},{56,7,4,0},{85,7,8,0},{116,7,12,0},{60,8,0,0},{89,8,4,0},{120,8,8,0},{21,8,12,0},{247,9,0,0},{25,9,4,0},{327,9,8,0},{331,9,12,0},{335,10,0,0},{339,10,4,0},{343,10,8,0},{347,10,12,0},{349,11,0,0},{239,11,4,0},{351,11,8,0},{355,11,12,0},{359,12,0,0},{363,12,4,0},{367,12,8,0},{371,12,12,0},{373,13,0,0},{377,13,4,0}};
-static const kiln_axis axes447[] = {{"u", 2532, 1}, {"v", 414, 1}, {"set", 313, 1}};
-static const kiln_format formats448[] = {{1,1},{1,1},{0,0},{0,0},{1,1},{1,4},{1,4},{1,4},{1,4},{1,1}};
-static const kiln_arg args449[] = {
-    {.name = "packed0", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 526, .shape = 2493},
-    {.name = "packed1", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 526, .shape = 2493},
-    {.name = "packed2", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 526, .shape = 2493},
-    {.name = "packed3", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 526, .shape = 2493},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 433}};
-static const kiln_dispatch dispatches450[] = {
-    {.name = "pack", .source = source433, .flags = 1, .slots = slots434, .slot_count = 10, .uniforms = uniforms435, .uniform_count = 18, .axes = axes436, .axis_count = 3},
-    {.name = "multiply", .source = source444, .flags = 1, .slots = slots445, .slot_count = 14, .uniforms = uniforms446, .uniform_count = 30, .axes = axes447, .axis_count = 3, .workgroup = {462, 7, 64}}};
-static const char text451[] = L3605 L11 L2229 L1540 L1053 L1716 L1542 L1543 L3606 L3607 L3651 L3609 L3610 L3511 L3611
-L3612 L18 L1562 L1563 L1019 L1564 L1565 L18 L18;
-static const char *const pieces452[] = {text402, text359, text360, text451};
-static const kiln_source source453[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces452, .piece_count = 4}};
-static const kiln_uniform uniforms454[] = {{447,2,0,0},{272,2,4,0},{225,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{239,3,8,0},{30,3,12,0},{32,4,0,0},{280,4,4,0},{284,4,8,0},{288,4,12,0},{292,5,0,0},{296,5,4,0},{300,5,8,0},{302,5,12,0},{161,6,0,0},{247,6,4,0},{414,6,8,0},{304,6,12,0}};
-static const char text455[] = L1640 L1934 L2046 L2273 L3515 L3516 L3517 L3518 L1648 L3712 L3713 L3714 L2239 L2240 L3715
-L3716 L3717 L3718 L3719 L3720 L3370 L3721 L3722 L74 L75 L76 L77 L78 L79 L80 L81
-L6 L3531 L3532 L9;
-static const char text456[] = L1953 L9 L1954 L1955 L18 L9;
-static const char text457[] = L3536 L11 L2491 L1677 L1964 L1716 L1965 L2492 L811 L1967 L811 L1968 L1026 L1971 L1026
-L1972 L1026 L1973 L1026 L1974 L3537 L3538 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1986 L1314
-L1987 L1314 L1988 L1859 L1991 L1992 L1993 L1994 L1593 L3637 L1593 L3703 L811 L11 L1999 L814
-L2000 L814 L2001 L18 L811 L11 L2004 L814 L2005 L814 L2006 L18 L843 L18 L9;
-static const char text458[] = L2009 L2010 L2011 L2012 L2015 L2016 L2017 L2018 L3639 L2018 L3706 L18 L2015 L2023 L2024
-L2018 L3665 L2018 L3709 L18 L18;
-static const char *const pieces459[] = {text455, text281, text305, text306, text368, text456, text285, text286, text370, text174, text457, text458};
-static const kiln_source source460[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces459, .piece_count = 12}};
-static const kiln_uniform uniforms461[] = {{455,3,0,0},{414,3,4,0},{313,3,8,0},{323,3,12,0},{319,4,0,0},{56,4,4,0},{85,4,8,0},{116,4,12,0},{304,5,0,0},{60,5,4,0},{89,5,8,0},{120,5,12,0},{21,6,0,0},{247,6,4,0},{25,6,8,0},{327,6,12,0},{331,7,0,0},{335,7,4,0},{339,7,8,0},{343,7,12,0},{347,8,0,0},{349,8,4,0},{239,8,8,0},{351,8,12,0},{355,9,0,0},{359,9,4,0},{363,9,8,0},{367,9,12,0},{371,10,0,0},{373,10,4,0},{377,10,8,0}};
-static const kiln_axis axes462[] = {{"u", 455, 1}, {"v", 414, 1}, {"set", 313, 1}};
-static const kiln_arg args463[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 404},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 433}};
-static const kiln_dispatch dispatches464[] = {
-    {.name = "pack", .source = source453, .flags = 1, .slots = slots364, .slot_count = 7, .uniforms = uniforms454, .uniform_count = 20, .axes = axes436, .axis_count = 3},
-    {.name = "multiply", .source = source460, .flags = 1, .slots = slots314, .slot_count = 11, .uniforms = uniforms461, .uniform_count = 31, .axes = axes462, .axis_count = 3, .workgroup = {462, 245, 64}}};
-static const kiln_uniform uniforms465[] = {{447,2,0,0},{538,2,4,0},{225,2,8,0},{60,2,12,0},{89,3,0,0},{18,3,4,0},{239,3,8,0},{30,3,12,0},{32,4,0,0},{280,4,4,0},{284,4,8,0},{288,4,12,0},{292,5,0,0},{296,5,4,0},{300,5,8,0},{302,5,12,0},{161,6,0,0},{473,6,4,0},{414,6,8,0},{304,6,12,0}};
-static const kiln_axis axes466[] = {{"s", 447, 1}, {"k", 538, 1}, {"set", 225, 1}};
-static const char text467[] = L3723 L3724 L2163 L3725 L3726 L3727 L3728 L3729 L3730 L3731 L3732 L3733 L3734 L3686 L3735
-L3736 L3737 L3738 L3739 L3740 L3741 L3742 L6 L3563 L3564 L9;
-static const char text468[] = L26 L786 L11 L787 L18 L9;
-static const char text469[] = L752 L11 L397 L398 L753 L400 L18 L9;
-static const char text470[] = L2767 L11 L3743 L2188 L2189 L95 L1817 L1818 L1819 L18 L9;
-static const char text471[] = L3568 L11 L3744 L3745 L3746 L2194 L2195 L2770 L2110 L3747 L2203 L1694 L3572 L3573 L3574
-L3511 L1023 L3575 L2772 L18 L18;
-static const char *const pieces472[] = {text467, text281, text468, text469, text470, text471};
-static const kiln_source source473[] = {{.kernel = "kiln_matmul_stage", .options = "", .pieces = pieces472, .piece_count = 6}};
-static const kiln_slot slots474[] = {{0, 1, 0}, {0, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms475[] = {{546,2,0,0},{553,2,4,0},{557,2,8,0},{567,2,12,0},{563,3,0,0},{19,3,4,0},{18,3,8,0},{327,3,12,0},{331,4,0,0},{335,4,4,0},{339,4,8,0},{343,4,12,0},{347,5,0,0},{25,5,4,0},{349,5,8,0},{571,5,12,0},{575,6,0,0},{579,6,4,0},{583,6,8,0},{587,6,12,0},{547,7,0,0},{589,7,4,0}};
-static const kiln_axis axes476[] = {{"first", 546, 1}, {"x", 553, 1}, {"line", 557, 1}};
-static const char text477[] = L1640 L1934 L2046 L2273 L3515 L3576 L3577 L3578 L1648 L3712 L3713 L3714 L2239 L2240 L3748
-L3736 L3737 L3738 L3739 L3740 L2762 L3692 L3693 L3694 L3695 L3696 L3697 L3698 L3699 L2630 L6
-L3583 L3584 L9;
-static const char text478[] = L26 L3749 L11 L3750 L3751 L2189 L1960 L18 L9;
-static const char text479[] = L3588 L11 L2491 L1677 L1964 L1716 L1965 L2492 L811 L1967 L811 L1968 L1026 L1971 L1026
-L1972 L1026 L1973 L1026 L1974 L3537 L3538 L1979 L1980 L1981 L1982 L1983 L1984 L1985 L1986 L1314
-L1987 L1314 L1988 L1859 L1991 L1992 L1993 L1994 L1593 L3752 L1593 L3753 L811 L11 L1999 L814
-L2000 L814 L2001 L18 L811 L11 L2004 L814 L2005 L814 L2006 L18 L843 L18 L9;
-static const char *const pieces480[] = {text477, text281, text305, text347, text368, text456, text285, text286, text478, text174, text479, text458};
-static const kiln_source source481[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces480, .piece_count = 12}};
-static const kiln_slot slots482[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms483[] = {{591,3,0,0},{414,3,4,0},{313,3,8,0},{323,3,12,0},{319,4,0,0},{567,4,4,0},{563,4,8,0},{559,4,12,0},{304,5,0,0},{60,5,4,0},{89,5,8,0},{120,5,12,0},{184,6,0,0},{473,6,4,0},{547,6,8,0},{571,6,12,0},{575,7,0,0},{579,7,4,0},{583,7,8,0},{587,7,12,0},{589,8,0,0},{239,8,4,0},{351,8,8,0},{355,8,12,0},{359,9,0,0},{363,9,4,0},{367,9,8,0},{371,9,12,0},{373,10,0,0},{377,10,4,0}};
-static const kiln_axis axes484[] = {{"u", 591, 1}, {"v", 414, 1}, {"set", 313, 1}};
-static const kiln_arg args485[] = {
-    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 464},
-    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 433},
-    {.name = "staged", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 18, .rank = 490, .shape = 492}};
-static const kiln_dispatch dispatches486[] = {
-    {.name = "pack", .source = source453, .flags = 1, .slots = slots364, .slot_count = 7, .uniforms = uniforms465, .uniform_count = 20, .axes = axes466, .axis_count = 3},
-    {.name = "stage", .source = source473, .flags = 1, .slots = slots474, .slot_count = 8, .uniforms = uniforms475, .uniform_count = 22, .axes = axes476, .axis_count = 3},
-    {.name = "multiply", .source = source481, .flags = 1, .slots = slots482, .slot_count = 11, .uniforms = uniforms483, .uniform_count = 30, .axes = axes484, .axis_count = 3}};
-static const bool data487[] = {false};
-static const kiln_arg args488[] = {
+    {.name = "multiply", .source = source130, .slots = slots98, .slot_count = 13, .uniforms = uniforms131, .uniform_count = 37, .axes = axes132, .axis_count = 1, .workgroup = {233, 64, 64}}};
+static const char *const pieces134[] = {P1639, P1451, P1452, P1453, P1454, P1455, P1456, P1457, P1458, P1459, P1176, P1640, P728, P1641};
+static const kiln_source source135[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces134, .piece_count = 14}};
+static const kiln_slot slots136[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms137[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{1911,7,4,0},{1918,7,8,0},{1813,7,12,0},{1948,8,0,0},{1955,8,4,0},{1818,8,8,0},{1988,8,12,0},{1995,9,0,0},{622,9,4,0},{626,9,8,0},{630,9,12,0},{634,10,0,0},{638,10,4,0},{642,10,8,0},{640,10,12,0}};
+static const kiln_axis axes138[] = {{"worker", 1900, 1}};
+static const kiln_dispatch dispatches139[] = {
+    {.name = "multiply", .source = source135, .slots = slots136, .slot_count = 11, .uniforms = uniforms137, .uniform_count = 32, .axes = axes138, .axis_count = 1, .workgroup = {348, 64, 64}}};
+static const char *const pieces140[] = {P1642, P1451, P1452, P1453, P1454, P1455, P1492, P1493, P1458, P1459, P1176, P1643, P1644, P1645};
+static const kiln_source source141[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces140, .piece_count = 14}};
+static const kiln_uniform uniforms142[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{36,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{6434,7,4,0},{6441,7,8,0},{6355,7,12,0},{6471,8,0,0},{6478,8,4,0},{6360,8,8,0},{1988,8,12,0},{1995,9,0,0},{622,9,4,0},{626,9,8,0},{630,9,12,0},{634,10,0,0},{638,10,4,0},{642,10,8,0},{640,10,12,0}};
+static const kiln_axis axes143[] = {{"worker", 6423, 1}};
+static const kiln_dispatch dispatches144[] = {
+    {.name = "multiply", .source = source141, .slots = slots136, .slot_count = 11, .uniforms = uniforms142, .uniform_count = 32, .axes = axes143, .axis_count = 1, .workgroup = {348, 64, 64}}};
+static const char *const pieces145[] = {P1450, P1451, P1452, P1453, P1454, P1455, P1456, P1457, P1458, P1459, P1176, P1460, P578, P730, P1466, P731, P642, P732, P1646, P733, P734, P598, P1647, P735, P736};
+static const kiln_source source146[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces145, .piece_count = 25}};
+static const kiln_axis axes147[] = {{"worker", 342, 1}};
+static const kiln_dispatch dispatches148[] = {
+    {.name = "multiply", .source = source146, .slots = slots2, .slot_count = 12, .uniforms = uniforms3, .uniform_count = 33, .axes = axes147, .axis_count = 1, .workgroup = {348, 64, 64}}};
+static const char *const pieces149[] = {P1648, P1451, P1452, P1453, P1454, P1455, P1456, P1457, P1458, P1459, P1176, P1509, P618, P619, P1466, P620, P593, P621, P1489, P623, P737, P611, P738, P1649, P739, P740};
+static const kiln_source source150[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces149, .piece_count = 26}};
+static const kiln_uniform uniforms151[] = {{21,3,0,0},{353,3,4,0},{25,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{1051,7,4,0},{1058,7,8,0},{950,7,12,0},{1088,8,0,0},{1095,8,4,0},{958,8,8,0},{951,8,12,0},{1128,9,0,0},{1135,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
+static const kiln_axis axes152[] = {{"worker", 1040, 1}};
+static const kiln_dispatch dispatches153[] = {
+    {.name = "multiply", .source = source150, .slots = slots2, .slot_count = 12, .uniforms = uniforms151, .uniform_count = 33, .axes = axes152, .axis_count = 1, .workgroup = {348, 64, 64}}};
+static const char *const pieces154[] = {P1650, P1451, P1452, P1453, P1520, P1521, P1456, P1457, P1458, P1459, P1176, P1469, P1522, P1651, P1652, P1653, P593, P1544, P1470, P596, P1654, P598, P599, P1655, P1656, P1657};
+static const kiln_source source155[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces154, .piece_count = 26}};
+static const kiln_uniform uniforms156[] = {{25,3,0,0},{353,3,4,0},{21,3,8,0},{32,3,12,0},{357,4,0,0},{361,4,4,0},{368,4,8,0},{397,4,12,0},{404,5,0,0},{433,5,4,0},{445,5,8,0},{457,5,12,0},{469,6,0,0},{481,6,4,0},{493,6,8,0},{255,6,12,0},{251,7,0,0},{1442,7,4,0},{1449,7,8,0},{1350,7,12,0},{542,8,0,0},{549,8,4,0},{238,8,8,0},{817,8,12,0},{1479,9,0,0},{1486,9,4,0},{622,9,8,0},{626,9,12,0},{630,10,0,0},{634,10,4,0},{638,10,8,0},{640,10,12,0},{642,11,0,0}};
+static const kiln_axis axes157[] = {{"worker", 1431, 1}};
+static const kiln_dispatch dispatches158[] = {
+    {.name = "multiply", .source = source155, .slots = slots2, .slot_count = 12, .uniforms = uniforms156, .uniform_count = 33, .axes = axes157, .axis_count = 1, .workgroup = {233, 64, 64}}};
+static const char *const pieces159[] = {P1617, P1451, P1452, P1453, P1454, P1521, P1492, P1493, P1458, P1175, P1176, P1469, P715, P716, P1609, P718, P1572, P1658, P1659, P1660, P1661, P611, P722, P1614, P1662, P1663};
+static const kiln_source source160[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces159, .piece_count = 26}};
+static const kiln_axis axes161[] = {{"worker", 1655, 1}};
+static const kiln_dispatch dispatches162[] = {
+    {.name = "multiply", .source = source160, .slots = slots98, .slot_count = 13, .uniforms = uniforms122, .uniform_count = 37, .axes = axes161, .axis_count = 1, .workgroup = {348, 64, 64}}};
+static const char *const pieces163[] = {P1587, P1451, P1452, P1453, P1454, P1521, P1492, P1457, P1458, P1175, P1176, P1469, P715, P716, P1609, P718, P1572, P1637, P1664, P1665, P721, P611, P722, P1666, P724, P725};
+static const kiln_source source164[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces163, .piece_count = 26}};
+static const kiln_dispatch dispatches165[] = {
+    {.name = "multiply", .source = source164, .slots = slots98, .slot_count = 13, .uniforms = uniforms107, .uniform_count = 38, .axes = axes161, .axis_count = 1, .workgroup = {348, 64, 64}}};
+static const char *const pieces166[] = {P1667, P780, P1668, P1669, P1670, P1671, P1672, P1673, P1674, P1175, P1675};
+static const kiln_source source167[] = {{.kernel = "kiln_matmul", .options = "", .pieces = pieces166, .piece_count = 11}};
+static const kiln_uniform uniforms168[] = {{2328,3,0,0},{2330,3,4,0},{2332,3,8,0},{2334,3,12,0},{2336,4,0,0},{2338,4,4,0},{56,4,8,0},{85,4,12,0},{116,5,0,0},{353,5,4,0},{441,5,8,0},{453,5,12,0},{465,6,0,0},{60,6,4,0},{89,6,8,0},{120,6,12,0},{357,7,0,0},{477,7,4,0},{489,7,8,0},{501,7,12,0},{705,8,0,0},{640,8,4,0},{642,8,8,0},{255,8,12,0},{251,9,0,0},{32,9,4,0},{184,9,8,0},{18,9,12,0},{1529,10,0,0},{622,10,4,0},{626,10,8,0},{630,10,12,0},{634,11,0,0},{1304,11,4,0},{638,11,8,0},{1308,11,12,0},{759,12,0,0}};
+static const kiln_axis axes169[] = {{"first", 32, 512}, {"set", 245, 1}};
+static const kiln_dispatch dispatches170[] = {
+    {.name = "", .source = source167, .flags = 3, .slots = slots98, .slot_count = 13, .uniforms = uniforms168, .uniform_count = 37, .axes = axes169, .axis_count = 2, .workgroup = {64, 64, 64}}};
+static const char *const pieces171[] = {P1676, P780, P1673, P1677};
+static const kiln_source source172[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces171, .piece_count = 4}};
+static const kiln_slot slots173[] = {{0, 1, 1}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms174[] = {{2425,2,0,0},{2433,2,4,0},{2046,2,8,0},{357,2,12,0},{477,3,0,0},{489,3,4,0},{501,3,8,0},{2386,3,12,0},{60,4,0,0},{89,4,4,0},{25,4,8,0},{161,4,12,0},{1321,5,0,0},{735,5,4,0},{642,5,8,0},{2101,5,12,0}};
+static const kiln_axis axes175[] = {{"first_panel", 2386, 64}, {"first_k", 2418, 16}, {"set", 2046, 1}};
+static const char *const pieces176[] = {P1678, P780, P1679, P1680, P1681, P1232, P1671, P1672, P1233, P1682, P1683};
+static const kiln_source source177[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces176, .piece_count = 11}};
+static const kiln_slot slots178[] = {{0, 1, 0}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms179[] = {{2441,3,0,0},{2500,3,4,0},{245,3,8,0},{255,3,12,0},{251,4,0,0},{56,4,4,0},{85,4,8,0},{116,4,12,0},{353,5,0,0},{441,5,4,0},{453,5,8,0},{465,5,12,0},{622,6,0,0},{626,6,4,0},{630,6,8,0},{634,6,12,0},{60,7,0,0},{89,7,4,0},{120,7,8,0},{1304,7,12,0},{2469,8,0,0},{2386,8,4,0},{2446,8,8,0},{21,8,12,0},{640,9,0,0},{25,9,4,0},{2101,9,8,0},{2060,9,12,0},{161,10,0,0},{638,10,4,0},{1308,10,8,0},{759,10,12,0}};
+static const kiln_axis axes180[] = {{"row_task", 2441, 1}, {"panel_task", 2500, 1}, {"set", 245, 1}};
+static const kiln_format formats181[] = {{1,1},{1,1},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1}};
+static const kiln_arg args182[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2376},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2404},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2418}};
+static const kiln_dispatch dispatches183[] = {
+    {.name = "pack", .source = source172, .flags = 1, .slots = slots173, .slot_count = 6, .uniforms = uniforms174, .uniform_count = 16, .axes = axes175, .axis_count = 3, .workgroup = {64, 64, 64}},
+    {.name = "multiply", .source = source177, .flags = 1, .slots = slots178, .slot_count = 11, .uniforms = uniforms179, .uniform_count = 32, .axes = axes180, .axis_count = 3, .workgroup = {64, 64, 64}}};
+static const char *const pieces184[] = {P1676, P780, P1673, P1684};
+static const kiln_source source185[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces184, .piece_count = 4}};
+static const kiln_uniform uniforms186[] = {{2587,2,0,0},{2433,2,4,0},{2046,2,8,0},{357,2,12,0},{477,3,0,0},{489,3,4,0},{501,3,8,0},{2555,3,12,0},{60,4,0,0},{89,4,4,0},{25,4,8,0},{161,4,12,0},{1321,5,0,0},{735,5,4,0},{642,5,8,0},{2101,5,12,0}};
+static const kiln_axis axes187[] = {{"first_panel", 2555, 64}, {"first_k", 2418, 16}, {"set", 2046, 1}};
+static const char *const pieces188[] = {P1678, P780, P1679, P1680, P1681, P1232, P1671, P1672, P1233, P1685, P1686};
+static const kiln_source source189[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces188, .piece_count = 11}};
+static const kiln_uniform uniforms190[] = {{2595,3,0,0},{2654,3,4,0},{245,3,8,0},{255,3,12,0},{251,4,0,0},{56,4,4,0},{85,4,8,0},{116,4,12,0},{353,5,0,0},{441,5,4,0},{453,5,8,0},{465,5,12,0},{622,6,0,0},{626,6,4,0},{630,6,8,0},{634,6,12,0},{60,7,0,0},{89,7,4,0},{120,7,8,0},{1304,7,12,0},{2623,8,0,0},{2555,8,4,0},{2600,8,8,0},{21,8,12,0},{640,9,0,0},{25,9,4,0},{2101,9,8,0},{2060,9,12,0},{161,10,0,0},{638,10,4,0},{1308,10,8,0},{759,10,12,0}};
+static const kiln_axis axes191[] = {{"row_task", 2595, 1}, {"panel_task", 2654, 1}, {"set", 245, 1}};
+static const kiln_arg args192[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2545},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2573},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2418}};
+static const kiln_dispatch dispatches193[] = {
+    {.name = "pack", .source = source185, .flags = 1, .slots = slots173, .slot_count = 6, .uniforms = uniforms186, .uniform_count = 16, .axes = axes187, .axis_count = 3, .workgroup = {64, 64, 64}},
+    {.name = "multiply", .source = source189, .flags = 1, .slots = slots178, .slot_count = 11, .uniforms = uniforms190, .uniform_count = 32, .axes = axes191, .axis_count = 3, .workgroup = {64, 64, 64}}};
+static const kiln_uniform uniforms194[] = {{2587,2,0,0},{2725,2,4,0},{2046,2,8,0},{357,2,12,0},{477,3,0,0},{489,3,4,0},{501,3,8,0},{2555,3,12,0},{60,4,0,0},{89,4,4,0},{18,4,8,0},{161,4,12,0},{1321,5,0,0},{735,5,4,0},{642,5,8,0},{2101,5,12,0}};
+static const kiln_axis axes195[] = {{"first_panel", 2555, 64}, {"first_k", 2685, 16}, {"set", 2046, 1}};
+static const char *const pieces196[] = {P1687, P780, P1670, P1240, P1688, P1689, P1242, P1690};
+static const kiln_source source197[] = {{.kernel = "kiln_matmul_stage", .options = "", .pieces = pieces196, .piece_count = 8}};
+static const kiln_slot slots198[] = {{0, 1, 0}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms199[] = {{2733,2,0,0},{2758,2,4,0},{2744,2,8,0},{353,2,12,0},{441,3,0,0},{453,3,4,0},{465,3,8,0},{2766,3,12,0},{2770,4,0,0},{2774,4,4,0},{2778,4,8,0},{712,4,12,0},{2754,5,0,0},{2750,5,4,0},{19,5,8,0},{18,5,12,0},{640,6,0,0},{2782,6,4,0},{2737,6,8,0},{25,6,12,0},{725,7,0,0},{2738,7,4,0},{2784,7,8,0}};
+static const kiln_axis axes200[] = {{"x", 2733, 1}, {"first", 2737, 16}, {"line", 2744, 1}};
+static const char *const pieces201[] = {P1691, P780, P1679, P1692, P1693, P1232, P1671, P1672, P1233, P1694, P1686};
+static const kiln_source source202[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces201, .piece_count = 11}};
+static const kiln_slot slots203[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms204[] = {{2786,3,0,0},{2845,3,4,0},{245,3,8,0},{255,3,12,0},{251,4,0,0},{2754,4,4,0},{2750,4,8,0},{2746,4,12,0},{2766,5,0,0},{2770,5,4,0},{2774,5,8,0},{2778,5,12,0},{622,6,0,0},{626,6,4,0},{630,6,8,0},{634,6,12,0},{60,7,0,0},{89,7,4,0},{120,7,8,0},{1304,7,12,0},{2816,8,0,0},{2555,8,4,0},{2792,8,8,0},{184,8,12,0},{2782,9,0,0},{18,9,4,0},{2101,9,8,0},{2060,9,12,0},{161,10,0,0},{638,10,4,0},{1308,10,8,0},{759,10,12,0}};
+static const kiln_axis axes205[] = {{"row_task", 2786, 1}, {"panel_task", 2845, 1}, {"set", 245, 1}};
+static const kiln_format formats206[] = {{1,1},{1,1},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1},{1,1}};
+static const kiln_arg args207[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2665},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2573},
+    {.name = "zeros", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2685},
+    {.name = "staged", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 5, .flags = 18, .rank = 1, .shape = 2693}};
+static const kiln_dispatch dispatches208[] = {
+    {.name = "pack", .source = source185, .flags = 1, .slots = slots173, .slot_count = 6, .uniforms = uniforms194, .uniform_count = 16, .axes = axes195, .axis_count = 3, .workgroup = {64, 64, 64}},
+    {.name = "stage", .source = source197, .flags = 1, .slots = slots198, .slot_count = 8, .uniforms = uniforms199, .uniform_count = 23, .axes = axes200, .axis_count = 3},
+    {.name = "multiply", .source = source202, .flags = 1, .slots = slots203, .slot_count = 11, .uniforms = uniforms204, .uniform_count = 32, .axes = axes205, .axis_count = 3, .workgroup = {64, 64, 64}}};
+static const char *const pieces209[] = {P1695, P483, P475, P1696};
+static const kiln_source source210[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces209, .piece_count = 4}};
+static const kiln_slot slots211[] = {{0, 1, 1}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms212[] = {{2060,2,0,0},{2093,2,4,0},{2046,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{30,3,8,0},{161,3,12,0},{357,4,0,0},{477,4,4,0},{489,4,8,0},{501,4,12,0},{742,5,0,0},{642,5,4,0},{32,5,8,0},{755,5,12,0},{2068,6,0,0},{2101,6,4,0}};
+static const kiln_axis axes213[] = {{"s", 2060, 1}, {"k", 2093, 1}, {"set", 2046, 1}};
+static const char *const pieces214[] = {P1697, P780, P1679, P1680, P808, P1698, P1671, P1672, P474, P132, P1699, P1700};
+static const kiln_source source215[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces214, .piece_count = 12}};
+static const kiln_slot slots216[] = {{0, 1, 0}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms217[] = {{2060,3,0,0},{255,3,4,0},{251,3,8,0},{56,3,12,0},{85,4,0,0},{116,4,4,0},{2101,4,8,0},{60,4,12,0},{89,5,0,0},{120,5,4,0},{21,5,8,0},{2068,5,12,0},{25,6,0,0},{353,6,4,0},{441,6,8,0},{453,6,12,0},{465,7,0,0},{712,7,4,0},{640,7,8,0},{725,7,12,0},{622,8,0,0},{626,8,4,0},{630,8,8,0},{634,8,12,0},{1304,9,0,0},{638,9,4,0},{1308,9,8,0},{759,9,12,0}};
+static const kiln_axis axes218[] = {{"u", 2103, 1}, {"v", 2060, 1}, {"set", 245, 1}};
+static const kiln_arg args219[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2042},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2082}};
+static const kiln_dispatch dispatches220[] = {
+    {.name = "pack", .source = source210, .flags = 1, .slots = slots211, .slot_count = 7, .uniforms = uniforms212, .uniform_count = 18, .axes = axes213, .axis_count = 3},
+    {.name = "multiply", .source = source215, .slots = slots216, .slot_count = 10, .uniforms = uniforms217, .uniform_count = 28, .axes = axes218, .axis_count = 3, .workgroup = {265, 2066, 64}}};
+static const char *const pieces221[] = {P1697, P780, P1679, P1680, P808, P1698, P1671, P1672, P474, P132, P1701, P1700};
+static const kiln_source source222[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces221, .piece_count = 12}};
+static const kiln_dispatch dispatches223[] = {
+    {.name = "pack", .source = source210, .flags = 1, .slots = slots211, .slot_count = 7, .uniforms = uniforms212, .uniform_count = 18, .axes = axes213, .axis_count = 3},
+    {.name = "multiply", .source = source222, .slots = slots216, .slot_count = 10, .uniforms = uniforms217, .uniform_count = 28, .axes = axes218, .axis_count = 3, .workgroup = {265, 2066, 64}}};
+static const char *const pieces224[] = {P1702, P483, P475, P1703};
+static const kiln_source source225[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces224, .piece_count = 4}};
+static const kiln_uniform uniforms226[] = {{6549,2,0,0},{2093,2,4,0},{2046,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{2060,3,8,0},{30,3,12,0},{161,4,0,0},{357,4,4,0},{477,4,8,0},{489,4,12,0},{501,5,0,0},{742,5,4,0},{642,5,8,0},{32,5,12,0},{755,6,0,0},{2068,6,4,0},{2555,6,8,0},{2101,6,12,0}};
+static const kiln_axis axes227[] = {{"s", 6549, 1}, {"k", 2093, 1}, {"set", 2046, 1}};
+static const char *const pieces228[] = {P1704, P780, P1679, P1680, P1705, P1706, P850, P1671, P1672, P474, P132, P1707, P1708};
+static const kiln_source source229[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces228, .piece_count = 13}};
+static const kiln_uniform uniforms230[] = {{21,3,0,0},{2555,3,4,0},{255,3,8,0},{251,3,12,0},{56,4,0,0},{85,4,4,0},{116,4,8,0},{2101,4,12,0},{60,5,0,0},{89,5,4,0},{120,5,8,0},{2068,5,12,0},{25,6,0,0},{353,6,4,0},{441,6,8,0},{453,6,12,0},{465,7,0,0},{712,7,4,0},{640,7,8,0},{725,7,12,0},{2060,8,0,0},{622,8,4,0},{626,8,8,0},{630,8,12,0},{634,9,0,0},{1304,9,4,0},{638,9,8,0},{1308,9,12,0},{759,10,0,0}};
+static const kiln_axis axes231[] = {{"u", 21, 1}, {"v", 2555, 1}, {"set", 245, 1}};
+static const kiln_arg args232[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 6529},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2573}};
+static const kiln_dispatch dispatches233[] = {
+    {.name = "pack", .source = source225, .flags = 1, .slots = slots211, .slot_count = 7, .uniforms = uniforms226, .uniform_count = 20, .axes = axes227, .axis_count = 3},
+    {.name = "multiply", .source = source229, .slots = slots178, .slot_count = 11, .uniforms = uniforms230, .uniform_count = 29, .axes = axes231, .axis_count = 3, .workgroup = {265, 64, 64}}};
+static const char *const pieces234[] = {P1709, P483, P475, P1710};
+static const kiln_source source235[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces234, .piece_count = 4}};
+static const char *const pieces236[] = {P1711, P780, P1679, P1680, P1712, P857, P1713, P1672, P474, P132, P1714, P1708};
+static const kiln_source source237[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces236, .piece_count = 12}};
+static const kiln_dispatch dispatches238[] = {
+    {.name = "pack", .source = source235, .flags = 1, .slots = slots211, .slot_count = 7, .uniforms = uniforms226, .uniform_count = 20, .axes = axes227, .axis_count = 3},
+    {.name = "multiply", .source = source237, .slots = slots178, .slot_count = 11, .uniforms = uniforms230, .uniform_count = 29, .axes = axes231, .axis_count = 3, .workgroup = {265, 64, 64}}};
+static const char *const pieces239[] = {P1709, P483, P475, P1715};
+static const kiln_source source240[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces239, .piece_count = 4}};
+static const kiln_uniform uniforms241[] = {{6705,2,0,0},{2093,2,4,0},{2046,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{2060,3,8,0},{30,3,12,0},{161,4,0,0},{357,4,4,0},{477,4,8,0},{489,4,12,0},{501,5,0,0},{742,5,4,0},{642,5,8,0},{32,5,12,0},{755,6,0,0},{2068,6,4,0},{2386,6,8,0},{2101,6,12,0}};
+static const kiln_axis axes242[] = {{"s", 6705, 1}, {"k", 2093, 1}, {"set", 2046, 1}};
+static const char *const pieces243[] = {P1711, P780, P1679, P1680, P1716, P862, P863, P1671, P1672, P474, P132, P1717, P1718};
+static const kiln_source source244[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces243, .piece_count = 13}};
+static const kiln_uniform uniforms245[] = {{21,3,0,0},{2386,3,4,0},{255,3,8,0},{251,3,12,0},{56,4,0,0},{85,4,4,0},{116,4,8,0},{2101,4,12,0},{60,5,0,0},{89,5,4,0},{120,5,8,0},{2068,5,12,0},{25,6,0,0},{353,6,4,0},{441,6,8,0},{453,6,12,0},{465,7,0,0},{712,7,4,0},{640,7,8,0},{725,7,12,0},{2060,8,0,0},{622,8,4,0},{626,8,8,0},{630,8,12,0},{634,9,0,0},{1304,9,4,0},{638,9,8,0},{1308,9,12,0},{759,10,0,0}};
+static const kiln_axis axes246[] = {{"u", 21, 1}, {"v", 2386, 1}, {"set", 245, 1}};
+static const kiln_arg args247[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 6685},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2404}};
+static const kiln_dispatch dispatches248[] = {
+    {.name = "pack", .source = source240, .flags = 1, .slots = slots211, .slot_count = 7, .uniforms = uniforms241, .uniform_count = 20, .axes = axes242, .axis_count = 3},
+    {.name = "multiply", .source = source244, .slots = slots178, .slot_count = 11, .uniforms = uniforms245, .uniform_count = 29, .axes = axes246, .axis_count = 3, .workgroup = {777, 64, 64}}};
+static const char *const pieces249[] = {P1719, P483, P475, P1720};
+static const kiln_source source250[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces249, .piece_count = 4}};
+static const kiln_slot slots251[] = {{0, 1, 1}, {2, 2, 5}, {2, 2, 6}, {2, 2, 7}, {2, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms252[] = {{2178,5,0,0},{2093,5,4,0},{2046,5,8,0},{60,5,12,0},{89,6,0,0},{25,6,4,0},{2060,6,8,0},{30,6,12,0},{161,7,0,0},{357,7,4,0},{477,7,8,0},{489,7,12,0},{501,8,0,0},{742,8,4,0},{642,8,8,0},{32,8,12,0},{755,9,0,0},{2068,9,4,0}};
+static const kiln_axis axes253[] = {{"s", 2178, 1}, {"k", 2093, 1}, {"set", 2046, 1}};
+static const char *const pieces254[] = {P1721, P780, P1679, P1680, P1722, P870, P871, P1671, P1672, P474, P132, P1723, P1724};
+static const kiln_source source255[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces254, .piece_count = 13}};
+static const kiln_slot slots256[] = {{0, 1, 0}, {0, 2, 4}, {2, 1, 5}, {2, 1, 6}, {2, 1, 7}, {2, 1, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms257[] = {{6626,6,0,0},{2145,6,4,0},{245,6,8,0},{255,6,12,0},{251,7,0,0},{56,7,4,0},{85,7,8,0},{116,7,12,0},{60,8,0,0},{89,8,4,0},{120,8,8,0},{21,8,12,0},{2068,9,0,0},{25,9,4,0},{353,9,8,0},{441,9,12,0},{453,10,0,0},{465,10,4,0},{712,10,8,0},{640,10,12,0},{725,11,0,0},{2060,11,4,0},{622,11,8,0},{626,11,12,0},{630,12,0,0},{634,12,4,0},{1304,12,8,0},{638,12,12,0},{1308,13,0,0},{759,13,4,0}};
+static const kiln_axis axes258[] = {{"u", 6626, 1}, {"v", 2145, 1}, {"set", 245, 1}};
+static const kiln_format formats259[] = {{1,1},{1,1},{0,0},{0,0},{1,1},{1,4},{1,4},{1,4},{1,4},{1,1}};
+static const kiln_arg args260[] = {
+    {.name = "packed0", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 1835, .shape = 6587},
+    {.name = "packed1", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 1835, .shape = 6587},
+    {.name = "packed2", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 1835, .shape = 6587},
+    {.name = "packed3", .kind = KILN_KIND_TEXTURE, .lanes = 1, .max_rank = 3, .flags = 18, .rank = 1835, .shape = 6587},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2164}};
+static const kiln_dispatch dispatches261[] = {
+    {.name = "pack", .source = source250, .flags = 1, .slots = slots251, .slot_count = 10, .uniforms = uniforms252, .uniform_count = 18, .axes = axes253, .axis_count = 3},
+    {.name = "multiply", .source = source255, .flags = 1, .slots = slots256, .slot_count = 14, .uniforms = uniforms257, .uniform_count = 30, .axes = axes258, .axis_count = 3, .workgroup = {276, 7, 64}}};
+static const char *const pieces262[] = {P1709, P483, P475, P1725};
+static const kiln_source source263[] = {{.kernel = "kiln_matmul_pack", .options = "", .pieces = pieces262, .piece_count = 4}};
+static const kiln_uniform uniforms264[] = {{2178,2,0,0},{2093,2,4,0},{2046,2,8,0},{60,2,12,0},{89,3,0,0},{25,3,4,0},{2060,3,8,0},{30,3,12,0},{161,4,0,0},{357,4,4,0},{477,4,8,0},{489,4,12,0},{501,5,0,0},{742,5,4,0},{642,5,8,0},{32,5,12,0},{755,6,0,0},{2068,6,4,0},{2145,6,8,0},{2101,6,12,0}};
+static const char *const pieces265[] = {P1726, P780, P1679, P1680, P808, P809, P1671, P1672, P474, P132, P1727, P1728};
+static const kiln_source source266[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces265, .piece_count = 12}};
+static const kiln_uniform uniforms267[] = {{2186,3,0,0},{2145,3,4,0},{245,3,8,0},{255,3,12,0},{251,4,0,0},{56,4,4,0},{85,4,8,0},{116,4,12,0},{2101,5,0,0},{60,5,4,0},{89,5,8,0},{120,5,12,0},{21,6,0,0},{2068,6,4,0},{25,6,8,0},{353,6,12,0},{441,7,0,0},{453,7,4,0},{465,7,8,0},{712,7,12,0},{640,8,0,0},{725,8,4,0},{2060,8,8,0},{622,8,12,0},{626,9,0,0},{630,9,4,0},{634,9,8,0},{1304,9,12,0},{638,10,0,0},{1308,10,4,0},{759,10,8,0}};
+static const kiln_axis axes268[] = {{"u", 2186, 1}, {"v", 2145, 1}, {"set", 245, 1}};
+static const kiln_arg args269[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2135},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2164}};
+static const kiln_dispatch dispatches270[] = {
+    {.name = "pack", .source = source263, .flags = 1, .slots = slots211, .slot_count = 7, .uniforms = uniforms264, .uniform_count = 20, .axes = axes253, .axis_count = 3},
+    {.name = "multiply", .source = source266, .flags = 1, .slots = slots178, .slot_count = 11, .uniforms = uniforms267, .uniform_count = 31, .axes = axes268, .axis_count = 3, .workgroup = {276, 2066, 64}}};
+static const kiln_uniform uniforms271[] = {{2178,2,0,0},{2267,2,4,0},{2046,2,8,0},{60,2,12,0},{89,3,0,0},{18,3,4,0},{2060,3,8,0},{30,3,12,0},{161,4,0,0},{357,4,4,0},{477,4,8,0},{489,4,12,0},{501,5,0,0},{742,5,4,0},{642,5,8,0},{32,5,12,0},{755,6,0,0},{2202,6,4,0},{2145,6,8,0},{2101,6,12,0}};
+static const kiln_axis axes272[] = {{"s", 2178, 1}, {"k", 2267, 1}, {"set", 2046, 1}};
+static const char *const pieces273[] = {P1729, P780, P1730, P1731, P1732, P1733};
+static const kiln_source source274[] = {{.kernel = "kiln_matmul_stage", .options = "", .pieces = pieces273, .piece_count = 6}};
+static const kiln_slot slots275[] = {{0, 1, 0}, {0, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms276[] = {{2275,2,0,0},{2282,2,4,0},{2286,2,8,0},{2296,2,12,0},{2292,3,0,0},{19,3,4,0},{18,3,8,0},{353,3,12,0},{441,4,0,0},{453,4,4,0},{465,4,8,0},{712,4,12,0},{640,5,0,0},{25,5,4,0},{725,5,8,0},{2300,5,12,0},{2304,6,0,0},{2308,6,4,0},{2312,6,8,0},{2316,6,12,0},{2276,7,0,0},{2318,7,4,0}};
+static const kiln_axis axes277[] = {{"first", 2275, 1}, {"x", 2282, 1}, {"line", 2286, 1}};
+static const char *const pieces278[] = {P1734, P780, P1679, P1692, P808, P809, P1671, P1672, P1735, P132, P1736, P1728};
+static const kiln_source source279[] = {{.kernel = "kiln_matmul_multiply", .options = "", .pieces = pieces278, .piece_count = 12}};
+static const kiln_slot slots280[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms281[] = {{2320,3,0,0},{2145,3,4,0},{245,3,8,0},{255,3,12,0},{251,4,0,0},{2296,4,4,0},{2292,4,8,0},{2288,4,12,0},{2101,5,0,0},{60,5,4,0},{89,5,8,0},{120,5,12,0},{184,6,0,0},{2202,6,4,0},{2276,6,8,0},{2300,6,12,0},{2304,7,0,0},{2308,7,4,0},{2312,7,8,0},{2316,7,12,0},{2318,8,0,0},{2060,8,4,0},{622,8,8,0},{626,8,12,0},{630,9,0,0},{634,9,4,0},{1304,9,8,0},{638,9,12,0},{1308,10,0,0},{759,10,4,0}};
+static const kiln_axis axes282[] = {{"u", 2320, 1}, {"v", 2145, 1}, {"set", 245, 1}};
+static const kiln_arg args283[] = {
+    {.name = "packed", .kind = KILN_KIND_BUFFER, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2193},
+    {.name = "biases", .kind = KILN_KIND_BUFFER, .type = KILN_F32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 64, .shape = 2164},
+    {.name = "staged", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 18, .rank = 2219, .shape = 2221}};
+static const kiln_dispatch dispatches284[] = {
+    {.name = "pack", .source = source263, .flags = 1, .slots = slots211, .slot_count = 7, .uniforms = uniforms271, .uniform_count = 20, .axes = axes272, .axis_count = 3},
+    {.name = "stage", .source = source274, .flags = 1, .slots = slots275, .slot_count = 8, .uniforms = uniforms276, .uniform_count = 22, .axes = axes277, .axis_count = 3},
+    {.name = "multiply", .source = source279, .flags = 1, .slots = slots280, .slot_count = 11, .uniforms = uniforms281, .uniform_count = 30, .axes = axes282, .axis_count = 3}};
+static const bool data285[] = {false};
+static const kiln_arg args286[] = {
     {.name = "a", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_matmul_args, a)},
     {.name = "b", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_matmul_args, b)},
-    {.name = "transpose_a", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_matmul_args, transpose_a), .data = data487},
-    {.name = "transpose_b", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_matmul_args, transpose_b), .data = data487},
+    {.name = "transpose_a", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_matmul_args, transpose_a), .data = data285},
+    {.name = "transpose_b", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_matmul_args, transpose_b), .data = data285},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_matmul_args, dst), .rank = 144, .shape = 149}};
-static const uint16_t outputs489[] = {4};
-static const kiln_term terms490[] = {{"a.rank", 0, 1}, {"b.rank", 0, 3}};
-static const kiln_term terms491[] = {{"reduction", 0, 18}, {"b_reduction", 0, 29}};
-static const kiln_term terms492[] = {{"a.shape", 2, 0}, {"b.shape", 2, 1}};
-static const kiln_requirement requirements493[] = {
-    {.text = "a and b must have at least two axes", .code = 5, .terms = terms490, .term_count = 2},
-    {.text = "the inner sizes of a and b must be equal", .code = 40, .terms = terms491, .term_count = 2},
-    {.text = "the batch axes of a and b must broadcast", .code = 51, .terms = terms492, .term_count = 2}};
-static const kiln_variant variants494[] = {
-    {.name = "fma_32x32", .params = "core=fma a_along=k b_along=row wide=true tile_m=64 tile_n=32 tile_k=64 item_m=8 item_n=8 threads=256 stages=1", .classes = 8, .precisions = 2, .model = "H100-80GB-HBM3", .storage = 1, .when = 1192, .formats = formats28, .dispatches = dispatches29, .dispatch_count = 1},
-    {.name = "thin", .params = "core=thin a_along=k b_along=row wide=true tile_m=1 tile_n=16 tile_k=512 threads=256", .classes = 8, .precisions = 2, .storage = 1, .when = 1512, .formats = formats28, .dispatches = dispatches38, .dispatch_count = 1},
-    {.name = "thin_bt", .params = "core=thin a_along=k b_along=k wide=true tile_m=1 tile_n=8 tile_k=1024 threads=256", .classes = 8, .precisions = 2, .storage = 1, .when = 1545, .formats = formats28, .dispatches = dispatches48, .dispatch_count = 1},
-    {.name = "fma_128x64", .params = "core=fma a_along=k b_along=row wide=true tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1614, .formats = formats28, .dispatches = dispatches66, .dispatch_count = 1},
-    {.name = "fma_64x64", .params = "core=fma a_along=k b_along=row wide=true tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1676, .formats = formats28, .dispatches = dispatches81, .dispatch_count = 1},
-    {.name = "fma_32x64", .params = "core=fma a_along=k b_along=row wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1736, .formats = formats28, .dispatches = dispatches100, .dispatch_count = 1},
-    {.name = "fma_32x32", .params = "core=fma a_along=k b_along=row wide=true tile_m=32 tile_n=32 tile_k=64 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1194, .formats = formats28, .dispatches = dispatches115, .dispatch_count = 1},
-    {.name = "fma_8x32", .params = "core=fma a_along=k b_along=row wide=true tile_m=8 tile_n=32 tile_k=128 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1195, .formats = formats28, .dispatches = dispatches133, .dispatch_count = 1},
-    {.name = "fma_128x64_bt", .params = "core=fma a_along=k b_along=k wide=true tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1826, .formats = formats28, .dispatches = dispatches146, .dispatch_count = 1},
-    {.name = "fma_32x64_bt", .params = "core=fma a_along=k b_along=k wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1886, .formats = formats28, .dispatches = dispatches157, .dispatch_count = 1},
-    {.name = "fma_16x32_bt", .params = "core=fma a_along=k b_along=k wide=true tile_m=16 tile_n=32 tile_k=64 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1546, .formats = formats28, .dispatches = dispatches172, .dispatch_count = 1},
-    {.name = "fma_64x64_at", .params = "core=fma a_along=row b_along=row wide=true tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1967, .formats = formats28, .dispatches = dispatches191, .dispatch_count = 1},
-    {.name = "fma_padded", .params = "core=fma padded=true tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2260, .formats = formats224, .scratch = args225, .scratch_count = 2, .dispatches = dispatches226, .dispatch_count = 3},
-    {.name = "any_32x64_bt", .params = "core=fma a_along=k b_along=k wide=false tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2311, .formats = formats28, .dispatches = dispatches241, .dispatch_count = 1},
-    {.name = "any_64x64", .params = "core=fma a_along=k b_along=row wide=false tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2324, .formats = formats28, .dispatches = dispatches257, .dispatch_count = 1},
-    {.name = "any_32x64", .params = "core=fma a_along=k b_along=row wide=false tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2371, .formats = formats28, .dispatches = dispatches264, .dispatch_count = 1},
-    {.name = "any_16x32", .params = "core=fma a_along=k b_along=row wide=false tile_m=16 tile_n=32 tile_k=64 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 1196, .formats = formats28, .dispatches = dispatches279, .dispatch_count = 1},
-    {.name = "cpu_few_rows", .params = "most_rows=4 task_columns=512", .classes = 4, .precisions = 2, .storage = 1, .when = 633, .formats = formats28, .dispatches = dispatches296, .dispatch_count = 1},
-    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 826, .formats = formats317, .scratch = args318, .scratch_count = 3, .dispatches = dispatches319, .dispatch_count = 2},
-    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 828, .formats = formats317, .scratch = args331, .scratch_count = 3, .dispatches = dispatches332, .dispatch_count = 2},
-    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .formats = formats355, .scratch = args356, .scratch_count = 4, .dispatches = dispatches357, .dispatch_count = 3},
-    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 890, .precisions = 2, .storage = 1, .when = 379, .formats = formats224, .scratch = args378, .scratch_count = 2, .dispatches = dispatches379, .dispatch_count = 2},
-    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 128, .precisions = 2, .storage = 1, .when = 379, .formats = formats224, .scratch = args378, .scratch_count = 2, .dispatches = dispatches383, .dispatch_count = 2},
-    {.name = "subgroup", .params = "block_x=1 block_s=4 group_x=16 weights_in=subgroup", .classes = 32, .precisions = 2, .needs = 24576, .storage = 1, .when = 2463, .formats = formats224, .scratch = args400, .scratch_count = 2, .dispatches = dispatches401, .dispatch_count = 2},
-    {.name = "local_1x4", .params = "block_x=1 block_s=4 group_x=16 weights_in=local", .classes = 32, .precisions = 2, .storage = 1, .when = 2463, .formats = formats224, .scratch = args400, .scratch_count = 2, .dispatches = dispatches413, .dispatch_count = 2},
-    {.name = "async_1x8", .params = "block_x=1 block_s=8 group_x=32 weights_in=async", .classes = 512, .precisions = 2, .needs = 512, .storage = 1, .when = 2619, .formats = formats224, .scratch = args428, .scratch_count = 2, .dispatches = dispatches429, .dispatch_count = 2},
-    {.name = "images_4x2", .params = "block_x=4 block_s=2 weights_in=images", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 2539, .formats = formats448, .scratch = args449, .scratch_count = 5, .dispatches = dispatches450, .dispatch_count = 2},
-    {.name = "blocked", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 381, .formats = formats224, .scratch = args463, .scratch_count = 2, .dispatches = dispatches464, .dispatch_count = 2},
-    {.name = "default", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .formats = formats317, .scratch = args485, .scratch_count = 3, .dispatches = dispatches486, .dispatch_count = 3}};
-static const uint8_t code495[] = {
+static const uint16_t outputs287[] = {4};
+static const kiln_term terms288[] = {{"a.rank", 0, 1}, {"b.rank", 0, 3}};
+static const kiln_term terms289[] = {{"reduction", 0, 18}, {"b_reduction", 0, 29}};
+static const kiln_term terms290[] = {{"a.shape", 2, 0}, {"b.shape", 2, 1}};
+static const kiln_requirement requirements291[] = {
+    {.text = "a and b must have at least two axes", .code = 5, .terms = terms288, .term_count = 2},
+    {.text = "the inner sizes of a and b must be equal", .code = 40, .terms = terms289, .term_count = 2},
+    {.text = "the batch axes of a and b must broadcast", .code = 51, .terms = terms290, .term_count = 2}};
+static const kiln_variant variants292[] = {
+    {.name = "fma_128x64", .params = "core=fma a_along=k b_along=row wide=true tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2938, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1},
+    {.name = "fma_64x64", .params = "core=fma a_along=k b_along=row wide=true tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2938, .formats = formats5, .dispatches = dispatches11, .dispatch_count = 1},
+    {.name = "fma_32x64", .params = "core=fma a_along=k b_along=row wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2938, .formats = formats5, .dispatches = dispatches16, .dispatch_count = 1},
+    {.name = "fma_64x32", .params = "core=fma a_along=k b_along=row wide=true tile_m=64 tile_n=32 tile_k=64 item_m=8 item_n=8 threads=256 stages=1", .classes = 8, .precisions = 2, .storage = 1, .when = 2938, .formats = formats5, .dispatches = dispatches21, .dispatch_count = 1},
+    {.name = "fma_32x32", .params = "core=fma a_along=k b_along=row wide=true tile_m=32 tile_n=32 tile_k=64 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2938, .formats = formats5, .dispatches = dispatches26, .dispatch_count = 1},
+    {.name = "fma_8x32", .params = "core=fma a_along=k b_along=row wide=true tile_m=8 tile_n=32 tile_k=128 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2938, .formats = formats5, .dispatches = dispatches31, .dispatch_count = 1},
+    {.name = "fma_128x64_bt", .params = "core=fma a_along=k b_along=k wide=true tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 3770, .formats = formats5, .dispatches = dispatches36, .dispatch_count = 1},
+    {.name = "fma_32x64_bt", .params = "core=fma a_along=k b_along=k wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 3770, .formats = formats5, .dispatches = dispatches41, .dispatch_count = 1},
+    {.name = "fma_16x32_bt", .params = "core=fma a_along=k b_along=k wide=true tile_m=16 tile_n=32 tile_k=64 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 3770, .formats = formats5, .dispatches = dispatches46, .dispatch_count = 1},
+    {.name = "fma_64x64_at", .params = "core=fma a_along=row b_along=row wide=true tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 4199, .formats = formats5, .dispatches = dispatches51, .dispatch_count = 1},
+    {.name = "fma_64x64_parted", .params = "core=fma a_along=k b_along=row wide=true tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=64 stages=2 crowd=7", .classes = 8, .precisions = 2, .storage = 1, .when = 4456, .formats = formats61, .scratch = args62, .scratch_count = 1, .dispatches = dispatches63, .dispatch_count = 2},
+    {.name = "fma_64x64_at_parted", .params = "core=fma a_along=row b_along=row wide=true tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=64 stages=2 crowd=7", .classes = 8, .precisions = 2, .storage = 1, .when = 4703, .formats = formats61, .scratch = args71, .scratch_count = 1, .dispatches = dispatches72, .dispatch_count = 2},
+    {.name = "fma_padded", .params = "core=fma tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2 padded=true", .classes = 8, .precisions = 2, .storage = 1, .when = 648, .formats = formats88, .scratch = args89, .scratch_count = 2, .dispatches = dispatches90, .dispatch_count = 3},
+    {.name = "fma_128x64_padded", .params = "core=fma tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2 padded=true", .classes = 8, .precisions = 2, .storage = 1, .when = 648, .formats = formats88, .scratch = args89, .scratch_count = 2, .dispatches = dispatches95, .dispatch_count = 3},
+    {.name = "any_128x64", .params = "core=fma a_along=k b_along=row wide=false tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 648, .formats = formats5, .dispatches = dispatches100, .dispatch_count = 1},
+    {.name = "any_64x64", .params = "core=fma a_along=k b_along=row wide=false tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 648, .formats = formats5, .dispatches = dispatches104, .dispatch_count = 1},
+    {.name = "any_32x64", .params = "core=fma a_along=k b_along=row wide=false tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 648, .formats = formats5, .dispatches = dispatches109, .dispatch_count = 1},
+    {.name = "any_8x64", .params = "core=fma a_along=k b_along=row wide=false tile_m=8 tile_n=64 tile_k=32 item_m=4 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 648, .formats = formats5, .dispatches = dispatches114, .dispatch_count = 1},
+    {.name = "any_16x32", .params = "core=fma a_along=k b_along=row wide=false tile_m=16 tile_n=32 tile_k=64 item_m=4 item_n=4 threads=256 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 648, .formats = formats5, .dispatches = dispatches119, .dispatch_count = 1},
+    {.name = "any_32x64_bt", .params = "core=fma a_along=k b_along=k wide=false tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 5963, .formats = formats5, .dispatches = dispatches123, .dispatch_count = 1},
+    {.name = "fma_64x16_narrow", .params = "core=fma a_along=k b_along=row wide=a tile_m=64 tile_n=16 tile_k=32 item_m=4 item_n=4 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2940, .formats = formats5, .dispatches = dispatches128, .dispatch_count = 1},
+    {.name = "fma_64x64_ragged", .params = "core=fma a_along=k b_along=row wide=a tile_m=64 tile_n=64 tile_k=16 item_m=8 item_n=8 threads=128 stages=2", .classes = 8, .precisions = 2, .storage = 1, .when = 2940, .formats = formats5, .dispatches = dispatches133, .dispatch_count = 1},
+    {.name = "thin", .params = "core=thin a_along=k b_along=row wide=true tile_m=1 tile_n=16 tile_k=512 threads=256", .classes = 8, .precisions = 2, .storage = 1, .when = 6336, .formats = formats5, .dispatches = dispatches139, .dispatch_count = 1},
+    {.name = "thin_bt", .params = "core=thin a_along=k b_along=k wide=true tile_m=1 tile_n=8 tile_k=1024 threads=256", .classes = 8, .precisions = 2, .storage = 1, .when = 6511, .formats = formats5, .dispatches = dispatches144, .dispatch_count = 1},
+    {.name = "tiled_128x64", .params = "core=fma a_along=k b_along=row wide=true tile_m=128 tile_n=64 tile_k=16 item_m=8 item_n=4 threads=256 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 644, .formats = formats5, .dispatches = dispatches148, .dispatch_count = 1},
+    {.name = "tiled_32x64", .params = "core=fma a_along=k b_along=row wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 644, .formats = formats5, .dispatches = dispatches16, .dispatch_count = 1},
+    {.name = "tiled_16x32", .params = "core=fma a_along=k b_along=row wide=true tile_m=16 tile_n=32 tile_k=128 item_m=4 item_n=4 threads=256 stages=1", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 644, .formats = formats5, .dispatches = dispatches153, .dispatch_count = 1},
+    {.name = "tiled_32x64_bt", .params = "core=fma a_along=k b_along=k wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 1312, .formats = formats5, .dispatches = dispatches41, .dispatch_count = 1},
+    {.name = "tiled_32x64_at", .params = "core=fma a_along=row b_along=row wide=true tile_m=32 tile_n=64 tile_k=32 item_m=8 item_n=4 threads=128 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 1519, .formats = formats5, .dispatches = dispatches158, .dispatch_count = 1},
+    {.name = "tiled_any_bt", .params = "core=fma a_along=k b_along=k wide=false tile_m=32 tile_n=64 tile_k=32 item_m=4 item_n=4 threads=256 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 1783, .formats = formats5, .dispatches = dispatches162, .dispatch_count = 1},
+    {.name = "tiled_any", .params = "core=fma a_along=k b_along=row wide=false tile_m=32 tile_n=64 tile_k=32 item_m=4 item_n=4 threads=256 stages=2", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 646, .formats = formats5, .dispatches = dispatches165, .dispatch_count = 1},
+    {.name = "tiled_row", .params = "core=thin a_along=k b_along=row wide=true tile_m=1 tile_n=16 tile_k=512 threads=256", .classes = 114, .precisions = 2, .needs = 512, .storage = 1, .when = 2027, .formats = formats5, .dispatches = dispatches139, .dispatch_count = 1},
+    {.name = "cpu_few_rows", .params = "most_rows=4 task_columns=512", .classes = 4, .precisions = 2, .storage = 1, .when = 2340, .formats = formats5, .dispatches = dispatches170, .dispatch_count = 1},
+    {.name = "cpu_wide", .params = "block_x=8 block_s=8 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 2511, .formats = formats181, .scratch = args182, .scratch_count = 3, .dispatches = dispatches183, .dispatch_count = 2},
+    {.name = "cpu", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .when = 2513, .formats = formats181, .scratch = args192, .scratch_count = 3, .dispatches = dispatches193, .dispatch_count = 2},
+    {.name = "cpu_staged", .params = "block_x=6 block_s=4 cache_floats=65536 depth_step=1", .classes = 4, .precisions = 2, .storage = 1, .formats = formats206, .scratch = args207, .scratch_count = 4, .dispatches = dispatches208, .dispatch_count = 3},
+    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 890, .precisions = 2, .storage = 1, .when = 2110, .formats = formats88, .scratch = args219, .scratch_count = 2, .dispatches = dispatches220, .dispatch_count = 2},
+    {.name = "few_rows", .params = "block_x=1 block_s=1 split=16 group_y=4", .classes = 128, .precisions = 2, .storage = 1, .when = 2110, .formats = formats88, .scratch = args219, .scratch_count = 2, .dispatches = dispatches223, .dispatch_count = 2},
+    {.name = "subgroup", .params = "block_x=1 block_s=4 group_x=16 weights_in=subgroup", .classes = 32, .precisions = 2, .needs = 24576, .storage = 1, .when = 6557, .formats = formats88, .scratch = args232, .scratch_count = 2, .dispatches = dispatches233, .dispatch_count = 2},
+    {.name = "local_1x4", .params = "block_x=1 block_s=4 group_x=16 weights_in=local", .classes = 32, .precisions = 2, .storage = 1, .when = 6557, .formats = formats88, .scratch = args232, .scratch_count = 2, .dispatches = dispatches238, .dispatch_count = 2},
+    {.name = "async_1x8", .params = "block_x=1 block_s=8 group_x=32 weights_in=async", .classes = 512, .precisions = 2, .needs = 512, .storage = 1, .when = 6713, .formats = formats88, .scratch = args247, .scratch_count = 2, .dispatches = dispatches248, .dispatch_count = 2},
+    {.name = "images_4x2", .params = "block_x=4 block_s=2 weights_in=images", .classes = 128, .precisions = 2, .needs = 8, .storage = 1, .when = 6633, .formats = formats259, .scratch = args260, .scratch_count = 5, .dispatches = dispatches261, .dispatch_count = 2},
+    {.name = "blocked", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 718, .formats = formats88, .scratch = args269, .scratch_count = 2, .dispatches = dispatches270, .dispatch_count = 2},
+    {.name = "default", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .formats = formats181, .scratch = args283, .scratch_count = 3, .dispatches = dispatches284, .dispatch_count = 3}};
+static const uint8_t code293[] = {
     0,11,0,11,1,25,39,0,2,11,0,39,0,2,11,1,0,0,25,9,2,19,0,0,254,19,0,0,255,25,9,3,19,1,0,255,19,1,0,254,
     37,3,18,0,0,0,3,29,0,0,0,25,25,25,25,37,19,0,0,253,19,1,0,253,0,1,37,19,0,0,253,0,1,0,1,37,19,1,0,253,
     0,1,25,25,37,19,0,0,252,19,1,0,252,0,1,37,19,0,0,252,0,1,0,1,37,19,1,0,252,0,1,0,0,25,25,37,19,0,0,251,
     19,1,0,251,0,1,37,19,0,0,251,0,1,0,1,37,19,1,0,251,0,1,0,0,35,11,0,11,1,25,37,4,0,29,3,144,0,0,0,0,
     1,25,9,3,19,1,0,254,19,1,0,255,25,37,4,0,29,3,144,0,0,0,0,2,25,9,2,19,0,0,255,19,0,0,254,25,37,19,0,29,
-    4,0,3,144,0,0,0,0,1,19,1,3,199,0,0,0,3,197,0,0,0,30,35,30,30,30,30,19,1,0,251,19,1,0,252,19,1,0,253,33,
-    3,161,0,0,0,0,4,30,33,19,0,0,255,0,4,0,4,0,1,0,4,30,35,3,224,0,0,0,0,1,0,4,35,3,247,0,0,0,0,1,
-    20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,13,1,17,1,13,5,30,19,0,0,254,0,16,30,30,19,4,0,251,19,
-    4,0,252,19,4,0,253,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,20,4,0,254,20,4,0,253,20,
-    4,0,252,20,4,0,251,20,4,0,255,13,4,19,4,0,255,17,4,25,25,37,9,2,0,0,39,19,0,0,254,0,4,0,0,39,0,64,19,0,
-    0,255,0,0,30,30,35,30,30,3,225,0,0,0,33,3,239,0,0,0,0,2,3,247,0,0,0,0,1,0,2,0,4,30,30,35,3,152,1,0,
-    0,0,1,0,2,0,4,30,3,158,1,0,0,0,2,33,19,0,0,254,0,2,0,8,30,30,35,30,3,152,1,0,0,30,33,3,18,0,0,0,
-    0,4,0,4,0,1,0,2,0,4,0,5,25,37,4,0,0,0,19,0,0,251,25,37,4,0,0,1,19,0,0,252,25,37,4,0,0,2,19,0,
-    0,253,25,37,4,0,0,3,3,184,0,0,0,3,18,0,0,0,35,3,217,1,0,0,0,1,33,19,7,0,255,0,4,19,7,0,254,30,30,19,
-    7,0,251,19,7,0,252,19,7,0,253,20,7,0,254,20,7,0,253,20,7,0,252,20,7,0,251,13,7,17,7,33,3,184,0,0,0,0,2,6,
-    0,7,0,8,0,6,1,7,1,8,1,25,9,2,20,0,0,254,20,0,0,255,25,9,2,20,0,0,255,20,0,0,254,25,25,25,39,3,184,0,
-    0,0,0,4,37,9,3,0,0,0,0,37,20,1,0,255,0,1,0,0,39,0,16,19,1,0,255,0,0,30,30,35,30,30,3,225,0,0,0,33,
-    3,239,0,0,0,0,8,19,0,0,255,0,1,0,8,0,4,30,30,35,3,161,2,0,0,0,1,0,8,0,4,35,19,0,0,255,0,1,33,3,
-    167,2,0,0,0,64,33,3,199,2,0,0,0,16,25,9,3,20,1,0,255,20,1,0,254,25,9,3,20,1,0,254,20,1,0,255,33,19,0,0,
-    254,30,0,8,35,0,1,34,0,16,31,1,0,8,0,0,35,0,1,30,19,0,0,255,35,0,1,34,33,3,167,2,0,0,0,2,31,1,0,0,
-    1,0,35,0,1,30,30,19,0,0,255,0,8,0,4,33,3,167,2,0,0,3,16,3,0,0,25,25,25,3,125,1,0,0,37,20,0,0,255,0,
-    1,0,0,39,0,16,5,1,0,0,38,0,16,3,161,0,0,0,0,0,30,30,35,30,30,3,225,0,0,0,33,3,239,0,0,0,0,4,19,0,
-    0,255,0,1,0,4,0,4,30,30,35,3,96,3,0,0,0,1,0,4,0,4,33,3,102,3,0,0,0,64,33,19,0,0,254,30,0,6,35,0,
-    1,34,0,16,31,1,0,8,0,0,35,0,1,30,19,0,0,255,35,0,1,34,33,3,102,3,0,0,0,2,31,1,0,0,1,0,35,0,1,30,
-    30,19,0,0,255,0,4,0,4,33,3,102,3,0,0,3,170,3,0,0,30,30,35,30,3,96,3,0,0,3,18,0,0,0,0,1,0,4,0,4,
-    35,3,18,0,0,0,0,1,25,37,4,0,29,11,0,0,1,3,18,0,0,0,25,37,4,0,29,11,0,0,2,3,184,0,0,0,19,0,4,0,
-    33,3,232,3,0,0,0,16,19,8,0,254,33,19,8,0,255,0,4,30,30,19,8,0,251,19,8,0,252,19,8,0,253,33,3,28,4,0,0,0,
-    16,20,8,0,254,20,8,0,253,20,8,0,252,20,8,0,251,13,8,17,8,33,3,184,0,0,0,30,0,6,35,0,1,34,0,16,31,1,0,8,
-    0,0,35,0,1,30,3,18,0,0,0,35,0,1,34,3,174,3,0,0,31,1,0,0,1,0,35,0,1,30,30,3,18,0,0,0,0,4,0,4,
-    33,3,102,3,0,0,3,107,4,0,0,30,30,33,19,0,0,254,0,64,33,19,1,0,255,0,32,1,0,1,0,0,25,25,25,25,25,38,0,0,
-    3,18,0,0,0,38,35,3,184,0,0,0,3,161,0,0,0,1,0,0,0,2,0,0,25,25,25,25,25,25,17,0,17,1,0,0,17,4,0,0,
-    37,3,99,2,0,0,0,1,0,0,37,3,233,2,0,0,0,1,0,0,3,125,1,0,0,0,0,3,132,2,0,0,0,0,0,0,25,39,0,96,
-    30,30,33,19,0,0,254,0,32,3,156,4,0,0,3,57,1,0,0,38,0,16,19,0,0,254,0,0,0,0,25,25,25,25,37,11,0,0,2,39,
-    0,48,19,0,0,0,0,0,39,19,0,0,0,0,64,0,0,39,1,0,12,0,0,19,0,0,1,0,0,38,19,0,0,1,1,0,24,0,0,0,
-    0,0,0,25,25,25,25,37,11,1,0,2,39,1,0,12,0,0,19,1,0,0,0,0,38,19,1,0,0,1,0,24,0,0,0,0,39,1,0,12,
-    0,0,19,1,0,1,0,0,38,19,1,0,1,1,0,24,0,0,0,0,0,0,30,30,19,0,0,254,33,19,1,0,255,0,16,1,0,1,0,0,
-    25,3,66,0,0,0,0,0,20,0,0,253,25,3,95,0,0,0,0,0,20,0,0,252,25,3,126,0,0,0,0,0,20,0,0,251,25,3,75,0,
-    0,0,0,0,20,1,0,253,25,3,104,0,0,0,0,0,20,1,0,252,25,3,135,0,0,0,0,0,20,1,0,251,25,3,171,4,0,0,39,19,
-    0,0,254,0,2,0,0,30,30,19,0,0,254,33,19,1,0,254,0,8,1,0,1,0,0,25,25,3,172,4,0,0,25,25,25,3,203,4,0,0,
-    37,3,222,2,0,0,0,1,0,0,3,125,1,0,0,0,0,9,3,0,0,0,0,3,238,5,0,0,0,0,30,30,33,19,0,0,254,1,128,0,
-    0,0,33,19,1,0,255,0,64,1,128,0,0,0,25,3,171,4,0,0,25,25,39,1,224,1,0,0,30,3,55,6,0,0,3,57,1,0,0,38,
-    0,64,19,0,0,254,0,0,38,0,32,19,1,0,255,0,0,0,0,30,30,3,149,4,0,0,3,66,6,0,0,1,128,0,0,0,25,3,171,4,
-    0,0,25,25,39,1,224,0,0,0,30,3,124,6,0,0,3,57,1,0,0,38,0,32,19,0,0,254,0,0,3,112,6,0,0,0,0,0,0,30,
-    30,3,2,5,0,0,3,66,6,0,0,1,128,0,0,0,25,3,171,4,0,0,25,25,39,1,0,1,0,0,30,3,184,6,0,0,3,57,1,0,
-    0,3,19,5,0,0,0,0,3,112,6,0,0,0,0,0,0,30,3,1,5,0,0,1,0,1,0,0,30,30,33,19,0,0,254,0,8,3,156,4,
-    0,0,1,0,1,0,0,30,30,3,56,6,0,0,33,19,1,0,254,0,64,1,128,0,0,0,25,3,10,6,0,0,25,25,39,1,224,1,0,0,
-    30,3,16,7,0,0,3,57,1,0,0,3,103,6,0,0,0,0,38,0,32,19,1,0,254,0,0,0,0,30,30,3,2,5,0,0,3,22,7,0,
-    0,1,128,0,0,0,25,3,10,6,0,0,25,25,39,1,128,0,0,0,30,3,78,7,0,0,3,57,1,0,0,3,19,5,0,0,0,0,3,66,
-    7,0,0,0,0,0,0,30,30,33,19,0,0,254,0,16,33,19,1,0,254,0,32,1,0,1,0,0,30,30,33,19,0,0,255,0,64,3,66,6,
-    0,0,1,128,0,0,0,25,25,25,3,172,4,0,0,25,25,3,205,4,0,0,37,3,110,2,0,0,0,1,0,0,3,226,4,0,0,0,0,0,
-    0,25,9,2,3,132,2,0,0,0,0,0,0,25,25,39,0,96,30,3,157,7,0,0,3,57,1,0,0,38,0,32,19,0,0,255,0,0,3,112,
-    6,0,0,0,0,0,0,25,3,241,3,0,0,30,33,3,18,0,0,0,0,16,0,16,25,3,255,3,0,0,30,33,3,184,0,0,0,0,16,0,
-    16,19,0,4,0,25,37,4,0,29,11,1,0,1,3,5,8,0,0,25,37,4,0,29,11,1,0,2,30,33,3,161,0,0,0,0,16,0,16,19,
-    1,4,0,30,19,5,0,254,0,16,30,30,19,0,0,251,19,0,0,252,19,0,0,253,30,19,6,0,254,0,16,13,6,30,30,33,3,184,0,0,
-    0,0,64,33,3,161,0,0,0,0,64,1,128,0,0,0,25,37,19,5,0,253,0,1,0,0,20,5,0,253,25,37,19,5,0,252,0,1,0,0,
-    20,5,0,252,25,37,19,5,0,251,0,1,0,0,20,5,0,251,25,37,19,6,0,253,0,1,0,0,20,6,0,253,25,37,19,6,0,252,0,1,
-    0,0,20,6,0,252,25,37,19,6,0,251,0,1,0,0,20,6,0,251,25,3,172,4,0,0,39,1,0,3,0,0,34,34,3,184,0,0,0,3,
-    161,0,0,0,3,18,0,0,0,0,0,30,30,33,3,184,0,0,0,0,32,3,115,8,0,0,1,128,0,0,0,25,3,172,4,0,0,3,24,6,
-    0,0,0,0,25,3,172,4,0,0,25,25,39,1,224,0,0,0,30,3,106,8,0,0,3,57,1,0,0,38,0,32,3,184,0,0,0,0,0,38,
-    0,32,3,161,0,0,0,0,0,0,0,25,3,172,4,0,0,25,25,39,1,128,0,0,0,30,3,244,8,0,0,3,57,1,0,0,38,0,16,3,
-    184,0,0,0,0,0,3,55,9,0,0,0,0,0,0,30,30,3,23,8,0,0,33,3,161,0,0,0,0,32,1,0,1,0,0,30,30,35,30,3,
-    96,3,0,0,3,247,0,0,0,0,1,0,4,0,4,30,3,102,3,0,0,0,4,25,3,125,1,0,0,25,37,32,3,239,0,0,0,0,4,0,
-    0,0,1,39,0,8,3,239,0,0,0,0,0,25,3,237,1,0,0,35,31,30,3,225,0,0,0,3,247,0,0,0,0,4,0,1,25,3,247,1,
-    0,0,35,3,191,1,0,0,0,1,0,4,33,19,0,0,254,0,4,25,25,25,3,125,1,0,0,25,37,32,3,239,0,0,0,0,2,0,0,0,
-    1,39,0,4,3,239,0,0,0,0,0,39,3,191,1,0,0,5,7,0,0,39,3,196,9,0,0,5,8,0,0,30,30,35,30,3,161,2,0,0,
-    3,247,0,0,0,0,1,0,8,0,4,30,3,167,2,0,0,0,8,25,3,125,1,0,0,25,37,32,3,239,0,0,0,0,8,0,0,0,1,39,
-    0,32,3,239,0,0,0,0,0,};
-const kiln_op_table kiln_std_matmul_table = {.version = 3, .name = "matmul", .args_size = sizeof(kiln_std_matmul_args), .args = args488, .arg_count = 5, .outputs = outputs489, .output_count = 1, .requirements = requirements493, .requirement_count = 3, .variants = variants494, .variant_count = 29, .code = code495};
+    4,0,3,144,0,0,0,0,1,19,1,3,199,0,0,0,3,197,0,0,0,40,42,26,33,33,30,30,33,19,0,0,254,1,128,0,0,0,33,19,
+    1,0,255,0,64,30,30,19,4,0,251,19,4,0,252,19,4,0,253,25,37,5,0,0,1,0,16,25,37,5,5,0,16,33,5,0,0,8,5,0,
+    0,16,40,2,205,204,204,204,204,204,8,64,42,2,137,65,96,229,208,34,171,63,26,33,19,0,0,255,0,16,42,26,3,225,0,0,0,40,2,61,
+    10,215,163,112,61,226,63,42,2,164,112,61,10,215,163,232,63,3,46,1,0,0,30,3,226,0,0,0,1,0,1,0,0,20,0,0,254,20,1,0,
+    254,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,19,4,0,253,0,1,0,1,0,1,0,2,0,1,3,121,1,0,0,33,36,0,
+    1,28,0,30,51,36,0,1,51,28,30,29,35,35,19,4,0,252,0,1,0,1,0,1,0,2,0,1,3,157,1,0,0,25,3,66,0,0,0,0,
+    0,20,0,0,253,25,3,95,0,0,0,0,0,20,0,0,252,25,3,126,0,0,0,0,0,20,0,0,251,25,3,75,0,0,0,0,0,20,1,0,
+    253,25,3,104,0,0,0,0,0,20,1,0,252,25,3,135,0,0,0,0,0,20,1,0,251,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,
+    35,35,3,227,0,0,0,0,1,0,1,0,1,0,2,0,1,3,9,2,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,
+    0,8,3,238,0,0,0,0,1,0,1,0,1,0,2,0,1,3,46,2,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,
+    3,228,0,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,86,2,0,0,20,4,0,254,20,4,0,253,20,4,0,252,20,4,0,251,13,4,
+    13,0,13,1,25,25,25,25,25,38,0,0,3,18,0,0,0,38,35,35,3,184,0,0,0,3,161,0,0,0,3,18,0,0,0,1,0,0,0,32,
+    0,0,39,1,0,128,0,0,5,3,0,0,39,1,0,1,0,0,5,2,0,0,25,25,37,25,9,2,20,0,0,254,20,0,0,255,0,1,37,9,
+    2,0,0,0,0,17,0,0,0,0,0,25,25,25,37,25,9,3,20,1,0,254,20,1,0,255,0,1,37,9,3,0,0,0,0,17,1,0,0,17,
+    4,0,0,0,0,40,42,26,33,33,30,30,33,19,0,0,254,0,32,3,238,0,0,0,3,245,0,0,0,3,3,1,0,0,0,16,40,2,51,51,
+    51,51,51,51,7,64,42,2,10,215,163,112,61,10,199,63,26,33,19,0,0,255,0,32,42,26,3,1,3,0,0,40,2,205,204,204,204,204,204,220,
+    63,42,2,154,153,153,153,153,153,217,63,3,48,3,0,0,30,3,2,3,0,0,1,128,0,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,
+    30,29,35,35,3,3,3,0,0,0,1,0,1,0,1,0,2,0,1,3,115,3,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,
+    35,32,3,4,3,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,152,3,0,0,40,42,26,33,33,30,30,33,19,0,0,254,0,16,33,19,
+    1,0,255,0,32,3,245,0,0,0,3,3,1,0,0,0,16,40,2,0,0,0,0,0,0,8,64,42,2,154,153,153,153,153,153,185,63,26,33,19,
+    0,0,255,1,128,0,0,0,42,26,3,180,3,0,0,40,2,225,122,20,174,71,225,218,63,42,2,143,194,245,40,92,143,226,63,3,229,3,0,0,
+    30,3,181,3,0,0,1,0,1,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,182,3,0,0,0,1,0,1,0,1,0,
+    2,0,1,3,43,4,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,0,8,3,190,3,0,0,0,1,0,1,0,1,0,
+    2,0,1,3,80,4,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,183,3,0,0,0,8,0,1,0,1,0,1,0,
+    2,0,1,3,120,4,0,0,40,42,26,33,33,30,30,3,4,3,0,0,33,19,1,0,254,0,64,3,245,0,0,0,3,3,1,0,0,0,16,3,
+    28,3,0,0,42,26,3,148,4,0,0,3,63,3,0,0,30,3,149,4,0,0,1,128,0,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,
+    30,29,35,35,3,150,4,0,0,0,1,0,1,0,1,0,2,0,1,3,219,4,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,
+    35,30,0,8,3,156,4,0,0,0,1,0,1,0,1,0,2,0,1,3,0,5,0,0,20,4,0,255,19,4,0,255,25,3,133,2,0,0,25,25,
+    37,25,9,3,20,1,0,255,20,1,0,254,0,1,9,3,0,0,17,1,0,0,0,0,40,42,26,33,33,30,30,3,49,3,0,0,3,238,0,0,
+    0,3,245,0,0,0,3,3,1,0,0,0,16,40,2,51,51,51,51,51,51,7,64,42,2,10,215,163,112,61,10,199,63,26,3,4,3,0,0,42,
+    26,3,68,5,0,0,40,2,205,204,204,204,204,204,220,63,42,2,154,153,153,153,153,153,217,63,3,113,5,0,0,30,3,69,5,0,0,1,128,0,
+    0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,70,5,0,0,0,1,0,1,0,1,0,2,0,1,3,178,5,0,0,33,
+    36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,49,3,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,215,5,0,0,25,
+    25,3,134,2,0,0,25,25,37,25,9,2,20,0,0,255,20,0,0,254,0,1,9,2,0,0,17,0,0,0,0,0,3,219,2,0,0,0,0,40,
+    42,26,33,33,30,30,33,3,184,0,0,0,0,32,33,3,161,0,0,0,0,64,3,245,0,0,0,3,3,1,0,0,0,16,40,2,51,51,51,51,
+    51,51,7,64,42,2,154,153,153,153,153,153,201,63,26,33,3,18,0,0,0,0,32,42,26,3,27,6,0,0,40,2,10,215,163,112,61,10,231,63,
+    42,2,51,51,51,51,51,51,227,63,3,78,6,0,0,30,3,28,6,0,0,1,0,1,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,
+    29,35,35,3,29,6,0,0,0,1,0,1,0,1,0,2,0,1,3,146,6,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,
+    30,0,8,3,38,6,0,0,0,1,0,1,0,1,0,2,0,1,3,183,6,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,
+    32,3,30,6,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,223,6,0,0,25,3,134,2,0,0,25,3,40,5,0,0,37,3,222,2,0,
+    0,0,0,0,0,0,0,40,42,26,33,33,30,30,19,0,0,254,33,19,1,0,255,0,16,3,245,0,0,0,3,3,1,0,0,0,3,40,2,0,
+    0,0,0,0,0,0,64,42,2,154,153,153,153,153,153,169,63,26,33,19,0,0,255,1,0,2,0,0,42,26,3,19,7,0,0,40,2,154,153,153,
+    153,153,153,169,63,42,2,0,0,0,0,0,0,224,63,3,65,7,0,0,30,3,20,7,0,0,1,0,1,0,0,33,36,0,1,28,0,30,51,36,
+    0,1,51,28,30,29,35,35,3,21,7,0,0,0,1,0,1,0,1,0,2,0,1,3,135,7,0,0,33,36,0,1,28,0,30,51,36,0,1,51,
+    28,30,29,35,35,30,0,8,3,26,7,0,0,0,1,0,1,0,1,0,2,0,1,3,172,7,0,0,33,36,0,1,28,0,30,51,36,0,1,51,
+    28,30,29,35,35,32,19,0,0,254,0,8,0,1,0,1,0,1,0,2,0,1,3,212,7,0,0,25,3,132,2,0,0,39,19,0,0,254,0,2,
+    0,0,30,35,30,30,30,30,19,1,0,251,19,1,0,252,19,1,0,253,33,3,161,0,0,0,0,4,30,33,19,0,0,255,0,4,0,4,0,1,
+    0,4,30,35,3,253,7,0,0,0,1,0,4,35,3,20,8,0,0,0,1,13,5,30,19,0,0,254,0,16,25,25,3,206,2,0,0,39,19,0,
+    0,254,0,4,0,0,39,0,64,19,0,0,255,0,0,30,30,35,30,30,3,254,7,0,0,33,3,12,8,0,0,0,2,3,20,8,0,0,0,1,
+    0,2,0,4,30,30,35,3,91,8,0,0,0,1,0,2,0,4,30,3,97,8,0,0,0,2,33,19,0,0,254,0,2,30,30,35,30,3,91,8,
+    0,0,30,33,3,18,0,0,0,0,4,0,4,0,1,0,2,0,4,0,5,25,37,4,0,0,0,19,0,0,251,25,37,4,0,0,1,19,0,0,
+    252,25,37,4,0,0,2,19,0,0,253,25,37,4,0,0,3,3,184,0,0,0,3,18,0,0,0,35,3,154,8,0,0,0,1,33,19,7,0,255,
+    0,4,19,7,0,254,30,30,19,7,0,251,19,7,0,252,19,7,0,253,20,7,0,254,20,7,0,253,20,7,0,252,20,7,0,251,13,7,17,7,
+    33,3,184,0,0,0,0,2,6,0,7,0,8,0,6,1,7,1,8,1,25,25,25,39,3,184,0,0,0,0,4,3,236,2,0,0,0,0,37,20,
+    1,0,255,0,1,0,0,39,0,16,19,1,0,255,0,0,30,30,35,30,30,3,254,7,0,0,33,3,12,8,0,0,0,8,19,0,0,255,0,1,
+    0,8,0,4,30,30,35,3,76,9,0,0,0,1,0,8,0,4,35,19,0,0,255,0,1,33,3,82,9,0,0,0,64,33,3,114,9,0,0,0,
+    16,33,19,0,0,254,30,0,8,35,0,1,34,0,16,31,1,0,8,0,0,35,0,1,30,19,0,0,255,35,0,1,34,33,3,82,9,0,0,0,
+    2,31,1,0,0,1,0,35,0,1,30,30,19,0,0,255,0,8,0,4,33,3,82,9,0,0,3,165,9,0,0,25,25,25,3,206,2,0,0,37,
+    20,0,0,255,0,1,0,0,39,0,16,5,1,0,0,38,0,16,3,161,0,0,0,0,0,30,30,35,30,30,3,254,7,0,0,33,3,12,8,0,
+    0,0,4,19,0,0,255,0,1,0,4,0,4,30,30,35,3,245,9,0,0,0,1,0,4,0,4,33,3,251,9,0,0,0,64,33,19,0,0,254,
+    30,0,6,35,0,1,34,0,16,31,1,0,8,0,0,35,0,1,30,19,0,0,255,35,0,1,34,33,3,251,9,0,0,0,2,31,1,0,0,1,
+    0,35,0,1,30,30,19,0,0,255,0,4,0,4,33,3,251,9,0,0,3,63,10,0,0,30,30,35,30,3,245,9,0,0,3,18,0,0,0,0,
+    1,0,4,0,4,35,3,18,0,0,0,0,1,25,37,4,0,29,11,0,0,1,3,18,0,0,0,25,37,4,0,29,11,0,0,2,3,184,0,0,
+    0,19,0,4,0,33,3,125,10,0,0,0,16,19,8,0,254,33,19,8,0,255,0,4,30,30,19,8,0,251,19,8,0,252,19,8,0,253,33,3,
+    177,10,0,0,0,16,20,8,0,254,20,8,0,253,20,8,0,252,20,8,0,251,13,8,17,8,33,3,184,0,0,0,30,0,6,35,0,1,34,0,
+    16,31,1,0,8,0,0,35,0,1,30,3,18,0,0,0,35,0,1,34,3,67,10,0,0,31,1,0,0,1,0,35,0,1,30,30,3,18,0,0,
+    0,0,4,0,4,33,3,251,9,0,0,3,0,11,0,0,40,42,26,33,33,3,226,0,0,0,5,0,0,16,40,2,113,61,10,215,163,112,3,64,
+    42,2,137,65,96,229,208,34,187,63,3,46,1,0,0,42,26,3,44,11,0,0,40,2,236,81,184,30,133,235,225,63,42,2,104,145,237,124,63,53,
+    230,63,3,46,1,0,0,30,3,226,0,0,0,1,128,0,0,0,25,25,25,3,136,2,0,0,3,190,2,0,0,0,0,3,220,2,0,0,0,0,
+    17,4,0,0,40,42,26,33,33,30,30,33,19,0,0,254,0,64,3,238,0,0,0,3,245,0,0,0,5,0,0,16,40,2,195,245,40,92,143,194,
+    253,63,42,2,25,4,86,14,45,178,189,63,3,46,1,0,0,42,26,3,152,11,0,0,40,2,123,20,174,71,225,122,228,63,42,2,168,198,75,55,
+    137,65,216,63,3,46,1,0,0,30,3,153,11,0,0,1,128,0,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,154,11,
+    0,0,0,1,0,1,0,1,0,2,0,1,3,4,12,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,155,11,0,0,
+    0,8,0,1,0,1,0,1,0,2,0,1,3,41,12,0,0,40,42,26,33,33,3,2,3,0,0,5,0,0,12,40,2,20,174,71,225,122,20,2,
+    64,42,2,233,38,49,8,172,28,202,63,3,48,3,0,0,42,26,3,69,12,0,0,40,2,233,38,49,8,172,28,210,63,42,2,170,241,210,77,98,
+    16,216,63,3,48,3,0,0,40,42,26,33,33,30,30,3,155,11,0,0,3,190,3,0,0,3,245,0,0,0,5,0,0,16,40,2,0,0,0,0,
+    0,0,12,64,42,2,154,153,153,153,153,153,185,63,26,33,19,0,0,255,0,64,42,26,3,140,12,0,0,40,2,0,0,0,0,0,0,240,63,42,
+    2,61,10,215,163,112,61,234,63,3,182,12,0,0,30,3,141,12,0,0,1,0,1,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,
+    35,35,3,142,12,0,0,0,1,0,1,0,1,0,2,0,1,3,249,12,0,0,40,42,26,33,33,30,30,3,4,3,0,0,3,190,3,0,0,3,
+    245,0,0,0,5,0,0,5,40,2,82,184,30,133,235,81,2,64,42,2,37,6,129,149,67,139,212,63,3,182,12,0,0,42,26,3,18,13,0,0,
+    40,0,0,42,2,221,36,6,129,149,67,219,63,3,182,12,0,0,30,3,19,13,0,0,1,0,1,0,0,33,36,0,1,28,0,30,51,36,0,1,
+    51,28,30,29,35,35,3,20,13,0,0,0,1,0,1,0,1,0,2,0,1,3,117,13,0,0,40,42,26,33,33,30,30,33,19,0,0,254,0,8,
+    3,190,3,0,0,3,245,0,0,0,5,0,0,16,40,2,113,61,10,215,163,112,245,63,42,2,63,53,94,186,73,12,210,63,3,229,3,0,0,42,
+    26,3,142,13,0,0,40,2,29,90,100,59,223,79,213,63,42,2,23,217,206,247,83,227,213,63,3,229,3,0,0,30,3,143,13,0,0,1,0,1,
+    0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,144,13,0,0,0,1,0,1,0,1,0,2,0,1,3,250,13,0,0,33,
+    36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,145,13,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,31,14,0,0,40,
+    42,26,33,33,30,30,3,228,0,0,0,3,156,4,0,0,3,245,0,0,0,5,0,0,12,40,2,10,215,163,112,61,10,15,64,42,2,45,178,157,
+    239,167,198,203,63,3,46,1,0,0,42,26,3,59,14,0,0,40,2,70,182,243,253,212,120,237,63,42,2,190,159,26,47,221,36,230,63,3,46,1,
+    0,0,30,3,60,14,0,0,1,128,0,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,61,14,0,0,0,1,0,1,0,
+    1,0,2,0,1,3,165,14,0,0,25,3,124,11,0,0,3,38,5,0,0,0,0,40,42,26,33,33,3,149,4,0,0,5,0,0,16,40,2,154,
+    153,153,153,153,153,13,64,42,2,221,36,6,129,149,67,203,63,3,48,3,0,0,42,26,3,203,14,0,0,40,2,225,122,20,174,71,225,202,63,42,
+    2,76,55,137,65,96,229,216,63,3,48,3,0,0,40,42,26,33,33,30,30,3,183,3,0,0,33,19,1,0,254,0,32,3,245,0,0,0,5,0,
+    0,16,40,2,225,122,20,174,71,225,16,64,42,2,248,194,100,170,96,84,146,63,3,182,12,0,0,42,26,3,18,15,0,0,40,2,189,227,20,29,
+    201,229,175,63,42,2,66,96,229,208,34,219,209,63,3,182,12,0,0,30,3,19,15,0,0,1,0,1,0,0,33,36,0,1,28,0,30,51,36,0,
+    1,51,28,30,29,35,35,3,20,15,0,0,0,1,0,1,0,1,0,2,0,1,3,126,15,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,
+    30,29,35,35,30,0,8,3,26,15,0,0,0,1,0,1,0,1,0,2,0,1,3,163,15,0,0,40,42,26,33,33,30,30,3,183,12,0,0,3,
+    238,0,0,0,3,245,0,0,0,5,0,0,12,40,2,205,204,204,204,204,204,10,64,42,2,248,83,227,165,155,196,176,63,26,3,183,3,0,0,42,
+    26,3,191,15,0,0,40,2,43,135,22,217,206,247,219,63,42,2,98,16,88,57,180,200,214,63,3,233,15,0,0,30,3,192,15,0,0,1,128,0,
+    0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,193,15,0,0,0,1,0,1,0,1,0,2,0,1,3,42,16,0,0,33,
+    36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,183,12,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,79,16,0,0,25,
+    25,3,136,2,0,0,3,246,5,0,0,0,0,3,220,2,0,0,0,0,30,33,19,0,0,255,30,0,16,35,0,4,33,3,47,1,0,0,35,0,
+    1,31,30,0,7,5,0,35,3,153,11,0,0,0,1,30,30,3,245,0,0,0,19,0,0,254,30,33,19,1,0,255,0,4,0,4,40,40,40,2,
+    0,0,0,0,0,0,12,64,42,26,3,124,16,0,0,2,141,237,181,160,247,198,192,62,42,26,33,33,30,3,153,11,0,0,3,125,16,0,0,5,
+    0,0,6,40,2,164,112,61,10,215,163,252,63,42,2,248,83,227,165,155,196,216,63,26,31,3,130,16,0,0,0,16,42,26,3,211,16,0,0,40,
+    0,0,42,2,139,108,231,251,169,241,210,63,3,247,16,0,0,30,3,212,16,0,0,0,64,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,
+    35,35,3,130,16,0,0,0,1,0,1,0,1,0,2,0,1,3,49,17,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,3,151,
+    16,0,0,0,1,0,1,0,2,0,1,3,151,16,0,0,25,3,123,11,0,0,38,0,1,3,125,16,0,0,0,0,30,33,19,0,0,254,30,0,
+    16,35,0,4,33,3,183,3,0,0,35,0,1,31,3,146,16,0,0,35,3,192,15,0,0,0,1,30,30,3,245,0,0,0,19,0,0,255,3,170,
+    16,0,0,40,40,40,2,0,0,0,0,0,0,12,64,42,26,3,120,17,0,0,2,141,237,181,160,247,198,192,62,42,26,33,33,30,3,192,15,0,
+    0,3,121,17,0,0,5,0,0,6,40,2,164,112,61,10,215,163,252,63,42,2,248,83,227,165,155,196,216,63,26,31,3,126,17,0,0,0,16,42,
+    26,3,202,17,0,0,40,0,0,42,2,139,108,231,251,169,241,210,63,3,238,17,0,0,30,3,203,17,0,0,0,64,33,36,0,1,28,0,30,51,
+    36,0,1,51,28,30,29,35,35,3,126,17,0,0,0,1,0,1,0,1,0,2,0,1,3,40,18,0,0,33,36,0,1,28,0,30,51,36,0,1,
+    51,28,30,29,35,3,147,17,0,0,0,1,0,1,0,2,0,1,3,147,17,0,0,25,3,103,16,0,0,38,0,1,3,121,17,0,0,0,0,25,
+    3,134,10,0,0,30,33,3,18,0,0,0,0,16,0,16,3,147,10,0,0,25,37,4,0,29,11,1,0,1,3,117,18,0,0,25,37,4,0,29,
+    11,1,0,2,3,161,0,0,0,19,1,4,0,40,40,40,2,0,0,0,0,0,0,18,64,42,42,42,26,28,3,184,0,0,0,3,161,0,0,0,
+    2,84,228,16,113,115,42,185,62,26,3,245,0,0,0,26,3,18,0,0,0,42,26,33,33,30,30,33,3,184,0,0,0,0,64,3,38,6,0,0,
+    3,245,0,0,0,5,0,0,16,40,2,195,245,40,92,143,194,18,64,42,2,137,65,96,229,208,34,187,63,26,3,118,18,0,0,42,26,3,216,18,
+    0,0,40,2,16,88,57,180,200,118,226,63,42,2,82,184,30,133,235,81,216,63,3,5,19,0,0,30,33,3,117,18,0,0,0,64,1,0,1,0,
+    0,30,30,19,0,0,251,19,0,0,252,19,0,0,253,13,6,30,3,217,18,0,0,1,128,0,0,0,25,37,19,5,0,253,0,1,0,0,20,5,
+    0,253,25,37,19,5,0,252,0,1,0,0,20,5,0,252,25,37,19,5,0,251,0,1,0,0,20,5,0,251,25,37,19,6,0,253,0,1,0,0,
+    20,6,0,253,25,37,19,6,0,252,0,1,0,0,20,6,0,252,25,37,19,6,0,251,0,1,0,0,20,6,0,251,33,36,0,1,28,0,30,51,
+    36,0,1,51,28,30,29,35,35,3,218,18,0,0,0,1,0,1,0,1,0,2,0,1,3,184,19,0,0,33,36,0,1,28,0,30,51,36,0,1,
+    51,28,30,29,35,35,32,3,219,18,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,221,19,0,0,40,40,3,167,18,0,0,42,26,33,33,
+    30,30,33,3,184,0,0,0,1,128,0,0,0,3,38,6,0,0,3,245,0,0,0,5,0,0,16,40,2,51,51,51,51,51,51,26,64,42,2,184,
+    30,133,235,81,184,190,63,3,5,19,0,0,42,26,3,255,19,0,0,40,2,166,155,196,32,176,114,228,63,42,2,14,45,178,157,239,167,230,63,3,
+    5,19,0,0,30,3,0,20,0,0,1,128,0,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,1,20,0,0,0,1,0,
+    1,0,1,0,2,0,1,3,111,20,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,2,20,0,0,0,8,0,1,0,
+    1,0,1,0,2,0,1,3,148,20,0,0,40,42,26,33,3,255,19,0,0,0,3,40,2,113,61,10,215,163,112,13,64,42,2,100,59,223,79,141,
+    151,214,63,3,5,19,0,0,42,3,53,20,0,0,40,0,0,42,2,98,16,88,57,180,200,230,63,3,5,19,0,0,40,42,26,33,3,216,18,0,
+    0,0,6,40,2,184,30,133,235,81,184,16,64,42,2,129,149,67,139,108,231,203,63,3,5,19,0,0,42,3,12,19,0,0,40,2,109,231,251,169,
+    241,210,213,63,42,2,37,6,129,149,67,139,220,63,3,5,19,0,0,40,42,26,33,33,3,28,6,0,0,5,0,0,12,40,2,20,174,71,225,122,
+    20,16,64,42,2,133,235,81,184,30,133,211,63,3,78,6,0,0,42,26,3,47,21,0,0,40,2,213,120,233,38,49,8,212,63,42,2,127,106,188,
+    116,147,24,224,63,3,78,6,0,0,30,3,28,6,0,0,1,128,0,0,0,40,42,26,33,33,30,30,33,3,184,0,0,0,0,8,3,38,6,0,
+    0,3,245,0,0,0,5,0,0,16,40,2,164,112,61,10,215,163,16,64,42,2,53,94,186,73,12,2,211,63,3,78,6,0,0,42,26,3,129,21,
+    0,0,40,2,21,140,74,234,4,52,177,63,42,2,109,231,251,169,241,210,205,63,3,78,6,0,0,30,3,130,21,0,0,1,128,0,0,0,33,36,
+    0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,131,21,0,0,0,1,0,1,0,1,0,2,0,1,3,238,21,0,0,33,36,0,1,28,
+    0,30,51,36,0,1,51,28,30,29,35,35,32,3,132,21,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,19,22,0,0,40,42,26,33,33,
+    30,30,33,3,184,0,0,0,0,16,33,3,161,0,0,0,0,32,3,245,0,0,0,5,0,0,16,40,2,246,40,92,143,194,245,12,64,42,2,141,
+    151,110,18,131,192,202,63,26,33,3,18,0,0,0,0,64,42,26,3,47,22,0,0,40,2,57,180,200,118,190,159,210,63,42,2,68,139,108,231,251,
+    169,217,63,3,95,22,0,0,30,3,48,22,0,0,1,0,1,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,49,22,0,
+    0,0,1,0,1,0,1,0,2,0,1,3,163,22,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,0,8,3,58,22,0,
+    0,0,1,0,1,0,1,0,2,0,1,3,200,22,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,50,22,0,0,0,
+    8,0,1,0,1,0,1,0,2,0,1,3,240,22,0,0,40,42,26,33,3,47,21,0,0,0,16,40,2,246,40,92,143,194,245,14,64,42,2,123,
+    20,174,71,225,122,196,63,3,78,6,0,0,42,3,83,21,0,0,40,2,233,38,49,8,172,28,202,63,42,2,190,159,26,47,221,36,222,63,3,78,
+    6,0,0,25,3,136,2,0,0,3,40,5,0,0,0,0,40,42,26,33,33,30,30,3,155,11,0,0,33,3,161,0,0,0,0,16,3,245,0,0,
+    0,5,0,0,12,40,2,133,235,81,184,30,133,17,64,42,2,91,211,188,227,20,29,185,63,3,48,3,0,0,42,26,3,92,23,0,0,40,2,211,
+    77,98,16,88,57,164,63,42,2,250,126,106,188,116,147,208,63,3,48,3,0,0,30,3,93,23,0,0,1,128,0,0,0,33,36,0,1,28,0,30,
+    51,36,0,1,51,28,30,29,35,35,3,94,23,0,0,0,1,0,1,0,1,0,2,0,1,3,201,23,0,0,33,36,0,1,28,0,30,51,36,0,
+    1,51,28,30,29,35,35,30,0,8,3,100,23,0,0,0,1,0,1,0,1,0,2,0,1,3,238,23,0,0,40,42,26,33,33,30,30,3,155,11,
+    0,0,3,38,6,0,0,3,245,0,0,0,5,0,0,6,40,2,184,30,133,235,81,184,18,64,42,2,18,131,192,202,161,69,182,63,3,46,1,0,
+    0,42,26,3,10,24,0,0,40,2,84,227,165,155,196,32,216,63,42,2,55,137,65,96,229,208,218,63,3,46,1,0,0,30,3,11,24,0,0,1,
+    128,0,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,12,24,0,0,0,1,0,1,0,1,0,2,0,1,3,116,24,0,
+    0,40,42,26,33,33,3,20,7,0,0,5,0,0,12,2,51,51,51,51,51,51,5,64,42,26,3,141,24,0,0,40,2,96,229,208,34,219,249,230,
+    63,42,2,217,206,247,83,227,165,231,63,3,65,7,0,0,25,3,122,11,0,0,3,241,7,0,0,0,0,40,42,26,33,33,30,30,19,0,0,254,
+    33,19,1,0,254,0,8,3,245,0,0,0,5,0,0,8,2,205,204,204,204,204,204,12,64,42,26,3,209,24,0,0,40,2,190,48,153,42,24,149,
+    164,63,42,2,68,139,108,231,251,169,217,63,26,33,19,0,0,255,1,0,4,0,0,30,3,210,24,0,0,1,0,1,0,0,33,36,0,1,28,0,
+    30,51,36,0,1,51,28,30,29,35,35,3,211,24,0,0,0,1,0,1,0,1,0,2,0,1,3,50,25,0,0,33,36,0,1,28,0,30,51,36,
+    0,1,51,28,30,29,35,35,30,0,8,3,216,24,0,0,0,1,0,1,0,1,0,2,0,1,3,87,25,0,0,25,25,3,186,14,0,0,17,4,
+    0,0,3,241,7,0,0,0,0,30,30,35,30,3,245,9,0,0,3,20,8,0,0,0,1,0,4,0,4,30,3,251,9,0,0,0,4,25,3,206,
+    2,0,0,25,37,32,3,12,8,0,0,0,4,0,0,0,1,39,0,8,3,12,8,0,0,0,0,25,3,174,8,0,0,35,31,30,3,254,7,0,
+    0,3,20,8,0,0,0,4,0,1,25,3,184,8,0,0,35,3,130,8,0,0,0,1,0,4,33,19,0,0,254,0,4,25,25,25,3,206,2,0,
+    0,25,37,32,3,12,8,0,0,0,2,0,0,0,1,39,0,4,3,12,8,0,0,0,0,39,3,130,8,0,0,5,7,0,0,39,3,194,25,0,
+    0,5,8,0,0,30,30,35,30,3,76,9,0,0,3,20,8,0,0,0,1,0,8,0,4,30,3,82,9,0,0,0,8,25,3,206,2,0,0,25,
+    37,32,3,12,8,0,0,0,8,0,0,0,1,39,0,32,3,12,8,0,0,0,0,};
+static const kiln_code costs294[] = {
+    2856,2964,3137,3208,3342,3466,3639,3783,3854,4027,4276,4523,4773,5109,5292,5352,5419,5501,5675,5896,
+    5976,6150,6281,6349,221,765,944,1168,1344,1559,1559,1807,0,0,0,0,0,0,0,0,
+    0,0,0,0,};
+const kiln_op_table kiln_std_matmul_table = {.version = 4, .name = "matmul", .args_size = sizeof(kiln_std_matmul_args), .args = args286, .arg_count = 5, .outputs = outputs287, .output_count = 1, .requirements = requirements291, .requirement_count = 3, .variants = variants292, .variant_count = 44, .code = code293, .costs = costs294};
 
 _Static_assert(sizeof(((kiln_std_matmul_args *)0)->transpose_a) == 1, "the table's width");
 _Static_assert(sizeof(((kiln_std_matmul_args *)0)->transpose_b) == 1, "the table's width");

@@ -14,211 +14,118 @@
 #undef a_zero_point
 #undef b_zero_point
 #undef dst
-static const char text0[] = L3285 L3286 L3287 L3288 L3289 L3290 L3291 L3292 L3293 L3294 L3261 L3295 L3296 L3754 L9;
-static const char text1[] = L1231 L3755 L11 L1233 L1234 L3301 L3302 L3303 L3304 L3305 L3306 L3307 L3308 L3309 L811
-L3756 L3757 L814 L3758 L3759 L1102 L3384 L3312 L3760 L1254 L3761 L28 L1807 L3762 L18 L3763
-L3764 L1270 L3765 L3766 L3767 L18 L18;
-static const char *const pieces2[] = {text0, text1};
-static const kiln_source source3[] = {{.kernel = "kiln_matmul_int8_pad_a", .options = "", .pieces = pieces2, .piece_count = 2}};
-static const kiln_slot slots4[] = {{0, 1, 0}, {0, 2, 5}, {0, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms5[] = {{308,3,0,0},{312,3,4,0},{316,3,8,0},{40,3,12,0},{320,4,0,0},{69,4,4,0},{161,4,8,0},{304,4,12,0},{470,5,0,0},{383,5,4,0},{18,5,8,0},{324,5,12,0},{326,6,0,0},{481,6,4,0}};
-static const kiln_axis axes6[] = {{"worker", 469, 1}, {"set", 199, 1}};
-static const char text7[] = L3315 L3316 L3317 L3318 L3319 L3320 L3321 L3322 L3323 L3294 L3261 L3146 L3324 L3768 L9;
-static const char text8[] = L1231 L3769 L11 L1233 L1234 L3301 L3326 L3327 L3304 L3305 L3328 L3329 L3330 L3331 L811
-L3756 L3757 L814 L3758 L3759 L1102 L3384 L3312 L3770 L1254 L3761 L28 L1807 L3771 L18 L3763
-L3764 L1270 L3765 L3766 L3772 L18 L18;
-static const char *const pieces9[] = {text7, text8};
-static const kiln_source source10[] = {{.kernel = "kiln_matmul_int8_pad_b", .options = "", .pieces = pieces9, .piece_count = 2}};
-static const kiln_slot slots11[] = {{0, 1, 1}, {0, 2, 6}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms12[] = {{276,3,0,0},{280,3,4,0},{284,3,8,0},{44,3,12,0},{272,4,0,0},{73,4,4,0},{145,4,8,0},{288,4,12,0},{484,5,0,0},{383,5,4,0},{18,5,8,0},{292,5,12,0},{294,6,0,0},{490,6,4,0}};
-static const kiln_axis axes13[] = {{"worker", 483, 1}, {"set", 238, 1}};
-static const char text14[] = L3773 L3774 L3775 L3776 L3777 L3592 L3778 L3779 L3780 L3781 L3782 L3783 L2502 L3784 L2490
-L3602 L3785 L3786 L3787 L3788 L3789 L3790 L3791 L3792 L3793 L3794 L6 L3795 L3796 L9;
-static const char text15[] = L3797 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
-static const char text16[] = L3153 L3154 L9 L1557 L3798 L3799 L3800 L3801 L3802 L3803 L18 L9;
-static const char text17[] = L1215 L3156 L9 L1206 L3346 L18 L9;
-static const char text18[] = L1210 L3158 L3347 L18 L9;
-static const char text19[] = L3159 L1216 L9 L1217 L3348 L18 L9;
-static const char text20[] = L1219 L3158 L3347 L18 L9;
-static const char text21[] = L3804 L1293 L3805 L1295 L1297 L9;
-static const char text22[] = L1019 L3806 L3807 L18 L9 L1713 L3808 L3809 L1756 L3810 L1302 L828 L1308 L3811 L3812
-L826 L3813 L28 L18 L9;
-static const char text23[] = L1260 L3814 L1299 L828 L1308 L2328 L3815 L3099 L1263 L3816 L3817 L3818 L28 L18 L9;
-static const char text24[] = L3819 L828 L1308 L734 L3820 L3821 L3822 L3823 L3824 L3825 L28 L18 L9;
-static const char text25[] = L1195 L1293 L3805 L1417 L1318 L9;
-static const char text26[] = L1019 L3826 L3807 L18 L9 L1713 L3827 L3809 L1756 L3828 L1302 L828 L1308 L3811 L3829
-L826 L3830 L28 L18 L9;
-static const char text27[] = L1260 L3831 L1299 L828 L1308 L2328 L3815 L3099 L1263 L3832 L3817 L3833 L28 L18 L9;
-static const char text28[] = L3834 L828 L1308 L734 L3820 L3821 L3822 L3823 L3835 L3825 L28 L18 L9;
-static const char text29[] = L1222 L3836 L1224 L3837 L3838 L1227 L3839 L828 L3840 L1230 L28 L18 L9;
-static const char text30[] = L3841 L3842 L3843 L3844 L3845 L3846 L18 L9;
-static const char text31[] = L3847 L1254 L3848 L3849 L18 L9;
-static const char text32[] = L26 L1343 L3850 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3354 L3355 L1238
-L1239 L1019 L3851 L1241 L1242 L3852 L3853 L3854 L3855 L1349 L1350 L3856 L3857 L9;
-static const char text33[] = L3858 L3859 L3860 L3861 L3862 L828 L3863 L3864 L1270 L3865 L3866 L9;
-static const char text34[] = L3867 L828 L3868 L828 L3869 L828 L3870 L3871 L3872 L3873 L3874 L843 L3875 L3876 L828
-L3877 L3878 L3879 L3880 L843 L28 L18 L9;
-static const char text35[] = L828 L3881 L3882 L1224 L828 L3384 L3883 L3884 L3885 L28 L1410 L18 L18;
-static const char *const pieces36[] = {text14, text15, text16, text17, text18, text19, text20, text21, text22, text23, text24, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35};
-static const kiln_source source37[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces36, .piece_count = 22}};
-static const kiln_slot slots38[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {0, 1, 7}, {0, 1, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms39[] = {{342,5,0,0},{344,5,4,0},{383,5,8,0},{490,5,12,0},{481,6,0,0},{18,6,4,0},{346,6,8,0},{350,6,12,0},{354,7,0,0},{358,7,4,0},{362,7,8,0},{366,7,12,0},{368,8,0,0},{372,8,4,0},{161,8,8,0},{145,8,12,0},{519,9,0,0},{533,9,4,0},{547,9,8,0},{561,9,12,0},{575,10,0,0},{589,10,4,0},{326,10,8,0},{294,10,12,0},{338,11,0,0},{334,11,4,0}};
-static const kiln_axis axes40[] = {{"worker", 492, 1}, {"set", 328, 1}};
-static const kiln_format formats41[] = {{3,1},{3,1},{0,0},{0,0},{7,1},{3,1},{3,1},{8,1},{8,1}};
-static const kiln_arg args42[] = {
+static const char *const pieces0[] = {P1737, P1738};
+static const kiln_source source1[] = {{.kernel = "kiln_matmul_int8_pad_a", .options = "", .pieces = pieces0, .piece_count = 2}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 5}, {0, 2, 7}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{308,3,0,0},{312,3,4,0},{316,3,8,0},{40,3,12,0},{320,4,0,0},{69,4,4,0},{161,4,8,0},{304,4,12,0},{470,5,0,0},{383,5,4,0},{18,5,8,0},{324,5,12,0},{326,6,0,0},{481,6,4,0}};
+static const kiln_axis axes4[] = {{"worker", 469, 1}, {"set", 199, 1}};
+static const char *const pieces5[] = {P1739, P1740};
+static const kiln_source source6[] = {{.kernel = "kiln_matmul_int8_pad_b", .options = "", .pieces = pieces5, .piece_count = 2}};
+static const kiln_slot slots7[] = {{0, 1, 1}, {0, 2, 6}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms8[] = {{276,3,0,0},{280,3,4,0},{284,3,8,0},{44,3,12,0},{272,4,0,0},{73,4,4,0},{145,4,8,0},{288,4,12,0},{484,5,0,0},{383,5,4,0},{18,5,8,0},{292,5,12,0},{294,6,0,0},{490,6,4,0}};
+static const kiln_axis axes9[] = {{"worker", 483, 1}, {"set", 238, 1}};
+static const char *const pieces10[] = {P1741, P1451, P1452, P1742, P1554, P1555, P1556, P1557, P1558, P1743, P1744, P1745, P1746, P1747, P1748, P1749, P1750, P1751, P1752, P1753, P1754, P1755, P1756, P1757, P1758, P1759, P1760, P1761, P1762, P1763, P1764, P1765, P1766};
+static const kiln_source source11[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces10, .piece_count = 33}};
+static const kiln_slot slots12[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {0, 1, 7}, {0, 1, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms13[] = {{342,5,0,0},{344,5,4,0},{383,5,8,0},{490,5,12,0},{481,6,0,0},{18,6,4,0},{161,6,8,0},{145,6,12,0},{525,7,0,0},{532,7,4,0},{561,7,8,0},{568,7,12,0},{597,8,0,0},{611,8,4,0},{625,8,8,0},{639,8,12,0},{653,9,0,0},{667,9,4,0},{338,9,8,0},{334,9,12,0},{681,10,0,0},{688,10,4,0},{494,10,8,0},{718,10,12,0},{725,11,0,0},{505,11,4,0},{495,11,8,0},{758,11,12,0},{765,12,0,0},{346,12,4,0},{350,12,8,0},{354,12,12,0},{358,13,0,0},{362,13,4,0},{366,13,8,0},{368,13,12,0},{372,14,0,0},{326,14,4,0},{294,14,8,0}};
+static const kiln_axis axes14[] = {{"worker", 492, 1}};
+static const kiln_format formats15[] = {{3,1},{3,1},{0,0},{0,0},{7,1},{3,1},{3,1},{8,1},{8,1}};
+static const kiln_arg args16[] = {
     {.name = "a_padded", .kind = KILN_KIND_TENSOR, .type = KILN_I8, .lanes = 1, .max_rank = 5, .flags = 18, .rank = 1, .shape = 374},
     {.name = "b_padded", .kind = KILN_KIND_TENSOR, .type = KILN_I8, .lanes = 1, .max_rank = 5, .flags = 18, .rank = 3, .shape = 416},
     {.name = "a_sums", .kind = KILN_KIND_BUFFER, .type = KILN_U32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 48, .shape = 453},
     {.name = "b_sums", .kind = KILN_KIND_BUFFER, .type = KILN_U32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 48, .shape = 461}};
-static const kiln_dispatch dispatches43[] = {
-    {.name = "pad_a", .source = source3, .slots = slots4, .slot_count = 7, .uniforms = uniforms5, .uniform_count = 14, .axes = axes6, .axis_count = 2, .workgroup = {476, 48, 48}},
-    {.name = "pad_b", .source = source10, .slots = slots11, .slot_count = 7, .uniforms = uniforms12, .uniform_count = 14, .axes = axes13, .axis_count = 2, .workgroup = {476, 48, 48}},
-    {.name = "multiply", .source = source37, .slots = slots38, .slot_count = 12, .uniforms = uniforms39, .uniform_count = 26, .axes = axes40, .axis_count = 2, .workgroup = {499, 48, 48}}};
-static const char text44[] = L3804 L1293 L3886 L1388 L1297 L9;
-static const char text45[] = L1019 L3806 L3807 L18 L9 L1713 L3808 L3809 L1756 L3810 L1302 L828 L1326 L3811 L3812
-L826 L3813 L28 L18 L9;
-static const char text46[] = L1260 L3814 L1299 L828 L1326 L2328 L3815 L3099 L1263 L3816 L3817 L3818 L28 L18 L9;
-static const char text47[] = L3819 L828 L1326 L734 L3820 L3821 L3822 L3823 L3824 L3825 L28 L18 L9;
-static const char text48[] = L1195 L1293 L3886 L1316 L1318 L9;
-static const char text49[] = L1019 L3826 L3807 L18 L9 L1713 L3827 L3809 L1756 L3828 L1302 L828 L1326 L3811 L3829
-L826 L3830 L28 L18 L9;
-static const char text50[] = L1260 L3831 L1299 L828 L1326 L2328 L3815 L3099 L1263 L3832 L3817 L3887 L28 L18 L9;
-static const char text51[] = L3834 L828 L1326 L734 L3820 L3821 L3822 L3823 L3888 L3825 L28 L18 L9;
-static const char text52[] = L1222 L3836 L1224 L1395 L1396 L1227 L3889 L828 L3890 L1230 L28 L18 L9;
-static const char text53[] = L3841 L3842 L3843 L3844 L3845 L3891 L18 L9;
-static const char text54[] = L26 L1343 L3850 L11 L1233 L1234 L3172 L3173 L3174 L3175 L3176 L3177 L3354 L3355 L1238
-L1239 L1019 L1399 L1241 L1242 L1400 L3853 L3854 L3855 L1349 L1350 L3856 L3857 L9;
-static const char text55[] = L3892 L3859 L3860 L3893 L3894 L828 L3895 L3896 L1270 L3865 L3866 L9;
-static const char text56[] = L3867 L828 L3868 L828 L3897 L828 L3898 L3871 L3899 L3873 L3900 L843 L3875 L3876 L828
-L3901 L3902 L3903 L3880 L843 L28 L18 L9;
-static const char text57[] = L828 L1383 L3882 L1224 L828 L1258 L3883 L3884 L3904 L28 L1410 L18 L18;
-static const char *const pieces58[] = {text14, text15, text16, text17, text18, text19, text20, text44, text45, text46, text47, text48, text49, text50, text51, text52, text53, text31, text54, text55, text56, text57};
-static const kiln_source source59[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces58, .piece_count = 22}};
-static const kiln_axis axes60[] = {{"worker", 668, 1}, {"set", 328, 1}};
-static const kiln_dispatch dispatches61[] = {
-    {.name = "pad_a", .source = source3, .slots = slots4, .slot_count = 7, .uniforms = uniforms5, .uniform_count = 14, .axes = axes6, .axis_count = 2, .workgroup = {476, 48, 48}},
-    {.name = "pad_b", .source = source10, .slots = slots11, .slot_count = 7, .uniforms = uniforms12, .uniform_count = 14, .axes = axes13, .axis_count = 2, .workgroup = {476, 48, 48}},
-    {.name = "multiply", .source = source59, .slots = slots38, .slot_count = 12, .uniforms = uniforms39, .uniform_count = 26, .axes = axes60, .axis_count = 2, .workgroup = {499, 48, 48}}};
-static const char text62[] = L3905 L3906 L3907 L3908 L3909 L3910 L3911 L3321 L3143 L3595 L3596 L3597 L3598 L3599 L3600
-L3912 L6 L3913 L3914 L9;
-static const char text63[] = L3915 L11 L3916 L18 L9;
-static const char text64[] = L3917 L11 L3918 L3919 L1234 L3920 L3921 L3922 L3923 L3924 L3925 L3926 L3927 L3928 L3929
-L3930 L18 L3931 L18;
-static const char *const pieces65[] = {text62, text63, text64};
-static const kiln_source source66[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces65, .piece_count = 3}};
-static const kiln_slot slots67[] = {{0, 1, 1}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms68[] = {{264,2,0,0},{238,2,4,0},{44,2,8,0},{73,2,12,0},{252,3,0,0},{221,3,4,0},{145,3,8,0},{18,3,12,0},{272,4,0,0},{276,4,4,0},{280,4,8,0},{284,4,12,0},{288,5,0,0},{292,5,4,0},{294,5,8,0}};
-static const kiln_axis axes69[] = {{"line", 264, 1}, {"set", 238, 1}};
-static const char text70[] = L3905 L3906 L3907 L3932 L3933 L3934 L3911 L3291 L3143 L3935 L3936 L3937 L3938 L3939 L3940
-L3941 L6 L3942 L3943 L9;
-static const char text71[] = L3944 L11 L3945 L18 L9;
-static const char text72[] = L3946 L11 L3918 L3919 L1234 L3920 L3947 L3948 L3949 L3950 L3925 L3926 L3927 L3928 L3951
-L3952 L18 L3953 L18;
-static const char *const pieces73[] = {text70, text71, text72};
-static const kiln_source source74[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces73, .piece_count = 3}};
-static const kiln_slot slots75[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms76[] = {{296,2,0,0},{199,2,4,0},{40,2,8,0},{69,2,12,0},{213,3,0,0},{221,3,4,0},{161,3,8,0},{18,3,12,0},{304,4,0,0},{308,4,4,0},{312,4,8,0},{316,4,12,0},{320,5,0,0},{324,5,4,0},{326,5,8,0}};
-static const kiln_axis axes77[] = {{"line", 296, 1}, {"set", 199, 1}};
-static const char text78[] = L3905 L1523 L3954 L3955 L3288 L3614 L3615 L3956 L3957 L3958 L3959 L3960 L3961 L3962 L3963
-L3964 L3965 L3966 L3967 L1081 L1082 L1083 L3968 L3969 L3970 L3971 L3972 L6 L3973 L3974 L9;
-static const char text79[] = L1591 L1592 L9 L1593 L1594 L1595 L18 L9;
-static const char text80[] = L3444 L3445 L3446 L18 L9;
-static const char text81[] = L3447 L3448 L3449 L18 L9;
-static const char text82[] = L1599 L3452 L3453 L18 L9;
-static const char text83[] = L3454 L3455 L3456 L18 L9;
-static const char text84[] = L3975 L3905 L3976 L1013 L3977 L9;
-static const char text85[] = L3978 L3979 L3980 L3981 L18 L9;
-static const char text86[] = L3982 L9 L26 L3797 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
-static const char text87[] = L3983 L11 L3984 L1540 L3985 L3986 L3987 L3988 L3989 L3990 L3991 L3926 L3992 L3993 L1019
-L3994 L1019 L3995 L1019 L3996 L1019 L3997 L18 L811 L3998 L3999 L4000 L4001 L1756 L4002 L1756
-L4003 L1756 L4004 L1756 L4005 L18;
-static const char *const pieces88[] = {text78, text79, text80, text81, text82, text83, text84, text85, text86, text87};
-static const kiln_source source89[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces88, .piece_count = 10}};
-static const kiln_slot slots90[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms91[] = {{252,3,0,0},{213,3,4,0},{328,3,8,0},{40,3,12,0},{69,4,0,0},{100,4,4,0},{44,4,8,0},{73,4,12,0},{104,5,0,0},{338,5,4,0},{334,5,8,0},{221,5,12,0},{326,6,0,0},{294,6,4,0},{342,6,8,0},{344,6,12,0},{18,7,0,0},{161,7,4,0},{346,7,8,0},{350,7,12,0},{354,8,0,0},{358,8,4,0},{362,8,8,0},{366,8,12,0},{368,9,0,0},{372,9,4,0}};
-static const kiln_axis axes92[] = {{"s", 252, 1}, {"quad", 213, 1}, {"batch", 328, 1}};
-static const kiln_format formats93[] = {{3,1},{3,1},{0,0},{0,0},{7,1},{7,1},{7,1}};
-static const kiln_arg args94[] = {
+static const kiln_dispatch dispatches17[] = {
+    {.name = "pad_a", .source = source1, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 14, .axes = axes4, .axis_count = 2, .workgroup = {476, 48, 48}},
+    {.name = "pad_b", .source = source6, .slots = slots7, .slot_count = 7, .uniforms = uniforms8, .uniform_count = 14, .axes = axes9, .axis_count = 2, .workgroup = {476, 48, 48}},
+    {.name = "multiply", .source = source11, .slots = slots12, .slot_count = 15, .uniforms = uniforms13, .uniform_count = 39, .axes = axes14, .axis_count = 1, .workgroup = {500, 48, 48}}};
+static const char *const pieces18[] = {P1767, P1451, P1452, P1742, P1554, P1555, P1556, P1557, P1558, P1743, P1744, P1465, P1768, P1769, P1770, P1771, P1772, P1773, P1774, P1775, P1754, P1776, P1777, P1778, P1758, P1779, P1780, P1761, P1762, P1763, P1781, P1782, P1783};
+static const kiln_source source19[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces18, .piece_count = 33}};
+static const kiln_uniform uniforms20[] = {{342,5,0,0},{344,5,4,0},{383,5,8,0},{490,5,12,0},{481,6,0,0},{18,6,4,0},{161,6,8,0},{145,6,12,0},{525,7,0,0},{532,7,4,0},{561,7,8,0},{568,7,12,0},{597,8,0,0},{611,8,4,0},{625,8,8,0},{639,8,12,0},{653,9,0,0},{667,9,4,0},{338,9,8,0},{334,9,12,0},{884,10,0,0},{891,10,4,0},{859,10,8,0},{921,10,12,0},{928,11,0,0},{867,11,4,0},{860,11,8,0},{961,11,12,0},{968,12,0,0},{346,12,4,0},{350,12,8,0},{354,12,12,0},{358,13,0,0},{362,13,4,0},{366,13,8,0},{368,13,12,0},{372,14,0,0},{326,14,4,0},{294,14,8,0}};
+static const kiln_axis axes21[] = {{"worker", 857, 1}};
+static const kiln_dispatch dispatches22[] = {
+    {.name = "pad_a", .source = source1, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 14, .axes = axes4, .axis_count = 2, .workgroup = {476, 48, 48}},
+    {.name = "pad_b", .source = source6, .slots = slots7, .slot_count = 7, .uniforms = uniforms8, .uniform_count = 14, .axes = axes9, .axis_count = 2, .workgroup = {476, 48, 48}},
+    {.name = "multiply", .source = source19, .slots = slots12, .slot_count = 15, .uniforms = uniforms20, .uniform_count = 39, .axes = axes21, .axis_count = 1, .workgroup = {500, 48, 48}}};
+static const char *const pieces23[] = {P1784, P1785, P1786};
+static const kiln_source source24[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces23, .piece_count = 3}};
+static const kiln_slot slots25[] = {{0, 1, 1}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms26[] = {{264,2,0,0},{238,2,4,0},{44,2,8,0},{73,2,12,0},{252,3,0,0},{221,3,4,0},{145,3,8,0},{18,3,12,0},{272,4,0,0},{276,4,4,0},{280,4,8,0},{284,4,12,0},{288,5,0,0},{292,5,4,0},{294,5,8,0}};
+static const kiln_axis axes27[] = {{"line", 264, 1}, {"set", 238, 1}};
+static const char *const pieces28[] = {P1787, P1788, P1789};
+static const kiln_source source29[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces28, .piece_count = 3}};
+static const kiln_slot slots30[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms31[] = {{296,2,0,0},{199,2,4,0},{40,2,8,0},{69,2,12,0},{213,3,0,0},{221,3,4,0},{161,3,8,0},{18,3,12,0},{304,4,0,0},{308,4,4,0},{312,4,8,0},{316,4,12,0},{320,5,0,0},{324,5,4,0},{326,5,8,0}};
+static const kiln_axis axes32[] = {{"line", 296, 1}, {"set", 199, 1}};
+static const char *const pieces33[] = {P1790, P780, P1668, P1669, P1791, P1672, P1792, P1793, P1794, P1795};
+static const kiln_source source34[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces33, .piece_count = 10}};
+static const kiln_slot slots35[] = {{0, 2, 4}, {0, 1, 5}, {0, 1, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms36[] = {{252,3,0,0},{213,3,4,0},{328,3,8,0},{40,3,12,0},{69,4,0,0},{100,4,4,0},{44,4,8,0},{73,4,12,0},{104,5,0,0},{338,5,4,0},{334,5,8,0},{221,5,12,0},{326,6,0,0},{294,6,4,0},{342,6,8,0},{344,6,12,0},{18,7,0,0},{161,7,4,0},{346,7,8,0},{350,7,12,0},{354,8,0,0},{358,8,4,0},{362,8,8,0},{366,8,12,0},{368,9,0,0},{372,9,4,0}};
+static const kiln_axis axes37[] = {{"s", 252, 1}, {"quad", 213, 1}, {"batch", 328, 1}};
+static const kiln_format formats38[] = {{3,1},{3,1},{0,0},{0,0},{7,1},{7,1},{7,1}};
+static const kiln_arg args39[] = {
     {.name = "a_words", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 48, .shape = 191},
     {.name = "b_words", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 48, .shape = 230}};
-static const kiln_dispatch dispatches95[] = {
-    {.name = "pack_b", .source = source66, .flags = 1, .slots = slots67, .slot_count = 6, .uniforms = uniforms68, .uniform_count = 15, .axes = axes69, .axis_count = 2},
-    {.name = "pack_a", .source = source74, .flags = 1, .slots = slots75, .slot_count = 6, .uniforms = uniforms76, .uniform_count = 15, .axes = axes77, .axis_count = 2},
-    {.name = "multiply", .source = source89, .flags = 1, .slots = slots90, .slot_count = 10, .uniforms = uniforms91, .uniform_count = 26, .axes = axes92, .axis_count = 3}};
-static const char text96[] = L4006 L3906 L3907 L3908 L3909 L3910 L3911 L3321 L3143 L3595 L3596 L3597 L3598 L3599 L3600
-L3912 L6 L3913 L3914 L9;
-static const char *const pieces97[] = {text96, text63, text64};
-static const kiln_source source98[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces97, .piece_count = 3}};
-static const char text99[] = L4006 L3906 L3907 L3932 L3933 L3934 L3911 L3291 L3143 L3935 L3936 L3937 L3938 L3939 L3940
-L3941 L6 L3942 L3943 L9;
-static const char *const pieces100[] = {text99, text71, text72};
-static const kiln_source source101[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces100, .piece_count = 3}};
-static const char text102[] = L4006 L1523 L3954 L3955 L3288 L3614 L3615 L3956 L3957 L3958 L3959 L3960 L3961 L3962 L3963
-L3964 L3965 L3966 L3967 L1081 L1082 L1083 L3968 L3969 L3970 L3971 L3972 L6 L3973 L3974 L9;
-static const char text103[] = L4007 L4006 L4008 L1013 L3977 L9;
-static const char *const pieces104[] = {text102, text79, text80, text81, text82, text83, text103, text85, text86, text87};
-static const kiln_source source105[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces104, .piece_count = 10}};
-static const kiln_dispatch dispatches106[] = {
-    {.name = "pack_b", .source = source98, .flags = 1, .slots = slots67, .slot_count = 6, .uniforms = uniforms68, .uniform_count = 15, .axes = axes69, .axis_count = 2},
-    {.name = "pack_a", .source = source101, .flags = 1, .slots = slots75, .slot_count = 6, .uniforms = uniforms76, .uniform_count = 15, .axes = axes77, .axis_count = 2},
-    {.name = "multiply", .source = source105, .flags = 1, .slots = slots90, .slot_count = 10, .uniforms = uniforms91, .uniform_count = 26, .axes = axes92, .axis_count = 3}};
-static const char text107[] = L3906 L3907 L3908 L3909 L3910 L3911 L3321 L3143 L3595 L3596 L3597 L3598 L3599 L3600 L3912
-L6 L3913 L3914 L9;
-static const char *const pieces108[] = {text107, text63, text64};
-static const kiln_source source109[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces108, .piece_count = 3}};
-static const char text110[] = L3906 L3907 L3932 L3933 L3934 L3911 L3291 L3143 L3935 L3936 L3937 L3938 L3939 L3940 L3941
-L6 L3942 L3943 L9;
-static const char *const pieces111[] = {text110, text71, text72};
-static const kiln_source source112[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces111, .piece_count = 3}};
-static const char text113[] = L1523 L3954 L3955 L3288 L3614 L3615 L3956 L3957 L3958 L3959 L3960 L3961 L3962 L3963 L3964
-L3965 L3966 L3967 L1081 L1082 L1083 L3968 L3969 L3970 L3971 L3972 L6 L3973 L3974 L9;
-static const char text114[] = L4009 L4010 L1013 L3977 L9;
-static const char *const pieces115[] = {text113, text79, text80, text81, text82, text83, text114, text85, text86, text87};
-static const kiln_source source116[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces115, .piece_count = 10}};
-static const kiln_dispatch dispatches117[] = {
-    {.name = "pack_b", .source = source109, .flags = 1, .slots = slots67, .slot_count = 6, .uniforms = uniforms68, .uniform_count = 15, .axes = axes69, .axis_count = 2},
-    {.name = "pack_a", .source = source112, .flags = 1, .slots = slots75, .slot_count = 6, .uniforms = uniforms76, .uniform_count = 15, .axes = axes77, .axis_count = 2},
-    {.name = "multiply", .source = source116, .flags = 1, .slots = slots90, .slot_count = 10, .uniforms = uniforms91, .uniform_count = 26, .axes = axes92, .axis_count = 3}};
-static const char text118[] = L4011 L4012 L4013 L4014 L18 L9;
-static const char text119[] = L4015 L9 L1704 L4016 L4017 L4018 L9;
-static const char text120[] = L26 L3797 L11 L471 L472 L94 L95 L96 L97 L98 L18 L9;
-static const char *const pieces121[] = {text113, text79, text80, text81, text82, text83, text118, text119, text120, text87};
-static const kiln_source source122[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces121, .piece_count = 10}};
-static const kiln_dispatch dispatches123[] = {
-    {.name = "pack_b", .source = source109, .flags = 1, .slots = slots67, .slot_count = 6, .uniforms = uniforms68, .uniform_count = 15, .axes = axes69, .axis_count = 2},
-    {.name = "pack_a", .source = source112, .flags = 1, .slots = slots75, .slot_count = 6, .uniforms = uniforms76, .uniform_count = 15, .axes = axes77, .axis_count = 2},
-    {.name = "multiply", .source = source122, .flags = 1, .slots = slots90, .slot_count = 10, .uniforms = uniforms91, .uniform_count = 26, .axes = axes92, .axis_count = 3}};
-static const char text124[] = L4015 L9 L1019 L4019 L4020 L4021 L9;
-static const char *const pieces125[] = {text113, text79, text80, text81, text82, text83, text118, text124, text120, text87};
-static const kiln_source source126[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces125, .piece_count = 10}};
-static const kiln_dispatch dispatches127[] = {
-    {.name = "pack_b", .source = source109, .flags = 1, .slots = slots67, .slot_count = 6, .uniforms = uniforms68, .uniform_count = 15, .axes = axes69, .axis_count = 2},
-    {.name = "pack_a", .source = source112, .flags = 1, .slots = slots75, .slot_count = 6, .uniforms = uniforms76, .uniform_count = 15, .axes = axes77, .axis_count = 2},
-    {.name = "multiply", .source = source126, .flags = 1, .slots = slots90, .slot_count = 10, .uniforms = uniforms91, .uniform_count = 26, .axes = axes92, .axis_count = 3}};
-static const int32_t data128[] = {0};
-static const kiln_arg args129[] = {
+static const kiln_dispatch dispatches40[] = {
+    {.name = "pack_b", .source = source24, .flags = 1, .slots = slots25, .slot_count = 6, .uniforms = uniforms26, .uniform_count = 15, .axes = axes27, .axis_count = 2},
+    {.name = "pack_a", .source = source29, .flags = 1, .slots = slots30, .slot_count = 6, .uniforms = uniforms31, .uniform_count = 15, .axes = axes32, .axis_count = 2},
+    {.name = "multiply", .source = source34, .flags = 1, .slots = slots35, .slot_count = 10, .uniforms = uniforms36, .uniform_count = 26, .axes = axes37, .axis_count = 3}};
+static const char *const pieces41[] = {P1796, P1785, P1786};
+static const kiln_source source42[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces41, .piece_count = 3}};
+static const char *const pieces43[] = {P1797, P1788, P1789};
+static const kiln_source source44[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces43, .piece_count = 3}};
+static const char *const pieces45[] = {P1798, P780, P1668, P1669, P1791, P1672, P1799, P1793, P1794, P1795};
+static const kiln_source source46[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces45, .piece_count = 10}};
+static const kiln_dispatch dispatches47[] = {
+    {.name = "pack_b", .source = source42, .flags = 1, .slots = slots25, .slot_count = 6, .uniforms = uniforms26, .uniform_count = 15, .axes = axes27, .axis_count = 2},
+    {.name = "pack_a", .source = source44, .flags = 1, .slots = slots30, .slot_count = 6, .uniforms = uniforms31, .uniform_count = 15, .axes = axes32, .axis_count = 2},
+    {.name = "multiply", .source = source46, .flags = 1, .slots = slots35, .slot_count = 10, .uniforms = uniforms36, .uniform_count = 26, .axes = axes37, .axis_count = 3}};
+static const char *const pieces48[] = {P1800, P1785, P1786};
+static const kiln_source source49[] = {{.kernel = "kiln_matmul_int8_pack_b", .options = "", .pieces = pieces48, .piece_count = 3}};
+static const char *const pieces50[] = {P1801, P1788, P1789};
+static const kiln_source source51[] = {{.kernel = "kiln_matmul_int8_pack_a", .options = "", .pieces = pieces50, .piece_count = 3}};
+static const char *const pieces52[] = {P1802, P780, P1668, P1669, P1791, P1672, P1803, P1793, P1794, P1795};
+static const kiln_source source53[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces52, .piece_count = 10}};
+static const kiln_dispatch dispatches54[] = {
+    {.name = "pack_b", .source = source49, .flags = 1, .slots = slots25, .slot_count = 6, .uniforms = uniforms26, .uniform_count = 15, .axes = axes27, .axis_count = 2},
+    {.name = "pack_a", .source = source51, .flags = 1, .slots = slots30, .slot_count = 6, .uniforms = uniforms31, .uniform_count = 15, .axes = axes32, .axis_count = 2},
+    {.name = "multiply", .source = source53, .flags = 1, .slots = slots35, .slot_count = 10, .uniforms = uniforms36, .uniform_count = 26, .axes = axes37, .axis_count = 3}};
+static const char *const pieces55[] = {P1802, P780, P1668, P1669, P1791, P1672, P1804, P1805, P1743, P1795};
+static const kiln_source source56[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces55, .piece_count = 10}};
+static const kiln_dispatch dispatches57[] = {
+    {.name = "pack_b", .source = source49, .flags = 1, .slots = slots25, .slot_count = 6, .uniforms = uniforms26, .uniform_count = 15, .axes = axes27, .axis_count = 2},
+    {.name = "pack_a", .source = source51, .flags = 1, .slots = slots30, .slot_count = 6, .uniforms = uniforms31, .uniform_count = 15, .axes = axes32, .axis_count = 2},
+    {.name = "multiply", .source = source56, .flags = 1, .slots = slots35, .slot_count = 10, .uniforms = uniforms36, .uniform_count = 26, .axes = axes37, .axis_count = 3}};
+static const char *const pieces58[] = {P1802, P780, P1668, P1669, P1791, P1672, P1804, P1806, P1743, P1795};
+static const kiln_source source59[] = {{.kernel = "kiln_matmul_int8_multiply", .options = "", .pieces = pieces58, .piece_count = 10}};
+static const kiln_dispatch dispatches60[] = {
+    {.name = "pack_b", .source = source49, .flags = 1, .slots = slots25, .slot_count = 6, .uniforms = uniforms26, .uniform_count = 15, .axes = axes27, .axis_count = 2},
+    {.name = "pack_a", .source = source51, .flags = 1, .slots = slots30, .slot_count = 6, .uniforms = uniforms31, .uniform_count = 15, .axes = axes32, .axis_count = 2},
+    {.name = "multiply", .source = source59, .flags = 1, .slots = slots35, .slot_count = 10, .uniforms = uniforms36, .uniform_count = 26, .axes = axes37, .axis_count = 3}};
+static const int32_t data61[] = {0};
+static const kiln_arg args62[] = {
     {.name = "a", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_matmul_int8_args, a)},
     {.name = "b", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_matmul_int8_args, b)},
-    {.name = "a_zero_point", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .offset = offsetof(kiln_std_matmul_int8_args, a_zero_point), .data = data128},
-    {.name = "b_zero_point", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .offset = offsetof(kiln_std_matmul_int8_args, b_zero_point), .data = data128},
+    {.name = "a_zero_point", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .offset = offsetof(kiln_std_matmul_int8_args, a_zero_point), .data = data61},
+    {.name = "b_zero_point", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .offset = offsetof(kiln_std_matmul_int8_args, b_zero_point), .data = data61},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .type = KILN_I32, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_matmul_int8_args, dst), .rank = 128, .shape = 133}};
-static const uint16_t outputs130[] = {4};
-static const kiln_term terms131[] = {{"a.rank", 0, 1}, {"b.rank", 0, 3}};
-static const kiln_term terms132[] = {{"reduction", 0, 18}, {"b_reduction", 0, 22}};
-static const kiln_term terms133[] = {{"a.shape", 2, 0}, {"b.shape", 2, 1}};
-static const kiln_requirement requirements134[] = {
-    {.text = "a and b must have at least two axes", .code = 5, .terms = terms131, .term_count = 2},
-    {.text = "the inner sizes of a and b must be equal", .code = 26, .terms = terms132, .term_count = 2},
-    {.text = "the batch axes of a and b must broadcast", .code = 35, .terms = terms133, .term_count = 2}};
-static const kiln_variant variants135[] = {
-    {.name = "mma_128x128", .params = "core=mma padded=true tile_m=128 tile_n=128 tile_k=64 item_m=64 item_n=64 threads=128 stages=3", .classes = 8, .precisions = 2, .needs = 4718592, .storage = 1, .when = 603, .formats = formats41, .scratch = args42, .scratch_count = 4, .dispatches = dispatches43, .dispatch_count = 3},
-    {.name = "mma_64x64", .params = "core=mma padded=true tile_m=64 tile_n=64 tile_k=64 item_m=32 item_n=32 threads=128 stages=4", .classes = 8, .precisions = 2, .needs = 4718592, .storage = 1, .when = 604, .formats = formats41, .scratch = args42, .scratch_count = 4, .dispatches = dispatches61, .dispatch_count = 3},
-    {.name = "arm_dot8_accumulate", .params = "dot=arm_accumulate", .classes = 256, .precisions = 2, .needs = 131072, .storage = 1, .formats = formats93, .scratch = args94, .scratch_count = 2, .dispatches = dispatches95, .dispatch_count = 3},
-    {.name = "arm_dot8", .params = "dot=arm", .classes = 256, .precisions = 2, .needs = 65536, .storage = 1, .formats = formats93, .scratch = args94, .scratch_count = 2, .dispatches = dispatches106, .dispatch_count = 3},
-    {.name = "dot8", .params = "dot=khr", .classes = 1022, .precisions = 2, .needs = 32768, .storage = 1, .formats = formats93, .scratch = args94, .scratch_count = 2, .dispatches = dispatches117, .dispatch_count = 3},
-    {.name = "default", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .formats = formats93, .scratch = args94, .scratch_count = 2, .dispatches = dispatches123, .dispatch_count = 3},
-    {.name = "default", .params = "", .classes = 4, .precisions = 2, .storage = 1, .formats = formats93, .scratch = args94, .scratch_count = 2, .dispatches = dispatches127, .dispatch_count = 3}};
-static const uint8_t code136[] = {
+static const uint16_t outputs63[] = {4};
+static const kiln_term terms64[] = {{"a.rank", 0, 1}, {"b.rank", 0, 3}};
+static const kiln_term terms65[] = {{"reduction", 0, 18}, {"b_reduction", 0, 22}};
+static const kiln_term terms66[] = {{"a.shape", 2, 0}, {"b.shape", 2, 1}};
+static const kiln_requirement requirements67[] = {
+    {.text = "a and b must have at least two axes", .code = 5, .terms = terms64, .term_count = 2},
+    {.text = "the inner sizes of a and b must be equal", .code = 26, .terms = terms65, .term_count = 2},
+    {.text = "the batch axes of a and b must broadcast", .code = 35, .terms = terms66, .term_count = 2}};
+static const kiln_variant variants68[] = {
+    {.name = "mma_128x128", .params = "core=mma padded=true tile_m=128 tile_n=128 tile_k=64 item_m=64 item_n=64 threads=128 stages=3", .classes = 8, .precisions = 2, .needs = 4718592, .storage = 1, .when = 798, .formats = formats15, .scratch = args16, .scratch_count = 4, .dispatches = dispatches17, .dispatch_count = 3},
+    {.name = "mma_64x64", .params = "core=mma padded=true tile_m=64 tile_n=64 tile_k=64 item_m=32 item_n=32 threads=128 stages=4", .classes = 8, .precisions = 2, .needs = 4718592, .storage = 1, .when = 799, .formats = formats15, .scratch = args16, .scratch_count = 4, .dispatches = dispatches22, .dispatch_count = 3},
+    {.name = "arm_dot8_accumulate", .params = "dot=arm_accumulate", .classes = 256, .precisions = 2, .needs = 131072, .storage = 1, .formats = formats38, .scratch = args39, .scratch_count = 2, .dispatches = dispatches40, .dispatch_count = 3},
+    {.name = "arm_dot8", .params = "dot=arm", .classes = 256, .precisions = 2, .needs = 65536, .storage = 1, .formats = formats38, .scratch = args39, .scratch_count = 2, .dispatches = dispatches47, .dispatch_count = 3},
+    {.name = "dot8", .params = "dot=khr", .classes = 1022, .precisions = 2, .needs = 32768, .storage = 1, .formats = formats38, .scratch = args39, .scratch_count = 2, .dispatches = dispatches54, .dispatch_count = 3},
+    {.name = "default", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .formats = formats38, .scratch = args39, .scratch_count = 2, .dispatches = dispatches57, .dispatch_count = 3},
+    {.name = "default", .params = "", .classes = 4, .precisions = 2, .storage = 1, .formats = formats38, .scratch = args39, .scratch_count = 2, .dispatches = dispatches60, .dispatch_count = 3}};
+static const uint8_t code69[] = {
     0,11,0,11,1,25,39,0,2,11,0,39,0,2,11,1,0,0,19,0,0,255,19,1,0,254,37,19,0,0,255,19,1,0,254,25,25,25,25,37,
     19,0,0,253,19,1,0,253,0,1,37,19,0,0,253,0,1,0,1,37,19,1,0,253,0,1,25,25,37,19,0,0,252,19,1,0,252,0,1,37,
     19,0,0,252,0,1,0,1,37,19,1,0,252,0,1,0,0,25,25,37,19,0,0,251,19,1,0,251,0,1,37,19,0,0,251,0,1,0,1,37,
@@ -231,13 +138,21 @@ static const uint8_t code136[] = {
     0,251,20,4,0,255,13,4,19,4,0,255,17,4,25,37,4,0,29,11,0,0,1,30,33,19,0,0,255,0,16,0,16,25,37,4,0,29,11,0,
     0,2,30,33,19,0,0,254,0,16,0,16,19,0,4,0,25,37,4,0,29,11,1,0,1,3,127,1,0,0,25,37,4,0,29,11,1,0,2,30,
     33,19,1,0,255,0,16,0,16,19,1,4,0,31,12,5,3,127,1,0,0,31,12,6,3,127,1,0,0,30,19,5,0,254,0,16,1,0,1,0,
-    0,13,7,30,19,6,0,254,0,16,13,8,30,30,33,19,0,0,254,1,128,0,0,0,33,19,1,0,255,1,128,0,0,0,1,128,0,0,0,25,
-    37,19,5,0,253,0,1,0,0,20,5,0,253,25,37,19,5,0,252,0,1,0,0,20,5,0,252,25,37,19,5,0,251,0,1,0,0,20,5,0,
-    251,25,37,19,6,0,253,0,1,0,0,20,6,0,253,25,37,19,6,0,252,0,1,0,0,20,6,0,252,25,37,19,6,0,251,0,1,0,0,20,
-    6,0,251,25,25,38,0,0,19,0,0,255,38,35,19,0,0,254,19,1,0,255,1,0,0,0,2,0,0,25,25,39,1,200,0,0,0,30,3,237,
-    1,0,0,3,72,1,0,0,38,0,64,19,0,0,254,0,0,38,0,64,19,1,0,255,0,0,0,0,30,30,33,19,0,0,254,0,64,33,19,1,
-    0,255,0,64,1,128,0,0,0,};
-const kiln_op_table kiln_std_matmul_int8_table = {.version = 3, .name = "matmul_int8", .args_size = sizeof(kiln_std_matmul_int8_args), .args = args129, .arg_count = 5, .outputs = outputs130, .output_count = 1, .requirements = requirements134, .requirement_count = 3, .variants = variants135, .variant_count = 7, .code = code136};
+    0,13,7,30,19,6,0,254,0,16,13,8,30,30,30,33,19,0,0,254,1,128,0,0,0,33,19,1,0,255,1,128,0,0,0,3,72,1,0,0,
+    1,128,0,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,19,4,0,253,0,1,0,1,0,1,0,2,0,1,3,29,2,0,
+    0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,19,4,0,252,0,1,0,1,0,1,0,2,0,1,3,65,2,0,0,25,37,19,
+    5,0,253,0,1,0,0,20,5,0,253,25,37,19,5,0,252,0,1,0,0,20,5,0,252,25,37,19,5,0,251,0,1,0,0,20,5,0,251,25,
+    37,19,6,0,253,0,1,0,0,20,6,0,253,25,37,19,6,0,252,0,1,0,0,20,6,0,252,25,37,19,6,0,251,0,1,0,0,20,6,0,
+    251,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,238,1,0,0,0,1,0,1,0,1,0,2,0,1,3,185,2,0,0,33,36,
+    0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,0,8,3,249,1,0,0,0,1,0,1,0,1,0,2,0,1,3,222,2,0,0,33,36,
+    0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,239,1,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,6,3,0,0,25,25,
+    38,0,0,19,0,0,255,38,35,19,0,0,254,19,1,0,255,1,0,0,0,2,0,0,25,25,39,1,200,0,0,0,3,237,1,0,0,38,0,64,
+    19,0,0,254,0,0,38,0,64,19,1,0,255,0,0,0,0,30,30,30,33,19,0,0,254,0,64,33,19,1,0,255,0,64,3,72,1,0,0,1,
+    128,0,0,0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,3,91,3,0,0,0,1,0,1,0,1,0,2,0,1,3,132,3,0,
+    0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,30,0,8,3,99,3,0,0,0,1,0,1,0,1,0,2,0,1,3,169,3,0,
+    0,33,36,0,1,28,0,30,51,36,0,1,51,28,30,29,35,35,32,3,92,3,0,0,0,8,0,1,0,1,0,1,0,2,0,1,3,209,3,0,
+    0,};
+const kiln_op_table kiln_std_matmul_int8_table = {.version = 4, .name = "matmul_int8", .args_size = sizeof(kiln_std_matmul_int8_args), .args = args62, .arg_count = 5, .outputs = outputs63, .output_count = 1, .requirements = requirements67, .requirement_count = 3, .variants = variants68, .variant_count = 7, .code = code69};
 
 _Static_assert(sizeof(((kiln_std_matmul_int8_args *)0)->a_zero_point) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_matmul_int8_args *)0)->b_zero_point) == 4, "the table's width");

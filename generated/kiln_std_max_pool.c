@@ -16,57 +16,46 @@
 #undef dilations
 #undef ceil_mode
 #undef dst
-static const char text0[] = L4934 L4935 L4936 L630 L631 L632 L633 L634 L635 L4937 L4938 L4939 L4142 L4143 L4144
-L4145 L4146 L4147 L4148 L4149 L4150 L4151 L4179 L4180 L1286 L1287 L4940 L4941 L4942 L4943 L4944
-L4945 L4946 L4947 L4948 L4949 L2802 L2803 L2804 L2805 L2806 L2807 L2808 L2809 L6 L4950 L4951
-L9;
-static const char text1[] = L936 L11 L85 L86 L937 L88 L18 L9;
-static const char text2[] = L802 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text3[] = L4952 L11 L4953 L4954 L806 L103 L106 L107 L4955 L4956 L4957 L4958 L4959 L4960 L9;
-static const char text4[] = L811 L4961 L4962 L4963 L4964 L4965 L4966 L4967 L1011 L4968 L1013 L4969 L4970 L4971 L4972
-L4973 L1202 L4974 L843 L28 L18 L338 L4975 L18;
-static const char *const pieces5[] = {text0, text1, text2, text3, text4};
-static const kiln_source source6[] = {{.kernel = "kiln_max_pool", .options = "", .pieces = pieces5, .piece_count = 5}};
-static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms8[] = {{392,2,0,0},{394,2,4,0},{396,2,8,0},{398,2,12,0},{400,3,0,0},{402,3,4,0},{404,3,8,0},{406,3,12,0},{408,4,0,0},{410,4,4,0},{412,4,8,0},{414,4,12,0},{416,5,0,0},{433,5,4,0},{453,5,8,0},{473,5,12,0},{490,6,0,0},{510,6,4,0},{530,6,8,0},{547,6,12,0},{567,7,0,0},{587,7,4,0},{604,7,8,0},{624,7,12,0},{644,8,0,0},{648,8,4,0},{652,8,8,0},{373,8,12,0},{656,9,0,0},{660,9,4,0},{664,9,8,0},{668,9,12,0},{672,10,0,0},{676,10,4,0},{680,10,8,0},{682,10,12,0},{684,11,0,0},{688,11,4,0},{692,11,8,0},{696,11,12,0},{700,12,0,0},{704,12,4,0},{374,12,8,0},{706,12,12,0}};
-static const kiln_axis axes9[] = {{"column", 368, 1}, {"y", 380, 1}, {"z", 384, 1}, {"n", 388, 1}};
-static const kiln_format formats10[] = {{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1}};
-static const kiln_dispatch dispatches11[] = {
-    {.name = "", .source = source6, .flags = 3, .slots = slots7, .slot_count = 13, .uniforms = uniforms8, .uniform_count = 44, .axes = axes9, .axis_count = 4}};
-static const char text12[] = L811 L4961 L4962 L4963 L4964 L4965 L4966 L4967 L1013 L4969 L4970 L4971 L4972 L4973 L1202
-L4974 L843 L28 L18 L338 L4975 L18;
-static const char *const pieces13[] = {text0, text1, text2, text3, text12};
-static const kiln_source source14[] = {{.kernel = "kiln_max_pool", .options = "", .pieces = pieces13, .piece_count = 5}};
-static const kiln_dispatch dispatches15[] = {
-    {.name = "", .source = source14, .flags = 3, .slots = slots7, .slot_count = 13, .uniforms = uniforms8, .uniform_count = 44, .axes = axes9, .axis_count = 4}};
-static const kiln_ints data16[] = {{0, {0}}};
-static const bool data17[] = {false};
-static const kiln_arg args18[] = {
+static const char *const pieces0[] = {P2312, P1140, P132, P2313, P2314};
+static const kiln_source source1[] = {{.kernel = "kiln_max_pool", .options = "", .pieces = pieces0, .piece_count = 5}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 6}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{392,2,0,0},{394,2,4,0},{396,2,8,0},{398,2,12,0},{400,3,0,0},{402,3,4,0},{404,3,8,0},{406,3,12,0},{408,4,0,0},{410,4,4,0},{412,4,8,0},{414,4,12,0},{416,5,0,0},{433,5,4,0},{453,5,8,0},{473,5,12,0},{490,6,0,0},{510,6,4,0},{530,6,8,0},{547,6,12,0},{567,7,0,0},{587,7,4,0},{604,7,8,0},{624,7,12,0},{644,8,0,0},{648,8,4,0},{652,8,8,0},{373,8,12,0},{656,9,0,0},{660,9,4,0},{664,9,8,0},{668,9,12,0},{672,10,0,0},{676,10,4,0},{680,10,8,0},{682,10,12,0},{684,11,0,0},{688,11,4,0},{692,11,8,0},{696,11,12,0},{700,12,0,0},{704,12,4,0},{374,12,8,0},{706,12,12,0}};
+static const kiln_axis axes4[] = {{"column", 368, 1}, {"y", 380, 1}, {"z", 384, 1}, {"n", 388, 1}};
+static const kiln_format formats5[] = {{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 13, .uniforms = uniforms3, .uniform_count = 44, .axes = axes4, .axis_count = 4}};
+static const char *const pieces7[] = {P2312, P1140, P132, P2313, P2315};
+static const kiln_source source8[] = {{.kernel = "kiln_max_pool", .options = "", .pieces = pieces7, .piece_count = 5}};
+static const kiln_dispatch dispatches9[] = {
+    {.name = "", .source = source8, .flags = 3, .slots = slots2, .slot_count = 13, .uniforms = uniforms3, .uniform_count = 44, .axes = axes4, .axis_count = 4}};
+static const kiln_ints data10[] = {{0, {0}}};
+static const bool data11[] = {false};
+static const kiln_arg args12[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_max_pool_args, src)},
     {.name = "kernel", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_max_pool_args, kernel)},
-    {.name = "strides", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_max_pool_args, strides), .data = data16},
-    {.name = "pads", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_max_pool_args, pads), .data = data16},
-    {.name = "dilations", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_max_pool_args, dilations), .data = data16},
-    {.name = "ceil_mode", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_max_pool_args, ceil_mode), .data = data17},
+    {.name = "strides", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_max_pool_args, strides), .data = data10},
+    {.name = "pads", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_max_pool_args, pads), .data = data10},
+    {.name = "dilations", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_max_pool_args, dilations), .data = data10},
+    {.name = "ceil_mode", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_max_pool_args, ceil_mode), .data = data11},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_max_pool_args, dst), .rank = 3, .shape = 225}};
-static const uint16_t outputs19[] = {6};
-static const kiln_term terms20[] = {{"kernel.length", 0, 1}, {"src.rank", 0, 3}, {"kernel", 2, 1}};
-static const kiln_term terms21[] = {{"strides.length", 0, 35}, {"kernel.length", 0, 1}, {"strides", 2, 2}};
-static const kiln_term terms22[] = {{"dilations.length", 0, 64}, {"kernel.length", 0, 1}, {"dilations", 2, 4}};
-static const kiln_term terms23[] = {{"pads.length", 0, 93}, {"kernel.length", 0, 1}, {"pads", 2, 3}};
-static const kiln_term terms24[] = {{"kernel.length", 0, 1}, {"kernel", 2, 1}, {"dilations", 2, 4}, {"src.shape", 2, 0}, {"pads", 2, 3}, {"strides", 2, 2}};
-static const kiln_term terms25[] = {{"kernel.length", 0, 1}, {"src.shape", 2, 0}, {"pads", 2, 3}, {"kernel", 2, 1}, {"strides", 2, 2}};
-static const kiln_requirement requirements26[] = {
-    {.text = "kernel must hold a positive size for each axis between the first and the last", .code = 5, .terms = terms20, .term_count = 3},
-    {.text = "strides must be empty, or hold a positive number for each item of kernel", .code = 37, .terms = terms21, .term_count = 3},
-    {.text = "dilations must be empty, or hold a positive number for each item of kernel", .code = 66, .terms = terms22, .term_count = 3},
-    {.text = "pads must be empty, or hold two numbers that are not negative for each item of kernel", .code = 95, .terms = terms23, .term_count = 3},
-    {.text = "the window is larger than the padded input", .code = 125, .terms = terms24, .term_count = 6},
-    {.text = "the padded input is too large for 32-bit positions", .code = 196, .terms = terms25, .term_count = 5}};
-static const kiln_variant variants27[] = {
-    {.name = "default", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 4, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches15, .dispatch_count = 1}};
-static const uint8_t code28[] = {
+static const uint16_t outputs13[] = {6};
+static const kiln_term terms14[] = {{"kernel.length", 0, 1}, {"src.rank", 0, 3}, {"kernel", 2, 1}};
+static const kiln_term terms15[] = {{"strides.length", 0, 35}, {"kernel.length", 0, 1}, {"strides", 2, 2}};
+static const kiln_term terms16[] = {{"dilations.length", 0, 64}, {"kernel.length", 0, 1}, {"dilations", 2, 4}};
+static const kiln_term terms17[] = {{"pads.length", 0, 93}, {"kernel.length", 0, 1}, {"pads", 2, 3}};
+static const kiln_term terms18[] = {{"kernel.length", 0, 1}, {"kernel", 2, 1}, {"dilations", 2, 4}, {"src.shape", 2, 0}, {"pads", 2, 3}, {"strides", 2, 2}};
+static const kiln_term terms19[] = {{"kernel.length", 0, 1}, {"src.shape", 2, 0}, {"pads", 2, 3}, {"kernel", 2, 1}, {"strides", 2, 2}};
+static const kiln_requirement requirements20[] = {
+    {.text = "kernel must hold a positive size for each axis between the first and the last", .code = 5, .terms = terms14, .term_count = 3},
+    {.text = "strides must be empty, or hold a positive number for each item of kernel", .code = 37, .terms = terms15, .term_count = 3},
+    {.text = "dilations must be empty, or hold a positive number for each item of kernel", .code = 66, .terms = terms16, .term_count = 3},
+    {.text = "pads must be empty, or hold two numbers that are not negative for each item of kernel", .code = 95, .terms = terms17, .term_count = 3},
+    {.text = "the window is larger than the padded input", .code = 125, .terms = terms18, .term_count = 6},
+    {.text = "the padded input is too large for 32-bit positions", .code = 196, .terms = terms19, .term_count = 5}};
+static const kiln_variant variants21[] = {
+    {.name = "default", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 4, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches9, .dispatch_count = 1}};
+static const uint8_t code22[] = {
     0,12,1,11,0,25,25,39,0,1,12,1,37,12,1,29,11,0,0,2,0,0,24,0,12,1,38,0,0,18,1,4,0,0,0,12,2,25,37,12,
     2,0,0,0,1,25,37,12,2,12,1,24,0,12,2,38,0,0,18,2,4,0,0,0,12,4,25,37,12,4,0,0,0,1,25,37,12,4,12,1,
     24,0,12,4,38,0,0,18,4,4,0,0,0,12,3,25,37,12,3,0,0,0,1,25,37,12,3,30,0,2,12,1,24,0,12,3,39,0,0,18,
@@ -85,7 +74,7 @@ static const uint8_t code28[] = {
     0,0,0,0,25,25,12,3,3,181,1,0,0,0,0,18,3,3,190,1,0,0,0,0,25,25,12,3,3,201,1,0,0,0,0,18,3,3,210,1,
     0,0,0,0,19,0,0,254,19,0,0,253,19,0,0,252,19,0,0,255,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,
     13,0,17,0,20,6,0,254,20,6,0,253,20,6,0,252,20,6,0,251,20,6,0,255,13,6,17,6,};
-const kiln_op_table kiln_std_max_pool_table = {.version = 3, .name = "max_pool", .args_size = sizeof(kiln_std_max_pool_args), .args = args18, .arg_count = 7, .outputs = outputs19, .output_count = 1, .requirements = requirements26, .requirement_count = 6, .variants = variants27, .variant_count = 2, .code = code28};
+const kiln_op_table kiln_std_max_pool_table = {.version = 4, .name = "max_pool", .args_size = sizeof(kiln_std_max_pool_args), .args = args12, .arg_count = 7, .outputs = outputs13, .output_count = 1, .requirements = requirements20, .requirement_count = 6, .variants = variants21, .variant_count = 2, .code = code22};
 
 _Static_assert(sizeof(((kiln_std_max_pool_args *)0)->ceil_mode) == 1, "the table's width");
 

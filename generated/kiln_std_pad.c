@@ -14,48 +14,35 @@
 #undef mode
 #undef value
 #undef dst
-static const char text0[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L4142 L4143 L4144
-L4145 L4146 L4147 L4148 L4149 L4150 L4151 L4179 L4180 L4181 L4182 L4183 L4184 L4185 L4186 L4187
-L4188 L4189 L4190 L4191 L4192 L4193 L4194 L4195 L613 L614 L615 L616 L617 L618 L2864 L4196
-L6 L4197 L4198 L9;
-static const char text1[] = L4199 L4200 L4201 L11 L4202 L4203 L4204 L4205 L4206 L4207 L18 L9;
-static const char text2[] = L724 L725 L9 L4208 L731 L4209 L4210 L4209 L4211 L4209 L4212 L4209 L4213 L4209 L4214
-L4215 L4216 L18 L9;
-static const char text3[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
-static const char text4[] = L938 L11 L939 L18 L9;
-static const char text5[] = L802 L11 L92 L93 L803 L95 L96 L97 L98 L18 L9;
-static const char text6[] = L4217 L11 L805 L37 L806 L103 L106 L107 L108 L109 L807 L808 L4218 L4219 L811
-L812 L813 L814 L815 L816 L817 L338 L3110 L18 L826 L827 L828 L829 L830 L831 L832
-L833 L834 L3111 L843 L844 L845 L28 L18 L846 L847 L18;
-static const char *const pieces7[] = {text0, text1, text2, text3, text4, text5, text6};
-static const kiln_source source8[] = {{.kernel = "kiln_pad", .options = "", .pieces = pieces7, .piece_count = 7}};
-static const kiln_slot slots9[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms10[] = {{127,2,0,0},{129,2,4,0},{131,2,8,0},{133,2,12,0},{135,3,0,0},{137,3,4,0},{139,3,8,0},{141,3,12,0},{143,4,0,0},{145,4,4,0},{147,4,8,0},{149,4,12,0},{151,5,0,0},{169,5,4,0},{188,5,8,0},{226,5,12,0},{244,6,0,0},{263,6,4,0},{301,6,8,0},{319,6,12,0},{338,7,0,0},{376,7,4,0},{394,7,8,0},{413,7,12,0},{451,8,0,0},{469,8,4,0},{488,8,8,0},{13,8,12,0},{104,9,0,0},{526,9,4,0},{552,9,8,0},{556,9,12,0},{560,10,0,0},{564,10,4,0},{568,10,8,0},{572,10,12,0},{576,11,0,0},{578,11,4,0},{105,11,8,0},{580,11,12,0},{584,12,0,0},{588,12,4,0},{592,12,8,0},{596,12,12,0},{600,13,0,0},{602,13,4,0},{604,14,0,3}};
-static const kiln_axis axes11[] = {{"i", 103, 1}, {"y", 115, 1}, {"z", 119, 1}, {"b", 123, 1}};
-static const kiln_format formats12[] = {{1,1},{0,0},{0,0},{0,0},{1,1}};
-static const kiln_dispatch dispatches13[] = {
-    {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 15, .uniforms = uniforms10, .uniform_count = 47, .axes = axes11, .axis_count = 4}};
-static const int32_t data14[] = {0};
-static const float data15[] = {0.0f};
-static const kiln_arg args16[] = {
+static const char *const pieces0[] = {P1900, P1901, P1902, P494, P495, P490, P1903};
+static const kiln_source source1[] = {{.kernel = "kiln_pad", .options = "", .pieces = pieces0, .piece_count = 7}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{127,2,0,0},{129,2,4,0},{131,2,8,0},{133,2,12,0},{135,3,0,0},{137,3,4,0},{139,3,8,0},{141,3,12,0},{143,4,0,0},{145,4,4,0},{147,4,8,0},{149,4,12,0},{151,5,0,0},{169,5,4,0},{188,5,8,0},{226,5,12,0},{244,6,0,0},{263,6,4,0},{301,6,8,0},{319,6,12,0},{338,7,0,0},{376,7,4,0},{394,7,8,0},{413,7,12,0},{451,8,0,0},{469,8,4,0},{488,8,8,0},{13,8,12,0},{104,9,0,0},{526,9,4,0},{552,9,8,0},{556,9,12,0},{560,10,0,0},{564,10,4,0},{568,10,8,0},{572,10,12,0},{576,11,0,0},{578,11,4,0},{105,11,8,0},{580,11,12,0},{584,12,0,0},{588,12,4,0},{592,12,8,0},{596,12,12,0},{600,13,0,0},{602,13,4,0},{604,14,0,3}};
+static const kiln_axis axes4[] = {{"i", 103, 1}, {"y", 115, 1}, {"z", 119, 1}, {"b", 123, 1}};
+static const kiln_format formats5[] = {{1,1},{0,0},{0,0},{0,0},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 15, .uniforms = uniforms3, .uniform_count = 47, .axes = axes4, .axis_count = 4}};
+static const int32_t data7[] = {0};
+static const float data8[] = {0.0f};
+static const kiln_arg args9[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_pad_args, src)},
     {.name = "pads", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_pad_args, pads)},
-    {.name = "mode", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_pad_args, mode), .data = data14},
-    {.name = "value", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .offset = offsetof(kiln_std_pad_args, value), .data = data15},
+    {.name = "mode", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_pad_args, mode), .data = data7},
+    {.name = "value", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .offset = offsetof(kiln_std_pad_args, value), .data = data8},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_pad_args, dst), .rank = 3, .shape = 58}};
-static const uint16_t outputs17[] = {4};
-static const kiln_term terms18[] = {{"pads.length", 0, 1}, {"src.rank", 0, 3}};
-static const kiln_term terms19[] = {{"mode", 0, 13}};
-static const kiln_term terms20[] = {{"src.rank", 0, 3}, {"src.shape", 2, 0}, {"pads", 2, 1}};
-static const kiln_term terms21[] = {{"mode", 0, 13}, {"dst.count", 0, 73}, {"src.rank", 0, 3}, {"src.shape", 2, 0}, {"pads", 2, 1}};
-static const kiln_requirement requirements22[] = {
-    {.text = "pads needs two numbers for each axis", .code = 5, .terms = terms18, .term_count = 2},
-    {.text = "mode must be 0, 1, 2 or 3", .code = 15, .terms = terms19, .term_count = 1},
-    {.text = "pads crop more than an axis has", .code = 28, .terms = terms20, .term_count = 3},
-    {.text = "only mode 0 can pad an empty axis", .code = 75, .after_outputs = 1, .terms = terms21, .term_count = 5}};
-static const kiln_variant variants23[] = {
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats12, .dispatches = dispatches13, .dispatch_count = 1}};
-static const uint8_t code24[] = {
+static const uint16_t outputs10[] = {4};
+static const kiln_term terms11[] = {{"pads.length", 0, 1}, {"src.rank", 0, 3}};
+static const kiln_term terms12[] = {{"mode", 0, 13}};
+static const kiln_term terms13[] = {{"src.rank", 0, 3}, {"src.shape", 2, 0}, {"pads", 2, 1}};
+static const kiln_term terms14[] = {{"mode", 0, 13}, {"dst.count", 0, 73}, {"src.rank", 0, 3}, {"src.shape", 2, 0}, {"pads", 2, 1}};
+static const kiln_requirement requirements15[] = {
+    {.text = "pads needs two numbers for each axis", .code = 5, .terms = terms11, .term_count = 2},
+    {.text = "mode must be 0, 1, 2 or 3", .code = 15, .terms = terms12, .term_count = 1},
+    {.text = "pads crop more than an axis has", .code = 28, .terms = terms13, .term_count = 3},
+    {.text = "only mode 0 can pad an empty axis", .code = 75, .after_outputs = 1, .terms = terms14, .term_count = 5}};
+static const kiln_variant variants16[] = {
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1}};
+static const uint8_t code17[] = {
     0,12,1,11,0,37,12,1,30,0,2,11,0,9,2,25,39,0,0,9,2,39,9,2,0,3,0,0,24,0,11,0,39,0,0,28,28,19,0,4,
     0,34,18,1,4,0,0,0,34,18,1,28,4,0,11,0,0,0,28,28,19,0,4,0,18,1,4,0,3,49,0,0,0,12,4,25,25,37,9,2,
     0,0,0,1,37,12,4,0,0,0,1,24,0,11,0,38,0,0,3,35,0,0,0,30,33,19,4,0,255,0,4,19,4,0,254,19,4,0,253,19,
@@ -72,7 +59,7 @@ static const uint8_t code24[] = {
     0,0,11,0,0,0,25,37,11,0,0,0,0,1,25,37,3,204,1,0,0,0,0,37,18,1,0,255,0,0,0,0,19,0,0,255,20,0,0,254,
     20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,20,4,0,254,20,4,0,253,20,4,0,252,20,4,0,251,20,4,0,255,
     13,4,17,4,9,3,};
-const kiln_op_table kiln_std_pad_table = {.version = 3, .name = "pad", .args_size = sizeof(kiln_std_pad_args), .args = args16, .arg_count = 5, .outputs = outputs17, .output_count = 1, .requirements = requirements22, .requirement_count = 4, .variants = variants23, .variant_count = 1, .code = code24};
+const kiln_op_table kiln_std_pad_table = {.version = 4, .name = "pad", .args_size = sizeof(kiln_std_pad_args), .args = args9, .arg_count = 5, .outputs = outputs10, .output_count = 1, .requirements = requirements15, .requirement_count = 4, .variants = variants16, .variant_count = 1, .code = code17};
 
 _Static_assert(sizeof(((kiln_std_pad_args *)0)->mode) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_pad_args *)0)->value) == 4, "the table's width");

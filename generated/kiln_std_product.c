@@ -13,121 +13,106 @@
 #undef axes
 #undef keep_dims
 #undef dst
-static const char text0[] = L4318 L4319 L4320 L4321 L4322 L4323 L4324 L4325 L1787 L4326 L589 L6 L4327 L4328 L9;
-static const char text1[] = L4329 L4330 L4331 L5072 L5073 L5074 L5013 L9;
-static const char text2[] = L4342 L5075 L4346 L18 L9 L5076 L4349 L4350 L4351 L4352 L1834 L4353 L1807 L4354 L4355
-L5077 L28 L3220 L4358 L18 L9;
-static const char text3[] = L834 L4359 L4360 L1983 L5078 L3099 L4363 L1983 L5079 L3099 L4363 L1983 L5080 L3099 L4363
-L1983 L5081 L3099 L4363 L1314 L4346 L18 L9;
-static const char text4[] = L4370 L1293 L4371 L4372 L4373 L4374 L4375 L4376 L4377 L9;
-static const char text5[] = L1023 L4378 L4379 L4380 L4381 L4382 L4383 L4384 L4385 L4386 L4387 L4388 L4389 L4390 L18
-L9;
-static const char text6[] = L4391 L4392 L18 L9;
-static const char text7[] = L1262 L4393 L4394 L18 L9;
-static const char text8[] = L4395 L4396 L1195 L4397 L1704 L4398 L4399 L4400 L18 L9;
-static const char text9[] = L4401 L4402 L4403 L4404 L4405 L4406 L1003 L5082 L28 L5083 L4409 L4346 L18 L9;
-static const char text10[] = L4410 L4411 L1011 L4412 L1013 L4413 L1202 L4414 L2201 L28 L4398 L4415 L4416 L4417 L1807
-L4418 L28 L18 L9;
-static const char text11[] = L5022 L5023 L5024 L5025 L18 L9;
-static const char text12[] = L26 L5084 L11 L4425 L4426 L4427 L4428 L4429 L5030 L5031 L18;
-static const char *const pieces13[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12};
-static const kiln_source source14[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces13, .piece_count = 13}};
-static const kiln_slot slots15[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms16[] = {{474,2,0,0},{476,2,4,0},{478,2,8,0},{696,2,12,0},{230,3,0,0},{264,3,4,0},{347,3,8,0},{721,3,12,0},{368,4,0,0},{405,4,4,0},{407,4,8,0}};
-static const kiln_axis axes17[] = {{"item", 690, 1}};
-static const kiln_format formats18[] = {{1,1},{0,0},{0,0},{1,1}};
-static const kiln_dispatch dispatches19[] = {
-    {.name = "", .source = source14, .flags = 3, .slots = slots15, .slot_count = 5, .uniforms = uniforms16, .uniform_count = 11, .axes = axes17, .axis_count = 1, .workgroup = {704, 82, 82}}};
-static const char text20[] = L4524 L4525 L4573 L4574 L4575 L4576 L4577 L4578 L4579 L4326 L589 L6 L4327 L4328 L9;
-static const char text21[] = L4329 L4444 L4445 L5072 L5073 L5074 L5013 L9;
-static const char text22[] = L4342 L5075 L4346 L18 L9 L5076 L4349 L4350 L4351 L4451 L1834 L4353 L1807 L4452 L4355
-L5077 L28 L3220 L4358 L18 L9;
-static const char text23[] = L834 L4359 L4360 L1983 L5085 L3099 L4363 L1983 L5086 L3099 L4363 L1314 L4346 L18 L9;
-static const char text24[] = L1023 L4378 L4379 L4533 L4534 L4382 L4580 L4384 L4536 L4386 L4387 L4388 L4389 L4390 L18
-L9;
-static const char text25[] = L4391 L4537 L18 L9;
-static const char text26[] = L1262 L4393 L4538 L18 L9;
-static const char text27[] = L4395 L4396 L2742 L4465 L1704 L4466 L4467 L4468 L18 L9;
-static const char text28[] = L4469 L4470 L828 L4539 L4472 L18 L9;
-static const char text29[] = L4473 L828 L4539 L4540 L4346 L18 L9;
-static const char text30[] = L4475 L1293 L1195 L5087 L1704 L4478 L9;
-static const char text31[] = L1713 L4517 L826 L4482 L4360 L4543 L1314 L4544 L1331 L5088 L174 L2323 L1851 L5089 L1268
-L2323 L4492 L28 L4346 L18 L9;
-static const char text32[] = L4493 L4494 L4409 L1859 L4498 L18 L9;
-static const char text33[] = L4410 L4499 L486 L4500 L1013 L4413 L1202 L4501 L2201 L28 L4466 L4502 L4503 L4417 L1807
-L4418 L28 L18 L9;
-static const char text34[] = L5022 L5023 L5024 L5035 L18 L9;
-static const char text35[] = L26 L1231 L5084 L11 L4506 L4581 L4508 L4509 L4510 L9;
-static const char text36[] = L4550 L4551 L4552 L4553 L4554 L18 L4514 L9;
-static const char text37[] = L338 L5031 L18;
-static const char *const pieces38[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35, text36, text37};
-static const kiln_source source39[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces38, .piece_count = 19}};
-static const kiln_uniform uniforms40[] = {{291,2,0,0},{325,2,4,0},{263,2,8,0},{230,2,12,0},{264,3,0,0},{347,3,4,0},{346,3,8,0},{368,3,12,0},{390,4,0,0},{405,4,4,0},{407,4,8,0}};
-static const kiln_axis axes41[] = {{"item", 227, 1}};
-static const kiln_dispatch dispatches42[] = {
-    {.name = "", .source = source39, .slots = slots15, .slot_count = 5, .uniforms = uniforms40, .uniform_count = 11, .axes = axes41, .axis_count = 1, .workgroup = {327, 82, 82}}};
-static const char text43[] = L26 L5084 L11 L4506 L4581 L4508 L4509 L4510 L9;
-static const char *const pieces44[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34, text43, text36, text37};
-static const kiln_source source45[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces44, .piece_count = 19}};
-static const kiln_dispatch dispatches46[] = {
-    {.name = "", .source = source45, .slots = slots15, .slot_count = 5, .uniforms = uniforms40, .uniform_count = 11, .axes = axes41, .axis_count = 1, .workgroup = {327, 82, 82}}};
-static const char text47[] = L4318 L4319 L4320 L1113 L4582 L4583 L4584 L4585 L4586 L4587 L4588 L4589 L4590 L4591 L4592
-L4593 L4594 L4595 L4596 L4043 L4597 L4598 L5044 L5045 L3793 L3794 L2609 L2610 L2611 L5046 L1666
-L1667 L2509 L6 L4257 L4258 L9;
-static const char text48[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
-static const char text49[] = L4599 L4600 L9 L1704 L4601 L4602 L18 L9;
-static const char text50[] = L1019 L4603 L4604 L4605 L4606 L4607 L4608 L4609 L4610 L18 L9;
-static const char text51[] = L338 L4611 L4612 L4403 L4613 L4614 L4615 L4616 L4617 L4618 L4619 L4620 L2435 L5090 L4622
-L5083 L4623 L4346 L18 L9;
-static const char text52[] = L26 L802 L11 L92 L93 L5047 L95 L96 L97 L98 L18 L9;
-static const char text53[] = L5091 L11 L4425 L4426 L5049 L5050 L5051 L5052 L5053 L5054 L5055 L5056 L5057 L18 L5058
-L5059 L18;
-static const char *const pieces54[] = {text47, text21, text22, text23, text48, text49, text50, text51, text52, text53};
-static const kiln_source source55[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces54, .piece_count = 10}};
-static const kiln_slot slots56[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms57[] = {{474,2,0,0},{476,2,4,0},{478,2,8,0},{480,2,12,0},{518,3,0,0},{536,3,4,0},{554,3,8,0},{572,3,12,0},{590,4,0,0},{602,4,4,0},{614,4,8,0},{626,4,12,0},{638,5,0,0},{512,5,4,0},{650,5,8,0},{654,5,12,0},{658,6,0,0},{662,6,4,0},{666,6,8,0},{405,6,12,0},{391,7,0,0},{481,7,4,0},{449,7,8,0},{470,7,12,0},{466,8,0,0},{462,8,4,0},{670,8,8,0},{674,8,12,0},{678,9,0,0},{682,9,4,0},{686,9,8,0},{407,9,12,0},{401,10,0,0}};
-static const kiln_axis axes58[] = {{"item", 447, 1}};
-static const kiln_dispatch dispatches59[] = {
-    {.name = "", .source = source55, .flags = 3, .slots = slots56, .slot_count = 11, .uniforms = uniforms57, .uniform_count = 33, .axes = axes58, .axis_count = 1}};
-static const kiln_ints data60[] = {{0, {0}}};
-static const bool data61[] = {false};
-static const kiln_arg args62[] = {
+static const char *const pieces0[] = {P2319, P2389, P2390, P1917, P1952, P2322, P1918, P1919, P1959, P1960, P1961, P2323, P1963, P2324, P2391};
+static const kiln_source source1[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces0, .piece_count = 15}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{728,2,0,0},{730,2,4,0},{732,2,8,0},{661,2,12,0},{613,3,0,0},{995,3,4,0},{246,3,8,0},{297,3,12,0},{970,4,0,0},{954,4,4,0},{948,4,8,0},{374,4,12,0}};
+static const kiln_axis axes4[] = {{"item", 948, 1}};
+static const kiln_format formats5[] = {{1,1},{0,0},{0,0},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 5, .uniforms = uniforms3, .uniform_count = 12, .axes = axes4, .axis_count = 1, .workgroup = {82, 82, 82}}};
+static const char *const pieces7[] = {P2330, P2389, P2390, P1917, P1952, P1967, P1986, P2392, P2393, P1972, P1973, P1956, P1974, P2111, P2394, P1977, P1978, P1981, P1922, P2395};
+static const kiln_source source8[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces7, .piece_count = 20}};
+static const kiln_slot slots9[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms10[] = {{728,2,0,0},{730,2,4,0},{732,2,8,0},{1396,2,12,0},{1402,3,0,0},{1258,3,4,0},{1347,3,8,0},{970,3,12,0},{339,4,0,0},{1448,4,4,0},{613,4,8,0},{1259,4,12,0},{1453,5,0,0},{374,5,4,0},{1473,5,8,0},{1495,5,12,0},{661,6,0,0},{246,6,4,0}};
+static const kiln_axis axes11[] = {{"item", 1390, 1}};
+static const kiln_dispatch dispatches12[] = {
+    {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 18, .axes = axes11, .axis_count = 1, .workgroup = {82, 82, 82}}};
+static const char *const pieces13[] = {P2060, P2396, P2397, P2035, P2061, P2037, P2038, P2039, P2040, P2041, P2345, P2398, P2399, P2400, P2046, P2348, P1996, P2052, P2349, P2401, P2049, P2356};
+static const kiln_source source14[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces13, .piece_count = 22}};
+static const kiln_slot slots15[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms16[] = {{595,2,0,0},{607,2,4,0},{409,2,8,0},{443,2,12,0},{402,3,0,0},{374,3,4,0},{246,3,8,0},{297,3,12,0},{465,4,0,0},{245,4,4,0},{613,4,8,0},{615,4,12,0},{661,5,0,0}};
+static const kiln_axis axes17[] = {{"item", 371, 1}};
+static const kiln_dispatch dispatches18[] = {
+    {.name = "", .source = source14, .slots = slots15, .slot_count = 6, .uniforms = uniforms16, .uniform_count = 13, .axes = axes17, .axis_count = 1, .workgroup = {446, 82, 82}}};
+static const char *const pieces19[] = {P2060, P2396, P2397, P2035, P2061, P2037, P2038, P2039, P2040, P2041, P2352, P2398, P2399, P2400, P2046, P2348, P1996, P2052, P2349, P2402, P2049, P2356};
+static const kiln_source source20[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces19, .piece_count = 22}};
+static const kiln_dispatch dispatches21[] = {
+    {.name = "", .source = source20, .slots = slots15, .slot_count = 6, .uniforms = uniforms16, .uniform_count = 13, .axes = axes17, .axis_count = 1, .workgroup = {446, 82, 82}}};
+static const char *const pieces22[] = {P2060, P2396, P2397, P2035, P2061, P2037, P2038, P2039, P2040, P2041, P2352, P2398, P2399, P2400, P2046, P2348, P1996, P2052, P2349, P2401, P2049, P2356};
+static const kiln_source source23[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces22, .piece_count = 22}};
+static const kiln_dispatch dispatches24[] = {
+    {.name = "", .source = source23, .slots = slots15, .slot_count = 6, .uniforms = uniforms16, .uniform_count = 13, .axes = axes17, .axis_count = 1, .workgroup = {446, 82, 82}}};
+static const char *const pieces25[] = {P2358, P2396, P2397, P494, P2066, P2067, P2403, P2359, P2404};
+static const kiln_source source26[] = {{.kernel = "kiln_product", .options = "", .pieces = pieces25, .piece_count = 9}};
+static const kiln_slot slots27[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms28[] = {{728,2,0,0},{730,2,4,0},{732,2,8,0},{734,2,12,0},{772,3,0,0},{790,3,4,0},{808,3,8,0},{826,3,12,0},{844,4,0,0},{856,4,4,0},{868,4,8,0},{880,4,12,0},{892,5,0,0},{766,5,4,0},{904,5,8,0},{908,5,12,0},{912,6,0,0},{916,6,4,0},{920,6,8,0},{613,6,12,0},{924,7,0,0},{735,7,4,0},{703,7,8,0},{724,7,12,0},{720,8,0,0},{716,8,4,0},{926,8,8,0},{930,8,12,0},{934,9,0,0},{938,9,4,0},{942,9,8,0},{661,9,12,0},{946,10,0,0}};
+static const kiln_axis axes29[] = {{"item", 701, 1}};
+static const kiln_dispatch dispatches30[] = {
+    {.name = "", .source = source26, .flags = 3, .slots = slots27, .slot_count = 11, .uniforms = uniforms28, .uniform_count = 33, .axes = axes29, .axis_count = 1}};
+static const kiln_ints data31[] = {{0, {0}}};
+static const bool data32[] = {false};
+static const kiln_arg args33[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_product_args, src)},
-    {.name = "axes", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_product_args, axes), .data = data60},
-    {.name = "keep_dims", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_product_args, keep_dims), .data = data61},
+    {.name = "axes", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_product_args, axes), .data = data31},
+    {.name = "keep_dims", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_product_args, keep_dims), .data = data32},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_product_args, dst), .rank = 53, .shape = 68}};
-static const uint16_t outputs63[] = {3};
-static const kiln_term terms64[] = {{"axes.length", 0, 1}, {"axes", 2, 1}, {"src.shape", 2, 0}};
-static const kiln_requirement requirements65[] = {
-    {.text = "each of axes must be an axis of src", .code = 3, .terms = terms64, .term_count = 3},
-    {.text = "an axis is listed twice", .code = 27, .terms = terms64, .term_count = 3}};
-static const kiln_variant variants66[] = {
-    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 409, .formats = formats18, .dispatches = dispatches19, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 409, .formats = formats18, .dispatches = dispatches42, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 409, .formats = formats18, .dispatches = dispatches46, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats18, .dispatches = dispatches59, .dispatch_count = 1},
-    {.name = "held_together", .params = "team", .formats = formats18}};
-static const uint8_t code67[] = {
+static const uint16_t outputs34[] = {3};
+static const kiln_term terms35[] = {{"axes.length", 0, 1}, {"axes", 2, 1}, {"src.shape", 2, 0}};
+static const kiln_requirement requirements36[] = {
+    {.text = "each of axes must be an axis of src", .code = 3, .terms = terms35, .term_count = 3},
+    {.text = "an axis is listed twice", .code = 27, .terms = terms35, .term_count = 3}};
+static const kiln_variant variants37[] = {
+    {.name = "cpu_short", .params = "group=1 largest=512", .classes = 4, .precisions = 2, .storage = 1, .when = 1012, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1},
+    {.name = "cpu", .params = "group=1 batch=6 span=4 split=0", .classes = 4, .precisions = 2, .storage = 1, .when = 663, .formats = formats5, .dispatches = dispatches12, .dispatch_count = 1},
+    {.name = "team", .params = "fill=2048", .classes = 634, .precisions = 2, .storage = 1, .when = 663, .formats = formats5, .dispatches = dispatches18, .dispatch_count = 1},
+    {.name = "team", .params = "fill=2048", .classes = 128, .precisions = 2, .storage = 1, .when = 663, .formats = formats5, .dispatches = dispatches21, .dispatch_count = 1},
+    {.name = "team", .params = "fill=2048", .classes = 256, .precisions = 2, .storage = 1, .when = 663, .formats = formats5, .dispatches = dispatches24, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches30, .dispatch_count = 1},
+    {.name = "held_together", .params = "team", .formats = formats5}};
+static const uint8_t code38[] = {
     0,12,1,24,0,12,1,25,39,29,0,0,11,0,18,1,4,0,38,18,1,4,0,11,0,0,0,24,0,12,1,24,1,4,0,37,37,32,29,18,
     1,4,0,18,1,4,1,11,0,0,0,0,0,25,9,2,11,0,25,12,1,29,11,0,12,1,0,0,25,9,2,25,47,50,25,12,1,23,1,12,
     1,36,0,1,32,29,29,11,0,0,1,18,1,4,1,11,0,29,36,0,1,11,0,0,1,29,3,86,0,0,0,4,0,0,1,0,1,19,0,4,
     0,24,1,11,0,25,25,37,47,50,25,12,1,23,2,12,1,36,0,1,32,29,3,86,0,0,0,18,1,4,2,11,0,3,97,0,0,0,4,1,
     0,1,0,0,37,23,2,11,0,25,38,4,1,4,2,37,47,50,25,12,1,23,3,12,1,36,0,1,32,29,3,86,0,0,0,18,1,4,3,11,
-    0,3,97,0,0,0,4,2,0,1,0,0,0,0,4,0,0,0,19,0,29,0,255,4,1,0,1,30,30,30,24,0,11,0,25,25,3,74,0,0,
-    0,37,50,3,74,0,0,0,4,0,0,0,0,0,19,0,29,0,255,4,0,0,1,33,24,0,11,0,25,47,3,74,0,0,0,29,36,0,2,4,
-    0,0,1,0,1,3,254,0,0,0,30,36,0,1,51,28,30,29,35,34,0,8,33,3,8,1,0,0,0,4,0,1,0,1,0,2,0,1,0,4,
-    3,35,1,0,0,34,31,1,0,1,0,0,3,35,1,0,0,36,0,1,51,28,30,29,35,33,33,24,0,11,0,25,47,3,242,0,0,0,0,1,
-    3,254,0,0,0,0,1,25,37,3,8,1,0,0,0,1,0,4,0,1,0,4,0,1,0,1,0,2,0,1,25,17,0,25,3,112,1,0,0,0,
-    1,17,3,0,0,13,0,13,3,25,25,14,0,14,3,0,0,25,38,0,0,12,0,37,30,30,3,230,0,0,0,3,91,1,0,0,3,8,1,0,
-    0,12,0,0,0,0,0,30,33,19,3,0,255,0,4,30,30,30,19,3,0,251,19,3,0,252,19,3,0,253,19,3,0,254,6,0,7,0,8,0,
-    25,47,25,12,1,23,0,12,1,36,0,1,32,29,3,86,0,0,0,18,1,4,0,11,0,3,97,0,0,0,0,1,19,0,0,255,0,1,25,47,
-    50,3,226,1,0,0,0,1,0,1,19,0,0,254,0,1,25,47,50,3,226,1,0,0,0,2,0,1,19,0,0,253,0,1,25,47,50,3,226,1,
-    0,0,0,3,0,1,19,0,0,252,0,1,25,47,50,3,226,1,0,0,0,4,0,1,19,0,0,251,0,1,25,3,225,1,0,0,0,1,19,0,
-    0,255,25,3,7,2,0,0,0,1,19,0,0,254,25,3,25,2,0,0,0,1,19,0,0,253,25,3,43,2,0,0,0,1,19,0,0,252,25,3,
-    61,2,0,0,0,1,19,0,0,251,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,3,0,254,20,3,0,253,20,3,
-    0,252,20,3,0,251,20,3,0,255,30,3,230,0,0,0,33,3,8,1,0,0,0,16,35,0,1,34,0,16,31,3,178,2,0,0,30,0,4,5,
-    0,33,3,91,1,0,0,25,3,112,1,0,0,0,16,0,1,};
-const kiln_op_table kiln_std_product_table = {.version = 3, .name = "product", .args_size = sizeof(kiln_std_product_args), .args = args62, .arg_count = 4, .outputs = outputs63, .output_count = 1, .requirements = requirements65, .requirement_count = 2, .variants = variants66, .variant_count = 5, .code = code67};
+    0,3,97,0,0,0,4,2,0,1,0,0,0,0,4,0,0,0,19,0,29,0,255,4,1,0,1,54,40,54,43,42,42,42,42,2,0,0,0,0,
+    0,0,240,63,25,37,24,0,11,0,25,47,3,74,0,0,0,29,36,0,2,4,0,0,1,0,1,19,0,29,0,255,4,0,0,1,40,2,0,0,
+    0,0,0,0,248,63,43,2,0,0,0,0,0,0,80,64,26,24,0,11,0,25,47,50,3,74,0,0,0,4,0,0,1,3,11,1,0,0,0,1,
+    2,0,0,0,0,0,0,240,63,2,0,0,0,0,0,0,240,63,26,12,0,2,0,0,0,0,0,0,16,64,26,34,30,1,240,85,0,0,35,5,
+    0,0,8,30,1,64,156,0,0,35,31,30,30,30,24,0,11,0,25,25,3,74,0,0,0,37,3,47,1,0,0,0,0,0,0,3,11,1,0,0,
+    0,1,33,3,246,0,0,0,30,36,0,1,51,28,30,29,35,34,0,8,33,3,246,0,0,0,0,4,0,1,0,1,0,2,0,1,0,4,3,153,
+    1,0,0,34,34,31,1,0,1,0,0,3,153,1,0,0,36,0,1,51,28,30,29,35,33,33,3,41,1,0,0,25,3,245,0,0,0,0,4,0,
+    1,0,4,0,1,0,1,0,2,0,1,25,3,245,0,0,0,1,0,1,0,0,36,0,1,51,28,30,29,35,33,30,1,0,8,0,0,3,102,1,
+    0,0,3,116,1,0,0,0,1,0,1,0,2,0,1,1,0,1,0,0,0,1,2,0,0,0,0,0,0,0,64,54,42,2,205,204,204,204,204,204,
+    236,63,26,33,3,209,1,0,0,30,0,4,3,187,1,0,0,2,0,0,0,0,0,0,0,64,2,0,0,0,0,0,0,224,63,51,30,3,153,1,
+    0,0,3,187,1,0,0,51,3,153,1,0,0,13,0,25,25,37,32,25,3,245,0,0,0,3,41,1,0,0,3,246,0,0,0,0,4,0,0,39,
+    0,16,15,0,0,0,25,3,245,0,0,0,0,1,39,0,16,15,3,0,0,13,3,25,25,14,0,14,3,0,0,25,38,0,0,12,0,37,30,30,
+    3,118,1,0,0,3,41,1,0,0,3,246,0,0,0,12,0,0,0,0,0,30,33,19,3,0,255,0,4,30,30,30,19,3,0,251,19,3,0,252,
+    19,3,0,253,19,3,0,254,6,0,7,0,8,0,25,47,25,12,1,23,0,12,1,36,0,1,32,29,3,86,0,0,0,18,1,4,0,11,0,3,
+    97,0,0,0,0,1,19,0,0,255,0,1,25,47,50,3,224,2,0,0,0,1,0,1,19,0,0,254,0,1,25,47,50,3,224,2,0,0,0,2,
+    0,1,19,0,0,253,0,1,25,47,50,3,224,2,0,0,0,3,0,1,19,0,0,252,0,1,25,47,50,3,224,2,0,0,0,4,0,1,19,0,
+    0,251,0,1,25,3,223,2,0,0,0,1,19,0,0,255,25,3,5,3,0,0,0,1,19,0,0,254,25,3,23,3,0,0,0,1,19,0,0,253,
+    25,3,41,3,0,0,0,1,19,0,0,252,25,3,59,3,0,0,0,1,19,0,0,251,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,
+    20,0,0,255,17,0,20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,17,3,31,3,118,1,0,0,30,1,128,0,0,0,
+    35,0,1,34,31,1,0,1,0,0,30,3,41,1,0,0,3,246,0,0,0,31,3,118,1,0,0,30,1,0,2,0,0,5,0,35,30,1,128,0,
+    0,0,3,202,3,0,0,1,0,4,0,0,25,3,151,2,0,0,25,39,3,202,3,0,0,1,0,2,0,0,39,1,128,0,0,0,3,118,1,0,
+    0,0,0,0,0,30,30,30,30,24,1,11,0,25,25,3,130,0,0,0,37,3,129,0,0,0,0,0,0,0,3,218,0,0,0,0,1,33,30,25,
+    39,0,64,24,1,11,0,25,47,3,130,0,0,0,29,36,0,2,4,1,0,1,0,1,3,218,0,0,0,0,1,36,0,1,51,34,31,0,16,34,
+    0,16,47,3,59,4,0,0,29,0,0,3,59,4,0,0,35,35,0,1,31,0,16,3,59,4,0,0,31,24,1,11,0,25,3,128,0,0,0,3,
+    218,0,0,0,0,1,0,16,3,59,4,0,0,30,33,33,3,54,4,0,0,35,33,3,54,4,0,0,1,0,16,0,0,0,1,0,16,0,16,33,
+    33,3,125,4,0,0,3,55,4,0,0,30,33,35,0,64,33,30,3,176,4,0,0,3,53,4,0,0,33,30,0,4,5,0,3,25,4,0,0,0,
+    6,0,6,3,149,4,0,0,0,3,30,30,3,118,1,0,0,33,30,25,39,0,64,3,246,0,0,0,0,1,36,0,1,51,34,31,0,16,34,0,
+    16,47,3,246,0,0,0,29,0,0,3,246,0,0,0,35,35,0,1,31,0,16,3,246,0,0,0,31,3,41,1,0,0,0,16,3,246,0,0,0,
+    30,33,33,3,234,4,0,0,35,33,3,234,4,0,0,1,0,16,0,0,0,1,0,16,0,16,33,33,3,41,1,0,0,3,235,4,0,0,30,33,
+    35,0,64,33,30,3,67,5,0,0,3,233,4,0,0,33,3,205,4,0,0,3,118,1,0,0,0,6,0,6,30,3,118,1,0,0,33,3,234,4,
+    0,0,30,33,33,3,234,4,0,0,35,3,49,5,0,0,25,38,0,1,3,235,4,0,0,0,1,34,31,3,234,4,0,0,1,128,0,0,0,3,
+    95,5,0,0,0,16,0,16,29,12,0,0,16,30,3,234,4,0,0,35,0,6,31,1,0,4,0,0,3,122,5,0,0,25,38,3,202,3,0,0,
+    0,16,0,0,31,3,41,1,0,0,3,235,4,0,0,31,35,0,0,29,3,202,3,0,0,47,29,0,0,3,234,4,0,0,0,15,3,234,4,0,
+    0,};
+static const kiln_code costs39[] = {
+    0,0,227,227,227,0,0,};
+const kiln_op_table kiln_std_product_table = {.version = 4, .name = "product", .args_size = sizeof(kiln_std_product_args), .args = args33, .arg_count = 4, .outputs = outputs34, .output_count = 1, .requirements = requirements36, .requirement_count = 2, .variants = variants37, .variant_count = 7, .code = code38, .costs = costs39};
 
 _Static_assert(sizeof(((kiln_std_product_args *)0)->keep_dims) == 1, "the table's width");
 

@@ -13,83 +13,54 @@
 #undef scale
 #undef zero_point
 #undef dst
-static const char text0[] = L0 L1 L2 L120 L121 L122 L2980 L2981 L2982 L2983 L589 L6 L2984 L2985 L9;
-static const char text1[] = L10 L11 L128 L12 L13 L14 L15 L16 L17 L18 L9;
-static const char text2[] = L2986 L11 L2987 L2988 L13 L14 L15 L16 L17 L18 L9;
-static const char text3[] = L2989 L11 L2990 L2991 L13 L595 L596 L16 L17 L18 L9;
-static const char text4[] = L524 L11 L449 L21 L22 L2992 L2993 L23 L525 L21 L2994 L2995 L480 L2996 L2997
-L2998 L18 L26 L2892 L28 L29 L18 L9;
-static const char text5[] = L529 L11 L341 L13 L530 L531 L34 L18 L9;
-static const char text6[] = L2999 L11 L36 L37 L38 L39 L18;
-static const char *const pieces7[] = {text0, text1, text2, text3, text4, text5, text6};
+static const char *const pieces0[] = {P1417, P21, P1418, P1419, P1420, P388, P1421};
+static const kiln_source source1[] = {{.kernel = "kiln_quantize", .options = "", .pieces = pieces0, .piece_count = 7}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{659,4,0,0},{661,4,4,0},{663,4,8,0},{665,4,12,0},{670,5,0,0},{657,5,4,0},{672,5,8,0},{677,5,12,0},{679,6,0,0},{684,6,4,0},{686,6,8,0}};
+static const kiln_axis axes4[] = {{"i", 657, 4}};
+static const kiln_format formats5[] = {{1,1},{1,1},{4,1},{4,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 1}};
+static const char *const pieces7[] = {P1417, P25, P1422, P1423, P1424, P299, P1421};
 static const kiln_source source8[] = {{.kernel = "kiln_quantize", .options = "", .pieces = pieces7, .piece_count = 7}};
-static const kiln_slot slots9[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms10[] = {{659,4,0,0},{661,4,4,0},{663,4,8,0},{665,4,12,0},{670,5,0,0},{657,5,4,0},{672,5,8,0},{677,5,12,0},{679,6,0,0},{684,6,4,0},{686,6,8,0}};
-static const kiln_axis axes11[] = {{"i", 657, 4}};
-static const kiln_format formats12[] = {{1,1},{1,1},{4,1},{4,1}};
+static const kiln_axis axes9[] = {{"i", 657, 16}};
+static const kiln_dispatch dispatches10[] = {
+    {.name = "", .source = source8, .flags = 3, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 11, .axes = axes9, .axis_count = 1}};
+static const char *const pieces11[] = {P1417, P21, P1418, P1419, P1425, P388, P1421};
+static const kiln_source source12[] = {{.kernel = "kiln_quantize", .options = "", .pieces = pieces11, .piece_count = 7}};
 static const kiln_dispatch dispatches13[] = {
-    {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 11, .axes = axes11, .axis_count = 1}};
-static const char text14[] = L40 L11 L136 L12 L13 L41 L42 L16 L17 L18 L9;
-static const char text15[] = L3000 L11 L3001 L2988 L13 L41 L42 L16 L17 L18 L9;
-static const char text16[] = L3002 L11 L3003 L2991 L13 L326 L327 L16 L17 L18 L9;
-static const char text17[] = L331 L11 L332 L21 L45 L3004 L3005 L46 L533 L21 L2994 L3006 L480 L3007 L2997
-L3008 L18 L26 L2892 L28 L29 L18 L9;
-static const char text18[] = L340 L11 L341 L13 L342 L343 L34 L18 L9;
-static const char *const pieces19[] = {text0, text14, text15, text16, text17, text18, text6};
-static const kiln_source source20[] = {{.kernel = "kiln_quantize", .options = "", .pieces = pieces19, .piece_count = 7}};
-static const kiln_axis axes21[] = {{"i", 657, 16}};
+    {.name = "", .source = source12, .flags = 3, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 1}};
+static const char *const pieces14[] = {P1426, P9, P1427, P1428, P1429, P329, P1430};
+static const kiln_source source15[] = {{.kernel = "kiln_quantize", .options = "", .pieces = pieces14, .piece_count = 7}};
+static const kiln_slot slots16[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms17[] = {{659,4,0,0},{661,4,4,0},{663,4,8,0},{808,4,12,0},{810,5,0,0},{812,5,4,0},{814,5,8,0},{816,5,12,0},{818,6,0,0},{820,6,4,0},{822,6,8,0},{824,6,12,0},{826,7,0,0},{828,7,4,0},{830,7,8,0},{7,7,12,0},{832,8,0,0},{844,8,4,0},{856,8,8,0},{868,8,12,0},{880,9,0,0},{670,9,4,0},{892,9,8,0},{11,9,12,0},{894,10,0,0},{906,10,4,0},{918,10,8,0},{930,10,12,0},{942,11,0,0},{677,11,4,0},{954,11,8,0},{168,11,12,0},{956,12,0,0},{968,12,4,0},{980,12,8,0},{992,12,12,0},{1004,13,0,0},{684,13,4,0},{1016,13,8,0},{1018,13,12,0},{1022,14,0,0},{1026,14,4,0},{1030,14,8,0},{1034,14,12,0},{686,15,0,0},{786,15,4,0},{1038,15,8,0}};
+static const kiln_axis axes18[] = {{"s", 785, 1}, {"x", 792, 1}, {"y", 796, 1}, {"z", 800, 1}, {"b", 804, 1}};
+static const kiln_dispatch dispatches19[] = {
+    {.name = "", .source = source15, .flags = 3, .slots = slots16, .slot_count = 16, .uniforms = uniforms17, .uniform_count = 47, .axes = axes18, .axis_count = 5}};
+static const char *const pieces20[] = {P1426, P9, P1427, P1428, P1431, P329, P1430};
+static const kiln_source source21[] = {{.kernel = "kiln_quantize", .options = "", .pieces = pieces20, .piece_count = 7}};
 static const kiln_dispatch dispatches22[] = {
-    {.name = "", .source = source20, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 11, .axes = axes21, .axis_count = 1}};
-static const char text23[] = L524 L11 L449 L21 L22 L2992 L2993 L23 L525 L21 L2994 L2995 L480 L2996 L486
-L3009 L488 L2997 L2998 L18 L26 L2892 L28 L29 L18 L9;
-static const char *const pieces24[] = {text0, text1, text2, text3, text23, text5, text6};
-static const kiln_source source25[] = {{.kernel = "kiln_quantize", .options = "", .pieces = pieces24, .piece_count = 7}};
-static const kiln_dispatch dispatches26[] = {
-    {.name = "", .source = source25, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 11, .axes = axes11, .axis_count = 1}};
-static const char text27[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L66 L67 L68 L69 L70 L71 L72 L73 L3010 L3011 L3012 L3013 L3014 L3015 L3016 L3017
-L3018 L3019 L3020 L3021 L3022 L3023 L3024 L3025 L613 L614 L615 L616 L617 L618 L619 L620
-L6 L3026 L3027 L9;
-static const char text28[] = L84 L11 L85 L86 L87 L88 L18 L9;
-static const char text29[] = L3028 L11 L3029 L3030 L3031 L3032 L18 L9;
-static const char text30[] = L3033 L11 L3034 L3035 L3036 L3037 L18 L9;
-static const char text31[] = L448 L11 L449 L21 L90 L3038 L3039 L23 L525 L21 L2994 L2995 L480 L2996 L2997
-L2998 L18 L26 L2892 L28 L29 L18 L9;
-static const char text32[] = L454 L11 L455 L456 L94 L95 L96 L97 L98 L18 L9;
-static const char text33[] = L3040 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces34[] = {text27, text28, text29, text30, text31, text32, text33};
-static const kiln_source source35[] = {{.kernel = "kiln_quantize", .options = "", .pieces = pieces34, .piece_count = 7}};
-static const kiln_slot slots36[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms37[] = {{659,4,0,0},{661,4,4,0},{663,4,8,0},{808,4,12,0},{810,5,0,0},{812,5,4,0},{814,5,8,0},{816,5,12,0},{818,6,0,0},{820,6,4,0},{822,6,8,0},{824,6,12,0},{826,7,0,0},{828,7,4,0},{830,7,8,0},{7,7,12,0},{832,8,0,0},{844,8,4,0},{856,8,8,0},{868,8,12,0},{880,9,0,0},{670,9,4,0},{892,9,8,0},{11,9,12,0},{894,10,0,0},{906,10,4,0},{918,10,8,0},{930,10,12,0},{942,11,0,0},{677,11,4,0},{954,11,8,0},{168,11,12,0},{956,12,0,0},{968,12,4,0},{980,12,8,0},{992,12,12,0},{1004,13,0,0},{684,13,4,0},{1016,13,8,0},{1018,13,12,0},{1022,14,0,0},{1026,14,4,0},{1030,14,8,0},{1034,14,12,0},{686,15,0,0},{786,15,4,0},{1038,15,8,0}};
-static const kiln_axis axes38[] = {{"s", 785, 1}, {"x", 792, 1}, {"y", 796, 1}, {"z", 800, 1}, {"b", 804, 1}};
-static const kiln_dispatch dispatches39[] = {
-    {.name = "", .source = source35, .flags = 3, .slots = slots36, .slot_count = 16, .uniforms = uniforms37, .uniform_count = 47, .axes = axes38, .axis_count = 5}};
-static const char text40[] = L448 L11 L449 L21 L90 L3038 L3039 L23 L525 L21 L2994 L2995 L480 L2996 L486
-L3009 L488 L2997 L2998 L18 L26 L2892 L28 L29 L18 L9;
-static const char *const pieces41[] = {text27, text28, text29, text30, text40, text32, text33};
-static const kiln_source source42[] = {{.kernel = "kiln_quantize", .options = "", .pieces = pieces41, .piece_count = 7}};
-static const kiln_dispatch dispatches43[] = {
-    {.name = "", .source = source42, .flags = 3, .slots = slots36, .slot_count = 16, .uniforms = uniforms37, .uniform_count = 47, .axes = axes38, .axis_count = 5}};
-static const kiln_arg args44[] = {
+    {.name = "", .source = source21, .flags = 3, .slots = slots16, .slot_count = 16, .uniforms = uniforms17, .uniform_count = 47, .axes = axes18, .axis_count = 5}};
+static const kiln_arg args23[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_quantize_args, src)},
     {.name = "scale", .kind = KILN_KIND_TENSOR, .type = KILN_F32, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_quantize_args, scale)},
     {.name = "zero_point", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_quantize_args, zero_point)},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 514, .offset = offsetof(kiln_std_quantize_args, dst), .rank = 442, .shape = 450, .invalid_before = 492, .invalid_after = 583}};
-static const uint16_t outputs45[] = {3};
-static const kiln_term terms46[] = {{"src.shape", 2, 0}, {"scale.shape", 2, 1}};
-static const kiln_term terms47[] = {{"src.shape", 2, 0}, {"zero_point.shape", 2, 2}};
-static const kiln_term terms48[] = {{"scale.shape", 2, 1}, {"zero_point.shape", 2, 2}};
-static const kiln_requirement requirements49[] = {
-    {.text = "broadcasts(src, scale)", .code = 1, .terms = terms46, .term_count = 2},
-    {.text = "broadcasts(src, zero_point)", .code = 158, .terms = terms47, .term_count = 2},
-    {.text = "broadcasts(scale, zero_point)", .code = 305, .terms = terms48, .term_count = 2}};
-static const kiln_variant variants50[] = {
-    {.name = "flat", .params = "", .classes = 898, .precisions = 2, .storage = 1, .when = 688, .formats = formats12, .dispatches = dispatches13, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 1040, .formats = formats12, .dispatches = dispatches22, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 120, .precisions = 2, .storage = 1, .when = 688, .formats = formats12, .dispatches = dispatches26, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 902, .precisions = 2, .storage = 1, .formats = formats12, .dispatches = dispatches39, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 120, .precisions = 2, .storage = 1, .formats = formats12, .dispatches = dispatches43, .dispatch_count = 1}};
-static const uint8_t code51[] = {
+static const uint16_t outputs24[] = {3};
+static const kiln_term terms25[] = {{"src.shape", 2, 0}, {"scale.shape", 2, 1}};
+static const kiln_term terms26[] = {{"src.shape", 2, 0}, {"zero_point.shape", 2, 2}};
+static const kiln_term terms27[] = {{"scale.shape", 2, 1}, {"zero_point.shape", 2, 2}};
+static const kiln_requirement requirements28[] = {
+    {.text = "broadcasts(src, scale)", .code = 1, .terms = terms25, .term_count = 2},
+    {.text = "broadcasts(src, zero_point)", .code = 158, .terms = terms26, .term_count = 2},
+    {.text = "broadcasts(scale, zero_point)", .code = 305, .terms = terms27, .term_count = 2}};
+static const kiln_variant variants29[] = {
+    {.name = "flat", .params = "", .classes = 898, .precisions = 2, .storage = 1, .when = 688, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 1040, .formats = formats5, .dispatches = dispatches10, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 120, .precisions = 2, .storage = 1, .when = 688, .formats = formats5, .dispatches = dispatches13, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 902, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches19, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 120, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches22, .dispatch_count = 1}};
+static const uint8_t code30[] = {
     0,25,25,25,25,25,37,19,0,0,255,19,1,0,255,0,1,25,37,19,0,0,255,0,1,0,1,37,19,1,0,255,0,1,25,37,19,0,0,254,
     19,1,0,254,0,1,25,37,19,0,0,254,0,1,0,1,37,19,1,0,254,0,1,0,0,25,37,19,0,0,253,19,1,0,253,0,1,25,37,19,
     0,0,253,0,1,0,1,37,19,1,0,253,0,1,0,0,25,37,19,0,0,252,19,1,0,252,0,1,25,37,19,0,0,252,0,1,0,1,37,19,
@@ -118,7 +89,7 @@ static const uint8_t code51[] = {
     20,2,0,251,25,3,182,0,0,0,0,0,20,2,0,255,17,2,20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,17,3,
     25,25,25,25,14,3,39,0,16,15,3,0,0,25,3,153,2,0,0,0,1,3,198,2,0,0,0,0,25,3,160,2,0,0,0,1,3,226,2,0,
     0,0,0,25,3,167,2,0,0,0,1,25,3,254,2,0,0,39,0,16,15,2,0,0,0,0,};
-const kiln_op_table kiln_std_quantize_table = {.version = 3, .name = "quantize", .args_size = sizeof(kiln_std_quantize_args), .args = args44, .arg_count = 4, .outputs = outputs45, .output_count = 1, .requirements = requirements49, .requirement_count = 3, .variants = variants50, .variant_count = 5, .code = code51};
+const kiln_op_table kiln_std_quantize_table = {.version = 4, .name = "quantize", .args_size = sizeof(kiln_std_quantize_args), .args = args23, .arg_count = 4, .outputs = outputs24, .output_count = 1, .requirements = requirements28, .requirement_count = 3, .variants = variants29, .variant_count = 5, .code = code30};
 
 
 kiln_std_quantize_args kiln_std_quantize_defaults(void)

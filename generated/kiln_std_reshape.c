@@ -12,39 +12,29 @@
 #undef src
 #undef shape
 #undef dst
-static const char text0[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L4268 L4269 L2830
-L4270 L2577 L4271 L4272 L4273 L3120 L4274 L2470 L2471 L2472 L3122 L3123 L1508 L4275 L2405 L2406
-L2407 L3443 L2479 L2103 L2411 L6 L4257 L4258 L9;
-static const char text1[] = L724 L725 L9 L4276 L731 L4277 L4278 L4279 L4280 L4281 L4282 L4283 L3108 L18 L9;
-static const char text2[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
-static const char text3[] = L938 L11 L939 L18 L9;
-static const char text4[] = L802 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text5[] = L4284 L11 L805 L37 L806 L103 L106 L107 L108 L109 L807 L808 L809 L810 L811
-L812 L813 L814 L815 L816 L817 L338 L3110 L18 L826 L827 L828 L829 L830 L4285 L832
-L833 L834 L3111 L843 L844 L845 L28 L18 L846 L847 L18;
-static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
-static const kiln_source source7[] = {{.kernel = "kiln_reshape", .options = "", .pieces = pieces6, .piece_count = 6}};
-static const kiln_slot slots8[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms9[] = {{153,2,0,0},{155,2,4,0},{157,2,8,0},{159,2,12,0},{161,3,0,0},{163,3,4,0},{165,3,8,0},{167,3,12,0},{169,4,0,0},{171,4,4,0},{173,4,8,0},{175,4,12,0},{145,5,0,0},{141,5,4,0},{137,5,8,0},{131,5,12,0},{177,6,0,0},{181,6,4,0},{185,6,8,0},{189,6,12,0},{130,7,0,0},{193,7,4,0},{228,7,8,0},{232,7,12,0},{236,8,0,0},{240,8,4,0},{244,8,8,0},{248,8,12,0},{250,9,0,0},{252,9,4,0},{256,9,8,0},{260,9,12,0},{264,10,0,0},{268,10,4,0},{272,10,8,0},{274,10,12,0}};
-static const kiln_axis axes10[] = {{"i", 129, 1}, {"y", 141, 1}, {"z", 145, 1}, {"b", 149, 1}};
-static const kiln_format formats11[] = {{1,1},{0,0},{1,1}};
-static const kiln_dispatch dispatches12[] = {
-    {.name = "", .source = source7, .flags = 3, .slots = slots8, .slot_count = 11, .uniforms = uniforms9, .uniform_count = 36, .axes = axes10, .axis_count = 4}};
-static const kiln_arg args13[] = {
+static const char *const pieces0[] = {P1933, P1934, P494, P495, P132, P1935};
+static const kiln_source source1[] = {{.kernel = "kiln_reshape", .options = "", .pieces = pieces0, .piece_count = 6}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{153,2,0,0},{155,2,4,0},{157,2,8,0},{159,2,12,0},{161,3,0,0},{163,3,4,0},{165,3,8,0},{167,3,12,0},{169,4,0,0},{171,4,4,0},{173,4,8,0},{175,4,12,0},{145,5,0,0},{141,5,4,0},{137,5,8,0},{131,5,12,0},{177,6,0,0},{181,6,4,0},{185,6,8,0},{189,6,12,0},{130,7,0,0},{193,7,4,0},{228,7,8,0},{232,7,12,0},{236,8,0,0},{240,8,4,0},{244,8,8,0},{248,8,12,0},{250,9,0,0},{252,9,4,0},{256,9,8,0},{260,9,12,0},{264,10,0,0},{268,10,4,0},{272,10,8,0},{274,10,12,0}};
+static const kiln_axis axes4[] = {{"i", 129, 1}, {"y", 141, 1}, {"z", 145, 1}, {"b", 149, 1}};
+static const kiln_format formats5[] = {{1,1},{0,0},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 11, .uniforms = uniforms3, .uniform_count = 36, .axes = axes4, .axis_count = 4}};
+static const kiln_arg args7[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_reshape_args, src)},
     {.name = "shape", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_reshape_args, shape)},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_reshape_args, dst), .rank = 1, .shape = 100}};
-static const uint16_t outputs14[] = {2};
-static const kiln_term terms15[] = {{"shape.length", 0, 1}};
-static const kiln_term terms16[] = {{"shape.length", 0, 1}, {"shape", 2, 1}};
-static const kiln_term terms17[] = {{"shape.length", 0, 1}, {"shape", 2, 1}, {"given", 0, 36}, {"src.count", 0, 52}};
-static const kiln_requirement requirements18[] = {
-    {.text = "a tensor has at most 5 axes", .code = 3, .terms = terms15, .term_count = 1},
-    {.text = "only one size may be negative, and it must be -1", .code = 8, .terms = terms16, .term_count = 2},
-    {.text = "the shape must hold as many elements as src", .code = 54, .terms = terms17, .term_count = 4}};
-static const kiln_variant variants19[] = {
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats11, .dispatches = dispatches12, .dispatch_count = 1}};
-static const uint8_t code20[] = {
+static const uint16_t outputs8[] = {2};
+static const kiln_term terms9[] = {{"shape.length", 0, 1}};
+static const kiln_term terms10[] = {{"shape.length", 0, 1}, {"shape", 2, 1}};
+static const kiln_term terms11[] = {{"shape.length", 0, 1}, {"shape", 2, 1}, {"given", 0, 36}, {"src.count", 0, 52}};
+static const kiln_requirement requirements12[] = {
+    {.text = "a tensor has at most 5 axes", .code = 3, .terms = terms9, .term_count = 1},
+    {.text = "only one size may be negative, and it must be -1", .code = 8, .terms = terms10, .term_count = 2},
+    {.text = "the shape must hold as many elements as src", .code = 54, .terms = terms11, .term_count = 4}};
+static const kiln_variant variants13[] = {
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1}};
+static const uint8_t code14[] = {
     0,12,1,39,12,1,0,5,25,24,0,12,1,39,0,255,18,1,4,0,39,23,0,12,1,38,18,1,4,0,0,0,0,1,0,0,24,0,12,1,
     35,18,1,4,0,29,0,0,18,1,4,0,12,0,25,37,24,0,12,1,37,3,25,0,0,0,0,0,0,0,25,38,0,0,3,36,0,0,0,37,
     32,12,0,3,36,0,0,0,0,0,0,0,37,3,36,0,0,0,12,0,25,3,25,0,0,0,31,12,0,24,1,12,1,35,18,1,4,1,29,0,
@@ -52,7 +42,7 @@ static const uint8_t code20[] = {
     1,7,1,8,1,6,2,7,2,8,2,6,3,7,3,8,3,19,0,0,255,19,0,0,254,19,0,0,253,19,0,0,252,25,37,19,0,0,255,19,
     2,0,255,0,1,25,37,32,19,0,0,255,0,4,0,0,37,32,19,2,0,255,0,4,0,0,0,0,20,0,0,254,20,0,0,253,20,0,0,252,
     20,0,0,251,20,0,0,255,13,0,17,0,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,13,2,17,2,};
-const kiln_op_table kiln_std_reshape_table = {.version = 3, .name = "reshape", .args_size = sizeof(kiln_std_reshape_args), .args = args13, .arg_count = 3, .outputs = outputs14, .output_count = 1, .requirements = requirements18, .requirement_count = 3, .variants = variants19, .variant_count = 1, .code = code20};
+const kiln_op_table kiln_std_reshape_table = {.version = 4, .name = "reshape", .args_size = sizeof(kiln_std_reshape_args), .args = args7, .arg_count = 3, .outputs = outputs8, .output_count = 1, .requirements = requirements12, .requirement_count = 3, .variants = variants13, .variant_count = 1, .code = code14};
 
 
 kiln_std_reshape_args kiln_std_reshape_defaults(void)

@@ -18,54 +18,45 @@
 #undef scale_y
 #undef scale_x
 #undef dst
-static const char text0[] = L0 L1 L2 L630 L631 L632 L5234 L5235 L5236 L5237 L5238 L5239 L2390 L2391 L4310
-L4683 L4684 L4685 L4596 L4043 L4597 L1139 L1140 L1141 L1142 L1143 L1144 L1145 L5240 L5241 L5242
-L5243 L6 L5244 L5245 L9;
-static const char text1[] = L5246 L5247 L5248 L11 L5249 L5250 L5251 L18 L9;
-static const char text2[] = L26 L2182 L11 L1674 L86 L937 L88 L18 L9;
-static const char text3[] = L5252 L11 L5253 L5254 L5255 L18 L9;
-static const char text4[] = L1090 L11 L1091 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text5[] = L5256 L11 L5257 L37 L806 L5258 L807 L808 L5259 L5260 L5261 L3821 L5262 L5263 L5264
-L5265 L250 L5266 L5267 L5268 L5269 L18;
-static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
-static const kiln_source source7[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces6, .piece_count = 6}};
-static const kiln_slot slots8[] = {{0, 1, 0}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms9[] = {{183,2,0,0},{185,2,4,0},{187,2,8,0},{189,2,12,0},{191,3,0,0},{193,3,4,0},{195,3,8,0},{197,3,12,0},{199,4,0,0},{164,4,4,0},{25,4,8,0},{55,4,12,0},{201,5,0,0},{205,5,4,0},{209,5,8,0},{213,5,12,0},{217,6,0,0},{221,6,4,0},{225,6,8,0},{229,6,12,0},{231,7,0,0},{233,7,4,0},{237,7,8,0},{241,7,12,0},{245,8,0,0},{249,8,4,0},{165,8,8,0},{251,8,12,0},{253,9,0,3},{333,9,4,3},{404,9,8,3},{476,9,12,3}};
-static const kiln_axis axes10[] = {{"i", 163, 1}, {"y", 175, 1}, {"b", 179, 1}};
-static const kiln_format formats11[] = {{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1}};
-static const kiln_dispatch dispatches12[] = {
-    {.name = "", .source = source7, .flags = 3, .slots = slots8, .slot_count = 10, .uniforms = uniforms9, .uniform_count = 32, .axes = axes10, .axis_count = 3}};
-static const int32_t data13[] = {0};
-static const float data14[] = {0.0f};
-static const kiln_arg args15[] = {
+static const char *const pieces0[] = {P2544, P2545, P755, P2546, P510, P2547};
+static const kiln_source source1[] = {{.kernel = "kiln_resize", .options = "", .pieces = pieces0, .piece_count = 6}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 8}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{183,2,0,0},{185,2,4,0},{187,2,8,0},{189,2,12,0},{191,3,0,0},{193,3,4,0},{195,3,8,0},{197,3,12,0},{199,4,0,0},{164,4,4,0},{25,4,8,0},{55,4,12,0},{201,5,0,0},{205,5,4,0},{209,5,8,0},{213,5,12,0},{217,6,0,0},{221,6,4,0},{225,6,8,0},{229,6,12,0},{231,7,0,0},{233,7,4,0},{237,7,8,0},{241,7,12,0},{245,8,0,0},{249,8,4,0},{165,8,8,0},{251,8,12,0},{253,9,0,3},{333,9,4,3},{404,9,8,3},{476,9,12,3}};
+static const kiln_axis axes4[] = {{"i", 163, 1}, {"y", 175, 1}, {"b", 179, 1}};
+static const kiln_format formats5[] = {{1,1},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{0,0},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 10, .uniforms = uniforms3, .uniform_count = 32, .axes = axes4, .axis_count = 3}};
+static const int32_t data7[] = {0};
+static const float data8[] = {0.0f};
+static const kiln_arg args9[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 1, .offset = offsetof(kiln_std_resize_args, src)},
     {.name = "height", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_resize_args, height)},
     {.name = "width", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_resize_args, width)},
-    {.name = "mode", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_resize_args, mode), .data = data13},
-    {.name = "coordinates", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_resize_args, coordinates), .data = data13},
-    {.name = "rounding", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_resize_args, rounding), .data = data13},
-    {.name = "scale_y", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_resize_args, scale_y), .data = data14},
-    {.name = "scale_x", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_resize_args, scale_x), .data = data14},
+    {.name = "mode", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_resize_args, mode), .data = data7},
+    {.name = "coordinates", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_resize_args, coordinates), .data = data7},
+    {.name = "rounding", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_resize_args, rounding), .data = data7},
+    {.name = "scale_y", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_resize_args, scale_y), .data = data8},
+    {.name = "scale_x", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_resize_args, scale_x), .data = data8},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 4, .flags = 2, .offset = offsetof(kiln_std_resize_args, dst), .rank = 87, .shape = 114}};
-static const uint16_t outputs16[] = {8};
-static const kiln_term terms17[] = {{"src.rank", 0, 1}};
-static const kiln_term terms18[] = {{"height", 0, 8}, {"width", 0, 10}};
-static const kiln_term terms19[] = {{"mode", 0, 25}};
-static const kiln_term terms20[] = {{"coordinates", 0, 40}};
-static const kiln_term terms21[] = {{"rounding", 0, 55}};
-static const kiln_term terms22[] = {{"scale_y", 1, 70}, {"scale_x", 1, 72}};
-static const kiln_term terms23[] = {{"src.count", 0, 146}, {"dst.count", 0, 148}};
-static const kiln_requirement requirements24[] = {
-    {.text = "src needs a height, a width and channels", .code = 3, .terms = terms17, .term_count = 1},
-    {.text = "height >= 0 && width >= 0", .code = 12, .terms = terms18, .term_count = 2},
-    {.text = "mode must be 0 or 1", .code = 27, .terms = terms19, .term_count = 1},
-    {.text = "coordinates must be from 0 to 4", .code = 42, .terms = terms20, .term_count = 1},
-    {.text = "rounding must be from 0 to 3", .code = 57, .terms = terms21, .term_count = 1},
-    {.text = "scale_y >= 0 && scale_x >= 0", .code = 74, .terms = terms22, .term_count = 2},
-    {.text = "an empty picture cannot be enlarged", .code = 150, .after_outputs = 1, .terms = terms23, .term_count = 2}};
-static const kiln_variant variants25[] = {
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats11, .dispatches = dispatches12, .dispatch_count = 1}};
-static const uint8_t code26[] = {
+static const uint16_t outputs10[] = {8};
+static const kiln_term terms11[] = {{"src.rank", 0, 1}};
+static const kiln_term terms12[] = {{"height", 0, 8}, {"width", 0, 10}};
+static const kiln_term terms13[] = {{"mode", 0, 25}};
+static const kiln_term terms14[] = {{"coordinates", 0, 40}};
+static const kiln_term terms15[] = {{"rounding", 0, 55}};
+static const kiln_term terms16[] = {{"scale_y", 1, 70}, {"scale_x", 1, 72}};
+static const kiln_term terms17[] = {{"src.count", 0, 146}, {"dst.count", 0, 148}};
+static const kiln_requirement requirements18[] = {
+    {.text = "src needs a height, a width and channels", .code = 3, .terms = terms11, .term_count = 1},
+    {.text = "height >= 0 && width >= 0", .code = 12, .terms = terms12, .term_count = 2},
+    {.text = "mode must be 0 or 1", .code = 27, .terms = terms13, .term_count = 1},
+    {.text = "coordinates must be from 0 to 4", .code = 42, .terms = terms14, .term_count = 1},
+    {.text = "rounding must be from 0 to 3", .code = 57, .terms = terms15, .term_count = 1},
+    {.text = "scale_y >= 0 && scale_x >= 0", .code = 74, .terms = terms16, .term_count = 2},
+    {.text = "an empty picture cannot be enlarged", .code = 150, .after_outputs = 1, .terms = terms17, .term_count = 2}};
+static const kiln_variant variants19[] = {
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1}};
+static const uint8_t code20[] = {
     0,11,0,39,0,3,11,0,9,1,9,2,25,39,0,0,9,1,39,0,0,9,2,0,0,9,3,25,37,9,3,0,0,0,1,37,9,3,0,1,
     9,4,25,39,0,0,9,4,39,9,4,0,4,0,0,9,5,25,39,0,0,9,5,39,9,5,0,3,0,0,9,6,9,7,25,46,0,0,9,6,
     46,0,0,9,7,0,0,25,37,9,1,0,1,25,37,9,2,0,1,11,0,35,11,0,0,2,35,3,93,0,0,0,0,3,25,37,29,4,0,3,
@@ -80,7 +71,7 @@ static const uint8_t code26[] = {
     9,6,42,9,6,26,19,0,0,253,26,35,9,1,0,1,2,0,0,0,0,0,0,240,63,43,3,189,1,0,0,3,180,1,0,0,25,25,3,79,
     1,0,0,0,1,25,3,7,1,0,0,3,155,1,0,0,0,0,0,0,41,43,42,2,0,0,0,0,0,0,224,63,3,189,1,0,0,3,180,1,
     0,0,3,131,1,0,0,};
-const kiln_op_table kiln_std_resize_table = {.version = 3, .name = "resize", .args_size = sizeof(kiln_std_resize_args), .args = args15, .arg_count = 9, .outputs = outputs16, .output_count = 1, .requirements = requirements24, .requirement_count = 7, .variants = variants25, .variant_count = 1, .code = code26};
+const kiln_op_table kiln_std_resize_table = {.version = 4, .name = "resize", .args_size = sizeof(kiln_std_resize_args), .args = args9, .arg_count = 9, .outputs = outputs10, .output_count = 1, .requirements = requirements18, .requirement_count = 7, .variants = variants19, .variant_count = 1, .code = code20};
 
 _Static_assert(sizeof(((kiln_std_resize_args *)0)->height) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_resize_args *)0)->width) == 4, "the table's width");

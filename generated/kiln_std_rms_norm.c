@@ -14,146 +14,221 @@
 #undef axis
 #undef epsilon
 #undef dst
-static const char text0[] = L4318 L4319 L4320 L4641 L4322 L4642 L4643 L2981 L125 L4644 L4645 L6 L4646 L4647 L9;
-static const char text1[] = L4329 L4330 L4331 L4648 L4649 L4650 L4651 L9;
-static const char text2[] = L4342 L4652 L4346 L18 L9 L811 L4653 L4654 L4349 L4350 L4351 L4352 L1834 L4353 L1807
-L4354 L4355 L4357 L28 L3220 L4358 L18 L9;
-static const char text3[] = L834 L4359 L4360 L1983 L4362 L3099 L4363 L1983 L4365 L3099 L4363 L1983 L4367 L3099 L4363
-L1983 L4369 L3099 L4363 L1314 L4346 L18 L9;
-static const char text4[] = L4370 L1293 L4371 L4372 L4373 L4374 L4375 L4376 L4377 L9;
-static const char text5[] = L1023 L4378 L4379 L4380 L4381 L4382 L4383 L4459 L4655 L4461 L4462 L4388 L4389 L4390 L18
-L9;
-static const char text6[] = L4391 L4656 L18 L9 L1262 L4393 L4657 L18 L9;
-static const char text7[] = L4395 L4396 L1195 L4397 L1704 L4398 L4399 L4400 L18 L9;
-static const char text8[] = L4401 L4402 L4403 L4404 L4405 L4658 L1003 L4407 L28 L4408 L4495 L4346 L18 L9;
-static const char text9[] = L4395 L4659 L1195 L4660 L1704 L4398 L4661 L4400 L18 L9;
-static const char text10[] = L4410 L4411 L1011 L4412 L1013 L4413 L1202 L4414 L2201 L28 L4398 L4415 L4416 L4417 L1807
-L4418 L28 L18 L9;
-static const char text11[] = L4419 L4420 L828 L4421 L4405 L4422 L1557 L4662 L4663 L811 L4423 L28 L18 L9;
-static const char text12[] = L26 L4664 L11 L4425 L4426 L4427 L4428 L4429 L4430 L4431 L4432 L4433 L4434 L18 L18;
-static const char *const pieces13[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12};
-static const kiln_source source14[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces13, .piece_count = 13}};
-static const kiln_slot slots15[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms16[] = {{382,3,0,0},{384,3,4,0},{386,3,8,0},{192,3,12,0},{162,4,0,0},{601,4,4,0},{252,4,8,0},{254,4,12,0},{256,5,0,0},{21,5,4,0},{258,6,0,3}};
-static const kiln_axis axes17[] = {{"item", 162, 1}};
-static const kiln_format formats18[] = {{1,1},{1,1},{0,0},{0,0},{1,1}};
-static const kiln_dispatch dispatches19[] = {
-    {.name = "", .source = source14, .flags = 3, .slots = slots15, .slot_count = 7, .uniforms = uniforms16, .uniform_count = 11, .axes = axes17, .axis_count = 1, .workgroup = {584, 29, 29}}};
-static const char text20[] = L4665 L4525 L4666 L4441 L4442 L4443 L4667 L4668 L4669 L4645 L6 L4646 L4647 L9;
-static const char text21[] = L4329 L4444 L4445 L4648 L4649 L4650 L4651 L9;
-static const char text22[] = L4342 L4652 L4346 L18 L9 L811 L4653 L4654 L4349 L4350 L4351 L4451 L1834 L4353 L1807
-L4452 L4355 L4357 L28 L3220 L4358 L18 L9;
-static const char text23[] = L834 L4359 L4360 L1983 L4454 L3099 L4363 L1983 L4456 L3099 L4363 L1314 L4346 L18 L9;
-static const char text24[] = L1023 L4378 L4379 L4457 L4458 L4382 L4383 L4459 L4460 L4461 L4462 L4388 L4389 L4390 L18
-L9;
-static const char text25[] = L4391 L4463 L18 L9 L1262 L4393 L4464 L18 L9;
-static const char text26[] = L4395 L4396 L2742 L4465 L1704 L4466 L4467 L4468 L18 L9;
-static const char text27[] = L4469 L4470 L828 L4471 L4472 L18 L9;
-static const char text28[] = L4473 L828 L4471 L4474 L4346 L18 L9;
-static const char text29[] = L4475 L1293 L1195 L4477 L1704 L4478 L9 L1713 L4517 L1320 L4518 L4519 L4520 L18 L826
-L4482 L4360 L4483 L3220 L4521 L1260 L4523 L1262 L4492 L28 L1314 L4487 L1331 L4489 L174 L2323
-L1851 L4491 L1268 L2323 L4492 L28 L4346 L18 L9;
-static const char text30[] = L4493 L4494 L4495 L750 L4497 L1859 L4498 L18 L9;
-static const char text31[] = L4395 L4659 L2742 L4670 L1704 L4466 L4671 L4468 L18 L9;
-static const char text32[] = L4410 L4499 L486 L4500 L1013 L4413 L1202 L4501 L2201 L28 L4466 L4502 L4503 L4417 L1807
-L4418 L28 L18 L9;
-static const char text33[] = L4419 L4420 L828 L4504 L4405 L4422 L1557 L4672 L4663 L811 L4423 L28 L18 L9;
-static const char text34[] = L26 L1231 L4664 L11 L4506 L4507 L4508 L4509 L4510 L9;
-static const char text35[] = L4511 L4512 L4513 L4514 L4515 L18;
-static const char *const pieces36[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text29, text30, text31, text32, text33, text34, text35};
-static const kiln_source source37[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces36, .piece_count = 17}};
-static const kiln_uniform uniforms38[] = {{192,3,0,0},{176,3,4,0},{162,3,8,0},{191,3,12,0},{232,4,0,0},{252,4,4,0},{254,4,8,0},{256,4,12,0},{21,5,0,0},{258,6,0,3}};
-static const kiln_axis axes39[] = {{"item", 161, 1}};
+static const char *const pieces0[] = {P2096, P2097, P2098, P1917, P1952, P1953, P2099, P1920, P1921, P1922, P1955, P1956, P2100, P2101, P2102};
+static const kiln_source source1[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces0, .piece_count = 15}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{1355,3,0,0},{1357,3,4,0},{1359,3,8,0},{240,3,12,0},{330,4,0,0},{326,4,4,0},{177,4,8,0},{1598,4,12,0},{1603,5,0,0},{1605,5,4,0},{328,5,8,0},{1569,5,12,0},{210,6,0,0},{1579,6,4,0},{1610,6,8,0},{1627,6,12,0},{21,7,0,0},{338,8,0,3}};
+static const kiln_axis axes4[] = {{"item", 1563, 1}};
+static const kiln_format formats5[] = {{1,1},{1,1},{0,0},{0,0},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 9, .uniforms = uniforms3, .uniform_count = 18, .axes = axes4, .axis_count = 1, .workgroup = {29, 29, 29}}};
+static const char *const pieces7[] = {P2103, P2097, P2098, P1917, P1952, P1953, P2099, P1918, P1919, P1959, P1960, P1961, P1962, P1963, P2104, P2105};
+static const kiln_source source8[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces7, .piece_count = 16}};
+static const kiln_slot slots9[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms10[] = {{1355,3,0,0},{1357,3,4,0},{1359,3,8,0},{240,3,12,0},{330,4,0,0},{326,4,4,0},{21,4,8,0},{328,4,12,0},{1674,5,0,0},{1668,5,4,0},{210,5,8,0},{1709,5,12,0},{338,6,0,3}};
+static const kiln_axis axes11[] = {{"item", 1668, 1}};
+static const kiln_dispatch dispatches12[] = {
+    {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 13, .axes = axes11, .axis_count = 1, .workgroup = {29, 29, 29}}};
+static const char *const pieces13[] = {P2106, P2097, P2098, P1917, P1952, P1967, P2107, P2108, P2109, P1972, P1973, P1956, P2110, P2111, P2112, P2113, P1978, P1981, P1922, P2114, P2101, P1982, P2115, P2116};
+static const kiln_source source14[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces13, .piece_count = 24}};
+static const kiln_slot slots15[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms16[] = {{1355,3,0,0},{1357,3,4,0},{1359,3,8,0},{240,3,12,0},{1966,4,0,0},{1972,4,4,0},{1872,4,8,0},{1917,4,12,0},{177,5,0,0},{1598,5,4,0},{330,5,8,0},{2018,5,12,0},{210,6,0,0},{2038,6,4,0},{2060,6,8,0},{326,6,12,0},{1603,7,0,0},{1605,7,4,0},{328,7,8,0},{2086,7,12,0},{21,8,0,0},{338,9,0,3}};
+static const kiln_axis axes17[] = {{"item", 1960, 1}};
+static const kiln_dispatch dispatches18[] = {
+    {.name = "", .source = source14, .flags = 3, .slots = slots15, .slot_count = 10, .uniforms = uniforms16, .uniform_count = 22, .axes = axes17, .axis_count = 1, .workgroup = {29, 29, 29}}};
+static const char *const pieces19[] = {P2117, P2118, P2119, P2120, P1995, P1996, P2121, P2122, P1999, P2000, P2123, P2124, P2125, P2004};
+static const kiln_source source20[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces19, .piece_count = 14}};
+static const kiln_slot slots21[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms22[] = {{240,3,0,0},{224,3,4,0},{326,3,8,0},{21,3,12,0},{328,4,0,0},{330,4,4,0},{332,4,8,0},{210,4,12,0},{338,5,0,3}};
+static const kiln_axis axes23[] = {{"item", 209, 1}};
+static const kiln_dispatch dispatches24[] = {
+    {.name = "", .source = source20, .slots = slots21, .slot_count = 6, .uniforms = uniforms22, .uniform_count = 9, .axes = axes23, .axis_count = 1, .workgroup = {225, 29, 29}}};
+static const char *const pieces25[] = {P2117, P2118, P2119, P2126, P1995, P1996, P2121, P2122, P1999, P2000, P2123, P2124, P2125, P2004};
+static const kiln_source source26[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces25, .piece_count = 14}};
+static const kiln_dispatch dispatches27[] = {
+    {.name = "", .source = source26, .slots = slots21, .slot_count = 6, .uniforms = uniforms22, .uniform_count = 9, .axes = axes23, .axis_count = 1, .workgroup = {225, 29, 29}}};
+static const char *const pieces28[] = {P2117, P2118, P2119, P2126, P1995, P1996, P2121, P2122, P1999, P2000, P2123, P2124, P2127, P2004};
+static const kiln_source source29[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces28, .piece_count = 14}};
+static const kiln_dispatch dispatches30[] = {
+    {.name = "", .source = source29, .slots = slots21, .slot_count = 6, .uniforms = uniforms22, .uniform_count = 9, .axes = axes23, .axis_count = 1, .workgroup = {225, 29, 29}}};
+static const char *const pieces31[] = {P2128, P2118, P2119, P2129, P1995, P1996, P2121, P2122, P1999, P2000, P2123, P2130, P2131, P2013, P2014};
+static const kiln_source source32[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces31, .piece_count = 15}};
+static const kiln_uniform uniforms33[] = {{240,3,0,0},{2154,3,4,0},{326,3,8,0},{21,3,12,0},{328,4,0,0},{330,4,4,0},{394,4,8,0},{2234,4,12,0},{210,5,0,0},{338,6,0,3}};
+static const kiln_axis axes34[] = {{"item", 2148, 1}};
+static const kiln_dispatch dispatches35[] = {
+    {.name = "", .source = source32, .slots = slots9, .slot_count = 7, .uniforms = uniforms33, .uniform_count = 10, .axes = axes34, .axis_count = 1, .workgroup = {1078, 29, 29}}};
+static const char *const pieces36[] = {P2128, P2118, P2119, P2120, P1995, P1996, P2121, P2122, P2015, P2016, P2132, P2133, P2134, P2013, P2014};
+static const kiln_source source37[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces36, .piece_count = 15}};
+static const kiln_uniform uniforms38[] = {{240,3,0,0},{526,3,4,0},{326,3,8,0},{21,3,12,0},{328,4,0,0},{330,4,4,0},{394,4,8,0},{630,4,12,0},{210,5,0,0},{338,6,0,3}};
+static const kiln_axis axes39[] = {{"item", 520, 1}};
 static const kiln_dispatch dispatches40[] = {
-    {.name = "", .source = source37, .slots = slots15, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 10, .axes = axes39, .axis_count = 1, .workgroup = {177, 29, 29}}};
-static const char text41[] = L4475 L1293 L1195 L4477 L1704 L4478 L9 L1713 L4517 L826 L4482 L4360 L4483 L1314 L4487
-L1331 L4489 L174 L2323 L1851 L4491 L1268 L2323 L4492 L28 L4346 L18 L9;
-static const char *const pieces42[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text41, text30, text31, text32, text33, text34, text35};
-static const kiln_source source43[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces42, .piece_count = 17}};
-static const kiln_dispatch dispatches44[] = {
-    {.name = "", .source = source43, .slots = slots15, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 10, .axes = axes39, .axis_count = 1, .workgroup = {177, 29, 29}}};
-static const char text45[] = L26 L4664 L11 L4506 L4507 L4508 L4509 L4510 L9;
-static const char *const pieces46[] = {text20, text21, text22, text23, text4, text24, text25, text26, text27, text28, text41, text30, text31, text32, text33, text45, text35};
-static const kiln_source source47[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces46, .piece_count = 17}};
+    {.name = "", .source = source37, .slots = slots9, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 10, .axes = axes39, .axis_count = 1, .workgroup = {225, 29, 29}}};
+static const char *const pieces41[] = {P2128, P2118, P2119, P2126, P1995, P1996, P2121, P2122, P2015, P2016, P2132, P2133, P2134, P2013, P2014};
+static const kiln_source source42[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces41, .piece_count = 15}};
+static const kiln_dispatch dispatches43[] = {
+    {.name = "", .source = source42, .slots = slots9, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 10, .axes = axes39, .axis_count = 1, .workgroup = {225, 29, 29}}};
+static const char *const pieces44[] = {P2135, P2118, P2136, P2137, P1995, P1996, P2121, P2122, P2138, P2024, P2139, P2026};
+static const kiln_source source45[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces44, .piece_count = 12}};
+static const kiln_uniform uniforms46[] = {{326,3,0,0},{21,3,4,0},{328,3,8,0},{210,3,12,0},{330,4,0,0},{338,5,0,3}};
+static const kiln_axis axes47[] = {{"item", 2350, 1}};
 static const kiln_dispatch dispatches48[] = {
-    {.name = "", .source = source47, .slots = slots15, .slot_count = 7, .uniforms = uniforms38, .uniform_count = 10, .axes = axes39, .axis_count = 1, .workgroup = {177, 29, 29}}};
-static const char text49[] = L4469 L4470 L828 L4539 L4472 L18 L9;
-static const char text50[] = L4473 L828 L4539 L4474 L4346 L18 L9;
-static const char text51[] = L4419 L4420 L828 L4561 L4405 L4422 L1557 L4672 L4663 L811 L4423 L28 L18 L9;
-static const char text52[] = L26 L1231 L4664 L11 L4506 L4581 L4508 L4509 L4510 L9;
-static const char text53[] = L4550 L4551 L4552 L4553 L4554 L18 L4514 L9;
-static const char text54[] = L1202 L4431 L4552 L4553 L4572 L18 L18;
-static const char *const pieces55[] = {text20, text21, text22, text23, text4, text24, text25, text26, text49, text50, text41, text30, text31, text32, text51, text52, text53, text54};
-static const kiln_source source56[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces55, .piece_count = 18}};
-static const kiln_uniform uniforms57[] = {{192,3,0,0},{308,3,4,0},{162,3,8,0},{191,3,12,0},{232,4,0,0},{252,4,4,0},{254,4,8,0},{256,4,12,0},{21,5,0,0},{258,6,0,3}};
-static const kiln_axis axes58[] = {{"item", 302, 1}};
-static const kiln_dispatch dispatches59[] = {
-    {.name = "", .source = source56, .slots = slots15, .slot_count = 7, .uniforms = uniforms57, .uniform_count = 10, .axes = axes58, .axis_count = 1, .workgroup = {177, 29, 29}}};
-static const char text60[] = L26 L4664 L11 L4506 L4581 L4508 L4509 L4510 L9;
-static const char *const pieces61[] = {text20, text21, text22, text23, text4, text24, text25, text26, text49, text50, text41, text30, text31, text32, text51, text60, text53, text54};
-static const kiln_source source62[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces61, .piece_count = 18}};
-static const kiln_dispatch dispatches63[] = {
-    {.name = "", .source = source62, .slots = slots15, .slot_count = 7, .uniforms = uniforms57, .uniform_count = 10, .axes = axes58, .axis_count = 1, .workgroup = {177, 29, 29}}};
-static const char text64[] = L4318 L4319 L4320 L4641 L4673 L4674 L4675 L4676 L4677 L4678 L4679 L4680 L4681 L4682 L4310
-L4683 L4684 L4685 L4686 L4687 L1138 L4688 L4689 L4690 L4691 L4692 L4693 L4694 L4695 L4696 L4697
-L4698 L431 L432 L433 L434 L435 L436 L437 L438 L4645 L6 L4699 L4700 L9;
-static const char text65[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
-static const char text66[] = L4599 L4600 L9 L1704 L4601 L4602 L18 L9;
-static const char text67[] = L1019 L4603 L4604 L4605 L4606 L4607 L4608 L4609 L4610 L18 L9;
-static const char text68[] = L338 L4611 L4612 L4403 L4613 L4614 L4615 L4616 L4617 L4618 L4619 L4620 L2435 L4621 L4622
-L4408 L4623 L4346 L18 L9;
-static const char text69[] = L26 L4701 L11 L3029 L3030 L4702 L3032 L18 L9;
-static const char text70[] = L802 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text71[] = L4703 L11 L4425 L4426 L4625 L4626 L4627 L4628 L4431 L4629 L4630 L4631 L4632 L4633 L4634
-L1694 L4704 L1023 L4635 L1624 L18;
-static const char *const pieces72[] = {text64, text21, text22, text23, text65, text66, text67, text68, text69, text70, text71};
-static const kiln_source source73[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces72, .piece_count = 11}};
-static const kiln_slot slots74[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
-static const kiln_uniform uniforms75[] = {{382,3,0,0},{384,3,4,0},{386,3,8,0},{192,3,12,0},{388,4,0,0},{400,4,4,0},{418,4,8,0},{436,4,12,0},{454,5,0,0},{340,5,4,0},{472,5,8,0},{484,5,12,0},{496,6,0,0},{508,6,4,0},{60,6,8,0},{520,6,12,0},{524,7,0,0},{528,7,4,0},{532,7,8,0},{536,7,12,0},{252,8,0,0},{234,8,4,0},{341,8,8,0},{21,8,12,0},{36,9,0,0},{540,9,4,0},{544,9,8,0},{548,9,12,0},{552,10,0,0},{556,10,4,0},{254,10,8,0},{248,10,12,0},{560,11,0,0},{564,11,4,0},{568,11,8,0},{572,11,12,0},{576,12,0,0},{256,12,4,0},{580,12,8,0},{236,12,12,0},{258,13,0,3}};
-static const kiln_axis axes76[] = {{"item", 338, 1}};
-static const kiln_dispatch dispatches77[] = {
-    {.name = "", .source = source73, .flags = 3, .slots = slots74, .slot_count = 14, .uniforms = uniforms75, .uniform_count = 41, .axes = axes76, .axis_count = 1}};
-static const int32_t data78[] = {-1};
-static const float data79[] = {1e-05f};
-static const kiln_arg args80[] = {
+    {.name = "", .source = source45, .slots = slots21, .slot_count = 6, .uniforms = uniforms46, .uniform_count = 6, .axes = axes47, .axis_count = 1, .workgroup = {807, 29, 29}}};
+static const char *const pieces49[] = {P2140, P2118, P2119, P2141, P1995, P1996, P2121, P2122, P2142, P2029, P2143, P2031};
+static const kiln_source source50[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces49, .piece_count = 12}};
+static const kiln_uniform uniforms51[] = {{240,3,0,0},{775,3,4,0},{326,3,8,0},{21,3,12,0},{328,4,0,0},{2380,4,4,0},{768,4,8,0},{210,4,12,0},{330,5,0,0},{771,5,4,0},{338,6,0,3}};
+static const kiln_axis axes52[] = {{"item", 848, 1}};
+static const kiln_dispatch dispatches53[] = {
+    {.name = "", .source = source50, .slots = slots9, .slot_count = 7, .uniforms = uniforms51, .uniform_count = 11, .axes = axes52, .axis_count = 1, .workgroup = {807, 29, 29}}};
+static const char *const pieces54[] = {P2144, P2145, P2146, P2035, P2147, P2148, P2039, P2040, P2149, P2150, P2151, P2152, P2153, P2154, P2155, P2156, P2157};
+static const kiln_source source55[] = {{.kernel = "kiln_rms_norm_gather", .options = "", .pieces = pieces54, .piece_count = 17}};
+static const kiln_slot slots56[] = {{0, 1, 0}, {0, 2, 5}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms57[] = {{240,2,0,0},{1014,2,4,0},{210,2,8,0},{1030,2,12,0},{330,3,0,0},{1121,3,4,0},{1067,3,8,0},{1150,3,12,0},{338,4,0,3}};
+static const kiln_axis axes58[] = {{"item", 1110, 1}};
+static const char *const pieces59[] = {P2158, P2145, P2146, P2035, P2147, P2148, P2151, P2152, P2153, P2154, P2039, P2040, P2149, P2150, P2159, P2160, P1995, P1996, P2052, P2161, P2162, P2163};
+static const kiln_source source60[] = {{.kernel = "kiln_rms_norm_finish", .options = "", .pieces = pieces59, .piece_count = 22}};
+static const kiln_slot slots61[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {0, 1, 5}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms62[] = {{240,4,0,0},{1014,4,4,0},{210,4,8,0},{1030,4,12,0},{330,5,0,0},{1121,5,4,0},{328,5,8,0},{326,5,12,0},{21,6,0,0},{1067,6,4,0},{1150,6,8,0},{338,7,0,3}};
+static const kiln_format formats63[] = {{1,1},{1,1},{0,0},{0,0},{1,1},{7,1}};
+static const kiln_arg args64[] = {
+    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 29, .shape = 859}};
+static const kiln_dispatch dispatches65[] = {
+    {.name = "gather", .source = source55, .slots = slots56, .slot_count = 5, .uniforms = uniforms57, .uniform_count = 9, .axes = axes58, .axis_count = 1, .workgroup = {225, 29, 29}},
+    {.name = "finish", .source = source60, .slots = slots61, .slot_count = 8, .uniforms = uniforms62, .uniform_count = 12, .axes = axes58, .axis_count = 1, .workgroup = {225, 29, 29}}};
+static const char *const pieces66[] = {P2144, P2145, P2146, P2035, P2147, P2148, P2039, P2040, P2149, P2164, P2151, P2152, P2153, P2154, P2165, P2156, P2157};
+static const kiln_source source67[] = {{.kernel = "kiln_rms_norm_gather", .options = "", .pieces = pieces66, .piece_count = 17}};
+static const char *const pieces68[] = {P2158, P2145, P2146, P2035, P2147, P2148, P2151, P2152, P2153, P2154, P2039, P2040, P2149, P2164, P2159, P2160, P1995, P1996, P2052, P2166, P2167, P2163};
+static const kiln_source source69[] = {{.kernel = "kiln_rms_norm_finish", .options = "", .pieces = pieces68, .piece_count = 22}};
+static const kiln_dispatch dispatches70[] = {
+    {.name = "gather", .source = source67, .slots = slots56, .slot_count = 5, .uniforms = uniforms57, .uniform_count = 9, .axes = axes58, .axis_count = 1, .workgroup = {225, 29, 29}},
+    {.name = "finish", .source = source69, .slots = slots61, .slot_count = 8, .uniforms = uniforms62, .uniform_count = 12, .axes = axes58, .axis_count = 1, .workgroup = {225, 29, 29}}};
+static const char *const pieces71[] = {P2144, P2145, P2146, P2035, P2147, P2148, P2039, P2040, P2149, P2164, P2151, P2152, P2153, P2154, P2155, P2156, P2157};
+static const kiln_source source72[] = {{.kernel = "kiln_rms_norm_gather", .options = "", .pieces = pieces71, .piece_count = 17}};
+static const char *const pieces73[] = {P2158, P2145, P2146, P2035, P2147, P2148, P2151, P2152, P2153, P2154, P2039, P2040, P2149, P2164, P2159, P2160, P1995, P1996, P2052, P2166, P2162, P2163};
+static const kiln_source source74[] = {{.kernel = "kiln_rms_norm_finish", .options = "", .pieces = pieces73, .piece_count = 22}};
+static const kiln_dispatch dispatches75[] = {
+    {.name = "gather", .source = source72, .slots = slots56, .slot_count = 5, .uniforms = uniforms57, .uniform_count = 9, .axes = axes58, .axis_count = 1, .workgroup = {225, 29, 29}},
+    {.name = "finish", .source = source74, .slots = slots61, .slot_count = 8, .uniforms = uniforms62, .uniform_count = 12, .axes = axes58, .axis_count = 1, .workgroup = {225, 29, 29}}};
+static const char *const pieces76[] = {P2168, P2145, P2146, P2035, P2169, P2148, P2039, P2040, P2041, P2170, P2151, P2152, P2171, P2154, P2159, P2160, P1995, P1996, P2052, P2172, P2173, P2174, P2063};
+static const kiln_source source77[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces76, .piece_count = 23}};
+static const kiln_uniform uniforms78[] = {{240,3,0,0},{1305,3,4,0},{1209,3,8,0},{210,3,12,0},{1030,4,0,0},{330,4,4,0},{1121,4,8,0},{328,4,12,0},{326,5,0,0},{21,5,4,0},{338,6,0,3}};
+static const kiln_axis axes79[] = {{"item", 1203, 1}};
+static const kiln_dispatch dispatches80[] = {
+    {.name = "", .source = source77, .slots = slots9, .slot_count = 7, .uniforms = uniforms78, .uniform_count = 11, .axes = axes79, .axis_count = 1, .workgroup = {225, 29, 29}}};
+static const char *const pieces81[] = {P2168, P2145, P2146, P2035, P2169, P2148, P2039, P2040, P2041, P2175, P2151, P2152, P2171, P2154, P2159, P2160, P1995, P1996, P2052, P2176, P2177, P2174, P2063};
+static const kiln_source source82[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces81, .piece_count = 23}};
+static const kiln_dispatch dispatches83[] = {
+    {.name = "", .source = source82, .slots = slots9, .slot_count = 7, .uniforms = uniforms78, .uniform_count = 11, .axes = axes79, .axis_count = 1, .workgroup = {225, 29, 29}}};
+static const char *const pieces84[] = {P2168, P2145, P2146, P2035, P2169, P2148, P2039, P2040, P2041, P2175, P2151, P2152, P2171, P2154, P2159, P2160, P1995, P1996, P2052, P2176, P2173, P2174, P2063};
+static const kiln_source source85[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces84, .piece_count = 23}};
+static const kiln_dispatch dispatches86[] = {
+    {.name = "", .source = source85, .slots = slots9, .slot_count = 7, .uniforms = uniforms78, .uniform_count = 11, .axes = axes79, .axis_count = 1, .workgroup = {225, 29, 29}}};
+static const char *const pieces87[] = {P2178, P2145, P2146, P494, P2066, P2067, P2068, P2179, P132, P2180};
+static const kiln_source source88[] = {{.kernel = "kiln_rms_norm", .options = "", .pieces = pieces87, .piece_count = 10}};
+static const kiln_slot slots89[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {7, 1, 65535}};
+static const kiln_uniform uniforms90[] = {{1355,3,0,0},{1357,3,4,0},{1359,3,8,0},{240,3,12,0},{1361,4,0,0},{1373,4,4,0},{1391,4,8,0},{1409,4,12,0},{1427,5,0,0},{1313,5,4,0},{1445,5,8,0},{1457,5,12,0},{1469,6,0,0},{1481,6,4,0},{60,6,8,0},{1493,6,12,0},{1497,7,0,0},{1501,7,4,0},{1505,7,8,0},{1509,7,12,0},{330,8,0,0},{1513,8,4,0},{1314,8,8,0},{21,8,12,0},{36,9,0,0},{1515,9,4,0},{1519,9,8,0},{1523,9,12,0},{1527,10,0,0},{1531,10,4,0},{328,10,8,0},{1535,10,12,0},{1537,11,0,0},{1541,11,4,0},{1545,11,8,0},{1549,11,12,0},{1553,12,0,0},{326,12,4,0},{1557,12,8,0},{1561,12,12,0},{338,13,0,3}};
+static const kiln_axis axes91[] = {{"item", 1311, 1}};
+static const kiln_dispatch dispatches92[] = {
+    {.name = "", .source = source88, .flags = 3, .slots = slots89, .slot_count = 14, .uniforms = uniforms90, .uniform_count = 41, .axes = axes91, .axis_count = 1}};
+static const int32_t data93[] = {-1};
+static const float data94[] = {1e-05f};
+static const kiln_arg args95[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_rms_norm_args, src)},
     {.name = "scale", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 9, .offset = offsetof(kiln_std_rms_norm_args, scale)},
-    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_rms_norm_args, axis), .data = data78},
-    {.name = "epsilon", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .offset = offsetof(kiln_std_rms_norm_args, epsilon), .data = data79},
+    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_rms_norm_args, axis), .data = data93},
+    {.name = "epsilon", .kind = KILN_KIND_SCALAR, .type = KILN_F32, .lanes = 1, .offset = offsetof(kiln_std_rms_norm_args, epsilon), .data = data94},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_rms_norm_args, dst), .rank = 3, .shape = 154}};
-static const uint16_t outputs81[] = {4};
-static const kiln_term terms82[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
-static const kiln_term terms83[] = {{"scale.present", 0, 21}, {"scale.shape", 2, 1}, {"src.shape", 2, 0}};
-static const kiln_requirement requirements84[] = {
-    {.text = "axis must be an axis of src", .code = 5, .terms = terms82, .term_count = 2},
-    {.text = "scale must have the shape of the normalised axes", .code = 23, .terms = terms83, .term_count = 3}};
-static const kiln_variant variants85[] = {
-    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 261, .formats = formats18, .dispatches = dispatches19, .dispatch_count = 1},
-    {.name = "held_warp", .params = "batch=8", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 260, .formats = formats18, .dispatches = dispatches40, .dispatch_count = 1},
-    {.name = "held", .params = "batch=8", .classes = 890, .precisions = 2, .storage = 1, .when = 260, .formats = formats18, .dispatches = dispatches44, .dispatch_count = 1},
-    {.name = "held", .params = "batch=8", .classes = 128, .precisions = 2, .storage = 1, .when = 260, .formats = formats18, .dispatches = dispatches48, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 261, .formats = formats18, .dispatches = dispatches59, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 261, .formats = formats18, .dispatches = dispatches63, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats18, .dispatches = dispatches77, .dispatch_count = 1},
-    {.name = "held_together", .params = "team", .formats = formats18}};
-static const uint8_t code86[] = {
+static const uint16_t outputs96[] = {4};
+static const kiln_term terms97[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
+static const kiln_term terms98[] = {{"scale.present", 0, 21}, {"scale.shape", 2, 1}, {"src.shape", 2, 0}};
+static const kiln_requirement requirements99[] = {
+    {.text = "axis must be an axis of src", .code = 5, .terms = terms97, .term_count = 2},
+    {.text = "scale must have the shape of the normalised axes", .code = 23, .terms = terms98, .term_count = 3}};
+static const kiln_variant variants100[] = {
+    {.name = "cpu_held", .params = "group=1 longest=2048", .classes = 4, .precisions = 2, .storage = 1, .when = 1638, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1},
+    {.name = "cpu_short", .params = "group=1 largest=512", .classes = 4, .precisions = 2, .storage = 1, .when = 1726, .formats = formats5, .dispatches = dispatches12, .dispatch_count = 1},
+    {.name = "cpu", .params = "group=1 batch=6 span=4 split=0", .classes = 4, .precisions = 2, .storage = 1, .when = 1153, .formats = formats5, .dispatches = dispatches18, .dispatch_count = 1},
+    {.name = "held_warp", .params = "", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 340, .formats = formats5, .dispatches = dispatches24, .dispatch_count = 1},
+    {.name = "held", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 340, .formats = formats5, .dispatches = dispatches27, .dispatch_count = 1},
+    {.name = "held", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 340, .formats = formats5, .dispatches = dispatches30, .dispatch_count = 1},
+    {.name = "long_rows", .params = "batch=4 group=1024", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 2240, .formats = formats5, .dispatches = dispatches35, .dispatch_count = 1},
+    {.name = "warp", .params = "batch=8", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 636, .formats = formats5, .dispatches = dispatches40, .dispatch_count = 1},
+    {.name = "streamed", .params = "batch=8", .classes = 122, .precisions = 2, .storage = 1, .when = 636, .formats = formats5, .dispatches = dispatches43, .dispatch_count = 1},
+    {.name = "staged_pairs", .params = "group=128 batch=8", .classes = 8, .precisions = 2, .storage = 1, .when = 2361, .formats = formats5, .dispatches = dispatches48, .dispatch_count = 1},
+    {.name = "staged", .params = "group=128 batch=8", .classes = 568, .precisions = 2, .storage = 1, .when = 2386, .formats = formats5, .dispatches = dispatches53, .dispatch_count = 1},
+    {.name = "split", .params = "width=32 waves=8", .classes = 634, .precisions = 2, .storage = 1, .when = 1152, .formats = formats63, .scratch = args64, .scratch_count = 1, .dispatches = dispatches65, .dispatch_count = 2},
+    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 1152, .formats = formats63, .scratch = args64, .scratch_count = 1, .dispatches = dispatches70, .dispatch_count = 2},
+    {.name = "split", .params = "width=32 waves=8", .classes = 256, .precisions = 2, .storage = 1, .when = 1152, .formats = formats63, .scratch = args64, .scratch_count = 1, .dispatches = dispatches75, .dispatch_count = 2},
+    {.name = "team", .params = "fill=2048", .classes = 634, .precisions = 2, .storage = 1, .when = 1153, .formats = formats5, .dispatches = dispatches80, .dispatch_count = 1},
+    {.name = "team", .params = "fill=2048", .classes = 128, .precisions = 2, .storage = 1, .when = 1153, .formats = formats5, .dispatches = dispatches83, .dispatch_count = 1},
+    {.name = "team", .params = "fill=2048", .classes = 256, .precisions = 2, .storage = 1, .when = 1153, .formats = formats5, .dispatches = dispatches86, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches92, .dispatch_count = 1},
+    {.name = "held_together", .params = "split", .formats = formats5},
+    {.name = "held_together", .params = "team", .formats = formats5}};
+static const uint8_t code101[] = {
     0,9,2,11,0,25,39,29,0,0,11,0,9,2,38,9,2,11,0,0,0,10,1,25,37,10,1,0,0,0,1,25,25,25,25,37,19,1,0,255,
     25,38,0,0,25,38,9,2,0,0,29,0,0,9,2,29,11,0,9,2,19,0,0,255,0,1,37,19,1,0,254,25,38,0,1,3,44,0,0,0,
     19,0,0,254,0,1,0,0,37,19,1,0,253,25,38,0,2,3,44,0,0,0,19,0,0,253,0,1,0,0,37,19,1,0,252,25,38,0,3,3,
     44,0,0,0,19,0,0,252,0,1,0,0,37,19,1,0,251,25,38,0,4,3,44,0,0,0,19,0,0,251,0,1,0,0,19,0,29,4,0,11,
-    0,30,24,0,29,11,0,3,44,0,0,0,19,0,4,0,34,1,0,1,0,0,36,0,1,51,28,30,29,35,33,33,24,0,3,44,0,0,0,19,
-    0,29,0,255,4,0,0,4,25,38,3,162,0,0,0,30,0,32,5,0,0,2,0,8,0,1,0,1,0,2,0,1,25,25,17,0,17,4,0,0,
-    25,3,24,0,0,0,0,1,17,1,0,0,13,0,13,1,13,4,9,3,25,25,25,14,0,14,4,0,0,25,38,0,0,12,0,25,3,24,0,0,
-    0,0,1,14,1,0,0,0,0,39,3,191,0,0,0,1,0,8,0,0,0,0,30,3,162,0,0,0,34,1,0,1,0,0,36,0,1,51,28,30,
-    29,35,33,3,191,0,0,0,0,4,0,1,0,1,0,2,0,1,30,33,25,47,29,36,0,1,3,44,0,0,0,0,1,0,1,0,1,19,0,0,
-    255,0,4,25,12,0,31,31,12,0,3,192,0,0,0,3,84,1,0,0,0,0,6,0,7,0,8,0,25,3,85,1,0,0,19,0,0,255,0,1,
-    25,47,50,3,86,1,0,0,0,1,0,1,19,0,0,254,0,1,25,47,50,3,86,1,0,0,0,2,0,1,19,0,0,253,0,1,25,47,50,3,
-    86,1,0,0,0,3,0,1,19,0,0,252,0,1,25,47,50,3,86,1,0,0,0,4,0,1,19,0,0,251,0,1,25,3,145,1,0,0,0,1,
-    19,0,0,254,25,3,163,1,0,0,0,1,19,0,0,253,25,3,181,1,0,0,0,1,19,0,0,252,25,3,199,1,0,0,0,1,19,0,0,251,
-    20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,20,1,0,254,20,1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,
-    20,4,0,254,20,4,0,253,20,4,0,252,20,4,0,251,20,4,0,255,19,4,0,255,35,0,1,34,0,16,31,3,162,0,0,0,30,0,4,5,
-    0,33,3,192,0,0,0,0,16,};
-const kiln_op_table kiln_std_rms_norm_table = {.version = 3, .name = "rms_norm", .args_size = sizeof(kiln_std_rms_norm_args), .args = args80, .arg_count = 5, .outputs = outputs81, .output_count = 1, .requirements = requirements84, .requirement_count = 2, .variants = variants85, .variant_count = 8, .code = code86};
+    0,54,40,54,43,42,42,2,0,0,0,0,0,0,0,64,26,12,0,2,0,0,0,0,0,0,16,64,26,34,30,1,240,85,0,0,35,5,0,0,
+    8,30,1,64,156,0,0,35,31,30,24,0,29,11,0,3,44,0,0,0,19,0,4,0,34,1,0,1,0,0,36,0,1,51,28,30,29,35,35,33,
+    24,0,3,44,0,0,0,19,0,29,0,255,4,0,25,38,3,210,0,0,0,30,0,32,3,196,0,0,0,0,8,0,16,34,31,3,240,0,0,0,
+    0,4,0,4,0,1,0,1,0,2,0,1,1,0,1,0,0,0,1,2,0,0,0,0,0,0,0,64,2,236,81,184,30,133,235,233,63,2,0,0,
+    0,0,0,0,224,63,13,4,13,1,13,0,51,3,224,0,0,0,9,3,25,25,25,25,14,0,14,4,0,0,25,25,25,25,38,0,0,12,0,25,
+    3,24,0,0,0,0,1,14,1,0,0,39,0,4,12,0,0,0,39,0,16,15,0,0,0,39,0,16,15,4,0,0,0,0,25,37,32,3,240,0,
+    0,0,0,4,0,0,25,3,24,0,0,0,0,1,39,0,16,15,1,0,0,0,0,39,3,240,0,0,0,1,0,16,0,0,0,0,54,40,54,43,
+    42,42,42,2,0,0,0,0,0,0,8,64,40,2,0,0,0,0,0,0,240,63,43,25,3,140,1,0,0,2,0,0,0,0,0,0,80,64,2,0,
+    0,0,0,0,0,32,64,26,3,240,0,0,0,26,12,0,2,0,0,0,0,0,0,16,64,26,34,3,190,0,0,0,30,1,64,156,0,0,35,31,
+    30,3,210,0,0,0,34,1,0,1,0,0,36,0,1,51,28,30,29,35,35,33,3,240,0,0,0,25,3,255,0,0,0,0,8,0,32,3,17,1,
+    0,0,0,1,0,1,0,2,0,1,1,0,1,0,0,0,1,2,0,0,0,0,0,0,0,64,54,42,2,205,204,204,204,204,204,252,63,26,33,3,
+    240,0,0,0,30,0,32,3,14,2,0,0,2,0,0,0,0,0,0,0,64,2,0,0,0,0,0,0,224,63,51,3,14,2,0,0,25,3,86,1,
+    0,0,25,3,139,1,0,0,0,1,39,0,8,3,240,0,0,0,0,0,54,40,54,43,42,42,42,2,102,102,102,102,102,102,2,64,25,45,25,38,
+    0,64,3,240,0,0,0,2,0,0,0,0,0,0,4,64,2,0,0,0,0,0,0,240,63,26,31,34,47,3,240,0,0,0,29,0,0,3,240,0,
+    0,0,0,32,0,4,3,193,2,0,0,3,166,2,0,0,26,12,0,2,0,0,0,0,0,0,16,64,26,34,3,190,0,0,0,30,1,64,156,0,
+    0,35,33,3,210,0,0,0,35,31,30,31,30,0,32,36,0,1,51,28,30,29,35,33,3,240,0,0,0,0,32,0,1,0,1,0,2,0,1,35,
+    3,240,0,0,0,0,1,1,128,0,0,0,3,7,3,0,0,0,1,0,1,2,0,0,0,0,0,0,0,64,2,236,81,184,30,133,235,9,64,2,
+    0,0,0,0,0,0,224,63,30,3,250,2,0,0,1,128,0,0,0,30,30,30,24,1,3,212,0,0,0,19,0,4,1,35,0,1,34,33,30,0,
+    8,3,196,0,0,0,3,94,3,0,0,33,33,24,1,3,44,0,0,0,19,0,29,0,255,4,1,0,4,1,0,8,0,0,0,4,0,3,40,54,
+    40,54,43,42,42,42,42,2,0,0,0,0,0,0,8,64,40,2,0,0,0,0,0,0,248,63,43,2,0,0,0,0,0,0,80,64,3,231,1,0,
+    0,2,0,0,0,0,0,0,240,63,26,12,0,2,0,0,0,0,0,0,16,64,26,34,3,190,0,0,0,30,1,64,156,0,0,35,30,31,30,3,
+    210,0,0,0,1,0,1,0,0,1,0,1,0,0,35,0,1,34,33,3,110,3,0,0,3,210,0,0,0,33,33,3,240,0,0,0,0,4,1,0,
+    8,0,0,0,1,2,0,0,0,0,0,0,0,64,54,42,2,205,204,204,204,204,204,252,63,26,33,33,3,6,4,0,0,3,246,3,0,0,1,0,
+    4,0,0,2,0,0,0,0,0,0,0,64,2,0,0,0,0,0,0,224,63,2,0,0,0,0,0,0,16,64,30,3,230,3,0,0,3,246,3,0,
+    0,25,25,25,3,139,1,0,0,3,122,1,0,0,0,0,3,129,1,0,0,0,0,3,150,1,0,0,0,0,13,5,25,25,3,87,1,0,0,3,
+    97,1,0,0,0,0,39,1,0,16,0,0,3,6,4,0,0,0,0,54,40,54,43,3,155,3,0,0,26,34,3,190,0,0,0,30,1,64,156,0,
+    0,35,31,30,3,210,0,0,0,34,34,1,0,1,0,0,36,0,1,51,28,30,29,35,33,3,6,4,0,0,0,4,0,1,0,1,0,2,0,1,
+    1,0,1,0,0,1,0,1,0,0,0,1,2,0,0,0,0,0,0,0,64,54,42,2,205,204,204,204,204,204,252,63,26,33,3,6,4,0,0,30,
+    0,4,3,185,4,0,0,2,0,0,0,0,0,0,0,64,2,0,0,0,0,0,0,224,63,51,3,185,4,0,0,30,33,25,47,29,36,0,1,3,
+    44,0,0,0,0,1,0,1,0,1,19,0,0,255,0,4,25,12,0,31,31,12,0,3,240,0,0,0,3,33,5,0,0,0,0,6,0,7,0,8,
+    0,25,3,34,5,0,0,19,0,0,255,0,1,25,47,50,3,35,5,0,0,0,1,0,1,19,0,0,254,0,1,25,47,50,3,35,5,0,0,0,
+    2,0,1,19,0,0,253,0,1,25,47,50,3,35,5,0,0,0,3,0,1,19,0,0,252,0,1,25,47,50,3,35,5,0,0,0,4,0,1,19,
+    0,0,251,0,1,25,3,94,5,0,0,0,1,19,0,0,254,25,3,112,5,0,0,0,1,19,0,0,253,25,3,130,5,0,0,0,1,19,0,0,
+    252,25,3,148,5,0,0,0,1,19,0,0,251,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,17,0,20,1,0,254,20,
+    1,0,253,20,1,0,252,20,1,0,251,20,1,0,255,17,1,20,4,0,254,20,4,0,253,20,4,0,252,20,4,0,251,20,4,0,255,19,4,0,
+    255,17,4,33,3,210,0,0,0,35,0,1,34,31,1,0,16,0,0,33,3,240,0,0,0,0,16,31,3,210,0,0,0,30,0,4,5,0,29,12,
+    0,0,16,12,1,29,12,1,0,16,29,3,240,0,0,0,30,0,16,29,3,43,6,0,0,0,1,35,3,240,0,0,0,1,0,2,0,0,25,3,
+    129,4,0,0,25,39,0,48,3,240,0,0,0,39,3,43,6,0,0,1,0,8,0,0,0,0,0,0,31,3,210,0,0,0,30,1,128,0,0,0,
+    35,0,1,34,31,1,0,1,0,0,3,240,0,0,0,31,3,210,0,0,0,30,1,0,2,0,0,5,0,35,30,1,128,0,0,0,3,240,0,0,
+    0,1,0,4,0,0,25,3,129,4,0,0,25,39,3,240,0,0,0,1,0,2,0,0,39,1,128,0,0,0,3,210,0,0,0,0,0,0,0,30,
+    30,30,30,3,94,3,0,0,33,36,0,1,51,34,0,16,35,0,16,31,3,125,3,0,0,0,16,30,33,33,3,233,6,0,0,35,33,3,233,6,
+    0,0,1,0,16,0,0,0,1,0,16,0,16,33,33,3,125,3,0,0,3,233,6,0,0,30,33,35,0,64,33,30,3,22,7,0,0,3,232,6,
+    0,0,33,3,57,6,0,0,3,94,3,0,0,0,6,0,6,3,251,6,0,0,0,3,30,30,3,210,0,0,0,33,36,0,1,51,34,0,16,35,
+    0,16,31,3,240,0,0,0,0,16,30,33,33,3,80,7,0,0,35,33,3,80,7,0,0,1,0,16,0,0,0,1,0,16,0,16,33,33,3,240,
+    0,0,0,3,80,7,0,0,30,33,35,0,64,33,30,3,125,7,0,0,3,79,7,0,0,33,3,57,6,0,0,3,210,0,0,0,0,6,0,6,
+    30,3,210,0,0,0,33,3,80,7,0,0,30,33,33,3,80,7,0,0,35,3,107,7,0,0,25,38,0,1,3,80,7,0,0,0,1,34,31,3,
+    80,7,0,0,1,128,0,0,0,3,153,7,0,0,0,16,0,16,30,3,80,7,0,0,35,0,6,31,1,0,4,0,0,3,180,7,0,0,25,38,
+    3,240,0,0,0,0,16,0,0,31,3,240,0,0,0,3,80,7,0,0,31,35,0,0,29,3,240,0,0,0,47,29,0,0,3,80,7,0,0,0,
+    15,3,80,7,0,0,25,39,1,0,2,0,0,3,180,7,0,0,1,128,0,0,0,30,3,80,7,0,0,35,0,4,31,1,0,2,0,0,3,180,
+    7,0,0,42,54,40,54,43,3,184,1,0,0,26,34,3,190,0,0,0,30,1,64,156,0,0,35,31,30,3,210,0,0,0,34,1,0,4,0,0,
+    3,230,0,0,0,1,0,4,0,0,0,1,2,0,0,0,0,0,0,0,64,54,42,2,205,204,204,204,204,204,252,63,26,33,3,240,0,0,0,30,
+    0,16,3,106,8,0,0,2,0,0,0,0,0,0,0,64,2,0,0,0,0,0,0,224,63,2,205,204,204,204,204,204,236,63,51,3,106,8,0,0,
+    25,3,86,1,0,0,39,1,0,64,0,0,3,240,0,0,0,0,0,42,54,40,54,43,42,42,2,102,102,102,102,102,102,2,64,26,12,0,2,0,
+    0,0,0,0,0,16,64,26,34,3,190,0,0,0,30,1,64,156,0,0,35,33,3,210,0,0,0,1,0,8,0,0,0,1,2,0,0,0,0,0,
+    0,0,64,2,236,81,184,30,133,235,9,64,2,0,0,0,0,0,0,224,63,2,154,153,153,153,153,153,233,63,30,3,253,8,0,0,1,128,0,0,
+    0,25,3,86,1,0,0,37,12,0,30,0,2,3,210,0,0,0,0,0,51,3,7,3,0,0,25,3,86,1,0,0,39,3,240,0,0,0,1,0,
+    4,0,0,0,0,};
+static const kiln_code costs102[] = {
+    0,0,0,161,161,161,2123,436,436,2259,660,918,918,918,1179,1179,1179,0,0,0,};
+const kiln_op_table kiln_std_rms_norm_table = {.version = 4, .name = "rms_norm", .args_size = sizeof(kiln_std_rms_norm_args), .args = args95, .arg_count = 5, .outputs = outputs96, .output_count = 1, .requirements = requirements99, .requirement_count = 2, .variants = variants100, .variant_count = 20, .code = code101, .costs = costs102};
 
 _Static_assert(sizeof(((kiln_std_rms_norm_args *)0)->axis) == 4, "the table's width");
 _Static_assert(sizeof(((kiln_std_rms_norm_args *)0)->epsilon) == 4, "the table's width");

@@ -13,69 +13,44 @@
 #undef b
 #undef condition
 #undef dst
-static const char text0[] = L0 L1 L2 L263 L264 L122 L265 L266 L587 L588 L589 L6 L590 L591 L9;
-static const char text1[] = L269 L11 L270 L271 L13 L14 L15 L16 L17 L18 L9;
-static const char text2[] = L272 L11 L273 L274 L13 L14 L15 L16 L17 L18 L9;
-static const char text3[] = L592 L11 L593 L594 L13 L595 L596 L16 L17 L18 L9;
-static const char text4[] = L19 L11 L20 L21 L275 L276 L597 L277 L21 L598 L599 L18 L26 L27 L28
-L29 L18 L9;
-static const char text5[] = L30 L11 L31 L13 L32 L33 L34 L18 L9;
-static const char text6[] = L600 L11 L36 L37 L38 L39 L18;
-static const char *const pieces7[] = {text0, text1, text2, text3, text4, text5, text6};
+static const char *const pieces0[] = {P460, P264, P265, P461, P462, P3, P463};
+static const kiln_source source1[] = {{.kernel = "kiln_select", .options = "", .pieces = pieces0, .piece_count = 7}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{659,4,0,0},{661,4,4,0},{663,4,8,0},{665,4,12,0},{670,5,0,0},{657,5,4,0},{672,5,8,0},{677,5,12,0},{679,6,0,0},{684,6,4,0},{686,6,8,0}};
+static const kiln_axis axes4[] = {{"i", 657, 4}};
+static const kiln_format formats5[] = {{1,1},{1,1},{11,1},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 11, .axes = axes4, .axis_count = 1}};
+static const char *const pieces7[] = {P460, P278, P279, P464, P465, P7, P463};
 static const kiln_source source8[] = {{.kernel = "kiln_select", .options = "", .pieces = pieces7, .piece_count = 7}};
-static const kiln_slot slots9[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms10[] = {{659,4,0,0},{661,4,4,0},{663,4,8,0},{665,4,12,0},{670,5,0,0},{657,5,4,0},{672,5,8,0},{677,5,12,0},{679,6,0,0},{684,6,4,0},{686,6,8,0}};
-static const kiln_axis axes11[] = {{"i", 657, 4}};
-static const kiln_format formats12[] = {{1,1},{1,1},{11,1},{1,1}};
-static const kiln_dispatch dispatches13[] = {
-    {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 11, .axes = axes11, .axis_count = 1}};
-static const char text14[] = L309 L11 L310 L271 L13 L41 L42 L16 L17 L18 L9;
-static const char text15[] = L311 L11 L312 L274 L13 L41 L42 L16 L17 L18 L9;
-static const char text16[] = L601 L11 L602 L594 L13 L326 L327 L16 L17 L18 L9;
-static const char text17[] = L43 L11 L44 L21 L313 L314 L603 L315 L21 L598 L604 L18 L26 L27 L28
-L29 L18 L9;
-static const char text18[] = L48 L11 L31 L13 L49 L50 L34 L18 L9;
-static const char *const pieces19[] = {text0, text14, text15, text16, text17, text18, text6};
-static const kiln_source source20[] = {{.kernel = "kiln_select", .options = "", .pieces = pieces19, .piece_count = 7}};
-static const kiln_axis axes21[] = {{"i", 657, 16}};
-static const kiln_dispatch dispatches22[] = {
-    {.name = "", .source = source20, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 11, .axes = axes21, .axis_count = 1}};
-static const char text23[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L378 L379 L380 L381 L382 L383 L384 L385 L386 L387 L388 L389 L390 L391 L392 L393
-L605 L606 L607 L608 L609 L610 L611 L612 L613 L614 L615 L616 L617 L618 L619 L620
-L6 L621 L622 L9;
-static const char text24[] = L396 L11 L397 L398 L399 L400 L18 L9;
-static const char text25[] = L401 L11 L402 L403 L404 L405 L18 L9;
-static const char text26[] = L623 L11 L624 L625 L626 L627 L18 L9;
-static const char text27[] = L89 L11 L20 L21 L406 L407 L628 L277 L21 L598 L599 L18 L26 L27 L28
-L29 L18 L9;
-static const char text28[] = L91 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text29[] = L629 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces30[] = {text23, text24, text25, text26, text27, text28, text29};
-static const kiln_source source31[] = {{.kernel = "kiln_select", .options = "", .pieces = pieces30, .piece_count = 7}};
-static const kiln_slot slots32[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms33[] = {{659,4,0,0},{661,4,4,0},{663,4,8,0},{808,4,12,0},{810,5,0,0},{812,5,4,0},{814,5,8,0},{816,5,12,0},{818,6,0,0},{820,6,4,0},{822,6,8,0},{824,6,12,0},{826,7,0,0},{828,7,4,0},{830,7,8,0},{7,7,12,0},{832,8,0,0},{844,8,4,0},{856,8,8,0},{868,8,12,0},{880,9,0,0},{670,9,4,0},{892,9,8,0},{11,9,12,0},{894,10,0,0},{906,10,4,0},{918,10,8,0},{930,10,12,0},{942,11,0,0},{677,11,4,0},{954,11,8,0},{168,11,12,0},{956,12,0,0},{968,12,4,0},{980,12,8,0},{992,12,12,0},{1004,13,0,0},{684,13,4,0},{1016,13,8,0},{1018,13,12,0},{1022,14,0,0},{1026,14,4,0},{1030,14,8,0},{1034,14,12,0},{686,15,0,0},{786,15,4,0},{1038,15,8,0}};
-static const kiln_axis axes34[] = {{"s", 785, 1}, {"x", 792, 1}, {"y", 796, 1}, {"z", 800, 1}, {"b", 804, 1}};
-static const kiln_dispatch dispatches35[] = {
-    {.name = "", .source = source31, .flags = 3, .slots = slots32, .slot_count = 16, .uniforms = uniforms33, .uniform_count = 47, .axes = axes34, .axis_count = 5}};
-static const kiln_arg args36[] = {
+static const kiln_axis axes9[] = {{"i", 657, 16}};
+static const kiln_dispatch dispatches10[] = {
+    {.name = "", .source = source8, .flags = 3, .slots = slots2, .slot_count = 7, .uniforms = uniforms3, .uniform_count = 11, .axes = axes9, .axis_count = 1}};
+static const char *const pieces11[] = {P466, P311, P312, P467, P468, P11, P469};
+static const kiln_source source12[] = {{.kernel = "kiln_select", .options = "", .pieces = pieces11, .piece_count = 7}};
+static const kiln_slot slots13[] = {{0, 1, 0}, {0, 1, 1}, {0, 1, 2}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms14[] = {{659,4,0,0},{661,4,4,0},{663,4,8,0},{808,4,12,0},{810,5,0,0},{812,5,4,0},{814,5,8,0},{816,5,12,0},{818,6,0,0},{820,6,4,0},{822,6,8,0},{824,6,12,0},{826,7,0,0},{828,7,4,0},{830,7,8,0},{7,7,12,0},{832,8,0,0},{844,8,4,0},{856,8,8,0},{868,8,12,0},{880,9,0,0},{670,9,4,0},{892,9,8,0},{11,9,12,0},{894,10,0,0},{906,10,4,0},{918,10,8,0},{930,10,12,0},{942,11,0,0},{677,11,4,0},{954,11,8,0},{168,11,12,0},{956,12,0,0},{968,12,4,0},{980,12,8,0},{992,12,12,0},{1004,13,0,0},{684,13,4,0},{1016,13,8,0},{1018,13,12,0},{1022,14,0,0},{1026,14,4,0},{1030,14,8,0},{1034,14,12,0},{686,15,0,0},{786,15,4,0},{1038,15,8,0}};
+static const kiln_axis axes15[] = {{"s", 785, 1}, {"x", 792, 1}, {"y", 796, 1}, {"z", 800, 1}, {"b", 804, 1}};
+static const kiln_dispatch dispatches16[] = {
+    {.name = "", .source = source12, .flags = 3, .slots = slots13, .slot_count = 16, .uniforms = uniforms14, .uniform_count = 47, .axes = axes15, .axis_count = 5}};
+static const kiln_arg args17[] = {
     {.name = "a", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_select_args, a)},
     {.name = "b", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_select_args, b)},
     {.name = "condition", .kind = KILN_KIND_TENSOR, .type = KILN_BOOL, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_select_args, condition)},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 514, .offset = offsetof(kiln_std_select_args, dst), .rank = 442, .shape = 450, .invalid_before = 492, .invalid_after = 583}};
-static const uint16_t outputs37[] = {3};
-static const kiln_term terms38[] = {{"a.shape", 2, 0}, {"b.shape", 2, 1}};
-static const kiln_term terms39[] = {{"a.shape", 2, 0}, {"condition.shape", 2, 2}};
-static const kiln_term terms40[] = {{"b.shape", 2, 1}, {"condition.shape", 2, 2}};
-static const kiln_requirement requirements41[] = {
-    {.text = "broadcasts(a, b)", .code = 1, .terms = terms38, .term_count = 2},
-    {.text = "broadcasts(a, condition)", .code = 158, .terms = terms39, .term_count = 2},
-    {.text = "broadcasts(b, condition)", .code = 305, .terms = terms40, .term_count = 2}};
-static const kiln_variant variants42[] = {
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 688, .formats = formats12, .dispatches = dispatches13, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 1040, .formats = formats12, .dispatches = dispatches22, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats12, .dispatches = dispatches35, .dispatch_count = 1}};
-static const uint8_t code43[] = {
+static const uint16_t outputs18[] = {3};
+static const kiln_term terms19[] = {{"a.shape", 2, 0}, {"b.shape", 2, 1}};
+static const kiln_term terms20[] = {{"a.shape", 2, 0}, {"condition.shape", 2, 2}};
+static const kiln_term terms21[] = {{"b.shape", 2, 1}, {"condition.shape", 2, 2}};
+static const kiln_requirement requirements22[] = {
+    {.text = "broadcasts(a, b)", .code = 1, .terms = terms19, .term_count = 2},
+    {.text = "broadcasts(a, condition)", .code = 158, .terms = terms20, .term_count = 2},
+    {.text = "broadcasts(b, condition)", .code = 305, .terms = terms21, .term_count = 2}};
+static const kiln_variant variants23[] = {
+    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 688, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 1040, .formats = formats5, .dispatches = dispatches10, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches16, .dispatch_count = 1}};
+static const uint8_t code24[] = {
     0,25,25,25,25,25,37,19,0,0,255,19,1,0,255,0,1,25,37,19,0,0,255,0,1,0,1,37,19,1,0,255,0,1,25,37,19,0,0,254,
     19,1,0,254,0,1,25,37,19,0,0,254,0,1,0,1,37,19,1,0,254,0,1,0,0,25,37,19,0,0,253,19,1,0,253,0,1,25,37,19,
     0,0,253,0,1,0,1,37,19,1,0,253,0,1,0,0,25,37,19,0,0,252,19,1,0,252,0,1,25,37,19,0,0,252,0,1,0,1,37,19,
@@ -104,7 +79,7 @@ static const uint8_t code43[] = {
     20,2,0,251,25,3,182,0,0,0,0,0,20,2,0,255,17,2,20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,17,3,
     25,25,25,14,3,25,3,153,2,0,0,0,1,3,198,2,0,0,0,0,25,3,160,2,0,0,0,1,3,226,2,0,0,0,0,25,3,167,2,0,
     0,0,1,25,3,254,2,0,0,39,0,16,15,2,0,0,0,0,};
-const kiln_op_table kiln_std_select_table = {.version = 3, .name = "select", .args_size = sizeof(kiln_std_select_args), .args = args36, .arg_count = 4, .outputs = outputs37, .output_count = 1, .requirements = requirements41, .requirement_count = 3, .variants = variants42, .variant_count = 3, .code = code43};
+const kiln_op_table kiln_std_select_table = {.version = 4, .name = "select", .args_size = sizeof(kiln_std_select_args), .args = args17, .arg_count = 4, .outputs = outputs18, .output_count = 1, .requirements = requirements22, .requirement_count = 3, .variants = variants23, .variant_count = 3, .code = code24};
 
 
 kiln_std_select_args kiln_std_select_defaults(void)

@@ -14,43 +14,32 @@
 #undef ends
 #undef steps
 #undef dst
-static const char text0[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L4142 L4143 L4144
-L4145 L4146 L4147 L4148 L4149 L4150 L4151 L4152 L4153 L4154 L4155 L4156 L4157 L4158 L4159 L4160
-L4161 L4162 L4163 L4164 L4165 L4166 L4167 L4168 L438 L6 L4169 L4170 L9;
-static const char text1[] = L724 L725 L9 L4171 L731 L4172 L4173 L4172 L4174 L4172 L4175 L4172 L4176 L4172 L4177
-L846 L3108 L18 L9;
-static const char text2[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
-static const char text3[] = L938 L11 L939 L18 L9;
-static const char text4[] = L802 L11 L92 L93 L803 L95 L96 L97 L98 L18 L9;
-static const char text5[] = L4178 L11 L805 L37 L806 L103 L106 L107 L108 L109 L807 L808 L809 L810 L811
-L812 L813 L814 L815 L816 L817 L338 L3110 L18 L826 L827 L828 L829 L830 L831 L832
-L833 L834 L3111 L843 L844 L845 L28 L18 L846 L847 L18;
-static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
-static const kiln_source source7[] = {{.kernel = "kiln_slice", .options = "", .pieces = pieces6, .piece_count = 6}};
-static const kiln_slot slots8[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms9[] = {{170,2,0,0},{172,2,4,0},{174,2,8,0},{176,2,12,0},{178,3,0,0},{180,3,4,0},{182,3,8,0},{184,3,12,0},{186,4,0,0},{188,4,4,0},{190,4,8,0},{192,4,12,0},{194,5,0,0},{268,5,4,0},{292,5,8,0},{366,5,12,0},{390,6,0,0},{464,6,4,0},{488,6,8,0},{562,6,12,0},{586,7,0,0},{660,7,4,0},{147,7,8,0},{684,7,12,0},{728,8,0,0},{763,8,4,0},{767,8,8,0},{771,8,12,0},{775,9,0,0},{779,9,4,0},{783,9,8,0},{785,9,12,0},{148,10,0,0},{787,10,4,0},{791,10,8,0},{795,10,12,0},{799,11,0,0},{803,11,4,0},{807,11,8,0},{809,11,12,0}};
-static const kiln_axis axes10[] = {{"i", 146, 1}, {"y", 158, 1}, {"z", 162, 1}, {"b", 166, 1}};
-static const kiln_format formats11[] = {{1,1},{0,0},{0,0},{0,0},{1,1}};
-static const kiln_dispatch dispatches12[] = {
-    {.name = "", .source = source7, .flags = 3, .slots = slots8, .slot_count = 12, .uniforms = uniforms9, .uniform_count = 40, .axes = axes10, .axis_count = 4}};
-static const kiln_ints data13[] = {{0, {0}}};
-static const kiln_arg args14[] = {
+static const char *const pieces0[] = {P1897, P1898, P494, P495, P490, P1899};
+static const kiln_source source1[] = {{.kernel = "kiln_slice", .options = "", .pieces = pieces0, .piece_count = 6}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{170,2,0,0},{172,2,4,0},{174,2,8,0},{176,2,12,0},{178,3,0,0},{180,3,4,0},{182,3,8,0},{184,3,12,0},{186,4,0,0},{188,4,4,0},{190,4,8,0},{192,4,12,0},{194,5,0,0},{268,5,4,0},{292,5,8,0},{366,5,12,0},{390,6,0,0},{464,6,4,0},{488,6,8,0},{562,6,12,0},{586,7,0,0},{660,7,4,0},{147,7,8,0},{684,7,12,0},{728,8,0,0},{763,8,4,0},{767,8,8,0},{771,8,12,0},{775,9,0,0},{779,9,4,0},{783,9,8,0},{785,9,12,0},{148,10,0,0},{787,10,4,0},{791,10,8,0},{795,10,12,0},{799,11,0,0},{803,11,4,0},{807,11,8,0},{809,11,12,0}};
+static const kiln_axis axes4[] = {{"i", 146, 1}, {"y", 158, 1}, {"z", 162, 1}, {"b", 166, 1}};
+static const kiln_format formats5[] = {{1,1},{0,0},{0,0},{0,0},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 12, .uniforms = uniforms3, .uniform_count = 40, .axes = axes4, .axis_count = 4}};
+static const kiln_ints data7[] = {{0, {0}}};
+static const kiln_arg args8[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_slice_args, src)},
     {.name = "starts", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_slice_args, starts)},
     {.name = "ends", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_slice_args, ends)},
-    {.name = "steps", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_slice_args, steps), .data = data13},
+    {.name = "steps", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_slice_args, steps), .data = data7},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_slice_args, dst), .rank = 3, .shape = 49}};
-static const uint16_t outputs15[] = {4};
-static const kiln_term terms16[] = {{"starts.length", 0, 1}, {"src.rank", 0, 3}};
-static const kiln_term terms17[] = {{"ends.length", 0, 10}, {"starts.length", 0, 1}, {"steps.length", 0, 12}};
-static const kiln_term terms18[] = {{"steps.length", 0, 12}, {"steps", 2, 3}};
-static const kiln_requirement requirements19[] = {
-    {.text = "there are more starts than axes", .code = 5, .terms = terms16, .term_count = 2},
-    {.text = "starts, ends and steps must be of one length", .code = 14, .terms = terms17, .term_count = 3},
-    {.text = "a step cannot be 0", .code = 35, .terms = terms18, .term_count = 2}};
-static const kiln_variant variants20[] = {
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats11, .dispatches = dispatches12, .dispatch_count = 1}};
-static const uint8_t code21[] = {
+static const uint16_t outputs9[] = {4};
+static const kiln_term terms10[] = {{"starts.length", 0, 1}, {"src.rank", 0, 3}};
+static const kiln_term terms11[] = {{"ends.length", 0, 10}, {"starts.length", 0, 1}, {"steps.length", 0, 12}};
+static const kiln_term terms12[] = {{"steps.length", 0, 12}, {"steps", 2, 3}};
+static const kiln_requirement requirements13[] = {
+    {.text = "there are more starts than axes", .code = 5, .terms = terms10, .term_count = 2},
+    {.text = "starts, ends and steps must be of one length", .code = 14, .terms = terms11, .term_count = 3},
+    {.text = "a step cannot be 0", .code = 35, .terms = terms12, .term_count = 2}};
+static const kiln_variant variants14[] = {
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1}};
+static const uint8_t code15[] = {
     0,12,1,11,0,39,12,1,11,0,12,2,12,3,25,37,12,2,12,1,25,37,12,3,12,1,0,1,37,12,3,0,0,0,0,24,0,12,3,37,
     37,18,3,4,0,0,0,0,0,25,39,12,1,4,0,19,0,4,0,35,0,0,33,29,34,35,28,18,2,4,0,30,38,18,2,4,0,0,0,19,
     0,4,0,29,0,0,25,12,3,38,18,3,4,0,0,0,0,0,29,19,0,4,0,3,86,0,0,0,34,35,28,18,1,4,0,30,38,18,1,4,
@@ -72,7 +61,7 @@ static const uint8_t code21[] = {
     30,38,18,1,0,255,0,0,19,0,0,255,29,0,0,25,12,3,38,18,3,0,255,0,0,0,0,29,19,0,0,255,3,223,2,0,0,0,4,0,
     0,0,0,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,20,4,0,254,20,4,0,253,20,4,0,252,20,
     4,0,251,20,4,0,255,13,4,17,4,};
-const kiln_op_table kiln_std_slice_table = {.version = 3, .name = "slice", .args_size = sizeof(kiln_std_slice_args), .args = args14, .arg_count = 5, .outputs = outputs15, .output_count = 1, .requirements = requirements19, .requirement_count = 3, .variants = variants20, .variant_count = 1, .code = code21};
+const kiln_op_table kiln_std_slice_table = {.version = 4, .name = "slice", .args_size = sizeof(kiln_std_slice_args), .args = args8, .arg_count = 5, .outputs = outputs9, .output_count = 1, .requirements = requirements13, .requirement_count = 3, .variants = variants14, .variant_count = 1, .code = code15};
 
 
 kiln_std_slice_args kiln_std_slice_defaults(void)

@@ -20,42 +20,18 @@
 #undef dst5
 #undef dst6
 #undef dst7
-static const char text0[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L848 L849 L850
-L851 L852 L853 L854 L855 L856 L857 L858 L859 L860 L861 L862 L863 L864 L865 L866
-L867 L868 L869 L870 L871 L872 L873 L874 L875 L876 L877 L878 L879 L880 L881 L882
-L883 L884 L885 L886 L887 L888 L889 L890 L891 L892 L893 L894 L895 L896 L897 L898
-L899 L900 L901 L902 L903 L904 L905 L906 L907 L908 L909 L910 L911 L912 L913 L914
-L915 L916 L917 L918 L919 L920 L921 L922 L923 L924 L925 L926 L927 L928 L929 L930
-L931 L932 L933 L6;
-static const char text1[] = L934 L935 L9;
-static const char text2[] = L724 L725 L9 L726 L727 L728 L729 L18 L9;
-static const char text3[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
-static const char text4[] = L938 L11 L939 L18 L9;
-static const char text5[] = L940 L11 L941 L942 L943 L95 L944 L945 L946 L18 L9;
-static const char text6[] = L947 L11 L948 L949 L950 L95 L951 L952 L953 L18 L9;
-static const char text7[] = L954 L11 L955 L956 L957 L95 L958 L959 L960 L18 L9;
-static const char text8[] = L961 L11 L962 L963 L964 L95 L965 L966 L967 L18 L9;
-static const char text9[] = L968 L11 L969 L970 L971 L95 L972 L973 L974 L18 L9;
-static const char text10[] = L975 L11 L976 L977 L978 L95 L979 L980 L981 L18 L9;
-static const char text11[] = L982 L11 L983 L984 L985 L95 L986 L987 L988 L18 L9;
-static const char text12[] = L989 L11 L990 L991 L992 L95 L993 L994 L995 L18 L9;
-static const char text13[] = L996 L11 L805 L37 L806 L103 L106 L107 L997 L998 L999 L1000 L807 L808 L1001
-L1002 L1003 L1004 L1003 L1005 L1003 L1006 L1003 L1007 L1003 L1008 L1003 L1009 L1003 L1010 L1011
-L1012 L1013 L1014 L1013 L1015 L1013 L1016 L1013 L1017 L1013 L1018 L1019 L1020 L9;
-static const char text14[] = L812 L815 L1021 L1022 L1023 L828 L1024 L830 L1025 L845 L28 L18 L1026 L1027 L1026
-L1028 L1026 L1029 L1026 L1030 L1026 L1031 L1026 L1032 L1026 L1033 L1026 L1034 L18;
-static const char *const pieces15[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10, text11, text12, text13, text14};
-static const kiln_source source16[] = {{.kernel = "kiln_split", .options = "", .pieces = pieces15, .piece_count = 15}};
-static const kiln_slot slots17[] = {{0, 1, 0}, {0, 2, 3}, {0, 2, 4}, {0, 2, 5}, {0, 2, 6}, {0, 2, 7}, {0, 2, 8}, {0, 2, 9}, {0, 2, 10}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms18[] = {{405,9,0,0},{407,9,4,0},{409,9,8,0},{411,9,12,0},{413,10,0,0},{415,10,4,0},{417,10,8,0},{419,10,12,0},{421,11,0,0},{423,11,4,0},{425,11,8,0},{427,11,12,0},{429,12,0,0},{431,12,4,0},{433,12,8,0},{77,12,12,0},{243,13,0,0},{255,13,4,0},{267,13,8,0},{279,13,12,0},{291,14,0,0},{303,14,4,0},{315,14,8,0},{219,14,12,0},{222,15,0,0},{435,15,4,0},{327,15,8,0},{460,15,12,0},{464,16,0,0},{468,16,4,0},{472,16,8,0},{476,16,12,0},{480,17,0,0},{482,17,4,0},{484,17,8,0},{488,17,12,0},{492,18,0,0},{496,18,4,0},{500,18,8,0},{504,18,12,0},{506,19,0,0},{510,19,4,0},{512,19,8,0},{516,19,12,0},{520,20,0,0},{524,20,4,0},{528,20,8,0},{532,20,12,0},{534,21,0,0},{538,21,4,0},{540,21,8,0},{544,21,12,0},{548,22,0,0},{552,22,4,0},{556,22,8,0},{560,22,12,0},{562,23,0,0},{566,23,4,0},{568,23,8,0},{572,23,12,0},{576,24,0,0},{580,24,4,0},{584,24,8,0},{588,24,12,0},{590,25,0,0},{594,25,4,0},{596,25,8,0},{600,25,12,0},{604,26,0,0},{608,26,4,0},{612,26,8,0},{616,26,12,0},{618,27,0,0},{622,27,4,0},{624,27,8,0},{628,27,12,0},{632,28,0,0},{636,28,4,0},{640,28,8,0},{644,28,12,0},{646,29,0,0},{650,29,4,0},{652,29,8,0},{656,29,12,0},{660,30,0,0},{664,30,4,0},{668,30,8,0},{672,30,12,0},{674,31,0,0},{678,31,4,0},{680,31,8,0},{684,31,12,0},{688,32,0,0},{692,32,4,0},{696,32,8,0},{700,32,12,0},{702,33,0,0},{706,33,4,0}};
-static const kiln_axis axes19[] = {{"i", 218, 1}, {"y", 351, 1}, {"z", 369, 1}, {"b", 387, 1}, {"part", 21, 1}};
-static const kiln_format formats20[] = {{1,1},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1}};
-static const kiln_dispatch dispatches21[] = {
-    {.name = "", .source = source16, .flags = 3, .slots = slots17, .slot_count = 34, .uniforms = uniforms18, .uniform_count = 98, .axes = axes19, .axis_count = 5}};
-static const int32_t data22[] = {-1};
-static const kiln_arg args23[] = {
+static const char *const pieces0[] = {P492, P493, P472, P494, P495, P496, P497, P498, P499, P500, P501, P502, P503, P504, P505};
+static const kiln_source source1[] = {{.kernel = "kiln_split", .options = "", .pieces = pieces0, .piece_count = 15}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 3}, {0, 2, 4}, {0, 2, 5}, {0, 2, 6}, {0, 2, 7}, {0, 2, 8}, {0, 2, 9}, {0, 2, 10}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{405,9,0,0},{407,9,4,0},{409,9,8,0},{411,9,12,0},{413,10,0,0},{415,10,4,0},{417,10,8,0},{419,10,12,0},{421,11,0,0},{423,11,4,0},{425,11,8,0},{427,11,12,0},{429,12,0,0},{431,12,4,0},{433,12,8,0},{77,12,12,0},{243,13,0,0},{255,13,4,0},{267,13,8,0},{279,13,12,0},{291,14,0,0},{303,14,4,0},{315,14,8,0},{219,14,12,0},{222,15,0,0},{435,15,4,0},{327,15,8,0},{460,15,12,0},{464,16,0,0},{468,16,4,0},{472,16,8,0},{476,16,12,0},{480,17,0,0},{482,17,4,0},{484,17,8,0},{488,17,12,0},{492,18,0,0},{496,18,4,0},{500,18,8,0},{504,18,12,0},{506,19,0,0},{510,19,4,0},{512,19,8,0},{516,19,12,0},{520,20,0,0},{524,20,4,0},{528,20,8,0},{532,20,12,0},{534,21,0,0},{538,21,4,0},{540,21,8,0},{544,21,12,0},{548,22,0,0},{552,22,4,0},{556,22,8,0},{560,22,12,0},{562,23,0,0},{566,23,4,0},{568,23,8,0},{572,23,12,0},{576,24,0,0},{580,24,4,0},{584,24,8,0},{588,24,12,0},{590,25,0,0},{594,25,4,0},{596,25,8,0},{600,25,12,0},{604,26,0,0},{608,26,4,0},{612,26,8,0},{616,26,12,0},{618,27,0,0},{622,27,4,0},{624,27,8,0},{628,27,12,0},{632,28,0,0},{636,28,4,0},{640,28,8,0},{644,28,12,0},{646,29,0,0},{650,29,4,0},{652,29,8,0},{656,29,12,0},{660,30,0,0},{664,30,4,0},{668,30,8,0},{672,30,12,0},{674,31,0,0},{678,31,4,0},{680,31,8,0},{684,31,12,0},{688,32,0,0},{692,32,4,0},{696,32,8,0},{700,32,12,0},{702,33,0,0},{706,33,4,0}};
+static const kiln_axis axes4[] = {{"i", 218, 1}, {"y", 351, 1}, {"z", 369, 1}, {"b", 387, 1}, {"part", 21, 1}};
+static const kiln_format formats5[] = {{1,1},{0,0},{0,0},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 34, .uniforms = uniforms3, .uniform_count = 98, .axes = axes4, .axis_count = 5}};
+static const int32_t data7[] = {-1};
+static const kiln_arg args8[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_split_args, src)},
-    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_split_args, axis), .data = data22},
+    {.name = "axis", .kind = KILN_KIND_SCALAR, .type = KILN_I32, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_split_args, axis), .data = data7},
     {.name = "sizes", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_split_args, sizes)},
     {.name = "dst0", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_split_args, dst0), .rank = 3, .shape = 60},
     {.name = "dst1", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_split_args, dst1), .present = 85, .rank = 3, .shape = 90},
@@ -65,19 +41,19 @@ static const kiln_arg args23[] = {
     {.name = "dst5", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_split_args, dst5), .present = 161, .rank = 3, .shape = 166},
     {.name = "dst6", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_split_args, dst6), .present = 180, .rank = 3, .shape = 185},
     {.name = "dst7", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_split_args, dst7), .present = 199, .rank = 3, .shape = 204}};
-static const uint16_t outputs24[] = {3, 4, 5, 6, 7, 8, 9, 10};
-static const kiln_term terms25[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
-static const kiln_term terms26[] = {{"sizes.length", 0, 21}};
-static const kiln_term terms27[] = {{"sizes.length", 0, 21}, {"sizes", 2, 2}};
-static const kiln_term terms28[] = {{"sizes.length", 0, 21}, {"sizes", 2, 2}, {"axis", 0, 1}, {"src.shape", 2, 0}};
-static const kiln_requirement requirements29[] = {
-    {.text = "src has no such axis", .code = 5, .terms = terms25, .term_count = 2},
-    {.text = "there must be from one to eight sizes", .code = 23, .terms = terms26, .term_count = 1},
-    {.text = "a size cannot be negative", .code = 36, .terms = terms27, .term_count = 2},
-    {.text = "the sizes must add up to the size of the axis", .code = 47, .terms = terms28, .term_count = 4}};
-static const kiln_variant variants30[] = {
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats20, .dispatches = dispatches21, .dispatch_count = 1}};
-static const uint8_t code31[] = {
+static const uint16_t outputs9[] = {3, 4, 5, 6, 7, 8, 9, 10};
+static const kiln_term terms10[] = {{"axis", 0, 1}, {"src.rank", 0, 3}};
+static const kiln_term terms11[] = {{"sizes.length", 0, 21}};
+static const kiln_term terms12[] = {{"sizes.length", 0, 21}, {"sizes", 2, 2}};
+static const kiln_term terms13[] = {{"sizes.length", 0, 21}, {"sizes", 2, 2}, {"axis", 0, 1}, {"src.shape", 2, 0}};
+static const kiln_requirement requirements14[] = {
+    {.text = "src has no such axis", .code = 5, .terms = terms10, .term_count = 2},
+    {.text = "there must be from one to eight sizes", .code = 23, .terms = terms11, .term_count = 1},
+    {.text = "a size cannot be negative", .code = 36, .terms = terms12, .term_count = 2},
+    {.text = "the sizes must add up to the size of the axis", .code = 47, .terms = terms13, .term_count = 4}};
+static const kiln_variant variants15[] = {
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1}};
+static const uint8_t code16[] = {
     0,9,1,11,0,25,39,29,0,0,11,0,9,1,38,9,1,11,0,0,0,12,2,25,39,0,1,12,2,39,12,2,0,8,0,0,24,0,12,2,
     39,0,0,18,2,4,0,37,23,0,12,2,18,2,4,0,19,0,9,1,25,37,4,0,25,38,9,1,0,0,28,9,1,11,0,9,1,18,2,0,
     0,19,0,4,0,38,0,1,12,2,25,3,61,0,0,0,18,2,0,1,19,0,4,0,38,0,2,12,2,25,3,61,0,0,0,18,2,0,2,19,
@@ -96,7 +72,7 @@ static const uint8_t code31[] = {
     20,7,0,253,20,7,0,252,20,7,0,251,20,7,0,255,13,7,19,7,0,255,17,7,20,8,0,254,20,8,0,253,20,8,0,252,20,8,0,251,
     20,8,0,255,13,8,19,8,0,255,17,8,20,9,0,254,20,9,0,253,20,9,0,252,20,9,0,251,20,9,0,255,13,9,19,9,0,255,17,9,
     20,10,0,254,20,10,0,253,20,10,0,252,20,10,0,251,20,10,0,255,13,10,19,10,0,255,17,10,};
-const kiln_op_table kiln_std_split_table = {.version = 3, .name = "split", .args_size = sizeof(kiln_std_split_args), .args = args23, .arg_count = 11, .outputs = outputs24, .output_count = 8, .requirements = requirements29, .requirement_count = 4, .variants = variants30, .variant_count = 1, .code = code31};
+const kiln_op_table kiln_std_split_table = {.version = 4, .name = "split", .args_size = sizeof(kiln_std_split_args), .args = args8, .arg_count = 11, .outputs = outputs9, .output_count = 8, .requirements = requirements14, .requirement_count = 4, .variants = variants15, .variant_count = 1, .code = code16};
 
 _Static_assert(sizeof(((kiln_std_split_args *)0)->axis) == 4, "the table's width");
 

@@ -12,60 +12,39 @@
 #undef a
 #undef b
 #undef dst
-static const char text0[] = L0 L1 L2 L263 L264 L122 L265 L266 L125 L6 L267 L268 L9;
-static const char text1[] = L269 L11 L270 L271 L13 L14 L15 L16 L17 L18 L9;
-static const char text2[] = L272 L11 L273 L274 L13 L14 L15 L16 L17 L18 L9;
-static const char text3[] = L19 L11 L20 L21 L275 L276 L277 L21 L510 L474 L511 L18 L26 L27 L28
-L29 L18 L9;
-static const char text4[] = L30 L11 L31 L13 L32 L33 L34 L18 L9;
-static const char text5[] = L512 L11 L36 L37 L38 L39 L18;
-static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
-static const kiln_source source7[] = {{.kernel = "kiln_squared_difference", .options = "", .pieces = pieces6, .piece_count = 6}};
-static const kiln_slot slots8[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms9[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{307,3,12,0},{312,4,0,0},{299,4,4,0},{314,4,8,0},{319,4,12,0},{321,5,0,0}};
-static const kiln_axis axes10[] = {{"i", 299, 4}};
-static const kiln_format formats11[] = {{1,1},{1,1},{1,1}};
-static const kiln_dispatch dispatches12[] = {
-    {.name = "", .source = source7, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes10, .axis_count = 1}};
-static const char text13[] = L309 L11 L310 L271 L13 L41 L42 L16 L17 L18 L9;
-static const char text14[] = L311 L11 L312 L274 L13 L41 L42 L16 L17 L18 L9;
-static const char text15[] = L43 L11 L44 L21 L313 L314 L315 L21 L510 L474 L511 L18 L26 L27 L28
-L29 L18 L9;
-static const char text16[] = L48 L11 L31 L13 L49 L50 L34 L18 L9;
-static const char *const pieces17[] = {text0, text13, text14, text15, text16, text5};
-static const kiln_source source18[] = {{.kernel = "kiln_squared_difference", .options = "", .pieces = pieces17, .piece_count = 6}};
-static const kiln_axis axes19[] = {{"i", 299, 16}};
-static const kiln_dispatch dispatches20[] = {
-    {.name = "", .source = source18, .flags = 3, .slots = slots8, .slot_count = 6, .uniforms = uniforms9, .uniform_count = 9, .axes = axes19, .axis_count = 1}};
-static const char text21[] = L51 L52 L53 L54 L55 L56 L57 L58 L59 L60 L61 L62 L63 L64 L65
-L378 L379 L380 L381 L382 L383 L384 L385 L386 L387 L388 L389 L390 L391 L392 L393
-L148 L149 L150 L151 L152 L153 L154 L155 L6 L394 L395 L9;
-static const char text22[] = L396 L11 L397 L398 L399 L400 L18 L9;
-static const char text23[] = L401 L11 L402 L403 L404 L405 L18 L9;
-static const char text24[] = L89 L11 L20 L21 L406 L407 L277 L21 L510 L474 L511 L18 L26 L27 L28
-L29 L18 L9;
-static const char text25[] = L91 L11 L92 L93 L94 L95 L96 L97 L98 L18 L9;
-static const char text26[] = L513 L11 L100 L101 L102 L103 L104 L105 L106 L107 L108 L109 L38 L110 L18;
-static const char *const pieces27[] = {text21, text22, text23, text24, text25, text26};
-static const kiln_source source28[] = {{.kernel = "kiln_squared_difference", .options = "", .pieces = pieces27, .piece_count = 6}};
-static const kiln_slot slots29[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms30[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{414,3,12,0},{416,4,0,0},{418,4,4,0},{420,4,8,0},{422,4,12,0},{424,5,0,0},{426,5,4,0},{428,5,8,0},{430,5,12,0},{432,6,0,0},{434,6,4,0},{436,6,8,0},{7,6,12,0},{438,7,0,0},{450,7,4,0},{462,7,8,0},{474,7,12,0},{486,8,0,0},{312,8,4,0},{498,8,8,0},{11,8,12,0},{500,9,0,0},{512,9,4,0},{524,9,8,0},{536,9,12,0},{548,10,0,0},{319,10,4,0},{560,10,8,0},{562,10,12,0},{566,11,0,0},{570,11,4,0},{574,11,8,0},{578,11,12,0},{321,12,0,0},{392,12,4,0},{582,12,8,0}};
-static const kiln_axis axes31[] = {{"s", 391, 1}, {"x", 398, 1}, {"y", 402, 1}, {"z", 406, 1}, {"b", 410, 1}};
-static const kiln_dispatch dispatches32[] = {
-    {.name = "", .source = source28, .flags = 3, .slots = slots29, .slot_count = 13, .uniforms = uniforms30, .uniform_count = 39, .axes = axes31, .axis_count = 5}};
-static const kiln_arg args33[] = {
+static const char *const pieces0[] = {P263, P264, P265, P371, P3, P372};
+static const kiln_source source1[] = {{.kernel = "kiln_squared_difference", .options = "", .pieces = pieces0, .piece_count = 6}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{307,3,12,0},{312,4,0,0},{299,4,4,0},{314,4,8,0},{319,4,12,0},{321,5,0,0}};
+static const kiln_axis axes4[] = {{"i", 299, 4}};
+static const kiln_format formats5[] = {{1,1},{1,1},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 9, .axes = axes4, .axis_count = 1}};
+static const char *const pieces7[] = {P263, P278, P279, P373, P7, P372};
+static const kiln_source source8[] = {{.kernel = "kiln_squared_difference", .options = "", .pieces = pieces7, .piece_count = 6}};
+static const kiln_axis axes9[] = {{"i", 299, 16}};
+static const kiln_dispatch dispatches10[] = {
+    {.name = "", .source = source8, .flags = 3, .slots = slots2, .slot_count = 6, .uniforms = uniforms3, .uniform_count = 9, .axes = axes9, .axis_count = 1}};
+static const char *const pieces11[] = {P310, P311, P312, P374, P11, P375};
+static const kiln_source source12[] = {{.kernel = "kiln_squared_difference", .options = "", .pieces = pieces11, .piece_count = 6}};
+static const kiln_slot slots13[] = {{0, 1, 0}, {0, 1, 1}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms14[] = {{301,3,0,0},{303,3,4,0},{305,3,8,0},{414,3,12,0},{416,4,0,0},{418,4,4,0},{420,4,8,0},{422,4,12,0},{424,5,0,0},{426,5,4,0},{428,5,8,0},{430,5,12,0},{432,6,0,0},{434,6,4,0},{436,6,8,0},{7,6,12,0},{438,7,0,0},{450,7,4,0},{462,7,8,0},{474,7,12,0},{486,8,0,0},{312,8,4,0},{498,8,8,0},{11,8,12,0},{500,9,0,0},{512,9,4,0},{524,9,8,0},{536,9,12,0},{548,10,0,0},{319,10,4,0},{560,10,8,0},{562,10,12,0},{566,11,0,0},{570,11,4,0},{574,11,8,0},{578,11,12,0},{321,12,0,0},{392,12,4,0},{582,12,8,0}};
+static const kiln_axis axes15[] = {{"s", 391, 1}, {"x", 398, 1}, {"y", 402, 1}, {"z", 406, 1}, {"b", 410, 1}};
+static const kiln_dispatch dispatches16[] = {
+    {.name = "", .source = source12, .flags = 3, .slots = slots13, .slot_count = 13, .uniforms = uniforms14, .uniform_count = 39, .axes = axes15, .axis_count = 5}};
+static const kiln_arg args17[] = {
     {.name = "a", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_squared_difference_args, a)},
     {.name = "b", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_squared_difference_args, b)},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 514, .offset = offsetof(kiln_std_squared_difference_args, dst), .rank = 158, .shape = 163, .invalid_before = 189, .invalid_after = 250}};
-static const uint16_t outputs34[] = {2};
-static const kiln_term terms35[] = {{"a.shape", 2, 0}, {"b.shape", 2, 1}};
-static const kiln_requirement requirements36[] = {
-    {.text = "broadcasts(a, b)", .code = 1, .terms = terms35, .term_count = 2}};
-static const kiln_variant variants37[] = {
-    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 323, .formats = formats11, .dispatches = dispatches12, .dispatch_count = 1},
-    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 584, .formats = formats11, .dispatches = dispatches20, .dispatch_count = 1},
-    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats11, .dispatches = dispatches32, .dispatch_count = 1}};
-static const uint8_t code38[] = {
+static const uint16_t outputs18[] = {2};
+static const kiln_term terms19[] = {{"a.shape", 2, 0}, {"b.shape", 2, 1}};
+static const kiln_requirement requirements20[] = {
+    {.text = "broadcasts(a, b)", .code = 1, .terms = terms19, .term_count = 2}};
+static const kiln_variant variants21[] = {
+    {.name = "flat", .params = "", .classes = 1018, .precisions = 2, .storage = 1, .when = 323, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1},
+    {.name = "flat", .params = "", .classes = 4, .precisions = 2, .storage = 1, .when = 584, .formats = formats5, .dispatches = dispatches10, .dispatch_count = 1},
+    {.name = "strided", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches16, .dispatch_count = 1}};
+static const uint8_t code22[] = {
     0,25,25,25,25,25,37,19,0,0,255,19,1,0,255,0,1,25,37,19,0,0,255,0,1,0,1,37,19,1,0,255,0,1,25,37,19,0,0,254,
     19,1,0,254,0,1,25,37,19,0,0,254,0,1,0,1,37,19,1,0,254,0,1,0,0,25,37,19,0,0,253,19,1,0,253,0,1,25,37,19,
     0,0,253,0,1,0,1,37,19,1,0,253,0,1,0,0,25,37,19,0,0,252,19,1,0,252,0,1,25,37,19,0,0,252,0,1,0,1,37,19,
@@ -82,7 +61,7 @@ static const uint8_t code38[] = {
     20,1,0,253,25,3,118,0,0,0,0,0,20,1,0,252,25,3,149,0,0,0,0,0,20,1,0,251,25,3,27,0,0,0,0,0,20,1,0,255,
     17,1,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,17,2,25,25,14,2,25,3,51,1,0,0,0,1,3,88,1,0,
     0,0,0,25,3,58,1,0,0,0,1,3,116,1,0,0,0,0,};
-const kiln_op_table kiln_std_squared_difference_table = {.version = 3, .name = "squared_difference", .args_size = sizeof(kiln_std_squared_difference_args), .args = args33, .arg_count = 3, .outputs = outputs34, .output_count = 1, .requirements = requirements36, .requirement_count = 1, .variants = variants37, .variant_count = 3, .code = code38};
+const kiln_op_table kiln_std_squared_difference_table = {.version = 4, .name = "squared_difference", .args_size = sizeof(kiln_std_squared_difference_args), .args = args17, .arg_count = 3, .outputs = outputs18, .output_count = 1, .requirements = requirements20, .requirement_count = 1, .variants = variants21, .variant_count = 3, .code = code22};
 
 
 kiln_std_squared_difference_args kiln_std_squared_difference_defaults(void)

@@ -13,220 +13,201 @@
 #undef axes
 #undef keep_dims
 #undef dst
-static const char text0[] = L5009 L4770 L4573 L4574 L4575 L4576 L4577 L4578 L4829 L4830 L4831 L6 L5010 L5011 L9;
-static const char text1[] = L4329 L4330 L4331 L5012 L4649 L4650 L5013 L9;
-static const char text2[] = L4342 L4652 L4346 L18 L9 L811 L5014 L1713 L5015 L18 L4349 L4350 L4351 L4352 L1834
-L4353 L1807 L4354 L4355 L4357 L28 L3220 L4358 L18 L9;
-static const char text3[] = L834 L4359 L4360 L1983 L4362 L3099 L4363 L1983 L4365 L3099 L4363 L1983 L4367 L3099 L4363
-L1983 L4369 L3099 L4363 L1314 L4346 L18 L9;
-static const char text4[] = L4370 L1293 L4371 L4372 L4373 L4374 L4375 L4376 L4377 L9;
-static const char text5[] = L1023 L4378 L4379 L4380 L4381 L4382 L4777 L4384 L4385 L4386 L4387 L4388 L4389 L4390 L18
-L9;
-static const char text6[] = L4391 L4392 L18 L9;
-static const char text7[] = L1262 L4393 L4394 L18 L9;
-static const char text8[] = L4395 L4396 L1195 L4397 L1704 L4398 L4399 L4400 L18 L9;
-static const char text9[] = L4401 L4402 L4403 L4404 L4405 L4406 L1003 L4407 L28 L4408 L4409 L4346 L18 L9;
-static const char text10[] = L26 L5016 L11 L4425 L4506 L5017 L5018 L4429 L5019 L18;
-static const char *const pieces11[] = {text0, text1, text2, text3, text4, text5, text6, text7, text8, text9, text10};
-static const kiln_source source12[] = {{.kernel = "kiln_sum_gather", .options = "", .pieces = pieces11, .piece_count = 11}};
-static const kiln_slot slots13[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms14[] = {{1070,2,0,0},{1085,2,4,0},{1077,2,8,0},{387,2,12,0},{421,3,0,0},{496,3,4,0},{1092,3,8,0},{517,3,12,0},{558,4,0,0},{1113,4,4,0},{571,4,8,0}};
-static const kiln_axis axes15[] = {{"item", 1070, 1}};
-static const char text16[] = L5009 L4770 L4573 L4574 L4575 L4576 L4577 L4578 L125 L4830 L4831 L6 L5020 L5021 L9;
-static const char text17[] = L4410 L4411 L1011 L4412 L1013 L4413 L1202 L4414 L2201 L28 L4398 L4415 L4416 L4417 L1807
-L4418 L28 L18 L9;
-static const char text18[] = L5022 L5023 L5024 L5025 L18 L9;
-static const char text19[] = L26 L5026 L11 L4425 L4506 L5027 L5028 L4566 L4551 L5029 L5030 L5031 L18;
-static const char *const pieces20[] = {text16, text1, text2, text3, text4, text5, text6, text7, text17, text18, text19};
-static const kiln_source source21[] = {{.kernel = "kiln_sum_finish", .options = "", .pieces = pieces20, .piece_count = 11}};
-static const kiln_slot slots22[] = {{0, 2, 3}, {0, 1, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms23[] = {{1071,2,0,0},{1085,2,4,0},{1077,2,8,0},{387,2,12,0},{421,3,0,0},{496,3,4,0},{1092,3,8,0},{517,3,12,0},{573,4,0,0},{1113,4,4,0},{571,4,8,0}};
-static const kiln_axis axes24[] = {{"item", 1071, 1}};
-static const kiln_format formats25[] = {{1,1},{0,0},{0,0},{1,1},{7,1}};
-static const kiln_arg args26[] = {
-    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 82, .shape = 1021}};
-static const kiln_dispatch dispatches27[] = {
-    {.name = "gather", .source = source12, .flags = 1, .slots = slots13, .slot_count = 5, .uniforms = uniforms14, .uniform_count = 11, .axes = axes15, .axis_count = 1, .workgroup = {82, 82, 82}},
-    {.name = "finish", .source = source21, .flags = 1, .slots = slots22, .slot_count = 5, .uniforms = uniforms23, .uniform_count = 11, .axes = axes24, .axis_count = 1, .workgroup = {82, 82, 82}}};
-static const char text28[] = L4318 L4319 L4320 L4321 L4322 L4323 L4324 L4325 L1787 L4326 L589 L6 L4327 L4328 L9;
-static const char text29[] = L1023 L4378 L4379 L4380 L4381 L4382 L4383 L4384 L4385 L4386 L4387 L4388 L4389 L4390 L18
-L9;
-static const char text30[] = L26 L5032 L11 L4425 L4426 L4427 L4428 L4429 L5030 L5031 L18;
-static const char *const pieces31[] = {text28, text1, text2, text3, text4, text29, text6, text7, text8, text9, text17, text18, text30};
-static const kiln_source source32[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces31, .piece_count = 13}};
-static const kiln_slot slots33[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms34[] = {{805,2,0,0},{807,2,4,0},{809,2,8,0},{1077,2,12,0},{387,3,0,0},{421,3,4,0},{496,3,8,0},{1092,3,12,0},{517,4,0,0},{558,4,4,0},{573,4,8,0}};
-static const kiln_format formats35[] = {{1,1},{0,0},{0,0},{1,1}};
-static const kiln_dispatch dispatches36[] = {
-    {.name = "", .source = source32, .flags = 3, .slots = slots33, .slot_count = 5, .uniforms = uniforms34, .uniform_count = 11, .axes = axes24, .axis_count = 1, .workgroup = {1157, 82, 82}}};
-static const char text37[] = L4524 L4525 L4526 L4321 L4322 L4323 L4324 L4325 L1787 L4527 L4528 L4529 L4530 L6 L4531
-L4532 L9;
-static const char text38[] = L4329 L4444 L4445 L5012 L4649 L4650 L5013 L9;
-static const char text39[] = L4342 L4652 L4346 L18 L9 L811 L5014 L1713 L5015 L18 L4349 L4350 L4351 L4451 L1834
-L4353 L1807 L4452 L4355 L4357 L28 L3220 L4358 L18 L9;
-static const char text40[] = L834 L4359 L4360 L1983 L4454 L3099 L4363 L1983 L4456 L3099 L4363 L1314 L4346 L18 L9;
-static const char text41[] = L1023 L4378 L4379 L4533 L4534 L4382 L4535 L4384 L4536 L4386 L4387 L4388 L4389 L4390 L18
-L9;
-static const char text42[] = L4391 L4537 L18 L9;
-static const char text43[] = L1262 L4393 L4538 L18 L9;
-static const char text44[] = L4395 L4396 L2742 L4465 L1704 L4466 L4467 L4468 L18 L9;
-static const char text45[] = L4469 L4470 L828 L4539 L4472 L18 L9;
-static const char text46[] = L4473 L828 L4539 L4540 L4346 L18 L9;
-static const char text47[] = L4475 L1293 L1195 L4542 L1704 L4478 L9 L1713 L4517 L826 L4482 L4360 L4543 L1314 L4544
-L1331 L4546 L174 L2323 L1851 L4491 L1268 L2323 L4492 L28 L4346 L18 L9;
-static const char text48[] = L4493 L4494 L4409 L1859 L4498 L18 L9;
-static const char text49[] = L26 L1231 L5033 L11 L4506 L4548 L4508 L4509 L4549 L9;
-static const char text50[] = L4550 L4551 L4552 L4553 L4554 L18 L4514 L9;
-static const char text51[] = L4555 L4556 L18;
-static const char *const pieces52[] = {text37, text38, text39, text40, text4, text41, text42, text43, text44, text45, text46, text47, text48, text49, text50, text51};
-static const kiln_source source53[] = {{.kernel = "kiln_sum_gather", .options = "", .pieces = pieces52, .piece_count = 16}};
-static const kiln_slot slots54[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms55[] = {{448,2,0,0},{532,2,4,0},{482,2,8,0},{420,2,12,0},{387,3,0,0},{421,3,4,0},{496,3,8,0},{495,3,12,0},{517,4,0,0},{543,4,4,0},{558,4,8,0},{560,4,12,0},{571,5,0,0}};
-static const kiln_axis axes56[] = {{"item", 384, 1}};
-static const char text57[] = L4524 L4525 L4526 L4321 L4322 L4323 L4324 L4325 L1787 L4527 L589 L5034 L6 L5020 L5021
-L9;
-static const char text58[] = L4410 L4499 L486 L4500 L1013 L4413 L1202 L4501 L2201 L28 L4466 L4502 L4503 L4417 L1807
-L4418 L28 L18 L9;
-static const char text59[] = L5022 L5023 L5024 L5035 L18 L9;
-static const char text60[] = L26 L1231 L5026 L11 L4506 L4563 L4508 L4509 L1557 L4510 L1019 L4566 L4551 L4567 L4568
-L4569 L9;
-static const char text61[] = L4355 L5031 L18;
-static const char *const pieces62[] = {text57, text38, text39, text40, text4, text41, text42, text43, text47, text48, text58, text59, text60, text61};
-static const kiln_source source63[] = {{.kernel = "kiln_sum_finish", .options = "", .pieces = pieces62, .piece_count = 14}};
-static const kiln_uniform uniforms64[] = {{448,2,0,0},{532,2,4,0},{482,2,8,0},{420,2,12,0},{387,3,0,0},{421,3,4,0},{496,3,8,0},{495,3,12,0},{517,4,0,0},{543,4,4,0},{573,4,8,0},{571,4,12,0}};
-static const kiln_axis axes65[] = {{"item", 385, 1}};
-static const kiln_arg args66[] = {
-    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 82, .shape = 227}};
-static const kiln_dispatch dispatches67[] = {
-    {.name = "gather", .source = source53, .slots = slots54, .slot_count = 6, .uniforms = uniforms55, .uniform_count = 13, .axes = axes56, .axis_count = 1, .workgroup = {370, 82, 82}},
-    {.name = "finish", .source = source63, .slots = slots22, .slot_count = 5, .uniforms = uniforms64, .uniform_count = 12, .axes = axes65, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char text68[] = L26 L5033 L11 L4506 L4548 L4508 L4509 L4549 L9;
-static const char *const pieces69[] = {text37, text38, text39, text40, text4, text41, text42, text43, text44, text45, text46, text47, text48, text68, text50, text51};
-static const kiln_source source70[] = {{.kernel = "kiln_sum_gather", .options = "", .pieces = pieces69, .piece_count = 16}};
-static const char text71[] = L26 L5026 L11 L4506 L4563 L4508 L4509 L1557 L4510 L1019 L4566 L4551 L4567 L4568 L4569
-L9;
-static const char *const pieces72[] = {text57, text38, text39, text40, text4, text41, text42, text43, text47, text48, text58, text59, text71, text61};
-static const kiln_source source73[] = {{.kernel = "kiln_sum_finish", .options = "", .pieces = pieces72, .piece_count = 14}};
+static const char *const pieces0[] = {P2319, P2320, P2321, P1917, P1952, P2322, P1918, P1919, P1959, P1960, P1961, P2323, P1963, P2324, P2325};
+static const kiln_source source1[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces0, .piece_count = 15}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{1581,2,0,0},{1583,2,4,0},{1585,2,8,0},{488,2,12,0},{490,3,0,0},{1848,3,4,0},{529,3,8,0},{256,3,12,0},{1823,4,0,0},{1807,4,4,0},{1801,4,8,0},{341,4,12,0}};
+static const kiln_axis axes4[] = {{"item", 1801, 1}};
+static const kiln_format formats5[] = {{1,1},{0,0},{0,0},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 5, .uniforms = uniforms3, .uniform_count = 12, .axes = axes4, .axis_count = 1, .workgroup = {82, 82, 82}}};
+static const char *const pieces7[] = {P1966, P2320, P2321, P1917, P1952, P1967, P1968, P2108, P2109, P1972, P1973, P1956, P1974, P2111, P2326, P1977, P1978, P2327};
+static const kiln_source source8[] = {{.kernel = "kiln_sum_gather", .options = "", .pieces = pieces7, .piece_count = 18}};
+static const kiln_slot slots9[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms10[] = {{2047,2,0,0},{2054,2,4,0},{2117,2,8,0},{2055,2,12,0},{2155,3,0,0},{2144,3,4,0},{1823,3,8,0},{308,3,12,0},{2187,4,0,0},{490,4,4,0},{2056,4,8,0},{2192,4,12,0},{341,5,0,0},{2212,5,4,0},{2234,5,8,0},{2143,5,12,0},{1293,6,0,0}};
+static const kiln_axis axes11[] = {{"item", 2047, 1}};
+static const char *const pieces12[] = {P2328, P2320, P2321, P1917, P1952, P1967, P1968, P2108, P2109, P1972, P1920, P1921, P1922, P2329};
+static const kiln_source source13[] = {{.kernel = "kiln_sum_finish", .options = "", .pieces = pieces12, .piece_count = 14}};
+static const kiln_slot slots14[] = {{0, 2, 3}, {0, 1, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms15[] = {{2048,2,0,0},{2054,2,4,0},{2117,2,8,0},{2055,2,12,0},{2155,3,0,0},{2144,3,4,0},{1823,3,8,0},{488,3,12,0},{1293,4,0,0},{2143,4,4,0},{529,4,8,0}};
+static const kiln_axis axes16[] = {{"item", 2048, 1}};
+static const kiln_format formats17[] = {{1,1},{0,0},{0,0},{1,1},{7,1}};
+static const kiln_arg args18[] = {
+    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 82, .shape = 1898}};
+static const kiln_dispatch dispatches19[] = {
+    {.name = "gather", .source = source8, .flags = 1, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 17, .axes = axes11, .axis_count = 1, .workgroup = {82, 82, 82}},
+    {.name = "finish", .source = source13, .flags = 1, .slots = slots14, .slot_count = 5, .uniforms = uniforms15, .uniform_count = 11, .axes = axes16, .axis_count = 1, .workgroup = {82, 82, 82}}};
+static const char *const pieces20[] = {P2330, P2320, P2321, P1917, P1952, P1967, P1986, P2108, P2109, P1972, P1973, P1956, P1974, P2111, P2326, P1977, P1978, P1981, P1922, P2331};
+static const kiln_source source21[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces20, .piece_count = 20}};
+static const kiln_slot slots22[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms23[] = {{1581,2,0,0},{1583,2,4,0},{1585,2,8,0},{2313,2,12,0},{2319,3,0,0},{2055,3,4,0},{2144,3,8,0},{1823,3,12,0},{308,4,0,0},{2187,4,4,0},{490,4,8,0},{2056,4,12,0},{2365,5,0,0},{341,5,4,0},{2212,5,8,0},{2234,5,12,0},{488,6,0,0},{529,6,4,0}};
+static const kiln_axis axes24[] = {{"item", 2307, 1}};
+static const kiln_dispatch dispatches25[] = {
+    {.name = "", .source = source21, .flags = 3, .slots = slots22, .slot_count = 7, .uniforms = uniforms23, .uniform_count = 18, .axes = axes24, .axis_count = 1, .workgroup = {82, 82, 82}}};
+static const char *const pieces26[] = {P1988, P2332, P2333, P2120, P1995, P2334, P2335, P2016, P2132, P2336, P2013, P2337};
+static const kiln_source source27[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces26, .piece_count = 12}};
+static const kiln_slot slots28[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms29[] = {{369,2,0,0},{488,2,4,0},{490,2,8,0},{492,2,12,0},{341,3,0,0},{256,3,4,0}};
+static const kiln_axis axes30[] = {{"item", 340, 1}};
+static const kiln_dispatch dispatches31[] = {
+    {.name = "", .source = source27, .slots = slots28, .slot_count = 4, .uniforms = uniforms29, .uniform_count = 6, .axes = axes30, .axis_count = 1, .workgroup = {370, 82, 82}}};
+static const char *const pieces32[] = {P2005, P2332, P2338, P2339, P1995, P2334, P2335, P2016, P2132, P2336, P2013, P2337};
+static const kiln_source source33[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces32, .piece_count = 12}};
+static const kiln_dispatch dispatches34[] = {
+    {.name = "", .source = source33, .slots = slots28, .slot_count = 4, .uniforms = uniforms29, .uniform_count = 6, .axes = axes30, .axis_count = 1, .workgroup = {370, 82, 82}}};
+static const char *const pieces35[] = {P1988, P2332, P2333, P2126, P1995, P2334, P2335, P2016, P2132, P2336, P2013, P2337};
+static const kiln_source source36[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces35, .piece_count = 12}};
+static const kiln_dispatch dispatches37[] = {
+    {.name = "", .source = source36, .slots = slots28, .slot_count = 4, .uniforms = uniforms29, .uniform_count = 6, .axes = axes30, .axis_count = 1, .workgroup = {370, 82, 82}}};
+static const char *const pieces38[] = {P2027, P2332, P2333, P2141, P1995, P2334, P2340, P2029, P2341, P2342};
+static const kiln_source source39[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces38, .piece_count = 10}};
+static const kiln_uniform uniforms40[] = {{707,2,0,0},{488,2,4,0},{2385,2,8,0},{700,2,12,0},{341,3,0,0},{256,3,4,0},{490,3,8,0},{703,3,12,0}};
+static const kiln_axis axes41[] = {{"item", 780, 1}};
+static const kiln_dispatch dispatches42[] = {
+    {.name = "", .source = source39, .slots = slots28, .slot_count = 4, .uniforms = uniforms40, .uniform_count = 8, .axes = axes41, .axis_count = 1, .workgroup = {739, 82, 82}}};
+static const char *const pieces43[] = {P2032, P2343, P2344, P2035, P2036, P2037, P2038, P2039, P2040, P2041, P2345, P2151, P2152, P2046, P2346, P2049, P2050};
+static const kiln_source source44[] = {{.kernel = "kiln_sum_gather", .options = "", .pieces = pieces43, .piece_count = 17}};
+static const kiln_slot slots45[] = {{0, 1, 0}, {0, 2, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms46[] = {{1229,2,0,0},{1241,2,4,0},{1063,2,8,0},{1137,2,12,0},{1102,3,0,0},{1056,3,4,0},{341,3,8,0},{529,3,12,0},{256,4,0,0},{1118,4,4,0},{559,4,8,0},{490,4,12,0},{1247,5,0,0},{1172,5,4,0},{1293,5,8,0}};
+static const kiln_axis axes47[] = {{"item", 1218, 1}};
+static const char *const pieces48[] = {P2347, P2343, P2344, P2035, P2036, P2037, P2038, P2151, P2152, P2046, P2348, P1996, P2052, P2349, P2350, P2351};
+static const kiln_source source49[] = {{.kernel = "kiln_sum_finish", .options = "", .pieces = pieces48, .piece_count = 16}};
+static const kiln_slot slots50[] = {{0, 2, 3}, {0, 1, 4}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms51[] = {{1229,2,0,0},{1241,2,4,0},{1063,2,8,0},{1137,2,12,0},{1102,3,0,0},{1056,3,4,0},{341,3,8,0},{529,3,12,0},{256,4,0,0},{1118,4,4,0},{559,4,8,0},{488,4,12,0},{1247,5,0,0},{1293,5,4,0}};
+static const kiln_axis axes52[] = {{"item", 1049, 1}};
+static const kiln_arg args53[] = {
+    {.name = "partials", .kind = KILN_KIND_BUFFER, .type = KILN_I32, .lanes = 1, .max_rank = 1, .flags = 18, .rank = 82, .shape = 791}};
+static const kiln_dispatch dispatches54[] = {
+    {.name = "gather", .source = source44, .slots = slots45, .slot_count = 6, .uniforms = uniforms46, .uniform_count = 15, .axes = axes47, .axis_count = 1, .workgroup = {370, 82, 82}},
+    {.name = "finish", .source = source49, .slots = slots50, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 14, .axes = axes52, .axis_count = 1, .workgroup = {370, 82, 82}}};
+static const char *const pieces55[] = {P2032, P2343, P2344, P2035, P2036, P2037, P2038, P2039, P2040, P2041, P2352, P2151, P2152, P2046, P2353, P2049, P2050};
+static const kiln_source source56[] = {{.kernel = "kiln_sum_gather", .options = "", .pieces = pieces55, .piece_count = 17}};
+static const char *const pieces57[] = {P2347, P2343, P2344, P2035, P2036, P2037, P2038, P2151, P2152, P2046, P2348, P1996, P2052, P2349, P2354, P2351};
+static const kiln_source source58[] = {{.kernel = "kiln_sum_finish", .options = "", .pieces = pieces57, .piece_count = 16}};
+static const kiln_dispatch dispatches59[] = {
+    {.name = "gather", .source = source56, .slots = slots45, .slot_count = 6, .uniforms = uniforms46, .uniform_count = 15, .axes = axes47, .axis_count = 1, .workgroup = {370, 82, 82}},
+    {.name = "finish", .source = source58, .slots = slots50, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 14, .axes = axes52, .axis_count = 1, .workgroup = {370, 82, 82}}};
+static const char *const pieces60[] = {P2032, P2343, P2344, P2035, P2036, P2037, P2038, P2039, P2040, P2041, P2352, P2151, P2152, P2046, P2346, P2049, P2050};
+static const kiln_source source61[] = {{.kernel = "kiln_sum_gather", .options = "", .pieces = pieces60, .piece_count = 17}};
+static const kiln_dispatch dispatches62[] = {
+    {.name = "gather", .source = source61, .slots = slots45, .slot_count = 6, .uniforms = uniforms46, .uniform_count = 15, .axes = axes47, .axis_count = 1, .workgroup = {370, 82, 82}},
+    {.name = "finish", .source = source49, .slots = slots50, .slot_count = 6, .uniforms = uniforms51, .uniform_count = 14, .axes = axes52, .axis_count = 1, .workgroup = {370, 82, 82}}};
+static const char *const pieces63[] = {P2060, P2343, P2344, P2035, P2061, P2037, P2038, P2039, P2040, P2041, P2345, P2151, P2152, P2046, P2348, P1996, P2052, P2349, P2355, P2049, P2356};
+static const kiln_source source64[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces63, .piece_count = 21}};
+static const kiln_slot slots65[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms66[] = {{1536,2,0,0},{1548,2,4,0},{1364,2,8,0},{1395,2,12,0},{1357,3,0,0},{341,3,4,0},{529,3,8,0},{256,3,12,0},{1118,4,0,0},{559,4,4,0},{490,4,8,0},{1247,4,12,0},{488,5,0,0}};
+static const kiln_axis axes67[] = {{"item", 1349, 1}};
+static const kiln_dispatch dispatches68[] = {
+    {.name = "", .source = source64, .slots = slots65, .slot_count = 6, .uniforms = uniforms66, .uniform_count = 13, .axes = axes67, .axis_count = 1, .workgroup = {370, 82, 82}}};
+static const char *const pieces69[] = {P2060, P2343, P2344, P2035, P2061, P2037, P2038, P2039, P2040, P2041, P2352, P2151, P2152, P2046, P2348, P1996, P2052, P2349, P2357, P2049, P2356};
+static const kiln_source source70[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces69, .piece_count = 21}};
+static const kiln_dispatch dispatches71[] = {
+    {.name = "", .source = source70, .slots = slots65, .slot_count = 6, .uniforms = uniforms66, .uniform_count = 13, .axes = axes67, .axis_count = 1, .workgroup = {370, 82, 82}}};
+static const char *const pieces72[] = {P2060, P2343, P2344, P2035, P2061, P2037, P2038, P2039, P2040, P2041, P2352, P2151, P2152, P2046, P2348, P1996, P2052, P2349, P2355, P2049, P2356};
+static const kiln_source source73[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces72, .piece_count = 21}};
 static const kiln_dispatch dispatches74[] = {
-    {.name = "gather", .source = source70, .slots = slots54, .slot_count = 6, .uniforms = uniforms55, .uniform_count = 13, .axes = axes56, .axis_count = 1, .workgroup = {370, 82, 82}},
-    {.name = "finish", .source = source73, .slots = slots22, .slot_count = 5, .uniforms = uniforms64, .uniform_count = 12, .axes = axes65, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char text75[] = L4524 L4525 L4573 L4574 L4575 L4576 L4577 L4578 L4579 L4326 L589 L6 L4327 L4328 L9;
-static const char text76[] = L1023 L4378 L4379 L4533 L4534 L4382 L4580 L4384 L4536 L4386 L4387 L4388 L4389 L4390 L18
-L9;
-static const char text77[] = L4475 L1293 L1195 L4542 L1704 L4478 L9 L1713 L4517 L1320 L4518 L4519 L4520 L18 L826
-L4482 L4360 L4543 L3220 L5036 L1260 L5037 L1260 L5038 L1260 L5039 L1260 L5040 L1262 L4492 L28
-L1314 L4544 L1331 L4546 L174 L2323 L1851 L4491 L1268 L2323 L4492 L28 L4346 L18 L9;
-static const char text78[] = L26 L1231 L5032 L11 L4506 L4581 L4508 L4509 L4510 L9;
-static const char text79[] = L338 L5031 L18;
-static const char *const pieces80[] = {text75, text38, text39, text40, text4, text76, text42, text43, text44, text45, text46, text77, text48, text58, text59, text78, text50, text79};
-static const kiln_source source81[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces80, .piece_count = 18}};
-static const kiln_uniform uniforms82[] = {{711,2,0,0},{742,2,4,0},{704,2,8,0},{387,2,12,0},{421,3,0,0},{496,3,4,0},{495,3,8,0},{517,3,12,0},{543,4,0,0},{558,4,4,0},{573,4,8,0}};
-static const kiln_axis axes83[] = {{"item", 696, 1}};
-static const kiln_dispatch dispatches84[] = {
-    {.name = "", .source = source81, .slots = slots33, .slot_count = 5, .uniforms = uniforms82, .uniform_count = 11, .axes = axes83, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char text85[] = L4435 L4436 L4437 L4438 L4439 L4440 L4441 L4442 L4443 L246 L6 L7 L8 L9;
-static const char text86[] = L4342 L4652 L4346 L18 L9 L1557 L4447 L5041 L4346 L18 L811 L5014 L1713 L5015 L18
-L4349 L4350 L4351 L4451 L1834 L4353 L1807 L4452 L4355 L4357 L28 L3220 L4358 L18 L9;
-static const char text87[] = L1023 L4378 L4379 L4457 L4458 L4382 L4383 L4459 L4460 L4461 L4462 L4388 L4389 L4390 L18
-L9;
-static const char text88[] = L4391 L4463 L18 L9 L1262 L4393 L4464 L18 L9;
-static const char text89[] = L4473 L828 L4539 L4474 L4346 L18 L9;
-static const char text90[] = L4475 L1293 L1195 L4477 L1704 L4478 L9 L1019 L4479 L4480 L4481 L18 L826 L4482 L4360
-L4483 L844 L4484 L4485 L4486 L28 L1314 L4487 L1331 L4489 L174 L2323 L1851 L4491 L1268 L2323
-L4492 L28 L4346 L18 L9;
-static const char text91[] = L4493 L4494 L4495 L750 L4497 L1859 L4498 L18 L9;
-static const char text92[] = L5022 L5023 L5024 L5042 L18 L9;
-static const char text93[] = L26 L1231 L5043 L11 L4506 L4581 L4508 L4509 L4510 L9;
-static const char *const pieces94[] = {text85, text38, text86, text40, text4, text87, text88, text44, text45, text89, text90, text91, text58, text92, text93, text50, text79};
-static const kiln_source source95[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces94, .piece_count = 17}};
-static const kiln_slot slots96[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms97[] = {{650,2,0,0},{387,2,4,0},{496,2,8,0},{665,2,12,0},{544,3,0,0},{558,3,4,0},{573,3,8,0}};
-static const kiln_axis axes98[] = {{"item", 644, 1}};
-static const kiln_dispatch dispatches99[] = {
-    {.name = "", .source = source95, .slots = slots96, .slot_count = 4, .uniforms = uniforms97, .uniform_count = 7, .axes = axes98, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char *const pieces100[] = {text75, text38, text39, text40, text4, text76, text42, text43, text44, text45, text46, text47, text48, text58, text59, text78, text50, text79};
-static const kiln_source source101[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces100, .piece_count = 18}};
-static const kiln_dispatch dispatches102[] = {
-    {.name = "", .source = source101, .slots = slots33, .slot_count = 5, .uniforms = uniforms82, .uniform_count = 11, .axes = axes83, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char text103[] = L26 L5032 L11 L4506 L4581 L4508 L4509 L4510 L9;
-static const char *const pieces104[] = {text75, text38, text39, text40, text4, text76, text42, text43, text44, text45, text46, text47, text48, text58, text59, text103, text50, text79};
-static const kiln_source source105[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces104, .piece_count = 18}};
-static const kiln_dispatch dispatches106[] = {
-    {.name = "", .source = source105, .slots = slots33, .slot_count = 5, .uniforms = uniforms82, .uniform_count = 11, .axes = axes83, .axis_count = 1, .workgroup = {370, 82, 82}}};
-static const char text107[] = L4318 L4319 L4320 L1113 L4582 L4583 L4584 L4585 L4586 L4587 L4588 L4589 L4590 L4591 L4592
-L4593 L4594 L4595 L4596 L4043 L4597 L4598 L5044 L5045 L3793 L3794 L2609 L2610 L2611 L5046 L1666
-L1667 L2509 L6 L4257 L4258 L9;
-static const char text108[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
-static const char text109[] = L4599 L4600 L9 L1704 L4601 L4602 L18 L9;
-static const char text110[] = L1019 L4603 L4604 L4605 L4606 L4607 L4608 L4609 L4610 L18 L9;
-static const char text111[] = L338 L4611 L4612 L4403 L4613 L4614 L4615 L4616 L4617 L4618 L4619 L4620 L2435 L4621 L4622
-L4408 L4623 L4346 L18 L9;
-static const char text112[] = L26 L802 L11 L92 L93 L5047 L95 L96 L97 L98 L18 L9;
-static const char text113[] = L5048 L11 L4425 L4426 L5049 L5050 L5051 L5052 L5053 L5054 L5055 L5056 L5057 L18 L5058
-L5059 L18;
-static const char *const pieces114[] = {text107, text38, text39, text40, text108, text109, text110, text111, text112, text113};
-static const kiln_source source115[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces114, .piece_count = 10}};
-static const kiln_slot slots116[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms117[] = {{805,2,0,0},{807,2,4,0},{809,2,8,0},{811,2,12,0},{849,3,0,0},{867,3,4,0},{885,3,8,0},{903,3,12,0},{921,4,0,0},{933,4,4,0},{945,4,8,0},{957,4,12,0},{969,5,0,0},{843,5,4,0},{981,5,8,0},{985,5,12,0},{989,6,0,0},{993,6,4,0},{997,6,8,0},{558,6,12,0},{544,7,0,0},{812,7,4,0},{780,7,8,0},{801,7,12,0},{797,8,0,0},{793,8,4,0},{1001,8,8,0},{1005,8,12,0},{1009,9,0,0},{1013,9,4,0},{1017,9,8,0},{573,9,12,0},{554,10,0,0}};
-static const kiln_axis axes118[] = {{"item", 778, 1}};
-static const kiln_dispatch dispatches119[] = {
-    {.name = "", .source = source115, .flags = 3, .slots = slots116, .slot_count = 11, .uniforms = uniforms117, .uniform_count = 33, .axes = axes118, .axis_count = 1}};
-static const kiln_ints data120[] = {{0, {0}}};
-static const bool data121[] = {false};
-static const kiln_arg args122[] = {
+    {.name = "", .source = source73, .slots = slots65, .slot_count = 6, .uniforms = uniforms66, .uniform_count = 13, .axes = axes67, .axis_count = 1, .workgroup = {370, 82, 82}}};
+static const char *const pieces75[] = {P2358, P2343, P2344, P494, P2066, P2067, P2068, P2359, P2360};
+static const kiln_source source76[] = {{.kernel = "kiln_sum", .options = "", .pieces = pieces75, .piece_count = 9}};
+static const kiln_slot slots77[] = {{0, 1, 0}, {0, 2, 3}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms78[] = {{1581,2,0,0},{1583,2,4,0},{1585,2,8,0},{1587,2,12,0},{1625,3,0,0},{1643,3,4,0},{1661,3,8,0},{1679,3,12,0},{1697,4,0,0},{1709,4,4,0},{1721,4,8,0},{1733,4,12,0},{1745,5,0,0},{1619,5,4,0},{1757,5,8,0},{1761,5,12,0},{1765,6,0,0},{1769,6,4,0},{1773,6,8,0},{490,6,12,0},{1777,7,0,0},{1588,7,4,0},{1556,7,8,0},{1577,7,12,0},{1573,8,0,0},{1569,8,4,0},{1779,8,8,0},{1783,8,12,0},{1787,9,0,0},{1791,9,4,0},{1795,9,8,0},{488,9,12,0},{1799,10,0,0}};
+static const kiln_axis axes79[] = {{"item", 1554, 1}};
+static const kiln_dispatch dispatches80[] = {
+    {.name = "", .source = source76, .flags = 3, .slots = slots77, .slot_count = 11, .uniforms = uniforms78, .uniform_count = 33, .axes = axes79, .axis_count = 1}};
+static const kiln_ints data81[] = {{0, {0}}};
+static const bool data82[] = {false};
+static const kiln_arg args83[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_sum_args, src)},
-    {.name = "axes", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_sum_args, axes), .data = data120},
-    {.name = "keep_dims", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_sum_args, keep_dims), .data = data121},
+    {.name = "axes", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_sum_args, axes), .data = data81},
+    {.name = "keep_dims", .kind = KILN_KIND_SCALAR, .type = KILN_BOOL, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_sum_args, keep_dims), .data = data82},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_sum_args, dst), .rank = 53, .shape = 68}};
-static const uint16_t outputs123[] = {3};
-static const kiln_term terms124[] = {{"axes.length", 0, 1}, {"axes", 2, 1}, {"src.shape", 2, 0}};
-static const kiln_requirement requirements125[] = {
-    {.text = "each of axes must be an axis of src", .code = 3, .terms = terms124, .term_count = 3},
-    {.text = "an axis is listed twice", .code = 27, .terms = terms124, .term_count = 3}};
-static const kiln_variant variants126[] = {
-    {.name = "cpu_split", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 1124, .formats = formats25, .scratch = args26, .scratch_count = 1, .dispatches = dispatches27, .dispatch_count = 2},
-    {.name = "cpu", .params = "lanes=16 group=1 width=1 batch=1", .classes = 4, .precisions = 2, .storage = 1, .when = 576, .formats = formats35, .dispatches = dispatches36, .dispatch_count = 1},
-    {.name = "split", .params = "width=32 waves=8", .classes = 890, .precisions = 2, .storage = 1, .when = 575, .formats = formats25, .scratch = args66, .scratch_count = 1, .dispatches = dispatches67, .dispatch_count = 2},
-    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 575, .formats = formats25, .scratch = args66, .scratch_count = 1, .dispatches = dispatches74, .dispatch_count = 2},
-    {.name = "warp", .params = "", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 576, .formats = formats35, .dispatches = dispatches84, .dispatch_count = 1},
-    {.name = "subgroups", .params = "", .classes = 114, .precisions = 2, .needs = 4096, .storage = 1, .when = 683, .formats = formats35, .dispatches = dispatches99, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 890, .precisions = 2, .storage = 1, .when = 576, .formats = formats35, .dispatches = dispatches102, .dispatch_count = 1},
-    {.name = "team", .params = "", .classes = 128, .precisions = 2, .storage = 1, .when = 576, .formats = formats35, .dispatches = dispatches106, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats35, .dispatches = dispatches119, .dispatch_count = 1},
-    {.name = "held_together", .params = "split", .formats = formats35},
-    {.name = "held_together", .params = "team", .formats = formats35}};
-static const uint8_t code127[] = {
+static const uint16_t outputs84[] = {3};
+static const kiln_term terms85[] = {{"axes.length", 0, 1}, {"axes", 2, 1}, {"src.shape", 2, 0}};
+static const kiln_requirement requirements86[] = {
+    {.text = "each of axes must be an axis of src", .code = 3, .terms = terms85, .term_count = 3},
+    {.text = "an axis is listed twice", .code = 27, .terms = terms85, .term_count = 3}};
+static const kiln_variant variants87[] = {
+    {.name = "cpu_short", .params = "group=1 largest=512", .classes = 4, .precisions = 2, .storage = 1, .when = 1865, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1},
+    {.name = "cpu_split", .params = "group=1 batch=6 span=4 split=1", .classes = 4, .precisions = 2, .storage = 1, .when = 2260, .formats = formats17, .scratch = args18, .scratch_count = 1, .dispatches = dispatches19, .dispatch_count = 2},
+    {.name = "cpu", .params = "group=1 batch=6 span=4 split=0", .classes = 4, .precisions = 2, .storage = 1, .when = 1296, .formats = formats5, .dispatches = dispatches25, .dispatch_count = 1},
+    {.name = "warp", .params = "batch=8", .classes = 8, .precisions = 2, .needs = 524288, .storage = 1, .when = 498, .formats = formats5, .dispatches = dispatches31, .dispatch_count = 1},
+    {.name = "subgroups", .params = "batch=8", .classes = 114, .precisions = 2, .needs = 4096, .storage = 1, .when = 498, .formats = formats5, .dispatches = dispatches34, .dispatch_count = 1},
+    {.name = "streamed", .params = "batch=8", .classes = 122, .precisions = 2, .storage = 1, .when = 498, .formats = formats5, .dispatches = dispatches37, .dispatch_count = 1},
+    {.name = "staged", .params = "group=128 batch=8", .classes = 568, .precisions = 2, .storage = 1, .when = 2391, .formats = formats5, .dispatches = dispatches42, .dispatch_count = 1},
+    {.name = "split", .params = "width=32 waves=8", .classes = 634, .precisions = 2, .storage = 1, .when = 1295, .formats = formats17, .scratch = args53, .scratch_count = 1, .dispatches = dispatches54, .dispatch_count = 2},
+    {.name = "split", .params = "width=32 waves=8", .classes = 128, .precisions = 2, .storage = 1, .when = 1295, .formats = formats17, .scratch = args53, .scratch_count = 1, .dispatches = dispatches59, .dispatch_count = 2},
+    {.name = "split", .params = "width=32 waves=8", .classes = 256, .precisions = 2, .storage = 1, .when = 1295, .formats = formats17, .scratch = args53, .scratch_count = 1, .dispatches = dispatches62, .dispatch_count = 2},
+    {.name = "team", .params = "fill=2048", .classes = 634, .precisions = 2, .storage = 1, .when = 1296, .formats = formats5, .dispatches = dispatches68, .dispatch_count = 1},
+    {.name = "team", .params = "fill=2048", .classes = 128, .precisions = 2, .storage = 1, .when = 1296, .formats = formats5, .dispatches = dispatches71, .dispatch_count = 1},
+    {.name = "team", .params = "fill=2048", .classes = 256, .precisions = 2, .storage = 1, .when = 1296, .formats = formats5, .dispatches = dispatches74, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches80, .dispatch_count = 1},
+    {.name = "held_together", .params = "split", .formats = formats5},
+    {.name = "held_together", .params = "team", .formats = formats5}};
+static const uint8_t code88[] = {
     0,12,1,24,0,12,1,25,39,29,0,0,11,0,18,1,4,0,38,18,1,4,0,11,0,0,0,24,0,12,1,24,1,4,0,37,37,32,29,18,
     1,4,0,18,1,4,1,11,0,0,0,0,0,25,9,2,11,0,25,12,1,29,11,0,12,1,0,0,25,9,2,25,47,50,25,12,1,23,1,12,
     1,36,0,1,32,29,29,11,0,0,1,18,1,4,1,11,0,29,36,0,1,11,0,0,1,29,3,86,0,0,0,4,0,0,1,0,1,19,0,4,
     0,24,1,11,0,25,25,37,47,50,25,12,1,23,2,12,1,36,0,1,32,29,3,86,0,0,0,18,1,4,2,11,0,3,97,0,0,0,4,1,
     0,1,0,0,37,23,2,11,0,25,38,4,1,4,2,37,47,50,25,12,1,23,3,12,1,36,0,1,32,29,3,86,0,0,0,18,1,4,3,11,
-    0,3,97,0,0,0,4,2,0,1,0,0,0,0,4,0,0,0,19,0,29,0,255,4,1,0,1,30,30,30,30,30,24,1,11,0,25,25,3,130,
-    0,0,0,37,3,129,0,0,0,0,0,0,0,3,218,0,0,0,0,1,33,24,1,11,0,25,47,3,130,0,0,0,29,36,0,2,4,1,0,1,
-    0,1,3,218,0,0,0,30,36,0,1,51,28,30,29,35,34,0,32,33,3,5,1,0,0,0,4,0,1,0,1,0,2,0,1,0,4,3,32,1,
-    0,0,34,33,30,0,8,5,0,3,231,0,0,0,33,33,24,1,11,0,25,3,128,0,0,0,3,218,0,0,0,0,1,25,37,3,5,1,0,0,
-    0,1,0,4,0,1,30,0,8,31,1,0,1,0,0,3,32,1,0,0,0,4,0,3,30,30,30,24,0,11,0,25,25,3,74,0,0,0,37,50,
-    3,74,0,0,0,4,0,0,0,0,0,19,0,29,0,255,4,0,0,1,33,24,0,11,0,25,47,3,74,0,0,0,29,36,0,2,4,0,0,1,
-    0,1,3,155,1,0,0,30,36,0,1,51,28,30,29,35,34,0,32,33,3,165,1,0,0,0,4,0,1,0,1,0,2,0,1,0,4,1,0,1,
-    0,0,34,33,3,68,1,0,0,3,130,1,0,0,33,33,24,0,11,0,25,47,3,143,1,0,0,0,1,3,155,1,0,0,0,1,25,37,3,165,
-    1,0,0,0,1,0,4,0,1,30,0,8,31,1,0,1,0,0,3,192,1,0,0,25,17,0,25,3,5,2,0,0,0,1,17,3,0,0,13,0,
-    33,3,239,1,0,0,3,226,1,0,0,13,4,13,3,25,25,25,14,0,14,3,0,0,25,38,0,0,12,0,37,30,30,3,131,1,0,0,3,240,
-    1,0,0,3,165,1,0,0,12,0,0,0,0,0,25,39,30,0,32,3,20,2,0,0,3,239,1,0,0,38,3,130,1,0,0,30,0,2,5,0,
-    0,0,0,0,30,3,131,1,0,0,34,1,0,1,0,0,36,0,1,51,28,30,29,35,33,33,3,240,1,0,0,0,4,0,4,0,1,0,1,0,
-    2,0,1,25,3,64,2,0,0,3,5,2,0,0,0,0,30,30,30,3,131,1,0,0,33,3,165,1,0,0,30,36,0,1,51,28,30,29,35,34,
-    0,8,3,203,1,0,0,0,1,0,1,0,2,0,1,0,4,3,199,2,0,0,34,31,1,0,1,0,0,3,199,2,0,0,36,0,1,51,28,30,
-    29,35,33,3,239,1,0,0,0,4,0,1,0,1,0,2,0,1,30,33,19,3,0,255,0,4,30,30,30,19,3,0,251,19,3,0,252,19,3,0,
-    253,19,3,0,254,6,0,7,0,8,0,25,47,25,12,1,23,0,12,1,36,0,1,32,29,3,86,0,0,0,18,1,4,0,11,0,3,97,0,0,
-    0,0,1,19,0,0,255,0,1,25,47,50,3,45,3,0,0,0,1,0,1,19,0,0,254,0,1,25,47,50,3,45,3,0,0,0,2,0,1,19,
-    0,0,253,0,1,25,47,50,3,45,3,0,0,0,3,0,1,19,0,0,252,0,1,25,47,50,3,45,3,0,0,0,4,0,1,19,0,0,251,0,
-    1,25,3,44,3,0,0,0,1,19,0,0,255,25,3,82,3,0,0,0,1,19,0,0,254,25,3,100,3,0,0,0,1,19,0,0,253,25,3,118,
-    3,0,0,0,1,19,0,0,252,25,3,136,3,0,0,0,1,19,0,0,251,20,0,0,254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,
-    255,20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,30,30,30,30,3,232,0,0,0,33,3,5,1,0,0,0,16,34,30,
-    0,4,5,0,31,33,3,80,1,0,0,25,3,98,1,0,0,0,16,0,1,1,0,8,0,0,0,16,0,3,30,30,3,131,1,0,0,33,3,165,
-    1,0,0,0,16,34,3,15,4,0,0,31,33,3,240,1,0,0,25,3,5,2,0,0,0,16,0,1,1,0,8,0,0,33,3,68,4,0,0,3,
-    61,4,0,0,25,3,64,2,0,0,25,39,1,0,64,0,0,3,68,4,0,0,38,3,47,4,0,0,3,123,2,0,0,0,0,0,0,35,0,1,
-    34,0,16,31,3,47,4,0,0,3,15,4,0,0,};
-const kiln_op_table kiln_std_sum_table = {.version = 3, .name = "sum", .args_size = sizeof(kiln_std_sum_args), .args = args122, .arg_count = 4, .outputs = outputs123, .output_count = 1, .requirements = requirements125, .requirement_count = 2, .variants = variants126, .variant_count = 11, .code = code127};
+    0,3,97,0,0,0,4,2,0,1,0,0,0,0,4,0,0,0,19,0,29,0,255,4,1,0,1,54,40,54,43,42,42,42,2,0,0,0,0,0,
+    0,240,63,40,2,0,0,0,0,0,0,240,63,43,25,32,24,0,11,0,25,47,50,3,74,0,0,0,4,0,0,1,19,0,29,0,255,4,0,0,
+    1,0,4,2,0,0,0,0,0,0,80,64,2,0,0,0,0,0,0,32,64,26,3,0,1,0,0,26,12,0,2,0,0,0,0,0,0,16,64,26,
+    34,30,1,240,85,0,0,35,5,0,0,8,30,1,64,156,0,0,35,31,30,24,0,11,0,25,25,3,74,0,0,0,37,3,6,1,0,0,0,0,
+    0,0,3,16,1,0,0,0,1,34,1,0,1,0,0,36,0,1,51,28,30,29,35,35,33,3,0,1,0,0,25,38,3,85,1,0,0,30,0,32,
+    3,71,1,0,0,0,8,0,32,34,31,3,0,1,0,0,0,4,0,4,0,1,0,1,0,2,0,1,1,0,1,0,0,0,1,2,0,0,0,0,
+    0,0,0,64,54,42,2,205,204,204,204,204,204,236,63,26,33,3,0,1,0,0,30,0,32,3,113,1,0,0,2,0,0,0,0,0,0,0,64,2,
+    0,0,0,0,0,0,224,63,13,3,13,0,51,3,113,1,0,0,25,25,25,14,0,14,3,0,0,25,25,25,25,38,0,0,12,0,37,30,30,3,
+    85,1,0,0,3,0,1,0,0,24,0,11,0,25,47,3,74,0,0,0,29,36,0,2,4,0,0,1,0,1,3,16,1,0,0,12,0,0,0,37,
+    3,17,2,0,0,0,1,0,0,39,0,4,12,0,0,0,39,0,16,15,0,0,0,0,0,25,37,3,255,0,0,0,0,0,0,1,39,0,8,3,
+    0,1,0,0,0,0,54,40,54,43,42,42,42,2,102,102,102,102,102,102,242,63,25,45,2,0,0,0,0,0,0,240,63,26,31,34,47,3,0,1,
+    0,0,29,0,0,3,0,1,0,0,0,32,0,4,3,121,2,0,0,2,0,0,0,0,0,0,240,63,26,12,0,2,0,0,0,0,0,0,16,64,
+    26,34,3,65,1,0,0,30,1,64,156,0,0,35,33,3,85,1,0,0,35,31,30,31,30,0,32,36,0,1,51,28,30,29,35,33,3,0,1,0,
+    0,0,32,0,1,0,1,0,2,0,1,35,3,0,1,0,0,0,1,1,128,0,0,0,3,195,2,0,0,0,1,0,1,2,0,0,0,0,0,0,
+    0,64,2,236,81,184,30,133,235,9,64,2,0,0,0,0,0,0,224,63,30,3,182,2,0,0,1,128,0,0,0,30,30,30,30,30,24,1,11,0,
+    25,25,3,130,0,0,0,37,3,129,0,0,0,0,0,0,0,3,218,0,0,0,0,1,33,24,1,11,0,25,47,3,130,0,0,0,29,36,0,2,
+    4,1,0,1,0,1,3,218,0,0,0,30,36,0,1,51,28,30,29,35,34,0,32,33,3,57,3,0,0,0,4,0,1,0,1,0,2,0,1,0,
+    4,3,84,3,0,0,35,0,1,34,33,30,0,8,3,71,1,0,0,3,27,3,0,0,33,33,24,1,11,0,25,3,128,0,0,0,3,218,0,0,
+    0,0,1,25,37,3,57,3,0,0,0,1,0,4,0,1,30,0,8,31,1,0,1,0,0,3,84,3,0,0,0,4,0,3,40,54,40,54,43,42,
+    42,42,42,2,0,0,0,0,0,0,240,63,25,3,47,2,0,0,40,2,0,0,0,0,0,0,248,63,43,2,0,0,0,0,0,0,80,64,3,45,
+    1,0,0,2,0,0,0,0,0,0,240,63,2,0,0,0,0,0,0,240,63,26,12,0,2,0,0,0,0,0,0,16,64,26,34,3,65,1,0,0,
+    30,1,64,156,0,0,35,30,31,30,30,3,85,1,0,0,33,3,17,2,0,0,30,36,0,1,51,28,30,29,35,34,0,32,33,3,17,2,0,0,
+    0,4,0,1,0,1,0,2,0,1,0,4,1,0,1,0,0,1,0,1,0,0,35,0,1,34,33,3,123,3,0,0,3,26,4,0,0,33,33,3,
+    0,1,0,0,25,3,47,2,0,0,0,4,0,1,30,0,8,31,1,0,1,0,0,3,39,4,0,0,0,1,2,0,0,0,0,0,0,0,64,54,
+    42,2,205,204,204,204,204,204,236,63,26,33,33,3,94,4,0,0,3,78,4,0,0,30,0,4,3,113,4,0,0,2,0,0,0,0,0,0,0,64,
+    2,0,0,0,0,0,0,224,63,2,0,0,0,0,0,0,16,64,30,3,25,4,0,0,3,78,4,0,0,51,30,3,39,4,0,0,3,113,4,0,
+    0,51,3,39,4,0,0,25,25,37,32,25,3,47,2,0,0,3,0,1,0,0,3,17,2,0,0,0,4,0,0,3,64,2,0,0,0,0,25,3,
+    47,2,0,0,0,1,39,0,16,15,3,0,0,13,4,25,25,3,244,1,0,0,3,254,1,0,0,0,0,39,30,0,16,3,113,4,0,0,3,94,
+    4,0,0,0,0,54,40,54,43,3,191,3,0,0,26,34,3,65,1,0,0,30,1,64,156,0,0,35,31,30,30,30,3,85,1,0,0,33,3,17,
+    2,0,0,30,36,0,1,51,28,30,29,35,34,0,8,3,50,4,0,0,0,1,0,1,0,2,0,1,0,4,3,84,5,0,0,34,34,31,1,0,
+    1,0,0,3,84,5,0,0,36,0,1,51,28,30,29,35,33,3,94,4,0,0,0,4,0,1,0,1,0,2,0,1,25,3,47,2,0,0,1,0,
+    1,0,0,36,0,1,51,28,30,29,35,33,30,1,0,8,0,0,3,71,1,0,0,3,70,5,0,0,0,1,0,1,0,2,0,1,1,0,1,0,
+    0,0,1,2,0,0,0,0,0,0,0,64,54,42,2,205,204,204,204,204,204,236,63,26,33,3,94,4,0,0,30,0,4,3,115,5,0,0,2,0,
+    0,0,0,0,0,0,64,2,0,0,0,0,0,0,224,63,51,30,3,84,5,0,0,3,115,5,0,0,51,3,84,5,0,0,30,33,19,3,0,255,
+    0,4,30,30,30,19,3,0,251,19,3,0,252,19,3,0,253,19,3,0,254,6,0,7,0,8,0,25,47,25,12,1,23,0,12,1,36,0,1,32,
+    29,3,86,0,0,0,18,1,4,0,11,0,3,97,0,0,0,0,1,19,0,0,255,0,1,25,47,50,3,53,6,0,0,0,1,0,1,19,0,0,
+    254,0,1,25,47,50,3,53,6,0,0,0,2,0,1,19,0,0,253,0,1,25,47,50,3,53,6,0,0,0,3,0,1,19,0,0,252,0,1,25,
+    47,50,3,53,6,0,0,0,4,0,1,19,0,0,251,0,1,25,3,52,6,0,0,0,1,19,0,0,255,25,3,90,6,0,0,0,1,19,0,0,
+    254,25,3,108,6,0,0,0,1,19,0,0,253,25,3,126,6,0,0,0,1,19,0,0,252,25,3,144,6,0,0,0,1,19,0,0,251,20,0,0,
+    254,20,0,0,253,20,0,0,252,20,0,0,251,20,0,0,255,17,0,20,3,0,254,20,3,0,253,20,3,0,252,20,3,0,251,20,3,0,255,17,
+    3,31,3,85,1,0,0,30,1,128,0,0,0,35,0,1,34,31,1,0,1,0,0,30,3,0,1,0,0,3,17,2,0,0,31,3,85,1,0,0,
+    30,1,0,2,0,0,5,0,35,30,1,128,0,0,0,3,31,7,0,0,1,0,4,0,0,25,3,16,5,0,0,25,39,3,31,7,0,0,1,0,
+    2,0,0,39,1,128,0,0,0,3,85,1,0,0,0,0,0,0,30,30,30,30,3,28,3,0,0,33,30,25,39,0,64,3,57,3,0,0,0,1,
+    36,0,1,51,34,31,0,16,34,0,16,47,3,57,3,0,0,29,0,0,3,57,3,0,0,35,35,0,1,31,0,16,3,57,3,0,0,31,3,138,
+    3,0,0,0,16,3,57,3,0,0,30,33,33,3,116,7,0,0,35,33,3,116,7,0,0,1,0,16,0,0,0,1,0,16,0,16,33,33,3,138,
+    3,0,0,3,117,7,0,0,30,33,35,0,64,33,30,3,205,7,0,0,3,115,7,0,0,33,30,0,4,5,0,3,28,3,0,0,0,6,0,6,
+    3,178,7,0,0,0,3,30,30,3,85,1,0,0,33,30,25,39,0,64,3,17,2,0,0,0,1,36,0,1,51,34,31,0,16,34,0,16,47,3,
+    17,2,0,0,29,0,0,3,17,2,0,0,35,35,0,1,31,0,16,3,17,2,0,0,31,3,0,1,0,0,0,16,3,17,2,0,0,30,33,33,
+    3,7,8,0,0,35,33,3,7,8,0,0,1,0,16,0,0,0,1,0,16,0,16,33,33,3,0,1,0,0,3,8,8,0,0,30,33,35,0,64,
+    33,30,3,96,8,0,0,3,6,8,0,0,33,3,234,7,0,0,3,85,1,0,0,0,6,0,6,29,12,0,0,16,30,3,7,8,0,0,35,0,
+    6,31,1,0,4,0,0,3,69,8,0,0,25,38,3,31,7,0,0,0,16,0,0,31,3,0,1,0,0,3,8,8,0,0,31,35,0,0,29,3,
+    31,7,0,0,47,29,0,0,3,7,8,0,0,0,15,3,7,8,0,0,25,3,16,5,0,0,25,25,39,1,0,1,0,0,3,96,8,0,0,39,
+    1,0,0,4,0,3,31,7,0,0,0,0,38,3,6,8,0,0,3,124,8,0,0,0,0,0,0,30,3,85,1,0,0,33,3,7,8,0,0,30,
+    33,33,3,7,8,0,0,35,3,78,8,0,0,25,38,0,1,3,8,8,0,0,0,1,34,31,3,7,8,0,0,1,128,0,0,0,3,124,8,0,
+    0,0,16,0,16,30,3,7,8,0,0,35,0,6,31,1,0,4,0,0,3,15,9,0,0,51,3,195,2,0,0,25,3,243,1,0,0,39,3,0,
+    1,0,0,1,0,4,0,0,0,0,};
+static const kiln_code costs89[] = {
+    0,0,0,227,227,227,606,954,954,954,1325,1325,1325,0,0,0,};
+const kiln_op_table kiln_std_sum_table = {.version = 4, .name = "sum", .args_size = sizeof(kiln_std_sum_args), .args = args83, .arg_count = 4, .outputs = outputs84, .output_count = 1, .requirements = requirements86, .requirement_count = 2, .variants = variants87, .variant_count = 16, .code = code88, .costs = costs89};
 
 _Static_assert(sizeof(((kiln_std_sum_args *)0)->keep_dims) == 1, "the table's width");
 

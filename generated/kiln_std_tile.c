@@ -12,43 +12,33 @@
 #undef src
 #undef repeats
 #undef dst
-static const char text0[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L4286 L2829 L4287
-L1078 L2577 L4253 L4254 L2621 L2622 L2623 L4288 L1659 L1660 L1661 L4289 L1663 L1664 L1665 L4290
-L2287 L2288 L1669 L6 L4257 L4258 L9;
-static const char text1[] = L724 L725 L9 L4291 L731 L4292 L4293 L4294 L4295 L4296 L3108 L18 L9;
-static const char text2[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
-static const char text3[] = L938 L11 L939 L18 L9;
-static const char text4[] = L802 L11 L92 L93 L803 L95 L96 L97 L98 L18 L9;
-static const char text5[] = L4297 L11 L805 L37 L806 L103 L106 L107 L108 L109 L807 L808 L809 L810 L811
-L812 L813 L814 L815 L816 L817 L338 L3110 L18 L826 L827 L828 L829 L830 L831 L832
-L833 L834 L3111 L843 L844 L845 L28 L18 L846 L847 L18;
-static const char *const pieces6[] = {text0, text1, text2, text3, text4, text5};
-static const kiln_source source7[] = {{.kernel = "kiln_tile", .options = "", .pieces = pieces6, .piece_count = 6}};
-static const kiln_slot slots8[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms9[] = {{80,2,0,0},{82,2,4,0},{84,2,8,0},{86,2,12,0},{88,3,0,0},{90,3,4,0},{92,3,8,0},{94,3,12,0},{96,4,0,0},{98,4,4,0},{100,4,8,0},{102,4,12,0},{104,5,0,0},{108,5,4,0},{112,5,8,0},{116,5,12,0},{120,6,0,0},{57,6,4,0},{124,6,8,0},{146,6,12,0},{150,7,0,0},{154,7,4,0},{158,7,8,0},{162,7,12,0},{166,8,0,0},{168,8,4,0},{58,8,8,0},{170,8,12,0},{174,9,0,0},{178,9,4,0},{182,9,8,0},{186,9,12,0},{190,10,0,0},{192,10,4,0}};
-static const kiln_axis axes10[] = {{"i", 56, 1}, {"y", 68, 1}, {"z", 72, 1}, {"b", 76, 1}};
-static const kiln_format formats11[] = {{1,1},{0,0},{1,1}};
-static const kiln_dispatch dispatches12[] = {
-    {.name = "", .source = source7, .flags = 3, .slots = slots8, .slot_count = 11, .uniforms = uniforms9, .uniform_count = 34, .axes = axes10, .axis_count = 4}};
-static const kiln_arg args13[] = {
+static const char *const pieces0[] = {P1936, P1937, P494, P495, P490, P1938};
+static const kiln_source source1[] = {{.kernel = "kiln_tile", .options = "", .pieces = pieces0, .piece_count = 6}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{80,2,0,0},{82,2,4,0},{84,2,8,0},{86,2,12,0},{88,3,0,0},{90,3,4,0},{92,3,8,0},{94,3,12,0},{96,4,0,0},{98,4,4,0},{100,4,8,0},{102,4,12,0},{104,5,0,0},{108,5,4,0},{112,5,8,0},{116,5,12,0},{120,6,0,0},{57,6,4,0},{124,6,8,0},{146,6,12,0},{150,7,0,0},{154,7,4,0},{158,7,8,0},{162,7,12,0},{166,8,0,0},{168,8,4,0},{58,8,8,0},{170,8,12,0},{174,9,0,0},{178,9,4,0},{182,9,8,0},{186,9,12,0},{190,10,0,0},{192,10,4,0}};
+static const kiln_axis axes4[] = {{"i", 56, 1}, {"y", 68, 1}, {"z", 72, 1}, {"b", 76, 1}};
+static const kiln_format formats5[] = {{1,1},{0,0},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .flags = 3, .slots = slots2, .slot_count = 11, .uniforms = uniforms3, .uniform_count = 34, .axes = axes4, .axis_count = 4}};
+static const kiln_arg args7[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_tile_args, src)},
     {.name = "repeats", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_tile_args, repeats)},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_tile_args, dst), .rank = 19, .shape = 24}};
-static const uint16_t outputs14[] = {2};
-static const kiln_term terms15[] = {{"repeats.length", 0, 1}};
-static const kiln_term terms16[] = {{"repeats.length", 0, 1}, {"repeats", 2, 1}};
-static const kiln_requirement requirements17[] = {
-    {.text = "a tensor has at most 5 axes", .code = 3, .terms = terms15, .term_count = 1},
-    {.text = "repeats cannot be negative", .code = 8, .terms = terms16, .term_count = 2}};
-static const kiln_variant variants18[] = {
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats11, .dispatches = dispatches12, .dispatch_count = 1}};
-static const uint8_t code19[] = {
+static const uint16_t outputs8[] = {2};
+static const kiln_term terms9[] = {{"repeats.length", 0, 1}};
+static const kiln_term terms10[] = {{"repeats.length", 0, 1}, {"repeats", 2, 1}};
+static const kiln_requirement requirements11[] = {
+    {.text = "a tensor has at most 5 axes", .code = 3, .terms = terms9, .term_count = 1},
+    {.text = "repeats cannot be negative", .code = 8, .terms = terms10, .term_count = 2}};
+static const kiln_variant variants12[] = {
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1}};
+static const uint8_t code13[] = {
     0,12,1,39,12,1,0,5,24,0,12,1,39,0,0,18,1,4,0,35,11,0,12,1,30,19,0,29,4,0,3,19,0,0,0,25,38,12,1,29,
     3,19,0,0,0,4,0,0,1,18,1,3,27,0,0,0,30,33,19,2,0,255,0,4,19,2,0,254,19,2,0,253,19,2,0,252,19,2,0,251,
     6,0,7,0,8,0,6,1,7,1,8,1,6,2,7,2,8,2,6,3,7,3,8,3,19,0,0,251,19,0,0,252,19,0,0,253,19,0,0,254,
     19,0,0,255,25,37,19,0,0,255,19,2,0,255,0,1,37,32,19,0,0,255,0,4,0,0,20,0,0,254,20,0,0,253,20,0,0,252,20,0,
     0,251,20,0,0,255,13,0,17,0,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,13,2,17,2,};
-const kiln_op_table kiln_std_tile_table = {.version = 3, .name = "tile", .args_size = sizeof(kiln_std_tile_args), .args = args13, .arg_count = 3, .outputs = outputs14, .output_count = 1, .requirements = requirements17, .requirement_count = 2, .variants = variants18, .variant_count = 1, .code = code19};
+const kiln_op_table kiln_std_tile_table = {.version = 4, .name = "tile", .args_size = sizeof(kiln_std_tile_args), .args = args7, .arg_count = 3, .outputs = outputs8, .output_count = 1, .requirements = requirements11, .requirement_count = 2, .variants = variants12, .variant_count = 1, .code = code13};
 
 
 kiln_std_tile_args kiln_std_tile_defaults(void)

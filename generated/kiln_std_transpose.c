@@ -12,51 +12,41 @@
 #undef src
 #undef perm
 #undef dst
-static const char text0[] = L4220 L4221 L4222 L4223 L4224 L3141 L3321 L4225 L125 L6 L9;
-static const char text1[] = L4226 L4227 L9;
-static const char text2[] = L26 L1231 L4228 L11 L1093 L4229 L4230 L4231 L1013 L4232 L4233 L4234 L4235 L4236 L4237
-L4238 L9;
-static const char text3[] = L1023 L4239 L828 L4240 L4241 L4242 L4243 L18 L828 L4240 L4241 L4244 L18 L1270 L9;
-static const char text4[] = L828 L4240 L4245 L4246 L4247 L4248 L4249 L846 L4250 L4251 L4252 L28 L18 L18;
-static const char *const pieces5[] = {text0, text1, text2, text3, text4};
-static const kiln_source source6[] = {{.kernel = "kiln_transpose", .options = "", .pieces = pieces5, .piece_count = 5}};
-static const kiln_slot slots7[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms8[] = {{521,2,0,0},{532,2,4,0},{60,2,8,0},{125,2,12,0},{97,3,0,0},{61,3,4,0},{126,3,8,0},{493,3,12,0},{517,4,0,0}};
-static const kiln_axis axes9[] = {{"i", 53, 1}, {"matrix", 182, 1}};
-static const kiln_format formats10[] = {{1,1},{0,0},{1,1}};
-static const kiln_dispatch dispatches11[] = {
-    {.name = "", .source = source6, .slots = slots7, .slot_count = 5, .uniforms = uniforms8, .uniform_count = 9, .axes = axes9, .axis_count = 2, .workgroup = {55, 29, 29}}};
-static const char text12[] = L0 L1 L2 L630 L631 L632 L633 L634 L635 L636 L637 L638 L4142 L4143 L4144
-L4145 L4146 L4253 L4254 L1655 L1656 L1657 L1658 L4255 L2400 L2401 L2402 L4256 L2284 L2285 L2286
-L3124 L2408 L2409 L2290 L6 L4257 L4258 L9;
-static const char text13[] = L724 L725 L9 L726 L727 L728 L729 L18 L9;
-static const char text14[] = L4259 L731 L4260 L4261 L4260 L4262 L4260 L4263 L4260 L4264 L4260 L4265 L4266 L3108 L18
-L9;
-static const char text15[] = L26 L936 L11 L85 L86 L937 L88 L18 L9;
-static const char text16[] = L938 L11 L939 L18 L9;
-static const char text17[] = L802 L11 L92 L93 L803 L95 L96 L97 L98 L18 L9;
-static const char text18[] = L4267 L11 L805 L37 L806 L103 L106 L107 L108 L109 L807 L808 L809 L810 L811
-L812 L813 L814 L815 L816 L817 L338 L3110 L18 L826 L827 L828 L829 L830 L831 L832
-L833 L834 L3111 L843 L844 L845 L28 L18 L846 L847 L18;
-static const char *const pieces19[] = {text12, text13, text14, text15, text16, text17, text18};
-static const kiln_source source20[] = {{.kernel = "kiln_transpose", .options = "", .pieces = pieces19, .piece_count = 7}};
-static const kiln_slot slots21[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
-static const kiln_uniform uniforms22[] = {{217,2,0,0},{219,2,4,0},{221,2,8,0},{223,2,12,0},{225,3,0,0},{227,3,4,0},{229,3,8,0},{231,3,12,0},{233,4,0,0},{235,4,4,0},{237,4,8,0},{239,4,12,0},{241,5,0,0},{281,5,4,0},{321,5,8,0},{361,5,12,0},{401,6,0,0},{194,6,4,0},{441,6,8,0},{469,6,12,0},{473,7,0,0},{477,7,4,0},{481,7,8,0},{485,7,12,0},{489,8,0,0},{493,8,4,0},{495,8,8,0},{195,8,12,0},{497,9,0,0},{501,9,4,0},{505,9,8,0},{509,9,12,0},{513,10,0,0},{517,10,4,0},{519,10,8,0}};
-static const kiln_axis axes23[] = {{"i", 193, 1}, {"y", 205, 1}, {"z", 209, 1}, {"b", 213, 1}};
-static const kiln_dispatch dispatches24[] = {
-    {.name = "", .source = source20, .flags = 3, .slots = slots21, .slot_count = 11, .uniforms = uniforms22, .uniform_count = 35, .axes = axes23, .axis_count = 4}};
-static const kiln_arg args25[] = {
+static const char *const pieces0[] = {P1904, P1905, P1906, P1907, P1908};
+static const kiln_source source1[] = {{.kernel = "kiln_transpose", .options = "", .pieces = pieces0, .piece_count = 5}};
+static const kiln_slot slots2[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms3[] = {{629,2,0,0},{640,2,4,0},{60,2,8,0},{125,2,12,0},{97,3,0,0},{61,3,4,0},{126,3,8,0},{493,3,12,0},{517,4,0,0}};
+static const kiln_axis axes4[] = {{"i", 53, 1}, {"matrix", 182, 1}};
+static const kiln_format formats5[] = {{1,1},{0,0},{1,1}};
+static const kiln_dispatch dispatches6[] = {
+    {.name = "", .source = source1, .slots = slots2, .slot_count = 5, .uniforms = uniforms3, .uniform_count = 9, .axes = axes4, .axis_count = 2, .workgroup = {55, 29, 29}}};
+static const char *const pieces7[] = {P1909, P1910, P1911, P1912, P1913, P1914, P1915, P1916, P1917, P1918, P1919, P1920, P1921, P1922, P1923, P1924, P1925, P1926, P1927, P1928, P1929};
+static const kiln_source source8[] = {{.kernel = "kiln_transpose", .options = "", .pieces = pieces7, .piece_count = 21}};
+static const kiln_slot slots9[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms10[] = {{217,2,0,0},{219,2,4,0},{221,2,8,0},{195,2,12,0},{535,3,0,0},{201,3,4,0},{549,3,8,0},{205,3,12,0},{563,4,0,0},{209,4,4,0},{577,4,8,0},{213,4,12,0},{591,5,0,0},{517,5,4,0},{493,5,8,0},{605,5,12,0},{521,6,0,0}};
+static const kiln_axis axes11[] = {{"worker", 521, 1}};
+static const kiln_dispatch dispatches12[] = {
+    {.name = "", .source = source8, .flags = 3, .slots = slots9, .slot_count = 7, .uniforms = uniforms10, .uniform_count = 17, .axes = axes11, .axis_count = 1, .workgroup = {29, 29, 29}}};
+static const char *const pieces13[] = {P1930, P472, P1931, P494, P495, P490, P1932};
+static const kiln_source source14[] = {{.kernel = "kiln_transpose", .options = "", .pieces = pieces13, .piece_count = 7}};
+static const kiln_slot slots15[] = {{0, 1, 0}, {0, 2, 2}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}, {6, 1, 65535}};
+static const kiln_uniform uniforms16[] = {{217,2,0,0},{219,2,4,0},{221,2,8,0},{223,2,12,0},{225,3,0,0},{227,3,4,0},{229,3,8,0},{231,3,12,0},{233,4,0,0},{235,4,4,0},{237,4,8,0},{239,4,12,0},{241,5,0,0},{281,5,4,0},{321,5,8,0},{361,5,12,0},{401,6,0,0},{194,6,4,0},{441,6,8,0},{469,6,12,0},{473,7,0,0},{477,7,4,0},{481,7,8,0},{485,7,12,0},{489,8,0,0},{493,8,4,0},{495,8,8,0},{195,8,12,0},{497,9,0,0},{501,9,4,0},{505,9,8,0},{509,9,12,0},{513,10,0,0},{517,10,4,0},{519,10,8,0}};
+static const kiln_axis axes17[] = {{"i", 193, 1}, {"y", 205, 1}, {"z", 209, 1}, {"b", 213, 1}};
+static const kiln_dispatch dispatches18[] = {
+    {.name = "", .source = source14, .flags = 3, .slots = slots15, .slot_count = 11, .uniforms = uniforms16, .uniform_count = 35, .axes = axes17, .axis_count = 4}};
+static const kiln_arg args19[] = {
     {.name = "src", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 1, .offset = offsetof(kiln_std_transpose_args, src)},
     {.name = "perm", .kind = KILN_KIND_INTS, .lanes = 1, .flags = 128, .offset = offsetof(kiln_std_transpose_args, perm)},
     {.name = "dst", .kind = KILN_KIND_TENSOR, .lanes = 1, .max_rank = 5, .flags = 2, .offset = offsetof(kiln_std_transpose_args, dst), .rank = 3, .shape = 47}};
-static const uint16_t outputs26[] = {2};
-static const kiln_term terms27[] = {{"perm.length", 0, 1}, {"src.rank", 0, 3}, {"src.shape", 2, 0}, {"perm", 2, 1}};
-static const kiln_requirement requirements28[] = {
-    {.text = "perm must name each axis of src once", .code = 5, .terms = terms27, .term_count = 4}};
-static const kiln_variant variants29[] = {
-    {.name = "tiled", .params = "tile=4096 items=256", .classes = 568, .precisions = 2, .storage = 1, .when = 543, .formats = formats10, .dispatches = dispatches11, .dispatch_count = 1},
-    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats10, .dispatches = dispatches24, .dispatch_count = 1}};
-static const uint8_t code30[] = {
+static const uint16_t outputs20[] = {2};
+static const kiln_term terms21[] = {{"perm.length", 0, 1}, {"src.rank", 0, 3}, {"src.shape", 2, 0}, {"perm", 2, 1}};
+static const kiln_requirement requirements22[] = {
+    {.text = "perm must name each axis of src once", .code = 5, .terms = terms21, .term_count = 4}};
+static const kiln_variant variants23[] = {
+    {.name = "tiled", .params = "tile=4096 items=256", .classes = 568, .precisions = 2, .storage = 1, .when = 651, .formats = formats5, .dispatches = dispatches6, .dispatch_count = 1},
+    {.name = "cpu", .params = "room=28672", .classes = 4, .precisions = 2, .storage = 1, .when = 616, .formats = formats5, .dispatches = dispatches12, .dispatch_count = 1},
+    {.name = "default", .params = "", .classes = 1022, .precisions = 2, .storage = 1, .formats = formats5, .dispatches = dispatches18, .dispatch_count = 1}};
+static const uint8_t code24[] = {
     0,12,1,11,0,25,37,12,1,11,0,24,0,11,0,37,24,1,11,0,37,25,37,18,1,4,1,4,0,0,1,37,18,1,4,1,29,4,0,11,
     0,0,0,0,0,0,0,19,0,18,1,4,0,30,30,1,0,1,0,0,33,24,0,18,1,23,0,11,0,37,18,1,4,0,4,0,25,38,4,0,
     23,1,11,0,37,18,1,4,1,4,1,0,1,19,0,4,0,25,39,3,61,0,0,0,0,64,3,61,0,0,0,34,3,61,0,0,0,30,31,31,
@@ -70,10 +60,13 @@ static const uint8_t code30[] = {
     0,25,38,11,0,0,1,0,0,23,0,11,0,25,25,37,18,1,4,0,29,11,0,0,1,0,1,37,18,1,4,0,0,255,3,36,0,0,0,0,
     0,25,25,37,11,0,0,0,0,1,37,18,1,0,255,0,255,0,1,37,18,1,0,255,3,164,1,0,0,19,0,0,255,20,0,0,254,20,0,0,
     253,20,0,0,252,20,0,0,251,20,0,0,255,13,0,17,0,20,2,0,254,20,2,0,253,20,2,0,252,20,2,0,251,20,2,0,255,13,2,17,
-    2,33,1,0,0,0,64,3,125,0,0,0,33,1,0,0,0,64,3,97,0,0,0,25,25,25,25,14,0,14,2,0,0,37,3,185,1,0,0,0,
-    0,0,0,24,0,11,0,37,18,1,4,0,25,3,77,0,0,0,4,0,28,3,80,0,0,0,32,29,28,4,0,3,134,0,0,0,30,0,2,3,
-    80,0,0,0,29,11,0,3,80,0,0,0,0,0,39,1,0,4,0,0,30,3,61,0,0,0,3,126,0,0,0,0,0,};
-const kiln_op_table kiln_std_transpose_table = {.version = 3, .name = "transpose", .args_size = sizeof(kiln_std_transpose_args), .args = args25, .arg_count = 3, .outputs = outputs26, .output_count = 1, .requirements = requirements28, .requirement_count = 1, .variants = variants29, .variant_count = 2, .code = code30};
+    2,34,33,12,2,1,0,64,0,0,30,0,8,5,0,25,3,146,1,0,0,0,0,20,0,18,1,0,255,25,3,106,1,0,0,0,0,20,0,18,
+    1,0,254,25,3,66,1,0,0,0,0,20,0,18,1,0,253,25,3,26,1,0,0,0,0,20,0,18,1,0,252,25,3,242,0,0,0,0,0,20,
+    0,18,1,0,251,39,1,0,0,0,1,30,12,2,0,4,25,14,2,39,1,0,4,0,0,12,2,0,0,33,1,0,0,0,64,3,125,0,0,0,
+    33,1,0,0,0,64,3,97,0,0,0,25,25,25,25,14,0,14,2,0,0,37,3,185,1,0,0,0,0,0,0,24,0,11,0,37,18,1,4,0,
+    25,3,77,0,0,0,4,0,28,3,80,0,0,0,32,29,28,4,0,3,134,0,0,0,30,0,2,3,80,0,0,0,29,11,0,3,80,0,0,0,
+    0,0,39,1,0,4,0,0,30,3,61,0,0,0,3,126,0,0,0,0,0,};
+const kiln_op_table kiln_std_transpose_table = {.version = 4, .name = "transpose", .args_size = sizeof(kiln_std_transpose_args), .args = args19, .arg_count = 3, .outputs = outputs20, .output_count = 1, .requirements = requirements22, .requirement_count = 1, .variants = variants23, .variant_count = 3, .code = code24};
 
 
 kiln_std_transpose_args kiln_std_transpose_defaults(void)

@@ -9,20 +9,22 @@
 #if KILN_KERNEL == 1 /* instance_norm.split.gather.f32.dense
  * Classes: adreno */
 #define args_n kiln_i0.x
-#define args_across kiln_i0.y
-#define args_team kiln_i0.z
-#define args_parts kiln_i0.w
-#define args_blocks kiln_i1.x
-#define args_outer kiln_i1.y
-#define args_inner kiln_i1.z
-#define args_aligned kiln_i1.w
-#define args_src_offset kiln_i2.x
-#define args_chunk kiln_i2.y
-#define args_partials_offset kiln_i2.z
+#define args_log2_across_team kiln_i0.y
+#define args_log2_across kiln_i0.z
+#define args_across kiln_i0.w
+#define args_team kiln_i1.x
+#define args_parts kiln_i1.y
+#define args_blocks kiln_i1.z
+#define args_outer kiln_i1.w
+#define args_inner kiln_i2.x
+#define args_src_offset kiln_i2.y
+#define args_aligned kiln_i2.z
+#define args_chunk kiln_i2.w
+#define args_partials_offset kiln_i3.x
 #define args_epsilon kiln_f0.x
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0
-#define KILN_ARGS args_src, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_f0
+#define KILN_PARAMS __global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0
+#define KILN_ARGS args_src, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_f0
 
 typedef float4 fold_vector;
 typedef int4 fold_index;
@@ -39,6 +41,18 @@ fold_state fold_merge(fold_state a, fold_state b) {
   return a;
 }
 
+typedef struct { fold_vector pivot, sum, squares; } fold_piece;
+#define PIECE_EMPTY (fold_piece){(fold_vector)(0), (fold_vector)(0), (fold_vector)(0)}
+KILN_INLINE fold_piece piece_survey(fold_piece p, fold_vector x) { return (fold_piece){x, p.sum, p.squares}; }
+KILN_INLINE fold_piece piece_add(fold_piece p, fold_vector x) {
+  const fold_vector gap = x - p.pivot;
+  return (fold_piece){p.pivot, p.sum + gap, p.squares + gap * gap};
+}
+KILN_INLINE fold_state piece_state(fold_piece p, int count) {
+  const fold_vector move = p.sum * (1.0f / max(count, 1));
+  return (fold_state){(fold_vector)(count), p.pivot + move, p.squares - p.sum * move};
+}
+
 KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return rsqrt(a.squares / (float)args_n + args_epsilon); }
 KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return (x - a.mean) * factor; }
 KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
@@ -51,7 +65,6 @@ KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int co
   }
   return fold_merge(a, b);
 }
-
 KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
   fold_state b;
   b.count = a.count.s1032;
@@ -76,8 +89,8 @@ typedef struct {
 
 KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
   line_share mine;
-  const int side = worker % args_across, team = worker / args_across / args_team, block = team / parts;
-  mine.member = worker / args_across % args_team;
+  const int side = worker & (args_across - 1), team = worker >> args_log2_across_team, block = team / parts;
+  mine.member = (worker >> args_log2_across) & (args_team - 1);
   mine.part = team % parts;
   mine.partials = block * args_parts * args_across + side;
   mine.row = block / args_blocks;
@@ -97,61 +110,87 @@ KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
   return 0 ? args_n - step * 4 : args_inner - mine.column;
 }
 
-fold_vector load_src(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
-  return vload4(0, x);
+KILN_INLINE fold_vector gather_src(KILN_PARAMS, int i, int count) {
+  return (fold_vector)((*(args_src + args_src_offset + (i + min(0, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(1, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(2, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(3, count - 1)))));
+}
+
+KILN_INLINE fold_vector load_src(KILN_PARAMS, int i, int count) {
+  return args_aligned ? (*(__global const float4 *)(args_src + args_src_offset + i)) : gather_src(KILN_ARGS, i, count);
 }
 
 KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
+  if (start >= mine.end) return;
+  if (args_aligned) {
 #pragma unroll
-  for (int k = 0, step = start; k < 4; k++, step += args_team)
-    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+    for (int k = 0; k < 4; k++)
+      batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, min(start + k * args_team, mine.end - 1)), 4);
+    return;
+  }
+#pragma unroll
+  for (int k = 0; k < 4; k++) {
+    const int step = min(start + k * args_team, mine.end - 1);
+    batch[k] = gather_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+  }
 }
 
 KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
+  const int last = start + 3 * args_team;
+  if (last < mine.end && (!0 || step_lanes(KILN_ARGS, mine, last) >= 4)) {
+    fold_piece p = PIECE_EMPTY;
+#pragma unroll
+    for (int k = 0; k < 4; k++) p = piece_survey(p, batch[k]);
+#pragma unroll
+    for (int k = 0; k < 4; k++) p = piece_add(p, batch[k]);
+    return fold_merge(a, piece_state(p, 4));
+  }
 #pragma unroll
   for (int k = 0, step = start; k < 4; k++, step += args_team)
-    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, 0);
+    if (step < mine.end) a = fold_add(KILN_ARGS, a, (k == 0 ? batch[0] : k == 1 ? batch[1] : k == 2 ? batch[2] : batch[3]), step_lanes(KILN_ARGS, mine, step), step, 0);
   return a;
 }
 
 typedef struct {
-  float4 count[256];
-  float4 mean[256];
-  float4 squares[256];
+  fold_vector count[256];
+  fold_vector mean[256];
+  fold_vector squares[256];
 } team_memory;
 
-KILN_INLINE int place_in_group(void) { return get_local_id(0); }
-KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  fold_state b;
-  int distance = args_across;
-  for (; distance < args_across * args_team; distance *= 2) {
-    shared->count[id] = a.count;
-    shared->mean[id] = a.mean;
-    shared->squares[id] = a.squares;
+KILN_INLINE void put_state(__local team_memory *shared, int i, fold_state a) {
+  shared->count[i] = a.count;
+  shared->mean[i] = a.mean;
+  shared->squares[i] = a.squares;
+}
+
+KILN_INLINE fold_state get_state(__local team_memory *shared, int i) {
+  return (fold_state){shared->count[i], shared->mean[i], shared->squares[i]};
+}
+
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {
+  const int id = get_local_id(0);
+  for (int count = args_team; count > 1; count >>= 3) {
+    const int kept = max(count >> 3, 1);
+    if (member >= kept && member < count) put_state(shared, id, a);
     barrier(CLK_LOCAL_MEM_FENCE);
-    b.count = shared->count[id ^ distance];
-    b.mean = shared->mean[id ^ distance];
-    b.squares = shared->squares[id ^ distance];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    a = fold_merge(a, b);
+    for (int k = kept; member < kept && k < count; k += kept) a = fold_merge(a, get_state(shared, id + k * args_across));
   }
   return a;
 }
 
-KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  if (0) a = fold_merge_lanes(a);
-  return merge_team(KILN_ARGS, a, id, shared);
+KILN_INLINE fold_state spread_state(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {
+  const int first = get_local_id(0) - member * args_across;
+  if (member == 0) put_state(shared, first, a);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return get_state(shared, first);
 }
 
-__kernel void kiln_instance_norm_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0)
+__kernel void kiln_instance_norm_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0)
 {
 int item = (int)get_global_id(0);
 __local team_memory shared;
-const int id = place_in_group();
-const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, args_parts, args_chunk);
+const line_share mine = find_share(KILN_ARGS, item, args_parts, args_chunk);
 
 fold_vector batch[4];
 fold_state a = FOLD_EMPTY;
@@ -159,7 +198,7 @@ for (int start = mine.first; start < mine.end; start += 4 * args_team) {
   load_batch(KILN_ARGS, mine, start, batch);
   a = fold_batch(KILN_ARGS, mine, start, batch, a);
 }
-a = merge_line(KILN_ARGS, a, id, &shared);
+a = merge_team(KILN_ARGS, 0 ? fold_merge_lanes(a) : a, mine.member, &shared);
 
 __global fold_state *partials = (__global fold_state *)(args_partials + args_partials_offset) + mine.partials;
 if (mine.member == 0 && mine.active) partials[mine.part * args_across] = a;
@@ -169,25 +208,27 @@ if (mine.member == 0 && mine.active) partials[mine.part * args_across] = a;
 #if KILN_KERNEL == 2 /* instance_norm.split.finish.f32.dense
  * Classes: adreno */
 #define args_n kiln_i0.x
-#define args_across kiln_i0.y
-#define args_team kiln_i0.z
-#define args_parts kiln_i0.w
-#define args_blocks kiln_i1.x
-#define args_outer kiln_i1.y
-#define args_inner kiln_i1.z
-#define args_aligned kiln_i1.w
-#define args_src_offset kiln_i2.x
-#define args_scale_offset kiln_i2.y
-#define args_bias_offset kiln_i2.z
-#define args_dst_offset kiln_i2.w
-#define args_scale_present kiln_i3.x
-#define args_bias_present kiln_i3.y
-#define args_chunk kiln_i3.z
-#define args_partials_offset kiln_i3.w
+#define args_log2_across_team kiln_i0.y
+#define args_log2_across kiln_i0.z
+#define args_across kiln_i0.w
+#define args_team kiln_i1.x
+#define args_parts kiln_i1.y
+#define args_blocks kiln_i1.z
+#define args_outer kiln_i1.w
+#define args_inner kiln_i2.x
+#define args_src_offset kiln_i2.y
+#define args_aligned kiln_i2.z
+#define args_scale_offset kiln_i2.w
+#define args_bias_offset kiln_i3.x
+#define args_dst_offset kiln_i3.y
+#define args_scale_present kiln_i3.z
+#define args_bias_present kiln_i3.w
+#define args_chunk kiln_i4.x
+#define args_partials_offset kiln_i4.y
 #define args_epsilon kiln_f0.x
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0
-#define KILN_ARGS args_src, args_scale, args_bias, args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_f0
+#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0
+#define KILN_ARGS args_src, args_scale, args_bias, args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_f0
 
 typedef float4 fold_vector;
 typedef int4 fold_index;
@@ -204,6 +245,18 @@ fold_state fold_merge(fold_state a, fold_state b) {
   return a;
 }
 
+typedef struct { fold_vector pivot, sum, squares; } fold_piece;
+#define PIECE_EMPTY (fold_piece){(fold_vector)(0), (fold_vector)(0), (fold_vector)(0)}
+KILN_INLINE fold_piece piece_survey(fold_piece p, fold_vector x) { return (fold_piece){x, p.sum, p.squares}; }
+KILN_INLINE fold_piece piece_add(fold_piece p, fold_vector x) {
+  const fold_vector gap = x - p.pivot;
+  return (fold_piece){p.pivot, p.sum + gap, p.squares + gap * gap};
+}
+KILN_INLINE fold_state piece_state(fold_piece p, int count) {
+  const fold_vector move = p.sum * (1.0f / max(count, 1));
+  return (fold_state){(fold_vector)(count), p.pivot + move, p.squares - p.sum * move};
+}
+
 KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return rsqrt(a.squares / (float)args_n + args_epsilon); }
 KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return (x - a.mean) * factor; }
 KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
@@ -216,7 +269,6 @@ KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int co
   }
   return fold_merge(a, b);
 }
-
 KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
   fold_state b;
   b.count = a.count.s1032;
@@ -241,8 +293,8 @@ typedef struct {
 
 KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
   line_share mine;
-  const int side = worker % args_across, team = worker / args_across / args_team, block = team / parts;
-  mine.member = worker / args_across % args_team;
+  const int side = worker & (args_across - 1), team = worker >> args_log2_across_team, block = team / parts;
+  mine.member = (worker >> args_log2_across) & (args_team - 1);
   mine.part = team % parts;
   mine.partials = block * args_parts * args_across + side;
   mine.row = block / args_blocks;
@@ -263,87 +315,127 @@ KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
 }
 
 typedef struct {
-  float4 count[256];
-  float4 mean[256];
-  float4 squares[256];
+  fold_vector count[256];
+  fold_vector mean[256];
+  fold_vector squares[256];
 } team_memory;
 
-KILN_INLINE int place_in_group(void) { return get_local_id(0); }
-KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  fold_state b;
-  int distance = args_across;
-  for (; distance < args_across * args_team; distance *= 2) {
-    shared->count[id] = a.count;
-    shared->mean[id] = a.mean;
-    shared->squares[id] = a.squares;
+KILN_INLINE void put_state(__local team_memory *shared, int i, fold_state a) {
+  shared->count[i] = a.count;
+  shared->mean[i] = a.mean;
+  shared->squares[i] = a.squares;
+}
+
+KILN_INLINE fold_state get_state(__local team_memory *shared, int i) {
+  return (fold_state){shared->count[i], shared->mean[i], shared->squares[i]};
+}
+
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {
+  const int id = get_local_id(0);
+  for (int count = args_team; count > 1; count >>= 3) {
+    const int kept = max(count >> 3, 1);
+    if (member >= kept && member < count) put_state(shared, id, a);
     barrier(CLK_LOCAL_MEM_FENCE);
-    b.count = shared->count[id ^ distance];
-    b.mean = shared->mean[id ^ distance];
-    b.squares = shared->squares[id ^ distance];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    a = fold_merge(a, b);
+    for (int k = kept; member < kept && k < count; k += kept) a = fold_merge(a, get_state(shared, id + k * args_across));
   }
   return a;
 }
 
-KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  if (0) a = fold_merge_lanes(a);
-  return merge_team(KILN_ARGS, a, id, shared);
+KILN_INLINE fold_state spread_state(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {
+  const int first = get_local_id(0) - member * args_across;
+  if (member == 0) put_state(shared, first, a);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return get_state(shared, first);
 }
 
-fold_vector load_src(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
-  return vload4(0, x);
+KILN_INLINE fold_vector gather_src(KILN_PARAMS, int i, int count) {
+  return (fold_vector)((*(args_src + args_src_offset + (i + min(0, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(1, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(2, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(3, count - 1)))));
+}
+
+KILN_INLINE fold_vector load_src(KILN_PARAMS, int i, int count) {
+  return args_aligned ? (*(__global const float4 *)(args_src + args_src_offset + i)) : gather_src(KILN_ARGS, i, count);
 }
 
 KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
+  if (start >= mine.end) return;
+  if (args_aligned) {
 #pragma unroll
-  for (int k = 0, step = start; k < 4; k++, step += args_team)
-    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+    for (int k = 0; k < 4; k++)
+      batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, min(start + k * args_team, mine.end - 1)), 4);
+    return;
+  }
+#pragma unroll
+  for (int k = 0; k < 4; k++) {
+    const int step = min(start + k * args_team, mine.end - 1);
+    batch[k] = gather_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+  }
 }
 
 KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
+  const int last = start + 3 * args_team;
+  if (last < mine.end && (!0 || step_lanes(KILN_ARGS, mine, last) >= 4)) {
+    fold_piece p = PIECE_EMPTY;
+#pragma unroll
+    for (int k = 0; k < 4; k++) p = piece_survey(p, batch[k]);
+#pragma unroll
+    for (int k = 0; k < 4; k++) p = piece_add(p, batch[k]);
+    return fold_merge(a, piece_state(p, 4));
+  }
 #pragma unroll
   for (int k = 0, step = start; k < 4; k++, step += args_team)
-    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, 0);
+    if (step < mine.end) a = fold_add(KILN_ARGS, a, (k == 0 ? batch[0] : k == 1 ? batch[1] : k == 2 ? batch[2] : batch[3]), step_lanes(KILN_ARGS, mine, step), step, 0);
   return a;
 }
 
-fold_vector load_scale(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_scale + args_scale_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_scale + args_scale_offset + (i + k))) : 0;
-  return vload4(0, x);
+KILN_INLINE fold_vector gather_scale(KILN_PARAMS, int i, int count) {
+  return (fold_vector)((*(args_scale + args_scale_offset + (i + min(0, count - 1)))),
+      (*(args_scale + args_scale_offset + (i + min(1, count - 1)))),
+      (*(args_scale + args_scale_offset + (i + min(2, count - 1)))),
+      (*(args_scale + args_scale_offset + (i + min(3, count - 1)))));
 }
 
-fold_vector load_bias(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_bias + args_bias_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_bias + args_bias_offset + (i + k))) : 0;
-  return vload4(0, x);
+KILN_INLINE fold_vector load_scale(KILN_PARAMS, int i, int count) {
+  return args_aligned ? (*(__global const float4 *)(args_scale + args_scale_offset + i)) : gather_scale(KILN_ARGS, i, count);
 }
 
-void store_dst(KILN_PARAMS, float4 value, int i, int count) {
-  const bool whole = count >= 4 && args_aligned;
-  if (whole) {
-    (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
+KILN_INLINE fold_vector gather_bias(KILN_PARAMS, int i, int count) {
+  return (fold_vector)((*(args_bias + args_bias_offset + (i + min(0, count - 1)))),
+      (*(args_bias + args_bias_offset + (i + min(1, count - 1)))),
+      (*(args_bias + args_bias_offset + (i + min(2, count - 1)))),
+      (*(args_bias + args_bias_offset + (i + min(3, count - 1)))));
+}
+
+KILN_INLINE fold_vector load_bias(KILN_PARAMS, int i, int count) {
+  return args_aligned ? (*(__global const float4 *)(args_bias + args_bias_offset + i)) : gather_bias(KILN_ARGS, i, count);
+}
+
+KILN_INLINE void store_element(KILN_PARAMS, float value, int i) {
+  (*(args_dst + args_dst_offset + i) = (float)value);
+}
+
+KILN_INLINE void store_vector(KILN_PARAMS, float4 value, int i) {
+  (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
+}
+
+KILN_INLINE void store_dst(KILN_PARAMS, float4 value, int i, int count) {
+  if (count >= 4 && args_aligned) {
+    store_vector(KILN_ARGS, value, i);
     return;
   }
-  float x[4];
-  vstore4(value, 0, x);
-  for (int k = 0; k < 4; k++) if (k < count) {
-    float element = x[k];
-    (*(args_dst + args_dst_offset + (i + k)) = (float)element);
-  }
+  if (count > 0) store_element(KILN_ARGS, value.s0, i + 0);
+  if (count > 1) store_element(KILN_ARGS, value.s1, i + 1);
+  if (count > 2) store_element(KILN_ARGS, value.s2, i + 2);
+  if (count > 3) store_element(KILN_ARGS, value.s3, i + 3);
 }
 
 KILN_INLINE void normalize_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a, fold_vector factor) {
 #pragma unroll
   for (int k = 0, step = start; k < 4; k++, step += args_team) if (step < mine.end) {
     const int count = step_lanes(KILN_ARGS, mine, step);
-    fold_vector x = fold_apply(a, factor, batch[k]);
+    fold_vector x = fold_apply(a, factor, (k == 0 ? batch[0] : k == 1 ? batch[1] : k == 2 ? batch[2] : batch[3]));
     const int place = 0 ? step * 4 : mine.column;
     if (args_scale_present) x *= load_scale(KILN_ARGS, place, count);
     if (args_bias_present) x += load_bias(KILN_ARGS, place, count);
@@ -351,19 +443,19 @@ KILN_INLINE void normalize_batch(KILN_PARAMS, line_share mine, int start, const 
   }
 }
 
-__kernel void kiln_instance_norm_finish(__global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0)
+__kernel void kiln_instance_norm_finish(__global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0)
 {
 int item = (int)get_global_id(0);
 __local team_memory shared;
-const int id = place_in_group();
 const int turn = get_num_groups(0) - 1 - item / 256;
-const line_share mine = find_share(KILN_ARGS, turn * 256 + id, args_parts, args_chunk);
+const line_share mine = find_share(KILN_ARGS, turn * 256 + get_local_id(0), args_parts, args_chunk);
 const __global fold_state *partials = (const __global fold_state *)(args_partials + args_partials_offset) + mine.partials;
 fold_state a = FOLD_EMPTY;
 for (int part = mine.member; mine.active && part < args_parts; part += args_team)
   a = fold_merge(a, partials[part * args_across]);
-a = merge_team(KILN_ARGS, a, id, &shared);
+a = merge_team(KILN_ARGS, a, mine.member, &shared);
 
+a = spread_state(KILN_ARGS, a, mine.member, &shared);
 fold_vector batch[4];
 const fold_vector factor = fold_factor(KILN_ARGS, a);
 const int stride = 4 * args_team, last = mine.first + (mine.end - 1 - mine.first) / stride * stride;
@@ -377,18 +469,20 @@ for (int start = last; start >= mine.first; start -= stride) {
 #if KILN_KERNEL == 3 /* instance_norm.team.f32.dense
  * Classes: adreno */
 #define args_n kiln_i0.x
-#define args_across kiln_i0.y
-#define args_team kiln_i0.z
-#define args_blocks kiln_i0.w
-#define args_outer kiln_i1.x
-#define args_inner kiln_i1.y
-#define args_aligned kiln_i1.z
-#define args_src_offset kiln_i1.w
-#define args_scale_offset kiln_i2.x
-#define args_bias_offset kiln_i2.y
-#define args_dst_offset kiln_i2.z
-#define args_scale_present kiln_i2.w
-#define args_bias_present kiln_i3.x
+#define args_log2_across_team kiln_i0.y
+#define args_log2_across kiln_i0.z
+#define args_across kiln_i0.w
+#define args_team kiln_i1.x
+#define args_blocks kiln_i1.y
+#define args_outer kiln_i1.z
+#define args_inner kiln_i1.w
+#define args_src_offset kiln_i2.x
+#define args_aligned kiln_i2.y
+#define args_scale_offset kiln_i2.z
+#define args_bias_offset kiln_i2.w
+#define args_dst_offset kiln_i3.x
+#define args_scale_present kiln_i3.y
+#define args_bias_present kiln_i3.z
 #define args_epsilon kiln_f0.x
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0
@@ -409,6 +503,18 @@ fold_state fold_merge(fold_state a, fold_state b) {
   return a;
 }
 
+typedef struct { fold_vector pivot, sum, squares; } fold_piece;
+#define PIECE_EMPTY (fold_piece){(fold_vector)(0), (fold_vector)(0), (fold_vector)(0)}
+KILN_INLINE fold_piece piece_survey(fold_piece p, fold_vector x) { return (fold_piece){x, p.sum, p.squares}; }
+KILN_INLINE fold_piece piece_add(fold_piece p, fold_vector x) {
+  const fold_vector gap = x - p.pivot;
+  return (fold_piece){p.pivot, p.sum + gap, p.squares + gap * gap};
+}
+KILN_INLINE fold_state piece_state(fold_piece p, int count) {
+  const fold_vector move = p.sum * (1.0f / max(count, 1));
+  return (fold_state){(fold_vector)(count), p.pivot + move, p.squares - p.sum * move};
+}
+
 KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return rsqrt(a.squares / (float)args_n + args_epsilon); }
 KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return (x - a.mean) * factor; }
 KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
@@ -421,7 +527,6 @@ KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int co
   }
   return fold_merge(a, b);
 }
-
 KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
   fold_state b;
   b.count = a.count.s1032;
@@ -446,8 +551,8 @@ typedef struct {
 
 KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
   line_share mine;
-  const int side = worker % args_across, team = worker / args_across / args_team, block = team / parts;
-  mine.member = worker / args_across % args_team;
+  const int side = worker & (args_across - 1), team = worker >> args_log2_across_team, block = team / parts;
+  mine.member = (worker >> args_log2_across) & (args_team - 1);
   mine.part = team % parts;
   mine.partials = block * 1 * args_across + side;
   mine.row = block / args_blocks;
@@ -467,88 +572,128 @@ KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
   return 0 ? args_n - step * 4 : args_inner - mine.column;
 }
 
-fold_vector load_src(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
-  return vload4(0, x);
+KILN_INLINE fold_vector gather_src(KILN_PARAMS, int i, int count) {
+  return (fold_vector)((*(args_src + args_src_offset + (i + min(0, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(1, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(2, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(3, count - 1)))));
+}
+
+KILN_INLINE fold_vector load_src(KILN_PARAMS, int i, int count) {
+  return args_aligned ? (*(__global const float4 *)(args_src + args_src_offset + i)) : gather_src(KILN_ARGS, i, count);
 }
 
 KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
+  if (start >= mine.end) return;
+  if (args_aligned) {
 #pragma unroll
-  for (int k = 0, step = start; k < 4; k++, step += args_team)
-    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+    for (int k = 0; k < 4; k++)
+      batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, min(start + k * args_team, mine.end - 1)), 4);
+    return;
+  }
+#pragma unroll
+  for (int k = 0; k < 4; k++) {
+    const int step = min(start + k * args_team, mine.end - 1);
+    batch[k] = gather_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+  }
 }
 
 KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
+  const int last = start + 3 * args_team;
+  if (last < mine.end && (!0 || step_lanes(KILN_ARGS, mine, last) >= 4)) {
+    fold_piece p = PIECE_EMPTY;
+#pragma unroll
+    for (int k = 0; k < 4; k++) p = piece_survey(p, batch[k]);
+#pragma unroll
+    for (int k = 0; k < 4; k++) p = piece_add(p, batch[k]);
+    return fold_merge(a, piece_state(p, 4));
+  }
 #pragma unroll
   for (int k = 0, step = start; k < 4; k++, step += args_team)
-    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, 0);
+    if (step < mine.end) a = fold_add(KILN_ARGS, a, (k == 0 ? batch[0] : k == 1 ? batch[1] : k == 2 ? batch[2] : batch[3]), step_lanes(KILN_ARGS, mine, step), step, 0);
   return a;
 }
 
 typedef struct {
-  float4 count[256];
-  float4 mean[256];
-  float4 squares[256];
+  fold_vector count[256];
+  fold_vector mean[256];
+  fold_vector squares[256];
 } team_memory;
 
-KILN_INLINE int place_in_group(void) { return get_local_id(0); }
-KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  fold_state b;
-  int distance = args_across;
-  for (; distance < args_across * args_team; distance *= 2) {
-    shared->count[id] = a.count;
-    shared->mean[id] = a.mean;
-    shared->squares[id] = a.squares;
+KILN_INLINE void put_state(__local team_memory *shared, int i, fold_state a) {
+  shared->count[i] = a.count;
+  shared->mean[i] = a.mean;
+  shared->squares[i] = a.squares;
+}
+
+KILN_INLINE fold_state get_state(__local team_memory *shared, int i) {
+  return (fold_state){shared->count[i], shared->mean[i], shared->squares[i]};
+}
+
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {
+  const int id = get_local_id(0);
+  for (int count = args_team; count > 1; count >>= 3) {
+    const int kept = max(count >> 3, 1);
+    if (member >= kept && member < count) put_state(shared, id, a);
     barrier(CLK_LOCAL_MEM_FENCE);
-    b.count = shared->count[id ^ distance];
-    b.mean = shared->mean[id ^ distance];
-    b.squares = shared->squares[id ^ distance];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    a = fold_merge(a, b);
+    for (int k = kept; member < kept && k < count; k += kept) a = fold_merge(a, get_state(shared, id + k * args_across));
   }
   return a;
 }
 
-KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  if (0) a = fold_merge_lanes(a);
-  return merge_team(KILN_ARGS, a, id, shared);
+KILN_INLINE fold_state spread_state(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {
+  const int first = get_local_id(0) - member * args_across;
+  if (member == 0) put_state(shared, first, a);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return get_state(shared, first);
 }
 
-fold_vector load_scale(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_scale + args_scale_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_scale + args_scale_offset + (i + k))) : 0;
-  return vload4(0, x);
+KILN_INLINE fold_vector gather_scale(KILN_PARAMS, int i, int count) {
+  return (fold_vector)((*(args_scale + args_scale_offset + (i + min(0, count - 1)))),
+      (*(args_scale + args_scale_offset + (i + min(1, count - 1)))),
+      (*(args_scale + args_scale_offset + (i + min(2, count - 1)))),
+      (*(args_scale + args_scale_offset + (i + min(3, count - 1)))));
 }
 
-fold_vector load_bias(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_bias + args_bias_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_bias + args_bias_offset + (i + k))) : 0;
-  return vload4(0, x);
+KILN_INLINE fold_vector load_scale(KILN_PARAMS, int i, int count) {
+  return args_aligned ? (*(__global const float4 *)(args_scale + args_scale_offset + i)) : gather_scale(KILN_ARGS, i, count);
 }
 
-void store_dst(KILN_PARAMS, float4 value, int i, int count) {
-  const bool whole = count >= 4 && args_aligned;
-  if (whole) {
-    (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
+KILN_INLINE fold_vector gather_bias(KILN_PARAMS, int i, int count) {
+  return (fold_vector)((*(args_bias + args_bias_offset + (i + min(0, count - 1)))),
+      (*(args_bias + args_bias_offset + (i + min(1, count - 1)))),
+      (*(args_bias + args_bias_offset + (i + min(2, count - 1)))),
+      (*(args_bias + args_bias_offset + (i + min(3, count - 1)))));
+}
+
+KILN_INLINE fold_vector load_bias(KILN_PARAMS, int i, int count) {
+  return args_aligned ? (*(__global const float4 *)(args_bias + args_bias_offset + i)) : gather_bias(KILN_ARGS, i, count);
+}
+
+KILN_INLINE void store_element(KILN_PARAMS, float value, int i) {
+  (*(args_dst + args_dst_offset + i) = (float)value);
+}
+
+KILN_INLINE void store_vector(KILN_PARAMS, float4 value, int i) {
+  (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
+}
+
+KILN_INLINE void store_dst(KILN_PARAMS, float4 value, int i, int count) {
+  if (count >= 4 && args_aligned) {
+    store_vector(KILN_ARGS, value, i);
     return;
   }
-  float x[4];
-  vstore4(value, 0, x);
-  for (int k = 0; k < 4; k++) if (k < count) {
-    float element = x[k];
-    (*(args_dst + args_dst_offset + (i + k)) = (float)element);
-  }
+  if (count > 0) store_element(KILN_ARGS, value.s0, i + 0);
+  if (count > 1) store_element(KILN_ARGS, value.s1, i + 1);
+  if (count > 2) store_element(KILN_ARGS, value.s2, i + 2);
+  if (count > 3) store_element(KILN_ARGS, value.s3, i + 3);
 }
 
 KILN_INLINE void normalize_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a, fold_vector factor) {
 #pragma unroll
   for (int k = 0, step = start; k < 4; k++, step += args_team) if (step < mine.end) {
     const int count = step_lanes(KILN_ARGS, mine, step);
-    fold_vector x = fold_apply(a, factor, batch[k]);
+    fold_vector x = fold_apply(a, factor, (k == 0 ? batch[0] : k == 1 ? batch[1] : k == 2 ? batch[2] : batch[3]));
     const int place = 0 ? step * 4 : mine.column;
     if (args_scale_present) x *= load_scale(KILN_ARGS, place, count);
     if (args_bias_present) x += load_bias(KILN_ARGS, place, count);
@@ -560,8 +705,7 @@ __kernel void kiln_instance_norm(__global const float *args_src, __global const 
 {
 int item = (int)get_global_id(0);
 __local team_memory shared;
-const int id = place_in_group();
-const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, 1, args_n);
+const line_share mine = find_share(KILN_ARGS, item, 1, args_n);
 
 fold_vector batch[4];
 fold_state a = FOLD_EMPTY;
@@ -569,8 +713,9 @@ for (int start = mine.first; start < mine.end; start += 4 * args_team) {
   load_batch(KILN_ARGS, mine, start, batch);
   a = fold_batch(KILN_ARGS, mine, start, batch, a);
 }
-a = merge_line(KILN_ARGS, a, id, &shared);
+a = merge_team(KILN_ARGS, 0 ? fold_merge_lanes(a) : a, mine.member, &shared);
 
+a = spread_state(KILN_ARGS, a, mine.member, &shared);
 const fold_vector factor = fold_factor(KILN_ARGS, a);
 for (int start = mine.first; start < mine.end; start += 4 * args_team) {
   load_batch(KILN_ARGS, mine, start, batch);

@@ -149,19 +149,24 @@ if (panel * 1 + 0 < args_v_count) {
 #define args_reduction kiln_i1.y
 #define args_column_slices kiln_i1.z
 #define args_transpose_b kiln_i1.w
-#define args_b_channels kiln_i2.x
+#define args_columns kiln_i2.x
 #define args_b_stride_x kiln_i2.y
 #define args_b_stride_y kiln_i2.z
 #define args_b_stride_z kiln_i2.w
 #define args_b_stride_b kiln_i3.x
 #define args_b_stride_c kiln_i3.y
 #define args_b_offset kiln_i3.z
-#define args_b_aligned kiln_i3.w
-#define args_columns kiln_i4.x
+#define args_b_channels kiln_i3.w
+#define args_b_aligned kiln_i4.x
 #define args_packed_rows kiln_i4.y
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_b, __write_only image2d_t args_packed0, __write_only image2d_t args_packed1, __write_only image2d_t args_packed2, __write_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4
 #define KILN_ARGS args_b, args_packed0, args_packed1, args_packed2, args_packed3, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4
+
+KILN_INLINE float kiln_b_ReadPerChannel(KILN_PARAMS, int x, int y, int z, int s, int b)
+{
+  return *(args_b + args_b_offset + (x * args_b_stride_x + y * args_b_stride_y + z * args_b_stride_z + b * args_b_stride_b + s * args_b_stride_c));
+}
 
 KILN_INLINE float4 kiln_b_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
 {
@@ -171,207 +176,30 @@ KILN_INLINE float4 kiln_b_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
   return (float4)(*(p), left > 1 ? *(p + args_b_stride_c) : 0, left > 2 ? *(p + 2 * args_b_stride_c) : 0, left > 3 ? *(p + 3 * args_b_stride_c) : 0);
 }
 
-KILN_INLINE float kiln_b_ReadPerChannel(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  return *(args_b + args_b_offset + (x * args_b_stride_x + y * args_b_stride_y + z * args_b_stride_z + b * args_b_stride_b + s * args_b_stride_c));
-}
-
 __kernel void kiln_matmul_pack(__global const float *args_b, __write_only image2d_t args_packed0, __write_only image2d_t args_packed1, __write_only image2d_t args_packed2, __write_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)
 {
 if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_k_count || get_global_id(2) >= (size_t)args_set_count) return;
 int s = (int)get_global_id(0);
 int k = (int)get_global_id(1);
 int set = (int)get_global_id(2);
-float value[4] = {0.0f};
+float4 value = 0.0f;
 const int y = set % args_b_height, z = set / args_b_height % args_b_depth, b = set / args_b_height / args_b_depth;
 if (k < args_reduction && s < args_column_slices) {
-    if (!args_transpose_b)
-        vstore4(kiln_b_Read(KILN_ARGS, k, y, z, s, b), 0, value);
-    else
-        for (int j = 0; j < min(4, args_columns - 4 * s); ++j)
-            value[j] = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + j, y, z, k, b);
+    if (args_transpose_b) {
+        if (4 * s + 0 < args_columns) value.s0 = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + 0, y, z, k, b);
+        if (4 * s + 1 < args_columns) value.s1 = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + 1, y, z, k, b);
+        if (4 * s + 2 < args_columns) value.s2 = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + 2, y, z, k, b);
+        if (4 * s + 3 < args_columns) value.s3 = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + 3, y, z, k, b);
+    } else {
+        value = kiln_b_Read(KILN_ARGS, k, y, z, s, b);
+    }
 }
 if (k < args_packed_rows) {
     const int line = (set * args_packed_rows + k) / 4;
-    if (k % 4 == 0) write_imagef(args_packed0, (int2)(s, line), (float4)(vload4(0, value)));
-    if (k % 4 == 1) write_imagef(args_packed1, (int2)(s, line), (float4)(vload4(0, value)));
-    if (k % 4 == 2) write_imagef(args_packed2, (int2)(s, line), (float4)(vload4(0, value)));
-    if (k % 4 == 3) write_imagef(args_packed3, (int2)(s, line), (float4)(vload4(0, value)));
-}
-}
-#endif
-
-#if KILN_KERNEL == 3 /* matmul.images_4x2.multiply.f32.dense
- * Classes: adreno
- * Needs: images */
-#define args_u_count kiln_i0.x
-#define args_v_count kiln_i0.y
-#define args_set_count kiln_i0.z
-#define args_dst_height kiln_i0.w
-#define args_dst_depth kiln_i1.x
-#define args_a_height kiln_i1.y
-#define args_a_depth kiln_i1.z
-#define args_a_batch kiln_i1.w
-#define args_b_height kiln_i2.x
-#define args_b_depth kiln_i2.y
-#define args_b_batch kiln_i2.z
-#define args_rows kiln_i2.w
-#define args_packed_depth kiln_i3.x
-#define args_a_channels kiln_i3.y
-#define args_a_stride_x kiln_i3.z
-#define args_a_stride_y kiln_i3.w
-#define args_a_stride_z kiln_i4.x
-#define args_a_stride_b kiln_i4.y
-#define args_a_stride_c kiln_i4.z
-#define args_a_offset kiln_i4.w
-#define args_a_aligned kiln_i5.x
-#define args_column_slices kiln_i5.y
-#define args_dst_stride_x kiln_i5.z
-#define args_dst_stride_y kiln_i5.w
-#define args_dst_stride_z kiln_i6.x
-#define args_dst_stride_b kiln_i6.y
-#define args_dst_stride_c kiln_i6.z
-#define args_dst_offset kiln_i6.w
-#define args_dst_channels kiln_i7.x
-#define args_dst_aligned kiln_i7.y
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_a, __global float *args_dst, __read_only image2d_t args_packed0, __read_only image2d_t args_packed1, __read_only image2d_t args_packed2, __read_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7
-#define KILN_ARGS args_a, args_dst, args_packed0, args_packed1, args_packed2, args_packed3, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7
-
-typedef struct { int x, y, z, b; } gemm_pixel;
-
-KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
-  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
-}
-
-KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
-  const int x = row, line = set;
-  return pixel_in_line(x, line, args_dst_height, args_dst_depth);
-}
-
-KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  p.y = min(p.y, args_a_height - 1);
-  p.z = min(p.z, args_a_depth - 1);
-  p.b = min(p.b, args_a_batch - 1);
-  return p;
-}
-
-KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
-  return
-      true;
-}
-
-__constant sampler_t kiln_sampler = CLK_NORMALIZED_COORDS_FALSE | CLK_FILTER_NEAREST | CLK_ADDRESS_NONE;
-
-typedef int2 step_weights;
-
-KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return (int2)(panel * 2, step); }
-
-KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
-    if (k == 0) return convert_float4(read_imagef(args_packed0, kiln_sampler, (int2)((w.x + j), (w.y))));
-    if (k == 1) return convert_float4(read_imagef(args_packed1, kiln_sampler, (int2)((w.x + j), (w.y))));
-    if (k == 2) return convert_float4(read_imagef(args_packed2, kiln_sampler, (int2)((w.x + j), (w.y))));
-    return convert_float4(read_imagef(args_packed3, kiln_sampler, (int2)((w.x + j), (w.y))));
-}
-
-KILN_INLINE gemm_pixel pixel_of_b(KILN_PARAMS, gemm_pixel p) {
-  return (gemm_pixel){p.x, min(p.y, args_b_height - 1), min(p.z, args_b_depth - 1), min(p.b, args_b_batch - 1)};
-}
-
-KILN_INLINE int matrix_of_b(KILN_PARAMS, gemm_pixel p) {
-  p = pixel_of_b(KILN_ARGS, p);
-  return (p.b * args_b_depth + p.z) * args_b_height + p.y;
-}
-
-KILN_INLINE float4 kiln_a_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  __global const float *p = args_a + args_a_offset + (x * args_a_stride_x + y * args_a_stride_y + z * args_a_stride_z + b * args_a_stride_b + 4 * s * args_a_stride_c);
-  if (args_a_aligned) return *(__global const float4 *)(p);
-  const int left = args_a_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_a_stride_c) : 0, left > 2 ? *(p + 2 * args_a_stride_c) : 0, left > 3 ? *(p + 3 * args_a_stride_c) : 0);
-}
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + z * args_dst_stride_z + b * args_dst_stride_b + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-__kernel void kiln_matmul_multiply(__global const float *args_a, __global float *args_dst, __read_only image2d_t args_packed0, __read_only image2d_t args_packed1, __read_only image2d_t args_packed2, __read_only image2d_t args_packed3, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)
-{
-if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args_v_count || get_global_id(2) >= (size_t)args_set_count) return;
-int u = (int)get_global_id(0);
-int v = (int)get_global_id(1);
-int set = (int)get_global_id(2);
-const int panel = min(v, args_v_count - 1), row = u / 1 * 4;
-const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_rows - 1), set);
-const gemm_pixel pixel1 = locate_row(KILN_ARGS, min(row + 1, args_rows - 1), set);
-const gemm_pixel pixel2 = locate_row(KILN_ARGS, min(row + 2, args_rows - 1), set);
-const gemm_pixel pixel3 = locate_row(KILN_ARGS, min(row + 3, args_rows - 1), set);
-float4 sum0_0 = 0.0f;
-float4 sum0_1 = 0.0f;
-float4 sum1_0 = 0.0f;
-float4 sum1_1 = 0.0f;
-float4 sum2_0 = 0.0f;
-float4 sum2_1 = 0.0f;
-float4 sum3_0 = 0.0f;
-float4 sum3_1 = 0.0f;
-const int weight_set = matrix_of_b(KILN_ARGS, locate_row(KILN_ARGS, 0, set));
-const int slices = args_packed_depth / 4;
-int step = weight_set * 1 * slices;
-for (int kz = 0; kz < 1; ++kz)
-for (int ky = 0; ky < 1; ++ky)
-for (int kx = 0; kx < 1; ++kx, step += slices) {
-    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
-    const gemm_pixel from1 = tap_source(KILN_ARGS, pixel1, kx, ky, kz);
-    const gemm_pixel from2 = tap_source(KILN_ARGS, pixel2, kx, ky, kz);
-    const gemm_pixel from3 = tap_source(KILN_ARGS, pixel3, kx, ky, kz);
-    for (int s = u % 1; s < slices; s += 1) {
-        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
-const int slice = s + 0 * slices;
-const float4 in0 = kiln_a_Read(KILN_ARGS, from0.x, from0.y, from0.z, slice, from0.b);
-const float4 in1 = kiln_a_Read(KILN_ARGS, from1.x, from1.y, from1.z, slice, from1.b);
-const float4 in2 = kiln_a_Read(KILN_ARGS, from2.x, from2.y, from2.z, slice, from2.b);
-const float4 in3 = kiln_a_Read(KILN_ARGS, from3.x, from3.y, from3.z, slice, from3.b);
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
-    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-    sum1_0 = sum1_0 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-    sum2_0 = sum2_0 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-    sum3_0 = sum3_0 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
-}
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 1), w1 = weight_at(KILN_ARGS, w, 1, 1), w2 = weight_at(KILN_ARGS, w, 2, 1), w3 = weight_at(KILN_ARGS, w, 3, 1);
-    sum0_1 = sum0_1 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-    sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-    sum2_1 = sum2_1 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-    sum3_1 = sum3_1 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
-}
-    }
-}
-
-const bool valid0 = row + 0 < args_rows;
-const bool valid1 = row + 1 < args_rows;
-const bool valid2 = row + 2 < args_rows;
-const bool valid3 = row + 3 < args_rows;
-if (panel * 2 + 0 < args_column_slices) {
-    const int own = panel * 2 + 0, s = own + 0 * args_column_slices;
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
-    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_0, pixel1.x, pixel1.y, pixel1.z, s, pixel1.b);
-    if (valid2) kiln_dst_Write(KILN_ARGS, sum2_0, pixel2.x, pixel2.y, pixel2.z, s, pixel2.b);
-    if (valid3) kiln_dst_Write(KILN_ARGS, sum3_0, pixel3.x, pixel3.y, pixel3.z, s, pixel3.b);
-}
-if (panel * 2 + 1 < args_column_slices) {
-    const int own = panel * 2 + 1, s = own + 0 * args_column_slices;
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_1, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
-    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_1, pixel1.x, pixel1.y, pixel1.z, s, pixel1.b);
-    if (valid2) kiln_dst_Write(KILN_ARGS, sum2_1, pixel2.x, pixel2.y, pixel2.z, s, pixel2.b);
-    if (valid3) kiln_dst_Write(KILN_ARGS, sum3_1, pixel3.x, pixel3.y, pixel3.z, s, pixel3.b);
+    if (k % 4 == 0) write_imagef(args_packed0, (int2)(s, line), (float4)value);
+    if (k % 4 == 1) write_imagef(args_packed1, (int2)(s, line), (float4)value);
+    if (k % 4 == 2) write_imagef(args_packed2, (int2)(s, line), (float4)value);
+    if (k % 4 == 3) write_imagef(args_packed3, (int2)(s, line), (float4)value);
 }
 }
 #endif

@@ -9,18 +9,20 @@
 #if KILN_KERNEL == 1 /* mean.split.gather.f32.dense
  * Classes: adreno */
 #define args_n kiln_i0.x
-#define args_across kiln_i0.y
-#define args_team kiln_i0.z
-#define args_parts kiln_i0.w
-#define args_blocks kiln_i1.x
-#define args_outer kiln_i1.y
-#define args_inner kiln_i1.z
-#define args_steps kiln_i1.w
-#define args_rows kiln_i2.x
-#define args_aligned kiln_i2.y
-#define args_src_offset kiln_i2.z
-#define args_chunk kiln_i2.w
-#define args_partials_offset kiln_i3.x
+#define args_log2_across_team kiln_i0.y
+#define args_log2_across kiln_i0.z
+#define args_across kiln_i0.w
+#define args_team kiln_i1.x
+#define args_parts kiln_i1.y
+#define args_blocks kiln_i1.z
+#define args_outer kiln_i1.w
+#define args_inner kiln_i2.x
+#define args_steps kiln_i2.y
+#define args_rows kiln_i2.z
+#define args_src_offset kiln_i2.w
+#define args_aligned kiln_i3.x
+#define args_chunk kiln_i3.y
+#define args_partials_offset kiln_i3.z
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
 #define KILN_ARGS args_src, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3
@@ -47,7 +49,6 @@ KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int co
   }
   return fold_merge(a, b);
 }
-
 KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
   fold_state b;
   b.sum = a.sum.s1032;
@@ -68,8 +69,8 @@ typedef struct {
 
 KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
   line_share mine;
-  const int side = worker % args_across, team = worker / args_across / args_team, block = team / parts;
-  mine.member = worker / args_across % args_team;
+  const int side = worker & (args_across - 1), team = worker >> args_log2_across_team, block = team / parts;
+  mine.member = (worker >> args_log2_across) & (args_team - 1);
   mine.part = team % parts;
   mine.partials = block * args_parts * args_across + side;
   mine.row = block / args_blocks;
@@ -89,55 +90,68 @@ KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
   return args_rows ? args_n - step * 4 : args_inner - mine.column;
 }
 
-fold_vector load_src(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
-  return vload4(0, x);
+KILN_INLINE fold_vector gather_src(KILN_PARAMS, int i, int count) {
+  return (fold_vector)((*(args_src + args_src_offset + (i + min(0, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(1, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(2, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(3, count - 1)))));
+}
+
+KILN_INLINE fold_vector load_src(KILN_PARAMS, int i, int count) {
+  return args_aligned ? (*(__global const float4 *)(args_src + args_src_offset + i)) : gather_src(KILN_ARGS, i, count);
 }
 
 KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
+  if (start >= mine.end) return;
+  if (args_aligned) {
 #pragma unroll
-  for (int k = 0, step = start; k < 4; k++, step += args_team)
-    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+    for (int k = 0; k < 4; k++)
+      batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, min(start + k * args_team, mine.end - 1)), 4);
+    return;
+  }
+#pragma unroll
+  for (int k = 0; k < 4; k++) {
+    const int step = min(start + k * args_team, mine.end - 1);
+    batch[k] = gather_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+  }
 }
 
 KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
 #pragma unroll
   for (int k = 0, step = start; k < 4; k++, step += args_team)
-    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, args_rows);
+    if (step < mine.end) a = fold_add(KILN_ARGS, a, (k == 0 ? batch[0] : k == 1 ? batch[1] : k == 2 ? batch[2] : batch[3]), step_lanes(KILN_ARGS, mine, step), step, args_rows);
   return a;
 }
 
 typedef struct {
-  float4 sum[256];
+  fold_vector sum[256];
 } team_memory;
 
-KILN_INLINE int place_in_group(void) { return get_local_id(0); }
-KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  fold_state b;
-  int distance = args_across;
-  for (; distance < args_across * args_team; distance *= 2) {
-    shared->sum[id] = a.sum;
+KILN_INLINE void put_state(__local team_memory *shared, int i, fold_state a) {
+  shared->sum[i] = a.sum;
+}
+
+KILN_INLINE fold_state get_state(__local team_memory *shared, int i) {
+  return (fold_state){shared->sum[i]};
+}
+
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {
+  const int id = get_local_id(0);
+  for (int count = args_team; count > 1; count >>= 3) {
+    const int kept = max(count >> 3, 1);
+    if (member >= kept && member < count) put_state(shared, id, a);
     barrier(CLK_LOCAL_MEM_FENCE);
-    b.sum = shared->sum[id ^ distance];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    a = fold_merge(a, b);
+    for (int k = kept; member < kept && k < count; k += kept) a = fold_merge(a, get_state(shared, id + k * args_across));
   }
   return a;
 }
 
-KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  if (args_rows) a = fold_merge_lanes(a);
-  return merge_team(KILN_ARGS, a, id, shared);
-}
 
 __kernel void kiln_mean_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
 {
 int item = (int)get_global_id(0);
 __local team_memory shared;
-const int id = place_in_group();
-const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, args_parts, args_chunk);
+const line_share mine = find_share(KILN_ARGS, item, args_parts, args_chunk);
 
 fold_vector batch[4];
 fold_state a = FOLD_EMPTY;
@@ -145,7 +159,7 @@ for (int start = mine.first; start < mine.end; start += 4 * args_team) {
   load_batch(KILN_ARGS, mine, start, batch);
   a = fold_batch(KILN_ARGS, mine, start, batch, a);
 }
-a = merge_line(KILN_ARGS, a, id, &shared);
+a = merge_team(KILN_ARGS, args_rows ? fold_merge_lanes(a) : a, mine.member, &shared);
 
 __global fold_state *partials = (__global fold_state *)(args_partials + args_partials_offset) + mine.partials;
 if (mine.member == 0 && mine.active) partials[mine.part * args_across] = a;
@@ -155,20 +169,22 @@ if (mine.member == 0 && mine.active) partials[mine.part * args_across] = a;
 #if KILN_KERNEL == 2 /* mean.split.finish.f32.dense
  * Classes: adreno */
 #define args_n kiln_i0.x
-#define args_across kiln_i0.y
-#define args_team kiln_i0.z
-#define args_parts kiln_i0.w
-#define args_blocks kiln_i1.x
-#define args_outer kiln_i1.y
-#define args_inner kiln_i1.z
-#define args_steps kiln_i1.w
-#define args_rows kiln_i2.x
-#define args_aligned kiln_i2.y
-#define args_dst_offset kiln_i2.z
-#define args_partials_offset kiln_i2.w
+#define args_log2_across_team kiln_i0.y
+#define args_log2_across kiln_i0.z
+#define args_across kiln_i0.w
+#define args_team kiln_i1.x
+#define args_parts kiln_i1.y
+#define args_blocks kiln_i1.z
+#define args_outer kiln_i1.w
+#define args_inner kiln_i2.x
+#define args_steps kiln_i2.y
+#define args_rows kiln_i2.z
+#define args_dst_offset kiln_i2.w
+#define args_aligned kiln_i3.x
+#define args_partials_offset kiln_i3.y
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2
-#define KILN_ARGS args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2
+#define KILN_PARAMS __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
+#define KILN_ARGS args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3
 
 typedef float4 fold_vector;
 typedef int4 fold_index;
@@ -192,7 +208,6 @@ KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int co
   }
   return fold_merge(a, b);
 }
-
 KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
   fold_state b;
   b.sum = a.sum.s1032;
@@ -213,8 +228,8 @@ typedef struct {
 
 KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
   line_share mine;
-  const int side = worker % args_across, team = worker / args_across / args_team, block = team / parts;
-  mine.member = worker / args_across % args_team;
+  const int side = worker & (args_across - 1), team = worker >> args_log2_across_team, block = team / parts;
+  mine.member = (worker >> args_log2_across) & (args_team - 1);
   mine.part = team % parts;
   mine.partials = block * args_parts * args_across + side;
   mine.row = block / args_blocks;
@@ -235,40 +250,46 @@ KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
 }
 
 typedef struct {
-  float4 sum[256];
+  fold_vector sum[256];
 } team_memory;
 
-KILN_INLINE int place_in_group(void) { return get_local_id(0); }
-KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  fold_state b;
-  int distance = args_across;
-  for (; distance < args_across * args_team; distance *= 2) {
-    shared->sum[id] = a.sum;
+KILN_INLINE void put_state(__local team_memory *shared, int i, fold_state a) {
+  shared->sum[i] = a.sum;
+}
+
+KILN_INLINE fold_state get_state(__local team_memory *shared, int i) {
+  return (fold_state){shared->sum[i]};
+}
+
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {
+  const int id = get_local_id(0);
+  for (int count = args_team; count > 1; count >>= 3) {
+    const int kept = max(count >> 3, 1);
+    if (member >= kept && member < count) put_state(shared, id, a);
     barrier(CLK_LOCAL_MEM_FENCE);
-    b.sum = shared->sum[id ^ distance];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    a = fold_merge(a, b);
+    for (int k = kept; member < kept && k < count; k += kept) a = fold_merge(a, get_state(shared, id + k * args_across));
   }
   return a;
 }
 
-KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  if (args_rows) a = fold_merge_lanes(a);
-  return merge_team(KILN_ARGS, a, id, shared);
+
+KILN_INLINE void store_element(KILN_PARAMS, float value, int i) {
+  (*(args_dst + args_dst_offset + i) = (float)value);
 }
 
-void store_dst(KILN_PARAMS, float4 value, int i, int count) {
-  const bool whole = count >= 4 && args_aligned;
-  if (whole) {
-    (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
+KILN_INLINE void store_vector(KILN_PARAMS, float4 value, int i) {
+  (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
+}
+
+KILN_INLINE void store_dst(KILN_PARAMS, float4 value, int i, int count) {
+  if (count >= 4 && args_aligned) {
+    store_vector(KILN_ARGS, value, i);
     return;
   }
-  float x[4];
-  vstore4(value, 0, x);
-  for (int k = 0; k < 4; k++) if (k < count) {
-    float element = x[k];
-    (*(args_dst + args_dst_offset + (i + k)) = (float)element);
-  }
+  if (count > 0) store_element(KILN_ARGS, value.s0, i + 0);
+  if (count > 1) store_element(KILN_ARGS, value.s1, i + 1);
+  if (count > 2) store_element(KILN_ARGS, value.s2, i + 2);
+  if (count > 3) store_element(KILN_ARGS, value.s3, i + 3);
 }
 
 KILN_INLINE void store_result(KILN_PARAMS, line_share mine, fold_state a) {
@@ -276,17 +297,16 @@ KILN_INLINE void store_result(KILN_PARAMS, line_share mine, fold_state a) {
     store_dst(KILN_ARGS, convert_float4(fold_result(KILN_ARGS, a)), mine.row * args_inner + mine.column, args_inner - mine.column);
 }
 
-__kernel void kiln_mean_finish(__global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)
+__kernel void kiln_mean_finish(__global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
 {
 int item = (int)get_global_id(0);
 __local team_memory shared;
-const int id = place_in_group();
-const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, 1, args_steps);
+const line_share mine = find_share(KILN_ARGS, item, 1, args_steps);
 const __global fold_state *partials = (const __global fold_state *)(args_partials + args_partials_offset) + mine.partials;
 fold_state a = FOLD_EMPTY;
 for (int part = mine.member; mine.active && part < args_parts; part += args_team)
   a = fold_merge(a, partials[part * args_across]);
-a = merge_team(KILN_ARGS, a, id, &shared);
+a = merge_team(KILN_ARGS, a, mine.member, &shared);
 
 store_result(KILN_ARGS, mine, a);
 }
@@ -295,19 +315,21 @@ store_result(KILN_ARGS, mine, a);
 #if KILN_KERNEL == 3 /* mean.team.f32.dense
  * Classes: adreno */
 #define args_n kiln_i0.x
-#define args_across kiln_i0.y
-#define args_team kiln_i0.z
-#define args_blocks kiln_i0.w
-#define args_outer kiln_i1.x
-#define args_inner kiln_i1.y
-#define args_steps kiln_i1.z
-#define args_rows kiln_i1.w
-#define args_aligned kiln_i2.x
-#define args_src_offset kiln_i2.y
-#define args_dst_offset kiln_i2.z
+#define args_log2_across_team kiln_i0.y
+#define args_log2_across kiln_i0.z
+#define args_across kiln_i0.w
+#define args_team kiln_i1.x
+#define args_blocks kiln_i1.y
+#define args_outer kiln_i1.z
+#define args_inner kiln_i1.w
+#define args_steps kiln_i2.x
+#define args_rows kiln_i2.y
+#define args_src_offset kiln_i2.z
+#define args_aligned kiln_i2.w
+#define args_dst_offset kiln_i3.x
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2
-#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2
+#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
+#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3
 
 typedef float4 fold_vector;
 typedef int4 fold_index;
@@ -331,7 +353,6 @@ KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int co
   }
   return fold_merge(a, b);
 }
-
 KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
   fold_state b;
   b.sum = a.sum.s1032;
@@ -352,8 +373,8 @@ typedef struct {
 
 KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
   line_share mine;
-  const int side = worker % args_across, team = worker / args_across / args_team, block = team / parts;
-  mine.member = worker / args_across % args_team;
+  const int side = worker & (args_across - 1), team = worker >> args_log2_across_team, block = team / parts;
+  mine.member = (worker >> args_log2_across) & (args_team - 1);
   mine.part = team % parts;
   mine.partials = block * 1 * args_across + side;
   mine.row = block / args_blocks;
@@ -373,61 +394,80 @@ KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
   return args_rows ? args_n - step * 4 : args_inner - mine.column;
 }
 
-fold_vector load_src(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
-  return vload4(0, x);
+KILN_INLINE fold_vector gather_src(KILN_PARAMS, int i, int count) {
+  return (fold_vector)((*(args_src + args_src_offset + (i + min(0, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(1, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(2, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(3, count - 1)))));
+}
+
+KILN_INLINE fold_vector load_src(KILN_PARAMS, int i, int count) {
+  return args_aligned ? (*(__global const float4 *)(args_src + args_src_offset + i)) : gather_src(KILN_ARGS, i, count);
 }
 
 KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
+  if (start >= mine.end) return;
+  if (args_aligned) {
 #pragma unroll
-  for (int k = 0, step = start; k < 4; k++, step += args_team)
-    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+    for (int k = 0; k < 4; k++)
+      batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, min(start + k * args_team, mine.end - 1)), 4);
+    return;
+  }
+#pragma unroll
+  for (int k = 0; k < 4; k++) {
+    const int step = min(start + k * args_team, mine.end - 1);
+    batch[k] = gather_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+  }
 }
 
 KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
 #pragma unroll
   for (int k = 0, step = start; k < 4; k++, step += args_team)
-    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, args_rows);
+    if (step < mine.end) a = fold_add(KILN_ARGS, a, (k == 0 ? batch[0] : k == 1 ? batch[1] : k == 2 ? batch[2] : batch[3]), step_lanes(KILN_ARGS, mine, step), step, args_rows);
   return a;
 }
 
 typedef struct {
-  float4 sum[256];
+  fold_vector sum[256];
 } team_memory;
 
-KILN_INLINE int place_in_group(void) { return get_local_id(0); }
-KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  fold_state b;
-  int distance = args_across;
-  for (; distance < args_across * args_team; distance *= 2) {
-    shared->sum[id] = a.sum;
+KILN_INLINE void put_state(__local team_memory *shared, int i, fold_state a) {
+  shared->sum[i] = a.sum;
+}
+
+KILN_INLINE fold_state get_state(__local team_memory *shared, int i) {
+  return (fold_state){shared->sum[i]};
+}
+
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {
+  const int id = get_local_id(0);
+  for (int count = args_team; count > 1; count >>= 3) {
+    const int kept = max(count >> 3, 1);
+    if (member >= kept && member < count) put_state(shared, id, a);
     barrier(CLK_LOCAL_MEM_FENCE);
-    b.sum = shared->sum[id ^ distance];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    a = fold_merge(a, b);
+    for (int k = kept; member < kept && k < count; k += kept) a = fold_merge(a, get_state(shared, id + k * args_across));
   }
   return a;
 }
 
-KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  if (args_rows) a = fold_merge_lanes(a);
-  return merge_team(KILN_ARGS, a, id, shared);
+
+KILN_INLINE void store_element(KILN_PARAMS, float value, int i) {
+  (*(args_dst + args_dst_offset + i) = (float)value);
 }
 
-void store_dst(KILN_PARAMS, float4 value, int i, int count) {
-  const bool whole = count >= 4 && args_aligned;
-  if (whole) {
-    (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
+KILN_INLINE void store_vector(KILN_PARAMS, float4 value, int i) {
+  (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
+}
+
+KILN_INLINE void store_dst(KILN_PARAMS, float4 value, int i, int count) {
+  if (count >= 4 && args_aligned) {
+    store_vector(KILN_ARGS, value, i);
     return;
   }
-  float x[4];
-  vstore4(value, 0, x);
-  for (int k = 0; k < 4; k++) if (k < count) {
-    float element = x[k];
-    (*(args_dst + args_dst_offset + (i + k)) = (float)element);
-  }
+  if (count > 0) store_element(KILN_ARGS, value.s0, i + 0);
+  if (count > 1) store_element(KILN_ARGS, value.s1, i + 1);
+  if (count > 2) store_element(KILN_ARGS, value.s2, i + 2);
+  if (count > 3) store_element(KILN_ARGS, value.s3, i + 3);
 }
 
 KILN_INLINE void store_result(KILN_PARAMS, line_share mine, fold_state a) {
@@ -435,12 +475,11 @@ KILN_INLINE void store_result(KILN_PARAMS, line_share mine, fold_state a) {
     store_dst(KILN_ARGS, convert_float4(fold_result(KILN_ARGS, a)), mine.row * args_inner + mine.column, args_inner - mine.column);
 }
 
-__kernel void kiln_mean(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)
+__kernel void kiln_mean(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
 {
 int item = (int)get_global_id(0);
 __local team_memory shared;
-const int id = place_in_group();
-const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, 1, args_steps);
+const line_share mine = find_share(KILN_ARGS, item, 1, args_steps);
 
 fold_vector batch[4];
 fold_state a = FOLD_EMPTY;
@@ -448,7 +487,7 @@ for (int start = mine.first; start < mine.end; start += 4 * args_team) {
   load_batch(KILN_ARGS, mine, start, batch);
   a = fold_batch(KILN_ARGS, mine, start, batch, a);
 }
-a = merge_line(KILN_ARGS, a, id, &shared);
+a = merge_team(KILN_ARGS, args_rows ? fold_merge_lanes(a) : a, mine.member, &shared);
 
 store_result(KILN_ARGS, mine, a);
 }

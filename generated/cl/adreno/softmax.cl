@@ -9,18 +9,17 @@
 #if KILN_KERNEL == 1 /* softmax.held.f32.dense
  * Classes: adreno */
 #define args_team kiln_i0.x
-#define args_outer kiln_i0.y
-#define args_n kiln_i0.z
-#define args_steps kiln_i0.w
-#define args_aligned kiln_i1.x
-#define args_src_offset kiln_i1.y
-#define args_dst_offset kiln_i1.z
+#define args_dst_offset kiln_i0.y
+#define args_src_offset kiln_i0.z
+#define args_log2_team kiln_i0.w
+#define args_outer kiln_i1.x
+#define args_n kiln_i1.y
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1
 #define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1
 
-typedef float4 fold_vector;
-typedef int4 fold_index;
+typedef float fold_vector;
+typedef int fold_index;
 typedef struct { fold_vector top, sum; } fold_state;
 #define FOLD_EMPTY (fold_state){(fold_vector)(-FLT_MAX), (fold_vector)(0)}
 #define FOLD_SINGLE(x) (fold_state){x, (fold_vector)(1)}
@@ -33,80 +32,14 @@ fold_state fold_merge(fold_state a, fold_state b) {
   return a;
 }
 
+typedef fold_state fold_piece;
+#define PIECE_EMPTY FOLD_EMPTY
+KILN_INLINE fold_piece piece_survey(fold_piece p, fold_vector x) { return (fold_piece){fmax(p.top, x), p.sum}; }
+KILN_INLINE fold_piece piece_add(fold_piece p, fold_vector x) { return (fold_piece){p.top, p.sum + fold_exp(x - p.top)}; }
+#define piece_state(p, count) (p)
+
 KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return 1.0f / (a.sum + (a.top - a.top)); }
 KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return fold_exp(x - a.top) * factor; }
-KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
-  const fold_index lane = (fold_index)(0, 1, 2, 3);
-  fold_state b = FOLD_SINGLE(x);
-  if (count < 4) {
-    b.top = lane < count ? b.top : FOLD_EMPTY.top;
-    b.sum = lane < count ? b.sum : FOLD_EMPTY.sum;
-  }
-  return fold_merge(a, b);
-}
-
-KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
-  fold_state b;
-  b.top = a.top.s1032;
-  b.sum = a.sum.s1032;
-  a = fold_merge(a, b);
-  b.top = a.top.s2301;
-  b.sum = a.sum.s2301;
-  a = fold_merge(a, b);
-  return a;
-}
-
-typedef struct {
-  int member, part; // Its place in its team, and the team's part of the line.
-  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
-  int row, column;  // Of its first lane, along outer and inner.
-  int base;         // The address of the line's first element.
-  int first, end;   // Its steps, which lie `args.team` apart.
-  bool active;      // False for the work-items that only fill up the last group.
-} line_share;
-
-KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
-  line_share mine;
-  const int side = worker % 1, team = worker / 1 / args_team, block = team / parts;
-  mine.member = worker / 1 % args_team;
-  mine.part = team % parts;
-  mine.partials = block * 1 * 1 + side;
-  mine.row = block / 1;
-  mine.column = (block % 1 * 1 + side) * 4;
-  mine.active = mine.row < args_outer && mine.column < 1;
-  mine.base = mine.active ? mine.row * args_n * 1 + mine.column : 0;
-  mine.first = mine.part * chunk + mine.member;
-  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;
-  return mine;
-}
-
-KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
-  return mine.base + step * (1 ? 4 : 1);
-}
-
-KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
-  return 1 ? args_n - step * 4 : 1 - mine.column;
-}
-
-fold_vector load_src(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
-  return vload4(0, x);
-}
-
-KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
-#pragma unroll
-  for (int k = 0, step = start; k < 8; k++, step += args_team)
-    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
-}
-
-KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
-#pragma unroll
-  for (int k = 0, step = start; k < 8; k++, step += args_team)
-    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, 1);
-  return a;
-}
 
 typedef struct {
   float top[256];
@@ -117,9 +50,9 @@ KILN_INLINE int place_in_group(void) { return get_local_id(0); }
 KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
   fold_state b;
   int distance = 1;
-  for (; distance < 1 * args_team; distance *= 2) {
-    shared->top[id] = a.top.s0;
-    shared->sum[id] = a.sum.s0;
+  for (; distance < args_team; distance *= 2) {
+    shared->top[id] = a.top;
+    shared->sum[id] = a.sum;
     barrier(CLK_LOCAL_MEM_FENCE);
     b.top = shared->top[id ^ distance];
     b.sum = shared->sum[id ^ distance];
@@ -129,33 +62,66 @@ KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local tea
   return a;
 }
 
-KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  if (1) a = fold_merge_lanes(a);
-  a.top = a.top.s0;
-  a.sum = a.sum.s0;
-  return merge_team(KILN_ARGS, a, id, shared);
+KILN_INLINE void store_element(KILN_PARAMS, float value, int i) {
+  (*(args_dst + args_dst_offset + i) = (float)value);
 }
 
-void store_dst(KILN_PARAMS, float4 value, int i, int count) {
-  const bool whole = count >= 4 && args_aligned;
-  if (whole) {
-    (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
-    return;
-  }
-  float x[4];
-  vstore4(value, 0, x);
-  for (int k = 0; k < 4; k++) if (k < count) {
-    float element = x[k];
-    (*(args_dst + args_dst_offset + (i + k)) = (float)element);
-  }
+KILN_INLINE void store_vector(KILN_PARAMS, float4 value, int i) {
+  (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
 }
 
-KILN_INLINE void normalize_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a, fold_vector factor) {
+KILN_INLINE fold_piece piece_take(KILN_PARAMS, fold_piece p, float x, int at) {
+  return piece_add(p, x);
+}
+
+KILN_INLINE float normalize_element(KILN_PARAMS, float x, int at, fold_state a, float factor) {
+  x = fold_apply(a, factor, x);
+  return x;
+}
+
+typedef struct {
+  int start;      // The address of the row.
+  int first, end; // Places in it: of this work-item's first vector, and past the last of any.
+  bool active;    // False for the work-items that only fill up the last group.
+} row_share;
+typedef float4 row_batch[4];
+
+KILN_INLINE void load_batch(KILN_PARAMS, row_share mine, int from, float4 *batch) {
 #pragma unroll
-  for (int k = 0, step = start; k < 8; k++, step += args_team) if (step < mine.end) {
-    const int count = step_lanes(KILN_ARGS, mine, step);
-    fold_vector x = fold_apply(a, factor, batch[k]);
-    store_dst(KILN_ARGS, x, step_address(KILN_ARGS, mine, step), count);
+  for (int k = 0, at = from; k < 4; k++, at += args_team * 4)
+    batch[k] = (*(__global const float4 *)(args_src + args_src_offset + (mine.start + min(at, mine.end - 4))));
+}
+
+KILN_INLINE fold_state fold_batch(KILN_PARAMS, row_share mine, int from, const float4 *batch) {
+  fold_piece p = PIECE_EMPTY;
+  int taken = 0;
+#pragma unroll
+  for (int k = 0, at = from; k < 4; k++, at += args_team * 4) if (at < mine.end) {
+    p = piece_survey(p, batch[k].s0);
+    p = piece_survey(p, batch[k].s1);
+    p = piece_survey(p, batch[k].s2);
+    p = piece_survey(p, batch[k].s3);
+  }
+#pragma unroll
+  for (int k = 0, at = from; k < 4; k++, at += args_team * 4) if (at < mine.end) {
+    p = piece_take(KILN_ARGS, p, batch[k].s0, at + 0);
+    p = piece_take(KILN_ARGS, p, batch[k].s1, at + 1);
+    p = piece_take(KILN_ARGS, p, batch[k].s2, at + 2);
+    p = piece_take(KILN_ARGS, p, batch[k].s3, at + 3);
+    taken += 4;
+  }
+  return piece_state(p, taken);
+}
+
+KILN_INLINE void normalize_batch(KILN_PARAMS, row_share mine, int from, const float4 *batch, fold_state a, float factor) {
+#pragma unroll
+  for (int k = 0, at = from; k < 4; k++, at += args_team * 4) if (at < mine.end && mine.active) {
+    float4 x;
+    x.s0 = fold_apply(a, factor, batch[k].s0);
+    x.s1 = fold_apply(a, factor, batch[k].s1);
+    x.s2 = fold_apply(a, factor, batch[k].s2);
+    x.s3 = fold_apply(a, factor, batch[k].s3);
+    store_vector(KILN_ARGS, x, mine.start + at);
   }
 }
 
@@ -163,32 +129,33 @@ __kernel void kiln_softmax(__global const float *args_src, __global float *args_
 {
 int item = (int)get_global_id(0);
 __local team_memory shared;
-const int id = place_in_group();
-const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, 1, args_steps);
+const int id = place_in_group(), row = (item / 256 * 256 + id) >> args_log2_team;
+const row_share mine = {min(row, args_outer - 1) * args_n, (id & (args_team - 1)) * 4, args_n, row < args_outer};
 
-fold_vector held[8];
+row_batch held;
 load_batch(KILN_ARGS, mine, mine.first, held);
-fold_state a = fold_batch(KILN_ARGS, mine, mine.first, held, FOLD_EMPTY);
-a = merge_line(KILN_ARGS, a, id, &shared);
+const fold_state a = merge_team(KILN_ARGS, fold_batch(KILN_ARGS, mine, mine.first, held), id, &shared);
 normalize_batch(KILN_ARGS, mine, mine.first, held, a, fold_factor(KILN_ARGS, a));
 }
 #endif
 
 #if KILN_KERNEL == 2 /* softmax.split.gather.f32.dense
  * Classes: adreno */
-#define args_across kiln_i0.x
-#define args_team kiln_i0.y
-#define args_parts kiln_i0.z
-#define args_blocks kiln_i0.w
-#define args_outer kiln_i1.x
-#define args_inner kiln_i1.y
-#define args_n kiln_i1.z
-#define args_steps kiln_i1.w
-#define args_rows kiln_i2.x
-#define args_aligned kiln_i2.y
-#define args_src_offset kiln_i2.z
-#define args_chunk kiln_i2.w
-#define args_partials_offset kiln_i3.x
+#define args_log2_across_team kiln_i0.x
+#define args_log2_across kiln_i0.y
+#define args_across kiln_i0.z
+#define args_team kiln_i0.w
+#define args_parts kiln_i1.x
+#define args_blocks kiln_i1.y
+#define args_outer kiln_i1.z
+#define args_inner kiln_i1.w
+#define args_n kiln_i2.x
+#define args_steps kiln_i2.y
+#define args_rows kiln_i2.z
+#define args_src_offset kiln_i2.w
+#define args_aligned kiln_i3.x
+#define args_chunk kiln_i3.y
+#define args_partials_offset kiln_i3.z
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
 #define KILN_ARGS args_src, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3
@@ -207,6 +174,12 @@ fold_state fold_merge(fold_state a, fold_state b) {
   return a;
 }
 
+typedef fold_state fold_piece;
+#define PIECE_EMPTY FOLD_EMPTY
+KILN_INLINE fold_piece piece_survey(fold_piece p, fold_vector x) { return (fold_piece){fmax(p.top, x), p.sum}; }
+KILN_INLINE fold_piece piece_add(fold_piece p, fold_vector x) { return (fold_piece){p.top, p.sum + fold_exp(x - p.top)}; }
+#define piece_state(p, count) (p)
+
 KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return 1.0f / (a.sum + (a.top - a.top)); }
 KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return fold_exp(x - a.top) * factor; }
 KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
@@ -218,7 +191,6 @@ KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int co
   }
   return fold_merge(a, b);
 }
-
 KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
   fold_state b;
   b.top = a.top.s1032;
@@ -241,8 +213,8 @@ typedef struct {
 
 KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
   line_share mine;
-  const int side = worker % args_across, team = worker / args_across / args_team, block = team / parts;
-  mine.member = worker / args_across % args_team;
+  const int side = worker & (args_across - 1), team = worker >> args_log2_across_team, block = team / parts;
+  mine.member = (worker >> args_log2_across) & (args_team - 1);
   mine.part = team % parts;
   mine.partials = block * args_parts * args_across + side;
   mine.row = block / args_blocks;
@@ -262,58 +234,85 @@ KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
   return args_rows ? args_n - step * 4 : args_inner - mine.column;
 }
 
-fold_vector load_src(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
-  return vload4(0, x);
+KILN_INLINE fold_vector gather_src(KILN_PARAMS, int i, int count) {
+  return (fold_vector)((*(args_src + args_src_offset + (i + min(0, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(1, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(2, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(3, count - 1)))));
+}
+
+KILN_INLINE fold_vector load_src(KILN_PARAMS, int i, int count) {
+  return args_aligned ? (*(__global const float4 *)(args_src + args_src_offset + i)) : gather_src(KILN_ARGS, i, count);
 }
 
 KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
+  if (start >= mine.end) return;
+  if (args_aligned) {
 #pragma unroll
-  for (int k = 0, step = start; k < 4; k++, step += args_team)
-    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+    for (int k = 0; k < 4; k++)
+      batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, min(start + k * args_team, mine.end - 1)), 4);
+    return;
+  }
+#pragma unroll
+  for (int k = 0; k < 4; k++) {
+    const int step = min(start + k * args_team, mine.end - 1);
+    batch[k] = gather_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+  }
 }
 
 KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
+  const int last = start + 3 * args_team;
+  if (last < mine.end && (!args_rows || step_lanes(KILN_ARGS, mine, last) >= 4)) {
+    fold_piece p = PIECE_EMPTY;
+#pragma unroll
+    for (int k = 0; k < 4; k++) p = piece_survey(p, batch[k]);
+#pragma unroll
+    for (int k = 0; k < 4; k++) p = piece_add(p, batch[k]);
+    return fold_merge(a, piece_state(p, 4));
+  }
 #pragma unroll
   for (int k = 0, step = start; k < 4; k++, step += args_team)
-    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, args_rows);
+    if (step < mine.end) a = fold_add(KILN_ARGS, a, (k == 0 ? batch[0] : k == 1 ? batch[1] : k == 2 ? batch[2] : batch[3]), step_lanes(KILN_ARGS, mine, step), step, args_rows);
   return a;
 }
 
 typedef struct {
-  float4 top[256];
-  float4 sum[256];
+  fold_vector top[256];
+  fold_vector sum[256];
 } team_memory;
 
-KILN_INLINE int place_in_group(void) { return get_local_id(0); }
-KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  fold_state b;
-  int distance = args_across;
-  for (; distance < args_across * args_team; distance *= 2) {
-    shared->top[id] = a.top;
-    shared->sum[id] = a.sum;
+KILN_INLINE void put_state(__local team_memory *shared, int i, fold_state a) {
+  shared->top[i] = a.top;
+  shared->sum[i] = a.sum;
+}
+
+KILN_INLINE fold_state get_state(__local team_memory *shared, int i) {
+  return (fold_state){shared->top[i], shared->sum[i]};
+}
+
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {
+  const int id = get_local_id(0);
+  for (int count = args_team; count > 1; count >>= 3) {
+    const int kept = max(count >> 3, 1);
+    if (member >= kept && member < count) put_state(shared, id, a);
     barrier(CLK_LOCAL_MEM_FENCE);
-    b.top = shared->top[id ^ distance];
-    b.sum = shared->sum[id ^ distance];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    a = fold_merge(a, b);
+    for (int k = kept; member < kept && k < count; k += kept) a = fold_merge(a, get_state(shared, id + k * args_across));
   }
   return a;
 }
 
-KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  if (args_rows) a = fold_merge_lanes(a);
-  return merge_team(KILN_ARGS, a, id, shared);
+KILN_INLINE fold_state spread_state(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {
+  const int first = get_local_id(0) - member * args_across;
+  if (member == 0) put_state(shared, first, a);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return get_state(shared, first);
 }
 
 __kernel void kiln_softmax_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
 {
 int item = (int)get_global_id(0);
 __local team_memory shared;
-const int id = place_in_group();
-const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, args_parts, args_chunk);
+const line_share mine = find_share(KILN_ARGS, item, args_parts, args_chunk);
 
 fold_vector batch[4];
 fold_state a = FOLD_EMPTY;
@@ -321,7 +320,7 @@ for (int start = mine.first; start < mine.end; start += 4 * args_team) {
   load_batch(KILN_ARGS, mine, start, batch);
   a = fold_batch(KILN_ARGS, mine, start, batch, a);
 }
-a = merge_line(KILN_ARGS, a, id, &shared);
+a = merge_team(KILN_ARGS, args_rows ? fold_merge_lanes(a) : a, mine.member, &shared);
 
 __global fold_state *partials = (__global fold_state *)(args_partials + args_partials_offset) + mine.partials;
 if (mine.member == 0 && mine.active) partials[mine.part * args_across] = a;
@@ -330,20 +329,22 @@ if (mine.member == 0 && mine.active) partials[mine.part * args_across] = a;
 
 #if KILN_KERNEL == 3 /* softmax.split.finish.f32.dense
  * Classes: adreno */
-#define args_across kiln_i0.x
-#define args_team kiln_i0.y
-#define args_parts kiln_i0.z
-#define args_blocks kiln_i0.w
-#define args_outer kiln_i1.x
-#define args_inner kiln_i1.y
-#define args_n kiln_i1.z
-#define args_steps kiln_i1.w
-#define args_rows kiln_i2.x
-#define args_aligned kiln_i2.y
-#define args_src_offset kiln_i2.z
-#define args_dst_offset kiln_i2.w
-#define args_chunk kiln_i3.x
-#define args_partials_offset kiln_i3.y
+#define args_log2_across_team kiln_i0.x
+#define args_log2_across kiln_i0.y
+#define args_across kiln_i0.z
+#define args_team kiln_i0.w
+#define args_parts kiln_i1.x
+#define args_blocks kiln_i1.y
+#define args_outer kiln_i1.z
+#define args_inner kiln_i1.w
+#define args_n kiln_i2.x
+#define args_steps kiln_i2.y
+#define args_rows kiln_i2.z
+#define args_src_offset kiln_i2.w
+#define args_aligned kiln_i3.x
+#define args_dst_offset kiln_i3.y
+#define args_chunk kiln_i3.z
+#define args_partials_offset kiln_i3.w
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
 #define KILN_ARGS args_src, args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3
@@ -362,6 +363,12 @@ fold_state fold_merge(fold_state a, fold_state b) {
   return a;
 }
 
+typedef fold_state fold_piece;
+#define PIECE_EMPTY FOLD_EMPTY
+KILN_INLINE fold_piece piece_survey(fold_piece p, fold_vector x) { return (fold_piece){fmax(p.top, x), p.sum}; }
+KILN_INLINE fold_piece piece_add(fold_piece p, fold_vector x) { return (fold_piece){p.top, p.sum + fold_exp(x - p.top)}; }
+#define piece_state(p, count) (p)
+
 KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return 1.0f / (a.sum + (a.top - a.top)); }
 KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return fold_exp(x - a.top) * factor; }
 KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
@@ -373,7 +380,6 @@ KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int co
   }
   return fold_merge(a, b);
 }
-
 KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
   fold_state b;
   b.top = a.top.s1032;
@@ -396,8 +402,8 @@ typedef struct {
 
 KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
   line_share mine;
-  const int side = worker % args_across, team = worker / args_across / args_team, block = team / parts;
-  mine.member = worker / args_across % args_team;
+  const int side = worker & (args_across - 1), team = worker >> args_log2_across_team, block = team / parts;
+  mine.member = (worker >> args_log2_across) & (args_team - 1);
   mine.part = team % parts;
   mine.partials = block * args_parts * args_across + side;
   mine.row = block / args_blocks;
@@ -418,70 +424,103 @@ KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
 }
 
 typedef struct {
-  float4 top[256];
-  float4 sum[256];
+  fold_vector top[256];
+  fold_vector sum[256];
 } team_memory;
 
-KILN_INLINE int place_in_group(void) { return get_local_id(0); }
-KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  fold_state b;
-  int distance = args_across;
-  for (; distance < args_across * args_team; distance *= 2) {
-    shared->top[id] = a.top;
-    shared->sum[id] = a.sum;
+KILN_INLINE void put_state(__local team_memory *shared, int i, fold_state a) {
+  shared->top[i] = a.top;
+  shared->sum[i] = a.sum;
+}
+
+KILN_INLINE fold_state get_state(__local team_memory *shared, int i) {
+  return (fold_state){shared->top[i], shared->sum[i]};
+}
+
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {
+  const int id = get_local_id(0);
+  for (int count = args_team; count > 1; count >>= 3) {
+    const int kept = max(count >> 3, 1);
+    if (member >= kept && member < count) put_state(shared, id, a);
     barrier(CLK_LOCAL_MEM_FENCE);
-    b.top = shared->top[id ^ distance];
-    b.sum = shared->sum[id ^ distance];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    a = fold_merge(a, b);
+    for (int k = kept; member < kept && k < count; k += kept) a = fold_merge(a, get_state(shared, id + k * args_across));
   }
   return a;
 }
 
-KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  if (args_rows) a = fold_merge_lanes(a);
-  return merge_team(KILN_ARGS, a, id, shared);
+KILN_INLINE fold_state spread_state(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {
+  const int first = get_local_id(0) - member * args_across;
+  if (member == 0) put_state(shared, first, a);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return get_state(shared, first);
 }
 
-fold_vector load_src(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
-  return vload4(0, x);
+KILN_INLINE fold_vector gather_src(KILN_PARAMS, int i, int count) {
+  return (fold_vector)((*(args_src + args_src_offset + (i + min(0, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(1, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(2, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(3, count - 1)))));
+}
+
+KILN_INLINE fold_vector load_src(KILN_PARAMS, int i, int count) {
+  return args_aligned ? (*(__global const float4 *)(args_src + args_src_offset + i)) : gather_src(KILN_ARGS, i, count);
 }
 
 KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
+  if (start >= mine.end) return;
+  if (args_aligned) {
 #pragma unroll
-  for (int k = 0, step = start; k < 4; k++, step += args_team)
-    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+    for (int k = 0; k < 4; k++)
+      batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, min(start + k * args_team, mine.end - 1)), 4);
+    return;
+  }
+#pragma unroll
+  for (int k = 0; k < 4; k++) {
+    const int step = min(start + k * args_team, mine.end - 1);
+    batch[k] = gather_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+  }
 }
 
 KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
+  const int last = start + 3 * args_team;
+  if (last < mine.end && (!args_rows || step_lanes(KILN_ARGS, mine, last) >= 4)) {
+    fold_piece p = PIECE_EMPTY;
+#pragma unroll
+    for (int k = 0; k < 4; k++) p = piece_survey(p, batch[k]);
+#pragma unroll
+    for (int k = 0; k < 4; k++) p = piece_add(p, batch[k]);
+    return fold_merge(a, piece_state(p, 4));
+  }
 #pragma unroll
   for (int k = 0, step = start; k < 4; k++, step += args_team)
-    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, args_rows);
+    if (step < mine.end) a = fold_add(KILN_ARGS, a, (k == 0 ? batch[0] : k == 1 ? batch[1] : k == 2 ? batch[2] : batch[3]), step_lanes(KILN_ARGS, mine, step), step, args_rows);
   return a;
 }
 
-void store_dst(KILN_PARAMS, float4 value, int i, int count) {
-  const bool whole = count >= 4 && args_aligned;
-  if (whole) {
-    (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
+KILN_INLINE void store_element(KILN_PARAMS, float value, int i) {
+  (*(args_dst + args_dst_offset + i) = (float)value);
+}
+
+KILN_INLINE void store_vector(KILN_PARAMS, float4 value, int i) {
+  (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
+}
+
+KILN_INLINE void store_dst(KILN_PARAMS, float4 value, int i, int count) {
+  if (count >= 4 && args_aligned) {
+    store_vector(KILN_ARGS, value, i);
     return;
   }
-  float x[4];
-  vstore4(value, 0, x);
-  for (int k = 0; k < 4; k++) if (k < count) {
-    float element = x[k];
-    (*(args_dst + args_dst_offset + (i + k)) = (float)element);
-  }
+  if (count > 0) store_element(KILN_ARGS, value.s0, i + 0);
+  if (count > 1) store_element(KILN_ARGS, value.s1, i + 1);
+  if (count > 2) store_element(KILN_ARGS, value.s2, i + 2);
+  if (count > 3) store_element(KILN_ARGS, value.s3, i + 3);
 }
 
 KILN_INLINE void normalize_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a, fold_vector factor) {
 #pragma unroll
   for (int k = 0, step = start; k < 4; k++, step += args_team) if (step < mine.end) {
     const int count = step_lanes(KILN_ARGS, mine, step);
-    fold_vector x = fold_apply(a, factor, batch[k]);
+    fold_vector x = fold_apply(a, factor, (k == 0 ? batch[0] : k == 1 ? batch[1] : k == 2 ? batch[2] : batch[3]));
     store_dst(KILN_ARGS, x, step_address(KILN_ARGS, mine, step), count);
   }
 }
@@ -490,197 +529,19 @@ __kernel void kiln_softmax_finish(__global const float *args_src, __global float
 {
 int item = (int)get_global_id(0);
 __local team_memory shared;
-const int id = place_in_group();
 const int turn = get_num_groups(0) - 1 - item / 256;
-const line_share mine = find_share(KILN_ARGS, turn * 256 + id, args_parts, args_chunk);
+const line_share mine = find_share(KILN_ARGS, turn * 256 + get_local_id(0), args_parts, args_chunk);
 const __global fold_state *partials = (const __global fold_state *)(args_partials + args_partials_offset) + mine.partials;
 fold_state a = FOLD_EMPTY;
 for (int part = mine.member; mine.active && part < args_parts; part += args_team)
   a = fold_merge(a, partials[part * args_across]);
-a = merge_team(KILN_ARGS, a, id, &shared);
+a = merge_team(KILN_ARGS, a, mine.member, &shared);
 
+a = spread_state(KILN_ARGS, a, mine.member, &shared);
 fold_vector batch[4];
 const fold_vector factor = fold_factor(KILN_ARGS, a);
 const int stride = 4 * args_team, last = mine.first + (mine.end - 1 - mine.first) / stride * stride;
 for (int start = last; start >= mine.first; start -= stride) {
-  load_batch(KILN_ARGS, mine, start, batch);
-  normalize_batch(KILN_ARGS, mine, start, batch, a, factor);
-}
-}
-#endif
-
-#if KILN_KERNEL == 4 /* softmax.team.f32.dense
- * Classes: adreno */
-#define args_across kiln_i0.x
-#define args_team kiln_i0.y
-#define args_blocks kiln_i0.z
-#define args_outer kiln_i0.w
-#define args_inner kiln_i1.x
-#define args_n kiln_i1.y
-#define args_steps kiln_i1.z
-#define args_rows kiln_i1.w
-#define args_aligned kiln_i2.x
-#define args_src_offset kiln_i2.y
-#define args_dst_offset kiln_i2.z
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2
-#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2
-
-typedef float4 fold_vector;
-typedef int4 fold_index;
-typedef struct { fold_vector top, sum; } fold_state;
-#define FOLD_EMPTY (fold_state){(fold_vector)(-FLT_MAX), (fold_vector)(0)}
-#define FOLD_SINGLE(x) (fold_state){x, (fold_vector)(1)}
-
-#define fold_exp exp
-fold_state fold_merge(fold_state a, fold_state b) {
-  const fold_vector ratio = fold_exp(-fabs(a.top - b.top));
-  a.sum = a.top < b.top ? a.sum * ratio + b.sum : b.sum * ratio + a.sum;
-  a.top = a.top < b.top ? b.top : a.top;
-  return a;
-}
-
-KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return 1.0f / (a.sum + (a.top - a.top)); }
-KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return fold_exp(x - a.top) * factor; }
-KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
-  const fold_index lane = (fold_index)(0, 1, 2, 3);
-  fold_state b = FOLD_SINGLE(x);
-  if (count < 4) {
-    b.top = lane < count ? b.top : FOLD_EMPTY.top;
-    b.sum = lane < count ? b.sum : FOLD_EMPTY.sum;
-  }
-  return fold_merge(a, b);
-}
-
-KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
-  fold_state b;
-  b.top = a.top.s1032;
-  b.sum = a.sum.s1032;
-  a = fold_merge(a, b);
-  b.top = a.top.s2301;
-  b.sum = a.sum.s2301;
-  a = fold_merge(a, b);
-  return a;
-}
-
-typedef struct {
-  int member, part; // Its place in its team, and the team's part of the line.
-  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
-  int row, column;  // Of its first lane, along outer and inner.
-  int base;         // The address of the line's first element.
-  int first, end;   // Its steps, which lie `args.team` apart.
-  bool active;      // False for the work-items that only fill up the last group.
-} line_share;
-
-KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
-  line_share mine;
-  const int side = worker % args_across, team = worker / args_across / args_team, block = team / parts;
-  mine.member = worker / args_across % args_team;
-  mine.part = team % parts;
-  mine.partials = block * 1 * args_across + side;
-  mine.row = block / args_blocks;
-  mine.column = (block % args_blocks * args_across + side) * 4;
-  mine.active = mine.row < args_outer && mine.column < args_inner;
-  mine.base = mine.active ? mine.row * args_n * args_inner + mine.column : 0;
-  mine.first = mine.part * chunk + mine.member;
-  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;
-  return mine;
-}
-
-KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
-  return mine.base + step * (args_rows ? 4 : args_inner);
-}
-
-KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
-  return args_rows ? args_n - step * 4 : args_inner - mine.column;
-}
-
-fold_vector load_src(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
-  return vload4(0, x);
-}
-
-KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
-#pragma unroll
-  for (int k = 0, step = start; k < 4; k++, step += args_team)
-    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
-}
-
-KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
-#pragma unroll
-  for (int k = 0, step = start; k < 4; k++, step += args_team)
-    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, args_rows);
-  return a;
-}
-
-typedef struct {
-  float4 top[256];
-  float4 sum[256];
-} team_memory;
-
-KILN_INLINE int place_in_group(void) { return get_local_id(0); }
-KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  fold_state b;
-  int distance = args_across;
-  for (; distance < args_across * args_team; distance *= 2) {
-    shared->top[id] = a.top;
-    shared->sum[id] = a.sum;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    b.top = shared->top[id ^ distance];
-    b.sum = shared->sum[id ^ distance];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    a = fold_merge(a, b);
-  }
-  return a;
-}
-
-KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  if (args_rows) a = fold_merge_lanes(a);
-  return merge_team(KILN_ARGS, a, id, shared);
-}
-
-void store_dst(KILN_PARAMS, float4 value, int i, int count) {
-  const bool whole = count >= 4 && args_aligned;
-  if (whole) {
-    (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
-    return;
-  }
-  float x[4];
-  vstore4(value, 0, x);
-  for (int k = 0; k < 4; k++) if (k < count) {
-    float element = x[k];
-    (*(args_dst + args_dst_offset + (i + k)) = (float)element);
-  }
-}
-
-KILN_INLINE void normalize_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a, fold_vector factor) {
-#pragma unroll
-  for (int k = 0, step = start; k < 4; k++, step += args_team) if (step < mine.end) {
-    const int count = step_lanes(KILN_ARGS, mine, step);
-    fold_vector x = fold_apply(a, factor, batch[k]);
-    store_dst(KILN_ARGS, x, step_address(KILN_ARGS, mine, step), count);
-  }
-}
-
-__kernel void kiln_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)
-{
-int item = (int)get_global_id(0);
-__local team_memory shared;
-const int id = place_in_group();
-const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, 1, args_steps);
-
-fold_vector batch[4];
-fold_state a = FOLD_EMPTY;
-for (int start = mine.first; start < mine.end; start += 4 * args_team) {
-  load_batch(KILN_ARGS, mine, start, batch);
-  a = fold_batch(KILN_ARGS, mine, start, batch, a);
-}
-a = merge_line(KILN_ARGS, a, id, &shared);
-
-const fold_vector factor = fold_factor(KILN_ARGS, a);
-for (int start = mine.first; start < mine.end; start += 4 * args_team) {
   load_batch(KILN_ARGS, mine, start, batch);
   normalize_batch(KILN_ARGS, mine, start, batch, a, factor);
 }

@@ -8,46 +8,44 @@
 
 #if KILN_KERNEL == 1 /* conv2d.constant_2x2x2.multiply.f32.dense
  * Classes: amd */
-#define args_u_count kiln_i0.x
-#define args_v_count kiln_i0.y
-#define args_panel_count kiln_i0.z
-#define args_set_count kiln_i0.w
-#define args_dst_width kiln_i1.x
-#define args_dst_height kiln_i1.y
-#define args_stride_x kiln_i1.z
-#define args_dilation_x kiln_i1.w
-#define args_pad_left kiln_i2.x
-#define args_stride_y kiln_i2.y
-#define args_dilation_y kiln_i2.z
-#define args_pad_top kiln_i2.w
-#define args_src_width kiln_i3.x
-#define args_src_height kiln_i3.y
-#define args_packed_offset kiln_i3.z
-#define args_packed_depth kiln_i3.w
-#define args_taps kiln_i4.x
-#define args_kernel_h kiln_i4.y
-#define args_kernel_w kiln_i4.z
-#define args_src_batch kiln_i4.w
-#define args_src_slices kiln_i5.x
-#define args_src_channels kiln_i5.y
-#define args_src_stride_x kiln_i5.z
-#define args_src_stride_y kiln_i5.w
-#define args_src_stride_z kiln_i6.x
-#define args_src_stride_c kiln_i6.y
-#define args_src_offset kiln_i6.z
-#define args_src_aligned kiln_i6.w
-#define args_column_slices kiln_i7.x
-#define args_biases_offset kiln_i7.y
-#define args_dst_stride_x kiln_i7.z
-#define args_dst_stride_y kiln_i7.w
-#define args_dst_stride_z kiln_i8.x
-#define args_dst_stride_c kiln_i8.y
-#define args_dst_offset kiln_i8.z
-#define args_dst_channels kiln_i8.w
-#define args_dst_aligned kiln_i9.x
+#define args_panel_count kiln_i0.x
+#define args_dst_width kiln_i0.y
+#define args_dst_height kiln_i0.z
+#define args_stride_x kiln_i0.w
+#define args_dilation_x kiln_i1.x
+#define args_pad_left kiln_i1.y
+#define args_stride_y kiln_i1.z
+#define args_dilation_y kiln_i1.w
+#define args_pad_top kiln_i2.x
+#define args_src_width kiln_i2.y
+#define args_src_height kiln_i2.z
+#define args_packed_offset kiln_i2.w
+#define args_dst_batch kiln_i3.x
+#define args_packed_depth kiln_i3.y
+#define args_taps kiln_i3.z
+#define args_kernel_h kiln_i3.w
+#define args_kernel_w kiln_i4.x
+#define args_src_batch kiln_i4.y
+#define args_src_slices kiln_i4.z
+#define args_src_channels kiln_i4.w
+#define args_src_stride_x kiln_i5.x
+#define args_src_stride_y kiln_i5.y
+#define args_src_stride_z kiln_i5.z
+#define args_src_stride_c kiln_i5.w
+#define args_src_offset kiln_i6.x
+#define args_src_aligned kiln_i6.y
+#define args_column_slices kiln_i6.z
+#define args_biases_offset kiln_i6.w
+#define args_dst_stride_x kiln_i7.x
+#define args_dst_stride_y kiln_i7.y
+#define args_dst_stride_z kiln_i7.z
+#define args_dst_stride_c kiln_i7.w
+#define args_dst_offset kiln_i8.x
+#define args_dst_channels kiln_i8.y
+#define args_dst_aligned kiln_i8.z
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __constant float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9
-#define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9
+#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __constant float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
+#define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
 
 typedef struct { int x, y, z, b; } gemm_pixel;
 
@@ -101,18 +99,20 @@ KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, 
   if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
 }
 
-__kernel void kiln_conv2d_multiply(__global const float *args_src, __global float *args_dst, __constant float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9)
+__attribute__((reqd_work_group_size(8, 4, 1)))
+__kernel void kiln_conv2d_multiply(__global const float *args_src, __global float *args_dst, __constant float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)
 {
-if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args_v_count) return;
 int u = (int)get_global_id(0);
 int v = (int)get_global_id(1);
 uint kiln_rest = get_global_id(2);
 int panel = (int)(kiln_rest - kiln_rest / args_panel_count * args_panel_count);
 kiln_rest /= args_panel_count;
-if (kiln_rest >= (uint)args_set_count) return;
 int set = (int)kiln_rest;
+panel = (int)get_group_id(2) % args_panel_count;
+set = (int)get_group_id(2) / args_panel_count;
 const int lines = (args_dst_height + 1) / 2;
 const int x = u * 2, y = v % lines * 2, b = v / lines;
+if (x >= args_dst_width || b >= args_dst_batch) return;
 const gemm_pixel pixel0 = {x + 0, y + 0, 0, b};
 const gemm_pixel pixel1 = {x + 1, y + 0, 0, b};
 const gemm_pixel pixel2 = {x + 0, y + 1, 0, b};

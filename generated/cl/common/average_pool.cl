@@ -38,7 +38,7 @@
 #define args_src_width kiln_i6.w
 #define args_src_height kiln_i7.x
 #define args_src_depth kiln_i7.y
-#define args_dst_slices kiln_i7.z
+#define args_row_slices kiln_i7.z
 #define args_src_channels kiln_i7.w
 #define args_src_stride_x kiln_i8.x
 #define args_src_stride_y kiln_i8.y
@@ -93,7 +93,7 @@ const int3 window = (int3)(args_value, args_value_2, args_value_3), stride = (in
 const int3 dilation = (int3)(args_value_7, args_value_8, args_value_9), pad_before = (int3)(args_value_10, args_value_11, args_value_12);
 const int3 size = (int3)(args_src_width, args_src_height, args_src_depth);
 
-const int s = column % args_dst_slices, x = column / args_dst_slices;
+const int s = column % args_row_slices, x = column / args_row_slices;
 const int3 padded_end = size + (int3)(args_value_13, args_value_14, args_value_15);
 float4 sum = 0.0f;
 int taps = 0;

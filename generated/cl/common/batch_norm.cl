@@ -7,7 +7,7 @@
 #endif
 
 #if KILN_KERNEL == 1 /* batch_norm.flat.f32.dense
- * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
+ * Classes: generic nvidia amd intel apple adreno mali powervr */
 #define args_i_start kiln_i0.x
 #define args_i_count kiln_i0.y
 #define args_i_step kiln_i0.z
@@ -34,9 +34,11 @@ KILN_INLINE float4 kiln_src_flat_float(KILN_PARAMS, int i)
   __global const float *p = args_src + args_src_offset + i;
   const int left = args_dst_count - i;
   if (left >= 4) return *(__global const float4 *)(p);
-  union { float4 all; float each[4]; } part = {(float4)(0)};
-  for (int n = 0; n < left; n++) part.each[n] = *(p + n);
-  return part.all;
+  float4 part = (float4)(0);
+  if (left > 0) part.s0 = *(p + 0);
+  if (left > 1) part.s1 = *(p + 1);
+  if (left > 2) part.s2 = *(p + 2);
+  return part;
 }
 
 KILN_INLINE float4 kiln_scale_flat_float(KILN_PARAMS, int i)
@@ -45,9 +47,11 @@ KILN_INLINE float4 kiln_scale_flat_float(KILN_PARAMS, int i)
   __global const float *p = args_scale + args_scale_offset + i;
   const int left = args_dst_count - i;
   if (left >= 4) return *(__global const float4 *)(p);
-  union { float4 all; float each[4]; } part = {(float4)(0)};
-  for (int n = 0; n < left; n++) part.each[n] = *(p + n);
-  return part.all;
+  float4 part = (float4)(0);
+  if (left > 0) part.s0 = *(p + 0);
+  if (left > 1) part.s1 = *(p + 1);
+  if (left > 2) part.s2 = *(p + 2);
+  return part;
 }
 
 KILN_INLINE float4 kiln_bias_flat_float(KILN_PARAMS, int i)
@@ -56,9 +60,11 @@ KILN_INLINE float4 kiln_bias_flat_float(KILN_PARAMS, int i)
   __global const float *p = args_bias + args_bias_offset + i;
   const int left = args_dst_count - i;
   if (left >= 4) return *(__global const float4 *)(p);
-  union { float4 all; float each[4]; } part = {(float4)(0)};
-  for (int n = 0; n < left; n++) part.each[n] = *(p + n);
-  return part.all;
+  float4 part = (float4)(0);
+  if (left > 0) part.s0 = *(p + 0);
+  if (left > 1) part.s1 = *(p + 1);
+  if (left > 2) part.s2 = *(p + 2);
+  return part;
 }
 
 KILN_INLINE float4 kiln_mean_flat_float(KILN_PARAMS, int i)
@@ -67,9 +73,11 @@ KILN_INLINE float4 kiln_mean_flat_float(KILN_PARAMS, int i)
   __global const float *p = args_mean + args_mean_offset + i;
   const int left = args_dst_count - i;
   if (left >= 4) return *(__global const float4 *)(p);
-  union { float4 all; float each[4]; } part = {(float4)(0)};
-  for (int n = 0; n < left; n++) part.each[n] = *(p + n);
-  return part.all;
+  float4 part = (float4)(0);
+  if (left > 0) part.s0 = *(p + 0);
+  if (left > 1) part.s1 = *(p + 1);
+  if (left > 2) part.s2 = *(p + 2);
+  return part;
 }
 
 KILN_INLINE float4 kiln_variance_flat_float(KILN_PARAMS, int i)
@@ -78,9 +86,11 @@ KILN_INLINE float4 kiln_variance_flat_float(KILN_PARAMS, int i)
   __global const float *p = args_variance + args_variance_offset + i;
   const int left = args_dst_count - i;
   if (left >= 4) return *(__global const float4 *)(p);
-  union { float4 all; float each[4]; } part = {(float4)(0)};
-  for (int n = 0; n < left; n++) part.each[n] = *(p + n);
-  return part.all;
+  float4 part = (float4)(0);
+  if (left > 0) part.s0 = *(p + 0);
+  if (left > 1) part.s1 = *(p + 1);
+  if (left > 2) part.s2 = *(p + 2);
+  return part;
 }
 
 KILN_INLINE float4 kiln_link(KILN_PARAMS, int i)
@@ -107,8 +117,10 @@ KILN_INLINE void kiln_dst_put(KILN_PARAMS, float4 value, int i)
   __global float *p = args_dst + args_dst_offset + i;
   const int left = args_dst_count - i;
   if (left >= 4) { *(__global float4 *)(p) = value; return; }
-  union { float4 all; float each[4]; } part = {value};
-  for (int n = 0; n < left; n++) *(p + n) = part.each[n];
+  float4 part = value;
+  if (left > 0) *(p + 0) = part.s0;
+  if (left > 1) *(p + 1) = part.s1;
+  if (left > 2) *(p + 2) = part.s2;
 }
 
 __kernel void kiln_batch_norm(__global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global const float *args_mean, __global const float *args_variance, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0)
@@ -116,161 +128,5 @@ __kernel void kiln_batch_norm(__global const float *args_src, __global const flo
 if (get_global_id(0) >= (size_t)args_i_count) return;
 int i = args_i_start + (int)get_global_id(0) * args_i_step;
 kiln_dst_put(KILN_ARGS, kiln_link(KILN_ARGS, i), i);
-}
-#endif
-
-#if KILN_KERNEL == 2 /* batch_norm.strided.f32.dense
- * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
-#define args_s_start kiln_i0.x
-#define args_s_count kiln_i0.y
-#define args_s_step kiln_i0.z
-#define args_x_start kiln_i0.w
-#define args_x_count kiln_i1.x
-#define args_x_step kiln_i1.y
-#define args_y_start kiln_i1.z
-#define args_y_count kiln_i1.w
-#define args_y_step kiln_i2.x
-#define args_z_start kiln_i2.y
-#define args_z_count kiln_i2.z
-#define args_z_step kiln_i2.w
-#define args_b_start kiln_i3.x
-#define args_b_count kiln_i3.y
-#define args_b_step kiln_i3.z
-#define args_src_channels kiln_i3.w
-#define args_src_stride_x kiln_i4.x
-#define args_src_stride_y kiln_i4.y
-#define args_src_stride_z kiln_i4.z
-#define args_src_stride_b kiln_i4.w
-#define args_src_stride_c kiln_i5.x
-#define args_src_offset kiln_i5.y
-#define args_src_aligned kiln_i5.z
-#define args_scale_channels kiln_i5.w
-#define args_scale_stride_x kiln_i6.x
-#define args_scale_stride_y kiln_i6.y
-#define args_scale_stride_z kiln_i6.z
-#define args_scale_stride_b kiln_i6.w
-#define args_scale_stride_c kiln_i7.x
-#define args_scale_offset kiln_i7.y
-#define args_scale_aligned kiln_i7.z
-#define args_bias_channels kiln_i7.w
-#define args_bias_stride_x kiln_i8.x
-#define args_bias_stride_y kiln_i8.y
-#define args_bias_stride_z kiln_i8.z
-#define args_bias_stride_b kiln_i8.w
-#define args_bias_stride_c kiln_i9.x
-#define args_bias_offset kiln_i9.y
-#define args_bias_aligned kiln_i9.z
-#define args_mean_channels kiln_i9.w
-#define args_mean_stride_x kiln_i10.x
-#define args_mean_stride_y kiln_i10.y
-#define args_mean_stride_z kiln_i10.z
-#define args_mean_stride_b kiln_i10.w
-#define args_mean_stride_c kiln_i11.x
-#define args_mean_offset kiln_i11.y
-#define args_mean_aligned kiln_i11.z
-#define args_variance_channels kiln_i11.w
-#define args_variance_stride_x kiln_i12.x
-#define args_variance_stride_y kiln_i12.y
-#define args_variance_stride_z kiln_i12.z
-#define args_variance_stride_b kiln_i12.w
-#define args_variance_stride_c kiln_i13.x
-#define args_variance_offset kiln_i13.y
-#define args_variance_aligned kiln_i13.z
-#define args_dst_stride_x kiln_i13.w
-#define args_dst_stride_y kiln_i14.x
-#define args_dst_stride_z kiln_i14.y
-#define args_dst_stride_b kiln_i14.z
-#define args_dst_stride_c kiln_i14.w
-#define args_dst_offset kiln_i15.x
-#define args_dst_channels kiln_i15.y
-#define args_dst_aligned kiln_i15.z
-#define args_epsilon kiln_f0.x
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global const float *args_mean, __global const float *args_variance, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12, int4 kiln_i13, int4 kiln_i14, int4 kiln_i15, float4 kiln_f0
-#define KILN_ARGS args_src, args_scale, args_bias, args_mean, args_variance, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10, kiln_i11, kiln_i12, kiln_i13, kiln_i14, kiln_i15, kiln_f0
-
-KILN_INLINE float4 kiln_src_broadcast_float(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + z * args_src_stride_z + b * args_src_stride_b + 4 * s * args_src_stride_c);
-  if (args_src_aligned) return *(__global const float4 *)(p);
-  const int left = args_src_channels == 1 ? 4 : args_src_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
-}
-
-KILN_INLINE float4 kiln_scale_broadcast_float(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  __global const float *p = args_scale + args_scale_offset + (x * args_scale_stride_x + y * args_scale_stride_y + z * args_scale_stride_z + b * args_scale_stride_b + 4 * s * args_scale_stride_c);
-  if (args_scale_aligned) return *(__global const float4 *)(p);
-  const int left = args_scale_channels == 1 ? 4 : args_scale_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_scale_stride_c) : 0, left > 2 ? *(p + 2 * args_scale_stride_c) : 0, left > 3 ? *(p + 3 * args_scale_stride_c) : 0);
-}
-
-KILN_INLINE float4 kiln_bias_broadcast_float(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  __global const float *p = args_bias + args_bias_offset + (x * args_bias_stride_x + y * args_bias_stride_y + z * args_bias_stride_z + b * args_bias_stride_b + 4 * s * args_bias_stride_c);
-  if (args_bias_aligned) return *(__global const float4 *)(p);
-  const int left = args_bias_channels == 1 ? 4 : args_bias_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_bias_stride_c) : 0, left > 2 ? *(p + 2 * args_bias_stride_c) : 0, left > 3 ? *(p + 3 * args_bias_stride_c) : 0);
-}
-
-KILN_INLINE float4 kiln_mean_broadcast_float(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  __global const float *p = args_mean + args_mean_offset + (x * args_mean_stride_x + y * args_mean_stride_y + z * args_mean_stride_z + b * args_mean_stride_b + 4 * s * args_mean_stride_c);
-  if (args_mean_aligned) return *(__global const float4 *)(p);
-  const int left = args_mean_channels == 1 ? 4 : args_mean_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_mean_stride_c) : 0, left > 2 ? *(p + 2 * args_mean_stride_c) : 0, left > 3 ? *(p + 3 * args_mean_stride_c) : 0);
-}
-
-KILN_INLINE float4 kiln_variance_broadcast_float(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  __global const float *p = args_variance + args_variance_offset + (x * args_variance_stride_x + y * args_variance_stride_y + z * args_variance_stride_z + b * args_variance_stride_b + 4 * s * args_variance_stride_c);
-  if (args_variance_aligned) return *(__global const float4 *)(p);
-  const int left = args_variance_channels == 1 ? 4 : args_variance_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_variance_stride_c) : 0, left > 2 ? *(p + 2 * args_variance_stride_c) : 0, left > 3 ? *(p + 3 * args_variance_stride_c) : 0);
-}
-
-KILN_INLINE float4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  float4 kiln_value1;
-  {
-  const float4 kiln_operand_src = kiln_src_broadcast_float(KILN_ARGS, x, y, z, s, b);
-  const float4 kiln_operand_scale = kiln_scale_broadcast_float(KILN_ARGS, x, y, z, s, b);
-  const float4 kiln_operand_bias = kiln_bias_broadcast_float(KILN_ARGS, x, y, z, s, b);
-  const float4 kiln_operand_mean = kiln_mean_broadcast_float(KILN_ARGS, x, y, z, s, b);
-  const float4 kiln_operand_variance = kiln_variance_broadcast_float(KILN_ARGS, x, y, z, s, b);
-  float4 in_out_value = kiln_operand_src;
-  {
-const float4 factor = convert_float4(kiln_operand_scale) * rsqrt(convert_float4(kiln_operand_variance) + args_epsilon);
-in_out_value = convert_float4((convert_float4(in_out_value) - convert_float4(kiln_operand_mean)) * factor + convert_float4(kiln_operand_bias));
-}
-  kiln_value1 = in_out_value;
-  }
-  return kiln_value1;
-}
-
-KILN_INLINE void kiln_dst_put(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + z * args_dst_stride_z + b * args_dst_stride_b + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-__kernel void kiln_batch_norm(__global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global const float *args_mean, __global const float *args_variance, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12, int4 kiln_i13, int4 kiln_i14, int4 kiln_i15, float4 kiln_f0)
-{
-if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_x_count) return;
-int s = args_s_start + (int)get_global_id(0) * args_s_step;
-int x = args_x_start + (int)get_global_id(1) * args_x_step;
-uint kiln_rest = get_global_id(2);
-int y = args_y_start + (int)(kiln_rest - kiln_rest / args_y_count * args_y_count) * args_y_step;
-kiln_rest /= args_y_count;
-int z = args_z_start + (int)(kiln_rest - kiln_rest / args_z_count * args_z_count) * args_z_step;
-kiln_rest /= args_z_count;
-if (kiln_rest >= (uint)args_b_count) return;
-int b = args_b_start + (int)kiln_rest * args_b_step;
-kiln_dst_put(KILN_ARGS, kiln_link(KILN_ARGS, x, y, z, s, b), x, y, z, s, b);
 }
 #endif

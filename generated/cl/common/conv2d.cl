@@ -6,84 +6,80 @@
 #define KILN_KERNEL 1
 #endif
 
-#if KILN_KERNEL == 1 /* conv2d.depthwise.pack.f32.dense
- * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
-#define args_s_count kiln_i0.x
-#define args_k_count kiln_i0.y
-#define args_bias_strides_1 kiln_i0.z
-#define args_weights_strides_2 kiln_i0.w
-#define args_weights_strides_3 kiln_i1.x
-#define args_weights_strides_0 kiln_i1.y
-#define args_weights_strides_1 kiln_i1.z
-#define args_bias_present kiln_i1.w
-#define args_columns kiln_i2.x
-#define args_bias_offset kiln_i2.y
-#define args_biases_offset kiln_i2.z
-#define args_kernel_w kiln_i2.w
-#define args_kernel_h kiln_i3.x
-#define args_weights_offset kiln_i3.y
-#define args_packed_rows kiln_i3.z
-#define args_packed_offset kiln_i3.w
+#if KILN_KERNEL == 1 /* conv2d.depthwise_vectors.pack.f32.dense
+ * Classes: generic nvidia amd intel apple */
+#define args_column_count kiln_i0.x
+#define args_line_count kiln_i0.y
+#define args_batches_columns kiln_i0.z
+#define args_value kiln_i0.w
+#define args_weights_strides_0 kiln_i1.x
+#define args_weights_strides_1 kiln_i1.y
+#define args_weights_strides_2 kiln_i1.z
+#define args_weights_strides_3 kiln_i1.w
+#define args_lines kiln_i2.x
+#define args_bias_present kiln_i2.y
+#define args_bias_offset kiln_i2.z
+#define args_packed_offset kiln_i2.w
+#define args_kernel_w kiln_i3.x
+#define args_kernel_h kiln_i3.y
+#define args_weights_offset kiln_i3.z
 
-__kernel void kiln_conv2d_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
+__kernel void kiln_conv2d_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
 {
-if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_k_count || get_global_id(2) >= (size_t)1) return;
-int s = (int)get_global_id(0);
-int k = (int)get_global_id(1);
-int set = 0;
-float value[4] = {0.0f};
-if (k == 0) {
-    float bias[4] = {0.0f};
-    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
-        bias[j] = (*(args_bias + args_bias_offset + ((set * args_columns + 4 * s + j) * args_bias_strides_1)));
-    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_s_count * 1 + s))));
+if (get_global_id(0) >= (size_t)args_column_count || get_global_id(1) >= (size_t)args_line_count) return;
+int column = (int)get_global_id(0);
+int line = (int)get_global_id(1);
+const int phase = line / args_lines, k = line % args_lines;
+float value = 0.0f;
+if (phase == 1) {
+  if (column < args_batches_columns && args_bias_present) value = (*(args_bias + args_bias_offset + (column * args_value)));
+  (*(args_packed + args_packed_offset + (line * args_column_count + column)) = (float)value);
+  return;
 }
-const int tap = k / max(1, 1), i = k - tap * 1;
-int tap_at = 0, rest = tap;
-tap_at += rest % args_kernel_w * args_weights_strides_2;
-rest /= args_kernel_w;
-tap_at += rest % args_kernel_h * args_weights_strides_3;
-rest /= args_kernel_h;
-for (int j = 0; i < 1 && j < min(4, args_columns - 4 * s); ++j) {
-    const int first = set * args_columns + 4 * s + j, last = i;
-    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
+const int output = column;
+const bool is_output = column < args_batches_columns;
+if (is_output && k < args_lines) {
+  int tap = k / 1;
+  int at = output * args_weights_strides_0 + k % 1 * args_weights_strides_1;
+  at += tap % args_kernel_w * args_weights_strides_2;
+  tap /= args_kernel_w;
+  at += tap % args_kernel_h * args_weights_strides_3;
+  tap /= args_kernel_h;
+  value = (*(args_weights + args_weights_offset + at));
 }
-if (k < args_packed_rows) {
-    const int place = (set * args_s_count + s / 1) * args_packed_rows + k;
-    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 1 + s % 1))) = (float4)(vload4(0, value)));
-}
+(*(args_packed + args_packed_offset + (line * args_column_count + column)) = (float)value);
 }
 #endif
 
-#if KILN_KERNEL == 2 /* conv2d.depthwise.depthwise.f32.dense
- * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
-#define args_u_count kiln_i0.x
-#define args_y_count kiln_i0.y
-#define args_s_count kiln_i0.z
-#define args_b_count kiln_i0.w
-#define args_biases_offset kiln_i1.x
-#define args_taps kiln_i1.y
-#define args_kernel_h kiln_i1.z
-#define args_kernel_w kiln_i1.w
-#define args_packed_offset kiln_i2.x
-#define args_stride_y kiln_i2.y
-#define args_dilation_y kiln_i2.z
-#define args_pad_top kiln_i2.w
-#define args_stride_x kiln_i3.x
-#define args_dilation_x kiln_i3.y
-#define args_pad_left kiln_i3.z
-#define args_src_width kiln_i3.w
-#define args_src_height kiln_i4.x
-#define args_src_batch kiln_i4.y
-#define args_src_slices kiln_i4.z
-#define args_src_channels kiln_i4.w
-#define args_src_stride_x kiln_i5.x
-#define args_src_stride_y kiln_i5.y
-#define args_src_stride_z kiln_i5.z
-#define args_src_stride_c kiln_i5.w
-#define args_src_offset kiln_i6.x
-#define args_src_aligned kiln_i6.y
-#define args_dst_width kiln_i6.z
+#if KILN_KERNEL == 2 /* conv2d.depthwise_vectors.depthwise.f32.dense
+ * Classes: generic nvidia amd intel apple */
+#define args_i_count kiln_i0.x
+#define args_value kiln_i0.y
+#define args_value_2 kiln_i0.z
+#define args_value_3 kiln_i0.w
+#define args_value_4 kiln_i1.x
+#define args_ceil_div_dst_width_1 kiln_i1.y
+#define args_value_5 kiln_i1.z
+#define args_value_6 kiln_i1.w
+#define args_ceil_div_dst_height_1 kiln_i2.x
+#define args_dst_slices kiln_i2.y
+#define args_lines kiln_i2.z
+#define args_pitch kiln_i2.w
+#define args_packed_offset kiln_i3.x
+#define args_stride_y kiln_i3.y
+#define args_kernel_h kiln_i3.z
+#define args_pad_top kiln_i3.w
+#define args_dilation_y kiln_i4.x
+#define args_kernel_w kiln_i4.y
+#define args_stride_x kiln_i4.z
+#define args_pad_left kiln_i4.w
+#define args_dilation_x kiln_i5.x
+#define args_src_width kiln_i5.y
+#define args_src_height kiln_i5.z
+#define args_src_stride_x kiln_i5.w
+#define args_src_stride_y kiln_i6.x
+#define args_src_stride_z kiln_i6.y
+#define args_src_offset kiln_i6.z
 #define args_dst_stride_x kiln_i6.w
 #define args_dst_stride_y kiln_i7.x
 #define args_dst_stride_z kiln_i7.y
@@ -92,16 +88,13 @@ if (k < args_packed_rows) {
 #define args_dst_channels kiln_i8.x
 #define args_dst_aligned kiln_i8.y
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
-#define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
+#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
+#define KILN_ARGS args_src, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
 
-KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
+KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int s, int b)
 {
-  if ((uint)x >= (uint)args_src_width || (uint)y >= (uint)args_src_height || (uint)b >= (uint)args_src_batch || (uint)s >= (uint)args_src_slices) return 0;
-  __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + b * args_src_stride_z + 4 * s * args_src_stride_c);
-  if (args_src_aligned) return *(__global const float4 *)(p);
-  const int left = args_src_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
+  __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + b * args_src_stride_z + 4 * s);
+  return *(__global const float4 *)(p);
 }
 
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
@@ -115,143 +108,402 @@ KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, 
   if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
 }
 
-__kernel void kiln_conv2d_depthwise(__global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)
+__kernel void kiln_conv2d_depthwise(__global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)
 {
-if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args_y_count) return;
-int u = (int)get_global_id(0);
-int y = (int)get_global_id(1);
-uint kiln_rest = get_global_id(2);
-int s = (int)(kiln_rest - kiln_rest / args_s_count * args_s_count);
-kiln_rest /= args_s_count;
-if (kiln_rest >= (uint)args_b_count) return;
-int b = (int)kiln_rest;
-const int x = u * 2;
-const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * s)));
-float4 sum0 = bias;
-float4 sum1 = bias;
-int tap = s * args_taps;
-for (int ky = 0; ky < args_kernel_h; ++ky)
-    for (int kx = 0; kx < args_kernel_w; ++kx) {
-        const float4 weight = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * tap++)));
-        const int from_y = y * args_stride_y + ky * args_dilation_y - args_pad_top;
-        sum0 += weight * kiln_src_ReadOrZero(KILN_ARGS, (x + 0) * args_stride_x + kx * args_dilation_x - args_pad_left, from_y, s, b);
-        sum1 += weight * kiln_src_ReadOrZero(KILN_ARGS, (x + 1) * args_stride_x + kx * args_dilation_x - args_pad_left, from_y, s, b);
+if (get_global_id(0) >= (size_t)args_i_count) return;
+int i = (int)get_global_id(0);
+const int block = (int)(mul_hi((uint)(i) * 4, (uint)args_value) >> args_value_2), s = i - block * args_dst_slices;
+const int line = (int)(mul_hi((uint)(block) * 4, (uint)args_value_3) >> args_value_4), x = (block - line * args_ceil_div_dst_width_1) * 1;
+const int plane = (int)(mul_hi((uint)(line) * 4, (uint)args_value_5) >> args_value_6), y = (line - plane * args_ceil_div_dst_height_1) * 1;
+const int b = (int)((uint)(plane) / 1), z = plane - b * 1;
+float4 sums[1][1];
+#pragma unroll
+for (int j = 0; j < 1; j++) sums[j / 1][j % 1] = (*(__global const float4 *)(args_packed + args_packed_offset + (args_lines * args_pitch + s * 4)));
+
+for (int round = 0; round < 1; round++) {
+  const int tap_z = 0, member = round - tap_z * 1;
+  const int from_s = s * 1 + member;
+  
+  for (int row = 0; row < 0 * args_stride_y + args_kernel_h; row++) {
+    const int from_y = y * args_stride_y - args_pad_top + row * args_dilation_y;
+    
+    for (int first = 0; first < args_kernel_w; first += 1) {
+      float4 values[1];
+#pragma unroll
+      for (int j = 0; j < 1; j++) {
+        const int from_x = x * args_stride_x - args_pad_left + first * args_dilation_x + j * args_stride_x;
+        const int near_x = min((uint)from_x, (uint)args_src_width - 1), near_y = min((uint)from_y, (uint)args_src_height - 1);
+        const float4 value = kiln_src_Read(KILN_ARGS, near_x, near_y, from_s, b);
+        values[j] = ((near_x == from_x) & (near_y == from_y)) ? value : (float4)(0.0f);
+      }
+      float4 weights[1][1];
+#pragma unroll
+      for (int j = 0; j < 1; j++) {
+        const int tap_y = clamp(row - j / 1 * args_stride_y, 0, args_kernel_h - 1), tap_x = min(first + j / 1 % 1, args_kernel_w - 1);
+        const int tap = (tap_z * args_kernel_h + tap_y) * args_kernel_w + tap_x;
+        weights[j / 1][j % 1] = (*(__global const float4 *)(args_packed + args_packed_offset + ((tap * 1 + member * 4 + j % 1) * args_pitch + s * 4)));
+      }
+#pragma unroll
+      for (int j = 0; j < 1; j++) {
+        const int down = j / 1, along = j % 1;
+        if ((uint)(row - down * args_stride_y) >= (uint)args_kernel_h || first + along >= args_kernel_w) continue;
+#pragma unroll
+        for (int u = 0; u < 1; u++) {
+          const float4 value = values[u * 1 + along];
+          sums[down][u] += value * weights[j][0];
+        }
+      }
     }
-if (x + 0 < args_dst_width) kiln_dst_Write(KILN_ARGS, sum0, x + 0, y, s, b);
-if (x + 1 < args_dst_width) kiln_dst_Write(KILN_ARGS, sum1, x + 1, y, s, b);
+  }
+}
+#pragma unroll
+for (int j = 0; j < 1; j++) {
+  const int down = j / 1, along = j % 1;
+  if ((!down || y + down < args_ceil_div_dst_height_1) && (!along || x + along < args_ceil_div_dst_width_1))
+    kiln_dst_Write(KILN_ARGS, sums[down][along], x + along, y + down, s, b);
+}
 }
 #endif
 
-#if KILN_KERNEL == 3 /* conv2d.winograd.pack.f32.dense
- * Classes: generic amd intel apple adreno mali powervr */
-#define args_s_count kiln_i0.x
-#define args_k_count kiln_i0.y
-#define args_bias_strides_1 kiln_i0.z
-#define args_weights_strides_0 kiln_i0.w
-#define args_weights_strides_1 kiln_i1.x
-#define args_weights_strides_3 kiln_i1.y
-#define args_weights_strides_2 kiln_i1.z
-#define args_bias_present kiln_i1.w
-#define args_columns kiln_i2.x
-#define args_bias_offset kiln_i2.y
-#define args_panels kiln_i2.z
-#define args_biases_offset kiln_i2.w
-#define args_tap_depth kiln_i3.x
-#define args_weights_offset kiln_i3.y
-#define args_packed_rows kiln_i3.z
-#define args_packed_offset kiln_i3.w
+#if KILN_KERNEL == 3 /* conv2d.fma_32x64.multiply.f32.dense
+ * Classes: generic nvidia amd intel apple */
+#define args_value kiln_i0.x
+#define args_value_2 kiln_i0.y
+#define args_value_3 kiln_i0.z
+#define args_value_4 kiln_i0.w
+#define args_dst_width kiln_i1.x
+#define args_dst_height kiln_i1.y
+#define args_phases_lines_pitch kiln_i1.z
+#define args_packed_offset kiln_i1.w
+#define args_src_broadcast_strides_2 kiln_i2.x
+#define args_src_broadcast_strides_3 kiln_i2.y
+#define args_src_broadcast_strides_4 kiln_i2.z
+#define args_value_5 kiln_i2.w
+#define args_value_6 kiln_i3.x
+#define args_value_7 kiln_i3.y
+#define args_value_8 kiln_i3.z
+#define args_src_width kiln_i3.w
+#define args_src_height kiln_i4.x
+#define args_rows kiln_i4.y
+#define args_stride_x kiln_i4.z
+#define args_pad_left kiln_i4.w
+#define args_stride_y kiln_i5.x
+#define args_pad_top kiln_i5.y
+#define args_tap_depth kiln_i5.z
+#define args_reduction kiln_i5.w
+#define args_kernel_w kiln_i6.x
+#define args_dilation_x kiln_i6.y
+#define args_kernel_h kiln_i6.z
+#define args_dilation_y kiln_i6.w
+#define args_pitch kiln_i7.x
+#define args_columns kiln_i7.y
+#define args_value_9 kiln_i7.z
+#define args_value_10 kiln_i7.w
+#define args_batches_phases kiln_i8.x
+#define args_value_12 kiln_i8.y
+#define args_value_13 kiln_i8.z
+#define args_ceil_div_columns_64 kiln_i8.w
+#define args_ceil_div_rows_32 kiln_i9.x
+#define args_value_14 kiln_i9.y
+#define args_value_15 kiln_i9.z
+#define args_dst_stride_x kiln_i9.w
+#define args_dst_stride_y kiln_i10.x
+#define args_dst_stride_z kiln_i10.y
+#define args_dst_stride_c kiln_i10.z
+#define args_dst_offset kiln_i10.w
+#define args_dst_channels kiln_i11.x
+#define args_dst_aligned kiln_i11.y
+#define args_src_offset kiln_i11.z
+#define KILN_INLINE __attribute__((always_inline))
+#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11
+#define KILN_ARGS args_src, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10, kiln_i11
 
-__constant float factors1[] = {
-    0.25f, 0.0f, 0.0f,
-    (-0.166666672f), (-0.166666672f), (-0.166666672f),
-    (-0.166666672f), 0.166666672f, (-0.166666672f),
-    0.0416666679f, 0.0833333358f, 0.166666672f,
-    0.0416666679f, (-0.0833333358f), 0.166666672f,
-    0.0f, 0.0f, 1.0f,
-};
-float factor(int tile, int taps, int point, int tap) {
-    return factors1[point * taps + tap];
+typedef struct { int number, channel, first_k, group, b_origin; } product_set;
+
+KILN_INLINE int4 pixel_of_row(KILN_PARAMS, int row) {
+  const int line = (int)(mul_hi((uint)(row) * 4, (uint)args_value) >> args_value_2);
+  const int plane = (int)(mul_hi((uint)(line) * 4, (uint)args_value_3) >> args_value_4);
+  const int b = (int)((uint)(plane) / 1);
+  return (int4)(row - line * args_dst_width, line - plane * args_dst_height, plane - b * 1, b);
 }
 
-__kernel void kiln_conv2d_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
+KILN_INLINE bool dst_locate(KILN_PARAMS, product_set which, int row, int4 *p) {
+  *p = pixel_of_row(KILN_ARGS, row);
+  bool inside = true;
+  return inside;
+}
+
+KILN_INLINE float4 complete(KILN_PARAMS, product_set which, float4 value, int row, int column) {
+  return value + (*(__global const float4 *)(args_packed + args_packed_offset + (args_phases_lines_pitch + which.channel + column)));
+}
+
+typedef struct { int x, y, z, at; } a_row; // Of the first tap.
+
+KILN_INLINE a_row a_locate(KILN_PARAMS, product_set which, int row, int lanes) {
+  int4 p = pixel_of_row(KILN_ARGS, min(row, args_rows - 1));
+  p.x = p.x * args_stride_x - args_pad_left;
+  p.y = p.y * args_stride_y - args_pad_top;
+  return (a_row){p.x, p.y, p.z, p.x * args_src_broadcast_strides_2 + p.y * args_src_broadcast_strides_3 + p.w * args_src_broadcast_strides_4};
+}
+
+KILN_INLINE bool a_find(KILN_PARAMS, product_set which, a_row row, int k, int *at) {
+  k += which.first_k;
+  int tap = (int)(mul_hi((uint)(k) * 4, (uint)args_value_5) >> args_value_6), next;
+  int offset = ((which.group - tap) * args_tap_depth + k) * 1;
+  bool inside = k < args_reduction;
+  next = (int)(mul_hi((uint)(tap) * 4, (uint)args_value_7) >> args_value_8);
+  const int dx = (tap - next * args_kernel_w) * args_dilation_x;
+  offset += dx * args_src_broadcast_strides_2;
+  inside &= (uint)(row.x + dx) < (uint)args_src_width;
+  tap = next;
+  next = 0;
+  const int dy = (tap - next * args_kernel_h) * args_dilation_y;
+  offset += dy * args_src_broadcast_strides_3;
+  inside &= (uint)(row.y + dy) < (uint)args_src_height;
+  tap = next;
+  *at = row.at + offset;
+  return inside;
+}
+
+typedef int b_row;
+
+KILN_INLINE b_row b_locate(KILN_PARAMS, product_set which, int row, int lanes) {
+  return which.b_origin + min(row, (args_pitch - which.channel) - lanes) * 1;
+}
+
+KILN_INLINE bool b_find(KILN_PARAMS, product_set which, b_row row, int k, int *at) {
+  k += which.first_k;
+  *at = row + k * args_pitch;
+  return k < args_reduction;
+}
+
+KILN_INLINE product_set set_at(KILN_PARAMS, int number, int first_k) {
+  const int group = (int)((uint)(number) / 1);
+  const int channel = group * args_columns, b_origin = channel * 1;
+  return (product_set){number, channel, first_k, group, b_origin};
+}
+
+KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
 {
-if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_k_count || get_global_id(2) >= (size_t)36) return;
-int s = (int)get_global_id(0);
-int k = (int)get_global_id(1);
-int set = (int)get_global_id(2);
-float value[4] = {0.0f};
-if (k == 0) {
-    float bias[4] = {0.0f};
-    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
-        bias[j] = (*(args_bias + args_bias_offset + ((0 + 4 * s + j) * args_bias_strides_1)));
-    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
+  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + b * args_dst_stride_z + 4 * s * args_dst_stride_c);
+  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
+  const int left = args_dst_channels - 4 * s;
+  *(p) = value.s0;
+  if (left > 1) *(p + args_dst_stride_c) = value.s1;
+  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
+  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
 }
-const int side = 4 + 3 - 1;
-for (int j = 0; k < args_tap_depth && j < min(4, args_columns - 4 * s); ++j) {
-    const int at = (4 * s + j) * args_weights_strides_0 + k * args_weights_strides_1;
-    for (int ky = 0; ky < 3; ++ky)
-        for (int kx = 0; kx < 3; ++kx)
-            value[j] += factor(4, 3, set / side, ky) * factor(4, 3, set % side, kx) *
-                (*(args_weights + args_weights_offset + (at + ky * args_weights_strides_3 + kx * args_weights_strides_2)));
+
+KILN_INLINE void store_sums(KILN_PARAMS, product_set which, float4 value, int row, int column) {
+  int4 p;
+  if (dst_locate(KILN_ARGS, which, row, &p))
+    kiln_dst_Write(KILN_ARGS, complete(KILN_ARGS, which, value, row, column), p.x, p.y, (uint)(which.channel + column) / 4, p.w);
 }
-if (k < args_packed_rows) {
-    const int place = (set * args_panels + s / 2) * args_packed_rows + k;
-    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 2 + s % 2))) = (float4)(vload4(0, value)));
+
+KILN_INLINE product_set find_tile(KILN_PARAMS, int job, int *m0, int *n0) {
+  const int first_k = 0;
+  const int outer = (int)(mul_hi((uint)(job) * 4, (uint)args_value_9) >> args_value_10), inner = job - outer * args_batches_phases;
+  const int tile = outer, number = inner;
+  const int band = (int)(mul_hi((uint)(tile) * 4, (uint)args_value_12) >> args_value_13) * 8, in_band = tile - band * args_ceil_div_columns_64;
+  const int band_rows = min(args_ceil_div_rows_32 - band, 8);
+  const int tile_x = band_rows == 8 ? in_band >> 3 : (int)(mul_hi((uint)(in_band) * 4, (uint)args_value_14) >> args_value_15);
+  *m0 = (band + in_band - tile_x * band_rows) * 32, *n0 = tile_x * 64;
+  return set_at(KILN_ARGS, number, first_k);
+}
+
+KILN_INLINE int line_of(int k) { return k % 4 * 8 + k / 4; }
+
+typedef struct {
+  int k, put; // Of the item's first vector: its k in the tile, and its place in a page.
+  a_row rows[2];
+  float4 next[2];
+} a_loader;
+
+KILN_INLINE void a_start(KILN_PARAMS, product_set which, a_loader *self, int first_row) {
+  const int lid = get_local_id(0);
+  const int k = (lid % 8 + lid / 32 % 1 * 8) * 4;
+  const int row = lid % 32 / 8 + lid / 32 * 4;
+  self->k = k;
+  self->put = 0 + line_of(k) * 36 + row;
+#pragma unroll
+  for (int i = 0; i < 2; i++)
+    self->rows[i] = a_locate(KILN_ARGS, which, first_row + row + i * 16, 1);
+}
+
+KILN_INLINE void a_fetch(KILN_PARAMS, product_set which, a_loader *self, int first_k) {
+#pragma unroll
+  for (int i = 0; i < 2; i++) {
+    int at;
+    const bool inside = a_find(KILN_ARGS, which, self->rows[i], first_k + self->k + i * 0, &at);
+    self->next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
+  }
+}
+
+KILN_INLINE void a_put(const a_loader *self, __local float *page) {
+#pragma unroll
+  for (int i = 0; i < 2; i++) {
+    __local float *to = page + self->put + i * 16 + line_of(i * 0) * 36;
+    const float4 v = self->next[i];
+    to[0] = v.x, to[288] = v.y, to[576] = v.z, to[864] = v.w;
+  }
+}
+
+typedef struct {
+  int k, put; // Of the item's first vector: its k in the tile, and its place in a page.
+  b_row rows[4];
+  float4 next[4];
+} b_loader;
+
+KILN_INLINE void b_start(KILN_PARAMS, product_set which, b_loader *self, int first_row) {
+  const int lid = get_local_id(0);
+  const int k = lid / 16, row = lid % 16 * 4;
+  self->k = k;
+  self->put = 1152 + line_of(k) * 64 + row;
+#pragma unroll
+  for (int i = 0; i < 4; i++)
+    self->rows[i] = b_locate(KILN_ARGS, which, first_row + row + i * 0, 4);
+}
+
+KILN_INLINE void b_fetch(KILN_PARAMS, product_set which, b_loader *self, int first_k) {
+#pragma unroll
+  for (int i = 0; i < 4; i++) {
+    int at;
+    const bool inside = b_find(KILN_ARGS, which, self->rows[i], first_k + self->k + i * 8, &at);
+    self->next[i] = inside ? (*(__global const float4 *)(args_packed + args_packed_offset + at)) : (float4)(0.0f);
+  }
+}
+
+KILN_INLINE void b_put(const b_loader *self, __local float *page) {
+#pragma unroll
+  for (int i = 0; i < 4; i++) {
+    __local float *to = page + self->put + i * 0 + line_of(i * 8) * 64;
+    const float4 v = self->next[i];
+    *(__local float4 *)to = v;
+  }
+}
+
+typedef struct { float4 a[2], b[1]; } factors;
+
+KILN_INLINE void read_factors(factors *f, const __local float4 *tiles, int a_at, int b_at, int step) {
+#pragma unroll
+  for (int i = 0; i < 2; i++) f->a[i] = tiles[a_at + step * 18 + i * 4];
+#pragma unroll
+  for (int i = 0; i < 1; i++) f->b[i] = tiles[b_at + step * 32 + i * 16];
+}
+
+KILN_INLINE void multiply(float4 (*sums)[4][1], const factors *f) {
+#pragma unroll
+  for (int n = 0; n < 2; n++) {
+    const int i = n / 1, j = n % 1;
+    const float4 u = f->a[i], v = f->b[j];
+    sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
+  }
+}
+
+KILN_INLINE void collect(KILN_PARAMS, product_set which, const __local float4 *sums, int first_row, int first_column) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int i = get_local_id(0); i < 256; i += 128) {
+    const int line = i / 16, quad = i % 16;
+    const int row = first_row + line, column = first_column + quad * 4;
+    float4 value = sums[line * 16 + quad];
+#pragma unroll
+    for (int j = 1; j < 2; j++) value += sums[(j * 16 + line) * 16 + quad];
+    if (row < args_rows && column < args_columns) store_sums(KILN_ARGS, which, value, row, column);
+  }
+}
+
+__attribute__((reqd_work_group_size(128, 1, 1)))
+__kernel void kiln_conv2d_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11)
+{
+int worker = (int)get_global_id(0);
+const int lid = get_local_id(0);
+int m0, n0;
+product_set which = find_tile(KILN_ARGS, get_group_id(0), &m0, &n0);
+__local float4 tiles[1600];
+a_loader a_side;
+b_loader b_side;
+a_start(KILN_ARGS, which, &a_side, m0);
+b_start(KILN_ARGS, which, &b_side, n0);
+
+const int part = lid / 64, item = lid % 64;
+const int item_x = item / 2 % 8 + item / 32 * 8;
+const int item_y = item % 2 + item / 16 % 2 * 2;
+const int a_get = part * 9 + item_y, b_get = 288 + part * 16 + item_x;
+float4 sums[2][4][1] = {{{(float4)(0.0f)}}};
+factors ahead = {{(float4)(0.0f)}, {(float4)(0.0f)}};
+int page = 0;
+a_fetch(KILN_ARGS, which, &a_side, 0);
+b_fetch(KILN_ARGS, which, &b_side, 0);
+
+for (int k0 = 0; k0 < args_reduction; k0 += 32) {
+  page = 3200 - page;
+  a_put(&a_side, (__local float *)tiles + page);
+  b_put(&b_side, (__local float *)tiles + page);
+  a_fetch(KILN_ARGS, which, &a_side, k0 + 32);
+  b_fetch(KILN_ARGS, which, &b_side, k0 + 32);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const factors last = ahead;
+  read_factors(&ahead, tiles, page / 4 + a_get, page / 4 + b_get, 0);
+  multiply(sums, &last);
+#pragma unroll
+  for (int step = 1; step < 16; step++) {
+    multiply(sums, &ahead);
+    read_factors(&ahead, tiles, page / 4 + a_get, page / 4 + b_get, step);
+  }
+}
+multiply(sums, &ahead);
+#pragma unroll
+for (int block = 0; block < 2; block++) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+  for (int i = 0; i < 4; i++) {
+    const int line = item_y * 4 + i / 1, quad = item_x + i % 1 * 16;
+    tiles[(part * 16 + line) * 16 + quad] = sums[block][i / 1][i % 1];
+  }
+  collect(KILN_ARGS, which, tiles, m0 + block * 16, n0);
 }
 }
 #endif
 
-#if KILN_KERNEL == 4 /* conv2d.winograd.transform.f32.dense
- * Classes: generic amd intel apple adreno mali powervr */
+#if KILN_KERNEL == 4 /* conv2d.winograd_128x64.transform.f32.dense
+ * Classes: generic nvidia amd intel apple adreno mali powervr
+ * Needs: local_memory */
 #define args_s_count kiln_i0.x
-#define args_tile_count kiln_i0.y
+#define args_line_count kiln_i0.y
 #define args_tiles_x kiln_i0.z
 #define args_tiles_y kiln_i0.w
-#define args_pad_left kiln_i1.x
-#define args_pad_top kiln_i1.y
+#define args_pad_top kiln_i1.x
+#define args_src_height kiln_i1.y
 #define args_src_width kiln_i1.z
-#define args_src_height kiln_i1.w
-#define args_src_batch kiln_i2.x
-#define args_src_channels kiln_i2.y
-#define args_src_stride_x kiln_i2.z
-#define args_src_stride_y kiln_i2.w
-#define args_src_stride_z kiln_i3.x
-#define args_src_stride_c kiln_i3.y
-#define args_src_offset kiln_i3.z
-#define args_src_aligned kiln_i3.w
+#define args_pad_left kiln_i1.w
+#define args_src_channels kiln_i2.x
+#define args_src_stride_x kiln_i2.y
+#define args_src_stride_y kiln_i2.z
+#define args_src_stride_z kiln_i2.w
+#define args_src_stride_c kiln_i3.x
+#define args_src_offset kiln_i3.y
+#define args_src_aligned kiln_i3.z
+#define args_tiles kiln_i3.w
 #define args_tiles_in_channels kiln_i4.x
 #define args_tiles_in_offset kiln_i4.y
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4
 #define KILN_ARGS args_src, args_tiles_in, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4
 
-KILN_INLINE void transform_line(float4 *d, int step, int tile, int taps) {
-    if (tile == 4 && taps == 3) {
-        const float4 d0 = d[0 * step];
-        const float4 d1 = d[1 * step];
-        const float4 d2 = d[2 * step];
-        const float4 d3 = d[3 * step];
-        const float4 d4 = d[4 * step];
-        const float4 d5 = d[5 * step];
-        d[0 * step] = 4.0f * d0 - 5.0f * d2 + d4;
-        d[1 * step] = - 4.0f * d1 - 4.0f * d2 + d3 + d4;
-        d[2 * step] = 4.0f * d1 - 4.0f * d2 - d3 + d4;
-        d[3 * step] = - 2.0f * d1 - d2 + 2.0f * d3 + d4;
-        d[4 * step] = 2.0f * d1 - d2 - 2.0f * d3 + d4;
-        d[5 * step] = 4.0f * d1 - 5.0f * d3 + d5;
-    }
+__constant float factors1[] = {
+    4.0f, 0.0f, (-5.0f), 0.0f, 1.0f, 0.0f,
+    0.0f, (-4.0f), (-4.0f), 1.0f, 1.0f, 0.0f,
+    0.0f, 4.0f, (-4.0f), (-1.0f), 1.0f, 0.0f,
+    0.0f, (-2.0f), (-1.0f), 2.0f, 1.0f, 0.0f,
+    0.0f, 2.0f, (-1.0f), (-2.0f), 1.0f, 0.0f,
+    0.0f, 4.0f, 0.0f, (-5.0f), 0.0f, 1.0f,
+};
+KILN_INLINE float factor(int tile, int taps, int row, int column) {
+    return factors1[row * 6 + column];
 }
 
-KILN_INLINE void transform_tile(KILN_PARAMS, float4 *d, int rows) {
-#pragma unroll
-    for (int i = 0; i < 4 + 3 - 1; ++i) transform_line(d + i, 6, 4, 3);
-#pragma unroll
-    for (int j = 0; j < rows; ++j) transform_line(d + j * 6, 1, 4, 3);
-}
-
-KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
+KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int s, int b)
 {
-  if ((uint)x >= (uint)args_src_width || (uint)y >= (uint)args_src_height || (uint)b >= (uint)args_src_batch || (uint)s >= (uint)args_s_count) return 0;
   __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + b * args_src_stride_z + 4 * s * args_src_stride_c);
   if (args_src_aligned) return *(__global const float4 *)(p);
   const int left = args_src_channels - 4 * s;
@@ -260,216 +512,91 @@ KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
 
 __kernel void kiln_conv2d_transform(__global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)
 {
-if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_tile_count) return;
+if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_line_count) return;
 int s = (int)get_global_id(0);
-int tile = (int)get_global_id(1);
-const int side_x = 4 + 3 - 1, side_y = 4 + 3 - 1;
+int line = (int)get_global_id(1);
+const int tile = line / (4 + 3 - 1), j = line % (4 + 3 - 1);
 const int left = tile % args_tiles_x * 4, top = tile / args_tiles_x % args_tiles_y * 4;
 const int b = tile / args_tiles_x / args_tiles_y;
-float4 d[36];
-#pragma unroll
-for (int j = 0; j < side_y; ++j) {
-#pragma unroll
-    for (int i = 0; i < side_x; ++i) {
-        const int x = left + i - args_pad_left, y = top + j - args_pad_top;
-        d[j * 6 + i] = kiln_src_ReadOrZero(KILN_ARGS, x, y, s, b);
-    }
+const int side_x = 4 + 3 - 1, side_y = 4 + 3 - 1;
+float4 d0 = 0.0f;
+float4 d1 = 0.0f;
+float4 d2 = 0.0f;
+float4 d3 = 0.0f;
+float4 d4 = 0.0f;
+float4 d5 = 0.0f;
+#pragma unroll 1
+for (int k = 0; k < side_y; ++k) {
+    const float weight = factor(4, 3, j, k);
+    if (weight == 0.0f || (uint)(top + k - args_pad_top) >= (uint)args_src_height || args_src_width == 0) continue;
+    if (0 < side_x) d0 += weight * kiln_src_Read(KILN_ARGS, clamp((left + 0 - args_pad_left), 0, args_src_width - 1), top + k - args_pad_top, s, b);
+    if (1 < side_x) d1 += weight * kiln_src_Read(KILN_ARGS, clamp((left + 1 - args_pad_left), 0, args_src_width - 1), top + k - args_pad_top, s, b);
+    if (2 < side_x) d2 += weight * kiln_src_Read(KILN_ARGS, clamp((left + 2 - args_pad_left), 0, args_src_width - 1), top + k - args_pad_top, s, b);
+    if (3 < side_x) d3 += weight * kiln_src_Read(KILN_ARGS, clamp((left + 3 - args_pad_left), 0, args_src_width - 1), top + k - args_pad_top, s, b);
+    if (4 < side_x) d4 += weight * kiln_src_Read(KILN_ARGS, clamp((left + 4 - args_pad_left), 0, args_src_width - 1), top + k - args_pad_top, s, b);
+    if (5 < side_x) d5 += weight * kiln_src_Read(KILN_ARGS, clamp((left + 5 - args_pad_left), 0, args_src_width - 1), top + k - args_pad_top, s, b);
 }
-transform_tile(KILN_ARGS, d, side_y);
-#pragma unroll
-for (int j = 0; j < side_y; ++j) {
-#pragma unroll
-    for (int i = 0; i < side_x; ++i)
-        (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + i) * args_tile_count + tile) * args_tiles_in_channels + 4 * s)) = (float4)(d[j * 6 + i]));
+if ((uint)(left + 0 - args_pad_left) >= (uint)args_src_width) d0 = 0.0f;
+if ((uint)(left + 1 - args_pad_left) >= (uint)args_src_width) d1 = 0.0f;
+if ((uint)(left + 2 - args_pad_left) >= (uint)args_src_width) d2 = 0.0f;
+if ((uint)(left + 3 - args_pad_left) >= (uint)args_src_width) d3 = 0.0f;
+if ((uint)(left + 4 - args_pad_left) >= (uint)args_src_width) d4 = 0.0f;
+if ((uint)(left + 5 - args_pad_left) >= (uint)args_src_width) d5 = 0.0f;
+float4 t0 = 0.0f;
+float4 t1 = 0.0f;
+float4 t2 = 0.0f;
+float4 t3 = 0.0f;
+float4 t4 = 0.0f;
+float4 t5 = 0.0f;
+if (4 == 4 && 3 == 3) {
+    t0 = 4.0f * d0 - 5.0f * d2 + d4;
+    t1 = - 4.0f * d1 - 4.0f * d2 + d3 + d4;
+    t2 = 4.0f * d1 - 4.0f * d2 - d3 + d4;
+    t3 = - 2.0f * d1 - d2 + 2.0f * d3 + d4;
+    t4 = 2.0f * d1 - d2 - 2.0f * d3 + d4;
+    t5 = 4.0f * d1 - 5.0f * d3 + d5;
 }
-}
-#endif
-
-#if KILN_KERNEL == 5 /* conv2d.winograd.multiply.f32.dense
- * Classes: generic amd intel apple adreno mali powervr */
-#define args_u_count kiln_i0.x
-#define args_v_count kiln_i0.y
-#define args_packed_offset kiln_i0.z
-#define args_rows kiln_i0.w
-#define args_packed_depth kiln_i1.x
-#define args_tiles_in_channels kiln_i1.y
-#define args_tiles_in_stride_x kiln_i1.z
-#define args_tiles_in_stride_y kiln_i1.w
-#define args_tiles_in_offset kiln_i2.x
-#define args_tiles_in_aligned kiln_i2.y
-#define args_column_slices kiln_i2.z
-#define args_tiles_out_stride_x kiln_i2.w
-#define args_tiles_out_stride_y kiln_i3.x
-#define args_tiles_out_offset kiln_i3.y
-#define args_tiles_out_channels kiln_i3.z
-#define args_tiles_out_aligned kiln_i3.w
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_packed, __global const float *args_tiles_in, __global float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
-#define KILN_ARGS args_packed, args_tiles_in, args_tiles_out, kiln_i0, kiln_i1, kiln_i2, kiln_i3
-
-typedef struct { int x, y, z, b; } gemm_pixel;
-
-KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
-  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
-}
-
-KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
-  const int x = row, line = set;
-  return pixel_in_line(x, line, 36, 1);
-}
-
-KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  return p;
-}
-
-KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
-  return
-      true;
-}
-
-typedef int step_weights;
-
-KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 8; }
-
-KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
-    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 2 + j)))));
-}
-
-KILN_INLINE float4 kiln_tiles_in_Read(KILN_PARAMS, int x, int y, int s, int b)
-{
-  __global const float *p = args_tiles_in + args_tiles_in_offset + (x * args_tiles_in_stride_x + y * args_tiles_in_stride_y + 4 * s);
-  if (args_tiles_in_aligned) return *(__global const float4 *)(p);
-  const int left = args_tiles_in_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + 1) : 0, left > 2 ? *(p + 2) : 0, left > 3 ? *(p + 3) : 0);
-}
-
-KILN_INLINE void kiln_tiles_out_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
-{
-  __global float *p = args_tiles_out + args_tiles_out_offset + (x * args_tiles_out_stride_x + y * args_tiles_out_stride_y + 4 * s);
-  if (args_tiles_out_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_tiles_out_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + 1) = value.s1;
-  if (left > 2) *(p + 2) = value.s2;
-  if (left > 3) *(p + 3) = value.s3;
-}
-
-__kernel void kiln_conv2d_multiply(__global const float *args_packed, __global const float *args_tiles_in, __global float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
-{
-if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args_v_count || get_global_id(2) >= (size_t)36) return;
-int u = (int)get_global_id(0);
-int v = (int)get_global_id(1);
-int set = (int)get_global_id(2);
-const int panel = min(v, args_v_count - 1), row = u / 1 * 4;
-const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_rows - 1), set);
-const gemm_pixel pixel1 = locate_row(KILN_ARGS, min(row + 1, args_rows - 1), set);
-const gemm_pixel pixel2 = locate_row(KILN_ARGS, min(row + 2, args_rows - 1), set);
-const gemm_pixel pixel3 = locate_row(KILN_ARGS, min(row + 3, args_rows - 1), set);
-float4 sum0_0 = 0.0f;
-float4 sum0_1 = 0.0f;
-float4 sum1_0 = 0.0f;
-float4 sum1_1 = 0.0f;
-float4 sum2_0 = 0.0f;
-float4 sum2_1 = 0.0f;
-float4 sum3_0 = 0.0f;
-float4 sum3_1 = 0.0f;
-const int weight_set = set;
-const int slices = args_packed_depth / 4;
-int step = (weight_set * args_v_count + panel) * 1 * slices;
-for (int kz = 0; kz < 1; ++kz)
-for (int ky = 0; ky < 1; ++ky)
-for (int kx = 0; kx < 1; ++kx, step += slices) {
-    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
-    const gemm_pixel from1 = tap_source(KILN_ARGS, pixel1, kx, ky, kz);
-    const gemm_pixel from2 = tap_source(KILN_ARGS, pixel2, kx, ky, kz);
-    const gemm_pixel from3 = tap_source(KILN_ARGS, pixel3, kx, ky, kz);
-    for (int s = u % 1; s < slices; s += 1) {
-        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
-const int slice = s + 0 * slices;
-const float4 in0 = kiln_tiles_in_Read(KILN_ARGS, from0.x, from0.y, slice, from0.b);
-const float4 in1 = kiln_tiles_in_Read(KILN_ARGS, from1.x, from1.y, slice, from1.b);
-const float4 in2 = kiln_tiles_in_Read(KILN_ARGS, from2.x, from2.y, slice, from2.b);
-const float4 in3 = kiln_tiles_in_Read(KILN_ARGS, from3.x, from3.y, slice, from3.b);
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
-    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-    sum1_0 = sum1_0 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-    sum2_0 = sum2_0 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-    sum3_0 = sum3_0 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
-}
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 1), w1 = weight_at(KILN_ARGS, w, 1, 1), w2 = weight_at(KILN_ARGS, w, 2, 1), w3 = weight_at(KILN_ARGS, w, 3, 1);
-    sum0_1 = sum0_1 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-    sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-    sum2_1 = sum2_1 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-    sum3_1 = sum3_1 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
-}
-    }
-}
-
-const bool valid0 = row + 0 < args_rows;
-const bool valid1 = row + 1 < args_rows;
-const bool valid2 = row + 2 < args_rows;
-const bool valid3 = row + 3 < args_rows;
-if (panel * 2 + 0 < args_column_slices) {
-    const int own = panel * 2 + 0, s = own + 0 * args_column_slices;
-    if (valid0) kiln_tiles_out_Write(KILN_ARGS, sum0_0, pixel0.x, pixel0.y, s, pixel0.b);
-    if (valid1) kiln_tiles_out_Write(KILN_ARGS, sum1_0, pixel1.x, pixel1.y, s, pixel1.b);
-    if (valid2) kiln_tiles_out_Write(KILN_ARGS, sum2_0, pixel2.x, pixel2.y, s, pixel2.b);
-    if (valid3) kiln_tiles_out_Write(KILN_ARGS, sum3_0, pixel3.x, pixel3.y, s, pixel3.b);
-}
-if (panel * 2 + 1 < args_column_slices) {
-    const int own = panel * 2 + 1, s = own + 0 * args_column_slices;
-    if (valid0) kiln_tiles_out_Write(KILN_ARGS, sum0_1, pixel0.x, pixel0.y, s, pixel0.b);
-    if (valid1) kiln_tiles_out_Write(KILN_ARGS, sum1_1, pixel1.x, pixel1.y, s, pixel1.b);
-    if (valid2) kiln_tiles_out_Write(KILN_ARGS, sum2_1, pixel2.x, pixel2.y, s, pixel2.b);
-    if (valid3) kiln_tiles_out_Write(KILN_ARGS, sum3_1, pixel3.x, pixel3.y, s, pixel3.b);
-}
+if (0 < side_x) (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + 0) * args_tiles + tile) * args_tiles_in_channels + 4 * s)) = (float4)t0);
+if (1 < side_x) (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + 1) * args_tiles + tile) * args_tiles_in_channels + 4 * s)) = (float4)t1);
+if (2 < side_x) (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + 2) * args_tiles + tile) * args_tiles_in_channels + 4 * s)) = (float4)t2);
+if (3 < side_x) (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + 3) * args_tiles + tile) * args_tiles_in_channels + 4 * s)) = (float4)t3);
+if (4 < side_x) (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + 4) * args_tiles + tile) * args_tiles_in_channels + 4 * s)) = (float4)t4);
+if (5 < side_x) (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + 5) * args_tiles + tile) * args_tiles_in_channels + 4 * s)) = (float4)t5);
 }
 #endif
 
-#if KILN_KERNEL == 6 /* conv2d.winograd.restore.f32.dense
- * Classes: generic amd intel apple adreno mali powervr */
+#if KILN_KERNEL == 5 /* conv2d.winograd_128x64.restore.f32.dense
+ * Classes: generic nvidia amd intel apple adreno mali powervr
+ * Needs: local_memory */
 #define args_s_count kiln_i0.x
-#define args_tile_count kiln_i0.y
+#define args_line_count kiln_i0.y
 #define args_tiles_x kiln_i0.z
 #define args_tiles_y kiln_i0.w
-#define args_tiles_out_channels kiln_i1.x
-#define args_tiles_out_offset kiln_i1.y
-#define args_biases_offset kiln_i1.z
-#define args_dst_width kiln_i1.w
-#define args_dst_height kiln_i2.x
-#define args_dst_stride_x kiln_i2.y
-#define args_dst_stride_y kiln_i2.z
-#define args_dst_stride_z kiln_i2.w
-#define args_dst_stride_c kiln_i3.x
-#define args_dst_offset kiln_i3.y
-#define args_dst_channels kiln_i3.z
-#define args_dst_aligned kiln_i3.w
+#define args_tiles kiln_i1.x
+#define args_tiles_out_channels kiln_i1.y
+#define args_tiles_out_offset kiln_i1.z
+#define args_dst_height kiln_i1.w
+#define args_biases_offset kiln_i2.x
+#define args_dst_width kiln_i2.y
+#define args_dst_stride_x kiln_i2.z
+#define args_dst_stride_y kiln_i2.w
+#define args_dst_stride_z kiln_i3.x
+#define args_dst_stride_c kiln_i3.y
+#define args_dst_offset kiln_i3.z
+#define args_dst_channels kiln_i3.w
+#define args_dst_aligned kiln_i4.x
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
-#define KILN_ARGS args_dst, args_biases, args_tiles_out, kiln_i0, kiln_i1, kiln_i2, kiln_i3
+#define KILN_PARAMS __global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4
+#define KILN_ARGS args_dst, args_biases, args_tiles_out, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4
 
-KILN_INLINE void transform_line(float4 *d, int step, int tile, int taps) {
-    if (tile == 4 && taps == 3) {
-        const float4 d0 = d[0 * step];
-        const float4 d1 = d[1 * step];
-        const float4 d2 = d[2 * step];
-        const float4 d3 = d[3 * step];
-        const float4 d4 = d[4 * step];
-        const float4 d5 = d[5 * step];
-        d[0 * step] = d0 + d1 + d2 + d3 + d4;
-        d[1 * step] = d1 - d2 + 2.0f * d3 - 2.0f * d4;
-        d[2 * step] = d1 + d2 + 4.0f * d3 + 4.0f * d4;
-        d[3 * step] = d1 - d2 + 8.0f * d3 - 8.0f * d4 + d5;
-    }
-}
-
-KILN_INLINE void transform_tile(KILN_PARAMS, float4 *d, int rows) {
-#pragma unroll
-    for (int i = 0; i < 4 + 3 - 1; ++i) transform_line(d + i, 6, 4, 3);
-#pragma unroll
-    for (int j = 0; j < rows; ++j) transform_line(d + j * 6, 1, 4, 3);
+__constant float factors1[] = {
+    1.0f, 1.0f, 1.0f, 1.0f, 1.0f, 0.0f,
+    0.0f, 1.0f, (-1.0f), 2.0f, (-2.0f), 0.0f,
+    0.0f, 1.0f, 1.0f, 4.0f, 4.0f, 0.0f,
+    0.0f, 1.0f, (-1.0f), 8.0f, (-8.0f), 1.0f,
+};
+KILN_INLINE float factor(int tile, int taps, int row, int column) {
+    return factors1[row * 6 + column];
 }
 
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
@@ -483,820 +610,52 @@ KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, 
   if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
 }
 
-__kernel void kiln_conv2d_restore(__global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
+__kernel void kiln_conv2d_restore(__global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)
 {
-if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_tile_count) return;
+if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_line_count) return;
 int s = (int)get_global_id(0);
-int tile = (int)get_global_id(1);
-const int side_x = 4 + 3 - 1, side_y = 4 + 3 - 1;
+int line = (int)get_global_id(1);
+const int tile = line / 4, j = line % 4;
 const int left = tile % args_tiles_x * 4, top = tile / args_tiles_x % args_tiles_y * 4;
 const int b = tile / args_tiles_x / args_tiles_y;
-float4 d[36];
-#pragma unroll
-for (int j = 0; j < side_y; ++j) {
-#pragma unroll
-    for (int i = 0; i < side_x; ++i)
-        d[j * 6 + i] = (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((j * side_x + i) * args_tile_count + tile) * args_tiles_out_channels + 4 * s)));
+const int side_x = 4 + 3 - 1, side_y = 4 + 3 - 1;
+float4 d0 = 0.0f;
+float4 d1 = 0.0f;
+float4 d2 = 0.0f;
+float4 d3 = 0.0f;
+float4 d4 = 0.0f;
+float4 d5 = 0.0f;
+#pragma unroll 1
+for (int k = 0; k < side_y; ++k) {
+    const float weight = factor(4, 3, j, k);
+    if (weight == 0.0f) continue;
+    if (0 < side_x) d0 += weight * (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((k * side_x + 0) * args_tiles + tile) * args_tiles_out_channels + 4 * s)));
+    if (1 < side_x) d1 += weight * (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((k * side_x + 1) * args_tiles + tile) * args_tiles_out_channels + 4 * s)));
+    if (2 < side_x) d2 += weight * (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((k * side_x + 2) * args_tiles + tile) * args_tiles_out_channels + 4 * s)));
+    if (3 < side_x) d3 += weight * (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((k * side_x + 3) * args_tiles + tile) * args_tiles_out_channels + 4 * s)));
+    if (4 < side_x) d4 += weight * (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((k * side_x + 4) * args_tiles + tile) * args_tiles_out_channels + 4 * s)));
+    if (5 < side_x) d5 += weight * (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((k * side_x + 5) * args_tiles + tile) * args_tiles_out_channels + 4 * s)));
 }
-transform_tile(KILN_ARGS, d, 4);
+float4 t0 = 0.0f;
+float4 t1 = 0.0f;
+float4 t2 = 0.0f;
+float4 t3 = 0.0f;
+if (4 == 4 && 3 == 3) {
+    t0 = d0 + d1 + d2 + d3 + d4;
+    t1 = d1 - d2 + 2.0f * d3 - 2.0f * d4;
+    t2 = d1 + d2 + 4.0f * d3 + 4.0f * d4;
+    t3 = d1 - d2 + 8.0f * d3 - 8.0f * d4 + d5;
+}
+if (top + j >= args_dst_height) return;
 const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * s)));
-#pragma unroll
-for (int j = 0; j < 4; ++j) {
-#pragma unroll
-    for (int i = 0; i < 4; ++i) {
-        const int x = left + i, y = top + j;
-        if (x >= args_dst_width || y >= args_dst_height) continue;
-        float4 value = d[j * 6 + i] + bias;
-        kiln_dst_Write(KILN_ARGS, value, x, y, s, b);
-    }
-}
+if (0 < 4 && left + 0 < args_dst_width) kiln_dst_Write(KILN_ARGS, t0 + bias, left + 0, top + j, s, b);
+if (1 < 4 && left + 1 < args_dst_width) kiln_dst_Write(KILN_ARGS, t1 + bias, left + 1, top + j, s, b);
+if (2 < 4 && left + 2 < args_dst_width) kiln_dst_Write(KILN_ARGS, t2 + bias, left + 2, top + j, s, b);
+if (3 < 4 && left + 3 < args_dst_width) kiln_dst_Write(KILN_ARGS, t3 + bias, left + 3, top + j, s, b);
 }
 #endif
 
-#if KILN_KERNEL == 7 /* conv2d.few_rows.pack.f32.dense
- * Classes: generic nvidia amd intel apple adreno mali powervr */
-#define args_s_count kiln_i0.x
-#define args_k_count kiln_i0.y
-#define args_set_count kiln_i0.z
-#define args_bias_strides_1 kiln_i0.w
-#define args_weights_strides_2 kiln_i1.x
-#define args_weights_strides_3 kiln_i1.y
-#define args_weights_strides_0 kiln_i1.z
-#define args_weights_strides_1 kiln_i1.w
-#define args_bias_present kiln_i2.x
-#define args_columns kiln_i2.y
-#define args_bias_offset kiln_i2.z
-#define args_biases_offset kiln_i2.w
-#define args_packed_depth kiln_i3.x
-#define args_kernel_w kiln_i3.y
-#define args_kernel_h kiln_i3.z
-#define args_tap_depth kiln_i3.w
-#define args_weights_offset kiln_i4.x
-#define args_packed_rows kiln_i4.y
-#define args_packed_offset kiln_i4.z
-
-__kernel void kiln_conv2d_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)
-{
-if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_k_count || get_global_id(2) >= (size_t)args_set_count) return;
-int s = (int)get_global_id(0);
-int k = (int)get_global_id(1);
-int set = (int)get_global_id(2);
-float value[4] = {0.0f};
-if (k == 0) {
-    float bias[4] = {0.0f};
-    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
-        bias[j] = (*(args_bias + args_bias_offset + ((set * args_columns + 4 * s + j) * args_bias_strides_1)));
-    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_s_count * 1 + s))));
-}
-const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
-int tap_at = 0, rest = tap;
-tap_at += rest % args_kernel_w * args_weights_strides_2;
-rest /= args_kernel_w;
-tap_at += rest % args_kernel_h * args_weights_strides_3;
-rest /= args_kernel_h;
-for (int j = 0; i < args_tap_depth && j < min(4, args_columns - 4 * s); ++j) {
-    const int first = set * args_columns + 4 * s + j, last = i;
-    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
-}
-if (k < args_packed_rows) {
-    const int place = (set * args_s_count + s / 1) * args_packed_rows + k;
-    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 1 + s % 1))) = (float4)(vload4(0, value)));
-}
-}
-#endif
-
-#if KILN_KERNEL == 8 /* conv2d.few_rows.multiply.f32.dense
- * Classes: generic nvidia amd intel apple mali powervr */
-#define args_v_count kiln_i0.x
-#define args_dst_width kiln_i0.y
-#define args_dst_height kiln_i0.z
-#define args_stride_x kiln_i0.w
-#define args_dilation_x kiln_i1.x
-#define args_pad_left kiln_i1.y
-#define args_stride_y kiln_i1.z
-#define args_dilation_y kiln_i1.w
-#define args_pad_top kiln_i2.x
-#define args_src_width kiln_i2.y
-#define args_src_height kiln_i2.z
-#define args_packed_offset kiln_i2.w
-#define args_rows kiln_i3.x
-#define args_packed_depth kiln_i3.y
-#define args_taps kiln_i3.z
-#define args_kernel_h kiln_i3.w
-#define args_kernel_w kiln_i4.x
-#define args_src_batch kiln_i4.y
-#define args_src_slices kiln_i4.z
-#define args_src_channels kiln_i4.w
-#define args_src_stride_x kiln_i5.x
-#define args_src_stride_y kiln_i5.y
-#define args_src_stride_z kiln_i5.z
-#define args_src_stride_c kiln_i5.w
-#define args_src_offset kiln_i6.x
-#define args_src_aligned kiln_i6.y
-#define args_biases_offset kiln_i6.z
-#define args_dst_stride_x kiln_i6.w
-#define args_dst_stride_y kiln_i7.x
-#define args_dst_stride_z kiln_i7.y
-#define args_dst_stride_c kiln_i7.z
-#define args_dst_offset kiln_i7.w
-#define args_dst_channels kiln_i8.x
-#define args_dst_aligned kiln_i8.y
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
-#define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
-
-typedef struct { int x, y, z, b; } gemm_pixel;
-
-KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
-  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
-}
-
-KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
-  const int x = row % args_dst_width, line = row / args_dst_width;
-  return pixel_in_line(x, line, args_dst_height, 1);
-}
-
-KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
-  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
-  return p;
-}
-
-KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
-  return
-      (uint)p.x < (uint)args_src_width &&
-      (uint)p.y < (uint)args_src_height &&
-      true;
-}
-
-typedef int step_weights;
-
-KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 4; }
-
-KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
-    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 1 + j)))));
-}
-
-KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
-{
-  if ((uint)x >= (uint)args_src_width || (uint)y >= (uint)args_src_height || (uint)b >= (uint)args_src_batch || (uint)s >= (uint)args_src_slices) return 0;
-  __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + b * args_src_stride_z + 4 * s * args_src_stride_c);
-  if (args_src_aligned) return *(__global const float4 *)(p);
-  const int left = args_src_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
-}
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + b * args_dst_stride_z + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-__attribute__((reqd_work_group_size(16, 4, 1)))
-__kernel void kiln_conv2d_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)
-{
-int u = (int)get_global_id(0);
-int v = (int)get_global_id(1);
-int set = (int)get_global_id(2);
-const int panel = min(v, args_v_count - 1), row = u / 16 * 1;
-const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_rows - 1), set);
-float4 sum0_0 = 0.0f;
-const int weight_set = set;
-const int slices = args_packed_depth / 4;
-int step = (weight_set * args_v_count + panel) * args_taps * slices;
-for (int kz = 0; kz < 1; ++kz)
-for (int ky = 0; ky < args_kernel_h; ++ky)
-for (int kx = 0; kx < args_kernel_w; ++kx, step += slices) {
-    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
-    for (int s = u % 16; s < slices; s += 16) {
-        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
-const int slice = s + set * slices;
-const float4 in0 = kiln_src_ReadOrZero(KILN_ARGS, from0.x, from0.y, slice, from0.b);
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
-    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-}
-    }
-}
-
-__local float4 parts[4][16];
-parts[get_local_id(1)][get_local_id(0)] = sum0_0;
-barrier(CLK_LOCAL_MEM_FENCE);
-if (get_local_id(0) > 0 || v >= args_v_count) return;
-for (int part = 1; part < 16; ++part) sum0_0 += parts[get_local_id(1)][part];
-const bool valid0 = row + 0 < args_rows;
-if (panel * 1 + 0 < args_v_count) {
-    const int own = panel * 1 + 0, s = own + set * args_v_count;
-    const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_v_count * 1 + own))));
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, s, pixel0.b);
-}
-}
-#endif
-
-#if KILN_KERNEL == 9 /* conv2d.local_1x4.pack.f32.dense
- * Classes: generic intel powervr */
-#define args_s_count kiln_i0.x
-#define args_k_count kiln_i0.y
-#define args_set_count kiln_i0.z
-#define args_bias_strides_1 kiln_i0.w
-#define args_weights_strides_2 kiln_i1.x
-#define args_weights_strides_3 kiln_i1.y
-#define args_weights_strides_0 kiln_i1.z
-#define args_weights_strides_1 kiln_i1.w
-#define args_bias_present kiln_i2.x
-#define args_columns kiln_i2.y
-#define args_bias_offset kiln_i2.z
-#define args_panels kiln_i2.w
-#define args_biases_offset kiln_i3.x
-#define args_packed_depth kiln_i3.y
-#define args_kernel_w kiln_i3.z
-#define args_kernel_h kiln_i3.w
-#define args_tap_depth kiln_i4.x
-#define args_weights_offset kiln_i4.y
-#define args_packed_rows kiln_i4.z
-#define args_packed_offset kiln_i4.w
-
-__kernel void kiln_conv2d_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)
-{
-if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_k_count || get_global_id(2) >= (size_t)args_set_count) return;
-int s = (int)get_global_id(0);
-int k = (int)get_global_id(1);
-int set = (int)get_global_id(2);
-float value[4] = {0.0f};
-if (k == 0) {
-    float bias[4] = {0.0f};
-    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
-        bias[j] = (*(args_bias + args_bias_offset + ((set * args_columns + 4 * s + j) * args_bias_strides_1)));
-    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 4 + s))));
-}
-const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
-int tap_at = 0, rest = tap;
-tap_at += rest % args_kernel_w * args_weights_strides_2;
-rest /= args_kernel_w;
-tap_at += rest % args_kernel_h * args_weights_strides_3;
-rest /= args_kernel_h;
-for (int j = 0; i < args_tap_depth && j < min(4, args_columns - 4 * s); ++j) {
-    const int first = set * args_columns + 4 * s + j, last = i;
-    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
-}
-if (k < args_packed_rows) {
-    const int place = (set * args_panels + s / 4) * args_packed_rows + k;
-    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 4 + s % 4))) = (float4)(vload4(0, value)));
-}
-}
-#endif
-
-#if KILN_KERNEL == 10 /* conv2d.constant_2x2x2.pack.f32.dense
- * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
-#define args_s_count kiln_i0.x
-#define args_k_count kiln_i0.y
-#define args_set_count kiln_i0.z
-#define args_bias_strides_1 kiln_i0.w
-#define args_weights_strides_2 kiln_i1.x
-#define args_weights_strides_3 kiln_i1.y
-#define args_weights_strides_0 kiln_i1.z
-#define args_weights_strides_1 kiln_i1.w
-#define args_bias_present kiln_i2.x
-#define args_columns kiln_i2.y
-#define args_bias_offset kiln_i2.z
-#define args_panels kiln_i2.w
-#define args_biases_offset kiln_i3.x
-#define args_packed_depth kiln_i3.y
-#define args_kernel_w kiln_i3.z
-#define args_kernel_h kiln_i3.w
-#define args_tap_depth kiln_i4.x
-#define args_weights_offset kiln_i4.y
-#define args_packed_rows kiln_i4.z
-#define args_packed_offset kiln_i4.w
-
-__kernel void kiln_conv2d_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)
-{
-if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_k_count || get_global_id(2) >= (size_t)args_set_count) return;
-int s = (int)get_global_id(0);
-int k = (int)get_global_id(1);
-int set = (int)get_global_id(2);
-float value[4] = {0.0f};
-if (k == 0) {
-    float bias[4] = {0.0f};
-    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
-        bias[j] = (*(args_bias + args_bias_offset + ((set * args_columns + 4 * s + j) * args_bias_strides_1)));
-    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
-}
-const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
-int tap_at = 0, rest = tap;
-tap_at += rest % args_kernel_w * args_weights_strides_2;
-rest /= args_kernel_w;
-tap_at += rest % args_kernel_h * args_weights_strides_3;
-rest /= args_kernel_h;
-for (int j = 0; i < args_tap_depth && j < min(4, args_columns - 4 * s); ++j) {
-    const int first = set * args_columns + 4 * s + j, last = i;
-    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
-}
-if (k < args_packed_rows) {
-    const int place = (set * args_panels + s / 2) * args_packed_rows + k;
-    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 2 + s % 2))) = (float4)(vload4(0, value)));
-}
-}
-#endif
-
-#if KILN_KERNEL == 11 /* conv2d.global_2x2x2.multiply.f32.dense
- * Classes: amd apple */
-#define args_u_count kiln_i0.x
-#define args_v_count kiln_i0.y
-#define args_panel_count kiln_i0.z
-#define args_set_count kiln_i0.w
-#define args_dst_width kiln_i1.x
-#define args_dst_height kiln_i1.y
-#define args_stride_x kiln_i1.z
-#define args_dilation_x kiln_i1.w
-#define args_pad_left kiln_i2.x
-#define args_stride_y kiln_i2.y
-#define args_dilation_y kiln_i2.z
-#define args_pad_top kiln_i2.w
-#define args_src_width kiln_i3.x
-#define args_src_height kiln_i3.y
-#define args_packed_offset kiln_i3.z
-#define args_packed_depth kiln_i3.w
-#define args_taps kiln_i4.x
-#define args_kernel_h kiln_i4.y
-#define args_kernel_w kiln_i4.z
-#define args_src_batch kiln_i4.w
-#define args_src_slices kiln_i5.x
-#define args_src_channels kiln_i5.y
-#define args_src_stride_x kiln_i5.z
-#define args_src_stride_y kiln_i5.w
-#define args_src_stride_z kiln_i6.x
-#define args_src_stride_c kiln_i6.y
-#define args_src_offset kiln_i6.z
-#define args_src_aligned kiln_i6.w
-#define args_column_slices kiln_i7.x
-#define args_biases_offset kiln_i7.y
-#define args_dst_stride_x kiln_i7.z
-#define args_dst_stride_y kiln_i7.w
-#define args_dst_stride_z kiln_i8.x
-#define args_dst_stride_c kiln_i8.y
-#define args_dst_offset kiln_i8.z
-#define args_dst_channels kiln_i8.w
-#define args_dst_aligned kiln_i9.x
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9
-#define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9
-
-typedef struct { int x, y, z, b; } gemm_pixel;
-
-KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
-  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
-}
-
-KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
-  const int x = row % args_dst_width, line = row / args_dst_width;
-  return pixel_in_line(x, line, args_dst_height, 1);
-}
-
-KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
-  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
-  return p;
-}
-
-KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
-  return
-      (uint)p.x < (uint)args_src_width &&
-      (uint)p.y < (uint)args_src_height &&
-      true;
-}
-
-typedef int step_weights;
-
-KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 8; }
-
-KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
-    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 2 + j)))));
-}
-
-KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
-{
-  if ((uint)x >= (uint)args_src_width || (uint)y >= (uint)args_src_height || (uint)b >= (uint)args_src_batch || (uint)s >= (uint)args_src_slices) return 0;
-  __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + b * args_src_stride_z + 4 * s * args_src_stride_c);
-  if (args_src_aligned) return *(__global const float4 *)(p);
-  const int left = args_src_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
-}
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + b * args_dst_stride_z + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-__kernel void kiln_conv2d_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9)
-{
-if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args_v_count) return;
-int u = (int)get_global_id(0);
-int v = (int)get_global_id(1);
-uint kiln_rest = get_global_id(2);
-int panel = (int)(kiln_rest - kiln_rest / args_panel_count * args_panel_count);
-kiln_rest /= args_panel_count;
-if (kiln_rest >= (uint)args_set_count) return;
-int set = (int)kiln_rest;
-const int lines = (args_dst_height + 1) / 2;
-const int x = u * 2, y = v % lines * 2, b = v / lines;
-const gemm_pixel pixel0 = {x + 0, y + 0, 0, b};
-const gemm_pixel pixel1 = {x + 1, y + 0, 0, b};
-const gemm_pixel pixel2 = {x + 0, y + 1, 0, b};
-const gemm_pixel pixel3 = {x + 1, y + 1, 0, b};
-float4 sum0_0 = 0.0f;
-float4 sum0_1 = 0.0f;
-float4 sum1_0 = 0.0f;
-float4 sum1_1 = 0.0f;
-float4 sum2_0 = 0.0f;
-float4 sum2_1 = 0.0f;
-float4 sum3_0 = 0.0f;
-float4 sum3_1 = 0.0f;
-const int weight_set = set;
-const int slices = args_packed_depth / 4;
-int step = (weight_set * args_panel_count + panel) * args_taps * slices;
-for (int kz = 0; kz < 1; ++kz)
-for (int ky = 0; ky < args_kernel_h; ++ky)
-for (int kx = 0; kx < args_kernel_w; ++kx, step += slices) {
-    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
-    const gemm_pixel from1 = tap_source(KILN_ARGS, pixel1, kx, ky, kz);
-    const gemm_pixel from2 = tap_source(KILN_ARGS, pixel2, kx, ky, kz);
-    const gemm_pixel from3 = tap_source(KILN_ARGS, pixel3, kx, ky, kz);
-    for (int s = u % 1; s < slices; s += 1) {
-        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
-const int slice = s + set * slices;
-const float4 in0 = kiln_src_ReadOrZero(KILN_ARGS, from0.x, from0.y, slice, from0.b);
-const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, from1.x, from1.y, slice, from1.b);
-const float4 in2 = kiln_src_ReadOrZero(KILN_ARGS, from2.x, from2.y, slice, from2.b);
-const float4 in3 = kiln_src_ReadOrZero(KILN_ARGS, from3.x, from3.y, slice, from3.b);
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
-    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-    sum1_0 = sum1_0 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-    sum2_0 = sum2_0 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-    sum3_0 = sum3_0 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
-}
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 1), w1 = weight_at(KILN_ARGS, w, 1, 1), w2 = weight_at(KILN_ARGS, w, 2, 1), w3 = weight_at(KILN_ARGS, w, 3, 1);
-    sum0_1 = sum0_1 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-    sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-    sum2_1 = sum2_1 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-    sum3_1 = sum3_1 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
-}
-    }
-}
-
-const bool valid0 = pixel0.x < args_dst_width && pixel0.y < args_dst_height;
-const bool valid1 = pixel1.x < args_dst_width && pixel1.y < args_dst_height;
-const bool valid2 = pixel2.x < args_dst_width && pixel2.y < args_dst_height;
-const bool valid3 = pixel3.x < args_dst_width && pixel3.y < args_dst_height;
-if (panel * 2 + 0 < args_column_slices) {
-    const int own = panel * 2 + 0, s = own + set * args_column_slices;
-    const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_panel_count * 2 + own))));
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, s, pixel0.b);
-    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_0 + bias, pixel1.x, pixel1.y, s, pixel1.b);
-    if (valid2) kiln_dst_Write(KILN_ARGS, sum2_0 + bias, pixel2.x, pixel2.y, s, pixel2.b);
-    if (valid3) kiln_dst_Write(KILN_ARGS, sum3_0 + bias, pixel3.x, pixel3.y, s, pixel3.b);
-}
-if (panel * 2 + 1 < args_column_slices) {
-    const int own = panel * 2 + 1, s = own + set * args_column_slices;
-    const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_panel_count * 2 + own))));
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_1 + bias, pixel0.x, pixel0.y, s, pixel0.b);
-    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, pixel1.x, pixel1.y, s, pixel1.b);
-    if (valid2) kiln_dst_Write(KILN_ARGS, sum2_1 + bias, pixel2.x, pixel2.y, s, pixel2.b);
-    if (valid3) kiln_dst_Write(KILN_ARGS, sum3_1 + bias, pixel3.x, pixel3.y, s, pixel3.b);
-}
-}
-#endif
-
-#if KILN_KERNEL == 12 /* conv2d.global_1x1x4.multiply.f32.dense
- * Classes: generic powervr */
-#define args_u_count kiln_i0.x
-#define args_v_count kiln_i0.y
-#define args_panel_count kiln_i0.z
-#define args_set_count kiln_i0.w
-#define args_dst_height kiln_i1.x
-#define args_stride_x kiln_i1.y
-#define args_dilation_x kiln_i1.z
-#define args_pad_left kiln_i1.w
-#define args_stride_y kiln_i2.x
-#define args_dilation_y kiln_i2.y
-#define args_pad_top kiln_i2.z
-#define args_src_width kiln_i2.w
-#define args_src_height kiln_i3.x
-#define args_packed_offset kiln_i3.y
-#define args_packed_depth kiln_i3.z
-#define args_taps kiln_i3.w
-#define args_kernel_h kiln_i4.x
-#define args_kernel_w kiln_i4.y
-#define args_src_batch kiln_i4.z
-#define args_src_slices kiln_i4.w
-#define args_src_channels kiln_i5.x
-#define args_src_stride_x kiln_i5.y
-#define args_src_stride_y kiln_i5.z
-#define args_src_stride_z kiln_i5.w
-#define args_src_stride_c kiln_i6.x
-#define args_src_offset kiln_i6.y
-#define args_src_aligned kiln_i6.z
-#define args_column_slices kiln_i6.w
-#define args_biases_offset kiln_i7.x
-#define args_dst_stride_x kiln_i7.y
-#define args_dst_stride_y kiln_i7.z
-#define args_dst_stride_z kiln_i7.w
-#define args_dst_stride_c kiln_i8.x
-#define args_dst_offset kiln_i8.y
-#define args_dst_channels kiln_i8.z
-#define args_dst_aligned kiln_i8.w
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
-#define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
-
-typedef struct { int x, y, z, b; } gemm_pixel;
-
-KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
-  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
-}
-
-KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
-  const int x = row % args_u_count, line = row / args_u_count;
-  return pixel_in_line(x, line, args_dst_height, 1);
-}
-
-KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
-  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
-  return p;
-}
-
-KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
-  return
-      (uint)p.x < (uint)args_src_width &&
-      (uint)p.y < (uint)args_src_height &&
-      true;
-}
-
-typedef int step_weights;
-
-KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 16; }
-
-KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
-    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 4 + j)))));
-}
-
-KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
-{
-  if ((uint)x >= (uint)args_src_width || (uint)y >= (uint)args_src_height || (uint)b >= (uint)args_src_batch || (uint)s >= (uint)args_src_slices) return 0;
-  __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + b * args_src_stride_z + 4 * s * args_src_stride_c);
-  if (args_src_aligned) return *(__global const float4 *)(p);
-  const int left = args_src_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
-}
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + b * args_dst_stride_z + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-__kernel void kiln_conv2d_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)
-{
-if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args_v_count) return;
-int u = (int)get_global_id(0);
-int v = (int)get_global_id(1);
-uint kiln_rest = get_global_id(2);
-int panel = (int)(kiln_rest - kiln_rest / args_panel_count * args_panel_count);
-kiln_rest /= args_panel_count;
-if (kiln_rest >= (uint)args_set_count) return;
-int set = (int)kiln_rest;
-const int lines = (args_dst_height + 0) / 1;
-const int x = u * 1, y = v % lines * 1, b = v / lines;
-const gemm_pixel pixel0 = {x + 0, y + 0, 0, b};
-float4 sum0_0 = 0.0f;
-float4 sum0_1 = 0.0f;
-float4 sum0_2 = 0.0f;
-float4 sum0_3 = 0.0f;
-const int weight_set = set;
-const int slices = args_packed_depth / 4;
-int step = (weight_set * args_panel_count + panel) * args_taps * slices;
-for (int kz = 0; kz < 1; ++kz)
-for (int ky = 0; ky < args_kernel_h; ++ky)
-for (int kx = 0; kx < args_kernel_w; ++kx, step += slices) {
-    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
-    for (int s = u % 1; s < slices; s += 1) {
-        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
-const int slice = s + set * slices;
-const float4 in0 = kiln_src_ReadOrZero(KILN_ARGS, from0.x, from0.y, slice, from0.b);
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
-    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-}
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 1), w1 = weight_at(KILN_ARGS, w, 1, 1), w2 = weight_at(KILN_ARGS, w, 2, 1), w3 = weight_at(KILN_ARGS, w, 3, 1);
-    sum0_1 = sum0_1 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-}
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 2), w1 = weight_at(KILN_ARGS, w, 1, 2), w2 = weight_at(KILN_ARGS, w, 2, 2), w3 = weight_at(KILN_ARGS, w, 3, 2);
-    sum0_2 = sum0_2 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-}
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 3), w1 = weight_at(KILN_ARGS, w, 1, 3), w2 = weight_at(KILN_ARGS, w, 2, 3), w3 = weight_at(KILN_ARGS, w, 3, 3);
-    sum0_3 = sum0_3 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-}
-    }
-}
-
-const bool valid0 = pixel0.x < args_u_count && pixel0.y < args_dst_height;
-if (panel * 4 + 0 < args_column_slices) {
-    const int own = panel * 4 + 0, s = own + set * args_column_slices;
-    const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_panel_count * 4 + own))));
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, s, pixel0.b);
-}
-if (panel * 4 + 1 < args_column_slices) {
-    const int own = panel * 4 + 1, s = own + set * args_column_slices;
-    const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_panel_count * 4 + own))));
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_1 + bias, pixel0.x, pixel0.y, s, pixel0.b);
-}
-if (panel * 4 + 2 < args_column_slices) {
-    const int own = panel * 4 + 2, s = own + set * args_column_slices;
-    const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_panel_count * 4 + own))));
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_2 + bias, pixel0.x, pixel0.y, s, pixel0.b);
-}
-if (panel * 4 + 3 < args_column_slices) {
-    const int own = panel * 4 + 3, s = own + set * args_column_slices;
-    const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_panel_count * 4 + own))));
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_3 + bias, pixel0.x, pixel0.y, s, pixel0.b);
-}
-}
-#endif
-
-#if KILN_KERNEL == 13 /* conv2d.blocked.multiply.f32.dense
- * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
-#define args_u_count kiln_i0.x
-#define args_v_count kiln_i0.y
-#define args_set_count kiln_i0.z
-#define args_dst_width kiln_i0.w
-#define args_dst_height kiln_i1.x
-#define args_stride_x kiln_i1.y
-#define args_dilation_x kiln_i1.z
-#define args_pad_left kiln_i1.w
-#define args_stride_y kiln_i2.x
-#define args_dilation_y kiln_i2.y
-#define args_pad_top kiln_i2.z
-#define args_src_width kiln_i2.w
-#define args_src_height kiln_i3.x
-#define args_packed_offset kiln_i3.y
-#define args_rows kiln_i3.z
-#define args_packed_depth kiln_i3.w
-#define args_taps kiln_i4.x
-#define args_kernel_h kiln_i4.y
-#define args_kernel_w kiln_i4.z
-#define args_src_batch kiln_i4.w
-#define args_src_slices kiln_i5.x
-#define args_src_channels kiln_i5.y
-#define args_src_stride_x kiln_i5.z
-#define args_src_stride_y kiln_i5.w
-#define args_src_stride_z kiln_i6.x
-#define args_src_stride_c kiln_i6.y
-#define args_src_offset kiln_i6.z
-#define args_src_aligned kiln_i6.w
-#define args_column_slices kiln_i7.x
-#define args_biases_offset kiln_i7.y
-#define args_dst_stride_x kiln_i7.z
-#define args_dst_stride_y kiln_i7.w
-#define args_dst_stride_z kiln_i8.x
-#define args_dst_stride_c kiln_i8.y
-#define args_dst_offset kiln_i8.z
-#define args_dst_channels kiln_i8.w
-#define args_dst_aligned kiln_i9.x
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9
-#define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9
-
-typedef struct { int x, y, z, b; } gemm_pixel;
-
-KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
-  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
-}
-
-KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
-  const int x = row % args_dst_width, line = row / args_dst_width;
-  return pixel_in_line(x, line, args_dst_height, 1);
-}
-
-KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
-  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
-  return p;
-}
-
-KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
-  return
-      (uint)p.x < (uint)args_src_width &&
-      (uint)p.y < (uint)args_src_height &&
-      true;
-}
-
-typedef int step_weights;
-
-KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 8; }
-
-KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
-    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 2 + j)))));
-}
-
-KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
-{
-  if ((uint)x >= (uint)args_src_width || (uint)y >= (uint)args_src_height || (uint)b >= (uint)args_src_batch || (uint)s >= (uint)args_src_slices) return 0;
-  __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + b * args_src_stride_z + 4 * s * args_src_stride_c);
-  if (args_src_aligned) return *(__global const float4 *)(p);
-  const int left = args_src_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
-}
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + b * args_dst_stride_z + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-__kernel void kiln_conv2d_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9)
-{
-if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args_v_count || get_global_id(2) >= (size_t)args_set_count) return;
-int u = (int)get_global_id(0);
-int v = (int)get_global_id(1);
-int set = (int)get_global_id(2);
-const int panel = min(v, args_v_count - 1), row = u / 1 * 2;
-const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_rows - 1), set);
-const gemm_pixel pixel1 = locate_row(KILN_ARGS, min(row + 1, args_rows - 1), set);
-float4 sum0_0 = 0.0f;
-float4 sum0_1 = 0.0f;
-float4 sum1_0 = 0.0f;
-float4 sum1_1 = 0.0f;
-const int weight_set = set;
-const int slices = args_packed_depth / 4;
-int step = (weight_set * args_v_count + panel) * args_taps * slices;
-for (int kz = 0; kz < 1; ++kz)
-for (int ky = 0; ky < args_kernel_h; ++ky)
-for (int kx = 0; kx < args_kernel_w; ++kx, step += slices) {
-    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
-    const gemm_pixel from1 = tap_source(KILN_ARGS, pixel1, kx, ky, kz);
-    for (int s = u % 1; s < slices; s += 1) {
-        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
-const int slice = s + set * slices;
-const float4 in0 = kiln_src_ReadOrZero(KILN_ARGS, from0.x, from0.y, slice, from0.b);
-const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, from1.x, from1.y, slice, from1.b);
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
-    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-    sum1_0 = sum1_0 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-}
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 1), w1 = weight_at(KILN_ARGS, w, 1, 1), w2 = weight_at(KILN_ARGS, w, 2, 1), w3 = weight_at(KILN_ARGS, w, 3, 1);
-    sum0_1 = sum0_1 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-    sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-}
-    }
-}
-
-const bool valid0 = row + 0 < args_rows;
-const bool valid1 = row + 1 < args_rows;
-if (panel * 2 + 0 < args_column_slices) {
-    const int own = panel * 2 + 0, s = own + set * args_column_slices;
-    const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_v_count * 2 + own))));
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, s, pixel0.b);
-    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_0 + bias, pixel1.x, pixel1.y, s, pixel1.b);
-}
-if (panel * 2 + 1 < args_column_slices) {
-    const int own = panel * 2 + 1, s = own + set * args_column_slices;
-    const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_v_count * 2 + own))));
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_1 + bias, pixel0.x, pixel0.y, s, pixel0.b);
-    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, pixel1.x, pixel1.y, s, pixel1.b);
-}
-}
-#endif
-
-#if KILN_KERNEL == 14 /* conv2d.direct.f32.dense
+#if KILN_KERNEL == 6 /* conv2d.direct.f32.dense
  * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
 #define args_s_count kiln_i0.x
 #define args_pixel_count kiln_i0.y
@@ -1376,7 +735,7 @@ if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args
 int s = (int)get_global_id(0);
 int pixel = (int)get_global_id(1);
 const gemm_pixel here = pixel_in_line(pixel % args_dst_width, pixel / args_dst_width, args_dst_height, 1);
-float sums[4] = {0.0f};
+float4 sums = 0.0f;
 for (int j = 0; j < min(4, args_dst_channels - 4 * s); ++j) {
     const int set = (4 * s + j) / args_columns, n = (4 * s + j) % args_columns;
     const int panel = set * args_panels + n / 8;
@@ -1391,8 +750,8 @@ for (int j = 0; j < min(4, args_dst_channels - 4 * s); ++j) {
                 sum += kiln_src_ReadPerChannel(KILN_ARGS, from.x, from.y, i + set * args_tap_depth, from.b) * (*(args_packed + args_packed_offset + (at + 8 * i)));
         at += 8 * args_packed_depth;
     }
-    sums[j] = sum;
+    sums = select(sums, (float4)sum, (int4)(0, 1, 2, 3) == j);
 }
-kiln_dst_Write(KILN_ARGS, vload4(0, sums), here.x, here.y, s, here.b);
+kiln_dst_Write(KILN_ARGS, sums, here.x, here.y, s, here.b);
 }
 #endif

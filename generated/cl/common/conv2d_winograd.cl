@@ -6,26 +6,30 @@
 #define KILN_KERNEL 1
 #endif
 
-#if KILN_KERNEL == 1 /* conv2d_winograd.winograd.pack.f32.dense
+#if KILN_KERNEL == 1 /* conv2d_winograd.winograd_2x2.pack.f32.dense
  * Classes: generic amd intel apple adreno mali powervr */
 #define args_s_count kiln_i0.x
 #define args_k_count kiln_i0.y
 #define args_set_count kiln_i0.z
-#define args_bias_strides_1 kiln_i0.w
-#define args_weights_strides_0 kiln_i1.x
-#define args_weights_strides_1 kiln_i1.y
-#define args_weights_strides_3 kiln_i1.z
-#define args_weights_strides_2 kiln_i1.w
-#define args_bias_present kiln_i2.x
-#define args_columns kiln_i2.y
-#define args_bias_offset kiln_i2.z
-#define args_panels kiln_i2.w
-#define args_biases_offset kiln_i3.x
-#define args_tile_w kiln_i3.y
-#define args_tap_depth kiln_i3.z
-#define args_weights_offset kiln_i3.w
-#define args_packed_rows kiln_i4.x
-#define args_packed_offset kiln_i4.y
+#define args_weights_offset kiln_i0.w
+#define args_bias_offset kiln_i1.x
+#define args_bias_strides_1 kiln_i1.y
+#define args_weights_strides_0 kiln_i1.z
+#define args_weights_strides_3 kiln_i1.w
+#define args_weights_strides_2 kiln_i2.x
+#define args_weights_strides_1 kiln_i2.y
+#define args_bias_present kiln_i2.z
+#define args_columns kiln_i2.w
+#define args_panels kiln_i3.x
+#define args_biases_offset kiln_i3.y
+#define args_tile_w kiln_i3.z
+#define args_tap_depth kiln_i3.w
+#define args_column_slices kiln_i4.x
+#define args_packed_rows kiln_i4.y
+#define args_packed_offset kiln_i4.z
+#define KILN_INLINE __attribute__((always_inline))
+#define KILN_PARAMS __global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4
+#define KILN_ARGS args_weights, args_bias, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4
 
 __constant float factors1[] = {
     (-1.0f), (-0.0f), (-0.0f),
@@ -41,9 +45,27 @@ __constant float factors2[] = {
     0.0416666679f, (-0.0833333358f), 0.166666672f,
     0.0f, 0.0f, 1.0f,
 };
-float factor(int tile, int taps, int point, int tap) {
-    if (tile == 2 && taps == 3) return factors1[point * taps + tap];
-    return factors2[point * taps + tap];
+KILN_INLINE float factor(int tile, int taps, int row, int column) {
+    if (tile == 2 && taps == 3) return factors1[row * 3 + column];
+    return factors2[row * 3 + column];
+}
+
+KILN_INLINE float4 gather_weights(KILN_PARAMS, int at, int stride, int count) {
+    float4 value = 0.0f;
+    if (0 < count) value.s0 = (*(args_weights + args_weights_offset + (at + 0 * stride)));
+    if (1 < count) value.s1 = (*(args_weights + args_weights_offset + (at + 1 * stride)));
+    if (2 < count) value.s2 = (*(args_weights + args_weights_offset + (at + 2 * stride)));
+    if (3 < count) value.s3 = (*(args_weights + args_weights_offset + (at + 3 * stride)));
+    return value;
+}
+
+KILN_INLINE float4 gather_bias(KILN_PARAMS, int at, int stride, int count) {
+    float4 value = 0.0f;
+    if (0 < count) value.s0 = (*(args_bias + args_bias_offset + (at + 0 * stride)));
+    if (1 < count) value.s1 = (*(args_bias + args_bias_offset + (at + 1 * stride)));
+    if (2 < count) value.s2 = (*(args_bias + args_bias_offset + (at + 2 * stride)));
+    if (3 < count) value.s3 = (*(args_bias + args_bias_offset + (at + 3 * stride)));
+    return value;
 }
 
 __kernel void kiln_conv2d_winograd_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)
@@ -52,90 +74,73 @@ if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args
 int s = (int)get_global_id(0);
 int k = (int)get_global_id(1);
 int set = (int)get_global_id(2);
-float value[4] = {0.0f};
+float4 value = 0.0f;
 if (k == 0) {
-    float bias[4] = {0.0f};
-    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
-        bias[j] = (*(args_bias + args_bias_offset + ((0 + 4 * s + j) * args_bias_strides_1)));
-    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
+    const int stride = args_bias_strides_1, count = args_bias_present ? args_columns - 4 * s : 0;
+    const float4 bias = gather_bias(KILN_ARGS, (0 + 4 * s) * stride, stride, count);
+    (vstore4((float4)bias, 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
 }
 const int side = args_tile_w + 3 - 1;
-for (int j = 0; k < args_tap_depth && j < min(4, args_columns - 4 * s); ++j) {
-    const int at = (4 * s + j) * args_weights_strides_0 + k * args_weights_strides_1;
+if (k < args_tap_depth && s < args_column_slices)
     for (int ky = 0; ky < 3; ++ky)
-        for (int kx = 0; kx < 3; ++kx)
-            value[j] += factor(args_tile_w, 3, set / side, ky) * factor(args_tile_w, 3, set % side, kx) *
-                (*(args_weights + args_weights_offset + (at + ky * args_weights_strides_3 + kx * args_weights_strides_2)));
-}
+        for (int kx = 0; kx < 3; ++kx) {
+            const int at = 4 * s * args_weights_strides_0 + ky * args_weights_strides_3 + kx * args_weights_strides_2 + k * args_weights_strides_1;
+            value += factor(args_tile_w, 3, set / side, ky) * factor(args_tile_w, 3, set % side, kx) *
+                gather_weights(KILN_ARGS, at, args_weights_strides_0, args_columns - 4 * s);
+        }
 if (k < args_packed_rows) {
     const int place = (set * args_panels + s / 2) * args_packed_rows + k;
-    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 2 + s % 2))) = (float4)(vload4(0, value)));
+    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 2 + s % 2))) = (float4)value);
 }
 }
 #endif
 
-#if KILN_KERNEL == 2 /* conv2d_winograd.winograd.transform.f32.dense
+#if KILN_KERNEL == 2 /* conv2d_winograd.winograd_2x2.transform.f32.dense
  * Classes: generic amd intel apple adreno mali powervr */
 #define args_s_count kiln_i0.x
-#define args_tile_count kiln_i0.y
-#define args_tile_w kiln_i0.z
+#define args_line_count kiln_i0.y
+#define args_tile_h kiln_i0.z
 #define args_tiles_x kiln_i0.w
 #define args_tiles_y kiln_i1.x
-#define args_pad_left kiln_i1.y
-#define args_pad_top kiln_i1.z
+#define args_pad_top kiln_i1.y
+#define args_src_height kiln_i1.z
 #define args_src_width kiln_i1.w
-#define args_src_height kiln_i2.x
-#define args_src_batch kiln_i2.y
-#define args_src_channels kiln_i2.z
-#define args_src_stride_x kiln_i2.w
-#define args_src_stride_y kiln_i3.x
-#define args_src_stride_z kiln_i3.y
-#define args_src_stride_c kiln_i3.z
-#define args_src_offset kiln_i3.w
-#define args_src_aligned kiln_i4.x
+#define args_pad_left kiln_i2.x
+#define args_src_channels kiln_i2.y
+#define args_src_stride_x kiln_i2.z
+#define args_src_stride_y kiln_i2.w
+#define args_src_stride_z kiln_i3.x
+#define args_src_stride_c kiln_i3.y
+#define args_src_offset kiln_i3.z
+#define args_src_aligned kiln_i3.w
+#define args_tiles kiln_i4.x
 #define args_tiles_in_channels kiln_i4.y
 #define args_tiles_in_offset kiln_i4.z
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4
 #define KILN_ARGS args_src, args_tiles_in, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4
 
-KILN_INLINE void transform_line(float4 *d, int step, int tile, int taps) {
-    if (tile == 2 && taps == 3) {
-        const float4 d0 = d[0 * step];
-        const float4 d1 = d[1 * step];
-        const float4 d2 = d[2 * step];
-        const float4 d3 = d[3 * step];
-        d[0 * step] = - d0 + d2;
-        d[1 * step] = d1 + d2;
-        d[2 * step] = - d1 + d2;
-        d[3 * step] = - d1 + d3;
-    }
-    if (tile == 4 && taps == 3) {
-        const float4 d0 = d[0 * step];
-        const float4 d1 = d[1 * step];
-        const float4 d2 = d[2 * step];
-        const float4 d3 = d[3 * step];
-        const float4 d4 = d[4 * step];
-        const float4 d5 = d[5 * step];
-        d[0 * step] = 4.0f * d0 - 5.0f * d2 + d4;
-        d[1 * step] = - 4.0f * d1 - 4.0f * d2 + d3 + d4;
-        d[2 * step] = 4.0f * d1 - 4.0f * d2 - d3 + d4;
-        d[3 * step] = - 2.0f * d1 - d2 + 2.0f * d3 + d4;
-        d[4 * step] = 2.0f * d1 - d2 - 2.0f * d3 + d4;
-        d[5 * step] = 4.0f * d1 - 5.0f * d3 + d5;
-    }
+__constant float factors1[] = {
+    (-1.0f), 0.0f, 1.0f, 0.0f,
+    0.0f, 1.0f, 1.0f, 0.0f,
+    0.0f, (-1.0f), 1.0f, 0.0f,
+    0.0f, (-1.0f), 0.0f, 1.0f,
+};
+__constant float factors2[] = {
+    4.0f, 0.0f, (-5.0f), 0.0f, 1.0f, 0.0f,
+    0.0f, (-4.0f), (-4.0f), 1.0f, 1.0f, 0.0f,
+    0.0f, 4.0f, (-4.0f), (-1.0f), 1.0f, 0.0f,
+    0.0f, (-2.0f), (-1.0f), 2.0f, 1.0f, 0.0f,
+    0.0f, 2.0f, (-1.0f), (-2.0f), 1.0f, 0.0f,
+    0.0f, 4.0f, 0.0f, (-5.0f), 0.0f, 1.0f,
+};
+KILN_INLINE float factor(int tile, int taps, int row, int column) {
+    if (tile == 2 && taps == 3) return factors1[row * 4 + column];
+    return factors2[row * 6 + column];
 }
 
-KILN_INLINE void transform_tile(KILN_PARAMS, float4 *d, int rows) {
-
-    for (int i = 0; i < args_tile_w + 3 - 1; ++i) transform_line(d + i, 6, args_tile_w, 3);
-
-    for (int j = 0; j < rows; ++j) transform_line(d + j * 6, 1, args_tile_w, 3);
-}
-
-KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
+KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int s, int b)
 {
-  if ((uint)x >= (uint)args_src_width || (uint)y >= (uint)args_src_height || (uint)b >= (uint)args_src_batch || (uint)s >= (uint)args_s_count) return 0;
   __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + b * args_src_stride_z + 4 * s * args_src_stride_c);
   if (args_src_aligned) return *(__global const float4 *)(p);
   const int left = args_src_channels - 4 * s;
@@ -144,32 +149,165 @@ KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
 
 __kernel void kiln_conv2d_winograd_transform(__global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)
 {
-if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_tile_count) return;
+if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_line_count) return;
 int s = (int)get_global_id(0);
-int tile = (int)get_global_id(1);
-const int side_x = args_tile_w + 3 - 1, side_y = args_tile_w + 3 - 1;
-const int left = tile % args_tiles_x * args_tile_w, top = tile / args_tiles_x % args_tiles_y * args_tile_w;
+int line = (int)get_global_id(1);
+const int tile = line / (args_tile_h + 3 - 1), j = line % (args_tile_h + 3 - 1);
+const int left = tile % args_tiles_x * args_tile_h, top = tile / args_tiles_x % args_tiles_y * args_tile_h;
 const int b = tile / args_tiles_x / args_tiles_y;
-float4 d[36];
-
-for (int j = 0; j < side_y; ++j) {
-
-    for (int i = 0; i < side_x; ++i) {
-        const int x = left + i - args_pad_left, y = top + j - args_pad_top;
-        d[j * 6 + i] = kiln_src_ReadOrZero(KILN_ARGS, x, y, s, b);
-    }
+const int side_x = args_tile_h + 3 - 1, side_y = args_tile_h + 3 - 1;
+float4 d0 = 0.0f;
+float4 d1 = 0.0f;
+float4 d2 = 0.0f;
+float4 d3 = 0.0f;
+float4 d4 = 0.0f;
+float4 d5 = 0.0f;
+#pragma unroll 1
+for (int k = 0; k < side_y; ++k) {
+    const float weight = factor(args_tile_h, 3, j, k);
+    if (weight == 0.0f || (uint)(top + k - args_pad_top) >= (uint)args_src_height || args_src_width == 0) continue;
+    if (0 < side_x) d0 += weight * kiln_src_Read(KILN_ARGS, clamp((left + 0 - args_pad_left), 0, args_src_width - 1), top + k - args_pad_top, s, b);
+    if (1 < side_x) d1 += weight * kiln_src_Read(KILN_ARGS, clamp((left + 1 - args_pad_left), 0, args_src_width - 1), top + k - args_pad_top, s, b);
+    if (2 < side_x) d2 += weight * kiln_src_Read(KILN_ARGS, clamp((left + 2 - args_pad_left), 0, args_src_width - 1), top + k - args_pad_top, s, b);
+    if (3 < side_x) d3 += weight * kiln_src_Read(KILN_ARGS, clamp((left + 3 - args_pad_left), 0, args_src_width - 1), top + k - args_pad_top, s, b);
+    if (4 < side_x) d4 += weight * kiln_src_Read(KILN_ARGS, clamp((left + 4 - args_pad_left), 0, args_src_width - 1), top + k - args_pad_top, s, b);
+    if (5 < side_x) d5 += weight * kiln_src_Read(KILN_ARGS, clamp((left + 5 - args_pad_left), 0, args_src_width - 1), top + k - args_pad_top, s, b);
 }
-transform_tile(KILN_ARGS, d, side_y);
-
-for (int j = 0; j < side_y; ++j) {
-
-    for (int i = 0; i < side_x; ++i)
-        (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + i) * args_tile_count + tile) * args_tiles_in_channels + 4 * s)) = (float4)(d[j * 6 + i]));
+if ((uint)(left + 0 - args_pad_left) >= (uint)args_src_width) d0 = 0.0f;
+if ((uint)(left + 1 - args_pad_left) >= (uint)args_src_width) d1 = 0.0f;
+if ((uint)(left + 2 - args_pad_left) >= (uint)args_src_width) d2 = 0.0f;
+if ((uint)(left + 3 - args_pad_left) >= (uint)args_src_width) d3 = 0.0f;
+if ((uint)(left + 4 - args_pad_left) >= (uint)args_src_width) d4 = 0.0f;
+if ((uint)(left + 5 - args_pad_left) >= (uint)args_src_width) d5 = 0.0f;
+float4 t0 = 0.0f;
+float4 t1 = 0.0f;
+float4 t2 = 0.0f;
+float4 t3 = 0.0f;
+float4 t4 = 0.0f;
+float4 t5 = 0.0f;
+if (args_tile_h == 2 && 3 == 3) {
+    t0 = - d0 + d2;
+    t1 = d1 + d2;
+    t2 = - d1 + d2;
+    t3 = - d1 + d3;
 }
+if (args_tile_h == 4 && 3 == 3) {
+    t0 = 4.0f * d0 - 5.0f * d2 + d4;
+    t1 = - 4.0f * d1 - 4.0f * d2 + d3 + d4;
+    t2 = 4.0f * d1 - 4.0f * d2 - d3 + d4;
+    t3 = - 2.0f * d1 - d2 + 2.0f * d3 + d4;
+    t4 = 2.0f * d1 - d2 - 2.0f * d3 + d4;
+    t5 = 4.0f * d1 - 5.0f * d3 + d5;
+}
+if (0 < side_x) (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + 0) * args_tiles + tile) * args_tiles_in_channels + 4 * s)) = (float4)t0);
+if (1 < side_x) (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + 1) * args_tiles + tile) * args_tiles_in_channels + 4 * s)) = (float4)t1);
+if (2 < side_x) (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + 2) * args_tiles + tile) * args_tiles_in_channels + 4 * s)) = (float4)t2);
+if (3 < side_x) (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + 3) * args_tiles + tile) * args_tiles_in_channels + 4 * s)) = (float4)t3);
+if (4 < side_x) (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + 4) * args_tiles + tile) * args_tiles_in_channels + 4 * s)) = (float4)t4);
+if (5 < side_x) (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + 5) * args_tiles + tile) * args_tiles_in_channels + 4 * s)) = (float4)t5);
 }
 #endif
 
-#if KILN_KERNEL == 3 /* conv2d_winograd.winograd.multiply.f32.dense
+#if KILN_KERNEL == 3 /* conv2d_winograd.winograd_2x2.restore.f32.dense
+ * Classes: generic amd intel apple adreno mali powervr */
+#define args_s_count kiln_i0.x
+#define args_line_count kiln_i0.y
+#define args_tile_h kiln_i0.z
+#define args_tiles_x kiln_i0.w
+#define args_tiles_y kiln_i1.x
+#define args_tiles kiln_i1.y
+#define args_tiles_out_channels kiln_i1.z
+#define args_tiles_out_offset kiln_i1.w
+#define args_dst_height kiln_i2.x
+#define args_biases_offset kiln_i2.y
+#define args_dst_width kiln_i2.z
+#define args_dst_stride_x kiln_i2.w
+#define args_dst_stride_y kiln_i3.x
+#define args_dst_stride_z kiln_i3.y
+#define args_dst_stride_c kiln_i3.z
+#define args_dst_offset kiln_i3.w
+#define args_dst_channels kiln_i4.x
+#define args_dst_aligned kiln_i4.y
+#define KILN_INLINE __attribute__((always_inline))
+#define KILN_PARAMS __global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4
+#define KILN_ARGS args_dst, args_biases, args_tiles_out, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4
+
+__constant float factors1[] = {
+    1.0f, 1.0f, 1.0f, 0.0f,
+    0.0f, 1.0f, (-1.0f), 1.0f,
+};
+__constant float factors2[] = {
+    1.0f, 1.0f, 1.0f, 1.0f, 1.0f, 0.0f,
+    0.0f, 1.0f, (-1.0f), 2.0f, (-2.0f), 0.0f,
+    0.0f, 1.0f, 1.0f, 4.0f, 4.0f, 0.0f,
+    0.0f, 1.0f, (-1.0f), 8.0f, (-8.0f), 1.0f,
+};
+KILN_INLINE float factor(int tile, int taps, int row, int column) {
+    if (tile == 2 && taps == 3) return factors1[row * 4 + column];
+    return factors2[row * 6 + column];
+}
+
+KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
+{
+  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + b * args_dst_stride_z + 4 * s * args_dst_stride_c);
+  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
+  const int left = args_dst_channels - 4 * s;
+  *(p) = value.s0;
+  if (left > 1) *(p + args_dst_stride_c) = value.s1;
+  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
+  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
+}
+
+__kernel void kiln_conv2d_winograd_restore(__global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)
+{
+if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_line_count) return;
+int s = (int)get_global_id(0);
+int line = (int)get_global_id(1);
+const int tile = line / args_tile_h, j = line % args_tile_h;
+const int left = tile % args_tiles_x * args_tile_h, top = tile / args_tiles_x % args_tiles_y * args_tile_h;
+const int b = tile / args_tiles_x / args_tiles_y;
+const int side_x = args_tile_h + 3 - 1, side_y = args_tile_h + 3 - 1;
+float4 d0 = 0.0f;
+float4 d1 = 0.0f;
+float4 d2 = 0.0f;
+float4 d3 = 0.0f;
+float4 d4 = 0.0f;
+float4 d5 = 0.0f;
+#pragma unroll 1
+for (int k = 0; k < side_y; ++k) {
+    const float weight = factor(args_tile_h, 3, j, k);
+    if (weight == 0.0f) continue;
+    if (0 < side_x) d0 += weight * (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((k * side_x + 0) * args_tiles + tile) * args_tiles_out_channels + 4 * s)));
+    if (1 < side_x) d1 += weight * (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((k * side_x + 1) * args_tiles + tile) * args_tiles_out_channels + 4 * s)));
+    if (2 < side_x) d2 += weight * (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((k * side_x + 2) * args_tiles + tile) * args_tiles_out_channels + 4 * s)));
+    if (3 < side_x) d3 += weight * (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((k * side_x + 3) * args_tiles + tile) * args_tiles_out_channels + 4 * s)));
+    if (4 < side_x) d4 += weight * (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((k * side_x + 4) * args_tiles + tile) * args_tiles_out_channels + 4 * s)));
+    if (5 < side_x) d5 += weight * (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((k * side_x + 5) * args_tiles + tile) * args_tiles_out_channels + 4 * s)));
+}
+float4 t0 = 0.0f;
+float4 t1 = 0.0f;
+float4 t2 = 0.0f;
+float4 t3 = 0.0f;
+if (args_tile_h == 2 && 3 == 3) {
+    t0 = d0 + d1 + d2;
+    t1 = d1 - d2 + d3;
+}
+if (args_tile_h == 4 && 3 == 3) {
+    t0 = d0 + d1 + d2 + d3 + d4;
+    t1 = d1 - d2 + 2.0f * d3 - 2.0f * d4;
+    t2 = d1 + d2 + 4.0f * d3 + 4.0f * d4;
+    t3 = d1 - d2 + 8.0f * d3 - 8.0f * d4 + d5;
+}
+if (top + j >= args_dst_height) return;
+const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * s)));
+if (0 < args_tile_h && left + 0 < args_dst_width) kiln_dst_Write(KILN_ARGS, t0 + bias, left + 0, top + j, s, b);
+if (1 < args_tile_h && left + 1 < args_dst_width) kiln_dst_Write(KILN_ARGS, t1 + bias, left + 1, top + j, s, b);
+if (2 < args_tile_h && left + 2 < args_dst_width) kiln_dst_Write(KILN_ARGS, t2 + bias, left + 2, top + j, s, b);
+if (3 < args_tile_h && left + 3 < args_dst_width) kiln_dst_Write(KILN_ARGS, t3 + bias, left + 3, top + j, s, b);
+}
+#endif
+
+#if KILN_KERNEL == 4 /* conv2d_winograd.winograd.multiply.f32.dense
  * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
 #define args_u_count kiln_i0.x
 #define args_v_count kiln_i0.y
@@ -310,462 +448,6 @@ if (panel * 2 + 1 < args_column_slices) {
     if (valid1) kiln_tiles_out_Write(KILN_ARGS, sum1_1, pixel1.x, pixel1.y, s, pixel1.b);
     if (valid2) kiln_tiles_out_Write(KILN_ARGS, sum2_1, pixel2.x, pixel2.y, s, pixel2.b);
     if (valid3) kiln_tiles_out_Write(KILN_ARGS, sum3_1, pixel3.x, pixel3.y, s, pixel3.b);
-}
-}
-#endif
-
-#if KILN_KERNEL == 4 /* conv2d_winograd.winograd.restore.f32.dense
- * Classes: generic amd intel apple adreno mali powervr */
-#define args_s_count kiln_i0.x
-#define args_tile_count kiln_i0.y
-#define args_tile_w kiln_i0.z
-#define args_tiles_x kiln_i0.w
-#define args_tiles_y kiln_i1.x
-#define args_tiles_out_channels kiln_i1.y
-#define args_tiles_out_offset kiln_i1.z
-#define args_biases_offset kiln_i1.w
-#define args_dst_width kiln_i2.x
-#define args_dst_height kiln_i2.y
-#define args_dst_stride_x kiln_i2.z
-#define args_dst_stride_y kiln_i2.w
-#define args_dst_stride_z kiln_i3.x
-#define args_dst_stride_c kiln_i3.y
-#define args_dst_offset kiln_i3.z
-#define args_dst_channels kiln_i3.w
-#define args_dst_aligned kiln_i4.x
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4
-#define KILN_ARGS args_dst, args_biases, args_tiles_out, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4
-
-KILN_INLINE void transform_line(float4 *d, int step, int tile, int taps) {
-    if (tile == 2 && taps == 3) {
-        const float4 d0 = d[0 * step];
-        const float4 d1 = d[1 * step];
-        const float4 d2 = d[2 * step];
-        const float4 d3 = d[3 * step];
-        d[0 * step] = d0 + d1 + d2;
-        d[1 * step] = d1 - d2 + d3;
-    }
-    if (tile == 4 && taps == 3) {
-        const float4 d0 = d[0 * step];
-        const float4 d1 = d[1 * step];
-        const float4 d2 = d[2 * step];
-        const float4 d3 = d[3 * step];
-        const float4 d4 = d[4 * step];
-        const float4 d5 = d[5 * step];
-        d[0 * step] = d0 + d1 + d2 + d3 + d4;
-        d[1 * step] = d1 - d2 + 2.0f * d3 - 2.0f * d4;
-        d[2 * step] = d1 + d2 + 4.0f * d3 + 4.0f * d4;
-        d[3 * step] = d1 - d2 + 8.0f * d3 - 8.0f * d4 + d5;
-    }
-}
-
-KILN_INLINE void transform_tile(KILN_PARAMS, float4 *d, int rows) {
-
-    for (int i = 0; i < args_tile_w + 3 - 1; ++i) transform_line(d + i, 6, args_tile_w, 3);
-
-    for (int j = 0; j < rows; ++j) transform_line(d + j * 6, 1, args_tile_w, 3);
-}
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + b * args_dst_stride_z + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-__kernel void kiln_conv2d_winograd_restore(__global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)
-{
-if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_tile_count) return;
-int s = (int)get_global_id(0);
-int tile = (int)get_global_id(1);
-const int side_x = args_tile_w + 3 - 1, side_y = args_tile_w + 3 - 1;
-const int left = tile % args_tiles_x * args_tile_w, top = tile / args_tiles_x % args_tiles_y * args_tile_w;
-const int b = tile / args_tiles_x / args_tiles_y;
-float4 d[36];
-
-for (int j = 0; j < side_y; ++j) {
-
-    for (int i = 0; i < side_x; ++i)
-        d[j * 6 + i] = (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((j * side_x + i) * args_tile_count + tile) * args_tiles_out_channels + 4 * s)));
-}
-transform_tile(KILN_ARGS, d, args_tile_w);
-const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * s)));
-
-for (int j = 0; j < args_tile_w; ++j) {
-
-    for (int i = 0; i < args_tile_w; ++i) {
-        const int x = left + i, y = top + j;
-        if (x >= args_dst_width || y >= args_dst_height) continue;
-        float4 value = d[j * 6 + i] + bias;
-        kiln_dst_Write(KILN_ARGS, value, x, y, s, b);
-    }
-}
-}
-#endif
-
-#if KILN_KERNEL == 5 /* conv2d_winograd.pack.f32.dense
- * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
-#define args_s_count kiln_i0.x
-#define args_k_count kiln_i0.y
-#define args_set_count kiln_i0.z
-#define args_bias_strides_1 kiln_i0.w
-#define args_weights_strides_0 kiln_i1.x
-#define args_weights_strides_1 kiln_i1.y
-#define args_weights_strides_3 kiln_i1.z
-#define args_weights_strides_2 kiln_i1.w
-#define args_bias_present kiln_i2.x
-#define args_columns kiln_i2.y
-#define args_bias_offset kiln_i2.z
-#define args_panels kiln_i2.w
-#define args_biases_offset kiln_i3.x
-#define args_tile_w kiln_i3.y
-#define args_kernel_w kiln_i3.z
-#define args_tap_depth kiln_i3.w
-#define args_kernel_h kiln_i4.x
-#define args_tile_h kiln_i4.y
-#define args_weights_offset kiln_i4.z
-#define args_packed_rows kiln_i4.w
-#define args_packed_offset kiln_i5.x
-
-__constant float factors1[] = {
-    (-1.0f), (-0.0f), (-0.0f),
-    0.5f, 0.5f, 0.5f,
-    0.5f, (-0.5f), 0.5f,
-    0.0f, 0.0f, 1.0f,
-};
-__constant float factors2[] = {
-    1.0f,
-};
-__constant float factors3[] = {
-    0.25f, 0.0f, 0.0f,
-    (-0.166666672f), (-0.166666672f), (-0.166666672f),
-    (-0.166666672f), 0.166666672f, (-0.166666672f),
-    0.0416666679f, 0.0833333358f, 0.166666672f,
-    0.0416666679f, (-0.0833333358f), 0.166666672f,
-    0.0f, 0.0f, 1.0f,
-};
-__constant float factors4[] = {
-    (-1.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f),
-    (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f),
-    (-0.222222224f), 0.222222224f, (-0.222222224f), 0.222222224f, (-0.222222224f),
-    0.0111111114f, 0.0222222228f, 0.0444444455f, 0.08888889f, 0.177777782f,
-    0.0111111114f, (-0.0222222228f), 0.0444444455f, (-0.08888889f), 0.177777782f,
-    0.7111111f, 0.355555564f, 0.177777782f, 0.08888889f, 0.0444444455f,
-    0.7111111f, (-0.355555564f), 0.177777782f, (-0.08888889f), 0.0444444455f,
-    0.0f, 0.0f, 0.0f, 0.0f, 1.0f,
-};
-__constant float factors5[] = {
-    (-1.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f), (-0.0f),
-    (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f), (-0.222222224f),
-    (-0.222222224f), 0.222222224f, (-0.222222224f), 0.222222224f, (-0.222222224f), 0.222222224f, (-0.222222224f),
-    0.0111111114f, 0.0222222228f, 0.0444444455f, 0.08888889f, 0.177777782f, 0.355555564f, 0.7111111f,
-    0.0111111114f, (-0.0222222228f), 0.0444444455f, (-0.08888889f), 0.177777782f, (-0.355555564f), 0.7111111f,
-    0.7111111f, 0.355555564f, 0.177777782f, 0.08888889f, 0.0444444455f, 0.0222222228f, 0.0111111114f,
-    0.7111111f, (-0.355555564f), 0.177777782f, (-0.08888889f), 0.0444444455f, (-0.0222222228f), 0.0111111114f,
-    0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 1.0f,
-};
-float factor(int tile, int taps, int point, int tap) {
-    if (tile == 2 && taps == 3) return factors1[point * taps + tap];
-    if (tile == 1 && taps == 1) return factors2[point * taps + tap];
-    if (tile == 4 && taps == 3) return factors3[point * taps + tap];
-    if (tile == 4 && taps == 5) return factors4[point * taps + tap];
-    return factors5[point * taps + tap];
-}
-
-__kernel void kiln_conv2d_winograd_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5)
-{
-if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_k_count || get_global_id(2) >= (size_t)args_set_count) return;
-int s = (int)get_global_id(0);
-int k = (int)get_global_id(1);
-int set = (int)get_global_id(2);
-float value[4] = {0.0f};
-if (k == 0) {
-    float bias[4] = {0.0f};
-    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
-        bias[j] = (*(args_bias + args_bias_offset + ((0 + 4 * s + j) * args_bias_strides_1)));
-    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
-}
-const int side = args_tile_w + args_kernel_w - 1;
-for (int j = 0; k < args_tap_depth && j < min(4, args_columns - 4 * s); ++j) {
-    const int at = (4 * s + j) * args_weights_strides_0 + k * args_weights_strides_1;
-    for (int ky = 0; ky < args_kernel_h; ++ky)
-        for (int kx = 0; kx < args_kernel_w; ++kx)
-            value[j] += factor(args_tile_h, args_kernel_h, set / side, ky) * factor(args_tile_w, args_kernel_w, set % side, kx) *
-                (*(args_weights + args_weights_offset + (at + ky * args_weights_strides_3 + kx * args_weights_strides_2)));
-}
-if (k < args_packed_rows) {
-    const int place = (set * args_panels + s / 2) * args_packed_rows + k;
-    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 2 + s % 2))) = (float4)(vload4(0, value)));
-}
-}
-#endif
-
-#if KILN_KERNEL == 6 /* conv2d_winograd.transform.f32.dense
- * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
-#define args_s_count kiln_i0.x
-#define args_tile_count kiln_i0.y
-#define args_tile_w kiln_i0.z
-#define args_kernel_w kiln_i0.w
-#define args_tile_h kiln_i1.x
-#define args_kernel_h kiln_i1.y
-#define args_tiles_x kiln_i1.z
-#define args_tiles_y kiln_i1.w
-#define args_pad_left kiln_i2.x
-#define args_pad_top kiln_i2.y
-#define args_src_width kiln_i2.z
-#define args_src_height kiln_i2.w
-#define args_src_batch kiln_i3.x
-#define args_src_channels kiln_i3.y
-#define args_src_stride_x kiln_i3.z
-#define args_src_stride_y kiln_i3.w
-#define args_src_stride_z kiln_i4.x
-#define args_src_stride_c kiln_i4.y
-#define args_src_offset kiln_i4.z
-#define args_src_aligned kiln_i4.w
-#define args_tiles_in_channels kiln_i5.x
-#define args_tiles_in_offset kiln_i5.y
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5
-#define KILN_ARGS args_src, args_tiles_in, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5
-
-KILN_INLINE void transform_line(float4 *d, int step, int tile, int taps) {
-    if (tile == 2 && taps == 3) {
-        const float4 d0 = d[0 * step];
-        const float4 d1 = d[1 * step];
-        const float4 d2 = d[2 * step];
-        const float4 d3 = d[3 * step];
-        d[0 * step] = - d0 + d2;
-        d[1 * step] = d1 + d2;
-        d[2 * step] = - d1 + d2;
-        d[3 * step] = - d1 + d3;
-    }
-    if (tile == 1 && taps == 1) {
-        const float4 d0 = d[0 * step];
-        d[0 * step] = d0;
-    }
-    if (tile == 4 && taps == 3) {
-        const float4 d0 = d[0 * step];
-        const float4 d1 = d[1 * step];
-        const float4 d2 = d[2 * step];
-        const float4 d3 = d[3 * step];
-        const float4 d4 = d[4 * step];
-        const float4 d5 = d[5 * step];
-        d[0 * step] = 4.0f * d0 - 5.0f * d2 + d4;
-        d[1 * step] = - 4.0f * d1 - 4.0f * d2 + d3 + d4;
-        d[2 * step] = 4.0f * d1 - 4.0f * d2 - d3 + d4;
-        d[3 * step] = - 2.0f * d1 - d2 + 2.0f * d3 + d4;
-        d[4 * step] = 2.0f * d1 - d2 - 2.0f * d3 + d4;
-        d[5 * step] = 4.0f * d1 - 5.0f * d3 + d5;
-    }
-    if (tile == 4 && taps == 5) {
-        const float4 d0 = d[0 * step];
-        const float4 d1 = d[1 * step];
-        const float4 d2 = d[2 * step];
-        const float4 d3 = d[3 * step];
-        const float4 d4 = d[4 * step];
-        const float4 d5 = d[5 * step];
-        const float4 d6 = d[6 * step];
-        const float4 d7 = d[7 * step];
-        d[0 * step] = - d0 + 5.25f * d2 - 5.25f * d4 + d6;
-        d[1 * step] = d1 + d2 - 4.25f * d3 - 4.25f * d4 + d5 + d6;
-        d[2 * step] = - d1 + d2 + 4.25f * d3 - 4.25f * d4 - d5 + d6;
-        d[3 * step] = 0.5f * d1 + 0.25f * d2 - 2.5f * d3 - 1.25f * d4 + 2.0f * d5 + d6;
-        d[4 * step] = - 0.5f * d1 + 0.25f * d2 + 2.5f * d3 - 1.25f * d4 - 2.0f * d5 + d6;
-        d[5 * step] = 2.0f * d1 + 4.0f * d2 - 2.5f * d3 - 5.0f * d4 + 0.5f * d5 + d6;
-        d[6 * step] = - 2.0f * d1 + 4.0f * d2 + 2.5f * d3 - 5.0f * d4 - 0.5f * d5 + d6;
-        d[7 * step] = - d1 + 5.25f * d3 - 5.25f * d5 + d7;
-    }
-    if (tile == 2 && taps == 7) {
-        const float4 d0 = d[0 * step];
-        const float4 d1 = d[1 * step];
-        const float4 d2 = d[2 * step];
-        const float4 d3 = d[3 * step];
-        const float4 d4 = d[4 * step];
-        const float4 d5 = d[5 * step];
-        const float4 d6 = d[6 * step];
-        const float4 d7 = d[7 * step];
-        d[0 * step] = - d0 + 5.25f * d2 - 5.25f * d4 + d6;
-        d[1 * step] = d1 + d2 - 4.25f * d3 - 4.25f * d4 + d5 + d6;
-        d[2 * step] = - d1 + d2 + 4.25f * d3 - 4.25f * d4 - d5 + d6;
-        d[3 * step] = 0.5f * d1 + 0.25f * d2 - 2.5f * d3 - 1.25f * d4 + 2.0f * d5 + d6;
-        d[4 * step] = - 0.5f * d1 + 0.25f * d2 + 2.5f * d3 - 1.25f * d4 - 2.0f * d5 + d6;
-        d[5 * step] = 2.0f * d1 + 4.0f * d2 - 2.5f * d3 - 5.0f * d4 + 0.5f * d5 + d6;
-        d[6 * step] = - 2.0f * d1 + 4.0f * d2 + 2.5f * d3 - 5.0f * d4 - 0.5f * d5 + d6;
-        d[7 * step] = - d1 + 5.25f * d3 - 5.25f * d5 + d7;
-    }
-}
-
-KILN_INLINE void transform_tile(KILN_PARAMS, float4 *d, int rows) {
-
-    for (int i = 0; i < args_tile_w + args_kernel_w - 1; ++i) transform_line(d + i, 8, args_tile_h, args_kernel_h);
-
-    for (int j = 0; j < rows; ++j) transform_line(d + j * 8, 1, args_tile_w, args_kernel_w);
-}
-
-KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
-{
-  if ((uint)x >= (uint)args_src_width || (uint)y >= (uint)args_src_height || (uint)b >= (uint)args_src_batch || (uint)s >= (uint)args_s_count) return 0;
-  __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + b * args_src_stride_z + 4 * s * args_src_stride_c);
-  if (args_src_aligned) return *(__global const float4 *)(p);
-  const int left = args_src_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
-}
-
-__kernel void kiln_conv2d_winograd_transform(__global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5)
-{
-if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_tile_count) return;
-int s = (int)get_global_id(0);
-int tile = (int)get_global_id(1);
-const int side_x = args_tile_w + args_kernel_w - 1, side_y = args_tile_h + args_kernel_h - 1;
-const int left = tile % args_tiles_x * args_tile_w, top = tile / args_tiles_x % args_tiles_y * args_tile_h;
-const int b = tile / args_tiles_x / args_tiles_y;
-float4 d[64];
-
-for (int j = 0; j < side_y; ++j) {
-
-    for (int i = 0; i < side_x; ++i) {
-        const int x = left + i - args_pad_left, y = top + j - args_pad_top;
-        d[j * 8 + i] = kiln_src_ReadOrZero(KILN_ARGS, x, y, s, b);
-    }
-}
-transform_tile(KILN_ARGS, d, side_y);
-
-for (int j = 0; j < side_y; ++j) {
-
-    for (int i = 0; i < side_x; ++i)
-        (*(__global float4 *)(args_tiles_in + args_tiles_in_offset + (((j * side_x + i) * args_tile_count + tile) * args_tiles_in_channels + 4 * s)) = (float4)(d[j * 8 + i]));
-}
-}
-#endif
-
-#if KILN_KERNEL == 7 /* conv2d_winograd.restore.f32.dense
- * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
-#define args_s_count kiln_i0.x
-#define args_tile_count kiln_i0.y
-#define args_tile_w kiln_i0.z
-#define args_kernel_w kiln_i0.w
-#define args_tile_h kiln_i1.x
-#define args_kernel_h kiln_i1.y
-#define args_tiles_x kiln_i1.z
-#define args_tiles_y kiln_i1.w
-#define args_tiles_out_channels kiln_i2.x
-#define args_tiles_out_offset kiln_i2.y
-#define args_biases_offset kiln_i2.z
-#define args_dst_width kiln_i2.w
-#define args_dst_height kiln_i3.x
-#define args_dst_stride_x kiln_i3.y
-#define args_dst_stride_y kiln_i3.z
-#define args_dst_stride_z kiln_i3.w
-#define args_dst_stride_c kiln_i4.x
-#define args_dst_offset kiln_i4.y
-#define args_dst_channels kiln_i4.z
-#define args_dst_aligned kiln_i4.w
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4
-#define KILN_ARGS args_dst, args_biases, args_tiles_out, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4
-
-KILN_INLINE void transform_line(float4 *d, int step, int tile, int taps) {
-    if (tile == 2 && taps == 3) {
-        const float4 d0 = d[0 * step];
-        const float4 d1 = d[1 * step];
-        const float4 d2 = d[2 * step];
-        const float4 d3 = d[3 * step];
-        d[0 * step] = d0 + d1 + d2;
-        d[1 * step] = d1 - d2 + d3;
-    }
-    if (tile == 1 && taps == 1) {
-        const float4 d0 = d[0 * step];
-        d[0 * step] = d0;
-    }
-    if (tile == 4 && taps == 3) {
-        const float4 d0 = d[0 * step];
-        const float4 d1 = d[1 * step];
-        const float4 d2 = d[2 * step];
-        const float4 d3 = d[3 * step];
-        const float4 d4 = d[4 * step];
-        const float4 d5 = d[5 * step];
-        d[0 * step] = d0 + d1 + d2 + d3 + d4;
-        d[1 * step] = d1 - d2 + 2.0f * d3 - 2.0f * d4;
-        d[2 * step] = d1 + d2 + 4.0f * d3 + 4.0f * d4;
-        d[3 * step] = d1 - d2 + 8.0f * d3 - 8.0f * d4 + d5;
-    }
-    if (tile == 4 && taps == 5) {
-        const float4 d0 = d[0 * step];
-        const float4 d1 = d[1 * step];
-        const float4 d2 = d[2 * step];
-        const float4 d3 = d[3 * step];
-        const float4 d4 = d[4 * step];
-        const float4 d5 = d[5 * step];
-        const float4 d6 = d[6 * step];
-        const float4 d7 = d[7 * step];
-        d[0 * step] = d0 + d1 + d2 + d3 + d4 + d5 + d6;
-        d[1 * step] = d1 - d2 + 2.0f * d3 - 2.0f * d4 + 0.5f * d5 - 0.5f * d6;
-        d[2 * step] = d1 + d2 + 4.0f * d3 + 4.0f * d4 + 0.25f * d5 + 0.25f * d6;
-        d[3 * step] = d1 - d2 + 8.0f * d3 - 8.0f * d4 + 0.125f * d5 - 0.125f * d6 + d7;
-    }
-    if (tile == 2 && taps == 7) {
-        const float4 d0 = d[0 * step];
-        const float4 d1 = d[1 * step];
-        const float4 d2 = d[2 * step];
-        const float4 d3 = d[3 * step];
-        const float4 d4 = d[4 * step];
-        const float4 d5 = d[5 * step];
-        const float4 d6 = d[6 * step];
-        const float4 d7 = d[7 * step];
-        d[0 * step] = d0 + d1 + d2 + d3 + d4 + d5 + d6;
-        d[1 * step] = d1 - d2 + 2.0f * d3 - 2.0f * d4 + 0.5f * d5 - 0.5f * d6 + d7;
-    }
-}
-
-KILN_INLINE void transform_tile(KILN_PARAMS, float4 *d, int rows) {
-
-    for (int i = 0; i < args_tile_w + args_kernel_w - 1; ++i) transform_line(d + i, 8, args_tile_h, args_kernel_h);
-
-    for (int j = 0; j < rows; ++j) transform_line(d + j * 8, 1, args_tile_w, args_kernel_w);
-}
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + b * args_dst_stride_z + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-__kernel void kiln_conv2d_winograd_restore(__global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)
-{
-if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_tile_count) return;
-int s = (int)get_global_id(0);
-int tile = (int)get_global_id(1);
-const int side_x = args_tile_w + args_kernel_w - 1, side_y = args_tile_h + args_kernel_h - 1;
-const int left = tile % args_tiles_x * args_tile_w, top = tile / args_tiles_x % args_tiles_y * args_tile_h;
-const int b = tile / args_tiles_x / args_tiles_y;
-float4 d[64];
-
-for (int j = 0; j < side_y; ++j) {
-
-    for (int i = 0; i < side_x; ++i)
-        d[j * 8 + i] = (*(__global const float4 *)(args_tiles_out + args_tiles_out_offset + (((j * side_x + i) * args_tile_count + tile) * args_tiles_out_channels + 4 * s)));
-}
-transform_tile(KILN_ARGS, d, args_tile_h);
-const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * s)));
-
-for (int j = 0; j < args_tile_h; ++j) {
-
-    for (int i = 0; i < args_tile_w; ++i) {
-        const int x = left + i, y = top + j;
-        if (x >= args_dst_width || y >= args_dst_height) continue;
-        float4 value = d[j * 8 + i] + bias;
-        kiln_dst_Write(KILN_ARGS, value, x, y, s, b);
-    }
 }
 }
 #endif

@@ -6,158 +6,307 @@
 #define KILN_KERNEL 1
 #endif
 
-#if KILN_KERNEL == 1 /* conv3d_transpose.blocked.pack.f32.dense
- * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
-#define args_s_count kiln_i0.x
-#define args_k_count kiln_i0.y
-#define args_set_count kiln_i0.z
-#define args_bias_strides_1 kiln_i0.w
-#define args_weights_strides_2 kiln_i1.x
-#define args_weights_strides_3 kiln_i1.y
-#define args_weights_strides_4 kiln_i1.z
-#define args_weights_strides_0 kiln_i1.w
-#define args_weights_strides_1 kiln_i2.x
-#define args_bias_present kiln_i2.y
-#define args_columns kiln_i2.z
-#define args_bias_offset kiln_i2.w
-#define args_panels kiln_i3.x
-#define args_biases_offset kiln_i3.y
-#define args_packed_depth kiln_i3.z
-#define args_kernel_w kiln_i3.w
-#define args_kernel_h kiln_i4.x
-#define args_kernel_d kiln_i4.y
-#define args_tap_depth kiln_i4.z
-#define args_weights_offset kiln_i4.w
-#define args_packed_rows kiln_i5.x
-#define args_packed_offset kiln_i5.y
+#if KILN_KERNEL == 1 /* conv3d_transpose.fma_128x64.pack.f32.dense
+ * Classes: generic nvidia amd intel apple */
+#define args_column_count kiln_i0.x
+#define args_line_count kiln_i0.y
+#define args_value kiln_i0.z
+#define args_value_2 kiln_i0.w
+#define args_kernel_w_stride_x kiln_i1.x
+#define args_kernel_w_stride_x_2 kiln_i1.y
+#define args_value_3 kiln_i1.z
+#define args_value_4 kiln_i1.w
+#define args_value_5 kiln_i2.x
+#define args_value_6 kiln_i2.y
+#define args_kernel_h_stride_y kiln_i2.z
+#define args_kernel_h_stride_y_2 kiln_i2.w
+#define args_value_7 kiln_i3.x
+#define args_value_8 kiln_i3.y
+#define args_value_9 kiln_i3.z
+#define args_value_10 kiln_i3.w
+#define args_kernel_d_stride_z kiln_i4.x
+#define args_kernel_d_stride_z_2 kiln_i4.y
+#define args_value_11 kiln_i4.z
+#define args_value_12 kiln_i4.w
+#define args_tap_depth kiln_i5.x
+#define args_stride_x kiln_i5.y
+#define args_stride_y kiln_i5.z
+#define args_stride_z kiln_i5.w
+#define args_batches_columns kiln_i6.x
+#define args_value_13 kiln_i6.y
+#define args_weights_strides_0 kiln_i6.z
+#define args_weights_strides_1 kiln_i6.w
+#define args_weights_strides_2 kiln_i7.x
+#define args_weights_strides_3 kiln_i7.y
+#define args_weights_strides_4 kiln_i7.z
+#define args_lines kiln_i7.w
+#define args_phases kiln_i8.x
+#define args_bias_present kiln_i8.y
+#define args_bias_offset kiln_i8.z
+#define args_packed_offset kiln_i8.w
+#define args_columns kiln_i9.x
+#define args_weights_offset kiln_i9.y
+#define KILN_INLINE __attribute__((always_inline))
+#define KILN_PARAMS __global const float *args_weights, __global const float *args_bias, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9
+#define KILN_ARGS args_weights, args_bias, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9
 
-__kernel void kiln_conv3d_transpose_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5)
+typedef struct {
+  int4 first, count; // Of the phase's taps, along each axis.
+  int4 output;       // Its first output,
+  int4 input;        // and the input that its first tap brings there.
+  int depth;         // Its taps times their channels.
+} phase_taps;
+
+KILN_INLINE phase_taps taps_of_phase(KILN_PARAMS, int phase) {
+  phase_taps taps = {(int4)(0), (int4)(1), (int4)(0), (int4)(0), args_tap_depth};
+  const int after_x = (int)(mul_hi((uint)(phase) * 4, (uint)args_value) >> args_value_2);
+  taps.first.x = phase - after_x * args_stride_x;
+  taps.count.x = args_kernel_w_stride_x + (taps.first.x < args_kernel_w_stride_x_2);
+  const int late_x = taps.first.x < args_value_3;
+  taps.output.x = taps.first.x - args_value_3 + late_x * args_stride_x;
+  taps.input.x = args_value_4 + late_x;
+  taps.depth *= taps.count.x;
+  phase = after_x;
+  const int after_y = (int)(mul_hi((uint)(phase) * 4, (uint)args_value_5) >> args_value_6);
+  taps.first.y = phase - after_y * args_stride_y;
+  taps.count.y = args_kernel_h_stride_y + (taps.first.y < args_kernel_h_stride_y_2);
+  const int late_y = taps.first.y < args_value_7;
+  taps.output.y = taps.first.y - args_value_7 + late_y * args_stride_y;
+  taps.input.y = args_value_8 + late_y;
+  taps.depth *= taps.count.y;
+  phase = after_y;
+  const int after_z = (int)(mul_hi((uint)(phase) * 4, (uint)args_value_9) >> args_value_10);
+  taps.first.z = phase - after_z * args_stride_z;
+  taps.count.z = args_kernel_d_stride_z + (taps.first.z < args_kernel_d_stride_z_2);
+  const int late_z = taps.first.z < args_value_11;
+  taps.output.z = taps.first.z - args_value_11 + late_z * args_stride_z;
+  taps.input.z = args_value_12 + late_z;
+  taps.depth *= taps.count.z;
+  phase = after_z;
+  return taps;
+}
+
+__kernel void kiln_conv3d_transpose_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9)
 {
-if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_k_count || get_global_id(2) >= (size_t)args_set_count) return;
-int s = (int)get_global_id(0);
-int k = (int)get_global_id(1);
-int set = (int)get_global_id(2);
-float value[4] = {0.0f};
-if (k == 0) {
-    float bias[4] = {0.0f};
-    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
-        bias[j] = (*(args_bias + args_bias_offset + ((set * args_columns + 4 * s + j) * args_bias_strides_1)));
-    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
+if (get_global_id(0) >= (size_t)args_column_count || get_global_id(1) >= (size_t)args_line_count) return;
+int column = (int)get_global_id(0);
+int line = (int)get_global_id(1);
+const int phase = line / args_lines, k = line % args_lines;
+float value = 0.0f;
+if (phase == args_phases) {
+  if (column < args_batches_columns && args_bias_present) value = (*(args_bias + args_bias_offset + (column * args_value_13)));
+  (*(args_packed + args_packed_offset + (line * args_column_count + column)) = (float)value);
+  return;
 }
-const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
-int tap_at = 0, rest = tap;
-tap_at += rest % args_kernel_w * args_weights_strides_2;
-rest /= args_kernel_w;
-tap_at += rest % args_kernel_h * args_weights_strides_3;
-rest /= args_kernel_h;
-tap_at += rest % args_kernel_d * args_weights_strides_4;
-rest /= args_kernel_d;
-for (int j = 0; i < args_tap_depth && j < min(4, args_columns - 4 * s); ++j) {
-    const int first = set * args_tap_depth + i, last = 4 * s + j;
-    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
+const int output = column;
+const bool is_output = column < args_batches_columns;
+const phase_taps taps = taps_of_phase(KILN_ARGS, phase);
+if (is_output && k < taps.depth) {
+  int tap = k / args_tap_depth;
+  int at = (output / args_columns * args_tap_depth + k % args_tap_depth) * args_weights_strides_0 + output % args_columns * args_weights_strides_1;
+  at += (taps.first.x + tap % taps.count.x * args_stride_x) * args_weights_strides_2;
+  tap /= taps.count.x;
+  at += (taps.first.y + tap % taps.count.y * args_stride_y) * args_weights_strides_3;
+  tap /= taps.count.y;
+  at += (taps.first.z + tap % taps.count.z * args_stride_z) * args_weights_strides_4;
+  tap /= taps.count.z;
+  value = (*(args_weights + args_weights_offset + at));
 }
-if (k < args_packed_rows) {
-    const int place = (set * args_panels + s / 2) * args_packed_rows + k;
-    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 2 + s % 2))) = (float4)(vload4(0, value)));
-}
+(*(args_packed + args_packed_offset + (line * args_column_count + column)) = (float)value);
 }
 #endif
 
-#if KILN_KERNEL == 2 /* conv3d_transpose.blocked.multiply.f32.dense
- * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
-#define args_u_count kiln_i0.x
-#define args_v_count kiln_i0.y
-#define args_set_count kiln_i0.z
-#define args_phase_width kiln_i0.w
-#define args_stride_x kiln_i1.x
-#define args_dst_height kiln_i1.y
-#define args_dst_depth kiln_i1.z
-#define args_pad_left kiln_i1.w
-#define args_dilation_x kiln_i2.x
-#define args_pad_top kiln_i2.y
-#define args_dilation_y kiln_i2.z
-#define args_stride_y kiln_i2.w
-#define args_pad_front kiln_i3.x
-#define args_dilation_z kiln_i3.y
-#define args_stride_z kiln_i3.z
-#define args_src_width kiln_i3.w
-#define args_src_height kiln_i4.x
-#define args_src_depth kiln_i4.y
-#define args_packed_offset kiln_i4.z
-#define args_rows kiln_i4.w
-#define args_packed_depth kiln_i5.x
-#define args_taps kiln_i5.y
-#define args_kernel_d kiln_i5.z
-#define args_kernel_h kiln_i5.w
-#define args_kernel_w kiln_i6.x
-#define args_src_slices kiln_i6.y
-#define args_src_channels kiln_i6.z
-#define args_src_stride_x kiln_i6.w
-#define args_src_stride_y kiln_i7.x
-#define args_src_stride_z kiln_i7.y
-#define args_src_stride_b kiln_i7.z
-#define args_src_stride_c kiln_i7.w
-#define args_src_offset kiln_i8.x
-#define args_src_aligned kiln_i8.y
-#define args_dst_width kiln_i8.z
-#define args_column_slices kiln_i8.w
-#define args_biases_offset kiln_i9.x
-#define args_dst_stride_x kiln_i9.y
-#define args_dst_stride_y kiln_i9.z
-#define args_dst_stride_z kiln_i9.w
-#define args_dst_stride_b kiln_i10.x
-#define args_dst_stride_c kiln_i10.y
-#define args_dst_offset kiln_i10.z
-#define args_dst_channels kiln_i10.w
-#define args_dst_aligned kiln_i11.x
+#if KILN_KERNEL == 2 /* conv3d_transpose.fma_32x64.multiply.f32.dense
+ * Classes: generic nvidia amd intel apple */
+#define args_value kiln_i0.x
+#define args_value_2 kiln_i0.y
+#define args_kernel_w_stride_x kiln_i0.z
+#define args_kernel_w_stride_x_2 kiln_i0.w
+#define args_value_3 kiln_i1.x
+#define args_value_4 kiln_i1.y
+#define args_value_5 kiln_i1.z
+#define args_value_6 kiln_i1.w
+#define args_kernel_h_stride_y kiln_i2.x
+#define args_kernel_h_stride_y_2 kiln_i2.y
+#define args_value_7 kiln_i2.z
+#define args_value_8 kiln_i2.w
+#define args_value_9 kiln_i3.x
+#define args_value_10 kiln_i3.y
+#define args_kernel_d_stride_z kiln_i3.z
+#define args_kernel_d_stride_z_2 kiln_i3.w
+#define args_value_11 kiln_i4.x
+#define args_value_12 kiln_i4.y
+#define args_tap_depth kiln_i4.z
+#define args_stride_x kiln_i4.w
+#define args_stride_y kiln_i5.x
+#define args_stride_z kiln_i5.y
+#define args_value_14 kiln_i5.z
+#define args_value_15 kiln_i5.w
+#define args_value_17 kiln_i6.x
+#define args_value_18 kiln_i6.y
+#define args_value_20 kiln_i6.z
+#define args_value_21 kiln_i6.w
+#define args_ceil_div_dst_width_stride_x kiln_i7.x
+#define args_ceil_div_dst_height_stride_y kiln_i7.y
+#define args_ceil_div_dst_depth_stride_z kiln_i7.z
+#define args_dst_width kiln_i7.w
+#define args_dst_height kiln_i8.x
+#define args_dst_depth kiln_i8.y
+#define args_phases_lines_pitch kiln_i8.z
+#define args_packed_offset kiln_i8.w
+#define args_src_broadcast_strides_2 kiln_i9.x
+#define args_src_broadcast_strides_3 kiln_i9.y
+#define args_src_broadcast_strides_4 kiln_i9.z
+#define args_src_broadcast_strides_5 kiln_i9.w
+#define args_value_22 kiln_i10.x
+#define args_value_23 kiln_i10.y
+#define args_src_width kiln_i10.z
+#define args_src_height kiln_i10.w
+#define args_src_depth kiln_i11.x
+#define args_rows kiln_i11.y
+#define args_dilation_x kiln_i11.z
+#define args_dilation_y kiln_i11.w
+#define args_dilation_z kiln_i12.x
+#define args_pitch kiln_i12.y
+#define args_lines kiln_i12.z
+#define args_value_24 kiln_i12.w
+#define args_log2_next_pow2_max_phases_1_ kiln_i13.x
+#define args_columns kiln_i13.y
+#define args_phases kiln_i13.z
+#define args_value_25 kiln_i13.w
+#define args_value_26 kiln_i14.x
+#define args_batches_phases kiln_i14.y
+#define args_value_28 kiln_i14.z
+#define args_value_29 kiln_i14.w
+#define args_ceil_div_columns_64 kiln_i15.x
+#define args_ceil_div_rows_32 kiln_i15.y
+#define args_value_30 kiln_i15.z
+#define args_value_31 kiln_i15.w
+#define args_dst_stride_x kiln_i16.x
+#define args_dst_stride_y kiln_i16.y
+#define args_dst_stride_z kiln_i16.z
+#define args_dst_stride_b kiln_i16.w
+#define args_dst_stride_c kiln_i17.x
+#define args_dst_offset kiln_i17.y
+#define args_dst_channels kiln_i17.z
+#define args_dst_aligned kiln_i17.w
+#define args_src_offset kiln_i18.x
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11
-#define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10, kiln_i11
+#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12, int4 kiln_i13, int4 kiln_i14, int4 kiln_i15, int4 kiln_i16, int4 kiln_i17, int4 kiln_i18
+#define KILN_ARGS args_src, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10, kiln_i11, kiln_i12, kiln_i13, kiln_i14, kiln_i15, kiln_i16, kiln_i17, kiln_i18
 
-typedef struct { int x, y, z, b; } gemm_pixel;
+typedef struct {
+  int4 first, count; // Of the phase's taps, along each axis.
+  int4 output;       // Its first output,
+  int4 input;        // and the input that its first tap brings there.
+  int depth;         // Its taps times their channels.
+} phase_taps;
 
-KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
-  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+KILN_INLINE phase_taps taps_of_phase(KILN_PARAMS, int phase) {
+  phase_taps taps = {(int4)(0), (int4)(1), (int4)(0), (int4)(0), args_tap_depth};
+  const int after_x = (int)(mul_hi((uint)(phase) * 4, (uint)args_value) >> args_value_2);
+  taps.first.x = phase - after_x * args_stride_x;
+  taps.count.x = args_kernel_w_stride_x + (taps.first.x < args_kernel_w_stride_x_2);
+  const int late_x = taps.first.x < args_value_3;
+  taps.output.x = taps.first.x - args_value_3 + late_x * args_stride_x;
+  taps.input.x = args_value_4 + late_x;
+  taps.depth *= taps.count.x;
+  phase = after_x;
+  const int after_y = (int)(mul_hi((uint)(phase) * 4, (uint)args_value_5) >> args_value_6);
+  taps.first.y = phase - after_y * args_stride_y;
+  taps.count.y = args_kernel_h_stride_y + (taps.first.y < args_kernel_h_stride_y_2);
+  const int late_y = taps.first.y < args_value_7;
+  taps.output.y = taps.first.y - args_value_7 + late_y * args_stride_y;
+  taps.input.y = args_value_8 + late_y;
+  taps.depth *= taps.count.y;
+  phase = after_y;
+  const int after_z = (int)(mul_hi((uint)(phase) * 4, (uint)args_value_9) >> args_value_10);
+  taps.first.z = phase - after_z * args_stride_z;
+  taps.count.z = args_kernel_d_stride_z + (taps.first.z < args_kernel_d_stride_z_2);
+  const int late_z = taps.first.z < args_value_11;
+  taps.output.z = taps.first.z - args_value_11 + late_z * args_stride_z;
+  taps.input.z = args_value_12 + late_z;
+  taps.depth *= taps.count.z;
+  phase = after_z;
+  return taps;
 }
 
-KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
-  const int x = row % args_phase_width * args_stride_x + row / args_phase_width % args_stride_x;
-  const int line = row / (args_phase_width * args_stride_x);
-  return pixel_in_line(x, line, args_dst_height, args_dst_depth);
+typedef struct { int number, channel, first_k, group, b_origin; phase_taps taps; } product_set;
+
+KILN_INLINE int4 pixel_of_row(KILN_PARAMS, int row) {
+  const int line = (int)(mul_hi((uint)(row) * 4, (uint)args_value_14) >> args_value_15);
+  const int plane = (int)(mul_hi((uint)(line) * 4, (uint)args_value_17) >> args_value_18);
+  const int b = (int)(mul_hi((uint)(plane) * 4, (uint)args_value_20) >> args_value_21);
+  return (int4)(row - line * args_ceil_div_dst_width_stride_x, line - plane * args_ceil_div_dst_height_stride_y, plane - b * args_ceil_div_dst_depth_stride_z, b);
 }
 
-KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  p.x += args_pad_left - kx * args_dilation_x;
-  p.x = p.x % args_stride_x ? -1 : p.x / args_stride_x;
-  p.y += args_pad_top - ky * args_dilation_y;
-  p.y = p.y % args_stride_y ? -1 : p.y / args_stride_y;
-  p.z += args_pad_front - kz * args_dilation_z;
-  p.z = p.z % args_stride_z ? -1 : p.z / args_stride_z;
-  return p;
+KILN_INLINE bool dst_locate(KILN_PARAMS, product_set which, int row, int4 *p) {
+  *p = pixel_of_row(KILN_ARGS, row);
+  bool inside = true;
+  (*p).x = (*p).x * args_stride_x + which.taps.output.x;
+  inside &= (*p).x < args_dst_width;
+  (*p).y = (*p).y * args_stride_y + which.taps.output.y;
+  inside &= (*p).y < args_dst_height;
+  (*p).z = (*p).z * args_stride_z + which.taps.output.z;
+  inside &= (*p).z < args_dst_depth;
+  return inside;
 }
 
-KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
-  return
-      (uint)p.x < (uint)args_src_width &&
-      (uint)p.y < (uint)args_src_height &&
-      (uint)p.z < (uint)args_src_depth &&
-      true;
+KILN_INLINE float4 complete(KILN_PARAMS, product_set which, float4 value, int row, int column) {
+  return value + (*(__global const float4 *)(args_packed + args_packed_offset + (args_phases_lines_pitch + which.channel + column)));
 }
 
-typedef int step_weights;
+typedef struct { int x, y, z, at; } a_row; // Of the first tap.
 
-KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 8; }
-
-KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
-    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 2 + j)))));
+KILN_INLINE a_row a_locate(KILN_PARAMS, product_set which, int row, int lanes) {
+  int4 p = pixel_of_row(KILN_ARGS, min(row, args_rows - 1));
+  p.x += which.taps.input.x;
+  p.y += which.taps.input.y;
+  p.z += which.taps.input.z;
+  return (a_row){p.x, p.y, p.z, p.x * args_src_broadcast_strides_2 + p.y * args_src_broadcast_strides_3 + p.z * args_src_broadcast_strides_4 + p.w * args_src_broadcast_strides_5};
 }
 
-KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + z * args_src_stride_z + b * args_src_stride_b + 4 * s * args_src_stride_c);
-  if (args_src_aligned) return *(__global const float4 *)(p);
-  const int left = args_src_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
+KILN_INLINE bool a_find(KILN_PARAMS, product_set which, a_row row, int k, int *at) {
+  k += which.first_k;
+  int tap = (int)(mul_hi((uint)(k) * 4, (uint)args_value_22) >> args_value_23), next;
+  int offset = ((which.group - tap) * args_tap_depth + k) * 1;
+  bool inside = k < which.taps.depth;
+  next = (uint)tap / max(which.taps.count.x, 1);
+  const int dx = (tap - next * which.taps.count.x) * -args_dilation_x;
+  offset += dx * args_src_broadcast_strides_2;
+  inside &= (uint)(row.x + dx) < (uint)args_src_width;
+  tap = next;
+  next = (uint)tap / max(which.taps.count.y, 1);
+  const int dy = (tap - next * which.taps.count.y) * -args_dilation_y;
+  offset += dy * args_src_broadcast_strides_3;
+  inside &= (uint)(row.y + dy) < (uint)args_src_height;
+  tap = next;
+  next = 0;
+  const int dz = (tap - next * which.taps.count.z) * -args_dilation_z;
+  offset += dz * args_src_broadcast_strides_4;
+  inside &= (uint)(row.z + dz) < (uint)args_src_depth;
+  tap = next;
+  *at = row.at + offset;
+  return inside;
+}
+
+typedef int b_row;
+
+KILN_INLINE b_row b_locate(KILN_PARAMS, product_set which, int row, int lanes) {
+  return which.b_origin + min(row, (args_pitch - which.channel) - lanes) * 1;
+}
+
+KILN_INLINE bool b_find(KILN_PARAMS, product_set which, b_row row, int k, int *at) {
+  k += which.first_k;
+  *at = row + k * args_pitch;
+  return k < args_lines;
+}
+
+KILN_INLINE product_set set_at(KILN_PARAMS, int number, int first_k) {
+  const int group = (int)(mul_hi((uint)(number) * 4, (uint)args_value_24) >> args_log2_next_pow2_max_phases_1_);
+  const int channel = group * args_columns, b_origin = channel * 1;
+  const int phase = number - group * args_phases;
+  return (product_set){number, channel, first_k, group, b_origin + phase * args_lines * args_pitch, taps_of_phase(KILN_ARGS, phase)};
 }
 
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
@@ -171,64 +320,173 @@ KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, 
   if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
 }
 
-__kernel void kiln_conv3d_transpose_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11)
-{
-if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args_v_count || get_global_id(2) >= (size_t)args_set_count) return;
-int u = (int)get_global_id(0);
-int v = (int)get_global_id(1);
-int set = (int)get_global_id(2);
-const int panel = min(v, args_v_count - 1), row = u / 1 * 2;
-const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_rows - 1), set);
-const gemm_pixel pixel1 = locate_row(KILN_ARGS, min(row + 1, args_rows - 1), set);
-float4 sum0_0 = 0.0f;
-float4 sum0_1 = 0.0f;
-float4 sum1_0 = 0.0f;
-float4 sum1_1 = 0.0f;
-const int weight_set = set;
-const int slices = args_packed_depth / 4;
-int step = (weight_set * args_v_count + panel) * args_taps * slices;
-for (int kz = 0; kz < args_kernel_d; ++kz)
-for (int ky = 0; ky < args_kernel_h; ++ky)
-for (int kx = 0; kx < args_kernel_w; ++kx, step += slices) {
-    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
-    const gemm_pixel from1 = tap_source(KILN_ARGS, pixel1, kx, ky, kz);
-    bool needed = false;
-    needed = needed || inside_source(KILN_ARGS, from0);
-    needed = needed || inside_source(KILN_ARGS, from1);
-    if (!needed) continue;
-    for (int s = u % 1; s < slices; s += 1) {
-        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
-const int slice = s + set * slices;
-float4 in0 = 0;
-if (inside_source(KILN_ARGS, from0) && (uint)slice < (uint)args_src_slices) in0 = kiln_src_Read(KILN_ARGS, from0.x, from0.y, from0.z, slice, from0.b);
-float4 in1 = 0;
-if (inside_source(KILN_ARGS, from1) && (uint)slice < (uint)args_src_slices) in1 = kiln_src_Read(KILN_ARGS, from1.x, from1.y, from1.z, slice, from1.b);
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
-    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-    sum1_0 = sum1_0 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-}
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 1), w1 = weight_at(KILN_ARGS, w, 1, 1), w2 = weight_at(KILN_ARGS, w, 2, 1), w3 = weight_at(KILN_ARGS, w, 3, 1);
-    sum0_1 = sum0_1 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-    sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-}
-    }
+KILN_INLINE void store_sums(KILN_PARAMS, product_set which, float4 value, int row, int column) {
+  int4 p;
+  if (dst_locate(KILN_ARGS, which, row, &p))
+    kiln_dst_Write(KILN_ARGS, complete(KILN_ARGS, which, value, row, column), p.x, p.y, p.z, (uint)(which.channel + column) / 4, p.w);
 }
 
-const bool valid0 = row + 0 < args_rows && pixel0.x < args_dst_width;
-const bool valid1 = row + 1 < args_rows && pixel1.x < args_dst_width;
-if (panel * 2 + 0 < args_column_slices) {
-    const int own = panel * 2 + 0, s = own + set * args_column_slices;
-    const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_v_count * 2 + own))));
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
-    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_0 + bias, pixel1.x, pixel1.y, pixel1.z, s, pixel1.b);
+KILN_INLINE product_set find_tile(KILN_PARAMS, int job, int *m0, int *n0) {
+  const int first_k = 0;
+  const int outer = (int)(mul_hi((uint)(job) * 4, (uint)args_value_25) >> args_value_26), inner = job - outer * args_batches_phases;
+  const int tile = outer, number = inner;
+  const int band = (int)(mul_hi((uint)(tile) * 4, (uint)args_value_28) >> args_value_29) * 8, in_band = tile - band * args_ceil_div_columns_64;
+  const int band_rows = min(args_ceil_div_rows_32 - band, 8);
+  const int tile_x = band_rows == 8 ? in_band >> 3 : (int)(mul_hi((uint)(in_band) * 4, (uint)args_value_30) >> args_value_31);
+  *m0 = (band + in_band - tile_x * band_rows) * 32, *n0 = tile_x * 64;
+  return set_at(KILN_ARGS, number, first_k);
 }
-if (panel * 2 + 1 < args_column_slices) {
-    const int own = panel * 2 + 1, s = own + set * args_column_slices;
-    const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_v_count * 2 + own))));
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_1 + bias, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
-    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, pixel1.x, pixel1.y, pixel1.z, s, pixel1.b);
+
+KILN_INLINE int line_of(int k) { return k % 4 * 8 + k / 4; }
+
+typedef struct {
+  int k, put; // Of the item's first vector: its k in the tile, and its place in a page.
+  a_row rows[2];
+  float4 next[2];
+} a_loader;
+
+KILN_INLINE void a_start(KILN_PARAMS, product_set which, a_loader *self, int first_row) {
+  const int lid = get_local_id(0);
+  const int k = (lid % 8 + lid / 32 % 1 * 8) * 4;
+  const int row = lid % 32 / 8 + lid / 32 * 4;
+  self->k = k;
+  self->put = 0 + line_of(k) * 36 + row;
+#pragma unroll
+  for (int i = 0; i < 2; i++)
+    self->rows[i] = a_locate(KILN_ARGS, which, first_row + row + i * 16, 1);
+}
+
+KILN_INLINE void a_fetch(KILN_PARAMS, product_set which, a_loader *self, int first_k) {
+#pragma unroll
+  for (int i = 0; i < 2; i++) {
+    int at;
+    const bool inside = a_find(KILN_ARGS, which, self->rows[i], first_k + self->k + i * 0, &at);
+    self->next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
+  }
+}
+
+KILN_INLINE void a_put(const a_loader *self, __local float *page) {
+#pragma unroll
+  for (int i = 0; i < 2; i++) {
+    __local float *to = page + self->put + i * 16 + line_of(i * 0) * 36;
+    const float4 v = self->next[i];
+    to[0] = v.x, to[288] = v.y, to[576] = v.z, to[864] = v.w;
+  }
+}
+
+typedef struct {
+  int k, put; // Of the item's first vector: its k in the tile, and its place in a page.
+  b_row rows[4];
+  float4 next[4];
+} b_loader;
+
+KILN_INLINE void b_start(KILN_PARAMS, product_set which, b_loader *self, int first_row) {
+  const int lid = get_local_id(0);
+  const int k = lid / 16, row = lid % 16 * 4;
+  self->k = k;
+  self->put = 1152 + line_of(k) * 64 + row;
+#pragma unroll
+  for (int i = 0; i < 4; i++)
+    self->rows[i] = b_locate(KILN_ARGS, which, first_row + row + i * 0, 4);
+}
+
+KILN_INLINE void b_fetch(KILN_PARAMS, product_set which, b_loader *self, int first_k) {
+#pragma unroll
+  for (int i = 0; i < 4; i++) {
+    int at;
+    const bool inside = b_find(KILN_ARGS, which, self->rows[i], first_k + self->k + i * 8, &at);
+    self->next[i] = inside ? (*(__global const float4 *)(args_packed + args_packed_offset + at)) : (float4)(0.0f);
+  }
+}
+
+KILN_INLINE void b_put(const b_loader *self, __local float *page) {
+#pragma unroll
+  for (int i = 0; i < 4; i++) {
+    __local float *to = page + self->put + i * 0 + line_of(i * 8) * 64;
+    const float4 v = self->next[i];
+    *(__local float4 *)to = v;
+  }
+}
+
+typedef struct { float4 a[2], b[1]; } factors;
+
+KILN_INLINE void read_factors(factors *f, const __local float4 *tiles, int a_at, int b_at, int step) {
+#pragma unroll
+  for (int i = 0; i < 2; i++) f->a[i] = tiles[a_at + step * 18 + i * 4];
+#pragma unroll
+  for (int i = 0; i < 1; i++) f->b[i] = tiles[b_at + step * 32 + i * 16];
+}
+
+KILN_INLINE void multiply(float4 (*sums)[4][1], const factors *f) {
+#pragma unroll
+  for (int n = 0; n < 2; n++) {
+    const int i = n / 1, j = n % 1;
+    const float4 u = f->a[i], v = f->b[j];
+    sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
+  }
+}
+
+KILN_INLINE void collect(KILN_PARAMS, product_set which, const __local float4 *sums, int first_row, int first_column) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int i = get_local_id(0); i < 256; i += 128) {
+    const int line = i / 16, quad = i % 16;
+    const int row = first_row + line, column = first_column + quad * 4;
+    float4 value = sums[line * 16 + quad];
+#pragma unroll
+    for (int j = 1; j < 2; j++) value += sums[(j * 16 + line) * 16 + quad];
+    if (row < args_rows && column < args_columns) store_sums(KILN_ARGS, which, value, row, column);
+  }
+}
+
+__attribute__((reqd_work_group_size(128, 1, 1)))
+__kernel void kiln_conv3d_transpose_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12, int4 kiln_i13, int4 kiln_i14, int4 kiln_i15, int4 kiln_i16, int4 kiln_i17, int4 kiln_i18)
+{
+int worker = (int)get_global_id(0);
+const int lid = get_local_id(0);
+int m0, n0;
+product_set which = find_tile(KILN_ARGS, get_group_id(0), &m0, &n0);
+__local float4 tiles[1600];
+a_loader a_side;
+b_loader b_side;
+a_start(KILN_ARGS, which, &a_side, m0);
+b_start(KILN_ARGS, which, &b_side, n0);
+
+const int part = lid / 64, item = lid % 64;
+const int item_x = item / 2 % 8 + item / 32 * 8;
+const int item_y = item % 2 + item / 16 % 2 * 2;
+const int a_get = part * 9 + item_y, b_get = 288 + part * 16 + item_x;
+float4 sums[2][4][1] = {{{(float4)(0.0f)}}};
+factors ahead = {{(float4)(0.0f)}, {(float4)(0.0f)}};
+int page = 0;
+a_fetch(KILN_ARGS, which, &a_side, 0);
+b_fetch(KILN_ARGS, which, &b_side, 0);
+
+for (int k0 = 0; k0 < which.taps.depth; k0 += 32) {
+  page = 3200 - page;
+  a_put(&a_side, (__local float *)tiles + page);
+  b_put(&b_side, (__local float *)tiles + page);
+  a_fetch(KILN_ARGS, which, &a_side, k0 + 32);
+  b_fetch(KILN_ARGS, which, &b_side, k0 + 32);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const factors last = ahead;
+  read_factors(&ahead, tiles, page / 4 + a_get, page / 4 + b_get, 0);
+  multiply(sums, &last);
+#pragma unroll
+  for (int step = 1; step < 16; step++) {
+    multiply(sums, &ahead);
+    read_factors(&ahead, tiles, page / 4 + a_get, page / 4 + b_get, step);
+  }
+}
+multiply(sums, &ahead);
+#pragma unroll
+for (int block = 0; block < 2; block++) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+  for (int i = 0; i < 4; i++) {
+    const int line = item_y * 4 + i / 1, quad = item_x + i % 1 * 16;
+    tiles[(part * 16 + line) * 16 + quad] = sums[block][i / 1][i % 1];
+  }
+  collect(KILN_ARGS, which, tiles, m0 + block * 16, n0);
 }
 }
 #endif
@@ -326,7 +584,7 @@ if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args
 int s = (int)get_global_id(0);
 int pixel = (int)get_global_id(1);
 const gemm_pixel here = pixel_in_line(pixel % args_dst_width, pixel / args_dst_width, args_dst_height, args_dst_depth);
-float sums[4] = {0.0f};
+float4 sums = 0.0f;
 for (int j = 0; j < min(4, args_dst_channels - 4 * s); ++j) {
     const int set = (4 * s + j) / args_columns, n = (4 * s + j) % args_columns;
     const int panel = set * args_panels + n / 8;
@@ -341,8 +599,8 @@ for (int j = 0; j < min(4, args_dst_channels - 4 * s); ++j) {
                 sum += kiln_src_ReadPerChannel(KILN_ARGS, from.x, from.y, from.z, i + set * args_tap_depth, from.b) * (*(args_packed + args_packed_offset + (at + 8 * i)));
         at += 8 * args_packed_depth;
     }
-    sums[j] = sum;
+    sums = select(sums, (float4)sum, (int4)(0, 1, 2, 3) == j);
 }
-kiln_dst_Write(KILN_ARGS, vload4(0, sums), here.x, here.y, here.z, s, here.b);
+kiln_dst_Write(KILN_ARGS, sums, here.x, here.y, here.z, s, here.b);
 }
 #endif

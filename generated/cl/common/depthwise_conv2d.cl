@@ -6,84 +6,80 @@
 #define KILN_KERNEL 1
 #endif
 
-#if KILN_KERNEL == 1 /* depthwise_conv2d.depthwise.pack.f32.dense
- * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
-#define args_s_count kiln_i0.x
-#define args_k_count kiln_i0.y
-#define args_bias_strides_1 kiln_i0.z
-#define args_weights_strides_2 kiln_i0.w
-#define args_weights_strides_3 kiln_i1.x
-#define args_weights_strides_0 kiln_i1.y
-#define args_weights_strides_1 kiln_i1.z
-#define args_bias_present kiln_i1.w
-#define args_columns kiln_i2.x
-#define args_bias_offset kiln_i2.y
-#define args_biases_offset kiln_i2.z
-#define args_kernel_w kiln_i2.w
-#define args_kernel_h kiln_i3.x
-#define args_weights_offset kiln_i3.y
-#define args_packed_rows kiln_i3.z
-#define args_packed_offset kiln_i3.w
+#if KILN_KERNEL == 1 /* depthwise_conv2d.depthwise_vectors.pack.f32.dense
+ * Classes: generic nvidia amd intel apple */
+#define args_column_count kiln_i0.x
+#define args_line_count kiln_i0.y
+#define args_batches_columns kiln_i0.z
+#define args_value kiln_i0.w
+#define args_weights_strides_0 kiln_i1.x
+#define args_weights_strides_1 kiln_i1.y
+#define args_weights_strides_2 kiln_i1.z
+#define args_weights_strides_3 kiln_i1.w
+#define args_lines kiln_i2.x
+#define args_bias_present kiln_i2.y
+#define args_bias_offset kiln_i2.z
+#define args_packed_offset kiln_i2.w
+#define args_kernel_w kiln_i3.x
+#define args_kernel_h kiln_i3.y
+#define args_weights_offset kiln_i3.z
 
-__kernel void kiln_depthwise_conv2d_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
+__kernel void kiln_depthwise_conv2d_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
 {
-if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_k_count || get_global_id(2) >= (size_t)1) return;
-int s = (int)get_global_id(0);
-int k = (int)get_global_id(1);
-int set = 0;
-float value[4] = {0.0f};
-if (k == 0) {
-    float bias[4] = {0.0f};
-    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
-        bias[j] = (*(args_bias + args_bias_offset + ((set * args_columns + 4 * s + j) * args_bias_strides_1)));
-    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_s_count * 1 + s))));
+if (get_global_id(0) >= (size_t)args_column_count || get_global_id(1) >= (size_t)args_line_count) return;
+int column = (int)get_global_id(0);
+int line = (int)get_global_id(1);
+const int phase = line / args_lines, k = line % args_lines;
+float value = 0.0f;
+if (phase == 1) {
+  if (column < args_batches_columns && args_bias_present) value = (*(args_bias + args_bias_offset + (column * args_value)));
+  (*(args_packed + args_packed_offset + (line * args_column_count + column)) = (float)value);
+  return;
 }
-const int tap = k / max(1, 1), i = k - tap * 1;
-int tap_at = 0, rest = tap;
-tap_at += rest % args_kernel_w * args_weights_strides_2;
-rest /= args_kernel_w;
-tap_at += rest % args_kernel_h * args_weights_strides_3;
-rest /= args_kernel_h;
-for (int j = 0; i < 1 && j < min(4, args_columns - 4 * s); ++j) {
-    const int first = set * args_columns + 4 * s + j, last = i;
-    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
+const int output = column;
+const bool is_output = column < args_batches_columns;
+if (is_output && k < args_lines) {
+  int tap = k / 1;
+  int at = output * args_weights_strides_0 + k % 1 * args_weights_strides_1;
+  at += tap % args_kernel_w * args_weights_strides_2;
+  tap /= args_kernel_w;
+  at += tap % args_kernel_h * args_weights_strides_3;
+  tap /= args_kernel_h;
+  value = (*(args_weights + args_weights_offset + at));
 }
-if (k < args_packed_rows) {
-    const int place = (set * args_s_count + s / 1) * args_packed_rows + k;
-    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 1 + s % 1))) = (float4)(vload4(0, value)));
-}
+(*(args_packed + args_packed_offset + (line * args_column_count + column)) = (float)value);
 }
 #endif
 
-#if KILN_KERNEL == 2 /* depthwise_conv2d.depthwise.depthwise.f32.dense
- * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
-#define args_u_count kiln_i0.x
-#define args_y_count kiln_i0.y
-#define args_s_count kiln_i0.z
-#define args_b_count kiln_i0.w
-#define args_biases_offset kiln_i1.x
-#define args_taps kiln_i1.y
-#define args_kernel_h kiln_i1.z
-#define args_kernel_w kiln_i1.w
-#define args_packed_offset kiln_i2.x
-#define args_stride_y kiln_i2.y
-#define args_dilation_y kiln_i2.z
-#define args_pad_top kiln_i2.w
-#define args_stride_x kiln_i3.x
-#define args_dilation_x kiln_i3.y
-#define args_pad_left kiln_i3.z
-#define args_src_width kiln_i3.w
-#define args_src_height kiln_i4.x
-#define args_src_batch kiln_i4.y
-#define args_src_slices kiln_i4.z
-#define args_src_channels kiln_i4.w
-#define args_src_stride_x kiln_i5.x
-#define args_src_stride_y kiln_i5.y
-#define args_src_stride_z kiln_i5.z
-#define args_src_stride_c kiln_i5.w
-#define args_src_offset kiln_i6.x
-#define args_src_aligned kiln_i6.y
-#define args_dst_width kiln_i6.z
+#if KILN_KERNEL == 2 /* depthwise_conv2d.depthwise_vectors.depthwise.f32.dense
+ * Classes: generic nvidia amd intel apple */
+#define args_i_count kiln_i0.x
+#define args_value kiln_i0.y
+#define args_value_2 kiln_i0.z
+#define args_value_3 kiln_i0.w
+#define args_value_4 kiln_i1.x
+#define args_ceil_div_dst_width_1 kiln_i1.y
+#define args_value_5 kiln_i1.z
+#define args_value_6 kiln_i1.w
+#define args_ceil_div_dst_height_1 kiln_i2.x
+#define args_dst_slices kiln_i2.y
+#define args_lines kiln_i2.z
+#define args_pitch kiln_i2.w
+#define args_packed_offset kiln_i3.x
+#define args_stride_y kiln_i3.y
+#define args_kernel_h kiln_i3.z
+#define args_pad_top kiln_i3.w
+#define args_dilation_y kiln_i4.x
+#define args_kernel_w kiln_i4.y
+#define args_stride_x kiln_i4.z
+#define args_pad_left kiln_i4.w
+#define args_dilation_x kiln_i5.x
+#define args_src_width kiln_i5.y
+#define args_src_height kiln_i5.z
+#define args_src_stride_x kiln_i5.w
+#define args_src_stride_y kiln_i6.x
+#define args_src_stride_z kiln_i6.y
+#define args_src_offset kiln_i6.z
 #define args_dst_stride_x kiln_i6.w
 #define args_dst_stride_y kiln_i7.x
 #define args_dst_stride_z kiln_i7.y
@@ -92,16 +88,13 @@ if (k < args_packed_rows) {
 #define args_dst_channels kiln_i8.x
 #define args_dst_aligned kiln_i8.y
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
-#define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
+#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
+#define KILN_ARGS args_src, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
 
-KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
+KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int s, int b)
 {
-  if ((uint)x >= (uint)args_src_width || (uint)y >= (uint)args_src_height || (uint)b >= (uint)args_src_batch || (uint)s >= (uint)args_src_slices) return 0;
-  __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + b * args_src_stride_z + 4 * s * args_src_stride_c);
-  if (args_src_aligned) return *(__global const float4 *)(p);
-  const int left = args_src_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
+  __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + b * args_src_stride_z + 4 * s);
+  return *(__global const float4 *)(p);
 }
 
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
@@ -115,85 +108,64 @@ KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, 
   if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
 }
 
-__kernel void kiln_depthwise_conv2d_depthwise(__global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)
+__kernel void kiln_depthwise_conv2d_depthwise(__global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)
 {
-if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args_y_count) return;
-int u = (int)get_global_id(0);
-int y = (int)get_global_id(1);
-uint kiln_rest = get_global_id(2);
-int s = (int)(kiln_rest - kiln_rest / args_s_count * args_s_count);
-kiln_rest /= args_s_count;
-if (kiln_rest >= (uint)args_b_count) return;
-int b = (int)kiln_rest;
-const int x = u * 2;
-const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * s)));
-float4 sum0 = bias;
-float4 sum1 = bias;
-int tap = s * args_taps;
-for (int ky = 0; ky < args_kernel_h; ++ky)
-    for (int kx = 0; kx < args_kernel_w; ++kx) {
-        const float4 weight = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * tap++)));
-        const int from_y = y * args_stride_y + ky * args_dilation_y - args_pad_top;
-        sum0 += weight * kiln_src_ReadOrZero(KILN_ARGS, (x + 0) * args_stride_x + kx * args_dilation_x - args_pad_left, from_y, s, b);
-        sum1 += weight * kiln_src_ReadOrZero(KILN_ARGS, (x + 1) * args_stride_x + kx * args_dilation_x - args_pad_left, from_y, s, b);
+if (get_global_id(0) >= (size_t)args_i_count) return;
+int i = (int)get_global_id(0);
+const int block = (int)(mul_hi((uint)(i) * 4, (uint)args_value) >> args_value_2), s = i - block * args_dst_slices;
+const int line = (int)(mul_hi((uint)(block) * 4, (uint)args_value_3) >> args_value_4), x = (block - line * args_ceil_div_dst_width_1) * 1;
+const int plane = (int)(mul_hi((uint)(line) * 4, (uint)args_value_5) >> args_value_6), y = (line - plane * args_ceil_div_dst_height_1) * 1;
+const int b = (int)((uint)(plane) / 1), z = plane - b * 1;
+float4 sums[1][1];
+#pragma unroll
+for (int j = 0; j < 1; j++) sums[j / 1][j % 1] = (*(__global const float4 *)(args_packed + args_packed_offset + (args_lines * args_pitch + s * 4)));
+
+for (int round = 0; round < 1; round++) {
+  const int tap_z = 0, member = round - tap_z * 1;
+  const int from_s = s * 1 + member;
+  
+  for (int row = 0; row < 0 * args_stride_y + args_kernel_h; row++) {
+    const int from_y = y * args_stride_y - args_pad_top + row * args_dilation_y;
+    
+    for (int first = 0; first < args_kernel_w; first += 1) {
+      float4 values[1];
+#pragma unroll
+      for (int j = 0; j < 1; j++) {
+        const int from_x = x * args_stride_x - args_pad_left + first * args_dilation_x + j * args_stride_x;
+        const int near_x = min((uint)from_x, (uint)args_src_width - 1), near_y = min((uint)from_y, (uint)args_src_height - 1);
+        const float4 value = kiln_src_Read(KILN_ARGS, near_x, near_y, from_s, b);
+        values[j] = ((near_x == from_x) & (near_y == from_y)) ? value : (float4)(0.0f);
+      }
+      float4 weights[1][1];
+#pragma unroll
+      for (int j = 0; j < 1; j++) {
+        const int tap_y = clamp(row - j / 1 * args_stride_y, 0, args_kernel_h - 1), tap_x = min(first + j / 1 % 1, args_kernel_w - 1);
+        const int tap = (tap_z * args_kernel_h + tap_y) * args_kernel_w + tap_x;
+        weights[j / 1][j % 1] = (*(__global const float4 *)(args_packed + args_packed_offset + ((tap * 1 + member * 4 + j % 1) * args_pitch + s * 4)));
+      }
+#pragma unroll
+      for (int j = 0; j < 1; j++) {
+        const int down = j / 1, along = j % 1;
+        if ((uint)(row - down * args_stride_y) >= (uint)args_kernel_h || first + along >= args_kernel_w) continue;
+#pragma unroll
+        for (int u = 0; u < 1; u++) {
+          const float4 value = values[u * 1 + along];
+          sums[down][u] += value * weights[j][0];
+        }
+      }
     }
-if (x + 0 < args_dst_width) kiln_dst_Write(KILN_ARGS, sum0, x + 0, y, s, b);
-if (x + 1 < args_dst_width) kiln_dst_Write(KILN_ARGS, sum1, x + 1, y, s, b);
+  }
 }
-#endif
-
-#if KILN_KERNEL == 3 /* depthwise_conv2d.pack.f32.dense
- * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
-#define args_s_count kiln_i0.x
-#define args_k_count kiln_i0.y
-#define args_set_count kiln_i0.z
-#define args_bias_strides_1 kiln_i0.w
-#define args_weights_strides_2 kiln_i1.x
-#define args_weights_strides_3 kiln_i1.y
-#define args_weights_strides_0 kiln_i1.z
-#define args_weights_strides_1 kiln_i1.w
-#define args_bias_present kiln_i2.x
-#define args_columns kiln_i2.y
-#define args_bias_offset kiln_i2.z
-#define args_panels kiln_i2.w
-#define args_biases_offset kiln_i3.x
-#define args_kernel_w kiln_i3.y
-#define args_kernel_h kiln_i3.z
-#define args_weights_offset kiln_i3.w
-#define args_packed_rows kiln_i4.x
-#define args_packed_offset kiln_i4.y
-
-__kernel void kiln_depthwise_conv2d_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)
-{
-if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_k_count || get_global_id(2) >= (size_t)args_set_count) return;
-int s = (int)get_global_id(0);
-int k = (int)get_global_id(1);
-int set = (int)get_global_id(2);
-float value[4] = {0.0f};
-if (k == 0) {
-    float bias[4] = {0.0f};
-    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
-        bias[j] = (*(args_bias + args_bias_offset + ((set * args_columns + 4 * s + j) * args_bias_strides_1)));
-    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
-}
-const int tap = k / max(4, 1), i = k - tap * 4;
-int tap_at = 0, rest = tap;
-tap_at += rest % args_kernel_w * args_weights_strides_2;
-rest /= args_kernel_w;
-tap_at += rest % args_kernel_h * args_weights_strides_3;
-rest /= args_kernel_h;
-for (int j = 0; i < 1 && j < min(4, args_columns - 4 * s); ++j) {
-    const int first = set * args_columns + 4 * s + j, last = i;
-    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
-}
-if (k < args_packed_rows) {
-    const int place = (set * args_panels + s / 2) * args_packed_rows + k;
-    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 2 + s % 2))) = (float4)(vload4(0, value)));
+#pragma unroll
+for (int j = 0; j < 1; j++) {
+  const int down = j / 1, along = j % 1;
+  if ((!down || y + down < args_ceil_div_dst_height_1) && (!along || x + along < args_ceil_div_dst_width_1))
+    kiln_dst_Write(KILN_ARGS, sums[down][along], x + along, y + down, s, b);
 }
 }
 #endif
 
-#if KILN_KERNEL == 4 /* depthwise_conv2d.direct.f32.dense
+#if KILN_KERNEL == 3 /* depthwise_conv2d.direct.f32.dense
  * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
 #define args_s_count kiln_i0.x
 #define args_pixel_count kiln_i0.y
@@ -271,7 +243,7 @@ if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args
 int s = (int)get_global_id(0);
 int pixel = (int)get_global_id(1);
 const gemm_pixel here = pixel_in_line(pixel % args_dst_width, pixel / args_dst_width, args_dst_height, 1);
-float sums[4] = {0.0f};
+float4 sums = 0.0f;
 for (int j = 0; j < min(4, args_dst_channels - 4 * s); ++j) {
     const int set = (4 * s + j) / args_columns, n = (4 * s + j) % args_columns;
     const int panel = set * args_panels + n / 8;
@@ -286,8 +258,8 @@ for (int j = 0; j < min(4, args_dst_channels - 4 * s); ++j) {
                 sum += kiln_src_ReadPerChannel(KILN_ARGS, from.x, from.y, i + set * 1, from.b) * (*(args_packed + args_packed_offset + (at + 8 * i)));
         at += 8 * 4;
     }
-    sums[j] = sum;
+    sums = select(sums, (float4)sum, (int4)(0, 1, 2, 3) == j);
 }
-kiln_dst_Write(KILN_ARGS, vload4(0, sums), here.x, here.y, s, here.b);
+kiln_dst_Write(KILN_ARGS, sums, here.x, here.y, s, here.b);
 }
 #endif

@@ -6,112 +6,131 @@
 #define KILN_KERNEL 1
 #endif
 
-#if KILN_KERNEL == 1 /* fully_connected.few_rows.pack.f32.dense
- * Classes: generic nvidia amd intel apple adreno mali powervr */
-#define args_s_count kiln_i0.x
-#define args_k_count kiln_i0.y
-#define args_bias_strides_1 kiln_i0.z
-#define args_weights_strides_0 kiln_i0.w
-#define args_weights_strides_1 kiln_i1.x
-#define args_bias_present kiln_i1.y
-#define args_columns kiln_i1.z
-#define args_bias_offset kiln_i1.w
-#define args_biases_offset kiln_i2.x
-#define args_packed_depth kiln_i2.y
-#define args_tap_depth kiln_i2.z
-#define args_weights_offset kiln_i2.w
-#define args_packed_offset kiln_i3.x
+#if KILN_KERNEL == 1 /* fully_connected.fma_128x64.pack.f32.dense
+ * Classes: generic nvidia amd intel apple */
+#define args_column_count kiln_i0.x
+#define args_line_count kiln_i0.y
+#define args_batches_columns kiln_i0.z
+#define args_value kiln_i0.w
+#define args_weights_strides_0 kiln_i1.x
+#define args_weights_strides_1 kiln_i1.y
+#define args_lines kiln_i1.z
+#define args_bias_present kiln_i1.w
+#define args_bias_offset kiln_i2.x
+#define args_packed_offset kiln_i2.y
+#define args_weights_offset kiln_i2.z
 
-__kernel void kiln_fully_connected_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
+__kernel void kiln_fully_connected_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)
 {
-if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_k_count || get_global_id(2) >= (size_t)1) return;
-int s = (int)get_global_id(0);
-int k = (int)get_global_id(1);
-int set = 0;
-float value[4] = {0.0f};
-if (k == 0) {
-    float bias[4] = {0.0f};
-    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
-        bias[j] = (*(args_bias + args_bias_offset + ((0 * args_columns + 4 * s + j) * args_bias_strides_1)));
-    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_s_count * 1 + s))));
+if (get_global_id(0) >= (size_t)args_column_count || get_global_id(1) >= (size_t)args_line_count) return;
+int column = (int)get_global_id(0);
+int line = (int)get_global_id(1);
+const int phase = line / args_lines, k = line % args_lines;
+float value = 0.0f;
+if (phase == 1) {
+  if (column < args_batches_columns && args_bias_present) value = (*(args_bias + args_bias_offset + (column * args_value)));
+  (*(args_packed + args_packed_offset + (line * args_column_count + column)) = (float)value);
+  return;
 }
-const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
-int tap_at = 0, rest = tap;
-for (int j = 0; i < args_tap_depth && j < min(4, args_columns - 4 * s); ++j) {
-    const int first = 0 * args_columns + 4 * s + j, last = i;
-    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
+const int output = column;
+const bool is_output = column < args_batches_columns;
+if (is_output && k < args_lines) {
+  int tap = k / args_lines;
+  int at = output * args_weights_strides_0 + k % args_lines * args_weights_strides_1;
+  value = (*(args_weights + args_weights_offset + at));
 }
-if (k < args_packed_depth) {
-    const int place = (set * args_s_count + s / 1) * args_packed_depth + k;
-    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 1 + s % 1))) = (float4)(vload4(0, value)));
-}
+(*(args_packed + args_packed_offset + (line * args_column_count + column)) = (float)value);
 }
 #endif
 
-#if KILN_KERNEL == 2 /* fully_connected.few_rows.multiply.f32.dense
- * Classes: generic nvidia amd intel apple mali powervr */
-#define args_v_count kiln_i0.x
-#define args_dst_width kiln_i0.y
-#define args_dst_height kiln_i0.z
-#define args_dst_depth kiln_i0.w
-#define args_packed_offset kiln_i1.x
-#define args_rows kiln_i1.y
-#define args_packed_depth kiln_i1.z
-#define args_src_channels kiln_i1.w
-#define args_src_stride_x kiln_i2.x
-#define args_src_stride_y kiln_i2.y
-#define args_src_stride_z kiln_i2.z
-#define args_src_stride_b kiln_i2.w
-#define args_src_stride_c kiln_i3.x
-#define args_src_offset kiln_i3.y
-#define args_src_aligned kiln_i3.z
-#define args_biases_offset kiln_i3.w
-#define args_dst_stride_x kiln_i4.x
-#define args_dst_stride_y kiln_i4.y
-#define args_dst_stride_z kiln_i4.z
-#define args_dst_stride_b kiln_i4.w
-#define args_dst_stride_c kiln_i5.x
-#define args_dst_offset kiln_i5.y
-#define args_dst_channels kiln_i5.z
-#define args_dst_aligned kiln_i5.w
+#if KILN_KERNEL == 2 /* fully_connected.fma_32x64.multiply.f32.dense
+ * Classes: generic nvidia amd intel apple */
+#define args_value kiln_i0.x
+#define args_value_2 kiln_i0.y
+#define args_value_3 kiln_i0.z
+#define args_value_4 kiln_i0.w
+#define args_value_5 kiln_i1.x
+#define args_value_6 kiln_i1.y
+#define args_dst_width kiln_i1.z
+#define args_dst_height kiln_i1.w
+#define args_dst_depth kiln_i2.x
+#define args_phases_lines_pitch kiln_i2.y
+#define args_packed_offset kiln_i2.z
+#define args_src_broadcast_strides_2 kiln_i2.w
+#define args_src_broadcast_strides_3 kiln_i3.x
+#define args_src_broadcast_strides_4 kiln_i3.y
+#define args_src_broadcast_strides_5 kiln_i3.z
+#define args_rows kiln_i3.w
+#define args_tap_depth kiln_i4.x
+#define args_pitch kiln_i4.y
+#define args_columns kiln_i4.z
+#define args_value_8 kiln_i4.w
+#define args_value_9 kiln_i5.x
+#define args_ceil_div_columns_64 kiln_i5.y
+#define args_ceil_div_rows_32 kiln_i5.z
+#define args_value_10 kiln_i5.w
+#define args_value_11 kiln_i6.x
+#define args_dst_stride_x kiln_i6.y
+#define args_dst_stride_y kiln_i6.z
+#define args_dst_stride_z kiln_i6.w
+#define args_dst_stride_b kiln_i7.x
+#define args_dst_stride_c kiln_i7.y
+#define args_dst_offset kiln_i7.z
+#define args_dst_channels kiln_i7.w
+#define args_dst_aligned kiln_i8.x
+#define args_src_offset kiln_i8.y
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5
-#define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5
+#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
+#define KILN_ARGS args_src, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
 
-typedef struct { int x, y, z, b; } gemm_pixel;
+typedef struct { int number, channel, first_k, group, b_origin; } product_set;
 
-KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
-  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
+KILN_INLINE int4 pixel_of_row(KILN_PARAMS, int row) {
+  const int line = (int)(mul_hi((uint)(row) * 4, (uint)args_value) >> args_value_2);
+  const int plane = (int)(mul_hi((uint)(line) * 4, (uint)args_value_3) >> args_value_4);
+  const int b = (int)(mul_hi((uint)(plane) * 4, (uint)args_value_5) >> args_value_6);
+  return (int4)(row - line * args_dst_width, line - plane * args_dst_height, plane - b * args_dst_depth, b);
 }
 
-KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
-  const int x = row % args_dst_width, line = row / args_dst_width;
-  return pixel_in_line(x, line, args_dst_height, args_dst_depth);
+KILN_INLINE bool dst_locate(KILN_PARAMS, product_set which, int row, int4 *p) {
+  *p = pixel_of_row(KILN_ARGS, row);
+  bool inside = true;
+  return inside;
 }
 
-KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  return p;
+KILN_INLINE float4 complete(KILN_PARAMS, product_set which, float4 value, int row, int column) {
+  return value + (*(__global const float4 *)(args_packed + args_packed_offset + (args_phases_lines_pitch + which.channel + column)));
 }
 
-KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
-  return
-      true;
+typedef int a_row;
+
+KILN_INLINE a_row a_locate(KILN_PARAMS, product_set which, int row, int lanes) {
+  const int4 p = pixel_of_row(KILN_ARGS, min(row, args_rows - 1));
+  return p.x * args_src_broadcast_strides_2 + p.y * args_src_broadcast_strides_3 + p.z * args_src_broadcast_strides_4 + p.w * args_src_broadcast_strides_5;
 }
 
-typedef int step_weights;
-
-KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 4; }
-
-KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
-    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 1 + j)))));
+KILN_INLINE bool a_find(KILN_PARAMS, product_set which, a_row row, int k, int *at) {
+  k += which.first_k;
+  *at = row + (which.group * args_tap_depth + k) * 1;
+  return k < args_tap_depth;
 }
 
-KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + z * args_src_stride_z + b * args_src_stride_b + 4 * s * args_src_stride_c);
-  if (args_src_aligned) return *(__global const float4 *)(p);
-  const int left = args_src_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
+typedef int b_row;
+
+KILN_INLINE b_row b_locate(KILN_PARAMS, product_set which, int row, int lanes) {
+  return which.b_origin + min(row, (args_pitch - which.channel) - lanes) * 1;
+}
+
+KILN_INLINE bool b_find(KILN_PARAMS, product_set which, b_row row, int k, int *at) {
+  k += which.first_k;
+  *at = row + k * args_pitch;
+  return k < args_tap_depth;
+}
+
+KILN_INLINE product_set set_at(KILN_PARAMS, int number, int first_k) {
+  const int group = 0;
+  const int channel = group * args_columns, b_origin = channel * 1;
+  return (product_set){number, channel, first_k, group, b_origin};
 }
 
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
@@ -125,221 +144,173 @@ KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, 
   if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
 }
 
-__attribute__((reqd_work_group_size(16, 4, 1)))
-__kernel void kiln_fully_connected_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5)
+KILN_INLINE void store_sums(KILN_PARAMS, product_set which, float4 value, int row, int column) {
+  int4 p;
+  if (dst_locate(KILN_ARGS, which, row, &p))
+    kiln_dst_Write(KILN_ARGS, complete(KILN_ARGS, which, value, row, column), p.x, p.y, p.z, (uint)(which.channel + column) / 4, p.w);
+}
+
+KILN_INLINE product_set find_tile(KILN_PARAMS, int job, int *m0, int *n0) {
+  const int first_k = 0;
+  const int outer = (int)((uint)(job) / 1), inner = job - outer * 1;
+  const int tile = outer, number = inner;
+  const int band = (int)(mul_hi((uint)(tile) * 4, (uint)args_value_8) >> args_value_9) * 8, in_band = tile - band * args_ceil_div_columns_64;
+  const int band_rows = min(args_ceil_div_rows_32 - band, 8);
+  const int tile_x = band_rows == 8 ? in_band >> 3 : (int)(mul_hi((uint)(in_band) * 4, (uint)args_value_10) >> args_value_11);
+  *m0 = (band + in_band - tile_x * band_rows) * 32, *n0 = tile_x * 64;
+  return set_at(KILN_ARGS, 0, first_k);
+}
+
+KILN_INLINE int line_of(int k) { return k % 4 * 8 + k / 4; }
+
+typedef struct {
+  int k, put; // Of the item's first vector: its k in the tile, and its place in a page.
+  a_row rows[2];
+  float4 next[2];
+} a_loader;
+
+KILN_INLINE void a_start(KILN_PARAMS, product_set which, a_loader *self, int first_row) {
+  const int lid = get_local_id(0);
+  const int k = (lid % 8 + lid / 32 % 1 * 8) * 4;
+  const int row = lid % 32 / 8 + lid / 32 * 4;
+  self->k = k;
+  self->put = 0 + line_of(k) * 36 + row;
+#pragma unroll
+  for (int i = 0; i < 2; i++)
+    self->rows[i] = a_locate(KILN_ARGS, which, first_row + row + i * 16, 1);
+}
+
+KILN_INLINE void a_fetch(KILN_PARAMS, product_set which, a_loader *self, int first_k) {
+#pragma unroll
+  for (int i = 0; i < 2; i++) {
+    int at;
+    const bool inside = a_find(KILN_ARGS, which, self->rows[i], first_k + self->k + i * 0, &at);
+    self->next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
+  }
+}
+
+KILN_INLINE void a_put(const a_loader *self, __local float *page) {
+#pragma unroll
+  for (int i = 0; i < 2; i++) {
+    __local float *to = page + self->put + i * 16 + line_of(i * 0) * 36;
+    const float4 v = self->next[i];
+    to[0] = v.x, to[288] = v.y, to[576] = v.z, to[864] = v.w;
+  }
+}
+
+typedef struct {
+  int k, put; // Of the item's first vector: its k in the tile, and its place in a page.
+  b_row rows[4];
+  float4 next[4];
+} b_loader;
+
+KILN_INLINE void b_start(KILN_PARAMS, product_set which, b_loader *self, int first_row) {
+  const int lid = get_local_id(0);
+  const int k = lid / 16, row = lid % 16 * 4;
+  self->k = k;
+  self->put = 1152 + line_of(k) * 64 + row;
+#pragma unroll
+  for (int i = 0; i < 4; i++)
+    self->rows[i] = b_locate(KILN_ARGS, which, first_row + row + i * 0, 4);
+}
+
+KILN_INLINE void b_fetch(KILN_PARAMS, product_set which, b_loader *self, int first_k) {
+#pragma unroll
+  for (int i = 0; i < 4; i++) {
+    int at;
+    const bool inside = b_find(KILN_ARGS, which, self->rows[i], first_k + self->k + i * 8, &at);
+    self->next[i] = inside ? (*(__global const float4 *)(args_packed + args_packed_offset + at)) : (float4)(0.0f);
+  }
+}
+
+KILN_INLINE void b_put(const b_loader *self, __local float *page) {
+#pragma unroll
+  for (int i = 0; i < 4; i++) {
+    __local float *to = page + self->put + i * 0 + line_of(i * 8) * 64;
+    const float4 v = self->next[i];
+    *(__local float4 *)to = v;
+  }
+}
+
+typedef struct { float4 a[2], b[1]; } factors;
+
+KILN_INLINE void read_factors(factors *f, const __local float4 *tiles, int a_at, int b_at, int step) {
+#pragma unroll
+  for (int i = 0; i < 2; i++) f->a[i] = tiles[a_at + step * 18 + i * 4];
+#pragma unroll
+  for (int i = 0; i < 1; i++) f->b[i] = tiles[b_at + step * 32 + i * 16];
+}
+
+KILN_INLINE void multiply(float4 (*sums)[4][1], const factors *f) {
+#pragma unroll
+  for (int n = 0; n < 2; n++) {
+    const int i = n / 1, j = n % 1;
+    const float4 u = f->a[i], v = f->b[j];
+    sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
+  }
+}
+
+KILN_INLINE void collect(KILN_PARAMS, product_set which, const __local float4 *sums, int first_row, int first_column) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int i = get_local_id(0); i < 256; i += 128) {
+    const int line = i / 16, quad = i % 16;
+    const int row = first_row + line, column = first_column + quad * 4;
+    float4 value = sums[line * 16 + quad];
+#pragma unroll
+    for (int j = 1; j < 2; j++) value += sums[(j * 16 + line) * 16 + quad];
+    if (row < args_rows && column < args_columns) store_sums(KILN_ARGS, which, value, row, column);
+  }
+}
+
+__attribute__((reqd_work_group_size(128, 1, 1)))
+__kernel void kiln_fully_connected_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)
 {
-int u = (int)get_global_id(0);
-int v = (int)get_global_id(1);
-int set = (int)get_global_id(2);
-const int panel = min(v, args_v_count - 1), row = u / 16 * 1;
-const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_rows - 1), set);
-float4 sum0_0 = 0.0f;
-const int weight_set = set;
-const int slices = args_packed_depth / 4;
-int step = (weight_set * args_v_count + panel) * 1 * slices;
-for (int kz = 0; kz < 1; ++kz)
-for (int ky = 0; ky < 1; ++ky)
-for (int kx = 0; kx < 1; ++kx, step += slices) {
-    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
-    for (int s = u % 16; s < slices; s += 16) {
-        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
-const int slice = s + 0 * slices;
-const float4 in0 = kiln_src_Read(KILN_ARGS, from0.x, from0.y, from0.z, slice, from0.b);
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
-    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-}
-    }
-}
+int worker = (int)get_global_id(0);
+const int lid = get_local_id(0);
+int m0, n0;
+product_set which = find_tile(KILN_ARGS, get_group_id(0), &m0, &n0);
+__local float4 tiles[1600];
+a_loader a_side;
+b_loader b_side;
+a_start(KILN_ARGS, which, &a_side, m0);
+b_start(KILN_ARGS, which, &b_side, n0);
 
-__local float4 parts[4][16];
-parts[get_local_id(1)][get_local_id(0)] = sum0_0;
-barrier(CLK_LOCAL_MEM_FENCE);
-if (get_local_id(0) > 0 || v >= args_v_count) return;
-for (int part = 1; part < 16; ++part) sum0_0 += parts[get_local_id(1)][part];
-const bool valid0 = row + 0 < args_rows;
-if (panel * 1 + 0 < args_v_count) {
-    const int own = panel * 1 + 0, s = own + 0 * args_v_count;
-    const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_v_count * 1 + own))));
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
-}
-}
-#endif
+const int part = lid / 64, item = lid % 64;
+const int item_x = item / 2 % 8 + item / 32 * 8;
+const int item_y = item % 2 + item / 16 % 2 * 2;
+const int a_get = part * 9 + item_y, b_get = 288 + part * 16 + item_x;
+float4 sums[2][4][1] = {{{(float4)(0.0f)}}};
+factors ahead = {{(float4)(0.0f)}, {(float4)(0.0f)}};
+int page = 0;
+a_fetch(KILN_ARGS, which, &a_side, 0);
+b_fetch(KILN_ARGS, which, &b_side, 0);
 
-#if KILN_KERNEL == 3 /* fully_connected.pack.f32.dense
- * Classes: generic nvidia amd intel apple adreno mali powervr */
-#define args_s_count kiln_i0.x
-#define args_k_count kiln_i0.y
-#define args_bias_strides_1 kiln_i0.z
-#define args_weights_strides_0 kiln_i0.w
-#define args_weights_strides_1 kiln_i1.x
-#define args_bias_present kiln_i1.y
-#define args_columns kiln_i1.z
-#define args_bias_offset kiln_i1.w
-#define args_panels kiln_i2.x
-#define args_biases_offset kiln_i2.y
-#define args_packed_depth kiln_i2.z
-#define args_tap_depth kiln_i2.w
-#define args_weights_offset kiln_i3.x
-#define args_packed_offset kiln_i3.y
-
-__kernel void kiln_fully_connected_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
-{
-if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_k_count || get_global_id(2) >= (size_t)1) return;
-int s = (int)get_global_id(0);
-int k = (int)get_global_id(1);
-int set = 0;
-float value[4] = {0.0f};
-if (k == 0) {
-    float bias[4] = {0.0f};
-    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
-        bias[j] = (*(args_bias + args_bias_offset + ((0 * args_columns + 4 * s + j) * args_bias_strides_1)));
-    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
+for (int k0 = 0; k0 < args_tap_depth; k0 += 32) {
+  page = 3200 - page;
+  a_put(&a_side, (__local float *)tiles + page);
+  b_put(&b_side, (__local float *)tiles + page);
+  a_fetch(KILN_ARGS, which, &a_side, k0 + 32);
+  b_fetch(KILN_ARGS, which, &b_side, k0 + 32);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const factors last = ahead;
+  read_factors(&ahead, tiles, page / 4 + a_get, page / 4 + b_get, 0);
+  multiply(sums, &last);
+#pragma unroll
+  for (int step = 1; step < 16; step++) {
+    multiply(sums, &ahead);
+    read_factors(&ahead, tiles, page / 4 + a_get, page / 4 + b_get, step);
+  }
 }
-const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
-int tap_at = 0, rest = tap;
-for (int j = 0; i < args_tap_depth && j < min(4, args_columns - 4 * s); ++j) {
-    const int first = 0 * args_columns + 4 * s + j, last = i;
-    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
-}
-if (k < args_packed_depth) {
-    const int place = (set * args_panels + s / 2) * args_packed_depth + k;
-    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 2 + s % 2))) = (float4)(vload4(0, value)));
-}
-}
-#endif
-
-#if KILN_KERNEL == 4 /* fully_connected.multiply.f32.dense
- * Classes: generic nvidia amd intel apple adreno mali powervr */
-#define args_u_count kiln_i0.x
-#define args_v_count kiln_i0.y
-#define args_dst_width kiln_i0.z
-#define args_dst_height kiln_i0.w
-#define args_dst_depth kiln_i1.x
-#define args_packed_offset kiln_i1.y
-#define args_rows kiln_i1.z
-#define args_packed_depth kiln_i1.w
-#define args_src_channels kiln_i2.x
-#define args_src_stride_x kiln_i2.y
-#define args_src_stride_y kiln_i2.z
-#define args_src_stride_z kiln_i2.w
-#define args_src_stride_b kiln_i3.x
-#define args_src_stride_c kiln_i3.y
-#define args_src_offset kiln_i3.z
-#define args_src_aligned kiln_i3.w
-#define args_column_slices kiln_i4.x
-#define args_biases_offset kiln_i4.y
-#define args_dst_stride_x kiln_i4.z
-#define args_dst_stride_y kiln_i4.w
-#define args_dst_stride_z kiln_i5.x
-#define args_dst_stride_b kiln_i5.y
-#define args_dst_stride_c kiln_i5.z
-#define args_dst_offset kiln_i5.w
-#define args_dst_channels kiln_i6.x
-#define args_dst_aligned kiln_i6.y
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6
-#define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6
-
-typedef struct { int x, y, z, b; } gemm_pixel;
-
-KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
-  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
-}
-
-KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
-  const int x = row % args_dst_width, line = row / args_dst_width;
-  return pixel_in_line(x, line, args_dst_height, args_dst_depth);
-}
-
-KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  return p;
-}
-
-KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
-  return
-      true;
-}
-
-typedef int step_weights;
-
-KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 8; }
-
-KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
-    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 2 + j)))));
-}
-
-KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + z * args_src_stride_z + b * args_src_stride_b + 4 * s * args_src_stride_c);
-  if (args_src_aligned) return *(__global const float4 *)(p);
-  const int left = args_src_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
-}
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + z * args_dst_stride_z + b * args_dst_stride_b + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-__kernel void kiln_fully_connected_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)
-{
-if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args_v_count || get_global_id(2) >= (size_t)1) return;
-int u = (int)get_global_id(0);
-int v = (int)get_global_id(1);
-int set = 0;
-const int panel = min(v, args_v_count - 1), row = u / 1 * 2;
-const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_rows - 1), set);
-const gemm_pixel pixel1 = locate_row(KILN_ARGS, min(row + 1, args_rows - 1), set);
-float4 sum0_0 = 0.0f;
-float4 sum0_1 = 0.0f;
-float4 sum1_0 = 0.0f;
-float4 sum1_1 = 0.0f;
-const int weight_set = set;
-const int slices = args_packed_depth / 4;
-int step = (weight_set * args_v_count + panel) * 1 * slices;
-for (int kz = 0; kz < 1; ++kz)
-for (int ky = 0; ky < 1; ++ky)
-for (int kx = 0; kx < 1; ++kx, step += slices) {
-    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
-    const gemm_pixel from1 = tap_source(KILN_ARGS, pixel1, kx, ky, kz);
-    for (int s = u % 1; s < slices; s += 1) {
-        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
-const int slice = s + 0 * slices;
-const float4 in0 = kiln_src_Read(KILN_ARGS, from0.x, from0.y, from0.z, slice, from0.b);
-const float4 in1 = kiln_src_Read(KILN_ARGS, from1.x, from1.y, from1.z, slice, from1.b);
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
-    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-    sum1_0 = sum1_0 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-}
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 1), w1 = weight_at(KILN_ARGS, w, 1, 1), w2 = weight_at(KILN_ARGS, w, 2, 1), w3 = weight_at(KILN_ARGS, w, 3, 1);
-    sum0_1 = sum0_1 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-    sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-}
-    }
-}
-
-const bool valid0 = row + 0 < args_rows;
-const bool valid1 = row + 1 < args_rows;
-if (panel * 2 + 0 < args_column_slices) {
-    const int own = panel * 2 + 0, s = own + 0 * args_column_slices;
-    const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_v_count * 2 + own))));
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
-    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_0 + bias, pixel1.x, pixel1.y, pixel1.z, s, pixel1.b);
-}
-if (panel * 2 + 1 < args_column_slices) {
-    const int own = panel * 2 + 1, s = own + 0 * args_column_slices;
-    const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_v_count * 2 + own))));
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_1 + bias, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
-    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, pixel1.x, pixel1.y, pixel1.z, s, pixel1.b);
+multiply(sums, &ahead);
+#pragma unroll
+for (int block = 0; block < 2; block++) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+  for (int i = 0; i < 4; i++) {
+    const int line = item_y * 4 + i / 1, quad = item_x + i % 1 * 16;
+    tiles[(part * 16 + line) * 16 + quad] = sums[block][i / 1][i % 1];
+  }
+  collect(KILN_ARGS, which, tiles, m0 + block * 16, n0);
 }
 }
 #endif

@@ -24,9 +24,17 @@ KILN_INLINE float4 kiln_src_flat_float(KILN_PARAMS, int i)
   __global const float *p = args_src + args_src_offset + i;
   const int left = args_dst_count - i;
   if (left >= 4) return *(__global const float4 *)(p);
-  union { float4 all; float each[4]; } part = {(float4)(0)};
-  for (int n = 0; n < left; n++) part.each[n] = *(p + n);
-  return part.all;
+  float4 part = (float4)(0);
+  if (left > 0) part.s0 = *(p + 0);
+  if (left > 1) part.s1 = *(p + 1);
+  if (left > 2) part.s2 = *(p + 2);
+  return part;
+}
+
+KILN_INLINE float4 kiln_gelu_float4(float4 x)
+{
+  const float4 a = fabs(x) < 14.5f ? fabs(x) : 14.5f;
+  return (x < 0.0f ? 0.0f : x) - a * exp2((-1.0f + a * (-1.1511112f + a * (-0.45915782f + a * (-0.052630942f + a * (0.007220353f + a * (-0.0002179199f + a * (-0.00017699889f + a * (4.7215268e-05f + a * (-6.029774e-06f + a * (4.0464832e-07f + a * (-1.1323956e-08f))))))))))));
 }
 
 KILN_INLINE float4 kiln_link(KILN_PARAMS, int i)
@@ -36,11 +44,11 @@ KILN_INLINE float4 kiln_link(KILN_PARAMS, int i)
   const float4 kiln_operand_src = kiln_src_flat_float(KILN_ARGS, i);
   float4 in_out_value = kiln_operand_src;
   {
-const float4 x = in_out_value < -100 ? (float4)(-100) : in_out_value;
-if (args_approximate)
+if (!args_approximate) in_out_value = kiln_gelu_float4(in_out_value);
+if (args_approximate) {
+  const float4 x = in_out_value < -100 ? (float4)(-100) : in_out_value;
   in_out_value = x / (1 + exp(x * ((float)-1.59576912f - (float)0.0713548163f * x * x)));
-else
-  in_out_value = x * ((float)0.5f * erfc(x * (float)-0.707106781f));
+}
 }
   kiln_value1 = in_out_value;
   }
@@ -52,8 +60,10 @@ KILN_INLINE void kiln_dst_put(KILN_PARAMS, float4 value, int i)
   __global float *p = args_dst + args_dst_offset + i;
   const int left = args_dst_count - i;
   if (left >= 4) { *(__global float4 *)(p) = value; return; }
-  union { float4 all; float each[4]; } part = {value};
-  for (int n = 0; n < left; n++) *(p + n) = part.each[n];
+  float4 part = value;
+  if (left > 0) *(p + 0) = part.s0;
+  if (left > 1) *(p + 1) = part.s1;
+  if (left > 2) *(p + 2) = part.s2;
 }
 
 __kernel void kiln_gelu(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)
@@ -61,96 +71,5 @@ __kernel void kiln_gelu(__global const float *args_src, __global float *args_dst
 if (get_global_id(0) >= (size_t)args_i_count) return;
 int i = args_i_start + (int)get_global_id(0) * args_i_step;
 kiln_dst_put(KILN_ARGS, kiln_link(KILN_ARGS, i), i);
-}
-#endif
-
-#if KILN_KERNEL == 2 /* gelu.strided.f32.dense
- * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
-#define args_s_start kiln_i0.x
-#define args_s_count kiln_i0.y
-#define args_s_step kiln_i0.z
-#define args_x_start kiln_i0.w
-#define args_x_count kiln_i1.x
-#define args_x_step kiln_i1.y
-#define args_y_start kiln_i1.z
-#define args_y_count kiln_i1.w
-#define args_y_step kiln_i2.x
-#define args_z_start kiln_i2.y
-#define args_z_count kiln_i2.z
-#define args_z_step kiln_i2.w
-#define args_b_start kiln_i3.x
-#define args_b_count kiln_i3.y
-#define args_b_step kiln_i3.z
-#define args_src_channels kiln_i3.w
-#define args_src_stride_x kiln_i4.x
-#define args_src_stride_y kiln_i4.y
-#define args_src_stride_z kiln_i4.z
-#define args_src_stride_b kiln_i4.w
-#define args_src_stride_c kiln_i5.x
-#define args_src_offset kiln_i5.y
-#define args_src_aligned kiln_i5.z
-#define args_approximate kiln_i5.w
-#define args_dst_stride_x kiln_i6.x
-#define args_dst_stride_y kiln_i6.y
-#define args_dst_stride_z kiln_i6.z
-#define args_dst_stride_b kiln_i6.w
-#define args_dst_stride_c kiln_i7.x
-#define args_dst_offset kiln_i7.y
-#define args_dst_channels kiln_i7.z
-#define args_dst_aligned kiln_i7.w
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7
-#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7
-
-KILN_INLINE float4 kiln_src_broadcast_float(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + z * args_src_stride_z + b * args_src_stride_b + 4 * s * args_src_stride_c);
-  if (args_src_aligned) return *(__global const float4 *)(p);
-  const int left = args_src_channels == 1 ? 4 : args_src_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
-}
-
-KILN_INLINE float4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  float4 kiln_value1;
-  {
-  const float4 kiln_operand_src = kiln_src_broadcast_float(KILN_ARGS, x, y, z, s, b);
-  float4 in_out_value = kiln_operand_src;
-  {
-const float4 x = in_out_value < -100 ? (float4)(-100) : in_out_value;
-if (args_approximate)
-  in_out_value = x / (1 + exp(x * ((float)-1.59576912f - (float)0.0713548163f * x * x)));
-else
-  in_out_value = x * ((float)0.5f * erfc(x * (float)-0.707106781f));
-}
-  kiln_value1 = in_out_value;
-  }
-  return kiln_value1;
-}
-
-KILN_INLINE void kiln_dst_put(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + z * args_dst_stride_z + b * args_dst_stride_b + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-__kernel void kiln_gelu(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)
-{
-if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_x_count) return;
-int s = args_s_start + (int)get_global_id(0) * args_s_step;
-int x = args_x_start + (int)get_global_id(1) * args_x_step;
-uint kiln_rest = get_global_id(2);
-int y = args_y_start + (int)(kiln_rest - kiln_rest / args_y_count * args_y_count) * args_y_step;
-kiln_rest /= args_y_count;
-int z = args_z_start + (int)(kiln_rest - kiln_rest / args_z_count * args_z_count) * args_z_step;
-kiln_rest /= args_z_count;
-if (kiln_rest >= (uint)args_b_count) return;
-int b = args_b_start + (int)kiln_rest * args_b_step;
-kiln_dst_put(KILN_ARGS, kiln_link(KILN_ARGS, x, y, z, s, b), x, y, z, s, b);
 }
 #endif

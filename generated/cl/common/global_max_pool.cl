@@ -6,21 +6,137 @@
 #define KILN_KERNEL 1
 #endif
 
-#if KILN_KERNEL == 1 /* global_max_pool.split.gather.f32.dense
- * Classes: generic nvidia amd intel apple mali powervr */
-#define args_across kiln_i0.x
-#define args_team kiln_i0.y
-#define args_parts kiln_i0.z
-#define args_blocks kiln_i0.w
+#if KILN_KERNEL == 1 /* global_max_pool.streamed.f32.dense
+ * Classes: generic nvidia amd intel apple */
+#define args_team kiln_i0.x
+#define args_dst_offset kiln_i0.y
+#define args_src_offset kiln_i0.z
+#define args_log2_team kiln_i0.w
 #define args_outer kiln_i1.x
-#define args_inner kiln_i1.y
-#define args_n kiln_i1.z
-#define args_steps kiln_i1.w
-#define args_rows kiln_i2.x
-#define args_aligned kiln_i2.y
-#define args_src_offset kiln_i2.z
-#define args_chunk kiln_i2.w
-#define args_partials_offset kiln_i3.x
+#define args_n kiln_i1.y
+#define KILN_INLINE __attribute__((always_inline))
+#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1
+#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1
+
+typedef float fold_vector;
+typedef int fold_index;
+typedef struct { fold_vector best; } fold_state;
+#define FOLD_EMPTY (fold_state){(fold_vector)((-INFINITY))}
+#define FOLD_SINGLE(x) (fold_state){x}
+
+fold_state fold_merge(fold_state a, fold_state b) {
+  a.best = b.best > a.best || isnan(b.best) ? b.best : a.best;
+  return a;
+}
+
+KILN_INLINE fold_vector fold_result(KILN_PARAMS, fold_state a) { return a.best; }
+
+typedef struct {
+  float best[256];
+} team_memory;
+
+KILN_INLINE int place_in_group(void) { return get_local_id(0); }
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
+  fold_state b;
+  int distance = 1;
+  for (; distance < args_team; distance *= 2) {
+    shared->best[id] = a.best;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    b.best = shared->best[id ^ distance];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    a = fold_merge(a, b);
+  }
+  return a;
+}
+
+KILN_INLINE void store_element(KILN_PARAMS, float value, int i) {
+  (*(args_dst + args_dst_offset + i) = (float)value);
+}
+
+
+typedef fold_state fold_piece;
+#define PIECE_EMPTY FOLD_EMPTY
+#define piece_survey(p, x) (p)
+#define piece_state(p, count) (p)
+KILN_INLINE fold_piece piece_take(KILN_PARAMS, fold_piece p, float x, int at) {
+  return fold_merge(p, FOLD_SINGLE(x));
+}
+
+
+typedef struct {
+  int start;      // The address of the row.
+  int first, end; // Places in it: of this work-item's first vector, and past the last of any.
+  bool active;    // False for the work-items that only fill up the last group.
+} row_share;
+typedef float4 row_batch[8];
+
+KILN_INLINE void load_batch(KILN_PARAMS, row_share mine, int from, float4 *batch) {
+#pragma unroll
+  for (int k = 0, at = from; k < 8; k++, at += args_team * 4)
+    batch[k] = (*(__global const float4 *)(args_src + args_src_offset + (mine.start + min(at, mine.end - 4))));
+}
+
+KILN_INLINE fold_state fold_batch(KILN_PARAMS, row_share mine, int from, const float4 *batch) {
+  fold_piece p = PIECE_EMPTY;
+  int taken = 0;
+#pragma unroll
+  for (int k = 0, at = from; k < 8; k++, at += args_team * 4) if (at < mine.end) {
+    p = piece_take(KILN_ARGS, p, batch[k].s0, at + 0);
+    p = piece_take(KILN_ARGS, p, batch[k].s1, at + 1);
+    p = piece_take(KILN_ARGS, p, batch[k].s2, at + 2);
+    p = piece_take(KILN_ARGS, p, batch[k].s3, at + 3);
+    taken += 4;
+  }
+  return piece_state(p, taken);
+}
+
+
+__attribute__((reqd_work_group_size(256, 1, 1)))
+__kernel void kiln_global_max_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)
+{
+int item = (int)get_global_id(0);
+__local team_memory shared;
+const int id = place_in_group(), row = (item / 256 * 256 + id) >> args_log2_team;
+const int member = id & (args_team - 1), start = min(row, args_outer - 1) * args_n;
+const int head = -start & (4 - 1), body = (args_n - head) & -4;
+const row_share mine = {start, head + member * 4, head + body, row < args_outer};
+const int stride = args_team * 32;
+
+row_batch batch;
+fold_state a = FOLD_EMPTY;
+int from = mine.first;
+for (; from < mine.end; from += stride) {
+  load_batch(KILN_ARGS, mine, from, batch);
+  a = fold_merge(a, fold_batch(KILN_ARGS, mine, from, batch));
+}
+for (int loose = member; loose < args_n - body; loose += args_team) {
+  const int at = loose < head ? loose : loose + body;
+  const float x = (*(args_src + args_src_offset + (start + at)));
+  a = fold_merge(a, piece_state(piece_take(KILN_ARGS, piece_survey(PIECE_EMPTY, x), x, at), 1));
+}
+a = merge_team(KILN_ARGS, a, id, &shared);
+
+if (member == 0 && mine.active) store_element(KILN_ARGS, fold_result(KILN_ARGS, a), row);
+}
+#endif
+
+#if KILN_KERNEL == 2 /* global_max_pool.split.gather.f32.dense
+ * Classes: generic nvidia amd intel apple powervr */
+#define args_log2_across_team kiln_i0.x
+#define args_log2_across kiln_i0.y
+#define args_across kiln_i0.z
+#define args_team kiln_i0.w
+#define args_parts kiln_i1.x
+#define args_blocks kiln_i1.y
+#define args_outer kiln_i1.z
+#define args_inner kiln_i1.w
+#define args_n kiln_i2.x
+#define args_steps kiln_i2.y
+#define args_rows kiln_i2.z
+#define args_src_offset kiln_i2.w
+#define args_aligned kiln_i3.x
+#define args_chunk kiln_i3.y
+#define args_partials_offset kiln_i3.z
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
 #define KILN_ARGS args_src, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3
@@ -45,7 +161,6 @@ KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int co
   }
   return fold_merge(a, b);
 }
-
 KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
   fold_state b;
   b.best = a.best.s1032;
@@ -66,8 +181,8 @@ typedef struct {
 
 KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
   line_share mine;
-  const int side = worker % args_across, team = worker / args_across / args_team, block = team / parts;
-  mine.member = worker / args_across % args_team;
+  const int side = worker & (args_across - 1), team = worker >> args_log2_across_team, block = team / parts;
+  mine.member = (worker >> args_log2_across) & (args_team - 1);
   mine.part = team % parts;
   mine.partials = block * args_parts * args_across + side;
   mine.row = block / args_blocks;
@@ -87,17 +202,30 @@ KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
   return args_rows ? args_n - step * 4 : args_inner - mine.column;
 }
 
-fold_vector load_src(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
-  return vload4(0, x);
+KILN_INLINE fold_vector gather_src(KILN_PARAMS, int i, int count) {
+  return (fold_vector)((*(args_src + args_src_offset + (i + min(0, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(1, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(2, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(3, count - 1)))));
+}
+
+KILN_INLINE fold_vector load_src(KILN_PARAMS, int i, int count) {
+  return args_aligned ? (*(__global const float4 *)(args_src + args_src_offset + i)) : gather_src(KILN_ARGS, i, count);
 }
 
 KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
+  if (start >= mine.end) return;
+  if (args_aligned) {
 #pragma unroll
-  for (int k = 0, step = start; k < 4; k++, step += args_team)
-    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+    for (int k = 0; k < 4; k++)
+      batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, min(start + k * args_team, mine.end - 1)), 4);
+    return;
+  }
+#pragma unroll
+  for (int k = 0; k < 4; k++) {
+    const int step = min(start + k * args_team, mine.end - 1);
+    batch[k] = gather_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+  }
 }
 
 KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
@@ -108,35 +236,35 @@ KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const
 }
 
 typedef struct {
-  float4 best[256];
+  fold_vector best[256];
 } team_memory;
 
-KILN_INLINE int place_in_group(void) { return get_local_id(0); }
-KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  fold_state b;
-  int distance = args_across;
-  for (; distance < args_across * args_team; distance *= 2) {
-    shared->best[id] = a.best;
+KILN_INLINE void put_state(__local team_memory *shared, int i, fold_state a) {
+  shared->best[i] = a.best;
+}
+
+KILN_INLINE fold_state get_state(__local team_memory *shared, int i) {
+  return (fold_state){shared->best[i]};
+}
+
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {
+  const int id = get_local_id(0);
+  for (int count = args_team; count > 1; count >>= 3) {
+    const int kept = max(count >> 3, 1);
+    if (member >= kept && member < count) put_state(shared, id, a);
     barrier(CLK_LOCAL_MEM_FENCE);
-    b.best = shared->best[id ^ distance];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    a = fold_merge(a, b);
+    for (int k = kept; member < kept && k < count; k += kept) a = fold_merge(a, get_state(shared, id + k * args_across));
   }
   return a;
 }
 
-KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  if (args_rows) a = fold_merge_lanes(a);
-  return merge_team(KILN_ARGS, a, id, shared);
-}
 
 __attribute__((reqd_work_group_size(256, 1, 1)))
 __kernel void kiln_global_max_pool_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
 {
 int item = (int)get_global_id(0);
 __local team_memory shared;
-const int id = place_in_group();
-const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, args_parts, args_chunk);
+const line_share mine = find_share(KILN_ARGS, item, args_parts, args_chunk);
 
 fold_vector batch[4];
 fold_state a = FOLD_EMPTY;
@@ -144,30 +272,32 @@ for (int start = mine.first; start < mine.end; start += 4 * args_team) {
   load_batch(KILN_ARGS, mine, start, batch);
   a = fold_batch(KILN_ARGS, mine, start, batch, a);
 }
-a = merge_line(KILN_ARGS, a, id, &shared);
+a = merge_team(KILN_ARGS, args_rows ? fold_merge_lanes(a) : a, mine.member, &shared);
 
 __global fold_state *partials = (__global fold_state *)(args_partials + args_partials_offset) + mine.partials;
 if (mine.member == 0 && mine.active) partials[mine.part * args_across] = a;
 }
 #endif
 
-#if KILN_KERNEL == 2 /* global_max_pool.split.finish.f32.dense
+#if KILN_KERNEL == 3 /* global_max_pool.split.finish.f32.dense
  * Classes: generic nvidia amd intel apple mali powervr */
-#define args_across kiln_i0.x
-#define args_team kiln_i0.y
-#define args_parts kiln_i0.z
-#define args_blocks kiln_i0.w
-#define args_outer kiln_i1.x
-#define args_inner kiln_i1.y
-#define args_n kiln_i1.z
-#define args_steps kiln_i1.w
-#define args_rows kiln_i2.x
-#define args_aligned kiln_i2.y
-#define args_dst_offset kiln_i2.z
-#define args_partials_offset kiln_i2.w
+#define args_log2_across_team kiln_i0.x
+#define args_log2_across kiln_i0.y
+#define args_across kiln_i0.z
+#define args_team kiln_i0.w
+#define args_parts kiln_i1.x
+#define args_blocks kiln_i1.y
+#define args_outer kiln_i1.z
+#define args_inner kiln_i1.w
+#define args_n kiln_i2.x
+#define args_steps kiln_i2.y
+#define args_rows kiln_i2.z
+#define args_dst_offset kiln_i2.w
+#define args_aligned kiln_i3.x
+#define args_partials_offset kiln_i3.y
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2
-#define KILN_ARGS args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2
+#define KILN_PARAMS __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
+#define KILN_ARGS args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3
 
 typedef float4 fold_vector;
 typedef int4 fold_index;
@@ -189,7 +319,6 @@ KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int co
   }
   return fold_merge(a, b);
 }
-
 KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
   fold_state b;
   b.best = a.best.s1032;
@@ -210,8 +339,8 @@ typedef struct {
 
 KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
   line_share mine;
-  const int side = worker % args_across, team = worker / args_across / args_team, block = team / parts;
-  mine.member = worker / args_across % args_team;
+  const int side = worker & (args_across - 1), team = worker >> args_log2_across_team, block = team / parts;
+  mine.member = (worker >> args_log2_across) & (args_team - 1);
   mine.part = team % parts;
   mine.partials = block * args_parts * args_across + side;
   mine.row = block / args_blocks;
@@ -232,40 +361,46 @@ KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
 }
 
 typedef struct {
-  float4 best[256];
+  fold_vector best[256];
 } team_memory;
 
-KILN_INLINE int place_in_group(void) { return get_local_id(0); }
-KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  fold_state b;
-  int distance = args_across;
-  for (; distance < args_across * args_team; distance *= 2) {
-    shared->best[id] = a.best;
+KILN_INLINE void put_state(__local team_memory *shared, int i, fold_state a) {
+  shared->best[i] = a.best;
+}
+
+KILN_INLINE fold_state get_state(__local team_memory *shared, int i) {
+  return (fold_state){shared->best[i]};
+}
+
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {
+  const int id = get_local_id(0);
+  for (int count = args_team; count > 1; count >>= 3) {
+    const int kept = max(count >> 3, 1);
+    if (member >= kept && member < count) put_state(shared, id, a);
     barrier(CLK_LOCAL_MEM_FENCE);
-    b.best = shared->best[id ^ distance];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    a = fold_merge(a, b);
+    for (int k = kept; member < kept && k < count; k += kept) a = fold_merge(a, get_state(shared, id + k * args_across));
   }
   return a;
 }
 
-KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  if (args_rows) a = fold_merge_lanes(a);
-  return merge_team(KILN_ARGS, a, id, shared);
+
+KILN_INLINE void store_element(KILN_PARAMS, float value, int i) {
+  (*(args_dst + args_dst_offset + i) = (float)value);
 }
 
-void store_dst(KILN_PARAMS, float4 value, int i, int count) {
-  const bool whole = count >= 4 && args_aligned;
-  if (whole) {
-    (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
+KILN_INLINE void store_vector(KILN_PARAMS, float4 value, int i) {
+  (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
+}
+
+KILN_INLINE void store_dst(KILN_PARAMS, float4 value, int i, int count) {
+  if (count >= 4 && args_aligned) {
+    store_vector(KILN_ARGS, value, i);
     return;
   }
-  float x[4];
-  vstore4(value, 0, x);
-  for (int k = 0; k < 4; k++) if (k < count) {
-    float element = x[k];
-    (*(args_dst + args_dst_offset + (i + k)) = (float)element);
-  }
+  if (count > 0) store_element(KILN_ARGS, value.s0, i + 0);
+  if (count > 1) store_element(KILN_ARGS, value.s1, i + 1);
+  if (count > 2) store_element(KILN_ARGS, value.s2, i + 2);
+  if (count > 3) store_element(KILN_ARGS, value.s3, i + 3);
 }
 
 KILN_INLINE void store_result(KILN_PARAMS, line_share mine, fold_state a) {
@@ -274,319 +409,17 @@ KILN_INLINE void store_result(KILN_PARAMS, line_share mine, fold_state a) {
 }
 
 __attribute__((reqd_work_group_size(256, 1, 1)))
-__kernel void kiln_global_max_pool_finish(__global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)
+__kernel void kiln_global_max_pool_finish(__global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
 {
 int item = (int)get_global_id(0);
 __local team_memory shared;
-const int id = place_in_group();
-const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, 1, args_steps);
+const line_share mine = find_share(KILN_ARGS, item, 1, args_steps);
 const __global fold_state *partials = (const __global fold_state *)(args_partials + args_partials_offset) + mine.partials;
 fold_state a = FOLD_EMPTY;
 for (int part = mine.member; mine.active && part < args_parts; part += args_team)
   a = fold_merge(a, partials[part * args_across]);
-a = merge_team(KILN_ARGS, a, id, &shared);
+a = merge_team(KILN_ARGS, a, mine.member, &shared);
 
 store_result(KILN_ARGS, mine, a);
-}
-#endif
-
-#if KILN_KERNEL == 3 /* global_max_pool.team.f32.dense
- * Classes: generic nvidia amd intel apple mali powervr */
-#define args_across kiln_i0.x
-#define args_team kiln_i0.y
-#define args_blocks kiln_i0.z
-#define args_outer kiln_i0.w
-#define args_inner kiln_i1.x
-#define args_n kiln_i1.y
-#define args_steps kiln_i1.z
-#define args_rows kiln_i1.w
-#define args_aligned kiln_i2.x
-#define args_src_offset kiln_i2.y
-#define args_dst_offset kiln_i2.z
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2
-#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2
-
-typedef float4 fold_vector;
-typedef int4 fold_index;
-typedef struct { fold_vector best; } fold_state;
-#define FOLD_EMPTY (fold_state){(fold_vector)((-INFINITY))}
-#define FOLD_SINGLE(x) (fold_state){x}
-
-fold_state fold_merge(fold_state a, fold_state b) {
-  a.best = b.best > a.best || isnan(b.best) ? b.best : a.best;
-  return a;
-}
-
-KILN_INLINE fold_vector fold_result(KILN_PARAMS, fold_state a) { return a.best; }
-KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
-  const fold_index lane = (fold_index)(0, 1, 2, 3);
-  fold_state b = FOLD_SINGLE(x);
-  if (count < 4) {
-    b.best = lane < count ? b.best : FOLD_EMPTY.best;
-  }
-  return fold_merge(a, b);
-}
-
-KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
-  fold_state b;
-  b.best = a.best.s1032;
-  a = fold_merge(a, b);
-  b.best = a.best.s2301;
-  a = fold_merge(a, b);
-  return a;
-}
-
-typedef struct {
-  int member, part; // Its place in its team, and the team's part of the line.
-  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
-  int row, column;  // Of its first lane, along outer and inner.
-  int base;         // The address of the line's first element.
-  int first, end;   // Its steps, which lie `args.team` apart.
-  bool active;      // False for the work-items that only fill up the last group.
-} line_share;
-
-KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
-  line_share mine;
-  const int side = worker % args_across, team = worker / args_across / args_team, block = team / parts;
-  mine.member = worker / args_across % args_team;
-  mine.part = team % parts;
-  mine.partials = block * 1 * args_across + side;
-  mine.row = block / args_blocks;
-  mine.column = (block % args_blocks * args_across + side) * 4;
-  mine.active = mine.row < args_outer && mine.column < args_inner;
-  mine.base = mine.active ? mine.row * args_n * args_inner + mine.column : 0;
-  mine.first = mine.part * chunk + mine.member;
-  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;
-  return mine;
-}
-
-KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
-  return mine.base + step * (args_rows ? 4 : args_inner);
-}
-
-KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
-  return args_rows ? args_n - step * 4 : args_inner - mine.column;
-}
-
-fold_vector load_src(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
-  return vload4(0, x);
-}
-
-KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
-#pragma unroll
-  for (int k = 0, step = start; k < 4; k++, step += args_team)
-    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
-}
-
-KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
-#pragma unroll
-  for (int k = 0, step = start; k < 4; k++, step += args_team)
-    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, args_rows);
-  return a;
-}
-
-typedef struct {
-  float4 best[256];
-} team_memory;
-
-KILN_INLINE int place_in_group(void) { return get_local_id(0); }
-KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  fold_state b;
-  int distance = args_across;
-  for (; distance < args_across * args_team; distance *= 2) {
-    shared->best[id] = a.best;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    b.best = shared->best[id ^ distance];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    a = fold_merge(a, b);
-  }
-  return a;
-}
-
-KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  if (args_rows) a = fold_merge_lanes(a);
-  return merge_team(KILN_ARGS, a, id, shared);
-}
-
-void store_dst(KILN_PARAMS, float4 value, int i, int count) {
-  const bool whole = count >= 4 && args_aligned;
-  if (whole) {
-    (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
-    return;
-  }
-  float x[4];
-  vstore4(value, 0, x);
-  for (int k = 0; k < 4; k++) if (k < count) {
-    float element = x[k];
-    (*(args_dst + args_dst_offset + (i + k)) = (float)element);
-  }
-}
-
-KILN_INLINE void store_result(KILN_PARAMS, line_share mine, fold_state a) {
-  if (mine.member == 0 && mine.active)
-    store_dst(KILN_ARGS, convert_float4(fold_result(KILN_ARGS, a)), mine.row * args_inner + mine.column, args_inner - mine.column);
-}
-
-__attribute__((reqd_work_group_size(256, 1, 1)))
-__kernel void kiln_global_max_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)
-{
-int item = (int)get_global_id(0);
-__local team_memory shared;
-const int id = place_in_group();
-const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, 1, args_steps);
-
-fold_vector batch[4];
-fold_state a = FOLD_EMPTY;
-for (int start = mine.first; start < mine.end; start += 4 * args_team) {
-  load_batch(KILN_ARGS, mine, start, batch);
-  a = fold_batch(KILN_ARGS, mine, start, batch, a);
-}
-a = merge_line(KILN_ARGS, a, id, &shared);
-
-store_result(KILN_ARGS, mine, a);
-}
-#endif
-
-#if KILN_KERNEL == 4 /* global_max_pool.f32.dense
- * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
-#define args_item_start kiln_i0.x
-#define args_item_count kiln_i0.y
-#define args_item_step kiln_i0.z
-#define args_value kiln_i0.w
-#define args_value_2 kiln_i1.x
-#define args_value_3 kiln_i1.y
-#define args_value_4 kiln_i1.z
-#define args_value_5 kiln_i1.w
-#define args_value_6 kiln_i2.x
-#define args_value_7 kiln_i2.y
-#define args_value_8 kiln_i2.z
-#define args_value_9 kiln_i2.w
-#define args_value_10 kiln_i3.x
-#define args_src_channels kiln_i3.y
-#define args_src_stride_x kiln_i3.z
-#define args_src_stride_y kiln_i3.w
-#define args_src_stride_z kiln_i4.x
-#define args_src_stride_b kiln_i4.y
-#define args_src_stride_c kiln_i4.z
-#define args_src_offset kiln_i4.w
-#define args_src_aligned kiln_i5.x
-#define args_bit_reduced_0 kiln_i5.y
-#define args_breadth kiln_i5.z
-#define args_dst_width kiln_i5.w
-#define args_dst_height kiln_i6.x
-#define args_dst_depth kiln_i6.y
-#define args_dst_stride_x kiln_i6.z
-#define args_dst_stride_y kiln_i6.w
-#define args_dst_stride_z kiln_i7.x
-#define args_dst_stride_b kiln_i7.y
-#define args_dst_stride_c kiln_i7.z
-#define args_dst_offset kiln_i7.w
-#define args_dst_aligned kiln_i8.x
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
-#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
-
-typedef float4 fold_vector;
-typedef int4 fold_index;
-typedef struct { fold_vector best; } fold_state;
-#define FOLD_EMPTY (fold_state){(fold_vector)((-INFINITY))}
-#define FOLD_SINGLE(x) (fold_state){x}
-
-fold_state fold_merge(fold_state a, fold_state b) {
-  a.best = b.best > a.best || isnan(b.best) ? b.best : a.best;
-  return a;
-}
-
-KILN_INLINE fold_vector fold_result(KILN_PARAMS, fold_state a) { return a.best; }
-KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
-  const fold_index lane = (fold_index)(0, 1, 2, 3);
-  fold_state b = FOLD_SINGLE(x);
-  if (count < 4) {
-    b.best = lane < count ? b.best : FOLD_EMPTY.best;
-  }
-  return fold_merge(a, b);
-}
-
-KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
-  fold_state b;
-  b.best = a.best.s1032;
-  a = fold_merge(a, b);
-  b.best = a.best.s2301;
-  a = fold_merge(a, b);
-  return a;
-}
-
-KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + z * args_src_stride_z + b * args_src_stride_b + 4 * s * args_src_stride_c);
-  if (args_src_aligned) return *(__global const float4 *)(p);
-  const int left = args_src_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
-}
-
-typedef struct { int s, x, y, z, b; } line_place;
-
-KILN_INLINE line_place line_extent(KILN_PARAMS) {
-  return (line_place){args_value, args_value_2, args_value_3, args_value_4, args_value_5};
-}
-
-KILN_INLINE line_place line_start(KILN_PARAMS, int line) {
-  line_place at;
-  at.s = line % args_value_6 / 4;
-  at.x = (line /= args_value_6) % args_value_7;
-  at.y = (line /= args_value_7) % args_value_8;
-  at.z = (line /= args_value_8) % args_value_9;
-  at.b = (line / args_value_9) % args_value_10;
-  return at;
-}
-
-KILN_INLINE fold_state fold_line(KILN_PARAMS, line_place at, bool along) {
-  const line_place extent = line_extent(KILN_ARGS);
-  fold_state a = FOLD_EMPTY, earlier = a;
-  int step = 0;
-  for (int b = 0; b < extent.b; b++)
-    for (int z = 0; z < extent.z; z++)
-      for (int y = 0; y < extent.y; y++)
-        for (int x = 0; x < extent.x; x++)
-          for (int s = 0; s * 4 < extent.s; s++, step++) {
-            const fold_vector value = kiln_src_Read(KILN_ARGS, at.x + x, at.y + y, at.z + z, at.s + s, at.b + b);
-            a = fold_add(KILN_ARGS, a, value, args_src_channels - (at.s + s) * 4, step, along);
-            if (false && step % 1024 == 1023) earlier = fold_merge(earlier, a), a = FOLD_EMPTY;
-          }
-  if (false) a = fold_merge(earlier, a);
-  if (along) a = fold_merge_lanes(a);
-  return a;
-}
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + z * args_dst_stride_z + b * args_dst_stride_b + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_breadth - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-__kernel void kiln_global_max_pool(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)
-{
-if (get_global_id(0) >= (size_t)args_item_count) return;
-int item = args_item_start + (int)get_global_id(0) * args_item_step;
-const bool along = args_bit_reduced_0;
-const int slices = (args_breadth + 3) / 4, s = item % slices, line = item / slices;
-float results[4] = {0};
-for (int lane = 0; lane < (along ? min(4, args_breadth - s * 4) : 1); lane++) {
-  const line_place start = line_start(KILN_ARGS, line * args_breadth + s * 4 + lane);
-  const float4 result = convert_float4(fold_result(KILN_ARGS, fold_line(KILN_ARGS, start, along)));
-  if (along) results[lane] = result.s0;
-  else vstore4(result, 0, results);
-}
-const int y = line / args_dst_width, z = y / args_dst_height;
-kiln_dst_Write(KILN_ARGS, vload4(0, results), line % args_dst_width, y % args_dst_height, z % args_dst_depth, s, z / args_dst_depth);
 }
 #endif

@@ -7,22 +7,24 @@
 #endif
 
 #if KILN_KERNEL == 1 /* instance_norm.split.gather.f32.dense
- * Classes: generic nvidia amd intel apple mali powervr */
+ * Classes: generic nvidia amd intel apple powervr */
 #define args_n kiln_i0.x
-#define args_across kiln_i0.y
-#define args_team kiln_i0.z
-#define args_parts kiln_i0.w
-#define args_blocks kiln_i1.x
-#define args_outer kiln_i1.y
-#define args_inner kiln_i1.z
-#define args_aligned kiln_i1.w
-#define args_src_offset kiln_i2.x
-#define args_chunk kiln_i2.y
-#define args_partials_offset kiln_i2.z
+#define args_log2_across_team kiln_i0.y
+#define args_log2_across kiln_i0.z
+#define args_across kiln_i0.w
+#define args_team kiln_i1.x
+#define args_parts kiln_i1.y
+#define args_blocks kiln_i1.z
+#define args_outer kiln_i1.w
+#define args_inner kiln_i2.x
+#define args_src_offset kiln_i2.y
+#define args_aligned kiln_i2.z
+#define args_chunk kiln_i2.w
+#define args_partials_offset kiln_i3.x
 #define args_epsilon kiln_f0.x
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0
-#define KILN_ARGS args_src, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_f0
+#define KILN_PARAMS __global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0
+#define KILN_ARGS args_src, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_f0
 
 typedef float4 fold_vector;
 typedef int4 fold_index;
@@ -39,6 +41,18 @@ fold_state fold_merge(fold_state a, fold_state b) {
   return a;
 }
 
+typedef struct { fold_vector pivot, sum, squares; } fold_piece;
+#define PIECE_EMPTY (fold_piece){(fold_vector)(0), (fold_vector)(0), (fold_vector)(0)}
+KILN_INLINE fold_piece piece_survey(fold_piece p, fold_vector x) { return (fold_piece){x, p.sum, p.squares}; }
+KILN_INLINE fold_piece piece_add(fold_piece p, fold_vector x) {
+  const fold_vector gap = x - p.pivot;
+  return (fold_piece){p.pivot, p.sum + gap, p.squares + gap * gap};
+}
+KILN_INLINE fold_state piece_state(fold_piece p, int count) {
+  const fold_vector move = p.sum * (1.0f / max(count, 1));
+  return (fold_state){(fold_vector)(count), p.pivot + move, p.squares - p.sum * move};
+}
+
 KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return rsqrt(a.squares / (float)args_n + args_epsilon); }
 KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return (x - a.mean) * factor; }
 KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
@@ -51,7 +65,6 @@ KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int co
   }
   return fold_merge(a, b);
 }
-
 KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
   fold_state b;
   b.count = a.count.s1032;
@@ -76,8 +89,8 @@ typedef struct {
 
 KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
   line_share mine;
-  const int side = worker % args_across, team = worker / args_across / args_team, block = team / parts;
-  mine.member = worker / args_across % args_team;
+  const int side = worker & (args_across - 1), team = worker >> args_log2_across_team, block = team / parts;
+  mine.member = (worker >> args_log2_across) & (args_team - 1);
   mine.part = team % parts;
   mine.partials = block * args_parts * args_across + side;
   mine.row = block / args_blocks;
@@ -97,20 +110,42 @@ KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
   return 0 ? args_n - step * 4 : args_inner - mine.column;
 }
 
-fold_vector load_src(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
-  return vload4(0, x);
+KILN_INLINE fold_vector gather_src(KILN_PARAMS, int i, int count) {
+  return (fold_vector)((*(args_src + args_src_offset + (i + min(0, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(1, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(2, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(3, count - 1)))));
+}
+
+KILN_INLINE fold_vector load_src(KILN_PARAMS, int i, int count) {
+  return args_aligned ? (*(__global const float4 *)(args_src + args_src_offset + i)) : gather_src(KILN_ARGS, i, count);
 }
 
 KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
+  if (start >= mine.end) return;
+  if (args_aligned) {
 #pragma unroll
-  for (int k = 0, step = start; k < 4; k++, step += args_team)
-    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+    for (int k = 0; k < 4; k++)
+      batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, min(start + k * args_team, mine.end - 1)), 4);
+    return;
+  }
+#pragma unroll
+  for (int k = 0; k < 4; k++) {
+    const int step = min(start + k * args_team, mine.end - 1);
+    batch[k] = gather_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+  }
 }
 
 KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
+  const int last = start + 3 * args_team;
+  if (last < mine.end && (!0 || step_lanes(KILN_ARGS, mine, last) >= 4)) {
+    fold_piece p = PIECE_EMPTY;
+#pragma unroll
+    for (int k = 0; k < 4; k++) p = piece_survey(p, batch[k]);
+#pragma unroll
+    for (int k = 0; k < 4; k++) p = piece_add(p, batch[k]);
+    return fold_merge(a, piece_state(p, 4));
+  }
 #pragma unroll
   for (int k = 0, step = start; k < 4; k++, step += args_team)
     if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, 0);
@@ -118,41 +153,45 @@ KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const
 }
 
 typedef struct {
-  float4 count[256];
-  float4 mean[256];
-  float4 squares[256];
+  fold_vector count[256];
+  fold_vector mean[256];
+  fold_vector squares[256];
 } team_memory;
 
-KILN_INLINE int place_in_group(void) { return get_local_id(0); }
-KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  fold_state b;
-  int distance = args_across;
-  for (; distance < args_across * args_team; distance *= 2) {
-    shared->count[id] = a.count;
-    shared->mean[id] = a.mean;
-    shared->squares[id] = a.squares;
+KILN_INLINE void put_state(__local team_memory *shared, int i, fold_state a) {
+  shared->count[i] = a.count;
+  shared->mean[i] = a.mean;
+  shared->squares[i] = a.squares;
+}
+
+KILN_INLINE fold_state get_state(__local team_memory *shared, int i) {
+  return (fold_state){shared->count[i], shared->mean[i], shared->squares[i]};
+}
+
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {
+  const int id = get_local_id(0);
+  for (int count = args_team; count > 1; count >>= 3) {
+    const int kept = max(count >> 3, 1);
+    if (member >= kept && member < count) put_state(shared, id, a);
     barrier(CLK_LOCAL_MEM_FENCE);
-    b.count = shared->count[id ^ distance];
-    b.mean = shared->mean[id ^ distance];
-    b.squares = shared->squares[id ^ distance];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    a = fold_merge(a, b);
+    for (int k = kept; member < kept && k < count; k += kept) a = fold_merge(a, get_state(shared, id + k * args_across));
   }
   return a;
 }
 
-KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  if (0) a = fold_merge_lanes(a);
-  return merge_team(KILN_ARGS, a, id, shared);
+KILN_INLINE fold_state spread_state(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {
+  const int first = get_local_id(0) - member * args_across;
+  if (member == 0) put_state(shared, first, a);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return get_state(shared, first);
 }
 
 __attribute__((reqd_work_group_size(256, 1, 1)))
-__kernel void kiln_instance_norm_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0)
+__kernel void kiln_instance_norm_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0)
 {
 int item = (int)get_global_id(0);
 __local team_memory shared;
-const int id = place_in_group();
-const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, args_parts, args_chunk);
+const line_share mine = find_share(KILN_ARGS, item, args_parts, args_chunk);
 
 fold_vector batch[4];
 fold_state a = FOLD_EMPTY;
@@ -160,7 +199,7 @@ for (int start = mine.first; start < mine.end; start += 4 * args_team) {
   load_batch(KILN_ARGS, mine, start, batch);
   a = fold_batch(KILN_ARGS, mine, start, batch, a);
 }
-a = merge_line(KILN_ARGS, a, id, &shared);
+a = merge_team(KILN_ARGS, 0 ? fold_merge_lanes(a) : a, mine.member, &shared);
 
 __global fold_state *partials = (__global fold_state *)(args_partials + args_partials_offset) + mine.partials;
 if (mine.member == 0 && mine.active) partials[mine.part * args_across] = a;
@@ -168,27 +207,29 @@ if (mine.member == 0 && mine.active) partials[mine.part * args_across] = a;
 #endif
 
 #if KILN_KERNEL == 2 /* instance_norm.split.finish.f32.dense
- * Classes: generic nvidia amd intel apple mali powervr */
+ * Classes: generic nvidia amd intel apple powervr */
 #define args_n kiln_i0.x
-#define args_across kiln_i0.y
-#define args_team kiln_i0.z
-#define args_parts kiln_i0.w
-#define args_blocks kiln_i1.x
-#define args_outer kiln_i1.y
-#define args_inner kiln_i1.z
-#define args_aligned kiln_i1.w
-#define args_src_offset kiln_i2.x
-#define args_scale_offset kiln_i2.y
-#define args_bias_offset kiln_i2.z
-#define args_dst_offset kiln_i2.w
-#define args_scale_present kiln_i3.x
-#define args_bias_present kiln_i3.y
-#define args_chunk kiln_i3.z
-#define args_partials_offset kiln_i3.w
+#define args_log2_across_team kiln_i0.y
+#define args_log2_across kiln_i0.z
+#define args_across kiln_i0.w
+#define args_team kiln_i1.x
+#define args_parts kiln_i1.y
+#define args_blocks kiln_i1.z
+#define args_outer kiln_i1.w
+#define args_inner kiln_i2.x
+#define args_src_offset kiln_i2.y
+#define args_aligned kiln_i2.z
+#define args_scale_offset kiln_i2.w
+#define args_bias_offset kiln_i3.x
+#define args_dst_offset kiln_i3.y
+#define args_scale_present kiln_i3.z
+#define args_bias_present kiln_i3.w
+#define args_chunk kiln_i4.x
+#define args_partials_offset kiln_i4.y
 #define args_epsilon kiln_f0.x
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0
-#define KILN_ARGS args_src, args_scale, args_bias, args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_f0
+#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0
+#define KILN_ARGS args_src, args_scale, args_bias, args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_f0
 
 typedef float4 fold_vector;
 typedef int4 fold_index;
@@ -205,6 +246,18 @@ fold_state fold_merge(fold_state a, fold_state b) {
   return a;
 }
 
+typedef struct { fold_vector pivot, sum, squares; } fold_piece;
+#define PIECE_EMPTY (fold_piece){(fold_vector)(0), (fold_vector)(0), (fold_vector)(0)}
+KILN_INLINE fold_piece piece_survey(fold_piece p, fold_vector x) { return (fold_piece){x, p.sum, p.squares}; }
+KILN_INLINE fold_piece piece_add(fold_piece p, fold_vector x) {
+  const fold_vector gap = x - p.pivot;
+  return (fold_piece){p.pivot, p.sum + gap, p.squares + gap * gap};
+}
+KILN_INLINE fold_state piece_state(fold_piece p, int count) {
+  const fold_vector move = p.sum * (1.0f / max(count, 1));
+  return (fold_state){(fold_vector)(count), p.pivot + move, p.squares - p.sum * move};
+}
+
 KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return rsqrt(a.squares / (float)args_n + args_epsilon); }
 KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return (x - a.mean) * factor; }
 KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
@@ -217,7 +270,6 @@ KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int co
   }
   return fold_merge(a, b);
 }
-
 KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
   fold_state b;
   b.count = a.count.s1032;
@@ -242,8 +294,8 @@ typedef struct {
 
 KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
   line_share mine;
-  const int side = worker % args_across, team = worker / args_across / args_team, block = team / parts;
-  mine.member = worker / args_across % args_team;
+  const int side = worker & (args_across - 1), team = worker >> args_log2_across_team, block = team / parts;
+  mine.member = (worker >> args_log2_across) & (args_team - 1);
   mine.part = team % parts;
   mine.partials = block * args_parts * args_across + side;
   mine.row = block / args_blocks;
@@ -264,80 +316,120 @@ KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
 }
 
 typedef struct {
-  float4 count[256];
-  float4 mean[256];
-  float4 squares[256];
+  fold_vector count[256];
+  fold_vector mean[256];
+  fold_vector squares[256];
 } team_memory;
 
-KILN_INLINE int place_in_group(void) { return get_local_id(0); }
-KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  fold_state b;
-  int distance = args_across;
-  for (; distance < args_across * args_team; distance *= 2) {
-    shared->count[id] = a.count;
-    shared->mean[id] = a.mean;
-    shared->squares[id] = a.squares;
+KILN_INLINE void put_state(__local team_memory *shared, int i, fold_state a) {
+  shared->count[i] = a.count;
+  shared->mean[i] = a.mean;
+  shared->squares[i] = a.squares;
+}
+
+KILN_INLINE fold_state get_state(__local team_memory *shared, int i) {
+  return (fold_state){shared->count[i], shared->mean[i], shared->squares[i]};
+}
+
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {
+  const int id = get_local_id(0);
+  for (int count = args_team; count > 1; count >>= 3) {
+    const int kept = max(count >> 3, 1);
+    if (member >= kept && member < count) put_state(shared, id, a);
     barrier(CLK_LOCAL_MEM_FENCE);
-    b.count = shared->count[id ^ distance];
-    b.mean = shared->mean[id ^ distance];
-    b.squares = shared->squares[id ^ distance];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    a = fold_merge(a, b);
+    for (int k = kept; member < kept && k < count; k += kept) a = fold_merge(a, get_state(shared, id + k * args_across));
   }
   return a;
 }
 
-KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  if (0) a = fold_merge_lanes(a);
-  return merge_team(KILN_ARGS, a, id, shared);
+KILN_INLINE fold_state spread_state(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {
+  const int first = get_local_id(0) - member * args_across;
+  if (member == 0) put_state(shared, first, a);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return get_state(shared, first);
 }
 
-fold_vector load_src(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
-  return vload4(0, x);
+KILN_INLINE fold_vector gather_src(KILN_PARAMS, int i, int count) {
+  return (fold_vector)((*(args_src + args_src_offset + (i + min(0, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(1, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(2, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(3, count - 1)))));
+}
+
+KILN_INLINE fold_vector load_src(KILN_PARAMS, int i, int count) {
+  return args_aligned ? (*(__global const float4 *)(args_src + args_src_offset + i)) : gather_src(KILN_ARGS, i, count);
 }
 
 KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
+  if (start >= mine.end) return;
+  if (args_aligned) {
 #pragma unroll
-  for (int k = 0, step = start; k < 4; k++, step += args_team)
-    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+    for (int k = 0; k < 4; k++)
+      batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, min(start + k * args_team, mine.end - 1)), 4);
+    return;
+  }
+#pragma unroll
+  for (int k = 0; k < 4; k++) {
+    const int step = min(start + k * args_team, mine.end - 1);
+    batch[k] = gather_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+  }
 }
 
 KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
+  const int last = start + 3 * args_team;
+  if (last < mine.end && (!0 || step_lanes(KILN_ARGS, mine, last) >= 4)) {
+    fold_piece p = PIECE_EMPTY;
+#pragma unroll
+    for (int k = 0; k < 4; k++) p = piece_survey(p, batch[k]);
+#pragma unroll
+    for (int k = 0; k < 4; k++) p = piece_add(p, batch[k]);
+    return fold_merge(a, piece_state(p, 4));
+  }
 #pragma unroll
   for (int k = 0, step = start; k < 4; k++, step += args_team)
     if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, 0);
   return a;
 }
 
-fold_vector load_scale(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_scale + args_scale_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_scale + args_scale_offset + (i + k))) : 0;
-  return vload4(0, x);
+KILN_INLINE fold_vector gather_scale(KILN_PARAMS, int i, int count) {
+  return (fold_vector)((*(args_scale + args_scale_offset + (i + min(0, count - 1)))),
+      (*(args_scale + args_scale_offset + (i + min(1, count - 1)))),
+      (*(args_scale + args_scale_offset + (i + min(2, count - 1)))),
+      (*(args_scale + args_scale_offset + (i + min(3, count - 1)))));
 }
 
-fold_vector load_bias(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_bias + args_bias_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_bias + args_bias_offset + (i + k))) : 0;
-  return vload4(0, x);
+KILN_INLINE fold_vector load_scale(KILN_PARAMS, int i, int count) {
+  return args_aligned ? (*(__global const float4 *)(args_scale + args_scale_offset + i)) : gather_scale(KILN_ARGS, i, count);
 }
 
-void store_dst(KILN_PARAMS, float4 value, int i, int count) {
-  const bool whole = count >= 4 && args_aligned;
-  if (whole) {
-    (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
+KILN_INLINE fold_vector gather_bias(KILN_PARAMS, int i, int count) {
+  return (fold_vector)((*(args_bias + args_bias_offset + (i + min(0, count - 1)))),
+      (*(args_bias + args_bias_offset + (i + min(1, count - 1)))),
+      (*(args_bias + args_bias_offset + (i + min(2, count - 1)))),
+      (*(args_bias + args_bias_offset + (i + min(3, count - 1)))));
+}
+
+KILN_INLINE fold_vector load_bias(KILN_PARAMS, int i, int count) {
+  return args_aligned ? (*(__global const float4 *)(args_bias + args_bias_offset + i)) : gather_bias(KILN_ARGS, i, count);
+}
+
+KILN_INLINE void store_element(KILN_PARAMS, float value, int i) {
+  (*(args_dst + args_dst_offset + i) = (float)value);
+}
+
+KILN_INLINE void store_vector(KILN_PARAMS, float4 value, int i) {
+  (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
+}
+
+KILN_INLINE void store_dst(KILN_PARAMS, float4 value, int i, int count) {
+  if (count >= 4 && args_aligned) {
+    store_vector(KILN_ARGS, value, i);
     return;
   }
-  float x[4];
-  vstore4(value, 0, x);
-  for (int k = 0; k < 4; k++) if (k < count) {
-    float element = x[k];
-    (*(args_dst + args_dst_offset + (i + k)) = (float)element);
-  }
+  if (count > 0) store_element(KILN_ARGS, value.s0, i + 0);
+  if (count > 1) store_element(KILN_ARGS, value.s1, i + 1);
+  if (count > 2) store_element(KILN_ARGS, value.s2, i + 2);
+  if (count > 3) store_element(KILN_ARGS, value.s3, i + 3);
 }
 
 KILN_INLINE void normalize_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a, fold_vector factor) {
@@ -353,19 +445,19 @@ KILN_INLINE void normalize_batch(KILN_PARAMS, line_share mine, int start, const 
 }
 
 __attribute__((reqd_work_group_size(256, 1, 1)))
-__kernel void kiln_instance_norm_finish(__global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0)
+__kernel void kiln_instance_norm_finish(__global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0)
 {
 int item = (int)get_global_id(0);
 __local team_memory shared;
-const int id = place_in_group();
 const int turn = get_num_groups(0) - 1 - item / 256;
-const line_share mine = find_share(KILN_ARGS, turn * 256 + id, args_parts, args_chunk);
+const line_share mine = find_share(KILN_ARGS, turn * 256 + get_local_id(0), args_parts, args_chunk);
 const __global fold_state *partials = (const __global fold_state *)(args_partials + args_partials_offset) + mine.partials;
 fold_state a = FOLD_EMPTY;
 for (int part = mine.member; mine.active && part < args_parts; part += args_team)
   a = fold_merge(a, partials[part * args_across]);
-a = merge_team(KILN_ARGS, a, id, &shared);
+a = merge_team(KILN_ARGS, a, mine.member, &shared);
 
+a = spread_state(KILN_ARGS, a, mine.member, &shared);
 fold_vector batch[4];
 const fold_vector factor = fold_factor(KILN_ARGS, a);
 const int stride = 4 * args_team, last = mine.first + (mine.end - 1 - mine.first) / stride * stride;
@@ -377,20 +469,22 @@ for (int start = last; start >= mine.first; start -= stride) {
 #endif
 
 #if KILN_KERNEL == 3 /* instance_norm.team.f32.dense
- * Classes: generic nvidia amd intel apple mali powervr */
+ * Classes: generic nvidia amd intel apple powervr */
 #define args_n kiln_i0.x
-#define args_across kiln_i0.y
-#define args_team kiln_i0.z
-#define args_blocks kiln_i0.w
-#define args_outer kiln_i1.x
-#define args_inner kiln_i1.y
-#define args_aligned kiln_i1.z
-#define args_src_offset kiln_i1.w
-#define args_scale_offset kiln_i2.x
-#define args_bias_offset kiln_i2.y
-#define args_dst_offset kiln_i2.z
-#define args_scale_present kiln_i2.w
-#define args_bias_present kiln_i3.x
+#define args_log2_across_team kiln_i0.y
+#define args_log2_across kiln_i0.z
+#define args_across kiln_i0.w
+#define args_team kiln_i1.x
+#define args_blocks kiln_i1.y
+#define args_outer kiln_i1.z
+#define args_inner kiln_i1.w
+#define args_src_offset kiln_i2.x
+#define args_aligned kiln_i2.y
+#define args_scale_offset kiln_i2.z
+#define args_bias_offset kiln_i2.w
+#define args_dst_offset kiln_i3.x
+#define args_scale_present kiln_i3.y
+#define args_bias_present kiln_i3.z
 #define args_epsilon kiln_f0.x
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0
@@ -411,6 +505,18 @@ fold_state fold_merge(fold_state a, fold_state b) {
   return a;
 }
 
+typedef struct { fold_vector pivot, sum, squares; } fold_piece;
+#define PIECE_EMPTY (fold_piece){(fold_vector)(0), (fold_vector)(0), (fold_vector)(0)}
+KILN_INLINE fold_piece piece_survey(fold_piece p, fold_vector x) { return (fold_piece){x, p.sum, p.squares}; }
+KILN_INLINE fold_piece piece_add(fold_piece p, fold_vector x) {
+  const fold_vector gap = x - p.pivot;
+  return (fold_piece){p.pivot, p.sum + gap, p.squares + gap * gap};
+}
+KILN_INLINE fold_state piece_state(fold_piece p, int count) {
+  const fold_vector move = p.sum * (1.0f / max(count, 1));
+  return (fold_state){(fold_vector)(count), p.pivot + move, p.squares - p.sum * move};
+}
+
 KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return rsqrt(a.squares / (float)args_n + args_epsilon); }
 KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return (x - a.mean) * factor; }
 KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
@@ -423,7 +529,6 @@ KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int co
   }
   return fold_merge(a, b);
 }
-
 KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
   fold_state b;
   b.count = a.count.s1032;
@@ -448,8 +553,8 @@ typedef struct {
 
 KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
   line_share mine;
-  const int side = worker % args_across, team = worker / args_across / args_team, block = team / parts;
-  mine.member = worker / args_across % args_team;
+  const int side = worker & (args_across - 1), team = worker >> args_log2_across_team, block = team / parts;
+  mine.member = (worker >> args_log2_across) & (args_team - 1);
   mine.part = team % parts;
   mine.partials = block * 1 * args_across + side;
   mine.row = block / args_blocks;
@@ -469,20 +574,42 @@ KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
   return 0 ? args_n - step * 4 : args_inner - mine.column;
 }
 
-fold_vector load_src(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
-  return vload4(0, x);
+KILN_INLINE fold_vector gather_src(KILN_PARAMS, int i, int count) {
+  return (fold_vector)((*(args_src + args_src_offset + (i + min(0, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(1, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(2, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(3, count - 1)))));
+}
+
+KILN_INLINE fold_vector load_src(KILN_PARAMS, int i, int count) {
+  return args_aligned ? (*(__global const float4 *)(args_src + args_src_offset + i)) : gather_src(KILN_ARGS, i, count);
 }
 
 KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
+  if (start >= mine.end) return;
+  if (args_aligned) {
 #pragma unroll
-  for (int k = 0, step = start; k < 4; k++, step += args_team)
-    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+    for (int k = 0; k < 4; k++)
+      batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, min(start + k * args_team, mine.end - 1)), 4);
+    return;
+  }
+#pragma unroll
+  for (int k = 0; k < 4; k++) {
+    const int step = min(start + k * args_team, mine.end - 1);
+    batch[k] = gather_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+  }
 }
 
 KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
+  const int last = start + 3 * args_team;
+  if (last < mine.end && (!0 || step_lanes(KILN_ARGS, mine, last) >= 4)) {
+    fold_piece p = PIECE_EMPTY;
+#pragma unroll
+    for (int k = 0; k < 4; k++) p = piece_survey(p, batch[k]);
+#pragma unroll
+    for (int k = 0; k < 4; k++) p = piece_add(p, batch[k]);
+    return fold_merge(a, piece_state(p, 4));
+  }
 #pragma unroll
   for (int k = 0, step = start; k < 4; k++, step += args_team)
     if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, 0);
@@ -490,60 +617,78 @@ KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const
 }
 
 typedef struct {
-  float4 count[256];
-  float4 mean[256];
-  float4 squares[256];
+  fold_vector count[256];
+  fold_vector mean[256];
+  fold_vector squares[256];
 } team_memory;
 
-KILN_INLINE int place_in_group(void) { return get_local_id(0); }
-KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  fold_state b;
-  int distance = args_across;
-  for (; distance < args_across * args_team; distance *= 2) {
-    shared->count[id] = a.count;
-    shared->mean[id] = a.mean;
-    shared->squares[id] = a.squares;
+KILN_INLINE void put_state(__local team_memory *shared, int i, fold_state a) {
+  shared->count[i] = a.count;
+  shared->mean[i] = a.mean;
+  shared->squares[i] = a.squares;
+}
+
+KILN_INLINE fold_state get_state(__local team_memory *shared, int i) {
+  return (fold_state){shared->count[i], shared->mean[i], shared->squares[i]};
+}
+
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {
+  const int id = get_local_id(0);
+  for (int count = args_team; count > 1; count >>= 3) {
+    const int kept = max(count >> 3, 1);
+    if (member >= kept && member < count) put_state(shared, id, a);
     barrier(CLK_LOCAL_MEM_FENCE);
-    b.count = shared->count[id ^ distance];
-    b.mean = shared->mean[id ^ distance];
-    b.squares = shared->squares[id ^ distance];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    a = fold_merge(a, b);
+    for (int k = kept; member < kept && k < count; k += kept) a = fold_merge(a, get_state(shared, id + k * args_across));
   }
   return a;
 }
 
-KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  if (0) a = fold_merge_lanes(a);
-  return merge_team(KILN_ARGS, a, id, shared);
+KILN_INLINE fold_state spread_state(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {
+  const int first = get_local_id(0) - member * args_across;
+  if (member == 0) put_state(shared, first, a);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return get_state(shared, first);
 }
 
-fold_vector load_scale(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_scale + args_scale_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_scale + args_scale_offset + (i + k))) : 0;
-  return vload4(0, x);
+KILN_INLINE fold_vector gather_scale(KILN_PARAMS, int i, int count) {
+  return (fold_vector)((*(args_scale + args_scale_offset + (i + min(0, count - 1)))),
+      (*(args_scale + args_scale_offset + (i + min(1, count - 1)))),
+      (*(args_scale + args_scale_offset + (i + min(2, count - 1)))),
+      (*(args_scale + args_scale_offset + (i + min(3, count - 1)))));
 }
 
-fold_vector load_bias(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_bias + args_bias_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_bias + args_bias_offset + (i + k))) : 0;
-  return vload4(0, x);
+KILN_INLINE fold_vector load_scale(KILN_PARAMS, int i, int count) {
+  return args_aligned ? (*(__global const float4 *)(args_scale + args_scale_offset + i)) : gather_scale(KILN_ARGS, i, count);
 }
 
-void store_dst(KILN_PARAMS, float4 value, int i, int count) {
-  const bool whole = count >= 4 && args_aligned;
-  if (whole) {
-    (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
+KILN_INLINE fold_vector gather_bias(KILN_PARAMS, int i, int count) {
+  return (fold_vector)((*(args_bias + args_bias_offset + (i + min(0, count - 1)))),
+      (*(args_bias + args_bias_offset + (i + min(1, count - 1)))),
+      (*(args_bias + args_bias_offset + (i + min(2, count - 1)))),
+      (*(args_bias + args_bias_offset + (i + min(3, count - 1)))));
+}
+
+KILN_INLINE fold_vector load_bias(KILN_PARAMS, int i, int count) {
+  return args_aligned ? (*(__global const float4 *)(args_bias + args_bias_offset + i)) : gather_bias(KILN_ARGS, i, count);
+}
+
+KILN_INLINE void store_element(KILN_PARAMS, float value, int i) {
+  (*(args_dst + args_dst_offset + i) = (float)value);
+}
+
+KILN_INLINE void store_vector(KILN_PARAMS, float4 value, int i) {
+  (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
+}
+
+KILN_INLINE void store_dst(KILN_PARAMS, float4 value, int i, int count) {
+  if (count >= 4 && args_aligned) {
+    store_vector(KILN_ARGS, value, i);
     return;
   }
-  float x[4];
-  vstore4(value, 0, x);
-  for (int k = 0; k < 4; k++) if (k < count) {
-    float element = x[k];
-    (*(args_dst + args_dst_offset + (i + k)) = (float)element);
-  }
+  if (count > 0) store_element(KILN_ARGS, value.s0, i + 0);
+  if (count > 1) store_element(KILN_ARGS, value.s1, i + 1);
+  if (count > 2) store_element(KILN_ARGS, value.s2, i + 2);
+  if (count > 3) store_element(KILN_ARGS, value.s3, i + 3);
 }
 
 KILN_INLINE void normalize_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a, fold_vector factor) {
@@ -563,8 +708,7 @@ __kernel void kiln_instance_norm(__global const float *args_src, __global const 
 {
 int item = (int)get_global_id(0);
 __local team_memory shared;
-const int id = place_in_group();
-const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, 1, args_n);
+const line_share mine = find_share(KILN_ARGS, item, 1, args_n);
 
 fold_vector batch[4];
 fold_state a = FOLD_EMPTY;
@@ -572,199 +716,13 @@ for (int start = mine.first; start < mine.end; start += 4 * args_team) {
   load_batch(KILN_ARGS, mine, start, batch);
   a = fold_batch(KILN_ARGS, mine, start, batch, a);
 }
-a = merge_line(KILN_ARGS, a, id, &shared);
+a = merge_team(KILN_ARGS, 0 ? fold_merge_lanes(a) : a, mine.member, &shared);
 
+a = spread_state(KILN_ARGS, a, mine.member, &shared);
 const fold_vector factor = fold_factor(KILN_ARGS, a);
 for (int start = mine.first; start < mine.end; start += 4 * args_team) {
   load_batch(KILN_ARGS, mine, start, batch);
   normalize_batch(KILN_ARGS, mine, start, batch, a, factor);
 }
-}
-#endif
-
-#if KILN_KERNEL == 4 /* instance_norm.f32.dense
- * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
-#define args_item_start kiln_i0.x
-#define args_item_count kiln_i0.y
-#define args_item_step kiln_i0.z
-#define args_n kiln_i0.w
-#define args_value kiln_i1.x
-#define args_value_2 kiln_i1.y
-#define args_value_3 kiln_i1.z
-#define args_value_4 kiln_i1.w
-#define args_value_5 kiln_i2.x
-#define args_value_6 kiln_i2.y
-#define args_value_7 kiln_i2.z
-#define args_value_8 kiln_i2.w
-#define args_value_9 kiln_i3.x
-#define args_value_10 kiln_i3.y
-#define args_src_channels kiln_i3.z
-#define args_src_stride_x kiln_i3.w
-#define args_src_stride_y kiln_i4.x
-#define args_src_stride_z kiln_i4.y
-#define args_src_stride_b kiln_i4.z
-#define args_src_stride_c kiln_i4.w
-#define args_src_offset kiln_i5.x
-#define args_src_aligned kiln_i5.y
-#define args_bit_reduced_0 kiln_i5.z
-#define args_scale_present kiln_i5.w
-#define args_scale_channels kiln_i6.x
-#define args_scale_stride_x kiln_i6.y
-#define args_scale_stride_y kiln_i6.z
-#define args_scale_stride_z kiln_i6.w
-#define args_scale_stride_b kiln_i7.x
-#define args_scale_stride_c kiln_i7.y
-#define args_scale_offset kiln_i7.z
-#define args_scale_aligned kiln_i7.w
-#define args_bias_present kiln_i8.x
-#define args_bias_channels kiln_i8.y
-#define args_bias_stride_x kiln_i8.z
-#define args_bias_stride_y kiln_i8.w
-#define args_bias_stride_z kiln_i9.x
-#define args_bias_stride_b kiln_i9.y
-#define args_bias_stride_c kiln_i9.z
-#define args_bias_offset kiln_i9.w
-#define args_bias_aligned kiln_i10.x
-#define args_dst_stride_x kiln_i10.y
-#define args_dst_stride_y kiln_i10.z
-#define args_dst_stride_z kiln_i10.w
-#define args_dst_stride_b kiln_i11.x
-#define args_dst_stride_c kiln_i11.y
-#define args_dst_offset kiln_i11.z
-#define args_dst_channels kiln_i11.w
-#define args_dst_aligned kiln_i12.x
-#define args_epsilon kiln_f0.x
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12, float4 kiln_f0
-#define KILN_ARGS args_src, args_scale, args_bias, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10, kiln_i11, kiln_i12, kiln_f0
-
-typedef float4 fold_vector;
-typedef int4 fold_index;
-typedef struct { fold_vector count, mean, squares; } fold_state;
-#define FOLD_EMPTY (fold_state){(fold_vector)(0), (fold_vector)(0), (fold_vector)(0)}
-#define FOLD_SINGLE(x) (fold_state){(fold_vector)(1), x, (fold_vector)(0)}
-
-fold_state fold_merge(fold_state a, fold_state b) {
-  const fold_vector gap = b.mean - a.mean, total = max(a.count + b.count, 1.0f);
-  const fold_vector move = gap * (b.count / total);
-  a.squares += b.squares + gap * a.count * move;
-  a.mean += move;
-  a.count += b.count;
-  return a;
-}
-
-KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return rsqrt(a.squares / (float)args_n + args_epsilon); }
-KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return (x - a.mean) * factor; }
-KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
-  const fold_index lane = (fold_index)(0, 1, 2, 3);
-  fold_state b = FOLD_SINGLE(x);
-  if (count < 4) {
-    b.count = lane < count ? b.count : FOLD_EMPTY.count;
-    b.mean = lane < count ? b.mean : FOLD_EMPTY.mean;
-    b.squares = lane < count ? b.squares : FOLD_EMPTY.squares;
-  }
-  return fold_merge(a, b);
-}
-
-KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
-  fold_state b;
-  b.count = a.count.s1032;
-  b.mean = a.mean.s1032;
-  b.squares = a.squares.s1032;
-  a = fold_merge(a, b);
-  b.count = a.count.s2301;
-  b.mean = a.mean.s2301;
-  b.squares = a.squares.s2301;
-  a = fold_merge(a, b);
-  return a;
-}
-
-KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + z * args_src_stride_z + b * args_src_stride_b + 4 * s * args_src_stride_c);
-  if (args_src_aligned) return *(__global const float4 *)(p);
-  const int left = args_src_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
-}
-
-typedef struct { int s, x, y, z, b; } line_place;
-
-KILN_INLINE line_place line_extent(KILN_PARAMS) {
-  return (line_place){args_value, args_value_2, args_value_3, args_value_4, args_value_5};
-}
-
-KILN_INLINE line_place line_start(KILN_PARAMS, int line) {
-  line_place at;
-  at.s = line % args_value_6 / 4;
-  at.x = (line /= args_value_6) % args_value_7;
-  at.y = (line /= args_value_7) % args_value_8;
-  at.z = (line /= args_value_8) % args_value_9;
-  at.b = (line / args_value_9) % args_value_10;
-  return at;
-}
-
-KILN_INLINE fold_state fold_line(KILN_PARAMS, line_place at, bool along) {
-  const line_place extent = line_extent(KILN_ARGS);
-  fold_state a = FOLD_EMPTY, earlier = a;
-  int step = 0;
-  for (int b = 0; b < extent.b; b++)
-    for (int z = 0; z < extent.z; z++)
-      for (int y = 0; y < extent.y; y++)
-        for (int x = 0; x < extent.x; x++)
-          for (int s = 0; s * 4 < extent.s; s++, step++) {
-            const fold_vector value = kiln_src_Read(KILN_ARGS, at.x + x, at.y + y, at.z + z, at.s + s, at.b + b);
-            a = fold_add(KILN_ARGS, a, value, args_src_channels - (at.s + s) * 4, step, along);
-            if (true && step % 1024 == 1023) earlier = fold_merge(earlier, a), a = FOLD_EMPTY;
-          }
-  if (true) a = fold_merge(earlier, a);
-  if (along) a = fold_merge_lanes(a);
-  return a;
-}
-
-KILN_INLINE float4 kiln_scale_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  __global const float *p = args_scale + args_scale_offset + (x * args_scale_stride_x + y * args_scale_stride_y + z * args_scale_stride_z + b * args_scale_stride_b + 4 * s * args_scale_stride_c);
-  if (args_scale_aligned) return *(__global const float4 *)(p);
-  const int left = args_scale_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_scale_stride_c) : 0, left > 2 ? *(p + 2 * args_scale_stride_c) : 0, left > 3 ? *(p + 3 * args_scale_stride_c) : 0);
-}
-
-KILN_INLINE float4 kiln_bias_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  __global const float *p = args_bias + args_bias_offset + (x * args_bias_stride_x + y * args_bias_stride_y + z * args_bias_stride_z + b * args_bias_stride_b + 4 * s * args_bias_stride_c);
-  if (args_bias_aligned) return *(__global const float4 *)(p);
-  const int left = args_bias_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_bias_stride_c) : 0, left > 2 ? *(p + 2 * args_bias_stride_c) : 0, left > 3 ? *(p + 3 * args_bias_stride_c) : 0);
-}
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + z * args_dst_stride_z + b * args_dst_stride_b + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-__kernel void kiln_instance_norm(__global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12, float4 kiln_f0)
-{
-if (get_global_id(0) >= (size_t)args_item_count) return;
-int item = args_item_start + (int)get_global_id(0) * args_item_step;
-const int slices = (args_value_6 + 3) / 4;
-const line_place at = line_start(KILN_ARGS, item / slices * args_value_6 + item % slices * 4), extent = line_extent(KILN_ARGS);
-const fold_state a = fold_line(KILN_ARGS, at, args_bit_reduced_0);
-const fold_vector factor = fold_factor(KILN_ARGS, a);
-for (int b = 0; b < extent.b; b++)
-  for (int z = 0; z < extent.z; z++)
-    for (int y = 0; y < extent.y; y++)
-      for (int x = 0; x < extent.x; x++)
-        for (int s = 0; s * 4 < extent.s; s++) {
-          float4 value = fold_apply(a, factor, kiln_src_Read(KILN_ARGS, at.x + x, at.y + y, at.z + z, at.s + s, at.b + b));
-          if (args_scale_present) value *= kiln_scale_Read(KILN_ARGS, 0, 0, 0, at.s, 0);
-          if (args_bias_present) value += kiln_bias_Read(KILN_ARGS, 0, 0, 0, at.s, 0);
-          kiln_dst_Write(KILN_ARGS, value, at.x + x, at.y + y, at.z + z, at.s + s, at.b + b);
-        }
 }
 #endif

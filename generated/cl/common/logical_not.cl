@@ -7,7 +7,7 @@
 #endif
 
 #if KILN_KERNEL == 1 /* logical_not.flat.f32.dense
- * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
+ * Classes: generic nvidia amd intel apple adreno mali powervr */
 #define args_i_start kiln_i0.x
 #define args_i_count kiln_i0.y
 #define args_i_step kiln_i0.z
@@ -23,9 +23,23 @@ KILN_INLINE uchar16 kiln_src_flat_uchar(KILN_PARAMS, int i)
   __global const uchar *p = args_src + args_src_offset + i;
   const int left = args_dst_count - i;
   if (left >= 16) return *(__global const uchar16 *)(p);
-  union { uchar16 all; uchar each[16]; } part = {(uchar16)(0)};
-  for (int n = 0; n < left; n++) part.each[n] = *(p + n);
-  return part.all;
+  uchar16 part = (uchar16)(0);
+  if (left > 0) part.s0 = *(p + 0);
+  if (left > 1) part.s1 = *(p + 1);
+  if (left > 2) part.s2 = *(p + 2);
+  if (left > 3) part.s3 = *(p + 3);
+  if (left > 4) part.s4 = *(p + 4);
+  if (left > 5) part.s5 = *(p + 5);
+  if (left > 6) part.s6 = *(p + 6);
+  if (left > 7) part.s7 = *(p + 7);
+  if (left > 8) part.s8 = *(p + 8);
+  if (left > 9) part.s9 = *(p + 9);
+  if (left > 10) part.sa = *(p + 10);
+  if (left > 11) part.sb = *(p + 11);
+  if (left > 12) part.sc = *(p + 12);
+  if (left > 13) part.sd = *(p + 13);
+  if (left > 14) part.se = *(p + 14);
+  return part;
 }
 
 KILN_INLINE uchar16 kiln_link(KILN_PARAMS, int i)
@@ -47,8 +61,22 @@ KILN_INLINE void kiln_dst_put(KILN_PARAMS, uchar16 value, int i)
   __global uchar *p = args_dst + args_dst_offset + i;
   const int left = args_dst_count - i;
   if (left >= 16) { *(__global uchar16 *)(p) = value; return; }
-  union { uchar16 all; uchar each[16]; } part = {value};
-  for (int n = 0; n < left; n++) *(p + n) = part.each[n];
+  uchar16 part = value;
+  if (left > 0) *(p + 0) = part.s0;
+  if (left > 1) *(p + 1) = part.s1;
+  if (left > 2) *(p + 2) = part.s2;
+  if (left > 3) *(p + 3) = part.s3;
+  if (left > 4) *(p + 4) = part.s4;
+  if (left > 5) *(p + 5) = part.s5;
+  if (left > 6) *(p + 6) = part.s6;
+  if (left > 7) *(p + 7) = part.s7;
+  if (left > 8) *(p + 8) = part.s8;
+  if (left > 9) *(p + 9) = part.s9;
+  if (left > 10) *(p + 10) = part.sa;
+  if (left > 11) *(p + 11) = part.sb;
+  if (left > 12) *(p + 12) = part.sc;
+  if (left > 13) *(p + 13) = part.sd;
+  if (left > 14) *(p + 14) = part.se;
 }
 
 __kernel void kiln_logical_not(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1)
@@ -56,91 +84,5 @@ __kernel void kiln_logical_not(__global const uchar *args_src, __global uchar *a
 if (get_global_id(0) >= (size_t)args_i_count) return;
 int i = args_i_start + (int)get_global_id(0) * args_i_step;
 kiln_dst_put(KILN_ARGS, kiln_link(KILN_ARGS, i), i);
-}
-#endif
-
-#if KILN_KERNEL == 2 /* logical_not.strided.f32.dense
- * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
-#define args_s_start kiln_i0.x
-#define args_s_count kiln_i0.y
-#define args_s_step kiln_i0.z
-#define args_x_start kiln_i0.w
-#define args_x_count kiln_i1.x
-#define args_x_step kiln_i1.y
-#define args_y_start kiln_i1.z
-#define args_y_count kiln_i1.w
-#define args_y_step kiln_i2.x
-#define args_z_start kiln_i2.y
-#define args_z_count kiln_i2.z
-#define args_z_step kiln_i2.w
-#define args_b_start kiln_i3.x
-#define args_b_count kiln_i3.y
-#define args_b_step kiln_i3.z
-#define args_src_channels kiln_i3.w
-#define args_src_stride_x kiln_i4.x
-#define args_src_stride_y kiln_i4.y
-#define args_src_stride_z kiln_i4.z
-#define args_src_stride_b kiln_i4.w
-#define args_src_stride_c kiln_i5.x
-#define args_src_offset kiln_i5.y
-#define args_src_aligned kiln_i5.z
-#define args_dst_stride_x kiln_i5.w
-#define args_dst_stride_y kiln_i6.x
-#define args_dst_stride_z kiln_i6.y
-#define args_dst_stride_b kiln_i6.z
-#define args_dst_stride_c kiln_i6.w
-#define args_dst_offset kiln_i7.x
-#define args_dst_channels kiln_i7.y
-#define args_dst_aligned kiln_i7.z
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7
-#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7
-
-KILN_INLINE uchar4 kiln_src_broadcast_uchar(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  __global const uchar *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + z * args_src_stride_z + b * args_src_stride_b + 4 * s * args_src_stride_c);
-  if (args_src_aligned) return *(__global const uchar4 *)(p);
-  const int left = args_src_channels == 1 ? 4 : args_src_channels - 4 * s;
-  return (uchar4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
-}
-
-KILN_INLINE uchar4 kiln_link(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  uchar4 kiln_value1;
-  {
-  const uchar4 kiln_operand_src = kiln_src_broadcast_uchar(KILN_ARGS, x, y, z, s, b);
-  uchar4 in_out_value = kiln_operand_src;
-  {
-in_out_value ^= (uchar4)1;
-}
-  kiln_value1 = convert_uchar4(-(in_out_value != (uchar4)0));
-  }
-  return kiln_value1;
-}
-
-KILN_INLINE void kiln_dst_put(KILN_PARAMS, uchar4 value, int x, int y, int z, int s, int b)
-{
-  __global uchar *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + z * args_dst_stride_z + b * args_dst_stride_b + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global uchar4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-__kernel void kiln_logical_not(__global const uchar *args_src, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)
-{
-if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_x_count) return;
-int s = args_s_start + (int)get_global_id(0) * args_s_step;
-int x = args_x_start + (int)get_global_id(1) * args_x_step;
-uint kiln_rest = get_global_id(2);
-int y = args_y_start + (int)(kiln_rest - kiln_rest / args_y_count * args_y_count) * args_y_step;
-kiln_rest /= args_y_count;
-int z = args_z_start + (int)(kiln_rest - kiln_rest / args_z_count * args_z_count) * args_z_step;
-kiln_rest /= args_z_count;
-if (kiln_rest >= (uint)args_b_count) return;
-int b = args_b_start + (int)kiln_rest * args_b_step;
-kiln_dst_put(KILN_ARGS, kiln_link(KILN_ARGS, x, y, z, s, b), x, y, z, s, b);
 }
 #endif

@@ -6,7 +6,264 @@
 #define KILN_KERNEL 1
 #endif
 
-#if KILN_KERNEL == 1 /* matmul.few_rows.pack.f32.dense
+#if KILN_KERNEL == 1 /* matmul.fma_32x64.multiply.f32.dense
+ * Classes: generic nvidia amd intel apple */
+#define args_rows kiln_i0.x
+#define args_a_row_stride kiln_i0.y
+#define args_reduction kiln_i0.z
+#define args_columns kiln_i0.w
+#define args_b_k_stride kiln_i1.x
+#define args_value kiln_i1.y
+#define args_value_2 kiln_i1.z
+#define args_value_3 kiln_i1.w
+#define args_value_4 kiln_i2.x
+#define args_a_broadcast_strides_3 kiln_i2.y
+#define args_a_broadcast_strides_4 kiln_i2.z
+#define args_a_broadcast_strides_5 kiln_i2.w
+#define args_b_broadcast_strides_3 kiln_i3.x
+#define args_b_broadcast_strides_4 kiln_i3.y
+#define args_b_broadcast_strides_5 kiln_i3.z
+#define args_dst_height kiln_i3.w
+#define args_dst_depth kiln_i4.x
+#define args_value_6 kiln_i4.y
+#define args_value_7 kiln_i4.z
+#define args_value_8 kiln_i4.w
+#define args_value_10 kiln_i5.x
+#define args_value_11 kiln_i5.y
+#define args_ceil_div_columns_64 kiln_i5.z
+#define args_ceil_div_rows_32 kiln_i5.w
+#define args_value_12 kiln_i6.x
+#define args_value_13 kiln_i6.y
+#define args_dst_stride_x kiln_i6.z
+#define args_dst_stride_y kiln_i6.w
+#define args_dst_stride_z kiln_i7.x
+#define args_dst_stride_b kiln_i7.y
+#define args_dst_offset kiln_i7.z
+#define args_a_offset kiln_i7.w
+#define args_b_offset kiln_i8.x
+#define KILN_INLINE __attribute__((always_inline))
+#define KILN_PARAMS __global const float *args_a, __global const float *args_b, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
+#define KILN_ARGS args_a, args_b, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
+
+typedef struct { int number, channel, first_k, y, z, b, a_origin, b_origin; } product_set;
+
+KILN_INLINE bool dst_locate(KILN_PARAMS, product_set which, int row, int4 *p) {
+  *p = (int4)(row, which.y, which.z, which.b);
+  return true;
+}
+
+KILN_INLINE float4 complete(KILN_PARAMS, product_set which, float4 value, int row, int column) { return value; }
+
+typedef int a_row;
+
+KILN_INLINE a_row a_locate(KILN_PARAMS, product_set which, int row, int lanes) {
+  return which.a_origin + min(row, args_rows - lanes) * args_a_row_stride;
+}
+
+KILN_INLINE bool a_find(KILN_PARAMS, product_set which, a_row row, int k, int *at) {
+  k += which.first_k;
+  *at = row + k * 1;
+  return k < args_reduction;
+}
+
+typedef int b_row;
+
+KILN_INLINE b_row b_locate(KILN_PARAMS, product_set which, int row, int lanes) {
+  return which.b_origin + min(row, args_columns - lanes) * 1;
+}
+
+KILN_INLINE bool b_find(KILN_PARAMS, product_set which, b_row row, int k, int *at) {
+  k += which.first_k;
+  *at = row + k * args_b_k_stride;
+  return k < args_reduction;
+}
+
+KILN_INLINE product_set set_at(KILN_PARAMS, int number, int first_k) {
+  const int plane = (int)(mul_hi((uint)(number) * 4, (uint)args_value) >> args_value_2), b = (int)(mul_hi((uint)(plane) * 4, (uint)args_value_3) >> args_value_4);
+  const int y = number - plane * args_dst_height, z = plane - b * args_dst_depth;
+  return (product_set){number, 0, first_k, y, z, b,
+    y * args_a_broadcast_strides_3 + z * args_a_broadcast_strides_4 + b * args_a_broadcast_strides_5,
+    y * args_b_broadcast_strides_3 + z * args_b_broadcast_strides_4 + b * args_b_broadcast_strides_5};
+}
+
+KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
+{
+  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + z * args_dst_stride_z + b * args_dst_stride_b + 4 * s);
+  { *(__global float4 *)(p) = value; return; }
+}
+
+KILN_INLINE void store_sums(KILN_PARAMS, product_set which, float4 value, int row, int column) {
+  int4 p;
+  if (dst_locate(KILN_ARGS, which, row, &p))
+    kiln_dst_Write(KILN_ARGS, complete(KILN_ARGS, which, value, row, column), p.x, p.y, p.z, (uint)(which.channel + column) / 4, p.w);
+}
+
+KILN_INLINE product_set find_tile(KILN_PARAMS, int job, int *m0, int *n0) {
+  const int first_k = 0;
+  const int outer = (int)(mul_hi((uint)(job) * 4, (uint)args_value_6) >> args_value_7), inner = job - outer * args_value_8;
+  const int tile = inner, number = outer;
+  const int band = (int)(mul_hi((uint)(tile) * 4, (uint)args_value_10) >> args_value_11) * 8, in_band = tile - band * args_ceil_div_columns_64;
+  const int band_rows = min(args_ceil_div_rows_32 - band, 8);
+  const int tile_x = band_rows == 8 ? in_band >> 3 : (int)(mul_hi((uint)(in_band) * 4, (uint)args_value_12) >> args_value_13);
+  *m0 = (band + in_band - tile_x * band_rows) * 32, *n0 = tile_x * 64;
+  return set_at(KILN_ARGS, number, first_k);
+}
+
+KILN_INLINE int line_of(int k) { return k % 4 * 8 + k / 4; }
+
+typedef struct {
+  int k, put; // Of the item's first vector: its k in the tile, and its place in a page.
+  a_row rows[2];
+  float4 next[2];
+} a_loader;
+
+KILN_INLINE void a_start(KILN_PARAMS, product_set which, a_loader *self, int first_row) {
+  const int lid = get_local_id(0);
+  const int k = (lid % 8 + lid / 32 % 1 * 8) * 4;
+  const int row = lid % 32 / 8 + lid / 32 * 4;
+  self->k = k;
+  self->put = 0 + line_of(k) * 36 + row;
+#pragma unroll
+  for (int i = 0; i < 2; i++)
+    self->rows[i] = a_locate(KILN_ARGS, which, first_row + row + i * 16, 1);
+}
+
+KILN_INLINE void a_fetch(KILN_PARAMS, product_set which, a_loader *self, int first_k) {
+#pragma unroll
+  for (int i = 0; i < 2; i++) {
+    int at;
+    const bool inside = a_find(KILN_ARGS, which, self->rows[i], first_k + self->k + i * 0, &at);
+    self->next[i] = inside ? (*(__global const float4 *)(args_a + args_a_offset + at)) : (float4)(0.0f);
+  }
+}
+
+KILN_INLINE void a_put(const a_loader *self, __local float *page) {
+#pragma unroll
+  for (int i = 0; i < 2; i++) {
+    __local float *to = page + self->put + i * 16 + line_of(i * 0) * 36;
+    const float4 v = self->next[i];
+    to[0] = v.x, to[288] = v.y, to[576] = v.z, to[864] = v.w;
+  }
+}
+
+typedef struct {
+  int k, put; // Of the item's first vector: its k in the tile, and its place in a page.
+  b_row rows[4];
+  float4 next[4];
+} b_loader;
+
+KILN_INLINE void b_start(KILN_PARAMS, product_set which, b_loader *self, int first_row) {
+  const int lid = get_local_id(0);
+  const int k = lid / 16, row = lid % 16 * 4;
+  self->k = k;
+  self->put = 1152 + line_of(k) * 64 + row;
+#pragma unroll
+  for (int i = 0; i < 4; i++)
+    self->rows[i] = b_locate(KILN_ARGS, which, first_row + row + i * 0, 4);
+}
+
+KILN_INLINE void b_fetch(KILN_PARAMS, product_set which, b_loader *self, int first_k) {
+#pragma unroll
+  for (int i = 0; i < 4; i++) {
+    int at;
+    const bool inside = b_find(KILN_ARGS, which, self->rows[i], first_k + self->k + i * 8, &at);
+    self->next[i] = inside ? (*(__global const float4 *)(args_b + args_b_offset + at)) : (float4)(0.0f);
+  }
+}
+
+KILN_INLINE void b_put(const b_loader *self, __local float *page) {
+#pragma unroll
+  for (int i = 0; i < 4; i++) {
+    __local float *to = page + self->put + i * 0 + line_of(i * 8) * 64;
+    const float4 v = self->next[i];
+    *(__local float4 *)to = v;
+  }
+}
+
+typedef struct { float4 a[2], b[1]; } factors;
+
+KILN_INLINE void read_factors(factors *f, const __local float4 *tiles, int a_at, int b_at, int step) {
+#pragma unroll
+  for (int i = 0; i < 2; i++) f->a[i] = tiles[a_at + step * 18 + i * 4];
+#pragma unroll
+  for (int i = 0; i < 1; i++) f->b[i] = tiles[b_at + step * 32 + i * 16];
+}
+
+KILN_INLINE void multiply(float4 (*sums)[4][1], const factors *f) {
+#pragma unroll
+  for (int n = 0; n < 2; n++) {
+    const int i = n / 1, j = n % 1;
+    const float4 u = f->a[i], v = f->b[j];
+    sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
+  }
+}
+
+KILN_INLINE void collect(KILN_PARAMS, product_set which, const __local float4 *sums, int first_row, int first_column) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int i = get_local_id(0); i < 256; i += 128) {
+    const int line = i / 16, quad = i % 16;
+    const int row = first_row + line, column = first_column + quad * 4;
+    float4 value = sums[line * 16 + quad];
+#pragma unroll
+    for (int j = 1; j < 2; j++) value += sums[(j * 16 + line) * 16 + quad];
+    if (row < args_rows && column < args_columns) store_sums(KILN_ARGS, which, value, row, column);
+  }
+}
+
+__attribute__((reqd_work_group_size(128, 1, 1)))
+__kernel void kiln_matmul_multiply(__global const float *args_a, __global const float *args_b, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)
+{
+int worker = (int)get_global_id(0);
+const int lid = get_local_id(0);
+int m0, n0;
+product_set which = find_tile(KILN_ARGS, get_group_id(0), &m0, &n0);
+__local float4 tiles[1600];
+a_loader a_side;
+b_loader b_side;
+a_start(KILN_ARGS, which, &a_side, m0);
+b_start(KILN_ARGS, which, &b_side, n0);
+
+const int part = lid / 64, item = lid % 64;
+const int item_x = item / 2 % 8 + item / 32 * 8;
+const int item_y = item % 2 + item / 16 % 2 * 2;
+const int a_get = part * 9 + item_y, b_get = 288 + part * 16 + item_x;
+float4 sums[2][4][1] = {{{(float4)(0.0f)}}};
+factors ahead = {{(float4)(0.0f)}, {(float4)(0.0f)}};
+int page = 0;
+a_fetch(KILN_ARGS, which, &a_side, 0);
+b_fetch(KILN_ARGS, which, &b_side, 0);
+
+for (int k0 = 0; k0 < args_reduction; k0 += 32) {
+  page = 3200 - page;
+  a_put(&a_side, (__local float *)tiles + page);
+  b_put(&b_side, (__local float *)tiles + page);
+  a_fetch(KILN_ARGS, which, &a_side, k0 + 32);
+  b_fetch(KILN_ARGS, which, &b_side, k0 + 32);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const factors last = ahead;
+  read_factors(&ahead, tiles, page / 4 + a_get, page / 4 + b_get, 0);
+  multiply(sums, &last);
+#pragma unroll
+  for (int step = 1; step < 16; step++) {
+    multiply(sums, &ahead);
+    read_factors(&ahead, tiles, page / 4 + a_get, page / 4 + b_get, step);
+  }
+}
+multiply(sums, &ahead);
+#pragma unroll
+for (int block = 0; block < 2; block++) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+  for (int i = 0; i < 4; i++) {
+    const int line = item_y * 4 + i / 1, quad = item_x + i % 1 * 16;
+    tiles[(part * 16 + line) * 16 + quad] = sums[block][i / 1][i % 1];
+  }
+  collect(KILN_ARGS, which, tiles, m0 + block * 16, n0);
+}
+}
+#endif
+
+#if KILN_KERNEL == 2 /* matmul.few_rows.pack.f32.dense
  * Classes: generic nvidia amd intel apple adreno mali powervr */
 #define args_s_count kiln_i0.x
 #define args_k_count kiln_i0.y
@@ -15,21 +272,26 @@
 #define args_b_depth kiln_i1.x
 #define args_reduction kiln_i1.y
 #define args_transpose_b kiln_i1.z
-#define args_b_channels kiln_i1.w
+#define args_columns kiln_i1.w
 #define args_b_stride_x kiln_i2.x
 #define args_b_stride_y kiln_i2.y
 #define args_b_stride_z kiln_i2.z
 #define args_b_stride_b kiln_i2.w
 #define args_b_stride_c kiln_i3.x
 #define args_b_offset kiln_i3.y
-#define args_b_aligned kiln_i3.z
-#define args_columns kiln_i3.w
+#define args_b_channels kiln_i3.z
+#define args_b_aligned kiln_i3.w
 #define args_packed_rows kiln_i4.x
 #define args_packed_offset kiln_i4.y
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_b, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4
 #define KILN_ARGS args_b, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4
 
+KILN_INLINE float kiln_b_ReadPerChannel(KILN_PARAMS, int x, int y, int z, int s, int b)
+{
+  return *(args_b + args_b_offset + (x * args_b_stride_x + y * args_b_stride_y + z * args_b_stride_z + b * args_b_stride_b + s * args_b_stride_c));
+}
+
 KILN_INLINE float4 kiln_b_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
 {
   __global const float *p = args_b + args_b_offset + (x * args_b_stride_x + y * args_b_stride_y + z * args_b_stride_z + b * args_b_stride_b + 4 * s * args_b_stride_c);
@@ -38,378 +300,32 @@ KILN_INLINE float4 kiln_b_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
   return (float4)(*(p), left > 1 ? *(p + args_b_stride_c) : 0, left > 2 ? *(p + 2 * args_b_stride_c) : 0, left > 3 ? *(p + 3 * args_b_stride_c) : 0);
 }
 
-KILN_INLINE float kiln_b_ReadPerChannel(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  return *(args_b + args_b_offset + (x * args_b_stride_x + y * args_b_stride_y + z * args_b_stride_z + b * args_b_stride_b + s * args_b_stride_c));
-}
-
 __kernel void kiln_matmul_pack(__global const float *args_b, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)
 {
 if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_k_count || get_global_id(2) >= (size_t)args_set_count) return;
 int s = (int)get_global_id(0);
 int k = (int)get_global_id(1);
 int set = (int)get_global_id(2);
-float value[4] = {0.0f};
+float4 value = 0.0f;
 const int y = set % args_b_height, z = set / args_b_height % args_b_depth, b = set / args_b_height / args_b_depth;
 if (k < args_reduction && s < args_s_count) {
-    if (!args_transpose_b)
-        vstore4(kiln_b_Read(KILN_ARGS, k, y, z, s, b), 0, value);
-    else
-        for (int j = 0; j < min(4, args_columns - 4 * s); ++j)
-            value[j] = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + j, y, z, k, b);
+    if (args_transpose_b) {
+        if (4 * s + 0 < args_columns) value.s0 = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + 0, y, z, k, b);
+        if (4 * s + 1 < args_columns) value.s1 = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + 1, y, z, k, b);
+        if (4 * s + 2 < args_columns) value.s2 = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + 2, y, z, k, b);
+        if (4 * s + 3 < args_columns) value.s3 = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + 3, y, z, k, b);
+    } else {
+        value = kiln_b_Read(KILN_ARGS, k, y, z, s, b);
+    }
 }
 if (k < args_packed_rows) {
     const int place = (set * args_s_count + s / 1) * args_packed_rows + k;
-    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 1 + s % 1))) = (float4)(vload4(0, value)));
+    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 1 + s % 1))) = (float4)value);
 }
 }
 #endif
 
-#if KILN_KERNEL == 2 /* matmul.few_rows.multiply.f32.dense
- * Classes: generic nvidia amd intel apple mali powervr */
-#define args_v_count kiln_i0.x
-#define args_dst_height kiln_i0.y
-#define args_dst_depth kiln_i0.z
-#define args_a_height kiln_i0.w
-#define args_a_depth kiln_i1.x
-#define args_a_batch kiln_i1.y
-#define args_packed_offset kiln_i1.z
-#define args_b_height kiln_i1.w
-#define args_b_depth kiln_i2.x
-#define args_b_batch kiln_i2.y
-#define args_rows kiln_i2.z
-#define args_packed_depth kiln_i2.w
-#define args_a_channels kiln_i3.x
-#define args_a_stride_x kiln_i3.y
-#define args_a_stride_y kiln_i3.z
-#define args_a_stride_z kiln_i3.w
-#define args_a_stride_b kiln_i4.x
-#define args_a_stride_c kiln_i4.y
-#define args_a_offset kiln_i4.z
-#define args_a_aligned kiln_i4.w
-#define args_dst_stride_x kiln_i5.x
-#define args_dst_stride_y kiln_i5.y
-#define args_dst_stride_z kiln_i5.z
-#define args_dst_stride_b kiln_i5.w
-#define args_dst_stride_c kiln_i6.x
-#define args_dst_offset kiln_i6.y
-#define args_dst_channels kiln_i6.z
-#define args_dst_aligned kiln_i6.w
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_a, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6
-#define KILN_ARGS args_a, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6
-
-typedef struct { int x, y, z, b; } gemm_pixel;
-
-KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
-  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
-}
-
-KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
-  const int x = row, line = set;
-  return pixel_in_line(x, line, args_dst_height, args_dst_depth);
-}
-
-KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  p.y = min(p.y, args_a_height - 1);
-  p.z = min(p.z, args_a_depth - 1);
-  p.b = min(p.b, args_a_batch - 1);
-  return p;
-}
-
-KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
-  return
-      true;
-}
-
-typedef int step_weights;
-
-KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 4; }
-
-KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
-    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 1 + j)))));
-}
-
-KILN_INLINE gemm_pixel pixel_of_b(KILN_PARAMS, gemm_pixel p) {
-  return (gemm_pixel){p.x, min(p.y, args_b_height - 1), min(p.z, args_b_depth - 1), min(p.b, args_b_batch - 1)};
-}
-
-KILN_INLINE int matrix_of_b(KILN_PARAMS, gemm_pixel p) {
-  p = pixel_of_b(KILN_ARGS, p);
-  return (p.b * args_b_depth + p.z) * args_b_height + p.y;
-}
-
-KILN_INLINE float4 kiln_a_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  __global const float *p = args_a + args_a_offset + (x * args_a_stride_x + y * args_a_stride_y + z * args_a_stride_z + b * args_a_stride_b + 4 * s * args_a_stride_c);
-  if (args_a_aligned) return *(__global const float4 *)(p);
-  const int left = args_a_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_a_stride_c) : 0, left > 2 ? *(p + 2 * args_a_stride_c) : 0, left > 3 ? *(p + 3 * args_a_stride_c) : 0);
-}
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + z * args_dst_stride_z + b * args_dst_stride_b + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-__attribute__((reqd_work_group_size(16, 4, 1)))
-__kernel void kiln_matmul_multiply(__global const float *args_a, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)
-{
-int u = (int)get_global_id(0);
-int v = (int)get_global_id(1);
-int set = (int)get_global_id(2);
-const int panel = min(v, args_v_count - 1), row = u / 16 * 1;
-const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_rows - 1), set);
-float4 sum0_0 = 0.0f;
-const int weight_set = matrix_of_b(KILN_ARGS, locate_row(KILN_ARGS, 0, set));
-const int slices = args_packed_depth / 4;
-int step = (weight_set * args_v_count + panel) * 1 * slices;
-for (int kz = 0; kz < 1; ++kz)
-for (int ky = 0; ky < 1; ++ky)
-for (int kx = 0; kx < 1; ++kx, step += slices) {
-    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
-    for (int s = u % 16; s < slices; s += 16) {
-        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
-const int slice = s + 0 * slices;
-const float4 in0 = kiln_a_Read(KILN_ARGS, from0.x, from0.y, from0.z, slice, from0.b);
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
-    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-}
-    }
-}
-
-__local float4 parts[4][16];
-parts[get_local_id(1)][get_local_id(0)] = sum0_0;
-barrier(CLK_LOCAL_MEM_FENCE);
-if (get_local_id(0) > 0 || v >= args_v_count) return;
-for (int part = 1; part < 16; ++part) sum0_0 += parts[get_local_id(1)][part];
-const bool valid0 = row + 0 < args_rows;
-if (panel * 1 + 0 < args_v_count) {
-    const int own = panel * 1 + 0, s = own + 0 * args_v_count;
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
-}
-}
-#endif
-
-#if KILN_KERNEL == 3 /* matmul.blocked.pack.f32.dense
- * Classes: generic nvidia amd intel apple adreno mali powervr */
-#define args_s_count kiln_i0.x
-#define args_k_count kiln_i0.y
-#define args_set_count kiln_i0.z
-#define args_b_height kiln_i0.w
-#define args_b_depth kiln_i1.x
-#define args_reduction kiln_i1.y
-#define args_column_slices kiln_i1.z
-#define args_transpose_b kiln_i1.w
-#define args_b_channels kiln_i2.x
-#define args_b_stride_x kiln_i2.y
-#define args_b_stride_y kiln_i2.z
-#define args_b_stride_z kiln_i2.w
-#define args_b_stride_b kiln_i3.x
-#define args_b_stride_c kiln_i3.y
-#define args_b_offset kiln_i3.z
-#define args_b_aligned kiln_i3.w
-#define args_columns kiln_i4.x
-#define args_packed_rows kiln_i4.y
-#define args_panels kiln_i4.z
-#define args_packed_offset kiln_i4.w
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_b, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4
-#define KILN_ARGS args_b, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4
-
-KILN_INLINE float4 kiln_b_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  __global const float *p = args_b + args_b_offset + (x * args_b_stride_x + y * args_b_stride_y + z * args_b_stride_z + b * args_b_stride_b + 4 * s * args_b_stride_c);
-  if (args_b_aligned) return *(__global const float4 *)(p);
-  const int left = args_b_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_b_stride_c) : 0, left > 2 ? *(p + 2 * args_b_stride_c) : 0, left > 3 ? *(p + 3 * args_b_stride_c) : 0);
-}
-
-KILN_INLINE float kiln_b_ReadPerChannel(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  return *(args_b + args_b_offset + (x * args_b_stride_x + y * args_b_stride_y + z * args_b_stride_z + b * args_b_stride_b + s * args_b_stride_c));
-}
-
-__kernel void kiln_matmul_pack(__global const float *args_b, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)
-{
-if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_k_count || get_global_id(2) >= (size_t)args_set_count) return;
-int s = (int)get_global_id(0);
-int k = (int)get_global_id(1);
-int set = (int)get_global_id(2);
-float value[4] = {0.0f};
-const int y = set % args_b_height, z = set / args_b_height % args_b_depth, b = set / args_b_height / args_b_depth;
-if (k < args_reduction && s < args_column_slices) {
-    if (!args_transpose_b)
-        vstore4(kiln_b_Read(KILN_ARGS, k, y, z, s, b), 0, value);
-    else
-        for (int j = 0; j < min(4, args_columns - 4 * s); ++j)
-            value[j] = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + j, y, z, k, b);
-}
-if (k < args_packed_rows) {
-    const int place = (set * args_panels + s / 2) * args_packed_rows + k;
-    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 2 + s % 2))) = (float4)(vload4(0, value)));
-}
-}
-#endif
-
-#if KILN_KERNEL == 4 /* matmul.blocked.multiply.f32.dense
- * Classes: generic nvidia amd intel apple adreno mali powervr */
-#define args_u_count kiln_i0.x
-#define args_v_count kiln_i0.y
-#define args_set_count kiln_i0.z
-#define args_dst_height kiln_i0.w
-#define args_dst_depth kiln_i1.x
-#define args_a_height kiln_i1.y
-#define args_a_depth kiln_i1.z
-#define args_a_batch kiln_i1.w
-#define args_packed_offset kiln_i2.x
-#define args_b_height kiln_i2.y
-#define args_b_depth kiln_i2.z
-#define args_b_batch kiln_i2.w
-#define args_rows kiln_i3.x
-#define args_packed_depth kiln_i3.y
-#define args_a_channels kiln_i3.z
-#define args_a_stride_x kiln_i3.w
-#define args_a_stride_y kiln_i4.x
-#define args_a_stride_z kiln_i4.y
-#define args_a_stride_b kiln_i4.z
-#define args_a_stride_c kiln_i4.w
-#define args_a_offset kiln_i5.x
-#define args_a_aligned kiln_i5.y
-#define args_column_slices kiln_i5.z
-#define args_dst_stride_x kiln_i5.w
-#define args_dst_stride_y kiln_i6.x
-#define args_dst_stride_z kiln_i6.y
-#define args_dst_stride_b kiln_i6.z
-#define args_dst_stride_c kiln_i6.w
-#define args_dst_offset kiln_i7.x
-#define args_dst_channels kiln_i7.y
-#define args_dst_aligned kiln_i7.z
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_a, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7
-#define KILN_ARGS args_a, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7
-
-typedef struct { int x, y, z, b; } gemm_pixel;
-
-KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
-  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
-}
-
-KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
-  const int x = row, line = set;
-  return pixel_in_line(x, line, args_dst_height, args_dst_depth);
-}
-
-KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  p.y = min(p.y, args_a_height - 1);
-  p.z = min(p.z, args_a_depth - 1);
-  p.b = min(p.b, args_a_batch - 1);
-  return p;
-}
-
-KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
-  return
-      true;
-}
-
-typedef int step_weights;
-
-KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 8; }
-
-KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
-    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 2 + j)))));
-}
-
-KILN_INLINE gemm_pixel pixel_of_b(KILN_PARAMS, gemm_pixel p) {
-  return (gemm_pixel){p.x, min(p.y, args_b_height - 1), min(p.z, args_b_depth - 1), min(p.b, args_b_batch - 1)};
-}
-
-KILN_INLINE int matrix_of_b(KILN_PARAMS, gemm_pixel p) {
-  p = pixel_of_b(KILN_ARGS, p);
-  return (p.b * args_b_depth + p.z) * args_b_height + p.y;
-}
-
-KILN_INLINE float4 kiln_a_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  __global const float *p = args_a + args_a_offset + (x * args_a_stride_x + y * args_a_stride_y + z * args_a_stride_z + b * args_a_stride_b + 4 * s * args_a_stride_c);
-  if (args_a_aligned) return *(__global const float4 *)(p);
-  const int left = args_a_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_a_stride_c) : 0, left > 2 ? *(p + 2 * args_a_stride_c) : 0, left > 3 ? *(p + 3 * args_a_stride_c) : 0);
-}
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + z * args_dst_stride_z + b * args_dst_stride_b + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-__kernel void kiln_matmul_multiply(__global const float *args_a, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)
-{
-if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args_v_count || get_global_id(2) >= (size_t)args_set_count) return;
-int u = (int)get_global_id(0);
-int v = (int)get_global_id(1);
-int set = (int)get_global_id(2);
-const int panel = min(v, args_v_count - 1), row = u / 1 * 2;
-const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_rows - 1), set);
-const gemm_pixel pixel1 = locate_row(KILN_ARGS, min(row + 1, args_rows - 1), set);
-float4 sum0_0 = 0.0f;
-float4 sum0_1 = 0.0f;
-float4 sum1_0 = 0.0f;
-float4 sum1_1 = 0.0f;
-const int weight_set = matrix_of_b(KILN_ARGS, locate_row(KILN_ARGS, 0, set));
-const int slices = args_packed_depth / 4;
-int step = (weight_set * args_v_count + panel) * 1 * slices;
-for (int kz = 0; kz < 1; ++kz)
-for (int ky = 0; ky < 1; ++ky)
-for (int kx = 0; kx < 1; ++kx, step += slices) {
-    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
-    const gemm_pixel from1 = tap_source(KILN_ARGS, pixel1, kx, ky, kz);
-    for (int s = u % 1; s < slices; s += 1) {
-        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
-const int slice = s + 0 * slices;
-const float4 in0 = kiln_a_Read(KILN_ARGS, from0.x, from0.y, from0.z, slice, from0.b);
-const float4 in1 = kiln_a_Read(KILN_ARGS, from1.x, from1.y, from1.z, slice, from1.b);
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
-    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-    sum1_0 = sum1_0 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-}
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 1), w1 = weight_at(KILN_ARGS, w, 1, 1), w2 = weight_at(KILN_ARGS, w, 2, 1), w3 = weight_at(KILN_ARGS, w, 3, 1);
-    sum0_1 = sum0_1 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-    sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-}
-    }
-}
-
-const bool valid0 = row + 0 < args_rows;
-const bool valid1 = row + 1 < args_rows;
-if (panel * 2 + 0 < args_column_slices) {
-    const int own = panel * 2 + 0, s = own + 0 * args_column_slices;
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
-    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_0, pixel1.x, pixel1.y, pixel1.z, s, pixel1.b);
-}
-if (panel * 2 + 1 < args_column_slices) {
-    const int own = panel * 2 + 1, s = own + 0 * args_column_slices;
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_1, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
-    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_1, pixel1.x, pixel1.y, pixel1.z, s, pixel1.b);
-}
-}
-#endif
-
-#if KILN_KERNEL == 5 /* matmul.stage.f32.dense
+#if KILN_KERNEL == 3 /* matmul.stage.f32.dense
  * Classes: generic nvidia amd intel apple adreno mali powervr */
 #define args_first_count kiln_i0.x
 #define args_x_count kiln_i0.y
@@ -475,162 +391,15 @@ int x = (int)get_global_id(1);
 int line = (int)get_global_id(2);
 const gemm_pixel here = pixel_in_line(x, line, args_staged_height, args_staged_depth);
 for (int s = first; s < min(first + 1, args_first_count); ++s) {
-    float value[4] = {0.0f};
-    if (args_source_transposed)
-        for (int j = 0; j < min(4, args_source_channels - 4 * s); ++j)
-            value[j] = kiln_a_ReadPerChannel(KILN_ARGS, 4 * s + j, here.y, here.z, x, here.b);
-    else
-    vstore4(kiln_a_Read(KILN_ARGS, here.x, here.y, here.z, s, here.b), 0, value);
-    kiln_staged_Write(KILN_ARGS, vload4(0, value), here.x, here.y, here.z, s, here.b);
-}
-}
-#endif
-
-#if KILN_KERNEL == 6 /* matmul.multiply.f32.dense
- * Classes: generic nvidia amd intel apple adreno mali powervr */
-#define args_u_count kiln_i0.x
-#define args_v_count kiln_i0.y
-#define args_set_count kiln_i0.z
-#define args_dst_height kiln_i0.w
-#define args_dst_depth kiln_i1.x
-#define args_staged_height kiln_i1.y
-#define args_staged_depth kiln_i1.z
-#define args_staged_batch kiln_i1.w
-#define args_packed_offset kiln_i2.x
-#define args_b_height kiln_i2.y
-#define args_b_depth kiln_i2.z
-#define args_b_batch kiln_i2.w
-#define args_rows kiln_i3.x
-#define args_packed_depth kiln_i3.y
-#define args_staged_channels kiln_i3.z
-#define args_staged_stride_x kiln_i3.w
-#define args_staged_stride_y kiln_i4.x
-#define args_staged_stride_z kiln_i4.y
-#define args_staged_stride_b kiln_i4.z
-#define args_staged_offset kiln_i4.w
-#define args_staged_aligned kiln_i5.x
-#define args_column_slices kiln_i5.y
-#define args_dst_stride_x kiln_i5.z
-#define args_dst_stride_y kiln_i5.w
-#define args_dst_stride_z kiln_i6.x
-#define args_dst_stride_b kiln_i6.y
-#define args_dst_stride_c kiln_i6.z
-#define args_dst_offset kiln_i6.w
-#define args_dst_channels kiln_i7.x
-#define args_dst_aligned kiln_i7.y
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global float *args_dst, __global const float *args_packed, __global const float *args_staged, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7
-#define KILN_ARGS args_dst, args_packed, args_staged, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7
-
-typedef struct { int x, y, z, b; } gemm_pixel;
-
-KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
-  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
-}
-
-KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
-  const int x = row, line = set;
-  return pixel_in_line(x, line, args_dst_height, args_dst_depth);
-}
-
-KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  p.y = min(p.y, args_staged_height - 1);
-  p.z = min(p.z, args_staged_depth - 1);
-  p.b = min(p.b, args_staged_batch - 1);
-  return p;
-}
-
-KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
-  return
-      true;
-}
-
-typedef int step_weights;
-
-KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 8; }
-
-KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
-    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 2 + j)))));
-}
-
-KILN_INLINE gemm_pixel pixel_of_b(KILN_PARAMS, gemm_pixel p) {
-  return (gemm_pixel){p.x, min(p.y, args_b_height - 1), min(p.z, args_b_depth - 1), min(p.b, args_b_batch - 1)};
-}
-
-KILN_INLINE int matrix_of_b(KILN_PARAMS, gemm_pixel p) {
-  p = pixel_of_b(KILN_ARGS, p);
-  return (p.b * args_b_depth + p.z) * args_b_height + p.y;
-}
-
-KILN_INLINE float4 kiln_staged_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  __global const float *p = args_staged + args_staged_offset + (x * args_staged_stride_x + y * args_staged_stride_y + z * args_staged_stride_z + b * args_staged_stride_b + 4 * s);
-  if (args_staged_aligned) return *(__global const float4 *)(p);
-  const int left = args_staged_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + 1) : 0, left > 2 ? *(p + 2) : 0, left > 3 ? *(p + 3) : 0);
-}
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + z * args_dst_stride_z + b * args_dst_stride_b + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-__kernel void kiln_matmul_multiply(__global float *args_dst, __global const float *args_packed, __global const float *args_staged, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)
-{
-if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args_v_count || get_global_id(2) >= (size_t)args_set_count) return;
-int u = (int)get_global_id(0);
-int v = (int)get_global_id(1);
-int set = (int)get_global_id(2);
-const int panel = min(v, args_v_count - 1), row = u / 1 * 2;
-const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_rows - 1), set);
-const gemm_pixel pixel1 = locate_row(KILN_ARGS, min(row + 1, args_rows - 1), set);
-float4 sum0_0 = 0.0f;
-float4 sum0_1 = 0.0f;
-float4 sum1_0 = 0.0f;
-float4 sum1_1 = 0.0f;
-const int weight_set = matrix_of_b(KILN_ARGS, locate_row(KILN_ARGS, 0, set));
-const int slices = args_packed_depth / 4;
-int step = (weight_set * args_v_count + panel) * 1 * slices;
-for (int kz = 0; kz < 1; ++kz)
-for (int ky = 0; ky < 1; ++ky)
-for (int kx = 0; kx < 1; ++kx, step += slices) {
-    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
-    const gemm_pixel from1 = tap_source(KILN_ARGS, pixel1, kx, ky, kz);
-    for (int s = u % 1; s < slices; s += 1) {
-        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
-const int slice = s + 0 * slices;
-const float4 in0 = kiln_staged_Read(KILN_ARGS, from0.x, from0.y, from0.z, slice, from0.b);
-const float4 in1 = kiln_staged_Read(KILN_ARGS, from1.x, from1.y, from1.z, slice, from1.b);
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
-    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-    sum1_0 = sum1_0 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-}
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 1), w1 = weight_at(KILN_ARGS, w, 1, 1), w2 = weight_at(KILN_ARGS, w, 2, 1), w3 = weight_at(KILN_ARGS, w, 3, 1);
-    sum0_1 = sum0_1 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-    sum1_1 = sum1_1 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-}
-    }
-}
-
-const bool valid0 = row + 0 < args_rows;
-const bool valid1 = row + 1 < args_rows;
-if (panel * 2 + 0 < args_column_slices) {
-    const int own = panel * 2 + 0, s = own + 0 * args_column_slices;
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
-    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_0, pixel1.x, pixel1.y, pixel1.z, s, pixel1.b);
-}
-if (panel * 2 + 1 < args_column_slices) {
-    const int own = panel * 2 + 1, s = own + 0 * args_column_slices;
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_1, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
-    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_1, pixel1.x, pixel1.y, pixel1.z, s, pixel1.b);
+    float4 value = 0.0f;
+    if (args_source_transposed) {
+        if (4 * s + 0 < args_source_channels) value.s0 = kiln_a_ReadPerChannel(KILN_ARGS, 4 * s + 0, here.y, here.z, x, here.b);
+        if (4 * s + 1 < args_source_channels) value.s1 = kiln_a_ReadPerChannel(KILN_ARGS, 4 * s + 1, here.y, here.z, x, here.b);
+        if (4 * s + 2 < args_source_channels) value.s2 = kiln_a_ReadPerChannel(KILN_ARGS, 4 * s + 2, here.y, here.z, x, here.b);
+        if (4 * s + 3 < args_source_channels) value.s3 = kiln_a_ReadPerChannel(KILN_ARGS, 4 * s + 3, here.y, here.z, x, here.b);
+    } else
+    value = kiln_a_Read(KILN_ARGS, here.x, here.y, here.z, s, here.b);
+    kiln_staged_Write(KILN_ARGS, value, here.x, here.y, here.z, s, here.b);
 }
 }
 #endif

@@ -44,10 +44,13 @@ const int first = 4 * (set * args_b_quads + line / 4) * (args_words + 1) + line 
 const int length = line < args_columns ? args_reduction : 0;
 int sum = 0;
 for (int word = 0; word < args_words; ++word) {
-    char bytes[4] = {0};
-    for (int k = 4 * word; k < min(4 * word + 4, length); ++k)
-        sum += bytes[k % 4] = (char)(kiln_b_ReadPerChannel_int(KILN_ARGS, k, y, z, line, b) - 0);
-    (*(args_b_words + args_b_words_offset + (first + 4 * word)) = (int)(as_int(vload4(0, bytes))));
+    int4 bytes = 0;
+    if (4 * word + 0 < length) bytes.s0 = kiln_b_ReadPerChannel_int(KILN_ARGS, 4 * word + 0, y, z, line, b) - 0;
+    if (4 * word + 1 < length) bytes.s1 = kiln_b_ReadPerChannel_int(KILN_ARGS, 4 * word + 1, y, z, line, b) - 0;
+    if (4 * word + 2 < length) bytes.s2 = kiln_b_ReadPerChannel_int(KILN_ARGS, 4 * word + 2, y, z, line, b) - 0;
+    if (4 * word + 3 < length) bytes.s3 = kiln_b_ReadPerChannel_int(KILN_ARGS, 4 * word + 3, y, z, line, b) - 0;
+    sum += bytes.x + bytes.y + bytes.z + bytes.w;
+    (*(args_b_words + args_b_words_offset + (first + 4 * word)) = (int)(as_int(convert_char4(bytes))));
 }
 (*(args_b_words + args_b_words_offset + (first + 4 * args_words)) = (int)sum);
 }
@@ -91,10 +94,13 @@ const int first = 4 * (set * args_a_quads + line / 4) * (args_words + 1) + line 
 const int length = line < args_rows ? args_reduction : 0;
 int sum = 0;
 for (int word = 0; word < args_words; ++word) {
-    char bytes[4] = {0};
-    for (int k = 4 * word; k < min(4 * word + 4, length); ++k)
-        sum += bytes[k % 4] = (char)(kiln_a_ReadPerChannel_int(KILN_ARGS, line, y, z, k, b) - 0);
-    (*(args_a_words + args_a_words_offset + (first + 4 * word)) = (int)(as_int(vload4(0, bytes))));
+    int4 bytes = 0;
+    if (4 * word + 0 < length) bytes.s0 = kiln_a_ReadPerChannel_int(KILN_ARGS, line, y, z, 4 * word + 0, b) - 0;
+    if (4 * word + 1 < length) bytes.s1 = kiln_a_ReadPerChannel_int(KILN_ARGS, line, y, z, 4 * word + 1, b) - 0;
+    if (4 * word + 2 < length) bytes.s2 = kiln_a_ReadPerChannel_int(KILN_ARGS, line, y, z, 4 * word + 2, b) - 0;
+    if (4 * word + 3 < length) bytes.s3 = kiln_a_ReadPerChannel_int(KILN_ARGS, line, y, z, 4 * word + 3, b) - 0;
+    sum += bytes.x + bytes.y + bytes.z + bytes.w;
+    (*(args_a_words + args_a_words_offset + (first + 4 * word)) = (int)(as_int(convert_char4(bytes))));
 }
 (*(args_a_words + args_a_words_offset + (first + 4 * args_words)) = (int)sum);
 }
@@ -167,113 +173,6 @@ row_sums add_products(row_sums sum, int row, int4 columns) {
 }
 
 uint4 column_sums(row_sums sum) { return as_uint4(sum); }
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, int4 value, int x, int y, int z, int s, int b)
-{
-  __global int *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + z * args_dst_stride_z + b * args_dst_stride_b + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global int4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-__kernel void kiln_matmul_int8_multiply(__global int *args_dst, __global const int *args_a_words, __global const int *args_b_words, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)
-{
-if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_quad_count || get_global_id(2) >= (size_t)args_batch_count) return;
-int s = (int)get_global_id(0);
-int quad = (int)get_global_id(1);
-int batch = (int)get_global_id(2);
-const gemm_pixel here = pixel_in_line(0, batch, args_dst_height, args_dst_depth);
-const int a_at = 4 * (matrix_of_a(KILN_ARGS, here) * args_quad_count + quad) * (args_words + 1);
-const int b_at = 4 * (matrix_of_b(KILN_ARGS, here) * args_s_count + s) * (args_words + 1);
-row_sums sum0 = 0, sum1 = 0, sum2 = 0, sum3 = 0;
-for (int word = 0; word < args_words; ++word) {
-    const int4 rows = (*(__global const int4 *)(args_a_words + args_a_words_offset + (a_at + 4 * word)));
-    const int4 columns = (*(__global const int4 *)(args_b_words + args_b_words_offset + (b_at + 4 * word)));
-    sum0 = add_products(sum0, rows.s0, columns);
-    sum1 = add_products(sum1, rows.s1, columns);
-    sum2 = add_products(sum2, rows.s2, columns);
-    sum3 = add_products(sum3, rows.s3, columns);
-}
-const uint a_zero = (uint)args_a_zero_point - 0u;
-const uint b_zero = (uint)args_b_zero_point - 0u;
-const uint4 row_terms = b_zero * as_uint4((*(__global const int4 *)(args_a_words + args_a_words_offset + (a_at + 4 * args_words))));
-const uint4 column_terms = a_zero * (as_uint4((*(__global const int4 *)(args_b_words + args_b_words_offset + (b_at + 4 * args_words)))) - b_zero * (uint)args_reduction);
-if (4 * quad + 0 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(column_sums(sum0) - row_terms.s0 - column_terms), 4 * quad + 0, here.y, here.z, s, here.b);
-if (4 * quad + 1 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(column_sums(sum1) - row_terms.s1 - column_terms), 4 * quad + 1, here.y, here.z, s, here.b);
-if (4 * quad + 2 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(column_sums(sum2) - row_terms.s2 - column_terms), 4 * quad + 2, here.y, here.z, s, here.b);
-if (4 * quad + 3 < args_rows) kiln_dst_Write(KILN_ARGS, as_int4(column_sums(sum3) - row_terms.s3 - column_terms), 4 * quad + 3, here.y, here.z, s, here.b);
-}
-#endif
-
-#if KILN_KERNEL == 4 /* matmul_int8.multiply.f32.dense
- * Classes: generic nvidia amd intel apple adreno mali powervr */
-#define args_s_count kiln_i0.x
-#define args_quad_count kiln_i0.y
-#define args_batch_count kiln_i0.z
-#define args_a_height kiln_i0.w
-#define args_a_depth kiln_i1.x
-#define args_a_batch kiln_i1.y
-#define args_b_height kiln_i1.z
-#define args_b_depth kiln_i1.w
-#define args_b_batch kiln_i2.x
-#define args_dst_height kiln_i2.y
-#define args_dst_depth kiln_i2.z
-#define args_words kiln_i2.w
-#define args_a_words_offset kiln_i3.x
-#define args_b_words_offset kiln_i3.y
-#define args_a_zero_point kiln_i3.z
-#define args_b_zero_point kiln_i3.w
-#define args_reduction kiln_i4.x
-#define args_rows kiln_i4.y
-#define args_dst_stride_x kiln_i4.z
-#define args_dst_stride_y kiln_i4.w
-#define args_dst_stride_z kiln_i5.x
-#define args_dst_stride_b kiln_i5.y
-#define args_dst_stride_c kiln_i5.z
-#define args_dst_offset kiln_i5.w
-#define args_dst_channels kiln_i6.x
-#define args_dst_aligned kiln_i6.y
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global int *args_dst, __global const int *args_a_words, __global const int *args_b_words, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6
-#define KILN_ARGS args_dst, args_a_words, args_b_words, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6
-
-typedef struct { int x, y, z, b; } gemm_pixel;
-
-KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
-  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
-}
-
-KILN_INLINE gemm_pixel pixel_of_a(KILN_PARAMS, gemm_pixel p) {
-  return (gemm_pixel){p.x, min(p.y, args_a_height - 1), min(p.z, args_a_depth - 1), min(p.b, args_a_batch - 1)};
-}
-
-KILN_INLINE int matrix_of_a(KILN_PARAMS, gemm_pixel p) {
-  p = pixel_of_a(KILN_ARGS, p);
-  return (p.b * args_a_depth + p.z) * args_a_height + p.y;
-}
-
-KILN_INLINE gemm_pixel pixel_of_b(KILN_PARAMS, gemm_pixel p) {
-  return (gemm_pixel){p.x, min(p.y, args_b_height - 1), min(p.z, args_b_depth - 1), min(p.b, args_b_batch - 1)};
-}
-
-KILN_INLINE int matrix_of_b(KILN_PARAMS, gemm_pixel p) {
-  p = pixel_of_b(KILN_ARGS, p);
-  return (p.b * args_b_depth + p.z) * args_b_height + p.y;
-}
-
-uint16 byte_products(int row, int4 columns) {
-    const int8 a = convert_int8(as_char8((int2)row));
-    return as_uint16((int16)(a, a) * convert_int16(as_char16(columns)));
-}
-
-uint4 add_bytes(uint16 v) { return v.s048c + v.s159d + v.s26ae + v.s37bf; }
-
-typedef uint4 row_sums;
-row_sums add_products(row_sums sum, int row, int4 columns) { return sum + add_bytes(byte_products(row, columns)); }
-uint4 column_sums(row_sums sum) { return sum; }
 
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, int4 value, int x, int y, int z, int s, int b)
 {

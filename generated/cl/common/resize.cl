@@ -88,10 +88,13 @@ const int x = i / args_row_slices, s = i - x * args_row_slices;
 const float from_x = x * args_pixel_step_x + args_first_pixel_x;
 const float from_y = y * args_pixel_step_y + args_first_pixel_y;
 float4 value;
-if (args_mode == 0)
-  value = kiln_src_Read(KILN_ARGS, nearest_pixel(from_x, args_rounding, args_src_width), nearest_pixel(from_y, args_rounding, args_src_height), s, b);
-else
+if (args_mode == 0) {
+  const int x0 = nearest_pixel(from_x, args_rounding, args_src_width);
+  const int y0 = nearest_pixel(from_y, args_rounding, args_src_height);
+  value = kiln_src_Read(KILN_ARGS, x0, y0, s, b);
+} else {
   value = kiln_src_ReadBilinear(KILN_ARGS, from_x, from_y, s, b);
+}
 kiln_dst_Write(KILN_ARGS, value, x, y, s, b);
 }
 #endif

@@ -10,20 +10,19 @@
  * Classes: generic nvidia amd intel apple mali powervr */
 #define args_n kiln_i0.x
 #define args_team kiln_i0.y
-#define args_outer kiln_i0.z
-#define args_steps kiln_i0.w
-#define args_aligned kiln_i1.x
+#define args_dst_offset kiln_i0.z
+#define args_scale_present kiln_i0.w
+#define args_scale_offset kiln_i1.x
 #define args_src_offset kiln_i1.y
-#define args_scale_offset kiln_i1.z
-#define args_dst_offset kiln_i1.w
-#define args_scale_present kiln_i2.x
+#define args_log2_team kiln_i1.z
+#define args_outer kiln_i1.w
 #define args_epsilon kiln_f0.x
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0
-#define KILN_ARGS args_src, args_scale, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_f0
+#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, float4 kiln_f0
+#define KILN_ARGS args_src, args_scale, args_dst, kiln_i0, kiln_i1, kiln_f0
 
-typedef float4 fold_vector;
-typedef int4 fold_index;
+typedef float fold_vector;
+typedef int fold_index;
 typedef struct { fold_vector sum; } fold_state;
 #define FOLD_EMPTY (fold_state){(fold_vector)(0)}
 #define FOLD_SINGLE(x) (fold_state){x * x}
@@ -35,75 +34,6 @@ fold_state fold_merge(fold_state a, fold_state b) {
 
 KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return rsqrt(a.sum / (float)args_n + args_epsilon); }
 KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return x * factor; }
-KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
-  const fold_index lane = (fold_index)(0, 1, 2, 3);
-  fold_state b = FOLD_SINGLE(x);
-  if (count < 4) {
-    b.sum = lane < count ? b.sum : FOLD_EMPTY.sum;
-  }
-  return fold_merge(a, b);
-}
-
-KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
-  fold_state b;
-  b.sum = a.sum.s1032;
-  a = fold_merge(a, b);
-  b.sum = a.sum.s2301;
-  a = fold_merge(a, b);
-  return a;
-}
-
-typedef struct {
-  int member, part; // Its place in its team, and the team's part of the line.
-  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
-  int row, column;  // Of its first lane, along outer and inner.
-  int base;         // The address of the line's first element.
-  int first, end;   // Its steps, which lie `args.team` apart.
-  bool active;      // False for the work-items that only fill up the last group.
-} line_share;
-
-KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
-  line_share mine;
-  const int side = worker % 1, team = worker / 1 / args_team, block = team / parts;
-  mine.member = worker / 1 % args_team;
-  mine.part = team % parts;
-  mine.partials = block * 1 * 1 + side;
-  mine.row = block / 1;
-  mine.column = (block % 1 * 1 + side) * 4;
-  mine.active = mine.row < args_outer && mine.column < 1;
-  mine.base = mine.active ? mine.row * args_n * 1 + mine.column : 0;
-  mine.first = mine.part * chunk + mine.member;
-  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;
-  return mine;
-}
-
-KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
-  return mine.base + step * (1 ? 4 : 1);
-}
-
-KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
-  return 1 ? args_n - step * 4 : 1 - mine.column;
-}
-
-fold_vector load_src(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
-  return vload4(0, x);
-}
-
-KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
-#pragma unroll
-  for (int k = 0, step = start; k < 8; k++, step += args_team)
-    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
-}
-
-KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
-#pragma unroll
-  for (int k = 0, step = start; k < 8; k++, step += args_team)
-    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, 1);
-  return a;
-}
 
 typedef struct {
   float sum[256];
@@ -113,8 +43,8 @@ KILN_INLINE int place_in_group(void) { return get_local_id(0); }
 KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
   fold_state b;
   int distance = 1;
-  for (; distance < 1 * args_team; distance *= 2) {
-    shared->sum[id] = a.sum.s0;
+  for (; distance < args_team; distance *= 2) {
+    shared->sum[id] = a.sum;
     barrier(CLK_LOCAL_MEM_FENCE);
     b.sum = shared->sum[id ^ distance];
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -123,75 +53,97 @@ KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local tea
   return a;
 }
 
-KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  if (1) a = fold_merge_lanes(a);
-  a.sum = a.sum.s0;
-  return merge_team(KILN_ARGS, a, id, shared);
+KILN_INLINE void store_element(KILN_PARAMS, float value, int i) {
+  (*(args_dst + args_dst_offset + i) = (float)value);
 }
 
-fold_vector load_scale(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_scale + args_scale_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_scale + args_scale_offset + (i + k))) : 0;
-  return vload4(0, x);
+KILN_INLINE void store_vector(KILN_PARAMS, float4 value, int i) {
+  (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
 }
 
-void store_dst(KILN_PARAMS, float4 value, int i, int count) {
-  const bool whole = count >= 4 && args_aligned;
-  if (whole) {
-    (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
-    return;
-  }
-  float x[4];
-  vstore4(value, 0, x);
-  for (int k = 0; k < 4; k++) if (k < count) {
-    float element = x[k];
-    (*(args_dst + args_dst_offset + (i + k)) = (float)element);
-  }
+typedef fold_state fold_piece;
+#define PIECE_EMPTY FOLD_EMPTY
+#define piece_survey(p, x) (p)
+#define piece_state(p, count) (p)
+KILN_INLINE fold_piece piece_take(KILN_PARAMS, fold_piece p, float x, int at) {
+  return fold_merge(p, FOLD_SINGLE(x));
 }
 
-KILN_INLINE void normalize_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a, fold_vector factor) {
+KILN_INLINE float normalize_element(KILN_PARAMS, float x, int at, fold_state a, float factor) {
+  x = fold_apply(a, factor, x);
+  if (args_scale_present) x *= (*(args_scale + args_scale_offset + at));
+  return x;
+}
+
+typedef struct {
+  int start;      // The address of the row.
+  int first, end; // Places in it: of this work-item's first vector, and past the last of any.
+  bool active;    // False for the work-items that only fill up the last group.
+} row_share;
+typedef float4 row_batch[4];
+
+KILN_INLINE void load_batch(KILN_PARAMS, row_share mine, int from, float4 *batch) {
 #pragma unroll
-  for (int k = 0, step = start; k < 8; k++, step += args_team) if (step < mine.end) {
-    const int count = step_lanes(KILN_ARGS, mine, step);
-    fold_vector x = fold_apply(a, factor, batch[k]);
-    const int place = 1 ? step * 4 : mine.column;
-    if (args_scale_present) x *= load_scale(KILN_ARGS, place, count);
-    store_dst(KILN_ARGS, x, step_address(KILN_ARGS, mine, step), count);
+  for (int k = 0, at = from; k < 4; k++, at += args_team * 4)
+    batch[k] = (*(__global const float4 *)(args_src + args_src_offset + (mine.start + min(at, mine.end - 4))));
+}
+
+KILN_INLINE fold_state fold_batch(KILN_PARAMS, row_share mine, int from, const float4 *batch) {
+  fold_piece p = PIECE_EMPTY;
+  int taken = 0;
+#pragma unroll
+  for (int k = 0, at = from; k < 4; k++, at += args_team * 4) if (at < mine.end) {
+    p = piece_take(KILN_ARGS, p, batch[k].s0, at + 0);
+    p = piece_take(KILN_ARGS, p, batch[k].s1, at + 1);
+    p = piece_take(KILN_ARGS, p, batch[k].s2, at + 2);
+    p = piece_take(KILN_ARGS, p, batch[k].s3, at + 3);
+    taken += 4;
+  }
+  return piece_state(p, taken);
+}
+
+KILN_INLINE void normalize_batch(KILN_PARAMS, row_share mine, int from, const float4 *batch, fold_state a, float factor) {
+#pragma unroll
+  for (int k = 0, at = from; k < 4; k++, at += args_team * 4) if (at < mine.end && mine.active) {
+    float4 x;
+    x.s0 = fold_apply(a, factor, batch[k].s0);
+    x.s1 = fold_apply(a, factor, batch[k].s1);
+    x.s2 = fold_apply(a, factor, batch[k].s2);
+    x.s3 = fold_apply(a, factor, batch[k].s3);
+    if (args_scale_present) x *= 1 ? (*(__global const float4 *)(args_scale + args_scale_offset + at)) : (vload4(0, args_scale + args_scale_offset + at));
+    store_vector(KILN_ARGS, x, mine.start + at);
   }
 }
 
 __attribute__((reqd_work_group_size(256, 1, 1)))
-__kernel void kiln_rms_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0)
+__kernel void kiln_rms_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, float4 kiln_f0)
 {
 int item = (int)get_global_id(0);
 __local team_memory shared;
-const int id = place_in_group();
-const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, 1, args_steps);
+const int id = place_in_group(), row = (item / 256 * 256 + id) >> args_log2_team;
+const row_share mine = {min(row, args_outer - 1) * args_n, (id & (args_team - 1)) * 4, args_n, row < args_outer};
 
-fold_vector held[8];
+row_batch held;
 load_batch(KILN_ARGS, mine, mine.first, held);
-fold_state a = fold_batch(KILN_ARGS, mine, mine.first, held, FOLD_EMPTY);
-a = merge_line(KILN_ARGS, a, id, &shared);
+const fold_state a = merge_team(KILN_ARGS, fold_batch(KILN_ARGS, mine, mine.first, held), id, &shared);
 normalize_batch(KILN_ARGS, mine, mine.first, held, a, fold_factor(KILN_ARGS, a));
 }
 #endif
 
-#if KILN_KERNEL == 2 /* rms_norm.team.f32.dense
- * Classes: generic nvidia amd intel apple mali powervr */
+#if KILN_KERNEL == 2 /* rms_norm.split.gather.f32.dense
+ * Classes: generic nvidia amd intel apple powervr */
 #define args_n kiln_i0.x
-#define args_team kiln_i0.y
+#define args_parts kiln_i0.y
 #define args_outer kiln_i0.z
 #define args_steps kiln_i0.w
-#define args_aligned kiln_i1.x
-#define args_src_offset kiln_i1.y
-#define args_scale_offset kiln_i1.z
-#define args_dst_offset kiln_i1.w
-#define args_scale_present kiln_i2.x
+#define args_src_offset kiln_i1.x
+#define args_aligned kiln_i1.y
+#define args_chunk kiln_i1.z
+#define args_partials_offset kiln_i1.w
 #define args_epsilon kiln_f0.x
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0
-#define KILN_ARGS args_src, args_scale, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_f0
+#define KILN_PARAMS __global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, float4 kiln_f0
+#define KILN_ARGS args_src, args_partials, kiln_i0, kiln_i1, kiln_f0
 
 typedef float4 fold_vector;
 typedef int4 fold_index;
@@ -214,7 +166,6 @@ KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int co
   }
   return fold_merge(a, b);
 }
-
 KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
   fold_state b;
   b.sum = a.sum.s1032;
@@ -235,10 +186,10 @@ typedef struct {
 
 KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
   line_share mine;
-  const int side = worker % 1, team = worker / 1 / args_team, block = team / parts;
-  mine.member = worker / 1 % args_team;
+  const int side = worker & (1 - 1), team = worker >> 8, block = team / parts;
+  mine.member = (worker >> 0) & (256 - 1);
   mine.part = team % parts;
-  mine.partials = block * 1 * 1 + side;
+  mine.partials = block * args_parts * 1 + side;
   mine.row = block / 1;
   mine.column = (block % 1 * 1 + side) * 4;
   mine.active = mine.row < args_outer && mine.column < 1;
@@ -256,152 +207,106 @@ KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
   return 1 ? args_n - step * 4 : 1 - mine.column;
 }
 
-fold_vector load_src(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
-  return vload4(0, x);
+KILN_INLINE fold_vector gather_src(KILN_PARAMS, int i, int count) {
+  return (fold_vector)((*(args_src + args_src_offset + (i + min(0, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(1, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(2, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(3, count - 1)))));
+}
+
+KILN_INLINE fold_vector load_src(KILN_PARAMS, int i, int count) {
+  return args_aligned ? (*(__global const float4 *)(args_src + args_src_offset + i)) : gather_src(KILN_ARGS, i, count);
 }
 
 KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
+  if (start >= mine.end) return;
+  if (args_aligned) {
 #pragma unroll
-  for (int k = 0, step = start; k < 4; k++, step += args_team)
-    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+    for (int k = 0; k < 4; k++)
+      batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, min(start + k * 256, mine.end - 1)), 4);
+    return;
+  }
+#pragma unroll
+  for (int k = 0; k < 4; k++) {
+    const int step = min(start + k * 256, mine.end - 1);
+    batch[k] = gather_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+  }
 }
 
 KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
 #pragma unroll
-  for (int k = 0, step = start; k < 4; k++, step += args_team)
+  for (int k = 0, step = start; k < 4; k++, step += 256)
     if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, 1);
   return a;
 }
 
 typedef struct {
-  float sum[256];
+  fold_vector sum[256];
 } team_memory;
 
-KILN_INLINE int place_in_group(void) { return get_local_id(0); }
-KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  fold_state b;
-  int distance = 1;
-  for (; distance < 1 * args_team; distance *= 2) {
-    shared->sum[id] = a.sum.s0;
+KILN_INLINE void put_state(__local team_memory *shared, int i, fold_state a) {
+  shared->sum[i] = a.sum;
+}
+
+KILN_INLINE fold_state get_state(__local team_memory *shared, int i) {
+  return (fold_state){shared->sum[i]};
+}
+
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {
+  const int id = get_local_id(0);
+  for (int count = 256; count > 1; count >>= 3) {
+    const int kept = max(count >> 3, 1);
+    if (member >= kept && member < count) put_state(shared, id, a);
     barrier(CLK_LOCAL_MEM_FENCE);
-    b.sum = shared->sum[id ^ distance];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    a = fold_merge(a, b);
+    for (int k = kept; member < kept && k < count; k += kept) a = fold_merge(a, get_state(shared, id + k * 1));
   }
   return a;
 }
 
-KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  if (1) a = fold_merge_lanes(a);
-  a.sum = a.sum.s0;
-  return merge_team(KILN_ARGS, a, id, shared);
-}
-
-fold_vector load_scale(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_scale + args_scale_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_scale + args_scale_offset + (i + k))) : 0;
-  return vload4(0, x);
-}
-
-void store_dst(KILN_PARAMS, float4 value, int i, int count) {
-  const bool whole = count >= 4 && args_aligned;
-  if (whole) {
-    (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
-    return;
-  }
-  float x[4];
-  vstore4(value, 0, x);
-  for (int k = 0; k < 4; k++) if (k < count) {
-    float element = x[k];
-    (*(args_dst + args_dst_offset + (i + k)) = (float)element);
-  }
-}
-
-KILN_INLINE void normalize_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a, fold_vector factor) {
-#pragma unroll
-  for (int k = 0, step = start; k < 4; k++, step += args_team) if (step < mine.end) {
-    const int count = step_lanes(KILN_ARGS, mine, step);
-    fold_vector x = fold_apply(a, factor, batch[k]);
-    const int place = 1 ? step * 4 : mine.column;
-    if (args_scale_present) x *= load_scale(KILN_ARGS, place, count);
-    store_dst(KILN_ARGS, x, step_address(KILN_ARGS, mine, step), count);
-  }
+KILN_INLINE fold_state spread_state(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {
+  const int first = get_local_id(0) - member * 1;
+  if (member == 0) put_state(shared, first, a);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return get_state(shared, first);
 }
 
 __attribute__((reqd_work_group_size(256, 1, 1)))
-__kernel void kiln_rms_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0)
+__kernel void kiln_rms_norm_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, float4 kiln_f0)
 {
 int item = (int)get_global_id(0);
 __local team_memory shared;
-const int id = place_in_group();
-const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, 1, args_steps);
+const line_share mine = find_share(KILN_ARGS, item, args_parts, args_chunk);
 
 fold_vector batch[4];
 fold_state a = FOLD_EMPTY;
-for (int start = mine.first; start < mine.end; start += 4 * args_team) {
+for (int start = mine.first; start < mine.end; start += 4 * 256) {
   load_batch(KILN_ARGS, mine, start, batch);
   a = fold_batch(KILN_ARGS, mine, start, batch, a);
 }
-a = merge_line(KILN_ARGS, a, id, &shared);
+a = merge_team(KILN_ARGS, 1 ? fold_merge_lanes(a) : a, mine.member, &shared);
 
-const fold_vector factor = fold_factor(KILN_ARGS, a);
-for (int start = mine.first; start < mine.end; start += 4 * args_team) {
-  load_batch(KILN_ARGS, mine, start, batch);
-  normalize_batch(KILN_ARGS, mine, start, batch, a, factor);
-}
+__global fold_state *partials = (__global fold_state *)(args_partials + args_partials_offset) + mine.partials;
+if (mine.member == 0 && mine.active) partials[mine.part * 1] = a;
 }
 #endif
 
-#if KILN_KERNEL == 3 /* rms_norm.f32.dense
- * Classes: generic cpu nvidia amd intel apple adreno mali powervr */
-#define args_item_start kiln_i0.x
-#define args_item_count kiln_i0.y
-#define args_item_step kiln_i0.z
-#define args_n kiln_i0.w
-#define args_value kiln_i1.x
-#define args_value_2 kiln_i1.y
-#define args_value_3 kiln_i1.z
-#define args_value_4 kiln_i1.w
-#define args_value_5 kiln_i2.x
-#define args_value_6 kiln_i2.y
-#define args_value_7 kiln_i2.z
-#define args_value_8 kiln_i2.w
-#define args_value_9 kiln_i3.x
-#define args_value_10 kiln_i3.y
-#define args_src_channels kiln_i3.z
-#define args_src_stride_x kiln_i3.w
-#define args_src_stride_y kiln_i4.x
-#define args_src_stride_z kiln_i4.y
-#define args_src_stride_b kiln_i4.z
-#define args_src_stride_c kiln_i4.w
-#define args_src_offset kiln_i5.x
-#define args_src_aligned kiln_i5.y
-#define args_bit_reduced_0 kiln_i5.z
-#define args_scale_present kiln_i5.w
-#define args_scale_channels kiln_i6.x
-#define args_scale_stride_x kiln_i6.y
-#define args_scale_stride_y kiln_i6.z
-#define args_scale_stride_z kiln_i6.w
-#define args_scale_stride_b kiln_i7.x
-#define args_scale_stride_c kiln_i7.y
-#define args_scale_offset kiln_i7.z
-#define args_scale_aligned kiln_i7.w
-#define args_dst_stride_x kiln_i8.x
-#define args_dst_stride_y kiln_i8.y
-#define args_dst_stride_z kiln_i8.z
-#define args_dst_stride_b kiln_i8.w
-#define args_dst_stride_c kiln_i9.x
-#define args_dst_offset kiln_i9.y
-#define args_dst_channels kiln_i9.z
-#define args_dst_aligned kiln_i9.w
+#if KILN_KERNEL == 3 /* rms_norm.split.finish.f32.dense
+ * Classes: generic nvidia amd intel apple powervr */
+#define args_n kiln_i0.x
+#define args_parts kiln_i0.y
+#define args_outer kiln_i0.z
+#define args_steps kiln_i0.w
+#define args_src_offset kiln_i1.x
+#define args_aligned kiln_i1.y
+#define args_scale_offset kiln_i1.z
+#define args_dst_offset kiln_i1.w
+#define args_scale_present kiln_i2.x
+#define args_chunk kiln_i2.y
+#define args_partials_offset kiln_i2.z
 #define args_epsilon kiln_f0.x
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, float4 kiln_f0
-#define KILN_ARGS args_src, args_scale, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_f0
+#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0
+#define KILN_ARGS args_src, args_scale, args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_f0
 
 typedef float4 fold_vector;
 typedef int4 fold_index;
@@ -424,7 +329,6 @@ KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int co
   }
   return fold_merge(a, b);
 }
-
 KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
   fold_state b;
   b.sum = a.sum.s1032;
@@ -434,83 +338,162 @@ KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
   return a;
 }
 
-KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + z * args_src_stride_z + b * args_src_stride_b + 4 * s * args_src_stride_c);
-  if (args_src_aligned) return *(__global const float4 *)(p);
-  const int left = args_src_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
+typedef struct {
+  int member, part; // Its place in its team, and the team's part of the line.
+  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
+  int row, column;  // Of its first lane, along outer and inner.
+  int base;         // The address of the line's first element.
+  int first, end;   // Its steps, which lie `args.team` apart.
+  bool active;      // False for the work-items that only fill up the last group.
+} line_share;
+
+KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
+  line_share mine;
+  const int side = worker & (1 - 1), team = worker >> 8, block = team / parts;
+  mine.member = (worker >> 0) & (256 - 1);
+  mine.part = team % parts;
+  mine.partials = block * args_parts * 1 + side;
+  mine.row = block / 1;
+  mine.column = (block % 1 * 1 + side) * 4;
+  mine.active = mine.row < args_outer && mine.column < 1;
+  mine.base = mine.active ? mine.row * args_n * 1 + mine.column : 0;
+  mine.first = mine.part * chunk + mine.member;
+  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;
+  return mine;
 }
 
-typedef struct { int s, x, y, z, b; } line_place;
-
-KILN_INLINE line_place line_extent(KILN_PARAMS) {
-  return (line_place){args_value, args_value_2, args_value_3, args_value_4, args_value_5};
+KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
+  return mine.base + step * (1 ? 4 : 1);
 }
 
-KILN_INLINE line_place line_start(KILN_PARAMS, int line) {
-  line_place at;
-  at.s = line % args_value_6 / 4;
-  at.x = (line /= args_value_6) % args_value_7;
-  at.y = (line /= args_value_7) % args_value_8;
-  at.z = (line /= args_value_8) % args_value_9;
-  at.b = (line / args_value_9) % args_value_10;
-  return at;
+KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
+  return 1 ? args_n - step * 4 : 1 - mine.column;
 }
 
-KILN_INLINE fold_state fold_line(KILN_PARAMS, line_place at, bool along) {
-  const line_place extent = line_extent(KILN_ARGS);
-  fold_state a = FOLD_EMPTY, earlier = a;
-  int step = 0;
-  for (int b = 0; b < extent.b; b++)
-    for (int z = 0; z < extent.z; z++)
-      for (int y = 0; y < extent.y; y++)
-        for (int x = 0; x < extent.x; x++)
-          for (int s = 0; s * 4 < extent.s; s++, step++) {
-            const fold_vector value = kiln_src_Read(KILN_ARGS, at.x + x, at.y + y, at.z + z, at.s + s, at.b + b);
-            a = fold_add(KILN_ARGS, a, value, args_src_channels - (at.s + s) * 4, step, along);
-            if (true && step % 1024 == 1023) earlier = fold_merge(earlier, a), a = FOLD_EMPTY;
-          }
-  if (true) a = fold_merge(earlier, a);
-  if (along) a = fold_merge_lanes(a);
+typedef struct {
+  fold_vector sum[256];
+} team_memory;
+
+KILN_INLINE void put_state(__local team_memory *shared, int i, fold_state a) {
+  shared->sum[i] = a.sum;
+}
+
+KILN_INLINE fold_state get_state(__local team_memory *shared, int i) {
+  return (fold_state){shared->sum[i]};
+}
+
+KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {
+  const int id = get_local_id(0);
+  for (int count = 256; count > 1; count >>= 3) {
+    const int kept = max(count >> 3, 1);
+    if (member >= kept && member < count) put_state(shared, id, a);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int k = kept; member < kept && k < count; k += kept) a = fold_merge(a, get_state(shared, id + k * 1));
+  }
   return a;
 }
 
-KILN_INLINE float4 kiln_scale_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  __global const float *p = args_scale + args_scale_offset + (x * args_scale_stride_x + y * args_scale_stride_y + z * args_scale_stride_z + b * args_scale_stride_b + 4 * s * args_scale_stride_c);
-  if (args_scale_aligned) return *(__global const float4 *)(p);
-  const int left = args_scale_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_scale_stride_c) : 0, left > 2 ? *(p + 2 * args_scale_stride_c) : 0, left > 3 ? *(p + 3 * args_scale_stride_c) : 0);
+KILN_INLINE fold_state spread_state(KILN_PARAMS, fold_state a, int member, __local team_memory *shared) {
+  const int first = get_local_id(0) - member * 1;
+  if (member == 0) put_state(shared, first, a);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return get_state(shared, first);
 }
 
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + z * args_dst_stride_z + b * args_dst_stride_b + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
+KILN_INLINE fold_vector gather_src(KILN_PARAMS, int i, int count) {
+  return (fold_vector)((*(args_src + args_src_offset + (i + min(0, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(1, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(2, count - 1)))),
+      (*(args_src + args_src_offset + (i + min(3, count - 1)))));
 }
 
-__kernel void kiln_rms_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, float4 kiln_f0)
+KILN_INLINE fold_vector load_src(KILN_PARAMS, int i, int count) {
+  return args_aligned ? (*(__global const float4 *)(args_src + args_src_offset + i)) : gather_src(KILN_ARGS, i, count);
+}
+
+KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
+  if (start >= mine.end) return;
+  if (args_aligned) {
+#pragma unroll
+    for (int k = 0; k < 4; k++)
+      batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, min(start + k * 256, mine.end - 1)), 4);
+    return;
+  }
+#pragma unroll
+  for (int k = 0; k < 4; k++) {
+    const int step = min(start + k * 256, mine.end - 1);
+    batch[k] = gather_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
+  }
+}
+
+KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
+#pragma unroll
+  for (int k = 0, step = start; k < 4; k++, step += 256)
+    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, 1);
+  return a;
+}
+
+KILN_INLINE fold_vector gather_scale(KILN_PARAMS, int i, int count) {
+  return (fold_vector)((*(args_scale + args_scale_offset + (i + min(0, count - 1)))),
+      (*(args_scale + args_scale_offset + (i + min(1, count - 1)))),
+      (*(args_scale + args_scale_offset + (i + min(2, count - 1)))),
+      (*(args_scale + args_scale_offset + (i + min(3, count - 1)))));
+}
+
+KILN_INLINE fold_vector load_scale(KILN_PARAMS, int i, int count) {
+  return args_aligned ? (*(__global const float4 *)(args_scale + args_scale_offset + i)) : gather_scale(KILN_ARGS, i, count);
+}
+
+KILN_INLINE void store_element(KILN_PARAMS, float value, int i) {
+  (*(args_dst + args_dst_offset + i) = (float)value);
+}
+
+KILN_INLINE void store_vector(KILN_PARAMS, float4 value, int i) {
+  (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
+}
+
+KILN_INLINE void store_dst(KILN_PARAMS, float4 value, int i, int count) {
+  if (count >= 4 && args_aligned) {
+    store_vector(KILN_ARGS, value, i);
+    return;
+  }
+  if (count > 0) store_element(KILN_ARGS, value.s0, i + 0);
+  if (count > 1) store_element(KILN_ARGS, value.s1, i + 1);
+  if (count > 2) store_element(KILN_ARGS, value.s2, i + 2);
+  if (count > 3) store_element(KILN_ARGS, value.s3, i + 3);
+}
+
+KILN_INLINE void normalize_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a, fold_vector factor) {
+#pragma unroll
+  for (int k = 0, step = start; k < 4; k++, step += 256) if (step < mine.end) {
+    const int count = step_lanes(KILN_ARGS, mine, step);
+    fold_vector x = fold_apply(a, factor, batch[k]);
+    const int place = 1 ? step * 4 : mine.column;
+    if (args_scale_present) x *= load_scale(KILN_ARGS, place, count);
+    store_dst(KILN_ARGS, x, step_address(KILN_ARGS, mine, step), count);
+  }
+}
+
+__attribute__((reqd_work_group_size(256, 1, 1)))
+__kernel void kiln_rms_norm_finish(__global const float *args_src, __global const float *args_scale, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0)
 {
-if (get_global_id(0) >= (size_t)args_item_count) return;
-int item = args_item_start + (int)get_global_id(0) * args_item_step;
-const int slices = (args_value_6 + 3) / 4;
-const line_place at = line_start(KILN_ARGS, item / slices * args_value_6 + item % slices * 4), extent = line_extent(KILN_ARGS);
-const fold_state a = fold_line(KILN_ARGS, at, args_bit_reduced_0);
+int item = (int)get_global_id(0);
+__local team_memory shared;
+const int turn = get_num_groups(0) - 1 - item / 256;
+const line_share mine = find_share(KILN_ARGS, turn * 256 + get_local_id(0), args_parts, args_chunk);
+const __global fold_state *partials = (const __global fold_state *)(args_partials + args_partials_offset) + mine.partials;
+fold_state a = FOLD_EMPTY;
+for (int part = mine.member; mine.active && part < args_parts; part += 256)
+  a = fold_merge(a, partials[part * 1]);
+a = merge_team(KILN_ARGS, a, mine.member, &shared);
+
+a = spread_state(KILN_ARGS, a, mine.member, &shared);
+fold_vector batch[4];
 const fold_vector factor = fold_factor(KILN_ARGS, a);
-for (int b = 0; b < extent.b; b++)
-  for (int z = 0; z < extent.z; z++)
-    for (int y = 0; y < extent.y; y++)
-      for (int x = 0; x < extent.x; x++)
-        for (int s = 0; s * 4 < extent.s; s++) {
-          float4 value = fold_apply(a, factor, kiln_src_Read(KILN_ARGS, at.x + x, at.y + y, at.z + z, at.s + s, at.b + b));
-          if (args_scale_present) value *= kiln_scale_Read(KILN_ARGS, x, y, z, s, b);
-          kiln_dst_Write(KILN_ARGS, value, at.x + x, at.y + y, at.z + z, at.s + s, at.b + b);
-        }
+const int stride = 4 * 256, last = mine.first + (mine.end - 1 - mine.first) / stride * stride;
+for (int start = last; start >= mine.first; start -= stride) {
+  load_batch(KILN_ARGS, mine, start, batch);
+  normalize_batch(KILN_ARGS, mine, start, batch, a, factor);
+}
 }
 #endif

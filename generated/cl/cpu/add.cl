@@ -21,12 +21,14 @@
 #define KILN_PARAMS __global const float *args_a, __global const float *args_b, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2
 #define KILN_ARGS args_a, args_b, args_dst, kiln_i0, kiln_i1, kiln_i2
 
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
+
 KILN_INLINE float16 kiln_a_flat_float(KILN_PARAMS, int i)
 {
   if (args_a_single) return (float16)(*(args_a + args_a_offset));
   __global const float *p = args_a + args_a_offset + i;
   const int left = args_dst_count - i;
-  if (left >= 16) return vload16(0, p);
+  if (left >= 16) return ((__global const kiln_unaligned_float16 *)(p))->v;
   union { float16 all; float each[16]; } part = {(float16)(0)};
   for (int n = 0; n < left; n++) part.each[n] = *(p + n);
   return part.all;
@@ -37,7 +39,7 @@ KILN_INLINE float16 kiln_b_flat_float(KILN_PARAMS, int i)
   if (args_b_single) return (float16)(*(args_b + args_b_offset));
   __global const float *p = args_b + args_b_offset + i;
   const int left = args_dst_count - i;
-  if (left >= 16) return vload16(0, p);
+  if (left >= 16) return ((__global const kiln_unaligned_float16 *)(p))->v;
   union { float16 all; float each[16]; } part = {(float16)(0)};
   for (int n = 0; n < left; n++) part.each[n] = *(p + n);
   return part.all;
@@ -62,153 +64,12 @@ KILN_INLINE void kiln_dst_put(KILN_PARAMS, float16 value, int i)
 {
   __global float *p = args_dst + args_dst_offset + i;
   const int left = args_dst_count - i;
-  if (left >= 16) { vstore16(value, 0, p); return; }
+  if (left >= 16) { ((__global kiln_unaligned_float16 *)(p))->v = value; return; }
   union { float16 all; float each[16]; } part = {value};
   for (int n = 0; n < left; n++) *(p + n) = part.each[n];
 }
 
 __kernel void kiln_add(__global const float *args_a, __global const float *args_b, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)
-{
-if (get_global_id(0) >= (size_t)args_i_count) return;
-int i = args_i_start + (int)get_global_id(0) * args_i_step;
-kiln_dst_put(KILN_ARGS, kiln_link(KILN_ARGS, i), i);
-}
-#endif
-
-#if KILN_KERNEL == 2 /* add.flat.mixed.dense.half
- * Classes: cpu */
-#define args_i_start kiln_i0.x
-#define args_i_count kiln_i0.y
-#define args_i_step kiln_i0.z
-#define args_a_single kiln_i0.w
-#define args_a_offset kiln_i1.x
-#define args_dst_count kiln_i1.y
-#define args_b_single kiln_i1.z
-#define args_b_offset kiln_i1.w
-#define args_dst_offset kiln_i2.x
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const half *args_a, __global const half *args_b, __global half *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2
-#define KILN_ARGS args_a, args_b, args_dst, kiln_i0, kiln_i1, kiln_i2
-
-KILN_INLINE float16 kiln_a_flat_float(KILN_PARAMS, int i)
-{
-  if (args_a_single) return (float16)(vload_half(0, args_a + args_a_offset));
-  __global const half *p = args_a + args_a_offset + i;
-  const int left = args_dst_count - i;
-  if (left >= 16) return vload_half16(0, p);
-  union { float16 all; float each[16]; } part = {(float16)(0)};
-  for (int n = 0; n < left; n++) part.each[n] = vload_half(0, p + n);
-  return part.all;
-}
-
-KILN_INLINE float16 kiln_b_flat_float(KILN_PARAMS, int i)
-{
-  if (args_b_single) return (float16)(vload_half(0, args_b + args_b_offset));
-  __global const half *p = args_b + args_b_offset + i;
-  const int left = args_dst_count - i;
-  if (left >= 16) return vload_half16(0, p);
-  union { float16 all; float each[16]; } part = {(float16)(0)};
-  for (int n = 0; n < left; n++) part.each[n] = vload_half(0, p + n);
-  return part.all;
-}
-
-KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
-{
-  float16 kiln_value1;
-  {
-  const float16 kiln_operand_a = kiln_a_flat_float(KILN_ARGS, i);
-  const float16 kiln_operand_b = kiln_b_flat_float(KILN_ARGS, i);
-  float16 in_out_value = kiln_operand_a;
-  {
-in_out_value += kiln_operand_b;
-}
-  kiln_value1 = in_out_value;
-  }
-  return kiln_value1;
-}
-
-KILN_INLINE void kiln_dst_put(KILN_PARAMS, float16 value, int i)
-{
-  __global half *p = args_dst + args_dst_offset + i;
-  const int left = args_dst_count - i;
-  if (left >= 16) { vstore_half16(value, 0, p); return; }
-  union { float16 all; float each[16]; } part = {value};
-  for (int n = 0; n < left; n++) vstore_half(part.each[n], 0, p + n);
-}
-
-__kernel void kiln_add(__global const half *args_a, __global const half *args_b, __global half *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)
-{
-if (get_global_id(0) >= (size_t)args_i_count) return;
-int i = args_i_start + (int)get_global_id(0) * args_i_step;
-kiln_dst_put(KILN_ARGS, kiln_link(KILN_ARGS, i), i);
-}
-#endif
-
-#if KILN_KERNEL == 3 /* add.flat.f32.dense.int
- * Classes: cpu */
-#define args_i_start kiln_i0.x
-#define args_i_count kiln_i0.y
-#define args_i_step kiln_i0.z
-#define args_a_single kiln_i0.w
-#define args_a_offset kiln_i1.x
-#define args_dst_count kiln_i1.y
-#define args_b_single kiln_i1.z
-#define args_b_offset kiln_i1.w
-#define args_saturate kiln_i2.x
-#define args_dst_offset kiln_i2.y
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const int *args_a, __global const int *args_b, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2
-#define KILN_ARGS args_a, args_b, args_dst, kiln_i0, kiln_i1, kiln_i2
-
-KILN_INLINE int16 kiln_a_flat_int(KILN_PARAMS, int i)
-{
-  if (args_a_single) return (int16)(*(args_a + args_a_offset));
-  __global const int *p = args_a + args_a_offset + i;
-  const int left = args_dst_count - i;
-  if (left >= 16) return vload16(0, p);
-  union { int16 all; int each[16]; } part = {(int16)(0)};
-  for (int n = 0; n < left; n++) part.each[n] = *(p + n);
-  return part.all;
-}
-
-KILN_INLINE int16 kiln_b_flat_int(KILN_PARAMS, int i)
-{
-  if (args_b_single) return (int16)(*(args_b + args_b_offset));
-  __global const int *p = args_b + args_b_offset + i;
-  const int left = args_dst_count - i;
-  if (left >= 16) return vload16(0, p);
-  union { int16 all; int each[16]; } part = {(int16)(0)};
-  for (int n = 0; n < left; n++) part.each[n] = *(p + n);
-  return part.all;
-}
-
-KILN_INLINE int16 kiln_link(KILN_PARAMS, int i)
-{
-  int16 kiln_value1;
-  {
-  const int16 kiln_operand_a = kiln_a_flat_int(KILN_ARGS, i);
-  const int16 kiln_operand_b = kiln_b_flat_int(KILN_ARGS, i);
-  int16 in_out_value = kiln_operand_a;
-  {
-if (args_saturate) in_out_value = add_sat(in_out_value, kiln_operand_b);
-else
-in_out_value = convert_int16(convert_uint16(in_out_value) + convert_uint16(kiln_operand_b));
-}
-  kiln_value1 = in_out_value;
-  }
-  return kiln_value1;
-}
-
-KILN_INLINE void kiln_dst_put(KILN_PARAMS, int16 value, int i)
-{
-  __global int *p = args_dst + args_dst_offset + i;
-  const int left = args_dst_count - i;
-  if (left >= 16) { vstore16(value, 0, p); return; }
-  union { int16 all; int each[16]; } part = {value};
-  for (int n = 0; n < left; n++) *(p + n) = part.each[n];
-}
-
-__kernel void kiln_add(__global const int *args_a, __global const int *args_b, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)
 {
 if (get_global_id(0) >= (size_t)args_i_count) return;
 int i = args_i_start + (int)get_global_id(0) * args_i_step;

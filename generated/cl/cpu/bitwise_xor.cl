@@ -21,12 +21,14 @@
 #define KILN_PARAMS __global const int *args_a, __global const int *args_b, __global int *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2
 #define KILN_ARGS args_a, args_b, args_dst, kiln_i0, kiln_i1, kiln_i2
 
+typedef struct __attribute__((packed)) { int16 v; } kiln_unaligned_int16;
+
 KILN_INLINE int16 kiln_a_flat_int(KILN_PARAMS, int i)
 {
   if (args_a_single) return (int16)(*(args_a + args_a_offset));
   __global const int *p = args_a + args_a_offset + i;
   const int left = args_dst_count - i;
-  if (left >= 16) return vload16(0, p);
+  if (left >= 16) return ((__global const kiln_unaligned_int16 *)(p))->v;
   union { int16 all; int each[16]; } part = {(int16)(0)};
   for (int n = 0; n < left; n++) part.each[n] = *(p + n);
   return part.all;
@@ -37,7 +39,7 @@ KILN_INLINE int16 kiln_b_flat_int(KILN_PARAMS, int i)
   if (args_b_single) return (int16)(*(args_b + args_b_offset));
   __global const int *p = args_b + args_b_offset + i;
   const int left = args_dst_count - i;
-  if (left >= 16) return vload16(0, p);
+  if (left >= 16) return ((__global const kiln_unaligned_int16 *)(p))->v;
   union { int16 all; int each[16]; } part = {(int16)(0)};
   for (int n = 0; n < left; n++) part.each[n] = *(p + n);
   return part.all;
@@ -62,7 +64,7 @@ KILN_INLINE void kiln_dst_put(KILN_PARAMS, int16 value, int i)
 {
   __global int *p = args_dst + args_dst_offset + i;
   const int left = args_dst_count - i;
-  if (left >= 16) { vstore16(value, 0, p); return; }
+  if (left >= 16) { ((__global kiln_unaligned_int16 *)(p))->v = value; return; }
   union { int16 all; int each[16]; } part = {value};
   for (int n = 0; n < left; n++) *(p + n) = part.each[n];
 }

@@ -10,21 +10,43 @@
  * Classes: cpu */
 #define args_s_count kiln_i0.x
 #define args_k_count kiln_i0.y
-#define args_bias_strides_1 kiln_i0.z
-#define args_weights_strides_2 kiln_i0.w
-#define args_weights_strides_3 kiln_i1.x
-#define args_weights_strides_0 kiln_i1.y
-#define args_weights_strides_1 kiln_i1.z
-#define args_bias_present kiln_i1.w
-#define args_columns kiln_i2.x
-#define args_bias_offset kiln_i2.y
-#define args_panels kiln_i2.z
-#define args_biases_offset kiln_i2.w
-#define args_kernel_w kiln_i3.x
-#define args_kernel_h kiln_i3.y
-#define args_weights_offset kiln_i3.z
-#define args_packed_rows kiln_i3.w
-#define args_packed_offset kiln_i4.x
+#define args_weights_offset kiln_i0.z
+#define args_bias_offset kiln_i0.w
+#define args_bias_strides_1 kiln_i1.x
+#define args_weights_strides_2 kiln_i1.y
+#define args_weights_strides_3 kiln_i1.z
+#define args_weights_strides_0 kiln_i1.w
+#define args_weights_strides_1 kiln_i2.x
+#define args_bias_present kiln_i2.y
+#define args_columns kiln_i2.z
+#define args_panels kiln_i2.w
+#define args_biases_offset kiln_i3.x
+#define args_kernel_w kiln_i3.y
+#define args_kernel_h kiln_i3.z
+#define args_column_slices kiln_i3.w
+#define args_packed_rows kiln_i4.x
+#define args_packed_offset kiln_i4.y
+#define KILN_INLINE __attribute__((always_inline))
+#define KILN_PARAMS __global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4
+#define KILN_ARGS args_weights, args_bias, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4
+
+KILN_INLINE float4 gather_weights(KILN_PARAMS, int at, int stride, int count) {
+    float4 value = 0.0f;
+    if (0 < count) value.s0 = (*(args_weights + args_weights_offset + (at + 0 * stride)));
+    if (1 < count) value.s1 = (*(args_weights + args_weights_offset + (at + 1 * stride)));
+    if (2 < count) value.s2 = (*(args_weights + args_weights_offset + (at + 2 * stride)));
+    if (3 < count) value.s3 = (*(args_weights + args_weights_offset + (at + 3 * stride)));
+    return value;
+}
+
+KILN_INLINE float4 gather_bias(KILN_PARAMS, int at, int stride, int count) {
+    float4 value = 0.0f;
+    if (0 < count) value.s0 = (*(args_bias + args_bias_offset + (at + 0 * stride)));
+    if (1 < count) value.s1 = (*(args_bias + args_bias_offset + (at + 1 * stride)));
+    if (2 < count) value.s2 = (*(args_bias + args_bias_offset + (at + 2 * stride)));
+    if (3 < count) value.s3 = (*(args_bias + args_bias_offset + (at + 3 * stride)));
+    return value;
+}
 
 __kernel void kiln_conv2d_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)
 {
@@ -32,12 +54,11 @@ if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args
 int s = (int)get_global_id(0);
 int k = (int)get_global_id(1);
 int set = 0;
-float value[4] = {0.0f};
+float4 value = 0.0f;
 if (k == 0) {
-    float bias[4] = {0.0f};
-    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
-        bias[j] = (*(args_bias + args_bias_offset + ((set * args_columns + 4 * s + j) * args_bias_strides_1)));
-    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
+    const int stride = args_bias_strides_1, count = args_bias_present ? args_columns - 4 * s : 0;
+    const float4 bias = gather_bias(KILN_ARGS, (set * args_columns + 4 * s) * stride, stride, count);
+    (vstore4((float4)bias, 0, args_biases + args_biases_offset + (4 * (set * args_panels * 2 + s))));
 }
 const int tap = k / max(1, 1), i = k - tap * 1;
 int tap_at = 0, rest = tap;
@@ -45,13 +66,12 @@ tap_at += rest % args_kernel_w * args_weights_strides_2;
 rest /= args_kernel_w;
 tap_at += rest % args_kernel_h * args_weights_strides_3;
 rest /= args_kernel_h;
-for (int j = 0; i < 1 && j < min(4, args_columns - 4 * s); ++j) {
-    const int first = set * args_columns + 4 * s + j, last = i;
-    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
-}
+const int first = set * args_columns + 4 * s, last = i;
+if (i < 1 && s < args_column_slices)
+    value = gather_weights(KILN_ARGS, first * args_weights_strides_0 + tap_at + last * args_weights_strides_1, args_weights_strides_0, args_columns - 4 * s);
 if (k < args_packed_rows) {
     const int place = (set * args_panels + s / 2) * args_packed_rows + k;
-    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 2 + s % 2))) = (float4)(vload4(0, value)));
+    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 2 + s % 2))) = (float4)value);
 }
 }
 #endif
@@ -101,6 +121,8 @@ KILN_INLINE int offset_in_dst(KILN_PARAMS, gemm_pixel p) {
   return p.x * args_dst_strides_2 + p.y * args_dst_strides_3 + p.b * args_dst_strides_4;
 }
 
+typedef struct __attribute__((packed)) { float8 v; } kiln_unaligned_float8;
+
 __kernel void kiln_conv2d_depthwise(__global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)
 {
 if (get_global_id(0) >= (size_t)args_y_count || get_global_id(1) >= (size_t)args_b_count) return;
@@ -122,7 +144,7 @@ for (int x = 0; x < args_dst_width; x += 7)
                 for (int i = 0; i < 7; ++i) {
                     const gemm_pixel from = {(x + i) * args_stride_x + kx * args_dilation_x - args_pad_left, from_y, 0, b};
                     if ((uint)from.x < (uint)args_src_width)
-                        sum[i] += weight * (vload8(0, args_src + args_src_offset + (offset_in_src(KILN_ARGS, from) + 8 * panel)));
+                        sum[i] += weight * (((__global const kiln_unaligned_float8 *)(args_src + args_src_offset + (offset_in_src(KILN_ARGS, from) + 8 * panel)))->v);
                 }
             }
         }
@@ -131,72 +153,13 @@ for (int x = 0; x < args_dst_width; x += 7)
             if (x + i < args_dst_width) {
                 float8 value = sum[i];
                 ((void)0);
-                (vstore8((float8)value, 0, args_dst + args_dst_offset + (offset_in_dst(KILN_ARGS, (gemm_pixel){x + i, y, 0, b}) + 8 * panel)));
+                (((__global kiln_unaligned_float8 *)(args_dst + args_dst_offset + (offset_in_dst(KILN_ARGS, (gemm_pixel){x + i, y, 0, b}) + 8 * panel)))->v = (float8)value);
             }
     }
 }
 #endif
 
-#if KILN_KERNEL == 3 /* conv2d.cpu_winograd.pack.f32.dense
- * Classes: cpu */
-#define args_s_count kiln_i0.x
-#define args_k_count kiln_i0.y
-#define args_bias_strides_1 kiln_i0.z
-#define args_weights_strides_0 kiln_i0.w
-#define args_weights_strides_1 kiln_i1.x
-#define args_weights_strides_3 kiln_i1.y
-#define args_weights_strides_2 kiln_i1.z
-#define args_bias_present kiln_i1.w
-#define args_columns kiln_i2.x
-#define args_bias_offset kiln_i2.y
-#define args_panels kiln_i2.z
-#define args_biases_offset kiln_i2.w
-#define args_tap_depth kiln_i3.x
-#define args_weights_offset kiln_i3.y
-#define args_packed_rows kiln_i3.z
-#define args_packed_offset kiln_i3.w
-
-__constant float factors1[] = {
-    0.25f, 0.0f, 0.0f,
-    (-0.166666672f), (-0.166666672f), (-0.166666672f),
-    (-0.166666672f), 0.166666672f, (-0.166666672f),
-    0.0416666679f, 0.0833333358f, 0.166666672f,
-    0.0416666679f, (-0.0833333358f), 0.166666672f,
-    0.0f, 0.0f, 1.0f,
-};
-float factor(int tile, int taps, int point, int tap) {
-    return factors1[point * taps + tap];
-}
-
-__kernel void kiln_conv2d_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
-{
-if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_k_count || get_global_id(2) >= (size_t)36) return;
-int s = (int)get_global_id(0);
-int k = (int)get_global_id(1);
-int set = (int)get_global_id(2);
-float value[4] = {0.0f};
-if (k == 0) {
-    float bias[4] = {0.0f};
-    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
-        bias[j] = (*(args_bias + args_bias_offset + ((0 + 4 * s + j) * args_bias_strides_1)));
-    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 4 + s))));
-}
-const int side = 4 + 3 - 1;
-for (int j = 0; k < args_tap_depth && j < min(4, args_columns - 4 * s); ++j) {
-    const int at = (4 * s + j) * args_weights_strides_0 + k * args_weights_strides_1;
-    for (int ky = 0; ky < 3; ++ky)
-        for (int kx = 0; kx < 3; ++kx)
-            value[j] += factor(4, 3, set / side, ky) * factor(4, 3, set % side, kx) *
-                (*(args_weights + args_weights_offset + (at + ky * args_weights_strides_3 + kx * args_weights_strides_2)));
-}
-if (k < args_packed_rows) {
-    const int place = (set * args_panels + s / 4) * args_packed_rows + k;
-    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 4 + s % 4))) = (float4)(vload4(0, value)));
-}
-}
-#endif
-
-#if KILN_KERNEL == 4 /* conv2d.cpu_winograd.transform.f32.dense
+#if KILN_KERNEL == 3 /* conv2d.cpu_winograd.transform.f32.dense
  * Classes: cpu */
 #define args_s_count kiln_i0.x
 #define args_tile_count kiln_i0.y
@@ -213,63 +176,57 @@ if (k < args_packed_rows) {
 #define args_tiles_in_channels kiln_i3.x
 #define args_tiles_in_offset kiln_i3.y
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
-#define KILN_ARGS args_src, args_tiles_in, kiln_i0, kiln_i1, kiln_i2, kiln_i3
 
-KILN_INLINE void transform_line(float16 *d, int step, int tile, int taps) {
-    if (tile == 4 && taps == 3) {
-        const float16 d0 = d[0 * step];
-        const float16 d1 = d[1 * step];
-        const float16 d2 = d[2 * step];
-        const float16 d3 = d[3 * step];
-        const float16 d4 = d[4 * step];
-        const float16 d5 = d[5 * step];
-        d[0 * step] = 4.0f * d0 - 5.0f * d2 + d4;
-        d[1 * step] = - 4.0f * d1 - 4.0f * d2 + d3 + d4;
-        d[2 * step] = 4.0f * d1 - 4.0f * d2 - d3 + d4;
-        d[3 * step] = - 2.0f * d1 - d2 + 2.0f * d3 + d4;
-        d[4 * step] = 2.0f * d1 - d2 - 2.0f * d3 + d4;
-        d[5 * step] = 4.0f * d1 - 5.0f * d3 + d5;
-    }
+KILN_INLINE void transform_line(float16 *d, int step) {
+    const float16 d0 = d[0 * step];
+    const float16 d1 = d[1 * step];
+    const float16 d2 = d[2 * step];
+    const float16 d3 = d[3 * step];
+    const float16 d4 = d[4 * step];
+    const float16 d5 = d[5 * step];
+    d[0 * step] = 4.0f * d0 - 5.0f * d2 + d4;
+    d[1 * step] = - 4.0f * d1 - 4.0f * d2 + d3 + d4;
+    d[2 * step] = 4.0f * d1 - 4.0f * d2 - d3 + d4;
+    d[3 * step] = - 2.0f * d1 - d2 + 2.0f * d3 + d4;
+    d[4 * step] = 2.0f * d1 - d2 - 2.0f * d3 + d4;
+    d[5 * step] = 4.0f * d1 - 5.0f * d3 + d5;
 }
 
-KILN_INLINE void transform_tile(KILN_PARAMS, float16 *d, int rows) {
+KILN_INLINE void transform_tile(float16 *d) {
 #pragma unroll
-    for (int i = 0; i < 4 + 3 - 1; ++i) transform_line(d + i, 6, 4, 3);
+    for (int i = 0; i < 6; ++i) transform_line(d + i, 6);
 #pragma unroll
-    for (int j = 0; j < rows; ++j) transform_line(d + j * 6, 1, 4, 3);
+    for (int j = 0; j < 6; ++j) transform_line(d + j * 6, 1);
 }
+
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
 
 __kernel void kiln_conv2d_transform(__global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
 {
 if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_tile_count) return;
 int s = (int)get_global_id(0) * 4;
 int tile = (int)get_global_id(1);
-const int side_x = 4 + 3 - 1, side_y = 4 + 3 - 1;
 const int left = tile % args_tiles_x * 4, top = tile / args_tiles_x % args_tiles_y * 4;
 const int b = tile / args_tiles_x / args_tiles_y;
 float16 d[36];
 #pragma unroll
-for (int j = 0; j < side_y; ++j) {
+for (int j = 0; j < 6; ++j) {
 #pragma unroll
-    for (int i = 0; i < side_x; ++i) {
+    for (int i = 0; i < 6; ++i) {
         const int x = left + i - args_pad_left, y = top + j - args_pad_top;
         const bool inside = (uint)x < (uint)args_src_width && (uint)y < (uint)args_src_height;
         const int at = x * args_src_strides_2 + y * args_src_strides_3 + b * args_src_strides_4;
-        d[j * 6 + i] = inside ? (vload16(0, args_src + args_src_offset + (at + 4 * s))) : (float16)0.0f;
+        d[j * 6 + i] = inside ? (((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + (at + 4 * s)))->v) : (float16)0.0f;
     }
 }
-transform_tile(KILN_ARGS, d, side_y);
+transform_tile(d);
 #pragma unroll
-for (int j = 0; j < side_y; ++j) {
-#pragma unroll
-    for (int i = 0; i < side_x; ++i)
-        (vstore16((float16)(d[j * 6 + i]), 0, args_tiles_in + args_tiles_in_offset + (((j * side_x + i) * args_tile_count + tile) * args_tiles_in_channels + 4 * s)));
-}
+for (int point = 0; point < 36; ++point)
+    (((__global kiln_unaligned_float16 *)(args_tiles_in + args_tiles_in_offset + ((point * args_tile_count + tile) * args_tiles_in_channels + 4 * s)))->v = (float16)(d[point]));
 }
 #endif
 
-#if KILN_KERNEL == 5 /* conv2d.cpu_winograd.multiply.f32.dense
+#if KILN_KERNEL == 4 /* conv2d.cpu_winograd.multiply.f32.dense
  * Classes: cpu */
 #define args_row_task_count kiln_i0.x
 #define args_panel_task_count kiln_i0.y
@@ -320,6 +277,8 @@ KILN_INLINE int offset_in_tiles_in(KILN_PARAMS, gemm_pixel p) {
 KILN_INLINE int offset_in_tiles_out(KILN_PARAMS, gemm_pixel p) {
   return p.x * args_tiles_out_strides_2 + p.y * args_tiles_out_strides_3 + p.b * 0;
 }
+
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
 
 KILN_INLINE void kiln_tiles_out_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
 {
@@ -385,7 +344,7 @@ for (int row = first_row; row < end_row; row += 6) {
                 if (row + i >= end_row) continue;
                 float16 value0 = sum[i][0];
                 ((void)0);
-                (vstore16((float16)value0, 0, args_tiles_out + args_tiles_out_offset + (offset_in_tiles_out(KILN_ARGS, here[i]) + 4 * s + 0)));
+                (((__global kiln_unaligned_float16 *)(args_tiles_out + args_tiles_out_offset + (offset_in_tiles_out(KILN_ARGS, here[i]) + 4 * s + 0)))->v = (float16)value0);
             }
         } else {
             union { float16 whole[1]; float4 slice[4]; } tile[6];
@@ -404,7 +363,7 @@ for (int row = first_row; row < end_row; row += 6) {
 }
 #endif
 
-#if KILN_KERNEL == 6 /* conv2d.cpu_winograd.restore.f32.dense
+#if KILN_KERNEL == 5 /* conv2d.cpu_winograd.restore.f32.dense
  * Classes: cpu */
 #define args_s_count kiln_i0.x
 #define args_tile_count kiln_i0.y
@@ -420,48 +379,42 @@ for (int row = first_row; row < end_row; row += 6) {
 #define args_dst_height kiln_i2.w
 #define args_dst_offset kiln_i3.x
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
-#define KILN_ARGS args_dst, args_biases, args_tiles_out, kiln_i0, kiln_i1, kiln_i2, kiln_i3
 
-KILN_INLINE void transform_line(float16 *d, int step, int tile, int taps) {
-    if (tile == 4 && taps == 3) {
-        const float16 d0 = d[0 * step];
-        const float16 d1 = d[1 * step];
-        const float16 d2 = d[2 * step];
-        const float16 d3 = d[3 * step];
-        const float16 d4 = d[4 * step];
-        const float16 d5 = d[5 * step];
-        d[0 * step] = d0 + d1 + d2 + d3 + d4;
-        d[1 * step] = d1 - d2 + 2.0f * d3 - 2.0f * d4;
-        d[2 * step] = d1 + d2 + 4.0f * d3 + 4.0f * d4;
-        d[3 * step] = d1 - d2 + 8.0f * d3 - 8.0f * d4 + d5;
-    }
+KILN_INLINE void transform_line(float16 *d, int step) {
+    const float16 d0 = d[0 * step];
+    const float16 d1 = d[1 * step];
+    const float16 d2 = d[2 * step];
+    const float16 d3 = d[3 * step];
+    const float16 d4 = d[4 * step];
+    const float16 d5 = d[5 * step];
+    d[0 * step] = d0 + d1 + d2 + d3 + d4;
+    d[1 * step] = d1 - d2 + 2.0f * d3 - 2.0f * d4;
+    d[2 * step] = d1 + d2 + 4.0f * d3 + 4.0f * d4;
+    d[3 * step] = d1 - d2 + 8.0f * d3 - 8.0f * d4 + d5;
 }
 
-KILN_INLINE void transform_tile(KILN_PARAMS, float16 *d, int rows) {
+KILN_INLINE void transform_tile(float16 *d) {
 #pragma unroll
-    for (int i = 0; i < 4 + 3 - 1; ++i) transform_line(d + i, 6, 4, 3);
+    for (int i = 0; i < 6; ++i) transform_line(d + i, 6);
 #pragma unroll
-    for (int j = 0; j < rows; ++j) transform_line(d + j * 6, 1, 4, 3);
+    for (int j = 0; j < 4; ++j) transform_line(d + j * 6, 1);
 }
+
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
 
 __kernel void kiln_conv2d_restore(__global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
 {
 if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_tile_count) return;
 int s = (int)get_global_id(0) * 4;
 int tile = (int)get_global_id(1);
-const int side_x = 4 + 3 - 1, side_y = 4 + 3 - 1;
 const int left = tile % args_tiles_x * 4, top = tile / args_tiles_x % args_tiles_y * 4;
 const int b = tile / args_tiles_x / args_tiles_y;
 float16 d[36];
 #pragma unroll
-for (int j = 0; j < side_y; ++j) {
-#pragma unroll
-    for (int i = 0; i < side_x; ++i)
-        d[j * 6 + i] = (vload16(0, args_tiles_out + args_tiles_out_offset + (((j * side_x + i) * args_tile_count + tile) * args_tiles_out_channels + 4 * s)));
-}
-transform_tile(KILN_ARGS, d, 4);
-const float16 bias = (vload16(0, args_biases + args_biases_offset + (4 * s)));
+for (int point = 0; point < 36; ++point)
+    d[point] = (((__global const kiln_unaligned_float16 *)(args_tiles_out + args_tiles_out_offset + ((point * args_tile_count + tile) * args_tiles_out_channels + 4 * s)))->v);
+transform_tile(d);
+const float16 bias = (((__global const kiln_unaligned_float16 *)(args_biases + args_biases_offset + (4 * s)))->v);
 #pragma unroll
 for (int j = 0; j < 4; ++j) {
 #pragma unroll
@@ -471,464 +424,13 @@ for (int j = 0; j < 4; ++j) {
         float16 value = d[j * 6 + i] + bias;
         const int at = x * args_dst_strides_2 + y * args_dst_strides_3 + b * args_dst_strides_4;
         ((void)0);
-        (vstore16((float16)value, 0, args_dst + args_dst_offset + (at + 4 * s)));
+        (((__global kiln_unaligned_float16 *)(args_dst + args_dst_offset + (at + 4 * s)))->v = (float16)value);
     }
 }
 }
 #endif
 
-#if KILN_KERNEL == 7 /* conv2d.cpu_wide.pack.f32.dense
- * Classes: cpu */
-#define args_first_panel_count kiln_i0.x
-#define args_first_k_count kiln_i0.y
-#define args_set_count kiln_i0.z
-#define args_bias_strides_1 kiln_i0.w
-#define args_weights_strides_2 kiln_i1.x
-#define args_weights_strides_3 kiln_i1.y
-#define args_weights_strides_0 kiln_i1.z
-#define args_weights_strides_1 kiln_i1.w
-#define args_panels kiln_i2.x
-#define args_packed_rows kiln_i2.y
-#define args_bias_present kiln_i2.z
-#define args_columns kiln_i2.w
-#define args_bias_offset kiln_i3.x
-#define args_biases_offset kiln_i3.y
-#define args_packed_depth kiln_i3.z
-#define args_kernel_w kiln_i3.w
-#define args_kernel_h kiln_i4.x
-#define args_weights_offset kiln_i4.y
-#define args_zeros_offset kiln_i4.z
-#define args_packed_offset kiln_i4.w
-
-__kernel void kiln_conv2d_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, __global float *args_zeros, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)
-{
-if (get_global_id(0) >= (size_t)args_first_panel_count || get_global_id(1) >= (size_t)args_first_k_count || get_global_id(2) >= (size_t)args_set_count) return;
-int first_panel = (int)get_global_id(0) * 64;
-int first_k = (int)get_global_id(1) * 16;
-int set = (int)get_global_id(2);
-for (int panel = first_panel; panel < min(first_panel + 64, args_panels); ++panel) {
-    for (int k = first_k; k < min(first_k + 16, max(args_packed_rows, 1)); ++k)
-        for (int s = panel * 8; s < (panel + 1) * 8; ++s) {
-float value[4] = {0.0f};
-if (k == 0) {
-    float bias[4] = {0.0f};
-    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
-        bias[j] = (*(args_bias + args_bias_offset + ((set * args_columns + 4 * s + j) * args_bias_strides_1)));
-    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 8 + s))));
-}
-const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
-int tap_at = 0, rest = tap;
-tap_at += rest % args_kernel_w * args_weights_strides_2;
-rest /= args_kernel_w;
-tap_at += rest % args_kernel_h * args_weights_strides_3;
-rest /= args_kernel_h;
-for (int j = 0; i < args_packed_depth && j < min(4, args_columns - 4 * s); ++j) {
-    const int first = set * args_columns + 4 * s + j, last = i;
-    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
-}
-if (k < args_packed_rows) {
-    if (s == 0 && set == 0) (*(args_zeros + args_zeros_offset + k) = (float)0.0f);
-    const int place = (set * args_panels + s / 8) * args_packed_rows + k;
-    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 8 + s % 8))) = (float4)(vload4(0, value)));
-}
-        }
-}
-}
-#endif
-
-#if KILN_KERNEL == 8 /* conv2d.cpu_wide.multiply.f32.dense
- * Classes: cpu */
-#define args_row_task_count kiln_i0.x
-#define args_panel_task_count kiln_i0.y
-#define args_set_count kiln_i0.z
-#define args_dst_width kiln_i0.w
-#define args_dst_height kiln_i1.x
-#define args_stride_x kiln_i1.y
-#define args_dilation_x kiln_i1.z
-#define args_pad_left kiln_i1.w
-#define args_stride_y kiln_i2.x
-#define args_dilation_y kiln_i2.y
-#define args_pad_top kiln_i2.z
-#define args_src_width kiln_i2.w
-#define args_src_height kiln_i3.x
-#define args_src_strides_2 kiln_i3.y
-#define args_src_strides_3 kiln_i3.z
-#define args_src_strides_4 kiln_i3.w
-#define args_dst_strides_2 kiln_i4.x
-#define args_dst_strides_3 kiln_i4.y
-#define args_dst_strides_4 kiln_i4.z
-#define args_dst_strides_1 kiln_i4.w
-#define args_task_panels kiln_i5.x
-#define args_panels kiln_i5.y
-#define args_task_rows kiln_i5.z
-#define args_rows kiln_i5.w
-#define args_src_offset kiln_i6.x
-#define args_tap_depth kiln_i6.y
-#define args_kernel_w kiln_i6.z
-#define args_packed_offset kiln_i6.w
-#define args_packed_rows kiln_i7.x
-#define args_biases_offset kiln_i7.y
-#define args_kernel_h kiln_i7.z
-#define args_zeros_offset kiln_i7.w
-#define args_column_slices kiln_i8.x
-#define args_columns kiln_i8.y
-#define args_dst_offset kiln_i8.z
-#define args_dst_channels kiln_i8.w
-#define args_dst_aligned kiln_i9.x
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, __global const float *args_zeros, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9
-#define KILN_ARGS args_src, args_dst, args_packed, args_biases, args_zeros, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9
-
-typedef struct { int x, y, z, b; } gemm_pixel;
-
-KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
-  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
-}
-
-KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
-  const int x = row % args_dst_width, line = row / args_dst_width;
-  return pixel_in_line(x, line, args_dst_height, 1);
-}
-
-KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
-  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
-  return p;
-}
-
-KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
-  return
-      (uint)p.x < (uint)args_src_width &&
-      (uint)p.y < (uint)args_src_height &&
-      true;
-}
-
-KILN_INLINE int offset_in_src(KILN_PARAMS, gemm_pixel p) {
-  return p.x * args_src_strides_2 + p.y * args_src_strides_3 + p.b * args_src_strides_4;
-}
-
-KILN_INLINE int offset_in_dst(KILN_PARAMS, gemm_pixel p) {
-  return p.x * args_dst_strides_2 + p.y * args_dst_strides_3 + p.b * args_dst_strides_4;
-}
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_strides_2 + y * args_dst_strides_3 + b * args_dst_strides_4 + 4 * s * args_dst_strides_1);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_strides_1) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_strides_1) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_strides_1) = value.s3;
-}
-
-__kernel void kiln_conv2d_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, __global const float *args_zeros, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9)
-{
-if (get_global_id(0) >= (size_t)args_row_task_count || get_global_id(1) >= (size_t)args_panel_task_count || get_global_id(2) >= (size_t)args_set_count) return;
-int row_task = (int)get_global_id(0);
-int panel_task = (int)get_global_id(1);
-int set = (int)get_global_id(2);
-const int weight_set = set;
-const int first_panel = panel_task * args_task_panels, end_panel = min(first_panel + args_task_panels, args_panels);
-const int first_row = row_task * args_task_rows, end_row = min(first_row + args_task_rows, args_rows);
-const __global float *image = (args_src + args_src_offset) + set * args_tap_depth;
-for (int row = first_row; row < end_row; row += 8) {
-    gemm_pixel here[8];
-#pragma unroll
-    for (int i = 0; i < 8; ++i) here[i] = locate_row(KILN_ARGS, min(row + i, end_row - 1), set);
-    int run = args_tap_depth, runs = args_kernel_w;
-    bool merged = args_dilation_x == 1 && args_src_strides_2 == args_tap_depth;
-#pragma unroll
-    for (int i = 0; i < 8; ++i) {
-        const int left = here[i].x * args_stride_x - args_pad_left;
-        merged &= left >= 0 && left + args_kernel_w <= args_src_width;
-    }
-    if (merged) run *= runs, runs = 1;
-    for (int panel = first_panel; panel < end_panel; ++panel) {
-        const int index = weight_set * args_panels + panel;
-        const __global float16 *w = (const __global float16 *)(args_packed + args_packed_offset) + index * args_packed_rows * 2;
-        float16 sum[8][2];
-#pragma unroll
-        for (int i = 0; i < 8; ++i)
-            for (int j = 0; j < 2; ++j)
-                sum[i][j] = ((const __global float16 *)(args_biases + args_biases_offset))[index * 2 + j];
-        for (int kz = 0; kz < 1; ++kz)
-        for (int ky = 0; ky < args_kernel_h; ++ky)
-        for (int kx = 0; kx < runs; ++kx) {
-            const __global float *a[8];
-            bool needed = false;
-#pragma unroll
-            for (int i = 0; i < 8; ++i) {
-                const gemm_pixel from = tap_source(KILN_ARGS, here[i], kx, ky, kz);
-                const bool inside = inside_source(KILN_ARGS, from);
-                a[i] = inside ? image + offset_in_src(KILN_ARGS, from) : (args_zeros + args_zeros_offset);
-                needed |= inside;
-            }
-            if (needed) {
-#pragma unroll 4
-                for (long k = 0; k < run; ++k) {
-#pragma unroll
-                    for (int i = 0; i < 8; ++i)
-                        for (int j = 0; j < 2; ++j) sum[i][j] += a[i][k] * w[k * 2 + j];
-                }
-            }
-            w += run * 2;
-        }
-
-        const int own = panel * 8, s = own + set * args_column_slices;
-        if (4 * (own + 8) <= args_columns && args_dst_strides_1 == 1) {
-#pragma unroll
-            for (int i = 0; i < 8; ++i) {
-                if (row + i >= end_row) continue;
-                float16 value0 = sum[i][0];
-                ((void)0);
-                (vstore16((float16)value0, 0, args_dst + args_dst_offset + (offset_in_dst(KILN_ARGS, here[i]) + 4 * s + 0)));
-                float16 value1 = sum[i][1];
-                ((void)0);
-                (vstore16((float16)value1, 0, args_dst + args_dst_offset + (offset_in_dst(KILN_ARGS, here[i]) + 4 * s + 16)));
-            }
-        } else {
-            union { float16 whole[2]; float4 slice[8]; } tile[8];
-#pragma unroll
-            for (int i = 0; i < 8; ++i)
-                for (int j = 0; j < 2; ++j) tile[i].whole[j] = sum[i][j];
-#pragma nounroll
-            for (int i = 0; i < min(8, end_row - row); ++i) {
-                const gemm_pixel to = locate_row(KILN_ARGS, row + i, set);
-                for (int j = 0; j < min(8, args_column_slices - own); ++j)
-                    kiln_dst_Write(KILN_ARGS, tile[i].slice[j], to.x, to.y, s + j, to.b);
-            }
-        }
-    }
-}
-}
-#endif
-
-#if KILN_KERNEL == 9 /* conv2d.cpu.pack.f32.dense
- * Classes: cpu */
-#define args_first_panel_count kiln_i0.x
-#define args_first_k_count kiln_i0.y
-#define args_set_count kiln_i0.z
-#define args_bias_strides_1 kiln_i0.w
-#define args_weights_strides_2 kiln_i1.x
-#define args_weights_strides_3 kiln_i1.y
-#define args_weights_strides_0 kiln_i1.z
-#define args_weights_strides_1 kiln_i1.w
-#define args_panels kiln_i2.x
-#define args_packed_rows kiln_i2.y
-#define args_bias_present kiln_i2.z
-#define args_columns kiln_i2.w
-#define args_bias_offset kiln_i3.x
-#define args_biases_offset kiln_i3.y
-#define args_packed_depth kiln_i3.z
-#define args_kernel_w kiln_i3.w
-#define args_kernel_h kiln_i4.x
-#define args_weights_offset kiln_i4.y
-#define args_zeros_offset kiln_i4.z
-#define args_packed_offset kiln_i4.w
-
-__kernel void kiln_conv2d_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, __global float *args_zeros, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)
-{
-if (get_global_id(0) >= (size_t)args_first_panel_count || get_global_id(1) >= (size_t)args_first_k_count || get_global_id(2) >= (size_t)args_set_count) return;
-int first_panel = (int)get_global_id(0) * 64;
-int first_k = (int)get_global_id(1) * 16;
-int set = (int)get_global_id(2);
-for (int panel = first_panel; panel < min(first_panel + 64, args_panels); ++panel) {
-    for (int k = first_k; k < min(first_k + 16, max(args_packed_rows, 1)); ++k)
-        for (int s = panel * 4; s < (panel + 1) * 4; ++s) {
-float value[4] = {0.0f};
-if (k == 0) {
-    float bias[4] = {0.0f};
-    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
-        bias[j] = (*(args_bias + args_bias_offset + ((set * args_columns + 4 * s + j) * args_bias_strides_1)));
-    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 4 + s))));
-}
-const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
-int tap_at = 0, rest = tap;
-tap_at += rest % args_kernel_w * args_weights_strides_2;
-rest /= args_kernel_w;
-tap_at += rest % args_kernel_h * args_weights_strides_3;
-rest /= args_kernel_h;
-for (int j = 0; i < args_packed_depth && j < min(4, args_columns - 4 * s); ++j) {
-    const int first = set * args_columns + 4 * s + j, last = i;
-    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
-}
-if (k < args_packed_rows) {
-    if (s == 0 && set == 0) (*(args_zeros + args_zeros_offset + k) = (float)0.0f);
-    const int place = (set * args_panels + s / 4) * args_packed_rows + k;
-    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 4 + s % 4))) = (float4)(vload4(0, value)));
-}
-        }
-}
-}
-#endif
-
-#if KILN_KERNEL == 10 /* conv2d.cpu.multiply.f32.dense
- * Classes: cpu */
-#define args_row_task_count kiln_i0.x
-#define args_panel_task_count kiln_i0.y
-#define args_set_count kiln_i0.z
-#define args_dst_width kiln_i0.w
-#define args_dst_height kiln_i1.x
-#define args_stride_x kiln_i1.y
-#define args_dilation_x kiln_i1.z
-#define args_pad_left kiln_i1.w
-#define args_stride_y kiln_i2.x
-#define args_dilation_y kiln_i2.y
-#define args_pad_top kiln_i2.z
-#define args_src_width kiln_i2.w
-#define args_src_height kiln_i3.x
-#define args_src_strides_2 kiln_i3.y
-#define args_src_strides_3 kiln_i3.z
-#define args_src_strides_4 kiln_i3.w
-#define args_dst_strides_2 kiln_i4.x
-#define args_dst_strides_3 kiln_i4.y
-#define args_dst_strides_4 kiln_i4.z
-#define args_dst_strides_1 kiln_i4.w
-#define args_task_panels kiln_i5.x
-#define args_panels kiln_i5.y
-#define args_task_rows kiln_i5.z
-#define args_rows kiln_i5.w
-#define args_src_offset kiln_i6.x
-#define args_tap_depth kiln_i6.y
-#define args_kernel_w kiln_i6.z
-#define args_packed_offset kiln_i6.w
-#define args_packed_rows kiln_i7.x
-#define args_biases_offset kiln_i7.y
-#define args_kernel_h kiln_i7.z
-#define args_zeros_offset kiln_i7.w
-#define args_column_slices kiln_i8.x
-#define args_columns kiln_i8.y
-#define args_dst_offset kiln_i8.z
-#define args_dst_channels kiln_i8.w
-#define args_dst_aligned kiln_i9.x
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, __global const float *args_zeros, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9
-#define KILN_ARGS args_src, args_dst, args_packed, args_biases, args_zeros, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9
-
-typedef struct { int x, y, z, b; } gemm_pixel;
-
-KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
-  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
-}
-
-KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
-  const int x = row % args_dst_width, line = row / args_dst_width;
-  return pixel_in_line(x, line, args_dst_height, 1);
-}
-
-KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
-  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
-  return p;
-}
-
-KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
-  return
-      (uint)p.x < (uint)args_src_width &&
-      (uint)p.y < (uint)args_src_height &&
-      true;
-}
-
-KILN_INLINE int offset_in_src(KILN_PARAMS, gemm_pixel p) {
-  return p.x * args_src_strides_2 + p.y * args_src_strides_3 + p.b * args_src_strides_4;
-}
-
-KILN_INLINE int offset_in_dst(KILN_PARAMS, gemm_pixel p) {
-  return p.x * args_dst_strides_2 + p.y * args_dst_strides_3 + p.b * args_dst_strides_4;
-}
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_strides_2 + y * args_dst_strides_3 + b * args_dst_strides_4 + 4 * s * args_dst_strides_1);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_strides_1) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_strides_1) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_strides_1) = value.s3;
-}
-
-__kernel void kiln_conv2d_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, __global const float *args_zeros, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9)
-{
-if (get_global_id(0) >= (size_t)args_row_task_count || get_global_id(1) >= (size_t)args_panel_task_count || get_global_id(2) >= (size_t)args_set_count) return;
-int row_task = (int)get_global_id(0);
-int panel_task = (int)get_global_id(1);
-int set = (int)get_global_id(2);
-const int weight_set = set;
-const int first_panel = panel_task * args_task_panels, end_panel = min(first_panel + args_task_panels, args_panels);
-const int first_row = row_task * args_task_rows, end_row = min(first_row + args_task_rows, args_rows);
-const __global float *image = (args_src + args_src_offset) + set * args_tap_depth;
-for (int row = first_row; row < end_row; row += 6) {
-    gemm_pixel here[6];
-#pragma unroll
-    for (int i = 0; i < 6; ++i) here[i] = locate_row(KILN_ARGS, min(row + i, end_row - 1), set);
-    int run = args_tap_depth, runs = args_kernel_w;
-    bool merged = args_dilation_x == 1 && args_src_strides_2 == args_tap_depth;
-#pragma unroll
-    for (int i = 0; i < 6; ++i) {
-        const int left = here[i].x * args_stride_x - args_pad_left;
-        merged &= left >= 0 && left + args_kernel_w <= args_src_width;
-    }
-    if (merged) run *= runs, runs = 1;
-    for (int panel = first_panel; panel < end_panel; ++panel) {
-        const int index = weight_set * args_panels + panel;
-        const __global float16 *w = (const __global float16 *)(args_packed + args_packed_offset) + index * args_packed_rows * 1;
-        float16 sum[6][1];
-#pragma unroll
-        for (int i = 0; i < 6; ++i)
-            for (int j = 0; j < 1; ++j)
-                sum[i][j] = ((const __global float16 *)(args_biases + args_biases_offset))[index * 1 + j];
-        for (int kz = 0; kz < 1; ++kz)
-        for (int ky = 0; ky < args_kernel_h; ++ky)
-        for (int kx = 0; kx < runs; ++kx) {
-            const __global float *a[6];
-            bool needed = false;
-#pragma unroll
-            for (int i = 0; i < 6; ++i) {
-                const gemm_pixel from = tap_source(KILN_ARGS, here[i], kx, ky, kz);
-                const bool inside = inside_source(KILN_ARGS, from);
-                a[i] = inside ? image + offset_in_src(KILN_ARGS, from) : (args_zeros + args_zeros_offset);
-                needed |= inside;
-            }
-            if (needed) {
-#pragma unroll 4
-                for (long k = 0; k < run; ++k) {
-#pragma unroll
-                    for (int i = 0; i < 6; ++i)
-                        for (int j = 0; j < 1; ++j) sum[i][j] += a[i][k] * w[k * 1 + j];
-                }
-            }
-            w += run * 1;
-        }
-
-        const int own = panel * 4, s = own + set * args_column_slices;
-        if (4 * (own + 4) <= args_columns && args_dst_strides_1 == 1) {
-#pragma unroll
-            for (int i = 0; i < 6; ++i) {
-                if (row + i >= end_row) continue;
-                float16 value0 = sum[i][0];
-                ((void)0);
-                (vstore16((float16)value0, 0, args_dst + args_dst_offset + (offset_in_dst(KILN_ARGS, here[i]) + 4 * s + 0)));
-            }
-        } else {
-            union { float16 whole[1]; float4 slice[4]; } tile[6];
-#pragma unroll
-            for (int i = 0; i < 6; ++i)
-                for (int j = 0; j < 1; ++j) tile[i].whole[j] = sum[i][j];
-#pragma nounroll
-            for (int i = 0; i < min(6, end_row - row); ++i) {
-                const gemm_pixel to = locate_row(KILN_ARGS, row + i, set);
-                for (int j = 0; j < min(4, args_column_slices - own); ++j)
-                    kiln_dst_Write(KILN_ARGS, tile[i].slice[j], to.x, to.y, s + j, to.b);
-            }
-        }
-    }
-}
-}
-#endif
-
-#if KILN_KERNEL == 11 /* conv2d.cpu_staged.stage.f32.dense
+#if KILN_KERNEL == 6 /* conv2d.cpu_staged.stage.f32.dense
  * Classes: cpu */
 #define args_x_count kiln_i0.x
 #define args_first_count kiln_i0.y
@@ -966,6 +468,8 @@ KILN_INLINE int offset_in_staged(KILN_PARAMS, gemm_pixel p) {
   return p.x * args_staged_strides_2 + p.y * args_staged_strides_3 + p.b * args_staged_strides_4;
 }
 
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
+
 KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int s, int b)
 {
   __global const float *p = args_src + args_src_offset + (x * args_src_strides_2 + y * args_src_strides_3 + b * args_src_strides_4 + 4 * s * args_src_strides_1);
@@ -995,178 +499,13 @@ const gemm_pixel here = pixel_in_line(x, line, args_staged_height, 1);
 if (!0 && args_src_strides_1 == 1 && 4 * (first + 16) <= args_source_channels) {
     const int from = offset_in_src(KILN_ARGS, here), to = offset_in_staged(KILN_ARGS, here);
     for (int c = 4 * first; c < 4 * (first + 16); c += 16)
-        (vstore16((float16)((vload16(0, args_src + args_src_offset + (from + c)))), 0, args_staged + args_staged_offset + (to + c)));
+        (((__global kiln_unaligned_float16 *)(args_staged + args_staged_offset + (to + c)))->v = (float16)((((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + (from + c)))->v)));
     return;
 }
 for (int s = first; s < min(first + 16, args_staged_slices); ++s) {
-    float value[4] = {0.0f};
-    vstore4(kiln_src_Read(KILN_ARGS, here.x, here.y, s, here.b), 0, value);
-    kiln_staged_Write(KILN_ARGS, vload4(0, value), here.x, here.y, s, here.b);
-}
-}
-#endif
-
-#if KILN_KERNEL == 12 /* conv2d.cpu_staged.multiply.f32.dense
- * Classes: cpu */
-#define args_row_task_count kiln_i0.x
-#define args_panel_task_count kiln_i0.y
-#define args_set_count kiln_i0.z
-#define args_dst_width kiln_i0.w
-#define args_dst_height kiln_i1.x
-#define args_stride_x kiln_i1.y
-#define args_dilation_x kiln_i1.z
-#define args_pad_left kiln_i1.w
-#define args_stride_y kiln_i2.x
-#define args_dilation_y kiln_i2.y
-#define args_pad_top kiln_i2.z
-#define args_staged_width kiln_i2.w
-#define args_staged_height kiln_i3.x
-#define args_staged_strides_2 kiln_i3.y
-#define args_staged_strides_3 kiln_i3.z
-#define args_staged_strides_4 kiln_i3.w
-#define args_dst_strides_2 kiln_i4.x
-#define args_dst_strides_3 kiln_i4.y
-#define args_dst_strides_4 kiln_i4.z
-#define args_dst_strides_1 kiln_i4.w
-#define args_task_panels kiln_i5.x
-#define args_panels kiln_i5.y
-#define args_task_rows kiln_i5.z
-#define args_rows kiln_i5.w
-#define args_staged_offset kiln_i6.x
-#define args_tap_depth kiln_i6.y
-#define args_kernel_w kiln_i6.z
-#define args_packed_offset kiln_i6.w
-#define args_packed_rows kiln_i7.x
-#define args_biases_offset kiln_i7.y
-#define args_kernel_h kiln_i7.z
-#define args_zeros_offset kiln_i7.w
-#define args_column_slices kiln_i8.x
-#define args_columns kiln_i8.y
-#define args_dst_offset kiln_i8.z
-#define args_dst_channels kiln_i8.w
-#define args_dst_aligned kiln_i9.x
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global float *args_dst, __global const float *args_packed, __global const float *args_biases, __global const float *args_zeros, __global const float *args_staged, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9
-#define KILN_ARGS args_dst, args_packed, args_biases, args_zeros, args_staged, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9
-
-typedef struct { int x, y, z, b; } gemm_pixel;
-
-KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
-  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
-}
-
-KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
-  const int x = row % args_dst_width, line = row / args_dst_width;
-  return pixel_in_line(x, line, args_dst_height, 1);
-}
-
-KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
-  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
-  return p;
-}
-
-KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
-  return
-      (uint)p.x < (uint)args_staged_width &&
-      (uint)p.y < (uint)args_staged_height &&
-      true;
-}
-
-KILN_INLINE int offset_in_staged(KILN_PARAMS, gemm_pixel p) {
-  return p.x * args_staged_strides_2 + p.y * args_staged_strides_3 + p.b * args_staged_strides_4;
-}
-
-KILN_INLINE int offset_in_dst(KILN_PARAMS, gemm_pixel p) {
-  return p.x * args_dst_strides_2 + p.y * args_dst_strides_3 + p.b * args_dst_strides_4;
-}
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_strides_2 + y * args_dst_strides_3 + b * args_dst_strides_4 + 4 * s * args_dst_strides_1);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_strides_1) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_strides_1) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_strides_1) = value.s3;
-}
-
-__kernel void kiln_conv2d_multiply(__global float *args_dst, __global const float *args_packed, __global const float *args_biases, __global const float *args_zeros, __global const float *args_staged, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9)
-{
-if (get_global_id(0) >= (size_t)args_row_task_count || get_global_id(1) >= (size_t)args_panel_task_count || get_global_id(2) >= (size_t)args_set_count) return;
-int row_task = (int)get_global_id(0);
-int panel_task = (int)get_global_id(1);
-int set = (int)get_global_id(2);
-const int weight_set = set;
-const int first_panel = panel_task * args_task_panels, end_panel = min(first_panel + args_task_panels, args_panels);
-const int first_row = row_task * args_task_rows, end_row = min(first_row + args_task_rows, args_rows);
-const __global float *image = (args_staged + args_staged_offset) + set * args_tap_depth;
-for (int row = first_row; row < end_row; row += 6) {
-    gemm_pixel here[6];
-#pragma unroll
-    for (int i = 0; i < 6; ++i) here[i] = locate_row(KILN_ARGS, min(row + i, end_row - 1), set);
-    int run = args_tap_depth, runs = args_kernel_w;
-    bool merged = args_dilation_x == 1 && args_staged_strides_2 == args_tap_depth;
-#pragma unroll
-    for (int i = 0; i < 6; ++i) {
-        const int left = here[i].x * args_stride_x - args_pad_left;
-        merged &= left >= 0 && left + args_kernel_w <= args_staged_width;
-    }
-    if (merged) run *= runs, runs = 1;
-    for (int panel = first_panel; panel < end_panel; ++panel) {
-        const int index = weight_set * args_panels + panel;
-        const __global float16 *w = (const __global float16 *)(args_packed + args_packed_offset) + index * args_packed_rows * 1;
-        float16 sum[6][1];
-#pragma unroll
-        for (int i = 0; i < 6; ++i)
-            for (int j = 0; j < 1; ++j)
-                sum[i][j] = ((const __global float16 *)(args_biases + args_biases_offset))[index * 1 + j];
-        for (int kz = 0; kz < 1; ++kz)
-        for (int ky = 0; ky < args_kernel_h; ++ky)
-        for (int kx = 0; kx < runs; ++kx) {
-            const __global float *a[6];
-            bool needed = false;
-#pragma unroll
-            for (int i = 0; i < 6; ++i) {
-                const gemm_pixel from = tap_source(KILN_ARGS, here[i], kx, ky, kz);
-                const bool inside = inside_source(KILN_ARGS, from);
-                a[i] = inside ? image + offset_in_staged(KILN_ARGS, from) : (args_zeros + args_zeros_offset);
-                needed |= inside;
-            }
-            if (needed) {
-#pragma unroll 4
-                for (long k = 0; k < run; ++k) {
-#pragma unroll
-                    for (int i = 0; i < 6; ++i)
-                        for (int j = 0; j < 1; ++j) sum[i][j] += a[i][k] * w[k * 1 + j];
-                }
-            }
-            w += run * 1;
-        }
-
-        const int own = panel * 4, s = own + set * args_column_slices;
-        if (4 * (own + 4) <= args_columns && args_dst_strides_1 == 1) {
-#pragma unroll
-            for (int i = 0; i < 6; ++i) {
-                if (row + i >= end_row) continue;
-                float16 value0 = sum[i][0];
-                ((void)0);
-                (vstore16((float16)value0, 0, args_dst + args_dst_offset + (offset_in_dst(KILN_ARGS, here[i]) + 4 * s + 0)));
-            }
-        } else {
-            union { float16 whole[1]; float4 slice[4]; } tile[6];
-#pragma unroll
-            for (int i = 0; i < 6; ++i)
-                for (int j = 0; j < 1; ++j) tile[i].whole[j] = sum[i][j];
-#pragma nounroll
-            for (int i = 0; i < min(6, end_row - row); ++i) {
-                const gemm_pixel to = locate_row(KILN_ARGS, row + i, set);
-                for (int j = 0; j < min(4, args_column_slices - own); ++j)
-                    kiln_dst_Write(KILN_ARGS, tile[i].slice[j], to.x, to.y, s + j, to.b);
-            }
-        }
-    }
+    float4 value = 0.0f;
+    value = kiln_src_Read(KILN_ARGS, here.x, here.y, s, here.b);
+    kiln_staged_Write(KILN_ARGS, value, here.x, here.y, s, here.b);
 }
 }
 #endif

@@ -11,21 +11,25 @@
 #define args_s_count kiln_i0.x
 #define args_k_count kiln_i0.y
 #define args_set_count kiln_i0.z
-#define args_bias_strides_1 kiln_i0.w
-#define args_weights_strides_0 kiln_i1.x
-#define args_weights_strides_1 kiln_i1.y
-#define args_weights_strides_3 kiln_i1.z
-#define args_weights_strides_2 kiln_i1.w
-#define args_bias_present kiln_i2.x
-#define args_columns kiln_i2.y
-#define args_bias_offset kiln_i2.z
-#define args_panels kiln_i2.w
-#define args_biases_offset kiln_i3.x
-#define args_tile_w kiln_i3.y
-#define args_tap_depth kiln_i3.z
-#define args_weights_offset kiln_i3.w
-#define args_packed_rows kiln_i4.x
-#define args_packed_offset kiln_i4.y
+#define args_weights_offset kiln_i0.w
+#define args_bias_offset kiln_i1.x
+#define args_bias_strides_1 kiln_i1.y
+#define args_weights_strides_0 kiln_i1.z
+#define args_weights_strides_3 kiln_i1.w
+#define args_weights_strides_2 kiln_i2.x
+#define args_weights_strides_1 kiln_i2.y
+#define args_bias_present kiln_i2.z
+#define args_columns kiln_i2.w
+#define args_panels kiln_i3.x
+#define args_biases_offset kiln_i3.y
+#define args_tile_w kiln_i3.z
+#define args_tap_depth kiln_i3.w
+#define args_column_slices kiln_i4.x
+#define args_packed_rows kiln_i4.y
+#define args_packed_offset kiln_i4.z
+#define KILN_INLINE __attribute__((always_inline))
+#define KILN_PARAMS __global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4
+#define KILN_ARGS args_weights, args_bias, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4
 
 __constant float factors1[] = {
     (-1.0f), (-0.0f), (-0.0f),
@@ -41,9 +45,27 @@ __constant float factors2[] = {
     0.0416666679f, (-0.0833333358f), 0.166666672f,
     0.0f, 0.0f, 1.0f,
 };
-float factor(int tile, int taps, int point, int tap) {
-    if (tile == 2 && taps == 3) return factors1[point * taps + tap];
-    return factors2[point * taps + tap];
+KILN_INLINE float factor(int tile, int taps, int row, int column) {
+    if (tile == 2 && taps == 3) return factors1[row * 3 + column];
+    return factors2[row * 3 + column];
+}
+
+KILN_INLINE float4 gather_weights(KILN_PARAMS, int at, int stride, int count) {
+    float4 value = 0.0f;
+    if (0 < count) value.s0 = (*(args_weights + args_weights_offset + (at + 0 * stride)));
+    if (1 < count) value.s1 = (*(args_weights + args_weights_offset + (at + 1 * stride)));
+    if (2 < count) value.s2 = (*(args_weights + args_weights_offset + (at + 2 * stride)));
+    if (3 < count) value.s3 = (*(args_weights + args_weights_offset + (at + 3 * stride)));
+    return value;
+}
+
+KILN_INLINE float4 gather_bias(KILN_PARAMS, int at, int stride, int count) {
+    float4 value = 0.0f;
+    if (0 < count) value.s0 = (*(args_bias + args_bias_offset + (at + 0 * stride)));
+    if (1 < count) value.s1 = (*(args_bias + args_bias_offset + (at + 1 * stride)));
+    if (2 < count) value.s2 = (*(args_bias + args_bias_offset + (at + 2 * stride)));
+    if (3 < count) value.s3 = (*(args_bias + args_bias_offset + (at + 3 * stride)));
+    return value;
 }
 
 __kernel void kiln_conv2d_winograd_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)
@@ -52,24 +74,23 @@ if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args
 int s = (int)get_global_id(0);
 int k = (int)get_global_id(1);
 int set = (int)get_global_id(2);
-float value[4] = {0.0f};
+float4 value = 0.0f;
 if (k == 0) {
-    float bias[4] = {0.0f};
-    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
-        bias[j] = (*(args_bias + args_bias_offset + ((0 + 4 * s + j) * args_bias_strides_1)));
-    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 4 + s))));
+    const int stride = args_bias_strides_1, count = args_bias_present ? args_columns - 4 * s : 0;
+    const float4 bias = gather_bias(KILN_ARGS, (0 + 4 * s) * stride, stride, count);
+    (vstore4((float4)bias, 0, args_biases + args_biases_offset + (4 * (set * args_panels * 4 + s))));
 }
 const int side = args_tile_w + 3 - 1;
-for (int j = 0; k < args_tap_depth && j < min(4, args_columns - 4 * s); ++j) {
-    const int at = (4 * s + j) * args_weights_strides_0 + k * args_weights_strides_1;
+if (k < args_tap_depth && s < args_column_slices)
     for (int ky = 0; ky < 3; ++ky)
-        for (int kx = 0; kx < 3; ++kx)
-            value[j] += factor(args_tile_w, 3, set / side, ky) * factor(args_tile_w, 3, set % side, kx) *
-                (*(args_weights + args_weights_offset + (at + ky * args_weights_strides_3 + kx * args_weights_strides_2)));
-}
+        for (int kx = 0; kx < 3; ++kx) {
+            const int at = 4 * s * args_weights_strides_0 + ky * args_weights_strides_3 + kx * args_weights_strides_2 + k * args_weights_strides_1;
+            value += factor(args_tile_w, 3, set / side, ky) * factor(args_tile_w, 3, set % side, kx) *
+                gather_weights(KILN_ARGS, at, args_weights_strides_0, args_columns - 4 * s);
+        }
 if (k < args_packed_rows) {
     const int place = (set * args_panels + s / 4) * args_packed_rows + k;
-    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 4 + s % 4))) = (float4)(vload4(0, value)));
+    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 4 + s % 4))) = (float4)value);
 }
 }
 #endif
@@ -78,11 +99,11 @@ if (k < args_packed_rows) {
  * Classes: cpu */
 #define args_s_count kiln_i0.x
 #define args_tile_count kiln_i0.y
-#define args_tile_w kiln_i0.z
-#define args_src_strides_2 kiln_i0.w
-#define args_src_strides_3 kiln_i1.x
-#define args_src_strides_4 kiln_i1.y
-#define args_tiles_x kiln_i1.z
+#define args_src_strides_2 kiln_i0.z
+#define args_src_strides_3 kiln_i0.w
+#define args_src_strides_4 kiln_i1.x
+#define args_tiles_x kiln_i1.y
+#define args_tile_w kiln_i1.z
 #define args_tiles_y kiln_i1.w
 #define args_pad_left kiln_i2.x
 #define args_pad_top kiln_i2.y
@@ -92,69 +113,53 @@ if (k < args_packed_rows) {
 #define args_tiles_in_channels kiln_i3.y
 #define args_tiles_in_offset kiln_i3.z
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
-#define KILN_ARGS args_src, args_tiles_in, kiln_i0, kiln_i1, kiln_i2, kiln_i3
 
-KILN_INLINE void transform_line(float16 *d, int step, int tile, int taps) {
-    if (tile == 2 && taps == 3) {
-        const float16 d0 = d[0 * step];
-        const float16 d1 = d[1 * step];
-        const float16 d2 = d[2 * step];
-        const float16 d3 = d[3 * step];
-        d[0 * step] = - d0 + d2;
-        d[1 * step] = d1 + d2;
-        d[2 * step] = - d1 + d2;
-        d[3 * step] = - d1 + d3;
-    }
-    if (tile == 4 && taps == 3) {
-        const float16 d0 = d[0 * step];
-        const float16 d1 = d[1 * step];
-        const float16 d2 = d[2 * step];
-        const float16 d3 = d[3 * step];
-        const float16 d4 = d[4 * step];
-        const float16 d5 = d[5 * step];
-        d[0 * step] = 4.0f * d0 - 5.0f * d2 + d4;
-        d[1 * step] = - 4.0f * d1 - 4.0f * d2 + d3 + d4;
-        d[2 * step] = 4.0f * d1 - 4.0f * d2 - d3 + d4;
-        d[3 * step] = - 2.0f * d1 - d2 + 2.0f * d3 + d4;
-        d[4 * step] = 2.0f * d1 - d2 - 2.0f * d3 + d4;
-        d[5 * step] = 4.0f * d1 - 5.0f * d3 + d5;
-    }
+KILN_INLINE void transform_line(float16 *d, int step) {
+    const float16 d0 = d[0 * step];
+    const float16 d1 = d[1 * step];
+    const float16 d2 = d[2 * step];
+    const float16 d3 = d[3 * step];
+    const float16 d4 = d[4 * step];
+    const float16 d5 = d[5 * step];
+    d[0 * step] = 4.0f * d0 - 5.0f * d2 + d4;
+    d[1 * step] = - 4.0f * d1 - 4.0f * d2 + d3 + d4;
+    d[2 * step] = 4.0f * d1 - 4.0f * d2 - d3 + d4;
+    d[3 * step] = - 2.0f * d1 - d2 + 2.0f * d3 + d4;
+    d[4 * step] = 2.0f * d1 - d2 - 2.0f * d3 + d4;
+    d[5 * step] = 4.0f * d1 - 5.0f * d3 + d5;
 }
 
-KILN_INLINE void transform_tile(KILN_PARAMS, float16 *d, int rows) {
-
-    for (int i = 0; i < args_tile_w + 3 - 1; ++i) transform_line(d + i, 6, args_tile_w, 3);
-
-    for (int j = 0; j < rows; ++j) transform_line(d + j * 6, 1, args_tile_w, 3);
+KILN_INLINE void transform_tile(float16 *d) {
+#pragma unroll
+    for (int i = 0; i < 6; ++i) transform_line(d + i, 6);
+#pragma unroll
+    for (int j = 0; j < 6; ++j) transform_line(d + j * 6, 1);
 }
+
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
 
 __kernel void kiln_conv2d_winograd_transform(__global const float *args_src, __global float *args_tiles_in, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
 {
 if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_tile_count) return;
 int s = (int)get_global_id(0) * 4;
 int tile = (int)get_global_id(1);
-const int side_x = args_tile_w + 3 - 1, side_y = args_tile_w + 3 - 1;
 const int left = tile % args_tiles_x * args_tile_w, top = tile / args_tiles_x % args_tiles_y * args_tile_w;
 const int b = tile / args_tiles_x / args_tiles_y;
 float16 d[36];
-
-for (int j = 0; j < side_y; ++j) {
-
-    for (int i = 0; i < side_x; ++i) {
+#pragma unroll
+for (int j = 0; j < 6; ++j) {
+#pragma unroll
+    for (int i = 0; i < 6; ++i) {
         const int x = left + i - args_pad_left, y = top + j - args_pad_top;
         const bool inside = (uint)x < (uint)args_src_width && (uint)y < (uint)args_src_height;
         const int at = x * args_src_strides_2 + y * args_src_strides_3 + b * args_src_strides_4;
-        d[j * 6 + i] = inside ? (vload16(0, args_src + args_src_offset + (at + 4 * s))) : (float16)0.0f;
+        d[j * 6 + i] = inside ? (((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + (at + 4 * s)))->v) : (float16)0.0f;
     }
 }
-transform_tile(KILN_ARGS, d, side_y);
-
-for (int j = 0; j < side_y; ++j) {
-
-    for (int i = 0; i < side_x; ++i)
-        (vstore16((float16)(d[j * 6 + i]), 0, args_tiles_in + args_tiles_in_offset + (((j * side_x + i) * args_tile_count + tile) * args_tiles_in_channels + 4 * s)));
-}
+transform_tile(d);
+#pragma unroll
+for (int point = 0; point < 36; ++point)
+    (((__global kiln_unaligned_float16 *)(args_tiles_in + args_tiles_in_offset + ((point * args_tile_count + tile) * args_tiles_in_channels + 4 * s)))->v = (float16)(d[point]));
 }
 #endif
 
@@ -211,6 +216,8 @@ KILN_INLINE int offset_in_tiles_in(KILN_PARAMS, gemm_pixel p) {
 KILN_INLINE int offset_in_tiles_out(KILN_PARAMS, gemm_pixel p) {
   return p.x * args_tiles_out_strides_2 + p.y * args_tiles_out_strides_3 + p.b * 0;
 }
+
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
 
 KILN_INLINE void kiln_tiles_out_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
 {
@@ -276,7 +283,7 @@ for (int row = first_row; row < end_row; row += 6) {
                 if (row + i >= end_row) continue;
                 float16 value0 = sum[i][0];
                 ((void)0);
-                (vstore16((float16)value0, 0, args_tiles_out + args_tiles_out_offset + (offset_in_tiles_out(KILN_ARGS, here[i]) + 4 * s + 0)));
+                (((__global kiln_unaligned_float16 *)(args_tiles_out + args_tiles_out_offset + (offset_in_tiles_out(KILN_ARGS, here[i]) + 4 * s + 0)))->v = (float16)value0);
             }
         } else {
             union { float16 whole[1]; float4 slice[4]; } tile[6];
@@ -299,11 +306,11 @@ for (int row = first_row; row < end_row; row += 6) {
  * Classes: cpu */
 #define args_s_count kiln_i0.x
 #define args_tile_count kiln_i0.y
-#define args_tile_w kiln_i0.z
-#define args_dst_strides_2 kiln_i0.w
-#define args_dst_strides_3 kiln_i1.x
-#define args_dst_strides_4 kiln_i1.y
-#define args_tiles_x kiln_i1.z
+#define args_dst_strides_2 kiln_i0.z
+#define args_dst_strides_3 kiln_i0.w
+#define args_dst_strides_4 kiln_i1.x
+#define args_tiles_x kiln_i1.y
+#define args_tile_w kiln_i1.z
 #define args_tiles_y kiln_i1.w
 #define args_tiles_out_channels kiln_i2.x
 #define args_tiles_out_offset kiln_i2.y
@@ -312,66 +319,52 @@ for (int row = first_row; row < end_row; row += 6) {
 #define args_dst_height kiln_i3.x
 #define args_dst_offset kiln_i3.y
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
-#define KILN_ARGS args_dst, args_biases, args_tiles_out, kiln_i0, kiln_i1, kiln_i2, kiln_i3
 
-KILN_INLINE void transform_line(float16 *d, int step, int tile, int taps) {
-    if (tile == 2 && taps == 3) {
-        const float16 d0 = d[0 * step];
-        const float16 d1 = d[1 * step];
-        const float16 d2 = d[2 * step];
-        const float16 d3 = d[3 * step];
-        d[0 * step] = d0 + d1 + d2;
-        d[1 * step] = d1 - d2 + d3;
-    }
-    if (tile == 4 && taps == 3) {
-        const float16 d0 = d[0 * step];
-        const float16 d1 = d[1 * step];
-        const float16 d2 = d[2 * step];
-        const float16 d3 = d[3 * step];
-        const float16 d4 = d[4 * step];
-        const float16 d5 = d[5 * step];
-        d[0 * step] = d0 + d1 + d2 + d3 + d4;
-        d[1 * step] = d1 - d2 + 2.0f * d3 - 2.0f * d4;
-        d[2 * step] = d1 + d2 + 4.0f * d3 + 4.0f * d4;
-        d[3 * step] = d1 - d2 + 8.0f * d3 - 8.0f * d4 + d5;
-    }
+KILN_INLINE void transform_line(float16 *d, int step) {
+    const float16 d0 = d[0 * step];
+    const float16 d1 = d[1 * step];
+    const float16 d2 = d[2 * step];
+    const float16 d3 = d[3 * step];
+    const float16 d4 = d[4 * step];
+    const float16 d5 = d[5 * step];
+    d[0 * step] = d0 + d1 + d2 + d3 + d4;
+    d[1 * step] = d1 - d2 + 2.0f * d3 - 2.0f * d4;
+    d[2 * step] = d1 + d2 + 4.0f * d3 + 4.0f * d4;
+    d[3 * step] = d1 - d2 + 8.0f * d3 - 8.0f * d4 + d5;
 }
 
-KILN_INLINE void transform_tile(KILN_PARAMS, float16 *d, int rows) {
-
-    for (int i = 0; i < args_tile_w + 3 - 1; ++i) transform_line(d + i, 6, args_tile_w, 3);
-
-    for (int j = 0; j < rows; ++j) transform_line(d + j * 6, 1, args_tile_w, 3);
+KILN_INLINE void transform_tile(float16 *d) {
+#pragma unroll
+    for (int i = 0; i < 6; ++i) transform_line(d + i, 6);
+#pragma unroll
+    for (int j = 0; j < 4; ++j) transform_line(d + j * 6, 1);
 }
+
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
 
 __kernel void kiln_conv2d_winograd_restore(__global float *args_dst, __global const float *args_biases, __global const float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
 {
 if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_tile_count) return;
 int s = (int)get_global_id(0) * 4;
 int tile = (int)get_global_id(1);
-const int side_x = args_tile_w + 3 - 1, side_y = args_tile_w + 3 - 1;
 const int left = tile % args_tiles_x * args_tile_w, top = tile / args_tiles_x % args_tiles_y * args_tile_w;
 const int b = tile / args_tiles_x / args_tiles_y;
 float16 d[36];
-
-for (int j = 0; j < side_y; ++j) {
-
-    for (int i = 0; i < side_x; ++i)
-        d[j * 6 + i] = (vload16(0, args_tiles_out + args_tiles_out_offset + (((j * side_x + i) * args_tile_count + tile) * args_tiles_out_channels + 4 * s)));
-}
-transform_tile(KILN_ARGS, d, args_tile_w);
-const float16 bias = (vload16(0, args_biases + args_biases_offset + (4 * s)));
-
-for (int j = 0; j < args_tile_w; ++j) {
-
-    for (int i = 0; i < args_tile_w; ++i) {
+#pragma unroll
+for (int point = 0; point < 36; ++point)
+    d[point] = (((__global const kiln_unaligned_float16 *)(args_tiles_out + args_tiles_out_offset + ((point * args_tile_count + tile) * args_tiles_out_channels + 4 * s)))->v);
+transform_tile(d);
+const float16 bias = (((__global const kiln_unaligned_float16 *)(args_biases + args_biases_offset + (4 * s)))->v);
+#pragma unroll
+for (int j = 0; j < 4; ++j) {
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
         const int x = left + i, y = top + j;
         if (x >= args_dst_width || y >= args_dst_height) continue;
         float16 value = d[j * 6 + i] + bias;
         const int at = x * args_dst_strides_2 + y * args_dst_strides_3 + b * args_dst_strides_4;
         ((void)0);
-        (vstore16((float16)value, 0, args_dst + args_dst_offset + (at + 4 * s)));
+        (((__global kiln_unaligned_float16 *)(args_dst + args_dst_offset + (at + 4 * s)))->v = (float16)value);
     }
 }
 }

@@ -34,12 +34,14 @@ KILN_INLINE uchar16 kiln_src_flat_uchar(KILN_PARAMS, int i)
   return part.all;
 }
 
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
+
 KILN_INLINE float16 kiln_scale_flat_float(KILN_PARAMS, int i)
 {
   if (args_scale_single) return (float16)(*(args_scale + args_scale_offset));
   __global const float *p = args_scale + args_scale_offset + i;
   const int left = args_dst_count - i;
-  if (left >= 16) return vload16(0, p);
+  if (left >= 16) return ((__global const kiln_unaligned_float16 *)(p))->v;
   union { float16 all; float each[16]; } part = {(float16)(0)};
   for (int n = 0; n < left; n++) part.each[n] = *(p + n);
   return part.all;
@@ -78,7 +80,7 @@ KILN_INLINE void kiln_dst_put(KILN_PARAMS, float16 value, int i)
 {
   __global float *p = args_dst + args_dst_offset + i;
   const int left = args_dst_count - i;
-  if (left >= 16) { vstore16(value, 0, p); return; }
+  if (left >= 16) { ((__global kiln_unaligned_float16 *)(p))->v = value; return; }
   union { float16 all; float each[16]; } part = {value};
   for (int n = 0; n < left; n++) *(p + n) = part.each[n];
 }

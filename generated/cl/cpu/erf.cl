@@ -18,14 +18,22 @@
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1
 #define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1
 
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
+
 KILN_INLINE float16 kiln_src_flat_float(KILN_PARAMS, int i)
 {
   __global const float *p = args_src + args_src_offset + i;
   const int left = args_dst_count - i;
-  if (left >= 16) return vload16(0, p);
+  if (left >= 16) return ((__global const kiln_unaligned_float16 *)(p))->v;
   union { float16 all; float each[16]; } part = {(float16)(0)};
   for (int n = 0; n < left; n++) part.each[n] = *(p + n);
   return part.all;
+}
+
+KILN_INLINE float16 kiln_erf_float16(float16 x)
+{
+  const float16 z = x * x, y = x * (((1.1283791f + z * z * (0.054526072f + z * z * (0.00028683903f))) + z * (0.20548949f + z * z * (0.004347921f + z * z * (1.7916907e-06f)))) / (1.0f + z * ((0.515442f + z * z * (0.016150838f + z * z * (3.5508172e-05f))) + z * (0.120144635f + z * z * (0.001282547f)))));
+  return ((fabs(x) > 3.92f) | (fabs(y) > 1.0f)) ? copysign((float16)1.0f, x) : y;
 }
 
 KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
@@ -35,7 +43,7 @@ KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
   const float16 kiln_operand_src = kiln_src_flat_float(KILN_ARGS, i);
   float16 in_out_value = kiln_operand_src;
   {
-in_out_value = erf(in_out_value);
+in_out_value = kiln_erf_float16(in_out_value);
 }
   kiln_value1 = in_out_value;
   }
@@ -46,7 +54,7 @@ KILN_INLINE void kiln_dst_put(KILN_PARAMS, float16 value, int i)
 {
   __global float *p = args_dst + args_dst_offset + i;
   const int left = args_dst_count - i;
-  if (left >= 16) { vstore16(value, 0, p); return; }
+  if (left >= 16) { ((__global kiln_unaligned_float16 *)(p))->v = value; return; }
   union { float16 all; float each[16]; } part = {value};
   for (int n = 0; n < left; n++) *(p + n) = part.each[n];
 }

@@ -10,17 +10,39 @@
  * Classes: cpu */
 #define args_first_panel_count kiln_i0.x
 #define args_first_k_count kiln_i0.y
-#define args_bias_strides_1 kiln_i0.z
-#define args_weights_strides_0 kiln_i0.w
-#define args_weights_strides_1 kiln_i1.x
-#define args_panels kiln_i1.y
-#define args_packed_rows kiln_i1.z
-#define args_bias_present kiln_i1.w
-#define args_columns kiln_i2.x
-#define args_bias_offset kiln_i2.y
-#define args_biases_offset kiln_i2.z
-#define args_weights_offset kiln_i2.w
-#define args_packed_offset kiln_i3.x
+#define args_weights_offset kiln_i0.z
+#define args_bias_offset kiln_i0.w
+#define args_bias_strides_1 kiln_i1.x
+#define args_weights_strides_0 kiln_i1.y
+#define args_weights_strides_1 kiln_i1.z
+#define args_panels kiln_i1.w
+#define args_packed_rows kiln_i2.x
+#define args_bias_present kiln_i2.y
+#define args_columns kiln_i2.z
+#define args_biases_offset kiln_i2.w
+#define args_column_slices kiln_i3.x
+#define args_packed_offset kiln_i3.y
+#define KILN_INLINE __attribute__((always_inline))
+#define KILN_PARAMS __global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
+#define KILN_ARGS args_weights, args_bias, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3
+
+KILN_INLINE float4 gather_weights(KILN_PARAMS, int at, int stride, int count) {
+    float4 value = 0.0f;
+    if (0 < count) value.s0 = (*(args_weights + args_weights_offset + (at + 0 * stride)));
+    if (1 < count) value.s1 = (*(args_weights + args_weights_offset + (at + 1 * stride)));
+    if (2 < count) value.s2 = (*(args_weights + args_weights_offset + (at + 2 * stride)));
+    if (3 < count) value.s3 = (*(args_weights + args_weights_offset + (at + 3 * stride)));
+    return value;
+}
+
+KILN_INLINE float4 gather_bias(KILN_PARAMS, int at, int stride, int count) {
+    float4 value = 0.0f;
+    if (0 < count) value.s0 = (*(args_bias + args_bias_offset + (at + 0 * stride)));
+    if (1 < count) value.s1 = (*(args_bias + args_bias_offset + (at + 1 * stride)));
+    if (2 < count) value.s2 = (*(args_bias + args_bias_offset + (at + 2 * stride)));
+    if (3 < count) value.s3 = (*(args_bias + args_bias_offset + (at + 3 * stride)));
+    return value;
+}
 
 __kernel void kiln_fully_connected_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
 {
@@ -31,22 +53,20 @@ int set = 0;
 for (int panel = first_panel; panel < min(first_panel + 64, args_panels); ++panel) {
     for (int k = first_k; k < min(first_k + 16, max(args_packed_rows, 1)); ++k)
         for (int s = panel * 8; s < (panel + 1) * 8; ++s) {
-float value[4] = {0.0f};
+float4 value = 0.0f;
 if (k == 0) {
-    float bias[4] = {0.0f};
-    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
-        bias[j] = (*(args_bias + args_bias_offset + ((0 * args_columns + 4 * s + j) * args_bias_strides_1)));
-    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 8 + s))));
+    const int stride = args_bias_strides_1, count = args_bias_present ? args_columns - 4 * s : 0;
+    const float4 bias = gather_bias(KILN_ARGS, (0 * args_columns + 4 * s) * stride, stride, count);
+    (vstore4((float4)bias, 0, args_biases + args_biases_offset + (4 * (set * args_panels * 8 + s))));
 }
 const int tap = k / max(args_packed_rows, 1), i = k - tap * args_packed_rows;
 int tap_at = 0, rest = tap;
-for (int j = 0; i < args_packed_rows && j < min(4, args_columns - 4 * s); ++j) {
-    const int first = 0 * args_columns + 4 * s + j, last = i;
-    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
-}
+const int first = 0 * args_columns + 4 * s, last = i;
+if (i < args_packed_rows && s < args_column_slices)
+    value = gather_weights(KILN_ARGS, first * args_weights_strides_0 + tap_at + last * args_weights_strides_1, args_weights_strides_0, args_columns - 4 * s);
 if (k < args_packed_rows) {
     const int place = (set * args_panels + s / 8) * args_packed_rows + k;
-    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 8 + s % 8))) = (float4)(vload4(0, value)));
+    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 8 + s % 8))) = (float4)value);
 }
         }
 }
@@ -114,6 +134,8 @@ KILN_INLINE int offset_in_dst(KILN_PARAMS, gemm_pixel p) {
   return p.x * args_dst_strides_2 + p.y * args_dst_strides_3 + p.z * args_dst_strides_4 + p.b * args_dst_strides_5;
 }
 
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
+
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
 {
   __global float *p = args_dst + args_dst_offset + (x * args_dst_strides_2 + y * args_dst_strides_3 + z * args_dst_strides_4 + b * args_dst_strides_5 + 4 * s * args_dst_strides_1);
@@ -178,10 +200,10 @@ for (int row = first_row; row < end_row; row += 8) {
                 if (row + i >= end_row) continue;
                 float16 value0 = sum[i][0];
                 ((void)0);
-                (vstore16((float16)value0, 0, args_dst + args_dst_offset + (offset_in_dst(KILN_ARGS, here[i]) + 4 * s + 0)));
+                (((__global kiln_unaligned_float16 *)(args_dst + args_dst_offset + (offset_in_dst(KILN_ARGS, here[i]) + 4 * s + 0)))->v = (float16)value0);
                 float16 value1 = sum[i][1];
                 ((void)0);
-                (vstore16((float16)value1, 0, args_dst + args_dst_offset + (offset_in_dst(KILN_ARGS, here[i]) + 4 * s + 16)));
+                (((__global kiln_unaligned_float16 *)(args_dst + args_dst_offset + (offset_in_dst(KILN_ARGS, here[i]) + 4 * s + 16)))->v = (float16)value1);
             }
         } else {
             union { float16 whole[2]; float4 slice[8]; } tile[8];
@@ -200,198 +222,7 @@ for (int row = first_row; row < end_row; row += 8) {
 }
 #endif
 
-#if KILN_KERNEL == 3 /* fully_connected.cpu.pack.f32.dense
- * Classes: cpu */
-#define args_first_panel_count kiln_i0.x
-#define args_first_k_count kiln_i0.y
-#define args_bias_strides_1 kiln_i0.z
-#define args_weights_strides_0 kiln_i0.w
-#define args_weights_strides_1 kiln_i1.x
-#define args_panels kiln_i1.y
-#define args_packed_rows kiln_i1.z
-#define args_bias_present kiln_i1.w
-#define args_columns kiln_i2.x
-#define args_bias_offset kiln_i2.y
-#define args_biases_offset kiln_i2.z
-#define args_weights_offset kiln_i2.w
-#define args_packed_offset kiln_i3.x
-
-__kernel void kiln_fully_connected_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
-{
-if (get_global_id(0) >= (size_t)args_first_panel_count || get_global_id(1) >= (size_t)args_first_k_count || get_global_id(2) >= (size_t)1) return;
-int first_panel = (int)get_global_id(0) * 64;
-int first_k = (int)get_global_id(1) * 16;
-int set = 0;
-for (int panel = first_panel; panel < min(first_panel + 64, args_panels); ++panel) {
-    for (int k = first_k; k < min(first_k + 16, max(args_packed_rows, 1)); ++k)
-        for (int s = panel * 4; s < (panel + 1) * 4; ++s) {
-float value[4] = {0.0f};
-if (k == 0) {
-    float bias[4] = {0.0f};
-    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
-        bias[j] = (*(args_bias + args_bias_offset + ((0 * args_columns + 4 * s + j) * args_bias_strides_1)));
-    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 4 + s))));
-}
-const int tap = k / max(args_packed_rows, 1), i = k - tap * args_packed_rows;
-int tap_at = 0, rest = tap;
-for (int j = 0; i < args_packed_rows && j < min(4, args_columns - 4 * s); ++j) {
-    const int first = 0 * args_columns + 4 * s + j, last = i;
-    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
-}
-if (k < args_packed_rows) {
-    const int place = (set * args_panels + s / 4) * args_packed_rows + k;
-    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 4 + s % 4))) = (float4)(vload4(0, value)));
-}
-        }
-}
-}
-#endif
-
-#if KILN_KERNEL == 4 /* fully_connected.cpu.multiply.f32.dense
- * Classes: cpu */
-#define args_row_task_count kiln_i0.x
-#define args_panel_task_count kiln_i0.y
-#define args_dst_width kiln_i0.z
-#define args_dst_height kiln_i0.w
-#define args_dst_depth kiln_i1.x
-#define args_src_strides_2 kiln_i1.y
-#define args_src_strides_3 kiln_i1.z
-#define args_src_strides_4 kiln_i1.w
-#define args_src_strides_5 kiln_i2.x
-#define args_dst_strides_2 kiln_i2.y
-#define args_dst_strides_3 kiln_i2.z
-#define args_dst_strides_4 kiln_i2.w
-#define args_dst_strides_5 kiln_i3.x
-#define args_dst_strides_1 kiln_i3.y
-#define args_task_panels kiln_i3.z
-#define args_panels kiln_i3.w
-#define args_task_rows kiln_i4.x
-#define args_rows kiln_i4.y
-#define args_src_offset kiln_i4.z
-#define args_tap_depth kiln_i4.w
-#define args_packed_offset kiln_i5.x
-#define args_biases_offset kiln_i5.y
-#define args_column_slices kiln_i5.z
-#define args_columns kiln_i5.w
-#define args_dst_offset kiln_i6.x
-#define args_dst_channels kiln_i6.y
-#define args_dst_aligned kiln_i6.z
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6
-#define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6
-
-typedef struct { int x, y, z, b; } gemm_pixel;
-
-KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
-  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
-}
-
-KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
-  const int x = row % args_dst_width, line = row / args_dst_width;
-  return pixel_in_line(x, line, args_dst_height, args_dst_depth);
-}
-
-KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  return p;
-}
-
-KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
-  return
-      true;
-}
-
-KILN_INLINE int offset_in_src(KILN_PARAMS, gemm_pixel p) {
-  return p.x * args_src_strides_2 + p.y * args_src_strides_3 + p.z * args_src_strides_4 + p.b * args_src_strides_5;
-}
-
-KILN_INLINE int offset_in_dst(KILN_PARAMS, gemm_pixel p) {
-  return p.x * args_dst_strides_2 + p.y * args_dst_strides_3 + p.z * args_dst_strides_4 + p.b * args_dst_strides_5;
-}
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_strides_2 + y * args_dst_strides_3 + z * args_dst_strides_4 + b * args_dst_strides_5 + 4 * s * args_dst_strides_1);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_strides_1) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_strides_1) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_strides_1) = value.s3;
-}
-
-__kernel void kiln_fully_connected_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)
-{
-if (get_global_id(0) >= (size_t)args_row_task_count || get_global_id(1) >= (size_t)args_panel_task_count || get_global_id(2) >= (size_t)1) return;
-int row_task = (int)get_global_id(0);
-int panel_task = (int)get_global_id(1);
-int set = 0;
-const int weight_set = set;
-const int first_panel = panel_task * args_task_panels, end_panel = min(first_panel + args_task_panels, args_panels);
-const int first_row = row_task * args_task_rows, end_row = min(first_row + args_task_rows, args_rows);
-const __global float *image = (args_src + args_src_offset) + 0 * args_tap_depth;
-for (int row = first_row; row < end_row; row += 6) {
-    gemm_pixel here[6];
-#pragma unroll
-    for (int i = 0; i < 6; ++i) here[i] = locate_row(KILN_ARGS, min(row + i, end_row - 1), set);
-    int run = args_tap_depth, runs = 1;
-    for (int panel = first_panel; panel < end_panel; ++panel) {
-        const int index = weight_set * args_panels + panel;
-        const __global float16 *w = (const __global float16 *)(args_packed + args_packed_offset) + index * args_tap_depth * 1;
-        float16 sum[6][1];
-#pragma unroll
-        for (int i = 0; i < 6; ++i)
-            for (int j = 0; j < 1; ++j)
-                sum[i][j] = ((const __global float16 *)(args_biases + args_biases_offset))[index * 1 + j];
-        for (int kz = 0; kz < 1; ++kz)
-        for (int ky = 0; ky < 1; ++ky)
-        for (int kx = 0; kx < runs; ++kx) {
-            const __global float *a[6];
-            bool needed = false;
-#pragma unroll
-            for (int i = 0; i < 6; ++i) {
-                const gemm_pixel from = tap_source(KILN_ARGS, here[i], kx, ky, kz);
-                const bool inside = inside_source(KILN_ARGS, from);
-                a[i] = image + offset_in_src(KILN_ARGS, from);
-                needed |= inside;
-            }
-            if (needed) {
-#pragma unroll 4
-                for (long k = 0; k < run; ++k) {
-#pragma unroll
-                    for (int i = 0; i < 6; ++i)
-                        for (int j = 0; j < 1; ++j) sum[i][j] += a[i][k] * w[k * 1 + j];
-                }
-            }
-            w += run * 1;
-        }
-
-        const int own = panel * 4, s = own + 0 * args_column_slices;
-        if (4 * (own + 4) <= args_columns && args_dst_strides_1 == 1) {
-#pragma unroll
-            for (int i = 0; i < 6; ++i) {
-                if (row + i >= end_row) continue;
-                float16 value0 = sum[i][0];
-                ((void)0);
-                (vstore16((float16)value0, 0, args_dst + args_dst_offset + (offset_in_dst(KILN_ARGS, here[i]) + 4 * s + 0)));
-            }
-        } else {
-            union { float16 whole[1]; float4 slice[4]; } tile[6];
-#pragma unroll
-            for (int i = 0; i < 6; ++i)
-                for (int j = 0; j < 1; ++j) tile[i].whole[j] = sum[i][j];
-#pragma nounroll
-            for (int i = 0; i < min(6, end_row - row); ++i) {
-                const gemm_pixel to = locate_row(KILN_ARGS, row + i, set);
-                for (int j = 0; j < min(4, args_column_slices - own); ++j)
-                    kiln_dst_Write(KILN_ARGS, tile[i].slice[j], to.x, to.y, to.z, s + j, to.b);
-            }
-        }
-    }
-}
-}
-#endif
-
-#if KILN_KERNEL == 5 /* fully_connected.cpu_staged.stage.f32.dense
+#if KILN_KERNEL == 3 /* fully_connected.cpu_staged.stage.f32.dense
  * Classes: cpu */
 #define args_x_count kiln_i0.x
 #define args_first_count kiln_i0.y
@@ -432,6 +263,8 @@ KILN_INLINE int offset_in_staged(KILN_PARAMS, gemm_pixel p) {
   return p.x * args_staged_strides_2 + p.y * args_staged_strides_3 + p.z * args_staged_strides_4 + p.b * args_staged_strides_5;
 }
 
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
+
 KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
 {
   __global const float *p = args_src + args_src_offset + (x * args_src_strides_2 + y * args_src_strides_3 + z * args_src_strides_4 + b * args_src_strides_5 + 4 * s * args_src_strides_1);
@@ -461,157 +294,13 @@ const gemm_pixel here = pixel_in_line(x, line, args_staged_height, args_staged_d
 if (!0 && args_src_strides_1 == 1 && 4 * (first + 16) <= args_source_channels) {
     const int from = offset_in_src(KILN_ARGS, here), to = offset_in_staged(KILN_ARGS, here);
     for (int c = 4 * first; c < 4 * (first + 16); c += 16)
-        (vstore16((float16)((vload16(0, args_src + args_src_offset + (from + c)))), 0, args_staged + args_staged_offset + (to + c)));
+        (((__global kiln_unaligned_float16 *)(args_staged + args_staged_offset + (to + c)))->v = (float16)((((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + (from + c)))->v)));
     return;
 }
 for (int s = first; s < min(first + 16, args_staged_slices); ++s) {
-    float value[4] = {0.0f};
-    vstore4(kiln_src_Read(KILN_ARGS, here.x, here.y, here.z, s, here.b), 0, value);
-    kiln_staged_Write(KILN_ARGS, vload4(0, value), here.x, here.y, here.z, s, here.b);
-}
-}
-#endif
-
-#if KILN_KERNEL == 6 /* fully_connected.cpu_staged.multiply.f32.dense
- * Classes: cpu */
-#define args_row_task_count kiln_i0.x
-#define args_panel_task_count kiln_i0.y
-#define args_dst_width kiln_i0.z
-#define args_dst_height kiln_i0.w
-#define args_dst_depth kiln_i1.x
-#define args_staged_strides_2 kiln_i1.y
-#define args_staged_strides_3 kiln_i1.z
-#define args_staged_strides_4 kiln_i1.w
-#define args_staged_strides_5 kiln_i2.x
-#define args_dst_strides_2 kiln_i2.y
-#define args_dst_strides_3 kiln_i2.z
-#define args_dst_strides_4 kiln_i2.w
-#define args_dst_strides_5 kiln_i3.x
-#define args_dst_strides_1 kiln_i3.y
-#define args_task_panels kiln_i3.z
-#define args_panels kiln_i3.w
-#define args_task_rows kiln_i4.x
-#define args_rows kiln_i4.y
-#define args_staged_offset kiln_i4.z
-#define args_tap_depth kiln_i4.w
-#define args_packed_offset kiln_i5.x
-#define args_biases_offset kiln_i5.y
-#define args_column_slices kiln_i5.z
-#define args_columns kiln_i5.w
-#define args_dst_offset kiln_i6.x
-#define args_dst_channels kiln_i6.y
-#define args_dst_aligned kiln_i6.z
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global float *args_dst, __global const float *args_packed, __global const float *args_biases, __global const float *args_staged, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6
-#define KILN_ARGS args_dst, args_packed, args_biases, args_staged, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6
-
-typedef struct { int x, y, z, b; } gemm_pixel;
-
-KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
-  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
-}
-
-KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
-  const int x = row % args_dst_width, line = row / args_dst_width;
-  return pixel_in_line(x, line, args_dst_height, args_dst_depth);
-}
-
-KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  return p;
-}
-
-KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
-  return
-      true;
-}
-
-KILN_INLINE int offset_in_staged(KILN_PARAMS, gemm_pixel p) {
-  return p.x * args_staged_strides_2 + p.y * args_staged_strides_3 + p.z * args_staged_strides_4 + p.b * args_staged_strides_5;
-}
-
-KILN_INLINE int offset_in_dst(KILN_PARAMS, gemm_pixel p) {
-  return p.x * args_dst_strides_2 + p.y * args_dst_strides_3 + p.z * args_dst_strides_4 + p.b * args_dst_strides_5;
-}
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_strides_2 + y * args_dst_strides_3 + z * args_dst_strides_4 + b * args_dst_strides_5 + 4 * s * args_dst_strides_1);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_strides_1) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_strides_1) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_strides_1) = value.s3;
-}
-
-__kernel void kiln_fully_connected_multiply(__global float *args_dst, __global const float *args_packed, __global const float *args_biases, __global const float *args_staged, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)
-{
-if (get_global_id(0) >= (size_t)args_row_task_count || get_global_id(1) >= (size_t)args_panel_task_count || get_global_id(2) >= (size_t)1) return;
-int row_task = (int)get_global_id(0);
-int panel_task = (int)get_global_id(1);
-int set = 0;
-const int weight_set = set;
-const int first_panel = panel_task * args_task_panels, end_panel = min(first_panel + args_task_panels, args_panels);
-const int first_row = row_task * args_task_rows, end_row = min(first_row + args_task_rows, args_rows);
-const __global float *image = (args_staged + args_staged_offset) + 0 * args_tap_depth;
-for (int row = first_row; row < end_row; row += 6) {
-    gemm_pixel here[6];
-#pragma unroll
-    for (int i = 0; i < 6; ++i) here[i] = locate_row(KILN_ARGS, min(row + i, end_row - 1), set);
-    int run = args_tap_depth, runs = 1;
-    for (int panel = first_panel; panel < end_panel; ++panel) {
-        const int index = weight_set * args_panels + panel;
-        const __global float16 *w = (const __global float16 *)(args_packed + args_packed_offset) + index * args_tap_depth * 1;
-        float16 sum[6][1];
-#pragma unroll
-        for (int i = 0; i < 6; ++i)
-            for (int j = 0; j < 1; ++j)
-                sum[i][j] = ((const __global float16 *)(args_biases + args_biases_offset))[index * 1 + j];
-        for (int kz = 0; kz < 1; ++kz)
-        for (int ky = 0; ky < 1; ++ky)
-        for (int kx = 0; kx < runs; ++kx) {
-            const __global float *a[6];
-            bool needed = false;
-#pragma unroll
-            for (int i = 0; i < 6; ++i) {
-                const gemm_pixel from = tap_source(KILN_ARGS, here[i], kx, ky, kz);
-                const bool inside = inside_source(KILN_ARGS, from);
-                a[i] = image + offset_in_staged(KILN_ARGS, from);
-                needed |= inside;
-            }
-            if (needed) {
-#pragma unroll 4
-                for (long k = 0; k < run; ++k) {
-#pragma unroll
-                    for (int i = 0; i < 6; ++i)
-                        for (int j = 0; j < 1; ++j) sum[i][j] += a[i][k] * w[k * 1 + j];
-                }
-            }
-            w += run * 1;
-        }
-
-        const int own = panel * 4, s = own + 0 * args_column_slices;
-        if (4 * (own + 4) <= args_columns && args_dst_strides_1 == 1) {
-#pragma unroll
-            for (int i = 0; i < 6; ++i) {
-                if (row + i >= end_row) continue;
-                float16 value0 = sum[i][0];
-                ((void)0);
-                (vstore16((float16)value0, 0, args_dst + args_dst_offset + (offset_in_dst(KILN_ARGS, here[i]) + 4 * s + 0)));
-            }
-        } else {
-            union { float16 whole[1]; float4 slice[4]; } tile[6];
-#pragma unroll
-            for (int i = 0; i < 6; ++i)
-                for (int j = 0; j < 1; ++j) tile[i].whole[j] = sum[i][j];
-#pragma nounroll
-            for (int i = 0; i < min(6, end_row - row); ++i) {
-                const gemm_pixel to = locate_row(KILN_ARGS, row + i, set);
-                for (int j = 0; j < min(4, args_column_slices - own); ++j)
-                    kiln_dst_Write(KILN_ARGS, tile[i].slice[j], to.x, to.y, to.z, s + j, to.b);
-            }
-        }
-    }
+    float4 value = 0.0f;
+    value = kiln_src_Read(KILN_ARGS, here.x, here.y, here.z, s, here.b);
+    kiln_staged_Write(KILN_ARGS, value, here.x, here.y, here.z, s, here.b);
 }
 }
 #endif

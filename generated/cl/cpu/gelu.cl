@@ -19,14 +19,38 @@
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1
 #define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1
 
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
+
 KILN_INLINE float16 kiln_src_flat_float(KILN_PARAMS, int i)
 {
   __global const float *p = args_src + args_src_offset + i;
   const int left = args_dst_count - i;
-  if (left >= 16) return vload16(0, p);
+  if (left >= 16) return ((__global const kiln_unaligned_float16 *)(p))->v;
   union { float16 all; float each[16]; } part = {(float16)(0)};
   for (int n = 0; n < left; n++) part.each[n] = *(p + n);
   return part.all;
+}
+
+KILN_INLINE float16 kiln_exp2_bounded_float16(float16 x)
+{
+  const float16 biased = x + 0x1.8000fep23f, r = x - (biased - 0x1.8000fep23f);
+  return ((1.0f + r * r * (0.24022247f + r * r * (0.009671294f))) + r * (0.693147f + r * r * (0.055507112f + r * r * (0.0013269406f)))) * as_float16(as_uint16(biased) << 23);
+}
+
+KILN_INLINE float16 kiln_gelu_float16(float16 x)
+{
+  const float16 a = fabs(x) < 12.235f ? fabs(x) : 12.235f;
+  return (x < 0.0f ? 0.0f : x) - a * kiln_exp2_bounded_float16(((-1.0f + a * a * (-0.45915782f + a * a * (0.007220353f + a * a * (-0.00017699889f + a * a * (-6.029774e-06f + a * a * (-1.1323956e-08f)))))) + a * (-1.1511112f + a * a * (-0.052630942f + a * a * (-0.0002179199f + a * a * (4.7215268e-05f + a * a * (4.0464832e-07f)))))));
+}
+
+KILN_INLINE float16 kiln_exp_float16(float16 x)
+{
+  x = x < -104.0f ? -104.0f : x;
+  x = x > 89.0f ? 89.0f : x;
+  const int16 k = as_int16(x * M_LOG2E_F + 0x1.8p23f) - 0x4b400000;
+  const float16 n = convert_float16(k), r = x - n * 0.693359375f + n * 2.12194442e-4f;
+  const uint16 low = as_uint16(k >> 1), high = as_uint16(k) - low;
+  return (1.0f + (r + r * r * ((0.49999997f + r * r * (0.04166743f + r * r * (0.0013871859f))) + r * (0.16666542f + r * r * (0.0083668735f))))) * as_float16((low + 127) << 23) * as_float16((high + 127) << 23);
 }
 
 KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
@@ -36,11 +60,11 @@ KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
   const float16 kiln_operand_src = kiln_src_flat_float(KILN_ARGS, i);
   float16 in_out_value = kiln_operand_src;
   {
-const float16 x = in_out_value < -100 ? (float16)(-100) : in_out_value;
-if (args_approximate)
-  in_out_value = x / (1 + exp(x * ((float)-1.59576912f - (float)0.0713548163f * x * x)));
-else
-  in_out_value = x * ((float)0.5f * erfc(x * (float)-0.707106781f));
+if (!args_approximate) in_out_value = kiln_gelu_float16(in_out_value);
+if (args_approximate) {
+  const float16 x = in_out_value < -100 ? (float16)(-100) : in_out_value;
+  in_out_value = x / (1 + kiln_exp_float16(x * ((float)-1.59576912f - (float)0.0713548163f * x * x)));
+}
 }
   kiln_value1 = in_out_value;
   }
@@ -51,7 +75,7 @@ KILN_INLINE void kiln_dst_put(KILN_PARAMS, float16 value, int i)
 {
   __global float *p = args_dst + args_dst_offset + i;
   const int left = args_dst_count - i;
-  if (left >= 16) { vstore16(value, 0, p); return; }
+  if (left >= 16) { ((__global kiln_unaligned_float16 *)(p))->v = value; return; }
   union { float16 all; float each[16]; } part = {value};
   for (int n = 0; n < left; n++) *(p + n) = part.each[n];
 }

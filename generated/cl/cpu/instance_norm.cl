@@ -6,25 +6,30 @@
 #define KILN_KERNEL 1
 #endif
 
-#if KILN_KERNEL == 1 /* instance_norm.cpu.f32.dense
+#if KILN_KERNEL == 1 /* instance_norm.cpu_split.gather.f32.dense
  * Classes: cpu */
-#define args_item_start kiln_i0.x
-#define args_item_count kiln_i0.y
-#define args_item_step kiln_i0.z
-#define args_n kiln_i0.w
-#define args_blocks kiln_i1.x
-#define args_outer kiln_i1.y
-#define args_inner kiln_i1.z
-#define args_src_offset kiln_i1.w
-#define args_scale_offset kiln_i2.x
-#define args_bias_offset kiln_i2.y
-#define args_dst_offset kiln_i2.z
-#define args_scale_present kiln_i2.w
-#define args_bias_present kiln_i3.x
+#define args_item_count kiln_i0.x
+#define args_n kiln_i0.y
+#define args_strips kiln_i0.z
+#define args_strip kiln_i0.w
+#define args_pitch kiln_i1.x
+#define args_part_rows kiln_i1.y
+#define args_height kiln_i1.z
+#define args_size kiln_i1.w
+#define args_src_count kiln_i2.x
+#define args_src_count_16 kiln_i2.y
+#define args_src_offset kiln_i2.z
+#define args_stack kiln_i2.w
+#define args_ahead kiln_i3.x
+#define args_outer kiln_i3.y
+#define args_whole_rows kiln_i3.z
+#define args_safe_rows kiln_i3.w
+#define args_parts kiln_i4.x
+#define args_partials_offset kiln_i4.y
 #define args_epsilon kiln_f0.x
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0
-#define KILN_ARGS args_src, args_scale, args_bias, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_f0
+#define KILN_PARAMS __global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0
+#define KILN_ARGS args_src, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_f0
 
 typedef float16 fold_vector;
 typedef int16 fold_index;
@@ -41,19 +46,20 @@ fold_state fold_merge(fold_state a, fold_state b) {
   return a;
 }
 
-KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return rsqrt(a.squares / (float)args_n + args_epsilon); }
-KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return (x - a.mean) * factor; }
-KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
-  const fold_index lane = (fold_index)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-  fold_state b = FOLD_SINGLE(x);
-  if (count < 16) {
-    b.count = lane < count ? b.count : FOLD_EMPTY.count;
-    b.mean = lane < count ? b.mean : FOLD_EMPTY.mean;
-    b.squares = lane < count ? b.squares : FOLD_EMPTY.squares;
-  }
-  return fold_merge(a, b);
+typedef struct { fold_vector pivot, sum, squares; } fold_piece;
+#define PIECE_EMPTY (fold_piece){(fold_vector)(0), (fold_vector)(0), (fold_vector)(0)}
+KILN_INLINE fold_piece piece_survey(fold_piece p, fold_vector x) { return (fold_piece){x, p.sum, p.squares}; }
+KILN_INLINE fold_piece piece_add(fold_piece p, fold_vector x) {
+  const fold_vector gap = x - p.pivot;
+  return (fold_piece){p.pivot, p.sum + gap, p.squares + gap * gap};
+}
+KILN_INLINE fold_state piece_state(fold_piece p, int count) {
+  const fold_vector move = p.sum * (1.0f / max(count, 1));
+  return (fold_state){(fold_vector)(count), p.pivot + move, p.squares - p.sum * move};
 }
 
+KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return rsqrt(a.squares / (float)args_n + args_epsilon); }
+KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return (x - a.mean) * factor; }
 KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
   fold_state b;
   b.count = a.count.s1032547698badcfe;
@@ -75,107 +81,680 @@ KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
   return a;
 }
 
-typedef struct {
-  int member, part; // Its place in its team, and the team's part of the line.
-  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
-  int row, column;  // Of its first lane, along outer and inner.
-  int base;         // The address of the line's first element.
-  int first, end;   // Its steps, which lie `args.team` apart.
-  bool active;      // False for the work-items that only fill up the last group.
-} line_share;
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define FETCH(p) __builtin_prefetch((const void *)(size_t)(p))
+#define STREAM(value, p) __builtin_nontemporal_store(value, p)
+#else
+#define FETCH(p) (void)0
+#define STREAM(value, p) *(p) = (value)
+#endif
 
-KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
-  line_share mine;
-  const int side = worker % 1, team = worker / 1 / 1, block = team / parts;
-  mine.member = worker / 1 % 1;
-  mine.part = team % parts;
-  mine.partials = block * 1 * 1 + side;
-  mine.row = block / args_blocks;
-  mine.column = (block % args_blocks * 1 + side) * 16;
-  mine.active = mine.row < args_outer && mine.column < args_inner;
-  mine.base = mine.active ? mine.row * args_n * args_inner + mine.column : 0;
-  mine.first = mine.part * chunk + mine.member;
-  mine.end = mine.active ? min(args_n, (mine.part + 1) * chunk) : 0;
+#define LANE_NUMBERS (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+#define FOLD_AT(x, at) FOLD_SINGLE(x)
+
+typedef struct {
+  int matrix, left, columns;
+  int part, first, end; // Of the rows.
+  int base;             // The address of the strip.
+} strip_share;
+
+KILN_INLINE strip_share find_share(KILN_PARAMS, int item, int parts) {
+  strip_share mine;
+  const int strip = item / parts;
+  mine.matrix = strip / args_strips;
+  mine.left = (strip - mine.matrix * args_strips) * args_strip;
+  mine.columns = min(args_strip, args_pitch - mine.left);
+  mine.part = item - strip * parts;
+  mine.first = mine.part * args_part_rows;
+  mine.end = min(args_height, mine.first + args_part_rows);
+  mine.base = mine.matrix * args_size + mine.left;
   return mine;
 }
 
-KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
-  return mine.base + step * (0 ? 16 : args_inner);
-}
+typedef struct {
+  float count[4112] __attribute__((aligned(64)));
+  float mean[4112] __attribute__((aligned(64)));
+  float squares[4112] __attribute__((aligned(64)));
+} strip_states;
 
-KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
-  return 0 ? args_n - step * 16 : args_inner - mine.column;
-}
-
-fold_vector load_src(KILN_PARAMS, int i, int count) {
-  if (count >= 16) return (vload16(0, args_src + args_src_offset + i));
-  float x[16];
-  for (int k = 0; k < 16; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
-  return vload16(0, x);
-}
-
-KILN_INLINE fold_state fold_run(KILN_PARAMS, line_share mine) {
-  fold_state a = FOLD_EMPTY, earlier = a;
-  for (int step = mine.first; step < mine.end; step++) {
-    const int count = step_lanes(KILN_ARGS, mine, step);
-    a = fold_add(KILN_ARGS, a, load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), count), count, step, 0);
-    if (true && step % 1024 == 1023) earlier = fold_merge(earlier, a), a = FOLD_EMPTY;
-  }
-  if (true) a = fold_merge(earlier, a);
-  if (0) a = fold_merge_lanes(a);
+KILN_INLINE fold_state get_state(const strip_states *states, int c) {
+  fold_state a;
+  a.count = vload16(0, states->count + c);
+  a.mean = vload16(0, states->mean + c);
+  a.squares = vload16(0, states->squares + c);
   return a;
 }
 
-fold_vector load_scale(KILN_PARAMS, int i, int count) {
-  if (count >= 16) return (vload16(0, args_scale + args_scale_offset + i));
+KILN_INLINE void put_state(strip_states *states, int c, fold_state a) {
+  vstore16(a.count, 0, states->count + c);
+  vstore16(a.mean, 0, states->mean + c);
+  vstore16(a.squares, 0, states->squares + c);
+}
+
+KILN_INLINE void clear_states(strip_states *states, int columns) {
+#pragma nounroll
+  for (int c = 0; c < columns + 16; c += 16) put_state(states, c, FOLD_EMPTY);
+}
+
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
+
+__attribute__((cold, noinline)) void load_last_src(KILN_PARAMS, int i, float *x) {
+  for (int k = 0; k < 16; k++) x[k] = k < args_src_count - i ? (*(args_src + args_src_offset + (i + k))) : 0;
+}
+
+KILN_INLINE float16 load_src(KILN_PARAMS, int i) {
+  if (i <= args_src_count_16) return (((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + i))->v);
   float x[16];
-  for (int k = 0; k < 16; k++) x[k] = k < count ? (*(args_scale + args_scale_offset + (i + k))) : 0;
+  load_last_src(KILN_ARGS, i, x);
   return vload16(0, x);
 }
 
-fold_vector load_bias(KILN_PARAMS, int i, int count) {
-  if (count >= 16) return (vload16(0, args_bias + args_bias_offset + i));
+#define POSITION(row, c) (args_stack > 1 ? LANE_NUMBERS + (row) * args_pitch + (c) : (int16)(row))
+
+KILN_INLINE fold_state fold_batch(KILN_PARAMS, strip_share mine, int row, int c) {
+  fold_vector x[6];
+#pragma unroll
+  for (int k = 0; k < 6; k++) {
+    const int at = mine.base + (row + k) * args_pitch + c;
+    x[k] = (((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + at))->v);
+    FETCH((args_src + args_src_offset) + at + args_ahead);
+  }
+  fold_piece p = PIECE_EMPTY;
+#pragma unroll
+  for (int k = 0; k < 6; k++) p = piece_survey(p, x[k]);
+#pragma unroll
+  for (int k = 0; k < 6; k++) p = piece_add(p, x[k]);
+  return piece_state(p, 6);
+}
+
+KILN_INLINE fold_state fold_one(KILN_PARAMS, strip_share mine, int row, int c) {
+  const int at = mine.base + row * args_pitch + c;
+  fold_state a = FOLD_AT(load_src(KILN_ARGS, at), POSITION(row, c));
+  const int count = args_size - row * args_pitch - mine.left - c;
+  if (count < 16) {
+    a.count = LANE_NUMBERS < count ? a.count : FOLD_EMPTY.count;
+    a.mean = LANE_NUMBERS < count ? a.mean : FOLD_EMPTY.mean;
+    a.squares = LANE_NUMBERS < count ? a.squares : FOLD_EMPTY.squares;
+  }
+  return a;
+}
+
+KILN_INLINE void fold_rows(KILN_PARAMS, strip_share mine, int row, int end, strip_states *states) {
+  const int whole = min(end, mine.matrix + 1 < args_outer ? args_whole_rows : args_safe_rows);
+  for (; row + 6 <= whole; row += 6)
+    for (int c = 0; c < mine.columns; c += 16)
+      put_state(states, c, fold_merge(get_state(states, c), fold_batch(KILN_ARGS, mine, row, c)));
+  for (; row < end; row++)
+    for (int c = 0; c < min(mine.columns, args_size - row * args_pitch); c += 16)
+      put_state(states, c, fold_merge(get_state(states, c), fold_one(KILN_ARGS, mine, row, c)));
+}
+
+KILN_INLINE void fold_strip(KILN_PARAMS, strip_share mine, strip_states *states) {
+  strip_states earlier;
+  for (int row = mine.first; row < mine.end; row += 6144) {
+    for (int c = 0; row > mine.first && c < mine.columns; c += 16) put_state(&earlier, c, get_state(states, c));
+    clear_states(states, mine.columns);
+    fold_rows(KILN_ARGS, mine, row, row + min(mine.end - row, 6144), states);
+    for (int c = 0; row > mine.first && c < mine.columns; c += 16)
+      put_state(states, c, fold_merge(get_state(&earlier, c), get_state(states, c)));
+  }
+}
+
+__kernel void kiln_instance_norm_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0)
+{
+if (get_global_id(0) >= (size_t)args_item_count) return;
+int item = (int)get_global_id(0);
+const strip_share mine = find_share(KILN_ARGS, item, args_parts);
+strip_states states;
+fold_strip(KILN_ARGS, mine, &states);
+__global fold_state *partials = (__global fold_state *)(args_partials + args_partials_offset) + item * args_strip / 16;
+for (int c = 0; c < mine.columns; c += 16) partials[c / 16] = get_state(&states, c);
+}
+#endif
+
+#if KILN_KERNEL == 2 /* instance_norm.cpu_split.finish.f32.dense
+ * Classes: cpu */
+#define args_item_count kiln_i0.x
+#define args_n kiln_i0.y
+#define args_strips kiln_i0.z
+#define args_strip kiln_i0.w
+#define args_pitch kiln_i1.x
+#define args_part_rows kiln_i1.y
+#define args_height kiln_i1.z
+#define args_size kiln_i1.w
+#define args_src_count kiln_i2.x
+#define args_src_count_16 kiln_i2.y
+#define args_src_offset kiln_i2.z
+#define args_dst_offset kiln_i2.w
+#define args_scale_count kiln_i3.x
+#define args_scale_count_16 kiln_i3.y
+#define args_scale_offset kiln_i3.z
+#define args_bias_count kiln_i3.w
+#define args_bias_count_16 kiln_i4.x
+#define args_bias_offset kiln_i4.y
+#define args_finishing_parts kiln_i4.z
+#define args_partials_offset kiln_i4.w
+#define args_inner kiln_i5.x
+#define args_bias_present kiln_i5.y
+#define args_scale_present kiln_i5.z
+#define args_near kiln_i5.w
+#define args_epsilon kiln_f0.x
+#define KILN_INLINE __attribute__((always_inline))
+#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, float4 kiln_f0
+#define KILN_ARGS args_src, args_scale, args_bias, args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_f0
+
+typedef float16 fold_vector;
+typedef int16 fold_index;
+typedef struct { fold_vector count, mean, squares; } fold_state;
+#define FOLD_EMPTY (fold_state){(fold_vector)(0), (fold_vector)(0), (fold_vector)(0)}
+#define FOLD_SINGLE(x) (fold_state){(fold_vector)(1), x, (fold_vector)(0)}
+
+fold_state fold_merge(fold_state a, fold_state b) {
+  const fold_vector gap = b.mean - a.mean, total = max(a.count + b.count, 1.0f);
+  const fold_vector move = gap * (b.count / total);
+  a.squares += b.squares + gap * a.count * move;
+  a.mean += move;
+  a.count += b.count;
+  return a;
+}
+
+typedef struct { fold_vector pivot, sum, squares; } fold_piece;
+#define PIECE_EMPTY (fold_piece){(fold_vector)(0), (fold_vector)(0), (fold_vector)(0)}
+KILN_INLINE fold_piece piece_survey(fold_piece p, fold_vector x) { return (fold_piece){x, p.sum, p.squares}; }
+KILN_INLINE fold_piece piece_add(fold_piece p, fold_vector x) {
+  const fold_vector gap = x - p.pivot;
+  return (fold_piece){p.pivot, p.sum + gap, p.squares + gap * gap};
+}
+KILN_INLINE fold_state piece_state(fold_piece p, int count) {
+  const fold_vector move = p.sum * (1.0f / max(count, 1));
+  return (fold_state){(fold_vector)(count), p.pivot + move, p.squares - p.sum * move};
+}
+
+KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return rsqrt(a.squares / (float)args_n + args_epsilon); }
+KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return (x - a.mean) * factor; }
+KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
+  fold_state b;
+  b.count = a.count.s1032547698badcfe;
+  b.mean = a.mean.s1032547698badcfe;
+  b.squares = a.squares.s1032547698badcfe;
+  a = fold_merge(a, b);
+  b.count = a.count.s23016745ab89efcd;
+  b.mean = a.mean.s23016745ab89efcd;
+  b.squares = a.squares.s23016745ab89efcd;
+  a = fold_merge(a, b);
+  b.count = a.count.s45670123cdef89ab;
+  b.mean = a.mean.s45670123cdef89ab;
+  b.squares = a.squares.s45670123cdef89ab;
+  a = fold_merge(a, b);
+  b.count = a.count.s89abcdef01234567;
+  b.mean = a.mean.s89abcdef01234567;
+  b.squares = a.squares.s89abcdef01234567;
+  a = fold_merge(a, b);
+  return a;
+}
+
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define FETCH(p) __builtin_prefetch((const void *)(size_t)(p))
+#define STREAM(value, p) __builtin_nontemporal_store(value, p)
+#else
+#define FETCH(p) (void)0
+#define STREAM(value, p) *(p) = (value)
+#endif
+
+#define LANE_NUMBERS (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+#define FOLD_AT(x, at) FOLD_SINGLE(x)
+
+typedef struct {
+  int matrix, left, columns;
+  int part, first, end; // Of the rows.
+  int base;             // The address of the strip.
+} strip_share;
+
+KILN_INLINE strip_share find_share(KILN_PARAMS, int item, int parts) {
+  strip_share mine;
+  const int strip = item / parts;
+  mine.matrix = strip / args_strips;
+  mine.left = (strip - mine.matrix * args_strips) * args_strip;
+  mine.columns = min(args_strip, args_pitch - mine.left);
+  mine.part = item - strip * parts;
+  mine.first = mine.part * args_part_rows;
+  mine.end = min(args_height, mine.first + args_part_rows);
+  mine.base = mine.matrix * args_size + mine.left;
+  return mine;
+}
+
+typedef struct {
+  float count[4112] __attribute__((aligned(64)));
+  float mean[4112] __attribute__((aligned(64)));
+  float squares[4112] __attribute__((aligned(64)));
+} strip_states;
+
+KILN_INLINE fold_state get_state(const strip_states *states, int c) {
+  fold_state a;
+  a.count = vload16(0, states->count + c);
+  a.mean = vload16(0, states->mean + c);
+  a.squares = vload16(0, states->squares + c);
+  return a;
+}
+
+KILN_INLINE void put_state(strip_states *states, int c, fold_state a) {
+  vstore16(a.count, 0, states->count + c);
+  vstore16(a.mean, 0, states->mean + c);
+  vstore16(a.squares, 0, states->squares + c);
+}
+
+KILN_INLINE void clear_states(strip_states *states, int columns) {
+#pragma nounroll
+  for (int c = 0; c < columns + 16; c += 16) put_state(states, c, FOLD_EMPTY);
+}
+
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
+
+__attribute__((cold, noinline)) void load_last_src(KILN_PARAMS, int i, float *x) {
+  for (int k = 0; k < 16; k++) x[k] = k < args_src_count - i ? (*(args_src + args_src_offset + (i + k))) : 0;
+}
+
+KILN_INLINE float16 load_src(KILN_PARAMS, int i) {
+  if (i <= args_src_count_16) return (((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + i))->v);
   float x[16];
-  for (int k = 0; k < 16; k++) x[k] = k < count ? (*(args_bias + args_bias_offset + (i + k))) : 0;
+  load_last_src(KILN_ARGS, i, x);
   return vload16(0, x);
 }
 
-void store_dst(KILN_PARAMS, float16 value, int i, int count) {
-  const bool whole = count >= 16;
-  if (whole) {
-    (vstore16((float16)value, 0, args_dst + args_dst_offset + i));
+typedef struct __attribute__((packed)) { float8 v; } kiln_unaligned_float8;
+
+KILN_INLINE void store_lanes(KILN_PARAMS, float16 rest16, int i, int count) {
+  if (count >= 16) {
+    (((__global kiln_unaligned_float16 *)(args_dst + args_dst_offset + i))->v = (float16)rest16);
     return;
   }
+  if (count & 8) (((__global kiln_unaligned_float8 *)(args_dst + args_dst_offset + (i + (count & -16))))->v = (float8)(rest16.lo));
+  const float8 rest8 = count & 8 ? rest16.hi : rest16.lo;
+  if (count & 4) (vstore4((float4)(rest8.lo), 0, args_dst + args_dst_offset + (i + (count & -8))));
+  const float4 rest4 = count & 4 ? rest8.hi : rest8.lo;
+  if (count & 2) (vstore2((float2)(rest4.lo), 0, args_dst + args_dst_offset + (i + (count & -4))));
+  const float2 rest2 = count & 2 ? rest4.hi : rest4.lo;
+  if (count & 1) (*(args_dst + args_dst_offset + (i + count - 1)) = (float)(rest2.lo));
+}
+
+KILN_INLINE void store_dst(KILN_PARAMS, float16 value, int i, int count) {
+  ((void)0);
+  store_lanes(KILN_ARGS, value, i, count);
+}
+
+__attribute__((cold, noinline)) void load_last_scale(KILN_PARAMS, int i, float *x) {
+  for (int k = 0; k < 16; k++) x[k] = k < args_scale_count - i ? (*(args_scale + args_scale_offset + (i + k))) : 0;
+}
+
+KILN_INLINE float16 load_scale(KILN_PARAMS, int i) {
+  if (i <= args_scale_count_16) return (((__global const kiln_unaligned_float16 *)(args_scale + args_scale_offset + i))->v);
   float x[16];
-  vstore16(value, 0, x);
-  for (int k = 0; k < 16; k++) if (k < count) {
-    float element = x[k];
-    (*(args_dst + args_dst_offset + (i + k)) = (float)element);
-  }
+  load_last_scale(KILN_ARGS, i, x);
+  return vload16(0, x);
 }
 
-KILN_INLINE void normalize_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a, fold_vector factor) {
+__attribute__((cold, noinline)) void load_last_bias(KILN_PARAMS, int i, float *x) {
+  for (int k = 0; k < 16; k++) x[k] = k < args_bias_count - i ? (*(args_bias + args_bias_offset + (i + k))) : 0;
+}
+
+KILN_INLINE float16 load_bias(KILN_PARAMS, int i) {
+  if (i <= args_bias_count_16) return (((__global const kiln_unaligned_float16 *)(args_bias + args_bias_offset + i))->v);
+  float x[16];
+  load_last_bias(KILN_ARGS, i, x);
+  return vload16(0, x);
+}
+
+__attribute__((noinline)) void restack(float *values, int done, int pitch) {
+  for (; done < pitch; done *= 2)
+    for (int c = 0; c < done; c += 16) vstore16(vload16(0, values + c), 0, values + done + c);
+}
+
+__kernel void kiln_instance_norm_finish(__global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, float4 kiln_f0)
+{
+if (get_global_id(0) >= (size_t)args_item_count) return;
+int item = (int)get_global_id(0);
+const strip_share mine = find_share(KILN_ARGS, item, args_finishing_parts);
+const __global fold_state *partials = (const __global fold_state *)(args_partials + args_partials_offset);
+strip_states states;
+clear_states(&states, mine.columns);
+for (int part = 0, first = item / args_finishing_parts * args_finishing_parts; part < args_finishing_parts; part++)
+  for (int c = 0; c < mine.columns; c += 16)
+    put_state(&states, c, fold_merge(get_state(&states, c), partials[((first + part) * args_strip + c) / 16]));
+const int merged = args_inner == 1 ? 16 : args_inner;
+for (int half_way = args_pitch / 2; half_way >= merged; half_way /= 2)
+  for (int c = 0; c < half_way; c += 16)
+    put_state(&states, c, fold_merge(get_state(&states, c), get_state(&states, half_way + c)));
+if (args_inner == 1) put_state(&states, 0, fold_merge_lanes(get_state(&states, 0)));
+float factors[4112], scales[4112], biases[4112];
+for (int c = 0; c < min(mine.columns, args_inner); c += 16) {
+  vstore16(fold_factor(KILN_ARGS, get_state(&states, c)), 0, factors + c);
+  const float16 bias = args_bias_present ? load_bias(KILN_ARGS, mine.left + c) : 0;
+  vstore16(args_inner == 1 ? bias.s0 : bias, 0, biases + c);
+  const float16 scale = args_scale_present ? load_scale(KILN_ARGS, mine.left + c) : 1;
+  vstore16(args_inner == 1 ? scale.s0 : scale, 0, scales + c);
+}
+if (merged < args_pitch) {
+  restack(factors, merged, args_pitch);
+  restack(states.count, merged, args_pitch);
+  restack(states.mean, merged, args_pitch);
+  restack(states.squares, merged, args_pitch);
+  restack(scales, merged, args_pitch), restack(biases, merged, args_pitch);
+}
+
+for (int row = mine.first; row < mine.end; row += 4) {
+  const int end = min(min(row + 4, mine.end) * args_pitch, args_size - mine.left);
+  int c = 0;
+  for (; c < mine.columns; c += 16) {
+    const fold_state a = get_state(&states, c);
+    const fold_vector factor = vload16(0, factors + c);
+#pragma nounroll
+    for (int i = row * args_pitch + c; i < end; i += args_pitch) {
+      const int at = mine.base + i;
+      FETCH((args_src + args_src_offset) + args_near + at), FETCH((args_dst + args_dst_offset) + args_near + at);
+      fold_vector x = fold_apply(a, factor, load_src(KILN_ARGS, at));
+      x = x * vload16(0, scales + c) + vload16(0, biases + c);
+      store_dst(KILN_ARGS, x, at, min(mine.columns - c, args_size - mine.left - i));
+    }
+  }
+}
+}
+#endif
+
+#if KILN_KERNEL == 3 /* instance_norm.cpu.f32.dense
+ * Classes: cpu */
+#define args_item_start kiln_i0.x
+#define args_item_count kiln_i0.y
+#define args_item_step kiln_i0.z
+#define args_n kiln_i0.w
+#define args_strips kiln_i1.x
+#define args_strip kiln_i1.y
+#define args_pitch kiln_i1.z
+#define args_part_rows kiln_i1.w
+#define args_size kiln_i2.x
+#define args_src_count kiln_i2.y
+#define args_src_count_16 kiln_i2.z
+#define args_src_offset kiln_i2.w
+#define args_stack kiln_i3.x
+#define args_ahead kiln_i3.y
+#define args_outer kiln_i3.z
+#define args_whole_rows kiln_i3.w
+#define args_safe_rows kiln_i4.x
+#define args_dst_offset kiln_i4.y
+#define args_scale_count kiln_i4.z
+#define args_scale_count_16 kiln_i4.w
+#define args_scale_offset kiln_i5.x
+#define args_bias_count kiln_i5.y
+#define args_bias_count_16 kiln_i5.z
+#define args_bias_offset kiln_i5.w
+#define args_inner kiln_i6.x
+#define args_bias_present kiln_i6.y
+#define args_scale_present kiln_i6.z
+#define args_near kiln_i6.w
+#define args_epsilon kiln_f0.x
+#define KILN_INLINE __attribute__((always_inline))
+#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0
+#define KILN_ARGS args_src, args_scale, args_bias, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_f0
+
+typedef float16 fold_vector;
+typedef int16 fold_index;
+typedef struct { fold_vector count, mean, squares; } fold_state;
+#define FOLD_EMPTY (fold_state){(fold_vector)(0), (fold_vector)(0), (fold_vector)(0)}
+#define FOLD_SINGLE(x) (fold_state){(fold_vector)(1), x, (fold_vector)(0)}
+
+fold_state fold_merge(fold_state a, fold_state b) {
+  const fold_vector gap = b.mean - a.mean, total = max(a.count + b.count, 1.0f);
+  const fold_vector move = gap * (b.count / total);
+  a.squares += b.squares + gap * a.count * move;
+  a.mean += move;
+  a.count += b.count;
+  return a;
+}
+
+typedef struct { fold_vector pivot, sum, squares; } fold_piece;
+#define PIECE_EMPTY (fold_piece){(fold_vector)(0), (fold_vector)(0), (fold_vector)(0)}
+KILN_INLINE fold_piece piece_survey(fold_piece p, fold_vector x) { return (fold_piece){x, p.sum, p.squares}; }
+KILN_INLINE fold_piece piece_add(fold_piece p, fold_vector x) {
+  const fold_vector gap = x - p.pivot;
+  return (fold_piece){p.pivot, p.sum + gap, p.squares + gap * gap};
+}
+KILN_INLINE fold_state piece_state(fold_piece p, int count) {
+  const fold_vector move = p.sum * (1.0f / max(count, 1));
+  return (fold_state){(fold_vector)(count), p.pivot + move, p.squares - p.sum * move};
+}
+
+KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return rsqrt(a.squares / (float)args_n + args_epsilon); }
+KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return (x - a.mean) * factor; }
+KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
+  fold_state b;
+  b.count = a.count.s1032547698badcfe;
+  b.mean = a.mean.s1032547698badcfe;
+  b.squares = a.squares.s1032547698badcfe;
+  a = fold_merge(a, b);
+  b.count = a.count.s23016745ab89efcd;
+  b.mean = a.mean.s23016745ab89efcd;
+  b.squares = a.squares.s23016745ab89efcd;
+  a = fold_merge(a, b);
+  b.count = a.count.s45670123cdef89ab;
+  b.mean = a.mean.s45670123cdef89ab;
+  b.squares = a.squares.s45670123cdef89ab;
+  a = fold_merge(a, b);
+  b.count = a.count.s89abcdef01234567;
+  b.mean = a.mean.s89abcdef01234567;
+  b.squares = a.squares.s89abcdef01234567;
+  a = fold_merge(a, b);
+  return a;
+}
+
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define FETCH(p) __builtin_prefetch((const void *)(size_t)(p))
+#define STREAM(value, p) __builtin_nontemporal_store(value, p)
+#else
+#define FETCH(p) (void)0
+#define STREAM(value, p) *(p) = (value)
+#endif
+
+#define LANE_NUMBERS (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+#define FOLD_AT(x, at) FOLD_SINGLE(x)
+
+typedef struct {
+  int matrix, left, columns;
+  int part, first, end; // Of the rows.
+  int base;             // The address of the strip.
+} strip_share;
+
+KILN_INLINE strip_share find_share(KILN_PARAMS, int item, int parts) {
+  strip_share mine;
+  const int strip = item / parts;
+  mine.matrix = strip / args_strips;
+  mine.left = (strip - mine.matrix * args_strips) * args_strip;
+  mine.columns = min(args_strip, args_pitch - mine.left);
+  mine.part = item - strip * parts;
+  mine.first = mine.part * args_part_rows;
+  mine.end = min(args_part_rows, mine.first + args_part_rows);
+  mine.base = mine.matrix * args_size + mine.left;
+  return mine;
+}
+
+typedef struct {
+  float count[4112] __attribute__((aligned(64)));
+  float mean[4112] __attribute__((aligned(64)));
+  float squares[4112] __attribute__((aligned(64)));
+} strip_states;
+
+KILN_INLINE fold_state get_state(const strip_states *states, int c) {
+  fold_state a;
+  a.count = vload16(0, states->count + c);
+  a.mean = vload16(0, states->mean + c);
+  a.squares = vload16(0, states->squares + c);
+  return a;
+}
+
+KILN_INLINE void put_state(strip_states *states, int c, fold_state a) {
+  vstore16(a.count, 0, states->count + c);
+  vstore16(a.mean, 0, states->mean + c);
+  vstore16(a.squares, 0, states->squares + c);
+}
+
+KILN_INLINE void clear_states(strip_states *states, int columns) {
+#pragma nounroll
+  for (int c = 0; c < columns + 16; c += 16) put_state(states, c, FOLD_EMPTY);
+}
+
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
+
+__attribute__((cold, noinline)) void load_last_src(KILN_PARAMS, int i, float *x) {
+  for (int k = 0; k < 16; k++) x[k] = k < args_src_count - i ? (*(args_src + args_src_offset + (i + k))) : 0;
+}
+
+KILN_INLINE float16 load_src(KILN_PARAMS, int i) {
+  if (i <= args_src_count_16) return (((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + i))->v);
+  float x[16];
+  load_last_src(KILN_ARGS, i, x);
+  return vload16(0, x);
+}
+
+#define POSITION(row, c) (args_stack > 1 ? LANE_NUMBERS + (row) * args_pitch + (c) : (int16)(row))
+
+KILN_INLINE fold_state fold_batch(KILN_PARAMS, strip_share mine, int row, int c) {
+  fold_vector x[6];
 #pragma unroll
-  for (int k = 0, step = start; k < 1; k++, step += 1) if (step < mine.end) {
-    const int count = step_lanes(KILN_ARGS, mine, step);
-    fold_vector x = fold_apply(a, factor, batch[k]);
-    const int place = 0 ? step * 16 : mine.column;
-    if (args_scale_present) x *= load_scale(KILN_ARGS, place, count);
-    if (args_bias_present) x += load_bias(KILN_ARGS, place, count);
-    store_dst(KILN_ARGS, x, step_address(KILN_ARGS, mine, step), count);
+  for (int k = 0; k < 6; k++) {
+    const int at = mine.base + (row + k) * args_pitch + c;
+    x[k] = (((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + at))->v);
+    FETCH((args_src + args_src_offset) + at + args_ahead);
+  }
+  fold_piece p = PIECE_EMPTY;
+#pragma unroll
+  for (int k = 0; k < 6; k++) p = piece_survey(p, x[k]);
+#pragma unroll
+  for (int k = 0; k < 6; k++) p = piece_add(p, x[k]);
+  return piece_state(p, 6);
+}
+
+KILN_INLINE fold_state fold_one(KILN_PARAMS, strip_share mine, int row, int c) {
+  const int at = mine.base + row * args_pitch + c;
+  fold_state a = FOLD_AT(load_src(KILN_ARGS, at), POSITION(row, c));
+  const int count = args_size - row * args_pitch - mine.left - c;
+  if (count < 16) {
+    a.count = LANE_NUMBERS < count ? a.count : FOLD_EMPTY.count;
+    a.mean = LANE_NUMBERS < count ? a.mean : FOLD_EMPTY.mean;
+    a.squares = LANE_NUMBERS < count ? a.squares : FOLD_EMPTY.squares;
+  }
+  return a;
+}
+
+KILN_INLINE void fold_rows(KILN_PARAMS, strip_share mine, int row, int end, strip_states *states) {
+  const int whole = min(end, mine.matrix + 1 < args_outer ? args_whole_rows : args_safe_rows);
+  for (; row + 6 <= whole; row += 6)
+    for (int c = 0; c < mine.columns; c += 16)
+      put_state(states, c, fold_merge(get_state(states, c), fold_batch(KILN_ARGS, mine, row, c)));
+  for (; row < end; row++)
+    for (int c = 0; c < min(mine.columns, args_size - row * args_pitch); c += 16)
+      put_state(states, c, fold_merge(get_state(states, c), fold_one(KILN_ARGS, mine, row, c)));
+}
+
+KILN_INLINE void fold_strip(KILN_PARAMS, strip_share mine, strip_states *states) {
+  strip_states earlier;
+  for (int row = mine.first; row < mine.end; row += 6144) {
+    for (int c = 0; row > mine.first && c < mine.columns; c += 16) put_state(&earlier, c, get_state(states, c));
+    clear_states(states, mine.columns);
+    fold_rows(KILN_ARGS, mine, row, row + min(mine.end - row, 6144), states);
+    for (int c = 0; row > mine.first && c < mine.columns; c += 16)
+      put_state(states, c, fold_merge(get_state(&earlier, c), get_state(states, c)));
   }
 }
 
-__kernel void kiln_instance_norm(__global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, float4 kiln_f0)
+typedef struct __attribute__((packed)) { float8 v; } kiln_unaligned_float8;
+
+KILN_INLINE void store_lanes(KILN_PARAMS, float16 rest16, int i, int count) {
+  if (count >= 16) {
+    (((__global kiln_unaligned_float16 *)(args_dst + args_dst_offset + i))->v = (float16)rest16);
+    return;
+  }
+  if (count & 8) (((__global kiln_unaligned_float8 *)(args_dst + args_dst_offset + (i + (count & -16))))->v = (float8)(rest16.lo));
+  const float8 rest8 = count & 8 ? rest16.hi : rest16.lo;
+  if (count & 4) (vstore4((float4)(rest8.lo), 0, args_dst + args_dst_offset + (i + (count & -8))));
+  const float4 rest4 = count & 4 ? rest8.hi : rest8.lo;
+  if (count & 2) (vstore2((float2)(rest4.lo), 0, args_dst + args_dst_offset + (i + (count & -4))));
+  const float2 rest2 = count & 2 ? rest4.hi : rest4.lo;
+  if (count & 1) (*(args_dst + args_dst_offset + (i + count - 1)) = (float)(rest2.lo));
+}
+
+KILN_INLINE void store_dst(KILN_PARAMS, float16 value, int i, int count) {
+  ((void)0);
+  store_lanes(KILN_ARGS, value, i, count);
+}
+
+__attribute__((cold, noinline)) void load_last_scale(KILN_PARAMS, int i, float *x) {
+  for (int k = 0; k < 16; k++) x[k] = k < args_scale_count - i ? (*(args_scale + args_scale_offset + (i + k))) : 0;
+}
+
+KILN_INLINE float16 load_scale(KILN_PARAMS, int i) {
+  if (i <= args_scale_count_16) return (((__global const kiln_unaligned_float16 *)(args_scale + args_scale_offset + i))->v);
+  float x[16];
+  load_last_scale(KILN_ARGS, i, x);
+  return vload16(0, x);
+}
+
+__attribute__((cold, noinline)) void load_last_bias(KILN_PARAMS, int i, float *x) {
+  for (int k = 0; k < 16; k++) x[k] = k < args_bias_count - i ? (*(args_bias + args_bias_offset + (i + k))) : 0;
+}
+
+KILN_INLINE float16 load_bias(KILN_PARAMS, int i) {
+  if (i <= args_bias_count_16) return (((__global const kiln_unaligned_float16 *)(args_bias + args_bias_offset + i))->v);
+  float x[16];
+  load_last_bias(KILN_ARGS, i, x);
+  return vload16(0, x);
+}
+
+__attribute__((noinline)) void restack(float *values, int done, int pitch) {
+  for (; done < pitch; done *= 2)
+    for (int c = 0; c < done; c += 16) vstore16(vload16(0, values + c), 0, values + done + c);
+}
+
+__kernel void kiln_instance_norm(__global const float *args_src, __global const float *args_scale, __global const float *args_bias, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, float4 kiln_f0)
 {
 if (get_global_id(0) >= (size_t)args_item_count) return;
 int item = args_item_start + (int)get_global_id(0) * args_item_step;
-const line_share mine = find_share(KILN_ARGS, item, 1, args_n);
-const fold_state a = fold_run(KILN_ARGS, mine);
-const fold_vector factor = fold_factor(KILN_ARGS, a);
-for (int step = mine.first; step < mine.end; step++) {
-  const fold_vector x = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
-  normalize_batch(KILN_ARGS, mine, step, &x, a, factor);
+const strip_share mine = find_share(KILN_ARGS, item, 1);
+strip_states states;
+fold_strip(KILN_ARGS, mine, &states);
+const int merged = args_inner == 1 ? 16 : args_inner;
+for (int half_way = args_pitch / 2; half_way >= merged; half_way /= 2)
+  for (int c = 0; c < half_way; c += 16)
+    put_state(&states, c, fold_merge(get_state(&states, c), get_state(&states, half_way + c)));
+if (args_inner == 1) put_state(&states, 0, fold_merge_lanes(get_state(&states, 0)));
+float factors[4112], scales[4112], biases[4112];
+for (int c = 0; c < min(mine.columns, args_inner); c += 16) {
+  vstore16(fold_factor(KILN_ARGS, get_state(&states, c)), 0, factors + c);
+  const float16 bias = args_bias_present ? load_bias(KILN_ARGS, mine.left + c) : 0;
+  vstore16(args_inner == 1 ? bias.s0 : bias, 0, biases + c);
+  const float16 scale = args_scale_present ? load_scale(KILN_ARGS, mine.left + c) : 1;
+  vstore16(args_inner == 1 ? scale.s0 : scale, 0, scales + c);
+}
+if (merged < args_pitch) {
+  restack(factors, merged, args_pitch);
+  restack(states.count, merged, args_pitch);
+  restack(states.mean, merged, args_pitch);
+  restack(states.squares, merged, args_pitch);
+  restack(scales, merged, args_pitch), restack(biases, merged, args_pitch);
+}
+
+for (int row = mine.first; row < mine.end; row += 4) {
+  const int end = min(min(row + 4, mine.end) * args_pitch, args_size - mine.left);
+  int c = 0;
+  for (; c < mine.columns; c += 16) {
+    const fold_state a = get_state(&states, c);
+    const fold_vector factor = vload16(0, factors + c);
+#pragma nounroll
+    for (int i = row * args_pitch + c; i < end; i += args_pitch) {
+      const int at = mine.base + i;
+      FETCH((args_src + args_src_offset) + args_near + at), FETCH((args_dst + args_dst_offset) + args_near + at);
+      fold_vector x = fold_apply(a, factor, load_src(KILN_ARGS, at));
+      x = x * vload16(0, scales + c) + vload16(0, biases + c);
+      store_dst(KILN_ARGS, x, at, min(mine.columns - c, args_size - mine.left - i));
+    }
+  }
 }
 }
 #endif

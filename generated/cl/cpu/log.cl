@@ -18,14 +18,31 @@
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1
 #define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1
 
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
+
 KILN_INLINE float16 kiln_src_flat_float(KILN_PARAMS, int i)
 {
   __global const float *p = args_src + args_src_offset + i;
   const int left = args_dst_count - i;
-  if (left >= 16) return vload16(0, p);
+  if (left >= 16) return ((__global const kiln_unaligned_float16 *)(p))->v;
   union { float16 all; float each[16]; } part = {(float16)(0)};
   for (int n = 0; n < left; n++) part.each[n] = *(p + n);
   return part.all;
+}
+
+KILN_INLINE float16 kiln_log1p_unit_float16(float16 x)
+{
+  const float16 s = x / (2.0f + x), z = s * s;
+  return x - s * (x - 2.0f * z * ((0.33333206f + z * z * (0.13999279f)) + z * (0.20010869f + z * z * (0.14013556f))));
+}
+
+KILN_INLINE float16 kiln_log_float16(float16 x)
+{
+  const uint16 bits = as_uint16(x < FLT_MIN ? x * 0x1p23f : x);
+  const int16 k = as_int16(bits - 0x3f3504f3) >> 23;
+  const float16 m = as_float16(bits - (as_uint16(k) << 23)), n = convert_float16(k) - (x < FLT_MIN ? (float16)23.0f : 0.0f);
+  const float16 y = n * 0.693359375f + (kiln_log1p_unit_float16(m - 1.0f) - n * 2.12194442e-4f);
+  return x > 0.0f ? (x < INFINITY ? y : x) : x == 0.0f ? (float16)(-INFINITY) : NAN;
 }
 
 KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
@@ -35,7 +52,7 @@ KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
   const float16 kiln_operand_src = kiln_src_flat_float(KILN_ARGS, i);
   float16 in_out_value = kiln_operand_src;
   {
-in_out_value = log(in_out_value);
+in_out_value = kiln_log_float16(in_out_value);
 }
   kiln_value1 = in_out_value;
   }
@@ -46,7 +63,7 @@ KILN_INLINE void kiln_dst_put(KILN_PARAMS, float16 value, int i)
 {
   __global float *p = args_dst + args_dst_offset + i;
   const int left = args_dst_count - i;
-  if (left >= 16) { vstore16(value, 0, p); return; }
+  if (left >= 16) { ((__global kiln_unaligned_float16 *)(p))->v = value; return; }
   union { float16 all; float each[16]; } part = {value};
   for (int n = 0; n < left; n++) *(p + n) = part.each[n];
 }

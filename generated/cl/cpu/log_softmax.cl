@@ -6,22 +6,49 @@
 #define KILN_KERNEL 1
 #endif
 
-#if KILN_KERNEL == 1 /* log_softmax.cpu.f32.dense
+#if KILN_KERNEL == 1 /* log_softmax.cpu_held.f32.dense
  * Classes: cpu */
 #define args_item_start kiln_i0.x
 #define args_item_count kiln_i0.y
 #define args_item_step kiln_i0.z
-#define args_blocks kiln_i0.w
-#define args_outer kiln_i1.x
-#define args_inner kiln_i1.y
-#define args_n kiln_i1.z
-#define args_steps kiln_i1.w
-#define args_rows kiln_i2.x
-#define args_src_offset kiln_i2.y
-#define args_dst_offset kiln_i2.z
+#define args_src_offset kiln_i0.w
+#define args_dst_offset kiln_i1.x
+#define args_src_count kiln_i1.y
+#define args_src_count_16 kiln_i1.z
+#define args_task kiln_i1.w
+#define args_outer kiln_i2.x
+#define args_blocks kiln_i2.y
+#define args_rows kiln_i2.z
+#define args_inner kiln_i2.w
+#define args_n kiln_i3.x
+#define args_steps kiln_i3.y
+#define args_ragged kiln_i3.z
+#define args_ahead kiln_i3.w
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2
-#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2
+#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
+#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3
+
+KILN_INLINE float16 kiln_exp_negative_float16(float16 x)
+{
+  x = x < -88.0f ? -88.0f : x;
+  const float16 biased = x * M_LOG2E_F + 0x1.8000fep23f, r = x * M_LOG2E_F + (0x1.8000fep23f - biased);
+  return ((1.0f + r * r * (0.24022247f + r * r * (0.009671294f))) + r * (0.693147f + r * r * (0.055507112f + r * r * (0.0013269406f)))) * as_float16(as_uint16(biased) << 23);
+}
+
+KILN_INLINE float16 kiln_log1p_unit_float16(float16 x)
+{
+  const float16 s = x / (2.0f + x), z = s * s;
+  return x - s * (x - 2.0f * z * ((0.33333206f + z * z * (0.13999279f)) + z * (0.20010869f + z * z * (0.14013556f))));
+}
+
+KILN_INLINE float16 kiln_log_float16(float16 x)
+{
+  const uint16 bits = as_uint16(x < FLT_MIN ? x * 0x1p23f : x);
+  const int16 k = as_int16(bits - 0x3f3504f3) >> 23;
+  const float16 m = as_float16(bits - (as_uint16(k) << 23)), n = convert_float16(k) - (x < FLT_MIN ? (float16)23.0f : 0.0f);
+  const float16 y = n * 0.693359375f + (kiln_log1p_unit_float16(m - 1.0f) - n * 2.12194442e-4f);
+  return x > 0.0f ? (x < INFINITY ? y : x) : x == 0.0f ? (float16)(-INFINITY) : NAN;
+}
 
 typedef float16 fold_vector;
 typedef int16 fold_index;
@@ -29,13 +56,7 @@ typedef struct { fold_vector top, sum; } fold_state;
 #define FOLD_EMPTY (fold_state){(fold_vector)(-FLT_MAX), (fold_vector)(0)}
 #define FOLD_SINGLE(x) (fold_state){x, (fold_vector)(1)}
 
-fold_vector fold_exp(fold_vector x) {
-  const fold_vector y = x > -87.0f ? x : -87.0f;
-  const fold_index n = convert_int16(y * M_LOG2E_F - 0.5f);
-  const fold_vector k = convert_float16(n), r = y - k * 0.693359375f + k * 2.12194440e-4f;
-  const fold_vector e = 1.0f + r * (1.0f + r * (0.5f + r * (1.0f / 6 + r * (1.0f / 24 + r * (1.0f / 120 + r * (1.0f / 720))))));
-  return x > -87.0f ? e * as_float16((n + 127) << 23) : x == x ? 0.0f : x;
-}
+#define fold_exp kiln_exp_negative_float16
 fold_state fold_merge(fold_state a, fold_state b) {
   const fold_vector ratio = fold_exp(-fabs(a.top - b.top));
   a.sum = a.top < b.top ? a.sum * ratio + b.sum : b.sum * ratio + a.sum;
@@ -43,18 +64,14 @@ fold_state fold_merge(fold_state a, fold_state b) {
   return a;
 }
 
-KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return log(a.sum + (a.top - a.top)); }
-KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return x - a.top - factor; }
-KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
-  const fold_index lane = (fold_index)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-  fold_state b = FOLD_SINGLE(x);
-  if (count < 16) {
-    b.top = lane < count ? b.top : FOLD_EMPTY.top;
-    b.sum = lane < count ? b.sum : FOLD_EMPTY.sum;
-  }
-  return fold_merge(a, b);
-}
+typedef fold_state fold_piece;
+#define PIECE_EMPTY FOLD_EMPTY
+KILN_INLINE fold_piece piece_survey(fold_piece p, fold_vector x) { return (fold_piece){x > p.top ? x : p.top, p.sum}; }
+KILN_INLINE fold_piece piece_add(fold_piece p, fold_vector x) { return (fold_piece){p.top, p.sum + fold_exp(x - p.top)}; }
+#define piece_state(p, count) (p)
 
+KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return kiln_log_float16(a.sum + (a.top - a.top)); }
+KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return x - a.top - factor; }
 KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
   fold_state b;
   b.top = a.top.s1032547698badcfe;
@@ -72,90 +89,97 @@ KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
   return a;
 }
 
-typedef struct {
-  int member, part; // Its place in its team, and the team's part of the line.
-  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
-  int row, column;  // Of its first lane, along outer and inner.
-  int base;         // The address of the line's first element.
-  int first, end;   // Its steps, which lie `args.team` apart.
-  bool active;      // False for the work-items that only fill up the last group.
-} line_share;
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define FETCH(p) __builtin_prefetch((const void *)(size_t)(p))
+#define STREAM(value, p) __builtin_nontemporal_store(value, p)
+#else
+#define FETCH(p) (void)0
+#define STREAM(value, p) *(p) = (value)
+#endif
 
-KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
-  line_share mine;
-  const int side = worker % 1, team = worker / 1 / 1, block = team / parts;
-  mine.member = worker / 1 % 1;
-  mine.part = team % parts;
-  mine.partials = block * 1 * 1 + side;
-  mine.row = block / args_blocks;
-  mine.column = (block % args_blocks * 1 + side) * 16;
-  mine.active = mine.row < args_outer && mine.column < args_inner;
-  mine.base = mine.active ? mine.row * args_n * args_inner + mine.column : 0;
-  mine.first = mine.part * chunk + mine.member;
-  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;
-  return mine;
+#define LANE_NUMBERS (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+#define FOLD_AT(x, at) FOLD_SINGLE(x)
+
+KILN_INLINE fold_vector over_lanes(fold_vector x, bool along, bool largest) {
+  if (!along) return x;
+  const float8 x8 = !largest ? x.lo + x.hi : x.lo > x.hi ? x.lo : x.hi;
+  const float4 x4 = !largest ? x8.lo + x8.hi : x8.lo > x8.hi ? x8.lo : x8.hi;
+  const float2 x2 = !largest ? x4.lo + x4.hi : x4.lo > x4.hi ? x4.lo : x4.hi;
+  const float x1 = !largest ? x2.lo + x2.hi : x2.lo > x2.hi ? x2.lo : x2.hi;
+  return x1;
 }
 
-KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
-  return mine.base + step * (args_rows ? 16 : args_inner);
+KILN_INLINE fold_state fold_held(KILN_PARAMS, fold_vector *x, int count, int stride, bool along, int last, int next, int apart) {
+  const int end = count * stride;
+  fold_state a = FOLD_EMPTY;
+#define FETCH_NEXT (FETCH((args_src + args_src_offset) + next), FETCH((args_dst + args_dst_offset) + next), next += apart)
+#define PAD(with) if (along) x[end - 1] = LANE_NUMBERS < last ? x[end - 1] : (with)
+  PAD(-INFINITY);
+  for (int j = 0; j < end; j += stride) a.top = x[j] > a.top ? x[j] : a.top;
+  a.top = over_lanes(a.top, along, true);
+  for (int j = 0; j < end; j += stride, FETCH_NEXT) {
+    const fold_vector power = fold_exp(x[j] - a.top);
+    a.sum += power;
+  }
+  a.sum = over_lanes(a.sum, along, false);
+  return a;
+}
+KILN_INLINE fold_vector apply_held(fold_state a, fold_vector factor, fold_vector x) {
+  return fold_apply(a, factor, x);
 }
 
-KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
-  return args_rows ? args_n - step * 16 : args_inner - mine.column;
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
+
+typedef struct __attribute__((packed)) { float8 v; } kiln_unaligned_float8;
+
+KILN_INLINE void store_lanes(KILN_PARAMS, float16 rest16, int i, int count) {
+  if (count >= 16) {
+    (((__global kiln_unaligned_float16 *)(args_dst + args_dst_offset + i))->v = (float16)rest16);
+    return;
+  }
+  if (count & 8) (((__global kiln_unaligned_float8 *)(args_dst + args_dst_offset + (i + (count & -16))))->v = (float8)(rest16.lo));
+  const float8 rest8 = count & 8 ? rest16.hi : rest16.lo;
+  if (count & 4) (vstore4((float4)(rest8.lo), 0, args_dst + args_dst_offset + (i + (count & -8))));
+  const float4 rest4 = count & 4 ? rest8.hi : rest8.lo;
+  if (count & 2) (vstore2((float2)(rest4.lo), 0, args_dst + args_dst_offset + (i + (count & -4))));
+  const float2 rest2 = count & 2 ? rest4.hi : rest4.lo;
+  if (count & 1) (*(args_dst + args_dst_offset + (i + count - 1)) = (float)(rest2.lo));
 }
 
-fold_vector load_src(KILN_PARAMS, int i, int count) {
-  if (count >= 16) return (vload16(0, args_src + args_src_offset + i));
+KILN_INLINE void store_dst(KILN_PARAMS, float16 value, int i, int count) {
+  ((void)0);
+  store_lanes(KILN_ARGS, value, i, count);
+}
+
+__attribute__((cold, noinline)) void load_last_src(KILN_PARAMS, int i, float *x) {
+  for (int k = 0; k < 16; k++) x[k] = k < args_src_count - i ? (*(args_src + args_src_offset + (i + k))) : 0;
+}
+
+KILN_INLINE float16 load_src(KILN_PARAMS, int i) {
+  if (i <= args_src_count_16) return (((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + i))->v);
   float x[16];
-  for (int k = 0; k < 16; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
+  load_last_src(KILN_ARGS, i, x);
   return vload16(0, x);
 }
 
-KILN_INLINE fold_state fold_run(KILN_PARAMS, line_share mine) {
-  fold_state a = FOLD_EMPTY, earlier = a;
-  for (int step = mine.first; step < mine.end; step++) {
-    const int count = step_lanes(KILN_ARGS, mine, step);
-    a = fold_add(KILN_ARGS, a, load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), count), count, step, args_rows);
-    if (true && step % 1024 == 1023) earlier = fold_merge(earlier, a), a = FOLD_EMPTY;
-  }
-  if (true) a = fold_merge(earlier, a);
-  if (args_rows) a = fold_merge_lanes(a);
-  return a;
-}
-
-void store_dst(KILN_PARAMS, float16 value, int i, int count) {
-  const bool whole = count >= 16;
-  if (whole) {
-    (vstore16((float16)value, 0, args_dst + args_dst_offset + i));
-    return;
-  }
-  float x[16];
-  vstore16(value, 0, x);
-  for (int k = 0; k < 16; k++) if (k < count) {
-    float element = x[k];
-    (*(args_dst + args_dst_offset + (i + k)) = (float)element);
-  }
-}
-
-KILN_INLINE void normalize_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a, fold_vector factor) {
-#pragma unroll
-  for (int k = 0, step = start; k < 1; k++, step += 1) if (step < mine.end) {
-    const int count = step_lanes(KILN_ARGS, mine, step);
-    fold_vector x = fold_apply(a, factor, batch[k]);
-    store_dst(KILN_ARGS, x, step_address(KILN_ARGS, mine, step), count);
-  }
-}
-
-__kernel void kiln_log_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)
+__kernel void kiln_log_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
 {
 if (get_global_id(0) >= (size_t)args_item_count) return;
 int item = args_item_start + (int)get_global_id(0) * args_item_step;
-const line_share mine = find_share(KILN_ARGS, item, 1, args_steps);
-const fold_state a = fold_run(KILN_ARGS, mine);
-const fold_vector factor = fold_factor(KILN_ARGS, a);
-for (int step = mine.first; step < mine.end; step++) {
-  const fold_vector x = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
-  normalize_batch(KILN_ARGS, mine, step, &x, a, factor);
+const int first = item * args_task, end = first + min(args_task, args_outer * args_blocks - first);
+const int apart = args_rows ? 16 : args_inner;
+int matrix = first / args_blocks, column = (first - matrix * args_blocks) * 16;
+fold_vector x[2048];
+for (int block = first; block < end; block++) {
+  const int base = matrix * args_n * args_inner + column;
+  for (int j = 0; j < args_steps; j++) x[j] = load_src(KILN_ARGS, base + j * apart);
+  const fold_state a = fold_held(KILN_ARGS, x, args_steps, 1, args_rows, args_ragged, base + args_ahead, apart);
+  const fold_vector factor = fold_factor(KILN_ARGS, a);
+  for (int j = 0; j < args_steps; j++) {
+    fold_vector y = apply_held(a, factor, x[j]);
+    store_dst(KILN_ARGS, y, base + j * apart, args_rows ? args_n - 16 * j : args_inner - column);
+  }
+  if ((column += 16) >= args_inner) column = 0, matrix++;
 }
 }
 #endif

@@ -81,13 +81,15 @@ KILN_INLINE int offset_in_b(KILN_PARAMS, gemm_pixel p) {
   return p.x * args_b_strides_2 + p.y * args_b_strides_3 + p.z * args_b_strides_4 + p.b * args_b_strides_5;
 }
 
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
+
 KILN_INLINE void add_8_rows(KILN_PARAMS, float *sums, int a_at, int b_at, int count) {
     float factors[8];
     for (int j = 0; j < 8; ++j) factors[j] = (*(args_a + args_a_offset + (a_at + j * args_a_k_stride)));
     for (int n = 0; n < (count & ~15); n += 16) {
         float16 sum = *(float16 *)&sums[n];
 #pragma unroll
-        for (int j = 0; j < 8; ++j) sum += factors[j] * (vload16(0, args_b + args_b_offset + (b_at + j * args_b_strides_2 + n)));
+        for (int j = 0; j < 8; ++j) sum += factors[j] * (((__global const kiln_unaligned_float16 *)(args_b + args_b_offset + (b_at + j * args_b_strides_2 + n)))->v);
         *(float16 *)&sums[n] = sum;
     }
     for (int n = count & ~15; n < count; ++n) {
@@ -101,7 +103,7 @@ KILN_INLINE void add_1_rows(KILN_PARAMS, float *sums, int a_at, int b_at, int co
     for (int n = 0; n < (count & ~15); n += 16) {
         float16 sum = *(float16 *)&sums[n];
 #pragma unroll
-        for (int j = 0; j < 1; ++j) sum += factors[j] * (vload16(0, args_b + args_b_offset + (b_at + j * args_b_strides_2 + n)));
+        for (int j = 0; j < 1; ++j) sum += factors[j] * (((__global const kiln_unaligned_float16 *)(args_b + args_b_offset + (b_at + j * args_b_strides_2 + n)))->v);
         *(float16 *)&sums[n] = sum;
     }
     for (int n = count & ~15; n < count; ++n) {
@@ -177,6 +179,8 @@ KILN_INLINE int offset_in_b(KILN_PARAMS, gemm_pixel p) {
   return p.x * args_b_strides_2 + p.y * args_b_strides_3 + p.z * args_b_strides_4 + p.b * args_b_strides_5;
 }
 
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
+
 __kernel void kiln_matmul_pack(__global const float *args_b, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
 {
 if (get_global_id(0) >= (size_t)args_first_panel_count || get_global_id(1) >= (size_t)args_first_k_count || get_global_id(2) >= (size_t)args_set_count) return;
@@ -191,7 +195,7 @@ for (int panel = first_panel; panel < min(first_panel + 64, args_panels); ++pane
     if (args_b_column_stride == 1 && left >= 32)
         for (int k = 0; k < count; ++k)
             for (int n = 0; n < 32; n += 16)
-                (vstore16((float16)((vload16(0, args_b + args_b_offset + (from + k * args_b_k_stride + n)))), 0, args_packed + args_packed_offset + (into + k * 32 + n)));
+                (((__global kiln_unaligned_float16 *)(args_packed + args_packed_offset + (into + k * 32 + n)))->v = (float16)((((__global const kiln_unaligned_float16 *)(args_b + args_b_offset + (from + k * args_b_k_stride + n)))->v)));
     else
         for (int n = 0; n < 32; ++n)
             for (int k = 0; k < count; ++k)
@@ -278,6 +282,8 @@ KILN_INLINE int matrix_of_b(KILN_PARAMS, gemm_pixel p) {
   return (p.b * args_b_depth + p.z) * args_b_height + p.y;
 }
 
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
+
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
 {
   __global float *p = args_dst + args_dst_offset + (x * args_dst_strides_2 + y * args_dst_strides_3 + z * args_dst_strides_4 + b * args_dst_strides_5 + 4 * s * args_dst_strides_1);
@@ -342,10 +348,10 @@ for (int row = first_row; row < end_row; row += 8) {
                 if (row + i >= end_row) continue;
                 float16 value0 = sum[i][0];
                 ((void)0);
-                (vstore16((float16)value0, 0, args_dst + args_dst_offset + (offset_in_dst(KILN_ARGS, here[i]) + 4 * s + 0)));
+                (((__global kiln_unaligned_float16 *)(args_dst + args_dst_offset + (offset_in_dst(KILN_ARGS, here[i]) + 4 * s + 0)))->v = (float16)value0);
                 float16 value1 = sum[i][1];
                 ((void)0);
-                (vstore16((float16)value1, 0, args_dst + args_dst_offset + (offset_in_dst(KILN_ARGS, here[i]) + 4 * s + 16)));
+                (((__global kiln_unaligned_float16 *)(args_dst + args_dst_offset + (offset_in_dst(KILN_ARGS, here[i]) + 4 * s + 16)))->v = (float16)value1);
             }
         } else {
             union { float16 whole[2]; float4 slice[8]; } tile[8];
@@ -364,223 +370,7 @@ for (int row = first_row; row < end_row; row += 8) {
 }
 #endif
 
-#if KILN_KERNEL == 4 /* matmul.cpu.pack.f32.dense
- * Classes: cpu */
-#define args_first_panel_count kiln_i0.x
-#define args_first_k_count kiln_i0.y
-#define args_set_count kiln_i0.z
-#define args_b_strides_2 kiln_i0.w
-#define args_b_strides_3 kiln_i1.x
-#define args_b_strides_4 kiln_i1.y
-#define args_b_strides_5 kiln_i1.z
-#define args_panels kiln_i1.w
-#define args_b_height kiln_i2.x
-#define args_b_depth kiln_i2.y
-#define args_reduction kiln_i2.z
-#define args_columns kiln_i2.w
-#define args_b_k_stride kiln_i3.x
-#define args_b_column_stride kiln_i3.y
-#define args_b_offset kiln_i3.z
-#define args_packed_offset kiln_i3.w
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_b, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
-#define KILN_ARGS args_b, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3
-
-typedef struct { int x, y, z, b; } gemm_pixel;
-
-KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
-  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
-}
-
-KILN_INLINE int offset_in_b(KILN_PARAMS, gemm_pixel p) {
-  return p.x * args_b_strides_2 + p.y * args_b_strides_3 + p.z * args_b_strides_4 + p.b * args_b_strides_5;
-}
-
-__kernel void kiln_matmul_pack(__global const float *args_b, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
-{
-if (get_global_id(0) >= (size_t)args_first_panel_count || get_global_id(1) >= (size_t)args_first_k_count || get_global_id(2) >= (size_t)args_set_count) return;
-int first_panel = (int)get_global_id(0) * 64;
-int first_k = (int)get_global_id(1) * 16;
-int set = (int)get_global_id(2);
-for (int panel = first_panel; panel < min(first_panel + 64, args_panels); ++panel) {
-    const int matrix = offset_in_b(KILN_ARGS, pixel_in_line(0, set, args_b_height, args_b_depth));
-    const int count = min(16, args_reduction - first_k), left = args_columns - panel * 16;
-    const int from = matrix + first_k * args_b_k_stride + panel * 16 * args_b_column_stride;
-    const int into = ((set * args_panels + panel) * args_reduction + first_k) * 16;
-    if (args_b_column_stride == 1 && left >= 16)
-        for (int k = 0; k < count; ++k)
-            for (int n = 0; n < 16; n += 16)
-                (vstore16((float16)((vload16(0, args_b + args_b_offset + (from + k * args_b_k_stride + n)))), 0, args_packed + args_packed_offset + (into + k * 16 + n)));
-    else
-        for (int n = 0; n < 16; ++n)
-            for (int k = 0; k < count; ++k)
-                (*(args_packed + args_packed_offset + (into + k * 16 + n)) = (float)(n < left ? (*(args_b + args_b_offset + (from + k * args_b_k_stride + n * args_b_column_stride))) : 0.0f));
-}
-}
-#endif
-
-#if KILN_KERNEL == 5 /* matmul.cpu.multiply.f32.dense
- * Classes: cpu */
-#define args_row_task_count kiln_i0.x
-#define args_panel_task_count kiln_i0.y
-#define args_set_count kiln_i0.z
-#define args_dst_height kiln_i0.w
-#define args_dst_depth kiln_i1.x
-#define args_a_height kiln_i1.y
-#define args_a_depth kiln_i1.z
-#define args_a_batch kiln_i1.w
-#define args_a_strides_2 kiln_i2.x
-#define args_a_strides_3 kiln_i2.y
-#define args_a_strides_4 kiln_i2.z
-#define args_a_strides_5 kiln_i2.w
-#define args_dst_strides_2 kiln_i3.x
-#define args_dst_strides_3 kiln_i3.y
-#define args_dst_strides_4 kiln_i3.z
-#define args_dst_strides_5 kiln_i3.w
-#define args_b_height kiln_i4.x
-#define args_b_depth kiln_i4.y
-#define args_b_batch kiln_i4.z
-#define args_dst_strides_1 kiln_i4.w
-#define args_task_panels kiln_i5.x
-#define args_panels kiln_i5.y
-#define args_task_rows kiln_i5.z
-#define args_rows kiln_i5.w
-#define args_a_offset kiln_i6.x
-#define args_tap_depth kiln_i6.y
-#define args_packed_offset kiln_i6.z
-#define args_column_slices kiln_i6.w
-#define args_columns kiln_i7.x
-#define args_dst_offset kiln_i7.y
-#define args_dst_channels kiln_i7.z
-#define args_dst_aligned kiln_i7.w
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_a, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7
-#define KILN_ARGS args_a, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7
-
-typedef struct { int x, y, z, b; } gemm_pixel;
-
-KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
-  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
-}
-
-KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
-  const int x = row, line = set;
-  return pixel_in_line(x, line, args_dst_height, args_dst_depth);
-}
-
-KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  p.y = min(p.y, args_a_height - 1);
-  p.z = min(p.z, args_a_depth - 1);
-  p.b = min(p.b, args_a_batch - 1);
-  return p;
-}
-
-KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
-  return
-      true;
-}
-
-KILN_INLINE int offset_in_a(KILN_PARAMS, gemm_pixel p) {
-  return p.x * args_a_strides_2 + p.y * args_a_strides_3 + p.z * args_a_strides_4 + p.b * args_a_strides_5;
-}
-
-KILN_INLINE int offset_in_dst(KILN_PARAMS, gemm_pixel p) {
-  return p.x * args_dst_strides_2 + p.y * args_dst_strides_3 + p.z * args_dst_strides_4 + p.b * args_dst_strides_5;
-}
-
-KILN_INLINE gemm_pixel pixel_of_b(KILN_PARAMS, gemm_pixel p) {
-  return (gemm_pixel){p.x, min(p.y, args_b_height - 1), min(p.z, args_b_depth - 1), min(p.b, args_b_batch - 1)};
-}
-
-KILN_INLINE int matrix_of_b(KILN_PARAMS, gemm_pixel p) {
-  p = pixel_of_b(KILN_ARGS, p);
-  return (p.b * args_b_depth + p.z) * args_b_height + p.y;
-}
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_strides_2 + y * args_dst_strides_3 + z * args_dst_strides_4 + b * args_dst_strides_5 + 4 * s * args_dst_strides_1);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_strides_1) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_strides_1) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_strides_1) = value.s3;
-}
-
-__kernel void kiln_matmul_multiply(__global const float *args_a, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)
-{
-if (get_global_id(0) >= (size_t)args_row_task_count || get_global_id(1) >= (size_t)args_panel_task_count || get_global_id(2) >= (size_t)args_set_count) return;
-int row_task = (int)get_global_id(0);
-int panel_task = (int)get_global_id(1);
-int set = (int)get_global_id(2);
-const int weight_set = matrix_of_b(KILN_ARGS, locate_row(KILN_ARGS, 0, set));
-const int first_panel = panel_task * args_task_panels, end_panel = min(first_panel + args_task_panels, args_panels);
-const int first_row = row_task * args_task_rows, end_row = min(first_row + args_task_rows, args_rows);
-const __global float *image = (args_a + args_a_offset) + 0 * args_tap_depth;
-for (int row = first_row; row < end_row; row += 6) {
-    gemm_pixel here[6];
-#pragma unroll
-    for (int i = 0; i < 6; ++i) here[i] = locate_row(KILN_ARGS, min(row + i, end_row - 1), set);
-    int run = args_tap_depth, runs = 1;
-    for (int panel = first_panel; panel < end_panel; ++panel) {
-        const int index = weight_set * args_panels + panel;
-        const __global float16 *w = (const __global float16 *)(args_packed + args_packed_offset) + index * args_tap_depth * 1;
-        float16 sum[6][1];
-#pragma unroll
-        for (int i = 0; i < 6; ++i)
-            for (int j = 0; j < 1; ++j)
-                sum[i][j] = 0.0f;
-        for (int kz = 0; kz < 1; ++kz)
-        for (int ky = 0; ky < 1; ++ky)
-        for (int kx = 0; kx < runs; ++kx) {
-            const __global float *a[6];
-            bool needed = false;
-#pragma unroll
-            for (int i = 0; i < 6; ++i) {
-                const gemm_pixel from = tap_source(KILN_ARGS, here[i], kx, ky, kz);
-                const bool inside = inside_source(KILN_ARGS, from);
-                a[i] = image + offset_in_a(KILN_ARGS, from);
-                needed |= inside;
-            }
-            if (needed) {
-#pragma unroll 4
-                for (long k = 0; k < run; ++k) {
-#pragma unroll
-                    for (int i = 0; i < 6; ++i)
-                        for (int j = 0; j < 1; ++j) sum[i][j] += a[i][k] * w[k * 1 + j];
-                }
-            }
-            w += run * 1;
-        }
-
-        const int own = panel * 4, s = own + 0 * args_column_slices;
-        if (4 * (own + 4) <= args_columns && args_dst_strides_1 == 1) {
-#pragma unroll
-            for (int i = 0; i < 6; ++i) {
-                if (row + i >= end_row) continue;
-                float16 value0 = sum[i][0];
-                ((void)0);
-                (vstore16((float16)value0, 0, args_dst + args_dst_offset + (offset_in_dst(KILN_ARGS, here[i]) + 4 * s + 0)));
-            }
-        } else {
-            union { float16 whole[1]; float4 slice[4]; } tile[6];
-#pragma unroll
-            for (int i = 0; i < 6; ++i)
-                for (int j = 0; j < 1; ++j) tile[i].whole[j] = sum[i][j];
-#pragma nounroll
-            for (int i = 0; i < min(6, end_row - row); ++i) {
-                const gemm_pixel to = locate_row(KILN_ARGS, row + i, set);
-                for (int j = 0; j < min(4, args_column_slices - own); ++j)
-                    kiln_dst_Write(KILN_ARGS, tile[i].slice[j], to.x, to.y, to.z, s + j, to.b);
-            }
-        }
-    }
-}
-}
-#endif
-
-#if KILN_KERNEL == 6 /* matmul.cpu_staged.stage.f32.dense
+#if KILN_KERNEL == 4 /* matmul.cpu_staged.stage.f32.dense
  * Classes: cpu */
 #define args_x_count kiln_i0.x
 #define args_first_count kiln_i0.y
@@ -623,6 +413,8 @@ KILN_INLINE int offset_in_staged(KILN_PARAMS, gemm_pixel p) {
   return p.x * args_staged_strides_2 + p.y * args_staged_strides_3 + p.z * args_staged_strides_4 + p.b * args_staged_strides_5;
 }
 
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
+
 KILN_INLINE float kiln_a_ReadPerChannel(KILN_PARAMS, int x, int y, int z, int s, int b)
 {
   return *(args_a + args_a_offset + (x * args_a_strides_2 + y * args_a_strides_3 + z * args_a_strides_4 + b * args_a_strides_5 + s * args_a_strides_1));
@@ -657,178 +449,19 @@ const gemm_pixel here = pixel_in_line(x, line, args_staged_height, args_staged_d
 if (!args_source_transposed && args_a_strides_1 == 1 && 4 * (first + 16) <= args_source_channels) {
     const int from = offset_in_a(KILN_ARGS, here), to = offset_in_staged(KILN_ARGS, here);
     for (int c = 4 * first; c < 4 * (first + 16); c += 16)
-        (vstore16((float16)((vload16(0, args_a + args_a_offset + (from + c)))), 0, args_staged + args_staged_offset + (to + c)));
+        (((__global kiln_unaligned_float16 *)(args_staged + args_staged_offset + (to + c)))->v = (float16)((((__global const kiln_unaligned_float16 *)(args_a + args_a_offset + (from + c)))->v)));
     return;
 }
 for (int s = first; s < min(first + 16, args_staged_slices); ++s) {
-    float value[4] = {0.0f};
-    if (args_source_transposed)
-        for (int j = 0; j < min(4, args_source_channels - 4 * s); ++j)
-            value[j] = kiln_a_ReadPerChannel(KILN_ARGS, 4 * s + j, here.y, here.z, x, here.b);
-    else
-    vstore4(kiln_a_Read(KILN_ARGS, here.x, here.y, here.z, s, here.b), 0, value);
-    kiln_staged_Write(KILN_ARGS, vload4(0, value), here.x, here.y, here.z, s, here.b);
-}
-}
-#endif
-
-#if KILN_KERNEL == 7 /* matmul.cpu_staged.multiply.f32.dense
- * Classes: cpu */
-#define args_row_task_count kiln_i0.x
-#define args_panel_task_count kiln_i0.y
-#define args_set_count kiln_i0.z
-#define args_dst_height kiln_i0.w
-#define args_dst_depth kiln_i1.x
-#define args_staged_height kiln_i1.y
-#define args_staged_depth kiln_i1.z
-#define args_staged_batch kiln_i1.w
-#define args_staged_strides_2 kiln_i2.x
-#define args_staged_strides_3 kiln_i2.y
-#define args_staged_strides_4 kiln_i2.z
-#define args_staged_strides_5 kiln_i2.w
-#define args_dst_strides_2 kiln_i3.x
-#define args_dst_strides_3 kiln_i3.y
-#define args_dst_strides_4 kiln_i3.z
-#define args_dst_strides_5 kiln_i3.w
-#define args_b_height kiln_i4.x
-#define args_b_depth kiln_i4.y
-#define args_b_batch kiln_i4.z
-#define args_dst_strides_1 kiln_i4.w
-#define args_task_panels kiln_i5.x
-#define args_panels kiln_i5.y
-#define args_task_rows kiln_i5.z
-#define args_rows kiln_i5.w
-#define args_staged_offset kiln_i6.x
-#define args_tap_depth kiln_i6.y
-#define args_packed_offset kiln_i6.z
-#define args_column_slices kiln_i6.w
-#define args_columns kiln_i7.x
-#define args_dst_offset kiln_i7.y
-#define args_dst_channels kiln_i7.z
-#define args_dst_aligned kiln_i7.w
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global float *args_dst, __global const float *args_packed, __global const float *args_staged, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7
-#define KILN_ARGS args_dst, args_packed, args_staged, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7
-
-typedef struct { int x, y, z, b; } gemm_pixel;
-
-KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
-  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
-}
-
-KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
-  const int x = row, line = set;
-  return pixel_in_line(x, line, args_dst_height, args_dst_depth);
-}
-
-KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  p.y = min(p.y, args_staged_height - 1);
-  p.z = min(p.z, args_staged_depth - 1);
-  p.b = min(p.b, args_staged_batch - 1);
-  return p;
-}
-
-KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
-  return
-      true;
-}
-
-KILN_INLINE int offset_in_staged(KILN_PARAMS, gemm_pixel p) {
-  return p.x * args_staged_strides_2 + p.y * args_staged_strides_3 + p.z * args_staged_strides_4 + p.b * args_staged_strides_5;
-}
-
-KILN_INLINE int offset_in_dst(KILN_PARAMS, gemm_pixel p) {
-  return p.x * args_dst_strides_2 + p.y * args_dst_strides_3 + p.z * args_dst_strides_4 + p.b * args_dst_strides_5;
-}
-
-KILN_INLINE gemm_pixel pixel_of_b(KILN_PARAMS, gemm_pixel p) {
-  return (gemm_pixel){p.x, min(p.y, args_b_height - 1), min(p.z, args_b_depth - 1), min(p.b, args_b_batch - 1)};
-}
-
-KILN_INLINE int matrix_of_b(KILN_PARAMS, gemm_pixel p) {
-  p = pixel_of_b(KILN_ARGS, p);
-  return (p.b * args_b_depth + p.z) * args_b_height + p.y;
-}
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_strides_2 + y * args_dst_strides_3 + z * args_dst_strides_4 + b * args_dst_strides_5 + 4 * s * args_dst_strides_1);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_strides_1) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_strides_1) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_strides_1) = value.s3;
-}
-
-__kernel void kiln_matmul_multiply(__global float *args_dst, __global const float *args_packed, __global const float *args_staged, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)
-{
-if (get_global_id(0) >= (size_t)args_row_task_count || get_global_id(1) >= (size_t)args_panel_task_count || get_global_id(2) >= (size_t)args_set_count) return;
-int row_task = (int)get_global_id(0);
-int panel_task = (int)get_global_id(1);
-int set = (int)get_global_id(2);
-const int weight_set = matrix_of_b(KILN_ARGS, locate_row(KILN_ARGS, 0, set));
-const int first_panel = panel_task * args_task_panels, end_panel = min(first_panel + args_task_panels, args_panels);
-const int first_row = row_task * args_task_rows, end_row = min(first_row + args_task_rows, args_rows);
-const __global float *image = (args_staged + args_staged_offset) + 0 * args_tap_depth;
-for (int row = first_row; row < end_row; row += 6) {
-    gemm_pixel here[6];
-#pragma unroll
-    for (int i = 0; i < 6; ++i) here[i] = locate_row(KILN_ARGS, min(row + i, end_row - 1), set);
-    int run = args_tap_depth, runs = 1;
-    for (int panel = first_panel; panel < end_panel; ++panel) {
-        const int index = weight_set * args_panels + panel;
-        const __global float16 *w = (const __global float16 *)(args_packed + args_packed_offset) + index * args_tap_depth * 1;
-        float16 sum[6][1];
-#pragma unroll
-        for (int i = 0; i < 6; ++i)
-            for (int j = 0; j < 1; ++j)
-                sum[i][j] = 0.0f;
-        for (int kz = 0; kz < 1; ++kz)
-        for (int ky = 0; ky < 1; ++ky)
-        for (int kx = 0; kx < runs; ++kx) {
-            const __global float *a[6];
-            bool needed = false;
-#pragma unroll
-            for (int i = 0; i < 6; ++i) {
-                const gemm_pixel from = tap_source(KILN_ARGS, here[i], kx, ky, kz);
-                const bool inside = inside_source(KILN_ARGS, from);
-                a[i] = image + offset_in_staged(KILN_ARGS, from);
-                needed |= inside;
-            }
-            if (needed) {
-#pragma unroll 4
-                for (long k = 0; k < run; ++k) {
-#pragma unroll
-                    for (int i = 0; i < 6; ++i)
-                        for (int j = 0; j < 1; ++j) sum[i][j] += a[i][k] * w[k * 1 + j];
-                }
-            }
-            w += run * 1;
-        }
-
-        const int own = panel * 4, s = own + 0 * args_column_slices;
-        if (4 * (own + 4) <= args_columns && args_dst_strides_1 == 1) {
-#pragma unroll
-            for (int i = 0; i < 6; ++i) {
-                if (row + i >= end_row) continue;
-                float16 value0 = sum[i][0];
-                ((void)0);
-                (vstore16((float16)value0, 0, args_dst + args_dst_offset + (offset_in_dst(KILN_ARGS, here[i]) + 4 * s + 0)));
-            }
-        } else {
-            union { float16 whole[1]; float4 slice[4]; } tile[6];
-#pragma unroll
-            for (int i = 0; i < 6; ++i)
-                for (int j = 0; j < 1; ++j) tile[i].whole[j] = sum[i][j];
-#pragma nounroll
-            for (int i = 0; i < min(6, end_row - row); ++i) {
-                const gemm_pixel to = locate_row(KILN_ARGS, row + i, set);
-                for (int j = 0; j < min(4, args_column_slices - own); ++j)
-                    kiln_dst_Write(KILN_ARGS, tile[i].slice[j], to.x, to.y, to.z, s + j, to.b);
-            }
-        }
-    }
+    float4 value = 0.0f;
+    if (args_source_transposed) {
+        if (4 * s + 0 < args_source_channels) value.s0 = kiln_a_ReadPerChannel(KILN_ARGS, 4 * s + 0, here.y, here.z, x, here.b);
+        if (4 * s + 1 < args_source_channels) value.s1 = kiln_a_ReadPerChannel(KILN_ARGS, 4 * s + 1, here.y, here.z, x, here.b);
+        if (4 * s + 2 < args_source_channels) value.s2 = kiln_a_ReadPerChannel(KILN_ARGS, 4 * s + 2, here.y, here.z, x, here.b);
+        if (4 * s + 3 < args_source_channels) value.s3 = kiln_a_ReadPerChannel(KILN_ARGS, 4 * s + 3, here.y, here.z, x, here.b);
+    } else
+    value = kiln_a_Read(KILN_ARGS, here.x, here.y, here.z, s, here.b);
+    kiln_staged_Write(KILN_ARGS, value, here.x, here.y, here.z, s, here.b);
 }
 }
 #endif

@@ -35,7 +35,7 @@
 #define args_src_width kiln_i6.x
 #define args_src_height kiln_i6.y
 #define args_src_depth kiln_i6.z
-#define args_dst_slices kiln_i6.w
+#define args_row_slices kiln_i6.w
 #define args_src_channels kiln_i7.x
 #define args_src_stride_x kiln_i7.y
 #define args_src_stride_y kiln_i7.z
@@ -89,7 +89,7 @@ const int3 window = (int3)(args_value, args_value_2, args_value_3), stride = (in
 const int3 dilation = (int3)(args_value_7, args_value_8, args_value_9), pad_before = (int3)(args_value_10, args_value_11, args_value_12);
 const int3 size = (int3)(args_src_width, args_src_height, args_src_depth);
 
-const int s = column % args_dst_slices, x = column / args_dst_slices;
+const int s = column % args_row_slices, x = column / args_row_slices;
 float4 best = (float4)((-INFINITY));
 for (int kz = 0; kz < window.z; kz++) {
   const int z0 = z * stride.z + kz * dilation.z - pad_before.z;

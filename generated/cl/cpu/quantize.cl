@@ -23,12 +23,14 @@
 #define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global const uchar *args_zero_point, __global uchar *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2
 #define KILN_ARGS args_src, args_scale, args_zero_point, args_dst, kiln_i0, kiln_i1, kiln_i2
 
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
+
 KILN_INLINE float16 kiln_src_flat_float(KILN_PARAMS, int i)
 {
   if (args_src_single) return (float16)(*(args_src + args_src_offset));
   __global const float *p = args_src + args_src_offset + i;
   const int left = args_dst_count - i;
-  if (left >= 16) return vload16(0, p);
+  if (left >= 16) return ((__global const kiln_unaligned_float16 *)(p))->v;
   union { float16 all; float each[16]; } part = {(float16)(0)};
   for (int n = 0; n < left; n++) part.each[n] = *(p + n);
   return part.all;
@@ -39,7 +41,7 @@ KILN_INLINE float16 kiln_scale_flat_float(KILN_PARAMS, int i)
   if (args_scale_single) return (float16)(*(args_scale + args_scale_offset));
   __global const float *p = args_scale + args_scale_offset + i;
   const int left = args_dst_count - i;
-  if (left >= 16) return vload16(0, p);
+  if (left >= 16) return ((__global const kiln_unaligned_float16 *)(p))->v;
   union { float16 all; float each[16]; } part = {(float16)(0)};
   for (int n = 0; n < left; n++) part.each[n] = *(p + n);
   return part.all;

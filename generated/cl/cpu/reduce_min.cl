@@ -6,19 +6,20 @@
 #define KILN_KERNEL 1
 #endif
 
-#if KILN_KERNEL == 1 /* reduce_min.cpu.f32.dense
+#if KILN_KERNEL == 1 /* reduce_min.cpu_short.f32.dense
  * Classes: cpu */
 #define args_item_start kiln_i0.x
 #define args_item_count kiln_i0.y
 #define args_item_step kiln_i0.z
-#define args_blocks kiln_i0.w
-#define args_outer kiln_i1.x
-#define args_inner kiln_i1.y
-#define args_n kiln_i1.z
-#define args_steps kiln_i1.w
-#define args_rows kiln_i2.x
-#define args_src_offset kiln_i2.y
-#define args_dst_offset kiln_i2.z
+#define args_dst_offset kiln_i0.w
+#define args_src_offset kiln_i1.x
+#define args_ahead kiln_i1.y
+#define args_inner kiln_i1.z
+#define args_n kiln_i1.w
+#define args_size kiln_i2.x
+#define args_task kiln_i2.y
+#define args_tasks kiln_i2.z
+#define args_outer kiln_i2.w
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2
 #define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2
@@ -35,15 +36,6 @@ fold_state fold_merge(fold_state a, fold_state b) {
 }
 
 KILN_INLINE fold_vector fold_result(KILN_PARAMS, fold_state a) { return a.best; }
-KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
-  const fold_index lane = (fold_index)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-  fold_state b = FOLD_SINGLE(x);
-  if (count < 16) {
-    b.best = lane < count ? b.best : FOLD_EMPTY.best;
-  }
-  return fold_merge(a, b);
-}
-
 KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
   fold_state b;
   b.best = a.best.s1032547698badcfe;
@@ -57,82 +49,112 @@ KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
   return a;
 }
 
-typedef struct {
-  int member, part; // Its place in its team, and the team's part of the line.
-  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
-  int row, column;  // Of its first lane, along outer and inner.
-  int base;         // The address of the line's first element.
-  int first, end;   // Its steps, which lie `args.team` apart.
-  bool active;      // False for the work-items that only fill up the last group.
-} line_share;
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define FETCH(p) __builtin_prefetch((const void *)(size_t)(p))
+#define STREAM(value, p) __builtin_nontemporal_store(value, p)
+#else
+#define FETCH(p) (void)0
+#define STREAM(value, p) *(p) = (value)
+#endif
 
-KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
-  line_share mine;
-  const int side = worker % 1, team = worker / 1 / 1, block = team / parts;
-  mine.member = worker / 1 % 1;
-  mine.part = team % parts;
-  mine.partials = block * 1 * 1 + side;
-  mine.row = block / args_blocks;
-  mine.column = (block % args_blocks * 1 + side) * 16;
-  mine.active = mine.row < args_outer && mine.column < args_inner;
-  mine.base = mine.active ? mine.row * args_n * args_inner + mine.column : 0;
-  mine.first = mine.part * chunk + mine.member;
-  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;
-  return mine;
-}
+#define LANE_NUMBERS (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+#define FOLD_AT(x, at) FOLD_SINGLE(x)
 
-KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
-  return mine.base + step * (args_rows ? 16 : args_inner);
-}
-
-KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
-  return args_rows ? args_n - step * 16 : args_inner - mine.column;
-}
-
-fold_vector load_src(KILN_PARAMS, int i, int count) {
-  if (count >= 16) return (vload16(0, args_src + args_src_offset + i));
-  float x[16];
-  for (int k = 0; k < 16; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
-  return vload16(0, x);
-}
-
-KILN_INLINE fold_state fold_run(KILN_PARAMS, line_share mine) {
-  fold_state a = FOLD_EMPTY, earlier = a;
-  for (int step = mine.first; step < mine.end; step++) {
-    const int count = step_lanes(KILN_ARGS, mine, step);
-    a = fold_add(KILN_ARGS, a, load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), count), count, step, args_rows);
-    if (false && step % 1024 == 1023) earlier = fold_merge(earlier, a), a = FOLD_EMPTY;
-  }
-  if (false) a = fold_merge(earlier, a);
-  if (args_rows) a = fold_merge_lanes(a);
+KILN_INLINE fold_state fold_held(KILN_PARAMS, fold_vector *x, int count, int stride, bool along, int last, int next, int apart) {
+  const int end = count * stride;
+  fold_state a = FOLD_EMPTY;
+  for (int j = 0; j < count; j++) a = fold_merge(a, FOLD_AT(x[j * stride], j));
   return a;
 }
 
-void store_dst(KILN_PARAMS, float16 value, int i, int count) {
-  const bool whole = count >= 16;
-  if (whole) {
-    (vstore16((float16)value, 0, args_dst + args_dst_offset + i));
-    return;
+KILN_INLINE void interleave(float8 *a, float8 *b) {
+  const float16 both = (float16)(*a, *b);
+  *a = both.s08194c5d;
+  *b = both.s2a3b6e7f;
+}
+
+KILN_INLINE void transpose_square(float8 *rows) {
+#pragma unroll
+  for (int i = 0; i < 4; i++) {
+    const float8 upper = rows[i], lower = rows[i + 4];
+    rows[i] = (float8)(upper.lo, lower.lo);
+    rows[i + 4] = (float8)(upper.hi, lower.hi);
   }
-  float x[16];
-  vstore16(value, 0, x);
-  for (int k = 0; k < 16; k++) if (k < count) {
-    float element = x[k];
-    (*(args_dst + args_dst_offset + (i + k)) = (float)element);
+#pragma unroll
+  for (int i = 0; i < 8; i += 4) {
+    interleave(rows + i, rows + i + 2), interleave(rows + i + 1, rows + i + 3);
+    interleave(rows + i, rows + i + 1), interleave(rows + i + 2, rows + i + 3);
   }
 }
 
-KILN_INLINE void store_result(KILN_PARAMS, line_share mine, fold_state a) {
-  if (mine.member == 0 && mine.active)
-    store_dst(KILN_ARGS, convert_float16(fold_result(KILN_ARGS, a)), mine.row * args_inner + mine.column, args_inner - mine.column);
+typedef struct __attribute__((packed)) { float8 v; } kiln_unaligned_float8;
+
+KILN_INLINE void store_lanes(KILN_PARAMS, float8 rest8, int i, int count) {
+  if (count >= 8) {
+    (((__global kiln_unaligned_float8 *)(args_dst + args_dst_offset + i))->v = (float8)rest8);
+    return;
+  }
+  if (count & 4) (vstore4((float4)(rest8.lo), 0, args_dst + args_dst_offset + (i + (count & -8))));
+  const float4 rest4 = count & 4 ? rest8.hi : rest8.lo;
+  if (count & 2) (vstore2((float2)(rest4.lo), 0, args_dst + args_dst_offset + (i + (count & -4))));
+  const float2 rest2 = count & 2 ? rest4.hi : rest4.lo;
+  if (count & 1) (*(args_dst + args_dst_offset + (i + count - 1)) = (float)(rest2.lo));
+}
+
+KILN_INLINE void store_dst(KILN_PARAMS, float8 value, int i, int count) {
+  ((void)0);
+  store_lanes(KILN_ARGS, value, i, count);
+}
+
+typedef union { fold_vector all[4096]; float8 halves[4096][2]; } short_tile;
+
+KILN_INLINE void load_tile(KILN_PARAMS, short_tile *tile, int at, int length) {
+  for (int side = 0; side < 2; side++, at += 8 * length)
+    for (int j = 0; j < length; j += 8) {
+#pragma unroll
+      for (int k = 0; k < 64; k += 16) FETCH((args_src + args_src_offset) + at + args_ahead + 8 * j + k);
+      float8 square[8];
+#pragma unroll
+      for (int k = 0; k < 8; k++) square[k] = (((__global const kiln_unaligned_float8 *)(args_src + args_src_offset + (at + k * length + j)))->v);
+      transpose_square(square);
+#pragma unroll
+      for (int k = 0; k < 8; k++) tile->halves[j + k][side] = square[k];
+    }
+}
+
+KILN_INLINE void store_tile(KILN_PARAMS, const short_tile *tile, int at, int length) {
+  for (int side = 0; side < 2; side++, at += 8 * length)
+    for (int j = 0; j < length; j += 8) {
+      float8 square[8];
+#pragma unroll
+      for (int k = 0; k < 8; k++) square[k] = tile->halves[j + k][side];
+      transpose_square(square);
+#pragma unroll
+      for (int k = 0; k < 8; k++)
+        store_dst(KILN_ARGS, square[k], at + k * length + j, 8);
+    }
+}
+
+KILN_INLINE void fold_tile(KILN_PARAMS, short_tile *tile, int next) {
+  for (int matrix = 0; matrix < 8; matrix++)
+    for (int c = 0; c < args_inner; c++, next += 16 * args_n) {
+      fold_vector *x = tile->all + matrix * args_size + c;
+      const fold_state a = fold_held(KILN_ARGS, x, args_n, args_inner, false, 16, next, 16);
+      tile->all[matrix * args_inner + c] = as_float16(fold_result(KILN_ARGS, a));
+    }
 }
 
 __kernel void kiln_reduce_min(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)
 {
 if (get_global_id(0) >= (size_t)args_item_count) return;
 int item = args_item_start + (int)get_global_id(0) * args_item_step;
-const line_share mine = find_share(KILN_ARGS, item, 1, args_steps);
-const fold_state a = fold_run(KILN_ARGS, mine);
-store_result(KILN_ARGS, mine, a);
+const int first = item * args_task, end = item + 1 < args_tasks ? first + args_task : args_outer;
+short_tile tile;
+for (int block = first; block < end; block += 128) {
+  const int matrix = min(block, args_outer - 128);
+  load_tile(KILN_ARGS, &tile, matrix * args_size, 8 * args_size);
+  fold_tile(KILN_ARGS, &tile, matrix * args_size + args_ahead);
+  store_tile(KILN_ARGS, &tile, matrix * args_inner, 8 * args_inner);
+}
 }
 #endif

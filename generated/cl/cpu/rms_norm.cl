@@ -6,22 +6,29 @@
 #define KILN_KERNEL 1
 #endif
 
-#if KILN_KERNEL == 1 /* rms_norm.cpu.f32.dense
+#if KILN_KERNEL == 1 /* rms_norm.cpu_held.f32.dense
  * Classes: cpu */
 #define args_item_start kiln_i0.x
 #define args_item_count kiln_i0.y
 #define args_item_step kiln_i0.z
 #define args_n kiln_i0.w
-#define args_outer kiln_i1.x
-#define args_steps kiln_i1.y
-#define args_src_offset kiln_i1.z
-#define args_scale_offset kiln_i1.w
-#define args_dst_offset kiln_i2.x
-#define args_scale_present kiln_i2.y
+#define args_src_offset kiln_i1.x
+#define args_dst_offset kiln_i1.y
+#define args_src_count kiln_i1.z
+#define args_src_count_16 kiln_i1.w
+#define args_scale_count kiln_i2.x
+#define args_scale_count_16 kiln_i2.y
+#define args_scale_offset kiln_i2.z
+#define args_task kiln_i2.w
+#define args_outer kiln_i3.x
+#define args_steps kiln_i3.y
+#define args_ragged kiln_i3.z
+#define args_ahead kiln_i3.w
+#define args_scale_present kiln_i4.x
 #define args_epsilon kiln_f0.x
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0
-#define KILN_ARGS args_src, args_scale, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_f0
+#define KILN_PARAMS __global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0
+#define KILN_ARGS args_src, args_scale, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_f0
 
 typedef float16 fold_vector;
 typedef int16 fold_index;
@@ -36,15 +43,6 @@ fold_state fold_merge(fold_state a, fold_state b) {
 
 KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return rsqrt(a.sum / (float)args_n + args_epsilon); }
 KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return x * factor; }
-KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
-  const fold_index lane = (fold_index)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-  fold_state b = FOLD_SINGLE(x);
-  if (count < 16) {
-    b.sum = lane < count ? b.sum : FOLD_EMPTY.sum;
-  }
-  return fold_merge(a, b);
-}
-
 KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
   fold_state b;
   b.sum = a.sum.s1032547698badcfe;
@@ -58,99 +56,104 @@ KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
   return a;
 }
 
-typedef struct {
-  int member, part; // Its place in its team, and the team's part of the line.
-  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
-  int row, column;  // Of its first lane, along outer and inner.
-  int base;         // The address of the line's first element.
-  int first, end;   // Its steps, which lie `args.team` apart.
-  bool active;      // False for the work-items that only fill up the last group.
-} line_share;
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define FETCH(p) __builtin_prefetch((const void *)(size_t)(p))
+#define STREAM(value, p) __builtin_nontemporal_store(value, p)
+#else
+#define FETCH(p) (void)0
+#define STREAM(value, p) *(p) = (value)
+#endif
 
-KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
-  line_share mine;
-  const int side = worker % 1, team = worker / 1 / 1, block = team / parts;
-  mine.member = worker / 1 % 1;
-  mine.part = team % parts;
-  mine.partials = block * 1 * 1 + side;
-  mine.row = block / 1;
-  mine.column = (block % 1 * 1 + side) * 16;
-  mine.active = mine.row < args_outer && mine.column < 1;
-  mine.base = mine.active ? mine.row * args_n * 1 + mine.column : 0;
-  mine.first = mine.part * chunk + mine.member;
-  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;
-  return mine;
+#define LANE_NUMBERS (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+#define FOLD_AT(x, at) FOLD_SINGLE(x)
+
+KILN_INLINE fold_vector over_lanes(fold_vector x, bool along, bool largest) {
+  if (!along) return x;
+  const float8 x8 = !largest ? x.lo + x.hi : x.lo > x.hi ? x.lo : x.hi;
+  const float4 x4 = !largest ? x8.lo + x8.hi : x8.lo > x8.hi ? x8.lo : x8.hi;
+  const float2 x2 = !largest ? x4.lo + x4.hi : x4.lo > x4.hi ? x4.lo : x4.hi;
+  const float x1 = !largest ? x2.lo + x2.hi : x2.lo > x2.hi ? x2.lo : x2.hi;
+  return x1;
 }
 
-KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
-  return mine.base + step * (1 ? 16 : 1);
-}
-
-KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
-  return 1 ? args_n - step * 16 : 1 - mine.column;
-}
-
-fold_vector load_src(KILN_PARAMS, int i, int count) {
-  if (count >= 16) return (vload16(0, args_src + args_src_offset + i));
-  float x[16];
-  for (int k = 0; k < 16; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
-  return vload16(0, x);
-}
-
-KILN_INLINE fold_state fold_run(KILN_PARAMS, line_share mine) {
-  fold_state a = FOLD_EMPTY, earlier = a;
-  for (int step = mine.first; step < mine.end; step++) {
-    const int count = step_lanes(KILN_ARGS, mine, step);
-    a = fold_add(KILN_ARGS, a, load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), count), count, step, 1);
-    if (true && step % 1024 == 1023) earlier = fold_merge(earlier, a), a = FOLD_EMPTY;
-  }
-  if (true) a = fold_merge(earlier, a);
-  if (1) a = fold_merge_lanes(a);
+KILN_INLINE fold_state fold_held(KILN_PARAMS, fold_vector *x, int count, int stride, bool along, int last, int next, int apart) {
+  const int end = count * stride;
+  fold_state a = FOLD_EMPTY;
+#define FETCH_NEXT (FETCH((args_src + args_src_offset) + next), FETCH((args_dst + args_dst_offset) + next), next += apart)
+#define PAD(with) if (along) x[end - 1] = LANE_NUMBERS < last ? x[end - 1] : (with)
+  PAD(0.0f);
+  for (int j = 0; j < end; j += stride, FETCH_NEXT) a.sum += x[j] * x[j];
+  a.sum = over_lanes(a.sum, along, false);
   return a;
 }
+KILN_INLINE fold_vector apply_held(fold_state a, fold_vector factor, fold_vector x) {
+  return fold_apply(a, factor, x);
+}
 
-fold_vector load_scale(KILN_PARAMS, int i, int count) {
-  if (count >= 16) return (vload16(0, args_scale + args_scale_offset + i));
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
+
+typedef struct __attribute__((packed)) { float8 v; } kiln_unaligned_float8;
+
+KILN_INLINE void store_lanes(KILN_PARAMS, float16 rest16, int i, int count) {
+  if (count >= 16) {
+    (((__global kiln_unaligned_float16 *)(args_dst + args_dst_offset + i))->v = (float16)rest16);
+    return;
+  }
+  if (count & 8) (((__global kiln_unaligned_float8 *)(args_dst + args_dst_offset + (i + (count & -16))))->v = (float8)(rest16.lo));
+  const float8 rest8 = count & 8 ? rest16.hi : rest16.lo;
+  if (count & 4) (vstore4((float4)(rest8.lo), 0, args_dst + args_dst_offset + (i + (count & -8))));
+  const float4 rest4 = count & 4 ? rest8.hi : rest8.lo;
+  if (count & 2) (vstore2((float2)(rest4.lo), 0, args_dst + args_dst_offset + (i + (count & -4))));
+  const float2 rest2 = count & 2 ? rest4.hi : rest4.lo;
+  if (count & 1) (*(args_dst + args_dst_offset + (i + count - 1)) = (float)(rest2.lo));
+}
+
+KILN_INLINE void store_dst(KILN_PARAMS, float16 value, int i, int count) {
+  ((void)0);
+  store_lanes(KILN_ARGS, value, i, count);
+}
+
+__attribute__((cold, noinline)) void load_last_src(KILN_PARAMS, int i, float *x) {
+  for (int k = 0; k < 16; k++) x[k] = k < args_src_count - i ? (*(args_src + args_src_offset + (i + k))) : 0;
+}
+
+KILN_INLINE float16 load_src(KILN_PARAMS, int i) {
+  if (i <= args_src_count_16) return (((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + i))->v);
   float x[16];
-  for (int k = 0; k < 16; k++) x[k] = k < count ? (*(args_scale + args_scale_offset + (i + k))) : 0;
+  load_last_src(KILN_ARGS, i, x);
   return vload16(0, x);
 }
 
-void store_dst(KILN_PARAMS, float16 value, int i, int count) {
-  const bool whole = count >= 16;
-  if (whole) {
-    (vstore16((float16)value, 0, args_dst + args_dst_offset + i));
-    return;
-  }
+__attribute__((cold, noinline)) void load_last_scale(KILN_PARAMS, int i, float *x) {
+  for (int k = 0; k < 16; k++) x[k] = k < args_scale_count - i ? (*(args_scale + args_scale_offset + (i + k))) : 0;
+}
+
+KILN_INLINE float16 load_scale(KILN_PARAMS, int i) {
+  if (i <= args_scale_count_16) return (((__global const kiln_unaligned_float16 *)(args_scale + args_scale_offset + i))->v);
   float x[16];
-  vstore16(value, 0, x);
-  for (int k = 0; k < 16; k++) if (k < count) {
-    float element = x[k];
-    (*(args_dst + args_dst_offset + (i + k)) = (float)element);
-  }
+  load_last_scale(KILN_ARGS, i, x);
+  return vload16(0, x);
 }
 
-KILN_INLINE void normalize_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a, fold_vector factor) {
-#pragma unroll
-  for (int k = 0, step = start; k < 1; k++, step += 1) if (step < mine.end) {
-    const int count = step_lanes(KILN_ARGS, mine, step);
-    fold_vector x = fold_apply(a, factor, batch[k]);
-    const int place = 1 ? step * 16 : mine.column;
-    if (args_scale_present) x *= load_scale(KILN_ARGS, place, count);
-    store_dst(KILN_ARGS, x, step_address(KILN_ARGS, mine, step), count);
-  }
-}
-
-__kernel void kiln_rms_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, float4 kiln_f0)
+__kernel void kiln_rms_norm(__global const float *args_src, __global const float *args_scale, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, float4 kiln_f0)
 {
 if (get_global_id(0) >= (size_t)args_item_count) return;
 int item = args_item_start + (int)get_global_id(0) * args_item_step;
-const line_share mine = find_share(KILN_ARGS, item, 1, args_steps);
-const fold_state a = fold_run(KILN_ARGS, mine);
-const fold_vector factor = fold_factor(KILN_ARGS, a);
-for (int step = mine.first; step < mine.end; step++) {
-  const fold_vector x = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
-  normalize_batch(KILN_ARGS, mine, step, &x, a, factor);
+const int first = item * args_task, end = first + min(args_task, args_outer * 1 - first);
+const int apart = 1 ? 16 : 1;
+int matrix = first / 1, column = (first - matrix * 1) * 16;
+fold_vector x[2048];
+for (int block = first; block < end; block++) {
+  const int base = matrix * args_n * 1 + column;
+  for (int j = 0; j < args_steps; j++) x[j] = load_src(KILN_ARGS, base + j * apart);
+  const fold_state a = fold_held(KILN_ARGS, x, args_steps, 1, 1, args_ragged, base + args_ahead, apart);
+  const fold_vector factor = fold_factor(KILN_ARGS, a);
+  for (int j = 0; j < args_steps; j++) {
+    fold_vector y = apply_held(a, factor, x[j]);
+    if (args_scale_present) y *= load_scale(KILN_ARGS, 16 * j);
+    store_dst(KILN_ARGS, y, base + j * apart, 1 ? args_n - 16 * j : 1 - column);
+  }
+  if ((column += 16) >= 1) column = 0, matrix++;
 }
 }
 #endif

@@ -6,22 +6,34 @@
 #define KILN_KERNEL 1
 #endif
 
-#if KILN_KERNEL == 1 /* softmax.cpu.f32.dense
+#if KILN_KERNEL == 1 /* softmax.cpu_held.f32.dense
  * Classes: cpu */
 #define args_item_start kiln_i0.x
 #define args_item_count kiln_i0.y
 #define args_item_step kiln_i0.z
-#define args_blocks kiln_i0.w
-#define args_outer kiln_i1.x
-#define args_inner kiln_i1.y
-#define args_n kiln_i1.z
-#define args_steps kiln_i1.w
-#define args_rows kiln_i2.x
-#define args_src_offset kiln_i2.y
-#define args_dst_offset kiln_i2.z
+#define args_src_offset kiln_i0.w
+#define args_dst_offset kiln_i1.x
+#define args_src_count kiln_i1.y
+#define args_src_count_16 kiln_i1.z
+#define args_task kiln_i1.w
+#define args_outer kiln_i2.x
+#define args_blocks kiln_i2.y
+#define args_rows kiln_i2.z
+#define args_inner kiln_i2.w
+#define args_n kiln_i3.x
+#define args_steps kiln_i3.y
+#define args_ragged kiln_i3.z
+#define args_ahead kiln_i3.w
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2
-#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2
+#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
+#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2, kiln_i3
+
+KILN_INLINE float16 kiln_exp_negative_float16(float16 x)
+{
+  x = x < -88.0f ? -88.0f : x;
+  const float16 biased = x * M_LOG2E_F + 0x1.8000fep23f, r = x * M_LOG2E_F + (0x1.8000fep23f - biased);
+  return ((1.0f + r * r * (0.24022247f + r * r * (0.009671294f))) + r * (0.693147f + r * r * (0.055507112f + r * r * (0.0013269406f)))) * as_float16(as_uint16(biased) << 23);
+}
 
 typedef float16 fold_vector;
 typedef int16 fold_index;
@@ -29,13 +41,7 @@ typedef struct { fold_vector top, sum; } fold_state;
 #define FOLD_EMPTY (fold_state){(fold_vector)(-FLT_MAX), (fold_vector)(0)}
 #define FOLD_SINGLE(x) (fold_state){x, (fold_vector)(1)}
 
-fold_vector fold_exp(fold_vector x) {
-  const fold_vector y = x > -87.0f ? x : -87.0f;
-  const fold_index n = convert_int16(y * M_LOG2E_F - 0.5f);
-  const fold_vector k = convert_float16(n), r = y - k * 0.693359375f + k * 2.12194440e-4f;
-  const fold_vector e = 1.0f + r * (1.0f + r * (0.5f + r * (1.0f / 6 + r * (1.0f / 24 + r * (1.0f / 120 + r * (1.0f / 720))))));
-  return x > -87.0f ? e * as_float16((n + 127) << 23) : x == x ? 0.0f : x;
-}
+#define fold_exp kiln_exp_negative_float16
 fold_state fold_merge(fold_state a, fold_state b) {
   const fold_vector ratio = fold_exp(-fabs(a.top - b.top));
   a.sum = a.top < b.top ? a.sum * ratio + b.sum : b.sum * ratio + a.sum;
@@ -43,18 +49,14 @@ fold_state fold_merge(fold_state a, fold_state b) {
   return a;
 }
 
+typedef fold_state fold_piece;
+#define PIECE_EMPTY FOLD_EMPTY
+KILN_INLINE fold_piece piece_survey(fold_piece p, fold_vector x) { return (fold_piece){x > p.top ? x : p.top, p.sum}; }
+KILN_INLINE fold_piece piece_add(fold_piece p, fold_vector x) { return (fold_piece){p.top, p.sum + fold_exp(x - p.top)}; }
+#define piece_state(p, count) (p)
+
 KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return 1.0f / (a.sum + (a.top - a.top)); }
 KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return fold_exp(x - a.top) * factor; }
-KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
-  const fold_index lane = (fold_index)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-  fold_state b = FOLD_SINGLE(x);
-  if (count < 16) {
-    b.top = lane < count ? b.top : FOLD_EMPTY.top;
-    b.sum = lane < count ? b.sum : FOLD_EMPTY.sum;
-  }
-  return fold_merge(a, b);
-}
-
 KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
   fold_state b;
   b.top = a.top.s1032547698badcfe;
@@ -72,90 +74,507 @@ KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
   return a;
 }
 
-typedef struct {
-  int member, part; // Its place in its team, and the team's part of the line.
-  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
-  int row, column;  // Of its first lane, along outer and inner.
-  int base;         // The address of the line's first element.
-  int first, end;   // Its steps, which lie `args.team` apart.
-  bool active;      // False for the work-items that only fill up the last group.
-} line_share;
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define FETCH(p) __builtin_prefetch((const void *)(size_t)(p))
+#define STREAM(value, p) __builtin_nontemporal_store(value, p)
+#else
+#define FETCH(p) (void)0
+#define STREAM(value, p) *(p) = (value)
+#endif
 
-KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
-  line_share mine;
-  const int side = worker % 1, team = worker / 1 / 1, block = team / parts;
-  mine.member = worker / 1 % 1;
-  mine.part = team % parts;
-  mine.partials = block * 1 * 1 + side;
-  mine.row = block / args_blocks;
-  mine.column = (block % args_blocks * 1 + side) * 16;
-  mine.active = mine.row < args_outer && mine.column < args_inner;
-  mine.base = mine.active ? mine.row * args_n * args_inner + mine.column : 0;
-  mine.first = mine.part * chunk + mine.member;
-  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;
-  return mine;
+#define LANE_NUMBERS (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+#define FOLD_AT(x, at) FOLD_SINGLE(x)
+
+KILN_INLINE fold_vector over_lanes(fold_vector x, bool along, bool largest) {
+  if (!along) return x;
+  const float8 x8 = !largest ? x.lo + x.hi : x.lo > x.hi ? x.lo : x.hi;
+  const float4 x4 = !largest ? x8.lo + x8.hi : x8.lo > x8.hi ? x8.lo : x8.hi;
+  const float2 x2 = !largest ? x4.lo + x4.hi : x4.lo > x4.hi ? x4.lo : x4.hi;
+  const float x1 = !largest ? x2.lo + x2.hi : x2.lo > x2.hi ? x2.lo : x2.hi;
+  return x1;
 }
 
-KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
-  return mine.base + step * (args_rows ? 16 : args_inner);
+KILN_INLINE fold_state fold_held(KILN_PARAMS, fold_vector *x, int count, int stride, bool along, int last, int next, int apart) {
+  const int end = count * stride;
+  fold_state a = FOLD_EMPTY;
+#define FETCH_NEXT (FETCH((args_src + args_src_offset) + next), FETCH((args_dst + args_dst_offset) + next), next += apart)
+#define PAD(with) if (along) x[end - 1] = LANE_NUMBERS < last ? x[end - 1] : (with)
+  PAD(-INFINITY);
+  for (int j = 0; j < end; j += stride) a.top = x[j] > a.top ? x[j] : a.top;
+  a.top = over_lanes(a.top, along, true);
+  for (int j = 0; j < end; j += stride, FETCH_NEXT) {
+    const fold_vector power = fold_exp(x[j] - a.top);
+    a.sum += power;
+    x[j] = power;
+  }
+  a.sum = over_lanes(a.sum, along, false);
+  return a;
+}
+KILN_INLINE fold_vector apply_held(fold_state a, fold_vector factor, fold_vector x) {
+  return x * factor;
 }
 
-KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
-  return args_rows ? args_n - step * 16 : args_inner - mine.column;
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
+
+typedef struct __attribute__((packed)) { float8 v; } kiln_unaligned_float8;
+
+KILN_INLINE void store_lanes(KILN_PARAMS, float16 rest16, int i, int count) {
+  if (count >= 16) {
+    (((__global kiln_unaligned_float16 *)(args_dst + args_dst_offset + i))->v = (float16)rest16);
+    return;
+  }
+  if (count & 8) (((__global kiln_unaligned_float8 *)(args_dst + args_dst_offset + (i + (count & -16))))->v = (float8)(rest16.lo));
+  const float8 rest8 = count & 8 ? rest16.hi : rest16.lo;
+  if (count & 4) (vstore4((float4)(rest8.lo), 0, args_dst + args_dst_offset + (i + (count & -8))));
+  const float4 rest4 = count & 4 ? rest8.hi : rest8.lo;
+  if (count & 2) (vstore2((float2)(rest4.lo), 0, args_dst + args_dst_offset + (i + (count & -4))));
+  const float2 rest2 = count & 2 ? rest4.hi : rest4.lo;
+  if (count & 1) (*(args_dst + args_dst_offset + (i + count - 1)) = (float)(rest2.lo));
 }
 
-fold_vector load_src(KILN_PARAMS, int i, int count) {
-  if (count >= 16) return (vload16(0, args_src + args_src_offset + i));
+KILN_INLINE void store_dst(KILN_PARAMS, float16 value, int i, int count) {
+  ((void)0);
+  store_lanes(KILN_ARGS, value, i, count);
+}
+
+__attribute__((cold, noinline)) void load_last_src(KILN_PARAMS, int i, float *x) {
+  for (int k = 0; k < 16; k++) x[k] = k < args_src_count - i ? (*(args_src + args_src_offset + (i + k))) : 0;
+}
+
+KILN_INLINE float16 load_src(KILN_PARAMS, int i) {
+  if (i <= args_src_count_16) return (((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + i))->v);
   float x[16];
-  for (int k = 0; k < 16; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
+  load_last_src(KILN_ARGS, i, x);
   return vload16(0, x);
 }
 
-KILN_INLINE fold_state fold_run(KILN_PARAMS, line_share mine) {
-  fold_state a = FOLD_EMPTY, earlier = a;
-  for (int step = mine.first; step < mine.end; step++) {
-    const int count = step_lanes(KILN_ARGS, mine, step);
-    a = fold_add(KILN_ARGS, a, load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), count), count, step, args_rows);
-    if (true && step % 1024 == 1023) earlier = fold_merge(earlier, a), a = FOLD_EMPTY;
-  }
-  if (true) a = fold_merge(earlier, a);
-  if (args_rows) a = fold_merge_lanes(a);
-  return a;
-}
-
-void store_dst(KILN_PARAMS, float16 value, int i, int count) {
-  const bool whole = count >= 16;
-  if (whole) {
-    (vstore16((float16)value, 0, args_dst + args_dst_offset + i));
-    return;
-  }
-  float x[16];
-  vstore16(value, 0, x);
-  for (int k = 0; k < 16; k++) if (k < count) {
-    float element = x[k];
-    (*(args_dst + args_dst_offset + (i + k)) = (float)element);
-  }
-}
-
-KILN_INLINE void normalize_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a, fold_vector factor) {
-#pragma unroll
-  for (int k = 0, step = start; k < 1; k++, step += 1) if (step < mine.end) {
-    const int count = step_lanes(KILN_ARGS, mine, step);
-    fold_vector x = fold_apply(a, factor, batch[k]);
-    store_dst(KILN_ARGS, x, step_address(KILN_ARGS, mine, step), count);
-  }
-}
-
-__kernel void kiln_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)
+__kernel void kiln_softmax(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
 {
 if (get_global_id(0) >= (size_t)args_item_count) return;
 int item = args_item_start + (int)get_global_id(0) * args_item_step;
-const line_share mine = find_share(KILN_ARGS, item, 1, args_steps);
-const fold_state a = fold_run(KILN_ARGS, mine);
-const fold_vector factor = fold_factor(KILN_ARGS, a);
-for (int step = mine.first; step < mine.end; step++) {
-  const fold_vector x = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
-  normalize_batch(KILN_ARGS, mine, step, &x, a, factor);
+const int first = item * args_task, end = first + min(args_task, args_outer * args_blocks - first);
+const int apart = args_rows ? 16 : args_inner;
+int matrix = first / args_blocks, column = (first - matrix * args_blocks) * 16;
+fold_vector x[2048];
+for (int block = first; block < end; block++) {
+  const int base = matrix * args_n * args_inner + column;
+  for (int j = 0; j < args_steps; j++) x[j] = load_src(KILN_ARGS, base + j * apart);
+  const fold_state a = fold_held(KILN_ARGS, x, args_steps, 1, args_rows, args_ragged, base + args_ahead, apart);
+  const fold_vector factor = fold_factor(KILN_ARGS, a);
+  for (int j = 0; j < args_steps; j++) {
+    fold_vector y = apply_held(a, factor, x[j]);
+    store_dst(KILN_ARGS, y, base + j * apart, args_rows ? args_n - 16 * j : args_inner - column);
+  }
+  if ((column += 16) >= args_inner) column = 0, matrix++;
+}
+}
+#endif
+
+#if KILN_KERNEL == 2 /* softmax.cpu_split.gather.f32.dense
+ * Classes: cpu */
+#define args_item_count kiln_i0.x
+#define args_strips kiln_i0.y
+#define args_strip kiln_i0.z
+#define args_pitch kiln_i0.w
+#define args_part_rows kiln_i1.x
+#define args_height kiln_i1.y
+#define args_size kiln_i1.z
+#define args_src_count kiln_i1.w
+#define args_src_count_16 kiln_i2.x
+#define args_src_offset kiln_i2.y
+#define args_stack kiln_i2.z
+#define args_ahead kiln_i2.w
+#define args_outer kiln_i3.x
+#define args_whole_rows kiln_i3.y
+#define args_safe_rows kiln_i3.z
+#define args_parts kiln_i3.w
+#define args_partials_offset kiln_i4.x
+#define KILN_INLINE __attribute__((always_inline))
+#define KILN_PARAMS __global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4
+#define KILN_ARGS args_src, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4
+
+KILN_INLINE float16 kiln_exp_negative_float16(float16 x)
+{
+  x = x < -88.0f ? -88.0f : x;
+  const float16 biased = x * M_LOG2E_F + 0x1.8000fep23f, r = x * M_LOG2E_F + (0x1.8000fep23f - biased);
+  return ((1.0f + r * r * (0.24022247f + r * r * (0.009671294f))) + r * (0.693147f + r * r * (0.055507112f + r * r * (0.0013269406f)))) * as_float16(as_uint16(biased) << 23);
+}
+
+typedef float16 fold_vector;
+typedef int16 fold_index;
+typedef struct { fold_vector top, sum; } fold_state;
+#define FOLD_EMPTY (fold_state){(fold_vector)(-FLT_MAX), (fold_vector)(0)}
+#define FOLD_SINGLE(x) (fold_state){x, (fold_vector)(1)}
+
+#define fold_exp kiln_exp_negative_float16
+fold_state fold_merge(fold_state a, fold_state b) {
+  const fold_vector ratio = fold_exp(-fabs(a.top - b.top));
+  a.sum = a.top < b.top ? a.sum * ratio + b.sum : b.sum * ratio + a.sum;
+  a.top = a.top < b.top ? b.top : a.top;
+  return a;
+}
+
+typedef fold_state fold_piece;
+#define PIECE_EMPTY FOLD_EMPTY
+KILN_INLINE fold_piece piece_survey(fold_piece p, fold_vector x) { return (fold_piece){x > p.top ? x : p.top, p.sum}; }
+KILN_INLINE fold_piece piece_add(fold_piece p, fold_vector x) { return (fold_piece){p.top, p.sum + fold_exp(x - p.top)}; }
+#define piece_state(p, count) (p)
+
+KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return 1.0f / (a.sum + (a.top - a.top)); }
+KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return fold_exp(x - a.top) * factor; }
+KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
+  fold_state b;
+  b.top = a.top.s1032547698badcfe;
+  b.sum = a.sum.s1032547698badcfe;
+  a = fold_merge(a, b);
+  b.top = a.top.s23016745ab89efcd;
+  b.sum = a.sum.s23016745ab89efcd;
+  a = fold_merge(a, b);
+  b.top = a.top.s45670123cdef89ab;
+  b.sum = a.sum.s45670123cdef89ab;
+  a = fold_merge(a, b);
+  b.top = a.top.s89abcdef01234567;
+  b.sum = a.sum.s89abcdef01234567;
+  a = fold_merge(a, b);
+  return a;
+}
+
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define FETCH(p) __builtin_prefetch((const void *)(size_t)(p))
+#define STREAM(value, p) __builtin_nontemporal_store(value, p)
+#else
+#define FETCH(p) (void)0
+#define STREAM(value, p) *(p) = (value)
+#endif
+
+#define LANE_NUMBERS (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+#define FOLD_AT(x, at) FOLD_SINGLE(x)
+
+typedef struct {
+  int matrix, left, columns;
+  int part, first, end; // Of the rows.
+  int base;             // The address of the strip.
+} strip_share;
+
+KILN_INLINE strip_share find_share(KILN_PARAMS, int item, int parts) {
+  strip_share mine;
+  const int strip = item / parts;
+  mine.matrix = strip / args_strips;
+  mine.left = (strip - mine.matrix * args_strips) * args_strip;
+  mine.columns = min(args_strip, args_pitch - mine.left);
+  mine.part = item - strip * parts;
+  mine.first = mine.part * args_part_rows;
+  mine.end = min(args_height, mine.first + args_part_rows);
+  mine.base = mine.matrix * args_size + mine.left;
+  return mine;
+}
+
+typedef struct {
+  float top[4112] __attribute__((aligned(64)));
+  float sum[4112] __attribute__((aligned(64)));
+} strip_states;
+
+KILN_INLINE fold_state get_state(const strip_states *states, int c) {
+  fold_state a;
+  a.top = vload16(0, states->top + c);
+  a.sum = vload16(0, states->sum + c);
+  return a;
+}
+
+KILN_INLINE void put_state(strip_states *states, int c, fold_state a) {
+  vstore16(a.top, 0, states->top + c);
+  vstore16(a.sum, 0, states->sum + c);
+}
+
+KILN_INLINE void clear_states(strip_states *states, int columns) {
+#pragma nounroll
+  for (int c = 0; c < columns + 16; c += 16) put_state(states, c, FOLD_EMPTY);
+}
+
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
+
+__attribute__((cold, noinline)) void load_last_src(KILN_PARAMS, int i, float *x) {
+  for (int k = 0; k < 16; k++) x[k] = k < args_src_count - i ? (*(args_src + args_src_offset + (i + k))) : 0;
+}
+
+KILN_INLINE float16 load_src(KILN_PARAMS, int i) {
+  if (i <= args_src_count_16) return (((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + i))->v);
+  float x[16];
+  load_last_src(KILN_ARGS, i, x);
+  return vload16(0, x);
+}
+
+#define POSITION(row, c) (args_stack > 1 ? LANE_NUMBERS + (row) * args_pitch + (c) : (int16)(row))
+
+KILN_INLINE fold_state fold_batch(KILN_PARAMS, strip_share mine, int row, int c) {
+  fold_vector x[6];
+#pragma unroll
+  for (int k = 0; k < 6; k++) {
+    const int at = mine.base + (row + k) * args_pitch + c;
+    x[k] = (((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + at))->v);
+    FETCH((args_src + args_src_offset) + at + args_ahead);
+  }
+  fold_piece p = PIECE_EMPTY;
+#pragma unroll
+  for (int k = 0; k < 6; k++) p = piece_survey(p, x[k]);
+#pragma unroll
+  for (int k = 0; k < 6; k++) p = piece_add(p, x[k]);
+  return piece_state(p, 6);
+}
+
+KILN_INLINE fold_state fold_one(KILN_PARAMS, strip_share mine, int row, int c) {
+  const int at = mine.base + row * args_pitch + c;
+  fold_state a = FOLD_AT(load_src(KILN_ARGS, at), POSITION(row, c));
+  const int count = args_size - row * args_pitch - mine.left - c;
+  if (count < 16) {
+    a.top = LANE_NUMBERS < count ? a.top : FOLD_EMPTY.top;
+    a.sum = LANE_NUMBERS < count ? a.sum : FOLD_EMPTY.sum;
+  }
+  return a;
+}
+
+KILN_INLINE void fold_rows(KILN_PARAMS, strip_share mine, int row, int end, strip_states *states) {
+  const int whole = min(end, mine.matrix + 1 < args_outer ? args_whole_rows : args_safe_rows);
+  for (; row + 6 <= whole; row += 6)
+    for (int c = 0; c < mine.columns; c += 16)
+      put_state(states, c, fold_merge(get_state(states, c), fold_batch(KILN_ARGS, mine, row, c)));
+  for (; row < end; row++)
+    for (int c = 0; c < min(mine.columns, args_size - row * args_pitch); c += 16)
+      put_state(states, c, fold_merge(get_state(states, c), fold_one(KILN_ARGS, mine, row, c)));
+}
+
+KILN_INLINE void fold_strip(KILN_PARAMS, strip_share mine, strip_states *states) {
+  strip_states earlier;
+  for (int row = mine.first; row < mine.end; row += 6144) {
+    for (int c = 0; row > mine.first && c < mine.columns; c += 16) put_state(&earlier, c, get_state(states, c));
+    clear_states(states, mine.columns);
+    fold_rows(KILN_ARGS, mine, row, row + min(mine.end - row, 6144), states);
+    for (int c = 0; row > mine.first && c < mine.columns; c += 16)
+      put_state(states, c, fold_merge(get_state(&earlier, c), get_state(states, c)));
+  }
+}
+
+__kernel void kiln_softmax_gather(__global const float *args_src, __global int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)
+{
+if (get_global_id(0) >= (size_t)args_item_count) return;
+int item = (int)get_global_id(0);
+const strip_share mine = find_share(KILN_ARGS, item, args_parts);
+strip_states states;
+fold_strip(KILN_ARGS, mine, &states);
+__global fold_state *partials = (__global fold_state *)(args_partials + args_partials_offset) + item * args_strip / 16;
+for (int c = 0; c < mine.columns; c += 16) partials[c / 16] = get_state(&states, c);
+}
+#endif
+
+#if KILN_KERNEL == 3 /* softmax.cpu_split.finish.f32.dense
+ * Classes: cpu */
+#define args_item_count kiln_i0.x
+#define args_strips kiln_i0.y
+#define args_strip kiln_i0.z
+#define args_pitch kiln_i0.w
+#define args_part_rows kiln_i1.x
+#define args_height kiln_i1.y
+#define args_size kiln_i1.z
+#define args_src_count kiln_i1.w
+#define args_src_count_16 kiln_i2.x
+#define args_src_offset kiln_i2.y
+#define args_dst_offset kiln_i2.z
+#define args_finishing_parts kiln_i2.w
+#define args_partials_offset kiln_i3.x
+#define args_inner kiln_i3.y
+#define args_whole_rows kiln_i3.z
+#define args_near kiln_i3.w
+#define KILN_INLINE __attribute__((always_inline))
+#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
+#define KILN_ARGS args_src, args_dst, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3
+
+KILN_INLINE float16 kiln_exp_negative_float16(float16 x)
+{
+  x = x < -88.0f ? -88.0f : x;
+  const float16 biased = x * M_LOG2E_F + 0x1.8000fep23f, r = x * M_LOG2E_F + (0x1.8000fep23f - biased);
+  return ((1.0f + r * r * (0.24022247f + r * r * (0.009671294f))) + r * (0.693147f + r * r * (0.055507112f + r * r * (0.0013269406f)))) * as_float16(as_uint16(biased) << 23);
+}
+
+typedef float16 fold_vector;
+typedef int16 fold_index;
+typedef struct { fold_vector top, sum; } fold_state;
+#define FOLD_EMPTY (fold_state){(fold_vector)(-FLT_MAX), (fold_vector)(0)}
+#define FOLD_SINGLE(x) (fold_state){x, (fold_vector)(1)}
+
+#define fold_exp kiln_exp_negative_float16
+fold_state fold_merge(fold_state a, fold_state b) {
+  const fold_vector ratio = fold_exp(-fabs(a.top - b.top));
+  a.sum = a.top < b.top ? a.sum * ratio + b.sum : b.sum * ratio + a.sum;
+  a.top = a.top < b.top ? b.top : a.top;
+  return a;
+}
+
+typedef fold_state fold_piece;
+#define PIECE_EMPTY FOLD_EMPTY
+KILN_INLINE fold_piece piece_survey(fold_piece p, fold_vector x) { return (fold_piece){x > p.top ? x : p.top, p.sum}; }
+KILN_INLINE fold_piece piece_add(fold_piece p, fold_vector x) { return (fold_piece){p.top, p.sum + fold_exp(x - p.top)}; }
+#define piece_state(p, count) (p)
+
+KILN_INLINE fold_vector fold_factor(KILN_PARAMS, fold_state a) { return 1.0f / (a.sum + (a.top - a.top)); }
+KILN_INLINE fold_vector fold_apply(fold_state a, fold_vector factor, fold_vector x) { return fold_exp(x - a.top) * factor; }
+KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
+  fold_state b;
+  b.top = a.top.s1032547698badcfe;
+  b.sum = a.sum.s1032547698badcfe;
+  a = fold_merge(a, b);
+  b.top = a.top.s23016745ab89efcd;
+  b.sum = a.sum.s23016745ab89efcd;
+  a = fold_merge(a, b);
+  b.top = a.top.s45670123cdef89ab;
+  b.sum = a.sum.s45670123cdef89ab;
+  a = fold_merge(a, b);
+  b.top = a.top.s89abcdef01234567;
+  b.sum = a.sum.s89abcdef01234567;
+  a = fold_merge(a, b);
+  return a;
+}
+
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define FETCH(p) __builtin_prefetch((const void *)(size_t)(p))
+#define STREAM(value, p) __builtin_nontemporal_store(value, p)
+#else
+#define FETCH(p) (void)0
+#define STREAM(value, p) *(p) = (value)
+#endif
+
+#define LANE_NUMBERS (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+#define FOLD_AT(x, at) FOLD_SINGLE(x)
+
+typedef struct {
+  int matrix, left, columns;
+  int part, first, end; // Of the rows.
+  int base;             // The address of the strip.
+} strip_share;
+
+KILN_INLINE strip_share find_share(KILN_PARAMS, int item, int parts) {
+  strip_share mine;
+  const int strip = item / parts;
+  mine.matrix = strip / args_strips;
+  mine.left = (strip - mine.matrix * args_strips) * args_strip;
+  mine.columns = min(args_strip, args_pitch - mine.left);
+  mine.part = item - strip * parts;
+  mine.first = mine.part * args_part_rows;
+  mine.end = min(args_height, mine.first + args_part_rows);
+  mine.base = mine.matrix * args_size + mine.left;
+  return mine;
+}
+
+typedef struct {
+  float top[4112] __attribute__((aligned(64)));
+  float sum[4112] __attribute__((aligned(64)));
+} strip_states;
+
+KILN_INLINE fold_state get_state(const strip_states *states, int c) {
+  fold_state a;
+  a.top = vload16(0, states->top + c);
+  a.sum = vload16(0, states->sum + c);
+  return a;
+}
+
+KILN_INLINE void put_state(strip_states *states, int c, fold_state a) {
+  vstore16(a.top, 0, states->top + c);
+  vstore16(a.sum, 0, states->sum + c);
+}
+
+KILN_INLINE void clear_states(strip_states *states, int columns) {
+#pragma nounroll
+  for (int c = 0; c < columns + 16; c += 16) put_state(states, c, FOLD_EMPTY);
+}
+
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
+
+__attribute__((cold, noinline)) void load_last_src(KILN_PARAMS, int i, float *x) {
+  for (int k = 0; k < 16; k++) x[k] = k < args_src_count - i ? (*(args_src + args_src_offset + (i + k))) : 0;
+}
+
+KILN_INLINE float16 load_src(KILN_PARAMS, int i) {
+  if (i <= args_src_count_16) return (((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + i))->v);
+  float x[16];
+  load_last_src(KILN_ARGS, i, x);
+  return vload16(0, x);
+}
+
+typedef struct __attribute__((packed)) { float8 v; } kiln_unaligned_float8;
+
+KILN_INLINE void store_lanes(KILN_PARAMS, float16 rest16, int i, int count) {
+  if (count >= 16) {
+    (((__global kiln_unaligned_float16 *)(args_dst + args_dst_offset + i))->v = (float16)rest16);
+    return;
+  }
+  if (count & 8) (((__global kiln_unaligned_float8 *)(args_dst + args_dst_offset + (i + (count & -16))))->v = (float8)(rest16.lo));
+  const float8 rest8 = count & 8 ? rest16.hi : rest16.lo;
+  if (count & 4) (vstore4((float4)(rest8.lo), 0, args_dst + args_dst_offset + (i + (count & -8))));
+  const float4 rest4 = count & 4 ? rest8.hi : rest8.lo;
+  if (count & 2) (vstore2((float2)(rest4.lo), 0, args_dst + args_dst_offset + (i + (count & -4))));
+  const float2 rest2 = count & 2 ? rest4.hi : rest4.lo;
+  if (count & 1) (*(args_dst + args_dst_offset + (i + count - 1)) = (float)(rest2.lo));
+}
+
+KILN_INLINE void store_dst(KILN_PARAMS, float16 value, int i, int count) {
+  ((void)0);
+  store_lanes(KILN_ARGS, value, i, count);
+}
+
+__attribute__((noinline)) void restack(float *values, int done, int pitch) {
+  for (; done < pitch; done *= 2)
+    for (int c = 0; c < done; c += 16) vstore16(vload16(0, values + c), 0, values + done + c);
+}
+
+__kernel void kiln_softmax_finish(__global const float *args_src, __global float *args_dst, __global const int *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
+{
+if (get_global_id(0) >= (size_t)args_item_count) return;
+int item = (int)get_global_id(0);
+const strip_share mine = find_share(KILN_ARGS, item, args_finishing_parts);
+const __global fold_state *partials = (const __global fold_state *)(args_partials + args_partials_offset);
+strip_states states;
+clear_states(&states, mine.columns);
+for (int part = 0, first = item / args_finishing_parts * args_finishing_parts; part < args_finishing_parts; part++)
+  for (int c = 0; c < mine.columns; c += 16)
+    put_state(&states, c, fold_merge(get_state(&states, c), partials[((first + part) * args_strip + c) / 16]));
+const int merged = args_inner == 1 ? 16 : args_inner;
+for (int half_way = args_pitch / 2; half_way >= merged; half_way /= 2)
+  for (int c = 0; c < half_way; c += 16)
+    put_state(&states, c, fold_merge(get_state(&states, c), get_state(&states, half_way + c)));
+if (args_inner == 1) put_state(&states, 0, fold_merge_lanes(get_state(&states, 0)));
+float factors[4112];
+for (int c = 0; c < min(mine.columns, args_inner); c += 16) {
+  vstore16(fold_factor(KILN_ARGS, get_state(&states, c)), 0, factors + c);
+}
+if (merged < args_pitch) {
+  restack(factors, merged, args_pitch);
+  restack(states.top, merged, args_pitch);
+  restack(states.sum, merged, args_pitch);
+}
+
+for (int row = mine.first; row < mine.end; row += 4) {
+  const int end = min(min(row + 4, mine.end) * args_pitch, args_size - mine.left);
+  int c = 0;
+  for (; row + 4 <= min(mine.end, args_whole_rows) && c + 16 <= mine.columns; c += 16) {
+    const fold_state a = get_state(&states, c);
+    const fold_vector factor = vload16(0, factors + c);
+#pragma nounroll
+    for (long k = 0, at = mine.base + row * args_pitch + c; k < 4; k++, at += args_pitch) {
+      FETCH((args_src + args_src_offset) + args_near + at), FETCH((args_dst + args_dst_offset) + args_near + at);
+      fold_vector x = fold_apply(a, factor, (((__global const kiln_unaligned_float16 *)(args_src + args_src_offset + at))->v));
+      store_dst(KILN_ARGS, x, at, 16);
+    }
+  }
+  for (; c < mine.columns; c += 16) {
+    const fold_state a = get_state(&states, c);
+    const fold_vector factor = vload16(0, factors + c);
+#pragma nounroll
+    for (int i = row * args_pitch + c; i < end; i += args_pitch) {
+      const int at = mine.base + i;
+      FETCH((args_src + args_src_offset) + args_near + at), FETCH((args_dst + args_dst_offset) + args_near + at);
+      fold_vector x = fold_apply(a, factor, load_src(KILN_ARGS, at));
+      store_dst(KILN_ARGS, x, at, min(mine.columns - c, args_size - mine.left - i));
+    }
+  }
 }
 }
 #endif

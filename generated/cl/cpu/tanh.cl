@@ -18,14 +18,26 @@
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1
 #define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1
 
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
+
 KILN_INLINE float16 kiln_src_flat_float(KILN_PARAMS, int i)
 {
   __global const float *p = args_src + args_src_offset + i;
   const int left = args_dst_count - i;
-  if (left >= 16) return vload16(0, p);
+  if (left >= 16) return ((__global const kiln_unaligned_float16 *)(p))->v;
   union { float16 all; float each[16]; } part = {(float16)(0)};
   for (int n = 0; n < left; n++) part.each[n] = *(p + n);
   return part.all;
+}
+
+KILN_INLINE float16 kiln_tanh_float16(float16 x)
+{
+  const float16 given = x;
+  x = 2.0f * (fabs(x) > 10.0f ? 10.0f : fabs(x));
+  const int16 k = as_int16(x * M_LOG2E_F + 0x1.8p23f) - 0x4b400000;
+  const float16 n = convert_float16(k), r = x - n * 0.693359375f + n * 2.12194442e-4f;
+  const float16 scale = as_float16(as_uint16(k + 127) << 23), e = scale * (r + r * r * ((0.49999997f + r * r * (0.04166743f + r * r * (0.0013871859f))) + r * (0.16666542f + r * r * (0.0083668735f)))) + (scale - 1.0f);
+  return copysign(e / (e + 2.0f), given);
 }
 
 KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
@@ -35,7 +47,7 @@ KILN_INLINE float16 kiln_link(KILN_PARAMS, int i)
   const float16 kiln_operand_src = kiln_src_flat_float(KILN_ARGS, i);
   float16 in_out_value = kiln_operand_src;
   {
-in_out_value = tanh(in_out_value);
+in_out_value = kiln_tanh_float16(in_out_value);
 }
   kiln_value1 = in_out_value;
   }
@@ -46,7 +58,7 @@ KILN_INLINE void kiln_dst_put(KILN_PARAMS, float16 value, int i)
 {
   __global float *p = args_dst + args_dst_offset + i;
   const int left = args_dst_count - i;
-  if (left >= 16) { vstore16(value, 0, p); return; }
+  if (left >= 16) { ((__global kiln_unaligned_float16 *)(p))->v = value; return; }
   union { float16 all; float each[16]; } part = {value};
   for (int n = 0; n < left; n++) *(p + n) = part.each[n];
 }

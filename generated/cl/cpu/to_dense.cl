@@ -18,11 +18,13 @@
 #define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1
 #define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1
 
+typedef struct __attribute__((packed)) { float16 v; } kiln_unaligned_float16;
+
 KILN_INLINE float16 kiln_src_flat_float(KILN_PARAMS, int i)
 {
   __global const float *p = args_src + args_src_offset + i;
   const int left = args_dst_count - i;
-  if (left >= 16) return vload16(0, p);
+  if (left >= 16) return ((__global const kiln_unaligned_float16 *)(p))->v;
   union { float16 all; float each[16]; } part = {(float16)(0)};
   for (int n = 0; n < left; n++) part.each[n] = *(p + n);
   return part.all;
@@ -45,7 +47,7 @@ KILN_INLINE void kiln_dst_put(KILN_PARAMS, float16 value, int i)
 {
   __global float *p = args_dst + args_dst_offset + i;
   const int left = args_dst_count - i;
-  if (left >= 16) { vstore16(value, 0, p); return; }
+  if (left >= 16) { ((__global kiln_unaligned_float16 *)(p))->v = value; return; }
   union { float16 all; float each[16]; } part = {value};
   for (int n = 0; n < left; n++) *(p + n) = part.each[n];
 }

@@ -18,21 +18,26 @@
 #define args_reduction kiln_i1.y
 #define args_column_slices kiln_i1.z
 #define args_transpose_b kiln_i1.w
-#define args_b_channels kiln_i2.x
+#define args_columns kiln_i2.x
 #define args_b_stride_x kiln_i2.y
 #define args_b_stride_y kiln_i2.z
 #define args_b_stride_z kiln_i2.w
 #define args_b_stride_b kiln_i3.x
 #define args_b_stride_c kiln_i3.y
 #define args_b_offset kiln_i3.z
-#define args_b_aligned kiln_i3.w
-#define args_columns kiln_i4.x
+#define args_b_channels kiln_i3.w
+#define args_b_aligned kiln_i4.x
 #define args_packed_rows kiln_i4.y
 #define args_panels kiln_i4.z
 #define args_packed_offset kiln_i4.w
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_b, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4
 #define KILN_ARGS args_b, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4
+
+KILN_INLINE float kiln_b_ReadPerChannel(KILN_PARAMS, int x, int y, int z, int s, int b)
+{
+  return *(args_b + args_b_offset + (x * args_b_stride_x + y * args_b_stride_y + z * args_b_stride_z + b * args_b_stride_b + s * args_b_stride_c));
+}
 
 KILN_INLINE float4 kiln_b_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
 {
@@ -42,11 +47,6 @@ KILN_INLINE float4 kiln_b_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
   return (float4)(*(p), left > 1 ? *(p + args_b_stride_c) : 0, left > 2 ? *(p + 2 * args_b_stride_c) : 0, left > 3 ? *(p + 3 * args_b_stride_c) : 0);
 }
 
-KILN_INLINE float kiln_b_ReadPerChannel(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  return *(args_b + args_b_offset + (x * args_b_stride_x + y * args_b_stride_y + z * args_b_stride_z + b * args_b_stride_b + s * args_b_stride_c));
-}
-
 __attribute__((intel_reqd_sub_group_size(16)))
 __kernel void kiln_matmul_pack(__global const float *args_b, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)
 {
@@ -54,18 +54,21 @@ if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args
 int s = (int)get_global_id(0);
 int k = (int)get_global_id(1);
 int set = (int)get_global_id(2);
-float value[4] = {0.0f};
+float4 value = 0.0f;
 const int y = set % args_b_height, z = set / args_b_height % args_b_depth, b = set / args_b_height / args_b_depth;
 if (k < args_reduction && s < args_column_slices) {
-    if (!args_transpose_b)
-        vstore4(kiln_b_Read(KILN_ARGS, k, y, z, s, b), 0, value);
-    else
-        for (int j = 0; j < min(4, args_columns - 4 * s); ++j)
-            value[j] = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + j, y, z, k, b);
+    if (args_transpose_b) {
+        if (4 * s + 0 < args_columns) value.s0 = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + 0, y, z, k, b);
+        if (4 * s + 1 < args_columns) value.s1 = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + 1, y, z, k, b);
+        if (4 * s + 2 < args_columns) value.s2 = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + 2, y, z, k, b);
+        if (4 * s + 3 < args_columns) value.s3 = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + 3, y, z, k, b);
+    } else {
+        value = kiln_b_Read(KILN_ARGS, k, y, z, s, b);
+    }
 }
 if (k < args_packed_rows) {
     const int place = (set * args_panels + s / 4) * args_packed_rows + k;
-    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 4 + s % 4))) = (float4)(vload4(0, value)));
+    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 4 + s % 4))) = (float4)value);
 }
 }
 #endif
@@ -208,232 +211,6 @@ const float4 in0 = kiln_a_Read(KILN_ARGS, from0.x, from0.y, from0.z, slice, from
     const float4 w0 = weight_at(KILN_ARGS, w, 0, 3), w1 = weight_at(KILN_ARGS, w, 1, 3), w2 = weight_at(KILN_ARGS, w, 2, 3), w3 = weight_at(KILN_ARGS, w, 3, 3);
     sum0_3 = sum0_3 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
 }
-    }
-}
-
-const bool valid0 = row + 0 < args_u_count;
-if (panel * 4 + 0 < args_column_slices) {
-    const int own = panel * 4 + 0, s = own + 0 * args_column_slices;
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
-}
-if (panel * 4 + 1 < args_column_slices) {
-    const int own = panel * 4 + 1, s = own + 0 * args_column_slices;
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_1, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
-}
-if (panel * 4 + 2 < args_column_slices) {
-    const int own = panel * 4 + 2, s = own + 0 * args_column_slices;
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_2, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
-}
-if (panel * 4 + 3 < args_column_slices) {
-    const int own = panel * 4 + 3, s = own + 0 * args_column_slices;
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_3, pixel0.x, pixel0.y, pixel0.z, s, pixel0.b);
-}
-}
-#endif
-
-#if KILN_KERNEL == 3 /* matmul.local_1x4.pack.f32.dense
- * Classes: intel */
-#define args_s_count kiln_i0.x
-#define args_k_count kiln_i0.y
-#define args_set_count kiln_i0.z
-#define args_b_height kiln_i0.w
-#define args_b_depth kiln_i1.x
-#define args_reduction kiln_i1.y
-#define args_column_slices kiln_i1.z
-#define args_transpose_b kiln_i1.w
-#define args_b_channels kiln_i2.x
-#define args_b_stride_x kiln_i2.y
-#define args_b_stride_y kiln_i2.z
-#define args_b_stride_z kiln_i2.w
-#define args_b_stride_b kiln_i3.x
-#define args_b_stride_c kiln_i3.y
-#define args_b_offset kiln_i3.z
-#define args_b_aligned kiln_i3.w
-#define args_columns kiln_i4.x
-#define args_packed_rows kiln_i4.y
-#define args_panels kiln_i4.z
-#define args_packed_offset kiln_i4.w
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_b, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4
-#define KILN_ARGS args_b, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4
-
-KILN_INLINE float4 kiln_b_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  __global const float *p = args_b + args_b_offset + (x * args_b_stride_x + y * args_b_stride_y + z * args_b_stride_z + b * args_b_stride_b + 4 * s * args_b_stride_c);
-  if (args_b_aligned) return *(__global const float4 *)(p);
-  const int left = args_b_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_b_stride_c) : 0, left > 2 ? *(p + 2 * args_b_stride_c) : 0, left > 3 ? *(p + 3 * args_b_stride_c) : 0);
-}
-
-KILN_INLINE float kiln_b_ReadPerChannel(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  return *(args_b + args_b_offset + (x * args_b_stride_x + y * args_b_stride_y + z * args_b_stride_z + b * args_b_stride_b + s * args_b_stride_c));
-}
-
-__kernel void kiln_matmul_pack(__global const float *args_b, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)
-{
-if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_k_count || get_global_id(2) >= (size_t)args_set_count) return;
-int s = (int)get_global_id(0);
-int k = (int)get_global_id(1);
-int set = (int)get_global_id(2);
-float value[4] = {0.0f};
-const int y = set % args_b_height, z = set / args_b_height % args_b_depth, b = set / args_b_height / args_b_depth;
-if (k < args_reduction && s < args_column_slices) {
-    if (!args_transpose_b)
-        vstore4(kiln_b_Read(KILN_ARGS, k, y, z, s, b), 0, value);
-    else
-        for (int j = 0; j < min(4, args_columns - 4 * s); ++j)
-            value[j] = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + j, y, z, k, b);
-}
-if (k < args_packed_rows) {
-    const int place = (set * args_panels + s / 4) * args_packed_rows + k;
-    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 4 + s % 4))) = (float4)(vload4(0, value)));
-}
-}
-#endif
-
-#if KILN_KERNEL == 4 /* matmul.local_1x4.multiply.f32.dense
- * Classes: intel */
-#define args_u_count kiln_i0.x
-#define args_v_count kiln_i0.y
-#define args_dst_height kiln_i0.z
-#define args_dst_depth kiln_i0.w
-#define args_a_height kiln_i1.x
-#define args_a_depth kiln_i1.y
-#define args_a_batch kiln_i1.z
-#define args_packed_offset kiln_i1.w
-#define args_b_height kiln_i2.x
-#define args_b_depth kiln_i2.y
-#define args_b_batch kiln_i2.z
-#define args_packed_depth kiln_i2.w
-#define args_a_channels kiln_i3.x
-#define args_a_stride_x kiln_i3.y
-#define args_a_stride_y kiln_i3.z
-#define args_a_stride_z kiln_i3.w
-#define args_a_stride_b kiln_i4.x
-#define args_a_stride_c kiln_i4.y
-#define args_a_offset kiln_i4.z
-#define args_a_aligned kiln_i4.w
-#define args_column_slices kiln_i5.x
-#define args_dst_stride_x kiln_i5.y
-#define args_dst_stride_y kiln_i5.z
-#define args_dst_stride_z kiln_i5.w
-#define args_dst_stride_b kiln_i6.x
-#define args_dst_stride_c kiln_i6.y
-#define args_dst_offset kiln_i6.z
-#define args_dst_channels kiln_i6.w
-#define args_dst_aligned kiln_i7.x
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_a, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7
-#define KILN_ARGS args_a, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7
-
-typedef struct { int x, y, z, b; } gemm_pixel;
-
-KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
-  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
-}
-
-KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
-  const int x = row, line = set;
-  return pixel_in_line(x, line, args_dst_height, args_dst_depth);
-}
-
-KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  p.y = min(p.y, args_a_height - 1);
-  p.z = min(p.z, args_a_depth - 1);
-  p.b = min(p.b, args_a_batch - 1);
-  return p;
-}
-
-KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
-  return
-      true;
-}
-
-typedef float4 cache_vector;
-typedef const __local cache_vector *step_weights;
-
-KILN_INLINE void fill_cache(KILN_PARAMS, __local cache_vector *cache, int step, int steps) {
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (int i = get_local_id(0); i < steps * 16; i += 16)
-        cache[i] = (*(__global const float4 *)(args_packed + args_packed_offset + (4 * (step * 16 + i))));
-    barrier(CLK_LOCAL_MEM_FENCE);
-}
-
-KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) { return convert_float4(w[k * 4 + j]); }
-
-KILN_INLINE gemm_pixel pixel_of_b(KILN_PARAMS, gemm_pixel p) {
-  return (gemm_pixel){p.x, min(p.y, args_b_height - 1), min(p.z, args_b_depth - 1), min(p.b, args_b_batch - 1)};
-}
-
-KILN_INLINE int matrix_of_b(KILN_PARAMS, gemm_pixel p) {
-  p = pixel_of_b(KILN_ARGS, p);
-  return (p.b * args_b_depth + p.z) * args_b_height + p.y;
-}
-
-KILN_INLINE float4 kiln_a_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  __global const float *p = args_a + args_a_offset + (x * args_a_stride_x + y * args_a_stride_y + z * args_a_stride_z + b * args_a_stride_b + 4 * s * args_a_stride_c);
-  if (args_a_aligned) return *(__global const float4 *)(p);
-  const int left = args_a_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_a_stride_c) : 0, left > 2 ? *(p + 2 * args_a_stride_c) : 0, left > 3 ? *(p + 3 * args_a_stride_c) : 0);
-}
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int z, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + z * args_dst_stride_z + b * args_dst_stride_b + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-__attribute__((reqd_work_group_size(16, 1, 1)))
-__kernel void kiln_matmul_multiply(__global const float *args_a, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)
-{
-int u = (int)get_global_id(0);
-int v = (int)get_global_id(1);
-int set = (int)get_global_id(2);
-const int panel = min(v, args_v_count - 1), row = u / 1 * 1;
-const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_u_count - 1), set);
-float4 sum0_0 = 0.0f;
-float4 sum0_1 = 0.0f;
-float4 sum0_2 = 0.0f;
-float4 sum0_3 = 0.0f;
-const int weight_set = matrix_of_b(KILN_ARGS, locate_row(KILN_ARGS, 0, set));
-const int slices = args_packed_depth / 4;
-int step = (weight_set * args_v_count + panel) * 1 * slices;
-__local cache_vector cache[64];
-for (int kz = 0; kz < 1; ++kz)
-for (int ky = 0; ky < 1; ++ky)
-for (int kx = 0; kx < 1; ++kx, step += slices) {
-    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
-    for (int first = 0; first < slices; first += 4) {
-        const int steps = min(4, slices - first);
-        fill_cache(KILN_ARGS, cache, step + first, steps);
-        for (int s = first; s < first + steps; ++s) {
-            const step_weights w = cache + (s - first) * 16;
-const int slice = s + 0 * slices;
-const float4 in0 = kiln_a_Read(KILN_ARGS, from0.x, from0.y, from0.z, slice, from0.b);
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
-    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-}
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 1), w1 = weight_at(KILN_ARGS, w, 1, 1), w2 = weight_at(KILN_ARGS, w, 2, 1), w3 = weight_at(KILN_ARGS, w, 3, 1);
-    sum0_1 = sum0_1 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-}
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 2), w1 = weight_at(KILN_ARGS, w, 1, 2), w2 = weight_at(KILN_ARGS, w, 2, 2), w3 = weight_at(KILN_ARGS, w, 3, 2);
-    sum0_2 = sum0_2 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-}
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 3), w1 = weight_at(KILN_ARGS, w, 1, 3), w2 = weight_at(KILN_ARGS, w, 2, 3), w3 = weight_at(KILN_ARGS, w, 3, 3);
-    sum0_3 = sum0_3 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-}
-        }
     }
 }
 

@@ -6,47 +6,27 @@
 #define KILN_KERNEL 1
 #endif
 
-#if KILN_KERNEL == 1 /* conv2d.global_2x2x1.multiply.f32.dense
+#if KILN_KERNEL == 1 /* conv2d.winograd_2x2.multiply.f32.dense
  * Classes: mali */
 #define args_u_count kiln_i0.x
 #define args_v_count kiln_i0.y
-#define args_panel_count kiln_i0.z
-#define args_set_count kiln_i0.w
-#define args_dst_width kiln_i1.x
-#define args_dst_height kiln_i1.y
-#define args_stride_x kiln_i1.z
-#define args_dilation_x kiln_i1.w
-#define args_pad_left kiln_i2.x
-#define args_stride_y kiln_i2.y
-#define args_dilation_y kiln_i2.z
-#define args_pad_top kiln_i2.w
-#define args_src_width kiln_i3.x
-#define args_src_height kiln_i3.y
-#define args_packed_offset kiln_i3.z
-#define args_packed_depth kiln_i3.w
-#define args_taps kiln_i4.x
-#define args_kernel_h kiln_i4.y
-#define args_kernel_w kiln_i4.z
-#define args_src_batch kiln_i4.w
-#define args_src_slices kiln_i5.x
-#define args_src_channels kiln_i5.y
-#define args_src_stride_x kiln_i5.z
-#define args_src_stride_y kiln_i5.w
-#define args_src_stride_z kiln_i6.x
-#define args_src_stride_c kiln_i6.y
-#define args_src_offset kiln_i6.z
-#define args_src_aligned kiln_i6.w
-#define args_biases_offset kiln_i7.x
-#define args_dst_stride_x kiln_i7.y
-#define args_dst_stride_y kiln_i7.z
-#define args_dst_stride_z kiln_i7.w
-#define args_dst_stride_c kiln_i8.x
-#define args_dst_offset kiln_i8.y
-#define args_dst_channels kiln_i8.z
-#define args_dst_aligned kiln_i8.w
+#define args_packed_offset kiln_i0.z
+#define args_rows kiln_i0.w
+#define args_packed_depth kiln_i1.x
+#define args_tiles_in_channels kiln_i1.y
+#define args_tiles_in_stride_x kiln_i1.z
+#define args_tiles_in_stride_y kiln_i1.w
+#define args_tiles_in_offset kiln_i2.x
+#define args_tiles_in_aligned kiln_i2.y
+#define args_column_slices kiln_i2.z
+#define args_tiles_out_stride_x kiln_i2.w
+#define args_tiles_out_stride_y kiln_i3.x
+#define args_tiles_out_offset kiln_i3.y
+#define args_tiles_out_channels kiln_i3.z
+#define args_tiles_out_aligned kiln_i3.w
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
-#define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
+#define KILN_PARAMS __global const float *args_packed, __global const float *args_tiles_in, __global float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
+#define KILN_ARGS args_packed, args_tiles_in, args_tiles_out, kiln_i0, kiln_i1, kiln_i2, kiln_i3
 
 typedef struct { int x, y, z, b; } gemm_pixel;
 
@@ -55,177 +35,16 @@ KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
 }
 
 KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
-  const int x = row % args_dst_width, line = row / args_dst_width;
-  return pixel_in_line(x, line, args_dst_height, 1);
+  const int x = row, line = set;
+  return pixel_in_line(x, line, 36, 1);
 }
 
 KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
-  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
   return p;
 }
 
 KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
   return
-      (uint)p.x < (uint)args_src_width &&
-      (uint)p.y < (uint)args_src_height &&
-      true;
-}
-
-typedef int step_weights;
-
-KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 4; }
-
-KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
-    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 1 + j)))));
-}
-
-KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
-{
-  if ((uint)x >= (uint)args_src_width || (uint)y >= (uint)args_src_height || (uint)b >= (uint)args_src_batch || (uint)s >= (uint)args_src_slices) return 0;
-  __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + b * args_src_stride_z + 4 * s * args_src_stride_c);
-  if (args_src_aligned) return *(__global const float4 *)(p);
-  const int left = args_src_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
-}
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + b * args_dst_stride_z + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-__kernel void kiln_conv2d_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)
-{
-if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args_v_count) return;
-int u = (int)get_global_id(0);
-int v = (int)get_global_id(1);
-uint kiln_rest = get_global_id(2);
-int panel = (int)(kiln_rest - kiln_rest / args_panel_count * args_panel_count);
-kiln_rest /= args_panel_count;
-if (kiln_rest >= (uint)args_set_count) return;
-int set = (int)kiln_rest;
-const int lines = (args_dst_height + 1) / 2;
-const int x = u * 2, y = v % lines * 2, b = v / lines;
-const gemm_pixel pixel0 = {x + 0, y + 0, 0, b};
-const gemm_pixel pixel1 = {x + 1, y + 0, 0, b};
-const gemm_pixel pixel2 = {x + 0, y + 1, 0, b};
-const gemm_pixel pixel3 = {x + 1, y + 1, 0, b};
-float4 sum0_0 = 0.0f;
-float4 sum1_0 = 0.0f;
-float4 sum2_0 = 0.0f;
-float4 sum3_0 = 0.0f;
-const int weight_set = set;
-const int slices = args_packed_depth / 4;
-int step = (weight_set * args_panel_count + panel) * args_taps * slices;
-for (int kz = 0; kz < 1; ++kz)
-for (int ky = 0; ky < args_kernel_h; ++ky)
-for (int kx = 0; kx < args_kernel_w; ++kx, step += slices) {
-    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
-    const gemm_pixel from1 = tap_source(KILN_ARGS, pixel1, kx, ky, kz);
-    const gemm_pixel from2 = tap_source(KILN_ARGS, pixel2, kx, ky, kz);
-    const gemm_pixel from3 = tap_source(KILN_ARGS, pixel3, kx, ky, kz);
-    for (int s = u % 1; s < slices; s += 1) {
-        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
-const int slice = s + set * slices;
-const float4 in0 = kiln_src_ReadOrZero(KILN_ARGS, from0.x, from0.y, slice, from0.b);
-const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, from1.x, from1.y, slice, from1.b);
-const float4 in2 = kiln_src_ReadOrZero(KILN_ARGS, from2.x, from2.y, slice, from2.b);
-const float4 in3 = kiln_src_ReadOrZero(KILN_ARGS, from3.x, from3.y, slice, from3.b);
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
-    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-    sum1_0 = sum1_0 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-    sum2_0 = sum2_0 + w0 * in2.x + w1 * in2.y + w2 * in2.z + w3 * in2.w;
-    sum3_0 = sum3_0 + w0 * in3.x + w1 * in3.y + w2 * in3.z + w3 * in3.w;
-}
-    }
-}
-
-const bool valid0 = pixel0.x < args_dst_width && pixel0.y < args_dst_height;
-const bool valid1 = pixel1.x < args_dst_width && pixel1.y < args_dst_height;
-const bool valid2 = pixel2.x < args_dst_width && pixel2.y < args_dst_height;
-const bool valid3 = pixel3.x < args_dst_width && pixel3.y < args_dst_height;
-if (panel * 1 + 0 < args_panel_count) {
-    const int own = panel * 1 + 0, s = own + set * args_panel_count;
-    const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_panel_count * 1 + own))));
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, s, pixel0.b);
-    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_0 + bias, pixel1.x, pixel1.y, s, pixel1.b);
-    if (valid2) kiln_dst_Write(KILN_ARGS, sum2_0 + bias, pixel2.x, pixel2.y, s, pixel2.b);
-    if (valid3) kiln_dst_Write(KILN_ARGS, sum3_0 + bias, pixel3.x, pixel3.y, s, pixel3.b);
-}
-}
-#endif
-
-#if KILN_KERNEL == 2 /* conv2d.global_2x1x2.multiply.f32.dense
- * Classes: mali */
-#define args_u_count kiln_i0.x
-#define args_v_count kiln_i0.y
-#define args_panel_count kiln_i0.z
-#define args_set_count kiln_i0.w
-#define args_dst_width kiln_i1.x
-#define args_dst_height kiln_i1.y
-#define args_stride_x kiln_i1.z
-#define args_dilation_x kiln_i1.w
-#define args_pad_left kiln_i2.x
-#define args_stride_y kiln_i2.y
-#define args_dilation_y kiln_i2.z
-#define args_pad_top kiln_i2.w
-#define args_src_width kiln_i3.x
-#define args_src_height kiln_i3.y
-#define args_packed_offset kiln_i3.z
-#define args_packed_depth kiln_i3.w
-#define args_taps kiln_i4.x
-#define args_kernel_h kiln_i4.y
-#define args_kernel_w kiln_i4.z
-#define args_src_batch kiln_i4.w
-#define args_src_slices kiln_i5.x
-#define args_src_channels kiln_i5.y
-#define args_src_stride_x kiln_i5.z
-#define args_src_stride_y kiln_i5.w
-#define args_src_stride_z kiln_i6.x
-#define args_src_stride_c kiln_i6.y
-#define args_src_offset kiln_i6.z
-#define args_src_aligned kiln_i6.w
-#define args_column_slices kiln_i7.x
-#define args_biases_offset kiln_i7.y
-#define args_dst_stride_x kiln_i7.z
-#define args_dst_stride_y kiln_i7.w
-#define args_dst_stride_z kiln_i8.x
-#define args_dst_stride_c kiln_i8.y
-#define args_dst_offset kiln_i8.z
-#define args_dst_channels kiln_i8.w
-#define args_dst_aligned kiln_i9.x
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9
-#define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9
-
-typedef struct { int x, y, z, b; } gemm_pixel;
-
-KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
-  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
-}
-
-KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
-  const int x = row % args_dst_width, line = row / args_dst_width;
-  return pixel_in_line(x, line, args_dst_height, 1);
-}
-
-KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
-  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
-  return p;
-}
-
-KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
-  return
-      (uint)p.x < (uint)args_src_width &&
-      (uint)p.y < (uint)args_src_height &&
       true;
 }
 
@@ -237,57 +56,51 @@ KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
     return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 2 + j)))));
 }
 
-KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
+KILN_INLINE float4 kiln_tiles_in_Read(KILN_PARAMS, int x, int y, int s, int b)
 {
-  if ((uint)x >= (uint)args_src_width || (uint)y >= (uint)args_src_height || (uint)b >= (uint)args_src_batch || (uint)s >= (uint)args_src_slices) return 0;
-  __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + b * args_src_stride_z + 4 * s * args_src_stride_c);
-  if (args_src_aligned) return *(__global const float4 *)(p);
-  const int left = args_src_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
+  __global const float *p = args_tiles_in + args_tiles_in_offset + (x * args_tiles_in_stride_x + y * args_tiles_in_stride_y + 4 * s);
+  if (args_tiles_in_aligned) return *(__global const float4 *)(p);
+  const int left = args_tiles_in_channels - 4 * s;
+  return (float4)(*(p), left > 1 ? *(p + 1) : 0, left > 2 ? *(p + 2) : 0, left > 3 ? *(p + 3) : 0);
 }
 
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
+KILN_INLINE void kiln_tiles_out_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
 {
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + b * args_dst_stride_z + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
+  __global float *p = args_tiles_out + args_tiles_out_offset + (x * args_tiles_out_stride_x + y * args_tiles_out_stride_y + 4 * s);
+  if (args_tiles_out_aligned) { *(__global float4 *)(p) = value; return; }
+  const int left = args_tiles_out_channels - 4 * s;
   *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
+  if (left > 1) *(p + 1) = value.s1;
+  if (left > 2) *(p + 2) = value.s2;
+  if (left > 3) *(p + 3) = value.s3;
 }
 
-__kernel void kiln_conv2d_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9)
+__kernel void kiln_conv2d_multiply(__global const float *args_packed, __global const float *args_tiles_in, __global float *args_tiles_out, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
 {
-if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args_v_count) return;
+if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args_v_count || get_global_id(2) >= (size_t)36) return;
 int u = (int)get_global_id(0);
 int v = (int)get_global_id(1);
-uint kiln_rest = get_global_id(2);
-int panel = (int)(kiln_rest - kiln_rest / args_panel_count * args_panel_count);
-kiln_rest /= args_panel_count;
-if (kiln_rest >= (uint)args_set_count) return;
-int set = (int)kiln_rest;
-const int lines = (args_dst_height + 0) / 1;
-const int x = u * 2, y = v % lines * 1, b = v / lines;
-const gemm_pixel pixel0 = {x + 0, y + 0, 0, b};
-const gemm_pixel pixel1 = {x + 1, y + 0, 0, b};
+int set = (int)get_global_id(2);
+const int panel = min(v, args_v_count - 1), row = u / 1 * 2;
+const gemm_pixel pixel0 = locate_row(KILN_ARGS, min(row + 0, args_rows - 1), set);
+const gemm_pixel pixel1 = locate_row(KILN_ARGS, min(row + 1, args_rows - 1), set);
 float4 sum0_0 = 0.0f;
 float4 sum0_1 = 0.0f;
 float4 sum1_0 = 0.0f;
 float4 sum1_1 = 0.0f;
 const int weight_set = set;
 const int slices = args_packed_depth / 4;
-int step = (weight_set * args_panel_count + panel) * args_taps * slices;
+int step = (weight_set * args_v_count + panel) * 1 * slices;
 for (int kz = 0; kz < 1; ++kz)
-for (int ky = 0; ky < args_kernel_h; ++ky)
-for (int kx = 0; kx < args_kernel_w; ++kx, step += slices) {
+for (int ky = 0; ky < 1; ++ky)
+for (int kx = 0; kx < 1; ++kx, step += slices) {
     const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
     const gemm_pixel from1 = tap_source(KILN_ARGS, pixel1, kx, ky, kz);
     for (int s = u % 1; s < slices; s += 1) {
         const step_weights w = find_weights(KILN_ARGS, step + s, panel);
-const int slice = s + set * slices;
-const float4 in0 = kiln_src_ReadOrZero(KILN_ARGS, from0.x, from0.y, slice, from0.b);
-const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, from1.x, from1.y, slice, from1.b);
+const int slice = s + 0 * slices;
+const float4 in0 = kiln_tiles_in_Read(KILN_ARGS, from0.x, from0.y, slice, from0.b);
+const float4 in1 = kiln_tiles_in_Read(KILN_ARGS, from1.x, from1.y, slice, from1.b);
 {
     const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
     sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
@@ -301,295 +114,17 @@ const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, from1.x, from1.y, slice, from1
     }
 }
 
-const bool valid0 = pixel0.x < args_dst_width && pixel0.y < args_dst_height;
-const bool valid1 = pixel1.x < args_dst_width && pixel1.y < args_dst_height;
+const bool valid0 = row + 0 < args_rows;
+const bool valid1 = row + 1 < args_rows;
 if (panel * 2 + 0 < args_column_slices) {
-    const int own = panel * 2 + 0, s = own + set * args_column_slices;
-    const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_panel_count * 2 + own))));
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, s, pixel0.b);
-    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_0 + bias, pixel1.x, pixel1.y, s, pixel1.b);
+    const int own = panel * 2 + 0, s = own + 0 * args_column_slices;
+    if (valid0) kiln_tiles_out_Write(KILN_ARGS, sum0_0, pixel0.x, pixel0.y, s, pixel0.b);
+    if (valid1) kiln_tiles_out_Write(KILN_ARGS, sum1_0, pixel1.x, pixel1.y, s, pixel1.b);
 }
 if (panel * 2 + 1 < args_column_slices) {
-    const int own = panel * 2 + 1, s = own + set * args_column_slices;
-    const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_panel_count * 2 + own))));
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_1 + bias, pixel0.x, pixel0.y, s, pixel0.b);
-    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_1 + bias, pixel1.x, pixel1.y, s, pixel1.b);
-}
-}
-#endif
-
-#if KILN_KERNEL == 3 /* conv2d.global_2x1x1.multiply.f32.dense
- * Classes: mali */
-#define args_u_count kiln_i0.x
-#define args_v_count kiln_i0.y
-#define args_panel_count kiln_i0.z
-#define args_set_count kiln_i0.w
-#define args_dst_width kiln_i1.x
-#define args_dst_height kiln_i1.y
-#define args_stride_x kiln_i1.z
-#define args_dilation_x kiln_i1.w
-#define args_pad_left kiln_i2.x
-#define args_stride_y kiln_i2.y
-#define args_dilation_y kiln_i2.z
-#define args_pad_top kiln_i2.w
-#define args_src_width kiln_i3.x
-#define args_src_height kiln_i3.y
-#define args_packed_offset kiln_i3.z
-#define args_packed_depth kiln_i3.w
-#define args_taps kiln_i4.x
-#define args_kernel_h kiln_i4.y
-#define args_kernel_w kiln_i4.z
-#define args_src_batch kiln_i4.w
-#define args_src_slices kiln_i5.x
-#define args_src_channels kiln_i5.y
-#define args_src_stride_x kiln_i5.z
-#define args_src_stride_y kiln_i5.w
-#define args_src_stride_z kiln_i6.x
-#define args_src_stride_c kiln_i6.y
-#define args_src_offset kiln_i6.z
-#define args_src_aligned kiln_i6.w
-#define args_biases_offset kiln_i7.x
-#define args_dst_stride_x kiln_i7.y
-#define args_dst_stride_y kiln_i7.z
-#define args_dst_stride_z kiln_i7.w
-#define args_dst_stride_c kiln_i8.x
-#define args_dst_offset kiln_i8.y
-#define args_dst_channels kiln_i8.z
-#define args_dst_aligned kiln_i8.w
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
-#define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
-
-typedef struct { int x, y, z, b; } gemm_pixel;
-
-KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
-  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
-}
-
-KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
-  const int x = row % args_dst_width, line = row / args_dst_width;
-  return pixel_in_line(x, line, args_dst_height, 1);
-}
-
-KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
-  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
-  return p;
-}
-
-KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
-  return
-      (uint)p.x < (uint)args_src_width &&
-      (uint)p.y < (uint)args_src_height &&
-      true;
-}
-
-typedef int step_weights;
-
-KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 4; }
-
-KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
-    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 1 + j)))));
-}
-
-KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
-{
-  if ((uint)x >= (uint)args_src_width || (uint)y >= (uint)args_src_height || (uint)b >= (uint)args_src_batch || (uint)s >= (uint)args_src_slices) return 0;
-  __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + b * args_src_stride_z + 4 * s * args_src_stride_c);
-  if (args_src_aligned) return *(__global const float4 *)(p);
-  const int left = args_src_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
-}
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + b * args_dst_stride_z + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-__kernel void kiln_conv2d_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)
-{
-if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args_v_count) return;
-int u = (int)get_global_id(0);
-int v = (int)get_global_id(1);
-uint kiln_rest = get_global_id(2);
-int panel = (int)(kiln_rest - kiln_rest / args_panel_count * args_panel_count);
-kiln_rest /= args_panel_count;
-if (kiln_rest >= (uint)args_set_count) return;
-int set = (int)kiln_rest;
-const int lines = (args_dst_height + 0) / 1;
-const int x = u * 2, y = v % lines * 1, b = v / lines;
-const gemm_pixel pixel0 = {x + 0, y + 0, 0, b};
-const gemm_pixel pixel1 = {x + 1, y + 0, 0, b};
-float4 sum0_0 = 0.0f;
-float4 sum1_0 = 0.0f;
-const int weight_set = set;
-const int slices = args_packed_depth / 4;
-int step = (weight_set * args_panel_count + panel) * args_taps * slices;
-for (int kz = 0; kz < 1; ++kz)
-for (int ky = 0; ky < args_kernel_h; ++ky)
-for (int kx = 0; kx < args_kernel_w; ++kx, step += slices) {
-    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
-    const gemm_pixel from1 = tap_source(KILN_ARGS, pixel1, kx, ky, kz);
-    for (int s = u % 1; s < slices; s += 1) {
-        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
-const int slice = s + set * slices;
-const float4 in0 = kiln_src_ReadOrZero(KILN_ARGS, from0.x, from0.y, slice, from0.b);
-const float4 in1 = kiln_src_ReadOrZero(KILN_ARGS, from1.x, from1.y, slice, from1.b);
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
-    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-    sum1_0 = sum1_0 + w0 * in1.x + w1 * in1.y + w2 * in1.z + w3 * in1.w;
-}
-    }
-}
-
-const bool valid0 = pixel0.x < args_dst_width && pixel0.y < args_dst_height;
-const bool valid1 = pixel1.x < args_dst_width && pixel1.y < args_dst_height;
-if (panel * 1 + 0 < args_panel_count) {
-    const int own = panel * 1 + 0, s = own + set * args_panel_count;
-    const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_panel_count * 1 + own))));
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, s, pixel0.b);
-    if (valid1) kiln_dst_Write(KILN_ARGS, sum1_0 + bias, pixel1.x, pixel1.y, s, pixel1.b);
-}
-}
-#endif
-
-#if KILN_KERNEL == 4 /* conv2d.global_1x1x1.multiply.f32.dense
- * Classes: mali */
-#define args_u_count kiln_i0.x
-#define args_v_count kiln_i0.y
-#define args_panel_count kiln_i0.z
-#define args_set_count kiln_i0.w
-#define args_dst_height kiln_i1.x
-#define args_stride_x kiln_i1.y
-#define args_dilation_x kiln_i1.z
-#define args_pad_left kiln_i1.w
-#define args_stride_y kiln_i2.x
-#define args_dilation_y kiln_i2.y
-#define args_pad_top kiln_i2.z
-#define args_src_width kiln_i2.w
-#define args_src_height kiln_i3.x
-#define args_packed_offset kiln_i3.y
-#define args_packed_depth kiln_i3.z
-#define args_taps kiln_i3.w
-#define args_kernel_h kiln_i4.x
-#define args_kernel_w kiln_i4.y
-#define args_src_batch kiln_i4.z
-#define args_src_slices kiln_i4.w
-#define args_src_channels kiln_i5.x
-#define args_src_stride_x kiln_i5.y
-#define args_src_stride_y kiln_i5.z
-#define args_src_stride_z kiln_i5.w
-#define args_src_stride_c kiln_i6.x
-#define args_src_offset kiln_i6.y
-#define args_src_aligned kiln_i6.z
-#define args_biases_offset kiln_i6.w
-#define args_dst_stride_x kiln_i7.x
-#define args_dst_stride_y kiln_i7.y
-#define args_dst_stride_z kiln_i7.z
-#define args_dst_stride_c kiln_i7.w
-#define args_dst_offset kiln_i8.x
-#define args_dst_channels kiln_i8.y
-#define args_dst_aligned kiln_i8.z
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8
-#define KILN_ARGS args_src, args_dst, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8
-
-typedef struct { int x, y, z, b; } gemm_pixel;
-
-KILN_INLINE gemm_pixel pixel_in_line(int x, int line, int height, int depth) {
-  return (gemm_pixel){x, line % height, line / height % depth, line / height / depth};
-}
-
-KILN_INLINE gemm_pixel locate_row(KILN_PARAMS, int row, int set) {
-  const int x = row % args_u_count, line = row / args_u_count;
-  return pixel_in_line(x, line, args_dst_height, 1);
-}
-
-KILN_INLINE gemm_pixel tap_source(KILN_PARAMS, gemm_pixel p, int kx, int ky, int kz) {
-  p.x = p.x * args_stride_x + kx * args_dilation_x - args_pad_left;
-  p.y = p.y * args_stride_y + ky * args_dilation_y - args_pad_top;
-  return p;
-}
-
-KILN_INLINE bool inside_source(KILN_PARAMS, gemm_pixel p) {
-  return
-      (uint)p.x < (uint)args_src_width &&
-      (uint)p.y < (uint)args_src_height &&
-      true;
-}
-
-typedef int step_weights;
-
-KILN_INLINE step_weights find_weights(KILN_PARAMS, int step, int panel) { return step * 4; }
-
-KILN_INLINE float4 weight_at(KILN_PARAMS, step_weights w, int k, int j) {
-    return convert_float4((*(__global const float4 *)(args_packed + args_packed_offset + (4 * (w + k * 1 + j)))));
-}
-
-KILN_INLINE float4 kiln_src_ReadOrZero(KILN_PARAMS, int x, int y, int s, int b)
-{
-  if ((uint)x >= (uint)args_src_width || (uint)y >= (uint)args_src_height || (uint)b >= (uint)args_src_batch || (uint)s >= (uint)args_src_slices) return 0;
-  __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + b * args_src_stride_z + 4 * s * args_src_stride_c);
-  if (args_src_aligned) return *(__global const float4 *)(p);
-  const int left = args_src_channels - 4 * s;
-  return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
-}
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + b * args_dst_stride_z + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-__kernel void kiln_conv2d_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, __global const float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8)
-{
-if (get_global_id(0) >= (size_t)args_u_count || get_global_id(1) >= (size_t)args_v_count) return;
-int u = (int)get_global_id(0);
-int v = (int)get_global_id(1);
-uint kiln_rest = get_global_id(2);
-int panel = (int)(kiln_rest - kiln_rest / args_panel_count * args_panel_count);
-kiln_rest /= args_panel_count;
-if (kiln_rest >= (uint)args_set_count) return;
-int set = (int)kiln_rest;
-const int lines = (args_dst_height + 0) / 1;
-const int x = u * 1, y = v % lines * 1, b = v / lines;
-const gemm_pixel pixel0 = {x + 0, y + 0, 0, b};
-float4 sum0_0 = 0.0f;
-const int weight_set = set;
-const int slices = args_packed_depth / 4;
-int step = (weight_set * args_panel_count + panel) * args_taps * slices;
-for (int kz = 0; kz < 1; ++kz)
-for (int ky = 0; ky < args_kernel_h; ++ky)
-for (int kx = 0; kx < args_kernel_w; ++kx, step += slices) {
-    const gemm_pixel from0 = tap_source(KILN_ARGS, pixel0, kx, ky, kz);
-    for (int s = u % 1; s < slices; s += 1) {
-        const step_weights w = find_weights(KILN_ARGS, step + s, panel);
-const int slice = s + set * slices;
-const float4 in0 = kiln_src_ReadOrZero(KILN_ARGS, from0.x, from0.y, slice, from0.b);
-{
-    const float4 w0 = weight_at(KILN_ARGS, w, 0, 0), w1 = weight_at(KILN_ARGS, w, 1, 0), w2 = weight_at(KILN_ARGS, w, 2, 0), w3 = weight_at(KILN_ARGS, w, 3, 0);
-    sum0_0 = sum0_0 + w0 * in0.x + w1 * in0.y + w2 * in0.z + w3 * in0.w;
-}
-    }
-}
-
-const bool valid0 = pixel0.x < args_u_count && pixel0.y < args_dst_height;
-if (panel * 1 + 0 < args_panel_count) {
-    const int own = panel * 1 + 0, s = own + set * args_panel_count;
-    const float4 bias = (*(__global const float4 *)(args_biases + args_biases_offset + (4 * (set * args_panel_count * 1 + own))));
-    if (valid0) kiln_dst_Write(KILN_ARGS, sum0_0 + bias, pixel0.x, pixel0.y, s, pixel0.b);
+    const int own = panel * 2 + 1, s = own + 0 * args_column_slices;
+    if (valid0) kiln_tiles_out_Write(KILN_ARGS, sum0_1, pixel0.x, pixel0.y, s, pixel0.b);
+    if (valid1) kiln_tiles_out_Write(KILN_ARGS, sum1_1, pixel1.x, pixel1.y, s, pixel1.b);
 }
 }
 #endif

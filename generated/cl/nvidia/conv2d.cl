@@ -6,462 +6,284 @@
 #define KILN_KERNEL 1
 #endif
 
-#if KILN_KERNEL == 1 /* conv2d.depthwise_vectors_3x3.pack.f32.dense
+#if KILN_KERNEL == 1 /* conv2d.depthwise_any.depthwise.f32.dense
+ * Classes: nvidia */
+#define args_i_count kiln_i0.x
+#define args_value kiln_i0.y
+#define args_value_2 kiln_i0.z
+#define args_value_3 kiln_i0.w
+#define args_value_4 kiln_i1.x
+#define args_ceil_div_dst_width_2 kiln_i1.y
+#define args_value_5 kiln_i1.z
+#define args_value_6 kiln_i1.w
+#define args_ceil_div_dst_height_1 kiln_i2.x
+#define args_dst_slices kiln_i2.y
+#define args_lines kiln_i2.z
+#define args_pitch kiln_i2.w
+#define args_packed_offset kiln_i3.x
+#define args_stride_y kiln_i3.y
+#define args_kernel_h kiln_i3.z
+#define args_pad_top kiln_i3.w
+#define args_dilation_y kiln_i4.x
+#define args_kernel_w kiln_i4.y
+#define args_stride_x kiln_i4.z
+#define args_pad_left kiln_i4.w
+#define args_dilation_x kiln_i5.x
+#define args_src_width kiln_i5.y
+#define args_src_height kiln_i5.z
+#define args_src_channels kiln_i5.w
+#define args_src_stride_x kiln_i6.x
+#define args_src_stride_y kiln_i6.y
+#define args_src_stride_z kiln_i6.z
+#define args_src_stride_c kiln_i6.w
+#define args_src_offset kiln_i7.x
+#define args_src_aligned kiln_i7.y
+#define args_dst_width kiln_i7.z
+#define args_dst_stride_x kiln_i7.w
+#define args_dst_stride_y kiln_i8.x
+#define args_dst_stride_z kiln_i8.y
+#define args_dst_stride_c kiln_i8.z
+#define args_dst_offset kiln_i8.w
+#define args_dst_channels kiln_i9.x
+#define args_dst_aligned kiln_i9.y
+#define KILN_INLINE __attribute__((always_inline))
+#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9
+#define KILN_ARGS args_src, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9
+
+KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int s, int b)
+{
+  __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + b * args_src_stride_z + 4 * s * args_src_stride_c);
+  if (args_src_aligned) return *(__global const float4 *)(p);
+  const int left = args_src_channels - 4 * s;
+  return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
+}
+
+KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
+{
+  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + b * args_dst_stride_z + 4 * s * args_dst_stride_c);
+  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
+  const int left = args_dst_channels - 4 * s;
+  *(p) = value.s0;
+  if (left > 1) *(p + args_dst_stride_c) = value.s1;
+  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
+  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
+}
+
+__kernel void kiln_conv2d_depthwise(__global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9)
+{
+if (get_global_id(0) >= (size_t)args_i_count) return;
+int i = (int)get_global_id(0);
+const int block = (int)(mul_hi((uint)(i) * 4, (uint)args_value) >> args_value_2), s = i - block * args_dst_slices;
+const int line = (int)(mul_hi((uint)(block) * 4, (uint)args_value_3) >> args_value_4), x = (block - line * args_ceil_div_dst_width_2) * 2;
+const int plane = (int)(mul_hi((uint)(line) * 4, (uint)args_value_5) >> args_value_6), y = (line - plane * args_ceil_div_dst_height_1) * 1;
+const int b = (int)((uint)(plane) / 1), z = plane - b * 1;
+float4 sums[1][2];
+#pragma unroll
+for (int j = 0; j < 2; j++) sums[j / 2][j % 2] = (*(__global const float4 *)(args_packed + args_packed_offset + (args_lines * args_pitch + s * 4)));
+
+for (int round = 0; round < 1; round++) {
+  const int tap_z = 0, member = round - tap_z * 1;
+  const int from_s = s * 1 + member;
+  
+  for (int row = 0; row < 0 * args_stride_y + args_kernel_h; row++) {
+    const int from_y = y * args_stride_y - args_pad_top + row * args_dilation_y;
+    
+    for (int first = 0; first < args_kernel_w; first += 1) {
+      float4 values[2];
+#pragma unroll
+      for (int j = 0; j < 2; j++) {
+        const int from_x = x * args_stride_x - args_pad_left + first * args_dilation_x + j * args_stride_x;
+        const int near_x = min((uint)from_x, (uint)args_src_width - 1), near_y = min((uint)from_y, (uint)args_src_height - 1);
+        const float4 value = kiln_src_Read(KILN_ARGS, near_x, near_y, from_s, b);
+        values[j] = ((near_x == from_x) & (near_y == from_y)) ? value : (float4)(0.0f);
+      }
+      float4 weights[1][1];
+#pragma unroll
+      for (int j = 0; j < 1; j++) {
+        const int tap_y = clamp(row - j / 1 * args_stride_y, 0, args_kernel_h - 1), tap_x = min(first + j / 1 % 1, args_kernel_w - 1);
+        const int tap = (tap_z * args_kernel_h + tap_y) * args_kernel_w + tap_x;
+        weights[j / 1][j % 1] = (*(__global const float4 *)(args_packed + args_packed_offset + ((tap * 1 + member * 4 + j % 1) * args_pitch + s * 4)));
+      }
+#pragma unroll
+      for (int j = 0; j < 1; j++) {
+        const int down = j / 1, along = j % 1;
+        if ((uint)(row - down * args_stride_y) >= (uint)args_kernel_h || first + along >= args_kernel_w) continue;
+#pragma unroll
+        for (int u = 0; u < 2; u++) {
+          const float4 value = values[u * 1 + along];
+          sums[down][u] += value * weights[j][0];
+        }
+      }
+    }
+  }
+}
+#pragma unroll
+for (int j = 0; j < 2; j++) {
+  const int down = j / 2, along = j % 2;
+  if ((!down || y + down < args_ceil_div_dst_height_1) && (!along || x + along < args_dst_width))
+    kiln_dst_Write(KILN_ARGS, sums[down][along], x + along, y + down, s, b);
+}
+}
+#endif
+
+#if KILN_KERNEL == 2 /* conv2d.depthwise_7x7.pack.f32.dense
  * Classes: nvidia */
 #define args_column_count kiln_i0.x
-#define args_weights_shape_0 kiln_i0.y
+#define args_batches_columns kiln_i0.y
 #define args_value kiln_i0.z
-#define args_weights_stride_x kiln_i0.w
-#define args_weights_stride_y kiln_i1.x
-#define args_weights_stride_z kiln_i1.y
-#define args_weights_stride_c kiln_i1.z
-#define args_weights_offset kiln_i1.w
-#define args_bias_present kiln_i2.x
-#define args_bias_offset kiln_i2.y
-#define args_packed_offset kiln_i2.z
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_weights, __global const float *args_bias, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2
-#define KILN_ARGS args_weights, args_bias, args_packed, kiln_i0, kiln_i1, kiln_i2
-
-KILN_INLINE float kiln_weights_ReadPerChannel(KILN_PARAMS, int x, int y, int s, int b)
-{
-  return *(args_weights + args_weights_offset + (x * args_weights_stride_x + y * args_weights_stride_y + b * args_weights_stride_z + s * args_weights_stride_c));
-}
+#define args_weights_strides_0 kiln_i0.w
+#define args_weights_strides_1 kiln_i1.x
+#define args_weights_strides_2 kiln_i1.y
+#define args_weights_strides_3 kiln_i1.z
+#define args_bias_present kiln_i1.w
+#define args_bias_offset kiln_i2.x
+#define args_packed_offset kiln_i2.y
+#define args_weights_offset kiln_i2.z
 
 __kernel void kiln_conv2d_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)
 {
-if (get_global_id(0) >= (size_t)args_column_count || get_global_id(1) >= (size_t)10) return;
+if (get_global_id(0) >= (size_t)args_column_count || get_global_id(1) >= (size_t)50) return;
 int column = (int)get_global_id(0);
-int k = (int)get_global_id(1);
+int line = (int)get_global_id(1);
+const int phase = line / 49, k = line % 49;
 float value = 0.0f;
-if (column < args_weights_shape_0) {
-  if (k < 9) {
-    const int tap = k / 1;
-    value = kiln_weights_ReadPerChannel(KILN_ARGS, tap % 3, tap / 3, k % 1, column);
-  } else if (args_bias_present) {
-    value = (*(args_bias + args_bias_offset + (column * args_value)));
-  }
+if (phase == 1) {
+  if (column < args_batches_columns && args_bias_present) value = (*(args_bias + args_bias_offset + (column * args_value)));
+  (*(args_packed + args_packed_offset + (line * args_column_count + column)) = (float)value);
+  return;
 }
-(*(args_packed + args_packed_offset + (k * args_column_count + column)) = (float)value);
+const int output = column;
+const bool is_output = column < args_batches_columns;
+if (is_output && k < 49) {
+  int tap = k / 1;
+  int at = output * args_weights_strides_0 + k % 1 * args_weights_strides_1;
+  at += tap % 7 * args_weights_strides_2;
+  tap /= 7;
+  at += tap % 7 * args_weights_strides_3;
+  tap /= 7;
+  value = (*(args_weights + args_weights_offset + at));
+}
+(*(args_packed + args_packed_offset + (line * args_column_count + column)) = (float)value);
 }
 #endif
 
-#if KILN_KERNEL == 2 /* conv2d.depthwise_vectors_3x3.depthwise.f32.dense
+#if KILN_KERNEL == 3 /* conv2d.fma_128x64.multiply.f32.dense
  * Classes: nvidia */
-#define args_i_count kiln_i0.x
-#define args_src_strides_2 kiln_i0.y
-#define args_src_strides_3 kiln_i0.z
-#define args_src_strides_4 kiln_i0.w
-#define args_dst_slices kiln_i1.x
-#define args_dst_width kiln_i1.y
-#define args_dst_height kiln_i1.z
-#define args_stride_x kiln_i1.w
-#define args_pad_left kiln_i2.x
-#define args_stride_y kiln_i2.y
-#define args_pad_top kiln_i2.z
-#define args_pitch kiln_i2.w
-#define args_packed_offset kiln_i3.x
-#define args_dilation_x kiln_i3.y
-#define args_dilation_y kiln_i3.z
+#define args_value kiln_i0.x
+#define args_value_2 kiln_i0.y
+#define args_value_3 kiln_i0.z
+#define args_value_4 kiln_i0.w
+#define args_dst_width kiln_i1.x
+#define args_dst_height kiln_i1.y
+#define args_phases_lines_pitch kiln_i1.z
+#define args_packed_offset kiln_i1.w
+#define args_src_broadcast_strides_2 kiln_i2.x
+#define args_src_broadcast_strides_3 kiln_i2.y
+#define args_src_broadcast_strides_4 kiln_i2.z
+#define args_value_5 kiln_i2.w
+#define args_value_6 kiln_i3.x
+#define args_value_7 kiln_i3.y
+#define args_value_8 kiln_i3.z
 #define args_src_width kiln_i3.w
 #define args_src_height kiln_i4.x
-#define args_src_offset kiln_i4.y
-#define args_dst_stride_x kiln_i4.z
-#define args_dst_stride_y kiln_i4.w
-#define args_dst_stride_z kiln_i5.x
-#define args_dst_stride_c kiln_i5.y
-#define args_dst_offset kiln_i5.z
-#define args_dst_channels kiln_i5.w
-#define args_dst_aligned kiln_i6.x
+#define args_rows kiln_i4.y
+#define args_stride_x kiln_i4.z
+#define args_pad_left kiln_i4.w
+#define args_stride_y kiln_i5.x
+#define args_pad_top kiln_i5.y
+#define args_tap_depth kiln_i5.z
+#define args_reduction kiln_i5.w
+#define args_kernel_w kiln_i6.x
+#define args_dilation_x kiln_i6.y
+#define args_kernel_h kiln_i6.z
+#define args_dilation_y kiln_i6.w
+#define args_pitch kiln_i7.x
+#define args_columns kiln_i7.y
+#define args_value_9 kiln_i7.z
+#define args_value_10 kiln_i7.w
+#define args_batches_phases kiln_i8.x
+#define args_value_12 kiln_i8.y
+#define args_value_13 kiln_i8.z
+#define args_ceil_div_columns_64 kiln_i8.w
+#define args_ceil_div_rows_128 kiln_i9.x
+#define args_value_14 kiln_i9.y
+#define args_value_15 kiln_i9.z
+#define args_dst_stride_x kiln_i9.w
+#define args_dst_stride_y kiln_i10.x
+#define args_dst_stride_z kiln_i10.y
+#define args_dst_stride_c kiln_i10.z
+#define args_dst_offset kiln_i10.w
+#define args_dst_channels kiln_i11.x
+#define args_dst_aligned kiln_i11.y
+#define args_src_offset kiln_i11.z
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6
-#define KILN_ARGS args_src, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6
+#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11
+#define KILN_ARGS args_src, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10, kiln_i11
 
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + b * args_dst_stride_z + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
+typedef struct { int number, channel, first_k, group, b_origin; } product_set;
+
+KILN_INLINE int4 pixel_of_row(KILN_PARAMS, int row) {
+  const int line = (int)(mul_hi((uint)(row) * 4, (uint)args_value) >> args_value_2);
+  const int plane = (int)(mul_hi((uint)(line) * 4, (uint)args_value_3) >> args_value_4);
+  const int b = (int)((uint)(plane) / 1);
+  return (int4)(row - line * args_dst_width, line - plane * args_dst_height, plane - b * 1, b);
 }
 
-__kernel void kiln_conv2d_depthwise(__global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)
-{
-if (get_global_id(0) >= (size_t)args_i_count) return;
-int i = (int)get_global_id(0);
-const int s = i % args_dst_slices, pixel = i / args_dst_slices, line = pixel / args_dst_width;
-const int x = pixel % args_dst_width, y = line % args_dst_height, b = line / args_dst_height;
-const int left = x * args_stride_x - args_pad_left, top = y * args_stride_y - args_pad_top;
-const int origin = s * 4 + left * args_src_strides_2 +
-  top * args_src_strides_3 + b * args_src_strides_4;
-float4 sum = (*(__global const float4 *)(args_packed + args_packed_offset + (9 * args_pitch + s * 4)));
-#pragma unroll
-for (int tap_y = 0; tap_y < 3; tap_y++) {
-  #pragma unroll
-  for (int tap_x = 0; tap_x < 3; tap_x++) {
-    const int dx = tap_x * args_dilation_x, dy = tap_y * args_dilation_y;
-    const int at = origin + dx * args_src_strides_2 + dy * args_src_strides_3;
-    const bool inside = ((uint)(left + dx) < (uint)args_src_width) &
-      ((uint)(top + dy) < (uint)args_src_height);
-    const float4 value = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
-    sum += value * (*(__global const float4 *)(args_packed + args_packed_offset + ((tap_y * 3 + tap_x) * args_pitch + s * 4)));
-  }
-}
-kiln_dst_Write(KILN_ARGS, sum, x, y, s, b);
-}
-#endif
-
-#if KILN_KERNEL == 3 /* conv2d.depthwise_vectors.pack.f32.dense
- * Classes: nvidia */
-#define args_column_count kiln_i0.x
-#define args_k_count kiln_i0.y
-#define args_weights_shape_0 kiln_i0.z
-#define args_value kiln_i0.w
-#define args_reduction kiln_i1.x
-#define args_kernel_w kiln_i1.y
-#define args_weights_stride_x kiln_i1.z
-#define args_weights_stride_y kiln_i1.w
-#define args_weights_stride_z kiln_i2.x
-#define args_weights_stride_c kiln_i2.y
-#define args_weights_offset kiln_i2.z
-#define args_bias_present kiln_i2.w
-#define args_bias_offset kiln_i3.x
-#define args_packed_offset kiln_i3.y
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_weights, __global const float *args_bias, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
-#define KILN_ARGS args_weights, args_bias, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3
-
-KILN_INLINE float kiln_weights_ReadPerChannel(KILN_PARAMS, int x, int y, int s, int b)
-{
-  return *(args_weights + args_weights_offset + (x * args_weights_stride_x + y * args_weights_stride_y + b * args_weights_stride_z + s * args_weights_stride_c));
+KILN_INLINE bool dst_locate(KILN_PARAMS, product_set which, int row, int4 *p) {
+  *p = pixel_of_row(KILN_ARGS, row);
+  bool inside = true;
+  return inside;
 }
 
-__kernel void kiln_conv2d_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
-{
-if (get_global_id(0) >= (size_t)args_column_count || get_global_id(1) >= (size_t)args_k_count) return;
-int column = (int)get_global_id(0);
-int k = (int)get_global_id(1);
-float value = 0.0f;
-if (column < args_weights_shape_0) {
-  if (k < args_reduction) {
-    const int tap = k / 1;
-    value = kiln_weights_ReadPerChannel(KILN_ARGS, tap % args_kernel_w, tap / args_kernel_w, k % 1, column);
-  } else if (args_bias_present) {
-    value = (*(args_bias + args_bias_offset + (column * args_value)));
-  }
-}
-(*(args_packed + args_packed_offset + (k * args_column_count + column)) = (float)value);
-}
-#endif
-
-#if KILN_KERNEL == 4 /* conv2d.depthwise_vectors.depthwise.f32.dense
- * Classes: nvidia */
-#define args_i_count kiln_i0.x
-#define args_src_strides_2 kiln_i0.y
-#define args_src_strides_3 kiln_i0.z
-#define args_src_strides_4 kiln_i0.w
-#define args_dst_slices kiln_i1.x
-#define args_dst_width kiln_i1.y
-#define args_dst_height kiln_i1.z
-#define args_stride_x kiln_i1.w
-#define args_pad_left kiln_i2.x
-#define args_stride_y kiln_i2.y
-#define args_pad_top kiln_i2.z
-#define args_taps kiln_i2.w
-#define args_pitch kiln_i3.x
-#define args_packed_offset kiln_i3.y
-#define args_kernel_h kiln_i3.z
-#define args_kernel_w kiln_i3.w
-#define args_dilation_x kiln_i4.x
-#define args_dilation_y kiln_i4.y
-#define args_src_width kiln_i4.z
-#define args_src_height kiln_i4.w
-#define args_src_offset kiln_i5.x
-#define args_dst_stride_x kiln_i5.y
-#define args_dst_stride_y kiln_i5.z
-#define args_dst_stride_z kiln_i5.w
-#define args_dst_stride_c kiln_i6.x
-#define args_dst_offset kiln_i6.y
-#define args_dst_channels kiln_i6.z
-#define args_dst_aligned kiln_i6.w
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6
-#define KILN_ARGS args_src, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + b * args_dst_stride_z + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
+KILN_INLINE float4 complete(KILN_PARAMS, product_set which, float4 value, int row, int column) {
+  return value + (*(__global const float4 *)(args_packed + args_packed_offset + (args_phases_lines_pitch + which.channel + column)));
 }
 
-__kernel void kiln_conv2d_depthwise(__global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)
-{
-if (get_global_id(0) >= (size_t)args_i_count) return;
-int i = (int)get_global_id(0);
-const int s = i % args_dst_slices, pixel = i / args_dst_slices, line = pixel / args_dst_width;
-const int x = pixel % args_dst_width, y = line % args_dst_height, b = line / args_dst_height;
-const int left = x * args_stride_x - args_pad_left, top = y * args_stride_y - args_pad_top;
-const int origin = s * 4 + left * args_src_strides_2 +
-  top * args_src_strides_3 + b * args_src_strides_4;
-float4 sum = (*(__global const float4 *)(args_packed + args_packed_offset + (args_taps * args_pitch + s * 4)));
-
-for (int tap_y = 0; tap_y < args_kernel_h; tap_y++) {
-  
-  for (int tap_x = 0; tap_x < args_kernel_w; tap_x++) {
-    const int dx = tap_x * args_dilation_x, dy = tap_y * args_dilation_y;
-    const int at = origin + dx * args_src_strides_2 + dy * args_src_strides_3;
-    const bool inside = ((uint)(left + dx) < (uint)args_src_width) &
-      ((uint)(top + dy) < (uint)args_src_height);
-    const float4 value = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
-    sum += value * (*(__global const float4 *)(args_packed + args_packed_offset + ((tap_y * args_kernel_w + tap_x) * args_pitch + s * 4)));
-  }
-}
-kiln_dst_Write(KILN_ARGS, sum, x, y, s, b);
-}
-#endif
-
-#if KILN_KERNEL == 5 /* conv2d.thin.pack.f32.dense
- * Classes: nvidia */
-#define args_column_count kiln_i0.x
-#define args_k_count kiln_i0.y
-#define args_weights_shape_0 kiln_i0.z
-#define args_value kiln_i0.w
-#define args_reduction kiln_i1.x
-#define args_tap_depth kiln_i1.y
-#define args_kernel_w kiln_i1.z
-#define args_weights_stride_x kiln_i1.w
-#define args_weights_stride_y kiln_i2.x
-#define args_weights_stride_z kiln_i2.y
-#define args_weights_stride_c kiln_i2.z
-#define args_weights_offset kiln_i2.w
-#define args_bias_present kiln_i3.x
-#define args_bias_offset kiln_i3.y
-#define args_packed_offset kiln_i3.z
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_weights, __global const float *args_bias, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
-#define KILN_ARGS args_weights, args_bias, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3
-
-KILN_INLINE float kiln_weights_ReadPerChannel(KILN_PARAMS, int x, int y, int s, int b)
-{
-  return *(args_weights + args_weights_offset + (x * args_weights_stride_x + y * args_weights_stride_y + b * args_weights_stride_z + s * args_weights_stride_c));
-}
-
-__kernel void kiln_conv2d_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
-{
-if (get_global_id(0) >= (size_t)args_column_count || get_global_id(1) >= (size_t)args_k_count) return;
-int column = (int)get_global_id(0);
-int k = (int)get_global_id(1);
-float value = 0.0f;
-if (column < args_weights_shape_0) {
-  if (k < args_reduction) {
-    const int tap = k / args_tap_depth;
-    value = kiln_weights_ReadPerChannel(KILN_ARGS, tap % args_kernel_w, tap / args_kernel_w, k % args_tap_depth, column);
-  } else if (args_bias_present) {
-    value = (*(args_bias + args_bias_offset + (column * args_value)));
-  }
-}
-(*(args_packed + args_packed_offset + (k * args_column_count + column)) = (float)value);
-}
-#endif
-
-#if KILN_KERNEL == 6 /* conv2d.thin.multiply.f32.dense
- * Classes: nvidia */
-#define args_dst_width kiln_i0.x
-#define args_dst_height kiln_i0.y
-#define args_reduction kiln_i0.z
-#define args_pitch kiln_i0.w
-#define args_packed_offset kiln_i1.x
-#define args_dst_stride_x kiln_i1.y
-#define args_dst_stride_y kiln_i1.z
-#define args_dst_stride_z kiln_i1.w
-#define args_dst_stride_c kiln_i2.x
-#define args_dst_offset kiln_i2.y
-#define args_dst_channels kiln_i2.z
-#define args_dst_aligned kiln_i2.w
-#define args_src_strides_2 kiln_i3.x
-#define args_src_strides_3 kiln_i3.y
-#define args_src_strides_4 kiln_i3.z
-#define args_src_strides_1 kiln_i3.w
-#define args_rows kiln_i4.x
-#define args_stride_x kiln_i4.y
-#define args_pad_left kiln_i4.z
-#define args_stride_y kiln_i4.w
-#define args_pad_top kiln_i5.x
-#define args_tap_depth kiln_i5.y
-#define args_kernel_w kiln_i5.z
-#define args_dilation_x kiln_i5.w
-#define args_dilation_y kiln_i6.x
-#define args_src_width kiln_i6.y
-#define args_src_height kiln_i6.z
-#define args_columns kiln_i6.w
-#define args_src_offset kiln_i7.x
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7
-#define KILN_ARGS args_src, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + b * args_dst_stride_z + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-typedef struct { int group, b_origin; } product_set;
-
-KILN_INLINE int3 pixel_of_row(KILN_PARAMS, int row) {
-  const int line = row / args_dst_width;
-  return (int3)(row % args_dst_width, line % args_dst_height, line / args_dst_height);
-}
-
-KILN_INLINE void store_sums(KILN_PARAMS, product_set which, float4 value, int row, int column) {
-  const int3 p = pixel_of_row(KILN_ARGS, row);
-  value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_reduction * args_pitch + which.b_origin + column)));
-  kiln_dst_Write(KILN_ARGS, value, p.x, p.y, (which.b_origin + column) / 4, p.z);
-}
-
-typedef struct { int left, top, at; } a_row;
+typedef struct { int x, y, z, at; } a_row; // Of the first tap.
 
 KILN_INLINE a_row a_locate(KILN_PARAMS, product_set which, int row, int lanes) {
-  const int3 p = pixel_of_row(KILN_ARGS, min(row, args_rows - 1));
-  const int left = p.x * args_stride_x - args_pad_left, top = p.y * args_stride_y - args_pad_top;
-  return (a_row){left, top, left * args_src_strides_2 + top * args_src_strides_3 + p.z * args_src_strides_4};
+  int4 p = pixel_of_row(KILN_ARGS, min(row, args_rows - 1));
+  p.x = p.x * args_stride_x - args_pad_left;
+  p.y = p.y * args_stride_y - args_pad_top;
+  return (a_row){p.x, p.y, p.z, p.x * args_src_broadcast_strides_2 + p.y * args_src_broadcast_strides_3 + p.w * args_src_broadcast_strides_4};
 }
 
 KILN_INLINE bool a_find(KILN_PARAMS, product_set which, a_row row, int k, int *at) {
-  const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / args_kernel_w;
-  const int dx = (tap - tap_y * args_kernel_w) * args_dilation_x, dy = tap_y * args_dilation_y;
-  *at = row.at + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((which.group - tap) * args_tap_depth + k) * args_src_strides_1);
-  return (k < args_reduction) & ((uint)(row.left + dx) < (uint)args_src_width) & ((uint)(row.top + dy) < (uint)args_src_height);
+  k += which.first_k;
+  int tap = (int)(mul_hi((uint)(k) * 4, (uint)args_value_5) >> args_value_6), next;
+  int offset = ((which.group - tap) * args_tap_depth + k) * 1;
+  bool inside = k < args_reduction;
+  next = (int)(mul_hi((uint)(tap) * 4, (uint)args_value_7) >> args_value_8);
+  const int dx = (tap - next * args_kernel_w) * args_dilation_x;
+  offset += dx * args_src_broadcast_strides_2;
+  inside &= (uint)(row.x + dx) < (uint)args_src_width;
+  tap = next;
+  next = 0;
+  const int dy = (tap - next * args_kernel_h) * args_dilation_y;
+  offset += dy * args_src_broadcast_strides_3;
+  inside &= (uint)(row.y + dy) < (uint)args_src_height;
+  tap = next;
+  *at = row.at + offset;
+  return inside;
 }
 
 typedef int b_row;
 
 KILN_INLINE b_row b_locate(KILN_PARAMS, product_set which, int row, int lanes) {
-  return which.b_origin + min(row, (args_pitch - which.b_origin) - lanes) * 1;
+  return which.b_origin + min(row, (args_pitch - which.channel) - lanes) * 1;
 }
 
 KILN_INLINE bool b_find(KILN_PARAMS, product_set which, b_row row, int k, int *at) {
+  k += which.first_k;
   *at = row + k * args_pitch;
   return k < args_reduction;
 }
 
-KILN_INLINE void collect(KILN_PARAMS, product_set which, const __local float4 *sums, int first_row, int first_column) {
-  barrier(CLK_LOCAL_MEM_FENCE);
-  for (int i = get_local_id(0); i < 4; i += 256) {
-    const int line = i / 4, quad = i % 4;
-    const int row = first_row + line, column = first_column + quad * 4;
-    float4 value = sums[line * 4 + quad];
-#pragma unroll
-    for (int j = 1; j < 8; j++) value += sums[(j * 1 + line) * 4 + quad];
-    if (row < args_rows && column < args_columns) store_sums(KILN_ARGS, which, value, row, column);
-  }
+KILN_INLINE product_set set_at(KILN_PARAMS, int number, int first_k) {
+  const int group = (int)((uint)(number) / 1);
+  const int channel = group * args_columns, b_origin = channel * 1;
+  return (product_set){number, channel, first_k, group, b_origin};
 }
-
-__attribute__((reqd_work_group_size(256, 1, 1)))
-__kernel void kiln_conv2d_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)
-{
-int worker = (int)get_global_id(0);
-int set = (int)get_global_id(1);
-const int group = get_group_id(1);
-const product_set which = {group, group * args_columns};
-const int lid = get_local_id(0);
-const int tiles_m = (args_rows + 0) / 1, band_tiles = (args_columns + 15) / 16 * 8;
-const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
-const int band_rows = min(tiles_m - band, 8);
-const int m0 = (band + in_band % band_rows) * 1, n0 = in_band / band_rows * 16;
-__local float4 shares[256];
-const int part = lid / 4, quad = lid % 4;
-a_row a_rows[1];
-b_row b_rows[1];
-float4 sums[1];
-#pragma unroll
-for (int i = 0; i < 1; i++) {
-  sums[i] = 0.0f;
-  a_rows[i] = a_locate(KILN_ARGS, which, m0 + i, 1);
-}
-#pragma unroll
-for (int i = 0; i < 1; i++) b_rows[i] = b_locate(KILN_ARGS, which, n0 + quad * 4 + i, 4);
-float4 b_values[8][1] = {{(float4)(0.0f)}};
-float a_values[8][1] = {{(float)(0.0f)}};
-for (int k0 = 0; k0 < args_reduction + 512; k0 += 512) {
-#pragma unroll
-  for (int i = 0; i < 8; i++) {
-    const int j = i / 1, row = i % 1;
-    sums[row] += a_values[j][row] * b_values[j][0];
-  }
-#pragma unroll
-  for (int i = 0; i < 8; i++) {
-    const int j = i / 1, row = i % 1;
-    int at;
-    const bool inside = b_find(KILN_ARGS, which, b_rows[row], k0 + part * 1 + j * 64, &at);
-    b_values[j][row] = inside ? (*(__global const float4 *)(args_packed + args_packed_offset + at)) : (float4)(0.0f);
-  }
-#pragma unroll
-  for (int i = 0; i < 8; i++) {
-    const int j = i / 1, row = i % 1;
-    int at;
-    const bool inside = a_find(KILN_ARGS, which, a_rows[row], k0 + part * 1 + j * 64, &at);
-    a_values[j][row] = inside ? (*(args_src + args_src_offset + at)) : (float)(0.0f);
-  }
-}
-#pragma unroll
-for (int i = 0; i < 1; i++) shares[part * 4 + i * 4 + quad] = sums[i];
-barrier(CLK_LOCAL_MEM_FENCE);
-for (int i = lid; i < 32; i += 256) {
-  float4 sum = shares[i];
-  #pragma unroll
-  for (int j = 1; j < 8; j++) sum += shares[i + j * 32];
-  shares[i] = sum;
-}
-collect(KILN_ARGS, which, shares, m0, n0);
-}
-#endif
-
-#if KILN_KERNEL == 7 /* conv2d.fma_128x64.multiply.f32.dense
- * Classes: nvidia */
-#define args_dst_width kiln_i0.x
-#define args_dst_height kiln_i0.y
-#define args_reduction kiln_i0.z
-#define args_pitch kiln_i0.w
-#define args_packed_offset kiln_i1.x
-#define args_dst_stride_x kiln_i1.y
-#define args_dst_stride_y kiln_i1.z
-#define args_dst_stride_z kiln_i1.w
-#define args_dst_stride_c kiln_i2.x
-#define args_dst_offset kiln_i2.y
-#define args_dst_channels kiln_i2.z
-#define args_dst_aligned kiln_i2.w
-#define args_src_strides_2 kiln_i3.x
-#define args_src_strides_3 kiln_i3.y
-#define args_src_strides_4 kiln_i3.z
-#define args_rows kiln_i3.w
-#define args_stride_x kiln_i4.x
-#define args_pad_left kiln_i4.y
-#define args_stride_y kiln_i4.z
-#define args_pad_top kiln_i4.w
-#define args_tap_depth kiln_i5.x
-#define args_kernel_w kiln_i5.y
-#define args_dilation_x kiln_i5.z
-#define args_dilation_y kiln_i5.w
-#define args_src_width kiln_i6.x
-#define args_src_height kiln_i6.y
-#define args_src_offset kiln_i6.z
-#define args_columns kiln_i6.w
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6
-#define KILN_ARGS args_src, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6
 
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
 {
@@ -474,43 +296,21 @@ KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, 
   if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
 }
 
-typedef struct { int group, b_origin; } product_set;
-
-KILN_INLINE int3 pixel_of_row(KILN_PARAMS, int row) {
-  const int line = row / args_dst_width;
-  return (int3)(row % args_dst_width, line % args_dst_height, line / args_dst_height);
-}
-
 KILN_INLINE void store_sums(KILN_PARAMS, product_set which, float4 value, int row, int column) {
-  const int3 p = pixel_of_row(KILN_ARGS, row);
-  value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_reduction * args_pitch + which.b_origin + column)));
-  kiln_dst_Write(KILN_ARGS, value, p.x, p.y, (which.b_origin + column) / 4, p.z);
+  int4 p;
+  if (dst_locate(KILN_ARGS, which, row, &p))
+    kiln_dst_Write(KILN_ARGS, complete(KILN_ARGS, which, value, row, column), p.x, p.y, (uint)(which.channel + column) / 4, p.w);
 }
 
-typedef struct { int left, top, at; } a_row;
-
-KILN_INLINE a_row a_locate(KILN_PARAMS, product_set which, int row, int lanes) {
-  const int3 p = pixel_of_row(KILN_ARGS, min(row, args_rows - 1));
-  const int left = p.x * args_stride_x - args_pad_left, top = p.y * args_stride_y - args_pad_top;
-  return (a_row){left, top, left * args_src_strides_2 + top * args_src_strides_3 + p.z * args_src_strides_4};
-}
-
-KILN_INLINE bool a_find(KILN_PARAMS, product_set which, a_row row, int k, int *at) {
-  const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / args_kernel_w;
-  const int dx = (tap - tap_y * args_kernel_w) * args_dilation_x, dy = tap_y * args_dilation_y;
-  *at = row.at + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((which.group - tap) * args_tap_depth + k) * 1);
-  return (k < args_reduction) & ((uint)(row.left + dx) < (uint)args_src_width) & ((uint)(row.top + dy) < (uint)args_src_height);
-}
-
-typedef int b_row;
-
-KILN_INLINE b_row b_locate(KILN_PARAMS, product_set which, int row, int lanes) {
-  return which.b_origin + min(row, (args_pitch - which.b_origin) - lanes) * 1;
-}
-
-KILN_INLINE bool b_find(KILN_PARAMS, product_set which, b_row row, int k, int *at) {
-  *at = row + k * args_pitch;
-  return k < args_reduction;
+KILN_INLINE product_set find_tile(KILN_PARAMS, int job, int *m0, int *n0) {
+  const int first_k = 0;
+  const int outer = (int)(mul_hi((uint)(job) * 4, (uint)args_value_9) >> args_value_10), inner = job - outer * args_batches_phases;
+  const int tile = outer, number = inner;
+  const int band = (int)(mul_hi((uint)(tile) * 4, (uint)args_value_12) >> args_value_13) * 8, in_band = tile - band * args_ceil_div_columns_64;
+  const int band_rows = min(args_ceil_div_rows_128 - band, 8);
+  const int tile_x = band_rows == 8 ? in_band >> 3 : (int)(mul_hi((uint)(in_band) * 4, (uint)args_value_14) >> args_value_15);
+  *m0 = (band + in_band - tile_x * band_rows) * 128, *n0 = tile_x * 64;
+  return set_at(KILN_ARGS, number, first_k);
 }
 
 KILN_INLINE int line_of(int k) { return k % 4 * 4 + k / 4; }
@@ -603,17 +403,12 @@ KILN_INLINE void multiply(float4 (*sums)[4][2], const factors *f) {
 }
 
 __attribute__((reqd_work_group_size(128, 1, 1)))
-__kernel void kiln_conv2d_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)
+__kernel void kiln_conv2d_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11)
 {
 int worker = (int)get_global_id(0);
-int set = (int)get_global_id(1);
-const int group = get_group_id(1);
-const product_set which = {group, group * args_columns};
 const int lid = get_local_id(0);
-const int tiles_m = (args_rows + 127) / 128, band_tiles = (args_columns + 63) / 64 * 8;
-const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
-const int band_rows = min(tiles_m - band, 8);
-const int m0 = (band + in_band % band_rows) * 128, n0 = in_band / band_rows * 64;
+int m0, n0;
+product_set which = find_tile(KILN_ARGS, get_group_id(0), &m0, &n0);
 __local float4 tiles[1600];
 a_loader a_side;
 b_loader b_side;
@@ -625,37 +420,28 @@ const int item_x = item / 2 % 8 + item / 128 * 8;
 const int item_y = item % 2 + item / 16 % 8 * 2;
 const int a_get = part * 34 + item_y, b_get = 544 + part * 16 + item_x;
 float4 sums[2][4][2] = {{{(float4)(0.0f)}}};
-factors ahead;
+factors ahead = {{(float4)(0.0f)}, {(float4)(0.0f)}};
 int page = 0;
-
-#pragma unroll
-for (int k0 = 0; k0 <= 16; k0 += 16) {
-  a_fetch(KILN_ARGS, which, &a_side, k0);
-  b_fetch(KILN_ARGS, which, &b_side, k0);
-  if (k0) break;
-  a_put(&a_side, (__local float *)tiles);
-  b_put(&b_side, (__local float *)tiles);
-}
-barrier(CLK_LOCAL_MEM_FENCE);
-read_factors(&ahead, tiles, a_get, b_get, 0);
+a_fetch(KILN_ARGS, which, &a_side, 0);
+b_fetch(KILN_ARGS, which, &b_side, 0);
 
 for (int k0 = 0; k0 < args_reduction; k0 += 16) {
+  page = 3200 - page;
+  a_put(&a_side, (__local float *)tiles + page);
+  b_put(&b_side, (__local float *)tiles + page);
+  a_fetch(KILN_ARGS, which, &a_side, k0 + 16);
+  b_fetch(KILN_ARGS, which, &b_side, k0 + 16);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const factors last = ahead;
+  read_factors(&ahead, tiles, page / 4 + a_get, page / 4 + b_get, 0);
+  multiply(sums, &last);
 #pragma unroll
   for (int step = 1; step < 16; step++) {
     multiply(sums, &ahead);
     read_factors(&ahead, tiles, page / 4 + a_get, page / 4 + b_get, step);
   }
-  page = 3200 - page;
-  a_put(&a_side, (__local float *)tiles + page);
-  b_put(&b_side, (__local float *)tiles + page);
-  a_fetch(KILN_ARGS, which, &a_side, k0 + 32);
-  b_fetch(KILN_ARGS, which, &b_side, k0 + 32);
-  barrier(CLK_LOCAL_MEM_FENCE);
-  const factors last = ahead;
-  read_factors(&ahead, tiles, page / 4 + a_get, page / 4 + b_get, 0);
-  multiply(sums, &last);
 }
-
+multiply(sums, &ahead);
 #pragma unroll
 for (int block = 0; block < 2; block++) {
 #pragma unroll
@@ -669,39 +455,130 @@ for (int block = 0; block < 2; block++) {
 }
 #endif
 
-#if KILN_KERNEL == 8 /* conv2d.fma_64x64.multiply.f32.dense
+#if KILN_KERNEL == 4 /* conv2d.fma_64x64_parted.join.f32.dense
  * Classes: nvidia */
-#define args_dst_width kiln_i0.x
-#define args_dst_height kiln_i0.y
-#define args_reduction kiln_i0.z
-#define args_pitch kiln_i0.w
-#define args_packed_offset kiln_i1.x
-#define args_dst_stride_x kiln_i1.y
-#define args_dst_stride_y kiln_i1.z
-#define args_dst_stride_z kiln_i1.w
-#define args_dst_stride_c kiln_i2.x
-#define args_dst_offset kiln_i2.y
-#define args_dst_channels kiln_i2.z
-#define args_dst_aligned kiln_i2.w
-#define args_src_strides_2 kiln_i3.x
-#define args_src_strides_3 kiln_i3.y
-#define args_src_strides_4 kiln_i3.z
-#define args_rows kiln_i3.w
-#define args_stride_x kiln_i4.x
-#define args_pad_left kiln_i4.y
-#define args_stride_y kiln_i4.z
-#define args_pad_top kiln_i4.w
-#define args_tap_depth kiln_i5.x
-#define args_kernel_w kiln_i5.y
-#define args_dilation_x kiln_i5.z
-#define args_dilation_y kiln_i5.w
-#define args_src_width kiln_i6.x
-#define args_src_height kiln_i6.y
-#define args_src_offset kiln_i6.z
-#define args_columns kiln_i6.w
+#define args_value kiln_i0.x
+#define args_value_2 kiln_i0.y
+#define args_value_3 kiln_i0.z
+#define args_value_4 kiln_i0.w
+#define args_dst_width kiln_i1.x
+#define args_dst_height kiln_i1.y
+#define args_phases_lines_pitch kiln_i1.z
+#define args_packed_offset kiln_i1.w
+#define args_src_broadcast_strides_2 kiln_i2.x
+#define args_src_broadcast_strides_3 kiln_i2.y
+#define args_src_broadcast_strides_4 kiln_i2.z
+#define args_value_5 kiln_i2.w
+#define args_value_6 kiln_i3.x
+#define args_value_7 kiln_i3.y
+#define args_value_8 kiln_i3.z
+#define args_src_width kiln_i3.w
+#define args_src_height kiln_i4.x
+#define args_rows kiln_i4.y
+#define args_stride_x kiln_i4.z
+#define args_pad_left kiln_i4.w
+#define args_stride_y kiln_i5.x
+#define args_pad_top kiln_i5.y
+#define args_tap_depth kiln_i5.z
+#define args_reduction kiln_i5.w
+#define args_kernel_w kiln_i6.x
+#define args_dilation_x kiln_i6.y
+#define args_kernel_h kiln_i6.z
+#define args_dilation_y kiln_i6.w
+#define args_pitch kiln_i7.x
+#define args_columns kiln_i7.y
+#define args_round_up_columns_4 kiln_i7.z
+#define args_value_9 kiln_i7.w
+#define args_value_10 kiln_i8.x
+#define args_value_11 kiln_i8.y
+#define args_value_12 kiln_i8.z
+#define args_batches_phases kiln_i8.w
+#define args_value_14 kiln_i9.x
+#define args_value_15 kiln_i9.y
+#define args_ceil_div_columns_64 kiln_i9.z
+#define args_ceil_div_rows_64 kiln_i9.w
+#define args_value_16 kiln_i10.x
+#define args_value_17 kiln_i10.y
+#define args_dst_stride_x kiln_i10.z
+#define args_dst_stride_y kiln_i10.w
+#define args_dst_stride_z kiln_i11.x
+#define args_dst_stride_c kiln_i11.y
+#define args_dst_offset kiln_i11.z
+#define args_dst_channels kiln_i11.w
+#define args_dst_aligned kiln_i12.x
+#define args_part_depth kiln_i12.y
+#define args_tile_count kiln_i12.z
+#define args_parts kiln_i12.w
+#define args_part_length kiln_i13.x
+#define args_partials_offset kiln_i13.y
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6
-#define KILN_ARGS args_src, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6
+#define KILN_PARAMS __global float *args_dst, __global const float *args_packed, __global const float *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12, int4 kiln_i13
+#define KILN_ARGS args_dst, args_packed, args_partials, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9, kiln_i10, kiln_i11, kiln_i12, kiln_i13
+
+typedef struct { int number, channel, first_k, group, b_origin; } product_set;
+
+KILN_INLINE int4 pixel_of_row(KILN_PARAMS, int row) {
+  const int line = (int)(mul_hi((uint)(row) * 4, (uint)args_value) >> args_value_2);
+  const int plane = (int)(mul_hi((uint)(line) * 4, (uint)args_value_3) >> args_value_4);
+  const int b = (int)((uint)(plane) / 1);
+  return (int4)(row - line * args_dst_width, line - plane * args_dst_height, plane - b * 1, b);
+}
+
+KILN_INLINE bool dst_locate(KILN_PARAMS, product_set which, int row, int4 *p) {
+  *p = pixel_of_row(KILN_ARGS, row);
+  bool inside = true;
+  return inside;
+}
+
+KILN_INLINE float4 complete(KILN_PARAMS, product_set which, float4 value, int row, int column) {
+  return value + (*(__global const float4 *)(args_packed + args_packed_offset + (args_phases_lines_pitch + which.channel + column)));
+}
+
+typedef struct { int x, y, z, at; } a_row; // Of the first tap.
+
+KILN_INLINE a_row a_locate(KILN_PARAMS, product_set which, int row, int lanes) {
+  int4 p = pixel_of_row(KILN_ARGS, min(row, args_rows - 1));
+  p.x = p.x * args_stride_x - args_pad_left;
+  p.y = p.y * args_stride_y - args_pad_top;
+  return (a_row){p.x, p.y, p.z, p.x * args_src_broadcast_strides_2 + p.y * args_src_broadcast_strides_3 + p.w * args_src_broadcast_strides_4};
+}
+
+KILN_INLINE bool a_find(KILN_PARAMS, product_set which, a_row row, int k, int *at) {
+  k += which.first_k;
+  int tap = (int)(mul_hi((uint)(k) * 4, (uint)args_value_5) >> args_value_6), next;
+  int offset = ((which.group - tap) * args_tap_depth + k) * 1;
+  bool inside = k < args_reduction;
+  next = (int)(mul_hi((uint)(tap) * 4, (uint)args_value_7) >> args_value_8);
+  const int dx = (tap - next * args_kernel_w) * args_dilation_x;
+  offset += dx * args_src_broadcast_strides_2;
+  inside &= (uint)(row.x + dx) < (uint)args_src_width;
+  tap = next;
+  next = 0;
+  const int dy = (tap - next * args_kernel_h) * args_dilation_y;
+  offset += dy * args_src_broadcast_strides_3;
+  inside &= (uint)(row.y + dy) < (uint)args_src_height;
+  tap = next;
+  *at = row.at + offset;
+  return inside;
+}
+
+typedef int b_row;
+
+KILN_INLINE b_row b_locate(KILN_PARAMS, product_set which, int row, int lanes) {
+  return which.b_origin + min(row, (args_pitch - which.channel) - lanes) * 1;
+}
+
+KILN_INLINE bool b_find(KILN_PARAMS, product_set which, b_row row, int k, int *at) {
+  k += which.first_k;
+  *at = row + k * args_pitch;
+  return k < args_reduction;
+}
+
+KILN_INLINE product_set set_at(KILN_PARAMS, int number, int first_k) {
+  const int group = (int)((uint)(number) / 1);
+  const int channel = group * args_columns, b_origin = channel * 1;
+  return (product_set){number, channel, first_k, group, b_origin};
+}
 
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
 {
@@ -714,1470 +591,44 @@ KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, 
   if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
 }
 
-typedef struct { int group, b_origin; } product_set;
-
-KILN_INLINE int3 pixel_of_row(KILN_PARAMS, int row) {
-  const int line = row / args_dst_width;
-  return (int3)(row % args_dst_width, line % args_dst_height, line / args_dst_height);
+KILN_INLINE int partial_at(KILN_PARAMS, product_set which, int row, int column) {
+  return (which.number * args_rows + row) * args_round_up_columns_4 + column;
 }
 
 KILN_INLINE void store_sums(KILN_PARAMS, product_set which, float4 value, int row, int column) {
-  const int3 p = pixel_of_row(KILN_ARGS, row);
-  value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_reduction * args_pitch + which.b_origin + column)));
-  kiln_dst_Write(KILN_ARGS, value, p.x, p.y, (which.b_origin + column) / 4, p.z);
+  int4 p;
+  if (dst_locate(KILN_ARGS, which, row, &p))
+    kiln_dst_Write(KILN_ARGS, complete(KILN_ARGS, which, value, row, column), p.x, p.y, (uint)(which.channel + column) / 4, p.w);
 }
 
-typedef struct { int left, top, at; } a_row;
-
-KILN_INLINE a_row a_locate(KILN_PARAMS, product_set which, int row, int lanes) {
-  const int3 p = pixel_of_row(KILN_ARGS, min(row, args_rows - 1));
-  const int left = p.x * args_stride_x - args_pad_left, top = p.y * args_stride_y - args_pad_top;
-  return (a_row){left, top, left * args_src_strides_2 + top * args_src_strides_3 + p.z * args_src_strides_4};
+KILN_INLINE product_set find_tile(KILN_PARAMS, int job, int *m0, int *n0) {
+  const int part = (int)(mul_hi((uint)(job) * 4, (uint)args_value_9) >> args_value_10), first_k = part * args_part_depth;
+  job -= part * args_tile_count;
+  const int outer = (int)(mul_hi((uint)(job) * 4, (uint)args_value_11) >> args_value_12), inner = job - outer * args_batches_phases;
+  const int tile = outer, number = inner;
+  const int band = (int)(mul_hi((uint)(tile) * 4, (uint)args_value_14) >> args_value_15) * 8, in_band = tile - band * args_ceil_div_columns_64;
+  const int band_rows = min(args_ceil_div_rows_64 - band, 8);
+  const int tile_x = band_rows == 8 ? in_band >> 3 : (int)(mul_hi((uint)(in_band) * 4, (uint)args_value_16) >> args_value_17);
+  *m0 = (band + in_band - tile_x * band_rows) * 64, *n0 = tile_x * 64;
+  return set_at(KILN_ARGS, number, first_k);
 }
 
-KILN_INLINE bool a_find(KILN_PARAMS, product_set which, a_row row, int k, int *at) {
-  const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / args_kernel_w;
-  const int dx = (tap - tap_y * args_kernel_w) * args_dilation_x, dy = tap_y * args_dilation_y;
-  *at = row.at + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((which.group - tap) * args_tap_depth + k) * 1);
-  return (k < args_reduction) & ((uint)(row.left + dx) < (uint)args_src_width) & ((uint)(row.top + dy) < (uint)args_src_height);
-}
-
-typedef int b_row;
-
-KILN_INLINE b_row b_locate(KILN_PARAMS, product_set which, int row, int lanes) {
-  return which.b_origin + min(row, (args_pitch - which.b_origin) - lanes) * 1;
-}
-
-KILN_INLINE bool b_find(KILN_PARAMS, product_set which, b_row row, int k, int *at) {
-  *at = row + k * args_pitch;
-  return k < args_reduction;
-}
-
-KILN_INLINE int line_of(int k) { return k % 4 * 4 + k / 4; }
-
-typedef struct {
-  int k, put; // Of the item's first vector: its k in the tile, and its place in a page.
-  a_row rows[2];
-  float4 next[2];
-} a_loader;
-
-KILN_INLINE void a_start(KILN_PARAMS, product_set which, a_loader *self, int first_row) {
-  const int lid = get_local_id(0);
-  const int k = (lid % 4 + lid / 32 % 1 * 4) * 4;
-  const int row = lid % 32 / 4 + lid / 32 * 8;
-  self->k = k;
-  self->put = 0 + line_of(k) * 72 + row;
-#pragma unroll
-  for (int i = 0; i < 2; i++)
-    self->rows[i] = a_locate(KILN_ARGS, which, first_row + row + i * 32, 1);
-}
-
-KILN_INLINE void a_fetch(KILN_PARAMS, product_set which, a_loader *self, int first_k) {
-#pragma unroll
-  for (int i = 0; i < 2; i++) {
-    int at;
-    const bool inside = a_find(KILN_ARGS, which, self->rows[i], first_k + self->k + i * 0, &at);
-    self->next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
-  }
-}
-
-KILN_INLINE void a_put(const a_loader *self, __local float *page) {
-#pragma unroll
-  for (int i = 0; i < 2; i++) {
-    __local float *to = page + self->put + i * 32 + line_of(i * 0) * 72;
-    const float4 v = self->next[i];
-    to[0] = v.x, to[288] = v.y, to[576] = v.z, to[864] = v.w;
-  }
-}
-
-typedef struct {
-  int k, put; // Of the item's first vector: its k in the tile, and its place in a page.
-  b_row rows[2];
-  float4 next[2];
-} b_loader;
-
-KILN_INLINE void b_start(KILN_PARAMS, product_set which, b_loader *self, int first_row) {
-  const int lid = get_local_id(0);
-  const int k = lid / 16, row = lid % 16 * 4;
-  self->k = k;
-  self->put = 1152 + line_of(k) * 64 + row;
-#pragma unroll
-  for (int i = 0; i < 2; i++)
-    self->rows[i] = b_locate(KILN_ARGS, which, first_row + row + i * 0, 4);
-}
-
-KILN_INLINE void b_fetch(KILN_PARAMS, product_set which, b_loader *self, int first_k) {
-#pragma unroll
-  for (int i = 0; i < 2; i++) {
-    int at;
-    const bool inside = b_find(KILN_ARGS, which, self->rows[i], first_k + self->k + i * 8, &at);
-    self->next[i] = inside ? (*(__global const float4 *)(args_packed + args_packed_offset + at)) : (float4)(0.0f);
-  }
-}
-
-KILN_INLINE void b_put(const b_loader *self, __local float *page) {
-#pragma unroll
-  for (int i = 0; i < 2; i++) {
-    __local float *to = page + self->put + i * 0 + line_of(i * 8) * 64;
-    const float4 v = self->next[i];
-    *(__local float4 *)to = v;
-  }
-}
-
-typedef struct { float4 a[2], b[2]; } factors;
-
-KILN_INLINE void read_factors(factors *f, const __local float4 *tiles, int a_at, int b_at, int step) {
-#pragma unroll
-  for (int i = 0; i < 2; i++) f->a[i] = tiles[a_at + step * 36 + i * 8];
-#pragma unroll
-  for (int i = 0; i < 2; i++) f->b[i] = tiles[b_at + step * 32 + i * 8];
-}
-
-KILN_INLINE void multiply(float4 (*sums)[4][2], const factors *f) {
-#pragma unroll
-  for (int n = 0; n < 4; n++) {
-    const int i = n / 2, j = n % 2;
-    const float4 u = f->a[i], v = f->b[j];
-    sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
-  }
-}
-
-KILN_INLINE void collect(KILN_PARAMS, product_set which, const __local float4 *sums, int first_row, int first_column) {
-  barrier(CLK_LOCAL_MEM_FENCE);
-  for (int i = get_local_id(0); i < 512; i += 128) {
-    const int line = i / 16, quad = i % 16;
-    const int row = first_row + line, column = first_column + quad * 4;
-    float4 value = sums[line * 16 + quad];
-#pragma unroll
-    for (int j = 1; j < 2; j++) value += sums[(j * 32 + line) * 16 + quad];
-    if (row < args_rows && column < args_columns) store_sums(KILN_ARGS, which, value, row, column);
-  }
-}
-
-__attribute__((reqd_work_group_size(128, 1, 1)))
-__kernel void kiln_conv2d_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)
+__attribute__((reqd_work_group_size(64, 1, 1)))
+__kernel void kiln_conv2d_join(__global float *args_dst, __global const float *args_packed, __global const float *args_partials, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9, int4 kiln_i10, int4 kiln_i11, int4 kiln_i12, int4 kiln_i13)
 {
 int worker = (int)get_global_id(0);
-int set = (int)get_global_id(1);
-const int group = get_group_id(1);
-const product_set which = {group, group * args_columns};
 const int lid = get_local_id(0);
-const int tiles_m = (args_rows + 63) / 64, band_tiles = (args_columns + 63) / 64 * 8;
-const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
-const int band_rows = min(tiles_m - band, 8);
-const int m0 = (band + in_band % band_rows) * 64, n0 = in_band / band_rows * 64;
-__local float4 tiles[1088];
-a_loader a_side;
-b_loader b_side;
-a_start(KILN_ARGS, which, &a_side, m0);
-b_start(KILN_ARGS, which, &b_side, n0);
-
-const int part = lid / 64, item = lid % 64;
-const int item_x = item / 2 % 8 + item / 64 * 8;
-const int item_y = item % 2 + item / 16 % 4 * 2;
-const int a_get = part * 18 + item_y, b_get = 288 + part * 16 + item_x;
-float4 sums[2][4][2] = {{{(float4)(0.0f)}}};
-factors ahead;
-int page = 0;
-
-#pragma unroll
-for (int k0 = 0; k0 <= 16; k0 += 16) {
-  a_fetch(KILN_ARGS, which, &a_side, k0);
-  b_fetch(KILN_ARGS, which, &b_side, k0);
-  if (k0) break;
-  a_put(&a_side, (__local float *)tiles);
-  b_put(&b_side, (__local float *)tiles);
-}
-barrier(CLK_LOCAL_MEM_FENCE);
-read_factors(&ahead, tiles, a_get, b_get, 0);
-
-for (int k0 = 0; k0 < args_reduction; k0 += 16) {
-#pragma unroll
-  for (int step = 1; step < 8; step++) {
-    multiply(sums, &ahead);
-    read_factors(&ahead, tiles, page / 4 + a_get, page / 4 + b_get, step);
-  }
-  page = 2176 - page;
-  a_put(&a_side, (__local float *)tiles + page);
-  b_put(&b_side, (__local float *)tiles + page);
-  a_fetch(KILN_ARGS, which, &a_side, k0 + 32);
-  b_fetch(KILN_ARGS, which, &b_side, k0 + 32);
-  barrier(CLK_LOCAL_MEM_FENCE);
-  const factors last = ahead;
-  read_factors(&ahead, tiles, page / 4 + a_get, page / 4 + b_get, 0);
-  multiply(sums, &last);
-}
-
-#pragma unroll
-for (int block = 0; block < 2; block++) {
-  barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll
-  for (int i = 0; i < 8; i++) {
-    const int line = item_y * 4 + i / 2, quad = item_x + i % 2 * 8;
-    tiles[(part * 32 + line) * 16 + quad] = sums[block][i / 2][i % 2];
-  }
-  collect(KILN_ARGS, which, tiles, m0 + block * 32, n0);
-}
-}
-#endif
-
-#if KILN_KERNEL == 9 /* conv2d.fma_32x64.multiply.f32.dense
- * Classes: nvidia */
-#define args_dst_width kiln_i0.x
-#define args_dst_height kiln_i0.y
-#define args_reduction kiln_i0.z
-#define args_pitch kiln_i0.w
-#define args_packed_offset kiln_i1.x
-#define args_dst_stride_x kiln_i1.y
-#define args_dst_stride_y kiln_i1.z
-#define args_dst_stride_z kiln_i1.w
-#define args_dst_stride_c kiln_i2.x
-#define args_dst_offset kiln_i2.y
-#define args_dst_channels kiln_i2.z
-#define args_dst_aligned kiln_i2.w
-#define args_src_strides_2 kiln_i3.x
-#define args_src_strides_3 kiln_i3.y
-#define args_src_strides_4 kiln_i3.z
-#define args_rows kiln_i3.w
-#define args_stride_x kiln_i4.x
-#define args_pad_left kiln_i4.y
-#define args_stride_y kiln_i4.z
-#define args_pad_top kiln_i4.w
-#define args_tap_depth kiln_i5.x
-#define args_kernel_w kiln_i5.y
-#define args_dilation_x kiln_i5.z
-#define args_dilation_y kiln_i5.w
-#define args_src_width kiln_i6.x
-#define args_src_height kiln_i6.y
-#define args_src_offset kiln_i6.z
-#define args_columns kiln_i6.w
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6
-#define KILN_ARGS args_src, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + b * args_dst_stride_z + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-typedef struct { int group, b_origin; } product_set;
-
-KILN_INLINE int3 pixel_of_row(KILN_PARAMS, int row) {
-  const int line = row / args_dst_width;
-  return (int3)(row % args_dst_width, line % args_dst_height, line / args_dst_height);
-}
-
-KILN_INLINE void store_sums(KILN_PARAMS, product_set which, float4 value, int row, int column) {
-  const int3 p = pixel_of_row(KILN_ARGS, row);
-  value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_reduction * args_pitch + which.b_origin + column)));
-  kiln_dst_Write(KILN_ARGS, value, p.x, p.y, (which.b_origin + column) / 4, p.z);
-}
-
-typedef struct { int left, top, at; } a_row;
-
-KILN_INLINE a_row a_locate(KILN_PARAMS, product_set which, int row, int lanes) {
-  const int3 p = pixel_of_row(KILN_ARGS, min(row, args_rows - 1));
-  const int left = p.x * args_stride_x - args_pad_left, top = p.y * args_stride_y - args_pad_top;
-  return (a_row){left, top, left * args_src_strides_2 + top * args_src_strides_3 + p.z * args_src_strides_4};
-}
-
-KILN_INLINE bool a_find(KILN_PARAMS, product_set which, a_row row, int k, int *at) {
-  const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / args_kernel_w;
-  const int dx = (tap - tap_y * args_kernel_w) * args_dilation_x, dy = tap_y * args_dilation_y;
-  *at = row.at + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((which.group - tap) * args_tap_depth + k) * 1);
-  return (k < args_reduction) & ((uint)(row.left + dx) < (uint)args_src_width) & ((uint)(row.top + dy) < (uint)args_src_height);
-}
-
-typedef int b_row;
-
-KILN_INLINE b_row b_locate(KILN_PARAMS, product_set which, int row, int lanes) {
-  return which.b_origin + min(row, (args_pitch - which.b_origin) - lanes) * 1;
-}
-
-KILN_INLINE bool b_find(KILN_PARAMS, product_set which, b_row row, int k, int *at) {
-  *at = row + k * args_pitch;
-  return k < args_reduction;
-}
-
-KILN_INLINE int line_of(int k) { return k % 4 * 8 + k / 4; }
-
-typedef struct {
-  int k, put; // Of the item's first vector: its k in the tile, and its place in a page.
-  a_row rows[2];
-  float4 next[2];
-} a_loader;
-
-KILN_INLINE void a_start(KILN_PARAMS, product_set which, a_loader *self, int first_row) {
-  const int lid = get_local_id(0);
-  const int k = (lid % 8 + lid / 32 % 1 * 8) * 4;
-  const int row = lid % 32 / 8 + lid / 32 * 4;
-  self->k = k;
-  self->put = 0 + line_of(k) * 36 + row;
-#pragma unroll
-  for (int i = 0; i < 2; i++)
-    self->rows[i] = a_locate(KILN_ARGS, which, first_row + row + i * 16, 1);
-}
-
-KILN_INLINE void a_fetch(KILN_PARAMS, product_set which, a_loader *self, int first_k) {
-#pragma unroll
-  for (int i = 0; i < 2; i++) {
-    int at;
-    const bool inside = a_find(KILN_ARGS, which, self->rows[i], first_k + self->k + i * 0, &at);
-    self->next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
-  }
-}
-
-KILN_INLINE void a_put(const a_loader *self, __local float *page) {
-#pragma unroll
-  for (int i = 0; i < 2; i++) {
-    __local float *to = page + self->put + i * 16 + line_of(i * 0) * 36;
-    const float4 v = self->next[i];
-    to[0] = v.x, to[288] = v.y, to[576] = v.z, to[864] = v.w;
-  }
-}
-
-typedef struct {
-  int k, put; // Of the item's first vector: its k in the tile, and its place in a page.
-  b_row rows[4];
-  float4 next[4];
-} b_loader;
-
-KILN_INLINE void b_start(KILN_PARAMS, product_set which, b_loader *self, int first_row) {
-  const int lid = get_local_id(0);
-  const int k = lid / 16, row = lid % 16 * 4;
-  self->k = k;
-  self->put = 1152 + line_of(k) * 64 + row;
-#pragma unroll
-  for (int i = 0; i < 4; i++)
-    self->rows[i] = b_locate(KILN_ARGS, which, first_row + row + i * 0, 4);
-}
-
-KILN_INLINE void b_fetch(KILN_PARAMS, product_set which, b_loader *self, int first_k) {
-#pragma unroll
-  for (int i = 0; i < 4; i++) {
-    int at;
-    const bool inside = b_find(KILN_ARGS, which, self->rows[i], first_k + self->k + i * 8, &at);
-    self->next[i] = inside ? (*(__global const float4 *)(args_packed + args_packed_offset + at)) : (float4)(0.0f);
-  }
-}
-
-KILN_INLINE void b_put(const b_loader *self, __local float *page) {
-#pragma unroll
-  for (int i = 0; i < 4; i++) {
-    __local float *to = page + self->put + i * 0 + line_of(i * 8) * 64;
-    const float4 v = self->next[i];
-    *(__local float4 *)to = v;
-  }
-}
-
-typedef struct { float4 a[2], b[1]; } factors;
-
-KILN_INLINE void read_factors(factors *f, const __local float4 *tiles, int a_at, int b_at, int step) {
-#pragma unroll
-  for (int i = 0; i < 2; i++) f->a[i] = tiles[a_at + step * 18 + i * 4];
-#pragma unroll
-  for (int i = 0; i < 1; i++) f->b[i] = tiles[b_at + step * 32 + i * 16];
-}
-
-KILN_INLINE void multiply(float4 (*sums)[4][1], const factors *f) {
-#pragma unroll
-  for (int n = 0; n < 2; n++) {
-    const int i = n / 1, j = n % 1;
-    const float4 u = f->a[i], v = f->b[j];
-    sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
-  }
-}
-
-KILN_INLINE void collect(KILN_PARAMS, product_set which, const __local float4 *sums, int first_row, int first_column) {
-  barrier(CLK_LOCAL_MEM_FENCE);
-  for (int i = get_local_id(0); i < 256; i += 128) {
-    const int line = i / 16, quad = i % 16;
-    const int row = first_row + line, column = first_column + quad * 4;
-    float4 value = sums[line * 16 + quad];
-#pragma unroll
-    for (int j = 1; j < 2; j++) value += sums[(j * 16 + line) * 16 + quad];
-    if (row < args_rows && column < args_columns) store_sums(KILN_ARGS, which, value, row, column);
-  }
-}
-
-__attribute__((reqd_work_group_size(128, 1, 1)))
-__kernel void kiln_conv2d_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)
-{
-int worker = (int)get_global_id(0);
-int set = (int)get_global_id(1);
-const int group = get_group_id(1);
-const product_set which = {group, group * args_columns};
-const int lid = get_local_id(0);
-const int tiles_m = (args_rows + 31) / 32, band_tiles = (args_columns + 63) / 64 * 8;
-const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
-const int band_rows = min(tiles_m - band, 8);
-const int m0 = (band + in_band % band_rows) * 32, n0 = in_band / band_rows * 64;
-__local float4 tiles[1600];
-a_loader a_side;
-b_loader b_side;
-a_start(KILN_ARGS, which, &a_side, m0);
-b_start(KILN_ARGS, which, &b_side, n0);
-
-const int part = lid / 64, item = lid % 64;
-const int item_x = item / 2 % 8 + item / 32 * 8;
-const int item_y = item % 2 + item / 16 % 2 * 2;
-const int a_get = part * 9 + item_y, b_get = 288 + part * 16 + item_x;
-float4 sums[2][4][1] = {{{(float4)(0.0f)}}};
-factors ahead;
-int page = 0;
-
-#pragma unroll
-for (int k0 = 0; k0 <= 32; k0 += 32) {
-  a_fetch(KILN_ARGS, which, &a_side, k0);
-  b_fetch(KILN_ARGS, which, &b_side, k0);
-  if (k0) break;
-  a_put(&a_side, (__local float *)tiles);
-  b_put(&b_side, (__local float *)tiles);
-}
-barrier(CLK_LOCAL_MEM_FENCE);
-read_factors(&ahead, tiles, a_get, b_get, 0);
-
-for (int k0 = 0; k0 < args_reduction; k0 += 32) {
-#pragma unroll
-  for (int step = 1; step < 16; step++) {
-    multiply(sums, &ahead);
-    read_factors(&ahead, tiles, page / 4 + a_get, page / 4 + b_get, step);
-  }
-  page = 3200 - page;
-  a_put(&a_side, (__local float *)tiles + page);
-  b_put(&b_side, (__local float *)tiles + page);
-  a_fetch(KILN_ARGS, which, &a_side, k0 + 64);
-  b_fetch(KILN_ARGS, which, &b_side, k0 + 64);
-  barrier(CLK_LOCAL_MEM_FENCE);
-  const factors last = ahead;
-  read_factors(&ahead, tiles, page / 4 + a_get, page / 4 + b_get, 0);
-  multiply(sums, &last);
-}
-
-#pragma unroll
-for (int block = 0; block < 2; block++) {
-  barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll
-  for (int i = 0; i < 4; i++) {
-    const int line = item_y * 4 + i / 1, quad = item_x + i % 1 * 16;
-    tiles[(part * 16 + line) * 16 + quad] = sums[block][i / 1][i % 1];
-  }
-  collect(KILN_ARGS, which, tiles, m0 + block * 16, n0);
-}
-}
-#endif
-
-#if KILN_KERNEL == 10 /* conv2d.fma_32x32.multiply.f32.dense
- * Classes: nvidia */
-#define args_dst_width kiln_i0.x
-#define args_dst_height kiln_i0.y
-#define args_reduction kiln_i0.z
-#define args_pitch kiln_i0.w
-#define args_packed_offset kiln_i1.x
-#define args_dst_stride_x kiln_i1.y
-#define args_dst_stride_y kiln_i1.z
-#define args_dst_stride_z kiln_i1.w
-#define args_dst_stride_c kiln_i2.x
-#define args_dst_offset kiln_i2.y
-#define args_dst_channels kiln_i2.z
-#define args_dst_aligned kiln_i2.w
-#define args_src_strides_2 kiln_i3.x
-#define args_src_strides_3 kiln_i3.y
-#define args_src_strides_4 kiln_i3.z
-#define args_rows kiln_i3.w
-#define args_stride_x kiln_i4.x
-#define args_pad_left kiln_i4.y
-#define args_stride_y kiln_i4.z
-#define args_pad_top kiln_i4.w
-#define args_tap_depth kiln_i5.x
-#define args_kernel_w kiln_i5.y
-#define args_dilation_x kiln_i5.z
-#define args_dilation_y kiln_i5.w
-#define args_src_width kiln_i6.x
-#define args_src_height kiln_i6.y
-#define args_src_offset kiln_i6.z
-#define args_columns kiln_i6.w
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6
-#define KILN_ARGS args_src, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + b * args_dst_stride_z + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-typedef struct { int group, b_origin; } product_set;
-
-KILN_INLINE int3 pixel_of_row(KILN_PARAMS, int row) {
-  const int line = row / args_dst_width;
-  return (int3)(row % args_dst_width, line % args_dst_height, line / args_dst_height);
-}
-
-KILN_INLINE void store_sums(KILN_PARAMS, product_set which, float4 value, int row, int column) {
-  const int3 p = pixel_of_row(KILN_ARGS, row);
-  value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_reduction * args_pitch + which.b_origin + column)));
-  kiln_dst_Write(KILN_ARGS, value, p.x, p.y, (which.b_origin + column) / 4, p.z);
-}
-
-typedef struct { int left, top, at; } a_row;
-
-KILN_INLINE a_row a_locate(KILN_PARAMS, product_set which, int row, int lanes) {
-  const int3 p = pixel_of_row(KILN_ARGS, min(row, args_rows - 1));
-  const int left = p.x * args_stride_x - args_pad_left, top = p.y * args_stride_y - args_pad_top;
-  return (a_row){left, top, left * args_src_strides_2 + top * args_src_strides_3 + p.z * args_src_strides_4};
-}
-
-KILN_INLINE bool a_find(KILN_PARAMS, product_set which, a_row row, int k, int *at) {
-  const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / args_kernel_w;
-  const int dx = (tap - tap_y * args_kernel_w) * args_dilation_x, dy = tap_y * args_dilation_y;
-  *at = row.at + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((which.group - tap) * args_tap_depth + k) * 1);
-  return (k < args_reduction) & ((uint)(row.left + dx) < (uint)args_src_width) & ((uint)(row.top + dy) < (uint)args_src_height);
-}
-
-typedef int b_row;
-
-KILN_INLINE b_row b_locate(KILN_PARAMS, product_set which, int row, int lanes) {
-  return which.b_origin + min(row, (args_pitch - which.b_origin) - lanes) * 1;
-}
-
-KILN_INLINE bool b_find(KILN_PARAMS, product_set which, b_row row, int k, int *at) {
-  *at = row + k * args_pitch;
-  return k < args_reduction;
-}
-
-KILN_INLINE int line_of(int k) { return k % 4 * 16 + k / 4; }
-
-typedef struct {
-  int k, put; // Of the item's first vector: its k in the tile, and its place in a page.
-  a_row rows[2];
-  float4 next[2];
-} a_loader;
-
-KILN_INLINE void a_start(KILN_PARAMS, product_set which, a_loader *self, int first_row) {
-  const int lid = get_local_id(0);
-  const int k = (lid % 8 + lid / 32 % 2 * 8) * 4;
-  const int row = lid % 32 / 8 + lid / 64 * 4;
-  self->k = k;
-  self->put = 0 + line_of(k) * 36 + row;
-#pragma unroll
-  for (int i = 0; i < 2; i++)
-    self->rows[i] = a_locate(KILN_ARGS, which, first_row + row + i * 16, 1);
-}
-
-KILN_INLINE void a_fetch(KILN_PARAMS, product_set which, a_loader *self, int first_k) {
-#pragma unroll
-  for (int i = 0; i < 2; i++) {
-    int at;
-    const bool inside = a_find(KILN_ARGS, which, self->rows[i], first_k + self->k + i * 0, &at);
-    self->next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
-  }
-}
-
-KILN_INLINE void a_put(const a_loader *self, __local float *page) {
-#pragma unroll
-  for (int i = 0; i < 2; i++) {
-    __local float *to = page + self->put + i * 16 + line_of(i * 0) * 36;
-    const float4 v = self->next[i];
-    to[0] = v.x, to[576] = v.y, to[1152] = v.z, to[1728] = v.w;
-  }
-}
-
-typedef struct {
-  int k, put; // Of the item's first vector: its k in the tile, and its place in a page.
-  b_row rows[2];
-  float4 next[2];
-} b_loader;
-
-KILN_INLINE void b_start(KILN_PARAMS, product_set which, b_loader *self, int first_row) {
-  const int lid = get_local_id(0);
-  const int k = lid / 8, row = lid % 8 * 4;
-  self->k = k;
-  self->put = 2304 + line_of(k) * 32 + row;
-#pragma unroll
-  for (int i = 0; i < 2; i++)
-    self->rows[i] = b_locate(KILN_ARGS, which, first_row + row + i * 0, 4);
-}
-
-KILN_INLINE void b_fetch(KILN_PARAMS, product_set which, b_loader *self, int first_k) {
-#pragma unroll
-  for (int i = 0; i < 2; i++) {
-    int at;
-    const bool inside = b_find(KILN_ARGS, which, self->rows[i], first_k + self->k + i * 32, &at);
-    self->next[i] = inside ? (*(__global const float4 *)(args_packed + args_packed_offset + at)) : (float4)(0.0f);
-  }
-}
-
-KILN_INLINE void b_put(const b_loader *self, __local float *page) {
-#pragma unroll
-  for (int i = 0; i < 2; i++) {
-    __local float *to = page + self->put + i * 0 + line_of(i * 32) * 32;
-    const float4 v = self->next[i];
-    *(__local float4 *)to = v;
-  }
-}
-
-typedef struct { float4 a[1], b[1]; } factors;
-
-KILN_INLINE void read_factors(factors *f, const __local float4 *tiles, int a_at, int b_at, int step) {
-#pragma unroll
-  for (int i = 0; i < 1; i++) f->a[i] = tiles[a_at + step * 36 + i * 8];
-#pragma unroll
-  for (int i = 0; i < 1; i++) f->b[i] = tiles[b_at + step * 32 + i * 8];
-}
-
-KILN_INLINE void multiply(float4 (*sums)[4][1], const factors *f) {
-#pragma unroll
-  for (int n = 0; n < 1; n++) {
-    const int i = n / 1, j = n % 1;
-    const float4 u = f->a[i], v = f->b[j];
-    sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
-  }
-}
-
-KILN_INLINE void collect(KILN_PARAMS, product_set which, const __local float4 *sums, int first_row, int first_column) {
-  barrier(CLK_LOCAL_MEM_FENCE);
-  for (int i = get_local_id(0); i < 256; i += 256) {
-    const int line = i / 8, quad = i % 8;
-    const int row = first_row + line, column = first_column + quad * 4;
-    float4 value = sums[line * 8 + quad];
-#pragma unroll
-    for (int j = 1; j < 4; j++) value += sums[(j * 32 + line) * 8 + quad];
-    if (row < args_rows && column < args_columns) store_sums(KILN_ARGS, which, value, row, column);
-  }
-}
-
-__attribute__((reqd_work_group_size(256, 1, 1)))
-__kernel void kiln_conv2d_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)
-{
-int worker = (int)get_global_id(0);
-int set = (int)get_global_id(1);
-const int group = get_group_id(1);
-const product_set which = {group, group * args_columns};
-const int lid = get_local_id(0);
-const int tiles_m = (args_rows + 31) / 32, band_tiles = (args_columns + 31) / 32 * 8;
-const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
-const int band_rows = min(tiles_m - band, 8);
-const int m0 = (band + in_band % band_rows) * 32, n0 = in_band / band_rows * 32;
-__local float4 tiles[2176];
-a_loader a_side;
-b_loader b_side;
-a_start(KILN_ARGS, which, &a_side, m0);
-b_start(KILN_ARGS, which, &b_side, n0);
-
-const int part = lid / 64, item = lid % 64;
-const int item_x = item / 2 % 8 + item / 64 * 8;
-const int item_y = item % 2 + item / 16 % 4 * 2;
-const int a_get = part * 9 + item_y, b_get = 576 + part * 8 + item_x;
-float4 sums[1][4][1] = {{{(float4)(0.0f)}}};
-factors ahead;
-int page = 0;
-
-#pragma unroll
-for (int k0 = 0; k0 <= 64; k0 += 64) {
-  a_fetch(KILN_ARGS, which, &a_side, k0);
-  b_fetch(KILN_ARGS, which, &b_side, k0);
-  if (k0) break;
-  a_put(&a_side, (__local float *)tiles);
-  b_put(&b_side, (__local float *)tiles);
-}
-barrier(CLK_LOCAL_MEM_FENCE);
-read_factors(&ahead, tiles, a_get, b_get, 0);
-
-for (int k0 = 0; k0 < args_reduction; k0 += 64) {
-#pragma unroll
-  for (int step = 1; step < 16; step++) {
-    multiply(sums, &ahead);
-    read_factors(&ahead, tiles, page / 4 + a_get, page / 4 + b_get, step);
-  }
-  page = 4352 - page;
-  a_put(&a_side, (__local float *)tiles + page);
-  b_put(&b_side, (__local float *)tiles + page);
-  a_fetch(KILN_ARGS, which, &a_side, k0 + 128);
-  b_fetch(KILN_ARGS, which, &b_side, k0 + 128);
-  barrier(CLK_LOCAL_MEM_FENCE);
-  const factors last = ahead;
-  read_factors(&ahead, tiles, page / 4 + a_get, page / 4 + b_get, 0);
-  multiply(sums, &last);
-}
-
-#pragma unroll
-for (int block = 0; block < 1; block++) {
-  barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll
-  for (int i = 0; i < 4; i++) {
-    const int line = item_y * 4 + i / 1, quad = item_x + i % 1 * 8;
-    tiles[(part * 32 + line) * 8 + quad] = sums[block][i / 1][i % 1];
-  }
-  collect(KILN_ARGS, which, tiles, m0 + block * 32, n0);
-}
-}
-#endif
-
-#if KILN_KERNEL == 11 /* conv2d.fma_16x32.multiply.f32.dense
- * Classes: nvidia */
-#define args_dst_width kiln_i0.x
-#define args_dst_height kiln_i0.y
-#define args_reduction kiln_i0.z
-#define args_pitch kiln_i0.w
-#define args_packed_offset kiln_i1.x
-#define args_dst_stride_x kiln_i1.y
-#define args_dst_stride_y kiln_i1.z
-#define args_dst_stride_z kiln_i1.w
-#define args_dst_stride_c kiln_i2.x
-#define args_dst_offset kiln_i2.y
-#define args_dst_channels kiln_i2.z
-#define args_dst_aligned kiln_i2.w
-#define args_src_strides_2 kiln_i3.x
-#define args_src_strides_3 kiln_i3.y
-#define args_src_strides_4 kiln_i3.z
-#define args_rows kiln_i3.w
-#define args_stride_x kiln_i4.x
-#define args_pad_left kiln_i4.y
-#define args_stride_y kiln_i4.z
-#define args_pad_top kiln_i4.w
-#define args_tap_depth kiln_i5.x
-#define args_kernel_w kiln_i5.y
-#define args_dilation_x kiln_i5.z
-#define args_dilation_y kiln_i5.w
-#define args_src_width kiln_i6.x
-#define args_src_height kiln_i6.y
-#define args_src_offset kiln_i6.z
-#define args_columns kiln_i6.w
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6
-#define KILN_ARGS args_src, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + b * args_dst_stride_z + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-typedef struct { int group, b_origin; } product_set;
-
-KILN_INLINE int3 pixel_of_row(KILN_PARAMS, int row) {
-  const int line = row / args_dst_width;
-  return (int3)(row % args_dst_width, line % args_dst_height, line / args_dst_height);
-}
-
-KILN_INLINE void store_sums(KILN_PARAMS, product_set which, float4 value, int row, int column) {
-  const int3 p = pixel_of_row(KILN_ARGS, row);
-  value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_reduction * args_pitch + which.b_origin + column)));
-  kiln_dst_Write(KILN_ARGS, value, p.x, p.y, (which.b_origin + column) / 4, p.z);
-}
-
-typedef struct { int left, top, at; } a_row;
-
-KILN_INLINE a_row a_locate(KILN_PARAMS, product_set which, int row, int lanes) {
-  const int3 p = pixel_of_row(KILN_ARGS, min(row, args_rows - 1));
-  const int left = p.x * args_stride_x - args_pad_left, top = p.y * args_stride_y - args_pad_top;
-  return (a_row){left, top, left * args_src_strides_2 + top * args_src_strides_3 + p.z * args_src_strides_4};
-}
-
-KILN_INLINE bool a_find(KILN_PARAMS, product_set which, a_row row, int k, int *at) {
-  const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / args_kernel_w;
-  const int dx = (tap - tap_y * args_kernel_w) * args_dilation_x, dy = tap_y * args_dilation_y;
-  *at = row.at + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((which.group - tap) * args_tap_depth + k) * 1);
-  return (k < args_reduction) & ((uint)(row.left + dx) < (uint)args_src_width) & ((uint)(row.top + dy) < (uint)args_src_height);
-}
-
-typedef int b_row;
-
-KILN_INLINE b_row b_locate(KILN_PARAMS, product_set which, int row, int lanes) {
-  return which.b_origin + min(row, (args_pitch - which.b_origin) - lanes) * 1;
-}
-
-KILN_INLINE bool b_find(KILN_PARAMS, product_set which, b_row row, int k, int *at) {
-  *at = row + k * args_pitch;
-  return k < args_reduction;
-}
-
-KILN_INLINE int line_of(int k) { return k % 4 * 32 + k / 4; }
-
-typedef struct {
-  int k, put; // Of the item's first vector: its k in the tile, and its place in a page.
-  a_row rows[2];
-  float4 next[2];
-} a_loader;
-
-KILN_INLINE void a_start(KILN_PARAMS, product_set which, a_loader *self, int first_row) {
-  const int lid = get_local_id(0);
-  const int k = (lid % 8 + lid / 32 % 4 * 8) * 4;
-  const int row = lid % 32 / 8 + lid / 128 * 4;
-  self->k = k;
-  self->put = 0 + line_of(k) * 20 + row;
-#pragma unroll
-  for (int i = 0; i < 2; i++)
-    self->rows[i] = a_locate(KILN_ARGS, which, first_row + row + i * 8, 1);
-}
-
-KILN_INLINE void a_fetch(KILN_PARAMS, product_set which, a_loader *self, int first_k) {
-#pragma unroll
-  for (int i = 0; i < 2; i++) {
-    int at;
-    const bool inside = a_find(KILN_ARGS, which, self->rows[i], first_k + self->k + i * 0, &at);
-    self->next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
-  }
-}
-
-KILN_INLINE void a_put(const a_loader *self, __local float *page) {
-#pragma unroll
-  for (int i = 0; i < 2; i++) {
-    __local float *to = page + self->put + i * 8 + line_of(i * 0) * 20;
-    const float4 v = self->next[i];
-    to[0] = v.x, to[640] = v.y, to[1280] = v.z, to[1920] = v.w;
-  }
-}
-
-typedef struct {
-  int k, put; // Of the item's first vector: its k in the tile, and its place in a page.
-  b_row rows[4];
-  float4 next[4];
-} b_loader;
-
-KILN_INLINE void b_start(KILN_PARAMS, product_set which, b_loader *self, int first_row) {
-  const int lid = get_local_id(0);
-  const int k = lid / 8, row = lid % 8 * 4;
-  self->k = k;
-  self->put = 2560 + line_of(k) * 32 + row;
-#pragma unroll
-  for (int i = 0; i < 4; i++)
-    self->rows[i] = b_locate(KILN_ARGS, which, first_row + row + i * 0, 4);
-}
-
-KILN_INLINE void b_fetch(KILN_PARAMS, product_set which, b_loader *self, int first_k) {
-#pragma unroll
-  for (int i = 0; i < 4; i++) {
-    int at;
-    const bool inside = b_find(KILN_ARGS, which, self->rows[i], first_k + self->k + i * 32, &at);
-    self->next[i] = inside ? (*(__global const float4 *)(args_packed + args_packed_offset + at)) : (float4)(0.0f);
-  }
-}
-
-KILN_INLINE void b_put(const b_loader *self, __local float *page) {
-#pragma unroll
-  for (int i = 0; i < 4; i++) {
-    __local float *to = page + self->put + i * 0 + line_of(i * 32) * 32;
-    const float4 v = self->next[i];
-    *(__local float4 *)to = v;
-  }
-}
-
-typedef struct { float4 a[2], b[1]; } factors;
-
-KILN_INLINE void read_factors(factors *f, const __local float4 *tiles, int a_at, int b_at, int step) {
-#pragma unroll
-  for (int i = 0; i < 2; i++) f->a[i] = tiles[a_at + step * 80 + i * 2];
-#pragma unroll
-  for (int i = 0; i < 1; i++) f->b[i] = tiles[b_at + step * 128 + i * 8];
-}
-
-KILN_INLINE void multiply(float4 (*sums)[4][1], const factors *f) {
-#pragma unroll
-  for (int n = 0; n < 2; n++) {
-    const int i = n / 1, j = n % 1;
-    const float4 u = f->a[i], v = f->b[j];
-    sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
-  }
-}
-
-KILN_INLINE void collect(KILN_PARAMS, product_set which, const __local float4 *sums, int first_row, int first_column) {
-  barrier(CLK_LOCAL_MEM_FENCE);
-  for (int i = get_local_id(0); i < 64; i += 256) {
-    const int line = i / 8, quad = i % 8;
-    const int row = first_row + line, column = first_column + quad * 4;
-    float4 value = sums[line * 8 + quad];
-#pragma unroll
-    for (int j = 1; j < 16; j++) value += sums[(j * 8 + line) * 8 + quad];
-    if (row < args_rows && column < args_columns) store_sums(KILN_ARGS, which, value, row, column);
-  }
-}
-
-__attribute__((reqd_work_group_size(256, 1, 1)))
-__kernel void kiln_conv2d_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)
-{
-int worker = (int)get_global_id(0);
-int set = (int)get_global_id(1);
-const int group = get_group_id(1);
-const product_set which = {group, group * args_columns};
-const int lid = get_local_id(0);
-const int tiles_m = (args_rows + 15) / 16, band_tiles = (args_columns + 31) / 32 * 8;
-const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
-const int band_rows = min(tiles_m - band, 8);
-const int m0 = (band + in_band % band_rows) * 16, n0 = in_band / band_rows * 32;
-__local float4 tiles[1664];
-a_loader a_side;
-b_loader b_side;
-a_start(KILN_ARGS, which, &a_side, m0);
-b_start(KILN_ARGS, which, &b_side, n0);
-
-const int part = lid / 16, item = lid % 16;
-const int item_x = item / 2 % 8 + item / 16 * 8;
-const int item_y = item % 2 + item / 16 % 1 * 2;
-const int a_get = part * 5 + item_y, b_get = 640 + part * 8 + item_x;
-float4 sums[2][4][1] = {{{(float4)(0.0f)}}};
-factors ahead;
-int page = 0;
-
-#pragma unroll
-for (int k0 = 0; k0 <= 128; k0 += 128) {
-  a_fetch(KILN_ARGS, which, &a_side, k0);
-  b_fetch(KILN_ARGS, which, &b_side, k0);
-  if (k0) break;
-  a_put(&a_side, (__local float *)tiles);
-  b_put(&b_side, (__local float *)tiles);
-}
-barrier(CLK_LOCAL_MEM_FENCE);
-read_factors(&ahead, tiles, a_get, b_get, 0);
-
-for (int k0 = 0; k0 < args_reduction; k0 += 128) {
-#pragma unroll
-  for (int step = 1; step < 8; step++) {
-    multiply(sums, &ahead);
-    read_factors(&ahead, tiles, page / 4 + a_get, page / 4 + b_get, step);
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  a_put(&a_side, (__local float *)tiles + page);
-  b_put(&b_side, (__local float *)tiles + page);
-  a_fetch(KILN_ARGS, which, &a_side, k0 + 256);
-  b_fetch(KILN_ARGS, which, &b_side, k0 + 256);
-  barrier(CLK_LOCAL_MEM_FENCE);
-  const factors last = ahead;
-  read_factors(&ahead, tiles, page / 4 + a_get, page / 4 + b_get, 0);
-  multiply(sums, &last);
-}
-
-#pragma unroll
-for (int block = 0; block < 2; block++) {
-  barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll
-  for (int i = 0; i < 4; i++) {
-    const int line = item_y * 4 + i / 1, quad = item_x + i % 1 * 8;
-    tiles[(part * 8 + line) * 8 + quad] = sums[block][i / 1][i % 1];
-  }
-  collect(KILN_ARGS, which, tiles, m0 + block * 8, n0);
-}
-}
-#endif
-
-#if KILN_KERNEL == 12 /* conv2d.fma_8x32.multiply.f32.dense
- * Classes: nvidia */
-#define args_dst_width kiln_i0.x
-#define args_dst_height kiln_i0.y
-#define args_reduction kiln_i0.z
-#define args_pitch kiln_i0.w
-#define args_packed_offset kiln_i1.x
-#define args_dst_stride_x kiln_i1.y
-#define args_dst_stride_y kiln_i1.z
-#define args_dst_stride_z kiln_i1.w
-#define args_dst_stride_c kiln_i2.x
-#define args_dst_offset kiln_i2.y
-#define args_dst_channels kiln_i2.z
-#define args_dst_aligned kiln_i2.w
-#define args_src_strides_2 kiln_i3.x
-#define args_src_strides_3 kiln_i3.y
-#define args_src_strides_4 kiln_i3.z
-#define args_rows kiln_i3.w
-#define args_stride_x kiln_i4.x
-#define args_pad_left kiln_i4.y
-#define args_stride_y kiln_i4.z
-#define args_pad_top kiln_i4.w
-#define args_tap_depth kiln_i5.x
-#define args_kernel_w kiln_i5.y
-#define args_dilation_x kiln_i5.z
-#define args_dilation_y kiln_i5.w
-#define args_src_width kiln_i6.x
-#define args_src_height kiln_i6.y
-#define args_src_offset kiln_i6.z
-#define args_columns kiln_i6.w
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6
-#define KILN_ARGS args_src, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + b * args_dst_stride_z + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-typedef struct { int group, b_origin; } product_set;
-
-KILN_INLINE int3 pixel_of_row(KILN_PARAMS, int row) {
-  const int line = row / args_dst_width;
-  return (int3)(row % args_dst_width, line % args_dst_height, line / args_dst_height);
-}
-
-KILN_INLINE void store_sums(KILN_PARAMS, product_set which, float4 value, int row, int column) {
-  const int3 p = pixel_of_row(KILN_ARGS, row);
-  value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_reduction * args_pitch + which.b_origin + column)));
-  kiln_dst_Write(KILN_ARGS, value, p.x, p.y, (which.b_origin + column) / 4, p.z);
-}
-
-typedef struct { int left, top, at; } a_row;
-
-KILN_INLINE a_row a_locate(KILN_PARAMS, product_set which, int row, int lanes) {
-  const int3 p = pixel_of_row(KILN_ARGS, min(row, args_rows - 1));
-  const int left = p.x * args_stride_x - args_pad_left, top = p.y * args_stride_y - args_pad_top;
-  return (a_row){left, top, left * args_src_strides_2 + top * args_src_strides_3 + p.z * args_src_strides_4};
-}
-
-KILN_INLINE bool a_find(KILN_PARAMS, product_set which, a_row row, int k, int *at) {
-  const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / args_kernel_w;
-  const int dx = (tap - tap_y * args_kernel_w) * args_dilation_x, dy = tap_y * args_dilation_y;
-  *at = row.at + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((which.group - tap) * args_tap_depth + k) * 1);
-  return (k < args_reduction) & ((uint)(row.left + dx) < (uint)args_src_width) & ((uint)(row.top + dy) < (uint)args_src_height);
-}
-
-typedef int b_row;
-
-KILN_INLINE b_row b_locate(KILN_PARAMS, product_set which, int row, int lanes) {
-  return which.b_origin + min(row, (args_pitch - which.b_origin) - lanes) * 1;
-}
-
-KILN_INLINE bool b_find(KILN_PARAMS, product_set which, b_row row, int k, int *at) {
-  *at = row + k * args_pitch;
-  return k < args_reduction;
-}
-
-KILN_INLINE int line_of(int k) { return k % 4 * 32 + k / 4; }
-
-typedef struct {
-  int k, put; // Of the item's first vector: its k in the tile, and its place in a page.
-  a_row rows[1];
-  float4 next[1];
-} a_loader;
-
-KILN_INLINE void a_start(KILN_PARAMS, product_set which, a_loader *self, int first_row) {
-  const int lid = get_local_id(0);
-  const int k = (lid % 8 + lid / 32 % 4 * 8) * 4;
-  const int row = lid % 32 / 8 + lid / 128 * 4;
-  self->k = k;
-  self->put = 0 + line_of(k) * 12 + row;
-#pragma unroll
-  for (int i = 0; i < 1; i++)
-    self->rows[i] = a_locate(KILN_ARGS, which, first_row + row + i * 8, 1);
-}
-
-KILN_INLINE void a_fetch(KILN_PARAMS, product_set which, a_loader *self, int first_k) {
-#pragma unroll
-  for (int i = 0; i < 1; i++) {
-    int at;
-    const bool inside = a_find(KILN_ARGS, which, self->rows[i], first_k + self->k + i * 0, &at);
-    self->next[i] = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
-  }
-}
-
-KILN_INLINE void a_put(const a_loader *self, __local float *page) {
-#pragma unroll
-  for (int i = 0; i < 1; i++) {
-    __local float *to = page + self->put + i * 8 + line_of(i * 0) * 12;
-    const float4 v = self->next[i];
-    to[0] = v.x, to[384] = v.y, to[768] = v.z, to[1152] = v.w;
-  }
-}
-
-typedef struct {
-  int k, put; // Of the item's first vector: its k in the tile, and its place in a page.
-  b_row rows[4];
-  float4 next[4];
-} b_loader;
-
-KILN_INLINE void b_start(KILN_PARAMS, product_set which, b_loader *self, int first_row) {
-  const int lid = get_local_id(0);
-  const int k = lid / 8, row = lid % 8 * 4;
-  self->k = k;
-  self->put = 1536 + line_of(k) * 32 + row;
-#pragma unroll
-  for (int i = 0; i < 4; i++)
-    self->rows[i] = b_locate(KILN_ARGS, which, first_row + row + i * 0, 4);
-}
-
-KILN_INLINE void b_fetch(KILN_PARAMS, product_set which, b_loader *self, int first_k) {
-#pragma unroll
-  for (int i = 0; i < 4; i++) {
-    int at;
-    const bool inside = b_find(KILN_ARGS, which, self->rows[i], first_k + self->k + i * 32, &at);
-    self->next[i] = inside ? (*(__global const float4 *)(args_packed + args_packed_offset + at)) : (float4)(0.0f);
-  }
-}
-
-KILN_INLINE void b_put(const b_loader *self, __local float *page) {
-#pragma unroll
-  for (int i = 0; i < 4; i++) {
-    __local float *to = page + self->put + i * 0 + line_of(i * 32) * 32;
-    const float4 v = self->next[i];
-    *(__local float4 *)to = v;
-  }
-}
-
-typedef struct { float4 a[1], b[1]; } factors;
-
-KILN_INLINE void read_factors(factors *f, const __local float4 *tiles, int a_at, int b_at, int step) {
-#pragma unroll
-  for (int i = 0; i < 1; i++) f->a[i] = tiles[a_at + step * 48 + i * 2];
-#pragma unroll
-  for (int i = 0; i < 1; i++) f->b[i] = tiles[b_at + step * 128 + i * 8];
-}
-
-KILN_INLINE void multiply(float4 (*sums)[4][1], const factors *f) {
-#pragma unroll
-  for (int n = 0; n < 1; n++) {
-    const int i = n / 1, j = n % 1;
-    const float4 u = f->a[i], v = f->b[j];
-    sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
-  }
-}
-
-KILN_INLINE void collect(KILN_PARAMS, product_set which, const __local float4 *sums, int first_row, int first_column) {
-  barrier(CLK_LOCAL_MEM_FENCE);
-  for (int i = get_local_id(0); i < 64; i += 256) {
-    const int line = i / 8, quad = i % 8;
-    const int row = first_row + line, column = first_column + quad * 4;
-    float4 value = sums[line * 8 + quad];
-#pragma unroll
-    for (int j = 1; j < 16; j++) value += sums[(j * 8 + line) * 8 + quad];
-    if (row < args_rows && column < args_columns) store_sums(KILN_ARGS, which, value, row, column);
-  }
-}
-
-__attribute__((reqd_work_group_size(256, 1, 1)))
-__kernel void kiln_conv2d_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)
-{
-int worker = (int)get_global_id(0);
-int set = (int)get_global_id(1);
-const int group = get_group_id(1);
-const product_set which = {group, group * args_columns};
-const int lid = get_local_id(0);
-const int tiles_m = (args_rows + 7) / 8, band_tiles = (args_columns + 31) / 32 * 8;
-const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
-const int band_rows = min(tiles_m - band, 8);
-const int m0 = (band + in_band % band_rows) * 8, n0 = in_band / band_rows * 32;
-__local float4 tiles[2816];
-a_loader a_side;
-b_loader b_side;
-a_start(KILN_ARGS, which, &a_side, m0);
-b_start(KILN_ARGS, which, &b_side, n0);
-
-const int part = lid / 16, item = lid % 16;
-const int item_x = item / 2 % 8 + item / 16 * 8;
-const int item_y = item % 2 + item / 16 % 1 * 2;
-const int a_get = part * 3 + item_y, b_get = 384 + part * 8 + item_x;
-float4 sums[1][4][1] = {{{(float4)(0.0f)}}};
-factors ahead;
-int page = 0;
-
-#pragma unroll
-for (int k0 = 0; k0 <= 128; k0 += 128) {
-  a_fetch(KILN_ARGS, which, &a_side, k0);
-  b_fetch(KILN_ARGS, which, &b_side, k0);
-  if (k0) break;
-  a_put(&a_side, (__local float *)tiles);
-  b_put(&b_side, (__local float *)tiles);
-}
-barrier(CLK_LOCAL_MEM_FENCE);
-read_factors(&ahead, tiles, a_get, b_get, 0);
-
-for (int k0 = 0; k0 < args_reduction; k0 += 128) {
-#pragma unroll
-  for (int step = 1; step < 8; step++) {
-    multiply(sums, &ahead);
-    read_factors(&ahead, tiles, page / 4 + a_get, page / 4 + b_get, step);
-  }
-  page = 5632 - page;
-  a_put(&a_side, (__local float *)tiles + page);
-  b_put(&b_side, (__local float *)tiles + page);
-  a_fetch(KILN_ARGS, which, &a_side, k0 + 256);
-  b_fetch(KILN_ARGS, which, &b_side, k0 + 256);
-  barrier(CLK_LOCAL_MEM_FENCE);
-  const factors last = ahead;
-  read_factors(&ahead, tiles, page / 4 + a_get, page / 4 + b_get, 0);
-  multiply(sums, &last);
-}
-
-#pragma unroll
-for (int block = 0; block < 1; block++) {
-  barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll
-  for (int i = 0; i < 4; i++) {
-    const int line = item_y * 4 + i / 1, quad = item_x + i % 1 * 8;
-    tiles[(part * 8 + line) * 8 + quad] = sums[block][i / 1][i % 1];
-  }
-  collect(KILN_ARGS, which, tiles, m0 + block * 8, n0);
-}
-}
-#endif
-
-#if KILN_KERNEL == 13 /* conv2d.any_32x64.multiply.f32.dense
- * Classes: nvidia */
-#define args_dst_width kiln_i0.x
-#define args_dst_height kiln_i0.y
-#define args_reduction kiln_i0.z
-#define args_pitch kiln_i0.w
-#define args_packed_offset kiln_i1.x
-#define args_dst_stride_x kiln_i1.y
-#define args_dst_stride_y kiln_i1.z
-#define args_dst_stride_z kiln_i1.w
-#define args_dst_stride_c kiln_i2.x
-#define args_dst_offset kiln_i2.y
-#define args_dst_channels kiln_i2.z
-#define args_dst_aligned kiln_i2.w
-#define args_src_strides_2 kiln_i3.x
-#define args_src_strides_3 kiln_i3.y
-#define args_src_strides_4 kiln_i3.z
-#define args_src_strides_1 kiln_i3.w
-#define args_rows kiln_i4.x
-#define args_stride_x kiln_i4.y
-#define args_pad_left kiln_i4.z
-#define args_stride_y kiln_i4.w
-#define args_pad_top kiln_i5.x
-#define args_tap_depth kiln_i5.y
-#define args_kernel_w kiln_i5.z
-#define args_dilation_x kiln_i5.w
-#define args_dilation_y kiln_i6.x
-#define args_src_width kiln_i6.y
-#define args_src_height kiln_i6.z
-#define args_src_offset kiln_i6.w
-#define args_columns kiln_i7.x
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7
-#define KILN_ARGS args_src, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + b * args_dst_stride_z + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-typedef struct { int group, b_origin; } product_set;
-
-KILN_INLINE int3 pixel_of_row(KILN_PARAMS, int row) {
-  const int line = row / args_dst_width;
-  return (int3)(row % args_dst_width, line % args_dst_height, line / args_dst_height);
-}
-
-KILN_INLINE void store_sums(KILN_PARAMS, product_set which, float4 value, int row, int column) {
-  const int3 p = pixel_of_row(KILN_ARGS, row);
-  value += (*(__global const float4 *)(args_packed + args_packed_offset + (args_reduction * args_pitch + which.b_origin + column)));
-  kiln_dst_Write(KILN_ARGS, value, p.x, p.y, (which.b_origin + column) / 4, p.z);
-}
-
-typedef struct { int left, top, at; } a_row;
-
-KILN_INLINE a_row a_locate(KILN_PARAMS, product_set which, int row, int lanes) {
-  const int3 p = pixel_of_row(KILN_ARGS, min(row, args_rows - 1));
-  const int left = p.x * args_stride_x - args_pad_left, top = p.y * args_stride_y - args_pad_top;
-  return (a_row){left, top, left * args_src_strides_2 + top * args_src_strides_3 + p.z * args_src_strides_4};
-}
-
-KILN_INLINE bool a_find(KILN_PARAMS, product_set which, a_row row, int k, int *at) {
-  const int tap = (uint)k / args_tap_depth, tap_y = (uint)tap / args_kernel_w;
-  const int dx = (tap - tap_y * args_kernel_w) * args_dilation_x, dy = tap_y * args_dilation_y;
-  *at = row.at + (dx * args_src_strides_2 + dy * args_src_strides_3 + ((which.group - tap) * args_tap_depth + k) * args_src_strides_1);
-  return (k < args_reduction) & ((uint)(row.left + dx) < (uint)args_src_width) & ((uint)(row.top + dy) < (uint)args_src_height);
-}
-
-typedef int b_row;
-
-KILN_INLINE b_row b_locate(KILN_PARAMS, product_set which, int row, int lanes) {
-  return which.b_origin + min(row, (args_pitch - which.b_origin) - lanes) * 1;
-}
-
-KILN_INLINE bool b_find(KILN_PARAMS, product_set which, b_row row, int k, int *at) {
-  *at = row + k * args_pitch;
-  return k < args_reduction;
-}
-
-KILN_INLINE int line_of(int k) { return k; }
-
-typedef struct {
-  int k, put; // Of the item's first vector: its k in the tile, and its place in a page.
-  a_row rows[4];
-  float next[4];
-} a_loader;
-
-KILN_INLINE void a_start(KILN_PARAMS, product_set which, a_loader *self, int first_row) {
-  const int lid = get_local_id(0);
-  const int k = (lid % 8 + lid / 32 % 4 * 8) * 1;
-  const int row = lid % 32 / 8 + lid / 128 * 4;
-  self->k = k;
-  self->put = 0 + line_of(k) * 36 + row;
-#pragma unroll
-  for (int i = 0; i < 4; i++)
-    self->rows[i] = a_locate(KILN_ARGS, which, first_row + row + i * 8, 1);
-}
-
-KILN_INLINE void a_fetch(KILN_PARAMS, product_set which, a_loader *self, int first_k) {
-#pragma unroll
-  for (int i = 0; i < 4; i++) {
-    int at;
-    const bool inside = a_find(KILN_ARGS, which, self->rows[i], first_k + self->k + i * 0, &at);
-    self->next[i] = inside ? (*(args_src + args_src_offset + at)) : (float)(0.0f);
-  }
-}
-
-KILN_INLINE void a_put(const a_loader *self, __local float *page) {
-#pragma unroll
-  for (int i = 0; i < 4; i++) {
-    __local float *to = page + self->put + i * 8 + line_of(i * 0) * 36;
-    const float v = self->next[i];
-    *(__local float *)to = v;
-  }
-}
-
-typedef struct {
-  int k, put; // Of the item's first vector: its k in the tile, and its place in a page.
-  b_row rows[2];
-  float4 next[2];
-} b_loader;
-
-KILN_INLINE void b_start(KILN_PARAMS, product_set which, b_loader *self, int first_row) {
-  const int lid = get_local_id(0);
-  const int k = lid / 16, row = lid % 16 * 4;
-  self->k = k;
-  self->put = 1152 + line_of(k) * 64 + row;
-#pragma unroll
-  for (int i = 0; i < 2; i++)
-    self->rows[i] = b_locate(KILN_ARGS, which, first_row + row + i * 0, 4);
-}
-
-KILN_INLINE void b_fetch(KILN_PARAMS, product_set which, b_loader *self, int first_k) {
-#pragma unroll
-  for (int i = 0; i < 2; i++) {
-    int at;
-    const bool inside = b_find(KILN_ARGS, which, self->rows[i], first_k + self->k + i * 16, &at);
-    self->next[i] = inside ? (*(__global const float4 *)(args_packed + args_packed_offset + at)) : (float4)(0.0f);
-  }
-}
-
-KILN_INLINE void b_put(const b_loader *self, __local float *page) {
-#pragma unroll
-  for (int i = 0; i < 2; i++) {
-    __local float *to = page + self->put + i * 0 + line_of(i * 16) * 64;
-    const float4 v = self->next[i];
-    *(__local float4 *)to = v;
-  }
-}
-
-typedef struct { float4 a[1], b[1]; } factors;
-
-KILN_INLINE void read_factors(factors *f, const __local float4 *tiles, int a_at, int b_at, int step) {
-#pragma unroll
-  for (int i = 0; i < 1; i++) f->a[i] = tiles[a_at + step * 18 + i * 8];
-#pragma unroll
-  for (int i = 0; i < 1; i++) f->b[i] = tiles[b_at + step * 32 + i * 16];
-}
-
-KILN_INLINE void multiply(float4 (*sums)[4][1], const factors *f) {
-#pragma unroll
-  for (int n = 0; n < 1; n++) {
-    const int i = n / 1, j = n % 1;
-    const float4 u = f->a[i], v = f->b[j];
-    sums[i][0][j] += u.x * v, sums[i][1][j] += u.y * v, sums[i][2][j] += u.z * v, sums[i][3][j] += u.w * v;
-  }
-}
-
-KILN_INLINE void collect(KILN_PARAMS, product_set which, const __local float4 *sums, int first_row, int first_column) {
-  barrier(CLK_LOCAL_MEM_FENCE);
-  for (int i = get_local_id(0); i < 512; i += 256) {
-    const int line = i / 16, quad = i % 16;
-    const int row = first_row + line, column = first_column + quad * 4;
-    float4 value = sums[line * 16 + quad];
-#pragma unroll
-    for (int j = 1; j < 2; j++) value += sums[(j * 32 + line) * 16 + quad];
-    if (row < args_rows && column < args_columns) store_sums(KILN_ARGS, which, value, row, column);
-  }
-}
-
-__attribute__((reqd_work_group_size(256, 1, 1)))
-__kernel void kiln_conv2d_multiply(__global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7)
-{
-int worker = (int)get_global_id(0);
-int set = (int)get_global_id(1);
-const int group = get_group_id(1);
-const product_set which = {group, group * args_columns};
-const int lid = get_local_id(0);
-const int tiles_m = (args_rows + 31) / 32, band_tiles = (args_columns + 63) / 64 * 8;
-const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
-const int band_rows = min(tiles_m - band, 8);
-const int m0 = (band + in_band % band_rows) * 32, n0 = in_band / band_rows * 64;
-__local float4 tiles[1600];
-a_loader a_side;
-b_loader b_side;
-a_start(KILN_ARGS, which, &a_side, m0);
-b_start(KILN_ARGS, which, &b_side, n0);
-
-const int part = lid / 128, item = lid % 128;
-const int item_x = item / 2 % 8 + item / 64 * 8;
-const int item_y = item % 2 + item / 16 % 4 * 2;
-const int a_get = part * 9 + item_y, b_get = 288 + part * 16 + item_x;
-float4 sums[1][4][1] = {{{(float4)(0.0f)}}};
-factors ahead;
-int page = 0;
-
-#pragma unroll
-for (int k0 = 0; k0 <= 32; k0 += 32) {
-  a_fetch(KILN_ARGS, which, &a_side, k0);
-  b_fetch(KILN_ARGS, which, &b_side, k0);
-  if (k0) break;
-  a_put(&a_side, (__local float *)tiles);
-  b_put(&b_side, (__local float *)tiles);
-}
-barrier(CLK_LOCAL_MEM_FENCE);
-read_factors(&ahead, tiles, a_get, b_get, 0);
-
-for (int k0 = 0; k0 < args_reduction; k0 += 32) {
-#pragma unroll
-  for (int step = 1; step < 16; step++) {
-    multiply(sums, &ahead);
-    read_factors(&ahead, tiles, page / 4 + a_get, page / 4 + b_get, step);
-  }
-  page = 3200 - page;
-  a_put(&a_side, (__local float *)tiles + page);
-  b_put(&b_side, (__local float *)tiles + page);
-  a_fetch(KILN_ARGS, which, &a_side, k0 + 64);
-  b_fetch(KILN_ARGS, which, &b_side, k0 + 64);
-  barrier(CLK_LOCAL_MEM_FENCE);
-  const factors last = ahead;
-  read_factors(&ahead, tiles, page / 4 + a_get, page / 4 + b_get, 0);
-  multiply(sums, &last);
-}
-
-#pragma unroll
-for (int block = 0; block < 1; block++) {
-  barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll
-  for (int i = 0; i < 4; i++) {
-    const int line = item_y * 4 + i / 1, quad = item_x + i % 1 * 16;
-    tiles[(part * 32 + line) * 16 + quad] = sums[block][i / 1][i % 1];
-  }
-  collect(KILN_ARGS, which, tiles, m0 + block * 32, n0);
+int m0, n0;
+product_set which = find_tile(KILN_ARGS, get_group_id(0), &m0, &n0);
+const int part = which.first_k / args_part_depth;
+for (int i = part * 64 + lid; i < 1024; i += args_parts * 64) {
+  const int row = m0 + i / 16, column = n0 + i % 16 * 4;
+  if (row >= args_rows || column >= args_columns) continue;
+  const int at = partial_at(KILN_ARGS, which, row, column);
+  float4 sum = 0.0f;
+#pragma unroll 4
+  for (int j = 0; j < args_parts; j++) sum += (*(__global const float4 *)(args_partials + args_partials_offset + (j * args_part_length + at)));
+  store_sums(KILN_ARGS, which, sum, row, column);
 }
 }
 #endif

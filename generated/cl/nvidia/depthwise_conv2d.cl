@@ -6,224 +6,163 @@
 #define KILN_KERNEL 1
 #endif
 
-#if KILN_KERNEL == 1 /* depthwise_conv2d.depthwise_vectors_3x3.pack.f32.dense
+#if KILN_KERNEL == 1 /* depthwise_conv2d.depthwise_any.depthwise.f32.dense
+ * Classes: nvidia */
+#define args_i_count kiln_i0.x
+#define args_value kiln_i0.y
+#define args_value_2 kiln_i0.z
+#define args_value_3 kiln_i0.w
+#define args_value_4 kiln_i1.x
+#define args_ceil_div_dst_width_2 kiln_i1.y
+#define args_value_5 kiln_i1.z
+#define args_value_6 kiln_i1.w
+#define args_ceil_div_dst_height_1 kiln_i2.x
+#define args_dst_slices kiln_i2.y
+#define args_lines kiln_i2.z
+#define args_pitch kiln_i2.w
+#define args_packed_offset kiln_i3.x
+#define args_stride_y kiln_i3.y
+#define args_kernel_h kiln_i3.z
+#define args_pad_top kiln_i3.w
+#define args_dilation_y kiln_i4.x
+#define args_kernel_w kiln_i4.y
+#define args_stride_x kiln_i4.z
+#define args_pad_left kiln_i4.w
+#define args_dilation_x kiln_i5.x
+#define args_src_width kiln_i5.y
+#define args_src_height kiln_i5.z
+#define args_src_channels kiln_i5.w
+#define args_src_stride_x kiln_i6.x
+#define args_src_stride_y kiln_i6.y
+#define args_src_stride_z kiln_i6.z
+#define args_src_stride_c kiln_i6.w
+#define args_src_offset kiln_i7.x
+#define args_src_aligned kiln_i7.y
+#define args_dst_width kiln_i7.z
+#define args_dst_stride_x kiln_i7.w
+#define args_dst_stride_y kiln_i8.x
+#define args_dst_stride_z kiln_i8.y
+#define args_dst_stride_c kiln_i8.z
+#define args_dst_offset kiln_i8.w
+#define args_dst_channels kiln_i9.x
+#define args_dst_aligned kiln_i9.y
+#define KILN_INLINE __attribute__((always_inline))
+#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9
+#define KILN_ARGS args_src, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9
+
+KILN_INLINE float4 kiln_src_Read(KILN_PARAMS, int x, int y, int s, int b)
+{
+  __global const float *p = args_src + args_src_offset + (x * args_src_stride_x + y * args_src_stride_y + b * args_src_stride_z + 4 * s * args_src_stride_c);
+  if (args_src_aligned) return *(__global const float4 *)(p);
+  const int left = args_src_channels - 4 * s;
+  return (float4)(*(p), left > 1 ? *(p + args_src_stride_c) : 0, left > 2 ? *(p + 2 * args_src_stride_c) : 0, left > 3 ? *(p + 3 * args_src_stride_c) : 0);
+}
+
+KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
+{
+  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + b * args_dst_stride_z + 4 * s * args_dst_stride_c);
+  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
+  const int left = args_dst_channels - 4 * s;
+  *(p) = value.s0;
+  if (left > 1) *(p + args_dst_stride_c) = value.s1;
+  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
+  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
+}
+
+__kernel void kiln_depthwise_conv2d_depthwise(__global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9)
+{
+if (get_global_id(0) >= (size_t)args_i_count) return;
+int i = (int)get_global_id(0);
+const int block = (int)(mul_hi((uint)(i) * 4, (uint)args_value) >> args_value_2), s = i - block * args_dst_slices;
+const int line = (int)(mul_hi((uint)(block) * 4, (uint)args_value_3) >> args_value_4), x = (block - line * args_ceil_div_dst_width_2) * 2;
+const int plane = (int)(mul_hi((uint)(line) * 4, (uint)args_value_5) >> args_value_6), y = (line - plane * args_ceil_div_dst_height_1) * 1;
+const int b = (int)((uint)(plane) / 1), z = plane - b * 1;
+float4 sums[1][2];
+#pragma unroll
+for (int j = 0; j < 2; j++) sums[j / 2][j % 2] = (*(__global const float4 *)(args_packed + args_packed_offset + (args_lines * args_pitch + s * 4)));
+
+for (int round = 0; round < 1; round++) {
+  const int tap_z = 0, member = round - tap_z * 1;
+  const int from_s = s * 1 + member;
+  
+  for (int row = 0; row < 0 * args_stride_y + args_kernel_h; row++) {
+    const int from_y = y * args_stride_y - args_pad_top + row * args_dilation_y;
+    
+    for (int first = 0; first < args_kernel_w; first += 1) {
+      float4 values[2];
+#pragma unroll
+      for (int j = 0; j < 2; j++) {
+        const int from_x = x * args_stride_x - args_pad_left + first * args_dilation_x + j * args_stride_x;
+        const int near_x = min((uint)from_x, (uint)args_src_width - 1), near_y = min((uint)from_y, (uint)args_src_height - 1);
+        const float4 value = kiln_src_Read(KILN_ARGS, near_x, near_y, from_s, b);
+        values[j] = ((near_x == from_x) & (near_y == from_y)) ? value : (float4)(0.0f);
+      }
+      float4 weights[1][1];
+#pragma unroll
+      for (int j = 0; j < 1; j++) {
+        const int tap_y = clamp(row - j / 1 * args_stride_y, 0, args_kernel_h - 1), tap_x = min(first + j / 1 % 1, args_kernel_w - 1);
+        const int tap = (tap_z * args_kernel_h + tap_y) * args_kernel_w + tap_x;
+        weights[j / 1][j % 1] = (*(__global const float4 *)(args_packed + args_packed_offset + ((tap * 1 + member * 4 + j % 1) * args_pitch + s * 4)));
+      }
+#pragma unroll
+      for (int j = 0; j < 1; j++) {
+        const int down = j / 1, along = j % 1;
+        if ((uint)(row - down * args_stride_y) >= (uint)args_kernel_h || first + along >= args_kernel_w) continue;
+#pragma unroll
+        for (int u = 0; u < 2; u++) {
+          const float4 value = values[u * 1 + along];
+          sums[down][u] += value * weights[j][0];
+        }
+      }
+    }
+  }
+}
+#pragma unroll
+for (int j = 0; j < 2; j++) {
+  const int down = j / 2, along = j % 2;
+  if ((!down || y + down < args_ceil_div_dst_height_1) && (!along || x + along < args_dst_width))
+    kiln_dst_Write(KILN_ARGS, sums[down][along], x + along, y + down, s, b);
+}
+}
+#endif
+
+#if KILN_KERNEL == 2 /* depthwise_conv2d.depthwise_7x7.pack.f32.dense
  * Classes: nvidia */
 #define args_column_count kiln_i0.x
-#define args_weights_shape_0 kiln_i0.y
+#define args_batches_columns kiln_i0.y
 #define args_value kiln_i0.z
-#define args_weights_stride_x kiln_i0.w
-#define args_weights_stride_y kiln_i1.x
-#define args_weights_stride_z kiln_i1.y
-#define args_weights_stride_c kiln_i1.z
-#define args_weights_offset kiln_i1.w
-#define args_bias_present kiln_i2.x
-#define args_bias_offset kiln_i2.y
-#define args_packed_offset kiln_i2.z
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_weights, __global const float *args_bias, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2
-#define KILN_ARGS args_weights, args_bias, args_packed, kiln_i0, kiln_i1, kiln_i2
-
-KILN_INLINE float kiln_weights_ReadPerChannel(KILN_PARAMS, int x, int y, int s, int b)
-{
-  return *(args_weights + args_weights_offset + (x * args_weights_stride_x + y * args_weights_stride_y + b * args_weights_stride_z + s * args_weights_stride_c));
-}
+#define args_weights_strides_0 kiln_i0.w
+#define args_weights_strides_1 kiln_i1.x
+#define args_weights_strides_2 kiln_i1.y
+#define args_weights_strides_3 kiln_i1.z
+#define args_bias_present kiln_i1.w
+#define args_bias_offset kiln_i2.x
+#define args_packed_offset kiln_i2.y
+#define args_weights_offset kiln_i2.z
 
 __kernel void kiln_depthwise_conv2d_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)
 {
-if (get_global_id(0) >= (size_t)args_column_count || get_global_id(1) >= (size_t)10) return;
+if (get_global_id(0) >= (size_t)args_column_count || get_global_id(1) >= (size_t)50) return;
 int column = (int)get_global_id(0);
-int k = (int)get_global_id(1);
+int line = (int)get_global_id(1);
+const int phase = line / 49, k = line % 49;
 float value = 0.0f;
-if (column < args_weights_shape_0) {
-  if (k < 9) {
-    const int tap = k / 1;
-    value = kiln_weights_ReadPerChannel(KILN_ARGS, tap % 3, tap / 3, k % 1, column);
-  } else if (args_bias_present) {
-    value = (*(args_bias + args_bias_offset + (column * args_value)));
-  }
+if (phase == 1) {
+  if (column < args_batches_columns && args_bias_present) value = (*(args_bias + args_bias_offset + (column * args_value)));
+  (*(args_packed + args_packed_offset + (line * args_column_count + column)) = (float)value);
+  return;
 }
-(*(args_packed + args_packed_offset + (k * args_column_count + column)) = (float)value);
+const int output = column;
+const bool is_output = column < args_batches_columns;
+if (is_output && k < 49) {
+  int tap = k / 1;
+  int at = output * args_weights_strides_0 + k % 1 * args_weights_strides_1;
+  at += tap % 7 * args_weights_strides_2;
+  tap /= 7;
+  at += tap % 7 * args_weights_strides_3;
+  tap /= 7;
+  value = (*(args_weights + args_weights_offset + at));
 }
-#endif
-
-#if KILN_KERNEL == 2 /* depthwise_conv2d.depthwise_vectors_3x3.depthwise.f32.dense
- * Classes: nvidia */
-#define args_i_count kiln_i0.x
-#define args_src_strides_2 kiln_i0.y
-#define args_src_strides_3 kiln_i0.z
-#define args_src_strides_4 kiln_i0.w
-#define args_dst_slices kiln_i1.x
-#define args_dst_width kiln_i1.y
-#define args_dst_height kiln_i1.z
-#define args_stride_x kiln_i1.w
-#define args_pad_left kiln_i2.x
-#define args_stride_y kiln_i2.y
-#define args_pad_top kiln_i2.z
-#define args_pitch kiln_i2.w
-#define args_packed_offset kiln_i3.x
-#define args_dilation_x kiln_i3.y
-#define args_dilation_y kiln_i3.z
-#define args_src_width kiln_i3.w
-#define args_src_height kiln_i4.x
-#define args_src_offset kiln_i4.y
-#define args_dst_stride_x kiln_i4.z
-#define args_dst_stride_y kiln_i4.w
-#define args_dst_stride_z kiln_i5.x
-#define args_dst_stride_c kiln_i5.y
-#define args_dst_offset kiln_i5.z
-#define args_dst_channels kiln_i5.w
-#define args_dst_aligned kiln_i6.x
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6
-#define KILN_ARGS args_src, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + b * args_dst_stride_z + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-__kernel void kiln_depthwise_conv2d_depthwise(__global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)
-{
-if (get_global_id(0) >= (size_t)args_i_count) return;
-int i = (int)get_global_id(0);
-const int s = i % args_dst_slices, pixel = i / args_dst_slices, line = pixel / args_dst_width;
-const int x = pixel % args_dst_width, y = line % args_dst_height, b = line / args_dst_height;
-const int left = x * args_stride_x - args_pad_left, top = y * args_stride_y - args_pad_top;
-const int origin = s * 4 + left * args_src_strides_2 +
-  top * args_src_strides_3 + b * args_src_strides_4;
-float4 sum = (*(__global const float4 *)(args_packed + args_packed_offset + (9 * args_pitch + s * 4)));
-#pragma unroll
-for (int tap_y = 0; tap_y < 3; tap_y++) {
-  #pragma unroll
-  for (int tap_x = 0; tap_x < 3; tap_x++) {
-    const int dx = tap_x * args_dilation_x, dy = tap_y * args_dilation_y;
-    const int at = origin + dx * args_src_strides_2 + dy * args_src_strides_3;
-    const bool inside = ((uint)(left + dx) < (uint)args_src_width) &
-      ((uint)(top + dy) < (uint)args_src_height);
-    const float4 value = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
-    sum += value * (*(__global const float4 *)(args_packed + args_packed_offset + ((tap_y * 3 + tap_x) * args_pitch + s * 4)));
-  }
-}
-kiln_dst_Write(KILN_ARGS, sum, x, y, s, b);
-}
-#endif
-
-#if KILN_KERNEL == 3 /* depthwise_conv2d.depthwise_vectors.pack.f32.dense
- * Classes: nvidia */
-#define args_column_count kiln_i0.x
-#define args_k_count kiln_i0.y
-#define args_weights_shape_0 kiln_i0.z
-#define args_value kiln_i0.w
-#define args_reduction kiln_i1.x
-#define args_kernel_w kiln_i1.y
-#define args_weights_stride_x kiln_i1.z
-#define args_weights_stride_y kiln_i1.w
-#define args_weights_stride_z kiln_i2.x
-#define args_weights_stride_c kiln_i2.y
-#define args_weights_offset kiln_i2.z
-#define args_bias_present kiln_i2.w
-#define args_bias_offset kiln_i3.x
-#define args_packed_offset kiln_i3.y
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_weights, __global const float *args_bias, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3
-#define KILN_ARGS args_weights, args_bias, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3
-
-KILN_INLINE float kiln_weights_ReadPerChannel(KILN_PARAMS, int x, int y, int s, int b)
-{
-  return *(args_weights + args_weights_offset + (x * args_weights_stride_x + y * args_weights_stride_y + b * args_weights_stride_z + s * args_weights_stride_c));
-}
-
-__kernel void kiln_depthwise_conv2d_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3)
-{
-if (get_global_id(0) >= (size_t)args_column_count || get_global_id(1) >= (size_t)args_k_count) return;
-int column = (int)get_global_id(0);
-int k = (int)get_global_id(1);
-float value = 0.0f;
-if (column < args_weights_shape_0) {
-  if (k < args_reduction) {
-    const int tap = k / 1;
-    value = kiln_weights_ReadPerChannel(KILN_ARGS, tap % args_kernel_w, tap / args_kernel_w, k % 1, column);
-  } else if (args_bias_present) {
-    value = (*(args_bias + args_bias_offset + (column * args_value)));
-  }
-}
-(*(args_packed + args_packed_offset + (k * args_column_count + column)) = (float)value);
-}
-#endif
-
-#if KILN_KERNEL == 4 /* depthwise_conv2d.depthwise_vectors.depthwise.f32.dense
- * Classes: nvidia */
-#define args_i_count kiln_i0.x
-#define args_src_strides_2 kiln_i0.y
-#define args_src_strides_3 kiln_i0.z
-#define args_src_strides_4 kiln_i0.w
-#define args_dst_slices kiln_i1.x
-#define args_dst_width kiln_i1.y
-#define args_dst_height kiln_i1.z
-#define args_stride_x kiln_i1.w
-#define args_pad_left kiln_i2.x
-#define args_stride_y kiln_i2.y
-#define args_pad_top kiln_i2.z
-#define args_taps kiln_i2.w
-#define args_pitch kiln_i3.x
-#define args_packed_offset kiln_i3.y
-#define args_kernel_h kiln_i3.z
-#define args_kernel_w kiln_i3.w
-#define args_dilation_x kiln_i4.x
-#define args_dilation_y kiln_i4.y
-#define args_src_width kiln_i4.z
-#define args_src_height kiln_i4.w
-#define args_src_offset kiln_i5.x
-#define args_dst_stride_x kiln_i5.y
-#define args_dst_stride_y kiln_i5.z
-#define args_dst_stride_z kiln_i5.w
-#define args_dst_stride_c kiln_i6.x
-#define args_dst_offset kiln_i6.y
-#define args_dst_channels kiln_i6.z
-#define args_dst_aligned kiln_i6.w
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6
-#define KILN_ARGS args_src, args_dst, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, float4 value, int x, int y, int s, int b)
-{
-  __global float *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + b * args_dst_stride_z + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global float4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-__kernel void kiln_depthwise_conv2d_depthwise(__global const float *args_src, __global float *args_dst, __global const float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)
-{
-if (get_global_id(0) >= (size_t)args_i_count) return;
-int i = (int)get_global_id(0);
-const int s = i % args_dst_slices, pixel = i / args_dst_slices, line = pixel / args_dst_width;
-const int x = pixel % args_dst_width, y = line % args_dst_height, b = line / args_dst_height;
-const int left = x * args_stride_x - args_pad_left, top = y * args_stride_y - args_pad_top;
-const int origin = s * 4 + left * args_src_strides_2 +
-  top * args_src_strides_3 + b * args_src_strides_4;
-float4 sum = (*(__global const float4 *)(args_packed + args_packed_offset + (args_taps * args_pitch + s * 4)));
-
-for (int tap_y = 0; tap_y < args_kernel_h; tap_y++) {
-  
-  for (int tap_x = 0; tap_x < args_kernel_w; tap_x++) {
-    const int dx = tap_x * args_dilation_x, dy = tap_y * args_dilation_y;
-    const int at = origin + dx * args_src_strides_2 + dy * args_src_strides_3;
-    const bool inside = ((uint)(left + dx) < (uint)args_src_width) &
-      ((uint)(top + dy) < (uint)args_src_height);
-    const float4 value = inside ? (*(__global const float4 *)(args_src + args_src_offset + at)) : (float4)(0.0f);
-    sum += value * (*(__global const float4 *)(args_packed + args_packed_offset + ((tap_y * args_kernel_w + tap_x) * args_pitch + s * 4)));
-  }
-}
-kiln_dst_Write(KILN_ARGS, sum, x, y, s, b);
+(*(args_packed + args_packed_offset + (line * args_column_count + column)) = (float)value);
 }
 #endif

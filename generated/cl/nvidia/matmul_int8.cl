@@ -119,29 +119,89 @@ if (run == 0) {
 #define args_b_sums_offset kiln_i0.w
 #define args_a_sums_offset kiln_i1.x
 #define args_reduction kiln_i1.y
-#define args_dst_stride_x kiln_i1.z
-#define args_dst_stride_y kiln_i1.w
-#define args_dst_stride_z kiln_i2.x
-#define args_dst_stride_b kiln_i2.y
-#define args_dst_stride_c kiln_i2.z
-#define args_dst_offset kiln_i2.w
-#define args_dst_channels kiln_i3.x
-#define args_dst_aligned kiln_i3.y
-#define args_rows kiln_i3.z
-#define args_columns kiln_i3.w
-#define args_a_padded_broadcast_strides_3 kiln_i4.x
-#define args_a_padded_broadcast_strides_4 kiln_i4.y
-#define args_a_padded_broadcast_strides_5 kiln_i4.z
-#define args_b_padded_broadcast_strides_3 kiln_i4.w
-#define args_b_padded_broadcast_strides_4 kiln_i5.x
-#define args_b_padded_broadcast_strides_5 kiln_i5.y
-#define args_a_padded_offset kiln_i5.z
-#define args_b_padded_offset kiln_i5.w
-#define args_dst_height kiln_i6.x
-#define args_dst_depth kiln_i6.y
+#define args_rows kiln_i1.z
+#define args_columns kiln_i1.w
+#define args_value kiln_i2.x
+#define args_value_2 kiln_i2.y
+#define args_value_3 kiln_i2.z
+#define args_value_4 kiln_i2.w
+#define args_a_padded_broadcast_strides_3 kiln_i3.x
+#define args_a_padded_broadcast_strides_4 kiln_i3.y
+#define args_a_padded_broadcast_strides_5 kiln_i3.z
+#define args_b_padded_broadcast_strides_3 kiln_i3.w
+#define args_b_padded_broadcast_strides_4 kiln_i4.x
+#define args_b_padded_broadcast_strides_5 kiln_i4.y
+#define args_dst_height kiln_i4.z
+#define args_dst_depth kiln_i4.w
+#define args_value_6 kiln_i5.x
+#define args_value_7 kiln_i5.y
+#define args_value_8 kiln_i5.z
+#define args_value_10 kiln_i5.w
+#define args_value_11 kiln_i6.x
+#define args_ceil_div_columns_128 kiln_i6.y
+#define args_ceil_div_rows_128 kiln_i6.z
+#define args_value_12 kiln_i6.w
+#define args_value_13 kiln_i7.x
+#define args_dst_stride_x kiln_i7.y
+#define args_dst_stride_y kiln_i7.z
+#define args_dst_stride_z kiln_i7.w
+#define args_dst_stride_b kiln_i8.x
+#define args_dst_stride_c kiln_i8.y
+#define args_dst_offset kiln_i8.z
+#define args_dst_channels kiln_i8.w
+#define args_dst_aligned kiln_i9.x
+#define args_a_padded_offset kiln_i9.y
+#define args_b_padded_offset kiln_i9.z
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global int *args_dst, __global const char *args_a_padded, __global const char *args_b_padded, __global const uint *args_a_sums, __global const uint *args_b_sums, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6
-#define KILN_ARGS args_dst, args_a_padded, args_b_padded, args_a_sums, args_b_sums, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6
+#define KILN_PARAMS __global int *args_dst, __global const char *args_a_padded, __global const char *args_b_padded, __global const uint *args_a_sums, __global const uint *args_b_sums, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9
+#define KILN_ARGS args_dst, args_a_padded, args_b_padded, args_a_sums, args_b_sums, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6, kiln_i7, kiln_i8, kiln_i9
+
+typedef struct { int number, channel, first_k, y, z, b, a_origin, b_origin; } product_set;
+
+KILN_INLINE bool dst_locate(KILN_PARAMS, product_set which, int row, int4 *p) {
+  *p = (int4)(row, which.y, which.z, which.b);
+  return true;
+}
+
+KILN_INLINE int4 complete(KILN_PARAMS, product_set which, uint4 value, int row, int column) {
+  const uint p = (uint)args_a_zero_point - 0;
+  const uint q = (uint)args_b_zero_point - 0;
+  value -= p * (*(__global const uint4 *)(args_b_sums + args_b_sums_offset + (which.b_origin / args_padded_k + column)));
+  value -= q * ((*(args_a_sums + args_a_sums_offset + (which.a_origin / args_padded_k + row))) - p * args_reduction);
+  return as_int4(value);
+}
+
+typedef int a_row;
+
+KILN_INLINE a_row a_locate(KILN_PARAMS, product_set which, int row, int lanes) {
+  return which.a_origin + min(row, args_rows - lanes) * args_padded_k;
+}
+
+KILN_INLINE bool a_find(KILN_PARAMS, product_set which, a_row row, int k, int *at) {
+  k += which.first_k;
+  *at = row + k * 1;
+  return k < args_padded_k;
+}
+
+typedef int b_row;
+
+KILN_INLINE b_row b_locate(KILN_PARAMS, product_set which, int row, int lanes) {
+  return which.b_origin + min(row, args_columns - lanes) * args_padded_k;
+}
+
+KILN_INLINE bool b_find(KILN_PARAMS, product_set which, b_row row, int k, int *at) {
+  k += which.first_k;
+  *at = row + k * 1;
+  return k < args_padded_k;
+}
+
+KILN_INLINE product_set set_at(KILN_PARAMS, int number, int first_k) {
+  const int plane = (int)(mul_hi((uint)(number) * 4, (uint)args_value) >> args_value_2), b = (int)(mul_hi((uint)(plane) * 4, (uint)args_value_3) >> args_value_4);
+  const int y = number - plane * args_dst_height, z = plane - b * args_dst_depth;
+  return (product_set){number, 0, first_k, y, z, b,
+    y * args_a_padded_broadcast_strides_3 + z * args_a_padded_broadcast_strides_4 + b * args_a_padded_broadcast_strides_5,
+    y * args_b_padded_broadcast_strides_3 + z * args_b_padded_broadcast_strides_4 + b * args_b_padded_broadcast_strides_5};
+}
 
 KILN_INLINE void kiln_dst_Write(KILN_PARAMS, int4 value, int x, int y, int z, int s, int b)
 {
@@ -154,141 +214,160 @@ KILN_INLINE void kiln_dst_Write(KILN_PARAMS, int4 value, int x, int y, int z, in
   if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
 }
 
-typedef struct { int y, z, b, a_origin, b_origin; } product_set;
-
 KILN_INLINE void store_sums(KILN_PARAMS, product_set which, uint4 value, int row, int column) {
-  const uint p = (uint)args_a_zero_point - 0;
-  const uint q = (uint)args_b_zero_point - 0;
-  value -= p * (*(__global const uint4 *)(args_b_sums + args_b_sums_offset + (which.b_origin / args_padded_k + column)));
-  value -= q * ((*(args_a_sums + args_a_sums_offset + (which.a_origin / args_padded_k + row))) - p * args_reduction);
-  kiln_dst_Write(KILN_ARGS, as_int4(value), row, which.y, which.z, column / 4, which.b);
+  int4 p;
+  if (dst_locate(KILN_ARGS, which, row, &p))
+    kiln_dst_Write(KILN_ARGS, complete(KILN_ARGS, which, value, row, column), p.x, p.y, p.z, (uint)(which.channel + column) / 4, p.w);
 }
 
-typedef int a_row;
-
-KILN_INLINE a_row a_locate(KILN_PARAMS, product_set which, int row, int lanes) {
-  return which.a_origin + min(row, args_rows - lanes) * args_padded_k;
+KILN_INLINE product_set find_tile(KILN_PARAMS, int job, int *m0, int *n0) {
+  const int first_k = 0;
+  const int outer = (int)(mul_hi((uint)(job) * 4, (uint)args_value_6) >> args_value_7), inner = job - outer * args_value_8;
+  const int tile = inner, number = outer;
+  const int band = (int)(mul_hi((uint)(tile) * 4, (uint)args_value_10) >> args_value_11) * 8, in_band = tile - band * args_ceil_div_columns_128;
+  const int band_rows = min(args_ceil_div_rows_128 - band, 8);
+  const int tile_x = band_rows == 8 ? in_band >> 3 : (int)(mul_hi((uint)(in_band) * 4, (uint)args_value_12) >> args_value_13);
+  *m0 = (band + in_band - tile_x * band_rows) * 128, *n0 = tile_x * 128;
+  return set_at(KILN_ARGS, number, first_k);
 }
 
-KILN_INLINE bool a_find(KILN_PARAMS, product_set which, a_row row, int k, int *at) {
-  *at = row + k * 1;
-  return k < args_padded_k;
-}
-
-typedef int b_row;
-
-KILN_INLINE b_row b_locate(KILN_PARAMS, product_set which, int row, int lanes) {
-  return which.b_origin + min(row, args_columns - lanes) * args_padded_k;
-}
-
-KILN_INLINE bool b_find(KILN_PARAMS, product_set which, b_row row, int k, int *at) {
-  *at = row + k * 1;
-  return k < args_padded_k;
+KILN_INLINE uint a_place(uint line, uint run) {
+  return ((run / 8 * 128 + line) * 4 + (run % 8 ^ line / 2 % 4)) * 16;
 }
 
 typedef struct {
-  uint get, put[4]; // Where in the tile the item reads, and where its copies go.
+  uint put; // Of the item's first run.
+  uint wanted; // A bit for each row that exists. To copy the last row again would make all groups queue for it.
   a_row rows[4];
 } a_loader;
 
-KILN_INLINE uint a_place(int line, int run) {
-  return (line * 4 + (run ^ line / 2 % 4)) * 16;
-}
-
-KILN_INLINE void a_start(KILN_PARAMS, product_set which, a_loader *self, int first_row, int matrix_row, int matrix_k) {
-  const int lid = get_local_id(0), run = lid % 4;
-  self->get = a_place(matrix_row * 8 + lid % 32 % 8, matrix_k);
+KILN_INLINE void a_start(KILN_PARAMS, product_set which, a_loader *self, int first_row) {
+  const uint line = (uint)get_local_id(0) / 4, run = (uint)get_local_id(0) % 4;
+  self->put = 0 + a_place(line, run);
+  self->wanted = 0;
 #pragma unroll
   for (int i = 0; i < 4; i++) {
-    const int line = lid / 4 + i * 32;
-    self->put[i] = a_place(line, run);
-    self->rows[i] = a_locate(KILN_ARGS, which, first_row + line, 1);
+    int row = line + i * 32;
+    self->rows[i] = a_locate(KILN_ARGS, which, first_row + row, 1);
+    self->wanted |= (uint)(first_row + row < args_rows) << i;
   }
 }
 
 KILN_INLINE void a_fetch(KILN_PARAMS, product_set which, const a_loader *self, uint page, int first_k) {
-  const int lid = get_local_id(0);
+  const uint line = (uint)get_local_id(0) / 4, run = (uint)get_local_id(0) % 4;
 #pragma unroll
   for (int i = 0; i < 4; i++) {
-    const int k = first_k + lid % 4 * 16;
+    const int panel = i % 1, pass = i / 1, row = pass;
+    if (pass == 4 && line >= 0) break;
+    const int k = first_k + (run + panel * 8) * 16;
     int at;
-    const bool inside = a_find(KILN_ARGS, which, self->rows[i], k, &at);
-    __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
-      :: "r"(page + 0 + self->put[i]), "l"((ulong)((args_a_padded + args_a_padded_offset) + at)), "r"(inside ? 16 : 0) : "memory");
+    const bool inside = a_find(KILN_ARGS, which, self->rows[row], k, &at) & (self->wanted >> row & 1);
+    __asm__ volatile("{ .reg .pred none; setp.eq.u32 none, %2, 0; cp.async.cg.shared.global.L2::128B [%0], [%1], 16, none; }"
+      :: "r"(page + self->put + panel * 16384 + pass * 2048),
+         "l"((ulong)((args_a_padded + args_a_padded_offset) + at)), "r"((uint)inside) : "memory");
   }
 }
 
-KILN_INLINE void a_read(const a_loader *self, uint page, int step, uint4 *matrices) {
-#pragma unroll
-  for (int i = 0; i < 4; i++) {
-    const int line = i * 2, run = step * 1;
-    uint x, y, z, w;
-    __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
-      : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "r"(page + 0 + (self->get ^ run * 32) + line * 1024) : "memory");
-    matrices[i] = (uint4)(x, y, z, w);
-  }
+KILN_INLINE uint b_place(uint line, uint run) {
+  return ((run / 8 * 128 + line) * 4 + (run % 8 ^ line / 2 % 4)) * 16;
 }
 
 typedef struct {
-  uint get, put[4]; // Where in the tile the item reads, and where its copies go.
+  uint put; // Of the item's first run.
+  uint wanted; // A bit for each row that exists. To copy the last row again would make all groups queue for it.
   b_row rows[4];
 } b_loader;
 
-KILN_INLINE uint b_place(int line, int run) {
-  return (line * 4 + (run ^ line / 2 % 4)) * 16;
-}
-
-KILN_INLINE void b_start(KILN_PARAMS, product_set which, b_loader *self, int first_row, int matrix_row, int matrix_k) {
-  const int lid = get_local_id(0), run = lid % 4;
-  self->get = b_place(matrix_row * 8 + lid % 32 % 8, matrix_k);
+KILN_INLINE void b_start(KILN_PARAMS, product_set which, b_loader *self, int first_row) {
+  const uint line = (uint)get_local_id(0) / 4, run = (uint)get_local_id(0) % 4;
+  self->put = 8192 + b_place(line, run);
+  self->wanted = 0;
 #pragma unroll
   for (int i = 0; i < 4; i++) {
-    const int line = lid / 4 + i * 32;
-    self->put[i] = b_place(line, run);
-    self->rows[i] = b_locate(KILN_ARGS, which, first_row + line, 1);
+    int row = line + i * 32;
+    self->rows[i] = b_locate(KILN_ARGS, which, first_row + row, 1);
+    self->wanted |= (uint)(first_row + row < args_columns) << i;
   }
 }
 
 KILN_INLINE void b_fetch(KILN_PARAMS, product_set which, const b_loader *self, uint page, int first_k) {
-  const int lid = get_local_id(0);
+  const uint line = (uint)get_local_id(0) / 4, run = (uint)get_local_id(0) % 4;
 #pragma unroll
   for (int i = 0; i < 4; i++) {
-    const int k = first_k + lid % 4 * 16;
+    const int panel = i % 1, pass = i / 1, row = pass;
+    if (pass == 4 && line >= 0) break;
+    const int k = first_k + (run + panel * 8) * 16;
     int at;
-    const bool inside = b_find(KILN_ARGS, which, self->rows[i], k, &at);
-    __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
-      :: "r"(page + 8192 + self->put[i]), "l"((ulong)((args_b_padded + args_b_padded_offset) + at)), "r"(inside ? 16 : 0) : "memory");
+    const bool inside = b_find(KILN_ARGS, which, self->rows[row], k, &at) & (self->wanted >> row & 1);
+    __asm__ volatile("{ .reg .pred none; setp.eq.u32 none, %2, 0; cp.async.cg.shared.global.L2::128B [%0], [%1], 16, none; }"
+      :: "r"(page + self->put + panel * 16384 + pass * 2048),
+         "l"((ulong)((args_b_padded + args_b_padded_offset) + at)), "r"((uint)inside) : "memory");
   }
 }
 
-KILN_INLINE void b_read(const b_loader *self, uint page, int step, uint4 *matrices) {
+KILN_INLINE void fetch_page(KILN_PARAMS, product_set which, a_loader *a_side, b_loader *b_side, uint page, int first_k) {
+  b_fetch(KILN_ARGS, which, b_side, page, first_k);
+  a_fetch(KILN_ARGS, which, a_side, page, first_k);
+}
+
+KILN_INLINE void stage_sums(__local uint4 *sums, int first_line, int run, const uint *held) {
+  const uint lane = (uint)get_local_id(0) % 32;
+  __local uint2 *to = (__local uint2 *)(sums + lane / 2 % 2 * 1092 + (first_line + lane / 4) * 17 + run) + lane % 2;
+  to[0] = (uint2)(held[0], held[1]);
+  to[272] = (uint2)(held[2], held[3]);
+}
+
+KILN_INLINE uint4 staged_sums(const __local uint4 *sums, int line, int run, int side) {
+  uint4 value = sums[side * 1092 + line * 17 + run];
+#pragma unroll
+  for (int j = 1; j < 1; j++) value += sums[side * 1092 + (j * 64 + line) * 17 + run];
+  return value;
+}
+
+KILN_INLINE void drain(KILN_PARAMS, product_set which, __local uint4 *sums, int first_row, int first_column) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll 1
+  for (uint i = (uint)get_local_id(0); i < 2048; i += 128) {
+    const int line = i / 32, quad = i % 32, row = first_row + line, column = first_column + quad * 4;
+    if (row < args_rows && column < args_columns) store_sums(KILN_ARGS, which, staged_sums(sums, line, quad >> 1, quad & 1), row, column);
+  }
+}
+
+KILN_INLINE uint a_line(uint row, uint k) {
+  return a_place(row * 8 + (uint)get_local_id(0) % 8, k);
+}
+
+KILN_INLINE void a_read(uint page, uint line, int step, uint4 *matrices) {
 #pragma unroll
   for (int i = 0; i < 4; i++) {
-    const int line = i * 2, run = step * 1;
+    const uint row = i * 4, k = step * 2;
+    const uint apart = a_place(row * 8, k);
     uint x, y, z, w;
     __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
-      : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "r"(page + 8192 + (self->get ^ run * 32) + line * 1024) : "memory");
+      : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "r"(page + 0 + (line ^ apart % 128) + apart / 128 * 128) : "memory");
     matrices[i] = (uint4)(x, y, z, w);
   }
 }
 
-KILN_INLINE void collect(KILN_PARAMS, product_set which, const __local uint4 *sums, int first_row, int first_column) {
-  barrier(CLK_LOCAL_MEM_FENCE);
-  for (int i = get_local_id(0); i < 1024; i += 128) {
-    const int line = i / 32, quad = i % 32;
-    const int row = first_row + line, column = first_column + quad * 4;
-    uint4 value = sums[line * 34 + quad];
+KILN_INLINE uint b_line(uint row, uint k) {
+  return b_place(row * 8 + (uint)get_local_id(0) % 8, k);
+}
+
+KILN_INLINE void b_read(uint page, uint line, int step, uint4 *matrices) {
 #pragma unroll
-    for (int j = 1; j < 1; j++) value += sums[(j * 32 + line) * 34 + quad];
-    if (row < args_rows && column < args_columns) store_sums(KILN_ARGS, which, value, row, column);
+  for (int i = 0; i < 4; i++) {
+    const uint row = i * 4, k = step * 2;
+    const uint apart = b_place(row * 8, k);
+    uint x, y, z, w;
+    __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
+      : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "r"(page + 8192 + (line ^ apart % 128) + apart / 128 * 128) : "memory");
+    matrices[i] = (uint4)(x, y, z, w);
   }
 }
 
-KILN_INLINE uint fetch_tiles(KILN_PARAMS, product_set which, const a_loader *a_side, const b_loader *b_side, uint base, uint page, int first_k) {
-  a_fetch(KILN_ARGS, which, a_side, page, first_k);
-  b_fetch(KILN_ARGS, which, b_side, page, first_k);
+KILN_INLINE void fetch_tiles(KILN_PARAMS, product_set which, a_loader *a_side, b_loader *b_side, uint page, int first_k) {
+  if (first_k < args_padded_k) fetch_page(KILN_ARGS, which, a_side, b_side, page, first_k);
   __asm__ volatile("cp.async.commit_group;" ::: "memory");
-  return page == base + 32768 ? base : page + 16384;
 }
 
 KILN_INLINE void multiply(uint *sum, uint4 u, uint2 v) {
@@ -297,28 +376,20 @@ KILN_INLINE void multiply(uint *sum, uint4 u, uint2 v) {
 }
 
 __attribute__((reqd_work_group_size(128, 1, 1)))
-__kernel void kiln_matmul_int8_multiply(__global int *args_dst, __global const char *args_a_padded, __global const char *args_b_padded, __global const uint *args_a_sums, __global const uint *args_b_sums, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)
+__kernel void kiln_matmul_int8_multiply(__global int *args_dst, __global const char *args_a_padded, __global const char *args_b_padded, __global const uint *args_a_sums, __global const uint *args_b_sums, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6, int4 kiln_i7, int4 kiln_i8, int4 kiln_i9)
 {
 int worker = (int)get_global_id(0);
-int set = (int)get_global_id(1);
-const int plane = (int)get_group_id(1) / args_dst_height;
-product_set which;
-which.y = (int)get_group_id(1) % args_dst_height;
-which.z = plane % args_dst_depth;
-which.b = plane / args_dst_depth;
-which.a_origin = which.y * args_a_padded_broadcast_strides_3 + which.z * args_a_padded_broadcast_strides_4 + which.b * args_a_padded_broadcast_strides_5;
-which.b_origin = which.y * args_b_padded_broadcast_strides_3 + which.z * args_b_padded_broadcast_strides_4 + which.b * args_b_padded_broadcast_strides_5;
 const int lid = get_local_id(0);
-const int tiles_m = (args_rows + 127) / 128, band_tiles = (args_columns + 127) / 128 * 8;
-const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
-const int band_rows = min(tiles_m - band, 8);
-const int m0 = (band + in_band % band_rows) * 128, n0 = in_band / band_rows * 128;
-const int lane = lid % 32, warp_x = lid / 32 % 2, warp_y = lid / 64 % 2;
-const int part = lid / 128;
+int m0, n0;
+product_set which = find_tile(KILN_ARGS, get_group_id(0), &m0, &n0);
 a_loader a_side;
 b_loader b_side;
-a_start(KILN_ARGS, which, &a_side, m0, warp_y * 2 + lane / 8 % 2, part * 2 + lane / 16);
-b_start(KILN_ARGS, which, &b_side, n0, warp_x * 2 + lane / 16, part * 2 + lane / 8 % 2);
+a_start(KILN_ARGS, which, &a_side, m0);
+b_start(KILN_ARGS, which, &b_side, n0);
+const int lane = lid % 32, warp_x = lid / 32 % 2, warp_y = lid / 64 % 2;
+const int part = lid / 128;
+const uint a_get = a_line(warp_y * 2 + lane / 8 % 2, part * 2 + lane / 16);
+const uint b_get = b_line(warp_x * 2 + lane / 16, part * 2 + lane / 8 % 2);
 
 __local uint4 tiles[3072] __attribute__((aligned(128)));
 const uint base = (uint)(size_t)tiles;
@@ -326,11 +397,11 @@ uint page = base;
 uint4 a_now[4], a_ahead[4], b_now[4], b_ahead[4];
 uint sums[4][8][4] = {{{0}}};
 #pragma unroll
-for (int stage = 0; stage < 3; stage++) page = fetch_tiles(KILN_ARGS, which, &a_side, &b_side, base, page, stage * 64);
+for (int stage = 0; stage < 3; stage++) fetch_tiles(KILN_ARGS, which, &a_side, &b_side, base + stage * 16384, stage * 64);
 __asm__ volatile("cp.async.wait_group 2;" ::: "memory");
 barrier(CLK_LOCAL_MEM_FENCE);
-a_read(&a_side, page, 0, a_ahead);
-b_read(&b_side, page, 0, b_ahead);
+a_read(page, a_get, 0, a_ahead);
+b_read(page, b_get, 0, b_ahead);
 
 for (int k0 = 0; k0 < args_padded_k; k0 += 64) {
 #pragma unroll
@@ -342,10 +413,11 @@ for (int k0 = 0; k0 < args_padded_k; k0 += 64) {
     if (step == 2) {
       __asm__ volatile("cp.async.wait_group 1;" ::: "memory");
       barrier(CLK_LOCAL_MEM_FENCE);
-      page = fetch_tiles(KILN_ARGS, which, &a_side, &b_side, base, page, k0 + 192);
+      fetch_tiles(KILN_ARGS, which, &a_side, &b_side, page, k0 + 192);
+      page = page == base + 32768 ? base : page + 16384;
     }
-    a_read(&a_side, page, step % 2, a_ahead);
-    b_read(&b_side, page, step % 2, b_ahead);
+    a_read(page, a_get, step % 2, a_ahead);
+    b_read(page, b_get, step % 2, b_ahead);
 #pragma unroll
     for (int i = 0; i < 32; i++) {
       const int y = i / 8;
@@ -355,277 +427,16 @@ for (int k0 = 0; k0 < args_padded_k; k0 += 64) {
   }
 }
 
-#pragma unroll
-for (int block = 0; block < 4; block++) {
-  __asm__ volatile("cp.async.wait_group 0;" ::: "memory");
+#pragma unroll 1
+for (int round = 0; round < 2; round++) {
   barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-  for (int i = 0; i < 16; i++) {
-    const int line = (part * 2 + warp_y) * 16 + i % 2 * 8 + lane / 4;
-    const int pair = (i / 4 * 2 + warp_x) * 8 + i / 2 % 2 * 4 + lane % 4;
-    ((__local uint2 *)tiles)[line * 68 + pair] = (uint2)(sums[block][i / 2][i % 2 * 2], sums[block][i / 2][i % 2 * 2 + 1]);
+  for (int i = 0; i < 32; i++) {
+    const int y = i / 8, x = i % 8;
+    const int line = ((part * 2 + y % 2) * 2 + warp_y) * 16;
+    if (y / 2 == round) stage_sums(tiles, line, (x / 2 * 2 + warp_x) * 2 + x % 2, sums[y][x]);
   }
-  collect(KILN_ARGS, which, tiles, m0 + block * 32, n0);
-}
-}
-#endif
-
-#if KILN_KERNEL == 4 /* matmul_int8.mma_64x64.multiply.f32.dense
- * Classes: nvidia
- * Needs: ptx sm80 */
-#define args_a_zero_point kiln_i0.x
-#define args_b_zero_point kiln_i0.y
-#define args_padded_k kiln_i0.z
-#define args_b_sums_offset kiln_i0.w
-#define args_a_sums_offset kiln_i1.x
-#define args_reduction kiln_i1.y
-#define args_dst_stride_x kiln_i1.z
-#define args_dst_stride_y kiln_i1.w
-#define args_dst_stride_z kiln_i2.x
-#define args_dst_stride_b kiln_i2.y
-#define args_dst_stride_c kiln_i2.z
-#define args_dst_offset kiln_i2.w
-#define args_dst_channels kiln_i3.x
-#define args_dst_aligned kiln_i3.y
-#define args_rows kiln_i3.z
-#define args_columns kiln_i3.w
-#define args_a_padded_broadcast_strides_3 kiln_i4.x
-#define args_a_padded_broadcast_strides_4 kiln_i4.y
-#define args_a_padded_broadcast_strides_5 kiln_i4.z
-#define args_b_padded_broadcast_strides_3 kiln_i4.w
-#define args_b_padded_broadcast_strides_4 kiln_i5.x
-#define args_b_padded_broadcast_strides_5 kiln_i5.y
-#define args_a_padded_offset kiln_i5.z
-#define args_b_padded_offset kiln_i5.w
-#define args_dst_height kiln_i6.x
-#define args_dst_depth kiln_i6.y
-#define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global int *args_dst, __global const char *args_a_padded, __global const char *args_b_padded, __global const uint *args_a_sums, __global const uint *args_b_sums, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6
-#define KILN_ARGS args_dst, args_a_padded, args_b_padded, args_a_sums, args_b_sums, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4, kiln_i5, kiln_i6
-
-KILN_INLINE void kiln_dst_Write(KILN_PARAMS, int4 value, int x, int y, int z, int s, int b)
-{
-  __global int *p = args_dst + args_dst_offset + (x * args_dst_stride_x + y * args_dst_stride_y + z * args_dst_stride_z + b * args_dst_stride_b + 4 * s * args_dst_stride_c);
-  if (args_dst_aligned) { *(__global int4 *)(p) = value; return; }
-  const int left = args_dst_channels - 4 * s;
-  *(p) = value.s0;
-  if (left > 1) *(p + args_dst_stride_c) = value.s1;
-  if (left > 2) *(p + 2 * args_dst_stride_c) = value.s2;
-  if (left > 3) *(p + 3 * args_dst_stride_c) = value.s3;
-}
-
-typedef struct { int y, z, b, a_origin, b_origin; } product_set;
-
-KILN_INLINE void store_sums(KILN_PARAMS, product_set which, uint4 value, int row, int column) {
-  const uint p = (uint)args_a_zero_point - 0;
-  const uint q = (uint)args_b_zero_point - 0;
-  value -= p * (*(__global const uint4 *)(args_b_sums + args_b_sums_offset + (which.b_origin / args_padded_k + column)));
-  value -= q * ((*(args_a_sums + args_a_sums_offset + (which.a_origin / args_padded_k + row))) - p * args_reduction);
-  kiln_dst_Write(KILN_ARGS, as_int4(value), row, which.y, which.z, column / 4, which.b);
-}
-
-typedef int a_row;
-
-KILN_INLINE a_row a_locate(KILN_PARAMS, product_set which, int row, int lanes) {
-  return which.a_origin + min(row, args_rows - lanes) * args_padded_k;
-}
-
-KILN_INLINE bool a_find(KILN_PARAMS, product_set which, a_row row, int k, int *at) {
-  *at = row + k * 1;
-  return k < args_padded_k;
-}
-
-typedef int b_row;
-
-KILN_INLINE b_row b_locate(KILN_PARAMS, product_set which, int row, int lanes) {
-  return which.b_origin + min(row, args_columns - lanes) * args_padded_k;
-}
-
-KILN_INLINE bool b_find(KILN_PARAMS, product_set which, b_row row, int k, int *at) {
-  *at = row + k * 1;
-  return k < args_padded_k;
-}
-
-typedef struct {
-  uint get, put[2]; // Where in the tile the item reads, and where its copies go.
-  a_row rows[2];
-} a_loader;
-
-KILN_INLINE uint a_place(int line, int run) {
-  return (line * 4 + (run ^ line / 2 % 4)) * 16;
-}
-
-KILN_INLINE void a_start(KILN_PARAMS, product_set which, a_loader *self, int first_row, int matrix_row, int matrix_k) {
-  const int lid = get_local_id(0), run = lid % 4;
-  self->get = a_place(matrix_row * 8 + lid % 32 % 8, matrix_k);
-#pragma unroll
-  for (int i = 0; i < 2; i++) {
-    const int line = lid / 4 + i * 32;
-    self->put[i] = a_place(line, run);
-    self->rows[i] = a_locate(KILN_ARGS, which, first_row + line, 1);
-  }
-}
-
-KILN_INLINE void a_fetch(KILN_PARAMS, product_set which, const a_loader *self, uint page, int first_k) {
-  const int lid = get_local_id(0);
-#pragma unroll
-  for (int i = 0; i < 2; i++) {
-    const int k = first_k + lid % 4 * 16;
-    int at;
-    const bool inside = a_find(KILN_ARGS, which, self->rows[i], k, &at);
-    __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
-      :: "r"(page + 0 + self->put[i]), "l"((ulong)((args_a_padded + args_a_padded_offset) + at)), "r"(inside ? 16 : 0) : "memory");
-  }
-}
-
-KILN_INLINE void a_read(const a_loader *self, uint page, int step, uint4 *matrices) {
-#pragma unroll
-  for (int i = 0; i < 2; i++) {
-    const int line = i * 2, run = step * 1;
-    uint x, y, z, w;
-    __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
-      : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "r"(page + 0 + (self->get ^ run * 32) + line * 1024) : "memory");
-    matrices[i] = (uint4)(x, y, z, w);
-  }
-}
-
-typedef struct {
-  uint get, put[2]; // Where in the tile the item reads, and where its copies go.
-  b_row rows[2];
-} b_loader;
-
-KILN_INLINE uint b_place(int line, int run) {
-  return (line * 4 + (run ^ line / 2 % 4)) * 16;
-}
-
-KILN_INLINE void b_start(KILN_PARAMS, product_set which, b_loader *self, int first_row, int matrix_row, int matrix_k) {
-  const int lid = get_local_id(0), run = lid % 4;
-  self->get = b_place(matrix_row * 8 + lid % 32 % 8, matrix_k);
-#pragma unroll
-  for (int i = 0; i < 2; i++) {
-    const int line = lid / 4 + i * 32;
-    self->put[i] = b_place(line, run);
-    self->rows[i] = b_locate(KILN_ARGS, which, first_row + line, 1);
-  }
-}
-
-KILN_INLINE void b_fetch(KILN_PARAMS, product_set which, const b_loader *self, uint page, int first_k) {
-  const int lid = get_local_id(0);
-#pragma unroll
-  for (int i = 0; i < 2; i++) {
-    const int k = first_k + lid % 4 * 16;
-    int at;
-    const bool inside = b_find(KILN_ARGS, which, self->rows[i], k, &at);
-    __asm__ volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
-      :: "r"(page + 4096 + self->put[i]), "l"((ulong)((args_b_padded + args_b_padded_offset) + at)), "r"(inside ? 16 : 0) : "memory");
-  }
-}
-
-KILN_INLINE void b_read(const b_loader *self, uint page, int step, uint4 *matrices) {
-#pragma unroll
-  for (int i = 0; i < 2; i++) {
-    const int line = i * 2, run = step * 1;
-    uint x, y, z, w;
-    __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0,%1,%2,%3}, [%4];"
-      : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "r"(page + 4096 + (self->get ^ run * 32) + line * 1024) : "memory");
-    matrices[i] = (uint4)(x, y, z, w);
-  }
-}
-
-KILN_INLINE void collect(KILN_PARAMS, product_set which, const __local uint4 *sums, int first_row, int first_column) {
-  barrier(CLK_LOCAL_MEM_FENCE);
-  for (int i = get_local_id(0); i < 512; i += 128) {
-    const int line = i / 16, quad = i % 16;
-    const int row = first_row + line, column = first_column + quad * 4;
-    uint4 value = sums[line * 18 + quad];
-#pragma unroll
-    for (int j = 1; j < 1; j++) value += sums[(j * 32 + line) * 18 + quad];
-    if (row < args_rows && column < args_columns) store_sums(KILN_ARGS, which, value, row, column);
-  }
-}
-
-KILN_INLINE uint fetch_tiles(KILN_PARAMS, product_set which, const a_loader *a_side, const b_loader *b_side, uint base, uint page, int first_k) {
-  a_fetch(KILN_ARGS, which, a_side, page, first_k);
-  b_fetch(KILN_ARGS, which, b_side, page, first_k);
-  __asm__ volatile("cp.async.commit_group;" ::: "memory");
-  return page == base + 24576 ? base : page + 8192;
-}
-
-KILN_INLINE void multiply(uint *sum, uint4 u, uint2 v) {
-  __asm__ volatile("mma.sync.aligned.m16n8k32.row.col.s32.s8.s8.s32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-    : "+r"(sum[0]), "+r"(sum[1]), "+r"(sum[2]), "+r"(sum[3]) : "r"(u.x), "r"(u.y), "r"(u.z), "r"(u.w), "r"(v.x), "r"(v.y));
-}
-
-__attribute__((reqd_work_group_size(128, 1, 1)))
-__kernel void kiln_matmul_int8_multiply(__global int *args_dst, __global const char *args_a_padded, __global const char *args_b_padded, __global const uint *args_a_sums, __global const uint *args_b_sums, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4, int4 kiln_i5, int4 kiln_i6)
-{
-int worker = (int)get_global_id(0);
-int set = (int)get_global_id(1);
-const int plane = (int)get_group_id(1) / args_dst_height;
-product_set which;
-which.y = (int)get_group_id(1) % args_dst_height;
-which.z = plane % args_dst_depth;
-which.b = plane / args_dst_depth;
-which.a_origin = which.y * args_a_padded_broadcast_strides_3 + which.z * args_a_padded_broadcast_strides_4 + which.b * args_a_padded_broadcast_strides_5;
-which.b_origin = which.y * args_b_padded_broadcast_strides_3 + which.z * args_b_padded_broadcast_strides_4 + which.b * args_b_padded_broadcast_strides_5;
-const int lid = get_local_id(0);
-const int tiles_m = (args_rows + 63) / 64, band_tiles = (args_columns + 63) / 64 * 8;
-const int band = (int)get_group_id(0) / band_tiles * 8, in_band = (int)get_group_id(0) % band_tiles;
-const int band_rows = min(tiles_m - band, 8);
-const int m0 = (band + in_band % band_rows) * 64, n0 = in_band / band_rows * 64;
-const int lane = lid % 32, warp_x = lid / 32 % 2, warp_y = lid / 64 % 2;
-const int part = lid / 128;
-a_loader a_side;
-b_loader b_side;
-a_start(KILN_ARGS, which, &a_side, m0, warp_y * 2 + lane / 8 % 2, part * 2 + lane / 16);
-b_start(KILN_ARGS, which, &b_side, n0, warp_x * 2 + lane / 16, part * 2 + lane / 8 % 2);
-
-__local uint4 tiles[2048] __attribute__((aligned(128)));
-const uint base = (uint)(size_t)tiles;
-uint page = base;
-uint4 a_now[2], a_ahead[2], b_now[2], b_ahead[2];
-uint sums[2][4][4] = {{{0}}};
-#pragma unroll
-for (int stage = 0; stage < 4; stage++) page = fetch_tiles(KILN_ARGS, which, &a_side, &b_side, base, page, stage * 64);
-__asm__ volatile("cp.async.wait_group 3;" ::: "memory");
-barrier(CLK_LOCAL_MEM_FENCE);
-a_read(&a_side, page, 0, a_ahead);
-b_read(&b_side, page, 0, b_ahead);
-
-for (int k0 = 0; k0 < args_padded_k; k0 += 64) {
-#pragma unroll
-  for (int step = 1; step <= 2; step++) {
-#pragma unroll
-    for (int i = 0; i < 2; i++) a_now[i] = a_ahead[i];
-#pragma unroll
-    for (int i = 0; i < 2; i++) b_now[i] = b_ahead[i];
-    if (step == 2) {
-      __asm__ volatile("cp.async.wait_group 2;" ::: "memory");
-      barrier(CLK_LOCAL_MEM_FENCE);
-      page = fetch_tiles(KILN_ARGS, which, &a_side, &b_side, base, page, k0 + 256);
-    }
-    a_read(&a_side, page, step % 2, a_ahead);
-    b_read(&b_side, page, step % 2, b_ahead);
-#pragma unroll
-    for (int i = 0; i < 8; i++) {
-      const int y = i / 4;
-      const int x = y % 2 ? 3 - i % 4 : i % 4;
-      multiply(sums[y][x], a_now[y], x % 2 ? b_now[x / 2].hi : b_now[x / 2].lo);
-    }
-  }
-}
-
-#pragma unroll
-for (int block = 0; block < 2; block++) {
-  __asm__ volatile("cp.async.wait_group 0;" ::: "memory");
-  barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll
-  for (int i = 0; i < 8; i++) {
-    const int line = (part * 2 + warp_y) * 16 + i % 2 * 8 + lane / 4;
-    const int pair = (i / 4 * 2 + warp_x) * 8 + i / 2 % 2 * 4 + lane % 4;
-    ((__local uint2 *)tiles)[line * 36 + pair] = (uint2)(sums[block][i / 2][i % 2 * 2], sums[block][i / 2][i % 2 * 2 + 1]);
-  }
-  collect(KILN_ARGS, which, tiles, m0 + block * 32, n0);
+  drain(KILN_ARGS, which, tiles, m0 + round * 64, n0);
 }
 }
 #endif

@@ -10,22 +10,17 @@
  * Classes: nvidia
  * Needs: ptx */
 #define args_n kiln_i0.x
-#define args_across kiln_i0.y
-#define args_team kiln_i0.z
-#define args_blocks kiln_i0.w
-#define args_outer kiln_i1.x
-#define args_inner kiln_i1.y
-#define args_steps kiln_i1.z
-#define args_rows kiln_i1.w
-#define args_aligned kiln_i2.x
-#define args_src_offset kiln_i2.y
-#define args_dst_offset kiln_i2.z
+#define args_team kiln_i0.y
+#define args_dst_offset kiln_i0.z
+#define args_src_offset kiln_i0.w
+#define args_log2_team kiln_i1.x
+#define args_outer kiln_i1.y
 #define KILN_INLINE __attribute__((always_inline))
-#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2
-#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1, kiln_i2
+#define KILN_PARAMS __global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1
+#define KILN_ARGS args_src, args_dst, kiln_i0, kiln_i1
 
-typedef float4 fold_vector;
-typedef int4 fold_index;
+typedef float fold_vector;
+typedef int fold_index;
 typedef struct { fold_vector sum; } fold_state;
 #define FOLD_EMPTY (fold_state){(fold_vector)(0)}
 #define FOLD_SINGLE(x) (fold_state){x}
@@ -38,78 +33,9 @@ fold_state fold_merge(fold_state a, fold_state b) {
 KILN_INLINE fold_vector fold_result(KILN_PARAMS, fold_state a) {
   return a.sum / (float)args_n;
 }
-KILN_INLINE fold_state fold_add(KILN_PARAMS, fold_state a, fold_vector x, int count, int step, bool along) {
-  const fold_index lane = (fold_index)(0, 1, 2, 3);
-  fold_state b = FOLD_SINGLE(x);
-  if (count < 4) {
-    b.sum = lane < count ? b.sum : FOLD_EMPTY.sum;
-  }
-  return fold_merge(a, b);
-}
-
-KILN_INLINE fold_state fold_merge_lanes(fold_state a) {
-  fold_state b;
-  b.sum = a.sum.s1032;
-  a = fold_merge(a, b);
-  b.sum = a.sum.s2301;
-  a = fold_merge(a, b);
-  return a;
-}
 
 typedef struct {
-  int member, part; // Its place in its team, and the team's part of the line.
-  int partials;     // Where the line's states start in scratch. They lie `args.across` apart.
-  int row, column;  // Of its first lane, along outer and inner.
-  int base;         // The address of the line's first element.
-  int first, end;   // Its steps, which lie `args.team` apart.
-  bool active;      // False for the work-items that only fill up the last group.
-} line_share;
-
-KILN_INLINE line_share find_share(KILN_PARAMS, int worker, int parts, int chunk) {
-  line_share mine;
-  const int side = worker % args_across, team = worker / args_across / args_team, block = team / parts;
-  mine.member = worker / args_across % args_team;
-  mine.part = team % parts;
-  mine.partials = block * 1 * args_across + side;
-  mine.row = block / args_blocks;
-  mine.column = (block % args_blocks * args_across + side) * 4;
-  mine.active = mine.row < args_outer && mine.column < args_inner;
-  mine.base = mine.active ? mine.row * args_n * args_inner + mine.column : 0;
-  mine.first = mine.part * chunk + mine.member;
-  mine.end = mine.active ? min(args_steps, (mine.part + 1) * chunk) : 0;
-  return mine;
-}
-
-KILN_INLINE int step_address(KILN_PARAMS, line_share mine, int step) {
-  return mine.base + step * (args_rows ? 4 : args_inner);
-}
-
-KILN_INLINE int step_lanes(KILN_PARAMS, line_share mine, int step) {
-  return args_rows ? args_n - step * 4 : args_inner - mine.column;
-}
-
-fold_vector load_src(KILN_PARAMS, int i, int count) {
-  if (args_aligned) return (*(__global const float4 *)(args_src + args_src_offset + i));
-  float x[4];
-  for (int k = 0; k < 4; k++) x[k] = k < count ? (*(args_src + args_src_offset + (i + k))) : 0;
-  return vload4(0, x);
-}
-
-KILN_INLINE void load_batch(KILN_PARAMS, line_share mine, int start, fold_vector *batch) {
-#pragma unroll
-  for (int k = 0, step = start; k < 4; k++, step += args_team)
-    if (step < mine.end) batch[k] = load_src(KILN_ARGS, step_address(KILN_ARGS, mine, step), step_lanes(KILN_ARGS, mine, step));
-}
-
-KILN_INLINE fold_state fold_batch(KILN_PARAMS, line_share mine, int start, const fold_vector *batch, fold_state a) {
-#pragma unroll
-  for (int k = 0, step = start; k < 4; k++, step += args_team)
-    if (step < mine.end) a = fold_add(KILN_ARGS, a, batch[k], step_lanes(KILN_ARGS, mine, step), step, args_rows);
-  return a;
-}
-
-typedef struct {
-  float4 sum[256];
+  float sum[256];
 } team_memory;
 
 KILN_INLINE int place_in_group(void) { return get_local_id(0); }
@@ -119,15 +45,12 @@ int exchange(int value, int distance) {
 }
 KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
   fold_state b;
-  int distance = args_across;
-  for (; distance < min(args_across * args_team, 32); distance *= 2) {
-    b.sum.s0 = as_float(exchange(as_int(a.sum.s0), distance));
-    b.sum.s1 = as_float(exchange(as_int(a.sum.s1), distance));
-    b.sum.s2 = as_float(exchange(as_int(a.sum.s2), distance));
-    b.sum.s3 = as_float(exchange(as_int(a.sum.s3), distance));
+  int distance = 1;
+  for (; distance < min(args_team, 32); distance *= 2) {
+    b.sum = as_float(exchange(as_int(a.sum), distance));
     a = fold_merge(a, b);
   }
-  for (; distance < args_across * args_team; distance *= 2) {
+  for (; distance < args_team; distance *= 2) {
     shared->sum[id] = a.sum;
     barrier(CLK_LOCAL_MEM_FENCE);
     b.sum = shared->sum[id ^ distance];
@@ -137,46 +60,73 @@ KILN_INLINE fold_state merge_team(KILN_PARAMS, fold_state a, int id, __local tea
   return a;
 }
 
-KILN_INLINE fold_state merge_line(KILN_PARAMS, fold_state a, int id, __local team_memory *shared) {
-  if (args_rows) a = fold_merge_lanes(a);
-  return merge_team(KILN_ARGS, a, id, shared);
+KILN_INLINE void store_element(KILN_PARAMS, float value, int i) {
+  (*(args_dst + args_dst_offset + i) = (float)value);
 }
 
-void store_dst(KILN_PARAMS, float4 value, int i, int count) {
-  const bool whole = count >= 4 && args_aligned;
-  if (whole) {
-    (*(__global float4 *)(args_dst + args_dst_offset + i) = (float4)value);
-    return;
-  }
-  float x[4];
-  vstore4(value, 0, x);
-  for (int k = 0; k < 4; k++) if (k < count) {
-    float element = x[k];
-    (*(args_dst + args_dst_offset + (i + k)) = (float)element);
-  }
+
+typedef fold_state fold_piece;
+#define PIECE_EMPTY FOLD_EMPTY
+#define piece_survey(p, x) (p)
+#define piece_state(p, count) (p)
+KILN_INLINE fold_piece piece_take(KILN_PARAMS, fold_piece p, float x, int at) {
+  return fold_merge(p, FOLD_SINGLE(x));
 }
 
-KILN_INLINE void store_result(KILN_PARAMS, line_share mine, fold_state a) {
-  if (mine.member == 0 && mine.active)
-    store_dst(KILN_ARGS, convert_float4(fold_result(KILN_ARGS, a)), mine.row * args_inner + mine.column, args_inner - mine.column);
+
+typedef struct {
+  int start;      // The address of the row.
+  int first, end; // Places in it: of this work-item's first vector, and past the last of any.
+  bool active;    // False for the work-items that only fill up the last group.
+} row_share;
+typedef float4 row_batch[8];
+
+KILN_INLINE void load_batch(KILN_PARAMS, row_share mine, int from, float4 *batch) {
+#pragma unroll
+  for (int k = 0, at = from; k < 8; k++, at += args_team * 4)
+    batch[k] = (*(__global const float4 *)(args_src + args_src_offset + (mine.start + min(at, mine.end - 4))));
 }
+
+KILN_INLINE fold_state fold_batch(KILN_PARAMS, row_share mine, int from, const float4 *batch) {
+  fold_piece p = PIECE_EMPTY;
+  int taken = 0;
+#pragma unroll
+  for (int k = 0, at = from; k < 8; k++, at += args_team * 4) if (at < mine.end) {
+    p = piece_take(KILN_ARGS, p, batch[k].s0, at + 0);
+    p = piece_take(KILN_ARGS, p, batch[k].s1, at + 1);
+    p = piece_take(KILN_ARGS, p, batch[k].s2, at + 2);
+    p = piece_take(KILN_ARGS, p, batch[k].s3, at + 3);
+    taken += 4;
+  }
+  return piece_state(p, taken);
+}
+
 
 __attribute__((reqd_work_group_size(256, 1, 1)))
-__kernel void kiln_mean(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2)
+__kernel void kiln_mean(__global const float *args_src, __global float *args_dst, int4 kiln_i0, int4 kiln_i1)
 {
 int item = (int)get_global_id(0);
 __local team_memory shared;
-const int id = place_in_group();
-const line_share mine = find_share(KILN_ARGS, item / 256 * 256 + id, 1, args_steps);
+const int id = place_in_group(), row = (item / 256 * 256 + id) >> args_log2_team;
+const int member = id & (args_team - 1), start = min(row, args_outer - 1) * args_n;
+const int head = -start & (4 - 1), body = (args_n - head) & -4;
+const row_share mine = {start, head + member * 4, head + body, row < args_outer};
+const int stride = args_team * 32;
 
-fold_vector batch[4];
+row_batch batch;
 fold_state a = FOLD_EMPTY;
-for (int start = mine.first; start < mine.end; start += 4 * args_team) {
-  load_batch(KILN_ARGS, mine, start, batch);
-  a = fold_batch(KILN_ARGS, mine, start, batch, a);
+int from = mine.first;
+for (; from < mine.end; from += stride) {
+  load_batch(KILN_ARGS, mine, from, batch);
+  a = fold_merge(a, fold_batch(KILN_ARGS, mine, from, batch));
 }
-a = merge_line(KILN_ARGS, a, id, &shared);
+for (int loose = member; loose < args_n - body; loose += args_team) {
+  const int at = loose < head ? loose : loose + body;
+  const float x = (*(args_src + args_src_offset + (start + at)));
+  a = fold_merge(a, piece_state(piece_take(KILN_ARGS, piece_survey(PIECE_EMPTY, x), x, at), 1));
+}
+a = merge_team(KILN_ARGS, a, id, &shared);
 
-store_result(KILN_ARGS, mine, a);
+if (member == 0 && mine.active) store_element(KILN_ARGS, fold_result(KILN_ARGS, a), row);
 }
 #endif

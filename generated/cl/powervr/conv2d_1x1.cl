@@ -12,20 +12,42 @@
 #define args_s_count kiln_i0.x
 #define args_k_count kiln_i0.y
 #define args_set_count kiln_i0.z
-#define args_bias_strides_1 kiln_i0.w
-#define args_weights_strides_2 kiln_i1.x
-#define args_weights_strides_3 kiln_i1.y
-#define args_weights_strides_0 kiln_i1.z
-#define args_weights_strides_1 kiln_i1.w
-#define args_bias_present kiln_i2.x
-#define args_columns kiln_i2.y
-#define args_bias_offset kiln_i2.z
-#define args_panels kiln_i2.w
-#define args_biases_offset kiln_i3.x
-#define args_packed_depth kiln_i3.y
-#define args_tap_depth kiln_i3.z
-#define args_weights_offset kiln_i3.w
-#define args_packed_offset kiln_i4.x
+#define args_weights_offset kiln_i0.w
+#define args_bias_offset kiln_i1.x
+#define args_bias_strides_1 kiln_i1.y
+#define args_weights_strides_2 kiln_i1.z
+#define args_weights_strides_3 kiln_i1.w
+#define args_weights_strides_0 kiln_i2.x
+#define args_weights_strides_1 kiln_i2.y
+#define args_bias_present kiln_i2.z
+#define args_columns kiln_i2.w
+#define args_panels kiln_i3.x
+#define args_biases_offset kiln_i3.y
+#define args_packed_depth kiln_i3.z
+#define args_tap_depth kiln_i3.w
+#define args_column_slices kiln_i4.x
+#define args_packed_offset kiln_i4.y
+#define KILN_INLINE __attribute__((always_inline))
+#define KILN_PARAMS __global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4
+#define KILN_ARGS args_weights, args_bias, args_packed, args_biases, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4
+
+KILN_INLINE float4 gather_weights(KILN_PARAMS, int at, int stride, int count) {
+    float4 value = 0.0f;
+    if (0 < count) value.s0 = (*(args_weights + args_weights_offset + (at + 0 * stride)));
+    if (1 < count) value.s1 = (*(args_weights + args_weights_offset + (at + 1 * stride)));
+    if (2 < count) value.s2 = (*(args_weights + args_weights_offset + (at + 2 * stride)));
+    if (3 < count) value.s3 = (*(args_weights + args_weights_offset + (at + 3 * stride)));
+    return value;
+}
+
+KILN_INLINE float4 gather_bias(KILN_PARAMS, int at, int stride, int count) {
+    float4 value = 0.0f;
+    if (0 < count) value.s0 = (*(args_bias + args_bias_offset + (at + 0 * stride)));
+    if (1 < count) value.s1 = (*(args_bias + args_bias_offset + (at + 1 * stride)));
+    if (2 < count) value.s2 = (*(args_bias + args_bias_offset + (at + 2 * stride)));
+    if (3 < count) value.s3 = (*(args_bias + args_bias_offset + (at + 3 * stride)));
+    return value;
+}
 
 __kernel void kiln_conv2d_1x1_pack(__global const float *args_weights, __global const float *args_bias, __global float *args_packed, __global float *args_biases, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)
 {
@@ -33,12 +55,11 @@ if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args
 int s = (int)get_global_id(0);
 int k = (int)get_global_id(1);
 int set = (int)get_global_id(2);
-float value[4] = {0.0f};
+float4 value = 0.0f;
 if (k == 0) {
-    float bias[4] = {0.0f};
-    for (int j = 0; args_bias_present && j < min(4, args_columns - 4 * s); ++j)
-        bias[j] = (*(args_bias + args_bias_offset + ((set * args_columns + 4 * s + j) * args_bias_strides_1)));
-    (vstore4((float4)(vload4(0, bias)), 0, args_biases + args_biases_offset + (4 * (set * args_panels * 8 + s))));
+    const int stride = args_bias_strides_1, count = args_bias_present ? args_columns - 4 * s : 0;
+    const float4 bias = gather_bias(KILN_ARGS, (set * args_columns + 4 * s) * stride, stride, count);
+    (vstore4((float4)bias, 0, args_biases + args_biases_offset + (4 * (set * args_panels * 8 + s))));
 }
 const int tap = k / max(args_packed_depth, 1), i = k - tap * args_packed_depth;
 int tap_at = 0, rest = tap;
@@ -46,13 +67,12 @@ tap_at += rest % 1 * args_weights_strides_2;
 rest /= 1;
 tap_at += rest % 1 * args_weights_strides_3;
 rest /= 1;
-for (int j = 0; i < args_tap_depth && j < min(4, args_columns - 4 * s); ++j) {
-    const int first = set * args_columns + 4 * s + j, last = i;
-    value[j] = (*(args_weights + args_weights_offset + (first * args_weights_strides_0 + tap_at + last * args_weights_strides_1)));
-}
+const int first = set * args_columns + 4 * s, last = i;
+if (i < args_tap_depth && s < args_column_slices)
+    value = gather_weights(KILN_ARGS, first * args_weights_strides_0 + tap_at + last * args_weights_strides_1, args_weights_strides_0, args_columns - 4 * s);
 if (k < args_packed_depth) {
     const int place = (set * args_panels + s / 8) * args_packed_depth + k;
-    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 8 + s % 8))) = (float4)(vload4(0, value)));
+    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 8 + s % 8))) = (float4)value);
 }
 }
 #endif

@@ -17,21 +17,26 @@
 #define args_reduction kiln_i1.y
 #define args_column_slices kiln_i1.z
 #define args_transpose_b kiln_i1.w
-#define args_b_channels kiln_i2.x
+#define args_columns kiln_i2.x
 #define args_b_stride_x kiln_i2.y
 #define args_b_stride_y kiln_i2.z
 #define args_b_stride_z kiln_i2.w
 #define args_b_stride_b kiln_i3.x
 #define args_b_stride_c kiln_i3.y
 #define args_b_offset kiln_i3.z
-#define args_b_aligned kiln_i3.w
-#define args_columns kiln_i4.x
+#define args_b_channels kiln_i3.w
+#define args_b_aligned kiln_i4.x
 #define args_packed_rows kiln_i4.y
 #define args_panels kiln_i4.z
 #define args_packed_offset kiln_i4.w
 #define KILN_INLINE __attribute__((always_inline))
 #define KILN_PARAMS __global const float *args_b, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4
 #define KILN_ARGS args_b, args_packed, kiln_i0, kiln_i1, kiln_i2, kiln_i3, kiln_i4
+
+KILN_INLINE float kiln_b_ReadPerChannel(KILN_PARAMS, int x, int y, int z, int s, int b)
+{
+  return *(args_b + args_b_offset + (x * args_b_stride_x + y * args_b_stride_y + z * args_b_stride_z + b * args_b_stride_b + s * args_b_stride_c));
+}
 
 KILN_INLINE float4 kiln_b_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
 {
@@ -41,29 +46,27 @@ KILN_INLINE float4 kiln_b_Read(KILN_PARAMS, int x, int y, int z, int s, int b)
   return (float4)(*(p), left > 1 ? *(p + args_b_stride_c) : 0, left > 2 ? *(p + 2 * args_b_stride_c) : 0, left > 3 ? *(p + 3 * args_b_stride_c) : 0);
 }
 
-KILN_INLINE float kiln_b_ReadPerChannel(KILN_PARAMS, int x, int y, int z, int s, int b)
-{
-  return *(args_b + args_b_offset + (x * args_b_stride_x + y * args_b_stride_y + z * args_b_stride_z + b * args_b_stride_b + s * args_b_stride_c));
-}
-
 __kernel void kiln_matmul_pack(__global const float *args_b, __global float *args_packed, int4 kiln_i0, int4 kiln_i1, int4 kiln_i2, int4 kiln_i3, int4 kiln_i4)
 {
 if (get_global_id(0) >= (size_t)args_s_count || get_global_id(1) >= (size_t)args_k_count || get_global_id(2) >= (size_t)args_set_count) return;
 int s = (int)get_global_id(0);
 int k = (int)get_global_id(1);
 int set = (int)get_global_id(2);
-float value[4] = {0.0f};
+float4 value = 0.0f;
 const int y = set % args_b_height, z = set / args_b_height % args_b_depth, b = set / args_b_height / args_b_depth;
 if (k < args_reduction && s < args_column_slices) {
-    if (!args_transpose_b)
-        vstore4(kiln_b_Read(KILN_ARGS, k, y, z, s, b), 0, value);
-    else
-        for (int j = 0; j < min(4, args_columns - 4 * s); ++j)
-            value[j] = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + j, y, z, k, b);
+    if (args_transpose_b) {
+        if (4 * s + 0 < args_columns) value.s0 = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + 0, y, z, k, b);
+        if (4 * s + 1 < args_columns) value.s1 = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + 1, y, z, k, b);
+        if (4 * s + 2 < args_columns) value.s2 = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + 2, y, z, k, b);
+        if (4 * s + 3 < args_columns) value.s3 = kiln_b_ReadPerChannel(KILN_ARGS, 4 * s + 3, y, z, k, b);
+    } else {
+        value = kiln_b_Read(KILN_ARGS, k, y, z, s, b);
+    }
 }
 if (k < args_packed_rows) {
     const int place = (set * args_panels + s / 8) * args_packed_rows + k;
-    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 8 + s % 8))) = (float4)(vload4(0, value)));
+    (*(__global float4 *)(args_packed + args_packed_offset + (4 * (place * 8 + s % 8))) = (float4)value);
 }
 }
 #endif
