@@ -7,7 +7,7 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 
-ROW = re.compile(r"\| (.+?) \| \S+ \| \S+ \| (.+?) \| \S+ \| ([\d.]+) \|")
+ROW = re.compile(r"\| ([^|]+) \| \S+ \| \S+ \| ([^|]+) \| \S+ \| ([\d.]+) \|$")
 # These are what the hardware allows, and not another way to do the same work.
 CEILINGS = ("FMA kernel", "copy kernel")
 Rows = list[tuple[str, str, float]]
