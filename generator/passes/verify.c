@@ -111,11 +111,11 @@ bool verify_kernel(build *b, const step_spec *step, const token_list *tokens, co
         b->in->declined = true; /* If a step is at fault, it is found once it runs alone. */
     } else if (found->wrong && b->current.renamed) {
         b->lessons.own_names = b->learned = true;
+    } else if (unproved) {
+        b->lessons.mixing |= unproved; /* Code that is wrong when wider may be right with four. */
+        b->learned = true;
     } else if (found->wrong && !is_left_to_driver(b, found)) {
         b->mistakes = &found->findings;
-    } else if (unproved) {
-        b->lessons.mixing |= unproved;
-        b->learned = true;
     } else {
         for (size_t i = 0; i < found->findings.count && gen_warns(g); i++) {
             const finding *each = &found->findings.items[i];

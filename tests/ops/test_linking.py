@@ -166,6 +166,11 @@ ALIKE = [
 
 
 class Lanes(unittest.TestCase):
+    def test_code_that_is_wrong_when_wider_gets_four_in_a_class_alone(self):
+        path, name = alone(op("own", elementwise="in_out_value.hi *= (FLT2)(3);", any_width="true"))
+        (table,) = harness.native.compile_specs((path,), name, "f32", "dense", classes=("cpu",))
+        self.assertIn("flat", [variant.name for variant in table.variants])
+
     def test_code_that_tells_channels_apart(self):
         for keys in BY_CHANNEL:
             own = op("own", **keys)
