@@ -61,8 +61,8 @@ target_compile_definitions(vulkan_watched PRIVATE
   $<TARGET_PROPERTY:runtime_watched,COMPILE_DEFINITIONS>)
 set_target_properties(vulkan_watched PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_vulkan_program(failures v vulkan_watched runtime_watched runtime_heap kiln_fake_driver vulkan_host)
-set_tests_properties(vulkan.failures.lavapipe PROPERTIES LABELS slow)
-set_tests_properties(vulkan.failures.swiftshader PROPERTIES LABELS "slow;sweep")
+set_tests_properties(vulkan.failures.lavapipe vulkan.failures.swiftshader
+                     PROPERTIES LABELS "slow;sweep")
 
 if(TARGET kiln_test_bridge AND TARGET kiln-spirv)
   # A second kiln-spirv, from the glslang that .ci/install puts beside the new lavapipe.
