@@ -8,7 +8,7 @@
 % include("kernels/attention/parts.cl", { count = width // 16, step = 4 })
 % prelude(function()
 // The order of keys in a tile is free. In this one, a work-item's scores are for runs of eight.
-KILN_INLINE int key_of_line(int line) { return (line & ~30) | (line & 6) << 2 | (line & 24) >> 2; }
+KILN_INLINE int key_of_line(int line) { return ${require("kernels.tiled.index").interleaved("line")}; }
 
 KILN_INLINE uint swizzle(uint n, uint runs) { return (n ^ n / 8 % runs) * 16; }
 

@@ -55,4 +55,13 @@ function M.spatial(count)
   }, 1, count, 1, {})
 end
 
+---Transposes each 32 rows as 4 x 4 pairs, so that an item's sums from tensor cores are runs of 8.
+---To do it twice undoes it.
+---@param row string A variable.
+---@return string
+function M.interleaved(row) return (("(@ & ~30) | (@ & 6) << 2 | (@ & 24) >> 2"):gsub("@", row)) end
+
+-- An expression: whether each 8 columns of dst can be stored as one aligned vector.
+M.in_runs = "dst.strides[-1] == 1 && dst.row_alignment >= 16 && columns % 8 == 0"
+
 return M

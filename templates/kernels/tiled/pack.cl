@@ -43,7 +43,7 @@ if (is_output && k < ${phased and "taps.depth" or "args.reduction"}) {
 % if params.b_along == "k" then
 args.packed.Store<float>(value, (phase * args.pitch + column) * args.lines + k);
 % elseif params.b_along == "slab" then
-const int place = (column & ~30) | (column & 6) << 2 | (column & 24) >> 2;
+const int place = ${require("kernels.tiled.index").interleaved("column")};
 args.packed.Store<float>(value, (line / 64 * args.pitch + place) * 64 + (k % 64 ^ place % 8 * 8));
 % else
 args.packed.Store<float>(value, line * args.pitch + column);

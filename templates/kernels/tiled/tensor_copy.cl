@@ -22,7 +22,7 @@ KILN_INLINE void ${name}_start(KILN_PARAMS, product_set which, ${name}_loader *s
   for (int i = 0; i < ${count}; i++) {
     int row = ${tile.deep and "line + i * " .. down or "(run + i * 8) * " .. lanes};
 % if interleaved then
-    row = (row & ~30) | (row & 6) << 2 | (row & 24) >> 2;
+    row = ${require("kernels.tiled.index").interleaved("row")};
 % end
     self->rows[i] = ${name}_locate(KILN_ARGS, which, first_row + row, ${tile.deep and 1 or lanes});
     self->wanted |= (uint)(first_row + row < args.${extent}) << i;

@@ -9,7 +9,7 @@
 % local each = (rows + down - 1) // down
 % local batch = math.min(each, rows * tile_n // threads >= 128 and 8 or 4)
 % local direct = not partial and args.dst.stored.float and T == "float"
-% local in_runs = direct and uniform("dst.strides[-1] == 1 && dst.row_alignment >= 16 && columns % 8 == 0")
+% local in_runs = direct and uniform(index.in_runs)
 % prelude(function()
 % -- Takes the four sums that an item holds of a block of 16 lines and 8 columns.
 KILN_INLINE void stage_sums(__local ${T}4 *sums, int first_line, int run, const ${T} *held) {

@@ -89,7 +89,7 @@ KILN_INLINE void store_block(KILN_PARAMS, product_set which, const float *sums, 
       slices[side][i] = value;
     }
   }
-  if (${uniform("dst.strides[-1] == 1 && dst.row_alignment >= 16 && columns % 8 == 0")}) {
+  if (${uniform(index.in_runs)}) {
 #pragma unroll
     for (int i = 0; i < ${2 * runs}; i++) {
       const int side = i / ${runs}, run = i % ${runs}, column = own_column + run * 32;
