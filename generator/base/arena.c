@@ -81,10 +81,7 @@ void *arena_reserve(arena *pool, const void *items, size_t count, size_t more, s
 
 void *arena_grow(arena *pool, const void *items, size_t *capacity, size_t item_size)
 {
-    const size_t old = *capacity;
-    *capacity = old ? 2 * old : 4;
-    void *grown = arena_raw(pool, *capacity * item_size);
-    return old ? memcpy(grown, items, old * item_size) : grown;
+    return arena_reserve(pool, items, *capacity, *capacity ? 0 : 4, capacity, item_size);
 }
 
 void arena_free(arena *pool)
