@@ -1,5 +1,6 @@
 #include "import/onnx/decode.h"
 
+#include "kiln.h"
 #include "onnx.pb-c.h"
 
 #include <string.h>
@@ -108,4 +109,18 @@ static int decode_graph(lua_State *lua)
     return 1;
 }
 
-const luaL_Reg decode_functions[] = {{"decode_graph", decode_graph}, {NULL, NULL}};
+/* unpack_nibbles(to, from) gives each half of a byte, the low one first, a char or a uchar. */
+static int unpack_nibbles(lua_State *lua)
+{
+    const buffer *to = buffer_check(lua, 1), *from = buffer_check(lua, 2);
+    luaL_argcheck(lua, from->count == (to->count + 1) / 2, 2, "another length");
+    const unsigned sign = to->type == KILN_I8 ? 8 : 0;
+    for (size_t i = 0; i < to->count; i++) {
+        const unsigned nibble = (unsigned)from->bytes[i / 2] >> (i % 2 * 4) & 15;
+        to->bytes[i] = (unsigned char)((nibble ^ sign) - sign);
+    }
+    return 0;
+}
+
+const luaL_Reg decode_functions[] = {
+    {"decode_graph", decode_graph}, {"unpack_nibbles", unpack_nibbles}, {NULL, NULL}};

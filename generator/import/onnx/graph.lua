@@ -5,19 +5,10 @@ local native = require("onnx.native")
 local operator = require("onnx.operator")
 local patterns = require("onnx.patterns")
 local proto = require("onnx.proto")
+local registry = require("onnx.registry")
 
 local MAX_NODES = 100000
 local MAX_DEPTH = 16 -- Of branches inside branches.
-
-local OPERATORS = {}
-for _, family in
-  ipairs(list.words([[constants convolution elementwise index loss matmul norm pool
-  quantize recurrent reduce resize shape]]))
-do
-  for name, entry in pairs(require("onnx.ops." .. family)) do
-    OPERATORS[name] = entry
-  end
-end
 
 ---@class onnx.Scope
 ---@field values table<string, onnx.Value|false> False: what makes it was refused.
@@ -95,12 +86,10 @@ end
 
 ---@return onnx.Value[]? # Nil if an input was refused.
 local function convert_node(scope, source, uses)
-  local domain = source.domain or ""
-  check(domain == "" or domain == "ai.onnx", "the domain %s is not supported", domain)
-  local entry = check(OPERATORS[source.op_type], "the operator is not supported")
+  local entry, op_type = registry.find(source)
   check(scope.opset, "the model imports no version of the standard operators")
   local node = operator.attributes(entry, list.map(source.attributes, proto.attribute))
-  node.op_type, node.opset, node.output_count = source.op_type, scope.opset, #source.outputs
+  node.op_type, node.opset, node.output_count = op_type, scope.opset, #source.outputs
   node.inputs, node.alone = {}, {}
   node.more_outputs = #named(list.part(source.outputs, 2)) > 0
   node.branch = function(bytes) return convert_branch(scope, bytes) end
@@ -134,7 +123,8 @@ function M.load_initializers(scope, graph)
     check(rawget(scope.values, name) == nil, "'%s' is defined twice", name)
     local ok, value = pcall(proto.tensor, tensor)
     check(ok, "the initializer '%s': %s", name, value)
-    value.label = name
+    local constant = value.wide or value
+    constant.label = name
     scope.values[name] = value
   end
 end

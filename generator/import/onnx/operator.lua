@@ -5,7 +5,7 @@ local require_constant = require("onnx.require_constant")
 
 ---An entry sees its node: the attributes by name, and these.
 ---@class onnx.Node
----@field op_type string
+---@field op_type string With its domain, unless that is the standard one.
 ---@field opset integer
 ---@field inputs onnx.Value[]
 ---@field output_count integer With those that are left out.
@@ -50,6 +50,7 @@ local TYPE_SETS = {
   pooled = "float half char uchar",
   ordered = "float half double char uchar int long",
   quantized = "char uchar short ushort int",
+  packable = "int4 uint4 char uchar short ushort int",
   integer = INTEGERS,
   index = "int long",
   byte = "char uchar",
@@ -118,7 +119,7 @@ function M.check_inputs(operator, values, names)
       else
         check(value.type == values[1].type, "%s is %s, not %s", name, value.type, values[1].type)
       end
-      if input.constant then require_constant(value, input.name) end
+      if input.constant and not value.wide then require_constant(value, input.name) end
     elseif input then
       local hole = input.repeats and i <= #names
       check(input.optional and not hole, "the input %s is missing", input.name)

@@ -64,14 +64,30 @@ local function elements(tensor, type, count)
   return native.reinterpret(data, type, count, 0)
 end
 
+---A constant of `int4` or `uint4` has only its `type` and `wide`, so only an input that names those
+---types is given one.
+---@class (partial) onnx.Value
+---@field wide? onnx.Value The same numbers, as char or uchar.
+
+local WIDENED = { int4 = "char", uint4 = "uchar" }
+
+---@return onnx.Value
+local function nibbles(tensor, type, shape)
+  local count = list.count(shape)
+  local wide = Array.new(WIDENED[type], shape)
+  native.unpack_nibbles(wide.data, elements(tensor, "uchar", (count + 1) // 2))
+  return { type = type, wide = Value.constant(wide) }
+end
+
 ---@return onnx.Value # Or just a `type`, if that is not supported, for whatever uses it to refuse.
 function M.tensor(tensor)
-  if TYPES[tensor.data_type] and not SUPPORTED[TYPES[tensor.data_type]] then
-    return { type = TYPES[tensor.data_type] }
-  end
+  local name = TYPES[tensor.data_type]
+  if name and not SUPPORTED[name] and not WIDENED[name] then return { type = name } end
   check(not tensor.segment, "tensors in segments are not supported")
-  local type, shape = M.type(tensor.data_type), numbers(tensor.dims)
+  local shape = numbers(tensor.dims)
   check(#shape <= Value.MAX_RANK, "rank %d is not supported", #shape)
+  if WIDENED[name] then return nibbles(tensor, name, shape) end
+  local type = M.type(tensor.data_type)
   local array = Array.new(type, shape, elements(tensor, type, list.count(shape)))
   return Value.constant(type == "bool" and array:copy() or array) -- A copy holds only 0 and 1.
 end
