@@ -222,7 +222,8 @@ KILN_API kiln_status kiln_op_set_int(kiln_op *op, const char *name, int64_t valu
 KILN_API kiln_status kiln_op_set_float(kiln_op *op, const char *name, double value);
 KILN_API kiln_status kiln_op_get_int(const kiln_op *op, const char *name, int64_t *out);
 KILN_API kiln_status kiln_op_get_float(const kiln_op *op, const char *name, double *out);
-/* Any argument but a scalar. `value` points to the C type that `kind` stands for. */
+/* Any argument but a single number. `value` points to the C type that `kind` stands for. A vector
+ * is of KILN_KIND_SCALAR, and an array of its argument's `lanes`. */
 KILN_API kiln_status kiln_op_set(kiln_op *op, const char *name, kiln_kind kind, const void *value);
 KILN_API kiln_status kiln_op_get(const kiln_op *op, const char *name, kiln_kind kind, void *out);
 /* As kiln_validate and kiln_update, on the arguments that were set. */

@@ -40,7 +40,7 @@ typedef uint32_t kiln_code;
     X(KILN_OP_ALIGNMENT, 1, 0)      /* v: largest power of two, to 64, in its byte offset. */      \
     X(KILN_OP_ROW_ALIGNMENT, 1, 0)  /* v: the same for the start of every run of channels. */      \
     X(KILN_OP_ALIGNED, 1, 0)        /* v: dense; channels adjacent, 4n of them, rows at 4n. */     \
-    X(KILN_OP_ITEM, 1, 1)           /* v, i: of a list. Negative counts from the end. */           \
+    X(KILN_OP_ITEM, 1, 1)           /* v, i: of a list or vector. Negative: from the end. */       \
     X(KILN_OP_SIZE, 1, 1)           /* v, axis */                                                  \
     X(KILN_OP_STRIDE, 1, 1)         /* v, axis: in elements. Row-major for an axis of size 1. */   \
     X(KILN_OP_INVALID_BEFORE, 1, 1) /* v, axis */                                                  \
@@ -48,7 +48,7 @@ typedef uint32_t kiln_code;
     X(KILN_OP_SUM, 1, 2)            /* depth, n, term: over index 0 .. n - 1; n <= 64. */          \
     X(KILN_OP_PRODUCT, 1, 2)        /* The same. Stops at a term that is zero. */                  \
     X(KILN_OP_SELECT, 0, 3)         /* Evaluates only the side that it takes. */                   \
-    X(KILN_OP_TO_REAL, 0, 1)        /* From here on, kiln_code_apply computes the result. */       \
+    X(KILN_OP_TO_REAL, 0, 1)        /* From here on, but for a dim, kiln_code_apply computes. */   \
     X(KILN_OP_FLOOR, 0, 1)                                                                         \
     X(KILN_OP_ADD, 0, 2)                                                                           \
     X(KILN_OP_SUBTRACT, 0, 2)                                                                      \
@@ -76,7 +76,8 @@ typedef uint32_t kiln_code;
     X(KILN_OP_LOG2, 0, 1)        /* Rounds down. */                                                \
     X(KILN_OP_POW, 0, 2)                                                                           \
     X(KILN_OP_REAL_LOG2, 0, 1)                                                                     \
-    X(KILN_OP_REAL_POW, 0, 2)
+    X(KILN_OP_REAL_POW, 0, 2)                                                                      \
+    X(KILN_OP_DIM, 1, 0) /* Since version 5: the pipeline's dim of that number. */
 typedef enum kiln_opcode { KILN_OPCODES(KILN_ENUMERATOR) KILN_OP_END } kiln_opcode;
 
 #define KILN_MAX_LOOP 64      /* Terms of a sum or a product. */
@@ -174,7 +175,7 @@ static inline bool kiln_code_real_pow(double x, int64_t y, int64_t *out)
 }
 /* NOLINTEND(cert-flp30-c) */
 
-/* Computes an opcode from KILN_OP_TO_REAL on. If that fails, kiln_code_fault says why. */
+/* Computes an opcode of arithmetic. If that fails, kiln_code_fault says why. */
 static inline bool kiln_code_apply(kiln_opcode op, int64_t a, int64_t b, int64_t *out)
 {
     const double x = kiln_code_real(a), y = kiln_code_real(b);

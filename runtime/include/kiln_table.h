@@ -8,12 +8,12 @@
 
 #include "kiln_code.h"
 
-#define KILN_TABLE_VERSION 4
+#define KILN_TABLE_VERSION 5
 #define KILN_NO_VALUE 0xffff
 
 /* What stands for an argument in the args struct. Expressions see each object as a tensor. */
 #define KILN_KINDS(X)                                                                              \
-    X(KILN_KIND_SCALAR, "scalar")   /* The C type that KILN_TYPES gives. */                        \
+    X(KILN_KIND_SCALAR, "scalar")   /* The C type that KILN_TYPES gives, or `lanes` of them. */    \
     X(KILN_KIND_INTS, "ints")       /* kiln_ints. */                                               \
     X(KILN_KIND_BUFFER, "buffer")   /* kiln_buffer: the shape (length), in units of `lanes`. */    \
     X(KILN_KIND_TENSOR, "tensor")   /* kiln_tensor. */                                             \
@@ -32,21 +32,26 @@ enum {
     KILN_ARG_WEIGHT = 1 << 6,         /* Owned, and filled from the weights, at `weight_offset`. */
     KILN_ARG_SHAPING = 1 << 7,        /* A scalar that does more than fill a uniform of its own. */
     KILN_ARG_CONSTANT_SPACE = 1 << 8, /* Must fit the device's constant memory. */
-    KILN_ARG_IN_PLACE = 1 << 9        /* An output that may be the very view of an input. */
+    KILN_ARG_IN_PLACE = 1 << 9,       /* An output that may be the very view of an input. */
+    /* Since version 5: a pipeline's scratch that starts as zeros and lasts from run to run. */
+    KILN_ARG_STATE = 1 << 10
 };
 
 typedef struct kiln_arg {
     const char *name;
-    uint8_t kind;     /* kiln_kind. */
-    uint8_t type;     /* kiln_type, or zero where it differs between variants. */
-    uint8_t lanes;    /* Of a buffer: elements in one unit of its length and offset. Else 1. */
+    uint8_t kind; /* kiln_kind. */
+    uint8_t type; /* kiln_type, or zero where it differs between variants. */
+    /* Of a buffer: elements in one unit of its length and offset. Since version 5, of a scalar: the
+     * items of a vector, which code reads by KILN_OP_ITEM alone. Else 1. */
+    uint8_t lanes;
     uint8_t max_rank; /* Of a tensor. */
     uint16_t flags;
     uint32_t offset; /* In the args struct. */
 
     /* Rules for an output or an owned object, applied in the order of the table's `outputs`, and
      * for scratch in its own order. With no `rank`, the caller's shape stands. All but `present`
-     * and `rank` are evaluated once for each axis, with index 0 counting axes from the first. */
+     * and `rank` are evaluated once for each axis, with index 0 counting axes from the first.
+     * Since version 5, an input whose shape varies with the table's dims has `rank` and `shape`. */
     kiln_code present, rank, shape;
     /* With no rule, an output is all valid if every input is, and else not at all. But one that is
      * KILN_ARG_IN_PLACE is valid at the positions where all inputs are. */
@@ -244,6 +249,18 @@ typedef struct kiln_part {
     kiln_code strides[KILN_MAX_RANK];
 } kiln_part;
 
+#define KILN_MAX_DIMS 8
+
+/* A size that varies at run time, from `min` to `max`. It is an axis of the input `value`, or, if
+ * that is a scalar, its number. */
+typedef struct kiln_dim {
+    const char *name;
+    int64_t min, max;
+    int64_t multiple; /* Zero, or what divides every size that it takes, `min` and `max` too. */
+    uint16_t value;
+    int8_t axis; /* Negative: counts from the last. */
+} kiln_dim;
+
 /* One implementation. The first that fits is taken. An op's has dispatches; a pipeline's, nodes.
  * Those for no class come last: each records a retired `name`, with a successor's as `params`. */
 typedef struct kiln_variant {
@@ -287,7 +304,20 @@ typedef struct kiln_op_table {
     uint8_t part_count;
     kiln_code parts_when;
     const kiln_part *parts;
+    /* Since version 5. Only a pipeline has them, and its nodes' code reads them too. */
+    uint8_t dim_count;
+    const kiln_dim *dims;
 } kiln_op_table;
+
+static inline unsigned kiln_dim_count(const kiln_op_table *table)
+{
+    return table->version >= 5 ? table->dim_count : 0;
+}
+
+static inline bool kiln_arg_is_vector(const kiln_arg *arg)
+{
+    return arg->kind == KILN_KIND_SCALAR && arg->lanes > 1;
+}
 
 /* Of an op's tables, the one for that back end, or NULL. */
 static inline const kiln_op_table *kiln_table_for(const kiln_op_table *table, kiln_backend backend)

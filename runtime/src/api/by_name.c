@@ -4,11 +4,15 @@
 #include "base/number.h"
 #include "handles.h"
 
-/* By kiln_kind. */
-static const uint16_t sizes[] = {
-    [KILN_KIND_INTS] = sizeof(kiln_ints),     [KILN_KIND_BUFFER] = sizeof(kiln_buffer),
-    [KILN_KIND_TENSOR] = sizeof(kiln_tensor), [KILN_KIND_TEXTURE] = sizeof(kiln_texture),
-    [KILN_KIND_CUSTOM] = sizeof(cl_mem),      [KILN_KIND_WEIGHTS] = sizeof(kiln_weights)};
+static size_t size_of(const kiln_arg *arg)
+{
+    static const uint16_t sizes[] = {[KILN_KIND_BUFFER] = sizeof(kiln_buffer),
+                                     [KILN_KIND_TENSOR] = sizeof(kiln_tensor),
+                                     [KILN_KIND_TEXTURE] = sizeof(kiln_texture),
+                                     [KILN_KIND_CUSTOM] = sizeof(cl_mem),
+                                     [KILN_KIND_WEIGHTS] = sizeof(kiln_weights)};
+    return arg->kind <= KILN_KIND_INTS ? kiln_plain_size(arg) : sizes[arg->kind];
+}
 
 const kiln_op_table *kiln_library_find(const kiln_library *library, const char *name)
 {
@@ -41,6 +45,15 @@ static const kiln_arg *find(const kiln_op *op, const char *name, kiln_kind kind,
     return NULL;
 }
 
+static const kiln_arg *find_number(const kiln_op *op, const char *name, const void *value)
+{
+    const kiln_arg *arg = find(op, name, KILN_KIND_SCALAR, value);
+    if (!arg || !kiln_arg_is_vector(arg)) return arg;
+    (void)kiln_fail(KILN_ERR_ARGUMENT, "%s: %s is a vector; use kiln_op_set or kiln_op_get",
+                    op->table->name, name);
+    return NULL;
+}
+
 static kiln_status check_number(const kiln_op *op, const kiln_arg *arg, int64_t number,
                                 unsigned from, unsigned to)
 {
@@ -50,7 +63,7 @@ static kiln_status check_number(const kiln_op *op, const kiln_arg *arg, int64_t 
 
 static kiln_status set_number(kiln_op *op, const char *name, int64_t number, unsigned type)
 {
-    const kiln_arg *arg = find(op, name, KILN_KIND_SCALAR, &number);
+    const kiln_arg *arg = find_number(op, name, &number);
     if (!arg) return KILN_ERR_ARGUMENT;
     KILN_TRY(check_number(op, arg, number, type, arg->type));
     kiln_number_store(kiln_scalar_type(arg->type), (char *)op->args + arg->offset,
@@ -76,7 +89,7 @@ static int64_t number_of(const kiln_op *op, const kiln_arg *arg)
 
 kiln_status kiln_op_get_int(const kiln_op *op, const char *name, int64_t *out)
 {
-    const kiln_arg *arg = find(op, name, KILN_KIND_SCALAR, out);
+    const kiln_arg *arg = find_number(op, name, out);
     if (!arg) return KILN_ERR_ARGUMENT;
     *out = kiln_number_convert(number_of(op, arg), arg->type, KILN_I64);
     return check_number(op, arg, number_of(op, arg), arg->type, KILN_I64);
@@ -84,7 +97,7 @@ kiln_status kiln_op_get_int(const kiln_op *op, const char *name, int64_t *out)
 
 kiln_status kiln_op_get_float(const kiln_op *op, const char *name, double *out)
 {
-    const kiln_arg *arg = find(op, name, KILN_KIND_SCALAR, out);
+    const kiln_arg *arg = find_number(op, name, out);
     if (!arg) return KILN_ERR_ARGUMENT;
     *out = kiln_code_real(kiln_number_convert(number_of(op, arg), arg->type, KILN_F32));
     return KILN_OK;
@@ -93,7 +106,8 @@ kiln_status kiln_op_get_float(const kiln_op *op, const char *name, double *out)
 static const kiln_arg *find_object(const kiln_op *op, const char *name, kiln_kind kind,
                                    const void *value)
 {
-    if (kind != KILN_KIND_SCALAR) return find(op, name, kind, value);
+    const kiln_arg *arg = find(op, name, kind, value);
+    if (!arg || kind != KILN_KIND_SCALAR || kiln_arg_is_vector(arg)) return arg;
     (void)kiln_fail(KILN_ERR_ARGUMENT, "scalars are set and read as an int or a float");
     return NULL;
 }
@@ -102,7 +116,7 @@ kiln_status kiln_op_set(kiln_op *op, const char *name, kiln_kind kind, const voi
 {
     const kiln_arg *arg = find_object(op, name, kind, value);
     if (!arg) return KILN_ERR_ARGUMENT;
-    memcpy((char *)op->args + arg->offset, value, sizes[kind]);
+    memcpy((char *)op->args + arg->offset, value, size_of(arg));
     op->ready = false;
     return KILN_OK;
 }
@@ -111,7 +125,7 @@ kiln_status kiln_op_get(const kiln_op *op, const char *name, kiln_kind kind, voi
 {
     const kiln_arg *arg = find_object(op, name, kind, out);
     if (!arg) return KILN_ERR_ARGUMENT;
-    memcpy(out, (const char *)op->args + arg->offset, sizes[kind]);
+    memcpy(out, (const char *)op->args + arg->offset, size_of(arg));
     return KILN_OK;
 }
 

@@ -1,7 +1,6 @@
 #include "op.h"
 
 #include "base/error.h"
-#include "base/number.h"
 #include "plan/bind.h"
 #include "plan/complete.h"
 
@@ -25,9 +24,7 @@ kiln_status kiln_op_create(kiln_context *context, const kiln_op_table *table,
     for (unsigned i = 0; i < table->arg_count; i++) {
         const kiln_arg *arg = &table->args[i];
         if (!arg->data || arg->flags & KILN_ARG_OWNED) continue;
-        memcpy(args + arg->offset, arg->data,
-               arg->kind == KILN_KIND_INTS ? sizeof(kiln_ints)
-                                           : kiln_type_size(kiln_scalar_type(arg->type)));
+        memcpy(args + arg->offset, arg->data, kiln_plain_size(arg));
     }
     return KILN_OK;
 }

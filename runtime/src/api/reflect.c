@@ -56,10 +56,15 @@ kiln_status kiln_op_get_dispatch_arg(const kiln_op *op, size_t index, size_t arg
         return kiln_fail(KILN_ERR_ARGUMENT, "%s: has no argument %zu", launch->scope.steps, arg);
     const kiln_arg *declared = &launch->scope.table->args[arg];
     const kiln_value *value = launch->scope.values[arg];
-    if (declared->kind == KILN_KIND_SCALAR)
-        kiln_number_store(kiln_scalar_type(declared->type), out,
-                          kiln_number_convert(value->number, value->arg->type, declared->type));
-    if (declared->kind == KILN_KIND_INTS) *(kiln_ints *)out = value->list;
+    const unsigned type = kiln_scalar_type(declared->type);
+    for (size_t i = 0; declared->kind == KILN_KIND_SCALAR && i < value->lanes; i++)
+        kiln_number_store(type, (char *)out + i * kiln_type_size(type),
+                          kiln_number_convert(value->items[i], value->arg->type, declared->type));
+    if (declared->kind == KILN_KIND_INTS) {
+        kiln_ints *list = out;
+        list->count = (int)value->count;
+        for (int i = 0; i < list->count; i++) list->items[i] = (int32_t)value->items[i];
+    }
     if (value->present) kiln_view_describe(&value->view, declared->kind, out);
     return KILN_OK;
 }

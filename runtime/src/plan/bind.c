@@ -104,6 +104,15 @@ kiln_status kiln_hold_arguments(kiln_plan *plan)
     return kiln_check_overlap(&plan->scope);
 }
 
+/* The number of the scalar or vector that a uniform merely passes on, or -1. */
+static int scalar_of(const kiln_launch *launch, const kiln_uniform *uniform)
+{
+    const uint8_t *code = launch->scope.table->code + uniform->code;
+    const bool item =
+        *code == KILN_OP_ITEM && kiln_arg_is_vector(kiln_scope_arg(&launch->scope, code[1]));
+    return item || *code == KILN_OP_SCALAR ? code[1] : -1;
+}
+
 static kiln_status fill_uniform(kiln_launch *launch, const kiln_uniform *uniform)
 {
     static const uint8_t types[] = {[KILN_LANE_INT] = KILN_I32,
@@ -112,9 +121,8 @@ static kiln_status fill_uniform(kiln_launch *launch, const kiln_uniform *uniform
                                     [KILN_LANE_FLOAT] = KILN_F32,
                                     [KILN_LANE_HALF] = KILN_F16};
     const unsigned type = types[uniform->lane];
-    const uint8_t *code = launch->scope.table->code + uniform->code;
-    const kiln_arg *scalar =
-        *code == KILN_OP_SCALAR ? kiln_scope_arg(&launch->scope, code[1]) : NULL;
+    const int passed = scalar_of(launch, uniform);
+    const kiln_arg *scalar = passed < 0 ? NULL : kiln_scope_arg(&launch->scope, (unsigned)passed);
     int64_t number;
     kiln_status status = KILN_OK;
     if (scalar && type == KILN_U32) /* Lanes hold any ulong, which an expression does not. */
@@ -210,9 +218,9 @@ kiln_status kiln_bind_launch(kiln_plan *plan, kiln_launch *launch, kiln_plan *ol
     const kiln_dispatch *dispatch = launch->command.dispatch;
     for (unsigned i = 0; i < dispatch->uniform_count; i++) {
         const kiln_uniform *uniform = &dispatch->uniforms[i];
-        const uint8_t *code = launch->scope.table->code + uniform->code;
-        if (code[0] != KILN_OP_SCALAR) continue;
-        kiln_value *value = launch->scope.values[code[1]];
+        const int passed = scalar_of(launch, uniform);
+        if (passed < 0) continue;
+        kiln_value *value = launch->scope.values[passed];
         if (launch->once)
             kiln_binding_of(value)->baked = true;
         else
@@ -254,7 +262,7 @@ static bool same_but_for_mem(const kiln_value *value, const void *now, const voi
     }
     case KILN_KIND_SCALAR:
         return !(value->shaping || kiln_binding_of(value)->baked) ||
-               kiln_number_load(kiln_scalar_type(value->arg->type), now) == value->number;
+               !memcmp(now, before, kiln_plain_size(value->arg));
     case KILN_KIND_INTS: return !memcmp(now, before, sizeof(kiln_ints));
     case KILN_KIND_WEIGHTS: return !kiln_weights_changed(now, before);
     default: return true;
@@ -279,8 +287,9 @@ bool kiln_plan_suits(const kiln_plan *plan, const void *args)
 }
 
 /* A float or an int goes into its lane as it is, which spares the interpreter. */
-static kiln_status refill_uniform(const kiln_use *use, unsigned type, const void *scalar)
+static kiln_status refill_uniform(const kiln_use *use, const kiln_arg *arg, const void *scalar)
 {
+    const unsigned type = kiln_arg_is_vector(arg) ? 0 : arg->type;
     const kiln_uniform *uniform = use->uniform;
     if (uniform->lane != (type == KILN_F32   ? KILN_LANE_FLOAT
                           : type == KILN_I32 ? KILN_LANE_INT
@@ -304,12 +313,10 @@ kiln_status kiln_rebind(kiln_plan *plan, const void *args, bool all)
             KILN_TRY(hold(plan, value, mem));
             moved = true;
         } else if (binding->uses) {
-            const int64_t number = kiln_number_load(kiln_scalar_type(arg->type), now);
-            if (number == value->number && !all) continue;
-            value->number = number;
+            if (!kiln_value_renew(value, now) && !all) continue;
         }
         for (const kiln_use *use = binding->uses; use; use = use->next) {
-            if (use->uniform) KILN_TRY(refill_uniform(use, arg->type, now));
+            if (use->uniform) KILN_TRY(refill_uniform(use, arg, now));
             KILN_TRY(set_parameter(plan, use->launch, use->slot, use->launch->command.kernel, 0));
         }
     }

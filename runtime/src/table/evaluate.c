@@ -72,13 +72,24 @@ static int64_t property(const kiln_scope *scope, kiln_opcode op, unsigned index)
     }
 }
 
-static int64_t item(machine *m, kiln_opcode op, const kiln_value *value, int64_t at)
+/* Of a list or a vector. A scalar is its own first item. */
+static int64_t item(machine *m, unsigned index, int64_t at)
+{
+    const kiln_value *value = m->scope->values[index];
+    if (at < 0) at += kiln_item_count(value);
+    if (at < 0 || at >= kiln_item_count(value)) return fault(m, "a list is too short");
+    if (value->arg->kind == KILN_KIND_INTS) return value->items[at];
+    const unsigned type = kiln_scope_arg(m->scope, index)->type;
+    const int64_t number = kiln_number_convert(value->items[at], value->arg->type, type);
+    if (type == KILN_U64 && number < 0) (void)fault(m, "a ulong passes 63 bits");
+    return number;
+}
+
+static int64_t along(machine *m, kiln_opcode op, const kiln_value *value, int64_t at)
 {
     const kiln_tensor *view = &value->view;
-    const int count = op == KILN_OP_ITEM ? value->list.count : view->rank;
+    const int count = view->rank;
     if (at < 0) at += count;
-    if (op == KILN_OP_ITEM)
-        return at >= 0 && at < count ? value->list.items[at] : fault(m, "a list is too short");
     /* An absent buffer is empty, along its one axis. */
     if (!value->present && value->arg->kind == KILN_KIND_BUFFER && (at == 0 || at == -1)) return 0;
     if (at >= count)
@@ -126,6 +137,7 @@ static int64_t evaluate(machine *m)
     for (unsigned i = 0; i < bytes; i++) immediate |= (uint64_t)*m->next++ << 8 * i;
     const unsigned index = (unsigned)immediate;
 
+    if (op == KILN_OP_DIM) return scope->dims[index];
     if (op >= KILN_OP_TO_REAL) {
         const int64_t a = evaluate(m);
         return apply(m, op, a, (arities[op] & 15) == 2 ? evaluate(m) : 0);
@@ -142,13 +154,8 @@ static int64_t evaluate(machine *m)
         return result;
     }
     case KILN_OP_INDEX: return m->indices[index];
-    case KILN_OP_SCALAR: {
-        const kiln_value *value = scope->values[index];
-        const unsigned type = kiln_scope_arg(scope, index)->type;
-        const int64_t number = kiln_number_convert(value->number, value->arg->type, type);
-        if (type == KILN_U64 && number < 0) (void)fault(m, "a ulong passes 63 bits");
-        return number;
-    }
+    case KILN_OP_SCALAR: return item(m, index, 0);
+    case KILN_OP_ITEM: return item(m, index, evaluate(m));
     case KILN_OP_DEVICE:
         return scope->figures ? scope->figures[index] : fault(m, "there is no device");
     case KILN_OP_WINDOW_START:
@@ -171,7 +178,7 @@ static int64_t evaluate(machine *m)
     }
     default:
         if (op < KILN_OP_ITEM) return property(scope, op, index);
-        return item(m, op, scope->values[index], evaluate(m));
+        return along(m, op, scope->values[index], evaluate(m));
     }
 }
 /* NOLINTEND(misc-no-recursion) */

@@ -9,10 +9,8 @@ static void append_term(const kiln_scope *scope, const kiln_term *term)
     int64_t number = 0;
     if (term->kind == KILN_TERM_SHAPE) {
         const kiln_value *value = scope->values[term->code];
-        int64_t items[KILN_MAX_INTS];
-        for (int i = 0; i < value->list.count; i++) items[i] = value->list.items[i];
         if (value->arg->kind == KILN_KIND_INTS)
-            kiln_append_shape(value->list.count, items);
+            kiln_append_shape((int)value->count, value->items);
         else
             kiln_append_shape(value->view.rank, value->view.shape);
     } else if (kiln_try_evaluate(scope, term->code, 0, &number)) {
@@ -139,6 +137,9 @@ static kiln_status check_inputs_and_shape_outputs(const kiln_scope *scope, bool 
             return kiln_fail(KILN_ERR_ARGUMENT, "%s: has rank %d, but the highest that works is %d",
                              arg->name, rank, arg->max_rank);
     }
+    for (unsigned i = 0; kiln_dim_count(table) && i < table->arg_count; i++)
+        if (!(table->args[i].flags & (KILN_ARG_WRITE | KILN_ARG_OWNED)))
+            KILN_TRY(shape_value(scope, i, false));
     KILN_TRY(check_requirements(scope, false));
     for (unsigned i = 0; i < table->output_count; i++)
         KILN_TRY(shape_value(scope, table->outputs[i], marking));

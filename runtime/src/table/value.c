@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/number.h"
+#include "dims.h"
 #include "view.h"
 
 kiln_status kiln_table_check(const kiln_op_table *table)
@@ -18,28 +19,51 @@ kiln_status kiln_table_check(const kiln_op_table *table)
     return KILN_OK;
 }
 
+size_t kiln_plain_size(const kiln_arg *arg)
+{
+    if (arg->kind == KILN_KIND_INTS) return sizeof(kiln_ints);
+    return (size_t)kiln_type_size(kiln_scalar_type(arg->type)) * (arg->lanes ? arg->lanes : 1);
+}
+
+bool kiln_value_renew(kiln_value *value, const void *from)
+{
+    const unsigned type = kiln_scalar_type(value->arg->type);
+    bool changed = false;
+    for (size_t i = 0; i < value->lanes; i++) {
+        const int64_t number =
+            kiln_number_load(type, (const char *)from + i * kiln_type_size(type));
+        changed |= number != value->items[i];
+        value->items[i] = number;
+    }
+    return changed;
+}
+
 /* `from` is as in an args struct, or NULL. */
 static void load_plain(kiln_value *value, const void *from)
 {
     const kiln_arg *arg = value->arg;
-    if (from && arg->kind == KILN_KIND_SCALAR)
-        value->number = kiln_number_load(kiln_scalar_type(arg->type), from);
+    if (from && arg->kind == KILN_KIND_SCALAR) (void)kiln_value_renew(value, from);
     if (from && arg->kind == KILN_KIND_INTS) {
-        memcpy(&value->list, from, sizeof value->list);
-        value->count = value->list.count;
+        const kiln_ints *list = from;
+        for (int i = 0; i < KILN_MAX_INTS; i++) value->items[i] = list->items[i];
+        value->count = list->count;
     }
 }
 
 static kiln_value *declare(kiln_values *owner, const kiln_arg *arg)
 {
-    char *room = kiln_pool_alloc(&owner->pool, owner->room + sizeof(kiln_value));
+    const unsigned lanes = arg->lanes ? arg->lanes : 1;
+    const size_t items = arg->kind == KILN_KIND_INTS ? KILN_MAX_INTS : lanes;
+    char *room =
+        kiln_pool_alloc(&owner->pool, owner->room + sizeof(kiln_value) + items * sizeof(int64_t));
     if (!room) return NULL;
     kiln_value *value = (kiln_value *)(room + owner->room);
     value->next = owner->list;
     owner->list = value->base = value;
     value->arg = arg;
     value->view.type = arg->type;
-    value->lanes = arg->lanes ? arg->lanes : 1;
+    value->items = (int64_t *)(value + 1);
+    value->lanes = lanes;
     value->present = true;
     value->shaping = arg->flags & KILN_ARG_SHAPING;
     load_plain(value, arg->data);
@@ -52,11 +76,11 @@ static kiln_status load(kiln_value *value, const void *from)
     kiln_tensor *view = &value->view;
     value->external = true;
     load_plain(value, from);
-    if (arg->kind == KILN_KIND_SCALAR) /* A half comes as a float. */
-        return kiln_number_check(value->number, arg->type, arg->type);
+    for (unsigned i = 0; arg->kind == KILN_KIND_SCALAR && i < value->lanes; i++)
+        KILN_TRY(kiln_number_check(value->items[i], arg->type, arg->type)); /* A half is a float. */
     if (value->count < 0 || value->count > KILN_MAX_INTS)
         return kiln_fail(KILN_ERR_ARGUMENT, "a list has from 0 to %d items, not %d", KILN_MAX_INTS,
-                         value->list.count);
+                         (int)value->count);
     if (arg->kind == KILN_KIND_CUSTOM) {
         view->mem = *(const cl_mem *)from;
         value->count = value->present = view->mem != NULL;
@@ -99,7 +123,9 @@ kiln_status kiln_scope_of_args(kiln_values *owner, const kiln_op_table *table, c
         if (arg->flags & KILN_ARG_OWNED) continue;
         KILN_TRY(kiln_error_in(load(value, (const char *)args + arg->offset), arg->name));
     }
-    return KILN_OK;
+    int64_t *dims = kiln_pool_alloc(&owner->pool, kiln_dim_count(table) * sizeof *dims);
+    out->dims = dims;
+    return dims ? kiln_read_dims(table, args, dims) : KILN_ERR_MEMORY;
 }
 
 kiln_status kiln_scope_of_node(kiln_values *owner, const kiln_scope *pipeline,
@@ -108,6 +134,7 @@ kiln_status kiln_scope_of_node(kiln_values *owner, const kiln_scope *pipeline,
     KILN_TRY(open_scope(owner, node->table, out));
     out->steps = node->steps;
     out->figures = pipeline->figures;
+    out->dims = pipeline->dims;
     for (unsigned i = 0; i < node->table->arg_count; i++) {
         const kiln_arg *arg = &node->table->args[i];
         const bool bound = node->bindings[i] != KILN_NO_VALUE;

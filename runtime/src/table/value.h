@@ -10,8 +10,8 @@ typedef struct kiln_value {
     struct kiln_value *base; /* Whose memory it uses: itself, unless a view node made it. */
     struct kiln_value *next; /* In its kiln_values. */
     int64_t start;           /* Its first element, counted from that of its base. */
-    int64_t number;
-    int64_t count; /* Of its shape or list. Zero if it is absent. */
+    int64_t *items;          /* The numbers of a list, a vector or a scalar. */
+    int64_t count;           /* Of its shape or list. Zero if it is absent. */
     unsigned lanes;
     /* The lowest bit of its memory's address, where that is below KILN_MAX_ALIGNMENT. */
     unsigned skew;
@@ -22,7 +22,6 @@ typedef struct kiln_value {
     bool shaping; /* A scalar that some table marks KILN_ARG_SHAPING. */
 
     kiln_tensor view; /* `mem` is what kernels are given. */
-    kiln_ints list;
 } kiln_value;
 
 /* Owns values and scopes. */
@@ -38,12 +37,18 @@ typedef struct kiln_scope {
     kiln_value **values;
     const char *steps;
     const int64_t *figures; /* The device's, or NULL. */
+    const int64_t *dims;
     const kiln_window *window;
 } kiln_scope;
 
 static inline bool kiln_kind_has_elements(unsigned kind)
 {
     return kind >= KILN_KIND_BUFFER && kind <= KILN_KIND_TEXTURE;
+}
+
+static inline int64_t kiln_item_count(const kiln_value *value)
+{
+    return value->arg->kind == KILN_KIND_SCALAR ? value->lanes : value->count;
 }
 
 /* Where the value starts in its base's memory. */
@@ -61,6 +66,10 @@ static inline const kiln_arg *kiln_scope_arg(const kiln_scope *scope, unsigned v
 
 /* Refuses a table that this runtime cannot read, or that is not for callers. */
 kiln_status kiln_table_check(const kiln_op_table *table);
+/* The bytes of a scalar, a vector or a list in an args struct. */
+size_t kiln_plain_size(const kiln_arg *arg);
+/* Loads a scalar or a vector from there. Returns whether it has changed. */
+bool kiln_value_renew(kiln_value *value, const void *from);
 /* The scope of a whole op, with values copied from its args struct. Views are not yet settled. */
 kiln_status kiln_scope_of_args(kiln_values *owner, const kiln_op_table *table, const void *args,
                                kiln_scope *out);
