@@ -290,6 +290,9 @@ variants:
     params: &wgmma_bt_params {<<: *wgmma_params, b_along: k, timing: [2, 1.48, 0.0629, 2.71, 0.788]}
     when: *bt_runs
   - <<: *wgmma_bt
+    name: wgmma_128x160_bt
+    params: {<<: *wgmma_bt_params, tile_n: 160, stages: 5, timing: [2, 1.48, 0.06, 2, 0.49]}
+  - <<: *wgmma_bt
     name: wgmma_128x128_bt
     params:
       {<<: *wgmma_bt_params, tile_n: 128, threads: 256, stages: 3, resident: 2,

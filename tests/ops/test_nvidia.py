@@ -53,7 +53,9 @@ class Tiles(unittest.TestCase):
                     count = sum(suits(within or op, on, case) for case in drawn)
                     self.assertTrue(count or not all_suit, "no case suits it")
                     ran += count
-        self.assertTrue(ran or not all_suit and native.device().device_class != "nvidia")
+        if not ran and native.device().device_class != "nvidia":
+            self.skipTest("no case suits the variants that were sampled")
+        self.assertTrue(ran)
 
 
 def product(a, b, turn_a=False, turn_b=False, gap=8, **dst):

@@ -61,7 +61,7 @@ end
 ---@return string
 function M.interleaved(row) return (("(@ & ~30) | (@ & 6) << 2 | (@ & 24) >> 2"):gsub("@", row)) end
 
--- An expression: whether each 8 columns of dst can be stored as one aligned vector.
-M.in_runs = "dst.strides[-1] == 1 && dst.row_alignment >= 16 && columns % 8 == 0"
+-- An expression: whether each 4 columns of dst can be stored as one aligned vector.
+M.in_slices = "dst.strides[-1] == 1 && dst.aligned && columns % 4 == 0"
 
 return M

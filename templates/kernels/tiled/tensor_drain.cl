@@ -9,7 +9,8 @@
 % local each = (rows + down - 1) // down
 % local batch = math.min(each, rows * tile_n // threads >= 128 and 8 or 4)
 % local direct = not partial and args.dst.stored.float and T == "float"
-% local in_runs = direct and uniform(index.in_runs)
+% local in_slices = direct and uniform(index.in_slices)
+% if direct then include("kernels/tiled/store_run.cl") end
 % prelude(function()
 % -- Takes the four sums that an item holds of a block of 16 lines and 8 columns.
 KILN_INLINE void stage_sums(__local ${T}4 *sums, int first_line, int run, const ${T} *held) {
@@ -49,17 +50,17 @@ KILN_INLINE void drain_runs(KILN_PARAMS, product_set which, __local float4 *sums
     args.dst.Linking<float4>(value, ${index.coordinates(args.dst, "p[i]", "(uint)(which.channel + at) / 4")});
     values[i][j % 2] = value;
   }
-  if (${in_runs}) {
+  if (${in_slices}) {
 #pragma unroll
     for (int i = 0; i < ${batch}; i++)
-      args.dst.StoreAligned<float8>((float8)(values[i][0], values[i][1]), ${index.offset(_ENV, "dst", "p[i]")} + which.channel + column);
+      store_run(KILN_ARGS, values[i], ${index.offset(_ENV, "dst", "p[i]")} + which.channel, column);
   } else {
 #pragma unroll
     for (int j = 0; j < ${2 * batch}; j++) sums[j % 2 * ${plane} + lines[j / 2] * ${pitch} + run] = values[j / 2][j % 2];
   }
 }
 
-% -- Where runs of dst are not aligned, the results go back to local memory, and neighbouring items store neighbouring elements.
+% -- Where slices of dst are not aligned, the results go back to local memory, and neighbouring items store neighbouring elements.
 % local side_by_side = math.min(tile_n, 32)
 KILN_INLINE void drain_elements(KILN_PARAMS, product_set which, __local float4 *sums, int first_row, int first_column) {
   __local int *starts = (__local int *)(sums + ${2 * plane});
@@ -92,7 +93,7 @@ KILN_INLINE void drain(KILN_PARAMS, product_set which, __local ${T}4 *sums, int 
     for (int line = (uint)get_local_id(0) / ${across}; line < ${rows}; line += ${batch * down})
       drain_runs(KILN_ARGS, which, sums, first_row, first_column + run * 8, line, run);
   }
-  if (!${in_runs}) drain_elements(KILN_ARGS, which, sums, first_row, first_column);
+  if (!${in_slices}) drain_elements(KILN_ARGS, which, sums, first_row, first_column);
 % else
 #pragma unroll 1
   for (uint i = (uint)get_local_id(0); i < ${rows * tile_n // 4}; i += ${threads}) {

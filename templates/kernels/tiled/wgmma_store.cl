@@ -3,6 +3,8 @@
 % -- Returns the vectors of local memory that a warp needs.
 % local index = require("kernels.tiled.index")
 % local runs = tile_n // 32
+% local direct = not partial and args.dst.stored.float
+% if direct then include("kernels/tiled/store_run.cl") end
 % local function exists(column) return known(("columns %% %d == 0"):format(tile_n)) == 1 and "true" or column .. " < args.columns" end
 % prelude(function()
 KILN_INLINE float shuffle_float(float value, int lane) {
@@ -29,9 +31,8 @@ KILN_INLINE void take_run(const float *sums, float4 *slices) {
   slices[0] = (float4)(pairs[0], pairs[1]), slices[1] = (float4)(pairs[2], pairs[3]);
 }
 
-% local direct = not partial and args.dst.stored.float
 % if direct then
-% -- Where runs of dst are not aligned, a warp passes 8 rows of 32 columns through local memory, and stores them row by row.
+% -- Where slices of dst are not aligned, a warp passes 8 rows of 32 columns through local memory, and stores them row by row.
 KILN_INLINE void store_elements(KILN_PARAMS, __local float4 *staged, const float4 *slices, int start, int channel, bool wanted) {
   const int lane = (uint)get_local_id(0) % 32, at = (channel + lane) * ${uniform("dst.strides[-1]")};
   __asm__ volatile("bar.warp.sync -1;" ::: "memory");
@@ -89,12 +90,12 @@ KILN_INLINE void store_block(KILN_PARAMS, product_set which, const float *sums, 
       slices[side][i] = value;
     }
   }
-  if (${uniform(index.in_runs)}) {
+  if (${uniform(index.in_slices)}) {
 #pragma unroll
     for (int i = 0; i < ${2 * runs}; i++) {
       const int side = i / ${runs}, run = i % ${runs}, column = own_column + run * 32;
       if (starts[side] != INT_MIN && ${exists("column")})
-        args.dst.StoreAligned<float8>((float8)(slices[side][2 * run], slices[side][2 * run + 1]), starts[side] + which.channel + column);
+        store_run(KILN_ARGS, slices[side] + 2 * run, starts[side] + which.channel, column);
     }
     return;
   }
