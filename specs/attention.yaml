@@ -142,27 +142,30 @@ variants:
     needs: [local_memory]
     when: *some
     params: &tiled_params
-      {tile_m: 64, tile_n: 64, threads: 128, across: 8, item_s: 2, tile_s: 8, unroll: 2, early: true, resident: 2, timing: [16, 7.41, 0, 0.894, 4.06]}
+      {tile_m: 64, tile_n: 64, threads: 128, across: 8, item_s: 2, tile_s: 8, unroll: 2, early: true, resident: 2, timing: [2, 0, 6.29, 1.06, 1.2]}
     let: {<<: *tasks, slabs: "ceil_div(v.slices, across * item_s)", least_part: 256}
     steps: [{<<: *attend, template: kernels/attention/tiled.cl}, *merge]
   - <<: *tiled
     name: tiled_96
-    params: {<<: *tiled_params, item_s: 3, timing: [16, 9.12, 0.238, 0.851, 4.97]}
+    params: {<<: *tiled_params, item_s: 3, timing: [8, 5.56, 1.85, 0.362, 5.74]}
   - <<: *tiled
     name: tiled_128
-    params: {<<: *tiled_params, item_s: 4, timing: [16, 11.4, 0, 0.574, 6.43]}
+    params: {<<: *tiled_params, item_s: 4, timing: [16, 5.31, 3.12, 0.676, 7.53]}
   - <<: *tiled
     name: tiled_160
-    params: {<<: *tiled_params, item_s: 5, early: false, unroll: 1, timing: [2, 4.72, 9.7, 0, 3.62]}
+    params: {<<: *tiled_params, item_s: 5, early: false, unroll: 1, timing: [2, 0, 14.3, 0.675, 4.44]}
+  - <<: *tiled
+    name: tiled_160_short
+    params: {<<: *tiled_params, item_s: 5, tile_m: 48, timing: [2, 0, 6.4, 4.21, 4.76]}
   - <<: *tiled
     name: tiled_256
-    params: {<<: *tiled_params, item_s: 8, threads: 256, resident: 1, timing: [2, 0, 10.4, 2.57, 6.68]}
+    params: {<<: *tiled_params, item_s: 8, threads: 256, resident: 1, timing: [5, 0, 7.34, 1.48, 15.9]}
   - <<: *tiled
     name: tiled_small
-    params: {<<: *tiled_params, threads: 256, early: false, unroll: 1, timing: [16, 5.93, 0, 1.34, 4.33]}
+    params: {<<: *tiled_params, threads: 256, early: false, unroll: 1, timing: [8, 3.49, 0.714, 0.699, 4.83]}
   - <<: *tiled
     name: tiled_few
-    params: {<<: *tiled_params, tile_m: 8, tile_n: 32, threads: 64, item_s: 2, tile_s: 16, resident: 8, timing: [6, 2.4, 2.57, 0, 0.072]}
+    params: {<<: *tiled_params, tile_m: 8, tile_n: 32, threads: 64, item_s: 2, tile_s: 16, resident: 8, timing: [6, 1.38, 2.61, 0, 0.119]}
 
   # The above spill on AMD and Intel, so these give a work-item less. Their timings are guesses.
   # Without `unroll_all`, Intel keeps the totals in memory.

@@ -287,11 +287,11 @@ variants:
   - &wgmma_bt
     <<: *wgmma
     name: wgmma_128x256_bt
-    params: &wgmma_bt_params {<<: *wgmma_params, b_along: k, timing: [2, 1.48, 0.0629, 2.71, 0.788]}
+    params: &wgmma_bt_params {<<: *wgmma_params, b_along: k, timing: [3, 3.24, 0, 1.61, 0.767]}
     when: *bt_runs
   - <<: *wgmma_bt
     name: wgmma_128x160_bt
-    params: {<<: *wgmma_bt_params, tile_n: 160, stages: 5, timing: [2, 1.48, 0.06, 2, 0.49]}
+    params: {<<: *wgmma_bt_params, tile_n: 160, stages: 5, timing: [4, 3.1, 0, 1.15, 0.502]}
   - <<: *wgmma_bt
     name: wgmma_128x128_bt
     params:

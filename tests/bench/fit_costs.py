@@ -33,11 +33,11 @@ class Work(NamedTuple):
 
     layer: int
     share: int  # Work-groups on the busiest compute unit.
-    steps: int
+    steps: float
     extra: float  # Microseconds in other dispatches.
     us: float
 
-    def terms(self, resident: int) -> list[int]:
+    def terms(self, resident: int) -> list[float]:
         waves = up(self.share, resident)
         return [waves, waves * self.steps, self.share, self.share * self.steps]
 
@@ -62,16 +62,18 @@ def sizes_of(row: Row) -> Sizes:
     return Sizes(rows, output[-1] // groups, reduction, groups, math.prod(strides))
 
 
-def attention_tasks(row: Row, params: dict[str, str], units: int) -> tuple[int, int]:
+def attention_tasks(row: Row, params: dict[str, str], units: int) -> tuple[int, float]:
     """The work-groups and the steps of each, as specs/attention.yaml counts them."""
     (items, heads, queries, size), (_, key_heads, keys, _) = (row["tensors"][x] for x in "qk")
     rows, m, n = queries * heads // key_heads, int(params["tile_m"]), int(params["tile_n"])
     tasks, least = up(rows, m) * items * key_heads, max(256, 16 * min(rows, m))
+    length = 1.0
     if "item_s" in params:
-        tasks, least = tasks * up(size, 4 * int(params["across"]) * int(params["item_s"])), 256
+        slab = 4 * int(params["across"]) * int(params["item_s"])
+        tasks, least, length = tasks * up(size, slab), 256, (size + slab) / (2 * slab)
     parts = max(1, min(64, keys // least, int(params["resident"]) * units // tasks))
     seen = keys - (queries // 2 if "causal" in row["scalars"] else 0)
-    return tasks * parts, up(min(up(keys, parts), seen), n)
+    return tasks * parts, up(min(up(keys, parts), seen), n) * length
 
 
 def work_of(number: int, row: Row, trial: Row, units: int) -> Work | None:
@@ -97,6 +99,8 @@ def work_of(number: int, row: Row, trial: Row, units: int) -> Work | None:
             parts, steps = up(steps, depth), depth
             groups *= parts
             extra = 3.5 + parts * size.sets * size.rows * size.columns * 2e-6
+        elif params["core"] == "wgmma" and size.columns % 8 == 4:
+            extra = math.prod(row["output"]) * 1.1e-6
         if "padded" in params:
             extra += 4.5 + (size.rows + size.columns) * size.sets * size.reduction * 1.5e-6
     else:

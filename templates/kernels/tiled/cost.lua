@@ -21,13 +21,17 @@ function M.waves(timing, groups, steps)
   return form:format(share, resident, start, wait, steps, share, finish, step, steps)
 end
 
+-- Where rows are aligned only to a slice, each of wgmma_store.cl's stores fills half of a sector.
+local SCATTERED_SLICES = "(columns % 8 == 4 ? dst.count * 1.1e-6 : 0.0) + "
+
 ---Of product.cl.
----@param params {timing: kiln.Timing, tile_k: integer, crowd: integer?}
+---@param params {timing: kiln.Timing, core: string, tile_k: integer, crowd: integer?}
 ---@return string
 function M.product(params)
   if not params.crowd then
     local steps = ("ceil_div(reduction, %d * phases)"):format(params.tile_k)
-    return M.waves(params.timing, "tile_count", steps)
+    local stores = params.core == "wgmma" and SCATTERED_SLICES or ""
+    return stores .. M.waves(params.timing, "tile_count", steps)
   end
   -- The join is a dispatch, and the partial sums go to the L2 cache and back.
   return "3.5 + parts * part_length * 2e-6 + "

@@ -4,7 +4,8 @@
 % local down = threads // tile.width
 % local passes = (tile.lines + down - 1) // down
 % local count = tile.deep and passes or tile.panels
-% local cache = name == "a" and params.cached and "ca" or "cg"
+% -- Rows that start in the middle of a sector of 32 bytes are copied more slowly unless they too pass through the cache.
+% local cached = name == "a" and params.cached and "true" or args[object].axes and uniform(object .. ".row_alignment < 32") or "false"
 % local extent = name == "a" and "rows" or "columns"
 % local whole = known(("%s %% %d == 0"):format(extent, name == "a" and tile_m or tile_n)) == 1
 % prelude(function()
@@ -29,7 +30,7 @@ KILN_INLINE void ${name}_start(KILN_PARAMS, product_set which, ${name}_loader *s
   }
 }
 
-KILN_INLINE void ${name}_fetch(KILN_PARAMS, product_set which, const ${name}_loader *self, uint page, int first_k) {
+KILN_INLINE void ${name}_copy(KILN_PARAMS, product_set which, const ${name}_loader *self, uint page, int first_k, bool cached) {
   const uint line = (uint)get_local_id(0) / ${tile.width}, run = (uint)get_local_id(0) % ${tile.width};
 #pragma unroll
   for (int i = 0; i < ${tile.panels * passes}; i++) {
@@ -38,9 +39,17 @@ KILN_INLINE void ${name}_fetch(KILN_PARAMS, product_set which, const ${name}_loa
     const int k = first_k + ${tile.deep and "(run + panel * 8) * " .. lanes or "line + pass * " .. down};
     int at;
     const bool inside = ${name}_find(KILN_ARGS, which, self->rows[row], k, &at) & (self->wanted >> row & 1);
-    __asm__ volatile("{ .reg .pred none; setp.eq.u32 none, %2, 0; cp.async.${cache}.shared.global.L2::128B [%0], [%1], 16, none; }"
-      :: "r"(page + self->put + panel * ${tile.lines * 128} + pass * ${threads * 16}),
-         "l"((ulong)(args.${object}.GetPtr() + at)), "r"((uint)inside) : "memory");
+% for _, cache in ipairs({ "ca", "cg" }) do
+    if (${cache == "ca" and "cached" or "!cached"})
+      __asm__ volatile("{ .reg .pred none; setp.eq.u32 none, %2, 0; cp.async.${cache}.shared.global.L2::128B [%0], [%1], 16, none; }"
+        :: "r"(page + self->put + panel * ${tile.lines * 128} + pass * ${threads * 16}),
+           "l"((ulong)(args.${object}.GetPtr() + at)), "r"((uint)inside) : "memory");
+% end
   }
+}
+
+KILN_INLINE void ${name}_fetch(KILN_PARAMS, product_set which, const ${name}_loader *self, uint page, int first_k) {
+  if (${cached}) ${name}_copy(KILN_ARGS, which, self, page, first_k, true);
+  else ${name}_copy(KILN_ARGS, which, self, page, first_k, false);
 }
 % end)
