@@ -140,6 +140,7 @@ class Convolution(Tiles):
                 layer(draw, (1, 33, 36, 8), (35, 1, 2, 8), dilation_x=3, pad_right=-1),
                 layer(draw, (2, 15, 9, 3), (67, 7, 5, 3), gap=1, stride_x=2, **SAME),
                 layer(draw, (2, 7, 9, 48), (120, 3, 3, 16), groups=3, **SAME),
+                layer(draw, (2, 7, 9, 48), (36, 1, 1, 16), groups=3),
                 layer(draw, (2, 1, 1, 130), (22, 3, 3, 130), **SAME),
                 layer(draw, (1, 2, 37, 8), (8, 1, 11, 1), groups=8, pad_left=5),
                 layer(draw, (1, 9, 7, 6), (6, 5, 2, 1), groups=6, gap=1, dilation_y=2),
@@ -222,7 +223,7 @@ class Convolution(Tiles):
             return {"expect": {"sum": total, "y": abs(total)}, "x": x, "w": w, "other": other}
 
         def cases(draw):
-            return [case(draw(3, 47, 520), draw(n, 520), draw(3, 47, n)) for n in (200, 37)]
+            return [case(draw(3, 47, 520), draw(n, 520), draw(3, 47, n)) for n in (200, 116, 37)]
 
         self.each_variant("std/fully_connected", cases, sample=1, all_suit=False, within=block)
 
