@@ -37,6 +37,8 @@ variants:
         guard: false
         workgroup: [threads]
         template: kernels/tiled/weighted.cl
+        # Small layers lose nothing by sharing a kernel in floats, but do in halves.
+        largest_literal: "src.element_size == 4 && batches * rows * columns * reduction <= 1 << 22 ? 1 : -1"
   - <<: *fma
     name: fma_64x64
     params: {<<: *fma_params, tile_m: 64, timing: [16, 3.12, 0.124, 0.646, 0.387]}
@@ -310,6 +312,7 @@ variants:
         grid: {i: blocks}
         workgroup: [128]
         template: kernels/tiled/depthwise.cl
+        largest_literal: "src.element_size == 4 && batches * rows * columns * reduction <= 1 << 22 ? 1 : -1"
   - <<: *depthwise
     name: depthwise_vectors_3x3
     params: {block_x: 1, block_y: 1, span: 1, timing: [1, 0, 0, 0, 0.0311]}

@@ -4,8 +4,8 @@
 % local down = threads // tile.width
 % local passes = (tile.lines + down - 1) // down
 % local count = tile.deep and passes or tile.panels
-% -- Rows that start in the middle of a sector of 32 bytes are copied more slowly unless they too pass through the cache.
-% local cached = name == "a" and params.cached and "true" or args[object].axes and uniform(object .. ".row_alignment < 32") or "false"
+% -- So do rows of A that start in the middle of a sector of 32 bytes. To send B's that way too gains nothing.
+% local cached = name ~= "a" and "false" or params.cached and "true" or uniform(object .. ".row_alignment < 32")
 % local extent = name == "a" and "rows" or "columns"
 % local whole = known(("%s %% %d == 0"):format(extent, name == "a" and tile_m or tile_n)) == 1
 % prelude(function()
