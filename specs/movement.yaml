@@ -303,6 +303,23 @@ views:
   dst: {in: src, strides: 'src.broadcast_strides[i]'}
 ---
 kiln: 1
+op: range
+doc: Counts from `start` by `step`. In a pipeline, it makes positions for a size that varies.
+args:
+  start: {type: int, default: 0}
+  step: {type: int, default: 1}
+  count: {type: int, doc: The length of dst.}
+  dst: {type: tensor, access: write, of: [int, long], storage: dense, shape: [count]}
+require:
+  - {check: count >= 0, message: count cannot be negative}
+  - {check: 'abs(start + max(count - 1, 0) * step) < 1 << 31', message: the last element must fit an int}
+grid: {i: count}
+largest_literal: 1
+body: |
+  const int position = as_int((uint)args.start + (uint)i * (uint)args.step);
+  args.dst.WritePerChannel((${args.dst.compute})position, 0, 0, i, 0);
+---
+kiln: 1
 op: blocks
 extends: move
 abstract: true

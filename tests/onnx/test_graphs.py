@@ -313,7 +313,8 @@ class Interface(support.ImportTest):
         return source
 
     def test_shape_fixes_a_symbol_in_every_input(self):
-        self.refuses(self.dynamic_sum(), "input 'a', 'b'", "give --shape a=BATCHx3\n")
+        advice = "give --shape a=BATCHx3, or --dim batch=MIN..MAX\n"
+        self.refuses(self.dynamic_sum(), "input 'a', 'b'", advice)
         self.refuses(self.dynamic_sum(), "[2, 4]", "[batch, 3]", options=["--shape", "a=2x4"])
         self.refuses(self.dynamic_sum(), "'2,3'", options=["--shape", "a=2,3"])
         self.refuses(self.dynamic_sum(), "names no input", options=["--shape", "c=2x3"])

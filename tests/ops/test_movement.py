@@ -50,6 +50,23 @@ class Slice(unittest.TestCase):
         refuses("std/slice", "one length", src=rand(4), starts=[0], ends=[])
 
 
+class Range(unittest.TestCase):
+    def test_counts(self):
+        for dtype in ("i4", "i8"):
+            for start, step, count in [
+                (0, 1, 7),
+                (5, -3, 70),
+                (1 - 2**31, 2**31 - 1, 3),
+                (4, 1, 0),
+            ]:
+                expect = (start + step * np.arange(count)).astype(dtype)
+                check("std/range", start=start, step=step, count=count, expect=expect, tol=0)
+
+    def test_refusals(self):
+        refuses("std/range", "cannot be negative", count=-1)
+        refuses("std/range", "must fit an int", start=2**31 - 2, count=3)
+
+
 def padded_places(size, before, after, mode):
     """Older NumPy loses the period where it wraps or reflects more than once."""
     places = np.arange(-before, size + after)

@@ -1,4 +1,5 @@
 -- Finds attention that is spelt out: a product, changes to its scores, a softmax and a product.
+local Size = require("onnx.size")
 local Value = require("onnx.value")
 local compute = require("onnx.compute")
 local list = require("onnx.list")
@@ -134,10 +135,11 @@ local function common_batch(batches)
       table.insert(counts, list.count(list.part(batch, 1, i)))
     end
   end
-  table.sort(counts)
+  table.sort(counts, function(a, b) return Size.most(a) < Size.most(b) end)
   for _, count in ipairs(counts) do
-    if count % last ~= 0 then return nil end
-    if count > last then table.insert(sizes, count // last) end
+    local size = Size.quotient(count, last)
+    if not size then return nil end
+    if size ~= 1 then table.insert(sizes, size) end
     last = count
   end
   return #sizes <= MAX_BATCH_RANK and list.raised(sizes, math.max(#sizes, 2)) or nil
@@ -159,7 +161,7 @@ local function operand(x, batch, scalable)
   return found
 end
 
----@param repeats integer How often the op itself will use each matrix.
+---@param repeats onnx.Count How often the op itself will use each matrix.
 ---@return onnx.Tensor
 local function heads(found, batch, repeats)
   local x, matrix = found.value, matrix_of(found.value)
@@ -170,8 +172,6 @@ local function heads(found, batch, repeats)
   end
   return x:reshape(list.join(list.with(batch, #batch, batch[#batch] // repeats), matrix)):laid()
 end
-
-local function gcd(a, b) return b == 0 and a or gcd(b, a % b) end
 
 ---@param result onnx.Value What a MatMul, or a product of an Einsum, has just made.
 ---@return onnx.Value? # The same in one step, if it ends attention whose scores have no other use.
@@ -185,7 +185,8 @@ function M.fused(result)
   -- A product with a fixed matrix is a layer, and packs its weights.
   local has_layer = right.rank == 2 and right:is_fixed() or values.rank == 2 and values:is_fixed()
   if least_rank < 2 or has_layer or left.type ~= values.type then return nil end
-  if math.max(left.shape[left.rank], values.shape[values.rank]) > MAX_HEAD then return nil end
+  local head = math.max(Size.most(left.shape[left.rank]), Size.most(values.shape[values.rank]))
+  if head > MAX_HEAD then return nil end
   if not list.equal(batch_of(weights), batch_of(result)) then return nil end
 
   local q, k = operand(left, batch_of(product), true), operand(right, batch_of(product), true)
@@ -199,7 +200,7 @@ function M.fused(result)
   local with = batch and masks.arguments(changes, batch, matrix_of(product))
   if not (batch and with) then return nil end
 
-  local repeats = gcd(gcd(k.repeats, v.repeats), batch[#batch])
+  local repeats = Size.gcd(Size.gcd(k.repeats, v.repeats), batch[#batch])
   k.value = swapped(k.value)
   with.q, with.k, with.v = heads(q, batch, 1), heads(k, batch, repeats), heads(v, batch, repeats)
   with.scale = with.scale * q.scale * k.scale

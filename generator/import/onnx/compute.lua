@@ -1,11 +1,14 @@
 -- Arithmetic on values. Constants are folded; anything else becomes a step, in the layout that its
 -- operands have already.
 local Array = require("onnx.array")
+local Size = require("onnx.size")
 local Tensor = require("onnx.tensor")
 local Value = require("onnx.value")
 local check = require("onnx.check")
 local folds = require("onnx.folds")
 local list = require("onnx.list")
+local measures = require("onnx.measures")
+local move = require("onnx.move")
 local runs = require("onnx.runs")
 
 local M = {}
@@ -15,7 +18,7 @@ local MAX_FOLD = 1 << 17
 
 local function foldable(operands, count)
   -- Lua's integers are signed.
-  return count <= MAX_FOLD
+  return Size.most(count) <= MAX_FOLD
     and list.all(operands, function(operand) return operand.array and operand.type ~= "ulong" end)
 end
 
@@ -30,7 +33,8 @@ end
 local function leader(operands)
   local function rank(value)
     local step = value.tensor and value.tensor.step
-    return value.array and -1 or value.count + (step and 1 - 1 / (step.position or 1e6) or 0) / 2
+    local lateness = step and 1 - 1 / (step.position or 1e6) or 0
+    return value.array and -1 or Size.most(value.count) + lateness / 2
   end
   local lead = operands[1]
   for _, operand in ipairs(operands) do
@@ -66,21 +70,20 @@ local function transposed_shape(lead, operands, order)
   return tensor and tensor ~= lead.tensor and tensor.shape or nil
 end
 
----Runs an elementwise op of the standard library, with broadcasting.
----@param names string[] The op's names for the operands.
----@param operands onnx.Value[]
----@param type string The result's.
----@param scalars? table<string, any>
----@return onnx.Value
-function M.elementwise(op, names, operands, type, scalars)
-  local shape, with = {}, {}
+local function narrowed(x) return x.uniform and Value.constant(x.uniform) or x end
+
+local function broadcast_shape(operands)
+  local shape = {}
   for _, operand in ipairs(operands) do
     shape = list.broadcast(shape, operand.shape)
   end
-  local count, fold = list.count(shape), folds.elementwise(op, scalars or {})
-  if count == 0 then return Value.filled(type, shape, 0) end
-  if fold and foldable(operands, count) then return folded(fold, operands, type, shape) end
+  return shape
+end
 
+---@return onnx.Value
+local function elementwise_step(op, names, operands, type, scalars)
+  local shape, with = broadcast_shape(operands), {}
+  local count = list.count(shape)
   -- Operands that lie alike need no particular shape, so no reshape comes between fusable steps.
   local lead = leader(operands)
   local alike = lead.tensor
@@ -112,21 +115,48 @@ function M.elementwise(op, names, operands, type, scalars)
   return alike and lead:like(result):reshape(shape) or Value.stored(result, shape, order)
 end
 
+---Runs an elementwise op of the standard library, with broadcasting.
+---@param names string[] The op's names for the operands.
+---@param operands onnx.Value[]
+---@param type string The result's.
+---@param scalars? table<string, any>
+---@return onnx.Value
+function M.elementwise(op, names, operands, type, scalars)
+  local shape = broadcast_shape(operands)
+  local count, fold = list.count(shape), folds.elementwise(op, scalars or {})
+  if count == 0 then return Value.filled(type, shape, 0) end
+  if fold and foldable(operands, count) then return folded(fold, operands, type, shape) end
+  local known, doubt = measures.elementwise(op, operands, type, shape, scalars or {})
+  if known then return known end
+  -- Callers may mark the step of an op that has no fold, so that must come last.
+  local narrow = list.map(operands, narrowed)
+  if fold and not list.equal(narrow, operands) then
+    return move.expand(M.elementwise(op, names, narrow, type, scalars), shape)
+  end
+  local result = elementwise_step(op, names, operands, type, scalars)
+  result.tensor.doubt = doubt
+  return result
+end
+
 ---@param x onnx.Value
 ---@return onnx.Value
 function M.unary(op, x, scalars, type)
   return M.elementwise(op, { "src" }, { x }, type or x.type, scalars)
 end
 
----A number takes the type of the other operand, but is not rounded to a half.
+local function is_number(operand) return type(operand) == "number" or Size.is(operand) end
+
+---A number or a size takes the type of the other operand, but is not rounded to a half.
 ---@return onnx.Value a
 ---@return onnx.Value b
 ---@return string type
 local function valued(a, b)
-  local shared = (type(a) == "number" and b or a).type
+  local shared = (is_number(a) and b or a).type
   local function value(operand)
-    if type(operand) ~= "number" then return operand end
-    return Value.filled(shared == "half" and "float" or shared, {}, operand)
+    if not is_number(operand) then return operand end
+    local type = shared == "half" and "float" or shared
+    if Size.is(operand) then return M.cast(measures.of("long", {}, { operand }), type) end
+    return Value.filled(type, {}, operand)
   end
   return value(a), value(b), shared
 end
@@ -135,8 +165,8 @@ local COMMUTATIVE = list.set("add mul")
 local COMPARISONS =
   list.set("equal not_equal less less_equal greater greater_equal")
 
----@param a onnx.Value|number
----@param b onnx.Value|number
+---@param a onnx.Value|number|onnx.Size
+---@param b onnx.Value|number|onnx.Size
 ---@return onnx.Value
 function M.binary(op, a, b, scalars)
   local left, right, type = valued(a, b)
@@ -167,8 +197,11 @@ end
 function M.cast(x, type)
   if x.type == type then return x end
   if x.array then return Value.constant(x.array:copy(type)) end
+  if x.uniform then return Value.spread(x.uniform:copy(type), x.shape) end
+  local known, doubt = measures.cast(x, type)
+  if known then return known end
   local result = M.unary("cast", x, nil, type)
-  result.tensor.step.typed = true
+  result.tensor.step.typed, result.tensor.doubt = true, doubt
   return result
 end
 
@@ -184,6 +217,8 @@ function M.reduce(op, x, axes)
     local read = x.array:transpose(list.join(list.other_axes(axes, x.rank), axes)):reader()
     return Value.constant(Array.generate(x.type, shape, folds.reduction(op, read, length)))
   end
+  local known = measures.reduce(op, x, shape)
+  if known then return known end
   local places = list.map(axes, function(axis) return x:place(axis) end)
   table.sort(places)
   if op == "mean" and x:is_float() and x.rank == 4 and list.equal(places, { 1, 2 }) then

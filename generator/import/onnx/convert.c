@@ -28,6 +28,7 @@ static void push_request(lua_State *lua, const convert_request *request)
     lua_pushstring(lua, request->name);
     lua_setfield(lua, -2, "name");
     set_texts(lua, "shapes", request->shapes);
+    set_texts(lua, "dims", request->dims);
     set_texts(lua, "constants", request->constants);
     set_texts(lua, "f32_steps", request->f32_steps);
 }

@@ -6,7 +6,7 @@
 
 typedef struct convert_request {
     const char *model, *name;
-    string_list shapes, constants, f32_steps;
+    string_list shapes, dims, constants, f32_steps;
     const char *spec_path, *weights_path; /* Where to write. */
 } convert_request;
 

@@ -1,5 +1,6 @@
 -- Converts a graph node by node. After a refusal it goes on, to find the others.
 local check = require("onnx.check")
+local convert_entry = require("onnx.varying")
 local list = require("onnx.list")
 local native = require("onnx.native")
 local operator = require("onnx.operator")
@@ -103,7 +104,7 @@ local function convert_node(scope, source, uses)
   end
   operator.check_inputs(entry, node.inputs, source.inputs)
 
-  local outputs = { entry.convert(node, table.unpack(node.inputs, 1, #source.inputs)) }
+  local outputs = convert_entry(entry, node, #source.inputs)
   for i, name in ipairs(source.outputs) do
     check(outputs[i] or name == "" or not uses[name], "output %d ('%s') is not supported", i, name)
   end

@@ -1,7 +1,9 @@
 -- The importer's entry: a model file in, the text of a pipeline and its weights out.
 local Array = require("onnx.array")
+local Dims = require("onnx.dims")
 local Pipeline = require("onnx.pipeline")
 local Refusals = require("onnx.refusals")
+local Size = require("onnx.size")
 local Tensor = require("onnx.tensor")
 local Value = require("onnx.value")
 local check = require("onnx.check")
@@ -109,26 +111,35 @@ end
 
 ---@param symbols table<string, integer|false> False: an earlier refusal has asked for its size.
 ---@return integer[]
-local function declared_shape(name, declared, symbols)
-  local function advise(reason, sizes)
-    local option = sizes and Refusals.option("--shape", name .. "=" .. sizes)
-    error({ reason = reason, options = { option } })
+local function declared_shape(name, declared, symbols, varying)
+  local function fixing(sizes) return Refusals.option("--shape", name .. "=" .. sizes) end
+  if not declared then
+    error({ reason = "the shape is not declared", options = { fixing("SIZExSIZEx...") } })
   end
-  if not declared then advise("the shape is not declared", "SIZExSIZEx...") end
-  local dynamic, new = false, false
-  local shape = list.map(declared, function(size)
-    if type(size) == "number" or symbols[size] then return symbols[size] or size end
-    dynamic, new = true, new or size == "?" or symbols[size] == nil
-    symbols[size] = false
-    return #size <= 20 and size:match("^%a[%w_]*$") and size:upper() or "SIZE"
+  local dynamic, ranges, hints = false, {}, {}
+  local shape = list.map(declared, function(size, axis)
+    local known = type(size) == "number" and size or varying[axis] or symbols[size]
+    hints[axis] = known and Size.most(known)
+    if known then return known end
+    local plain = #size <= 20 and size:match("^%a[%w_]*$")
+    if size == "?" or symbols[size] == nil then
+      local target = plain or ("%s:%d"):format(name, axis - 1)
+      table.insert(ranges, Refusals.option("--dim", target .. "=MIN..MAX"))
+    end
+    dynamic, symbols[size], hints[axis] = true, false, plain and size:upper() or "SIZE"
+    return size
   end)
-  if dynamic then advise("the shape is dynamic", new and table.concat(shape, "x") or nil) end
-  return shape
+  if not dynamic then return shape end
+  local advice = fixing(table.concat(hints, "x")) .. ", or " .. table.concat(ranges, " ")
+  error({ reason = "the shape is dynamic", options = { ranges[1] and advice } })
 end
 
-local function make_input(scope, info, shape, symbols)
+---@param shape? integer[] What `--shape` gives. `--dim` counts for more.
+local function make_input(scope, info, shape, symbols, dims)
   local type, declared = proto.declared(info)
-  shape = shape or declared_shape(info.name, declared, symbols)
+  local varying = dims:of(info.name, declared or list.make(#(shape or {}), "?"))
+  shape = shape and list.map(shape, function(size, axis) return varying[axis] or size end)
+    or declared_shape(info.name, declared, symbols, varying)
   check(type, "it has no type")
   local tensor = Tensor.new({ type = type, shape = shape, input = info.name, varies = true })
   local value = Value.stored(tensor, shape)
@@ -136,10 +147,25 @@ local function make_input(scope, info, shape, symbols)
   return value
 end
 
-local function add_inputs(scope, inputs, request)
+---@param shapes table<string, string> What `--shape` gives.
+---@return onnx.Dims
+local function read_dims(texts, body, shapes)
+  local declared = {}
+  for _, info in ipairs(body.inputs) do
+    local ok, _, shape = pcall(proto.declared, info)
+    local given = shapes[info.name] and list.words((shapes[info.name]:gsub("x", " ")))
+    declared[info.name] = ok and shape or given and list.make(#given, "?") or false
+  end
+  local ports = list.join(body.inputs, body.outputs)
+  return Dims.read(texts, declared, list.map(ports, function(info) return info.name or "" end))
+end
+
+local function add_inputs(scope, body, request)
+  local inputs = body.inputs
   local names = list.map(inputs, function(info) return check(info.name, "an input has no name") end)
   local shapes = by_input("--shape", request.shapes, names)
   local constants = by_input("--const", request.constants, names)
+  local dims = read_dims(request.dims, body, shapes)
   local last, fixed, symbols = list.positions(names), {}, {}
   for i, name in ipairs(names) do
     check(last[name] == i, "'%s' is defined twice", name)
@@ -160,8 +186,13 @@ local function add_inputs(scope, inputs, request)
   for i, name in ipairs(names) do
     if scope.values[name] == nil then
       scope.values[name] =
-        scope.refusals:try("input", name, make_input, scope, inputs[i], fixed[name], symbols)
+        scope.refusals:try("input", name, make_input, scope, inputs[i], fixed[name], symbols, dims)
     end
+  end
+  scope.pipeline.dims = dims.list
+  local made = list.pick(scope.values, names)
+  if list.all(made, function(value) return value end) then
+    dims:check_read(list.map(made, function(value) return value.shape or {} end))
   end
 end
 
@@ -183,7 +214,7 @@ local function convert(request)
   local scope = { values = {}, depth = 0, refusals = Refusals.new(), pipeline = Pipeline.new() }
   scope.makers, scope.opset = {}, opset_of(model)
   graph.load_initializers(scope, body)
-  add_inputs(scope, body.inputs, request)
+  add_inputs(scope, body, request)
   graph.convert(scope, body)
   for _, info in ipairs(body.outputs) do
     scope.refusals:try("output", info.name or "", add_output, scope, info)
@@ -196,6 +227,7 @@ end
 ---@field path string
 ---@field name string
 ---@field shapes string[]
+---@field dims string[]
 ---@field constants string[]
 ---@field f32_steps string[]
 

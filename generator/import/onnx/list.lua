@@ -1,4 +1,5 @@
 -- Lists, and shapes as lists of sizes. Axes count from 1 here, and from 0 in ONNX and in specs.
+local Size = require("onnx.size")
 local check = require("onnx.check")
 
 local M = {}
@@ -108,18 +109,27 @@ function M.equal(a, b)
 end
 
 ---@return string
-function M.text(list) return "[" .. table.concat(list, ", ") .. "]" end
+function M.text(list) return "[" .. table.concat(M.map(list, tostring), ", ") .. "]" end
+
+---@return boolean # Whether some item is a size that varies.
+function M.varies(list)
+  for _, item in ipairs(list) do
+    if Size.is(item) then return true end
+  end
+  return false
+end
 
 ---@param shape integer[]
 ---@return integer # The number of elements, which must fit a kernel's 32-bit index.
 function M.count(shape)
   local count, nonzero = 1, 1
   for _, size in ipairs(shape) do
-    if size < 0 or size > 0x7fffffff // nonzero then
+    local most = Size.most(size)
+    if size < 0 or most > 0x7fffffff // nonzero then
       check(size >= 0, "the shape %s has a negative size", M.text(shape))
       check(false, "the shape %s is too large: the limit is 2^31 - 1 elements", M.text(shape))
     end
-    count, nonzero = count * size, nonzero * math.max(size, 1)
+    count, nonzero = count * size, nonzero * math.max(most, 1)
   end
   return count
 end
@@ -147,6 +157,7 @@ end
 ---@param rank integer
 ---@return integer
 function M.axis(axis, rank)
+  check(not Size.is(axis), "an axis must be fixed")
   check(axis >= -rank and axis < rank, "axis %d is outside rank %d", axis, rank)
   return axis % rank + 1
 end

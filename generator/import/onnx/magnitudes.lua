@@ -3,6 +3,7 @@
 -- Nothing is known of an activation's scale, so there are three runs: with activations in the
 -- hundreds, tiny, and zero. A square leaves a half's range in the first two, and 1 / sqrt(epsilon)
 -- in the last. A quotient by a norm is near 1 in all, since both sides grow together.
+local Size = require("onnx.size")
 local list = require("onnx.list")
 
 ---@alias onnx.Magnitude number[] One for each run.
@@ -51,8 +52,8 @@ end
 
 local function terms(tensor)
   local with = tensor.step.with
-  return with.axis and tensor.shape[with.axis + 1]
-    or list.count(with.src.shape) // math.max(list.count(tensor.shape), 1)
+  if with.axis then return Size.most(tensor.shape[with.axis + 1]) end
+  return Size.most(list.count(with.src.shape)) // math.max(Size.most(list.count(tensor.shape)), 1)
 end
 
 local function exponential(_, _, run) return run == 1 and UNBOUNDED or 1 end

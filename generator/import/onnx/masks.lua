@@ -3,6 +3,7 @@ local Tensor = require("onnx.tensor")
 local Value = require("onnx.value")
 local compute = require("onnx.compute")
 local folds = require("onnx.folds")
+local formula = require("onnx.formula")
 local list = require("onnx.list")
 local magnitudes = require("onnx.magnitudes")
 
@@ -21,7 +22,7 @@ local READABLE = list.set([[equal greater greater_equal less less_equal logical_
 ---@field keep? onnx.Value
 ---@field fill? number
 ---@field regroups? boolean
----@field position? integer|false The op's, if this is a causal mask.
+---@field position? onnx.Count|false The op's, if this is a causal mask.
 
 ---@param tensor onnx.Tensor
 ---@return boolean # Whether it is its step's source, broadcast or as numbers.
@@ -52,10 +53,14 @@ local function reader(operand, shape)
   return function(i) return fold(a(i), b and b(i), c and c(i)) end
 end
 
----@param test fun(element: number, index: integer): boolean
----@return boolean # Whether `x` is known to be a constant, each of whose elements passes.
+---@param test fun(element: number, index: integer?): boolean Has an index only if `x` is fixed.
+---@return boolean # Whether each element of `x` is known to pass.
 local function each(x, test)
-  local tensor = x:is_fixed() and x.count <= MAX_SCAN and x.rank <= Tensor.MAX_RANK and x:laid()
+  if not x:is_fixed() then
+    local number = formula.number(x)
+    return number ~= nil and test(number)
+  end
+  local tensor = x.count <= MAX_SCAN and x.rank <= Tensor.MAX_RANK and x:laid()
   local read = tensor and reader(tensor, tensor.shape)
   if not read then return false end
   for i = 0, x.count - 1 do
@@ -86,7 +91,7 @@ end
 local function regrouped(x, batch, finer)
   local own, shape, axis, left = list.raised(x.shape, #batch + 2), {}, 0, 1
   for i, size in ipairs(finer) do
-    while size > 1 and left == 1 do
+    while size ~= 1 and left == 1 do
       axis = axis + 1
       left = batch[axis]
     end
@@ -131,22 +136,27 @@ local function combined(first, second)
 end
 
 ---@param x onnx.Value Of bools, or else to be added.
----@return integer|false # The op's `position`, if it is a constant that hides just the later keys.
+---@return onnx.Count|false # The op's `position`, if it is known to hide just the later keys.
 local function scan_for_position(x, queries, keys)
   local position, seen_as = -1, x:is_float() and 0 or 1
+  local function hides(element) return element <= ABSORBING or seen_as == 1 and element == 0 end
+  if not x:is_fixed() then
+    local diagonal, seen, hidden = formula.diagonal(x)
+    return diagonal and seen == seen_as and hides(hidden) and diagonal or false
+  end
   local is_causal = each(x, function(element, i)
     if element == seen_as and i == position + 1 and i < keys then position = i end
     if i % keys <= i // keys % queries + position then return element == seen_as end
-    return element <= ABSORBING or seen_as == 1 and element == 0
+    return hides(element)
   end)
   return is_causal and position >= 0 and position
 end
 
----@type table<onnx.Value, integer|false> Every layer is likely to use the same mask.
+---@type table<onnx.Value, onnx.Count|false> Every layer is likely to use the same mask.
 local positions = setmetatable({}, { __mode = "k" })
 
 ---@param matrix integer[] Queries and keys.
----@return integer|false
+---@return onnx.Count|false
 local function causal_position(mask, matrix)
   local x = mask.bias or mask.keep and mask.fill <= ABSORBING and mask.keep
   if not (x and list.equal(list.part(x.shape, x.rank - 1), matrix)) then return false end

@@ -1,29 +1,53 @@
 -- Moves elements of values. Constants are folded; anything else becomes a step, in the layout that
 -- its operand has already.
 local Array = require("onnx.array")
+local Size = require("onnx.size")
 local Tensor = require("onnx.tensor")
 local Value = require("onnx.value")
 local check = require("onnx.check")
 local list = require("onnx.list")
+local progression = require("onnx.progression")
 
 local M = {}
 
----@param cuts table<integer, {start: integer, size: integer, step: integer?}> By axis.
+---@return onnx.Count # Where a cut of an axis of that length stops, as the op counts.
+local function end_of(start, size, step, length)
+  if list.varies({ start, size, length }) then
+    return start + size * step - (step < 0 and length or 0)
+  end
+  local after = start + (size - 1) * step + (step > 0 and 1 or -1)
+  return after < 0 and -length - 1 or after
+end
+
+---@return onnx.Value # Without what lies past the cuts at every size.
+local function cropped(constant, cuts)
+  local array = constant.array
+  for axis, cut in pairs(cuts) do
+    local step = cut.step or 1
+    local most = step > 0 and Size.most(cut.start + cut.size * step)
+    if most and most < array.shape[axis] then array = array:slice(axis, 0, most) end
+  end
+  if array == constant.array then return constant end
+  local result = Value.constant(array)
+  result.label = constant.label
+  return result
+end
+
+---@alias onnx.Cut {start: onnx.Count, size: onnx.Count, step: integer?}
+
+---@param cuts table<integer, onnx.Cut> By axis.
 ---@return onnx.Value
-function M.slice(x, cuts)
-  local shape, starts, ends, steps, array = {}, {}, {}, {}, x.array
-  local cut_axes = {}
+local function sliced(x, cuts)
+  local shape, starts, ends, steps, cut_axes = {}, {}, {}, {}, {}
   for place, axis in ipairs(x.order) do
     local cut = cuts[axis] or { start = 0, size = x.shape[axis] }
-    local step = cut.size > 1 and cut.step or 1
-    local after = cut.start + (cut.size - 1) * step + (step > 0 and 1 or -1)
+    local step = Size.most(cut.size) > 1 and cut.step or 1
     shape[axis], starts[place], steps[place] = cut.size, cut.start, step
-    ends[place] = after < 0 and -x.shape[axis] - 1 or after
+    ends[place] = end_of(cut.start, cut.size, step, x.shape[axis])
     if step ~= 1 or cut.size ~= x.shape[axis] then table.insert(cut_axes, axis) end
-    array = array and array:slice(axis, cut.start, cut.size, step)
   end
   if #cut_axes == 0 then return x end
-  if array then return Value.constant(array) end
+  if x.uniform then return Value.spread(x.uniform, shape) end
   local strided = not list.equal(steps, list.make(x.rank, 1))
   local with = { starts = starts, ends = ends, steps = strided and steps or nil }
   local result, axis = x:through("slice", with, shape), cut_axes[1]
@@ -31,6 +55,31 @@ function M.slice(x, cuts)
     result.cut = { from = x, axis = axis, start = cuts[axis].start }
   end
   return result
+end
+
+---Cuts a constant at once, on each axis whose cut is fixed.
+---@param cuts table<integer, onnx.Cut> By axis.
+---@return onnx.Value
+function M.slice(x, cuts)
+  if not x.array then return sliced(x, cuts) end
+  local array, left = x.array, {}
+  for axis, cut in pairs(cuts) do
+    local step = Size.most(cut.size) > 1 and cut.step or 1
+    if list.varies({ cut.start, cut.size }) then
+      left[axis] = cut
+    elseif step ~= 1 or cut.size ~= x.shape[axis] then
+      array = array:slice(axis, cut.start, cut.size, step)
+    end
+  end
+  x = array == x.array and x or Value.constant(array)
+  local axis, cut = next(left)
+  if not (axis and cut) then return x end
+  local start, step = progression.find(x)
+  if not start or next(left, axis) or x.shape[axis] ~= x.count then
+    return sliced(cropped(x, left), left)
+  end
+  local line = progression.make(x.type, start + cut.start * step, cut.size, step * (cut.step or 1))
+  return line:along(axis, x.rank)
 end
 
 ---@return onnx.Value # `size` items of one axis.
@@ -84,13 +133,15 @@ function M.concat(parts, axis)
     local fits = part.rank == #shape and list.equal(list.with(part.shape, axis, shape[axis]), shape)
     check(fits, "cannot join %s and %s", list.text(parts[1].shape), list.text(part.shape))
     shape[axis] = shape[axis] + part.shape[axis]
-    if part.tensor and (not lead or part.count >= lead.count) then lead = part end
+    local larger = not lead or Size.most(part.count) >= Size.most(lead.count)
+    if part.tensor and larger then lead = part end
   end
   if not lead then
     local arrays = list.map(parts, function(part) return part.array end)
     return Value.constant(Array.concat(arrays, axis, shape))
   end
-  parts = list.filter(parts, function(part) return part.count > 0 end)
+  parts = list.filter(parts, function(part) return part.count ~= 0 end)
+  if #parts == 0 then return Value.filled(lead.type, shape, 0) end
   local given = parts
   parts = mended(after_earlier_join(parts, axis), axis)
   if #parts == 1 then return parts[1] end
@@ -118,7 +169,9 @@ end
 ---@return onnx.Value
 function M.expand(x, shape)
   if list.count(shape) == x.count then return x:reshape(shape) end
-  if x.array then return Value.constant(x.array:expand(shape)) end
+  if x.array and not list.varies(shape) then return Value.constant(x.array:expand(shape)) end
+  local scalar = x.uniform or x.array and x.count == 1 and x.array:reshape({})
+  if scalar then return Value.spread(scalar, shape) end
   x = x:raised(#shape)
   return x:through("expand", { shape = list.pick(shape, x.order) }, shape)
 end
@@ -129,11 +182,11 @@ function M.checked_indices(indices, size)
   return list.map(indices, function(index)
     check(
       index >= -size and index < size,
-      "the index %d is outside an axis of size %d",
+      "the index %s is outside an axis of size %s",
       index,
       size
     )
-    return index % size
+    return index < 0 and index + size or index
   end)
 end
 
@@ -142,10 +195,12 @@ end
 function M.take(x, axis, indices)
   local step = #indices > 1 and indices[2] - indices[1] or 1
   local even = list.all(indices, function(index, i) return index == indices[1] + (i - 1) * step end)
-  if even and step ~= 0 then
+  if even and step ~= 0 and not Size.is(step) then
     return M.slice(x, { [axis] = { start = indices[1] or 0, size = #indices, step = step } })
   end
   if x.array then return Value.constant(x.array:take(axis, indices)) end
+  -- Those that were counted from the end of an axis that varies are so again.
+  indices = list.map(indices, function(at) return Size.is(at) and at - x.shape[axis] or at end)
   local with = { indices = Value.of("int", { #indices }, indices):laid(), axis = x:place(axis) }
   return x:through("gather", with, list.with(x.shape, axis, #indices))
 end
@@ -158,7 +213,17 @@ function M.gather(x, axis, indices)
   if indices.array then
     return M.take(x, axis, M.checked_indices(indices:numbers(), x.shape[axis])):reshape(shape)
   end
-  check(x.shape[axis] > 0, "cannot gather from an empty axis")
+  check(x.shape[axis] ~= 0, "cannot gather from an empty axis")
+  if indices.uniform and indices.count ~= 0 and x.rank + indices.rank <= Tensor.MAX_RANK + 1 then
+    local one = Value.constant(indices.uniform):raised(indices.rank)
+    return M.expand(M.gather(x, axis, one), shape)
+  end
+  local start, step = progression.find(indices)
+  local last = start and start + (indices.count - 1) * step
+  if last and step > 0 and Size.at_most(0, start) and Size.at_most(last + 1, x.shape[axis]) then
+    local cut = { start = start, size = indices.count, step = step }
+    return M.slice(x, { [axis] = cut }):reshape(shape)
+  end
   local with = { src = x:laid(), indices = indices:laid(), axis = axis - 1 }
   return Value.stored(Tensor.computed("gather", with, x.type, shape), shape)
 end
@@ -176,6 +241,7 @@ end
 
 ---@return onnx.Value # 0, 1, 2 and so on, along one axis of the rank.
 function M.counting(type, size, axis, rank)
+  if Size.is(size) then return progression.make(type, 0, size, 1):along(axis, rank) end
   return Value.constant(Array.generate(type, { size }, function(i) return i end)):along(axis, rank)
 end
 

@@ -24,7 +24,7 @@ local function averages(node)
     sum, number = node.inputs[2], sum:number()
   end
   local terms = number and sum.origin and sum.origin.op_type == "ReduceSum" and sum.origin.inputs[1]
-  if not (terms and terms.rank > 0) then return false end
+  if not (terms and math.type(terms.shape[terms.rank] or false)) then return false end
   local share = node.op_type == "Div" and 1 / number or number
   return math.abs(share * terms.shape[terms.rank] - 1) < 1e-6
 end

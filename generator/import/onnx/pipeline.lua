@@ -9,6 +9,7 @@ local safetensors = require("onnx.safetensors")
 local yaml = require("onnx.yaml")
 
 ---@class onnx.Pipeline
+---@field dims onnx.Dim[]
 ---@field inputs {name: string, tensor: onnx.Tensor}[]
 ---@field outputs {name: string, tensor: onnx.Tensor}[]
 ---@field made onnx.Tensor[] The result of each step, in order.
@@ -21,7 +22,7 @@ local MAX_STEPS = 10000 -- The generator's own limit.
 
 ---@return onnx.Pipeline
 function Pipeline.new()
-  return setmetatable({ inputs = {}, outputs = {}, made = {}, nodes = {} }, Pipeline)
+  return setmetatable({ dims = {}, inputs = {}, outputs = {}, made = {}, nodes = {} }, Pipeline)
 end
 
 local function port(name, tensor)
@@ -97,6 +98,9 @@ end
 ---@return onnx.Tensor[] weights
 local function name_tensors(self, steps)
   local names, taken, weights = {}, {}, {}
+  for _, dim in ipairs(self.dims) do
+    taken[dim.name] = 1
+  end
   for _, input in ipairs(self.inputs) do
     names[input.tensor], taken[input.name] = input.name, 1
   end
@@ -177,11 +181,17 @@ function Pipeline:render(name, f32_steps)
   local function add(format, ...) lines[#lines + 1] = format:format(...) end
 
   if #weights > 0 then add("weights: model.safetensors") end
+  if #self.dims > 0 then add("dims:") end
+  for _, dim in ipairs(self.dims) do
+    local multiple = dim.multiple > 1 and ", multiple: " .. dim.multiple or ""
+    add("  %s: {min: %d, max: %d%s}", yaml.value(dim.name), dim.min, dim.max, multiple)
+  end
   add(#self.inputs > 0 and "inputs:" or "inputs: {}")
   for _, input in ipairs(self.inputs) do
     local tensor, of = input.tensor, forced[input.tensor] and "float" or element_type(input.tensor)
     local extra = (of and ", of: " .. of or "") .. (#tensor.shape == 5 and ", axes: bdhwc" or "")
-    add("  %s: {type: tensor, shape: %s%s}", yaml.value(input.name), list.text(tensor.shape), extra)
+    local shape = yaml.value(tensor.shape)
+    add("  %s: {type: tensor, shape: %s%s}", yaml.value(input.name), shape, extra)
   end
   add(#steps > 0 and "steps:" or "steps: []")
   for _, tensor in ipairs(steps) do

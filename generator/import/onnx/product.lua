@@ -52,7 +52,7 @@ local function matrices(x)
   if x.array or #runs.merged(x.axes) < 2 then return x:laid() end
   if #runs.merged(list.pick(x.axes, swapped)) < 2 then return x:laid(swapped), true end
   -- Strides can follow any order of the axes, so long as the last lies last.
-  local long = list.filter(x.order, function(axis) return x.shape[axis] > 1 end)
+  local long = list.filter(x.order, function(axis) return x.shape[axis] ~= 1 end)
   if long[#long] == x.rank - 1 then return x:laid(swapped), true end
   return x:laid()
 end
@@ -64,7 +64,7 @@ function M.general(a, b, multiply)
   local left, right = a:raised(math.max(a.rank, 2)), b.rank == 1 and b:along(1, 2) or b
   local fits = left.shape[left.rank] == right.shape[right.rank - 1]
   check(fits, "cannot multiply %s by %s", list.text(a.shape), list.text(b.shape))
-  check(a.count > 0 and b.count > 0, "an empty matrix is not supported")
+  check(a.count ~= 0 and b.count ~= 0, "an empty matrix is not supported")
   local batch = list.broadcast(
     list.part(left.shape, 1, left.rank - 2),
     list.part(right.shape, 1, right.rank - 2)

@@ -1,5 +1,7 @@
--- Refuses a value that must be a constant, and names the inputs whose fixing would make it one.
+-- Refuses a value that must be a constant, or known from the shapes, and names the inputs whose
+-- fixing would make it one.
 local Refusals = require("onnx.refusals")
+local Size = require("onnx.size")
 local folds = require("onnx.folds")
 local list = require("onnx.list")
 
@@ -11,12 +13,18 @@ local FOLDED = list.set([[cast concat expand gather mean product reduce_max
 ---@param what string
 ---@param by_prepare? boolean It may be the result of steps that run once, at prepare.
 return function(value, what, by_prepare)
-  if not value or value.array or by_prepare and value:is_fixed() then return end
+  if not value or (value.elements and not by_prepare or value.array) then return end
+  if by_prepare and value:is_fixed() then return end
   local reason, options = what .. " must be a constant", {}
   local tensors, seen = { value.tensor }, {}
   for _, tensor in ipairs(tensors) do
     local step = tensor.step
-    if tensor.input then
+    if tensor.doubt then
+      error(("%s must be known, but %s"):format(what, tensor.doubt), 0)
+    elseif step and step.op == "range" then
+      local dim = Size.dims({ step.with.count, step.with.start })[1]
+      error(("%s, but depends on %s"):format(reason, dim.name), 0)
+    elseif tensor.input then
       table.insert(options, Refusals.option("--const", tensor.input .. "=FILE"))
     elseif step and not (by_prepare or FOLDED[step.op] or folds.elementwise(step.op, {})) then
       error(reason .. ", but the model computes it", 0)

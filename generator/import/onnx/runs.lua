@@ -1,10 +1,14 @@
 -- Where an axis lies in memory. A run is `size` elements, `stride` apart; an axis is a list of
 -- runs, slowest first, and has none if its size is 1.
+local Size = require("onnx.size")
 local list = require("onnx.list")
 
 ---@alias onnx.Run {size: integer, stride: integer}
 
 local M = {}
+
+---Of a tensor's runs, each stride divides the larger ones. That orders sizes that vary too.
+local function is_slower(a, b) return (Size.quotient(a.stride, b.stride) or 1) ~= 1 end
 
 ---@param shape integer[]
 ---@param order integer[] The axes as they lie in memory, slowest first.
@@ -44,10 +48,10 @@ function M.regrouped(axes, shape)
   local rest, result = M.merged(axes), {}
   for axis, size in ipairs(shape) do
     result[axis] = {}
-    while size > 1 do
+    while size ~= 1 do
       local run = table.remove(rest, 1)
-      if size % run.size ~= 0 then
-        if run.size % size ~= 0 then return nil end
+      if not Size.quotient(size, run.size) then
+        if not Size.quotient(run.size, size) then return nil end
         table.insert(rest, 1, { size = run.size // size, stride = run.stride })
         run = { size = size, stride = run.stride * rest[1].size }
       end
@@ -66,7 +70,7 @@ function M.parted(axes, shape)
   for _, run in ipairs(list.join(table.unpack(axes))) do
     local span = run.size * run.stride
     for _, stride in ipairs(list.strides(shape)) do
-      if span % stride == 0 and stride % run.stride == 0 then
+      if Size.quotient(span, stride) and Size.quotient(stride, run.stride) then
         table.insert(sizes, span // stride)
         span = stride
       end
@@ -81,7 +85,7 @@ function M.order(axes)
   local all = list.range(1, #axes)
   local long = list.filter(all, function(axis) return #axes[axis] > 0 end)
   local sorted = list.part(long, 1)
-  table.sort(sorted, function(a, b) return axes[a][#axes[a]].stride > axes[b][#axes[b]].stride end)
+  table.sort(sorted, function(a, b) return is_slower(axes[a][#axes[a]], axes[b][#axes[b]]) end)
   if list.equal(sorted, long) then return all end
   local leading = list.range(1, long[1] - 1)
   local last = table.remove(sorted)
@@ -95,7 +99,7 @@ end
 function M.gathered(tensor, runs)
   if #runs < 2 then return tensor end
   local stored = list.range(1, #runs)
-  table.sort(stored, function(a, b) return runs[a].stride > runs[b].stride end)
+  table.sort(stored, function(a, b) return is_slower(runs[a], runs[b]) end)
   local sizes = list.map(stored, function(i) return runs[i].size end)
   local order = list.positions(stored)
   if #runs <= tensor.MAX_RANK then return tensor:reshape(sizes):transpose(order) end

@@ -1,11 +1,12 @@
 -- The tensors of the pipeline being made. Each points to the step that makes it, so whatever no
 -- output depends on is simply never written.
+local Size = require("onnx.size")
 local check = require("onnx.check")
 local list = require("onnx.list")
 
 ---@class onnx.Step
 ---@field op string
----@field with table<string, any> Tensors, numbers, booleans and lists of integers.
+---@field with table<string, any> Tensors, numbers, sizes, booleans and lists of integers or sizes.
 ---@field typed? boolean The step must be told its output's type.
 ---@field node? string The name of the node that it stands for, once it has been scheduled.
 ---@field position? integer
@@ -18,7 +19,8 @@ local list = require("onnx.list")
 ---@field ends? number[] Its extent, once that is known.
 ---@field label? string A name from the model.
 ---@field input? string The name of the model's input that it is.
----@field varies? boolean It depends on an input.
+---@field varies? boolean It depends on an input, or on a size that varies.
+---@field doubt? string Why its elements were not worked out from those of its operands.
 ---@field part_of? onnx.Tensor The product that it is cut from, having been one of its own.
 ---@field forms table<string, onnx.Tensor> Reshapes and transposes of it that exist already.
 local Tensor = { MAX_RANK = 5 }
@@ -60,12 +62,17 @@ function Tensor:sources()
   return self.step and list.pick(self.step.with, Tensor.operands(self.step)) or {}
 end
 
+local function is_varying(argument)
+  if type(argument) ~= "table" then return false end
+  return argument.varies or Size.is(argument) or list.varies(argument)
+end
+
 ---Runs a standard op.
 ---@return onnx.Tensor
 function Tensor.computed(op, with, type, shape)
   local step, varies = { op = op, with = with }, false
-  for _, key in ipairs(Tensor.operands(step)) do
-    varies = varies or with[key].varies
+  for _, argument in pairs(with) do
+    varies = varies or is_varying(argument)
   end
   return Tensor.new({ type = type, shape = shape, step = step, varies = varies })
 end
@@ -116,10 +123,11 @@ end
 ---@return onnx.Tensor? # If it is a transpose of whole rows of that length, one with those last.
 function Tensor:transpose_of_rows(length)
   local with, rank = self.step and self.step.op == "transpose" and self.step.with, #self.shape
-  if not with or with.perm[rank] ~= rank - 1 or self.shape[rank] % length ~= 0 then return nil end
+  local rows = with and with.perm[rank] == rank - 1 and Size.quotient(self.shape[rank], length)
+  if not (with and rows) then return nil end
   if self.shape[rank] == length then return self end
   if rank == Tensor.MAX_RANK then return nil end
-  local shape = list.join(list.with(with.src.shape, rank, self.shape[rank] // length), { length })
+  local shape = list.join(list.with(with.src.shape, rank, rows), { length })
   local order = list.map(list.join(with.perm, { rank }), function(axis) return axis + 1 end)
   return with.src:reshape(shape):transpose(order)
 end

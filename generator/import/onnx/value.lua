@@ -16,6 +16,8 @@ local runs = require("onnx.runs")
 ---@field array? onnx.Array A constant.
 ---@field tensor? onnx.Tensor Otherwise, its elements.
 ---@field axes? onnx.Run[][] Where each axis lies in `tensor`.
+---@field elements? onnx.Measure[] Those, where they are known from the shapes.
+---@field uniform? onnx.Array Every element, if all are one constant and the shape varies.
 ---@field label? string A constant's name in the model.
 ---@field weights? table<string, onnx.Tensor> The forms in which steps use a constant.
 ---@field origin? onnx.Node The node that computed it.
@@ -38,15 +40,27 @@ end
 ---@param array onnx.Array
 ---@return onnx.Value
 function Value.constant(array)
+  check(not list.varies(array.shape), "it needs fixed sizes")
   return new({ type = array.type, shape = array.shape, array = array, weights = {} })
 end
 
 ---@return onnx.Value
 function Value.of(type, shape, numbers) return Value.constant(Array.of(type, shape, numbers)) end
 
+---@param scalar onnx.Array Of rank 0.
+---@return onnx.Value
+function Value.spread(scalar, shape)
+  if not list.varies(shape) then return Value.constant(scalar:expand(shape)) end
+  local stored = #shape <= Tensor.MAX_RANK and shape or { list.count(shape) }
+  local with = { src = Value.constant(scalar):laid(), shape = stored }
+  local tensor = Tensor.computed("expand", with, scalar.type, stored)
+  local axes = runs.of(shape, list.range(1, #shape))
+  return new({ type = scalar.type, shape = shape, axes = axes, tensor = tensor, uniform = scalar })
+end
+
 ---@return onnx.Value
 function Value.filled(type, shape, number)
-  return Value.constant(Array.of(type, {}, { number }):expand(shape))
+  return Value.spread(Array.of(type, {}, { number }), shape)
 end
 
 ---@param tensor onnx.Tensor Holds the elements, whatever its own shape.
@@ -72,8 +86,9 @@ function Value:like(tensor)
   return new({ type = tensor.type, shape = shape, order = order, axes = axes, tensor = tensor })
 end
 
----@return number[] # A constant's elements.
+---@return number[] # A constant's elements, or sizes that are known.
 function Value:numbers()
+  if self.elements then return list.part(self.elements, 1) end
   check(self.count <= MAX_LIST, "a list of %d numbers is too long", self.count)
   local read = self.array:reader()
   return list.make(self.count, function(i) return read(i - 1) end)
@@ -94,6 +109,7 @@ function Value:is_fixed() return not (self.tensor and self.tensor.varies) end
 ---@return onnx.Value
 function Value:transpose(order)
   if self.array then return Value.constant(self.array:transpose(order)) end
+  if self.uniform then return Value.spread(self.uniform, list.pick(self.shape, order)) end
   return new({
     type = self.type,
     shape = list.pick(self.shape, order),
@@ -110,6 +126,7 @@ function Value:reshape(shape)
     check(false, "cannot reshape %s to %s", list.text(self.shape), list.text(shape))
   end
   if self.array then return Value.constant(self.array:reshape(shape)) end
+  if self.uniform then return Value.spread(self.uniform, shape) end
   local axes = runs.regrouped(self.axes, shape)
   if not axes then
     return Value.stored(runs.gathered(self.tensor, runs.merged(self.axes)), shape)

@@ -1,4 +1,5 @@
 -- The geometry that convolution and pooling share.
+local Size = require("onnx.size")
 local check = require("onnx.check")
 local list = require("onnx.list")
 local operator = require("onnx.operator")
@@ -41,7 +42,7 @@ end
 function M.read(node, x, kernel)
   local count = x.rank - 2
   check(count >= 1 and count <= 3, "only 1 to 3 spatial axes are supported, not %d", count)
-  check(x.count > 0, "an empty input is not supported")
+  check(x.count ~= 0, "an empty input is not supported")
   check(#kernel == count, "the kernel %s does not fit the input", list.text(kernel))
   local pads = M.numbers(node.pads, "pads", 2 * count, 0)
   check(
@@ -76,11 +77,11 @@ function M.slide(node, window, round_up)
     local stride, span = window.strides[i], window.spans[i]
     if node.auto_pad:find("SAME") then
       local total = (size - 1) // stride * stride + span - size
-      M.share(window, i, math.max(total, 0), node.auto_pad == "SAME_UPPER")
+      M.share(window, i, Size.max(total, 0), node.auto_pad == "SAME_UPPER")
     end
     local room = size + window.before[i] + window.after[i] - span + (round_up and stride - 1 or 0)
     check(room >= 0, "the kernel is larger than the padded input")
-    local last = round_up and math.min(room, size + window.before[i] - 1) or room
+    local last = round_up and Size.min(room, size + window.before[i] - 1) or room
     return last // stride + 1
   end)
 end

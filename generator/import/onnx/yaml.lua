@@ -1,4 +1,5 @@
 -- YAML's spelling of the values in a pipeline.
+local Size = require("onnx.size")
 local list = require("onnx.list")
 
 local M = {}
@@ -32,11 +33,12 @@ local function real(value)
   return digits:find(".", 1, true) and digits or (digits:gsub("^%-?%d+", "%0.0"))
 end
 
----@param value string|number|boolean|integer[]
+---@param value string|number|boolean|onnx.Size|onnx.Count[]
 ---@return string
 function M.value(value)
   if type(value) == "string" then return text(value) end
-  if type(value) == "table" then return list.text(value) end
+  if Size.is(value) then return text(tostring(value)) end
+  if type(value) == "table" then return list.text(list.map(value, M.value)) end
   return math.type(value) == "float" and real(value) or tostring(value)
 end
 

@@ -17,10 +17,12 @@ int import_main(int argc, char **argv)
     convert_request request = {0};
     const char *out = NULL;
     depfile_request depfile = {0};
-    text_list models = {0}, shapes = {0}, constants = {0}, f32_steps = {0};
+    text_list models = {0}, shapes = {0}, dims = {0}, constants = {0}, f32_steps = {0};
     const option options[] = {
         {"--out", "DIR", "Where to write", .text = &out, .required = true},
         {"--shape", "INPUT=1x3x224x224", "Fix an input's dynamic axes", .list = &shapes},
+        {"--dim", "NAME=1..512", "Let a named axis, or INPUT:AXIS, vary at run time",
+         .list = &dims},
         {"--const", "INPUT=FILE", "Fix an input to a .npy or .pb file", .list = &constants},
         {"--f32", "STEP", "Keep a step, a node or an input in float", .list = &f32_steps},
         {"--name", "NAME", "Of the pipeline; by default, the model file's", .text = &request.name},
@@ -41,6 +43,7 @@ int import_main(int argc, char **argv)
     if (status == OPTIONS_PARSED) {
         request.model = models.items[0];
         request.shapes = as_strings(shapes);
+        request.dims = as_strings(dims);
         request.constants = as_strings(constants);
         request.f32_steps = as_strings(f32_steps);
         status = import_onnx(request, out, depfile) ? EXIT_SUCCESS : EXIT_FAILURE;

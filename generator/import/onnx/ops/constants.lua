@@ -1,9 +1,13 @@
 -- Operators whose work is done at import.
 local Array = require("onnx.array")
+local Size = require("onnx.size")
 local Value = require("onnx.value")
 local check = require("onnx.check")
+local compute = require("onnx.compute")
 local list = require("onnx.list")
+local measures = require("onnx.measures")
 local operator = require("onnx.operator")
+local progression = require("onnx.progression")
 local proto = require("onnx.proto")
 
 local define = operator.define
@@ -37,10 +41,11 @@ ops.Shape = define("x:any", { start = 0, ["end"] = operator.INT }, function(node
   local function clamped(axis)
     return math.max(0, math.min(axis < 0 and axis + x.rank or axis, x.rank))
   end
-  return vector("long", list.part(x.shape, clamped(node.start) + 1, clamped(node["end"] or x.rank)))
+  local sizes = list.part(x.shape, clamped(node.start) + 1, clamped(node["end"] or x.rank))
+  return measures.of("long", { #sizes }, sizes)
 end)
 
-ops.Size = define("x:any", {}, function(_, x) return scalar("long", x.count) end)
+ops.Size = define("x:any", {}, function(_, x) return measures.of("long", {}, { x.count }) end)
 
 ---@return integer # ceil((limit - start) / delta), with no rounding, and no overflow on the way.
 local function integer_steps(start, limit, delta)
@@ -48,7 +53,21 @@ local function integer_steps(start, limit, delta)
   return limit // delta - start // delta + (rest ~= 0 and (rest > 0) == (delta > 0) and 1 or 0)
 end
 
+---@param inputs onnx.Value[] Some are sizes that vary.
+local function varying_range(inputs)
+  local start, limit, delta = table.unpack(list.map(inputs, function(input)
+    local n = check(input.count == 1 and input:numbers()[1], "each input must be one number")
+    return check(Size.is(n) and n or math.tointeger(n), "each input must be a whole number")
+  end))
+  check(not Size.is(delta) and delta ~= 0, "delta must be fixed, and not 0")
+  local count, type = Size.max(0, -((start - limit) // delta)), inputs[1].type
+  return compute.cast(progression.make(type == "long" and type or "int", start, count, delta), type)
+end
+
 ops.Range = define("start:number! limit:same! delta:same!", {}, function(node)
+  if not list.all(node.inputs, function(input) return input.array end) then
+    return varying_range(node.inputs)
+  end
   local numbers = list.map(
     node.inputs,
     function(input) return operator.scalar(input, "each input") end

@@ -1,3 +1,4 @@
+local Size = require("onnx.size")
 local Tensor = require("onnx.tensor")
 local Value = require("onnx.value")
 local check = require("onnx.check")
@@ -67,7 +68,7 @@ local function over_patches(plan, weights, bias)
   local in_planes = plan.op == "conv2d" and list.equal(x.order, { 1, 2, 3, 4 })
   local plain = list.equal(list.sorted_keys(given), { "stride_x", "stride_y" })
   if not (in_planes and plain and given.stride_x == run) then return nil end
-  if run % ALIGNED ~= 0 or x.shape[4] % run ~= 0 then return nil end
+  if run % ALIGNED ~= 0 or not Size.quotient(x.shape[4], run) then return nil end
   local function in_runs(value)
     return value:laid(nil, list.join(list.with(value.shape, 4, value.shape[4] // run), { run }))
   end
@@ -162,8 +163,8 @@ ops.ConvTranspose = define(TRANSPOSE, function(node, x, sizes)
       wanted <= whole or given and node.auto_pad == "NOTSET",
       "auto_pad that grows the output is not supported"
     )
-    window.share(geometry, i, math.max(whole - wanted, 0), node.auto_pad == "SAME_UPPER")
-    extra[i] = extra[i] + math.max(wanted - whole, 0)
+    window.share(geometry, i, Size.max(whole - wanted, 0), node.auto_pad == "SAME_UPPER")
+    extra[i] = extra[i] + Size.max(wanted - whole, 0)
     return wanted
   end)
   return {

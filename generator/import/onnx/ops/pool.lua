@@ -1,3 +1,4 @@
+local Size = require("onnx.size")
 local Value = require("onnx.value")
 local check = require("onnx.check")
 local compute = require("onnx.compute")
@@ -18,7 +19,7 @@ local function pool(op, node, x, with)
     and not list.equal(sizes, window.slide(node, geometry))
   check(not ambiguous, "ceil_mode with auto_pad is not supported")
   for i, size in ipairs(geometry.sizes) do
-    local padding, dilation = math.max(geometry.before[i], geometry.after[i]), geometry.dilations[i]
+    local padding, dilation = Size.max(geometry.before[i], geometry.after[i]), geometry.dilations[i]
     check(
       padding < geometry.spans[i] and (padding == 0 or dilation <= size),
       "a window holds only padding"

@@ -1,4 +1,5 @@
 -- Operators that rearrange, cut and join.
+local Size = require("onnx.size")
 local Value = require("onnx.value")
 local check = require("onnx.check")
 local compute = require("onnx.compute")
@@ -11,19 +12,13 @@ local ops = {}
 
 ops.Reshape = define("x:any shape:index!", { allowzero = 0 }, function(node, x, wanted)
   local shape = list.map(wanted:numbers(), function(size, axis)
-    if size ~= 0 or node.allowzero ~= 0 then return size end
+    if node.allowzero ~= 0 or size == x.shape[axis] or not Size.equal(size, 0) then return size end
     return check(x.shape[axis], "the input has no axis %d to copy", axis - 1)
   end)
   local open = list.positions(shape)[-1]
   if open then
-    local rest = list.count(list.with(shape, open, 1))
-    check(
-      rest > 0 and x.count % rest == 0,
-      "cannot reshape %s to %s",
-      list.text(x.shape),
-      list.text(shape)
-    )
-    shape[open] = x.count // rest
+    local size = Size.quotient(x.count, list.count(list.with(shape, open, 1)))
+    shape[open] = check(size, "cannot reshape %s to %s", list.text(x.shape), list.text(shape))
   end
   return x:reshape(shape)
 end)
@@ -39,7 +34,7 @@ end)
 ops.Squeeze = define("x:any axes:index!?", { axes = INTS }, function(node, x, input)
   local given = operator.list(node, "axes", input)
   if not given or #given == 0 then
-    return x:reshape(list.filter(x.shape, function(size) return size ~= 1 end))
+    return x:reshape(list.filter(x.shape, function(size) return not Size.equal(size, 1) end))
   end
   local axes = list.axes(given, x.rank)
   check(list.count(list.pick(x.shape, axes)) == 1, "only an axis of size 1 can be removed")
@@ -82,25 +77,28 @@ ops.Split = define("x:any split:index!?", SPLIT, function(node, x, input)
   local sizes = operator.list(node, "split", input)
     or list.with(list.make(count, each), count, size - each * (count - 1))
   local parts = list.map(sizes, function(part)
-    check(part >= 0 and part <= size - start, "the parts do not fit an axis of size %d", size)
+    check(part >= 0 and part <= size - start, "the parts do not fit an axis of size %s", size)
     start = start + part
     return move.part(x, axis, start - part, part)
   end)
-  check(#parts == count and start == size, "the parts do not make up an axis of size %d", size)
+  check(#parts == count and start == size, "the parts do not make up an axis of size %s", size)
   return table.unpack(parts)
 end)
 
 local function cut(size, first, last, step)
   check(step ~= 0, "a step is 0")
-  step = math.max(-size - 1, math.min(step, size + 1))
+  check(not Size.is(step), "a step must be fixed")
+  local beyond = Size.most(size) + 1
+  step = math.max(-beyond, math.min(step, beyond))
   local function clamped(at, low, high)
-    return math.max(low, math.min(at < 0 and at + size or at, high))
+    at = Size.max(-beyond, Size.min(at, beyond))
+    return Size.max(low, Size.min(at < 0 and at + size or at, high))
   end
   local start = clamped(first, 0, step > 0 and size or size - 1)
   local stop = step > 0 and clamped(last, 0, size) or clamped(last, -1, size - 1)
   return {
     start = start,
-    size = size == 0 and 0 or math.max(0, -((start - stop) // step)),
+    size = size == 0 and 0 or Size.max(0, -((start - stop) // step)),
     step = step,
   }
 end
@@ -135,7 +133,9 @@ ops.Tile = define("x:any repeats:index!", {}, function(_, x, input)
     return list.count({ repeats[axis], size })
   end)
   if list.count(shape) == x.count then return x:reshape(shape) end
-  if x.array then return move.expand(x:reshape(spread), tiled):reshape(shape) end
+  if x.array and not list.varies(shape) then
+    return move.expand(x:reshape(spread), tiled):reshape(shape)
+  end
   return x:through("tile", { repeats = list.pick(repeats, x.order) }, shape)
 end)
 
@@ -154,13 +154,13 @@ local function padded(x, pads, mode, value)
   local cuts, shape = {}, {}
   for axis, size in ipairs(x.shape) do
     local before, after = pads[axis], pads[x.rank + axis]
-    local sane = math.max(before, after) < 1 << 31 and math.min(before, after) >= -size
-    cuts[axis] =
-      { start = -math.min(before, 0), size = size + math.min(before, 0) + math.min(after, 0) }
-    check(sane and cuts[axis].size >= 0, "the pads %s do not fit", list.text(pads))
+    local sane = before < 1 << 31 and after < 1 << 31 and before >= -size and after >= -size
+    local kept = sane and size + Size.min(before, 0) + Size.min(after, 0)
+    check(kept and kept >= 0, "the pads %s do not fit", list.text(pads))
+    cuts[axis] = { start = -Size.min(before, 0), size = kept }
     shape[axis] = size + before + after
   end
-  x, pads = move.slice(x, cuts), list.map(pads, function(pad) return math.max(pad, 0) end)
+  x, pads = move.slice(x, cuts), list.map(pads, function(pad) return Size.max(pad, 0) end)
   if list.equal(shape, x.shape) then return x end
   check(mode == 0 or x.count > 0, "an empty input has no edge")
   -- The op takes a float, which holds only small integers exactly. A huge ulong reads as negative.
